@@ -1,0 +1,3 @@
+module github.com/polyad-go/polyad
+
+go 1.26
