@@ -1,3 +1,8 @@
 module github.com/polyad-go/polyad
 
-go 1.26
+go 1.26.0
+
+require (
+	golang.org/x/sys v0.50.0
+	gonum.org/v1/gonum v0.17.0
+)

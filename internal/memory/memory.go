@@ -1,0 +1,62 @@
+// Package memory allocates large arrays, and refuses those that cannot fit.
+package memory
+
+import (
+	"fmt"
+	"unsafe"
+)
+
+const (
+	cacheLine = 64
+
+	// Needs below checkFrom are granted without asking the system.
+	checkFrom = 64 << 20
+
+	// Arrays from hugeFrom up ask for huge pages, which make the first touch
+	// several times cheaper and spare the TLB.
+	hugeFrom = 4 << 20
+)
+
+// A Number is an element type that holds no pointer.
+type Number interface {
+	~uint8 | ~int32 | ~uint32 | ~int | ~int64 | ~uint64 | ~float32 | ~float64
+}
+
+// Make returns n zeros that start on a cache line.
+func Make[T Number](n int) []T {
+	size := int(unsafe.Sizeof(T(0)))
+	s := make([]T, n+cacheLine/size)
+	skip := int(-uintptr(unsafe.Pointer(&s[0]))%cacheLine) / size
+	s = s[skip : skip+n : skip+n]
+	if n*size >= hugeFrom {
+		adviseHugePages(Bytes(s))
+	}
+	return s
+}
+
+// Bytes returns the memory of s, in the machine's byte order.
+func Bytes[T Number](s []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(T(0))))
+}
+
+// Check returns an error that gives both figures if what needs more bytes
+// than are available. The need is a float so that products of sizes cannot
+// overflow.
+func Check(what string, bytes float64) error {
+	if bytes < checkFrom {
+		return nil
+	}
+	if free := available(); bytes > free {
+		return fmt.Errorf("%s needs %s of memory, but %s is available", what, Format(bytes), Format(free))
+	}
+	return nil
+}
+
+// Format spells a number of bytes, as in "1.5 GB".
+func Format(bytes float64) string {
+	units := []string{"B", "kB", "MB", "GB", "TB", "PB", "EB"}
+	for len(units) > 1 && bytes >= 999.5 {
+		bytes, units = bytes/1000, units[1:]
+	}
+	return fmt.Sprintf("%.3g %s", bytes, units[0])
+}

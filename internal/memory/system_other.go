@@ -1,0 +1,7 @@
+//go:build !linux
+
+package memory
+
+func adviseHugePages([]byte) {}
+
+func available() float64 { return 1 << 40 }

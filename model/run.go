@@ -1,0 +1,37 @@
+package model
+
+import "encoding/json"
+
+// Stop is the reason why a fit ended.
+type Stop string
+
+// The reasons.
+const (
+	Converged   Stop = "converged" // or reached its target
+	MaxIter     Stop = "max-iter"
+	Interrupted Stop = "interrupted"
+)
+
+// A Run records how a model was fitted. It holds no times, so that the same
+// fit gives the same bytes.
+type Run struct {
+	// Options holds the fitting package's options, for replay.
+	Options json.RawMessage `json:"options,omitempty"`
+	// Command is the command line that repeats the fit, if there was one.
+	Command []string `json:"command,omitempty"`
+	Loss    string   `json:"loss"`
+	Method  string   `json:"method"`
+	// Error is ‖X−M‖/‖X‖ over the observed cells of the preprocessed data.
+	Error     float64 `json:"error"`
+	Objective float64 `json:"objective"`
+	Sweeps    int     `json:"sweeps"`
+	Stop      Stop    `json:"stop"`
+	// History holds the objective after each sweep of the start that won, as a
+	// share of that of the zero model under least squares.
+	History []float64 `json:"history,omitempty"`
+	// DataNorm is the norm of the preprocessed data, by which a resumed fit
+	// knows that it has the same data.
+	DataNorm float64 `json:"data_norm"`
+	// Start is the start that the user supplied, if any. Its factors may be nil.
+	Start *Model `json:"-"`
+}

@@ -1,0 +1,70 @@
+package tensor
+
+import (
+	"fmt"
+	"strconv"
+)
+
+// An Axis says what a mode and its indices stand for. Every field is optional.
+type Axis struct {
+	Name string `json:"name,omitempty"`
+	// Labels holds a key for each index, as the user typed it.
+	Labels []string `json:"labels,omitempty"`
+	// Titles holds what to show for each label, such as a film's name.
+	Titles []string `json:"titles,omitempty"`
+	// Coords places the indices on a continuous scale, such as wavelength.
+	Coords []float64 `json:"coords,omitempty"`
+	Unit   string    `json:"unit,omitempty"`
+	// Bin is how times were turned into labels, such as "weekday" or "15m".
+	Bin string `json:"bin,omitempty"`
+	// Zone is the time zone in which numeric times were binned.
+	Zone string `json:"zone,omitempty"`
+}
+
+// Check returns an error if the axis does not suit a mode of that size.
+func (a Axis) Check(size int) error {
+	for _, n := range []int{len(a.Labels), len(a.Titles), len(a.Coords)} {
+		if n != 0 && n != size {
+			return fmt.Errorf("the axis has %d entries, but the mode has %d", n, size)
+		}
+	}
+	return nil
+}
+
+// Label returns the key of index i: its label, else its coordinate, else its
+// number from 1.
+func (a Axis) Label(i int) string {
+	switch {
+	case len(a.Labels) > 0:
+		return a.Labels[i]
+	case len(a.Coords) > 0:
+		return strconv.FormatFloat(a.Coords[i], 'g', -1, 64)
+	}
+	return strconv.Itoa(i + 1)
+}
+
+// Title returns what to show for index i.
+func (a Axis) Title(i int) string {
+	if len(a.Titles) > 0 && a.Titles[i] != "" {
+		return a.Titles[i]
+	}
+	return a.Label(i)
+}
+
+// Select returns the axis of the given indices.
+func (a Axis) Select(indices []int) Axis {
+	a.Labels, a.Titles, a.Coords = pick(a.Labels, indices), pick(a.Titles, indices), pick(a.Coords, indices)
+	return a
+}
+
+// pick returns s at the given indices, or nil if s is empty.
+func pick[T any](s []T, indices []int) []T {
+	if len(s) == 0 {
+		return nil
+	}
+	picked := make([]T, len(indices))
+	for k, i := range indices {
+		picked[k] = s[i]
+	}
+	return picked
+}

@@ -1,0 +1,84 @@
+package tensor
+
+import (
+	"fmt"
+	"iter"
+	"sort"
+)
+
+// Cells is a list of positions, with or without values: cell e is at
+// (Index[0][e], Index[1][e], …). In cells to be predicted, an index of [Unseen]
+// stands for a label that the model does not know.
+type Cells struct {
+	Index  [][]int32
+	Values []float64
+}
+
+// Unseen is the index of a label that a model was not fitted on.
+const Unseen = -1
+
+// Len returns the number of cells.
+func (c Cells) Len() int {
+	if len(c.Index) == 0 {
+		return 0
+	}
+	return len(c.Index[0])
+}
+
+// All yields the cells in order. It reuses the index slice.
+func (c Cells) All() iter.Seq2[[]int, float64] {
+	return func(yield func([]int, float64) bool) {
+		index := make([]int, len(c.Index))
+		for e, value := range c.Values {
+			for mode := range index {
+				index[mode] = int(c.Index[mode][e])
+			}
+			if !yield(index, value) {
+				return
+			}
+		}
+	}
+}
+
+// check returns an error unless every cell has a value and lies within shape.
+func (c Cells) check(shape []int) error {
+	if len(c.Index) != len(shape) {
+		return fmt.Errorf("the cells have %d indices each, but the tensor has %d modes", len(c.Index), len(shape))
+	}
+	for mode, indices := range c.Index {
+		if len(indices) != len(c.Values) {
+			return fmt.Errorf("mode %d has %d indices for %d values", mode+1, len(indices), len(c.Values))
+		}
+		for e, i := range indices {
+			if i < 0 || int(i) >= shape[mode] {
+				return fmt.Errorf("entry %d has index %d in mode %d, outside 1 to %d", e+1, int(i)+1, mode+1, shape[mode])
+			}
+		}
+	}
+	return nil
+}
+
+// find returns the place of a position among sorted cells.
+func (c Cells) find(index []int) (int, bool) {
+	return sort.Find(c.Len(), func(e int) int {
+		for mode, i := range index {
+			if d := i - int(c.Index[mode][e]); d != 0 {
+				return d
+			}
+		}
+		return 0
+	})
+}
+
+// Repeats is a rule for combining the values given for one cell.
+type Repeats string
+
+// The rules for repeated cells.
+const (
+	Sum   Repeats = "sum"
+	Mean  Repeats = "mean"
+	Min   Repeats = "min"
+	Max   Repeats = "max"
+	First Repeats = "first"
+	Last  Repeats = "last"
+)

@@ -1,0 +1,23 @@
+// Package tensor holds multi-way arrays and the products of multilinear
+// algebra.
+//
+// # Three kinds
+//
+// A tensor says what its unlisted cells mean. [Dense] lists every cell, and
+// NaN is missing. [Sparse] lists the cells that are not zero. [Observed] lists
+// the cells that are known, and the rest are missing.
+//
+// # Index order
+//
+// Modes and indices count from 0, and the last index runs fastest: in storage,
+// among the columns of an unfolding, and among the rows of a Khatri-Rao or
+// Kronecker product. That is the order of NumPy and TensorLy, so the middle
+// unfolding of the CP model [[A, B, C]] is B(A⊙C)ᵀ. Error messages count from
+// 1, since people read them.
+//
+// # Ownership
+//
+// A constructor keeps the slices that it is given, and an accessor returns the
+// tensor's own, which the caller must not change unless it says so. Operations
+// leave their operands unchanged and are safe from several goroutines.
+package tensor

@@ -1,0 +1,92 @@
+package tensor
+
+import (
+	"iter"
+	"math"
+)
+
+// listed is what Sparse and Observed share: distinct cells in row-major order.
+type listed struct {
+	frame
+	cells Cells
+}
+
+func newListed(shape []int, cells Cells, rule Repeats) (listed, error) {
+	f, err := newFrame(shape)
+	if err != nil {
+		return listed{}, err
+	}
+	if _, err := cells.Merge(shape, rule); err != nil {
+		return listed{}, err
+	}
+	return listed{f, cells}, nil
+}
+
+// Cells returns the listed cells, in row-major order.
+func (x *listed) Cells() Cells { return x.cells }
+
+// Values returns the listed cells' values.
+func (x *listed) Values() []float64 { return x.cells.Values }
+
+// All yields the listed cells in row-major order. It reuses the index slice.
+func (x *listed) All() iter.Seq2[[]int, float64] { return x.cells.All() }
+
+// Norm returns the Frobenius norm of the cells that are not missing.
+func (x *listed) Norm() float64 { return norm(x.cells.Values) }
+
+func (x *listed) at(index []int, unlisted float64) float64 {
+	x.mustHold(index)
+	if e, ok := x.cells.find(index); ok {
+		return x.cells.Values[e]
+	}
+	return unlisted
+}
+
+// Sparse lists the cells of a tensor that are not zero. A listed NaN is a
+// missing value.
+type Sparse struct {
+	listed
+}
+
+// NewSparse returns a tensor over cells, which it sorts in place. It sums
+// repeated cells and drops zeros.
+func NewSparse(shape []int, cells Cells) (*Sparse, error) {
+	l, err := newListed(shape, cells, Sum)
+	if err != nil {
+		return nil, err
+	}
+	l.cells.drop(func(v float64) bool { return v == 0 })
+	return &Sparse{l}, nil
+}
+
+// At returns one cell. It panics if there is no such cell.
+func (x *Sparse) At(index ...int) float64 { return x.at(index, 0) }
+
+// Missing counts the cells that are NaN.
+func (x *Sparse) Missing() float64 { return countNaN(x.cells.Values) }
+
+// Observed lists the cells of a tensor that are known. The rest are missing.
+type Observed struct {
+	listed
+}
+
+// NewObserved returns a tensor over cells, which it sorts in place. It drops
+// NaN and averages repeated cells.
+func NewObserved(shape []int, cells Cells) (*Observed, error) {
+	if err := cells.check(shape); err != nil {
+		return nil, err
+	}
+	cells.drop(math.IsNaN)
+	l, err := newListed(shape, cells, Mean)
+	if err != nil {
+		return nil, err
+	}
+	return &Observed{l}, nil
+}
+
+// At returns one cell, or NaN if it is not listed. It panics if there is no
+// such cell.
+func (x *Observed) At(index ...int) float64 { return x.at(index, math.NaN()) }
+
+// Missing counts the cells that are not listed.
+func (x *Observed) Missing() float64 { return Size(x.shape) - float64(x.cells.Len()) }
