@@ -6,6 +6,10 @@
 package model
 
 import (
+	"fmt"
+	"math"
+	"slices"
+
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/tensor"
@@ -71,11 +75,77 @@ const (
 	Odds     Link = "odds"  // m/(1+m)
 )
 
-// Shape returns the size of each mode.
+// links holds each link's function, and nil for the identity.
+var links = map[Link]func(float64) float64{
+	Identity: nil,
+	Log:      math.Exp,
+	Logit:    func(m float64) float64 { return 1 / (1 + math.Exp(-m)) },
+	Odds:     func(m float64) float64 { return m / (1 + m) },
+}
+
+// Shape returns the size of each mode: 0 where a start leaves the mode out.
 func (m *Model) Shape() []int {
 	shape := make([]int, len(m.Factors))
 	for mode, f := range m.Factors {
-		shape[mode], _ = f.Dims()
+		if f != nil {
+			shape[mode], _ = f.Dims()
+		}
 	}
 	return shape
+}
+
+// Ranks returns the number of components in each mode: 0 where a start leaves
+// the mode out.
+func (m *Model) Ranks() []int {
+	ranks := make([]int, len(m.Factors))
+	for mode, f := range m.Factors {
+		if f != nil {
+			_, ranks[mode] = f.Dims()
+		}
+	}
+	return ranks
+}
+
+// Rank returns the number of components: for Tucker, the largest in any mode.
+func (m *Model) Rank() int { return slices.Max(append(m.Ranks(), 0)) }
+
+// SetAxis names a mode and its indices.
+func (m *Model) SetAxis(mode int, axis tensor.Axis) error {
+	if err := tensor.CheckMode(mode, len(m.Factors)); err != nil {
+		return err
+	}
+	if err := axis.Check(m.Shape()[mode]); err != nil {
+		return fmt.Errorf("mode %d: %w", mode+1, err)
+	}
+	if len(m.Axes) == 0 {
+		m.Axes = make([]tensor.Axis, len(m.Factors))
+	}
+	m.Axes[mode] = axis
+	return nil
+}
+
+// Clone returns a copy whose numbers, axes and run can be changed freely. It
+// shares what nothing changes in place: labels, the preprocessing and the start.
+func (m *Model) Clone() *Model {
+	c := *m
+	c.Weights, c.Axes = slices.Clone(m.Weights), slices.Clone(m.Axes)
+	c.Factors, c.Offsets = slices.Clone(m.Factors), slices.Clone(m.Offsets)
+	for mode, f := range c.Factors {
+		if f != nil {
+			c.Factors[mode] = mat.DenseCopyOf(f)
+		}
+	}
+	for mode, offsets := range c.Offsets {
+		c.Offsets[mode] = slices.Clone(offsets)
+	}
+	if m.Core != nil {
+		core, _ := tensor.WithValues(m.Core, slices.Clone(m.Core.Values())) // the lengths agree
+		c.Core = core.(*tensor.Dense)
+	}
+	if m.Run != nil {
+		run := *m.Run
+		run.History = slices.Clone(run.History)
+		c.Run = &run
+	}
+	return &c
 }

@@ -1,16 +1,156 @@
 package model
 
-// Steps says how to prepare data for a fit. They run in the order given here.
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// Steps says how to prepare data for a fit. They run once, in the order given
+// here, and ignore missing cells.
 type Steps struct {
 	// Transform is "log1p", "sqrt" or empty.
 	Transform string `json:"transform,omitempty"`
 	// Center lists the modes across which to subtract the mean.
 	Center []int `json:"center,omitempty"`
 	// Scale lists the modes within which to scale each slice to unit RMS.
+	// Constant slices are left alone.
 	Scale []int `json:"scale,omitempty"`
 }
 
-// Preprocessing holds steps with the means and scales that they found.
+// A transform is a map with its inverse. It keeps zero, and so sparsity.
+type transform struct {
+	forward, inverse func(float64) float64
+	domain           string
+}
+
+var transforms = map[string]transform{
+	"log1p": {math.Log1p, math.Expm1, "above -1"},
+	// No square root is negative, so the nearest to a negative value is 0.
+	"sqrt": {math.Sqrt, func(v float64) float64 { return v * max(v, 0) }, "of 0 or more"},
+}
+
+// IsZero reports whether there is nothing to do.
+func (s Steps) IsZero() bool { return s.Transform == "" && len(s.Center) == 0 && len(s.Scale) == 0 }
+
+func (s Steps) check(order int) error {
+	if _, ok := transforms[s.Transform]; !ok && s.Transform != "" {
+		return fmt.Errorf("there is no transform %q: use log1p or sqrt", s.Transform)
+	}
+	if err := checkModes(s.Center, order); err != nil {
+		return fmt.Errorf("centring: %w", err)
+	}
+	if err := checkModes(s.Scale, order); err != nil {
+		return fmt.Errorf("scaling: %w", err)
+	}
+	return nil
+}
+
+// Preprocessing holds steps with the means and scales that they found. A nil
+// one does nothing.
 type Preprocessing struct {
 	Steps
+	// Shape is that of the data.
+	Shape []int `json:"shape"`
+	// Means[k] holds the mean of each fibre along mode Center[k], in row-major
+	// order of the other modes.
+	Means [][]float64 `json:"means,omitempty"`
+	// Scales[k] holds what each slice of mode Scale[k] was divided by.
+	Scales [][]float64 `json:"scales,omitempty"`
+}
+
+// check returns an error unless p is whole and suits data of that shape.
+func (p *Preprocessing) check(shape []int) error {
+	if p == nil {
+		return nil
+	}
+	if !slices.Equal(p.Shape, shape) {
+		return fmt.Errorf("the preprocessing is for %s data, not %s", tensor.FormatShape(p.Shape), tensor.FormatShape(shape))
+	}
+	if err := p.Steps.check(len(shape)); err != nil {
+		return err
+	}
+	if len(p.Means) != len(p.Center) || len(p.Scales) != len(p.Scale) {
+		return errors.New("the preprocessing lacks its means or scales")
+	}
+	for k, mode := range p.Center {
+		if float64(len(p.Means[k])) != fibreCount(shape, mode) || !finite(p.Means[k]...) {
+			return fmt.Errorf("the preprocessing needs %.0f finite means across mode %d", fibreCount(shape, mode), mode+1)
+		}
+	}
+	for k, mode := range p.Scale {
+		if s := p.Scales[k]; len(s) != shape[mode] || !finite(s...) || slices.Min(s) <= 0 {
+			return fmt.Errorf("the preprocessing needs %d positive scales within mode %d", shape[mode], mode+1)
+		}
+	}
+	return nil
+}
+
+// Inverse returns a function that takes a cell's preprocessed value back to the
+// data's own units. Where a [tensor.Unseen] index has no mean or scale of its
+// own, it uses the average one.
+func (p *Preprocessing) Inverse() func(index []int, value float64) float64 {
+	if p == nil {
+		return func(_ []int, value float64) float64 { return value }
+	}
+	means, scales := withAverages(p.Means), withAverages(p.Scales)
+	inverse := transforms[p.Transform].inverse
+	return func(index []int, value float64) float64 {
+		for k, mode := range slices.Backward(p.Scale) {
+			value *= scales[k].at(index[mode])
+		}
+		for k, mode := range slices.Backward(p.Center) {
+			value += means[k].at(fibreOf(index, p.Shape, mode))
+		}
+		if inverse != nil {
+			value = inverse(value)
+		}
+		return value
+	}
+}
+
+// averaged is a list whose average stands in for an unseen entry.
+type averaged struct {
+	values  []float64
+	average float64
+}
+
+func withAverages(lists [][]float64) []averaged {
+	all := make([]averaged, len(lists))
+	for k, values := range lists {
+		all[k] = averaged{values, stat.Mean(values, nil)}
+	}
+	return all
+}
+
+func (a averaged) at(i int) float64 {
+	if i == tensor.Unseen {
+		return a.average
+	}
+	return a.values[i]
+}
+
+// fibreCount returns the number of fibres along a mode.
+func fibreCount(shape []int, mode int) float64 {
+	return tensor.Size(shape[:mode]) * tensor.Size(shape[mode+1:])
+}
+
+// fibreOf returns which fibre along a mode holds a cell, or [tensor.Unseen].
+func fibreOf(index, shape []int, along int) int {
+	fibre := 0
+	for mode, i := range index {
+		if mode == along {
+			continue
+		}
+		if i == tensor.Unseen {
+			return tensor.Unseen
+		}
+		fibre = fibre*shape[mode] + i
+	}
+	return fibre
 }

@@ -3,6 +3,7 @@ package tensor
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"sort"
 )
 
@@ -40,19 +41,35 @@ func (c Cells) All() iter.Seq2[[]int, float64] {
 	}
 }
 
+// CheckIndices returns an error unless every index lies within shape or is
+// [Unseen]. It ignores the values.
+func (c Cells) CheckIndices(shape []int) error { return c.checkIndices(shape, Unseen) }
+
 // check returns an error unless every cell has a value and lies within shape.
 func (c Cells) check(shape []int) error {
+	if err := c.checkIndices(shape, 0); err != nil {
+		return err
+	}
+	if len(c.Values) != c.Len() {
+		return fmt.Errorf("there are %d values for %d cells", len(c.Values), c.Len())
+	}
+	return nil
+}
+
+func (c Cells) checkIndices(shape []int, least int32) error {
 	if len(c.Index) != len(shape) {
-		return fmt.Errorf("the cells have %d indices each, but the tensor has %d modes", len(c.Index), len(shape))
+		return fmt.Errorf("the cells have %d indices each, but there are %d modes", len(c.Index), len(shape))
 	}
 	for mode, indices := range c.Index {
-		if len(indices) != len(c.Values) {
-			return fmt.Errorf("mode %d has %d indices for %d values", mode+1, len(indices), len(c.Values))
+		if len(indices) != c.Len() {
+			return fmt.Errorf("mode %d has %d indices for %d cells", mode+1, len(indices), c.Len())
 		}
-		for e, i := range indices {
-			if i < 0 || int(i) >= shape[mode] {
-				return fmt.Errorf("entry %d has index %d in mode %d, outside 1 to %d", e+1, int(i)+1, mode+1, shape[mode])
-			}
+		size := shape[mode]
+		e := firstIn(len(indices), func(lo, hi int) int {
+			return slices.IndexFunc(indices[lo:hi], func(i int32) bool { return i < least || int(i) >= size })
+		})
+		if e >= 0 {
+			return fmt.Errorf("entry %d has index %d in mode %d, outside 1 to %d", e+1, int(indices[e])+1, mode+1, size)
 		}
 	}
 	return nil

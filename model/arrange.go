@@ -1,0 +1,199 @@
+package model
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+)
+
+// signTie is how near, relatively, an entry must come to a column's largest
+// magnitude to tie with it. Fits from different starts agree more closely.
+const signTie = 1e-4
+
+// Arrange puts the model in standard form without changing its values: it
+// calls [Model.Normalize] and, unless a mode is fixed, [Model.Sort].
+func (m *Model) Arrange(fixed []int) {
+	m.Normalize(fixed)
+	if len(fixed) == 0 {
+		m.Sort()
+	}
+}
+
+// Normalize scales the columns of all but the fixed modes to unit 2-norm, and
+// moves their sizes into the weights or the core. A negative weight's sign goes
+// to the first such mode. A component with a column of zeros gets weight 0.
+func (m *Model) Normalize(fixed []int) {
+	norms := make([][]float64, len(m.Factors))
+	for mode, f := range m.Factors {
+		norms[mode] = columnNorms(f)
+		if !slices.Contains(fixed, mode) {
+			divideColumns(f, norms[mode])
+			continue
+		}
+		for r, norm := range norms[mode] {
+			norms[mode][r] = sign(norm)
+		}
+	}
+	if m.Kind == Tucker {
+		m.scaleCore(norms)
+		return
+	}
+	for r, w := range m.Weights {
+		m.Weights[r] = product(w, norms, func(int) int { return r })
+	}
+	if free := m.free(fixed); len(free) > 0 {
+		signs := make([]float64, len(m.Weights))
+		for r, w := range m.Weights {
+			signs[r], m.Weights[r] = sign(w), math.Abs(w)
+		}
+		divideColumns(m.Factors[free[0]], signs)
+	}
+}
+
+// Sort orders the components of a CP or NMF model by descending weight.
+func (m *Model) Sort() {
+	if m.Kind == Tucker {
+		return
+	}
+	order := make([]int, len(m.Weights))
+	for r := range order {
+		order[r] = r
+	}
+	slices.SortStableFunc(order, func(r, s int) int { return cmp.Compare(m.Weights[s], m.Weights[r]) })
+	if slices.IsSorted(order) {
+		return
+	}
+	old := make([]float64, len(order))
+	permute := func(row []float64) {
+		copy(old, row)
+		for r, from := range order {
+			row[r] = old[from]
+		}
+	}
+	permute(m.Weights)
+	for _, f := range m.Factors {
+		for i := range f.RawMatrix().Rows {
+			permute(f.RawRowView(i))
+		}
+	}
+}
+
+// FixSigns settles the signs that a fit leaves to chance, without changing the
+// model's values. In every mode that is not listed, it makes each column's
+// entry of largest magnitude positive (the first, if several tie). A Tucker
+// core takes up the flips. A CP component flips in pairs, and an odd negative
+// is left in the first mode that is not listed, so list the modes that are
+// fixed or constrained in sign.
+func (m *Model) FixSigns(fixed []int) {
+	free := m.free(fixed)
+	signs := make([][]float64, len(m.Factors))
+	for mode, rank := range m.Ranks() {
+		signs[mode] = slices.Repeat([]float64{1}, rank)
+	}
+	for k, mode := range free {
+		if m.Kind == Tucker {
+			signs[mode] = leadingSigns(m.Factors[mode])
+		} else if k > 0 {
+			signs[mode] = leadingSigns(m.Factors[mode])
+			floats.Mul(signs[free[0]], signs[mode])
+		}
+	}
+	for _, mode := range free {
+		divideColumns(m.Factors[mode], signs[mode])
+	}
+	if m.Kind == Tucker {
+		m.scaleCore(signs)
+	}
+}
+
+// free returns the modes that are not listed.
+func (m *Model) free(listed []int) []int {
+	var free []int
+	for mode := range m.Factors {
+		if !slices.Contains(listed, mode) {
+			free = append(free, mode)
+		}
+	}
+	return free
+}
+
+// scaleCore multiplies slice r of each mode of the core by scales[mode][r].
+func (m *Model) scaleCore(scales [][]float64) {
+	for index, v := range m.Core.All() {
+		m.Core.Set(product(v, scales, func(mode int) int { return index[mode] }), index...)
+	}
+}
+
+// product returns v · Π scales[mode][pick(mode)]. It keeps the exponent apart,
+// so that no partial product overflows.
+func product(v float64, scales [][]float64, pick func(mode int) int) float64 {
+	fraction, exponent := math.Frexp(v)
+	for mode, s := range scales {
+		f, e := math.Frexp(s[pick(mode)])
+		fraction, exponent = fraction*f, exponent+e
+	}
+	return math.Ldexp(fraction, exponent)
+}
+
+func sign(v float64) float64 { return float64(cmp.Compare(v, 0)) }
+
+// columnPeaks returns each column's largest magnitude.
+func columnPeaks(f *mat.Dense) []float64 {
+	size, rank := f.Dims()
+	peaks := make([]float64, rank)
+	for i := range size {
+		for r, v := range f.RawRowView(i) {
+			if v = math.Abs(v); v > peaks[r] {
+				peaks[r] = v
+			}
+		}
+	}
+	return peaks
+}
+
+func columnNorms(f *mat.Dense) []float64 {
+	peaks := columnPeaks(f)
+	norms := make([]float64, len(peaks))
+	for i := range f.RawMatrix().Rows {
+		for r, v := range f.RawRowView(i) {
+			if v != 0 {
+				v /= peaks[r]
+				norms[r] += v * v
+			}
+		}
+	}
+	for r, sum := range norms {
+		norms[r] = peaks[r] * math.Sqrt(sum)
+	}
+	return norms
+}
+
+// divideColumns divides each column by its divisor, unless that is 0.
+func divideColumns(f *mat.Dense, divisors []float64) {
+	for i := range f.RawMatrix().Rows {
+		row := f.RawRowView(i)
+		for r, d := range divisors {
+			if d != 0 && row[r] != 0 { // a zero stays +0
+				row[r] /= d
+			}
+		}
+	}
+}
+
+// leadingSigns returns the sign of the first entry in each column that ties
+// for the largest magnitude, and 1 for a column of zeros.
+func leadingSigns(f *mat.Dense) []float64 {
+	peaks := columnPeaks(f)
+	signs := slices.Repeat([]float64{1}, len(peaks))
+	for i := f.RawMatrix().Rows - 1; i >= 0; i-- {
+		for r, v := range f.RawRowView(i) {
+			if math.Abs(v) > peaks[r]*(1-signTie) {
+				signs[r] = sign(v)
+			}
+		}
+	}
+	return signs
+}

@@ -1,0 +1,133 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// CompareOptions says what [Compare] leaves out.
+type CompareOptions struct {
+	// IgnoreWeights drops the penalty on components of different weight.
+	IgnoreWeights bool
+	// Skip lists modes to leave out, such as the samples of two halves of a data
+	// set. Their sizes may differ. Skipping a mode ignores the weights too.
+	Skip []int
+}
+
+// A Match says how alike two models are.
+type Match struct {
+	// Score runs from 0 to 1, which is for equal models.
+	Score float64
+	// Pairs holds one pair for each component of the smaller model, in the order
+	// of the first. It is empty for Tucker models.
+	Pairs []Pair
+}
+
+// A Pair joins component A of the first model with component B of the second.
+type Pair struct {
+	A, B  int
+	Score float64
+}
+
+// Compare returns the factor match score. Two components score the product
+// over modes of their absolute cosines, times 1 − |λ−μ|/max(λ, μ) for weights λ
+// and μ; a dead component scores 0. The result is the mean under the best
+// pairing. Rows are matched by label where both models have labels.
+//
+// A Tucker model's components can be rotated at will, so if either model is one,
+// the score is the product over modes of the root mean square cosine of the
+// principal angles between the factors.
+func Compare(a, b *Model, options CompareOptions) (Match, error) {
+	if len(a.Factors) != len(b.Factors) {
+		return Match{}, fmt.Errorf("the models have %d and %d modes", len(a.Factors), len(b.Factors))
+	}
+	if err := checkModes(options.Skip, len(a.Factors)); err != nil {
+		return Match{}, err
+	}
+	modes := a.free(options.Skip)
+	if len(modes) == 0 {
+		return Match{}, errors.New("every mode is skipped, which leaves nothing to compare")
+	}
+	ua, ub := a.normalized(), b.normalized()
+	for _, mode := range modes {
+		if m, n := a.Shape()[mode], b.Shape()[mode]; m != n {
+			return Match{}, fmt.Errorf("mode %d has size %d in one model and %d in the other", mode+1, m, n)
+		}
+		if len(a.Axes) > 0 && len(b.Axes) > 0 {
+			if err := alignRows(ub.Factors[mode], b.Axes[mode], a.Axes[mode]); err != nil {
+				return Match{}, fmt.Errorf("mode %d: %w", mode+1, err)
+			}
+		}
+	}
+	if a.Kind == Tucker || b.Kind == Tucker {
+		return matchSubspaces(ua, ub, modes)
+	}
+	return matchComponents(ua, ub, options), nil
+}
+
+// alignRows moves the rows of f from the order of one axis's labels to another's.
+func alignRows(f *mat.Dense, from, to tensor.Axis) error {
+	if len(from.Labels) == 0 || len(to.Labels) == 0 || slices.Equal(from.Labels, to.Labels) {
+		return nil
+	}
+	old, index := mat.DenseCopyOf(f), from.Indexer(len(from.Labels))
+	for i, label := range to.Labels {
+		j := index(label)
+		if j == tensor.Unseen {
+			return fmt.Errorf("only the first model has the label %q", label)
+		}
+		f.SetRow(i, old.RawRowView(j))
+	}
+	return nil
+}
+
+func matchComponents(a, b *Model, options CompareOptions) Match {
+	scores := congruence(a, b, options.Skip)
+	scores.Apply(func(r, s int, cosine float64) float64 {
+		small, large := min(a.Weights[r], b.Weights[s]), max(a.Weights[r], b.Weights[s])
+		switch score := min(math.Abs(cosine), 1); {
+		case small == 0:
+			return 0
+		case options.IgnoreWeights || len(options.Skip) > 0:
+			return score
+		default:
+			return score * (small / large)
+		}
+	}, scores)
+	match := Match{Pairs: assign(scores)}
+	for _, pair := range match.Pairs {
+		match.Score += pair.Score
+	}
+	match.Score /= float64(len(match.Pairs))
+	return match
+}
+
+func matchSubspaces(a, b *Model, modes []int) (Match, error) {
+	const rankTolerance = 1e-12 // relative to the largest singular value
+	match := Match{Score: 1}
+	for _, mode := range modes {
+		var bases [2]*mat.Dense
+		least := MaxRank
+		for k, f := range []*mat.Dense{a.Factors[mode], b.Factors[mode]} {
+			var svd mat.SVD
+			if !svd.Factorize(f, mat.SVDThinU) {
+				return Match{}, fmt.Errorf("the SVD of the factor of mode %d failed", mode+1)
+			}
+			rank := svd.Rank(rankTolerance)
+			if rank == 0 {
+				return Match{}, nil
+			}
+			var u mat.Dense
+			svd.UTo(&u)
+			bases[k], least = u.Slice(0, u.RawMatrix().Rows, 0, rank).(*mat.Dense), min(least, rank)
+		}
+		match.Score *= min(1, crossProduct(bases[0], bases[1]).Norm(2)/math.Sqrt(float64(least)))
+	}
+	return match, nil
+}

@@ -1,0 +1,78 @@
+package model
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+)
+
+// Norm returns the Frobenius norm of the multilinear part, without forming it.
+func (m *Model) Norm() float64 {
+	unit := m.normalized()
+	c := unit.coefficients()
+	scale := floats.Norm(c, math.Inf(1))
+	if scale == 0 {
+		return 0
+	}
+	for k := range c {
+		c[k] /= scale
+	}
+	// ‖M‖² = ⟨c, Γc⟩, where Γ joins the factors' Gram matrices.
+	joined := make([]float64, len(c))
+	if m.Kind == Tucker {
+		for mode, f := range unit.Factors {
+			unit.Factors[mode] = crossProduct(f, f)
+		}
+		unit.fill(joined)
+	} else {
+		mat.NewVecDense(len(c), joined).MulVec(congruence(unit, unit, nil), mat.NewVecDense(len(c), c))
+	}
+	return scale * math.Sqrt(max(0, floats.Dot(c, joined)))
+}
+
+// Degeneracy returns the least congruence (the product over modes of the
+// cosines) between two live components of a CP model, and that pair. Near −1
+// the two grow large and cancel each other, and mean nothing on their own. With
+// no such pair, it returns 1 and {−1, −1}.
+func (m *Model) Degeneracy() (least float64, pair [2]int) {
+	least, pair = 1, [2]int{-1, -1}
+	if m.Kind == Tucker {
+		return least, pair
+	}
+	unit := m.normalized()
+	cosines := congruence(unit, unit, nil)
+	for s, ws := range unit.Weights {
+		for r, wr := range unit.Weights[:s] {
+			if c := cosines.At(r, s); wr > 0 && ws > 0 && (c < least || pair[0] < 0) {
+				least, pair = max(-1, min(c, 1)), [2]int{r, s}
+			}
+		}
+	}
+	return least, pair
+}
+
+// normalized returns a copy of the multilinear part, with unit columns.
+func (m *Model) normalized() *Model {
+	unit := (&Model{Kind: m.Kind, Weights: m.Weights, Core: m.Core, Factors: m.Factors}).Clone()
+	unit.Normalize(nil)
+	return unit
+}
+
+// congruence returns the product, over the modes not skipped, of the cosines
+// between the components of two normalised CP models.
+func congruence(a, b *Model, skip []int) *mat.Dense {
+	modes := a.free(skip)
+	c := crossProduct(a.Factors[modes[0]], b.Factors[modes[0]])
+	for _, mode := range modes[1:] {
+		c.MulElem(c, crossProduct(a.Factors[mode], b.Factors[mode]))
+	}
+	return c
+}
+
+// crossProduct returns AᵀB.
+func crossProduct(a, b *mat.Dense) *mat.Dense {
+	var c mat.Dense
+	c.Mul(a.T(), b)
+	return &c
+}

@@ -1,0 +1,170 @@
+package model
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// Predict returns the model's value, in the data's own units, at each of the
+// cells, whose values it ignores. A cell with a [tensor.Unseen] index is
+// predicted from the mean and the offsets of its other indices.
+func (m *Model) Predict(cells tensor.Cells) ([]float64, error) {
+	if err := cells.CheckIndices(m.Shape()); err != nil {
+		return nil, err
+	}
+	last := len(m.Factors) - 1
+	finish := m.finisher()
+	values := make([]float64, cells.Len())
+	pool.For(len(values), float64(20+len(m.coefficients())), func(lo, hi int) {
+		fibres, index := m.newFibres(), make([]int, last+1)
+		for e := lo; e < hi; e++ {
+			for mode, indices := range cells.Index {
+				index[mode] = int(indices[e])
+			}
+			if !slices.Contains(index, tensor.Unseen) {
+				values[e] = floats.Dot(fibres.at(index), m.Factors[last].RawRowView(index[last]))
+			}
+			if finish != nil {
+				values[e] = finish(index, values[e])
+			}
+		}
+	})
+	return values, checkPredictions(values)
+}
+
+// Dense returns the model's value at every cell, in the data's own units, if
+// that fits in memory.
+func (m *Model) Dense() (*tensor.Dense, error) {
+	x, err := tensor.NewDense(m.Shape(), nil)
+	if err != nil {
+		return nil, err
+	}
+	copy(x.Axes(), m.Axes)
+	m.fill(x.Values())
+	return x, checkPredictions(x.Values())
+}
+
+// fibreBlock is how many fibres one matrix product fills.
+const fibreBlock = 96
+
+// fill writes every cell's prediction to values, in row-major order.
+func (m *Model) fill(values []float64) {
+	shape, last := m.Shape(), len(m.Factors)-1
+	size, rank := m.Factors[last].Dims()
+	finish := m.finisher()
+	count := len(values) / size
+	blocks := (count + fibreBlock - 1) / fibreBlock
+	pool.For(blocks, float64(fibreBlock*size), func(lo, hi int) {
+		fibres, index := m.newFibres(), make([]int, last+1)
+		scores := make([]float64, fibreBlock*rank)
+		for first := lo * fibreBlock; first < min(hi*fibreBlock, count); first += fibreBlock {
+			n := min(fibreBlock, count-first)
+			for k := range n {
+				unravel(index[:last], shape, first+k)
+				copy(scores[k*rank:], fibres.at(index))
+			}
+			block := values[first*size : (first+n)*size]
+			mat.NewDense(n, size, block).Mul(mat.NewDense(n, rank, scores[:n*rank]), m.Factors[last].T())
+			for k := 0; finish != nil && k < n; k++ {
+				unravel(index[:last], shape, first+k)
+				for i := range size {
+					index[last] = i
+					block[k*size+i] = finish(index, block[k*size+i])
+				}
+			}
+		}
+	})
+}
+
+// unravel sets index to position n, in row-major order, of shape's first modes.
+func unravel(index, shape []int, n int) {
+	for mode := len(index) - 1; mode >= 0; mode-- {
+		n, index[mode] = n/shape[mode], n%shape[mode]
+	}
+}
+
+func checkPredictions(values []float64) error {
+	if !finite(values...) {
+		return fmt.Errorf("the model predicts values beyond ±%.2g", math.MaxFloat64)
+	}
+	return nil
+}
+
+// finisher returns the map from a cell's multilinear value to the data's
+// units, or nil if that changes nothing.
+func (m *Model) finisher() func(index []int, value float64) float64 {
+	link := links[m.Link]
+	if m.Mean == 0 && len(m.Offsets) == 0 && link == nil && m.Preprocessing == nil {
+		return nil
+	}
+	undo := m.Preprocessing.Inverse()
+	return func(index []int, value float64) float64 {
+		value += m.Mean
+		for mode, offsets := range m.Offsets {
+			if len(offsets) > 0 && index[mode] != tensor.Unseen {
+				value += offsets[index[mode]]
+			}
+		}
+		if link != nil {
+			value = link(value)
+		}
+		return undo(index, value)
+	}
+}
+
+// coefficients returns the weights or the core's values.
+func (m *Model) coefficients() []float64 {
+	if m.Kind == Tucker {
+		return m.Core.Values()
+	}
+	return m.Weights
+}
+
+// fibres contracts a model with one row of each factor but the last. It keeps
+// the partial results, so that cells in row-major order share most of the work.
+type fibres struct {
+	model   *Model
+	index   []int       // the rows last used
+	partial [][]float64 // partial[n] is the coefficients contracted in modes below n
+}
+
+func (m *Model) newFibres() *fibres {
+	f := &fibres{m, slices.Repeat([]int{-1}, len(m.Factors)-1), [][]float64{m.coefficients()}}
+	for mode, rank := range m.Ranks()[:len(f.index)] {
+		n := len(f.partial[mode])
+		if m.Kind == Tucker {
+			n /= rank
+		}
+		f.partial = append(f.partial, make([]float64, n))
+	}
+	return f
+}
+
+// at returns the vector whose products with the last factor's rows are the
+// fibre through index. It is valid until the next call.
+func (f *fibres) at(index []int) []float64 {
+	mode := 0
+	for mode < len(f.index) && f.index[mode] == index[mode] {
+		mode++
+	}
+	for ; mode < len(f.index); mode++ {
+		f.index[mode] = index[mode]
+		row, from, to := f.model.Factors[mode].RawRowView(index[mode]), f.partial[mode], f.partial[mode+1]
+		if f.model.Kind != Tucker {
+			floats.MulTo(to, from, row)
+			continue
+		}
+		clear(to)
+		for r, v := range row {
+			floats.AddScaled(to, v, from[r*len(to):(r+1)*len(to)])
+		}
+	}
+	return f.partial[len(f.index)]
+}

@@ -1,0 +1,43 @@
+package tensor
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/polyad-go/polyad/internal/memory"
+)
+
+// WithValues returns a tensor of x's kind, shape and axes that lists the same
+// cells, with other values. It shares x's indices.
+func WithValues(x Tensor, values []float64) (Tensor, error) {
+	if len(values) != len(x.Values()) {
+		return nil, fmt.Errorf("the tensor lists %d cells, not %d", len(x.Values()), len(values))
+	}
+	f := frameOf(x)
+	switch x := x.(type) {
+	case *Sparse:
+		return &Sparse{listed{f, Cells{slices.Clone(x.cells.Index), values}}}, nil
+	case *Observed:
+		return &Observed{listed{f, Cells{slices.Clone(x.cells.Index), values}}}, nil
+	}
+	return &Dense{f, values}, nil
+}
+
+// Clone returns a tensor like x whose values and axes can be changed freely.
+func Clone(x Tensor) (Tensor, error) {
+	if err := memory.Check("a copy of the tensor", 8*float64(len(x.Values()))); err != nil {
+		return nil, err
+	}
+	return WithValues(x, clone(x.Values()))
+}
+
+func clone[T memory.Number](s []T) []T {
+	c := memory.Make[T](len(s))
+	copy(c, s)
+	return c
+}
+
+// frameOf returns a copy of x's shape and axes.
+func frameOf(x Tensor) frame {
+	return frame{shape: slices.Clone(x.Shape()), axes: slices.Clone(x.Axes())}
+}
