@@ -1,0 +1,218 @@
+package tensorio
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// A cellList is what a reader of coordinates or of a long table found: cells
+// in any order, perhaps repeated.
+type cellList struct {
+	tensor.Cells
+	// shape is the shape that the file states, or nil if the indices decide.
+	shape []int
+	// axes is nil, or has one axis for each mode.
+	axes []tensor.Axis
+	// asWritten says that the indices are the file's own, from a base still to
+	// be settled. Otherwise they count from 0.
+	asWritten bool
+	// base is the first index, if the file or its format states it.
+	base model.IndexBase
+	// absent is what the format means by an unlisted cell. If it is empty, the
+	// user must say, unless every cell is listed.
+	absent Absent
+	// events says that the values count rows, so DefaultAbsent does not apply.
+	events bool
+}
+
+// finish applies the options and puts the tensor in in. It returns notes for
+// the description.
+func (l *cellList) finish(in *Input, o Options) (notes []string, err error) {
+	if err := l.place(o); err != nil {
+		return nil, err
+	}
+	if in.IndexBase = l.base; l.base != "" {
+		notes = append(notes, "indices from "+string(l.base))
+	}
+	absent, err := l.meaning(o)
+	if err != nil {
+		return nil, err
+	}
+	if e := screen(l.Values, o); e >= 0 {
+		return nil, infinite(l.position(e))
+	}
+	rule := cmp.Or(o.Repeats, tensor.Mean)
+	if absent == AbsentZero {
+		rule = cmp.Or(o.Repeats, tensor.Sum)
+	}
+	if in.Repeats, err = l.merge(rule, o); err != nil {
+		return nil, err
+	}
+	if in.Repeats > 0 {
+		notes = append(notes, fmt.Sprintf("%s combined by %s", counted(in.Repeats, "repeat"), rule))
+	}
+	if in.Tensor, err = l.tensor(absent); err != nil {
+		return nil, err
+	}
+	return notes, setAxes(in.Tensor, l.axes)
+}
+
+// place makes the indices count from 0 and settles the shape and axes.
+func (l *cellList) place(o Options) error {
+	if l.Len() == 0 && l.shape == nil {
+		return errors.New("it lists no cells")
+	}
+	if l.asWritten {
+		if err := l.rebase(o); err != nil {
+			return err
+		}
+	}
+	stated := l.shape != nil || len(o.Shape) > 0
+	if err := l.settleShape(o); err != nil {
+		return err
+	}
+	return l.like(o, stated)
+}
+
+func (l *cellList) rebase(o Options) error {
+	zeroIn := slices.IndexFunc(l.Index, func(index []int32) bool { return slices.Contains(index, 0) })
+	l.base = cmp.Or(o.IndexBase, l.base)
+	if l.base == "" && o.Like != nil {
+		l.base = o.Like.IndexBase
+	}
+	l.asWritten = false
+	switch {
+	case l.base == model.FromOne && zeroIn >= 0:
+		return fmt.Errorf("entry %d has index 0 in mode %d, but indices count from 1 (see --index-base)",
+			slices.Index(l.Index[zeroIn], 0)+1, zeroIn+1)
+	case l.base == model.FromZero || zeroIn >= 0:
+		l.base = model.FromZero
+		return nil
+	}
+	l.base = model.FromOne
+	for _, index := range l.Index {
+		for e := range index {
+			index[e]--
+		}
+	}
+	return nil
+}
+
+func (l *cellList) settleShape(o Options) error {
+	switch {
+	case l.shape != nil:
+		if err := agreeOnShape(l.shape, o); err != nil {
+			return err
+		}
+	case len(o.Shape) == len(l.Index):
+		l.shape = slices.Clone(o.Shape)
+	case len(o.Shape) > 0:
+		return fmt.Errorf("--shape has %s, but the file has %d", counted(len(o.Shape), "mode"), len(l.Index))
+	default:
+		for _, index := range l.Index {
+			l.shape = append(l.shape, int(slices.Max(index))+1)
+		}
+	}
+	return tensor.CheckShape(l.shape)
+}
+
+// meaning returns what unlisted cells stand for, or "" if nothing says.
+func (l *cellList) meaning(o Options) (Absent, error) {
+	zeroIsMissing := slices.Contains(o.Missing, 0)
+	switch {
+	case zeroIsMissing && o.Absent == AbsentZero:
+		return "", errors.New("--absent zero contradicts --missing 0")
+	case zeroIsMissing:
+		return AbsentMissing, nil
+	case l.events:
+		return cmp.Or(o.Absent, AbsentZero), nil
+	}
+	return cmp.Or(o.Absent, o.DefaultAbsent, l.absent), nil
+}
+
+// merge sorts the cells and combines repeats. A cell is missing only if all of
+// its entries are.
+func (l *cellList) merge(rule tensor.Repeats, o Options) (repeats int, err error) {
+	before, missing := l.Len(), l.takeMissing()
+	if repeats, err = l.Merge(l.shape, rule); err != nil {
+		return 0, err
+	}
+	if repeats > 0 {
+		if e := screen(l.Values, Options{Threads: o.Threads}); e >= 0 {
+			return 0, fmt.Errorf("the values of cell %s are too large to add up", tensor.FormatIndex(l.position(e)))
+		}
+	}
+	if missing.Len() == 0 {
+		return repeats, nil
+	}
+	for mode := range l.Index {
+		l.Index[mode] = append(l.Index[mode], missing.Index[mode]...)
+	}
+	l.Values = append(l.Values, missing.Values...)
+	_, err = l.Merge(l.shape, tensor.First)
+	return before - l.Len(), err
+}
+
+// takeMissing removes the cells that are NaN, and returns them.
+func (l *cellList) takeMissing() tensor.Cells {
+	missing := tensor.Cells{Index: make([][]int32, len(l.Index))}
+	if !slices.ContainsFunc(l.Values, math.IsNaN) {
+		return missing
+	}
+	for mode, index := range l.Index {
+		l.Index[mode], missing.Index[mode] = splitByNaN(index, l.Values)
+	}
+	l.Values, missing.Values = splitByNaN(l.Values, l.Values)
+	return missing
+}
+
+// splitByNaN reuses s for the entries whose value is known.
+func splitByNaN[T any](s []T, values []float64) (known, missing []T) {
+	known = s[:0]
+	for e, v := range values {
+		if math.IsNaN(v) {
+			missing = append(missing, s[e])
+		} else {
+			known = append(known, s[e])
+		}
+	}
+	return known, missing
+}
+
+// tensor returns the kind of tensor that suits the merged cells.
+func (l *cellList) tensor(absent Absent) (tensor.Tensor, error) {
+	size := tensor.Size(l.shape)
+	switch {
+	case l.absent == "" && float64(l.Len()) == size:
+		return tensor.NewDense(l.shape, l.Values)
+	case absent == AbsentZero:
+		return tensor.NewSparse(l.shape, l.Cells)
+	case absent == AbsentMissing:
+		return tensor.NewObserved(l.shape, l.Cells)
+	}
+	return nil, fmt.Errorf("it lists %d of the %.0f cells of a %s tensor: say what the others are with --absent zero or --absent missing",
+		l.Len(), size, tensor.FormatShape(l.shape))
+}
+
+func (l *cellList) position(e int) []int {
+	index := make([]int, len(l.Index))
+	for mode := range index {
+		index[mode] = int(l.Index[mode][e])
+	}
+	return index
+}
+
+func setAxes(x tensor.Tensor, axes []tensor.Axis) error {
+	for mode, axis := range axes {
+		if err := x.SetAxis(mode, axis); err != nil {
+			return err
+		}
+	}
+	return nil
+}

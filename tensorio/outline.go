@@ -1,0 +1,117 @@
+package tensorio
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// A TensorOutline is what is known of a tensor before it is made.
+type TensorOutline struct {
+	Shape []int
+	// Listed says that the tensor is sparse or observed, and lists that many
+	// Entries.
+	Listed  bool
+	Entries int
+	// Observed says that its unlisted cells are missing.
+	Observed bool
+}
+
+// Outline returns the outline of a tensor that exists.
+func Outline(x tensor.Tensor) TensorOutline {
+	_, dense := x.(*tensor.Dense)
+	_, observed := x.(*tensor.Observed)
+	return TensorOutline{Shape: x.Shape(), Listed: !dense, Entries: len(x.Values()), Observed: observed}
+}
+
+// bytes estimates the size of a file whose values take that many bytes each.
+func (t TensorOutline) bytes(valueSize int) float64 {
+	if t.Listed {
+		return float64(t.Entries) * float64(valueSize+4*len(t.Shape))
+	}
+	return tensor.Size(t.Shape) * float64(valueSize)
+}
+
+// A ModelOutline is what is known of a model before it is fitted.
+type ModelOutline struct {
+	Kind  model.Kind
+	Shape []int
+	// Ranks holds the rank of each mode, or one for all. It may be empty if the
+	// fit chooses them.
+	Ranks []int
+	// Offsets says that the model has a mean or offsets.
+	Offsets      bool
+	Link         model.Link
+	Preprocessed bool
+}
+
+func outlineOfModel(m *model.Model) ModelOutline {
+	o := ModelOutline{
+		Kind: m.Kind, Link: m.Link, Preprocessed: m.Preprocessing != nil,
+		Offsets: m.Mean != 0 || slices.ContainsFunc(m.Offsets, func(v []float64) bool { return len(v) > 0 }),
+	}
+	for _, f := range m.Factors {
+		size, rank := 0, 0
+		if f != nil {
+			size, rank = f.Dims()
+		}
+		o.Shape, o.Ranks = append(o.Shape, size), append(o.Ranks, rank)
+	}
+	if m.Kind != model.Tucker && len(o.Ranks) > 0 {
+		o.Ranks = []int{slices.Max(o.Ranks)}
+	}
+	return o
+}
+
+// String describes the model, as in "rank-3 cp model of a 5×201×61 tensor".
+func (m ModelOutline) String() string {
+	sizes := make([]string, len(m.Shape))
+	for mode, size := range m.Shape {
+		if sizes[mode] = "?"; size > 0 {
+			sizes[mode] = strconv.Itoa(size)
+		}
+	}
+	return fmt.Sprintf("rank-%s %s model of a %s tensor", tensor.FormatShape(m.Ranks), m.Kind, strings.Join(sizes, "×"))
+}
+
+// rank returns a mode's rank, or 1 if it is not known yet.
+func (m ModelOutline) rank(mode int) int {
+	if len(m.Ranks) == 0 {
+		return 1
+	}
+	return m.Ranks[min(mode, len(m.Ranks)-1)]
+}
+
+func (m ModelOutline) bytes() float64 {
+	values, core := 0.0, 1.0
+	for mode, size := range m.Shape {
+		values += float64(size) * float64(m.rank(mode))
+		core *= float64(m.rank(mode))
+	}
+	if m.Kind == model.Tucker {
+		values += core
+	}
+	return 8 * values
+}
+
+// multilinearOnly returns an error if the model is more than its weights or
+// core and its factors, which is all that the toolboxes' forms hold.
+func multilinearOnly(m ModelOutline) error {
+	var extra string
+	switch {
+	case m.Offsets:
+		extra = "offsets"
+	case m.Link != model.Identity:
+		extra = string(m.Link) + " link"
+	case m.Preprocessed:
+		extra = "preprocessing"
+	default:
+		return nil
+	}
+	return errors.New("this form has no place for the model's " + extra + "; use .npz")
+}

@@ -1,0 +1,82 @@
+package tensorio
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// finishDense applies the options to a full array.
+func finishDense(x *tensor.Dense, o Options) (*tensor.Dense, error) {
+	if err := (flags{"--repeats": o.Repeats != ""}).refuse("a full array, which lists each cell once"); err != nil {
+		return nil, err
+	}
+	if err := agreeOnShape(x.Shape(), o); err != nil {
+		return nil, err
+	}
+	values := x.Values()
+	if o.Absent == AbsentZero {
+		for e, v := range values {
+			if math.IsNaN(v) {
+				values[e] = 0
+			}
+		}
+	}
+	if e := screen(values, o); e >= 0 {
+		index := make([]int, len(x.Shape()))
+		for mode, size := range slices.Backward(x.Shape()) {
+			index[mode], e = e%size, e/size
+		}
+		return nil, infinite(index)
+	}
+	return denseLike(x, o)
+}
+
+func agreeOnShape(shape []int, o Options) error {
+	if len(o.Shape) > 0 && !slices.Equal(shape, o.Shape) {
+		return fmt.Errorf("--shape is %s, but the file's is %s", tensor.FormatShape(o.Shape), tensor.FormatShape(shape))
+	}
+	return nil
+}
+
+// screen turns the codes for "missing" into NaN. It returns the place of the
+// first infinite value that remains, or -1.
+func screen(values []float64, o Options) int {
+	codes := slices.Clone(o.Missing)
+	for _, code := range o.Missing {
+		// A file of float32 holds -999.9 rounded.
+		if single := float64(float32(code)); single != code && single != 0 && !math.IsInf(single, 0) {
+			codes = append(codes, single)
+		}
+	}
+	p := pool.New(o.Threads)
+	defer p.Close()
+	first := slices.Repeat([]int{len(values)}, p.Threads())
+	p.Split(len(values), 1, func(part, lo, hi int) {
+		block := values[lo:hi]
+		for _, code := range codes {
+			for e, v := range block {
+				if v == code {
+					block[e] = math.NaN()
+				}
+			}
+		}
+		for e, v := range block {
+			if math.Abs(v) > math.MaxFloat64 {
+				first[part] = lo + e
+				return
+			}
+		}
+	})
+	if e := slices.Min(first); e < len(values) {
+		return e
+	}
+	return -1
+}
+
+func infinite(index []int) error {
+	return fmt.Errorf("cell %s is infinite; to treat such cells as missing, add --missing inf,-inf", tensor.FormatIndex(index))
+}

@@ -1,0 +1,119 @@
+package tensorio
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/polyad-go/polyad/internal/atomicfile"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// Write saves a tensor in the format that the path's extension names.
+func Write(path string, x tensor.Tensor, o WriteOptions) error {
+	out, err := tensorOutput(path, Outline(x), o, nil)
+	if err != nil {
+		return err
+	}
+	return out.write(func(w io.Writer) error { return out.format.write(w, x, o) })
+}
+
+// WriteModel saves a model in the form that the path's extension names, or as
+// a folder if it has none. Only .npz holds everything.
+func WriteModel(path string, m *model.Model) error {
+	out, err := modelOutput(path, outlineOfModel(m), nil)
+	if err != nil {
+		return err
+	}
+	if out.folder {
+		return atomicfile.WriteFolder(path, func(folder string) error { return out.format.writeModelFolder(folder, m) })
+	}
+	return out.write(func(w io.Writer) error { return out.format.writeModel(w, m) })
+}
+
+// CheckOutput returns an error if [Write] could not save such a tensor, or
+// would replace one of the inputs. Call it before the work starts.
+func CheckOutput(path string, x TensorOutline, o WriteOptions, inputs ...string) error {
+	_, err := tensorOutput(path, x, o, inputs)
+	return err
+}
+
+// CheckModelOutput is [CheckOutput] for [WriteModel].
+func CheckModelOutput(path string, m ModelOutline, inputs ...string) error {
+	_, err := modelOutput(path, m, inputs)
+	return err
+}
+
+// An output is a path and the way to write it.
+type output struct {
+	path        string
+	format      *format
+	compression *compression
+	folder      bool
+}
+
+func tensorOutput(path string, x TensorOutline, o WriteOptions, inputs []string) (output, error) {
+	out, err := newOutput(path, "a tensor", func(f *format) bool { return f.write != nil })
+	if err == nil {
+		err = firstError(o.flags().refuse(out.format.noun, out.format.writeFlags...),
+			oneOf(flagIndexBase, o.IndexBase, model.FromZero, model.FromOne))
+	}
+	if err == nil && out.format.holds != nil {
+		err = out.format.holds(x, o)
+	}
+	if err != nil {
+		return out, &atomicfile.Error{Path: path, Err: err}
+	}
+	bytes := x.bytes(8)
+	if o.Compress {
+		bytes = 0
+	}
+	return out, out.check(bytes, inputs)
+}
+
+func modelOutput(path string, m ModelOutline, inputs []string) (output, error) {
+	out, err := newOutput(path, "a model", func(f *format) bool { return f.writeModel != nil || f.writeModelFolder != nil })
+	if err == nil && out.format.holdsModel != nil {
+		err = out.format.holdsModel(m)
+	}
+	if err != nil {
+		return out, &atomicfile.Error{Path: path, Err: err}
+	}
+	return out, out.check(m.bytes(), inputs)
+}
+
+func newOutput(path, what string, able func(*format) bool) (output, error) {
+	if path == "" || path == "-" {
+		return output{}, errors.New("the output needs a file name")
+	}
+	extension, packing := extensions(path)
+	out := output{path: path, compression: compressionNamed(packing)}
+	named := func(f *format) bool { return able(f) && slices.Contains(f.extensions, extension) }
+	if out.format = findFormat(named); out.format != nil {
+		return out, nil
+	}
+	if info, err := os.Stat(path); extension+packing == "" || err == nil && info.IsDir() {
+		extension, out.folder = folderExtension, true
+	}
+	if out.format = findFormat(named); out.format == nil {
+		return out, fmt.Errorf("%s is saved as %s", what, knownExtensions(able))
+	}
+	return out, nil
+}
+
+func (out output) check(bytes float64, inputs []string) error {
+	if out.folder {
+		return atomicfile.CheckFolder(out.path, bytes, inputs...)
+	}
+	if out.compression != nil {
+		bytes = 0 // the size cannot be foreseen
+	}
+	return atomicfile.Check(out.path, bytes, inputs...)
+}
+
+func (out output) write(fill func(io.Writer) error) error {
+	return atomicfile.Write(out.path, out.compression.around(fill))
+}
