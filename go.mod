@@ -7,4 +7,8 @@ require (
 	gonum.org/v1/gonum v0.17.0
 )
 
-require github.com/klauspost/compress v1.20.5 // indirect
+require (
+	github.com/klauspost/compress v1.20.5 // indirect
+	golang.org/x/text v0.45.0 // indirect
+	pgregory.net/rapid v1.3.0 // indirect
+)

@@ -17,6 +17,9 @@ import (
 func formats() []*format {
 	return []*format{
 		// One line a format.
+		frosttFormat,
+		toolboxTextFormat,
+		matrixMarketFormat,
 	}
 }
 

@@ -1,0 +1,56 @@
+package coord
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// frostt reads a file whose first line of data, which fixes the order, has
+// the given words.
+func (r *reader) frostt(first []string) (*File, error) {
+	order := len(first) - 1
+	if len(first) == 0 {
+		notes, err := parseNotes(r.comments)
+		if order = len(notes.shape); err != nil || order == 0 {
+			return nil, errors.New("the file has no entries")
+		}
+	}
+	if order < 2 || order > tensor.MaxOrder {
+		return nil, atLine(r.number+1, fmt.Errorf(
+			"an entry is 2 to %d indices and a value, separated by spaces or tabs, but the line has %d fields", tensor.MaxOrder, len(first)))
+	}
+	e, err := r.entries(layout{order, true})
+	if err != nil {
+		return nil, err
+	}
+	return r.listed(FROSTT, e, "", nil)
+}
+
+// WriteFROSTT writes the listed cells of x, which for a dense tensor are all.
+// A comment gives whatever a reader could not tell from them.
+func WriteFROSTT(to io.Writer, x tensor.Tensor, base model.IndexBase) error {
+	reach, hasFirst := make([]int, len(x.Shape())), false
+	for index := range x.All() {
+		for mode, i := range index {
+			reach[mode], hasFirst = max(reach[mode], i+1), hasFirst || i == 0
+		}
+	}
+	n, first := notes{observed: isObserved(x)}, 1
+	if !slices.Equal(reach, x.Shape()) {
+		n.shape = x.Shape()
+	}
+	if base == model.FromZero {
+		if first = 0; !hasFirst {
+			n.base = base
+		}
+	}
+	w := newWriter(to)
+	_, _ = w.WriteString(n.comment("#"))
+	w.entries(x.All(), first)
+	return w.Flush()
+}

@@ -1,0 +1,107 @@
+package tensorio
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/polyad-go/polyad/internal/coord"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+var frosttFormat = &format{
+	name: string(coord.FROSTT), noun: "a FROSTT file", extensions: []string{".tns"},
+	resembles: coord.ResemblesFROSTT,
+	read:      readCoordinates, readFlags: []flag{flagIndexBase},
+	write: func(w io.Writer, x tensor.Tensor, o WriteOptions) error {
+		return coord.WriteFROSTT(w, x, o.IndexBase)
+	},
+	writeFlags: []flag{flagIndexBase},
+	holds: func(x TensorOutline, _ WriteOptions) error {
+		if len(x.Shape) < 2 {
+			return errors.New("a FROSTT file holds a tensor of two or more modes")
+		}
+		return nil
+	},
+}
+
+var toolboxTextFormat = &format{
+	name: string(coord.Toolbox), noun: "Tensor Toolbox text", extensions: []string{".txt", ".tns"},
+	signature: beginsAs(coord.Toolbox),
+	read:      readCoordinates, readFlags: []flag{flagIndexBase},
+	write: func(w io.Writer, x tensor.Tensor, _ WriteOptions) error { return coord.WriteToolbox(w, x) },
+	holds: func(x TensorOutline, _ WriteOptions) error {
+		if x.Observed {
+			return errors.New("an sptensor would turn the missing cells into zeros; use .tns or .npz")
+		}
+		return nil
+	},
+	writeModel: coord.WriteKtensor,
+	holdsModel: func(m ModelOutline) error {
+		if m.Kind == model.Tucker {
+			return errors.New("there is no Tensor Toolbox text for a Tucker model; use .mat or .npz")
+		}
+		return multilinearOnly(m)
+	},
+}
+
+var matrixMarketFormat = &format{
+	name: string(coord.MatrixMarket), noun: "a Matrix Market file", extensions: []string{".mtx"},
+	signature: beginsAs(coord.MatrixMarket),
+	read:      readCoordinates, readFlags: []flag{flagIndexBase},
+	write: func(w io.Writer, x tensor.Tensor, _ WriteOptions) error { return coord.WriteMatrixMarket(w, x) },
+	holds: func(x TensorOutline, _ WriteOptions) error {
+		if len(x.Shape) != 2 {
+			return fmt.Errorf("a Matrix Market file holds a matrix, not a tensor of %s", counted(len(x.Shape), "mode"))
+		}
+		return nil
+	},
+}
+
+func beginsAs(want coord.Format) func([]byte) bool {
+	return func(head []byte) bool {
+		text, _ := io.ReadAll(unmarked(bytes.NewReader(head), head))
+		got, ok := coord.Detect(text)
+		return ok && got == want
+	}
+}
+
+// unmarked decodes text by its byte-order mark. Other text is spared the copy.
+func unmarked(r io.Reader, head []byte) io.Reader {
+	if len(head) == 0 || head[0] < utf8.RuneSelf {
+		return r
+	}
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
+func coordinateOptions(s *source, o Options) coord.Options {
+	options := coord.Options{Base: o.IndexBase, Shape: o.Shape, Threads: o.Threads, Whole: s.plain}
+	if o.Like != nil {
+		options.Inherited = o.Like.IndexBase
+	}
+	return options
+}
+
+func readCoordinates(s *source, o Options) (*contents, error) {
+	f, err := coord.Read(unmarked(s.stream, s.head), coordinateOptions(s, o))
+	if err != nil {
+		return nil, err
+	}
+	if f.Model != nil || f.Dense != nil {
+		return &contents{model: f.Model, dense: f.Dense}, flags{flagIndexBase: o.IndexBase != ""}.refuse("a file that has no indices")
+	}
+	list := &cellList{Cells: f.Cells, shape: f.Shape, base: f.Base, absent: AbsentZero}
+	if f.Inferred && o.Like != nil {
+		list.shape = nil // it may stop short of the model's
+	}
+	if f.Observed {
+		list.absent = AbsentMissing
+	}
+	return &contents{list: list}, nil
+}
