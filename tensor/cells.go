@@ -86,16 +86,3 @@ func (c Cells) find(index []int) (int, bool) {
 		return 0
 	})
 }
-
-// Repeats is a rule for combining the values given for one cell.
-type Repeats string
-
-// The rules for repeated cells.
-const (
-	Sum   Repeats = "sum"
-	Mean  Repeats = "mean"
-	Min   Repeats = "min"
-	Max   Repeats = "max"
-	First Repeats = "first"
-	Last  Repeats = "last"
-)

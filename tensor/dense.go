@@ -3,7 +3,6 @@ package tensor
 import (
 	"fmt"
 	"iter"
-	"math"
 
 	"github.com/polyad-go/polyad/internal/memory"
 )
@@ -84,24 +83,4 @@ func (f *frame) mustHold(index []int) {
 	if !ok {
 		panic(fmt.Sprintf("tensor: no cell %s in a %s tensor", FormatIndex(index), FormatShape(f.shape)))
 	}
-}
-
-func countNaN(values []float64) float64 {
-	n := 0
-	for _, v := range values {
-		if math.IsNaN(v) {
-			n++
-		}
-	}
-	return float64(n)
-}
-
-func norm(values []float64) float64 {
-	n := 0.0
-	for _, v := range values {
-		if !math.IsNaN(v) {
-			n = math.Hypot(n, v)
-		}
-	}
-	return n
 }

@@ -1,6 +1,12 @@
 package tensor
 
-import "github.com/polyad-go/polyad/internal/pool"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/polyad-go/polyad/internal/pool"
+)
 
 // chunkSize is how many entries a scan takes at a time. It is fixed, so that
 // sums do not depend on the number of threads, and small enough for a second
@@ -28,3 +34,54 @@ func firstIn(n int, search func(lo, hi int) int) int {
 	}
 	return -1
 }
+
+func countNaN(values []float64) float64 {
+	return floats.Sum(scan(len(values), func(lo, hi int) float64 {
+		if !math.IsNaN(sumSquares(values[lo:hi])) {
+			return 0
+		}
+		n := 0
+		for _, v := range values[lo:hi] {
+			if math.IsNaN(v) {
+				n++
+			}
+		}
+		return float64(n)
+	}))
+}
+
+// norm returns the 2-norm of the values that are not NaN, for any magnitude.
+func norm(values []float64) float64 {
+	const lossless = 1e-280 // squares that underflow are negligible beside this
+	total := 0.0
+	for _, part := range scan(len(values), func(lo, hi int) float64 {
+		if sum := sumSquares(values[lo:hi]); sum > lossless && sum <= math.MaxFloat64 {
+			return math.Sqrt(sum)
+		}
+		return scaledNorm(values[lo:hi])
+	}) {
+		total = math.Hypot(total, part)
+	}
+	return total
+}
+
+func scaledNorm(values []float64) float64 {
+	var peak, sum float64
+	for _, v := range values {
+		if v = math.Abs(v); v > peak {
+			peak = v
+		}
+	}
+	if peak == 0 || math.IsInf(peak, 0) {
+		return peak
+	}
+	for _, v := range values {
+		if !math.IsNaN(v) {
+			v /= peak
+			sum += v * v
+		}
+	}
+	return peak * math.Sqrt(sum)
+}
+
+func sumSquares(values []float64) float64 { return floats.Dot(values, values) }

@@ -19,7 +19,7 @@ const (
 
 // A Number is an element type that holds no pointer.
 type Number interface {
-	~uint8 | ~int32 | ~uint32 | ~int | ~int64 | ~uint64 | ~float32 | ~float64
+	~uint8 | ~uint16 | ~int32 | ~uint32 | ~int | ~int64 | ~uint64 | ~float32 | ~float64
 }
 
 // Make returns n zeros that start on a cache line.
@@ -35,8 +35,11 @@ func Make[T Number](n int) []T {
 }
 
 // Bytes returns the memory of s, in the machine's byte order.
-func Bytes[T Number](s []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(T(0))))
+func Bytes[T Number](s []T) []byte { return View[byte](s) }
+
+// View returns the memory of s as elements of type T, which must be no wider.
+func View[T, S Number](s []S) []T {
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(S(0))/unsafe.Sizeof(T(0))))
 }
 
 // Check returns an error that gives both figures if what needs more bytes
