@@ -25,10 +25,7 @@ func (m *Model) Predict(cells tensor.Cells) ([]float64, error) {
 	pool.For(len(values), float64(20+len(m.coefficients())), func(lo, hi int) {
 		fibres, index := m.newFibres(), make([]int, last+1)
 		for e := lo; e < hi; e++ {
-			for mode, indices := range cells.Index {
-				index[mode] = int(indices[e])
-			}
-			if !slices.Contains(index, tensor.Unseen) {
+			if !slices.Contains(cells.At(e, index), tensor.Unseen) {
 				values[e] = floats.Dot(fibres.at(index), m.Factors[last].RawRowView(index[last]))
 			}
 			if finish != nil {

@@ -5,6 +5,8 @@ import (
 	"iter"
 	"slices"
 	"sort"
+
+	"github.com/polyad-go/polyad/internal/memory"
 )
 
 // Cells is a list of positions, with or without values: cell e is at
@@ -17,6 +19,35 @@ type Cells struct {
 
 // Unseen is the index of a label that a model was not fitted on.
 const Unseen = -1
+
+// NewCells returns an empty list with room for n cells of that order, if they
+// fit in memory. N is a float so that products of sizes cannot overflow.
+func NewCells(order int, n float64) (Cells, error) {
+	if err := memory.Check(fmt.Sprintf("a list of %.0f entries", n), n*float64(4*order+8)); err != nil {
+		return Cells{}, err
+	}
+	c := Cells{Values: memory.Make[float64](int(n))[:0]}
+	for range order {
+		c.Index = append(c.Index, memory.Make[int32](int(n))[:0])
+	}
+	return c, nil
+}
+
+// Append adds a cell.
+func (c *Cells) Append(index []int, value float64) {
+	for mode, i := range index {
+		c.Index[mode] = append(c.Index[mode], int32(i))
+	}
+	c.Values = append(c.Values, value)
+}
+
+// At fills index with the position of cell e, and returns it.
+func (c Cells) At(e int, index []int) []int {
+	for mode, indices := range c.Index {
+		index[mode] = int(indices[e])
+	}
+	return index
+}
 
 // Len returns the number of cells.
 func (c Cells) Len() int {
@@ -31,10 +62,7 @@ func (c Cells) All() iter.Seq2[[]int, float64] {
 	return func(yield func([]int, float64) bool) {
 		index := make([]int, len(c.Index))
 		for e, value := range c.Values {
-			for mode := range index {
-				index[mode] = int(c.Index[mode][e])
-			}
-			if !yield(index, value) {
+			if !yield(c.At(e, index), value) {
 				return
 			}
 		}

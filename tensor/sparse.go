@@ -55,7 +55,7 @@ func NewSparse(shape []int, cells Cells) (*Sparse, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.cells.drop(func(v float64) bool { return v == 0 })
+	l.cells.drop(isZero)
 	return &Sparse{l}, nil
 }
 
