@@ -16,7 +16,8 @@ import (
 // that can write is the one written.
 func formats() []*format {
 	return []*format{
-		// One line a format.
+		npyFormat(),
+		npzFormat(),
 		frosttFormat,
 		toolboxTextFormat,
 		matrixMarketFormat,
@@ -40,9 +41,14 @@ type format struct {
 	// read's errors do not name the file; Load adds that.
 	read      func(*source, Options) (*contents, error)
 	readFlags []flag
+	// variables lists what a file of named arrays holds, as far as is needed to
+	// find that name.
+	variables func(s *source, name string) ([]variable, error)
 
 	write      func(io.Writer, tensor.Tensor, WriteOptions) error
 	writeFlags []flag
+	// everyCell says that write spells out the cells that a tensor does not list.
+	everyCell bool
 	// holds returns an error if write could not store such a tensor.
 	holds func(TensorOutline, WriteOptions) error
 

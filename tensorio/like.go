@@ -2,7 +2,6 @@ package tensorio
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/polyad-go/polyad/tensor"
@@ -125,9 +124,7 @@ func (a alignment) scatter(x *tensor.Dense) (*tensor.Dense, error) {
 	if err != nil {
 		return nil, err
 	}
-	for e := range moved.Values() {
-		moved.Values()[e] = math.NaN()
-	}
+	fillMissing(moved.Values())
 	target := make([]int, len(a.shape))
 	for index, value := range x.All() {
 		for mode, i := range index {

@@ -52,18 +52,11 @@ type ModelOutline struct {
 
 func outlineOfModel(m *model.Model) ModelOutline {
 	o := ModelOutline{
-		Kind: m.Kind, Link: m.Link, Preprocessed: m.Preprocessing != nil,
+		Kind: m.Kind, Shape: m.Shape(), Ranks: m.Ranks(), Link: m.Link, Preprocessed: m.Preprocessing != nil,
 		Offsets: m.Mean != 0 || slices.ContainsFunc(m.Offsets, func(v []float64) bool { return len(v) > 0 }),
 	}
-	for _, f := range m.Factors {
-		size, rank := 0, 0
-		if f != nil {
-			size, rank = f.Dims()
-		}
-		o.Shape, o.Ranks = append(o.Shape, size), append(o.Ranks, rank)
-	}
-	if m.Kind != model.Tucker && len(o.Ranks) > 0 {
-		o.Ranks = []int{slices.Max(o.Ranks)}
+	if m.Kind != model.Tucker {
+		o.Ranks = []int{m.Rank()}
 	}
 	return o
 }

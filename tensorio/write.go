@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/polyad-go/polyad/internal/atomicfile"
+	"github.com/polyad-go/polyad/internal/rawarray"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -59,6 +60,7 @@ func tensorOutput(path string, x TensorOutline, o WriteOptions, inputs []string)
 	out, err := newOutput(path, "a tensor", func(f *format) bool { return f.write != nil })
 	if err == nil {
 		err = firstError(o.flags().refuse(out.format.noun, out.format.writeFlags...),
+			oneOf(flagType, o.elementType(), rawarray.Types...),
 			oneOf(flagIndexBase, o.IndexBase, model.FromZero, model.FromOne))
 	}
 	if err == nil && out.format.holds != nil {
@@ -67,7 +69,8 @@ func tensorOutput(path string, x TensorOutline, o WriteOptions, inputs []string)
 	if err != nil {
 		return out, &atomicfile.Error{Path: path, Err: err}
 	}
-	bytes := x.bytes(8)
+	x.Listed = x.Listed && !out.format.everyCell
+	bytes := x.bytes(o.elementType().Size())
 	if o.Compress {
 		bytes = 0
 	}

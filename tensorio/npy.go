@@ -1,0 +1,105 @@
+package tensorio
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/npy"
+	"github.com/polyad-go/polyad/internal/rawarray"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+func npyFormat() *format {
+	return &format{
+		name: "npy", noun: "a NumPy array", extensions: []string{".npy"},
+		signature: func(head []byte) bool { return bytes.HasPrefix(head, []byte(npy.Magic)) },
+		read:      readNPY,
+		write:     writeNPY, writeFlags: []flag{flagType, flagFortran}, everyCell: true,
+		holds: func(x TensorOutline, _ WriteOptions) error {
+			if !x.Listed {
+				return nil
+			}
+			if err := memory.Check("as a full array it", 8*tensor.Size(x.Shape)); err != nil {
+				return fmt.Errorf("%w; .tns and .npz keep it sparse", err)
+			}
+			return nil
+		},
+	}
+}
+
+func readNPY(s *source, o Options) (*contents, error) {
+	h, err := npy.ReadHeader(s.stream)
+	if err != nil {
+		return nil, err
+	}
+	if err := firstError(h.CheckReal(), tensor.CheckShape(arrayShape(h.Shape))); err != nil {
+		return nil, err
+	}
+	var values []float64
+	if s.plain != nil {
+		values, err = h.ReadAt(s.plain, h.Length, o.Threads)
+	} else if values, err = h.Read(s.stream); err == nil {
+		_, err = io.Copy(io.Discard, s.stream) // a compressed file ends with its checksum
+	}
+	if err != nil {
+		return nil, err
+	}
+	return denseContents(h.Shape, values, string(h.Type))
+}
+
+func writeNPY(w io.Writer, x tensor.Tensor, o WriteOptions) error {
+	full, err := everyCell(x)
+	if err != nil {
+		return err
+	}
+	return npy.Write(w, o.layout(x.Shape()), full.Values())
+}
+
+// arrayShape makes a vector of a scalar.
+func arrayShape(shape []int) []int {
+	if len(shape) == 0 {
+		return []int{1}
+	}
+	return shape
+}
+
+func denseContents(shape []int, values []float64, notes ...string) (*contents, error) {
+	x, err := tensor.NewDense(arrayShape(shape), values)
+	return &contents{dense: x, notes: notes}, err
+}
+
+// everyCell writes out the zero or missing cells of a tensor that lists others.
+func everyCell(x tensor.Tensor) (*tensor.Dense, error) {
+	if dense, ok := x.(*tensor.Dense); ok {
+		return dense, nil
+	}
+	full, err := tensor.NewDense(x.Shape(), nil)
+	if err != nil {
+		return nil, err
+	}
+	if _, ok := x.(*tensor.Observed); ok {
+		fillMissing(full.Values())
+	}
+	for index, value := range x.All() {
+		full.Set(value, index...)
+	}
+	return full, nil
+}
+
+func fillMissing(values []float64) {
+	for e := range values {
+		values[e] = math.NaN()
+	}
+}
+
+func (o WriteOptions) elementType() rawarray.Type {
+	return cmp.Or(rawarray.Type(o.Type), rawarray.Float64)
+}
+
+func (o WriteOptions) layout(shape []int) rawarray.Layout {
+	return rawarray.Layout{Type: o.elementType(), ColumnMajor: o.Fortran, Shape: shape}
+}
