@@ -1,0 +1,182 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/polyad-go/polyad/internal/memory"
+)
+
+// A Kind says what a column holds.
+type Kind int
+
+// The kinds of column.
+const (
+	Labels Kind = iota
+	Numbers
+	Times
+)
+
+// A Field asks for one column. The same column may be asked for twice.
+type Field struct {
+	Column int
+	Kind   Kind
+	// Zone is where times given as numbers (UTC if nil) or with an offset (as
+	// written if nil) are read off the clock.
+	Zone *time.Location
+}
+
+// A Column holds the cells of one field, in file order.
+type Column struct {
+	// Levels holds the distinct labels as typed, in the order of [Unite], and
+	// Codes each row's place among them.
+	Levels []string
+	Codes  []int32
+	// Numbers holds each row's number, or NaN if it is missing.
+	Numbers []float64
+	// Times holds each row's clock time in seconds from the start of 1970, or NoTime.
+	Times []int64
+	// Numeric says that times were given as numbers, and Undated without a date.
+	Numeric, Undated bool
+}
+
+// A part holds the columns of one batch, with codes that are its worker's own.
+type part struct {
+	worker, rows int
+	columns      []Column
+	line         int  // of the last row
+	totals       bool // whether that row looks like totals
+}
+
+// A fieldParser is one worker's state for one field.
+type fieldParser struct {
+	labels  *interner
+	numbers numberParser
+	times   timeParser
+}
+
+// Read parses the given fields of all rows of data.
+func (t *Table) Read(fields ...Field) ([]Column, error) {
+	parsers := make([][]fieldParser, t.threads())
+	for worker := range parsers {
+		for _, f := range fields {
+			parsers[worker] = append(parsers[worker],
+				fieldParser{newInterner(), numberParser{decimal: t.options.Decimal}, timeParser{zone: f.Zone}})
+		}
+	}
+	lastSize := make([]int, len(parsers))
+	parts, err := scan(t, func(worker int, rows batch) (part, int, error) {
+		p, err := t.parsePart(rows, fields, parsers[worker], lastSize[worker]*33/32)
+		p.worker, lastSize[worker] = worker, p.rows
+		return p, 8 * p.rows * len(fields), err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if parts = slices.DeleteFunc(parts, func(p part) bool { return p.rows == 0 }); len(parts) == 0 {
+		return nil, errNoRows
+	}
+	if last := parts[len(parts)-1]; last.totals {
+		return nil, totalsError(last.line)
+	}
+	columns := make([]Column, len(fields))
+	for f, field := range fields {
+		var ofField []*fieldParser
+		for _, p := range parsers {
+			ofField = append(ofField, &p[f])
+		}
+		if columns[f], err = t.join(parts, f, field.Kind, ofField); err != nil {
+			return nil, err
+		}
+	}
+	return columns, nil
+}
+
+func (t *Table) parsePart(rows batch, fields []Field, parsers []fieldParser, room int) (part, error) {
+	p := part{columns: make([]Column, len(fields))}
+	for f, field := range fields {
+		switch c := &p.columns[f]; field.Kind {
+		case Labels:
+			c.Codes = make([]int32, 0, room)
+		case Numbers:
+			c.Numbers = make([]float64, 0, room)
+		case Times:
+			c.Times = make([]int64, 0, room)
+		}
+	}
+	first, blank := "", false
+	for row, err := range rows {
+		if err != nil {
+			return p, err
+		}
+		for f, field := range fields {
+			c, cell := &p.columns[f], row.Cells[field.Column]
+			switch field.Kind {
+			case Labels:
+				c.Codes = append(c.Codes, parsers[f].labels.code(cell))
+			case Numbers:
+				c.Numbers = append(c.Numbers, 0)
+				c.Numbers[p.rows], err = parsers[f].numbers.parse(cell, row.Line)
+			case Times:
+				c.Times = append(c.Times, 0)
+				c.Times[p.rows], err = parsers[f].times.parse(cell, row.Line)
+			}
+			if err != nil {
+				return p, t.cellError(row.Line, field.Column, err)
+			}
+		}
+		first, blank, p.line = row.Cells[0], slices.Contains(row.Cells, ""), row.Line
+		p.rows++
+	}
+	p.totals = blank && isTotal(first)
+	return p, nil
+}
+
+// join puts together the parts of field f, and settles what its cells left open.
+func (t *Table) join(parts []part, f int, kind Kind, parsers []*fieldParser) (c Column, err error) {
+	rows := 0
+	for _, p := range parts {
+		rows += p.rows
+	}
+	all := parsers[0]
+	for _, p := range parsers[1:] {
+		all.numbers.merge(&p.numbers)
+		all.times.merge(&p.times)
+	}
+	var places [][]int32
+	switch kind {
+	case Labels:
+		var lists [][]string
+		for _, p := range parsers {
+			lists = append(lists, p.labels.labels)
+		}
+		c.Levels, places = Unite(lists...)
+		c.Codes = memory.Make[int32](rows)[:0]
+	case Numbers:
+		c.Numbers = memory.Make[float64](rows)[:0]
+	case Times:
+		c.Times = memory.Make[int64](rows)[:0]
+	}
+	for _, p := range parts {
+		for _, code := range p.columns[f].Codes {
+			c.Codes = append(c.Codes, places[p.worker][code])
+		}
+		c.Numbers = append(c.Numbers, p.columns[f].Numbers...)
+		c.Times = append(c.Times, p.columns[f].Times...)
+		p.columns[f] = Column{}
+	}
+	if err := all.numbers.settle(t.separator); err != nil {
+		return c, err
+	}
+	c.Numeric, c.Undated = all.times.numeric.seen(), all.times.undated.seen()
+	return c, all.times.settle(c.Times, t.options.DateOrder)
+}
+
+func isTotal(label string) bool {
+	return slices.Contains([]string{"total", "totals", "grandtotal", "sum"}, fold(label))
+}
+
+func totalsError(line int) error {
+	return fmt.Errorf("line %d holds totals, which would be counted as data: delete it", line)
+}

@@ -1,0 +1,70 @@
+package table
+
+import (
+	"errors"
+	"io"
+	"runtime"
+	"sync"
+
+	"github.com/polyad-go/polyad/internal/memory"
+)
+
+func (t *Table) threads() int {
+	if t.options.Threads > 0 {
+		return min(t.options.Threads, runtime.GOMAXPROCS(0))
+	}
+	return runtime.GOMAXPROCS(0)
+}
+
+// scan parses a table's batches on t.threads() workers, which take turns to
+// read. It returns the results in file order, or the error nearest the top.
+// Besides its result, parse returns how many bytes that holds.
+func scan[T any](t *Table, parse func(worker int, rows batch) (T, int, error)) ([]T, error) {
+	var (
+		mu      sync.Mutex
+		workers sync.WaitGroup
+		results []T
+		errs    []error
+		done    bool
+		held    int
+		checked = 1 << 26
+	)
+	take := func() (rows batch, slot int) {
+		mu.Lock()
+		defer mu.Unlock()
+		if done {
+			return nil, 0
+		}
+		rows, err := t.nextBatch()
+		if err == nil && held > checked {
+			// Joining the results takes as much again as they hold.
+			checked += checked / 4
+			err = memory.Check("the rest of the table", float64(checked))
+		}
+		if err != nil {
+			if done = true; !errors.Is(err, io.EOF) {
+				errs = append(errs, err)
+			}
+			return nil, 0
+		}
+		results, errs = append(results, *new(T)), append(errs, nil)
+		return rows, len(results) - 1
+	}
+	for worker := range t.threads() {
+		workers.Go(func() {
+			for rows, slot := take(); rows != nil; rows, slot = take() {
+				result, size, err := parse(worker, rows)
+				mu.Lock()
+				results[slot], errs[slot], held, done = result, err, held+size, done || err != nil
+				mu.Unlock()
+			}
+		})
+	}
+	workers.Wait()
+	for _, err := range errs {
+		if err != nil {
+			return nil, err
+		}
+	}
+	return results, nil
+}

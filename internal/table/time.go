@@ -1,0 +1,221 @@
+package table
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"time"
+)
+
+// NoTime stands for a missing time.
+const NoTime = math.MinInt64
+
+const (
+	secondsPerDay = 86400
+
+	// maxSeconds is in the year 5138. Larger numbers count something smaller.
+	maxSeconds = 1e11
+
+	// A time whose date could be day or month first is stored as read day first
+	// if that is possible, plus undecided, until the whole column has been seen.
+	undecided = 1 << 50
+
+	// maxCached has room for every second of a day.
+	maxCached = 1 << 17
+)
+
+// Dates are matched after their punctuation has been turned into spaces.
+var (
+	dateLayouts = []string{
+		"2006 1 2", "2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006", "2 Jan 06", "2006 Jan 2",
+		"Mon 2 Jan 2006", "Mon Jan 2 2006", "Monday 2 January 2006", "Monday January 2 2006",
+		"2006 1", "Jan 2006", "January 2006",
+	}
+	dayFirstLayouts   = []string{"2 1 2006", "2 1 06"}
+	monthFirstLayouts = []string{"1 2 2006", "1 2 06"}
+	clockLayouts      = []string{"15:04:05", "15:04", "3:04:05PM", "3:04PM"}
+	offsetLayouts     = []string{"Z07:00", "Z0700", "Z07"}
+	punctuation       = strings.NewReplacer("-", " ", "/", " ", ".", " ", ",", " ", "年", " ", "月", " ", "日", " ")
+	clockSpelling     = strings.NewReplacer(" ", "", "\u202f", "", "UTC+", "+", "UTC-", "-", "GMT+", "+", "GMT-", "-", "UTC", "Z", "GMT", "Z")
+)
+
+// A clockTime is a time of day, perhaps with its offset from UTC.
+type clockTime struct {
+	seconds, offset int32
+	hasOffset       bool
+}
+
+// A timeParser reads times. A column has few distinct dates and times of day,
+// so each is parsed once.
+type timeParser struct {
+	zone   *time.Location
+	dates  map[string]int64
+	clocks map[string]clockTime
+
+	lastCell string
+	lastTime int64
+
+	dayFirst, monthFirst, either, numeric, dated, undated sighting
+}
+
+// parse returns a cell's time. Where it is undecided, settle must follow.
+func (p *timeParser) parse(cell string, line int) (int64, error) {
+	if IsMissing(cell) {
+		return NoTime, nil
+	}
+	if cell != p.lastCell {
+		seconds, err := p.parseNew(cell, line)
+		if err != nil {
+			return 0, err
+		}
+		p.lastCell, p.lastTime = cell, seconds
+	}
+	return p.lastTime, nil
+}
+
+func (p *timeParser) parseNew(cell string, line int) (int64, error) {
+	if p.dates == nil {
+		p.dates, p.clocks = map[string]int64{}, map[string]clockTime{}
+	}
+	date, clock, ok := cell, clockTime{}, true
+	if colon := strings.IndexByte(cell, ':'); colon >= 0 {
+		for colon > 0 && cell[colon-1]-'0' <= 9 {
+			colon--
+		}
+		date = strings.TrimRight(cell[:colon], " Tt_")
+		clock, ok = p.clock(cell[colon:])
+	} else if number, _, isNumber := plainNumber(cell); isNumber {
+		if math.Abs(number) > maxSeconds {
+			return 0, fmt.Errorf("%.40s is too large for a time in seconds: if it counts milliseconds, divide by 1000", cell)
+		}
+		p.numeric.see(line, cell)
+		return p.onClock(int64(math.Floor(number))), nil
+	}
+	midnight, isDate := p.date(date, cell, line)
+	if !ok || !isDate {
+		return 0, fmt.Errorf("%.40q is not a time such as 2020-04-23 17:30", cell)
+	}
+	seconds := midnight + int64(clock.seconds)
+	if clock.hasOffset && p.zone != nil {
+		if midnight > undecided/2 {
+			return 0, fmt.Errorf("to move %.40q into another zone, write its date year first", cell)
+		}
+		return p.onClock(seconds - int64(clock.offset)), nil
+	}
+	return seconds, nil
+}
+
+// onClock returns what the zone's clocks show at a Unix time.
+func (p *timeParser) onClock(unix int64) int64 {
+	if p.zone == nil {
+		return unix
+	}
+	_, offset := time.Unix(unix, 0).In(p.zone).Zone()
+	return unix + int64(offset)
+}
+
+func (p *timeParser) clock(text string) (clockTime, bool) {
+	if clock, ok := p.clocks[text]; ok {
+		return clock, true
+	}
+	var clock clockTime
+	plain := clockSpelling.Replace(strings.ToUpper(text))
+	if at := strings.IndexAny(plain, "Z+-"); at >= 0 {
+		zoned, ok := parseAny(offsetLayouts, plain[at:])
+		if !ok {
+			return clock, false
+		}
+		_, offset := zoned.Zone()
+		plain, clock = plain[:at], clockTime{offset: int32(offset), hasOffset: true}
+	}
+	t, ok := parseAny(clockLayouts, plain)
+	clock.seconds = int32(t.Hour()*3600 + t.Minute()*60 + t.Second())
+	if ok && len(p.clocks) < maxCached {
+		p.clocks[strings.Clone(text)] = clock
+	}
+	return clock, ok
+}
+
+// date returns the start of a day, and notes what it says about the column.
+func (p *timeParser) date(text, cell string, line int) (int64, bool) {
+	if text == "" {
+		p.undated.see(line, cell)
+		return 0, true
+	}
+	if midnight, ok := p.dates[text]; ok {
+		return midnight, true
+	}
+	plain := strings.Join(strings.Fields(punctuation.Replace(text)), " ")
+	t, ok := parseAny(dateLayouts, plain)
+	midnight := t.Unix()
+	if !ok {
+		dmy, dayFirst := parseAny(dayFirstLayouts, plain)
+		mdy, monthFirst := parseAny(monthFirstLayouts, plain)
+		switch midnight = dmy.Unix(); {
+		case !dayFirst && !monthFirst:
+			return 0, false
+		case !monthFirst:
+			p.dayFirst.see(line, cell)
+		case !dayFirst:
+			p.monthFirst.see(line, cell)
+			midnight = mdy.Unix()
+		case !dmy.Equal(mdy):
+			p.either.see(line, cell)
+			midnight += undecided
+		}
+	}
+	p.dated.see(line, cell)
+	if len(p.dates) < maxCached {
+		p.dates[strings.Clone(text)] = midnight
+	}
+	return midnight, true
+}
+
+func parseAny(layouts []string, text string) (time.Time, bool) {
+	for _, layout := range layouts {
+		if t, err := time.Parse(layout, text); err == nil {
+			return t, true
+		}
+	}
+	return time.Time{}, false
+}
+
+func (p *timeParser) merge(other *timeParser) {
+	p.dayFirst.merge(other.dayFirst)
+	p.monthFirst.merge(other.monthFirst)
+	p.either.merge(other.either)
+	p.numeric.merge(other.numeric)
+	p.dated.merge(other.dated)
+	p.undated.merge(other.undated)
+}
+
+// settle decides the order of day and month for a whole column.
+func (p *timeParser) settle(times []int64, order string) error {
+	switch {
+	case p.dated.seen() && p.undated.seen():
+		return fmt.Errorf("%v has no date, unlike %v", &p.undated, &p.dated)
+	case p.dated.seen() && p.numeric.seen():
+		return fmt.Errorf("%v is a number among dates such as %v", &p.numeric, &p.dated)
+	case p.dayFirst.seen() && p.monthFirst.seen():
+		return fmt.Errorf("%v has the day first, but %v has the month first", &p.dayFirst, &p.monthFirst)
+	case p.dayFirst.seen() && order == "mdy":
+		return fmt.Errorf("%v does not fit --date-order mdy", &p.dayFirst)
+	case p.monthFirst.seen() && order == "dmy":
+		return fmt.Errorf("%v does not fit --date-order dmy", &p.monthFirst)
+	case !p.either.seen():
+		return nil
+	case order == "" && !p.dayFirst.seen() && !p.monthFirst.seen():
+		return fmt.Errorf("%v could have the day or the month first: pass --date-order dmy or --date-order mdy", &p.either)
+	}
+	swap := order == "mdy" || p.monthFirst.seen()
+	for i, seconds := range times {
+		if seconds < undecided/2 {
+			continue
+		}
+		if times[i] -= undecided; swap {
+			t := time.Unix(times[i], 0).UTC()
+			times[i] = time.Date(t.Year(), time.Month(t.Day()), int(t.Month()), t.Hour(), t.Minute(), t.Second(), 0, time.UTC).Unix()
+		}
+	}
+	return nil
+}
