@@ -3,6 +3,8 @@ package memory
 
 import (
 	"fmt"
+	"math"
+	"runtime/debug"
 	"unsafe"
 )
 
@@ -15,6 +17,10 @@ const (
 	// Arrays from hugeFrom up ask for huge pages, which make the first touch
 	// several times cheaper and spare the TLB.
 	hugeFrom = 4 << 20
+
+	// unknown is what counts as available where the system does not say. It is
+	// less than the Go heap can address.
+	unknown = min(1<<46, math.MaxInt)
 )
 
 // A Number is an element type that holds no pointer.
@@ -46,9 +52,10 @@ func View[T, S Number](s []S) []T {
 // than are available. The need is a float so that products of sizes cannot
 // overflow.
 func Check(what string, bytes float64) error {
-	if bytes < checkFrom {
+	if bytes < checkFrom || bytes <= available() {
 		return nil
 	}
+	debug.FreeOSMemory() // our own garbage may be what is in the way
 	if free := available(); bytes > free {
 		return fmt.Errorf("%s needs %s of memory, but %s is available", what, Format(bytes), Format(free))
 	}

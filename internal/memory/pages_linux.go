@@ -11,9 +11,3 @@ func adviseHugePages(b []byte) {
 	skip := -uintptr(unsafe.Pointer(&b[0])) % uintptr(os.Getpagesize())
 	_ = unix.Madvise(b[skip:], unix.MADV_HUGEPAGE) // only advice
 }
-
-func available() float64 {
-	var info unix.Sysinfo_t
-	_ = unix.Sysinfo(&info)
-	return float64(info.Totalram)
-}

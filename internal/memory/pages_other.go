@@ -3,5 +3,3 @@
 package memory
 
 func adviseHugePages([]byte) {}
-
-func available() float64 { return 1 << 40 }
