@@ -47,7 +47,7 @@ func Compare(a, b *Model, options CompareOptions) (Match, error) {
 	if len(a.Factors) != len(b.Factors) {
 		return Match{}, fmt.Errorf("the models have %d and %d modes", len(a.Factors), len(b.Factors))
 	}
-	if err := checkModes(options.Skip, len(a.Factors)); err != nil {
+	if err := tensor.CheckModes(options.Skip, len(a.Factors)); err != nil {
 		return Match{}, err
 	}
 	modes := a.free(options.Skip)

@@ -150,16 +150,3 @@ func (m *Model) checkOffsets() error {
 func finite(values ...float64) bool {
 	return !slices.ContainsFunc(values, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) })
 }
-
-// checkModes returns an error unless modes are distinct modes of that order.
-func checkModes(modes []int, order int) error {
-	for k, mode := range modes {
-		if err := tensor.CheckMode(mode, order); err != nil {
-			return err
-		}
-		if slices.Contains(modes[:k], mode) {
-			return fmt.Errorf("mode %d is listed twice", mode+1)
-		}
-	}
-	return nil
-}

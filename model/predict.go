@@ -64,13 +64,13 @@ func (m *Model) fill(values []float64) {
 		for first := lo * fibreBlock; first < min(hi*fibreBlock, count); first += fibreBlock {
 			n := min(fibreBlock, count-first)
 			for k := range n {
-				unravel(index[:last], shape, first+k)
+				tensor.Unravel(index, shape[:last], first+k)
 				copy(scores[k*rank:], fibres.at(index))
 			}
 			block := values[first*size : (first+n)*size]
 			mat.NewDense(n, size, block).Mul(mat.NewDense(n, rank, scores[:n*rank]), m.Factors[last].T())
 			for k := 0; finish != nil && k < n; k++ {
-				unravel(index[:last], shape, first+k)
+				tensor.Unravel(index, shape[:last], first+k)
 				for i := range size {
 					index[last] = i
 					block[k*size+i] = finish(index, block[k*size+i])
@@ -78,13 +78,6 @@ func (m *Model) fill(values []float64) {
 			}
 		}
 	})
-}
-
-// unravel sets index to position n, in row-major order, of shape's first modes.
-func unravel(index, shape []int, n int) {
-	for mode := len(index) - 1; mode >= 0; mode-- {
-		n, index[mode] = n/shape[mode], n%shape[mode]
-	}
 }
 
 func checkPredictions(values []float64) error {

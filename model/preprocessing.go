@@ -42,10 +42,10 @@ func (s Steps) check(order int) error {
 	if _, ok := transforms[s.Transform]; !ok && s.Transform != "" {
 		return fmt.Errorf("there is no transform %q: use log1p or sqrt", s.Transform)
 	}
-	if err := checkModes(s.Center, order); err != nil {
+	if err := tensor.CheckModes(s.Center, order); err != nil {
 		return fmt.Errorf("centring: %w", err)
 	}
-	if err := checkModes(s.Scale, order); err != nil {
+	if err := tensor.CheckModes(s.Scale, order); err != nil {
 		return fmt.Errorf("scaling: %w", err)
 	}
 	return nil

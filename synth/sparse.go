@@ -74,15 +74,11 @@ func distinctCells(rng *rand.Rand, shape []int, n float64) (tensor.Cells, error)
 
 // selectCells takes n of all the cells in one pass (Knuth's Algorithm S).
 func selectCells(rng *rand.Rand, c *tensor.Cells, shape []int, n, size int) {
+	index := make([]int, len(shape))
 	for cell := 0; c.Len() < n; cell++ {
-		if rng.IntN(size-cell) >= n-c.Len() {
-			continue
+		if rng.IntN(size-cell) < n-c.Len() {
+			c.Append(tensor.Unravel(index, shape, cell), 1)
 		}
-		rest := cell
-		for mode, size := range slices.Backward(shape) {
-			c.Index[mode], rest = append(c.Index[mode], int32(rest%size)), rest/size
-		}
-		c.Values = append(c.Values, 1)
 	}
 }
 

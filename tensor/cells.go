@@ -33,6 +33,19 @@ func NewCells(order int, n float64) (Cells, error) {
 	return c, nil
 }
 
+// copyWithRoom returns a copy with room for extra cells more.
+func (c Cells) copyWithRoom(extra float64) (Cells, error) {
+	d, err := NewCells(len(c.Index), float64(c.Len())+extra)
+	if err != nil {
+		return Cells{}, err
+	}
+	for mode, indices := range c.Index {
+		d.Index[mode] = append(d.Index[mode], indices...)
+	}
+	d.Values = append(d.Values, c.Values...)
+	return d, nil
+}
+
 // Append adds a cell.
 func (c *Cells) Append(index []int, value float64) {
 	for mode, i := range index {
@@ -103,9 +116,9 @@ func (c Cells) checkIndices(shape []int, least int32) error {
 	return nil
 }
 
-// find returns the place of a position among sorted cells.
+// find returns the first place of a position among sorted cells.
 func (c Cells) find(index []int) (int, bool) {
-	return sort.Find(c.Len(), func(e int) int {
+	return sort.Find(len(c.Values), func(e int) int {
 		for mode, i := range index {
 			if d := i - int(c.Index[mode][e]); d != 0 {
 				return d

@@ -127,14 +127,10 @@ func Hide(x Tensor, cells Cells) (Tensor, error) {
 		}
 		return y, nil
 	}
-	kept, err := NewCells(len(old.Index), float64(old.Len()+cells.Len()))
+	kept, err := old.copyWithRoom(float64(cells.Len()))
 	if err != nil {
 		return nil, err
 	}
-	for mode, indices := range old.Index {
-		kept.Index[mode] = append(kept.Index[mode], indices...)
-	}
-	kept.Values = append(kept.Values, old.Values...)
 	_, sparse := x.(*Sparse)
 	for index := range hidden {
 		if e, ok := old.find(index); ok {

@@ -42,11 +42,11 @@ func (x *Dense) At(index ...int) float64 { return x.values[x.offset(index)] }
 // Set changes one cell. It panics if there is no such cell.
 func (x *Dense) Set(value float64, index ...int) { x.values[x.offset(index)] = value }
 
-func (x *Dense) offset(index []int) int {
-	x.mustHold(index)
+func (f *frame) offset(index []int) int {
+	f.mustHold(index)
 	offset := 0
 	for mode, i := range index {
-		offset = offset*x.shape[mode] + i
+		offset = offset*f.shape[mode] + i
 	}
 	return offset
 }
@@ -74,6 +74,9 @@ func (x *Dense) Missing() float64 { return countNaN(x.values) }
 
 // Norm returns the Frobenius norm of the cells that are not missing.
 func (x *Dense) Norm() float64 { return norm(x.values) }
+
+// Sum adds the cells that are not missing.
+func (x *Dense) Sum() float64 { return sum(x.values) }
 
 func (f *frame) mustHold(index []int) {
 	ok := len(index) == len(f.shape)

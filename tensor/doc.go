@@ -15,6 +15,12 @@
 // unfolding of the CP model [[A, B, C]] is B(A⊙C)ᵀ. Error messages count from
 // 1, since people read them.
 //
+// # Operations
+//
+// An operation on one tensor returns one of the same kind, with the axes of the
+// modes that remain, so sparse data is never made dense. Sums over all cells
+// leave out the missing ones. Products that sum along a mode refuse them.
+//
 // # Ownership
 //
 // A constructor keeps the slices that it is given, and an accessor returns the

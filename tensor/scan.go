@@ -50,6 +50,18 @@ func countNaN(values []float64) float64 {
 	}))
 }
 
+// sum adds the values that are not NaN.
+func sum(values []float64) float64 {
+	return floats.Sum(scan(len(values), func(lo, hi int) (total float64) {
+		for _, v := range values[lo:hi] {
+			if !math.IsNaN(v) {
+				total += v
+			}
+		}
+		return total
+	}))
+}
+
 // norm returns the 2-norm of the values that are not NaN, for any magnitude.
 func norm(values []float64) float64 {
 	const lossless = 1e-280 // squares that underflow are negligible beside this

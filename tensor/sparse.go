@@ -34,6 +34,9 @@ func (x *listed) All() iter.Seq2[[]int, float64] { return x.cells.All() }
 // Norm returns the Frobenius norm of the cells that are not missing.
 func (x *listed) Norm() float64 { return norm(x.cells.Values) }
 
+// Sum adds the cells that are not missing.
+func (x *listed) Sum() float64 { return sum(x.cells.Values) }
+
 func (x *listed) at(index []int, unlisted float64) float64 {
 	x.mustHold(index)
 	if e, ok := x.cells.find(index); ok {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -33,6 +34,8 @@ type Tensor interface {
 	Missing() float64
 	// Norm returns the Frobenius norm of the cells that are not missing.
 	Norm() float64
+	// Sum adds the cells that are not missing.
+	Sum() float64
 }
 
 // frame is what the three kinds share.
@@ -86,6 +89,28 @@ func CheckMode(mode, order int) error {
 		return fmt.Errorf("there is no mode %d: the modes are 1 to %d", mode+1, order)
 	}
 	return nil
+}
+
+// CheckModes returns an error unless modes are distinct modes of that order.
+func CheckModes(modes []int, order int) error {
+	for k, mode := range modes {
+		if err := CheckMode(mode, order); err != nil {
+			return err
+		}
+		if slices.Contains(modes[:k], mode) {
+			return fmt.Errorf("mode %d is listed twice", mode+1)
+		}
+	}
+	return nil
+}
+
+// Unravel fills index with the position of cell n, in row-major order, of a
+// shape, and returns it.
+func Unravel(index, shape []int, n int) []int {
+	for mode, size := range slices.Backward(shape) {
+		n, index[mode] = n/size, n%size
+	}
+	return index
 }
 
 // Size returns the number of cells of a shape, as a float so that it cannot
