@@ -1,0 +1,23 @@
+// Command gen writes the amd64 assembly of package kernel. Each kernel is
+// described once, in terms of a [target], and emitted for every instruction set.
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+)
+
+func main() {
+	ConstraintExpr("!purego")
+	defineLaneMasks()
+	for _, set := range []instructionSet{avx512, avx2} {
+		double, single := target{set, float64s}, target{set, float32s}
+		product(double)
+		product(single)
+		contract(double)
+		accumulate(double)
+		gather(double)
+		descend(double)
+		sumSquares(double)
+	}
+	Generate()
+}

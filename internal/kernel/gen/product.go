@@ -1,0 +1,103 @@
+package main
+
+import (
+	"slices"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// tileRows gives the height of the register tile for each width in vectors:
+// as many accumulators as leave room for a row of B and a broadcast of A.
+var tileRows = map[instructionSet][]int{
+	avx512: {12, 12, 8, 6},
+	avx2:   {12, 6},
+}
+
+// product emits C = alpha·A·B (+ C). A's elements are broadcast, so it may have
+// any strides and is never packed: in a pass over a tensor, A is the tensor.
+func product(t target) {
+	t.begin("product", "func(c, a, b *%[1]s, m, n, k, ldc, rsa, csa, ldb, ahead, pace int, alpha %[1]s, add bool)")
+	heights := tileRows[t.instructionSet]
+	t.byWidth(len(heights), func(width int) {
+		left, a, c := argument("m"), argument("a"), argument("c")
+		for _, height := range slices.Compact([]int{heights[width-1], 4, 2, 1}) {
+			inSteps(left, height, func() { productTile(t, height, width, a, c) })
+		}
+	})
+}
+
+// productTile emits one tile of C, and moves a and c on to the next.
+func productTile(t target, height, width int, a, c reg.Register) {
+	vectors := t.bank()
+	sums := make([][]reg.Physical, height)
+	for i := range sums {
+		sums[i] = vectors.many(width)
+		t.zero(sums[i]...)
+	}
+	rowOfB, scalar := vectors.many(width), vectors.one()
+
+	// One base register reaches four rows of A.
+	rs, rs3 := t.stride("rsa"), GP64()
+	LEAQ(Mem{Base: rs, Index: rs, Scale: 2}, rs3)
+	bases := []reg.Register{copyOf(a)}
+	for len(bases)*4 < height {
+		next := GP64()
+		LEAQ(Mem{Base: bases[len(bases)-1], Index: rs, Scale: 4}, next)
+		bases = append(bases, next)
+	}
+	rowOfA := func(i int) Mem {
+		base := bases[i/4]
+		return []Mem{at(base), at(base).Idx(rs, 1), at(base).Idx(rs, 2), at(base).Idx(rs3, 1)}[i%4]
+	}
+
+	b, ldb, cs, pace, fetch := argument("b"), t.stride("ldb"), t.stride("csa"), t.stride("pace"), t.stride("ahead")
+	ADDQ(a, fetch)
+	repeat(argument("k"), func() {
+		for j, v := range rowOfB {
+			t.load(at(b), j, width, v)
+		}
+		for offset := 0; offset < height*t.size; offset += 64 {
+			PREFETCHT0(at(fetch).Offset(offset))
+		}
+		for i, row := range sums {
+			if width == 1 && t.hasMasks {
+				t.mulAddBcst(rowOfA(i), rowOfB[0], row[0])
+				continue
+			}
+			t.broadcast(rowOfA(i), scalar)
+			for j, sum := range row {
+				t.mulAdd(rowOfB[j], scalar, sum)
+			}
+		}
+		for _, base := range bases {
+			ADDQ(cs, base)
+		}
+		ADDQ(ldb, b)
+		ADDQ(pace, fetch)
+	})
+	IMUL3Q(U32(height), rs, rs)
+	ADDQ(rs, a)
+
+	ldc := t.stride("ldc")
+	t.broadcast(slot("alpha"), scalar)
+	for _, sum := range slices.Concat(sums...) {
+		t.mul(scalar, sum, sum)
+	}
+	when("add", func() {
+		old := copyOf(c)
+		for _, row := range sums {
+			for j, sum := range row {
+				t.apply(t.add, at(old), j, width, sum, sum, scalar)
+			}
+			ADDQ(ldc, old)
+		}
+	})
+	for _, row := range sums {
+		for j, sum := range row {
+			t.store(sum, at(c), j, width)
+		}
+		ADDQ(ldc, c)
+	}
+}

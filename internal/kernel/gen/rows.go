@@ -1,0 +1,109 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+)
+
+// panelVectors is how many vectors of a row the row-wise kernels hold at once.
+const panelVectors = 4
+
+// contract emits out[i] (+)= Σₜ p[i,t] ∘ w[t], where each term is a row.
+func contract(t target) {
+	t.begin("contract", "func(out, p, w *%[1]s, m, n, terms, ldout, rowStep, termStep, ldw int, add bool)")
+	t.byWidth(panelVectors, func(width int) {
+		vectors := t.bank()
+		sums, weight, scratch := vectors.many(width), vectors.one(), vectors.one()
+		out, row := argument("out"), argument("p")
+		ldout, rowStep, termStep, ldw := t.stride("ldout"), t.stride("rowStep"), t.stride("termStep"), t.stride("ldw")
+		repeat(argument("m"), func() {
+			t.zero(sums...)
+			p, w := copyOf(row), argument("w")
+			repeat(argument("terms"), func() {
+				for j, sum := range sums {
+					t.load(at(w), j, width, weight)
+					t.apply(t.mulAdd, at(p), j, width, weight, sum, scratch)
+				}
+				ADDQ(termStep, p)
+				ADDQ(ldw, w)
+			})
+			when("add", func() {
+				for j, sum := range sums {
+					t.apply(t.add, at(out), j, width, sum, sum, scratch)
+				}
+			})
+			for j, sum := range sums {
+				t.store(sum, at(out), j, width)
+			}
+			ADDQ(rowStep, row)
+			ADDQ(ldout, out)
+		})
+	})
+}
+
+// descentLanes is the number of row problems that descend solves side by side.
+const descentLanes = 64
+
+// descend emits one round of coordinate descent, a row problem in each lane:
+// a[r] = max(0, b[r] + Σₛ h[r,s]·a[s]). It returns the squared change.
+func descend(t target) {
+	t.begin("descend", "func(a, b, h *%[1]s, rank int) %[1]s")
+	vectors := t.bank()
+	sums, changes, scalar, zero := vectors.many(8), vectors.many(2), vectors.one(), vectors.one()
+	t.zero(append(changes, zero)...)
+	rowBytes := U32(descentLanes * t.size)
+	for first := 0; first < descentLanes*t.size; first += len(sums) * t.bytes {
+		lane := func(row Mem, j int) Mem { return row.Offset(first + j*t.bytes) }
+		a, b, h := argument("a"), argument("b"), argument("h")
+		repeat(argument("rank"), func() {
+			for j, sum := range sums {
+				t.move(lane(at(b), j), sum)
+			}
+			other := argument("a")
+			repeat(argument("rank"), func() {
+				t.broadcast(at(h), scalar)
+				for j, sum := range sums {
+					t.mulAdd(lane(at(other), j), scalar, sum)
+				}
+				ADDQ(U8(t.size), h)
+				ADDQ(rowBytes, other)
+			})
+			for j, sum := range sums {
+				t.max(zero, sum, sum)
+				t.sub(lane(at(a), j), sum, scalar)
+				t.mulAdd(scalar, scalar, changes[j%2])
+				t.move(sum, lane(at(a), j))
+			}
+			ADDQ(rowBytes, a)
+			ADDQ(rowBytes, b)
+		})
+	}
+	t.total(changes)
+	t.end()
+}
+
+// sumSquares emits Σ (scale·x[i])².
+func sumSquares(t target) {
+	t.begin("sumSquares", "func(x *%[1]s, n int, scale %[1]s) %[1]s")
+	vectors := t.bank()
+	sums, scale, term := vectors.many(8), vectors.one(), vectors.one()
+	t.zero(sums...)
+	t.broadcast(slot("scale"), scale)
+	x, left := argument("x"), argument("n")
+	t.setEdge(left)
+	DECQ(left) // leaves the last vector, whole or not, to the masked load
+	for _, unroll := range []int{len(sums), 1} {
+		inSteps(left, unroll*t.lanes(), func() {
+			for j, sum := range sums[:unroll] {
+				t.mul(at(x).Offset(j*t.bytes), scale, term)
+				t.mulAdd(term, term, sum)
+			}
+			ADDQ(U32(unroll*t.bytes), x)
+		})
+	}
+	t.load(at(x), 0, 1, term)
+	t.mul(term, scale, term)
+	t.mulAdd(term, term, sums[0])
+	t.total(sums)
+	t.end()
+}

@@ -1,0 +1,114 @@
+package kernel
+
+import "unsafe"
+
+// Float is an element type of the matrix product.
+type Float interface{ float32 | float64 }
+
+// A Product is a matrix-product kernel with its block sizes.
+type Product[T Float] struct {
+	// Rows is a multiple of every tile's height, and Cols is the widest tile.
+	Rows, Cols int
+
+	heights []int // of the tile, by its width in vectors
+	tile    func(c, a, b *T, m, n, k, ldc, rsa, csa, ldb, ahead, pace int, alpha T, add bool)
+}
+
+// ProductOf returns a table's product for one element type.
+func ProductOf[T Float](t *Table) *Product[T] {
+	if p, ok := any(&t.product64).(*Product[T]); ok {
+		return p
+	}
+	return any(&t.product32).(*Product[T])
+}
+
+// Strided is a matrix whose element (i, j) is Data[i·Row + j·Col].
+type Strided[T Float] struct {
+	Data     []T
+	Row, Col int
+}
+
+// acrossAhead is how many bytes ahead to fetch when A is read across its rows.
+const acrossAhead = 384
+
+// Multiply sets the m×n matrix c to alpha·a·b, or adds that to it. The sizes
+// are positive, n is at most Cols, and b and c have row strides ldb and ldc.
+func (p *Product[T]) Multiply(c []T, ldc int, a Strided[T], b []T, ldb, m, n, k int, alpha T, add bool) {
+	_, _, _ = c[(m-1)*ldc+n-1], a.Data[(m-1)*a.Row+(k-1)*a.Col], b[(k-1)*ldb+n-1]
+	if n > p.Cols {
+		panic("kernel: panel too wide")
+	}
+	// While it works on one tile, the kernel fetches the part of A that a later
+	// one needs: starting ahead elements on, and moving by pace for each k.
+	ahead, pace := 0, 0
+	switch {
+	case a.Row == 1:
+		ahead, pace = acrossAhead/int(unsafe.Sizeof(alpha)), a.Col
+	case a.Row == k && p.heights != nil:
+		pace = p.heights[(n-1)*len(p.heights)/p.Cols]
+		ahead = max(pace*k, 512)
+	}
+	p.tile(&c[0], &a.Data[0], &b[0], m, n, k, ldc, a.Row, a.Col, ldb, ahead, pace, alpha, add)
+}
+
+// element returns the address of p[i].
+func element[T any](p *T, i int) *T {
+	return (*T)(unsafe.Add(unsafe.Pointer(p), i*int(unsafe.Sizeof(*p))))
+}
+
+// span returns p[i : i+n].
+func span[T any](p *T, i, n int) []T { return unsafe.Slice(element(p, i), n) }
+
+// productGo works in 2×4 tiles, the largest that fit in 15 registers with
+// their operands. At an edge the tile repeats its last row or column.
+func productGo[T Float](c, a, b *T, m, n, k, ldc, rsa, csa, ldb, _, _ int, alpha T, add bool) {
+	for i := 0; i < m; i += 2 {
+		a0, a1 := element(a, i*rsa), element(a, min(i+1, m-1)*rsa)
+		for j := 0; j < n; j += 4 {
+			var sums [2][4]T
+			if j+4 <= n {
+				tile2x4(&sums, a0, a1, element(b, j), k, csa, ldb)
+			} else {
+				for s := range n - j {
+					sums[0][s], sums[1][s] = tile2x1(a0, a1, element(b, j+s), k, csa, ldb)
+				}
+			}
+			for r := range min(2, m-i) {
+				row := span(c, (i+r)*ldc+j, min(4, n-j))
+				if !add {
+					clear(row)
+				}
+				for s := range row {
+					row[s] += alpha * sums[r][s]
+				}
+			}
+		}
+	}
+}
+
+func tile2x4[T Float](sums *[2][4]T, a0, a1, b *T, k, csa, ldb int) {
+	var s00, s01, s02, s03, s10, s11, s12, s13 T
+	for ia, ib := 0, 0; k > 0; k-- {
+		x, y, row := *element(a0, ia), *element(a1, ia), (*[4]T)(unsafe.Pointer(element(b, ib)))
+		s00 += x * row[0]
+		s10 += y * row[0]
+		s01 += x * row[1]
+		s11 += y * row[1]
+		s02 += x * row[2]
+		s12 += y * row[2]
+		s03 += x * row[3]
+		s13 += y * row[3]
+		ia, ib = ia+csa, ib+ldb
+	}
+	*sums = [2][4]T{{s00, s01, s02, s03}, {s10, s11, s12, s13}}
+}
+
+func tile2x1[T Float](a0, a1, b *T, k, csa, ldb int) (s0, s1 T) {
+	for ia, ib := 0, 0; k > 0; k-- {
+		v := *element(b, ib)
+		s0 += *element(a0, ia) * v
+		s1 += *element(a1, ia) * v
+		ia, ib = ia+csa, ib+ldb
+	}
+	return s0, s1
+}

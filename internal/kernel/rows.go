@@ -1,0 +1,96 @@
+package kernel
+
+// Terms is a stack of rows: term t of output row i starts at
+// Data[i·Row + t·Term].
+type Terms struct {
+	Data      []float64
+	Row, Term int
+}
+
+// Contract sets out[i] to Σₜ p[i,t] ∘ w[t] for m rows of n columns, or adds
+// that to it. The sizes are positive. With one term, out may be p.
+func (t *Table) Contract(out []float64, ldout int, p Terms, w []float64, ldw, m, n, terms int, add bool) {
+	_, _, _ = out[(m-1)*ldout+n-1], p.Data[(m-1)*p.Row+(terms-1)*p.Term+n-1], w[(terms-1)*ldw+n-1]
+	for j := 0; j < n; j += t.panel {
+		t.contract(&out[j], &p.Data[j], &w[j], m, min(t.panel, n-j), terms, ldout, p.Row, p.Term, ldw, add)
+	}
+}
+
+func contractGo(out, p, w *float64, m, n, terms, ldout, rowStep, termStep, ldw int, add bool) {
+	for i := range m {
+		row := span(out, i*ldout, n)
+		for t := range terms {
+			x, weight := span(p, i*rowStep+t*termStep, n), span(w, t*ldw, n)
+			if t == 0 && !add {
+				for j := range row {
+					row[j] = x[j] * weight[j]
+				}
+				continue
+			}
+			for j := range row {
+				row[j] += x[j] * weight[j]
+			}
+		}
+	}
+}
+
+// Lanes is the number of row problems that Descend takes.
+const Lanes = 64
+
+// Descend makes one round of coordinate descent on Lanes nonnegative problems:
+// for r = 0 … rank−1, a[r] = max(0, b[r] + Σₛ h[r,s]·a[s]), where a and b are
+// rank × Lanes. It returns the sum of the squared changes.
+func (t *Table) Descend(a, b, h []float64, rank int) float64 {
+	_, _, _ = a[rank*Lanes-1], b[rank*Lanes-1], h[rank*rank-1]
+	return t.descend(&a[0], &b[0], &h[0], rank)
+}
+
+func descendGo(a, b, h *float64, rank int) float64 {
+	change := 0.0
+	for r := range rank {
+		weights := span(h, r*rank, rank)
+		for lane := 0; lane < Lanes; lane += 4 {
+			sums := [4]float64(span(b, r*Lanes+lane, 4))
+			s0, s1, s2, s3 := sums[0], sums[1], sums[2], sums[3]
+			for s, w := range weights {
+				x := span(a, s*Lanes+lane, 4)
+				s0, s1, s2, s3 = s0+w*x[0], s1+w*x[1], s2+w*x[2], s3+w*x[3]
+			}
+			row := span(a, r*Lanes+lane, 4)
+			for j, sum := range [4]float64{s0, s1, s2, s3} {
+				sum = max(sum, 0)
+				change += (sum - row[j]) * (sum - row[j])
+				row[j] = sum
+			}
+		}
+	}
+	return change
+}
+
+// SumSquares returns Σ (scale·x[i])². It sums by halves, so that the rounding
+// error grows only as the logarithm of the length.
+func (t *Table) SumSquares(x []float64, scale float64) float64 {
+	const block = 4096
+	switch n := len(x); {
+	case n == 0:
+		return 0
+	case n <= block:
+		return t.sumSquares(&x[0], n, scale)
+	default:
+		half := (n/2 + block - 1) / block * block
+		return t.SumSquares(x[:half], scale) + t.SumSquares(x[half:], scale)
+	}
+}
+
+func sumSquaresGo(p *float64, n int, scale float64) float64 {
+	var s0, s1, s2, s3 float64
+	x := span(p, 0, n)
+	for ; len(x) >= 4; x = x[4:] {
+		a, b, c, d := scale*x[0], scale*x[1], scale*x[2], scale*x[3]
+		s0, s1, s2, s3 = s0+a*a, s1+b*b, s2+c*c, s3+d*d
+	}
+	for _, v := range x {
+		s0 += (scale * v) * (scale * v)
+	}
+	return (s0 + s1) + (s2 + s3)
+}

@@ -1,0 +1,61 @@
+// Package kernel holds the innermost loops, in one table for each instruction
+// set. The assembly is generated from the descriptions in ./gen, and every
+// routine has a twin in Go.
+//
+// The routines take bare pointers and a panel of columns. The methods of
+// [Table] check the bounds and loop over panels, so callers see only slices.
+// Go cannot preempt assembly, so callers keep each call short.
+package kernel
+
+//go:generate go run -C gen . -out ../kernels_amd64.s -stubs ../kernels_amd64.go -pkg kernel
+
+import (
+	"fmt"
+	"os"
+	"strings"
+)
+
+// A Table is the set of kernels for one instruction set.
+type Table struct {
+	Name string
+
+	product64 Product[float64]
+	product32 Product[float32]
+
+	panel      int // the most columns that the routines below take at once
+	contract   func(out, p, w *float64, m, n, terms, ldout, rowStep, termStep, ldw int, add bool)
+	accumulate func(out *float64, records *byte, runs *Run, operands *Operand, m, n, count, unrolled, size, ld, column int, valueMask uint64)
+	gather     func(z *float64, records *byte, operands *Operand, m, n, count, size, ld, ldz, column int, one float64)
+	descend    func(a, b, h *float64, rank int) float64
+	sumSquares func(x *float64, n int, scale float64) float64
+}
+
+// Active is the table in use: the one that POLYAD_KERNELS names, or else the
+// best that the CPU has. If that variable names none that it has, Err says so.
+var Active, Err = choose(os.Getenv("POLYAD_KERNELS"))
+
+// Supported returns the tables that this CPU can run, the best first.
+func Supported() []*Table { return append(vectorTables(), goTable) }
+
+func choose(name string) (*Table, error) {
+	var names []string
+	for _, t := range Supported() {
+		if name == "" || strings.EqualFold(name, t.Name) {
+			return t, nil
+		}
+		names = append(names, t.Name)
+	}
+	return Supported()[0], fmt.Errorf("POLYAD_KERNELS is %q, but this CPU has only: %s", name, strings.Join(names, ", "))
+}
+
+var goTable = &Table{
+	Name:       "go",
+	product64:  Product[float64]{Rows: 4, Cols: 64, tile: productGo[float64]},
+	product32:  Product[float32]{Rows: 4, Cols: 64, tile: productGo[float32]},
+	panel:      goPanel,
+	contract:   contractGo,
+	accumulate: accumulateGo,
+	gather:     gatherGo,
+	descend:    descendGo,
+	sumSquares: sumSquaresGo,
+}

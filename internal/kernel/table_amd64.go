@@ -1,0 +1,40 @@
+//go:build !purego
+
+package kernel
+
+import "golang.org/x/sys/cpu"
+
+func vectorTables() []*Table {
+	x := cpu.X86
+	if !x.HasAVX2 || !x.HasFMA || !x.HasBMI1 || !x.HasBMI2 {
+		return nil
+	}
+	if x.HasAVX512F && x.HasAVX512DQ && x.HasAVX512VL {
+		return []*Table{avx512Table, avx2Table}
+	}
+	return []*Table{avx2Table}
+}
+
+var avx512Table = &Table{
+	Name:       "avx512",
+	product64:  Product[float64]{Rows: 24, Cols: 32, heights: []int{12, 12, 8, 6}, tile: product64AVX512},
+	product32:  Product[float32]{Rows: 24, Cols: 64, heights: []int{12, 12, 8, 6}, tile: product32AVX512},
+	panel:      32,
+	contract:   contract64AVX512,
+	accumulate: accumulate64AVX512,
+	gather:     gather64AVX512,
+	descend:    descend64AVX512,
+	sumSquares: sumSquares64AVX512,
+}
+
+var avx2Table = &Table{
+	Name:       "avx2",
+	product64:  Product[float64]{Rows: 12, Cols: 8, heights: []int{12, 6}, tile: product64AVX2},
+	product32:  Product[float32]{Rows: 12, Cols: 16, heights: []int{12, 6}, tile: product32AVX2},
+	panel:      16,
+	contract:   contract64AVX2,
+	accumulate: accumulate64AVX2,
+	gather:     gather64AVX2,
+	descend:    descend64AVX2,
+	sumSquares: sumSquares64AVX2,
+}

@@ -1,0 +1,230 @@
+package linalg
+
+import (
+	"sync"
+
+	"github.com/polyad-go/polyad/internal/kernel"
+	"github.com/polyad-go/polyad/internal/pool"
+)
+
+// A Form says which product of a and b to take, and what to do with it.
+type Form struct {
+	TransA, TransB bool
+	Add            bool // to c, instead of replacing it
+}
+
+// Mul sets c to a·b.
+func Mul[T kernel.Float](p *pool.Pool, c, a, b Mat[T]) { Product(p, Form{}, c, 1, a, b) }
+
+// MulTransA sets c to aᵀ·b.
+func MulTransA[T kernel.Float](p *pool.Pool, c, a, b Mat[T]) {
+	Product(p, Form{TransA: true}, c, 1, a, b)
+}
+
+// MulTransB sets c to a·bᵀ.
+func MulTransB[T kernel.Float](p *pool.Pool, c, a, b Mat[T]) {
+	Product(p, Form{TransB: true}, c, 1, a, b)
+}
+
+// Gram sets c to aᵀ·a.
+func Gram(p *pool.Pool, c, a Matrix) { MulTransA(p, c, a, a) }
+
+// Product sets c to alpha·a·b, in the given form. c must not overlap a or b.
+//
+// It streams a, in either form, straight from where it lies, and keeps b in
+// cache. So make the large operand a.
+func Product[T kernel.Float](p *pool.Pool, form Form, c Mat[T], alpha T, a, b Mat[T]) {
+	job := product[T]{
+		kernel: kernel.ProductOf[T](kernel.Active), alpha: alpha, add: form.Add,
+		c: c, a: strided(a, form.TransA), b: strided(b, form.TransB),
+	}
+	m, k := dims(a, form.TransA)
+	kb, n := dims(b, form.TransB)
+	mustAgree(c.Rows == m && c.Cols == n && k == kb)
+	job.depth = k
+	switch cost := float64(m) * float64(k) * ElementCost(n); {
+	case m == 0 || n == 0:
+	case k == 0:
+		if !form.Add {
+			c.Zero()
+		}
+	case p.Parts(max(m, k), cost/float64(max(m, k))) == 1:
+		job.run()
+	default:
+		job.spread(p, cost)
+	}
+}
+
+// ElementCost is about how many nanoseconds a product spends on each element
+// of a, when b has n columns.
+func ElementCost(n int) float64 { return 0.1 + 0.02*float64(n) }
+
+func dims[T kernel.Float](m Mat[T], transposed bool) (rows, cols int) {
+	if transposed {
+		return m.Cols, m.Rows
+	}
+	return m.Rows, m.Cols
+}
+
+func strided[T kernel.Float](m Mat[T], transposed bool) kernel.Strided[T] {
+	if transposed {
+		return kernel.Strided[T]{Data: m.Data, Row: 1, Col: m.Stride}
+	}
+	return kernel.Strided[T]{Data: m.Data, Row: m.Stride, Col: 1}
+}
+
+func from[T kernel.Float](m kernel.Strided[T], i, j int) kernel.Strided[T] {
+	m.Data = m.Data[i*m.Row+j*m.Col:]
+	return m
+}
+
+type product[T kernel.Float] struct {
+	kernel *kernel.Product[T]
+	c      Mat[T]
+	a, b   kernel.Strided[T]
+	depth  int
+	alpha  T
+	add    bool
+}
+
+// spread cuts the product along its longest side.
+func (job product[T]) spread(p *pool.Pool, cost float64) {
+	m, n, k := job.c.Rows, job.c.Cols, job.depth
+	bands := func(size, unit int, body func(lo, hi int)) {
+		count := (size + unit - 1) / unit
+		p.Split(count, cost/float64(count), func(_, lo, hi int) { body(lo*unit, min(hi*unit, size)) })
+	}
+	switch {
+	case k > 4*max(m, n) || job.a.Row == 1 && k > 16*n && m*n <= smallOutput:
+		job.spreadDepth(p, cost)
+	case n > m:
+		bands(n, job.kernel.Cols, func(lo, hi int) {
+			part := job
+			part.c, part.b = job.c.ColRange(lo, hi), from(job.b, 0, lo)
+			part.run()
+		})
+	default:
+		bands(m, job.kernel.Rows, func(lo, hi int) {
+			part := job
+			part.c, part.a = job.c.RowRange(lo, hi), from(job.a, lo, 0)
+			part.run()
+		})
+	}
+}
+
+// smallOutput is the size of a result of which each thread can keep a copy in
+// its cache.
+const smallOutput = 1 << 16
+
+// spreadDepth gives each thread some of the terms, and adds their sums in order.
+func (job product[T]) spreadDepth(p *pool.Pool, cost float64) {
+	cost /= float64(job.depth)
+	sums := make([]*Mat[T], p.Parts(job.depth, cost))
+	p.Split(job.depth, cost, func(index, lo, hi int) {
+		part := job
+		part.a, part.b, part.depth = from(job.a, 0, lo), from(job.b, lo, 0), hi-lo
+		if index > 0 {
+			sums[index] = Borrow[T](job.c.Rows, job.c.Cols)
+			part.c, part.add = *sums[index], false
+		}
+		part.run()
+	})
+	for _, sum := range sums[1:] {
+		AddScaled(job.c, 1, *sum)
+		Return(sum)
+	}
+}
+
+// Block sizes, in elements.
+var (
+	// bBlock of b, and cBlock of a or c, stay in the second-level cache.
+	bBlock = 1 << 15
+	cBlock = 1 << 14
+	// acrossDepth is how many rows of a transposed a are read side by side: more
+	// streams than that defeat the hardware's prefetching.
+	acrossDepth = 32
+	// packFrom is the number of rows of c from which copying b into panels pays.
+	packFrom = 96
+)
+
+// run takes the product on one thread.
+func (job product[T]) run() {
+	m, n, tile := job.c.Rows, job.c.Cols, job.kernel
+	width := evenly(n, max(tile.Cols, 256), tile.Cols)
+	depth := evenly(job.depth, bBlock/width, 1)
+	height := max(cBlock/depth, 1)
+	if job.a.Col != 1 {
+		if m > 128 {
+			depth = evenly(job.depth, max(acrossDepth, width), 1)
+		}
+		height = cBlock / max(width, min(depth, 128))
+	}
+	height = (height + tile.Rows - 1) / tile.Rows * tile.Rows
+
+	var packed *Mat[T]
+	if job.b.Col != 1 || n > 64 && m >= packFrom {
+		packed = Borrow[T](depth, width)
+		defer Return(packed)
+	}
+	for j0 := 0; j0 < n; j0 += width {
+		j1 := min(j0+width, n)
+		for k0 := 0; k0 < job.depth; k0 += depth {
+			k := min(depth, job.depth-k0)
+			for i := 0; i < m; i += height {
+				for j := j0; j < j1; j += tile.Cols {
+					cols := min(tile.Cols, j1-j)
+					b := from(job.b, k0, j)
+					if packed != nil {
+						panel := Wrap(k, cols, packed.Data[(j-j0)*k:])
+						if i == 0 {
+							pack(panel, b)
+						}
+						b = strided(panel, false)
+					}
+					tile.Multiply(job.c.Data[i*job.c.Stride+j:], job.c.Stride, from(job.a, i, k0), b.Data, b.Row,
+						min(height, m-i), cols, k, job.alpha, job.add || k0 > 0)
+				}
+			}
+		}
+	}
+}
+
+func pack[T kernel.Float](panel Mat[T], b kernel.Strided[T]) {
+	if b.Col == 1 {
+		panel.CopyFrom(Mat[T]{panel.Rows, panel.Cols, b.Row, b.Data})
+	} else {
+		panel.TransposeFrom(Mat[T]{panel.Cols, panel.Rows, b.Col, b.Data})
+	}
+}
+
+// evenly returns the size, a multiple of unit, of equal blocks of about most
+// at the largest that cover size.
+func evenly(size, most, unit int) int {
+	if size <= most {
+		return size
+	}
+	blocks := (size + most - 1) / most
+	return ((size+blocks-1)/blocks + unit - 1) / unit * unit
+}
+
+var spare32, spare64 sync.Pool
+
+func spare[T kernel.Float]() *sync.Pool {
+	if _, ok := any(T(0)).(float32); ok {
+		return &spare32
+	}
+	return &spare64
+}
+
+// Borrow returns a scratch matrix with no gaps and undefined elements.
+func Borrow[T kernel.Float](rows, cols int) *Mat[T] {
+	m, ok := spare[T]().Get().(*Mat[T])
+	if !ok {
+		m = new(Mat[T])
+	}
+	m.Reshape(rows, cols)
+	return m
+}
+
+// Return gives back what Borrow lent.
+func Return[T kernel.Float](m *Mat[T]) { spare[T]().Put(m) }
