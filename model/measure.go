@@ -5,6 +5,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/polyad-go/polyad/internal/linalg"
 )
 
 // Norm returns the Frobenius norm of the multilinear part, without forming it.
@@ -72,7 +74,7 @@ func congruence(a, b *Model, skip []int) *mat.Dense {
 
 // crossProduct returns AᵀB.
 func crossProduct(a, b *mat.Dense) *mat.Dense {
-	var c mat.Dense
-	c.Mul(a.T(), b)
-	return &c
+	c := linalg.New(a.RawMatrix().Cols, b.RawMatrix().Cols)
+	linalg.MulTransA(nil, c, linalg.View(a), linalg.View(b))
+	return linalg.Gonum(c)
 }

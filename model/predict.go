@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/internal/pool"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -55,6 +55,8 @@ const fibreBlock = 96
 func (m *Model) fill(values []float64) {
 	shape, last := m.Shape(), len(m.Factors)-1
 	size, rank := m.Factors[last].Dims()
+	loadings := linalg.New(rank, size)
+	loadings.TransposeFrom(linalg.View(m.Factors[last]))
 	finish := m.finisher()
 	count := len(values) / size
 	blocks := (count + fibreBlock - 1) / fibreBlock
@@ -68,7 +70,7 @@ func (m *Model) fill(values []float64) {
 				copy(scores[k*rank:], fibres.at(index))
 			}
 			block := values[first*size : (first+n)*size]
-			mat.NewDense(n, size, block).Mul(mat.NewDense(n, rank, scores[:n*rank]), m.Factors[last].T())
+			linalg.Mul(nil, linalg.Wrap(n, size, block), linalg.Wrap(n, rank, scores), loadings)
 			for k := 0; finish != nil && k < n; k++ {
 				tensor.Unravel(index, shape[:last], first+k)
 				for i := range size {

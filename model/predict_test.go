@@ -2,6 +2,7 @@ package model_test
 
 import (
 	"math"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -100,4 +101,24 @@ func TestBadModelsAndCellsAreErrors(t *testing.T) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
+}
+
+func BenchmarkPredict(b *testing.B) {
+	const size, rank, n = 300, 16, 2_000_000
+	rng := rand.New(rand.NewPCG(1, 0))
+	f := mat.NewDense(size, rank, normals(rng, size*rank, 1))
+	m, cells := must(model.NewCP(nil, f, f, f)), must(tensor.NewCells(3, n))
+	for range n {
+		cells.Append([]int{rng.IntN(size), rng.IntN(size), rng.IntN(size)}, 0)
+	}
+	b.Run("cells", func(b *testing.B) {
+		for b.Loop() {
+			must(m.Predict(cells))
+		}
+	})
+	b.Run("dense", func(b *testing.B) {
+		for b.Loop() {
+			must(m.Dense())
+		}
+	})
 }

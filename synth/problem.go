@@ -10,8 +10,7 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"gonum.org/v1/gonum/floats"
-
+	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -178,7 +177,7 @@ func addNoise(rng *rand.Rand, values []float64, level float64) {
 		e := noise.NormFloat64()
 		sum += e * e
 	}
-	scale := level * floats.Norm(values, 2) / math.Sqrt(sum)
+	scale := level * linalg.Norm(nil, values) / math.Sqrt(sum)
 	noise = newRand(seed, problemStream)
 	for k := range values {
 		values[k] += scale * noise.NormFloat64()

@@ -7,6 +7,9 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/pool"
 )
 
 // TimesMatrix returns x ×ₙ A, which multiplies each fibre along a mode by A. The
@@ -112,9 +115,14 @@ func timesMatrix(x Tensor, mode int, a mat.Matrix) (Tensor, error) {
 // multiplySlabs sets each m×n slab of c to the m×k matrix a times the matching
 // k×n slab of b.
 func multiplySlabs(c, a, b []float64, m, k, n int) {
-	for slab := range len(c) / (m * n) {
-		mat.NewDense(m, n, c[slab*m*n:][:m*n]).Mul(mat.NewDense(m, k, a), mat.NewDense(k, n, b[slab*k*n:][:k*n]))
-	}
+	threads := pool.New(0)
+	defer threads.Close()
+	// A pool that is busy with many slabs runs each product on one thread.
+	threads.Split(len(c)/(m*n), float64(m*k)*linalg.ElementCost(n), func(_, lo, hi int) {
+		for slab := lo; slab < hi; slab++ {
+			linalg.Mul(threads, linalg.Wrap(m, n, c[slab*m*n:]), linalg.Wrap(m, k, a), linalg.Wrap(k, n, b[slab*k*n:]))
+		}
+	})
 }
 
 func listedTimesMatrix(f frame, x Tensor, mode int, a mat.Matrix) (Tensor, error) {

@@ -5,6 +5,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/polyad-go/polyad/internal/kernel"
+	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/internal/pool"
 )
 
@@ -37,7 +39,7 @@ func firstIn(n int, search func(lo, hi int) int) int {
 
 func countNaN(values []float64) float64 {
 	return floats.Sum(scan(len(values), func(lo, hi int) float64 {
-		if !math.IsNaN(sumSquares(values[lo:hi])) {
+		if !math.IsNaN(kernel.Active.SumSquares(values[lo:hi], 1)) {
 			return 0
 		}
 		n := 0
@@ -64,36 +66,18 @@ func sum(values []float64) float64 {
 
 // norm returns the 2-norm of the values that are not NaN, for any magnitude.
 func norm(values []float64) float64 {
-	const lossless = 1e-280 // squares that underflow are negligible beside this
-	total := 0.0
-	for _, part := range scan(len(values), func(lo, hi int) float64 {
-		if sum := sumSquares(values[lo:hi]); sum > lossless && sum <= math.MaxFloat64 {
-			return math.Sqrt(sum)
+	return linalg.Norm(nil, scan(len(values), func(lo, hi int) float64 {
+		if n := linalg.Norm(nil, values[lo:hi]); !math.IsNaN(n) {
+			return n
 		}
-		return scaledNorm(values[lo:hi])
-	}) {
-		total = math.Hypot(total, part)
-	}
-	return total
+		known := linalg.Borrow[float64](1, hi-lo)
+		defer linalg.Return(known)
+		for k, v := range values[lo:hi] {
+			if math.IsNaN(v) {
+				v = 0
+			}
+			known.Data[k] = v
+		}
+		return linalg.Norm(nil, known.Row(0))
+	}))
 }
-
-func scaledNorm(values []float64) float64 {
-	var peak, sum float64
-	for _, v := range values {
-		if v = math.Abs(v); v > peak {
-			peak = v
-		}
-	}
-	if peak == 0 || math.IsInf(peak, 0) {
-		return peak
-	}
-	for _, v := range values {
-		if !math.IsNaN(v) {
-			v /= peak
-			sum += v * v
-		}
-	}
-	return peak * math.Sqrt(sum)
-}
-
-func sumSquares(values []float64) float64 { return floats.Dot(values, values) }

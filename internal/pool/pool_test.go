@@ -42,7 +42,7 @@ func TestLoopsVisitEachItemOnce(t *testing.T) {
 func TestSumAddsPartsInOrder(t *testing.T) {
 	p := pool.New(4)
 	defer p.Close()
-	terms := []float64{1e16, 1, -1e16, 3} // the 1 is lost only in this order or few others
+	terms := []float64{1e16, 1, -1e16, 3} // added from the left, the 1 is lost
 	for range 200 {
 		if got := p.Sum(4, 1e6, func(lo, _ int) float64 { return terms[lo] }); got != 3 {
 			t.Fatalf("sum %g, want 3", got)
