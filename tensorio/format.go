@@ -16,8 +16,9 @@ import (
 // that can write is the one written.
 func formats() []*format {
 	return []*format{
-		npyFormat(),
-		npzFormat(),
+		npyFormat,
+		npzFormat,
+		matFormat,
 		frosttFormat,
 		toolboxTextFormat,
 		matrixMarketFormat,

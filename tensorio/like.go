@@ -2,6 +2,7 @@ package tensorio
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/polyad-go/polyad/tensor"
@@ -124,7 +125,9 @@ func (a alignment) scatter(x *tensor.Dense) (*tensor.Dense, error) {
 	if err != nil {
 		return nil, err
 	}
-	fillMissing(moved.Values())
+	for e := range moved.Values() {
+		moved.Values()[e] = math.NaN()
+	}
 	target := make([]int, len(a.shape))
 	for index, value := range x.All() {
 		for mode, i := range index {

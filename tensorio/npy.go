@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"math"
 
 	"github.com/polyad-go/polyad/internal/memory"
 	"github.com/polyad-go/polyad/internal/npy"
@@ -13,22 +12,20 @@ import (
 	"github.com/polyad-go/polyad/tensor"
 )
 
-func npyFormat() *format {
-	return &format{
-		name: "npy", noun: "a NumPy array", extensions: []string{".npy"},
-		signature: func(head []byte) bool { return bytes.HasPrefix(head, []byte(npy.Magic)) },
-		read:      readNPY,
-		write:     writeNPY, writeFlags: []flag{flagType, flagFortran}, everyCell: true,
-		holds: func(x TensorOutline, _ WriteOptions) error {
-			if !x.Listed {
-				return nil
-			}
-			if err := memory.Check("as a full array it", 8*tensor.Size(x.Shape)); err != nil {
-				return fmt.Errorf("%w; .tns and .npz keep it sparse", err)
-			}
+var npyFormat = &format{
+	name: "npy", noun: "a NumPy array", extensions: []string{".npy"},
+	signature: func(head []byte) bool { return bytes.HasPrefix(head, []byte(npy.Magic)) },
+	read:      readNPY,
+	write:     writeNPY, writeFlags: []flag{flagType, flagFortran}, everyCell: true,
+	holds: func(x TensorOutline, _ WriteOptions) error {
+		if !x.Listed {
 			return nil
-		},
-	}
+		}
+		if err := memory.Check("as a full array it", 8*tensor.Size(x.Shape)); err != nil {
+			return fmt.Errorf("%w; .tns and .npz keep it sparse", err)
+		}
+		return nil
+	},
 }
 
 func readNPY(s *source, o Options) (*contents, error) {
@@ -52,7 +49,7 @@ func readNPY(s *source, o Options) (*contents, error) {
 }
 
 func writeNPY(w io.Writer, x tensor.Tensor, o WriteOptions) error {
-	full, err := everyCell(x)
+	full, err := tensor.ToDense(x)
 	if err != nil {
 		return err
 	}
@@ -70,30 +67,6 @@ func arrayShape(shape []int) []int {
 func denseContents(shape []int, values []float64, notes ...string) (*contents, error) {
 	x, err := tensor.NewDense(arrayShape(shape), values)
 	return &contents{dense: x, notes: notes}, err
-}
-
-// everyCell writes out the zero or missing cells of a tensor that lists others.
-func everyCell(x tensor.Tensor) (*tensor.Dense, error) {
-	if dense, ok := x.(*tensor.Dense); ok {
-		return dense, nil
-	}
-	full, err := tensor.NewDense(x.Shape(), nil)
-	if err != nil {
-		return nil, err
-	}
-	if _, ok := x.(*tensor.Observed); ok {
-		fillMissing(full.Values())
-	}
-	for index, value := range x.All() {
-		full.Set(value, index...)
-	}
-	return full, nil
-}
-
-func fillMissing(values []float64) {
-	for e := range values {
-		values[e] = math.NaN()
-	}
 }
 
 func (o WriteOptions) elementType() rawarray.Type {

@@ -17,18 +17,16 @@ const (
 	defaultVariable = "X"
 )
 
-func npzFormat() *format {
-	return &format{
-		name: "npz", noun: "a NumPy archive", extensions: []string{".npz"},
-		signature: isNPZ,
-		read:      readNPZ, readFlags: []flag{flagVar},
-		variables: func(s *source, _ string) ([]variable, error) {
-			archive, err := openNPZ(s)
-			return npzVariables(archive), err
-		},
-		write: writeNPZ, writeFlags: []flag{flagType, flagFortran, flagCompress, flagVar}, holds: npzHolds,
-		writeModel: writeModelFile,
-	}
+var npzFormat = &format{
+	name: "npz", noun: "a NumPy archive", extensions: []string{".npz"},
+	signature: isNPZ,
+	read:      readNPZ, readFlags: []flag{flagVar},
+	variables: func(s *source, _ string) ([]variable, error) {
+		archive, err := openNPZ(s)
+		return npzVariables(archive), err
+	},
+	write: writeNPZ, writeFlags: []flag{flagType, flagFortran, flagCompress, flagVar}, holds: npzHolds,
+	writeModel: writeModelFile,
 }
 
 // isNPZ looks for a zip archive whose first member is an array.

@@ -87,7 +87,7 @@ func (r *scipyReader) coordinates() bool {
 
 func (r *scipyReader) rows() bool {
 	starts, minor := r.indices("indptr"), r.indices("indices")
-	major, ok := expandStarts(starts, len(minor))
+	major, ok := rawarray.ExpandStarts(starts, len(minor))
 	r.list.Index = [][]int32{major, minor}
 	return ok
 }
@@ -136,21 +136,6 @@ func (r *scipyReader) diagonals() bool {
 		}
 	}
 	return true
-}
-
-// expandStarts returns the row of each of n entries, given where each row's
-// entries start and the last row's end.
-func expandStarts(starts []int32, n int) (rows []int32, ok bool) {
-	if len(starts) == 0 || starts[0] != 0 || int(starts[len(starts)-1]) != n || !slices.IsSorted(starts) {
-		return nil, false
-	}
-	rows = make([]int32, n)
-	for row, end := range starts[1:] {
-		for e := starts[row]; e < end; e++ {
-			rows[e] = int32(row)
-		}
-	}
-	return rows, true
 }
 
 func addSciPySparse(archive *npy.Writer, x listedTensor, o WriteOptions) {

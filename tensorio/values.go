@@ -26,11 +26,7 @@ func finishDense(x *tensor.Dense, o Options) (*tensor.Dense, error) {
 		}
 	}
 	if e := screen(values, o); e >= 0 {
-		index := make([]int, len(x.Shape()))
-		for mode, size := range slices.Backward(x.Shape()) {
-			index[mode], e = e%size, e/size
-		}
-		return nil, infinite(index)
+		return nil, infinite(tensor.Unravel(make([]int, len(x.Shape())), x.Shape(), e))
 	}
 	return denseLike(x, o)
 }

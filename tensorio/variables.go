@@ -34,9 +34,7 @@ func (v variable) order() int {
 	return longModes(v.shape)
 }
 
-func longModes(shape []int) int {
-	return len(slices.DeleteFunc(slices.Clone(shape), func(size int) bool { return size == 1 }))
-}
+func longModes(shape []int) int { return len(withoutUnitModes(shape)) }
 
 func listVariables(variables []variable) string {
 	const most = 12

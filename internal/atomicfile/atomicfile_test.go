@@ -1,0 +1,61 @@
+package atomicfile
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func put(path, text string) error {
+	return Write(path, func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
+		return err
+	})
+}
+
+func holds(t *testing.T, path, want string) {
+	t.Helper()
+	if got, err := os.ReadFile(path); err != nil || string(got) != want {
+		t.Errorf("%s holds %q (%v), want %q", path, got, err, want)
+	}
+}
+
+func TestWriteKeepsLinksAndPermissions(t *testing.T) {
+	file, link := filepath.Join(t.TempDir(), "file"), filepath.Join(t.TempDir(), "link")
+	if err := errors.Join(os.WriteFile(file, []byte("old"), 0o600), os.Symlink(file, link)); err != nil {
+		t.Skip("needs symbolic links:", err)
+	}
+	if Check(link, 0, file) == nil {
+		t.Error("a link to an input was accepted")
+	}
+	if err := put(link, "new"); err != nil {
+		t.Fatal(err)
+	}
+	holds(t, file, "new")
+	if info, err := os.Stat(file); err != nil || info.Mode().Perm() != 0o600 {
+		t.Errorf("the file is now %v (%v)", info, err)
+	}
+}
+
+func TestWriteFolderIsAllOrNothing(t *testing.T) {
+	folder := filepath.Join(t.TempDir(), "out")
+	write := func(name, text string, failure error) error {
+		return WriteFolder(folder, func(stage string) error { return errors.Join(put(filepath.Join(stage, name), text), failure) })
+	}
+	if err := errors.Join(write("a", "1", nil), write("b", "2", nil)); err != nil {
+		t.Fatal(err)
+	}
+	if write("a", "3", io.ErrShortWrite) == nil {
+		t.Error("a failure was not reported")
+	}
+	holds(t, filepath.Join(folder, "a"), "1")
+	holds(t, filepath.Join(folder, "b"), "2")
+	if files, _ := os.ReadDir(folder); len(files) != 2 {
+		t.Errorf("the folder holds %v", files)
+	}
+	if CheckFolder(folder, 0, filepath.Join(folder, "a")) == nil {
+		t.Error("the folder of an input was accepted")
+	}
+}
