@@ -48,7 +48,7 @@ func (l *cellList) finish(in *Input, o Options) (notes []string, err error) {
 		return nil, infinite(l.position(e))
 	}
 	rule := cmp.Or(o.Repeats, tensor.Mean)
-	if absent == AbsentZero {
+	if absent == AbsentZero || l.events {
 		rule = cmp.Or(o.Repeats, tensor.Sum)
 	}
 	if in.Repeats, err = l.merge(rule, o); err != nil {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/polyad-go/polyad/internal/table"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -17,11 +18,16 @@ import (
 func formats() []*format {
 	return []*format{
 		npyFormat,
+		excelFormat(), // before the other zip file, whose signature it shares
 		npzFormat,
 		matFormat,
 		frosttFormat,
 		toolboxTextFormat,
 		matrixMarketFormat,
+		csvFormat(),
+		tsvFormat(),
+		parquetFormat(),
+		folderFormat(),
 	}
 }
 
@@ -32,6 +38,8 @@ type format struct {
 	noun string // for people: "a NumPy array"
 	// extensions are in lower case, with the dot. A folder's is folderExtension.
 	extensions []string
+	// table is empty unless the format is one of rows and columns.
+	table table.Format
 
 	// signature reports whether head is how every file of this format begins.
 	signature func(head []byte) bool

@@ -64,6 +64,15 @@ type Options struct {
 	Encoding string
 	// Zone is the time zone in which to bin numeric times. The default is UTC.
 	Zone string
+	// DateOrder is "dmy" or "mdy", for dates such as 03/04/2020 in a column that
+	// does not settle it.
+	DateOrder string
+	// Decimal is "point" or "comma", for numbers such as 1,234 in a column that
+	// does not settle it.
+	Decimal string
+	// SameLabels lists groups of modes of a long table whose labels are united,
+	// as a network's senders and receivers are.
+	SameLabels [][]int
 
 	// Like is a model whose shape, labels and index base the file shares, as a
 	// file of test cells or new samples does.
@@ -92,6 +101,8 @@ type WriteOptions struct {
 	MATVersion int
 	// Var names the variable in a .mat or .npz file. The default is "X".
 	Var string
+	// Long gives a table a row for each cell, even if the tensor is a full matrix.
+	Long bool
 	// IndexBase is a coordinate file's first index. The default is 1.
 	IndexBase model.IndexBase
 }
@@ -109,11 +120,14 @@ const (
 	flagSheet     flag = "--sheet"
 	flagEncoding  flag = "--encoding"
 	flagZone      flag = "--zone"
+	flagDateOrder flag = "--date-order"
+	flagDecimal   flag = "--decimal"
 
 	flagType       flag = "--type"
 	flagFortran    flag = "--fortran"
 	flagCompress   flag = "--compress"
 	flagMATVersion flag = "--mat-version"
+	flagLong       flag = "--long"
 )
 
 // flags says of each flag whether it was given.
@@ -124,12 +138,13 @@ func (o Options) flags() flags {
 		flagVar: o.Var != "", flagIndexBase: o.IndexBase != "", flagModes: len(o.Modes) > 0,
 		flagValue: o.Value != "", flagHeader: o.Header != "", flagRowLabels: o.RowLabels != "",
 		flagSheet: o.Sheet != "", flagEncoding: o.Encoding != "", flagZone: o.Zone != "",
+		flagDateOrder: o.DateOrder != "", flagDecimal: o.Decimal != "",
 	}
 }
 
 func (o WriteOptions) flags() flags {
 	return flags{
-		flagType: o.Type != "", flagFortran: o.Fortran, flagCompress: o.Compress,
+		flagType: o.Type != "", flagFortran: o.Fortran, flagCompress: o.Compress, flagLong: o.Long,
 		flagMATVersion: o.MATVersion != 0, flagVar: o.Var != "", flagIndexBase: o.IndexBase != "",
 	}
 }

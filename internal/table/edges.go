@@ -134,7 +134,7 @@ func (m *Matrix) looksLong() bool {
 		if same == 0 {
 			return false
 		}
-		if m.ColumnLabels != nil && (NamesKey(m.ColumnLabels[j]) || NamesValue(m.ColumnLabels[m.Columns-1])) {
+		if m.ColumnLabels != nil && (NamesKey(m.ColumnLabels[j]) || namesValue(m.ColumnLabels[m.Columns-1])) {
 			return true
 		}
 		// Σp² is the chance that two rows agree in this column.
@@ -146,7 +146,6 @@ func (m *Matrix) looksLong() bool {
 	return false
 }
 
-// NamesValue reports whether a column's name says that it holds the cells' values.
-func NamesValue(name string) bool {
+func namesValue(name string) bool {
 	return slices.Contains([]string{"value", "rating", "count"}, fold(name))
 }

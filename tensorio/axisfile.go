@@ -1,0 +1,183 @@
+package tensorio
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// ReadAxis returns the axis of a mode of that size, with names or numbers added
+// from a table. The spec is FILE or FILE:COLUMN.
+//
+// If the axis has labels and a column of the table holds them, rows are joined
+// by that key and give Titles. Otherwise the table needs a row for each index,
+// in order: numbers that rise or fall give Coords, and anything else Labels or,
+// if they repeat or the axis has some, Titles.
+//
+// Of the options it uses Header, Sheet, Encoding and Stdin.
+func ReadAxis(spec string, axis tensor.Axis, size int, o Options) (tensor.Axis, error) {
+	path, column := spec, ""
+	if _, err := os.Stat(spec); err != nil {
+		if colon := strings.LastIndexByte(spec, ':'); colon > 0 && !strings.ContainsAny(spec[colon:], `/\`) {
+			path, column = spec[:colon], spec[colon+1:]
+		}
+	}
+	return withSource(path, o, func(s *source) (tensor.Axis, error) {
+		if s.stream == nil {
+			return axis, errors.New("it is a folder, not a table")
+		}
+		options := o.tableOptions(table.CSV)
+		if f := findFormat(func(f *format) bool { return f.signature != nil && f.signature(s.head) }); f != nil && f.table != "" {
+			options.Format = f.table
+		}
+		options.Phrases = column == ""
+		t, err := s.table(options)
+		if err != nil {
+			return axis, err
+		}
+		f, err := readAxisFile(t, column)
+		if err != nil {
+			return axis, err
+		}
+		if key := f.keyColumn(axis); key >= 0 {
+			return f.join(axis, key)
+		}
+		return f.byPosition(axis, size, o.Header == No)
+	})
+}
+
+// An axisFile is a table of names.
+type axisFile struct {
+	*table.Table
+	columns [][]string
+	chosen  int // the column that the user named, or -1
+}
+
+func readAxisFile(t *table.Table, column string) (f axisFile, err error) {
+	f = axisFile{t, make([][]string, t.Width), -1}
+	if err := t.GuessHeader(); err != nil {
+		return f, err
+	}
+	if column != "" {
+		if f.chosen, err = t.Find(column); err != nil {
+			return f, err
+		}
+	}
+	for row, err := range t.Rows() {
+		if err != nil {
+			return f, err
+		}
+		for j, cell := range row.Cells {
+			f.columns[j] = append(f.columns[j], table.Canonical(cell))
+		}
+	}
+	return f, nil
+}
+
+// keyColumn returns the column that is named as the axis is or holds the most
+// of its labels, or -1 if none holds half. The chosen one is the last resort.
+func (f axisFile) keyColumn(axis tensor.Axis) int {
+	best, most := -1, 0
+	if f.Width == 1 || len(axis.Labels) == 0 {
+		return best
+	}
+	find := axis.Indexer(len(axis.Labels))
+	for j, cells := range f.columns {
+		found := map[int]bool{tensor.Unseen: true}
+		for _, cell := range cells {
+			found[find(cell)] = true
+		}
+		n := len(found) - 1
+		if n > 0 && j != f.chosen && axis.Name != "" && strings.EqualFold(f.Name(j), axis.Name) {
+			return j
+		}
+		if 2*n >= len(axis.Labels) && (n > most || n == most && best == f.chosen) {
+			best, most = j, n
+		}
+	}
+	return best
+}
+
+// names returns the chosen column, or else the first of text, or else the only
+// one besides the key.
+func (f axisFile) names(key int) (int, error) {
+	if f.chosen >= 0 {
+		return f.chosen, nil
+	}
+	for j, cells := range f.columns {
+		if j != key && len(cells) > 0 && slices.ContainsFunc(cells[min(1, len(cells)-1):], table.IsText) {
+			return j, nil
+		}
+	}
+	switch {
+	case f.Width == 1:
+		return 0, nil
+	case f.Width == 2 && key >= 0:
+		return 1 - key, nil
+	}
+	return 0, fmt.Errorf("it has %d columns: choose one with FILE:COLUMN", f.Width)
+}
+
+func (f axisFile) join(axis tensor.Axis, key int) (tensor.Axis, error) {
+	column, err := f.names(key)
+	if err != nil {
+		return axis, err
+	}
+	titles, repeated := map[string]string{}, map[string]string{}
+	for i, label := range f.columns[key] {
+		title := f.columns[column][i]
+		if old, ok := titles[label]; ok && old != title {
+			repeated[label] = old
+		}
+		titles[label] = title
+	}
+	axis.Titles = make([]string, len(axis.Labels))
+	for i, label := range axis.Labels {
+		if other, ok := repeated[label]; ok {
+			return axis, fmt.Errorf("it names %q both %q and %q", label, other, titles[label])
+		}
+		axis.Titles[i] = titles[label]
+	}
+	if coords := table.Scale(axis.Titles); coords != nil && !table.NamesKey(f.Name(column)) {
+		axis.Coords = coords
+	}
+	return axis, nil
+}
+
+func (f axisFile) byPosition(axis tensor.Axis, size int, noHeader bool) (tensor.Axis, error) {
+	column, err := f.names(-1)
+	if err != nil {
+		return axis, err
+	}
+	cells := f.columns[column]
+	if len(axis.Labels) > 0 && f.Width > 1 {
+		return axis, fmt.Errorf("no column holds the mode's labels, which are %s", table.List(axis.Labels))
+	}
+	if len(cells) == size+1 && f.Header == nil && !noHeader && table.IsText(cells[0]) {
+		usual := slices.Contains([]string{"name", "label", strings.ToLower(axis.Name)}, strings.ToLower(cells[0]))
+		if f.Width == 1 && !usual {
+			return axis, fmt.Errorf("it has %d rows, but the mode has %d; if %q is a header, add :%[3]s to the file's name", len(cells), size, cells[0])
+		}
+		cells = cells[1:]
+	}
+	if len(cells) != size {
+		return axis, fmt.Errorf("it has %s, but the mode has %d", counted(len(cells), "row"), size)
+	}
+	coords := table.Scale(cells)
+	switch {
+	case coords != nil && !table.NamesKey(f.Name(column)):
+		axis.Coords = coords
+		axis.Name = cmp.Or(axis.Name, f.Name(column))
+	case len(axis.Labels) == 0 && allDistinct(cells):
+		axis.Labels = cells
+	default:
+		axis.Titles = cells
+	}
+	return axis, nil
+}

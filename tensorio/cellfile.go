@@ -1,0 +1,257 @@
+package tensorio
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/polyad-go/polyad/internal/coord"
+	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// A CellFile lists cells of a model's tensor in a file's order, repeats
+// included. Its Values are nil if the file has none. A label that the model
+// lacks has the index [tensor.Unseen].
+type CellFile struct {
+	tensor.Cells
+	// Description says in one line what the file was understood to be.
+	Description string
+
+	like   *model.Model
+	base   model.IndexBase
+	labels []table.Series // the cells' positions as the file gave them
+}
+
+// ReadCells returns the cells at which to predict or score the model o.Like:
+// the rows of a long table or coordinate file, or the cells of an array that
+// are not missing.
+//
+// Without o.Modes, a table's columns are matched to the model's modes by name,
+// or else in order. Without o.Value, the values are those of the one column
+// that remains, if it holds numbers.
+func ReadCells(path string, o Options) (*CellFile, error) {
+	if o.Like == nil {
+		return nil, errors.New("reading cells needs a model in Options.Like")
+	}
+	o.FreeModes, o.SameLabels = nil, nil
+	if err := o.check(); err != nil {
+		return nil, err
+	}
+	return withSource(path, o, func(s *source) (*CellFile, error) {
+		f, err := recognise(s)
+		if err != nil {
+			return nil, err
+		}
+		if err := o.flags().refuse(f.noun, f.readFlags...); err != nil {
+			return nil, err
+		}
+		cells := &CellFile{like: o.Like, base: o.Like.IndexBase}
+		notes, err := cells.read(s, f, o)
+		if err != nil {
+			return nil, err
+		}
+		if e := screen(cells.Values, o); e >= 0 {
+			return nil, fmt.Errorf("entry %d is infinite", e+1)
+		}
+		cells.Description = fmt.Sprintf("%s %s values (%s)", counted(cells.Len(), "cell"), either(cells.Values != nil, "with", "without"),
+			strings.Join(append([]string{f.name}, notes...), ", "))
+		return cells, nil
+	})
+}
+
+func (f *CellFile) read(s *source, from *format, o Options) (notes []string, err error) {
+	var c *contents
+	switch {
+	case from.table != "":
+		t, err := openTable(s, from.table, o)
+		if err != nil {
+			return nil, err
+		}
+		if o.Modes, o.Value, err = cellColumns(t, o); err != nil {
+			return nil, err
+		} else if len(o.Modes) > 0 {
+			return f.fromTable(t, o)
+		}
+		if c, err = readMatrix(t, o); err != nil {
+			return nil, err
+		}
+	case from.name == string(coord.FROSTT):
+		options := coordinateOptions(s, o)
+		options.Shape = o.Like.Shape()
+		file, err := coord.ReadCells(unmarked(s.stream, s.head), options)
+		if err != nil {
+			return nil, err
+		}
+		c = &contents{list: &cellList{Cells: file.Cells, shape: options.Shape, base: file.Base}}
+	default:
+		if c, err = from.read(s, o); err != nil {
+			return nil, err
+		}
+	}
+	return c.notes, f.fromContents(c, o)
+}
+
+// cellColumns returns the columns of modes and values, or none for a matrix.
+func cellColumns(t *table.Table, o Options) (modes []string, value string, err error) {
+	if modes = o.Modes; len(modes) == 0 {
+		modes = modelColumns(t, o.Like)
+	}
+	shape := o.Like.Shape()
+	if extra := t.Width - len(shape); modes == nil {
+		// Only a model of a matrix can be given a matrix.
+		if len(shape) == 2 && (t.Width >= shape[1] && t.Width <= shape[1]+1 && len(t.Head) <= shape[0]+1 && len(t.Head) >= min(shape[0], 100) || o.RowLabels != "") {
+			return nil, o.Value, nil
+		}
+		for mode := range shape {
+			if name := axisOf(o.Like, mode).Name; extra < 0 || extra > 1 || t.Has(name) {
+				return nil, "", fmt.Errorf("say with --modes which columns hold the model's modes, %s", table.List(modeNames(o.Like)))
+			}
+			modes = append(modes, strconv.Itoa(mode+1))
+		}
+	}
+	if o.Value != "" {
+		return modes, o.Value, nil
+	}
+	o.Modes = modes
+	planned, _, err := planColumns(t, o)
+	if err != nil {
+		return nil, "", err
+	}
+	var others []int
+	for column := range t.Width {
+		if !slices.ContainsFunc(planned, func(m *tableMode) bool { return m.field.Column == column }) {
+			others = append(others, column)
+		}
+	}
+	isText := func(row table.Row) bool { return others[0] >= len(row.Cells) || table.IsText(row.Cells[others[0]]) }
+	if len(others) == 1 && !table.NamesKey(t.Name(others[0])) && !slices.ContainsFunc(t.Head, isText) {
+		value = columnName(t, others[0])
+	}
+	return modes, value, nil
+}
+
+func modeNames(m *model.Model) []string {
+	names := make([]string, len(m.Factors))
+	for mode := range names {
+		names[mode] = longName(axisOf(m, mode), mode)
+	}
+	return names
+}
+
+func (f *CellFile) fromTable(t *table.Table, o Options) (notes []string, err error) {
+	l, err := readLongTable(t, o, true)
+	if err != nil {
+		return nil, err
+	}
+	var columns []int
+	for mode, m := range l.modes {
+		unknown := m.relabel(o.Like, mode)
+		if axis := axisOf(o.Like, mode); len(unknown) > 0 && len(axis.Labels) == 0 {
+			return nil, fmt.Errorf("mode %d runs from %s to %s and has no labels, but %s has %s", mode+1,
+				f.label(mode, 0), f.label(mode, o.Like.Shape()[mode]-1), m.source, table.List(unknown))
+		}
+		if f.Index = append(f.Index, m.index); !slices.Contains(columns, m.field.Column) {
+			columns = append(columns, m.field.Column)
+			name := m.source
+			if t.Name(m.field.Column) == "" && m.bin.Name == "" {
+				name = longName(axisOf(o.Like, mode), mode)
+			}
+			f.labels = append(f.labels, table.Series{Name: name, Text: func(e int) string { return m.typed.Levels[m.typed.Codes[e]] }})
+		}
+	}
+	f.Values = l.values
+	return l.notes, nil
+}
+
+func (f *CellFile) fromContents(c *contents, o Options) error {
+	switch {
+	case c.list != nil:
+		if err := c.list.place(o); err != nil {
+			return err
+		}
+		if f.Cells = c.list.Cells; c.list.base != "" {
+			f.base = c.list.base
+		}
+	case c.dense != nil:
+		x, err := finishDense(c.dense, o)
+		if err != nil {
+			return err
+		}
+		known, err := tensor.ToObserved(x)
+		if err != nil {
+			return err
+		}
+		f.Cells = known.Cells()
+	default:
+		return errors.New("it holds a model, not cells")
+	}
+	for mode, name := range modeNames(f.like) {
+		f.labels = append(f.labels, table.Series{Name: name, Text: func(e int) string { return f.label(mode, int(f.Index[mode][e])) }})
+	}
+	return nil
+}
+
+// label spells an index as a table of cells does.
+func (f *CellFile) label(mode, i int) string {
+	axis := axisOf(f.like, mode)
+	if f.base == model.FromZero && len(axis.Labels)+len(axis.Coords) == 0 {
+		return strconv.Itoa(i)
+	}
+	return axis.Label(i)
+}
+
+// WriteCells saves the cells with columns of results, which have a number for
+// each. A table gives the cells as their own file did. A .tns or .npy file holds
+// a single result.
+func WriteCells(path string, cells *CellFile, results ...Column) error {
+	extension, packing := extensions(path)
+	if extension != ".tns" && extension != ".npy" {
+		sheet, err := resultSheet(cells.Len(), cells.labels, results)
+		if err != nil {
+			return err
+		}
+		return writeSheet(path, sheet)
+	}
+	if len(results) != 1 || len(results[0].Numbers) != cells.Len() {
+		return fmt.Errorf("%s: this format holds one number for each cell; use .csv", path)
+	}
+	if extension == ".npy" {
+		x, err := tensor.NewDense([]int{cells.Len()}, results[0].Numbers)
+		if err != nil {
+			return err
+		}
+		return Write(path, x, WriteOptions{})
+	}
+	var indices []table.Series
+	for _, index := range cells.Index {
+		if slices.Contains(index, tensor.Unseen) {
+			return fmt.Errorf("%s: labels that the model lacks have no index; use .csv", path)
+		}
+		first := 1.0
+		if cells.base == model.FromZero {
+			first = 0
+		}
+		indices = append(indices, table.Series{Number: func(e int) float64 { return float64(index[e]) + first }})
+	}
+	sheet, err := resultSheet(cells.Len(), indices, results)
+	if err != nil {
+		return err
+	}
+	sheet.NoHeader = true
+	out := output{path: path, compression: compressionNamed(packing)}
+	return out.write(func(w io.Writer) error { return table.Write(w, table.Spaces, sheet) })
+}
+
+// PrintCells is [WriteCells] to a stream, as CSV.
+func PrintCells(w io.Writer, cells *CellFile, results ...Column) error {
+	sheet, err := resultSheet(cells.Len(), cells.labels, results)
+	if err != nil {
+		return err
+	}
+	return table.Write(w, table.CSV, sheet)
+}

@@ -1,0 +1,132 @@
+package tensorio
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+func folderFormat() *format {
+	return &format{
+		name: "folder", noun: "a folder of matrices", extensions: []string{folderExtension},
+		read: readFolder, readFlags: []flag{flagHeader, flagRowLabels, flagSheet, flagEncoding, flagDecimal, flagVar},
+		writeModelFolder: writeModelFolder,
+	}
+}
+
+// readFolder stacks a matrix from each file. The files are the first mode.
+func readFolder(s *source, o Options) (*contents, error) {
+	names, skipped, err := sampleFiles(s.path)
+	if err != nil {
+		return nil, err
+	}
+	c := &contents{notes: []string{"a matrix from each of " + counted(len(names), "file")}}
+	if len(skipped) > 0 {
+		c.warnings = append(c.warnings, "left out "+table.List(skipped))
+	}
+	o.Like, o.SameLabels = nil, nil
+	var first *tensor.Dense
+	var mismatches []string
+	for i, name := range names {
+		x, err := withSource(filepath.Join(s.path, name), o, func(s *source) (*tensor.Dense, error) { return s.matrix(o) })
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, errors.Unwrap(err))
+		}
+		if i == 0 {
+			first = x
+			if c.dense, err = tensor.NewDense(append([]int{len(names)}, x.Shape()...), nil); err != nil {
+				return nil, err
+			}
+		}
+		if difference := differs(x, first); difference != "" {
+			mismatches = append(mismatches, name+" has "+difference)
+		} else {
+			copy(c.dense.Values()[i*len(x.Values()):], x.Values())
+		}
+	}
+	if n := len(mismatches); n > 0 {
+		return nil, fmt.Errorf("%s did not match %s, which is %s: %s", counted(n, "file"), names[0],
+			tensor.FormatShape(first.Shape()), strings.Join(mismatches[:min(n, 5)], "; "))
+	}
+	samples := tensor.Axis{Name: "sample"}
+	for _, name := range names {
+		extension, packing := extensions(name)
+		samples.Labels = append(samples.Labels, table.Canonical(name[:len(name)-len(extension+packing)]))
+	}
+	if !allDistinct(samples.Labels) {
+		samples.Labels = names
+	}
+	return c, setAxes(c.dense, append([]tensor.Axis{samples}, first.Axes()...))
+}
+
+func (s *source) matrix(o Options) (*tensor.Dense, error) {
+	_, c, err := s.contents(o)
+	if err != nil {
+		return nil, err
+	}
+	if c.dense == nil || len(c.dense.Shape()) != 2 {
+		return nil, errors.New("it does not hold a full matrix")
+	}
+	return c.dense, nil
+}
+
+var digits = regexp.MustCompile(`\d+`)
+
+// sampleFiles lists the files of a known format, with s2 before s10, and what
+// else is there apart from hidden files and Excel's locks.
+func sampleFiles(folder string) (names, skipped []string, err error) {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, nil, err
+	}
+	keys := map[string]string{}
+	for _, entry := range entries {
+		name := entry.Name()
+		extension, _ := extensions(name)
+		known := findFormat(func(f *format) bool { return f.read != nil && slices.Contains(f.extensions, extension) })
+		switch {
+		case strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$"):
+		case known == nil || entry.IsDir() || strings.HasPrefix(strings.ToLower(name), "readme"):
+			skipped = append(skipped, name)
+		default:
+			names = append(names, name)
+			keys[name] = digits.ReplaceAllStringFunc(strings.ToLower(name), func(n string) string { return fmt.Sprintf("%030s", n) })
+		}
+	}
+	if len(names) == 0 {
+		return nil, nil, errors.New("the folder holds no tables or arrays")
+	}
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(keys[a], keys[b]) })
+	return names, skipped, nil
+}
+
+// differs says how a matrix's shape or labels differ from another's, if they do.
+func differs(x, from *tensor.Dense) string {
+	if !slices.Equal(x.Shape(), from.Shape()) {
+		return "shape " + tensor.FormatShape(x.Shape())
+	}
+	for mode, edge := range []string{"row", "column"} {
+		own, theirs := x.Axes()[mode], from.Axes()[mode]
+		if len(own.Coords) > 0 && slices.Equal(own.Coords, theirs.Coords) {
+			continue
+		}
+		for i := range x.Shape()[mode] {
+			if own.Label(i) != theirs.Label(i) {
+				return fmt.Sprintf("%s %q in place of %q", edge, own.Label(i), theirs.Label(i))
+			}
+		}
+	}
+	return ""
+}
+
+func allDistinct(labels []string) bool {
+	return len(slices.Compact(slices.Sorted(slices.Values(labels)))) == len(labels)
+}

@@ -1,0 +1,137 @@
+package tensorio
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// tableFormat returns a format of rows and columns. It is named after its kind.
+func tableFormat(kind table.Format, noun string, extensions []string, own ...flag) *format {
+	return &format{
+		name: string(kind), noun: noun, extensions: extensions, table: kind,
+		read: func(s *source, o Options) (*contents, error) {
+			t, err := openTable(s, kind, o)
+			if err != nil {
+				return nil, err
+			}
+			return readTable(t, o)
+		},
+		readFlags: append(own, flagModes, flagValue, flagHeader, flagRowLabels, flagZone, flagDateOrder, flagDecimal),
+		write: func(w io.Writer, x tensor.Tensor, o WriteOptions) error {
+			return table.Write(w, kind, tensorSheet(x, o))
+		},
+		writeFlags: []flag{flagLong},
+		holds:      func(x TensorOutline, o WriteOptions) error { return tableHolds(kind, x, o) },
+	}
+}
+
+func csvFormat() *format {
+	f := tableFormat(table.CSV, "a text table", []string{".csv", ".txt", ".dat"}, flagEncoding)
+	f.resembles = func(head []byte) bool {
+		text, _ := io.ReadAll(unmarked(bytes.NewReader(head), head))
+		return bytes.IndexByte(text, 0) < 0 && bytes.ContainsAny(text, ",;\t ")
+	}
+	return f
+}
+
+func tsvFormat() *format {
+	return tableFormat(table.TSV, "a text table", []string{".tsv", ".tab"}, flagEncoding)
+}
+
+func excelFormat() *format {
+	f := tableFormat(table.Excel, "an Excel workbook", []string{".xlsx"}, flagSheet)
+	// A workbook is a zip file, as a NumPy archive is. Its first member tells which.
+	f.signature = func(head []byte) bool {
+		const nameAt = 30
+		return bytes.HasPrefix(head, []byte("PK\x03\x04")) &&
+			slices.ContainsFunc([]string{"[Content_Types]", "xl/", "docProps/", "_rels/", "customXml/"}, func(name string) bool {
+				return bytes.HasPrefix(head[min(nameAt, len(head)):], []byte(name))
+			})
+	}
+	f.writeModel = func(w io.Writer, m *model.Model) error { return table.Write(w, table.Excel, modelSheets(m)...) }
+	f.holdsModel = excelHoldsModel
+	return f
+}
+
+func parquetFormat() *format {
+	f := tableFormat(table.Parquet, "a Parquet file", []string{".parquet", ".pq"})
+	f.signature = func(head []byte) bool { return bytes.HasPrefix(head, []byte("PAR1")) }
+	return f
+}
+
+func (o Options) tableOptions(kind table.Format) table.Options {
+	return table.Options{
+		Format: kind, Encoding: o.Encoding, Sheet: o.Sheet, Header: table.Answer(o.Header), RowLabels: table.Answer(o.RowLabels),
+		Decimal: o.Decimal, DateOrder: o.DateOrder, Threads: o.Threads,
+	}
+}
+
+func openTable(s *source, kind table.Format, o Options) (*table.Table, error) {
+	return s.table(o.tableOptions(kind))
+}
+
+func (s *source) table(o table.Options) (*table.Table, error) {
+	if o.Format != table.Parquet {
+		return table.Open(s.stream, o)
+	}
+	whole, err := s.sections()
+	if err != nil {
+		return nil, err
+	}
+	return table.Open(whole, o)
+}
+
+// readTable reads a long table if its modes are known, and otherwise a matrix.
+func readTable(t *table.Table, o Options) (*contents, error) {
+	if len(o.Modes) > 0 {
+		return readLong(t, o)
+	}
+	if o.Modes = modelColumns(t, o.Like); o.Modes == nil {
+		return readMatrix(t, o)
+	}
+	if o.Value == "" && t.Width > len(o.Modes) {
+		return nil, errors.New("name its column of values with --value, or count its rows with --modes")
+	}
+	return readLong(t, o)
+}
+
+func readMatrix(t *table.Table, o Options) (*contents, error) {
+	given := flags{flagValue: o.Value != "", flagZone: o.Zone != "", flagDateOrder: o.DateOrder != ""}
+	if err := given.refuse("a matrix; name the columns of a long table with --modes"); err != nil {
+		return nil, err
+	}
+	m, err := t.Matrix()
+	if err != nil {
+		return nil, err
+	}
+	x, err := tensor.NewDense([]int{m.Rows, m.Columns}, m.Values)
+	if err != nil {
+		return nil, err
+	}
+	axes := []tensor.Axis{{Name: m.Corner, Labels: m.RowLabels}, {Labels: m.ColumnLabels}}
+	for mode, axis := range axes {
+		if coords := table.Scale(axis.Labels); len(coords) > 1 && !table.NamesKey(axis.Name) {
+			axes[mode].Coords = coords
+		}
+	}
+	if len(o.SameLabels) > 0 && (m.Rows != m.Columns || m.RowLabels != nil && m.ColumnLabels != nil && !slices.Equal(m.RowLabels, m.ColumnLabels)) {
+		return nil, errors.New("to share labels, a matrix needs the same ones in the same order along both edges")
+	}
+	edges := fmt.Sprintf("a matrix with %s and %s", either(m.ColumnLabels != nil, "a header", "no header"),
+		either(m.RowLabels != nil, "row labels", "no row labels"))
+	return &contents{dense: x, notes: append(t.Notes, edges)}, setAxes(x, axes)
+}
+
+func either(condition bool, yes, no string) string {
+	if condition {
+		return yes
+	}
+	return no
+}

@@ -1,0 +1,161 @@
+package tensorio
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/polyad-go/polyad/internal/atomicfile"
+	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// A Column is a column of results. It has either Text or Numbers.
+type Column struct {
+	Name    string
+	Text    []string
+	Numbers []float64
+}
+
+func (c Column) series() table.Series {
+	if c.Text != nil {
+		return table.Series{Name: c.Name, Text: func(i int) string { return c.Text[i] }}
+	}
+	return table.Series{Name: c.Name, Number: func(i int) float64 { return c.Numbers[i] }}
+}
+
+func (c Column) len() int { return max(len(c.Text), len(c.Numbers)) }
+
+// LabelColumns returns the columns that say what the indices of a mode of that
+// size stand for: their labels under the given name, and any titles.
+func LabelColumns(name string, axis tensor.Axis, size int) []Column {
+	labels := Column{Name: name, Text: make([]string, size)}
+	for i := range labels.Text {
+		labels.Text[i] = axis.Label(i)
+	}
+	if len(axis.Titles) == 0 {
+		return []Column{labels}
+	}
+	return []Column{labels, {Name: "title", Text: axis.Titles}}
+}
+
+// WriteTable saves columns of one length as CSV, TSV, a workbook or Parquet, by
+// the path's extension. Text stays text, even if it looks like a formula.
+func WriteTable(path string, columns ...Column) error {
+	sheet, err := columnSheet(columns)
+	if err != nil {
+		return err
+	}
+	return writeSheet(path, sheet)
+}
+
+// PrintTable is [WriteTable] to a stream, as CSV.
+func PrintTable(w io.Writer, columns ...Column) error {
+	sheet, err := columnSheet(columns)
+	if err != nil {
+		return err
+	}
+	return table.Write(w, table.CSV, sheet)
+}
+
+// CheckTableOutput is [CheckOutput] for [WriteTable].
+func CheckTableOutput(path string, rows, columns int, inputs ...string) error {
+	_, err := tableOutput(path, rows, columns, inputs)
+	return err
+}
+
+// CheckCellsOutput is [CheckOutput] for [WriteCells].
+func CheckCellsOutput(path string, cells *CellFile, inputs ...string) error {
+	if extension, _ := extensions(path); extension == ".tns" || extension == ".npy" {
+		return atomicfile.Check(path, 8*float64(cells.Len()), inputs...)
+	}
+	return CheckTableOutput(path, cells.Len(), len(cells.labels)+1, inputs...)
+}
+
+func tableOutput(path string, rows, columns int, inputs []string) (output, error) {
+	out, err := newOutput(path, "a table", func(f *format) bool { return f.table != "" })
+	if err == nil {
+		err = table.Fits(out.format.table, float64(rows), float64(columns))
+	}
+	if err != nil {
+		return out, &atomicfile.Error{Path: path, Err: err}
+	}
+	return out, out.check(8*float64(rows)*float64(columns), inputs)
+}
+
+func writeSheet(path string, sheet table.Sheet) error {
+	out, err := tableOutput(path, sheet.Rows, len(sheet.Columns), nil)
+	if err != nil {
+		return err
+	}
+	return out.write(func(w io.Writer) error { return table.Write(w, out.format.table, sheet) })
+}
+
+func columnSheet(columns []Column) (table.Sheet, error) {
+	rows := 0
+	if len(columns) > 0 {
+		rows = columns[0].len()
+	}
+	return resultSheet(rows, nil, columns)
+}
+
+func resultSheet(rows int, labels []table.Series, results []Column) (table.Sheet, error) {
+	sheet := table.Sheet{Name: "results", Rows: rows, Columns: slices.Clone(labels)}
+	for _, c := range results {
+		if c.len() != rows {
+			return sheet, fmt.Errorf("column %q has %s, but the table has %d", c.Name, counted(c.len(), "row"), rows)
+		}
+		sheet.Columns = append(sheet.Columns, c.series())
+	}
+	return sheet, nil
+}
+
+// asMatrix reports whether a tensor is written as a matrix rather than long.
+func asMatrix(x TensorOutline, o WriteOptions) bool { return len(x.Shape) == 2 && !x.Listed && !o.Long }
+
+func tableHolds(kind table.Format, x TensorOutline, o WriteOptions) error {
+	switch {
+	case asMatrix(x, o):
+		return table.Fits(kind, float64(x.Shape[0]), float64(x.Shape[1])+1)
+	case x.Listed:
+		return table.Fits(kind, float64(x.Entries), float64(len(x.Shape)+1))
+	}
+	return table.Fits(kind, tensor.Size(x.Shape), float64(len(x.Shape)+1))
+}
+
+func tensorSheet(x tensor.Tensor, o WriteOptions) table.Sheet {
+	if asMatrix(Outline(x), o) {
+		return matrixSheet(x)
+	}
+	values := Column{Name: "value", Numbers: x.Values()}
+	sheet := table.Sheet{Name: "data", Rows: values.len()}
+	stride := sheet.Rows
+	for mode, size := range x.Shape() {
+		stride /= size
+		axis, step := x.Axes()[mode], stride
+		label := func(e int) string { return axis.Label(e / step % size) }
+		if listed, ok := x.(interface{ Cells() tensor.Cells }); ok {
+			index := listed.Cells().Index[mode]
+			label = func(e int) string { return axis.Label(int(index[e])) }
+		}
+		sheet.Columns = append(sheet.Columns, table.Series{Name: longName(axis, mode), Text: label})
+	}
+	sheet.Columns = append(sheet.Columns, values.series())
+	return sheet
+}
+
+// matrixSheet gives a matrix both edges if it has labels along either. If the
+// labels are numbers, a blank corner marks them as labels.
+func matrixSheet(x tensor.Tensor) table.Sheet {
+	rows, columns := x.Axes()[0], x.Axes()[1]
+	width, values := x.Shape()[1], x.Values()
+	sheet := table.Sheet{Name: "data", Rows: x.Shape()[0]}
+	if sheet.NoHeader = len(rows.Labels)+len(rows.Coords)+len(columns.Labels)+len(columns.Coords) == 0; !sheet.NoHeader {
+		corner := either(table.IsText(rows.Label(0)) && table.IsText(columns.Label(0)), rows.Name, "")
+		sheet.Columns = append(sheet.Columns, table.Series{Name: corner, Text: rows.Label})
+	}
+	for j := range width {
+		sheet.Columns = append(sheet.Columns, table.Series{Name: columns.Label(j), Number: func(i int) float64 { return values[i*width+j] }})
+	}
+	return sheet
+}
