@@ -19,9 +19,9 @@ func Cholesky(g Matrix) bool {
 		row := g.Row(i)[:i+1]
 		for j := range i {
 			other := g.Row(j)[:j+1]
-			row[j] = (row[j] - dot(row[:j], other)) * other[j]
+			row[j] = (row[j] - Dot(row[:j], other)) * other[j]
 		}
-		pivot := row[i] - dot(row[:i], row)
+		pivot := row[i] - Dot(row[:i], row)
 		if !(pivot > pivotFloor*row[i]) {
 			return false
 		}
@@ -30,8 +30,8 @@ func Cholesky(g Matrix) bool {
 	return true
 }
 
-// dot returns the inner product of x with the start of y.
-func dot(x, y []float64) float64 {
+// Dot returns the inner product of a short x with the start of y.
+func Dot(x, y []float64) float64 {
 	y = y[:len(x)]
 	var even, odd float64
 	i := 1
@@ -49,7 +49,7 @@ func dot(x, y []float64) float64 {
 func SolveLower(l Matrix, x []float64) {
 	for i := range x {
 		row := l.Row(i)
-		x[i] = (x[i] - dot(x[:i], row)) * row[i]
+		x[i] = (x[i] - Dot(x[:i], row)) * row[i]
 	}
 }
 

@@ -2,6 +2,7 @@ package linalg
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -77,5 +78,21 @@ func Norm(p *pool.Pool, x []float64) float64 {
 		return norm(0x1p600)
 	default:
 		return plain
+	}
+}
+
+// Trace returns the sum of m's diagonal.
+func Trace(m Matrix) float64 {
+	sum := 0.0
+	for i := range m.Rows {
+		sum += m.At(i, i)
+	}
+	return sum
+}
+
+// Scale multiplies m by alpha.
+func Scale(m Matrix, alpha float64) {
+	if m.Rows > 0 && m.Cols > 0 {
+		ScaleColumns(nil, m, m, slices.Repeat([]float64{alpha}, m.Cols))
 	}
 }

@@ -135,47 +135,55 @@ func (job product[T]) spreadDepth(p *pool.Pool, cost float64) {
 	}
 }
 
-// Block sizes, in elements.
 var (
-	// bBlock of b, and cBlock of a or c, stay in the second-level cache.
-	bBlock = 1 << 15
-	cBlock = 1 << 14
-	// acrossDepth is how many rows of a transposed a are read side by side: more
-	// streams than that defeat the hardware's prefetching.
-	acrossDepth = 32
+	// Blocks of these many elements stay in the second-level cache together.
+	aBlock, bBlock, cBlock = 1 << 14, 1 << 15, 1 << 15
+
+	widestBlock = 256
 	// packFrom is the number of rows of c from which copying b into panels pays.
 	packFrom = 96
+	// A transposed a with rows longer than acrossFrom is read acrossDepth rows at
+	// a time: more streams than that defeat the hardware's prefetching.
+	acrossFrom, acrossDepth = 128, 48
 )
 
-// run takes the product on one thread.
+// run takes the product on one thread, in blocks that suit the caches.
 func (job product[T]) run() {
 	m, n, tile := job.c.Rows, job.c.Cols, job.kernel
-	width := evenly(n, max(tile.Cols, 256), tile.Cols)
+	width := evenly(n, widestBlock, tile.Cols)
 	depth := evenly(job.depth, bBlock/width, 1)
-	height := max(cBlock/depth, 1)
-	if job.a.Col != 1 {
-		if m > 128 {
-			depth = evenly(job.depth, max(acrossDepth, width), 1)
+	rows := func(height int) int { return (max(height, 1) + tile.Rows - 1) / tile.Rows * tile.Rows }
+	switch {
+	case job.b.Col != 1 || n > 2*tile.Cols && n > 64 && m >= packFrom:
+		packed := Borrow[T](depth, width)
+		job.blocks(rows(aBlock/depth), width, depth, packed.Data)
+		Return(packed)
+	case job.a.Col == 1 || m <= acrossFrom:
+		job.blocks(rows(aBlock/depth), width, depth, nil)
+	default:
+		// A band of c stays in cache while a few rows of a at a time stream by.
+		height, depth := rows(cBlock/width), evenly(job.depth, acrossDepth, 1)
+		for i := 0; i < m; i += height {
+			band := job
+			band.c, band.a = job.c.RowRange(i, min(i+height, m)), from(job.a, i, 0)
+			band.blocks(height, width, depth, nil)
 		}
-		height = cBlock / max(width, min(depth, 128))
 	}
-	height = (height + tile.Rows - 1) / tile.Rows * tile.Rows
+}
 
-	var packed *Mat[T]
-	if job.b.Col != 1 || n > 64 && m >= packFrom {
-		packed = Borrow[T](depth, width)
-		defer Return(packed)
-	}
+// blocks runs the kernel over blocks of the given sizes. With a buffer, it first
+// copies each block of b there, panel by panel.
+func (job product[T]) blocks(height, width, depth int, buffer []T) {
+	m, n, tile := job.c.Rows, job.c.Cols, job.kernel
 	for j0 := 0; j0 < n; j0 += width {
 		j1 := min(j0+width, n)
 		for k0 := 0; k0 < job.depth; k0 += depth {
 			k := min(depth, job.depth-k0)
 			for i := 0; i < m; i += height {
 				for j := j0; j < j1; j += tile.Cols {
-					cols := min(tile.Cols, j1-j)
-					b := from(job.b, k0, j)
-					if packed != nil {
-						panel := Wrap(k, cols, packed.Data[(j-j0)*k:])
+					cols, b := min(tile.Cols, j1-j), from(job.b, k0, j)
+					if buffer != nil {
+						panel := Wrap(k, cols, buffer[(j-j0)*k:])
 						if i == 0 {
 							pack(panel, b)
 						}

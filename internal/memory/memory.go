@@ -70,3 +70,8 @@ func Format(bytes float64) string {
 	}
 	return fmt.Sprintf("%.3g %s", bytes, units[0])
 }
+
+// Words returns the bit patterns of s, in its own memory.
+func Words(s []float64) []uint64 {
+	return unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(s))), len(s))
+}

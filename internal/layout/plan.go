@@ -1,0 +1,73 @@
+package layout
+
+import (
+	"math"
+	"slices"
+)
+
+// A modeRange is the modes lo to hi−1, which are adjacent in memory.
+type modeRange struct{ lo, hi int }
+
+func (r modeRange) has(mode int) bool { return r.lo <= mode && mode < r.hi }
+
+// The partial tensor may take this share of the tensor's size, or these many
+// elements if that is more.
+const (
+	partialShare = 0.14
+	partialFree  = 1 << 20
+)
+
+// horizon is for how many sweeps ahead passes are planned.
+const horizon = 6
+
+// plan returns the modes to contract for an MTTKRP that the partial tensor
+// cannot serve: the first pass of the cheapest way through the next few sweeps.
+func (x *Dense) plan(mode, rank int) modeRange {
+	at := slices.Index(x.order, mode)
+	upcoming := slices.Repeat(x.order, horizon+1)[max(at, 0):]
+	if at < 0 {
+		upcoming = []int{mode}
+	}
+	// cost[u] is the least cost of the updates from u on, beginning with a pass.
+	cost := make([]float64, len(upcoming)+1)
+	var first modeRange
+	for u := len(upcoming) - 1; u >= 0; u-- {
+		cost[u] = math.Inf(1)
+		for lo := range x.shape {
+			for r := (modeRange{lo, lo + 1}); r.hi <= len(x.shape) && !r.has(upcoming[u]); r.hi++ {
+				served := slices.IndexFunc(upcoming[u:], r.has)
+				if served < 0 {
+					served = len(upcoming) - u
+				}
+				if r.hi-r.lo == len(x.shape)-1 {
+					served = 1 // the result is the MTTKRP itself, and is not kept
+				}
+				if c := x.passCost(r, rank, served) + cost[u+served]; c < cost[u] {
+					cost[u], first = c, r
+				}
+			}
+		}
+	}
+	return first
+}
+
+// passCost estimates the time to contract a range and serve some updates from
+// the result, in units of reading the tensor once.
+func (x *Dense) passCost(r modeRange, rank, served int) float64 {
+	cells, middle, inner := float64(len(x.values)), float64(product(x.shape[r.lo:r.hi])), product(x.shape[r.hi:])
+	partial := float64(rank) / middle
+	pass := max(1, float64(rank)/24) // arithmetic outweighs memory from about that rank
+	// A tile of the product is about twelve rows of the result.
+	rows := float64(inner)
+	if inner == 1 {
+		rows = cells / middle
+	}
+	cost := pass*(1+6/rows) + partial*float64(2+served)
+	if r.hi-r.lo > 1 {
+		cost += 2 * middle * float64(rank) / cells // the Khatri-Rao rows
+	}
+	if partial > partialShare && partial*cells > partialFree {
+		cost += 100 * partial // only if nothing smaller will do
+	}
+	return cost
+}

@@ -1,0 +1,109 @@
+package layout
+
+import (
+	"sort"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/polyad-go/polyad/internal/kernel"
+	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/pool"
+)
+
+// Slices holds listed entries grouped by slice, in each of some modes. It
+// serves the methods that solve each row of a factor from that row's entries.
+type Slices struct {
+	pool  *pool.Pool
+	shape []int
+	modes []Rows
+}
+
+// Rows holds the entries of a tensor in the order of one mode's index. An entry
+// is known by its place in that order.
+type Rows struct {
+	sorted
+	// Weights holds each entry's weight, or is nil.
+	Weights []float64
+}
+
+// NewSlices groups the entries, and their weights if there are any, for the
+// given modes.
+func NewSlices(p *pool.Pool, e Entries, weights []float64, modes []int) *Slices {
+	x := &Slices{pool: p, shape: e.Shape, modes: make([]Rows, len(e.Shape))}
+	valueBits := significantBits(p, e.Values)
+	var place []int
+	if weights != nil {
+		place = make([]int, len(weights))
+	}
+	for _, mode := range modes {
+		rows := &x.modes[mode]
+		rows.sorted = newSorted(p, e, mode, valueBits, place)
+		if weights != nil {
+			rows.Weights = make([]float64, len(weights))
+			for e, at := range place {
+				rows.Weights[at] = weights[e]
+			}
+		}
+	}
+	return x
+}
+
+// Shape returns the size of each mode.
+func (x *Slices) Shape() []int { return x.shape }
+
+// Mode returns the entries grouped by a mode.
+func (x *Slices) Mode(mode int) *Rows { return &x.modes[mode] }
+
+// Span returns the place of row i's first entry, and of the next row's.
+func (r *Rows) Span(i int) (lo, hi int) { return r.starts[i], r.starts[i+1] }
+
+// Len returns the number of entries.
+func (r *Rows) Len() int { return r.starts[len(r.starts)-1] }
+
+// Values sets dst to the values of the entries from first on.
+func (r *Rows) Values(dst []float64, first int) {
+	for k := range dst {
+		dst[k] = r.records.Value(first + k)
+	}
+}
+
+// Index returns entry e's index in another mode.
+func (r *Rows) Index(e, mode int) int {
+	if mode > r.mode {
+		mode--
+	}
+	return r.records.Index(e, r.fields[mode])
+}
+
+// A Gatherer sets each row of z to the elementwise product of the other modes'
+// factor rows for one entry, from first on.
+type Gatherer func(z linalg.Matrix, first int)
+
+// Gatherer returns the Gatherer for some factors.
+func (r *Rows) Gatherer(factors []linalg.Matrix) Gatherer {
+	operands := r.operands(factors)
+	return func(z linalg.Matrix, first int) {
+		kernel.Active.Gather(z.Data, z.Stride, &r.records, first, z.Rows, operands, z.Cols)
+	}
+}
+
+// Sum cuts the rows into ranges of about equal work, given the nanoseconds for
+// an entry and for a row, and returns the sum of body over them.
+func (r *Rows) Sum(p *pool.Pool, entryCost, rowCost float64, body func(lo, hi int) float64) float64 {
+	rows := len(r.starts) - 1
+	work := func(i int) float64 { return entryCost*float64(r.starts[i]) + rowCost*float64(i) }
+	const leastWork = 10_000
+	sums := make([]float64, max(1, min(rows, 8*p.Threads(), int(work(rows)/leastWork))))
+	cut := func(part int) int {
+		if part == len(sums) {
+			return rows
+		}
+		return sort.Search(rows, func(i int) bool { return work(i) >= work(rows)*float64(part)/float64(len(sums)) })
+	}
+	p.Run(len(sums), func(part int) {
+		if lo, hi := cut(part), cut(part+1); lo < hi {
+			sums[part] = body(lo, hi)
+		}
+	})
+	return floats.Sum(sums)
+}
