@@ -37,6 +37,21 @@ func descend64AVX512(a *float64, b *float64, h *float64, rank int) float64
 func sumSquares64AVX512(x *float64, n int, scale float64) float64
 
 //go:noescape
+func exp64AVX512(dst *float64, src *float64, n int)
+
+//go:noescape
+func log64AVX512(dst *float64, src *float64, n int)
+
+//go:noescape
+func expColumns32AVX512(x *float32, peak *float32, sum *float32, m int, n int, ld int)
+
+//go:noescape
+func scaleColumns32AVX512(dst *float32, x *float32, scale *float32, m int, n int, ld int)
+
+//go:noescape
+func adagrad32AVX512(x *float32, h *float32, grad *float32, n int, step float32)
+
+//go:noescape
 func product64AVX2(c *float64, a *float64, b *float64, m int, n int, k int, ldc int, rsa int, csa int, ldb int, ahead int, pace int, alpha float64, add bool)
 
 //go:noescape
@@ -67,3 +82,18 @@ func descend64AVX2(a *float64, b *float64, h *float64, rank int) float64
 
 //go:noescape
 func sumSquares64AVX2(x *float64, n int, scale float64) float64
+
+//go:noescape
+func exp64AVX2(dst *float64, src *float64, n int)
+
+//go:noescape
+func log64AVX2(dst *float64, src *float64, n int)
+
+//go:noescape
+func expColumns32AVX2(x *float32, peak *float32, sum *float32, m int, n int, ld int)
+
+//go:noescape
+func scaleColumns32AVX2(dst *float32, x *float32, scale *float32, m int, n int, ld int)
+
+//go:noescape
+func adagrad32AVX2(x *float32, h *float32, grad *float32, n int, step float32)

@@ -4853,6 +4853,1253 @@ done222:
 	VZEROUPPER
 	RET
 
+// func exp64AVX512(dst *float64, src *float64, n int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·exp64AVX512(SB), NOSPLIT, $0-24
+	VMOVUPD constant0<>+0(SB), Z3
+	VMOVUPD constant1<>+0(SB), Z4
+	MOVQ    dst+0(FP), AX
+	MOVQ    src+8(FP), CX
+	MOVQ    n+16(FP), DX
+	LEAQ    -1(DX), BX
+	ANDQ    $0x00000007, BX
+	INCQ    BX
+	MOVQ    $-1, SI
+	BZHIQ   BX, SI, SI
+	KMOVW   SI, K1
+	DECQ    DX
+
+loop223:
+	CMPQ         DX, $0x00000008
+	JL           done224
+	VMOVUPD      (CX), Z0
+	VMAXPD       Z0, Z3, Z0
+	VMINPD       Z0, Z4, Z0
+	VMOVUPD      constant2<>+0(SB), Z2
+	VFMADD231PD  constant3<>+0(SB), Z0, Z2
+	VSUBPD       constant2<>+0(SB), Z2, Z2
+	VFNMADD231PD constant4<>+0(SB), Z2, Z0
+	VFNMADD231PD constant5<>+0(SB), Z2, Z0
+	VMOVUPD      constant6<>+0(SB), Z1
+	VFMADD213PD  constant7<>+0(SB), Z0, Z1
+	VFMADD213PD  constant8<>+0(SB), Z0, Z1
+	VFMADD213PD  constant9<>+0(SB), Z0, Z1
+	VFMADD213PD  constant10<>+0(SB), Z0, Z1
+	VFMADD213PD  constant11<>+0(SB), Z0, Z1
+	VFMADD213PD  constant12<>+0(SB), Z0, Z1
+	VFMADD213PD  constant13<>+0(SB), Z0, Z1
+	VFMADD213PD  constant14<>+0(SB), Z0, Z1
+	VFMADD213PD  constant15<>+0(SB), Z0, Z1
+	VFMADD213PD  constant16<>+0(SB), Z0, Z1
+	VFMADD213PD  constant17<>+0(SB), Z0, Z1
+	VFMADD213PD  constant18<>+0(SB), Z0, Z1
+	VFMADD213PD  constant18<>+0(SB), Z0, Z1
+	VSCALEFPD    Z2, Z1, Z1
+	VMOVUPD      Z1, (AX)
+	ADDQ         $0x40, AX
+	ADDQ         $0x40, CX
+	SUBQ         $0x00000008, DX
+	JMP          loop223
+
+done224:
+	VMOVUPD.Z    (CX), K1, Z0
+	VMAXPD       Z0, Z3, Z0
+	VMINPD       Z0, Z4, Z0
+	VMOVUPD      constant2<>+0(SB), Z2
+	VFMADD231PD  constant3<>+0(SB), Z0, Z2
+	VSUBPD       constant2<>+0(SB), Z2, Z2
+	VFNMADD231PD constant4<>+0(SB), Z2, Z0
+	VFNMADD231PD constant5<>+0(SB), Z2, Z0
+	VMOVUPD      constant6<>+0(SB), Z1
+	VFMADD213PD  constant7<>+0(SB), Z0, Z1
+	VFMADD213PD  constant8<>+0(SB), Z0, Z1
+	VFMADD213PD  constant9<>+0(SB), Z0, Z1
+	VFMADD213PD  constant10<>+0(SB), Z0, Z1
+	VFMADD213PD  constant11<>+0(SB), Z0, Z1
+	VFMADD213PD  constant12<>+0(SB), Z0, Z1
+	VFMADD213PD  constant13<>+0(SB), Z0, Z1
+	VFMADD213PD  constant14<>+0(SB), Z0, Z1
+	VFMADD213PD  constant15<>+0(SB), Z0, Z1
+	VFMADD213PD  constant16<>+0(SB), Z0, Z1
+	VFMADD213PD  constant17<>+0(SB), Z0, Z1
+	VFMADD213PD  constant18<>+0(SB), Z0, Z1
+	VFMADD213PD  constant18<>+0(SB), Z0, Z1
+	VSCALEFPD    Z2, Z1, Z1
+	VMOVUPD      Z1, K1, (AX)
+	VZEROUPPER
+	RET
+
+DATA constant0<>+0(SB)/8, $0xc0875427f6acad6f
+DATA constant0<>+8(SB)/8, $0xc0875427f6acad6f
+DATA constant0<>+16(SB)/8, $0xc0875427f6acad6f
+DATA constant0<>+24(SB)/8, $0xc0875427f6acad6f
+DATA constant0<>+32(SB)/8, $0xc0875427f6acad6f
+DATA constant0<>+40(SB)/8, $0xc0875427f6acad6f
+DATA constant0<>+48(SB)/8, $0xc0875427f6acad6f
+DATA constant0<>+56(SB)/8, $0xc0875427f6acad6f
+GLOBL constant0<>(SB), RODATA|NOPTR, $64
+
+DATA constant1<>+0(SB)/8, $0x40875427f6acad6f
+DATA constant1<>+8(SB)/8, $0x40875427f6acad6f
+DATA constant1<>+16(SB)/8, $0x40875427f6acad6f
+DATA constant1<>+24(SB)/8, $0x40875427f6acad6f
+DATA constant1<>+32(SB)/8, $0x40875427f6acad6f
+DATA constant1<>+40(SB)/8, $0x40875427f6acad6f
+DATA constant1<>+48(SB)/8, $0x40875427f6acad6f
+DATA constant1<>+56(SB)/8, $0x40875427f6acad6f
+GLOBL constant1<>(SB), RODATA|NOPTR, $64
+
+DATA constant2<>+0(SB)/8, $0x4338000000000000
+DATA constant2<>+8(SB)/8, $0x4338000000000000
+DATA constant2<>+16(SB)/8, $0x4338000000000000
+DATA constant2<>+24(SB)/8, $0x4338000000000000
+DATA constant2<>+32(SB)/8, $0x4338000000000000
+DATA constant2<>+40(SB)/8, $0x4338000000000000
+DATA constant2<>+48(SB)/8, $0x4338000000000000
+DATA constant2<>+56(SB)/8, $0x4338000000000000
+GLOBL constant2<>(SB), RODATA|NOPTR, $64
+
+DATA constant3<>+0(SB)/8, $0x3ff71547652b82fe
+DATA constant3<>+8(SB)/8, $0x3ff71547652b82fe
+DATA constant3<>+16(SB)/8, $0x3ff71547652b82fe
+DATA constant3<>+24(SB)/8, $0x3ff71547652b82fe
+DATA constant3<>+32(SB)/8, $0x3ff71547652b82fe
+DATA constant3<>+40(SB)/8, $0x3ff71547652b82fe
+DATA constant3<>+48(SB)/8, $0x3ff71547652b82fe
+DATA constant3<>+56(SB)/8, $0x3ff71547652b82fe
+GLOBL constant3<>(SB), RODATA|NOPTR, $64
+
+DATA constant4<>+0(SB)/8, $0x3fe62e42fee00000
+DATA constant4<>+8(SB)/8, $0x3fe62e42fee00000
+DATA constant4<>+16(SB)/8, $0x3fe62e42fee00000
+DATA constant4<>+24(SB)/8, $0x3fe62e42fee00000
+DATA constant4<>+32(SB)/8, $0x3fe62e42fee00000
+DATA constant4<>+40(SB)/8, $0x3fe62e42fee00000
+DATA constant4<>+48(SB)/8, $0x3fe62e42fee00000
+DATA constant4<>+56(SB)/8, $0x3fe62e42fee00000
+GLOBL constant4<>(SB), RODATA|NOPTR, $64
+
+DATA constant5<>+0(SB)/8, $0x3dea39ef35793c76
+DATA constant5<>+8(SB)/8, $0x3dea39ef35793c76
+DATA constant5<>+16(SB)/8, $0x3dea39ef35793c76
+DATA constant5<>+24(SB)/8, $0x3dea39ef35793c76
+DATA constant5<>+32(SB)/8, $0x3dea39ef35793c76
+DATA constant5<>+40(SB)/8, $0x3dea39ef35793c76
+DATA constant5<>+48(SB)/8, $0x3dea39ef35793c76
+DATA constant5<>+56(SB)/8, $0x3dea39ef35793c76
+GLOBL constant5<>(SB), RODATA|NOPTR, $64
+
+DATA constant6<>+0(SB)/8, $0x3de6124613a86d0a
+DATA constant6<>+8(SB)/8, $0x3de6124613a86d0a
+DATA constant6<>+16(SB)/8, $0x3de6124613a86d0a
+DATA constant6<>+24(SB)/8, $0x3de6124613a86d0a
+DATA constant6<>+32(SB)/8, $0x3de6124613a86d0a
+DATA constant6<>+40(SB)/8, $0x3de6124613a86d0a
+DATA constant6<>+48(SB)/8, $0x3de6124613a86d0a
+DATA constant6<>+56(SB)/8, $0x3de6124613a86d0a
+GLOBL constant6<>(SB), RODATA|NOPTR, $64
+
+DATA constant7<>+0(SB)/8, $0x3e21eed8eff8d898
+DATA constant7<>+8(SB)/8, $0x3e21eed8eff8d898
+DATA constant7<>+16(SB)/8, $0x3e21eed8eff8d898
+DATA constant7<>+24(SB)/8, $0x3e21eed8eff8d898
+DATA constant7<>+32(SB)/8, $0x3e21eed8eff8d898
+DATA constant7<>+40(SB)/8, $0x3e21eed8eff8d898
+DATA constant7<>+48(SB)/8, $0x3e21eed8eff8d898
+DATA constant7<>+56(SB)/8, $0x3e21eed8eff8d898
+GLOBL constant7<>(SB), RODATA|NOPTR, $64
+
+DATA constant8<>+0(SB)/8, $0x3e5ae64567f544e4
+DATA constant8<>+8(SB)/8, $0x3e5ae64567f544e4
+DATA constant8<>+16(SB)/8, $0x3e5ae64567f544e4
+DATA constant8<>+24(SB)/8, $0x3e5ae64567f544e4
+DATA constant8<>+32(SB)/8, $0x3e5ae64567f544e4
+DATA constant8<>+40(SB)/8, $0x3e5ae64567f544e4
+DATA constant8<>+48(SB)/8, $0x3e5ae64567f544e4
+DATA constant8<>+56(SB)/8, $0x3e5ae64567f544e4
+GLOBL constant8<>(SB), RODATA|NOPTR, $64
+
+DATA constant9<>+0(SB)/8, $0x3e927e4fb7789f5d
+DATA constant9<>+8(SB)/8, $0x3e927e4fb7789f5d
+DATA constant9<>+16(SB)/8, $0x3e927e4fb7789f5d
+DATA constant9<>+24(SB)/8, $0x3e927e4fb7789f5d
+DATA constant9<>+32(SB)/8, $0x3e927e4fb7789f5d
+DATA constant9<>+40(SB)/8, $0x3e927e4fb7789f5d
+DATA constant9<>+48(SB)/8, $0x3e927e4fb7789f5d
+DATA constant9<>+56(SB)/8, $0x3e927e4fb7789f5d
+GLOBL constant9<>(SB), RODATA|NOPTR, $64
+
+DATA constant10<>+0(SB)/8, $0x3ec71de3a556c734
+DATA constant10<>+8(SB)/8, $0x3ec71de3a556c734
+DATA constant10<>+16(SB)/8, $0x3ec71de3a556c734
+DATA constant10<>+24(SB)/8, $0x3ec71de3a556c734
+DATA constant10<>+32(SB)/8, $0x3ec71de3a556c734
+DATA constant10<>+40(SB)/8, $0x3ec71de3a556c734
+DATA constant10<>+48(SB)/8, $0x3ec71de3a556c734
+DATA constant10<>+56(SB)/8, $0x3ec71de3a556c734
+GLOBL constant10<>(SB), RODATA|NOPTR, $64
+
+DATA constant11<>+0(SB)/8, $0x3efa01a01a01a01a
+DATA constant11<>+8(SB)/8, $0x3efa01a01a01a01a
+DATA constant11<>+16(SB)/8, $0x3efa01a01a01a01a
+DATA constant11<>+24(SB)/8, $0x3efa01a01a01a01a
+DATA constant11<>+32(SB)/8, $0x3efa01a01a01a01a
+DATA constant11<>+40(SB)/8, $0x3efa01a01a01a01a
+DATA constant11<>+48(SB)/8, $0x3efa01a01a01a01a
+DATA constant11<>+56(SB)/8, $0x3efa01a01a01a01a
+GLOBL constant11<>(SB), RODATA|NOPTR, $64
+
+DATA constant12<>+0(SB)/8, $0x3f2a01a01a01a01a
+DATA constant12<>+8(SB)/8, $0x3f2a01a01a01a01a
+DATA constant12<>+16(SB)/8, $0x3f2a01a01a01a01a
+DATA constant12<>+24(SB)/8, $0x3f2a01a01a01a01a
+DATA constant12<>+32(SB)/8, $0x3f2a01a01a01a01a
+DATA constant12<>+40(SB)/8, $0x3f2a01a01a01a01a
+DATA constant12<>+48(SB)/8, $0x3f2a01a01a01a01a
+DATA constant12<>+56(SB)/8, $0x3f2a01a01a01a01a
+GLOBL constant12<>(SB), RODATA|NOPTR, $64
+
+DATA constant13<>+0(SB)/8, $0x3f56c16c16c16c17
+DATA constant13<>+8(SB)/8, $0x3f56c16c16c16c17
+DATA constant13<>+16(SB)/8, $0x3f56c16c16c16c17
+DATA constant13<>+24(SB)/8, $0x3f56c16c16c16c17
+DATA constant13<>+32(SB)/8, $0x3f56c16c16c16c17
+DATA constant13<>+40(SB)/8, $0x3f56c16c16c16c17
+DATA constant13<>+48(SB)/8, $0x3f56c16c16c16c17
+DATA constant13<>+56(SB)/8, $0x3f56c16c16c16c17
+GLOBL constant13<>(SB), RODATA|NOPTR, $64
+
+DATA constant14<>+0(SB)/8, $0x3f81111111111111
+DATA constant14<>+8(SB)/8, $0x3f81111111111111
+DATA constant14<>+16(SB)/8, $0x3f81111111111111
+DATA constant14<>+24(SB)/8, $0x3f81111111111111
+DATA constant14<>+32(SB)/8, $0x3f81111111111111
+DATA constant14<>+40(SB)/8, $0x3f81111111111111
+DATA constant14<>+48(SB)/8, $0x3f81111111111111
+DATA constant14<>+56(SB)/8, $0x3f81111111111111
+GLOBL constant14<>(SB), RODATA|NOPTR, $64
+
+DATA constant15<>+0(SB)/8, $0x3fa5555555555555
+DATA constant15<>+8(SB)/8, $0x3fa5555555555555
+DATA constant15<>+16(SB)/8, $0x3fa5555555555555
+DATA constant15<>+24(SB)/8, $0x3fa5555555555555
+DATA constant15<>+32(SB)/8, $0x3fa5555555555555
+DATA constant15<>+40(SB)/8, $0x3fa5555555555555
+DATA constant15<>+48(SB)/8, $0x3fa5555555555555
+DATA constant15<>+56(SB)/8, $0x3fa5555555555555
+GLOBL constant15<>(SB), RODATA|NOPTR, $64
+
+DATA constant16<>+0(SB)/8, $0x3fc5555555555555
+DATA constant16<>+8(SB)/8, $0x3fc5555555555555
+DATA constant16<>+16(SB)/8, $0x3fc5555555555555
+DATA constant16<>+24(SB)/8, $0x3fc5555555555555
+DATA constant16<>+32(SB)/8, $0x3fc5555555555555
+DATA constant16<>+40(SB)/8, $0x3fc5555555555555
+DATA constant16<>+48(SB)/8, $0x3fc5555555555555
+DATA constant16<>+56(SB)/8, $0x3fc5555555555555
+GLOBL constant16<>(SB), RODATA|NOPTR, $64
+
+DATA constant17<>+0(SB)/8, $0x3fe0000000000000
+DATA constant17<>+8(SB)/8, $0x3fe0000000000000
+DATA constant17<>+16(SB)/8, $0x3fe0000000000000
+DATA constant17<>+24(SB)/8, $0x3fe0000000000000
+DATA constant17<>+32(SB)/8, $0x3fe0000000000000
+DATA constant17<>+40(SB)/8, $0x3fe0000000000000
+DATA constant17<>+48(SB)/8, $0x3fe0000000000000
+DATA constant17<>+56(SB)/8, $0x3fe0000000000000
+GLOBL constant17<>(SB), RODATA|NOPTR, $64
+
+DATA constant18<>+0(SB)/8, $0x3ff0000000000000
+DATA constant18<>+8(SB)/8, $0x3ff0000000000000
+DATA constant18<>+16(SB)/8, $0x3ff0000000000000
+DATA constant18<>+24(SB)/8, $0x3ff0000000000000
+DATA constant18<>+32(SB)/8, $0x3ff0000000000000
+DATA constant18<>+40(SB)/8, $0x3ff0000000000000
+DATA constant18<>+48(SB)/8, $0x3ff0000000000000
+DATA constant18<>+56(SB)/8, $0x3ff0000000000000
+GLOBL constant18<>(SB), RODATA|NOPTR, $64
+
+// func log64AVX512(dst *float64, src *float64, n int)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·log64AVX512(SB), NOSPLIT, $0-24
+	MOVQ  dst+0(FP), AX
+	MOVQ  src+8(FP), CX
+	MOVQ  n+16(FP), DX
+	LEAQ  -1(DX), BX
+	ANDQ  $0x00000007, BX
+	INCQ  BX
+	MOVQ  $-1, SI
+	BZHIQ BX, SI, SI
+	KMOVW SI, K1
+	DECQ  DX
+
+loop225:
+	CMPQ        DX, $0x00000008
+	JL          done226
+	VMOVUPD     (CX), Z0
+	VMOVUPD     constant18<>+0(SB), Z1
+	VCMPPD      $0x11, constant20<>+0(SB), Z0, K2
+	VMOVUPD     constant19<>+0(SB), K2, Z1
+	VMULPD      Z0, Z1, Z1
+	VMOVUPD     constant21<>+0(SB), Z4
+	VCMPPD      $0x11, constant20<>+0(SB), Z0, K2
+	VMOVUPD     constant22<>+0(SB), K2, Z4
+	VPADDQ      constant23<>+0(SB), Z1, Z1
+	VPSRLQ      $0x34, Z1, Z2
+	VORPD       constant24<>+0(SB), Z2, Z2
+	VSUBPD      Z4, Z2, Z2
+	VANDPD      constant25<>+0(SB), Z1, Z1
+	VPADDQ      constant26<>+0(SB), Z1, Z1
+	VSUBPD      constant18<>+0(SB), Z1, Z1
+	VADDPD      constant27<>+0(SB), Z1, Z3
+	VDIVPD      Z3, Z1, Z3
+	VMULPD      Z3, Z3, Z6
+	VMOVUPD     constant28<>+0(SB), Z4
+	VFMADD213PD constant29<>+0(SB), Z6, Z4
+	VFMADD213PD constant30<>+0(SB), Z6, Z4
+	VFMADD213PD constant31<>+0(SB), Z6, Z4
+	VFMADD213PD constant32<>+0(SB), Z6, Z4
+	VFMADD213PD constant33<>+0(SB), Z6, Z4
+	VFMADD213PD constant34<>+0(SB), Z6, Z4
+	VFMADD213PD constant35<>+0(SB), Z6, Z4
+	VFMADD213PD constant36<>+0(SB), Z6, Z4
+	VFMADD213PD constant37<>+0(SB), Z6, Z4
+	VMULPD      constant17<>+0(SB), Z1, Z5
+	VMULPD      Z1, Z5, Z5
+	VFMADD213PD Z5, Z6, Z4
+	VMULPD      constant5<>+0(SB), Z2, Z6
+	VFMADD213PD Z6, Z3, Z4
+	VSUBPD      Z5, Z4, Z4
+	VADDPD      Z1, Z4, Z4
+	VFMADD231PD constant4<>+0(SB), Z2, Z4
+	VCMPPD      $0x1a, constant39<>+0(SB), Z0, K2
+	VMOVUPD     constant38<>+0(SB), K2, Z4
+	VCMPPD      $0x00, constant39<>+0(SB), Z0, K2
+	VMOVUPD     constant40<>+0(SB), K2, Z4
+	VCMPPD      $0x15, constant41<>+0(SB), Z0, K2
+	VMOVUPD     Z0, K2, Z4
+	VMOVUPD     Z4, (AX)
+	ADDQ        $0x40, AX
+	ADDQ        $0x40, CX
+	SUBQ        $0x00000008, DX
+	JMP         loop225
+
+done226:
+	VMOVUPD.Z   (CX), K1, Z0
+	VMOVUPD     constant18<>+0(SB), Z1
+	VCMPPD      $0x11, constant20<>+0(SB), Z0, K2
+	VMOVUPD     constant19<>+0(SB), K2, Z1
+	VMULPD      Z0, Z1, Z1
+	VMOVUPD     constant21<>+0(SB), Z4
+	VCMPPD      $0x11, constant20<>+0(SB), Z0, K2
+	VMOVUPD     constant22<>+0(SB), K2, Z4
+	VPADDQ      constant23<>+0(SB), Z1, Z1
+	VPSRLQ      $0x34, Z1, Z2
+	VORPD       constant24<>+0(SB), Z2, Z2
+	VSUBPD      Z4, Z2, Z2
+	VANDPD      constant25<>+0(SB), Z1, Z1
+	VPADDQ      constant26<>+0(SB), Z1, Z1
+	VSUBPD      constant18<>+0(SB), Z1, Z1
+	VADDPD      constant27<>+0(SB), Z1, Z3
+	VDIVPD      Z3, Z1, Z3
+	VMULPD      Z3, Z3, Z6
+	VMOVUPD     constant28<>+0(SB), Z4
+	VFMADD213PD constant29<>+0(SB), Z6, Z4
+	VFMADD213PD constant30<>+0(SB), Z6, Z4
+	VFMADD213PD constant31<>+0(SB), Z6, Z4
+	VFMADD213PD constant32<>+0(SB), Z6, Z4
+	VFMADD213PD constant33<>+0(SB), Z6, Z4
+	VFMADD213PD constant34<>+0(SB), Z6, Z4
+	VFMADD213PD constant35<>+0(SB), Z6, Z4
+	VFMADD213PD constant36<>+0(SB), Z6, Z4
+	VFMADD213PD constant37<>+0(SB), Z6, Z4
+	VMULPD      constant17<>+0(SB), Z1, Z5
+	VMULPD      Z1, Z5, Z5
+	VFMADD213PD Z5, Z6, Z4
+	VMULPD      constant5<>+0(SB), Z2, Z6
+	VFMADD213PD Z6, Z3, Z4
+	VSUBPD      Z5, Z4, Z4
+	VADDPD      Z1, Z4, Z4
+	VFMADD231PD constant4<>+0(SB), Z2, Z4
+	VCMPPD      $0x1a, constant39<>+0(SB), Z0, K2
+	VMOVUPD     constant38<>+0(SB), K2, Z4
+	VCMPPD      $0x00, constant39<>+0(SB), Z0, K2
+	VMOVUPD     constant40<>+0(SB), K2, Z4
+	VCMPPD      $0x15, constant41<>+0(SB), Z0, K2
+	VMOVUPD     Z0, K2, Z4
+	VMOVUPD     Z4, K1, (AX)
+	VZEROUPPER
+	RET
+
+DATA constant19<>+0(SB)/8, $0x4350000000000000
+DATA constant19<>+8(SB)/8, $0x4350000000000000
+DATA constant19<>+16(SB)/8, $0x4350000000000000
+DATA constant19<>+24(SB)/8, $0x4350000000000000
+DATA constant19<>+32(SB)/8, $0x4350000000000000
+DATA constant19<>+40(SB)/8, $0x4350000000000000
+DATA constant19<>+48(SB)/8, $0x4350000000000000
+DATA constant19<>+56(SB)/8, $0x4350000000000000
+GLOBL constant19<>(SB), RODATA|NOPTR, $64
+
+DATA constant20<>+0(SB)/8, $0x0010000000000000
+DATA constant20<>+8(SB)/8, $0x0010000000000000
+DATA constant20<>+16(SB)/8, $0x0010000000000000
+DATA constant20<>+24(SB)/8, $0x0010000000000000
+DATA constant20<>+32(SB)/8, $0x0010000000000000
+DATA constant20<>+40(SB)/8, $0x0010000000000000
+DATA constant20<>+48(SB)/8, $0x0010000000000000
+DATA constant20<>+56(SB)/8, $0x0010000000000000
+GLOBL constant20<>(SB), RODATA|NOPTR, $64
+
+DATA constant21<>+0(SB)/8, $0x43300000000003ff
+DATA constant21<>+8(SB)/8, $0x43300000000003ff
+DATA constant21<>+16(SB)/8, $0x43300000000003ff
+DATA constant21<>+24(SB)/8, $0x43300000000003ff
+DATA constant21<>+32(SB)/8, $0x43300000000003ff
+DATA constant21<>+40(SB)/8, $0x43300000000003ff
+DATA constant21<>+48(SB)/8, $0x43300000000003ff
+DATA constant21<>+56(SB)/8, $0x43300000000003ff
+GLOBL constant21<>(SB), RODATA|NOPTR, $64
+
+DATA constant22<>+0(SB)/8, $0x4330000000000435
+DATA constant22<>+8(SB)/8, $0x4330000000000435
+DATA constant22<>+16(SB)/8, $0x4330000000000435
+DATA constant22<>+24(SB)/8, $0x4330000000000435
+DATA constant22<>+32(SB)/8, $0x4330000000000435
+DATA constant22<>+40(SB)/8, $0x4330000000000435
+DATA constant22<>+48(SB)/8, $0x4330000000000435
+DATA constant22<>+56(SB)/8, $0x4330000000000435
+GLOBL constant22<>(SB), RODATA|NOPTR, $64
+
+DATA constant23<>+0(SB)/8, $0x00095f619980c433
+DATA constant23<>+8(SB)/8, $0x00095f619980c433
+DATA constant23<>+16(SB)/8, $0x00095f619980c433
+DATA constant23<>+24(SB)/8, $0x00095f619980c433
+DATA constant23<>+32(SB)/8, $0x00095f619980c433
+DATA constant23<>+40(SB)/8, $0x00095f619980c433
+DATA constant23<>+48(SB)/8, $0x00095f619980c433
+DATA constant23<>+56(SB)/8, $0x00095f619980c433
+GLOBL constant23<>(SB), RODATA|NOPTR, $64
+
+DATA constant24<>+0(SB)/8, $0x4330000000000000
+DATA constant24<>+8(SB)/8, $0x4330000000000000
+DATA constant24<>+16(SB)/8, $0x4330000000000000
+DATA constant24<>+24(SB)/8, $0x4330000000000000
+DATA constant24<>+32(SB)/8, $0x4330000000000000
+DATA constant24<>+40(SB)/8, $0x4330000000000000
+DATA constant24<>+48(SB)/8, $0x4330000000000000
+DATA constant24<>+56(SB)/8, $0x4330000000000000
+GLOBL constant24<>(SB), RODATA|NOPTR, $64
+
+DATA constant25<>+0(SB)/8, $0x000fffffffffffff
+DATA constant25<>+8(SB)/8, $0x000fffffffffffff
+DATA constant25<>+16(SB)/8, $0x000fffffffffffff
+DATA constant25<>+24(SB)/8, $0x000fffffffffffff
+DATA constant25<>+32(SB)/8, $0x000fffffffffffff
+DATA constant25<>+40(SB)/8, $0x000fffffffffffff
+DATA constant25<>+48(SB)/8, $0x000fffffffffffff
+DATA constant25<>+56(SB)/8, $0x000fffffffffffff
+GLOBL constant25<>(SB), RODATA|NOPTR, $64
+
+DATA constant26<>+0(SB)/8, $0x3fe6a09e667f3bcd
+DATA constant26<>+8(SB)/8, $0x3fe6a09e667f3bcd
+DATA constant26<>+16(SB)/8, $0x3fe6a09e667f3bcd
+DATA constant26<>+24(SB)/8, $0x3fe6a09e667f3bcd
+DATA constant26<>+32(SB)/8, $0x3fe6a09e667f3bcd
+DATA constant26<>+40(SB)/8, $0x3fe6a09e667f3bcd
+DATA constant26<>+48(SB)/8, $0x3fe6a09e667f3bcd
+DATA constant26<>+56(SB)/8, $0x3fe6a09e667f3bcd
+GLOBL constant26<>(SB), RODATA|NOPTR, $64
+
+DATA constant27<>+0(SB)/8, $0x4000000000000000
+DATA constant27<>+8(SB)/8, $0x4000000000000000
+DATA constant27<>+16(SB)/8, $0x4000000000000000
+DATA constant27<>+24(SB)/8, $0x4000000000000000
+DATA constant27<>+32(SB)/8, $0x4000000000000000
+DATA constant27<>+40(SB)/8, $0x4000000000000000
+DATA constant27<>+48(SB)/8, $0x4000000000000000
+DATA constant27<>+56(SB)/8, $0x4000000000000000
+GLOBL constant27<>(SB), RODATA|NOPTR, $64
+
+DATA constant28<>+0(SB)/8, $0x3fb8618618618618
+DATA constant28<>+8(SB)/8, $0x3fb8618618618618
+DATA constant28<>+16(SB)/8, $0x3fb8618618618618
+DATA constant28<>+24(SB)/8, $0x3fb8618618618618
+DATA constant28<>+32(SB)/8, $0x3fb8618618618618
+DATA constant28<>+40(SB)/8, $0x3fb8618618618618
+DATA constant28<>+48(SB)/8, $0x3fb8618618618618
+DATA constant28<>+56(SB)/8, $0x3fb8618618618618
+GLOBL constant28<>(SB), RODATA|NOPTR, $64
+
+DATA constant29<>+0(SB)/8, $0x3fbaf286bca1af28
+DATA constant29<>+8(SB)/8, $0x3fbaf286bca1af28
+DATA constant29<>+16(SB)/8, $0x3fbaf286bca1af28
+DATA constant29<>+24(SB)/8, $0x3fbaf286bca1af28
+DATA constant29<>+32(SB)/8, $0x3fbaf286bca1af28
+DATA constant29<>+40(SB)/8, $0x3fbaf286bca1af28
+DATA constant29<>+48(SB)/8, $0x3fbaf286bca1af28
+DATA constant29<>+56(SB)/8, $0x3fbaf286bca1af28
+GLOBL constant29<>(SB), RODATA|NOPTR, $64
+
+DATA constant30<>+0(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constant30<>+8(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constant30<>+16(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constant30<>+24(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constant30<>+32(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constant30<>+40(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constant30<>+48(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constant30<>+56(SB)/8, $0x3fbe1e1e1e1e1e1e
+GLOBL constant30<>(SB), RODATA|NOPTR, $64
+
+DATA constant31<>+0(SB)/8, $0x3fc1111111111111
+DATA constant31<>+8(SB)/8, $0x3fc1111111111111
+DATA constant31<>+16(SB)/8, $0x3fc1111111111111
+DATA constant31<>+24(SB)/8, $0x3fc1111111111111
+DATA constant31<>+32(SB)/8, $0x3fc1111111111111
+DATA constant31<>+40(SB)/8, $0x3fc1111111111111
+DATA constant31<>+48(SB)/8, $0x3fc1111111111111
+DATA constant31<>+56(SB)/8, $0x3fc1111111111111
+GLOBL constant31<>(SB), RODATA|NOPTR, $64
+
+DATA constant32<>+0(SB)/8, $0x3fc3b13b13b13b14
+DATA constant32<>+8(SB)/8, $0x3fc3b13b13b13b14
+DATA constant32<>+16(SB)/8, $0x3fc3b13b13b13b14
+DATA constant32<>+24(SB)/8, $0x3fc3b13b13b13b14
+DATA constant32<>+32(SB)/8, $0x3fc3b13b13b13b14
+DATA constant32<>+40(SB)/8, $0x3fc3b13b13b13b14
+DATA constant32<>+48(SB)/8, $0x3fc3b13b13b13b14
+DATA constant32<>+56(SB)/8, $0x3fc3b13b13b13b14
+GLOBL constant32<>(SB), RODATA|NOPTR, $64
+
+DATA constant33<>+0(SB)/8, $0x3fc745d1745d1746
+DATA constant33<>+8(SB)/8, $0x3fc745d1745d1746
+DATA constant33<>+16(SB)/8, $0x3fc745d1745d1746
+DATA constant33<>+24(SB)/8, $0x3fc745d1745d1746
+DATA constant33<>+32(SB)/8, $0x3fc745d1745d1746
+DATA constant33<>+40(SB)/8, $0x3fc745d1745d1746
+DATA constant33<>+48(SB)/8, $0x3fc745d1745d1746
+DATA constant33<>+56(SB)/8, $0x3fc745d1745d1746
+GLOBL constant33<>(SB), RODATA|NOPTR, $64
+
+DATA constant34<>+0(SB)/8, $0x3fcc71c71c71c71c
+DATA constant34<>+8(SB)/8, $0x3fcc71c71c71c71c
+DATA constant34<>+16(SB)/8, $0x3fcc71c71c71c71c
+DATA constant34<>+24(SB)/8, $0x3fcc71c71c71c71c
+DATA constant34<>+32(SB)/8, $0x3fcc71c71c71c71c
+DATA constant34<>+40(SB)/8, $0x3fcc71c71c71c71c
+DATA constant34<>+48(SB)/8, $0x3fcc71c71c71c71c
+DATA constant34<>+56(SB)/8, $0x3fcc71c71c71c71c
+GLOBL constant34<>(SB), RODATA|NOPTR, $64
+
+DATA constant35<>+0(SB)/8, $0x3fd2492492492492
+DATA constant35<>+8(SB)/8, $0x3fd2492492492492
+DATA constant35<>+16(SB)/8, $0x3fd2492492492492
+DATA constant35<>+24(SB)/8, $0x3fd2492492492492
+DATA constant35<>+32(SB)/8, $0x3fd2492492492492
+DATA constant35<>+40(SB)/8, $0x3fd2492492492492
+DATA constant35<>+48(SB)/8, $0x3fd2492492492492
+DATA constant35<>+56(SB)/8, $0x3fd2492492492492
+GLOBL constant35<>(SB), RODATA|NOPTR, $64
+
+DATA constant36<>+0(SB)/8, $0x3fd999999999999a
+DATA constant36<>+8(SB)/8, $0x3fd999999999999a
+DATA constant36<>+16(SB)/8, $0x3fd999999999999a
+DATA constant36<>+24(SB)/8, $0x3fd999999999999a
+DATA constant36<>+32(SB)/8, $0x3fd999999999999a
+DATA constant36<>+40(SB)/8, $0x3fd999999999999a
+DATA constant36<>+48(SB)/8, $0x3fd999999999999a
+DATA constant36<>+56(SB)/8, $0x3fd999999999999a
+GLOBL constant36<>(SB), RODATA|NOPTR, $64
+
+DATA constant37<>+0(SB)/8, $0x3fe5555555555555
+DATA constant37<>+8(SB)/8, $0x3fe5555555555555
+DATA constant37<>+16(SB)/8, $0x3fe5555555555555
+DATA constant37<>+24(SB)/8, $0x3fe5555555555555
+DATA constant37<>+32(SB)/8, $0x3fe5555555555555
+DATA constant37<>+40(SB)/8, $0x3fe5555555555555
+DATA constant37<>+48(SB)/8, $0x3fe5555555555555
+DATA constant37<>+56(SB)/8, $0x3fe5555555555555
+GLOBL constant37<>(SB), RODATA|NOPTR, $64
+
+DATA constant38<>+0(SB)/8, $0x7ff8000000000001
+DATA constant38<>+8(SB)/8, $0x7ff8000000000001
+DATA constant38<>+16(SB)/8, $0x7ff8000000000001
+DATA constant38<>+24(SB)/8, $0x7ff8000000000001
+DATA constant38<>+32(SB)/8, $0x7ff8000000000001
+DATA constant38<>+40(SB)/8, $0x7ff8000000000001
+DATA constant38<>+48(SB)/8, $0x7ff8000000000001
+DATA constant38<>+56(SB)/8, $0x7ff8000000000001
+GLOBL constant38<>(SB), RODATA|NOPTR, $64
+
+DATA constant39<>+0(SB)/8, $0x0000000000000000
+DATA constant39<>+8(SB)/8, $0x0000000000000000
+DATA constant39<>+16(SB)/8, $0x0000000000000000
+DATA constant39<>+24(SB)/8, $0x0000000000000000
+DATA constant39<>+32(SB)/8, $0x0000000000000000
+DATA constant39<>+40(SB)/8, $0x0000000000000000
+DATA constant39<>+48(SB)/8, $0x0000000000000000
+DATA constant39<>+56(SB)/8, $0x0000000000000000
+GLOBL constant39<>(SB), RODATA|NOPTR, $64
+
+DATA constant40<>+0(SB)/8, $0xfff0000000000000
+DATA constant40<>+8(SB)/8, $0xfff0000000000000
+DATA constant40<>+16(SB)/8, $0xfff0000000000000
+DATA constant40<>+24(SB)/8, $0xfff0000000000000
+DATA constant40<>+32(SB)/8, $0xfff0000000000000
+DATA constant40<>+40(SB)/8, $0xfff0000000000000
+DATA constant40<>+48(SB)/8, $0xfff0000000000000
+DATA constant40<>+56(SB)/8, $0xfff0000000000000
+GLOBL constant40<>(SB), RODATA|NOPTR, $64
+
+DATA constant41<>+0(SB)/8, $0x7ff0000000000000
+DATA constant41<>+8(SB)/8, $0x7ff0000000000000
+DATA constant41<>+16(SB)/8, $0x7ff0000000000000
+DATA constant41<>+24(SB)/8, $0x7ff0000000000000
+DATA constant41<>+32(SB)/8, $0x7ff0000000000000
+DATA constant41<>+40(SB)/8, $0x7ff0000000000000
+DATA constant41<>+48(SB)/8, $0x7ff0000000000000
+DATA constant41<>+56(SB)/8, $0x7ff0000000000000
+GLOBL constant41<>(SB), RODATA|NOPTR, $64
+
+// func expColumns32AVX512(x *float32, peak *float32, sum *float32, m int, n int, ld int)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·expColumns32AVX512(SB), NOSPLIT, $0-48
+	MOVQ      n+32(FP), AX
+	LEAQ      -1(AX), CX
+	ANDQ      $0x0000000f, CX
+	INCQ      CX
+	MOVQ      $-1, DX
+	BZHIQ     CX, DX, DX
+	KMOVW     DX, K1
+	CMPQ      AX, $0x00000010
+	JG        wider227
+	MOVQ      x+0(FP), AX
+	VMOVUPS.Z (AX), K1, Z0
+	MOVQ      x+0(FP), AX
+	MOVQ      ld+40(FP), CX
+	SHLQ      $0x02, CX
+	MOVQ      m+24(FP), DX
+
+loop228:
+	VMAXPS (AX), Z0, K1, Z0
+	ADDQ   CX, AX
+	DECQ   DX
+	JNZ    loop228
+	VXORPD Z1, Z1, Z1
+	MOVQ   x+0(FP), AX
+	MOVQ   ld+40(FP), CX
+	SHLQ   $0x02, CX
+	MOVQ   m+24(FP), DX
+
+loop229:
+	VMOVUPS.Z    (AX), K1, Z2
+	VSUBPS       Z0, Z2, Z2
+	VMAXPS       constant42<>+0(SB), Z2, Z2
+	VMOVUPS      constant43<>+0(SB), Z4
+	VFMADD231PS  constant44<>+0(SB), Z2, Z4
+	VSUBPS       constant43<>+0(SB), Z4, Z4
+	VFNMADD231PS constant45<>+0(SB), Z4, Z2
+	VFNMADD231PS constant46<>+0(SB), Z4, Z2
+	VMOVUPS      constant47<>+0(SB), Z3
+	VFMADD213PS  constant48<>+0(SB), Z2, Z3
+	VFMADD213PS  constant49<>+0(SB), Z2, Z3
+	VFMADD213PS  constant50<>+0(SB), Z2, Z3
+	VFMADD213PS  constant51<>+0(SB), Z2, Z3
+	VFMADD213PS  constant52<>+0(SB), Z2, Z3
+	VFMADD213PS  constant53<>+0(SB), Z2, Z3
+	VFMADD213PS  constant53<>+0(SB), Z2, Z3
+	VSCALEFPS    Z4, Z3, Z3
+	VADDPS       Z3, Z1, Z1
+	VMOVUPS      Z3, K1, (AX)
+	ADDQ         CX, AX
+	DECQ         DX
+	JNZ          loop229
+	MOVQ         peak+8(FP), AX
+	MOVQ         sum+16(FP), CX
+	VMOVUPS      Z0, K1, (AX)
+	VMOVUPS      Z1, K1, (CX)
+	VZEROUPPER
+	RET
+
+wider227:
+	CMPQ      AX, $0x00000020
+	JG        wider230
+	MOVQ      x+0(FP), AX
+	VMOVUPS   (AX), Z0
+	VMOVUPS.Z 64(AX), K1, Z1
+	MOVQ      x+0(FP), AX
+	MOVQ      ld+40(FP), CX
+	SHLQ      $0x02, CX
+	MOVQ      m+24(FP), DX
+
+loop231:
+	VMAXPS (AX), Z0, Z0
+	VMAXPS 64(AX), Z1, K1, Z1
+	ADDQ   CX, AX
+	DECQ   DX
+	JNZ    loop231
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	MOVQ   x+0(FP), AX
+	MOVQ   ld+40(FP), CX
+	SHLQ   $0x02, CX
+	MOVQ   m+24(FP), DX
+
+loop232:
+	VMOVUPS      (AX), Z4
+	VSUBPS       Z0, Z4, Z4
+	VMAXPS       constant42<>+0(SB), Z4, Z4
+	VMOVUPS      constant43<>+0(SB), Z6
+	VFMADD231PS  constant44<>+0(SB), Z4, Z6
+	VSUBPS       constant43<>+0(SB), Z6, Z6
+	VFNMADD231PS constant45<>+0(SB), Z6, Z4
+	VFNMADD231PS constant46<>+0(SB), Z6, Z4
+	VMOVUPS      constant47<>+0(SB), Z5
+	VFMADD213PS  constant48<>+0(SB), Z4, Z5
+	VFMADD213PS  constant49<>+0(SB), Z4, Z5
+	VFMADD213PS  constant50<>+0(SB), Z4, Z5
+	VFMADD213PS  constant51<>+0(SB), Z4, Z5
+	VFMADD213PS  constant52<>+0(SB), Z4, Z5
+	VFMADD213PS  constant53<>+0(SB), Z4, Z5
+	VFMADD213PS  constant53<>+0(SB), Z4, Z5
+	VSCALEFPS    Z6, Z5, Z5
+	VADDPS       Z5, Z2, Z2
+	VMOVUPS      Z5, (AX)
+	VMOVUPS.Z    64(AX), K1, Z4
+	VSUBPS       Z1, Z4, Z4
+	VMAXPS       constant42<>+0(SB), Z4, Z4
+	VMOVUPS      constant43<>+0(SB), Z6
+	VFMADD231PS  constant44<>+0(SB), Z4, Z6
+	VSUBPS       constant43<>+0(SB), Z6, Z6
+	VFNMADD231PS constant45<>+0(SB), Z6, Z4
+	VFNMADD231PS constant46<>+0(SB), Z6, Z4
+	VMOVUPS      constant47<>+0(SB), Z5
+	VFMADD213PS  constant48<>+0(SB), Z4, Z5
+	VFMADD213PS  constant49<>+0(SB), Z4, Z5
+	VFMADD213PS  constant50<>+0(SB), Z4, Z5
+	VFMADD213PS  constant51<>+0(SB), Z4, Z5
+	VFMADD213PS  constant52<>+0(SB), Z4, Z5
+	VFMADD213PS  constant53<>+0(SB), Z4, Z5
+	VFMADD213PS  constant53<>+0(SB), Z4, Z5
+	VSCALEFPS    Z6, Z5, Z5
+	VADDPS       Z5, Z3, Z3
+	VMOVUPS      Z5, K1, 64(AX)
+	ADDQ         CX, AX
+	DECQ         DX
+	JNZ          loop232
+	MOVQ         peak+8(FP), AX
+	MOVQ         sum+16(FP), CX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z2, (CX)
+	VMOVUPS      Z1, K1, 64(AX)
+	VMOVUPS      Z3, K1, 64(CX)
+	VZEROUPPER
+	RET
+
+wider230:
+	CMPQ      AX, $0x00000030
+	JG        wider233
+	MOVQ      x+0(FP), AX
+	VMOVUPS   (AX), Z0
+	VMOVUPS   64(AX), Z1
+	VMOVUPS.Z 128(AX), K1, Z2
+	MOVQ      x+0(FP), AX
+	MOVQ      ld+40(FP), CX
+	SHLQ      $0x02, CX
+	MOVQ      m+24(FP), DX
+
+loop234:
+	VMAXPS (AX), Z0, Z0
+	VMAXPS 64(AX), Z1, Z1
+	VMAXPS 128(AX), Z2, K1, Z2
+	ADDQ   CX, AX
+	DECQ   DX
+	JNZ    loop234
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	MOVQ   x+0(FP), AX
+	MOVQ   ld+40(FP), CX
+	SHLQ   $0x02, CX
+	MOVQ   m+24(FP), DX
+
+loop235:
+	VMOVUPS      (AX), Z6
+	VSUBPS       Z0, Z6, Z6
+	VMAXPS       constant42<>+0(SB), Z6, Z6
+	VMOVUPS      constant43<>+0(SB), Z8
+	VFMADD231PS  constant44<>+0(SB), Z6, Z8
+	VSUBPS       constant43<>+0(SB), Z8, Z8
+	VFNMADD231PS constant45<>+0(SB), Z8, Z6
+	VFNMADD231PS constant46<>+0(SB), Z8, Z6
+	VMOVUPS      constant47<>+0(SB), Z7
+	VFMADD213PS  constant48<>+0(SB), Z6, Z7
+	VFMADD213PS  constant49<>+0(SB), Z6, Z7
+	VFMADD213PS  constant50<>+0(SB), Z6, Z7
+	VFMADD213PS  constant51<>+0(SB), Z6, Z7
+	VFMADD213PS  constant52<>+0(SB), Z6, Z7
+	VFMADD213PS  constant53<>+0(SB), Z6, Z7
+	VFMADD213PS  constant53<>+0(SB), Z6, Z7
+	VSCALEFPS    Z8, Z7, Z7
+	VADDPS       Z7, Z3, Z3
+	VMOVUPS      Z7, (AX)
+	VMOVUPS      64(AX), Z6
+	VSUBPS       Z1, Z6, Z6
+	VMAXPS       constant42<>+0(SB), Z6, Z6
+	VMOVUPS      constant43<>+0(SB), Z8
+	VFMADD231PS  constant44<>+0(SB), Z6, Z8
+	VSUBPS       constant43<>+0(SB), Z8, Z8
+	VFNMADD231PS constant45<>+0(SB), Z8, Z6
+	VFNMADD231PS constant46<>+0(SB), Z8, Z6
+	VMOVUPS      constant47<>+0(SB), Z7
+	VFMADD213PS  constant48<>+0(SB), Z6, Z7
+	VFMADD213PS  constant49<>+0(SB), Z6, Z7
+	VFMADD213PS  constant50<>+0(SB), Z6, Z7
+	VFMADD213PS  constant51<>+0(SB), Z6, Z7
+	VFMADD213PS  constant52<>+0(SB), Z6, Z7
+	VFMADD213PS  constant53<>+0(SB), Z6, Z7
+	VFMADD213PS  constant53<>+0(SB), Z6, Z7
+	VSCALEFPS    Z8, Z7, Z7
+	VADDPS       Z7, Z4, Z4
+	VMOVUPS      Z7, 64(AX)
+	VMOVUPS.Z    128(AX), K1, Z6
+	VSUBPS       Z2, Z6, Z6
+	VMAXPS       constant42<>+0(SB), Z6, Z6
+	VMOVUPS      constant43<>+0(SB), Z8
+	VFMADD231PS  constant44<>+0(SB), Z6, Z8
+	VSUBPS       constant43<>+0(SB), Z8, Z8
+	VFNMADD231PS constant45<>+0(SB), Z8, Z6
+	VFNMADD231PS constant46<>+0(SB), Z8, Z6
+	VMOVUPS      constant47<>+0(SB), Z7
+	VFMADD213PS  constant48<>+0(SB), Z6, Z7
+	VFMADD213PS  constant49<>+0(SB), Z6, Z7
+	VFMADD213PS  constant50<>+0(SB), Z6, Z7
+	VFMADD213PS  constant51<>+0(SB), Z6, Z7
+	VFMADD213PS  constant52<>+0(SB), Z6, Z7
+	VFMADD213PS  constant53<>+0(SB), Z6, Z7
+	VFMADD213PS  constant53<>+0(SB), Z6, Z7
+	VSCALEFPS    Z8, Z7, Z7
+	VADDPS       Z7, Z5, Z5
+	VMOVUPS      Z7, K1, 128(AX)
+	ADDQ         CX, AX
+	DECQ         DX
+	JNZ          loop235
+	MOVQ         peak+8(FP), AX
+	MOVQ         sum+16(FP), CX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z3, (CX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z4, 64(CX)
+	VMOVUPS      Z2, K1, 128(AX)
+	VMOVUPS      Z5, K1, 128(CX)
+	VZEROUPPER
+	RET
+
+wider233:
+	MOVQ      x+0(FP), AX
+	VMOVUPS   (AX), Z0
+	VMOVUPS   64(AX), Z1
+	VMOVUPS   128(AX), Z2
+	VMOVUPS.Z 192(AX), K1, Z3
+	MOVQ      x+0(FP), AX
+	MOVQ      ld+40(FP), CX
+	SHLQ      $0x02, CX
+	MOVQ      m+24(FP), DX
+
+loop237:
+	VMAXPS (AX), Z0, Z0
+	VMAXPS 64(AX), Z1, Z1
+	VMAXPS 128(AX), Z2, Z2
+	VMAXPS 192(AX), Z3, K1, Z3
+	ADDQ   CX, AX
+	DECQ   DX
+	JNZ    loop237
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	MOVQ   x+0(FP), AX
+	MOVQ   ld+40(FP), CX
+	SHLQ   $0x02, CX
+	MOVQ   m+24(FP), DX
+
+loop238:
+	VMOVUPS      (AX), Z8
+	VSUBPS       Z0, Z8, Z8
+	VMAXPS       constant42<>+0(SB), Z8, Z8
+	VMOVUPS      constant43<>+0(SB), Z10
+	VFMADD231PS  constant44<>+0(SB), Z8, Z10
+	VSUBPS       constant43<>+0(SB), Z10, Z10
+	VFNMADD231PS constant45<>+0(SB), Z10, Z8
+	VFNMADD231PS constant46<>+0(SB), Z10, Z8
+	VMOVUPS      constant47<>+0(SB), Z9
+	VFMADD213PS  constant48<>+0(SB), Z8, Z9
+	VFMADD213PS  constant49<>+0(SB), Z8, Z9
+	VFMADD213PS  constant50<>+0(SB), Z8, Z9
+	VFMADD213PS  constant51<>+0(SB), Z8, Z9
+	VFMADD213PS  constant52<>+0(SB), Z8, Z9
+	VFMADD213PS  constant53<>+0(SB), Z8, Z9
+	VFMADD213PS  constant53<>+0(SB), Z8, Z9
+	VSCALEFPS    Z10, Z9, Z9
+	VADDPS       Z9, Z4, Z4
+	VMOVUPS      Z9, (AX)
+	VMOVUPS      64(AX), Z8
+	VSUBPS       Z1, Z8, Z8
+	VMAXPS       constant42<>+0(SB), Z8, Z8
+	VMOVUPS      constant43<>+0(SB), Z10
+	VFMADD231PS  constant44<>+0(SB), Z8, Z10
+	VSUBPS       constant43<>+0(SB), Z10, Z10
+	VFNMADD231PS constant45<>+0(SB), Z10, Z8
+	VFNMADD231PS constant46<>+0(SB), Z10, Z8
+	VMOVUPS      constant47<>+0(SB), Z9
+	VFMADD213PS  constant48<>+0(SB), Z8, Z9
+	VFMADD213PS  constant49<>+0(SB), Z8, Z9
+	VFMADD213PS  constant50<>+0(SB), Z8, Z9
+	VFMADD213PS  constant51<>+0(SB), Z8, Z9
+	VFMADD213PS  constant52<>+0(SB), Z8, Z9
+	VFMADD213PS  constant53<>+0(SB), Z8, Z9
+	VFMADD213PS  constant53<>+0(SB), Z8, Z9
+	VSCALEFPS    Z10, Z9, Z9
+	VADDPS       Z9, Z5, Z5
+	VMOVUPS      Z9, 64(AX)
+	VMOVUPS      128(AX), Z8
+	VSUBPS       Z2, Z8, Z8
+	VMAXPS       constant42<>+0(SB), Z8, Z8
+	VMOVUPS      constant43<>+0(SB), Z10
+	VFMADD231PS  constant44<>+0(SB), Z8, Z10
+	VSUBPS       constant43<>+0(SB), Z10, Z10
+	VFNMADD231PS constant45<>+0(SB), Z10, Z8
+	VFNMADD231PS constant46<>+0(SB), Z10, Z8
+	VMOVUPS      constant47<>+0(SB), Z9
+	VFMADD213PS  constant48<>+0(SB), Z8, Z9
+	VFMADD213PS  constant49<>+0(SB), Z8, Z9
+	VFMADD213PS  constant50<>+0(SB), Z8, Z9
+	VFMADD213PS  constant51<>+0(SB), Z8, Z9
+	VFMADD213PS  constant52<>+0(SB), Z8, Z9
+	VFMADD213PS  constant53<>+0(SB), Z8, Z9
+	VFMADD213PS  constant53<>+0(SB), Z8, Z9
+	VSCALEFPS    Z10, Z9, Z9
+	VADDPS       Z9, Z6, Z6
+	VMOVUPS      Z9, 128(AX)
+	VMOVUPS.Z    192(AX), K1, Z8
+	VSUBPS       Z3, Z8, Z8
+	VMAXPS       constant42<>+0(SB), Z8, Z8
+	VMOVUPS      constant43<>+0(SB), Z10
+	VFMADD231PS  constant44<>+0(SB), Z8, Z10
+	VSUBPS       constant43<>+0(SB), Z10, Z10
+	VFNMADD231PS constant45<>+0(SB), Z10, Z8
+	VFNMADD231PS constant46<>+0(SB), Z10, Z8
+	VMOVUPS      constant47<>+0(SB), Z9
+	VFMADD213PS  constant48<>+0(SB), Z8, Z9
+	VFMADD213PS  constant49<>+0(SB), Z8, Z9
+	VFMADD213PS  constant50<>+0(SB), Z8, Z9
+	VFMADD213PS  constant51<>+0(SB), Z8, Z9
+	VFMADD213PS  constant52<>+0(SB), Z8, Z9
+	VFMADD213PS  constant53<>+0(SB), Z8, Z9
+	VFMADD213PS  constant53<>+0(SB), Z8, Z9
+	VSCALEFPS    Z10, Z9, Z9
+	VADDPS       Z9, Z7, Z7
+	VMOVUPS      Z9, K1, 192(AX)
+	ADDQ         CX, AX
+	DECQ         DX
+	JNZ          loop238
+	MOVQ         peak+8(FP), AX
+	MOVQ         sum+16(FP), CX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z4, (CX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z5, 64(CX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z6, 128(CX)
+	VMOVUPS      Z3, K1, 192(AX)
+	VMOVUPS      Z7, K1, 192(CX)
+	VZEROUPPER
+	RET
+
+DATA constant42<>+0(SB)/8, $0xc1f00000c1f00000
+DATA constant42<>+8(SB)/8, $0xc1f00000c1f00000
+DATA constant42<>+16(SB)/8, $0xc1f00000c1f00000
+DATA constant42<>+24(SB)/8, $0xc1f00000c1f00000
+DATA constant42<>+32(SB)/8, $0xc1f00000c1f00000
+DATA constant42<>+40(SB)/8, $0xc1f00000c1f00000
+DATA constant42<>+48(SB)/8, $0xc1f00000c1f00000
+DATA constant42<>+56(SB)/8, $0xc1f00000c1f00000
+GLOBL constant42<>(SB), RODATA|NOPTR, $64
+
+DATA constant43<>+0(SB)/8, $0x4b4000004b400000
+DATA constant43<>+8(SB)/8, $0x4b4000004b400000
+DATA constant43<>+16(SB)/8, $0x4b4000004b400000
+DATA constant43<>+24(SB)/8, $0x4b4000004b400000
+DATA constant43<>+32(SB)/8, $0x4b4000004b400000
+DATA constant43<>+40(SB)/8, $0x4b4000004b400000
+DATA constant43<>+48(SB)/8, $0x4b4000004b400000
+DATA constant43<>+56(SB)/8, $0x4b4000004b400000
+GLOBL constant43<>(SB), RODATA|NOPTR, $64
+
+DATA constant44<>+0(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant44<>+8(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant44<>+16(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant44<>+24(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant44<>+32(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant44<>+40(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant44<>+48(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant44<>+56(SB)/8, $0x3fb8aa3b3fb8aa3b
+GLOBL constant44<>(SB), RODATA|NOPTR, $64
+
+DATA constant45<>+0(SB)/8, $0x3f3180003f318000
+DATA constant45<>+8(SB)/8, $0x3f3180003f318000
+DATA constant45<>+16(SB)/8, $0x3f3180003f318000
+DATA constant45<>+24(SB)/8, $0x3f3180003f318000
+DATA constant45<>+32(SB)/8, $0x3f3180003f318000
+DATA constant45<>+40(SB)/8, $0x3f3180003f318000
+DATA constant45<>+48(SB)/8, $0x3f3180003f318000
+DATA constant45<>+56(SB)/8, $0x3f3180003f318000
+GLOBL constant45<>(SB), RODATA|NOPTR, $64
+
+DATA constant46<>+0(SB)/8, $0xb95e8083b95e8083
+DATA constant46<>+8(SB)/8, $0xb95e8083b95e8083
+DATA constant46<>+16(SB)/8, $0xb95e8083b95e8083
+DATA constant46<>+24(SB)/8, $0xb95e8083b95e8083
+DATA constant46<>+32(SB)/8, $0xb95e8083b95e8083
+DATA constant46<>+40(SB)/8, $0xb95e8083b95e8083
+DATA constant46<>+48(SB)/8, $0xb95e8083b95e8083
+DATA constant46<>+56(SB)/8, $0xb95e8083b95e8083
+GLOBL constant46<>(SB), RODATA|NOPTR, $64
+
+DATA constant47<>+0(SB)/8, $0x39500d0139500d01
+DATA constant47<>+8(SB)/8, $0x39500d0139500d01
+DATA constant47<>+16(SB)/8, $0x39500d0139500d01
+DATA constant47<>+24(SB)/8, $0x39500d0139500d01
+DATA constant47<>+32(SB)/8, $0x39500d0139500d01
+DATA constant47<>+40(SB)/8, $0x39500d0139500d01
+DATA constant47<>+48(SB)/8, $0x39500d0139500d01
+DATA constant47<>+56(SB)/8, $0x39500d0139500d01
+GLOBL constant47<>(SB), RODATA|NOPTR, $64
+
+DATA constant48<>+0(SB)/8, $0x3ab60b613ab60b61
+DATA constant48<>+8(SB)/8, $0x3ab60b613ab60b61
+DATA constant48<>+16(SB)/8, $0x3ab60b613ab60b61
+DATA constant48<>+24(SB)/8, $0x3ab60b613ab60b61
+DATA constant48<>+32(SB)/8, $0x3ab60b613ab60b61
+DATA constant48<>+40(SB)/8, $0x3ab60b613ab60b61
+DATA constant48<>+48(SB)/8, $0x3ab60b613ab60b61
+DATA constant48<>+56(SB)/8, $0x3ab60b613ab60b61
+GLOBL constant48<>(SB), RODATA|NOPTR, $64
+
+DATA constant49<>+0(SB)/8, $0x3c0888893c088889
+DATA constant49<>+8(SB)/8, $0x3c0888893c088889
+DATA constant49<>+16(SB)/8, $0x3c0888893c088889
+DATA constant49<>+24(SB)/8, $0x3c0888893c088889
+DATA constant49<>+32(SB)/8, $0x3c0888893c088889
+DATA constant49<>+40(SB)/8, $0x3c0888893c088889
+DATA constant49<>+48(SB)/8, $0x3c0888893c088889
+DATA constant49<>+56(SB)/8, $0x3c0888893c088889
+GLOBL constant49<>(SB), RODATA|NOPTR, $64
+
+DATA constant50<>+0(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant50<>+8(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant50<>+16(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant50<>+24(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant50<>+32(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant50<>+40(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant50<>+48(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant50<>+56(SB)/8, $0x3d2aaaab3d2aaaab
+GLOBL constant50<>(SB), RODATA|NOPTR, $64
+
+DATA constant51<>+0(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant51<>+8(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant51<>+16(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant51<>+24(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant51<>+32(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant51<>+40(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant51<>+48(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant51<>+56(SB)/8, $0x3e2aaaab3e2aaaab
+GLOBL constant51<>(SB), RODATA|NOPTR, $64
+
+DATA constant52<>+0(SB)/8, $0x3f0000003f000000
+DATA constant52<>+8(SB)/8, $0x3f0000003f000000
+DATA constant52<>+16(SB)/8, $0x3f0000003f000000
+DATA constant52<>+24(SB)/8, $0x3f0000003f000000
+DATA constant52<>+32(SB)/8, $0x3f0000003f000000
+DATA constant52<>+40(SB)/8, $0x3f0000003f000000
+DATA constant52<>+48(SB)/8, $0x3f0000003f000000
+DATA constant52<>+56(SB)/8, $0x3f0000003f000000
+GLOBL constant52<>(SB), RODATA|NOPTR, $64
+
+DATA constant53<>+0(SB)/8, $0x3f8000003f800000
+DATA constant53<>+8(SB)/8, $0x3f8000003f800000
+DATA constant53<>+16(SB)/8, $0x3f8000003f800000
+DATA constant53<>+24(SB)/8, $0x3f8000003f800000
+DATA constant53<>+32(SB)/8, $0x3f8000003f800000
+DATA constant53<>+40(SB)/8, $0x3f8000003f800000
+DATA constant53<>+48(SB)/8, $0x3f8000003f800000
+DATA constant53<>+56(SB)/8, $0x3f8000003f800000
+GLOBL constant53<>(SB), RODATA|NOPTR, $64
+
+// func scaleColumns32AVX512(dst *float32, x *float32, scale *float32, m int, n int, ld int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·scaleColumns32AVX512(SB), NOSPLIT, $0-48
+	MOVQ      n+32(FP), AX
+	LEAQ      -1(AX), CX
+	ANDQ      $0x0000000f, CX
+	INCQ      CX
+	MOVQ      $-1, DX
+	BZHIQ     CX, DX, DX
+	KMOVW     DX, K1
+	CMPQ      AX, $0x00000010
+	JG        wider239
+	MOVQ      scale+16(FP), AX
+	MOVQ      dst+0(FP), CX
+	MOVQ      ld+40(FP), DX
+	SHLQ      $0x02, DX
+	VMOVUPS.Z (AX), K1, Z0
+	MOVQ      x+8(FP), AX
+	MOVQ      ld+40(FP), BX
+	SHLQ      $0x02, BX
+	MOVQ      m+24(FP), SI
+
+loop240:
+	VMULPS  (AX), Z0, K1, Z1
+	VMOVUPS Z1, K1, (CX)
+	ADDQ    DX, CX
+	ADDQ    BX, AX
+	DECQ    SI
+	JNZ     loop240
+	VZEROUPPER
+	RET
+
+wider239:
+	CMPQ      AX, $0x00000020
+	JG        wider241
+	MOVQ      scale+16(FP), AX
+	MOVQ      dst+0(FP), CX
+	MOVQ      ld+40(FP), DX
+	SHLQ      $0x02, DX
+	VMOVUPS   (AX), Z0
+	VMOVUPS.Z 64(AX), K1, Z1
+	MOVQ      x+8(FP), AX
+	MOVQ      ld+40(FP), BX
+	SHLQ      $0x02, BX
+	MOVQ      m+24(FP), SI
+
+loop242:
+	VMULPS  (AX), Z0, Z2
+	VMOVUPS Z2, (CX)
+	VMULPS  64(AX), Z1, K1, Z2
+	VMOVUPS Z2, K1, 64(CX)
+	ADDQ    DX, CX
+	ADDQ    BX, AX
+	DECQ    SI
+	JNZ     loop242
+	VZEROUPPER
+	RET
+
+wider241:
+	CMPQ      AX, $0x00000030
+	JG        wider243
+	MOVQ      scale+16(FP), AX
+	MOVQ      dst+0(FP), CX
+	MOVQ      ld+40(FP), DX
+	SHLQ      $0x02, DX
+	VMOVUPS   (AX), Z0
+	VMOVUPS   64(AX), Z1
+	VMOVUPS.Z 128(AX), K1, Z2
+	MOVQ      x+8(FP), AX
+	MOVQ      ld+40(FP), BX
+	SHLQ      $0x02, BX
+	MOVQ      m+24(FP), SI
+
+loop244:
+	VMULPS  (AX), Z0, Z3
+	VMOVUPS Z3, (CX)
+	VMULPS  64(AX), Z1, Z3
+	VMOVUPS Z3, 64(CX)
+	VMULPS  128(AX), Z2, K1, Z3
+	VMOVUPS Z3, K1, 128(CX)
+	ADDQ    DX, CX
+	ADDQ    BX, AX
+	DECQ    SI
+	JNZ     loop244
+	VZEROUPPER
+	RET
+
+wider243:
+	MOVQ      scale+16(FP), AX
+	MOVQ      dst+0(FP), CX
+	MOVQ      ld+40(FP), DX
+	SHLQ      $0x02, DX
+	VMOVUPS   (AX), Z0
+	VMOVUPS   64(AX), Z1
+	VMOVUPS   128(AX), Z2
+	VMOVUPS.Z 192(AX), K1, Z3
+	MOVQ      x+8(FP), AX
+	MOVQ      ld+40(FP), BX
+	SHLQ      $0x02, BX
+	MOVQ      m+24(FP), SI
+
+loop246:
+	VMULPS  (AX), Z0, Z4
+	VMOVUPS Z4, (CX)
+	VMULPS  64(AX), Z1, Z4
+	VMOVUPS Z4, 64(CX)
+	VMULPS  128(AX), Z2, Z4
+	VMOVUPS Z4, 128(CX)
+	VMULPS  192(AX), Z3, K1, Z4
+	VMOVUPS Z4, K1, 192(CX)
+	ADDQ    DX, CX
+	ADDQ    BX, AX
+	DECQ    SI
+	JNZ     loop246
+	VZEROUPPER
+	RET
+
+// func adagrad32AVX512(x *float32, h *float32, grad *float32, n int, step float32)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·adagrad32AVX512(SB), NOSPLIT, $0-36
+	VBROADCASTSS step+32(FP), Z3
+	MOVQ         x+0(FP), AX
+	MOVQ         h+8(FP), CX
+	MOVQ         grad+16(FP), DX
+	MOVQ         n+24(FP), BX
+	LEAQ         -1(BX), SI
+	ANDQ         $0x0000000f, SI
+	INCQ         SI
+	MOVQ         $-1, DI
+	BZHIQ        SI, DI, DI
+	KMOVW        DI, K1
+	DECQ         BX
+
+loop247:
+	CMPQ         BX, $0x00000010
+	JL           done248
+	VMOVUPS      (DX), Z2
+	VMOVUPS      (CX), Z1
+	VFMADD231PS  Z2, Z2, Z1
+	VMOVUPS      Z1, (CX)
+	VSQRTPS      Z1, Z1
+	VDIVPS       Z1, Z2, Z2
+	VMOVUPS      (AX), Z0
+	VFNMADD231PS Z2, Z3, Z0
+	VMOVUPS      Z0, (AX)
+	ADDQ         $0x40, AX
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	SUBQ         $0x00000010, BX
+	JMP          loop247
+
+done248:
+	VMOVUPS.Z    (DX), K1, Z2
+	VMOVUPS.Z    (CX), K1, Z1
+	VFMADD231PS  Z2, Z2, Z1
+	VMOVUPS      Z1, K1, (CX)
+	VSQRTPS      Z1, Z1
+	VDIVPS       Z1, Z2, Z2
+	VMOVUPS.Z    (AX), K1, Z0
+	VFNMADD231PS Z2, Z3, Z0
+	VMOVUPS      Z0, K1, (AX)
+	VZEROUPPER
+	RET
+
 // func product64AVX2(c *float64, a *float64, b *float64, m int, n int, k int, ldc int, rsa int, csa int, ldb int, ahead int, pace int, alpha float64, add bool)
 // Requires: AVX, FMA3, MMX+
 TEXT ·product64AVX2(SB), NOSPLIT, $0-105
@@ -4864,14 +6111,14 @@ TEXT ·product64AVX2(SB), NOSPLIT, $0-105
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider223
+	JG      wider249
 	MOVQ    m+24(FP), AX
 	MOVQ    a+8(FP), CX
 	MOVQ    c+0(FP), DX
 
-loop224:
+loop250:
 	CMPQ   AX, $0x0000000c
-	JL     done225
+	JL     done251
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -4902,7 +6149,7 @@ loop224:
 	ADDQ   CX, R14
 	MOVQ   k+40(FP), R15
 
-loop226:
+loop252:
 	VMASKMOVPD   (R10), Y15, Y12
 	PREFETCHT0   (R14)
 	PREFETCHT0   64(R14)
@@ -4936,7 +6183,7 @@ loop226:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop226
+	JNZ          loop252
 	IMUL3Q       $0x0000000c, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -4955,7 +6202,7 @@ loop226:
 	VMULPD       Y13, Y10, Y10
 	VMULPD       Y13, Y11, Y11
 	CMPB         add+104(FP), $0x00
-	JE           skip227
+	JE           skip253
 	MOVQ         DX, SI
 	VMASKMOVPD   (SI), Y15, Y13
 	VADDPD       Y13, Y0, Y0
@@ -4994,7 +6241,7 @@ loop226:
 	VADDPD       Y13, Y11, Y11
 	ADDQ         BX, SI
 
-skip227:
+skip253:
 	VMASKMOVPD Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPD Y1, Y15, (DX)
@@ -5020,12 +6267,12 @@ skip227:
 	VMASKMOVPD Y11, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x0000000c, AX
-	JMP        loop224
+	JMP        loop250
 
-done225:
-loop228:
+done251:
+loop254:
 	CMPQ   AX, $0x00000004
-	JL     done229
+	JL     done255
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -5046,7 +6293,7 @@ loop228:
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
-loop230:
+loop256:
 	VMASKMOVPD   (R8), Y15, Y4
 	PREFETCHT0   (R12)
 	VBROADCASTSD (DI), Y5
@@ -5061,7 +6308,7 @@ loop230:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop230
+	JNZ          loop256
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -5072,7 +6319,7 @@ loop230:
 	VMULPD       Y5, Y2, Y2
 	VMULPD       Y5, Y3, Y3
 	CMPB         add+104(FP), $0x00
-	JE           skip231
+	JE           skip257
 	MOVQ         DX, SI
 	VMASKMOVPD   (SI), Y15, Y5
 	VADDPD       Y5, Y0, Y0
@@ -5087,7 +6334,7 @@ loop230:
 	VADDPD       Y5, Y3, Y3
 	ADDQ         BX, SI
 
-skip231:
+skip257:
 	VMASKMOVPD Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPD Y1, Y15, (DX)
@@ -5097,12 +6344,12 @@ skip231:
 	VMASKMOVPD Y3, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000004, AX
-	JMP        loop228
+	JMP        loop254
 
-done229:
-loop232:
+done255:
+loop258:
 	CMPQ   AX, $0x00000002
-	JL     done233
+	JL     done259
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   rsa+56(FP), BX
@@ -5121,7 +6368,7 @@ loop232:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop234:
+loop260:
 	VMASKMOVPD   (DI), Y15, Y2
 	PREFETCHT0   (R11)
 	VBROADCASTSD (SI), Y3
@@ -5132,7 +6379,7 @@ loop234:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop234
+	JNZ          loop260
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -5141,7 +6388,7 @@ loop234:
 	VMULPD       Y3, Y0, Y0
 	VMULPD       Y3, Y1, Y1
 	CMPB         add+104(FP), $0x00
-	JE           skip235
+	JE           skip261
 	MOVQ         DX, SI
 	VMASKMOVPD   (SI), Y15, Y3
 	VADDPD       Y3, Y0, Y0
@@ -5150,18 +6397,18 @@ loop234:
 	VADDPD       Y3, Y1, Y1
 	ADDQ         BX, SI
 
-skip235:
+skip261:
 	VMASKMOVPD Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPD Y1, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000002, AX
-	JMP        loop232
+	JMP        loop258
 
-done233:
-loop236:
+done259:
+loop262:
 	CMPQ   AX, $0x00000001
-	JL     done237
+	JL     done263
 	VXORPD Y0, Y0, Y0
 	MOVQ   rsa+56(FP), BX
 	SHLQ   $0x03, BX
@@ -5179,7 +6426,7 @@ loop236:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop238:
+loop264:
 	VMASKMOVPD   (DI), Y15, Y1
 	PREFETCHT0   (R11)
 	VBROADCASTSD (SI), Y2
@@ -5188,7 +6435,7 @@ loop238:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop238
+	JNZ          loop264
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -5196,30 +6443,30 @@ loop238:
 	VBROADCASTSD alpha+96(FP), Y2
 	VMULPD       Y2, Y0, Y0
 	CMPB         add+104(FP), $0x00
-	JE           skip239
+	JE           skip265
 	MOVQ         DX, SI
 	VMASKMOVPD   (SI), Y15, Y2
 	VADDPD       Y2, Y0, Y0
 	ADDQ         BX, SI
 
-skip239:
+skip265:
 	VMASKMOVPD Y0, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000001, AX
-	JMP        loop236
+	JMP        loop262
 
-done237:
+done263:
 	VZEROUPPER
 	RET
 
-wider223:
+wider249:
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop241:
+loop267:
 	CMPQ   AX, $0x00000006
-	JL     done242
+	JL     done268
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -5249,7 +6496,7 @@ loop241:
 	ADDQ   CX, R13
 	MOVQ   k+40(FP), R14
 
-loop243:
+loop269:
 	VMOVUPD      (R9), Y12
 	VMASKMOVPD   32(R9), Y15, Y13
 	PREFETCHT0   (R13)
@@ -5276,7 +6523,7 @@ loop243:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop243
+	JNZ          loop269
 	IMUL3Q       $0x00000006, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -5295,7 +6542,7 @@ loop243:
 	VMULPD       Y14, Y10, Y10
 	VMULPD       Y14, Y11, Y11
 	CMPB         add+104(FP), $0x00
-	JE           skip244
+	JE           skip270
 	MOVQ         DX, SI
 	VADDPD       (SI), Y0, Y0
 	VMASKMOVPD   32(SI), Y15, Y14
@@ -5322,7 +6569,7 @@ loop243:
 	VADDPD       Y14, Y11, Y11
 	ADDQ         BX, SI
 
-skip244:
+skip270:
 	VMOVUPD    Y0, (DX)
 	VMASKMOVPD Y1, Y15, 32(DX)
 	ADDQ       BX, DX
@@ -5342,12 +6589,12 @@ skip244:
 	VMASKMOVPD Y11, Y15, 32(DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000006, AX
-	JMP        loop241
+	JMP        loop267
 
-done242:
-loop245:
+done268:
+loop271:
 	CMPQ   AX, $0x00000004
-	JL     done246
+	JL     done272
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -5372,7 +6619,7 @@ loop245:
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
-loop247:
+loop273:
 	VMOVUPD      (R8), Y8
 	VMASKMOVPD   32(R8), Y15, Y9
 	PREFETCHT0   (R12)
@@ -5392,7 +6639,7 @@ loop247:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop247
+	JNZ          loop273
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -5407,7 +6654,7 @@ loop247:
 	VMULPD       Y10, Y6, Y6
 	VMULPD       Y10, Y7, Y7
 	CMPB         add+104(FP), $0x00
-	JE           skip248
+	JE           skip274
 	MOVQ         DX, SI
 	VADDPD       (SI), Y0, Y0
 	VMASKMOVPD   32(SI), Y15, Y10
@@ -5426,7 +6673,7 @@ loop247:
 	VADDPD       Y10, Y7, Y7
 	ADDQ         BX, SI
 
-skip248:
+skip274:
 	VMOVUPD    Y0, (DX)
 	VMASKMOVPD Y1, Y15, 32(DX)
 	ADDQ       BX, DX
@@ -5440,12 +6687,12 @@ skip248:
 	VMASKMOVPD Y7, Y15, 32(DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000004, AX
-	JMP        loop245
+	JMP        loop271
 
-done246:
-loop249:
+done272:
+loop275:
 	CMPQ   AX, $0x00000002
-	JL     done250
+	JL     done276
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -5466,7 +6713,7 @@ loop249:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop251:
+loop277:
 	VMOVUPD      (DI), Y4
 	VMASKMOVPD   32(DI), Y15, Y5
 	PREFETCHT0   (R11)
@@ -5480,7 +6727,7 @@ loop251:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop251
+	JNZ          loop277
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -5491,7 +6738,7 @@ loop251:
 	VMULPD       Y6, Y2, Y2
 	VMULPD       Y6, Y3, Y3
 	CMPB         add+104(FP), $0x00
-	JE           skip252
+	JE           skip278
 	MOVQ         DX, SI
 	VADDPD       (SI), Y0, Y0
 	VMASKMOVPD   32(SI), Y15, Y6
@@ -5502,7 +6749,7 @@ loop251:
 	VADDPD       Y6, Y3, Y3
 	ADDQ         BX, SI
 
-skip252:
+skip278:
 	VMOVUPD    Y0, (DX)
 	VMASKMOVPD Y1, Y15, 32(DX)
 	ADDQ       BX, DX
@@ -5510,12 +6757,12 @@ skip252:
 	VMASKMOVPD Y3, Y15, 32(DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000002, AX
-	JMP        loop249
+	JMP        loop275
 
-done250:
-loop253:
+done276:
+loop279:
 	CMPQ   AX, $0x00000001
-	JL     done254
+	JL     done280
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   rsa+56(FP), BX
@@ -5534,7 +6781,7 @@ loop253:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop255:
+loop281:
 	VMOVUPD      (DI), Y2
 	VMASKMOVPD   32(DI), Y15, Y3
 	PREFETCHT0   (R11)
@@ -5545,7 +6792,7 @@ loop255:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop255
+	JNZ          loop281
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -5554,21 +6801,21 @@ loop255:
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 	CMPB         add+104(FP), $0x00
-	JE           skip256
+	JE           skip282
 	MOVQ         DX, SI
 	VADDPD       (SI), Y0, Y0
 	VMASKMOVPD   32(SI), Y15, Y4
 	VADDPD       Y4, Y1, Y1
 	ADDQ         BX, SI
 
-skip256:
+skip282:
 	VMOVUPD    Y0, (DX)
 	VMASKMOVPD Y1, Y15, 32(DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000001, AX
-	JMP        loop253
+	JMP        loop279
 
-done254:
+done280:
 	VZEROUPPER
 	RET
 
@@ -5583,14 +6830,14 @@ TEXT ·product32AVX2(SB), NOSPLIT, $0-101
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*4), Y15
 	CMPQ    AX, $0x00000008
-	JG      wider257
+	JG      wider283
 	MOVQ    m+24(FP), AX
 	MOVQ    a+8(FP), CX
 	MOVQ    c+0(FP), DX
 
-loop258:
+loop284:
 	CMPQ   AX, $0x0000000c
-	JL     done259
+	JL     done285
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -5621,7 +6868,7 @@ loop258:
 	ADDQ   CX, R14
 	MOVQ   k+40(FP), R15
 
-loop260:
+loop286:
 	VMASKMOVPS   (R10), Y15, Y12
 	PREFETCHT0   (R14)
 	VBROADCASTSS (DI), Y13
@@ -5654,7 +6901,7 @@ loop260:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop260
+	JNZ          loop286
 	IMUL3Q       $0x0000000c, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -5673,7 +6920,7 @@ loop260:
 	VMULPS       Y13, Y10, Y10
 	VMULPS       Y13, Y11, Y11
 	CMPB         add+100(FP), $0x00
-	JE           skip261
+	JE           skip287
 	MOVQ         DX, SI
 	VMASKMOVPS   (SI), Y15, Y13
 	VADDPS       Y13, Y0, Y0
@@ -5712,7 +6959,7 @@ loop260:
 	VADDPS       Y13, Y11, Y11
 	ADDQ         BX, SI
 
-skip261:
+skip287:
 	VMASKMOVPS Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPS Y1, Y15, (DX)
@@ -5738,12 +6985,12 @@ skip261:
 	VMASKMOVPS Y11, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x0000000c, AX
-	JMP        loop258
+	JMP        loop284
 
-done259:
-loop262:
+done285:
+loop288:
 	CMPQ   AX, $0x00000004
-	JL     done263
+	JL     done289
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -5764,7 +7011,7 @@ loop262:
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
-loop264:
+loop290:
 	VMASKMOVPS   (R8), Y15, Y4
 	PREFETCHT0   (R12)
 	VBROADCASTSS (DI), Y5
@@ -5779,7 +7026,7 @@ loop264:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop264
+	JNZ          loop290
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -5790,7 +7037,7 @@ loop264:
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 	CMPB         add+100(FP), $0x00
-	JE           skip265
+	JE           skip291
 	MOVQ         DX, SI
 	VMASKMOVPS   (SI), Y15, Y5
 	VADDPS       Y5, Y0, Y0
@@ -5805,7 +7052,7 @@ loop264:
 	VADDPS       Y5, Y3, Y3
 	ADDQ         BX, SI
 
-skip265:
+skip291:
 	VMASKMOVPS Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPS Y1, Y15, (DX)
@@ -5815,12 +7062,12 @@ skip265:
 	VMASKMOVPS Y3, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000004, AX
-	JMP        loop262
+	JMP        loop288
 
-done263:
-loop266:
+done289:
+loop292:
 	CMPQ   AX, $0x00000002
-	JL     done267
+	JL     done293
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   rsa+56(FP), BX
@@ -5839,7 +7086,7 @@ loop266:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop268:
+loop294:
 	VMASKMOVPS   (DI), Y15, Y2
 	PREFETCHT0   (R11)
 	VBROADCASTSS (SI), Y3
@@ -5850,7 +7097,7 @@ loop268:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop268
+	JNZ          loop294
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -5859,7 +7106,7 @@ loop268:
 	VMULPS       Y3, Y0, Y0
 	VMULPS       Y3, Y1, Y1
 	CMPB         add+100(FP), $0x00
-	JE           skip269
+	JE           skip295
 	MOVQ         DX, SI
 	VMASKMOVPS   (SI), Y15, Y3
 	VADDPS       Y3, Y0, Y0
@@ -5868,18 +7115,18 @@ loop268:
 	VADDPS       Y3, Y1, Y1
 	ADDQ         BX, SI
 
-skip269:
+skip295:
 	VMASKMOVPS Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPS Y1, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000002, AX
-	JMP        loop266
+	JMP        loop292
 
-done267:
-loop270:
+done293:
+loop296:
 	CMPQ   AX, $0x00000001
-	JL     done271
+	JL     done297
 	VXORPD Y0, Y0, Y0
 	MOVQ   rsa+56(FP), BX
 	SHLQ   $0x02, BX
@@ -5897,7 +7144,7 @@ loop270:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop272:
+loop298:
 	VMASKMOVPS   (DI), Y15, Y1
 	PREFETCHT0   (R11)
 	VBROADCASTSS (SI), Y2
@@ -5906,7 +7153,7 @@ loop272:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop272
+	JNZ          loop298
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -5914,30 +7161,30 @@ loop272:
 	VBROADCASTSS alpha+96(FP), Y2
 	VMULPS       Y2, Y0, Y0
 	CMPB         add+100(FP), $0x00
-	JE           skip273
+	JE           skip299
 	MOVQ         DX, SI
 	VMASKMOVPS   (SI), Y15, Y2
 	VADDPS       Y2, Y0, Y0
 	ADDQ         BX, SI
 
-skip273:
+skip299:
 	VMASKMOVPS Y0, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000001, AX
-	JMP        loop270
+	JMP        loop296
 
-done271:
+done297:
 	VZEROUPPER
 	RET
 
-wider257:
+wider283:
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop275:
+loop301:
 	CMPQ   AX, $0x00000006
-	JL     done276
+	JL     done302
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -5967,7 +7214,7 @@ loop275:
 	ADDQ   CX, R13
 	MOVQ   k+40(FP), R14
 
-loop277:
+loop303:
 	VMOVUPS      (R9), Y12
 	VMASKMOVPS   32(R9), Y15, Y13
 	PREFETCHT0   (R13)
@@ -5994,7 +7241,7 @@ loop277:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop277
+	JNZ          loop303
 	IMUL3Q       $0x00000006, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -6013,7 +7260,7 @@ loop277:
 	VMULPS       Y14, Y10, Y10
 	VMULPS       Y14, Y11, Y11
 	CMPB         add+100(FP), $0x00
-	JE           skip278
+	JE           skip304
 	MOVQ         DX, SI
 	VADDPS       (SI), Y0, Y0
 	VMASKMOVPS   32(SI), Y15, Y14
@@ -6040,7 +7287,7 @@ loop277:
 	VADDPS       Y14, Y11, Y11
 	ADDQ         BX, SI
 
-skip278:
+skip304:
 	VMOVUPS    Y0, (DX)
 	VMASKMOVPS Y1, Y15, 32(DX)
 	ADDQ       BX, DX
@@ -6060,12 +7307,12 @@ skip278:
 	VMASKMOVPS Y11, Y15, 32(DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000006, AX
-	JMP        loop275
+	JMP        loop301
 
-done276:
-loop279:
+done302:
+loop305:
 	CMPQ   AX, $0x00000004
-	JL     done280
+	JL     done306
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -6090,7 +7337,7 @@ loop279:
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
-loop281:
+loop307:
 	VMOVUPS      (R8), Y8
 	VMASKMOVPS   32(R8), Y15, Y9
 	PREFETCHT0   (R12)
@@ -6110,7 +7357,7 @@ loop281:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop281
+	JNZ          loop307
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -6125,7 +7372,7 @@ loop281:
 	VMULPS       Y10, Y6, Y6
 	VMULPS       Y10, Y7, Y7
 	CMPB         add+100(FP), $0x00
-	JE           skip282
+	JE           skip308
 	MOVQ         DX, SI
 	VADDPS       (SI), Y0, Y0
 	VMASKMOVPS   32(SI), Y15, Y10
@@ -6144,7 +7391,7 @@ loop281:
 	VADDPS       Y10, Y7, Y7
 	ADDQ         BX, SI
 
-skip282:
+skip308:
 	VMOVUPS    Y0, (DX)
 	VMASKMOVPS Y1, Y15, 32(DX)
 	ADDQ       BX, DX
@@ -6158,12 +7405,12 @@ skip282:
 	VMASKMOVPS Y7, Y15, 32(DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000004, AX
-	JMP        loop279
+	JMP        loop305
 
-done280:
-loop283:
+done306:
+loop309:
 	CMPQ   AX, $0x00000002
-	JL     done284
+	JL     done310
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -6184,7 +7431,7 @@ loop283:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop285:
+loop311:
 	VMOVUPS      (DI), Y4
 	VMASKMOVPS   32(DI), Y15, Y5
 	PREFETCHT0   (R11)
@@ -6198,7 +7445,7 @@ loop285:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop285
+	JNZ          loop311
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -6209,7 +7456,7 @@ loop285:
 	VMULPS       Y6, Y2, Y2
 	VMULPS       Y6, Y3, Y3
 	CMPB         add+100(FP), $0x00
-	JE           skip286
+	JE           skip312
 	MOVQ         DX, SI
 	VADDPS       (SI), Y0, Y0
 	VMASKMOVPS   32(SI), Y15, Y6
@@ -6220,7 +7467,7 @@ loop285:
 	VADDPS       Y6, Y3, Y3
 	ADDQ         BX, SI
 
-skip286:
+skip312:
 	VMOVUPS    Y0, (DX)
 	VMASKMOVPS Y1, Y15, 32(DX)
 	ADDQ       BX, DX
@@ -6228,12 +7475,12 @@ skip286:
 	VMASKMOVPS Y3, Y15, 32(DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000002, AX
-	JMP        loop283
+	JMP        loop309
 
-done284:
-loop287:
+done310:
+loop313:
 	CMPQ   AX, $0x00000001
-	JL     done288
+	JL     done314
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   rsa+56(FP), BX
@@ -6252,7 +7499,7 @@ loop287:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop289:
+loop315:
 	VMOVUPS      (DI), Y2
 	VMASKMOVPS   32(DI), Y15, Y3
 	PREFETCHT0   (R11)
@@ -6263,7 +7510,7 @@ loop289:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop289
+	JNZ          loop315
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -6272,21 +7519,21 @@ loop289:
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	CMPB         add+100(FP), $0x00
-	JE           skip290
+	JE           skip316
 	MOVQ         DX, SI
 	VADDPS       (SI), Y0, Y0
 	VMASKMOVPS   32(SI), Y15, Y4
 	VADDPS       Y4, Y1, Y1
 	ADDQ         BX, SI
 
-skip290:
+skip316:
 	VMOVUPS    Y0, (DX)
 	VMASKMOVPS Y1, Y15, 32(DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000001, AX
-	JMP        loop287
+	JMP        loop313
 
-done288:
+done314:
 	VZEROUPPER
 	RET
 
@@ -6301,7 +7548,7 @@ TEXT ·contract64AVX2(SB), NOSPLIT, $0-81
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider291
+	JG      wider317
 	MOVQ    out+0(FP), AX
 	MOVQ    p+8(FP), CX
 	MOVQ    ldout+48(FP), DX
@@ -6314,37 +7561,37 @@ TEXT ·contract64AVX2(SB), NOSPLIT, $0-81
 	SHLQ    $0x03, DI
 	MOVQ    m+24(FP), R8
 
-loop292:
+loop318:
 	VXORPD Y0, Y0, Y0
 	MOVQ   CX, R9
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop293:
+loop319:
 	VMASKMOVPD  (R10), Y15, Y1
 	VMASKMOVPD  (R9), Y15, Y2
 	VFMADD231PD Y2, Y1, Y0
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop293
+	JNZ         loop319
 	CMPB        add+80(FP), $0x00
-	JE          skip294
+	JE          skip320
 	VMASKMOVPD  (AX), Y15, Y2
 	VADDPD      Y2, Y0, Y0
 
-skip294:
+skip320:
 	VMASKMOVPD Y0, Y15, (AX)
 	ADDQ       BX, CX
 	ADDQ       DX, AX
 	DECQ       R8
-	JNZ        loop292
+	JNZ        loop318
 	VZEROUPPER
 	RET
 
-wider291:
+wider317:
 	CMPQ AX, $0x00000008
-	JG   wider295
+	JG   wider321
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -6357,14 +7604,14 @@ wider291:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop296:
+loop322:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   CX, R9
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop297:
+loop323:
 	VMOVUPD     (R10), Y2
 	VFMADD231PD (R9), Y2, Y0
 	VMASKMOVPD  32(R10), Y15, Y2
@@ -6373,26 +7620,26 @@ loop297:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop297
+	JNZ         loop323
 	CMPB        add+80(FP), $0x00
-	JE          skip298
+	JE          skip324
 	VADDPD      (AX), Y0, Y0
 	VMASKMOVPD  32(AX), Y15, Y3
 	VADDPD      Y3, Y1, Y1
 
-skip298:
+skip324:
 	VMOVUPD    Y0, (AX)
 	VMASKMOVPD Y1, Y15, 32(AX)
 	ADDQ       BX, CX
 	ADDQ       DX, AX
 	DECQ       R8
-	JNZ        loop296
+	JNZ        loop322
 	VZEROUPPER
 	RET
 
-wider295:
+wider321:
 	CMPQ AX, $0x0000000c
-	JG   wider299
+	JG   wider325
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -6405,7 +7652,7 @@ wider295:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop300:
+loop326:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -6413,7 +7660,7 @@ loop300:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop301:
+loop327:
 	VMOVUPD     (R10), Y3
 	VFMADD231PD (R9), Y3, Y0
 	VMOVUPD     32(R10), Y3
@@ -6424,26 +7671,26 @@ loop301:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop301
+	JNZ         loop327
 	CMPB        add+80(FP), $0x00
-	JE          skip302
+	JE          skip328
 	VADDPD      (AX), Y0, Y0
 	VADDPD      32(AX), Y1, Y1
 	VMASKMOVPD  64(AX), Y15, Y4
 	VADDPD      Y4, Y2, Y2
 
-skip302:
+skip328:
 	VMOVUPD    Y0, (AX)
 	VMOVUPD    Y1, 32(AX)
 	VMASKMOVPD Y2, Y15, 64(AX)
 	ADDQ       BX, CX
 	ADDQ       DX, AX
 	DECQ       R8
-	JNZ        loop300
+	JNZ        loop326
 	VZEROUPPER
 	RET
 
-wider299:
+wider325:
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -6456,7 +7703,7 @@ wider299:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop304:
+loop330:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -6465,7 +7712,7 @@ loop304:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop305:
+loop331:
 	VMOVUPD     (R10), Y4
 	VFMADD231PD (R9), Y4, Y0
 	VMOVUPD     32(R10), Y4
@@ -6478,16 +7725,16 @@ loop305:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop305
+	JNZ         loop331
 	CMPB        add+80(FP), $0x00
-	JE          skip306
+	JE          skip332
 	VADDPD      (AX), Y0, Y0
 	VADDPD      32(AX), Y1, Y1
 	VADDPD      64(AX), Y2, Y2
 	VMASKMOVPD  96(AX), Y15, Y5
 	VADDPD      Y5, Y3, Y3
 
-skip306:
+skip332:
 	VMOVUPD    Y0, (AX)
 	VMOVUPD    Y1, 32(AX)
 	VMOVUPD    Y2, 64(AX)
@@ -6495,7 +7742,7 @@ skip306:
 	ADDQ       BX, CX
 	ADDQ       DX, AX
 	DECQ       R8
-	JNZ        loop304
+	JNZ        loop330
 	VZEROUPPER
 	RET
 
@@ -6510,9 +7757,9 @@ TEXT ·accumulate64AVX2(SB), NOSPLIT, $0-96
 	NEGQ         CX
 	VMOVDQU      32(DX)(CX*8), Y15
 	CMPQ         AX, $0x00000004
-	JG           wider307
+	JG           wider333
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other308
+	JNE          other334
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -6527,11 +7774,11 @@ TEXT ·accumulate64AVX2(SB), NOSPLIT, $0-96
 	MOVQ         size+64(FP), SI
 	MOVQ         runs+16(FP), DI
 
-loop309:
+loop335:
 	VXORPD Y0, Y0, Y0
 	MOVL   4(DI), R8
 
-loop310:
+loop336:
 	VBROADCASTSD -8(BX)(SI*1), Y2
 	VANDPD       Y3, Y2, Y2
 	BEXTRQ       DX, (BX), R9
@@ -6541,7 +7788,7 @@ loop310:
 	VFMADD231PD  Y4, Y2, Y0
 	ADDQ         SI, BX
 	DECQ         R8
-	JNZ          loop310
+	JNZ          loop336
 	MOVL         (DI), R8
 	IMULQ        AX, R8
 	ADDQ         out+0(FP), R8
@@ -6550,13 +7797,13 @@ loop310:
 	VMASKMOVPD   Y0, Y15, (R8)
 	ADDQ         $0x08, DI
 	DECQ         m+32(FP)
-	JNZ          loop309
+	JNZ          loop335
 	VZEROUPPER
 	RET
 
-other308:
+other334:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other311
+	JNE          other337
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -6574,11 +7821,11 @@ other308:
 	MOVQ         size+64(FP), R8
 	MOVQ         runs+16(FP), R9
 
-loop312:
+loop338:
 	VXORPD Y0, Y0, Y0
 	MOVL   4(R9), R10
 
-loop313:
+loop339:
 	VBROADCASTSD -8(DI)(R8*1), Y2
 	VANDPD       Y3, Y2, Y2
 	BEXTRQ       SI, (DI), R11
@@ -6593,7 +7840,7 @@ loop313:
 	VFMADD231PD  Y4, Y1, Y0
 	ADDQ         R8, DI
 	DECQ         R10
-	JNZ          loop313
+	JNZ          loop339
 	MOVL         (R9), R10
 	IMULQ        AX, R10
 	ADDQ         out+0(FP), R10
@@ -6602,13 +7849,13 @@ loop313:
 	VMASKMOVPD   Y0, Y15, (R10)
 	ADDQ         $0x08, R9
 	DECQ         m+32(FP)
-	JNZ          loop312
+	JNZ          loop338
 	VZEROUPPER
 	RET
 
-other311:
+other337:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other314
+	JNE          other340
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -6629,11 +7876,11 @@ other311:
 	MOVQ         size+64(FP), R10
 	MOVQ         runs+16(FP), R11
 
-loop315:
+loop341:
 	VXORPD Y0, Y0, Y0
 	MOVL   4(R11), R12
 
-loop316:
+loop342:
 	VBROADCASTSD -8(R9)(R10*1), Y2
 	VANDPD       Y3, Y2, Y2
 	BEXTRQ       SI, (R9), R13
@@ -6653,7 +7900,7 @@ loop316:
 	VFMADD231PD  Y4, Y1, Y0
 	ADDQ         R10, R9
 	DECQ         R12
-	JNZ          loop316
+	JNZ          loop342
 	MOVL         (R11), R12
 	IMULQ        AX, R12
 	ADDQ         out+0(FP), R12
@@ -6662,11 +7909,11 @@ loop316:
 	VMASKMOVPD   Y0, Y15, (R12)
 	ADDQ         $0x08, R11
 	DECQ         m+32(FP)
-	JNZ          loop315
+	JNZ          loop341
 	VZEROUPPER
 	RET
 
-other314:
+other340:
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -6678,18 +7925,18 @@ other314:
 	MOVQ         size+64(FP), BX
 	MOVQ         runs+16(FP), SI
 
-loop317:
+loop343:
 	VXORPD Y0, Y0, Y0
 	MOVL   4(SI), DI
 
-loop318:
+loop344:
 	VBROADCASTSD -8(DX)(BX*1), Y2
 	VANDPD       Y3, Y2, Y2
 	VMOVUPD      Y2, Y1
 	MOVQ         operands+24(FP), R8
 	MOVQ         count+48(FP), R9
 
-loop319:
+loop345:
 	MOVQ       8(R8), R10
 	MOVQ       16(R8), R11
 	BEXTRQ     R11, (DX)(R10*1), R10
@@ -6699,11 +7946,11 @@ loop319:
 	VMULPD     Y4, Y1, Y1
 	ADDQ       $0x18, R8
 	DECQ       R9
-	JNZ        loop319
+	JNZ        loop345
 	VADDPD     Y1, Y0, Y0
 	ADDQ       BX, DX
 	DECQ       DI
-	JNZ        loop318
+	JNZ        loop344
 	MOVL       (SI), DI
 	IMULQ      AX, DI
 	ADDQ       out+0(FP), DI
@@ -6712,15 +7959,15 @@ loop319:
 	VMASKMOVPD Y0, Y15, (DI)
 	ADDQ       $0x08, SI
 	DECQ       m+32(FP)
-	JNZ        loop317
+	JNZ        loop343
 	VZEROUPPER
 	RET
 
-wider307:
+wider333:
 	CMPQ         AX, $0x00000008
-	JG           wider320
+	JG           wider346
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other321
+	JNE          other347
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -6735,12 +7982,12 @@ wider307:
 	MOVQ         size+64(FP), SI
 	MOVQ         runs+16(FP), DI
 
-loop322:
+loop348:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVL   4(DI), R8
 
-loop323:
+loop349:
 	VBROADCASTSD -8(BX)(SI*1), Y4
 	VANDPD       Y5, Y4, Y4
 	BEXTRQ       DX, (BX), R9
@@ -6751,7 +7998,7 @@ loop323:
 	VFMADD231PD  Y6, Y4, Y1
 	ADDQ         SI, BX
 	DECQ         R8
-	JNZ          loop323
+	JNZ          loop349
 	MOVL         (DI), R8
 	IMULQ        AX, R8
 	ADDQ         out+0(FP), R8
@@ -6762,13 +8009,13 @@ loop323:
 	VMASKMOVPD   Y1, Y15, 32(R8)
 	ADDQ         $0x08, DI
 	DECQ         m+32(FP)
-	JNZ          loop322
+	JNZ          loop348
 	VZEROUPPER
 	RET
 
-other321:
+other347:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other324
+	JNE          other350
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -6786,12 +8033,12 @@ other321:
 	MOVQ         size+64(FP), R8
 	MOVQ         runs+16(FP), R9
 
-loop325:
+loop351:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVL   4(R9), R10
 
-loop326:
+loop352:
 	VBROADCASTSD -8(DI)(R8*1), Y4
 	VANDPD       Y5, Y4, Y4
 	BEXTRQ       SI, (DI), R11
@@ -6808,7 +8055,7 @@ loop326:
 	VFMADD231PD  Y6, Y3, Y1
 	ADDQ         R8, DI
 	DECQ         R10
-	JNZ          loop326
+	JNZ          loop352
 	MOVL         (R9), R10
 	IMULQ        AX, R10
 	ADDQ         out+0(FP), R10
@@ -6819,13 +8066,13 @@ loop326:
 	VMASKMOVPD   Y1, Y15, 32(R10)
 	ADDQ         $0x08, R9
 	DECQ         m+32(FP)
-	JNZ          loop325
+	JNZ          loop351
 	VZEROUPPER
 	RET
 
-other324:
+other350:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other327
+	JNE          other353
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -6846,12 +8093,12 @@ other324:
 	MOVQ         size+64(FP), R10
 	MOVQ         runs+16(FP), R11
 
-loop328:
+loop354:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVL   4(R11), R12
 
-loop329:
+loop355:
 	VBROADCASTSD -8(R9)(R10*1), Y4
 	VANDPD       Y5, Y4, Y4
 	BEXTRQ       SI, (R9), R13
@@ -6874,7 +8121,7 @@ loop329:
 	VFMADD231PD  Y6, Y3, Y1
 	ADDQ         R10, R9
 	DECQ         R12
-	JNZ          loop329
+	JNZ          loop355
 	MOVL         (R11), R12
 	IMULQ        AX, R12
 	ADDQ         out+0(FP), R12
@@ -6885,11 +8132,11 @@ loop329:
 	VMASKMOVPD   Y1, Y15, 32(R12)
 	ADDQ         $0x08, R11
 	DECQ         m+32(FP)
-	JNZ          loop328
+	JNZ          loop354
 	VZEROUPPER
 	RET
 
-other327:
+other353:
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -6901,12 +8148,12 @@ other327:
 	MOVQ         size+64(FP), BX
 	MOVQ         runs+16(FP), SI
 
-loop330:
+loop356:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVL   4(SI), DI
 
-loop331:
+loop357:
 	VBROADCASTSD -8(DX)(BX*1), Y4
 	VANDPD       Y5, Y4, Y4
 	VMOVUPD      Y4, Y2
@@ -6914,7 +8161,7 @@ loop331:
 	MOVQ         operands+24(FP), R8
 	MOVQ         count+48(FP), R9
 
-loop332:
+loop358:
 	MOVQ       8(R8), R10
 	MOVQ       16(R8), R11
 	BEXTRQ     R11, (DX)(R10*1), R10
@@ -6925,12 +8172,12 @@ loop332:
 	VMULPD     Y6, Y3, Y3
 	ADDQ       $0x18, R8
 	DECQ       R9
-	JNZ        loop332
+	JNZ        loop358
 	VADDPD     Y2, Y0, Y0
 	VADDPD     Y3, Y1, Y1
 	ADDQ       BX, DX
 	DECQ       DI
-	JNZ        loop331
+	JNZ        loop357
 	MOVL       (SI), DI
 	IMULQ      AX, DI
 	ADDQ       out+0(FP), DI
@@ -6941,15 +8188,15 @@ loop332:
 	VMASKMOVPD Y1, Y15, 32(DI)
 	ADDQ       $0x08, SI
 	DECQ       m+32(FP)
-	JNZ        loop330
+	JNZ        loop356
 	VZEROUPPER
 	RET
 
-wider320:
+wider346:
 	CMPQ         AX, $0x0000000c
-	JG           wider333
+	JG           wider359
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other334
+	JNE          other360
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -6964,13 +8211,13 @@ wider320:
 	MOVQ         size+64(FP), SI
 	MOVQ         runs+16(FP), DI
 
-loop335:
+loop361:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVL   4(DI), R8
 
-loop336:
+loop362:
 	VBROADCASTSD -8(BX)(SI*1), Y6
 	VANDPD       Y7, Y6, Y6
 	BEXTRQ       DX, (BX), R9
@@ -6982,7 +8229,7 @@ loop336:
 	VFMADD231PD  Y8, Y6, Y2
 	ADDQ         SI, BX
 	DECQ         R8
-	JNZ          loop336
+	JNZ          loop362
 	MOVL         (DI), R8
 	IMULQ        AX, R8
 	ADDQ         out+0(FP), R8
@@ -6995,13 +8242,13 @@ loop336:
 	VMASKMOVPD   Y2, Y15, 64(R8)
 	ADDQ         $0x08, DI
 	DECQ         m+32(FP)
-	JNZ          loop335
+	JNZ          loop361
 	VZEROUPPER
 	RET
 
-other334:
+other360:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other337
+	JNE          other363
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -7019,13 +8266,13 @@ other334:
 	MOVQ         size+64(FP), R8
 	MOVQ         runs+16(FP), R9
 
-loop338:
+loop364:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVL   4(R9), R10
 
-loop339:
+loop365:
 	VBROADCASTSD -8(DI)(R8*1), Y6
 	VANDPD       Y7, Y6, Y6
 	BEXTRQ       SI, (DI), R11
@@ -7044,7 +8291,7 @@ loop339:
 	VFMADD231PD  Y8, Y5, Y2
 	ADDQ         R8, DI
 	DECQ         R10
-	JNZ          loop339
+	JNZ          loop365
 	MOVL         (R9), R10
 	IMULQ        AX, R10
 	ADDQ         out+0(FP), R10
@@ -7057,13 +8304,13 @@ loop339:
 	VMASKMOVPD   Y2, Y15, 64(R10)
 	ADDQ         $0x08, R9
 	DECQ         m+32(FP)
-	JNZ          loop338
+	JNZ          loop364
 	VZEROUPPER
 	RET
 
-other337:
+other363:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other340
+	JNE          other366
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -7084,13 +8331,13 @@ other337:
 	MOVQ         size+64(FP), R10
 	MOVQ         runs+16(FP), R11
 
-loop341:
+loop367:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVL   4(R11), R12
 
-loop342:
+loop368:
 	VBROADCASTSD -8(R9)(R10*1), Y6
 	VANDPD       Y7, Y6, Y6
 	BEXTRQ       SI, (R9), R13
@@ -7116,7 +8363,7 @@ loop342:
 	VFMADD231PD  Y8, Y5, Y2
 	ADDQ         R10, R9
 	DECQ         R12
-	JNZ          loop342
+	JNZ          loop368
 	MOVL         (R11), R12
 	IMULQ        AX, R12
 	ADDQ         out+0(FP), R12
@@ -7129,11 +8376,11 @@ loop342:
 	VMASKMOVPD   Y2, Y15, 64(R12)
 	ADDQ         $0x08, R11
 	DECQ         m+32(FP)
-	JNZ          loop341
+	JNZ          loop367
 	VZEROUPPER
 	RET
 
-other340:
+other366:
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -7145,13 +8392,13 @@ other340:
 	MOVQ         size+64(FP), BX
 	MOVQ         runs+16(FP), SI
 
-loop343:
+loop369:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVL   4(SI), DI
 
-loop344:
+loop370:
 	VBROADCASTSD -8(DX)(BX*1), Y6
 	VANDPD       Y7, Y6, Y6
 	VMOVUPD      Y6, Y3
@@ -7160,7 +8407,7 @@ loop344:
 	MOVQ         operands+24(FP), R8
 	MOVQ         count+48(FP), R9
 
-loop345:
+loop371:
 	MOVQ       8(R8), R10
 	MOVQ       16(R8), R11
 	BEXTRQ     R11, (DX)(R10*1), R10
@@ -7172,13 +8419,13 @@ loop345:
 	VMULPD     Y8, Y5, Y5
 	ADDQ       $0x18, R8
 	DECQ       R9
-	JNZ        loop345
+	JNZ        loop371
 	VADDPD     Y3, Y0, Y0
 	VADDPD     Y4, Y1, Y1
 	VADDPD     Y5, Y2, Y2
 	ADDQ       BX, DX
 	DECQ       DI
-	JNZ        loop344
+	JNZ        loop370
 	MOVL       (SI), DI
 	IMULQ      AX, DI
 	ADDQ       out+0(FP), DI
@@ -7191,13 +8438,13 @@ loop345:
 	VMASKMOVPD Y2, Y15, 64(DI)
 	ADDQ       $0x08, SI
 	DECQ       m+32(FP)
-	JNZ        loop343
+	JNZ        loop369
 	VZEROUPPER
 	RET
 
-wider333:
+wider359:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other347
+	JNE          other373
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -7212,14 +8459,14 @@ wider333:
 	MOVQ         size+64(FP), SI
 	MOVQ         runs+16(FP), DI
 
-loop348:
+loop374:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(DI), R8
 
-loop349:
+loop375:
 	VBROADCASTSD -8(BX)(SI*1), Y8
 	VANDPD       Y9, Y8, Y8
 	BEXTRQ       DX, (BX), R9
@@ -7232,7 +8479,7 @@ loop349:
 	VFMADD231PD  Y10, Y8, Y3
 	ADDQ         SI, BX
 	DECQ         R8
-	JNZ          loop349
+	JNZ          loop375
 	MOVL         (DI), R8
 	IMULQ        AX, R8
 	ADDQ         out+0(FP), R8
@@ -7247,13 +8494,13 @@ loop349:
 	VMASKMOVPD   Y3, Y15, 96(R8)
 	ADDQ         $0x08, DI
 	DECQ         m+32(FP)
-	JNZ          loop348
+	JNZ          loop374
 	VZEROUPPER
 	RET
 
-other347:
+other373:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other350
+	JNE          other376
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -7271,14 +8518,14 @@ other347:
 	MOVQ         size+64(FP), R8
 	MOVQ         runs+16(FP), R9
 
-loop351:
+loop377:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(R9), R10
 
-loop352:
+loop378:
 	VBROADCASTSD -8(DI)(R8*1), Y8
 	VANDPD       Y9, Y8, Y8
 	BEXTRQ       SI, (DI), R11
@@ -7299,7 +8546,7 @@ loop352:
 	VFMADD231PD  Y10, Y7, Y3
 	ADDQ         R8, DI
 	DECQ         R10
-	JNZ          loop352
+	JNZ          loop378
 	MOVL         (R9), R10
 	IMULQ        AX, R10
 	ADDQ         out+0(FP), R10
@@ -7314,13 +8561,13 @@ loop352:
 	VMASKMOVPD   Y3, Y15, 96(R10)
 	ADDQ         $0x08, R9
 	DECQ         m+32(FP)
-	JNZ          loop351
+	JNZ          loop377
 	VZEROUPPER
 	RET
 
-other350:
+other376:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other353
+	JNE          other379
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -7341,14 +8588,14 @@ other350:
 	MOVQ         size+64(FP), R10
 	MOVQ         runs+16(FP), R11
 
-loop354:
+loop380:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(R11), R12
 
-loop355:
+loop381:
 	VBROADCASTSD -8(R9)(R10*1), Y8
 	VANDPD       Y9, Y8, Y8
 	BEXTRQ       SI, (R9), R13
@@ -7377,7 +8624,7 @@ loop355:
 	VFMADD231PD  Y10, Y7, Y3
 	ADDQ         R10, R9
 	DECQ         R12
-	JNZ          loop355
+	JNZ          loop381
 	MOVL         (R11), R12
 	IMULQ        AX, R12
 	ADDQ         out+0(FP), R12
@@ -7392,11 +8639,11 @@ loop355:
 	VMASKMOVPD   Y3, Y15, 96(R12)
 	ADDQ         $0x08, R11
 	DECQ         m+32(FP)
-	JNZ          loop354
+	JNZ          loop380
 	VZEROUPPER
 	RET
 
-other353:
+other379:
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -7408,14 +8655,14 @@ other353:
 	MOVQ         size+64(FP), BX
 	MOVQ         runs+16(FP), SI
 
-loop356:
+loop382:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(SI), DI
 
-loop357:
+loop383:
 	VBROADCASTSD -8(DX)(BX*1), Y8
 	VANDPD       Y9, Y8, Y8
 	VMOVUPD      Y8, Y4
@@ -7425,7 +8672,7 @@ loop357:
 	MOVQ         operands+24(FP), R8
 	MOVQ         count+48(FP), R9
 
-loop358:
+loop384:
 	MOVQ       8(R8), R10
 	MOVQ       16(R8), R11
 	BEXTRQ     R11, (DX)(R10*1), R10
@@ -7438,14 +8685,14 @@ loop358:
 	VMULPD     Y10, Y7, Y7
 	ADDQ       $0x18, R8
 	DECQ       R9
-	JNZ        loop358
+	JNZ        loop384
 	VADDPD     Y4, Y0, Y0
 	VADDPD     Y5, Y1, Y1
 	VADDPD     Y6, Y2, Y2
 	VADDPD     Y7, Y3, Y3
 	ADDQ       BX, DX
 	DECQ       DI
-	JNZ        loop357
+	JNZ        loop383
 	MOVL       (SI), DI
 	IMULQ      AX, DI
 	ADDQ       out+0(FP), DI
@@ -7460,7 +8707,7 @@ loop358:
 	VMASKMOVPD Y3, Y15, 96(DI)
 	ADDQ       $0x08, SI
 	DECQ       m+32(FP)
-	JNZ        loop356
+	JNZ        loop382
 	VZEROUPPER
 	RET
 
@@ -7475,7 +8722,7 @@ TEXT ·gather64AVX2(SB), NOSPLIT, $0-88
 	NEGQ         CX
 	VMOVDQU      32(DX)(CX*8), Y15
 	CMPQ         AX, $0x00000004
-	JG           wider359
+	JG           wider385
 	VBROADCASTSD one+80(FP), Y1
 	MOVQ         column+72(FP), AX
 	SHLQ         $0x03, AX
@@ -7489,12 +8736,12 @@ TEXT ·gather64AVX2(SB), NOSPLIT, $0-88
 	ADDQ         AX, SI
 	MOVQ         m+24(FP), R8
 
-loop360:
+loop386:
 	VMOVUPD Y1, Y0
 	MOVQ    operands+16(FP), R9
 	MOVQ    count+40(FP), R10
 
-loop361:
+loop387:
 	MOVQ       8(R9), R11
 	MOVQ       16(R9), R12
 	BEXTRQ     R12, (DX)(R11*1), R11
@@ -7504,18 +8751,18 @@ loop361:
 	VMULPD     Y2, Y0, Y0
 	ADDQ       $0x18, R9
 	DECQ       R10
-	JNZ        loop361
+	JNZ        loop387
 	VMASKMOVPD Y0, Y15, (SI)
 	ADDQ       BX, DX
 	ADDQ       DI, SI
 	DECQ       R8
-	JNZ        loop360
+	JNZ        loop386
 	VZEROUPPER
 	RET
 
-wider359:
+wider385:
 	CMPQ         AX, $0x00000008
-	JG           wider362
+	JG           wider388
 	VBROADCASTSD one+80(FP), Y2
 	MOVQ         column+72(FP), AX
 	SHLQ         $0x03, AX
@@ -7529,13 +8776,13 @@ wider359:
 	ADDQ         AX, SI
 	MOVQ         m+24(FP), R8
 
-loop363:
+loop389:
 	VMOVUPD Y2, Y0
 	VMOVUPD Y2, Y1
 	MOVQ    operands+16(FP), R9
 	MOVQ    count+40(FP), R10
 
-loop364:
+loop390:
 	MOVQ       8(R9), R11
 	MOVQ       16(R9), R12
 	BEXTRQ     R12, (DX)(R11*1), R11
@@ -7546,19 +8793,19 @@ loop364:
 	VMULPD     Y3, Y1, Y1
 	ADDQ       $0x18, R9
 	DECQ       R10
-	JNZ        loop364
+	JNZ        loop390
 	VMOVUPD    Y0, (SI)
 	VMASKMOVPD Y1, Y15, 32(SI)
 	ADDQ       BX, DX
 	ADDQ       DI, SI
 	DECQ       R8
-	JNZ        loop363
+	JNZ        loop389
 	VZEROUPPER
 	RET
 
-wider362:
+wider388:
 	CMPQ         AX, $0x0000000c
-	JG           wider365
+	JG           wider391
 	VBROADCASTSD one+80(FP), Y3
 	MOVQ         column+72(FP), AX
 	SHLQ         $0x03, AX
@@ -7572,14 +8819,14 @@ wider362:
 	ADDQ         AX, SI
 	MOVQ         m+24(FP), R8
 
-loop366:
+loop392:
 	VMOVUPD Y3, Y0
 	VMOVUPD Y3, Y1
 	VMOVUPD Y3, Y2
 	MOVQ    operands+16(FP), R9
 	MOVQ    count+40(FP), R10
 
-loop367:
+loop393:
 	MOVQ       8(R9), R11
 	MOVQ       16(R9), R12
 	BEXTRQ     R12, (DX)(R11*1), R11
@@ -7591,18 +8838,18 @@ loop367:
 	VMULPD     Y4, Y2, Y2
 	ADDQ       $0x18, R9
 	DECQ       R10
-	JNZ        loop367
+	JNZ        loop393
 	VMOVUPD    Y0, (SI)
 	VMOVUPD    Y1, 32(SI)
 	VMASKMOVPD Y2, Y15, 64(SI)
 	ADDQ       BX, DX
 	ADDQ       DI, SI
 	DECQ       R8
-	JNZ        loop366
+	JNZ        loop392
 	VZEROUPPER
 	RET
 
-wider365:
+wider391:
 	VBROADCASTSD one+80(FP), Y4
 	MOVQ         column+72(FP), AX
 	SHLQ         $0x03, AX
@@ -7616,7 +8863,7 @@ wider365:
 	ADDQ         AX, SI
 	MOVQ         m+24(FP), R8
 
-loop369:
+loop395:
 	VMOVUPD Y4, Y0
 	VMOVUPD Y4, Y1
 	VMOVUPD Y4, Y2
@@ -7624,7 +8871,7 @@ loop369:
 	MOVQ    operands+16(FP), R9
 	MOVQ    count+40(FP), R10
 
-loop370:
+loop396:
 	MOVQ       8(R9), R11
 	MOVQ       16(R9), R12
 	BEXTRQ     R12, (DX)(R11*1), R11
@@ -7637,7 +8884,7 @@ loop370:
 	VMULPD     Y5, Y3, Y3
 	ADDQ       $0x18, R9
 	DECQ       R10
-	JNZ        loop370
+	JNZ        loop396
 	VMOVUPD    Y0, (SI)
 	VMOVUPD    Y1, 32(SI)
 	VMOVUPD    Y2, 64(SI)
@@ -7645,7 +8892,7 @@ loop370:
 	ADDQ       BX, DX
 	ADDQ       DI, SI
 	DECQ       R8
-	JNZ        loop369
+	JNZ        loop395
 	VZEROUPPER
 	RET
 
@@ -7660,7 +8907,7 @@ TEXT ·descend64AVX2(SB), NOSPLIT, $0-40
 	MOVQ   h+16(FP), DX
 	MOVQ   rank+24(FP), BX
 
-loop371:
+loop397:
 	VMOVUPD (CX), Y0
 	VMOVUPD 32(CX), Y1
 	VMOVUPD 64(CX), Y2
@@ -7672,7 +8919,7 @@ loop371:
 	MOVQ    a+0(FP), SI
 	MOVQ    rank+24(FP), DI
 
-loop372:
+loop398:
 	VBROADCASTSD (DX), Y10
 	VFMADD231PD  (SI), Y10, Y0
 	VFMADD231PD  32(SI), Y10, Y1
@@ -7685,7 +8932,7 @@ loop372:
 	ADDQ         $0x08, DX
 	ADDQ         $0x00000200, SI
 	DECQ         DI
-	JNZ          loop372
+	JNZ          loop398
 	VMAXPD       Y11, Y0, Y0
 	VSUBPD       (AX), Y0, Y10
 	VFMADD231PD  Y10, Y10, Y8
@@ -7721,13 +8968,13 @@ loop372:
 	ADDQ         $0x00000200, AX
 	ADDQ         $0x00000200, CX
 	DECQ         BX
-	JNZ          loop371
+	JNZ          loop397
 	MOVQ         a+0(FP), AX
 	MOVQ         b+8(FP), CX
 	MOVQ         h+16(FP), DX
 	MOVQ         rank+24(FP), BX
 
-loop373:
+loop399:
 	VMOVUPD 256(CX), Y0
 	VMOVUPD 288(CX), Y1
 	VMOVUPD 320(CX), Y2
@@ -7739,7 +8986,7 @@ loop373:
 	MOVQ    a+0(FP), SI
 	MOVQ    rank+24(FP), DI
 
-loop374:
+loop400:
 	VBROADCASTSD (DX), Y10
 	VFMADD231PD  256(SI), Y10, Y0
 	VFMADD231PD  288(SI), Y10, Y1
@@ -7752,7 +8999,7 @@ loop374:
 	ADDQ         $0x08, DX
 	ADDQ         $0x00000200, SI
 	DECQ         DI
-	JNZ          loop374
+	JNZ          loop400
 	VMAXPD       Y11, Y0, Y0
 	VSUBPD       256(AX), Y0, Y10
 	VFMADD231PD  Y10, Y10, Y8
@@ -7788,7 +9035,7 @@ loop374:
 	ADDQ         $0x00000200, AX
 	ADDQ         $0x00000200, CX
 	DECQ         BX
-	JNZ          loop373
+	JNZ          loop399
 	VADDPD       Y9, Y8, Y8
 	VEXTRACTF128 $0x01, Y8, X9
 	VADDPD       X9, X8, X8
@@ -7819,9 +9066,9 @@ TEXT ·sumSquares64AVX2(SB), NOSPLIT, $0-32
 	VMOVDQU      32(BX)(DX*8), Y15
 	DECQ         CX
 
-loop375:
+loop401:
 	CMPQ        CX, $0x00000020
-	JL          done376
+	JL          done402
 	VMULPD      (AX), Y8, Y9
 	VFMADD231PD Y9, Y9, Y0
 	VMULPD      32(AX), Y8, Y9
@@ -7840,19 +9087,19 @@ loop375:
 	VFMADD231PD Y9, Y9, Y7
 	ADDQ        $0x00000100, AX
 	SUBQ        $0x00000020, CX
-	JMP         loop375
+	JMP         loop401
 
-done376:
-loop377:
+done402:
+loop403:
 	CMPQ        CX, $0x00000004
-	JL          done378
+	JL          done404
 	VMULPD      (AX), Y8, Y9
 	VFMADD231PD Y9, Y9, Y0
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x00000004, CX
-	JMP         loop377
+	JMP         loop403
 
-done378:
+done404:
 	VMASKMOVPD   (AX), Y15, Y9
 	VMULPD       Y9, Y8, Y9
 	VFMADD231PD  Y9, Y9, Y0
@@ -7867,5 +9114,844 @@ done378:
 	VADDPD       X1, X0, X0
 	VHADDPD      X0, X0, X0
 	MOVSD        X0, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func exp64AVX2(dst *float64, src *float64, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·exp64AVX2(SB), NOSPLIT, $0-24
+	VMOVUPD constant0<>+0(SB), Y3
+	VMOVUPD constant1<>+0(SB), Y4
+	MOVQ    dst+0(FP), AX
+	MOVQ    src+8(FP), CX
+	MOVQ    n+16(FP), DX
+	LEAQ    -1(DX), BX
+	ANDQ    $0x00000003, BX
+	INCQ    BX
+	LEAQ    laneMasks<>+0(SB), SI
+	NEGQ    BX
+	VMOVDQU 32(SI)(BX*8), Y15
+	DECQ    DX
+
+loop405:
+	CMPQ         DX, $0x00000004
+	JL           done406
+	VMOVUPD      (CX), Y0
+	VMAXPD       Y0, Y3, Y0
+	VMINPD       Y0, Y4, Y0
+	VMOVUPD      constant2<>+0(SB), Y2
+	VFMADD231PD  constant3<>+0(SB), Y0, Y2
+	VSUBPD       constant2<>+0(SB), Y2, Y2
+	VFNMADD231PD constant4<>+0(SB), Y2, Y0
+	VFNMADD231PD constant5<>+0(SB), Y2, Y0
+	VMOVUPD      constant6<>+0(SB), Y1
+	VFMADD213PD  constant7<>+0(SB), Y0, Y1
+	VFMADD213PD  constant8<>+0(SB), Y0, Y1
+	VFMADD213PD  constant9<>+0(SB), Y0, Y1
+	VFMADD213PD  constant10<>+0(SB), Y0, Y1
+	VFMADD213PD  constant11<>+0(SB), Y0, Y1
+	VFMADD213PD  constant12<>+0(SB), Y0, Y1
+	VFMADD213PD  constant13<>+0(SB), Y0, Y1
+	VFMADD213PD  constant14<>+0(SB), Y0, Y1
+	VFMADD213PD  constant15<>+0(SB), Y0, Y1
+	VFMADD213PD  constant16<>+0(SB), Y0, Y1
+	VFMADD213PD  constant17<>+0(SB), Y0, Y1
+	VFMADD213PD  constant18<>+0(SB), Y0, Y1
+	VFMADD213PD  constant18<>+0(SB), Y0, Y1
+	VMOVUPD      constant54<>+0(SB), Y0
+	VFMADD231PD  constant17<>+0(SB), Y2, Y0
+	VSUBPD       Y0, Y2, Y2
+	VADDPD       constant55<>+0(SB), Y2, Y2
+	VPSLLQ       $0x34, Y0, Y0
+	VMULPD       Y0, Y1, Y1
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y1, Y1
+	VMOVUPD      Y1, (AX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	SUBQ         $0x00000004, DX
+	JMP          loop405
+
+done406:
+	VMASKMOVPD   (CX), Y15, Y0
+	VMAXPD       Y0, Y3, Y0
+	VMINPD       Y0, Y4, Y0
+	VMOVUPD      constant2<>+0(SB), Y2
+	VFMADD231PD  constant3<>+0(SB), Y0, Y2
+	VSUBPD       constant2<>+0(SB), Y2, Y2
+	VFNMADD231PD constant4<>+0(SB), Y2, Y0
+	VFNMADD231PD constant5<>+0(SB), Y2, Y0
+	VMOVUPD      constant6<>+0(SB), Y1
+	VFMADD213PD  constant7<>+0(SB), Y0, Y1
+	VFMADD213PD  constant8<>+0(SB), Y0, Y1
+	VFMADD213PD  constant9<>+0(SB), Y0, Y1
+	VFMADD213PD  constant10<>+0(SB), Y0, Y1
+	VFMADD213PD  constant11<>+0(SB), Y0, Y1
+	VFMADD213PD  constant12<>+0(SB), Y0, Y1
+	VFMADD213PD  constant13<>+0(SB), Y0, Y1
+	VFMADD213PD  constant14<>+0(SB), Y0, Y1
+	VFMADD213PD  constant15<>+0(SB), Y0, Y1
+	VFMADD213PD  constant16<>+0(SB), Y0, Y1
+	VFMADD213PD  constant17<>+0(SB), Y0, Y1
+	VFMADD213PD  constant18<>+0(SB), Y0, Y1
+	VFMADD213PD  constant18<>+0(SB), Y0, Y1
+	VMOVUPD      constant54<>+0(SB), Y0
+	VFMADD231PD  constant17<>+0(SB), Y2, Y0
+	VSUBPD       Y0, Y2, Y2
+	VADDPD       constant55<>+0(SB), Y2, Y2
+	VPSLLQ       $0x34, Y0, Y0
+	VMULPD       Y0, Y1, Y1
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y1, Y1
+	VMASKMOVPD   Y1, Y15, (AX)
+	VZEROUPPER
+	RET
+
+DATA constant54<>+0(SB)/8, $0x43380000000003ff
+DATA constant54<>+8(SB)/8, $0x43380000000003ff
+DATA constant54<>+16(SB)/8, $0x43380000000003ff
+DATA constant54<>+24(SB)/8, $0x43380000000003ff
+DATA constant54<>+32(SB)/8, $0x43380000000003ff
+DATA constant54<>+40(SB)/8, $0x43380000000003ff
+DATA constant54<>+48(SB)/8, $0x43380000000003ff
+DATA constant54<>+56(SB)/8, $0x43380000000003ff
+GLOBL constant54<>(SB), RODATA|NOPTR, $64
+
+DATA constant55<>+0(SB)/8, $0x43480000000003ff
+DATA constant55<>+8(SB)/8, $0x43480000000003ff
+DATA constant55<>+16(SB)/8, $0x43480000000003ff
+DATA constant55<>+24(SB)/8, $0x43480000000003ff
+DATA constant55<>+32(SB)/8, $0x43480000000003ff
+DATA constant55<>+40(SB)/8, $0x43480000000003ff
+DATA constant55<>+48(SB)/8, $0x43480000000003ff
+DATA constant55<>+56(SB)/8, $0x43480000000003ff
+GLOBL constant55<>(SB), RODATA|NOPTR, $64
+
+// func log64AVX2(dst *float64, src *float64, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·log64AVX2(SB), NOSPLIT, $0-24
+	MOVQ    dst+0(FP), AX
+	MOVQ    src+8(FP), CX
+	MOVQ    n+16(FP), DX
+	LEAQ    -1(DX), BX
+	ANDQ    $0x00000003, BX
+	INCQ    BX
+	LEAQ    laneMasks<>+0(SB), SI
+	NEGQ    BX
+	VMOVDQU 32(SI)(BX*8), Y15
+	DECQ    DX
+
+loop407:
+	CMPQ        DX, $0x00000004
+	JL          done408
+	VMOVUPD     (CX), Y0
+	VMOVUPD     constant18<>+0(SB), Y1
+	VCMPPD      $0x11, constant20<>+0(SB), Y0, Y6
+	VBLENDVPD   Y6, constant19<>+0(SB), Y1, Y1
+	VMULPD      Y0, Y1, Y1
+	VMOVUPD     constant21<>+0(SB), Y4
+	VCMPPD      $0x11, constant20<>+0(SB), Y0, Y6
+	VBLENDVPD   Y6, constant22<>+0(SB), Y4, Y4
+	VPADDQ      constant23<>+0(SB), Y1, Y1
+	VPSRLQ      $0x34, Y1, Y2
+	VORPD       constant24<>+0(SB), Y2, Y2
+	VSUBPD      Y4, Y2, Y2
+	VANDPD      constant25<>+0(SB), Y1, Y1
+	VPADDQ      constant26<>+0(SB), Y1, Y1
+	VSUBPD      constant18<>+0(SB), Y1, Y1
+	VADDPD      constant27<>+0(SB), Y1, Y3
+	VDIVPD      Y3, Y1, Y3
+	VMULPD      Y3, Y3, Y6
+	VMOVUPD     constant28<>+0(SB), Y4
+	VFMADD213PD constant29<>+0(SB), Y6, Y4
+	VFMADD213PD constant30<>+0(SB), Y6, Y4
+	VFMADD213PD constant31<>+0(SB), Y6, Y4
+	VFMADD213PD constant32<>+0(SB), Y6, Y4
+	VFMADD213PD constant33<>+0(SB), Y6, Y4
+	VFMADD213PD constant34<>+0(SB), Y6, Y4
+	VFMADD213PD constant35<>+0(SB), Y6, Y4
+	VFMADD213PD constant36<>+0(SB), Y6, Y4
+	VFMADD213PD constant37<>+0(SB), Y6, Y4
+	VMULPD      constant17<>+0(SB), Y1, Y5
+	VMULPD      Y1, Y5, Y5
+	VFMADD213PD Y5, Y6, Y4
+	VMULPD      constant5<>+0(SB), Y2, Y6
+	VFMADD213PD Y6, Y3, Y4
+	VSUBPD      Y5, Y4, Y4
+	VADDPD      Y1, Y4, Y4
+	VFMADD231PD constant4<>+0(SB), Y2, Y4
+	VCMPPD      $0x1a, constant39<>+0(SB), Y0, Y6
+	VBLENDVPD   Y6, constant38<>+0(SB), Y4, Y4
+	VCMPPD      $0x00, constant39<>+0(SB), Y0, Y6
+	VBLENDVPD   Y6, constant40<>+0(SB), Y4, Y4
+	VCMPPD      $0x15, constant41<>+0(SB), Y0, Y6
+	VBLENDVPD   Y6, Y0, Y4, Y4
+	VMOVUPD     Y4, (AX)
+	ADDQ        $0x20, AX
+	ADDQ        $0x20, CX
+	SUBQ        $0x00000004, DX
+	JMP         loop407
+
+done408:
+	VMASKMOVPD  (CX), Y15, Y0
+	VMOVUPD     constant18<>+0(SB), Y1
+	VCMPPD      $0x11, constant20<>+0(SB), Y0, Y6
+	VBLENDVPD   Y6, constant19<>+0(SB), Y1, Y1
+	VMULPD      Y0, Y1, Y1
+	VMOVUPD     constant21<>+0(SB), Y4
+	VCMPPD      $0x11, constant20<>+0(SB), Y0, Y6
+	VBLENDVPD   Y6, constant22<>+0(SB), Y4, Y4
+	VPADDQ      constant23<>+0(SB), Y1, Y1
+	VPSRLQ      $0x34, Y1, Y2
+	VORPD       constant24<>+0(SB), Y2, Y2
+	VSUBPD      Y4, Y2, Y2
+	VANDPD      constant25<>+0(SB), Y1, Y1
+	VPADDQ      constant26<>+0(SB), Y1, Y1
+	VSUBPD      constant18<>+0(SB), Y1, Y1
+	VADDPD      constant27<>+0(SB), Y1, Y3
+	VDIVPD      Y3, Y1, Y3
+	VMULPD      Y3, Y3, Y6
+	VMOVUPD     constant28<>+0(SB), Y4
+	VFMADD213PD constant29<>+0(SB), Y6, Y4
+	VFMADD213PD constant30<>+0(SB), Y6, Y4
+	VFMADD213PD constant31<>+0(SB), Y6, Y4
+	VFMADD213PD constant32<>+0(SB), Y6, Y4
+	VFMADD213PD constant33<>+0(SB), Y6, Y4
+	VFMADD213PD constant34<>+0(SB), Y6, Y4
+	VFMADD213PD constant35<>+0(SB), Y6, Y4
+	VFMADD213PD constant36<>+0(SB), Y6, Y4
+	VFMADD213PD constant37<>+0(SB), Y6, Y4
+	VMULPD      constant17<>+0(SB), Y1, Y5
+	VMULPD      Y1, Y5, Y5
+	VFMADD213PD Y5, Y6, Y4
+	VMULPD      constant5<>+0(SB), Y2, Y6
+	VFMADD213PD Y6, Y3, Y4
+	VSUBPD      Y5, Y4, Y4
+	VADDPD      Y1, Y4, Y4
+	VFMADD231PD constant4<>+0(SB), Y2, Y4
+	VCMPPD      $0x1a, constant39<>+0(SB), Y0, Y6
+	VBLENDVPD   Y6, constant38<>+0(SB), Y4, Y4
+	VCMPPD      $0x00, constant39<>+0(SB), Y0, Y6
+	VBLENDVPD   Y6, constant40<>+0(SB), Y4, Y4
+	VCMPPD      $0x15, constant41<>+0(SB), Y0, Y6
+	VBLENDVPD   Y6, Y0, Y4, Y4
+	VMASKMOVPD  Y4, Y15, (AX)
+	VZEROUPPER
+	RET
+
+// func expColumns32AVX2(x *float32, peak *float32, sum *float32, m int, n int, ld int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·expColumns32AVX2(SB), NOSPLIT, $0-48
+	MOVQ       n+32(FP), AX
+	LEAQ       -1(AX), CX
+	ANDQ       $0x00000007, CX
+	INCQ       CX
+	LEAQ       laneMasks<>+0(SB), DX
+	NEGQ       CX
+	VMOVDQU    32(DX)(CX*4), Y15
+	CMPQ       AX, $0x00000008
+	JG         wider409
+	MOVQ       x+0(FP), AX
+	VMASKMOVPS (AX), Y15, Y0
+	MOVQ       x+0(FP), AX
+	MOVQ       ld+40(FP), CX
+	SHLQ       $0x02, CX
+	MOVQ       m+24(FP), DX
+
+loop410:
+	VMASKMOVPS (AX), Y15, Y2
+	VMAXPS     Y2, Y0, Y0
+	ADDQ       CX, AX
+	DECQ       DX
+	JNZ        loop410
+	VXORPD     Y1, Y1, Y1
+	MOVQ       x+0(FP), AX
+	MOVQ       ld+40(FP), CX
+	SHLQ       $0x02, CX
+	MOVQ       m+24(FP), DX
+
+loop411:
+	VMASKMOVPS   (AX), Y15, Y2
+	VSUBPS       Y0, Y2, Y2
+	VMAXPS       constant42<>+0(SB), Y2, Y2
+	VMOVUPS      constant43<>+0(SB), Y4
+	VFMADD231PS  constant44<>+0(SB), Y2, Y4
+	VSUBPS       constant43<>+0(SB), Y4, Y4
+	VFNMADD231PS constant45<>+0(SB), Y4, Y2
+	VFNMADD231PS constant46<>+0(SB), Y4, Y2
+	VMOVUPS      constant47<>+0(SB), Y3
+	VFMADD213PS  constant48<>+0(SB), Y2, Y3
+	VFMADD213PS  constant49<>+0(SB), Y2, Y3
+	VFMADD213PS  constant50<>+0(SB), Y2, Y3
+	VFMADD213PS  constant51<>+0(SB), Y2, Y3
+	VFMADD213PS  constant52<>+0(SB), Y2, Y3
+	VFMADD213PS  constant53<>+0(SB), Y2, Y3
+	VFMADD213PS  constant53<>+0(SB), Y2, Y3
+	VMOVUPS      constant56<>+0(SB), Y2
+	VFMADD231PS  constant52<>+0(SB), Y4, Y2
+	VSUBPS       Y2, Y4, Y4
+	VADDPS       constant57<>+0(SB), Y4, Y4
+	VPSLLD       $0x17, Y2, Y2
+	VMULPS       Y2, Y3, Y3
+	VPSLLD       $0x17, Y4, Y4
+	VMULPS       Y4, Y3, Y3
+	VADDPS       Y3, Y1, Y1
+	VMASKMOVPS   Y3, Y15, (AX)
+	ADDQ         CX, AX
+	DECQ         DX
+	JNZ          loop411
+	MOVQ         peak+8(FP), AX
+	MOVQ         sum+16(FP), CX
+	VMASKMOVPS   Y0, Y15, (AX)
+	VMASKMOVPS   Y1, Y15, (CX)
+	VZEROUPPER
+	RET
+
+wider409:
+	CMPQ       AX, $0x00000010
+	JG         wider412
+	MOVQ       x+0(FP), AX
+	VMOVUPS    (AX), Y0
+	VMASKMOVPS 32(AX), Y15, Y1
+	MOVQ       x+0(FP), AX
+	MOVQ       ld+40(FP), CX
+	SHLQ       $0x02, CX
+	MOVQ       m+24(FP), DX
+
+loop413:
+	VMAXPS     (AX), Y0, Y0
+	VMASKMOVPS 32(AX), Y15, Y4
+	VMAXPS     Y4, Y1, Y1
+	ADDQ       CX, AX
+	DECQ       DX
+	JNZ        loop413
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	MOVQ       x+0(FP), AX
+	MOVQ       ld+40(FP), CX
+	SHLQ       $0x02, CX
+	MOVQ       m+24(FP), DX
+
+loop414:
+	VMOVUPS      (AX), Y4
+	VSUBPS       Y0, Y4, Y4
+	VMAXPS       constant42<>+0(SB), Y4, Y4
+	VMOVUPS      constant43<>+0(SB), Y6
+	VFMADD231PS  constant44<>+0(SB), Y4, Y6
+	VSUBPS       constant43<>+0(SB), Y6, Y6
+	VFNMADD231PS constant45<>+0(SB), Y6, Y4
+	VFNMADD231PS constant46<>+0(SB), Y6, Y4
+	VMOVUPS      constant47<>+0(SB), Y5
+	VFMADD213PS  constant48<>+0(SB), Y4, Y5
+	VFMADD213PS  constant49<>+0(SB), Y4, Y5
+	VFMADD213PS  constant50<>+0(SB), Y4, Y5
+	VFMADD213PS  constant51<>+0(SB), Y4, Y5
+	VFMADD213PS  constant52<>+0(SB), Y4, Y5
+	VFMADD213PS  constant53<>+0(SB), Y4, Y5
+	VFMADD213PS  constant53<>+0(SB), Y4, Y5
+	VMOVUPS      constant56<>+0(SB), Y4
+	VFMADD231PS  constant52<>+0(SB), Y6, Y4
+	VSUBPS       Y4, Y6, Y6
+	VADDPS       constant57<>+0(SB), Y6, Y6
+	VPSLLD       $0x17, Y4, Y4
+	VMULPS       Y4, Y5, Y5
+	VPSLLD       $0x17, Y6, Y6
+	VMULPS       Y6, Y5, Y5
+	VADDPS       Y5, Y2, Y2
+	VMOVUPS      Y5, (AX)
+	VMASKMOVPS   32(AX), Y15, Y4
+	VSUBPS       Y1, Y4, Y4
+	VMAXPS       constant42<>+0(SB), Y4, Y4
+	VMOVUPS      constant43<>+0(SB), Y6
+	VFMADD231PS  constant44<>+0(SB), Y4, Y6
+	VSUBPS       constant43<>+0(SB), Y6, Y6
+	VFNMADD231PS constant45<>+0(SB), Y6, Y4
+	VFNMADD231PS constant46<>+0(SB), Y6, Y4
+	VMOVUPS      constant47<>+0(SB), Y5
+	VFMADD213PS  constant48<>+0(SB), Y4, Y5
+	VFMADD213PS  constant49<>+0(SB), Y4, Y5
+	VFMADD213PS  constant50<>+0(SB), Y4, Y5
+	VFMADD213PS  constant51<>+0(SB), Y4, Y5
+	VFMADD213PS  constant52<>+0(SB), Y4, Y5
+	VFMADD213PS  constant53<>+0(SB), Y4, Y5
+	VFMADD213PS  constant53<>+0(SB), Y4, Y5
+	VMOVUPS      constant56<>+0(SB), Y4
+	VFMADD231PS  constant52<>+0(SB), Y6, Y4
+	VSUBPS       Y4, Y6, Y6
+	VADDPS       constant57<>+0(SB), Y6, Y6
+	VPSLLD       $0x17, Y4, Y4
+	VMULPS       Y4, Y5, Y5
+	VPSLLD       $0x17, Y6, Y6
+	VMULPS       Y6, Y5, Y5
+	VADDPS       Y5, Y3, Y3
+	VMASKMOVPS   Y5, Y15, 32(AX)
+	ADDQ         CX, AX
+	DECQ         DX
+	JNZ          loop414
+	MOVQ         peak+8(FP), AX
+	MOVQ         sum+16(FP), CX
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y2, (CX)
+	VMASKMOVPS   Y1, Y15, 32(AX)
+	VMASKMOVPS   Y3, Y15, 32(CX)
+	VZEROUPPER
+	RET
+
+wider412:
+	CMPQ       AX, $0x00000018
+	JG         wider415
+	MOVQ       x+0(FP), AX
+	VMOVUPS    (AX), Y0
+	VMOVUPS    32(AX), Y1
+	VMASKMOVPS 64(AX), Y15, Y2
+	MOVQ       x+0(FP), AX
+	MOVQ       ld+40(FP), CX
+	SHLQ       $0x02, CX
+	MOVQ       m+24(FP), DX
+
+loop416:
+	VMAXPS     (AX), Y0, Y0
+	VMAXPS     32(AX), Y1, Y1
+	VMASKMOVPS 64(AX), Y15, Y6
+	VMAXPS     Y6, Y2, Y2
+	ADDQ       CX, AX
+	DECQ       DX
+	JNZ        loop416
+	VXORPD     Y3, Y3, Y3
+	VXORPD     Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	MOVQ       x+0(FP), AX
+	MOVQ       ld+40(FP), CX
+	SHLQ       $0x02, CX
+	MOVQ       m+24(FP), DX
+
+loop417:
+	VMOVUPS      (AX), Y6
+	VSUBPS       Y0, Y6, Y6
+	VMAXPS       constant42<>+0(SB), Y6, Y6
+	VMOVUPS      constant43<>+0(SB), Y8
+	VFMADD231PS  constant44<>+0(SB), Y6, Y8
+	VSUBPS       constant43<>+0(SB), Y8, Y8
+	VFNMADD231PS constant45<>+0(SB), Y8, Y6
+	VFNMADD231PS constant46<>+0(SB), Y8, Y6
+	VMOVUPS      constant47<>+0(SB), Y7
+	VFMADD213PS  constant48<>+0(SB), Y6, Y7
+	VFMADD213PS  constant49<>+0(SB), Y6, Y7
+	VFMADD213PS  constant50<>+0(SB), Y6, Y7
+	VFMADD213PS  constant51<>+0(SB), Y6, Y7
+	VFMADD213PS  constant52<>+0(SB), Y6, Y7
+	VFMADD213PS  constant53<>+0(SB), Y6, Y7
+	VFMADD213PS  constant53<>+0(SB), Y6, Y7
+	VMOVUPS      constant56<>+0(SB), Y6
+	VFMADD231PS  constant52<>+0(SB), Y8, Y6
+	VSUBPS       Y6, Y8, Y8
+	VADDPS       constant57<>+0(SB), Y8, Y8
+	VPSLLD       $0x17, Y6, Y6
+	VMULPS       Y6, Y7, Y7
+	VPSLLD       $0x17, Y8, Y8
+	VMULPS       Y8, Y7, Y7
+	VADDPS       Y7, Y3, Y3
+	VMOVUPS      Y7, (AX)
+	VMOVUPS      32(AX), Y6
+	VSUBPS       Y1, Y6, Y6
+	VMAXPS       constant42<>+0(SB), Y6, Y6
+	VMOVUPS      constant43<>+0(SB), Y8
+	VFMADD231PS  constant44<>+0(SB), Y6, Y8
+	VSUBPS       constant43<>+0(SB), Y8, Y8
+	VFNMADD231PS constant45<>+0(SB), Y8, Y6
+	VFNMADD231PS constant46<>+0(SB), Y8, Y6
+	VMOVUPS      constant47<>+0(SB), Y7
+	VFMADD213PS  constant48<>+0(SB), Y6, Y7
+	VFMADD213PS  constant49<>+0(SB), Y6, Y7
+	VFMADD213PS  constant50<>+0(SB), Y6, Y7
+	VFMADD213PS  constant51<>+0(SB), Y6, Y7
+	VFMADD213PS  constant52<>+0(SB), Y6, Y7
+	VFMADD213PS  constant53<>+0(SB), Y6, Y7
+	VFMADD213PS  constant53<>+0(SB), Y6, Y7
+	VMOVUPS      constant56<>+0(SB), Y6
+	VFMADD231PS  constant52<>+0(SB), Y8, Y6
+	VSUBPS       Y6, Y8, Y8
+	VADDPS       constant57<>+0(SB), Y8, Y8
+	VPSLLD       $0x17, Y6, Y6
+	VMULPS       Y6, Y7, Y7
+	VPSLLD       $0x17, Y8, Y8
+	VMULPS       Y8, Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VMOVUPS      Y7, 32(AX)
+	VMASKMOVPS   64(AX), Y15, Y6
+	VSUBPS       Y2, Y6, Y6
+	VMAXPS       constant42<>+0(SB), Y6, Y6
+	VMOVUPS      constant43<>+0(SB), Y8
+	VFMADD231PS  constant44<>+0(SB), Y6, Y8
+	VSUBPS       constant43<>+0(SB), Y8, Y8
+	VFNMADD231PS constant45<>+0(SB), Y8, Y6
+	VFNMADD231PS constant46<>+0(SB), Y8, Y6
+	VMOVUPS      constant47<>+0(SB), Y7
+	VFMADD213PS  constant48<>+0(SB), Y6, Y7
+	VFMADD213PS  constant49<>+0(SB), Y6, Y7
+	VFMADD213PS  constant50<>+0(SB), Y6, Y7
+	VFMADD213PS  constant51<>+0(SB), Y6, Y7
+	VFMADD213PS  constant52<>+0(SB), Y6, Y7
+	VFMADD213PS  constant53<>+0(SB), Y6, Y7
+	VFMADD213PS  constant53<>+0(SB), Y6, Y7
+	VMOVUPS      constant56<>+0(SB), Y6
+	VFMADD231PS  constant52<>+0(SB), Y8, Y6
+	VSUBPS       Y6, Y8, Y8
+	VADDPS       constant57<>+0(SB), Y8, Y8
+	VPSLLD       $0x17, Y6, Y6
+	VMULPS       Y6, Y7, Y7
+	VPSLLD       $0x17, Y8, Y8
+	VMULPS       Y8, Y7, Y7
+	VADDPS       Y7, Y5, Y5
+	VMASKMOVPS   Y7, Y15, 64(AX)
+	ADDQ         CX, AX
+	DECQ         DX
+	JNZ          loop417
+	MOVQ         peak+8(FP), AX
+	MOVQ         sum+16(FP), CX
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y3, (CX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y4, 32(CX)
+	VMASKMOVPS   Y2, Y15, 64(AX)
+	VMASKMOVPS   Y5, Y15, 64(CX)
+	VZEROUPPER
+	RET
+
+wider415:
+	MOVQ       x+0(FP), AX
+	VMOVUPS    (AX), Y0
+	VMOVUPS    32(AX), Y1
+	VMOVUPS    64(AX), Y2
+	VMASKMOVPS 96(AX), Y15, Y3
+	MOVQ       x+0(FP), AX
+	MOVQ       ld+40(FP), CX
+	SHLQ       $0x02, CX
+	MOVQ       m+24(FP), DX
+
+loop419:
+	VMAXPS     (AX), Y0, Y0
+	VMAXPS     32(AX), Y1, Y1
+	VMAXPS     64(AX), Y2, Y2
+	VMASKMOVPS 96(AX), Y15, Y8
+	VMAXPS     Y8, Y3, Y3
+	ADDQ       CX, AX
+	DECQ       DX
+	JNZ        loop419
+	VXORPD     Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	VXORPD     Y6, Y6, Y6
+	VXORPD     Y7, Y7, Y7
+	MOVQ       x+0(FP), AX
+	MOVQ       ld+40(FP), CX
+	SHLQ       $0x02, CX
+	MOVQ       m+24(FP), DX
+
+loop420:
+	VMOVUPS      (AX), Y8
+	VSUBPS       Y0, Y8, Y8
+	VMAXPS       constant42<>+0(SB), Y8, Y8
+	VMOVUPS      constant43<>+0(SB), Y10
+	VFMADD231PS  constant44<>+0(SB), Y8, Y10
+	VSUBPS       constant43<>+0(SB), Y10, Y10
+	VFNMADD231PS constant45<>+0(SB), Y10, Y8
+	VFNMADD231PS constant46<>+0(SB), Y10, Y8
+	VMOVUPS      constant47<>+0(SB), Y9
+	VFMADD213PS  constant48<>+0(SB), Y8, Y9
+	VFMADD213PS  constant49<>+0(SB), Y8, Y9
+	VFMADD213PS  constant50<>+0(SB), Y8, Y9
+	VFMADD213PS  constant51<>+0(SB), Y8, Y9
+	VFMADD213PS  constant52<>+0(SB), Y8, Y9
+	VFMADD213PS  constant53<>+0(SB), Y8, Y9
+	VFMADD213PS  constant53<>+0(SB), Y8, Y9
+	VMOVUPS      constant56<>+0(SB), Y8
+	VFMADD231PS  constant52<>+0(SB), Y10, Y8
+	VSUBPS       Y8, Y10, Y10
+	VADDPS       constant57<>+0(SB), Y10, Y10
+	VPSLLD       $0x17, Y8, Y8
+	VMULPS       Y8, Y9, Y9
+	VPSLLD       $0x17, Y10, Y10
+	VMULPS       Y10, Y9, Y9
+	VADDPS       Y9, Y4, Y4
+	VMOVUPS      Y9, (AX)
+	VMOVUPS      32(AX), Y8
+	VSUBPS       Y1, Y8, Y8
+	VMAXPS       constant42<>+0(SB), Y8, Y8
+	VMOVUPS      constant43<>+0(SB), Y10
+	VFMADD231PS  constant44<>+0(SB), Y8, Y10
+	VSUBPS       constant43<>+0(SB), Y10, Y10
+	VFNMADD231PS constant45<>+0(SB), Y10, Y8
+	VFNMADD231PS constant46<>+0(SB), Y10, Y8
+	VMOVUPS      constant47<>+0(SB), Y9
+	VFMADD213PS  constant48<>+0(SB), Y8, Y9
+	VFMADD213PS  constant49<>+0(SB), Y8, Y9
+	VFMADD213PS  constant50<>+0(SB), Y8, Y9
+	VFMADD213PS  constant51<>+0(SB), Y8, Y9
+	VFMADD213PS  constant52<>+0(SB), Y8, Y9
+	VFMADD213PS  constant53<>+0(SB), Y8, Y9
+	VFMADD213PS  constant53<>+0(SB), Y8, Y9
+	VMOVUPS      constant56<>+0(SB), Y8
+	VFMADD231PS  constant52<>+0(SB), Y10, Y8
+	VSUBPS       Y8, Y10, Y10
+	VADDPS       constant57<>+0(SB), Y10, Y10
+	VPSLLD       $0x17, Y8, Y8
+	VMULPS       Y8, Y9, Y9
+	VPSLLD       $0x17, Y10, Y10
+	VMULPS       Y10, Y9, Y9
+	VADDPS       Y9, Y5, Y5
+	VMOVUPS      Y9, 32(AX)
+	VMOVUPS      64(AX), Y8
+	VSUBPS       Y2, Y8, Y8
+	VMAXPS       constant42<>+0(SB), Y8, Y8
+	VMOVUPS      constant43<>+0(SB), Y10
+	VFMADD231PS  constant44<>+0(SB), Y8, Y10
+	VSUBPS       constant43<>+0(SB), Y10, Y10
+	VFNMADD231PS constant45<>+0(SB), Y10, Y8
+	VFNMADD231PS constant46<>+0(SB), Y10, Y8
+	VMOVUPS      constant47<>+0(SB), Y9
+	VFMADD213PS  constant48<>+0(SB), Y8, Y9
+	VFMADD213PS  constant49<>+0(SB), Y8, Y9
+	VFMADD213PS  constant50<>+0(SB), Y8, Y9
+	VFMADD213PS  constant51<>+0(SB), Y8, Y9
+	VFMADD213PS  constant52<>+0(SB), Y8, Y9
+	VFMADD213PS  constant53<>+0(SB), Y8, Y9
+	VFMADD213PS  constant53<>+0(SB), Y8, Y9
+	VMOVUPS      constant56<>+0(SB), Y8
+	VFMADD231PS  constant52<>+0(SB), Y10, Y8
+	VSUBPS       Y8, Y10, Y10
+	VADDPS       constant57<>+0(SB), Y10, Y10
+	VPSLLD       $0x17, Y8, Y8
+	VMULPS       Y8, Y9, Y9
+	VPSLLD       $0x17, Y10, Y10
+	VMULPS       Y10, Y9, Y9
+	VADDPS       Y9, Y6, Y6
+	VMOVUPS      Y9, 64(AX)
+	VMASKMOVPS   96(AX), Y15, Y8
+	VSUBPS       Y3, Y8, Y8
+	VMAXPS       constant42<>+0(SB), Y8, Y8
+	VMOVUPS      constant43<>+0(SB), Y10
+	VFMADD231PS  constant44<>+0(SB), Y8, Y10
+	VSUBPS       constant43<>+0(SB), Y10, Y10
+	VFNMADD231PS constant45<>+0(SB), Y10, Y8
+	VFNMADD231PS constant46<>+0(SB), Y10, Y8
+	VMOVUPS      constant47<>+0(SB), Y9
+	VFMADD213PS  constant48<>+0(SB), Y8, Y9
+	VFMADD213PS  constant49<>+0(SB), Y8, Y9
+	VFMADD213PS  constant50<>+0(SB), Y8, Y9
+	VFMADD213PS  constant51<>+0(SB), Y8, Y9
+	VFMADD213PS  constant52<>+0(SB), Y8, Y9
+	VFMADD213PS  constant53<>+0(SB), Y8, Y9
+	VFMADD213PS  constant53<>+0(SB), Y8, Y9
+	VMOVUPS      constant56<>+0(SB), Y8
+	VFMADD231PS  constant52<>+0(SB), Y10, Y8
+	VSUBPS       Y8, Y10, Y10
+	VADDPS       constant57<>+0(SB), Y10, Y10
+	VPSLLD       $0x17, Y8, Y8
+	VMULPS       Y8, Y9, Y9
+	VPSLLD       $0x17, Y10, Y10
+	VMULPS       Y10, Y9, Y9
+	VADDPS       Y9, Y7, Y7
+	VMASKMOVPS   Y9, Y15, 96(AX)
+	ADDQ         CX, AX
+	DECQ         DX
+	JNZ          loop420
+	MOVQ         peak+8(FP), AX
+	MOVQ         sum+16(FP), CX
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y4, (CX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y5, 32(CX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y6, 64(CX)
+	VMASKMOVPS   Y3, Y15, 96(AX)
+	VMASKMOVPS   Y7, Y15, 96(CX)
+	VZEROUPPER
+	RET
+
+DATA constant56<>+0(SB)/8, $0x4b40007f4b40007f
+DATA constant56<>+8(SB)/8, $0x4b40007f4b40007f
+DATA constant56<>+16(SB)/8, $0x4b40007f4b40007f
+DATA constant56<>+24(SB)/8, $0x4b40007f4b40007f
+DATA constant56<>+32(SB)/8, $0x4b40007f4b40007f
+DATA constant56<>+40(SB)/8, $0x4b40007f4b40007f
+DATA constant56<>+48(SB)/8, $0x4b40007f4b40007f
+DATA constant56<>+56(SB)/8, $0x4b40007f4b40007f
+GLOBL constant56<>(SB), RODATA|NOPTR, $64
+
+DATA constant57<>+0(SB)/8, $0x4bc0007f4bc0007f
+DATA constant57<>+8(SB)/8, $0x4bc0007f4bc0007f
+DATA constant57<>+16(SB)/8, $0x4bc0007f4bc0007f
+DATA constant57<>+24(SB)/8, $0x4bc0007f4bc0007f
+DATA constant57<>+32(SB)/8, $0x4bc0007f4bc0007f
+DATA constant57<>+40(SB)/8, $0x4bc0007f4bc0007f
+DATA constant57<>+48(SB)/8, $0x4bc0007f4bc0007f
+DATA constant57<>+56(SB)/8, $0x4bc0007f4bc0007f
+GLOBL constant57<>(SB), RODATA|NOPTR, $64
+
+// func scaleColumns32AVX2(dst *float32, x *float32, scale *float32, m int, n int, ld int)
+// Requires: AVX
+TEXT ·scaleColumns32AVX2(SB), NOSPLIT, $0-48
+	MOVQ       n+32(FP), AX
+	LEAQ       -1(AX), CX
+	ANDQ       $0x00000007, CX
+	INCQ       CX
+	LEAQ       laneMasks<>+0(SB), DX
+	NEGQ       CX
+	VMOVDQU    32(DX)(CX*4), Y15
+	CMPQ       AX, $0x00000008
+	JG         wider421
+	MOVQ       scale+16(FP), AX
+	MOVQ       dst+0(FP), CX
+	MOVQ       ld+40(FP), DX
+	SHLQ       $0x02, DX
+	VMASKMOVPS (AX), Y15, Y0
+	MOVQ       x+8(FP), AX
+	MOVQ       ld+40(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       m+24(FP), SI
+
+loop422:
+	VMASKMOVPS (AX), Y15, Y1
+	VMULPS     Y1, Y0, Y1
+	VMASKMOVPS Y1, Y15, (CX)
+	ADDQ       DX, CX
+	ADDQ       BX, AX
+	DECQ       SI
+	JNZ        loop422
+	VZEROUPPER
+	RET
+
+wider421:
+	CMPQ       AX, $0x00000010
+	JG         wider423
+	MOVQ       scale+16(FP), AX
+	MOVQ       dst+0(FP), CX
+	MOVQ       ld+40(FP), DX
+	SHLQ       $0x02, DX
+	VMOVUPS    (AX), Y0
+	VMASKMOVPS 32(AX), Y15, Y1
+	MOVQ       x+8(FP), AX
+	MOVQ       ld+40(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       m+24(FP), SI
+
+loop424:
+	VMULPS     (AX), Y0, Y2
+	VMOVUPS    Y2, (CX)
+	VMASKMOVPS 32(AX), Y15, Y2
+	VMULPS     Y2, Y1, Y2
+	VMASKMOVPS Y2, Y15, 32(CX)
+	ADDQ       DX, CX
+	ADDQ       BX, AX
+	DECQ       SI
+	JNZ        loop424
+	VZEROUPPER
+	RET
+
+wider423:
+	CMPQ       AX, $0x00000018
+	JG         wider425
+	MOVQ       scale+16(FP), AX
+	MOVQ       dst+0(FP), CX
+	MOVQ       ld+40(FP), DX
+	SHLQ       $0x02, DX
+	VMOVUPS    (AX), Y0
+	VMOVUPS    32(AX), Y1
+	VMASKMOVPS 64(AX), Y15, Y2
+	MOVQ       x+8(FP), AX
+	MOVQ       ld+40(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       m+24(FP), SI
+
+loop426:
+	VMULPS     (AX), Y0, Y3
+	VMOVUPS    Y3, (CX)
+	VMULPS     32(AX), Y1, Y3
+	VMOVUPS    Y3, 32(CX)
+	VMASKMOVPS 64(AX), Y15, Y3
+	VMULPS     Y3, Y2, Y3
+	VMASKMOVPS Y3, Y15, 64(CX)
+	ADDQ       DX, CX
+	ADDQ       BX, AX
+	DECQ       SI
+	JNZ        loop426
+	VZEROUPPER
+	RET
+
+wider425:
+	MOVQ       scale+16(FP), AX
+	MOVQ       dst+0(FP), CX
+	MOVQ       ld+40(FP), DX
+	SHLQ       $0x02, DX
+	VMOVUPS    (AX), Y0
+	VMOVUPS    32(AX), Y1
+	VMOVUPS    64(AX), Y2
+	VMASKMOVPS 96(AX), Y15, Y3
+	MOVQ       x+8(FP), AX
+	MOVQ       ld+40(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       m+24(FP), SI
+
+loop428:
+	VMULPS     (AX), Y0, Y4
+	VMOVUPS    Y4, (CX)
+	VMULPS     32(AX), Y1, Y4
+	VMOVUPS    Y4, 32(CX)
+	VMULPS     64(AX), Y2, Y4
+	VMOVUPS    Y4, 64(CX)
+	VMASKMOVPS 96(AX), Y15, Y4
+	VMULPS     Y4, Y3, Y4
+	VMASKMOVPS Y4, Y15, 96(CX)
+	ADDQ       DX, CX
+	ADDQ       BX, AX
+	DECQ       SI
+	JNZ        loop428
+	VZEROUPPER
+	RET
+
+// func adagrad32AVX2(x *float32, h *float32, grad *float32, n int, step float32)
+// Requires: AVX, FMA3
+TEXT ·adagrad32AVX2(SB), NOSPLIT, $0-36
+	VBROADCASTSS step+32(FP), Y3
+	MOVQ         x+0(FP), AX
+	MOVQ         h+8(FP), CX
+	MOVQ         grad+16(FP), DX
+	MOVQ         n+24(FP), BX
+	LEAQ         -1(BX), SI
+	ANDQ         $0x00000007, SI
+	INCQ         SI
+	LEAQ         laneMasks<>+0(SB), DI
+	NEGQ         SI
+	VMOVDQU      32(DI)(SI*4), Y15
+	DECQ         BX
+
+loop429:
+	CMPQ         BX, $0x00000008
+	JL           done430
+	VMOVUPS      (DX), Y2
+	VMOVUPS      (CX), Y1
+	VFMADD231PS  Y2, Y2, Y1
+	VMOVUPS      Y1, (CX)
+	VSQRTPS      Y1, Y1
+	VDIVPS       Y1, Y2, Y2
+	VMOVUPS      (AX), Y0
+	VFNMADD231PS Y2, Y3, Y0
+	VMOVUPS      Y0, (AX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	SUBQ         $0x00000008, BX
+	JMP          loop429
+
+done430:
+	VMASKMOVPS   (DX), Y15, Y2
+	VMASKMOVPS   (CX), Y15, Y1
+	VFMADD231PS  Y2, Y2, Y1
+	VMASKMOVPS   Y1, Y15, (CX)
+	VSQRTPS      Y1, Y1
+	VDIVPS       Y1, Y2, Y2
+	VMASKMOVPS   (AX), Y15, Y0
+	VFNMADD231PS Y2, Y3, Y0
+	VMASKMOVPS   Y0, Y15, (AX)
 	VZEROUPPER
 	RET

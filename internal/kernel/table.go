@@ -28,6 +28,13 @@ type Table struct {
 	gather     func(z *float64, records *byte, operands *Operand, m, n, count, size, ld, ldz, column int, one float64)
 	descend    func(a, b, h *float64, rank int) float64
 	sumSquares func(x *float64, n int, scale float64) float64
+
+	exp, log func(dst, src *float64, n int)
+
+	// In float32, a panel has twice the columns.
+	expColumns   func(x, peak, sum *float32, m, n, ld int)
+	scaleColumns func(dst, x, scale *float32, m, n, ld int)
+	adagrad      func(x, h, g *float32, n int, step float32)
 }
 
 // Active is the table in use: the one that POLYAD_KERNELS names, or else the
@@ -58,4 +65,10 @@ var goTable = &Table{
 	gather:     gatherGo,
 	descend:    descendGo,
 	sumSquares: sumSquaresGo,
+
+	exp:          expGo,
+	log:          logGo,
+	expColumns:   expColumnsGo,
+	scaleColumns: scaleColumnsGo,
+	adagrad:      adagradGo,
 }

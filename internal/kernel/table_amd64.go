@@ -25,6 +25,12 @@ var avx512Table = &Table{
 	gather:     gather64AVX512,
 	descend:    descend64AVX512,
 	sumSquares: sumSquares64AVX512,
+
+	exp:          exp64AVX512,
+	log:          log64AVX512,
+	expColumns:   expColumns32AVX512,
+	scaleColumns: scaleColumns32AVX512,
+	adagrad:      adagrad32AVX512,
 }
 
 var avx2Table = &Table{
@@ -37,4 +43,10 @@ var avx2Table = &Table{
 	gather:     gather64AVX2,
 	descend:    descend64AVX2,
 	sumSquares: sumSquares64AVX2,
+
+	exp:          exp64AVX2,
+	log:          log64AVX2,
+	expColumns:   expColumns32AVX2,
+	scaleColumns: scaleColumns32AVX2,
+	adagrad:      adagrad32AVX2,
 }

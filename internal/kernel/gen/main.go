@@ -18,6 +18,11 @@ func main() {
 		gather(double)
 		descend(double)
 		sumSquares(double)
+		exp(double.arithmetic())
+		log(double.arithmetic())
+		expColumns(single.arithmetic())
+		scaleColumns(single)
+		adagrad(single.arithmetic())
 	}
 	Generate()
 }
