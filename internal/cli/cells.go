@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+	"github.com/polyad-go/polyad/tensorio"
+)
+
+// loadCells reads cells of the model o.Like, and says what it understood.
+func (s *session) loadCells(path string, o tensorio.Options) (*tensorio.CellFile, error) {
+	s.inputs = append(s.inputs, path)
+	cells, err := tensorio.ReadCells(path, o)
+	if err != nil {
+		return nil, err
+	}
+	s.notef("%s: %s", path, cells.Description)
+	unseen := 0
+	for e := range cells.Len() {
+		if slices.ContainsFunc(cells.Index, func(index []int32) bool { return index[e] == tensor.Unseen }) {
+			unseen++
+		}
+	}
+	if unseen > 0 {
+		s.warn(fmt.Sprintf("for %d of the cells in %s, the model lacks a label and predicts only its baseline", unseen, path))
+	}
+	return cells, nil
+}
+
+// loadTest reads the cells on which to score a model of data, which was read
+// from dataPath. A file of the same format is read with the same flags.
+func (s *session) loadTest(path, dataPath string, data *tensorio.Input, f *inputFlags) (*tensor.Cells, error) {
+	o, err := f.options()
+	if err != nil {
+		return nil, err
+	}
+	_, format := splitExtension(path)
+	if _, dataFormat := splitExtension(dataPath); format != dataFormat {
+		o = tensorio.Options{Missing: o.Missing, Threads: o.Threads}
+	}
+	o.Like, o.Shape, o.Absent, o.Repeats = frameOf(data), nil, "", ""
+	cells, err := s.loadCells(path, o)
+	if err != nil {
+		return nil, err
+	}
+	if !hasKnownValue(cells) {
+		return nil, fmt.Errorf("%s has no values to score", path)
+	}
+	return &cells.Cells, nil
+}
+
+func hasKnownValue(cells *tensorio.CellFile) bool {
+	return slices.ContainsFunc(cells.Values, func(v float64) bool { return !math.IsNaN(v) })
+}
+
+// frameOf returns a model with no components that has the shape, axes and
+// index base of data, so that test cells can be read before the fit.
+func frameOf(data *tensorio.Input) *model.Model {
+	m := &model.Model{Axes: data.Tensor.Axes(), IndexBase: data.IndexBase}
+	for _, size := range data.Tensor.Shape() {
+		factor := new(mat.Dense)
+		factor.SetRawMatrix(blas64.General{Rows: size})
+		m.Factors = append(m.Factors, factor)
+	}
+	return m
+}

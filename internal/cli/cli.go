@@ -1,0 +1,131 @@
+// Package cli is the polyad command: flags in, summary out. Each command has a
+// file of its own, and the mathematics is elsewhere.
+//
+// A new command needs that file, a line in commands, a script in testdata, and
+// "go generate ./internal/cli" to rewrite docs/commands.md. The examples in its
+// help run as tests. One that fits a model takes its flags from fitFlags, and
+// leaves reading, checkpoints, saving and printing to a fitJob, as cp.go shows.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/polyad-go/polyad/internal/kernel"
+)
+
+//go:generate go test -run TestReferenceIsCurrent -update
+
+// The exit statuses.
+const (
+	exitDone        = 0
+	exitFailed      = 1
+	exitUsage       = 2
+	exitInterrupted = 130
+)
+
+// commands lists the commands in the order in which help shows them.
+func commands(s *session) []*cobra.Command {
+	return []*cobra.Command{
+		predictCommand(s),
+		compareCommand(s),
+		infoCommand(s),
+		convertCommand(s),
+		generateCommand(s),
+		versionCommand(s),
+	}
+}
+
+// Main runs the process's command line and returns its exit status.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	s := &session{stdout: os.Stdout, stderr: os.Stderr}
+	status := make(chan int, 1)
+	go func() { status <- s.exitStatus(rootCommand(s).ExecuteContextC(ctx)) }()
+	select {
+	case code := <-status:
+		return code
+	case <-ctx.Done():
+		if s.saving.TryLock() {
+			return exitInterrupted
+		}
+		return <-status
+	}
+}
+
+func rootCommand(s *session) *cobra.Command {
+	cobra.EnableCommandSorting = false
+	cobra.AddTemplateFunc("groupedFlags", groupedFlags)
+	root := &cobra.Command{
+		Use:   "polyad",
+		Short: "Low-rank models of multi-way data",
+		Long: `Polyad fits low-rank models to multi-way data: arrays, sparse tensors and tables.
+
+Modes and indices count from 1, and a mode's name works wherever its number does.
+DATA is a file, - for standard input, or example:NAME for simulated data.`,
+		Example: `  polyad cp example:fluorescence --rank 3 -o model.npz
+  polyad info model.npz`,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: func(*cobra.Command, []string) error { return usage(kernel.Err) },
+	}
+	root.SetOut(s.stdout)
+	root.SetErr(s.stderr)
+	root.SetUsageTemplate(usageTemplate)
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usage(err) })
+	root.AddCommand(commands(s)...)
+	return root
+}
+
+// A usageError is a command line that is wrong whatever the files hold.
+type usageError struct{ error }
+
+func usage(err error) error {
+	if err == nil {
+		return nil
+	}
+	return usageError{err}
+}
+
+func usagef(format string, args ...any) error { return usage(fmt.Errorf(format, args...)) }
+
+// exitStatus reports how a command ended.
+func (s *session) exitStatus(cmd *cobra.Command, err error) int {
+	if err == nil {
+		err = s.printErr
+	}
+	_, badUsage := errors.AsType[usageError](err)
+	switch {
+	case err == nil:
+		return exitDone
+	case errors.Is(err, context.Canceled):
+		return exitInterrupted
+	case badUsage || !cmd.HasParent():
+		fmt.Fprintf(s.stderr, "polyad: %s (see %s --help)\n", printable(err.Error()), cmd.CommandPath())
+		return exitUsage
+	}
+	fmt.Fprintln(s.stderr, "polyad:", printable(err.Error()))
+	return exitFailed
+}
+
+// arguments checks a command's arguments against its usage line.
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least {
+			return usagef("too few arguments for %q", cmd.Use)
+		}
+		if len(args) > most {
+			return usagef("the argument %q is one too many for %q", args[most], cmd.Use)
+		}
+		return nil
+	}
+}

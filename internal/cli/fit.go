@@ -1,0 +1,233 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+	"github.com/polyad-go/polyad/tensorio"
+)
+
+// A fitJob is what every command that fits a model does round the fit itself.
+// A command registers its flags and makes the job. When run, it calls read,
+// works out its options from the data (see fitFlags.override), and calls run.
+// A command to which unlisted cells are missing says so in input before read.
+type fitJob struct {
+	*session
+	cmd   *cobra.Command
+	input inputFlags
+
+	output, testPath, replayPath string
+	resume                       bool
+	checkpointEvery              time.Duration
+
+	// data is what read found, and replayed is the model of --replay or --resume.
+	data     *tensorio.Input
+	replayed *model.Model
+
+	test     *tensor.Cells
+	readTime time.Duration
+	progress *progress
+	// ownsPartial is whether the partial file is this fit's, to remove at the end.
+	ownsPartial bool
+}
+
+// A fitted model comes with what a model does not record of its fit.
+type fitted struct {
+	model        *model.Model
+	missing      float64
+	warnings     []string
+	setup, solve time.Duration
+	// extra and describe add the command's own results to the JSON and the text.
+	extra    object
+	describe func(*page)
+}
+
+// newFitJob gives cmd the input and output flags, except those that do not apply.
+func newFitJob(s *session, cmd *cobra.Command, except ...string) *fitJob {
+	j := &fitJob{session: s, cmd: cmd}
+	j.input.register(cmd, except...)
+	groupOutput.add(cmd, func(set *pflag.FlagSet) {
+		set.StringVarP(&j.output, "output", "o", "", "save the model in `FILE`: .npz (holds everything), .mat, .txt, .xlsx, or a folder of CSV")
+		set.StringVar(&j.testPath, "test", "", "score the model on the cells in `FILE`")
+		set.DurationVar(&j.checkpointEvery, "checkpoint", time.Minute, "with -o NAME.npz, save the best model so far in NAME.partial.npz after each `INTERVAL`")
+		set.BoolVar(&j.resume, "resume", false, "go on from NAME.partial.npz, with its fitting flags unless they are given")
+		set.StringVar(&j.replayPath, "replay", "", "take the fitting flags that are not given from the run that made `MODEL`")
+	}, except...)
+	s.printFlags(cmd)
+	return j
+}
+
+// replays reports whether an earlier run supplies the flags that are not given.
+func (j *fitJob) replays() bool { return j.resume || j.replayPath != "" }
+
+// read checks what it can of the output, and then reads the inputs.
+func (j *fitJob) read(kind model.Kind, path string, threads int) (err error) {
+	switch {
+	case j.checkpointEvery <= 0:
+		return usagef("--checkpoint must be a positive time, such as 30s")
+	case j.resume && j.output == "":
+		return usagef("--resume needs the -o of the interrupted run")
+	case j.resume && j.replayPath != "":
+		return usagef("--resume and --replay exclude each other")
+	}
+	j.inputs = append(j.inputs, path)
+	if err := j.checkOutput(anyModel(kind)); err != nil {
+		return err
+	}
+	if err := j.readReplayed(); err != nil {
+		return err
+	}
+	began := time.Now()
+	j.input.Threads = threads
+	if j.data, err = j.loadTensor(path, &j.input); err != nil {
+		return err
+	}
+	j.readTime = time.Since(began)
+	if j.testPath != "" {
+		j.test, err = j.loadTest(j.testPath, path, j.data, &j.input)
+	}
+	return err
+}
+
+func (j *fitJob) readReplayed() (err error) {
+	if j.replayPath != "" {
+		j.replayed, err = j.loadModel(j.replayPath)
+	}
+	if j.output == "" || err != nil {
+		return err
+	}
+	_, err = os.Stat(j.partialPath())
+	switch exists := !errors.Is(err, fs.ErrNotExist); {
+	case j.resume && !exists:
+		return fmt.Errorf("--resume: there is no %s to go on from", j.partialPath())
+	case j.resume:
+		j.ownsPartial = true
+		j.replayed, err = tensorio.ReadModel(j.partialPath())
+		return err
+	case exists:
+		j.warn(j.partialPath() + " holds an unfinished fit, which this one's checkpoints will replace; --resume would go on from it")
+	}
+	return nil
+}
+
+// partialPath returns NAME.partial.npz for the output NAME.npz, or the like.
+func (j *fitJob) partialPath() string {
+	name, _ := splitExtension(j.output)
+	return name + ".partial.npz"
+}
+
+func (j *fitJob) checkOutput(outline tensorio.ModelOutline) error {
+	if j.output == "" {
+		return nil
+	}
+	if err := tensorio.CheckModelOutput(j.output, outline, j.inputs...); err != nil {
+		return err
+	}
+	return tensorio.CheckModelOutput(j.partialPath(), outline, j.inputs...)
+}
+
+// checkpoint saves the best model so far, if the finished one is to be saved.
+func (j *fitJob) checkpoint(m *model.Model) error {
+	if j.output == "" {
+		return nil
+	}
+	j.ownsPartial = true
+	return tensorio.WriteModel(j.partialPath(), j.stamped(m))
+}
+
+// stamped returns m with what only the command knows of its origin.
+func (j *fitJob) stamped(m *model.Model) *model.Model {
+	stamped, run := *m, *m.Run
+	stamped.Run, stamped.IndexBase, run.Command = &run, j.data.IndexBase, commandLine(j.cmd, j.replayed)
+	return &stamped
+}
+
+// run fits a model of that outline, and saves, scores and prints it. If its
+// context ends, fit returns the best model so far with the context's error.
+func (j *fitJob) run(outline tensorio.ModelOutline, fit func(context.Context) (fitted, error)) error {
+	if err := j.checkOutput(outline); err != nil {
+		return err
+	}
+	j.protect()
+	j.progress = j.newProgress()
+	f, stopped := fit(j.cmd.Context())
+	j.progress.clear()
+	if stopped != nil && (f.model == nil || !errors.Is(stopped, context.Canceled)) {
+		return stopped
+	}
+	j.warn(f.warnings...)
+	f.model = j.stamped(f.model)
+	saved, err := j.save(f.model, stopped != nil)
+	if err != nil {
+		return err
+	}
+	if err := j.report(f); err != nil {
+		return err
+	}
+	if saved != "" {
+		j.notef("%s", saved)
+	}
+	return stopped
+}
+
+// save returns a sentence on where the model went.
+func (j *fitJob) save(m *model.Model, interrupted bool) (string, error) {
+	if j.output == "" {
+		return "", nil
+	}
+	if interrupted {
+		return "Saved the best model so far in " + j.partialPath() + "; add --resume to go on.", j.checkpoint(m)
+	}
+	if err := tensorio.WriteModel(j.output, m); err != nil {
+		if j.checkpoint(m) == nil {
+			err = fmt.Errorf("%w; the model is in %s instead", err, j.partialPath())
+		}
+		return "", err
+	}
+	if j.ownsPartial {
+		if err := os.Remove(j.partialPath()); err != nil {
+			j.warn(err.Error())
+		}
+	}
+	return "Saved the model in " + j.output + ".", nil
+}
+
+func (j *fitJob) report(f fitted) error {
+	result := modelObject(f.model)
+	result["missing"] = f.missing
+	result["seconds"] = object{"read": j.readTime.Seconds(), "setup": f.setup.Seconds(), "solve": f.solve.Seconds()}
+	maps.Copy(result, f.extra)
+	var score model.Score
+	if j.test != nil {
+		var err error
+		if score, err = f.model.Score(*j.test); err != nil {
+			return fmt.Errorf("%s: %w", j.testPath, err)
+		}
+		result["test"] = scoreObject(score)
+	}
+	return j.print(result, func(p *page) {
+		p.run(f.model.Run)
+		if f.missing > 0 {
+			p.linef("Missing cells, left out of the fit: %.0f.", f.missing)
+		}
+		if j.test != nil {
+			p.score(score)
+		}
+		if f.describe != nil {
+			f.describe(p)
+		}
+		p.components(f.model)
+		p.row()
+		p.linef("Read in %.3f s and fitted in %.3f s.", j.readTime.Seconds(), (f.setup + f.solve).Seconds())
+	})
+}

@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// fitFlags are the flags that become cp.Options. A command whose package has
+// options of its own copies them from there.
+type fitFlags struct {
+	set *pflag.FlagSet
+
+	method, init, transform               string
+	fix, order, center, scale             []string
+	starts, maxIter, threads              int
+	seed                                  uint64
+	l2, tol, targetError, targetObjective float64
+}
+
+// register gives cmd the flags, except those that do not apply to it.
+func (f *fitFlags) register(cmd *cobra.Command, except ...string) {
+	f.set = cmd.Flags()
+	groupFitting.add(cmd, func(set *pflag.FlagSet) {
+		set.StringVar(&f.method, "method", string(cp.Auto), "the algorithm's `NAME`; als is the textbook iteration, with no acceleration")
+		set.Float64Var(&f.l2, "l2", 0, "add `PENALTY` times the squared weights to the squared error")
+		choiceVar(set, &f.transform, "transform", "transform the values first", "log1p", "sqrt")
+		set.StringSliceVar(&f.center, "center", nil, "subtract the mean across these `MODES`")
+		set.StringSliceVar(&f.scale, "scale", nil, "scale each slice within these `MODES` to unit RMS")
+		set.StringVar(&f.init, "init", string(cp.Random), "the `START`: random, svd, or a model file, which may leave modes out")
+		set.StringSliceVar(&f.fix, "fix", nil, "keep the factors of these `MODES` as --init gives them")
+		set.StringSliceVar(&f.order, "order", nil, "update the `MODES` in this order")
+		set.IntVar(&f.starts, "starts", 0, "keep the best of `N` starts (default several, where they are cheap)")
+		seedVar(set, &f.seed)
+		set.Float64Var(&f.tol, "tol", 1e-6, "stop when sweeps gain less than this `SHARE`; 0 runs all of --max-iter")
+		set.Float64Var(&f.targetError, "target-error", 0, "stop once the relative error is at most `E`")
+		set.Float64Var(&f.targetObjective, "target-objective", 0, "stop once the objective is at most `VALUE`")
+		set.IntVar(&f.maxIter, "max-iter", 1000, "run at most `N` sweeps")
+		threadsVar(set, &f.threads)
+	}, except...)
+}
+
+func seedVar(set *pflag.FlagSet, seed *uint64) {
+	set.Uint64Var(seed, "seed", 1, "the `NUMBER` that keys every random choice")
+}
+
+// librarySeed keeps --seed 0 apart from 1, which the library takes it for.
+func librarySeed(seed uint64) uint64 {
+	if seed == 0 {
+		return math.MaxUint64
+	}
+	return seed
+}
+
+func threadsVar(set *pflag.FlagSet, threads *int) {
+	set.IntVar(threads, "threads", 0, "use `N` threads (default one for each CPU)")
+}
+
+// check refuses the values to which the library would give another meaning.
+func (f *fitFlags) check() error {
+	switch {
+	case f.set.Changed("starts") && f.starts < 1:
+		return usagef("--starts must be at least 1")
+	case f.maxIter < 1:
+		return usagef("--max-iter must be at least 1")
+	case !(f.tol >= 0):
+		return usagef("--tol must be 0 or more")
+	}
+	return nil
+}
+
+// override changes the options whose flags were given, and ties them to the job.
+func (f *fitFlags) override(o *cp.Options, j *fitJob) error {
+	axes := j.data.Tensor.Axes()
+	given(f.set, "method", &o.Method, cp.Method(f.method))
+	given(f.set, "l2", &o.L2, f.l2)
+	given(f.set, "starts", &o.Starts, f.starts)
+	given(f.set, "seed", &o.Seed, librarySeed(f.seed))
+	given(f.set, "tol", &o.Tol, f.libraryTol())
+	given(f.set, "target-error", &o.TargetError, f.targetError)
+	given(f.set, "target-objective", &o.TargetObjective, &f.targetObjective)
+	given(f.set, "max-iter", &o.MaxIter, f.maxIter)
+	given(f.set, "threads", &o.Threads, f.threads)
+	o.Progress = func(p cp.Progress) { j.progress.show(p.Sweep, p.MaxIter, p.Error) }
+	if j.output != "" {
+		o.Checkpoint, o.CheckpointEvery = j.checkpoint, j.checkpointEvery
+	}
+	if j.resume {
+		o.Resume = j.replayed
+	}
+	return cmp.Or(
+		f.steps(&o.Preprocess, axes),
+		f.modes("fix", &o.Fix, f.fix, axes),
+		f.modes("order", &o.Order, f.order, axes),
+		f.start(o, j.session),
+	)
+}
+
+func (f *fitFlags) libraryTol() float64 {
+	if f.tol == 0 {
+		return cp.NoTol
+	}
+	return f.tol
+}
+
+func (f *fitFlags) steps(steps *model.Steps, axes []tensor.Axis) error {
+	given(f.set, "transform", &steps.Transform, f.transform)
+	return cmp.Or(f.modes("center", &steps.Center, f.center, axes), f.modes("scale", &steps.Scale, f.scale, axes))
+}
+
+func (f *fitFlags) modes(flag string, option *[]int, names []string, axes []tensor.Axis) error {
+	modes, err := findModes(flag, names, axes)
+	given(f.set, flag, option, modes)
+	return err
+}
+
+func (f *fitFlags) start(o *cp.Options, s *session) (err error) {
+	switch init := cp.Init(f.init); {
+	case !f.set.Changed("init"):
+	case init == cp.Random || init == cp.SVD:
+		o.Init, o.Start = init, nil
+	default:
+		o.Start, err = s.loadStart(f.init)
+	}
+	return err
+}
+
+// given sets an option if its flag is on the command line.
+func given[T any](set *pflag.FlagSet, flag string, option *T, value T) {
+	if set.Changed(flag) {
+		*option = value
+	}
+}
+
+// fittedCP adapts what the package cp returns.
+func fittedCP(r *cp.Result, err error) (fitted, error) {
+	if r == nil {
+		return fitted{}, err
+	}
+	return fitted{model: r.Model, missing: r.Missing, warnings: r.Warnings, setup: r.Setup, solve: r.Solve}, err
+}
