@@ -95,7 +95,7 @@ func TestDegeneracy(t *testing.T) {
 	f := mat.NewDense(2, 3, []float64{1, 0, 24, 0, 1, 7})
 	m := must(model.NewCP([]float64{1, 1, -1}, f, f, f))
 	least, pair := m.Degeneracy()
-	if math.Abs(least+math.Pow(0.96, 3)) > 1e-12 || !slices.Equal(pair[:], []int{0, 2}) {
+	if math.Abs(least+0.96*0.96*0.96) > 1e-12 || !slices.Equal(pair[:], []int{0, 2}) {
 		t.Errorf("got %g for %v", least, pair)
 	}
 	m.Weights = []float64{1, 0, 0}

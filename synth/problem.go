@@ -15,7 +15,7 @@ import (
 	"github.com/polyad-go/polyad/tensor"
 )
 
-// NoNoise, as [Options.Noise], makes the data equal to the model.
+// NoNoise is the [Options.Noise] that makes the data equal to the model.
 const NoNoise = -1
 
 const defaultNoise = 0.1

@@ -81,14 +81,14 @@ func (c *contraction) all() iter.Seq2[[]int, float64] {
 		var touched []int
 		for e, v := range c.links.Values {
 			first, found := c.y.find(c.links.At(e, link))
-			for k := first; found && k < len(c.y.Values) && (k == first || c.y.step(k) == 0); k++ {
+			for k := first; found && k < len(c.y.Values) && (k == first || c.y.repeats(k)); k++ {
 				column := c.columnOf[k]
 				if sums[column] == 0 {
 					touched = append(touched, column)
 				}
 				sums[column] += v * c.y.Values[k]
 			}
-			if e+1 < len(c.links.Values) && c.rows.step(e+1) == 0 {
+			if e+1 < len(c.links.Values) && c.rows.repeats(e+1) {
 				continue
 			}
 			c.rows.At(e, index)
@@ -103,4 +103,9 @@ func (c *contraction) all() iter.Seq2[[]int, float64] {
 			touched = touched[:0]
 		}
 	}
+}
+
+// repeats reports whether cell e has the position of the one before.
+func (c Cells) repeats(e int) bool {
+	return !slices.ContainsFunc(c.Index, func(index []int32) bool { return index[e] != index[e-1] })
 }

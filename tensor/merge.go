@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
+
+	"github.com/polyad-go/polyad/internal/pool"
 )
 
 // Repeats is a rule for combining the values given for one cell. The zero value
@@ -35,7 +38,7 @@ var combiners = map[Repeats]func(sofar, v, n float64) float64{
 // share a position. The result is NaN only where all of them are. It returns how
 // many cells were merged away.
 func (c *Cells) Merge(shape []int, rule Repeats) (repeats int, err error) {
-	combine, ok := combiners[cmp.Or(rule, Sum)]
+	join, ok := combiners[cmp.Or(rule, Sum)]
 	if !ok {
 		return 0, fmt.Errorf("there is no rule %q for repeated cells: use sum, mean, min, max, first or last", rule)
 	}
@@ -45,87 +48,136 @@ func (c *Cells) Merge(shape []int, rule Repeats) (repeats int, err error) {
 	if err := c.check(shape); err != nil {
 		return 0, err
 	}
-	first := c.firstNotAbove(0)
-	if first >= 0 && c.firstNotAbove(-1) >= 0 {
+	least := c.leastStep()
+	if least > 0 {
+		return 0, nil
+	}
+	c.separate()
+	if least < 0 {
 		if err := c.sort(shape); err != nil {
 			return 0, err
 		}
-		first = c.firstNotAbove(0)
-	}
-	if first < 0 {
-		return 0, nil
 	}
 	n := c.Len()
-	c.combineFrom(first-1, combine)
+	c.combine(join)
 	return n - c.Len(), nil
 }
 
-// step returns a number with the sign of cell e's position less the one before.
-func (c Cells) step(e int) int32 {
-	for _, index := range c.Index {
-		if d := index[e] - index[e-1]; d != 0 {
-			return d
+// scanSteps is scan for a body that is given, for each cell from lo on, a number
+// with the sign of its position less the one before. That of the first cell is 1.
+func scanSteps[T any](c Cells, body func(lo int, steps []int32) T) []T {
+	return scan(c.Len(), func(lo, hi int) T {
+		steps := stepBuffers.Get().(*[chunkSize]int32)
+		defer stepBuffers.Put(steps)
+		clear(steps[:hi-lo])
+		from := max(lo, 1)
+		if lo == 0 {
+			steps[0] = 1
 		}
-	}
-	return 0
-}
-
-// firstNotAbove returns the first cell whose step is at most limit, or −1.
-func (c Cells) firstNotAbove(limit int32) int {
-	return firstIn(c.Len(), func(lo, hi int) int {
-		for e := max(lo, 1); e < hi; e++ {
-			if c.step(e) <= limit {
-				return e - lo
+		for _, index := range slices.Backward(c.Index) {
+			out := steps[from-lo : hi-lo]
+			here, before := index[from:][:len(out)], index[from-1:][:len(out)]
+			for e, step := range out {
+				if d := here[e] - before[e]; d != 0 {
+					step = d // compiles without a branch, which could not be predicted
+				}
+				out[e] = step
 			}
 		}
-		return -1
+		return body(lo, steps[:hi-lo])
 	})
 }
 
-// combineFrom joins the runs of equal positions in sorted cells, from lo on.
-func (c *Cells) combineFrom(lo int, combine func(sofar, v, n float64) float64) {
-	kept := lo
-	for hi := lo; lo < len(c.Values); lo = hi {
-		value, known := math.NaN(), 0.0
-		for ; hi == lo || hi < len(c.Values) && c.step(hi) == 0; hi++ {
-			if v := c.Values[hi]; !math.IsNaN(v) {
-				if known++; known > 1 {
-					v = combine(value, v, known)
-				}
-				value = v
-			}
+var stepBuffers = sync.Pool{New: func() any { return new([chunkSize]int32) }}
+
+// leastStep is negative if the cells are out of order, and otherwise 0 if any
+// repeats.
+func (c Cells) leastStep() int32 {
+	return slices.Min(append(scanSteps(c, func(_ int, steps []int32) int32 { return slices.Min(steps) }), 1))
+}
+
+// combine joins the runs of equal positions in sorted cells.
+func (c *Cells) combine(join func(sofar, v, n float64) float64) {
+	keep := make([]bool, c.Len())
+	scanSteps(*c, func(lo int, steps []int32) struct{} {
+		for e, step := range steps {
+			keep[lo+e] = step != 0
 		}
-		c.move(kept, lo, value)
-		kept++
+		return struct{}{}
+	})
+	for e := 1; e < len(keep); e++ {
+		if keep[e] {
+			continue
+		}
+		first := e - 1
+		for e < len(keep) && !keep[e] {
+			e++
+		}
+		c.Values[first] = joinKnown(c.Values[first:e], join)
 	}
-	c.truncate(kept)
+	c.compact(keep)
+}
+
+func joinKnown(values []float64, join func(sofar, v, n float64) float64) float64 {
+	result, known := math.NaN(), 0.0
+	for _, v := range values {
+		if !math.IsNaN(v) {
+			if known++; known > 1 {
+				v = join(result, v, known)
+			}
+			result = v
+		}
+	}
+	return result
 }
 
 // drop removes, in place, the cells whose value is unwanted.
 func (c *Cells) drop(unwanted func(float64) bool) {
-	kept := firstIn(len(c.Values), func(lo, hi int) int { return slices.IndexFunc(c.Values[lo:hi], unwanted) })
-	if kept < 0 {
+	if firstIn(len(c.Values), func(lo, hi int) int { return slices.IndexFunc(c.Values[lo:hi], unwanted) }) < 0 {
 		return
 	}
-	for e := kept + 1; e < len(c.Values); e++ {
-		if !unwanted(c.Values[e]) {
-			c.move(kept, e, c.Values[e])
+	keep := make([]bool, len(c.Values))
+	for e, v := range c.Values {
+		keep[e] = !unwanted(v)
+	}
+	c.separate()
+	c.compact(keep)
+}
+
+// separate copies the indices of modes that share a slice, as a diagonal's may,
+// so that they are not moved twice.
+func (c Cells) separate() {
+	for mode, index := range c.Index {
+		if slices.ContainsFunc(c.Index[:mode], func(other []int32) bool { return &other[0] == &index[0] }) {
+			c.Index[mode] = clone(index)
+		}
+	}
+}
+
+// compact removes, in place, the cells that are not marked to keep.
+func (c *Cells) compact(keep []bool) {
+	from := slices.Index(keep, false)
+	if from < 0 {
+		return
+	}
+	pool.For(len(c.Index)+1, float64(len(keep)-from), func(lo, hi int) {
+		for column := lo; column < hi; column++ {
+			if column < len(c.Index) {
+				c.Index[column] = compact(c.Index[column], keep, from)
+			} else {
+				c.Values = compact(c.Values, keep, from)
+			}
+		}
+	})
+}
+
+func compact[T any](column []T, keep []bool, from int) []T {
+	kept := from
+	for e := from; e < len(keep); e++ {
+		column[kept] = column[e]
+		if keep[e] {
 			kept++
 		}
 	}
-	c.truncate(kept)
-}
-
-func (c *Cells) move(to, from int, value float64) {
-	for _, index := range c.Index {
-		index[to] = index[from]
-	}
-	c.Values[to] = value
-}
-
-func (c *Cells) truncate(n int) {
-	for mode := range c.Index {
-		c.Index[mode] = c.Index[mode][:n]
-	}
-	c.Values = c.Values[:n]
+	return column[:kept]
 }

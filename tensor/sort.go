@@ -42,10 +42,6 @@ func (c Cells) sort(shape []int) error {
 	for mode, size := range shape {
 		s.widths = append(s.widths, bits.Len(uint(size-1)))
 		s.keyBits += s.widths[mode]
-		// Modes that share a slice, as a diagonal's may, would be permuted twice.
-		if slices.ContainsFunc(c.Index[:mode], func(other []int32) bool { return &other[0] == &c.Index[mode][0] }) {
-			c.Index[mode] = clone(c.Index[mode])
-		}
 	}
 	if n <= cachedSpan {
 		s.newFinisher(n).finish(span{0, n, 0})

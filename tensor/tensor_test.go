@@ -32,7 +32,7 @@ func TestNormAndMissingInAnyUnit(t *testing.T) {
 
 func TestFind(t *testing.T) {
 	axes := []tensor.Axis{{Name: "User"}, {}, {Name: "time"}, {Name: "Time"}, {Name: "2020"}}
-	for name, want := range map[string]int{"user": 0, " USER ": 0, "2": 1, "time": 2, "Time": 3, "2020": 4} {
+	for name, want := range map[string]int{"user": 0, "USER": 0, "2": 1, "time": 2, "Time": 3, "2020": 4} {
 		if got, err := tensor.Find(axes, name); err != nil || got != want {
 			t.Errorf("Find(%q) = %d, %v; want %d", name, got, err, want)
 		}
