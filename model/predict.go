@@ -52,7 +52,10 @@ func (m *Model) Dense() (*tensor.Dense, error) {
 const fibreBlock = 96
 
 // fill writes every cell's prediction to values, in row-major order.
-func (m *Model) fill(values []float64) {
+func (m *Model) fill(values []float64) { m.fillFrom(0, values) }
+
+// fillFrom is fill for whole fibres of the last mode, after skipping some.
+func (m *Model) fillFrom(skipped int, values []float64) {
 	shape, last := m.Shape(), len(m.Factors)-1
 	size, rank := m.Factors[last].Dims()
 	loadings := linalg.New(rank, size)
@@ -66,13 +69,13 @@ func (m *Model) fill(values []float64) {
 		for first := lo * fibreBlock; first < min(hi*fibreBlock, count); first += fibreBlock {
 			n := min(fibreBlock, count-first)
 			for k := range n {
-				tensor.Unravel(index, shape[:last], first+k)
+				tensor.Unravel(index, shape[:last], skipped+first+k)
 				copy(scores[k*rank:], fibres.at(index))
 			}
 			block := values[first*size : (first+n)*size]
 			linalg.Mul(nil, linalg.Wrap(n, size, block), linalg.Wrap(n, rank, scores), loadings)
 			for k := 0; finish != nil && k < n; k++ {
-				tensor.Unravel(index, shape[:last], first+k)
+				tensor.Unravel(index, shape[:last], skipped+first+k)
 				for i := range size {
 					index[last] = i
 					block[k*size+i] = finish(index, block[k*size+i])

@@ -1,0 +1,113 @@
+package model
+
+import (
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// Leverage returns the diagonal of F(FᵀF)⁺Fᵀ for the factor F of a mode: how
+// far each slice decides its own fit, from 0 to 1. It sums to F's rank.
+func (m *Model) Leverage(mode int) ([]float64, error) {
+	if err := tensor.CheckMode(mode, len(m.Factors)); err != nil {
+		return nil, err
+	}
+	f := m.normalized().Factors[mode]
+	size, rank := f.Dims()
+	root, whitened := linalg.New(rank, rank), linalg.New(size, rank)
+	linalg.InverseRoot(root, linalg.View(crossProduct(f, f)))
+	linalg.Mul(nil, whitened, linalg.View(f), root)
+	leverage := make([]float64, size)
+	for i := range leverage {
+		leverage[i] = min(1, linalg.Dot(whitened.Row(i), whitened.Row(i)))
+	}
+	return leverage, nil
+}
+
+// Scores returns the factor of a mode with the components' sizes moved into it,
+// so that the other modes have unit columns. A Tucker component's size is the
+// norm of its slice of the core.
+func (m *Model) Scores(mode int) (*mat.Dense, error) {
+	if err := tensor.CheckMode(mode, len(m.Factors)); err != nil {
+		return nil, err
+	}
+	unit := m.normalized()
+	sizes, f := unit.Weights, linalg.View(unit.Factors[mode])
+	if m.Kind == Tucker {
+		core := unfolded(unit.Core, mode)
+		sizes = make([]float64, core.Rows)
+		for r := range sizes {
+			sizes[r] = linalg.Norm(nil, core.Row(r))
+		}
+	}
+	linalg.ScaleColumns(nil, f, f, sizes)
+	return unit.Factors[mode], nil
+}
+
+// Shares returns ⟨Mᵣ, M⟩/‖M‖² for each component Mᵣ of the multilinear part M.
+// Shares sum to 1, or are all 0 for the zero model; components that cancel
+// each other can have shares below 0 or above 1. Only for Tucker does the mode
+// matter.
+func (m *Model) Shares(mode int) ([]float64, error) {
+	if err := tensor.CheckMode(mode, len(m.Factors)); err != nil {
+		return nil, err
+	}
+	unit := m.normalized()
+	unit.divide(floats.Norm(unit.coefficients(), 2))
+	f := unit.Factors[mode]
+	gram, metric := crossProduct(f, f), unit.sliceMetric(mode)
+	shares := make([]float64, metric.Rows)
+	for r := range shares {
+		shares[r] = floats.Dot(gram.RawRowView(r), metric.Row(r))
+	}
+	if total := floats.Sum(shares); total > 0 {
+		floats.Scale(1/total, shares)
+	}
+	return shares, nil
+}
+
+// divide divides the weights or the core by a scale, unless that is 0.
+func (m *Model) divide(scale float64) {
+	for k, c := range m.coefficients() {
+		if scale != 0 {
+			m.coefficients()[k] = c / scale
+		}
+	}
+}
+
+// sliceMetric returns the matrix Γ for which the slice of the multilinear part
+// that has the factor row a in a mode has the squared norm aΓaᵀ.
+func (m *Model) sliceMetric(mode int) linalg.Matrix {
+	if m.Kind != Tucker {
+		metric := congruence(m, m, []int{mode})
+		metric.Apply(func(r, s int, c float64) float64 { return c * m.Weights[r] * m.Weights[s] }, metric)
+		return linalg.View(metric)
+	}
+	joined := m.Core
+	for _, other := range m.free([]int{mode}) {
+		joined, _ = tensor.TimesMatrix(joined, other, crossProduct(m.Factors[other], m.Factors[other])) // the sizes agree
+	}
+	core := unfolded(m.Core, mode)
+	metric := linalg.New(core.Rows, core.Rows)
+	linalg.MulTransB(nil, metric, core, unfolded(joined, mode))
+	return metric
+}
+
+// sliceEnergies returns the squared norm of each slice of the multilinear part.
+func (m *Model) sliceEnergies(mode int) []float64 {
+	f := linalg.View(m.Factors[mode])
+	joined := linalg.New(f.Rows, f.Cols)
+	linalg.Mul(nil, joined, f, m.sliceMetric(mode))
+	energies := make([]float64, f.Rows)
+	for i := range energies {
+		energies[i] = linalg.Dot(f.Row(i), joined.Row(i))
+	}
+	return energies
+}
+
+func unfolded(core *tensor.Dense, mode int) linalg.Matrix {
+	rows, _ := tensor.Unfold(core, mode) // the mode exists
+	return linalg.Wrap(rows.Shape()[0], rows.Shape()[1], rows.Values())
+}
