@@ -103,8 +103,7 @@ func cellColumns(t *table.Table, o Options) (modes []string, value string, err e
 	}
 	shape := o.Like.Shape()
 	if extra := t.Width - len(shape); modes == nil {
-		// Only a model of a matrix can be given a matrix.
-		if len(shape) == 2 && (t.Width >= shape[1] && t.Width <= shape[1]+1 && len(t.Head) <= shape[0]+1 && len(t.Head) >= min(shape[0], 100) || o.RowLabels != "") {
+		if o.RowLabels != "" || resemblesMatrix(t, shape) {
 			return nil, o.Value, nil
 		}
 		for mode := range shape {
@@ -133,6 +132,17 @@ func cellColumns(t *table.Table, o Options) (modes []string, value string, err e
 		value = columnName(t, others[0])
 	}
 	return modes, value, nil
+}
+
+// resemblesMatrix reports whether a table's first rows suit a matrix of that
+// shape, with or without labels along its edges.
+func resemblesMatrix(t *table.Table, shape []int) bool {
+	if len(shape) != 2 || t.Width < shape[1] || t.Width > shape[1]+1 || len(t.Head) > shape[0]+1 || len(t.Head) < min(shape[0], 100) {
+		return false
+	}
+	return !slices.ContainsFunc(t.Head[1:], func(row table.Row) bool {
+		return slices.ContainsFunc(row.Cells[min(len(row.Cells), t.Width-shape[1]):], table.IsText)
+	})
 }
 
 func modeNames(m *model.Model) []string {

@@ -18,7 +18,6 @@ import (
 func formats() []*format {
 	return []*format{
 		npyFormat,
-		excelFormat(), // before the other zip file, whose signature it shares
 		npzFormat,
 		matFormat,
 		frosttFormat,
@@ -26,6 +25,7 @@ func formats() []*format {
 		matrixMarketFormat,
 		csvFormat(),
 		tsvFormat(),
+		excelFormat(),
 		parquetFormat(),
 		folderFormat(),
 	}

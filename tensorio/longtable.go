@@ -165,7 +165,7 @@ func (m *tableMode) relabel(like *model.Model, mode int) (unknown []string) {
 		if n, err := strconv.Atoi(label); fromZero && err == nil {
 			place = find(strconv.Itoa(n + 1))
 		}
-		if place == tensor.Unseen && label != "" {
+		if place == tensor.Unseen {
 			place = findTitle(label)
 		}
 		if places[i] = int32(place); place == tensor.Unseen {

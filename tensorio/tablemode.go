@@ -209,10 +209,7 @@ func longName(axis tensor.Axis, mode int) string {
 // has a slice for every bin, whether or not it occurs.
 func (m *tableMode) fill(c table.Column, own bool) (warning string, err error) {
 	if m.bin.Name == "" {
-		m.axis.Labels, m.axis.Coords, m.index = c.Levels, coordinates(m.source, c.Levels), c.Codes
-		if m.typed.Codes != nil {
-			m.index = slices.Clone(c.Codes)
-		}
+		m.fillLabels(c)
 		return "", nil
 	}
 	if c.Undated && m.bin.NeedsDate() {
@@ -252,6 +249,21 @@ func (m *tableMode) fill(c table.Column, own bool) (warning string, err error) {
 	return m.labelBins(first, used, own)
 }
 
+// noLabel is the label of the level that blank cells form.
+const noLabel = "NA"
+
+func (m *tableMode) fillLabels(c table.Column) {
+	if m.axis.Labels, m.index = c.Levels, c.Codes; m.typed.Codes != nil {
+		m.index = slices.Clone(c.Codes)
+	}
+	if blank := slices.Index(c.Levels, ""); blank >= 0 {
+		labels, places := table.Unite(slices.Replace(slices.Clone(c.Levels), blank, blank+1, noLabel))
+		m.axis.Labels = labels
+		m.move(places[0])
+	}
+	m.axis.Coords = coordinates(m.source, m.axis.Labels)
+}
+
 // maxBins is a year of seconds, or sixty years of minutes.
 const maxBins = 1 << 25
 
@@ -282,7 +294,7 @@ func (m *tableMode) labelBins(first int64, used []bool, keepEmpty bool) (warning
 		return "", errors.New("the column holds no times")
 	}
 	if places[size] = int32(len(m.axis.Labels)); used[size] {
-		m.axis.Labels = append(m.axis.Labels, "NA")
+		m.axis.Labels = append(m.axis.Labels, noLabel)
 	}
 	m.move(places)
 	m.axis.Coords = table.Scale(m.axis.Labels)

@@ -101,8 +101,7 @@ func (t *Table) GuessHeader() error {
 		return nil
 	}
 	first := t.Head[0].Cells
-	var clock timeParser
-	isData := func(cell string) bool { _, err := clock.parse(cell, 0); return isNumber(cell) || err == nil }
+	isData := func(cell string) bool { return isNumber(cell) || isTime(cell) }
 	if slices.ContainsFunc(first, isData) {
 		return nil
 	}

@@ -36,7 +36,7 @@ func (t *Table) Matrix() (*Matrix, error) {
 	header := t.options.Header
 	if t.Header != nil {
 		header = Yes
-	} else if first := t.Head[0].Cells; header == "" && len(first) != t.Width && textOnly(first) {
+	} else if first := t.Head[0].Cells; header == "" && textOnly(first) && (len(first) != t.Width || strings.HasPrefix(first[0], "# ")) {
 		if err := t.TakeHeader(); err != nil {
 			return nil, err
 		}

@@ -59,6 +59,9 @@ func findSeparator(text string, phrases bool) byte {
 		// An error here is reported when the rows are read with the winner.
 		head, _ := headOf(chunk{text, 1, separator}.rows)
 		width, share := commonWidth(head)
+		if separator == ' ' && width > 1 && isTime(strings.Join(head[len(head)-1].Cells, " ")) {
+			break
+		}
 		if width > 1 && share > bestShare && (!phrases || share > 0.9) {
 			best, bestShare = separator, share
 		}

@@ -73,6 +73,11 @@ func (p *timeParser) parse(cell string, line int) (int64, error) {
 	return p.lastTime, nil
 }
 
+func isTime(cell string) bool {
+	seconds, err := new(timeParser).parse(cell, 0)
+	return err == nil && seconds != NoTime
+}
+
 func (p *timeParser) parseNew(cell string, line int) (int64, error) {
 	if p.dates == nil {
 		p.dates, p.clocks = map[string]int64{}, map[string]clockTime{}

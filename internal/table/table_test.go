@@ -1,0 +1,190 @@
+package table
+
+import (
+	"bytes"
+	"encoding/csv"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/xuri/excelize/v2"
+	"pgregory.net/rapid"
+)
+
+func allRows(t *testing.T, data []byte, o Options) [][]string {
+	t.Helper()
+	table, err := Open(bytes.NewReader(data), o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	rows := [][]string{table.Header}
+	for row, err := range table.Rows() {
+		if err != nil {
+			t.Fatal(err)
+		}
+		rows = append(rows, slices.Clone(row.Cells))
+	}
+	return rows
+}
+
+func TestSplitterReadsWhatEncodingCSVWrites(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		cell := rapid.Map(rapid.StringOf(rapid.SampledFrom([]rune("ab\",;\n é"))), strings.TrimSpace)
+		want := rapid.SliceOfN(rapid.SliceOfN(cell, 2, 4), 1, 5).Draw(t, "rows")
+		var text strings.Builder
+		out := csv.NewWriter(&text)
+		out.UseCRLF = rapid.Bool().Draw(t, "CRLF")
+		if err := out.WriteAll(want); err != nil {
+			t.Fatal(err)
+		}
+		var got [][]string
+		for row, err := range (chunk{text.String(), 1, ','}).rows {
+			if err != nil {
+				t.Fatal(err)
+			}
+			got = append(got, slices.Clone(row.Cells))
+		}
+		if !reflect.DeepEqual(got, want) {
+			t.Fatalf("got %q", got)
+		}
+	})
+}
+
+func TestChunksKeepOrderAndLineNumbers(t *testing.T) {
+	const rows = 3 * chunkSize / 20
+	var text strings.Builder
+	text.WriteString("label,number\r\n")
+	for i := range rows {
+		fmt.Fprintf(&text, "\"two\r\nlines %03d\",%d\r\n", i%997, i)
+	}
+	read := func(text string) ([]Column, error) {
+		table, err := Open(strings.NewReader(text), Options{Header: Yes})
+		if err != nil {
+			return nil, err
+		}
+		return table.Read(Field{Column: 0}, Field{Column: 1, Kind: Numbers})
+	}
+	columns, err := read(text.String())
+	if err != nil || len(columns[0].Codes) != rows {
+		t.Fatal(err)
+	}
+	for i, number := range columns[1].Numbers {
+		if number != float64(i) || int(columns[0].Codes[i]) != i%997 {
+			t.Fatalf("row %d has label %d and number %v", i, columns[0].Codes[i], number)
+		}
+	}
+	if _, err := read(text.String() + "x,y\r\n"); err == nil || !strings.HasPrefix(err.Error(), fmt.Sprintf("line %d,", 2*rows+2)) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func FuzzNumber(f *testing.F) {
+	for _, seed := range []string{"0.1", "-123456789.012345", "9007199254740993", "1e-5", "+.5", "1.", "-", "1e", "1-2", "1e999"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, cell string) {
+		got, ok := Number(cell)
+		if ok && (math.IsNaN(got) || math.IsInf(got, 0)) {
+			t.Fatalf("%q gives %v", cell, got)
+		}
+		if strings.Trim(cell, "0123456789.+-eE") != "" || strings.Count(cell, ".") > 1 {
+			return
+		}
+		if want, err := strconv.ParseFloat(cell, 64); ok != (err == nil) || ok && got != want {
+			t.Fatalf("%q gives %v, %v, but strconv %v, %v", cell, got, ok, want, err)
+		}
+	})
+}
+
+func TestBinsAgreeWithTheCalendar(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		at := time.Unix(rapid.Int64Range(-3e9, 5e9).Draw(t, "seconds"), 0).UTC()
+		for name, want := range map[string]string{
+			"hour": strconv.Itoa(at.Hour()), "weekday": at.Format("Mon"), "month": at.Format("Jan"),
+			"15m": at.Truncate(15 * time.Minute).Format("2006-01-02 15:04"), "1d": at.Format(time.DateOnly),
+			"1w": at.AddDate(0, 0, -(int(at.Weekday())+6)%7).Format(time.DateOnly), "1mo": at.Format("2006-01"),
+		} {
+			bin, err := ParseBin(name)
+			if got := bin.Label(bin.Slice(at.Unix())); err != nil || got != want {
+				t.Fatalf("%s of %v is %s, want %s (%v)", name, at, got, want, err)
+			}
+		}
+	})
+}
+
+func TestExcelGivesRawValuesAndDates(t *testing.T) {
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, from1904 := range []bool{false, true} {
+		book := excelize.NewFile()
+		must(book.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: &from1904}))
+		must(book.SetCellValue("Sheet1", "A1", "A cover sheet"))
+		_, err := book.NewSheet("data")
+		must(err)
+		must(book.SetCellValue("data", "A1", "A title"))
+		must(book.SetSheetRow("data", "A3", &[]any{"shop", "when", "share"}))
+		must(book.SetSheetRow("data", "A4", &[]any{"007", time.Date(2020, 4, 3, 17, 0, 0, 0, time.UTC), 0.123456789}))
+		must(book.SetSheetRow("data", "B5", &[]any{time.Date(2020, 4, 4, 0, 0, 0, 0, time.UTC)}))
+		must(book.MergeCell("data", "A4", "A5"))
+		percent, err := book.NewStyle(&excelize.Style{NumFmt: 9})
+		must(err)
+		must(book.SetCellStyle("data", "C4", "C4", percent))
+		data, err := book.WriteToBuffer()
+		must(err)
+		want := [][]string{{"shop", "when", "share"}, {"007", "2020-04-03 17:00:00", "0.123456789"}, {"007", "2020-04-04", ""}}
+		if got := allRows(t, data.Bytes(), Options{Format: Excel, Header: Yes}); !reflect.DeepEqual(got, want) {
+			t.Errorf("got %q", got)
+		}
+	}
+}
+
+func TestParquetTypes(t *testing.T) {
+	type record struct {
+		At    time.Time `parquet:"at,timestamp(microsecond)"`
+		Day   int32     `parquet:"day,date"`
+		Price int64     `parquet:"price,decimal(2:10)"`
+		Big   uint64    `parquet:"big"`
+		Small float32   `parquet:"small"`
+		None  *string   `parquet:"none"`
+		Index string    `parquet:"__index_level_0__"`
+	}
+	var data bytes.Buffer
+	err := parquet.Write(&data, []record{{time.Date(1969, 4, 3, 17, 0, 0, 0, time.UTC), 1, -1250, math.MaxUint64, 0.1, nil, "x"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := [][]string{
+		{"", "at", "day", "price", "big", "small", "none"},
+		{"x", "1969-04-03T17:00:00Z", "1970-01-02", "-12.50", "18446744073709551615", "0.1", ""},
+	}
+	if got := allRows(t, data.Bytes(), Options{Format: Parquet}); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func BenchmarkRead(b *testing.B) {
+	var text bytes.Buffer
+	for i := range 1_000_000 {
+		fmt.Fprintf(&text, "u%d,%d,%s,%d.5\n", i*7919%50021, i*31%9973, time.Unix(int64(i)*37, 0).UTC().Format(time.DateTime), i%5)
+	}
+	b.SetBytes(int64(text.Len()))
+	for b.Loop() {
+		table, err := Open(bytes.NewReader(text.Bytes()), Options{})
+		if err == nil {
+			_, err = table.Read(Field{Column: 0}, Field{Column: 1}, Field{Column: 2, Kind: Times}, Field{Column: 3, Kind: Numbers})
+		}
+		if err != nil {
+			b.Fatal(err)
+		}
+	}
+}
