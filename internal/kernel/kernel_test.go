@@ -92,24 +92,6 @@ func TestContract(t *testing.T) {
 	})
 }
 
-func TestDescend(t *testing.T) {
-	onEveryTable(t, func(t *rapid.T, table *Table) {
-		rank := size(t, 1, 6)
-		a, b, h := numbers[float64](t, rank*Lanes), numbers[float64](t, rank*Lanes), numbers[float64](t, rank*rank)
-		want, change := slices.Clone(a), 0.0
-		for i := range want {
-			sum := b[i]
-			for s := range rank {
-				sum += h[i/Lanes*rank+s] * want[s*Lanes+i%Lanes]
-			}
-			step := max(sum, 0) - want[i]
-			want[i], change = want[i]+step, change+step*step
-		}
-		got := table.Descend(a, b, h, rank)
-		mustEqual(t, append(slices.Clone(a), got), append(want, change))
-	})
-}
-
 func TestSumSquares(t *testing.T) {
 	onEveryTable(t, func(t *rapid.T, table *Table) {
 		x := numbers[float64](t, size(t, 1, rapid.SampledFrom([]int{20, 200, 20000}).Draw(t, "most")))

@@ -31,7 +31,12 @@ func gather64AVX512(z *float64, records *byte, operands *struct {
 }, m int, n int, count int, size int, ld int, ldz int, column int, one float64)
 
 //go:noescape
-func descend64AVX512(a *float64, b *float64, h *float64, rank int) float64
+func descend64AVX512(out *float64, a *float64, b *float64, h *float64, coordinates *struct {
+	Scale  float64
+	Low    float64
+	High   float64
+	Weight float64
+}, rank int) float64
 
 //go:noescape
 func sumSquares64AVX512(x *float64, n int, scale float64) float64
@@ -78,7 +83,12 @@ func gather64AVX2(z *float64, records *byte, operands *struct {
 }, m int, n int, count int, size int, ld int, ldz int, column int, one float64)
 
 //go:noescape
-func descend64AVX2(a *float64, b *float64, h *float64, rank int) float64
+func descend64AVX2(out *float64, a *float64, b *float64, h *float64, coordinates *struct {
+	Scale  float64
+	Low    float64
+	High   float64
+	Weight float64
+}, rank int) float64
 
 //go:noescape
 func sumSquares64AVX2(x *float64, n int, scale float64) float64

@@ -4695,86 +4695,81 @@ loop216:
 	VZEROUPPER
 	RET
 
-// func descend64AVX512(a *float64, b *float64, h *float64, rank int) float64
+// func descend64AVX512(out *float64, a *float64, b *float64, h *float64, coordinates *struct{Scale float64; Low float64; High float64; Weight float64}, rank int) float64
 // Requires: AVX, AVX512DQ, AVX512F, SSE2
-TEXT ·descend64AVX512(SB), NOSPLIT, $0-40
-	VXORPD Z8, Z8, Z8
-	VXORPD Z9, Z9, Z9
-	VXORPD Z11, Z11, Z11
-	MOVQ   a+0(FP), AX
-	MOVQ   b+8(FP), CX
-	MOVQ   h+16(FP), DX
-	MOVQ   rank+24(FP), BX
+TEXT ·descend64AVX512(SB), NOSPLIT, $0-56
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	MOVQ   out+0(FP), AX
+	MOVQ   a+8(FP), CX
+	MOVQ   b+16(FP), DX
+	MOVQ   h+24(FP), BX
+	MOVQ   coordinates+32(FP), SI
+	MOVQ   rank+40(FP), DI
 
 loop217:
-	VMOVUPD (CX), Z0
-	VMOVUPD 64(CX), Z1
-	VMOVUPD 128(CX), Z2
-	VMOVUPD 192(CX), Z3
-	VMOVUPD 256(CX), Z4
-	VMOVUPD 320(CX), Z5
-	VMOVUPD 384(CX), Z6
-	VMOVUPD 448(CX), Z7
-	MOVQ    a+0(FP), SI
-	MOVQ    rank+24(FP), DI
+	VBROADCASTSD (SI), Z6
+	VMULPD       (DX), Z6, Z0
+	VMULPD       64(DX), Z6, Z1
+	VMULPD       128(DX), Z6, Z2
+	VMULPD       192(DX), Z6, Z3
+	MOVQ         a+8(FP), R8
+	MOVQ         rank+40(FP), R9
 
 loop218:
-	VBROADCASTSD  (DX), Z10
-	VFMADD231PD   (SI), Z10, Z0
-	VFMADD231PD   64(SI), Z10, Z1
-	VFMADD231PD   128(SI), Z10, Z2
-	VFMADD231PD   192(SI), Z10, Z3
-	VFMADD231PD   256(SI), Z10, Z4
-	VFMADD231PD   320(SI), Z10, Z5
-	VFMADD231PD   384(SI), Z10, Z6
-	VFMADD231PD   448(SI), Z10, Z7
-	ADDQ          $0x08, DX
-	ADDQ          $0x00000200, SI
-	DECQ          DI
+	VBROADCASTSD  (BX), Z6
+	VFMADD231PD   (R8), Z6, Z0
+	VFMADD231PD   64(R8), Z6, Z1
+	VFMADD231PD   128(R8), Z6, Z2
+	VFMADD231PD   192(R8), Z6, Z3
+	ADDQ          $0x08, BX
+	ADDQ          $0x00000100, R8
+	DECQ          R9
 	JNZ           loop218
-	VMAXPD        Z11, Z0, Z0
-	VSUBPD        (AX), Z0, Z10
-	VFMADD231PD   Z10, Z10, Z8
+	VBROADCASTSD  8(SI), Z7
+	VBROADCASTSD  16(SI), Z8
+	VBROADCASTSD  24(SI), Z6
+	VMAXPD        Z7, Z0, Z9
+	VMINPD        Z8, Z9, Z9
+	VSUBPD        Z9, Z0, Z0
+	VSUBPD        (CX), Z0, Z10
 	VMOVUPD       Z0, (AX)
-	VMAXPD        Z11, Z1, Z1
-	VSUBPD        64(AX), Z1, Z10
-	VFMADD231PD   Z10, Z10, Z9
+	VMULPD        Z6, Z10, Z9
+	VFMADD231PD   Z9, Z10, Z4
+	VMAXPD        Z7, Z1, Z9
+	VMINPD        Z8, Z9, Z9
+	VSUBPD        Z9, Z1, Z1
+	VSUBPD        64(CX), Z1, Z10
 	VMOVUPD       Z1, 64(AX)
-	VMAXPD        Z11, Z2, Z2
-	VSUBPD        128(AX), Z2, Z10
-	VFMADD231PD   Z10, Z10, Z8
+	VMULPD        Z6, Z10, Z9
+	VFMADD231PD   Z9, Z10, Z5
+	VMAXPD        Z7, Z2, Z9
+	VMINPD        Z8, Z9, Z9
+	VSUBPD        Z9, Z2, Z2
+	VSUBPD        128(CX), Z2, Z10
 	VMOVUPD       Z2, 128(AX)
-	VMAXPD        Z11, Z3, Z3
-	VSUBPD        192(AX), Z3, Z10
-	VFMADD231PD   Z10, Z10, Z9
+	VMULPD        Z6, Z10, Z9
+	VFMADD231PD   Z9, Z10, Z4
+	VMAXPD        Z7, Z3, Z9
+	VMINPD        Z8, Z9, Z9
+	VSUBPD        Z9, Z3, Z3
+	VSUBPD        192(CX), Z3, Z10
 	VMOVUPD       Z3, 192(AX)
-	VMAXPD        Z11, Z4, Z4
-	VSUBPD        256(AX), Z4, Z10
-	VFMADD231PD   Z10, Z10, Z8
-	VMOVUPD       Z4, 256(AX)
-	VMAXPD        Z11, Z5, Z5
-	VSUBPD        320(AX), Z5, Z10
-	VFMADD231PD   Z10, Z10, Z9
-	VMOVUPD       Z5, 320(AX)
-	VMAXPD        Z11, Z6, Z6
-	VSUBPD        384(AX), Z6, Z10
-	VFMADD231PD   Z10, Z10, Z8
-	VMOVUPD       Z6, 384(AX)
-	VMAXPD        Z11, Z7, Z7
-	VSUBPD        448(AX), Z7, Z10
-	VFMADD231PD   Z10, Z10, Z9
-	VMOVUPD       Z7, 448(AX)
-	ADDQ          $0x00000200, AX
-	ADDQ          $0x00000200, CX
-	DECQ          BX
+	VMULPD        Z6, Z10, Z9
+	VFMADD231PD   Z9, Z10, Z5
+	ADDQ          $0x00000100, AX
+	ADDQ          $0x00000100, CX
+	ADDQ          $0x00000100, DX
+	ADDQ          $0x20, SI
+	DECQ          DI
 	JNZ           loop217
-	VADDPD        Z9, Z8, Z8
-	VEXTRACTF64X4 $0x01, Z8, Y9
-	VADDPD        Y9, Y8, Y8
-	VEXTRACTF128  $0x01, Y8, X9
-	VADDPD        X9, X8, X8
-	VHADDPD       X8, X8, X8
-	MOVSD         X8, ret+32(FP)
+	VADDPD        Z5, Z4, Z4
+	VEXTRACTF64X4 $0x01, Z4, Y5
+	VADDPD        Y5, Y4, Y4
+	VEXTRACTF128  $0x01, Y4, X5
+	VADDPD        X5, X4, X4
+	VHADDPD       X4, X4, X4
+	MOVSD         X4, ret+48(FP)
 	VZEROUPPER
 	RET
 
@@ -8896,151 +8891,115 @@ loop396:
 	VZEROUPPER
 	RET
 
-// func descend64AVX2(a *float64, b *float64, h *float64, rank int) float64
+// func descend64AVX2(out *float64, a *float64, b *float64, h *float64, coordinates *struct{Scale float64; Low float64; High float64; Weight float64}, rank int) float64
 // Requires: AVX, FMA3, SSE2
-TEXT ·descend64AVX2(SB), NOSPLIT, $0-40
+TEXT ·descend64AVX2(SB), NOSPLIT, $0-56
 	VXORPD Y8, Y8, Y8
 	VXORPD Y9, Y9, Y9
-	VXORPD Y11, Y11, Y11
-	MOVQ   a+0(FP), AX
-	MOVQ   b+8(FP), CX
-	MOVQ   h+16(FP), DX
-	MOVQ   rank+24(FP), BX
+	MOVQ   out+0(FP), AX
+	MOVQ   a+8(FP), CX
+	MOVQ   b+16(FP), DX
+	MOVQ   h+24(FP), BX
+	MOVQ   coordinates+32(FP), SI
+	MOVQ   rank+40(FP), DI
 
 loop397:
-	VMOVUPD (CX), Y0
-	VMOVUPD 32(CX), Y1
-	VMOVUPD 64(CX), Y2
-	VMOVUPD 96(CX), Y3
-	VMOVUPD 128(CX), Y4
-	VMOVUPD 160(CX), Y5
-	VMOVUPD 192(CX), Y6
-	VMOVUPD 224(CX), Y7
-	MOVQ    a+0(FP), SI
-	MOVQ    rank+24(FP), DI
+	VBROADCASTSD (SI), Y10
+	VMULPD       (DX), Y10, Y0
+	VMULPD       32(DX), Y10, Y1
+	VMULPD       64(DX), Y10, Y2
+	VMULPD       96(DX), Y10, Y3
+	VMULPD       128(DX), Y10, Y4
+	VMULPD       160(DX), Y10, Y5
+	VMULPD       192(DX), Y10, Y6
+	VMULPD       224(DX), Y10, Y7
+	MOVQ         a+8(FP), R8
+	MOVQ         rank+40(FP), R9
 
 loop398:
-	VBROADCASTSD (DX), Y10
-	VFMADD231PD  (SI), Y10, Y0
-	VFMADD231PD  32(SI), Y10, Y1
-	VFMADD231PD  64(SI), Y10, Y2
-	VFMADD231PD  96(SI), Y10, Y3
-	VFMADD231PD  128(SI), Y10, Y4
-	VFMADD231PD  160(SI), Y10, Y5
-	VFMADD231PD  192(SI), Y10, Y6
-	VFMADD231PD  224(SI), Y10, Y7
-	ADDQ         $0x08, DX
-	ADDQ         $0x00000200, SI
-	DECQ         DI
+	VBROADCASTSD (BX), Y10
+	VFMADD231PD  (R8), Y10, Y0
+	VFMADD231PD  32(R8), Y10, Y1
+	VFMADD231PD  64(R8), Y10, Y2
+	VFMADD231PD  96(R8), Y10, Y3
+	VFMADD231PD  128(R8), Y10, Y4
+	VFMADD231PD  160(R8), Y10, Y5
+	VFMADD231PD  192(R8), Y10, Y6
+	VFMADD231PD  224(R8), Y10, Y7
+	ADDQ         $0x08, BX
+	ADDQ         $0x00000100, R8
+	DECQ         R9
 	JNZ          loop398
-	VMAXPD       Y11, Y0, Y0
-	VSUBPD       (AX), Y0, Y10
-	VFMADD231PD  Y10, Y10, Y8
+	VBROADCASTSD 8(SI), Y11
+	VBROADCASTSD 16(SI), Y12
+	VBROADCASTSD 24(SI), Y10
+	VMAXPD       Y11, Y0, Y13
+	VMINPD       Y12, Y13, Y13
+	VSUBPD       Y13, Y0, Y0
+	VSUBPD       (CX), Y0, Y14
 	VMOVUPD      Y0, (AX)
-	VMAXPD       Y11, Y1, Y1
-	VSUBPD       32(AX), Y1, Y10
-	VFMADD231PD  Y10, Y10, Y9
+	VMULPD       Y10, Y14, Y13
+	VFMADD231PD  Y13, Y14, Y8
+	VMAXPD       Y11, Y1, Y13
+	VMINPD       Y12, Y13, Y13
+	VSUBPD       Y13, Y1, Y1
+	VSUBPD       32(CX), Y1, Y14
 	VMOVUPD      Y1, 32(AX)
-	VMAXPD       Y11, Y2, Y2
-	VSUBPD       64(AX), Y2, Y10
-	VFMADD231PD  Y10, Y10, Y8
+	VMULPD       Y10, Y14, Y13
+	VFMADD231PD  Y13, Y14, Y9
+	VMAXPD       Y11, Y2, Y13
+	VMINPD       Y12, Y13, Y13
+	VSUBPD       Y13, Y2, Y2
+	VSUBPD       64(CX), Y2, Y14
 	VMOVUPD      Y2, 64(AX)
-	VMAXPD       Y11, Y3, Y3
-	VSUBPD       96(AX), Y3, Y10
-	VFMADD231PD  Y10, Y10, Y9
+	VMULPD       Y10, Y14, Y13
+	VFMADD231PD  Y13, Y14, Y8
+	VMAXPD       Y11, Y3, Y13
+	VMINPD       Y12, Y13, Y13
+	VSUBPD       Y13, Y3, Y3
+	VSUBPD       96(CX), Y3, Y14
 	VMOVUPD      Y3, 96(AX)
-	VMAXPD       Y11, Y4, Y4
-	VSUBPD       128(AX), Y4, Y10
-	VFMADD231PD  Y10, Y10, Y8
+	VMULPD       Y10, Y14, Y13
+	VFMADD231PD  Y13, Y14, Y9
+	VMAXPD       Y11, Y4, Y13
+	VMINPD       Y12, Y13, Y13
+	VSUBPD       Y13, Y4, Y4
+	VSUBPD       128(CX), Y4, Y14
 	VMOVUPD      Y4, 128(AX)
-	VMAXPD       Y11, Y5, Y5
-	VSUBPD       160(AX), Y5, Y10
-	VFMADD231PD  Y10, Y10, Y9
+	VMULPD       Y10, Y14, Y13
+	VFMADD231PD  Y13, Y14, Y8
+	VMAXPD       Y11, Y5, Y13
+	VMINPD       Y12, Y13, Y13
+	VSUBPD       Y13, Y5, Y5
+	VSUBPD       160(CX), Y5, Y14
 	VMOVUPD      Y5, 160(AX)
-	VMAXPD       Y11, Y6, Y6
-	VSUBPD       192(AX), Y6, Y10
-	VFMADD231PD  Y10, Y10, Y8
+	VMULPD       Y10, Y14, Y13
+	VFMADD231PD  Y13, Y14, Y9
+	VMAXPD       Y11, Y6, Y13
+	VMINPD       Y12, Y13, Y13
+	VSUBPD       Y13, Y6, Y6
+	VSUBPD       192(CX), Y6, Y14
 	VMOVUPD      Y6, 192(AX)
-	VMAXPD       Y11, Y7, Y7
-	VSUBPD       224(AX), Y7, Y10
-	VFMADD231PD  Y10, Y10, Y9
+	VMULPD       Y10, Y14, Y13
+	VFMADD231PD  Y13, Y14, Y8
+	VMAXPD       Y11, Y7, Y13
+	VMINPD       Y12, Y13, Y13
+	VSUBPD       Y13, Y7, Y7
+	VSUBPD       224(CX), Y7, Y14
 	VMOVUPD      Y7, 224(AX)
-	ADDQ         $0x00000200, AX
-	ADDQ         $0x00000200, CX
-	DECQ         BX
-	JNZ          loop397
-	MOVQ         a+0(FP), AX
-	MOVQ         b+8(FP), CX
-	MOVQ         h+16(FP), DX
-	MOVQ         rank+24(FP), BX
-
-loop399:
-	VMOVUPD 256(CX), Y0
-	VMOVUPD 288(CX), Y1
-	VMOVUPD 320(CX), Y2
-	VMOVUPD 352(CX), Y3
-	VMOVUPD 384(CX), Y4
-	VMOVUPD 416(CX), Y5
-	VMOVUPD 448(CX), Y6
-	VMOVUPD 480(CX), Y7
-	MOVQ    a+0(FP), SI
-	MOVQ    rank+24(FP), DI
-
-loop400:
-	VBROADCASTSD (DX), Y10
-	VFMADD231PD  256(SI), Y10, Y0
-	VFMADD231PD  288(SI), Y10, Y1
-	VFMADD231PD  320(SI), Y10, Y2
-	VFMADD231PD  352(SI), Y10, Y3
-	VFMADD231PD  384(SI), Y10, Y4
-	VFMADD231PD  416(SI), Y10, Y5
-	VFMADD231PD  448(SI), Y10, Y6
-	VFMADD231PD  480(SI), Y10, Y7
-	ADDQ         $0x08, DX
-	ADDQ         $0x00000200, SI
+	VMULPD       Y10, Y14, Y13
+	VFMADD231PD  Y13, Y14, Y9
+	ADDQ         $0x00000100, AX
+	ADDQ         $0x00000100, CX
+	ADDQ         $0x00000100, DX
+	ADDQ         $0x20, SI
 	DECQ         DI
-	JNZ          loop400
-	VMAXPD       Y11, Y0, Y0
-	VSUBPD       256(AX), Y0, Y10
-	VFMADD231PD  Y10, Y10, Y8
-	VMOVUPD      Y0, 256(AX)
-	VMAXPD       Y11, Y1, Y1
-	VSUBPD       288(AX), Y1, Y10
-	VFMADD231PD  Y10, Y10, Y9
-	VMOVUPD      Y1, 288(AX)
-	VMAXPD       Y11, Y2, Y2
-	VSUBPD       320(AX), Y2, Y10
-	VFMADD231PD  Y10, Y10, Y8
-	VMOVUPD      Y2, 320(AX)
-	VMAXPD       Y11, Y3, Y3
-	VSUBPD       352(AX), Y3, Y10
-	VFMADD231PD  Y10, Y10, Y9
-	VMOVUPD      Y3, 352(AX)
-	VMAXPD       Y11, Y4, Y4
-	VSUBPD       384(AX), Y4, Y10
-	VFMADD231PD  Y10, Y10, Y8
-	VMOVUPD      Y4, 384(AX)
-	VMAXPD       Y11, Y5, Y5
-	VSUBPD       416(AX), Y5, Y10
-	VFMADD231PD  Y10, Y10, Y9
-	VMOVUPD      Y5, 416(AX)
-	VMAXPD       Y11, Y6, Y6
-	VSUBPD       448(AX), Y6, Y10
-	VFMADD231PD  Y10, Y10, Y8
-	VMOVUPD      Y6, 448(AX)
-	VMAXPD       Y11, Y7, Y7
-	VSUBPD       480(AX), Y7, Y10
-	VFMADD231PD  Y10, Y10, Y9
-	VMOVUPD      Y7, 480(AX)
-	ADDQ         $0x00000200, AX
-	ADDQ         $0x00000200, CX
-	DECQ         BX
-	JNZ          loop399
+	JNZ          loop397
 	VADDPD       Y9, Y8, Y8
 	VEXTRACTF128 $0x01, Y8, X9
 	VADDPD       X9, X8, X8
 	VHADDPD      X8, X8, X8
-	MOVSD        X8, ret+32(FP)
+	MOVSD        X8, ret+48(FP)
 	VZEROUPPER
 	RET
 
@@ -9066,9 +9025,9 @@ TEXT ·sumSquares64AVX2(SB), NOSPLIT, $0-32
 	VMOVDQU      32(BX)(DX*8), Y15
 	DECQ         CX
 
-loop401:
+loop399:
 	CMPQ        CX, $0x00000020
-	JL          done402
+	JL          done400
 	VMULPD      (AX), Y8, Y9
 	VFMADD231PD Y9, Y9, Y0
 	VMULPD      32(AX), Y8, Y9
@@ -9087,19 +9046,19 @@ loop401:
 	VFMADD231PD Y9, Y9, Y7
 	ADDQ        $0x00000100, AX
 	SUBQ        $0x00000020, CX
-	JMP         loop401
+	JMP         loop399
 
-done402:
-loop403:
+done400:
+loop401:
 	CMPQ        CX, $0x00000004
-	JL          done404
+	JL          done402
 	VMULPD      (AX), Y8, Y9
 	VFMADD231PD Y9, Y9, Y0
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x00000004, CX
-	JMP         loop403
+	JMP         loop401
 
-done404:
+done402:
 	VMASKMOVPD   (AX), Y15, Y9
 	VMULPD       Y9, Y8, Y9
 	VFMADD231PD  Y9, Y9, Y0
@@ -9133,9 +9092,9 @@ TEXT ·exp64AVX2(SB), NOSPLIT, $0-24
 	VMOVDQU 32(SI)(BX*8), Y15
 	DECQ    DX
 
-loop405:
+loop403:
 	CMPQ         DX, $0x00000004
-	JL           done406
+	JL           done404
 	VMOVUPD      (CX), Y0
 	VMAXPD       Y0, Y3, Y0
 	VMINPD       Y0, Y4, Y0
@@ -9170,9 +9129,9 @@ loop405:
 	ADDQ         $0x20, AX
 	ADDQ         $0x20, CX
 	SUBQ         $0x00000004, DX
-	JMP          loop405
+	JMP          loop403
 
-done406:
+done404:
 	VMASKMOVPD   (CX), Y15, Y0
 	VMAXPD       Y0, Y3, Y0
 	VMINPD       Y0, Y4, Y0
@@ -9241,9 +9200,9 @@ TEXT ·log64AVX2(SB), NOSPLIT, $0-24
 	VMOVDQU 32(SI)(BX*8), Y15
 	DECQ    DX
 
-loop407:
+loop405:
 	CMPQ        DX, $0x00000004
-	JL          done408
+	JL          done406
 	VMOVUPD     (CX), Y0
 	VMOVUPD     constant18<>+0(SB), Y1
 	VCMPPD      $0x11, constant20<>+0(SB), Y0, Y6
@@ -9290,9 +9249,9 @@ loop407:
 	ADDQ        $0x20, AX
 	ADDQ        $0x20, CX
 	SUBQ        $0x00000004, DX
-	JMP         loop407
+	JMP         loop405
 
-done408:
+done406:
 	VMASKMOVPD  (CX), Y15, Y0
 	VMOVUPD     constant18<>+0(SB), Y1
 	VCMPPD      $0x11, constant20<>+0(SB), Y0, Y6
@@ -9350,7 +9309,7 @@ TEXT ·expColumns32AVX2(SB), NOSPLIT, $0-48
 	NEGQ       CX
 	VMOVDQU    32(DX)(CX*4), Y15
 	CMPQ       AX, $0x00000008
-	JG         wider409
+	JG         wider407
 	MOVQ       x+0(FP), AX
 	VMASKMOVPS (AX), Y15, Y0
 	MOVQ       x+0(FP), AX
@@ -9358,19 +9317,19 @@ TEXT ·expColumns32AVX2(SB), NOSPLIT, $0-48
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop410:
+loop408:
 	VMASKMOVPS (AX), Y15, Y2
 	VMAXPS     Y2, Y0, Y0
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop410
+	JNZ        loop408
 	VXORPD     Y1, Y1, Y1
 	MOVQ       x+0(FP), AX
 	MOVQ       ld+40(FP), CX
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop411:
+loop409:
 	VMASKMOVPS   (AX), Y15, Y2
 	VSUBPS       Y0, Y2, Y2
 	VMAXPS       constant42<>+0(SB), Y2, Y2
@@ -9399,7 +9358,7 @@ loop411:
 	VMASKMOVPS   Y3, Y15, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop411
+	JNZ          loop409
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMASKMOVPS   Y0, Y15, (AX)
@@ -9407,9 +9366,9 @@ loop411:
 	VZEROUPPER
 	RET
 
-wider409:
+wider407:
 	CMPQ       AX, $0x00000010
-	JG         wider412
+	JG         wider410
 	MOVQ       x+0(FP), AX
 	VMOVUPS    (AX), Y0
 	VMASKMOVPS 32(AX), Y15, Y1
@@ -9418,13 +9377,13 @@ wider409:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop413:
+loop411:
 	VMAXPS     (AX), Y0, Y0
 	VMASKMOVPS 32(AX), Y15, Y4
 	VMAXPS     Y4, Y1, Y1
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop413
+	JNZ        loop411
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	MOVQ       x+0(FP), AX
@@ -9432,7 +9391,7 @@ loop413:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop414:
+loop412:
 	VMOVUPS      (AX), Y4
 	VSUBPS       Y0, Y4, Y4
 	VMAXPS       constant42<>+0(SB), Y4, Y4
@@ -9487,7 +9446,7 @@ loop414:
 	VMASKMOVPS   Y5, Y15, 32(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop414
+	JNZ          loop412
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -9497,9 +9456,9 @@ loop414:
 	VZEROUPPER
 	RET
 
-wider412:
+wider410:
 	CMPQ       AX, $0x00000018
-	JG         wider415
+	JG         wider413
 	MOVQ       x+0(FP), AX
 	VMOVUPS    (AX), Y0
 	VMOVUPS    32(AX), Y1
@@ -9509,14 +9468,14 @@ wider412:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop416:
+loop414:
 	VMAXPS     (AX), Y0, Y0
 	VMAXPS     32(AX), Y1, Y1
 	VMASKMOVPS 64(AX), Y15, Y6
 	VMAXPS     Y6, Y2, Y2
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop416
+	JNZ        loop414
 	VXORPD     Y3, Y3, Y3
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
@@ -9525,7 +9484,7 @@ loop416:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop417:
+loop415:
 	VMOVUPS      (AX), Y6
 	VSUBPS       Y0, Y6, Y6
 	VMAXPS       constant42<>+0(SB), Y6, Y6
@@ -9606,7 +9565,7 @@ loop417:
 	VMASKMOVPS   Y7, Y15, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop417
+	JNZ          loop415
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -9618,7 +9577,7 @@ loop417:
 	VZEROUPPER
 	RET
 
-wider415:
+wider413:
 	MOVQ       x+0(FP), AX
 	VMOVUPS    (AX), Y0
 	VMOVUPS    32(AX), Y1
@@ -9629,7 +9588,7 @@ wider415:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop419:
+loop417:
 	VMAXPS     (AX), Y0, Y0
 	VMAXPS     32(AX), Y1, Y1
 	VMAXPS     64(AX), Y2, Y2
@@ -9637,7 +9596,7 @@ loop419:
 	VMAXPS     Y8, Y3, Y3
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop419
+	JNZ        loop417
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
 	VXORPD     Y6, Y6, Y6
@@ -9647,7 +9606,7 @@ loop419:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop420:
+loop418:
 	VMOVUPS      (AX), Y8
 	VSUBPS       Y0, Y8, Y8
 	VMAXPS       constant42<>+0(SB), Y8, Y8
@@ -9754,7 +9713,7 @@ loop420:
 	VMASKMOVPS   Y9, Y15, 96(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop420
+	JNZ          loop418
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -9799,7 +9758,7 @@ TEXT ·scaleColumns32AVX2(SB), NOSPLIT, $0-48
 	NEGQ       CX
 	VMOVDQU    32(DX)(CX*4), Y15
 	CMPQ       AX, $0x00000008
-	JG         wider421
+	JG         wider419
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -9810,20 +9769,20 @@ TEXT ·scaleColumns32AVX2(SB), NOSPLIT, $0-48
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop422:
+loop420:
 	VMASKMOVPS (AX), Y15, Y1
 	VMULPS     Y1, Y0, Y1
 	VMASKMOVPS Y1, Y15, (CX)
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop422
+	JNZ        loop420
 	VZEROUPPER
 	RET
 
-wider421:
+wider419:
 	CMPQ       AX, $0x00000010
-	JG         wider423
+	JG         wider421
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -9835,7 +9794,7 @@ wider421:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop424:
+loop422:
 	VMULPS     (AX), Y0, Y2
 	VMOVUPS    Y2, (CX)
 	VMASKMOVPS 32(AX), Y15, Y2
@@ -9844,13 +9803,13 @@ loop424:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop424
+	JNZ        loop422
 	VZEROUPPER
 	RET
 
-wider423:
+wider421:
 	CMPQ       AX, $0x00000018
-	JG         wider425
+	JG         wider423
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -9863,7 +9822,7 @@ wider423:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop426:
+loop424:
 	VMULPS     (AX), Y0, Y3
 	VMOVUPS    Y3, (CX)
 	VMULPS     32(AX), Y1, Y3
@@ -9874,11 +9833,11 @@ loop426:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop426
+	JNZ        loop424
 	VZEROUPPER
 	RET
 
-wider425:
+wider423:
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -9892,7 +9851,7 @@ wider425:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop428:
+loop426:
 	VMULPS     (AX), Y0, Y4
 	VMOVUPS    Y4, (CX)
 	VMULPS     32(AX), Y1, Y4
@@ -9905,7 +9864,7 @@ loop428:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop428
+	JNZ        loop426
 	VZEROUPPER
 	RET
 
@@ -9925,9 +9884,9 @@ TEXT ·adagrad32AVX2(SB), NOSPLIT, $0-36
 	VMOVDQU      32(DI)(SI*4), Y15
 	DECQ         BX
 
-loop429:
+loop427:
 	CMPQ         BX, $0x00000008
-	JL           done430
+	JL           done428
 	VMOVUPS      (DX), Y2
 	VMOVUPS      (CX), Y1
 	VFMADD231PS  Y2, Y2, Y1
@@ -9941,9 +9900,9 @@ loop429:
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, DX
 	SUBQ         $0x00000008, BX
-	JMP          loop429
+	JMP          loop427
 
-done430:
+done428:
 	VMASKMOVPS   (DX), Y15, Y2
 	VMASKMOVPS   (CX), Y15, Y1
 	VFMADD231PS  Y2, Y2, Y1

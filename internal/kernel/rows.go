@@ -34,39 +34,6 @@ func contractGo(out, p, w *float64, m, n, terms, ldout, rowStep, termStep, ldw i
 	}
 }
 
-// Lanes is the number of row problems that Descend takes.
-const Lanes = 64
-
-// Descend makes one round of coordinate descent on Lanes nonnegative problems:
-// for r = 0 … rank−1, a[r] = max(0, b[r] + Σₛ h[r,s]·a[s]), where a and b are
-// rank × Lanes. It returns the sum of the squared changes.
-func (t *Table) Descend(a, b, h []float64, rank int) float64 {
-	_, _, _ = a[rank*Lanes-1], b[rank*Lanes-1], h[rank*rank-1]
-	return t.descend(&a[0], &b[0], &h[0], rank)
-}
-
-func descendGo(a, b, h *float64, rank int) float64 {
-	change := 0.0
-	for r := range rank {
-		weights := span(h, r*rank, rank)
-		for lane := 0; lane < Lanes; lane += 4 {
-			sums := [4]float64(span(b, r*Lanes+lane, 4))
-			s0, s1, s2, s3 := sums[0], sums[1], sums[2], sums[3]
-			for s, w := range weights {
-				x := span(a, s*Lanes+lane, 4)
-				s0, s1, s2, s3 = s0+w*x[0], s1+w*x[1], s2+w*x[2], s3+w*x[3]
-			}
-			row := span(a, r*Lanes+lane, 4)
-			for j, sum := range [4]float64{s0, s1, s2, s3} {
-				sum = max(sum, 0)
-				change += (sum - row[j]) * (sum - row[j])
-				row[j] = sum
-			}
-		}
-	}
-	return change
-}
-
 // SumSquares returns Σ (scale·x[i])². It sums by halves, so that the rounding
 // error grows only as the logarithm of the length.
 func (t *Table) SumSquares(x []float64, scale float64) float64 {

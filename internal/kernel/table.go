@@ -26,7 +26,7 @@ type Table struct {
 	contract   func(out, p, w *float64, m, n, terms, ldout, rowStep, termStep, ldw int, add bool)
 	accumulate func(out *float64, records *byte, runs *Run, operands *Operand, m, n, count, unrolled, size, ld, column int, valueMask uint64)
 	gather     func(z *float64, records *byte, operands *Operand, m, n, count, size, ld, ldz, column int, one float64)
-	descend    func(a, b, h *float64, rank int) float64
+	descend    func(out, a, b, h *float64, coordinates *Coordinate, rank int) float64
 	sumSquares func(x *float64, n int, scale float64) float64
 
 	exp, log func(dst, src *float64, n int)

@@ -18,6 +18,28 @@ type Block struct {
 	// G is one rank × rank matrix for all rows or, stacked, one for each row.
 	// Each is positive semidefinite, and may be singular or zero.
 	G linalg.Matrix
+	// L1, if not nil, adds L1[r]·Σ|a[i,r]| for each column r.
+	L1 []float64
+	// Rough, if not nil, adds ½·Rough[r]·‖D·column r‖², where D takes second
+	// differences down the rows.
+	Rough []float64
+}
+
+// rowRange returns the problems of rows lo to hi−1.
+func (b Block) rowRange(lo, hi int) Block {
+	if !b.Shared() {
+		b.G = b.G.RowRange(lo*b.G.Cols, hi*b.G.Cols)
+	}
+	b.First, b.A, b.B = b.First+lo, b.A.RowRange(lo, hi), b.B.RowRange(lo, hi)
+	return b
+}
+
+// strength returns element r of a penalty that may be nil.
+func strength(penalty []float64, r int) float64 {
+	if penalty == nil {
+		return 0
+	}
+	return penalty[r]
 }
 
 // Shared reports whether one G serves all rows.
@@ -32,7 +54,7 @@ func (b Block) Gram(i int) linalg.Matrix {
 }
 
 // Value returns Σ aGaᵀ − 2a·b over the rows, which is the squared error less
-// the data's squared norm.
+// the data's squared norm. It leaves out L1 and Rough.
 func (b Block) Value() float64 {
 	sum := 0.0
 	for i := range b.A.Rows {

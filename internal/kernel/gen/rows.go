@@ -41,47 +41,6 @@ func contract(t target) {
 	})
 }
 
-// descentLanes is the number of row problems that descend solves side by side.
-const descentLanes = 64
-
-// descend emits one round of coordinate descent, a row problem in each lane:
-// a[r] = max(0, b[r] + Σₛ h[r,s]·a[s]). It returns the squared change.
-func descend(t target) {
-	t.begin("descend", "func(a, b, h *%[1]s, rank int) %[1]s")
-	vectors := t.bank()
-	sums, changes, scalar, zero := vectors.many(8), vectors.many(2), vectors.one(), vectors.one()
-	t.zero(append(changes, zero)...)
-	rowBytes := U32(descentLanes * t.size)
-	for first := 0; first < descentLanes*t.size; first += len(sums) * t.bytes {
-		lane := func(row Mem, j int) Mem { return row.Offset(first + j*t.bytes) }
-		a, b, h := argument("a"), argument("b"), argument("h")
-		repeat(argument("rank"), func() {
-			for j, sum := range sums {
-				t.move(lane(at(b), j), sum)
-			}
-			other := argument("a")
-			repeat(argument("rank"), func() {
-				t.broadcast(at(h), scalar)
-				for j, sum := range sums {
-					t.mulAdd(lane(at(other), j), scalar, sum)
-				}
-				ADDQ(U8(t.size), h)
-				ADDQ(rowBytes, other)
-			})
-			for j, sum := range sums {
-				t.max(zero, sum, sum)
-				t.sub(lane(at(a), j), sum, scalar)
-				t.mulAdd(scalar, scalar, changes[j%2])
-				t.move(sum, lane(at(a), j))
-			}
-			ADDQ(rowBytes, a)
-			ADDQ(rowBytes, b)
-		})
-	}
-	t.total(changes)
-	t.end()
-}
-
 // sumSquares emits Σ (scale·x[i])².
 func sumSquares(t target) {
 	t.begin("sumSquares", "func(x *%[1]s, n int, scale %[1]s) %[1]s")
