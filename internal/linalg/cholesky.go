@@ -1,11 +1,6 @@
 package linalg
 
-import (
-	"math"
-	"slices"
-
-	"gonum.org/v1/gonum/mat"
-)
+import "math"
 
 // pivotFloor is the share of a diagonal element below which what is left of it
 // in a factorisation is rounding error.
@@ -91,23 +86,4 @@ func InverseRoot(w, g Matrix) (regular bool) {
 	}
 	ScaleColumns(nil, w, vectors, scales)
 	return false
-}
-
-// Eigen returns the eigenvalues of the symmetric matrix g, descending, and the
-// eigenvectors as columns. Both are zero if g is not finite.
-func Eigen(g Matrix) (values []float64, vectors Matrix) {
-	n := g.Rows
-	values, vectors = make([]float64, n), New(n, n)
-	g = g.Clone()
-	var eigen mat.EigenSym
-	if norm := Norm(nil, g.Data); math.IsNaN(norm-norm) || !eigen.Factorize(mat.NewSymDense(n, g.Data), true) {
-		return values, vectors
-	}
-	eigen.Values(values)
-	eigen.VectorsTo(Gonum(vectors))
-	slices.Reverse(values)
-	for i := range n {
-		slices.Reverse(vectors.Row(i))
-	}
-	return values, vectors
 }
