@@ -39,6 +39,21 @@ func descend64AVX512(out *float64, a *float64, b *float64, h *float64, coordinat
 }, rank int) float64
 
 //go:noescape
+func extrapolate64AVX512(out *float64, x *float64, old *float64, n int, beta float64, floor float64)
+
+//go:noescape
+func lift64AVX512(out *float64, a *float64, direction *float64, n int, share float64)
+
+//go:noescape
+func rescale64AVX512(a *float64, direction *float64, lifted *float64, denominator *float64, n int)
+
+//go:noescape
+func substitute64AVX512(x *float64, l *float64, n int, step int, rowStep int, colStep int)
+
+//go:noescape
+func pivot64AVX512(row *float64, n int, floor float64)
+
+//go:noescape
 func sumSquares64AVX512(x *float64, n int, scale float64) float64
 
 //go:noescape
@@ -91,6 +106,21 @@ func descend64AVX2(out *float64, a *float64, b *float64, h *float64, coordinates
 }, rank int) float64
 
 //go:noescape
+func extrapolate64AVX2(out *float64, x *float64, old *float64, n int, beta float64, floor float64)
+
+//go:noescape
+func lift64AVX2(out *float64, a *float64, direction *float64, n int, share float64)
+
+//go:noescape
+func rescale64AVX2(a *float64, direction *float64, lifted *float64, denominator *float64, n int)
+
+//go:noescape
+func substitute64AVX2(x *float64, l *float64, n int, step int, rowStep int, colStep int)
+
+//go:noescape
+func pivot64AVX2(row *float64, n int, floor float64)
+
+//go:noescape
 func sumSquares64AVX2(x *float64, n int, scale float64) float64
 
 //go:noescape
@@ -107,3 +137,6 @@ func scaleColumns32AVX2(dst *float32, x *float32, scale *float32, m int, n int, 
 
 //go:noescape
 func adagrad32AVX2(x *float32, h *float32, grad *float32, n int, step float32)
+
+//go:noescape
+func transpose64AVX2(dst *float64, src *float64, m int, n int, ldd int, lds int)

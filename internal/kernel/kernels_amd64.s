@@ -4773,6 +4773,271 @@ loop218:
 	VZEROUPPER
 	RET
 
+// func extrapolate64AVX512(out *float64, x *float64, old *float64, n int, beta float64, floor float64)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·extrapolate64AVX512(SB), NOSPLIT, $0-48
+	VBROADCASTSD beta+32(FP), Z0
+	VBROADCASTSD floor+40(FP), Z1
+	MOVQ         out+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         old+16(FP), DX
+	MOVQ         n+24(FP), BX
+	LEAQ         -1(BX), SI
+	ANDQ         $0x00000007, SI
+	INCQ         SI
+	MOVQ         $-1, DI
+	BZHIQ        SI, DI, DI
+	KMOVW        DI, K1
+	DECQ         BX
+
+loop219:
+	CMPQ        BX, $0x00000008
+	JL          done220
+	VMOVUPD     (CX), Z2
+	VMOVUPD     (DX), Z3
+	VSUBPD      Z3, Z2, Z3
+	VFMADD231PD Z3, Z0, Z2
+	VMAXPD      Z1, Z2, Z2
+	VMOVUPD     Z2, (AX)
+	ADDQ        $0x40, AX
+	ADDQ        $0x40, CX
+	ADDQ        $0x40, DX
+	SUBQ        $0x00000008, BX
+	JMP         loop219
+
+done220:
+	VMOVUPD.Z   (CX), K1, Z2
+	VMOVUPD.Z   (DX), K1, Z3
+	VSUBPD      Z3, Z2, Z3
+	VFMADD231PD Z3, Z0, Z2
+	VMAXPD      Z1, Z2, Z2
+	VMOVUPD     Z2, K1, (AX)
+	VZEROUPPER
+	RET
+
+// func lift64AVX512(out *float64, a *float64, direction *float64, n int, share float64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·lift64AVX512(SB), NOSPLIT, $0-40
+	VBROADCASTSD share+32(FP), Z0
+	MOVQ         out+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         direction+16(FP), DX
+	MOVQ         n+24(FP), BX
+	LEAQ         -1(BX), SI
+	ANDQ         $0x00000007, SI
+	INCQ         SI
+	MOVQ         $-1, DI
+	BZHIQ        SI, DI, DI
+	KMOVW        DI, K1
+	DECQ         BX
+
+loop221:
+	CMPQ    BX, $0x00000008
+	JL      done222
+	VMOVUPD (CX), Z1
+	VMOVUPD (DX), Z2
+	VANDPD  constant0<>+0(SB), Z2, Z2
+	VMULPD  Z0, Z2, Z2
+	VMAXPD  Z2, Z1, Z1
+	VMOVUPD Z1, (AX)
+	ADDQ    $0x40, AX
+	ADDQ    $0x40, CX
+	ADDQ    $0x40, DX
+	SUBQ    $0x00000008, BX
+	JMP     loop221
+
+done222:
+	VMOVUPD.Z (CX), K1, Z1
+	VMOVUPD.Z (DX), K1, Z2
+	VANDPD    constant0<>+0(SB), Z2, Z2
+	VMULPD    Z0, Z2, Z2
+	VMAXPD    Z2, Z1, Z1
+	VMOVUPD   Z1, K1, (AX)
+	VZEROUPPER
+	RET
+
+DATA constant0<>+0(SB)/8, $0x7fffffffffffffff
+DATA constant0<>+8(SB)/8, $0x7fffffffffffffff
+DATA constant0<>+16(SB)/8, $0x7fffffffffffffff
+DATA constant0<>+24(SB)/8, $0x7fffffffffffffff
+DATA constant0<>+32(SB)/8, $0x7fffffffffffffff
+DATA constant0<>+40(SB)/8, $0x7fffffffffffffff
+DATA constant0<>+48(SB)/8, $0x7fffffffffffffff
+DATA constant0<>+56(SB)/8, $0x7fffffffffffffff
+GLOBL constant0<>(SB), RODATA|NOPTR, $64
+
+// func rescale64AVX512(a *float64, direction *float64, lifted *float64, denominator *float64, n int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·rescale64AVX512(SB), NOSPLIT, $0-40
+	MOVQ  a+0(FP), AX
+	MOVQ  a+0(FP), CX
+	MOVQ  direction+8(FP), DX
+	MOVQ  lifted+16(FP), BX
+	MOVQ  denominator+24(FP), SI
+	MOVQ  n+32(FP), DI
+	LEAQ  -1(DI), R8
+	ANDQ  $0x00000007, R8
+	INCQ  R8
+	MOVQ  $-1, R9
+	BZHIQ R8, R9, R9
+	KMOVW R9, K1
+	DECQ  DI
+
+loop223:
+	CMPQ        DI, $0x00000008
+	JL          done224
+	VMOVUPD     (CX), Z0
+	VMOVUPD     (DX), Z1
+	VMOVUPD     (BX), Z2
+	VMOVUPD     (SI), Z3
+	VMAXPD      constant1<>+0(SB), Z3, Z3
+	VDIVPD      Z3, Z2, Z2
+	VFMADD231PD Z1, Z2, Z0
+	VMAXPD      constant2<>+0(SB), Z0, Z0
+	VMOVUPD     Z0, (AX)
+	ADDQ        $0x40, AX
+	ADDQ        $0x40, CX
+	ADDQ        $0x40, DX
+	ADDQ        $0x40, BX
+	ADDQ        $0x40, SI
+	SUBQ        $0x00000008, DI
+	JMP         loop223
+
+done224:
+	VMOVUPD.Z   (CX), K1, Z0
+	VMOVUPD.Z   (DX), K1, Z1
+	VMOVUPD.Z   (BX), K1, Z2
+	VMOVUPD.Z   (SI), K1, Z3
+	VMAXPD      constant1<>+0(SB), Z3, Z3
+	VDIVPD      Z3, Z2, Z2
+	VFMADD231PD Z1, Z2, Z0
+	VMAXPD      constant2<>+0(SB), Z0, Z0
+	VMOVUPD     Z0, K1, (AX)
+	VZEROUPPER
+	RET
+
+DATA constant1<>+0(SB)/8, $0x0010000000000000
+DATA constant1<>+8(SB)/8, $0x0010000000000000
+DATA constant1<>+16(SB)/8, $0x0010000000000000
+DATA constant1<>+24(SB)/8, $0x0010000000000000
+DATA constant1<>+32(SB)/8, $0x0010000000000000
+DATA constant1<>+40(SB)/8, $0x0010000000000000
+DATA constant1<>+48(SB)/8, $0x0010000000000000
+DATA constant1<>+56(SB)/8, $0x0010000000000000
+GLOBL constant1<>(SB), RODATA|NOPTR, $64
+
+DATA constant2<>+0(SB)/8, $0x0000000000000000
+DATA constant2<>+8(SB)/8, $0x0000000000000000
+DATA constant2<>+16(SB)/8, $0x0000000000000000
+DATA constant2<>+24(SB)/8, $0x0000000000000000
+DATA constant2<>+32(SB)/8, $0x0000000000000000
+DATA constant2<>+40(SB)/8, $0x0000000000000000
+DATA constant2<>+48(SB)/8, $0x0000000000000000
+DATA constant2<>+56(SB)/8, $0x0000000000000000
+GLOBL constant2<>(SB), RODATA|NOPTR, $64
+
+// func substitute64AVX512(x *float64, l *float64, n int, step int, rowStep int, colStep int)
+// Requires: AVX, AVX512F
+TEXT ·substitute64AVX512(SB), NOSPLIT, $0-48
+	MOVQ x+0(FP), AX
+	MOVQ l+8(FP), CX
+	MOVQ step+24(FP), BX
+	SHLQ $0x03, BX
+	MOVQ rowStep+32(FP), SI
+	SHLQ $0x03, SI
+	MOVQ colStep+40(FP), DI
+	SHLQ $0x03, DI
+	XORQ DX, DX
+	MOVQ n+16(FP), R8
+
+loop225:
+	MOVQ    CX, R9
+	MOVQ    x+0(FP), R10
+	VMOVUPD (AX), Z0
+	VMOVUPD 64(AX), Z1
+	MOVQ    DX, R11
+
+loop226:
+	CMPQ         R11, $0x00000001
+	JL           done227
+	VMOVUPD      (R10), Z2
+	VFNMADD231PD (R9), Z2, Z0
+	VMOVUPD      64(R10), Z2
+	VFNMADD231PD 64(R9), Z2, Z1
+	ADDQ         BX, R10
+	ADDQ         DI, R9
+	SUBQ         $0x00000001, R11
+	JMP          loop226
+
+done227:
+	VMULPD  (R9), Z0, Z0
+	VMOVUPD Z0, (AX)
+	VMULPD  64(R9), Z1, Z1
+	VMOVUPD Z1, 64(AX)
+	ADDQ    BX, AX
+	ADDQ    SI, CX
+	INCQ    DX
+	DECQ    R8
+	JNZ     loop225
+	VZEROUPPER
+	RET
+
+// func pivot64AVX512(row *float64, n int, floor float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·pivot64AVX512(SB), NOSPLIT, $0-24
+	VXORPD       Z6, Z6, Z6
+	VMOVUPD      constant3<>+0(SB), Z5
+	VBROADCASTSD floor+16(FP), Z4
+	MOVQ         n+8(FP), AX
+	IMUL3Q       $0x00000080, AX, CX
+	ADDQ         row+0(FP), CX
+	MOVQ         row+0(FP), DX
+	MOVQ         row+0(FP), BX
+	VMOVUPD      (CX), Z0
+	VMOVUPD      64(CX), Z1
+
+loop228:
+	CMPQ         AX, $0x00000001
+	JL           done229
+	VMOVUPD      (DX), Z2
+	VFNMADD231PD (BX), Z2, Z0
+	VMOVUPD      64(DX), Z2
+	VFNMADD231PD 64(BX), Z2, Z1
+	ADDQ         $0x00000080, DX
+	ADDQ         $0x00000080, BX
+	SUBQ         $0x00000001, AX
+	JMP          loop228
+
+done229:
+	VMULPD  (CX), Z4, Z3
+	VMAXPD  Z6, Z3, Z3
+	VSUBPD  Z3, Z0, Z3
+	VSQRTPD Z0, Z0
+	VDIVPD  Z0, Z5, Z0
+	VCMPPD  $0x1a, constant2<>+0(SB), Z3, K2
+	VMOVUPD Z6, K2, Z0
+	VMOVUPD Z0, (CX)
+	VMULPD  64(CX), Z4, Z3
+	VMAXPD  Z6, Z3, Z3
+	VSUBPD  Z3, Z1, Z3
+	VSQRTPD Z1, Z1
+	VDIVPD  Z1, Z5, Z1
+	VCMPPD  $0x1a, constant2<>+0(SB), Z3, K2
+	VMOVUPD Z6, K2, Z1
+	VMOVUPD Z1, 64(CX)
+	VZEROUPPER
+	RET
+
+DATA constant3<>+0(SB)/8, $0x3ff0000000000000
+DATA constant3<>+8(SB)/8, $0x3ff0000000000000
+DATA constant3<>+16(SB)/8, $0x3ff0000000000000
+DATA constant3<>+24(SB)/8, $0x3ff0000000000000
+DATA constant3<>+32(SB)/8, $0x3ff0000000000000
+DATA constant3<>+40(SB)/8, $0x3ff0000000000000
+DATA constant3<>+48(SB)/8, $0x3ff0000000000000
+DATA constant3<>+56(SB)/8, $0x3ff0000000000000
+GLOBL constant3<>(SB), RODATA|NOPTR, $64
+
 // func sumSquares64AVX512(x *float64, n int, scale float64) float64
 // Requires: AVX, AVX512DQ, AVX512F, BMI2, SSE2
 TEXT ·sumSquares64AVX512(SB), NOSPLIT, $0-32
@@ -4795,9 +5060,9 @@ TEXT ·sumSquares64AVX512(SB), NOSPLIT, $0-32
 	KMOVW        BX, K1
 	DECQ         CX
 
-loop219:
+loop230:
 	CMPQ        CX, $0x00000040
-	JL          done220
+	JL          done231
 	VMULPD      (AX), Z8, Z9
 	VFMADD231PD Z9, Z9, Z0
 	VMULPD      64(AX), Z8, Z9
@@ -4816,19 +5081,19 @@ loop219:
 	VFMADD231PD Z9, Z9, Z7
 	ADDQ        $0x00000200, AX
 	SUBQ        $0x00000040, CX
-	JMP         loop219
+	JMP         loop230
 
-done220:
-loop221:
+done231:
+loop232:
 	CMPQ        CX, $0x00000008
-	JL          done222
+	JL          done233
 	VMULPD      (AX), Z8, Z9
 	VFMADD231PD Z9, Z9, Z0
 	ADDQ        $0x00000040, AX
 	SUBQ        $0x00000008, CX
-	JMP         loop221
+	JMP         loop232
 
-done222:
+done233:
 	VMOVUPD.Z     (AX), K1, Z9
 	VMULPD        Z9, Z8, Z9
 	VFMADD231PD   Z9, Z9, Z0
@@ -4851,8 +5116,8 @@ done222:
 // func exp64AVX512(dst *float64, src *float64, n int)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·exp64AVX512(SB), NOSPLIT, $0-24
-	VMOVUPD constant0<>+0(SB), Z3
-	VMOVUPD constant1<>+0(SB), Z4
+	VMOVUPD constant4<>+0(SB), Z3
+	VMOVUPD constant5<>+0(SB), Z4
 	MOVQ    dst+0(FP), AX
 	MOVQ    src+8(FP), CX
 	MOVQ    n+16(FP), DX
@@ -4864,22 +5129,18 @@ TEXT ·exp64AVX512(SB), NOSPLIT, $0-24
 	KMOVW   SI, K1
 	DECQ    DX
 
-loop223:
+loop234:
 	CMPQ         DX, $0x00000008
-	JL           done224
+	JL           done235
 	VMOVUPD      (CX), Z0
 	VMAXPD       Z0, Z3, Z0
 	VMINPD       Z0, Z4, Z0
-	VMOVUPD      constant2<>+0(SB), Z2
-	VFMADD231PD  constant3<>+0(SB), Z0, Z2
-	VSUBPD       constant2<>+0(SB), Z2, Z2
-	VFNMADD231PD constant4<>+0(SB), Z2, Z0
-	VFNMADD231PD constant5<>+0(SB), Z2, Z0
-	VMOVUPD      constant6<>+0(SB), Z1
-	VFMADD213PD  constant7<>+0(SB), Z0, Z1
-	VFMADD213PD  constant8<>+0(SB), Z0, Z1
-	VFMADD213PD  constant9<>+0(SB), Z0, Z1
-	VFMADD213PD  constant10<>+0(SB), Z0, Z1
+	VMOVUPD      constant6<>+0(SB), Z2
+	VFMADD231PD  constant7<>+0(SB), Z0, Z2
+	VSUBPD       constant6<>+0(SB), Z2, Z2
+	VFNMADD231PD constant8<>+0(SB), Z2, Z0
+	VFNMADD231PD constant9<>+0(SB), Z2, Z0
+	VMOVUPD      constant10<>+0(SB), Z1
 	VFMADD213PD  constant11<>+0(SB), Z0, Z1
 	VFMADD213PD  constant12<>+0(SB), Z0, Z1
 	VFMADD213PD  constant13<>+0(SB), Z0, Z1
@@ -4888,28 +5149,28 @@ loop223:
 	VFMADD213PD  constant16<>+0(SB), Z0, Z1
 	VFMADD213PD  constant17<>+0(SB), Z0, Z1
 	VFMADD213PD  constant18<>+0(SB), Z0, Z1
-	VFMADD213PD  constant18<>+0(SB), Z0, Z1
+	VFMADD213PD  constant19<>+0(SB), Z0, Z1
+	VFMADD213PD  constant20<>+0(SB), Z0, Z1
+	VFMADD213PD  constant21<>+0(SB), Z0, Z1
+	VFMADD213PD  constant3<>+0(SB), Z0, Z1
+	VFMADD213PD  constant3<>+0(SB), Z0, Z1
 	VSCALEFPD    Z2, Z1, Z1
 	VMOVUPD      Z1, (AX)
 	ADDQ         $0x40, AX
 	ADDQ         $0x40, CX
 	SUBQ         $0x00000008, DX
-	JMP          loop223
+	JMP          loop234
 
-done224:
+done235:
 	VMOVUPD.Z    (CX), K1, Z0
 	VMAXPD       Z0, Z3, Z0
 	VMINPD       Z0, Z4, Z0
-	VMOVUPD      constant2<>+0(SB), Z2
-	VFMADD231PD  constant3<>+0(SB), Z0, Z2
-	VSUBPD       constant2<>+0(SB), Z2, Z2
-	VFNMADD231PD constant4<>+0(SB), Z2, Z0
-	VFNMADD231PD constant5<>+0(SB), Z2, Z0
-	VMOVUPD      constant6<>+0(SB), Z1
-	VFMADD213PD  constant7<>+0(SB), Z0, Z1
-	VFMADD213PD  constant8<>+0(SB), Z0, Z1
-	VFMADD213PD  constant9<>+0(SB), Z0, Z1
-	VFMADD213PD  constant10<>+0(SB), Z0, Z1
+	VMOVUPD      constant6<>+0(SB), Z2
+	VFMADD231PD  constant7<>+0(SB), Z0, Z2
+	VSUBPD       constant6<>+0(SB), Z2, Z2
+	VFNMADD231PD constant8<>+0(SB), Z2, Z0
+	VFNMADD231PD constant9<>+0(SB), Z2, Z0
+	VMOVUPD      constant10<>+0(SB), Z1
 	VFMADD213PD  constant11<>+0(SB), Z0, Z1
 	VFMADD213PD  constant12<>+0(SB), Z0, Z1
 	VFMADD213PD  constant13<>+0(SB), Z0, Z1
@@ -4918,201 +5179,195 @@ done224:
 	VFMADD213PD  constant16<>+0(SB), Z0, Z1
 	VFMADD213PD  constant17<>+0(SB), Z0, Z1
 	VFMADD213PD  constant18<>+0(SB), Z0, Z1
-	VFMADD213PD  constant18<>+0(SB), Z0, Z1
+	VFMADD213PD  constant19<>+0(SB), Z0, Z1
+	VFMADD213PD  constant20<>+0(SB), Z0, Z1
+	VFMADD213PD  constant21<>+0(SB), Z0, Z1
+	VFMADD213PD  constant3<>+0(SB), Z0, Z1
+	VFMADD213PD  constant3<>+0(SB), Z0, Z1
 	VSCALEFPD    Z2, Z1, Z1
 	VMOVUPD      Z1, K1, (AX)
 	VZEROUPPER
 	RET
 
-DATA constant0<>+0(SB)/8, $0xc0875427f6acad6f
-DATA constant0<>+8(SB)/8, $0xc0875427f6acad6f
-DATA constant0<>+16(SB)/8, $0xc0875427f6acad6f
-DATA constant0<>+24(SB)/8, $0xc0875427f6acad6f
-DATA constant0<>+32(SB)/8, $0xc0875427f6acad6f
-DATA constant0<>+40(SB)/8, $0xc0875427f6acad6f
-DATA constant0<>+48(SB)/8, $0xc0875427f6acad6f
-DATA constant0<>+56(SB)/8, $0xc0875427f6acad6f
-GLOBL constant0<>(SB), RODATA|NOPTR, $64
-
-DATA constant1<>+0(SB)/8, $0x40875427f6acad6f
-DATA constant1<>+8(SB)/8, $0x40875427f6acad6f
-DATA constant1<>+16(SB)/8, $0x40875427f6acad6f
-DATA constant1<>+24(SB)/8, $0x40875427f6acad6f
-DATA constant1<>+32(SB)/8, $0x40875427f6acad6f
-DATA constant1<>+40(SB)/8, $0x40875427f6acad6f
-DATA constant1<>+48(SB)/8, $0x40875427f6acad6f
-DATA constant1<>+56(SB)/8, $0x40875427f6acad6f
-GLOBL constant1<>(SB), RODATA|NOPTR, $64
-
-DATA constant2<>+0(SB)/8, $0x4338000000000000
-DATA constant2<>+8(SB)/8, $0x4338000000000000
-DATA constant2<>+16(SB)/8, $0x4338000000000000
-DATA constant2<>+24(SB)/8, $0x4338000000000000
-DATA constant2<>+32(SB)/8, $0x4338000000000000
-DATA constant2<>+40(SB)/8, $0x4338000000000000
-DATA constant2<>+48(SB)/8, $0x4338000000000000
-DATA constant2<>+56(SB)/8, $0x4338000000000000
-GLOBL constant2<>(SB), RODATA|NOPTR, $64
-
-DATA constant3<>+0(SB)/8, $0x3ff71547652b82fe
-DATA constant3<>+8(SB)/8, $0x3ff71547652b82fe
-DATA constant3<>+16(SB)/8, $0x3ff71547652b82fe
-DATA constant3<>+24(SB)/8, $0x3ff71547652b82fe
-DATA constant3<>+32(SB)/8, $0x3ff71547652b82fe
-DATA constant3<>+40(SB)/8, $0x3ff71547652b82fe
-DATA constant3<>+48(SB)/8, $0x3ff71547652b82fe
-DATA constant3<>+56(SB)/8, $0x3ff71547652b82fe
-GLOBL constant3<>(SB), RODATA|NOPTR, $64
-
-DATA constant4<>+0(SB)/8, $0x3fe62e42fee00000
-DATA constant4<>+8(SB)/8, $0x3fe62e42fee00000
-DATA constant4<>+16(SB)/8, $0x3fe62e42fee00000
-DATA constant4<>+24(SB)/8, $0x3fe62e42fee00000
-DATA constant4<>+32(SB)/8, $0x3fe62e42fee00000
-DATA constant4<>+40(SB)/8, $0x3fe62e42fee00000
-DATA constant4<>+48(SB)/8, $0x3fe62e42fee00000
-DATA constant4<>+56(SB)/8, $0x3fe62e42fee00000
+DATA constant4<>+0(SB)/8, $0xc0875427f6acad6f
+DATA constant4<>+8(SB)/8, $0xc0875427f6acad6f
+DATA constant4<>+16(SB)/8, $0xc0875427f6acad6f
+DATA constant4<>+24(SB)/8, $0xc0875427f6acad6f
+DATA constant4<>+32(SB)/8, $0xc0875427f6acad6f
+DATA constant4<>+40(SB)/8, $0xc0875427f6acad6f
+DATA constant4<>+48(SB)/8, $0xc0875427f6acad6f
+DATA constant4<>+56(SB)/8, $0xc0875427f6acad6f
 GLOBL constant4<>(SB), RODATA|NOPTR, $64
 
-DATA constant5<>+0(SB)/8, $0x3dea39ef35793c76
-DATA constant5<>+8(SB)/8, $0x3dea39ef35793c76
-DATA constant5<>+16(SB)/8, $0x3dea39ef35793c76
-DATA constant5<>+24(SB)/8, $0x3dea39ef35793c76
-DATA constant5<>+32(SB)/8, $0x3dea39ef35793c76
-DATA constant5<>+40(SB)/8, $0x3dea39ef35793c76
-DATA constant5<>+48(SB)/8, $0x3dea39ef35793c76
-DATA constant5<>+56(SB)/8, $0x3dea39ef35793c76
+DATA constant5<>+0(SB)/8, $0x40875427f6acad6f
+DATA constant5<>+8(SB)/8, $0x40875427f6acad6f
+DATA constant5<>+16(SB)/8, $0x40875427f6acad6f
+DATA constant5<>+24(SB)/8, $0x40875427f6acad6f
+DATA constant5<>+32(SB)/8, $0x40875427f6acad6f
+DATA constant5<>+40(SB)/8, $0x40875427f6acad6f
+DATA constant5<>+48(SB)/8, $0x40875427f6acad6f
+DATA constant5<>+56(SB)/8, $0x40875427f6acad6f
 GLOBL constant5<>(SB), RODATA|NOPTR, $64
 
-DATA constant6<>+0(SB)/8, $0x3de6124613a86d0a
-DATA constant6<>+8(SB)/8, $0x3de6124613a86d0a
-DATA constant6<>+16(SB)/8, $0x3de6124613a86d0a
-DATA constant6<>+24(SB)/8, $0x3de6124613a86d0a
-DATA constant6<>+32(SB)/8, $0x3de6124613a86d0a
-DATA constant6<>+40(SB)/8, $0x3de6124613a86d0a
-DATA constant6<>+48(SB)/8, $0x3de6124613a86d0a
-DATA constant6<>+56(SB)/8, $0x3de6124613a86d0a
+DATA constant6<>+0(SB)/8, $0x4338000000000000
+DATA constant6<>+8(SB)/8, $0x4338000000000000
+DATA constant6<>+16(SB)/8, $0x4338000000000000
+DATA constant6<>+24(SB)/8, $0x4338000000000000
+DATA constant6<>+32(SB)/8, $0x4338000000000000
+DATA constant6<>+40(SB)/8, $0x4338000000000000
+DATA constant6<>+48(SB)/8, $0x4338000000000000
+DATA constant6<>+56(SB)/8, $0x4338000000000000
 GLOBL constant6<>(SB), RODATA|NOPTR, $64
 
-DATA constant7<>+0(SB)/8, $0x3e21eed8eff8d898
-DATA constant7<>+8(SB)/8, $0x3e21eed8eff8d898
-DATA constant7<>+16(SB)/8, $0x3e21eed8eff8d898
-DATA constant7<>+24(SB)/8, $0x3e21eed8eff8d898
-DATA constant7<>+32(SB)/8, $0x3e21eed8eff8d898
-DATA constant7<>+40(SB)/8, $0x3e21eed8eff8d898
-DATA constant7<>+48(SB)/8, $0x3e21eed8eff8d898
-DATA constant7<>+56(SB)/8, $0x3e21eed8eff8d898
+DATA constant7<>+0(SB)/8, $0x3ff71547652b82fe
+DATA constant7<>+8(SB)/8, $0x3ff71547652b82fe
+DATA constant7<>+16(SB)/8, $0x3ff71547652b82fe
+DATA constant7<>+24(SB)/8, $0x3ff71547652b82fe
+DATA constant7<>+32(SB)/8, $0x3ff71547652b82fe
+DATA constant7<>+40(SB)/8, $0x3ff71547652b82fe
+DATA constant7<>+48(SB)/8, $0x3ff71547652b82fe
+DATA constant7<>+56(SB)/8, $0x3ff71547652b82fe
 GLOBL constant7<>(SB), RODATA|NOPTR, $64
 
-DATA constant8<>+0(SB)/8, $0x3e5ae64567f544e4
-DATA constant8<>+8(SB)/8, $0x3e5ae64567f544e4
-DATA constant8<>+16(SB)/8, $0x3e5ae64567f544e4
-DATA constant8<>+24(SB)/8, $0x3e5ae64567f544e4
-DATA constant8<>+32(SB)/8, $0x3e5ae64567f544e4
-DATA constant8<>+40(SB)/8, $0x3e5ae64567f544e4
-DATA constant8<>+48(SB)/8, $0x3e5ae64567f544e4
-DATA constant8<>+56(SB)/8, $0x3e5ae64567f544e4
+DATA constant8<>+0(SB)/8, $0x3fe62e42fee00000
+DATA constant8<>+8(SB)/8, $0x3fe62e42fee00000
+DATA constant8<>+16(SB)/8, $0x3fe62e42fee00000
+DATA constant8<>+24(SB)/8, $0x3fe62e42fee00000
+DATA constant8<>+32(SB)/8, $0x3fe62e42fee00000
+DATA constant8<>+40(SB)/8, $0x3fe62e42fee00000
+DATA constant8<>+48(SB)/8, $0x3fe62e42fee00000
+DATA constant8<>+56(SB)/8, $0x3fe62e42fee00000
 GLOBL constant8<>(SB), RODATA|NOPTR, $64
 
-DATA constant9<>+0(SB)/8, $0x3e927e4fb7789f5d
-DATA constant9<>+8(SB)/8, $0x3e927e4fb7789f5d
-DATA constant9<>+16(SB)/8, $0x3e927e4fb7789f5d
-DATA constant9<>+24(SB)/8, $0x3e927e4fb7789f5d
-DATA constant9<>+32(SB)/8, $0x3e927e4fb7789f5d
-DATA constant9<>+40(SB)/8, $0x3e927e4fb7789f5d
-DATA constant9<>+48(SB)/8, $0x3e927e4fb7789f5d
-DATA constant9<>+56(SB)/8, $0x3e927e4fb7789f5d
+DATA constant9<>+0(SB)/8, $0x3dea39ef35793c76
+DATA constant9<>+8(SB)/8, $0x3dea39ef35793c76
+DATA constant9<>+16(SB)/8, $0x3dea39ef35793c76
+DATA constant9<>+24(SB)/8, $0x3dea39ef35793c76
+DATA constant9<>+32(SB)/8, $0x3dea39ef35793c76
+DATA constant9<>+40(SB)/8, $0x3dea39ef35793c76
+DATA constant9<>+48(SB)/8, $0x3dea39ef35793c76
+DATA constant9<>+56(SB)/8, $0x3dea39ef35793c76
 GLOBL constant9<>(SB), RODATA|NOPTR, $64
 
-DATA constant10<>+0(SB)/8, $0x3ec71de3a556c734
-DATA constant10<>+8(SB)/8, $0x3ec71de3a556c734
-DATA constant10<>+16(SB)/8, $0x3ec71de3a556c734
-DATA constant10<>+24(SB)/8, $0x3ec71de3a556c734
-DATA constant10<>+32(SB)/8, $0x3ec71de3a556c734
-DATA constant10<>+40(SB)/8, $0x3ec71de3a556c734
-DATA constant10<>+48(SB)/8, $0x3ec71de3a556c734
-DATA constant10<>+56(SB)/8, $0x3ec71de3a556c734
+DATA constant10<>+0(SB)/8, $0x3de6124613a86d0a
+DATA constant10<>+8(SB)/8, $0x3de6124613a86d0a
+DATA constant10<>+16(SB)/8, $0x3de6124613a86d0a
+DATA constant10<>+24(SB)/8, $0x3de6124613a86d0a
+DATA constant10<>+32(SB)/8, $0x3de6124613a86d0a
+DATA constant10<>+40(SB)/8, $0x3de6124613a86d0a
+DATA constant10<>+48(SB)/8, $0x3de6124613a86d0a
+DATA constant10<>+56(SB)/8, $0x3de6124613a86d0a
 GLOBL constant10<>(SB), RODATA|NOPTR, $64
 
-DATA constant11<>+0(SB)/8, $0x3efa01a01a01a01a
-DATA constant11<>+8(SB)/8, $0x3efa01a01a01a01a
-DATA constant11<>+16(SB)/8, $0x3efa01a01a01a01a
-DATA constant11<>+24(SB)/8, $0x3efa01a01a01a01a
-DATA constant11<>+32(SB)/8, $0x3efa01a01a01a01a
-DATA constant11<>+40(SB)/8, $0x3efa01a01a01a01a
-DATA constant11<>+48(SB)/8, $0x3efa01a01a01a01a
-DATA constant11<>+56(SB)/8, $0x3efa01a01a01a01a
+DATA constant11<>+0(SB)/8, $0x3e21eed8eff8d898
+DATA constant11<>+8(SB)/8, $0x3e21eed8eff8d898
+DATA constant11<>+16(SB)/8, $0x3e21eed8eff8d898
+DATA constant11<>+24(SB)/8, $0x3e21eed8eff8d898
+DATA constant11<>+32(SB)/8, $0x3e21eed8eff8d898
+DATA constant11<>+40(SB)/8, $0x3e21eed8eff8d898
+DATA constant11<>+48(SB)/8, $0x3e21eed8eff8d898
+DATA constant11<>+56(SB)/8, $0x3e21eed8eff8d898
 GLOBL constant11<>(SB), RODATA|NOPTR, $64
 
-DATA constant12<>+0(SB)/8, $0x3f2a01a01a01a01a
-DATA constant12<>+8(SB)/8, $0x3f2a01a01a01a01a
-DATA constant12<>+16(SB)/8, $0x3f2a01a01a01a01a
-DATA constant12<>+24(SB)/8, $0x3f2a01a01a01a01a
-DATA constant12<>+32(SB)/8, $0x3f2a01a01a01a01a
-DATA constant12<>+40(SB)/8, $0x3f2a01a01a01a01a
-DATA constant12<>+48(SB)/8, $0x3f2a01a01a01a01a
-DATA constant12<>+56(SB)/8, $0x3f2a01a01a01a01a
+DATA constant12<>+0(SB)/8, $0x3e5ae64567f544e4
+DATA constant12<>+8(SB)/8, $0x3e5ae64567f544e4
+DATA constant12<>+16(SB)/8, $0x3e5ae64567f544e4
+DATA constant12<>+24(SB)/8, $0x3e5ae64567f544e4
+DATA constant12<>+32(SB)/8, $0x3e5ae64567f544e4
+DATA constant12<>+40(SB)/8, $0x3e5ae64567f544e4
+DATA constant12<>+48(SB)/8, $0x3e5ae64567f544e4
+DATA constant12<>+56(SB)/8, $0x3e5ae64567f544e4
 GLOBL constant12<>(SB), RODATA|NOPTR, $64
 
-DATA constant13<>+0(SB)/8, $0x3f56c16c16c16c17
-DATA constant13<>+8(SB)/8, $0x3f56c16c16c16c17
-DATA constant13<>+16(SB)/8, $0x3f56c16c16c16c17
-DATA constant13<>+24(SB)/8, $0x3f56c16c16c16c17
-DATA constant13<>+32(SB)/8, $0x3f56c16c16c16c17
-DATA constant13<>+40(SB)/8, $0x3f56c16c16c16c17
-DATA constant13<>+48(SB)/8, $0x3f56c16c16c16c17
-DATA constant13<>+56(SB)/8, $0x3f56c16c16c16c17
+DATA constant13<>+0(SB)/8, $0x3e927e4fb7789f5d
+DATA constant13<>+8(SB)/8, $0x3e927e4fb7789f5d
+DATA constant13<>+16(SB)/8, $0x3e927e4fb7789f5d
+DATA constant13<>+24(SB)/8, $0x3e927e4fb7789f5d
+DATA constant13<>+32(SB)/8, $0x3e927e4fb7789f5d
+DATA constant13<>+40(SB)/8, $0x3e927e4fb7789f5d
+DATA constant13<>+48(SB)/8, $0x3e927e4fb7789f5d
+DATA constant13<>+56(SB)/8, $0x3e927e4fb7789f5d
 GLOBL constant13<>(SB), RODATA|NOPTR, $64
 
-DATA constant14<>+0(SB)/8, $0x3f81111111111111
-DATA constant14<>+8(SB)/8, $0x3f81111111111111
-DATA constant14<>+16(SB)/8, $0x3f81111111111111
-DATA constant14<>+24(SB)/8, $0x3f81111111111111
-DATA constant14<>+32(SB)/8, $0x3f81111111111111
-DATA constant14<>+40(SB)/8, $0x3f81111111111111
-DATA constant14<>+48(SB)/8, $0x3f81111111111111
-DATA constant14<>+56(SB)/8, $0x3f81111111111111
+DATA constant14<>+0(SB)/8, $0x3ec71de3a556c734
+DATA constant14<>+8(SB)/8, $0x3ec71de3a556c734
+DATA constant14<>+16(SB)/8, $0x3ec71de3a556c734
+DATA constant14<>+24(SB)/8, $0x3ec71de3a556c734
+DATA constant14<>+32(SB)/8, $0x3ec71de3a556c734
+DATA constant14<>+40(SB)/8, $0x3ec71de3a556c734
+DATA constant14<>+48(SB)/8, $0x3ec71de3a556c734
+DATA constant14<>+56(SB)/8, $0x3ec71de3a556c734
 GLOBL constant14<>(SB), RODATA|NOPTR, $64
 
-DATA constant15<>+0(SB)/8, $0x3fa5555555555555
-DATA constant15<>+8(SB)/8, $0x3fa5555555555555
-DATA constant15<>+16(SB)/8, $0x3fa5555555555555
-DATA constant15<>+24(SB)/8, $0x3fa5555555555555
-DATA constant15<>+32(SB)/8, $0x3fa5555555555555
-DATA constant15<>+40(SB)/8, $0x3fa5555555555555
-DATA constant15<>+48(SB)/8, $0x3fa5555555555555
-DATA constant15<>+56(SB)/8, $0x3fa5555555555555
+DATA constant15<>+0(SB)/8, $0x3efa01a01a01a01a
+DATA constant15<>+8(SB)/8, $0x3efa01a01a01a01a
+DATA constant15<>+16(SB)/8, $0x3efa01a01a01a01a
+DATA constant15<>+24(SB)/8, $0x3efa01a01a01a01a
+DATA constant15<>+32(SB)/8, $0x3efa01a01a01a01a
+DATA constant15<>+40(SB)/8, $0x3efa01a01a01a01a
+DATA constant15<>+48(SB)/8, $0x3efa01a01a01a01a
+DATA constant15<>+56(SB)/8, $0x3efa01a01a01a01a
 GLOBL constant15<>(SB), RODATA|NOPTR, $64
 
-DATA constant16<>+0(SB)/8, $0x3fc5555555555555
-DATA constant16<>+8(SB)/8, $0x3fc5555555555555
-DATA constant16<>+16(SB)/8, $0x3fc5555555555555
-DATA constant16<>+24(SB)/8, $0x3fc5555555555555
-DATA constant16<>+32(SB)/8, $0x3fc5555555555555
-DATA constant16<>+40(SB)/8, $0x3fc5555555555555
-DATA constant16<>+48(SB)/8, $0x3fc5555555555555
-DATA constant16<>+56(SB)/8, $0x3fc5555555555555
+DATA constant16<>+0(SB)/8, $0x3f2a01a01a01a01a
+DATA constant16<>+8(SB)/8, $0x3f2a01a01a01a01a
+DATA constant16<>+16(SB)/8, $0x3f2a01a01a01a01a
+DATA constant16<>+24(SB)/8, $0x3f2a01a01a01a01a
+DATA constant16<>+32(SB)/8, $0x3f2a01a01a01a01a
+DATA constant16<>+40(SB)/8, $0x3f2a01a01a01a01a
+DATA constant16<>+48(SB)/8, $0x3f2a01a01a01a01a
+DATA constant16<>+56(SB)/8, $0x3f2a01a01a01a01a
 GLOBL constant16<>(SB), RODATA|NOPTR, $64
 
-DATA constant17<>+0(SB)/8, $0x3fe0000000000000
-DATA constant17<>+8(SB)/8, $0x3fe0000000000000
-DATA constant17<>+16(SB)/8, $0x3fe0000000000000
-DATA constant17<>+24(SB)/8, $0x3fe0000000000000
-DATA constant17<>+32(SB)/8, $0x3fe0000000000000
-DATA constant17<>+40(SB)/8, $0x3fe0000000000000
-DATA constant17<>+48(SB)/8, $0x3fe0000000000000
-DATA constant17<>+56(SB)/8, $0x3fe0000000000000
+DATA constant17<>+0(SB)/8, $0x3f56c16c16c16c17
+DATA constant17<>+8(SB)/8, $0x3f56c16c16c16c17
+DATA constant17<>+16(SB)/8, $0x3f56c16c16c16c17
+DATA constant17<>+24(SB)/8, $0x3f56c16c16c16c17
+DATA constant17<>+32(SB)/8, $0x3f56c16c16c16c17
+DATA constant17<>+40(SB)/8, $0x3f56c16c16c16c17
+DATA constant17<>+48(SB)/8, $0x3f56c16c16c16c17
+DATA constant17<>+56(SB)/8, $0x3f56c16c16c16c17
 GLOBL constant17<>(SB), RODATA|NOPTR, $64
 
-DATA constant18<>+0(SB)/8, $0x3ff0000000000000
-DATA constant18<>+8(SB)/8, $0x3ff0000000000000
-DATA constant18<>+16(SB)/8, $0x3ff0000000000000
-DATA constant18<>+24(SB)/8, $0x3ff0000000000000
-DATA constant18<>+32(SB)/8, $0x3ff0000000000000
-DATA constant18<>+40(SB)/8, $0x3ff0000000000000
-DATA constant18<>+48(SB)/8, $0x3ff0000000000000
-DATA constant18<>+56(SB)/8, $0x3ff0000000000000
+DATA constant18<>+0(SB)/8, $0x3f81111111111111
+DATA constant18<>+8(SB)/8, $0x3f81111111111111
+DATA constant18<>+16(SB)/8, $0x3f81111111111111
+DATA constant18<>+24(SB)/8, $0x3f81111111111111
+DATA constant18<>+32(SB)/8, $0x3f81111111111111
+DATA constant18<>+40(SB)/8, $0x3f81111111111111
+DATA constant18<>+48(SB)/8, $0x3f81111111111111
+DATA constant18<>+56(SB)/8, $0x3f81111111111111
 GLOBL constant18<>(SB), RODATA|NOPTR, $64
+
+DATA constant19<>+0(SB)/8, $0x3fa5555555555555
+DATA constant19<>+8(SB)/8, $0x3fa5555555555555
+DATA constant19<>+16(SB)/8, $0x3fa5555555555555
+DATA constant19<>+24(SB)/8, $0x3fa5555555555555
+DATA constant19<>+32(SB)/8, $0x3fa5555555555555
+DATA constant19<>+40(SB)/8, $0x3fa5555555555555
+DATA constant19<>+48(SB)/8, $0x3fa5555555555555
+DATA constant19<>+56(SB)/8, $0x3fa5555555555555
+GLOBL constant19<>(SB), RODATA|NOPTR, $64
+
+DATA constant20<>+0(SB)/8, $0x3fc5555555555555
+DATA constant20<>+8(SB)/8, $0x3fc5555555555555
+DATA constant20<>+16(SB)/8, $0x3fc5555555555555
+DATA constant20<>+24(SB)/8, $0x3fc5555555555555
+DATA constant20<>+32(SB)/8, $0x3fc5555555555555
+DATA constant20<>+40(SB)/8, $0x3fc5555555555555
+DATA constant20<>+48(SB)/8, $0x3fc5555555555555
+DATA constant20<>+56(SB)/8, $0x3fc5555555555555
+GLOBL constant20<>(SB), RODATA|NOPTR, $64
+
+DATA constant21<>+0(SB)/8, $0x3fe0000000000000
+DATA constant21<>+8(SB)/8, $0x3fe0000000000000
+DATA constant21<>+16(SB)/8, $0x3fe0000000000000
+DATA constant21<>+24(SB)/8, $0x3fe0000000000000
+DATA constant21<>+32(SB)/8, $0x3fe0000000000000
+DATA constant21<>+40(SB)/8, $0x3fe0000000000000
+DATA constant21<>+48(SB)/8, $0x3fe0000000000000
+DATA constant21<>+56(SB)/8, $0x3fe0000000000000
+GLOBL constant21<>(SB), RODATA|NOPTR, $64
 
 // func log64AVX512(dst *float64, src *float64, n int)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
@@ -5128,30 +5383,28 @@ TEXT ·log64AVX512(SB), NOSPLIT, $0-24
 	KMOVW SI, K1
 	DECQ  DX
 
-loop225:
+loop236:
 	CMPQ        DX, $0x00000008
-	JL          done226
+	JL          done237
 	VMOVUPD     (CX), Z0
-	VMOVUPD     constant18<>+0(SB), Z1
-	VCMPPD      $0x11, constant20<>+0(SB), Z0, K2
-	VMOVUPD     constant19<>+0(SB), K2, Z1
+	VMOVUPD     constant3<>+0(SB), Z1
+	VCMPPD      $0x11, constant1<>+0(SB), Z0, K2
+	VMOVUPD     constant22<>+0(SB), K2, Z1
 	VMULPD      Z0, Z1, Z1
-	VMOVUPD     constant21<>+0(SB), Z4
-	VCMPPD      $0x11, constant20<>+0(SB), Z0, K2
-	VMOVUPD     constant22<>+0(SB), K2, Z4
-	VPADDQ      constant23<>+0(SB), Z1, Z1
+	VMOVUPD     constant23<>+0(SB), Z4
+	VCMPPD      $0x11, constant1<>+0(SB), Z0, K2
+	VMOVUPD     constant24<>+0(SB), K2, Z4
+	VPADDQ      constant25<>+0(SB), Z1, Z1
 	VPSRLQ      $0x34, Z1, Z2
-	VORPD       constant24<>+0(SB), Z2, Z2
+	VORPD       constant26<>+0(SB), Z2, Z2
 	VSUBPD      Z4, Z2, Z2
-	VANDPD      constant25<>+0(SB), Z1, Z1
-	VPADDQ      constant26<>+0(SB), Z1, Z1
-	VSUBPD      constant18<>+0(SB), Z1, Z1
-	VADDPD      constant27<>+0(SB), Z1, Z3
+	VANDPD      constant27<>+0(SB), Z1, Z1
+	VPADDQ      constant28<>+0(SB), Z1, Z1
+	VSUBPD      constant3<>+0(SB), Z1, Z1
+	VADDPD      constant29<>+0(SB), Z1, Z3
 	VDIVPD      Z3, Z1, Z3
 	VMULPD      Z3, Z3, Z6
-	VMOVUPD     constant28<>+0(SB), Z4
-	VFMADD213PD constant29<>+0(SB), Z6, Z4
-	VFMADD213PD constant30<>+0(SB), Z6, Z4
+	VMOVUPD     constant30<>+0(SB), Z4
 	VFMADD213PD constant31<>+0(SB), Z6, Z4
 	VFMADD213PD constant32<>+0(SB), Z6, Z4
 	VFMADD213PD constant33<>+0(SB), Z6, Z4
@@ -5159,48 +5412,48 @@ loop225:
 	VFMADD213PD constant35<>+0(SB), Z6, Z4
 	VFMADD213PD constant36<>+0(SB), Z6, Z4
 	VFMADD213PD constant37<>+0(SB), Z6, Z4
-	VMULPD      constant17<>+0(SB), Z1, Z5
+	VFMADD213PD constant38<>+0(SB), Z6, Z4
+	VFMADD213PD constant39<>+0(SB), Z6, Z4
+	VMULPD      constant21<>+0(SB), Z1, Z5
 	VMULPD      Z1, Z5, Z5
 	VFMADD213PD Z5, Z6, Z4
-	VMULPD      constant5<>+0(SB), Z2, Z6
+	VMULPD      constant9<>+0(SB), Z2, Z6
 	VFMADD213PD Z6, Z3, Z4
 	VSUBPD      Z5, Z4, Z4
 	VADDPD      Z1, Z4, Z4
-	VFMADD231PD constant4<>+0(SB), Z2, Z4
-	VCMPPD      $0x1a, constant39<>+0(SB), Z0, K2
-	VMOVUPD     constant38<>+0(SB), K2, Z4
-	VCMPPD      $0x00, constant39<>+0(SB), Z0, K2
+	VFMADD231PD constant8<>+0(SB), Z2, Z4
+	VCMPPD      $0x1a, constant2<>+0(SB), Z0, K2
 	VMOVUPD     constant40<>+0(SB), K2, Z4
-	VCMPPD      $0x15, constant41<>+0(SB), Z0, K2
+	VCMPPD      $0x00, constant2<>+0(SB), Z0, K2
+	VMOVUPD     constant41<>+0(SB), K2, Z4
+	VCMPPD      $0x15, constant42<>+0(SB), Z0, K2
 	VMOVUPD     Z0, K2, Z4
 	VMOVUPD     Z4, (AX)
 	ADDQ        $0x40, AX
 	ADDQ        $0x40, CX
 	SUBQ        $0x00000008, DX
-	JMP         loop225
+	JMP         loop236
 
-done226:
+done237:
 	VMOVUPD.Z   (CX), K1, Z0
-	VMOVUPD     constant18<>+0(SB), Z1
-	VCMPPD      $0x11, constant20<>+0(SB), Z0, K2
-	VMOVUPD     constant19<>+0(SB), K2, Z1
+	VMOVUPD     constant3<>+0(SB), Z1
+	VCMPPD      $0x11, constant1<>+0(SB), Z0, K2
+	VMOVUPD     constant22<>+0(SB), K2, Z1
 	VMULPD      Z0, Z1, Z1
-	VMOVUPD     constant21<>+0(SB), Z4
-	VCMPPD      $0x11, constant20<>+0(SB), Z0, K2
-	VMOVUPD     constant22<>+0(SB), K2, Z4
-	VPADDQ      constant23<>+0(SB), Z1, Z1
+	VMOVUPD     constant23<>+0(SB), Z4
+	VCMPPD      $0x11, constant1<>+0(SB), Z0, K2
+	VMOVUPD     constant24<>+0(SB), K2, Z4
+	VPADDQ      constant25<>+0(SB), Z1, Z1
 	VPSRLQ      $0x34, Z1, Z2
-	VORPD       constant24<>+0(SB), Z2, Z2
+	VORPD       constant26<>+0(SB), Z2, Z2
 	VSUBPD      Z4, Z2, Z2
-	VANDPD      constant25<>+0(SB), Z1, Z1
-	VPADDQ      constant26<>+0(SB), Z1, Z1
-	VSUBPD      constant18<>+0(SB), Z1, Z1
-	VADDPD      constant27<>+0(SB), Z1, Z3
+	VANDPD      constant27<>+0(SB), Z1, Z1
+	VPADDQ      constant28<>+0(SB), Z1, Z1
+	VSUBPD      constant3<>+0(SB), Z1, Z1
+	VADDPD      constant29<>+0(SB), Z1, Z3
 	VDIVPD      Z3, Z1, Z3
 	VMULPD      Z3, Z3, Z6
-	VMOVUPD     constant28<>+0(SB), Z4
-	VFMADD213PD constant29<>+0(SB), Z6, Z4
-	VFMADD213PD constant30<>+0(SB), Z6, Z4
+	VMOVUPD     constant30<>+0(SB), Z4
 	VFMADD213PD constant31<>+0(SB), Z6, Z4
 	VFMADD213PD constant32<>+0(SB), Z6, Z4
 	VFMADD213PD constant33<>+0(SB), Z6, Z4
@@ -5208,253 +5461,235 @@ done226:
 	VFMADD213PD constant35<>+0(SB), Z6, Z4
 	VFMADD213PD constant36<>+0(SB), Z6, Z4
 	VFMADD213PD constant37<>+0(SB), Z6, Z4
-	VMULPD      constant17<>+0(SB), Z1, Z5
+	VFMADD213PD constant38<>+0(SB), Z6, Z4
+	VFMADD213PD constant39<>+0(SB), Z6, Z4
+	VMULPD      constant21<>+0(SB), Z1, Z5
 	VMULPD      Z1, Z5, Z5
 	VFMADD213PD Z5, Z6, Z4
-	VMULPD      constant5<>+0(SB), Z2, Z6
+	VMULPD      constant9<>+0(SB), Z2, Z6
 	VFMADD213PD Z6, Z3, Z4
 	VSUBPD      Z5, Z4, Z4
 	VADDPD      Z1, Z4, Z4
-	VFMADD231PD constant4<>+0(SB), Z2, Z4
-	VCMPPD      $0x1a, constant39<>+0(SB), Z0, K2
-	VMOVUPD     constant38<>+0(SB), K2, Z4
-	VCMPPD      $0x00, constant39<>+0(SB), Z0, K2
+	VFMADD231PD constant8<>+0(SB), Z2, Z4
+	VCMPPD      $0x1a, constant2<>+0(SB), Z0, K2
 	VMOVUPD     constant40<>+0(SB), K2, Z4
-	VCMPPD      $0x15, constant41<>+0(SB), Z0, K2
+	VCMPPD      $0x00, constant2<>+0(SB), Z0, K2
+	VMOVUPD     constant41<>+0(SB), K2, Z4
+	VCMPPD      $0x15, constant42<>+0(SB), Z0, K2
 	VMOVUPD     Z0, K2, Z4
 	VMOVUPD     Z4, K1, (AX)
 	VZEROUPPER
 	RET
 
-DATA constant19<>+0(SB)/8, $0x4350000000000000
-DATA constant19<>+8(SB)/8, $0x4350000000000000
-DATA constant19<>+16(SB)/8, $0x4350000000000000
-DATA constant19<>+24(SB)/8, $0x4350000000000000
-DATA constant19<>+32(SB)/8, $0x4350000000000000
-DATA constant19<>+40(SB)/8, $0x4350000000000000
-DATA constant19<>+48(SB)/8, $0x4350000000000000
-DATA constant19<>+56(SB)/8, $0x4350000000000000
-GLOBL constant19<>(SB), RODATA|NOPTR, $64
-
-DATA constant20<>+0(SB)/8, $0x0010000000000000
-DATA constant20<>+8(SB)/8, $0x0010000000000000
-DATA constant20<>+16(SB)/8, $0x0010000000000000
-DATA constant20<>+24(SB)/8, $0x0010000000000000
-DATA constant20<>+32(SB)/8, $0x0010000000000000
-DATA constant20<>+40(SB)/8, $0x0010000000000000
-DATA constant20<>+48(SB)/8, $0x0010000000000000
-DATA constant20<>+56(SB)/8, $0x0010000000000000
-GLOBL constant20<>(SB), RODATA|NOPTR, $64
-
-DATA constant21<>+0(SB)/8, $0x43300000000003ff
-DATA constant21<>+8(SB)/8, $0x43300000000003ff
-DATA constant21<>+16(SB)/8, $0x43300000000003ff
-DATA constant21<>+24(SB)/8, $0x43300000000003ff
-DATA constant21<>+32(SB)/8, $0x43300000000003ff
-DATA constant21<>+40(SB)/8, $0x43300000000003ff
-DATA constant21<>+48(SB)/8, $0x43300000000003ff
-DATA constant21<>+56(SB)/8, $0x43300000000003ff
-GLOBL constant21<>(SB), RODATA|NOPTR, $64
-
-DATA constant22<>+0(SB)/8, $0x4330000000000435
-DATA constant22<>+8(SB)/8, $0x4330000000000435
-DATA constant22<>+16(SB)/8, $0x4330000000000435
-DATA constant22<>+24(SB)/8, $0x4330000000000435
-DATA constant22<>+32(SB)/8, $0x4330000000000435
-DATA constant22<>+40(SB)/8, $0x4330000000000435
-DATA constant22<>+48(SB)/8, $0x4330000000000435
-DATA constant22<>+56(SB)/8, $0x4330000000000435
+DATA constant22<>+0(SB)/8, $0x4350000000000000
+DATA constant22<>+8(SB)/8, $0x4350000000000000
+DATA constant22<>+16(SB)/8, $0x4350000000000000
+DATA constant22<>+24(SB)/8, $0x4350000000000000
+DATA constant22<>+32(SB)/8, $0x4350000000000000
+DATA constant22<>+40(SB)/8, $0x4350000000000000
+DATA constant22<>+48(SB)/8, $0x4350000000000000
+DATA constant22<>+56(SB)/8, $0x4350000000000000
 GLOBL constant22<>(SB), RODATA|NOPTR, $64
 
-DATA constant23<>+0(SB)/8, $0x00095f619980c433
-DATA constant23<>+8(SB)/8, $0x00095f619980c433
-DATA constant23<>+16(SB)/8, $0x00095f619980c433
-DATA constant23<>+24(SB)/8, $0x00095f619980c433
-DATA constant23<>+32(SB)/8, $0x00095f619980c433
-DATA constant23<>+40(SB)/8, $0x00095f619980c433
-DATA constant23<>+48(SB)/8, $0x00095f619980c433
-DATA constant23<>+56(SB)/8, $0x00095f619980c433
+DATA constant23<>+0(SB)/8, $0x43300000000003ff
+DATA constant23<>+8(SB)/8, $0x43300000000003ff
+DATA constant23<>+16(SB)/8, $0x43300000000003ff
+DATA constant23<>+24(SB)/8, $0x43300000000003ff
+DATA constant23<>+32(SB)/8, $0x43300000000003ff
+DATA constant23<>+40(SB)/8, $0x43300000000003ff
+DATA constant23<>+48(SB)/8, $0x43300000000003ff
+DATA constant23<>+56(SB)/8, $0x43300000000003ff
 GLOBL constant23<>(SB), RODATA|NOPTR, $64
 
-DATA constant24<>+0(SB)/8, $0x4330000000000000
-DATA constant24<>+8(SB)/8, $0x4330000000000000
-DATA constant24<>+16(SB)/8, $0x4330000000000000
-DATA constant24<>+24(SB)/8, $0x4330000000000000
-DATA constant24<>+32(SB)/8, $0x4330000000000000
-DATA constant24<>+40(SB)/8, $0x4330000000000000
-DATA constant24<>+48(SB)/8, $0x4330000000000000
-DATA constant24<>+56(SB)/8, $0x4330000000000000
+DATA constant24<>+0(SB)/8, $0x4330000000000435
+DATA constant24<>+8(SB)/8, $0x4330000000000435
+DATA constant24<>+16(SB)/8, $0x4330000000000435
+DATA constant24<>+24(SB)/8, $0x4330000000000435
+DATA constant24<>+32(SB)/8, $0x4330000000000435
+DATA constant24<>+40(SB)/8, $0x4330000000000435
+DATA constant24<>+48(SB)/8, $0x4330000000000435
+DATA constant24<>+56(SB)/8, $0x4330000000000435
 GLOBL constant24<>(SB), RODATA|NOPTR, $64
 
-DATA constant25<>+0(SB)/8, $0x000fffffffffffff
-DATA constant25<>+8(SB)/8, $0x000fffffffffffff
-DATA constant25<>+16(SB)/8, $0x000fffffffffffff
-DATA constant25<>+24(SB)/8, $0x000fffffffffffff
-DATA constant25<>+32(SB)/8, $0x000fffffffffffff
-DATA constant25<>+40(SB)/8, $0x000fffffffffffff
-DATA constant25<>+48(SB)/8, $0x000fffffffffffff
-DATA constant25<>+56(SB)/8, $0x000fffffffffffff
+DATA constant25<>+0(SB)/8, $0x00095f619980c433
+DATA constant25<>+8(SB)/8, $0x00095f619980c433
+DATA constant25<>+16(SB)/8, $0x00095f619980c433
+DATA constant25<>+24(SB)/8, $0x00095f619980c433
+DATA constant25<>+32(SB)/8, $0x00095f619980c433
+DATA constant25<>+40(SB)/8, $0x00095f619980c433
+DATA constant25<>+48(SB)/8, $0x00095f619980c433
+DATA constant25<>+56(SB)/8, $0x00095f619980c433
 GLOBL constant25<>(SB), RODATA|NOPTR, $64
 
-DATA constant26<>+0(SB)/8, $0x3fe6a09e667f3bcd
-DATA constant26<>+8(SB)/8, $0x3fe6a09e667f3bcd
-DATA constant26<>+16(SB)/8, $0x3fe6a09e667f3bcd
-DATA constant26<>+24(SB)/8, $0x3fe6a09e667f3bcd
-DATA constant26<>+32(SB)/8, $0x3fe6a09e667f3bcd
-DATA constant26<>+40(SB)/8, $0x3fe6a09e667f3bcd
-DATA constant26<>+48(SB)/8, $0x3fe6a09e667f3bcd
-DATA constant26<>+56(SB)/8, $0x3fe6a09e667f3bcd
+DATA constant26<>+0(SB)/8, $0x4330000000000000
+DATA constant26<>+8(SB)/8, $0x4330000000000000
+DATA constant26<>+16(SB)/8, $0x4330000000000000
+DATA constant26<>+24(SB)/8, $0x4330000000000000
+DATA constant26<>+32(SB)/8, $0x4330000000000000
+DATA constant26<>+40(SB)/8, $0x4330000000000000
+DATA constant26<>+48(SB)/8, $0x4330000000000000
+DATA constant26<>+56(SB)/8, $0x4330000000000000
 GLOBL constant26<>(SB), RODATA|NOPTR, $64
 
-DATA constant27<>+0(SB)/8, $0x4000000000000000
-DATA constant27<>+8(SB)/8, $0x4000000000000000
-DATA constant27<>+16(SB)/8, $0x4000000000000000
-DATA constant27<>+24(SB)/8, $0x4000000000000000
-DATA constant27<>+32(SB)/8, $0x4000000000000000
-DATA constant27<>+40(SB)/8, $0x4000000000000000
-DATA constant27<>+48(SB)/8, $0x4000000000000000
-DATA constant27<>+56(SB)/8, $0x4000000000000000
+DATA constant27<>+0(SB)/8, $0x000fffffffffffff
+DATA constant27<>+8(SB)/8, $0x000fffffffffffff
+DATA constant27<>+16(SB)/8, $0x000fffffffffffff
+DATA constant27<>+24(SB)/8, $0x000fffffffffffff
+DATA constant27<>+32(SB)/8, $0x000fffffffffffff
+DATA constant27<>+40(SB)/8, $0x000fffffffffffff
+DATA constant27<>+48(SB)/8, $0x000fffffffffffff
+DATA constant27<>+56(SB)/8, $0x000fffffffffffff
 GLOBL constant27<>(SB), RODATA|NOPTR, $64
 
-DATA constant28<>+0(SB)/8, $0x3fb8618618618618
-DATA constant28<>+8(SB)/8, $0x3fb8618618618618
-DATA constant28<>+16(SB)/8, $0x3fb8618618618618
-DATA constant28<>+24(SB)/8, $0x3fb8618618618618
-DATA constant28<>+32(SB)/8, $0x3fb8618618618618
-DATA constant28<>+40(SB)/8, $0x3fb8618618618618
-DATA constant28<>+48(SB)/8, $0x3fb8618618618618
-DATA constant28<>+56(SB)/8, $0x3fb8618618618618
+DATA constant28<>+0(SB)/8, $0x3fe6a09e667f3bcd
+DATA constant28<>+8(SB)/8, $0x3fe6a09e667f3bcd
+DATA constant28<>+16(SB)/8, $0x3fe6a09e667f3bcd
+DATA constant28<>+24(SB)/8, $0x3fe6a09e667f3bcd
+DATA constant28<>+32(SB)/8, $0x3fe6a09e667f3bcd
+DATA constant28<>+40(SB)/8, $0x3fe6a09e667f3bcd
+DATA constant28<>+48(SB)/8, $0x3fe6a09e667f3bcd
+DATA constant28<>+56(SB)/8, $0x3fe6a09e667f3bcd
 GLOBL constant28<>(SB), RODATA|NOPTR, $64
 
-DATA constant29<>+0(SB)/8, $0x3fbaf286bca1af28
-DATA constant29<>+8(SB)/8, $0x3fbaf286bca1af28
-DATA constant29<>+16(SB)/8, $0x3fbaf286bca1af28
-DATA constant29<>+24(SB)/8, $0x3fbaf286bca1af28
-DATA constant29<>+32(SB)/8, $0x3fbaf286bca1af28
-DATA constant29<>+40(SB)/8, $0x3fbaf286bca1af28
-DATA constant29<>+48(SB)/8, $0x3fbaf286bca1af28
-DATA constant29<>+56(SB)/8, $0x3fbaf286bca1af28
+DATA constant29<>+0(SB)/8, $0x4000000000000000
+DATA constant29<>+8(SB)/8, $0x4000000000000000
+DATA constant29<>+16(SB)/8, $0x4000000000000000
+DATA constant29<>+24(SB)/8, $0x4000000000000000
+DATA constant29<>+32(SB)/8, $0x4000000000000000
+DATA constant29<>+40(SB)/8, $0x4000000000000000
+DATA constant29<>+48(SB)/8, $0x4000000000000000
+DATA constant29<>+56(SB)/8, $0x4000000000000000
 GLOBL constant29<>(SB), RODATA|NOPTR, $64
 
-DATA constant30<>+0(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constant30<>+8(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constant30<>+16(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constant30<>+24(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constant30<>+32(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constant30<>+40(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constant30<>+48(SB)/8, $0x3fbe1e1e1e1e1e1e
-DATA constant30<>+56(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constant30<>+0(SB)/8, $0x3fb8618618618618
+DATA constant30<>+8(SB)/8, $0x3fb8618618618618
+DATA constant30<>+16(SB)/8, $0x3fb8618618618618
+DATA constant30<>+24(SB)/8, $0x3fb8618618618618
+DATA constant30<>+32(SB)/8, $0x3fb8618618618618
+DATA constant30<>+40(SB)/8, $0x3fb8618618618618
+DATA constant30<>+48(SB)/8, $0x3fb8618618618618
+DATA constant30<>+56(SB)/8, $0x3fb8618618618618
 GLOBL constant30<>(SB), RODATA|NOPTR, $64
 
-DATA constant31<>+0(SB)/8, $0x3fc1111111111111
-DATA constant31<>+8(SB)/8, $0x3fc1111111111111
-DATA constant31<>+16(SB)/8, $0x3fc1111111111111
-DATA constant31<>+24(SB)/8, $0x3fc1111111111111
-DATA constant31<>+32(SB)/8, $0x3fc1111111111111
-DATA constant31<>+40(SB)/8, $0x3fc1111111111111
-DATA constant31<>+48(SB)/8, $0x3fc1111111111111
-DATA constant31<>+56(SB)/8, $0x3fc1111111111111
+DATA constant31<>+0(SB)/8, $0x3fbaf286bca1af28
+DATA constant31<>+8(SB)/8, $0x3fbaf286bca1af28
+DATA constant31<>+16(SB)/8, $0x3fbaf286bca1af28
+DATA constant31<>+24(SB)/8, $0x3fbaf286bca1af28
+DATA constant31<>+32(SB)/8, $0x3fbaf286bca1af28
+DATA constant31<>+40(SB)/8, $0x3fbaf286bca1af28
+DATA constant31<>+48(SB)/8, $0x3fbaf286bca1af28
+DATA constant31<>+56(SB)/8, $0x3fbaf286bca1af28
 GLOBL constant31<>(SB), RODATA|NOPTR, $64
 
-DATA constant32<>+0(SB)/8, $0x3fc3b13b13b13b14
-DATA constant32<>+8(SB)/8, $0x3fc3b13b13b13b14
-DATA constant32<>+16(SB)/8, $0x3fc3b13b13b13b14
-DATA constant32<>+24(SB)/8, $0x3fc3b13b13b13b14
-DATA constant32<>+32(SB)/8, $0x3fc3b13b13b13b14
-DATA constant32<>+40(SB)/8, $0x3fc3b13b13b13b14
-DATA constant32<>+48(SB)/8, $0x3fc3b13b13b13b14
-DATA constant32<>+56(SB)/8, $0x3fc3b13b13b13b14
+DATA constant32<>+0(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constant32<>+8(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constant32<>+16(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constant32<>+24(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constant32<>+32(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constant32<>+40(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constant32<>+48(SB)/8, $0x3fbe1e1e1e1e1e1e
+DATA constant32<>+56(SB)/8, $0x3fbe1e1e1e1e1e1e
 GLOBL constant32<>(SB), RODATA|NOPTR, $64
 
-DATA constant33<>+0(SB)/8, $0x3fc745d1745d1746
-DATA constant33<>+8(SB)/8, $0x3fc745d1745d1746
-DATA constant33<>+16(SB)/8, $0x3fc745d1745d1746
-DATA constant33<>+24(SB)/8, $0x3fc745d1745d1746
-DATA constant33<>+32(SB)/8, $0x3fc745d1745d1746
-DATA constant33<>+40(SB)/8, $0x3fc745d1745d1746
-DATA constant33<>+48(SB)/8, $0x3fc745d1745d1746
-DATA constant33<>+56(SB)/8, $0x3fc745d1745d1746
+DATA constant33<>+0(SB)/8, $0x3fc1111111111111
+DATA constant33<>+8(SB)/8, $0x3fc1111111111111
+DATA constant33<>+16(SB)/8, $0x3fc1111111111111
+DATA constant33<>+24(SB)/8, $0x3fc1111111111111
+DATA constant33<>+32(SB)/8, $0x3fc1111111111111
+DATA constant33<>+40(SB)/8, $0x3fc1111111111111
+DATA constant33<>+48(SB)/8, $0x3fc1111111111111
+DATA constant33<>+56(SB)/8, $0x3fc1111111111111
 GLOBL constant33<>(SB), RODATA|NOPTR, $64
 
-DATA constant34<>+0(SB)/8, $0x3fcc71c71c71c71c
-DATA constant34<>+8(SB)/8, $0x3fcc71c71c71c71c
-DATA constant34<>+16(SB)/8, $0x3fcc71c71c71c71c
-DATA constant34<>+24(SB)/8, $0x3fcc71c71c71c71c
-DATA constant34<>+32(SB)/8, $0x3fcc71c71c71c71c
-DATA constant34<>+40(SB)/8, $0x3fcc71c71c71c71c
-DATA constant34<>+48(SB)/8, $0x3fcc71c71c71c71c
-DATA constant34<>+56(SB)/8, $0x3fcc71c71c71c71c
+DATA constant34<>+0(SB)/8, $0x3fc3b13b13b13b14
+DATA constant34<>+8(SB)/8, $0x3fc3b13b13b13b14
+DATA constant34<>+16(SB)/8, $0x3fc3b13b13b13b14
+DATA constant34<>+24(SB)/8, $0x3fc3b13b13b13b14
+DATA constant34<>+32(SB)/8, $0x3fc3b13b13b13b14
+DATA constant34<>+40(SB)/8, $0x3fc3b13b13b13b14
+DATA constant34<>+48(SB)/8, $0x3fc3b13b13b13b14
+DATA constant34<>+56(SB)/8, $0x3fc3b13b13b13b14
 GLOBL constant34<>(SB), RODATA|NOPTR, $64
 
-DATA constant35<>+0(SB)/8, $0x3fd2492492492492
-DATA constant35<>+8(SB)/8, $0x3fd2492492492492
-DATA constant35<>+16(SB)/8, $0x3fd2492492492492
-DATA constant35<>+24(SB)/8, $0x3fd2492492492492
-DATA constant35<>+32(SB)/8, $0x3fd2492492492492
-DATA constant35<>+40(SB)/8, $0x3fd2492492492492
-DATA constant35<>+48(SB)/8, $0x3fd2492492492492
-DATA constant35<>+56(SB)/8, $0x3fd2492492492492
+DATA constant35<>+0(SB)/8, $0x3fc745d1745d1746
+DATA constant35<>+8(SB)/8, $0x3fc745d1745d1746
+DATA constant35<>+16(SB)/8, $0x3fc745d1745d1746
+DATA constant35<>+24(SB)/8, $0x3fc745d1745d1746
+DATA constant35<>+32(SB)/8, $0x3fc745d1745d1746
+DATA constant35<>+40(SB)/8, $0x3fc745d1745d1746
+DATA constant35<>+48(SB)/8, $0x3fc745d1745d1746
+DATA constant35<>+56(SB)/8, $0x3fc745d1745d1746
 GLOBL constant35<>(SB), RODATA|NOPTR, $64
 
-DATA constant36<>+0(SB)/8, $0x3fd999999999999a
-DATA constant36<>+8(SB)/8, $0x3fd999999999999a
-DATA constant36<>+16(SB)/8, $0x3fd999999999999a
-DATA constant36<>+24(SB)/8, $0x3fd999999999999a
-DATA constant36<>+32(SB)/8, $0x3fd999999999999a
-DATA constant36<>+40(SB)/8, $0x3fd999999999999a
-DATA constant36<>+48(SB)/8, $0x3fd999999999999a
-DATA constant36<>+56(SB)/8, $0x3fd999999999999a
+DATA constant36<>+0(SB)/8, $0x3fcc71c71c71c71c
+DATA constant36<>+8(SB)/8, $0x3fcc71c71c71c71c
+DATA constant36<>+16(SB)/8, $0x3fcc71c71c71c71c
+DATA constant36<>+24(SB)/8, $0x3fcc71c71c71c71c
+DATA constant36<>+32(SB)/8, $0x3fcc71c71c71c71c
+DATA constant36<>+40(SB)/8, $0x3fcc71c71c71c71c
+DATA constant36<>+48(SB)/8, $0x3fcc71c71c71c71c
+DATA constant36<>+56(SB)/8, $0x3fcc71c71c71c71c
 GLOBL constant36<>(SB), RODATA|NOPTR, $64
 
-DATA constant37<>+0(SB)/8, $0x3fe5555555555555
-DATA constant37<>+8(SB)/8, $0x3fe5555555555555
-DATA constant37<>+16(SB)/8, $0x3fe5555555555555
-DATA constant37<>+24(SB)/8, $0x3fe5555555555555
-DATA constant37<>+32(SB)/8, $0x3fe5555555555555
-DATA constant37<>+40(SB)/8, $0x3fe5555555555555
-DATA constant37<>+48(SB)/8, $0x3fe5555555555555
-DATA constant37<>+56(SB)/8, $0x3fe5555555555555
+DATA constant37<>+0(SB)/8, $0x3fd2492492492492
+DATA constant37<>+8(SB)/8, $0x3fd2492492492492
+DATA constant37<>+16(SB)/8, $0x3fd2492492492492
+DATA constant37<>+24(SB)/8, $0x3fd2492492492492
+DATA constant37<>+32(SB)/8, $0x3fd2492492492492
+DATA constant37<>+40(SB)/8, $0x3fd2492492492492
+DATA constant37<>+48(SB)/8, $0x3fd2492492492492
+DATA constant37<>+56(SB)/8, $0x3fd2492492492492
 GLOBL constant37<>(SB), RODATA|NOPTR, $64
 
-DATA constant38<>+0(SB)/8, $0x7ff8000000000001
-DATA constant38<>+8(SB)/8, $0x7ff8000000000001
-DATA constant38<>+16(SB)/8, $0x7ff8000000000001
-DATA constant38<>+24(SB)/8, $0x7ff8000000000001
-DATA constant38<>+32(SB)/8, $0x7ff8000000000001
-DATA constant38<>+40(SB)/8, $0x7ff8000000000001
-DATA constant38<>+48(SB)/8, $0x7ff8000000000001
-DATA constant38<>+56(SB)/8, $0x7ff8000000000001
+DATA constant38<>+0(SB)/8, $0x3fd999999999999a
+DATA constant38<>+8(SB)/8, $0x3fd999999999999a
+DATA constant38<>+16(SB)/8, $0x3fd999999999999a
+DATA constant38<>+24(SB)/8, $0x3fd999999999999a
+DATA constant38<>+32(SB)/8, $0x3fd999999999999a
+DATA constant38<>+40(SB)/8, $0x3fd999999999999a
+DATA constant38<>+48(SB)/8, $0x3fd999999999999a
+DATA constant38<>+56(SB)/8, $0x3fd999999999999a
 GLOBL constant38<>(SB), RODATA|NOPTR, $64
 
-DATA constant39<>+0(SB)/8, $0x0000000000000000
-DATA constant39<>+8(SB)/8, $0x0000000000000000
-DATA constant39<>+16(SB)/8, $0x0000000000000000
-DATA constant39<>+24(SB)/8, $0x0000000000000000
-DATA constant39<>+32(SB)/8, $0x0000000000000000
-DATA constant39<>+40(SB)/8, $0x0000000000000000
-DATA constant39<>+48(SB)/8, $0x0000000000000000
-DATA constant39<>+56(SB)/8, $0x0000000000000000
+DATA constant39<>+0(SB)/8, $0x3fe5555555555555
+DATA constant39<>+8(SB)/8, $0x3fe5555555555555
+DATA constant39<>+16(SB)/8, $0x3fe5555555555555
+DATA constant39<>+24(SB)/8, $0x3fe5555555555555
+DATA constant39<>+32(SB)/8, $0x3fe5555555555555
+DATA constant39<>+40(SB)/8, $0x3fe5555555555555
+DATA constant39<>+48(SB)/8, $0x3fe5555555555555
+DATA constant39<>+56(SB)/8, $0x3fe5555555555555
 GLOBL constant39<>(SB), RODATA|NOPTR, $64
 
-DATA constant40<>+0(SB)/8, $0xfff0000000000000
-DATA constant40<>+8(SB)/8, $0xfff0000000000000
-DATA constant40<>+16(SB)/8, $0xfff0000000000000
-DATA constant40<>+24(SB)/8, $0xfff0000000000000
-DATA constant40<>+32(SB)/8, $0xfff0000000000000
-DATA constant40<>+40(SB)/8, $0xfff0000000000000
-DATA constant40<>+48(SB)/8, $0xfff0000000000000
-DATA constant40<>+56(SB)/8, $0xfff0000000000000
+DATA constant40<>+0(SB)/8, $0x7ff8000000000001
+DATA constant40<>+8(SB)/8, $0x7ff8000000000001
+DATA constant40<>+16(SB)/8, $0x7ff8000000000001
+DATA constant40<>+24(SB)/8, $0x7ff8000000000001
+DATA constant40<>+32(SB)/8, $0x7ff8000000000001
+DATA constant40<>+40(SB)/8, $0x7ff8000000000001
+DATA constant40<>+48(SB)/8, $0x7ff8000000000001
+DATA constant40<>+56(SB)/8, $0x7ff8000000000001
 GLOBL constant40<>(SB), RODATA|NOPTR, $64
 
-DATA constant41<>+0(SB)/8, $0x7ff0000000000000
-DATA constant41<>+8(SB)/8, $0x7ff0000000000000
-DATA constant41<>+16(SB)/8, $0x7ff0000000000000
-DATA constant41<>+24(SB)/8, $0x7ff0000000000000
-DATA constant41<>+32(SB)/8, $0x7ff0000000000000
-DATA constant41<>+40(SB)/8, $0x7ff0000000000000
-DATA constant41<>+48(SB)/8, $0x7ff0000000000000
-DATA constant41<>+56(SB)/8, $0x7ff0000000000000
+DATA constant41<>+0(SB)/8, $0xfff0000000000000
+DATA constant41<>+8(SB)/8, $0xfff0000000000000
+DATA constant41<>+16(SB)/8, $0xfff0000000000000
+DATA constant41<>+24(SB)/8, $0xfff0000000000000
+DATA constant41<>+32(SB)/8, $0xfff0000000000000
+DATA constant41<>+40(SB)/8, $0xfff0000000000000
+DATA constant41<>+48(SB)/8, $0xfff0000000000000
+DATA constant41<>+56(SB)/8, $0xfff0000000000000
 GLOBL constant41<>(SB), RODATA|NOPTR, $64
+
+DATA constant42<>+0(SB)/8, $0x7ff0000000000000
+DATA constant42<>+8(SB)/8, $0x7ff0000000000000
+DATA constant42<>+16(SB)/8, $0x7ff0000000000000
+DATA constant42<>+24(SB)/8, $0x7ff0000000000000
+DATA constant42<>+32(SB)/8, $0x7ff0000000000000
+DATA constant42<>+40(SB)/8, $0x7ff0000000000000
+DATA constant42<>+48(SB)/8, $0x7ff0000000000000
+DATA constant42<>+56(SB)/8, $0x7ff0000000000000
+GLOBL constant42<>(SB), RODATA|NOPTR, $64
 
 // func expColumns32AVX512(x *float32, peak *float32, sum *float32, m int, n int, ld int)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
@@ -5467,7 +5702,7 @@ TEXT ·expColumns32AVX512(SB), NOSPLIT, $0-48
 	BZHIQ     CX, DX, DX
 	KMOVW     DX, K1
 	CMPQ      AX, $0x00000010
-	JG        wider227
+	JG        wider238
 	MOVQ      x+0(FP), AX
 	VMOVUPS.Z (AX), K1, Z0
 	MOVQ      x+0(FP), AX
@@ -5475,40 +5710,40 @@ TEXT ·expColumns32AVX512(SB), NOSPLIT, $0-48
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop228:
+loop239:
 	VMAXPS (AX), Z0, K1, Z0
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop228
+	JNZ    loop239
 	VXORPD Z1, Z1, Z1
 	MOVQ   x+0(FP), AX
 	MOVQ   ld+40(FP), CX
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop229:
+loop240:
 	VMOVUPS.Z    (AX), K1, Z2
 	VSUBPS       Z0, Z2, Z2
-	VMAXPS       constant42<>+0(SB), Z2, Z2
-	VMOVUPS      constant43<>+0(SB), Z4
-	VFMADD231PS  constant44<>+0(SB), Z2, Z4
-	VSUBPS       constant43<>+0(SB), Z4, Z4
-	VFNMADD231PS constant45<>+0(SB), Z4, Z2
+	VMAXPS       constant43<>+0(SB), Z2, Z2
+	VMOVUPS      constant44<>+0(SB), Z4
+	VFMADD231PS  constant45<>+0(SB), Z2, Z4
+	VSUBPS       constant44<>+0(SB), Z4, Z4
 	VFNMADD231PS constant46<>+0(SB), Z4, Z2
-	VMOVUPS      constant47<>+0(SB), Z3
-	VFMADD213PS  constant48<>+0(SB), Z2, Z3
+	VFNMADD231PS constant47<>+0(SB), Z4, Z2
+	VMOVUPS      constant48<>+0(SB), Z3
 	VFMADD213PS  constant49<>+0(SB), Z2, Z3
 	VFMADD213PS  constant50<>+0(SB), Z2, Z3
 	VFMADD213PS  constant51<>+0(SB), Z2, Z3
 	VFMADD213PS  constant52<>+0(SB), Z2, Z3
 	VFMADD213PS  constant53<>+0(SB), Z2, Z3
-	VFMADD213PS  constant53<>+0(SB), Z2, Z3
+	VFMADD213PS  constant54<>+0(SB), Z2, Z3
+	VFMADD213PS  constant54<>+0(SB), Z2, Z3
 	VSCALEFPS    Z4, Z3, Z3
 	VADDPS       Z3, Z1, Z1
 	VMOVUPS      Z3, K1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop229
+	JNZ          loop240
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, K1, (AX)
@@ -5516,9 +5751,9 @@ loop229:
 	VZEROUPPER
 	RET
 
-wider227:
+wider238:
 	CMPQ      AX, $0x00000020
-	JG        wider230
+	JG        wider241
 	MOVQ      x+0(FP), AX
 	VMOVUPS   (AX), Z0
 	VMOVUPS.Z 64(AX), K1, Z1
@@ -5527,12 +5762,12 @@ wider227:
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop231:
+loop242:
 	VMAXPS (AX), Z0, Z0
 	VMAXPS 64(AX), Z1, K1, Z1
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop231
+	JNZ    loop242
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	MOVQ   x+0(FP), AX
@@ -5540,48 +5775,48 @@ loop231:
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop232:
+loop243:
 	VMOVUPS      (AX), Z4
 	VSUBPS       Z0, Z4, Z4
-	VMAXPS       constant42<>+0(SB), Z4, Z4
-	VMOVUPS      constant43<>+0(SB), Z6
-	VFMADD231PS  constant44<>+0(SB), Z4, Z6
-	VSUBPS       constant43<>+0(SB), Z6, Z6
-	VFNMADD231PS constant45<>+0(SB), Z6, Z4
+	VMAXPS       constant43<>+0(SB), Z4, Z4
+	VMOVUPS      constant44<>+0(SB), Z6
+	VFMADD231PS  constant45<>+0(SB), Z4, Z6
+	VSUBPS       constant44<>+0(SB), Z6, Z6
 	VFNMADD231PS constant46<>+0(SB), Z6, Z4
-	VMOVUPS      constant47<>+0(SB), Z5
-	VFMADD213PS  constant48<>+0(SB), Z4, Z5
+	VFNMADD231PS constant47<>+0(SB), Z6, Z4
+	VMOVUPS      constant48<>+0(SB), Z5
 	VFMADD213PS  constant49<>+0(SB), Z4, Z5
 	VFMADD213PS  constant50<>+0(SB), Z4, Z5
 	VFMADD213PS  constant51<>+0(SB), Z4, Z5
 	VFMADD213PS  constant52<>+0(SB), Z4, Z5
 	VFMADD213PS  constant53<>+0(SB), Z4, Z5
-	VFMADD213PS  constant53<>+0(SB), Z4, Z5
+	VFMADD213PS  constant54<>+0(SB), Z4, Z5
+	VFMADD213PS  constant54<>+0(SB), Z4, Z5
 	VSCALEFPS    Z6, Z5, Z5
 	VADDPS       Z5, Z2, Z2
 	VMOVUPS      Z5, (AX)
 	VMOVUPS.Z    64(AX), K1, Z4
 	VSUBPS       Z1, Z4, Z4
-	VMAXPS       constant42<>+0(SB), Z4, Z4
-	VMOVUPS      constant43<>+0(SB), Z6
-	VFMADD231PS  constant44<>+0(SB), Z4, Z6
-	VSUBPS       constant43<>+0(SB), Z6, Z6
-	VFNMADD231PS constant45<>+0(SB), Z6, Z4
+	VMAXPS       constant43<>+0(SB), Z4, Z4
+	VMOVUPS      constant44<>+0(SB), Z6
+	VFMADD231PS  constant45<>+0(SB), Z4, Z6
+	VSUBPS       constant44<>+0(SB), Z6, Z6
 	VFNMADD231PS constant46<>+0(SB), Z6, Z4
-	VMOVUPS      constant47<>+0(SB), Z5
-	VFMADD213PS  constant48<>+0(SB), Z4, Z5
+	VFNMADD231PS constant47<>+0(SB), Z6, Z4
+	VMOVUPS      constant48<>+0(SB), Z5
 	VFMADD213PS  constant49<>+0(SB), Z4, Z5
 	VFMADD213PS  constant50<>+0(SB), Z4, Z5
 	VFMADD213PS  constant51<>+0(SB), Z4, Z5
 	VFMADD213PS  constant52<>+0(SB), Z4, Z5
 	VFMADD213PS  constant53<>+0(SB), Z4, Z5
-	VFMADD213PS  constant53<>+0(SB), Z4, Z5
+	VFMADD213PS  constant54<>+0(SB), Z4, Z5
+	VFMADD213PS  constant54<>+0(SB), Z4, Z5
 	VSCALEFPS    Z6, Z5, Z5
 	VADDPS       Z5, Z3, Z3
 	VMOVUPS      Z5, K1, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop232
+	JNZ          loop243
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, (AX)
@@ -5591,9 +5826,9 @@ loop232:
 	VZEROUPPER
 	RET
 
-wider230:
+wider241:
 	CMPQ      AX, $0x00000030
-	JG        wider233
+	JG        wider244
 	MOVQ      x+0(FP), AX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
@@ -5603,13 +5838,13 @@ wider230:
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop234:
+loop245:
 	VMAXPS (AX), Z0, Z0
 	VMAXPS 64(AX), Z1, Z1
 	VMAXPS 128(AX), Z2, K1, Z2
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop234
+	JNZ    loop245
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
@@ -5618,67 +5853,67 @@ loop234:
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop235:
+loop246:
 	VMOVUPS      (AX), Z6
 	VSUBPS       Z0, Z6, Z6
-	VMAXPS       constant42<>+0(SB), Z6, Z6
-	VMOVUPS      constant43<>+0(SB), Z8
-	VFMADD231PS  constant44<>+0(SB), Z6, Z8
-	VSUBPS       constant43<>+0(SB), Z8, Z8
-	VFNMADD231PS constant45<>+0(SB), Z8, Z6
+	VMAXPS       constant43<>+0(SB), Z6, Z6
+	VMOVUPS      constant44<>+0(SB), Z8
+	VFMADD231PS  constant45<>+0(SB), Z6, Z8
+	VSUBPS       constant44<>+0(SB), Z8, Z8
 	VFNMADD231PS constant46<>+0(SB), Z8, Z6
-	VMOVUPS      constant47<>+0(SB), Z7
-	VFMADD213PS  constant48<>+0(SB), Z6, Z7
+	VFNMADD231PS constant47<>+0(SB), Z8, Z6
+	VMOVUPS      constant48<>+0(SB), Z7
 	VFMADD213PS  constant49<>+0(SB), Z6, Z7
 	VFMADD213PS  constant50<>+0(SB), Z6, Z7
 	VFMADD213PS  constant51<>+0(SB), Z6, Z7
 	VFMADD213PS  constant52<>+0(SB), Z6, Z7
 	VFMADD213PS  constant53<>+0(SB), Z6, Z7
-	VFMADD213PS  constant53<>+0(SB), Z6, Z7
+	VFMADD213PS  constant54<>+0(SB), Z6, Z7
+	VFMADD213PS  constant54<>+0(SB), Z6, Z7
 	VSCALEFPS    Z8, Z7, Z7
 	VADDPS       Z7, Z3, Z3
 	VMOVUPS      Z7, (AX)
 	VMOVUPS      64(AX), Z6
 	VSUBPS       Z1, Z6, Z6
-	VMAXPS       constant42<>+0(SB), Z6, Z6
-	VMOVUPS      constant43<>+0(SB), Z8
-	VFMADD231PS  constant44<>+0(SB), Z6, Z8
-	VSUBPS       constant43<>+0(SB), Z8, Z8
-	VFNMADD231PS constant45<>+0(SB), Z8, Z6
+	VMAXPS       constant43<>+0(SB), Z6, Z6
+	VMOVUPS      constant44<>+0(SB), Z8
+	VFMADD231PS  constant45<>+0(SB), Z6, Z8
+	VSUBPS       constant44<>+0(SB), Z8, Z8
 	VFNMADD231PS constant46<>+0(SB), Z8, Z6
-	VMOVUPS      constant47<>+0(SB), Z7
-	VFMADD213PS  constant48<>+0(SB), Z6, Z7
+	VFNMADD231PS constant47<>+0(SB), Z8, Z6
+	VMOVUPS      constant48<>+0(SB), Z7
 	VFMADD213PS  constant49<>+0(SB), Z6, Z7
 	VFMADD213PS  constant50<>+0(SB), Z6, Z7
 	VFMADD213PS  constant51<>+0(SB), Z6, Z7
 	VFMADD213PS  constant52<>+0(SB), Z6, Z7
 	VFMADD213PS  constant53<>+0(SB), Z6, Z7
-	VFMADD213PS  constant53<>+0(SB), Z6, Z7
+	VFMADD213PS  constant54<>+0(SB), Z6, Z7
+	VFMADD213PS  constant54<>+0(SB), Z6, Z7
 	VSCALEFPS    Z8, Z7, Z7
 	VADDPS       Z7, Z4, Z4
 	VMOVUPS      Z7, 64(AX)
 	VMOVUPS.Z    128(AX), K1, Z6
 	VSUBPS       Z2, Z6, Z6
-	VMAXPS       constant42<>+0(SB), Z6, Z6
-	VMOVUPS      constant43<>+0(SB), Z8
-	VFMADD231PS  constant44<>+0(SB), Z6, Z8
-	VSUBPS       constant43<>+0(SB), Z8, Z8
-	VFNMADD231PS constant45<>+0(SB), Z8, Z6
+	VMAXPS       constant43<>+0(SB), Z6, Z6
+	VMOVUPS      constant44<>+0(SB), Z8
+	VFMADD231PS  constant45<>+0(SB), Z6, Z8
+	VSUBPS       constant44<>+0(SB), Z8, Z8
 	VFNMADD231PS constant46<>+0(SB), Z8, Z6
-	VMOVUPS      constant47<>+0(SB), Z7
-	VFMADD213PS  constant48<>+0(SB), Z6, Z7
+	VFNMADD231PS constant47<>+0(SB), Z8, Z6
+	VMOVUPS      constant48<>+0(SB), Z7
 	VFMADD213PS  constant49<>+0(SB), Z6, Z7
 	VFMADD213PS  constant50<>+0(SB), Z6, Z7
 	VFMADD213PS  constant51<>+0(SB), Z6, Z7
 	VFMADD213PS  constant52<>+0(SB), Z6, Z7
 	VFMADD213PS  constant53<>+0(SB), Z6, Z7
-	VFMADD213PS  constant53<>+0(SB), Z6, Z7
+	VFMADD213PS  constant54<>+0(SB), Z6, Z7
+	VFMADD213PS  constant54<>+0(SB), Z6, Z7
 	VSCALEFPS    Z8, Z7, Z7
 	VADDPS       Z7, Z5, Z5
 	VMOVUPS      Z7, K1, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop235
+	JNZ          loop246
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, (AX)
@@ -5690,7 +5925,7 @@ loop235:
 	VZEROUPPER
 	RET
 
-wider233:
+wider244:
 	MOVQ      x+0(FP), AX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
@@ -5701,14 +5936,14 @@ wider233:
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop237:
+loop248:
 	VMAXPS (AX), Z0, Z0
 	VMAXPS 64(AX), Z1, Z1
 	VMAXPS 128(AX), Z2, Z2
 	VMAXPS 192(AX), Z3, K1, Z3
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop237
+	JNZ    loop248
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
@@ -5718,86 +5953,86 @@ loop237:
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop238:
+loop249:
 	VMOVUPS      (AX), Z8
 	VSUBPS       Z0, Z8, Z8
-	VMAXPS       constant42<>+0(SB), Z8, Z8
-	VMOVUPS      constant43<>+0(SB), Z10
-	VFMADD231PS  constant44<>+0(SB), Z8, Z10
-	VSUBPS       constant43<>+0(SB), Z10, Z10
-	VFNMADD231PS constant45<>+0(SB), Z10, Z8
+	VMAXPS       constant43<>+0(SB), Z8, Z8
+	VMOVUPS      constant44<>+0(SB), Z10
+	VFMADD231PS  constant45<>+0(SB), Z8, Z10
+	VSUBPS       constant44<>+0(SB), Z10, Z10
 	VFNMADD231PS constant46<>+0(SB), Z10, Z8
-	VMOVUPS      constant47<>+0(SB), Z9
-	VFMADD213PS  constant48<>+0(SB), Z8, Z9
+	VFNMADD231PS constant47<>+0(SB), Z10, Z8
+	VMOVUPS      constant48<>+0(SB), Z9
 	VFMADD213PS  constant49<>+0(SB), Z8, Z9
 	VFMADD213PS  constant50<>+0(SB), Z8, Z9
 	VFMADD213PS  constant51<>+0(SB), Z8, Z9
 	VFMADD213PS  constant52<>+0(SB), Z8, Z9
 	VFMADD213PS  constant53<>+0(SB), Z8, Z9
-	VFMADD213PS  constant53<>+0(SB), Z8, Z9
+	VFMADD213PS  constant54<>+0(SB), Z8, Z9
+	VFMADD213PS  constant54<>+0(SB), Z8, Z9
 	VSCALEFPS    Z10, Z9, Z9
 	VADDPS       Z9, Z4, Z4
 	VMOVUPS      Z9, (AX)
 	VMOVUPS      64(AX), Z8
 	VSUBPS       Z1, Z8, Z8
-	VMAXPS       constant42<>+0(SB), Z8, Z8
-	VMOVUPS      constant43<>+0(SB), Z10
-	VFMADD231PS  constant44<>+0(SB), Z8, Z10
-	VSUBPS       constant43<>+0(SB), Z10, Z10
-	VFNMADD231PS constant45<>+0(SB), Z10, Z8
+	VMAXPS       constant43<>+0(SB), Z8, Z8
+	VMOVUPS      constant44<>+0(SB), Z10
+	VFMADD231PS  constant45<>+0(SB), Z8, Z10
+	VSUBPS       constant44<>+0(SB), Z10, Z10
 	VFNMADD231PS constant46<>+0(SB), Z10, Z8
-	VMOVUPS      constant47<>+0(SB), Z9
-	VFMADD213PS  constant48<>+0(SB), Z8, Z9
+	VFNMADD231PS constant47<>+0(SB), Z10, Z8
+	VMOVUPS      constant48<>+0(SB), Z9
 	VFMADD213PS  constant49<>+0(SB), Z8, Z9
 	VFMADD213PS  constant50<>+0(SB), Z8, Z9
 	VFMADD213PS  constant51<>+0(SB), Z8, Z9
 	VFMADD213PS  constant52<>+0(SB), Z8, Z9
 	VFMADD213PS  constant53<>+0(SB), Z8, Z9
-	VFMADD213PS  constant53<>+0(SB), Z8, Z9
+	VFMADD213PS  constant54<>+0(SB), Z8, Z9
+	VFMADD213PS  constant54<>+0(SB), Z8, Z9
 	VSCALEFPS    Z10, Z9, Z9
 	VADDPS       Z9, Z5, Z5
 	VMOVUPS      Z9, 64(AX)
 	VMOVUPS      128(AX), Z8
 	VSUBPS       Z2, Z8, Z8
-	VMAXPS       constant42<>+0(SB), Z8, Z8
-	VMOVUPS      constant43<>+0(SB), Z10
-	VFMADD231PS  constant44<>+0(SB), Z8, Z10
-	VSUBPS       constant43<>+0(SB), Z10, Z10
-	VFNMADD231PS constant45<>+0(SB), Z10, Z8
+	VMAXPS       constant43<>+0(SB), Z8, Z8
+	VMOVUPS      constant44<>+0(SB), Z10
+	VFMADD231PS  constant45<>+0(SB), Z8, Z10
+	VSUBPS       constant44<>+0(SB), Z10, Z10
 	VFNMADD231PS constant46<>+0(SB), Z10, Z8
-	VMOVUPS      constant47<>+0(SB), Z9
-	VFMADD213PS  constant48<>+0(SB), Z8, Z9
+	VFNMADD231PS constant47<>+0(SB), Z10, Z8
+	VMOVUPS      constant48<>+0(SB), Z9
 	VFMADD213PS  constant49<>+0(SB), Z8, Z9
 	VFMADD213PS  constant50<>+0(SB), Z8, Z9
 	VFMADD213PS  constant51<>+0(SB), Z8, Z9
 	VFMADD213PS  constant52<>+0(SB), Z8, Z9
 	VFMADD213PS  constant53<>+0(SB), Z8, Z9
-	VFMADD213PS  constant53<>+0(SB), Z8, Z9
+	VFMADD213PS  constant54<>+0(SB), Z8, Z9
+	VFMADD213PS  constant54<>+0(SB), Z8, Z9
 	VSCALEFPS    Z10, Z9, Z9
 	VADDPS       Z9, Z6, Z6
 	VMOVUPS      Z9, 128(AX)
 	VMOVUPS.Z    192(AX), K1, Z8
 	VSUBPS       Z3, Z8, Z8
-	VMAXPS       constant42<>+0(SB), Z8, Z8
-	VMOVUPS      constant43<>+0(SB), Z10
-	VFMADD231PS  constant44<>+0(SB), Z8, Z10
-	VSUBPS       constant43<>+0(SB), Z10, Z10
-	VFNMADD231PS constant45<>+0(SB), Z10, Z8
+	VMAXPS       constant43<>+0(SB), Z8, Z8
+	VMOVUPS      constant44<>+0(SB), Z10
+	VFMADD231PS  constant45<>+0(SB), Z8, Z10
+	VSUBPS       constant44<>+0(SB), Z10, Z10
 	VFNMADD231PS constant46<>+0(SB), Z10, Z8
-	VMOVUPS      constant47<>+0(SB), Z9
-	VFMADD213PS  constant48<>+0(SB), Z8, Z9
+	VFNMADD231PS constant47<>+0(SB), Z10, Z8
+	VMOVUPS      constant48<>+0(SB), Z9
 	VFMADD213PS  constant49<>+0(SB), Z8, Z9
 	VFMADD213PS  constant50<>+0(SB), Z8, Z9
 	VFMADD213PS  constant51<>+0(SB), Z8, Z9
 	VFMADD213PS  constant52<>+0(SB), Z8, Z9
 	VFMADD213PS  constant53<>+0(SB), Z8, Z9
-	VFMADD213PS  constant53<>+0(SB), Z8, Z9
+	VFMADD213PS  constant54<>+0(SB), Z8, Z9
+	VFMADD213PS  constant54<>+0(SB), Z8, Z9
 	VSCALEFPS    Z10, Z9, Z9
 	VADDPS       Z9, Z7, Z7
 	VMOVUPS      Z9, K1, 192(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop238
+	JNZ          loop249
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, (AX)
@@ -5811,125 +6046,125 @@ loop238:
 	VZEROUPPER
 	RET
 
-DATA constant42<>+0(SB)/8, $0xc1f00000c1f00000
-DATA constant42<>+8(SB)/8, $0xc1f00000c1f00000
-DATA constant42<>+16(SB)/8, $0xc1f00000c1f00000
-DATA constant42<>+24(SB)/8, $0xc1f00000c1f00000
-DATA constant42<>+32(SB)/8, $0xc1f00000c1f00000
-DATA constant42<>+40(SB)/8, $0xc1f00000c1f00000
-DATA constant42<>+48(SB)/8, $0xc1f00000c1f00000
-DATA constant42<>+56(SB)/8, $0xc1f00000c1f00000
-GLOBL constant42<>(SB), RODATA|NOPTR, $64
-
-DATA constant43<>+0(SB)/8, $0x4b4000004b400000
-DATA constant43<>+8(SB)/8, $0x4b4000004b400000
-DATA constant43<>+16(SB)/8, $0x4b4000004b400000
-DATA constant43<>+24(SB)/8, $0x4b4000004b400000
-DATA constant43<>+32(SB)/8, $0x4b4000004b400000
-DATA constant43<>+40(SB)/8, $0x4b4000004b400000
-DATA constant43<>+48(SB)/8, $0x4b4000004b400000
-DATA constant43<>+56(SB)/8, $0x4b4000004b400000
+DATA constant43<>+0(SB)/8, $0xc1f00000c1f00000
+DATA constant43<>+8(SB)/8, $0xc1f00000c1f00000
+DATA constant43<>+16(SB)/8, $0xc1f00000c1f00000
+DATA constant43<>+24(SB)/8, $0xc1f00000c1f00000
+DATA constant43<>+32(SB)/8, $0xc1f00000c1f00000
+DATA constant43<>+40(SB)/8, $0xc1f00000c1f00000
+DATA constant43<>+48(SB)/8, $0xc1f00000c1f00000
+DATA constant43<>+56(SB)/8, $0xc1f00000c1f00000
 GLOBL constant43<>(SB), RODATA|NOPTR, $64
 
-DATA constant44<>+0(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constant44<>+8(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constant44<>+16(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constant44<>+24(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constant44<>+32(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constant44<>+40(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constant44<>+48(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constant44<>+56(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant44<>+0(SB)/8, $0x4b4000004b400000
+DATA constant44<>+8(SB)/8, $0x4b4000004b400000
+DATA constant44<>+16(SB)/8, $0x4b4000004b400000
+DATA constant44<>+24(SB)/8, $0x4b4000004b400000
+DATA constant44<>+32(SB)/8, $0x4b4000004b400000
+DATA constant44<>+40(SB)/8, $0x4b4000004b400000
+DATA constant44<>+48(SB)/8, $0x4b4000004b400000
+DATA constant44<>+56(SB)/8, $0x4b4000004b400000
 GLOBL constant44<>(SB), RODATA|NOPTR, $64
 
-DATA constant45<>+0(SB)/8, $0x3f3180003f318000
-DATA constant45<>+8(SB)/8, $0x3f3180003f318000
-DATA constant45<>+16(SB)/8, $0x3f3180003f318000
-DATA constant45<>+24(SB)/8, $0x3f3180003f318000
-DATA constant45<>+32(SB)/8, $0x3f3180003f318000
-DATA constant45<>+40(SB)/8, $0x3f3180003f318000
-DATA constant45<>+48(SB)/8, $0x3f3180003f318000
-DATA constant45<>+56(SB)/8, $0x3f3180003f318000
+DATA constant45<>+0(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant45<>+8(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant45<>+16(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant45<>+24(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant45<>+32(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant45<>+40(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant45<>+48(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant45<>+56(SB)/8, $0x3fb8aa3b3fb8aa3b
 GLOBL constant45<>(SB), RODATA|NOPTR, $64
 
-DATA constant46<>+0(SB)/8, $0xb95e8083b95e8083
-DATA constant46<>+8(SB)/8, $0xb95e8083b95e8083
-DATA constant46<>+16(SB)/8, $0xb95e8083b95e8083
-DATA constant46<>+24(SB)/8, $0xb95e8083b95e8083
-DATA constant46<>+32(SB)/8, $0xb95e8083b95e8083
-DATA constant46<>+40(SB)/8, $0xb95e8083b95e8083
-DATA constant46<>+48(SB)/8, $0xb95e8083b95e8083
-DATA constant46<>+56(SB)/8, $0xb95e8083b95e8083
+DATA constant46<>+0(SB)/8, $0x3f3180003f318000
+DATA constant46<>+8(SB)/8, $0x3f3180003f318000
+DATA constant46<>+16(SB)/8, $0x3f3180003f318000
+DATA constant46<>+24(SB)/8, $0x3f3180003f318000
+DATA constant46<>+32(SB)/8, $0x3f3180003f318000
+DATA constant46<>+40(SB)/8, $0x3f3180003f318000
+DATA constant46<>+48(SB)/8, $0x3f3180003f318000
+DATA constant46<>+56(SB)/8, $0x3f3180003f318000
 GLOBL constant46<>(SB), RODATA|NOPTR, $64
 
-DATA constant47<>+0(SB)/8, $0x39500d0139500d01
-DATA constant47<>+8(SB)/8, $0x39500d0139500d01
-DATA constant47<>+16(SB)/8, $0x39500d0139500d01
-DATA constant47<>+24(SB)/8, $0x39500d0139500d01
-DATA constant47<>+32(SB)/8, $0x39500d0139500d01
-DATA constant47<>+40(SB)/8, $0x39500d0139500d01
-DATA constant47<>+48(SB)/8, $0x39500d0139500d01
-DATA constant47<>+56(SB)/8, $0x39500d0139500d01
+DATA constant47<>+0(SB)/8, $0xb95e8083b95e8083
+DATA constant47<>+8(SB)/8, $0xb95e8083b95e8083
+DATA constant47<>+16(SB)/8, $0xb95e8083b95e8083
+DATA constant47<>+24(SB)/8, $0xb95e8083b95e8083
+DATA constant47<>+32(SB)/8, $0xb95e8083b95e8083
+DATA constant47<>+40(SB)/8, $0xb95e8083b95e8083
+DATA constant47<>+48(SB)/8, $0xb95e8083b95e8083
+DATA constant47<>+56(SB)/8, $0xb95e8083b95e8083
 GLOBL constant47<>(SB), RODATA|NOPTR, $64
 
-DATA constant48<>+0(SB)/8, $0x3ab60b613ab60b61
-DATA constant48<>+8(SB)/8, $0x3ab60b613ab60b61
-DATA constant48<>+16(SB)/8, $0x3ab60b613ab60b61
-DATA constant48<>+24(SB)/8, $0x3ab60b613ab60b61
-DATA constant48<>+32(SB)/8, $0x3ab60b613ab60b61
-DATA constant48<>+40(SB)/8, $0x3ab60b613ab60b61
-DATA constant48<>+48(SB)/8, $0x3ab60b613ab60b61
-DATA constant48<>+56(SB)/8, $0x3ab60b613ab60b61
+DATA constant48<>+0(SB)/8, $0x39500d0139500d01
+DATA constant48<>+8(SB)/8, $0x39500d0139500d01
+DATA constant48<>+16(SB)/8, $0x39500d0139500d01
+DATA constant48<>+24(SB)/8, $0x39500d0139500d01
+DATA constant48<>+32(SB)/8, $0x39500d0139500d01
+DATA constant48<>+40(SB)/8, $0x39500d0139500d01
+DATA constant48<>+48(SB)/8, $0x39500d0139500d01
+DATA constant48<>+56(SB)/8, $0x39500d0139500d01
 GLOBL constant48<>(SB), RODATA|NOPTR, $64
 
-DATA constant49<>+0(SB)/8, $0x3c0888893c088889
-DATA constant49<>+8(SB)/8, $0x3c0888893c088889
-DATA constant49<>+16(SB)/8, $0x3c0888893c088889
-DATA constant49<>+24(SB)/8, $0x3c0888893c088889
-DATA constant49<>+32(SB)/8, $0x3c0888893c088889
-DATA constant49<>+40(SB)/8, $0x3c0888893c088889
-DATA constant49<>+48(SB)/8, $0x3c0888893c088889
-DATA constant49<>+56(SB)/8, $0x3c0888893c088889
+DATA constant49<>+0(SB)/8, $0x3ab60b613ab60b61
+DATA constant49<>+8(SB)/8, $0x3ab60b613ab60b61
+DATA constant49<>+16(SB)/8, $0x3ab60b613ab60b61
+DATA constant49<>+24(SB)/8, $0x3ab60b613ab60b61
+DATA constant49<>+32(SB)/8, $0x3ab60b613ab60b61
+DATA constant49<>+40(SB)/8, $0x3ab60b613ab60b61
+DATA constant49<>+48(SB)/8, $0x3ab60b613ab60b61
+DATA constant49<>+56(SB)/8, $0x3ab60b613ab60b61
 GLOBL constant49<>(SB), RODATA|NOPTR, $64
 
-DATA constant50<>+0(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constant50<>+8(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constant50<>+16(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constant50<>+24(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constant50<>+32(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constant50<>+40(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constant50<>+48(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constant50<>+56(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant50<>+0(SB)/8, $0x3c0888893c088889
+DATA constant50<>+8(SB)/8, $0x3c0888893c088889
+DATA constant50<>+16(SB)/8, $0x3c0888893c088889
+DATA constant50<>+24(SB)/8, $0x3c0888893c088889
+DATA constant50<>+32(SB)/8, $0x3c0888893c088889
+DATA constant50<>+40(SB)/8, $0x3c0888893c088889
+DATA constant50<>+48(SB)/8, $0x3c0888893c088889
+DATA constant50<>+56(SB)/8, $0x3c0888893c088889
 GLOBL constant50<>(SB), RODATA|NOPTR, $64
 
-DATA constant51<>+0(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constant51<>+8(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constant51<>+16(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constant51<>+24(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constant51<>+32(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constant51<>+40(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constant51<>+48(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constant51<>+56(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant51<>+0(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant51<>+8(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant51<>+16(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant51<>+24(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant51<>+32(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant51<>+40(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant51<>+48(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant51<>+56(SB)/8, $0x3d2aaaab3d2aaaab
 GLOBL constant51<>(SB), RODATA|NOPTR, $64
 
-DATA constant52<>+0(SB)/8, $0x3f0000003f000000
-DATA constant52<>+8(SB)/8, $0x3f0000003f000000
-DATA constant52<>+16(SB)/8, $0x3f0000003f000000
-DATA constant52<>+24(SB)/8, $0x3f0000003f000000
-DATA constant52<>+32(SB)/8, $0x3f0000003f000000
-DATA constant52<>+40(SB)/8, $0x3f0000003f000000
-DATA constant52<>+48(SB)/8, $0x3f0000003f000000
-DATA constant52<>+56(SB)/8, $0x3f0000003f000000
+DATA constant52<>+0(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant52<>+8(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant52<>+16(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant52<>+24(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant52<>+32(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant52<>+40(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant52<>+48(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant52<>+56(SB)/8, $0x3e2aaaab3e2aaaab
 GLOBL constant52<>(SB), RODATA|NOPTR, $64
 
-DATA constant53<>+0(SB)/8, $0x3f8000003f800000
-DATA constant53<>+8(SB)/8, $0x3f8000003f800000
-DATA constant53<>+16(SB)/8, $0x3f8000003f800000
-DATA constant53<>+24(SB)/8, $0x3f8000003f800000
-DATA constant53<>+32(SB)/8, $0x3f8000003f800000
-DATA constant53<>+40(SB)/8, $0x3f8000003f800000
-DATA constant53<>+48(SB)/8, $0x3f8000003f800000
-DATA constant53<>+56(SB)/8, $0x3f8000003f800000
+DATA constant53<>+0(SB)/8, $0x3f0000003f000000
+DATA constant53<>+8(SB)/8, $0x3f0000003f000000
+DATA constant53<>+16(SB)/8, $0x3f0000003f000000
+DATA constant53<>+24(SB)/8, $0x3f0000003f000000
+DATA constant53<>+32(SB)/8, $0x3f0000003f000000
+DATA constant53<>+40(SB)/8, $0x3f0000003f000000
+DATA constant53<>+48(SB)/8, $0x3f0000003f000000
+DATA constant53<>+56(SB)/8, $0x3f0000003f000000
 GLOBL constant53<>(SB), RODATA|NOPTR, $64
+
+DATA constant54<>+0(SB)/8, $0x3f8000003f800000
+DATA constant54<>+8(SB)/8, $0x3f8000003f800000
+DATA constant54<>+16(SB)/8, $0x3f8000003f800000
+DATA constant54<>+24(SB)/8, $0x3f8000003f800000
+DATA constant54<>+32(SB)/8, $0x3f8000003f800000
+DATA constant54<>+40(SB)/8, $0x3f8000003f800000
+DATA constant54<>+48(SB)/8, $0x3f8000003f800000
+DATA constant54<>+56(SB)/8, $0x3f8000003f800000
+GLOBL constant54<>(SB), RODATA|NOPTR, $64
 
 // func scaleColumns32AVX512(dst *float32, x *float32, scale *float32, m int, n int, ld int)
 // Requires: AVX, AVX512F, BMI2
@@ -5942,7 +6177,7 @@ TEXT ·scaleColumns32AVX512(SB), NOSPLIT, $0-48
 	BZHIQ     CX, DX, DX
 	KMOVW     DX, K1
 	CMPQ      AX, $0x00000010
-	JG        wider239
+	JG        wider250
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -5953,19 +6188,19 @@ TEXT ·scaleColumns32AVX512(SB), NOSPLIT, $0-48
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop240:
+loop251:
 	VMULPS  (AX), Z0, K1, Z1
 	VMOVUPS Z1, K1, (CX)
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop240
+	JNZ     loop251
 	VZEROUPPER
 	RET
 
-wider239:
+wider250:
 	CMPQ      AX, $0x00000020
-	JG        wider241
+	JG        wider252
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -5977,7 +6212,7 @@ wider239:
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop242:
+loop253:
 	VMULPS  (AX), Z0, Z2
 	VMOVUPS Z2, (CX)
 	VMULPS  64(AX), Z1, K1, Z2
@@ -5985,13 +6220,13 @@ loop242:
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop242
+	JNZ     loop253
 	VZEROUPPER
 	RET
 
-wider241:
+wider252:
 	CMPQ      AX, $0x00000030
-	JG        wider243
+	JG        wider254
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -6004,7 +6239,7 @@ wider241:
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop244:
+loop255:
 	VMULPS  (AX), Z0, Z3
 	VMOVUPS Z3, (CX)
 	VMULPS  64(AX), Z1, Z3
@@ -6014,11 +6249,11 @@ loop244:
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop244
+	JNZ     loop255
 	VZEROUPPER
 	RET
 
-wider243:
+wider254:
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -6032,7 +6267,7 @@ wider243:
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop246:
+loop257:
 	VMULPS  (AX), Z0, Z4
 	VMOVUPS Z4, (CX)
 	VMULPS  64(AX), Z1, Z4
@@ -6044,7 +6279,7 @@ loop246:
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop246
+	JNZ     loop257
 	VZEROUPPER
 	RET
 
@@ -6064,9 +6299,9 @@ TEXT ·adagrad32AVX512(SB), NOSPLIT, $0-36
 	KMOVW        DI, K1
 	DECQ         BX
 
-loop247:
+loop258:
 	CMPQ         BX, $0x00000010
-	JL           done248
+	JL           done259
 	VMOVUPS      (DX), Z2
 	VMOVUPS      (CX), Z1
 	VFMADD231PS  Z2, Z2, Z1
@@ -6080,9 +6315,9 @@ loop247:
 	ADDQ         $0x40, CX
 	ADDQ         $0x40, DX
 	SUBQ         $0x00000010, BX
-	JMP          loop247
+	JMP          loop258
 
-done248:
+done259:
 	VMOVUPS.Z    (DX), K1, Z2
 	VMOVUPS.Z    (CX), K1, Z1
 	VFMADD231PS  Z2, Z2, Z1
@@ -6106,14 +6341,14 @@ TEXT ·product64AVX2(SB), NOSPLIT, $0-105
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider249
+	JG      wider260
 	MOVQ    m+24(FP), AX
 	MOVQ    a+8(FP), CX
 	MOVQ    c+0(FP), DX
 
-loop250:
+loop261:
 	CMPQ   AX, $0x0000000c
-	JL     done251
+	JL     done262
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -6144,7 +6379,7 @@ loop250:
 	ADDQ   CX, R14
 	MOVQ   k+40(FP), R15
 
-loop252:
+loop263:
 	VMASKMOVPD   (R10), Y15, Y12
 	PREFETCHT0   (R14)
 	PREFETCHT0   64(R14)
@@ -6178,7 +6413,7 @@ loop252:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop252
+	JNZ          loop263
 	IMUL3Q       $0x0000000c, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -6197,7 +6432,7 @@ loop252:
 	VMULPD       Y13, Y10, Y10
 	VMULPD       Y13, Y11, Y11
 	CMPB         add+104(FP), $0x00
-	JE           skip253
+	JE           skip264
 	MOVQ         DX, SI
 	VMASKMOVPD   (SI), Y15, Y13
 	VADDPD       Y13, Y0, Y0
@@ -6236,7 +6471,7 @@ loop252:
 	VADDPD       Y13, Y11, Y11
 	ADDQ         BX, SI
 
-skip253:
+skip264:
 	VMASKMOVPD Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPD Y1, Y15, (DX)
@@ -6262,12 +6497,12 @@ skip253:
 	VMASKMOVPD Y11, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x0000000c, AX
-	JMP        loop250
+	JMP        loop261
 
-done251:
-loop254:
+done262:
+loop265:
 	CMPQ   AX, $0x00000004
-	JL     done255
+	JL     done266
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -6288,7 +6523,7 @@ loop254:
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
-loop256:
+loop267:
 	VMASKMOVPD   (R8), Y15, Y4
 	PREFETCHT0   (R12)
 	VBROADCASTSD (DI), Y5
@@ -6303,7 +6538,7 @@ loop256:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop256
+	JNZ          loop267
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -6314,7 +6549,7 @@ loop256:
 	VMULPD       Y5, Y2, Y2
 	VMULPD       Y5, Y3, Y3
 	CMPB         add+104(FP), $0x00
-	JE           skip257
+	JE           skip268
 	MOVQ         DX, SI
 	VMASKMOVPD   (SI), Y15, Y5
 	VADDPD       Y5, Y0, Y0
@@ -6329,7 +6564,7 @@ loop256:
 	VADDPD       Y5, Y3, Y3
 	ADDQ         BX, SI
 
-skip257:
+skip268:
 	VMASKMOVPD Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPD Y1, Y15, (DX)
@@ -6339,12 +6574,12 @@ skip257:
 	VMASKMOVPD Y3, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000004, AX
-	JMP        loop254
+	JMP        loop265
 
-done255:
-loop258:
+done266:
+loop269:
 	CMPQ   AX, $0x00000002
-	JL     done259
+	JL     done270
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   rsa+56(FP), BX
@@ -6363,7 +6598,7 @@ loop258:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop260:
+loop271:
 	VMASKMOVPD   (DI), Y15, Y2
 	PREFETCHT0   (R11)
 	VBROADCASTSD (SI), Y3
@@ -6374,7 +6609,7 @@ loop260:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop260
+	JNZ          loop271
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -6383,7 +6618,7 @@ loop260:
 	VMULPD       Y3, Y0, Y0
 	VMULPD       Y3, Y1, Y1
 	CMPB         add+104(FP), $0x00
-	JE           skip261
+	JE           skip272
 	MOVQ         DX, SI
 	VMASKMOVPD   (SI), Y15, Y3
 	VADDPD       Y3, Y0, Y0
@@ -6392,18 +6627,18 @@ loop260:
 	VADDPD       Y3, Y1, Y1
 	ADDQ         BX, SI
 
-skip261:
+skip272:
 	VMASKMOVPD Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPD Y1, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000002, AX
-	JMP        loop258
+	JMP        loop269
 
-done259:
-loop262:
+done270:
+loop273:
 	CMPQ   AX, $0x00000001
-	JL     done263
+	JL     done274
 	VXORPD Y0, Y0, Y0
 	MOVQ   rsa+56(FP), BX
 	SHLQ   $0x03, BX
@@ -6421,7 +6656,7 @@ loop262:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop264:
+loop275:
 	VMASKMOVPD   (DI), Y15, Y1
 	PREFETCHT0   (R11)
 	VBROADCASTSD (SI), Y2
@@ -6430,7 +6665,7 @@ loop264:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop264
+	JNZ          loop275
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -6438,30 +6673,30 @@ loop264:
 	VBROADCASTSD alpha+96(FP), Y2
 	VMULPD       Y2, Y0, Y0
 	CMPB         add+104(FP), $0x00
-	JE           skip265
+	JE           skip276
 	MOVQ         DX, SI
 	VMASKMOVPD   (SI), Y15, Y2
 	VADDPD       Y2, Y0, Y0
 	ADDQ         BX, SI
 
-skip265:
+skip276:
 	VMASKMOVPD Y0, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000001, AX
-	JMP        loop262
+	JMP        loop273
 
-done263:
+done274:
 	VZEROUPPER
 	RET
 
-wider249:
+wider260:
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop267:
+loop278:
 	CMPQ   AX, $0x00000006
-	JL     done268
+	JL     done279
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -6491,7 +6726,7 @@ loop267:
 	ADDQ   CX, R13
 	MOVQ   k+40(FP), R14
 
-loop269:
+loop280:
 	VMOVUPD      (R9), Y12
 	VMASKMOVPD   32(R9), Y15, Y13
 	PREFETCHT0   (R13)
@@ -6518,7 +6753,7 @@ loop269:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop269
+	JNZ          loop280
 	IMUL3Q       $0x00000006, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -6537,7 +6772,7 @@ loop269:
 	VMULPD       Y14, Y10, Y10
 	VMULPD       Y14, Y11, Y11
 	CMPB         add+104(FP), $0x00
-	JE           skip270
+	JE           skip281
 	MOVQ         DX, SI
 	VADDPD       (SI), Y0, Y0
 	VMASKMOVPD   32(SI), Y15, Y14
@@ -6564,7 +6799,7 @@ loop269:
 	VADDPD       Y14, Y11, Y11
 	ADDQ         BX, SI
 
-skip270:
+skip281:
 	VMOVUPD    Y0, (DX)
 	VMASKMOVPD Y1, Y15, 32(DX)
 	ADDQ       BX, DX
@@ -6584,12 +6819,12 @@ skip270:
 	VMASKMOVPD Y11, Y15, 32(DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000006, AX
-	JMP        loop267
+	JMP        loop278
 
-done268:
-loop271:
+done279:
+loop282:
 	CMPQ   AX, $0x00000004
-	JL     done272
+	JL     done283
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -6614,7 +6849,7 @@ loop271:
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
-loop273:
+loop284:
 	VMOVUPD      (R8), Y8
 	VMASKMOVPD   32(R8), Y15, Y9
 	PREFETCHT0   (R12)
@@ -6634,7 +6869,7 @@ loop273:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop273
+	JNZ          loop284
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -6649,7 +6884,7 @@ loop273:
 	VMULPD       Y10, Y6, Y6
 	VMULPD       Y10, Y7, Y7
 	CMPB         add+104(FP), $0x00
-	JE           skip274
+	JE           skip285
 	MOVQ         DX, SI
 	VADDPD       (SI), Y0, Y0
 	VMASKMOVPD   32(SI), Y15, Y10
@@ -6668,7 +6903,7 @@ loop273:
 	VADDPD       Y10, Y7, Y7
 	ADDQ         BX, SI
 
-skip274:
+skip285:
 	VMOVUPD    Y0, (DX)
 	VMASKMOVPD Y1, Y15, 32(DX)
 	ADDQ       BX, DX
@@ -6682,12 +6917,12 @@ skip274:
 	VMASKMOVPD Y7, Y15, 32(DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000004, AX
-	JMP        loop271
+	JMP        loop282
 
-done272:
-loop275:
+done283:
+loop286:
 	CMPQ   AX, $0x00000002
-	JL     done276
+	JL     done287
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -6708,7 +6943,7 @@ loop275:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop277:
+loop288:
 	VMOVUPD      (DI), Y4
 	VMASKMOVPD   32(DI), Y15, Y5
 	PREFETCHT0   (R11)
@@ -6722,7 +6957,7 @@ loop277:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop277
+	JNZ          loop288
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -6733,7 +6968,7 @@ loop277:
 	VMULPD       Y6, Y2, Y2
 	VMULPD       Y6, Y3, Y3
 	CMPB         add+104(FP), $0x00
-	JE           skip278
+	JE           skip289
 	MOVQ         DX, SI
 	VADDPD       (SI), Y0, Y0
 	VMASKMOVPD   32(SI), Y15, Y6
@@ -6744,7 +6979,7 @@ loop277:
 	VADDPD       Y6, Y3, Y3
 	ADDQ         BX, SI
 
-skip278:
+skip289:
 	VMOVUPD    Y0, (DX)
 	VMASKMOVPD Y1, Y15, 32(DX)
 	ADDQ       BX, DX
@@ -6752,12 +6987,12 @@ skip278:
 	VMASKMOVPD Y3, Y15, 32(DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000002, AX
-	JMP        loop275
+	JMP        loop286
 
-done276:
-loop279:
+done287:
+loop290:
 	CMPQ   AX, $0x00000001
-	JL     done280
+	JL     done291
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   rsa+56(FP), BX
@@ -6776,7 +7011,7 @@ loop279:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop281:
+loop292:
 	VMOVUPD      (DI), Y2
 	VMASKMOVPD   32(DI), Y15, Y3
 	PREFETCHT0   (R11)
@@ -6787,7 +7022,7 @@ loop281:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop281
+	JNZ          loop292
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -6796,21 +7031,21 @@ loop281:
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 	CMPB         add+104(FP), $0x00
-	JE           skip282
+	JE           skip293
 	MOVQ         DX, SI
 	VADDPD       (SI), Y0, Y0
 	VMASKMOVPD   32(SI), Y15, Y4
 	VADDPD       Y4, Y1, Y1
 	ADDQ         BX, SI
 
-skip282:
+skip293:
 	VMOVUPD    Y0, (DX)
 	VMASKMOVPD Y1, Y15, 32(DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000001, AX
-	JMP        loop279
+	JMP        loop290
 
-done280:
+done291:
 	VZEROUPPER
 	RET
 
@@ -6825,14 +7060,14 @@ TEXT ·product32AVX2(SB), NOSPLIT, $0-101
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*4), Y15
 	CMPQ    AX, $0x00000008
-	JG      wider283
+	JG      wider294
 	MOVQ    m+24(FP), AX
 	MOVQ    a+8(FP), CX
 	MOVQ    c+0(FP), DX
 
-loop284:
+loop295:
 	CMPQ   AX, $0x0000000c
-	JL     done285
+	JL     done296
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -6863,7 +7098,7 @@ loop284:
 	ADDQ   CX, R14
 	MOVQ   k+40(FP), R15
 
-loop286:
+loop297:
 	VMASKMOVPS   (R10), Y15, Y12
 	PREFETCHT0   (R14)
 	VBROADCASTSS (DI), Y13
@@ -6896,7 +7131,7 @@ loop286:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop286
+	JNZ          loop297
 	IMUL3Q       $0x0000000c, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -6915,7 +7150,7 @@ loop286:
 	VMULPS       Y13, Y10, Y10
 	VMULPS       Y13, Y11, Y11
 	CMPB         add+100(FP), $0x00
-	JE           skip287
+	JE           skip298
 	MOVQ         DX, SI
 	VMASKMOVPS   (SI), Y15, Y13
 	VADDPS       Y13, Y0, Y0
@@ -6954,7 +7189,7 @@ loop286:
 	VADDPS       Y13, Y11, Y11
 	ADDQ         BX, SI
 
-skip287:
+skip298:
 	VMASKMOVPS Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPS Y1, Y15, (DX)
@@ -6980,12 +7215,12 @@ skip287:
 	VMASKMOVPS Y11, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x0000000c, AX
-	JMP        loop284
+	JMP        loop295
 
-done285:
-loop288:
+done296:
+loop299:
 	CMPQ   AX, $0x00000004
-	JL     done289
+	JL     done300
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -7006,7 +7241,7 @@ loop288:
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
-loop290:
+loop301:
 	VMASKMOVPS   (R8), Y15, Y4
 	PREFETCHT0   (R12)
 	VBROADCASTSS (DI), Y5
@@ -7021,7 +7256,7 @@ loop290:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop290
+	JNZ          loop301
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -7032,7 +7267,7 @@ loop290:
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 	CMPB         add+100(FP), $0x00
-	JE           skip291
+	JE           skip302
 	MOVQ         DX, SI
 	VMASKMOVPS   (SI), Y15, Y5
 	VADDPS       Y5, Y0, Y0
@@ -7047,7 +7282,7 @@ loop290:
 	VADDPS       Y5, Y3, Y3
 	ADDQ         BX, SI
 
-skip291:
+skip302:
 	VMASKMOVPS Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPS Y1, Y15, (DX)
@@ -7057,12 +7292,12 @@ skip291:
 	VMASKMOVPS Y3, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000004, AX
-	JMP        loop288
+	JMP        loop299
 
-done289:
-loop292:
+done300:
+loop303:
 	CMPQ   AX, $0x00000002
-	JL     done293
+	JL     done304
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   rsa+56(FP), BX
@@ -7081,7 +7316,7 @@ loop292:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop294:
+loop305:
 	VMASKMOVPS   (DI), Y15, Y2
 	PREFETCHT0   (R11)
 	VBROADCASTSS (SI), Y3
@@ -7092,7 +7327,7 @@ loop294:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop294
+	JNZ          loop305
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -7101,7 +7336,7 @@ loop294:
 	VMULPS       Y3, Y0, Y0
 	VMULPS       Y3, Y1, Y1
 	CMPB         add+100(FP), $0x00
-	JE           skip295
+	JE           skip306
 	MOVQ         DX, SI
 	VMASKMOVPS   (SI), Y15, Y3
 	VADDPS       Y3, Y0, Y0
@@ -7110,18 +7345,18 @@ loop294:
 	VADDPS       Y3, Y1, Y1
 	ADDQ         BX, SI
 
-skip295:
+skip306:
 	VMASKMOVPS Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPS Y1, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000002, AX
-	JMP        loop292
+	JMP        loop303
 
-done293:
-loop296:
+done304:
+loop307:
 	CMPQ   AX, $0x00000001
-	JL     done297
+	JL     done308
 	VXORPD Y0, Y0, Y0
 	MOVQ   rsa+56(FP), BX
 	SHLQ   $0x02, BX
@@ -7139,7 +7374,7 @@ loop296:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop298:
+loop309:
 	VMASKMOVPS   (DI), Y15, Y1
 	PREFETCHT0   (R11)
 	VBROADCASTSS (SI), Y2
@@ -7148,7 +7383,7 @@ loop298:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop298
+	JNZ          loop309
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -7156,30 +7391,30 @@ loop298:
 	VBROADCASTSS alpha+96(FP), Y2
 	VMULPS       Y2, Y0, Y0
 	CMPB         add+100(FP), $0x00
-	JE           skip299
+	JE           skip310
 	MOVQ         DX, SI
 	VMASKMOVPS   (SI), Y15, Y2
 	VADDPS       Y2, Y0, Y0
 	ADDQ         BX, SI
 
-skip299:
+skip310:
 	VMASKMOVPS Y0, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000001, AX
-	JMP        loop296
+	JMP        loop307
 
-done297:
+done308:
 	VZEROUPPER
 	RET
 
-wider283:
+wider294:
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop301:
+loop312:
 	CMPQ   AX, $0x00000006
-	JL     done302
+	JL     done313
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -7209,7 +7444,7 @@ loop301:
 	ADDQ   CX, R13
 	MOVQ   k+40(FP), R14
 
-loop303:
+loop314:
 	VMOVUPS      (R9), Y12
 	VMASKMOVPS   32(R9), Y15, Y13
 	PREFETCHT0   (R13)
@@ -7236,7 +7471,7 @@ loop303:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop303
+	JNZ          loop314
 	IMUL3Q       $0x00000006, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -7255,7 +7490,7 @@ loop303:
 	VMULPS       Y14, Y10, Y10
 	VMULPS       Y14, Y11, Y11
 	CMPB         add+100(FP), $0x00
-	JE           skip304
+	JE           skip315
 	MOVQ         DX, SI
 	VADDPS       (SI), Y0, Y0
 	VMASKMOVPS   32(SI), Y15, Y14
@@ -7282,7 +7517,7 @@ loop303:
 	VADDPS       Y14, Y11, Y11
 	ADDQ         BX, SI
 
-skip304:
+skip315:
 	VMOVUPS    Y0, (DX)
 	VMASKMOVPS Y1, Y15, 32(DX)
 	ADDQ       BX, DX
@@ -7302,12 +7537,12 @@ skip304:
 	VMASKMOVPS Y11, Y15, 32(DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000006, AX
-	JMP        loop301
+	JMP        loop312
 
-done302:
-loop305:
+done313:
+loop316:
 	CMPQ   AX, $0x00000004
-	JL     done306
+	JL     done317
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -7332,7 +7567,7 @@ loop305:
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
-loop307:
+loop318:
 	VMOVUPS      (R8), Y8
 	VMASKMOVPS   32(R8), Y15, Y9
 	PREFETCHT0   (R12)
@@ -7352,7 +7587,7 @@ loop307:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop307
+	JNZ          loop318
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -7367,7 +7602,7 @@ loop307:
 	VMULPS       Y10, Y6, Y6
 	VMULPS       Y10, Y7, Y7
 	CMPB         add+100(FP), $0x00
-	JE           skip308
+	JE           skip319
 	MOVQ         DX, SI
 	VADDPS       (SI), Y0, Y0
 	VMASKMOVPS   32(SI), Y15, Y10
@@ -7386,7 +7621,7 @@ loop307:
 	VADDPS       Y10, Y7, Y7
 	ADDQ         BX, SI
 
-skip308:
+skip319:
 	VMOVUPS    Y0, (DX)
 	VMASKMOVPS Y1, Y15, 32(DX)
 	ADDQ       BX, DX
@@ -7400,12 +7635,12 @@ skip308:
 	VMASKMOVPS Y7, Y15, 32(DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000004, AX
-	JMP        loop305
+	JMP        loop316
 
-done306:
-loop309:
+done317:
+loop320:
 	CMPQ   AX, $0x00000002
-	JL     done310
+	JL     done321
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -7426,7 +7661,7 @@ loop309:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop311:
+loop322:
 	VMOVUPS      (DI), Y4
 	VMASKMOVPS   32(DI), Y15, Y5
 	PREFETCHT0   (R11)
@@ -7440,7 +7675,7 @@ loop311:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop311
+	JNZ          loop322
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -7451,7 +7686,7 @@ loop311:
 	VMULPS       Y6, Y2, Y2
 	VMULPS       Y6, Y3, Y3
 	CMPB         add+100(FP), $0x00
-	JE           skip312
+	JE           skip323
 	MOVQ         DX, SI
 	VADDPS       (SI), Y0, Y0
 	VMASKMOVPS   32(SI), Y15, Y6
@@ -7462,7 +7697,7 @@ loop311:
 	VADDPS       Y6, Y3, Y3
 	ADDQ         BX, SI
 
-skip312:
+skip323:
 	VMOVUPS    Y0, (DX)
 	VMASKMOVPS Y1, Y15, 32(DX)
 	ADDQ       BX, DX
@@ -7470,12 +7705,12 @@ skip312:
 	VMASKMOVPS Y3, Y15, 32(DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000002, AX
-	JMP        loop309
+	JMP        loop320
 
-done310:
-loop313:
+done321:
+loop324:
 	CMPQ   AX, $0x00000001
-	JL     done314
+	JL     done325
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   rsa+56(FP), BX
@@ -7494,7 +7729,7 @@ loop313:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop315:
+loop326:
 	VMOVUPS      (DI), Y2
 	VMASKMOVPS   32(DI), Y15, Y3
 	PREFETCHT0   (R11)
@@ -7505,7 +7740,7 @@ loop315:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop315
+	JNZ          loop326
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -7514,21 +7749,21 @@ loop315:
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	CMPB         add+100(FP), $0x00
-	JE           skip316
+	JE           skip327
 	MOVQ         DX, SI
 	VADDPS       (SI), Y0, Y0
 	VMASKMOVPS   32(SI), Y15, Y4
 	VADDPS       Y4, Y1, Y1
 	ADDQ         BX, SI
 
-skip316:
+skip327:
 	VMOVUPS    Y0, (DX)
 	VMASKMOVPS Y1, Y15, 32(DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000001, AX
-	JMP        loop313
+	JMP        loop324
 
-done314:
+done325:
 	VZEROUPPER
 	RET
 
@@ -7543,7 +7778,7 @@ TEXT ·contract64AVX2(SB), NOSPLIT, $0-81
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider317
+	JG      wider328
 	MOVQ    out+0(FP), AX
 	MOVQ    p+8(FP), CX
 	MOVQ    ldout+48(FP), DX
@@ -7556,37 +7791,37 @@ TEXT ·contract64AVX2(SB), NOSPLIT, $0-81
 	SHLQ    $0x03, DI
 	MOVQ    m+24(FP), R8
 
-loop318:
+loop329:
 	VXORPD Y0, Y0, Y0
 	MOVQ   CX, R9
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop319:
+loop330:
 	VMASKMOVPD  (R10), Y15, Y1
 	VMASKMOVPD  (R9), Y15, Y2
 	VFMADD231PD Y2, Y1, Y0
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop319
+	JNZ         loop330
 	CMPB        add+80(FP), $0x00
-	JE          skip320
+	JE          skip331
 	VMASKMOVPD  (AX), Y15, Y2
 	VADDPD      Y2, Y0, Y0
 
-skip320:
+skip331:
 	VMASKMOVPD Y0, Y15, (AX)
 	ADDQ       BX, CX
 	ADDQ       DX, AX
 	DECQ       R8
-	JNZ        loop318
+	JNZ        loop329
 	VZEROUPPER
 	RET
 
-wider317:
+wider328:
 	CMPQ AX, $0x00000008
-	JG   wider321
+	JG   wider332
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -7599,14 +7834,14 @@ wider317:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop322:
+loop333:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   CX, R9
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop323:
+loop334:
 	VMOVUPD     (R10), Y2
 	VFMADD231PD (R9), Y2, Y0
 	VMASKMOVPD  32(R10), Y15, Y2
@@ -7615,26 +7850,26 @@ loop323:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop323
+	JNZ         loop334
 	CMPB        add+80(FP), $0x00
-	JE          skip324
+	JE          skip335
 	VADDPD      (AX), Y0, Y0
 	VMASKMOVPD  32(AX), Y15, Y3
 	VADDPD      Y3, Y1, Y1
 
-skip324:
+skip335:
 	VMOVUPD    Y0, (AX)
 	VMASKMOVPD Y1, Y15, 32(AX)
 	ADDQ       BX, CX
 	ADDQ       DX, AX
 	DECQ       R8
-	JNZ        loop322
+	JNZ        loop333
 	VZEROUPPER
 	RET
 
-wider321:
+wider332:
 	CMPQ AX, $0x0000000c
-	JG   wider325
+	JG   wider336
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -7647,7 +7882,7 @@ wider321:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop326:
+loop337:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -7655,7 +7890,7 @@ loop326:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop327:
+loop338:
 	VMOVUPD     (R10), Y3
 	VFMADD231PD (R9), Y3, Y0
 	VMOVUPD     32(R10), Y3
@@ -7666,26 +7901,26 @@ loop327:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop327
+	JNZ         loop338
 	CMPB        add+80(FP), $0x00
-	JE          skip328
+	JE          skip339
 	VADDPD      (AX), Y0, Y0
 	VADDPD      32(AX), Y1, Y1
 	VMASKMOVPD  64(AX), Y15, Y4
 	VADDPD      Y4, Y2, Y2
 
-skip328:
+skip339:
 	VMOVUPD    Y0, (AX)
 	VMOVUPD    Y1, 32(AX)
 	VMASKMOVPD Y2, Y15, 64(AX)
 	ADDQ       BX, CX
 	ADDQ       DX, AX
 	DECQ       R8
-	JNZ        loop326
+	JNZ        loop337
 	VZEROUPPER
 	RET
 
-wider325:
+wider336:
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -7698,7 +7933,7 @@ wider325:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop330:
+loop341:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -7707,7 +7942,7 @@ loop330:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop331:
+loop342:
 	VMOVUPD     (R10), Y4
 	VFMADD231PD (R9), Y4, Y0
 	VMOVUPD     32(R10), Y4
@@ -7720,16 +7955,16 @@ loop331:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop331
+	JNZ         loop342
 	CMPB        add+80(FP), $0x00
-	JE          skip332
+	JE          skip343
 	VADDPD      (AX), Y0, Y0
 	VADDPD      32(AX), Y1, Y1
 	VADDPD      64(AX), Y2, Y2
 	VMASKMOVPD  96(AX), Y15, Y5
 	VADDPD      Y5, Y3, Y3
 
-skip332:
+skip343:
 	VMOVUPD    Y0, (AX)
 	VMOVUPD    Y1, 32(AX)
 	VMOVUPD    Y2, 64(AX)
@@ -7737,7 +7972,7 @@ skip332:
 	ADDQ       BX, CX
 	ADDQ       DX, AX
 	DECQ       R8
-	JNZ        loop330
+	JNZ        loop341
 	VZEROUPPER
 	RET
 
@@ -7752,9 +7987,9 @@ TEXT ·accumulate64AVX2(SB), NOSPLIT, $0-96
 	NEGQ         CX
 	VMOVDQU      32(DX)(CX*8), Y15
 	CMPQ         AX, $0x00000004
-	JG           wider333
+	JG           wider344
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other334
+	JNE          other345
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -7769,11 +8004,11 @@ TEXT ·accumulate64AVX2(SB), NOSPLIT, $0-96
 	MOVQ         size+64(FP), SI
 	MOVQ         runs+16(FP), DI
 
-loop335:
+loop346:
 	VXORPD Y0, Y0, Y0
 	MOVL   4(DI), R8
 
-loop336:
+loop347:
 	VBROADCASTSD -8(BX)(SI*1), Y2
 	VANDPD       Y3, Y2, Y2
 	BEXTRQ       DX, (BX), R9
@@ -7783,7 +8018,7 @@ loop336:
 	VFMADD231PD  Y4, Y2, Y0
 	ADDQ         SI, BX
 	DECQ         R8
-	JNZ          loop336
+	JNZ          loop347
 	MOVL         (DI), R8
 	IMULQ        AX, R8
 	ADDQ         out+0(FP), R8
@@ -7792,13 +8027,13 @@ loop336:
 	VMASKMOVPD   Y0, Y15, (R8)
 	ADDQ         $0x08, DI
 	DECQ         m+32(FP)
-	JNZ          loop335
+	JNZ          loop346
 	VZEROUPPER
 	RET
 
-other334:
+other345:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other337
+	JNE          other348
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -7816,11 +8051,11 @@ other334:
 	MOVQ         size+64(FP), R8
 	MOVQ         runs+16(FP), R9
 
-loop338:
+loop349:
 	VXORPD Y0, Y0, Y0
 	MOVL   4(R9), R10
 
-loop339:
+loop350:
 	VBROADCASTSD -8(DI)(R8*1), Y2
 	VANDPD       Y3, Y2, Y2
 	BEXTRQ       SI, (DI), R11
@@ -7835,7 +8070,7 @@ loop339:
 	VFMADD231PD  Y4, Y1, Y0
 	ADDQ         R8, DI
 	DECQ         R10
-	JNZ          loop339
+	JNZ          loop350
 	MOVL         (R9), R10
 	IMULQ        AX, R10
 	ADDQ         out+0(FP), R10
@@ -7844,13 +8079,13 @@ loop339:
 	VMASKMOVPD   Y0, Y15, (R10)
 	ADDQ         $0x08, R9
 	DECQ         m+32(FP)
-	JNZ          loop338
+	JNZ          loop349
 	VZEROUPPER
 	RET
 
-other337:
+other348:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other340
+	JNE          other351
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -7871,11 +8106,11 @@ other337:
 	MOVQ         size+64(FP), R10
 	MOVQ         runs+16(FP), R11
 
-loop341:
+loop352:
 	VXORPD Y0, Y0, Y0
 	MOVL   4(R11), R12
 
-loop342:
+loop353:
 	VBROADCASTSD -8(R9)(R10*1), Y2
 	VANDPD       Y3, Y2, Y2
 	BEXTRQ       SI, (R9), R13
@@ -7895,7 +8130,7 @@ loop342:
 	VFMADD231PD  Y4, Y1, Y0
 	ADDQ         R10, R9
 	DECQ         R12
-	JNZ          loop342
+	JNZ          loop353
 	MOVL         (R11), R12
 	IMULQ        AX, R12
 	ADDQ         out+0(FP), R12
@@ -7904,11 +8139,11 @@ loop342:
 	VMASKMOVPD   Y0, Y15, (R12)
 	ADDQ         $0x08, R11
 	DECQ         m+32(FP)
-	JNZ          loop341
+	JNZ          loop352
 	VZEROUPPER
 	RET
 
-other340:
+other351:
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -7920,18 +8155,18 @@ other340:
 	MOVQ         size+64(FP), BX
 	MOVQ         runs+16(FP), SI
 
-loop343:
+loop354:
 	VXORPD Y0, Y0, Y0
 	MOVL   4(SI), DI
 
-loop344:
+loop355:
 	VBROADCASTSD -8(DX)(BX*1), Y2
 	VANDPD       Y3, Y2, Y2
 	VMOVUPD      Y2, Y1
 	MOVQ         operands+24(FP), R8
 	MOVQ         count+48(FP), R9
 
-loop345:
+loop356:
 	MOVQ       8(R8), R10
 	MOVQ       16(R8), R11
 	BEXTRQ     R11, (DX)(R10*1), R10
@@ -7941,11 +8176,11 @@ loop345:
 	VMULPD     Y4, Y1, Y1
 	ADDQ       $0x18, R8
 	DECQ       R9
-	JNZ        loop345
+	JNZ        loop356
 	VADDPD     Y1, Y0, Y0
 	ADDQ       BX, DX
 	DECQ       DI
-	JNZ        loop344
+	JNZ        loop355
 	MOVL       (SI), DI
 	IMULQ      AX, DI
 	ADDQ       out+0(FP), DI
@@ -7954,15 +8189,15 @@ loop345:
 	VMASKMOVPD Y0, Y15, (DI)
 	ADDQ       $0x08, SI
 	DECQ       m+32(FP)
-	JNZ        loop343
+	JNZ        loop354
 	VZEROUPPER
 	RET
 
-wider333:
+wider344:
 	CMPQ         AX, $0x00000008
-	JG           wider346
+	JG           wider357
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other347
+	JNE          other358
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -7977,12 +8212,12 @@ wider333:
 	MOVQ         size+64(FP), SI
 	MOVQ         runs+16(FP), DI
 
-loop348:
+loop359:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVL   4(DI), R8
 
-loop349:
+loop360:
 	VBROADCASTSD -8(BX)(SI*1), Y4
 	VANDPD       Y5, Y4, Y4
 	BEXTRQ       DX, (BX), R9
@@ -7993,7 +8228,7 @@ loop349:
 	VFMADD231PD  Y6, Y4, Y1
 	ADDQ         SI, BX
 	DECQ         R8
-	JNZ          loop349
+	JNZ          loop360
 	MOVL         (DI), R8
 	IMULQ        AX, R8
 	ADDQ         out+0(FP), R8
@@ -8004,13 +8239,13 @@ loop349:
 	VMASKMOVPD   Y1, Y15, 32(R8)
 	ADDQ         $0x08, DI
 	DECQ         m+32(FP)
-	JNZ          loop348
+	JNZ          loop359
 	VZEROUPPER
 	RET
 
-other347:
+other358:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other350
+	JNE          other361
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8028,12 +8263,12 @@ other347:
 	MOVQ         size+64(FP), R8
 	MOVQ         runs+16(FP), R9
 
-loop351:
+loop362:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVL   4(R9), R10
 
-loop352:
+loop363:
 	VBROADCASTSD -8(DI)(R8*1), Y4
 	VANDPD       Y5, Y4, Y4
 	BEXTRQ       SI, (DI), R11
@@ -8050,7 +8285,7 @@ loop352:
 	VFMADD231PD  Y6, Y3, Y1
 	ADDQ         R8, DI
 	DECQ         R10
-	JNZ          loop352
+	JNZ          loop363
 	MOVL         (R9), R10
 	IMULQ        AX, R10
 	ADDQ         out+0(FP), R10
@@ -8061,13 +8296,13 @@ loop352:
 	VMASKMOVPD   Y1, Y15, 32(R10)
 	ADDQ         $0x08, R9
 	DECQ         m+32(FP)
-	JNZ          loop351
+	JNZ          loop362
 	VZEROUPPER
 	RET
 
-other350:
+other361:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other353
+	JNE          other364
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8088,12 +8323,12 @@ other350:
 	MOVQ         size+64(FP), R10
 	MOVQ         runs+16(FP), R11
 
-loop354:
+loop365:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVL   4(R11), R12
 
-loop355:
+loop366:
 	VBROADCASTSD -8(R9)(R10*1), Y4
 	VANDPD       Y5, Y4, Y4
 	BEXTRQ       SI, (R9), R13
@@ -8116,7 +8351,7 @@ loop355:
 	VFMADD231PD  Y6, Y3, Y1
 	ADDQ         R10, R9
 	DECQ         R12
-	JNZ          loop355
+	JNZ          loop366
 	MOVL         (R11), R12
 	IMULQ        AX, R12
 	ADDQ         out+0(FP), R12
@@ -8127,11 +8362,11 @@ loop355:
 	VMASKMOVPD   Y1, Y15, 32(R12)
 	ADDQ         $0x08, R11
 	DECQ         m+32(FP)
-	JNZ          loop354
+	JNZ          loop365
 	VZEROUPPER
 	RET
 
-other353:
+other364:
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8143,12 +8378,12 @@ other353:
 	MOVQ         size+64(FP), BX
 	MOVQ         runs+16(FP), SI
 
-loop356:
+loop367:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVL   4(SI), DI
 
-loop357:
+loop368:
 	VBROADCASTSD -8(DX)(BX*1), Y4
 	VANDPD       Y5, Y4, Y4
 	VMOVUPD      Y4, Y2
@@ -8156,7 +8391,7 @@ loop357:
 	MOVQ         operands+24(FP), R8
 	MOVQ         count+48(FP), R9
 
-loop358:
+loop369:
 	MOVQ       8(R8), R10
 	MOVQ       16(R8), R11
 	BEXTRQ     R11, (DX)(R10*1), R10
@@ -8167,12 +8402,12 @@ loop358:
 	VMULPD     Y6, Y3, Y3
 	ADDQ       $0x18, R8
 	DECQ       R9
-	JNZ        loop358
+	JNZ        loop369
 	VADDPD     Y2, Y0, Y0
 	VADDPD     Y3, Y1, Y1
 	ADDQ       BX, DX
 	DECQ       DI
-	JNZ        loop357
+	JNZ        loop368
 	MOVL       (SI), DI
 	IMULQ      AX, DI
 	ADDQ       out+0(FP), DI
@@ -8183,15 +8418,15 @@ loop358:
 	VMASKMOVPD Y1, Y15, 32(DI)
 	ADDQ       $0x08, SI
 	DECQ       m+32(FP)
-	JNZ        loop356
+	JNZ        loop367
 	VZEROUPPER
 	RET
 
-wider346:
+wider357:
 	CMPQ         AX, $0x0000000c
-	JG           wider359
+	JG           wider370
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other360
+	JNE          other371
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8206,13 +8441,13 @@ wider346:
 	MOVQ         size+64(FP), SI
 	MOVQ         runs+16(FP), DI
 
-loop361:
+loop372:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVL   4(DI), R8
 
-loop362:
+loop373:
 	VBROADCASTSD -8(BX)(SI*1), Y6
 	VANDPD       Y7, Y6, Y6
 	BEXTRQ       DX, (BX), R9
@@ -8224,7 +8459,7 @@ loop362:
 	VFMADD231PD  Y8, Y6, Y2
 	ADDQ         SI, BX
 	DECQ         R8
-	JNZ          loop362
+	JNZ          loop373
 	MOVL         (DI), R8
 	IMULQ        AX, R8
 	ADDQ         out+0(FP), R8
@@ -8237,13 +8472,13 @@ loop362:
 	VMASKMOVPD   Y2, Y15, 64(R8)
 	ADDQ         $0x08, DI
 	DECQ         m+32(FP)
-	JNZ          loop361
+	JNZ          loop372
 	VZEROUPPER
 	RET
 
-other360:
+other371:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other363
+	JNE          other374
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8261,13 +8496,13 @@ other360:
 	MOVQ         size+64(FP), R8
 	MOVQ         runs+16(FP), R9
 
-loop364:
+loop375:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVL   4(R9), R10
 
-loop365:
+loop376:
 	VBROADCASTSD -8(DI)(R8*1), Y6
 	VANDPD       Y7, Y6, Y6
 	BEXTRQ       SI, (DI), R11
@@ -8286,7 +8521,7 @@ loop365:
 	VFMADD231PD  Y8, Y5, Y2
 	ADDQ         R8, DI
 	DECQ         R10
-	JNZ          loop365
+	JNZ          loop376
 	MOVL         (R9), R10
 	IMULQ        AX, R10
 	ADDQ         out+0(FP), R10
@@ -8299,13 +8534,13 @@ loop365:
 	VMASKMOVPD   Y2, Y15, 64(R10)
 	ADDQ         $0x08, R9
 	DECQ         m+32(FP)
-	JNZ          loop364
+	JNZ          loop375
 	VZEROUPPER
 	RET
 
-other363:
+other374:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other366
+	JNE          other377
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8326,13 +8561,13 @@ other363:
 	MOVQ         size+64(FP), R10
 	MOVQ         runs+16(FP), R11
 
-loop367:
+loop378:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVL   4(R11), R12
 
-loop368:
+loop379:
 	VBROADCASTSD -8(R9)(R10*1), Y6
 	VANDPD       Y7, Y6, Y6
 	BEXTRQ       SI, (R9), R13
@@ -8358,7 +8593,7 @@ loop368:
 	VFMADD231PD  Y8, Y5, Y2
 	ADDQ         R10, R9
 	DECQ         R12
-	JNZ          loop368
+	JNZ          loop379
 	MOVL         (R11), R12
 	IMULQ        AX, R12
 	ADDQ         out+0(FP), R12
@@ -8371,11 +8606,11 @@ loop368:
 	VMASKMOVPD   Y2, Y15, 64(R12)
 	ADDQ         $0x08, R11
 	DECQ         m+32(FP)
-	JNZ          loop367
+	JNZ          loop378
 	VZEROUPPER
 	RET
 
-other366:
+other377:
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8387,13 +8622,13 @@ other366:
 	MOVQ         size+64(FP), BX
 	MOVQ         runs+16(FP), SI
 
-loop369:
+loop380:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVL   4(SI), DI
 
-loop370:
+loop381:
 	VBROADCASTSD -8(DX)(BX*1), Y6
 	VANDPD       Y7, Y6, Y6
 	VMOVUPD      Y6, Y3
@@ -8402,7 +8637,7 @@ loop370:
 	MOVQ         operands+24(FP), R8
 	MOVQ         count+48(FP), R9
 
-loop371:
+loop382:
 	MOVQ       8(R8), R10
 	MOVQ       16(R8), R11
 	BEXTRQ     R11, (DX)(R10*1), R10
@@ -8414,13 +8649,13 @@ loop371:
 	VMULPD     Y8, Y5, Y5
 	ADDQ       $0x18, R8
 	DECQ       R9
-	JNZ        loop371
+	JNZ        loop382
 	VADDPD     Y3, Y0, Y0
 	VADDPD     Y4, Y1, Y1
 	VADDPD     Y5, Y2, Y2
 	ADDQ       BX, DX
 	DECQ       DI
-	JNZ        loop370
+	JNZ        loop381
 	MOVL       (SI), DI
 	IMULQ      AX, DI
 	ADDQ       out+0(FP), DI
@@ -8433,13 +8668,13 @@ loop371:
 	VMASKMOVPD Y2, Y15, 64(DI)
 	ADDQ       $0x08, SI
 	DECQ       m+32(FP)
-	JNZ        loop369
+	JNZ        loop380
 	VZEROUPPER
 	RET
 
-wider359:
+wider370:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other373
+	JNE          other384
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8454,14 +8689,14 @@ wider359:
 	MOVQ         size+64(FP), SI
 	MOVQ         runs+16(FP), DI
 
-loop374:
+loop385:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(DI), R8
 
-loop375:
+loop386:
 	VBROADCASTSD -8(BX)(SI*1), Y8
 	VANDPD       Y9, Y8, Y8
 	BEXTRQ       DX, (BX), R9
@@ -8474,7 +8709,7 @@ loop375:
 	VFMADD231PD  Y10, Y8, Y3
 	ADDQ         SI, BX
 	DECQ         R8
-	JNZ          loop375
+	JNZ          loop386
 	MOVL         (DI), R8
 	IMULQ        AX, R8
 	ADDQ         out+0(FP), R8
@@ -8489,13 +8724,13 @@ loop375:
 	VMASKMOVPD   Y3, Y15, 96(R8)
 	ADDQ         $0x08, DI
 	DECQ         m+32(FP)
-	JNZ          loop374
+	JNZ          loop385
 	VZEROUPPER
 	RET
 
-other373:
+other384:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other376
+	JNE          other387
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8513,14 +8748,14 @@ other373:
 	MOVQ         size+64(FP), R8
 	MOVQ         runs+16(FP), R9
 
-loop377:
+loop388:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(R9), R10
 
-loop378:
+loop389:
 	VBROADCASTSD -8(DI)(R8*1), Y8
 	VANDPD       Y9, Y8, Y8
 	BEXTRQ       SI, (DI), R11
@@ -8541,7 +8776,7 @@ loop378:
 	VFMADD231PD  Y10, Y7, Y3
 	ADDQ         R8, DI
 	DECQ         R10
-	JNZ          loop378
+	JNZ          loop389
 	MOVL         (R9), R10
 	IMULQ        AX, R10
 	ADDQ         out+0(FP), R10
@@ -8556,13 +8791,13 @@ loop378:
 	VMASKMOVPD   Y3, Y15, 96(R10)
 	ADDQ         $0x08, R9
 	DECQ         m+32(FP)
-	JNZ          loop377
+	JNZ          loop388
 	VZEROUPPER
 	RET
 
-other376:
+other387:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other379
+	JNE          other390
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8583,14 +8818,14 @@ other376:
 	MOVQ         size+64(FP), R10
 	MOVQ         runs+16(FP), R11
 
-loop380:
+loop391:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(R11), R12
 
-loop381:
+loop392:
 	VBROADCASTSD -8(R9)(R10*1), Y8
 	VANDPD       Y9, Y8, Y8
 	BEXTRQ       SI, (R9), R13
@@ -8619,7 +8854,7 @@ loop381:
 	VFMADD231PD  Y10, Y7, Y3
 	ADDQ         R10, R9
 	DECQ         R12
-	JNZ          loop381
+	JNZ          loop392
 	MOVL         (R11), R12
 	IMULQ        AX, R12
 	ADDQ         out+0(FP), R12
@@ -8634,11 +8869,11 @@ loop381:
 	VMASKMOVPD   Y3, Y15, 96(R12)
 	ADDQ         $0x08, R11
 	DECQ         m+32(FP)
-	JNZ          loop380
+	JNZ          loop391
 	VZEROUPPER
 	RET
 
-other379:
+other390:
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8650,14 +8885,14 @@ other379:
 	MOVQ         size+64(FP), BX
 	MOVQ         runs+16(FP), SI
 
-loop382:
+loop393:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(SI), DI
 
-loop383:
+loop394:
 	VBROADCASTSD -8(DX)(BX*1), Y8
 	VANDPD       Y9, Y8, Y8
 	VMOVUPD      Y8, Y4
@@ -8667,7 +8902,7 @@ loop383:
 	MOVQ         operands+24(FP), R8
 	MOVQ         count+48(FP), R9
 
-loop384:
+loop395:
 	MOVQ       8(R8), R10
 	MOVQ       16(R8), R11
 	BEXTRQ     R11, (DX)(R10*1), R10
@@ -8680,14 +8915,14 @@ loop384:
 	VMULPD     Y10, Y7, Y7
 	ADDQ       $0x18, R8
 	DECQ       R9
-	JNZ        loop384
+	JNZ        loop395
 	VADDPD     Y4, Y0, Y0
 	VADDPD     Y5, Y1, Y1
 	VADDPD     Y6, Y2, Y2
 	VADDPD     Y7, Y3, Y3
 	ADDQ       BX, DX
 	DECQ       DI
-	JNZ        loop383
+	JNZ        loop394
 	MOVL       (SI), DI
 	IMULQ      AX, DI
 	ADDQ       out+0(FP), DI
@@ -8702,7 +8937,7 @@ loop384:
 	VMASKMOVPD Y3, Y15, 96(DI)
 	ADDQ       $0x08, SI
 	DECQ       m+32(FP)
-	JNZ        loop382
+	JNZ        loop393
 	VZEROUPPER
 	RET
 
@@ -8717,7 +8952,7 @@ TEXT ·gather64AVX2(SB), NOSPLIT, $0-88
 	NEGQ         CX
 	VMOVDQU      32(DX)(CX*8), Y15
 	CMPQ         AX, $0x00000004
-	JG           wider385
+	JG           wider396
 	VBROADCASTSD one+80(FP), Y1
 	MOVQ         column+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8731,12 +8966,12 @@ TEXT ·gather64AVX2(SB), NOSPLIT, $0-88
 	ADDQ         AX, SI
 	MOVQ         m+24(FP), R8
 
-loop386:
+loop397:
 	VMOVUPD Y1, Y0
 	MOVQ    operands+16(FP), R9
 	MOVQ    count+40(FP), R10
 
-loop387:
+loop398:
 	MOVQ       8(R9), R11
 	MOVQ       16(R9), R12
 	BEXTRQ     R12, (DX)(R11*1), R11
@@ -8746,18 +8981,18 @@ loop387:
 	VMULPD     Y2, Y0, Y0
 	ADDQ       $0x18, R9
 	DECQ       R10
-	JNZ        loop387
+	JNZ        loop398
 	VMASKMOVPD Y0, Y15, (SI)
 	ADDQ       BX, DX
 	ADDQ       DI, SI
 	DECQ       R8
-	JNZ        loop386
+	JNZ        loop397
 	VZEROUPPER
 	RET
 
-wider385:
+wider396:
 	CMPQ         AX, $0x00000008
-	JG           wider388
+	JG           wider399
 	VBROADCASTSD one+80(FP), Y2
 	MOVQ         column+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8771,13 +9006,13 @@ wider385:
 	ADDQ         AX, SI
 	MOVQ         m+24(FP), R8
 
-loop389:
+loop400:
 	VMOVUPD Y2, Y0
 	VMOVUPD Y2, Y1
 	MOVQ    operands+16(FP), R9
 	MOVQ    count+40(FP), R10
 
-loop390:
+loop401:
 	MOVQ       8(R9), R11
 	MOVQ       16(R9), R12
 	BEXTRQ     R12, (DX)(R11*1), R11
@@ -8788,19 +9023,19 @@ loop390:
 	VMULPD     Y3, Y1, Y1
 	ADDQ       $0x18, R9
 	DECQ       R10
-	JNZ        loop390
+	JNZ        loop401
 	VMOVUPD    Y0, (SI)
 	VMASKMOVPD Y1, Y15, 32(SI)
 	ADDQ       BX, DX
 	ADDQ       DI, SI
 	DECQ       R8
-	JNZ        loop389
+	JNZ        loop400
 	VZEROUPPER
 	RET
 
-wider388:
+wider399:
 	CMPQ         AX, $0x0000000c
-	JG           wider391
+	JG           wider402
 	VBROADCASTSD one+80(FP), Y3
 	MOVQ         column+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8814,14 +9049,14 @@ wider388:
 	ADDQ         AX, SI
 	MOVQ         m+24(FP), R8
 
-loop392:
+loop403:
 	VMOVUPD Y3, Y0
 	VMOVUPD Y3, Y1
 	VMOVUPD Y3, Y2
 	MOVQ    operands+16(FP), R9
 	MOVQ    count+40(FP), R10
 
-loop393:
+loop404:
 	MOVQ       8(R9), R11
 	MOVQ       16(R9), R12
 	BEXTRQ     R12, (DX)(R11*1), R11
@@ -8833,18 +9068,18 @@ loop393:
 	VMULPD     Y4, Y2, Y2
 	ADDQ       $0x18, R9
 	DECQ       R10
-	JNZ        loop393
+	JNZ        loop404
 	VMOVUPD    Y0, (SI)
 	VMOVUPD    Y1, 32(SI)
 	VMASKMOVPD Y2, Y15, 64(SI)
 	ADDQ       BX, DX
 	ADDQ       DI, SI
 	DECQ       R8
-	JNZ        loop392
+	JNZ        loop403
 	VZEROUPPER
 	RET
 
-wider391:
+wider402:
 	VBROADCASTSD one+80(FP), Y4
 	MOVQ         column+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8858,7 +9093,7 @@ wider391:
 	ADDQ         AX, SI
 	MOVQ         m+24(FP), R8
 
-loop395:
+loop406:
 	VMOVUPD Y4, Y0
 	VMOVUPD Y4, Y1
 	VMOVUPD Y4, Y2
@@ -8866,7 +9101,7 @@ loop395:
 	MOVQ    operands+16(FP), R9
 	MOVQ    count+40(FP), R10
 
-loop396:
+loop407:
 	MOVQ       8(R9), R11
 	MOVQ       16(R9), R12
 	BEXTRQ     R12, (DX)(R11*1), R11
@@ -8879,7 +9114,7 @@ loop396:
 	VMULPD     Y5, Y3, Y3
 	ADDQ       $0x18, R9
 	DECQ       R10
-	JNZ        loop396
+	JNZ        loop407
 	VMOVUPD    Y0, (SI)
 	VMOVUPD    Y1, 32(SI)
 	VMOVUPD    Y2, 64(SI)
@@ -8887,7 +9122,7 @@ loop396:
 	ADDQ       BX, DX
 	ADDQ       DI, SI
 	DECQ       R8
-	JNZ        loop395
+	JNZ        loop406
 	VZEROUPPER
 	RET
 
@@ -8903,7 +9138,7 @@ TEXT ·descend64AVX2(SB), NOSPLIT, $0-56
 	MOVQ   coordinates+32(FP), SI
 	MOVQ   rank+40(FP), DI
 
-loop397:
+loop408:
 	VBROADCASTSD (SI), Y10
 	VMULPD       (DX), Y10, Y0
 	VMULPD       32(DX), Y10, Y1
@@ -8916,7 +9151,7 @@ loop397:
 	MOVQ         a+8(FP), R8
 	MOVQ         rank+40(FP), R9
 
-loop398:
+loop409:
 	VBROADCASTSD (BX), Y10
 	VFMADD231PD  (R8), Y10, Y0
 	VFMADD231PD  32(R8), Y10, Y1
@@ -8929,7 +9164,7 @@ loop398:
 	ADDQ         $0x08, BX
 	ADDQ         $0x00000100, R8
 	DECQ         R9
-	JNZ          loop398
+	JNZ          loop409
 	VBROADCASTSD 8(SI), Y11
 	VBROADCASTSD 16(SI), Y12
 	VBROADCASTSD 24(SI), Y10
@@ -8994,12 +9229,269 @@ loop398:
 	ADDQ         $0x00000100, DX
 	ADDQ         $0x20, SI
 	DECQ         DI
-	JNZ          loop397
+	JNZ          loop408
 	VADDPD       Y9, Y8, Y8
 	VEXTRACTF128 $0x01, Y8, X9
 	VADDPD       X9, X8, X8
 	VHADDPD      X8, X8, X8
 	MOVSD        X8, ret+48(FP)
+	VZEROUPPER
+	RET
+
+// func extrapolate64AVX2(out *float64, x *float64, old *float64, n int, beta float64, floor float64)
+// Requires: AVX, FMA3
+TEXT ·extrapolate64AVX2(SB), NOSPLIT, $0-48
+	VBROADCASTSD beta+32(FP), Y0
+	VBROADCASTSD floor+40(FP), Y1
+	MOVQ         out+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         old+16(FP), DX
+	MOVQ         n+24(FP), BX
+	LEAQ         -1(BX), SI
+	ANDQ         $0x00000003, SI
+	INCQ         SI
+	LEAQ         laneMasks<>+0(SB), DI
+	NEGQ         SI
+	VMOVDQU      32(DI)(SI*8), Y15
+	DECQ         BX
+
+loop410:
+	CMPQ        BX, $0x00000004
+	JL          done411
+	VMOVUPD     (CX), Y2
+	VMOVUPD     (DX), Y3
+	VSUBPD      Y3, Y2, Y3
+	VFMADD231PD Y3, Y0, Y2
+	VMAXPD      Y1, Y2, Y2
+	VMOVUPD     Y2, (AX)
+	ADDQ        $0x20, AX
+	ADDQ        $0x20, CX
+	ADDQ        $0x20, DX
+	SUBQ        $0x00000004, BX
+	JMP         loop410
+
+done411:
+	VMASKMOVPD  (CX), Y15, Y2
+	VMASKMOVPD  (DX), Y15, Y3
+	VSUBPD      Y3, Y2, Y3
+	VFMADD231PD Y3, Y0, Y2
+	VMAXPD      Y1, Y2, Y2
+	VMASKMOVPD  Y2, Y15, (AX)
+	VZEROUPPER
+	RET
+
+// func lift64AVX2(out *float64, a *float64, direction *float64, n int, share float64)
+// Requires: AVX
+TEXT ·lift64AVX2(SB), NOSPLIT, $0-40
+	VBROADCASTSD share+32(FP), Y0
+	MOVQ         out+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         direction+16(FP), DX
+	MOVQ         n+24(FP), BX
+	LEAQ         -1(BX), SI
+	ANDQ         $0x00000003, SI
+	INCQ         SI
+	LEAQ         laneMasks<>+0(SB), DI
+	NEGQ         SI
+	VMOVDQU      32(DI)(SI*8), Y15
+	DECQ         BX
+
+loop412:
+	CMPQ    BX, $0x00000004
+	JL      done413
+	VMOVUPD (CX), Y1
+	VMOVUPD (DX), Y2
+	VANDPD  constant0<>+0(SB), Y2, Y2
+	VMULPD  Y0, Y2, Y2
+	VMAXPD  Y2, Y1, Y1
+	VMOVUPD Y1, (AX)
+	ADDQ    $0x20, AX
+	ADDQ    $0x20, CX
+	ADDQ    $0x20, DX
+	SUBQ    $0x00000004, BX
+	JMP     loop412
+
+done413:
+	VMASKMOVPD (CX), Y15, Y1
+	VMASKMOVPD (DX), Y15, Y2
+	VANDPD     constant0<>+0(SB), Y2, Y2
+	VMULPD     Y0, Y2, Y2
+	VMAXPD     Y2, Y1, Y1
+	VMASKMOVPD Y1, Y15, (AX)
+	VZEROUPPER
+	RET
+
+// func rescale64AVX2(a *float64, direction *float64, lifted *float64, denominator *float64, n int)
+// Requires: AVX, FMA3
+TEXT ·rescale64AVX2(SB), NOSPLIT, $0-40
+	MOVQ    a+0(FP), AX
+	MOVQ    a+0(FP), CX
+	MOVQ    direction+8(FP), DX
+	MOVQ    lifted+16(FP), BX
+	MOVQ    denominator+24(FP), SI
+	MOVQ    n+32(FP), DI
+	LEAQ    -1(DI), R8
+	ANDQ    $0x00000003, R8
+	INCQ    R8
+	LEAQ    laneMasks<>+0(SB), R9
+	NEGQ    R8
+	VMOVDQU 32(R9)(R8*8), Y15
+	DECQ    DI
+
+loop414:
+	CMPQ        DI, $0x00000004
+	JL          done415
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (DX), Y1
+	VMOVUPD     (BX), Y2
+	VMOVUPD     (SI), Y3
+	VMAXPD      constant1<>+0(SB), Y3, Y3
+	VDIVPD      Y3, Y2, Y2
+	VFMADD231PD Y1, Y2, Y0
+	VMAXPD      constant2<>+0(SB), Y0, Y0
+	VMOVUPD     Y0, (AX)
+	ADDQ        $0x20, AX
+	ADDQ        $0x20, CX
+	ADDQ        $0x20, DX
+	ADDQ        $0x20, BX
+	ADDQ        $0x20, SI
+	SUBQ        $0x00000004, DI
+	JMP         loop414
+
+done415:
+	VMASKMOVPD  (CX), Y15, Y0
+	VMASKMOVPD  (DX), Y15, Y1
+	VMASKMOVPD  (BX), Y15, Y2
+	VMASKMOVPD  (SI), Y15, Y3
+	VMAXPD      constant1<>+0(SB), Y3, Y3
+	VDIVPD      Y3, Y2, Y2
+	VFMADD231PD Y1, Y2, Y0
+	VMAXPD      constant2<>+0(SB), Y0, Y0
+	VMASKMOVPD  Y0, Y15, (AX)
+	VZEROUPPER
+	RET
+
+// func substitute64AVX2(x *float64, l *float64, n int, step int, rowStep int, colStep int)
+// Requires: AVX, FMA3
+TEXT ·substitute64AVX2(SB), NOSPLIT, $0-48
+	MOVQ x+0(FP), AX
+	MOVQ l+8(FP), CX
+	MOVQ step+24(FP), BX
+	SHLQ $0x03, BX
+	MOVQ rowStep+32(FP), SI
+	SHLQ $0x03, SI
+	MOVQ colStep+40(FP), DI
+	SHLQ $0x03, DI
+	XORQ DX, DX
+	MOVQ n+16(FP), R8
+
+loop416:
+	MOVQ    CX, R9
+	MOVQ    x+0(FP), R10
+	VMOVUPD (AX), Y0
+	VMOVUPD 32(AX), Y1
+	VMOVUPD 64(AX), Y2
+	VMOVUPD 96(AX), Y3
+	MOVQ    DX, R11
+
+loop417:
+	CMPQ         R11, $0x00000001
+	JL           done418
+	VMOVUPD      (R10), Y4
+	VFNMADD231PD (R9), Y4, Y0
+	VMOVUPD      32(R10), Y4
+	VFNMADD231PD 32(R9), Y4, Y1
+	VMOVUPD      64(R10), Y4
+	VFNMADD231PD 64(R9), Y4, Y2
+	VMOVUPD      96(R10), Y4
+	VFNMADD231PD 96(R9), Y4, Y3
+	ADDQ         BX, R10
+	ADDQ         DI, R9
+	SUBQ         $0x00000001, R11
+	JMP          loop417
+
+done418:
+	VMULPD  (R9), Y0, Y0
+	VMOVUPD Y0, (AX)
+	VMULPD  32(R9), Y1, Y1
+	VMOVUPD Y1, 32(AX)
+	VMULPD  64(R9), Y2, Y2
+	VMOVUPD Y2, 64(AX)
+	VMULPD  96(R9), Y3, Y3
+	VMOVUPD Y3, 96(AX)
+	ADDQ    BX, AX
+	ADDQ    SI, CX
+	INCQ    DX
+	DECQ    R8
+	JNZ     loop416
+	VZEROUPPER
+	RET
+
+// func pivot64AVX2(row *float64, n int, floor float64)
+// Requires: AVX, FMA3
+TEXT ·pivot64AVX2(SB), NOSPLIT, $0-24
+	VXORPD       Y8, Y8, Y8
+	VMOVUPD      constant3<>+0(SB), Y7
+	VBROADCASTSD floor+16(FP), Y6
+	MOVQ         n+8(FP), AX
+	IMUL3Q       $0x00000080, AX, CX
+	ADDQ         row+0(FP), CX
+	MOVQ         row+0(FP), DX
+	MOVQ         row+0(FP), BX
+	VMOVUPD      (CX), Y0
+	VMOVUPD      32(CX), Y1
+	VMOVUPD      64(CX), Y2
+	VMOVUPD      96(CX), Y3
+
+loop419:
+	CMPQ         AX, $0x00000001
+	JL           done420
+	VMOVUPD      (DX), Y4
+	VFNMADD231PD (BX), Y4, Y0
+	VMOVUPD      32(DX), Y4
+	VFNMADD231PD 32(BX), Y4, Y1
+	VMOVUPD      64(DX), Y4
+	VFNMADD231PD 64(BX), Y4, Y2
+	VMOVUPD      96(DX), Y4
+	VFNMADD231PD 96(BX), Y4, Y3
+	ADDQ         $0x00000080, DX
+	ADDQ         $0x00000080, BX
+	SUBQ         $0x00000001, AX
+	JMP          loop419
+
+done420:
+	VMULPD    (CX), Y6, Y5
+	VMAXPD    Y8, Y5, Y5
+	VSUBPD    Y5, Y0, Y5
+	VSQRTPD   Y0, Y0
+	VDIVPD    Y0, Y7, Y0
+	VCMPPD    $0x1a, constant2<>+0(SB), Y5, Y4
+	VBLENDVPD Y4, Y8, Y0, Y0
+	VMOVUPD   Y0, (CX)
+	VMULPD    32(CX), Y6, Y5
+	VMAXPD    Y8, Y5, Y5
+	VSUBPD    Y5, Y1, Y5
+	VSQRTPD   Y1, Y1
+	VDIVPD    Y1, Y7, Y1
+	VCMPPD    $0x1a, constant2<>+0(SB), Y5, Y4
+	VBLENDVPD Y4, Y8, Y1, Y1
+	VMOVUPD   Y1, 32(CX)
+	VMULPD    64(CX), Y6, Y5
+	VMAXPD    Y8, Y5, Y5
+	VSUBPD    Y5, Y2, Y5
+	VSQRTPD   Y2, Y2
+	VDIVPD    Y2, Y7, Y2
+	VCMPPD    $0x1a, constant2<>+0(SB), Y5, Y4
+	VBLENDVPD Y4, Y8, Y2, Y2
+	VMOVUPD   Y2, 64(CX)
+	VMULPD    96(CX), Y6, Y5
+	VMAXPD    Y8, Y5, Y5
+	VSUBPD    Y5, Y3, Y5
+	VSQRTPD   Y3, Y3
+	VDIVPD    Y3, Y7, Y3
+	VCMPPD    $0x1a, constant2<>+0(SB), Y5, Y4
+	VBLENDVPD Y4, Y8, Y3, Y3
+	VMOVUPD   Y3, 96(CX)
 	VZEROUPPER
 	RET
 
@@ -9025,9 +9517,9 @@ TEXT ·sumSquares64AVX2(SB), NOSPLIT, $0-32
 	VMOVDQU      32(BX)(DX*8), Y15
 	DECQ         CX
 
-loop399:
+loop421:
 	CMPQ        CX, $0x00000020
-	JL          done400
+	JL          done422
 	VMULPD      (AX), Y8, Y9
 	VFMADD231PD Y9, Y9, Y0
 	VMULPD      32(AX), Y8, Y9
@@ -9046,19 +9538,19 @@ loop399:
 	VFMADD231PD Y9, Y9, Y7
 	ADDQ        $0x00000100, AX
 	SUBQ        $0x00000020, CX
-	JMP         loop399
+	JMP         loop421
 
-done400:
-loop401:
+done422:
+loop423:
 	CMPQ        CX, $0x00000004
-	JL          done402
+	JL          done424
 	VMULPD      (AX), Y8, Y9
 	VFMADD231PD Y9, Y9, Y0
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x00000004, CX
-	JMP         loop401
+	JMP         loop423
 
-done402:
+done424:
 	VMASKMOVPD   (AX), Y15, Y9
 	VMULPD       Y9, Y8, Y9
 	VFMADD231PD  Y9, Y9, Y0
@@ -9079,8 +9571,8 @@ done402:
 // func exp64AVX2(dst *float64, src *float64, n int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·exp64AVX2(SB), NOSPLIT, $0-24
-	VMOVUPD constant0<>+0(SB), Y3
-	VMOVUPD constant1<>+0(SB), Y4
+	VMOVUPD constant4<>+0(SB), Y3
+	VMOVUPD constant5<>+0(SB), Y4
 	MOVQ    dst+0(FP), AX
 	MOVQ    src+8(FP), CX
 	MOVQ    n+16(FP), DX
@@ -9092,22 +9584,18 @@ TEXT ·exp64AVX2(SB), NOSPLIT, $0-24
 	VMOVDQU 32(SI)(BX*8), Y15
 	DECQ    DX
 
-loop403:
+loop425:
 	CMPQ         DX, $0x00000004
-	JL           done404
+	JL           done426
 	VMOVUPD      (CX), Y0
 	VMAXPD       Y0, Y3, Y0
 	VMINPD       Y0, Y4, Y0
-	VMOVUPD      constant2<>+0(SB), Y2
-	VFMADD231PD  constant3<>+0(SB), Y0, Y2
-	VSUBPD       constant2<>+0(SB), Y2, Y2
-	VFNMADD231PD constant4<>+0(SB), Y2, Y0
-	VFNMADD231PD constant5<>+0(SB), Y2, Y0
-	VMOVUPD      constant6<>+0(SB), Y1
-	VFMADD213PD  constant7<>+0(SB), Y0, Y1
-	VFMADD213PD  constant8<>+0(SB), Y0, Y1
-	VFMADD213PD  constant9<>+0(SB), Y0, Y1
-	VFMADD213PD  constant10<>+0(SB), Y0, Y1
+	VMOVUPD      constant6<>+0(SB), Y2
+	VFMADD231PD  constant7<>+0(SB), Y0, Y2
+	VSUBPD       constant6<>+0(SB), Y2, Y2
+	VFNMADD231PD constant8<>+0(SB), Y2, Y0
+	VFNMADD231PD constant9<>+0(SB), Y2, Y0
+	VMOVUPD      constant10<>+0(SB), Y1
 	VFMADD213PD  constant11<>+0(SB), Y0, Y1
 	VFMADD213PD  constant12<>+0(SB), Y0, Y1
 	VFMADD213PD  constant13<>+0(SB), Y0, Y1
@@ -9116,11 +9604,15 @@ loop403:
 	VFMADD213PD  constant16<>+0(SB), Y0, Y1
 	VFMADD213PD  constant17<>+0(SB), Y0, Y1
 	VFMADD213PD  constant18<>+0(SB), Y0, Y1
-	VFMADD213PD  constant18<>+0(SB), Y0, Y1
-	VMOVUPD      constant54<>+0(SB), Y0
-	VFMADD231PD  constant17<>+0(SB), Y2, Y0
+	VFMADD213PD  constant19<>+0(SB), Y0, Y1
+	VFMADD213PD  constant20<>+0(SB), Y0, Y1
+	VFMADD213PD  constant21<>+0(SB), Y0, Y1
+	VFMADD213PD  constant3<>+0(SB), Y0, Y1
+	VFMADD213PD  constant3<>+0(SB), Y0, Y1
+	VMOVUPD      constant55<>+0(SB), Y0
+	VFMADD231PD  constant21<>+0(SB), Y2, Y0
 	VSUBPD       Y0, Y2, Y2
-	VADDPD       constant55<>+0(SB), Y2, Y2
+	VADDPD       constant56<>+0(SB), Y2, Y2
 	VPSLLQ       $0x34, Y0, Y0
 	VMULPD       Y0, Y1, Y1
 	VPSLLQ       $0x34, Y2, Y2
@@ -9129,22 +9621,18 @@ loop403:
 	ADDQ         $0x20, AX
 	ADDQ         $0x20, CX
 	SUBQ         $0x00000004, DX
-	JMP          loop403
+	JMP          loop425
 
-done404:
+done426:
 	VMASKMOVPD   (CX), Y15, Y0
 	VMAXPD       Y0, Y3, Y0
 	VMINPD       Y0, Y4, Y0
-	VMOVUPD      constant2<>+0(SB), Y2
-	VFMADD231PD  constant3<>+0(SB), Y0, Y2
-	VSUBPD       constant2<>+0(SB), Y2, Y2
-	VFNMADD231PD constant4<>+0(SB), Y2, Y0
-	VFNMADD231PD constant5<>+0(SB), Y2, Y0
-	VMOVUPD      constant6<>+0(SB), Y1
-	VFMADD213PD  constant7<>+0(SB), Y0, Y1
-	VFMADD213PD  constant8<>+0(SB), Y0, Y1
-	VFMADD213PD  constant9<>+0(SB), Y0, Y1
-	VFMADD213PD  constant10<>+0(SB), Y0, Y1
+	VMOVUPD      constant6<>+0(SB), Y2
+	VFMADD231PD  constant7<>+0(SB), Y0, Y2
+	VSUBPD       constant6<>+0(SB), Y2, Y2
+	VFNMADD231PD constant8<>+0(SB), Y2, Y0
+	VFNMADD231PD constant9<>+0(SB), Y2, Y0
+	VMOVUPD      constant10<>+0(SB), Y1
 	VFMADD213PD  constant11<>+0(SB), Y0, Y1
 	VFMADD213PD  constant12<>+0(SB), Y0, Y1
 	VFMADD213PD  constant13<>+0(SB), Y0, Y1
@@ -9153,11 +9641,15 @@ done404:
 	VFMADD213PD  constant16<>+0(SB), Y0, Y1
 	VFMADD213PD  constant17<>+0(SB), Y0, Y1
 	VFMADD213PD  constant18<>+0(SB), Y0, Y1
-	VFMADD213PD  constant18<>+0(SB), Y0, Y1
-	VMOVUPD      constant54<>+0(SB), Y0
-	VFMADD231PD  constant17<>+0(SB), Y2, Y0
+	VFMADD213PD  constant19<>+0(SB), Y0, Y1
+	VFMADD213PD  constant20<>+0(SB), Y0, Y1
+	VFMADD213PD  constant21<>+0(SB), Y0, Y1
+	VFMADD213PD  constant3<>+0(SB), Y0, Y1
+	VFMADD213PD  constant3<>+0(SB), Y0, Y1
+	VMOVUPD      constant55<>+0(SB), Y0
+	VFMADD231PD  constant21<>+0(SB), Y2, Y0
 	VSUBPD       Y0, Y2, Y2
-	VADDPD       constant55<>+0(SB), Y2, Y2
+	VADDPD       constant56<>+0(SB), Y2, Y2
 	VPSLLQ       $0x34, Y0, Y0
 	VMULPD       Y0, Y1, Y1
 	VPSLLQ       $0x34, Y2, Y2
@@ -9166,25 +9658,25 @@ done404:
 	VZEROUPPER
 	RET
 
-DATA constant54<>+0(SB)/8, $0x43380000000003ff
-DATA constant54<>+8(SB)/8, $0x43380000000003ff
-DATA constant54<>+16(SB)/8, $0x43380000000003ff
-DATA constant54<>+24(SB)/8, $0x43380000000003ff
-DATA constant54<>+32(SB)/8, $0x43380000000003ff
-DATA constant54<>+40(SB)/8, $0x43380000000003ff
-DATA constant54<>+48(SB)/8, $0x43380000000003ff
-DATA constant54<>+56(SB)/8, $0x43380000000003ff
-GLOBL constant54<>(SB), RODATA|NOPTR, $64
-
-DATA constant55<>+0(SB)/8, $0x43480000000003ff
-DATA constant55<>+8(SB)/8, $0x43480000000003ff
-DATA constant55<>+16(SB)/8, $0x43480000000003ff
-DATA constant55<>+24(SB)/8, $0x43480000000003ff
-DATA constant55<>+32(SB)/8, $0x43480000000003ff
-DATA constant55<>+40(SB)/8, $0x43480000000003ff
-DATA constant55<>+48(SB)/8, $0x43480000000003ff
-DATA constant55<>+56(SB)/8, $0x43480000000003ff
+DATA constant55<>+0(SB)/8, $0x43380000000003ff
+DATA constant55<>+8(SB)/8, $0x43380000000003ff
+DATA constant55<>+16(SB)/8, $0x43380000000003ff
+DATA constant55<>+24(SB)/8, $0x43380000000003ff
+DATA constant55<>+32(SB)/8, $0x43380000000003ff
+DATA constant55<>+40(SB)/8, $0x43380000000003ff
+DATA constant55<>+48(SB)/8, $0x43380000000003ff
+DATA constant55<>+56(SB)/8, $0x43380000000003ff
 GLOBL constant55<>(SB), RODATA|NOPTR, $64
+
+DATA constant56<>+0(SB)/8, $0x43480000000003ff
+DATA constant56<>+8(SB)/8, $0x43480000000003ff
+DATA constant56<>+16(SB)/8, $0x43480000000003ff
+DATA constant56<>+24(SB)/8, $0x43480000000003ff
+DATA constant56<>+32(SB)/8, $0x43480000000003ff
+DATA constant56<>+40(SB)/8, $0x43480000000003ff
+DATA constant56<>+48(SB)/8, $0x43480000000003ff
+DATA constant56<>+56(SB)/8, $0x43480000000003ff
+GLOBL constant56<>(SB), RODATA|NOPTR, $64
 
 // func log64AVX2(dst *float64, src *float64, n int)
 // Requires: AVX, AVX2, FMA3
@@ -9200,30 +9692,28 @@ TEXT ·log64AVX2(SB), NOSPLIT, $0-24
 	VMOVDQU 32(SI)(BX*8), Y15
 	DECQ    DX
 
-loop405:
+loop427:
 	CMPQ        DX, $0x00000004
-	JL          done406
+	JL          done428
 	VMOVUPD     (CX), Y0
-	VMOVUPD     constant18<>+0(SB), Y1
-	VCMPPD      $0x11, constant20<>+0(SB), Y0, Y6
-	VBLENDVPD   Y6, constant19<>+0(SB), Y1, Y1
+	VMOVUPD     constant3<>+0(SB), Y1
+	VCMPPD      $0x11, constant1<>+0(SB), Y0, Y6
+	VBLENDVPD   Y6, constant22<>+0(SB), Y1, Y1
 	VMULPD      Y0, Y1, Y1
-	VMOVUPD     constant21<>+0(SB), Y4
-	VCMPPD      $0x11, constant20<>+0(SB), Y0, Y6
-	VBLENDVPD   Y6, constant22<>+0(SB), Y4, Y4
-	VPADDQ      constant23<>+0(SB), Y1, Y1
+	VMOVUPD     constant23<>+0(SB), Y4
+	VCMPPD      $0x11, constant1<>+0(SB), Y0, Y6
+	VBLENDVPD   Y6, constant24<>+0(SB), Y4, Y4
+	VPADDQ      constant25<>+0(SB), Y1, Y1
 	VPSRLQ      $0x34, Y1, Y2
-	VORPD       constant24<>+0(SB), Y2, Y2
+	VORPD       constant26<>+0(SB), Y2, Y2
 	VSUBPD      Y4, Y2, Y2
-	VANDPD      constant25<>+0(SB), Y1, Y1
-	VPADDQ      constant26<>+0(SB), Y1, Y1
-	VSUBPD      constant18<>+0(SB), Y1, Y1
-	VADDPD      constant27<>+0(SB), Y1, Y3
+	VANDPD      constant27<>+0(SB), Y1, Y1
+	VPADDQ      constant28<>+0(SB), Y1, Y1
+	VSUBPD      constant3<>+0(SB), Y1, Y1
+	VADDPD      constant29<>+0(SB), Y1, Y3
 	VDIVPD      Y3, Y1, Y3
 	VMULPD      Y3, Y3, Y6
-	VMOVUPD     constant28<>+0(SB), Y4
-	VFMADD213PD constant29<>+0(SB), Y6, Y4
-	VFMADD213PD constant30<>+0(SB), Y6, Y4
+	VMOVUPD     constant30<>+0(SB), Y4
 	VFMADD213PD constant31<>+0(SB), Y6, Y4
 	VFMADD213PD constant32<>+0(SB), Y6, Y4
 	VFMADD213PD constant33<>+0(SB), Y6, Y4
@@ -9231,48 +9721,48 @@ loop405:
 	VFMADD213PD constant35<>+0(SB), Y6, Y4
 	VFMADD213PD constant36<>+0(SB), Y6, Y4
 	VFMADD213PD constant37<>+0(SB), Y6, Y4
-	VMULPD      constant17<>+0(SB), Y1, Y5
+	VFMADD213PD constant38<>+0(SB), Y6, Y4
+	VFMADD213PD constant39<>+0(SB), Y6, Y4
+	VMULPD      constant21<>+0(SB), Y1, Y5
 	VMULPD      Y1, Y5, Y5
 	VFMADD213PD Y5, Y6, Y4
-	VMULPD      constant5<>+0(SB), Y2, Y6
+	VMULPD      constant9<>+0(SB), Y2, Y6
 	VFMADD213PD Y6, Y3, Y4
 	VSUBPD      Y5, Y4, Y4
 	VADDPD      Y1, Y4, Y4
-	VFMADD231PD constant4<>+0(SB), Y2, Y4
-	VCMPPD      $0x1a, constant39<>+0(SB), Y0, Y6
-	VBLENDVPD   Y6, constant38<>+0(SB), Y4, Y4
-	VCMPPD      $0x00, constant39<>+0(SB), Y0, Y6
+	VFMADD231PD constant8<>+0(SB), Y2, Y4
+	VCMPPD      $0x1a, constant2<>+0(SB), Y0, Y6
 	VBLENDVPD   Y6, constant40<>+0(SB), Y4, Y4
-	VCMPPD      $0x15, constant41<>+0(SB), Y0, Y6
+	VCMPPD      $0x00, constant2<>+0(SB), Y0, Y6
+	VBLENDVPD   Y6, constant41<>+0(SB), Y4, Y4
+	VCMPPD      $0x15, constant42<>+0(SB), Y0, Y6
 	VBLENDVPD   Y6, Y0, Y4, Y4
 	VMOVUPD     Y4, (AX)
 	ADDQ        $0x20, AX
 	ADDQ        $0x20, CX
 	SUBQ        $0x00000004, DX
-	JMP         loop405
+	JMP         loop427
 
-done406:
+done428:
 	VMASKMOVPD  (CX), Y15, Y0
-	VMOVUPD     constant18<>+0(SB), Y1
-	VCMPPD      $0x11, constant20<>+0(SB), Y0, Y6
-	VBLENDVPD   Y6, constant19<>+0(SB), Y1, Y1
+	VMOVUPD     constant3<>+0(SB), Y1
+	VCMPPD      $0x11, constant1<>+0(SB), Y0, Y6
+	VBLENDVPD   Y6, constant22<>+0(SB), Y1, Y1
 	VMULPD      Y0, Y1, Y1
-	VMOVUPD     constant21<>+0(SB), Y4
-	VCMPPD      $0x11, constant20<>+0(SB), Y0, Y6
-	VBLENDVPD   Y6, constant22<>+0(SB), Y4, Y4
-	VPADDQ      constant23<>+0(SB), Y1, Y1
+	VMOVUPD     constant23<>+0(SB), Y4
+	VCMPPD      $0x11, constant1<>+0(SB), Y0, Y6
+	VBLENDVPD   Y6, constant24<>+0(SB), Y4, Y4
+	VPADDQ      constant25<>+0(SB), Y1, Y1
 	VPSRLQ      $0x34, Y1, Y2
-	VORPD       constant24<>+0(SB), Y2, Y2
+	VORPD       constant26<>+0(SB), Y2, Y2
 	VSUBPD      Y4, Y2, Y2
-	VANDPD      constant25<>+0(SB), Y1, Y1
-	VPADDQ      constant26<>+0(SB), Y1, Y1
-	VSUBPD      constant18<>+0(SB), Y1, Y1
-	VADDPD      constant27<>+0(SB), Y1, Y3
+	VANDPD      constant27<>+0(SB), Y1, Y1
+	VPADDQ      constant28<>+0(SB), Y1, Y1
+	VSUBPD      constant3<>+0(SB), Y1, Y1
+	VADDPD      constant29<>+0(SB), Y1, Y3
 	VDIVPD      Y3, Y1, Y3
 	VMULPD      Y3, Y3, Y6
-	VMOVUPD     constant28<>+0(SB), Y4
-	VFMADD213PD constant29<>+0(SB), Y6, Y4
-	VFMADD213PD constant30<>+0(SB), Y6, Y4
+	VMOVUPD     constant30<>+0(SB), Y4
 	VFMADD213PD constant31<>+0(SB), Y6, Y4
 	VFMADD213PD constant32<>+0(SB), Y6, Y4
 	VFMADD213PD constant33<>+0(SB), Y6, Y4
@@ -9280,19 +9770,21 @@ done406:
 	VFMADD213PD constant35<>+0(SB), Y6, Y4
 	VFMADD213PD constant36<>+0(SB), Y6, Y4
 	VFMADD213PD constant37<>+0(SB), Y6, Y4
-	VMULPD      constant17<>+0(SB), Y1, Y5
+	VFMADD213PD constant38<>+0(SB), Y6, Y4
+	VFMADD213PD constant39<>+0(SB), Y6, Y4
+	VMULPD      constant21<>+0(SB), Y1, Y5
 	VMULPD      Y1, Y5, Y5
 	VFMADD213PD Y5, Y6, Y4
-	VMULPD      constant5<>+0(SB), Y2, Y6
+	VMULPD      constant9<>+0(SB), Y2, Y6
 	VFMADD213PD Y6, Y3, Y4
 	VSUBPD      Y5, Y4, Y4
 	VADDPD      Y1, Y4, Y4
-	VFMADD231PD constant4<>+0(SB), Y2, Y4
-	VCMPPD      $0x1a, constant39<>+0(SB), Y0, Y6
-	VBLENDVPD   Y6, constant38<>+0(SB), Y4, Y4
-	VCMPPD      $0x00, constant39<>+0(SB), Y0, Y6
+	VFMADD231PD constant8<>+0(SB), Y2, Y4
+	VCMPPD      $0x1a, constant2<>+0(SB), Y0, Y6
 	VBLENDVPD   Y6, constant40<>+0(SB), Y4, Y4
-	VCMPPD      $0x15, constant41<>+0(SB), Y0, Y6
+	VCMPPD      $0x00, constant2<>+0(SB), Y0, Y6
+	VBLENDVPD   Y6, constant41<>+0(SB), Y4, Y4
+	VCMPPD      $0x15, constant42<>+0(SB), Y0, Y6
 	VBLENDVPD   Y6, Y0, Y4, Y4
 	VMASKMOVPD  Y4, Y15, (AX)
 	VZEROUPPER
@@ -9309,7 +9801,7 @@ TEXT ·expColumns32AVX2(SB), NOSPLIT, $0-48
 	NEGQ       CX
 	VMOVDQU    32(DX)(CX*4), Y15
 	CMPQ       AX, $0x00000008
-	JG         wider407
+	JG         wider429
 	MOVQ       x+0(FP), AX
 	VMASKMOVPS (AX), Y15, Y0
 	MOVQ       x+0(FP), AX
@@ -9317,39 +9809,39 @@ TEXT ·expColumns32AVX2(SB), NOSPLIT, $0-48
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop408:
+loop430:
 	VMASKMOVPS (AX), Y15, Y2
 	VMAXPS     Y2, Y0, Y0
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop408
+	JNZ        loop430
 	VXORPD     Y1, Y1, Y1
 	MOVQ       x+0(FP), AX
 	MOVQ       ld+40(FP), CX
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop409:
+loop431:
 	VMASKMOVPS   (AX), Y15, Y2
 	VSUBPS       Y0, Y2, Y2
-	VMAXPS       constant42<>+0(SB), Y2, Y2
-	VMOVUPS      constant43<>+0(SB), Y4
-	VFMADD231PS  constant44<>+0(SB), Y2, Y4
-	VSUBPS       constant43<>+0(SB), Y4, Y4
-	VFNMADD231PS constant45<>+0(SB), Y4, Y2
+	VMAXPS       constant43<>+0(SB), Y2, Y2
+	VMOVUPS      constant44<>+0(SB), Y4
+	VFMADD231PS  constant45<>+0(SB), Y2, Y4
+	VSUBPS       constant44<>+0(SB), Y4, Y4
 	VFNMADD231PS constant46<>+0(SB), Y4, Y2
-	VMOVUPS      constant47<>+0(SB), Y3
-	VFMADD213PS  constant48<>+0(SB), Y2, Y3
+	VFNMADD231PS constant47<>+0(SB), Y4, Y2
+	VMOVUPS      constant48<>+0(SB), Y3
 	VFMADD213PS  constant49<>+0(SB), Y2, Y3
 	VFMADD213PS  constant50<>+0(SB), Y2, Y3
 	VFMADD213PS  constant51<>+0(SB), Y2, Y3
 	VFMADD213PS  constant52<>+0(SB), Y2, Y3
 	VFMADD213PS  constant53<>+0(SB), Y2, Y3
-	VFMADD213PS  constant53<>+0(SB), Y2, Y3
-	VMOVUPS      constant56<>+0(SB), Y2
-	VFMADD231PS  constant52<>+0(SB), Y4, Y2
+	VFMADD213PS  constant54<>+0(SB), Y2, Y3
+	VFMADD213PS  constant54<>+0(SB), Y2, Y3
+	VMOVUPS      constant57<>+0(SB), Y2
+	VFMADD231PS  constant53<>+0(SB), Y4, Y2
 	VSUBPS       Y2, Y4, Y4
-	VADDPS       constant57<>+0(SB), Y4, Y4
+	VADDPS       constant58<>+0(SB), Y4, Y4
 	VPSLLD       $0x17, Y2, Y2
 	VMULPS       Y2, Y3, Y3
 	VPSLLD       $0x17, Y4, Y4
@@ -9358,7 +9850,7 @@ loop409:
 	VMASKMOVPS   Y3, Y15, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop409
+	JNZ          loop431
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMASKMOVPS   Y0, Y15, (AX)
@@ -9366,9 +9858,9 @@ loop409:
 	VZEROUPPER
 	RET
 
-wider407:
+wider429:
 	CMPQ       AX, $0x00000010
-	JG         wider410
+	JG         wider432
 	MOVQ       x+0(FP), AX
 	VMOVUPS    (AX), Y0
 	VMASKMOVPS 32(AX), Y15, Y1
@@ -9377,13 +9869,13 @@ wider407:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop411:
+loop433:
 	VMAXPS     (AX), Y0, Y0
 	VMASKMOVPS 32(AX), Y15, Y4
 	VMAXPS     Y4, Y1, Y1
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop411
+	JNZ        loop433
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	MOVQ       x+0(FP), AX
@@ -9391,27 +9883,27 @@ loop411:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop412:
+loop434:
 	VMOVUPS      (AX), Y4
 	VSUBPS       Y0, Y4, Y4
-	VMAXPS       constant42<>+0(SB), Y4, Y4
-	VMOVUPS      constant43<>+0(SB), Y6
-	VFMADD231PS  constant44<>+0(SB), Y4, Y6
-	VSUBPS       constant43<>+0(SB), Y6, Y6
-	VFNMADD231PS constant45<>+0(SB), Y6, Y4
+	VMAXPS       constant43<>+0(SB), Y4, Y4
+	VMOVUPS      constant44<>+0(SB), Y6
+	VFMADD231PS  constant45<>+0(SB), Y4, Y6
+	VSUBPS       constant44<>+0(SB), Y6, Y6
 	VFNMADD231PS constant46<>+0(SB), Y6, Y4
-	VMOVUPS      constant47<>+0(SB), Y5
-	VFMADD213PS  constant48<>+0(SB), Y4, Y5
+	VFNMADD231PS constant47<>+0(SB), Y6, Y4
+	VMOVUPS      constant48<>+0(SB), Y5
 	VFMADD213PS  constant49<>+0(SB), Y4, Y5
 	VFMADD213PS  constant50<>+0(SB), Y4, Y5
 	VFMADD213PS  constant51<>+0(SB), Y4, Y5
 	VFMADD213PS  constant52<>+0(SB), Y4, Y5
 	VFMADD213PS  constant53<>+0(SB), Y4, Y5
-	VFMADD213PS  constant53<>+0(SB), Y4, Y5
-	VMOVUPS      constant56<>+0(SB), Y4
-	VFMADD231PS  constant52<>+0(SB), Y6, Y4
+	VFMADD213PS  constant54<>+0(SB), Y4, Y5
+	VFMADD213PS  constant54<>+0(SB), Y4, Y5
+	VMOVUPS      constant57<>+0(SB), Y4
+	VFMADD231PS  constant53<>+0(SB), Y6, Y4
 	VSUBPS       Y4, Y6, Y6
-	VADDPS       constant57<>+0(SB), Y6, Y6
+	VADDPS       constant58<>+0(SB), Y6, Y6
 	VPSLLD       $0x17, Y4, Y4
 	VMULPS       Y4, Y5, Y5
 	VPSLLD       $0x17, Y6, Y6
@@ -9420,24 +9912,24 @@ loop412:
 	VMOVUPS      Y5, (AX)
 	VMASKMOVPS   32(AX), Y15, Y4
 	VSUBPS       Y1, Y4, Y4
-	VMAXPS       constant42<>+0(SB), Y4, Y4
-	VMOVUPS      constant43<>+0(SB), Y6
-	VFMADD231PS  constant44<>+0(SB), Y4, Y6
-	VSUBPS       constant43<>+0(SB), Y6, Y6
-	VFNMADD231PS constant45<>+0(SB), Y6, Y4
+	VMAXPS       constant43<>+0(SB), Y4, Y4
+	VMOVUPS      constant44<>+0(SB), Y6
+	VFMADD231PS  constant45<>+0(SB), Y4, Y6
+	VSUBPS       constant44<>+0(SB), Y6, Y6
 	VFNMADD231PS constant46<>+0(SB), Y6, Y4
-	VMOVUPS      constant47<>+0(SB), Y5
-	VFMADD213PS  constant48<>+0(SB), Y4, Y5
+	VFNMADD231PS constant47<>+0(SB), Y6, Y4
+	VMOVUPS      constant48<>+0(SB), Y5
 	VFMADD213PS  constant49<>+0(SB), Y4, Y5
 	VFMADD213PS  constant50<>+0(SB), Y4, Y5
 	VFMADD213PS  constant51<>+0(SB), Y4, Y5
 	VFMADD213PS  constant52<>+0(SB), Y4, Y5
 	VFMADD213PS  constant53<>+0(SB), Y4, Y5
-	VFMADD213PS  constant53<>+0(SB), Y4, Y5
-	VMOVUPS      constant56<>+0(SB), Y4
-	VFMADD231PS  constant52<>+0(SB), Y6, Y4
+	VFMADD213PS  constant54<>+0(SB), Y4, Y5
+	VFMADD213PS  constant54<>+0(SB), Y4, Y5
+	VMOVUPS      constant57<>+0(SB), Y4
+	VFMADD231PS  constant53<>+0(SB), Y6, Y4
 	VSUBPS       Y4, Y6, Y6
-	VADDPS       constant57<>+0(SB), Y6, Y6
+	VADDPS       constant58<>+0(SB), Y6, Y6
 	VPSLLD       $0x17, Y4, Y4
 	VMULPS       Y4, Y5, Y5
 	VPSLLD       $0x17, Y6, Y6
@@ -9446,7 +9938,7 @@ loop412:
 	VMASKMOVPS   Y5, Y15, 32(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop412
+	JNZ          loop434
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -9456,9 +9948,9 @@ loop412:
 	VZEROUPPER
 	RET
 
-wider410:
+wider432:
 	CMPQ       AX, $0x00000018
-	JG         wider413
+	JG         wider435
 	MOVQ       x+0(FP), AX
 	VMOVUPS    (AX), Y0
 	VMOVUPS    32(AX), Y1
@@ -9468,14 +9960,14 @@ wider410:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop414:
+loop436:
 	VMAXPS     (AX), Y0, Y0
 	VMAXPS     32(AX), Y1, Y1
 	VMASKMOVPS 64(AX), Y15, Y6
 	VMAXPS     Y6, Y2, Y2
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop414
+	JNZ        loop436
 	VXORPD     Y3, Y3, Y3
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
@@ -9484,27 +9976,27 @@ loop414:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop415:
+loop437:
 	VMOVUPS      (AX), Y6
 	VSUBPS       Y0, Y6, Y6
-	VMAXPS       constant42<>+0(SB), Y6, Y6
-	VMOVUPS      constant43<>+0(SB), Y8
-	VFMADD231PS  constant44<>+0(SB), Y6, Y8
-	VSUBPS       constant43<>+0(SB), Y8, Y8
-	VFNMADD231PS constant45<>+0(SB), Y8, Y6
+	VMAXPS       constant43<>+0(SB), Y6, Y6
+	VMOVUPS      constant44<>+0(SB), Y8
+	VFMADD231PS  constant45<>+0(SB), Y6, Y8
+	VSUBPS       constant44<>+0(SB), Y8, Y8
 	VFNMADD231PS constant46<>+0(SB), Y8, Y6
-	VMOVUPS      constant47<>+0(SB), Y7
-	VFMADD213PS  constant48<>+0(SB), Y6, Y7
+	VFNMADD231PS constant47<>+0(SB), Y8, Y6
+	VMOVUPS      constant48<>+0(SB), Y7
 	VFMADD213PS  constant49<>+0(SB), Y6, Y7
 	VFMADD213PS  constant50<>+0(SB), Y6, Y7
 	VFMADD213PS  constant51<>+0(SB), Y6, Y7
 	VFMADD213PS  constant52<>+0(SB), Y6, Y7
 	VFMADD213PS  constant53<>+0(SB), Y6, Y7
-	VFMADD213PS  constant53<>+0(SB), Y6, Y7
-	VMOVUPS      constant56<>+0(SB), Y6
-	VFMADD231PS  constant52<>+0(SB), Y8, Y6
+	VFMADD213PS  constant54<>+0(SB), Y6, Y7
+	VFMADD213PS  constant54<>+0(SB), Y6, Y7
+	VMOVUPS      constant57<>+0(SB), Y6
+	VFMADD231PS  constant53<>+0(SB), Y8, Y6
 	VSUBPS       Y6, Y8, Y8
-	VADDPS       constant57<>+0(SB), Y8, Y8
+	VADDPS       constant58<>+0(SB), Y8, Y8
 	VPSLLD       $0x17, Y6, Y6
 	VMULPS       Y6, Y7, Y7
 	VPSLLD       $0x17, Y8, Y8
@@ -9513,24 +10005,24 @@ loop415:
 	VMOVUPS      Y7, (AX)
 	VMOVUPS      32(AX), Y6
 	VSUBPS       Y1, Y6, Y6
-	VMAXPS       constant42<>+0(SB), Y6, Y6
-	VMOVUPS      constant43<>+0(SB), Y8
-	VFMADD231PS  constant44<>+0(SB), Y6, Y8
-	VSUBPS       constant43<>+0(SB), Y8, Y8
-	VFNMADD231PS constant45<>+0(SB), Y8, Y6
+	VMAXPS       constant43<>+0(SB), Y6, Y6
+	VMOVUPS      constant44<>+0(SB), Y8
+	VFMADD231PS  constant45<>+0(SB), Y6, Y8
+	VSUBPS       constant44<>+0(SB), Y8, Y8
 	VFNMADD231PS constant46<>+0(SB), Y8, Y6
-	VMOVUPS      constant47<>+0(SB), Y7
-	VFMADD213PS  constant48<>+0(SB), Y6, Y7
+	VFNMADD231PS constant47<>+0(SB), Y8, Y6
+	VMOVUPS      constant48<>+0(SB), Y7
 	VFMADD213PS  constant49<>+0(SB), Y6, Y7
 	VFMADD213PS  constant50<>+0(SB), Y6, Y7
 	VFMADD213PS  constant51<>+0(SB), Y6, Y7
 	VFMADD213PS  constant52<>+0(SB), Y6, Y7
 	VFMADD213PS  constant53<>+0(SB), Y6, Y7
-	VFMADD213PS  constant53<>+0(SB), Y6, Y7
-	VMOVUPS      constant56<>+0(SB), Y6
-	VFMADD231PS  constant52<>+0(SB), Y8, Y6
+	VFMADD213PS  constant54<>+0(SB), Y6, Y7
+	VFMADD213PS  constant54<>+0(SB), Y6, Y7
+	VMOVUPS      constant57<>+0(SB), Y6
+	VFMADD231PS  constant53<>+0(SB), Y8, Y6
 	VSUBPS       Y6, Y8, Y8
-	VADDPS       constant57<>+0(SB), Y8, Y8
+	VADDPS       constant58<>+0(SB), Y8, Y8
 	VPSLLD       $0x17, Y6, Y6
 	VMULPS       Y6, Y7, Y7
 	VPSLLD       $0x17, Y8, Y8
@@ -9539,24 +10031,24 @@ loop415:
 	VMOVUPS      Y7, 32(AX)
 	VMASKMOVPS   64(AX), Y15, Y6
 	VSUBPS       Y2, Y6, Y6
-	VMAXPS       constant42<>+0(SB), Y6, Y6
-	VMOVUPS      constant43<>+0(SB), Y8
-	VFMADD231PS  constant44<>+0(SB), Y6, Y8
-	VSUBPS       constant43<>+0(SB), Y8, Y8
-	VFNMADD231PS constant45<>+0(SB), Y8, Y6
+	VMAXPS       constant43<>+0(SB), Y6, Y6
+	VMOVUPS      constant44<>+0(SB), Y8
+	VFMADD231PS  constant45<>+0(SB), Y6, Y8
+	VSUBPS       constant44<>+0(SB), Y8, Y8
 	VFNMADD231PS constant46<>+0(SB), Y8, Y6
-	VMOVUPS      constant47<>+0(SB), Y7
-	VFMADD213PS  constant48<>+0(SB), Y6, Y7
+	VFNMADD231PS constant47<>+0(SB), Y8, Y6
+	VMOVUPS      constant48<>+0(SB), Y7
 	VFMADD213PS  constant49<>+0(SB), Y6, Y7
 	VFMADD213PS  constant50<>+0(SB), Y6, Y7
 	VFMADD213PS  constant51<>+0(SB), Y6, Y7
 	VFMADD213PS  constant52<>+0(SB), Y6, Y7
 	VFMADD213PS  constant53<>+0(SB), Y6, Y7
-	VFMADD213PS  constant53<>+0(SB), Y6, Y7
-	VMOVUPS      constant56<>+0(SB), Y6
-	VFMADD231PS  constant52<>+0(SB), Y8, Y6
+	VFMADD213PS  constant54<>+0(SB), Y6, Y7
+	VFMADD213PS  constant54<>+0(SB), Y6, Y7
+	VMOVUPS      constant57<>+0(SB), Y6
+	VFMADD231PS  constant53<>+0(SB), Y8, Y6
 	VSUBPS       Y6, Y8, Y8
-	VADDPS       constant57<>+0(SB), Y8, Y8
+	VADDPS       constant58<>+0(SB), Y8, Y8
 	VPSLLD       $0x17, Y6, Y6
 	VMULPS       Y6, Y7, Y7
 	VPSLLD       $0x17, Y8, Y8
@@ -9565,7 +10057,7 @@ loop415:
 	VMASKMOVPS   Y7, Y15, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop415
+	JNZ          loop437
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -9577,7 +10069,7 @@ loop415:
 	VZEROUPPER
 	RET
 
-wider413:
+wider435:
 	MOVQ       x+0(FP), AX
 	VMOVUPS    (AX), Y0
 	VMOVUPS    32(AX), Y1
@@ -9588,7 +10080,7 @@ wider413:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop417:
+loop439:
 	VMAXPS     (AX), Y0, Y0
 	VMAXPS     32(AX), Y1, Y1
 	VMAXPS     64(AX), Y2, Y2
@@ -9596,7 +10088,7 @@ loop417:
 	VMAXPS     Y8, Y3, Y3
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop417
+	JNZ        loop439
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
 	VXORPD     Y6, Y6, Y6
@@ -9606,27 +10098,27 @@ loop417:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop418:
+loop440:
 	VMOVUPS      (AX), Y8
 	VSUBPS       Y0, Y8, Y8
-	VMAXPS       constant42<>+0(SB), Y8, Y8
-	VMOVUPS      constant43<>+0(SB), Y10
-	VFMADD231PS  constant44<>+0(SB), Y8, Y10
-	VSUBPS       constant43<>+0(SB), Y10, Y10
-	VFNMADD231PS constant45<>+0(SB), Y10, Y8
+	VMAXPS       constant43<>+0(SB), Y8, Y8
+	VMOVUPS      constant44<>+0(SB), Y10
+	VFMADD231PS  constant45<>+0(SB), Y8, Y10
+	VSUBPS       constant44<>+0(SB), Y10, Y10
 	VFNMADD231PS constant46<>+0(SB), Y10, Y8
-	VMOVUPS      constant47<>+0(SB), Y9
-	VFMADD213PS  constant48<>+0(SB), Y8, Y9
+	VFNMADD231PS constant47<>+0(SB), Y10, Y8
+	VMOVUPS      constant48<>+0(SB), Y9
 	VFMADD213PS  constant49<>+0(SB), Y8, Y9
 	VFMADD213PS  constant50<>+0(SB), Y8, Y9
 	VFMADD213PS  constant51<>+0(SB), Y8, Y9
 	VFMADD213PS  constant52<>+0(SB), Y8, Y9
 	VFMADD213PS  constant53<>+0(SB), Y8, Y9
-	VFMADD213PS  constant53<>+0(SB), Y8, Y9
-	VMOVUPS      constant56<>+0(SB), Y8
-	VFMADD231PS  constant52<>+0(SB), Y10, Y8
+	VFMADD213PS  constant54<>+0(SB), Y8, Y9
+	VFMADD213PS  constant54<>+0(SB), Y8, Y9
+	VMOVUPS      constant57<>+0(SB), Y8
+	VFMADD231PS  constant53<>+0(SB), Y10, Y8
 	VSUBPS       Y8, Y10, Y10
-	VADDPS       constant57<>+0(SB), Y10, Y10
+	VADDPS       constant58<>+0(SB), Y10, Y10
 	VPSLLD       $0x17, Y8, Y8
 	VMULPS       Y8, Y9, Y9
 	VPSLLD       $0x17, Y10, Y10
@@ -9635,24 +10127,24 @@ loop418:
 	VMOVUPS      Y9, (AX)
 	VMOVUPS      32(AX), Y8
 	VSUBPS       Y1, Y8, Y8
-	VMAXPS       constant42<>+0(SB), Y8, Y8
-	VMOVUPS      constant43<>+0(SB), Y10
-	VFMADD231PS  constant44<>+0(SB), Y8, Y10
-	VSUBPS       constant43<>+0(SB), Y10, Y10
-	VFNMADD231PS constant45<>+0(SB), Y10, Y8
+	VMAXPS       constant43<>+0(SB), Y8, Y8
+	VMOVUPS      constant44<>+0(SB), Y10
+	VFMADD231PS  constant45<>+0(SB), Y8, Y10
+	VSUBPS       constant44<>+0(SB), Y10, Y10
 	VFNMADD231PS constant46<>+0(SB), Y10, Y8
-	VMOVUPS      constant47<>+0(SB), Y9
-	VFMADD213PS  constant48<>+0(SB), Y8, Y9
+	VFNMADD231PS constant47<>+0(SB), Y10, Y8
+	VMOVUPS      constant48<>+0(SB), Y9
 	VFMADD213PS  constant49<>+0(SB), Y8, Y9
 	VFMADD213PS  constant50<>+0(SB), Y8, Y9
 	VFMADD213PS  constant51<>+0(SB), Y8, Y9
 	VFMADD213PS  constant52<>+0(SB), Y8, Y9
 	VFMADD213PS  constant53<>+0(SB), Y8, Y9
-	VFMADD213PS  constant53<>+0(SB), Y8, Y9
-	VMOVUPS      constant56<>+0(SB), Y8
-	VFMADD231PS  constant52<>+0(SB), Y10, Y8
+	VFMADD213PS  constant54<>+0(SB), Y8, Y9
+	VFMADD213PS  constant54<>+0(SB), Y8, Y9
+	VMOVUPS      constant57<>+0(SB), Y8
+	VFMADD231PS  constant53<>+0(SB), Y10, Y8
 	VSUBPS       Y8, Y10, Y10
-	VADDPS       constant57<>+0(SB), Y10, Y10
+	VADDPS       constant58<>+0(SB), Y10, Y10
 	VPSLLD       $0x17, Y8, Y8
 	VMULPS       Y8, Y9, Y9
 	VPSLLD       $0x17, Y10, Y10
@@ -9661,24 +10153,24 @@ loop418:
 	VMOVUPS      Y9, 32(AX)
 	VMOVUPS      64(AX), Y8
 	VSUBPS       Y2, Y8, Y8
-	VMAXPS       constant42<>+0(SB), Y8, Y8
-	VMOVUPS      constant43<>+0(SB), Y10
-	VFMADD231PS  constant44<>+0(SB), Y8, Y10
-	VSUBPS       constant43<>+0(SB), Y10, Y10
-	VFNMADD231PS constant45<>+0(SB), Y10, Y8
+	VMAXPS       constant43<>+0(SB), Y8, Y8
+	VMOVUPS      constant44<>+0(SB), Y10
+	VFMADD231PS  constant45<>+0(SB), Y8, Y10
+	VSUBPS       constant44<>+0(SB), Y10, Y10
 	VFNMADD231PS constant46<>+0(SB), Y10, Y8
-	VMOVUPS      constant47<>+0(SB), Y9
-	VFMADD213PS  constant48<>+0(SB), Y8, Y9
+	VFNMADD231PS constant47<>+0(SB), Y10, Y8
+	VMOVUPS      constant48<>+0(SB), Y9
 	VFMADD213PS  constant49<>+0(SB), Y8, Y9
 	VFMADD213PS  constant50<>+0(SB), Y8, Y9
 	VFMADD213PS  constant51<>+0(SB), Y8, Y9
 	VFMADD213PS  constant52<>+0(SB), Y8, Y9
 	VFMADD213PS  constant53<>+0(SB), Y8, Y9
-	VFMADD213PS  constant53<>+0(SB), Y8, Y9
-	VMOVUPS      constant56<>+0(SB), Y8
-	VFMADD231PS  constant52<>+0(SB), Y10, Y8
+	VFMADD213PS  constant54<>+0(SB), Y8, Y9
+	VFMADD213PS  constant54<>+0(SB), Y8, Y9
+	VMOVUPS      constant57<>+0(SB), Y8
+	VFMADD231PS  constant53<>+0(SB), Y10, Y8
 	VSUBPS       Y8, Y10, Y10
-	VADDPS       constant57<>+0(SB), Y10, Y10
+	VADDPS       constant58<>+0(SB), Y10, Y10
 	VPSLLD       $0x17, Y8, Y8
 	VMULPS       Y8, Y9, Y9
 	VPSLLD       $0x17, Y10, Y10
@@ -9687,24 +10179,24 @@ loop418:
 	VMOVUPS      Y9, 64(AX)
 	VMASKMOVPS   96(AX), Y15, Y8
 	VSUBPS       Y3, Y8, Y8
-	VMAXPS       constant42<>+0(SB), Y8, Y8
-	VMOVUPS      constant43<>+0(SB), Y10
-	VFMADD231PS  constant44<>+0(SB), Y8, Y10
-	VSUBPS       constant43<>+0(SB), Y10, Y10
-	VFNMADD231PS constant45<>+0(SB), Y10, Y8
+	VMAXPS       constant43<>+0(SB), Y8, Y8
+	VMOVUPS      constant44<>+0(SB), Y10
+	VFMADD231PS  constant45<>+0(SB), Y8, Y10
+	VSUBPS       constant44<>+0(SB), Y10, Y10
 	VFNMADD231PS constant46<>+0(SB), Y10, Y8
-	VMOVUPS      constant47<>+0(SB), Y9
-	VFMADD213PS  constant48<>+0(SB), Y8, Y9
+	VFNMADD231PS constant47<>+0(SB), Y10, Y8
+	VMOVUPS      constant48<>+0(SB), Y9
 	VFMADD213PS  constant49<>+0(SB), Y8, Y9
 	VFMADD213PS  constant50<>+0(SB), Y8, Y9
 	VFMADD213PS  constant51<>+0(SB), Y8, Y9
 	VFMADD213PS  constant52<>+0(SB), Y8, Y9
 	VFMADD213PS  constant53<>+0(SB), Y8, Y9
-	VFMADD213PS  constant53<>+0(SB), Y8, Y9
-	VMOVUPS      constant56<>+0(SB), Y8
-	VFMADD231PS  constant52<>+0(SB), Y10, Y8
+	VFMADD213PS  constant54<>+0(SB), Y8, Y9
+	VFMADD213PS  constant54<>+0(SB), Y8, Y9
+	VMOVUPS      constant57<>+0(SB), Y8
+	VFMADD231PS  constant53<>+0(SB), Y10, Y8
 	VSUBPS       Y8, Y10, Y10
-	VADDPS       constant57<>+0(SB), Y10, Y10
+	VADDPS       constant58<>+0(SB), Y10, Y10
 	VPSLLD       $0x17, Y8, Y8
 	VMULPS       Y8, Y9, Y9
 	VPSLLD       $0x17, Y10, Y10
@@ -9713,7 +10205,7 @@ loop418:
 	VMASKMOVPS   Y9, Y15, 96(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop418
+	JNZ          loop440
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -9727,25 +10219,25 @@ loop418:
 	VZEROUPPER
 	RET
 
-DATA constant56<>+0(SB)/8, $0x4b40007f4b40007f
-DATA constant56<>+8(SB)/8, $0x4b40007f4b40007f
-DATA constant56<>+16(SB)/8, $0x4b40007f4b40007f
-DATA constant56<>+24(SB)/8, $0x4b40007f4b40007f
-DATA constant56<>+32(SB)/8, $0x4b40007f4b40007f
-DATA constant56<>+40(SB)/8, $0x4b40007f4b40007f
-DATA constant56<>+48(SB)/8, $0x4b40007f4b40007f
-DATA constant56<>+56(SB)/8, $0x4b40007f4b40007f
-GLOBL constant56<>(SB), RODATA|NOPTR, $64
-
-DATA constant57<>+0(SB)/8, $0x4bc0007f4bc0007f
-DATA constant57<>+8(SB)/8, $0x4bc0007f4bc0007f
-DATA constant57<>+16(SB)/8, $0x4bc0007f4bc0007f
-DATA constant57<>+24(SB)/8, $0x4bc0007f4bc0007f
-DATA constant57<>+32(SB)/8, $0x4bc0007f4bc0007f
-DATA constant57<>+40(SB)/8, $0x4bc0007f4bc0007f
-DATA constant57<>+48(SB)/8, $0x4bc0007f4bc0007f
-DATA constant57<>+56(SB)/8, $0x4bc0007f4bc0007f
+DATA constant57<>+0(SB)/8, $0x4b40007f4b40007f
+DATA constant57<>+8(SB)/8, $0x4b40007f4b40007f
+DATA constant57<>+16(SB)/8, $0x4b40007f4b40007f
+DATA constant57<>+24(SB)/8, $0x4b40007f4b40007f
+DATA constant57<>+32(SB)/8, $0x4b40007f4b40007f
+DATA constant57<>+40(SB)/8, $0x4b40007f4b40007f
+DATA constant57<>+48(SB)/8, $0x4b40007f4b40007f
+DATA constant57<>+56(SB)/8, $0x4b40007f4b40007f
 GLOBL constant57<>(SB), RODATA|NOPTR, $64
+
+DATA constant58<>+0(SB)/8, $0x4bc0007f4bc0007f
+DATA constant58<>+8(SB)/8, $0x4bc0007f4bc0007f
+DATA constant58<>+16(SB)/8, $0x4bc0007f4bc0007f
+DATA constant58<>+24(SB)/8, $0x4bc0007f4bc0007f
+DATA constant58<>+32(SB)/8, $0x4bc0007f4bc0007f
+DATA constant58<>+40(SB)/8, $0x4bc0007f4bc0007f
+DATA constant58<>+48(SB)/8, $0x4bc0007f4bc0007f
+DATA constant58<>+56(SB)/8, $0x4bc0007f4bc0007f
+GLOBL constant58<>(SB), RODATA|NOPTR, $64
 
 // func scaleColumns32AVX2(dst *float32, x *float32, scale *float32, m int, n int, ld int)
 // Requires: AVX
@@ -9758,7 +10250,7 @@ TEXT ·scaleColumns32AVX2(SB), NOSPLIT, $0-48
 	NEGQ       CX
 	VMOVDQU    32(DX)(CX*4), Y15
 	CMPQ       AX, $0x00000008
-	JG         wider419
+	JG         wider441
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -9769,20 +10261,20 @@ TEXT ·scaleColumns32AVX2(SB), NOSPLIT, $0-48
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop420:
+loop442:
 	VMASKMOVPS (AX), Y15, Y1
 	VMULPS     Y1, Y0, Y1
 	VMASKMOVPS Y1, Y15, (CX)
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop420
+	JNZ        loop442
 	VZEROUPPER
 	RET
 
-wider419:
+wider441:
 	CMPQ       AX, $0x00000010
-	JG         wider421
+	JG         wider443
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -9794,7 +10286,7 @@ wider419:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop422:
+loop444:
 	VMULPS     (AX), Y0, Y2
 	VMOVUPS    Y2, (CX)
 	VMASKMOVPS 32(AX), Y15, Y2
@@ -9803,13 +10295,13 @@ loop422:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop422
+	JNZ        loop444
 	VZEROUPPER
 	RET
 
-wider421:
+wider443:
 	CMPQ       AX, $0x00000018
-	JG         wider423
+	JG         wider445
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -9822,7 +10314,7 @@ wider421:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop424:
+loop446:
 	VMULPS     (AX), Y0, Y3
 	VMOVUPS    Y3, (CX)
 	VMULPS     32(AX), Y1, Y3
@@ -9833,11 +10325,11 @@ loop424:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop424
+	JNZ        loop446
 	VZEROUPPER
 	RET
 
-wider423:
+wider445:
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -9851,7 +10343,7 @@ wider423:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop426:
+loop448:
 	VMULPS     (AX), Y0, Y4
 	VMOVUPS    Y4, (CX)
 	VMULPS     32(AX), Y1, Y4
@@ -9864,7 +10356,7 @@ loop426:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop426
+	JNZ        loop448
 	VZEROUPPER
 	RET
 
@@ -9884,9 +10376,9 @@ TEXT ·adagrad32AVX2(SB), NOSPLIT, $0-36
 	VMOVDQU      32(DI)(SI*4), Y15
 	DECQ         BX
 
-loop427:
+loop449:
 	CMPQ         BX, $0x00000008
-	JL           done428
+	JL           done450
 	VMOVUPS      (DX), Y2
 	VMOVUPS      (CX), Y1
 	VFMADD231PS  Y2, Y2, Y1
@@ -9900,9 +10392,9 @@ loop427:
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, DX
 	SUBQ         $0x00000008, BX
-	JMP          loop427
+	JMP          loop449
 
-done428:
+done450:
 	VMASKMOVPS   (DX), Y15, Y2
 	VMASKMOVPS   (CX), Y15, Y1
 	VFMADD231PS  Y2, Y2, Y1
@@ -9912,5 +10404,61 @@ done428:
 	VMASKMOVPS   (AX), Y15, Y0
 	VFNMADD231PS Y2, Y3, Y0
 	VMASKMOVPS   Y0, Y15, (AX)
+	VZEROUPPER
+	RET
+
+// func transpose64AVX2(dst *float64, src *float64, m int, n int, ldd int, lds int)
+// Requires: AVX, CMOV
+TEXT ·transpose64AVX2(SB), NOSPLIT, $0-48
+	MOVQ ldd+32(FP), AX
+	SHLQ $0x03, AX
+	MOVQ lds+40(FP), CX
+	SHLQ $0x03, CX
+	LEAQ (AX)(AX*2), DX
+	LEAQ (CX)(CX*2), BX
+	MOVQ m+16(FP), DI
+	XORQ SI, SI
+	SUBQ $0x04, DI
+
+loop451:
+	CMPQ    SI, DI
+	CMOVQGT DI, SI
+	MOVQ    SI, R8
+	IMULQ   CX, R8
+	ADDQ    src+8(FP), R8
+	MOVQ    n+24(FP), R10
+	XORQ    R9, R9
+	SUBQ    $0x04, R10
+
+loop452:
+	CMPQ        R9, R10
+	CMOVQGT     R10, R9
+	MOVQ        R9, R12
+	LEAQ        (R8)(R9*8), R11
+	IMULQ       AX, R12
+	ADDQ        dst+0(FP), R12
+	LEAQ        (R12)(SI*8), R12
+	VMOVUPD     (R11), X0
+	VMOVUPD     (R11)(CX*1), X1
+	VINSERTF128 $0x01, (R11)(CX*2), Y0, Y0
+	VINSERTF128 $0x01, (R11)(BX*1), Y1, Y1
+	VUNPCKLPD   Y1, Y0, Y2
+	VUNPCKHPD   Y1, Y0, Y3
+	VMOVUPD     Y2, (R12)
+	VMOVUPD     Y3, (R12)(AX*1)
+	VMOVUPD     16(R11), X0
+	VMOVUPD     16(R11)(CX*1), X1
+	VINSERTF128 $0x01, 16(R11)(CX*2), Y0, Y0
+	VINSERTF128 $0x01, 16(R11)(BX*1), Y1, Y1
+	VUNPCKLPD   Y1, Y0, Y2
+	VUNPCKHPD   Y1, Y0, Y3
+	VMOVUPD     Y2, (R12)(AX*2)
+	VMOVUPD     Y3, (R12)(DX*1)
+	ADDQ        $0x04, R9
+	CMPQ        R9, n+24(FP)
+	JL          loop452
+	ADDQ        $0x04, SI
+	CMPQ        SI, m+16(FP)
+	JL          loop451
 	VZEROUPPER
 	RET

@@ -1,5 +1,7 @@
 package kernel
 
+import "math"
+
 // Lanes is the number of row problems that Descend takes side by side.
 const Lanes = 32
 
@@ -53,4 +55,47 @@ func descendGo(out, a, b, h *float64, coordinates *Coordinate, rank int) float64
 		}
 	}
 	return change
+}
+
+// Extrapolate sets out, which may be x or old, to max(floor, x + beta·(x − old)).
+func (t *Table) Extrapolate(out, x, old []float64, beta, floor float64) {
+	for lo := 0; lo < len(out); lo += longestCall {
+		n := min(longestCall, len(out)-lo)
+		_, _ = x[lo+n-1], old[lo+n-1]
+		t.extrapolate(&out[lo], &x[lo], &old[lo], n, beta, floor)
+	}
+}
+
+func extrapolateGo(out, x, old *float64, n int, beta, floor float64) {
+	to, from := span(out, 0, n), span(old, 0, n)
+	for i, v := range span(x, 0, n) {
+		to[i] = max(floor, v+beta*(v-from[i]))
+	}
+}
+
+// Lift sets out, which is not empty, to max(a, share·|direction|).
+func (t *Table) Lift(out, a, direction []float64, share float64) {
+	_, _ = a[len(out)-1], direction[len(out)-1]
+	t.lift(&out[0], &a[0], &direction[0], len(out), share)
+}
+
+func liftGo(out, a, direction *float64, n int, share float64) {
+	to, d := span(out, 0, n), span(direction, 0, n)
+	for i, v := range span(a, 0, n) {
+		to[i] = max(v, share*math.Abs(d[i]))
+	}
+}
+
+// Rescale sets a, which is not empty, to max(0, a + direction·lifted/denominator),
+// taking 0/0 as 0.
+func (t *Table) Rescale(a, direction, lifted, denominator []float64) {
+	_, _, _ = direction[len(a)-1], lifted[len(a)-1], denominator[len(a)-1]
+	t.rescale(&a[0], &direction[0], &lifted[0], &denominator[0], len(a))
+}
+
+func rescaleGo(a, direction, lifted, denominator *float64, n int) {
+	x, above, below := span(a, 0, n), span(lifted, 0, n), span(denominator, 0, n)
+	for i, d := range span(direction, 0, n) {
+		x[i] = max(0, x[i]+d*(above[i]/max(below[i], 0x1p-1022)))
+	}
 }

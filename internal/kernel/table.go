@@ -29,6 +29,13 @@ type Table struct {
 	descend    func(out, a, b, h *float64, coordinates *Coordinate, rank int) float64
 	sumSquares func(x *float64, n int, scale float64) float64
 
+	extrapolate func(out, x, old *float64, n int, beta, floor float64)
+	lift        func(out, a, direction *float64, n int, share float64)
+	rescale     func(a, direction, lifted, denominator *float64, n int)
+	substitute  func(x, l *float64, n, step, rowStep, colStep int)
+	pivot       func(row *float64, n int, floor float64)
+	transpose   func(dst, src *float64, m, n, ldd, lds int)
+
 	exp, log func(dst, src *float64, n int)
 
 	// In float32, a panel has twice the columns.
@@ -65,6 +72,13 @@ var goTable = &Table{
 	gather:     gatherGo,
 	descend:    descendGo,
 	sumSquares: sumSquaresGo,
+
+	extrapolate: extrapolateGo,
+	lift:        liftGo,
+	rescale:     rescaleGo,
+	substitute:  substituteGo,
+	pivot:       pivotGo,
+	transpose:   transposeGo,
 
 	exp:          expGo,
 	log:          logGo,

@@ -26,6 +26,13 @@ var avx512Table = &Table{
 	descend:    descend64AVX512,
 	sumSquares: sumSquares64AVX512,
 
+	extrapolate: extrapolate64AVX512,
+	lift:        lift64AVX512,
+	rescale:     rescale64AVX512,
+	substitute:  substitute64AVX512,
+	pivot:       pivot64AVX512,
+	transpose:   transpose64AVX2,
+
 	exp:          exp64AVX512,
 	log:          log64AVX512,
 	expColumns:   expColumns32AVX512,
@@ -43,6 +50,13 @@ var avx2Table = &Table{
 	gather:     gather64AVX2,
 	descend:    descend64AVX2,
 	sumSquares: sumSquares64AVX2,
+
+	extrapolate: extrapolate64AVX2,
+	lift:        lift64AVX2,
+	rescale:     rescale64AVX2,
+	substitute:  substitute64AVX2,
+	pivot:       pivot64AVX2,
+	transpose:   transpose64AVX2,
 
 	exp:          exp64AVX2,
 	log:          log64AVX2,

@@ -2,9 +2,9 @@ package linalg
 
 import "math"
 
-// pivotFloor is the share of a diagonal element below which what is left of it
+// PivotFloor is the share of a diagonal element below which what is left of it
 // in a factorisation is rounding error.
-const pivotFloor = 1e-13
+const PivotFloor = 1e-13
 
 // Cholesky overwrites the lower triangle of the symmetric matrix g with L, where
 // g = LLᵀ, but for the diagonal, which gets the reciprocals of L's. It reports
@@ -17,7 +17,7 @@ func Cholesky(g Matrix) bool {
 			row[j] = (row[j] - Dot(row[:j], other)) * other[j]
 		}
 		pivot := row[i] - Dot(row[:i], row)
-		if !(pivot > pivotFloor*row[i]) {
+		if !(pivot > PivotFloor*row[i]) {
 			return false
 		}
 		row[i] = 1 / math.Sqrt(pivot)
@@ -80,7 +80,7 @@ func InverseRoot(w, g Matrix) (regular bool) {
 	values, vectors := Eigen(g)
 	scales := make([]float64, n)
 	for j, v := range values {
-		if v > pivotFloor*values[0] {
+		if v > PivotFloor*values[0] {
 			scales[j] = 1 / math.Sqrt(v)
 		}
 	}

@@ -85,7 +85,17 @@ func (m Mat[T]) CopyFrom(src Mat[T]) {
 func (m Mat[T]) TransposeFrom(src Mat[T]) {
 	mustAgree(m.Rows == src.Cols && m.Cols == src.Rows)
 	const band = 16 // rows of src, so that both sides use whole cache lines
-	for lo := 0; lo < src.Rows; lo += band {
+	to, wide := any(&m.Data).(*[]float64)
+	from, _ := any(&src.Data).(*[]float64)
+	for lo := 0; lo < src.Rows && src.Cols > 0; lo += band {
+		if wide {
+			const width = 64 // columns, so that those lines stay in cache
+			for j := 0; j < src.Cols; j += width {
+				kernel.Active.Transpose((*to)[j*m.Stride+lo:], m.Stride, (*from)[lo*src.Stride+j:], src.Stride,
+					min(band, src.Rows-lo), min(width, src.Cols-j))
+			}
+			continue
+		}
 		for j := range src.Cols {
 			row, from := m.Row(j)[lo:min(lo+band, src.Rows)], lo*src.Stride+j
 			for i := range row {

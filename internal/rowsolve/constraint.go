@@ -53,11 +53,12 @@ func (c Constraint) Project(a linalg.Matrix) {
 }
 
 func clip(a linalg.Matrix) {
+	if a.Stride == a.Cols {
+		a = linalg.Wrap(1, a.Rows*a.Cols, a.Data)
+	}
 	for i := range a.Rows {
 		row := a.Row(i)
-		for r, v := range row {
-			row[r] = max(v, 0)
-		}
+		kernel.Active.Extrapolate(row, row, row, 0, 0)
 	}
 }
 

@@ -74,7 +74,7 @@ func (s descent) solveRows(b Block, lanes, most int) {
 		default:
 			repeat(most, func() float64 { return t.step(t.a, t.a) })
 		}
-		t.store(a)
+		fromLanes(a, t.a, lanes)
 		if s.method == ActiveSet {
 			t.pivot.solve(a, side)
 		} else if s.NonNegative && s.Free == 0 {

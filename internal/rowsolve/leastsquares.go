@@ -15,16 +15,21 @@ type LeastSquares struct {
 }
 
 // Solve implements Solver.
-func (s *LeastSquares) Solve(p *pool.Pool, b Block) {
+func (s *LeastSquares) Solve(p *pool.Pool, b Block) { s.solve(p, b, false) }
+
+// Draw replaces each row of A, which holds standard normal noise, with a draw
+// from the normal distribution of precision G whose mean is the solution:
+// a = G⁻¹b + L⁻ᵀ·noise, where G = LLᵀ.
+func (s *LeastSquares) Draw(p *pool.Pool, b Block) { s.solve(p, b, true) }
+
+func (s *LeastSquares) solve(p *pool.Pool, b Block, noisy bool) {
+	if !b.Shared() {
+		solveEach(p, b, noisy)
+		return
+	}
 	rank := b.A.Cols
 	root := linalg.Borrow[float64](rank, rank)
 	defer linalg.Return(root)
-	if !b.Shared() {
-		for i := range b.A.Rows {
-			solveRow(b.A.Row(i), b.Gram(i), b.B.Row(i), *root)
-		}
-		return
-	}
 	if !linalg.InverseRoot(*root, b.G) {
 		s.Singular.Store(true)
 	}
@@ -35,28 +40,10 @@ func (s *LeastSquares) Solve(p *pool.Pool, b Block) {
 	linalg.EachBlock(p, b.A.Rows, rank, 2*float64(rank)*linalg.ElementCost(rank), func(lo, hi int) {
 		half := linalg.Borrow[float64](hi-lo, rank)
 		linalg.Mul(nil, *half, b.B.RowRange(lo, hi), *root)
+		if noisy {
+			linalg.AddScaled(*half, 1, b.A.RowRange(lo, hi))
+		}
 		linalg.Mul(nil, b.A.RowRange(lo, hi), *half, *transposed)
 		linalg.Return(half)
 	})
-}
-
-// solveRow solves one problem. Rows with fewer observations than the rank are
-// common, so a singular G gets a ridge just large enough to factor it: in the
-// limit that is the solution of least norm too, at a tenth of the cost.
-func solveRow(a []float64, g linalg.Matrix, b []float64, l linalg.Matrix) {
-	l.CopyFrom(g)
-	if !linalg.Cholesky(l) {
-		l.CopyFrom(g)
-		ridge := 1e-11 * linalg.Trace(g)
-		for r := range a {
-			l.Row(r)[r] += ridge
-		}
-		if !linalg.Cholesky(l) {
-			clear(a)
-			return
-		}
-	}
-	copy(a, b)
-	linalg.SolveLower(l, a)
-	linalg.SolveUpper(l, a)
 }

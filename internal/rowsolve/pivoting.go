@@ -119,7 +119,7 @@ func (v *pivoting) wantedSign(r int) int8 {
 	case v.signs[r] == 0:
 		// Rounding must not free an unknown whose gradient is really zero.
 		pull := v.side[r] - linalg.Dot(v.x, v.g.Row(r))
-		return sign(kernel.Shrink(c, pull - 1e-13*float64(sign(pull))*max(v.side[r], -v.side[r])))
+		return sign(kernel.Shrink(c, pull-1e-13*float64(sign(pull))*max(v.side[r], -v.side[r])))
 	case c.Low != c.High && v.x[r]*float64(v.signs[r]) < 0:
 		return 0
 	}

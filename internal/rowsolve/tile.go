@@ -43,20 +43,23 @@ func borrowTile(rank, lanes int) *tile {
 // resize gives a slice n elements, of undefined value.
 func resize[T any](s *[]T, n int) { *s = slices.Grow((*s)[:0], n)[:n] }
 
-func (t *tile) columns(data []float64, rows int) linalg.Matrix {
-	return linalg.Matrix{Rows: t.rank, Cols: rows, Stride: t.lanes, Data: data}
-}
-
 func (t *tile) load(a, b linalg.Matrix) {
-	if a.Rows < t.lanes {
-		clear(t.a)
-		clear(t.b)
-	}
-	t.columns(t.a, a.Rows).TransposeFrom(a)
-	t.columns(t.b, a.Rows).TransposeFrom(b)
+	toLanes(t.a, t.lanes, a)
+	toLanes(t.b, t.lanes, b)
 }
 
-func (t *tile) store(a linalg.Matrix) { a.TransposeFrom(t.columns(t.a, a.Rows)) }
+// toLanes gives each row of m a lane of dst, and zeroes the other lanes.
+func toLanes(dst []float64, lanes int, m linalg.Matrix) {
+	if m.Rows < lanes {
+		clear(dst[:m.Cols*lanes])
+	}
+	kernel.Active.Transpose(dst, lanes, m.Data, m.Stride, m.Rows, m.Cols)
+}
+
+// fromLanes is the reverse of toLanes.
+func fromLanes(m linalg.Matrix, src []float64, lanes int) {
+	kernel.Active.Transpose(m.Data, m.Stride, src, lanes, m.Cols, m.Rows)
+}
 
 // step takes a gradient step from a to out or, if they are the same, a round of
 // coordinate descent. It returns the squared change.
@@ -69,7 +72,7 @@ func (t *tile) descend(out, a, h []float64, coordinates []kernel.Coordinate) flo
 	change := 0.0
 	for r := range coordinates {
 		c := &coordinates[r]
-		x := kernel.Shrink(c, c.Scale*t.b[r] + linalg.Dot(a, h[r*t.rank:]))
+		x := kernel.Shrink(c, c.Scale*t.b[r]+linalg.Dot(a, h[r*t.rank:]))
 		change += c.Weight * (x - a[r]) * (x - a[r])
 		out[r] = x
 	}
@@ -88,10 +91,7 @@ func (t *tile) accelerate(most int) {
 	repeat((most+steps-1)/steps, func() (change float64) {
 		for range steps {
 			change = t.step(t.spare, t.ahead)
-			momentum := k / (k + 3)
-			for i, x := range t.spare {
-				t.ahead[i] = x + momentum*(x-t.a[i])
-			}
+			kernel.Active.Extrapolate(t.ahead, t.spare, t.a, k/(k+3), math.Inf(-1))
 			t.a, t.spare, k = t.spare, t.a, k+1
 		}
 		return change
@@ -102,6 +102,7 @@ func (t *tile) accelerate(most int) {
 // its direction, (b − L1 − aG)/diag(G), and sets up the product with |G|/diag(G).
 func (t *tile) prepareRatios() {
 	resize(&t.magnitudes, len(t.h))
+	resize(&t.denominator, len(t.a))
 	resize(&t.plain, t.rank)
 	clear(t.plain)
 	for i, v := range t.h {
@@ -121,12 +122,7 @@ func (t *tile) multiply() {
 	const least = 1e-4 // of the direction's size
 	direction, lifted := t.ahead, t.spare
 	t.step(direction, t.a)
-	for i, x := range t.a {
-		lifted[i] = max(x, least*math.Abs(direction[i]))
-	}
-	resize(&t.denominator, len(t.a))
+	kernel.Active.Lift(lifted, t.a, direction, least)
 	t.descend(t.denominator, lifted, t.magnitudes, t.plain)
-	for i, d := range t.denominator {
-		t.a[i] = max(0, t.a[i]+direction[i]*(lifted[i]/max(d, smallest)))
-	}
+	kernel.Active.Rescale(t.a, direction, lifted, t.denominator)
 }

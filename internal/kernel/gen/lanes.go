@@ -3,6 +3,7 @@ package main
 import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
 )
 
 // descentLanes is the number of row problems that descend solves side by side.
@@ -54,4 +55,63 @@ func descend(t target) {
 	})
 	t.total(changes)
 	t.end()
+}
+
+// elementwise emits first = body(vectors), where the vectors come from the named
+// arrays of n elements and first is the array that the routine writes.
+func (t target) elementwise(vectors *bank, first string, names []string, body func(v []reg.Physical) reg.Physical) {
+	arrays, loaded := []reg.Register{argument(first)}, vectors.many(len(names))
+	for _, name := range names {
+		arrays = append(arrays, argument(name))
+	}
+	t.eachVector(arrays, func(width int) {
+		for k, v := range loaded {
+			t.load(at(arrays[k+1]), 0, width, v)
+		}
+		t.store(body(loaded), at(arrays[0]), 0, width)
+	})
+}
+
+// extrapolate emits out = max(floor, x + beta·(x − old)).
+func extrapolate(t target) {
+	t.begin("extrapolate", "func(out, x, old *%[1]s, n int, beta, floor %[1]s)")
+	vectors := t.bank()
+	beta, floor := vectors.one(), vectors.one()
+	t.broadcast(slot("beta"), beta)
+	t.broadcast(slot("floor"), floor)
+	t.elementwise(vectors, "out", []string{"x", "old"}, func(v []reg.Physical) reg.Physical {
+		x, move := v[0], v[1]
+		t.sub(move, x, move)
+		t.mulAdd(move, beta, x)
+		t.max(floor, x, x)
+		return x
+	})
+}
+
+// lift emits out = max(a, share·|direction|).
+func lift(t target) {
+	t.begin("lift", "func(out, a, direction *%[1]s, n int, share %[1]s)")
+	vectors := t.bank()
+	share := vectors.one()
+	t.broadcast(slot("share"), share)
+	t.elementwise(vectors, "out", []string{"a", "direction"}, func(v []reg.Physical) reg.Physical {
+		a, direction := v[0], v[1]
+		VANDPD(pattern(1<<63-1), direction, direction)
+		t.mul(share, direction, direction)
+		t.max(direction, a, a)
+		return a
+	})
+}
+
+// rescale emits a = max(0, a + direction·lifted/denominator), taking 0/0 as 0.
+func rescale(t arithmetic) {
+	t.begin("rescale", "func(a, direction, lifted, denominator *%[1]s, n int)")
+	t.elementwise(t.bank(), "a", []string{"a", "direction", "lifted", "denominator"}, func(v []reg.Physical) reg.Physical {
+		a, direction, ratio, denominator := v[0], v[1], v[2], v[3]
+		t.max(t.constant(0x1p-1022), denominator, denominator)
+		t.div(denominator, ratio, ratio)
+		t.mulAdd(direction, ratio, a)
+		t.max(t.constant(0), a, a)
+		return a
+	})
 }

@@ -17,6 +17,11 @@ func main() {
 		accumulate(double)
 		gather(double)
 		descend(double)
+		extrapolate(double)
+		lift(double)
+		rescale(double.arithmetic())
+		substitute(double.arithmetic())
+		pivot(double.arithmetic())
 		sumSquares(double)
 		exp(double.arithmetic())
 		log(double.arithmetic())
@@ -24,5 +29,6 @@ func main() {
 		scaleColumns(single)
 		adagrad(single.arithmetic())
 	}
+	transpose(target{avx2, float64s})
 	Generate()
 }
