@@ -15,11 +15,12 @@ type pivoting struct {
 	scales      []float64
 	coordinates []kernel.Coordinate
 
-	factors map[string]int // where in store each free set's factor lies
+	// shares says whether free sets recur, and fit a key of 64 bits.
+	shares  bool
+	factors map[uint64]int // where in store each free set's factor lies
 	store   []float64
 
 	signs            []int8 // of each unknown; zero where it is held there
-	key              []byte
 	free             []int
 	side, x, reduced []float64
 }
@@ -27,7 +28,7 @@ type pivoting struct {
 const (
 	anchor = 1e-11
 	// storeSize is how many elements of factors are kept: about a cache's worth.
-	storeSize = 1 << 16
+	storeSize = 1 << 19
 )
 
 func (v *pivoting) prepare(c Constraint, b *Block, g linalg.Matrix) {
@@ -37,7 +38,7 @@ func (v *pivoting) prepare(c Constraint, b *Block, g linalg.Matrix) {
 	}
 	resize(&v.coordinates, rank)
 	resize(&v.signs, rank)
-	resize(&v.key, rank)
+	v.shares = b.Shared() && rank <= 64
 	v.g.Reshape(rank, rank)
 	inverseRoots(v.scales, g)
 	for r, scale := range v.scales {
@@ -53,7 +54,7 @@ func (v *pivoting) prepare(c Constraint, b *Block, g linalg.Matrix) {
 
 func (v *pivoting) forget() {
 	if v.factors == nil {
-		v.factors = map[string]int{}
+		v.factors = map[uint64]int{}
 	}
 	clear(v.factors)
 	v.store = v.store[:0]
@@ -129,14 +130,15 @@ func (v *pivoting) wantedSign(r int) int8 {
 // solveFree sets x to the optimum over the unknowns that are not held at zero.
 func (v *pivoting) solveFree() bool {
 	v.free = v.free[:0]
+	var key uint64
 	for r, s := range v.signs {
-		if v.key[r] = byte(s & 1); s != 0 {
-			charge := v.coordinates[r].High
-			v.reduced[len(v.free)] = v.side[r] - float64(s)*charge
+		if s != 0 {
+			key |= 1 << r
+			v.reduced[len(v.free)] = v.side[r] - float64(s)*v.coordinates[r].High
 			v.free = append(v.free, r)
 		}
 	}
-	l, ok := v.factor()
+	l, ok := v.factor(key)
 	if !ok {
 		return false
 	}
@@ -151,12 +153,12 @@ func (v *pivoting) solveFree() bool {
 }
 
 // factor returns the Cholesky factor of the free unknowns' part of G.
-func (v *pivoting) factor() (linalg.Matrix, bool) {
+func (v *pivoting) factor(key uint64) (linalg.Matrix, bool) {
 	n := len(v.free)
-	if at, ok := v.factors[string(v.key)]; ok {
+	if at, ok := v.factors[key]; ok {
 		return linalg.Wrap(n, n, v.store[at:]), true
 	}
-	if len(v.store) > storeSize {
+	if !v.shares || len(v.store) > storeSize {
 		v.forget()
 	}
 	at := len(v.store)
@@ -171,6 +173,8 @@ func (v *pivoting) factor() (linalg.Matrix, bool) {
 	if !linalg.Cholesky(l) {
 		return l, false
 	}
-	v.factors[string(v.key)] = at
+	if v.shares {
+		v.factors[key] = at
+	}
 	return l, true
 }
