@@ -1,12 +1,10 @@
 package tensorio
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -78,8 +76,6 @@ func (s *source) matrix(o Options) (*tensor.Dense, error) {
 	return c.dense, nil
 }
 
-var digits = regexp.MustCompile(`\d+`)
-
 // sampleFiles lists the files of a known format, with s2 before s10, and what
 // else is there apart from hidden files and Excel's locks.
 func sampleFiles(folder string) (names, skipped []string, err error) {
@@ -87,7 +83,6 @@ func sampleFiles(folder string) (names, skipped []string, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	keys := map[string]string{}
 	for _, entry := range entries {
 		name := entry.Name()
 		extension, _ := extensions(name)
@@ -98,13 +93,12 @@ func sampleFiles(folder string) (names, skipped []string, err error) {
 			skipped = append(skipped, name)
 		default:
 			names = append(names, name)
-			keys[name] = digits.ReplaceAllStringFunc(strings.ToLower(name), func(n string) string { return fmt.Sprintf("%030s", n) })
 		}
 	}
 	if len(names) == 0 {
 		return nil, nil, errors.New("the folder holds no tables or arrays")
 	}
-	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(keys[a], keys[b]) })
+	table.SortNames(names)
 	return names, skipped, nil
 }
 

@@ -53,7 +53,7 @@ func (t *Table) skipTitle() {
 		odd = prose
 	}
 	if odd > 0 {
-		t.Notes = append(t.Notes, "below a title of "+count(odd, "line"))
+		t.Notes = append(t.Notes, "below a title of "+Count(odd, "line"))
 	}
 	t.Head = t.Head[odd:]
 	t.start = t.Head[0].Line
@@ -88,7 +88,7 @@ func (t *Table) TakeHeader() error {
 	}
 	if len(names) < t.Width || extent(names) > t.Width {
 		return fmt.Errorf("line %d has %s, but line %d has %d",
-			row.Line, count(len(names), "column"), t.Head[1].Line, len(t.Head[1].Cells))
+			row.Line, Count(len(names), "column"), t.Head[1].Line, len(t.Head[1].Cells))
 	}
 	t.Header, t.Head, t.start = names[:t.Width], t.Head[1:], row.Line+1
 	return nil

@@ -217,7 +217,7 @@ func (t *Table) nextBatch() (batch, error) {
 
 func (t *Table) checkWidth(row Row) error {
 	if len(row.Cells) < t.Width || extent(row.Cells) > t.Width {
-		return fmt.Errorf("line %d has %s, but the table has %d", row.Line, count(len(row.Cells), "column"), t.Width)
+		return fmt.Errorf("line %d has %s, but the table has %d", row.Line, Count(len(row.Cells), "column"), t.Width)
 	}
 	return nil
 }
@@ -233,7 +233,8 @@ func batchOf(rows []Row) batch {
 	}
 }
 
-func count(n int, noun string) string {
+// Count spells a number of things, as in "1 line" and "2 lines".
+func Count(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}
