@@ -1,0 +1,79 @@
+package eem
+
+import (
+	"errors"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// Components is a PARAFAC model in the field's terms. Each matrix has a column
+// for each component.
+type Components struct {
+	// Axes holds the samples and the two sets of wavelengths.
+	Axes []tensor.Axis
+	// Fmax is each component's fluorescence at its peak in each sample, in the
+	// data's units.
+	Fmax *mat.Dense
+	// Emission and Excitation hold the spectra, each with a peak of 1.
+	Emission, Excitation *mat.Dense
+	Peaks                []Peak
+}
+
+// A Peak is where a component is brightest.
+type Peak struct{ Excitation, Emission float64 }
+
+// Describe returns the components of a CP model of corrected samples. It undoes
+// any scaling that preceded the fit.
+func Describe(m *model.Model) (*Components, error) {
+	if err := errors.Join(m.Validate(), checkAxes(m.Axes)); err != nil {
+		return nil, err
+	}
+	p := m.Preprocessing
+	if m.Kind != model.CP || m.Link != model.Identity || p != nil && (p.Transform != "" || len(p.Center) > 0) {
+		return nil, errors.New("only a CP model of data that was neither centred nor transformed has an Fmax")
+	}
+	factors := m.Clone().Factors
+	for k := 0; p != nil && k < len(p.Scale); k++ {
+		f := factors[p.Scale[k]]
+		f.Apply(func(i, _ int, v float64) float64 { return v * p.Scales[k][i] }, f)
+	}
+	c := &Components{Axes: m.Axes, Fmax: factors[SampleMode], Emission: factors[EmissionMode], Excitation: factors[ExcitationMode]}
+	for r, weight := range m.Weights {
+		i, emission := toUnitPeak(c.Emission, r)
+		j, excitation := toUnitPeak(c.Excitation, r)
+		scores := mat.Col(nil, r, c.Fmax)
+		floats.Scale(weight*emission*excitation, scores)
+		c.Fmax.SetCol(r, scores)
+		c.Peaks = append(c.Peaks, Peak{Excitation: m.Axes[ExcitationMode].Coords[j], Emission: m.Axes[EmissionMode].Coords[i]})
+	}
+	return c, nil
+}
+
+// toUnitPeak divides a column by its entry of largest magnitude, and returns
+// that entry's place and value.
+func toUnitPeak(f *mat.Dense, r int) (at int, peak float64) {
+	column := mat.Col(nil, r, f)
+	for i, v := range column {
+		if math.Abs(v) > math.Abs(peak) {
+			at, peak = i, v
+		}
+	}
+	for i := 0; peak != 0 && i < len(column); i++ {
+		f.Set(i, r, column[i]/peak)
+	}
+	return at, peak
+}
+
+// samples returns the samples' names.
+func (c *Components) samples() []string {
+	names := make([]string, c.Fmax.RawMatrix().Rows)
+	for i := range names {
+		names[i] = c.Axes[SampleMode].Label(i)
+	}
+	return names
+}

@@ -1,0 +1,112 @@
+package eem
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/polyad-go/polyad/internal/table"
+)
+
+// key is the form in which the names of samples are compared.
+func key(name string) string { return strings.ToLower(table.Canonical(name)) }
+
+// match returns what a map holds for each sample, and the samples that it
+// lacks. A name may be in another letter case, or keep its file's extension.
+func match[T any](bySample map[string]T, samples []string) (found []T, lacking []string) {
+	loose, sorted := map[string]T{}, slices.Sorted(maps.Keys(bySample))
+	for _, name := range sorted {
+		if isTable(name) {
+			loose[key(stem(name))] = bySample[name]
+		}
+	}
+	for _, name := range sorted {
+		loose[key(name)] = bySample[name]
+	}
+	found = make([]T, len(samples))
+	for k, name := range samples {
+		var ok bool
+		if found[k], ok = bySample[name]; !ok {
+			if found[k], ok = loose[key(name)]; !ok {
+				lacking = append(lacking, name)
+			}
+		}
+	}
+	return found, lacking
+}
+
+// A Quantity is a number that is known for some samples, such as the
+// concentration of a compound.
+type Quantity struct {
+	Name     string
+	BySample map[string]float64
+}
+
+// ReadQuantities reads a table whose first column names samples, and returns
+// each of its other columns that holds numbers. Empty cells are left out.
+func ReadQuantities(path string, o ReadOptions) ([]Quantity, error) {
+	return withFile(path, func(r io.Reader, format table.Format) ([]Quantity, error) {
+		t, err := table.Open(r, table.Options{Format: format, Encoding: o.Encoding, Decimal: o.Decimal})
+		if err == nil {
+			err = t.GuessHeader()
+		}
+		if err != nil {
+			return nil, err
+		}
+		fields := []table.Field{{Column: 0, Kind: table.Labels}}
+		for column := 1; column < t.Width; column++ {
+			if slices.ContainsFunc(t.Head, func(row table.Row) bool {
+				return column < len(row.Cells) && table.CountNumbers(row.Cells[column:column+1]) == 1
+			}) {
+				fields = append(fields, table.Field{Column: column, Kind: table.Numbers})
+			}
+		}
+		if len(fields) == 1 {
+			return nil, errors.New("it needs a column of sample names, and then one of numbers")
+		}
+		return readQuantities(t, fields)
+	})
+}
+
+func readQuantities(t *table.Table, fields []table.Field) (quantities []Quantity, err error) {
+	columns, err := t.Read(fields...)
+	if err != nil {
+		return nil, err
+	}
+	for k, column := range columns[1:] {
+		place := fields[k+1].Column
+		q := Quantity{cmp.Or(t.Name(place), fmt.Sprint("column ", place+1)), map[string]float64{}}
+		for row, value := range column.Numbers {
+			if math.IsNaN(value) {
+				continue
+			}
+			sample := columns[0].Levels[columns[0].Codes[row]]
+			if earlier, ok := q.BySample[sample]; ok && earlier != value {
+				return nil, fmt.Errorf("%q has both %g and %g under %s", sample, earlier, value, q.Name)
+			}
+			q.BySample[sample] = value
+		}
+		quantities = append(quantities, q)
+	}
+	return quantities, nil
+}
+
+// ReadDilution reads the factor by which each sample was diluted: the table's
+// only column of numbers, or the one called "dilution".
+func ReadDilution(path string, o ReadOptions) (map[string]float64, error) {
+	quantities, err := ReadQuantities(path, o)
+	if err != nil {
+		return nil, err
+	}
+	for _, q := range quantities {
+		if len(quantities) == 1 || strings.HasPrefix(key(q.Name), "dilution") {
+			return q.BySample, nil
+		}
+	}
+	return nil, fmt.Errorf(`%s has several columns of numbers, and none is called "dilution"`, path)
+}
