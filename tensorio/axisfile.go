@@ -162,7 +162,7 @@ func (f axisFile) byPosition(axis tensor.Axis, size int, noHeader bool) (tensor.
 	if len(cells) == size+1 && f.Header == nil && !noHeader && table.IsText(cells[0]) {
 		usual := slices.Contains([]string{"name", "label", strings.ToLower(axis.Name)}, strings.ToLower(cells[0]))
 		if f.Width == 1 && !usual {
-			return axis, fmt.Errorf("it has %d rows, but the mode has %d; if %q is a header, add :%[3]s to the file's name", len(cells), size, cells[0])
+			return axis, fmt.Errorf("it has %d rows, but the mode has %d; if %q is a header, add :%[3]s to the file's name, and if the last index is unused, pass --shape", len(cells), size, cells[0])
 		}
 		cells = cells[1:]
 	}

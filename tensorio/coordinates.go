@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
 	"github.com/polyad-go/polyad/internal/coord"
@@ -72,12 +73,16 @@ func beginsAs(want coord.Format) func([]byte) bool {
 	}
 }
 
-// unmarked decodes text by its byte-order mark. Other text is spared the copy.
+// unmarked decodes text by its byte-order mark, and mends lines that end in a
+// carriage return alone. Other text is spared the copy.
 func unmarked(r io.Reader, head []byte) io.Reader {
-	if len(head) == 0 || head[0] < utf8.RuneSelf {
-		return r
+	if len(head) > 0 && head[0] >= utf8.RuneSelf {
+		r = transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 	}
-	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	if bytes.Count(head, []byte("\r")) > 1 && bytes.IndexByte(head, '\n') < 0 {
+		r = transform.NewReader(r, runes.Map(func(c rune) rune { return either(c == '\r', '\n', c) }))
+	}
+	return r
 }
 
 func coordinateOptions(s *source, o Options) coord.Options {

@@ -52,7 +52,7 @@ func readLong(t *table.Table, o Options) (*contents, error) {
 // readLongTable reads the columns of o.Modes and o.Value. If asTyped, it also
 // keeps the text of times.
 func readLongTable(t *table.Table, o Options, asTyped bool) (*longTable, error) {
-	if err := (flags{flagRowLabels: o.RowLabels != ""}).refuse("a long table"); err != nil {
+	if err := (flags{flagRowLabels: o.RowLabels != "", flagIgnore: len(o.Ignore) > 0}).refuse("a long table"); err != nil {
 		return nil, err
 	}
 	modes, value, err := planColumns(t, o)

@@ -46,6 +46,9 @@ type Options struct {
 	DefaultAbsent Absent
 	// Missing lists values that mean "missing", such as -999.
 	Missing []float64
+	// MissingText lists words that mean "missing" in a table, besides blanks, NA
+	// and the like.
+	MissingText []string
 	// Repeats combines the values given for one cell. The default is their sum
 	// where absent cells are zero, and otherwise their mean.
 	Repeats tensor.Repeats
@@ -58,6 +61,8 @@ type Options struct {
 	// Header and RowLabels say whether a table's first row and first column
 	// hold names.
 	Header, RowLabels Choice
+	// Ignore lists the columns to leave out of a matrix, by name or number.
+	Ignore []string
 	// Sheet names the sheet of a workbook.
 	Sheet string
 	// Encoding names the encoding of text that is neither UTF-8 nor marked.
@@ -111,17 +116,19 @@ type WriteOptions struct {
 type flag string
 
 const (
-	flagVar       flag = "--var"
-	flagIndexBase flag = "--index-base"
-	flagModes     flag = "--modes"
-	flagValue     flag = "--value"
-	flagHeader    flag = "--header"
-	flagRowLabels flag = "--row-labels"
-	flagSheet     flag = "--sheet"
-	flagEncoding  flag = "--encoding"
-	flagZone      flag = "--zone"
-	flagDateOrder flag = "--date-order"
-	flagDecimal   flag = "--decimal"
+	flagVar         flag = "--var"
+	flagIndexBase   flag = "--index-base"
+	flagModes       flag = "--modes"
+	flagValue       flag = "--value"
+	flagHeader      flag = "--header"
+	flagRowLabels   flag = "--row-labels"
+	flagIgnore      flag = "--ignore"
+	flagMissingText flag = "--missing WORD"
+	flagSheet       flag = "--sheet"
+	flagEncoding    flag = "--encoding"
+	flagZone        flag = "--zone"
+	flagDateOrder   flag = "--date-order"
+	flagDecimal     flag = "--decimal"
 
 	flagType       flag = "--type"
 	flagFortran    flag = "--fortran"
@@ -139,6 +146,7 @@ func (o Options) flags() flags {
 		flagValue: o.Value != "", flagHeader: o.Header != "", flagRowLabels: o.RowLabels != "",
 		flagSheet: o.Sheet != "", flagEncoding: o.Encoding != "", flagZone: o.Zone != "",
 		flagDateOrder: o.DateOrder != "", flagDecimal: o.Decimal != "",
+		flagIgnore: len(o.Ignore) > 0, flagMissingText: len(o.MissingText) > 0,
 	}
 }
 

@@ -23,7 +23,7 @@ func tableFormat(kind table.Format, noun string, extensions []string, own ...fla
 			}
 			return readTable(t, o)
 		},
-		readFlags: append(own, flagModes, flagValue, flagHeader, flagRowLabels, flagZone, flagDateOrder, flagDecimal),
+		readFlags: append(own, flagModes, flagValue, flagHeader, flagRowLabels, flagZone, flagDateOrder, flagDecimal, flagIgnore, flagMissingText),
 		write: func(w io.Writer, x tensor.Tensor, o WriteOptions) error {
 			return table.Write(w, kind, tensorSheet(x, o))
 		},
@@ -69,7 +69,7 @@ func parquetFormat() *format {
 func (o Options) tableOptions(kind table.Format) table.Options {
 	return table.Options{
 		Format: kind, Encoding: o.Encoding, Sheet: o.Sheet, Header: table.Answer(o.Header), RowLabels: table.Answer(o.RowLabels),
-		Decimal: o.Decimal, DateOrder: o.DateOrder, Threads: o.Threads,
+		Decimal: o.Decimal, DateOrder: o.DateOrder, Missing: o.MissingText, Ignore: o.Ignore, Threads: o.Threads,
 	}
 }
 
@@ -129,7 +129,7 @@ func readMatrix(t *table.Table, o Options) (*contents, error) {
 	return &contents{dense: x, notes: append(t.Notes, edges)}, setAxes(x, axes)
 }
 
-func either(condition bool, yes, no string) string {
+func either[T any](condition bool, yes, no T) T {
 	if condition {
 		return yes
 	}

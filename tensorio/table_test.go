@@ -128,6 +128,11 @@ func TestTablesAreUnderstood(t *testing.T) {
 		{"pandas", ",0,1\n0,5,6\n1,7,8\n", none, "0,0=5 0,1=6 1,0=7 1,1=8"},
 		{"NumPy", "# p,q\n1,2\n", none, "1,p=1 1,q=2"},
 		{"years", "land,2001,2002\nx,5,6\n", tensorio.Options{Header: tensorio.Yes}, "x,2001=5 x,2002=6"},
+		{"time of day", "a,t\nx,2020-01-01 08:25\nx,\"[2020-01-02 08:20:00,2020-01-02 08:40:00)\"\n", long("a,t:20m/day", ""), "x,08:20=2"},
+		{"words for missing", "p,q\n?,1\n2,N.D.\n", tensorio.Options{MissingText: []string{"?", "n.d."}}, "1,p=NaN 1,q=1 2,p=2 2,q=NaN"},
+		{"ignored columns", "note,n,p,class,q\na,x,1,b,2\n", tensorio.Options{Ignore: []string{"1", "Class"}}, "x,p=1 x,q=2"},
+		{"instrument's preamble", "Sample:\t1\nData\n\t2\t4\t6\t8\n3\t1\t1\t1\t0\n5\t0\t0\t0\t1\n7\t0\t0\t0\t2\n", none,
+			"3,2=1 3,4=1 3,6=1 3,8=0 5,2=0 5,4=0 5,6=0 5,8=1 7,2=0 7,4=0 7,6=0 7,8=2"},
 		{"blank columns", "n,p,,q,\nx,1,,2,\n", none, "x,p=1 x,q=2"},
 	} {
 		x, err := tensorio.Read(saveTable(t, "t.csv", c.text), c.o)
@@ -174,6 +179,8 @@ func TestBadTablesNameTheCause(t *testing.T) {
 		{"land,2001,2002\nx,5000,6\ny,7,80000\n", none, "--header"},
 		{"p,q,r\n1001,1,2\n1007,3,4\n1003,5,6\n", none, "--row-labels"},
 		{"1,2,3\n4,5,6\n7x,8,9\n1,1,1\n", none, "line 3, column 1"},
+		{"a,t\nx,2020-01-01\n", long("a,t:7m/day", ""), "equal parts"},
+		{"1,2\n3,4\n", tensorio.Options{Ignore: []string{"1", "2"}}, "no columns"},
 		{"n,p\nx,1\ny,2\nTotal,3\n", none, "line 4 holds totals"},
 	} {
 		_, err := tensorio.Read(saveTable(t, "t.csv", c.text), c.o)
@@ -201,6 +208,15 @@ func TestAxesOfLongTables(t *testing.T) {
 	}
 	if len(in.Warnings) != 1 || !strings.Contains(in.Warnings[0], "from 2020-01-03 to 2020-02-29") {
 		t.Errorf("warnings %q", in.Warnings)
+	}
+}
+
+func TestLookalikeLabelsAreKeptWithAWarning(t *testing.T) {
+	for _, twin := range []string{"lax", "LAX.", "ＬＡＸ"} {
+		in, err := tensorio.Load(saveTable(t, "t.csv", "a,b\nLAX,p\n"+twin+",p\n"), long("a,b", ""))
+		if err != nil || in.Tensor.Shape()[0] != 2 || len(in.Warnings) != 1 || !strings.Contains(in.Warnings[0], twin) {
+			t.Errorf("%s: got %+v, %v", twin, in, err)
+		}
 	}
 }
 

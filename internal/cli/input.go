@@ -17,8 +17,8 @@ import (
 // inputFlags say how to understand a file.
 type inputFlags struct {
 	tensorio.Options
-	missing, axes []string
-	cmd           *cobra.Command
+	missing, sameLabels, axes []string
+	cmd                       *cobra.Command
 }
 
 func (f *inputFlags) register(cmd *cobra.Command, except ...string) {
@@ -28,10 +28,12 @@ func (f *inputFlags) register(cmd *cobra.Command, except ...string) {
 		shapeVar(set, &f.Shape, "shape", "the `SIZES` of a coordinate file's modes, as in 40,30,20")
 		choiceVar(set, &f.IndexBase, "index-base", "a coordinate file's first index", model.FromZero, model.FromOne)
 		choiceVar(set, &f.Absent, "absent", "what unlisted cells are", tensorio.AbsentZero, tensorio.AbsentMissing)
-		set.StringSliceVar(&f.missing, "missing", nil, "`VALUES` that mean missing, as in 0,-999")
+		set.StringSliceVar(&f.missing, "missing", nil, "`VALUES` that mean missing, as in 0,-999, or in a table also words")
 		choiceVar(set, &f.Repeats, "repeats", "how to combine a repeated cell", tensor.Sum, tensor.Mean, tensor.Min, tensor.Max, tensor.First, tensor.Last)
 		set.StringSliceVar(&f.Modes, "modes", nil, "read a long table with these `COLUMNS` as modes; a time takes a bin, as in date:weekday")
 		set.StringVar(&f.Value, "value", "", "a long table's `COLUMN` of values (default: count the rows)")
+		set.StringSliceVar(&f.sameLabels, "same-labels", nil, "give these `MODES` of a long table one set of labels, as for senders and receivers")
+		set.StringSliceVar(&f.Ignore, "ignore", nil, "leave these `COLUMNS` out of a matrix")
 		choiceVar(set, &f.Header, "header", "whether a table's first row holds names", tensorio.Yes, tensorio.No)
 		choiceVar(set, &f.RowLabels, "row-labels", "whether a matrix's first column holds names", tensorio.Yes, tensorio.No)
 		set.StringVar(&f.Sheet, "sheet", "", "read the sheet `NAME` of a workbook")
@@ -47,13 +49,26 @@ func (f *inputFlags) register(cmd *cobra.Command, except ...string) {
 func (f *inputFlags) options() (tensorio.Options, error) {
 	o := f.Options
 	for _, word := range f.missing {
-		code, err := strconv.ParseFloat(strings.TrimSpace(word), 64)
-		if err != nil {
-			return o, usagef("--missing takes numbers, not %q", word)
+		word = strings.TrimSpace(word)
+		if code, err := strconv.ParseFloat(word, 64); err == nil {
+			o.Missing = append(o.Missing, code)
+		} else {
+			o.MissingText = append(o.MissingText, word)
 		}
-		o.Missing = append(o.Missing, code)
 	}
-	return o, nil
+	if f.sameLabels == nil {
+		return o, nil
+	}
+	if len(f.sameLabels) < 2 || len(f.Modes) == 0 {
+		return o, usagef("--same-labels takes two or more of the --modes")
+	}
+	var axes []tensor.Axis
+	for _, column := range f.Modes {
+		axes = append(axes, tensor.Axis{Name: column})
+	}
+	modes, err := findModes("same-labels", f.sameLabels, axes)
+	o.SameLabels = [][]int{modes}
+	return o, err
 }
 
 const examplePrefix = "example:"

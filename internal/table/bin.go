@@ -23,9 +23,10 @@ type Bin struct {
 // firstMonday is 5 January 1970. Weeks start on Monday, as in ISO 8601.
 const firstMonday = 4 * secondsPerDay
 
-var binPattern = regexp.MustCompile(`^([1-9]\d{0,5})(s|m|h|d|w|mo|y)$`)
+var binPattern = regexp.MustCompile(`^([1-9]\d{0,5})(s|m|h|d|w|mo|y)(/day)?$`)
 
-// ParseBin reads hour, weekday, month, or a length such as 15m, 1h, 1d, 1w or 1mo.
+// ParseBin reads hour, weekday, month, a length such as 15m, 1h, 1d, 1w or 1mo,
+// or a time of day in steps such as 15m/day.
 func ParseBin(name string) (Bin, error) {
 	name = strings.ToLower(strings.TrimSpace(name))
 	switch name {
@@ -38,14 +39,21 @@ func ParseBin(name string) (Bin, error) {
 	}
 	parts := binPattern.FindStringSubmatch(name)
 	if parts == nil {
-		return Bin{}, fmt.Errorf("%q is no way to bin times: use hour, weekday, month, or a length such as 15m, 1h, 1d, 1w, 1mo or 1y", name)
+		return Bin{}, fmt.Errorf("%q is no way to bin times: use hour, weekday, month, a length such as 15m, 1h, 1d, 1w, 1mo or 1y, or a time of day such as 15m/day", name)
 	}
 	n, _ := strconv.ParseInt(parts[1], 10, 64) // the pattern admits only digits
 	unit := map[string]Bin{
 		"s": {seconds: 1}, "m": {seconds: 60}, "h": {seconds: 3600}, "d": {seconds: secondsPerDay},
 		"w": {seconds: 7 * secondsPerDay, origin: firstMonday}, "mo": {months: 1}, "y": {months: 12},
 	}[parts[2]]
-	return Bin{Name: name, seconds: n * unit.seconds, months: n * unit.months, origin: unit.origin}, nil
+	b := Bin{Name: name, seconds: n * unit.seconds, months: n * unit.months, origin: unit.origin}
+	if parts[3] != "" {
+		if b.NeedsDate() || secondsPerDay%b.seconds != 0 {
+			return Bin{}, fmt.Errorf("%q does not cut a day into equal parts", name)
+		}
+		b.Cycle = int(secondsPerDay / b.seconds)
+	}
+	return b, nil
 }
 
 // NeedsDate reports whether a time of day alone cannot be binned.
@@ -76,6 +84,10 @@ func (b Bin) Label(slice int64) string {
 		return start.Format("Mon")
 	case b.Name == "month":
 		return start.Format("Jan")
+	case b.Cycle > 0 && b.seconds%60 == 0:
+		return start.Format("15:04")
+	case b.Cycle > 0:
+		return start.Format(time.TimeOnly)
 	case b.months > 0:
 		return start.Format("2006-01")
 	case b.seconds%secondsPerDay == 0:

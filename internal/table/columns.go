@@ -1,8 +1,10 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/polyad-go/polyad/internal/memory"
@@ -80,17 +82,27 @@ func (t *Table) Read(fields ...Field) ([]Column, error) {
 	if last := parts[len(parts)-1]; last.totals {
 		return nil, totalsError(last.line)
 	}
-	columns := make([]Column, len(fields))
+	return t.joinAll(parts, fields, parsers)
+}
+
+// joinAll joins the fields side by side.
+func (t *Table) joinAll(parts []part, fields []Field, parsers [][]fieldParser) ([]Column, error) {
+	columns, errs := make([]Column, len(fields)), make([]error, len(fields))
+	turns := make(chan struct{}, t.threads())
+	var joins sync.WaitGroup
 	for f, field := range fields {
 		var ofField []*fieldParser
 		for _, p := range parsers {
 			ofField = append(ofField, &p[f])
 		}
-		if columns[f], err = t.join(parts, f, field.Kind, ofField); err != nil {
-			return nil, err
-		}
+		turns <- struct{}{}
+		joins.Go(func() {
+			columns[f], errs[f] = t.join(parts, f, field.Kind, ofField)
+			<-turns
+		})
 	}
-	return columns, nil
+	joins.Wait()
+	return columns, cmp.Or(errs...)
 }
 
 func (t *Table) parsePart(rows batch, fields []Field, parsers []fieldParser, room int) (part, error) {

@@ -49,7 +49,7 @@ func (t *Table) skipTitle() {
 			prose++
 		}
 	}
-	if cells := t.Head[odd].Cells; !textOnly(cells) && (cells[0] != "" || odd > 0 && t.Head[odd-1].Line+1 == t.Head[odd].Line) {
+	if odd > 0 && !headsTable(t.Head[odd], t.Head[odd-1]) {
 		odd = prose
 	}
 	if odd > 0 {
@@ -62,6 +62,13 @@ func (t *Table) skipTitle() {
 	if n := len(t.Head[0].Cells); n >= used && n < t.Width {
 		t.Width = n
 	}
+}
+
+// headsTable reports whether a row is plainly a header: it holds names, or has a
+// blank corner and either stands apart from the row above or holds a scale.
+func headsTable(row, above Row) bool {
+	cells := row.Cells[:extent(row.Cells)]
+	return textOnly(cells) || cells[0] == "" && (row.Line > above.Line+1 || len(Scale(cells[1:])) > 3)
 }
 
 // textOnly reports whether cells hold text, and no numbers.
@@ -87,8 +94,7 @@ func (t *Table) TakeHeader() error {
 		names = slices.Insert(names, 0, "")
 	}
 	if len(names) < t.Width || extent(names) > t.Width {
-		return fmt.Errorf("line %d has %s, but line %d has %d",
-			row.Line, Count(len(names), "column"), t.Head[1].Line, len(t.Head[1].Cells))
+		return t.widthError(row)
 	}
 	t.Header, t.Head, t.start = names[:t.Width], t.Head[1:], row.Line+1
 	return nil

@@ -9,44 +9,6 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// An interner numbers distinct labels in the order in which it meets them.
-type interner struct {
-	short  map[uint64]int32 // labels of under 8 bytes, packed, spare a pointer chase
-	long   map[string]int32
-	labels []string
-}
-
-func newInterner() *interner {
-	return &interner{short: map[uint64]int32{}, long: map[string]int32{}}
-}
-
-func (in *interner) code(label string) int32 {
-	if len(label) >= 8 {
-		code, ok := in.long[label]
-		if !ok {
-			code = in.add(label)
-			in.long[in.labels[code]] = code
-		}
-		return code
-	}
-	key := uint64(1)
-	for i := range len(label) {
-		key = key<<8 | uint64(label[i])
-	}
-	code, ok := in.short[key]
-	if !ok {
-		code = in.add(label)
-		in.short[key] = code
-	}
-	return code
-}
-
-func (in *interner) add(label string) int32 {
-	// Without the copy, a label would keep its whole chunk in memory.
-	in.labels = append(in.labels, strings.Clone(label))
-	return int32(len(in.labels) - 1)
-}
-
 // Canonical returns the one spelling of a label whose accents Unicode can
 // encode in several ways.
 func Canonical(label string) string { return norm.NFC.String(label) }
@@ -66,16 +28,16 @@ func Unite(lists ...[]string) (united []string, places [][]int32) {
 		for i, label := range list {
 			number, ok := Number(label)
 			if !ok {
-				number = math.NaN()
+				number = math.Inf(1)
 			}
 			entries = append(entries, entry{number, Canonical(label), &places[l][i]})
 		}
 	}
 	slices.SortFunc(entries, func(a, b entry) int {
-		if d := compareNumbers(a.number, b.number); d != 0 {
-			return d
+		if a.number != b.number {
+			return cmp.Compare(a.number, b.number)
 		}
-		return cmp.Compare(a.label, b.label)
+		return strings.Compare(a.label, b.label)
 	})
 	for i, e := range entries {
 		if i == 0 || e.label != entries[i-1].label {
@@ -114,4 +76,18 @@ func NamesKey(name string) bool {
 		return true
 	}
 	return fold(name) == "id"
+}
+
+// Lookalikes returns two labels that differ only in letter case, character width
+// or a final full stop, if there are any.
+func Lookalikes(labels []string) (first, second string, found bool) {
+	seen := make(map[string]string, len(labels))
+	for _, label := range labels {
+		plain := strings.ToLower(norm.NFKC.String(strings.TrimSuffix(label, ".")))
+		if other, ok := seen[plain]; ok {
+			return other, label, true
+		}
+		seen[plain] = label
+	}
+	return "", "", false
 }

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -93,8 +92,7 @@ func (p *numberParser) number(cell string, line int) (float64, bool) {
 		return value, true
 	}
 	mark := markOf(cell[at])
-	whole := strings.TrimLeft(cell[:at], "+-")
-	mayGroup := len(cell)-at == 4 && len(whole) >= 1 && len(whole) <= 3 && whole[0] != '0' && cell[at+2] <= '9' && cell[at+1] <= '9'
+	mayGroup := len(cell)-at == 4 && leadsGroups(cell[:at]) && cell[at+2] <= '9' && cell[at+1] <= '9'
 	switch {
 	case p.decimal != "" && (p.decimal == "comma") != (mark == comma):
 		return math.Round(value * 1000), mayGroup
@@ -104,6 +102,12 @@ func (p *numberParser) number(cell string, line int) (float64, bool) {
 		p.sure[mark].see(line, cell)
 	}
 	return value, true
+}
+
+// leadsGroups reports whether a thousands separator could follow these digits.
+func leadsGroups(signed string) bool {
+	whole := strings.TrimLeft(signed, "+-")
+	return len(whole) >= 1 && len(whole) <= 3 && whole[0] != '0'
 }
 
 func markOf(b byte) int {
@@ -196,12 +200,4 @@ func (p *numberParser) settle(separator byte) error {
 		return fmt.Errorf("%v may have a decimal mark or a thousands separator: pass --decimal point or --decimal comma", &p.unsure[other])
 	}
 	return nil
-}
-
-// compareNumbers orders numbers before everything else, which is NaN.
-func compareNumbers(a, b float64) int {
-	if math.IsNaN(a) || math.IsNaN(b) {
-		return cmp.Compare(b, a)
-	}
-	return cmp.Compare(a, b)
 }

@@ -46,6 +46,10 @@ type Options struct {
 	RowLabels Answer
 	Decimal   string // "point" or "comma"
 	DateOrder string // "dmy" or "mdy"
+	// Missing lists further words for no value, in any letter case.
+	Missing []string
+	// Ignore lists the columns that a matrix leaves out, by name or number.
+	Ignore []string
 	// Phrases says that spaces do not separate columns, as in a list of names.
 	Phrases bool
 	Threads int
@@ -77,6 +81,25 @@ type batch = iter.Seq2[Row, error]
 
 // A source returns a table's batches in order, and then io.EOF.
 type source func() (batch, error)
+
+// withMissing turns the cells that hold one of the words into NA.
+func (next source) withMissing(words []string) source {
+	return func() (batch, error) {
+		b, err := next()
+		return func(yield func(Row, error) bool) {
+			for row, err := range b {
+				for j, cell := range row.Cells {
+					if slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(word, cell) }) {
+						row.Cells[j] = "NA"
+					}
+				}
+				if !yield(row, err) {
+					return
+				}
+			}
+		}, err
+	}
+}
 
 // A Table is a file of rows, open at its start.
 type Table struct {
@@ -115,6 +138,9 @@ func Open(r io.Reader, o Options) (*Table, error) {
 	var err error
 	if t.next, err = open(r); err != nil {
 		return nil, err
+	}
+	if len(o.Missing) > 0 {
+		t.next = t.next.withMissing(o.Missing)
 	}
 	for len(t.Head) == 0 {
 		if t.first, err = t.next(); errors.Is(err, io.EOF) {
@@ -217,9 +243,13 @@ func (t *Table) nextBatch() (batch, error) {
 
 func (t *Table) checkWidth(row Row) error {
 	if len(row.Cells) < t.Width || extent(row.Cells) > t.Width {
-		return fmt.Errorf("line %d has %s, but the table has %d", row.Line, Count(len(row.Cells), "column"), t.Width)
+		return t.widthError(row)
 	}
 	return nil
+}
+
+func (t *Table) widthError(row Row) error {
+	return fmt.Errorf("line %d has %s, but the table has %d", row.Line, Count(len(row.Cells), "column"), t.Width)
 }
 
 // batchOf returns rows that are already split as a batch.

@@ -82,6 +82,9 @@ func (p *timeParser) parseNew(cell string, line int) (int64, error) {
 	if p.dates == nil {
 		p.dates, p.clocks = map[string]int64{}, map[string]clockTime{}
 	}
+	if window, ok := strings.CutPrefix(cell, "["); ok { // [start, end) stands for its start
+		cell, _, _ = strings.Cut(window, ",")
+	}
 	date, clock, ok := cell, clockTime{}, true
 	if colon := strings.IndexByte(cell, ':'); colon >= 0 {
 		for colon > 0 && cell[colon-1]-'0' <= 9 {
