@@ -105,11 +105,15 @@ func TestSoftmaxColumns(t *testing.T) {
 		for i := range x {
 			x[i] = 6.25*x[i] - 100
 		}
+		for j := range peak {
+			peak[j] -= 100
+		}
+		earlier := slices.Clone(peak)
 		before, scale, scaled := slices.Clone(x), numbers[float32](t, n), numbers[float32](t, m*n)
 		table.ExpColumns(x, peak, sum, n)
 		table.ScaleColumns(scaled, x, scale)
 		for j := range n {
-			top, total := before[j], 0.0
+			top, total := earlier[j], 0.0
 			for i := j; i < m*n; i += n {
 				top = max(top, before[i])
 			}

@@ -5703,7 +5703,7 @@ TEXT ·expColumns32AVX512(SB), NOSPLIT, $0-48
 	KMOVW     DX, K1
 	CMPQ      AX, $0x00000010
 	JG        wider238
-	MOVQ      x+0(FP), AX
+	MOVQ      peak+8(FP), AX
 	VMOVUPS.Z (AX), K1, Z0
 	MOVQ      x+0(FP), AX
 	MOVQ      ld+40(FP), CX
@@ -5754,7 +5754,7 @@ loop240:
 wider238:
 	CMPQ      AX, $0x00000020
 	JG        wider241
-	MOVQ      x+0(FP), AX
+	MOVQ      peak+8(FP), AX
 	VMOVUPS   (AX), Z0
 	VMOVUPS.Z 64(AX), K1, Z1
 	MOVQ      x+0(FP), AX
@@ -5829,7 +5829,7 @@ loop243:
 wider241:
 	CMPQ      AX, $0x00000030
 	JG        wider244
-	MOVQ      x+0(FP), AX
+	MOVQ      peak+8(FP), AX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
 	VMOVUPS.Z 128(AX), K1, Z2
@@ -5926,7 +5926,7 @@ loop246:
 	RET
 
 wider244:
-	MOVQ      x+0(FP), AX
+	MOVQ      peak+8(FP), AX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
 	VMOVUPS   128(AX), Z2
@@ -6340,15 +6340,364 @@ TEXT ·product64AVX2(SB), NOSPLIT, $0-105
 	LEAQ    laneMasks<>+0(SB), DX
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
-	CMPQ    AX, $0x00000004
-	JG      wider260
+	CMPQ    AX, $0x00000008
+	JNE     ragged260
 	MOVQ    m+24(FP), AX
 	MOVQ    a+8(FP), CX
 	MOVQ    c+0(FP), DX
 
 loop261:
-	CMPQ   AX, $0x0000000c
+	CMPQ   AX, $0x00000006
 	JL     done262
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	VXORPD Y8, Y8, Y8
+	VXORPD Y9, Y9, Y9
+	VXORPD Y10, Y10, Y10
+	VXORPD Y11, Y11, Y11
+	MOVQ   rsa+56(FP), BX
+	SHLQ   $0x03, BX
+	LEAQ   (BX)(BX*2), SI
+	MOVQ   CX, DI
+	LEAQ   (DI)(BX*4), R8
+	MOVQ   b+16(FP), R9
+	MOVQ   ldb+72(FP), R10
+	SHLQ   $0x03, R10
+	MOVQ   csa+64(FP), R11
+	SHLQ   $0x03, R11
+	MOVQ   pace+88(FP), R12
+	SHLQ   $0x03, R12
+	MOVQ   ahead+80(FP), R13
+	SHLQ   $0x03, R13
+	ADDQ   CX, R13
+	MOVQ   k+40(FP), R14
+
+loop263:
+	VMOVUPD      (R9), Y12
+	VMOVUPD      32(R9), Y13
+	PREFETCHT0   (R13)
+	VBROADCASTSD (DI), Y14
+	VFMADD231PD  Y12, Y14, Y0
+	VFMADD231PD  Y13, Y14, Y1
+	VBROADCASTSD (DI)(BX*1), Y14
+	VFMADD231PD  Y12, Y14, Y2
+	VFMADD231PD  Y13, Y14, Y3
+	VBROADCASTSD (DI)(BX*2), Y14
+	VFMADD231PD  Y12, Y14, Y4
+	VFMADD231PD  Y13, Y14, Y5
+	VBROADCASTSD (DI)(SI*1), Y14
+	VFMADD231PD  Y12, Y14, Y6
+	VFMADD231PD  Y13, Y14, Y7
+	VBROADCASTSD (R8), Y14
+	VFMADD231PD  Y12, Y14, Y8
+	VFMADD231PD  Y13, Y14, Y9
+	VBROADCASTSD (R8)(BX*1), Y14
+	VFMADD231PD  Y12, Y14, Y10
+	VFMADD231PD  Y13, Y14, Y11
+	ADDQ         R11, DI
+	ADDQ         R11, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R13
+	DECQ         R14
+	JNZ          loop263
+	IMUL3Q       $0x00000006, BX, BX
+	ADDQ         BX, CX
+	MOVQ         ldc+48(FP), BX
+	SHLQ         $0x03, BX
+	VBROADCASTSD alpha+96(FP), Y14
+	VMULPD       Y14, Y0, Y0
+	VMULPD       Y14, Y1, Y1
+	VMULPD       Y14, Y2, Y2
+	VMULPD       Y14, Y3, Y3
+	VMULPD       Y14, Y4, Y4
+	VMULPD       Y14, Y5, Y5
+	VMULPD       Y14, Y6, Y6
+	VMULPD       Y14, Y7, Y7
+	VMULPD       Y14, Y8, Y8
+	VMULPD       Y14, Y9, Y9
+	VMULPD       Y14, Y10, Y10
+	VMULPD       Y14, Y11, Y11
+	CMPB         add+104(FP), $0x00
+	JE           skip264
+	MOVQ         DX, SI
+	VADDPD       (SI), Y0, Y0
+	VADDPD       32(SI), Y1, Y1
+	ADDQ         BX, SI
+	VADDPD       (SI), Y2, Y2
+	VADDPD       32(SI), Y3, Y3
+	ADDQ         BX, SI
+	VADDPD       (SI), Y4, Y4
+	VADDPD       32(SI), Y5, Y5
+	ADDQ         BX, SI
+	VADDPD       (SI), Y6, Y6
+	VADDPD       32(SI), Y7, Y7
+	ADDQ         BX, SI
+	VADDPD       (SI), Y8, Y8
+	VADDPD       32(SI), Y9, Y9
+	ADDQ         BX, SI
+	VADDPD       (SI), Y10, Y10
+	VADDPD       32(SI), Y11, Y11
+	ADDQ         BX, SI
+
+skip264:
+	VMOVUPD Y0, (DX)
+	VMOVUPD Y1, 32(DX)
+	ADDQ    BX, DX
+	VMOVUPD Y2, (DX)
+	VMOVUPD Y3, 32(DX)
+	ADDQ    BX, DX
+	VMOVUPD Y4, (DX)
+	VMOVUPD Y5, 32(DX)
+	ADDQ    BX, DX
+	VMOVUPD Y6, (DX)
+	VMOVUPD Y7, 32(DX)
+	ADDQ    BX, DX
+	VMOVUPD Y8, (DX)
+	VMOVUPD Y9, 32(DX)
+	ADDQ    BX, DX
+	VMOVUPD Y10, (DX)
+	VMOVUPD Y11, 32(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000006, AX
+	JMP     loop261
+
+done262:
+loop265:
+	CMPQ   AX, $0x00000004
+	JL     done266
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   rsa+56(FP), BX
+	SHLQ   $0x03, BX
+	LEAQ   (BX)(BX*2), SI
+	MOVQ   CX, DI
+	MOVQ   b+16(FP), R8
+	MOVQ   ldb+72(FP), R9
+	SHLQ   $0x03, R9
+	MOVQ   csa+64(FP), R10
+	SHLQ   $0x03, R10
+	MOVQ   pace+88(FP), R11
+	SHLQ   $0x03, R11
+	MOVQ   ahead+80(FP), R12
+	SHLQ   $0x03, R12
+	ADDQ   CX, R12
+	MOVQ   k+40(FP), R13
+
+loop267:
+	VMOVUPD      (R8), Y8
+	VMOVUPD      32(R8), Y9
+	PREFETCHT0   (R12)
+	VBROADCASTSD (DI), Y10
+	VFMADD231PD  Y8, Y10, Y0
+	VFMADD231PD  Y9, Y10, Y1
+	VBROADCASTSD (DI)(BX*1), Y10
+	VFMADD231PD  Y8, Y10, Y2
+	VFMADD231PD  Y9, Y10, Y3
+	VBROADCASTSD (DI)(BX*2), Y10
+	VFMADD231PD  Y8, Y10, Y4
+	VFMADD231PD  Y9, Y10, Y5
+	VBROADCASTSD (DI)(SI*1), Y10
+	VFMADD231PD  Y8, Y10, Y6
+	VFMADD231PD  Y9, Y10, Y7
+	ADDQ         R10, DI
+	ADDQ         R9, R8
+	ADDQ         R11, R12
+	DECQ         R13
+	JNZ          loop267
+	IMUL3Q       $0x00000004, BX, BX
+	ADDQ         BX, CX
+	MOVQ         ldc+48(FP), BX
+	SHLQ         $0x03, BX
+	VBROADCASTSD alpha+96(FP), Y10
+	VMULPD       Y10, Y0, Y0
+	VMULPD       Y10, Y1, Y1
+	VMULPD       Y10, Y2, Y2
+	VMULPD       Y10, Y3, Y3
+	VMULPD       Y10, Y4, Y4
+	VMULPD       Y10, Y5, Y5
+	VMULPD       Y10, Y6, Y6
+	VMULPD       Y10, Y7, Y7
+	CMPB         add+104(FP), $0x00
+	JE           skip268
+	MOVQ         DX, SI
+	VADDPD       (SI), Y0, Y0
+	VADDPD       32(SI), Y1, Y1
+	ADDQ         BX, SI
+	VADDPD       (SI), Y2, Y2
+	VADDPD       32(SI), Y3, Y3
+	ADDQ         BX, SI
+	VADDPD       (SI), Y4, Y4
+	VADDPD       32(SI), Y5, Y5
+	ADDQ         BX, SI
+	VADDPD       (SI), Y6, Y6
+	VADDPD       32(SI), Y7, Y7
+	ADDQ         BX, SI
+
+skip268:
+	VMOVUPD Y0, (DX)
+	VMOVUPD Y1, 32(DX)
+	ADDQ    BX, DX
+	VMOVUPD Y2, (DX)
+	VMOVUPD Y3, 32(DX)
+	ADDQ    BX, DX
+	VMOVUPD Y4, (DX)
+	VMOVUPD Y5, 32(DX)
+	ADDQ    BX, DX
+	VMOVUPD Y6, (DX)
+	VMOVUPD Y7, 32(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000004, AX
+	JMP     loop265
+
+done266:
+loop269:
+	CMPQ   AX, $0x00000002
+	JL     done270
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   rsa+56(FP), BX
+	SHLQ   $0x03, BX
+	LEAQ   (BX)(BX*2), SI
+	MOVQ   CX, SI
+	MOVQ   b+16(FP), DI
+	MOVQ   ldb+72(FP), R8
+	SHLQ   $0x03, R8
+	MOVQ   csa+64(FP), R9
+	SHLQ   $0x03, R9
+	MOVQ   pace+88(FP), R10
+	SHLQ   $0x03, R10
+	MOVQ   ahead+80(FP), R11
+	SHLQ   $0x03, R11
+	ADDQ   CX, R11
+	MOVQ   k+40(FP), R12
+
+loop271:
+	VMOVUPD      (DI), Y4
+	VMOVUPD      32(DI), Y5
+	PREFETCHT0   (R11)
+	VBROADCASTSD (SI), Y6
+	VFMADD231PD  Y4, Y6, Y0
+	VFMADD231PD  Y5, Y6, Y1
+	VBROADCASTSD (SI)(BX*1), Y6
+	VFMADD231PD  Y4, Y6, Y2
+	VFMADD231PD  Y5, Y6, Y3
+	ADDQ         R9, SI
+	ADDQ         R8, DI
+	ADDQ         R10, R11
+	DECQ         R12
+	JNZ          loop271
+	IMUL3Q       $0x00000002, BX, BX
+	ADDQ         BX, CX
+	MOVQ         ldc+48(FP), BX
+	SHLQ         $0x03, BX
+	VBROADCASTSD alpha+96(FP), Y6
+	VMULPD       Y6, Y0, Y0
+	VMULPD       Y6, Y1, Y1
+	VMULPD       Y6, Y2, Y2
+	VMULPD       Y6, Y3, Y3
+	CMPB         add+104(FP), $0x00
+	JE           skip272
+	MOVQ         DX, SI
+	VADDPD       (SI), Y0, Y0
+	VADDPD       32(SI), Y1, Y1
+	ADDQ         BX, SI
+	VADDPD       (SI), Y2, Y2
+	VADDPD       32(SI), Y3, Y3
+	ADDQ         BX, SI
+
+skip272:
+	VMOVUPD Y0, (DX)
+	VMOVUPD Y1, 32(DX)
+	ADDQ    BX, DX
+	VMOVUPD Y2, (DX)
+	VMOVUPD Y3, 32(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000002, AX
+	JMP     loop269
+
+done270:
+loop273:
+	CMPQ   AX, $0x00000001
+	JL     done274
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   rsa+56(FP), BX
+	SHLQ   $0x03, BX
+	LEAQ   (BX)(BX*2), SI
+	MOVQ   CX, SI
+	MOVQ   b+16(FP), DI
+	MOVQ   ldb+72(FP), R8
+	SHLQ   $0x03, R8
+	MOVQ   csa+64(FP), R9
+	SHLQ   $0x03, R9
+	MOVQ   pace+88(FP), R10
+	SHLQ   $0x03, R10
+	MOVQ   ahead+80(FP), R11
+	SHLQ   $0x03, R11
+	ADDQ   CX, R11
+	MOVQ   k+40(FP), R12
+
+loop275:
+	VMOVUPD      (DI), Y2
+	VMOVUPD      32(DI), Y3
+	PREFETCHT0   (R11)
+	VBROADCASTSD (SI), Y4
+	VFMADD231PD  Y2, Y4, Y0
+	VFMADD231PD  Y3, Y4, Y1
+	ADDQ         R9, SI
+	ADDQ         R8, DI
+	ADDQ         R10, R11
+	DECQ         R12
+	JNZ          loop275
+	IMUL3Q       $0x00000001, BX, BX
+	ADDQ         BX, CX
+	MOVQ         ldc+48(FP), BX
+	SHLQ         $0x03, BX
+	VBROADCASTSD alpha+96(FP), Y4
+	VMULPD       Y4, Y0, Y0
+	VMULPD       Y4, Y1, Y1
+	CMPB         add+104(FP), $0x00
+	JE           skip276
+	MOVQ         DX, SI
+	VADDPD       (SI), Y0, Y0
+	VADDPD       32(SI), Y1, Y1
+	ADDQ         BX, SI
+
+skip276:
+	VMOVUPD Y0, (DX)
+	VMOVUPD Y1, 32(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000001, AX
+	JMP     loop273
+
+done274:
+	VZEROUPPER
+	RET
+
+ragged260:
+	CMPQ AX, $0x00000004
+	JG   wider277
+	MOVQ m+24(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ c+0(FP), DX
+
+loop278:
+	CMPQ   AX, $0x0000000c
+	JL     done279
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -6379,7 +6728,7 @@ loop261:
 	ADDQ   CX, R14
 	MOVQ   k+40(FP), R15
 
-loop263:
+loop280:
 	VMASKMOVPD   (R10), Y15, Y12
 	PREFETCHT0   (R14)
 	PREFETCHT0   64(R14)
@@ -6413,7 +6762,7 @@ loop263:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop263
+	JNZ          loop280
 	IMUL3Q       $0x0000000c, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -6432,7 +6781,7 @@ loop263:
 	VMULPD       Y13, Y10, Y10
 	VMULPD       Y13, Y11, Y11
 	CMPB         add+104(FP), $0x00
-	JE           skip264
+	JE           skip281
 	MOVQ         DX, SI
 	VMASKMOVPD   (SI), Y15, Y13
 	VADDPD       Y13, Y0, Y0
@@ -6471,7 +6820,7 @@ loop263:
 	VADDPD       Y13, Y11, Y11
 	ADDQ         BX, SI
 
-skip264:
+skip281:
 	VMASKMOVPD Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPD Y1, Y15, (DX)
@@ -6497,12 +6846,12 @@ skip264:
 	VMASKMOVPD Y11, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x0000000c, AX
-	JMP        loop261
+	JMP        loop278
 
-done262:
-loop265:
+done279:
+loop282:
 	CMPQ   AX, $0x00000004
-	JL     done266
+	JL     done283
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -6523,7 +6872,7 @@ loop265:
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
-loop267:
+loop284:
 	VMASKMOVPD   (R8), Y15, Y4
 	PREFETCHT0   (R12)
 	VBROADCASTSD (DI), Y5
@@ -6538,7 +6887,7 @@ loop267:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop267
+	JNZ          loop284
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -6549,7 +6898,7 @@ loop267:
 	VMULPD       Y5, Y2, Y2
 	VMULPD       Y5, Y3, Y3
 	CMPB         add+104(FP), $0x00
-	JE           skip268
+	JE           skip285
 	MOVQ         DX, SI
 	VMASKMOVPD   (SI), Y15, Y5
 	VADDPD       Y5, Y0, Y0
@@ -6564,7 +6913,7 @@ loop267:
 	VADDPD       Y5, Y3, Y3
 	ADDQ         BX, SI
 
-skip268:
+skip285:
 	VMASKMOVPD Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPD Y1, Y15, (DX)
@@ -6574,12 +6923,12 @@ skip268:
 	VMASKMOVPD Y3, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000004, AX
-	JMP        loop265
+	JMP        loop282
 
-done266:
-loop269:
+done283:
+loop286:
 	CMPQ   AX, $0x00000002
-	JL     done270
+	JL     done287
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   rsa+56(FP), BX
@@ -6598,7 +6947,7 @@ loop269:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop271:
+loop288:
 	VMASKMOVPD   (DI), Y15, Y2
 	PREFETCHT0   (R11)
 	VBROADCASTSD (SI), Y3
@@ -6609,7 +6958,7 @@ loop271:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop271
+	JNZ          loop288
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -6618,7 +6967,7 @@ loop271:
 	VMULPD       Y3, Y0, Y0
 	VMULPD       Y3, Y1, Y1
 	CMPB         add+104(FP), $0x00
-	JE           skip272
+	JE           skip289
 	MOVQ         DX, SI
 	VMASKMOVPD   (SI), Y15, Y3
 	VADDPD       Y3, Y0, Y0
@@ -6627,18 +6976,18 @@ loop271:
 	VADDPD       Y3, Y1, Y1
 	ADDQ         BX, SI
 
-skip272:
+skip289:
 	VMASKMOVPD Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPD Y1, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000002, AX
-	JMP        loop269
+	JMP        loop286
 
-done270:
-loop273:
+done287:
+loop290:
 	CMPQ   AX, $0x00000001
-	JL     done274
+	JL     done291
 	VXORPD Y0, Y0, Y0
 	MOVQ   rsa+56(FP), BX
 	SHLQ   $0x03, BX
@@ -6656,7 +7005,7 @@ loop273:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop275:
+loop292:
 	VMASKMOVPD   (DI), Y15, Y1
 	PREFETCHT0   (R11)
 	VBROADCASTSD (SI), Y2
@@ -6665,7 +7014,7 @@ loop275:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop275
+	JNZ          loop292
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -6673,30 +7022,30 @@ loop275:
 	VBROADCASTSD alpha+96(FP), Y2
 	VMULPD       Y2, Y0, Y0
 	CMPB         add+104(FP), $0x00
-	JE           skip276
+	JE           skip293
 	MOVQ         DX, SI
 	VMASKMOVPD   (SI), Y15, Y2
 	VADDPD       Y2, Y0, Y0
 	ADDQ         BX, SI
 
-skip276:
+skip293:
 	VMASKMOVPD Y0, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000001, AX
-	JMP        loop273
+	JMP        loop290
 
-done274:
+done291:
 	VZEROUPPER
 	RET
 
-wider260:
+wider277:
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop278:
+loop295:
 	CMPQ   AX, $0x00000006
-	JL     done279
+	JL     done296
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -6726,7 +7075,7 @@ loop278:
 	ADDQ   CX, R13
 	MOVQ   k+40(FP), R14
 
-loop280:
+loop297:
 	VMOVUPD      (R9), Y12
 	VMASKMOVPD   32(R9), Y15, Y13
 	PREFETCHT0   (R13)
@@ -6753,7 +7102,7 @@ loop280:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop280
+	JNZ          loop297
 	IMUL3Q       $0x00000006, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -6772,7 +7121,7 @@ loop280:
 	VMULPD       Y14, Y10, Y10
 	VMULPD       Y14, Y11, Y11
 	CMPB         add+104(FP), $0x00
-	JE           skip281
+	JE           skip298
 	MOVQ         DX, SI
 	VADDPD       (SI), Y0, Y0
 	VMASKMOVPD   32(SI), Y15, Y14
@@ -6799,7 +7148,7 @@ loop280:
 	VADDPD       Y14, Y11, Y11
 	ADDQ         BX, SI
 
-skip281:
+skip298:
 	VMOVUPD    Y0, (DX)
 	VMASKMOVPD Y1, Y15, 32(DX)
 	ADDQ       BX, DX
@@ -6819,12 +7168,12 @@ skip281:
 	VMASKMOVPD Y11, Y15, 32(DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000006, AX
-	JMP        loop278
+	JMP        loop295
 
-done279:
-loop282:
+done296:
+loop299:
 	CMPQ   AX, $0x00000004
-	JL     done283
+	JL     done300
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -6849,7 +7198,7 @@ loop282:
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
-loop284:
+loop301:
 	VMOVUPD      (R8), Y8
 	VMASKMOVPD   32(R8), Y15, Y9
 	PREFETCHT0   (R12)
@@ -6869,7 +7218,7 @@ loop284:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop284
+	JNZ          loop301
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -6884,7 +7233,7 @@ loop284:
 	VMULPD       Y10, Y6, Y6
 	VMULPD       Y10, Y7, Y7
 	CMPB         add+104(FP), $0x00
-	JE           skip285
+	JE           skip302
 	MOVQ         DX, SI
 	VADDPD       (SI), Y0, Y0
 	VMASKMOVPD   32(SI), Y15, Y10
@@ -6903,7 +7252,7 @@ loop284:
 	VADDPD       Y10, Y7, Y7
 	ADDQ         BX, SI
 
-skip285:
+skip302:
 	VMOVUPD    Y0, (DX)
 	VMASKMOVPD Y1, Y15, 32(DX)
 	ADDQ       BX, DX
@@ -6917,12 +7266,12 @@ skip285:
 	VMASKMOVPD Y7, Y15, 32(DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000004, AX
-	JMP        loop282
+	JMP        loop299
 
-done283:
-loop286:
+done300:
+loop303:
 	CMPQ   AX, $0x00000002
-	JL     done287
+	JL     done304
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -6943,7 +7292,7 @@ loop286:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop288:
+loop305:
 	VMOVUPD      (DI), Y4
 	VMASKMOVPD   32(DI), Y15, Y5
 	PREFETCHT0   (R11)
@@ -6957,7 +7306,7 @@ loop288:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop288
+	JNZ          loop305
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -6968,7 +7317,7 @@ loop288:
 	VMULPD       Y6, Y2, Y2
 	VMULPD       Y6, Y3, Y3
 	CMPB         add+104(FP), $0x00
-	JE           skip289
+	JE           skip306
 	MOVQ         DX, SI
 	VADDPD       (SI), Y0, Y0
 	VMASKMOVPD   32(SI), Y15, Y6
@@ -6979,7 +7328,7 @@ loop288:
 	VADDPD       Y6, Y3, Y3
 	ADDQ         BX, SI
 
-skip289:
+skip306:
 	VMOVUPD    Y0, (DX)
 	VMASKMOVPD Y1, Y15, 32(DX)
 	ADDQ       BX, DX
@@ -6987,12 +7336,12 @@ skip289:
 	VMASKMOVPD Y3, Y15, 32(DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000002, AX
-	JMP        loop286
+	JMP        loop303
 
-done287:
-loop290:
+done304:
+loop307:
 	CMPQ   AX, $0x00000001
-	JL     done291
+	JL     done308
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   rsa+56(FP), BX
@@ -7011,7 +7360,7 @@ loop290:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop292:
+loop309:
 	VMOVUPD      (DI), Y2
 	VMASKMOVPD   32(DI), Y15, Y3
 	PREFETCHT0   (R11)
@@ -7022,7 +7371,7 @@ loop292:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop292
+	JNZ          loop309
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -7031,21 +7380,21 @@ loop292:
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 	CMPB         add+104(FP), $0x00
-	JE           skip293
+	JE           skip310
 	MOVQ         DX, SI
 	VADDPD       (SI), Y0, Y0
 	VMASKMOVPD   32(SI), Y15, Y4
 	VADDPD       Y4, Y1, Y1
 	ADDQ         BX, SI
 
-skip293:
+skip310:
 	VMOVUPD    Y0, (DX)
 	VMASKMOVPD Y1, Y15, 32(DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000001, AX
-	JMP        loop290
+	JMP        loop307
 
-done291:
+done308:
 	VZEROUPPER
 	RET
 
@@ -7059,358 +7408,11 @@ TEXT ·product32AVX2(SB), NOSPLIT, $0-101
 	LEAQ    laneMasks<>+0(SB), DX
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*4), Y15
-	CMPQ    AX, $0x00000008
-	JG      wider294
+	CMPQ    AX, $0x00000010
+	JNE     ragged311
 	MOVQ    m+24(FP), AX
 	MOVQ    a+8(FP), CX
 	MOVQ    c+0(FP), DX
-
-loop295:
-	CMPQ   AX, $0x0000000c
-	JL     done296
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	VXORPD Y6, Y6, Y6
-	VXORPD Y7, Y7, Y7
-	VXORPD Y8, Y8, Y8
-	VXORPD Y9, Y9, Y9
-	VXORPD Y10, Y10, Y10
-	VXORPD Y11, Y11, Y11
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x02, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, DI
-	LEAQ   (DI)(BX*4), R8
-	LEAQ   (R8)(BX*4), R9
-	MOVQ   b+16(FP), R10
-	MOVQ   ldb+72(FP), R11
-	SHLQ   $0x02, R11
-	MOVQ   csa+64(FP), R12
-	SHLQ   $0x02, R12
-	MOVQ   pace+88(FP), R13
-	SHLQ   $0x02, R13
-	MOVQ   ahead+80(FP), R14
-	SHLQ   $0x02, R14
-	ADDQ   CX, R14
-	MOVQ   k+40(FP), R15
-
-loop297:
-	VMASKMOVPS   (R10), Y15, Y12
-	PREFETCHT0   (R14)
-	VBROADCASTSS (DI), Y13
-	VFMADD231PS  Y12, Y13, Y0
-	VBROADCASTSS (DI)(BX*1), Y13
-	VFMADD231PS  Y12, Y13, Y1
-	VBROADCASTSS (DI)(BX*2), Y13
-	VFMADD231PS  Y12, Y13, Y2
-	VBROADCASTSS (DI)(SI*1), Y13
-	VFMADD231PS  Y12, Y13, Y3
-	VBROADCASTSS (R8), Y13
-	VFMADD231PS  Y12, Y13, Y4
-	VBROADCASTSS (R8)(BX*1), Y13
-	VFMADD231PS  Y12, Y13, Y5
-	VBROADCASTSS (R8)(BX*2), Y13
-	VFMADD231PS  Y12, Y13, Y6
-	VBROADCASTSS (R8)(SI*1), Y13
-	VFMADD231PS  Y12, Y13, Y7
-	VBROADCASTSS (R9), Y13
-	VFMADD231PS  Y12, Y13, Y8
-	VBROADCASTSS (R9)(BX*1), Y13
-	VFMADD231PS  Y12, Y13, Y9
-	VBROADCASTSS (R9)(BX*2), Y13
-	VFMADD231PS  Y12, Y13, Y10
-	VBROADCASTSS (R9)(SI*1), Y13
-	VFMADD231PS  Y12, Y13, Y11
-	ADDQ         R12, DI
-	ADDQ         R12, R8
-	ADDQ         R12, R9
-	ADDQ         R11, R10
-	ADDQ         R13, R14
-	DECQ         R15
-	JNZ          loop297
-	IMUL3Q       $0x0000000c, BX, BX
-	ADDQ         BX, CX
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x02, BX
-	VBROADCASTSS alpha+96(FP), Y13
-	VMULPS       Y13, Y0, Y0
-	VMULPS       Y13, Y1, Y1
-	VMULPS       Y13, Y2, Y2
-	VMULPS       Y13, Y3, Y3
-	VMULPS       Y13, Y4, Y4
-	VMULPS       Y13, Y5, Y5
-	VMULPS       Y13, Y6, Y6
-	VMULPS       Y13, Y7, Y7
-	VMULPS       Y13, Y8, Y8
-	VMULPS       Y13, Y9, Y9
-	VMULPS       Y13, Y10, Y10
-	VMULPS       Y13, Y11, Y11
-	CMPB         add+100(FP), $0x00
-	JE           skip298
-	MOVQ         DX, SI
-	VMASKMOVPS   (SI), Y15, Y13
-	VADDPS       Y13, Y0, Y0
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y15, Y13
-	VADDPS       Y13, Y1, Y1
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y15, Y13
-	VADDPS       Y13, Y2, Y2
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y15, Y13
-	VADDPS       Y13, Y3, Y3
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y15, Y13
-	VADDPS       Y13, Y4, Y4
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y15, Y13
-	VADDPS       Y13, Y5, Y5
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y15, Y13
-	VADDPS       Y13, Y6, Y6
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y15, Y13
-	VADDPS       Y13, Y7, Y7
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y15, Y13
-	VADDPS       Y13, Y8, Y8
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y15, Y13
-	VADDPS       Y13, Y9, Y9
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y15, Y13
-	VADDPS       Y13, Y10, Y10
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y15, Y13
-	VADDPS       Y13, Y11, Y11
-	ADDQ         BX, SI
-
-skip298:
-	VMASKMOVPS Y0, Y15, (DX)
-	ADDQ       BX, DX
-	VMASKMOVPS Y1, Y15, (DX)
-	ADDQ       BX, DX
-	VMASKMOVPS Y2, Y15, (DX)
-	ADDQ       BX, DX
-	VMASKMOVPS Y3, Y15, (DX)
-	ADDQ       BX, DX
-	VMASKMOVPS Y4, Y15, (DX)
-	ADDQ       BX, DX
-	VMASKMOVPS Y5, Y15, (DX)
-	ADDQ       BX, DX
-	VMASKMOVPS Y6, Y15, (DX)
-	ADDQ       BX, DX
-	VMASKMOVPS Y7, Y15, (DX)
-	ADDQ       BX, DX
-	VMASKMOVPS Y8, Y15, (DX)
-	ADDQ       BX, DX
-	VMASKMOVPS Y9, Y15, (DX)
-	ADDQ       BX, DX
-	VMASKMOVPS Y10, Y15, (DX)
-	ADDQ       BX, DX
-	VMASKMOVPS Y11, Y15, (DX)
-	ADDQ       BX, DX
-	SUBQ       $0x0000000c, AX
-	JMP        loop295
-
-done296:
-loop299:
-	CMPQ   AX, $0x00000004
-	JL     done300
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x02, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, DI
-	MOVQ   b+16(FP), R8
-	MOVQ   ldb+72(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   csa+64(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   pace+88(FP), R11
-	SHLQ   $0x02, R11
-	MOVQ   ahead+80(FP), R12
-	SHLQ   $0x02, R12
-	ADDQ   CX, R12
-	MOVQ   k+40(FP), R13
-
-loop301:
-	VMASKMOVPS   (R8), Y15, Y4
-	PREFETCHT0   (R12)
-	VBROADCASTSS (DI), Y5
-	VFMADD231PS  Y4, Y5, Y0
-	VBROADCASTSS (DI)(BX*1), Y5
-	VFMADD231PS  Y4, Y5, Y1
-	VBROADCASTSS (DI)(BX*2), Y5
-	VFMADD231PS  Y4, Y5, Y2
-	VBROADCASTSS (DI)(SI*1), Y5
-	VFMADD231PS  Y4, Y5, Y3
-	ADDQ         R10, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R12
-	DECQ         R13
-	JNZ          loop301
-	IMUL3Q       $0x00000004, BX, BX
-	ADDQ         BX, CX
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x02, BX
-	VBROADCASTSS alpha+96(FP), Y5
-	VMULPS       Y5, Y0, Y0
-	VMULPS       Y5, Y1, Y1
-	VMULPS       Y5, Y2, Y2
-	VMULPS       Y5, Y3, Y3
-	CMPB         add+100(FP), $0x00
-	JE           skip302
-	MOVQ         DX, SI
-	VMASKMOVPS   (SI), Y15, Y5
-	VADDPS       Y5, Y0, Y0
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y15, Y5
-	VADDPS       Y5, Y1, Y1
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y15, Y5
-	VADDPS       Y5, Y2, Y2
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y15, Y5
-	VADDPS       Y5, Y3, Y3
-	ADDQ         BX, SI
-
-skip302:
-	VMASKMOVPS Y0, Y15, (DX)
-	ADDQ       BX, DX
-	VMASKMOVPS Y1, Y15, (DX)
-	ADDQ       BX, DX
-	VMASKMOVPS Y2, Y15, (DX)
-	ADDQ       BX, DX
-	VMASKMOVPS Y3, Y15, (DX)
-	ADDQ       BX, DX
-	SUBQ       $0x00000004, AX
-	JMP        loop299
-
-done300:
-loop303:
-	CMPQ   AX, $0x00000002
-	JL     done304
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x02, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, SI
-	MOVQ   b+16(FP), DI
-	MOVQ   ldb+72(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   csa+64(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   pace+88(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   ahead+80(FP), R11
-	SHLQ   $0x02, R11
-	ADDQ   CX, R11
-	MOVQ   k+40(FP), R12
-
-loop305:
-	VMASKMOVPS   (DI), Y15, Y2
-	PREFETCHT0   (R11)
-	VBROADCASTSS (SI), Y3
-	VFMADD231PS  Y2, Y3, Y0
-	VBROADCASTSS (SI)(BX*1), Y3
-	VFMADD231PS  Y2, Y3, Y1
-	ADDQ         R9, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R11
-	DECQ         R12
-	JNZ          loop305
-	IMUL3Q       $0x00000002, BX, BX
-	ADDQ         BX, CX
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x02, BX
-	VBROADCASTSS alpha+96(FP), Y3
-	VMULPS       Y3, Y0, Y0
-	VMULPS       Y3, Y1, Y1
-	CMPB         add+100(FP), $0x00
-	JE           skip306
-	MOVQ         DX, SI
-	VMASKMOVPS   (SI), Y15, Y3
-	VADDPS       Y3, Y0, Y0
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y15, Y3
-	VADDPS       Y3, Y1, Y1
-	ADDQ         BX, SI
-
-skip306:
-	VMASKMOVPS Y0, Y15, (DX)
-	ADDQ       BX, DX
-	VMASKMOVPS Y1, Y15, (DX)
-	ADDQ       BX, DX
-	SUBQ       $0x00000002, AX
-	JMP        loop303
-
-done304:
-loop307:
-	CMPQ   AX, $0x00000001
-	JL     done308
-	VXORPD Y0, Y0, Y0
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x02, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, SI
-	MOVQ   b+16(FP), DI
-	MOVQ   ldb+72(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   csa+64(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   pace+88(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   ahead+80(FP), R11
-	SHLQ   $0x02, R11
-	ADDQ   CX, R11
-	MOVQ   k+40(FP), R12
-
-loop309:
-	VMASKMOVPS   (DI), Y15, Y1
-	PREFETCHT0   (R11)
-	VBROADCASTSS (SI), Y2
-	VFMADD231PS  Y1, Y2, Y0
-	ADDQ         R9, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R11
-	DECQ         R12
-	JNZ          loop309
-	IMUL3Q       $0x00000001, BX, BX
-	ADDQ         BX, CX
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x02, BX
-	VBROADCASTSS alpha+96(FP), Y2
-	VMULPS       Y2, Y0, Y0
-	CMPB         add+100(FP), $0x00
-	JE           skip310
-	MOVQ         DX, SI
-	VMASKMOVPS   (SI), Y15, Y2
-	VADDPS       Y2, Y0, Y0
-	ADDQ         BX, SI
-
-skip310:
-	VMASKMOVPS Y0, Y15, (DX)
-	ADDQ       BX, DX
-	SUBQ       $0x00000001, AX
-	JMP        loop307
-
-done308:
-	VZEROUPPER
-	RET
-
-wider294:
-	MOVQ m+24(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ c+0(FP), DX
 
 loop312:
 	CMPQ   AX, $0x00000006
@@ -7446,7 +7448,7 @@ loop312:
 
 loop314:
 	VMOVUPS      (R9), Y12
-	VMASKMOVPS   32(R9), Y15, Y13
+	VMOVUPS      32(R9), Y13
 	PREFETCHT0   (R13)
 	VBROADCASTSS (DI), Y14
 	VFMADD231PS  Y12, Y14, Y0
@@ -7493,51 +7495,45 @@ loop314:
 	JE           skip315
 	MOVQ         DX, SI
 	VADDPS       (SI), Y0, Y0
-	VMASKMOVPS   32(SI), Y15, Y14
-	VADDPS       Y14, Y1, Y1
+	VADDPS       32(SI), Y1, Y1
 	ADDQ         BX, SI
 	VADDPS       (SI), Y2, Y2
-	VMASKMOVPS   32(SI), Y15, Y14
-	VADDPS       Y14, Y3, Y3
+	VADDPS       32(SI), Y3, Y3
 	ADDQ         BX, SI
 	VADDPS       (SI), Y4, Y4
-	VMASKMOVPS   32(SI), Y15, Y14
-	VADDPS       Y14, Y5, Y5
+	VADDPS       32(SI), Y5, Y5
 	ADDQ         BX, SI
 	VADDPS       (SI), Y6, Y6
-	VMASKMOVPS   32(SI), Y15, Y14
-	VADDPS       Y14, Y7, Y7
+	VADDPS       32(SI), Y7, Y7
 	ADDQ         BX, SI
 	VADDPS       (SI), Y8, Y8
-	VMASKMOVPS   32(SI), Y15, Y14
-	VADDPS       Y14, Y9, Y9
+	VADDPS       32(SI), Y9, Y9
 	ADDQ         BX, SI
 	VADDPS       (SI), Y10, Y10
-	VMASKMOVPS   32(SI), Y15, Y14
-	VADDPS       Y14, Y11, Y11
+	VADDPS       32(SI), Y11, Y11
 	ADDQ         BX, SI
 
 skip315:
-	VMOVUPS    Y0, (DX)
-	VMASKMOVPS Y1, Y15, 32(DX)
-	ADDQ       BX, DX
-	VMOVUPS    Y2, (DX)
-	VMASKMOVPS Y3, Y15, 32(DX)
-	ADDQ       BX, DX
-	VMOVUPS    Y4, (DX)
-	VMASKMOVPS Y5, Y15, 32(DX)
-	ADDQ       BX, DX
-	VMOVUPS    Y6, (DX)
-	VMASKMOVPS Y7, Y15, 32(DX)
-	ADDQ       BX, DX
-	VMOVUPS    Y8, (DX)
-	VMASKMOVPS Y9, Y15, 32(DX)
-	ADDQ       BX, DX
-	VMOVUPS    Y10, (DX)
-	VMASKMOVPS Y11, Y15, 32(DX)
-	ADDQ       BX, DX
-	SUBQ       $0x00000006, AX
-	JMP        loop312
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	ADDQ    BX, DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, 32(DX)
+	ADDQ    BX, DX
+	VMOVUPS Y4, (DX)
+	VMOVUPS Y5, 32(DX)
+	ADDQ    BX, DX
+	VMOVUPS Y6, (DX)
+	VMOVUPS Y7, 32(DX)
+	ADDQ    BX, DX
+	VMOVUPS Y8, (DX)
+	VMOVUPS Y9, 32(DX)
+	ADDQ    BX, DX
+	VMOVUPS Y10, (DX)
+	VMOVUPS Y11, 32(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000006, AX
+	JMP     loop312
 
 done313:
 loop316:
@@ -7569,7 +7565,7 @@ loop316:
 
 loop318:
 	VMOVUPS      (R8), Y8
-	VMASKMOVPS   32(R8), Y15, Y9
+	VMOVUPS      32(R8), Y9
 	PREFETCHT0   (R12)
 	VBROADCASTSS (DI), Y10
 	VFMADD231PS  Y8, Y10, Y0
@@ -7605,37 +7601,33 @@ loop318:
 	JE           skip319
 	MOVQ         DX, SI
 	VADDPS       (SI), Y0, Y0
-	VMASKMOVPS   32(SI), Y15, Y10
-	VADDPS       Y10, Y1, Y1
+	VADDPS       32(SI), Y1, Y1
 	ADDQ         BX, SI
 	VADDPS       (SI), Y2, Y2
-	VMASKMOVPS   32(SI), Y15, Y10
-	VADDPS       Y10, Y3, Y3
+	VADDPS       32(SI), Y3, Y3
 	ADDQ         BX, SI
 	VADDPS       (SI), Y4, Y4
-	VMASKMOVPS   32(SI), Y15, Y10
-	VADDPS       Y10, Y5, Y5
+	VADDPS       32(SI), Y5, Y5
 	ADDQ         BX, SI
 	VADDPS       (SI), Y6, Y6
-	VMASKMOVPS   32(SI), Y15, Y10
-	VADDPS       Y10, Y7, Y7
+	VADDPS       32(SI), Y7, Y7
 	ADDQ         BX, SI
 
 skip319:
-	VMOVUPS    Y0, (DX)
-	VMASKMOVPS Y1, Y15, 32(DX)
-	ADDQ       BX, DX
-	VMOVUPS    Y2, (DX)
-	VMASKMOVPS Y3, Y15, 32(DX)
-	ADDQ       BX, DX
-	VMOVUPS    Y4, (DX)
-	VMASKMOVPS Y5, Y15, 32(DX)
-	ADDQ       BX, DX
-	VMOVUPS    Y6, (DX)
-	VMASKMOVPS Y7, Y15, 32(DX)
-	ADDQ       BX, DX
-	SUBQ       $0x00000004, AX
-	JMP        loop316
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	ADDQ    BX, DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, 32(DX)
+	ADDQ    BX, DX
+	VMOVUPS Y4, (DX)
+	VMOVUPS Y5, 32(DX)
+	ADDQ    BX, DX
+	VMOVUPS Y6, (DX)
+	VMOVUPS Y7, 32(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000004, AX
+	JMP     loop316
 
 done317:
 loop320:
@@ -7663,7 +7655,7 @@ loop320:
 
 loop322:
 	VMOVUPS      (DI), Y4
-	VMASKMOVPS   32(DI), Y15, Y5
+	VMOVUPS      32(DI), Y5
 	PREFETCHT0   (R11)
 	VBROADCASTSS (SI), Y6
 	VFMADD231PS  Y4, Y6, Y0
@@ -7689,23 +7681,21 @@ loop322:
 	JE           skip323
 	MOVQ         DX, SI
 	VADDPS       (SI), Y0, Y0
-	VMASKMOVPS   32(SI), Y15, Y6
-	VADDPS       Y6, Y1, Y1
+	VADDPS       32(SI), Y1, Y1
 	ADDQ         BX, SI
 	VADDPS       (SI), Y2, Y2
-	VMASKMOVPS   32(SI), Y15, Y6
-	VADDPS       Y6, Y3, Y3
+	VADDPS       32(SI), Y3, Y3
 	ADDQ         BX, SI
 
 skip323:
-	VMOVUPS    Y0, (DX)
-	VMASKMOVPS Y1, Y15, 32(DX)
-	ADDQ       BX, DX
-	VMOVUPS    Y2, (DX)
-	VMASKMOVPS Y3, Y15, 32(DX)
-	ADDQ       BX, DX
-	SUBQ       $0x00000002, AX
-	JMP        loop320
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	ADDQ    BX, DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, 32(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000002, AX
+	JMP     loop320
 
 done321:
 loop324:
@@ -7731,7 +7721,7 @@ loop324:
 
 loop326:
 	VMOVUPS      (DI), Y2
-	VMASKMOVPS   32(DI), Y15, Y3
+	VMOVUPS      32(DI), Y3
 	PREFETCHT0   (R11)
 	VBROADCASTSS (SI), Y4
 	VFMADD231PS  Y2, Y4, Y0
@@ -7752,18 +7742,726 @@ loop326:
 	JE           skip327
 	MOVQ         DX, SI
 	VADDPS       (SI), Y0, Y0
+	VADDPS       32(SI), Y1, Y1
+	ADDQ         BX, SI
+
+skip327:
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000001, AX
+	JMP     loop324
+
+done325:
+	VZEROUPPER
+	RET
+
+ragged311:
+	CMPQ AX, $0x00000008
+	JG   wider328
+	MOVQ m+24(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ c+0(FP), DX
+
+loop329:
+	CMPQ   AX, $0x0000000c
+	JL     done330
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	VXORPD Y8, Y8, Y8
+	VXORPD Y9, Y9, Y9
+	VXORPD Y10, Y10, Y10
+	VXORPD Y11, Y11, Y11
+	MOVQ   rsa+56(FP), BX
+	SHLQ   $0x02, BX
+	LEAQ   (BX)(BX*2), SI
+	MOVQ   CX, DI
+	LEAQ   (DI)(BX*4), R8
+	LEAQ   (R8)(BX*4), R9
+	MOVQ   b+16(FP), R10
+	MOVQ   ldb+72(FP), R11
+	SHLQ   $0x02, R11
+	MOVQ   csa+64(FP), R12
+	SHLQ   $0x02, R12
+	MOVQ   pace+88(FP), R13
+	SHLQ   $0x02, R13
+	MOVQ   ahead+80(FP), R14
+	SHLQ   $0x02, R14
+	ADDQ   CX, R14
+	MOVQ   k+40(FP), R15
+
+loop331:
+	VMASKMOVPS   (R10), Y15, Y12
+	PREFETCHT0   (R14)
+	VBROADCASTSS (DI), Y13
+	VFMADD231PS  Y12, Y13, Y0
+	VBROADCASTSS (DI)(BX*1), Y13
+	VFMADD231PS  Y12, Y13, Y1
+	VBROADCASTSS (DI)(BX*2), Y13
+	VFMADD231PS  Y12, Y13, Y2
+	VBROADCASTSS (DI)(SI*1), Y13
+	VFMADD231PS  Y12, Y13, Y3
+	VBROADCASTSS (R8), Y13
+	VFMADD231PS  Y12, Y13, Y4
+	VBROADCASTSS (R8)(BX*1), Y13
+	VFMADD231PS  Y12, Y13, Y5
+	VBROADCASTSS (R8)(BX*2), Y13
+	VFMADD231PS  Y12, Y13, Y6
+	VBROADCASTSS (R8)(SI*1), Y13
+	VFMADD231PS  Y12, Y13, Y7
+	VBROADCASTSS (R9), Y13
+	VFMADD231PS  Y12, Y13, Y8
+	VBROADCASTSS (R9)(BX*1), Y13
+	VFMADD231PS  Y12, Y13, Y9
+	VBROADCASTSS (R9)(BX*2), Y13
+	VFMADD231PS  Y12, Y13, Y10
+	VBROADCASTSS (R9)(SI*1), Y13
+	VFMADD231PS  Y12, Y13, Y11
+	ADDQ         R12, DI
+	ADDQ         R12, R8
+	ADDQ         R12, R9
+	ADDQ         R11, R10
+	ADDQ         R13, R14
+	DECQ         R15
+	JNZ          loop331
+	IMUL3Q       $0x0000000c, BX, BX
+	ADDQ         BX, CX
+	MOVQ         ldc+48(FP), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS alpha+96(FP), Y13
+	VMULPS       Y13, Y0, Y0
+	VMULPS       Y13, Y1, Y1
+	VMULPS       Y13, Y2, Y2
+	VMULPS       Y13, Y3, Y3
+	VMULPS       Y13, Y4, Y4
+	VMULPS       Y13, Y5, Y5
+	VMULPS       Y13, Y6, Y6
+	VMULPS       Y13, Y7, Y7
+	VMULPS       Y13, Y8, Y8
+	VMULPS       Y13, Y9, Y9
+	VMULPS       Y13, Y10, Y10
+	VMULPS       Y13, Y11, Y11
+	CMPB         add+100(FP), $0x00
+	JE           skip332
+	MOVQ         DX, SI
+	VMASKMOVPS   (SI), Y15, Y13
+	VADDPS       Y13, Y0, Y0
+	ADDQ         BX, SI
+	VMASKMOVPS   (SI), Y15, Y13
+	VADDPS       Y13, Y1, Y1
+	ADDQ         BX, SI
+	VMASKMOVPS   (SI), Y15, Y13
+	VADDPS       Y13, Y2, Y2
+	ADDQ         BX, SI
+	VMASKMOVPS   (SI), Y15, Y13
+	VADDPS       Y13, Y3, Y3
+	ADDQ         BX, SI
+	VMASKMOVPS   (SI), Y15, Y13
+	VADDPS       Y13, Y4, Y4
+	ADDQ         BX, SI
+	VMASKMOVPS   (SI), Y15, Y13
+	VADDPS       Y13, Y5, Y5
+	ADDQ         BX, SI
+	VMASKMOVPS   (SI), Y15, Y13
+	VADDPS       Y13, Y6, Y6
+	ADDQ         BX, SI
+	VMASKMOVPS   (SI), Y15, Y13
+	VADDPS       Y13, Y7, Y7
+	ADDQ         BX, SI
+	VMASKMOVPS   (SI), Y15, Y13
+	VADDPS       Y13, Y8, Y8
+	ADDQ         BX, SI
+	VMASKMOVPS   (SI), Y15, Y13
+	VADDPS       Y13, Y9, Y9
+	ADDQ         BX, SI
+	VMASKMOVPS   (SI), Y15, Y13
+	VADDPS       Y13, Y10, Y10
+	ADDQ         BX, SI
+	VMASKMOVPS   (SI), Y15, Y13
+	VADDPS       Y13, Y11, Y11
+	ADDQ         BX, SI
+
+skip332:
+	VMASKMOVPS Y0, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y1, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y2, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y3, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y4, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y5, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y6, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y7, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y8, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y9, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y10, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y11, Y15, (DX)
+	ADDQ       BX, DX
+	SUBQ       $0x0000000c, AX
+	JMP        loop329
+
+done330:
+loop333:
+	CMPQ   AX, $0x00000004
+	JL     done334
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   rsa+56(FP), BX
+	SHLQ   $0x02, BX
+	LEAQ   (BX)(BX*2), SI
+	MOVQ   CX, DI
+	MOVQ   b+16(FP), R8
+	MOVQ   ldb+72(FP), R9
+	SHLQ   $0x02, R9
+	MOVQ   csa+64(FP), R10
+	SHLQ   $0x02, R10
+	MOVQ   pace+88(FP), R11
+	SHLQ   $0x02, R11
+	MOVQ   ahead+80(FP), R12
+	SHLQ   $0x02, R12
+	ADDQ   CX, R12
+	MOVQ   k+40(FP), R13
+
+loop335:
+	VMASKMOVPS   (R8), Y15, Y4
+	PREFETCHT0   (R12)
+	VBROADCASTSS (DI), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VBROADCASTSS (DI)(BX*1), Y5
+	VFMADD231PS  Y4, Y5, Y1
+	VBROADCASTSS (DI)(BX*2), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VBROADCASTSS (DI)(SI*1), Y5
+	VFMADD231PS  Y4, Y5, Y3
+	ADDQ         R10, DI
+	ADDQ         R9, R8
+	ADDQ         R11, R12
+	DECQ         R13
+	JNZ          loop335
+	IMUL3Q       $0x00000004, BX, BX
+	ADDQ         BX, CX
+	MOVQ         ldc+48(FP), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS alpha+96(FP), Y5
+	VMULPS       Y5, Y0, Y0
+	VMULPS       Y5, Y1, Y1
+	VMULPS       Y5, Y2, Y2
+	VMULPS       Y5, Y3, Y3
+	CMPB         add+100(FP), $0x00
+	JE           skip336
+	MOVQ         DX, SI
+	VMASKMOVPS   (SI), Y15, Y5
+	VADDPS       Y5, Y0, Y0
+	ADDQ         BX, SI
+	VMASKMOVPS   (SI), Y15, Y5
+	VADDPS       Y5, Y1, Y1
+	ADDQ         BX, SI
+	VMASKMOVPS   (SI), Y15, Y5
+	VADDPS       Y5, Y2, Y2
+	ADDQ         BX, SI
+	VMASKMOVPS   (SI), Y15, Y5
+	VADDPS       Y5, Y3, Y3
+	ADDQ         BX, SI
+
+skip336:
+	VMASKMOVPS Y0, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y1, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y2, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y3, Y15, (DX)
+	ADDQ       BX, DX
+	SUBQ       $0x00000004, AX
+	JMP        loop333
+
+done334:
+loop337:
+	CMPQ   AX, $0x00000002
+	JL     done338
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   rsa+56(FP), BX
+	SHLQ   $0x02, BX
+	LEAQ   (BX)(BX*2), SI
+	MOVQ   CX, SI
+	MOVQ   b+16(FP), DI
+	MOVQ   ldb+72(FP), R8
+	SHLQ   $0x02, R8
+	MOVQ   csa+64(FP), R9
+	SHLQ   $0x02, R9
+	MOVQ   pace+88(FP), R10
+	SHLQ   $0x02, R10
+	MOVQ   ahead+80(FP), R11
+	SHLQ   $0x02, R11
+	ADDQ   CX, R11
+	MOVQ   k+40(FP), R12
+
+loop339:
+	VMASKMOVPS   (DI), Y15, Y2
+	PREFETCHT0   (R11)
+	VBROADCASTSS (SI), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VBROADCASTSS (SI)(BX*1), Y3
+	VFMADD231PS  Y2, Y3, Y1
+	ADDQ         R9, SI
+	ADDQ         R8, DI
+	ADDQ         R10, R11
+	DECQ         R12
+	JNZ          loop339
+	IMUL3Q       $0x00000002, BX, BX
+	ADDQ         BX, CX
+	MOVQ         ldc+48(FP), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS alpha+96(FP), Y3
+	VMULPS       Y3, Y0, Y0
+	VMULPS       Y3, Y1, Y1
+	CMPB         add+100(FP), $0x00
+	JE           skip340
+	MOVQ         DX, SI
+	VMASKMOVPS   (SI), Y15, Y3
+	VADDPS       Y3, Y0, Y0
+	ADDQ         BX, SI
+	VMASKMOVPS   (SI), Y15, Y3
+	VADDPS       Y3, Y1, Y1
+	ADDQ         BX, SI
+
+skip340:
+	VMASKMOVPS Y0, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y1, Y15, (DX)
+	ADDQ       BX, DX
+	SUBQ       $0x00000002, AX
+	JMP        loop337
+
+done338:
+loop341:
+	CMPQ   AX, $0x00000001
+	JL     done342
+	VXORPD Y0, Y0, Y0
+	MOVQ   rsa+56(FP), BX
+	SHLQ   $0x02, BX
+	LEAQ   (BX)(BX*2), SI
+	MOVQ   CX, SI
+	MOVQ   b+16(FP), DI
+	MOVQ   ldb+72(FP), R8
+	SHLQ   $0x02, R8
+	MOVQ   csa+64(FP), R9
+	SHLQ   $0x02, R9
+	MOVQ   pace+88(FP), R10
+	SHLQ   $0x02, R10
+	MOVQ   ahead+80(FP), R11
+	SHLQ   $0x02, R11
+	ADDQ   CX, R11
+	MOVQ   k+40(FP), R12
+
+loop343:
+	VMASKMOVPS   (DI), Y15, Y1
+	PREFETCHT0   (R11)
+	VBROADCASTSS (SI), Y2
+	VFMADD231PS  Y1, Y2, Y0
+	ADDQ         R9, SI
+	ADDQ         R8, DI
+	ADDQ         R10, R11
+	DECQ         R12
+	JNZ          loop343
+	IMUL3Q       $0x00000001, BX, BX
+	ADDQ         BX, CX
+	MOVQ         ldc+48(FP), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS alpha+96(FP), Y2
+	VMULPS       Y2, Y0, Y0
+	CMPB         add+100(FP), $0x00
+	JE           skip344
+	MOVQ         DX, SI
+	VMASKMOVPS   (SI), Y15, Y2
+	VADDPS       Y2, Y0, Y0
+	ADDQ         BX, SI
+
+skip344:
+	VMASKMOVPS Y0, Y15, (DX)
+	ADDQ       BX, DX
+	SUBQ       $0x00000001, AX
+	JMP        loop341
+
+done342:
+	VZEROUPPER
+	RET
+
+wider328:
+	MOVQ m+24(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ c+0(FP), DX
+
+loop346:
+	CMPQ   AX, $0x00000006
+	JL     done347
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	VXORPD Y8, Y8, Y8
+	VXORPD Y9, Y9, Y9
+	VXORPD Y10, Y10, Y10
+	VXORPD Y11, Y11, Y11
+	MOVQ   rsa+56(FP), BX
+	SHLQ   $0x02, BX
+	LEAQ   (BX)(BX*2), SI
+	MOVQ   CX, DI
+	LEAQ   (DI)(BX*4), R8
+	MOVQ   b+16(FP), R9
+	MOVQ   ldb+72(FP), R10
+	SHLQ   $0x02, R10
+	MOVQ   csa+64(FP), R11
+	SHLQ   $0x02, R11
+	MOVQ   pace+88(FP), R12
+	SHLQ   $0x02, R12
+	MOVQ   ahead+80(FP), R13
+	SHLQ   $0x02, R13
+	ADDQ   CX, R13
+	MOVQ   k+40(FP), R14
+
+loop348:
+	VMOVUPS      (R9), Y12
+	VMASKMOVPS   32(R9), Y15, Y13
+	PREFETCHT0   (R13)
+	VBROADCASTSS (DI), Y14
+	VFMADD231PS  Y12, Y14, Y0
+	VFMADD231PS  Y13, Y14, Y1
+	VBROADCASTSS (DI)(BX*1), Y14
+	VFMADD231PS  Y12, Y14, Y2
+	VFMADD231PS  Y13, Y14, Y3
+	VBROADCASTSS (DI)(BX*2), Y14
+	VFMADD231PS  Y12, Y14, Y4
+	VFMADD231PS  Y13, Y14, Y5
+	VBROADCASTSS (DI)(SI*1), Y14
+	VFMADD231PS  Y12, Y14, Y6
+	VFMADD231PS  Y13, Y14, Y7
+	VBROADCASTSS (R8), Y14
+	VFMADD231PS  Y12, Y14, Y8
+	VFMADD231PS  Y13, Y14, Y9
+	VBROADCASTSS (R8)(BX*1), Y14
+	VFMADD231PS  Y12, Y14, Y10
+	VFMADD231PS  Y13, Y14, Y11
+	ADDQ         R11, DI
+	ADDQ         R11, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R13
+	DECQ         R14
+	JNZ          loop348
+	IMUL3Q       $0x00000006, BX, BX
+	ADDQ         BX, CX
+	MOVQ         ldc+48(FP), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS alpha+96(FP), Y14
+	VMULPS       Y14, Y0, Y0
+	VMULPS       Y14, Y1, Y1
+	VMULPS       Y14, Y2, Y2
+	VMULPS       Y14, Y3, Y3
+	VMULPS       Y14, Y4, Y4
+	VMULPS       Y14, Y5, Y5
+	VMULPS       Y14, Y6, Y6
+	VMULPS       Y14, Y7, Y7
+	VMULPS       Y14, Y8, Y8
+	VMULPS       Y14, Y9, Y9
+	VMULPS       Y14, Y10, Y10
+	VMULPS       Y14, Y11, Y11
+	CMPB         add+100(FP), $0x00
+	JE           skip349
+	MOVQ         DX, SI
+	VADDPS       (SI), Y0, Y0
+	VMASKMOVPS   32(SI), Y15, Y14
+	VADDPS       Y14, Y1, Y1
+	ADDQ         BX, SI
+	VADDPS       (SI), Y2, Y2
+	VMASKMOVPS   32(SI), Y15, Y14
+	VADDPS       Y14, Y3, Y3
+	ADDQ         BX, SI
+	VADDPS       (SI), Y4, Y4
+	VMASKMOVPS   32(SI), Y15, Y14
+	VADDPS       Y14, Y5, Y5
+	ADDQ         BX, SI
+	VADDPS       (SI), Y6, Y6
+	VMASKMOVPS   32(SI), Y15, Y14
+	VADDPS       Y14, Y7, Y7
+	ADDQ         BX, SI
+	VADDPS       (SI), Y8, Y8
+	VMASKMOVPS   32(SI), Y15, Y14
+	VADDPS       Y14, Y9, Y9
+	ADDQ         BX, SI
+	VADDPS       (SI), Y10, Y10
+	VMASKMOVPS   32(SI), Y15, Y14
+	VADDPS       Y14, Y11, Y11
+	ADDQ         BX, SI
+
+skip349:
+	VMOVUPS    Y0, (DX)
+	VMASKMOVPS Y1, Y15, 32(DX)
+	ADDQ       BX, DX
+	VMOVUPS    Y2, (DX)
+	VMASKMOVPS Y3, Y15, 32(DX)
+	ADDQ       BX, DX
+	VMOVUPS    Y4, (DX)
+	VMASKMOVPS Y5, Y15, 32(DX)
+	ADDQ       BX, DX
+	VMOVUPS    Y6, (DX)
+	VMASKMOVPS Y7, Y15, 32(DX)
+	ADDQ       BX, DX
+	VMOVUPS    Y8, (DX)
+	VMASKMOVPS Y9, Y15, 32(DX)
+	ADDQ       BX, DX
+	VMOVUPS    Y10, (DX)
+	VMASKMOVPS Y11, Y15, 32(DX)
+	ADDQ       BX, DX
+	SUBQ       $0x00000006, AX
+	JMP        loop346
+
+done347:
+loop350:
+	CMPQ   AX, $0x00000004
+	JL     done351
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   rsa+56(FP), BX
+	SHLQ   $0x02, BX
+	LEAQ   (BX)(BX*2), SI
+	MOVQ   CX, DI
+	MOVQ   b+16(FP), R8
+	MOVQ   ldb+72(FP), R9
+	SHLQ   $0x02, R9
+	MOVQ   csa+64(FP), R10
+	SHLQ   $0x02, R10
+	MOVQ   pace+88(FP), R11
+	SHLQ   $0x02, R11
+	MOVQ   ahead+80(FP), R12
+	SHLQ   $0x02, R12
+	ADDQ   CX, R12
+	MOVQ   k+40(FP), R13
+
+loop352:
+	VMOVUPS      (R8), Y8
+	VMASKMOVPS   32(R8), Y15, Y9
+	PREFETCHT0   (R12)
+	VBROADCASTSS (DI), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS (DI)(BX*1), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS (DI)(BX*2), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS (DI)(SI*1), Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
+	ADDQ         R10, DI
+	ADDQ         R9, R8
+	ADDQ         R11, R12
+	DECQ         R13
+	JNZ          loop352
+	IMUL3Q       $0x00000004, BX, BX
+	ADDQ         BX, CX
+	MOVQ         ldc+48(FP), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS alpha+96(FP), Y10
+	VMULPS       Y10, Y0, Y0
+	VMULPS       Y10, Y1, Y1
+	VMULPS       Y10, Y2, Y2
+	VMULPS       Y10, Y3, Y3
+	VMULPS       Y10, Y4, Y4
+	VMULPS       Y10, Y5, Y5
+	VMULPS       Y10, Y6, Y6
+	VMULPS       Y10, Y7, Y7
+	CMPB         add+100(FP), $0x00
+	JE           skip353
+	MOVQ         DX, SI
+	VADDPS       (SI), Y0, Y0
+	VMASKMOVPS   32(SI), Y15, Y10
+	VADDPS       Y10, Y1, Y1
+	ADDQ         BX, SI
+	VADDPS       (SI), Y2, Y2
+	VMASKMOVPS   32(SI), Y15, Y10
+	VADDPS       Y10, Y3, Y3
+	ADDQ         BX, SI
+	VADDPS       (SI), Y4, Y4
+	VMASKMOVPS   32(SI), Y15, Y10
+	VADDPS       Y10, Y5, Y5
+	ADDQ         BX, SI
+	VADDPS       (SI), Y6, Y6
+	VMASKMOVPS   32(SI), Y15, Y10
+	VADDPS       Y10, Y7, Y7
+	ADDQ         BX, SI
+
+skip353:
+	VMOVUPS    Y0, (DX)
+	VMASKMOVPS Y1, Y15, 32(DX)
+	ADDQ       BX, DX
+	VMOVUPS    Y2, (DX)
+	VMASKMOVPS Y3, Y15, 32(DX)
+	ADDQ       BX, DX
+	VMOVUPS    Y4, (DX)
+	VMASKMOVPS Y5, Y15, 32(DX)
+	ADDQ       BX, DX
+	VMOVUPS    Y6, (DX)
+	VMASKMOVPS Y7, Y15, 32(DX)
+	ADDQ       BX, DX
+	SUBQ       $0x00000004, AX
+	JMP        loop350
+
+done351:
+loop354:
+	CMPQ   AX, $0x00000002
+	JL     done355
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   rsa+56(FP), BX
+	SHLQ   $0x02, BX
+	LEAQ   (BX)(BX*2), SI
+	MOVQ   CX, SI
+	MOVQ   b+16(FP), DI
+	MOVQ   ldb+72(FP), R8
+	SHLQ   $0x02, R8
+	MOVQ   csa+64(FP), R9
+	SHLQ   $0x02, R9
+	MOVQ   pace+88(FP), R10
+	SHLQ   $0x02, R10
+	MOVQ   ahead+80(FP), R11
+	SHLQ   $0x02, R11
+	ADDQ   CX, R11
+	MOVQ   k+40(FP), R12
+
+loop356:
+	VMOVUPS      (DI), Y4
+	VMASKMOVPS   32(DI), Y15, Y5
+	PREFETCHT0   (R11)
+	VBROADCASTSS (SI), Y6
+	VFMADD231PS  Y4, Y6, Y0
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS (SI)(BX*1), Y6
+	VFMADD231PS  Y4, Y6, Y2
+	VFMADD231PS  Y5, Y6, Y3
+	ADDQ         R9, SI
+	ADDQ         R8, DI
+	ADDQ         R10, R11
+	DECQ         R12
+	JNZ          loop356
+	IMUL3Q       $0x00000002, BX, BX
+	ADDQ         BX, CX
+	MOVQ         ldc+48(FP), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS alpha+96(FP), Y6
+	VMULPS       Y6, Y0, Y0
+	VMULPS       Y6, Y1, Y1
+	VMULPS       Y6, Y2, Y2
+	VMULPS       Y6, Y3, Y3
+	CMPB         add+100(FP), $0x00
+	JE           skip357
+	MOVQ         DX, SI
+	VADDPS       (SI), Y0, Y0
+	VMASKMOVPS   32(SI), Y15, Y6
+	VADDPS       Y6, Y1, Y1
+	ADDQ         BX, SI
+	VADDPS       (SI), Y2, Y2
+	VMASKMOVPS   32(SI), Y15, Y6
+	VADDPS       Y6, Y3, Y3
+	ADDQ         BX, SI
+
+skip357:
+	VMOVUPS    Y0, (DX)
+	VMASKMOVPS Y1, Y15, 32(DX)
+	ADDQ       BX, DX
+	VMOVUPS    Y2, (DX)
+	VMASKMOVPS Y3, Y15, 32(DX)
+	ADDQ       BX, DX
+	SUBQ       $0x00000002, AX
+	JMP        loop354
+
+done355:
+loop358:
+	CMPQ   AX, $0x00000001
+	JL     done359
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   rsa+56(FP), BX
+	SHLQ   $0x02, BX
+	LEAQ   (BX)(BX*2), SI
+	MOVQ   CX, SI
+	MOVQ   b+16(FP), DI
+	MOVQ   ldb+72(FP), R8
+	SHLQ   $0x02, R8
+	MOVQ   csa+64(FP), R9
+	SHLQ   $0x02, R9
+	MOVQ   pace+88(FP), R10
+	SHLQ   $0x02, R10
+	MOVQ   ahead+80(FP), R11
+	SHLQ   $0x02, R11
+	ADDQ   CX, R11
+	MOVQ   k+40(FP), R12
+
+loop360:
+	VMOVUPS      (DI), Y2
+	VMASKMOVPS   32(DI), Y15, Y3
+	PREFETCHT0   (R11)
+	VBROADCASTSS (SI), Y4
+	VFMADD231PS  Y2, Y4, Y0
+	VFMADD231PS  Y3, Y4, Y1
+	ADDQ         R9, SI
+	ADDQ         R8, DI
+	ADDQ         R10, R11
+	DECQ         R12
+	JNZ          loop360
+	IMUL3Q       $0x00000001, BX, BX
+	ADDQ         BX, CX
+	MOVQ         ldc+48(FP), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS alpha+96(FP), Y4
+	VMULPS       Y4, Y0, Y0
+	VMULPS       Y4, Y1, Y1
+	CMPB         add+100(FP), $0x00
+	JE           skip361
+	MOVQ         DX, SI
+	VADDPS       (SI), Y0, Y0
 	VMASKMOVPS   32(SI), Y15, Y4
 	VADDPS       Y4, Y1, Y1
 	ADDQ         BX, SI
 
-skip327:
+skip361:
 	VMOVUPS    Y0, (DX)
 	VMASKMOVPS Y1, Y15, 32(DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000001, AX
-	JMP        loop324
+	JMP        loop358
 
-done325:
+done359:
 	VZEROUPPER
 	RET
 
@@ -7777,8 +8475,8 @@ TEXT ·contract64AVX2(SB), NOSPLIT, $0-81
 	LEAQ    laneMasks<>+0(SB), DX
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
-	CMPQ    AX, $0x00000004
-	JG      wider328
+	CMPQ    AX, $0x00000010
+	JNE     ragged362
 	MOVQ    out+0(FP), AX
 	MOVQ    p+8(FP), CX
 	MOVQ    ldout+48(FP), DX
@@ -7791,37 +8489,50 @@ TEXT ·contract64AVX2(SB), NOSPLIT, $0-81
 	SHLQ    $0x03, DI
 	MOVQ    m+24(FP), R8
 
-loop329:
+loop363:
 	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
 	MOVQ   CX, R9
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop330:
-	VMASKMOVPD  (R10), Y15, Y1
-	VMASKMOVPD  (R9), Y15, Y2
-	VFMADD231PD Y2, Y1, Y0
+loop364:
+	VMOVUPD     (R10), Y4
+	VFMADD231PD (R9), Y4, Y0
+	VMOVUPD     32(R10), Y4
+	VFMADD231PD 32(R9), Y4, Y1
+	VMOVUPD     64(R10), Y4
+	VFMADD231PD 64(R9), Y4, Y2
+	VMOVUPD     96(R10), Y4
+	VFMADD231PD 96(R9), Y4, Y3
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop330
+	JNZ         loop364
 	CMPB        add+80(FP), $0x00
-	JE          skip331
-	VMASKMOVPD  (AX), Y15, Y2
-	VADDPD      Y2, Y0, Y0
+	JE          skip365
+	VADDPD      (AX), Y0, Y0
+	VADDPD      32(AX), Y1, Y1
+	VADDPD      64(AX), Y2, Y2
+	VADDPD      96(AX), Y3, Y3
 
-skip331:
-	VMASKMOVPD Y0, Y15, (AX)
-	ADDQ       BX, CX
-	ADDQ       DX, AX
-	DECQ       R8
-	JNZ        loop329
+skip365:
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	VMOVUPD Y2, 64(AX)
+	VMOVUPD Y3, 96(AX)
+	ADDQ    BX, CX
+	ADDQ    DX, AX
+	DECQ    R8
+	JNZ     loop363
 	VZEROUPPER
 	RET
 
-wider328:
-	CMPQ AX, $0x00000008
-	JG   wider332
+ragged362:
+	CMPQ AX, $0x00000004
+	JG   wider366
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -7834,14 +8545,57 @@ wider328:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop333:
+loop367:
+	VXORPD Y0, Y0, Y0
+	MOVQ   CX, R9
+	MOVQ   w+16(FP), R10
+	MOVQ   terms+40(FP), R11
+
+loop368:
+	VMASKMOVPD  (R10), Y15, Y1
+	VMASKMOVPD  (R9), Y15, Y2
+	VFMADD231PD Y2, Y1, Y0
+	ADDQ        SI, R9
+	ADDQ        DI, R10
+	DECQ        R11
+	JNZ         loop368
+	CMPB        add+80(FP), $0x00
+	JE          skip369
+	VMASKMOVPD  (AX), Y15, Y2
+	VADDPD      Y2, Y0, Y0
+
+skip369:
+	VMASKMOVPD Y0, Y15, (AX)
+	ADDQ       BX, CX
+	ADDQ       DX, AX
+	DECQ       R8
+	JNZ        loop367
+	VZEROUPPER
+	RET
+
+wider366:
+	CMPQ AX, $0x00000008
+	JG   wider370
+	MOVQ out+0(FP), AX
+	MOVQ p+8(FP), CX
+	MOVQ ldout+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ rowStep+56(FP), BX
+	SHLQ $0x03, BX
+	MOVQ termStep+64(FP), SI
+	SHLQ $0x03, SI
+	MOVQ ldw+72(FP), DI
+	SHLQ $0x03, DI
+	MOVQ m+24(FP), R8
+
+loop371:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   CX, R9
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop334:
+loop372:
 	VMOVUPD     (R10), Y2
 	VFMADD231PD (R9), Y2, Y0
 	VMASKMOVPD  32(R10), Y15, Y2
@@ -7850,26 +8604,26 @@ loop334:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop334
+	JNZ         loop372
 	CMPB        add+80(FP), $0x00
-	JE          skip335
+	JE          skip373
 	VADDPD      (AX), Y0, Y0
 	VMASKMOVPD  32(AX), Y15, Y3
 	VADDPD      Y3, Y1, Y1
 
-skip335:
+skip373:
 	VMOVUPD    Y0, (AX)
 	VMASKMOVPD Y1, Y15, 32(AX)
 	ADDQ       BX, CX
 	ADDQ       DX, AX
 	DECQ       R8
-	JNZ        loop333
+	JNZ        loop371
 	VZEROUPPER
 	RET
 
-wider332:
+wider370:
 	CMPQ AX, $0x0000000c
-	JG   wider336
+	JG   wider374
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -7882,7 +8636,7 @@ wider332:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop337:
+loop375:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -7890,7 +8644,7 @@ loop337:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop338:
+loop376:
 	VMOVUPD     (R10), Y3
 	VFMADD231PD (R9), Y3, Y0
 	VMOVUPD     32(R10), Y3
@@ -7901,26 +8655,26 @@ loop338:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop338
+	JNZ         loop376
 	CMPB        add+80(FP), $0x00
-	JE          skip339
+	JE          skip377
 	VADDPD      (AX), Y0, Y0
 	VADDPD      32(AX), Y1, Y1
 	VMASKMOVPD  64(AX), Y15, Y4
 	VADDPD      Y4, Y2, Y2
 
-skip339:
+skip377:
 	VMOVUPD    Y0, (AX)
 	VMOVUPD    Y1, 32(AX)
 	VMASKMOVPD Y2, Y15, 64(AX)
 	ADDQ       BX, CX
 	ADDQ       DX, AX
 	DECQ       R8
-	JNZ        loop337
+	JNZ        loop375
 	VZEROUPPER
 	RET
 
-wider336:
+wider374:
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -7933,7 +8687,7 @@ wider336:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop341:
+loop379:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -7942,7 +8696,7 @@ loop341:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop342:
+loop380:
 	VMOVUPD     (R10), Y4
 	VFMADD231PD (R9), Y4, Y0
 	VMOVUPD     32(R10), Y4
@@ -7955,16 +8709,16 @@ loop342:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop342
+	JNZ         loop380
 	CMPB        add+80(FP), $0x00
-	JE          skip343
+	JE          skip381
 	VADDPD      (AX), Y0, Y0
 	VADDPD      32(AX), Y1, Y1
 	VADDPD      64(AX), Y2, Y2
 	VMASKMOVPD  96(AX), Y15, Y5
 	VADDPD      Y5, Y3, Y3
 
-skip343:
+skip381:
 	VMOVUPD    Y0, (AX)
 	VMOVUPD    Y1, 32(AX)
 	VMOVUPD    Y2, 64(AX)
@@ -7972,7 +8726,7 @@ skip343:
 	ADDQ       BX, CX
 	ADDQ       DX, AX
 	DECQ       R8
-	JNZ        loop341
+	JNZ        loop379
 	VZEROUPPER
 	RET
 
@@ -7986,10 +8740,270 @@ TEXT ·accumulate64AVX2(SB), NOSPLIT, $0-96
 	LEAQ         laneMasks<>+0(SB), DX
 	NEGQ         CX
 	VMOVDQU      32(DX)(CX*8), Y15
-	CMPQ         AX, $0x00000004
-	JG           wider344
+	CMPQ         AX, $0x00000010
+	JNE          ragged382
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other345
+	JNE          other383
+	VBROADCASTSD valueMask+88(FP), Y9
+	MOVQ         ld+72(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         column+80(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         CX, DX
+	ADDQ         DX, out+0(FP)
+	MOVQ         operands+24(FP), DX
+	ADDQ         (DX), CX
+	MOVQ         16(DX), DX
+	MOVQ         records+8(FP), BX
+	MOVQ         size+64(FP), SI
+	MOVQ         runs+16(FP), DI
+
+loop384:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVL   4(DI), R8
+
+loop385:
+	VBROADCASTSD -8(BX)(SI*1), Y8
+	VANDPD       Y9, Y8, Y8
+	BEXTRQ       DX, (BX), R9
+	IMULQ        AX, R9
+	ADDQ         CX, R9
+	VFMADD231PD  (R9), Y8, Y0
+	VFMADD231PD  32(R9), Y8, Y1
+	VFMADD231PD  64(R9), Y8, Y2
+	VFMADD231PD  96(R9), Y8, Y3
+	ADDQ         SI, BX
+	DECQ         R8
+	JNZ          loop385
+	MOVL         (DI), R8
+	IMULQ        AX, R8
+	ADDQ         out+0(FP), R8
+	VADDPD       (R8), Y0, Y0
+	VMOVUPD      Y0, (R8)
+	VADDPD       32(R8), Y1, Y1
+	VMOVUPD      Y1, 32(R8)
+	VADDPD       64(R8), Y2, Y2
+	VMOVUPD      Y2, 64(R8)
+	VADDPD       96(R8), Y3, Y3
+	VMOVUPD      Y3, 96(R8)
+	ADDQ         $0x08, DI
+	DECQ         m+32(FP)
+	JNZ          loop384
+	VZEROUPPER
+	RET
+
+other383:
+	CMPQ         unrolled+56(FP), $0x02
+	JNE          other386
+	VBROADCASTSD valueMask+88(FP), Y9
+	MOVQ         ld+72(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         column+80(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         CX, DX
+	ADDQ         DX, out+0(FP)
+	MOVQ         operands+24(FP), DX
+	MOVQ         CX, BX
+	ADDQ         (DX), BX
+	MOVQ         16(DX), SI
+	ADDQ         24(DX), CX
+	MOVQ         40(DX), DX
+	MOVQ         records+8(FP), DI
+	MOVQ         size+64(FP), R8
+	MOVQ         runs+16(FP), R9
+
+loop387:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVL   4(R9), R10
+
+loop388:
+	VBROADCASTSD -8(DI)(R8*1), Y8
+	VANDPD       Y9, Y8, Y8
+	BEXTRQ       SI, (DI), R11
+	IMULQ        AX, R11
+	ADDQ         BX, R11
+	VMULPD       (R11), Y8, Y4
+	VMULPD       32(R11), Y8, Y5
+	VMULPD       64(R11), Y8, Y6
+	VMULPD       96(R11), Y8, Y7
+	BEXTRQ       DX, (DI), R11
+	IMULQ        AX, R11
+	ADDQ         CX, R11
+	VFMADD231PD  (R11), Y4, Y0
+	VFMADD231PD  32(R11), Y5, Y1
+	VFMADD231PD  64(R11), Y6, Y2
+	VFMADD231PD  96(R11), Y7, Y3
+	ADDQ         R8, DI
+	DECQ         R10
+	JNZ          loop388
+	MOVL         (R9), R10
+	IMULQ        AX, R10
+	ADDQ         out+0(FP), R10
+	VADDPD       (R10), Y0, Y0
+	VMOVUPD      Y0, (R10)
+	VADDPD       32(R10), Y1, Y1
+	VMOVUPD      Y1, 32(R10)
+	VADDPD       64(R10), Y2, Y2
+	VMOVUPD      Y2, 64(R10)
+	VADDPD       96(R10), Y3, Y3
+	VMOVUPD      Y3, 96(R10)
+	ADDQ         $0x08, R9
+	DECQ         m+32(FP)
+	JNZ          loop387
+	VZEROUPPER
+	RET
+
+other386:
+	CMPQ         unrolled+56(FP), $0x03
+	JNE          other389
+	VBROADCASTSD valueMask+88(FP), Y9
+	MOVQ         ld+72(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         column+80(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         CX, DX
+	ADDQ         DX, out+0(FP)
+	MOVQ         operands+24(FP), DX
+	MOVQ         CX, BX
+	ADDQ         (DX), BX
+	MOVQ         16(DX), SI
+	MOVQ         CX, DI
+	ADDQ         24(DX), DI
+	MOVQ         40(DX), R8
+	ADDQ         48(DX), CX
+	MOVQ         64(DX), DX
+	MOVQ         records+8(FP), R9
+	MOVQ         size+64(FP), R10
+	MOVQ         runs+16(FP), R11
+
+loop390:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVL   4(R11), R12
+
+loop391:
+	VBROADCASTSD -8(R9)(R10*1), Y8
+	VANDPD       Y9, Y8, Y8
+	BEXTRQ       SI, (R9), R13
+	IMULQ        AX, R13
+	ADDQ         BX, R13
+	VMULPD       (R13), Y8, Y4
+	VMULPD       32(R13), Y8, Y5
+	VMULPD       64(R13), Y8, Y6
+	VMULPD       96(R13), Y8, Y7
+	BEXTRQ       R8, (R9), R13
+	IMULQ        AX, R13
+	ADDQ         DI, R13
+	VMULPD       (R13), Y4, Y4
+	VMULPD       32(R13), Y5, Y5
+	VMULPD       64(R13), Y6, Y6
+	VMULPD       96(R13), Y7, Y7
+	BEXTRQ       DX, (R9), R13
+	IMULQ        AX, R13
+	ADDQ         CX, R13
+	VFMADD231PD  (R13), Y4, Y0
+	VFMADD231PD  32(R13), Y5, Y1
+	VFMADD231PD  64(R13), Y6, Y2
+	VFMADD231PD  96(R13), Y7, Y3
+	ADDQ         R10, R9
+	DECQ         R12
+	JNZ          loop391
+	MOVL         (R11), R12
+	IMULQ        AX, R12
+	ADDQ         out+0(FP), R12
+	VADDPD       (R12), Y0, Y0
+	VMOVUPD      Y0, (R12)
+	VADDPD       32(R12), Y1, Y1
+	VMOVUPD      Y1, 32(R12)
+	VADDPD       64(R12), Y2, Y2
+	VMOVUPD      Y2, 64(R12)
+	VADDPD       96(R12), Y3, Y3
+	VMOVUPD      Y3, 96(R12)
+	ADDQ         $0x08, R11
+	DECQ         m+32(FP)
+	JNZ          loop390
+	VZEROUPPER
+	RET
+
+other389:
+	VBROADCASTSD valueMask+88(FP), Y9
+	MOVQ         ld+72(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         column+80(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         CX, DX
+	ADDQ         DX, out+0(FP)
+	MOVQ         records+8(FP), DX
+	MOVQ         size+64(FP), BX
+	MOVQ         runs+16(FP), SI
+
+loop392:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVL   4(SI), DI
+
+loop393:
+	VBROADCASTSD -8(DX)(BX*1), Y8
+	VANDPD       Y9, Y8, Y8
+	VMOVUPD      Y8, Y4
+	VMOVUPD      Y8, Y5
+	VMOVUPD      Y8, Y6
+	VMOVUPD      Y8, Y7
+	MOVQ         operands+24(FP), R8
+	MOVQ         count+48(FP), R9
+
+loop394:
+	MOVQ    8(R8), R10
+	MOVQ    16(R8), R11
+	BEXTRQ  R11, (DX)(R10*1), R10
+	IMULQ   AX, R10
+	ADDQ    (R8), R10
+	VMULPD  (R10)(CX*1), Y4, Y4
+	VMULPD  32(R10)(CX*1), Y5, Y5
+	VMULPD  64(R10)(CX*1), Y6, Y6
+	VMULPD  96(R10)(CX*1), Y7, Y7
+	ADDQ    $0x18, R8
+	DECQ    R9
+	JNZ     loop394
+	VADDPD  Y4, Y0, Y0
+	VADDPD  Y5, Y1, Y1
+	VADDPD  Y6, Y2, Y2
+	VADDPD  Y7, Y3, Y3
+	ADDQ    BX, DX
+	DECQ    DI
+	JNZ     loop393
+	MOVL    (SI), DI
+	IMULQ   AX, DI
+	ADDQ    out+0(FP), DI
+	VADDPD  (DI), Y0, Y0
+	VMOVUPD Y0, (DI)
+	VADDPD  32(DI), Y1, Y1
+	VMOVUPD Y1, 32(DI)
+	VADDPD  64(DI), Y2, Y2
+	VMOVUPD Y2, 64(DI)
+	VADDPD  96(DI), Y3, Y3
+	VMOVUPD Y3, 96(DI)
+	ADDQ    $0x08, SI
+	DECQ    m+32(FP)
+	JNZ     loop392
+	VZEROUPPER
+	RET
+
+ragged382:
+	CMPQ         AX, $0x00000004
+	JG           wider395
+	CMPQ         unrolled+56(FP), $0x01
+	JNE          other396
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8004,11 +9018,11 @@ TEXT ·accumulate64AVX2(SB), NOSPLIT, $0-96
 	MOVQ         size+64(FP), SI
 	MOVQ         runs+16(FP), DI
 
-loop346:
+loop397:
 	VXORPD Y0, Y0, Y0
 	MOVL   4(DI), R8
 
-loop347:
+loop398:
 	VBROADCASTSD -8(BX)(SI*1), Y2
 	VANDPD       Y3, Y2, Y2
 	BEXTRQ       DX, (BX), R9
@@ -8018,7 +9032,7 @@ loop347:
 	VFMADD231PD  Y4, Y2, Y0
 	ADDQ         SI, BX
 	DECQ         R8
-	JNZ          loop347
+	JNZ          loop398
 	MOVL         (DI), R8
 	IMULQ        AX, R8
 	ADDQ         out+0(FP), R8
@@ -8027,13 +9041,13 @@ loop347:
 	VMASKMOVPD   Y0, Y15, (R8)
 	ADDQ         $0x08, DI
 	DECQ         m+32(FP)
-	JNZ          loop346
+	JNZ          loop397
 	VZEROUPPER
 	RET
 
-other345:
+other396:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other348
+	JNE          other399
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8051,11 +9065,11 @@ other345:
 	MOVQ         size+64(FP), R8
 	MOVQ         runs+16(FP), R9
 
-loop349:
+loop400:
 	VXORPD Y0, Y0, Y0
 	MOVL   4(R9), R10
 
-loop350:
+loop401:
 	VBROADCASTSD -8(DI)(R8*1), Y2
 	VANDPD       Y3, Y2, Y2
 	BEXTRQ       SI, (DI), R11
@@ -8070,7 +9084,7 @@ loop350:
 	VFMADD231PD  Y4, Y1, Y0
 	ADDQ         R8, DI
 	DECQ         R10
-	JNZ          loop350
+	JNZ          loop401
 	MOVL         (R9), R10
 	IMULQ        AX, R10
 	ADDQ         out+0(FP), R10
@@ -8079,13 +9093,13 @@ loop350:
 	VMASKMOVPD   Y0, Y15, (R10)
 	ADDQ         $0x08, R9
 	DECQ         m+32(FP)
-	JNZ          loop349
+	JNZ          loop400
 	VZEROUPPER
 	RET
 
-other348:
+other399:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other351
+	JNE          other402
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8106,11 +9120,11 @@ other348:
 	MOVQ         size+64(FP), R10
 	MOVQ         runs+16(FP), R11
 
-loop352:
+loop403:
 	VXORPD Y0, Y0, Y0
 	MOVL   4(R11), R12
 
-loop353:
+loop404:
 	VBROADCASTSD -8(R9)(R10*1), Y2
 	VANDPD       Y3, Y2, Y2
 	BEXTRQ       SI, (R9), R13
@@ -8130,7 +9144,7 @@ loop353:
 	VFMADD231PD  Y4, Y1, Y0
 	ADDQ         R10, R9
 	DECQ         R12
-	JNZ          loop353
+	JNZ          loop404
 	MOVL         (R11), R12
 	IMULQ        AX, R12
 	ADDQ         out+0(FP), R12
@@ -8139,11 +9153,11 @@ loop353:
 	VMASKMOVPD   Y0, Y15, (R12)
 	ADDQ         $0x08, R11
 	DECQ         m+32(FP)
-	JNZ          loop352
+	JNZ          loop403
 	VZEROUPPER
 	RET
 
-other351:
+other402:
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8155,18 +9169,18 @@ other351:
 	MOVQ         size+64(FP), BX
 	MOVQ         runs+16(FP), SI
 
-loop354:
+loop405:
 	VXORPD Y0, Y0, Y0
 	MOVL   4(SI), DI
 
-loop355:
+loop406:
 	VBROADCASTSD -8(DX)(BX*1), Y2
 	VANDPD       Y3, Y2, Y2
 	VMOVUPD      Y2, Y1
 	MOVQ         operands+24(FP), R8
 	MOVQ         count+48(FP), R9
 
-loop356:
+loop407:
 	MOVQ       8(R8), R10
 	MOVQ       16(R8), R11
 	BEXTRQ     R11, (DX)(R10*1), R10
@@ -8176,11 +9190,11 @@ loop356:
 	VMULPD     Y4, Y1, Y1
 	ADDQ       $0x18, R8
 	DECQ       R9
-	JNZ        loop356
+	JNZ        loop407
 	VADDPD     Y1, Y0, Y0
 	ADDQ       BX, DX
 	DECQ       DI
-	JNZ        loop355
+	JNZ        loop406
 	MOVL       (SI), DI
 	IMULQ      AX, DI
 	ADDQ       out+0(FP), DI
@@ -8189,15 +9203,15 @@ loop356:
 	VMASKMOVPD Y0, Y15, (DI)
 	ADDQ       $0x08, SI
 	DECQ       m+32(FP)
-	JNZ        loop354
+	JNZ        loop405
 	VZEROUPPER
 	RET
 
-wider344:
+wider395:
 	CMPQ         AX, $0x00000008
-	JG           wider357
+	JG           wider408
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other358
+	JNE          other409
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8212,12 +9226,12 @@ wider344:
 	MOVQ         size+64(FP), SI
 	MOVQ         runs+16(FP), DI
 
-loop359:
+loop410:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVL   4(DI), R8
 
-loop360:
+loop411:
 	VBROADCASTSD -8(BX)(SI*1), Y4
 	VANDPD       Y5, Y4, Y4
 	BEXTRQ       DX, (BX), R9
@@ -8228,7 +9242,7 @@ loop360:
 	VFMADD231PD  Y6, Y4, Y1
 	ADDQ         SI, BX
 	DECQ         R8
-	JNZ          loop360
+	JNZ          loop411
 	MOVL         (DI), R8
 	IMULQ        AX, R8
 	ADDQ         out+0(FP), R8
@@ -8239,13 +9253,13 @@ loop360:
 	VMASKMOVPD   Y1, Y15, 32(R8)
 	ADDQ         $0x08, DI
 	DECQ         m+32(FP)
-	JNZ          loop359
+	JNZ          loop410
 	VZEROUPPER
 	RET
 
-other358:
+other409:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other361
+	JNE          other412
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8263,12 +9277,12 @@ other358:
 	MOVQ         size+64(FP), R8
 	MOVQ         runs+16(FP), R9
 
-loop362:
+loop413:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVL   4(R9), R10
 
-loop363:
+loop414:
 	VBROADCASTSD -8(DI)(R8*1), Y4
 	VANDPD       Y5, Y4, Y4
 	BEXTRQ       SI, (DI), R11
@@ -8285,7 +9299,7 @@ loop363:
 	VFMADD231PD  Y6, Y3, Y1
 	ADDQ         R8, DI
 	DECQ         R10
-	JNZ          loop363
+	JNZ          loop414
 	MOVL         (R9), R10
 	IMULQ        AX, R10
 	ADDQ         out+0(FP), R10
@@ -8296,13 +9310,13 @@ loop363:
 	VMASKMOVPD   Y1, Y15, 32(R10)
 	ADDQ         $0x08, R9
 	DECQ         m+32(FP)
-	JNZ          loop362
+	JNZ          loop413
 	VZEROUPPER
 	RET
 
-other361:
+other412:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other364
+	JNE          other415
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8323,12 +9337,12 @@ other361:
 	MOVQ         size+64(FP), R10
 	MOVQ         runs+16(FP), R11
 
-loop365:
+loop416:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVL   4(R11), R12
 
-loop366:
+loop417:
 	VBROADCASTSD -8(R9)(R10*1), Y4
 	VANDPD       Y5, Y4, Y4
 	BEXTRQ       SI, (R9), R13
@@ -8351,7 +9365,7 @@ loop366:
 	VFMADD231PD  Y6, Y3, Y1
 	ADDQ         R10, R9
 	DECQ         R12
-	JNZ          loop366
+	JNZ          loop417
 	MOVL         (R11), R12
 	IMULQ        AX, R12
 	ADDQ         out+0(FP), R12
@@ -8362,11 +9376,11 @@ loop366:
 	VMASKMOVPD   Y1, Y15, 32(R12)
 	ADDQ         $0x08, R11
 	DECQ         m+32(FP)
-	JNZ          loop365
+	JNZ          loop416
 	VZEROUPPER
 	RET
 
-other364:
+other415:
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8378,12 +9392,12 @@ other364:
 	MOVQ         size+64(FP), BX
 	MOVQ         runs+16(FP), SI
 
-loop367:
+loop418:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVL   4(SI), DI
 
-loop368:
+loop419:
 	VBROADCASTSD -8(DX)(BX*1), Y4
 	VANDPD       Y5, Y4, Y4
 	VMOVUPD      Y4, Y2
@@ -8391,7 +9405,7 @@ loop368:
 	MOVQ         operands+24(FP), R8
 	MOVQ         count+48(FP), R9
 
-loop369:
+loop420:
 	MOVQ       8(R8), R10
 	MOVQ       16(R8), R11
 	BEXTRQ     R11, (DX)(R10*1), R10
@@ -8402,12 +9416,12 @@ loop369:
 	VMULPD     Y6, Y3, Y3
 	ADDQ       $0x18, R8
 	DECQ       R9
-	JNZ        loop369
+	JNZ        loop420
 	VADDPD     Y2, Y0, Y0
 	VADDPD     Y3, Y1, Y1
 	ADDQ       BX, DX
 	DECQ       DI
-	JNZ        loop368
+	JNZ        loop419
 	MOVL       (SI), DI
 	IMULQ      AX, DI
 	ADDQ       out+0(FP), DI
@@ -8418,15 +9432,15 @@ loop369:
 	VMASKMOVPD Y1, Y15, 32(DI)
 	ADDQ       $0x08, SI
 	DECQ       m+32(FP)
-	JNZ        loop367
+	JNZ        loop418
 	VZEROUPPER
 	RET
 
-wider357:
+wider408:
 	CMPQ         AX, $0x0000000c
-	JG           wider370
+	JG           wider421
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other371
+	JNE          other422
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8441,13 +9455,13 @@ wider357:
 	MOVQ         size+64(FP), SI
 	MOVQ         runs+16(FP), DI
 
-loop372:
+loop423:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVL   4(DI), R8
 
-loop373:
+loop424:
 	VBROADCASTSD -8(BX)(SI*1), Y6
 	VANDPD       Y7, Y6, Y6
 	BEXTRQ       DX, (BX), R9
@@ -8459,7 +9473,7 @@ loop373:
 	VFMADD231PD  Y8, Y6, Y2
 	ADDQ         SI, BX
 	DECQ         R8
-	JNZ          loop373
+	JNZ          loop424
 	MOVL         (DI), R8
 	IMULQ        AX, R8
 	ADDQ         out+0(FP), R8
@@ -8472,13 +9486,13 @@ loop373:
 	VMASKMOVPD   Y2, Y15, 64(R8)
 	ADDQ         $0x08, DI
 	DECQ         m+32(FP)
-	JNZ          loop372
+	JNZ          loop423
 	VZEROUPPER
 	RET
 
-other371:
+other422:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other374
+	JNE          other425
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8496,13 +9510,13 @@ other371:
 	MOVQ         size+64(FP), R8
 	MOVQ         runs+16(FP), R9
 
-loop375:
+loop426:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVL   4(R9), R10
 
-loop376:
+loop427:
 	VBROADCASTSD -8(DI)(R8*1), Y6
 	VANDPD       Y7, Y6, Y6
 	BEXTRQ       SI, (DI), R11
@@ -8521,7 +9535,7 @@ loop376:
 	VFMADD231PD  Y8, Y5, Y2
 	ADDQ         R8, DI
 	DECQ         R10
-	JNZ          loop376
+	JNZ          loop427
 	MOVL         (R9), R10
 	IMULQ        AX, R10
 	ADDQ         out+0(FP), R10
@@ -8534,13 +9548,13 @@ loop376:
 	VMASKMOVPD   Y2, Y15, 64(R10)
 	ADDQ         $0x08, R9
 	DECQ         m+32(FP)
-	JNZ          loop375
+	JNZ          loop426
 	VZEROUPPER
 	RET
 
-other374:
+other425:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other377
+	JNE          other428
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8561,13 +9575,13 @@ other374:
 	MOVQ         size+64(FP), R10
 	MOVQ         runs+16(FP), R11
 
-loop378:
+loop429:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVL   4(R11), R12
 
-loop379:
+loop430:
 	VBROADCASTSD -8(R9)(R10*1), Y6
 	VANDPD       Y7, Y6, Y6
 	BEXTRQ       SI, (R9), R13
@@ -8593,7 +9607,7 @@ loop379:
 	VFMADD231PD  Y8, Y5, Y2
 	ADDQ         R10, R9
 	DECQ         R12
-	JNZ          loop379
+	JNZ          loop430
 	MOVL         (R11), R12
 	IMULQ        AX, R12
 	ADDQ         out+0(FP), R12
@@ -8606,11 +9620,11 @@ loop379:
 	VMASKMOVPD   Y2, Y15, 64(R12)
 	ADDQ         $0x08, R11
 	DECQ         m+32(FP)
-	JNZ          loop378
+	JNZ          loop429
 	VZEROUPPER
 	RET
 
-other377:
+other428:
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8622,13 +9636,13 @@ other377:
 	MOVQ         size+64(FP), BX
 	MOVQ         runs+16(FP), SI
 
-loop380:
+loop431:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVL   4(SI), DI
 
-loop381:
+loop432:
 	VBROADCASTSD -8(DX)(BX*1), Y6
 	VANDPD       Y7, Y6, Y6
 	VMOVUPD      Y6, Y3
@@ -8637,7 +9651,7 @@ loop381:
 	MOVQ         operands+24(FP), R8
 	MOVQ         count+48(FP), R9
 
-loop382:
+loop433:
 	MOVQ       8(R8), R10
 	MOVQ       16(R8), R11
 	BEXTRQ     R11, (DX)(R10*1), R10
@@ -8649,13 +9663,13 @@ loop382:
 	VMULPD     Y8, Y5, Y5
 	ADDQ       $0x18, R8
 	DECQ       R9
-	JNZ        loop382
+	JNZ        loop433
 	VADDPD     Y3, Y0, Y0
 	VADDPD     Y4, Y1, Y1
 	VADDPD     Y5, Y2, Y2
 	ADDQ       BX, DX
 	DECQ       DI
-	JNZ        loop381
+	JNZ        loop432
 	MOVL       (SI), DI
 	IMULQ      AX, DI
 	ADDQ       out+0(FP), DI
@@ -8668,13 +9682,13 @@ loop382:
 	VMASKMOVPD Y2, Y15, 64(DI)
 	ADDQ       $0x08, SI
 	DECQ       m+32(FP)
-	JNZ        loop380
+	JNZ        loop431
 	VZEROUPPER
 	RET
 
-wider370:
+wider421:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other384
+	JNE          other435
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8689,14 +9703,14 @@ wider370:
 	MOVQ         size+64(FP), SI
 	MOVQ         runs+16(FP), DI
 
-loop385:
+loop436:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(DI), R8
 
-loop386:
+loop437:
 	VBROADCASTSD -8(BX)(SI*1), Y8
 	VANDPD       Y9, Y8, Y8
 	BEXTRQ       DX, (BX), R9
@@ -8709,7 +9723,7 @@ loop386:
 	VFMADD231PD  Y10, Y8, Y3
 	ADDQ         SI, BX
 	DECQ         R8
-	JNZ          loop386
+	JNZ          loop437
 	MOVL         (DI), R8
 	IMULQ        AX, R8
 	ADDQ         out+0(FP), R8
@@ -8724,13 +9738,13 @@ loop386:
 	VMASKMOVPD   Y3, Y15, 96(R8)
 	ADDQ         $0x08, DI
 	DECQ         m+32(FP)
-	JNZ          loop385
+	JNZ          loop436
 	VZEROUPPER
 	RET
 
-other384:
+other435:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other387
+	JNE          other438
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8748,14 +9762,14 @@ other384:
 	MOVQ         size+64(FP), R8
 	MOVQ         runs+16(FP), R9
 
-loop388:
+loop439:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(R9), R10
 
-loop389:
+loop440:
 	VBROADCASTSD -8(DI)(R8*1), Y8
 	VANDPD       Y9, Y8, Y8
 	BEXTRQ       SI, (DI), R11
@@ -8776,7 +9790,7 @@ loop389:
 	VFMADD231PD  Y10, Y7, Y3
 	ADDQ         R8, DI
 	DECQ         R10
-	JNZ          loop389
+	JNZ          loop440
 	MOVL         (R9), R10
 	IMULQ        AX, R10
 	ADDQ         out+0(FP), R10
@@ -8791,13 +9805,13 @@ loop389:
 	VMASKMOVPD   Y3, Y15, 96(R10)
 	ADDQ         $0x08, R9
 	DECQ         m+32(FP)
-	JNZ          loop388
+	JNZ          loop439
 	VZEROUPPER
 	RET
 
-other387:
+other438:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other390
+	JNE          other441
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8818,14 +9832,14 @@ other387:
 	MOVQ         size+64(FP), R10
 	MOVQ         runs+16(FP), R11
 
-loop391:
+loop442:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(R11), R12
 
-loop392:
+loop443:
 	VBROADCASTSD -8(R9)(R10*1), Y8
 	VANDPD       Y9, Y8, Y8
 	BEXTRQ       SI, (R9), R13
@@ -8854,7 +9868,7 @@ loop392:
 	VFMADD231PD  Y10, Y7, Y3
 	ADDQ         R10, R9
 	DECQ         R12
-	JNZ          loop392
+	JNZ          loop443
 	MOVL         (R11), R12
 	IMULQ        AX, R12
 	ADDQ         out+0(FP), R12
@@ -8869,11 +9883,11 @@ loop392:
 	VMASKMOVPD   Y3, Y15, 96(R12)
 	ADDQ         $0x08, R11
 	DECQ         m+32(FP)
-	JNZ          loop391
+	JNZ          loop442
 	VZEROUPPER
 	RET
 
-other390:
+other441:
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8885,14 +9899,14 @@ other390:
 	MOVQ         size+64(FP), BX
 	MOVQ         runs+16(FP), SI
 
-loop393:
+loop444:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(SI), DI
 
-loop394:
+loop445:
 	VBROADCASTSD -8(DX)(BX*1), Y8
 	VANDPD       Y9, Y8, Y8
 	VMOVUPD      Y8, Y4
@@ -8902,7 +9916,7 @@ loop394:
 	MOVQ         operands+24(FP), R8
 	MOVQ         count+48(FP), R9
 
-loop395:
+loop446:
 	MOVQ       8(R8), R10
 	MOVQ       16(R8), R11
 	BEXTRQ     R11, (DX)(R10*1), R10
@@ -8915,14 +9929,14 @@ loop395:
 	VMULPD     Y10, Y7, Y7
 	ADDQ       $0x18, R8
 	DECQ       R9
-	JNZ        loop395
+	JNZ        loop446
 	VADDPD     Y4, Y0, Y0
 	VADDPD     Y5, Y1, Y1
 	VADDPD     Y6, Y2, Y2
 	VADDPD     Y7, Y3, Y3
 	ADDQ       BX, DX
 	DECQ       DI
-	JNZ        loop394
+	JNZ        loop445
 	MOVL       (SI), DI
 	IMULQ      AX, DI
 	ADDQ       out+0(FP), DI
@@ -8937,7 +9951,7 @@ loop395:
 	VMASKMOVPD Y3, Y15, 96(DI)
 	ADDQ       $0x08, SI
 	DECQ       m+32(FP)
-	JNZ        loop393
+	JNZ        loop444
 	VZEROUPPER
 	RET
 
@@ -8951,135 +9965,8 @@ TEXT ·gather64AVX2(SB), NOSPLIT, $0-88
 	LEAQ         laneMasks<>+0(SB), DX
 	NEGQ         CX
 	VMOVDQU      32(DX)(CX*8), Y15
-	CMPQ         AX, $0x00000004
-	JG           wider396
-	VBROADCASTSD one+80(FP), Y1
-	MOVQ         column+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         ld+56(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         records+8(FP), DX
-	MOVQ         size+48(FP), BX
-	MOVQ         z+0(FP), SI
-	MOVQ         ldz+64(FP), DI
-	SHLQ         $0x03, DI
-	ADDQ         AX, SI
-	MOVQ         m+24(FP), R8
-
-loop397:
-	VMOVUPD Y1, Y0
-	MOVQ    operands+16(FP), R9
-	MOVQ    count+40(FP), R10
-
-loop398:
-	MOVQ       8(R9), R11
-	MOVQ       16(R9), R12
-	BEXTRQ     R12, (DX)(R11*1), R11
-	IMULQ      CX, R11
-	ADDQ       (R9), R11
-	VMASKMOVPD (R11)(AX*1), Y15, Y2
-	VMULPD     Y2, Y0, Y0
-	ADDQ       $0x18, R9
-	DECQ       R10
-	JNZ        loop398
-	VMASKMOVPD Y0, Y15, (SI)
-	ADDQ       BX, DX
-	ADDQ       DI, SI
-	DECQ       R8
-	JNZ        loop397
-	VZEROUPPER
-	RET
-
-wider396:
-	CMPQ         AX, $0x00000008
-	JG           wider399
-	VBROADCASTSD one+80(FP), Y2
-	MOVQ         column+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         ld+56(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         records+8(FP), DX
-	MOVQ         size+48(FP), BX
-	MOVQ         z+0(FP), SI
-	MOVQ         ldz+64(FP), DI
-	SHLQ         $0x03, DI
-	ADDQ         AX, SI
-	MOVQ         m+24(FP), R8
-
-loop400:
-	VMOVUPD Y2, Y0
-	VMOVUPD Y2, Y1
-	MOVQ    operands+16(FP), R9
-	MOVQ    count+40(FP), R10
-
-loop401:
-	MOVQ       8(R9), R11
-	MOVQ       16(R9), R12
-	BEXTRQ     R12, (DX)(R11*1), R11
-	IMULQ      CX, R11
-	ADDQ       (R9), R11
-	VMULPD     (R11)(AX*1), Y0, Y0
-	VMASKMOVPD 32(R11)(AX*1), Y15, Y3
-	VMULPD     Y3, Y1, Y1
-	ADDQ       $0x18, R9
-	DECQ       R10
-	JNZ        loop401
-	VMOVUPD    Y0, (SI)
-	VMASKMOVPD Y1, Y15, 32(SI)
-	ADDQ       BX, DX
-	ADDQ       DI, SI
-	DECQ       R8
-	JNZ        loop400
-	VZEROUPPER
-	RET
-
-wider399:
-	CMPQ         AX, $0x0000000c
-	JG           wider402
-	VBROADCASTSD one+80(FP), Y3
-	MOVQ         column+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         ld+56(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         records+8(FP), DX
-	MOVQ         size+48(FP), BX
-	MOVQ         z+0(FP), SI
-	MOVQ         ldz+64(FP), DI
-	SHLQ         $0x03, DI
-	ADDQ         AX, SI
-	MOVQ         m+24(FP), R8
-
-loop403:
-	VMOVUPD Y3, Y0
-	VMOVUPD Y3, Y1
-	VMOVUPD Y3, Y2
-	MOVQ    operands+16(FP), R9
-	MOVQ    count+40(FP), R10
-
-loop404:
-	MOVQ       8(R9), R11
-	MOVQ       16(R9), R12
-	BEXTRQ     R12, (DX)(R11*1), R11
-	IMULQ      CX, R11
-	ADDQ       (R9), R11
-	VMULPD     (R11)(AX*1), Y0, Y0
-	VMULPD     32(R11)(AX*1), Y1, Y1
-	VMASKMOVPD 64(R11)(AX*1), Y15, Y4
-	VMULPD     Y4, Y2, Y2
-	ADDQ       $0x18, R9
-	DECQ       R10
-	JNZ        loop404
-	VMOVUPD    Y0, (SI)
-	VMOVUPD    Y1, 32(SI)
-	VMASKMOVPD Y2, Y15, 64(SI)
-	ADDQ       BX, DX
-	ADDQ       DI, SI
-	DECQ       R8
-	JNZ        loop403
-	VZEROUPPER
-	RET
-
-wider402:
+	CMPQ         AX, $0x00000010
+	JNE          ragged447
 	VBROADCASTSD one+80(FP), Y4
 	MOVQ         column+72(FP), AX
 	SHLQ         $0x03, AX
@@ -9093,7 +9980,7 @@ wider402:
 	ADDQ         AX, SI
 	MOVQ         m+24(FP), R8
 
-loop406:
+loop448:
 	VMOVUPD Y4, Y0
 	VMOVUPD Y4, Y1
 	VMOVUPD Y4, Y2
@@ -9101,7 +9988,182 @@ loop406:
 	MOVQ    operands+16(FP), R9
 	MOVQ    count+40(FP), R10
 
-loop407:
+loop449:
+	MOVQ    8(R9), R11
+	MOVQ    16(R9), R12
+	BEXTRQ  R12, (DX)(R11*1), R11
+	IMULQ   CX, R11
+	ADDQ    (R9), R11
+	VMULPD  (R11)(AX*1), Y0, Y0
+	VMULPD  32(R11)(AX*1), Y1, Y1
+	VMULPD  64(R11)(AX*1), Y2, Y2
+	VMULPD  96(R11)(AX*1), Y3, Y3
+	ADDQ    $0x18, R9
+	DECQ    R10
+	JNZ     loop449
+	VMOVUPD Y0, (SI)
+	VMOVUPD Y1, 32(SI)
+	VMOVUPD Y2, 64(SI)
+	VMOVUPD Y3, 96(SI)
+	ADDQ    BX, DX
+	ADDQ    DI, SI
+	DECQ    R8
+	JNZ     loop448
+	VZEROUPPER
+	RET
+
+ragged447:
+	CMPQ         AX, $0x00000004
+	JG           wider450
+	VBROADCASTSD one+80(FP), Y1
+	MOVQ         column+72(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         ld+56(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         records+8(FP), DX
+	MOVQ         size+48(FP), BX
+	MOVQ         z+0(FP), SI
+	MOVQ         ldz+64(FP), DI
+	SHLQ         $0x03, DI
+	ADDQ         AX, SI
+	MOVQ         m+24(FP), R8
+
+loop451:
+	VMOVUPD Y1, Y0
+	MOVQ    operands+16(FP), R9
+	MOVQ    count+40(FP), R10
+
+loop452:
+	MOVQ       8(R9), R11
+	MOVQ       16(R9), R12
+	BEXTRQ     R12, (DX)(R11*1), R11
+	IMULQ      CX, R11
+	ADDQ       (R9), R11
+	VMASKMOVPD (R11)(AX*1), Y15, Y2
+	VMULPD     Y2, Y0, Y0
+	ADDQ       $0x18, R9
+	DECQ       R10
+	JNZ        loop452
+	VMASKMOVPD Y0, Y15, (SI)
+	ADDQ       BX, DX
+	ADDQ       DI, SI
+	DECQ       R8
+	JNZ        loop451
+	VZEROUPPER
+	RET
+
+wider450:
+	CMPQ         AX, $0x00000008
+	JG           wider453
+	VBROADCASTSD one+80(FP), Y2
+	MOVQ         column+72(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         ld+56(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         records+8(FP), DX
+	MOVQ         size+48(FP), BX
+	MOVQ         z+0(FP), SI
+	MOVQ         ldz+64(FP), DI
+	SHLQ         $0x03, DI
+	ADDQ         AX, SI
+	MOVQ         m+24(FP), R8
+
+loop454:
+	VMOVUPD Y2, Y0
+	VMOVUPD Y2, Y1
+	MOVQ    operands+16(FP), R9
+	MOVQ    count+40(FP), R10
+
+loop455:
+	MOVQ       8(R9), R11
+	MOVQ       16(R9), R12
+	BEXTRQ     R12, (DX)(R11*1), R11
+	IMULQ      CX, R11
+	ADDQ       (R9), R11
+	VMULPD     (R11)(AX*1), Y0, Y0
+	VMASKMOVPD 32(R11)(AX*1), Y15, Y3
+	VMULPD     Y3, Y1, Y1
+	ADDQ       $0x18, R9
+	DECQ       R10
+	JNZ        loop455
+	VMOVUPD    Y0, (SI)
+	VMASKMOVPD Y1, Y15, 32(SI)
+	ADDQ       BX, DX
+	ADDQ       DI, SI
+	DECQ       R8
+	JNZ        loop454
+	VZEROUPPER
+	RET
+
+wider453:
+	CMPQ         AX, $0x0000000c
+	JG           wider456
+	VBROADCASTSD one+80(FP), Y3
+	MOVQ         column+72(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         ld+56(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         records+8(FP), DX
+	MOVQ         size+48(FP), BX
+	MOVQ         z+0(FP), SI
+	MOVQ         ldz+64(FP), DI
+	SHLQ         $0x03, DI
+	ADDQ         AX, SI
+	MOVQ         m+24(FP), R8
+
+loop457:
+	VMOVUPD Y3, Y0
+	VMOVUPD Y3, Y1
+	VMOVUPD Y3, Y2
+	MOVQ    operands+16(FP), R9
+	MOVQ    count+40(FP), R10
+
+loop458:
+	MOVQ       8(R9), R11
+	MOVQ       16(R9), R12
+	BEXTRQ     R12, (DX)(R11*1), R11
+	IMULQ      CX, R11
+	ADDQ       (R9), R11
+	VMULPD     (R11)(AX*1), Y0, Y0
+	VMULPD     32(R11)(AX*1), Y1, Y1
+	VMASKMOVPD 64(R11)(AX*1), Y15, Y4
+	VMULPD     Y4, Y2, Y2
+	ADDQ       $0x18, R9
+	DECQ       R10
+	JNZ        loop458
+	VMOVUPD    Y0, (SI)
+	VMOVUPD    Y1, 32(SI)
+	VMASKMOVPD Y2, Y15, 64(SI)
+	ADDQ       BX, DX
+	ADDQ       DI, SI
+	DECQ       R8
+	JNZ        loop457
+	VZEROUPPER
+	RET
+
+wider456:
+	VBROADCASTSD one+80(FP), Y4
+	MOVQ         column+72(FP), AX
+	SHLQ         $0x03, AX
+	MOVQ         ld+56(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         records+8(FP), DX
+	MOVQ         size+48(FP), BX
+	MOVQ         z+0(FP), SI
+	MOVQ         ldz+64(FP), DI
+	SHLQ         $0x03, DI
+	ADDQ         AX, SI
+	MOVQ         m+24(FP), R8
+
+loop460:
+	VMOVUPD Y4, Y0
+	VMOVUPD Y4, Y1
+	VMOVUPD Y4, Y2
+	VMOVUPD Y4, Y3
+	MOVQ    operands+16(FP), R9
+	MOVQ    count+40(FP), R10
+
+loop461:
 	MOVQ       8(R9), R11
 	MOVQ       16(R9), R12
 	BEXTRQ     R12, (DX)(R11*1), R11
@@ -9114,7 +10176,7 @@ loop407:
 	VMULPD     Y5, Y3, Y3
 	ADDQ       $0x18, R9
 	DECQ       R10
-	JNZ        loop407
+	JNZ        loop461
 	VMOVUPD    Y0, (SI)
 	VMOVUPD    Y1, 32(SI)
 	VMOVUPD    Y2, 64(SI)
@@ -9122,7 +10184,7 @@ loop407:
 	ADDQ       BX, DX
 	ADDQ       DI, SI
 	DECQ       R8
-	JNZ        loop406
+	JNZ        loop460
 	VZEROUPPER
 	RET
 
@@ -9138,7 +10200,7 @@ TEXT ·descend64AVX2(SB), NOSPLIT, $0-56
 	MOVQ   coordinates+32(FP), SI
 	MOVQ   rank+40(FP), DI
 
-loop408:
+loop462:
 	VBROADCASTSD (SI), Y10
 	VMULPD       (DX), Y10, Y0
 	VMULPD       32(DX), Y10, Y1
@@ -9151,7 +10213,7 @@ loop408:
 	MOVQ         a+8(FP), R8
 	MOVQ         rank+40(FP), R9
 
-loop409:
+loop463:
 	VBROADCASTSD (BX), Y10
 	VFMADD231PD  (R8), Y10, Y0
 	VFMADD231PD  32(R8), Y10, Y1
@@ -9164,7 +10226,7 @@ loop409:
 	ADDQ         $0x08, BX
 	ADDQ         $0x00000100, R8
 	DECQ         R9
-	JNZ          loop409
+	JNZ          loop463
 	VBROADCASTSD 8(SI), Y11
 	VBROADCASTSD 16(SI), Y12
 	VBROADCASTSD 24(SI), Y10
@@ -9229,7 +10291,7 @@ loop409:
 	ADDQ         $0x00000100, DX
 	ADDQ         $0x20, SI
 	DECQ         DI
-	JNZ          loop408
+	JNZ          loop462
 	VADDPD       Y9, Y8, Y8
 	VEXTRACTF128 $0x01, Y8, X9
 	VADDPD       X9, X8, X8
@@ -9255,9 +10317,9 @@ TEXT ·extrapolate64AVX2(SB), NOSPLIT, $0-48
 	VMOVDQU      32(DI)(SI*8), Y15
 	DECQ         BX
 
-loop410:
+loop464:
 	CMPQ        BX, $0x00000004
-	JL          done411
+	JL          done465
 	VMOVUPD     (CX), Y2
 	VMOVUPD     (DX), Y3
 	VSUBPD      Y3, Y2, Y3
@@ -9268,9 +10330,9 @@ loop410:
 	ADDQ        $0x20, CX
 	ADDQ        $0x20, DX
 	SUBQ        $0x00000004, BX
-	JMP         loop410
+	JMP         loop464
 
-done411:
+done465:
 	VMASKMOVPD  (CX), Y15, Y2
 	VMASKMOVPD  (DX), Y15, Y3
 	VSUBPD      Y3, Y2, Y3
@@ -9296,9 +10358,9 @@ TEXT ·lift64AVX2(SB), NOSPLIT, $0-40
 	VMOVDQU      32(DI)(SI*8), Y15
 	DECQ         BX
 
-loop412:
+loop466:
 	CMPQ    BX, $0x00000004
-	JL      done413
+	JL      done467
 	VMOVUPD (CX), Y1
 	VMOVUPD (DX), Y2
 	VANDPD  constant0<>+0(SB), Y2, Y2
@@ -9309,9 +10371,9 @@ loop412:
 	ADDQ    $0x20, CX
 	ADDQ    $0x20, DX
 	SUBQ    $0x00000004, BX
-	JMP     loop412
+	JMP     loop466
 
-done413:
+done467:
 	VMASKMOVPD (CX), Y15, Y1
 	VMASKMOVPD (DX), Y15, Y2
 	VANDPD     constant0<>+0(SB), Y2, Y2
@@ -9338,9 +10400,9 @@ TEXT ·rescale64AVX2(SB), NOSPLIT, $0-40
 	VMOVDQU 32(R9)(R8*8), Y15
 	DECQ    DI
 
-loop414:
+loop468:
 	CMPQ        DI, $0x00000004
-	JL          done415
+	JL          done469
 	VMOVUPD     (CX), Y0
 	VMOVUPD     (DX), Y1
 	VMOVUPD     (BX), Y2
@@ -9356,9 +10418,9 @@ loop414:
 	ADDQ        $0x20, BX
 	ADDQ        $0x20, SI
 	SUBQ        $0x00000004, DI
-	JMP         loop414
+	JMP         loop468
 
-done415:
+done469:
 	VMASKMOVPD  (CX), Y15, Y0
 	VMASKMOVPD  (DX), Y15, Y1
 	VMASKMOVPD  (BX), Y15, Y2
@@ -9385,7 +10447,7 @@ TEXT ·substitute64AVX2(SB), NOSPLIT, $0-48
 	XORQ DX, DX
 	MOVQ n+16(FP), R8
 
-loop416:
+loop470:
 	MOVQ    CX, R9
 	MOVQ    x+0(FP), R10
 	VMOVUPD (AX), Y0
@@ -9394,9 +10456,9 @@ loop416:
 	VMOVUPD 96(AX), Y3
 	MOVQ    DX, R11
 
-loop417:
+loop471:
 	CMPQ         R11, $0x00000001
-	JL           done418
+	JL           done472
 	VMOVUPD      (R10), Y4
 	VFNMADD231PD (R9), Y4, Y0
 	VMOVUPD      32(R10), Y4
@@ -9408,9 +10470,9 @@ loop417:
 	ADDQ         BX, R10
 	ADDQ         DI, R9
 	SUBQ         $0x00000001, R11
-	JMP          loop417
+	JMP          loop471
 
-done418:
+done472:
 	VMULPD  (R9), Y0, Y0
 	VMOVUPD Y0, (AX)
 	VMULPD  32(R9), Y1, Y1
@@ -9423,7 +10485,7 @@ done418:
 	ADDQ    SI, CX
 	INCQ    DX
 	DECQ    R8
-	JNZ     loop416
+	JNZ     loop470
 	VZEROUPPER
 	RET
 
@@ -9443,9 +10505,9 @@ TEXT ·pivot64AVX2(SB), NOSPLIT, $0-24
 	VMOVUPD      64(CX), Y2
 	VMOVUPD      96(CX), Y3
 
-loop419:
+loop473:
 	CMPQ         AX, $0x00000001
-	JL           done420
+	JL           done474
 	VMOVUPD      (DX), Y4
 	VFNMADD231PD (BX), Y4, Y0
 	VMOVUPD      32(DX), Y4
@@ -9457,9 +10519,9 @@ loop419:
 	ADDQ         $0x00000080, DX
 	ADDQ         $0x00000080, BX
 	SUBQ         $0x00000001, AX
-	JMP          loop419
+	JMP          loop473
 
-done420:
+done474:
 	VMULPD    (CX), Y6, Y5
 	VMAXPD    Y8, Y5, Y5
 	VSUBPD    Y5, Y0, Y5
@@ -9517,9 +10579,9 @@ TEXT ·sumSquares64AVX2(SB), NOSPLIT, $0-32
 	VMOVDQU      32(BX)(DX*8), Y15
 	DECQ         CX
 
-loop421:
+loop475:
 	CMPQ        CX, $0x00000020
-	JL          done422
+	JL          done476
 	VMULPD      (AX), Y8, Y9
 	VFMADD231PD Y9, Y9, Y0
 	VMULPD      32(AX), Y8, Y9
@@ -9538,19 +10600,19 @@ loop421:
 	VFMADD231PD Y9, Y9, Y7
 	ADDQ        $0x00000100, AX
 	SUBQ        $0x00000020, CX
-	JMP         loop421
+	JMP         loop475
 
-done422:
-loop423:
+done476:
+loop477:
 	CMPQ        CX, $0x00000004
-	JL          done424
+	JL          done478
 	VMULPD      (AX), Y8, Y9
 	VFMADD231PD Y9, Y9, Y0
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x00000004, CX
-	JMP         loop423
+	JMP         loop477
 
-done424:
+done478:
 	VMASKMOVPD   (AX), Y15, Y9
 	VMULPD       Y9, Y8, Y9
 	VFMADD231PD  Y9, Y9, Y0
@@ -9584,9 +10646,9 @@ TEXT ·exp64AVX2(SB), NOSPLIT, $0-24
 	VMOVDQU 32(SI)(BX*8), Y15
 	DECQ    DX
 
-loop425:
+loop479:
 	CMPQ         DX, $0x00000004
-	JL           done426
+	JL           done480
 	VMOVUPD      (CX), Y0
 	VMAXPD       Y0, Y3, Y0
 	VMINPD       Y0, Y4, Y0
@@ -9621,9 +10683,9 @@ loop425:
 	ADDQ         $0x20, AX
 	ADDQ         $0x20, CX
 	SUBQ         $0x00000004, DX
-	JMP          loop425
+	JMP          loop479
 
-done426:
+done480:
 	VMASKMOVPD   (CX), Y15, Y0
 	VMAXPD       Y0, Y3, Y0
 	VMINPD       Y0, Y4, Y0
@@ -9692,9 +10754,9 @@ TEXT ·log64AVX2(SB), NOSPLIT, $0-24
 	VMOVDQU 32(SI)(BX*8), Y15
 	DECQ    DX
 
-loop427:
+loop481:
 	CMPQ        DX, $0x00000004
-	JL          done428
+	JL          done482
 	VMOVUPD     (CX), Y0
 	VMOVUPD     constant3<>+0(SB), Y1
 	VCMPPD      $0x11, constant1<>+0(SB), Y0, Y6
@@ -9741,9 +10803,9 @@ loop427:
 	ADDQ        $0x20, AX
 	ADDQ        $0x20, CX
 	SUBQ        $0x00000004, DX
-	JMP         loop427
+	JMP         loop481
 
-done428:
+done482:
 	VMASKMOVPD  (CX), Y15, Y0
 	VMOVUPD     constant3<>+0(SB), Y1
 	VCMPPD      $0x11, constant1<>+0(SB), Y0, Y6
@@ -9793,312 +10855,43 @@ done428:
 // func expColumns32AVX2(x *float32, peak *float32, sum *float32, m int, n int, ld int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·expColumns32AVX2(SB), NOSPLIT, $0-48
-	MOVQ       n+32(FP), AX
-	LEAQ       -1(AX), CX
-	ANDQ       $0x00000007, CX
-	INCQ       CX
-	LEAQ       laneMasks<>+0(SB), DX
-	NEGQ       CX
-	VMOVDQU    32(DX)(CX*4), Y15
-	CMPQ       AX, $0x00000008
-	JG         wider429
-	MOVQ       x+0(FP), AX
-	VMASKMOVPS (AX), Y15, Y0
-	MOVQ       x+0(FP), AX
-	MOVQ       ld+40(FP), CX
-	SHLQ       $0x02, CX
-	MOVQ       m+24(FP), DX
+	MOVQ    n+32(FP), AX
+	LEAQ    -1(AX), CX
+	ANDQ    $0x00000007, CX
+	INCQ    CX
+	LEAQ    laneMasks<>+0(SB), DX
+	NEGQ    CX
+	VMOVDQU 32(DX)(CX*4), Y15
+	CMPQ    AX, $0x00000020
+	JNE     ragged483
+	MOVQ    peak+8(FP), AX
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VMOVUPS 96(AX), Y3
+	MOVQ    x+0(FP), AX
+	MOVQ    ld+40(FP), CX
+	SHLQ    $0x02, CX
+	MOVQ    m+24(FP), DX
 
-loop430:
-	VMASKMOVPS (AX), Y15, Y2
-	VMAXPS     Y2, Y0, Y0
-	ADDQ       CX, AX
-	DECQ       DX
-	JNZ        loop430
-	VXORPD     Y1, Y1, Y1
-	MOVQ       x+0(FP), AX
-	MOVQ       ld+40(FP), CX
-	SHLQ       $0x02, CX
-	MOVQ       m+24(FP), DX
+loop484:
+	VMAXPS (AX), Y0, Y0
+	VMAXPS 32(AX), Y1, Y1
+	VMAXPS 64(AX), Y2, Y2
+	VMAXPS 96(AX), Y3, Y3
+	ADDQ   CX, AX
+	DECQ   DX
+	JNZ    loop484
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   x+0(FP), AX
+	MOVQ   ld+40(FP), CX
+	SHLQ   $0x02, CX
+	MOVQ   m+24(FP), DX
 
-loop431:
-	VMASKMOVPS   (AX), Y15, Y2
-	VSUBPS       Y0, Y2, Y2
-	VMAXPS       constant43<>+0(SB), Y2, Y2
-	VMOVUPS      constant44<>+0(SB), Y4
-	VFMADD231PS  constant45<>+0(SB), Y2, Y4
-	VSUBPS       constant44<>+0(SB), Y4, Y4
-	VFNMADD231PS constant46<>+0(SB), Y4, Y2
-	VFNMADD231PS constant47<>+0(SB), Y4, Y2
-	VMOVUPS      constant48<>+0(SB), Y3
-	VFMADD213PS  constant49<>+0(SB), Y2, Y3
-	VFMADD213PS  constant50<>+0(SB), Y2, Y3
-	VFMADD213PS  constant51<>+0(SB), Y2, Y3
-	VFMADD213PS  constant52<>+0(SB), Y2, Y3
-	VFMADD213PS  constant53<>+0(SB), Y2, Y3
-	VFMADD213PS  constant54<>+0(SB), Y2, Y3
-	VFMADD213PS  constant54<>+0(SB), Y2, Y3
-	VMOVUPS      constant57<>+0(SB), Y2
-	VFMADD231PS  constant53<>+0(SB), Y4, Y2
-	VSUBPS       Y2, Y4, Y4
-	VADDPS       constant58<>+0(SB), Y4, Y4
-	VPSLLD       $0x17, Y2, Y2
-	VMULPS       Y2, Y3, Y3
-	VPSLLD       $0x17, Y4, Y4
-	VMULPS       Y4, Y3, Y3
-	VADDPS       Y3, Y1, Y1
-	VMASKMOVPS   Y3, Y15, (AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JNZ          loop431
-	MOVQ         peak+8(FP), AX
-	MOVQ         sum+16(FP), CX
-	VMASKMOVPS   Y0, Y15, (AX)
-	VMASKMOVPS   Y1, Y15, (CX)
-	VZEROUPPER
-	RET
-
-wider429:
-	CMPQ       AX, $0x00000010
-	JG         wider432
-	MOVQ       x+0(FP), AX
-	VMOVUPS    (AX), Y0
-	VMASKMOVPS 32(AX), Y15, Y1
-	MOVQ       x+0(FP), AX
-	MOVQ       ld+40(FP), CX
-	SHLQ       $0x02, CX
-	MOVQ       m+24(FP), DX
-
-loop433:
-	VMAXPS     (AX), Y0, Y0
-	VMASKMOVPS 32(AX), Y15, Y4
-	VMAXPS     Y4, Y1, Y1
-	ADDQ       CX, AX
-	DECQ       DX
-	JNZ        loop433
-	VXORPD     Y2, Y2, Y2
-	VXORPD     Y3, Y3, Y3
-	MOVQ       x+0(FP), AX
-	MOVQ       ld+40(FP), CX
-	SHLQ       $0x02, CX
-	MOVQ       m+24(FP), DX
-
-loop434:
-	VMOVUPS      (AX), Y4
-	VSUBPS       Y0, Y4, Y4
-	VMAXPS       constant43<>+0(SB), Y4, Y4
-	VMOVUPS      constant44<>+0(SB), Y6
-	VFMADD231PS  constant45<>+0(SB), Y4, Y6
-	VSUBPS       constant44<>+0(SB), Y6, Y6
-	VFNMADD231PS constant46<>+0(SB), Y6, Y4
-	VFNMADD231PS constant47<>+0(SB), Y6, Y4
-	VMOVUPS      constant48<>+0(SB), Y5
-	VFMADD213PS  constant49<>+0(SB), Y4, Y5
-	VFMADD213PS  constant50<>+0(SB), Y4, Y5
-	VFMADD213PS  constant51<>+0(SB), Y4, Y5
-	VFMADD213PS  constant52<>+0(SB), Y4, Y5
-	VFMADD213PS  constant53<>+0(SB), Y4, Y5
-	VFMADD213PS  constant54<>+0(SB), Y4, Y5
-	VFMADD213PS  constant54<>+0(SB), Y4, Y5
-	VMOVUPS      constant57<>+0(SB), Y4
-	VFMADD231PS  constant53<>+0(SB), Y6, Y4
-	VSUBPS       Y4, Y6, Y6
-	VADDPS       constant58<>+0(SB), Y6, Y6
-	VPSLLD       $0x17, Y4, Y4
-	VMULPS       Y4, Y5, Y5
-	VPSLLD       $0x17, Y6, Y6
-	VMULPS       Y6, Y5, Y5
-	VADDPS       Y5, Y2, Y2
-	VMOVUPS      Y5, (AX)
-	VMASKMOVPS   32(AX), Y15, Y4
-	VSUBPS       Y1, Y4, Y4
-	VMAXPS       constant43<>+0(SB), Y4, Y4
-	VMOVUPS      constant44<>+0(SB), Y6
-	VFMADD231PS  constant45<>+0(SB), Y4, Y6
-	VSUBPS       constant44<>+0(SB), Y6, Y6
-	VFNMADD231PS constant46<>+0(SB), Y6, Y4
-	VFNMADD231PS constant47<>+0(SB), Y6, Y4
-	VMOVUPS      constant48<>+0(SB), Y5
-	VFMADD213PS  constant49<>+0(SB), Y4, Y5
-	VFMADD213PS  constant50<>+0(SB), Y4, Y5
-	VFMADD213PS  constant51<>+0(SB), Y4, Y5
-	VFMADD213PS  constant52<>+0(SB), Y4, Y5
-	VFMADD213PS  constant53<>+0(SB), Y4, Y5
-	VFMADD213PS  constant54<>+0(SB), Y4, Y5
-	VFMADD213PS  constant54<>+0(SB), Y4, Y5
-	VMOVUPS      constant57<>+0(SB), Y4
-	VFMADD231PS  constant53<>+0(SB), Y6, Y4
-	VSUBPS       Y4, Y6, Y6
-	VADDPS       constant58<>+0(SB), Y6, Y6
-	VPSLLD       $0x17, Y4, Y4
-	VMULPS       Y4, Y5, Y5
-	VPSLLD       $0x17, Y6, Y6
-	VMULPS       Y6, Y5, Y5
-	VADDPS       Y5, Y3, Y3
-	VMASKMOVPS   Y5, Y15, 32(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JNZ          loop434
-	MOVQ         peak+8(FP), AX
-	MOVQ         sum+16(FP), CX
-	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y2, (CX)
-	VMASKMOVPS   Y1, Y15, 32(AX)
-	VMASKMOVPS   Y3, Y15, 32(CX)
-	VZEROUPPER
-	RET
-
-wider432:
-	CMPQ       AX, $0x00000018
-	JG         wider435
-	MOVQ       x+0(FP), AX
-	VMOVUPS    (AX), Y0
-	VMOVUPS    32(AX), Y1
-	VMASKMOVPS 64(AX), Y15, Y2
-	MOVQ       x+0(FP), AX
-	MOVQ       ld+40(FP), CX
-	SHLQ       $0x02, CX
-	MOVQ       m+24(FP), DX
-
-loop436:
-	VMAXPS     (AX), Y0, Y0
-	VMAXPS     32(AX), Y1, Y1
-	VMASKMOVPS 64(AX), Y15, Y6
-	VMAXPS     Y6, Y2, Y2
-	ADDQ       CX, AX
-	DECQ       DX
-	JNZ        loop436
-	VXORPD     Y3, Y3, Y3
-	VXORPD     Y4, Y4, Y4
-	VXORPD     Y5, Y5, Y5
-	MOVQ       x+0(FP), AX
-	MOVQ       ld+40(FP), CX
-	SHLQ       $0x02, CX
-	MOVQ       m+24(FP), DX
-
-loop437:
-	VMOVUPS      (AX), Y6
-	VSUBPS       Y0, Y6, Y6
-	VMAXPS       constant43<>+0(SB), Y6, Y6
-	VMOVUPS      constant44<>+0(SB), Y8
-	VFMADD231PS  constant45<>+0(SB), Y6, Y8
-	VSUBPS       constant44<>+0(SB), Y8, Y8
-	VFNMADD231PS constant46<>+0(SB), Y8, Y6
-	VFNMADD231PS constant47<>+0(SB), Y8, Y6
-	VMOVUPS      constant48<>+0(SB), Y7
-	VFMADD213PS  constant49<>+0(SB), Y6, Y7
-	VFMADD213PS  constant50<>+0(SB), Y6, Y7
-	VFMADD213PS  constant51<>+0(SB), Y6, Y7
-	VFMADD213PS  constant52<>+0(SB), Y6, Y7
-	VFMADD213PS  constant53<>+0(SB), Y6, Y7
-	VFMADD213PS  constant54<>+0(SB), Y6, Y7
-	VFMADD213PS  constant54<>+0(SB), Y6, Y7
-	VMOVUPS      constant57<>+0(SB), Y6
-	VFMADD231PS  constant53<>+0(SB), Y8, Y6
-	VSUBPS       Y6, Y8, Y8
-	VADDPS       constant58<>+0(SB), Y8, Y8
-	VPSLLD       $0x17, Y6, Y6
-	VMULPS       Y6, Y7, Y7
-	VPSLLD       $0x17, Y8, Y8
-	VMULPS       Y8, Y7, Y7
-	VADDPS       Y7, Y3, Y3
-	VMOVUPS      Y7, (AX)
-	VMOVUPS      32(AX), Y6
-	VSUBPS       Y1, Y6, Y6
-	VMAXPS       constant43<>+0(SB), Y6, Y6
-	VMOVUPS      constant44<>+0(SB), Y8
-	VFMADD231PS  constant45<>+0(SB), Y6, Y8
-	VSUBPS       constant44<>+0(SB), Y8, Y8
-	VFNMADD231PS constant46<>+0(SB), Y8, Y6
-	VFNMADD231PS constant47<>+0(SB), Y8, Y6
-	VMOVUPS      constant48<>+0(SB), Y7
-	VFMADD213PS  constant49<>+0(SB), Y6, Y7
-	VFMADD213PS  constant50<>+0(SB), Y6, Y7
-	VFMADD213PS  constant51<>+0(SB), Y6, Y7
-	VFMADD213PS  constant52<>+0(SB), Y6, Y7
-	VFMADD213PS  constant53<>+0(SB), Y6, Y7
-	VFMADD213PS  constant54<>+0(SB), Y6, Y7
-	VFMADD213PS  constant54<>+0(SB), Y6, Y7
-	VMOVUPS      constant57<>+0(SB), Y6
-	VFMADD231PS  constant53<>+0(SB), Y8, Y6
-	VSUBPS       Y6, Y8, Y8
-	VADDPS       constant58<>+0(SB), Y8, Y8
-	VPSLLD       $0x17, Y6, Y6
-	VMULPS       Y6, Y7, Y7
-	VPSLLD       $0x17, Y8, Y8
-	VMULPS       Y8, Y7, Y7
-	VADDPS       Y7, Y4, Y4
-	VMOVUPS      Y7, 32(AX)
-	VMASKMOVPS   64(AX), Y15, Y6
-	VSUBPS       Y2, Y6, Y6
-	VMAXPS       constant43<>+0(SB), Y6, Y6
-	VMOVUPS      constant44<>+0(SB), Y8
-	VFMADD231PS  constant45<>+0(SB), Y6, Y8
-	VSUBPS       constant44<>+0(SB), Y8, Y8
-	VFNMADD231PS constant46<>+0(SB), Y8, Y6
-	VFNMADD231PS constant47<>+0(SB), Y8, Y6
-	VMOVUPS      constant48<>+0(SB), Y7
-	VFMADD213PS  constant49<>+0(SB), Y6, Y7
-	VFMADD213PS  constant50<>+0(SB), Y6, Y7
-	VFMADD213PS  constant51<>+0(SB), Y6, Y7
-	VFMADD213PS  constant52<>+0(SB), Y6, Y7
-	VFMADD213PS  constant53<>+0(SB), Y6, Y7
-	VFMADD213PS  constant54<>+0(SB), Y6, Y7
-	VFMADD213PS  constant54<>+0(SB), Y6, Y7
-	VMOVUPS      constant57<>+0(SB), Y6
-	VFMADD231PS  constant53<>+0(SB), Y8, Y6
-	VSUBPS       Y6, Y8, Y8
-	VADDPS       constant58<>+0(SB), Y8, Y8
-	VPSLLD       $0x17, Y6, Y6
-	VMULPS       Y6, Y7, Y7
-	VPSLLD       $0x17, Y8, Y8
-	VMULPS       Y8, Y7, Y7
-	VADDPS       Y7, Y5, Y5
-	VMASKMOVPS   Y7, Y15, 64(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JNZ          loop437
-	MOVQ         peak+8(FP), AX
-	MOVQ         sum+16(FP), CX
-	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y3, (CX)
-	VMOVUPS      Y1, 32(AX)
-	VMOVUPS      Y4, 32(CX)
-	VMASKMOVPS   Y2, Y15, 64(AX)
-	VMASKMOVPS   Y5, Y15, 64(CX)
-	VZEROUPPER
-	RET
-
-wider435:
-	MOVQ       x+0(FP), AX
-	VMOVUPS    (AX), Y0
-	VMOVUPS    32(AX), Y1
-	VMOVUPS    64(AX), Y2
-	VMASKMOVPS 96(AX), Y15, Y3
-	MOVQ       x+0(FP), AX
-	MOVQ       ld+40(FP), CX
-	SHLQ       $0x02, CX
-	MOVQ       m+24(FP), DX
-
-loop439:
-	VMAXPS     (AX), Y0, Y0
-	VMAXPS     32(AX), Y1, Y1
-	VMAXPS     64(AX), Y2, Y2
-	VMASKMOVPS 96(AX), Y15, Y8
-	VMAXPS     Y8, Y3, Y3
-	ADDQ       CX, AX
-	DECQ       DX
-	JNZ        loop439
-	VXORPD     Y4, Y4, Y4
-	VXORPD     Y5, Y5, Y5
-	VXORPD     Y6, Y6, Y6
-	VXORPD     Y7, Y7, Y7
-	MOVQ       x+0(FP), AX
-	MOVQ       ld+40(FP), CX
-	SHLQ       $0x02, CX
-	MOVQ       m+24(FP), DX
-
-loop440:
+loop485:
 	VMOVUPS      (AX), Y8
 	VSUBPS       Y0, Y8, Y8
 	VMAXPS       constant43<>+0(SB), Y8, Y8
@@ -10115,12 +10908,7 @@ loop440:
 	VFMADD213PS  constant53<>+0(SB), Y8, Y9
 	VFMADD213PS  constant54<>+0(SB), Y8, Y9
 	VFMADD213PS  constant54<>+0(SB), Y8, Y9
-	VMOVUPS      constant57<>+0(SB), Y8
-	VFMADD231PS  constant53<>+0(SB), Y10, Y8
-	VSUBPS       Y8, Y10, Y10
-	VADDPS       constant58<>+0(SB), Y10, Y10
-	VPSLLD       $0x17, Y8, Y8
-	VMULPS       Y8, Y9, Y9
+	VADDPS       constant57<>+0(SB), Y10, Y10
 	VPSLLD       $0x17, Y10, Y10
 	VMULPS       Y10, Y9, Y9
 	VADDPS       Y9, Y4, Y4
@@ -10141,12 +10929,7 @@ loop440:
 	VFMADD213PS  constant53<>+0(SB), Y8, Y9
 	VFMADD213PS  constant54<>+0(SB), Y8, Y9
 	VFMADD213PS  constant54<>+0(SB), Y8, Y9
-	VMOVUPS      constant57<>+0(SB), Y8
-	VFMADD231PS  constant53<>+0(SB), Y10, Y8
-	VSUBPS       Y8, Y10, Y10
-	VADDPS       constant58<>+0(SB), Y10, Y10
-	VPSLLD       $0x17, Y8, Y8
-	VMULPS       Y8, Y9, Y9
+	VADDPS       constant57<>+0(SB), Y10, Y10
 	VPSLLD       $0x17, Y10, Y10
 	VMULPS       Y10, Y9, Y9
 	VADDPS       Y9, Y5, Y5
@@ -10167,12 +10950,377 @@ loop440:
 	VFMADD213PS  constant53<>+0(SB), Y8, Y9
 	VFMADD213PS  constant54<>+0(SB), Y8, Y9
 	VFMADD213PS  constant54<>+0(SB), Y8, Y9
-	VMOVUPS      constant57<>+0(SB), Y8
-	VFMADD231PS  constant53<>+0(SB), Y10, Y8
-	VSUBPS       Y8, Y10, Y10
-	VADDPS       constant58<>+0(SB), Y10, Y10
+	VADDPS       constant57<>+0(SB), Y10, Y10
+	VPSLLD       $0x17, Y10, Y10
+	VMULPS       Y10, Y9, Y9
+	VADDPS       Y9, Y6, Y6
+	VMOVUPS      Y9, 64(AX)
+	VMOVUPS      96(AX), Y8
+	VSUBPS       Y3, Y8, Y8
+	VMAXPS       constant43<>+0(SB), Y8, Y8
+	VMOVUPS      constant44<>+0(SB), Y10
+	VFMADD231PS  constant45<>+0(SB), Y8, Y10
+	VSUBPS       constant44<>+0(SB), Y10, Y10
+	VFNMADD231PS constant46<>+0(SB), Y10, Y8
+	VFNMADD231PS constant47<>+0(SB), Y10, Y8
+	VMOVUPS      constant48<>+0(SB), Y9
+	VFMADD213PS  constant49<>+0(SB), Y8, Y9
+	VFMADD213PS  constant50<>+0(SB), Y8, Y9
+	VFMADD213PS  constant51<>+0(SB), Y8, Y9
+	VFMADD213PS  constant52<>+0(SB), Y8, Y9
+	VFMADD213PS  constant53<>+0(SB), Y8, Y9
+	VFMADD213PS  constant54<>+0(SB), Y8, Y9
+	VFMADD213PS  constant54<>+0(SB), Y8, Y9
+	VADDPS       constant57<>+0(SB), Y10, Y10
+	VPSLLD       $0x17, Y10, Y10
+	VMULPS       Y10, Y9, Y9
+	VADDPS       Y9, Y7, Y7
+	VMOVUPS      Y9, 96(AX)
+	ADDQ         CX, AX
+	DECQ         DX
+	JNZ          loop485
+	MOVQ         peak+8(FP), AX
+	MOVQ         sum+16(FP), CX
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y4, (CX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y5, 32(CX)
+	VMOVUPS      Y2, 64(AX)
+	VMOVUPS      Y6, 64(CX)
+	VMOVUPS      Y3, 96(AX)
+	VMOVUPS      Y7, 96(CX)
+	VZEROUPPER
+	RET
+
+ragged483:
+	CMPQ       AX, $0x00000008
+	JG         wider486
+	MOVQ       peak+8(FP), AX
+	VMASKMOVPS (AX), Y15, Y0
+	MOVQ       x+0(FP), AX
+	MOVQ       ld+40(FP), CX
+	SHLQ       $0x02, CX
+	MOVQ       m+24(FP), DX
+
+loop487:
+	VMASKMOVPS (AX), Y15, Y2
+	VMAXPS     Y2, Y0, Y0
+	ADDQ       CX, AX
+	DECQ       DX
+	JNZ        loop487
+	VXORPD     Y1, Y1, Y1
+	MOVQ       x+0(FP), AX
+	MOVQ       ld+40(FP), CX
+	SHLQ       $0x02, CX
+	MOVQ       m+24(FP), DX
+
+loop488:
+	VMASKMOVPS   (AX), Y15, Y2
+	VSUBPS       Y0, Y2, Y2
+	VMAXPS       constant43<>+0(SB), Y2, Y2
+	VMOVUPS      constant44<>+0(SB), Y4
+	VFMADD231PS  constant45<>+0(SB), Y2, Y4
+	VSUBPS       constant44<>+0(SB), Y4, Y4
+	VFNMADD231PS constant46<>+0(SB), Y4, Y2
+	VFNMADD231PS constant47<>+0(SB), Y4, Y2
+	VMOVUPS      constant48<>+0(SB), Y3
+	VFMADD213PS  constant49<>+0(SB), Y2, Y3
+	VFMADD213PS  constant50<>+0(SB), Y2, Y3
+	VFMADD213PS  constant51<>+0(SB), Y2, Y3
+	VFMADD213PS  constant52<>+0(SB), Y2, Y3
+	VFMADD213PS  constant53<>+0(SB), Y2, Y3
+	VFMADD213PS  constant54<>+0(SB), Y2, Y3
+	VFMADD213PS  constant54<>+0(SB), Y2, Y3
+	VADDPS       constant57<>+0(SB), Y4, Y4
+	VPSLLD       $0x17, Y4, Y4
+	VMULPS       Y4, Y3, Y3
+	VADDPS       Y3, Y1, Y1
+	VMASKMOVPS   Y3, Y15, (AX)
+	ADDQ         CX, AX
+	DECQ         DX
+	JNZ          loop488
+	MOVQ         peak+8(FP), AX
+	MOVQ         sum+16(FP), CX
+	VMASKMOVPS   Y0, Y15, (AX)
+	VMASKMOVPS   Y1, Y15, (CX)
+	VZEROUPPER
+	RET
+
+wider486:
+	CMPQ       AX, $0x00000010
+	JG         wider489
+	MOVQ       peak+8(FP), AX
+	VMOVUPS    (AX), Y0
+	VMASKMOVPS 32(AX), Y15, Y1
+	MOVQ       x+0(FP), AX
+	MOVQ       ld+40(FP), CX
+	SHLQ       $0x02, CX
+	MOVQ       m+24(FP), DX
+
+loop490:
+	VMAXPS     (AX), Y0, Y0
+	VMASKMOVPS 32(AX), Y15, Y4
+	VMAXPS     Y4, Y1, Y1
+	ADDQ       CX, AX
+	DECQ       DX
+	JNZ        loop490
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	MOVQ       x+0(FP), AX
+	MOVQ       ld+40(FP), CX
+	SHLQ       $0x02, CX
+	MOVQ       m+24(FP), DX
+
+loop491:
+	VMOVUPS      (AX), Y4
+	VSUBPS       Y0, Y4, Y4
+	VMAXPS       constant43<>+0(SB), Y4, Y4
+	VMOVUPS      constant44<>+0(SB), Y6
+	VFMADD231PS  constant45<>+0(SB), Y4, Y6
+	VSUBPS       constant44<>+0(SB), Y6, Y6
+	VFNMADD231PS constant46<>+0(SB), Y6, Y4
+	VFNMADD231PS constant47<>+0(SB), Y6, Y4
+	VMOVUPS      constant48<>+0(SB), Y5
+	VFMADD213PS  constant49<>+0(SB), Y4, Y5
+	VFMADD213PS  constant50<>+0(SB), Y4, Y5
+	VFMADD213PS  constant51<>+0(SB), Y4, Y5
+	VFMADD213PS  constant52<>+0(SB), Y4, Y5
+	VFMADD213PS  constant53<>+0(SB), Y4, Y5
+	VFMADD213PS  constant54<>+0(SB), Y4, Y5
+	VFMADD213PS  constant54<>+0(SB), Y4, Y5
+	VADDPS       constant57<>+0(SB), Y6, Y6
+	VPSLLD       $0x17, Y6, Y6
+	VMULPS       Y6, Y5, Y5
+	VADDPS       Y5, Y2, Y2
+	VMOVUPS      Y5, (AX)
+	VMASKMOVPS   32(AX), Y15, Y4
+	VSUBPS       Y1, Y4, Y4
+	VMAXPS       constant43<>+0(SB), Y4, Y4
+	VMOVUPS      constant44<>+0(SB), Y6
+	VFMADD231PS  constant45<>+0(SB), Y4, Y6
+	VSUBPS       constant44<>+0(SB), Y6, Y6
+	VFNMADD231PS constant46<>+0(SB), Y6, Y4
+	VFNMADD231PS constant47<>+0(SB), Y6, Y4
+	VMOVUPS      constant48<>+0(SB), Y5
+	VFMADD213PS  constant49<>+0(SB), Y4, Y5
+	VFMADD213PS  constant50<>+0(SB), Y4, Y5
+	VFMADD213PS  constant51<>+0(SB), Y4, Y5
+	VFMADD213PS  constant52<>+0(SB), Y4, Y5
+	VFMADD213PS  constant53<>+0(SB), Y4, Y5
+	VFMADD213PS  constant54<>+0(SB), Y4, Y5
+	VFMADD213PS  constant54<>+0(SB), Y4, Y5
+	VADDPS       constant57<>+0(SB), Y6, Y6
+	VPSLLD       $0x17, Y6, Y6
+	VMULPS       Y6, Y5, Y5
+	VADDPS       Y5, Y3, Y3
+	VMASKMOVPS   Y5, Y15, 32(AX)
+	ADDQ         CX, AX
+	DECQ         DX
+	JNZ          loop491
+	MOVQ         peak+8(FP), AX
+	MOVQ         sum+16(FP), CX
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y2, (CX)
+	VMASKMOVPS   Y1, Y15, 32(AX)
+	VMASKMOVPS   Y3, Y15, 32(CX)
+	VZEROUPPER
+	RET
+
+wider489:
+	CMPQ       AX, $0x00000018
+	JG         wider492
+	MOVQ       peak+8(FP), AX
+	VMOVUPS    (AX), Y0
+	VMOVUPS    32(AX), Y1
+	VMASKMOVPS 64(AX), Y15, Y2
+	MOVQ       x+0(FP), AX
+	MOVQ       ld+40(FP), CX
+	SHLQ       $0x02, CX
+	MOVQ       m+24(FP), DX
+
+loop493:
+	VMAXPS     (AX), Y0, Y0
+	VMAXPS     32(AX), Y1, Y1
+	VMASKMOVPS 64(AX), Y15, Y6
+	VMAXPS     Y6, Y2, Y2
+	ADDQ       CX, AX
+	DECQ       DX
+	JNZ        loop493
+	VXORPD     Y3, Y3, Y3
+	VXORPD     Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	MOVQ       x+0(FP), AX
+	MOVQ       ld+40(FP), CX
+	SHLQ       $0x02, CX
+	MOVQ       m+24(FP), DX
+
+loop494:
+	VMOVUPS      (AX), Y6
+	VSUBPS       Y0, Y6, Y6
+	VMAXPS       constant43<>+0(SB), Y6, Y6
+	VMOVUPS      constant44<>+0(SB), Y8
+	VFMADD231PS  constant45<>+0(SB), Y6, Y8
+	VSUBPS       constant44<>+0(SB), Y8, Y8
+	VFNMADD231PS constant46<>+0(SB), Y8, Y6
+	VFNMADD231PS constant47<>+0(SB), Y8, Y6
+	VMOVUPS      constant48<>+0(SB), Y7
+	VFMADD213PS  constant49<>+0(SB), Y6, Y7
+	VFMADD213PS  constant50<>+0(SB), Y6, Y7
+	VFMADD213PS  constant51<>+0(SB), Y6, Y7
+	VFMADD213PS  constant52<>+0(SB), Y6, Y7
+	VFMADD213PS  constant53<>+0(SB), Y6, Y7
+	VFMADD213PS  constant54<>+0(SB), Y6, Y7
+	VFMADD213PS  constant54<>+0(SB), Y6, Y7
+	VADDPS       constant57<>+0(SB), Y8, Y8
 	VPSLLD       $0x17, Y8, Y8
-	VMULPS       Y8, Y9, Y9
+	VMULPS       Y8, Y7, Y7
+	VADDPS       Y7, Y3, Y3
+	VMOVUPS      Y7, (AX)
+	VMOVUPS      32(AX), Y6
+	VSUBPS       Y1, Y6, Y6
+	VMAXPS       constant43<>+0(SB), Y6, Y6
+	VMOVUPS      constant44<>+0(SB), Y8
+	VFMADD231PS  constant45<>+0(SB), Y6, Y8
+	VSUBPS       constant44<>+0(SB), Y8, Y8
+	VFNMADD231PS constant46<>+0(SB), Y8, Y6
+	VFNMADD231PS constant47<>+0(SB), Y8, Y6
+	VMOVUPS      constant48<>+0(SB), Y7
+	VFMADD213PS  constant49<>+0(SB), Y6, Y7
+	VFMADD213PS  constant50<>+0(SB), Y6, Y7
+	VFMADD213PS  constant51<>+0(SB), Y6, Y7
+	VFMADD213PS  constant52<>+0(SB), Y6, Y7
+	VFMADD213PS  constant53<>+0(SB), Y6, Y7
+	VFMADD213PS  constant54<>+0(SB), Y6, Y7
+	VFMADD213PS  constant54<>+0(SB), Y6, Y7
+	VADDPS       constant57<>+0(SB), Y8, Y8
+	VPSLLD       $0x17, Y8, Y8
+	VMULPS       Y8, Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VMOVUPS      Y7, 32(AX)
+	VMASKMOVPS   64(AX), Y15, Y6
+	VSUBPS       Y2, Y6, Y6
+	VMAXPS       constant43<>+0(SB), Y6, Y6
+	VMOVUPS      constant44<>+0(SB), Y8
+	VFMADD231PS  constant45<>+0(SB), Y6, Y8
+	VSUBPS       constant44<>+0(SB), Y8, Y8
+	VFNMADD231PS constant46<>+0(SB), Y8, Y6
+	VFNMADD231PS constant47<>+0(SB), Y8, Y6
+	VMOVUPS      constant48<>+0(SB), Y7
+	VFMADD213PS  constant49<>+0(SB), Y6, Y7
+	VFMADD213PS  constant50<>+0(SB), Y6, Y7
+	VFMADD213PS  constant51<>+0(SB), Y6, Y7
+	VFMADD213PS  constant52<>+0(SB), Y6, Y7
+	VFMADD213PS  constant53<>+0(SB), Y6, Y7
+	VFMADD213PS  constant54<>+0(SB), Y6, Y7
+	VFMADD213PS  constant54<>+0(SB), Y6, Y7
+	VADDPS       constant57<>+0(SB), Y8, Y8
+	VPSLLD       $0x17, Y8, Y8
+	VMULPS       Y8, Y7, Y7
+	VADDPS       Y7, Y5, Y5
+	VMASKMOVPS   Y7, Y15, 64(AX)
+	ADDQ         CX, AX
+	DECQ         DX
+	JNZ          loop494
+	MOVQ         peak+8(FP), AX
+	MOVQ         sum+16(FP), CX
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y3, (CX)
+	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y4, 32(CX)
+	VMASKMOVPS   Y2, Y15, 64(AX)
+	VMASKMOVPS   Y5, Y15, 64(CX)
+	VZEROUPPER
+	RET
+
+wider492:
+	MOVQ       peak+8(FP), AX
+	VMOVUPS    (AX), Y0
+	VMOVUPS    32(AX), Y1
+	VMOVUPS    64(AX), Y2
+	VMASKMOVPS 96(AX), Y15, Y3
+	MOVQ       x+0(FP), AX
+	MOVQ       ld+40(FP), CX
+	SHLQ       $0x02, CX
+	MOVQ       m+24(FP), DX
+
+loop496:
+	VMAXPS     (AX), Y0, Y0
+	VMAXPS     32(AX), Y1, Y1
+	VMAXPS     64(AX), Y2, Y2
+	VMASKMOVPS 96(AX), Y15, Y8
+	VMAXPS     Y8, Y3, Y3
+	ADDQ       CX, AX
+	DECQ       DX
+	JNZ        loop496
+	VXORPD     Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	VXORPD     Y6, Y6, Y6
+	VXORPD     Y7, Y7, Y7
+	MOVQ       x+0(FP), AX
+	MOVQ       ld+40(FP), CX
+	SHLQ       $0x02, CX
+	MOVQ       m+24(FP), DX
+
+loop497:
+	VMOVUPS      (AX), Y8
+	VSUBPS       Y0, Y8, Y8
+	VMAXPS       constant43<>+0(SB), Y8, Y8
+	VMOVUPS      constant44<>+0(SB), Y10
+	VFMADD231PS  constant45<>+0(SB), Y8, Y10
+	VSUBPS       constant44<>+0(SB), Y10, Y10
+	VFNMADD231PS constant46<>+0(SB), Y10, Y8
+	VFNMADD231PS constant47<>+0(SB), Y10, Y8
+	VMOVUPS      constant48<>+0(SB), Y9
+	VFMADD213PS  constant49<>+0(SB), Y8, Y9
+	VFMADD213PS  constant50<>+0(SB), Y8, Y9
+	VFMADD213PS  constant51<>+0(SB), Y8, Y9
+	VFMADD213PS  constant52<>+0(SB), Y8, Y9
+	VFMADD213PS  constant53<>+0(SB), Y8, Y9
+	VFMADD213PS  constant54<>+0(SB), Y8, Y9
+	VFMADD213PS  constant54<>+0(SB), Y8, Y9
+	VADDPS       constant57<>+0(SB), Y10, Y10
+	VPSLLD       $0x17, Y10, Y10
+	VMULPS       Y10, Y9, Y9
+	VADDPS       Y9, Y4, Y4
+	VMOVUPS      Y9, (AX)
+	VMOVUPS      32(AX), Y8
+	VSUBPS       Y1, Y8, Y8
+	VMAXPS       constant43<>+0(SB), Y8, Y8
+	VMOVUPS      constant44<>+0(SB), Y10
+	VFMADD231PS  constant45<>+0(SB), Y8, Y10
+	VSUBPS       constant44<>+0(SB), Y10, Y10
+	VFNMADD231PS constant46<>+0(SB), Y10, Y8
+	VFNMADD231PS constant47<>+0(SB), Y10, Y8
+	VMOVUPS      constant48<>+0(SB), Y9
+	VFMADD213PS  constant49<>+0(SB), Y8, Y9
+	VFMADD213PS  constant50<>+0(SB), Y8, Y9
+	VFMADD213PS  constant51<>+0(SB), Y8, Y9
+	VFMADD213PS  constant52<>+0(SB), Y8, Y9
+	VFMADD213PS  constant53<>+0(SB), Y8, Y9
+	VFMADD213PS  constant54<>+0(SB), Y8, Y9
+	VFMADD213PS  constant54<>+0(SB), Y8, Y9
+	VADDPS       constant57<>+0(SB), Y10, Y10
+	VPSLLD       $0x17, Y10, Y10
+	VMULPS       Y10, Y9, Y9
+	VADDPS       Y9, Y5, Y5
+	VMOVUPS      Y9, 32(AX)
+	VMOVUPS      64(AX), Y8
+	VSUBPS       Y2, Y8, Y8
+	VMAXPS       constant43<>+0(SB), Y8, Y8
+	VMOVUPS      constant44<>+0(SB), Y10
+	VFMADD231PS  constant45<>+0(SB), Y8, Y10
+	VSUBPS       constant44<>+0(SB), Y10, Y10
+	VFNMADD231PS constant46<>+0(SB), Y10, Y8
+	VFNMADD231PS constant47<>+0(SB), Y10, Y8
+	VMOVUPS      constant48<>+0(SB), Y9
+	VFMADD213PS  constant49<>+0(SB), Y8, Y9
+	VFMADD213PS  constant50<>+0(SB), Y8, Y9
+	VFMADD213PS  constant51<>+0(SB), Y8, Y9
+	VFMADD213PS  constant52<>+0(SB), Y8, Y9
+	VFMADD213PS  constant53<>+0(SB), Y8, Y9
+	VFMADD213PS  constant54<>+0(SB), Y8, Y9
+	VFMADD213PS  constant54<>+0(SB), Y8, Y9
+	VADDPS       constant57<>+0(SB), Y10, Y10
 	VPSLLD       $0x17, Y10, Y10
 	VMULPS       Y10, Y9, Y9
 	VADDPS       Y9, Y6, Y6
@@ -10193,19 +11341,14 @@ loop440:
 	VFMADD213PS  constant53<>+0(SB), Y8, Y9
 	VFMADD213PS  constant54<>+0(SB), Y8, Y9
 	VFMADD213PS  constant54<>+0(SB), Y8, Y9
-	VMOVUPS      constant57<>+0(SB), Y8
-	VFMADD231PS  constant53<>+0(SB), Y10, Y8
-	VSUBPS       Y8, Y10, Y10
-	VADDPS       constant58<>+0(SB), Y10, Y10
-	VPSLLD       $0x17, Y8, Y8
-	VMULPS       Y8, Y9, Y9
+	VADDPS       constant57<>+0(SB), Y10, Y10
 	VPSLLD       $0x17, Y10, Y10
 	VMULPS       Y10, Y9, Y9
 	VADDPS       Y9, Y7, Y7
 	VMASKMOVPS   Y9, Y15, 96(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop440
+	JNZ          loop497
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -10229,28 +11372,50 @@ DATA constant57<>+48(SB)/8, $0x4b40007f4b40007f
 DATA constant57<>+56(SB)/8, $0x4b40007f4b40007f
 GLOBL constant57<>(SB), RODATA|NOPTR, $64
 
-DATA constant58<>+0(SB)/8, $0x4bc0007f4bc0007f
-DATA constant58<>+8(SB)/8, $0x4bc0007f4bc0007f
-DATA constant58<>+16(SB)/8, $0x4bc0007f4bc0007f
-DATA constant58<>+24(SB)/8, $0x4bc0007f4bc0007f
-DATA constant58<>+32(SB)/8, $0x4bc0007f4bc0007f
-DATA constant58<>+40(SB)/8, $0x4bc0007f4bc0007f
-DATA constant58<>+48(SB)/8, $0x4bc0007f4bc0007f
-DATA constant58<>+56(SB)/8, $0x4bc0007f4bc0007f
-GLOBL constant58<>(SB), RODATA|NOPTR, $64
-
 // func scaleColumns32AVX2(dst *float32, x *float32, scale *float32, m int, n int, ld int)
 // Requires: AVX
 TEXT ·scaleColumns32AVX2(SB), NOSPLIT, $0-48
-	MOVQ       n+32(FP), AX
-	LEAQ       -1(AX), CX
-	ANDQ       $0x00000007, CX
-	INCQ       CX
-	LEAQ       laneMasks<>+0(SB), DX
-	NEGQ       CX
-	VMOVDQU    32(DX)(CX*4), Y15
+	MOVQ    n+32(FP), AX
+	LEAQ    -1(AX), CX
+	ANDQ    $0x00000007, CX
+	INCQ    CX
+	LEAQ    laneMasks<>+0(SB), DX
+	NEGQ    CX
+	VMOVDQU 32(DX)(CX*4), Y15
+	CMPQ    AX, $0x00000020
+	JNE     ragged498
+	MOVQ    scale+16(FP), AX
+	MOVQ    dst+0(FP), CX
+	MOVQ    ld+40(FP), DX
+	SHLQ    $0x02, DX
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VMOVUPS 96(AX), Y3
+	MOVQ    x+8(FP), AX
+	MOVQ    ld+40(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    m+24(FP), SI
+
+loop499:
+	VMULPS  (AX), Y0, Y4
+	VMOVUPS Y4, (CX)
+	VMULPS  32(AX), Y1, Y4
+	VMOVUPS Y4, 32(CX)
+	VMULPS  64(AX), Y2, Y4
+	VMOVUPS Y4, 64(CX)
+	VMULPS  96(AX), Y3, Y4
+	VMOVUPS Y4, 96(CX)
+	ADDQ    DX, CX
+	ADDQ    BX, AX
+	DECQ    SI
+	JNZ     loop499
+	VZEROUPPER
+	RET
+
+ragged498:
 	CMPQ       AX, $0x00000008
-	JG         wider441
+	JG         wider500
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -10261,20 +11426,20 @@ TEXT ·scaleColumns32AVX2(SB), NOSPLIT, $0-48
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop442:
+loop501:
 	VMASKMOVPS (AX), Y15, Y1
 	VMULPS     Y1, Y0, Y1
 	VMASKMOVPS Y1, Y15, (CX)
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop442
+	JNZ        loop501
 	VZEROUPPER
 	RET
 
-wider441:
+wider500:
 	CMPQ       AX, $0x00000010
-	JG         wider443
+	JG         wider502
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -10286,7 +11451,7 @@ wider441:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop444:
+loop503:
 	VMULPS     (AX), Y0, Y2
 	VMOVUPS    Y2, (CX)
 	VMASKMOVPS 32(AX), Y15, Y2
@@ -10295,13 +11460,13 @@ loop444:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop444
+	JNZ        loop503
 	VZEROUPPER
 	RET
 
-wider443:
+wider502:
 	CMPQ       AX, $0x00000018
-	JG         wider445
+	JG         wider504
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -10314,7 +11479,7 @@ wider443:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop446:
+loop505:
 	VMULPS     (AX), Y0, Y3
 	VMOVUPS    Y3, (CX)
 	VMULPS     32(AX), Y1, Y3
@@ -10325,11 +11490,11 @@ loop446:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop446
+	JNZ        loop505
 	VZEROUPPER
 	RET
 
-wider445:
+wider504:
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -10343,7 +11508,7 @@ wider445:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop448:
+loop507:
 	VMULPS     (AX), Y0, Y4
 	VMOVUPS    Y4, (CX)
 	VMULPS     32(AX), Y1, Y4
@@ -10356,7 +11521,7 @@ loop448:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop448
+	JNZ        loop507
 	VZEROUPPER
 	RET
 
@@ -10376,9 +11541,9 @@ TEXT ·adagrad32AVX2(SB), NOSPLIT, $0-36
 	VMOVDQU      32(DI)(SI*4), Y15
 	DECQ         BX
 
-loop449:
+loop508:
 	CMPQ         BX, $0x00000008
-	JL           done450
+	JL           done509
 	VMOVUPS      (DX), Y2
 	VMOVUPS      (CX), Y1
 	VFMADD231PS  Y2, Y2, Y1
@@ -10392,9 +11557,9 @@ loop449:
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, DX
 	SUBQ         $0x00000008, BX
-	JMP          loop449
+	JMP          loop508
 
-done450:
+done509:
 	VMASKMOVPS   (DX), Y15, Y2
 	VMASKMOVPS   (CX), Y15, Y1
 	VFMADD231PS  Y2, Y2, Y1
@@ -10420,7 +11585,7 @@ TEXT ·transpose64AVX2(SB), NOSPLIT, $0-48
 	XORQ SI, SI
 	SUBQ $0x04, DI
 
-loop451:
+loop510:
 	CMPQ    SI, DI
 	CMOVQGT DI, SI
 	MOVQ    SI, R8
@@ -10430,7 +11595,7 @@ loop451:
 	XORQ    R9, R9
 	SUBQ    $0x04, R10
 
-loop452:
+loop511:
 	CMPQ        R9, R10
 	CMOVQGT     R10, R9
 	MOVQ        R9, R12
@@ -10456,9 +11621,9 @@ loop452:
 	VMOVUPD     Y3, (R12)(DX*1)
 	ADDQ        $0x04, R9
 	CMPQ        R9, n+24(FP)
-	JL          loop452
+	JL          loop511
 	ADDQ        $0x04, SI
 	CMPQ        SI, m+16(FP)
-	JL          loop451
+	JL          loop510
 	VZEROUPPER
 	RET

@@ -8,8 +8,8 @@ import "math"
 const LeastExponent = -30
 
 // ExpColumns is the first half of a softmax down the n columns of x, which has
-// no gaps and is finite. It sets peak[j] to the largest of column j, x[i,j] to
-// exp(x[i,j] − peak[j]), and sum[j] to the column's new sum.
+// no gaps and is finite. It raises peak[j] to the largest of column j, and sets
+// x[i,j] to exp(x[i,j] − peak[j]) and sum[j] to the column's new sum.
 func (t *Table) ExpColumns(x, peak, sum []float32, n int) {
 	_, _, _ = x[n-1], peak[n-1], sum[n-1]
 	for j := 0; j < n; j += 2 * t.panel {
@@ -19,7 +19,6 @@ func (t *Table) ExpColumns(x, peak, sum []float32, n int) {
 
 func expColumnsGo(x, peak, sum *float32, m, n, ld int) {
 	peaks, sums := span(peak, 0, n), span(sum, 0, n)
-	copy(peaks, span(x, 0, n))
 	clear(sums)
 	for i := range m {
 		for j, v := range span(x, i*ld, n) {

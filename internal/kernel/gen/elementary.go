@@ -19,9 +19,9 @@ func (t arithmetic) ln2() (high, low Mem) {
 }
 
 // exponential sets y to eˣ = 2ⁿ·eʳ, where n is the whole number nearest to
-// x/log 2. It overwrites x and n. The caller bounds x, so that half of n is the
-// exponent of a normal number.
-func (t arithmetic) exponential(x, y, n reg.Register) {
+// x/log 2. It overwrites x and n. The caller keeps |x| within limit, such that
+// half of n is the exponent of a normal number.
+func (t arithmetic) exponential(x, y, n reg.Register, limit float64) {
 	// Adding shifter rounds to a whole number, which then fills the lowest bits.
 	shifter := math.Ldexp(1.5, t.fraction)
 	t.move(t.constant(shifter), n)
@@ -42,8 +42,14 @@ func (t arithmetic) exponential(x, y, n reg.Register) {
 		t.scale(n, y, y)
 		return
 	}
-	// Scale in two halves, so that only the second overflows or underflows.
 	biased := t.constant(shifter + float64(t.bias))
+	if limit < float64(t.bias-1)*math.Ln2 { // 2ⁿ is a normal number
+		t.add(biased, n, n)
+		t.shiftLeft(U8(t.fraction), n, n)
+		t.mul(n, y, y)
+		return
+	}
+	// Scale in two halves, so that only the second overflows or underflows.
 	t.move(biased, x)
 	t.mulAdd(t.constant(0.5), n, x)
 	t.sub(x, n, n)
@@ -67,7 +73,7 @@ func exp(t arithmetic) {
 		t.load(at(src), 0, width, x)
 		t.max(x, lowest, x) // in this order, a NaN in x is kept
 		t.min(x, highest, x)
-		t.exponential(x, y, n)
+		t.exponential(x, y, n, limit)
 		t.store(y, at(dst), 0, width)
 	})
 }

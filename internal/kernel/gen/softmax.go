@@ -17,16 +17,16 @@ func (t target) eachRow(body func(row reg.Register)) {
 	})
 }
 
-// expColumns emits x[i,j] = exp(x[i,j] − peak[j]), where peak[j] is the largest
-// of column j, and sum[j] = Σᵢ x[i,j].
+// expColumns emits peak[j] = max(peak[j], maxᵢ x[i,j]), then
+// x[i,j] = exp(x[i,j] − peak[j]) and sum[j] = Σᵢ x[i,j].
 func expColumns(t arithmetic) {
 	t.begin("expColumns", "func(x, peak, sum *%[1]s, m, n, ld int)")
 	t.byWidth(panelVectors, func(width int) {
 		v := t.bank()
 		peaks, sums, x, y, n := v.many(width), v.many(width), v.one(), v.one(), v.one()
-		first := argument("x")
+		earlier := argument("peak")
 		for j, peak := range peaks {
-			t.load(at(first), j, width, peak)
+			t.load(at(earlier), j, width, peak)
 		}
 		t.eachRow(func(row reg.Register) {
 			for j, peak := range peaks {
@@ -39,7 +39,7 @@ func expColumns(t arithmetic) {
 				t.load(at(row), j, width, x)
 				t.sub(peaks[j], x, x)
 				t.max(t.constant(leastExponent), x, x)
-				t.exponential(x, y, n)
+				t.exponential(x, y, n, -leastExponent)
 				t.add(y, sum, sum)
 				t.store(y, at(row), j, width)
 			}

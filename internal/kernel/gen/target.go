@@ -131,10 +131,13 @@ func (t target) setEdge(n reg.Register) {
 	VMOVDQU(Mem{Base: table, Index: filled, Scale: uint8(t.size), Disp: 32}, reg.Y15)
 }
 
+// wholeEdge is set while byWidth emits code for rows that fill their last vector.
+var wholeEdge bool
+
 // load reads vector j of a row of width vectors. The last is cut at the edge.
 func (t target) load(row Mem, j, width int, dst reg.Register) {
 	switch from := row.Offset(j * t.bytes); {
-	case j < width-1:
+	case j < width-1 || wholeEdge:
 		t.move(from, dst)
 	case t.hasMasks:
 		t.moveZeroing(from, reg.K1, dst)
@@ -146,7 +149,7 @@ func (t target) load(row Mem, j, width int, dst reg.Register) {
 // store is the reverse of load.
 func (t target) store(src reg.Register, row Mem, j, width int) {
 	switch to := row.Offset(j * t.bytes); {
-	case j < width-1:
+	case j < width-1 || wholeEdge:
 		t.move(src, to)
 	case t.hasMasks:
 		t.move(src, reg.K1, to)
@@ -159,7 +162,7 @@ func (t target) store(src reg.Register, row Mem, j, width int) {
 // memory where it can and through scratch where it cannot.
 func (t target) apply(instruction func(...Op), row Mem, j, width int, src, dst, scratch reg.Register) {
 	switch from := row.Offset(j * t.bytes); {
-	case j < width-1:
+	case j < width-1 || wholeEdge:
 		instruction(from, src, dst)
 	case t.hasMasks:
 		instruction(from, src, reg.K1, dst)
@@ -174,6 +177,16 @@ func (t target) apply(instruction func(...Op), row Mem, j, width int, src, dst, 
 func (t target) byWidth(widest int, body func(width int)) {
 	n := argument("n")
 	t.setEdge(n)
+	if !t.hasMasks { // AVX2's masked store takes a dozen cycles or more on AMD
+		ragged := newLabel("ragged")
+		CMPQ(n, U32(widest*t.lanes()))
+		JNE(ragged)
+		wholeEdge = true
+		body(widest)
+		wholeEdge = false
+		t.end()
+		Label(string(ragged))
+	}
 	for width := 1; width <= widest; width++ {
 		wider := newLabel("wider")
 		if width < widest {
