@@ -1,0 +1,141 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+)
+
+const (
+	sweepCount  = 10   // of a run that times sweeps
+	sweepStarts = 5    // for each rank of a rank sweep
+	graphBatch  = 1000 // triples in a step, for polyad and PyTorch alike
+	slack       = 1e-5 // the share by which polyad may fall short of a peer's answer
+)
+
+// A report is what the benchmark needs of polyad's JSON.
+type report struct {
+	Sweeps           float64
+	Error, Objective *float64
+	Seconds          struct{ Setup, Solve float64 }
+}
+
+// An invocation is a way to run polyad on any problem.
+type invocation struct {
+	command
+	args     []string // the subcommand and its flags
+	rankFlag string   // empty if it fits nothing
+	target   string   // "error" or "objective", if it stops at the peer's
+	seconds  func(r report, wall float64) float64
+}
+
+func fit(seconds func(report, float64) float64, args []string, more ...string) invocation {
+	return invocation{
+		command: command{program: polyadProgram, threads: threads},
+		args:    slices.Concat(args, more), rankFlag: "--rank", seconds: seconds,
+	}
+}
+
+// sweeps times a fixed number of sweeps.
+func sweeps(args ...string) invocation {
+	each := func(r report, _ float64) float64 { return r.Seconds.Solve / r.Sweeps }
+	return fit(each, args, "--starts", "1", "--tol", "0", "--max-iter", str(sweepCount))
+}
+
+func toError(args ...string) invocation     { return toTarget("error", args) }
+func toObjective(args ...string) invocation { return toTarget("objective", args) }
+
+func toTarget(target string, args []string) invocation {
+	v := fit(func(r report, _ float64) float64 { return r.Seconds.Setup + r.Seconds.Solve }, args, "--starts", "1")
+	v.target = target
+	return v
+}
+
+// whole times the process of a command that fits nothing.
+func whole(args ...string) invocation {
+	v := fit(func(_ report, wall float64) float64 { return wall }, args)
+	v.rankFlag = ""
+	return v
+}
+
+var (
+	epoch = fit(func(r report, _ float64) float64 { return r.Seconds.Solve },
+		[]string{"kg", "--max-iter", "1", "--batch", str(graphBatch)})
+	rankSweep = invocation{
+		command: command{program: polyadProgram, threads: threads},
+		args:    []string{"rank", "--starts", str(sweepStarts)}, rankFlag: "--ranks",
+		seconds: func(_ report, wall float64) float64 { return wall / sweepStarts },
+	}
+)
+
+func (v invocation) onKernels(name string) invocation {
+	v.env = []string{"POLYAD_KERNELS=" + name}
+	return v
+}
+
+func (v invocation) onProcesses(n int) invocation {
+	v.program, v.processes, v.threads = mpiProgram, n, 1
+	return v
+}
+
+// oneProcess is the peer of a distributed fit.
+func oneProcess(p problem) []job {
+	v := sweeps("cp", "--method", "als")
+	v.threads = 1
+	j := v.job(p, record{})
+	j.setting = "one thread"
+	return []job{j}
+}
+
+// job applies an invocation to a problem. Where the peer has run at fewer seeds
+// than polyad, its answers serve as targets in turn.
+func (v invocation) job(p problem, peer record) job {
+	j := job{tool: "polyad", problem: p, program: v.program, ours: true}
+	j.variant = fmt.Sprintf("%s, %d×%d threads", join(" ", slices.Concat(v.env, v.args)...), max(v.processes, 1), v.threads)
+	if v.target != "" {
+		j.variant += " | to " + peer.Job
+	}
+	j.runs = eachSeed(func(ctx context.Context, b *bench, seed int) (sample, error) {
+		path, err := b.path(p.input)
+		if err != nil {
+			return sample{}, err
+		}
+		args, goal := append(slices.Clone(v.args), path, "--json"), 0.0
+		if v.rankFlag != "" {
+			args = append(args, v.rankFlag, p.rank, "--seed", str(seed), "--threads", str(v.threads))
+		}
+		if v.target != "" {
+			goal = peer.Samples[(seed-1)%len(peer.Samples)].Reached
+			goal += slack * math.Abs(goal)
+			args = append(args, "--target-"+v.target+"="+str(goal))
+		}
+		output, s, err := v.run(ctx, b, args...)
+		if err != nil {
+			return s, err
+		}
+		return v.parse(output, s, goal)
+	})
+	return j
+}
+
+// parse completes a sample from polyad's output.
+func (v invocation) parse(output string, s sample, goal float64) (sample, error) {
+	var r report
+	if err := json.Unmarshal([]byte(output), &r); err != nil {
+		return s, fmt.Errorf("the output is not one JSON object: %w", err)
+	}
+	if s.Seconds = v.seconds(r, s.Wall); !(s.Seconds > 0) || math.IsInf(s.Seconds, 0) {
+		return s, fmt.Errorf("the output gives %v sweeps in %v s", r.Sweeps, r.Seconds.Solve)
+	}
+	if v.target == "" {
+		return s, nil
+	}
+	reached := map[string]*float64{"error": r.Error, "objective": r.Objective}[v.target]
+	if reached == nil {
+		return s, fmt.Errorf("the output gives no %s", v.target)
+	}
+	s.Reached, s.Missed = *reached, *reached > goal
+	return s, nil
+}
