@@ -1,0 +1,166 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
+
+	"github.com/polyad-go/polyad/internal/canvas"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// An Axis describes one side of a panel. Every field is optional.
+type Axis struct {
+	Title string
+	// Labels names the positions 1, 2, 3, …. As many are shown as fit.
+	Labels []string
+	// Log asks for a logarithmic scale, and leaves out what is not positive.
+	Log bool
+	// Min and Max, if Min < Max, fix the range. Values beyond are drawn at its edge.
+	Min, Max float64
+}
+
+// AxisOf returns the axis of a mode, counting from 0, titled with its name and
+// unit. It has labels unless the mode has coordinates.
+func AxisOf(axis tensor.Axis, mode int) Axis {
+	a := Axis{Title: modeName(axis, mode)}
+	if axis.Unit != "" {
+		a.Title += " (" + axis.Unit + ")"
+	}
+	if len(axis.Coords) > 0 {
+		return a
+	}
+	for i := range max(len(axis.Labels), len(axis.Titles)) {
+		a.Labels = append(a.Labels, axis.Title(i))
+	}
+	return a
+}
+
+func modeName(axis tensor.Axis, mode int) string {
+	return cmp.Or(shorten(axis.Name, 60), fmt.Sprintf("mode %d", mode+1))
+}
+
+// A ruler is an axis with the values that it must hold.
+type ruler struct {
+	Axis
+	span
+	fractions bool    // whether any value is not a whole number
+	margin    float64 // left free at each end, as a share of the span
+	reversed  bool
+}
+
+func newRuler(a Axis, margin float64) *ruler {
+	return &ruler{Axis: a, span: emptySpan(), margin: margin}
+}
+
+func (r *ruler) shows(v float64) bool { return finite(v) && (!r.Log || v > 1e-300) }
+
+func (r *ruler) hold(values ...float64) {
+	for _, v := range values {
+		if r.shows(v) {
+			r.span.hold(v)
+			r.fractions = r.fractions || v != math.Round(v)
+		}
+	}
+}
+
+// settle fixes the range.
+func (r *ruler) settle() {
+	switch s := r.proper(); {
+	case r.Min < r.Max && r.shows(r.Min) && r.shows(r.Max):
+		r.span, r.fractions = span{r.Min, r.Max}.proper(), r.fractions || r.Max-r.Min < 3
+	case r.Log && s.lo <= 0:
+		r.span = span{1, 10}
+	case r.Log:
+		grow := math.Exp(r.margin * (math.Log(s.hi) - math.Log(s.lo)))
+		r.span = span{max(s.lo/grow, 1e-300), min(s.hi*grow, 1e307)}
+	default:
+		grow := r.margin * (s.hi - s.lo)
+		r.span, r.fractions = span{s.lo - grow, s.hi + grow}, r.fractions || s.hi-s.lo <= 1
+		if s.lo == 0 {
+			r.lo = -grow / 2
+		}
+	}
+}
+
+// Normalize is the ruler as a plot.Normalizer.
+func (r *ruler) Normalize(_, _, v float64) float64 {
+	share := r.share(v)
+	if r.Log {
+		share = span{math.Log(r.lo), math.Log(r.hi)}.share(math.Log(max(v, r.lo)))
+	}
+	if r.reversed {
+		return 1 - share
+	}
+	return share
+}
+
+func (r *ruler) place(v float64) float64 { return min(max(r.Normalize(0, 0, v), 0), 1) }
+
+// named returns the ticks of every so many labels, each cut to a width.
+func (r *ruler) named(stride int, room vg.Length) (ticks []plot.Tick) {
+	for i := 0; i < len(r.Labels); i += stride {
+		if at := float64(i + 1); r.lo <= at && at <= r.hi {
+			ticks = append(ticks, plot.Tick{Value: at, Label: cmp.Or(canvas.Fit(r.Labels[i], tickSize, room), " ")})
+		}
+	}
+	return ticks
+}
+
+func (r *ruler) numbered(count int) []plot.Tick {
+	if r.Log {
+		return logTicks(r.span, count)
+	}
+	return linearTicks(r.span, count, !r.fractions)
+}
+
+// stride returns at every how many positions there is room for a label.
+func (r *ruler) stride(length, pitch vg.Length) int {
+	return max(1, int(math.Ceil(min(r.hi-r.lo, 1e9)*float64(pitch/max(length, pitch)))))
+}
+
+// down returns the ticks of a vertical ruler in a panel of that size.
+func (r *ruler) down(size vg.Point) []plot.Tick {
+	if r.Labels == nil {
+		return r.numbered(min(max(int(size.Y/30), 2), 6))
+	}
+	return r.named(r.stride(size.Y, tickSize), 0.42*size.X)
+}
+
+// across returns the ticks of a horizontal ruler of that length, and whether
+// their labels must stand upright for all of them to fit.
+func (r *ruler) across(length vg.Length) (ticks []plot.Tick, upright bool) {
+	if r.Labels == nil {
+		return r.numbered(min(max(int(length/36), 2), 8)), false
+	}
+	const room, gap = 62, 5
+	ticks = r.named(r.stride(length, tickSize), room)
+	stride := r.stride(length, widest(ticks)+gap)
+	if stride > 1 && len(ticks) == len(r.Labels) && widest(ticks) > 2*tickSize {
+		return r.named(1, uprightRoom), true
+	}
+	return r.named(stride, room), false
+}
+
+// uprightRoom is the most height that upright labels take.
+const uprightRoom = 44
+
+func widest(ticks []plot.Tick) (width vg.Length) {
+	for _, tick := range ticks {
+		width = max(width, textWidth(tick.Label))
+	}
+	return width
+}
+
+func (r *ruler) configure(axis *plot.Axis, ticks []plot.Tick, length vg.Length) {
+	axis.Min, axis.Max, axis.Scale, axis.Padding = r.lo, r.hi, r, 0
+	axis.Label.Text, axis.Label.Padding = canvas.Fit(r.Title, labelSize, length), 2
+	axis.Label.TextStyle = canvas.Text(labelSize, text.XCenter, text.YBottom)
+	axis.Tick.Label = canvas.Text(tickSize, axis.Tick.Label.XAlign, axis.Tick.Label.YAlign)
+	axis.Tick.Marker, axis.Tick.Length = plot.ConstantTicks(ticks), 2.5
+	axis.Color, axis.Tick.Color = ink, ink
+}

@@ -1,0 +1,89 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/polyad-go/polyad/cluster"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// maxClustered is the most rows, and columns, in the clustered heat map.
+const maxClustered = 400
+
+// clustered shows the matrix of an NMF with both sides in the order of a tree.
+func (s *subject) clustered(ctx context.Context) (Section, error) {
+	if s.Kind != model.NMF {
+		return Section{}, nil
+	}
+	kept := [2][]int{s.modes[0].representatives(), s.modes[1].representatives()}
+	part := &model.Model{Kind: s.Kind, Weights: s.Weights, Factors: []*mat.Dense{pickRows(s.Factors[0], kept[0]), pickRows(s.Factors[1], kept[1])}}
+	var trees [2]*cluster.Tree
+	var axes [2]Axis
+	for n, m := range s.modes {
+		result, err := cluster.Mode(ctx, part, n, cluster.Options{By: cluster.ByTree})
+		if err != nil {
+			return Section{}, err
+		}
+		trees[n], axes[n] = result.Tree, Axis{Title: m.name, Labels: m.titles(kept[n])}
+		if len(kept[n]) < m.size {
+			axes[n].Title += fmt.Sprintf(" (%d leading, of %d)", len(kept[n]), m.size)
+		}
+	}
+	values, what, err := s.submatrix(kept[0], kept[1])
+	if err != nil {
+		return Section{}, err
+	}
+	return Section{"Clusters", []Block{Figure{
+		Name: "clusters",
+		Caption: fmt.Sprintf("%s, with rows and columns ordered by Ward's clustering of their component profiles. "+
+			"Branch colours mark a cut into %d groups. The colour scale ends at the 98th percentile of the positive values.", what, s.Rank()),
+		Panels: []Panel{HeatMap{
+			Y: axes[0], X: axes[1], Z: robustRange(values.RawMatrix().Data), Values: values,
+			RowTree: trees[0], ColumnTree: trees[1], Groups: s.Rank(),
+		}},
+	}}}, nil
+}
+
+// representatives returns every index, or of a long mode the leaders of each component.
+func (m mode) representatives() []int {
+	if m.size > maxClustered {
+		if rows := union(leading(m.factor, min(m.rank, maxClustered), maxClustered), maxClustered); len(rows) > 0 {
+			return rows
+		}
+	}
+	return indices(min(m.size, maxClustered))
+}
+
+// submatrix returns some cells of the data, or without data of the model.
+func (s *subject) submatrix(rows, columns []int) (values *mat.Dense, what string, err error) {
+	values = mat.NewDense(len(rows), len(columns), nil)
+	if s.data != nil {
+		values.Apply(func(i, j int, _ float64) float64 { return s.data.At(rows[i], columns[j]) }, values)
+		return values, "The data", nil
+	}
+	cells := tensor.Cells{Index: make([][]int32, 2)}
+	for _, i := range rows {
+		for _, j := range columns {
+			cells.Append([]int{i, j}, 0)
+		}
+	}
+	predicted, err := s.Predict(cells)
+	copy(values.RawMatrix().Data, predicted)
+	return values, "The model's values", err
+}
+
+// robustRange keeps a few large values from washing out the rest.
+func robustRange(values []float64) Axis {
+	positive := slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return v <= 0 || math.IsNaN(v) })
+	if len(positive) == 0 {
+		return Axis{}
+	}
+	slices.Sort(positive)
+	return Axis{Max: positive[len(positive)*98/100]}
+}

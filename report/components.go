@@ -1,0 +1,136 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/polyad-go/polyad/model"
+)
+
+const (
+	maxListed     = 30 // rows of a table
+	rowsPerFigure = 6  // which fit a printed page
+	widestRow     = 4  // panels
+)
+
+// distinct returns the modes, less those that repeat an earlier one's factor.
+func (s *subject) distinct() (modes []mode) {
+	for _, m := range s.modes {
+		if !slices.ContainsFunc(modes, m.repeats) {
+			modes = append(modes, m)
+		}
+	}
+	return modes
+}
+
+func (m mode) repeats(o mode) bool {
+	return m.size > 2 && slices.Equal(m.axis.Labels, o.axis.Labels) && mat.EqualApprox(m.factor, o.factor, 1e-9)
+}
+
+func (s *subject) components() Section {
+	modes := s.distinct()
+	overview := Figure{Name: "loadings", Caption: "The loadings of the components in each mode."}
+	for _, m := range modes {
+		panel := m.overview()
+		if _, tall := panel.(HeatMap); tall && s.Rank() > fewLabels {
+			overview.Columns = min(2, len(modes))
+		}
+		overview.Panels = append(overview.Panels, panel)
+	}
+	blocks := []Block{overview}
+	if s.Kind == model.Tucker {
+		for _, m := range modes {
+			blocks = append(blocks, s.columnsOf(m))
+		}
+		return Section{"Components", blocks}
+	}
+	blocks = append(blocks, s.sizes(modes))
+	for components := range slices.Chunk(indices(min(s.Rank(), maxComponents)), rowsPerFigure) {
+		blocks = append(blocks, s.rowsOf(components, modes))
+	}
+	return Section{"Components", blocks}
+}
+
+// sizes lists the weight and share of each CP component, and its leading labels.
+func (s *subject) sizes(modes []mode) Table {
+	shown := min(s.Rank(), maxListed)
+	table := Table{
+		Caption: "A component's share of the fit is its inner product with the model, over the model's sum of squares." + firstOf(shown, s.Rank(), "components"),
+		Header:  []string{"Component", "Weight", "Share"},
+	}
+	for r := range shown {
+		table.Rows = append(table.Rows, []string{strconv.Itoa(r + 1), number(s.Weights[r]), percent(s.shares[0][r])})
+	}
+	for _, m := range modes[:min(len(modes), widestRow)] {
+		table.addHighest("Highest in "+m.name, m, 3)
+	}
+	return table
+}
+
+// addHighest adds a column of up to n labels to a table of components.
+func (t *Table) addHighest(header string, m mode, n int) {
+	t.Header = append(t.Header, header)
+	for r := range t.Rows {
+		t.Rows[r] = append(t.Rows[r], m.highest(r, n))
+	}
+}
+
+// highest names the peak of a component in an ordered mode, or its n leaders.
+func (m mode) highest(r, n int) (names string) {
+	if m.ordered {
+		n = 1
+	}
+	for k, title := range m.titles(m.leading[r][:min(n, len(m.leading[r]))]) {
+		if k > 0 {
+			names += ", "
+		}
+		names += shorten(title, 32)
+	}
+	return names
+}
+
+// rowsOf draws a row of panels, one to a mode, for each of some CP components.
+func (s *subject) rowsOf(components []int, modes []mode) Figure {
+	first, last := components[0]+1, components[len(components)-1]+1
+	figure := Figure{
+		Name:    fmt.Sprintf("components %d %d", first, last),
+		Caption: "Each component's loadings, with its share of the fit.",
+		Columns: min(len(modes), widestRow),
+	}
+	if len(modes) <= 2 && len(components) > 3 {
+		figure.Columns *= 2
+	}
+	if last == maxComponents {
+		figure.Caption += firstOf(last, s.Rank(), "components")
+	}
+	for _, r := range components {
+		title := componentTitle(r, s.shares[0][r])
+		for _, m := range modes {
+			figure.Panels, title = append(figure.Panels, m.component(r, title)), " "
+		}
+		for len(modes) > widestRow && len(figure.Panels)%widestRow != 0 {
+			figure.Panels = append(figure.Panels, nil)
+		}
+	}
+	return figure
+}
+
+func componentTitle(r int, share float64) string {
+	return fmt.Sprintf("Component %d (%s)", r+1, percent(share))
+}
+
+// columnsOf draws the first Tucker components of one mode.
+func (s *subject) columnsOf(m mode) Figure {
+	shown := min(m.rank, rowsPerFigure)
+	figure := Figure{
+		Name:    "components " + m.name,
+		Caption: "The components of " + m.name + ", each with its share of the fit." + firstOf(shown, m.rank, "components"),
+	}
+	for r := range shown {
+		figure.Panels = append(figure.Panels, m.component(r, componentTitle(r, s.shares[m.index][r])))
+	}
+	return figure
+}

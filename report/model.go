@@ -1,0 +1,173 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// Options are the choices of [New]. Every field is optional.
+type Options struct {
+	// Data is what the model was fitted to, in its own units. Without it the
+	// page has no residuals.
+	Data tensor.Tensor
+	// Title names the data; by default the page is named after the model.
+	Title string
+	// Warnings are shown in the summary.
+	Warnings []string
+}
+
+// A subject is a model with what several sections need to know of it.
+type subject struct {
+	*model.Model
+	data  tensor.Tensor
+	modes []mode
+	// shares holds the components' shares of the fit: by mode, for Tucker.
+	shares [][]float64
+}
+
+// New returns the page of a model: a summary, the components, the Tucker core or
+// the clustered NMF matrix, residuals and leverage, and convergence.
+func New(ctx context.Context, m *model.Model, options Options) (*Page, error) {
+	if err := m.Validate(); err != nil {
+		return nil, err
+	}
+	if x := options.Data; x != nil && !slices.Equal(x.Shape(), m.Shape()) {
+		return nil, fmt.Errorf("the data is %s, but the model is %s", tensor.FormatShape(x.Shape()), tensor.FormatShape(m.Shape()))
+	}
+	s := newSubject(m, options.Data)
+	clustered, err := s.clustered(ctx)
+	if err != nil {
+		return nil, err
+	}
+	page := &Page{Title: s.name(), Subtitle: options.Title, Sections: []Section{
+		s.summary(options.Warnings), s.components(), s.network(ctx), s.core(), clustered, s.residuals(ctx), s.convergence(),
+	}}
+	if m.Run != nil {
+		page.Command = m.Run.Command
+	}
+	return page, ctx.Err()
+}
+
+func newSubject(m *model.Model, data tensor.Tensor) *subject {
+	s := &subject{Model: m, data: data}
+	for n := range m.Factors {
+		s.modes = append(s.modes, newMode(m, n))
+		if n == 0 || m.Kind == model.Tucker {
+			shares, _ := m.Shares(n) // the mode exists
+			s.shares = append(s.shares, shares)
+		}
+	}
+	return s
+}
+
+func (s *subject) name() string {
+	if s.Kind == model.Tucker {
+		return "Tucker model of rank " + tensor.FormatShape(s.Ranks())
+	}
+	return fmt.Sprintf("%s model of rank %d", strings.ToUpper(string(s.Kind)), s.Rank())
+}
+
+// degenerate is the congruence below which two components are suspect (Bro 1998).
+const degenerate = -0.85
+
+func (s *subject) summary(warnings []string) Section {
+	var sizes []string
+	for _, m := range s.modes {
+		sizes = append(sizes, fmt.Sprintf("%s (%d)", m.name, m.size))
+	}
+	facts := [][]string{{"Modes", strings.Join(sizes, " × ")}}
+	if s.data != nil && s.data.Missing() > 0 {
+		facts = append(facts, []string{"Missing cells", percent(s.data.Missing() / tensor.Size(s.Shape()))})
+	}
+	if s.Preprocessing != nil {
+		facts = append(facts, []string{"Preprocessing", s.steps()})
+	}
+	if run := s.Run; run != nil {
+		facts = append(facts,
+			[]string{"Relative error", fmt.Sprintf("%.5g (%.2f%% of the sum of squares explained)", run.Error, 100*(1-run.Error*run.Error))},
+			[]string{"Loss and method", run.Loss + ", " + run.Method},
+			[]string{"Sweeps", fmt.Sprintf("%d (%s)", run.Sweeps, run.Stop)})
+	}
+	least, pair := s.Degeneracy()
+	if pair[0] >= 0 {
+		facts = append(facts, []string{"Least congruence", fmt.Sprintf("%.2f, of components %d and %d (below %g is degenerate)", least, pair[0]+1, pair[1]+1, degenerate)})
+	}
+	if len(warnings) == 0 { // those of a fit say the same
+		warnings = s.doubts(least, pair)
+	}
+	blocks := []Block{Table{Rows: facts}}
+	for _, warning := range warnings {
+		blocks = append(blocks, Warning(warning))
+	}
+	return Section{"Summary", blocks}
+}
+
+func (s *subject) doubts(congruence float64, pair [2]int) (doubts []string) {
+	if congruence < degenerate {
+		doubts = append(doubts, fmt.Sprintf("Components %d and %d are degenerate: they largely cancel each other, and mean nothing on their own. "+
+			"Try a lower rank, nonnegativity or an orthogonal mode.", pair[0]+1, pair[1]+1))
+	}
+	if s.Run != nil && (s.Run.Stop == model.MaxIter || s.Run.Stop == model.Interrupted) {
+		doubts = append(doubts, "The fit ended before it had converged.")
+	}
+	return doubts
+}
+
+func (s *subject) steps() string {
+	var steps []string
+	if transform := s.Preprocessing.Transform; transform != "" {
+		steps = append(steps, transform)
+	}
+	for _, n := range s.Preprocessing.Center {
+		steps = append(steps, "centred across "+s.modes[n].name)
+	}
+	for _, n := range s.Preprocessing.Scale {
+		steps = append(steps, "scaled within "+s.modes[n].name)
+	}
+	return strings.Join(steps, ", ")
+}
+
+func (s *subject) convergence() Section {
+	if s.Run == nil || len(s.Run.History) < 3 {
+		return Section{}
+	}
+	history := s.Run.History
+	gaps := make([]float64, len(history)-1)
+	for k := range gaps {
+		gaps[k] = history[k] - history[len(gaps)]
+	}
+	sweeps := Axis{Title: "sweep"}
+	return Section{"Convergence", []Block{Figure{
+		Name:    "convergence",
+		Caption: "The objective after each sweep of the best start, and how far it then lay above its final value.",
+		Panels: []Panel{
+			Lines{X: sweeps, Y: Axis{Title: "relative objective", Log: slices.Min(history) > 0}, Series: []Series{{Y: history}}},
+			Lines{X: sweeps, Y: Axis{Title: "excess over the final value", Log: true}, Series: []Series{{Y: gaps}}},
+		},
+	}}}
+}
+
+func percent(share float64) string { return tidyNumber(fmt.Sprintf("%.1f%%", 100*share)) }
+
+// number spells a value to four figures, or more before the point.
+func number(v float64) string {
+	if size := max(v, -v); size >= 1e4 && size < 1e9 {
+		return tidyNumber(strconv.FormatFloat(v, 'f', 0, 64))
+	}
+	return tidyNumber(strconv.FormatFloat(cmp.Or(v, 0), 'g', 4, 64))
+}
+
+// firstOf returns a sentence that says how much of a list is shown, if not all.
+func firstOf(shown, all int, things string) string {
+	if shown >= all {
+		return ""
+	}
+	return fmt.Sprintf(" The first %d of %d %s are shown.", shown, all, things)
+}

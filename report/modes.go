@@ -1,0 +1,178 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+const (
+	maxComponents = 18 // that are drawn one by one
+	maxOverlaid   = 6  // series in one panel
+	maxColumnBars = 72 // in one panel
+	maxMapRows    = 36 // in a heat map of loadings
+	leaders       = 10 // labels that stand for a component
+	fewLabels     = 12 // which are all shown, in their own order
+)
+
+// A mode is one factor of a model, with the way to draw it.
+type mode struct {
+	axis       tensor.Axis
+	index      int
+	name       string
+	factor     *mat.Dense
+	size, rank int
+	// ordered says that the indices follow each other, as wavelengths or days do.
+	ordered bool
+	// leading holds the indices of largest magnitude in the first components.
+	leading [][]int
+}
+
+func newMode(m *model.Model, n int) mode {
+	o := mode{axis: m.Axes[n], index: n, name: modeName(m.Axes[n], n), factor: m.Factors[n]}
+	o.size, o.rank = o.factor.Dims()
+	o.ordered = o.size > 2 && (len(o.axis.Coords) > 0 || o.axis.Bin != "" || o.looksOrdered())
+	o.leading = leading(o.factor, min(o.rank, maxListed), maxMapRows)
+	return o
+}
+
+// looksOrdered reports whether a mode with no names, or only numbers or dates
+// for names, has loadings that change gradually.
+func (m mode) looksOrdered() bool {
+	const leastSize, smooth = 12, 0.6 // as the correlation between neighbours
+	named := func(label string) bool { return label == "" || label[0] > '9' }
+	if m.size < leastSize || len(m.axis.Titles) > 0 || slices.ContainsFunc(m.axis.Labels, named) {
+		return false
+	}
+	var sum, count float64
+	for r := range min(m.rank, maxOverlaid) {
+		column := m.column(r)
+		if c := stat.Correlation(column[1:], column[:m.size-1], nil); finite(c) {
+			sum, count = sum+c, count+1
+		}
+	}
+	return sum > smooth*count
+}
+
+func (m mode) column(r int) []float64 { return mat.Col(nil, r, m.factor) }
+
+// leading returns, for each of the first columns, up to n rows in falling order
+// of magnitude. It leaves out zeros.
+func leading(f *mat.Dense, columns, n int) [][]int {
+	top, least := make([][]int, columns), make([]float64, columns)
+	for i := range f.RawMatrix().Rows {
+		for r, v := range f.RawRowView(i)[:columns] {
+			if v = math.Abs(v); v <= least[r] {
+				continue
+			}
+			place, _ := slices.BinarySearchFunc(top[r], v, func(row int, v float64) int { return cmp.Or(cmp.Compare(v, math.Abs(f.At(row, r))), -1) })
+			if top[r] = slices.Insert(top[r], place, i); len(top[r]) > n {
+				top[r], least[r] = top[r][:n], math.Abs(f.At(top[r][n-1], r))
+			}
+		}
+	}
+	return top
+}
+
+// union returns up to n distinct indices, taking turns among the lists. They
+// stay grouped by list.
+func union(lists [][]int, n int) []int {
+	taken, parts := map[int]bool{}, make([][]int, len(lists))
+	for turn := range n {
+		for k, list := range lists {
+			if turn < len(list) && !taken[list[turn]] && len(taken) < n {
+				taken[list[turn]], parts[k] = true, append(parts[k], list[turn])
+			}
+		}
+	}
+	return slices.Concat(parts...)
+}
+
+func (m mode) titles(rows []int) []string {
+	titles := make([]string, len(rows))
+	for k, i := range rows {
+		titles[k] = m.axis.Title(i)
+	}
+	return titles
+}
+
+// along returns a panel of series over the mode's indices.
+func (m mode) along(title string, y Axis, series ...Series) Lines {
+	for k := range series {
+		if len(m.axis.Coords) > 0 {
+			series[k].X = m.axis.Coords
+		}
+	}
+	return Lines{Title: title, X: AxisOf(m.axis, m.index), Y: y, Series: series}
+}
+
+// component returns the panel of one column: a line, or bars.
+func (m mode) component(r int, title string) Panel {
+	if m.ordered {
+		return m.along(title, Axis{}, Series{Y: m.column(r), Color: Color(r + 1)})
+	}
+	bars := Bars{Title: title, X: Axis{Title: m.name}, Color: Color(r + 1)}
+	rows := m.leading[r][:min(leaders, len(m.leading[r]))]
+	if m.size <= fewLabels {
+		rows = indices(m.size)
+	} else {
+		bars.X.Title = fmt.Sprintf("%s, top %d", m.name, len(rows))
+	}
+	for _, i := range rows {
+		bars.Values = append(bars.Values, m.factor.At(i, r))
+	}
+	bars.Labels = m.titles(rows)
+	return bars
+}
+
+// overview returns one panel of all the components: lines, columns or a heat map.
+func (m mode) overview() Panel {
+	if m.rank > maxOverlaid || !m.ordered && m.size*m.rank > maxColumnBars {
+		return m.heatMap()
+	}
+	series := make([]Series, m.rank)
+	for r := range series {
+		series[r] = Series{Name: strconv.Itoa(r + 1), Y: m.column(r)}
+		if !m.ordered {
+			series[r].Style = Columns
+		}
+	}
+	return m.along("", Axis{Title: "loading"}, series...)
+}
+
+// heatMap shows an ordered mode whole, and of another the leading labels.
+func (m mode) heatMap() HeatMap {
+	components, loading := Axis{Title: "component"}, Axis{Title: "loading"}
+	if m.ordered {
+		x := AxisOf(m.axis, m.index)
+		if len(m.axis.Coords) > 0 {
+			x.Labels = m.titles(indices(m.size))
+		}
+		return HeatMap{X: x, Y: components, Z: loading, Values: m.factor.T()}
+	}
+	rows, y := indices(m.size), Axis{Title: m.name}
+	if m.size > maxMapRows {
+		rows, y.Title = union(m.leading, maxMapRows*2/3), m.name+", leading"
+	}
+	if len(rows) == 0 {
+		rows = []int{0}
+	}
+	y.Labels = m.titles(rows)
+	return HeatMap{X: components, Y: y, Z: loading, Values: pickRows(m.factor, rows)}
+}
+
+func pickRows(f *mat.Dense, rows []int) *mat.Dense {
+	picked := mat.NewDense(len(rows), f.RawMatrix().Cols, nil)
+	for k, i := range rows {
+		picked.SetRow(k, f.RawRowView(i))
+	}
+	return picked
+}

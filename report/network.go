@@ -1,0 +1,61 @@
+package report
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/polyad-go/polyad/cluster"
+	"github.com/polyad-go/polyad/model"
+)
+
+// members returns the modes that list the nodes of a network: two with the same
+// labels, or one whose factor another repeats. It is nil for other data.
+func (s *subject) members() []mode {
+	for n, m := range s.modes {
+		for _, o := range s.modes[:n] {
+			switch {
+			case m.ordered || o.ordered:
+			case m.repeats(o):
+				return []mode{o}
+			case len(m.axis.Labels) > 0 && slices.Equal(m.axis.Labels, o.axis.Labels):
+				return []mode{o, m}
+			}
+		}
+	}
+	return nil
+}
+
+// network reads the components of a CP model of a network as communities.
+func (s *subject) network(ctx context.Context) Section {
+	members := s.members()
+	if members == nil || s.Kind == model.Tucker {
+		return Section{}
+	}
+	shown := min(s.Rank(), maxListed)
+	table := Table{
+		Caption: "Each component as a community. Members are those whose largest weighted loading it has." + firstOf(shown, s.Rank(), "components"),
+		Header:  []string{"Component", "Members"},
+	}
+	counts := map[int]int{}
+	grouping, _ := cluster.Mode(ctx, s.Model, members[0].index, cluster.Options{By: cluster.ByComponent}) // which every mode allows
+	for _, group := range grouping.Groups {
+		counts[group]++
+	}
+	for r := range shown {
+		table.Rows = append(table.Rows, []string{strconv.Itoa(r + 1), strconv.Itoa(counts[r])})
+	}
+	for _, m := range members {
+		table.addHighest("Most influential as "+m.name, m, 8/len(members))
+	}
+	if len(members) == 1 {
+		table.Header[2] = "Most influential"
+	}
+	blocks := []Block{table}
+	for _, m := range s.modes {
+		if m.ordered {
+			blocks = append(blocks, Figure{Name: "activity " + m.name, Caption: "The activity of each community over " + m.name + ".", Panels: []Panel{m.overview()}})
+		}
+	}
+	return Section{"Communities", blocks}
+}

@@ -1,0 +1,121 @@
+// Package report draws fitted models: as one HTML page that needs no network,
+// and as figures in SVG, PNG or PDF.
+//
+// [New] makes the [Page] of a model. A page is plain data, a list of sections
+// that hold text, tables and figures, so callers can add their own or build a
+// page from nothing. A [Figure] is a grid of panels: [Lines], [Bars], [Scatter],
+// [HeatMap], [Contours] or [Scalp]. Every string is shown as text, never as
+// markup, and a panel of any size makes a small picture.
+package report
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/polyad-go/polyad/internal/atomicfile"
+)
+
+// A Page is a whole report.
+type Page struct {
+	Title, Subtitle string
+	Sections        []Section
+	// Command holds the words of the command that repeats the run, if any.
+	Command []string
+}
+
+// A Section is a titled part of a page. One with no blocks is left out.
+type Section struct {
+	Title  string
+	Blocks []Block
+}
+
+// A Block is a [Text], [Warning], [Table] or [Figure].
+type Block interface {
+	// kind names the template that shows it.
+	kind() string
+}
+
+// Text is a paragraph.
+type Text string
+
+// A Warning is a paragraph that stands out.
+type Warning string
+
+// A Table holds rows of text. Columns of numbers are aligned to the right.
+type Table struct {
+	Caption string
+	// Header may be nil, for a list of names and values.
+	Header []string
+	Rows   [][]string
+}
+
+func (Text) kind() string    { return "text" }
+func (Warning) kind() string { return "warning" }
+func (Table) kind() string   { return "table" }
+func (Figure) kind() string  { return "figure" }
+
+// Insert puts sections after the first, which on a model's page is the summary.
+func (p *Page) Insert(sections ...Section) {
+	p.Sections = slices.Insert(p.Sections, min(1, len(p.Sections)), sections...)
+}
+
+// Figures returns the page's figures in order.
+func (p *Page) Figures() (figures []Figure) {
+	for _, section := range p.Sections {
+		for _, block := range section.Blocks {
+			if figure, ok := asFigure(block); ok {
+				figures = append(figures, figure)
+			}
+		}
+	}
+	return figures
+}
+
+func asFigure(block Block) (Figure, bool) {
+	if pointer, ok := block.(*Figure); ok && pointer != nil {
+		return *pointer, true
+	}
+	figure, ok := block.(Figure)
+	return figure, ok
+}
+
+// Save writes the page to a file, which it replaces atomically.
+func (p *Page) Save(path string) error { return atomicfile.Write(path, p.Write) }
+
+// SaveFigures writes each figure into a folder, under its number on the page
+// and its name, as in "01-loadings.pdf". Other files there stay.
+func (p *Page) SaveFigures(folder string, format Format) error {
+	return atomicfile.WriteFolder(folder, func(staging string) error {
+		for k, figure := range p.Figures() {
+			var picture strings.Builder
+			if err := figure.Write(&picture, format); err != nil {
+				return err
+			}
+			name := slug(fmt.Sprintf("%02d %.40s", k+1, figure.Name)) + "." + string(format)
+			if err := os.WriteFile(filepath.Join(staging, name), []byte(picture.String()), 0o666); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// slug keeps the letters and digits of a name, so that it is safe in a path.
+func slug(name string) string {
+	other := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	return strings.Join(strings.FieldsFunc(strings.ToLower(name), other), "-")
+}
+
+// Write writes the page as HTML.
+func (p *Page) Write(w io.Writer) error {
+	view, err := newPageView(p)
+	if err != nil {
+		return err
+	}
+	return pageTemplate().Execute(w, view)
+}

@@ -1,0 +1,96 @@
+package report
+
+import (
+	"image/color"
+	"slices"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// Scatter is a panel of points, some of them named.
+type Scatter struct {
+	Title  string
+	X, Y   Axis
+	Points []Point
+	Marks  []Mark
+}
+
+// A Point is one dot. Its label is left out if it would cover an earlier one.
+type Point struct {
+	X, Y  float64
+	Label string
+	Color Color
+}
+
+func (Scatter) check() error { return nil }
+
+func (Scatter) height(width vg.Length) vg.Length { return 1.15 * usualHeight(width) }
+
+func (s Scatter) draw(c draw.Canvas) {
+	x, y := newRuler(s.X, 0.06), newRuler(s.Y, 0.06)
+	var colors []Color
+	byColor := map[Color][]int{}
+	for i, p := range s.Points {
+		x.hold(p.X)
+		y.hold(p.Y)
+		if byColor[p.Color] = append(byColor[p.Color], i); len(byColor[p.Color]) == 1 {
+			colors = append(colors, p.Color)
+		}
+	}
+	holdMarks(s.Marks, x, y)
+	f := newFrame(titled(c, s.Title), x, y)
+	f.drawMarks(s.Marks)
+	slices.Sort(colors) // grey goes underneath
+	for _, shade := range colors {
+		members := byColor[shade]
+		f.drawDots(shade.or(0), len(members), func(k int) (float64, float64) { return s.Points[members[k]].X, s.Points[members[k]].Y })
+	}
+	f.drawLabels(s.Points)
+	f.drawAxes()
+}
+
+// crowd is the number of dots above which they are drawn small and thinned.
+const crowd = 400
+
+// drawDots draws n points. In a crowd, it skips those that others would hide.
+func (f frame) drawDots(shade color.Color, n int, point func(i int) (x, y float64)) {
+	var path vg.Path
+	taken := map[[2]int]bool{}
+	for i := range n {
+		x, y := point(i)
+		if !f.shows(x, y) {
+			continue
+		}
+		p := f.at(x, y)
+		if n <= crowd {
+			path = append(path, circle(p, dotRadius)...)
+		} else if cell := [2]int{int(p.X / 2), int(p.Y / 2)}; !taken[cell] {
+			taken[cell] = true
+			path = append(path, box(p.X-0.8, p.Y-0.8, p.X+0.8, p.Y+0.8).Path()...)
+		}
+	}
+	fill(f.Canvas, shade, path)
+}
+
+// maxLabels bounds the labels that a scatter plot tries to place.
+const maxLabels = 200
+
+func (f frame) drawLabels(points []Point) {
+	var taken []vg.Rectangle
+	tried := 0
+	for _, p := range points {
+		if p.Label == "" || !f.shows(p.X, p.Y) || tried == maxLabels {
+			continue
+		}
+		tried++
+		_, place := f.noteBox(f.at(p.X, p.Y), p.Label)
+		overlaps := func(r vg.Rectangle) bool {
+			return r.Min.X < place.Max.X && place.Min.X < r.Max.X && r.Min.Y < place.Max.Y && place.Min.Y < r.Max.Y
+		}
+		if !slices.ContainsFunc(taken, overlaps) {
+			taken = append(taken, place)
+			f.note(f.at(p.X, p.Y), p.Label)
+		}
+	}
+}
