@@ -176,12 +176,3 @@ func (s *sorted) modeOf(k int) int {
 	}
 	return k
 }
-
-// At returns an entry's index in a mode, renumbered.
-func (e *Entries) At(mode, entry int) int32 {
-	i := e.Index[mode][entry]
-	if e.Renumber == nil || e.Renumber[mode] == nil {
-		return i
-	}
-	return e.Renumber[mode][i]
-}

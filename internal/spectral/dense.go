@@ -42,7 +42,7 @@ func (y Unfolding) Leading(k int, effort Effort) (vectors linalg.Matrix, singula
 		return finish(vectors, values)
 	}
 	if effort.Start = vectors; side < y.rows {
-		effort.Start = linalg.Matrix{}
+		effort = Effort{Tolerance: effort.Tolerance}
 	}
 	vectors, values = leadingOf(y.pool, y.smallerGram(), k, effort)
 	return y.leftVectors(vectors, values)

@@ -16,7 +16,7 @@ func SparseLeading(p *pool.Pool, e layout.Entries, mode, k int, effort Effort) (
 	if k = min(k, n, len(e.Values)); k == 0 || norm == 0 {
 		return linalg.Matrix{Rows: n}, nil
 	}
-	y := newFibres(e, mode, 1/norm)
+	y := newFibres(p, e, mode, 1/norm)
 	entries := float64(len(y.values))
 	productCost := entries * (3 + 0.2*float64(k))
 	gramCost := y.pairs + 2*float64(n)*float64(n) + min(spectrumCost(n), 20*stepCost(n, k))
@@ -49,12 +49,14 @@ type fibres struct {
 	pairs    float64 // of entries that share a column
 }
 
-func newFibres(e layout.Entries, mode int, scale float64) *fibres {
+func newFibres(p *pool.Pool, e layout.Entries, mode int, scale float64) *fibres {
 	y := &fibres{
 		starts: []int{0}, diagonal: make([]float64, e.Shape[mode]),
 		rows: make([]int32, 0, len(e.Values)), values: make([]float64, 0, len(e.Values)),
 	}
-	order := byFibre(e, mode)
+	// Entries are in row-major order, so sorting by the later modes brings those
+	// of a fibre together, by rising row.
+	order := e.SortedBy(p, layout.NewArray(e.Shape, nil).Modes[mode+1:])
 	for lo, hi := 0, 0; lo < len(order); lo = hi {
 		for hi++; hi < len(order) && sameFibre(e, mode, order[lo], order[hi]); {
 			hi++
@@ -70,35 +72,6 @@ func newFibres(e layout.Entries, mode int, scale float64) *fibres {
 		y.pairs += float64(hi-lo) * float64(hi-lo) / 2
 	}
 	return y
-}
-
-// byFibre orders the entries so that those of a fibre are together, by rising
-// row. They are in row-major order, so it is enough to sort by the later modes.
-func byFibre(e layout.Entries, mode int) []int {
-	order := make([]int, len(e.Values))
-	for entry := range order {
-		order[entry] = entry
-	}
-	var sorted []int
-	for n := mode + 1; n < len(e.Shape); n++ {
-		if sorted == nil {
-			sorted = make([]int, len(order))
-		}
-		next := make([]int, e.Shape[n]+1)
-		for entry := range order {
-			next[e.At(n, entry)+1]++
-		}
-		for i := range e.Shape[n] {
-			next[i+1] += next[i]
-		}
-		for _, entry := range order {
-			i := e.At(n, entry)
-			sorted[next[i]] = entry
-			next[i]++
-		}
-		order, sorted = sorted, order
-	}
-	return order
 }
 
 func sameFibre(e layout.Entries, mode, a, b int) bool {
