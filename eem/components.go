@@ -33,14 +33,12 @@ func Describe(m *model.Model) (*Components, error) {
 	if err := errors.Join(m.Validate(), checkAxes(m.Axes)); err != nil {
 		return nil, err
 	}
-	p := m.Preprocessing
-	if m.Kind != model.CP || m.Link != model.Identity || p != nil && (p.Transform != "" || len(p.Center) > 0) {
-		return nil, errors.New("only a CP model of data that was neither centred nor transformed has an Fmax")
+	if m.Kind != model.CP {
+		return nil, errors.New("only a CP model has an Fmax")
 	}
-	factors := m.Clone().Factors
-	for k := 0; p != nil && k < len(p.Scale); k++ {
-		f := factors[p.Scale[k]]
-		f.Apply(func(i, _ int, v float64) float64 { return v * p.Scales[k][i] }, f)
+	factors, err := m.UnscaledFactors()
+	if err != nil {
+		return nil, err
 	}
 	c := &Components{Axes: m.Axes, Fmax: factors[SampleMode], Emission: factors[EmissionMode], Excitation: factors[ExcitationMode]}
 	for r, weight := range m.Weights {

@@ -1,0 +1,92 @@
+package eeg
+
+import (
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"gonum.org/v1/gonum/spatial/r3"
+)
+
+// A Channel is one electrode or other sensor.
+type Channel struct {
+	Name string
+	// Type is what the file calls its signal, such as "EOG", or empty.
+	Type string
+	// Position is nil if it is not known.
+	Position *Position
+}
+
+// A Position is a place on the scalp as seen from above, with X towards the
+// right ear and Y towards the nose. Its distance from the vertex is in
+// proportion to the arc, and is 1 on the circle through Fpz, T8 and Oz.
+type Position struct{ X, Y float64 }
+
+// polar returns the position at an angle in degrees, clockwise from the nose.
+func polar(angle, radius float64) *Position {
+	sin, cos := math.Sincos(angle * math.Pi / 180)
+	return &Position{radius * sin, radius * cos}
+}
+
+var otherSignal = regexp.MustCompile(`(?i)eog|ecg|ekg|emg|exg|gsr|^(eda|resp|pleth|temp|trig|sti|status|mark|event|aux|misc|acc|gyr|photo|audio|meg|fid|[hv]eo[lru]?$)`)
+
+// IsEEG reports whether neither the channel's type nor its name says that it
+// measures something else, such as the eyes, the heart or a trigger.
+func (c Channel) IsEEG() bool {
+	return !otherSignal.MatchString(c.Type) && !otherSignal.MatchString(c.Name)
+}
+
+var (
+	standardName = regexp.MustCompile(`^(?:EEG ?)?([A-Z]+?)(Z|[1-9]|10)\.*$`)
+	// standardRows counts tenths of the arc from nasion to inion, from the vertex.
+	standardRows = map[string]float64{
+		"N": -5, "FP": -4, "AF": -3, "F": -2, "FC": -1, "FT": -1, "C": 0, "T": 0, "CP": 1, "TP": 1, "P": 2, "PO": 3, "O": 4, "I": 5,
+	}
+	oldNames = strings.NewReplacer("T3", "T7", "T4", "T8", "T5", "P7", "T6", "P8")
+)
+
+// standardPosition places a name of the 10-10 system on a sphere (Oostenveld
+// and Praamstra 2001), or returns nil. A row runs in four equal steps from the
+// midline to the circle through Fpz and T8.
+func standardPosition(name string) *Position {
+	parts := standardName.FindStringSubmatch(oldNames.Replace(strings.ToUpper(name)))
+	if parts == nil {
+		return nil
+	}
+	row, ok := standardRows[parts[1]]
+	if !ok {
+		return nil
+	}
+	number, _ := strconv.Atoi(parts[2]) // Z is 0
+	side, steps := float64(1-2*(number%2)), float64((number+1)/2)
+	switch end := 90 + 18*row; {
+	case number == 0:
+		return &Position{0, -row / 4}
+	case math.Abs(row) >= 4: // Fp1, O2 and the like lie on the circle or below it
+		return polar(side*(90+math.Copysign(90-18*steps, row)), math.Abs(row)/4)
+	case steps >= 4:
+		return polar(side*end, steps/4)
+	default:
+		p := alongArc(onSphere(Position{0, -row / 4}), onSphere(*polar(end, 1)), steps/4)
+		return polar(side*math.Atan2(p.X, p.Y)*180/math.Pi, math.Acos(p.Z)/(math.Pi/2))
+	}
+}
+
+func onSphere(p Position) r3.Vec {
+	radius := math.Hypot(p.X, p.Y)
+	sin, cos := math.Sincos(radius * math.Pi / 2)
+	if radius == 0 {
+		return r3.Vec{Z: 1}
+	}
+	return r3.Vec{X: sin * p.X / radius, Y: sin * p.Y / radius, Z: cos}
+}
+
+// alongArc goes a share of the way from a to b, on the circle that also passes
+// through b's mirror image on the other side of the head.
+func alongArc(a, b r3.Vec, share float64) r3.Vec {
+	normal := r3.Unit(r3.Cross(r3.Sub(b, a), r3.Vec{X: 1}))
+	centre := r3.Scale(r3.Dot(a, normal), normal)
+	from, to := r3.Sub(a, centre), r3.Sub(b, centre)
+	return r3.Add(centre, r3.Rotate(from, share*math.Acos(r3.Cos(from, to)), r3.Cross(from, to)))
+}

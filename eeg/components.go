@@ -1,0 +1,142 @@
+package eeg
+
+import (
+	"errors"
+	"math"
+	"math/cmplx"
+	"slices"
+
+	"gonum.org/v1/gonum/dsp/fourier"
+	"gonum.org/v1/gonum/dsp/window"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/model"
+)
+
+// A Component is one term of a CP model in the field's terms. The time course
+// carries its size and sign, in the data's unit: it is the component at its
+// strongest channel and frequency, in a trial of root-mean-square strength.
+type Component struct {
+	// Map holds a loading for each channel. That of largest magnitude is 1.
+	Map []float64
+	// Course holds a value for each time.
+	Course []float64
+	// Spectrum holds an amplitude for each of Frequencies, with a peak of 1. It is
+	// the model's own loading or, without wavelets, the Fourier spectrum of Course.
+	Frequencies, Spectrum []float64
+	// Strengths holds the loadings of each mode after time: trials or subjects.
+	// Their root mean square is 1, and their mean is not negative.
+	Strengths [][]float64
+	// Groups sums up the last of Strengths by condition, if there are any.
+	Groups []Group
+
+	// Channel, Frequency and Time are where it peaks.
+	Channel         string
+	Frequency, Time float64
+}
+
+// A Group is a component's strength in one condition.
+type Group struct {
+	Name  string  `json:"name"`
+	Count int     `json:"count"`
+	Mean  float64 `json:"mean"`
+	// Error is the standard error of the mean, or 0 for a group of one.
+	Error float64 `json:"standard_error"`
+}
+
+// Describe returns the components of a CP model of p.Tensor.
+func (p *Prepared) Describe(m *model.Model) ([]Component, error) {
+	if err := m.Validate(); err != nil {
+		return nil, err
+	}
+	if m.Kind == model.Tucker || !slices.Equal(m.Shape(), p.Tensor.Shape()) {
+		return nil, errors.New("the model is not a CP model of this tensor")
+	}
+	factors, err := m.UnscaledFactors()
+	if err != nil {
+		return nil, err
+	}
+	components := make([]Component, m.Rank())
+	for r, weight := range m.Weights {
+		columns := make([][]float64, len(factors))
+		for mode, factor := range factors {
+			columns[mode] = mat.Col(nil, r, factor)
+		}
+		components[r] = p.component(weight, columns)
+	}
+	return components, nil
+}
+
+func (p *Prepared) component(weight float64, columns [][]float64) Component {
+	for mode, column := range columns {
+		size := column[peak(column)]
+		if mode > p.TimeMode {
+			size = math.Copysign(floats.Norm(column, 2)/math.Sqrt(float64(len(column))), floats.Sum(column))
+		}
+		if mode != p.TimeMode && size != 0 {
+			floats.Scale(1/size, column)
+			weight *= size
+		}
+	}
+	c := Component{Map: columns[channelMode], Course: columns[p.TimeMode], Strengths: columns[p.TimeMode+1:]}
+	floats.Scale(weight, c.Course)
+	if p.TimeMode == timeMode {
+		c.Frequencies, c.Spectrum = spectrum(c.Course, p.times())
+	} else {
+		c.Frequencies, c.Spectrum = p.Tensor.Axes()[timeMode].Coords, columns[timeMode]
+	}
+	c.Channel, c.Frequency, c.Time = p.Channels[peak(c.Map)].Name, c.Frequencies[peak(c.Spectrum)], p.times()[peak(c.Course)]
+	if p.Groups != nil {
+		c.Groups = byGroup(columns[len(columns)-1], p.Groups)
+	}
+	return c
+}
+
+// peak returns the place of the value of largest magnitude.
+func peak(values []float64) int {
+	low, high := floats.MinIdx(values), floats.MaxIdx(values)
+	if -values[low] > values[high] {
+		return low
+	}
+	return high
+}
+
+// spectrum returns the amplitudes of a series less its mean, with its ends tapered.
+func spectrum(course, times []float64) (frequencies, amplitudes []float64) {
+	if len(course) < 2 {
+		return []float64{0}, []float64{1}
+	}
+	series := slices.Clone(course)
+	floats.AddConst(-stat.Mean(series, nil), series)
+	series = window.Tukey{Alpha: 0.2}.Transform(series)
+	// Zeros up to a power of two keep the transform fast, whatever the length.
+	padded := make([]float64, 1<<int(math.Ceil(math.Log2(float64(len(series))))))
+	copy(padded, series)
+	fft := fourier.NewFFT(len(padded))
+	for k, z := range fft.Coefficients(nil, padded) {
+		frequencies, amplitudes = append(frequencies, fft.Freq(k)*1000/(times[1]-times[0])), append(amplitudes, cmplx.Abs(z))
+	}
+	if top := floats.Max(amplitudes); top > 0 {
+		floats.Scale(1/top, amplitudes)
+	}
+	return frequencies, amplitudes
+}
+
+func byGroup(strengths []float64, conditions []string) []Group {
+	names, places := table.Unite(conditions)
+	members := make([][]float64, len(names))
+	for k, g := range places[0] {
+		members[g] = append(members[g], strengths[k])
+	}
+	groups := make([]Group, len(names))
+	for g, values := range members {
+		mean, deviation := stat.MeanStdDev(values, nil)
+		if groups[g] = (Group{Name: names[g], Count: len(values), Mean: mean}); len(values) > 1 {
+			groups[g].Error = stat.StdErr(deviation, float64(len(values)))
+		}
+	}
+	return groups
+}

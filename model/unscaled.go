@@ -1,0 +1,23 @@
+package model
+
+import (
+	"errors"
+
+	"gonum.org/v1/gonum/mat"
+)
+
+// UnscaledFactors returns a copy of the factors with any scaling of the data
+// undone, so that with the weights or core they give the data's own units. That
+// cannot be done for a link, centring or a transform.
+func (m *Model) UnscaledFactors() ([]*mat.Dense, error) {
+	p := m.Preprocessing
+	if m.Link != Identity || p != nil && (p.Transform != "" || len(p.Center) > 0) {
+		return nil, errors.New("the components of a model with a link, centring or a transform are not in the data's units")
+	}
+	factors := m.Clone().Factors
+	for k := 0; p != nil && k < len(p.Scale); k++ {
+		f := factors[p.Scale[k]]
+		f.Apply(func(i, _ int, v float64) float64 { return v * p.Scales[k][i] }, f)
+	}
+	return factors, nil
+}
