@@ -8,13 +8,15 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"github.com/polyad-go/polyad/internal/shell"
 )
 
 //go:embed page.html
 var pageSource string
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
-	functions := template.FuncMap{"shell": shellLine, "cell": cellText, "numeric": numericColumns}
+	functions := template.FuncMap{"shell": shell.Join, "cell": cellText, "numeric": numericColumns}
 	return template.Must(template.New("page").Funcs(functions).Parse(pageSource))
 })
 
@@ -88,18 +90,4 @@ func numericColumns(header []string, rows [][]string) map[int]bool {
 		})
 	}
 	return numeric
-}
-
-// shellLine spells a command so that a POSIX shell reads back the same words.
-func shellLine(words []string) string {
-	special := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-+=:,./@%", r)
-	}
-	quoted := slices.Clone(words)
-	for k, word := range words {
-		if word == "" || word[0] == '=' || strings.ContainsFunc(word, special) {
-			quoted[k] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
 }

@@ -99,23 +99,21 @@ func (s *subject) summary(warnings []string) Section {
 	if pair[0] >= 0 {
 		facts = append(facts, []string{"Least congruence", fmt.Sprintf("%.2f, of components %d and %d (below %g is degenerate)", least, pair[0]+1, pair[1]+1, degenerate)})
 	}
-	if len(warnings) == 0 { // those of a fit say the same
-		warnings = s.doubts(least, pair)
-	}
 	blocks := []Block{Table{Rows: facts}}
-	for _, warning := range warnings {
+	for _, warning := range slices.Concat(warnings, s.doubts(least, pair, strings.Join(warnings, " "))) {
 		blocks = append(blocks, Warning(warning))
 	}
 	return Section{"Summary", blocks}
 }
 
-func (s *subject) doubts(congruence float64, pair [2]int) (doubts []string) {
-	if congruence < degenerate {
-		doubts = append(doubts, fmt.Sprintf("Components %d and %d are degenerate: they largely cancel each other, and mean nothing on their own. "+
-			"Try a lower rank, nonnegativity or an orthogonal mode.", pair[0]+1, pair[1]+1))
+// doubts returns the warnings that the model calls for, beyond those given already.
+func (s *subject) doubts(congruence float64, pair [2]int, given string) (doubts []string) {
+	if congruence < degenerate && !strings.Contains(given, "degenera") {
+		doubts = append(doubts, fmt.Sprintf("components %d and %d are degenerate: they largely cancel each other, and mean nothing on their own; "+
+			"try a lower rank, nonnegativity or an orthogonal mode", pair[0]+1, pair[1]+1))
 	}
-	if s.Run != nil && (s.Run.Stop == model.MaxIter || s.Run.Stop == model.Interrupted) {
-		doubts = append(doubts, "The fit ended before it had converged.")
+	if s.Run != nil && (s.Run.Stop == model.MaxIter || s.Run.Stop == model.Interrupted) && !strings.Contains(given, "converg") {
+		doubts = append(doubts, "the fit ended before it had converged")
 	}
 	return doubts
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
@@ -40,6 +41,9 @@ func newMode(m *model.Model, n int) mode {
 	o := mode{axis: m.Axes[n], index: n, name: modeName(m.Axes[n], n), factor: m.Factors[n]}
 	o.size, o.rank = o.factor.Dims()
 	o.ordered = o.size > 2 && (len(o.axis.Coords) > 0 || o.axis.Bin != "" || o.looksOrdered())
+	if m.IndexBase == model.FromZero && len(o.axis.Labels)+len(o.axis.Titles)+len(o.axis.Coords) == 0 {
+		o.axis.Coords = floats.Span(make([]float64, o.size+1), 0, float64(o.size))[:o.size] // as the user's files count
+	}
 	o.leading = leading(o.factor, min(o.rank, maxListed), maxMapRows)
 	return o
 }

@@ -35,6 +35,8 @@ func commands(s *session) []*cobra.Command {
 	return []*cobra.Command{
 		predictCommand(s),
 		compareCommand(s),
+		clusterCommand(s),
+		reportCommand(s),
 		infoCommand(s),
 		convertCommand(s),
 		generateCommand(s),

@@ -94,9 +94,3 @@ func TestLabelsCannotSteerATerminal(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
-
-func TestShellWordsQuote(t *testing.T) {
-	if got, want := shellWords([]string{"a.csv", "--x=it's $HOME", ""}), `a.csv '--x=it'\''s $HOME' ''`; got != want {
-		t.Errorf("got %s, want %s", got, want)
-	}
-}

@@ -7,12 +7,14 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/report"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
 )
@@ -25,6 +27,7 @@ type fitJob struct {
 	*session
 	cmd   *cobra.Command
 	input inputFlags
+	pages reportFlags
 
 	output, testPath, replayPath string
 	resume                       bool
@@ -50,6 +53,8 @@ type fitted struct {
 	// extra and describe add the command's own results to the JSON and the text.
 	extra    object
 	describe func(*page)
+	// sections, if not nil, adds them to the page of --report.
+	sections func() []report.Section
 }
 
 // newFitJob gives cmd the input and output flags, except those that do not apply.
@@ -63,6 +68,7 @@ func newFitJob(s *session, cmd *cobra.Command, except ...string) *fitJob {
 		set.BoolVar(&j.resume, "resume", false, "go on from NAME.partial.npz, with its fitting flags unless they are given")
 		set.StringVar(&j.replayPath, "replay", "", "take the fitting flags that are not given from the run that made `MODEL`")
 	}, except...)
+	j.pages.register(cmd, "report", "", except...)
 	s.printFlags(cmd)
 	return j
 }
@@ -127,8 +133,8 @@ func (j *fitJob) partialPath() string {
 }
 
 func (j *fitJob) checkOutput(outline tensorio.ModelOutline) error {
-	if j.output == "" {
-		return nil
+	if err := j.pages.check(j.session, j.output); err != nil || j.output == "" {
+		return err
 	}
 	if err := tensorio.CheckModelOutput(j.output, outline, j.inputs...); err != nil {
 		return err
@@ -177,7 +183,10 @@ func (j *fitJob) run(outline tensorio.ModelOutline, fit func(context.Context) (f
 	if saved != "" {
 		j.notef("%s", saved)
 	}
-	return stopped
+	if stopped != nil {
+		return stopped
+	}
+	return j.draw(f)
 }
 
 // save returns a sentence on where the model went.
@@ -200,6 +209,15 @@ func (j *fitJob) save(m *model.Model, interrupted bool) (string, error) {
 		}
 	}
 	return "Saved the model in " + j.output + ".", nil
+}
+
+func (j *fitJob) draw(f fitted) error {
+	var sections []report.Section
+	if f.sections != nil && j.pages.wanted() {
+		sections = f.sections()
+	}
+	options := report.Options{Data: j.data.Tensor, Title: filepath.Base(j.cmd.Flags().Arg(0))}
+	return j.pages.saveModel(j.cmd.Context(), j.session, f.model, options, sections...)
 }
 
 func (j *fitJob) report(f fitted) error {

@@ -50,15 +50,3 @@ func givenValues(f *pflag.Flag) []string {
 	}
 	return []string{text}
 }
-
-// shellWords spells a command so that a POSIX shell reads the same words.
-func shellWords(command []string) string {
-	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+,-./:=@_"
-	words := slices.Clone(command)
-	for i, word := range words {
-		if word == "" || strings.Trim(word, safe) != "" {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(words, " ")
-}
