@@ -33,18 +33,18 @@ type Component struct {
 	// Groups sums up the last of Strengths by condition, if there are any.
 	Groups []Group
 
-	// Channel, Frequency and Time are where it peaks.
-	Channel         string
-	Frequency, Time float64
+	// Channel, Frequency and Time are where it peaks, and Size is its value there.
+	Channel               string
+	Frequency, Time, Size float64
 }
 
 // A Group is a component's strength in one condition.
 type Group struct {
-	Name  string  `json:"name"`
-	Count int     `json:"count"`
-	Mean  float64 `json:"mean"`
-	// Error is the standard error of the mean, or 0 for a group of one.
-	Error float64 `json:"standard_error"`
+	Name string
+	// Members lists its trials or subjects.
+	Members []int
+	// Error is the standard error of Mean, or 0 for a group of one.
+	Mean, Error float64
 }
 
 // Describe returns the components of a CP model of p.Tensor.
@@ -88,7 +88,8 @@ func (p *Prepared) component(weight float64, columns [][]float64) Component {
 	} else {
 		c.Frequencies, c.Spectrum = p.Tensor.Axes()[timeMode].Coords, columns[timeMode]
 	}
-	c.Channel, c.Frequency, c.Time = p.Channels[peak(c.Map)].Name, c.Frequencies[peak(c.Spectrum)], p.times()[peak(c.Course)]
+	c.Channel, c.Frequency = p.Channels[peak(c.Map)].Name, c.Frequencies[peak(c.Spectrum)]
+	c.Time, c.Size = p.times()[peak(c.Course)], c.Course[peak(c.Course)]
 	if p.Groups != nil {
 		c.Groups = byGroup(columns[len(columns)-1], p.Groups)
 	}
@@ -127,15 +128,14 @@ func spectrum(course, times []float64) (frequencies, amplitudes []float64) {
 
 func byGroup(strengths []float64, conditions []string) []Group {
 	names, places := table.Unite(conditions)
-	members := make([][]float64, len(names))
+	groups, values := make([]Group, len(names)), make([][]float64, len(names))
 	for k, g := range places[0] {
-		members[g] = append(members[g], strengths[k])
+		groups[g].Members, values[g] = append(groups[g].Members, k), append(values[g], strengths[k])
 	}
-	groups := make([]Group, len(names))
-	for g, values := range members {
-		mean, deviation := stat.MeanStdDev(values, nil)
-		if groups[g] = (Group{Name: names[g], Count: len(values), Mean: mean}); len(values) > 1 {
-			groups[g].Error = stat.StdErr(deviation, float64(len(values)))
+	for g, name := range names {
+		mean, deviation := stat.MeanStdDev(values[g], nil)
+		if groups[g].Name, groups[g].Mean = name, mean; len(values[g]) > 1 {
+			groups[g].Error = stat.StdErr(deviation, float64(len(values[g])))
 		}
 	}
 	return groups

@@ -62,7 +62,7 @@ func (s *subject) sizes(modes []mode) Table {
 		Header:  []string{"Component", "Weight", "Share"},
 	}
 	for r := range shown {
-		table.Rows = append(table.Rows, []string{strconv.Itoa(r + 1), number(s.Weights[r]), percent(s.shares[0][r])})
+		table.Rows = append(table.Rows, []string{strconv.Itoa(r + 1), Number(s.Weights[r]), percent(s.shares[0][r])})
 	}
 	for _, m := range modes[:min(len(modes), widestRow)] {
 		table.addHighest("Highest in "+m.name, m, 3)

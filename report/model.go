@@ -154,8 +154,8 @@ func (s *subject) convergence() Section {
 
 func percent(share float64) string { return tidyNumber(fmt.Sprintf("%.1f%%", 100*share)) }
 
-// number spells a value to four figures, or more before the point.
-func number(v float64) string {
+// Number spells a value to four figures, or more before the point.
+func Number(v float64) string {
 	if size := max(v, -v); size >= 1e4 && size < 1e9 {
 		return tidyNumber(strconv.FormatFloat(v, 'f', 0, 64))
 	}

@@ -59,8 +59,20 @@ func (Warning) kind() string { return "warning" }
 func (Table) kind() string   { return "table" }
 func (Figure) kind() string  { return "figure" }
 
+// Steps returns a table that numbers what was done to the data.
+func Steps(steps []string) (t Table) {
+	for k, step := range steps {
+		t.Rows = append(t.Rows, []string{Number(float64(k + 1)), step})
+	}
+	return t
+}
+
 // Insert puts sections after the first, which on a model's page is the summary.
+// They take the place of any that have the same title.
 func (p *Page) Insert(sections ...Section) {
+	p.Sections = slices.DeleteFunc(p.Sections, func(old Section) bool {
+		return slices.ContainsFunc(sections, func(s Section) bool { return s.Title == old.Title })
+	})
 	p.Sections = slices.Insert(p.Sections, min(1, len(p.Sections)), sections...)
 }
 

@@ -105,7 +105,7 @@ func (m mode) influence(fit model.SliceFit, outliers []model.Outlier) Panel {
 func (m mode) outlierRow(fit model.SliceFit, o model.Outlier) []string {
 	residual, why := "–", "high leverage"
 	if fit.Residual != nil {
-		residual = number(fit.Residual[o.Index])
+		residual = Number(fit.Residual[o.Index])
 	}
 	if o.Misfit && o.Influential {
 		why = "poor fit, high leverage"

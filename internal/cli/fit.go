@@ -53,6 +53,8 @@ type fitted struct {
 	// extra and describe add the command's own results to the JSON and the text.
 	extra    object
 	describe func(*page)
+	// ownComponents says that describe gives the components, in the field's terms.
+	ownComponents bool
 	// sections, if not nil, adds them to the page of --report.
 	sections func() []report.Section
 }
@@ -77,7 +79,12 @@ func newFitJob(s *session, cmd *cobra.Command, except ...string) *fitJob {
 func (j *fitJob) replays() bool { return j.resume || j.replayPath != "" }
 
 // read checks what it can of the output, and then reads the inputs.
-func (j *fitJob) read(kind model.Kind, path string, threads int) (err error) {
+func (j *fitJob) read(kind model.Kind, path string, threads int) error {
+	return j.readBy(j.loadTensor, kind, path, threads)
+}
+
+// readBy is read for a command that has its own way to load the data.
+func (j *fitJob) readBy(load func(string, *inputFlags) (*tensorio.Input, error), kind model.Kind, path string, threads int) (err error) {
 	switch {
 	case j.checkpointEvery <= 0:
 		return usagef("--checkpoint must be a positive time, such as 30s")
@@ -95,7 +102,7 @@ func (j *fitJob) read(kind model.Kind, path string, threads int) (err error) {
 	}
 	began := time.Now()
 	j.input.Threads = threads
-	if j.data, err = j.loadTensor(path, &j.input); err != nil {
+	if j.data, err = load(path, &j.input); err != nil {
 		return err
 	}
 	j.readTime = time.Since(began)
@@ -244,7 +251,9 @@ func (j *fitJob) report(f fitted) error {
 		if f.describe != nil {
 			f.describe(p)
 		}
-		p.components(f.model)
+		if !f.ownComponents {
+			p.components(f.model)
+		}
 		p.row()
 		p.linef("Read in %.3f s and fitted in %.3f s.", j.readTime.Seconds(), (f.setup + f.solve).Seconds())
 	})

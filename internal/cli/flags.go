@@ -13,17 +13,18 @@ import (
 )
 
 // A group is a heading under which help lists flags. A model records those of
-// its fit's flags that are in the groups Fitting and Input.
+// its fit's flags that are in the groups Preparation, Fitting and Input.
 type group string
 
 const (
 	groupGeneral group = "Flags"
 	groupFitting group = "Fitting"
 	groupInput   group = "Input"
+	groupPrepare group = "Preparation"
 	groupOutput  group = "Output"
 )
 
-var groups = []group{groupGeneral, groupFitting, groupInput, groupOutput}
+var groups = []group{groupGeneral, groupPrepare, groupFitting, groupInput, groupOutput}
 
 const (
 	groupKey   = "group"

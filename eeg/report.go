@@ -1,0 +1,171 @@
+package eeg
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/polyad-go/polyad/report"
+)
+
+// drawnComponents is how many components a page draws.
+const drawnComponents = 12
+
+// Sections returns what a report says of p's components. Add them to a page
+// with [report.Page.Insert].
+func (p *Prepared) Sections(components []Component) []report.Section {
+	figure := report.Figure{Name: "components", Caption: p.caption()}
+	peaks := report.Table{Caption: "Where each component peaks.", Header: []string{"Component", "Channel", "Frequency (Hz)", "Time (ms)", withUnit("Size", p.Unit)}}
+	for r, c := range components {
+		peaks.Rows = append(peaks.Rows, []string{strconv.Itoa(r + 1), c.Channel, fmt.Sprintf("%.1f", c.Frequency), report.Number(c.Time), report.Number(c.Size)})
+		if r < drawnComponents {
+			panels := p.panels(c, r+1)
+			figure.Panels, figure.Columns = append(figure.Panels, panels...), len(panels)
+		}
+	}
+	return []report.Section{
+		{Title: "Preparation", Blocks: []report.Block{report.Steps(p.Steps)}},
+		{Title: "Components", Blocks: []report.Block{figure, peaks}},
+		p.strengthSection(components[:min(len(components), drawnComponents)]),
+	}
+}
+
+func withUnit(name, unit string) string {
+	if unit == "" {
+		return name
+	}
+	return name + " (" + unit + ")"
+}
+
+func (p *Prepared) caption() string {
+	caption := "Each row is a component: its loading on the channels, its spectrum, and its time course at the strongest channel"
+	if p.TimeMode == timeMode {
+		return caption + ". The spectrum is the Fourier amplitude of the time course."
+	}
+	return caption + " and frequency."
+}
+
+func (p *Prepared) panels(c Component, number int) []report.Panel {
+	color, times := report.Color(number), p.times()
+	quantity := "amplitude"
+	if p.TimeMode > timeMode && p.Signed {
+		quantity = "change"
+	}
+	course := report.Lines{
+		X: report.Axis{Title: "time (ms)"}, Y: report.Axis{Title: withUnit(quantity, p.Unit)},
+		Series: []report.Series{{X: times, Y: c.Course, Color: color}},
+	}
+	if times[0] < 0 && times[len(times)-1] > 0 {
+		course.Marks = []report.Mark{{Vertical: true}}
+	}
+	shown := len(c.Spectrum)
+	if p.TimeMode == timeMode {
+		shown = shownFrequencies(c)
+	}
+	spectrum := report.Lines{
+		X: report.Axis{Title: "frequency (Hz)"}, Y: report.Axis{Title: "relative amplitude"},
+		Series: []report.Series{{X: c.Frequencies[:shown], Y: c.Spectrum[:shown], Color: color}},
+	}
+	return []report.Panel{p.channelPanel(c, number), spectrum, course}
+}
+
+// shownFrequencies ends a Fourier spectrum at 40 Hz, or beyond its last notable amplitude.
+func shownFrequencies(c Component) int {
+	shown, _ := slices.BinarySearch(c.Frequencies, 40)
+	for k, amplitude := range c.Spectrum {
+		if amplitude > 0.25 {
+			shown = max(shown, k+k/5)
+		}
+	}
+	return min(shown+1, len(c.Spectrum))
+}
+
+// Unplaced names the channels that a scalp map leaves out, for lack of a
+// position. If they are the most, there are no maps.
+func (p *Prepared) Unplaced() (names []string, maps bool) {
+	names = channelNames(slices.DeleteFunc(slices.Clone(p.Channels), func(c Channel) bool { return c.Position != nil }))
+	return names, len(p.Channels)-len(names) >= max(4, len(names))
+}
+
+func (p *Prepared) channelPanel(c Component, number int) report.Panel {
+	title := fmt.Sprint("Component ", number)
+	if _, maps := p.Unplaced(); !maps {
+		return report.Lines{
+			Title: title, X: report.Axis{Title: "channel", Labels: channelNames(p.Channels)}, Y: report.Axis{Title: "loading"},
+			Series: []report.Series{{Y: c.Map, Style: report.Columns, Color: report.Color(number)}},
+		}
+	}
+	scalp := report.Scalp{Title: title, Z: report.Axis{Min: -1, Max: 1}}
+	if floats.Min(c.Map) >= 0 && p.TimeMode > timeMode {
+		scalp.Z.Min = 0
+	}
+	for i, channel := range p.Channels {
+		if at := channel.Position; at != nil {
+			scalp.X, scalp.Y = append(scalp.X, at.X), append(scalp.Y, at.Y)
+			scalp.Values, scalp.Labels = append(scalp.Values, c.Map[i]), append(scalp.Labels, channel.Name)
+		}
+	}
+	return scalp
+}
+
+func (p *Prepared) strengthSection(components []Component) report.Section {
+	figure := report.Figure{Name: "strengths", Caption: "The strength of each component, scaled to a root mean square of 1."}
+	for r, c := range components {
+		var row []report.Panel
+		for k := range c.Strengths {
+			row = append(row, p.strengthPanel(c, r+1, k))
+		}
+		if c.Groups != nil {
+			row = append(row, groupPanel(c.Groups))
+		}
+		if figure.Panels = append(figure.Panels, row...); len(row) > 1 {
+			figure.Columns = len(row)
+		}
+	}
+	if figure.Panels == nil {
+		return report.Section{}
+	}
+	if p.Groups != nil {
+		figure.Caption += " On the right, its mean in each group, with the standard error."
+	}
+	return report.Section{Title: "Strengths", Blocks: []report.Block{figure}}
+}
+
+// strengthPanel draws the kth mode after time, coloured by group if it has any.
+func (p *Prepared) strengthPanel(c Component, number, k int) report.Panel {
+	const mostColumns = 25
+	mode, strengths := p.TimeMode+1+k, c.Strengths[k]
+	panel := report.Lines{X: report.AxisOf(p.Tensor.Axes()[mode], mode), Y: report.Axis{Title: "strength"}}
+	if k == 0 {
+		panel.Title = fmt.Sprint("Component ", number)
+	}
+	if c.Groups == nil || k < len(c.Strengths)-1 {
+		panel.Series = []report.Series{{Y: strengths, Style: report.Points, Color: report.Color(number)}}
+		if len(strengths) <= mostColumns {
+			panel.Series[0].Style = report.Columns
+		}
+		return panel
+	}
+	for g, group := range c.Groups {
+		series := report.Series{Style: report.Points, Color: report.Color(g + 1)}
+		for _, i := range group.Members {
+			series.X, series.Y = append(series.X, float64(i+1)), append(series.Y, strengths[i])
+		}
+		panel.Series = append(panel.Series, series)
+	}
+	return panel
+}
+
+func groupPanel(groups []Group) report.Panel {
+	panel := report.Lines{X: report.Axis{Title: "group"}, Y: report.Axis{Title: "mean strength"}}
+	for g, group := range groups {
+		panel.X.Labels = append(panel.X.Labels, fmt.Sprintf("%s (n = %d)", group.Name, len(group.Members)))
+		panel.Series = append(panel.Series, report.Series{
+			X: []float64{float64(g + 1)}, Y: []float64{group.Mean}, Low: []float64{group.Mean - group.Error}, High: []float64{group.Mean + group.Error},
+			Style: report.Points, Color: report.Color(g + 1),
+		})
+	}
+	return panel
+}
