@@ -13,6 +13,8 @@ import (
 
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
+
+	"github.com/polyad-go/polyad/internal/testenv"
 )
 
 // ramp returns a tensor of 0, 1, 2, … up to a limit and round again.
@@ -144,6 +146,7 @@ func TestChecksumsAreVerified(t *testing.T) {
 }
 
 func FuzzArrayFiles(f *testing.F) {
+	testenv.CapMemory(f)
 	for _, x := range slices.Concat(everyKind(f, 2, 3), everyKind(f, 2, 3, 2)) {
 		for _, name := range []string{"x.npy", "x.npz", "x.mat"} {
 			f.Add(bytesOf(f, saved(f, name, x, tensorio.WriteOptions{})))

@@ -291,6 +291,7 @@ func TestWorkbookMatchesItsCSV(t *testing.T) {
 }
 
 func FuzzTable(f *testing.F) {
+	testenv.CapMemory(f)
 	f.Add("a,b,v\nx,2020-01-02 03:04,1.5\n\"y\"\"\",3/4/20,\n")
 	f.Add("title\n;1;2;3\n1;2,5;;\n2;1.000,5;NA;3\n")
 	f.Add("# p q\r\nx 1 2\r\n")

@@ -83,6 +83,7 @@ func TestAClaimedSizeIsCheckedAgainstTheFile(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
+	testenv.CapMemory(f)
 	sparse := &Array{Header: Header{Name: "s", Class: Sparse, Shape: []int{2, 2}}, Index: [2][]int32{{1}, {0}}, Values: []float64{3}}
 	var version4 bytes.Buffer
 	if err := Write4(&version4, sparse, NewText("ab"), NewNumeric([]float64{1, 2}, 1, 2)); err != nil {

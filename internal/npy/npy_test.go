@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/polyad-go/polyad/internal/rawarray"
+
+	"github.com/polyad-go/polyad/internal/testenv"
 )
 
 func TestHeadersAsOthersWriteThem(t *testing.T) {
@@ -42,6 +44,7 @@ func TestUnicodeStrings(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
+	testenv.CapMemory(f)
 	var file bytes.Buffer
 	if err := Write(&file, rawarray.Layout{Type: rawarray.Int16, ColumnMajor: true, Shape: []int{2, 2}}, []float64{1, 2, 3, 4}); err != nil {
 		f.Fatal(err)
