@@ -4,21 +4,25 @@ import (
 	"image/color"
 	"math"
 	"strings"
+	"sync"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 	"golang.org/x/text/width"
 	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/font/liberation"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 )
+
+var fonts = sync.OnceValue(func() *font.Cache { return font.NewCache(liberation.Collection()) })
 
 // Text returns the style of black sans-serif text of a size, aligned so.
 func Text(size vg.Length, x text.XAlignment, y text.YAlignment) text.Style {
 	return text.Style{
 		Color: color.Black, XAlign: x, YAlign: y,
 		Font:    font.Font{Typeface: "Liberation", Variant: "Sans", Size: size},
-		Handler: typesetter{text.Plain{Fonts: font.DefaultCache}},
+		Handler: typesetter{text.Plain{Fonts: fonts()}},
 	}
 }
 
