@@ -104,6 +104,8 @@ func loadText(t *testing.T, name, text string, o tensorio.Options) (*tensorio.In
 func TestTextVariationsGiveOneTensor(t *testing.T) {
 	for _, text := range []string{
 		"0 0 0 3\n1 1 1 4\n",
+		"3\n2 2 2\n1 1 1 3\n2 2 2 4\n",
+		"3 2\n2 2 2\n1 1 1 3\n2 2 2 4\n",
 		"# title\r1 1 1 3\r2 2 2 4\r",
 		"\ufeff1 1 1 3\r\n\r\n2\t2\t2\t4 ",
 		"# title\n  1  1  1  +3e0 # why\n2.0 2.000e+00 2 1\n2 2 2 3.\n\n",

@@ -22,6 +22,14 @@ func (g *grid) innerRow(i int) []float64 {
 	return g.inner[i*width : (i+1)*width]
 }
 
+// blankRows counts the lines that were skipped between rows of data.
+func (g *grid) blankRows() int {
+	if len(g.lines) == 0 {
+		return 0
+	}
+	return g.lines[len(g.lines)-1] - g.lines[0] + 1 - len(g.lines)
+}
+
 // readGrid reads all rows, and returns the line of the first.
 func (t *Table) readGrid(ignored []bool, numbers *numberParser) (*grid, int, error) {
 	g, top := new(grid), Row{Cells: t.Header}

@@ -89,6 +89,10 @@ func (t *Table) Matrix() (*Matrix, error) {
 	if t.options.RowLabels == "" && m.looksLong() {
 		return nil, fmt.Errorf("this looks like a long table, with a row for each cell: pass %s, or --row-labels yes|no if it is a matrix", t.suggestModes())
 	}
+	if blank := g.blankRows(); blank > 0 && !hasLabels {
+		// With no labels, a row of missing values that is left out shifts the rest.
+		t.Notes = append(t.Notes, Count(blank, "blank row")+" left out")
+	}
 	return m, numbers.settle(t.separator)
 }
 
