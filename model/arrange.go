@@ -26,6 +26,7 @@ func (m *Model) Arrange(fixed []int) {
 // moves their sizes into the weights or the core. A negative weight's sign goes
 // to the first such mode. A component with a column of zeros gets weight 0.
 func (m *Model) Normalize(fixed []int) {
+	m.makeReal()
 	norms := make([][]float64, len(m.Factors))
 	for mode, f := range m.Factors {
 		norms[mode] = columnNorms(f)
@@ -55,6 +56,7 @@ func (m *Model) Normalize(fixed []int) {
 
 // Sort orders the components of a CP or NMF model by descending weight.
 func (m *Model) Sort() {
+	m.makeReal()
 	if m.Kind == Tucker {
 		return
 	}
@@ -88,6 +90,7 @@ func (m *Model) Sort() {
 // is left in the first mode that is not listed, so list the modes that are
 // fixed or constrained in sign.
 func (m *Model) FixSigns(fixed []int) {
+	m.makeReal()
 	free := m.free(fixed)
 	signs := make([][]float64, len(m.Factors))
 	for mode, rank := range m.Ranks() {

@@ -23,6 +23,9 @@ const (
 	CP     Kind = "cp"
 	NMF    Kind = "nmf" // two-way CP with nonnegative factors
 	Tucker Kind = "tucker"
+	// ComplEx is the real part of a three-way CP model with complex factors, the
+	// last conjugated. Each component takes two columns: real, then imaginary.
+	ComplEx Kind = "complex"
 )
 
 // MaxRank is the largest number of components in a mode.
@@ -50,6 +53,9 @@ type Model struct {
 	Link Link
 	// Preprocessing is what was done to the data before the fit, or nil.
 	Preprocessing *Preprocessing
+
+	// Facts lists the triples of a knowledge graph, one a row, as indices from 0.
+	Facts *mat.Dense
 
 	// Run records the fit that made the model, or is nil.
 	Run *Run
@@ -107,7 +113,12 @@ func (m *Model) Ranks() []int {
 }
 
 // Rank returns the number of components: for Tucker, the largest in any mode.
-func (m *Model) Rank() int { return slices.Max(append(m.Ranks(), 0)) }
+func (m *Model) Rank() int {
+	if m.Kind == ComplEx {
+		return len(m.Weights)
+	}
+	return slices.Max(append(m.Ranks(), 0))
+}
 
 // SetAxis names a mode and its indices.
 func (m *Model) SetAxis(mode int, axis tensor.Axis) error {

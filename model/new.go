@@ -90,6 +90,8 @@ func (m *Model) checkKind() error {
 		return m.checkWeights()
 	case CP:
 		return m.checkWeights()
+	case ComplEx:
+		return m.checkComplex()
 	}
 	return fmt.Errorf("the model is of the unknown kind %q", m.Kind)
 }

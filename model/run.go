@@ -32,6 +32,8 @@ type Run struct {
 	// DataNorm is the norm of the preprocessed data, by which a resumed fit
 	// knows that it has the same data.
 	DataNorm float64 `json:"data_norm"`
+	// State is what a stochastic method needs, besides the model, to go on.
+	State []float64 `json:"-"`
 	// Start is the start that the user supplied, if any. Its factors may be nil.
 	Start *Model `json:"-"`
 }

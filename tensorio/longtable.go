@@ -27,6 +27,10 @@ func readLong(t *table.Table, o Options) (*contents, error) {
 	if err != nil {
 		return nil, err
 	}
+	return l.contents(o)
+}
+
+func (l *longTable) contents(o Options) (*contents, error) {
 	list := &cellList{Cells: tensor.Cells{Values: l.values}}
 	if l.values == nil {
 		list.Values = slices.Repeat([]float64{1}, len(l.modes[0].index))

@@ -30,6 +30,10 @@ func modelArrays(m *model.Model, prefix string) []storedArray {
 		storedByMode(prefix+factorKey, modes, &m.Factors, storedMatrix),
 		storedByMode(prefix+"offsets", modes, &m.Offsets, storedVector),
 	)
+	arrays = append(arrays, storedMatrix(prefix+"facts", &m.Facts))
+	if m.Run != nil {
+		arrays = append(arrays, storedVector(prefix+"state", &m.Run.State))
+	}
 	if p := m.Preprocessing; p != nil {
 		arrays = append(arrays, storedByMode(prefix+"center", p.Center, &p.Means, storedVector)...)
 		arrays = append(arrays, storedByMode(prefix+"scale", p.Scale, &p.Scales, storedVector)...)

@@ -25,6 +25,9 @@ func Write(path string, x tensor.Tensor, o WriteOptions) error {
 // WriteModel saves a model in the form that the path's extension names, or as
 // a folder if it has none. Only .npz holds everything.
 func WriteModel(path string, m *model.Model) error {
+	if extension, _ := extensions(path); extension != ".npz" {
+		m = m.Real()
+	}
 	out, err := modelOutput(path, outlineOfModel(m), nil)
 	if err != nil {
 		return err

@@ -133,8 +133,11 @@ func (t *Table) Has(name string) bool {
 	if names == nil && t.options.Header != No {
 		names = t.Head[0].Cells
 	}
-	return fold(name) != "" && slices.ContainsFunc(names, func(n string) bool { return fold(n) == fold(name) })
+	return slices.ContainsFunc(names, func(n string) bool { return SameName(n, name) })
 }
+
+// SameName reports whether two names of columns have the same letters and digits.
+func SameName(a, b string) bool { return fold(a) != "" && fold(a) == fold(b) }
 
 // Find returns the place of a column given by its name, in any letter case, or
 // by its number from 1. A name makes the first row the header.

@@ -1,0 +1,66 @@
+package synth
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// company is a knowledge graph in which a person's team settles their
+// colleagues, city and skills. Some true facts are left out, and a few false
+// ones are put in.
+func company(rng *rand.Rand) (*Problem, error) {
+	const people, teams, cities, skills, omitted, wrong = 120, 12, 4, 8, 0.08, 0.01
+	const firstTeam, firstCity, firstSkill = people, people + teams, people + teams + cities
+	entities := slices.Concat(codes("", "person", people).Labels, codes("", "team", teams).Labels,
+		codes("", "city", cities).Labels, codes("", "skill", skills).Labels)
+	relations := []string{"works_with", "member_of", "lives_in", "has_skill", "based_in"}
+	shape, rank := []int{len(entities), len(relations), len(entities)}, teams*len(relations)
+
+	// Each component joins some heads, by one relation, to some tails.
+	factors := []*mat.Dense{mat.NewDense(shape[0], rank, nil), mat.NewDense(shape[1], rank, nil), mat.NewDense(shape[2], rank, nil)}
+	cells, r := tensor.Cells{Index: make([][]int32, 3)}, 0
+	link := func(heads []int, relation int, tails ...int) {
+		for mode, rows := range [][]int{heads, {relation}, tails} {
+			for _, i := range rows {
+				factors[mode].Set(i, r, 1)
+			}
+		}
+		r++
+		for _, head := range heads {
+			for _, tail := range tails {
+				if relation == 0 && rng.Float64() < wrong {
+					tail = rng.IntN(people)
+				}
+				if head != tail && rng.Float64() >= omitted {
+					cells.Append([]int{head, relation, tail}, 1)
+				}
+			}
+		}
+	}
+	for team, members := range slices.Collect(slices.Chunk(rng.Perm(people), people/teams)) {
+		city, skill := firstCity+team%cities, rng.Perm(skills)
+		link(members, 0, members...)
+		link(members, 1, firstTeam+team)
+		link(members, 2, city)
+		link(members, 3, firstSkill+skill[0], firstSkill+skill[1])
+		link([]int{firstTeam + team}, 4, city)
+	}
+
+	truth, err := model.NewCP(nil, factors...)
+	if err != nil {
+		return nil, err
+	}
+	truth.Axes = []tensor.Axis{{Name: "head", Labels: entities}, {Name: "relation", Labels: relations}, {Name: "tail", Labels: entities}}
+	truth.Arrange(nil)
+	data, err := tensor.NewSparse(shape, cells)
+	if err != nil {
+		return nil, err
+	}
+	copy(data.Axes(), truth.Axes)
+	return &Problem{Data: data, Truth: truth}, nil
+}

@@ -1,0 +1,169 @@
+package tensorio
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// roleNames lists the usual names of the columns of heads, relations and tails.
+var roleNames = [3][]string{
+	{"head", "subject", "source", "from", "head entity", "head id", "entity1", "e1", "node1", "subj", "src", "h", "s"},
+	{"relation", "predicate", "relationship", "property", "relation id", "edge", "type", "label", "rel", "pred", "r", "p"},
+	{"tail", "object", "target", "to", "tail entity", "tail id", "entity2", "e2", "node2", "obj", "dst", "t", "o"},
+}
+
+// LoadTriples reads a knowledge graph from a table of heads, relations and
+// tails. It returns a [tensor.Sparse] that counts the rows naming each triple,
+// and whose first and last modes have the same labels.
+//
+// The columns are those of o.Modes, or else those that a header names in a usual
+// way, or else the three in order. Only o.Modes can leave a column out. Of the
+// other options it uses Header, Sheet, Encoding, Stdin and Threads.
+func LoadTriples(path string, o Options) (*Input, error) {
+	if err := o.check(); err != nil {
+		return nil, err
+	}
+	return withSource(path, o, func(s *source) (*Input, error) {
+		f, err := tripleFormat(s)
+		if err != nil {
+			return nil, err
+		}
+		if err := o.flags().refuse(f.noun, f.readFlags...); err != nil {
+			return nil, err
+		}
+		t, err := openTable(s, f.table, o)
+		if err != nil {
+			return nil, err
+		}
+		in := &Input{Format: f.name}
+		return in, readTriples(in, t, o)
+	})
+}
+
+func tripleFormat(s *source) (*format, error) {
+	if s.stream == nil {
+		return nil, errors.New("it is a folder, not a table of triples")
+	}
+	f, err := recognise(s)
+	if err == nil && f.table == "" {
+		return nil, fmt.Errorf("it is %s, not a table of triples", f.noun)
+	}
+	return f, err
+}
+
+func readTriples(in *Input, t *table.Table, o Options) error {
+	modes, chosen, err := tripleColumns(t, o)
+	if err != nil {
+		return err
+	}
+	o = Options{Modes: modes, Header: o.Header}
+	l, err := readLongTable(t, o, false)
+	if err != nil {
+		return err
+	}
+	if err := l.checkTriples(chosen); err != nil {
+		return err
+	}
+	o.SameLabels = [][]int{{0, 2}}
+	c, err := l.contents(o)
+	if err != nil {
+		return err
+	}
+	if _, err := c.list.finish(in, o); err != nil {
+		return err
+	}
+	for mode, names := range roleNames {
+		in.Tensor.Axes()[mode] = tensor.Axis{Name: names[0], Labels: in.Tensor.Axes()[mode].Labels}
+	}
+	notes := slices.Concat([]string{in.Format}, t.Notes, []string{
+		fmt.Sprintf("head, relation and tail from %s, %s and %s", l.modes[0].source, l.modes[1].source, l.modes[2].source),
+	})
+	if in.Repeats > 0 {
+		notes = append(notes, counted(in.Repeats, "repeat"))
+	}
+	shape := in.Tensor.Shape()
+	in.Description = fmt.Sprintf("%s of %d entities and %s (%s)",
+		counted(len(in.Tensor.Values())+in.Repeats, "triple"), shape[0], counted(shape[1], "relation"), strings.Join(notes, ", "))
+	return nil
+}
+
+// tripleColumns returns the columns of the heads, relations and tails, and
+// whether the user or a header chose their order.
+func tripleColumns(t *table.Table, o Options) (columns []string, chosen bool, err error) {
+	if len(o.Modes) > 0 {
+		if len(o.Modes) != len(roleNames) {
+			return nil, false, fmt.Errorf("--modes names %s, but a triple has head, relation and tail", counted(len(o.Modes), "column"))
+		}
+		return o.Modes, true, takeUsualHeader(t)
+	}
+	if t.Width < len(roleNames) {
+		return nil, false, fmt.Errorf("it has %s, but a triple has head, relation and tail", counted(t.Width, "column"))
+	}
+	places := usualColumns(t)
+	if chosen = places != nil; !chosen {
+		places = []int{0, 1, 2}
+	}
+	for _, place := range places {
+		columns = append(columns, strconv.Itoa(place+1))
+	}
+	if err := takeUsualHeader(t); err != nil {
+		return nil, false, err
+	}
+	for column := range t.Width {
+		for _, row := range t.Head {
+			if !slices.Contains(places, column) && column < len(row.Cells) && row.Cells[column] != "" {
+				return nil, false, fmt.Errorf("line %d has %.40q in column %d, but a triple has three columns: to leave the rest out, pass --modes %s",
+					row.Line, row.Cells[column], column+1, strings.Join(columns, ","))
+			}
+		}
+	}
+	t.Width = slices.Max(places) + 1 // so that a later row with more is an error
+	return columns, chosen, nil
+}
+
+// usualColumns returns the places of three columns with usual names, or nil.
+func usualColumns(t *table.Table) (places []int) {
+	for _, names := range roleNames {
+		name := slices.IndexFunc(names, t.Has)
+		if name < 0 {
+			return nil
+		}
+		header := t.Header
+		if header == nil {
+			header = t.Head[0].Cells
+		}
+		places = append(places, slices.IndexFunc(header, func(cell string) bool { return table.SameName(cell, names[name]) }))
+	}
+	return places
+}
+
+func takeUsualHeader(t *table.Table) error {
+	if usualColumns(t) == nil {
+		return nil
+	}
+	return t.TakeHeader()
+}
+
+// checkTriples refuses what would otherwise give a wrong graph in silence.
+func (l *longTable) checkTriples(chosen bool) error {
+	for mode, m := range l.modes {
+		if blank := slices.Index(m.axis.Labels, noLabel); blank >= 0 {
+			return fmt.Errorf("triple %d has no %s", slices.Index(m.index, int32(blank))+1, roleNames[mode][0])
+		}
+	}
+	heads := l.modes[0].axis.Labels
+	shared := func(labels []string) int {
+		united, _ := table.Unite(heads, labels)
+		return len(heads) + len(labels) - len(united)
+	}
+	if second := shared(l.modes[1].axis.Labels); !chosen && 2*second > len(heads) && second > 2*shared(l.modes[2].axis.Labels) {
+		return errors.New("the second column seems to hold entities: pass --modes 1,3,2 for head, tail, relation, or else --modes 1,2,3")
+	}
+	return nil
+}

@@ -1,0 +1,57 @@
+package tensorio_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/polyad-go/polyad/tensorio"
+)
+
+func spellTriples(text string, o tensorio.Options) string {
+	o.Stdin = strings.NewReader(text)
+	in, err := tensorio.LoadTriples("-", o)
+	if err != nil {
+		return err.Error()
+	}
+	var lines []string
+	axes := in.Tensor.Axes()
+	for index, count := range in.Tensor.All() {
+		lines = append(lines, fmt.Sprintf("%s|%s|%s|%g", axes[0].Label(index[0]), axes[1].Label(index[1]), axes[2].Label(index[2]), count))
+	}
+	return strings.Join(lines, " ")
+}
+
+func TestTriplesAsPeopleSaveThem(t *testing.T) {
+	const want = "007|knows|ann|1 ann|knows|bob|2"
+	for text, modes := range map[string][]string{
+		"ann\tknows\tbob\n007\tknows\tann\nann\tknows\tbob\n":                               nil,
+		"ann knows bob\r\n\r\n007 knows ann\r\nann knows bob":                               nil,
+		"Subject;Predicate;Object\nann;knows;bob\n007;knows;ann\nann;knows;bob\n":           nil,
+		"My graph\n\nsource,target,type\nann,bob,knows\n007,ann,knows\nann,bob,knows\n":     nil,
+		"ann,knows,bob,\n007,knows,ann,\nann,knows,bob,\n":                                  nil,
+		"ann,knows,bob,2014-05-13\n007,knows,ann,2014-05-14\nann,knows,bob,2014-05-15\n":    {"1", "2", "3"},
+		"head,relation,tail,note\nann,knows,bob,x\n007,knows,ann,y\nann,knows,bob,z\n":      {"1", "2", "3"},
+		"year,who,whom,how\n2001,ann,bob,knows\n2002,007,ann,knows\n2003,ann,bob,knows\n\n": {"who", "how", "whom"},
+	} {
+		if got := spellTriples(text, tensorio.Options{Modes: modes}); got != want {
+			t.Errorf("%q: got %s", text, got)
+		}
+	}
+}
+
+func TestDoubtfulTriplesAreRefused(t *testing.T) {
+	for text, want := range map[string]string{
+		"a,r,b,2014-05-13\nb,r,c,2014-05-14\n":           `line 1 has "2014-05-13" in column 4`,
+		"id,head,relation,tail\n1,a,r,b\n2,b,r,c\n":      "--modes 2,3,4",
+		strings.Repeat("a,r,b,\n", 300) + "a,r,b,2014\n": "line 301 has 4 columns",
+		"a,r,b\nb,r,c\nc,r,\n":                           "triple 3 has no tail",
+		"a,b\nb,c\n":                                     "it has 2 columns",
+		"a,b,r\nb,c,r\nc,a,r\n":                          "--modes 1,3,2",
+		"drug,effect,gene\na,r,b\nb,r,c\nc,r,a\na,r,c\n": "--header yes",
+	} {
+		if got := spellTriples(text, tensorio.Options{}); !strings.Contains(got, want) {
+			t.Errorf("%.40q: got %s, want %s", text, got, want)
+		}
+	}
+}
