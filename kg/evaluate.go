@@ -1,0 +1,144 @@
+package kg
+
+import (
+	"context"
+	"slices"
+
+	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// Metrics say how a model ranks the true tails and heads of some triples among
+// all entities. Other known answers are left out of each ranking, and ties count
+// against the model.
+type Metrics struct {
+	// Count is the number of triples, each of which is ranked in both directions.
+	Count int `json:"count"`
+	// MRR is the mean of 1/rank, and Hits1 to Hits10 the shares of ranks so low.
+	MRR    float64 `json:"mrr"`
+	Hits1  float64 `json:"hits1"`
+	Hits3  float64 `json:"hits3"`
+	Hits10 float64 `json:"hits10"`
+	// Unseen counts the triples with an entity or relation that the model lacks.
+	// They are part of Count, as misses.
+	Unseen int `json:"unseen"`
+	// InTraining counts the triples that the model was trained on.
+	InTraining int `json:"in_training"`
+}
+
+// EvaluateOptions are the choices of [Evaluate].
+type EvaluateOptions struct {
+	// Known holds true triples besides those of training and of the test, such as
+	// the validation triples. It may be nil.
+	Known tensor.Tensor
+	// Threads is one for each CPU by default.
+	Threads int
+}
+
+// Evaluate ranks the triples of test under a model from [Fit].
+func Evaluate(ctx context.Context, m *model.Model, test tensor.Tensor, o EvaluateOptions) (Metrics, error) {
+	g, e, err := open(m)
+	if err != nil {
+		return Metrics{}, err
+	}
+	facts, err := g.translate(test)
+	if err != nil {
+		return Metrics{}, err
+	}
+	var known []fact
+	if o.Known != nil {
+		if known, err = g.translate(o.Known); err != nil {
+			return Metrics{}, err
+		}
+	}
+	p := pool.New(o.Threads)
+	defer p.Close()
+	return newExam(g, facts, known).sit(ctx, p, e)
+}
+
+// An exam is a list of triples to rank.
+type exam struct {
+	// tasks holds the triples that a model can rank, and their reciprocals.
+	tasks  []fact
+	known  questions
+	counts Metrics
+}
+
+func newExam(training *graph, facts, known []fact) *exam {
+	relations := len(training.relations)
+	x := &exam{known: questionsOf(relations, training.facts, facts, known), counts: Metrics{Count: len(facts)}}
+	for _, f := range facts {
+		if !f.seen() {
+			x.counts.Unseen++
+			continue
+		}
+		if training.has(f) {
+			x.counts.InTraining++
+		}
+		x.tasks = append(x.tasks, f, f.reciprocal(relations))
+	}
+	return x
+}
+
+// examBatch is how many tasks are scored at once: a whole panel of any kernel.
+const examBatch = 64
+
+func (x *exam) sit(ctx context.Context, p *pool.Pool, e embedding) (Metrics, error) {
+	ranks := make([]int32, len(x.tasks))
+	p.Split(len(ranks), float64(e.entities)*linalg.ElementCost(e.width), func(_, lo, hi int) {
+		var asked, scores matrix
+		for ; lo < hi && ctx.Err() == nil; lo += examBatch {
+			tasks := x.tasks[lo:min(lo+examBatch, hi)]
+			asked.Reshape(len(tasks), e.width)
+			scores.Reshape(e.entities, len(tasks))
+			for j, f := range tasks {
+				e.ask(asked.Row(j), f.head, f.relation)
+			}
+			linalg.MulTransB(nil, scores, e.tails(), asked)
+			x.rank(ranks[lo:][:len(tasks)], tasks, scores)
+		}
+	})
+	return x.summary(ranks), ctx.Err()
+}
+
+// rank finds the place of each task's tail in its column of scores.
+func (x *exam) rank(ranks []int32, tasks []fact, scores matrix) {
+	targets := make([]float32, len(ranks))
+	for j, f := range tasks {
+		targets[j], ranks[j] = scores.At(int(f.tail), j), 1
+		for _, answer := range x.known.answers(f.head, f.relation) {
+			ranks[j] -= outranks(scores.At(int(answer), j), targets[j])
+		}
+	}
+	for row := range slices.Chunk(scores.Data, len(ranks)) {
+		for j, score := range row[:len(ranks)] {
+			ranks[j] += outranks(score, targets[j])
+		}
+	}
+}
+
+// outranks is 1 unless score is below target, so ties and NaN count against it.
+func outranks(score, target float32) int32 {
+	if score < target {
+		return 0
+	}
+	return 1
+}
+
+func (x *exam) summary(ranks []int32) Metrics {
+	m := x.counts
+	mean := func(credit func(rank int32) float64) (sum float64) {
+		for _, rank := range ranks {
+			sum += credit(rank)
+		}
+		return sum / float64(2*m.Count)
+	}
+	hits := func(k int32) float64 {
+		return mean(func(rank int32) float64 { return float64(outranks(float32(k), float32(rank))) })
+	}
+	m.MRR = mean(func(rank int32) float64 { return 1 / float64(rank) })
+	m.Hits1, m.Hits3, m.Hits10 = hits(1), hits(3), hits(10)
+	return m
+}

@@ -1,0 +1,142 @@
+package kg
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// A Result is a model with an account of its fit.
+type Result struct {
+	Model *model.Model
+	// Run is Model.Run. Its Sweeps are epochs. Its Objective is 1 − Valid.MRR or,
+	// without validation, the mean loss over that of a uniform guess.
+	*model.Run
+	// Epoch is the epoch whose model this is: the best.
+	Epoch int
+	// Valid holds the model's figures on the validation triples. It is nil if there
+	// are none, or if the fit was interrupted.
+	Valid *Metrics
+	// HeldOut counts the facts that were set aside for validation, and not learnt.
+	HeldOut int
+	// Options are the ones given, with the defaults filled in.
+	Options  Options
+	Warnings []string
+	// Solve is the time spent on training, without that spent to Validate.
+	Setup, Solve, Validate time.Duration
+}
+
+// Fit learns a model of the facts that x lists. If ctx is cancelled, it returns
+// the best model so far, which Options.Resume takes, with the context's error.
+func Fit(ctx context.Context, x tensor.Tensor, o Options) (*Result, error) {
+	began := time.Now()
+	g, err := newGraph(x)
+	if err != nil {
+		return nil, err
+	}
+	if err := o.settle(g); err != nil {
+		return nil, err
+	}
+	p, err := newProblem(g, o)
+	if err != nil {
+		return nil, err
+	}
+	p.pool = pool.New(o.Threads)
+	defer p.pool.Close()
+	trainers, err := p.trainers(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	setup := time.Since(began)
+	runs, err := driver.Minimise(ctx, len(trainers), func(i int) driver.Method { return trainers[i] }, p.settings(o, trainers[0].history))
+	elapsed := time.Since(began) - setup
+
+	var r *Result
+	switch {
+	case ctx.Err() != nil && runs == nil: // in the first epoch
+		r = trainers[0].result(trainers[0].state, nil, model.Interrupted)
+	case ctx.Err() != nil:
+		r = resultOf(runs[0], model.Interrupted)
+	case errors.Is(err, driver.ErrDiverged):
+		return nil, fmt.Errorf("%w; try a smaller --step", err)
+	case err != nil:
+		return nil, err
+	default:
+		r = p.finish(ctx, runs[0])
+	}
+	r.Setup, r.Validate = setup, validationTime(trainers, elapsed)
+	r.Solve = elapsed - r.Validate
+	if r.Stop == model.Interrupted {
+		return r, ctx.Err()
+	}
+	return r, nil
+}
+
+// trainers returns one trainer for each weight of the penalty.
+func (p *problem) trainers(ctx context.Context, o Options) (trainers []*trainer, err error) {
+	penalties := o.penalties(p.graph, p.exam != nil && p.exam.counts.InTraining < p.exam.counts.Count)
+	if err := p.checkMemory(o, len(penalties)); err != nil {
+		return nil, err
+	}
+	if o.Resume != nil {
+		s, err := p.restore(o)
+		if err != nil {
+			return nil, fmt.Errorf("--resume: %w", err)
+		}
+		if o.N3 == 0 {
+			var earlier Options
+			if err := json.Unmarshal(o.Resume.Run.Options, &earlier); err != nil {
+				return nil, fmt.Errorf("--resume: %w", err)
+			}
+			o.N3 = earlier.N3
+		}
+		return []*trainer{p.newTrainer(ctx, o, s, o.Resume.Run.History)}, nil
+	}
+	for _, o.N3 = range penalties {
+		trainers = append(trainers, p.newTrainer(ctx, o, randomState(p.layout, o.stream(startStream)), nil))
+	}
+	return trainers, nil
+}
+
+func (p *problem) settings(o Options, past []float64) driver.Settings {
+	s := driver.Settings{
+		Tol: o.Tol, MaxIter: o.MaxIter, Past: slices.Clone(past), CheckpointEvery: o.CheckpointEvery,
+		Together: func(active []int, step func(int)) { p.pool.Run(len(active), func(i int) { step(active[i]) }) },
+	}
+	if o.Progress != nil {
+		s.Progress = func(best *driver.Run) {
+			mrr := 1 - best.Best.Objective
+			if p.exam == nil {
+				mrr = math.NaN()
+			}
+			o.Progress(Progress{len(best.History), o.MaxIter, mrr})
+		}
+	}
+	if o.Checkpoint != nil {
+		s.Checkpoint = func(best *driver.Run) error { return o.Checkpoint(resultOf(best, model.Interrupted).Model) }
+	}
+	return s
+}
+
+// validationTime returns validation's part of the time for which trainers ran
+// side by side.
+func validationTime(trainers []*trainer, elapsed time.Duration) time.Duration {
+	var validating, all float64
+	for _, t := range trainers {
+		validating += t.validating.Seconds()
+		all += (t.training + t.validating).Seconds()
+	}
+	if validating == 0 {
+		return 0
+	}
+	return time.Duration(float64(elapsed) * validating / all)
+}

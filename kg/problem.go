@@ -1,0 +1,75 @@
+package kg
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/pool"
+)
+
+// mostAnswers caps the answers that share one softmax. Sharing leaves the loss as
+// it is and saves most of an epoch's work, but the steps are fewer and coarser.
+// That costs a small, dense graph accuracy, so there each answer has its own.
+const mostAnswers = 16
+
+// A problem is a graph made ready for training.
+type problem struct {
+	pool   *pool.Pool
+	graph  *graph
+	layout layout
+	// lots holds the questions to learn, which come from that many trained facts.
+	lots    []question
+	trained int
+	// exam is nil if the fit is not validated.
+	exam     *exam
+	warnings []string
+}
+
+func newProblem(g *graph, o Options) (*problem, error) {
+	p := &problem{graph: g, layout: newLayout(g, o.Kind, o.Rank)}
+	training, rng := *g, o.stream(dealStream)
+	var valid []fact
+	switch {
+	case o.Valid != nil:
+		var err error
+		if valid, err = g.translate(o.Valid); err != nil {
+			return nil, fmt.Errorf("--valid: %w", err)
+		}
+	case o.Tol != NoTol:
+		kept, held := g.holdOut(rng)
+		if training.facts, valid = distinct(kept), held; len(held) < leastHeldOut {
+			training.facts, valid = g.facts, g.facts
+			p.warnings = append(p.warnings, "too few triples can be set aside for validation, so the fit is judged on its training triples")
+		}
+	}
+	if valid != nil {
+		if p.exam = newExam(&training, valid, nil); len(p.exam.tasks) == 0 {
+			return nil, errors.New("--valid: every triple names an entity or relation that the training triples lack")
+		}
+	}
+	lot := mostAnswers
+	if g.small(o.Rank) {
+		lot = 1
+	}
+	p.lots, p.trained = questionsOf(len(g.relations), training.facts).split(lot, rng), len(training.facts)
+	return p, nil
+}
+
+// leastHeldOut is the fewest triples whose MRR says enough to stop on.
+const leastHeldOut = 10
+
+// checkMemory refuses a fit of that many starts that would not fit in memory.
+func (p *problem) checkMemory(o Options, starts int) error {
+	l := p.layout
+	width, batch, candidates := float64(l.width), float64(min(o.Batch, len(p.lots))), float64(l.entities)
+	if o.Negatives != AllEntities {
+		candidates = min(candidates, float64(o.Negatives)+batch*mostAnswers)
+	}
+	threads := float64(p.pool.Threads())
+	// Each start has its state, a copy of its best one, and a batch's scores.
+	each := 16*float64(l.rows())*width + 4*batch*(candidates+(3+threads)*width)
+	saved := 8*float64(2*l.entities+l.rows())*width + 24*float64(len(p.graph.facts))
+	return memory.Check(fmt.Sprintf("a model of rank %d, with batches of %.0f,", o.Rank, batch),
+		float64(starts)*each+saved+4*threads*examBatch*float64(l.entities))
+}

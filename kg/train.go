@@ -1,0 +1,131 @@
+package kg
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/memory"
+)
+
+const (
+	startDeviation = 1e-3
+	// leastSquares starts Adagrad's sums, so that a gradient of 0 takes no step.
+	leastSquares = 1e-16
+)
+
+// The streams of random numbers. Epoch n has the stream firstEpochStream + n.
+const (
+	dealStream = iota
+	startStream
+	firstEpochStream
+)
+
+// A state is all that training changes. It is kept as float64s, which the driver
+// can copy: the number of epochs, and then the bits of the table and the squares.
+type state []float64
+
+// stateHeader keeps the table on a cache line.
+const stateHeader = 8
+
+func newState(l layout) state { return memory.Make[float64](stateHeader + l.rows()*l.width) }
+
+func (s state) epochs() int { return int(s[0]) }
+
+func (s state) unpack(l layout) (e embedding, squares matrix) {
+	both := linalg.Wrap(2*l.rows(), l.width, memory.View[float32](s[stateHeader:]))
+	return embedding{l, both.RowRange(0, l.rows())}, both.RowRange(l.rows(), both.Rows)
+}
+
+func randomState(l layout, rng *rand.Rand) state {
+	s := newState(l)
+	e, squares := s.unpack(l)
+	for i := range l.rows() * l.width {
+		e.table.Data[i] = float32(startDeviation * rng.NormFloat64())
+	}
+	squares.Fill(leastSquares)
+	return s
+}
+
+// A trainer is the driver's method: one step is an epoch and its validation.
+type trainer struct {
+	*problem
+	ctx     context.Context
+	options Options
+	state   state
+	learner *learner
+
+	// history holds the best objective after each epoch.
+	history []float64
+	// resumed is the objective of a state that is still to be reported, or NaN.
+	resumed              float64
+	training, validating time.Duration
+}
+
+func (p *problem) newTrainer(ctx context.Context, o Options, s state, history []float64) *trainer {
+	e, squares := s.unpack(p.layout)
+	t := &trainer{problem: p, ctx: ctx, options: o, state: s, learner: newLearner(p.pool, e, squares, o), resumed: math.NaN()}
+	if last := len(history) - 1; last >= 0 {
+		t.history, t.resumed = slices.Clone(history[:last]), history[last]
+	}
+	return t
+}
+
+// Model implements [driver.Method].
+func (t *trainer) Model() []linalg.Matrix {
+	return []linalg.Matrix{linalg.Wrap(1, len(t.state), t.state)}
+}
+
+// Step implements [driver.Method]. The first step of a resumed fit only reports
+// on its model, so that no worse one can replace it.
+func (t *trainer) Step() driver.Report {
+	objective := t.resumed
+	if t.resumed = math.NaN(); math.IsNaN(objective) {
+		objective = t.epoch()
+	}
+	report := driver.Report{Objective: objective, Error: math.NaN(), Verdict: driver.Unsettled}
+	if n := len(t.history); n > 0 {
+		objective = min(objective, t.history[n-1])
+	}
+	t.history = append(t.history, objective)
+	if then := len(t.history) - 1 - t.options.Patience; then >= 0 && t.history[then]-objective <= t.options.Tol*(1-t.history[then]) {
+		report.Verdict = driver.Settled
+	}
+	return report
+}
+
+// epoch learns each fact once in each direction. It returns 1 − MRR or, without
+// validation, the mean loss over that of a uniform guess. It returns NaN, which
+// ends the run, if it diverged or was cancelled.
+func (t *trainer) epoch() float64 {
+	began := time.Now()
+	rng := t.options.stream(firstEpochStream + t.state.epochs())
+	batch, loss := make([]question, 0, min(t.options.Batch, len(t.lots))), 0.0
+	for order := range slices.Chunk(rng.Perm(len(t.lots)), t.options.Batch) {
+		batch = batch[:0]
+		for _, i := range order {
+			batch = append(batch, t.lots[i])
+		}
+		if loss += t.learner.learn(batch, rng); t.ctx.Err() != nil || !(math.Abs(loss) < math.Inf(1)) {
+			t.training += time.Since(began)
+			return math.NaN()
+		}
+	}
+	t.state[0]++
+	t.training += time.Since(began)
+	if t.exam == nil {
+		return loss / float64(2*t.trained) / math.Log(float64(t.layout.entities+1))
+	}
+	began = time.Now()
+	metrics, err := t.exam.sit(t.ctx, t.pool, t.learner.embedding)
+	if t.validating += time.Since(began); err != nil {
+		return math.NaN()
+	}
+	return 1 - metrics.MRR
+}
+
+func (o *Options) stream(n int) *rand.Rand { return rand.New(rand.NewPCG(o.Seed, uint64(n))) }
