@@ -38,6 +38,7 @@ func New(ctx context.Context, m *model.Model, options Options) (*Page, error) {
 	if err := m.Validate(); err != nil {
 		return nil, err
 	}
+	m = m.Real()
 	if x := options.Data; x != nil && !slices.Equal(x.Shape(), m.Shape()) {
 		return nil, fmt.Errorf("the data is %s, but the model is %s", tensor.FormatShape(x.Shape()), tensor.FormatShape(m.Shape()))
 	}

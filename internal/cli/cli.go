@@ -33,6 +33,7 @@ const (
 // commands lists the commands in the order in which help shows them.
 func commands(s *session) []*cobra.Command {
 	return []*cobra.Command{
+		kgCommand(s),
 		predictCommand(s),
 		compareCommand(s),
 		clusterCommand(s),

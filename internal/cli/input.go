@@ -116,7 +116,7 @@ func (s *session) loadStart(path string, axes ...string) (*model.Model, error) {
 	if in.Model == nil {
 		return nil, fmt.Errorf("%s holds a tensor, not a model", path)
 	}
-	return in.Model, nil
+	return in.Model.Real(), nil
 }
 
 // loadModel reads a whole model, and names its modes by any --axis values.

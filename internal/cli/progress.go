@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"time"
 
@@ -34,13 +35,20 @@ func (s *session) newProgress() *progress {
 
 // show draws the bar. Like clear, it ignores a terminal that has gone away.
 func (p *progress) show(sweep, maxIter int, relativeError float64) {
+	p.showMeasure(sweep, maxIter, "fit", 1-relativeError)
+}
+
+// showMeasure is show with another measure than the fit. It leaves NaN out.
+func (p *progress) showMeasure(sweep, maxIter int, name string, value float64) {
 	if p == nil || time.Since(p.drawn) < refresh || sweep >= maxIter {
 		return
 	}
 	p.drawn = time.Now()
 	p.bar.ChangeMax(maxIter)
 	_ = p.bar.Set(sweep)
-	p.bar.Describe(fmt.Sprintf("fit %.6f", 1-relativeError))
+	if !math.IsNaN(value) {
+		p.bar.Describe(fmt.Sprintf("%s %.6f", name, value))
+	}
 }
 
 func (p *progress) clear() {

@@ -27,13 +27,18 @@ func (p *page) fit(r *model.Run) {
 
 // run describes how well a model fits and how its fit ended.
 func (p *page) run(r *model.Run) {
-	p.fit(r)
+	if !math.IsNaN(r.Error) {
+		p.fit(r)
+	}
 	ended := map[model.Stop]string{model.Converged: "Converged", model.MaxIter: "Stopped at --max-iter", model.Interrupted: "Interrupted"}
 	p.linef("%s after %s (method %s, %s loss).", ended[r.Stop], counted(r.Sweeps, "sweep"), r.Method, r.Loss)
 }
 
 // components describes each component by where it is largest in each mode.
 func (p *page) components(m *model.Model) {
+	if m.Facts != nil { // the coordinates of an embedding mean little on their own
+		return
+	}
 	for r, weight := range m.Weights[:min(len(m.Weights), shownComponents)] {
 		p.row()
 		p.linef("Component %d, weight %.6g", r+1, weight)

@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/pflag"
+
+	"github.com/polyad-go/polyad/kg"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+var queryFlags = []string{"head", "tail", "relation", "top", "new"}
+
+// refuse returns an error if one of the flags was given.
+func (j *kgJob) refuse(whatTheyAreFor string, flags ...string) error {
+	for _, flag := range flags {
+		if j.cmd.Flags().Changed(flag) {
+			return usagef("--%s is for %s", flag, whatTheyAreFor)
+		}
+	}
+	return nil
+}
+
+// use answers a query or ranks test triples with a saved model.
+func (j *kgJob) use(path string) error {
+	if err := j.checkUse(); err != nil {
+		return err
+	}
+	in, err := j.load(path, new(inputFlags))
+	switch {
+	case err != nil:
+		return err
+	case j.testFile == "":
+		return j.answer(path, in.Model)
+	}
+	valid, test, err := j.loadHeldOut()
+	if err != nil {
+		return err
+	}
+	tested, err := evaluate(j.cmd.Context(), in.Model, test, valid, j.options.Threads)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	result := object{}
+	return j.print(result, j.rankings(result, nil, tested))
+}
+
+func (j *kgJob) checkUse() error {
+	training := []string{"output", "checkpoint", "resume", "replay"}
+	groupFitting.of(j.cmd).VisitAll(func(f *pflag.Flag) {
+		if f.Name != "threads" {
+			training = append(training, f.Name)
+		}
+	})
+	if err := j.refuse("training, not a saved model", training...); err != nil {
+		return err
+	}
+	if j.testFile != "" {
+		return j.refuse("a query, not --test", queryFlags...)
+	}
+	if q := j.query; q.Relation == "" || (q.Head == "") == (q.Tail == "") {
+		return usagef("with a model, give --relation and either --head or --tail, or else --test")
+	}
+	return j.input.refuse("use with --test")
+}
+
+func (j *kgJob) answer(path string, m *model.Model) error {
+	answers, err := kg.Ask(m, j.query)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return j.print(object{"answers": answers}, func(p *page) {
+		p.row()
+		p.row("", map[bool]string{true: "Head", false: "Tail"}[j.query.Head == ""], "Score", "Probability", "Known")
+		for i, a := range answers {
+			p.row(i+1, a.Entity, fmt.Sprintf("%.3f", a.Score), fmt.Sprintf("%.4f", a.Probability), map[bool]string{true: "yes", false: "no"}[a.Known])
+		}
+	})
+}
+
+// evaluate returns nil if there is no test.
+func evaluate(ctx context.Context, m *model.Model, test, valid tensor.Tensor, threads int) (*kg.Metrics, error) {
+	if test == nil {
+		return nil, nil
+	}
+	metrics, err := kg.Evaluate(ctx, m, test, kg.EvaluateOptions{Known: valid, Threads: threads})
+	return &metrics, err
+}
+
+// rankings adds the figures that are not nil to a result, warns of what
+// flatters or lowers them, and returns their description.
+func (j *kgJob) rankings(result object, valid, test *kg.Metrics) func(*page) {
+	var rows [][]any
+	for i, m := range []*kg.Metrics{valid, test} {
+		if m == nil {
+			continue
+		}
+		name, path := []string{"valid", "test"}[i], []string{j.validFile, j.testFile}[i]
+		result[name] = m
+		if m.Unseen > 0 {
+			j.warn(fmt.Sprintf("%s: %d of %s name an entity or relation that training lacks, and count as misses", path, m.Unseen, counted(m.Count, "triple")))
+		}
+		if m.InTraining > 0 && path != "" {
+			j.warn(fmt.Sprintf("%s: %d of %s are also in the training data, which flatters the figures", path, m.InTraining, counted(m.Count, "triple")))
+		}
+		row := []any{name, m.Count}
+		for _, figure := range []float64{m.MRR, m.Hits1, m.Hits3, m.Hits10} {
+			row = append(row, fmt.Sprintf("%.4f", figure))
+		}
+		rows = append(rows, row)
+	}
+	return func(p *page) {
+		for i, row := range rows {
+			if i == 0 {
+				p.row()
+				p.row("Filtered", "Triples", "MRR", "Hits@1", "Hits@3", "Hits@10")
+			}
+			p.row(row...)
+		}
+	}
+}
