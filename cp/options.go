@@ -3,18 +3,9 @@ package cp
 import (
 	"time"
 
+	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
-)
-
-// Method names an algorithm.
-type Method string
-
-// The methods.
-const (
-	// Auto picks the fastest sound method for the data, loss and constraints.
-	Auto Method = "auto"
-	// ALS is alternating least squares as in the textbook, not accelerated.
-	ALS Method = "als"
+	"github.com/polyad-go/polyad/tensor"
 )
 
 // Init names a way to start.
@@ -23,17 +14,43 @@ type Init string
 // The starts. The zero value is Random.
 const (
 	Random Init = "random"
-	SVD    Init = "svd"
+	// SVD starts from each mode's leading singular vectors. Further starts, and
+	// columns beyond the data's own rank, are random.
+	SVD Init = "svd"
 )
 
 // NoTol, as Options.Tol, runs exactly MaxIter sweeps.
-const NoTol = -1
+const NoTol = fitting.NoTol
 
 // Options are the choices of a fit. The zero value of each is its default.
+//
+// Penalties are added to the squared error of data scaled to norm 1. They apply
+// to each component as a whole, so that no mode can escape by rescaling another.
 type Options struct {
 	Method Method `json:"method,omitempty"`
-	// L2 adds L2·Σ weight² to the squared error.
+	// Constraint applies to every mode that is not fixed, and Constraints adds to
+	// it by mode.
+	Constraint  Constraint         `json:"constraint,omitempty"`
+	Constraints map[int]Constraint `json:"constraints,omitempty"`
+	// L2 adds L2·Σ weight².
 	L2 float64 `json:"l2,omitempty"`
+	// L1 adds L1·Σ weight·‖column‖₁/√size for each mode with the constraint [L1],
+	// where it is 0.1 by default, or for all modes if none has it.
+	L1 float64 `json:"l1,omitempty"`
+	// Smoothness adds Smoothness·Σ weight²·‖second differences of the column‖² for
+	// each mode with the constraint [Smooth]. It is 1 by default.
+	Smoothness float64 `json:"smoothness,omitempty"`
+
+	// Weights multiplies each cell's loss. It has the data's shape. A cell whose
+	// weight is 0 or missing is left out.
+	Weights tensor.Tensor `json:"-"`
+	// ZeroWeight is the weight of the cells that are zero, such as items never
+	// clicked, when the others have 1. It is 1 by default.
+	ZeroWeight float64 `json:"zero_weight,omitempty"`
+	// Sides are matrices that share factors with the data.
+	Sides []tensor.Side `json:"sides,omitempty"`
+	// Similar holds square matrices that say which labels of a mode are alike.
+	Similar []tensor.Side `json:"similar,omitempty"`
 	// Preprocess prepares the data. The model keeps the steps and undoes them.
 	Preprocess model.Steps `json:"preprocess,omitzero"`
 
@@ -70,27 +87,43 @@ type Options struct {
 	CheckpointEvery time.Duration            `json:"-"`
 	// Resume continues from a checkpoint or an interrupted fit of the same data.
 	Resume *model.Model `json:"-"`
+
+	// needsWeights is set by Replay, which cannot supply them.
+	needsWeights bool
 }
 
 // Progress is the state of the best start of a running fit.
-type Progress struct {
-	Sweep, MaxIter   int
-	Error, Objective float64
+type Progress = model.Progress
+
+// An OptionError says that an option is out of range, or does not suit the data
+// or the other options. Its field Option names the command's flag, and Reason
+// says what is wrong.
+type OptionError = fitting.OptionError
+
+func (o *Options) control() fitting.Control {
+	return fitting.Control{
+		Starts: o.Starts, MaxIter: o.MaxIter, Threads: o.Threads,
+		Tol: o.Tol, TargetError: o.TargetError, TargetObjective: o.TargetObjective,
+		Progress: o.Progress, Checkpoint: o.Checkpoint, CheckpointEvery: o.CheckpointEvery, Resume: o.Resume,
+	}
 }
 
-// A Result is a model with an account of its fit.
-type Result struct {
-	Model *model.Model
-	// Run is Model.Run: Error, Objective, Sweeps, Stop, History and so on.
-	*model.Run
-	// Fit is 1 − Error.
-	Fit float64
-	// Missing counts the missing cells.
-	Missing float64
-	// Start is where the winning run began.
-	Start *model.Model
-	// Options are the ones given, with the defaults filled in.
-	Options      Options
-	Warnings     []string
-	Setup, Solve time.Duration
+// recorded is the form in which a model keeps its options.
+type recorded struct {
+	Options
+	Weighted bool `json:"weighted,omitempty"`
+}
+
+// Replay returns the rank and options with which a model was fitted. A model
+// does not keep weights or side matrices, so the caller must supply those again.
+func Replay(m *model.Model) (rank int, o Options, err error) {
+	if m.Kind == model.Tucker {
+		return 0, o, fitting.Refuse("replay", "that is a Tucker model")
+	}
+	var r recorded
+	if err := fitting.Replay(m, &r); err != nil {
+		return 0, o, err
+	}
+	r.Start, r.needsWeights = m.Run.Start, r.Weighted
+	return m.Rank(), r.Options, nil
 }

@@ -54,19 +54,17 @@ func (m *Model) Normalize(fixed []int) {
 	}
 }
 
-// Sort orders the components of a CP or NMF model by descending weight.
-func (m *Model) Sort() {
+// Sort orders the components of a CP or NMF model by descending weight. It
+// returns where each was before.
+func (m *Model) Sort() []int {
 	m.makeReal()
-	if m.Kind == Tucker {
-		return
-	}
 	order := make([]int, len(m.Weights))
 	for r := range order {
 		order[r] = r
 	}
 	slices.SortStableFunc(order, func(r, s int) int { return cmp.Compare(m.Weights[s], m.Weights[r]) })
 	if slices.IsSorted(order) {
-		return
+		return order
 	}
 	old := make([]float64, len(order))
 	permute := func(row []float64) {
@@ -81,6 +79,7 @@ func (m *Model) Sort() {
 			permute(f.RawRowView(i))
 		}
 	}
+	return order
 }
 
 // FixSigns settles the signs that a fit leaves to chance, without changing the

@@ -54,11 +54,23 @@ type Model struct {
 	// Preprocessing is what was done to the data before the fit, or nil.
 	Preprocessing *Preprocessing
 
+	// Sides holds the models of the side matrices that were fitted with the data.
+	Sides []Side
 	// Facts lists the triples of a knowledge graph, one a row, as indices from 0.
 	Facts *mat.Dense
 
 	// Run records the fit that made the model, or is nil.
 	Run *Run
+}
+
+// A Side models a side matrix, from the factors as the fit left them. If it has
+// one mode, with factor A, the matrix is about A·Factorᵀ. If it has two, with
+// factors A and B, it is about A·Factor·Bᵀ.
+type Side struct {
+	Modes []int `json:"modes"`
+	// Features names the columns of a matrix with one mode.
+	Features tensor.Axis `json:"features,omitzero"`
+	Factor   *mat.Dense  `json:"-"`
 }
 
 // IndexBase is the number that a coordinate file gives to a mode's first index.
@@ -136,7 +148,8 @@ func (m *Model) SetAxis(mode int, axis tensor.Axis) error {
 }
 
 // Clone returns a copy whose numbers, axes and run can be changed freely. It
-// shares what nothing changes in place: labels, the preprocessing and the start.
+// shares what nothing changes in place: labels, the preprocessing, the side
+// factors and the start.
 func (m *Model) Clone() *Model {
 	c := *m
 	c.Weights, c.Axes = slices.Clone(m.Weights), slices.Clone(m.Axes)
@@ -149,6 +162,7 @@ func (m *Model) Clone() *Model {
 	for mode, offsets := range c.Offsets {
 		c.Offsets[mode] = slices.Clone(offsets)
 	}
+	c.Sides = slices.Clone(m.Sides)
 	if m.Core != nil {
 		core, _ := tensor.WithValues(m.Core, slices.Clone(m.Core.Values())) // the lengths agree
 		c.Core = core.(*tensor.Dense)

@@ -37,3 +37,9 @@ type Run struct {
 	// Start is the start that the user supplied, if any. Its factors may be nil.
 	Start *Model `json:"-"`
 }
+
+// Progress is the state of the best start of a running fit.
+type Progress struct {
+	Sweep, MaxIter   int
+	Error, Objective float64
+}

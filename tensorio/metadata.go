@@ -34,6 +34,7 @@ type metadata struct {
 	Mean          float64      `json:"mean,omitempty"`
 	Link          model.Link   `json:"link,omitempty"`
 	Preprocessing *model.Steps `json:"preprocessing,omitempty"`
+	Sides         []model.Side `json:"sides,omitempty"`
 	Run           *savedRun    `json:"run,omitempty"`
 }
 
@@ -89,7 +90,7 @@ func tensorMetadata(x tensor.Tensor, variable string) *metadata {
 func modelMetadata(m *model.Model) *metadata {
 	meta := &metadata{
 		stamp: stamp{formatName, formatVersion}, Kind: m.Kind, Shape: m.Shape(), Axes: m.Axes,
-		IndexBase: m.IndexBase, Mean: m.Mean, Link: m.Link,
+		IndexBase: m.IndexBase, Mean: m.Mean, Link: m.Link, Sides: m.Sides,
 	}
 	if m.Preprocessing != nil {
 		meta.Preprocessing = &m.Preprocessing.Steps
@@ -110,7 +111,7 @@ func modelMetadata(m *model.Model) *metadata {
 func (meta *metadata) model() *model.Model {
 	m := emptyModel(meta.Kind, len(meta.Shape))
 	copy(m.Axes, meta.Axes)
-	m.IndexBase, m.Mean, m.Link = meta.IndexBase, meta.Mean, meta.Link
+	m.IndexBase, m.Mean, m.Link, m.Sides = meta.IndexBase, meta.Mean, meta.Link, meta.Sides
 	if meta.Preprocessing != nil {
 		m.Preprocessing = &model.Preprocessing{Steps: *meta.Preprocessing, Shape: meta.Shape}
 	}

@@ -30,6 +30,9 @@ func modelArrays(m *model.Model, prefix string) []storedArray {
 		storedByMode(prefix+factorKey, modes, &m.Factors, storedMatrix),
 		storedByMode(prefix+"offsets", modes, &m.Offsets, storedVector),
 	)
+	for k := range m.Sides {
+		arrays = append(arrays, storedMatrix(prefix+"side"+strconv.Itoa(k+1), &m.Sides[k].Factor))
+	}
 	arrays = append(arrays, storedMatrix(prefix+"facts", &m.Facts))
 	if m.Run != nil {
 		arrays = append(arrays, storedVector(prefix+"state", &m.Run.State))

@@ -114,14 +114,14 @@ func Minimise(ctx context.Context, starts int, begin func(start int) Method, s S
 		s.Together(active, func(i int) { runs[i].step(&s) })
 		active = slices.DeleteFunc(active, func(i int) bool { return runs[i].Done() })
 		best := slices.MinFunc(runs, compare)
-		if s.Progress != nil && best.found() {
+		if s.Progress != nil && best.Found() {
 			s.Progress(best)
 		}
-		finished := len(active) == 0 && len(runs) == starts || s.Reached != nil && best.found() && s.Reached(best.Best)
+		finished := len(active) == 0 && len(runs) == starts || s.Reached != nil && best.Found() && s.Reached(best.Best)
 		if finished || ctx.Err() != nil {
 			return ranked(ctx, runs, finished)
 		}
-		if s.Checkpoint != nil && best.found() && time.Since(saved) >= s.CheckpointEvery {
+		if s.Checkpoint != nil && best.Found() && time.Since(saved) >= s.CheckpointEvery {
 			if err := s.Checkpoint(best); err != nil {
 				return nil, err
 			}

@@ -46,7 +46,8 @@ func (r *Run) Model() []linalg.Matrix {
 	return r.kept
 }
 
-func (r *Run) found() bool { return !math.IsInf(r.Best.Objective, 1) }
+// Found reports whether the run has a model, which it has unless it diverged.
+func (r *Run) Found() bool { return !math.IsInf(r.Best.Objective, 1) }
 
 func (r *Run) step(s *Settings) {
 	report, before := r.Method.Step(), r.Best.Objective

@@ -36,6 +36,9 @@ func NewDense(p *pool.Pool, shape []int, values []float64, scale float64, order 
 // Shape implements Complete.
 func (x *Dense) Shape() []int { return x.shape }
 
+// AnyMode implements Complete.
+func (x *Dense) AnyMode() int { return 0 }
+
 // Cost implements Complete.
 func (x *Dense) Cost(rank int) float64 {
 	return float64(len(x.values)) * linalg.ElementCost(rank) * 2 / float64(len(x.shape))

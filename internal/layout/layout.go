@@ -14,6 +14,8 @@ type Complete interface {
 	// MTTKRP sets out to the tensor's unfolding in a mode, times the Khatri-Rao
 	// product of the other modes' factors.
 	MTTKRP(out linalg.Matrix, mode int, factors []linalg.Matrix)
+	// AnyMode returns a mode whose MTTKRP the layout can take.
+	AnyMode() int
 	// Cost is about how many nanoseconds one thread takes for an MTTKRP.
 	Cost(rank int) float64
 }

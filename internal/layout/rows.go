@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"slices"
 	"sort"
 
 	"gonum.org/v1/gonum/floats"
@@ -51,11 +52,19 @@ func NewSlices(p *pool.Pool, e Entries, weights []float64, modes []int) *Slices 
 // Shape returns the size of each mode.
 func (x *Slices) Shape() []int { return x.shape }
 
+// AnyMode returns a mode by which the entries are grouped.
+func (x *Slices) AnyMode() int {
+	return slices.IndexFunc(x.modes, func(r Rows) bool { return r.starts != nil })
+}
+
 // Mode returns the entries grouped by a mode.
 func (x *Slices) Mode(mode int) *Rows { return &x.modes[mode] }
 
 // Span returns the place of row i's first entry, and of the next row's.
 func (r *Rows) Span(i int) (lo, hi int) { return r.starts[i], r.starts[i+1] }
+
+// Before returns the number of entries in the rows before row i.
+func (r *Rows) Before(i int) int { return r.starts[i] }
 
 // Len returns the number of entries.
 func (r *Rows) Len() int { return r.starts[len(r.starts)-1] }

@@ -1,6 +1,8 @@
 package layout
 
 import (
+	"slices"
+
 	"github.com/polyad-go/polyad/internal/kernel"
 	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/internal/pool"
@@ -41,6 +43,11 @@ func NewSparse(p *pool.Pool, e Entries, scale float64, modes []int, rank int) *S
 
 // Shape implements Complete.
 func (x *Sparse) Shape() []int { return x.shape }
+
+// AnyMode implements Complete.
+func (x *Sparse) AnyMode() int {
+	return slices.IndexFunc(x.modes, func(t tiled) bool { return t.parts != nil })
+}
 
 // Cost implements Complete.
 func (x *Sparse) Cost(rank int) float64 { return float64(x.entries) * entryCost(len(x.shape), rank) }

@@ -138,3 +138,12 @@ func mustAgree(ok bool) {
 		panic("linalg: shapes do not agree")
 	}
 }
+
+// CloneAll returns a copy of each matrix.
+func CloneAll(matrices []Matrix) []Matrix {
+	clones := make([]Matrix, len(matrices))
+	for n, m := range matrices {
+		clones[n] = m.Clone()
+	}
+	return clones
+}

@@ -1,0 +1,152 @@
+package cp
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// The default strengths of the penalties that a constraint turns on.
+const defaultL1, defaultSmoothness = 0.1, 1
+
+// settle fills in the defaults, and refuses options that do not suit a shape.
+func (o *Options) settle(shape, ranks []int) error {
+	o.Method, o.Init, o.Seed = cmp.Or(o.Method, Auto), cmp.Or(o.Init, Random), cmp.Or(o.Seed, 1)
+	o.Tol, o.MaxIter = cmp.Or(o.Tol, driver.DefaultTol), cmp.Or(o.MaxIter, driver.DefaultMaxIter)
+	if len(ranks) == 0 {
+		return fitting.Refuse("rank", "none is given")
+	}
+	for _, rank := range ranks {
+		if rank < 1 || rank > model.MaxRank {
+			return fitting.Refuse("rank", "must be from 1 to %d, not %d", model.MaxRank, rank)
+		}
+		if err := o.checkStart(shape, rank); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(
+		o.control().Check(), o.Method.check(), o.checkWeights(), o.checkModes(len(shape)),
+		fitting.NotNegative("l2", o.L2), fitting.NotNegative("l1", o.L1), fitting.NotNegative("smoothness", o.Smoothness),
+	)
+}
+
+func (o *Options) checkWeights() error {
+	switch {
+	case o.needsWeights && o.Weights == nil:
+		return fitting.Refuse("weights", "the replayed fit had weights, which must be given again")
+	case !(o.ZeroWeight >= 0 && o.ZeroWeight <= 1):
+		return fitting.Refuse("zero-weight", "must be above 0 and at most 1, not %v", o.ZeroWeight)
+	case o.ZeroWeight != 0 && o.Weights != nil:
+		return fitting.Refuse("zero-weight", "cannot be combined with weights")
+	}
+	return nil
+}
+
+func (o *Options) checkStart(shape []int, rank int) error {
+	start := o.Start
+	switch {
+	case o.Init != Random && o.Init != SVD:
+		return fitting.Refuse("init", "%q is neither %s nor %s", o.Init, Random, SVD)
+	case start == nil:
+		return nil
+	case start.Kind == model.Tucker:
+		return fitting.Refuse("init", "the start is a Tucker model")
+	case len(start.Factors) != len(shape):
+		return fitting.Refuse("init", "the start has %d modes, but the data has %d", len(start.Factors), len(shape))
+	case start.Weights != nil && len(start.Weights) != rank:
+		return fitting.Refuse("init", "the start has rank %d, not %d", len(start.Weights), rank)
+	case !finite(start.Weights):
+		return fitting.Refuse("init", "the start's weights are not finite")
+	}
+	for mode, f := range start.Factors {
+		if f == nil {
+			continue
+		}
+		if rows, cols := f.Dims(); rows != shape[mode] || cols != rank {
+			return fitting.Refuse("init", "the start's factor for mode %d is %d×%d, not %d×%d", mode+1, rows, cols, shape[mode], rank)
+		}
+		for i := range shape[mode] {
+			if !finite(f.RawRowView(i)) {
+				return fitting.Refuse("init", "row %d of the start's factor for mode %d is not finite", i+1, mode+1)
+			}
+		}
+	}
+	return nil
+}
+
+func finite(values []float64) bool {
+	return !slices.ContainsFunc(values, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) })
+}
+
+func (o *Options) checkModes(order int) error {
+	err := cmp.Or(
+		fitting.Blame("fix", tensor.CheckModes(o.Fix, order)),
+		fitting.Blame("order", tensor.CheckModes(o.Order, order)),
+		fitting.Blame("constraint", tensor.CheckModes(slices.Sorted(maps.Keys(o.Constraints)), order)),
+	)
+	if err != nil {
+		return err
+	}
+	for mode := range order {
+		switch fixed, given := slices.Contains(o.Fix, mode), o.given(); {
+		case fixed && (given == nil || given.Factors[mode] == nil):
+			return fitting.Refuse("fix", "mode %d needs a factor from --init", mode+1)
+		case fixed && o.Constraints[mode] != 0:
+			return fitting.Refuse("constraint", "mode %d is fixed", mode+1)
+		case !fixed && len(o.Order) > 0 && !slices.Contains(o.Order, mode):
+			return fitting.Refuse("order", "mode %d is neither listed nor fixed", mode+1)
+		}
+	}
+	return nil
+}
+
+// given returns the model from which the fit starts, if there is one.
+func (o *Options) given() *model.Model { return cmp.Or(o.Resume, o.Start) }
+
+// sweepOrder returns the modes that are not fixed, in the order of their updates.
+func (o *Options) sweepOrder(order int) []int {
+	modes := slices.Clone(o.Order)
+	for mode := range order {
+		if !slices.Contains(modes, mode) {
+			modes = append(modes, mode)
+		}
+	}
+	return slices.DeleteFunc(modes, func(mode int) bool { return slices.Contains(o.Fix, mode) })
+}
+
+// constraints returns each mode's constraint: none if it is fixed.
+func (o *Options) constraints(shape []int, rank int) ([]Constraint, error) {
+	all, any := make([]Constraint, len(shape)), Constraint(0)
+	free := o.sweepOrder(len(shape))
+	for _, mode := range free {
+		c := o.Constraint | o.Constraints[mode]
+		switch {
+		case c >= L1<<1:
+			return nil, fitting.Refuse("constraint", "%d is not a constraint", c)
+		case bits.OnesCount8(uint8(c&shapes)) > 1:
+			return nil, fitting.Refuse("constraint", "mode %d cannot be %v at once", mode+1, c&shapes)
+		case c.has(Orthogonal) && shape[mode] < rank:
+			return nil, fitting.Refuse("constraint", "mode %d has size %d, so it cannot have %d orthogonal columns", mode+1, shape[mode], rank)
+		}
+		all[mode], any = c, any|c
+	}
+	for _, mode := range free {
+		if o.L1 > 0 && !any.has(L1) && !all[mode].has(sized) {
+			all[mode] |= L1
+		}
+	}
+	if o.Smoothness > 0 && !any.has(Smooth) {
+		return nil, fitting.Refuse("smoothness", "no mode has the constraint smooth")
+	}
+	if len(o.Fix) == 0 && !slices.ContainsFunc(all, func(c Constraint) bool { return !c.has(sized) }) {
+		return nil, fitting.Refuse("constraint", "one mode must be neither orthogonal nor simplex, to carry the components' sizes")
+	}
+	return all, nil
+}

@@ -1,0 +1,135 @@
+package cp
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/polyad-go/polyad/internal/cpsolve"
+	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/rowsolve"
+)
+
+// leastSquares is the engine of the methods that solve row problems.
+type leastSquares struct {
+	cpsolve.Problem
+	fuser  cpsolve.Fuser
+	method Method
+	// dataScale multiplies the data, and unit is its weighted norm.
+	dataScale, unit float64
+}
+
+// rowSolvers holds the methods that name a solver for constrained modes.
+var rowSolvers = map[Method]rowsolve.Method{
+	HALS: rowsolve.HALS, ActiveSet: rowsolve.ActiveSet, ProjectedGradient: rowsolve.ProjectedGradient, Multiplicative: rowsolve.Multiplicative,
+}
+
+func (j *job) newLeastSquares() (*leastSquares, error) {
+	e := &leastSquares{method: j.Method, fuser: cpsolve.Fuser{Pool: j.pool}, unit: j.data.Norm * math.Sqrt(j.data.WeightUnit)}
+	e.Problem = cpsolve.Problem{Pool: j.pool, Order: slices.Clone(j.order), L2: j.L2, Tol: j.Tol}
+	if j.Tol == NoTol {
+		e.Tol = driver.DefaultTol
+	}
+	if err := e.addModes(j); err != nil {
+		return nil, err
+	}
+	source := source{Data: j.data, pool: j.pool, coverage: j.coverage, compaction: j.compaction, zeroWeight: j.ZeroWeight, modes: j.order, rank: j.rank()}
+	term, scale, err := source.term(1)
+	if err != nil {
+		return nil, err
+	}
+	e.dataScale, e.Terms = scale, []cpsolve.Term{{Data: term}}
+	for mode := range e.Modes {
+		e.Terms[0].Factors = append(e.Terms[0].Factors, mode)
+	}
+	if err := e.addSides(j); err != nil {
+		return nil, err
+	}
+	if e.method == GaussNewton && !e.SuitsNewton() {
+		return nil, fitting.Refuse("method", "%s needs complete data and two free modes, with no constraint, penalty, weights or side matrix", e.method)
+	}
+	return e, nil
+}
+
+// addModes describes the modes, and refuses a method that cannot honour them.
+func (e *leastSquares) addModes(j *job) error {
+	solver, named := rowSolvers[e.method]
+	if named && !slices.ContainsFunc(j.constraints, func(c Constraint) bool { return c != 0 }) {
+		return fitting.Refuse("method", "%s solves constrained modes: add --nonneg", e.method)
+	}
+	for mode, rows := range j.compaction.Shape(j.data.Shape()) {
+		c := j.constraints[mode]
+		m := cpsolve.Mode{Rows: rows, Constraint: c.forSolver(), Similar: j.coupling.Graphs[mode]}
+		if c != 0 {
+			m.Solver = solver
+		}
+		if c == NonNegative && e.method == ALS {
+			m.Solver = rowsolve.ActiveSet
+		}
+		if c.has(L1) {
+			m.L1 = cmp.Or(j.L1, defaultL1) / math.Sqrt(float64(j.data.Shape()[mode]))
+		}
+		if c.has(Smooth) {
+			m.Smooth = cmp.Or(j.Smoothness, defaultSmoothness)
+		}
+		if _, err := rowsolve.New(m.Constraint, m.Solver, 0); err != nil {
+			return fitting.Refuse(map[bool]string{true: "method", false: "constraint"}[named], "mode %d: %v", mode+1, err)
+		}
+		e.Modes = append(e.Modes, m)
+	}
+	return nil
+}
+
+func (e *leastSquares) describe() (loss, method string) {
+	switch {
+	case e.method != Auto:
+		return "gaussian", string(e.method)
+	case slices.ContainsFunc(e.Modes, func(m cpsolve.Mode) bool { return m.Constraint.NonNegative }):
+		return "gaussian", "accelerated hals"
+	}
+	return "gaussian", "accelerated als"
+}
+
+func (e *leastSquares) scale() float64 { return e.dataScale }
+
+func (e *leastSquares) sweepCost(rank int) float64 { return e.SweepCost(rank) }
+
+func (e *leastSquares) begin(start int, factors []linalg.Matrix) driver.Method {
+	for _, side := range e.Modes[len(factors):] {
+		factors = append(factors, linalg.New(side.Rows, factors[0].Cols))
+	}
+	switch pass := e.fuser.Pass(start); {
+	case e.method == GaussNewton:
+		return cpsolve.NewNewton(&e.Problem, factors, pass)
+	case e.method == LineSearch:
+		return cpsolve.NewLineSearch(&e.Problem, factors, pass)
+	case e.method != Auto || len(e.Order) < 2:
+		return cpsolve.NewAlternating(&e.Problem, factors, pass)
+	case e.SuitsNewton() && !NoNewton:
+		return cpsolve.NewHybrid(&e.Problem, factors, pass)
+	default:
+		return cpsolve.NewExtrapolated(&e.Problem, factors, pass)
+	}
+}
+
+var NoNewton = false
+
+func (e *leastSquares) together(rank int) (int, func([]int, func(int))) {
+	const columns = 96 // a pass with more is no faster for each
+	return max(1, columns/rank), e.fuser.Together
+}
+
+// objective returns ½‖X−M‖² and half of the rest, in the data's units.
+func (e *leastSquares) objective(r driver.Report) float64 {
+	return min(r.Objective/2*e.unit*e.unit, math.MaxFloat64)
+}
+
+func (e *leastSquares) final(run *driver.Run) driver.Report {
+	const wanted = 1e-13 // in the error, whose rounding error is Noise/2·Error
+	if run.Best.Noise < 2*wanted*run.Best.Error || !e.Terms[0].Exact() {
+		return run.Best
+	}
+	return e.Measure(run.Model())
+}

@@ -1,0 +1,72 @@
+package cp
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/internal/linalg"
+)
+
+// Method names an algorithm.
+type Method string
+
+// The methods.
+const (
+	// Auto picks the fastest sound method for the data, loss and constraints.
+	Auto Method = "auto"
+	// ALS is alternating least squares as in the textbook, not accelerated. It
+	// solves constrained modes by ActiveSet.
+	ALS Method = "als"
+	// LineSearch is ALS with Bro's line search.
+	LineSearch Method = "line-search"
+	// GaussNewton is the damped Gauss-Newton method, for complete data with no
+	// constraint or penalty.
+	GaussNewton Method = "gauss-newton"
+	// HALS solves nonnegative modes by repeated coordinate descent.
+	HALS Method = "hals"
+	// ActiveSet solves them exactly, by block pivoting.
+	ActiveSet Method = "active-set"
+	// ProjectedGradient solves them by projected gradient steps.
+	ProjectedGradient Method = "pg"
+	// Multiplicative makes multiplicative updates.
+	Multiplicative Method = "mu"
+)
+
+// Methods lists the methods.
+func Methods() []Method {
+	return []Method{Auto, ALS, LineSearch, GaussNewton, HALS, ActiveSet, ProjectedGradient, Multiplicative}
+}
+
+func (m Method) check() error {
+	var names []string
+	for _, method := range Methods() {
+		names = append(names, string(method))
+	}
+	if !slices.Contains(names, string(m)) {
+		return fitting.Refuse("method", "%q is not one of %s", m, strings.Join(names, ", "))
+	}
+	return nil
+}
+
+// An engine is a method made ready for one job.
+type engine interface {
+	// describe returns the names of the loss and the method.
+	describe() (loss, method string)
+	// scale is the size of the engine's models beside the data's.
+	scale() float64
+	// sweepCost is about how many nanoseconds a step takes on one thread.
+	sweepCost(rank int) float64
+	// begin returns the method for a start, whose factors it takes over.
+	begin(start int, factors []linalg.Matrix) driver.Method
+	// together says how starts advance side by side: see driver.Settings.
+	together(rank int) (width int, advance func(active []int, step func(int)))
+	// objective returns a report's objective in the data's units.
+	objective(driver.Report) float64
+	// final returns an exact report on a run's model.
+	final(*driver.Run) driver.Report
+}
+
+// newEngine returns the engine for the job's loss and method, or refuses them.
+func (j *job) newEngine() (engine, error) { return j.newLeastSquares() }

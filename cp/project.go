@@ -1,0 +1,74 @@
+package cp
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// Project finds the scores of new samples along a mode, with the model's other
+// factors and its weights held fixed, so that they compare with that mode's own
+// factor. x may lack the mode if it is one sample. The result's model has the
+// scores as that mode's factor.
+//
+// The data is preprocessed as the model's was, and the mode keeps the loss, the
+// penalties and those constraints of the fit that apply to a row on its own.
+// Of the options, only Weights, Tol, MaxIter, Threads and Progress are used.
+func Project(ctx context.Context, m *model.Model, x tensor.Tensor, mode int, o Options) (*Result, error) {
+	if m.Kind == model.Tucker {
+		return nil, fmt.Errorf("the model is a Tucker model")
+	}
+	x, preprocessing, err := fitting.NewSamples(m, x, mode)
+	if err != nil {
+		return nil, err
+	}
+	r, err := Fit(ctx, x, m.Rank(), projection(m, mode, o))
+	if r == nil {
+		return nil, err
+	}
+	// The fit has put the scores' sizes into the weights.
+	sizes := r.Model.Weights
+	for k, w := range m.Weights {
+		if sizes[k] /= w; w == 0 {
+			sizes[k] = 0
+		}
+	}
+	scores := linalg.View(r.Model.Factors[mode])
+	linalg.ScaleColumns(nil, scores, scores, sizes)
+	projected := m.Clone()
+	projected.Factors[mode], projected.Axes[mode] = r.Model.Factors[mode], x.Axes()[mode]
+	projected.Axes[mode].Name = cmp.Or(x.Axes()[mode].Name, m.Axes[mode].Name)
+	projected.Preprocessing, projected.Sides, projected.Run = preprocessing, nil, r.Run
+	r.Model = projected
+	return r, err
+}
+
+// projection returns the options that fit one mode of a model afresh.
+func projection(m *model.Model, mode int, given Options) Options {
+	_, was, _ := Replay(m) // a model with no record has no constraint
+	o := Options{
+		Constraint: (was.Constraint | was.Constraints[mode]) & (NonNegative | Simplex),
+		L2:         was.L2, ZeroWeight: was.ZeroWeight,
+		Start:   &model.Model{Kind: model.CP, Weights: m.Weights, Factors: slices.Clone(m.Factors)},
+		Weights: given.Weights, Tol: cmp.Or(given.Tol, 1e-10), MaxIter: given.MaxIter, Threads: given.Threads, Progress: given.Progress,
+	}
+	if m.Kind == model.NMF || (was.Constraint | was.Constraints[mode]).has(Unimodal) {
+		o.Constraint |= NonNegative
+	}
+	if o.Constraint == NonNegative {
+		o.Method = ActiveSet
+	}
+	o.Start.Factors[mode] = nil
+	for other := range m.Factors {
+		if other != mode {
+			o.Fix = append(o.Fix, other)
+		}
+	}
+	return o
+}

@@ -1,0 +1,65 @@
+package cp_test
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+func TestSidesEstimateAnUnobservedSlice(t *testing.T) {
+	truth := randomModel(1, 2, 12, 9, 8)
+	var features, pairs mat.Dense
+	features.Mul(truth.Factors[0], randomModel(2, 2, 5, 1).Factors[0].T())
+	pairs.Mul(truth.Factors[0], truth.Factors[2].T())
+	for modes, side := range []*mat.Dense{&features, &pairs} {
+		x := must(truth.Dense())
+		copy(x.Values(), slices.Repeat([]float64{math.NaN()}, 72))
+		r := fit(t, x, 2, cp.Options{Sides: []tensor.Side{{Modes: []int{0, 2}[:modes+1], Data: must(tensor.FromMatrix(side))}}})
+		sameValues(t, r.Model, truth, 1e-6)
+		var fitted mat.Dense
+		if modes == 0 {
+			fitted.Mul(r.Model.Factors[0], r.Model.Sides[0].Factor.T())
+		} else {
+			fitted.Product(r.Model.Factors[0], r.Model.Sides[0].Factor, r.Model.Factors[2].T())
+		}
+		if !mat.EqualApprox(&fitted, side, 1e-6) {
+			t.Errorf("the side of %d modes is modelled as %v", modes+1, mat.Formatted(&fitted))
+		}
+	}
+}
+
+func labelled[T tensor.Tensor](x T, labels ...string) T {
+	x.Axes()[0].Labels = labels
+	return x
+}
+
+func TestSidesAreMatchedByLabel(t *testing.T) {
+	x := labelled(must(tensor.ToObserved(tensorT())), "a", "b", "c", "d")
+	// These are the rows of the first factor, shuffled, and a twin of b's.
+	side := labelled(must(tensor.NewDense([]int{5, 2}, []float64{1, 1, 2, 1, 0, 3, 1, 0, 2, 1})), "d", "new", "c", "a", "b")
+	m := fit(t, x, 2, cp.Options{Sides: []tensor.Side{{Modes: []int{0}, Data: side}}}).Model
+	if got := m.Axes[0].Labels; !slices.Equal(got, []string{"a", "b", "c", "d", "new"}) {
+		t.Fatalf("labels = %q", got)
+	}
+	near(t, "a cell of the new slice", must(m.Dense()).At(4, 2, 4), x.At(1, 2, 4), 1e-6)
+
+	labelled(side, "d", "new", "c", "a", "typo")
+	if _, err := cp.Fit(t.Context(), x, 2, cp.Options{Sides: []tensor.Side{{Modes: []int{0}, Data: side}}}); err == nil || !strings.Contains(err.Error(), `no row for "b"`) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestSimilarSlicesShareTheirRows(t *testing.T) {
+	x := tensorT()
+	copy(x.Values(), slices.Repeat([]float64{math.NaN()}, 15))
+	alike := must(tensor.NewSparse([]int{4, 4}, tensor.Cells{Index: [][]int32{{0}, {3}}, Values: []float64{1}}))
+	r := fit(t, x, 2, cp.Options{Method: cp.ALS, Similar: []tensor.Side{{Modes: []int{0}, Data: alike}}})
+	neverRises(t, r.History)
+	near(t, "a cell of the unobserved slice", must(r.Model.Dense()).At(0, 2, 4), x.At(3, 2, 4), 1e-5)
+}

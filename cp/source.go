@@ -1,0 +1,162 @@
+package cp
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/polyad-go/polyad/internal/cpsolve"
+	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/internal/layout"
+	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/normal"
+	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// A source lays a tensor out in the way that makes its sweeps fastest.
+type source struct {
+	*fitting.Data
+	pool       *pool.Pool
+	coverage   [][]float64
+	compaction fitting.Compaction
+	zeroWeight float64
+	// modes lists those that sweeps update, in order.
+	modes []int
+	rank  int
+
+	// The term is weight·Σ w·(scale·x − m)².
+	weight, scale float64
+}
+
+// term returns the data as a term whose value for the zero model is size. It is
+// scaled so that a good model has a norm of about 1, however many cells are missing.
+func (s source) term(size float64) (data cpsolve.Data, scale float64, err error) {
+	if len(s.modes) == 0 {
+		s.modes = []int{0} // to measure the error
+	}
+	density, zeros := s.Density(), s.zeroWeight != 0 && s.zeroWeight != 1
+	if zeros {
+		if _, observed := s.Tensor.(*tensor.Observed); observed {
+			return nil, 0, fitting.Refuse("zero-weight", "the data's unlisted cells are missing, not zero")
+		}
+		sparse := *s.Data
+		if sparse.Tensor, err = tensor.ToSparse(s.Tensor); err != nil {
+			return nil, 0, err
+		}
+		s.Data = &sparse
+		density -= (1 - s.zeroWeight) * (1 - float64(len(s.Values()))/tensor.Size(s.Shape()))
+	}
+	s.weight, s.scale = size/density, math.Sqrt(density)/s.Norm
+	if err := s.checkMemory(); err != nil {
+		return nil, 0, err
+	}
+	switch x := s.Tensor.(type) {
+	case *tensor.Sparse:
+		data = s.sparse(fitting.Entries(x), zeros)
+	case *tensor.Observed:
+		data = s.listed(fitting.Entries(x), s.Weights, s.weight, s.scale)
+	default:
+		data, err = s.dense()
+	}
+	return data, s.scale, err
+}
+
+func (s source) checkMemory() error {
+	perCell := 16.0 // two copies of dense data with holes
+	if _, listed := s.Tensor.(fitting.Listed); listed {
+		perCell = float64(len(s.modes) * (6 + 2*len(s.Shape())))
+	} else if s.Holes == 0 && s.Weights == nil {
+		return nil
+	}
+	return memory.Check("the data's layout", perCell*float64(len(s.Values())))
+}
+
+func (s source) complete(x layout.Complete, weight float64) *cpsolve.Complete {
+	return &cpsolve.Complete{Pool: s.pool, Layout: x, Weight: weight, SquaredNorm: math.Pow(s.scale*s.Norm, 2)}
+}
+
+func (s source) listed(e layout.Entries, weights []float64, weight, scale float64) *cpsolve.Listed {
+	return &cpsolve.Listed{Pool: s.pool, Slices: layout.NewSlices(s.pool, s.compaction.Entries(e), weights, s.modes), Weight: weight, Scale: scale}
+}
+
+// holes returns the change that takes the missing cells out of complete data.
+func (s source) holes() *cpsolve.Listed { return s.listed(s.HoleEntries(), nil, -s.weight, 0) }
+
+func (s source) sparse(e layout.Entries, weighZeros bool) cpsolve.Data {
+	e.Values = s.Filled()
+	all := layout.NewSparse(s.pool, s.compaction.Entries(e), s.scale, s.modes, s.rank)
+	switch {
+	case weighZeros:
+		changes := make([]float64, len(e.Values))
+		for k, v := range s.Values() {
+			if changes[k] = -s.zeroWeight; !math.IsNaN(v) {
+				changes[k]++
+			}
+		}
+		return &cpsolve.Amended{Whole: s.complete(all, s.weight*s.zeroWeight), Changes: s.listed(e, changes, s.weight, s.scale)}
+	case s.Holes > 0:
+		return &cpsolve.Amended{Whole: s.complete(all, s.weight), Changes: s.holes()}
+	}
+	return s.complete(all, s.weight)
+}
+
+func (s source) array(values []float64, scale float64) *layout.Dense {
+	return layout.NewDense(s.pool, s.Shape(), values, scale, s.modes)
+}
+
+func (s source) dense() (cpsolve.Data, error) {
+	all := s.array(s.Values(), s.scale)
+	if s.Holes == 0 && s.Weights == nil {
+		return s.complete(all, s.weight), nil
+	}
+	cells := &cpsolve.Holed{Layout: all, Weights: s.Weights, Weight: s.weight, Scale: s.scale}
+	byHoles, byMask, byEntries := s.costs(all)
+	switch min(byHoles, byMask, byEntries) {
+	case byHoles:
+		return &cpsolve.Amended{Whole: s.complete(s.array(s.Filled(), s.scale), s.weight), Changes: s.holes(), Cells: cells}, nil
+	case byMask:
+		products, weights := s.Filled(), s.Weights
+		if weights == nil {
+			weights = s.mask()
+		} else {
+			products = floats.MulTo(memory.Make[float64](len(weights)), products, weights)
+		}
+		return &cpsolve.Weighted{Holed: cells, Products: s.array(products, s.weight*s.scale), Weights: s.array(weights, s.weight)}, nil
+	}
+	entries, weights, err := s.Known()
+	if err != nil {
+		return nil, err
+	}
+	return s.listed(entries, weights, s.weight, s.scale), nil
+}
+
+// costs estimates the time to build a mode's rows in three ways: from all cells
+// less the holes, from products with the mask, and from the known entries.
+func (s source) costs(all *layout.Dense) (byHoles, byMask, byEntries float64) {
+	size, pairs := float64(len(s.Values())), cpsolve.Pairs(s.rank)
+	byHoles = all.Cost(s.rank) + float64(s.Holes)*normal.EntryCost(s.rank)
+	byMask = all.Cost(s.rank) + size*linalg.ElementCost(pairs)*2/float64(len(s.Shape()))
+	byEntries = (size - float64(s.Holes)) * normal.EntryCost(s.rank)
+	// Subtraction loses the G of a slice that is nearly all holes.
+	if s.Weights != nil || slices.ContainsFunc(slices.Concat(s.coverage...), func(share float64) bool { return share > 0 && share < 0.05 }) {
+		byHoles = math.Inf(1)
+	}
+	if float64(slices.Max(s.Shape()))*float64(pairs) > max(size, 1<<22) {
+		byMask = math.Inf(1) // the rows' G would outweigh the data
+	}
+	return byHoles, byMask, byEntries
+}
+
+func (s source) mask() []float64 {
+	values := s.Values()
+	mask := memory.Make[float64](len(values))
+	s.pool.Split(len(values), 1, func(_, lo, hi int) {
+		for k, v := range values[lo:hi] {
+			mask[lo+k] = 1 - fitting.OneIfNaN(v)
+		}
+	})
+	return mask
+}

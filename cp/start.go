@@ -1,0 +1,153 @@
+package cp
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/internal/spectral"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// A starter makes starting factors for an engine. It holds none of the data.
+type starter struct {
+	shape       []int
+	compaction  fitting.Compaction
+	constraints []Constraint
+	key         fitting.Key
+	scale       float64
+	// given holds the user's factors, and leading the singular vectors, if any.
+	given   *model.Model
+	leading []linalg.Matrix
+	// carrier is the mode whose columns take the components' sizes.
+	carrier      int
+	fixedCarrier bool
+	incomplete   bool
+}
+
+func (j *job) newStarter() *starter {
+	s := &starter{
+		shape: j.data.Shape(), compaction: j.compaction, constraints: j.constraints,
+		key: fitting.Key(j.Seed), scale: j.engine.scale(), given: j.given(), incomplete: j.coverage != nil,
+	}
+	if k := slices.IndexFunc(j.order, func(mode int) bool { return !j.constraints[mode].has(sized) }); k >= 0 {
+		s.carrier = j.order[k]
+	} else {
+		s.carrier, s.fixedCarrier = j.Fix[0], true
+	}
+	if j.Init == SVD {
+		s.leading = make([]linalg.Matrix, len(s.shape))
+		values := j.data.Filled()
+		for _, mode := range j.order {
+			if !s.gives(mode) {
+				s.leading[mode] = j.leadingVectors(values, mode)
+			}
+		}
+	}
+	return s
+}
+
+// leadingVectors returns a mode's singular vectors, with 0 for missing cells.
+func (j *job) leadingVectors(values []float64, mode int) (vectors linalg.Matrix) {
+	if x, ok := j.data.Tensor.(fitting.Listed); ok {
+		entries := j.compaction.Entries(fitting.Entries(x))
+		entries.Values = values
+		vectors, _ = spectral.Sparse(j.pool, entries, mode, j.rank())
+	} else {
+		vectors, _ = spectral.Dense(j.pool, j.data.Shape(), values, 1/j.data.Norm, mode, j.rank())
+	}
+	return vectors
+}
+
+func (s *starter) gives(mode int) bool { return s.given != nil && s.given.Factors[mode] != nil }
+
+func (s *starter) whole() bool { return s.given != nil && !slices.Contains(s.given.Factors, nil) }
+
+// random reports whether the user has left the start to chance.
+func (s *starter) random() bool { return s.given == nil && s.leading == nil }
+
+// factors returns a start. If the user gave every mode, the later starts draw
+// the free modes afresh.
+func (s *starter) factors(p *pool.Pool, start, rank int) []linalg.Matrix {
+	factors := make([]linalg.Matrix, len(s.shape))
+	sizes := slices.Repeat([]float64{1}, rank)
+	if s.whole() && s.given.Weights != nil {
+		copy(sizes, s.given.Weights)
+	}
+	floats.Scale(s.scale, sizes)
+	for mode, size := range s.shape {
+		c := s.constraints[mode]
+		if s.gives(mode) {
+			factors[mode] = s.compaction.Select(mode, linalg.View(s.given.Factors[mode]))
+			if !c.has(Simplex) {
+				floats.Mul(sizes, normalise(factors[mode]))
+			}
+		} else {
+			// Centred starts are far from collinear. With holes they often end in a
+			// poor minimum if the data is positive, so then the kinds take turns.
+			positive := c.has(signed) || s.incomplete && start%2 == 0 || Positive
+			factors[mode] = fitting.RandomFactor(p, s.key.With(start).With(mode), size, rank, s.compaction.Kept(mode), positive)
+			if start == 0 && s.leading != nil {
+				insertLeading(factors[mode], s.leading[mode], c.has(signed))
+			}
+		}
+		c.forSolver().Project(factors[mode])
+	}
+	// A start far from the data's size, which is about 1, keeps only its proportions.
+	switch norm := floats.Norm(sizes, 2); {
+	case s.fixedCarrier:
+	case !s.whole() || norm == 0 || math.IsInf(norm, 0):
+		sizes = slices.Repeat([]float64{1 / float64(rank)}, rank)
+	case norm < 1e-6 || norm > 1e6:
+		floats.Scale(1/norm, sizes)
+	}
+	linalg.ScaleColumns(p, factors[s.carrier], factors[s.carrier], sizes)
+	s.constraints[s.carrier].forSolver().Project(factors[s.carrier])
+	return factors
+}
+
+var Positive = false
+
+// normalise scales each column that is not zero to unit norm, and returns the norms.
+func normalise(factor linalg.Matrix) []float64 {
+	norms := make([]float64, factor.Cols)
+	m := model.Model{Kind: model.CP, Weights: norms, Factors: []*mat.Dense{linalg.Gonum(factor)}}
+	floats.AddConst(1, norms)
+	m.Normalize(nil)
+	return norms
+}
+
+// insertLeading puts singular vectors in the place of a random factor's first
+// columns. For a nonnegative factor it takes the larger of each one's positive
+// and negative parts (Boutsidis and Gallopoulos 2008), and keeps a little of the
+// random column, since multiplicative updates cannot leave zero.
+func insertLeading(factor, vectors linalg.Matrix, nonnegative bool) {
+	for r := range min(factor.Cols, vectors.Cols) {
+		balance := 0.0
+		for i := range factor.Rows {
+			balance += vectors.At(i, r) * math.Abs(vectors.At(i, r))
+		}
+		for i := range factor.Rows {
+			v := vectors.At(i, r)
+			if nonnegative {
+				v = max(v*math.Copysign(1, balance), 0.01*factor.At(i, r))
+			}
+			factor.Row(i)[r] = v
+		}
+	}
+}
+
+// model returns a start in the data's units.
+func (s *starter) model(start, rank int, axes []tensor.Axis) *model.Model {
+	m := &model.Model{Kind: model.CP, Weights: slices.Repeat([]float64{1 / s.scale}, rank), Axes: slices.Clone(axes)}
+	for mode, factor := range s.factors(nil, start, rank) {
+		m.Factors = append(m.Factors, linalg.Gonum(s.compaction.Expand(mode, factor)))
+	}
+	return m
+}

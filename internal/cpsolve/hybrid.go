@@ -1,0 +1,90 @@
+package cpsolve
+
+import (
+	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/linalg"
+)
+
+// Hybrid alternates with extrapolation while that does well, and turns to
+// Gauss-Newton when it slows down. It turns back if that gains less for its cost.
+type Hybrid struct {
+	*Extrapolated
+	newton *Newton // nil while alternating
+
+	objectives []float64 // the best so far after each step of this turn
+	spent      []float64 // and the cost up to there
+	wait       int       // how many sweeps must pass before Gauss-Newton's turn
+	toBeat     float64   // alternation's last gain for its cost
+	escaping   bool
+}
+
+// window is over how many steps progress is judged.
+var Window = 3
+var Slow = 0.2
+
+// NewHybrid returns the method, which takes over the start. The problem must
+// suit Newton.
+func NewHybrid(pr *Problem, start []linalg.Matrix, pass Pass) *Hybrid {
+	return &Hybrid{Extrapolated: NewExtrapolated(pr, start, pass), wait: 2*Window + 1}
+}
+
+// Model implements driver.Method.
+func (m *Hybrid) Model() []linalg.Matrix {
+	if m.newton != nil {
+		return m.newton.Model()
+	}
+	return m.Extrapolated.Model()
+}
+
+// Step implements driver.Method.
+func (m *Hybrid) Step() driver.Report {
+	switch steps := len(m.objectives); {
+	case m.newton == nil && steps >= m.wait && !m.rose && m.pace(0) > Slow*m.pace(Window):
+		m.turnToNewton()
+	case m.newton != nil && steps > 2*Window && m.pace(0) < m.toBeat && !m.escaping && m.pace(0) > Slow*m.pace(Window):
+		m.turnBack()
+	}
+	var report driver.Report
+	cost := m.SweepCost(m.at.Factors[0].Cols)
+	if m.newton == nil {
+		report = m.Extrapolated.Step()
+	} else {
+		report = m.newton.Step()
+		cost = 1.5*cost + m.newton.work
+	}
+	best := report.Objective
+	if last := len(m.objectives) - 1; last >= 0 {
+		best, cost = min(best, m.objectives[last]), cost+m.spent[last]
+	}
+	m.objectives, m.spent = append(m.objectives, best), append(m.spent, cost)
+	return report
+}
+
+// pace returns the gain for its cost over the window that ended some steps ago.
+func (m *Hybrid) pace(ago int) float64 {
+	end := len(m.objectives) - 1 - ago
+	return (m.objectives[end-Window] - m.objectives[end]) / (m.spent[end] - m.spent[end-Window])
+}
+
+// Escape implements driver.Escaper: only Gauss-Newton's stall is final.
+func (m *Hybrid) Escape() bool {
+	if m.newton != nil {
+		return false
+	}
+	m.escaping = true
+	m.turnToNewton()
+	return true
+}
+
+func (m *Hybrid) turnToNewton() {
+	if m.toBeat = 0; len(m.objectives) > Window {
+		m.toBeat = m.pace(0)
+	}
+	m.newton = NewNewton(m.Problem, m.at.Factors, m.at.Pass)
+	m.objectives, m.spent = nil, nil
+}
+
+func (m *Hybrid) turnBack() {
+	m.at, m.last, m.fresh = m.newton.at.Point, m.newton.at.report, true
+	m.newton, m.objectives, m.spent, m.wait = nil, nil, nil, 2*m.wait
+}

@@ -1,0 +1,233 @@
+package fitting
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/polyad-go/polyad/internal/layout"
+	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// Data is a tensor that has been checked, weighed, preprocessed and measured.
+type Data struct {
+	tensor.Tensor
+	Preprocessing *model.Preprocessing
+	// Weights holds each listed cell's weight, as a share of the largest, which
+	// is WeightUnit. It is nil if all are 1.
+	Weights    []float64
+	WeightUnit float64
+	// Norm is √(Σ w·x²), and Holes the number of listed cells that are NaN.
+	Norm  float64
+	Holes int
+}
+
+// Listed is a tensor that lists its cells by position: Sparse or Observed.
+type Listed interface {
+	tensor.Tensor
+	Cells() tensor.Cells
+}
+
+// Prepare makes x ready for a fit. Weights may be nil. Cells of weight 0, or of
+// none, become missing before the steps see them.
+func Prepare(p *pool.Pool, x, weights tensor.Tensor, steps model.Steps) (*Data, error) {
+	if x == nil || len(x.Shape()) < 2 {
+		return nil, errors.New("a model needs data with at least two modes")
+	}
+	d := &Data{Tensor: x, WeightUnit: 1}
+	if weights != nil {
+		if err := d.weigh(weights); err != nil {
+			return nil, Blame("weights", err)
+		}
+	}
+	err := d.measure(p)
+	if err != nil || steps.IsZero() {
+		return d, err
+	}
+	if d.Tensor, d.Preprocessing, err = model.Preprocess(d.Tensor, steps); err != nil {
+		return nil, err
+	}
+	return d, d.measure(p)
+}
+
+func (d *Data) measure(p *pool.Pool) error {
+	values := d.Values()
+	if d.Norm, d.Holes = linalg.Norm(p, values), 0; math.IsNaN(d.Norm) || math.IsInf(d.Norm, 0) {
+		for k, v := range values {
+			if d.Holes += int(nanBit(v)); math.Abs(v) > math.MaxFloat64 {
+				return fmt.Errorf("the value at %s is infinite", d.Position(k))
+			}
+		}
+		d.Norm = d.Tensor.Norm()
+	}
+	if d.Weights != nil {
+		weighted := slices.Clone(d.Filled())
+		for k, w := range d.Weights {
+			weighted[k] *= math.Sqrt(w)
+		}
+		d.Norm = linalg.Norm(p, weighted)
+	}
+	switch _, sparse := d.Tensor.(*tensor.Sparse); {
+	case d.Holes == len(values) && !sparse:
+		return errors.New("every cell of the data is missing")
+	case d.Norm == 0:
+		return errors.New("the data is all zeros, so there is nothing to fit")
+	case d.Norm < 1e-290 || d.Norm > 1e290:
+		return fmt.Errorf("the data's norm is %.3g, outside the limits of 1e-290 to 1e290", d.Norm)
+	}
+	return nil
+}
+
+// Position spells the place of listed cell k.
+func (d *Data) Position(k int) string {
+	index := make([]int, len(d.Shape()))
+	if x, ok := d.Tensor.(Listed); ok {
+		return tensor.FormatIndex(x.Cells().At(k, index))
+	}
+	return tensor.FormatIndex(tensor.Unravel(index, d.Shape(), k))
+}
+
+// Missing counts the missing cells.
+func (d *Data) Missing() float64 {
+	if _, observed := d.Tensor.(*tensor.Observed); observed {
+		return d.Tensor.Missing()
+	}
+	return float64(d.Holes)
+}
+
+// Density returns the mean weight of all cells, a missing one's being 0.
+func (d *Data) Density() float64 {
+	size := tensor.Size(d.Shape())
+	if d.Weights != nil {
+		return floats.Sum(d.Weights) / size
+	}
+	if _, observed := d.Tensor.(*tensor.Observed); observed {
+		return float64(len(d.Values())) / size
+	}
+	return 1 - float64(d.Holes)/size
+}
+
+// Filled returns the listed values with 0 for NaN: the tensor's own if it has none.
+func (d *Data) Filled() []float64 {
+	values := d.Values()
+	if d.Holes == 0 {
+		return values
+	}
+	filled := memory.Make[float64](len(values))
+	pool.For(len(values), 1, func(lo, hi int) {
+		for k, v := range values[lo:hi] {
+			filled[lo+k] = math.Float64frombits(math.Float64bits(v) & (nanBit(v) - 1))
+		}
+	})
+	return filled
+}
+
+// Known returns the cells of dense or observed data that are not missing, with
+// their weights if they have any.
+func (d *Data) Known() (layout.Entries, []float64, error) {
+	if x, ok := d.Tensor.(*tensor.Observed); ok {
+		return Entries(x), d.Weights, nil
+	}
+	x, err := tensor.ToObserved(d.Tensor)
+	if err != nil {
+		return layout.Entries{}, nil, err
+	}
+	return Entries(x), slices.DeleteFunc(slices.Clone(d.Weights), func(w float64) bool { return w == 0 }), nil
+}
+
+// HoleEntries returns the listed cells that are NaN, with values of 0.
+func (d *Data) HoleEntries() layout.Entries {
+	shape := d.Shape()
+	cells, index := tensor.Cells{Index: make([][]int32, len(shape))}, make([]int, len(shape))
+	listed, _ := d.Tensor.(Listed)
+	for k, v := range d.Values() {
+		switch {
+		case !math.IsNaN(v):
+		case listed != nil:
+			cells.Append(listed.Cells().At(k, index), 0)
+		default:
+			cells.Append(tensor.Unravel(index, shape, k), 0)
+		}
+	}
+	return layout.Entries{Shape: shape, Index: cells.Index, Values: cells.Values}
+}
+
+// Entries returns a tensor's listed cells for a layout.
+func Entries(x Listed) layout.Entries {
+	return layout.Entries{Shape: x.Shape(), Index: x.Cells().Index, Values: x.Values()}
+}
+
+// weigh lists the cells that have both a value and a weight.
+func (d *Data) weigh(weights tensor.Tensor) error {
+	if !slices.Equal(weights.Shape(), d.Shape()) {
+		return fmt.Errorf("they are %s, but the data is %s", tensor.FormatShape(weights.Shape()), tensor.FormatShape(d.Shape()))
+	}
+	d.WeightUnit = 0
+	for k, w := range weights.Values() {
+		if w < 0 || math.IsInf(w, 0) {
+			return fmt.Errorf("the weight at %s is %v, but must be finite, and 0 or more", (&Data{Tensor: weights}).Position(k), w)
+		} else if w > d.WeightUnit {
+			d.WeightUnit = w
+		}
+	}
+	if d.WeightUnit == 0 {
+		return errors.New("none is above 0")
+	}
+	_, observed := d.Tensor.(*tensor.Observed)
+	if _, dense := weights.(*tensor.Dense); dense && !observed {
+		return d.weighDense(weights.Values())
+	}
+	source := weights
+	if observed {
+		source = d.Tensor
+	}
+	cells := tensor.Cells{Index: make([][]int32, len(d.Shape()))}
+	for index := range source.All() {
+		if v, w := d.At(index...), weights.At(index...)/d.WeightUnit; w > 0 && !math.IsNaN(v) {
+			cells.Append(index, v)
+			d.Weights = append(d.Weights, w)
+		}
+	}
+	x, err := tensor.NewObserved(d.Shape(), cells)
+	if err == nil {
+		copy(x.Axes(), d.Axes())
+		d.Tensor = x
+	}
+	return err
+}
+
+func (d *Data) weighDense(weights []float64) error {
+	x, err := tensor.ToDense(d.Tensor)
+	if err = cmp.Or(err, memory.Check("weighted data", 16*float64(len(weights)))); err != nil {
+		return err
+	}
+	values := slices.Clone(x.Values())
+	d.Weights = make([]float64, len(values))
+	for k, w := range weights {
+		if w /= d.WeightUnit; w > 0 && !math.IsNaN(values[k]) {
+			d.Weights[k] = w
+		} else {
+			values[k] = math.NaN()
+		}
+	}
+	d.Tensor, err = tensor.WithValues(x, values)
+	return err
+}
+
+// nanBit is 1 for NaN and otherwise 0. It has no branch, since holes at random
+// would defeat its prediction.
+func nanBit(v float64) uint64 {
+	const infinity = 0x7ff << 52
+	return (infinity - math.Float64bits(math.Abs(v))) >> 63
+}
+
+// OneIfNaN is 1 for NaN and otherwise 0.
+func OneIfNaN(v float64) float64 { return float64(int64(nanBit(v))) }

@@ -1,0 +1,37 @@
+package fitting
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// NewSamples checks that x holds new samples along one of a model's modes, which
+// it may lack if it is one sample. It returns them preprocessed as the model's
+// data was, and the preprocessing that undoes that.
+func NewSamples(m *model.Model, x tensor.Tensor, mode int) (tensor.Tensor, *model.Preprocessing, error) {
+	if x == nil {
+		return nil, nil, errors.New("there is no data")
+	}
+	if err := cmp.Or(m.Validate(), Blame("mode", tensor.CheckMode(mode, len(m.Factors)))); err != nil {
+		return nil, nil, err
+	}
+	want, given := m.Shape(), x.Shape()
+	if want[mode] = 1; len(given) == len(want) {
+		want[mode] = given[mode]
+	} else if slices.Equal(slices.Insert(slices.Clone(given), min(mode, len(given)), 1), want) {
+		var err error
+		if x, err = tensor.Reshape(x, want...); err != nil {
+			return nil, nil, err
+		}
+	}
+	if !slices.Equal(x.Shape(), want) {
+		return nil, nil, fmt.Errorf("the data is %s, but must match the model's %s in all but %s",
+			tensor.FormatShape(given), tensor.FormatShape(m.Shape()), ModeName(m.Axes, mode))
+	}
+	return m.Preprocessing.Apply(x, mode)
+}

@@ -1,0 +1,219 @@
+package fitting
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/polyad-go/polyad/internal/normal"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// DefaultSideWeight lets a side matrix settle what the tensor leaves open,
+// without outvoting it.
+const DefaultSideWeight = 0.1
+
+// Coupling is a tensor with side matrices and graphs in the order of its modes.
+type Coupling struct {
+	// Tensor has gained a slice for each label that only a side matrix has, if
+	// its unlisted cells are missing.
+	Tensor tensor.Tensor
+	// Sides have their default weights filled in.
+	Sides []tensor.Side
+	// Graphs holds each mode's similarities, or nil.
+	Graphs   []*normal.Graph
+	Warnings []string
+}
+
+// Covers reports whether a side matrix or a graph speaks of a mode.
+func (c *Coupling) Covers(mode int) bool {
+	return c.Graphs[mode] != nil || slices.ContainsFunc(c.Sides, func(s tensor.Side) bool { return slices.Contains(s.Modes, mode) })
+}
+
+// Couple matches side matrices, and square matrices of similarities, to x.
+func Couple(x tensor.Tensor, sides, similar []tensor.Side) (*Coupling, error) {
+	c := &Coupling{Tensor: x, Graphs: make([]*normal.Graph, len(x.Shape()))}
+	for _, side := range sides {
+		if err := c.check(side, 2); err != nil {
+			return nil, Blame("side", err)
+		}
+		for edge, mode := range side.Modes {
+			if err := c.admit(side.Data.Axes()[edge], mode); err != nil {
+				return nil, err
+			}
+		}
+	}
+	for _, side := range sides {
+		matched, err := c.match(side, side.Modes)
+		if err != nil {
+			return nil, Blame("side", err)
+		}
+		c.Sides = append(c.Sides, matched)
+	}
+	for _, side := range similar {
+		if err := c.addGraph(side); err != nil {
+			return nil, Blame("similar", err)
+		}
+	}
+	return c, nil
+}
+
+func (c *Coupling) check(side tensor.Side, mostModes int) error {
+	switch {
+	case side.Data == nil:
+		return fmt.Errorf("its matrix must be given again, since a model does not keep it")
+	case len(side.Data.Shape()) != 2:
+		return fmt.Errorf("it must be a matrix, not %s", tensor.FormatShape(side.Data.Shape()))
+	case len(side.Modes) < 1 || len(side.Modes) > mostModes:
+		return fmt.Errorf("a matrix cannot stand for %d modes", len(side.Modes))
+	case !(side.Weight >= 0) || math.IsInf(side.Weight, 1):
+		return fmt.Errorf("its weight must be finite and above 0, not %v", side.Weight)
+	}
+	return tensor.CheckModes(side.Modes, len(c.Graphs))
+}
+
+// admit gives observed data a slice for each label that only the side has.
+func (c *Coupling) admit(axis tensor.Axis, mode int) error {
+	own, size := c.Tensor.Axes()[mode], c.Tensor.Shape()[mode]
+	x, observed := c.Tensor.(*tensor.Observed)
+	if !observed || own.Labels == nil || own.Coords != nil || own.Bin != "" {
+		return nil
+	}
+	find := own.Indexer(size)
+	own.Labels, own.Titles = slices.Clip(own.Labels), slices.Clip(own.Titles)
+	for _, label := range axis.Labels {
+		if find(label) == tensor.Unseen {
+			if own.Labels = append(own.Labels, label); own.Titles != nil {
+				own.Titles = append(own.Titles, label)
+			}
+		}
+	}
+	if len(own.Labels) == size {
+		return nil
+	}
+	shape, cells := slices.Clone(x.Shape()), tensor.Cells{Values: slices.Clone(x.Values())}
+	for _, index := range x.Cells().Index {
+		cells.Index = append(cells.Index, slices.Clone(index))
+	}
+	shape[mode] = len(own.Labels)
+	grown, err := tensor.NewObserved(shape, cells)
+	if err != nil {
+		return err
+	}
+	copy(grown.Axes(), x.Axes())
+	c.Tensor = grown
+	return grown.SetAxis(mode, own)
+}
+
+// match puts a side's rows, and its columns if there are two modes, in the order
+// of those modes.
+func (c *Coupling) match(side tensor.Side, modes []int) (tensor.Side, error) {
+	side.Weight = cmp.Or(side.Weight, DefaultSideWeight)
+	shape, places := slices.Clone(side.Data.Shape()), make([][]int, 2)
+	for edge, mode := range modes {
+		var err error
+		if places[edge], err = c.places(side.Data, edge, mode); err != nil {
+			return side, err
+		}
+		shape[edge] = c.Tensor.Shape()[mode]
+	}
+	cells := tensor.Cells{Index: make([][]int32, 2)}
+	for index, v := range side.Data.All() {
+		at := [2]int(index)
+		for edge := range modes {
+			at[edge] = places[edge][at[edge]]
+		}
+		if min(at[0], at[1]) != tensor.Unseen {
+			cells.Append(at[:], v)
+		}
+	}
+	var matched tensor.Tensor
+	var err error
+	if _, sparse := side.Data.(*tensor.Sparse); sparse {
+		matched, err = tensor.NewSparse(shape, cells)
+	} else if matched, err = tensor.NewObserved(shape, cells); err == nil && 4*matched.Missing() < tensor.Size(shape) {
+		matched, err = tensor.ToDense(matched)
+	}
+	if err == nil && len(modes) == 1 {
+		err = matched.SetAxis(1, side.Data.Axes()[1])
+	}
+	side.Data = matched
+	return side, err
+}
+
+// places returns the index in a mode of each row (edge 0) or column of a side.
+func (c *Coupling) places(side tensor.Tensor, edge, mode int) ([]int, error) {
+	axes, size := c.Tensor.Axes(), c.Tensor.Shape()[mode]
+	axis, places := side.Axes()[edge], make([]int, side.Shape()[edge])
+	what, name := []string{"row", "column"}[edge], ModeName(axes, mode)
+	_, dense := side.(*tensor.Dense)
+	if axis.Labels == nil || axes[mode].Labels == nil {
+		if len(places) > size || dense && len(places) < size {
+			return nil, fmt.Errorf("the matrix has %d %ss, but %s has size %d", len(places), what, name, size)
+		}
+		for i := range places {
+			places[i] = i
+		}
+		return places, nil
+	}
+	find, found := axes[mode].Indexer(size), make([]float64, size)
+	var unknown []int
+	for k, label := range axis.Labels {
+		if places[k] = find(label); places[k] == tensor.Unseen {
+			unknown = append(unknown, k)
+		} else if found[places[k]]++; found[places[k]] > 1 {
+			return nil, fmt.Errorf("the matrix has more than one %s for %q", what, label)
+		}
+	}
+	if absent := Unobserved(found); len(absent) > 0 && (dense || len(absent) == size) {
+		return nil, fmt.Errorf("the matrix has no %s for %s of %s", what, Labels(axes[mode], absent), name)
+	}
+	if len(unknown) > 0 {
+		c.Warnings = append(c.Warnings, fmt.Sprintf("a side matrix has %ss that %s lacks, which are not used: %s", what, name, Labels(axis, unknown)))
+	}
+	return places, nil
+}
+
+// addGraph adds a square matrix of similarities. They are made symmetric, and
+// scaled so that the average row's sum is the weight.
+func (c *Coupling) addGraph(side tensor.Side) error {
+	err := c.check(side, 1)
+	if err != nil {
+		return err
+	}
+	mode := side.Modes[0]
+	if c.Graphs[mode] != nil {
+		return fmt.Errorf("%s has two matrices", ModeName(c.Tensor.Axes(), mode))
+	}
+	if side, err = c.match(side, []int{mode, mode}); err != nil {
+		return err
+	}
+	size, total := c.Tensor.Shape()[mode], 0.0
+	edges := tensor.Cells{Index: make([][]int32, 2)}
+	for index, v := range side.Data.All() {
+		if v < 0 || math.IsInf(v, 0) {
+			return fmt.Errorf("the similarity at %s is %v, but must be finite, and 0 or more", tensor.FormatIndex(index), v)
+		} else if v > 0 && index[0] != index[1] {
+			edges.Append(index, v)
+			edges.Append([]int{index[1], index[0]}, v)
+			total += 2 * v
+		}
+	}
+	if total == 0 {
+		return fmt.Errorf("the matrix says of no two labels that they are alike")
+	}
+	if _, err := edges.Merge([]int{size, size}, tensor.Sum); err != nil {
+		return err
+	}
+	graph := &normal.Graph{Starts: make([]int, size+1), To: edges.Index[1], Weights: edges.Values}
+	for e, from := range edges.Index[0] {
+		graph.Starts[from+1]++
+		graph.Weights[e] *= side.Weight * float64(size) / total
+	}
+	for i := range size {
+		graph.Starts[i+1] += graph.Starts[i]
+	}
+	c.Graphs[mode] = graph
+	return nil
+}

@@ -1,0 +1,14 @@
+package tensor
+
+// A Side is a matrix that says more about the modes of a tensor. Its rows are
+// matched to a mode by label or, where either has no labels, by position.
+type Side struct {
+	// Modes holds the mode that its rows stand for. With a second mode, its
+	// columns stand for that one; otherwise they are features.
+	Modes []int `json:"modes"`
+	// Data has order 2, and may be of any kind.
+	Data Tensor `json:"-"`
+	// Weight is how much its squared error counts, as a share of its own squared
+	// norm, when the tensor's counts 1. Zero is the default.
+	Weight float64 `json:"weight,omitempty"`
+}
