@@ -57,7 +57,7 @@ func newRuler(a Axis, margin float64) *ruler {
 	return &ruler{Axis: a, span: emptySpan(), margin: margin}
 }
 
-func (r *ruler) shows(v float64) bool { return finite(v) && (!r.Log || v > 1e-300) }
+func (r *ruler) shows(v float64) bool { return finite(v) && (!r.Log || v > 1e-290) }
 
 func (r *ruler) hold(values ...float64) {
 	for _, v := range values {
@@ -70,11 +70,10 @@ func (r *ruler) hold(values ...float64) {
 
 // settle fixes the range.
 func (r *ruler) settle() {
+	r.Log = r.Log && r.lo <= r.hi // unless there is nothing to show
 	switch s := r.proper(); {
 	case r.Min < r.Max && r.shows(r.Min) && r.shows(r.Max):
 		r.span, r.fractions = span{r.Min, r.Max}.proper(), r.fractions || r.Max-r.Min < 3
-	case r.Log && s.lo <= 0:
-		r.span = span{1, 10}
 	case r.Log:
 		grow := math.Exp(r.margin * (math.Log(s.hi) - math.Log(s.lo)))
 		r.span = span{max(s.lo/grow, 1e-300), min(s.hi*grow, 1e307)}
@@ -158,7 +157,7 @@ func widest(ticks []plot.Tick) (width vg.Length) {
 
 func (r *ruler) configure(axis *plot.Axis, ticks []plot.Tick, length vg.Length) {
 	axis.Min, axis.Max, axis.Scale, axis.Padding = r.lo, r.hi, r, 0
-	axis.Label.Text, axis.Label.Padding = canvas.Fit(r.Title, labelSize, length), 2
+	axis.Label.Text, axis.Label.Padding = canvas.Fit(r.Title, labelSize, length), 3
 	axis.Label.TextStyle = canvas.Text(labelSize, text.XCenter, text.YBottom)
 	axis.Tick.Label = canvas.Text(tickSize, axis.Tick.Label.XAlign, axis.Tick.Label.YAlign)
 	axis.Tick.Marker, axis.Tick.Length = plot.ConstantTicks(ticks), 2.5

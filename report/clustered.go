@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -22,15 +23,21 @@ func (s *subject) clustered(ctx context.Context) (Section, error) {
 		return Section{}, nil
 	}
 	kept := [2][]int{s.modes[0].representatives(), s.modes[1].representatives()}
-	part := &model.Model{Kind: s.Kind, Weights: s.Weights, Factors: []*mat.Dense{pickRows(s.Factors[0], kept[0]), pickRows(s.Factors[1], kept[1])}}
 	var trees [2]*cluster.Tree
 	var axes [2]Axis
+	var colors [2][]Color
 	for n, m := range s.modes {
-		result, err := cluster.Mode(ctx, part, n, cluster.Options{By: cluster.ByTree})
+		part := *s.Model
+		part.Factors = slices.Clone(s.Factors)
+		part.Factors[n] = pickRows(m.factor, kept[n])
+		result, err := cluster.Mode(ctx, &part, n, cluster.Options{By: cluster.ByTree})
 		if err != nil {
 			return Section{}, err
 		}
 		trees[n], axes[n] = result.Tree, Axis{Title: m.name, Labels: m.titles(kept[n])}
+		for _, group := range largestComponents(ctx, &part, n) {
+			colors[n] = append(colors[n], cmp.Or(Color(group+1), Grey))
+		}
 		if len(kept[n]) < m.size {
 			axes[n].Title += fmt.Sprintf(" (%d leading, of %d)", len(kept[n]), m.size)
 		}
@@ -42,12 +49,17 @@ func (s *subject) clustered(ctx context.Context) (Section, error) {
 	return Section{"Clusters", []Block{Figure{
 		Name: "clusters",
 		Caption: fmt.Sprintf("%s, with rows and columns ordered by Ward's clustering of their component profiles. "+
-			"Branch colours mark a cut into %d groups. The colour scale ends at the 98th percentile of the positive values.", what, s.Rank()),
+			"The strips give each one's largest component. The colour scale ends at the 98th percentile of the positive values.", what),
 		Panels: []Panel{HeatMap{
 			Y: axes[0], X: axes[1], Z: robustRange(values.RawMatrix().Data), Values: values,
-			RowTree: trees[0], ColumnTree: trees[1], Groups: s.Rank(),
+			RowTree: trees[0], ColumnTree: trees[1], RowColors: colors[0], ColumnColors: colors[1],
 		}},
 	}}}, nil
+}
+
+func largestComponents(ctx context.Context, m *model.Model, mode int) []int {
+	result, _ := cluster.Mode(ctx, m, mode, cluster.Options{By: cluster.ByComponent}) // which every mode allows
+	return result.Groups
 }
 
 // representatives returns every index, or of a long mode the leaders of each component.

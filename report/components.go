@@ -32,7 +32,7 @@ func (m mode) repeats(o mode) bool {
 
 func (s *subject) components() Section {
 	modes := s.distinct()
-	overview := Figure{Name: "loadings", Caption: "The loadings of the components in each mode."}
+	overview := Figure{Name: "loadings", Caption: "The loadings in each mode, by the number of the component."}
 	for _, m := range modes {
 		panel := m.overview()
 		if _, tall := panel.(HeatMap); tall && s.Rank() > fewLabels {

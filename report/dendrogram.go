@@ -1,9 +1,7 @@
 package report
 
 import (
-	"maps"
 	"math"
-	"slices"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -11,39 +9,51 @@ import (
 	"github.com/polyad-go/polyad/cluster"
 )
 
-// maxBranches is the number of merges, from the root, that a dendrogram shows.
-const maxBranches = 600
+const (
+	treeDepth   = 44 // points
+	stripDepth  = 5
+	maxBranches = 600 // the merges, from the root, that are shown
+)
 
-// drawTree draws a dendrogram, if there is one, with the branches of each group
-// in a colour. At places a leaf's position, from 1, and a height from 0 to 1.
-func drawTree(c draw.Canvas, tree *cluster.Tree, groups int, at func(place, height float64) vg.Point) {
+// drawTree draws a dendrogram, if there is one, on a strip of the leaves'
+// colours. At places a leaf's position, from 1, and a distance from the cells.
+func drawTree(c draw.Canvas, tree *cluster.Tree, colors []Color, at func(place float64, height vg.Length) vg.Point) {
 	if tree == nil || tree.Len() < 2 {
 		return
 	}
 	type node struct {
-		place, height float64
-		color         Color
+		place  float64
+		height vg.Length
 	}
-	n := tree.Len()
-	cut, _ := tree.Cut(min(max(groups, 1), n)) // which is in range
+	n, order, base := tree.Len(), tree.Order(), vg.Length(1)
+	if colors != nil {
+		drawStrip(c, order, colors, at)
+		base += stripDepth
+	}
 	nodes := make([]node, n, 2*n-1)
-	for place, leaf := range tree.Order() {
-		nodes[leaf] = node{place: float64(place + 1), color: Color(cut[leaf] + 1)}
+	for place, leaf := range order {
+		nodes[leaf] = node{float64(place + 1), base}
 	}
-	paths := map[Color]vg.Path{}
+	var path vg.Path
 	tallest := max(tree.Merges[n-2].Height, math.SmallestNonzeroFloat64)
 	for k, merge := range tree.Merges {
 		a, b := nodes[merge.A], nodes[merge.B]
-		joint := node{(a.place + b.place) / 2, merge.Height / tallest, a.color}
-		if a.color != b.color || groups < 2 {
-			joint.color = Grey
-		}
+		joint := node{(a.place + b.place) / 2, base + vg.Length(merge.Height/tallest)*(treeDepth-1-base)}
 		if nodes = append(nodes, joint); n-k <= maxBranches {
-			bracket := polyline(at(a.place, a.height), at(a.place, joint.height), at(b.place, joint.height), at(b.place, b.height))
-			paths[joint.color] = append(paths[joint.color], bracket...)
+			path = append(path, polyline(at(a.place, a.height), at(a.place, joint.height), at(b.place, joint.height), at(b.place, b.height))...)
 		}
 	}
-	for _, shade := range slices.Sorted(maps.Keys(paths)) {
-		stroke(c, shade.or(0), 0.6, paths[shade])
+	stroke(c, ink, 0.4, path)
+}
+
+// drawStrip fills one block for each run of leaves of one colour.
+func drawStrip(c draw.Canvas, order []int, colors []Color, at func(place float64, height vg.Length) vg.Point) {
+	step := 1 + len(order)/imageSide
+	for first, end := 0, 0; first < len(order); first = end {
+		shade := colors[order[first]]
+		for end < len(order) && colors[order[end]] == shade {
+			end = min(end+step, len(order))
+		}
+		fill(c, shade.or(0), vg.Rectangle{Min: at(float64(first)+0.5, 1), Max: at(float64(end)+0.5, stripDepth)}.Path())
 	}
 }

@@ -26,6 +26,8 @@ type Figure struct {
 	Panels []Panel
 	// Columns is the number of panels in a row: by default, up to three.
 	Columns int
+	// RowHeight, in inches, replaces the height that each row's panels ask for.
+	RowHeight float64
 }
 
 // A Panel is one plot: a [Lines], [Bars], [Scatter], [HeatMap], [Contours] or [Scalp].
@@ -81,6 +83,9 @@ func (f Figure) check() error {
 	if f.Columns < 0 || f.Columns > maxColumns {
 		return fmt.Errorf("a row holds up to %d panels, not %d", maxColumns, f.Columns)
 	}
+	if h := f.RowHeight; h != 0 && !(1 <= h && h <= 10) {
+		return fmt.Errorf("a row is 1 to 10 inches high, not %g", h)
+	}
 	for k, panel := range f.Panels {
 		if panel == nil {
 			continue
@@ -103,6 +108,7 @@ func (f Figure) drawing() canvas.Drawing {
 				heights[k] = max(heights[k], vg.Length(int(panel.height(width-2*gutter)))+2*gutter)
 			}
 		}
+		heights[k] = cmp.Or(vg.Length(f.RowHeight)*vg.Inch, heights[k])
 		total += heights[k]
 	}
 	return canvas.Drawing{Width: figureWidth, Height: total, Paint: func(c draw.Canvas) {

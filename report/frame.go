@@ -27,10 +27,13 @@ func newFrame(c draw.Canvas, x, y *ruler) frame {
 	p.BackgroundColor = nil
 	x.configure(&p.X, nil, c.Size().X)
 	y.configure(&p.Y, y.down(c.Size()), 0.85*c.Size().Y)
+	if y.Labels == nil { // so that the axes in a column of panels line up
+		c.Min.X += max(0, textWidth("0.00")-widest(y.down(c.Size())))
+	}
 	length := p.DataCanvas(c).Size().X
 	ticks, upright := x.across(length)
 	x.configure(&p.X, ticks, length)
-	if upright {
+	if p.X.Tick.Label.YAlign = -1.12; upright {
 		p.X.Tick.Label.Rotation, p.X.Tick.Label.XAlign, p.X.Tick.Label.YAlign = math.Pi/2, text.XRight, -0.36
 	}
 	size := vg.Point{X: c.Size().X, Y: p.DataCanvas(c).Size().Y}
@@ -72,24 +75,28 @@ func (f frame) drawMarks(marks []Mark) {
 			from, to = f.at(mark.At, f.y.lo), f.at(mark.At, f.y.hi)
 		}
 		stroke(f.Canvas, Grey.or(0), hairline, polyline(from, to), 2, 2)
-		f.note(to.Add(vg.Point{Y: -4}), mark.Label)
+		if label, places := f.placesBeside(to.Add(vg.Point{Y: -4}), mark.Label); len(places) > 0 {
+			f.note(places[0], label)
+		}
 	}
 }
 
-// noteBox returns a label cut to fit, and its place beside a point.
-func (f frame) noteBox(at vg.Point, label string) (string, vg.Rectangle) {
-	const gap = 3.5
-	label = canvas.Fit(label, tickSize, f.Size().X/2-gap)
-	left, width := at.X+gap, textWidth(label)
-	if left+width > f.Max.X {
-		left = at.X - gap - width
+// placesBeside returns a label cut to fit, and its places to the right of a
+// point, to the left, below and above, as far as they lie within the frame.
+func (f frame) placesBeside(at vg.Point, label string) (fitted string, places []vg.Rectangle) {
+	const gap, half = 3.5, tickSize / 2
+	fitted = canvas.Fit(label, tickSize, f.Size().X/2-gap)
+	width := textWidth(fitted)
+	for _, shift := range []vg.Point{{X: gap}, {X: -gap - width}, {X: -width / 2, Y: -gap - half}, {X: -width / 2, Y: gap + half}} {
+		if p := at.Add(shift); f.Contains(p) && f.ContainsX(p.X+width) {
+			places = append(places, box(p.X, p.Y-half, p.X+width, p.Y+half))
+		}
 	}
-	return label, box(left, at.Y-tickSize/2, left+width, at.Y+tickSize/2)
+	return fitted, places
 }
 
-func (f frame) note(at vg.Point, label string) {
-	label, place := f.noteBox(at, label)
-	f.FillText(small(text.XLeft), vg.Point{X: place.Min.X, Y: at.Y}, label)
+func (f frame) note(place vg.Rectangle, label string) {
+	f.FillText(small(text.XLeft), vg.Point{X: place.Min.X, Y: place.Min.Y + tickSize/2}, label)
 }
 
 // A key is one entry of a legend.

@@ -98,7 +98,7 @@ func (s *subject) summary(warnings []string) Section {
 	}
 	least, pair := s.Degeneracy()
 	if pair[0] >= 0 {
-		facts = append(facts, []string{"Least congruence", fmt.Sprintf("%.2f, of components %d and %d (below %g is degenerate)", least, pair[0]+1, pair[1]+1, degenerate)})
+		facts = append(facts, []string{"Least congruence", fmt.Sprintf("%.2f, of components %d and %d (below %s is degenerate)", least, pair[0]+1, pair[1]+1, number(degenerate))})
 	}
 	blocks := []Block{Table{Rows: facts}}
 	for _, warning := range slices.Concat(warnings, s.doubts(least, pair, strings.Join(warnings, " "))) {
@@ -144,7 +144,7 @@ func (s *subject) convergence() Section {
 	}
 	sweeps := Axis{Title: "sweep"}
 	return Section{"Convergence", []Block{Figure{
-		Name:    "convergence",
+		Name: "convergence", RowHeight: 1.9,
 		Caption: "The objective after each sweep of the best start, and how far it then lay above its final value.",
 		Panels: []Panel{
 			Lines{X: sweeps, Y: Axis{Title: "relative objective", Log: slices.Min(history) > 0}, Series: []Series{{Y: history}}},

@@ -123,12 +123,12 @@ func (m mode) component(r int, title string) Panel {
 	if m.ordered {
 		return m.along(title, Axis{}, Series{Y: m.column(r), Color: Color(r + 1)})
 	}
-	bars := Bars{Title: title, X: Axis{Title: m.name}, Color: Color(r + 1)}
+	bars := Bars{Title: title, X: Axis{Title: m.name + " loading"}, Color: Color(r + 1)}
 	rows := m.leading[r][:min(leaders, len(m.leading[r]))]
 	if m.size <= fewLabels {
 		rows = indices(m.size)
 	} else {
-		bars.X.Title = fmt.Sprintf("%s, top %d", m.name, len(rows))
+		bars.X.Title += fmt.Sprintf(", top %d", len(rows))
 	}
 	for _, i := range rows {
 		bars.Values = append(bars.Values, m.factor.At(i, r))

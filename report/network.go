@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/polyad-go/polyad/cluster"
 	"github.com/polyad-go/polyad/model"
 )
 
@@ -38,8 +37,7 @@ func (s *subject) network(ctx context.Context) Section {
 		Header:  []string{"Component", "Members"},
 	}
 	counts := map[int]int{}
-	grouping, _ := cluster.Mode(ctx, s.Model, members[0].index, cluster.Options{By: cluster.ByComponent}) // which every mode allows
-	for _, group := range grouping.Groups {
+	for _, group := range largestComponents(ctx, s.Model, members[0].index) {
 		counts[group]++
 	}
 	for r := range shown {

@@ -12,8 +12,8 @@ import (
 func (s *subject) residuals(ctx context.Context) Section {
 	fits, lack := s.sliceFits(ctx)
 	section := Section{Title: "Residuals and leverage"}
-	figure := Figure{Name: "residuals", Columns: 2,
-		Caption: "Left, the root mean square residual of each slice. Right, the same against its leverage: how far the slice decides its own fit. Outliers are red."}
+	figure := Figure{Name: "residuals", Columns: 2, RowHeight: 1.7,
+		Caption: "Left, the root mean square residual of each slice. Right, the same against its leverage: how far the slice decides its own fit. Outliers are orange."}
 	if lack != "" {
 		section = Section{"Leverage", []Block{Text(lack)}}
 		figure = Figure{Name: "leverage", Caption: "The leverage of each slice: how far it decides its own fit, from 0 to 1."}
@@ -58,13 +58,12 @@ func (s *subject) sliceFits(ctx context.Context) (fits []model.SliceFit, lack st
 	return fits, lack
 }
 
-// outlierColor is red.
 const outlierColor Color = 2
 
 // bySlice draws a value for each index, with the outliers marked.
 func (m mode) bySlice(title string, values []float64, outliers []model.Outlier) Panel {
 	all := Series{Y: values, Color: Grey}
-	if !m.ordered && m.size <= maxColumnBars {
+	if !m.ordered {
 		all.Style = Columns
 	}
 	panel := m.along("", Axis{Title: title, Max: 1.06 * slices.Max(values)}, all)

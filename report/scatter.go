@@ -76,21 +76,32 @@ func (f frame) drawDots(shade color.Color, n int, point func(i int) (x, y float6
 // maxLabels bounds the labels that a scatter plot tries to place.
 const maxLabels = 200
 
+// drawLabels puts each label where it covers no other and, if it can, no dot.
 func (f frame) drawLabels(points []Point) {
-	var taken []vg.Rectangle
-	tried := 0
+	var labels, dots []vg.Rectangle
+	var named []Point
 	for _, p := range points {
-		if p.Label == "" || !f.shows(p.X, p.Y) || tried == maxLabels {
-			continue
+		if at := f.at(p.X, p.Y); f.shows(p.X, p.Y) && len(points) <= crowd {
+			dots = append(dots, box(at.X-dotRadius, at.Y-dotRadius, at.X+dotRadius, at.Y+dotRadius))
 		}
-		tried++
-		_, place := f.noteBox(f.at(p.X, p.Y), p.Label)
-		overlaps := func(r vg.Rectangle) bool {
-			return r.Min.X < place.Max.X && place.Min.X < r.Max.X && r.Min.Y < place.Max.Y && place.Min.Y < r.Max.Y
+		if p.Label != "" && f.shows(p.X, p.Y) && len(named) < maxLabels {
+			named = append(named, p)
 		}
-		if !slices.ContainsFunc(taken, overlaps) {
-			taken = append(taken, place)
-			f.note(f.at(p.X, p.Y), p.Label)
+	}
+	for _, p := range named {
+		label, places := f.placesBeside(f.at(p.X, p.Y), p.Label)
+		if places = slices.DeleteFunc(places, overlapsAny(labels)); len(places) > 0 {
+			place := append(slices.DeleteFunc(slices.Clone(places), overlapsAny(dots)), places[0])[0]
+			labels = append(labels, place)
+			f.note(place, label)
 		}
+	}
+}
+
+func overlapsAny(boxes []vg.Rectangle) func(vg.Rectangle) bool {
+	return func(a vg.Rectangle) bool {
+		return slices.ContainsFunc(boxes, func(b vg.Rectangle) bool {
+			return b.Min.X < a.Max.X && a.Min.X < b.Max.X && b.Min.Y < a.Max.Y && a.Min.Y < b.Max.Y
+		})
 	}
 }

@@ -20,10 +20,10 @@ func roundStep(least float64) float64 {
 	return 10 * decade
 }
 
-// linearTicks returns from two to about so many round values within a span.
+// linearTicks returns about so many round values within a span.
 func linearTicks(s span, count int, whole bool) (ticks []plot.Tick) {
-	reach := max(-s.lo, s.hi)
-	for ; len(ticks) < 2 && count < 40; count++ {
+	reach, least := max(-s.lo, s.hi), min(count, 3)
+	for ; len(ticks) < least && count < 40; count++ {
 		step := roundStep((s.hi - s.lo) / float64(count+1))
 		if whole {
 			step = max(step, 1)

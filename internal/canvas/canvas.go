@@ -23,12 +23,12 @@ type Drawing struct {
 const dpi = 300
 
 // svgRepairs lets a viewer that lacks our font use one of the same widths, and
-// declares embedded images as what they are. Quotes in labels are escaped, so
+// has images, which are PNG, fill their place. Quotes in labels are escaped, so
 // no label can match.
 var svgRepairs = strings.NewReplacer(
 	`style="font-family:Liberation Sans;font-variant:normal;font-weight:normal;font-style:normal;`,
 	`style="font-family:Arial,Liberation Sans,Helvetica,sans-serif;`,
-	`"data:image/jpg;`, `"data:image/png;`)
+	`xlink:href="data:image/jpg;`, `preserveAspectRatio="none" xlink:href="data:image/png;`)
 
 // SVG writes an svg element, which serves as a file and inside a page.
 func (d Drawing) SVG(w io.Writer) error {
