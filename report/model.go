@@ -98,7 +98,7 @@ func (s *subject) summary(warnings []string) Section {
 	}
 	least, pair := s.Degeneracy()
 	if pair[0] >= 0 {
-		facts = append(facts, []string{"Least congruence", fmt.Sprintf("%.2f, of components %d and %d (below %s is degenerate)", least, pair[0]+1, pair[1]+1, number(degenerate))})
+		facts = append(facts, []string{"Least congruence", fmt.Sprintf("%.2f, of components %d and %d (below %s is degenerate)", least, pair[0]+1, pair[1]+1, Number(degenerate))})
 	}
 	blocks := []Block{Table{Rows: facts}}
 	for _, warning := range slices.Concat(warnings, s.doubts(least, pair, strings.Join(warnings, " "))) {
