@@ -17,14 +17,16 @@ type job struct {
 	variant       string  // whatever else tells it from other jobs
 	program       program // what it runs, if anything
 	ours          bool    // whether that is polyad
-	// runs makes one run for each seed from 1 on, until it is stopped.
-	runs func(ctx context.Context, b *bench) iter.Seq2[sample, error]
+	runs          runner
 }
+
+// A runner makes one run for each seed from 1 on, until it is stopped.
+type runner func(context.Context, *bench) iter.Seq2[sample, error]
 
 func (j job) key() string { return join(" | ", j.tool, j.setting, j.variant, j.problem.String()) }
 
 // eachSeed makes a job's runs out of a function that makes one.
-func eachSeed(run func(ctx context.Context, b *bench, seed int) (sample, error)) func(context.Context, *bench) iter.Seq2[sample, error] {
+func eachSeed(run func(ctx context.Context, b *bench, seed int) (sample, error)) runner {
 	return func(ctx context.Context, b *bench) iter.Seq2[sample, error] {
 		return func(yield func(sample, error) bool) {
 			for seed := 1; yield(run(ctx, b, seed)); seed++ {

@@ -36,7 +36,7 @@ func (r record) summary() string {
 	if r.Failure != "" {
 		return r.Failure
 	}
-	return fmt.Sprintf("%s, the least of %d", formatSeconds(leastSeconds(r.Samples)), len(r.Samples))
+	return fmt.Sprintf("%.3g s, the least of %d", leastSeconds(r.Samples), len(r.Samples))
 }
 
 // A journal is a file with a record on each line. A job's last record counts.

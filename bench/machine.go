@@ -6,13 +6,15 @@ import (
 	"strconv"
 )
 
+var probeCommand = command{program: probeProgram, threads: threads}
+
 // A machine is the least time in which its threads read a byte from memory and
 // do a floating-point operation.
 type machine struct{ bandwidth, arithmetic record }
 
 func (b *bench) measureMachine() machine {
 	probe := func(what string) record {
-		runs := converse(probeProgram, func(*bench) ([]string, error) { return []string{what, str(threads)}, nil })
+		runs := probeCommand.converse(func(*bench) ([]string, error) { return []string{what, str(threads)}, nil })
 		return b.obtain(job{tool: "machine", variant: what, runs: runs}, b.repeats)
 	}
 	return machine{probe("bandwidth"), probe("arithmetic")}
@@ -60,7 +62,7 @@ var machineLimit = computed("the machine's limit", func(b *bench, p problem, cel
 })
 
 func gonumProduct(p problem) []job {
-	return []job{{tool: "gonum's product", problem: p, runs: converse(probeProgram, func(b *bench) ([]string, error) {
+	return []job{{tool: "gonum's product", problem: p, runs: probeCommand.converse(func(b *bench) ([]string, error) {
 		path, err := b.path(p.input)
 		return []string{"gonum", path, p.rank}, err
 	})}}

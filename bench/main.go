@@ -58,7 +58,7 @@ func parseFlags(args []string, messages io.Writer) (options, error) {
 	})
 	set.IntVar(&o.repeats, "repeats", 3, "take the best of this many `runs`")
 	set.IntVar(&o.seeds, "seeds", 5, "take times to an answer over this many `seeds`")
-	set.DurationVar(&o.patience, "patience", 30*time.Second, "make no further run that would take a measurement past this `time`")
+	set.DurationVar(&o.patience, "patience", 20*time.Second, "make no further run that would take a measurement past this `time`")
 	set.DurationVar(&o.timeout, "timeout", 10*time.Minute, "give a measurement up after this `time`")
 	set.BoolVar(&o.list, "list", false, "list the rows and the expected duration, and time nothing")
 	set.BoolVar(&o.print, "print", false, "print the table from -results, and time nothing")

@@ -11,7 +11,6 @@ import (
 const (
 	sweepCount  = 10   // of a run that times sweeps
 	sweepStarts = 5    // for each rank of a rank sweep
-	graphBatch  = 1000 // triples in a step, for polyad and PyTorch alike
 	slack       = 1e-5 // the share by which polyad may fall short of a peer's answer
 )
 
@@ -62,7 +61,7 @@ func whole(args ...string) invocation {
 
 var (
 	epoch = fit(func(r report, _ float64) float64 { return r.Seconds.Solve },
-		[]string{"kg", "--max-iter", "1", "--batch", str(graphBatch)})
+		[]string{"kg", "--tol", "0", "--max-iter", "1"})
 	rankSweep = invocation{
 		command: command{program: polyadProgram, threads: threads},
 		args:    []string{"rank", "--starts", str(sweepStarts)}, rankFlag: "--ranks",

@@ -60,7 +60,7 @@ func (b *bench) compile(p program) build {
 		return b.build(mpiexec)
 	}
 	path := filepath.Join(b.scratch, p.name+".exe")
-	_, _, err := command{threads: threads}.runPath(b.ctx, "go", "build", "-buildvcs=false", "-trimpath", "-tags", p.tags, "-o", path, module+"/"+p.pkg)
+	_, err := b.goTool("build", "-buildvcs=false", "-trimpath", "-tags", p.tags, "-o", path, module+"/"+p.pkg)
 	if err != nil {
 		return build{err: fmt.Errorf("go build: %w", err)}
 	}
@@ -72,6 +72,11 @@ func (b *bench) compile(p program) build {
 	digest := sha256.New()
 	_, err = io.Copy(digest, f)
 	return build{path, fmt.Sprintf("%.6x", digest.Sum(nil)), err}
+}
+
+func (b *bench) goTool(args ...string) (string, error) {
+	output, _, err := command{threads: threads}.runPath(b.ctx, "go", args...)
+	return strings.TrimSpace(output), err
 }
 
 // A command says how to start a program.
@@ -116,12 +121,13 @@ func (c command) prepare(ctx context.Context, path string, args []string) (*exec
 
 // converse starts a program that loads its input once and then answers each
 // seed on its standard input with a sample, as a line of JSON.
-func converse(p program, arguments func(*bench) ([]string, error)) func(context.Context, *bench) iter.Seq2[sample, error] {
+func (c command) converse(arguments func(*bench) ([]string, error)) runner {
 	return func(ctx context.Context, b *bench) iter.Seq2[sample, error] {
 		return func(yield func(sample, error) bool) {
 			args, err := arguments(b)
-			if err = cmp.Or(b.build(p).err, err); err == nil {
-				err = ask(ctx, b.build(p).path, args, func(s sample) bool { return yield(s, nil) })
+			found := b.build(c.program)
+			if err = cmp.Or(found.err, err); err == nil {
+				err = c.ask(ctx, found.path, args, func(s sample) bool { return yield(s, nil) })
 			}
 			if err != nil {
 				yield(sample{}, err)
@@ -130,8 +136,8 @@ func converse(p program, arguments func(*bench) ([]string, error)) func(context.
 	}
 }
 
-func ask(ctx context.Context, path string, args []string, more func(sample) bool) error {
-	cmd, messages := command{threads: threads}.prepare(ctx, path, args)
+func (c command) ask(ctx context.Context, path string, args []string, more func(sample) bool) error {
+	cmd, messages := c.prepare(ctx, path, args)
 	seeds, inErr := cmd.StdinPipe()
 	output, outErr := cmd.StdoutPipe()
 	if err := cmp.Or(inErr, outErr, cmd.Start()); err != nil {
@@ -158,6 +164,9 @@ func ask(ctx context.Context, path string, args []string, more func(sample) bool
 func explain(ctx context.Context, err error, messages string) error {
 	lines := strings.Split(strings.TrimSpace(messages), "\n")
 	cause := lines[0]
+	if strings.HasPrefix(cause, "# ") && len(lines) > 1 { // go build names the package first
+		cause = lines[1]
+	}
 	if strings.Contains(messages, "Traceback") {
 		cause = lines[len(lines)-1]
 	}

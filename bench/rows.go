@@ -106,7 +106,7 @@ var targets = []target{{
 }, {
 	name: "Knowledge graphs", measure: perEpoch, must: 2, aim: 3,
 	problems: []problem{{fb15k, "25", 40}, {fb15k, "200", 160}},
-	peers:    pytorch, ours: epoch,
+	peers:    either(pytorch(100), pytorch(1000)), ours: epoch,
 }, {
 	name: "MPI, 2 processes", measure: perSweep, must: 1.7, aim: 1.9, problems: distributed,
 	peers: oneProcess, ours: sweeps("cp", "--method", "als").onProcesses(2),

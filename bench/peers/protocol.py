@@ -41,7 +41,10 @@ def load_dense(path: str) -> Array:
 
 
 def parse_ranks(text: str) -> list[int]:
-    """Read a list such as 16,16,16."""
+    """Read a list such as 16,16,16 or a range such as 1-8."""
+    first, dash, last = text.partition("-")
+    if dash:
+        return list(range(int(first), int(last) + 1))
     return [int(rank) for rank in text.split(",")]
 
 

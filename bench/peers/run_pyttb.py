@@ -1,5 +1,5 @@
 """Time pyttb from random starts: run_pyttb.py METHOD FILE RANKS [SECONDS]."""
-# mypy: disable-error-code="import-untyped, import-not-found"
+# mypy: disable-error-code="import-untyped, import-not-found, attr-defined"
 
 import sys
 from collections.abc import Callable

@@ -54,7 +54,7 @@ def main(path: str, rank: str, batch_size: str) -> None:
             for size in sizes
         )
         adagrad = torch.optim.Adagrad([entities, relations], lr=STEP, fused=True)
-        batches = triples[torch.randperm(len(triples))].split(int(batch_size))
+        batches = torch.split(triples[torch.randperm(len(triples))], int(batch_size))
         ends: list[float] = []
         for batch in batches:
             adagrad.zero_grad()

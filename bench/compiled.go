@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -15,8 +14,6 @@ var (
 	completionProgram = program{name: "splatt-completion", variable: "BENCH_SPLATT_COMPLETION"}
 	tuckerProgram     = program{name: "splatt-tucker", variable: "BENCH_SPLATT_TUCKER"}
 	plancProgram      = program{name: "dense_distntf", variable: "BENCH_PLANC"}
-	pythonProgram     = program{name: "python3", variable: "BENCH_PYTHON"}
-	torchProgram      = program{name: "python3", variable: "BENCH_TORCH_PYTHON"}
 )
 
 // A timing finds in a peer's output how long its sweeps took.
@@ -134,41 +131,3 @@ func grid(sizes []int, processes int) []int {
 }
 
 func spaced(numbers []int) string { return strings.Trim(fmt.Sprint(numbers), "[]") }
-
-// script is the job of peers/run_NAME.py METHOD FILE RANK MORE.
-func script(j job, name, method string, more ...string) job {
-	j.variant = method
-	j.runs = converse(j.program, func(b *bench) ([]string, error) {
-		root, _, err := command{threads: threads}.runPath(b.ctx, "go", "list", "-m", "-f", "{{.Dir}}", module)
-		if err != nil {
-			return nil, err
-		}
-		path, err := b.path(j.problem.input)
-		file := filepath.Join(strings.TrimSpace(root), "bench", "peers", "run_"+name+".py")
-		return present(append([]string{file, method, path, j.problem.rank}, more...)), err
-	})
-	return j
-}
-
-func python(tool, name, method string, more ...string) contenders {
-	return func(p problem) []job {
-		return []job{script(job{tool: tool, problem: p, program: pythonProgram}, name, method, more...)}
-	}
-}
-
-func tensorly(method string) contenders { return python("TensorLy", "tensorly", method) }
-
-func pyttb(method string, more ...string) contenders {
-	return python("pyttb", "pyttb", method, more...)
-}
-
-func pandas(engine string) contenders {
-	return func(p problem) []job {
-		return []job{script(job{tool: "pandas", setting: engine + " engine", problem: p, program: pythonProgram}, "pandas", engine)}
-	}
-}
-
-func pytorch(p problem) []job {
-	p.cost = 4 // it times only some of the steps
-	return []job{script(job{tool: "PyTorch", problem: p, program: torchProgram}, "torch", "", str(graphBatch))}
-}
