@@ -74,6 +74,9 @@ type Options struct {
 	TargetError float64 `json:"target_error,omitempty"`
 	// TargetObjective, if not nil, does the same for the objective.
 	TargetObjective *float64 `json:"target_objective,omitempty"`
+	// Enough, if not nil, is a further test of convergence. It is given a start's
+	// History after each sweep, perhaps for several starts at once.
+	Enough func(history []float64) bool `json:"-"`
 	// MaxIter caps the sweeps of each start: 1,000 by default.
 	MaxIter int `json:"max_iter,omitempty"`
 	// Threads is one for each CPU by default.
@@ -103,7 +106,7 @@ type OptionError = fitting.OptionError
 func (o *Options) control() fitting.Control {
 	return fitting.Control{
 		Starts: o.Starts, MaxIter: o.MaxIter, Threads: o.Threads,
-		Tol: o.Tol, TargetError: o.TargetError, TargetObjective: o.TargetObjective,
+		Tol: o.Tol, TargetError: o.TargetError, TargetObjective: o.TargetObjective, Enough: o.Enough,
 		Progress: o.Progress, Checkpoint: o.Checkpoint, CheckpointEvery: o.CheckpointEvery, Resume: o.Resume,
 	}
 }

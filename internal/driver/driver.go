@@ -68,6 +68,8 @@ type Settings struct {
 	MaxIter int
 	// Reached, if not nil, reports whether a model is good enough to end the fit.
 	Reached func(Report) bool
+	// Enough, if not nil, reports whether a run with that history has converged.
+	Enough func(history []float64) bool
 
 	// Together advances several starts by one step each, by calling step(i) for
 	// each i in active. If it is nil, they take turns.

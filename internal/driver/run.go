@@ -63,7 +63,8 @@ func (r *Run) step(s *Settings) {
 		r.keep()
 	}
 	r.History = append(r.History, r.Best.Objective)
-	r.Converged = s.Reached != nil && s.Reached(r.Best) || s.Tol >= 0 && r.converged(report, before, s.Tol)
+	r.Converged = s.Reached != nil && s.Reached(r.Best) || s.Enough != nil && s.Enough(r.History) ||
+		s.Tol >= 0 && r.converged(report, before, s.Tol)
 	r.done = r.Converged || len(r.History) >= s.MaxIter
 }
 

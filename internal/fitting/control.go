@@ -22,6 +22,7 @@ type Control struct {
 	Starts, MaxIter, Threads int
 	Tol, TargetError         float64
 	TargetObjective          *float64
+	Enough                   func(history []float64) bool
 	Progress                 func(model.Progress)
 	Checkpoint               func(*model.Model) error
 	CheckpointEvery          time.Duration
@@ -54,6 +55,7 @@ func (c Control) Settings(objective func(driver.Report) float64, snapshot func(*
 	s := driver.Settings{
 		Tol:             cmp.Or(c.Tol, driver.DefaultTol),
 		MaxIter:         cmp.Or(c.MaxIter, driver.DefaultMaxIter),
+		Enough:          c.Enough,
 		CheckpointEvery: cmp.Or(c.CheckpointEvery, driver.DefaultCheckpointEvery),
 	}
 	if c.Resume != nil {
