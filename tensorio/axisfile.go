@@ -22,12 +22,7 @@ import (
 //
 // Of the options it uses Header, Sheet, Encoding and Stdin.
 func ReadAxis(spec string, axis tensor.Axis, size int, o Options) (tensor.Axis, error) {
-	path, column := spec, ""
-	if _, err := os.Stat(spec); err != nil {
-		if colon := strings.LastIndexByte(spec, ':'); colon > 0 && !strings.ContainsAny(spec[colon:], `/\`) {
-			path, column = spec[:colon], spec[colon+1:]
-		}
-	}
+	path, column := SplitPath(spec)
 	return withSource(path, o, func(s *source) (tensor.Axis, error) {
 		if s.stream == nil {
 			return axis, errors.New("it is a folder, not a table")
@@ -50,6 +45,15 @@ func ReadAxis(spec string, axis tensor.Axis, size int, o Options) (tensor.Axis, 
 		}
 		return f.byPosition(axis, size, o.Header == No)
 	})
+}
+
+// SplitPath splits FILE:SUFFIX, unless the colon is part of the file's name.
+func SplitPath(spec string) (path, suffix string) {
+	colon := strings.LastIndexByte(spec, ':')
+	if _, err := os.Stat(spec); err == nil || colon < 1 || strings.ContainsAny(spec[colon:], `/\`) {
+		return spec, ""
+	}
+	return spec[:colon], spec[colon+1:]
 }
 
 // An axisFile is a table of names.

@@ -50,9 +50,7 @@ func (s *session) readAxis(source, path string, old tensor.Axis, size int) (tens
 		axis.Name = cmp.Or(old.Name, axis.Name)
 		return axis, err
 	}
-	s.inputs = append(s.inputs, source)
-	if colon := strings.LastIndexByte(source, ':'); colon > 0 {
-		s.inputs = append(s.inputs, source[:colon])
-	}
+	file, _ := tensorio.SplitPath(source)
+	s.inputs = append(s.inputs, file)
 	return tensorio.ReadAxis(source, old, size, tensorio.Options{})
 }

@@ -21,6 +21,10 @@ func (s *session) loadCells(path string, o tensorio.Options) (*tensorio.CellFile
 		return nil, err
 	}
 	s.notef("%s: %s", path, cells.Description)
+	return cells, nil
+}
+
+func (s *session) warnUnseen(cells tensor.Cells, path string) {
 	unseen := 0
 	for e := range cells.Len() {
 		if slices.ContainsFunc(cells.Index, func(index []int32) bool { return index[e] == tensor.Unseen }) {
@@ -30,21 +34,15 @@ func (s *session) loadCells(path string, o tensorio.Options) (*tensorio.CellFile
 	if unseen > 0 {
 		s.warn(fmt.Sprintf("for %d of the cells in %s, the model lacks a label and predicts only its baseline", unseen, path))
 	}
-	return cells, nil
 }
 
 // loadTest reads the cells on which to score a model of data, which was read
-// from dataPath. A file of the same format is read with the same flags.
+// from dataPath.
 func (s *session) loadTest(path, dataPath string, data *tensorio.Input, f *inputFlags) (*tensor.Cells, error) {
-	o, err := f.options()
+	o, err := f.optionsFor(path, dataPath, data)
 	if err != nil {
 		return nil, err
 	}
-	_, format := splitExtension(path)
-	if _, dataFormat := splitExtension(dataPath); format != dataFormat {
-		o = tensorio.Options{Missing: o.Missing, Threads: o.Threads}
-	}
-	o.Like, o.Shape, o.Absent, o.Repeats = frameOf(data), nil, "", ""
 	cells, err := s.loadCells(path, o)
 	if err != nil {
 		return nil, err
@@ -53,6 +51,18 @@ func (s *session) loadTest(path, dataPath string, data *tensorio.Input, f *input
 		return nil, fmt.Errorf("%s has no values to score", path)
 	}
 	return &cells.Cells, nil
+}
+
+// optionsFor returns the options for a file that goes with data, which was read
+// from dataPath. A file of the same format is read with the same flags.
+func (f *inputFlags) optionsFor(path, dataPath string, data *tensorio.Input) (tensorio.Options, error) {
+	o, err := f.options()
+	_, format := splitExtension(path)
+	if _, dataFormat := splitExtension(dataPath); format != dataFormat {
+		o = tensorio.Options{Missing: o.Missing, Threads: o.Threads}
+	}
+	o.Like, o.FreeModes, o.Shape, o.Absent, o.Repeats = frameOf(data), nil, nil, "", ""
+	return o, err
 }
 
 func hasKnownValue(cells *tensorio.CellFile) bool {

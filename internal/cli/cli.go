@@ -17,6 +17,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/internal/kernel"
 )
 
@@ -33,11 +34,13 @@ const (
 // commands lists the commands in the order in which help shows them.
 func commands(s *session) []*cobra.Command {
 	return []*cobra.Command{
-		kgCommand(s),
+		cpCommand(s),
 		predictCommand(s),
+		projectCommand(s),
 		compareCommand(s),
 		clusterCommand(s),
 		reportCommand(s),
+		kgCommand(s),
 		infoCommand(s),
 		convertCommand(s),
 		generateCommand(s),
@@ -106,6 +109,9 @@ func (s *session) exitStatus(cmd *cobra.Command, err error) int {
 	if err == nil {
 		err = s.printErr
 	}
+	if bad, ok := errors.AsType[*fitting.OptionError](err); ok {
+		err = usagef("--%s: %s", bad.Option, bad.Reason)
+	}
 	_, badUsage := errors.AsType[usageError](err)
 	switch {
 	case err == nil:
@@ -125,6 +131,9 @@ func arguments(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) < least {
 			return usagef("too few arguments for %q", cmd.Use)
+		}
+		if len(args) > most && cmd.Flags().Changed("nonneg") {
+			return usagef("too many arguments for %q; to list modes, write --nonneg=1,2", cmd.Use)
 		}
 		if len(args) > most {
 			return usagef("the argument %q is one too many for %q", args[most], cmd.Use)

@@ -106,8 +106,12 @@ func (j *fitJob) readBy(load func(string, *inputFlags) (*tensorio.Input, error),
 		return err
 	}
 	j.readTime = time.Since(began)
+	return j.readTest(path)
+}
+
+func (j *fitJob) readTest(dataPath string) (err error) {
 	if j.testPath != "" {
-		j.test, err = j.loadTest(j.testPath, path, j.data, &j.input)
+		j.test, err = j.loadTest(j.testPath, dataPath, j.data, &j.input)
 	}
 	return err
 }
@@ -234,6 +238,7 @@ func (j *fitJob) report(f fitted) error {
 	maps.Copy(result, f.extra)
 	var score model.Score
 	if j.test != nil {
+		j.warnUnseen(*j.test, j.testPath)
 		var err error
 		if score, err = f.model.Score(*j.test); err != nil {
 			return fmt.Errorf("%s: %w", j.testPath, err)

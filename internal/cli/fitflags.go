@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"math"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -16,20 +17,23 @@ import (
 // options of its own copies them from there.
 type fitFlags struct {
 	set *pflag.FlagSet
+	constraintFlags
+	sideFlags
 
-	method, init, transform               string
-	fix, order, center, scale             []string
-	starts, maxIter, threads              int
-	seed                                  uint64
-	l2, tol, targetError, targetObjective float64
+	method, init, transform           string
+	fix, order, center, scale         []string
+	starts, maxIter, threads          int
+	seed                              uint64
+	tol, targetError, targetObjective float64
 }
 
 // register gives cmd the flags, except those that do not apply to it.
 func (f *fitFlags) register(cmd *cobra.Command, except ...string) {
 	f.set = cmd.Flags()
 	groupFitting.add(cmd, func(set *pflag.FlagSet) {
+		f.constraintFlags.define(set)
+		f.sideFlags.define(set)
 		set.StringVar(&f.method, "method", string(cp.Auto), "the algorithm's `NAME`; als is the textbook iteration, with no acceleration")
-		set.Float64Var(&f.l2, "l2", 0, "add `PENALTY` times the squared weights to the squared error")
 		choiceVar(set, &f.transform, "transform", "transform the values first", "log1p", "sqrt")
 		set.StringSliceVar(&f.center, "center", nil, "subtract the mean across these `MODES`")
 		set.StringSliceVar(&f.scale, "scale", nil, "scale each slice within these `MODES` to unit RMS")
@@ -78,8 +82,7 @@ func (f *fitFlags) check() error {
 // override changes the options whose flags were given, and ties them to the job.
 func (f *fitFlags) override(o *cp.Options, j *fitJob) error {
 	axes := j.data.Tensor.Axes()
-	given(f.set, "method", &o.Method, cp.Method(f.method))
-	given(f.set, "l2", &o.L2, f.l2)
+	given(f.set, "method", &o.Method, cp.Method(strings.ToLower(f.method)))
 	given(f.set, "starts", &o.Starts, f.starts)
 	given(f.set, "seed", &o.Seed, librarySeed(f.seed))
 	given(f.set, "tol", &o.Tol, f.libraryTol())
@@ -94,12 +97,19 @@ func (f *fitFlags) override(o *cp.Options, j *fitJob) error {
 	if j.resume {
 		o.Resume = j.replayed
 	}
-	return cmp.Or(
+	err := cmp.Or(
+		f.constraintFlags.apply(f.set, o, axes),
 		f.steps(&o.Preprocess, axes),
 		f.modes("fix", &o.Fix, f.fix, axes),
 		f.modes("order", &o.Order, f.order, axes),
-		f.start(o, j.session),
 	)
+	if err != nil {
+		return err
+	}
+	if err := f.start(o, j.session); err != nil {
+		return err
+	}
+	return f.sideFlags.apply(f.set, o, j)
 }
 
 func (f *fitFlags) libraryTol() float64 {

@@ -89,14 +89,19 @@ func (s *session) load(path string, f *inputFlags) (*tensorio.Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.notef("%s: %s", path, in.Description)
-	s.warn(in.Warnings...)
+	s.announce(path, in)
 	for _, spec := range f.axes {
 		if err := s.nameAxis(spec, path, in); err != nil {
 			return nil, fmt.Errorf("--axis %s: %w", spec, err)
 		}
 	}
 	return in, nil
+}
+
+// announce says what a file was understood to be.
+func (s *session) announce(path string, in *tensorio.Input) {
+	s.notef("%s: %s", path, in.Description)
+	s.warn(in.Warnings...)
 }
 
 func (s *session) loadTensor(path string, f *inputFlags) (*tensorio.Input, error) {

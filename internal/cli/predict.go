@@ -26,7 +26,8 @@ CELLS is a table with a column of labels for each mode, or a .tns file of indice
 and the input flags describe it. Its order is kept. If it has values too, the model
 is scored on them. With CELLS, the output is a table, a .tns file or a .npy vector.`,
 		Example: `  polyad predict model.npz -o fitted.npy
-  polyad predict model.npz eem.tns.gz -o fitted.csv`,
+  polyad convert example:fluorescence cells.csv
+  polyad predict model.npz cells.csv -o fitted.csv`,
 		Args: arguments(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := require(cmd, "output"); err != nil {
@@ -81,6 +82,7 @@ func (f *predictFlags) cells(m *model.Model, path string) error {
 	if err != nil {
 		return err
 	}
+	f.warnUnseen(cells.Cells, path)
 	if err := tensorio.CheckCellsOutput(f.output, cells, f.inputs...); err != nil {
 		return err
 	}

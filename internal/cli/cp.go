@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensorio"
+)
+
+type cpFlags struct {
+	rank int
+	fitFlags
+}
+
+func cpCommand(s *session) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "cp DATA --rank R",
+		Aliases: []string{"parafac"},
+		Short:   "Fit a CP (PARAFAC) model",
+		Long: `Fit a CP (PARAFAC) model: a sum of R components, each a weight times one vector
+for every mode. The summary shows where each component is largest in each mode.
+
+Missing cells are left out of the fit. The methods are
+` + methodNames() + `.
+
+With -o NAME.npz, an interrupted fit is kept in NAME.partial.npz for --resume.`,
+		Example: `  polyad cp example:fluorescence --rank 3 -o model.npz
+  polyad cp example:fluorescence --rank 3 --nonneg --constraint emission=unimodal
+  polyad cp example:fluorescence --rank 3 --center sample --init svd --json
+  polyad cp example:fluorescence --replay model.npz --seed 2 -o second.npz`,
+		Args:              arguments(1, 1),
+		ValidArgsFunction: completeData,
+	}
+	var f cpFlags
+	groupFitting.add(cmd, func(set *pflag.FlagSet) { set.IntVarP(&f.rank, "rank", "r", 0, "fit `R` components") })
+	f.register(cmd)
+	job := newFitJob(s, cmd)
+	cmd.RunE = func(_ *cobra.Command, args []string) error { return f.run(job, args[0]) }
+	return cmd
+}
+
+func methodNames() string {
+	var names []string
+	for _, method := range cp.Methods() {
+		names = append(names, string(method))
+	}
+	return strings.Join(names, ", ")
+}
+
+func (f *cpFlags) run(job *fitJob, path string) error {
+	if !f.set.Changed("rank") && !job.replays() {
+		return require(job.cmd, "rank")
+	}
+	if f.set.Changed("rank") && (f.rank < 1 || f.rank > model.MaxRank) {
+		return usagef("--rank must be from 1 to %d, not %d", model.MaxRank, f.rank)
+	}
+	if err := f.check(); err != nil {
+		return err
+	}
+	if err := job.read(model.CP, path, f.threads); err != nil {
+		return err
+	}
+	rank, options, err := f.options(job)
+	if err != nil {
+		return err
+	}
+	x := job.data.Tensor
+	outline := tensorio.ModelOutline{Kind: model.CP, Shape: x.Shape(), Ranks: []int{rank}, Preprocessed: !options.Preprocess.IsZero()}
+	return job.run(outline, func(ctx context.Context) (fitted, error) { return fittedCP(cp.Fit(ctx, x, rank, options)) })
+}
+
+// options returns the replayed run's rank and options, if there is one, as the
+// flags change them.
+func (f *cpFlags) options(job *fitJob) (rank int, o cp.Options, err error) {
+	if job.replayed != nil {
+		if rank, o, err = cp.Replay(job.replayed); err != nil {
+			return 0, o, err
+		}
+	}
+	given(f.set, "rank", &rank, f.rank)
+	err = f.override(&o, job)
+	return rank, o, err
+}
