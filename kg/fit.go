@@ -2,14 +2,13 @@ package kg
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/internal/pool"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -57,7 +56,7 @@ func Fit(ctx context.Context, x tensor.Tensor, o Options) (*Result, error) {
 		return nil, err
 	}
 	setup := time.Since(began)
-	runs, err := driver.Minimise(ctx, len(trainers), func(i int) driver.Method { return trainers[i] }, p.settings(o, trainers[0].history))
+	runs, err := driver.Minimise(ctx, len(trainers), func(i int) driver.Method { return trainers[i] }, p.settings(o))
 	elapsed := time.Since(began) - setup
 
 	var r *Result
@@ -88,41 +87,30 @@ func (p *problem) trainers(ctx context.Context, o Options) (trainers []*trainer,
 		return nil, err
 	}
 	if o.Resume != nil {
-		s, err := p.restore(o)
-		if err != nil {
-			return nil, fmt.Errorf("--resume: %w", err)
-		}
-		if o.N3 == 0 {
-			var earlier Options
-			if err := json.Unmarshal(o.Resume.Run.Options, &earlier); err != nil {
-				return nil, fmt.Errorf("--resume: %w", err)
-			}
-			o.N3 = earlier.N3
-		}
-		return []*trainer{p.newTrainer(ctx, o, s, o.Resume.Run.History)}, nil
+		t, err := p.resume(ctx, o)
+		return []*trainer{t}, fitting.Blame("resume", err)
 	}
 	for _, o.N3 = range penalties {
-		trainers = append(trainers, p.newTrainer(ctx, o, randomState(p.layout, o.stream(startStream)), nil))
+		trainers = append(trainers, p.newTrainer(ctx, o, randomState(p.layout, o.stream(startStream)), math.NaN()))
 	}
 	return trainers, nil
 }
 
-func (p *problem) settings(o Options, past []float64) driver.Settings {
-	s := driver.Settings{
-		Tol: o.Tol, MaxIter: o.MaxIter, Past: slices.Clone(past), CheckpointEvery: o.CheckpointEvery,
-		Together: func(active []int, step func(int)) { p.pool.Run(len(active), func(i int) { step(active[i]) }) },
-	}
+func (p *problem) settings(o Options) driver.Settings {
+	c := o.control()
 	if o.Progress != nil {
-		s.Progress = func(best *driver.Run) {
-			mrr := 1 - best.Best.Objective
+		c.Progress = func(best model.Progress) {
 			if p.exam == nil {
-				mrr = math.NaN()
+				best.Objective = math.NaN()
 			}
-			o.Progress(Progress{len(best.History), o.MaxIter, mrr})
+			o.Progress(Progress{best.Sweep, best.MaxIter, 1 - best.Objective})
 		}
 	}
-	if o.Checkpoint != nil {
-		s.Checkpoint = func(best *driver.Run) error { return o.Checkpoint(resultOf(best, model.Interrupted).Model) }
+	s := c.Settings(func(r driver.Report) float64 { return r.Objective },
+		func(best *driver.Run) (*model.Model, error) { return resultOf(best, model.Interrupted).Model, nil })
+	s.Together = func(active []int, step func(int)) { p.pool.Run(len(active), func(i int) { step(active[i]) }) }
+	if o.Resume != nil { // the first step reports its last epoch again
+		s.Past = o.Resume.Run.History[:max(0, len(o.Resume.Run.History)-1)]
 	}
 	return s
 }

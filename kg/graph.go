@@ -89,16 +89,9 @@ func (g *graph) translate(x tensor.Tensor) ([]fact, error) {
 
 // places returns where each label is among names, or [tensor.Unseen].
 func places(labels, names []string) []int32 {
-	place := make(map[string]int32, len(names))
-	for i, name := range names {
-		place[name] = int32(i)
-	}
-	found := make([]int32, len(labels))
+	find, found := tensor.Axis{Labels: names}.Indexer(len(names)), make([]int32, len(labels))
 	for i, label := range labels {
-		var ok bool
-		if found[i], ok = place[table.Canonical(label)]; !ok {
-			found[i] = tensor.Unseen
-		}
+		found[i] = int32(find(table.Canonical(label)))
 	}
 	return found
 }

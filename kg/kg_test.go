@@ -156,7 +156,7 @@ func TestTinyGraphKeepsAllItsFacts(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for want, o := range map[string]kg.Options{
-		"--rank": {Rank: 2049}, "--score": {Kind: model.Tucker}, "--n3": {N3: math.NaN()}, "--batch": {Batch: -1},
+		"rank:": {Rank: 2049}, "score:": {Kind: model.Tucker}, "n3:": {N3: math.NaN()}, "batch:": {Batch: -1}, "tol:": {Tol: 2},
 		"smaller --step": {Step: 1e30}, "--valid": {Valid: triples("x y z")}, "not one of a knowledge graph": {Resume: must(synth.Example("company")).Truth},
 	} {
 		if _, err := kg.Fit(t.Context(), company(), o); err == nil || !strings.Contains(err.Error(), want) {

@@ -2,12 +2,10 @@ package kg
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"math"
 	"time"
 
-	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -19,7 +17,7 @@ const (
 	// AllEntities, as Options.Negatives, asks for the full cross-entropy.
 	AllEntities = -1
 	// NoTol, as Options.Tol, runs exactly MaxIter epochs.
-	NoTol = -1
+	NoTol = fitting.NoTol
 )
 
 // Defaults of the options.
@@ -90,28 +88,40 @@ func (o *Options) settle(g *graph) error {
 	o.Kind, o.Rank, o.Seed = cmp.Or(o.Kind, model.ComplEx), cmp.Or(o.Rank, DefaultRank), cmp.Or(o.Seed, 1)
 	o.Step, o.Batch = cmp.Or(o.Step, DefaultStep), cmp.Or(o.Batch, DefaultBatch)
 	o.Tol, o.Patience, o.MaxIter = cmp.Or(o.Tol, DefaultTol), cmp.Or(o.Patience, DefaultPatience), cmp.Or(o.MaxIter, DefaultMaxIter)
-	o.CheckpointEvery = cmp.Or(o.CheckpointEvery, driver.DefaultCheckpointEvery)
 	if len(g.entities) > sampleFrom {
 		o.Negatives = cmp.Or(o.Negatives, defaultNegatives)
 	}
 	o.Negatives = cmp.Or(o.Negatives, AllEntities)
+	return o.check()
+}
 
-	positive := func(v float64) bool { return v > 0 && v < math.MaxFloat32 }
+func (o *Options) check() error {
 	switch a := algebras[o.Kind]; {
 	case a == nil:
-		return fmt.Errorf("--score must be %s or %s, not %q", model.ComplEx, model.CP, o.Kind)
+		return fitting.Refuse("score", "must be %s or %s, not %q", model.ComplEx, model.CP, o.Kind)
 	case o.Rank < 1 || o.Rank > model.MaxRank/a.parts:
-		return fmt.Errorf("--rank must be from 1 to %d", model.MaxRank/a.parts)
-	case !positive(o.N3) && o.N3 != 0 && o.N3 != NoN3:
-		return errors.New("--n3 must be finite, and not negative")
-	case !positive(o.Tol) && o.Tol != NoTol:
-		return errors.New("--tol must be finite, and not negative")
-	case !positive(o.Step):
-		return errors.New("--step must be positive and finite")
-	case min(o.Batch, o.Patience, o.MaxIter, o.Threads+1) < 1 || o.Negatives < AllEntities:
-		return errors.New("--batch, --negatives, --patience, --max-iter and --threads cannot be negative")
+		return fitting.Refuse("rank", "must be from 1 to %d, not %d", model.MaxRank/a.parts, o.Rank)
+	case o.N3 != NoN3 && fitting.NotNegative("n3", o.N3) != nil:
+		return fitting.NotNegative("n3", o.N3)
+	case o.Negatives < AllEntities:
+		return fitting.NotNegative("negatives", o.Negatives)
 	}
-	return nil
+	return cmp.Or(o.control().Check(),
+		fitting.NotNegative("step", o.Step), fitting.NotNegative("batch", o.Batch), fitting.NotNegative("patience", o.Patience))
+}
+
+func (o *Options) control() fitting.Control {
+	return fitting.Control{
+		MaxIter: o.MaxIter, Threads: o.Threads, Tol: o.Tol, Enough: o.enough,
+		Checkpoint: o.Checkpoint, CheckpointEvery: o.CheckpointEvery,
+	}
+}
+
+// enough reports whether a history of the best 1 − MRR has settled.
+func (o *Options) enough(history []float64) bool {
+	now := len(history) - 1
+	then := now - o.Patience
+	return o.Tol != NoTol && then >= 0 && history[then]-history[now] <= o.Tol*(1-history[then])
 }
 
 // penalties returns the weights of N3 to try. A row that fewer facts pin down

@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/internal/table"
 	"github.com/polyad-go/polyad/model"
 )
@@ -41,7 +42,7 @@ func Ask(m *model.Model, q Query) ([]Answer, error) {
 	case (q.Head == "") == (q.Tail == "") || q.Relation == "":
 		return nil, errors.New("a query has a relation, and either a head or a tail")
 	case q.Top < 0:
-		return nil, errors.New("--top cannot be negative")
+		return nil, fitting.NotNegative("top", q.Top)
 	}
 	g, e, err := open(m)
 	if err != nil {

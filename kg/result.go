@@ -3,14 +3,11 @@ package kg
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"hash/fnv"
 	"math"
 	"slices"
 
 	"github.com/polyad-go/polyad/internal/driver"
-	"github.com/polyad-go/polyad/internal/memory"
 	"github.com/polyad-go/polyad/model"
 )
 
@@ -26,7 +23,7 @@ func (t *trainer) result(s state, history []float64, stop model.Stop) *Result {
 		Loss: "cross-entropy", Method: "adagrad", Error: math.NaN(), Objective: math.NaN(),
 		Sweeps: len(history), Stop: stop, History: slices.Clone(history), DataNorm: t.fingerprint(),
 	}
-	run.Options, _ = json.Marshal(t.options) // settle has checked that they are finite
+	run.Options, _ = json.Marshal(t.options) // check has seen that they are finite
 	if len(history) > 0 {
 		run.Objective = history[len(history)-1]
 	}
@@ -62,42 +59,4 @@ func (p *problem) finish(ctx context.Context, run *driver.Run) *Result {
 		r.Valid = &valid
 	}
 	return r
-}
-
-// fingerprint identifies the graph's facts and those that validate the fit. It
-// has 52 bits, so that a float64 holds it.
-func (p *problem) fingerprint() float64 {
-	hash, lists := fnv.New64a(), [][]fact{p.graph.facts}
-	if p.exam != nil {
-		lists = append(lists, p.exam.tasks)
-	}
-	for _, list := range lists {
-		for _, f := range list {
-			hash.Write(memory.Bytes([]int32{f.head, f.relation, f.tail}))
-		}
-	}
-	return float64(hash.Sum64() >> 12)
-}
-
-// restore returns the state of the model to resume.
-func (p *problem) restore(o Options) (state, error) {
-	_, saved, err := open(o.Resume)
-	if err != nil {
-		return nil, err
-	}
-	run, size := o.Resume.Run, p.layout.rows()*p.layout.width
-	switch {
-	case run == nil || len(run.State) == 0:
-		return nil, errors.New("the model is a finished one, not a checkpoint")
-	case run.DataNorm != p.fingerprint():
-		return nil, errors.New("the model was fitted to other training or validation triples")
-	case saved.layout != p.layout || len(run.State) != size:
-		return nil, fmt.Errorf("the model is %s of rank %d, which cannot change", o.Resume.Kind, o.Resume.Rank())
-	}
-	s := newState(p.layout)
-	e, squares := s.unpack(p.layout)
-	s[0] = float64(len(run.History))
-	e.table.CopyFrom(saved.table)
-	convert(squares.Data[:size], run.State)
-	return s, nil
 }

@@ -59,20 +59,14 @@ type trainer struct {
 	state   state
 	learner *learner
 
-	// history holds the best objective after each epoch.
-	history []float64
 	// resumed is the objective of a state that is still to be reported, or NaN.
 	resumed              float64
 	training, validating time.Duration
 }
 
-func (p *problem) newTrainer(ctx context.Context, o Options, s state, history []float64) *trainer {
+func (p *problem) newTrainer(ctx context.Context, o Options, s state, resumed float64) *trainer {
 	e, squares := s.unpack(p.layout)
-	t := &trainer{problem: p, ctx: ctx, options: o, state: s, learner: newLearner(p.pool, e, squares, o), resumed: math.NaN()}
-	if last := len(history) - 1; last >= 0 {
-		t.history, t.resumed = slices.Clone(history[:last]), history[last]
-	}
-	return t
+	return &trainer{problem: p, ctx: ctx, options: o, state: s, learner: newLearner(p.pool, e, squares, o), resumed: resumed}
 }
 
 // Model implements [driver.Method].
@@ -87,15 +81,7 @@ func (t *trainer) Step() driver.Report {
 	if t.resumed = math.NaN(); math.IsNaN(objective) {
 		objective = t.epoch()
 	}
-	report := driver.Report{Objective: objective, Error: math.NaN(), Verdict: driver.Unsettled}
-	if n := len(t.history); n > 0 {
-		objective = min(objective, t.history[n-1])
-	}
-	t.history = append(t.history, objective)
-	if then := len(t.history) - 1 - t.options.Patience; then >= 0 && t.history[then]-objective <= t.options.Tol*(1-t.history[then]) {
-		report.Verdict = driver.Settled
-	}
-	return report
+	return driver.Report{Objective: objective, Error: math.NaN(), Verdict: driver.Unsettled}
 }
 
 // epoch learns each fact once in each direction. It returns 1 − MRR or, without

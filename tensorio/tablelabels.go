@@ -65,14 +65,18 @@ func (m *tableMode) fillLabels(c table.Column) (warning string) {
 	}
 	if blank := slices.Index(c.Levels, ""); blank >= 0 {
 		labels, places := table.Unite(slices.Replace(slices.Clone(c.Levels), blank, blank+1, noLabel))
-		m.axis.Labels = labels
+		m.axis.Labels, m.firstBlank = labels, slices.Index(m.index, int32(blank))+1
 		m.move(places[0])
 	}
 	m.axis.Coords = coordinates(m.source, m.axis.Labels)
-	if len(c.Levels) > maxTypedLabels {
+	return lookalikeWarning(c.Levels)
+}
+
+func lookalikeWarning(labels []string) string {
+	if len(labels) > maxTypedLabels {
 		return ""
 	}
-	if first, second, found := table.Lookalikes(c.Levels); found {
+	if first, second, found := table.Lookalikes(labels); found {
 		return fmt.Sprintf("%.40q and %.40q look alike, but are kept apart", first, second)
 	}
 	return ""

@@ -25,6 +25,8 @@ type tableMode struct {
 	axis  tensor.Axis
 	index []int32      // of each row
 	typed table.Column // the column as text, if that was asked for
+	// firstBlank is the first row, from 1, that has no label, or 0.
+	firstBlank int
 }
 
 // planColumns finds the columns of the modes, and that of the values or -1.

@@ -81,16 +81,25 @@ func readTriples(in *Input, t *table.Table, o Options) error {
 	for mode, names := range roleNames {
 		in.Tensor.Axes()[mode] = tensor.Axis{Name: names[0], Labels: in.Tensor.Axes()[mode].Labels}
 	}
-	notes := slices.Concat([]string{in.Format}, t.Notes, []string{
+	for _, axis := range in.Tensor.Axes()[:2] {
+		if warning := lookalikeWarning(axis.Labels); warning != "" {
+			in.Warnings = append(in.Warnings, warning)
+		}
+	}
+	in.Description = describeTriples(in, l, t.Notes)
+	return nil
+}
+
+func describeTriples(in *Input, l *longTable, notes []string) string {
+	notes = slices.Concat([]string{in.Format}, notes, []string{
 		fmt.Sprintf("head, relation and tail from %s, %s and %s", l.modes[0].source, l.modes[1].source, l.modes[2].source),
 	})
 	if in.Repeats > 0 {
 		notes = append(notes, counted(in.Repeats, "repeat"))
 	}
 	shape := in.Tensor.Shape()
-	in.Description = fmt.Sprintf("%s of %d entities and %s (%s)",
+	return fmt.Sprintf("%s of %d entities and %s (%s)",
 		counted(len(in.Tensor.Values())+in.Repeats, "triple"), shape[0], counted(shape[1], "relation"), strings.Join(notes, ", "))
-	return nil
 }
 
 // tripleColumns returns the columns of the heads, relations and tails, and
@@ -153,8 +162,8 @@ func takeUsualHeader(t *table.Table) error {
 // checkTriples refuses what would otherwise give a wrong graph in silence.
 func (l *longTable) checkTriples(chosen bool) error {
 	for mode, m := range l.modes {
-		if blank := slices.Index(m.axis.Labels, noLabel); blank >= 0 {
-			return fmt.Errorf("triple %d has no %s", slices.Index(m.index, int32(blank))+1, roleNames[mode][0])
+		if m.firstBlank > 0 {
+			return fmt.Errorf("triple %d has no %s", m.firstBlank, roleNames[mode][0])
 		}
 	}
 	heads := l.modes[0].axis.Labels

@@ -40,6 +40,16 @@ func TestTriplesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestNamesOfTriplesStayAsTyped(t *testing.T) {
+	in, err := tensorio.LoadTriples("-", tensorio.Options{Stdin: strings.NewReader("NA,borders,ZA\nBW,borders,za\n")})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := fmt.Sprint(in.Tensor.Axes()[0].Labels, in.Warnings); got != `[BW NA ZA za] ["ZA" and "za" look alike, but are kept apart]` {
+		t.Error(got)
+	}
+}
+
 func TestDoubtfulTriplesAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		"a,r,b,2014-05-13\nb,r,c,2014-05-14\n":           `line 1 has "2014-05-13" in column 4`,

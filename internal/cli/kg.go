@@ -3,13 +3,13 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/kg"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -98,7 +98,7 @@ func (j *kgJob) register(cmd *cobra.Command) {
 func (j *kgJob) settings() (o kg.Options, err error) {
 	set, f := j.cmd.Flags(), j.options
 	if m := j.replayed; m != nil {
-		if m.Facts == nil || m.Run == nil || json.Unmarshal(m.Run.Options, &o) != nil {
+		if m.Facts == nil || fitting.Replay(m, &o) != nil {
 			return o, fmt.Errorf("%s was not made by kg", cmp.Or(j.replayPath, j.partialPath()))
 		}
 	}
@@ -132,6 +132,7 @@ func (j *kgJob) loadTriples(path string) (*tensorio.Input, error) {
 	in, err := tensorio.LoadTriples(path, j.input.Options)
 	if err == nil {
 		j.notef("%s: %s", path, in.Description)
+		j.warn(in.Warnings...)
 	}
 	return in, err
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -63,7 +64,10 @@ func (j *kgJob) checkUse() error {
 	if q := j.query; q.Relation == "" || (q.Head == "") == (q.Tail == "") {
 		return usagef("with a model, give --relation and either --head or --tail, or else --test")
 	}
-	return j.input.refuse("use with --test")
+	if j.query.Top < 0 {
+		return usagef("--top cannot be negative")
+	}
+	return cmp.Or(j.refuse("training or --test", "threads"), j.input.refuse("training or --test"))
 }
 
 func (j *kgJob) answer(path string, m *model.Model) error {
