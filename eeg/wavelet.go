@@ -52,7 +52,7 @@ func newBank(w Wavelets, rate float64, samples int) (*bank, error) {
 	b := &bank{frequencies: slices.Clone(w.Frequencies), rate: rate}
 	if len(b.frequencies) == 0 {
 		top := min(40, rate/3)
-		b.frequencies = LogSpaced(min(4, top/2), top, 20)
+		b.frequencies = LogSpaced(min(4, top/2), top)
 	}
 	lowest, highest := b.frequencies[0], b.frequencies[len(b.frequencies)-1]
 	few, many := cmp.Or(w.Cycles[0], 3), cmp.Or(w.Cycles[1], w.Cycles[0], 7)
@@ -60,7 +60,7 @@ func newBank(w Wavelets, rate float64, samples int) (*bank, error) {
 	case !(lowest > 0 && highest < rate/2) || !slices.IsSorted(b.frequencies):
 		return nil, fmt.Errorf("--freqs must rise, from above 0 to below %g Hz, which is half the sampling rate", rate/2)
 	case !(min(few, many) >= 1) || !(w.Step >= 0):
-		return nil, errors.New("--cycles must be at least 1, and --step above 0")
+		return nil, errors.New("--cycles must be at least 1, and --time-step above 0")
 	}
 	for _, f := range b.frequencies {
 		cycles := few
@@ -80,9 +80,9 @@ func newBank(w Wavelets, rate float64, samples int) (*bank, error) {
 	return b, memory.Check("the wavelets", 16*float64(2*b.half+1)*float64(len(b.frequencies)))
 }
 
-// LogSpaced returns n ≥ 2 frequencies in equal ratios, rounded to four digits.
-func LogSpaced(lowest, highest float64, n int) []float64 {
-	frequencies := floats.LogSpan(make([]float64, max(n, 2)), lowest, highest)
+// LogSpaced returns 20 frequencies in equal ratios, rounded to four digits.
+func LogSpaced(lowest, highest float64) []float64 {
+	frequencies := floats.LogSpan(make([]float64, 20), lowest, highest)
 	for i, f := range frequencies {
 		scale := math.Pow(10, 3-math.Floor(math.Log10(f)))
 		frequencies[i] = math.Round(f*scale) / scale

@@ -1,7 +1,6 @@
 package eem
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -55,7 +54,7 @@ func ReadFile(path string, o ReadOptions) (*Matrix, error) {
 
 // ReadFolder reads the matrices in a folder and those within it, and gives each
 // sample the blanks of its own folder. A matrix is named after its file or, if
-// two files share a name, after its path.
+// two files share a name, after its path. One file is a study of one sample.
 func ReadFolder(folder string, o ReadOptions) (*Study, error) {
 	s := &Study{}
 	if info, err := os.Stat(o.Blank); err == nil && !info.IsDir() {
@@ -83,8 +82,10 @@ func ReadFolder(folder string, o ReadOptions) (*Study, error) {
 
 // readAll returns the folder's matrices with their paths within it.
 func (s *Study) readAll(folder string, o ReadOptions) (matrices []*Matrix, paths []string, err error) {
-	files, err := tables(folder, o.Skip)
-	if err != nil {
+	var files []string
+	if info, statErr := os.Stat(folder); statErr == nil && !info.IsDir() {
+		folder, files = filepath.Dir(folder), []string{filepath.Base(folder)}
+	} else if files, err = tables(folder, o.Skip); err != nil {
 		return nil, nil, err
 	}
 	read, errs := make([]*Matrix, len(files)), make([]error, len(files))
@@ -149,8 +150,8 @@ func isBlank(path, pattern string) bool {
 // tables lists the files under a folder that may hold numbers, by their paths
 // within it, with s2 before s10.
 func tables(folder string, skip []string) (paths []string, err error) {
-	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
-		return nil, cmp.Or(err, fmt.Errorf("%s is not a folder", folder))
+	if _, err := os.Stat(folder); err != nil {
+		return nil, err
 	}
 	err = fs.WalkDir(os.DirFS(folder), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || path == "." {
@@ -161,7 +162,7 @@ func tables(folder string, skip []string) (paths []string, err error) {
 		switch skipped := hidden || isAmong(filepath.Join(folder, path), skip); {
 		case skipped && entry.IsDir():
 			return fs.SkipDir
-		case !skipped && !entry.IsDir() && isTable(name):
+		case !skipped && !entry.IsDir() && IsTable(name):
 			paths = append(paths, path)
 		}
 		return nil
@@ -170,7 +171,8 @@ func tables(folder string, skip []string) (paths []string, err error) {
 	return paths, err
 }
 
-func isTable(name string) bool {
+// IsTable reports whether a file's extension is one that a matrix may have.
+func IsTable(name string) bool {
 	return slices.Contains([]string{".csv", ".tsv", ".txt", ".dat", ".asc", ".xlsx"}, strings.ToLower(filepath.Ext(name)))
 }
 

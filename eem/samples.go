@@ -21,7 +21,7 @@ func key(name string) string { return strings.ToLower(table.Canonical(name)) }
 func match[T any](bySample map[string]T, samples []string) (found []T, lacking []string) {
 	loose, sorted := map[string]T{}, slices.Sorted(maps.Keys(bySample))
 	for _, name := range sorted {
-		if isTable(name) {
+		if IsTable(name) {
 			loose[key(stem(name))] = bySample[name]
 		}
 	}
