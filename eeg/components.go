@@ -12,9 +12,22 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/internal/table"
 	"github.com/polyad-go/polyad/model"
 )
+
+// FitOptions returns the constraints that suit the tensor. Signals have none.
+// Amplitudes are nonnegative, but for the time course of a change from baseline.
+func (p *Prepared) FitOptions() cp.Options {
+	o := cp.Options{Constraints: map[int]cp.Constraint{}}
+	for mode := range p.Tensor.Shape() {
+		if p.TimeMode > timeMode && (mode != p.TimeMode || !p.Signed) {
+			o.Constraints[mode] = cp.NonNegative
+		}
+	}
+	return o
+}
 
 // A Component is one term of a CP model in the field's terms. The time course
 // carries its size and sign, in the data's unit: it is the component at its

@@ -38,7 +38,7 @@ func (c *Components) Calibrate(analytes []Quantity) (calibrations []Calibration,
 	const goodR2 = 0.9
 	var candidates []Calibration
 	for _, analyte := range analytes {
-		known, strangers, err := c.standards(analyte)
+		known, strangers, err := standards(analyte, c.samples())
 		if err != nil {
 			return nil, nil, err
 		}
@@ -71,17 +71,28 @@ func (c *Components) Calibrate(analytes []Quantity) (calibrations []Calibration,
 	return calibrations, warnings, nil
 }
 
+// CheckStandards returns the error, if any, that [Components.Calibrate] would
+// give for these samples. Call it before the fit.
+func (c *Corrected) CheckStandards(analytes []Quantity) error {
+	for _, analyte := range analytes {
+		if _, _, err := standards(analyte, c.Tensor.Axes()[SampleMode].Labels); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // standards returns each sample's known concentration or NaN, and the standards
 // that are not samples.
-func (c *Components) standards(analyte Quantity) (known []float64, strangers []string, err error) {
+func standards(analyte Quantity, samples []string) (known []float64, strangers []string, err error) {
 	spellings := map[string]string{}
 	for name := range analyte.BySample {
 		spellings[name] = name
 	}
-	matched, lacking := match(spellings, c.samples())
+	matched, lacking := match(spellings, samples)
 	if n := len(matched) - len(lacking); n < fewestStandards {
 		return nil, nil, fmt.Errorf("--standards gives %q for %d of the samples, but a calibration needs %d; the samples are %s",
-			analyte.Name, n, fewestStandards, table.List(c.samples()))
+			analyte.Name, n, fewestStandards, table.List(samples))
 	}
 	known = slices.Repeat([]float64{math.NaN()}, len(matched))
 	for i, name := range matched {

@@ -7,9 +7,18 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
+
+// FitOptions returns the field's usual choices: every mode is nonnegative, and
+// each sample is scaled to the same size first, so that the brightest do not
+// decide the spectra. (staRdom scales by the standard deviation, and this by the
+// root mean square.)
+func FitOptions() cp.Options {
+	return cp.Options{Constraint: cp.NonNegative, Preprocess: model.Steps{Scale: []int{SampleMode}}}
+}
 
 // Components is a PARAFAC model in the field's terms. Each matrix has a column
 // for each component.

@@ -40,6 +40,8 @@ func commands(s *session) []*cobra.Command {
 		compareCommand(s),
 		clusterCommand(s),
 		reportCommand(s),
+		eemCommand(s),
+		eegCommand(s),
 		kgCommand(s),
 		infoCommand(s),
 		convertCommand(s),

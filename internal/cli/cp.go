@@ -15,6 +15,15 @@ import (
 type cpFlags struct {
 	rank int
 	fitFlags
+	// defaults are a field's own options, which flags change, and explain adds
+	// its results to those of the fit.
+	defaults cp.Options
+	explain  func(context.Context, *cp.Result, *fitted) error
+}
+
+func (f *cpFlags) register(cmd *cobra.Command, except ...string) {
+	groupFitting.add(cmd, func(set *pflag.FlagSet) { set.IntVarP(&f.rank, "rank", "r", 0, "fit `R` components") })
+	f.fitFlags.register(cmd, except...)
 }
 
 func cpCommand(s *session) *cobra.Command {
@@ -37,7 +46,6 @@ With -o NAME.npz, an interrupted fit is kept in NAME.partial.npz for --resume.`,
 		ValidArgsFunction: completeData,
 	}
 	var f cpFlags
-	groupFitting.add(cmd, func(set *pflag.FlagSet) { set.IntVarP(&f.rank, "rank", "r", 0, "fit `R` components") })
 	f.register(cmd)
 	job := newFitJob(s, cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error { return f.run(job, args[0]) }
@@ -53,31 +61,47 @@ func methodNames() string {
 }
 
 func (f *cpFlags) run(job *fitJob, path string) error {
+	if err := f.check(job); err != nil {
+		return err
+	}
+	if err := job.read(model.CP, path, f.threads); err != nil {
+		return err
+	}
+	return f.fit(job)
+}
+
+func (f *cpFlags) check(job *fitJob) error {
 	if !f.set.Changed("rank") && !job.replays() {
 		return require(job.cmd, "rank")
 	}
 	if f.set.Changed("rank") && (f.rank < 1 || f.rank > model.MaxRank) {
 		return usagef("--rank must be from 1 to %d, not %d", model.MaxRank, f.rank)
 	}
-	if err := f.check(); err != nil {
-		return err
-	}
-	if err := job.read(model.CP, path, f.threads); err != nil {
-		return err
-	}
+	return f.fitFlags.check()
+}
+
+// fit fits the data that the job has read.
+func (f *cpFlags) fit(job *fitJob) error {
 	rank, options, err := f.options(job)
 	if err != nil {
 		return err
 	}
 	x := job.data.Tensor
 	outline := tensorio.ModelOutline{Kind: model.CP, Shape: x.Shape(), Ranks: []int{rank}, Preprocessed: !options.Preprocess.IsZero()}
-	return job.run(outline, func(ctx context.Context) (fitted, error) { return fittedCP(cp.Fit(ctx, x, rank, options)) })
+	return job.run(outline, func(ctx context.Context) (fitted, error) {
+		result, err := cp.Fit(ctx, x, rank, options)
+		done, err := fittedCP(result, err)
+		if err == nil && f.explain != nil {
+			err = f.explain(ctx, result, &done)
+		}
+		return done, err
+	})
 }
 
 // options returns the replayed run's rank and options, if there is one, as the
 // flags change them.
 func (f *cpFlags) options(job *fitJob) (rank int, o cp.Options, err error) {
-	if job.replayed != nil {
+	if o = f.defaults; job.replayed != nil {
 		if rank, o, err = cp.Replay(job.replayed); err != nil {
 			return 0, o, err
 		}

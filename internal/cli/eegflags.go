@@ -87,7 +87,7 @@ func (f *eegFlags) load(s *session, path string, input *inputFlags) (*tensorio.I
 	if f.epoch == nil && cmd.Flags().Changed("epoch-times") {
 		return nil, usagef("--epoch-times needs --epoch")
 	}
-	r, err := f.read(s, path, input)
+	r, err := f.recording(s, path, input)
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +118,7 @@ func (f *eegFlags) load(s *session, path string, input *inputFlags) (*tensorio.I
 	return &tensorio.Input{Tensor: f.prepared.Tensor}, nil
 }
 
-func (f *eegFlags) read(s *session, path string, input *inputFlags) (*eeg.Recording, error) {
+func (f *eegFlags) recording(s *session, path string, input *inputFlags) (*eeg.Recording, error) {
 	_, extension := splitExtension(path)
 	if extension == ".fdt" {
 		return nil, usagef("%s holds only values: give the .set file beside it", path)

@@ -18,7 +18,7 @@ import (
 
 // eemFlags say how to read and correct fluorescence.
 type eemFlags struct {
-	read eem.ReadOptions
+	files eem.ReadOptions
 	eem.Corrections
 	absorbance, emFactors, exFactors, dilution, standards string
 
@@ -30,7 +30,7 @@ type eemFlags struct {
 func (f *eemFlags) register(cmd *cobra.Command) {
 	groupPrepare.add(cmd, func(set *pflag.FlagSet) {
 		parsedVar(set, "excitation", "the `WAVELENGTHS` that Shimadzu's files lack, as FROM:TO:STEP or a list", func(text string) (err error) {
-			f.read.Excitation, err = parseSeries(text)
+			f.files.Excitation, err = parseSeries(text)
 			return err
 		})
 		set.StringSliceVar(&f.Exclude, "exclude", nil, "leave out these `SAMPLES`")
@@ -38,7 +38,7 @@ func (f *eemFlags) register(cmd *cobra.Command) {
 		parsedVar(set, "em-range", "keep the emission `FROM:TO`, in nm", interval(&f.Emission.From, &f.Emission.To))
 		set.StringVar(&f.exFactors, "ex-correction", "", "multiply by the instrument's excitation factors in `FILE`")
 		set.StringVar(&f.emFactors, "em-correction", "", "multiply by the instrument's emission factors in `FILE`")
-		set.StringVar(&f.read.Blank, "blank", "", "the `TEXT` in the name of each folder's blank, or one file for all, or none (default blank, milliq, mq or nano)")
+		set.StringVar(&f.files.Blank, "blank", "", "the `TEXT` in the name of each folder's blank, or one file for all, or none (default blank, milliq, mq or nano)")
 		set.StringVar(&f.absorbance, "absorbance", "", "correct for the inner filter by the spectra in `PATH`: a file for each sample, or a column")
 		set.Float64Var(&f.PathCM, "path-cm", 1, "the `LENGTH` over which --absorbance was measured")
 		set.BoolVar(&f.KeepUnits, "keep-units", false, "do not convert to Raman units")
@@ -82,9 +82,9 @@ func (f *eemFlags) load(s *session, path string, input *inputFlags) (*tensorio.I
 	if err != nil {
 		return nil, err
 	}
-	f.Missing, f.read.Encoding, f.read.Decimal = o.Missing, o.Encoding, o.Decimal
-	f.read.Skip = []string{f.absorbance, f.emFactors, f.exFactors, f.dilution, f.standards}
-	s.inputs = append(s.inputs, f.read.Skip...)
+	f.Missing, f.files.Encoding, f.files.Decimal = o.Missing, o.Encoding, o.Decimal
+	f.files.Skip = []string{f.absorbance, f.emFactors, f.exFactors, f.dilution, f.standards}
+	s.inputs = append(s.inputs, f.files.Skip...)
 	readSamples := f.readArray
 	if info, err := os.Stat(path); err == nil && (info.IsDir() || o.Modes == nil && eem.IsTable(path)) {
 		readSamples = f.readFolder
@@ -107,7 +107,7 @@ func (f *eemFlags) readFolder(s *session, path string, input *inputFlags) ([]*ee
 	if err := refuseFlags(input.cmd, "an array of samples", "var", "axis", "modes", "value", "header", "row-labels", "sheet"); err != nil {
 		return nil, err
 	}
-	study, err := eem.ReadFolder(path, f.read)
+	study, err := eem.ReadFolder(path, f.files)
 	if err != nil {
 		return nil, err
 	}
@@ -116,7 +116,7 @@ func (f *eemFlags) readFolder(s *session, path string, input *inputFlags) ([]*ee
 	if study.Others != nil {
 		s.warn("left out these files, which hold no matrix and which no flag names: " + table.List(study.Others))
 	}
-	if study.Blanks == nil && f.read.Blank != eem.NoBlank {
+	if study.Blanks == nil && f.files.Blank != eem.NoBlank {
 		s.warn("found no blank, so none is subtracted and the units are the instrument's; --blank names one, and --blank none says that there is none")
 	}
 	return study.Samples, nil
@@ -142,11 +142,11 @@ func (f *eemFlags) readTables(samples []*eem.Matrix) error {
 		}
 	}
 	return cmp.Or(
-		readIfGiven("ex-correction", f.exFactors, &f.ExcitationFactors, eem.ReadSpectrum, f.read),
-		readIfGiven("em-correction", f.emFactors, &f.EmissionFactors, eem.ReadSpectrum, f.read),
-		readIfGiven("absorbance", f.absorbance, &f.Absorbance, eem.ReadAbsorbance, f.read),
-		readIfGiven("dilution", f.dilution, &f.Dilution, eem.ReadDilution, f.read),
-		readIfGiven("standards", f.standards, &f.analytes, eem.ReadQuantities, f.read),
+		readIfGiven("ex-correction", f.exFactors, &f.ExcitationFactors, eem.ReadSpectrum, f.files),
+		readIfGiven("em-correction", f.emFactors, &f.EmissionFactors, eem.ReadSpectrum, f.files),
+		readIfGiven("absorbance", f.absorbance, &f.Absorbance, eem.ReadAbsorbance, f.files),
+		readIfGiven("dilution", f.dilution, &f.Dilution, eem.ReadDilution, f.files),
+		readIfGiven("standards", f.standards, &f.analytes, eem.ReadQuantities, f.files),
 	)
 }
 

@@ -59,6 +59,19 @@ type fitted struct {
 	sections func() []report.Section
 }
 
+// add puts more results after those that f has.
+func (f *fitted) add(extra object, describe func(*page), sections func() []report.Section) {
+	earlier := *f
+	maps.Copy(extra, earlier.extra)
+	f.extra, f.describe, f.sections = extra, describe, sections
+	if earlier.describe != nil {
+		f.describe = func(p *page) { earlier.describe(p); describe(p) }
+	}
+	if earlier.sections != nil {
+		f.sections = func() []report.Section { return append(earlier.sections(), sections()...) }
+	}
+}
+
 // newFitJob gives cmd the input and output flags, except those that do not apply.
 func newFitJob(s *session, cmd *cobra.Command, except ...string) *fitJob {
 	j := &fitJob{session: s, cmd: cmd}

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -125,6 +126,9 @@ func (f *fitFlags) steps(steps *model.Steps, axes []tensor.Axis) error {
 }
 
 func (f *fitFlags) modes(flag string, option *[]int, names []string, axes []tensor.Axis) error {
+	if slices.Equal(names, []string{noModes}) {
+		names = nil
+	}
 	modes, err := findModes(flag, names, axes)
 	given(f.set, flag, option, modes)
 	return err

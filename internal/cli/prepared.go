@@ -8,30 +8,49 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
 )
 
 // notForSignals lists the shared flags that do not suit an instrument's data, or
 // that would take its components out of their units.
-var notForSignals = []string{"shape", "index-base", "zone", "date-order", "test", "replay", "center", "transform", "loss"}
+var notForSignals = []string{
+	"shape", "index-base", "zone", "date-order", "test", "replay", "center", "transform", "loss",
+	"weights", "zero-weight", "side", "similar",
+}
 
-// preparedFlags save the tensor that a field's command makes from raw data.
-type preparedFlags struct {
+// A preparedFit is the CP fit of a tensor that a field's command makes from raw data.
+type preparedFit struct {
+	cpFlags
+	job *fitJob
+	// The flag of that name saves the tensor in path, and only is --no-fit.
 	name, path string
 	only       bool
 }
 
-func (f *preparedFlags) register(cmd *cobra.Command, name string) {
-	f.name = name
+func (f *preparedFit) register(s *session, cmd *cobra.Command, name string) {
+	f.cpFlags.register(cmd, notForSignals...)
+	f.job, f.name = newFitJob(s, cmd, notForSignals...), name
 	groupOutput.add(cmd, func(set *pflag.FlagSet) {
 		set.StringVar(&f.path, name, "", "save the tensor that is fitted in `FILE`; .npz keeps its axes")
 		set.BoolVar(&f.only, "no-fit", false, "stop before the fit")
 	})
 }
 
-// check refuses outputs that share a path and, under --no-fit, the flags of a fit.
-func (f *preparedFlags) check(j *fitJob) (err error) {
+// read checks the flags, and has load make the tensor.
+func (f *preparedFit) read(load func(*session, string, *inputFlags) (*tensorio.Input, error), path string) error {
+	if err := f.checkOutputs(f.job); err != nil {
+		return err
+	}
+	if err := f.check(f.job); err != nil && !f.only {
+		return err
+	}
+	return f.job.readBy(func(path string, input *inputFlags) (*tensorio.Input, error) { return load(f.job.session, path, input) }, model.CP, path, f.threads)
+}
+
+// checkOutputs refuses two that share a path and, under --no-fit, the flags of a fit.
+func (f *preparedFit) checkOutputs(j *fitJob) (err error) {
 	var paths []string
 	for _, g := range []group{groupFitting, groupOutput} {
 		g.of(j.cmd).VisitAll(func(flag *pflag.Flag) {
@@ -52,9 +71,9 @@ func (f *preparedFlags) check(j *fitJob) (err error) {
 	return j.checkTensorOutput(f.path, tensorio.TensorOutline{Shape: []int{1, 1, 1}}, writeFlags{})
 }
 
-// save says how the job's tensor was made and saves it. Under --no-fit that is the result.
-func (f *preparedFlags) save(j *fitJob, steps []string) error {
-	x := j.data.Tensor
+// run says how the tensor was made, saves it, and fits it.
+func (f *preparedFit) run(steps []string) error {
+	j, x := f.job, f.job.data.Tensor
 	for _, step := range steps {
 		j.notef("  %s", step)
 	}
@@ -65,7 +84,7 @@ func (f *preparedFlags) save(j *fitJob, steps []string) error {
 		}
 	}
 	if !f.only {
-		return nil
+		return f.fit(j)
 	}
 	return j.print(object{"shape": x.Shape(), "missing": x.Missing(), "norm": x.Norm(), "sum": x.Sum(), "steps": steps}, nil)
 }
