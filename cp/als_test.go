@@ -129,18 +129,18 @@ func swamp() (*model.Model, *tensor.Dense) {
 
 func TestTheDefaultCrossesASwamp(t *testing.T) {
 	truth, x := swamp()
-	plain := fit(t, x, 4, cp.Options{Method: cp.ALS, Starts: 1, MaxIter: 150})
+	plain := fit(t, x, 4, cp.Options{Method: cp.ALS, Starts: 1, MaxIter: 250})
 	if plain.Stop != model.MaxIter || !warns(plain, "did not converge") {
 		t.Fatalf("plain ALS stopped as %q at error %g, so this is no swamp", plain.Stop, plain.Error)
 	}
 	for _, method := range []cp.Method{cp.Auto, cp.GaussNewton} {
-		r := fit(t, x, 4, cp.Options{Method: method, Starts: 1, MaxIter: 150})
+		r := fit(t, x, 4, cp.Options{Method: method, Starts: 1, MaxIter: 250})
 		if match := must(model.Compare(r.Model, truth, model.CompareOptions{})); r.Stop != model.Converged || match.Score < 0.9999 {
 			t.Errorf("%s stopped as %q with a match of %g", method, r.Stop, match.Score)
 		}
 		near(t, "error", r.Error, trueError(x, r.Model), 1e-12)
 	}
-	if searched := fit(t, x, 4, cp.Options{Method: cp.LineSearch, Starts: 1, MaxIter: 150}); searched.Error >= plain.Error {
+	if searched := fit(t, x, 4, cp.Options{Method: cp.LineSearch, Starts: 1, MaxIter: 250}); searched.Error >= plain.Error {
 		t.Errorf("the line search reached %g, and plain ALS %g", searched.Error, plain.Error)
 	}
 }

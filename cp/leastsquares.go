@@ -107,14 +107,12 @@ func (e *leastSquares) begin(start int, factors []linalg.Matrix) driver.Method {
 		return cpsolve.NewLineSearch(&e.Problem, factors, pass)
 	case e.method != Auto || len(e.Order) < 2:
 		return cpsolve.NewAlternating(&e.Problem, factors, pass)
-	case e.SuitsNewton() && !NoNewton:
+	case e.SuitsNewton():
 		return cpsolve.NewHybrid(&e.Problem, factors, pass)
 	default:
 		return cpsolve.NewExtrapolated(&e.Problem, factors, pass)
 	}
 }
-
-var NoNewton = false
 
 func (e *leastSquares) together(rank int) (int, func([]int, func(int))) {
 	const columns = 96 // a pass with more is no faster for each

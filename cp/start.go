@@ -28,13 +28,12 @@ type starter struct {
 	// carrier is the mode whose columns take the components' sizes.
 	carrier      int
 	fixedCarrier bool
-	incomplete   bool
 }
 
 func (j *job) newStarter() *starter {
 	s := &starter{
 		shape: j.data.Shape(), compaction: j.compaction, constraints: j.constraints,
-		key: fitting.Key(j.Seed), scale: j.engine.scale(), given: j.given(), incomplete: j.coverage != nil,
+		key: fitting.Key(j.Seed), scale: j.engine.scale(), given: j.given(),
 	}
 	if k := slices.IndexFunc(j.order, func(mode int) bool { return !j.constraints[mode].has(sized) }); k >= 0 {
 		s.carrier = j.order[k]
@@ -89,9 +88,8 @@ func (s *starter) factors(p *pool.Pool, start, rank int) []linalg.Matrix {
 				floats.Mul(sizes, normalise(factors[mode]))
 			}
 		} else {
-			// Centred starts are far from collinear. With holes they often end in a
-			// poor minimum if the data is positive, so then the kinds take turns.
-			positive := c.has(signed) || s.incomplete && start%2 == 0 || Positive
+			// Positive starts suit most real data, and centred ones the rest.
+			positive := c.has(signed) || start%2 == 0
 			factors[mode] = fitting.RandomFactor(p, s.key.With(start).With(mode), size, rank, s.compaction.Kept(mode), positive)
 			if start == 0 && s.leading != nil {
 				insertLeading(factors[mode], s.leading[mode], c.has(signed))
@@ -111,8 +109,6 @@ func (s *starter) factors(p *pool.Pool, start, rank int) []linalg.Matrix {
 	s.constraints[s.carrier].forSolver().Project(factors[s.carrier])
 	return factors
 }
-
-var Positive = false
 
 // normalise scales each column that is not zero to unit norm, and returns the norms.
 func normalise(factor linalg.Matrix) []float64 {

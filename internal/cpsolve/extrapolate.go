@@ -11,81 +11,80 @@ import (
 // (arXiv 2001.04321). It costs no pass over the data.
 type Extrapolated struct {
 	*Alternating
-	solved        []linalg.Matrix // each factor's last solution
+	// other holds each factor as it was before its update, and then its solution.
+	other         []linalg.Matrix
 	step, ceiling float64
-	fresh, rose   bool
+	// fresh is set until there has been a sweep, since a start says nothing of the
+	// direction in which the solution lies, and moved once a sweep has extrapolated.
+	fresh, moved bool
+	rose         bool
 }
 
 // NewExtrapolated returns the method, which takes over the start.
 func NewExtrapolated(pr *Problem, start []linalg.Matrix, pass Pass) *Extrapolated {
-	return &Extrapolated{
-		Alternating: NewAlternating(pr, start, pass),
-		solved:      make([]linalg.Matrix, len(start)), step: 0.5, ceiling: 1, fresh: true,
-	}
+	m := &Extrapolated{Alternating: NewAlternating(pr, start, pass), other: make([]linalg.Matrix, len(start))}
+	m.step, m.ceiling, m.fresh = 0.5, 1, true
+	return m
 }
-
-var Momentum = true
 
 // Step implements driver.Method.
 func (m *Extrapolated) Step() driver.Report {
-	before := m.last
 	if m.fresh {
-		// A start says nothing of the direction in which the solution lies.
-		m.sweep(m.remember)
-		m.remember(m.Order[len(m.Order)-1])
-		m.fresh, m.rose = false, false
-		return m.last
+		m.fresh, m.moved, m.rose = false, false, false
+		return m.sweep(nil)
 	}
 	m.prepare()
-	report := m.sweep(m.extrapolate)
+	before, report := m.last, m.sweep(m.extrapolate)
+	m.moved = true
 	if m.rose = report.Objective > before.Objective+max(report.Noise, before.Noise); m.rose {
 		m.step, m.ceiling = m.step/1.5, m.step
-		report.Verdict = driver.Unsettled
-	} else {
-		m.ceiling = min(1, 1.01*m.ceiling)
-		m.step = min(m.ceiling, 1.05*m.step)
+		return unsettled(report)
 	}
+	m.ceiling = min(1, 1.01*m.ceiling)
+	m.step = min(m.ceiling, 1.05*m.step)
 	return report
 }
 
-// prepare finishes the sweep before, whose model had to stay as it was reported.
-func (m *Extrapolated) prepare() {
-	last := m.Order[len(m.Order)-1]
-	if !m.rose {
-		m.extrapolate(last)
-		m.refresh(m.at, last)
-		if !Momentum {
-			for _, n := range m.Order {
-				m.remember(n)
-			}
-		}
-		return
-	}
-	m.remember(last)
-	for _, n := range m.Order[:len(m.Order)-1] {
-		m.at.Factors[n].CopyFrom(m.solved[n])
-		m.refresh(m.at, n)
-	}
+// extrapolates reports whether a factor moves on. It does not where projecting
+// it costs as much as solving, or where it would lose its zeros.
+func (m *Extrapolated) extrapolates(n int) bool {
+	c := m.Modes[n].Constraint
+	return c.Shape == rowsolve.Free && !c.L1
 }
 
-func (m *Extrapolated) remember(n int) {
-	a := m.at.Factors[n]
-	m.solved[n].Reshape(a.Rows, a.Cols)
-	m.solved[n].CopyFrom(a)
+// prepare finishes the sweep before, whose model had to stay as it was reported,
+// and keeps the factors from which the next sets out.
+func (m *Extrapolated) prepare() {
+	for k, n := range m.Order {
+		a, last := m.at.Factors[n], k == len(m.Order)-1
+		if !m.extrapolates(n) {
+			continue
+		}
+		if m.rose && !last {
+			linalg.Copy(m.Pool, a, m.other[n])
+			m.refresh(m.at, n)
+			continue
+		}
+		if m.moved && !m.rose && last {
+			m.extrapolate(n)
+			m.refresh(m.at, n)
+		}
+		m.other[n].Reshape(a.Rows, a.Cols)
+		linalg.Copy(m.Pool, m.other[n], a)
+	}
 }
 
 // extrapolate sets Â = A + β(A − A_old), kept feasible.
 func (m *Extrapolated) extrapolate(n int) {
-	a, c := m.at.Factors[n], m.Modes[n].Constraint
-	if c.Shape != rowsolve.Free || c.L1 {
-		m.remember(n) // the projection costs as much as a solve, or loses the zeros
+	if !m.extrapolates(n) {
 		return
 	}
+	a := m.at.Factors[n]
 	linalg.EachBlock(m.Pool, a.Rows, a.Cols, 0.5*float64(a.Cols), func(lo, hi int) {
-		rows, old, step := a.Data[lo*a.Cols:hi*a.Cols], m.solved[n].Data[lo*a.Cols:hi*a.Cols], m.step
+		rows, old, step := a.Data[lo*a.Cols:hi*a.Cols], m.other[n].Data[lo*a.Cols:hi*a.Cols], m.step
 		for k, v := range rows {
 			rows[k], old[k] = v+step*(v-old[k]), v
 		}
-		c.Project(a.RowRange(lo, hi))
+		m.Modes[n].Constraint.Project(a.RowRange(lo, hi))
 	})
 }

@@ -18,14 +18,20 @@ type Hybrid struct {
 	escaping   bool
 }
 
-// window is over how many steps progress is judged.
-var Window = 3
-var Slow = 0.2
+const (
+	// A method's turn is at least turn steps, and its pace is judged over window.
+	turn, window = 12, 3
+	// A method is slow if its pace keeps this share from one window to the next.
+	slow = 0.2
+	// Gauss-Newton's pace in a swamp picks up late, so it keeps its turn while it
+	// has this share of alternation's.
+	patience = 0.1
+)
 
 // NewHybrid returns the method, which takes over the start. The problem must
 // suit Newton.
 func NewHybrid(pr *Problem, start []linalg.Matrix, pass Pass) *Hybrid {
-	return &Hybrid{Extrapolated: NewExtrapolated(pr, start, pass), wait: 2*Window + 1}
+	return &Hybrid{Extrapolated: NewExtrapolated(pr, start, pass), wait: turn}
 }
 
 // Model implements driver.Method.
@@ -39,9 +45,9 @@ func (m *Hybrid) Model() []linalg.Matrix {
 // Step implements driver.Method.
 func (m *Hybrid) Step() driver.Report {
 	switch steps := len(m.objectives); {
-	case m.newton == nil && steps >= m.wait && !m.rose && m.pace(0) > Slow*m.pace(Window):
+	case m.newton == nil && steps >= m.wait && !m.rose && m.slow():
 		m.turnToNewton()
-	case m.newton != nil && steps > 2*Window && m.pace(0) < m.toBeat && !m.escaping && m.pace(0) > Slow*m.pace(Window):
+	case m.newton != nil && steps >= turn && m.pace(0) < patience*m.toBeat && !m.escaping && m.slow():
 		m.turnBack()
 	}
 	var report driver.Report
@@ -60,10 +66,12 @@ func (m *Hybrid) Step() driver.Report {
 	return report
 }
 
+func (m *Hybrid) slow() bool { return m.pace(0) > slow*m.pace(window) }
+
 // pace returns the gain for its cost over the window that ended some steps ago.
 func (m *Hybrid) pace(ago int) float64 {
 	end := len(m.objectives) - 1 - ago
-	return (m.objectives[end-Window] - m.objectives[end]) / (m.spent[end] - m.spent[end-Window])
+	return (m.objectives[end-window] - m.objectives[end]) / (m.spent[end] - m.spent[end-window])
 }
 
 // Escape implements driver.Escaper: only Gauss-Newton's stall is final.
@@ -77,7 +85,7 @@ func (m *Hybrid) Escape() bool {
 }
 
 func (m *Hybrid) turnToNewton() {
-	if m.toBeat = 0; len(m.objectives) > Window {
+	if m.toBeat = 0; len(m.objectives) > window {
 		m.toBeat = m.pace(0)
 	}
 	m.newton = NewNewton(m.Problem, m.at.Factors, m.at.Pass)

@@ -22,7 +22,7 @@ func NewLineSearch(pr *Problem, start []linalg.Matrix, pass Pass) *LineSearch {
 
 // Step implements driver.Method.
 func (m *LineSearch) Step() driver.Report {
-	const firstTrial, patience = 6, 4
+	const firstTrial, mostFailures = 6, 4
 	if t := m.sweeps + 1; t < firstTrial || t%2 == 1 {
 		return m.Alternating.Step()
 	}
@@ -42,7 +42,7 @@ func (m *LineSearch) Step() driver.Report {
 		tried.Monotone = true
 		return tried
 	}
-	if m.failures++; m.failures == patience {
+	if m.failures++; m.failures == mostFailures {
 		m.root, m.failures = m.root+1, 0
 	}
 	return report

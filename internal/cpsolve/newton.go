@@ -18,6 +18,7 @@ type Newton struct {
 	at, trial       sloped
 	eq              normal.Equations
 	damping, growth float64
+	gain            float64 // of the last step that was accepted
 	// work is about how many nanoseconds the last step's linear system took.
 	work float64
 }
@@ -39,14 +40,11 @@ func (pr *Problem) SuitsNewton() bool {
 }
 
 // Dampings are relative to the diagonal of JᵀJ.
-var (
-	FirstDamping = 1e-3
-	leastDamping = 1e-12
-)
+const firstDamping, leastDamping = 1e-3, 1e-14
 
 // NewNewton returns the method, which takes over the start.
 func NewNewton(pr *Problem, start []linalg.Matrix, pass Pass) *Newton {
-	m := &Newton{Problem: pr, damping: FirstDamping, growth: 2}
+	m := &Newton{Problem: pr, damping: firstDamping, growth: 2}
 	m.at.Point, m.trial.Point = pr.newPoint(start, pass), pr.newPoint(linalg.CloneAll(start), pass)
 	return m
 }
@@ -81,11 +79,14 @@ func (m *Newton) Step() driver.Report {
 	}
 	m.at, m.trial = m.trial, m.at
 	ratio := 2*gain/foreseen - 1
-	m.damping, m.growth = max(leastDamping, m.damping*max(Shrink, 1-ratio*ratio*ratio)), 2
+	m.damping, m.growth = max(leastDamping, m.damping*max(0.25, 1-ratio*ratio*ratio)), 2
+	// A gain that is as foreseen and does not shrink is held back by the damping.
+	held := ratio > 0.5 && gain > max(m.gain, 10*noise)
+	if m.gain = gain; held {
+		return unsettled(m.at.report)
+	}
 	return m.at.report
 }
-
-var Shrink = 0.2
 
 func unsettled(report driver.Report) driver.Report {
 	report.Verdict = driver.Unsettled

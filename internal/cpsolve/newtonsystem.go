@@ -6,7 +6,8 @@ import (
 	"github.com/polyad-go/polyad/internal/linalg"
 )
 
-// A system is (JᵀJ + μD)·V = descent, with D the diagonal of JᵀJ, and
+// A system is (JᵀJ + μD)·V = descent, where D is the diagonal that JᵀJ would have
+// if all components were as large as the largest, and
 //
 //	(JᵀJ·V)ₙ = VₙΓₙ + Aₙ·Σ_{p≠n} Γₙₚ∘(VₚᵀAₚ)
 //
@@ -14,13 +15,13 @@ import (
 // Every vector that conjugate gradients meet has the form Vₙ = [Aₙ descentₙ]·Cₙ,
 // so they run on the small C alone, at a cost that no mode's size affects.
 type system struct {
-	modes   []systemMode
-	rank    int
-	damping float64
-	work    float64 // about how many nanoseconds solve took
+	modes []systemMode
+	rank  int
+	work  float64 // about how many nanoseconds solve took
 }
 
 type systemMode struct {
+	damping []float64       // μD
 	metric  linalg.Matrix   // the Gram of [A descent]
 	gamma   linalg.Matrix   // Γₙ + μD
 	inverse linalg.Matrix   // its inverse, the preconditioner
@@ -29,10 +30,11 @@ type systemMode struct {
 
 func newSystem(pr *Problem, at sloped, damping float64) *system {
 	rank := at.Factors[0].Cols
-	s := &system{rank: rank, damping: damping, modes: make([]systemMode, len(pr.Order))}
-	root := linalg.New(rank, rank)
+	s := &system{rank: rank, modes: make([]systemMode, len(pr.Order))}
+	root, sizes := linalg.New(rank, rank), pr.others(at.Point, 2)
+	largest := max(floats.Max(sizes), 1e-300)
 	for k, n := range pr.Order {
-		m := systemMode{metric: linalg.New(2*rank, 2*rank), gamma: linalg.New(rank, rank), inverse: linalg.New(rank, rank)}
+		m := systemMode{damping: make([]float64, rank), metric: linalg.New(2*rank, 2*rank), gamma: linalg.New(rank, rank), inverse: linalg.New(rank, rank)}
 		top, bottom := m.metric.RowRange(0, rank), m.metric.RowRange(rank, 2*rank)
 		top.ColRange(0, rank).CopyFrom(at.Grams[n])
 		linalg.MulTransA(pr.Pool, top.ColRange(rank, 2*rank), at.Factors[n], at.descent[n])
@@ -40,7 +42,8 @@ func newSystem(pr *Problem, at sloped, damping float64) *system {
 		bottom.ColRange(0, rank).TransposeFrom(top.ColRange(rank, 2*rank))
 		at.Gamma(m.gamma, n)
 		for r := range rank {
-			m.gamma.Row(r)[r] *= 1 + damping
+			m.damping[r] = damping * m.gamma.At(r, r) * largest / max(sizes[r], 1e-6*largest)
+			m.gamma.Row(r)[r] += m.damping[r]
 		}
 		linalg.InverseRoot(root, m.gamma)
 		linalg.MulTransB(nil, m.inverse, root, root)
@@ -63,10 +66,7 @@ func (s *system) part(v vector, k int) linalg.Matrix {
 
 // Conjugate gradients stop when the preconditioned residual has fallen by this
 // factor, squared, or after this many iterations.
-var (
-	SystemTol      = 1e-4
-	MostIterations = 60
-)
+const systemTol, mostIterations = 1e-6, 60
 
 // iterationCost is about how many nanoseconds an iteration takes for each mode.
 func iterationCost(rank int) float64 {
@@ -85,7 +85,7 @@ func (s *system) solve() (step []linalg.Matrix, foreseen float64) {
 		}
 	}
 	var first, before float64
-	for iteration := range MostIterations {
+	for iteration := range mostIterations {
 		for k, m := range s.modes {
 			linalg.Mul(nil, s.part(z, k), s.part(residual, k), m.inverse)
 		}
@@ -94,7 +94,7 @@ func (s *system) solve() (step []linalg.Matrix, foreseen float64) {
 		if iteration == 0 {
 			first, before = size, size
 		}
-		if !(size > SystemTol*first) {
+		if !(size > systemTol*first) {
 			break
 		}
 		floats.AddScaledTo(direction, z, size/before, direction)
@@ -116,7 +116,7 @@ func (s *system) solve() (step []linalg.Matrix, foreseen float64) {
 		step = append(step, s.part(x, k))
 		for i := range 2 * s.rank {
 			for r, v := range step[k].Row(i) {
-				foreseen += v * s.part(measured, k).At(i, r) * m.gamma.At(r, r) * s.damping / (1 + s.damping)
+				foreseen += v * s.part(measured, k).At(i, r) * m.damping[r]
 			}
 		}
 	}

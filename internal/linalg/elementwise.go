@@ -96,3 +96,8 @@ func Scale(m Matrix, alpha float64) {
 		ScaleColumns(nil, m, m, slices.Repeat([]float64{alpha}, m.Cols))
 	}
 }
+
+// Copy sets dst to src, on several threads if they are large.
+func Copy(p *pool.Pool, dst, src Matrix) {
+	p.Split(src.Rows, 0.2*float64(src.Cols), func(_, lo, hi int) { dst.RowRange(lo, hi).CopyFrom(src.RowRange(lo, hi)) })
+}
