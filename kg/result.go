@@ -48,7 +48,7 @@ func (p *problem) finish(ctx context.Context, run *driver.Run) *Result {
 	case r.Sweeps < r.Options.MaxIter:
 		r.Warnings = append(r.Warnings, fmt.Sprintf("epoch %d diverged: try a smaller --step", r.Sweeps+1))
 	case r.Options.Tol != NoTol:
-		r.Warnings = append(r.Warnings, fmt.Sprintf("the validation MRR had not settled after %d epochs: raise --max-iter", r.Sweeps))
+		r.Warnings = append(r.Warnings, fmt.Sprintf("the validation MRR had not settled by epoch %d: raise --max-iter", r.Sweeps))
 	}
 	if r.Model.Kind == model.CP {
 		r.Model.Arrange(nil)

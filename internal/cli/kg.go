@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -42,8 +43,7 @@ model, and a triple with a name that training lacks counts as a miss.`,
 	}
 	j := new(kgJob)
 	j.register(cmd)
-	j.fitJob = newFitJob(s, cmd, "var", "shape", "index-base", "absent", "missing", "repeats", "value",
-		"row-labels", "zone", "date-order", "decimal", "axis", "test", "report", "figures", "figure-format")
+	j.fitJob = newFitJob(s, cmd, jobFlagsBesides("modes", "header", "sheet", "encoding", "output", "checkpoint", "resume", "replay")...)
 	for flag, help := range map[string]string{
 		"modes":  "the `COLUMNS` of head, relation and tail, by name or number; the rest are left out",
 		"output": "save the model in `FILE`, which ends in .npz",
@@ -57,6 +57,16 @@ model, and a triple with a name that training lacks counts as a miss.`,
 		return j.train(args[0])
 	}
 	return cmd
+}
+
+// jobFlagsBesides lists the other flags of a fitJob.
+func jobFlagsBesides(wanted ...string) (others []string) {
+	newFitJob(new(session), new(cobra.Command)).cmd.Flags().VisitAll(func(f *pflag.Flag) {
+		if !slices.Contains(wanted, f.Name) {
+			others = append(others, f.Name)
+		}
+	})
+	return others
 }
 
 func isNPZ(path string) bool {
