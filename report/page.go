@@ -20,6 +20,8 @@ import (
 	"github.com/polyad-go/polyad/internal/atomicfile"
 )
 
+//go:generate go test -run TestReadmeFigure -update
+
 // A Page is a whole report.
 type Page struct {
 	Title, Subtitle string

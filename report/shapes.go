@@ -108,13 +108,16 @@ func (s *span) hold(values ...float64) {
 
 // proper returns a span whose ends are finite and can be told apart.
 func (s span) proper() span {
+	const far = 1e307 // so that differences are finite
+	empty := s.lo > s.hi
+	s = span{min(max(s.lo, -far), far), min(max(s.hi, -far), far)}
 	switch size := max(math.Abs(s.lo), math.Abs(s.hi)); {
-	case s.lo > s.hi || size < 1e-300:
+	case empty || size < 1e-300:
 		return span{0, 1}
 	case s.hi-s.lo < 1e-10*size:
 		return span{s.lo - 0.1*size, s.hi + 0.1*size}
 	}
-	return span{max(s.lo, -1e307), min(s.hi, 1e307)}
+	return s
 }
 
 // share returns how far along the span a value lies.
