@@ -20,6 +20,8 @@ type Axis struct {
 	Labels []string
 	// Log asks for a logarithmic scale, and leaves out what is not positive.
 	Log bool
+	// Zero has the range include 0.
+	Zero bool
 	// Min and Max, if Min < Max, fix the range. Values beyond are drawn at its edge.
 	Min, Max float64
 }
@@ -48,9 +50,10 @@ func modeName(axis tensor.Axis, mode int) string {
 type ruler struct {
 	Axis
 	span
-	fractions bool    // whether any value is not a whole number
-	margin    float64 // left free at each end, as a share of the span
-	reversed  bool
+	fractions  bool    // whether any value is not a whole number
+	margin     float64 // left free at each end, as a share of the span
+	reversed   bool
+	continuous bool // whether a sample of the labels is enough
 }
 
 func newRuler(a Axis, margin float64) *ruler {
@@ -70,6 +73,9 @@ func (r *ruler) hold(values ...float64) {
 
 // settle fixes the range.
 func (r *ruler) settle() {
+	if r.Zero {
+		r.hold(0)
+	}
 	r.Log = r.Log && r.lo <= r.hi // unless there is nothing to show
 	switch s := r.proper(); {
 	case r.Min < r.Max && r.shows(r.Min) && r.shows(r.Max):
@@ -86,19 +92,17 @@ func (r *ruler) settle() {
 	}
 }
 
-// Normalize is the ruler as a plot.Normalizer.
-func (r *ruler) Normalize(_, _, v float64) float64 {
+// place returns how far along the ruler a value lies, from 0 to 1.
+func (r *ruler) place(v float64) float64 {
 	share := r.share(v)
 	if r.Log {
 		share = span{math.Log(r.lo), math.Log(r.hi)}.share(math.Log(max(v, r.lo)))
 	}
 	if r.reversed {
-		return 1 - share
+		share = 1 - share
 	}
-	return share
+	return min(max(share, 0), 1)
 }
-
-func (r *ruler) place(v float64) float64 { return min(max(r.Normalize(0, 0, v), 0), 1) }
 
 // named returns the ticks of every so many labels, each cut to a width.
 func (r *ruler) named(stride int, room vg.Length) (ticks []plot.Tick) {
@@ -125,7 +129,7 @@ func (r *ruler) stride(length, pitch vg.Length) int {
 // down returns the ticks of a vertical ruler in a panel of that size.
 func (r *ruler) down(size vg.Point) []plot.Tick {
 	if r.Labels == nil {
-		return r.numbered(min(max(int(size.Y/30), 2), 6))
+		return r.numbered(min(max(int(size.Y/30), 3), 6))
 	}
 	return r.named(r.stride(size.Y, tickSize), 0.42*size.X)
 }
@@ -139,7 +143,7 @@ func (r *ruler) across(length vg.Length) (ticks []plot.Tick, upright bool) {
 	const room, gap = 62, 5
 	ticks = r.named(r.stride(length, tickSize), room)
 	stride := r.stride(length, widest(ticks)+gap)
-	if stride > 1 && len(ticks) == len(r.Labels) && widest(ticks) > 2*tickSize {
+	if stride > 1 && !r.continuous && len(ticks) == len(r.Labels) && widest(ticks) > 2*tickSize {
 		return r.named(1, uprightRoom), true
 	}
 	return r.named(stride, room), false
@@ -156,7 +160,10 @@ func widest(ticks []plot.Tick) (width vg.Length) {
 }
 
 func (r *ruler) configure(axis *plot.Axis, ticks []plot.Tick, length vg.Length) {
-	axis.Min, axis.Max, axis.Scale, axis.Padding = r.lo, r.hi, r, 0
+	for k := range ticks {
+		ticks[k].Value = r.place(ticks[k].Value)
+	}
+	axis.Min, axis.Max, axis.Padding = 0, 1, 0
 	axis.Label.Text, axis.Label.Padding = canvas.Fit(r.Title, labelSize, length), 3
 	axis.Label.TextStyle = canvas.Text(labelSize, text.XCenter, text.YBottom)
 	axis.Tick.Label = canvas.Text(tickSize, axis.Tick.Label.XAlign, axis.Tick.Label.YAlign)

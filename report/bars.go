@@ -35,13 +35,13 @@ func (b Bars) height(vg.Length) vg.Length {
 
 // cellRuler returns the ruler of n cells, centred on 1, 2, 3, ….
 func cellRuler(a Axis, n int, reversed bool) *ruler {
-	a.Log, a.Min, a.Max = false, 0, 0
+	a = Axis{Title: a.Title, Labels: a.Labels}
 	return &ruler{Axis: a, span: span{0.5, float64(max(n, 1)) + 0.5}, reversed: reversed}
 }
 
 func (b Bars) draw(c draw.Canvas) {
+	b.X.Zero = true
 	x := newRuler(b.X, 0)
-	x.hold(0)
 	x.hold(b.Values...)
 	f := newFrame(titled(c, b.Title), x, cellRuler(Axis{Labels: append([]string{}, b.Labels...)}, len(b.Values), true))
 	var path vg.Path

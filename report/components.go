@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/polyad-go/polyad/model"
 )
@@ -26,21 +26,20 @@ func (s *subject) distinct() (modes []mode) {
 	return modes
 }
 
+// repeats reports whether two modes would look the same, as those of symmetric data do.
 func (m mode) repeats(o mode) bool {
-	return m.size > 2 && slices.Equal(m.axis.Labels, o.axis.Labels) && mat.EqualApprox(m.factor, o.factor, 1e-9)
+	const visible = 0.01 // as a share of a column's norm
+	if m.size <= 2 || m.size != o.size || m.rank != o.rank || !slices.Equal(m.axis.Labels, o.axis.Labels) || !slices.Equal(m.axis.Coords, o.axis.Coords) {
+		return false
+	}
+	return !slices.ContainsFunc(indices(m.rank), func(r int) bool {
+		return floats.Distance(m.column(r), o.column(r), 2) > visible*floats.Norm(m.column(r), 2)
+	})
 }
 
 func (s *subject) components() Section {
 	modes := s.distinct()
-	overview := Figure{Name: "loadings", Caption: "The loadings in each mode, by the number of the component."}
-	for _, m := range modes {
-		panel := m.overview()
-		if _, tall := panel.(HeatMap); tall && s.Rank() > fewLabels {
-			overview.Columns = min(2, len(modes))
-		}
-		overview.Panels = append(overview.Panels, panel)
-	}
-	blocks := []Block{overview}
+	blocks := s.overviews(modes)
 	if s.Kind == model.Tucker {
 		for _, m := range modes {
 			blocks = append(blocks, s.columnsOf(m))
@@ -52,6 +51,29 @@ func (s *subject) components() Section {
 		blocks = append(blocks, s.rowsOf(components, modes))
 	}
 	return Section{"Components", blocks}
+}
+
+// overviews draws all the components of each mode at once. Heat maps, which are
+// taller, get a figure of their own.
+func (s *subject) overviews(modes []mode) (blocks []Block) {
+	curves := Figure{Name: "loadings", Caption: "The loadings, coloured by component."}
+	maps := Figure{Name: "loading maps", Caption: "The loadings of all the components. Of a long list of labels, each component's leaders are shown."}
+	for _, m := range modes {
+		if panel, ok := m.overview().(Lines); ok {
+			curves.Panels = append(curves.Panels, panel)
+		} else {
+			maps.Panels, maps.Columns = append(maps.Panels, m.heatMap()), min(len(maps.Panels)+1, 2)
+		}
+	}
+	for _, figure := range []Figure{curves, maps} {
+		if len(figure.Panels) > 0 {
+			blocks = append(blocks, figure)
+		}
+	}
+	if len(modes) < len(s.modes) {
+		blocks = append(blocks, Text("Modes with the same loadings are drawn once."))
+	}
+	return blocks
 }
 
 // sizes lists the weight and share of each CP component, and its leading labels.

@@ -75,6 +75,9 @@ func scaleOf(values mat.Matrix, z Axis, bands int) colorScale {
 			all.hold(values.At(i, j))
 		}
 	}
+	if z.Zero {
+		all.hold(0)
+	}
 	if z.Min < z.Max {
 		all = span{z.Min, z.Max}
 	}

@@ -83,6 +83,7 @@ func (l Lines) rulers() (x, y *ruler) {
 				y.hold(0)
 			}
 		}
+		x.continuous = x.continuous || s.Style == Line
 		if s.Style == Points || s.Style == LineAndPoints {
 			x.margin = 0.05
 		}
@@ -158,8 +159,10 @@ func (f frame) stretches(s Series, values []float64) (all []stretch) {
 
 func (f frame) drawLine(s Series, shade color.NRGBA) {
 	var path, lone vg.Path
+	var climb vg.Length
 	all := f.stretches(s, s.Y)
 	for k, st := range all {
+		climb += max(st.high.Y-all[max(k-1, 0)].low.Y, all[max(k-1, 0)].high.Y-st.low.Y)
 		from, to := st.high, st.low
 		if st.rising {
 			from, to = to, from
@@ -176,7 +179,7 @@ func (f frame) drawLine(s Series, shade color.NRGBA) {
 		}
 	}
 	width := vg.Length(lineWidth)
-	if vg.Length(len(s.Y)) > 2*f.Size().X {
+	if climb > 25*f.Size().Y { // a jagged line would be a blot
 		width = hairline
 	}
 	stroke(f.Canvas, shade, width, path)

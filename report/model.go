@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -65,6 +66,9 @@ func newSubject(m *model.Model, data tensor.Tensor) *subject {
 			s.shares = append(s.shares, shares)
 		}
 	}
+	for _, m := range s.members() { // nodes listed by community only look like a sequence
+		s.modes[m.index].ordered = false
+	}
 	return s
 }
 
@@ -98,7 +102,7 @@ func (s *subject) summary(warnings []string) Section {
 	}
 	least, pair := s.Degeneracy()
 	if pair[0] >= 0 {
-		facts = append(facts, []string{"Least congruence", fmt.Sprintf("%.2f, of components %d and %d (below %s is degenerate)", least, pair[0]+1, pair[1]+1, Number(degenerate))})
+		facts = append(facts, []string{"Least congruence", fmt.Sprintf("%s, of components %d and %d (below %s is degenerate)", Number(math.Round(100*least)/100), pair[0]+1, pair[1]+1, Number(degenerate))})
 	}
 	blocks := []Block{Table{Rows: facts}}
 	for _, warning := range slices.Concat(warnings, s.doubts(least, pair, strings.Join(warnings, " "))) {
@@ -148,7 +152,7 @@ func (s *subject) convergence() Section {
 		Caption: "The objective after each sweep of the best start, and how far it then lay above its final value.",
 		Panels: []Panel{
 			Lines{X: sweeps, Y: Axis{Title: "relative objective", Log: slices.Min(history) > 0}, Series: []Series{{Y: history}}},
-			Lines{X: sweeps, Y: Axis{Title: "excess over the final value", Log: true}, Series: []Series{{Y: gaps}}},
+			Lines{X: sweeps, Y: Axis{Title: "above the last", Log: true}, Series: []Series{{Y: gaps}}},
 		},
 	}}}
 }

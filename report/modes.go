@@ -118,10 +118,13 @@ func (m mode) along(title string, y Axis, series ...Series) Lines {
 	return Lines{Title: title, X: AxisOf(m.axis, m.index), Y: y, Series: series}
 }
 
-// component returns the panel of one column: a line, or bars.
+// component returns the panel of one column: a line, columns or bars.
 func (m mode) component(r int, title string) Panel {
-	if m.ordered {
-		return m.along(title, Axis{}, Series{Y: m.column(r), Color: Color(r + 1)})
+	switch unnamed := len(m.axis.Labels)+len(m.axis.Titles) == 0; {
+	case m.ordered:
+		return m.along(title, Axis{Zero: true}, Series{Y: m.column(r), Color: Color(r + 1)})
+	case unnamed && m.size <= maxColumnBars:
+		return m.along(title, Axis{}, Series{Y: m.column(r), Color: Color(r + 1), Style: Columns})
 	}
 	bars := Bars{Title: title, X: Axis{Title: m.name + " loading"}, Color: Color(r + 1)}
 	rows := m.leading[r][:min(leaders, len(m.leading[r]))]
@@ -149,12 +152,12 @@ func (m mode) overview() Panel {
 			series[r].Style = Columns
 		}
 	}
-	return m.along("", Axis{Title: "loading"}, series...)
+	return m.along("", Axis{Title: "loading", Zero: true}, series...)
 }
 
 // heatMap shows an ordered mode whole, and of another the leading labels.
 func (m mode) heatMap() HeatMap {
-	components, loading := Axis{Title: "component"}, Axis{Title: "loading"}
+	components, loading := Axis{Title: "component"}, Axis{Title: "loading", Zero: true}
 	if m.ordered {
 		x := AxisOf(m.axis, m.index)
 		if len(m.axis.Coords) > 0 {

@@ -14,7 +14,7 @@ func (s *subject) members() []mode {
 	for n, m := range s.modes {
 		for _, o := range s.modes[:n] {
 			switch {
-			case m.ordered || o.ordered:
+			case s.continuous(m) || s.continuous(o):
 			case m.repeats(o):
 				return []mode{o}
 			case len(m.axis.Labels) > 0 && slices.Equal(m.axis.Labels, o.axis.Labels):
@@ -24,6 +24,8 @@ func (s *subject) members() []mode {
 	}
 	return nil
 }
+
+func (s *subject) continuous(m mode) bool { return len(s.Axes[m.index].Coords) > 0 || m.axis.Bin != "" }
 
 // network reads the components of a CP model of a network as communities.
 func (s *subject) network(ctx context.Context) Section {
@@ -51,8 +53,8 @@ func (s *subject) network(ctx context.Context) Section {
 	}
 	blocks := []Block{table}
 	for _, m := range s.modes {
-		if m.ordered {
-			blocks = append(blocks, Figure{Name: "activity " + m.name, Caption: "The activity of each community over " + m.name + ".", Panels: []Panel{m.overview()}})
+		if m.size != members[0].size || m.ordered {
+			blocks = append(blocks, Figure{Name: "activity " + m.name, Caption: "The activity of each community by " + m.name + ".", Panels: []Panel{m.overview()}})
 		}
 	}
 	return Section{"Communities", blocks}

@@ -25,12 +25,12 @@ import (
 
 func TestEachModeIsDrawnAsSuitsIt(t *testing.T) {
 	wave := matrix(60, 2, func(i, r int) float64 { return math.Sin(float64(i*(r+1)) / 9) })
-	ids := uniform(60, 2)
+	ids := uniform(90, 2)
 	ids.Set(41, 0, -5)
 	m := must(model.NewCP(nil, wave, ids, uniform(30, 2)))
 	m.Axes[2].Coords = uniform(30, 1).RawMatrix().Data
 	before := m.Clone()
-	row := must(report.New(t.Context(), m, report.Options{})).Figures()[1].Panels
+	row := must(report.New(t.Context(), m, report.Options{})).Figures()[2].Panels
 	if lines := row[0].(report.Lines); !slices.Equal(lines.Series[0].Y, mat.Col(nil, 0, wave)) {
 		t.Errorf("the smooth mode is drawn as %v", lines)
 	}

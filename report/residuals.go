@@ -3,7 +3,6 @@ package report
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/polyad-go/polyad/model"
 )
@@ -66,7 +65,7 @@ func (m mode) bySlice(title string, values []float64, outliers []model.Outlier) 
 	if !m.ordered {
 		all.Style = Columns
 	}
-	panel := m.along("", Axis{Title: title, Max: 1.06 * slices.Max(values)}, all)
+	panel := m.along("", Axis{Title: title, Zero: true}, all)
 	marked := Series{X: []float64{}, Style: Points, Color: outlierColor}
 	for _, o := range outliers {
 		marked.X, marked.Y = append(marked.X, panel.Series[0].x(o.Index)), append(marked.Y, values[o.Index])
@@ -79,7 +78,7 @@ func (m mode) bySlice(title string, values []float64, outliers []model.Outlier) 
 
 // influence plots residual against leverage, and names the outliers, or all of a few.
 func (m mode) influence(fit model.SliceFit, outliers []model.Outlier) Panel {
-	panel := Scatter{X: Axis{Title: "leverage in " + m.name}, Y: Axis{Title: "RMS residual", Max: 1.06 * slices.Max(fit.Residual)}}
+	panel := Scatter{X: Axis{Title: "leverage in " + m.name}, Y: Axis{Title: "RMS residual", Zero: true}}
 	panel.Points = make([]Point, 0, m.size)
 	flagged := map[int]bool{}
 	for _, o := range outliers {

@@ -70,6 +70,9 @@ func (s *session) loadFitted(path string, m *model.Model, f *inputFlags) (tensor
 	if err != nil {
 		return nil, err
 	}
+	if shape := in.Tensor.Shape(); !slices.Equal(shape, m.Shape()) {
+		return nil, fmt.Errorf("%s is %s, but the model is %s", path, tensor.FormatShape(shape), tensor.FormatShape(m.Shape()))
+	}
 	x, _, err := m.Preprocessing.Apply(in.Tensor, model.SameSamples)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
