@@ -3,7 +3,6 @@ package cp
 import (
 	"cmp"
 	"maps"
-	"math"
 	"math/bits"
 	"slices"
 
@@ -58,73 +57,33 @@ func (o *Options) checkStart(shape []int, rank int) error {
 		return nil
 	case start.Kind == model.Tucker:
 		return fitting.Refuse("init", "the start is a Tucker model")
-	case len(start.Factors) != len(shape):
-		return fitting.Refuse("init", "the start has %d modes, but the data has %d", len(start.Factors), len(shape))
 	case start.Weights != nil && len(start.Weights) != rank:
 		return fitting.Refuse("init", "the start has rank %d, not %d", len(start.Weights), rank)
-	case !finite(start.Weights):
+	case !fitting.Finite(start.Weights):
 		return fitting.Refuse("init", "the start's weights are not finite")
 	}
-	for mode, f := range start.Factors {
-		if f == nil {
-			continue
-		}
-		if rows, cols := f.Dims(); rows != shape[mode] || cols != rank {
-			return fitting.Refuse("init", "the start's factor for mode %d is %d×%d, not %d×%d", mode+1, rows, cols, shape[mode], rank)
-		}
-		for i := range shape[mode] {
-			if !finite(f.RawRowView(i)) {
-				return fitting.Refuse("init", "row %d of the start's factor for mode %d is not finite", i+1, mode+1)
-			}
-		}
-	}
-	return nil
-}
-
-func finite(values []float64) bool {
-	return !slices.ContainsFunc(values, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) })
+	return fitting.CheckStart(start, shape, slices.Repeat([]int{rank}, len(shape)))
 }
 
 func (o *Options) checkModes(order int) error {
-	err := cmp.Or(
-		fitting.Blame("fix", tensor.CheckModes(o.Fix, order)),
-		fitting.Blame("order", tensor.CheckModes(o.Order, order)),
-		fitting.Blame("constraint", tensor.CheckModes(slices.Sorted(maps.Keys(o.Constraints)), order)),
-	)
-	if err != nil {
-		return err
-	}
-	for mode := range order {
-		switch fixed, given := slices.Contains(o.Fix, mode), o.given(); {
-		case fixed && (given == nil || given.Factors[mode] == nil):
-			return fitting.Refuse("fix", "mode %d needs a factor from --init", mode+1)
-		case fixed && o.Constraints[mode] != 0:
+	for _, mode := range o.Fix {
+		if o.Constraints[mode] != 0 {
 			return fitting.Refuse("constraint", "mode %d is fixed", mode+1)
-		case !fixed && len(o.Order) > 0 && !slices.Contains(o.Order, mode):
-			return fitting.Refuse("order", "mode %d is neither listed nor fixed", mode+1)
 		}
 	}
-	return nil
+	return cmp.Or(
+		fitting.CheckSweep(o.Order, o.Fix, o.given(), order),
+		fitting.Blame("constraint", tensor.CheckModes(slices.Sorted(maps.Keys(o.Constraints)), order)),
+	)
 }
 
 // given returns the model from which the fit starts, if there is one.
 func (o *Options) given() *model.Model { return cmp.Or(o.Resume, o.Start) }
 
-// sweepOrder returns the modes that are not fixed, in the order of their updates.
-func (o *Options) sweepOrder(order int) []int {
-	modes := slices.Clone(o.Order)
-	for mode := range order {
-		if !slices.Contains(modes, mode) {
-			modes = append(modes, mode)
-		}
-	}
-	return slices.DeleteFunc(modes, func(mode int) bool { return slices.Contains(o.Fix, mode) })
-}
-
 // constraints returns each mode's constraint: none if it is fixed.
 func (o *Options) constraints(shape []int, rank int) ([]Constraint, error) {
 	all, any := make([]Constraint, len(shape)), Constraint(0)
-	free := o.sweepOrder(len(shape))
+	free := fitting.SweepOrder(o.Order, o.Fix, len(shape))
 	for _, mode := range free {
 		c := o.Constraint | o.Constraints[mode]
 		switch {

@@ -117,7 +117,7 @@ func (j *job) prepare(x tensor.Tensor) (err error) {
 	if err := j.settle(shape, j.ranks); err != nil {
 		return err
 	}
-	j.order = j.sweepOrder(len(shape))
+	j.order = fitting.SweepOrder(j.Order, j.Fix, len(shape))
 	if j.constraints, err = j.Options.constraints(shape, j.rank()); err != nil {
 		return err
 	}

@@ -1,0 +1,68 @@
+package fitting
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// CheckStart refuses a start, if there is one, whose factors do not suit a shape
+// and ranks. It may leave modes out.
+func CheckStart(start *model.Model, shape, ranks []int) error {
+	if start == nil {
+		return nil
+	}
+	if len(start.Factors) != len(shape) {
+		return Refuse("init", "the start has %d modes, but the data has %d", len(start.Factors), len(shape))
+	}
+	for mode, f := range start.Factors {
+		if f == nil {
+			continue
+		}
+		if rows, cols := f.Dims(); rows != shape[mode] || cols != ranks[mode] {
+			return Refuse("init", "the start's factor for mode %d is %d×%d, not %d×%d", mode+1, rows, cols, shape[mode], ranks[mode])
+		}
+		for i := range shape[mode] {
+			if !Finite(f.RawRowView(i)) {
+				return Refuse("init", "row %d of the start's factor for mode %d is not finite", i+1, mode+1)
+			}
+		}
+	}
+	return nil
+}
+
+// Finite reports whether no value is NaN or infinite.
+func Finite(values []float64) bool {
+	return !slices.ContainsFunc(values, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) })
+}
+
+// CheckSweep refuses an order of updates that forgets a mode, and fixed modes for
+// which the given model has no factor.
+func CheckSweep(order, fix []int, given *model.Model, modes int) error {
+	if err := cmp.Or(Blame("fix", tensor.CheckModes(fix, modes)), Blame("order", tensor.CheckModes(order, modes))); err != nil {
+		return err
+	}
+	for mode := range modes {
+		switch fixed := slices.Contains(fix, mode); {
+		case fixed && (given == nil || mode >= len(given.Factors) || given.Factors[mode] == nil):
+			return Refuse("fix", "mode %d needs a factor from --init", mode+1)
+		case !fixed && len(order) > 0 && !slices.Contains(order, mode):
+			return Refuse("order", "mode %d is neither listed nor fixed", mode+1)
+		}
+	}
+	return nil
+}
+
+// SweepOrder returns the modes that are not fixed, in the order of their updates.
+func SweepOrder(order, fix []int, modes int) []int {
+	order = slices.Clone(order)
+	for mode := range modes {
+		if !slices.Contains(order, mode) {
+			order = append(order, mode)
+		}
+	}
+	return slices.DeleteFunc(order, func(mode int) bool { return slices.Contains(fix, mode) })
+}
