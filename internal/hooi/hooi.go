@@ -27,12 +27,11 @@ type Iteration struct {
 	order   []int
 	factors []linalg.Matrix
 	core    layout.Array
-	y       linalg.Matrix
 }
 
 // New returns the iteration from orthonormal factors, which it takes over. A
-// sweep updates the modes in order; the first may start as zeros. With no modes
-// it only finds the core, from the projection for mode 0.
+// sweep updates the modes in order. With no modes it only finds
+// the core, from the projection for mode 0.
 func New(p *pool.Pool, data layout.Projector, factors []linalg.Matrix, order []int) *Iteration {
 	return &Iteration{pool: p, data: data, order: order, factors: factors}
 }
@@ -49,22 +48,23 @@ func (it *Iteration) Step() driver.Report {
 	for _, mode := range it.order {
 		it.update(mode)
 	}
-	return Report(it.core)
+	return report(it.core)
 }
 
 func (it *Iteration) update(mode int) {
 	u := it.factors[mode]
-	it.y.Reshape(u.Rows, layout.Width(it.factors, it.data.Others(mode)))
-	it.data.Project(mode, it.factors, func(_, first int, y linalg.Matrix) {
-		it.y.RowRange(first, first+y.Rows).CopyFrom(y)
+	y := linalg.Borrow[float64](u.Rows, layout.Width(it.factors, it.data.Others(mode)))
+	defer linalg.Return(y)
+	it.data.Project(mode, it.factors, func(_, first int, block linalg.Matrix) {
+		y.RowRange(first, first+block.Rows).CopyFrom(block)
 	})
 	effort := sweepEffort
 	effort.Start = u
-	u = leading(it.pool, layout.NewArray([]int{it.y.Rows, it.y.Cols}, it.y.Data), 1, 0, u.Cols, effort)
+	u = leading(it.pool, layout.NewArray([]int{y.Rows, y.Cols}, y.Data), 1, 0, u.Cols, effort)
 	it.factors[mode] = u
 	if mode == it.order[len(it.order)-1] {
-		core := linalg.New(u.Cols, it.y.Cols)
-		linalg.MulTransA(it.pool, core, u, it.y)
+		core := linalg.New(u.Cols, y.Cols)
+		linalg.MulTransA(it.pool, core, u, *y)
 		it.setCore(mode, core)
 	}
 }
@@ -74,16 +74,32 @@ func (it *Iteration) setCore(mode int, unfolding linalg.Matrix) {
 }
 
 // Model implements driver.Method.
-func (it *Iteration) Model() []linalg.Matrix { return Matrices(it.factors, it.core) }
+func (it *Iteration) Model() []linalg.Matrix { return matrices(it.factors, it.core) }
 
-// Matrices lists a model as the factors, and then the row-major core as one row.
-func Matrices(factors []linalg.Matrix, core layout.Array) []linalg.Matrix {
+// matrices lists a model as the factors, and then the row-major core as one row.
+func matrices(factors []linalg.Matrix, core layout.Array) []linalg.Matrix {
 	return append(slices.Clone(factors), linalg.Wrap(1, len(core.Values), core.RowMajor().Values))
 }
 
-// Report describes the model that has that core.
-func Report(core layout.Array) driver.Report {
+// report describes the model that has that core.
+func report(core layout.Array) driver.Report {
 	norm := linalg.Norm(nil, core.Values)
 	objective := max((1-norm)*(1+norm), Noise)
 	return driver.Report{Objective: objective, Error: math.Sqrt(objective), Noise: Noise, Monotone: true}
 }
+
+// Finished is a model that needs no iteration, as a driver.Method.
+type Finished struct {
+	Factors []linalg.Matrix
+	Core    layout.Array
+}
+
+// Step implements driver.Method.
+func (f Finished) Step() driver.Report {
+	r := report(f.Core)
+	r.Verdict = driver.Settled
+	return r
+}
+
+// Model implements driver.Method.
+func (f Finished) Model() []linalg.Matrix { return matrices(f.Factors, f.Core) }

@@ -35,7 +35,8 @@ type level struct {
 }
 
 // NewTrees returns a projector, for the given modes, of the entries with each of
-// some sets of values times its scale. They share their structure.
+// some sets of values times its scale. They share their structure. A nil set is
+// all ones.
 func NewTrees(p *pool.Pool, e Entries, modes []int, values [][]float64, scales []float64) []*Trees {
 	all := make([]*Trees, len(values))
 	for k := range all {
@@ -55,10 +56,12 @@ func NewTrees(p *pool.Pool, e Entries, modes []int, values [][]float64, scales [
 		for k, set := range values {
 			p.Split(n, 2, func(_, lo, hi int) {
 				for at := lo; at < hi; at++ {
-					leaves.Values[at] = set[order[at]]
+					if leaves.Values[at] = 1; set != nil {
+						leaves.Values[at] = set[order[at]]
+					}
 				}
 			})
-			t.leaves = newSorted(p, leaves, 0, significantBits(p, set), nil)
+			t.leaves = newSorted(p, leaves, 0, significantBits(p, leaves.Values), nil)
 			t.leaves.starts = nil
 			all[k].trees[mode] = t
 		}

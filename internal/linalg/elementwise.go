@@ -101,3 +101,12 @@ func Scale(m Matrix, alpha float64) {
 func Copy(p *pool.Pool, dst, src Matrix) {
 	p.Split(src.Rows, 0.2*float64(src.Cols), func(_, lo, hi int) { dst.RowRange(lo, hi).CopyFrom(src.RowRange(lo, hi)) })
 }
+
+// Diagonal returns the diagonal matrix with those elements.
+func Diagonal(elements []float64) Matrix {
+	m := New(len(elements), len(elements))
+	for r, v := range elements {
+		m.Row(r)[r] = v
+	}
+	return m
+}

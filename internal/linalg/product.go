@@ -236,3 +236,12 @@ func Borrow[T kernel.Float](rows, cols int) *Mat[T] {
 
 // Return gives back what Borrow lent.
 func Return[T kernel.Float](m *Mat[T]) { spare[T]().Put(m) }
+
+// NewProduct returns the product of small matrices, in the given form.
+func NewProduct(form Form, a, b Matrix) Matrix {
+	rows, _ := dims(a, form.TransA)
+	_, cols := dims(b, form.TransB)
+	c := New(rows, cols)
+	Product(nil, form, c, 1, a, b)
+	return c
+}

@@ -1,0 +1,122 @@
+package coupled
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/polyad-go/polyad/internal/layout"
+	"github.com/polyad-go/polyad/internal/linalg"
+)
+
+// coreProblem is a term's squared error as a function of its core g, which is
+// Count − 2·side·g + gᵀGg. Its vectors run through the modes in the order of shape.
+type coreProblem struct {
+	*term
+	shape          layout.Array
+	side, diagonal []float64
+	packed         linalg.Matrix // the part of G that Weights gives
+}
+
+func (t *term) coreProblem() *coreProblem {
+	mode, means := t.coreMode(), t.means()
+	shape := layout.Fold(layout.Contract(t.pool, t.Values, mode, means), mode, t.Values.Others(mode), means)
+	c := &coreProblem{term: t, shape: shape, side: shape.Values, diagonal: t.gramDiagonal(shape.Modes)}
+	floats.Scale(t.Base, c.diagonal)
+	if t.Weights != nil {
+		c.packed = layout.Contract(t.pool, t.Weights, mode, t.moments())
+		table, width := t.table(mode), len(c.side)/shape.Sizes[0]
+		for at := range c.diagonal {
+			r, j := at/width, at%width
+			c.diagonal[at] += c.packed.At(pair(r, r), int(table[j*width+j]))
+		}
+	}
+	return c
+}
+
+// vector returns a copy of a row-major array, in the problem's order.
+func (c *coreProblem) vector(a layout.Array) []float64 {
+	return slices.Clone(a.Arranged(c.shape.Modes).Values)
+}
+
+func (c *coreProblem) array(vector []float64) layout.Array {
+	return layout.Array{Modes: c.shape.Modes, Sizes: c.shape.Sizes, Values: vector}
+}
+
+// times returns Gx.
+func (c *coreProblem) times(x []float64) []float64 {
+	y := make([]float64, len(x))
+	if c.Base != 0 { // a product in every mode leaves the modes in their order
+		floats.ScaleTo(y, c.Base, c.timesGrams(c.array(x), c.shape.Modes).Values)
+	}
+	if c.Weights == nil {
+		return y
+	}
+	rank, table := c.shape.Sizes[0], c.table(c.shape.Modes[0])
+	width := len(x) / rank
+	c.pool.Split(len(x), float64(len(x)), func(_, lo, hi int) {
+		for at := lo; at < hi; at++ {
+			for s := range rank {
+				y[at] += gatherDot(c.packed.Row(pair(at/width, s)), table[at%width*width:][:width], x[s*width:])
+			}
+		}
+	})
+	return y
+}
+
+func gatherDot(packed []float64, places []int32, x []float64) float64 {
+	x = x[:len(places)]
+	var even, odd float64
+	for k, at := range places {
+		even, odd = odd, even+packed[at]*x[k]
+	}
+	return even + odd
+}
+
+// updateCore lowers the objective over the core, and measures the misfit. With
+// learn, it also finds the core's variance.
+func (t *term) updateCore(learn bool) {
+	c := t.coreProblem()
+	x, variance := c.vector(t.core), make([]float64, len(c.side))
+	if !t.Fixed {
+		ridge := c.vector(t.priorPrecision())
+		floats.Scale(1/t.precision, ridge)
+		q := quadratic{times: c.times, side: c.side, ridge: ridge, diagonal: c.diagonal}
+		if t.NonNegative {
+			q.minimiseNonNegative(x)
+		} else {
+			q.minimise(x)
+		}
+		for at, d := range c.diagonal {
+			if d += ridge[at]; learn && d > 0 {
+				variance[at] = 1 / (t.precision * d)
+			}
+		}
+	}
+	t.core, t.variance = c.array(x).RowMajor(), c.array(variance).RowMajor()
+	t.misfit = c.misfit(x) + floats.Dot(variance, c.diagonal)/t.Count
+}
+
+// measure finds the misfit of the model as it stands.
+func (t *term) measure() {
+	c := t.coreProblem()
+	t.misfit = c.misfit(c.vector(t.core))
+}
+
+// noise is the rounding error in a misfit.
+const noise = 4e-15
+
+func (c *coreProblem) misfit(x []float64) float64 {
+	return max(1+(floats.Dot(x, c.times(x))-2*floats.Dot(x, c.side))/c.Count, noise)
+}
+
+func (t *term) priorPrecision() layout.Array {
+	precision := slices.Repeat([]float64{t.ridge}, len(t.core.Values))
+	if t.spreads != nil {
+		for at, v := range kronecker(t.spreads) {
+			precision[at] = 1 / math.Max(v, 1e-100)
+		}
+	}
+	return layout.NewArray(t.core.Sizes, precision)
+}

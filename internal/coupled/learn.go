@@ -1,0 +1,96 @@
+package coupled
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/polyad-go/polyad/internal/linalg"
+)
+
+// At first the misfit is mostly signal. Taking it for noise would shrink the
+// weaker components away before they are found. So the noise is first taken to be
+// a small share of the misfit, which rises to all of it over some sweeps.
+const firstShare, warmSweeps = 0.01, 10
+
+// learnNoise sets each term's precision from its misfit.
+func (a *ALS) learnNoise() {
+	const sharpest = 1e-6 // misfit of a side, which would otherwise freeze its factor
+	share := math.Pow(firstShare, max(0, float64(warmSweeps-a.sweeps)/(warmSweeps-1)))
+	main := a.terms[0]
+	main.precision = 1 / (share * main.misfit)
+	for _, t := range a.terms[1:] {
+		// A side has no more say than the tensor, however many cells it has.
+		t.precision = t.Weight * min(1, main.Count/t.Count) / (share * max(t.misfit, sharpest))
+	}
+}
+
+// learnCorePriors reports whether it did so. A component that a core's prior has
+// switched off does not return, so it waits until the misfit, which was before,
+// has nearly stopped falling.
+func (a *ALS) learnCorePriors(before float64) bool {
+	const slow, latest = 0.99, 100
+	main := a.terms[0]
+	if main.spreads == nil && (a.sweeps < warmSweeps || main.misfit < slow*before && a.sweeps < latest) {
+		return false
+	}
+	for _, t := range a.terms {
+		if !t.Fixed {
+			t.learnSpreads()
+		}
+	}
+	return true
+}
+
+// learnPrior sets the prior of a factor's rows to the mean and scatter of some
+// rows with that Gram matrix. One more row, of their typical size, keeps the
+// scatter of a few rows regular.
+func (f *factor) learnPrior(rows, gram linalg.Matrix) {
+	size := float64(rows.Rows)
+	f.mean.Zero()
+	for i := range rows.Rows {
+		floats.AddScaled(f.mean.Data, 1/size, rows.Row(i))
+	}
+	scatter := f.roughness.Clone()
+	linalg.AddScaled(scatter, 1+1/size, gram)
+	linalg.Product(nil, linalg.Form{TransA: true, Add: true}, scatter, -size, f.mean, f.mean)
+	floor := 1e-10 * linalg.Trace(scatter)
+	for r := range scatter.Rows {
+		scatter.Row(r)[r] += floor
+	}
+	root := linalg.New(scatter.Rows, scatter.Rows)
+	linalg.InverseRoot(root, scatter)
+	linalg.Product(nil, transB, f.precision, size+1, root, root)
+}
+
+// learnSpreads fits the prior of a core, a mode at a time, by MacKay's rule
+// (Neural Computation 4(3), 1992): a slice's squares are shared among the cells
+// that the data, and not the prior, has settled.
+func (t *term) learnSpreads() {
+	const least = 1e-14 // of a mode's largest spread
+	settled := t.priorPrecision().Values
+	for at, v := range t.variance.Values {
+		settled[at] = max(1-v*settled[at], 1e-6)
+	}
+	if t.spreads == nil {
+		for _, rank := range t.core.Sizes {
+			t.spreads = append(t.spreads, slices.Repeat([]float64{1}, rank))
+		}
+	}
+	run := len(settled)
+	for _, spreads := range t.spreads {
+		rank := len(spreads)
+		squares, counts := make([]float64, rank), make([]float64, rank)
+		run /= rank
+		for at, precision := range t.priorPrecision().Values {
+			squares[at/run%rank] += t.core.Values[at] * t.core.Values[at] * precision
+			counts[at/run%rank] += settled[at]
+		}
+		floats.Mul(spreads, floats.DivTo(squares, squares, counts))
+		floor := max(least*floats.Max(spreads), 1e-30)
+		for r, v := range spreads {
+			spreads[r] = max(v, floor)
+		}
+	}
+}

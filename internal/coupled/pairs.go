@@ -1,0 +1,95 @@
+package coupled
+
+import "github.com/polyad-go/polyad/internal/linalg"
+
+// A symmetric matrix is packed as its lower triangle, by rows.
+
+func pairCount(rank int) int { return rank * (rank + 1) / 2 }
+
+// pair returns where element (r, s) is packed.
+func pair(r, s int) int { return pairCount(max(r, s)) + min(r, s) }
+
+// addUnpacked adds alpha times a packed matrix to g.
+func addUnpacked(g linalg.Matrix, alpha float64, packed []float64) {
+	for r := range g.Rows {
+		row := g.Row(r)
+		for s, v := range packed[pairCount(r):][:r] {
+			row[s] += alpha * v
+			g.Data[s*g.Stride+r] += alpha * v
+		}
+		row[r] += alpha * packed[pairCount(r)+r]
+	}
+}
+
+// addOuter adds aᵀa to a packed matrix.
+func addOuter(packed, a []float64) {
+	for r, u := range a {
+		row := packed[pairCount(r):][:r+1]
+		for s, v := range a[:r+1] {
+			row[s] += u * v
+		}
+	}
+}
+
+// addInverse adds the inverse of g to a packed matrix, unless g is singular. It
+// spoils g, and uses work for a row.
+func addInverse(packed []float64, g linalg.Matrix, work []float64) {
+	if !linalg.Cholesky(g) {
+		return
+	}
+	for r := range g.Rows { // g⁻¹ is the sum of the squares of L⁻¹'s rows
+		row := work[:r+1]
+		clear(row)
+		row[r] = 1
+		linalg.SolveUpper(g, row)
+		addOuter(packed, row)
+	}
+}
+
+// pairTable returns, for the Kronecker product of symmetric matrices with those
+// ranks, where each element lies in the Kronecker product of the packed ones.
+func pairTable(ranks []int) []int32 {
+	table, n := []int32{0}, 1
+	for _, rank := range ranks {
+		next := make([]int32, 0, len(table)*rank*rank)
+		for j := range n * rank {
+			for _, outer := range table[j/rank*n:][:n] {
+				for s := range rank {
+					next = append(next, outer*int32(pairCount(rank))+int32(pair(j%rank, s)))
+				}
+			}
+		}
+		table, n = next, n*rank
+	}
+	return table
+}
+
+// kronecker returns the Kronecker product of vectors.
+func kronecker(vectors [][]float64) []float64 {
+	product := []float64{1}
+	for _, vector := range vectors {
+		next := make([]float64, 0, len(product)*len(vector))
+		for _, u := range product {
+			for _, v := range vector {
+				next = append(next, u*v)
+			}
+		}
+		product = next
+	}
+	return product
+}
+
+func diagonal(g linalg.Matrix) []float64 {
+	d := make([]float64, g.Rows)
+	for r := range d {
+		d[r] = g.At(r, r)
+	}
+	return d
+}
+
+var plain, transA, transB = linalg.Form{}, linalg.Form{TransA: true}, linalg.Form{TransB: true}
+
+// congruent returns tᵀgt.
+func congruent(g, t linalg.Matrix) linalg.Matrix {
+	return linalg.NewProduct(transA, t, linalg.NewProduct(plain, g, t))
+}

@@ -1,0 +1,89 @@
+package coupled
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// quadratic is ½xᵀ(G + diag(ridge))x − side·x, for a G that is too large to
+// factor in every sweep. Its methods go downhill from x, as far as is worth it
+// before the factors move again.
+type quadratic struct {
+	times                 func(x []float64) []float64
+	side, ridge, diagonal []float64
+}
+
+func (q quadratic) curve(x []float64) []float64 {
+	y := q.times(x)
+	for at, v := range x {
+		y[at] += q.ridge[at] * v
+	}
+	return y
+}
+
+// reciprocals returns 1/d, and 0 for the cells on which nothing depends.
+func reciprocals(d []float64) []float64 {
+	inverse := make([]float64, len(d))
+	for at, v := range d {
+		if v > 1e-200 {
+			inverse[at] = 1 / v
+		}
+	}
+	return inverse
+}
+
+// minimise runs conjugate gradients, preconditioned by the diagonal.
+func (q quadratic) minimise(x []float64) {
+	const mostSteps, settled, rounding = 20, 1e-2, 1e-28
+	n := len(x)
+	scales := reciprocals(floats.AddTo(make([]float64, n), q.diagonal, q.ridge))
+	residual := floats.SubTo(make([]float64, n), q.side, q.curve(x))
+	scaled := floats.MulTo(make([]float64, n), scales, q.side)
+	floor := rounding * floats.Dot(scaled, q.side)
+	direction := slices.Clone(floats.MulTo(scaled, scales, residual))
+	size := floats.Dot(scaled, residual)
+	floor = max(floor, settled*size)
+	for step := 0; step < mostSteps && size > floor; step++ {
+		image := q.curve(direction)
+		curvature := floats.Dot(direction, image)
+		if !(curvature > 0) {
+			return
+		}
+		floats.AddScaled(x, size/curvature, direction)
+		floats.AddScaled(residual, -size/curvature, image)
+		next := floats.Dot(floats.MulTo(scaled, scales, residual), residual)
+		floats.AddScaledTo(direction, scaled, next/size, direction)
+		size = next
+	}
+}
+
+// minimiseNonNegative runs projected gradient steps with Nesterov's momentum,
+// until one overshoots. G has no negative element, so diag(Gu/u) bounds it for
+// any positive u (Lee and Seung, NIPS 2000).
+func (q quadratic) minimiseNonNegative(x []float64) {
+	const mostSteps = 40
+	u := reciprocals(q.diagonal)
+	for at, v := range u {
+		u[at] = math.Sqrt(v)
+	}
+	steps := reciprocals(q.curve(u))
+	floats.Mul(steps, u)
+	ahead := slices.Clone(x)
+	for k := 0.0; k < mostSteps; k++ {
+		next, uphill := q.curve(ahead), 0.0
+		for at, v := range ahead {
+			next[at] = max(0, v+steps[at]*(q.side[at]-next[at]))
+			if steps[at] > 0 {
+				uphill += (v - next[at]) * (next[at] - x[at]) / steps[at]
+			}
+		}
+		if uphill > 0 {
+			return
+		}
+		for at, v := range next {
+			ahead[at], x[at] = v+k/(k+3)*(v-x[at]), v
+		}
+	}
+}

@@ -1,0 +1,156 @@
+package tucker
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/polyad-go/polyad/internal/coupled"
+	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/internal/layout"
+	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// general is the engine of ALS and SGD.
+type general struct {
+	*job
+	problem coupled.Problem
+	// scales holds what each term's data is multiplied by.
+	scales []float64
+	// features holds the starts of the factors that sides have to themselves.
+	features []linalg.Matrix
+}
+
+func (j *job) newGeneral() (engine, error) {
+	const copies = 12 // of a core, in conjugate gradients
+	need := j.factorBytes(3+max(j.Starts, 1)) + 8*copies*tensor.Size(j.ranks)
+	if err := memory.Check("a core of "+tensor.FormatShape(j.ranks)+" with its factors", need); err != nil {
+		return nil, err
+	}
+	term, scale, err := j.newTerm(j.data, j.compaction, j.coverage, j.ranks)
+	if err != nil {
+		return nil, err
+	}
+	term.Factors, term.Weight = layout.NewArray(j.ranks, nil).Modes, 1
+	term.NonNegative, term.Fixed = j.nonNegativeCore(), j.scoring != nil
+	e := &general{job: j, scales: []float64{scale}}
+	e.problem = coupled.Problem{Pool: j.pool, Terms: []coupled.Term{term}, Order: slices.Clone(j.order), Learn: j.learns(), Ridge: max(j.L2, 0)}
+	for mode, rank := range j.ranks {
+		factor := coupled.Factor{NonNegative: j.nonNegative(mode)}
+		if graph := j.coupling.Graphs[mode]; graph != nil {
+			factor.Similar = coupled.NewGraph(j.pool, graph, rank)
+		}
+		if j.scoring != nil && !j.fixes(mode) {
+			factor.Like, _ = unitRMS(linalg.View(j.scoring.Factors[mode]))
+		}
+		e.problem.Factors = append(e.problem.Factors, factor)
+	}
+	for _, side := range j.coupling.Sides {
+		if err := e.addSide(side); err != nil {
+			return nil, fitting.Blame("side", err)
+		}
+	}
+	return e, nil
+}
+
+// learns reports whether the penalty is learnt from the data.
+func (j *job) learns() bool {
+	return j.method == ALS && j.L2 == 0 && (j.data.Missing() > 0 || j.Weights != nil || len(j.Sides)+len(j.Similar) > 0)
+}
+
+// nonNegativeCore reports whether the core is constrained. It can be only if every
+// factor is nonnegative, since any other could take up its signs.
+func (j *job) nonNegativeCore() bool {
+	for mode := range j.ranks {
+		if !j.nonNegative(mode) && !(j.NonNegative && j.fixes(mode)) {
+			return false
+		}
+	}
+	return true
+}
+
+// addSide adds a side matrix as a term of two modes. If its columns are features,
+// they get a factor of their own.
+func (e *general) addSide(side tensor.Side) error {
+	data, err := fitting.Prepare(e.pool, side.Data, nil, model.Steps{})
+	if err != nil {
+		return err
+	}
+	factors, ranks := slices.Clone(side.Modes), []int{e.ranks[side.Modes[0]], e.ranks[side.Modes[len(side.Modes)-1]]}
+	if len(factors) == 1 {
+		ranks[1] = min(ranks[1], data.Shape()[1])
+		factors = append(factors, len(e.problem.Factors))
+		e.problem.Factors = append(e.problem.Factors, coupled.Factor{})
+		e.problem.Order = append(e.problem.Order, factors[1])
+		start, _ := unitRMS(e.leading(data, fitting.Compaction{}, 1, ranks[1]))
+		e.features = append(e.features, start)
+	}
+	term, scale, err := e.newTerm(data, fitting.Compaction{}, data.Coverage(e.pool), ranks)
+	term.Factors, term.Weight = factors, side.Weight
+	e.problem.Terms, e.scales = append(e.problem.Terms, term), append(e.scales, scale)
+	return err
+}
+
+func (e *general) sweepCost() float64 {
+	cells := tensor.Size(e.ranks)
+	perRow, core := cells, 2000*cells
+	if e.problem.Terms[0].Weights != nil {
+		perRow, core = cells*cells/float64(int(1)<<len(e.ranks)), 10*cells*cells
+	}
+	cost := core
+	for mode, size := range e.compaction.Shape(e.data.Shape()) {
+		rank := e.ranks[mode]
+		cost += 3*e.projectionCost(rank) + float64(size)*(0.1*perRow+float64(rank*rank*(rank+10)))
+	}
+	if e.method == SGD {
+		cost += 3 * cells * e.problem.Terms[0].Count
+	}
+	return cost
+}
+
+func (e *general) begin(start int) driver.Method {
+	s := e.start(start)
+	if e.method == SGD {
+		return coupled.NewSGD(&e.problem, s, e.Step, rand.New(rand.NewPCG(e.Seed, uint64(start))))
+	}
+	return coupled.NewALS(&e.problem, s)
+}
+
+func (e *general) model(matrices []linalg.Matrix) (*model.Model, error) {
+	cores := matrices[len(e.problem.Factors):]
+	core := layout.NewArray(e.ranks, cores[0].Data)
+	factors, links := make([]linalg.Matrix, len(e.ranks)), make([]linalg.Matrix, len(e.ranks))
+	scale := 1 / e.scales[0]
+	for mode := range factors {
+		factors[mode], links[mode] = e.standard(mode, matrices[mode])
+		core, scale = core.Times(e.pool, mode, scale, links[mode], nil), 1
+	}
+	for mode := range factors {
+		if !e.fixes(mode) && !e.nonNegative(mode) && e.scoring == nil {
+			core = alignCore(core, mode, &factors[mode], &links[mode])
+		}
+	}
+	m, err := e.assemble(core, factors)
+	if err != nil {
+		return nil, err
+	}
+	for k, side := range e.coupling.Sides {
+		// The side is A·core·Bᵀ, where A is the model's factor times linkᵀ.
+		own := e.problem.Terms[k+1].Factors
+		left, right := links[own[0]], matrices[own[1]]
+		loadings := linalg.NewProduct(linalg.Form{TransA: true}, left, linalg.Wrap(left.Rows, right.Cols, cores[k+1].Data))
+		fitted := model.Side{Modes: side.Modes, Features: side.Data.Axes()[1]}
+		if len(side.Modes) == 1 {
+			loadings = linalg.NewProduct(linalg.Form{TransB: true}, right, loadings)
+		} else {
+			loadings = linalg.NewProduct(linalg.Form{}, loadings, links[own[1]])
+		}
+		linalg.Scale(loadings, 1/e.scales[k+1])
+		fitted.Factor = linalg.Gonum(loadings)
+		m.Sides = append(m.Sides, fitted)
+	}
+	return m, m.Validate()
+}

@@ -1,0 +1,89 @@
+package tucker
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/polyad-go/polyad/internal/coupled"
+	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/internal/layout"
+	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// project returns the projector, for some modes, of scale times the data with
+// zeros for its missing cells.
+func (j *job) project(d *fitting.Data, c fitting.Compaction, scale float64, modes []int) layout.Projector {
+	if x, listed := d.Tensor.(fitting.Listed); listed {
+		return layout.NewTrees(j.pool, c.Entries(fitting.Entries(x)), modes, [][]float64{d.Filled()}, []float64{scale})[0]
+	}
+	return layout.NewDenseProjector(j.pool, d.Shape(), d.Filled(), scale)
+}
+
+// projectionCost is about how many nanoseconds a projection of the data takes.
+func (j *job) projectionCost(rank int) float64 {
+	if _, listed := j.data.Tensor.(fitting.Listed); listed || j.data.Holes > 0 {
+		return float64(len(j.data.Values())) * (5 + 0.05*float64(rank*rank))
+	}
+	return float64(len(j.data.Values())) * linalg.ElementCost(rank)
+}
+
+// factorBytes is the size of that many copies of the factors.
+func (j *job) factorBytes(copies int) float64 {
+	shape, bytes := j.data.Shape(), 0.0
+	for mode, size := range j.compaction.Shape(shape) {
+		bytes += 8 * float64(j.ranks[mode]) * (float64(copies)*float64(size) + float64(shape[mode]))
+	}
+	return bytes
+}
+
+// newTerm lays data out for the given ranks, and returns the scale that brings it
+// to unit RMS.
+func (j *job) newTerm(d *fitting.Data, c fitting.Compaction, coverage [][]float64, ranks []int) (t coupled.Term, scale float64, err error) {
+	shape := d.Shape()
+	modes := layout.NewArray(shape, nil).Modes
+	_, sparse := d.Tensor.(*tensor.Sparse)
+	_, dense := d.Tensor.(*tensor.Dense)
+	if d.Weights != nil || d.Missing() > 0 {
+		need := coupled.Bytes(c.Shape(shape), ranks, j.pool.Threads())
+		if err := memory.Check("a core of "+tensor.FormatShape(ranks)+" with missing cells", need); err != nil {
+			return t, 0, err
+		}
+	}
+	// It is cheaper to take a few missing cells out of all, but that loses the
+	// equations of a slice that is nearly all holes.
+	fewHoles := dense && d.Weights == nil && d.Density() > 0.5 && !slices.ContainsFunc(coverage, func(shares []float64) bool { return slices.Min(shares) < 0.05 })
+	switch {
+	case sparse && j.method == SGD:
+		return t, 0, fitting.Refuse("method", "sgd would visit every zero of the sparse data; use als, or --absent missing")
+	case sparse || fewHoles && j.method != SGD:
+		t.Base, t.Count = 1, tensor.Size(shape)-float64(d.Holes)
+		scale = math.Sqrt(t.Count) / d.Norm
+		t.Values = j.project(d, c, scale, modes)
+		if d.Holes > 0 {
+			t.Weights = layout.NewTrees(j.pool, c.Entries(d.HoleEntries()), modes, [][]float64{nil}, []float64{-1})[0]
+		}
+		return t, scale, nil
+	}
+	if err := memory.Check("the data's layout", float64(len(d.Values()))*float64(40+24*len(shape))); err != nil {
+		return t, 0, err
+	}
+	entries, weights, err := d.Known()
+	if err != nil {
+		return t, 0, err
+	}
+	entries, t.Count = c.Entries(entries), float64(len(entries.Values))
+	products, meanWeight := entries.Values, 1.0
+	if weights != nil {
+		meanWeight = floats.Sum(weights) / t.Count
+		weights = floats.ScaleTo(make([]float64, len(weights)), 1/meanWeight, weights)
+		products = floats.MulTo(make([]float64, len(weights)), weights, products)
+	}
+	scale = math.Sqrt(t.Count*meanWeight) / d.Norm
+	trees := layout.NewTrees(j.pool, entries, modes, [][]float64{products, weights}, []float64{scale, 1})
+	t.Values, t.Weights, t.Cells = trees[0], trees[1], coupled.Cells{Entries: entries, Weights: weights, Scale: scale}
+	return t, scale, nil
+}

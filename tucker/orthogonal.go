@@ -1,0 +1,142 @@
+package tucker
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/internal/hooi"
+	"github.com/polyad-go/polyad/internal/layout"
+	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/spectral"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// orthogonal is the engine of the HOSVD and HOOI.
+type orthogonal struct {
+	*job
+	projector layout.Projector
+	// first holds the factors of the first start that are not to be random, and
+	// core their core if it is known.
+	first []linalg.Matrix
+	core  layout.Array
+}
+
+// sketchFrom is the size of dense data from which HOOI starts at random. Its first
+// sweep is then a randomised HOSVD, which costs less than an exact one and, with
+// so many columns, is nearly as good.
+const sketchFrom = 1 << 23
+
+func (j *job) newOrthogonal(ctx context.Context) (engine, error) {
+	e := &orthogonal{job: j, first: make([]linalg.Matrix, len(j.data.Shape()))}
+	if err := e.checkMemory(); err != nil {
+		return nil, err
+	}
+	t := hooi.Truncation{Ranks: j.ranks, Error: j.Error, Sequential: j.method != HOSVD, Rough: j.method == HOOI && j.Error == 0}
+	for mode := range e.first {
+		if j.gives(mode) {
+			e.first[mode] = spectral.Basis(j.pool, linalg.View(j.given().Factors[mode]), j.ranks[mode])
+		}
+	}
+	_, dense := j.data.Tensor.(*tensor.Dense)
+	if !t.Rough || j.Init == SVD || j.Init == "" && (!dense || len(j.data.Values()) < sketchFrom) {
+		t.Order = slices.DeleteFunc(slices.Clone(j.order), j.gives)
+	}
+	if err := e.truncate(ctx, t); err != nil {
+		return nil, err
+	}
+	if j.ranks == nil {
+		for _, u := range e.first {
+			j.ranks = append(j.ranks, u.Cols)
+		}
+		if err := cmp.Or(fitting.Blame("error", checkRanks(j.ranks)), e.checkMemory()); err != nil {
+			return nil, err
+		}
+	}
+	modes := j.order
+	if !j.iterates() || len(modes) == 0 {
+		modes = []int{0} // only to find the core
+	}
+	e.projector = j.project(j.data, j.compaction, 1/j.data.Norm, modes)
+	return e, nil
+}
+
+func (e *orthogonal) truncate(ctx context.Context, t hooi.Truncation) (err error) {
+	if len(t.Order) == 0 {
+		return nil
+	}
+	x, listed := e.data.Tensor.(fitting.Listed)
+	if !listed {
+		e.core, err = t.Dense(ctx, e.pool, layout.NewArray(e.data.Shape(), e.data.Values()), 1/e.data.Norm, e.first)
+		return err
+	}
+	if t.Rough && t.Order[0] == e.order[0] {
+		t.Order = t.Order[1:] // the first update does not use its own factor
+	}
+	return t.Sparse(ctx, e.pool, e.compaction.Entries(fitting.Entries(x)), e.first)
+}
+
+// checkMemory refuses ranks whose factors, core and projections would not fit.
+func (e *orthogonal) checkMemory() error {
+	if e.ranks == nil {
+		return nil
+	}
+	const copies = 4
+	cells, widest := tensor.Size(e.ranks), 0.0
+	for mode, size := range e.compaction.Shape(e.data.Shape()) {
+		widest = max(widest, float64(size)*cells/float64(e.ranks[mode]))
+	}
+	if _, listed := e.data.Tensor.(fitting.Listed); listed && !e.iterates() {
+		widest = 0
+	}
+	return memory.Check("a core of "+tensor.FormatShape(e.ranks)+" with its factors and projections", 8*(copies*cells+2*widest)+e.factorBytes(copies))
+}
+
+func (e *orthogonal) sweepCost() float64 {
+	cost := 0.0
+	for mode, size := range e.compaction.Shape(e.data.Shape()) {
+		width := tensor.Size(e.ranks) / float64(e.ranks[mode])
+		side := min(width, float64(size))
+		cost += e.projectionCost(e.ranks[mode]) + 0.05*float64(size)*width*side + 30*side*side
+	}
+	return cost
+}
+
+func (e *orthogonal) begin(start int) driver.Method {
+	if !e.iterates() {
+		if e.core.Values == nil {
+			e.core = layout.Fold(layout.Contract(e.pool, e.projector, 0, e.first), 0, e.projector.Others(0), e.first)
+		}
+		return hooi.Finished{Factors: e.first, Core: e.core}
+	}
+	factors := slices.Clone(e.first)
+	for mode, u := range factors {
+		if u.Cols == 0 || start > 0 && !e.fixes(mode) {
+			factors[mode] = spectral.Basis(e.pool, e.random(start, mode, false), e.ranks[mode])
+		}
+	}
+	return hooi.New(e.pool, e.projector, factors, e.order)
+}
+
+func (e *orthogonal) model(matrices []linalg.Matrix) (*model.Model, error) {
+	core := layout.NewArray(e.ranks, slices.Clone(matrices[len(e.ranks)].Data))
+	floats.Scale(e.data.Norm, core.Values)
+	factors := make([]linalg.Matrix, len(e.ranks))
+	for mode := range factors {
+		var link linalg.Matrix
+		if e.fixes(mode) {
+			factors[mode], link = e.asGiven(mode, matrices[mode])
+		} else {
+			factors[mode] = e.filled(mode, matrices[mode])
+			link = linalg.Diagonal(spectral.SettleSigns(factors[mode]))
+		}
+		core = core.Times(e.pool, mode, 1, link, nil)
+	}
+	return e.assemble(core, factors)
+}

@@ -1,0 +1,62 @@
+package tucker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// Project finds the scores of new samples along a mode, with the model's core and
+// other factors held fixed, so that they compare with that mode's own factor. x may
+// lack the mode if it is one sample. The result's model has the scores as that
+// mode's factor.
+//
+// The data is preprocessed as the model's was, and a nonnegative mode stays so. If
+// cells are missing, each sample is drawn toward the model's own as far as its
+// cells leave it in doubt, unless the model was fitted with NoL2. Of the options,
+// only Weights, Tol, MaxIter, Threads and Progress are used.
+func Project(ctx context.Context, m *model.Model, x tensor.Tensor, mode int, o Options) (*Result, error) {
+	if m == nil || m.Kind != model.Tucker {
+		return nil, errors.New("the model is not a Tucker model")
+	}
+	x, preprocessing, err := fitting.NewSamples(m, x, mode)
+	if err != nil {
+		return nil, err
+	}
+	j := &job{Options: projection(m, mode, o), ranks: m.Ranks(), scoring: m}
+	r, err := j.fit(ctx, x)
+	if r == nil {
+		return nil, err
+	}
+	projected := m.Clone()
+	projected.Factors[mode], projected.Axes[mode] = r.Model.Factors[mode], x.Axes()[mode]
+	projected.Axes[mode].Name = cmp.Or(x.Axes()[mode].Name, m.Axes[mode].Name)
+	projected.Preprocessing, projected.Sides, projected.Run = preprocessing, nil, r.Run
+	r.Model, r.Run.Start = projected, nil
+	return r, err
+}
+
+// projection returns the options that fit one mode of a model afresh.
+func projection(m *model.Model, mode int, given Options) Options {
+	_, was, _ := Replay(m) // a model with no record has no constraint
+	o := Options{
+		L2:      min(was.L2, 0),
+		Start:   &model.Model{Kind: model.Tucker, Core: m.Core, Factors: slices.Clone(m.Factors)},
+		Weights: given.Weights, Tol: given.Tol, MaxIter: given.MaxIter, Threads: given.Threads, Progress: given.Progress,
+	}
+	if was.nonNegative(mode) {
+		o.NonNegativeModes = []int{mode}
+	}
+	o.Start.Factors[mode] = nil
+	for other := range m.Factors {
+		if other != mode {
+			o.Fix = append(o.Fix, other)
+		}
+	}
+	return o
+}

@@ -1,0 +1,89 @@
+package tucker
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/polyad-go/polyad/internal/coupled"
+	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/spectral"
+)
+
+func (j *job) random(start, mode int, positive bool) linalg.Matrix {
+	key := fitting.Key(j.Seed).With(start).With(mode)
+	return fitting.RandomFactor(j.pool, key, j.data.Shape()[mode], j.ranks[mode], j.compaction.Kept(mode), positive)
+}
+
+// leading returns a mode's leading singular vectors, roughly, with zeros for the
+// missing cells.
+func (j *job) leading(d *fitting.Data, c fitting.Compaction, mode, rank int) linalg.Matrix {
+	effort := spectral.Effort{Tolerance: 1e-2, Products: 10}
+	var vectors linalg.Matrix
+	if x, listed := d.Tensor.(fitting.Listed); listed {
+		entries := c.Entries(fitting.Entries(x))
+		entries.Values = d.Filled()
+		vectors, _ = spectral.SparseLeading(j.pool, entries, mode, rank, effort)
+	} else {
+		vectors, _ = spectral.Unfold(j.pool, d.Shape(), d.Filled(), 1/d.Norm, mode).Leading(rank, effort)
+	}
+	return spectral.Basis(j.pool, vectors, rank)
+}
+
+// unitRMS returns a copy of m, divided by the size that gives it unit RMS.
+func unitRMS(m linalg.Matrix) (unit linalg.Matrix, size float64) {
+	unit = m.Clone()
+	if size = linalg.Norm(nil, unit.Data) / math.Sqrt(float64(len(unit.Data))); size == 0 {
+		return unit, 1
+	}
+	linalg.Scale(unit, 1/size)
+	return unit, size
+}
+
+// start returns a start for ALS or SGD. Only the first uses the SVD, or the given
+// factors of modes that are not fixed.
+func (e *general) start(start int) coupled.Start {
+	s := coupled.Start{Cores: make([][]float64, len(e.problem.Terms))}
+	whole, coreScale := e.given() != nil && e.given().Core != nil, e.scales[0]
+	for mode, rank := range e.ranks {
+		var rows linalg.Matrix
+		switch given := e.gives(mode) && (start == 0 || e.fixes(mode)); {
+		case given:
+			rows = linalg.View(e.given().Factors[mode])
+		case start == 0 && e.Init == SVD:
+			rows, whole = e.leading(e.data, e.compaction, mode, rank), false
+		default:
+			// Positive starts suit positive data and centred ones the rest, so they take turns.
+			rows, whole = e.random(start, mode, e.nonNegative(mode) || start%2 == 0), false
+		}
+		rows, size := unitRMS(rows)
+		if e.scoring != nil && !e.fixes(mode) {
+			_, size = unitRMS(linalg.View(e.scoring.Factors[mode]))
+		}
+		if e.nonNegative(mode) && dropSigns(rows.Data) {
+			whole = false
+		}
+		s.Factors, coreScale = append(s.Factors, rows), coreScale*size
+	}
+	if whole || e.scoring != nil {
+		core := slices.Clone(e.given().Core.Values())
+		floats.Scale(coreScale, core)
+		if e.scoring != nil || !e.nonNegativeCore() || !dropSigns(core) {
+			s.Cores[0] = core
+		}
+	}
+	for _, rows := range e.features {
+		s.Factors = append(s.Factors, rows.Clone())
+	}
+	return s
+}
+
+// dropSigns takes magnitudes, and reports whether that changed any value.
+func dropSigns(values []float64) (changed bool) {
+	for k, v := range values {
+		values[k], changed = math.Abs(v), changed || v < 0
+	}
+	return changed
+}
