@@ -40,12 +40,15 @@ func richModel(t testing.TB) *model.Model {
 	m, start := plainModel(t), plainModel(t)
 	start.Factors[2] = nil
 	m.IndexBase, m.Mean, m.Link, m.Offsets = model.FromZero, 0.25, model.Log, [][]float64{nil, {1, 2, 3}, nil}
+	m.Sides = []model.Side{{Modes: []int{1}, Features: tensor.Axis{Name: "trait"}, Factor: rampFactor(t, 5, 2)}}
+	m.Facts = mat.NewDense(1, 3, []float64{0, 2, 1})
 	var err error
 	_, m.Preprocessing, err = model.Preprocess(ramp(t, 11, 2, 3, 4), model.Steps{Transform: "log1p", Center: []int{2, 0}, Scale: []int{1}})
 	succeed(t, err)
 	m.Run = &model.Run{
 		Options: json.RawMessage(`{"seed":1}`), Command: []string{"cp"}, Loss: "gaussian", Method: "als", Error: 0.1,
 		Objective: 2, Sweeps: 3, Stop: model.Converged, History: []float64{1, 0.3}, DataNorm: 4, Start: start,
+		State: []float64{5, 6},
 	}
 	return m
 }

@@ -71,7 +71,7 @@ func (f *cpFlags) run(job *fitJob, path string) error {
 }
 
 func (f *cpFlags) check(job *fitJob) error {
-	if !f.set.Changed("rank") && !job.replays() {
+	if !f.set.Changed("rank") && !job.replays() && !f.startsFromFile() {
 		return require(job.cmd, "rank")
 	}
 	if f.set.Changed("rank") && (f.rank < 1 || f.rank > model.MaxRank) {
@@ -107,6 +107,8 @@ func (f *cpFlags) options(job *fitJob) (rank int, o cp.Options, err error) {
 		}
 	}
 	given(f.set, "rank", &rank, f.rank)
-	err = f.override(&o, job)
+	if err = f.override(&o, job); rank == 0 && o.Start != nil {
+		rank = len(o.Start.Weights)
+	}
 	return rank, o, err
 }

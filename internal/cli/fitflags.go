@@ -135,14 +135,18 @@ func (f *fitFlags) modes(flag string, option *[]int, names []string, axes []tens
 }
 
 func (f *fitFlags) start(o *cp.Options, s *session) (err error) {
-	switch init := cp.Init(f.init); {
-	case !f.set.Changed("init"):
-	case init == cp.Random || init == cp.SVD:
-		o.Init, o.Start = init, nil
-	default:
+	switch {
+	case f.startsFromFile():
 		o.Start, err = s.loadStart(f.init)
+	case f.set.Changed("init"):
+		o.Init, o.Start = cp.Init(strings.ToLower(f.init)), nil
 	}
 	return err
+}
+
+func (f *fitFlags) startsFromFile() bool {
+	init := cp.Init(strings.ToLower(f.init))
+	return f.set.Changed("init") && init != cp.Random && init != cp.SVD
 }
 
 // given sets an option if its flag is on the command line.

@@ -134,5 +134,20 @@ func (j *fitJob) loadSide(flag, spec string) (side tensor.Side, err error) {
 	j.inputs = append(j.inputs, path)
 	j.announce(path, in)
 	side.Data = in.Tensor
-	return side, nil
+	return side, j.checkReach(path, in.Tensor, edges)
+}
+
+// checkReach says how to make room for a matrix that goes beyond the last index
+// of a coordinate file.
+func (j *fitJob) checkReach(path string, matrix tensor.Tensor, modes []int) error {
+	shape := sizes(slices.Clone(j.data.Tensor.Shape()))
+	for edge, mode := range modes {
+		if len(j.data.Tensor.Axes()[mode].Labels) == 0 {
+			shape[mode] = max(shape[mode], matrix.Shape()[edge])
+		}
+	}
+	if j.data.IndexBase == "" || j.input.Shape != nil || slices.Equal(shape, j.data.Tensor.Shape()) {
+		return nil
+	}
+	return fmt.Errorf("%s goes beyond the data's last index: if the data leaves slices out, pass --shape %v", path, &shape)
 }

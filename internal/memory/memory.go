@@ -57,7 +57,7 @@ func Check(what string, bytes float64) error {
 	}
 	debug.FreeOSMemory() // our own garbage may be what is in the way
 	if free := available(); bytes > free {
-		return fmt.Errorf("%s needs %s of memory, but %s is available", what, Format(bytes), Format(free))
+		return fmt.Errorf("%s would need %s of memory, but %s is available", what, Format(bytes), Format(free))
 	}
 	return nil
 }

@@ -29,7 +29,7 @@ func TestCheckGivesBothFigures(t *testing.T) {
 	if err := Check("a little", checkFrom); err != nil {
 		t.Error(err)
 	}
-	want := regexp.MustCompile(`^the tensor needs 8 EB of memory, but [\d.]+ [MGT]B is available$`)
+	want := regexp.MustCompile(`^the tensor would need 8 EB of memory, but [\d.]+ [MGT]B is available$`)
 	if err := Check("the tensor", 8e18); err == nil || !want.MatchString(err.Error()) {
 		t.Errorf("got %v", err)
 	}
