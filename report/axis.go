@@ -134,9 +134,10 @@ func (r *ruler) down(size vg.Point) []plot.Tick {
 	return r.named(r.stride(size.Y, tickSize), 0.42*size.X)
 }
 
-// across returns the ticks of a horizontal ruler of that length, and whether
+// across returns the ticks of a horizontal ruler in a panel, and whether
 // their labels must stand upright for all of them to fit.
-func (r *ruler) across(length vg.Length) (ticks []plot.Tick, upright bool) {
+func (r *ruler) across(size vg.Point) (ticks []plot.Tick, upright bool) {
+	length := size.X
 	if r.Labels == nil {
 		return r.numbered(min(max(int(length/36), 2), 8)), false
 	}
@@ -144,13 +145,13 @@ func (r *ruler) across(length vg.Length) (ticks []plot.Tick, upright bool) {
 	ticks = r.named(r.stride(length, tickSize), room)
 	stride := r.stride(length, widest(ticks)+gap)
 	if stride > 1 && !r.continuous && len(ticks) == len(r.Labels) && widest(ticks) > 2*tickSize {
-		return r.named(1, uprightRoom), true
+		return r.named(1, min(uprightRoom, size.Y/3)), true
 	}
 	return r.named(stride, room), false
 }
 
 // uprightRoom is the most height that upright labels take.
-const uprightRoom = 44
+const uprightRoom = 62
 
 func widest(ticks []plot.Tick) (width vg.Length) {
 	for _, tick := range ticks {

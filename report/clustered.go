@@ -46,6 +46,9 @@ func (s *subject) clustered(ctx context.Context) (Section, error) {
 	if err != nil {
 		return Section{}, err
 	}
+	if long := slices.Index(s.Shape(), slices.Max(s.Shape())); evenOut(values, long) {
+		what += fmt.Sprintf(" (each %s scaled to a peak of 1)", []string{"row", "column"}[long])
+	}
 	return Section{"Clusters", []Block{Figure{
 		Name: "clusters",
 		Caption: fmt.Sprintf("%s, with rows and columns ordered by Ward's clustering of their component profiles. "+
@@ -88,6 +91,24 @@ func (s *subject) submatrix(rows, columns []int) (values *mat.Dense, what string
 	predicted, err := s.Predict(cells)
 	copy(values.RawMatrix().Data, predicted)
 	return values, "The model's values", err
+}
+
+// evenOut scales each row (mode 0) or column to a peak of 1, if the peaks differ
+// so much, as those of genes do, that most would be lost on a common scale.
+func evenOut(values *mat.Dense, mode int) (scaled bool) {
+	const uneven = 4 // between the 10th and 90th percentiles
+	rows, cols := values.Dims()
+	peaks := make([]float64, []int{rows, cols}[mode])
+	for k, v := range values.RawMatrix().Data {
+		if at := []int{k / cols, k % cols}[mode]; math.Abs(v) > peaks[at] {
+			peaks[at] = math.Abs(v)
+		}
+	}
+	if sorted := slices.Sorted(slices.Values(peaks)); sorted[len(peaks)*9/10] <= uneven*sorted[len(peaks)/10] {
+		return false
+	}
+	values.Apply(func(i, j int, v float64) float64 { return v / cmp.Or(peaks[[]int{i, j}[mode]], 1) }, values)
+	return true
 }
 
 // robustRange keeps a few large values from washing out the rest.

@@ -31,7 +31,7 @@ func newFrame(c draw.Canvas, x, y *ruler) frame {
 		c.Min.X += max(0, textWidth("0.00")-widest(y.down(c.Size())))
 	}
 	length := p.DataCanvas(c).Size().X
-	ticks, upright := x.across(length)
+	ticks, upright := x.across(vg.Point{X: length, Y: c.Size().Y})
 	x.configure(&p.X, ticks, length)
 	if p.X.Tick.Label.YAlign = -1.12; upright {
 		p.X.Tick.Label.Rotation, p.X.Tick.Label.XAlign, p.X.Tick.Label.YAlign = math.Pi/2, text.XRight, -0.36

@@ -126,7 +126,7 @@ func (m mode) component(r int, title string) Panel {
 	case unnamed && m.size <= maxColumnBars:
 		return m.along(title, Axis{}, Series{Y: m.column(r), Color: Color(r + 1), Style: Columns})
 	}
-	bars := Bars{Title: title, X: Axis{Title: m.name + " loading"}, Color: Color(r + 1)}
+	bars := Bars{Title: title, X: Axis{Title: m.name}, Color: Color(r + 1)}
 	rows := m.leading[r][:min(leaders, len(m.leading[r]))]
 	if m.size <= fewLabels {
 		rows = indices(m.size)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/polyad-go/polyad/model"
 )
 
@@ -76,10 +78,12 @@ func (m mode) bySlice(title string, values []float64, outliers []model.Outlier) 
 	return panel
 }
 
-// influence plots residual against leverage, and names the outliers, or all of a few.
+// influence plots residual against leverage, and names the outliers and the
+// extremes, or all of a few.
 func (m mode) influence(fit model.SliceFit, outliers []model.Outlier) Panel {
 	panel := Scatter{X: Axis{Title: "leverage in " + m.name}, Y: Axis{Title: "RMS residual", Zero: true}}
 	panel.Points = make([]Point, 0, m.size)
+	worst, heaviest := floats.MaxIdx(fit.Residual), floats.MaxIdx(fit.Leverage)
 	flagged := map[int]bool{}
 	for _, o := range outliers {
 		flagged[o.Index] = true
@@ -90,7 +94,7 @@ func (m mode) influence(fit model.SliceFit, outliers []model.Outlier) Panel {
 	}
 	for i, leverage := range fit.Leverage {
 		point := Point{X: leverage, Y: fit.Residual[i], Color: Grey}
-		if m.size <= fewLabels {
+		if m.size <= fewLabels || i == worst || i == heaviest {
 			point.Label = m.axis.Title(i)
 		}
 		if !flagged[i] && fit.Count[i] > 0 {
