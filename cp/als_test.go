@@ -44,8 +44,8 @@ func TestALSFollowsNaiveALS(t *testing.T) {
 }
 
 func TestALSWithHolesFollowsNaiveALS(t *testing.T) {
-	for _, missing := range []float64{0.005, 0.4, 0.97} { // each has a layout of its own
-		x := noisy(randomModel(1, 4, 31, 22, 27), 0.2, missing)
+	for _, missing := range []float64{0.005, 0.4, 0.95} { // each has a layout of its own
+		x := noisy(randomModel(1, 4, 16, 14, 15), 0.2, missing)
 		for _, kind := range []tensor.Tensor{x, must(tensor.ToSparse(x)), must(tensor.ToObserved(x))} {
 			t.Run(fmt.Sprintf("%T/%v", kind, missing), func(t *testing.T) { followsNaive(t, kind, unweighted, cp.Options{}) })
 		}

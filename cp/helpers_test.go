@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/cp"
@@ -113,16 +114,16 @@ func naiveSweep(x *tensor.Dense, weight func(cell int) float64, factors []*mat.D
 		}
 		cell := 0
 		for index, v := range x.All() {
-			z := mat.NewVecDense(rank, slices.Repeat([]float64{1}, rank))
+			z := slices.Repeat([]float64{1}, rank)
 			for other, i := range index {
 				if other != mode {
-					z.MulElemVec(z, factors[other].RowView(i))
+					floats.Mul(z, factors[other].RawRowView(i))
 				}
 			}
 			if w, i := weight(cell), index[mode]; !math.IsNaN(v) {
-				g[i].RankOne(g[i], w, z, z)
+				floats.AddScaled(b.RawRowView(i), w*v, z)
 				for r := range rank {
-					b.Set(i, r, b.At(i, r)+w*v*z.AtVec(r))
+					floats.AddScaled(g[i].RawRowView(r), w*z[r], z)
 				}
 			}
 			cell++

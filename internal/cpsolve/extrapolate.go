@@ -12,8 +12,9 @@ import (
 type Extrapolated struct {
 	*Alternating
 	// other holds each factor as it was before its update, and then its solution.
-	other         []linalg.Matrix
-	step, ceiling float64
+	other []linalg.Matrix
+	step  float64    // β
+	gains [2]float64 // of the last sweeps
 	// fresh is set until there has been a sweep, since a start says nothing of the
 	// direction in which the solution lies, and moved once a sweep has extrapolated.
 	fresh, moved bool
@@ -23,7 +24,7 @@ type Extrapolated struct {
 // NewExtrapolated returns the method, which takes over the start.
 func NewExtrapolated(pr *Problem, start []linalg.Matrix, pass Pass) *Extrapolated {
 	m := &Extrapolated{Alternating: NewAlternating(pr, start, pass), other: make([]linalg.Matrix, len(start))}
-	m.step, m.ceiling, m.fresh = 0.5, 1, true
+	m.step, m.fresh = 0.5, true
 	return m
 }
 
@@ -34,14 +35,24 @@ func (m *Extrapolated) Step() driver.Report {
 		return m.sweep(nil)
 	}
 	m.prepare()
-	before, report := m.last, m.sweep(m.extrapolate)
+	before := m.last
+	report := m.sweep(m.extrapolate)
 	m.moved = true
-	if m.rose = report.Objective > before.Objective+max(report.Noise, before.Noise); m.rose {
-		m.step, m.ceiling = m.step/1.5, m.step
+	gain := before.Objective - report.Objective
+	if m.rose = gain < -max(report.Noise, before.Noise); m.rose {
+		m.step, m.gains = m.step/1.5, [2]float64{}
 		return unsettled(report)
 	}
-	m.ceiling = min(1, 1.01*m.ceiling)
-	m.step = min(m.ceiling, 1.05*m.step)
+	// Over-relaxation by β shrinks the distance left by no less than β a sweep, and
+	// gains go as its square. While they shrink more slowly than with β^¾, a larger
+	// β would do better (Hageman and Young 1981).
+	const change, least, most = 0.85, 0.1, 0.99
+	if gain >= m.gains[0]*m.step*m.step*m.step {
+		m.step = min(most, 1-(1-m.step)*change)
+	} else {
+		m.step = max(least, 1-(1-m.step)/change)
+	}
+	m.gains = [2]float64{m.gains[1], gain}
 	return report
 }
 
