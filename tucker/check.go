@@ -170,7 +170,8 @@ func (j *job) settleIteration() error {
 		given, choosesRun bool
 	}{
 		{"init", j.Init != "" || j.Start != nil, true}, {"fix", len(j.Fix) > 0, true}, {"starts", j.Starts > 1, true},
-		{"tol", j.Tol != 0, false}, {"max-iter", j.MaxIter != 0, false}, {"resume", j.Resume != nil, false},
+		{"tol", j.Tol != 0 && j.Tol != driver.DefaultTol, false},
+		{"max-iter", j.MaxIter != 0 && j.MaxIter != driver.DefaultMaxIter, false}, {"resume", j.Resume != nil, false},
 		{"target-error", j.TargetError != 0, false}, {"target-objective", j.TargetObjective != nil, false},
 	} {
 		if o.given && !j.iterates() {

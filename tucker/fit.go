@@ -88,6 +88,7 @@ func (j *job) fit(ctx context.Context, x tensor.Tensor) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	j.Starts = j.starts(e)
 	return &Result{
 		Model: m, Run: m.Run, Fit: 1 - m.Run.Error, Missing: j.data.Missing(), Options: j.Options,
 		Warnings: j.allWarnings(m), Setup: time.Since(began) - solve, Solve: solve,
@@ -157,23 +158,27 @@ func (j *job) newEngine(ctx context.Context) (engine, error) {
 	return j.newOrthogonal(ctx)
 }
 
+// starts returns how many starts to try.
+func (j *job) starts(e engine) int {
+	switch {
+	case j.Resume != nil:
+		return 1
+	case j.Starts == 0 && j.iterates() && j.Start == nil && j.Init != SVD && j.Error == 0:
+		return fitting.DefaultStarts(e.sweepCost())
+	}
+	return max(j.Starts, 1)
+}
+
 // run runs the starts one after the other, and returns them with the time that
 // their steps took.
 func (j *job) run(ctx context.Context, e engine) ([]*driver.Run, time.Duration, error) {
-	if j.iterates() && j.Starts == 0 && j.given() == nil && j.Init != SVD && j.Error == 0 {
-		j.Starts = fitting.DefaultStarts(e.sweepCost())
-	}
-	starts := max(j.Starts, 1)
-	if j.Resume != nil {
-		starts = 1
-	}
 	settings := j.control().Settings(j.objective, func(run *driver.Run) (*model.Model, error) {
 		return j.model(context.WithoutCancel(ctx), e, run)
 	})
 	settings.Width = 1
 	var starting time.Duration
 	began := time.Now()
-	runs, err := driver.Minimise(ctx, starts, func(start int) driver.Method {
+	runs, err := driver.Minimise(ctx, j.starts(e), func(start int) driver.Method {
 		defer func(began time.Time) { starting += time.Since(began) }(time.Now())
 		return e.begin(start)
 	}, settings)

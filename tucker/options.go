@@ -34,8 +34,9 @@ const (
 // Init names a way to start.
 type Init string
 
-// The starts. The zero value is SVD for HOOI, unless the data is dense and so
-// large that a sweep from a random start is cheaper, and otherwise Random.
+// The starts. By default HOOI begins with SVD, unless the data is dense and so large
+// that a sweep from a random start is cheaper. ALS and SGD do if the data's mean
+// is near zero.
 const (
 	Random Init = "random"
 	// SVD starts from about the HOSVD, with zeros for missing cells. Further starts

@@ -19,7 +19,8 @@ type Result struct {
 	Model *model.Model
 	// Run is Model.Run: Error, Objective, Sweeps, Stop, History and so on. Under a
 	// learnt penalty the objective is half the expected squared error, which counts
-	// the model's uncertainty too, and may rise as well as fall.
+	// the model's uncertainty too and may rise as well as fall, in a geometric mean
+	// with that of any side matrices.
 	*model.Run
 	// Fit is 1 − Error.
 	Fit float64

@@ -52,7 +52,7 @@ func (e *general) start(start int) coupled.Start {
 		switch given := e.gives(mode) && (start == 0 || e.fixes(mode)); {
 		case given:
 			rows = linalg.View(e.given().Factors[mode])
-		case start == 0 && e.Init == SVD:
+		case start == 0 && (e.Init == SVD || e.Init == "" && e.centred()):
 			rows, whole = e.leading(e.data, e.compaction, mode, rank), false
 		default:
 			// Positive starts suit positive data and centred ones the rest, so they take turns.
@@ -78,6 +78,12 @@ func (e *general) start(start int) coupled.Start {
 		s.Factors = append(s.Factors, rows.Clone())
 	}
 	return s
+}
+
+// centred reports whether the data's mean is small beside its RMS. Then it does
+// not hide the leading singular vectors of data with zeros for missing cells.
+func (e *general) centred() bool {
+	return e.scoring == nil && !e.NonNegative && math.Abs(e.data.Sum())/e.problem.Terms[0].Count*e.scales[0] < 0.3
 }
 
 // dropSigns takes magnitudes, and reports whether that changed any value.

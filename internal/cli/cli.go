@@ -35,6 +35,7 @@ const (
 func commands(s *session) []*cobra.Command {
 	return []*cobra.Command{
 		cpCommand(s),
+		tuckerCommand(s),
 		predictCommand(s),
 		projectCommand(s),
 		compareCommand(s),

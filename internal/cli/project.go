@@ -13,6 +13,7 @@ import (
 	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensorio"
+	"github.com/polyad-go/polyad/tucker"
 )
 
 // shownSamples is how many samples' scores a summary shows.
@@ -30,8 +31,9 @@ func projectCommand(s *session) *cobra.Command {
 		Use:   "project MODEL DATA --mode M",
 		Short: "Score new samples against a model",
 		Long: `Find the scores of new samples along one mode, with the model's other factors and
-its weights held fixed, so that they compare with that mode's own factor. DATA is
-preprocessed as the model's data was, and may lack the mode if it is one sample.`,
+its weights or core held fixed, so that they compare with that mode's own factor.
+DATA is preprocessed as the model's data was, and may lack the mode if it is one
+sample.`,
 		Example: "  polyad project model.npz example:fluorescence --mode sample -o scores.csv",
 		Args:    arguments(2, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -78,15 +80,20 @@ func (f *projectFlags) run(ctx context.Context, modelPath, dataPath string) erro
 			return err
 		}
 	}
-	r, err := cp.Project(ctx, m, data.Tensor, modes[0], o)
+	var r fitted
+	if m.Kind == model.Tucker {
+		r, err = fittedTucker(tucker.Project(ctx, m, data.Tensor, modes[0], tucker.Options{Threads: o.Threads, Weights: o.Weights}))
+	} else {
+		r, err = fittedCP(cp.Project(ctx, m, data.Tensor, modes[0], o))
+	}
 	if err != nil {
 		return err
 	}
-	f.warn(r.Warnings...)
-	if err := f.save(r.Model, modes[0]); err != nil {
+	f.warn(r.warnings...)
+	if err := f.save(r.model, modes[0]); err != nil {
 		return err
 	}
-	return f.report(r.Model, modes[0])
+	return f.report(r.model, modes[0])
 }
 
 func (f *projectFlags) savesTable() bool {

@@ -137,6 +137,7 @@ func modelObject(m *model.Model) object {
 	result := object{"model": m.Kind, "shape": m.Shape(), "rank": len(m.Weights), "weights": m.Weights}
 	if m.Kind == model.Tucker {
 		result["rank"] = m.Ranks()
+		delete(result, "weights")
 	}
 	if r := m.Run; r != nil {
 		result["loss"], result["method"], result["sweeps"], result["stop"] = r.Loss, r.Method, r.Sweeps, r.Stop

@@ -101,11 +101,18 @@ func (a *ALS) Step() driver.Report {
 	return report
 }
 
-// report gives the objective under a fixed ridge, and the expected mean squared
-// error under a learnt one.
+// report gives the objective under a fixed ridge. Under a learnt one it gives the
+// geometric mean of the terms' misfits, weighted by their say.
 func (a *ALS) report() driver.Report {
 	r := driver.Report{Objective: a.terms[0].misfit, Error: math.Sqrt(a.terms[0].misfit), Noise: noise, Monotone: true}
 	if a.Learn {
+		logs, says := 0.0, 0.0
+		for _, t := range a.terms {
+			misfit, say := a.heard(t)
+			logs, says = logs+say*math.Log(misfit), says+say
+		}
+		r.Objective = math.Exp(logs / says)
+		r.Noise *= r.Objective * max(1/a.terms[0].misfit, 1)
 		return r
 	}
 	r.Objective = 0

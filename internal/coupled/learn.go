@@ -16,14 +16,22 @@ const firstShare, warmSweeps = 0.01, 10
 
 // learnNoise sets each term's precision from its misfit.
 func (a *ALS) learnNoise() {
-	const sharpest = 1e-6 // misfit of a side, which would otherwise freeze its factor
 	share := math.Pow(firstShare, max(0, float64(warmSweeps-a.sweeps)/(warmSweeps-1)))
-	main := a.terms[0]
-	main.precision = 1 / (share * main.misfit)
-	for _, t := range a.terms[1:] {
-		// A side has no more say than the tensor, however many cells it has.
-		t.precision = t.Weight * min(1, main.Count/t.Count) / (share * max(t.misfit, sharpest))
+	for _, t := range a.terms {
+		misfit, say := a.heard(t)
+		t.precision = say / t.Count / (share * misfit)
 	}
+}
+
+// heard returns a term's misfit, and how many cells it counts for. A side has no
+// more say than its weight gives it beside the tensor, however many cells it has,
+// and is never taken for exact, which would freeze its factors.
+func (a *ALS) heard(t *term) (misfit, say float64) {
+	const sharpest = 1e-6
+	if t == a.terms[0] {
+		return t.misfit, t.Count
+	}
+	return max(t.misfit, sharpest), t.Weight * min(t.Count, a.terms[0].Count)
 }
 
 // learnCorePriors reports whether it did so. A component that a core's prior has
