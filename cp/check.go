@@ -31,7 +31,7 @@ func (o *Options) settle(shape, ranks []int) error {
 		}
 	}
 	return cmp.Or(
-		o.control().Check(), o.Method.check(), o.checkWeights(), o.checkModes(len(shape)),
+		o.control().Check(), o.Method.check(), o.settleLoss(), o.checkWeights(), o.checkModes(len(shape)),
 		fitting.NotNegative("l2", o.L2), fitting.NotNegative("l1", o.L1), fitting.NotNegative("smoothness", o.Smoothness),
 	)
 }

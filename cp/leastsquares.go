@@ -103,6 +103,8 @@ func (e *leastSquares) begin(start int, factors []linalg.Matrix) driver.Method {
 	switch pass := e.fuser.Pass(start); {
 	case e.method == GaussNewton:
 		return cpsolve.NewNewton(&e.Problem, factors, pass)
+	case e.method.allAtOnce() && len(e.Order) > 0:
+		return cpsolve.NewAllAtOnce(&e.Problem, e.method.rule(), factors, pass)
 	case e.method == LineSearch:
 		return cpsolve.NewLineSearch(&e.Problem, factors, pass)
 	case e.method != Auto || len(e.Order) < 2:

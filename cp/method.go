@@ -32,11 +32,21 @@ const (
 	ProjectedGradient Method = "pg"
 	// Multiplicative makes multiplicative updates.
 	Multiplicative Method = "mu"
+	// Newton takes damped Newton steps on each row, under the loss Poisson.
+	Newton Method = "newton"
+	// LBFGS moves all factors at once by limited-memory BFGS, under any loss.
+	LBFGS Method = "lbfgs"
+	// NCG does so by nonlinear conjugate gradients.
+	NCG Method = "ncg"
+	// SGD follows the gradients of random batches of cells, under any loss.
+	SGD Method = "sgd"
+	// Adam is SGD with momentum, and a step size for each element.
+	Adam Method = "adam"
 )
 
 // Methods lists the methods.
 func Methods() []Method {
-	return []Method{Auto, ALS, LineSearch, GaussNewton, HALS, ActiveSet, ProjectedGradient, Multiplicative}
+	return []Method{Auto, ALS, LineSearch, GaussNewton, HALS, ActiveSet, ProjectedGradient, Multiplicative, Newton, LBFGS, NCG, SGD, Adam}
 }
 
 func (m Method) check() error {
@@ -69,4 +79,12 @@ type engine interface {
 }
 
 // newEngine returns the engine for the job's loss and method, or refuses them.
-func (j *job) newEngine() (engine, error) { return j.newLeastSquares() }
+func (j *job) newEngine() (engine, error) {
+	if err := j.checkLoss(); err != nil {
+		return nil, err
+	}
+	if !j.leastSquares() {
+		return j.newGeneralised()
+	}
+	return j.newLeastSquares()
+}

@@ -28,6 +28,13 @@ const NoTol = fitting.NoTol
 // to each component as a whole, so that no mode can escape by rescaling another.
 type Options struct {
 	Method Method `json:"method,omitempty"`
+	// Loss is Gaussian by default. One whose domain asks for it makes every mode
+	// nonnegative.
+	Loss Loss `json:"-"`
+	// Step is the first step size of SGD and Adam, as a share of a factor's typical
+	// element, and Batch the number of cells in a step. By default they suit the data.
+	Step  float64 `json:"step,omitempty"`
+	Batch int     `json:"batch,omitempty"`
 	// Constraint applies to every mode that is not fixed, and Constraints adds to
 	// it by mode.
 	Constraint  Constraint         `json:"constraint,omitempty"`
@@ -91,8 +98,8 @@ type Options struct {
 	// Resume continues from a checkpoint or an interrupted fit of the same data.
 	Resume *model.Model `json:"-"`
 
-	// needsWeights is set by Replay, which cannot supply them.
-	needsWeights bool
+	// These are set by Replay, which cannot supply weights or a caller's own loss.
+	needsWeights, needsLoss bool
 }
 
 // Progress is the state of the best start of a running fit.
@@ -128,5 +135,8 @@ func Replay(m *model.Model) (rank int, o Options, err error) {
 		return 0, o, err
 	}
 	r.Start, r.needsWeights = m.Run.Start, r.Weighted
-	return m.Rank(), r.Options, nil
+	if r.needsLoss = m.Run.Loss == customLoss; !r.needsLoss && m.Run.Loss != "" && m.Run.Loss != gaussian.name {
+		r.Loss, err = ParseLoss(m.Run.Loss)
+	}
+	return m.Rank(), r.Options, err
 }

@@ -19,7 +19,8 @@ import (
 //
 // The data is preprocessed as the model's was, and the mode keeps the loss, the
 // penalties and those constraints of the fit that apply to a row on its own.
-// Of the options, only Weights, Tol, MaxIter, Threads and Progress are used.
+// Of the options, only Weights, Tol, MaxIter, Threads and Progress are used, and
+// Loss, for a model that does not name its own.
 func Project(ctx context.Context, m *model.Model, x tensor.Tensor, mode int, o Options) (*Result, error) {
 	if m.Kind == model.Tucker {
 		return nil, fmt.Errorf("the model is a Tucker model")
@@ -61,7 +62,10 @@ func projection(m *model.Model, mode int, given Options) Options {
 	if m.Kind == model.NMF || (was.Constraint | was.Constraints[mode]).has(Unimodal) {
 		o.Constraint |= NonNegative
 	}
-	if o.Constraint == NonNegative {
+	if o.Loss, o.needsLoss = was.Loss, was.needsLoss || m.Link != model.Identity; given.Loss != nil {
+		o.Loss = given.Loss
+	}
+	if o.Constraint == NonNegative && o.leastSquares() {
 		o.Method = ActiveSet
 	}
 	o.Start.Factors[mode] = nil

@@ -61,6 +61,9 @@ func (j *job) model(run *driver.Run, factors []linalg.Matrix) (*model.Model, err
 		Kind: model.CP, Weights: slices.Repeat([]float64{1 / j.engine.scale()}, factors[0].Cols),
 		Axes: slices.Clone(j.data.Axes()), Preprocessing: j.data.Preprocessing, Run: record,
 	}
+	if e, ok := j.engine.(*generalised); ok {
+		e.annotate(m, run)
+	}
 	for mode := range m.Axes {
 		m.Factors = append(m.Factors, linalg.Gonum(j.compaction.Expand(mode, factors[mode])))
 		if empty := j.unobserved(mode); len(empty) > 0 && !j.estimates(mode) {
@@ -132,6 +135,9 @@ const degenerate = -0.85
 
 func (j *job) warnings(run *driver.Run, m *model.Model) []string {
 	warnings := slices.Concat(j.coupling.Warnings, j.control().CapWarning(m.Run))
+	if e, ok := j.engine.(*generalised); ok {
+		warnings = append(warnings, e.warnings()...)
+	}
 	for mode := range m.Factors {
 		outcome := "they cannot be estimated, and get the mean of the other slices"
 		if j.estimates(mode) {

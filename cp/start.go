@@ -28,17 +28,24 @@ type starter struct {
 	// carrier is the mode whose columns take the components' sizes.
 	carrier      int
 	fixedCarrier bool
+	// size is about the norm of a good model, from which a given start may be a
+	// factor leeway off. If positive is set, no random start is centred.
+	size, leeway float64
+	positive     bool
 }
 
 func (j *job) newStarter() *starter {
 	s := &starter{
 		shape: j.data.Shape(), compaction: j.compaction, constraints: j.constraints,
-		key: fitting.Key(j.Seed), scale: j.engine.scale(), given: j.given(),
+		key: fitting.Key(j.Seed), scale: j.engine.scale(), given: j.given(), size: 1, leeway: 1e6,
 	}
 	if k := slices.IndexFunc(j.order, func(mode int) bool { return !j.constraints[mode].has(sized) }); k >= 0 {
 		s.carrier = j.order[k]
 	} else {
 		s.carrier, s.fixedCarrier = j.Fix[0], true
+	}
+	if e, ok := j.engine.(*generalised); ok {
+		e.shapeStarts(s)
 	}
 	if j.Init == SVD {
 		s.leading = make([]linalg.Matrix, len(s.shape))
@@ -89,7 +96,7 @@ func (s *starter) factors(p *pool.Pool, start, rank int) []linalg.Matrix {
 			}
 		} else {
 			// Positive starts suit most real data, and centred ones the rest.
-			positive := c.has(signed) || start%2 == 0
+			positive := s.positive || c.has(signed) || start%2 == 0
 			factors[mode] = fitting.RandomFactor(p, s.key.With(start).With(mode), size, rank, s.compaction.Kept(mode), positive)
 			if start == 0 && s.leading != nil {
 				insertLeading(factors[mode], s.leading[mode], c.has(signed))
@@ -97,12 +104,12 @@ func (s *starter) factors(p *pool.Pool, start, rank int) []linalg.Matrix {
 		}
 		c.forSolver().Project(factors[mode])
 	}
-	// A start far from the data's size, which is about 1, keeps only its proportions.
-	switch norm := floats.Norm(sizes, 2); {
+	// A start far from the data's size keeps only its proportions.
+	switch norm := floats.Norm(sizes, 2) / math.Abs(s.size); {
 	case s.fixedCarrier:
 	case !s.whole() || norm == 0 || math.IsInf(norm, 0):
-		sizes = slices.Repeat([]float64{1 / float64(rank)}, rank)
-	case norm < 1e-6 || norm > 1e6:
+		sizes = slices.Repeat([]float64{s.size / float64(rank)}, rank)
+	case norm < 1/s.leeway || norm > s.leeway:
 		floats.Scale(1/norm, sizes)
 	}
 	linalg.ScaleColumns(p, factors[s.carrier], factors[s.carrier], sizes)

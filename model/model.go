@@ -101,6 +101,15 @@ var links = map[Link]func(float64) float64{
 	Odds:     func(m float64) float64 { return m / (1 + m) },
 }
 
+// Apply replaces linear values by expected values.
+func (l Link) Apply(values []float64) {
+	if link := links[l]; link != nil {
+		for k, m := range values {
+			values[k] = link(m)
+		}
+	}
+}
+
 // Shape returns the size of each mode: 0 where a start leaves the mode out.
 func (m *Model) Shape() []int {
 	shape := make([]int, len(m.Factors))

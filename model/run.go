@@ -24,8 +24,10 @@ type Run struct {
 	// Error is ‖X−M‖/‖X‖ over the observed cells of the preprocessed data.
 	Error     float64 `json:"error"`
 	Objective float64 `json:"objective"`
-	Sweeps    int     `json:"sweeps"`
-	Stop      Stop    `json:"stop"`
+	// LogLikelihood is Σ x·log m − Σ m, for a Poisson fit with means m.
+	LogLikelihood *float64 `json:"log_likelihood,omitempty"`
+	Sweeps        int      `json:"sweeps"`
+	Stop          Stop     `json:"stop"`
 	// History holds the objective after each sweep of the start that won, as a
 	// share of that of the zero model under least squares.
 	History []float64 `json:"history,omitempty"`

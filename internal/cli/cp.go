@@ -15,6 +15,7 @@ import (
 type cpFlags struct {
 	rank int
 	fitFlags
+	losses lossFlags
 	// defaults are a field's own options, which flags change, and explain adds
 	// its results to those of the fit.
 	defaults cp.Options
@@ -23,6 +24,7 @@ type cpFlags struct {
 
 func (f *cpFlags) register(cmd *cobra.Command, except ...string) {
 	groupFitting.add(cmd, func(set *pflag.FlagSet) { set.IntVarP(&f.rank, "rank", "r", 0, "fit `R` components") })
+	groupFitting.add(cmd, f.losses.define, except...)
 	f.fitFlags.register(cmd, except...)
 }
 
@@ -107,6 +109,9 @@ func (f *cpFlags) options(job *fitJob) (rank int, o cp.Options, err error) {
 		}
 	}
 	given(f.set, "rank", &rank, f.rank)
+	if err := f.losses.apply(f.set, &o); err != nil {
+		return 0, o, err
+	}
 	if err = f.override(&o, job); rank == 0 && o.Start != nil {
 		rank = len(o.Start.Weights)
 	}

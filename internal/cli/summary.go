@@ -30,6 +30,9 @@ func (p *page) run(r *model.Run) {
 	if !math.IsNaN(r.Error) {
 		p.fit(r)
 	}
+	if r.LogLikelihood != nil {
+		p.linef("Log-likelihood %.10g.", *r.LogLikelihood)
+	}
 	ended := map[model.Stop]string{model.Converged: "Converged", model.MaxIter: "Stopped at --max-iter", model.Interrupted: "Interrupted"}
 	p.linef("%s after %s (method %s, %s loss).", ended[r.Stop], counted(r.Sweeps, "sweep"), r.Method, r.Loss)
 }
@@ -142,6 +145,9 @@ func modelObject(m *model.Model) object {
 	if r := m.Run; r != nil {
 		result["loss"], result["method"], result["sweeps"], result["stop"] = r.Loss, r.Method, r.Sweeps, r.Stop
 		result["fit"], result["error"], result["objective"] = defined(1-r.Error), defined(r.Error), defined(r.Objective)
+		if r.LogLikelihood != nil {
+			result["log_likelihood"] = defined(*r.LogLikelihood)
+		}
 	}
 	return result
 }

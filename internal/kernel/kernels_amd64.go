@@ -63,6 +63,24 @@ func exp64AVX512(dst *float64, src *float64, n int)
 func log64AVX512(dst *float64, src *float64, n int)
 
 //go:noescape
+func quotient64AVX512(dst *float64, x *float64, m *float64, n int, scale float64, floor float64)
+
+//go:noescape
+func sumLogs64AVX512(x *float64, m *float64, n int, floor float64) float64
+
+//go:noescape
+func dots64AVX512(out *float64, z *float64, a *float64, runs *struct {
+	Row   uint32
+	Count uint32
+}, m int, n int, ld int, add bool)
+
+//go:noescape
+func combine64AVX512(out *float64, z *float64, y *float64, runs *struct {
+	Row   uint32
+	Count uint32
+}, m int, n int, ld int)
+
+//go:noescape
 func expColumns32AVX512(x *float32, peak *float32, sum *float32, m int, n int, ld int)
 
 //go:noescape
@@ -128,6 +146,24 @@ func exp64AVX2(dst *float64, src *float64, n int)
 
 //go:noescape
 func log64AVX2(dst *float64, src *float64, n int)
+
+//go:noescape
+func quotient64AVX2(dst *float64, x *float64, m *float64, n int, scale float64, floor float64)
+
+//go:noescape
+func sumLogs64AVX2(x *float64, m *float64, n int, floor float64) float64
+
+//go:noescape
+func dots64AVX2(out *float64, z *float64, a *float64, runs *struct {
+	Row   uint32
+	Count uint32
+}, m int, n int, ld int, add bool)
+
+//go:noescape
+func combine64AVX2(out *float64, z *float64, y *float64, runs *struct {
+	Row   uint32
+	Count uint32
+}, m int, n int, ld int)
 
 //go:noescape
 func expColumns32AVX2(x *float32, peak *float32, sum *float32, m int, n int, ld int)

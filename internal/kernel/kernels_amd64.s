@@ -4768,7 +4768,8 @@ loop218:
 	VADDPD        Y5, Y4, Y4
 	VEXTRACTF128  $0x01, Y4, X5
 	VADDPD        X5, X4, X4
-	VHADDPD       X4, X4, X4
+	VUNPCKHPD     X4, X4, X5
+	VADDSD        X5, X4, X4
 	MOVSD         X4, ret+48(FP)
 	VZEROUPPER
 	RET
@@ -5108,7 +5109,8 @@ done233:
 	VADDPD        Y1, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X1
 	VADDPD        X1, X0, X0
-	VHADDPD       X0, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
 	MOVSD         X0, ret+24(FP)
 	VZEROUPPER
 	RET
@@ -5391,44 +5393,44 @@ loop236:
 	VCMPPD      $0x11, constant1<>+0(SB), Z0, K2
 	VMOVUPD     constant22<>+0(SB), K2, Z1
 	VMULPD      Z0, Z1, Z1
-	VMOVUPD     constant23<>+0(SB), Z4
+	VMOVUPD     constant23<>+0(SB), Z2
 	VCMPPD      $0x11, constant1<>+0(SB), Z0, K2
-	VMOVUPD     constant24<>+0(SB), K2, Z4
+	VMOVUPD     constant24<>+0(SB), K2, Z2
 	VPADDQ      constant25<>+0(SB), Z1, Z1
-	VPSRLQ      $0x34, Z1, Z2
-	VORPD       constant26<>+0(SB), Z2, Z2
-	VSUBPD      Z4, Z2, Z2
+	VPSRLQ      $0x34, Z1, Z3
+	VORPD       constant26<>+0(SB), Z3, Z3
+	VSUBPD      Z2, Z3, Z3
 	VANDPD      constant27<>+0(SB), Z1, Z1
 	VPADDQ      constant28<>+0(SB), Z1, Z1
 	VSUBPD      constant3<>+0(SB), Z1, Z1
-	VADDPD      constant29<>+0(SB), Z1, Z3
-	VDIVPD      Z3, Z1, Z3
-	VMULPD      Z3, Z3, Z6
-	VMOVUPD     constant30<>+0(SB), Z4
-	VFMADD213PD constant31<>+0(SB), Z6, Z4
-	VFMADD213PD constant32<>+0(SB), Z6, Z4
-	VFMADD213PD constant33<>+0(SB), Z6, Z4
-	VFMADD213PD constant34<>+0(SB), Z6, Z4
-	VFMADD213PD constant35<>+0(SB), Z6, Z4
-	VFMADD213PD constant36<>+0(SB), Z6, Z4
-	VFMADD213PD constant37<>+0(SB), Z6, Z4
-	VFMADD213PD constant38<>+0(SB), Z6, Z4
-	VFMADD213PD constant39<>+0(SB), Z6, Z4
+	VADDPD      constant29<>+0(SB), Z1, Z4
+	VDIVPD      Z4, Z1, Z4
+	VMULPD      Z4, Z4, Z6
+	VMOVUPD     constant30<>+0(SB), Z2
+	VFMADD213PD constant31<>+0(SB), Z6, Z2
+	VFMADD213PD constant32<>+0(SB), Z6, Z2
+	VFMADD213PD constant33<>+0(SB), Z6, Z2
+	VFMADD213PD constant34<>+0(SB), Z6, Z2
+	VFMADD213PD constant35<>+0(SB), Z6, Z2
+	VFMADD213PD constant36<>+0(SB), Z6, Z2
+	VFMADD213PD constant37<>+0(SB), Z6, Z2
+	VFMADD213PD constant38<>+0(SB), Z6, Z2
+	VFMADD213PD constant39<>+0(SB), Z6, Z2
 	VMULPD      constant21<>+0(SB), Z1, Z5
 	VMULPD      Z1, Z5, Z5
-	VFMADD213PD Z5, Z6, Z4
-	VMULPD      constant9<>+0(SB), Z2, Z6
-	VFMADD213PD Z6, Z3, Z4
-	VSUBPD      Z5, Z4, Z4
-	VADDPD      Z1, Z4, Z4
-	VFMADD231PD constant8<>+0(SB), Z2, Z4
+	VFMADD213PD Z5, Z6, Z2
+	VMULPD      constant9<>+0(SB), Z3, Z6
+	VFMADD213PD Z6, Z4, Z2
+	VSUBPD      Z5, Z2, Z2
+	VADDPD      Z1, Z2, Z2
+	VFMADD231PD constant8<>+0(SB), Z3, Z2
 	VCMPPD      $0x1a, constant2<>+0(SB), Z0, K2
-	VMOVUPD     constant40<>+0(SB), K2, Z4
+	VMOVUPD     constant40<>+0(SB), K2, Z2
 	VCMPPD      $0x00, constant2<>+0(SB), Z0, K2
-	VMOVUPD     constant41<>+0(SB), K2, Z4
+	VMOVUPD     constant41<>+0(SB), K2, Z2
 	VCMPPD      $0x15, constant42<>+0(SB), Z0, K2
-	VMOVUPD     Z0, K2, Z4
-	VMOVUPD     Z4, (AX)
+	VMOVUPD     Z0, K2, Z2
+	VMOVUPD     Z2, (AX)
 	ADDQ        $0x40, AX
 	ADDQ        $0x40, CX
 	SUBQ        $0x00000008, DX
@@ -5440,44 +5442,44 @@ done237:
 	VCMPPD      $0x11, constant1<>+0(SB), Z0, K2
 	VMOVUPD     constant22<>+0(SB), K2, Z1
 	VMULPD      Z0, Z1, Z1
-	VMOVUPD     constant23<>+0(SB), Z4
+	VMOVUPD     constant23<>+0(SB), Z2
 	VCMPPD      $0x11, constant1<>+0(SB), Z0, K2
-	VMOVUPD     constant24<>+0(SB), K2, Z4
+	VMOVUPD     constant24<>+0(SB), K2, Z2
 	VPADDQ      constant25<>+0(SB), Z1, Z1
-	VPSRLQ      $0x34, Z1, Z2
-	VORPD       constant26<>+0(SB), Z2, Z2
-	VSUBPD      Z4, Z2, Z2
+	VPSRLQ      $0x34, Z1, Z3
+	VORPD       constant26<>+0(SB), Z3, Z3
+	VSUBPD      Z2, Z3, Z3
 	VANDPD      constant27<>+0(SB), Z1, Z1
 	VPADDQ      constant28<>+0(SB), Z1, Z1
 	VSUBPD      constant3<>+0(SB), Z1, Z1
-	VADDPD      constant29<>+0(SB), Z1, Z3
-	VDIVPD      Z3, Z1, Z3
-	VMULPD      Z3, Z3, Z6
-	VMOVUPD     constant30<>+0(SB), Z4
-	VFMADD213PD constant31<>+0(SB), Z6, Z4
-	VFMADD213PD constant32<>+0(SB), Z6, Z4
-	VFMADD213PD constant33<>+0(SB), Z6, Z4
-	VFMADD213PD constant34<>+0(SB), Z6, Z4
-	VFMADD213PD constant35<>+0(SB), Z6, Z4
-	VFMADD213PD constant36<>+0(SB), Z6, Z4
-	VFMADD213PD constant37<>+0(SB), Z6, Z4
-	VFMADD213PD constant38<>+0(SB), Z6, Z4
-	VFMADD213PD constant39<>+0(SB), Z6, Z4
+	VADDPD      constant29<>+0(SB), Z1, Z4
+	VDIVPD      Z4, Z1, Z4
+	VMULPD      Z4, Z4, Z6
+	VMOVUPD     constant30<>+0(SB), Z2
+	VFMADD213PD constant31<>+0(SB), Z6, Z2
+	VFMADD213PD constant32<>+0(SB), Z6, Z2
+	VFMADD213PD constant33<>+0(SB), Z6, Z2
+	VFMADD213PD constant34<>+0(SB), Z6, Z2
+	VFMADD213PD constant35<>+0(SB), Z6, Z2
+	VFMADD213PD constant36<>+0(SB), Z6, Z2
+	VFMADD213PD constant37<>+0(SB), Z6, Z2
+	VFMADD213PD constant38<>+0(SB), Z6, Z2
+	VFMADD213PD constant39<>+0(SB), Z6, Z2
 	VMULPD      constant21<>+0(SB), Z1, Z5
 	VMULPD      Z1, Z5, Z5
-	VFMADD213PD Z5, Z6, Z4
-	VMULPD      constant9<>+0(SB), Z2, Z6
-	VFMADD213PD Z6, Z3, Z4
-	VSUBPD      Z5, Z4, Z4
-	VADDPD      Z1, Z4, Z4
-	VFMADD231PD constant8<>+0(SB), Z2, Z4
+	VFMADD213PD Z5, Z6, Z2
+	VMULPD      constant9<>+0(SB), Z3, Z6
+	VFMADD213PD Z6, Z4, Z2
+	VSUBPD      Z5, Z2, Z2
+	VADDPD      Z1, Z2, Z2
+	VFMADD231PD constant8<>+0(SB), Z3, Z2
 	VCMPPD      $0x1a, constant2<>+0(SB), Z0, K2
-	VMOVUPD     constant40<>+0(SB), K2, Z4
+	VMOVUPD     constant40<>+0(SB), K2, Z2
 	VCMPPD      $0x00, constant2<>+0(SB), Z0, K2
-	VMOVUPD     constant41<>+0(SB), K2, Z4
+	VMOVUPD     constant41<>+0(SB), K2, Z2
 	VCMPPD      $0x15, constant42<>+0(SB), Z0, K2
-	VMOVUPD     Z0, K2, Z4
-	VMOVUPD     Z4, K1, (AX)
+	VMOVUPD     Z0, K2, Z2
+	VMOVUPD     Z2, K1, (AX)
 	VZEROUPPER
 	RET
 
@@ -5691,6 +5693,497 @@ DATA constant42<>+48(SB)/8, $0x7ff0000000000000
 DATA constant42<>+56(SB)/8, $0x7ff0000000000000
 GLOBL constant42<>(SB), RODATA|NOPTR, $64
 
+// func quotient64AVX512(dst *float64, x *float64, m *float64, n int, scale float64, floor float64)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·quotient64AVX512(SB), NOSPLIT, $0-48
+	VBROADCASTSD scale+32(FP), Z2
+	VBROADCASTSD floor+40(FP), Z3
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         m+16(FP), DX
+	MOVQ         n+24(FP), BX
+	LEAQ         -1(BX), SI
+	ANDQ         $0x00000007, SI
+	INCQ         SI
+	MOVQ         $-1, DI
+	BZHIQ        SI, DI, DI
+	KMOVW        DI, K1
+	DECQ         BX
+
+loop238:
+	CMPQ    BX, $0x00000008
+	JL      done239
+	VMOVUPD (CX), Z0
+	VMOVUPD (DX), Z1
+	VMULPD  Z2, Z0, Z0
+	VADDPD  Z3, Z1, Z1
+	VDIVPD  Z1, Z0, Z0
+	VMOVUPD Z0, (AX)
+	ADDQ    $0x40, AX
+	ADDQ    $0x40, CX
+	ADDQ    $0x40, DX
+	SUBQ    $0x00000008, BX
+	JMP     loop238
+
+done239:
+	VMOVUPD.Z (CX), K1, Z0
+	VMOVUPD.Z (DX), K1, Z1
+	VMULPD    Z2, Z0, Z0
+	VADDPD    Z3, Z1, Z1
+	VDIVPD    Z1, Z0, Z0
+	VMOVUPD   Z0, K1, (AX)
+	VZEROUPPER
+	RET
+
+// func sumLogs64AVX512(x *float64, m *float64, n int, floor float64) float64
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, SSE2
+TEXT ·sumLogs64AVX512(SB), NOSPLIT, $0-40
+	VXORPD       Z0, Z0, Z0
+	VXORPD       Z1, Z1, Z1
+	VBROADCASTSD floor+24(FP), Z4
+	MOVQ         x+0(FP), AX
+	MOVQ         m+8(FP), CX
+	MOVQ         n+16(FP), DX
+	LEAQ         -1(DX), BX
+	ANDQ         $0x00000007, BX
+	INCQ         BX
+	MOVQ         $-1, SI
+	BZHIQ        BX, SI, SI
+	KMOVW        SI, K1
+	DECQ         DX
+
+loop240:
+	CMPQ        DX, $0x00000008
+	JL          done241
+	VMOVUPD     (CX), Z2
+	VADDPD      Z4, Z2, Z2
+	VMOVUPD     constant23<>+0(SB), Z3
+	VPADDQ      constant25<>+0(SB), Z2, Z2
+	VPSRLQ      $0x34, Z2, Z5
+	VORPD       constant26<>+0(SB), Z5, Z5
+	VSUBPD      Z3, Z5, Z5
+	VANDPD      constant27<>+0(SB), Z2, Z2
+	VPADDQ      constant28<>+0(SB), Z2, Z2
+	VSUBPD      constant3<>+0(SB), Z2, Z2
+	VADDPD      constant29<>+0(SB), Z2, Z6
+	VDIVPD      Z6, Z2, Z6
+	VMULPD      Z6, Z6, Z8
+	VMOVUPD     constant30<>+0(SB), Z3
+	VFMADD213PD constant31<>+0(SB), Z8, Z3
+	VFMADD213PD constant32<>+0(SB), Z8, Z3
+	VFMADD213PD constant33<>+0(SB), Z8, Z3
+	VFMADD213PD constant34<>+0(SB), Z8, Z3
+	VFMADD213PD constant35<>+0(SB), Z8, Z3
+	VFMADD213PD constant36<>+0(SB), Z8, Z3
+	VFMADD213PD constant37<>+0(SB), Z8, Z3
+	VFMADD213PD constant38<>+0(SB), Z8, Z3
+	VFMADD213PD constant39<>+0(SB), Z8, Z3
+	VMULPD      constant21<>+0(SB), Z2, Z7
+	VMULPD      Z2, Z7, Z7
+	VFMADD213PD Z7, Z8, Z3
+	VMULPD      constant9<>+0(SB), Z5, Z8
+	VFMADD213PD Z8, Z6, Z3
+	VSUBPD      Z7, Z3, Z3
+	VADDPD      Z2, Z3, Z3
+	VFMADD231PD constant8<>+0(SB), Z5, Z3
+	VMOVUPD     (AX), Z2
+	VFMADD231PD Z2, Z3, Z0
+	ADDQ        $0x40, AX
+	ADDQ        $0x40, CX
+	SUBQ        $0x00000008, DX
+	JMP         loop240
+
+done241:
+	VMOVUPD.Z     (CX), K1, Z2
+	VADDPD        Z4, Z2, Z2
+	VMOVUPD       constant23<>+0(SB), Z3
+	VPADDQ        constant25<>+0(SB), Z2, Z2
+	VPSRLQ        $0x34, Z2, Z5
+	VORPD         constant26<>+0(SB), Z5, Z5
+	VSUBPD        Z3, Z5, Z5
+	VANDPD        constant27<>+0(SB), Z2, Z2
+	VPADDQ        constant28<>+0(SB), Z2, Z2
+	VSUBPD        constant3<>+0(SB), Z2, Z2
+	VADDPD        constant29<>+0(SB), Z2, Z6
+	VDIVPD        Z6, Z2, Z6
+	VMULPD        Z6, Z6, Z8
+	VMOVUPD       constant30<>+0(SB), Z3
+	VFMADD213PD   constant31<>+0(SB), Z8, Z3
+	VFMADD213PD   constant32<>+0(SB), Z8, Z3
+	VFMADD213PD   constant33<>+0(SB), Z8, Z3
+	VFMADD213PD   constant34<>+0(SB), Z8, Z3
+	VFMADD213PD   constant35<>+0(SB), Z8, Z3
+	VFMADD213PD   constant36<>+0(SB), Z8, Z3
+	VFMADD213PD   constant37<>+0(SB), Z8, Z3
+	VFMADD213PD   constant38<>+0(SB), Z8, Z3
+	VFMADD213PD   constant39<>+0(SB), Z8, Z3
+	VMULPD        constant21<>+0(SB), Z2, Z7
+	VMULPD        Z2, Z7, Z7
+	VFMADD213PD   Z7, Z8, Z3
+	VMULPD        constant9<>+0(SB), Z5, Z8
+	VFMADD213PD   Z8, Z6, Z3
+	VSUBPD        Z7, Z3, Z3
+	VADDPD        Z2, Z3, Z3
+	VFMADD231PD   constant8<>+0(SB), Z5, Z3
+	VMOVUPD.Z     (AX), K1, Z2
+	VFMADD231PD   Z2, Z3, Z0
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	MOVSD         X0, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func dots64AVX512(out *float64, z *float64, a *float64, runs *struct{Row uint32; Count uint32}, m int, n int, ld int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·dots64AVX512(SB), NOSPLIT, $0-57
+	MOVQ  n+40(FP), AX
+	LEAQ  -1(AX), CX
+	ANDQ  $0x00000007, CX
+	INCQ  CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
+	CMPQ  AX, $0x00000008
+	JG    wider242
+	MOVQ  z+8(FP), AX
+	MOVQ  out+0(FP), CX
+	MOVQ  runs+24(FP), DX
+	MOVQ  ld+48(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  m+32(FP), SI
+
+loop243:
+	MOVL      (DX), DI
+	IMULQ     BX, DI
+	ADDQ      a+16(FP), DI
+	VMOVUPD.Z (DI), K1, Z2
+	MOVL      4(DX), DI
+
+loop244:
+	VXORPD        Z0, Z0, Z0
+	VMOVUPD.Z     (AX), K1, Z1
+	VFMADD231PD   Z1, Z2, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	CMPB          add+56(FP), $0x00
+	JE            skip245
+	VADDSD        (CX), X0, X0
+
+skip245:
+	VMOVSD X0, (CX)
+	ADDQ   BX, AX
+	ADDQ   $0x08, CX
+	DECQ   DI
+	JNZ    loop244
+	ADDQ   $0x08, DX
+	DECQ   SI
+	JNZ    loop243
+	VZEROUPPER
+	RET
+
+wider242:
+	CMPQ AX, $0x00000010
+	JG   wider246
+	MOVQ z+8(FP), AX
+	MOVQ out+0(FP), CX
+	MOVQ runs+24(FP), DX
+	MOVQ ld+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ m+32(FP), SI
+
+loop247:
+	MOVL      (DX), DI
+	IMULQ     BX, DI
+	ADDQ      a+16(FP), DI
+	VMOVUPD   (DI), Z2
+	VMOVUPD.Z 64(DI), K1, Z3
+	MOVL      4(DX), DI
+
+loop248:
+	VXORPD        Z0, Z0, Z0
+	VMOVUPD       (AX), Z1
+	VFMADD231PD   Z1, Z2, Z0
+	VMOVUPD.Z     64(AX), K1, Z1
+	VFMADD231PD   Z1, Z3, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	CMPB          add+56(FP), $0x00
+	JE            skip249
+	VADDSD        (CX), X0, X0
+
+skip249:
+	VMOVSD X0, (CX)
+	ADDQ   BX, AX
+	ADDQ   $0x08, CX
+	DECQ   DI
+	JNZ    loop248
+	ADDQ   $0x08, DX
+	DECQ   SI
+	JNZ    loop247
+	VZEROUPPER
+	RET
+
+wider246:
+	CMPQ AX, $0x00000018
+	JG   wider250
+	MOVQ z+8(FP), AX
+	MOVQ out+0(FP), CX
+	MOVQ runs+24(FP), DX
+	MOVQ ld+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ m+32(FP), SI
+
+loop251:
+	MOVL      (DX), DI
+	IMULQ     BX, DI
+	ADDQ      a+16(FP), DI
+	VMOVUPD   (DI), Z2
+	VMOVUPD   64(DI), Z3
+	VMOVUPD.Z 128(DI), K1, Z4
+	MOVL      4(DX), DI
+
+loop252:
+	VXORPD        Z0, Z0, Z0
+	VMOVUPD       (AX), Z1
+	VFMADD231PD   Z1, Z2, Z0
+	VMOVUPD       64(AX), Z1
+	VFMADD231PD   Z1, Z3, Z0
+	VMOVUPD.Z     128(AX), K1, Z1
+	VFMADD231PD   Z1, Z4, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	CMPB          add+56(FP), $0x00
+	JE            skip253
+	VADDSD        (CX), X0, X0
+
+skip253:
+	VMOVSD X0, (CX)
+	ADDQ   BX, AX
+	ADDQ   $0x08, CX
+	DECQ   DI
+	JNZ    loop252
+	ADDQ   $0x08, DX
+	DECQ   SI
+	JNZ    loop251
+	VZEROUPPER
+	RET
+
+wider250:
+	MOVQ z+8(FP), AX
+	MOVQ out+0(FP), CX
+	MOVQ runs+24(FP), DX
+	MOVQ ld+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ m+32(FP), SI
+
+loop255:
+	MOVL      (DX), DI
+	IMULQ     BX, DI
+	ADDQ      a+16(FP), DI
+	VMOVUPD   (DI), Z2
+	VMOVUPD   64(DI), Z3
+	VMOVUPD   128(DI), Z4
+	VMOVUPD.Z 192(DI), K1, Z5
+	MOVL      4(DX), DI
+
+loop256:
+	VXORPD        Z0, Z0, Z0
+	VMOVUPD       (AX), Z1
+	VFMADD231PD   Z1, Z2, Z0
+	VMOVUPD       64(AX), Z1
+	VFMADD231PD   Z1, Z3, Z0
+	VMOVUPD       128(AX), Z1
+	VFMADD231PD   Z1, Z4, Z0
+	VMOVUPD.Z     192(AX), K1, Z1
+	VFMADD231PD   Z1, Z5, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	CMPB          add+56(FP), $0x00
+	JE            skip257
+	VADDSD        (CX), X0, X0
+
+skip257:
+	VMOVSD X0, (CX)
+	ADDQ   BX, AX
+	ADDQ   $0x08, CX
+	DECQ   DI
+	JNZ    loop256
+	ADDQ   $0x08, DX
+	DECQ   SI
+	JNZ    loop255
+	VZEROUPPER
+	RET
+
+// func combine64AVX512(out *float64, z *float64, y *float64, runs *struct{Row uint32; Count uint32}, m int, n int, ld int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·combine64AVX512(SB), NOSPLIT, $0-56
+	MOVQ  n+40(FP), AX
+	LEAQ  -1(AX), CX
+	ANDQ  $0x00000007, CX
+	INCQ  CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
+	CMPQ  AX, $0x00000008
+	JG    wider258
+	MOVQ  z+8(FP), AX
+	MOVQ  y+16(FP), CX
+	MOVQ  runs+24(FP), DX
+	MOVQ  ld+48(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  m+32(FP), SI
+
+loop259:
+	MOVL      (DX), DI
+	IMULQ     BX, DI
+	ADDQ      out+0(FP), DI
+	VMOVUPD.Z (DI), K1, Z0
+	MOVL      4(DX), R8
+
+loop260:
+	VBROADCASTSD (CX), Z1
+	VFMADD231PD  (AX), Z1, K1, Z0
+	ADDQ         BX, AX
+	ADDQ         $0x08, CX
+	DECQ         R8
+	JNZ          loop260
+	VMOVUPD      Z0, K1, (DI)
+	ADDQ         $0x08, DX
+	DECQ         SI
+	JNZ          loop259
+	VZEROUPPER
+	RET
+
+wider258:
+	CMPQ AX, $0x00000010
+	JG   wider261
+	MOVQ z+8(FP), AX
+	MOVQ y+16(FP), CX
+	MOVQ runs+24(FP), DX
+	MOVQ ld+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ m+32(FP), SI
+
+loop262:
+	MOVL      (DX), DI
+	IMULQ     BX, DI
+	ADDQ      out+0(FP), DI
+	VMOVUPD   (DI), Z0
+	VMOVUPD.Z 64(DI), K1, Z1
+	MOVL      4(DX), R8
+
+loop263:
+	VBROADCASTSD (CX), Z2
+	VFMADD231PD  (AX), Z2, Z0
+	VFMADD231PD  64(AX), Z2, K1, Z1
+	ADDQ         BX, AX
+	ADDQ         $0x08, CX
+	DECQ         R8
+	JNZ          loop263
+	VMOVUPD      Z0, (DI)
+	VMOVUPD      Z1, K1, 64(DI)
+	ADDQ         $0x08, DX
+	DECQ         SI
+	JNZ          loop262
+	VZEROUPPER
+	RET
+
+wider261:
+	CMPQ AX, $0x00000018
+	JG   wider264
+	MOVQ z+8(FP), AX
+	MOVQ y+16(FP), CX
+	MOVQ runs+24(FP), DX
+	MOVQ ld+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ m+32(FP), SI
+
+loop265:
+	MOVL      (DX), DI
+	IMULQ     BX, DI
+	ADDQ      out+0(FP), DI
+	VMOVUPD   (DI), Z0
+	VMOVUPD   64(DI), Z1
+	VMOVUPD.Z 128(DI), K1, Z2
+	MOVL      4(DX), R8
+
+loop266:
+	VBROADCASTSD (CX), Z3
+	VFMADD231PD  (AX), Z3, Z0
+	VFMADD231PD  64(AX), Z3, Z1
+	VFMADD231PD  128(AX), Z3, K1, Z2
+	ADDQ         BX, AX
+	ADDQ         $0x08, CX
+	DECQ         R8
+	JNZ          loop266
+	VMOVUPD      Z0, (DI)
+	VMOVUPD      Z1, 64(DI)
+	VMOVUPD      Z2, K1, 128(DI)
+	ADDQ         $0x08, DX
+	DECQ         SI
+	JNZ          loop265
+	VZEROUPPER
+	RET
+
+wider264:
+	MOVQ z+8(FP), AX
+	MOVQ y+16(FP), CX
+	MOVQ runs+24(FP), DX
+	MOVQ ld+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ m+32(FP), SI
+
+loop268:
+	MOVL      (DX), DI
+	IMULQ     BX, DI
+	ADDQ      out+0(FP), DI
+	VMOVUPD   (DI), Z0
+	VMOVUPD   64(DI), Z1
+	VMOVUPD   128(DI), Z2
+	VMOVUPD.Z 192(DI), K1, Z3
+	MOVL      4(DX), R8
+
+loop269:
+	VBROADCASTSD (CX), Z4
+	VFMADD231PD  (AX), Z4, Z0
+	VFMADD231PD  64(AX), Z4, Z1
+	VFMADD231PD  128(AX), Z4, Z2
+	VFMADD231PD  192(AX), Z4, K1, Z3
+	ADDQ         BX, AX
+	ADDQ         $0x08, CX
+	DECQ         R8
+	JNZ          loop269
+	VMOVUPD      Z0, (DI)
+	VMOVUPD      Z1, 64(DI)
+	VMOVUPD      Z2, 128(DI)
+	VMOVUPD      Z3, K1, 192(DI)
+	ADDQ         $0x08, DX
+	DECQ         SI
+	JNZ          loop268
+	VZEROUPPER
+	RET
+
 // func expColumns32AVX512(x *float32, peak *float32, sum *float32, m int, n int, ld int)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·expColumns32AVX512(SB), NOSPLIT, $0-48
@@ -5702,7 +6195,7 @@ TEXT ·expColumns32AVX512(SB), NOSPLIT, $0-48
 	BZHIQ     CX, DX, DX
 	KMOVW     DX, K1
 	CMPQ      AX, $0x00000010
-	JG        wider238
+	JG        wider270
 	MOVQ      peak+8(FP), AX
 	VMOVUPS.Z (AX), K1, Z0
 	MOVQ      x+0(FP), AX
@@ -5710,18 +6203,18 @@ TEXT ·expColumns32AVX512(SB), NOSPLIT, $0-48
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop239:
+loop271:
 	VMAXPS (AX), Z0, K1, Z0
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop239
+	JNZ    loop271
 	VXORPD Z1, Z1, Z1
 	MOVQ   x+0(FP), AX
 	MOVQ   ld+40(FP), CX
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop240:
+loop272:
 	VMOVUPS.Z    (AX), K1, Z2
 	VSUBPS       Z0, Z2, Z2
 	VMAXPS       constant43<>+0(SB), Z2, Z2
@@ -5743,7 +6236,7 @@ loop240:
 	VMOVUPS      Z3, K1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop240
+	JNZ          loop272
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, K1, (AX)
@@ -5751,9 +6244,9 @@ loop240:
 	VZEROUPPER
 	RET
 
-wider238:
+wider270:
 	CMPQ      AX, $0x00000020
-	JG        wider241
+	JG        wider273
 	MOVQ      peak+8(FP), AX
 	VMOVUPS   (AX), Z0
 	VMOVUPS.Z 64(AX), K1, Z1
@@ -5762,12 +6255,12 @@ wider238:
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop242:
+loop274:
 	VMAXPS (AX), Z0, Z0
 	VMAXPS 64(AX), Z1, K1, Z1
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop242
+	JNZ    loop274
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	MOVQ   x+0(FP), AX
@@ -5775,7 +6268,7 @@ loop242:
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop243:
+loop275:
 	VMOVUPS      (AX), Z4
 	VSUBPS       Z0, Z4, Z4
 	VMAXPS       constant43<>+0(SB), Z4, Z4
@@ -5816,7 +6309,7 @@ loop243:
 	VMOVUPS      Z5, K1, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop243
+	JNZ          loop275
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, (AX)
@@ -5826,9 +6319,9 @@ loop243:
 	VZEROUPPER
 	RET
 
-wider241:
+wider273:
 	CMPQ      AX, $0x00000030
-	JG        wider244
+	JG        wider276
 	MOVQ      peak+8(FP), AX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
@@ -5838,13 +6331,13 @@ wider241:
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop245:
+loop277:
 	VMAXPS (AX), Z0, Z0
 	VMAXPS 64(AX), Z1, Z1
 	VMAXPS 128(AX), Z2, K1, Z2
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop245
+	JNZ    loop277
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
@@ -5853,7 +6346,7 @@ loop245:
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop246:
+loop278:
 	VMOVUPS      (AX), Z6
 	VSUBPS       Z0, Z6, Z6
 	VMAXPS       constant43<>+0(SB), Z6, Z6
@@ -5913,7 +6406,7 @@ loop246:
 	VMOVUPS      Z7, K1, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop246
+	JNZ          loop278
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, (AX)
@@ -5925,7 +6418,7 @@ loop246:
 	VZEROUPPER
 	RET
 
-wider244:
+wider276:
 	MOVQ      peak+8(FP), AX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
@@ -5936,14 +6429,14 @@ wider244:
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop248:
+loop280:
 	VMAXPS (AX), Z0, Z0
 	VMAXPS 64(AX), Z1, Z1
 	VMAXPS 128(AX), Z2, Z2
 	VMAXPS 192(AX), Z3, K1, Z3
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop248
+	JNZ    loop280
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
@@ -5953,7 +6446,7 @@ loop248:
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop249:
+loop281:
 	VMOVUPS      (AX), Z8
 	VSUBPS       Z0, Z8, Z8
 	VMAXPS       constant43<>+0(SB), Z8, Z8
@@ -6032,7 +6525,7 @@ loop249:
 	VMOVUPS      Z9, K1, 192(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop249
+	JNZ          loop281
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, (AX)
@@ -6177,7 +6670,7 @@ TEXT ·scaleColumns32AVX512(SB), NOSPLIT, $0-48
 	BZHIQ     CX, DX, DX
 	KMOVW     DX, K1
 	CMPQ      AX, $0x00000010
-	JG        wider250
+	JG        wider282
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -6188,19 +6681,19 @@ TEXT ·scaleColumns32AVX512(SB), NOSPLIT, $0-48
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop251:
+loop283:
 	VMULPS  (AX), Z0, K1, Z1
 	VMOVUPS Z1, K1, (CX)
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop251
+	JNZ     loop283
 	VZEROUPPER
 	RET
 
-wider250:
+wider282:
 	CMPQ      AX, $0x00000020
-	JG        wider252
+	JG        wider284
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -6212,7 +6705,7 @@ wider250:
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop253:
+loop285:
 	VMULPS  (AX), Z0, Z2
 	VMOVUPS Z2, (CX)
 	VMULPS  64(AX), Z1, K1, Z2
@@ -6220,13 +6713,13 @@ loop253:
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop253
+	JNZ     loop285
 	VZEROUPPER
 	RET
 
-wider252:
+wider284:
 	CMPQ      AX, $0x00000030
-	JG        wider254
+	JG        wider286
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -6239,7 +6732,7 @@ wider252:
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop255:
+loop287:
 	VMULPS  (AX), Z0, Z3
 	VMOVUPS Z3, (CX)
 	VMULPS  64(AX), Z1, Z3
@@ -6249,11 +6742,11 @@ loop255:
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop255
+	JNZ     loop287
 	VZEROUPPER
 	RET
 
-wider254:
+wider286:
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -6267,7 +6760,7 @@ wider254:
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop257:
+loop289:
 	VMULPS  (AX), Z0, Z4
 	VMOVUPS Z4, (CX)
 	VMULPS  64(AX), Z1, Z4
@@ -6279,7 +6772,7 @@ loop257:
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop257
+	JNZ     loop289
 	VZEROUPPER
 	RET
 
@@ -6299,9 +6792,9 @@ TEXT ·adagrad32AVX512(SB), NOSPLIT, $0-36
 	KMOVW        DI, K1
 	DECQ         BX
 
-loop258:
+loop290:
 	CMPQ         BX, $0x00000010
-	JL           done259
+	JL           done291
 	VMOVUPS      (DX), Z2
 	VMOVUPS      (CX), Z1
 	VFMADD231PS  Z2, Z2, Z1
@@ -6315,9 +6808,9 @@ loop258:
 	ADDQ         $0x40, CX
 	ADDQ         $0x40, DX
 	SUBQ         $0x00000010, BX
-	JMP          loop258
+	JMP          loop290
 
-done259:
+done291:
 	VMOVUPS.Z    (DX), K1, Z2
 	VMOVUPS.Z    (CX), K1, Z1
 	VFMADD231PS  Z2, Z2, Z1
@@ -6341,14 +6834,14 @@ TEXT ·product64AVX2(SB), NOSPLIT, $0-105
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000008
-	JNE     ragged260
+	JNE     ragged292
 	MOVQ    m+24(FP), AX
 	MOVQ    a+8(FP), CX
 	MOVQ    c+0(FP), DX
 
-loop261:
+loop293:
 	CMPQ   AX, $0x00000006
-	JL     done262
+	JL     done294
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -6378,7 +6871,7 @@ loop261:
 	ADDQ   CX, R13
 	MOVQ   k+40(FP), R14
 
-loop263:
+loop295:
 	VMOVUPD      (R9), Y12
 	VMOVUPD      32(R9), Y13
 	PREFETCHT0   (R13)
@@ -6405,7 +6898,7 @@ loop263:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop263
+	JNZ          loop295
 	IMUL3Q       $0x00000006, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -6424,7 +6917,7 @@ loop263:
 	VMULPD       Y14, Y10, Y10
 	VMULPD       Y14, Y11, Y11
 	CMPB         add+104(FP), $0x00
-	JE           skip264
+	JE           skip296
 	MOVQ         DX, SI
 	VADDPD       (SI), Y0, Y0
 	VADDPD       32(SI), Y1, Y1
@@ -6445,7 +6938,7 @@ loop263:
 	VADDPD       32(SI), Y11, Y11
 	ADDQ         BX, SI
 
-skip264:
+skip296:
 	VMOVUPD Y0, (DX)
 	VMOVUPD Y1, 32(DX)
 	ADDQ    BX, DX
@@ -6465,12 +6958,12 @@ skip264:
 	VMOVUPD Y11, 32(DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000006, AX
-	JMP     loop261
+	JMP     loop293
 
-done262:
-loop265:
+done294:
+loop297:
 	CMPQ   AX, $0x00000004
-	JL     done266
+	JL     done298
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -6495,7 +6988,7 @@ loop265:
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
-loop267:
+loop299:
 	VMOVUPD      (R8), Y8
 	VMOVUPD      32(R8), Y9
 	PREFETCHT0   (R12)
@@ -6515,7 +7008,7 @@ loop267:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop267
+	JNZ          loop299
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -6530,7 +7023,7 @@ loop267:
 	VMULPD       Y10, Y6, Y6
 	VMULPD       Y10, Y7, Y7
 	CMPB         add+104(FP), $0x00
-	JE           skip268
+	JE           skip300
 	MOVQ         DX, SI
 	VADDPD       (SI), Y0, Y0
 	VADDPD       32(SI), Y1, Y1
@@ -6545,7 +7038,7 @@ loop267:
 	VADDPD       32(SI), Y7, Y7
 	ADDQ         BX, SI
 
-skip268:
+skip300:
 	VMOVUPD Y0, (DX)
 	VMOVUPD Y1, 32(DX)
 	ADDQ    BX, DX
@@ -6559,12 +7052,12 @@ skip268:
 	VMOVUPD Y7, 32(DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop265
+	JMP     loop297
 
-done266:
-loop269:
+done298:
+loop301:
 	CMPQ   AX, $0x00000002
-	JL     done270
+	JL     done302
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -6585,7 +7078,7 @@ loop269:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop271:
+loop303:
 	VMOVUPD      (DI), Y4
 	VMOVUPD      32(DI), Y5
 	PREFETCHT0   (R11)
@@ -6599,7 +7092,7 @@ loop271:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop271
+	JNZ          loop303
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -6610,7 +7103,7 @@ loop271:
 	VMULPD       Y6, Y2, Y2
 	VMULPD       Y6, Y3, Y3
 	CMPB         add+104(FP), $0x00
-	JE           skip272
+	JE           skip304
 	MOVQ         DX, SI
 	VADDPD       (SI), Y0, Y0
 	VADDPD       32(SI), Y1, Y1
@@ -6619,7 +7112,7 @@ loop271:
 	VADDPD       32(SI), Y3, Y3
 	ADDQ         BX, SI
 
-skip272:
+skip304:
 	VMOVUPD Y0, (DX)
 	VMOVUPD Y1, 32(DX)
 	ADDQ    BX, DX
@@ -6627,12 +7120,12 @@ skip272:
 	VMOVUPD Y3, 32(DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop269
+	JMP     loop301
 
-done270:
-loop273:
+done302:
+loop305:
 	CMPQ   AX, $0x00000001
-	JL     done274
+	JL     done306
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   rsa+56(FP), BX
@@ -6651,7 +7144,7 @@ loop273:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop275:
+loop307:
 	VMOVUPD      (DI), Y2
 	VMOVUPD      32(DI), Y3
 	PREFETCHT0   (R11)
@@ -6662,7 +7155,7 @@ loop275:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop275
+	JNZ          loop307
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -6671,33 +7164,33 @@ loop275:
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 	CMPB         add+104(FP), $0x00
-	JE           skip276
+	JE           skip308
 	MOVQ         DX, SI
 	VADDPD       (SI), Y0, Y0
 	VADDPD       32(SI), Y1, Y1
 	ADDQ         BX, SI
 
-skip276:
+skip308:
 	VMOVUPD Y0, (DX)
 	VMOVUPD Y1, 32(DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop273
+	JMP     loop305
 
-done274:
+done306:
 	VZEROUPPER
 	RET
 
-ragged260:
+ragged292:
 	CMPQ AX, $0x00000004
-	JG   wider277
+	JG   wider309
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop278:
+loop310:
 	CMPQ   AX, $0x0000000c
-	JL     done279
+	JL     done311
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -6728,7 +7221,7 @@ loop278:
 	ADDQ   CX, R14
 	MOVQ   k+40(FP), R15
 
-loop280:
+loop312:
 	VMASKMOVPD   (R10), Y15, Y12
 	PREFETCHT0   (R14)
 	PREFETCHT0   64(R14)
@@ -6762,7 +7255,7 @@ loop280:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop280
+	JNZ          loop312
 	IMUL3Q       $0x0000000c, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -6781,7 +7274,7 @@ loop280:
 	VMULPD       Y13, Y10, Y10
 	VMULPD       Y13, Y11, Y11
 	CMPB         add+104(FP), $0x00
-	JE           skip281
+	JE           skip313
 	MOVQ         DX, SI
 	VMASKMOVPD   (SI), Y15, Y13
 	VADDPD       Y13, Y0, Y0
@@ -6820,7 +7313,7 @@ loop280:
 	VADDPD       Y13, Y11, Y11
 	ADDQ         BX, SI
 
-skip281:
+skip313:
 	VMASKMOVPD Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPD Y1, Y15, (DX)
@@ -6846,12 +7339,12 @@ skip281:
 	VMASKMOVPD Y11, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x0000000c, AX
-	JMP        loop278
+	JMP        loop310
 
-done279:
-loop282:
+done311:
+loop314:
 	CMPQ   AX, $0x00000004
-	JL     done283
+	JL     done315
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -6872,7 +7365,7 @@ loop282:
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
-loop284:
+loop316:
 	VMASKMOVPD   (R8), Y15, Y4
 	PREFETCHT0   (R12)
 	VBROADCASTSD (DI), Y5
@@ -6887,7 +7380,7 @@ loop284:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop284
+	JNZ          loop316
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -6898,7 +7391,7 @@ loop284:
 	VMULPD       Y5, Y2, Y2
 	VMULPD       Y5, Y3, Y3
 	CMPB         add+104(FP), $0x00
-	JE           skip285
+	JE           skip317
 	MOVQ         DX, SI
 	VMASKMOVPD   (SI), Y15, Y5
 	VADDPD       Y5, Y0, Y0
@@ -6913,7 +7406,7 @@ loop284:
 	VADDPD       Y5, Y3, Y3
 	ADDQ         BX, SI
 
-skip285:
+skip317:
 	VMASKMOVPD Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPD Y1, Y15, (DX)
@@ -6923,12 +7416,12 @@ skip285:
 	VMASKMOVPD Y3, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000004, AX
-	JMP        loop282
+	JMP        loop314
 
-done283:
-loop286:
+done315:
+loop318:
 	CMPQ   AX, $0x00000002
-	JL     done287
+	JL     done319
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   rsa+56(FP), BX
@@ -6947,7 +7440,7 @@ loop286:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop288:
+loop320:
 	VMASKMOVPD   (DI), Y15, Y2
 	PREFETCHT0   (R11)
 	VBROADCASTSD (SI), Y3
@@ -6958,7 +7451,7 @@ loop288:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop288
+	JNZ          loop320
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -6967,7 +7460,7 @@ loop288:
 	VMULPD       Y3, Y0, Y0
 	VMULPD       Y3, Y1, Y1
 	CMPB         add+104(FP), $0x00
-	JE           skip289
+	JE           skip321
 	MOVQ         DX, SI
 	VMASKMOVPD   (SI), Y15, Y3
 	VADDPD       Y3, Y0, Y0
@@ -6976,18 +7469,18 @@ loop288:
 	VADDPD       Y3, Y1, Y1
 	ADDQ         BX, SI
 
-skip289:
+skip321:
 	VMASKMOVPD Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPD Y1, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000002, AX
-	JMP        loop286
+	JMP        loop318
 
-done287:
-loop290:
+done319:
+loop322:
 	CMPQ   AX, $0x00000001
-	JL     done291
+	JL     done323
 	VXORPD Y0, Y0, Y0
 	MOVQ   rsa+56(FP), BX
 	SHLQ   $0x03, BX
@@ -7005,7 +7498,7 @@ loop290:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop292:
+loop324:
 	VMASKMOVPD   (DI), Y15, Y1
 	PREFETCHT0   (R11)
 	VBROADCASTSD (SI), Y2
@@ -7014,7 +7507,7 @@ loop292:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop292
+	JNZ          loop324
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -7022,30 +7515,30 @@ loop292:
 	VBROADCASTSD alpha+96(FP), Y2
 	VMULPD       Y2, Y0, Y0
 	CMPB         add+104(FP), $0x00
-	JE           skip293
+	JE           skip325
 	MOVQ         DX, SI
 	VMASKMOVPD   (SI), Y15, Y2
 	VADDPD       Y2, Y0, Y0
 	ADDQ         BX, SI
 
-skip293:
+skip325:
 	VMASKMOVPD Y0, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000001, AX
-	JMP        loop290
+	JMP        loop322
 
-done291:
+done323:
 	VZEROUPPER
 	RET
 
-wider277:
+wider309:
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop295:
+loop327:
 	CMPQ   AX, $0x00000006
-	JL     done296
+	JL     done328
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -7075,7 +7568,7 @@ loop295:
 	ADDQ   CX, R13
 	MOVQ   k+40(FP), R14
 
-loop297:
+loop329:
 	VMOVUPD      (R9), Y12
 	VMASKMOVPD   32(R9), Y15, Y13
 	PREFETCHT0   (R13)
@@ -7102,7 +7595,7 @@ loop297:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop297
+	JNZ          loop329
 	IMUL3Q       $0x00000006, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -7121,7 +7614,7 @@ loop297:
 	VMULPD       Y14, Y10, Y10
 	VMULPD       Y14, Y11, Y11
 	CMPB         add+104(FP), $0x00
-	JE           skip298
+	JE           skip330
 	MOVQ         DX, SI
 	VADDPD       (SI), Y0, Y0
 	VMASKMOVPD   32(SI), Y15, Y14
@@ -7148,7 +7641,7 @@ loop297:
 	VADDPD       Y14, Y11, Y11
 	ADDQ         BX, SI
 
-skip298:
+skip330:
 	VMOVUPD    Y0, (DX)
 	VMASKMOVPD Y1, Y15, 32(DX)
 	ADDQ       BX, DX
@@ -7168,12 +7661,12 @@ skip298:
 	VMASKMOVPD Y11, Y15, 32(DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000006, AX
-	JMP        loop295
+	JMP        loop327
 
-done296:
-loop299:
+done328:
+loop331:
 	CMPQ   AX, $0x00000004
-	JL     done300
+	JL     done332
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -7198,7 +7691,7 @@ loop299:
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
-loop301:
+loop333:
 	VMOVUPD      (R8), Y8
 	VMASKMOVPD   32(R8), Y15, Y9
 	PREFETCHT0   (R12)
@@ -7218,7 +7711,7 @@ loop301:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop301
+	JNZ          loop333
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -7233,7 +7726,7 @@ loop301:
 	VMULPD       Y10, Y6, Y6
 	VMULPD       Y10, Y7, Y7
 	CMPB         add+104(FP), $0x00
-	JE           skip302
+	JE           skip334
 	MOVQ         DX, SI
 	VADDPD       (SI), Y0, Y0
 	VMASKMOVPD   32(SI), Y15, Y10
@@ -7252,7 +7745,7 @@ loop301:
 	VADDPD       Y10, Y7, Y7
 	ADDQ         BX, SI
 
-skip302:
+skip334:
 	VMOVUPD    Y0, (DX)
 	VMASKMOVPD Y1, Y15, 32(DX)
 	ADDQ       BX, DX
@@ -7266,12 +7759,12 @@ skip302:
 	VMASKMOVPD Y7, Y15, 32(DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000004, AX
-	JMP        loop299
+	JMP        loop331
 
-done300:
-loop303:
+done332:
+loop335:
 	CMPQ   AX, $0x00000002
-	JL     done304
+	JL     done336
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -7292,7 +7785,7 @@ loop303:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop305:
+loop337:
 	VMOVUPD      (DI), Y4
 	VMASKMOVPD   32(DI), Y15, Y5
 	PREFETCHT0   (R11)
@@ -7306,7 +7799,7 @@ loop305:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop305
+	JNZ          loop337
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -7317,7 +7810,7 @@ loop305:
 	VMULPD       Y6, Y2, Y2
 	VMULPD       Y6, Y3, Y3
 	CMPB         add+104(FP), $0x00
-	JE           skip306
+	JE           skip338
 	MOVQ         DX, SI
 	VADDPD       (SI), Y0, Y0
 	VMASKMOVPD   32(SI), Y15, Y6
@@ -7328,7 +7821,7 @@ loop305:
 	VADDPD       Y6, Y3, Y3
 	ADDQ         BX, SI
 
-skip306:
+skip338:
 	VMOVUPD    Y0, (DX)
 	VMASKMOVPD Y1, Y15, 32(DX)
 	ADDQ       BX, DX
@@ -7336,12 +7829,12 @@ skip306:
 	VMASKMOVPD Y3, Y15, 32(DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000002, AX
-	JMP        loop303
+	JMP        loop335
 
-done304:
-loop307:
+done336:
+loop339:
 	CMPQ   AX, $0x00000001
-	JL     done308
+	JL     done340
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   rsa+56(FP), BX
@@ -7360,7 +7853,7 @@ loop307:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop309:
+loop341:
 	VMOVUPD      (DI), Y2
 	VMASKMOVPD   32(DI), Y15, Y3
 	PREFETCHT0   (R11)
@@ -7371,7 +7864,7 @@ loop309:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop309
+	JNZ          loop341
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -7380,21 +7873,21 @@ loop309:
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 	CMPB         add+104(FP), $0x00
-	JE           skip310
+	JE           skip342
 	MOVQ         DX, SI
 	VADDPD       (SI), Y0, Y0
 	VMASKMOVPD   32(SI), Y15, Y4
 	VADDPD       Y4, Y1, Y1
 	ADDQ         BX, SI
 
-skip310:
+skip342:
 	VMOVUPD    Y0, (DX)
 	VMASKMOVPD Y1, Y15, 32(DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000001, AX
-	JMP        loop307
+	JMP        loop339
 
-done308:
+done340:
 	VZEROUPPER
 	RET
 
@@ -7409,14 +7902,14 @@ TEXT ·product32AVX2(SB), NOSPLIT, $0-101
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*4), Y15
 	CMPQ    AX, $0x00000010
-	JNE     ragged311
+	JNE     ragged343
 	MOVQ    m+24(FP), AX
 	MOVQ    a+8(FP), CX
 	MOVQ    c+0(FP), DX
 
-loop312:
+loop344:
 	CMPQ   AX, $0x00000006
-	JL     done313
+	JL     done345
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -7446,7 +7939,7 @@ loop312:
 	ADDQ   CX, R13
 	MOVQ   k+40(FP), R14
 
-loop314:
+loop346:
 	VMOVUPS      (R9), Y12
 	VMOVUPS      32(R9), Y13
 	PREFETCHT0   (R13)
@@ -7473,7 +7966,7 @@ loop314:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop314
+	JNZ          loop346
 	IMUL3Q       $0x00000006, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -7492,7 +7985,7 @@ loop314:
 	VMULPS       Y14, Y10, Y10
 	VMULPS       Y14, Y11, Y11
 	CMPB         add+100(FP), $0x00
-	JE           skip315
+	JE           skip347
 	MOVQ         DX, SI
 	VADDPS       (SI), Y0, Y0
 	VADDPS       32(SI), Y1, Y1
@@ -7513,7 +8006,7 @@ loop314:
 	VADDPS       32(SI), Y11, Y11
 	ADDQ         BX, SI
 
-skip315:
+skip347:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	ADDQ    BX, DX
@@ -7533,12 +8026,12 @@ skip315:
 	VMOVUPS Y11, 32(DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000006, AX
-	JMP     loop312
+	JMP     loop344
 
-done313:
-loop316:
+done345:
+loop348:
 	CMPQ   AX, $0x00000004
-	JL     done317
+	JL     done349
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -7563,7 +8056,7 @@ loop316:
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
-loop318:
+loop350:
 	VMOVUPS      (R8), Y8
 	VMOVUPS      32(R8), Y9
 	PREFETCHT0   (R12)
@@ -7583,7 +8076,7 @@ loop318:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop318
+	JNZ          loop350
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -7598,7 +8091,7 @@ loop318:
 	VMULPS       Y10, Y6, Y6
 	VMULPS       Y10, Y7, Y7
 	CMPB         add+100(FP), $0x00
-	JE           skip319
+	JE           skip351
 	MOVQ         DX, SI
 	VADDPS       (SI), Y0, Y0
 	VADDPS       32(SI), Y1, Y1
@@ -7613,7 +8106,7 @@ loop318:
 	VADDPS       32(SI), Y7, Y7
 	ADDQ         BX, SI
 
-skip319:
+skip351:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	ADDQ    BX, DX
@@ -7627,12 +8120,12 @@ skip319:
 	VMOVUPS Y7, 32(DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop316
+	JMP     loop348
 
-done317:
-loop320:
+done349:
+loop352:
 	CMPQ   AX, $0x00000002
-	JL     done321
+	JL     done353
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -7653,7 +8146,7 @@ loop320:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop322:
+loop354:
 	VMOVUPS      (DI), Y4
 	VMOVUPS      32(DI), Y5
 	PREFETCHT0   (R11)
@@ -7667,7 +8160,7 @@ loop322:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop322
+	JNZ          loop354
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -7678,7 +8171,7 @@ loop322:
 	VMULPS       Y6, Y2, Y2
 	VMULPS       Y6, Y3, Y3
 	CMPB         add+100(FP), $0x00
-	JE           skip323
+	JE           skip355
 	MOVQ         DX, SI
 	VADDPS       (SI), Y0, Y0
 	VADDPS       32(SI), Y1, Y1
@@ -7687,7 +8180,7 @@ loop322:
 	VADDPS       32(SI), Y3, Y3
 	ADDQ         BX, SI
 
-skip323:
+skip355:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	ADDQ    BX, DX
@@ -7695,12 +8188,12 @@ skip323:
 	VMOVUPS Y3, 32(DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop320
+	JMP     loop352
 
-done321:
-loop324:
+done353:
+loop356:
 	CMPQ   AX, $0x00000001
-	JL     done325
+	JL     done357
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   rsa+56(FP), BX
@@ -7719,7 +8212,7 @@ loop324:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop326:
+loop358:
 	VMOVUPS      (DI), Y2
 	VMOVUPS      32(DI), Y3
 	PREFETCHT0   (R11)
@@ -7730,7 +8223,7 @@ loop326:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop326
+	JNZ          loop358
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -7739,33 +8232,33 @@ loop326:
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	CMPB         add+100(FP), $0x00
-	JE           skip327
+	JE           skip359
 	MOVQ         DX, SI
 	VADDPS       (SI), Y0, Y0
 	VADDPS       32(SI), Y1, Y1
 	ADDQ         BX, SI
 
-skip327:
+skip359:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop324
+	JMP     loop356
 
-done325:
+done357:
 	VZEROUPPER
 	RET
 
-ragged311:
+ragged343:
 	CMPQ AX, $0x00000008
-	JG   wider328
+	JG   wider360
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop329:
+loop361:
 	CMPQ   AX, $0x0000000c
-	JL     done330
+	JL     done362
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -7796,7 +8289,7 @@ loop329:
 	ADDQ   CX, R14
 	MOVQ   k+40(FP), R15
 
-loop331:
+loop363:
 	VMASKMOVPS   (R10), Y15, Y12
 	PREFETCHT0   (R14)
 	VBROADCASTSS (DI), Y13
@@ -7829,7 +8322,7 @@ loop331:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop331
+	JNZ          loop363
 	IMUL3Q       $0x0000000c, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -7848,7 +8341,7 @@ loop331:
 	VMULPS       Y13, Y10, Y10
 	VMULPS       Y13, Y11, Y11
 	CMPB         add+100(FP), $0x00
-	JE           skip332
+	JE           skip364
 	MOVQ         DX, SI
 	VMASKMOVPS   (SI), Y15, Y13
 	VADDPS       Y13, Y0, Y0
@@ -7887,7 +8380,7 @@ loop331:
 	VADDPS       Y13, Y11, Y11
 	ADDQ         BX, SI
 
-skip332:
+skip364:
 	VMASKMOVPS Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPS Y1, Y15, (DX)
@@ -7913,12 +8406,12 @@ skip332:
 	VMASKMOVPS Y11, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x0000000c, AX
-	JMP        loop329
+	JMP        loop361
 
-done330:
-loop333:
+done362:
+loop365:
 	CMPQ   AX, $0x00000004
-	JL     done334
+	JL     done366
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -7939,7 +8432,7 @@ loop333:
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
-loop335:
+loop367:
 	VMASKMOVPS   (R8), Y15, Y4
 	PREFETCHT0   (R12)
 	VBROADCASTSS (DI), Y5
@@ -7954,7 +8447,7 @@ loop335:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop335
+	JNZ          loop367
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -7965,7 +8458,7 @@ loop335:
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 	CMPB         add+100(FP), $0x00
-	JE           skip336
+	JE           skip368
 	MOVQ         DX, SI
 	VMASKMOVPS   (SI), Y15, Y5
 	VADDPS       Y5, Y0, Y0
@@ -7980,7 +8473,7 @@ loop335:
 	VADDPS       Y5, Y3, Y3
 	ADDQ         BX, SI
 
-skip336:
+skip368:
 	VMASKMOVPS Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPS Y1, Y15, (DX)
@@ -7990,12 +8483,12 @@ skip336:
 	VMASKMOVPS Y3, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000004, AX
-	JMP        loop333
+	JMP        loop365
 
-done334:
-loop337:
+done366:
+loop369:
 	CMPQ   AX, $0x00000002
-	JL     done338
+	JL     done370
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   rsa+56(FP), BX
@@ -8014,7 +8507,7 @@ loop337:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop339:
+loop371:
 	VMASKMOVPS   (DI), Y15, Y2
 	PREFETCHT0   (R11)
 	VBROADCASTSS (SI), Y3
@@ -8025,7 +8518,7 @@ loop339:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop339
+	JNZ          loop371
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -8034,7 +8527,7 @@ loop339:
 	VMULPS       Y3, Y0, Y0
 	VMULPS       Y3, Y1, Y1
 	CMPB         add+100(FP), $0x00
-	JE           skip340
+	JE           skip372
 	MOVQ         DX, SI
 	VMASKMOVPS   (SI), Y15, Y3
 	VADDPS       Y3, Y0, Y0
@@ -8043,18 +8536,18 @@ loop339:
 	VADDPS       Y3, Y1, Y1
 	ADDQ         BX, SI
 
-skip340:
+skip372:
 	VMASKMOVPS Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPS Y1, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000002, AX
-	JMP        loop337
+	JMP        loop369
 
-done338:
-loop341:
+done370:
+loop373:
 	CMPQ   AX, $0x00000001
-	JL     done342
+	JL     done374
 	VXORPD Y0, Y0, Y0
 	MOVQ   rsa+56(FP), BX
 	SHLQ   $0x02, BX
@@ -8072,7 +8565,7 @@ loop341:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop343:
+loop375:
 	VMASKMOVPS   (DI), Y15, Y1
 	PREFETCHT0   (R11)
 	VBROADCASTSS (SI), Y2
@@ -8081,7 +8574,7 @@ loop343:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop343
+	JNZ          loop375
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -8089,30 +8582,30 @@ loop343:
 	VBROADCASTSS alpha+96(FP), Y2
 	VMULPS       Y2, Y0, Y0
 	CMPB         add+100(FP), $0x00
-	JE           skip344
+	JE           skip376
 	MOVQ         DX, SI
 	VMASKMOVPS   (SI), Y15, Y2
 	VADDPS       Y2, Y0, Y0
 	ADDQ         BX, SI
 
-skip344:
+skip376:
 	VMASKMOVPS Y0, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000001, AX
-	JMP        loop341
+	JMP        loop373
 
-done342:
+done374:
 	VZEROUPPER
 	RET
 
-wider328:
+wider360:
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop346:
+loop378:
 	CMPQ   AX, $0x00000006
-	JL     done347
+	JL     done379
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -8142,7 +8635,7 @@ loop346:
 	ADDQ   CX, R13
 	MOVQ   k+40(FP), R14
 
-loop348:
+loop380:
 	VMOVUPS      (R9), Y12
 	VMASKMOVPS   32(R9), Y15, Y13
 	PREFETCHT0   (R13)
@@ -8169,7 +8662,7 @@ loop348:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop348
+	JNZ          loop380
 	IMUL3Q       $0x00000006, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -8188,7 +8681,7 @@ loop348:
 	VMULPS       Y14, Y10, Y10
 	VMULPS       Y14, Y11, Y11
 	CMPB         add+100(FP), $0x00
-	JE           skip349
+	JE           skip381
 	MOVQ         DX, SI
 	VADDPS       (SI), Y0, Y0
 	VMASKMOVPS   32(SI), Y15, Y14
@@ -8215,7 +8708,7 @@ loop348:
 	VADDPS       Y14, Y11, Y11
 	ADDQ         BX, SI
 
-skip349:
+skip381:
 	VMOVUPS    Y0, (DX)
 	VMASKMOVPS Y1, Y15, 32(DX)
 	ADDQ       BX, DX
@@ -8235,12 +8728,12 @@ skip349:
 	VMASKMOVPS Y11, Y15, 32(DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000006, AX
-	JMP        loop346
+	JMP        loop378
 
-done347:
-loop350:
+done379:
+loop382:
 	CMPQ   AX, $0x00000004
-	JL     done351
+	JL     done383
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -8265,7 +8758,7 @@ loop350:
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
-loop352:
+loop384:
 	VMOVUPS      (R8), Y8
 	VMASKMOVPS   32(R8), Y15, Y9
 	PREFETCHT0   (R12)
@@ -8285,7 +8778,7 @@ loop352:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop352
+	JNZ          loop384
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -8300,7 +8793,7 @@ loop352:
 	VMULPS       Y10, Y6, Y6
 	VMULPS       Y10, Y7, Y7
 	CMPB         add+100(FP), $0x00
-	JE           skip353
+	JE           skip385
 	MOVQ         DX, SI
 	VADDPS       (SI), Y0, Y0
 	VMASKMOVPS   32(SI), Y15, Y10
@@ -8319,7 +8812,7 @@ loop352:
 	VADDPS       Y10, Y7, Y7
 	ADDQ         BX, SI
 
-skip353:
+skip385:
 	VMOVUPS    Y0, (DX)
 	VMASKMOVPS Y1, Y15, 32(DX)
 	ADDQ       BX, DX
@@ -8333,12 +8826,12 @@ skip353:
 	VMASKMOVPS Y7, Y15, 32(DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000004, AX
-	JMP        loop350
+	JMP        loop382
 
-done351:
-loop354:
+done383:
+loop386:
 	CMPQ   AX, $0x00000002
-	JL     done355
+	JL     done387
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -8359,7 +8852,7 @@ loop354:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop356:
+loop388:
 	VMOVUPS      (DI), Y4
 	VMASKMOVPS   32(DI), Y15, Y5
 	PREFETCHT0   (R11)
@@ -8373,7 +8866,7 @@ loop356:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop356
+	JNZ          loop388
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -8384,7 +8877,7 @@ loop356:
 	VMULPS       Y6, Y2, Y2
 	VMULPS       Y6, Y3, Y3
 	CMPB         add+100(FP), $0x00
-	JE           skip357
+	JE           skip389
 	MOVQ         DX, SI
 	VADDPS       (SI), Y0, Y0
 	VMASKMOVPS   32(SI), Y15, Y6
@@ -8395,7 +8888,7 @@ loop356:
 	VADDPS       Y6, Y3, Y3
 	ADDQ         BX, SI
 
-skip357:
+skip389:
 	VMOVUPS    Y0, (DX)
 	VMASKMOVPS Y1, Y15, 32(DX)
 	ADDQ       BX, DX
@@ -8403,12 +8896,12 @@ skip357:
 	VMASKMOVPS Y3, Y15, 32(DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000002, AX
-	JMP        loop354
+	JMP        loop386
 
-done355:
-loop358:
+done387:
+loop390:
 	CMPQ   AX, $0x00000001
-	JL     done359
+	JL     done391
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   rsa+56(FP), BX
@@ -8427,7 +8920,7 @@ loop358:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop360:
+loop392:
 	VMOVUPS      (DI), Y2
 	VMASKMOVPS   32(DI), Y15, Y3
 	PREFETCHT0   (R11)
@@ -8438,7 +8931,7 @@ loop360:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop360
+	JNZ          loop392
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         ldc+48(FP), BX
@@ -8447,21 +8940,21 @@ loop360:
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	CMPB         add+100(FP), $0x00
-	JE           skip361
+	JE           skip393
 	MOVQ         DX, SI
 	VADDPS       (SI), Y0, Y0
 	VMASKMOVPS   32(SI), Y15, Y4
 	VADDPS       Y4, Y1, Y1
 	ADDQ         BX, SI
 
-skip361:
+skip393:
 	VMOVUPS    Y0, (DX)
 	VMASKMOVPS Y1, Y15, 32(DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000001, AX
-	JMP        loop358
+	JMP        loop390
 
-done359:
+done391:
 	VZEROUPPER
 	RET
 
@@ -8476,7 +8969,7 @@ TEXT ·contract64AVX2(SB), NOSPLIT, $0-81
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000010
-	JNE     ragged362
+	JNE     ragged394
 	MOVQ    out+0(FP), AX
 	MOVQ    p+8(FP), CX
 	MOVQ    ldout+48(FP), DX
@@ -8489,7 +8982,7 @@ TEXT ·contract64AVX2(SB), NOSPLIT, $0-81
 	SHLQ    $0x03, DI
 	MOVQ    m+24(FP), R8
 
-loop363:
+loop395:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -8498,7 +8991,7 @@ loop363:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop364:
+loop396:
 	VMOVUPD     (R10), Y4
 	VFMADD231PD (R9), Y4, Y0
 	VMOVUPD     32(R10), Y4
@@ -8510,15 +9003,15 @@ loop364:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop364
+	JNZ         loop396
 	CMPB        add+80(FP), $0x00
-	JE          skip365
+	JE          skip397
 	VADDPD      (AX), Y0, Y0
 	VADDPD      32(AX), Y1, Y1
 	VADDPD      64(AX), Y2, Y2
 	VADDPD      96(AX), Y3, Y3
 
-skip365:
+skip397:
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
 	VMOVUPD Y2, 64(AX)
@@ -8526,13 +9019,13 @@ skip365:
 	ADDQ    BX, CX
 	ADDQ    DX, AX
 	DECQ    R8
-	JNZ     loop363
+	JNZ     loop395
 	VZEROUPPER
 	RET
 
-ragged362:
+ragged394:
 	CMPQ AX, $0x00000004
-	JG   wider366
+	JG   wider398
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -8545,37 +9038,37 @@ ragged362:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop367:
+loop399:
 	VXORPD Y0, Y0, Y0
 	MOVQ   CX, R9
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop368:
+loop400:
 	VMASKMOVPD  (R10), Y15, Y1
 	VMASKMOVPD  (R9), Y15, Y2
 	VFMADD231PD Y2, Y1, Y0
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop368
+	JNZ         loop400
 	CMPB        add+80(FP), $0x00
-	JE          skip369
+	JE          skip401
 	VMASKMOVPD  (AX), Y15, Y2
 	VADDPD      Y2, Y0, Y0
 
-skip369:
+skip401:
 	VMASKMOVPD Y0, Y15, (AX)
 	ADDQ       BX, CX
 	ADDQ       DX, AX
 	DECQ       R8
-	JNZ        loop367
+	JNZ        loop399
 	VZEROUPPER
 	RET
 
-wider366:
+wider398:
 	CMPQ AX, $0x00000008
-	JG   wider370
+	JG   wider402
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -8588,14 +9081,14 @@ wider366:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop371:
+loop403:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   CX, R9
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop372:
+loop404:
 	VMOVUPD     (R10), Y2
 	VFMADD231PD (R9), Y2, Y0
 	VMASKMOVPD  32(R10), Y15, Y2
@@ -8604,26 +9097,26 @@ loop372:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop372
+	JNZ         loop404
 	CMPB        add+80(FP), $0x00
-	JE          skip373
+	JE          skip405
 	VADDPD      (AX), Y0, Y0
 	VMASKMOVPD  32(AX), Y15, Y3
 	VADDPD      Y3, Y1, Y1
 
-skip373:
+skip405:
 	VMOVUPD    Y0, (AX)
 	VMASKMOVPD Y1, Y15, 32(AX)
 	ADDQ       BX, CX
 	ADDQ       DX, AX
 	DECQ       R8
-	JNZ        loop371
+	JNZ        loop403
 	VZEROUPPER
 	RET
 
-wider370:
+wider402:
 	CMPQ AX, $0x0000000c
-	JG   wider374
+	JG   wider406
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -8636,7 +9129,7 @@ wider370:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop375:
+loop407:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -8644,7 +9137,7 @@ loop375:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop376:
+loop408:
 	VMOVUPD     (R10), Y3
 	VFMADD231PD (R9), Y3, Y0
 	VMOVUPD     32(R10), Y3
@@ -8655,26 +9148,26 @@ loop376:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop376
+	JNZ         loop408
 	CMPB        add+80(FP), $0x00
-	JE          skip377
+	JE          skip409
 	VADDPD      (AX), Y0, Y0
 	VADDPD      32(AX), Y1, Y1
 	VMASKMOVPD  64(AX), Y15, Y4
 	VADDPD      Y4, Y2, Y2
 
-skip377:
+skip409:
 	VMOVUPD    Y0, (AX)
 	VMOVUPD    Y1, 32(AX)
 	VMASKMOVPD Y2, Y15, 64(AX)
 	ADDQ       BX, CX
 	ADDQ       DX, AX
 	DECQ       R8
-	JNZ        loop375
+	JNZ        loop407
 	VZEROUPPER
 	RET
 
-wider374:
+wider406:
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -8687,7 +9180,7 @@ wider374:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop379:
+loop411:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -8696,7 +9189,7 @@ loop379:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop380:
+loop412:
 	VMOVUPD     (R10), Y4
 	VFMADD231PD (R9), Y4, Y0
 	VMOVUPD     32(R10), Y4
@@ -8709,16 +9202,16 @@ loop380:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop380
+	JNZ         loop412
 	CMPB        add+80(FP), $0x00
-	JE          skip381
+	JE          skip413
 	VADDPD      (AX), Y0, Y0
 	VADDPD      32(AX), Y1, Y1
 	VADDPD      64(AX), Y2, Y2
 	VMASKMOVPD  96(AX), Y15, Y5
 	VADDPD      Y5, Y3, Y3
 
-skip381:
+skip413:
 	VMOVUPD    Y0, (AX)
 	VMOVUPD    Y1, 32(AX)
 	VMOVUPD    Y2, 64(AX)
@@ -8726,7 +9219,7 @@ skip381:
 	ADDQ       BX, CX
 	ADDQ       DX, AX
 	DECQ       R8
-	JNZ        loop379
+	JNZ        loop411
 	VZEROUPPER
 	RET
 
@@ -8741,9 +9234,9 @@ TEXT ·accumulate64AVX2(SB), NOSPLIT, $0-96
 	NEGQ         CX
 	VMOVDQU      32(DX)(CX*8), Y15
 	CMPQ         AX, $0x00000010
-	JNE          ragged382
+	JNE          ragged414
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other383
+	JNE          other415
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8758,14 +9251,14 @@ TEXT ·accumulate64AVX2(SB), NOSPLIT, $0-96
 	MOVQ         size+64(FP), SI
 	MOVQ         runs+16(FP), DI
 
-loop384:
+loop416:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(DI), R8
 
-loop385:
+loop417:
 	VBROADCASTSD -8(BX)(SI*1), Y8
 	VANDPD       Y9, Y8, Y8
 	BEXTRQ       DX, (BX), R9
@@ -8777,7 +9270,7 @@ loop385:
 	VFMADD231PD  96(R9), Y8, Y3
 	ADDQ         SI, BX
 	DECQ         R8
-	JNZ          loop385
+	JNZ          loop417
 	MOVL         (DI), R8
 	IMULQ        AX, R8
 	ADDQ         out+0(FP), R8
@@ -8791,13 +9284,13 @@ loop385:
 	VMOVUPD      Y3, 96(R8)
 	ADDQ         $0x08, DI
 	DECQ         m+32(FP)
-	JNZ          loop384
+	JNZ          loop416
 	VZEROUPPER
 	RET
 
-other383:
+other415:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other386
+	JNE          other418
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8815,14 +9308,14 @@ other383:
 	MOVQ         size+64(FP), R8
 	MOVQ         runs+16(FP), R9
 
-loop387:
+loop419:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(R9), R10
 
-loop388:
+loop420:
 	VBROADCASTSD -8(DI)(R8*1), Y8
 	VANDPD       Y9, Y8, Y8
 	BEXTRQ       SI, (DI), R11
@@ -8841,7 +9334,7 @@ loop388:
 	VFMADD231PD  96(R11), Y7, Y3
 	ADDQ         R8, DI
 	DECQ         R10
-	JNZ          loop388
+	JNZ          loop420
 	MOVL         (R9), R10
 	IMULQ        AX, R10
 	ADDQ         out+0(FP), R10
@@ -8855,13 +9348,13 @@ loop388:
 	VMOVUPD      Y3, 96(R10)
 	ADDQ         $0x08, R9
 	DECQ         m+32(FP)
-	JNZ          loop387
+	JNZ          loop419
 	VZEROUPPER
 	RET
 
-other386:
+other418:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other389
+	JNE          other421
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8882,14 +9375,14 @@ other386:
 	MOVQ         size+64(FP), R10
 	MOVQ         runs+16(FP), R11
 
-loop390:
+loop422:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(R11), R12
 
-loop391:
+loop423:
 	VBROADCASTSD -8(R9)(R10*1), Y8
 	VANDPD       Y9, Y8, Y8
 	BEXTRQ       SI, (R9), R13
@@ -8915,7 +9408,7 @@ loop391:
 	VFMADD231PD  96(R13), Y7, Y3
 	ADDQ         R10, R9
 	DECQ         R12
-	JNZ          loop391
+	JNZ          loop423
 	MOVL         (R11), R12
 	IMULQ        AX, R12
 	ADDQ         out+0(FP), R12
@@ -8929,11 +9422,11 @@ loop391:
 	VMOVUPD      Y3, 96(R12)
 	ADDQ         $0x08, R11
 	DECQ         m+32(FP)
-	JNZ          loop390
+	JNZ          loop422
 	VZEROUPPER
 	RET
 
-other389:
+other421:
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -8945,14 +9438,14 @@ other389:
 	MOVQ         size+64(FP), BX
 	MOVQ         runs+16(FP), SI
 
-loop392:
+loop424:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(SI), DI
 
-loop393:
+loop425:
 	VBROADCASTSD -8(DX)(BX*1), Y8
 	VANDPD       Y9, Y8, Y8
 	VMOVUPD      Y8, Y4
@@ -8962,7 +9455,7 @@ loop393:
 	MOVQ         operands+24(FP), R8
 	MOVQ         count+48(FP), R9
 
-loop394:
+loop426:
 	MOVQ    8(R8), R10
 	MOVQ    16(R8), R11
 	BEXTRQ  R11, (DX)(R10*1), R10
@@ -8974,14 +9467,14 @@ loop394:
 	VMULPD  96(R10)(CX*1), Y7, Y7
 	ADDQ    $0x18, R8
 	DECQ    R9
-	JNZ     loop394
+	JNZ     loop426
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
 	VADDPD  Y7, Y3, Y3
 	ADDQ    BX, DX
 	DECQ    DI
-	JNZ     loop393
+	JNZ     loop425
 	MOVL    (SI), DI
 	IMULQ   AX, DI
 	ADDQ    out+0(FP), DI
@@ -8995,15 +9488,15 @@ loop394:
 	VMOVUPD Y3, 96(DI)
 	ADDQ    $0x08, SI
 	DECQ    m+32(FP)
-	JNZ     loop392
+	JNZ     loop424
 	VZEROUPPER
 	RET
 
-ragged382:
+ragged414:
 	CMPQ         AX, $0x00000004
-	JG           wider395
+	JG           wider427
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other396
+	JNE          other428
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -9018,11 +9511,11 @@ ragged382:
 	MOVQ         size+64(FP), SI
 	MOVQ         runs+16(FP), DI
 
-loop397:
+loop429:
 	VXORPD Y0, Y0, Y0
 	MOVL   4(DI), R8
 
-loop398:
+loop430:
 	VBROADCASTSD -8(BX)(SI*1), Y2
 	VANDPD       Y3, Y2, Y2
 	BEXTRQ       DX, (BX), R9
@@ -9032,7 +9525,7 @@ loop398:
 	VFMADD231PD  Y4, Y2, Y0
 	ADDQ         SI, BX
 	DECQ         R8
-	JNZ          loop398
+	JNZ          loop430
 	MOVL         (DI), R8
 	IMULQ        AX, R8
 	ADDQ         out+0(FP), R8
@@ -9041,13 +9534,13 @@ loop398:
 	VMASKMOVPD   Y0, Y15, (R8)
 	ADDQ         $0x08, DI
 	DECQ         m+32(FP)
-	JNZ          loop397
+	JNZ          loop429
 	VZEROUPPER
 	RET
 
-other396:
+other428:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other399
+	JNE          other431
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -9065,11 +9558,11 @@ other396:
 	MOVQ         size+64(FP), R8
 	MOVQ         runs+16(FP), R9
 
-loop400:
+loop432:
 	VXORPD Y0, Y0, Y0
 	MOVL   4(R9), R10
 
-loop401:
+loop433:
 	VBROADCASTSD -8(DI)(R8*1), Y2
 	VANDPD       Y3, Y2, Y2
 	BEXTRQ       SI, (DI), R11
@@ -9084,7 +9577,7 @@ loop401:
 	VFMADD231PD  Y4, Y1, Y0
 	ADDQ         R8, DI
 	DECQ         R10
-	JNZ          loop401
+	JNZ          loop433
 	MOVL         (R9), R10
 	IMULQ        AX, R10
 	ADDQ         out+0(FP), R10
@@ -9093,13 +9586,13 @@ loop401:
 	VMASKMOVPD   Y0, Y15, (R10)
 	ADDQ         $0x08, R9
 	DECQ         m+32(FP)
-	JNZ          loop400
+	JNZ          loop432
 	VZEROUPPER
 	RET
 
-other399:
+other431:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other402
+	JNE          other434
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -9120,11 +9613,11 @@ other399:
 	MOVQ         size+64(FP), R10
 	MOVQ         runs+16(FP), R11
 
-loop403:
+loop435:
 	VXORPD Y0, Y0, Y0
 	MOVL   4(R11), R12
 
-loop404:
+loop436:
 	VBROADCASTSD -8(R9)(R10*1), Y2
 	VANDPD       Y3, Y2, Y2
 	BEXTRQ       SI, (R9), R13
@@ -9144,7 +9637,7 @@ loop404:
 	VFMADD231PD  Y4, Y1, Y0
 	ADDQ         R10, R9
 	DECQ         R12
-	JNZ          loop404
+	JNZ          loop436
 	MOVL         (R11), R12
 	IMULQ        AX, R12
 	ADDQ         out+0(FP), R12
@@ -9153,11 +9646,11 @@ loop404:
 	VMASKMOVPD   Y0, Y15, (R12)
 	ADDQ         $0x08, R11
 	DECQ         m+32(FP)
-	JNZ          loop403
+	JNZ          loop435
 	VZEROUPPER
 	RET
 
-other402:
+other434:
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -9169,18 +9662,18 @@ other402:
 	MOVQ         size+64(FP), BX
 	MOVQ         runs+16(FP), SI
 
-loop405:
+loop437:
 	VXORPD Y0, Y0, Y0
 	MOVL   4(SI), DI
 
-loop406:
+loop438:
 	VBROADCASTSD -8(DX)(BX*1), Y2
 	VANDPD       Y3, Y2, Y2
 	VMOVUPD      Y2, Y1
 	MOVQ         operands+24(FP), R8
 	MOVQ         count+48(FP), R9
 
-loop407:
+loop439:
 	MOVQ       8(R8), R10
 	MOVQ       16(R8), R11
 	BEXTRQ     R11, (DX)(R10*1), R10
@@ -9190,11 +9683,11 @@ loop407:
 	VMULPD     Y4, Y1, Y1
 	ADDQ       $0x18, R8
 	DECQ       R9
-	JNZ        loop407
+	JNZ        loop439
 	VADDPD     Y1, Y0, Y0
 	ADDQ       BX, DX
 	DECQ       DI
-	JNZ        loop406
+	JNZ        loop438
 	MOVL       (SI), DI
 	IMULQ      AX, DI
 	ADDQ       out+0(FP), DI
@@ -9203,15 +9696,15 @@ loop407:
 	VMASKMOVPD Y0, Y15, (DI)
 	ADDQ       $0x08, SI
 	DECQ       m+32(FP)
-	JNZ        loop405
+	JNZ        loop437
 	VZEROUPPER
 	RET
 
-wider395:
+wider427:
 	CMPQ         AX, $0x00000008
-	JG           wider408
+	JG           wider440
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other409
+	JNE          other441
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -9226,12 +9719,12 @@ wider395:
 	MOVQ         size+64(FP), SI
 	MOVQ         runs+16(FP), DI
 
-loop410:
+loop442:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVL   4(DI), R8
 
-loop411:
+loop443:
 	VBROADCASTSD -8(BX)(SI*1), Y4
 	VANDPD       Y5, Y4, Y4
 	BEXTRQ       DX, (BX), R9
@@ -9242,7 +9735,7 @@ loop411:
 	VFMADD231PD  Y6, Y4, Y1
 	ADDQ         SI, BX
 	DECQ         R8
-	JNZ          loop411
+	JNZ          loop443
 	MOVL         (DI), R8
 	IMULQ        AX, R8
 	ADDQ         out+0(FP), R8
@@ -9253,13 +9746,13 @@ loop411:
 	VMASKMOVPD   Y1, Y15, 32(R8)
 	ADDQ         $0x08, DI
 	DECQ         m+32(FP)
-	JNZ          loop410
+	JNZ          loop442
 	VZEROUPPER
 	RET
 
-other409:
+other441:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other412
+	JNE          other444
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -9277,12 +9770,12 @@ other409:
 	MOVQ         size+64(FP), R8
 	MOVQ         runs+16(FP), R9
 
-loop413:
+loop445:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVL   4(R9), R10
 
-loop414:
+loop446:
 	VBROADCASTSD -8(DI)(R8*1), Y4
 	VANDPD       Y5, Y4, Y4
 	BEXTRQ       SI, (DI), R11
@@ -9299,7 +9792,7 @@ loop414:
 	VFMADD231PD  Y6, Y3, Y1
 	ADDQ         R8, DI
 	DECQ         R10
-	JNZ          loop414
+	JNZ          loop446
 	MOVL         (R9), R10
 	IMULQ        AX, R10
 	ADDQ         out+0(FP), R10
@@ -9310,13 +9803,13 @@ loop414:
 	VMASKMOVPD   Y1, Y15, 32(R10)
 	ADDQ         $0x08, R9
 	DECQ         m+32(FP)
-	JNZ          loop413
+	JNZ          loop445
 	VZEROUPPER
 	RET
 
-other412:
+other444:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other415
+	JNE          other447
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -9337,12 +9830,12 @@ other412:
 	MOVQ         size+64(FP), R10
 	MOVQ         runs+16(FP), R11
 
-loop416:
+loop448:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVL   4(R11), R12
 
-loop417:
+loop449:
 	VBROADCASTSD -8(R9)(R10*1), Y4
 	VANDPD       Y5, Y4, Y4
 	BEXTRQ       SI, (R9), R13
@@ -9365,7 +9858,7 @@ loop417:
 	VFMADD231PD  Y6, Y3, Y1
 	ADDQ         R10, R9
 	DECQ         R12
-	JNZ          loop417
+	JNZ          loop449
 	MOVL         (R11), R12
 	IMULQ        AX, R12
 	ADDQ         out+0(FP), R12
@@ -9376,11 +9869,11 @@ loop417:
 	VMASKMOVPD   Y1, Y15, 32(R12)
 	ADDQ         $0x08, R11
 	DECQ         m+32(FP)
-	JNZ          loop416
+	JNZ          loop448
 	VZEROUPPER
 	RET
 
-other415:
+other447:
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -9392,12 +9885,12 @@ other415:
 	MOVQ         size+64(FP), BX
 	MOVQ         runs+16(FP), SI
 
-loop418:
+loop450:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVL   4(SI), DI
 
-loop419:
+loop451:
 	VBROADCASTSD -8(DX)(BX*1), Y4
 	VANDPD       Y5, Y4, Y4
 	VMOVUPD      Y4, Y2
@@ -9405,7 +9898,7 @@ loop419:
 	MOVQ         operands+24(FP), R8
 	MOVQ         count+48(FP), R9
 
-loop420:
+loop452:
 	MOVQ       8(R8), R10
 	MOVQ       16(R8), R11
 	BEXTRQ     R11, (DX)(R10*1), R10
@@ -9416,12 +9909,12 @@ loop420:
 	VMULPD     Y6, Y3, Y3
 	ADDQ       $0x18, R8
 	DECQ       R9
-	JNZ        loop420
+	JNZ        loop452
 	VADDPD     Y2, Y0, Y0
 	VADDPD     Y3, Y1, Y1
 	ADDQ       BX, DX
 	DECQ       DI
-	JNZ        loop419
+	JNZ        loop451
 	MOVL       (SI), DI
 	IMULQ      AX, DI
 	ADDQ       out+0(FP), DI
@@ -9432,15 +9925,15 @@ loop420:
 	VMASKMOVPD Y1, Y15, 32(DI)
 	ADDQ       $0x08, SI
 	DECQ       m+32(FP)
-	JNZ        loop418
+	JNZ        loop450
 	VZEROUPPER
 	RET
 
-wider408:
+wider440:
 	CMPQ         AX, $0x0000000c
-	JG           wider421
+	JG           wider453
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other422
+	JNE          other454
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -9455,13 +9948,13 @@ wider408:
 	MOVQ         size+64(FP), SI
 	MOVQ         runs+16(FP), DI
 
-loop423:
+loop455:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVL   4(DI), R8
 
-loop424:
+loop456:
 	VBROADCASTSD -8(BX)(SI*1), Y6
 	VANDPD       Y7, Y6, Y6
 	BEXTRQ       DX, (BX), R9
@@ -9473,7 +9966,7 @@ loop424:
 	VFMADD231PD  Y8, Y6, Y2
 	ADDQ         SI, BX
 	DECQ         R8
-	JNZ          loop424
+	JNZ          loop456
 	MOVL         (DI), R8
 	IMULQ        AX, R8
 	ADDQ         out+0(FP), R8
@@ -9486,13 +9979,13 @@ loop424:
 	VMASKMOVPD   Y2, Y15, 64(R8)
 	ADDQ         $0x08, DI
 	DECQ         m+32(FP)
-	JNZ          loop423
+	JNZ          loop455
 	VZEROUPPER
 	RET
 
-other422:
+other454:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other425
+	JNE          other457
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -9510,13 +10003,13 @@ other422:
 	MOVQ         size+64(FP), R8
 	MOVQ         runs+16(FP), R9
 
-loop426:
+loop458:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVL   4(R9), R10
 
-loop427:
+loop459:
 	VBROADCASTSD -8(DI)(R8*1), Y6
 	VANDPD       Y7, Y6, Y6
 	BEXTRQ       SI, (DI), R11
@@ -9535,7 +10028,7 @@ loop427:
 	VFMADD231PD  Y8, Y5, Y2
 	ADDQ         R8, DI
 	DECQ         R10
-	JNZ          loop427
+	JNZ          loop459
 	MOVL         (R9), R10
 	IMULQ        AX, R10
 	ADDQ         out+0(FP), R10
@@ -9548,13 +10041,13 @@ loop427:
 	VMASKMOVPD   Y2, Y15, 64(R10)
 	ADDQ         $0x08, R9
 	DECQ         m+32(FP)
-	JNZ          loop426
+	JNZ          loop458
 	VZEROUPPER
 	RET
 
-other425:
+other457:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other428
+	JNE          other460
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -9575,13 +10068,13 @@ other425:
 	MOVQ         size+64(FP), R10
 	MOVQ         runs+16(FP), R11
 
-loop429:
+loop461:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVL   4(R11), R12
 
-loop430:
+loop462:
 	VBROADCASTSD -8(R9)(R10*1), Y6
 	VANDPD       Y7, Y6, Y6
 	BEXTRQ       SI, (R9), R13
@@ -9607,7 +10100,7 @@ loop430:
 	VFMADD231PD  Y8, Y5, Y2
 	ADDQ         R10, R9
 	DECQ         R12
-	JNZ          loop430
+	JNZ          loop462
 	MOVL         (R11), R12
 	IMULQ        AX, R12
 	ADDQ         out+0(FP), R12
@@ -9620,11 +10113,11 @@ loop430:
 	VMASKMOVPD   Y2, Y15, 64(R12)
 	ADDQ         $0x08, R11
 	DECQ         m+32(FP)
-	JNZ          loop429
+	JNZ          loop461
 	VZEROUPPER
 	RET
 
-other428:
+other460:
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -9636,13 +10129,13 @@ other428:
 	MOVQ         size+64(FP), BX
 	MOVQ         runs+16(FP), SI
 
-loop431:
+loop463:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVL   4(SI), DI
 
-loop432:
+loop464:
 	VBROADCASTSD -8(DX)(BX*1), Y6
 	VANDPD       Y7, Y6, Y6
 	VMOVUPD      Y6, Y3
@@ -9651,7 +10144,7 @@ loop432:
 	MOVQ         operands+24(FP), R8
 	MOVQ         count+48(FP), R9
 
-loop433:
+loop465:
 	MOVQ       8(R8), R10
 	MOVQ       16(R8), R11
 	BEXTRQ     R11, (DX)(R10*1), R10
@@ -9663,13 +10156,13 @@ loop433:
 	VMULPD     Y8, Y5, Y5
 	ADDQ       $0x18, R8
 	DECQ       R9
-	JNZ        loop433
+	JNZ        loop465
 	VADDPD     Y3, Y0, Y0
 	VADDPD     Y4, Y1, Y1
 	VADDPD     Y5, Y2, Y2
 	ADDQ       BX, DX
 	DECQ       DI
-	JNZ        loop432
+	JNZ        loop464
 	MOVL       (SI), DI
 	IMULQ      AX, DI
 	ADDQ       out+0(FP), DI
@@ -9682,13 +10175,13 @@ loop433:
 	VMASKMOVPD Y2, Y15, 64(DI)
 	ADDQ       $0x08, SI
 	DECQ       m+32(FP)
-	JNZ        loop431
+	JNZ        loop463
 	VZEROUPPER
 	RET
 
-wider421:
+wider453:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other435
+	JNE          other467
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -9703,14 +10196,14 @@ wider421:
 	MOVQ         size+64(FP), SI
 	MOVQ         runs+16(FP), DI
 
-loop436:
+loop468:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(DI), R8
 
-loop437:
+loop469:
 	VBROADCASTSD -8(BX)(SI*1), Y8
 	VANDPD       Y9, Y8, Y8
 	BEXTRQ       DX, (BX), R9
@@ -9723,7 +10216,7 @@ loop437:
 	VFMADD231PD  Y10, Y8, Y3
 	ADDQ         SI, BX
 	DECQ         R8
-	JNZ          loop437
+	JNZ          loop469
 	MOVL         (DI), R8
 	IMULQ        AX, R8
 	ADDQ         out+0(FP), R8
@@ -9738,13 +10231,13 @@ loop437:
 	VMASKMOVPD   Y3, Y15, 96(R8)
 	ADDQ         $0x08, DI
 	DECQ         m+32(FP)
-	JNZ          loop436
+	JNZ          loop468
 	VZEROUPPER
 	RET
 
-other435:
+other467:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other438
+	JNE          other470
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -9762,14 +10255,14 @@ other435:
 	MOVQ         size+64(FP), R8
 	MOVQ         runs+16(FP), R9
 
-loop439:
+loop471:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(R9), R10
 
-loop440:
+loop472:
 	VBROADCASTSD -8(DI)(R8*1), Y8
 	VANDPD       Y9, Y8, Y8
 	BEXTRQ       SI, (DI), R11
@@ -9790,7 +10283,7 @@ loop440:
 	VFMADD231PD  Y10, Y7, Y3
 	ADDQ         R8, DI
 	DECQ         R10
-	JNZ          loop440
+	JNZ          loop472
 	MOVL         (R9), R10
 	IMULQ        AX, R10
 	ADDQ         out+0(FP), R10
@@ -9805,13 +10298,13 @@ loop440:
 	VMASKMOVPD   Y3, Y15, 96(R10)
 	ADDQ         $0x08, R9
 	DECQ         m+32(FP)
-	JNZ          loop439
+	JNZ          loop471
 	VZEROUPPER
 	RET
 
-other438:
+other470:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other441
+	JNE          other473
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -9832,14 +10325,14 @@ other438:
 	MOVQ         size+64(FP), R10
 	MOVQ         runs+16(FP), R11
 
-loop442:
+loop474:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(R11), R12
 
-loop443:
+loop475:
 	VBROADCASTSD -8(R9)(R10*1), Y8
 	VANDPD       Y9, Y8, Y8
 	BEXTRQ       SI, (R9), R13
@@ -9868,7 +10361,7 @@ loop443:
 	VFMADD231PD  Y10, Y7, Y3
 	ADDQ         R10, R9
 	DECQ         R12
-	JNZ          loop443
+	JNZ          loop475
 	MOVL         (R11), R12
 	IMULQ        AX, R12
 	ADDQ         out+0(FP), R12
@@ -9883,11 +10376,11 @@ loop443:
 	VMASKMOVPD   Y3, Y15, 96(R12)
 	ADDQ         $0x08, R11
 	DECQ         m+32(FP)
-	JNZ          loop442
+	JNZ          loop474
 	VZEROUPPER
 	RET
 
-other441:
+other473:
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -9899,14 +10392,14 @@ other441:
 	MOVQ         size+64(FP), BX
 	MOVQ         runs+16(FP), SI
 
-loop444:
+loop476:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(SI), DI
 
-loop445:
+loop477:
 	VBROADCASTSD -8(DX)(BX*1), Y8
 	VANDPD       Y9, Y8, Y8
 	VMOVUPD      Y8, Y4
@@ -9916,7 +10409,7 @@ loop445:
 	MOVQ         operands+24(FP), R8
 	MOVQ         count+48(FP), R9
 
-loop446:
+loop478:
 	MOVQ       8(R8), R10
 	MOVQ       16(R8), R11
 	BEXTRQ     R11, (DX)(R10*1), R10
@@ -9929,14 +10422,14 @@ loop446:
 	VMULPD     Y10, Y7, Y7
 	ADDQ       $0x18, R8
 	DECQ       R9
-	JNZ        loop446
+	JNZ        loop478
 	VADDPD     Y4, Y0, Y0
 	VADDPD     Y5, Y1, Y1
 	VADDPD     Y6, Y2, Y2
 	VADDPD     Y7, Y3, Y3
 	ADDQ       BX, DX
 	DECQ       DI
-	JNZ        loop445
+	JNZ        loop477
 	MOVL       (SI), DI
 	IMULQ      AX, DI
 	ADDQ       out+0(FP), DI
@@ -9951,7 +10444,7 @@ loop446:
 	VMASKMOVPD Y3, Y15, 96(DI)
 	ADDQ       $0x08, SI
 	DECQ       m+32(FP)
-	JNZ        loop444
+	JNZ        loop476
 	VZEROUPPER
 	RET
 
@@ -9966,7 +10459,7 @@ TEXT ·gather64AVX2(SB), NOSPLIT, $0-88
 	NEGQ         CX
 	VMOVDQU      32(DX)(CX*8), Y15
 	CMPQ         AX, $0x00000010
-	JNE          ragged447
+	JNE          ragged479
 	VBROADCASTSD one+80(FP), Y4
 	MOVQ         column+72(FP), AX
 	SHLQ         $0x03, AX
@@ -9980,7 +10473,7 @@ TEXT ·gather64AVX2(SB), NOSPLIT, $0-88
 	ADDQ         AX, SI
 	MOVQ         m+24(FP), R8
 
-loop448:
+loop480:
 	VMOVUPD Y4, Y0
 	VMOVUPD Y4, Y1
 	VMOVUPD Y4, Y2
@@ -9988,7 +10481,7 @@ loop448:
 	MOVQ    operands+16(FP), R9
 	MOVQ    count+40(FP), R10
 
-loop449:
+loop481:
 	MOVQ    8(R9), R11
 	MOVQ    16(R9), R12
 	BEXTRQ  R12, (DX)(R11*1), R11
@@ -10000,7 +10493,7 @@ loop449:
 	VMULPD  96(R11)(AX*1), Y3, Y3
 	ADDQ    $0x18, R9
 	DECQ    R10
-	JNZ     loop449
+	JNZ     loop481
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y1, 32(SI)
 	VMOVUPD Y2, 64(SI)
@@ -10008,13 +10501,13 @@ loop449:
 	ADDQ    BX, DX
 	ADDQ    DI, SI
 	DECQ    R8
-	JNZ     loop448
+	JNZ     loop480
 	VZEROUPPER
 	RET
 
-ragged447:
+ragged479:
 	CMPQ         AX, $0x00000004
-	JG           wider450
+	JG           wider482
 	VBROADCASTSD one+80(FP), Y1
 	MOVQ         column+72(FP), AX
 	SHLQ         $0x03, AX
@@ -10028,12 +10521,12 @@ ragged447:
 	ADDQ         AX, SI
 	MOVQ         m+24(FP), R8
 
-loop451:
+loop483:
 	VMOVUPD Y1, Y0
 	MOVQ    operands+16(FP), R9
 	MOVQ    count+40(FP), R10
 
-loop452:
+loop484:
 	MOVQ       8(R9), R11
 	MOVQ       16(R9), R12
 	BEXTRQ     R12, (DX)(R11*1), R11
@@ -10043,18 +10536,18 @@ loop452:
 	VMULPD     Y2, Y0, Y0
 	ADDQ       $0x18, R9
 	DECQ       R10
-	JNZ        loop452
+	JNZ        loop484
 	VMASKMOVPD Y0, Y15, (SI)
 	ADDQ       BX, DX
 	ADDQ       DI, SI
 	DECQ       R8
-	JNZ        loop451
+	JNZ        loop483
 	VZEROUPPER
 	RET
 
-wider450:
+wider482:
 	CMPQ         AX, $0x00000008
-	JG           wider453
+	JG           wider485
 	VBROADCASTSD one+80(FP), Y2
 	MOVQ         column+72(FP), AX
 	SHLQ         $0x03, AX
@@ -10068,13 +10561,13 @@ wider450:
 	ADDQ         AX, SI
 	MOVQ         m+24(FP), R8
 
-loop454:
+loop486:
 	VMOVUPD Y2, Y0
 	VMOVUPD Y2, Y1
 	MOVQ    operands+16(FP), R9
 	MOVQ    count+40(FP), R10
 
-loop455:
+loop487:
 	MOVQ       8(R9), R11
 	MOVQ       16(R9), R12
 	BEXTRQ     R12, (DX)(R11*1), R11
@@ -10085,19 +10578,19 @@ loop455:
 	VMULPD     Y3, Y1, Y1
 	ADDQ       $0x18, R9
 	DECQ       R10
-	JNZ        loop455
+	JNZ        loop487
 	VMOVUPD    Y0, (SI)
 	VMASKMOVPD Y1, Y15, 32(SI)
 	ADDQ       BX, DX
 	ADDQ       DI, SI
 	DECQ       R8
-	JNZ        loop454
+	JNZ        loop486
 	VZEROUPPER
 	RET
 
-wider453:
+wider485:
 	CMPQ         AX, $0x0000000c
-	JG           wider456
+	JG           wider488
 	VBROADCASTSD one+80(FP), Y3
 	MOVQ         column+72(FP), AX
 	SHLQ         $0x03, AX
@@ -10111,14 +10604,14 @@ wider453:
 	ADDQ         AX, SI
 	MOVQ         m+24(FP), R8
 
-loop457:
+loop489:
 	VMOVUPD Y3, Y0
 	VMOVUPD Y3, Y1
 	VMOVUPD Y3, Y2
 	MOVQ    operands+16(FP), R9
 	MOVQ    count+40(FP), R10
 
-loop458:
+loop490:
 	MOVQ       8(R9), R11
 	MOVQ       16(R9), R12
 	BEXTRQ     R12, (DX)(R11*1), R11
@@ -10130,18 +10623,18 @@ loop458:
 	VMULPD     Y4, Y2, Y2
 	ADDQ       $0x18, R9
 	DECQ       R10
-	JNZ        loop458
+	JNZ        loop490
 	VMOVUPD    Y0, (SI)
 	VMOVUPD    Y1, 32(SI)
 	VMASKMOVPD Y2, Y15, 64(SI)
 	ADDQ       BX, DX
 	ADDQ       DI, SI
 	DECQ       R8
-	JNZ        loop457
+	JNZ        loop489
 	VZEROUPPER
 	RET
 
-wider456:
+wider488:
 	VBROADCASTSD one+80(FP), Y4
 	MOVQ         column+72(FP), AX
 	SHLQ         $0x03, AX
@@ -10155,7 +10648,7 @@ wider456:
 	ADDQ         AX, SI
 	MOVQ         m+24(FP), R8
 
-loop460:
+loop492:
 	VMOVUPD Y4, Y0
 	VMOVUPD Y4, Y1
 	VMOVUPD Y4, Y2
@@ -10163,7 +10656,7 @@ loop460:
 	MOVQ    operands+16(FP), R9
 	MOVQ    count+40(FP), R10
 
-loop461:
+loop493:
 	MOVQ       8(R9), R11
 	MOVQ       16(R9), R12
 	BEXTRQ     R12, (DX)(R11*1), R11
@@ -10176,7 +10669,7 @@ loop461:
 	VMULPD     Y5, Y3, Y3
 	ADDQ       $0x18, R9
 	DECQ       R10
-	JNZ        loop461
+	JNZ        loop493
 	VMOVUPD    Y0, (SI)
 	VMOVUPD    Y1, 32(SI)
 	VMOVUPD    Y2, 64(SI)
@@ -10184,7 +10677,7 @@ loop461:
 	ADDQ       BX, DX
 	ADDQ       DI, SI
 	DECQ       R8
-	JNZ        loop460
+	JNZ        loop492
 	VZEROUPPER
 	RET
 
@@ -10200,7 +10693,7 @@ TEXT ·descend64AVX2(SB), NOSPLIT, $0-56
 	MOVQ   coordinates+32(FP), SI
 	MOVQ   rank+40(FP), DI
 
-loop462:
+loop494:
 	VBROADCASTSD (SI), Y10
 	VMULPD       (DX), Y10, Y0
 	VMULPD       32(DX), Y10, Y1
@@ -10213,7 +10706,7 @@ loop462:
 	MOVQ         a+8(FP), R8
 	MOVQ         rank+40(FP), R9
 
-loop463:
+loop495:
 	VBROADCASTSD (BX), Y10
 	VFMADD231PD  (R8), Y10, Y0
 	VFMADD231PD  32(R8), Y10, Y1
@@ -10226,7 +10719,7 @@ loop463:
 	ADDQ         $0x08, BX
 	ADDQ         $0x00000100, R8
 	DECQ         R9
-	JNZ          loop463
+	JNZ          loop495
 	VBROADCASTSD 8(SI), Y11
 	VBROADCASTSD 16(SI), Y12
 	VBROADCASTSD 24(SI), Y10
@@ -10291,11 +10784,12 @@ loop463:
 	ADDQ         $0x00000100, DX
 	ADDQ         $0x20, SI
 	DECQ         DI
-	JNZ          loop462
+	JNZ          loop494
 	VADDPD       Y9, Y8, Y8
 	VEXTRACTF128 $0x01, Y8, X9
 	VADDPD       X9, X8, X8
-	VHADDPD      X8, X8, X8
+	VUNPCKHPD    X8, X8, X9
+	VADDSD       X9, X8, X8
 	MOVSD        X8, ret+48(FP)
 	VZEROUPPER
 	RET
@@ -10317,9 +10811,9 @@ TEXT ·extrapolate64AVX2(SB), NOSPLIT, $0-48
 	VMOVDQU      32(DI)(SI*8), Y15
 	DECQ         BX
 
-loop464:
+loop496:
 	CMPQ        BX, $0x00000004
-	JL          done465
+	JL          done497
 	VMOVUPD     (CX), Y2
 	VMOVUPD     (DX), Y3
 	VSUBPD      Y3, Y2, Y3
@@ -10330,9 +10824,9 @@ loop464:
 	ADDQ        $0x20, CX
 	ADDQ        $0x20, DX
 	SUBQ        $0x00000004, BX
-	JMP         loop464
+	JMP         loop496
 
-done465:
+done497:
 	VMASKMOVPD  (CX), Y15, Y2
 	VMASKMOVPD  (DX), Y15, Y3
 	VSUBPD      Y3, Y2, Y3
@@ -10358,9 +10852,9 @@ TEXT ·lift64AVX2(SB), NOSPLIT, $0-40
 	VMOVDQU      32(DI)(SI*8), Y15
 	DECQ         BX
 
-loop466:
+loop498:
 	CMPQ    BX, $0x00000004
-	JL      done467
+	JL      done499
 	VMOVUPD (CX), Y1
 	VMOVUPD (DX), Y2
 	VANDPD  constant0<>+0(SB), Y2, Y2
@@ -10371,9 +10865,9 @@ loop466:
 	ADDQ    $0x20, CX
 	ADDQ    $0x20, DX
 	SUBQ    $0x00000004, BX
-	JMP     loop466
+	JMP     loop498
 
-done467:
+done499:
 	VMASKMOVPD (CX), Y15, Y1
 	VMASKMOVPD (DX), Y15, Y2
 	VANDPD     constant0<>+0(SB), Y2, Y2
@@ -10400,9 +10894,9 @@ TEXT ·rescale64AVX2(SB), NOSPLIT, $0-40
 	VMOVDQU 32(R9)(R8*8), Y15
 	DECQ    DI
 
-loop468:
+loop500:
 	CMPQ        DI, $0x00000004
-	JL          done469
+	JL          done501
 	VMOVUPD     (CX), Y0
 	VMOVUPD     (DX), Y1
 	VMOVUPD     (BX), Y2
@@ -10418,9 +10912,9 @@ loop468:
 	ADDQ        $0x20, BX
 	ADDQ        $0x20, SI
 	SUBQ        $0x00000004, DI
-	JMP         loop468
+	JMP         loop500
 
-done469:
+done501:
 	VMASKMOVPD  (CX), Y15, Y0
 	VMASKMOVPD  (DX), Y15, Y1
 	VMASKMOVPD  (BX), Y15, Y2
@@ -10447,7 +10941,7 @@ TEXT ·substitute64AVX2(SB), NOSPLIT, $0-48
 	XORQ DX, DX
 	MOVQ n+16(FP), R8
 
-loop470:
+loop502:
 	MOVQ    CX, R9
 	MOVQ    x+0(FP), R10
 	VMOVUPD (AX), Y0
@@ -10456,9 +10950,9 @@ loop470:
 	VMOVUPD 96(AX), Y3
 	MOVQ    DX, R11
 
-loop471:
+loop503:
 	CMPQ         R11, $0x00000001
-	JL           done472
+	JL           done504
 	VMOVUPD      (R10), Y4
 	VFNMADD231PD (R9), Y4, Y0
 	VMOVUPD      32(R10), Y4
@@ -10470,9 +10964,9 @@ loop471:
 	ADDQ         BX, R10
 	ADDQ         DI, R9
 	SUBQ         $0x00000001, R11
-	JMP          loop471
+	JMP          loop503
 
-done472:
+done504:
 	VMULPD  (R9), Y0, Y0
 	VMOVUPD Y0, (AX)
 	VMULPD  32(R9), Y1, Y1
@@ -10485,7 +10979,7 @@ done472:
 	ADDQ    SI, CX
 	INCQ    DX
 	DECQ    R8
-	JNZ     loop470
+	JNZ     loop502
 	VZEROUPPER
 	RET
 
@@ -10505,9 +10999,9 @@ TEXT ·pivot64AVX2(SB), NOSPLIT, $0-24
 	VMOVUPD      64(CX), Y2
 	VMOVUPD      96(CX), Y3
 
-loop473:
+loop505:
 	CMPQ         AX, $0x00000001
-	JL           done474
+	JL           done506
 	VMOVUPD      (DX), Y4
 	VFNMADD231PD (BX), Y4, Y0
 	VMOVUPD      32(DX), Y4
@@ -10519,9 +11013,9 @@ loop473:
 	ADDQ         $0x00000080, DX
 	ADDQ         $0x00000080, BX
 	SUBQ         $0x00000001, AX
-	JMP          loop473
+	JMP          loop505
 
-done474:
+done506:
 	VMULPD    (CX), Y6, Y5
 	VMAXPD    Y8, Y5, Y5
 	VSUBPD    Y5, Y0, Y5
@@ -10579,9 +11073,9 @@ TEXT ·sumSquares64AVX2(SB), NOSPLIT, $0-32
 	VMOVDQU      32(BX)(DX*8), Y15
 	DECQ         CX
 
-loop475:
+loop507:
 	CMPQ        CX, $0x00000020
-	JL          done476
+	JL          done508
 	VMULPD      (AX), Y8, Y9
 	VFMADD231PD Y9, Y9, Y0
 	VMULPD      32(AX), Y8, Y9
@@ -10600,19 +11094,19 @@ loop475:
 	VFMADD231PD Y9, Y9, Y7
 	ADDQ        $0x00000100, AX
 	SUBQ        $0x00000020, CX
-	JMP         loop475
+	JMP         loop507
 
-done476:
-loop477:
+done508:
+loop509:
 	CMPQ        CX, $0x00000004
-	JL          done478
+	JL          done510
 	VMULPD      (AX), Y8, Y9
 	VFMADD231PD Y9, Y9, Y0
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x00000004, CX
-	JMP         loop477
+	JMP         loop509
 
-done478:
+done510:
 	VMASKMOVPD   (AX), Y15, Y9
 	VMULPD       Y9, Y8, Y9
 	VFMADD231PD  Y9, Y9, Y0
@@ -10625,7 +11119,8 @@ done478:
 	VADDPD       Y7, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
-	VHADDPD      X0, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
 	MOVSD        X0, ret+24(FP)
 	VZEROUPPER
 	RET
@@ -10646,9 +11141,9 @@ TEXT ·exp64AVX2(SB), NOSPLIT, $0-24
 	VMOVDQU 32(SI)(BX*8), Y15
 	DECQ    DX
 
-loop479:
+loop511:
 	CMPQ         DX, $0x00000004
-	JL           done480
+	JL           done512
 	VMOVUPD      (CX), Y0
 	VMAXPD       Y0, Y3, Y0
 	VMINPD       Y0, Y4, Y0
@@ -10683,9 +11178,9 @@ loop479:
 	ADDQ         $0x20, AX
 	ADDQ         $0x20, CX
 	SUBQ         $0x00000004, DX
-	JMP          loop479
+	JMP          loop511
 
-done480:
+done512:
 	VMASKMOVPD   (CX), Y15, Y0
 	VMAXPD       Y0, Y3, Y0
 	VMINPD       Y0, Y4, Y0
@@ -10754,101 +11249,676 @@ TEXT ·log64AVX2(SB), NOSPLIT, $0-24
 	VMOVDQU 32(SI)(BX*8), Y15
 	DECQ    DX
 
-loop481:
+loop513:
 	CMPQ        DX, $0x00000004
-	JL          done482
+	JL          done514
 	VMOVUPD     (CX), Y0
 	VMOVUPD     constant3<>+0(SB), Y1
-	VCMPPD      $0x11, constant1<>+0(SB), Y0, Y6
-	VBLENDVPD   Y6, constant22<>+0(SB), Y1, Y1
+	VCMPPD      $0x11, constant1<>+0(SB), Y0, Y3
+	VBLENDVPD   Y3, constant22<>+0(SB), Y1, Y1
 	VMULPD      Y0, Y1, Y1
-	VMOVUPD     constant23<>+0(SB), Y4
-	VCMPPD      $0x11, constant1<>+0(SB), Y0, Y6
-	VBLENDVPD   Y6, constant24<>+0(SB), Y4, Y4
+	VMOVUPD     constant23<>+0(SB), Y2
+	VCMPPD      $0x11, constant1<>+0(SB), Y0, Y3
+	VBLENDVPD   Y3, constant24<>+0(SB), Y2, Y2
 	VPADDQ      constant25<>+0(SB), Y1, Y1
-	VPSRLQ      $0x34, Y1, Y2
-	VORPD       constant26<>+0(SB), Y2, Y2
-	VSUBPD      Y4, Y2, Y2
+	VPSRLQ      $0x34, Y1, Y3
+	VORPD       constant26<>+0(SB), Y3, Y3
+	VSUBPD      Y2, Y3, Y3
 	VANDPD      constant27<>+0(SB), Y1, Y1
 	VPADDQ      constant28<>+0(SB), Y1, Y1
 	VSUBPD      constant3<>+0(SB), Y1, Y1
-	VADDPD      constant29<>+0(SB), Y1, Y3
-	VDIVPD      Y3, Y1, Y3
-	VMULPD      Y3, Y3, Y6
-	VMOVUPD     constant30<>+0(SB), Y4
-	VFMADD213PD constant31<>+0(SB), Y6, Y4
-	VFMADD213PD constant32<>+0(SB), Y6, Y4
-	VFMADD213PD constant33<>+0(SB), Y6, Y4
-	VFMADD213PD constant34<>+0(SB), Y6, Y4
-	VFMADD213PD constant35<>+0(SB), Y6, Y4
-	VFMADD213PD constant36<>+0(SB), Y6, Y4
-	VFMADD213PD constant37<>+0(SB), Y6, Y4
-	VFMADD213PD constant38<>+0(SB), Y6, Y4
-	VFMADD213PD constant39<>+0(SB), Y6, Y4
+	VADDPD      constant29<>+0(SB), Y1, Y4
+	VDIVPD      Y4, Y1, Y4
+	VMULPD      Y4, Y4, Y6
+	VMOVUPD     constant30<>+0(SB), Y2
+	VFMADD213PD constant31<>+0(SB), Y6, Y2
+	VFMADD213PD constant32<>+0(SB), Y6, Y2
+	VFMADD213PD constant33<>+0(SB), Y6, Y2
+	VFMADD213PD constant34<>+0(SB), Y6, Y2
+	VFMADD213PD constant35<>+0(SB), Y6, Y2
+	VFMADD213PD constant36<>+0(SB), Y6, Y2
+	VFMADD213PD constant37<>+0(SB), Y6, Y2
+	VFMADD213PD constant38<>+0(SB), Y6, Y2
+	VFMADD213PD constant39<>+0(SB), Y6, Y2
 	VMULPD      constant21<>+0(SB), Y1, Y5
 	VMULPD      Y1, Y5, Y5
-	VFMADD213PD Y5, Y6, Y4
-	VMULPD      constant9<>+0(SB), Y2, Y6
-	VFMADD213PD Y6, Y3, Y4
-	VSUBPD      Y5, Y4, Y4
-	VADDPD      Y1, Y4, Y4
-	VFMADD231PD constant8<>+0(SB), Y2, Y4
-	VCMPPD      $0x1a, constant2<>+0(SB), Y0, Y6
-	VBLENDVPD   Y6, constant40<>+0(SB), Y4, Y4
-	VCMPPD      $0x00, constant2<>+0(SB), Y0, Y6
-	VBLENDVPD   Y6, constant41<>+0(SB), Y4, Y4
-	VCMPPD      $0x15, constant42<>+0(SB), Y0, Y6
-	VBLENDVPD   Y6, Y0, Y4, Y4
-	VMOVUPD     Y4, (AX)
+	VFMADD213PD Y5, Y6, Y2
+	VMULPD      constant9<>+0(SB), Y3, Y6
+	VFMADD213PD Y6, Y4, Y2
+	VSUBPD      Y5, Y2, Y2
+	VADDPD      Y1, Y2, Y2
+	VFMADD231PD constant8<>+0(SB), Y3, Y2
+	VCMPPD      $0x1a, constant2<>+0(SB), Y0, Y3
+	VBLENDVPD   Y3, constant40<>+0(SB), Y2, Y2
+	VCMPPD      $0x00, constant2<>+0(SB), Y0, Y3
+	VBLENDVPD   Y3, constant41<>+0(SB), Y2, Y2
+	VCMPPD      $0x15, constant42<>+0(SB), Y0, Y3
+	VBLENDVPD   Y3, Y0, Y2, Y2
+	VMOVUPD     Y2, (AX)
 	ADDQ        $0x20, AX
 	ADDQ        $0x20, CX
 	SUBQ        $0x00000004, DX
-	JMP         loop481
+	JMP         loop513
 
-done482:
+done514:
 	VMASKMOVPD  (CX), Y15, Y0
 	VMOVUPD     constant3<>+0(SB), Y1
-	VCMPPD      $0x11, constant1<>+0(SB), Y0, Y6
-	VBLENDVPD   Y6, constant22<>+0(SB), Y1, Y1
+	VCMPPD      $0x11, constant1<>+0(SB), Y0, Y3
+	VBLENDVPD   Y3, constant22<>+0(SB), Y1, Y1
 	VMULPD      Y0, Y1, Y1
-	VMOVUPD     constant23<>+0(SB), Y4
-	VCMPPD      $0x11, constant1<>+0(SB), Y0, Y6
-	VBLENDVPD   Y6, constant24<>+0(SB), Y4, Y4
+	VMOVUPD     constant23<>+0(SB), Y2
+	VCMPPD      $0x11, constant1<>+0(SB), Y0, Y3
+	VBLENDVPD   Y3, constant24<>+0(SB), Y2, Y2
 	VPADDQ      constant25<>+0(SB), Y1, Y1
-	VPSRLQ      $0x34, Y1, Y2
-	VORPD       constant26<>+0(SB), Y2, Y2
-	VSUBPD      Y4, Y2, Y2
+	VPSRLQ      $0x34, Y1, Y3
+	VORPD       constant26<>+0(SB), Y3, Y3
+	VSUBPD      Y2, Y3, Y3
 	VANDPD      constant27<>+0(SB), Y1, Y1
 	VPADDQ      constant28<>+0(SB), Y1, Y1
 	VSUBPD      constant3<>+0(SB), Y1, Y1
-	VADDPD      constant29<>+0(SB), Y1, Y3
-	VDIVPD      Y3, Y1, Y3
-	VMULPD      Y3, Y3, Y6
-	VMOVUPD     constant30<>+0(SB), Y4
-	VFMADD213PD constant31<>+0(SB), Y6, Y4
-	VFMADD213PD constant32<>+0(SB), Y6, Y4
-	VFMADD213PD constant33<>+0(SB), Y6, Y4
-	VFMADD213PD constant34<>+0(SB), Y6, Y4
-	VFMADD213PD constant35<>+0(SB), Y6, Y4
-	VFMADD213PD constant36<>+0(SB), Y6, Y4
-	VFMADD213PD constant37<>+0(SB), Y6, Y4
-	VFMADD213PD constant38<>+0(SB), Y6, Y4
-	VFMADD213PD constant39<>+0(SB), Y6, Y4
+	VADDPD      constant29<>+0(SB), Y1, Y4
+	VDIVPD      Y4, Y1, Y4
+	VMULPD      Y4, Y4, Y6
+	VMOVUPD     constant30<>+0(SB), Y2
+	VFMADD213PD constant31<>+0(SB), Y6, Y2
+	VFMADD213PD constant32<>+0(SB), Y6, Y2
+	VFMADD213PD constant33<>+0(SB), Y6, Y2
+	VFMADD213PD constant34<>+0(SB), Y6, Y2
+	VFMADD213PD constant35<>+0(SB), Y6, Y2
+	VFMADD213PD constant36<>+0(SB), Y6, Y2
+	VFMADD213PD constant37<>+0(SB), Y6, Y2
+	VFMADD213PD constant38<>+0(SB), Y6, Y2
+	VFMADD213PD constant39<>+0(SB), Y6, Y2
 	VMULPD      constant21<>+0(SB), Y1, Y5
 	VMULPD      Y1, Y5, Y5
-	VFMADD213PD Y5, Y6, Y4
-	VMULPD      constant9<>+0(SB), Y2, Y6
-	VFMADD213PD Y6, Y3, Y4
-	VSUBPD      Y5, Y4, Y4
-	VADDPD      Y1, Y4, Y4
-	VFMADD231PD constant8<>+0(SB), Y2, Y4
-	VCMPPD      $0x1a, constant2<>+0(SB), Y0, Y6
-	VBLENDVPD   Y6, constant40<>+0(SB), Y4, Y4
-	VCMPPD      $0x00, constant2<>+0(SB), Y0, Y6
-	VBLENDVPD   Y6, constant41<>+0(SB), Y4, Y4
-	VCMPPD      $0x15, constant42<>+0(SB), Y0, Y6
-	VBLENDVPD   Y6, Y0, Y4, Y4
-	VMASKMOVPD  Y4, Y15, (AX)
+	VFMADD213PD Y5, Y6, Y2
+	VMULPD      constant9<>+0(SB), Y3, Y6
+	VFMADD213PD Y6, Y4, Y2
+	VSUBPD      Y5, Y2, Y2
+	VADDPD      Y1, Y2, Y2
+	VFMADD231PD constant8<>+0(SB), Y3, Y2
+	VCMPPD      $0x1a, constant2<>+0(SB), Y0, Y3
+	VBLENDVPD   Y3, constant40<>+0(SB), Y2, Y2
+	VCMPPD      $0x00, constant2<>+0(SB), Y0, Y3
+	VBLENDVPD   Y3, constant41<>+0(SB), Y2, Y2
+	VCMPPD      $0x15, constant42<>+0(SB), Y0, Y3
+	VBLENDVPD   Y3, Y0, Y2, Y2
+	VMASKMOVPD  Y2, Y15, (AX)
+	VZEROUPPER
+	RET
+
+// func quotient64AVX2(dst *float64, x *float64, m *float64, n int, scale float64, floor float64)
+// Requires: AVX
+TEXT ·quotient64AVX2(SB), NOSPLIT, $0-48
+	VBROADCASTSD scale+32(FP), Y2
+	VBROADCASTSD floor+40(FP), Y3
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         m+16(FP), DX
+	MOVQ         n+24(FP), BX
+	LEAQ         -1(BX), SI
+	ANDQ         $0x00000003, SI
+	INCQ         SI
+	LEAQ         laneMasks<>+0(SB), DI
+	NEGQ         SI
+	VMOVDQU      32(DI)(SI*8), Y15
+	DECQ         BX
+
+loop515:
+	CMPQ    BX, $0x00000004
+	JL      done516
+	VMOVUPD (CX), Y0
+	VMOVUPD (DX), Y1
+	VMULPD  Y2, Y0, Y0
+	VADDPD  Y3, Y1, Y1
+	VDIVPD  Y1, Y0, Y0
+	VMOVUPD Y0, (AX)
+	ADDQ    $0x20, AX
+	ADDQ    $0x20, CX
+	ADDQ    $0x20, DX
+	SUBQ    $0x00000004, BX
+	JMP     loop515
+
+done516:
+	VMASKMOVPD (CX), Y15, Y0
+	VMASKMOVPD (DX), Y15, Y1
+	VMULPD     Y2, Y0, Y0
+	VADDPD     Y3, Y1, Y1
+	VDIVPD     Y1, Y0, Y0
+	VMASKMOVPD Y0, Y15, (AX)
+	VZEROUPPER
+	RET
+
+// func sumLogs64AVX2(x *float64, m *float64, n int, floor float64) float64
+// Requires: AVX, AVX2, FMA3, SSE2
+TEXT ·sumLogs64AVX2(SB), NOSPLIT, $0-40
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VBROADCASTSD floor+24(FP), Y4
+	MOVQ         x+0(FP), AX
+	MOVQ         m+8(FP), CX
+	MOVQ         n+16(FP), DX
+	LEAQ         -1(DX), BX
+	ANDQ         $0x00000003, BX
+	INCQ         BX
+	LEAQ         laneMasks<>+0(SB), SI
+	NEGQ         BX
+	VMOVDQU      32(SI)(BX*8), Y15
+	DECQ         DX
+
+loop517:
+	CMPQ        DX, $0x00000004
+	JL          done518
+	VMOVUPD     (CX), Y2
+	VADDPD      Y4, Y2, Y2
+	VMOVUPD     constant23<>+0(SB), Y3
+	VPADDQ      constant25<>+0(SB), Y2, Y2
+	VPSRLQ      $0x34, Y2, Y5
+	VORPD       constant26<>+0(SB), Y5, Y5
+	VSUBPD      Y3, Y5, Y5
+	VANDPD      constant27<>+0(SB), Y2, Y2
+	VPADDQ      constant28<>+0(SB), Y2, Y2
+	VSUBPD      constant3<>+0(SB), Y2, Y2
+	VADDPD      constant29<>+0(SB), Y2, Y6
+	VDIVPD      Y6, Y2, Y6
+	VMULPD      Y6, Y6, Y8
+	VMOVUPD     constant30<>+0(SB), Y3
+	VFMADD213PD constant31<>+0(SB), Y8, Y3
+	VFMADD213PD constant32<>+0(SB), Y8, Y3
+	VFMADD213PD constant33<>+0(SB), Y8, Y3
+	VFMADD213PD constant34<>+0(SB), Y8, Y3
+	VFMADD213PD constant35<>+0(SB), Y8, Y3
+	VFMADD213PD constant36<>+0(SB), Y8, Y3
+	VFMADD213PD constant37<>+0(SB), Y8, Y3
+	VFMADD213PD constant38<>+0(SB), Y8, Y3
+	VFMADD213PD constant39<>+0(SB), Y8, Y3
+	VMULPD      constant21<>+0(SB), Y2, Y7
+	VMULPD      Y2, Y7, Y7
+	VFMADD213PD Y7, Y8, Y3
+	VMULPD      constant9<>+0(SB), Y5, Y8
+	VFMADD213PD Y8, Y6, Y3
+	VSUBPD      Y7, Y3, Y3
+	VADDPD      Y2, Y3, Y3
+	VFMADD231PD constant8<>+0(SB), Y5, Y3
+	VMOVUPD     (AX), Y2
+	VFMADD231PD Y2, Y3, Y0
+	ADDQ        $0x20, AX
+	ADDQ        $0x20, CX
+	SUBQ        $0x00000004, DX
+	JMP         loop517
+
+done518:
+	VMASKMOVPD   (CX), Y15, Y2
+	VADDPD       Y4, Y2, Y2
+	VMOVUPD      constant23<>+0(SB), Y3
+	VPADDQ       constant25<>+0(SB), Y2, Y2
+	VPSRLQ       $0x34, Y2, Y5
+	VORPD        constant26<>+0(SB), Y5, Y5
+	VSUBPD       Y3, Y5, Y5
+	VANDPD       constant27<>+0(SB), Y2, Y2
+	VPADDQ       constant28<>+0(SB), Y2, Y2
+	VSUBPD       constant3<>+0(SB), Y2, Y2
+	VADDPD       constant29<>+0(SB), Y2, Y6
+	VDIVPD       Y6, Y2, Y6
+	VMULPD       Y6, Y6, Y8
+	VMOVUPD      constant30<>+0(SB), Y3
+	VFMADD213PD  constant31<>+0(SB), Y8, Y3
+	VFMADD213PD  constant32<>+0(SB), Y8, Y3
+	VFMADD213PD  constant33<>+0(SB), Y8, Y3
+	VFMADD213PD  constant34<>+0(SB), Y8, Y3
+	VFMADD213PD  constant35<>+0(SB), Y8, Y3
+	VFMADD213PD  constant36<>+0(SB), Y8, Y3
+	VFMADD213PD  constant37<>+0(SB), Y8, Y3
+	VFMADD213PD  constant38<>+0(SB), Y8, Y3
+	VFMADD213PD  constant39<>+0(SB), Y8, Y3
+	VMULPD       constant21<>+0(SB), Y2, Y7
+	VMULPD       Y2, Y7, Y7
+	VFMADD213PD  Y7, Y8, Y3
+	VMULPD       constant9<>+0(SB), Y5, Y8
+	VFMADD213PD  Y8, Y6, Y3
+	VSUBPD       Y7, Y3, Y3
+	VADDPD       Y2, Y3, Y3
+	VFMADD231PD  constant8<>+0(SB), Y5, Y3
+	VMASKMOVPD   (AX), Y15, Y2
+	VFMADD231PD  Y2, Y3, Y0
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	MOVSD        X0, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func dots64AVX2(out *float64, z *float64, a *float64, runs *struct{Row uint32; Count uint32}, m int, n int, ld int, add bool)
+// Requires: AVX, FMA3
+TEXT ·dots64AVX2(SB), NOSPLIT, $0-57
+	MOVQ    n+40(FP), AX
+	LEAQ    -1(AX), CX
+	ANDQ    $0x00000003, CX
+	INCQ    CX
+	LEAQ    laneMasks<>+0(SB), DX
+	NEGQ    CX
+	VMOVDQU 32(DX)(CX*8), Y15
+	CMPQ    AX, $0x00000010
+	JNE     ragged519
+	MOVQ    z+8(FP), AX
+	MOVQ    out+0(FP), CX
+	MOVQ    runs+24(FP), DX
+	MOVQ    ld+48(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    m+32(FP), SI
+
+loop520:
+	MOVL    (DX), DI
+	IMULQ   BX, DI
+	ADDQ    a+16(FP), DI
+	VMOVUPD (DI), Y2
+	VMOVUPD 32(DI), Y3
+	VMOVUPD 64(DI), Y4
+	VMOVUPD 96(DI), Y5
+	MOVL    4(DX), DI
+
+loop521:
+	VXORPD       Y0, Y0, Y0
+	VMOVUPD      (AX), Y1
+	VFMADD231PD  Y1, Y2, Y0
+	VMOVUPD      32(AX), Y1
+	VFMADD231PD  Y1, Y3, Y0
+	VMOVUPD      64(AX), Y1
+	VFMADD231PD  Y1, Y4, Y0
+	VMOVUPD      96(AX), Y1
+	VFMADD231PD  Y1, Y5, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	CMPB         add+56(FP), $0x00
+	JE           skip522
+	VADDSD       (CX), X0, X0
+
+skip522:
+	VMOVSD X0, (CX)
+	ADDQ   BX, AX
+	ADDQ   $0x08, CX
+	DECQ   DI
+	JNZ    loop521
+	ADDQ   $0x08, DX
+	DECQ   SI
+	JNZ    loop520
+	VZEROUPPER
+	RET
+
+ragged519:
+	CMPQ AX, $0x00000004
+	JG   wider523
+	MOVQ z+8(FP), AX
+	MOVQ out+0(FP), CX
+	MOVQ runs+24(FP), DX
+	MOVQ ld+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ m+32(FP), SI
+
+loop524:
+	MOVL       (DX), DI
+	IMULQ      BX, DI
+	ADDQ       a+16(FP), DI
+	VMASKMOVPD (DI), Y15, Y2
+	MOVL       4(DX), DI
+
+loop525:
+	VXORPD       Y0, Y0, Y0
+	VMASKMOVPD   (AX), Y15, Y1
+	VFMADD231PD  Y1, Y2, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	CMPB         add+56(FP), $0x00
+	JE           skip526
+	VADDSD       (CX), X0, X0
+
+skip526:
+	VMOVSD X0, (CX)
+	ADDQ   BX, AX
+	ADDQ   $0x08, CX
+	DECQ   DI
+	JNZ    loop525
+	ADDQ   $0x08, DX
+	DECQ   SI
+	JNZ    loop524
+	VZEROUPPER
+	RET
+
+wider523:
+	CMPQ AX, $0x00000008
+	JG   wider527
+	MOVQ z+8(FP), AX
+	MOVQ out+0(FP), CX
+	MOVQ runs+24(FP), DX
+	MOVQ ld+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ m+32(FP), SI
+
+loop528:
+	MOVL       (DX), DI
+	IMULQ      BX, DI
+	ADDQ       a+16(FP), DI
+	VMOVUPD    (DI), Y2
+	VMASKMOVPD 32(DI), Y15, Y3
+	MOVL       4(DX), DI
+
+loop529:
+	VXORPD       Y0, Y0, Y0
+	VMOVUPD      (AX), Y1
+	VFMADD231PD  Y1, Y2, Y0
+	VMASKMOVPD   32(AX), Y15, Y1
+	VFMADD231PD  Y1, Y3, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	CMPB         add+56(FP), $0x00
+	JE           skip530
+	VADDSD       (CX), X0, X0
+
+skip530:
+	VMOVSD X0, (CX)
+	ADDQ   BX, AX
+	ADDQ   $0x08, CX
+	DECQ   DI
+	JNZ    loop529
+	ADDQ   $0x08, DX
+	DECQ   SI
+	JNZ    loop528
+	VZEROUPPER
+	RET
+
+wider527:
+	CMPQ AX, $0x0000000c
+	JG   wider531
+	MOVQ z+8(FP), AX
+	MOVQ out+0(FP), CX
+	MOVQ runs+24(FP), DX
+	MOVQ ld+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ m+32(FP), SI
+
+loop532:
+	MOVL       (DX), DI
+	IMULQ      BX, DI
+	ADDQ       a+16(FP), DI
+	VMOVUPD    (DI), Y2
+	VMOVUPD    32(DI), Y3
+	VMASKMOVPD 64(DI), Y15, Y4
+	MOVL       4(DX), DI
+
+loop533:
+	VXORPD       Y0, Y0, Y0
+	VMOVUPD      (AX), Y1
+	VFMADD231PD  Y1, Y2, Y0
+	VMOVUPD      32(AX), Y1
+	VFMADD231PD  Y1, Y3, Y0
+	VMASKMOVPD   64(AX), Y15, Y1
+	VFMADD231PD  Y1, Y4, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	CMPB         add+56(FP), $0x00
+	JE           skip534
+	VADDSD       (CX), X0, X0
+
+skip534:
+	VMOVSD X0, (CX)
+	ADDQ   BX, AX
+	ADDQ   $0x08, CX
+	DECQ   DI
+	JNZ    loop533
+	ADDQ   $0x08, DX
+	DECQ   SI
+	JNZ    loop532
+	VZEROUPPER
+	RET
+
+wider531:
+	MOVQ z+8(FP), AX
+	MOVQ out+0(FP), CX
+	MOVQ runs+24(FP), DX
+	MOVQ ld+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ m+32(FP), SI
+
+loop536:
+	MOVL       (DX), DI
+	IMULQ      BX, DI
+	ADDQ       a+16(FP), DI
+	VMOVUPD    (DI), Y2
+	VMOVUPD    32(DI), Y3
+	VMOVUPD    64(DI), Y4
+	VMASKMOVPD 96(DI), Y15, Y5
+	MOVL       4(DX), DI
+
+loop537:
+	VXORPD       Y0, Y0, Y0
+	VMOVUPD      (AX), Y1
+	VFMADD231PD  Y1, Y2, Y0
+	VMOVUPD      32(AX), Y1
+	VFMADD231PD  Y1, Y3, Y0
+	VMOVUPD      64(AX), Y1
+	VFMADD231PD  Y1, Y4, Y0
+	VMASKMOVPD   96(AX), Y15, Y1
+	VFMADD231PD  Y1, Y5, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	CMPB         add+56(FP), $0x00
+	JE           skip538
+	VADDSD       (CX), X0, X0
+
+skip538:
+	VMOVSD X0, (CX)
+	ADDQ   BX, AX
+	ADDQ   $0x08, CX
+	DECQ   DI
+	JNZ    loop537
+	ADDQ   $0x08, DX
+	DECQ   SI
+	JNZ    loop536
+	VZEROUPPER
+	RET
+
+// func combine64AVX2(out *float64, z *float64, y *float64, runs *struct{Row uint32; Count uint32}, m int, n int, ld int)
+// Requires: AVX, FMA3
+TEXT ·combine64AVX2(SB), NOSPLIT, $0-56
+	MOVQ    n+40(FP), AX
+	LEAQ    -1(AX), CX
+	ANDQ    $0x00000003, CX
+	INCQ    CX
+	LEAQ    laneMasks<>+0(SB), DX
+	NEGQ    CX
+	VMOVDQU 32(DX)(CX*8), Y15
+	CMPQ    AX, $0x00000010
+	JNE     ragged539
+	MOVQ    z+8(FP), AX
+	MOVQ    y+16(FP), CX
+	MOVQ    runs+24(FP), DX
+	MOVQ    ld+48(FP), BX
+	SHLQ    $0x03, BX
+	MOVQ    m+32(FP), SI
+
+loop540:
+	MOVL    (DX), DI
+	IMULQ   BX, DI
+	ADDQ    out+0(FP), DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 64(DI), Y2
+	VMOVUPD 96(DI), Y3
+	MOVL    4(DX), R8
+
+loop541:
+	VBROADCASTSD (CX), Y4
+	VFMADD231PD  (AX), Y4, Y0
+	VFMADD231PD  32(AX), Y4, Y1
+	VFMADD231PD  64(AX), Y4, Y2
+	VFMADD231PD  96(AX), Y4, Y3
+	ADDQ         BX, AX
+	ADDQ         $0x08, CX
+	DECQ         R8
+	JNZ          loop541
+	VMOVUPD      Y0, (DI)
+	VMOVUPD      Y1, 32(DI)
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      Y3, 96(DI)
+	ADDQ         $0x08, DX
+	DECQ         SI
+	JNZ          loop540
+	VZEROUPPER
+	RET
+
+ragged539:
+	CMPQ AX, $0x00000004
+	JG   wider542
+	MOVQ z+8(FP), AX
+	MOVQ y+16(FP), CX
+	MOVQ runs+24(FP), DX
+	MOVQ ld+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ m+32(FP), SI
+
+loop543:
+	MOVL       (DX), DI
+	IMULQ      BX, DI
+	ADDQ       out+0(FP), DI
+	VMASKMOVPD (DI), Y15, Y0
+	MOVL       4(DX), R8
+
+loop544:
+	VBROADCASTSD (CX), Y1
+	VMASKMOVPD   (AX), Y15, Y2
+	VFMADD231PD  Y2, Y1, Y0
+	ADDQ         BX, AX
+	ADDQ         $0x08, CX
+	DECQ         R8
+	JNZ          loop544
+	VMASKMOVPD   Y0, Y15, (DI)
+	ADDQ         $0x08, DX
+	DECQ         SI
+	JNZ          loop543
+	VZEROUPPER
+	RET
+
+wider542:
+	CMPQ AX, $0x00000008
+	JG   wider545
+	MOVQ z+8(FP), AX
+	MOVQ y+16(FP), CX
+	MOVQ runs+24(FP), DX
+	MOVQ ld+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ m+32(FP), SI
+
+loop546:
+	MOVL       (DX), DI
+	IMULQ      BX, DI
+	ADDQ       out+0(FP), DI
+	VMOVUPD    (DI), Y0
+	VMASKMOVPD 32(DI), Y15, Y1
+	MOVL       4(DX), R8
+
+loop547:
+	VBROADCASTSD (CX), Y2
+	VFMADD231PD  (AX), Y2, Y0
+	VMASKMOVPD   32(AX), Y15, Y3
+	VFMADD231PD  Y3, Y2, Y1
+	ADDQ         BX, AX
+	ADDQ         $0x08, CX
+	DECQ         R8
+	JNZ          loop547
+	VMOVUPD      Y0, (DI)
+	VMASKMOVPD   Y1, Y15, 32(DI)
+	ADDQ         $0x08, DX
+	DECQ         SI
+	JNZ          loop546
+	VZEROUPPER
+	RET
+
+wider545:
+	CMPQ AX, $0x0000000c
+	JG   wider548
+	MOVQ z+8(FP), AX
+	MOVQ y+16(FP), CX
+	MOVQ runs+24(FP), DX
+	MOVQ ld+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ m+32(FP), SI
+
+loop549:
+	MOVL       (DX), DI
+	IMULQ      BX, DI
+	ADDQ       out+0(FP), DI
+	VMOVUPD    (DI), Y0
+	VMOVUPD    32(DI), Y1
+	VMASKMOVPD 64(DI), Y15, Y2
+	MOVL       4(DX), R8
+
+loop550:
+	VBROADCASTSD (CX), Y3
+	VFMADD231PD  (AX), Y3, Y0
+	VFMADD231PD  32(AX), Y3, Y1
+	VMASKMOVPD   64(AX), Y15, Y4
+	VFMADD231PD  Y4, Y3, Y2
+	ADDQ         BX, AX
+	ADDQ         $0x08, CX
+	DECQ         R8
+	JNZ          loop550
+	VMOVUPD      Y0, (DI)
+	VMOVUPD      Y1, 32(DI)
+	VMASKMOVPD   Y2, Y15, 64(DI)
+	ADDQ         $0x08, DX
+	DECQ         SI
+	JNZ          loop549
+	VZEROUPPER
+	RET
+
+wider548:
+	MOVQ z+8(FP), AX
+	MOVQ y+16(FP), CX
+	MOVQ runs+24(FP), DX
+	MOVQ ld+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ m+32(FP), SI
+
+loop552:
+	MOVL       (DX), DI
+	IMULQ      BX, DI
+	ADDQ       out+0(FP), DI
+	VMOVUPD    (DI), Y0
+	VMOVUPD    32(DI), Y1
+	VMOVUPD    64(DI), Y2
+	VMASKMOVPD 96(DI), Y15, Y3
+	MOVL       4(DX), R8
+
+loop553:
+	VBROADCASTSD (CX), Y4
+	VFMADD231PD  (AX), Y4, Y0
+	VFMADD231PD  32(AX), Y4, Y1
+	VFMADD231PD  64(AX), Y4, Y2
+	VMASKMOVPD   96(AX), Y15, Y5
+	VFMADD231PD  Y5, Y4, Y3
+	ADDQ         BX, AX
+	ADDQ         $0x08, CX
+	DECQ         R8
+	JNZ          loop553
+	VMOVUPD      Y0, (DI)
+	VMOVUPD      Y1, 32(DI)
+	VMOVUPD      Y2, 64(DI)
+	VMASKMOVPD   Y3, Y15, 96(DI)
+	ADDQ         $0x08, DX
+	DECQ         SI
+	JNZ          loop552
 	VZEROUPPER
 	RET
 
@@ -10863,7 +11933,7 @@ TEXT ·expColumns32AVX2(SB), NOSPLIT, $0-48
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*4), Y15
 	CMPQ    AX, $0x00000020
-	JNE     ragged483
+	JNE     ragged554
 	MOVQ    peak+8(FP), AX
 	VMOVUPS (AX), Y0
 	VMOVUPS 32(AX), Y1
@@ -10874,14 +11944,14 @@ TEXT ·expColumns32AVX2(SB), NOSPLIT, $0-48
 	SHLQ    $0x02, CX
 	MOVQ    m+24(FP), DX
 
-loop484:
+loop555:
 	VMAXPS (AX), Y0, Y0
 	VMAXPS 32(AX), Y1, Y1
 	VMAXPS 64(AX), Y2, Y2
 	VMAXPS 96(AX), Y3, Y3
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop484
+	JNZ    loop555
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
@@ -10891,7 +11961,7 @@ loop484:
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop485:
+loop556:
 	VMOVUPS      (AX), Y8
 	VSUBPS       Y0, Y8, Y8
 	VMAXPS       constant43<>+0(SB), Y8, Y8
@@ -10978,7 +12048,7 @@ loop485:
 	VMOVUPS      Y9, 96(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop485
+	JNZ          loop556
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -10992,9 +12062,9 @@ loop485:
 	VZEROUPPER
 	RET
 
-ragged483:
+ragged554:
 	CMPQ       AX, $0x00000008
-	JG         wider486
+	JG         wider557
 	MOVQ       peak+8(FP), AX
 	VMASKMOVPS (AX), Y15, Y0
 	MOVQ       x+0(FP), AX
@@ -11002,19 +12072,19 @@ ragged483:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop487:
+loop558:
 	VMASKMOVPS (AX), Y15, Y2
 	VMAXPS     Y2, Y0, Y0
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop487
+	JNZ        loop558
 	VXORPD     Y1, Y1, Y1
 	MOVQ       x+0(FP), AX
 	MOVQ       ld+40(FP), CX
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop488:
+loop559:
 	VMASKMOVPS   (AX), Y15, Y2
 	VSUBPS       Y0, Y2, Y2
 	VMAXPS       constant43<>+0(SB), Y2, Y2
@@ -11038,7 +12108,7 @@ loop488:
 	VMASKMOVPS   Y3, Y15, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop488
+	JNZ          loop559
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMASKMOVPS   Y0, Y15, (AX)
@@ -11046,9 +12116,9 @@ loop488:
 	VZEROUPPER
 	RET
 
-wider486:
+wider557:
 	CMPQ       AX, $0x00000010
-	JG         wider489
+	JG         wider560
 	MOVQ       peak+8(FP), AX
 	VMOVUPS    (AX), Y0
 	VMASKMOVPS 32(AX), Y15, Y1
@@ -11057,13 +12127,13 @@ wider486:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop490:
+loop561:
 	VMAXPS     (AX), Y0, Y0
 	VMASKMOVPS 32(AX), Y15, Y4
 	VMAXPS     Y4, Y1, Y1
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop490
+	JNZ        loop561
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	MOVQ       x+0(FP), AX
@@ -11071,7 +12141,7 @@ loop490:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop491:
+loop562:
 	VMOVUPS      (AX), Y4
 	VSUBPS       Y0, Y4, Y4
 	VMAXPS       constant43<>+0(SB), Y4, Y4
@@ -11116,7 +12186,7 @@ loop491:
 	VMASKMOVPS   Y5, Y15, 32(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop491
+	JNZ          loop562
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -11126,9 +12196,9 @@ loop491:
 	VZEROUPPER
 	RET
 
-wider489:
+wider560:
 	CMPQ       AX, $0x00000018
-	JG         wider492
+	JG         wider563
 	MOVQ       peak+8(FP), AX
 	VMOVUPS    (AX), Y0
 	VMOVUPS    32(AX), Y1
@@ -11138,14 +12208,14 @@ wider489:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop493:
+loop564:
 	VMAXPS     (AX), Y0, Y0
 	VMAXPS     32(AX), Y1, Y1
 	VMASKMOVPS 64(AX), Y15, Y6
 	VMAXPS     Y6, Y2, Y2
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop493
+	JNZ        loop564
 	VXORPD     Y3, Y3, Y3
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
@@ -11154,7 +12224,7 @@ loop493:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop494:
+loop565:
 	VMOVUPS      (AX), Y6
 	VSUBPS       Y0, Y6, Y6
 	VMAXPS       constant43<>+0(SB), Y6, Y6
@@ -11220,7 +12290,7 @@ loop494:
 	VMASKMOVPS   Y7, Y15, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop494
+	JNZ          loop565
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -11232,7 +12302,7 @@ loop494:
 	VZEROUPPER
 	RET
 
-wider492:
+wider563:
 	MOVQ       peak+8(FP), AX
 	VMOVUPS    (AX), Y0
 	VMOVUPS    32(AX), Y1
@@ -11243,7 +12313,7 @@ wider492:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop496:
+loop567:
 	VMAXPS     (AX), Y0, Y0
 	VMAXPS     32(AX), Y1, Y1
 	VMAXPS     64(AX), Y2, Y2
@@ -11251,7 +12321,7 @@ loop496:
 	VMAXPS     Y8, Y3, Y3
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop496
+	JNZ        loop567
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
 	VXORPD     Y6, Y6, Y6
@@ -11261,7 +12331,7 @@ loop496:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop497:
+loop568:
 	VMOVUPS      (AX), Y8
 	VSUBPS       Y0, Y8, Y8
 	VMAXPS       constant43<>+0(SB), Y8, Y8
@@ -11348,7 +12418,7 @@ loop497:
 	VMASKMOVPS   Y9, Y15, 96(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop497
+	JNZ          loop568
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -11383,7 +12453,7 @@ TEXT ·scaleColumns32AVX2(SB), NOSPLIT, $0-48
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*4), Y15
 	CMPQ    AX, $0x00000020
-	JNE     ragged498
+	JNE     ragged569
 	MOVQ    scale+16(FP), AX
 	MOVQ    dst+0(FP), CX
 	MOVQ    ld+40(FP), DX
@@ -11397,7 +12467,7 @@ TEXT ·scaleColumns32AVX2(SB), NOSPLIT, $0-48
 	SHLQ    $0x02, BX
 	MOVQ    m+24(FP), SI
 
-loop499:
+loop570:
 	VMULPS  (AX), Y0, Y4
 	VMOVUPS Y4, (CX)
 	VMULPS  32(AX), Y1, Y4
@@ -11409,13 +12479,13 @@ loop499:
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop499
+	JNZ     loop570
 	VZEROUPPER
 	RET
 
-ragged498:
+ragged569:
 	CMPQ       AX, $0x00000008
-	JG         wider500
+	JG         wider571
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -11426,20 +12496,20 @@ ragged498:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop501:
+loop572:
 	VMASKMOVPS (AX), Y15, Y1
 	VMULPS     Y1, Y0, Y1
 	VMASKMOVPS Y1, Y15, (CX)
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop501
+	JNZ        loop572
 	VZEROUPPER
 	RET
 
-wider500:
+wider571:
 	CMPQ       AX, $0x00000010
-	JG         wider502
+	JG         wider573
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -11451,7 +12521,7 @@ wider500:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop503:
+loop574:
 	VMULPS     (AX), Y0, Y2
 	VMOVUPS    Y2, (CX)
 	VMASKMOVPS 32(AX), Y15, Y2
@@ -11460,13 +12530,13 @@ loop503:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop503
+	JNZ        loop574
 	VZEROUPPER
 	RET
 
-wider502:
+wider573:
 	CMPQ       AX, $0x00000018
-	JG         wider504
+	JG         wider575
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -11479,7 +12549,7 @@ wider502:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop505:
+loop576:
 	VMULPS     (AX), Y0, Y3
 	VMOVUPS    Y3, (CX)
 	VMULPS     32(AX), Y1, Y3
@@ -11490,11 +12560,11 @@ loop505:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop505
+	JNZ        loop576
 	VZEROUPPER
 	RET
 
-wider504:
+wider575:
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -11508,7 +12578,7 @@ wider504:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop507:
+loop578:
 	VMULPS     (AX), Y0, Y4
 	VMOVUPS    Y4, (CX)
 	VMULPS     32(AX), Y1, Y4
@@ -11521,7 +12591,7 @@ loop507:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop507
+	JNZ        loop578
 	VZEROUPPER
 	RET
 
@@ -11541,9 +12611,9 @@ TEXT ·adagrad32AVX2(SB), NOSPLIT, $0-36
 	VMOVDQU      32(DI)(SI*4), Y15
 	DECQ         BX
 
-loop508:
+loop579:
 	CMPQ         BX, $0x00000008
-	JL           done509
+	JL           done580
 	VMOVUPS      (DX), Y2
 	VMOVUPS      (CX), Y1
 	VFMADD231PS  Y2, Y2, Y1
@@ -11557,9 +12627,9 @@ loop508:
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, DX
 	SUBQ         $0x00000008, BX
-	JMP          loop508
+	JMP          loop579
 
-done509:
+done580:
 	VMASKMOVPS   (DX), Y15, Y2
 	VMASKMOVPS   (CX), Y15, Y1
 	VFMADD231PS  Y2, Y2, Y1
@@ -11585,7 +12655,7 @@ TEXT ·transpose64AVX2(SB), NOSPLIT, $0-48
 	XORQ SI, SI
 	SUBQ $0x04, DI
 
-loop510:
+loop581:
 	CMPQ    SI, DI
 	CMOVQGT DI, SI
 	MOVQ    SI, R8
@@ -11595,7 +12665,7 @@ loop510:
 	XORQ    R9, R9
 	SUBQ    $0x04, R10
 
-loop511:
+loop582:
 	CMPQ        R9, R10
 	CMOVQGT     R10, R9
 	MOVQ        R9, R12
@@ -11621,9 +12691,9 @@ loop511:
 	VMOVUPD     Y3, (R12)(DX*1)
 	ADDQ        $0x04, R9
 	CMPQ        R9, n+24(FP)
-	JL          loop511
+	JL          loop582
 	ADDQ        $0x04, SI
 	CMPQ        SI, m+16(FP)
-	JL          loop510
+	JL          loop581
 	VZEROUPPER
 	RET

@@ -37,6 +37,10 @@ type Table struct {
 	transpose   func(dst, src *float64, m, n, ldd, lds int)
 
 	exp, log func(dst, src *float64, n int)
+	quotient func(dst, x, m *float64, n int, scale, floor float64)
+	sumLogs  func(x, m *float64, n int, floor float64) float64
+	dots     func(out, z, a *float64, runs *Run, m, n, ld int, add bool)
+	combine  func(out, z, y *float64, runs *Run, m, n, ld int)
 
 	// In float32, a panel has twice the columns.
 	expColumns   func(x, peak, sum *float32, m, n, ld int)
@@ -82,6 +86,10 @@ var goTable = &Table{
 
 	exp:          expGo,
 	log:          logGo,
+	quotient:     quotientGo,
+	sumLogs:      sumLogsGo,
+	dots:         dotsGo,
+	combine:      combineGo,
 	expColumns:   expColumnsGo,
 	scaleColumns: scaleColumnsGo,
 	adagrad:      adagradGo,

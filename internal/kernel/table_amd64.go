@@ -35,6 +35,10 @@ var avx512Table = &Table{
 
 	exp:          exp64AVX512,
 	log:          log64AVX512,
+	quotient:     quotient64AVX512,
+	sumLogs:      sumLogs64AVX512,
+	dots:         dots64AVX512,
+	combine:      combine64AVX512,
 	expColumns:   expColumns32AVX512,
 	scaleColumns: scaleColumns32AVX512,
 	adagrad:      adagrad32AVX512,
@@ -60,6 +64,10 @@ var avx2Table = &Table{
 
 	exp:          exp64AVX2,
 	log:          log64AVX2,
+	quotient:     quotient64AVX2,
+	sumLogs:      sumLogs64AVX2,
+	dots:         dots64AVX2,
+	combine:      combine64AVX2,
 	expColumns:   expColumns32AVX2,
 	scaleColumns: scaleColumns32AVX2,
 	adagrad:      adagrad32AVX2,

@@ -116,3 +116,16 @@ func (r *Rows) Sum(p *pool.Pool, entryCost, rowCost float64, body func(lo, hi in
 	})
 	return floats.Sum(sums)
 }
+
+// Runs appends the runs of the entries lo to hi−1, of which the first is in row
+// or a later one. It also returns the last one's row.
+func (r *Rows) Runs(runs []kernel.Run, row, lo, hi int) ([]kernel.Run, int) {
+	for lo < hi {
+		for r.starts[row+1] <= lo {
+			row++
+		}
+		end := min(r.starts[row+1], hi)
+		runs, lo = append(runs, kernel.Run{Row: uint32(row), Count: uint32(end - lo)}), end
+	}
+	return runs, row
+}

@@ -78,23 +78,50 @@ func exp(t arithmetic) {
 	})
 }
 
-// log emits dst[i] = log(src[i]) for float64. With x = 2ᵏ·(1+f), 1+f within a
-// factor √2 of 1, and s = f/(2+f):
+// logarithm sets y to log f for a positive normal float64, overwriting f and four
+// scratch vectors. On entry y holds 2⁵² plus the exponent that stands for 2⁰. With
+// the argument 2ᵏ·(1+f), 1+f within a factor √2 of 1, and s = f/(2+f):
 //
 //	log(1+f) = 2·atanh s = f − f²/2 + s·(f²/2 + Σᵢ 2s²ⁱ/(2i+1)),
 //
 // where the exact f dominates (Muller, Elementary Functions, chapter 11).
-func log(t arithmetic) {
-	t.begin("log", "func(dst, src *%[1]s, n int)")
-	v := t.bank()
-	x, f, k, s, y, square, scratch := v.one(), v.one(), v.one(), v.one(), v.one(), v.one(), v.one()
+func (t arithmetic) logarithm(f, y reg.Register, spare []reg.Physical) {
+	k, s, square, scratch := spare[0], spare[1], spare[2], spare[3]
 	series := make([]float64, 10) // s² < 0.03, so further terms are under 2⁻⁶⁰
 	for i := range series {
 		series[i] = 2 / float64(2*i+3)
 	}
-	const smallestNormal, lift = 0x1p-1022, 54
 	root := math.Float64bits(math.Sqrt2 / 2)
 	high, low := t.ln2()
+	VPADDQ(pattern(math.Float64bits(1)-root), f, f) // carries into the exponent from √2 up
+	VPSRLQ(U8(t.fraction), f, k)
+	VORPD(t.constant(0x1p52), k, k)
+	t.sub(y, k, k)
+	VANDPD(pattern(1<<t.fraction-1), f, f)
+	VPADDQ(pattern(root), f, f)
+	t.sub(t.constant(1), f, f)
+
+	t.add(t.constant(2), f, s)
+	t.div(s, f, s)
+	t.mul(s, s, scratch)
+	t.polynomial(series, scratch, y)
+	t.mul(t.constant(0.5), f, square)
+	t.mul(f, square, square)
+	t.horner(square, scratch, y)
+	t.mul(low, k, scratch)
+	t.horner(scratch, s, y)
+	t.sub(square, y, y)
+	t.add(f, y, y)
+	t.mulAdd(high, k, y)
+}
+
+// log emits dst[i] = log(src[i]) for float64.
+func log(t arithmetic) {
+	t.begin("log", "func(dst, src *%[1]s, n int)")
+	v := t.bank()
+	x, f, y, spare := v.one(), v.one(), v.one(), v.many(4)
+	scratch := spare[0]
+	const smallestNormal, lift = 0x1p-1022, 54
 	dst, src := argument("dst"), argument("src")
 	t.eachVector([]reg.Register{dst, src}, func(width int) {
 		t.load(at(src), 0, width, x)
@@ -103,28 +130,7 @@ func log(t arithmetic) {
 		t.mul(x, f, f)
 		t.move(t.constant(0x1p52+float64(t.bias)), y)
 		t.replace(y, t.constant(0x1p52+float64(t.bias+lift)), x, less, smallestNormal, scratch)
-
-		VPADDQ(pattern(math.Float64bits(1)-root), f, f) // carries into the exponent from √2 up
-		VPSRLQ(U8(t.fraction), f, k)
-		VORPD(t.constant(0x1p52), k, k)
-		t.sub(y, k, k)
-		VANDPD(pattern(1<<t.fraction-1), f, f)
-		VPADDQ(pattern(root), f, f)
-		t.sub(t.constant(1), f, f)
-
-		t.add(t.constant(2), f, s)
-		t.div(s, f, s)
-		t.mul(s, s, scratch)
-		t.polynomial(series, scratch, y)
-		t.mul(t.constant(0.5), f, square)
-		t.mul(f, square, square)
-		t.horner(square, scratch, y)
-		t.mul(low, k, scratch)
-		t.horner(scratch, s, y)
-		t.sub(square, y, y)
-		t.add(f, y, y)
-		t.mulAdd(high, k, y)
-
+		t.logarithm(f, y, spare)
 		t.replace(y, t.constant(math.NaN()), x, notGreater, 0, scratch)
 		t.replace(y, t.constant(math.Inf(-1)), x, equal, 0, scratch)
 		t.replace(y, x, x, notLess, math.Inf(1), scratch)

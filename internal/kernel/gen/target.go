@@ -207,17 +207,24 @@ func (t target) total(vectors []reg.Physical) {
 	for _, v := range vectors[1:] {
 		t.add(v, first, first)
 	}
+	Store(t.sumLanes(first, vectors[1]), ReturnIndex(0))
+}
+
+// sumLanes returns the register whose lowest lane holds the sum of first's. Both
+// vectors must be among the first sixteen, and are overwritten.
+func (t target) sumLanes(first, scratch reg.Physical) reg.Physical {
 	part := func(v reg.Physical, s reg.Spec) reg.Physical {
 		return reg.LookupPhysical(reg.KindVector, v.PhysicalIndex(), s)
 	}
-	sum, half := part(first, reg.S256), part(vectors[1], reg.S256)
+	sum, half := part(first, reg.S256), part(scratch, reg.S256)
 	if t.bytes == 64 {
 		VEXTRACTF64X4(U8(1), first, half)
 		t.add(half, sum, sum)
 	}
-	low, high := part(first, reg.S128), part(vectors[1], reg.S128)
+	low, high := part(first, reg.S128), part(scratch, reg.S128)
 	VEXTRACTF128(U8(1), sum, high)
 	t.add(high, low, low)
-	VHADDPD(low, low, low)
-	Store(low, ReturnIndex(0))
+	VUNPCKHPD(low, low, high)
+	VADDSD(high, low, low)
+	return low
 }

@@ -1,0 +1,230 @@
+package cp
+
+import (
+	"cmp"
+	"math"
+	"sync"
+
+	"github.com/polyad-go/polyad/internal/descent"
+	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/internal/gcp"
+	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// generalised is the engine of every loss but least squares, and of the stochastic
+// methods. Where the loss allows, it scales the data to a mean magnitude of 1.
+type generalised struct {
+	gcp.Problem
+	cells  *cells
+	method Method
+	// given is the user's loss, and loss that of the scaled data.
+	given, loss Loss
+	dataScale   float64
+	totals      totals // of the scaled data
+	typical     float64
+	// estimated says that the objective rests on a sample of the zeros.
+	estimated bool
+	// errorTerms sum the squared error, and errorIsExact unless they sample.
+	errorTerms   func() []gcp.Term
+	errorIsExact bool
+
+	updates    gcp.Updates
+	schedule   gcp.Schedule
+	population *gcp.Population
+}
+
+func (j *job) newGeneralised() (*generalised, error) {
+	c, err := j.newCells()
+	if err != nil {
+		return nil, err
+	}
+	e := &generalised{cells: c, method: j.Method, given: j.loss(), loss: j.loss(), dataScale: 1}
+	if e.totals, err = c.totals(e.loss); err != nil {
+		return nil, err
+	}
+	e.rescale()
+	e.addFactors(j)
+	if err := e.findLevels(j); err != nil {
+		return nil, err
+	}
+	e.errorTerms = sync.OnceValue(func() (terms []gcp.Term) {
+		terms, e.errorIsExact = c.terms(newSquaredError(e.loss.Domain().Link), e.dataScale, e.streamed())
+		return terms
+	})
+	if j.TargetError > 0 {
+		e.Error = e.error
+	}
+	return e, e.chooseMethod(j)
+}
+
+func (e *generalised) rescale() {
+	l, ok := e.loss.(named)
+	if !ok || l.unscale == nil {
+		return
+	}
+	e.dataScale = min(e.totals.weight/e.totals.magnitude, math.MaxFloat64)
+	e.totals.sum, e.totals.magnitude = e.dataScale*e.totals.sum, e.dataScale*e.totals.magnitude
+	if l.family == &huber {
+		e.loss = Huber(l.p * e.dataScale)
+	}
+}
+
+func (e *generalised) addFactors(j *job) {
+	e.Pool = j.pool
+	for mode := range e.cells.shape {
+		if e.Factors = append(e.Factors, mode); j.coverage != nil {
+			e.Coverage = append(e.Coverage, j.compaction.Select(mode, linalg.Wrap(len(j.coverage[mode]), 1, j.coverage[mode])).Data)
+		}
+	}
+	for _, mode := range j.order {
+		v := descent.Variable{Factor: mode}
+		if e.loss.Domain().NonNegative {
+			v.Bound = descent.Squared
+		} else if j.constraints[mode].has(NonNegative) {
+			v.Bound = descent.Projected
+		}
+		e.Free = append(e.Free, v)
+	}
+}
+
+// findLevels measures the objective from the model that fits every cell, in units
+// of the loss of a poor one: zero where that means no signal, and otherwise a constant.
+func (e *generalised) findLevels(j *job) error {
+	const mostOdds, rounding = 100, 4e-16
+	domain, mean, poor := e.loss.Domain(), e.totals.sum/e.totals.weight, []float64{0}
+	density := e.totals.weight / e.cells.size
+	if _, observed := e.cells.Tensor.(*tensor.Observed); observed {
+		density = j.data.Density()
+	}
+	// norm is about that of a good model.
+	norm := e.dataScale * j.data.Norm / math.Sqrt(density)
+	e.typical = math.Copysign(norm/math.Sqrt(tensor.Size(j.data.Shape())), mean)
+	if domain.NonNegative || domain.Link != model.Identity {
+		bestModel(e.loss, poor, []float64{mean})
+		e.typical = poor[0]
+	}
+	switch domain.Link {
+	case model.Odds:
+		e.typical = min(e.typical, mostOdds)
+	case model.Log, model.Logit: // a large random m would overflow
+		e.typical = math.Copysign(max(1, -e.typical), e.typical)
+		norm = math.Abs(e.typical) * math.Sqrt(tensor.Size(j.data.Shape()))
+	}
+	least, magnitude, constant := e.cells.levels(e.loss, e.dataScale, poor[0])
+	if !(magnitude+math.Abs(constant)+norm*norm <= math.MaxFloat64) {
+		return fitting.Refuse("loss", "%s is not finite on this data", lossName(e.given))
+	}
+	sums := 0.0 // parts of a loss that cancel, such as Poisson's Σ m
+	if domain.NonNegative {
+		sums = e.totals.magnitude
+	}
+	e.Least, e.Noise = least, rounding*(magnitude+math.Abs(constant)+sums)
+	e.Unit, e.L2 = max(constant-least, 1e6*e.Noise, math.SmallestNonzeroFloat64), j.L2/norm/norm
+	return nil
+}
+
+// error returns ‖X−M‖/‖X‖, where M holds the expected values.
+func (e *generalised) error(factors []linalg.Matrix) float64 {
+	squared, none := 0.0, make([]linalg.Matrix, len(factors))
+	for _, t := range e.errorTerms() {
+		squared += t.Add(none, factors, true)
+	}
+	return min(math.Sqrt(max(squared, 0))/(e.dataScale*e.cells.Norm), math.MaxFloat64)
+}
+
+func (e *generalised) describe() (loss, method string) {
+	if e.updates.Extrapolate {
+		return lossName(e.given), "accelerated " + string(e.method)
+	}
+	return lossName(e.given), string(e.method)
+}
+
+func (e *generalised) scale() float64 { return e.dataScale }
+
+func (e *generalised) sweepCost(rank int) float64 {
+	return e.Cost(rank) + float64(e.schedule.Steps*e.schedule.Batch)*sampleCost(rank, len(e.Factors))
+}
+
+func (e *generalised) begin(start int, factors []linalg.Matrix) driver.Method {
+	switch {
+	case len(e.Free) == 0:
+		return unmoved{&e.Problem, factors}
+	case e.method.stochastic():
+		s := e.schedule
+		s.Seed = uint64(e.cells.key.With(-3).With(start))
+		return gcp.NewStochastic(&e.Problem, e.population, s, factors)
+	case e.method.allAtOnce():
+		return descent.New(e.Pool, &e.Problem, e.Free, e.method.rule(), factors)
+	}
+	return gcp.NewAlternating(&e.Problem, e.updates, factors)
+}
+
+// unmoved is the method of a model with no free mode.
+type unmoved struct {
+	*gcp.Problem
+	factors []linalg.Matrix
+}
+
+func (m unmoved) Model() []linalg.Matrix { return m.factors }
+
+func (m unmoved) Step() driver.Report {
+	report := m.Measure(m.factors)
+	report.Verdict = driver.Settled
+	return report
+}
+
+func (e *generalised) together(int) (int, func([]int, func(int))) { return 1, nil }
+
+// objective returns the total loss and the penalty, in the data's units.
+func (e *generalised) objective(r driver.Report) float64 {
+	total := e.Least + r.Objective*e.Unit
+	if l, ok := e.given.(named); ok && l.unscale != nil {
+		total = l.unscale(total, e.dataScale, l.p, e.totals)
+	}
+	return max(-math.MaxFloat64, min(total*e.cells.WeightUnit, math.MaxFloat64))
+}
+
+func (e *generalised) final(run *driver.Run) driver.Report {
+	report := run.Best
+	if math.IsNaN(report.Error) {
+		report.Error = e.error(run.Model())
+	}
+	return report
+}
+
+// annotate adds what the loss says of a run's model, before its factors are arranged.
+func (e *generalised) annotate(m *model.Model, run *driver.Run) {
+	m.Link = e.loss.Domain().Link
+	if e.given == Poisson || e.given == PoissonLog {
+		report := run.Best
+		report.Objective -= e.Penalty(run.Model())
+		m.Run.LogLikelihood = new(-e.objective(report))
+	}
+	if s, ok := run.Method.(*gcp.Stochastic); ok {
+		m.Run.State = []float64{s.Rate}
+	}
+}
+
+func (e *generalised) warnings() []string {
+	if e.errorIsExact && !e.estimated {
+		return nil
+	}
+	measures := map[bool]string{false: "error is", true: "objective is"}[e.estimated]
+	if e.estimated && !e.errorIsExact {
+		measures = "objective and the error are"
+	}
+	return []string{"the data has too many zeros to visit, so the " + measures + " estimated from a sample of them"}
+}
+
+// shapeStarts makes random starts about as large as the data asks.
+func (e *generalised) shapeStarts(s *starter) {
+	// The mean of a positive column of unit norm is √3/2 over the root of its size.
+	s.size = e.typical * math.Sqrt(tensor.Size(s.shape)) / math.Pow(math.Sqrt(3)/2, float64(len(s.shape)))
+	if s.constraints[s.carrier].has(signed) {
+		s.size = math.Abs(s.size)
+	}
+	s.size, s.leeway, s.positive = cmp.Or(s.size, 1), 1e20, e.loss.Domain().Link != model.Identity
+}

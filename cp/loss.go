@@ -1,0 +1,185 @@
+package cp
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/model"
+)
+
+// A Loss is the cost f(x, m) of giving the value m to a cell that holds x. For
+// each x it must fall to a least value and then rise. Its methods get slices of
+// one length that do not overlap, and are called from several goroutines.
+type Loss interface {
+	// Value sets dst[i] to f(x[i], m[i]).
+	Value(dst, x, m []float64)
+	// Derivative sets dst[i] to ∂f/∂m at x[i] and m[i].
+	Derivative(dst, x, m []float64)
+	Domain() Domain
+}
+
+// A Domain says where a loss is defined, and what its m means.
+type Domain struct {
+	// Data is the range of x.
+	Data Range
+	// NonNegative says that m must not be below zero, so no factor may be.
+	NonNegative bool
+	// Link turns m into the expected value of x.
+	Link model.Link
+}
+
+// A Range is a set of values that data may take.
+type Range int
+
+// The ranges.
+const (
+	AnyValue Range = iota
+	ZeroOrMore
+	AboveZero
+	ZeroToOne
+)
+
+// String describes the range.
+func (r Range) String() string {
+	return map[Range]string{AnyValue: "of any size", ZeroOrMore: "of 0 or more", AboveZero: "above 0", ZeroToOne: "from 0 to 1"}[r]
+}
+
+// bounds returns the least and the greatest value in the range.
+func (r Range) bounds() (least, greatest float64) {
+	switch r {
+	case ZeroOrMore:
+		return 0, math.Inf(1)
+	case AboveZero:
+		return math.SmallestNonzeroFloat64, math.Inf(1)
+	case ZeroToOne:
+		return 0, 1
+	}
+	return math.Inf(-1), math.Inf(1)
+}
+
+// The losses with no parameter.
+var (
+	// Gaussian is (x−m)²: least squares, the default.
+	Gaussian Loss = named{family: &gaussian}
+	// Poisson is m − x·log m, for counts. Up to a constant it is the generalised
+	// Kullback-Leibler divergence, and x need not be whole.
+	Poisson Loss = named{family: &poisson}
+	// PoissonLog is eᵐ − x·m, for counts whose mean is eᵐ.
+	PoissonLog Loss = named{family: &poissonLog}
+	// BernoulliOdds is log(1+m) − x·log m, for binary data with odds m.
+	BernoulliOdds Loss = named{family: &bernoulliOdds}
+	// BernoulliLogit is log(1+eᵐ) − x·m, the cross-entropy of binary data.
+	BernoulliLogit Loss = named{family: &bernoulliLogit}
+	// Gamma is x/m + log m, for positive data whose noise grows with its size.
+	Gamma Loss = named{family: &gamma}
+	// Rayleigh is 2·log m + (π/4)(x/m)², for magnitudes with mean m.
+	Rayleigh Loss = named{family: &rayleigh}
+)
+
+// NegativeBinomial returns (r+x)·log(1+m/r) − x·log(m/r), for counts with mean m
+// and variance m + m²/r.
+func NegativeBinomial(r float64) Loss { return named{&negativeBinomial, r} }
+
+// Huber returns the loss that is d² up to d = |x−m| = delta, and linear beyond,
+// so that outliers count for less.
+func Huber(delta float64) Loss { return named{&huber, delta} }
+
+// Beta returns m^β/β − x·m^(β−1)/(β−1). Its limits at 0 and 1 are [Gamma] and [Poisson].
+func Beta(beta float64) Loss {
+	switch beta {
+	case 0:
+		return Gamma
+	case 1:
+		return Poisson
+	}
+	return named{&betaDivergence, beta}
+}
+
+// LossNames lists what [ParseLoss] reads. A capital stands for a number.
+func LossNames() (names []string) {
+	for _, f := range families {
+		names = append(names, strings.TrimSuffix(f.name+":"+f.parameter, ":"))
+	}
+	return names
+}
+
+var lossAliases = map[string]string{
+	"normal": "gaussian", "frobenius": "gaussian", "kl": "poisson", "kullback-leibler": "poisson",
+	"bernoulli": "bernoulli-logit", "cross-entropy": "bernoulli-logit", "itakura-saito": "gamma",
+}
+
+// ParseLoss returns the loss of a name such as "poisson" or "huber:0.25", in any
+// letter case. It reads what these losses print as.
+func ParseLoss(text string) (Loss, error) {
+	name, number, hasNumber := strings.Cut(strings.ToLower(strings.TrimSpace(text)), ":")
+	if name = strings.ReplaceAll(name, "_", "-"); lossAliases[name] != "" {
+		name = lossAliases[name]
+	}
+	k := slices.IndexFunc(families, func(f *family) bool { return f.name == name })
+	if k < 0 {
+		return nil, fitting.Refuse("loss", "%q is not one of %s", text, strings.Join(LossNames(), ", "))
+	}
+	l := named{family: families[k]}
+	if l.parameter == "" {
+		if hasNumber {
+			return nil, fitting.Refuse("loss", "%s takes no parameter", name)
+		}
+		return l, nil
+	}
+	var err error
+	if l.p, err = strconv.ParseFloat(strings.TrimSpace(number), 64); err != nil {
+		return nil, fitting.Refuse("loss", "%s needs a number, as in %s:0.5", name, name)
+	}
+	if l.family == &betaDivergence {
+		return Beta(l.p), l.check()
+	}
+	return l, l.check()
+}
+
+// named is a family with its parameter.
+type named struct {
+	*family
+	p float64
+}
+
+func (l named) Value(dst, x, m []float64)      { l.value(dst, x[:len(dst)], m[:len(dst)], l.p) }
+func (l named) Derivative(dst, x, m []float64) { l.derivative(dst, x[:len(dst)], m[:len(dst)], l.p) }
+
+func (l named) Domain() Domain {
+	if l.family == &betaDivergence && l.p < 0 {
+		return gamma.domain
+	}
+	return l.domain
+}
+
+func (l named) String() string {
+	if l.parameter == "" {
+		return l.name
+	}
+	return fmt.Sprintf("%s:%v", l.name, l.p)
+}
+
+func (l named) check() error {
+	const widestBeta = 5 // powers of the floor stay finite
+	switch {
+	case l.family == &betaDivergence && !(math.Abs(l.p) <= widestBeta):
+		return fitting.Refuse("loss", "beta's parameter must be from %d to %d, not %v", -widestBeta, widestBeta, l.p)
+	case l.family != &betaDivergence && l.parameter != "" && !(l.p > 0 && l.p <= math.MaxFloat64):
+		return fitting.Refuse("loss", "%s's parameter must be a finite number above 0, not %v", l.name, l.p)
+	}
+	return nil
+}
+
+// customLoss is the recorded name of a loss that the caller supplied.
+const customLoss = "custom"
+
+func lossName(l Loss) string {
+	if l, ok := l.(named); ok {
+		return l.String()
+	}
+	return customLoss
+}

@@ -1,0 +1,174 @@
+package gcp
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/linalg"
+)
+
+// Alternating fits Poisson's loss one mode at a time: the CP-APR of Chi and Kolda
+// (SIAM J. Matrix Anal. Appl. 33, 2012). The problem's terms are a LogTerm, whose
+// gradient is −Φ, and then a Linear, whose gradient S is the rows' exposure.
+type Alternating struct {
+	*Problem
+	Updates
+	factors []linalg.Matrix
+
+	minusPhi, exposure linalg.Matrix
+	ready              bool            // they are those of the first mode
+	solved             []linalg.Matrix // each factor before it was extrapolated
+	streak             int             // sweeps since the objective last rose
+	last               float64
+}
+
+// Updates says how Alternating updates a mode.
+type Updates struct {
+	// Newton, if not nil, holds the counts for damped Newton steps on each row.
+	// Otherwise updates are multiplicative.
+	Newton *Counts
+	// Extrapolate moves each factor on past its update.
+	Extrapolate bool
+	// KKT is the violation of the conditions for a minimum that ends the fit.
+	KKT float64
+}
+
+// NewAlternating returns the method, which takes over the start.
+func NewAlternating(pr *Problem, u Updates, start []linalg.Matrix) *Alternating {
+	return &Alternating{Problem: pr, Updates: u, factors: start, solved: make([]linalg.Matrix, len(start)), last: math.Inf(1)}
+}
+
+// Model implements driver.Method.
+func (m *Alternating) Model() []linalg.Matrix { return m.factors }
+
+// Step implements driver.Method.
+func (m *Alternating) Step() driver.Report {
+	violation := 0.0
+	for k, v := range m.Free {
+		if k > 0 || !m.ready {
+			m.differentiate(v.Factor, false)
+		}
+		if m.Newton != nil {
+			violation = max(violation, m.Newton.update(m.Pool, v.Factor, m.factors, m.exposure, m.KKT))
+		} else {
+			violation = max(violation, m.multiply(m.factors[v.Factor]))
+		}
+		if m.Extrapolate {
+			m.extrapolate(v.Factor)
+		}
+	}
+	// The next sweep's first pass gives this one's objective.
+	report := m.withError(m.report(m.differentiate(m.Free[0].Factor, true), m.factors), m.factors)
+	rose := report.Objective > m.last+report.Noise
+	m.ready, m.last, m.streak = true, report.Objective, m.streak+1
+	switch {
+	case rose && m.Extrapolate && m.streak > 1:
+		m.streak, report.Verdict = 0, driver.Unsettled
+	case violation < m.KKT:
+		report.Verdict = driver.Settled
+	}
+	return report
+}
+
+// differentiate prepares the update of factor n, and returns the loss if asked.
+func (m *Alternating) differentiate(n int, value bool) float64 {
+	by := func(terms []Term, g *linalg.Matrix) float64 {
+		grads := make([]linalg.Matrix, len(m.factors))
+		if g != nil {
+			g.Reshape(m.factors[n].Rows, m.factors[n].Cols)
+			grads[n] = *g
+		}
+		return m.sum(terms, grads, m.factors, value)
+	}
+	if m.Newton != nil {
+		return by(m.Terms[:1], nil) + by(m.Terms[1:], &m.exposure)
+	}
+	return by(m.Terms[:1], &m.minusPhi) + by(m.Terms[1:], &m.exposure)
+}
+
+// A component's share of its row's total, a·S/Σa·S, does not depend on any scale.
+const (
+	// negligibleShare is where a share becomes zero, before it turns subnormal.
+	negligibleShare = 1e-30
+	// liftedShare is the most that an inadmissible zero is raised to.
+	liftedShare = 1e-3
+	// leastTotal stands in for the total of a row of zeros.
+	leastTotal = 1e-9
+)
+
+// violation returns |min(share, 1 − Φ/S)|, which is zero at a minimum.
+func violation(share, ratio float64) float64 {
+	if slope := 1 - ratio; slope < share {
+		return math.Abs(slope)
+	}
+	return share
+}
+
+// multiply sets a to a∘Φ/S, and returns the largest violation before that. An
+// element near zero that should grow would take too long, so it is lifted.
+func (m *Alternating) multiply(a linalg.Matrix) float64 {
+	cost := 3 * float64(a.Cols)
+	worst := make([]float64, m.Pool.Parts(a.Rows, cost))
+	m.Pool.Split(a.Rows, cost, func(part, lo, hi int) {
+		most := 0.0
+		for i := lo; i < hi; i++ {
+			if v := multiplyRow(a.Row(i), m.minusPhi.Row(i), m.exposure.Row(i)); v > most {
+				most = v
+			}
+		}
+		worst[part] = most
+	})
+	return slices.Max(worst)
+}
+
+func multiplyRow(a, minusPhi, exposure []float64) (worst float64) {
+	total := floats.Dot(a, exposure)
+	if !(total > 0) {
+		total = leastTotal
+	}
+	perTotal := 1 / total
+	for r, s := range exposure {
+		if !(s > 0) {
+			a[r] = 0
+			continue
+		}
+		perS := 1 / s
+		ratio, share := -minusPhi[r]*perS, a[r]*s*perTotal
+		if v := violation(share, ratio); v > worst {
+			worst = v
+		}
+		a[r] *= ratio
+		if share *= ratio; share >= liftedShare {
+			continue
+		}
+		if lifted := liftedShare * min(ratio-1, 1); share < lifted {
+			a[r] = lifted * total * perS
+		} else if share < negligibleShare {
+			a[r] = 0
+		}
+	}
+	return worst
+}
+
+// extrapolate moves factor n on by 3erov's share of its last change. An element
+// that fell is divided instead, so that it stays positive.
+func (m *Alternating) extrapolate(n int) {
+	a, solved := m.factors[n], &m.solved[n]
+	solved.Reshape(a.Rows, a.Cols)
+	if m.streak == 0 {
+		solved.CopyFrom(a)
+		return
+	}
+	beta := float64(m.streak) / float64(m.streak+Nest)
+	m.Pool.Split(len(a.Data), 1.5, func(_, lo, hi int) {
+		now, old := a.Data[lo:hi], solved.Data[lo:hi]
+		for k, v := range now {
+			change := beta * (v - old[k])
+			rise := (change + math.Abs(change)) / 2
+			now[k], old[k] = (v+rise)*(v/(v+(rise-change)+0x1p-1000)), v
+		}
+	})
+}

@@ -1,0 +1,167 @@
+package gcp
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/polyad-go/polyad/internal/descent"
+	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/pool"
+)
+
+// A Problem is what to minimise: (Σ Terms − Least)/Unit + L2·Σ w², where w is a
+// component's size.
+type Problem struct {
+	Pool  *pool.Pool
+	Terms []Term
+	// Least is the sum for a model that fits every cell, and Noise its rounding error.
+	Least, Unit, Noise float64
+	L2                 float64
+
+	// Factors gives each mode's factor. Modes may share one.
+	Factors []int
+	// Free lists the factors that are fitted, in the order of their updates.
+	Free []descent.Variable
+	// Coverage, if not nil, holds the share of each mode's slices that is known.
+	Coverage [][]float64
+	// Error, if not nil, gives the error of every report, from each mode's factor.
+	Error func(factors []linalg.Matrix) float64
+}
+
+// byMode returns the matrix of each mode's factor, or empty ones for nil.
+func (pr *Problem) byMode(matrices []linalg.Matrix) []linalg.Matrix {
+	picked := make([]linalg.Matrix, len(pr.Factors))
+	for mode, n := range pr.Factors {
+		if matrices != nil {
+			picked[mode] = matrices[n]
+		}
+	}
+	return picked
+}
+
+// sum sets those of grads that are not empty to the gradient of the terms, and
+// returns their value if asked. Every sum over the data passes through here.
+func (pr *Problem) sum(terms []Term, grads, factors []linalg.Matrix, value bool) (sum float64) {
+	for _, g := range grads {
+		clear(g.Data)
+	}
+	grads, factors = pr.byMode(grads), pr.byMode(factors)
+	for _, t := range terms {
+		sum += t.Add(grads, factors, value)
+	}
+	return sum
+}
+
+// overRows returns a sum over the rows of each mode's factor. Apart from those
+// within terms, every such sum passes through here.
+func (pr *Problem) overRows(sum func(*pool.Pool, linalg.Matrix) []float64, factors []linalg.Matrix) [][]float64 {
+	sums := make([][]float64, len(pr.Factors))
+	for mode, n := range pr.Factors {
+		sums[mode] = sum(pr.Pool, factors[n])
+	}
+	return sums
+}
+
+// Cost is about how many nanoseconds one thread takes for a whole gradient.
+func (pr *Problem) Cost(rank int) (cost float64) {
+	for _, t := range pr.Terms {
+		cost += 3000 + t.Cost(rank)
+	}
+	return cost * float64(max(1, len(pr.Free)))
+}
+
+// Measure returns the report on some factors.
+func (pr *Problem) Measure(factors []linalg.Matrix) driver.Report {
+	return pr.withError(pr.report(pr.sum(pr.Terms, nil, factors, true), factors), factors)
+}
+
+func (pr *Problem) report(sum float64, factors []linalg.Matrix) driver.Report {
+	// An objective below the rounding error is too small to tell, not exact.
+	r := driver.Report{Objective: max(sum-pr.Least, pr.Noise/100) / pr.Unit, Error: math.NaN(), Noise: pr.Noise / pr.Unit}
+	r.Objective += pr.Penalty(factors)
+	return r
+}
+
+// Penalty returns the penalty's part of the objective.
+func (pr *Problem) Penalty(factors []linalg.Matrix) float64 {
+	if pr.L2 == 0 {
+		return 0
+	}
+	return floats.Sum(productBut(pr.L2, pr.overRows(columnSquares, factors), -1))
+}
+
+func (pr *Problem) withError(r driver.Report, factors []linalg.Matrix) driver.Report {
+	if pr.Error != nil {
+		r.Error = pr.Error(pr.byMode(factors))
+	}
+	return r
+}
+
+// ridges returns, for each factor, the c for which the penalty's gradient by a
+// column is c times that column.
+func (pr *Problem) ridges(factors []linalg.Matrix) [][]float64 {
+	return pr.overModes(2*pr.L2, pr.overRows(columnSquares, factors), len(factors))
+}
+
+// overModes returns, for each factor, the sum over its modes of c times the
+// product of the other modes' vectors.
+func (pr *Problem) overModes(c float64, vectors [][]float64, factors int) [][]float64 {
+	sums := make([][]float64, factors)
+	for mode, n := range pr.Factors {
+		product := productBut(c, vectors, mode)
+		if sums[n] != nil {
+			floats.Add(product, sums[n])
+		}
+		sums[n] = product
+	}
+	return sums
+}
+
+// Gradient implements descent.Objective.
+func (pr *Problem) Gradient(grads, factors []linalg.Matrix) driver.Report {
+	report := pr.report(pr.sum(pr.Terms, grads, factors, true), factors)
+	for _, g := range grads {
+		floats.Scale(1/pr.Unit, g.Data)
+	}
+	if pr.L2 > 0 {
+		for n, ridge := range pr.ridges(factors) {
+			for k := range grads[n].Data {
+				grads[n].Data[k] += ridge[k%len(ridge)] * factors[n].Data[k]
+			}
+		}
+	}
+	return pr.withError(report, factors)
+}
+
+// Metrics implements descent.Objective. The curvature is about that of least
+// squares or, in the square roots of a factor, about that of Poisson's loss.
+func (pr *Problem) Metrics(factors []linalg.Matrix) []descent.Metric {
+	rank, sum := factors[0].Cols, gram
+	if slices.ContainsFunc(pr.Free, func(v descent.Variable) bool { return v.Bound == descent.Squared }) {
+		sum = diagonalOfSums
+	}
+	metrics := make([]descent.Metric, len(factors))
+	for n, g := range pr.overModes(1, pr.overRows(sum, factors), len(factors)) {
+		if metrics[n].G = linalg.Wrap(rank, rank, g); pr.Coverage != nil {
+			metrics[n].Rows = pr.Coverage[slices.Index(pr.Factors, n)]
+		}
+	}
+	return metrics
+}
+
+func gram(p *pool.Pool, a linalg.Matrix) []float64 {
+	g := linalg.New(a.Cols, a.Cols)
+	linalg.Gram(p, g, a)
+	return g.Data
+}
+
+func diagonalOfSums(p *pool.Pool, a linalg.Matrix) []float64 {
+	g := linalg.New(a.Cols, a.Cols)
+	for r, sum := range ColumnSums(p, a) {
+		g.Row(r)[r] = math.Abs(sum)
+	}
+	return g.Data
+}
