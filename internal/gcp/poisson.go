@@ -162,7 +162,7 @@ func (m *Alternating) extrapolate(n int) {
 		solved.CopyFrom(a)
 		return
 	}
-	beta := float64(m.streak) / float64(m.streak+Nest)
+	beta := float64(m.streak) / float64(m.streak+3)
 	m.Pool.Split(len(a.Data), 1.5, func(_, lo, hi int) {
 		now, old := a.Data[lo:hi], solved.Data[lo:hi]
 		for k, v := range now {
