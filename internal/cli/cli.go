@@ -36,6 +36,7 @@ func commands(s *session) []*cobra.Command {
 	return []*cobra.Command{
 		cpCommand(s),
 		tuckerCommand(s),
+		nmfCommand(s),
 		predictCommand(s),
 		projectCommand(s),
 		compareCommand(s),

@@ -19,7 +19,7 @@ type descent struct {
 const (
 	// settled is the share of the first round's squared change at which
 	// repeating stops.
-	settled = 1e-3
+	settled = 1e-2
 	// mostRounds bounds the repeats however dear G and b were.
 	mostRounds = 100
 )

@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensorio"
+)
+
+type nmfFlags struct {
+	rank, consensus, saveW, saveH string
+	adaptive                      bool
+	fitFlags
+}
+
+const (
+	autoRank = "auto"
+	// consensusStarts is in the range that Brunet et al. (2004) found enough.
+	consensusStarts = 30
+)
+
+func nmfCommand(s *session) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "nmf DATA --rank R",
+		Short: "Factor a matrix into two nonnegative ones",
+		Long: `Factor a matrix as X ≈ W·H, with no negative value in either factor. The summary
+shows the leading rows and columns of each component: for word counts, its topic.
+
+Missing cells are left out of the fit. --init svd, or nndsvd, is the NNDSVD start.
+"polyad project" scores new rows, and "polyad cluster" groups rows or columns.
+
+For F rows, --adaptive runs from F to 2F sweeps of multiplicative updates, and stops
+where more no longer pay. With --rank auto it searches for the rank as well.`,
+		Example: `  polyad nmf example:grades --rank 6 -o model.npz
+  polyad nmf example:grades --rank 6 --init nndsvd --save-w w.csv --save-h h.csv
+  polyad nmf example:grades --rank auto --adaptive
+  polyad nmf example:grades --rank 6 --consensus student --starts 10`,
+		Args:              arguments(1, 1),
+		ValidArgsFunction: completeData,
+	}
+	var f nmfFlags
+	groupFitting.add(cmd, func(set *pflag.FlagSet) {
+		set.StringVarP(&f.rank, "rank", "r", "", "fit `R` components; auto adds them while they pay")
+		set.BoolVar(&f.adaptive, "adaptive", false, "search for the number of sweeps, in place of --tol and --max-iter")
+		set.StringVar(&f.consensus, "consensus", "", "measure how far the starts, 30 by default, agree on the groups of a `MODE`")
+	})
+	f.register(cmd, "nonneg", "center")
+	job := newFitJob(s, cmd)
+	groupOutput.add(cmd, func(set *pflag.FlagSet) {
+		set.StringVar(&f.saveW, "save-w", "", "save W, rows × rank, in `FILE`")
+		set.StringVar(&f.saveH, "save-h", "", "save H, rank × columns, in `FILE`")
+	})
+	cmd.RunE = func(_ *cobra.Command, args []string) error { return f.run(job, args[0]) }
+	return cmd
+}
+
+// check returns the rank that was given, or 0.
+func (f *nmfFlags) check(job *fitJob) (rank int, err error) {
+	rank, err = strconv.Atoi(f.rank)
+	outputs := slices.DeleteFunc([]string{f.saveW, f.saveH, job.output}, func(path string) bool { return path == "" })
+	for i, path := range outputs {
+		outputs[i] = filepath.Clean(path)
+	}
+	slices.Sort(outputs)
+	switch {
+	case !f.set.Changed("rank") && !job.replays():
+		return 0, require(job.cmd, "rank")
+	case f.set.Changed("rank") && !f.choosesRank() && (err != nil || rank < 1 || rank > model.MaxRank):
+		return 0, usagef("--rank must be from 1 to %d, or auto, not %s", model.MaxRank, f.rank)
+	case f.consensus != "" && f.starts == 1:
+		return 0, usagef("--consensus needs at least two --starts")
+	case f.consensus != "" && f.set.Changed("checkpoint"):
+		return 0, usagef("--consensus makes no --checkpoint")
+	case len(outputs) != len(slices.Compact(outputs)):
+		return 0, usagef("--save-w, --save-h and -o must name different files")
+	}
+	if strings.EqualFold(f.init, "nndsvd") {
+		f.init = string(cp.SVD)
+	}
+	return rank, f.fitFlags.check()
+}
+
+func (f *nmfFlags) choosesRank() bool { return strings.EqualFold(f.rank, autoRank) }
+
+func (f *nmfFlags) run(job *fitJob, path string) error {
+	rank, err := f.check(job)
+	if err != nil {
+		return err
+	}
+	if err := job.read(model.NMF, path, f.threads); err != nil {
+		return err
+	}
+	fit := nmfFit{nmfFlags: f, job: job, rank: rank}
+	if err := fit.prepare(); err != nil {
+		return err
+	}
+	outline := tensorio.ModelOutline{Kind: model.NMF, Shape: job.data.Tensor.Shape(), Preprocessed: !fit.options.Preprocess.IsZero()}
+	if fit.rank > 0 {
+		outline.Ranks = []int{fit.rank}
+	}
+	if err := cmp.Or(job.run(outline, fit.run), fit.saveErr); err != nil {
+		return err
+	}
+	return f.eachFactorFile(func(path string, mode int) error {
+		job.notef("Saved %c in %s.", "WH"[mode], path)
+		return nil
+	})
+}

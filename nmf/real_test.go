@@ -1,0 +1,31 @@
+package nmf_test
+
+import (
+	"encoding/csv"
+	"math"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/polyad-go/polyad/cluster"
+	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/testenv"
+	"github.com/polyad-go/polyad/tensorio"
+)
+
+// Brunet et al. (2004) separate the two leukaemias at rank 2.
+func TestLeukaemiasAreSeparated(t *testing.T) {
+	x := must(tensorio.Read(testenv.Data(t, "all-aml/all_aml.csv"), tensorio.Options{}))
+	labels := must(csv.NewReader(strings.NewReader(string(must(os.ReadFile(testenv.Data(t, "all-aml/labels.csv")))))).ReadAll())[1:]
+	for _, init := range []cp.Init{cp.Random, cp.SVD} {
+		r, errors := fit(t, x, 2, cp.Options{Init: init}), 0
+		for i, group := range must(cluster.Mode(t.Context(), r.Model, 1, cluster.Options{})).Groups {
+			if (group == 1) != (labels[i][1] == "AML") {
+				errors++
+			}
+		}
+		if errors > 2 || math.Abs(r.Error-0.55637) > 1e-5 {
+			t.Errorf("%s start: %d samples misplaced, error %g", init, errors, r.Error)
+		}
+	}
+}
