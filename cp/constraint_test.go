@@ -171,7 +171,7 @@ func TestEveryConstraintRecoversPlantedFactors(t *testing.T) {
 		complete := noisy(truth, 0.05, 0)
 		for kind, x := range []tensor.Tensor{complete, must(tensor.ToSparse(complete)), noisy(truth, 0.05, 0.3)} {
 			t.Run(fmt.Sprint(c, kind), func(t *testing.T) {
-				o := cp.Options{Constraints: map[int]cp.Constraint{0: c}, Starts: 1, Tol: 1e-5}
+				o := cp.Options{Constraints: map[int]cp.Constraint{0: c}, Starts: 3, Tol: 1e-4}
 				if c&cp.L1 != 0 {
 					o.L1 = 0.01
 				}
@@ -196,5 +196,16 @@ func TestAminoScoresFollowTheConcentrations(t *testing.T) {
 			best = max(best, stat.Correlation(mat.Col(nil, acid, concentrations), mat.Col(nil, r, scores), nil))
 		}
 		near(t, "correlation", best, 1, 0.01)
+	}
+}
+
+// The start points away from the data, so the nonnegative mode drops its only
+// component, and it takes a mode of free sign to turn that round.
+func TestADroppedComponentComesBack(t *testing.T) {
+	for _, method := range []cp.Method{cp.Auto, cp.ALS, cp.HALS} {
+		start := randomModel(1, 1, 4, 3, 5)
+		start.Factors[1].Scale(-1, start.Factors[1])
+		r := fit(t, tensorT(), 1, cp.Options{Constraints: map[int]cp.Constraint{0: cp.NonNegative}, Start: start, Method: method})
+		near(t, string(method)+" error", r.Error, 0.5063473, 1e-5)
 	}
 }

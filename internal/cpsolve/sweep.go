@@ -63,6 +63,7 @@ func (m *Alternating) Singular() bool {
 func (m *Alternating) sweep(adjust func(n int)) driver.Report {
 	squared := math.NaN()
 	for k, n := range m.Order {
+		m.revive(n)
 		diagonal := m.build(&m.eq, m.at, n)
 		if m.sweeps == 0 && k == 0 {
 			m.rescale(n)
@@ -117,5 +118,24 @@ func (m *Alternating) rescale(n int) {
 	a := m.at.Factors[n]
 	if best := linalg.Inner(m.Pool, a, m.eq.B()) / linalg.Inner(nil, m.eq.G, m.at.Grams[n]); best > 0 && !math.IsInf(best, 1) {
 		linalg.Scale(a, best)
+	}
+}
+
+// revive lets factor n, if it has no constraint, bring back a component that a
+// nonnegative mode has dropped, perhaps only for its sign. It gives that mode a
+// flat column, which n's solution is free to leave unused.
+func (m *Alternating) revive(n int) {
+	if m.Modes[n].Constraint != (rowsolve.Constraint{}) || !m.errorIsFree(n) {
+		return
+	}
+	for _, k := range m.Order {
+		a, c := m.at.Factors[k], m.Modes[k].Constraint
+		for r := 0; r < a.Cols && (c.NonNegative || c.Shape == rowsolve.Unimodal) && c.Shape != rowsolve.Simplex && !c.L1; r++ {
+			if m.at.Grams[k].At(r, r) == 0 {
+				a.ColRange(r, r+1).Fill(1 / math.Sqrt(float64(a.Rows)))
+				m.refresh(m.at, k)
+				return // a second flat column would be its twin
+			}
+		}
 	}
 }
