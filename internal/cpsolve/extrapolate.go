@@ -60,7 +60,7 @@ func (m *Extrapolated) Step() driver.Report {
 // it costs as much as solving, or where it would lose its zeros.
 func (m *Extrapolated) extrapolates(n int) bool {
 	c := m.Modes[n].Constraint
-	return c.Shape == rowsolve.Free && !c.L1
+	return (c.Shape == rowsolve.Free || c.Shape == rowsolve.Simplex) && !c.L1
 }
 
 // prepare finishes the sweep before, whose model had to stay as it was reported,
