@@ -18,11 +18,19 @@ import (
 )
 
 // FitOptions returns the constraints that suit the tensor. Signals have none.
-// Amplitudes are nonnegative, but for the time course of a change from baseline.
+// Amplitudes are nonnegative in every mode, and their changes from a baseline in
+// channel and frequency, since any time or trial may lie below it.
+//
+// EEG is far from any low rank, and then signed components tend to grow without
+// bound and cancel each other. A small ridge penalty prevents that, and shrinks
+// a sound component by about 1%.
 func (p *Prepared) FitOptions() cp.Options {
 	o := cp.Options{Constraints: map[int]cp.Constraint{}}
+	if p.Signed {
+		o.L2 = 0.01
+	}
 	for mode := range p.Tensor.Shape() {
-		if p.TimeMode > timeMode && (mode != p.TimeMode || !p.Signed) {
+		if p.TimeMode > timeMode && (mode < p.TimeMode || !p.Signed) {
 			o.Constraints[mode] = cp.NonNegative
 		}
 	}

@@ -60,26 +60,11 @@ func (p *Prepared) panels(c Component, number int) []report.Panel {
 	if times[0] < 0 && times[len(times)-1] > 0 {
 		course.Marks = []report.Mark{{Vertical: true}}
 	}
-	shown := len(c.Spectrum)
-	if p.TimeMode == timeMode {
-		shown = shownFrequencies(c)
-	}
 	spectrum := report.Lines{
-		X: report.Axis{Title: "frequency (Hz)"}, Y: report.Axis{Title: "relative amplitude"},
-		Series: []report.Series{{X: c.Frequencies[:shown], Y: c.Spectrum[:shown], Color: color}},
+		X: report.Axis{Title: "frequency (Hz)", Log: p.TimeMode == timeMode}, Y: report.Axis{Title: "relative amplitude"},
+		Series: []report.Series{{X: c.Frequencies, Y: c.Spectrum, Color: color}},
 	}
 	return []report.Panel{p.channelPanel(c, number), spectrum, course}
-}
-
-// shownFrequencies ends a Fourier spectrum at 40 Hz, or beyond its last notable amplitude.
-func shownFrequencies(c Component) int {
-	shown, _ := slices.BinarySearch(c.Frequencies, 40)
-	for k, amplitude := range c.Spectrum {
-		if amplitude > 0.25 {
-			shown = max(shown, k+k/5)
-		}
-	}
-	return min(shown+1, len(c.Spectrum))
 }
 
 // Unplaced names the channels that a scalp map leaves out, for lack of a
@@ -120,17 +105,32 @@ func (p *Prepared) strengthSection(components []Component) report.Section {
 		if c.Groups != nil {
 			row = append(row, groupPanel(c.Groups))
 		}
-		if figure.Panels = append(figure.Panels, row...); len(row) > 1 {
-			figure.Columns = len(row)
+		if figure.Panels = append(figure.Panels, row...); len(row) == 2 {
+			figure.Columns = 4 // two components to a row
 		}
 	}
 	if figure.Panels == nil {
 		return report.Section{}
 	}
-	if p.Groups != nil {
-		figure.Caption += " On the right, its mean in each group, with the standard error."
+	if p.Groups == nil {
+		return report.Section{Title: "Strengths", Blocks: []report.Block{figure}}
 	}
-	return report.Section{Title: "Strengths", Blocks: []report.Block{figure}}
+	figure.Caption += " Beside it, its mean in each group, with the standard error."
+	return report.Section{Title: "Strengths", Blocks: []report.Block{figure, groupTable(components)}}
+}
+
+func groupTable(components []Component) report.Table {
+	t := report.Table{Caption: "Mean strength ± standard error.", Header: []string{"Group", "Size"}}
+	for _, group := range components[0].Groups {
+		t.Rows = append(t.Rows, []string{group.Name, strconv.Itoa(len(group.Members))})
+	}
+	for r, c := range components {
+		t.Header = append(t.Header, fmt.Sprint("Component ", r+1))
+		for g, group := range c.Groups {
+			t.Rows[g] = append(t.Rows[g], fmt.Sprintf("%.2f ± %.2f", group.Mean, group.Error))
+		}
+	}
+	return t
 }
 
 // strengthPanel draws the kth mode after time, coloured by group if it has any.
@@ -159,9 +159,9 @@ func (p *Prepared) strengthPanel(c Component, number, k int) report.Panel {
 }
 
 func groupPanel(groups []Group) report.Panel {
-	panel := report.Lines{X: report.Axis{Title: "group"}, Y: report.Axis{Title: "mean strength"}}
+	panel := report.Lines{X: report.Axis{Title: "group", Min: 0.5, Max: float64(len(groups)) + 0.5}, Y: report.Axis{Title: "mean strength"}}
 	for g, group := range groups {
-		panel.X.Labels = append(panel.X.Labels, fmt.Sprintf("%s (n = %d)", group.Name, len(group.Members)))
+		panel.X.Labels = append(panel.X.Labels, group.Name)
 		panel.Series = append(panel.Series, report.Series{
 			X: []float64{float64(g + 1)}, Y: []float64{group.Mean}, Low: []float64{group.Mean - group.Error}, High: []float64{group.Mean + group.Error},
 			Style: report.Points, Color: report.Color(g + 1),

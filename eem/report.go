@@ -181,16 +181,30 @@ func (c *Components) residuals(data *Corrected) report.Figure {
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(relative[b], relative[a]) })
 	figure := report.Figure{Name: "samples", Columns: 3, Caption: "Corrected samples, their models and what is left, with its norm as a share of the sample's. " +
-		"Grey is missing. A peak in a residual points to a fluorophore that the model lacks, and a diagonal ridge to scatter."}
+		"Grey is missing, and the largest 1% of residuals pass the end of their scale. " +
+		"A peak in a residual points to a fluorophore that the model lacks, and a diagonal ridge to scatter."}
 	if n := len(order); n > drawnSamples {
 		order = []int{order[0], order[1], order[n/2], order[n-1]}
 		figure.Caption += " Shown are the two samples that fit worst, the median one and the best."
 	}
 	for _, i := range order {
 		s := c.compare(data, i)
-		scale := report.Axis{Title: data.Unit, Max: s.brightest}
+		scale, usual := report.Axis{Title: data.Unit, Max: s.brightest}, mostlyWithin(s.residual)
 		figure.Panels = append(figure.Panels, c.landscape(samples[i], s.measured, scale), c.landscape("model", s.modelled, scale),
-			c.landscape(fmt.Sprintf("residual (%.1f%%)", 100*s.relative), s.residual, report.Axis{Title: data.Unit}))
+			c.landscape(fmt.Sprintf("residual (%.1f%%)", 100*s.relative), s.residual, report.Axis{Title: data.Unit, Min: -usual, Max: usual}))
 	}
 	return figure
+}
+
+// mostlyWithin returns the size that 99% of the values stay under, so that a few
+// cells of scatter do not set a colour scale.
+func mostlyWithin(m *mat.Dense) float64 {
+	var sizes []float64
+	for _, v := range m.RawMatrix().Data {
+		if !math.IsNaN(v) {
+			sizes = append(sizes, math.Abs(v))
+		}
+	}
+	slices.Sort(sizes)
+	return sizes[len(sizes)*99/100]
 }

@@ -108,7 +108,13 @@ func (s Scatter) remove(m *Matrix) error {
 
 // String describes the step.
 func (s Scatter) String() string {
-	text := fmt.Sprintf("scatter of first and second order removed (Rayleigh %v and %v, Raman %v and %v)", s.Rayleigh[0], s.Rayleigh[1], s.Raman[0], s.Raman[1])
+	orders := func(b [2]Band) string {
+		if b[0] == b[1] {
+			return b[0].String()
+		}
+		return fmt.Sprintf("%v, and in the second order %v", b[0], b[1])
+	}
+	text := fmt.Sprintf("scatter removed (Rayleigh %s; Raman %s)", orders(s.Rayleigh), orders(s.Raman))
 	if s.Interpolate {
 		text += " and interpolated"
 	}

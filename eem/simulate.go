@@ -68,7 +68,7 @@ func WriteExample(folder string) error {
 
 // simulate measures a mixture with a lamp under which the Raman area is that large.
 func simulate(rng *rand.Rand, lamp float64, amounts []float64) *Matrix {
-	const noise, lineWidth = 0.004, 3
+	const noise, lineWidth = 0.0015, 3
 	m := &Matrix{Emission: steps(290, 560, 3), Excitation: steps(240, 420, 5)}
 	m.Values = make([]float64, len(m.Emission)*len(m.Excitation))
 	haze := 2 + rng.Float64()

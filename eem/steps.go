@@ -69,7 +69,7 @@ func (c *correction) subtractBlanks() error {
 			return fmt.Errorf("the blank %q is not on the wavelengths of %q, which are %s", blank.Name, m.Name, m.grid())
 		}
 		if gaps := gapsOver(blank, m); fresh && gaps > 0 {
-			c.warnf("the blank %q lacks %s, which its samples lose too", blank.Name, table.Count(gaps, "value"))
+			c.warnf("the blank %q lacks %s, so its samples are missing there too", blank.Name, table.Count(gaps, "value"))
 		}
 		floats.Sub(m.Values, blank.Values)
 	}

@@ -26,6 +26,8 @@ func eegCommand(s *session) *cobra.Command {
 		Long: `Fit a CP model to EEG: to channel × time × trial, or with --wavelet to the
 amplitudes of channel × frequency × time × trial. Channels that are not EEG are
 dropped and named. Any flag that describes the wavelets implies --wavelet.
+Wavelets' maps and spectra are nonnegative, and signed values are fitted with
+--l2 0.01, which keeps components from cancelling each other.
 
 FILE is an EEGLAB .set file, example:eeg for a simulated one, or with --rate an
 array of channel × time (× trial (× subject)). Name an array's channels with

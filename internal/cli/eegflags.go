@@ -112,7 +112,7 @@ func (f *eegFlags) load(s *session, path string, input *inputFlags) (*tensorio.I
 		return nil, err
 	}
 	s.warn(f.prepared.Warnings...)
-	if names, maps := f.prepared.Unplaced(); maps && names != nil {
+	if names, maps := f.prepared.Unplaced(); maps && len(names) > 0 {
 		s.warn("the channels " + table.List(names) + " are fitted, but have no place on the scalp; --drop leaves them out")
 	}
 	return &tensorio.Input{Tensor: f.prepared.Tensor}, nil
