@@ -38,11 +38,12 @@ func TestPlantedOscillationsAreRecoveredInPlaceFrequencyAndTime(t *testing.T) {
 }
 
 func TestPlantedWavesKeepTheirSignAndSize(t *testing.T) {
+	const halfTheNoise = 1.4 // µV
 	components := fitted(t, 2, Options{Window: Interval{0, 500}})
 	for _, s := range sources[2:] {
 		c := under(t, components, s.electrode)
 		for _, g := range c.Groups {
-			if got, want := c.Size*g.Mean, s.amplitude[g.Name]; math.Abs(got/want-1) > 0.2 || math.Abs(c.Time-s.time) > 35 {
+			if got, want := c.Size*g.Mean, s.amplitude[g.Name]; math.Abs(got-want) > halfTheNoise || math.Abs(c.Time-s.time) > 35 {
 				t.Errorf("the %s wave under %s is %.3g µV at %g ms, want %g at %g", g.Name, s.electrode, got, c.Time, want, s.time)
 			}
 		}

@@ -51,6 +51,8 @@ func read(r io.Reader, format table.Format, o ReadOptions) (*Matrix, error) {
 		return nil, errNoMatrix
 	case scans != nil:
 		m, err = e.cary(scans)
+	case e.width() < 2:
+		return nil, errNoMatrix
 	case e.width() == 2:
 		m, err = e.shimadzu(o.Excitation)
 	default:
@@ -195,6 +197,9 @@ func (e *export) takeTop() ([]float64, error) {
 	}
 	if len(e.above) > 0 && table.CountNumbers(e.above[len(e.above)-1].Cells) >= width/2 {
 		return nil, fmt.Errorf("line %d does not hold a wavelength in nm for each column", e.above[len(e.above)-1].Line)
+	}
+	if e.mentions("Wavelength (nm)") && width%2 == 0 && cells[0] == e.body[0].Cells[2] {
+		return nil, errors.New("it has a Cary Eclipse's pairs of columns, but no names such as lake_EX_250.00 that give their excitation")
 	}
 	return nil, errNoMatrix
 }

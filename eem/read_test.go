@@ -101,6 +101,7 @@ func TestDamagedFilesAreRefused(t *testing.T) {
 		",250,260\n300,1,2\n310,3,4\n320,5":                  "line 4 has 2 columns",
 		",250,260\n300,1,2\n300,3,4\n":                       "300 nm follows 300 nm",
 		",250,2x0,270\n300,1,2,1\n310,3,4,1\n":               "line 1",
+		strings.ReplaceAll(layouts["Cary"], "_EX_", " "):     "no names such as",
 		"1,2,3\n4,5,6\n":                                     errNoMatrix.Error(),
 		"300,1\n310,2\n320,3\n":                              errNoMatrix.Error(),
 		"":                                                   errNoMatrix.Error(),
@@ -176,6 +177,15 @@ func TestAbsorbanceComesFromAFolderOrATable(t *testing.T) {
 		spectra, lacking := match(must(ReadAbsorbance(filepath.Join(folder, name), ReadOptions{})), []string{"s1", "s2"})
 		if lacking != nil || !slices.Equal(slices.Concat(spectra[0].Values, spectra[1].Values), []float64{0.1, 0.2, 0.3, 0.4}) {
 			t.Errorf("%s lacks %v, or has wrong values", name, lacking)
+		}
+	}
+}
+
+func TestDilutionIsFoundAmongOtherColumns(t *testing.T) {
+	for _, text := range []string{"s1,2.5\ns2,1\n", "Dilution;site;depth;Sample ID\n2,5;a;3;s1\n1;b;4;s2\n"} {
+		path := filepath.Join(writeFiles(t, map[string]string{"d.csv": text}), "d.csv")
+		if got := must(ReadDilution(path, ReadOptions{})); len(got) != 2 || got["s1"] != 2.5 {
+			t.Errorf("%q gave %v", text, got)
 		}
 	}
 }

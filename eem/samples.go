@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -47,27 +48,30 @@ type Quantity struct {
 	BySample map[string]float64
 }
 
-// ReadQuantities reads a table whose first column names samples, and returns
-// each of its other columns that holds numbers. Empty cells are left out.
+var sampleHeading = regexp.MustCompile(`(?i)^(sample|file)[ _.]?(s|name|id)?$`)
+
+// ReadQuantities reads a table whose first column, or the one called "sample",
+// names samples. It returns each other column that holds numbers, without its
+// empty cells.
 func ReadQuantities(path string, o ReadOptions) ([]Quantity, error) {
 	return withFile(path, func(r io.Reader, format table.Format) ([]Quantity, error) {
 		t, err := table.Open(r, table.Options{Format: format, Encoding: o.Encoding, Decimal: o.Decimal})
-		if err == nil {
-			err = t.GuessHeader()
+		if err == nil && table.CountNumbers(t.Head[0].Cells) == 0 {
+			err = t.TakeHeader()
 		}
 		if err != nil {
 			return nil, err
 		}
-		fields := []table.Field{{Column: 0, Kind: table.Labels}}
-		for column := 1; column < t.Width; column++ {
-			if slices.ContainsFunc(t.Head, func(row table.Row) bool {
+		fields := []table.Field{{Column: max(0, slices.IndexFunc(t.Header, sampleHeading.MatchString)), Kind: table.Labels}}
+		for column := range t.Width {
+			if column != fields[0].Column && slices.ContainsFunc(t.Head, func(row table.Row) bool {
 				return column < len(row.Cells) && table.CountNumbers(row.Cells[column:column+1]) == 1
 			}) {
 				fields = append(fields, table.Field{Column: column, Kind: table.Numbers})
 			}
 		}
 		if len(fields) == 1 {
-			return nil, errors.New("it needs a column of sample names, and then one of numbers")
+			return nil, errors.New("it needs a column of sample names, and one of numbers")
 		}
 		return readQuantities(t, fields)
 	})
