@@ -22,6 +22,7 @@ type generalised struct {
 	method Method
 	// given is the user's loss, and loss that of the scaled data.
 	given, loss Loss
+	divergence  bool
 	dataScale   float64
 	totals      totals // of the scaled data
 	typical     float64
@@ -41,7 +42,7 @@ func (j *job) newGeneralised() (*generalised, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &generalised{cells: c, method: j.Method, given: j.loss(), loss: j.loss(), dataScale: 1}
+	e := &generalised{cells: c, method: j.Method, given: j.loss(), loss: j.loss(), divergence: j.Divergence, dataScale: 1}
 	if e.totals, err = c.totals(e.loss); err != nil {
 		return nil, err
 	}
@@ -178,8 +179,15 @@ func (m unmoved) Step() driver.Report {
 
 func (e *generalised) together(int) (int, func([]int, func(int))) { return 1, nil }
 
-// objective returns the total loss and the penalty, in the data's units.
 func (e *generalised) objective(r driver.Report) float64 {
+	if e.divergence {
+		return max(e.total(r)-e.total(driver.Report{}), 0)
+	}
+	return e.total(r)
+}
+
+// total returns the total loss and the penalty, in the data's units.
+func (e *generalised) total(r driver.Report) float64 {
 	total := e.Least + r.Objective*e.Unit
 	if l, ok := e.given.(named); ok && l.unscale != nil {
 		total = l.unscale(total, e.dataScale, l.p, e.totals)
@@ -201,7 +209,7 @@ func (e *generalised) annotate(m *model.Model, run *driver.Run) {
 	if e.given == Poisson || e.given == PoissonLog {
 		report := run.Best
 		report.Objective -= e.Penalty(run.Model())
-		m.Run.LogLikelihood = new(-e.objective(report))
+		m.Run.LogLikelihood = new(-e.total(report))
 	}
 	if s, ok := run.Method.(*gcp.Stochastic); ok {
 		m.Run.State = []float64{s.Rate}

@@ -81,6 +81,9 @@ type Options struct {
 	TargetError float64 `json:"target_error,omitempty"`
 	// TargetObjective, if not nil, does the same for the objective.
 	TargetObjective *float64 `json:"target_objective,omitempty"`
+	// Divergence measures the objective from that of a model that fits every cell.
+	// Under Poisson's loss it is then the generalised Kullback-Leibler divergence.
+	Divergence bool `json:"divergence,omitempty"`
 	// Enough, if not nil, is a further test of convergence. It is given a start's
 	// History after each sweep, perhaps for several starts at once.
 	Enough func(history []float64) bool `json:"-"`

@@ -28,7 +28,8 @@ func adapt(o cp.Options, rows int) (cp.Options, error) {
 		return o, fitting.Refuse("tol", "an adaptive fit decides for itself when to stop")
 	case o.MaxIter != 0:
 		return o, fitting.Refuse("max-iter", "an adaptive fit decides for itself when to stop")
-	case o.Method == "" || o.Method == cp.Auto:
+	case o.Method != "" && o.Method != cp.Auto:
+	case o.Loss == nil || o.Loss == cp.Gaussian || o.Loss == cp.Poisson && o.L2 == 0: // the others have no such updates
 		o.Method = cp.Multiplicative
 	}
 	if o.Starts == 0 {

@@ -23,6 +23,8 @@ import (
 // Options are the choices of a fit. The zero value of each is its default.
 type Options struct {
 	// Options are as for CP, with nonnegativity added. The start [cp.SVD] is NNDSVD.
+	// The loss [cp.Poisson] is the Kullback-Leibler divergence, and the objective
+	// is always measured as a divergence: zero for an exact fit.
 	cp.Options
 	// Adaptive replaces Tol and MaxIter by a search for the number of sweeps, from
 	// the number of rows to twice that. By default it follows one run of
@@ -79,8 +81,10 @@ func (o Options) forCP(x tensor.Tensor) (cp.Options, error) {
 		return o.Options, fmt.Errorf("NMF needs a matrix, but the data is %s: for more modes, fit a nonnegative CP model", tensor.FormatShape(x.Shape()))
 	case len(o.Preprocess.Center) > 0:
 		return o.Options, fitting.Refuse("center", "centred data has negative values, which NMF cannot fit")
+	case o.Loss != nil && o.Loss.Domain().Link != model.Identity:
+		return o.Options, fitting.Refuse("loss", "W·H must stand for the data itself, not for its logarithm or odds: fit a CP model instead")
 	}
-	o.Constraint |= cp.NonNegative
+	o.Constraint, o.Divergence = o.Constraint|cp.NonNegative, true
 	if save := o.Checkpoint; save != nil {
 		o.Checkpoint = func(m *model.Model) error { return save(o.mark(m)) }
 	}

@@ -84,12 +84,29 @@ func TestRowsOfVeryDifferentSize(t *testing.T) {
 	}
 }
 
+// At rank 1 the best model is the product of the margins over the total.
+func TestKLDivergence(t *testing.T) {
+	want := 2*math.Log(2/(2.0*6/9)) + 3*math.Log(3/(7.0*3/9)) + 4*math.Log(4/(7.0*6/9))
+	for _, corner := range []float64{0, 1e-323} {
+		if r := fit(t, matrix(2, corner, 2, 3, 4), 1, cp.Options{Loss: cp.Poisson}); math.Abs(r.Objective-want) > 5e-13 {
+			t.Errorf("with %g in the corner the divergence is %.15g, want %.15g", corner, r.Objective, want)
+		}
+	}
+	if _, err := nmf.Fit(t.Context(), matrix(2, 1, 2, -3, 4), 1, nmf.Options{Options: cp.Options{Loss: cp.Poisson}}); err == nil || !strings.Contains(err.Error(), "(2, 1)") {
+		t.Errorf("a negative count gave %v", err)
+	}
+}
+
 func TestProjectionGivesTheFittedScores(t *testing.T) {
 	x := matrix(3, 1, 0, 2, 0, 3, 1, 1, 3, 3)
-	r := fit(t, x, 2, cp.Options{Tol: 1e-12})
-	again := must(nmf.Project(t.Context(), r.Model, x, cp.Options{}))
-	if !mat.EqualApprox(again.W, r.W, 1e-4) || !mat.Equal(again.H, r.H) {
-		t.Errorf("W = %v, want %v", again.W, r.W)
+	for _, loss := range []cp.Loss{cp.Gaussian, cp.Poisson} {
+		for rank := 1; rank <= 2; rank++ {
+			r := fit(t, x, rank, cp.Options{Loss: loss, Tol: 1e-12})
+			again := must(nmf.Project(t.Context(), r.Model, x, cp.Options{}))
+			if !mat.EqualApprox(again.W, r.W, 1e-4) || !mat.Equal(again.H, r.H) {
+				t.Errorf("%v: W = %v, want %v", loss, again.W, r.W)
+			}
+		}
 	}
 }
 

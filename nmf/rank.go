@@ -57,6 +57,7 @@ func ChooseRank(ctx context.Context, x tensor.Tensor, o Options) (rank int, prob
 
 func (o Options) forProbes() Options {
 	o.Adaptive, o.Method, o.Init, o.Starts = false, cp.Auto, cp.SVD, 1
+	o.Step, o.Batch = 0, 0
 	o.Tol, o.MaxIter, o.TargetError, o.TargetObjective, o.Checkpoint = probeTol, 0, 0, nil, nil
 	return o
 }

@@ -4,8 +4,11 @@ import (
 	"encoding/csv"
 	"math"
 	"os"
+	"slices"
 	"strings"
 	"testing"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/polyad-go/polyad/cluster"
 	"github.com/polyad-go/polyad/cp"
@@ -27,5 +30,19 @@ func TestLeukaemiasAreSeparated(t *testing.T) {
 		if errors > 2 || math.Abs(r.Error-0.55637) > 1e-5 {
 			t.Errorf("%s start: %d samples misplaced, error %g", init, errors, r.Error)
 		}
+	}
+}
+
+// Each of the five sections of the news should have a topic of its own.
+func TestNewsTopicsAreTheSections(t *testing.T) {
+	x := must(tensorio.Read(testenv.Data(t, "bbc-news/bbc.mtx"), tensorio.Options{}))
+	terms := strings.Fields(string(must(os.ReadFile(testenv.Data(t, "bbc-news/bbc.terms")))))
+	r := fit(t, x, 5, cp.Options{Loss: cp.Poisson, Init: cp.SVD, Tol: 1e-4})
+	topics := map[int]string{}
+	for _, word := range []string{"market", "film", "labour", "match", "technolog"} {
+		topics[floats.MaxIdx(r.W.RawRowView(slices.Index(terms, word)))] = word
+	}
+	if len(topics) != 5 {
+		t.Errorf("the words fall into the topics %v", topics)
 	}
 }

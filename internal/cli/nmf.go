@@ -19,6 +19,7 @@ type nmfFlags struct {
 	rank, consensus, saveW, saveH string
 	adaptive                      bool
 	fitFlags
+	losses lossFlags
 }
 
 const (
@@ -34,13 +35,14 @@ func nmfCommand(s *session) *cobra.Command {
 		Long: `Factor a matrix as X ≈ W·H, with no negative value in either factor. The summary
 shows the leading rows and columns of each component: for word counts, its topic.
 
-Missing cells are left out of the fit. --init svd, or nndsvd, is the NNDSVD start.
-"polyad project" scores new rows, and "polyad cluster" groups rows or columns.
+The loss is frobenius or, for counts, kl. Missing cells are left out. --init svd, or
+nndsvd, is the NNDSVD start. "polyad project" scores new rows, and "polyad cluster"
+groups rows or columns.
 
 For F rows, --adaptive runs from F to 2F sweeps of multiplicative updates, and stops
 where more no longer pay. With --rank auto it searches for the rank as well.`,
 		Example: `  polyad nmf example:grades --rank 6 -o model.npz
-  polyad nmf example:grades --rank 6 --init nndsvd --save-w w.csv --save-h h.csv
+  polyad nmf example:grades --rank 6 --loss kl --init nndsvd --save-w w.csv --save-h h.csv
   polyad nmf example:grades --rank auto --adaptive
   polyad nmf example:grades --rank 6 --consensus student --starts 10`,
 		Args:              arguments(1, 1),
@@ -52,6 +54,7 @@ where more no longer pay. With --rank auto it searches for the rank as well.`,
 		set.BoolVar(&f.adaptive, "adaptive", false, "search for the number of sweeps, in place of --tol and --max-iter")
 		set.StringVar(&f.consensus, "consensus", "", "measure how far the starts, 30 by default, agree on the groups of a `MODE`")
 	})
+	groupFitting.add(cmd, f.losses.define)
 	f.register(cmd, "nonneg", "center")
 	job := newFitJob(s, cmd)
 	groupOutput.add(cmd, func(set *pflag.FlagSet) {
@@ -64,6 +67,9 @@ where more no longer pay. With --rank auto it searches for the rank as well.`,
 
 // check returns the rank that was given, or 0.
 func (f *nmfFlags) check(job *fitJob) (rank int, err error) {
+	if strings.EqualFold(f.init, "nndsvd") {
+		f.init = string(cp.SVD)
+	}
 	rank, err = strconv.Atoi(f.rank)
 	outputs := slices.DeleteFunc([]string{f.saveW, f.saveH, job.output}, func(path string) bool { return path == "" })
 	for i, path := range outputs {
@@ -71,7 +77,7 @@ func (f *nmfFlags) check(job *fitJob) (rank int, err error) {
 	}
 	slices.Sort(outputs)
 	switch {
-	case !f.set.Changed("rank") && !job.replays():
+	case !f.set.Changed("rank") && !job.replays() && !f.startsFromFile():
 		return 0, require(job.cmd, "rank")
 	case f.set.Changed("rank") && !f.choosesRank() && (err != nil || rank < 1 || rank > model.MaxRank):
 		return 0, usagef("--rank must be from 1 to %d, or auto, not %s", model.MaxRank, f.rank)
@@ -81,9 +87,6 @@ func (f *nmfFlags) check(job *fitJob) (rank int, err error) {
 		return 0, usagef("--consensus makes no --checkpoint")
 	case len(outputs) != len(slices.Compact(outputs)):
 		return 0, usagef("--save-w, --save-h and -o must name different files")
-	}
-	if strings.EqualFold(f.init, "nndsvd") {
-		f.init = string(cp.SVD)
 	}
 	return rank, f.fitFlags.check()
 }

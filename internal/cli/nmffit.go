@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/polyad-go/polyad/cluster"
+	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/nmf"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
@@ -42,8 +43,11 @@ func (f *nmfFit) prepare() (err error) {
 		}
 	}
 	given(f.set, "adaptive", &o.Adaptive, f.adaptive)
-	if err := f.override(&o.Options, f.job); err != nil {
+	if err := cmp.Or(f.losses.apply(f.set, &o.Options), f.override(&o.Options, f.job)); err != nil {
 		return err
+	}
+	if f.rank == 0 && o.Start != nil && !f.choosesRank() {
+		f.rank = len(o.Start.Weights)
 	}
 	if o.KeepStarts = f.consensus != ""; o.KeepStarts {
 		modes, err := findModes("consensus", []string{f.consensus}, f.job.data.Tensor.Axes())
@@ -103,6 +107,9 @@ func (f *nmfFit) object() object {
 }
 
 func (f *nmfFit) describe(p *page) {
+	if f.options.Loss == cp.Poisson && f.options.L2 == 0 {
+		p.linef("Kullback-Leibler divergence %.10g.", f.result.Objective)
+	}
 	if probes := f.result.Probes; len(probes) > 0 {
 		p.linef("The search made %s, from sweep %d to %d.", counted(len(probes), "probe"), probes[0], probes[len(probes)-1])
 	}
