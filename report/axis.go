@@ -87,7 +87,7 @@ func (r *ruler) settle() {
 		grow := r.margin * (s.hi - s.lo)
 		r.span, r.fractions = span{s.lo - grow, s.hi + grow}, r.fractions || s.hi-s.lo <= 1
 		if s.lo == 0 {
-			r.lo = -grow / 2
+			r.lo = 0
 		}
 	}
 }

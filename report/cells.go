@@ -81,6 +81,9 @@ func (s colorScale) writeCells(f frame, rows, cols int, value func(i, j int) flo
 	reach := max(-s.lo, s.hi)
 	spell := func(v float64) string {
 		step := math.Pow10(int(math.Floor(math.Log10(1.01*reach) - 1.5)))
+		if reach < 1e6 {
+			step = min(step, 1)
+		}
 		return tickLabel(math.Round(v/step)*step, step, reach >= 1e6 || reach < 1e-3)
 	}
 	if rows*cols > 150 || f.Size().Y < (rowPitch+1)*vg.Length(rows) || f.Size().X < (textWidth(spell(-reach))+2)*vg.Length(cols) {

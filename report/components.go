@@ -122,7 +122,7 @@ func (s *subject) rowsOf(components []int, modes []mode) Figure {
 		Caption: "Each component's loadings, with its share of the fit.",
 		Columns: min(len(modes), widestRow),
 	}
-	if len(modes) <= 2 && len(components) > 3 {
+	if len(modes) <= 2 && s.Rank() > 3 {
 		figure.Columns *= 2
 	}
 	if last == maxComponents {

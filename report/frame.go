@@ -25,13 +25,16 @@ func newFrame(c draw.Canvas, x, y *ruler) frame {
 	y.settle()
 	p := plot.New()
 	p.BackgroundColor = nil
-	x.configure(&p.X, nil, c.Size().X)
+	x.configure(&p.X, nil, c.Size().X/4) // a long title must not narrow the frame
 	y.configure(&p.Y, y.down(c.Size()), 0.85*c.Size().Y)
 	if y.Labels == nil { // so that the axes in a column of panels line up
 		c.Min.X += max(0, textWidth("0.00")-widest(y.down(c.Size())))
 	}
 	length := p.DataCanvas(c).Size().X
 	ticks, upright := x.across(vg.Point{X: length, Y: c.Size().Y})
+	for k := 0; upright && k < len(ticks); k++ {
+		ticks[k].Label += "\u00a0\u00a0" // gonum/plot would set them against the ticks
+	}
 	x.configure(&p.X, ticks, length)
 	if p.X.Tick.Label.YAlign = -1.12; upright {
 		p.X.Tick.Label.Rotation, p.X.Tick.Label.XAlign, p.X.Tick.Label.YAlign = math.Pi/2, text.XRight, -0.36
