@@ -2,6 +2,7 @@ package eem
 
 import (
 	"errors"
+	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -15,9 +16,10 @@ import (
 // FitOptions returns the field's usual choices: every mode is nonnegative, and
 // each sample is scaled to the same size first, so that the brightest do not
 // decide the spectra. (staRdom scales by the standard deviation, and this by the
-// root mean square.)
+// root mean square.) A ridge penalty, too small to move a sound component, keeps
+// one from growing without bound inside the missing bands of scatter.
 func FitOptions() cp.Options {
-	return cp.Options{Constraint: cp.NonNegative, Preprocess: model.Steps{Scale: []int{SampleMode}}}
+	return cp.Options{Constraint: cp.NonNegative, L2: 1e-6, Preprocess: model.Steps{Scale: []int{SampleMode}}}
 }
 
 // Components is a PARAFAC model in the field's terms. Each matrix has a column
@@ -31,6 +33,8 @@ type Components struct {
 	// Emission and Excitation hold the spectra, each with a peak of 1.
 	Emission, Excitation *mat.Dense
 	Peaks                []Peak
+	// Warnings names components that cannot be fluorophores.
+	Warnings []string
 }
 
 // A Peak is where a component is brightest.
@@ -56,7 +60,11 @@ func Describe(m *model.Model) (*Components, error) {
 		scores := mat.Col(nil, r, c.Fmax)
 		floats.Scale(weight*emission*excitation, scores)
 		c.Fmax.SetCol(r, scores)
-		c.Peaks = append(c.Peaks, Peak{Excitation: m.Axes[ExcitationMode].Coords[j], Emission: m.Axes[EmissionMode].Coords[i]})
+		peak := Peak{Excitation: m.Axes[ExcitationMode].Coords[j], Emission: m.Axes[EmissionMode].Coords[i]}
+		if c.Peaks = append(c.Peaks, peak); peak.Emission <= peak.Excitation+defaultWidth && weight != 0 {
+			c.Warnings = append(c.Warnings, fmt.Sprintf("%s peaks at excitation %g nm and emission %g nm, which is no fluorescence: widen --rayleigh, or check the wavelengths",
+				componentName(r), peak.Excitation, peak.Emission))
+		}
 	}
 	return c, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -117,7 +118,7 @@ func (j *eemJob) describe(_ context.Context, result *cp.Result, f *fitted) (err 
 	if j.calibrations, warnings, err = j.components.Calibrate(j.analytes); err != nil {
 		return err
 	}
-	f.warnings = append(f.warnings, warnings...)
+	f.warnings = slices.Concat(f.warnings, j.components.Warnings, warnings)
 	f.add(j.object(), j.summary, func() []report.Section { return j.components.Sections(j.corrected, j.calibrations) })
 	f.ownComponents = true
 	return nil
@@ -144,7 +145,7 @@ func (j *eemJob) summary(p *page) {
 	p.row("Component", "Excitation", "Emission", "Fmax ("+j.corrected.Unit+")")
 	for r, peak := range j.components.Peaks {
 		fmax := j.components.Fmax.ColView(r)
-		p.row(fmt.Sprint("C", r+1), fmt.Sprintf("%.0f nm", peak.Excitation), fmt.Sprintf("%.0f nm", peak.Emission), fmt.Sprintf("%.4g to %.4g", mat.Min(fmax), mat.Max(fmax)))
+		p.row(fmt.Sprint("C", r+1), fmt.Sprintf("%.0f nm", peak.Excitation), fmt.Sprintf("%.0f nm", peak.Emission), report.Number(mat.Min(fmax))+" to "+report.Number(mat.Max(fmax)))
 	}
 	if j.calibrations != nil {
 		p.row()
