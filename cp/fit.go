@@ -66,6 +66,7 @@ type job struct {
 
 	engine engine
 	starts *starter
+	warmUp *leastSquares
 	// sideScales holds the size of the engine's side matrices beside the given ones.
 	sideScales []float64
 }
@@ -137,6 +138,9 @@ func (j *job) prepare(x tensor.Tensor) (err error) {
 	if j.engine, err = j.newEngine(); err != nil {
 		return err
 	}
+	if j.warmUp, err = j.newWarmUp(); err != nil {
+		return err
+	}
 	j.starts = j.newStarter()
 	if j.Resume != nil || j.Starts == 0 && !j.starts.random() {
 		j.Starts = 1
@@ -174,7 +178,7 @@ func (j *job) run(ctx context.Context) ([]*driver.Run, time.Duration, error) {
 	began := time.Now()
 	runs, err := driver.Minimise(ctx, j.Starts*len(j.ranks), func(start int) driver.Method {
 		defer func(began time.Time) { starting += time.Since(began) }(time.Now())
-		return j.engine.begin(start, j.starts.factors(j.pool, start%j.Starts, j.ranks[start/j.Starts]))
+		return j.engine.begin(start, j.warm(ctx, j.starts.factors(j.pool, start%j.Starts, j.ranks[start/j.Starts])))
 	}, settings)
 	return runs, time.Since(began) - starting, err
 }

@@ -97,6 +97,19 @@ func TestKLDivergence(t *testing.T) {
 	}
 }
 
+func TestKLRecoversPlantedFactors(t *testing.T) {
+	p := blocks(40, 30, 4, synth.NoNoise)
+	for _, method := range []cp.Method{cp.Auto, cp.Multiplicative} {
+		r := fit(t, p.Data, 4, cp.Options{Loss: cp.Poisson, Method: method, Starts: 1})
+		if score := must(model.Compare(p.Truth, r.Model, model.CompareOptions{})).Score; score < 0.99 {
+			t.Errorf("%s: the match is %v", method, score)
+		}
+		if method == cp.Auto && r.History[0] > 0.01 {
+			t.Errorf("the first sweep left %v of the loss: the start was not warmed by least squares", r.History[0])
+		}
+	}
+}
+
 func TestProjectionGivesTheFittedScores(t *testing.T) {
 	x := matrix(3, 1, 0, 2, 0, 3, 1, 1, 3, 3)
 	for _, loss := range []cp.Loss{cp.Gaussian, cp.Poisson} {

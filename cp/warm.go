@@ -1,0 +1,46 @@
+package cp
+
+import (
+	"context"
+
+	"github.com/polyad-go/polyad/internal/cpsolve"
+	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// newWarmUp returns the least-squares engine that improves the starts of a
+// Poisson fit, or nil. On a matrix with few zeros, multiplicative updates take a
+// hundred sweeps to tell random components apart, and HALS takes ten cheaper ones.
+// With many zeros the two losses want different models.
+func (j *job) newWarmUp() (*leastSquares, error) {
+	shape := j.data.Shape()
+	if j.loss() != Poisson || j.Method != Auto || len(shape) != 2 || j.given() != nil || j.coverage != nil || j.Weights != nil || j.ZeroWeight != 0 {
+		return nil, nil
+	}
+	values := j.data.Values()
+	if j.pool.Sum(len(values), 0.5, func(lo, hi int) float64 { return countNonzeros(values[lo:hi]) }) < tensor.Size(shape)/2 {
+		return nil, nil
+	}
+	return j.newLeastSquares()
+}
+
+// warm improves a start, if the job has a warm-up.
+func (j *job) warm(ctx context.Context, start []linalg.Matrix) []linalg.Matrix {
+	// Some of the start is kept, since Poisson's loss is infinite at a wrong zero.
+	const sweeps, kept = 10, 1e-3
+	if j.warmUp == nil {
+		return start
+	}
+	factors, ratio := linalg.CloneAll(start), j.engine.scale()/j.warmUp.scale()
+	linalg.Scale(factors[j.starts.carrier], 1/ratio)
+	method := cpsolve.NewExtrapolated(&j.warmUp.Problem, factors, cpsolve.Direct)
+	for k := 0; k < sweeps && ctx.Err() == nil; k++ {
+		method.Step()
+	}
+	factors = method.Model()
+	linalg.Scale(factors[j.starts.carrier], ratio)
+	for mode, f := range factors {
+		linalg.AddScaled(f, kept*linalg.Norm(j.pool, f.Data)/linalg.Norm(j.pool, start[mode].Data), start[mode])
+	}
+	return factors
+}
