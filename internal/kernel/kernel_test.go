@@ -47,7 +47,7 @@ func TestMultiply32(t *testing.T) { onEveryTable(t, checkMultiply[float32]) }
 
 func checkMultiply[T Float](t *rapid.T, table *Table) {
 	product := ProductOf[T](table)
-	m, n, k, gap := size(t, 1, 31), size(t, 1, product.Cols), size(t, 1, 9), size(t, 0, 2)
+	m, n, k, gap := size(t, 1, 31), size(t, 1, len(product.heights)*product.lanes), size(t, 1, 9), size(t, 0, 2)
 	a := Strided[T]{Row: k + gap, Col: 1}
 	if rapid.Bool().Draw(t, "transposed") {
 		a = Strided[T]{Row: 1, Col: m + gap}
@@ -66,7 +66,7 @@ func checkMultiply[T Float](t *rapid.T, table *Table) {
 			}
 		}
 	}
-	product.Multiply(c, ld, a, b, ld, m, n, k, -2, add)
+	product.Multiply(c, ld, a, b, ld, m, n, k, -2, add, Next{Offset: m * k, Parts: m % 3})
 	mustEqual(t, c, want)
 }
 

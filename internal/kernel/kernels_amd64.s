@@ -14,9 +14,9 @@ DATA laneMasks<>+48(SB)/8, $+0
 DATA laneMasks<>+56(SB)/8, $+0
 GLOBL laneMasks<>(SB), RODATA|NOPTR, $64
 
-// func product64AVX512(c *float64, a *float64, b *float64, m int, n int, k int, ldc int, rsa int, csa int, ldb int, ahead int, pace int, alpha float64, add bool)
+// func product64AVX512(c *float64, a *float64, b *float64, m int, n int, k int, ldc int, rsa int, csa int, ldb int, ahead int, pace int, drift int, alpha float64, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+
-TEXT ·product64AVX512(SB), NOSPLIT, $0-105
+TEXT ·product64AVX512(SB), NOSPLIT, $0-113
 	MOVQ  n+32(FP), AX
 	LEAQ  -1(AX), CX
 	ANDQ  $0x00000007, CX
@@ -57,9 +57,7 @@ loop2:
 	MOVQ   csa+64(FP), R12
 	SHLQ   $0x03, R12
 	MOVQ   pace+88(FP), R13
-	SHLQ   $0x03, R13
 	MOVQ   ahead+80(FP), R14
-	SHLQ   $0x03, R14
 	ADDQ   CX, R14
 	MOVQ   k+40(FP), R15
 
@@ -88,9 +86,11 @@ loop4:
 	JNZ              loop4
 	IMUL3Q           $0x0000000c, BX, BX
 	ADDQ             BX, CX
+	MOVQ             drift+96(FP), BX
+	ADDQ             BX, ahead+80(FP)
 	MOVQ             ldc+48(FP), BX
 	SHLQ             $0x03, BX
-	VBROADCASTSD     alpha+96(FP), Z13
+	VBROADCASTSD     alpha+104(FP), Z13
 	VMULPD           Z13, Z0, Z0
 	VMULPD           Z13, Z1, Z1
 	VMULPD           Z13, Z2, Z2
@@ -103,7 +103,7 @@ loop4:
 	VMULPD           Z13, Z9, Z9
 	VMULPD           Z13, Z10, Z10
 	VMULPD           Z13, Z11, Z11
-	CMPB             add+104(FP), $0x00
+	CMPB             add+112(FP), $0x00
 	JE               skip5
 	MOVQ             DX, SI
 	VADDPD           (SI), Z0, K1, Z0
@@ -177,9 +177,7 @@ loop6:
 	MOVQ   csa+64(FP), R10
 	SHLQ   $0x03, R10
 	MOVQ   pace+88(FP), R11
-	SHLQ   $0x03, R11
 	MOVQ   ahead+80(FP), R12
-	SHLQ   $0x03, R12
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
@@ -197,14 +195,16 @@ loop8:
 	JNZ              loop8
 	IMUL3Q           $0x00000004, BX, BX
 	ADDQ             BX, CX
+	MOVQ             drift+96(FP), BX
+	ADDQ             BX, ahead+80(FP)
 	MOVQ             ldc+48(FP), BX
 	SHLQ             $0x03, BX
-	VBROADCASTSD     alpha+96(FP), Z5
+	VBROADCASTSD     alpha+104(FP), Z5
 	VMULPD           Z5, Z0, Z0
 	VMULPD           Z5, Z1, Z1
 	VMULPD           Z5, Z2, Z2
 	VMULPD           Z5, Z3, Z3
-	CMPB             add+104(FP), $0x00
+	CMPB             add+112(FP), $0x00
 	JE               skip9
 	MOVQ             DX, SI
 	VADDPD           (SI), Z0, K1, Z0
@@ -244,9 +244,7 @@ loop10:
 	MOVQ   csa+64(FP), R9
 	SHLQ   $0x03, R9
 	MOVQ   pace+88(FP), R10
-	SHLQ   $0x03, R10
 	MOVQ   ahead+80(FP), R11
-	SHLQ   $0x03, R11
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
@@ -262,12 +260,14 @@ loop12:
 	JNZ              loop12
 	IMUL3Q           $0x00000002, BX, BX
 	ADDQ             BX, CX
+	MOVQ             drift+96(FP), BX
+	ADDQ             BX, ahead+80(FP)
 	MOVQ             ldc+48(FP), BX
 	SHLQ             $0x03, BX
-	VBROADCASTSD     alpha+96(FP), Z3
+	VBROADCASTSD     alpha+104(FP), Z3
 	VMULPD           Z3, Z0, Z0
 	VMULPD           Z3, Z1, Z1
-	CMPB             add+104(FP), $0x00
+	CMPB             add+112(FP), $0x00
 	JE               skip13
 	MOVQ             DX, SI
 	VADDPD           (SI), Z0, K1, Z0
@@ -298,9 +298,7 @@ loop14:
 	MOVQ   csa+64(FP), R9
 	SHLQ   $0x03, R9
 	MOVQ   pace+88(FP), R10
-	SHLQ   $0x03, R10
 	MOVQ   ahead+80(FP), R11
-	SHLQ   $0x03, R11
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
@@ -315,11 +313,13 @@ loop16:
 	JNZ              loop16
 	IMUL3Q           $0x00000001, BX, BX
 	ADDQ             BX, CX
+	MOVQ             drift+96(FP), BX
+	ADDQ             BX, ahead+80(FP)
 	MOVQ             ldc+48(FP), BX
 	SHLQ             $0x03, BX
-	VBROADCASTSD     alpha+96(FP), Z2
+	VBROADCASTSD     alpha+104(FP), Z2
 	VMULPD           Z2, Z0, Z0
-	CMPB             add+104(FP), $0x00
+	CMPB             add+112(FP), $0x00
 	JE               skip17
 	MOVQ             DX, SI
 	VADDPD           (SI), Z0, K1, Z0
@@ -381,9 +381,7 @@ loop19:
 	MOVQ   csa+64(FP), R12
 	SHLQ   $0x03, R12
 	MOVQ   pace+88(FP), R13
-	SHLQ   $0x03, R13
 	MOVQ   ahead+80(FP), R14
-	SHLQ   $0x03, R14
 	ADDQ   CX, R14
 	MOVQ   k+40(FP), R15
 
@@ -437,9 +435,11 @@ loop21:
 	JNZ          loop21
 	IMUL3Q       $0x0000000c, BX, BX
 	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
 	MOVQ         ldc+48(FP), BX
 	SHLQ         $0x03, BX
-	VBROADCASTSD alpha+96(FP), Z26
+	VBROADCASTSD alpha+104(FP), Z26
 	VMULPD       Z26, Z0, Z0
 	VMULPD       Z26, Z1, Z1
 	VMULPD       Z26, Z2, Z2
@@ -464,7 +464,7 @@ loop21:
 	VMULPD       Z26, Z21, Z21
 	VMULPD       Z26, Z22, Z22
 	VMULPD       Z26, Z23, Z23
-	CMPB         add+104(FP), $0x00
+	CMPB         add+112(FP), $0x00
 	JE           skip22
 	MOVQ         DX, SI
 	VADDPD       (SI), Z0, Z0
@@ -566,9 +566,7 @@ loop23:
 	MOVQ   csa+64(FP), R10
 	SHLQ   $0x03, R10
 	MOVQ   pace+88(FP), R11
-	SHLQ   $0x03, R11
 	MOVQ   ahead+80(FP), R12
-	SHLQ   $0x03, R12
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
@@ -595,9 +593,11 @@ loop25:
 	JNZ          loop25
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
 	MOVQ         ldc+48(FP), BX
 	SHLQ         $0x03, BX
-	VBROADCASTSD alpha+96(FP), Z10
+	VBROADCASTSD alpha+104(FP), Z10
 	VMULPD       Z10, Z0, Z0
 	VMULPD       Z10, Z1, Z1
 	VMULPD       Z10, Z2, Z2
@@ -606,7 +606,7 @@ loop25:
 	VMULPD       Z10, Z5, Z5
 	VMULPD       Z10, Z6, Z6
 	VMULPD       Z10, Z7, Z7
-	CMPB         add+104(FP), $0x00
+	CMPB         add+112(FP), $0x00
 	JE           skip26
 	MOVQ         DX, SI
 	VADDPD       (SI), Z0, Z0
@@ -656,9 +656,7 @@ loop27:
 	MOVQ   csa+64(FP), R9
 	SHLQ   $0x03, R9
 	MOVQ   pace+88(FP), R10
-	SHLQ   $0x03, R10
 	MOVQ   ahead+80(FP), R11
-	SHLQ   $0x03, R11
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
@@ -679,14 +677,16 @@ loop29:
 	JNZ          loop29
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
 	MOVQ         ldc+48(FP), BX
 	SHLQ         $0x03, BX
-	VBROADCASTSD alpha+96(FP), Z6
+	VBROADCASTSD alpha+104(FP), Z6
 	VMULPD       Z6, Z0, Z0
 	VMULPD       Z6, Z1, Z1
 	VMULPD       Z6, Z2, Z2
 	VMULPD       Z6, Z3, Z3
-	CMPB         add+104(FP), $0x00
+	CMPB         add+112(FP), $0x00
 	JE           skip30
 	MOVQ         DX, SI
 	VADDPD       (SI), Z0, Z0
@@ -722,9 +722,7 @@ loop31:
 	MOVQ   csa+64(FP), R9
 	SHLQ   $0x03, R9
 	MOVQ   pace+88(FP), R10
-	SHLQ   $0x03, R10
 	MOVQ   ahead+80(FP), R11
-	SHLQ   $0x03, R11
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
@@ -742,12 +740,14 @@ loop33:
 	JNZ          loop33
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
 	MOVQ         ldc+48(FP), BX
 	SHLQ         $0x03, BX
-	VBROADCASTSD alpha+96(FP), Z4
+	VBROADCASTSD alpha+104(FP), Z4
 	VMULPD       Z4, Z0, Z0
 	VMULPD       Z4, Z1, Z1
-	CMPB         add+104(FP), $0x00
+	CMPB         add+112(FP), $0x00
 	JE           skip34
 	MOVQ         DX, SI
 	VADDPD       (SI), Z0, Z0
@@ -810,9 +810,7 @@ loop36:
 	MOVQ   csa+64(FP), R11
 	SHLQ   $0x03, R11
 	MOVQ   pace+88(FP), R12
-	SHLQ   $0x03, R12
 	MOVQ   ahead+80(FP), R13
-	SHLQ   $0x03, R13
 	ADDQ   CX, R13
 	MOVQ   k+40(FP), R14
 
@@ -861,9 +859,11 @@ loop38:
 	JNZ          loop38
 	IMUL3Q       $0x00000008, BX, BX
 	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
 	MOVQ         ldc+48(FP), BX
 	SHLQ         $0x03, BX
-	VBROADCASTSD alpha+96(FP), Z27
+	VBROADCASTSD alpha+104(FP), Z27
 	VMULPD       Z27, Z0, Z0
 	VMULPD       Z27, Z1, Z1
 	VMULPD       Z27, Z2, Z2
@@ -888,7 +888,7 @@ loop38:
 	VMULPD       Z27, Z21, Z21
 	VMULPD       Z27, Z22, Z22
 	VMULPD       Z27, Z23, Z23
-	CMPB         add+104(FP), $0x00
+	CMPB         add+112(FP), $0x00
 	JE           skip39
 	MOVQ         DX, SI
 	VADDPD       (SI), Z0, Z0
@@ -986,9 +986,7 @@ loop40:
 	MOVQ   csa+64(FP), R10
 	SHLQ   $0x03, R10
 	MOVQ   pace+88(FP), R11
-	SHLQ   $0x03, R11
 	MOVQ   ahead+80(FP), R12
-	SHLQ   $0x03, R12
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
@@ -1020,9 +1018,11 @@ loop42:
 	JNZ          loop42
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
 	MOVQ         ldc+48(FP), BX
 	SHLQ         $0x03, BX
-	VBROADCASTSD alpha+96(FP), Z15
+	VBROADCASTSD alpha+104(FP), Z15
 	VMULPD       Z15, Z0, Z0
 	VMULPD       Z15, Z1, Z1
 	VMULPD       Z15, Z2, Z2
@@ -1035,7 +1035,7 @@ loop42:
 	VMULPD       Z15, Z9, Z9
 	VMULPD       Z15, Z10, Z10
 	VMULPD       Z15, Z11, Z11
-	CMPB         add+104(FP), $0x00
+	CMPB         add+112(FP), $0x00
 	JE           skip43
 	MOVQ         DX, SI
 	VADDPD       (SI), Z0, Z0
@@ -1095,9 +1095,7 @@ loop44:
 	MOVQ   csa+64(FP), R9
 	SHLQ   $0x03, R9
 	MOVQ   pace+88(FP), R10
-	SHLQ   $0x03, R10
 	MOVQ   ahead+80(FP), R11
-	SHLQ   $0x03, R11
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
@@ -1121,16 +1119,18 @@ loop46:
 	JNZ          loop46
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
 	MOVQ         ldc+48(FP), BX
 	SHLQ         $0x03, BX
-	VBROADCASTSD alpha+96(FP), Z9
+	VBROADCASTSD alpha+104(FP), Z9
 	VMULPD       Z9, Z0, Z0
 	VMULPD       Z9, Z1, Z1
 	VMULPD       Z9, Z2, Z2
 	VMULPD       Z9, Z3, Z3
 	VMULPD       Z9, Z4, Z4
 	VMULPD       Z9, Z5, Z5
-	CMPB         add+104(FP), $0x00
+	CMPB         add+112(FP), $0x00
 	JE           skip47
 	MOVQ         DX, SI
 	VADDPD       (SI), Z0, Z0
@@ -1171,9 +1171,7 @@ loop48:
 	MOVQ   csa+64(FP), R9
 	SHLQ   $0x03, R9
 	MOVQ   pace+88(FP), R10
-	SHLQ   $0x03, R10
 	MOVQ   ahead+80(FP), R11
-	SHLQ   $0x03, R11
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
@@ -1193,13 +1191,15 @@ loop50:
 	JNZ          loop50
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
 	MOVQ         ldc+48(FP), BX
 	SHLQ         $0x03, BX
-	VBROADCASTSD alpha+96(FP), Z6
+	VBROADCASTSD alpha+104(FP), Z6
 	VMULPD       Z6, Z0, Z0
 	VMULPD       Z6, Z1, Z1
 	VMULPD       Z6, Z2, Z2
-	CMPB         add+104(FP), $0x00
+	CMPB         add+112(FP), $0x00
 	JE           skip51
 	MOVQ         DX, SI
 	VADDPD       (SI), Z0, Z0
@@ -1262,9 +1262,7 @@ loop53:
 	MOVQ   csa+64(FP), R11
 	SHLQ   $0x03, R11
 	MOVQ   pace+88(FP), R12
-	SHLQ   $0x03, R12
 	MOVQ   ahead+80(FP), R13
-	SHLQ   $0x03, R13
 	ADDQ   CX, R13
 	MOVQ   k+40(FP), R14
 
@@ -1312,9 +1310,11 @@ loop55:
 	JNZ          loop55
 	IMUL3Q       $0x00000006, BX, BX
 	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
 	MOVQ         ldc+48(FP), BX
 	SHLQ         $0x03, BX
-	VBROADCASTSD alpha+96(FP), Z28
+	VBROADCASTSD alpha+104(FP), Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
 	VMULPD       Z28, Z2, Z2
@@ -1339,7 +1339,7 @@ loop55:
 	VMULPD       Z28, Z21, Z21
 	VMULPD       Z28, Z22, Z22
 	VMULPD       Z28, Z23, Z23
-	CMPB         add+104(FP), $0x00
+	CMPB         add+112(FP), $0x00
 	JE           skip56
 	MOVQ         DX, SI
 	VADDPD       (SI), Z0, Z0
@@ -1437,9 +1437,7 @@ loop57:
 	MOVQ   csa+64(FP), R10
 	SHLQ   $0x03, R10
 	MOVQ   pace+88(FP), R11
-	SHLQ   $0x03, R11
 	MOVQ   ahead+80(FP), R12
-	SHLQ   $0x03, R12
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
@@ -1476,9 +1474,11 @@ loop59:
 	JNZ          loop59
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
 	MOVQ         ldc+48(FP), BX
 	SHLQ         $0x03, BX
-	VBROADCASTSD alpha+96(FP), Z20
+	VBROADCASTSD alpha+104(FP), Z20
 	VMULPD       Z20, Z0, Z0
 	VMULPD       Z20, Z1, Z1
 	VMULPD       Z20, Z2, Z2
@@ -1495,7 +1495,7 @@ loop59:
 	VMULPD       Z20, Z13, Z13
 	VMULPD       Z20, Z14, Z14
 	VMULPD       Z20, Z15, Z15
-	CMPB         add+104(FP), $0x00
+	CMPB         add+112(FP), $0x00
 	JE           skip60
 	MOVQ         DX, SI
 	VADDPD       (SI), Z0, Z0
@@ -1565,9 +1565,7 @@ loop61:
 	MOVQ   csa+64(FP), R9
 	SHLQ   $0x03, R9
 	MOVQ   pace+88(FP), R10
-	SHLQ   $0x03, R10
 	MOVQ   ahead+80(FP), R11
-	SHLQ   $0x03, R11
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
@@ -1594,9 +1592,11 @@ loop63:
 	JNZ          loop63
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
 	MOVQ         ldc+48(FP), BX
 	SHLQ         $0x03, BX
-	VBROADCASTSD alpha+96(FP), Z12
+	VBROADCASTSD alpha+104(FP), Z12
 	VMULPD       Z12, Z0, Z0
 	VMULPD       Z12, Z1, Z1
 	VMULPD       Z12, Z2, Z2
@@ -1605,7 +1605,7 @@ loop63:
 	VMULPD       Z12, Z5, Z5
 	VMULPD       Z12, Z6, Z6
 	VMULPD       Z12, Z7, Z7
-	CMPB         add+104(FP), $0x00
+	CMPB         add+112(FP), $0x00
 	JE           skip64
 	MOVQ         DX, SI
 	VADDPD       (SI), Z0, Z0
@@ -1651,9 +1651,7 @@ loop65:
 	MOVQ   csa+64(FP), R9
 	SHLQ   $0x03, R9
 	MOVQ   pace+88(FP), R10
-	SHLQ   $0x03, R10
 	MOVQ   ahead+80(FP), R11
-	SHLQ   $0x03, R11
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
@@ -1675,14 +1673,16 @@ loop67:
 	JNZ          loop67
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
 	MOVQ         ldc+48(FP), BX
 	SHLQ         $0x03, BX
-	VBROADCASTSD alpha+96(FP), Z8
+	VBROADCASTSD alpha+104(FP), Z8
 	VMULPD       Z8, Z0, Z0
 	VMULPD       Z8, Z1, Z1
 	VMULPD       Z8, Z2, Z2
 	VMULPD       Z8, Z3, Z3
-	CMPB         add+104(FP), $0x00
+	CMPB         add+112(FP), $0x00
 	JE           skip68
 	MOVQ         DX, SI
 	VADDPD       (SI), Z0, Z0
@@ -1704,9 +1704,9 @@ done66:
 	VZEROUPPER
 	RET
 
-// func product32AVX512(c *float32, a *float32, b *float32, m int, n int, k int, ldc int, rsa int, csa int, ldb int, ahead int, pace int, alpha float32, add bool)
+// func product32AVX512(c *float32, a *float32, b *float32, m int, n int, k int, ldc int, rsa int, csa int, ldb int, ahead int, pace int, drift int, alpha float32, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+
-TEXT ·product32AVX512(SB), NOSPLIT, $0-101
+TEXT ·product32AVX512(SB), NOSPLIT, $0-109
 	MOVQ  n+32(FP), AX
 	LEAQ  -1(AX), CX
 	ANDQ  $0x0000000f, CX
@@ -1747,9 +1747,7 @@ loop70:
 	MOVQ   csa+64(FP), R12
 	SHLQ   $0x02, R12
 	MOVQ   pace+88(FP), R13
-	SHLQ   $0x02, R13
 	MOVQ   ahead+80(FP), R14
-	SHLQ   $0x02, R14
 	ADDQ   CX, R14
 	MOVQ   k+40(FP), R15
 
@@ -1777,9 +1775,11 @@ loop72:
 	JNZ              loop72
 	IMUL3Q           $0x0000000c, BX, BX
 	ADDQ             BX, CX
+	MOVQ             drift+96(FP), BX
+	ADDQ             BX, ahead+80(FP)
 	MOVQ             ldc+48(FP), BX
 	SHLQ             $0x02, BX
-	VBROADCASTSS     alpha+96(FP), Z13
+	VBROADCASTSS     alpha+104(FP), Z13
 	VMULPS           Z13, Z0, Z0
 	VMULPS           Z13, Z1, Z1
 	VMULPS           Z13, Z2, Z2
@@ -1792,7 +1792,7 @@ loop72:
 	VMULPS           Z13, Z9, Z9
 	VMULPS           Z13, Z10, Z10
 	VMULPS           Z13, Z11, Z11
-	CMPB             add+100(FP), $0x00
+	CMPB             add+108(FP), $0x00
 	JE               skip73
 	MOVQ             DX, SI
 	VADDPS           (SI), Z0, K1, Z0
@@ -1866,9 +1866,7 @@ loop74:
 	MOVQ   csa+64(FP), R10
 	SHLQ   $0x02, R10
 	MOVQ   pace+88(FP), R11
-	SHLQ   $0x02, R11
 	MOVQ   ahead+80(FP), R12
-	SHLQ   $0x02, R12
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
@@ -1886,14 +1884,16 @@ loop76:
 	JNZ              loop76
 	IMUL3Q           $0x00000004, BX, BX
 	ADDQ             BX, CX
+	MOVQ             drift+96(FP), BX
+	ADDQ             BX, ahead+80(FP)
 	MOVQ             ldc+48(FP), BX
 	SHLQ             $0x02, BX
-	VBROADCASTSS     alpha+96(FP), Z5
+	VBROADCASTSS     alpha+104(FP), Z5
 	VMULPS           Z5, Z0, Z0
 	VMULPS           Z5, Z1, Z1
 	VMULPS           Z5, Z2, Z2
 	VMULPS           Z5, Z3, Z3
-	CMPB             add+100(FP), $0x00
+	CMPB             add+108(FP), $0x00
 	JE               skip77
 	MOVQ             DX, SI
 	VADDPS           (SI), Z0, K1, Z0
@@ -1933,9 +1933,7 @@ loop78:
 	MOVQ   csa+64(FP), R9
 	SHLQ   $0x02, R9
 	MOVQ   pace+88(FP), R10
-	SHLQ   $0x02, R10
 	MOVQ   ahead+80(FP), R11
-	SHLQ   $0x02, R11
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
@@ -1951,12 +1949,14 @@ loop80:
 	JNZ              loop80
 	IMUL3Q           $0x00000002, BX, BX
 	ADDQ             BX, CX
+	MOVQ             drift+96(FP), BX
+	ADDQ             BX, ahead+80(FP)
 	MOVQ             ldc+48(FP), BX
 	SHLQ             $0x02, BX
-	VBROADCASTSS     alpha+96(FP), Z3
+	VBROADCASTSS     alpha+104(FP), Z3
 	VMULPS           Z3, Z0, Z0
 	VMULPS           Z3, Z1, Z1
-	CMPB             add+100(FP), $0x00
+	CMPB             add+108(FP), $0x00
 	JE               skip81
 	MOVQ             DX, SI
 	VADDPS           (SI), Z0, K1, Z0
@@ -1987,9 +1987,7 @@ loop82:
 	MOVQ   csa+64(FP), R9
 	SHLQ   $0x02, R9
 	MOVQ   pace+88(FP), R10
-	SHLQ   $0x02, R10
 	MOVQ   ahead+80(FP), R11
-	SHLQ   $0x02, R11
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
@@ -2004,11 +2002,13 @@ loop84:
 	JNZ              loop84
 	IMUL3Q           $0x00000001, BX, BX
 	ADDQ             BX, CX
+	MOVQ             drift+96(FP), BX
+	ADDQ             BX, ahead+80(FP)
 	MOVQ             ldc+48(FP), BX
 	SHLQ             $0x02, BX
-	VBROADCASTSS     alpha+96(FP), Z2
+	VBROADCASTSS     alpha+104(FP), Z2
 	VMULPS           Z2, Z0, Z0
-	CMPB             add+100(FP), $0x00
+	CMPB             add+108(FP), $0x00
 	JE               skip85
 	MOVQ             DX, SI
 	VADDPS           (SI), Z0, K1, Z0
@@ -2070,9 +2070,7 @@ loop87:
 	MOVQ   csa+64(FP), R12
 	SHLQ   $0x02, R12
 	MOVQ   pace+88(FP), R13
-	SHLQ   $0x02, R13
 	MOVQ   ahead+80(FP), R14
-	SHLQ   $0x02, R14
 	ADDQ   CX, R14
 	MOVQ   k+40(FP), R15
 
@@ -2125,9 +2123,11 @@ loop89:
 	JNZ          loop89
 	IMUL3Q       $0x0000000c, BX, BX
 	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
 	MOVQ         ldc+48(FP), BX
 	SHLQ         $0x02, BX
-	VBROADCASTSS alpha+96(FP), Z26
+	VBROADCASTSS alpha+104(FP), Z26
 	VMULPS       Z26, Z0, Z0
 	VMULPS       Z26, Z1, Z1
 	VMULPS       Z26, Z2, Z2
@@ -2152,7 +2152,7 @@ loop89:
 	VMULPS       Z26, Z21, Z21
 	VMULPS       Z26, Z22, Z22
 	VMULPS       Z26, Z23, Z23
-	CMPB         add+100(FP), $0x00
+	CMPB         add+108(FP), $0x00
 	JE           skip90
 	MOVQ         DX, SI
 	VADDPS       (SI), Z0, Z0
@@ -2254,9 +2254,7 @@ loop91:
 	MOVQ   csa+64(FP), R10
 	SHLQ   $0x02, R10
 	MOVQ   pace+88(FP), R11
-	SHLQ   $0x02, R11
 	MOVQ   ahead+80(FP), R12
-	SHLQ   $0x02, R12
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
@@ -2283,9 +2281,11 @@ loop93:
 	JNZ          loop93
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
 	MOVQ         ldc+48(FP), BX
 	SHLQ         $0x02, BX
-	VBROADCASTSS alpha+96(FP), Z10
+	VBROADCASTSS alpha+104(FP), Z10
 	VMULPS       Z10, Z0, Z0
 	VMULPS       Z10, Z1, Z1
 	VMULPS       Z10, Z2, Z2
@@ -2294,7 +2294,7 @@ loop93:
 	VMULPS       Z10, Z5, Z5
 	VMULPS       Z10, Z6, Z6
 	VMULPS       Z10, Z7, Z7
-	CMPB         add+100(FP), $0x00
+	CMPB         add+108(FP), $0x00
 	JE           skip94
 	MOVQ         DX, SI
 	VADDPS       (SI), Z0, Z0
@@ -2344,9 +2344,7 @@ loop95:
 	MOVQ   csa+64(FP), R9
 	SHLQ   $0x02, R9
 	MOVQ   pace+88(FP), R10
-	SHLQ   $0x02, R10
 	MOVQ   ahead+80(FP), R11
-	SHLQ   $0x02, R11
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
@@ -2367,14 +2365,16 @@ loop97:
 	JNZ          loop97
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
 	MOVQ         ldc+48(FP), BX
 	SHLQ         $0x02, BX
-	VBROADCASTSS alpha+96(FP), Z6
+	VBROADCASTSS alpha+104(FP), Z6
 	VMULPS       Z6, Z0, Z0
 	VMULPS       Z6, Z1, Z1
 	VMULPS       Z6, Z2, Z2
 	VMULPS       Z6, Z3, Z3
-	CMPB         add+100(FP), $0x00
+	CMPB         add+108(FP), $0x00
 	JE           skip98
 	MOVQ         DX, SI
 	VADDPS       (SI), Z0, Z0
@@ -2410,9 +2410,7 @@ loop99:
 	MOVQ   csa+64(FP), R9
 	SHLQ   $0x02, R9
 	MOVQ   pace+88(FP), R10
-	SHLQ   $0x02, R10
 	MOVQ   ahead+80(FP), R11
-	SHLQ   $0x02, R11
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
@@ -2430,12 +2428,14 @@ loop101:
 	JNZ          loop101
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
 	MOVQ         ldc+48(FP), BX
 	SHLQ         $0x02, BX
-	VBROADCASTSS alpha+96(FP), Z4
+	VBROADCASTSS alpha+104(FP), Z4
 	VMULPS       Z4, Z0, Z0
 	VMULPS       Z4, Z1, Z1
-	CMPB         add+100(FP), $0x00
+	CMPB         add+108(FP), $0x00
 	JE           skip102
 	MOVQ         DX, SI
 	VADDPS       (SI), Z0, Z0
@@ -2498,9 +2498,7 @@ loop104:
 	MOVQ   csa+64(FP), R11
 	SHLQ   $0x02, R11
 	MOVQ   pace+88(FP), R12
-	SHLQ   $0x02, R12
 	MOVQ   ahead+80(FP), R13
-	SHLQ   $0x02, R13
 	ADDQ   CX, R13
 	MOVQ   k+40(FP), R14
 
@@ -2549,9 +2547,11 @@ loop106:
 	JNZ          loop106
 	IMUL3Q       $0x00000008, BX, BX
 	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
 	MOVQ         ldc+48(FP), BX
 	SHLQ         $0x02, BX
-	VBROADCASTSS alpha+96(FP), Z27
+	VBROADCASTSS alpha+104(FP), Z27
 	VMULPS       Z27, Z0, Z0
 	VMULPS       Z27, Z1, Z1
 	VMULPS       Z27, Z2, Z2
@@ -2576,7 +2576,7 @@ loop106:
 	VMULPS       Z27, Z21, Z21
 	VMULPS       Z27, Z22, Z22
 	VMULPS       Z27, Z23, Z23
-	CMPB         add+100(FP), $0x00
+	CMPB         add+108(FP), $0x00
 	JE           skip107
 	MOVQ         DX, SI
 	VADDPS       (SI), Z0, Z0
@@ -2674,9 +2674,7 @@ loop108:
 	MOVQ   csa+64(FP), R10
 	SHLQ   $0x02, R10
 	MOVQ   pace+88(FP), R11
-	SHLQ   $0x02, R11
 	MOVQ   ahead+80(FP), R12
-	SHLQ   $0x02, R12
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
@@ -2708,9 +2706,11 @@ loop110:
 	JNZ          loop110
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
 	MOVQ         ldc+48(FP), BX
 	SHLQ         $0x02, BX
-	VBROADCASTSS alpha+96(FP), Z15
+	VBROADCASTSS alpha+104(FP), Z15
 	VMULPS       Z15, Z0, Z0
 	VMULPS       Z15, Z1, Z1
 	VMULPS       Z15, Z2, Z2
@@ -2723,7 +2723,7 @@ loop110:
 	VMULPS       Z15, Z9, Z9
 	VMULPS       Z15, Z10, Z10
 	VMULPS       Z15, Z11, Z11
-	CMPB         add+100(FP), $0x00
+	CMPB         add+108(FP), $0x00
 	JE           skip111
 	MOVQ         DX, SI
 	VADDPS       (SI), Z0, Z0
@@ -2783,9 +2783,7 @@ loop112:
 	MOVQ   csa+64(FP), R9
 	SHLQ   $0x02, R9
 	MOVQ   pace+88(FP), R10
-	SHLQ   $0x02, R10
 	MOVQ   ahead+80(FP), R11
-	SHLQ   $0x02, R11
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
@@ -2809,16 +2807,18 @@ loop114:
 	JNZ          loop114
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
 	MOVQ         ldc+48(FP), BX
 	SHLQ         $0x02, BX
-	VBROADCASTSS alpha+96(FP), Z9
+	VBROADCASTSS alpha+104(FP), Z9
 	VMULPS       Z9, Z0, Z0
 	VMULPS       Z9, Z1, Z1
 	VMULPS       Z9, Z2, Z2
 	VMULPS       Z9, Z3, Z3
 	VMULPS       Z9, Z4, Z4
 	VMULPS       Z9, Z5, Z5
-	CMPB         add+100(FP), $0x00
+	CMPB         add+108(FP), $0x00
 	JE           skip115
 	MOVQ         DX, SI
 	VADDPS       (SI), Z0, Z0
@@ -2859,9 +2859,7 @@ loop116:
 	MOVQ   csa+64(FP), R9
 	SHLQ   $0x02, R9
 	MOVQ   pace+88(FP), R10
-	SHLQ   $0x02, R10
 	MOVQ   ahead+80(FP), R11
-	SHLQ   $0x02, R11
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
@@ -2881,13 +2879,15 @@ loop118:
 	JNZ          loop118
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
 	MOVQ         ldc+48(FP), BX
 	SHLQ         $0x02, BX
-	VBROADCASTSS alpha+96(FP), Z6
+	VBROADCASTSS alpha+104(FP), Z6
 	VMULPS       Z6, Z0, Z0
 	VMULPS       Z6, Z1, Z1
 	VMULPS       Z6, Z2, Z2
-	CMPB         add+100(FP), $0x00
+	CMPB         add+108(FP), $0x00
 	JE           skip119
 	MOVQ         DX, SI
 	VADDPS       (SI), Z0, Z0
@@ -2950,9 +2950,7 @@ loop121:
 	MOVQ   csa+64(FP), R11
 	SHLQ   $0x02, R11
 	MOVQ   pace+88(FP), R12
-	SHLQ   $0x02, R12
 	MOVQ   ahead+80(FP), R13
-	SHLQ   $0x02, R13
 	ADDQ   CX, R13
 	MOVQ   k+40(FP), R14
 
@@ -3000,9 +2998,11 @@ loop123:
 	JNZ          loop123
 	IMUL3Q       $0x00000006, BX, BX
 	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
 	MOVQ         ldc+48(FP), BX
 	SHLQ         $0x02, BX
-	VBROADCASTSS alpha+96(FP), Z28
+	VBROADCASTSS alpha+104(FP), Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
 	VMULPS       Z28, Z2, Z2
@@ -3027,7 +3027,7 @@ loop123:
 	VMULPS       Z28, Z21, Z21
 	VMULPS       Z28, Z22, Z22
 	VMULPS       Z28, Z23, Z23
-	CMPB         add+100(FP), $0x00
+	CMPB         add+108(FP), $0x00
 	JE           skip124
 	MOVQ         DX, SI
 	VADDPS       (SI), Z0, Z0
@@ -3125,9 +3125,7 @@ loop125:
 	MOVQ   csa+64(FP), R10
 	SHLQ   $0x02, R10
 	MOVQ   pace+88(FP), R11
-	SHLQ   $0x02, R11
 	MOVQ   ahead+80(FP), R12
-	SHLQ   $0x02, R12
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
@@ -3164,9 +3162,11 @@ loop127:
 	JNZ          loop127
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
 	MOVQ         ldc+48(FP), BX
 	SHLQ         $0x02, BX
-	VBROADCASTSS alpha+96(FP), Z20
+	VBROADCASTSS alpha+104(FP), Z20
 	VMULPS       Z20, Z0, Z0
 	VMULPS       Z20, Z1, Z1
 	VMULPS       Z20, Z2, Z2
@@ -3183,7 +3183,7 @@ loop127:
 	VMULPS       Z20, Z13, Z13
 	VMULPS       Z20, Z14, Z14
 	VMULPS       Z20, Z15, Z15
-	CMPB         add+100(FP), $0x00
+	CMPB         add+108(FP), $0x00
 	JE           skip128
 	MOVQ         DX, SI
 	VADDPS       (SI), Z0, Z0
@@ -3253,9 +3253,7 @@ loop129:
 	MOVQ   csa+64(FP), R9
 	SHLQ   $0x02, R9
 	MOVQ   pace+88(FP), R10
-	SHLQ   $0x02, R10
 	MOVQ   ahead+80(FP), R11
-	SHLQ   $0x02, R11
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
@@ -3282,9 +3280,11 @@ loop131:
 	JNZ          loop131
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
 	MOVQ         ldc+48(FP), BX
 	SHLQ         $0x02, BX
-	VBROADCASTSS alpha+96(FP), Z12
+	VBROADCASTSS alpha+104(FP), Z12
 	VMULPS       Z12, Z0, Z0
 	VMULPS       Z12, Z1, Z1
 	VMULPS       Z12, Z2, Z2
@@ -3293,7 +3293,7 @@ loop131:
 	VMULPS       Z12, Z5, Z5
 	VMULPS       Z12, Z6, Z6
 	VMULPS       Z12, Z7, Z7
-	CMPB         add+100(FP), $0x00
+	CMPB         add+108(FP), $0x00
 	JE           skip132
 	MOVQ         DX, SI
 	VADDPS       (SI), Z0, Z0
@@ -3339,9 +3339,7 @@ loop133:
 	MOVQ   csa+64(FP), R9
 	SHLQ   $0x02, R9
 	MOVQ   pace+88(FP), R10
-	SHLQ   $0x02, R10
 	MOVQ   ahead+80(FP), R11
-	SHLQ   $0x02, R11
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
@@ -3363,14 +3361,16 @@ loop135:
 	JNZ          loop135
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
 	MOVQ         ldc+48(FP), BX
 	SHLQ         $0x02, BX
-	VBROADCASTSS alpha+96(FP), Z8
+	VBROADCASTSS alpha+104(FP), Z8
 	VMULPS       Z8, Z0, Z0
 	VMULPS       Z8, Z1, Z1
 	VMULPS       Z8, Z2, Z2
 	VMULPS       Z8, Z3, Z3
-	CMPB         add+100(FP), $0x00
+	CMPB         add+108(FP), $0x00
 	JE           skip136
 	MOVQ         DX, SI
 	VADDPS       (SI), Z0, Z0
@@ -6823,9 +6823,9 @@ done291:
 	VZEROUPPER
 	RET
 
-// func product64AVX2(c *float64, a *float64, b *float64, m int, n int, k int, ldc int, rsa int, csa int, ldb int, ahead int, pace int, alpha float64, add bool)
+// func product64AVX2(c *float64, a *float64, b *float64, m int, n int, k int, ldc int, rsa int, csa int, ldb int, ahead int, pace int, drift int, alpha float64, add bool)
 // Requires: AVX, FMA3, MMX+
-TEXT ·product64AVX2(SB), NOSPLIT, $0-105
+TEXT ·product64AVX2(SB), NOSPLIT, $0-113
 	MOVQ    n+32(FP), AX
 	LEAQ    -1(AX), CX
 	ANDQ    $0x00000003, CX
@@ -6833,364 +6833,15 @@ TEXT ·product64AVX2(SB), NOSPLIT, $0-105
 	LEAQ    laneMasks<>+0(SB), DX
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
-	CMPQ    AX, $0x00000008
-	JNE     ragged292
+	CMPQ    AX, $0x00000004
+	JG      wider292
 	MOVQ    m+24(FP), AX
 	MOVQ    a+8(FP), CX
 	MOVQ    c+0(FP), DX
 
 loop293:
-	CMPQ   AX, $0x00000006
-	JL     done294
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	VXORPD Y6, Y6, Y6
-	VXORPD Y7, Y7, Y7
-	VXORPD Y8, Y8, Y8
-	VXORPD Y9, Y9, Y9
-	VXORPD Y10, Y10, Y10
-	VXORPD Y11, Y11, Y11
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x03, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, DI
-	LEAQ   (DI)(BX*4), R8
-	MOVQ   b+16(FP), R9
-	MOVQ   ldb+72(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   csa+64(FP), R11
-	SHLQ   $0x03, R11
-	MOVQ   pace+88(FP), R12
-	SHLQ   $0x03, R12
-	MOVQ   ahead+80(FP), R13
-	SHLQ   $0x03, R13
-	ADDQ   CX, R13
-	MOVQ   k+40(FP), R14
-
-loop295:
-	VMOVUPD      (R9), Y12
-	VMOVUPD      32(R9), Y13
-	PREFETCHT0   (R13)
-	VBROADCASTSD (DI), Y14
-	VFMADD231PD  Y12, Y14, Y0
-	VFMADD231PD  Y13, Y14, Y1
-	VBROADCASTSD (DI)(BX*1), Y14
-	VFMADD231PD  Y12, Y14, Y2
-	VFMADD231PD  Y13, Y14, Y3
-	VBROADCASTSD (DI)(BX*2), Y14
-	VFMADD231PD  Y12, Y14, Y4
-	VFMADD231PD  Y13, Y14, Y5
-	VBROADCASTSD (DI)(SI*1), Y14
-	VFMADD231PD  Y12, Y14, Y6
-	VFMADD231PD  Y13, Y14, Y7
-	VBROADCASTSD (R8), Y14
-	VFMADD231PD  Y12, Y14, Y8
-	VFMADD231PD  Y13, Y14, Y9
-	VBROADCASTSD (R8)(BX*1), Y14
-	VFMADD231PD  Y12, Y14, Y10
-	VFMADD231PD  Y13, Y14, Y11
-	ADDQ         R11, DI
-	ADDQ         R11, R8
-	ADDQ         R10, R9
-	ADDQ         R12, R13
-	DECQ         R14
-	JNZ          loop295
-	IMUL3Q       $0x00000006, BX, BX
-	ADDQ         BX, CX
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x03, BX
-	VBROADCASTSD alpha+96(FP), Y14
-	VMULPD       Y14, Y0, Y0
-	VMULPD       Y14, Y1, Y1
-	VMULPD       Y14, Y2, Y2
-	VMULPD       Y14, Y3, Y3
-	VMULPD       Y14, Y4, Y4
-	VMULPD       Y14, Y5, Y5
-	VMULPD       Y14, Y6, Y6
-	VMULPD       Y14, Y7, Y7
-	VMULPD       Y14, Y8, Y8
-	VMULPD       Y14, Y9, Y9
-	VMULPD       Y14, Y10, Y10
-	VMULPD       Y14, Y11, Y11
-	CMPB         add+104(FP), $0x00
-	JE           skip296
-	MOVQ         DX, SI
-	VADDPD       (SI), Y0, Y0
-	VADDPD       32(SI), Y1, Y1
-	ADDQ         BX, SI
-	VADDPD       (SI), Y2, Y2
-	VADDPD       32(SI), Y3, Y3
-	ADDQ         BX, SI
-	VADDPD       (SI), Y4, Y4
-	VADDPD       32(SI), Y5, Y5
-	ADDQ         BX, SI
-	VADDPD       (SI), Y6, Y6
-	VADDPD       32(SI), Y7, Y7
-	ADDQ         BX, SI
-	VADDPD       (SI), Y8, Y8
-	VADDPD       32(SI), Y9, Y9
-	ADDQ         BX, SI
-	VADDPD       (SI), Y10, Y10
-	VADDPD       32(SI), Y11, Y11
-	ADDQ         BX, SI
-
-skip296:
-	VMOVUPD Y0, (DX)
-	VMOVUPD Y1, 32(DX)
-	ADDQ    BX, DX
-	VMOVUPD Y2, (DX)
-	VMOVUPD Y3, 32(DX)
-	ADDQ    BX, DX
-	VMOVUPD Y4, (DX)
-	VMOVUPD Y5, 32(DX)
-	ADDQ    BX, DX
-	VMOVUPD Y6, (DX)
-	VMOVUPD Y7, 32(DX)
-	ADDQ    BX, DX
-	VMOVUPD Y8, (DX)
-	VMOVUPD Y9, 32(DX)
-	ADDQ    BX, DX
-	VMOVUPD Y10, (DX)
-	VMOVUPD Y11, 32(DX)
-	ADDQ    BX, DX
-	SUBQ    $0x00000006, AX
-	JMP     loop293
-
-done294:
-loop297:
-	CMPQ   AX, $0x00000004
-	JL     done298
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	VXORPD Y6, Y6, Y6
-	VXORPD Y7, Y7, Y7
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x03, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, DI
-	MOVQ   b+16(FP), R8
-	MOVQ   ldb+72(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   csa+64(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   pace+88(FP), R11
-	SHLQ   $0x03, R11
-	MOVQ   ahead+80(FP), R12
-	SHLQ   $0x03, R12
-	ADDQ   CX, R12
-	MOVQ   k+40(FP), R13
-
-loop299:
-	VMOVUPD      (R8), Y8
-	VMOVUPD      32(R8), Y9
-	PREFETCHT0   (R12)
-	VBROADCASTSD (DI), Y10
-	VFMADD231PD  Y8, Y10, Y0
-	VFMADD231PD  Y9, Y10, Y1
-	VBROADCASTSD (DI)(BX*1), Y10
-	VFMADD231PD  Y8, Y10, Y2
-	VFMADD231PD  Y9, Y10, Y3
-	VBROADCASTSD (DI)(BX*2), Y10
-	VFMADD231PD  Y8, Y10, Y4
-	VFMADD231PD  Y9, Y10, Y5
-	VBROADCASTSD (DI)(SI*1), Y10
-	VFMADD231PD  Y8, Y10, Y6
-	VFMADD231PD  Y9, Y10, Y7
-	ADDQ         R10, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R12
-	DECQ         R13
-	JNZ          loop299
-	IMUL3Q       $0x00000004, BX, BX
-	ADDQ         BX, CX
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x03, BX
-	VBROADCASTSD alpha+96(FP), Y10
-	VMULPD       Y10, Y0, Y0
-	VMULPD       Y10, Y1, Y1
-	VMULPD       Y10, Y2, Y2
-	VMULPD       Y10, Y3, Y3
-	VMULPD       Y10, Y4, Y4
-	VMULPD       Y10, Y5, Y5
-	VMULPD       Y10, Y6, Y6
-	VMULPD       Y10, Y7, Y7
-	CMPB         add+104(FP), $0x00
-	JE           skip300
-	MOVQ         DX, SI
-	VADDPD       (SI), Y0, Y0
-	VADDPD       32(SI), Y1, Y1
-	ADDQ         BX, SI
-	VADDPD       (SI), Y2, Y2
-	VADDPD       32(SI), Y3, Y3
-	ADDQ         BX, SI
-	VADDPD       (SI), Y4, Y4
-	VADDPD       32(SI), Y5, Y5
-	ADDQ         BX, SI
-	VADDPD       (SI), Y6, Y6
-	VADDPD       32(SI), Y7, Y7
-	ADDQ         BX, SI
-
-skip300:
-	VMOVUPD Y0, (DX)
-	VMOVUPD Y1, 32(DX)
-	ADDQ    BX, DX
-	VMOVUPD Y2, (DX)
-	VMOVUPD Y3, 32(DX)
-	ADDQ    BX, DX
-	VMOVUPD Y4, (DX)
-	VMOVUPD Y5, 32(DX)
-	ADDQ    BX, DX
-	VMOVUPD Y6, (DX)
-	VMOVUPD Y7, 32(DX)
-	ADDQ    BX, DX
-	SUBQ    $0x00000004, AX
-	JMP     loop297
-
-done298:
-loop301:
-	CMPQ   AX, $0x00000002
-	JL     done302
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x03, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, SI
-	MOVQ   b+16(FP), DI
-	MOVQ   ldb+72(FP), R8
-	SHLQ   $0x03, R8
-	MOVQ   csa+64(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   pace+88(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   ahead+80(FP), R11
-	SHLQ   $0x03, R11
-	ADDQ   CX, R11
-	MOVQ   k+40(FP), R12
-
-loop303:
-	VMOVUPD      (DI), Y4
-	VMOVUPD      32(DI), Y5
-	PREFETCHT0   (R11)
-	VBROADCASTSD (SI), Y6
-	VFMADD231PD  Y4, Y6, Y0
-	VFMADD231PD  Y5, Y6, Y1
-	VBROADCASTSD (SI)(BX*1), Y6
-	VFMADD231PD  Y4, Y6, Y2
-	VFMADD231PD  Y5, Y6, Y3
-	ADDQ         R9, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R11
-	DECQ         R12
-	JNZ          loop303
-	IMUL3Q       $0x00000002, BX, BX
-	ADDQ         BX, CX
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x03, BX
-	VBROADCASTSD alpha+96(FP), Y6
-	VMULPD       Y6, Y0, Y0
-	VMULPD       Y6, Y1, Y1
-	VMULPD       Y6, Y2, Y2
-	VMULPD       Y6, Y3, Y3
-	CMPB         add+104(FP), $0x00
-	JE           skip304
-	MOVQ         DX, SI
-	VADDPD       (SI), Y0, Y0
-	VADDPD       32(SI), Y1, Y1
-	ADDQ         BX, SI
-	VADDPD       (SI), Y2, Y2
-	VADDPD       32(SI), Y3, Y3
-	ADDQ         BX, SI
-
-skip304:
-	VMOVUPD Y0, (DX)
-	VMOVUPD Y1, 32(DX)
-	ADDQ    BX, DX
-	VMOVUPD Y2, (DX)
-	VMOVUPD Y3, 32(DX)
-	ADDQ    BX, DX
-	SUBQ    $0x00000002, AX
-	JMP     loop301
-
-done302:
-loop305:
-	CMPQ   AX, $0x00000001
-	JL     done306
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x03, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, SI
-	MOVQ   b+16(FP), DI
-	MOVQ   ldb+72(FP), R8
-	SHLQ   $0x03, R8
-	MOVQ   csa+64(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   pace+88(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   ahead+80(FP), R11
-	SHLQ   $0x03, R11
-	ADDQ   CX, R11
-	MOVQ   k+40(FP), R12
-
-loop307:
-	VMOVUPD      (DI), Y2
-	VMOVUPD      32(DI), Y3
-	PREFETCHT0   (R11)
-	VBROADCASTSD (SI), Y4
-	VFMADD231PD  Y2, Y4, Y0
-	VFMADD231PD  Y3, Y4, Y1
-	ADDQ         R9, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R11
-	DECQ         R12
-	JNZ          loop307
-	IMUL3Q       $0x00000001, BX, BX
-	ADDQ         BX, CX
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x03, BX
-	VBROADCASTSD alpha+96(FP), Y4
-	VMULPD       Y4, Y0, Y0
-	VMULPD       Y4, Y1, Y1
-	CMPB         add+104(FP), $0x00
-	JE           skip308
-	MOVQ         DX, SI
-	VADDPD       (SI), Y0, Y0
-	VADDPD       32(SI), Y1, Y1
-	ADDQ         BX, SI
-
-skip308:
-	VMOVUPD Y0, (DX)
-	VMOVUPD Y1, 32(DX)
-	ADDQ    BX, DX
-	SUBQ    $0x00000001, AX
-	JMP     loop305
-
-done306:
-	VZEROUPPER
-	RET
-
-ragged292:
-	CMPQ AX, $0x00000004
-	JG   wider309
-	MOVQ m+24(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ c+0(FP), DX
-
-loop310:
 	CMPQ   AX, $0x0000000c
-	JL     done311
+	JL     done294
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -7215,13 +6866,11 @@ loop310:
 	MOVQ   csa+64(FP), R12
 	SHLQ   $0x03, R12
 	MOVQ   pace+88(FP), R13
-	SHLQ   $0x03, R13
 	MOVQ   ahead+80(FP), R14
-	SHLQ   $0x03, R14
 	ADDQ   CX, R14
 	MOVQ   k+40(FP), R15
 
-loop312:
+loop295:
 	VMASKMOVPD   (R10), Y15, Y12
 	PREFETCHT0   (R14)
 	PREFETCHT0   64(R14)
@@ -7255,12 +6904,14 @@ loop312:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop312
+	JNZ          loop295
 	IMUL3Q       $0x0000000c, BX, BX
 	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
 	MOVQ         ldc+48(FP), BX
 	SHLQ         $0x03, BX
-	VBROADCASTSD alpha+96(FP), Y13
+	VBROADCASTSD alpha+104(FP), Y13
 	VMULPD       Y13, Y0, Y0
 	VMULPD       Y13, Y1, Y1
 	VMULPD       Y13, Y2, Y2
@@ -7273,8 +6924,8 @@ loop312:
 	VMULPD       Y13, Y9, Y9
 	VMULPD       Y13, Y10, Y10
 	VMULPD       Y13, Y11, Y11
-	CMPB         add+104(FP), $0x00
-	JE           skip313
+	CMPB         add+112(FP), $0x00
+	JE           skip296
 	MOVQ         DX, SI
 	VMASKMOVPD   (SI), Y15, Y13
 	VADDPD       Y13, Y0, Y0
@@ -7313,7 +6964,7 @@ loop312:
 	VADDPD       Y13, Y11, Y11
 	ADDQ         BX, SI
 
-skip313:
+skip296:
 	VMASKMOVPD Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPD Y1, Y15, (DX)
@@ -7339,12 +6990,12 @@ skip313:
 	VMASKMOVPD Y11, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x0000000c, AX
-	JMP        loop310
+	JMP        loop293
 
-done311:
-loop314:
+done294:
+loop297:
 	CMPQ   AX, $0x00000004
-	JL     done315
+	JL     done298
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -7359,13 +7010,11 @@ loop314:
 	MOVQ   csa+64(FP), R10
 	SHLQ   $0x03, R10
 	MOVQ   pace+88(FP), R11
-	SHLQ   $0x03, R11
 	MOVQ   ahead+80(FP), R12
-	SHLQ   $0x03, R12
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
-loop316:
+loop299:
 	VMASKMOVPD   (R8), Y15, Y4
 	PREFETCHT0   (R12)
 	VBROADCASTSD (DI), Y5
@@ -7380,18 +7029,20 @@ loop316:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop316
+	JNZ          loop299
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
 	MOVQ         ldc+48(FP), BX
 	SHLQ         $0x03, BX
-	VBROADCASTSD alpha+96(FP), Y5
+	VBROADCASTSD alpha+104(FP), Y5
 	VMULPD       Y5, Y0, Y0
 	VMULPD       Y5, Y1, Y1
 	VMULPD       Y5, Y2, Y2
 	VMULPD       Y5, Y3, Y3
-	CMPB         add+104(FP), $0x00
-	JE           skip317
+	CMPB         add+112(FP), $0x00
+	JE           skip300
 	MOVQ         DX, SI
 	VMASKMOVPD   (SI), Y15, Y5
 	VADDPD       Y5, Y0, Y0
@@ -7406,7 +7057,7 @@ loop316:
 	VADDPD       Y5, Y3, Y3
 	ADDQ         BX, SI
 
-skip317:
+skip300:
 	VMASKMOVPD Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPD Y1, Y15, (DX)
@@ -7416,12 +7067,12 @@ skip317:
 	VMASKMOVPD Y3, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000004, AX
-	JMP        loop314
+	JMP        loop297
 
-done315:
-loop318:
+done298:
+loop301:
 	CMPQ   AX, $0x00000002
-	JL     done319
+	JL     done302
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   rsa+56(FP), BX
@@ -7434,13 +7085,11 @@ loop318:
 	MOVQ   csa+64(FP), R9
 	SHLQ   $0x03, R9
 	MOVQ   pace+88(FP), R10
-	SHLQ   $0x03, R10
 	MOVQ   ahead+80(FP), R11
-	SHLQ   $0x03, R11
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop320:
+loop303:
 	VMASKMOVPD   (DI), Y15, Y2
 	PREFETCHT0   (R11)
 	VBROADCASTSD (SI), Y3
@@ -7451,16 +7100,18 @@ loop320:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop320
+	JNZ          loop303
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
 	MOVQ         ldc+48(FP), BX
 	SHLQ         $0x03, BX
-	VBROADCASTSD alpha+96(FP), Y3
+	VBROADCASTSD alpha+104(FP), Y3
 	VMULPD       Y3, Y0, Y0
 	VMULPD       Y3, Y1, Y1
-	CMPB         add+104(FP), $0x00
-	JE           skip321
+	CMPB         add+112(FP), $0x00
+	JE           skip304
 	MOVQ         DX, SI
 	VMASKMOVPD   (SI), Y15, Y3
 	VADDPD       Y3, Y0, Y0
@@ -7469,18 +7120,18 @@ loop320:
 	VADDPD       Y3, Y1, Y1
 	ADDQ         BX, SI
 
-skip321:
+skip304:
 	VMASKMOVPD Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPD Y1, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000002, AX
-	JMP        loop318
+	JMP        loop301
 
-done319:
-loop322:
+done302:
+loop305:
 	CMPQ   AX, $0x00000001
-	JL     done323
+	JL     done306
 	VXORPD Y0, Y0, Y0
 	MOVQ   rsa+56(FP), BX
 	SHLQ   $0x03, BX
@@ -7492,13 +7143,11 @@ loop322:
 	MOVQ   csa+64(FP), R9
 	SHLQ   $0x03, R9
 	MOVQ   pace+88(FP), R10
-	SHLQ   $0x03, R10
 	MOVQ   ahead+80(FP), R11
-	SHLQ   $0x03, R11
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop324:
+loop307:
 	VMASKMOVPD   (DI), Y15, Y1
 	PREFETCHT0   (R11)
 	VBROADCASTSD (SI), Y2
@@ -7507,38 +7156,45 @@ loop324:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop324
+	JNZ          loop307
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
 	MOVQ         ldc+48(FP), BX
 	SHLQ         $0x03, BX
-	VBROADCASTSD alpha+96(FP), Y2
+	VBROADCASTSD alpha+104(FP), Y2
 	VMULPD       Y2, Y0, Y0
-	CMPB         add+104(FP), $0x00
-	JE           skip325
+	CMPB         add+112(FP), $0x00
+	JE           skip308
 	MOVQ         DX, SI
 	VMASKMOVPD   (SI), Y15, Y2
 	VADDPD       Y2, Y0, Y0
 	ADDQ         BX, SI
 
-skip325:
+skip308:
 	VMASKMOVPD Y0, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000001, AX
-	JMP        loop322
+	JMP        loop305
 
-done323:
+done306:
 	VZEROUPPER
 	RET
 
-wider309:
+wider292:
+	CMPQ AX, $0x00000008
+	JG   wider309
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop327:
+loop310:
 	CMPQ   AX, $0x00000006
-	JL     done328
+	JL     done311
+	MOVQ   n+32(FP), BX
+	SHLQ   $0x03, BX
+	SUBQ   $0x00000040, BX
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -7551,56 +7207,56 @@ loop327:
 	VXORPD Y9, Y9, Y9
 	VXORPD Y10, Y10, Y10
 	VXORPD Y11, Y11, Y11
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x03, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, DI
-	LEAQ   (DI)(BX*4), R8
-	MOVQ   b+16(FP), R9
-	MOVQ   ldb+72(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   csa+64(FP), R11
+	MOVQ   rsa+56(FP), SI
+	SHLQ   $0x03, SI
+	LEAQ   (SI)(SI*2), DI
+	MOVQ   CX, R8
+	LEAQ   (R8)(SI*4), R9
+	MOVQ   b+16(FP), R10
+	MOVQ   ldb+72(FP), R11
 	SHLQ   $0x03, R11
-	MOVQ   pace+88(FP), R12
+	MOVQ   csa+64(FP), R12
 	SHLQ   $0x03, R12
-	MOVQ   ahead+80(FP), R13
-	SHLQ   $0x03, R13
-	ADDQ   CX, R13
-	MOVQ   k+40(FP), R14
+	MOVQ   pace+88(FP), R13
+	MOVQ   ahead+80(FP), R14
+	ADDQ   CX, R14
+	MOVQ   k+40(FP), R15
 
-loop329:
-	VMOVUPD      (R9), Y12
-	VMASKMOVPD   32(R9), Y15, Y13
-	PREFETCHT0   (R13)
-	VBROADCASTSD (DI), Y14
+loop312:
+	VMOVUPD      (R10), Y12
+	VMOVUPD      32(R10)(BX*1), Y13
+	PREFETCHT0   (R14)
+	VBROADCASTSD (R8), Y14
 	VFMADD231PD  Y12, Y14, Y0
 	VFMADD231PD  Y13, Y14, Y1
-	VBROADCASTSD (DI)(BX*1), Y14
+	VBROADCASTSD (R8)(SI*1), Y14
 	VFMADD231PD  Y12, Y14, Y2
 	VFMADD231PD  Y13, Y14, Y3
-	VBROADCASTSD (DI)(BX*2), Y14
+	VBROADCASTSD (R8)(SI*2), Y14
 	VFMADD231PD  Y12, Y14, Y4
 	VFMADD231PD  Y13, Y14, Y5
-	VBROADCASTSD (DI)(SI*1), Y14
+	VBROADCASTSD (R8)(DI*1), Y14
 	VFMADD231PD  Y12, Y14, Y6
 	VFMADD231PD  Y13, Y14, Y7
-	VBROADCASTSD (R8), Y14
+	VBROADCASTSD (R9), Y14
 	VFMADD231PD  Y12, Y14, Y8
 	VFMADD231PD  Y13, Y14, Y9
-	VBROADCASTSD (R8)(BX*1), Y14
+	VBROADCASTSD (R9)(SI*1), Y14
 	VFMADD231PD  Y12, Y14, Y10
 	VFMADD231PD  Y13, Y14, Y11
-	ADDQ         R11, DI
-	ADDQ         R11, R8
-	ADDQ         R10, R9
-	ADDQ         R12, R13
-	DECQ         R14
-	JNZ          loop329
-	IMUL3Q       $0x00000006, BX, BX
-	ADDQ         BX, CX
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x03, BX
-	VBROADCASTSD alpha+96(FP), Y14
+	ADDQ         R12, R8
+	ADDQ         R12, R9
+	ADDQ         R11, R10
+	ADDQ         R13, R14
+	DECQ         R15
+	JNZ          loop312
+	IMUL3Q       $0x00000006, SI, SI
+	ADDQ         SI, CX
+	MOVQ         drift+96(FP), SI
+	ADDQ         SI, ahead+80(FP)
+	MOVQ         ldc+48(FP), SI
+	SHLQ         $0x03, SI
+	VBROADCASTSD alpha+104(FP), Y14
 	VMULPD       Y14, Y0, Y0
 	VMULPD       Y14, Y1, Y1
 	VMULPD       Y14, Y2, Y2
@@ -7613,60 +7269,57 @@ loop329:
 	VMULPD       Y14, Y9, Y9
 	VMULPD       Y14, Y10, Y10
 	VMULPD       Y14, Y11, Y11
-	CMPB         add+104(FP), $0x00
-	JE           skip330
-	MOVQ         DX, SI
-	VADDPD       (SI), Y0, Y0
-	VMASKMOVPD   32(SI), Y15, Y14
-	VADDPD       Y14, Y1, Y1
-	ADDQ         BX, SI
-	VADDPD       (SI), Y2, Y2
-	VMASKMOVPD   32(SI), Y15, Y14
-	VADDPD       Y14, Y3, Y3
-	ADDQ         BX, SI
-	VADDPD       (SI), Y4, Y4
-	VMASKMOVPD   32(SI), Y15, Y14
-	VADDPD       Y14, Y5, Y5
-	ADDQ         BX, SI
-	VADDPD       (SI), Y6, Y6
-	VMASKMOVPD   32(SI), Y15, Y14
-	VADDPD       Y14, Y7, Y7
-	ADDQ         BX, SI
-	VADDPD       (SI), Y8, Y8
-	VMASKMOVPD   32(SI), Y15, Y14
-	VADDPD       Y14, Y9, Y9
-	ADDQ         BX, SI
-	VADDPD       (SI), Y10, Y10
-	VMASKMOVPD   32(SI), Y15, Y14
-	VADDPD       Y14, Y11, Y11
-	ADDQ         BX, SI
+	CMPB         add+112(FP), $0x00
+	JE           skip313
+	MOVQ         DX, DI
+	VADDPD       (DI), Y0, Y0
+	VADDPD       32(DI)(BX*1), Y1, Y1
+	ADDQ         SI, DI
+	VADDPD       (DI), Y2, Y2
+	VADDPD       32(DI)(BX*1), Y3, Y3
+	ADDQ         SI, DI
+	VADDPD       (DI), Y4, Y4
+	VADDPD       32(DI)(BX*1), Y5, Y5
+	ADDQ         SI, DI
+	VADDPD       (DI), Y6, Y6
+	VADDPD       32(DI)(BX*1), Y7, Y7
+	ADDQ         SI, DI
+	VADDPD       (DI), Y8, Y8
+	VADDPD       32(DI)(BX*1), Y9, Y9
+	ADDQ         SI, DI
+	VADDPD       (DI), Y10, Y10
+	VADDPD       32(DI)(BX*1), Y11, Y11
+	ADDQ         SI, DI
 
-skip330:
-	VMOVUPD    Y0, (DX)
-	VMASKMOVPD Y1, Y15, 32(DX)
-	ADDQ       BX, DX
-	VMOVUPD    Y2, (DX)
-	VMASKMOVPD Y3, Y15, 32(DX)
-	ADDQ       BX, DX
-	VMOVUPD    Y4, (DX)
-	VMASKMOVPD Y5, Y15, 32(DX)
-	ADDQ       BX, DX
-	VMOVUPD    Y6, (DX)
-	VMASKMOVPD Y7, Y15, 32(DX)
-	ADDQ       BX, DX
-	VMOVUPD    Y8, (DX)
-	VMASKMOVPD Y9, Y15, 32(DX)
-	ADDQ       BX, DX
-	VMOVUPD    Y10, (DX)
-	VMASKMOVPD Y11, Y15, 32(DX)
-	ADDQ       BX, DX
-	SUBQ       $0x00000006, AX
-	JMP        loop327
+skip313:
+	VMOVUPD Y0, (DX)
+	VMOVUPD Y1, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPD Y2, (DX)
+	VMOVUPD Y3, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPD Y4, (DX)
+	VMOVUPD Y5, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPD Y6, (DX)
+	VMOVUPD Y7, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPD Y8, (DX)
+	VMOVUPD Y9, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPD Y10, (DX)
+	VMOVUPD Y11, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	SUBQ    $0x00000006, AX
+	JMP     loop310
 
-done328:
-loop331:
+done311:
+loop314:
 	CMPQ   AX, $0x00000004
-	JL     done332
+	JL     done315
+	MOVQ   n+32(FP), BX
+	SHLQ   $0x03, BX
+	SUBQ   $0x00000040, BX
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -7675,48 +7328,48 @@ loop331:
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x03, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, DI
-	MOVQ   b+16(FP), R8
-	MOVQ   ldb+72(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   csa+64(FP), R10
+	MOVQ   rsa+56(FP), SI
+	SHLQ   $0x03, SI
+	LEAQ   (SI)(SI*2), DI
+	MOVQ   CX, R8
+	MOVQ   b+16(FP), R9
+	MOVQ   ldb+72(FP), R10
 	SHLQ   $0x03, R10
-	MOVQ   pace+88(FP), R11
+	MOVQ   csa+64(FP), R11
 	SHLQ   $0x03, R11
-	MOVQ   ahead+80(FP), R12
-	SHLQ   $0x03, R12
-	ADDQ   CX, R12
-	MOVQ   k+40(FP), R13
+	MOVQ   pace+88(FP), R12
+	MOVQ   ahead+80(FP), R13
+	ADDQ   CX, R13
+	MOVQ   k+40(FP), R14
 
-loop333:
-	VMOVUPD      (R8), Y8
-	VMASKMOVPD   32(R8), Y15, Y9
-	PREFETCHT0   (R12)
-	VBROADCASTSD (DI), Y10
+loop316:
+	VMOVUPD      (R9), Y8
+	VMOVUPD      32(R9)(BX*1), Y9
+	PREFETCHT0   (R13)
+	VBROADCASTSD (R8), Y10
 	VFMADD231PD  Y8, Y10, Y0
 	VFMADD231PD  Y9, Y10, Y1
-	VBROADCASTSD (DI)(BX*1), Y10
+	VBROADCASTSD (R8)(SI*1), Y10
 	VFMADD231PD  Y8, Y10, Y2
 	VFMADD231PD  Y9, Y10, Y3
-	VBROADCASTSD (DI)(BX*2), Y10
+	VBROADCASTSD (R8)(SI*2), Y10
 	VFMADD231PD  Y8, Y10, Y4
 	VFMADD231PD  Y9, Y10, Y5
-	VBROADCASTSD (DI)(SI*1), Y10
+	VBROADCASTSD (R8)(DI*1), Y10
 	VFMADD231PD  Y8, Y10, Y6
 	VFMADD231PD  Y9, Y10, Y7
-	ADDQ         R10, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R12
-	DECQ         R13
-	JNZ          loop333
-	IMUL3Q       $0x00000004, BX, BX
-	ADDQ         BX, CX
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x03, BX
-	VBROADCASTSD alpha+96(FP), Y10
+	ADDQ         R11, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R13
+	DECQ         R14
+	JNZ          loop316
+	IMUL3Q       $0x00000004, SI, SI
+	ADDQ         SI, CX
+	MOVQ         drift+96(FP), SI
+	ADDQ         SI, ahead+80(FP)
+	MOVQ         ldc+48(FP), SI
+	SHLQ         $0x03, SI
+	VBROADCASTSD alpha+104(FP), Y10
 	VMULPD       Y10, Y0, Y0
 	VMULPD       Y10, Y1, Y1
 	VMULPD       Y10, Y2, Y2
@@ -7725,191 +7378,182 @@ loop333:
 	VMULPD       Y10, Y5, Y5
 	VMULPD       Y10, Y6, Y6
 	VMULPD       Y10, Y7, Y7
-	CMPB         add+104(FP), $0x00
-	JE           skip334
-	MOVQ         DX, SI
-	VADDPD       (SI), Y0, Y0
-	VMASKMOVPD   32(SI), Y15, Y10
-	VADDPD       Y10, Y1, Y1
-	ADDQ         BX, SI
-	VADDPD       (SI), Y2, Y2
-	VMASKMOVPD   32(SI), Y15, Y10
-	VADDPD       Y10, Y3, Y3
-	ADDQ         BX, SI
-	VADDPD       (SI), Y4, Y4
-	VMASKMOVPD   32(SI), Y15, Y10
-	VADDPD       Y10, Y5, Y5
-	ADDQ         BX, SI
-	VADDPD       (SI), Y6, Y6
-	VMASKMOVPD   32(SI), Y15, Y10
-	VADDPD       Y10, Y7, Y7
-	ADDQ         BX, SI
+	CMPB         add+112(FP), $0x00
+	JE           skip317
+	MOVQ         DX, DI
+	VADDPD       (DI), Y0, Y0
+	VADDPD       32(DI)(BX*1), Y1, Y1
+	ADDQ         SI, DI
+	VADDPD       (DI), Y2, Y2
+	VADDPD       32(DI)(BX*1), Y3, Y3
+	ADDQ         SI, DI
+	VADDPD       (DI), Y4, Y4
+	VADDPD       32(DI)(BX*1), Y5, Y5
+	ADDQ         SI, DI
+	VADDPD       (DI), Y6, Y6
+	VADDPD       32(DI)(BX*1), Y7, Y7
+	ADDQ         SI, DI
 
-skip334:
-	VMOVUPD    Y0, (DX)
-	VMASKMOVPD Y1, Y15, 32(DX)
-	ADDQ       BX, DX
-	VMOVUPD    Y2, (DX)
-	VMASKMOVPD Y3, Y15, 32(DX)
-	ADDQ       BX, DX
-	VMOVUPD    Y4, (DX)
-	VMASKMOVPD Y5, Y15, 32(DX)
-	ADDQ       BX, DX
-	VMOVUPD    Y6, (DX)
-	VMASKMOVPD Y7, Y15, 32(DX)
-	ADDQ       BX, DX
-	SUBQ       $0x00000004, AX
-	JMP        loop331
+skip317:
+	VMOVUPD Y0, (DX)
+	VMOVUPD Y1, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPD Y2, (DX)
+	VMOVUPD Y3, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPD Y4, (DX)
+	VMOVUPD Y5, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPD Y6, (DX)
+	VMOVUPD Y7, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	SUBQ    $0x00000004, AX
+	JMP     loop314
 
-done332:
-loop335:
+done315:
+loop318:
 	CMPQ   AX, $0x00000002
-	JL     done336
+	JL     done319
+	MOVQ   n+32(FP), BX
+	SHLQ   $0x03, BX
+	SUBQ   $0x00000040, BX
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x03, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, SI
-	MOVQ   b+16(FP), DI
-	MOVQ   ldb+72(FP), R8
-	SHLQ   $0x03, R8
-	MOVQ   csa+64(FP), R9
+	MOVQ   rsa+56(FP), SI
+	SHLQ   $0x03, SI
+	LEAQ   (SI)(SI*2), DI
+	MOVQ   CX, DI
+	MOVQ   b+16(FP), R8
+	MOVQ   ldb+72(FP), R9
 	SHLQ   $0x03, R9
-	MOVQ   pace+88(FP), R10
+	MOVQ   csa+64(FP), R10
 	SHLQ   $0x03, R10
-	MOVQ   ahead+80(FP), R11
-	SHLQ   $0x03, R11
-	ADDQ   CX, R11
-	MOVQ   k+40(FP), R12
+	MOVQ   pace+88(FP), R11
+	MOVQ   ahead+80(FP), R12
+	ADDQ   CX, R12
+	MOVQ   k+40(FP), R13
 
-loop337:
-	VMOVUPD      (DI), Y4
-	VMASKMOVPD   32(DI), Y15, Y5
-	PREFETCHT0   (R11)
-	VBROADCASTSD (SI), Y6
+loop320:
+	VMOVUPD      (R8), Y4
+	VMOVUPD      32(R8)(BX*1), Y5
+	PREFETCHT0   (R12)
+	VBROADCASTSD (DI), Y6
 	VFMADD231PD  Y4, Y6, Y0
 	VFMADD231PD  Y5, Y6, Y1
-	VBROADCASTSD (SI)(BX*1), Y6
+	VBROADCASTSD (DI)(SI*1), Y6
 	VFMADD231PD  Y4, Y6, Y2
 	VFMADD231PD  Y5, Y6, Y3
-	ADDQ         R9, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R11
-	DECQ         R12
-	JNZ          loop337
-	IMUL3Q       $0x00000002, BX, BX
-	ADDQ         BX, CX
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x03, BX
-	VBROADCASTSD alpha+96(FP), Y6
+	ADDQ         R10, DI
+	ADDQ         R9, R8
+	ADDQ         R11, R12
+	DECQ         R13
+	JNZ          loop320
+	IMUL3Q       $0x00000002, SI, SI
+	ADDQ         SI, CX
+	MOVQ         drift+96(FP), SI
+	ADDQ         SI, ahead+80(FP)
+	MOVQ         ldc+48(FP), SI
+	SHLQ         $0x03, SI
+	VBROADCASTSD alpha+104(FP), Y6
 	VMULPD       Y6, Y0, Y0
 	VMULPD       Y6, Y1, Y1
 	VMULPD       Y6, Y2, Y2
 	VMULPD       Y6, Y3, Y3
-	CMPB         add+104(FP), $0x00
-	JE           skip338
-	MOVQ         DX, SI
-	VADDPD       (SI), Y0, Y0
-	VMASKMOVPD   32(SI), Y15, Y6
-	VADDPD       Y6, Y1, Y1
-	ADDQ         BX, SI
-	VADDPD       (SI), Y2, Y2
-	VMASKMOVPD   32(SI), Y15, Y6
-	VADDPD       Y6, Y3, Y3
-	ADDQ         BX, SI
+	CMPB         add+112(FP), $0x00
+	JE           skip321
+	MOVQ         DX, DI
+	VADDPD       (DI), Y0, Y0
+	VADDPD       32(DI)(BX*1), Y1, Y1
+	ADDQ         SI, DI
+	VADDPD       (DI), Y2, Y2
+	VADDPD       32(DI)(BX*1), Y3, Y3
+	ADDQ         SI, DI
 
-skip338:
-	VMOVUPD    Y0, (DX)
-	VMASKMOVPD Y1, Y15, 32(DX)
-	ADDQ       BX, DX
-	VMOVUPD    Y2, (DX)
-	VMASKMOVPD Y3, Y15, 32(DX)
-	ADDQ       BX, DX
-	SUBQ       $0x00000002, AX
-	JMP        loop335
+skip321:
+	VMOVUPD Y0, (DX)
+	VMOVUPD Y1, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPD Y2, (DX)
+	VMOVUPD Y3, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	SUBQ    $0x00000002, AX
+	JMP     loop318
 
-done336:
-loop339:
+done319:
+loop322:
 	CMPQ   AX, $0x00000001
-	JL     done340
+	JL     done323
+	MOVQ   n+32(FP), BX
+	SHLQ   $0x03, BX
+	SUBQ   $0x00000040, BX
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x03, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, SI
-	MOVQ   b+16(FP), DI
-	MOVQ   ldb+72(FP), R8
-	SHLQ   $0x03, R8
-	MOVQ   csa+64(FP), R9
+	MOVQ   rsa+56(FP), SI
+	SHLQ   $0x03, SI
+	LEAQ   (SI)(SI*2), DI
+	MOVQ   CX, DI
+	MOVQ   b+16(FP), R8
+	MOVQ   ldb+72(FP), R9
 	SHLQ   $0x03, R9
-	MOVQ   pace+88(FP), R10
+	MOVQ   csa+64(FP), R10
 	SHLQ   $0x03, R10
-	MOVQ   ahead+80(FP), R11
-	SHLQ   $0x03, R11
-	ADDQ   CX, R11
-	MOVQ   k+40(FP), R12
+	MOVQ   pace+88(FP), R11
+	MOVQ   ahead+80(FP), R12
+	ADDQ   CX, R12
+	MOVQ   k+40(FP), R13
 
-loop341:
-	VMOVUPD      (DI), Y2
-	VMASKMOVPD   32(DI), Y15, Y3
-	PREFETCHT0   (R11)
-	VBROADCASTSD (SI), Y4
+loop324:
+	VMOVUPD      (R8), Y2
+	VMOVUPD      32(R8)(BX*1), Y3
+	PREFETCHT0   (R12)
+	VBROADCASTSD (DI), Y4
 	VFMADD231PD  Y2, Y4, Y0
 	VFMADD231PD  Y3, Y4, Y1
-	ADDQ         R9, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R11
-	DECQ         R12
-	JNZ          loop341
-	IMUL3Q       $0x00000001, BX, BX
-	ADDQ         BX, CX
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x03, BX
-	VBROADCASTSD alpha+96(FP), Y4
+	ADDQ         R10, DI
+	ADDQ         R9, R8
+	ADDQ         R11, R12
+	DECQ         R13
+	JNZ          loop324
+	IMUL3Q       $0x00000001, SI, SI
+	ADDQ         SI, CX
+	MOVQ         drift+96(FP), SI
+	ADDQ         SI, ahead+80(FP)
+	MOVQ         ldc+48(FP), SI
+	SHLQ         $0x03, SI
+	VBROADCASTSD alpha+104(FP), Y4
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
-	CMPB         add+104(FP), $0x00
-	JE           skip342
-	MOVQ         DX, SI
-	VADDPD       (SI), Y0, Y0
-	VMASKMOVPD   32(SI), Y15, Y4
-	VADDPD       Y4, Y1, Y1
-	ADDQ         BX, SI
+	CMPB         add+112(FP), $0x00
+	JE           skip325
+	MOVQ         DX, DI
+	VADDPD       (DI), Y0, Y0
+	VADDPD       32(DI)(BX*1), Y1, Y1
+	ADDQ         SI, DI
 
-skip342:
-	VMOVUPD    Y0, (DX)
-	VMASKMOVPD Y1, Y15, 32(DX)
-	ADDQ       BX, DX
-	SUBQ       $0x00000001, AX
-	JMP        loop339
+skip325:
+	VMOVUPD Y0, (DX)
+	VMOVUPD Y1, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	SUBQ    $0x00000001, AX
+	JMP     loop322
 
-done340:
+done323:
 	VZEROUPPER
 	RET
 
-// func product32AVX2(c *float32, a *float32, b *float32, m int, n int, k int, ldc int, rsa int, csa int, ldb int, ahead int, pace int, alpha float32, add bool)
-// Requires: AVX, FMA3, MMX+
-TEXT ·product32AVX2(SB), NOSPLIT, $0-101
-	MOVQ    n+32(FP), AX
-	LEAQ    -1(AX), CX
-	ANDQ    $0x00000007, CX
-	INCQ    CX
-	LEAQ    laneMasks<>+0(SB), DX
-	NEGQ    CX
-	VMOVDQU 32(DX)(CX*4), Y15
-	CMPQ    AX, $0x00000010
-	JNE     ragged343
-	MOVQ    m+24(FP), AX
-	MOVQ    a+8(FP), CX
-	MOVQ    c+0(FP), DX
+wider309:
+	MOVQ m+24(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ c+0(FP), DX
 
-loop344:
-	CMPQ   AX, $0x00000006
-	JL     done345
+loop327:
+	CMPQ   AX, $0x00000004
+	JL     done328
+	MOVQ   n+32(FP), BX
+	SHLQ   $0x03, BX
+	SUBQ   $0x00000060, BX
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -7922,343 +7566,274 @@ loop344:
 	VXORPD Y9, Y9, Y9
 	VXORPD Y10, Y10, Y10
 	VXORPD Y11, Y11, Y11
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x02, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, DI
-	LEAQ   (DI)(BX*4), R8
+	MOVQ   rsa+56(FP), SI
+	SHLQ   $0x03, SI
+	LEAQ   (SI)(SI*2), DI
+	MOVQ   CX, R8
 	MOVQ   b+16(FP), R9
 	MOVQ   ldb+72(FP), R10
-	SHLQ   $0x02, R10
+	SHLQ   $0x03, R10
 	MOVQ   csa+64(FP), R11
-	SHLQ   $0x02, R11
+	SHLQ   $0x03, R11
 	MOVQ   pace+88(FP), R12
-	SHLQ   $0x02, R12
 	MOVQ   ahead+80(FP), R13
-	SHLQ   $0x02, R13
 	ADDQ   CX, R13
 	MOVQ   k+40(FP), R14
 
-loop346:
-	VMOVUPS      (R9), Y12
-	VMOVUPS      32(R9), Y13
+loop329:
+	VMOVUPD      (R9), Y12
+	VMOVUPD      32(R9), Y13
+	VMOVUPD      64(R9)(BX*1), Y14
 	PREFETCHT0   (R13)
-	VBROADCASTSS (DI), Y14
-	VFMADD231PS  Y12, Y14, Y0
-	VFMADD231PS  Y13, Y14, Y1
-	VBROADCASTSS (DI)(BX*1), Y14
-	VFMADD231PS  Y12, Y14, Y2
-	VFMADD231PS  Y13, Y14, Y3
-	VBROADCASTSS (DI)(BX*2), Y14
-	VFMADD231PS  Y12, Y14, Y4
-	VFMADD231PS  Y13, Y14, Y5
-	VBROADCASTSS (DI)(SI*1), Y14
-	VFMADD231PS  Y12, Y14, Y6
-	VFMADD231PS  Y13, Y14, Y7
-	VBROADCASTSS (R8), Y14
-	VFMADD231PS  Y12, Y14, Y8
-	VFMADD231PS  Y13, Y14, Y9
-	VBROADCASTSS (R8)(BX*1), Y14
-	VFMADD231PS  Y12, Y14, Y10
-	VFMADD231PS  Y13, Y14, Y11
-	ADDQ         R11, DI
+	VBROADCASTSD (R8), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD (R8)(SI*1), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD (R8)(SI*2), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VBROADCASTSD (R8)(DI*1), Y15
+	VFMADD231PD  Y12, Y15, Y9
+	VFMADD231PD  Y13, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
 	ADDQ         R11, R8
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop346
-	IMUL3Q       $0x00000006, BX, BX
-	ADDQ         BX, CX
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x02, BX
-	VBROADCASTSS alpha+96(FP), Y14
-	VMULPS       Y14, Y0, Y0
-	VMULPS       Y14, Y1, Y1
-	VMULPS       Y14, Y2, Y2
-	VMULPS       Y14, Y3, Y3
-	VMULPS       Y14, Y4, Y4
-	VMULPS       Y14, Y5, Y5
-	VMULPS       Y14, Y6, Y6
-	VMULPS       Y14, Y7, Y7
-	VMULPS       Y14, Y8, Y8
-	VMULPS       Y14, Y9, Y9
-	VMULPS       Y14, Y10, Y10
-	VMULPS       Y14, Y11, Y11
-	CMPB         add+100(FP), $0x00
-	JE           skip347
-	MOVQ         DX, SI
-	VADDPS       (SI), Y0, Y0
-	VADDPS       32(SI), Y1, Y1
-	ADDQ         BX, SI
-	VADDPS       (SI), Y2, Y2
-	VADDPS       32(SI), Y3, Y3
-	ADDQ         BX, SI
-	VADDPS       (SI), Y4, Y4
-	VADDPS       32(SI), Y5, Y5
-	ADDQ         BX, SI
-	VADDPS       (SI), Y6, Y6
-	VADDPS       32(SI), Y7, Y7
-	ADDQ         BX, SI
-	VADDPS       (SI), Y8, Y8
-	VADDPS       32(SI), Y9, Y9
-	ADDQ         BX, SI
-	VADDPS       (SI), Y10, Y10
-	VADDPS       32(SI), Y11, Y11
-	ADDQ         BX, SI
+	JNZ          loop329
+	IMUL3Q       $0x00000004, SI, SI
+	ADDQ         SI, CX
+	MOVQ         drift+96(FP), SI
+	ADDQ         SI, ahead+80(FP)
+	MOVQ         ldc+48(FP), SI
+	SHLQ         $0x03, SI
+	VBROADCASTSD alpha+104(FP), Y15
+	VMULPD       Y15, Y0, Y0
+	VMULPD       Y15, Y1, Y1
+	VMULPD       Y15, Y2, Y2
+	VMULPD       Y15, Y3, Y3
+	VMULPD       Y15, Y4, Y4
+	VMULPD       Y15, Y5, Y5
+	VMULPD       Y15, Y6, Y6
+	VMULPD       Y15, Y7, Y7
+	VMULPD       Y15, Y8, Y8
+	VMULPD       Y15, Y9, Y9
+	VMULPD       Y15, Y10, Y10
+	VMULPD       Y15, Y11, Y11
+	CMPB         add+112(FP), $0x00
+	JE           skip330
+	MOVQ         DX, DI
+	VADDPD       (DI), Y0, Y0
+	VADDPD       32(DI), Y1, Y1
+	VADDPD       64(DI)(BX*1), Y2, Y2
+	ADDQ         SI, DI
+	VADDPD       (DI), Y3, Y3
+	VADDPD       32(DI), Y4, Y4
+	VADDPD       64(DI)(BX*1), Y5, Y5
+	ADDQ         SI, DI
+	VADDPD       (DI), Y6, Y6
+	VADDPD       32(DI), Y7, Y7
+	VADDPD       64(DI)(BX*1), Y8, Y8
+	ADDQ         SI, DI
+	VADDPD       (DI), Y9, Y9
+	VADDPD       32(DI), Y10, Y10
+	VADDPD       64(DI)(BX*1), Y11, Y11
+	ADDQ         SI, DI
 
-skip347:
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	ADDQ    BX, DX
-	VMOVUPS Y2, (DX)
-	VMOVUPS Y3, 32(DX)
-	ADDQ    BX, DX
-	VMOVUPS Y4, (DX)
-	VMOVUPS Y5, 32(DX)
-	ADDQ    BX, DX
-	VMOVUPS Y6, (DX)
-	VMOVUPS Y7, 32(DX)
-	ADDQ    BX, DX
-	VMOVUPS Y8, (DX)
-	VMOVUPS Y9, 32(DX)
-	ADDQ    BX, DX
-	VMOVUPS Y10, (DX)
-	VMOVUPS Y11, 32(DX)
-	ADDQ    BX, DX
-	SUBQ    $0x00000006, AX
-	JMP     loop344
+skip330:
+	VMOVUPD Y0, (DX)
+	VMOVUPD Y1, 32(DX)
+	VMOVUPD Y2, 64(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPD Y3, (DX)
+	VMOVUPD Y4, 32(DX)
+	VMOVUPD Y5, 64(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPD Y6, (DX)
+	VMOVUPD Y7, 32(DX)
+	VMOVUPD Y8, 64(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPD Y9, (DX)
+	VMOVUPD Y10, 32(DX)
+	VMOVUPD Y11, 64(DX)(BX*1)
+	ADDQ    SI, DX
+	SUBQ    $0x00000004, AX
+	JMP     loop327
 
-done345:
-loop348:
-	CMPQ   AX, $0x00000004
-	JL     done349
+done328:
+loop331:
+	CMPQ   AX, $0x00000002
+	JL     done332
+	MOVQ   n+32(FP), BX
+	SHLQ   $0x03, BX
+	SUBQ   $0x00000060, BX
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
-	VXORPD Y6, Y6, Y6
-	VXORPD Y7, Y7, Y7
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x02, BX
-	LEAQ   (BX)(BX*2), SI
+	MOVQ   rsa+56(FP), SI
+	SHLQ   $0x03, SI
+	LEAQ   (SI)(SI*2), DI
 	MOVQ   CX, DI
 	MOVQ   b+16(FP), R8
 	MOVQ   ldb+72(FP), R9
-	SHLQ   $0x02, R9
+	SHLQ   $0x03, R9
 	MOVQ   csa+64(FP), R10
-	SHLQ   $0x02, R10
+	SHLQ   $0x03, R10
 	MOVQ   pace+88(FP), R11
-	SHLQ   $0x02, R11
 	MOVQ   ahead+80(FP), R12
-	SHLQ   $0x02, R12
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
-loop350:
-	VMOVUPS      (R8), Y8
-	VMOVUPS      32(R8), Y9
+loop333:
+	VMOVUPD      (R8), Y6
+	VMOVUPD      32(R8), Y7
+	VMOVUPD      64(R8)(BX*1), Y8
 	PREFETCHT0   (R12)
-	VBROADCASTSS (DI), Y10
-	VFMADD231PS  Y8, Y10, Y0
-	VFMADD231PS  Y9, Y10, Y1
-	VBROADCASTSS (DI)(BX*1), Y10
-	VFMADD231PS  Y8, Y10, Y2
-	VFMADD231PS  Y9, Y10, Y3
-	VBROADCASTSS (DI)(BX*2), Y10
-	VFMADD231PS  Y8, Y10, Y4
-	VFMADD231PS  Y9, Y10, Y5
-	VBROADCASTSS (DI)(SI*1), Y10
-	VFMADD231PS  Y8, Y10, Y6
-	VFMADD231PS  Y9, Y10, Y7
+	VBROADCASTSD (DI), Y9
+	VFMADD231PD  Y6, Y9, Y0
+	VFMADD231PD  Y7, Y9, Y1
+	VFMADD231PD  Y8, Y9, Y2
+	VBROADCASTSD (DI)(SI*1), Y9
+	VFMADD231PD  Y6, Y9, Y3
+	VFMADD231PD  Y7, Y9, Y4
+	VFMADD231PD  Y8, Y9, Y5
 	ADDQ         R10, DI
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop350
-	IMUL3Q       $0x00000004, BX, BX
-	ADDQ         BX, CX
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x02, BX
-	VBROADCASTSS alpha+96(FP), Y10
-	VMULPS       Y10, Y0, Y0
-	VMULPS       Y10, Y1, Y1
-	VMULPS       Y10, Y2, Y2
-	VMULPS       Y10, Y3, Y3
-	VMULPS       Y10, Y4, Y4
-	VMULPS       Y10, Y5, Y5
-	VMULPS       Y10, Y6, Y6
-	VMULPS       Y10, Y7, Y7
-	CMPB         add+100(FP), $0x00
-	JE           skip351
-	MOVQ         DX, SI
-	VADDPS       (SI), Y0, Y0
-	VADDPS       32(SI), Y1, Y1
-	ADDQ         BX, SI
-	VADDPS       (SI), Y2, Y2
-	VADDPS       32(SI), Y3, Y3
-	ADDQ         BX, SI
-	VADDPS       (SI), Y4, Y4
-	VADDPS       32(SI), Y5, Y5
-	ADDQ         BX, SI
-	VADDPS       (SI), Y6, Y6
-	VADDPS       32(SI), Y7, Y7
-	ADDQ         BX, SI
+	JNZ          loop333
+	IMUL3Q       $0x00000002, SI, SI
+	ADDQ         SI, CX
+	MOVQ         drift+96(FP), SI
+	ADDQ         SI, ahead+80(FP)
+	MOVQ         ldc+48(FP), SI
+	SHLQ         $0x03, SI
+	VBROADCASTSD alpha+104(FP), Y9
+	VMULPD       Y9, Y0, Y0
+	VMULPD       Y9, Y1, Y1
+	VMULPD       Y9, Y2, Y2
+	VMULPD       Y9, Y3, Y3
+	VMULPD       Y9, Y4, Y4
+	VMULPD       Y9, Y5, Y5
+	CMPB         add+112(FP), $0x00
+	JE           skip334
+	MOVQ         DX, DI
+	VADDPD       (DI), Y0, Y0
+	VADDPD       32(DI), Y1, Y1
+	VADDPD       64(DI)(BX*1), Y2, Y2
+	ADDQ         SI, DI
+	VADDPD       (DI), Y3, Y3
+	VADDPD       32(DI), Y4, Y4
+	VADDPD       64(DI)(BX*1), Y5, Y5
+	ADDQ         SI, DI
 
-skip351:
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	ADDQ    BX, DX
-	VMOVUPS Y2, (DX)
-	VMOVUPS Y3, 32(DX)
-	ADDQ    BX, DX
-	VMOVUPS Y4, (DX)
-	VMOVUPS Y5, 32(DX)
-	ADDQ    BX, DX
-	VMOVUPS Y6, (DX)
-	VMOVUPS Y7, 32(DX)
-	ADDQ    BX, DX
-	SUBQ    $0x00000004, AX
-	JMP     loop348
+skip334:
+	VMOVUPD Y0, (DX)
+	VMOVUPD Y1, 32(DX)
+	VMOVUPD Y2, 64(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPD Y3, (DX)
+	VMOVUPD Y4, 32(DX)
+	VMOVUPD Y5, 64(DX)(BX*1)
+	ADDQ    SI, DX
+	SUBQ    $0x00000002, AX
+	JMP     loop331
 
-done349:
-loop352:
-	CMPQ   AX, $0x00000002
-	JL     done353
+done332:
+loop335:
+	CMPQ   AX, $0x00000001
+	JL     done336
+	MOVQ   n+32(FP), BX
+	SHLQ   $0x03, BX
+	SUBQ   $0x00000060, BX
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x02, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, SI
-	MOVQ   b+16(FP), DI
-	MOVQ   ldb+72(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   csa+64(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   pace+88(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   ahead+80(FP), R11
-	SHLQ   $0x02, R11
-	ADDQ   CX, R11
-	MOVQ   k+40(FP), R12
+	MOVQ   rsa+56(FP), SI
+	SHLQ   $0x03, SI
+	LEAQ   (SI)(SI*2), DI
+	MOVQ   CX, DI
+	MOVQ   b+16(FP), R8
+	MOVQ   ldb+72(FP), R9
+	SHLQ   $0x03, R9
+	MOVQ   csa+64(FP), R10
+	SHLQ   $0x03, R10
+	MOVQ   pace+88(FP), R11
+	MOVQ   ahead+80(FP), R12
+	ADDQ   CX, R12
+	MOVQ   k+40(FP), R13
 
-loop354:
-	VMOVUPS      (DI), Y4
-	VMOVUPS      32(DI), Y5
-	PREFETCHT0   (R11)
-	VBROADCASTSS (SI), Y6
-	VFMADD231PS  Y4, Y6, Y0
-	VFMADD231PS  Y5, Y6, Y1
-	VBROADCASTSS (SI)(BX*1), Y6
-	VFMADD231PS  Y4, Y6, Y2
-	VFMADD231PS  Y5, Y6, Y3
-	ADDQ         R9, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R11
-	DECQ         R12
-	JNZ          loop354
-	IMUL3Q       $0x00000002, BX, BX
-	ADDQ         BX, CX
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x02, BX
-	VBROADCASTSS alpha+96(FP), Y6
-	VMULPS       Y6, Y0, Y0
-	VMULPS       Y6, Y1, Y1
-	VMULPS       Y6, Y2, Y2
-	VMULPS       Y6, Y3, Y3
-	CMPB         add+100(FP), $0x00
-	JE           skip355
-	MOVQ         DX, SI
-	VADDPS       (SI), Y0, Y0
-	VADDPS       32(SI), Y1, Y1
-	ADDQ         BX, SI
-	VADDPS       (SI), Y2, Y2
-	VADDPS       32(SI), Y3, Y3
-	ADDQ         BX, SI
+loop337:
+	VMOVUPD      (R8), Y3
+	VMOVUPD      32(R8), Y4
+	VMOVUPD      64(R8)(BX*1), Y5
+	PREFETCHT0   (R12)
+	VBROADCASTSD (DI), Y6
+	VFMADD231PD  Y3, Y6, Y0
+	VFMADD231PD  Y4, Y6, Y1
+	VFMADD231PD  Y5, Y6, Y2
+	ADDQ         R10, DI
+	ADDQ         R9, R8
+	ADDQ         R11, R12
+	DECQ         R13
+	JNZ          loop337
+	IMUL3Q       $0x00000001, SI, SI
+	ADDQ         SI, CX
+	MOVQ         drift+96(FP), SI
+	ADDQ         SI, ahead+80(FP)
+	MOVQ         ldc+48(FP), SI
+	SHLQ         $0x03, SI
+	VBROADCASTSD alpha+104(FP), Y6
+	VMULPD       Y6, Y0, Y0
+	VMULPD       Y6, Y1, Y1
+	VMULPD       Y6, Y2, Y2
+	CMPB         add+112(FP), $0x00
+	JE           skip338
+	MOVQ         DX, DI
+	VADDPD       (DI), Y0, Y0
+	VADDPD       32(DI), Y1, Y1
+	VADDPD       64(DI)(BX*1), Y2, Y2
+	ADDQ         SI, DI
 
-skip355:
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	ADDQ    BX, DX
-	VMOVUPS Y2, (DX)
-	VMOVUPS Y3, 32(DX)
-	ADDQ    BX, DX
-	SUBQ    $0x00000002, AX
-	JMP     loop352
-
-done353:
-loop356:
-	CMPQ   AX, $0x00000001
-	JL     done357
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x02, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, SI
-	MOVQ   b+16(FP), DI
-	MOVQ   ldb+72(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   csa+64(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   pace+88(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   ahead+80(FP), R11
-	SHLQ   $0x02, R11
-	ADDQ   CX, R11
-	MOVQ   k+40(FP), R12
-
-loop358:
-	VMOVUPS      (DI), Y2
-	VMOVUPS      32(DI), Y3
-	PREFETCHT0   (R11)
-	VBROADCASTSS (SI), Y4
-	VFMADD231PS  Y2, Y4, Y0
-	VFMADD231PS  Y3, Y4, Y1
-	ADDQ         R9, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R11
-	DECQ         R12
-	JNZ          loop358
-	IMUL3Q       $0x00000001, BX, BX
-	ADDQ         BX, CX
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x02, BX
-	VBROADCASTSS alpha+96(FP), Y4
-	VMULPS       Y4, Y0, Y0
-	VMULPS       Y4, Y1, Y1
-	CMPB         add+100(FP), $0x00
-	JE           skip359
-	MOVQ         DX, SI
-	VADDPS       (SI), Y0, Y0
-	VADDPS       32(SI), Y1, Y1
-	ADDQ         BX, SI
-
-skip359:
-	VMOVUPS Y0, (DX)
-	VMOVUPS Y1, 32(DX)
-	ADDQ    BX, DX
+skip338:
+	VMOVUPD Y0, (DX)
+	VMOVUPD Y1, 32(DX)
+	VMOVUPD Y2, 64(DX)(BX*1)
+	ADDQ    SI, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop356
+	JMP     loop335
 
-done357:
+done336:
 	VZEROUPPER
 	RET
 
-ragged343:
-	CMPQ AX, $0x00000008
-	JG   wider360
-	MOVQ m+24(FP), AX
-	MOVQ a+8(FP), CX
-	MOVQ c+0(FP), DX
+// func product32AVX2(c *float32, a *float32, b *float32, m int, n int, k int, ldc int, rsa int, csa int, ldb int, ahead int, pace int, drift int, alpha float32, add bool)
+// Requires: AVX, FMA3, MMX+
+TEXT ·product32AVX2(SB), NOSPLIT, $0-109
+	MOVQ    n+32(FP), AX
+	LEAQ    -1(AX), CX
+	ANDQ    $0x00000007, CX
+	INCQ    CX
+	LEAQ    laneMasks<>+0(SB), DX
+	NEGQ    CX
+	VMOVDQU 32(DX)(CX*4), Y15
+	CMPQ    AX, $0x00000008
+	JG      wider339
+	MOVQ    m+24(FP), AX
+	MOVQ    a+8(FP), CX
+	MOVQ    c+0(FP), DX
 
-loop361:
+loop340:
 	CMPQ   AX, $0x0000000c
-	JL     done362
+	JL     done341
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -8283,13 +7858,11 @@ loop361:
 	MOVQ   csa+64(FP), R12
 	SHLQ   $0x02, R12
 	MOVQ   pace+88(FP), R13
-	SHLQ   $0x02, R13
 	MOVQ   ahead+80(FP), R14
-	SHLQ   $0x02, R14
 	ADDQ   CX, R14
 	MOVQ   k+40(FP), R15
 
-loop363:
+loop342:
 	VMASKMOVPS   (R10), Y15, Y12
 	PREFETCHT0   (R14)
 	VBROADCASTSS (DI), Y13
@@ -8322,12 +7895,14 @@ loop363:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop363
+	JNZ          loop342
 	IMUL3Q       $0x0000000c, BX, BX
 	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
 	MOVQ         ldc+48(FP), BX
 	SHLQ         $0x02, BX
-	VBROADCASTSS alpha+96(FP), Y13
+	VBROADCASTSS alpha+104(FP), Y13
 	VMULPS       Y13, Y0, Y0
 	VMULPS       Y13, Y1, Y1
 	VMULPS       Y13, Y2, Y2
@@ -8340,8 +7915,8 @@ loop363:
 	VMULPS       Y13, Y9, Y9
 	VMULPS       Y13, Y10, Y10
 	VMULPS       Y13, Y11, Y11
-	CMPB         add+100(FP), $0x00
-	JE           skip364
+	CMPB         add+108(FP), $0x00
+	JE           skip343
 	MOVQ         DX, SI
 	VMASKMOVPS   (SI), Y15, Y13
 	VADDPS       Y13, Y0, Y0
@@ -8380,7 +7955,7 @@ loop363:
 	VADDPS       Y13, Y11, Y11
 	ADDQ         BX, SI
 
-skip364:
+skip343:
 	VMASKMOVPS Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPS Y1, Y15, (DX)
@@ -8406,12 +7981,12 @@ skip364:
 	VMASKMOVPS Y11, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x0000000c, AX
-	JMP        loop361
+	JMP        loop340
 
-done362:
-loop365:
+done341:
+loop344:
 	CMPQ   AX, $0x00000004
-	JL     done366
+	JL     done345
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -8426,13 +8001,11 @@ loop365:
 	MOVQ   csa+64(FP), R10
 	SHLQ   $0x02, R10
 	MOVQ   pace+88(FP), R11
-	SHLQ   $0x02, R11
 	MOVQ   ahead+80(FP), R12
-	SHLQ   $0x02, R12
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
-loop367:
+loop346:
 	VMASKMOVPS   (R8), Y15, Y4
 	PREFETCHT0   (R12)
 	VBROADCASTSS (DI), Y5
@@ -8447,18 +8020,20 @@ loop367:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop367
+	JNZ          loop346
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
 	MOVQ         ldc+48(FP), BX
 	SHLQ         $0x02, BX
-	VBROADCASTSS alpha+96(FP), Y5
+	VBROADCASTSS alpha+104(FP), Y5
 	VMULPS       Y5, Y0, Y0
 	VMULPS       Y5, Y1, Y1
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
-	CMPB         add+100(FP), $0x00
-	JE           skip368
+	CMPB         add+108(FP), $0x00
+	JE           skip347
 	MOVQ         DX, SI
 	VMASKMOVPS   (SI), Y15, Y5
 	VADDPS       Y5, Y0, Y0
@@ -8473,7 +8048,7 @@ loop367:
 	VADDPS       Y5, Y3, Y3
 	ADDQ         BX, SI
 
-skip368:
+skip347:
 	VMASKMOVPS Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPS Y1, Y15, (DX)
@@ -8483,12 +8058,12 @@ skip368:
 	VMASKMOVPS Y3, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000004, AX
-	JMP        loop365
+	JMP        loop344
 
-done366:
-loop369:
+done345:
+loop348:
 	CMPQ   AX, $0x00000002
-	JL     done370
+	JL     done349
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   rsa+56(FP), BX
@@ -8501,13 +8076,11 @@ loop369:
 	MOVQ   csa+64(FP), R9
 	SHLQ   $0x02, R9
 	MOVQ   pace+88(FP), R10
-	SHLQ   $0x02, R10
 	MOVQ   ahead+80(FP), R11
-	SHLQ   $0x02, R11
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop371:
+loop350:
 	VMASKMOVPS   (DI), Y15, Y2
 	PREFETCHT0   (R11)
 	VBROADCASTSS (SI), Y3
@@ -8518,16 +8091,18 @@ loop371:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop371
+	JNZ          loop350
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
 	MOVQ         ldc+48(FP), BX
 	SHLQ         $0x02, BX
-	VBROADCASTSS alpha+96(FP), Y3
+	VBROADCASTSS alpha+104(FP), Y3
 	VMULPS       Y3, Y0, Y0
 	VMULPS       Y3, Y1, Y1
-	CMPB         add+100(FP), $0x00
-	JE           skip372
+	CMPB         add+108(FP), $0x00
+	JE           skip351
 	MOVQ         DX, SI
 	VMASKMOVPS   (SI), Y15, Y3
 	VADDPS       Y3, Y0, Y0
@@ -8536,18 +8111,18 @@ loop371:
 	VADDPS       Y3, Y1, Y1
 	ADDQ         BX, SI
 
-skip372:
+skip351:
 	VMASKMOVPS Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPS Y1, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000002, AX
-	JMP        loop369
+	JMP        loop348
 
-done370:
-loop373:
+done349:
+loop352:
 	CMPQ   AX, $0x00000001
-	JL     done374
+	JL     done353
 	VXORPD Y0, Y0, Y0
 	MOVQ   rsa+56(FP), BX
 	SHLQ   $0x02, BX
@@ -8559,13 +8134,11 @@ loop373:
 	MOVQ   csa+64(FP), R9
 	SHLQ   $0x02, R9
 	MOVQ   pace+88(FP), R10
-	SHLQ   $0x02, R10
 	MOVQ   ahead+80(FP), R11
-	SHLQ   $0x02, R11
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop375:
+loop354:
 	VMASKMOVPS   (DI), Y15, Y1
 	PREFETCHT0   (R11)
 	VBROADCASTSS (SI), Y2
@@ -8574,38 +8147,45 @@ loop375:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop375
+	JNZ          loop354
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
 	MOVQ         ldc+48(FP), BX
 	SHLQ         $0x02, BX
-	VBROADCASTSS alpha+96(FP), Y2
+	VBROADCASTSS alpha+104(FP), Y2
 	VMULPS       Y2, Y0, Y0
-	CMPB         add+100(FP), $0x00
-	JE           skip376
+	CMPB         add+108(FP), $0x00
+	JE           skip355
 	MOVQ         DX, SI
 	VMASKMOVPS   (SI), Y15, Y2
 	VADDPS       Y2, Y0, Y0
 	ADDQ         BX, SI
 
-skip376:
+skip355:
 	VMASKMOVPS Y0, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000001, AX
-	JMP        loop373
+	JMP        loop352
 
-done374:
+done353:
 	VZEROUPPER
 	RET
 
-wider360:
+wider339:
+	CMPQ AX, $0x00000010
+	JG   wider356
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop378:
+loop357:
 	CMPQ   AX, $0x00000006
-	JL     done379
+	JL     done358
+	MOVQ   n+32(FP), BX
+	SHLQ   $0x02, BX
+	SUBQ   $0x00000040, BX
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -8618,56 +8198,56 @@ loop378:
 	VXORPD Y9, Y9, Y9
 	VXORPD Y10, Y10, Y10
 	VXORPD Y11, Y11, Y11
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x02, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, DI
-	LEAQ   (DI)(BX*4), R8
-	MOVQ   b+16(FP), R9
-	MOVQ   ldb+72(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   csa+64(FP), R11
+	MOVQ   rsa+56(FP), SI
+	SHLQ   $0x02, SI
+	LEAQ   (SI)(SI*2), DI
+	MOVQ   CX, R8
+	LEAQ   (R8)(SI*4), R9
+	MOVQ   b+16(FP), R10
+	MOVQ   ldb+72(FP), R11
 	SHLQ   $0x02, R11
-	MOVQ   pace+88(FP), R12
+	MOVQ   csa+64(FP), R12
 	SHLQ   $0x02, R12
-	MOVQ   ahead+80(FP), R13
-	SHLQ   $0x02, R13
-	ADDQ   CX, R13
-	MOVQ   k+40(FP), R14
+	MOVQ   pace+88(FP), R13
+	MOVQ   ahead+80(FP), R14
+	ADDQ   CX, R14
+	MOVQ   k+40(FP), R15
 
-loop380:
-	VMOVUPS      (R9), Y12
-	VMASKMOVPS   32(R9), Y15, Y13
-	PREFETCHT0   (R13)
-	VBROADCASTSS (DI), Y14
+loop359:
+	VMOVUPS      (R10), Y12
+	VMOVUPS      32(R10)(BX*1), Y13
+	PREFETCHT0   (R14)
+	VBROADCASTSS (R8), Y14
 	VFMADD231PS  Y12, Y14, Y0
 	VFMADD231PS  Y13, Y14, Y1
-	VBROADCASTSS (DI)(BX*1), Y14
+	VBROADCASTSS (R8)(SI*1), Y14
 	VFMADD231PS  Y12, Y14, Y2
 	VFMADD231PS  Y13, Y14, Y3
-	VBROADCASTSS (DI)(BX*2), Y14
+	VBROADCASTSS (R8)(SI*2), Y14
 	VFMADD231PS  Y12, Y14, Y4
 	VFMADD231PS  Y13, Y14, Y5
-	VBROADCASTSS (DI)(SI*1), Y14
+	VBROADCASTSS (R8)(DI*1), Y14
 	VFMADD231PS  Y12, Y14, Y6
 	VFMADD231PS  Y13, Y14, Y7
-	VBROADCASTSS (R8), Y14
+	VBROADCASTSS (R9), Y14
 	VFMADD231PS  Y12, Y14, Y8
 	VFMADD231PS  Y13, Y14, Y9
-	VBROADCASTSS (R8)(BX*1), Y14
+	VBROADCASTSS (R9)(SI*1), Y14
 	VFMADD231PS  Y12, Y14, Y10
 	VFMADD231PS  Y13, Y14, Y11
-	ADDQ         R11, DI
-	ADDQ         R11, R8
-	ADDQ         R10, R9
-	ADDQ         R12, R13
-	DECQ         R14
-	JNZ          loop380
-	IMUL3Q       $0x00000006, BX, BX
-	ADDQ         BX, CX
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x02, BX
-	VBROADCASTSS alpha+96(FP), Y14
+	ADDQ         R12, R8
+	ADDQ         R12, R9
+	ADDQ         R11, R10
+	ADDQ         R13, R14
+	DECQ         R15
+	JNZ          loop359
+	IMUL3Q       $0x00000006, SI, SI
+	ADDQ         SI, CX
+	MOVQ         drift+96(FP), SI
+	ADDQ         SI, ahead+80(FP)
+	MOVQ         ldc+48(FP), SI
+	SHLQ         $0x02, SI
+	VBROADCASTSS alpha+104(FP), Y14
 	VMULPS       Y14, Y0, Y0
 	VMULPS       Y14, Y1, Y1
 	VMULPS       Y14, Y2, Y2
@@ -8680,60 +8260,57 @@ loop380:
 	VMULPS       Y14, Y9, Y9
 	VMULPS       Y14, Y10, Y10
 	VMULPS       Y14, Y11, Y11
-	CMPB         add+100(FP), $0x00
-	JE           skip381
-	MOVQ         DX, SI
-	VADDPS       (SI), Y0, Y0
-	VMASKMOVPS   32(SI), Y15, Y14
-	VADDPS       Y14, Y1, Y1
-	ADDQ         BX, SI
-	VADDPS       (SI), Y2, Y2
-	VMASKMOVPS   32(SI), Y15, Y14
-	VADDPS       Y14, Y3, Y3
-	ADDQ         BX, SI
-	VADDPS       (SI), Y4, Y4
-	VMASKMOVPS   32(SI), Y15, Y14
-	VADDPS       Y14, Y5, Y5
-	ADDQ         BX, SI
-	VADDPS       (SI), Y6, Y6
-	VMASKMOVPS   32(SI), Y15, Y14
-	VADDPS       Y14, Y7, Y7
-	ADDQ         BX, SI
-	VADDPS       (SI), Y8, Y8
-	VMASKMOVPS   32(SI), Y15, Y14
-	VADDPS       Y14, Y9, Y9
-	ADDQ         BX, SI
-	VADDPS       (SI), Y10, Y10
-	VMASKMOVPS   32(SI), Y15, Y14
-	VADDPS       Y14, Y11, Y11
-	ADDQ         BX, SI
+	CMPB         add+108(FP), $0x00
+	JE           skip360
+	MOVQ         DX, DI
+	VADDPS       (DI), Y0, Y0
+	VADDPS       32(DI)(BX*1), Y1, Y1
+	ADDQ         SI, DI
+	VADDPS       (DI), Y2, Y2
+	VADDPS       32(DI)(BX*1), Y3, Y3
+	ADDQ         SI, DI
+	VADDPS       (DI), Y4, Y4
+	VADDPS       32(DI)(BX*1), Y5, Y5
+	ADDQ         SI, DI
+	VADDPS       (DI), Y6, Y6
+	VADDPS       32(DI)(BX*1), Y7, Y7
+	ADDQ         SI, DI
+	VADDPS       (DI), Y8, Y8
+	VADDPS       32(DI)(BX*1), Y9, Y9
+	ADDQ         SI, DI
+	VADDPS       (DI), Y10, Y10
+	VADDPS       32(DI)(BX*1), Y11, Y11
+	ADDQ         SI, DI
 
-skip381:
-	VMOVUPS    Y0, (DX)
-	VMASKMOVPS Y1, Y15, 32(DX)
-	ADDQ       BX, DX
-	VMOVUPS    Y2, (DX)
-	VMASKMOVPS Y3, Y15, 32(DX)
-	ADDQ       BX, DX
-	VMOVUPS    Y4, (DX)
-	VMASKMOVPS Y5, Y15, 32(DX)
-	ADDQ       BX, DX
-	VMOVUPS    Y6, (DX)
-	VMASKMOVPS Y7, Y15, 32(DX)
-	ADDQ       BX, DX
-	VMOVUPS    Y8, (DX)
-	VMASKMOVPS Y9, Y15, 32(DX)
-	ADDQ       BX, DX
-	VMOVUPS    Y10, (DX)
-	VMASKMOVPS Y11, Y15, 32(DX)
-	ADDQ       BX, DX
-	SUBQ       $0x00000006, AX
-	JMP        loop378
+skip360:
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPS Y4, (DX)
+	VMOVUPS Y5, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPS Y6, (DX)
+	VMOVUPS Y7, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPS Y8, (DX)
+	VMOVUPS Y9, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPS Y10, (DX)
+	VMOVUPS Y11, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	SUBQ    $0x00000006, AX
+	JMP     loop357
 
-done379:
-loop382:
+done358:
+loop361:
 	CMPQ   AX, $0x00000004
-	JL     done383
+	JL     done362
+	MOVQ   n+32(FP), BX
+	SHLQ   $0x02, BX
+	SUBQ   $0x00000040, BX
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -8742,48 +8319,48 @@ loop382:
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x02, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, DI
-	MOVQ   b+16(FP), R8
-	MOVQ   ldb+72(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   csa+64(FP), R10
+	MOVQ   rsa+56(FP), SI
+	SHLQ   $0x02, SI
+	LEAQ   (SI)(SI*2), DI
+	MOVQ   CX, R8
+	MOVQ   b+16(FP), R9
+	MOVQ   ldb+72(FP), R10
 	SHLQ   $0x02, R10
-	MOVQ   pace+88(FP), R11
+	MOVQ   csa+64(FP), R11
 	SHLQ   $0x02, R11
-	MOVQ   ahead+80(FP), R12
-	SHLQ   $0x02, R12
-	ADDQ   CX, R12
-	MOVQ   k+40(FP), R13
+	MOVQ   pace+88(FP), R12
+	MOVQ   ahead+80(FP), R13
+	ADDQ   CX, R13
+	MOVQ   k+40(FP), R14
 
-loop384:
-	VMOVUPS      (R8), Y8
-	VMASKMOVPS   32(R8), Y15, Y9
-	PREFETCHT0   (R12)
-	VBROADCASTSS (DI), Y10
+loop363:
+	VMOVUPS      (R9), Y8
+	VMOVUPS      32(R9)(BX*1), Y9
+	PREFETCHT0   (R13)
+	VBROADCASTSS (R8), Y10
 	VFMADD231PS  Y8, Y10, Y0
 	VFMADD231PS  Y9, Y10, Y1
-	VBROADCASTSS (DI)(BX*1), Y10
+	VBROADCASTSS (R8)(SI*1), Y10
 	VFMADD231PS  Y8, Y10, Y2
 	VFMADD231PS  Y9, Y10, Y3
-	VBROADCASTSS (DI)(BX*2), Y10
+	VBROADCASTSS (R8)(SI*2), Y10
 	VFMADD231PS  Y8, Y10, Y4
 	VFMADD231PS  Y9, Y10, Y5
-	VBROADCASTSS (DI)(SI*1), Y10
+	VBROADCASTSS (R8)(DI*1), Y10
 	VFMADD231PS  Y8, Y10, Y6
 	VFMADD231PS  Y9, Y10, Y7
-	ADDQ         R10, DI
-	ADDQ         R9, R8
-	ADDQ         R11, R12
-	DECQ         R13
-	JNZ          loop384
-	IMUL3Q       $0x00000004, BX, BX
-	ADDQ         BX, CX
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x02, BX
-	VBROADCASTSS alpha+96(FP), Y10
+	ADDQ         R11, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R13
+	DECQ         R14
+	JNZ          loop363
+	IMUL3Q       $0x00000004, SI, SI
+	ADDQ         SI, CX
+	MOVQ         drift+96(FP), SI
+	ADDQ         SI, ahead+80(FP)
+	MOVQ         ldc+48(FP), SI
+	SHLQ         $0x02, SI
+	VBROADCASTSS alpha+104(FP), Y10
 	VMULPS       Y10, Y0, Y0
 	VMULPS       Y10, Y1, Y1
 	VMULPS       Y10, Y2, Y2
@@ -8792,169 +8369,440 @@ loop384:
 	VMULPS       Y10, Y5, Y5
 	VMULPS       Y10, Y6, Y6
 	VMULPS       Y10, Y7, Y7
-	CMPB         add+100(FP), $0x00
-	JE           skip385
-	MOVQ         DX, SI
-	VADDPS       (SI), Y0, Y0
-	VMASKMOVPS   32(SI), Y15, Y10
-	VADDPS       Y10, Y1, Y1
-	ADDQ         BX, SI
-	VADDPS       (SI), Y2, Y2
-	VMASKMOVPS   32(SI), Y15, Y10
-	VADDPS       Y10, Y3, Y3
-	ADDQ         BX, SI
-	VADDPS       (SI), Y4, Y4
-	VMASKMOVPS   32(SI), Y15, Y10
-	VADDPS       Y10, Y5, Y5
-	ADDQ         BX, SI
-	VADDPS       (SI), Y6, Y6
-	VMASKMOVPS   32(SI), Y15, Y10
-	VADDPS       Y10, Y7, Y7
-	ADDQ         BX, SI
+	CMPB         add+108(FP), $0x00
+	JE           skip364
+	MOVQ         DX, DI
+	VADDPS       (DI), Y0, Y0
+	VADDPS       32(DI)(BX*1), Y1, Y1
+	ADDQ         SI, DI
+	VADDPS       (DI), Y2, Y2
+	VADDPS       32(DI)(BX*1), Y3, Y3
+	ADDQ         SI, DI
+	VADDPS       (DI), Y4, Y4
+	VADDPS       32(DI)(BX*1), Y5, Y5
+	ADDQ         SI, DI
+	VADDPS       (DI), Y6, Y6
+	VADDPS       32(DI)(BX*1), Y7, Y7
+	ADDQ         SI, DI
 
-skip385:
-	VMOVUPS    Y0, (DX)
-	VMASKMOVPS Y1, Y15, 32(DX)
-	ADDQ       BX, DX
-	VMOVUPS    Y2, (DX)
-	VMASKMOVPS Y3, Y15, 32(DX)
-	ADDQ       BX, DX
-	VMOVUPS    Y4, (DX)
-	VMASKMOVPS Y5, Y15, 32(DX)
-	ADDQ       BX, DX
-	VMOVUPS    Y6, (DX)
-	VMASKMOVPS Y7, Y15, 32(DX)
-	ADDQ       BX, DX
-	SUBQ       $0x00000004, AX
-	JMP        loop382
+skip364:
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPS Y4, (DX)
+	VMOVUPS Y5, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPS Y6, (DX)
+	VMOVUPS Y7, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	SUBQ    $0x00000004, AX
+	JMP     loop361
 
-done383:
-loop386:
+done362:
+loop365:
 	CMPQ   AX, $0x00000002
-	JL     done387
+	JL     done366
+	MOVQ   n+32(FP), BX
+	SHLQ   $0x02, BX
+	SUBQ   $0x00000040, BX
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x02, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, SI
-	MOVQ   b+16(FP), DI
-	MOVQ   ldb+72(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   csa+64(FP), R9
+	MOVQ   rsa+56(FP), SI
+	SHLQ   $0x02, SI
+	LEAQ   (SI)(SI*2), DI
+	MOVQ   CX, DI
+	MOVQ   b+16(FP), R8
+	MOVQ   ldb+72(FP), R9
 	SHLQ   $0x02, R9
-	MOVQ   pace+88(FP), R10
+	MOVQ   csa+64(FP), R10
 	SHLQ   $0x02, R10
-	MOVQ   ahead+80(FP), R11
-	SHLQ   $0x02, R11
-	ADDQ   CX, R11
-	MOVQ   k+40(FP), R12
+	MOVQ   pace+88(FP), R11
+	MOVQ   ahead+80(FP), R12
+	ADDQ   CX, R12
+	MOVQ   k+40(FP), R13
 
-loop388:
-	VMOVUPS      (DI), Y4
-	VMASKMOVPS   32(DI), Y15, Y5
-	PREFETCHT0   (R11)
-	VBROADCASTSS (SI), Y6
+loop367:
+	VMOVUPS      (R8), Y4
+	VMOVUPS      32(R8)(BX*1), Y5
+	PREFETCHT0   (R12)
+	VBROADCASTSS (DI), Y6
 	VFMADD231PS  Y4, Y6, Y0
 	VFMADD231PS  Y5, Y6, Y1
-	VBROADCASTSS (SI)(BX*1), Y6
+	VBROADCASTSS (DI)(SI*1), Y6
 	VFMADD231PS  Y4, Y6, Y2
 	VFMADD231PS  Y5, Y6, Y3
-	ADDQ         R9, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R11
-	DECQ         R12
-	JNZ          loop388
-	IMUL3Q       $0x00000002, BX, BX
-	ADDQ         BX, CX
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x02, BX
-	VBROADCASTSS alpha+96(FP), Y6
+	ADDQ         R10, DI
+	ADDQ         R9, R8
+	ADDQ         R11, R12
+	DECQ         R13
+	JNZ          loop367
+	IMUL3Q       $0x00000002, SI, SI
+	ADDQ         SI, CX
+	MOVQ         drift+96(FP), SI
+	ADDQ         SI, ahead+80(FP)
+	MOVQ         ldc+48(FP), SI
+	SHLQ         $0x02, SI
+	VBROADCASTSS alpha+104(FP), Y6
 	VMULPS       Y6, Y0, Y0
 	VMULPS       Y6, Y1, Y1
 	VMULPS       Y6, Y2, Y2
 	VMULPS       Y6, Y3, Y3
-	CMPB         add+100(FP), $0x00
-	JE           skip389
-	MOVQ         DX, SI
-	VADDPS       (SI), Y0, Y0
-	VMASKMOVPS   32(SI), Y15, Y6
-	VADDPS       Y6, Y1, Y1
-	ADDQ         BX, SI
-	VADDPS       (SI), Y2, Y2
-	VMASKMOVPS   32(SI), Y15, Y6
-	VADDPS       Y6, Y3, Y3
-	ADDQ         BX, SI
+	CMPB         add+108(FP), $0x00
+	JE           skip368
+	MOVQ         DX, DI
+	VADDPS       (DI), Y0, Y0
+	VADDPS       32(DI)(BX*1), Y1, Y1
+	ADDQ         SI, DI
+	VADDPS       (DI), Y2, Y2
+	VADDPS       32(DI)(BX*1), Y3, Y3
+	ADDQ         SI, DI
 
-skip389:
-	VMOVUPS    Y0, (DX)
-	VMASKMOVPS Y1, Y15, 32(DX)
-	ADDQ       BX, DX
-	VMOVUPS    Y2, (DX)
-	VMASKMOVPS Y3, Y15, 32(DX)
-	ADDQ       BX, DX
-	SUBQ       $0x00000002, AX
-	JMP        loop386
+skip368:
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	SUBQ    $0x00000002, AX
+	JMP     loop365
 
-done387:
-loop390:
+done366:
+loop369:
 	CMPQ   AX, $0x00000001
-	JL     done391
+	JL     done370
+	MOVQ   n+32(FP), BX
+	SHLQ   $0x02, BX
+	SUBQ   $0x00000040, BX
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x02, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, SI
-	MOVQ   b+16(FP), DI
-	MOVQ   ldb+72(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   csa+64(FP), R9
+	MOVQ   rsa+56(FP), SI
+	SHLQ   $0x02, SI
+	LEAQ   (SI)(SI*2), DI
+	MOVQ   CX, DI
+	MOVQ   b+16(FP), R8
+	MOVQ   ldb+72(FP), R9
 	SHLQ   $0x02, R9
-	MOVQ   pace+88(FP), R10
+	MOVQ   csa+64(FP), R10
 	SHLQ   $0x02, R10
-	MOVQ   ahead+80(FP), R11
-	SHLQ   $0x02, R11
-	ADDQ   CX, R11
-	MOVQ   k+40(FP), R12
+	MOVQ   pace+88(FP), R11
+	MOVQ   ahead+80(FP), R12
+	ADDQ   CX, R12
+	MOVQ   k+40(FP), R13
 
-loop392:
-	VMOVUPS      (DI), Y2
-	VMASKMOVPS   32(DI), Y15, Y3
-	PREFETCHT0   (R11)
-	VBROADCASTSS (SI), Y4
+loop371:
+	VMOVUPS      (R8), Y2
+	VMOVUPS      32(R8)(BX*1), Y3
+	PREFETCHT0   (R12)
+	VBROADCASTSS (DI), Y4
 	VFMADD231PS  Y2, Y4, Y0
 	VFMADD231PS  Y3, Y4, Y1
-	ADDQ         R9, SI
-	ADDQ         R8, DI
-	ADDQ         R10, R11
-	DECQ         R12
-	JNZ          loop392
-	IMUL3Q       $0x00000001, BX, BX
-	ADDQ         BX, CX
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x02, BX
-	VBROADCASTSS alpha+96(FP), Y4
+	ADDQ         R10, DI
+	ADDQ         R9, R8
+	ADDQ         R11, R12
+	DECQ         R13
+	JNZ          loop371
+	IMUL3Q       $0x00000001, SI, SI
+	ADDQ         SI, CX
+	MOVQ         drift+96(FP), SI
+	ADDQ         SI, ahead+80(FP)
+	MOVQ         ldc+48(FP), SI
+	SHLQ         $0x02, SI
+	VBROADCASTSS alpha+104(FP), Y4
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
-	CMPB         add+100(FP), $0x00
-	JE           skip393
-	MOVQ         DX, SI
-	VADDPS       (SI), Y0, Y0
-	VMASKMOVPS   32(SI), Y15, Y4
-	VADDPS       Y4, Y1, Y1
-	ADDQ         BX, SI
+	CMPB         add+108(FP), $0x00
+	JE           skip372
+	MOVQ         DX, DI
+	VADDPS       (DI), Y0, Y0
+	VADDPS       32(DI)(BX*1), Y1, Y1
+	ADDQ         SI, DI
 
-skip393:
-	VMOVUPS    Y0, (DX)
-	VMASKMOVPS Y1, Y15, 32(DX)
-	ADDQ       BX, DX
-	SUBQ       $0x00000001, AX
-	JMP        loop390
+skip372:
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	SUBQ    $0x00000001, AX
+	JMP     loop369
 
-done391:
+done370:
+	VZEROUPPER
+	RET
+
+wider356:
+	MOVQ m+24(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ c+0(FP), DX
+
+loop374:
+	CMPQ   AX, $0x00000004
+	JL     done375
+	MOVQ   n+32(FP), BX
+	SHLQ   $0x02, BX
+	SUBQ   $0x00000060, BX
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	VXORPD Y8, Y8, Y8
+	VXORPD Y9, Y9, Y9
+	VXORPD Y10, Y10, Y10
+	VXORPD Y11, Y11, Y11
+	MOVQ   rsa+56(FP), SI
+	SHLQ   $0x02, SI
+	LEAQ   (SI)(SI*2), DI
+	MOVQ   CX, R8
+	MOVQ   b+16(FP), R9
+	MOVQ   ldb+72(FP), R10
+	SHLQ   $0x02, R10
+	MOVQ   csa+64(FP), R11
+	SHLQ   $0x02, R11
+	MOVQ   pace+88(FP), R12
+	MOVQ   ahead+80(FP), R13
+	ADDQ   CX, R13
+	MOVQ   k+40(FP), R14
+
+loop376:
+	VMOVUPS      (R9), Y12
+	VMOVUPS      32(R9), Y13
+	VMOVUPS      64(R9)(BX*1), Y14
+	PREFETCHT0   (R13)
+	VBROADCASTSS (R8), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS (R8)(SI*1), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS (R8)(SI*2), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS (R8)(DI*1), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	ADDQ         R11, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R13
+	DECQ         R14
+	JNZ          loop376
+	IMUL3Q       $0x00000004, SI, SI
+	ADDQ         SI, CX
+	MOVQ         drift+96(FP), SI
+	ADDQ         SI, ahead+80(FP)
+	MOVQ         ldc+48(FP), SI
+	SHLQ         $0x02, SI
+	VBROADCASTSS alpha+104(FP), Y15
+	VMULPS       Y15, Y0, Y0
+	VMULPS       Y15, Y1, Y1
+	VMULPS       Y15, Y2, Y2
+	VMULPS       Y15, Y3, Y3
+	VMULPS       Y15, Y4, Y4
+	VMULPS       Y15, Y5, Y5
+	VMULPS       Y15, Y6, Y6
+	VMULPS       Y15, Y7, Y7
+	VMULPS       Y15, Y8, Y8
+	VMULPS       Y15, Y9, Y9
+	VMULPS       Y15, Y10, Y10
+	VMULPS       Y15, Y11, Y11
+	CMPB         add+108(FP), $0x00
+	JE           skip377
+	MOVQ         DX, DI
+	VADDPS       (DI), Y0, Y0
+	VADDPS       32(DI), Y1, Y1
+	VADDPS       64(DI)(BX*1), Y2, Y2
+	ADDQ         SI, DI
+	VADDPS       (DI), Y3, Y3
+	VADDPS       32(DI), Y4, Y4
+	VADDPS       64(DI)(BX*1), Y5, Y5
+	ADDQ         SI, DI
+	VADDPS       (DI), Y6, Y6
+	VADDPS       32(DI), Y7, Y7
+	VADDPS       64(DI)(BX*1), Y8, Y8
+	ADDQ         SI, DI
+	VADDPS       (DI), Y9, Y9
+	VADDPS       32(DI), Y10, Y10
+	VADDPS       64(DI)(BX*1), Y11, Y11
+	ADDQ         SI, DI
+
+skip377:
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, 64(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPS Y3, (DX)
+	VMOVUPS Y4, 32(DX)
+	VMOVUPS Y5, 64(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPS Y6, (DX)
+	VMOVUPS Y7, 32(DX)
+	VMOVUPS Y8, 64(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPS Y9, (DX)
+	VMOVUPS Y10, 32(DX)
+	VMOVUPS Y11, 64(DX)(BX*1)
+	ADDQ    SI, DX
+	SUBQ    $0x00000004, AX
+	JMP     loop374
+
+done375:
+loop378:
+	CMPQ   AX, $0x00000002
+	JL     done379
+	MOVQ   n+32(FP), BX
+	SHLQ   $0x02, BX
+	SUBQ   $0x00000060, BX
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	MOVQ   rsa+56(FP), SI
+	SHLQ   $0x02, SI
+	LEAQ   (SI)(SI*2), DI
+	MOVQ   CX, DI
+	MOVQ   b+16(FP), R8
+	MOVQ   ldb+72(FP), R9
+	SHLQ   $0x02, R9
+	MOVQ   csa+64(FP), R10
+	SHLQ   $0x02, R10
+	MOVQ   pace+88(FP), R11
+	MOVQ   ahead+80(FP), R12
+	ADDQ   CX, R12
+	MOVQ   k+40(FP), R13
+
+loop380:
+	VMOVUPS      (R8), Y6
+	VMOVUPS      32(R8), Y7
+	VMOVUPS      64(R8)(BX*1), Y8
+	PREFETCHT0   (R12)
+	VBROADCASTSS (DI), Y9
+	VFMADD231PS  Y6, Y9, Y0
+	VFMADD231PS  Y7, Y9, Y1
+	VFMADD231PS  Y8, Y9, Y2
+	VBROADCASTSS (DI)(SI*1), Y9
+	VFMADD231PS  Y6, Y9, Y3
+	VFMADD231PS  Y7, Y9, Y4
+	VFMADD231PS  Y8, Y9, Y5
+	ADDQ         R10, DI
+	ADDQ         R9, R8
+	ADDQ         R11, R12
+	DECQ         R13
+	JNZ          loop380
+	IMUL3Q       $0x00000002, SI, SI
+	ADDQ         SI, CX
+	MOVQ         drift+96(FP), SI
+	ADDQ         SI, ahead+80(FP)
+	MOVQ         ldc+48(FP), SI
+	SHLQ         $0x02, SI
+	VBROADCASTSS alpha+104(FP), Y9
+	VMULPS       Y9, Y0, Y0
+	VMULPS       Y9, Y1, Y1
+	VMULPS       Y9, Y2, Y2
+	VMULPS       Y9, Y3, Y3
+	VMULPS       Y9, Y4, Y4
+	VMULPS       Y9, Y5, Y5
+	CMPB         add+108(FP), $0x00
+	JE           skip381
+	MOVQ         DX, DI
+	VADDPS       (DI), Y0, Y0
+	VADDPS       32(DI), Y1, Y1
+	VADDPS       64(DI)(BX*1), Y2, Y2
+	ADDQ         SI, DI
+	VADDPS       (DI), Y3, Y3
+	VADDPS       32(DI), Y4, Y4
+	VADDPS       64(DI)(BX*1), Y5, Y5
+	ADDQ         SI, DI
+
+skip381:
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, 64(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPS Y3, (DX)
+	VMOVUPS Y4, 32(DX)
+	VMOVUPS Y5, 64(DX)(BX*1)
+	ADDQ    SI, DX
+	SUBQ    $0x00000002, AX
+	JMP     loop378
+
+done379:
+loop382:
+	CMPQ   AX, $0x00000001
+	JL     done383
+	MOVQ   n+32(FP), BX
+	SHLQ   $0x02, BX
+	SUBQ   $0x00000060, BX
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	MOVQ   rsa+56(FP), SI
+	SHLQ   $0x02, SI
+	LEAQ   (SI)(SI*2), DI
+	MOVQ   CX, DI
+	MOVQ   b+16(FP), R8
+	MOVQ   ldb+72(FP), R9
+	SHLQ   $0x02, R9
+	MOVQ   csa+64(FP), R10
+	SHLQ   $0x02, R10
+	MOVQ   pace+88(FP), R11
+	MOVQ   ahead+80(FP), R12
+	ADDQ   CX, R12
+	MOVQ   k+40(FP), R13
+
+loop384:
+	VMOVUPS      (R8), Y3
+	VMOVUPS      32(R8), Y4
+	VMOVUPS      64(R8)(BX*1), Y5
+	PREFETCHT0   (R12)
+	VBROADCASTSS (DI), Y6
+	VFMADD231PS  Y3, Y6, Y0
+	VFMADD231PS  Y4, Y6, Y1
+	VFMADD231PS  Y5, Y6, Y2
+	ADDQ         R10, DI
+	ADDQ         R9, R8
+	ADDQ         R11, R12
+	DECQ         R13
+	JNZ          loop384
+	IMUL3Q       $0x00000001, SI, SI
+	ADDQ         SI, CX
+	MOVQ         drift+96(FP), SI
+	ADDQ         SI, ahead+80(FP)
+	MOVQ         ldc+48(FP), SI
+	SHLQ         $0x02, SI
+	VBROADCASTSS alpha+104(FP), Y6
+	VMULPS       Y6, Y0, Y0
+	VMULPS       Y6, Y1, Y1
+	VMULPS       Y6, Y2, Y2
+	CMPB         add+108(FP), $0x00
+	JE           skip385
+	MOVQ         DX, DI
+	VADDPS       (DI), Y0, Y0
+	VADDPS       32(DI), Y1, Y1
+	VADDPS       64(DI)(BX*1), Y2, Y2
+	ADDQ         SI, DI
+
+skip385:
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, 64(DX)(BX*1)
+	ADDQ    SI, DX
+	SUBQ    $0x00000001, AX
+	JMP     loop382
+
+done383:
 	VZEROUPPER
 	RET
 
@@ -8969,7 +8817,7 @@ TEXT ·contract64AVX2(SB), NOSPLIT, $0-81
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000010
-	JNE     ragged394
+	JNE     ragged386
 	MOVQ    out+0(FP), AX
 	MOVQ    p+8(FP), CX
 	MOVQ    ldout+48(FP), DX
@@ -8982,7 +8830,7 @@ TEXT ·contract64AVX2(SB), NOSPLIT, $0-81
 	SHLQ    $0x03, DI
 	MOVQ    m+24(FP), R8
 
-loop395:
+loop387:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -8991,7 +8839,7 @@ loop395:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop396:
+loop388:
 	VMOVUPD     (R10), Y4
 	VFMADD231PD (R9), Y4, Y0
 	VMOVUPD     32(R10), Y4
@@ -9003,15 +8851,15 @@ loop396:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop396
+	JNZ         loop388
 	CMPB        add+80(FP), $0x00
-	JE          skip397
+	JE          skip389
 	VADDPD      (AX), Y0, Y0
 	VADDPD      32(AX), Y1, Y1
 	VADDPD      64(AX), Y2, Y2
 	VADDPD      96(AX), Y3, Y3
 
-skip397:
+skip389:
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
 	VMOVUPD Y2, 64(AX)
@@ -9019,12 +8867,103 @@ skip397:
 	ADDQ    BX, CX
 	ADDQ    DX, AX
 	DECQ    R8
-	JNZ     loop395
+	JNZ     loop387
 	VZEROUPPER
 	RET
 
-ragged394:
+ragged386:
 	CMPQ AX, $0x00000004
+	JG   wider390
+	MOVQ out+0(FP), AX
+	MOVQ p+8(FP), CX
+	MOVQ ldout+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ rowStep+56(FP), BX
+	SHLQ $0x03, BX
+	MOVQ termStep+64(FP), SI
+	SHLQ $0x03, SI
+	MOVQ ldw+72(FP), DI
+	SHLQ $0x03, DI
+	MOVQ m+24(FP), R8
+
+loop391:
+	VXORPD Y0, Y0, Y0
+	MOVQ   CX, R9
+	MOVQ   w+16(FP), R10
+	MOVQ   terms+40(FP), R11
+
+loop392:
+	VMASKMOVPD  (R10), Y15, Y1
+	VMASKMOVPD  (R9), Y15, Y2
+	VFMADD231PD Y2, Y1, Y0
+	ADDQ        SI, R9
+	ADDQ        DI, R10
+	DECQ        R11
+	JNZ         loop392
+	CMPB        add+80(FP), $0x00
+	JE          skip393
+	VMASKMOVPD  (AX), Y15, Y2
+	VADDPD      Y2, Y0, Y0
+
+skip393:
+	VMASKMOVPD Y0, Y15, (AX)
+	ADDQ       BX, CX
+	ADDQ       DX, AX
+	DECQ       R8
+	JNZ        loop391
+	VZEROUPPER
+	RET
+
+wider390:
+	CMPQ AX, $0x00000008
+	JG   wider394
+	MOVQ out+0(FP), AX
+	MOVQ p+8(FP), CX
+	MOVQ ldout+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ rowStep+56(FP), BX
+	SHLQ $0x03, BX
+	MOVQ termStep+64(FP), SI
+	SHLQ $0x03, SI
+	MOVQ ldw+72(FP), DI
+	SHLQ $0x03, DI
+	MOVQ m+24(FP), R8
+
+loop395:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   CX, R9
+	MOVQ   w+16(FP), R10
+	MOVQ   terms+40(FP), R11
+
+loop396:
+	VMOVUPD     (R10), Y2
+	VFMADD231PD (R9), Y2, Y0
+	VMASKMOVPD  32(R10), Y15, Y2
+	VMASKMOVPD  32(R9), Y15, Y3
+	VFMADD231PD Y3, Y2, Y1
+	ADDQ        SI, R9
+	ADDQ        DI, R10
+	DECQ        R11
+	JNZ         loop396
+	CMPB        add+80(FP), $0x00
+	JE          skip397
+	VADDPD      (AX), Y0, Y0
+	VMASKMOVPD  32(AX), Y15, Y3
+	VADDPD      Y3, Y1, Y1
+
+skip397:
+	VMOVUPD    Y0, (AX)
+	VMASKMOVPD Y1, Y15, 32(AX)
+	ADDQ       BX, CX
+	ADDQ       DX, AX
+	DECQ       R8
+	JNZ        loop395
+	VZEROUPPER
+	RET
+
+wider394:
+	CMPQ AX, $0x0000000c
 	JG   wider398
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
@@ -9040,25 +8979,35 @@ ragged394:
 
 loop399:
 	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
 	MOVQ   CX, R9
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
 loop400:
-	VMASKMOVPD  (R10), Y15, Y1
-	VMASKMOVPD  (R9), Y15, Y2
-	VFMADD231PD Y2, Y1, Y0
+	VMOVUPD     (R10), Y3
+	VFMADD231PD (R9), Y3, Y0
+	VMOVUPD     32(R10), Y3
+	VFMADD231PD 32(R9), Y3, Y1
+	VMASKMOVPD  64(R10), Y15, Y3
+	VMASKMOVPD  64(R9), Y15, Y4
+	VFMADD231PD Y4, Y3, Y2
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
 	JNZ         loop400
 	CMPB        add+80(FP), $0x00
 	JE          skip401
-	VMASKMOVPD  (AX), Y15, Y2
-	VADDPD      Y2, Y0, Y0
+	VADDPD      (AX), Y0, Y0
+	VADDPD      32(AX), Y1, Y1
+	VMASKMOVPD  64(AX), Y15, Y4
+	VADDPD      Y4, Y2, Y2
 
 skip401:
-	VMASKMOVPD Y0, Y15, (AX)
+	VMOVUPD    Y0, (AX)
+	VMOVUPD    Y1, 32(AX)
+	VMASKMOVPD Y2, Y15, 64(AX)
 	ADDQ       BX, CX
 	ADDQ       DX, AX
 	DECQ       R8
@@ -9067,8 +9016,6 @@ skip401:
 	RET
 
 wider398:
-	CMPQ AX, $0x00000008
-	JG   wider402
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -9084,112 +9031,13 @@ wider398:
 loop403:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
-	MOVQ   CX, R9
-	MOVQ   w+16(FP), R10
-	MOVQ   terms+40(FP), R11
-
-loop404:
-	VMOVUPD     (R10), Y2
-	VFMADD231PD (R9), Y2, Y0
-	VMASKMOVPD  32(R10), Y15, Y2
-	VMASKMOVPD  32(R9), Y15, Y3
-	VFMADD231PD Y3, Y2, Y1
-	ADDQ        SI, R9
-	ADDQ        DI, R10
-	DECQ        R11
-	JNZ         loop404
-	CMPB        add+80(FP), $0x00
-	JE          skip405
-	VADDPD      (AX), Y0, Y0
-	VMASKMOVPD  32(AX), Y15, Y3
-	VADDPD      Y3, Y1, Y1
-
-skip405:
-	VMOVUPD    Y0, (AX)
-	VMASKMOVPD Y1, Y15, 32(AX)
-	ADDQ       BX, CX
-	ADDQ       DX, AX
-	DECQ       R8
-	JNZ        loop403
-	VZEROUPPER
-	RET
-
-wider402:
-	CMPQ AX, $0x0000000c
-	JG   wider406
-	MOVQ out+0(FP), AX
-	MOVQ p+8(FP), CX
-	MOVQ ldout+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ rowStep+56(FP), BX
-	SHLQ $0x03, BX
-	MOVQ termStep+64(FP), SI
-	SHLQ $0x03, SI
-	MOVQ ldw+72(FP), DI
-	SHLQ $0x03, DI
-	MOVQ m+24(FP), R8
-
-loop407:
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	MOVQ   CX, R9
-	MOVQ   w+16(FP), R10
-	MOVQ   terms+40(FP), R11
-
-loop408:
-	VMOVUPD     (R10), Y3
-	VFMADD231PD (R9), Y3, Y0
-	VMOVUPD     32(R10), Y3
-	VFMADD231PD 32(R9), Y3, Y1
-	VMASKMOVPD  64(R10), Y15, Y3
-	VMASKMOVPD  64(R9), Y15, Y4
-	VFMADD231PD Y4, Y3, Y2
-	ADDQ        SI, R9
-	ADDQ        DI, R10
-	DECQ        R11
-	JNZ         loop408
-	CMPB        add+80(FP), $0x00
-	JE          skip409
-	VADDPD      (AX), Y0, Y0
-	VADDPD      32(AX), Y1, Y1
-	VMASKMOVPD  64(AX), Y15, Y4
-	VADDPD      Y4, Y2, Y2
-
-skip409:
-	VMOVUPD    Y0, (AX)
-	VMOVUPD    Y1, 32(AX)
-	VMASKMOVPD Y2, Y15, 64(AX)
-	ADDQ       BX, CX
-	ADDQ       DX, AX
-	DECQ       R8
-	JNZ        loop407
-	VZEROUPPER
-	RET
-
-wider406:
-	MOVQ out+0(FP), AX
-	MOVQ p+8(FP), CX
-	MOVQ ldout+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ rowStep+56(FP), BX
-	SHLQ $0x03, BX
-	MOVQ termStep+64(FP), SI
-	SHLQ $0x03, SI
-	MOVQ ldw+72(FP), DI
-	SHLQ $0x03, DI
-	MOVQ m+24(FP), R8
-
-loop411:
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVQ   CX, R9
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop412:
+loop404:
 	VMOVUPD     (R10), Y4
 	VFMADD231PD (R9), Y4, Y0
 	VMOVUPD     32(R10), Y4
@@ -9202,16 +9050,16 @@ loop412:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop412
+	JNZ         loop404
 	CMPB        add+80(FP), $0x00
-	JE          skip413
+	JE          skip405
 	VADDPD      (AX), Y0, Y0
 	VADDPD      32(AX), Y1, Y1
 	VADDPD      64(AX), Y2, Y2
 	VMASKMOVPD  96(AX), Y15, Y5
 	VADDPD      Y5, Y3, Y3
 
-skip413:
+skip405:
 	VMOVUPD    Y0, (AX)
 	VMOVUPD    Y1, 32(AX)
 	VMOVUPD    Y2, 64(AX)
@@ -9219,7 +9067,7 @@ skip413:
 	ADDQ       BX, CX
 	ADDQ       DX, AX
 	DECQ       R8
-	JNZ        loop411
+	JNZ        loop403
 	VZEROUPPER
 	RET
 
@@ -9234,9 +9082,9 @@ TEXT ·accumulate64AVX2(SB), NOSPLIT, $0-96
 	NEGQ         CX
 	VMOVDQU      32(DX)(CX*8), Y15
 	CMPQ         AX, $0x00000010
-	JNE          ragged414
+	JNE          ragged406
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other415
+	JNE          other407
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -9251,14 +9099,14 @@ TEXT ·accumulate64AVX2(SB), NOSPLIT, $0-96
 	MOVQ         size+64(FP), SI
 	MOVQ         runs+16(FP), DI
 
-loop416:
+loop408:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(DI), R8
 
-loop417:
+loop409:
 	VBROADCASTSD -8(BX)(SI*1), Y8
 	VANDPD       Y9, Y8, Y8
 	BEXTRQ       DX, (BX), R9
@@ -9270,7 +9118,7 @@ loop417:
 	VFMADD231PD  96(R9), Y8, Y3
 	ADDQ         SI, BX
 	DECQ         R8
-	JNZ          loop417
+	JNZ          loop409
 	MOVL         (DI), R8
 	IMULQ        AX, R8
 	ADDQ         out+0(FP), R8
@@ -9284,13 +9132,13 @@ loop417:
 	VMOVUPD      Y3, 96(R8)
 	ADDQ         $0x08, DI
 	DECQ         m+32(FP)
-	JNZ          loop416
+	JNZ          loop408
 	VZEROUPPER
 	RET
 
-other415:
+other407:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other418
+	JNE          other410
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -9308,14 +9156,14 @@ other415:
 	MOVQ         size+64(FP), R8
 	MOVQ         runs+16(FP), R9
 
-loop419:
+loop411:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(R9), R10
 
-loop420:
+loop412:
 	VBROADCASTSD -8(DI)(R8*1), Y8
 	VANDPD       Y9, Y8, Y8
 	BEXTRQ       SI, (DI), R11
@@ -9334,7 +9182,7 @@ loop420:
 	VFMADD231PD  96(R11), Y7, Y3
 	ADDQ         R8, DI
 	DECQ         R10
-	JNZ          loop420
+	JNZ          loop412
 	MOVL         (R9), R10
 	IMULQ        AX, R10
 	ADDQ         out+0(FP), R10
@@ -9348,13 +9196,13 @@ loop420:
 	VMOVUPD      Y3, 96(R10)
 	ADDQ         $0x08, R9
 	DECQ         m+32(FP)
-	JNZ          loop419
+	JNZ          loop411
 	VZEROUPPER
 	RET
 
-other418:
+other410:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other421
+	JNE          other413
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -9375,14 +9223,14 @@ other418:
 	MOVQ         size+64(FP), R10
 	MOVQ         runs+16(FP), R11
 
-loop422:
+loop414:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(R11), R12
 
-loop423:
+loop415:
 	VBROADCASTSD -8(R9)(R10*1), Y8
 	VANDPD       Y9, Y8, Y8
 	BEXTRQ       SI, (R9), R13
@@ -9408,7 +9256,7 @@ loop423:
 	VFMADD231PD  96(R13), Y7, Y3
 	ADDQ         R10, R9
 	DECQ         R12
-	JNZ          loop423
+	JNZ          loop415
 	MOVL         (R11), R12
 	IMULQ        AX, R12
 	ADDQ         out+0(FP), R12
@@ -9422,11 +9270,11 @@ loop423:
 	VMOVUPD      Y3, 96(R12)
 	ADDQ         $0x08, R11
 	DECQ         m+32(FP)
-	JNZ          loop422
+	JNZ          loop414
 	VZEROUPPER
 	RET
 
-other421:
+other413:
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -9438,14 +9286,14 @@ other421:
 	MOVQ         size+64(FP), BX
 	MOVQ         runs+16(FP), SI
 
-loop424:
+loop416:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(SI), DI
 
-loop425:
+loop417:
 	VBROADCASTSD -8(DX)(BX*1), Y8
 	VANDPD       Y9, Y8, Y8
 	VMOVUPD      Y8, Y4
@@ -9455,7 +9303,7 @@ loop425:
 	MOVQ         operands+24(FP), R8
 	MOVQ         count+48(FP), R9
 
-loop426:
+loop418:
 	MOVQ    8(R8), R10
 	MOVQ    16(R8), R11
 	BEXTRQ  R11, (DX)(R10*1), R10
@@ -9467,14 +9315,14 @@ loop426:
 	VMULPD  96(R10)(CX*1), Y7, Y7
 	ADDQ    $0x18, R8
 	DECQ    R9
-	JNZ     loop426
+	JNZ     loop418
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
 	VADDPD  Y7, Y3, Y3
 	ADDQ    BX, DX
 	DECQ    DI
-	JNZ     loop425
+	JNZ     loop417
 	MOVL    (SI), DI
 	IMULQ   AX, DI
 	ADDQ    out+0(FP), DI
@@ -9488,15 +9336,15 @@ loop426:
 	VMOVUPD Y3, 96(DI)
 	ADDQ    $0x08, SI
 	DECQ    m+32(FP)
-	JNZ     loop424
+	JNZ     loop416
 	VZEROUPPER
 	RET
 
-ragged414:
+ragged406:
 	CMPQ         AX, $0x00000004
-	JG           wider427
+	JG           wider419
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other428
+	JNE          other420
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -9511,11 +9359,11 @@ ragged414:
 	MOVQ         size+64(FP), SI
 	MOVQ         runs+16(FP), DI
 
-loop429:
+loop421:
 	VXORPD Y0, Y0, Y0
 	MOVL   4(DI), R8
 
-loop430:
+loop422:
 	VBROADCASTSD -8(BX)(SI*1), Y2
 	VANDPD       Y3, Y2, Y2
 	BEXTRQ       DX, (BX), R9
@@ -9525,7 +9373,7 @@ loop430:
 	VFMADD231PD  Y4, Y2, Y0
 	ADDQ         SI, BX
 	DECQ         R8
-	JNZ          loop430
+	JNZ          loop422
 	MOVL         (DI), R8
 	IMULQ        AX, R8
 	ADDQ         out+0(FP), R8
@@ -9534,13 +9382,13 @@ loop430:
 	VMASKMOVPD   Y0, Y15, (R8)
 	ADDQ         $0x08, DI
 	DECQ         m+32(FP)
-	JNZ          loop429
+	JNZ          loop421
 	VZEROUPPER
 	RET
 
-other428:
+other420:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other431
+	JNE          other423
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -9558,11 +9406,11 @@ other428:
 	MOVQ         size+64(FP), R8
 	MOVQ         runs+16(FP), R9
 
-loop432:
+loop424:
 	VXORPD Y0, Y0, Y0
 	MOVL   4(R9), R10
 
-loop433:
+loop425:
 	VBROADCASTSD -8(DI)(R8*1), Y2
 	VANDPD       Y3, Y2, Y2
 	BEXTRQ       SI, (DI), R11
@@ -9577,7 +9425,7 @@ loop433:
 	VFMADD231PD  Y4, Y1, Y0
 	ADDQ         R8, DI
 	DECQ         R10
-	JNZ          loop433
+	JNZ          loop425
 	MOVL         (R9), R10
 	IMULQ        AX, R10
 	ADDQ         out+0(FP), R10
@@ -9586,13 +9434,13 @@ loop433:
 	VMASKMOVPD   Y0, Y15, (R10)
 	ADDQ         $0x08, R9
 	DECQ         m+32(FP)
-	JNZ          loop432
+	JNZ          loop424
 	VZEROUPPER
 	RET
 
-other431:
+other423:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other434
+	JNE          other426
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -9613,11 +9461,11 @@ other431:
 	MOVQ         size+64(FP), R10
 	MOVQ         runs+16(FP), R11
 
-loop435:
+loop427:
 	VXORPD Y0, Y0, Y0
 	MOVL   4(R11), R12
 
-loop436:
+loop428:
 	VBROADCASTSD -8(R9)(R10*1), Y2
 	VANDPD       Y3, Y2, Y2
 	BEXTRQ       SI, (R9), R13
@@ -9637,7 +9485,7 @@ loop436:
 	VFMADD231PD  Y4, Y1, Y0
 	ADDQ         R10, R9
 	DECQ         R12
-	JNZ          loop436
+	JNZ          loop428
 	MOVL         (R11), R12
 	IMULQ        AX, R12
 	ADDQ         out+0(FP), R12
@@ -9646,11 +9494,11 @@ loop436:
 	VMASKMOVPD   Y0, Y15, (R12)
 	ADDQ         $0x08, R11
 	DECQ         m+32(FP)
-	JNZ          loop435
+	JNZ          loop427
 	VZEROUPPER
 	RET
 
-other434:
+other426:
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -9662,18 +9510,18 @@ other434:
 	MOVQ         size+64(FP), BX
 	MOVQ         runs+16(FP), SI
 
-loop437:
+loop429:
 	VXORPD Y0, Y0, Y0
 	MOVL   4(SI), DI
 
-loop438:
+loop430:
 	VBROADCASTSD -8(DX)(BX*1), Y2
 	VANDPD       Y3, Y2, Y2
 	VMOVUPD      Y2, Y1
 	MOVQ         operands+24(FP), R8
 	MOVQ         count+48(FP), R9
 
-loop439:
+loop431:
 	MOVQ       8(R8), R10
 	MOVQ       16(R8), R11
 	BEXTRQ     R11, (DX)(R10*1), R10
@@ -9683,11 +9531,11 @@ loop439:
 	VMULPD     Y4, Y1, Y1
 	ADDQ       $0x18, R8
 	DECQ       R9
-	JNZ        loop439
+	JNZ        loop431
 	VADDPD     Y1, Y0, Y0
 	ADDQ       BX, DX
 	DECQ       DI
-	JNZ        loop438
+	JNZ        loop430
 	MOVL       (SI), DI
 	IMULQ      AX, DI
 	ADDQ       out+0(FP), DI
@@ -9696,15 +9544,15 @@ loop439:
 	VMASKMOVPD Y0, Y15, (DI)
 	ADDQ       $0x08, SI
 	DECQ       m+32(FP)
-	JNZ        loop437
+	JNZ        loop429
 	VZEROUPPER
 	RET
 
-wider427:
+wider419:
 	CMPQ         AX, $0x00000008
-	JG           wider440
+	JG           wider432
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other441
+	JNE          other433
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -9719,12 +9567,12 @@ wider427:
 	MOVQ         size+64(FP), SI
 	MOVQ         runs+16(FP), DI
 
-loop442:
+loop434:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVL   4(DI), R8
 
-loop443:
+loop435:
 	VBROADCASTSD -8(BX)(SI*1), Y4
 	VANDPD       Y5, Y4, Y4
 	BEXTRQ       DX, (BX), R9
@@ -9735,7 +9583,7 @@ loop443:
 	VFMADD231PD  Y6, Y4, Y1
 	ADDQ         SI, BX
 	DECQ         R8
-	JNZ          loop443
+	JNZ          loop435
 	MOVL         (DI), R8
 	IMULQ        AX, R8
 	ADDQ         out+0(FP), R8
@@ -9746,13 +9594,13 @@ loop443:
 	VMASKMOVPD   Y1, Y15, 32(R8)
 	ADDQ         $0x08, DI
 	DECQ         m+32(FP)
-	JNZ          loop442
+	JNZ          loop434
 	VZEROUPPER
 	RET
 
-other441:
+other433:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other444
+	JNE          other436
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -9770,12 +9618,12 @@ other441:
 	MOVQ         size+64(FP), R8
 	MOVQ         runs+16(FP), R9
 
-loop445:
+loop437:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVL   4(R9), R10
 
-loop446:
+loop438:
 	VBROADCASTSD -8(DI)(R8*1), Y4
 	VANDPD       Y5, Y4, Y4
 	BEXTRQ       SI, (DI), R11
@@ -9792,7 +9640,7 @@ loop446:
 	VFMADD231PD  Y6, Y3, Y1
 	ADDQ         R8, DI
 	DECQ         R10
-	JNZ          loop446
+	JNZ          loop438
 	MOVL         (R9), R10
 	IMULQ        AX, R10
 	ADDQ         out+0(FP), R10
@@ -9803,13 +9651,13 @@ loop446:
 	VMASKMOVPD   Y1, Y15, 32(R10)
 	ADDQ         $0x08, R9
 	DECQ         m+32(FP)
-	JNZ          loop445
+	JNZ          loop437
 	VZEROUPPER
 	RET
 
-other444:
+other436:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other447
+	JNE          other439
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -9830,12 +9678,12 @@ other444:
 	MOVQ         size+64(FP), R10
 	MOVQ         runs+16(FP), R11
 
-loop448:
+loop440:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVL   4(R11), R12
 
-loop449:
+loop441:
 	VBROADCASTSD -8(R9)(R10*1), Y4
 	VANDPD       Y5, Y4, Y4
 	BEXTRQ       SI, (R9), R13
@@ -9858,7 +9706,7 @@ loop449:
 	VFMADD231PD  Y6, Y3, Y1
 	ADDQ         R10, R9
 	DECQ         R12
-	JNZ          loop449
+	JNZ          loop441
 	MOVL         (R11), R12
 	IMULQ        AX, R12
 	ADDQ         out+0(FP), R12
@@ -9869,11 +9717,11 @@ loop449:
 	VMASKMOVPD   Y1, Y15, 32(R12)
 	ADDQ         $0x08, R11
 	DECQ         m+32(FP)
-	JNZ          loop448
+	JNZ          loop440
 	VZEROUPPER
 	RET
 
-other447:
+other439:
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -9885,12 +9733,12 @@ other447:
 	MOVQ         size+64(FP), BX
 	MOVQ         runs+16(FP), SI
 
-loop450:
+loop442:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVL   4(SI), DI
 
-loop451:
+loop443:
 	VBROADCASTSD -8(DX)(BX*1), Y4
 	VANDPD       Y5, Y4, Y4
 	VMOVUPD      Y4, Y2
@@ -9898,7 +9746,7 @@ loop451:
 	MOVQ         operands+24(FP), R8
 	MOVQ         count+48(FP), R9
 
-loop452:
+loop444:
 	MOVQ       8(R8), R10
 	MOVQ       16(R8), R11
 	BEXTRQ     R11, (DX)(R10*1), R10
@@ -9909,12 +9757,12 @@ loop452:
 	VMULPD     Y6, Y3, Y3
 	ADDQ       $0x18, R8
 	DECQ       R9
-	JNZ        loop452
+	JNZ        loop444
 	VADDPD     Y2, Y0, Y0
 	VADDPD     Y3, Y1, Y1
 	ADDQ       BX, DX
 	DECQ       DI
-	JNZ        loop451
+	JNZ        loop443
 	MOVL       (SI), DI
 	IMULQ      AX, DI
 	ADDQ       out+0(FP), DI
@@ -9925,15 +9773,15 @@ loop452:
 	VMASKMOVPD Y1, Y15, 32(DI)
 	ADDQ       $0x08, SI
 	DECQ       m+32(FP)
-	JNZ        loop450
+	JNZ        loop442
 	VZEROUPPER
 	RET
 
-wider440:
+wider432:
 	CMPQ         AX, $0x0000000c
-	JG           wider453
+	JG           wider445
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other454
+	JNE          other446
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -9948,13 +9796,13 @@ wider440:
 	MOVQ         size+64(FP), SI
 	MOVQ         runs+16(FP), DI
 
-loop455:
+loop447:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVL   4(DI), R8
 
-loop456:
+loop448:
 	VBROADCASTSD -8(BX)(SI*1), Y6
 	VANDPD       Y7, Y6, Y6
 	BEXTRQ       DX, (BX), R9
@@ -9966,7 +9814,7 @@ loop456:
 	VFMADD231PD  Y8, Y6, Y2
 	ADDQ         SI, BX
 	DECQ         R8
-	JNZ          loop456
+	JNZ          loop448
 	MOVL         (DI), R8
 	IMULQ        AX, R8
 	ADDQ         out+0(FP), R8
@@ -9979,13 +9827,13 @@ loop456:
 	VMASKMOVPD   Y2, Y15, 64(R8)
 	ADDQ         $0x08, DI
 	DECQ         m+32(FP)
-	JNZ          loop455
+	JNZ          loop447
 	VZEROUPPER
 	RET
 
-other454:
+other446:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other457
+	JNE          other449
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -10003,13 +9851,13 @@ other454:
 	MOVQ         size+64(FP), R8
 	MOVQ         runs+16(FP), R9
 
-loop458:
+loop450:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVL   4(R9), R10
 
-loop459:
+loop451:
 	VBROADCASTSD -8(DI)(R8*1), Y6
 	VANDPD       Y7, Y6, Y6
 	BEXTRQ       SI, (DI), R11
@@ -10028,7 +9876,7 @@ loop459:
 	VFMADD231PD  Y8, Y5, Y2
 	ADDQ         R8, DI
 	DECQ         R10
-	JNZ          loop459
+	JNZ          loop451
 	MOVL         (R9), R10
 	IMULQ        AX, R10
 	ADDQ         out+0(FP), R10
@@ -10041,13 +9889,13 @@ loop459:
 	VMASKMOVPD   Y2, Y15, 64(R10)
 	ADDQ         $0x08, R9
 	DECQ         m+32(FP)
-	JNZ          loop458
+	JNZ          loop450
 	VZEROUPPER
 	RET
 
-other457:
+other449:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other460
+	JNE          other452
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -10068,13 +9916,13 @@ other457:
 	MOVQ         size+64(FP), R10
 	MOVQ         runs+16(FP), R11
 
-loop461:
+loop453:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVL   4(R11), R12
 
-loop462:
+loop454:
 	VBROADCASTSD -8(R9)(R10*1), Y6
 	VANDPD       Y7, Y6, Y6
 	BEXTRQ       SI, (R9), R13
@@ -10100,7 +9948,7 @@ loop462:
 	VFMADD231PD  Y8, Y5, Y2
 	ADDQ         R10, R9
 	DECQ         R12
-	JNZ          loop462
+	JNZ          loop454
 	MOVL         (R11), R12
 	IMULQ        AX, R12
 	ADDQ         out+0(FP), R12
@@ -10113,11 +9961,11 @@ loop462:
 	VMASKMOVPD   Y2, Y15, 64(R12)
 	ADDQ         $0x08, R11
 	DECQ         m+32(FP)
-	JNZ          loop461
+	JNZ          loop453
 	VZEROUPPER
 	RET
 
-other460:
+other452:
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -10129,13 +9977,13 @@ other460:
 	MOVQ         size+64(FP), BX
 	MOVQ         runs+16(FP), SI
 
-loop463:
+loop455:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVL   4(SI), DI
 
-loop464:
+loop456:
 	VBROADCASTSD -8(DX)(BX*1), Y6
 	VANDPD       Y7, Y6, Y6
 	VMOVUPD      Y6, Y3
@@ -10144,7 +9992,7 @@ loop464:
 	MOVQ         operands+24(FP), R8
 	MOVQ         count+48(FP), R9
 
-loop465:
+loop457:
 	MOVQ       8(R8), R10
 	MOVQ       16(R8), R11
 	BEXTRQ     R11, (DX)(R10*1), R10
@@ -10156,13 +10004,13 @@ loop465:
 	VMULPD     Y8, Y5, Y5
 	ADDQ       $0x18, R8
 	DECQ       R9
-	JNZ        loop465
+	JNZ        loop457
 	VADDPD     Y3, Y0, Y0
 	VADDPD     Y4, Y1, Y1
 	VADDPD     Y5, Y2, Y2
 	ADDQ       BX, DX
 	DECQ       DI
-	JNZ        loop464
+	JNZ        loop456
 	MOVL       (SI), DI
 	IMULQ      AX, DI
 	ADDQ       out+0(FP), DI
@@ -10175,13 +10023,13 @@ loop465:
 	VMASKMOVPD Y2, Y15, 64(DI)
 	ADDQ       $0x08, SI
 	DECQ       m+32(FP)
-	JNZ        loop463
+	JNZ        loop455
 	VZEROUPPER
 	RET
 
-wider453:
+wider445:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other467
+	JNE          other459
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -10196,14 +10044,14 @@ wider453:
 	MOVQ         size+64(FP), SI
 	MOVQ         runs+16(FP), DI
 
-loop468:
+loop460:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(DI), R8
 
-loop469:
+loop461:
 	VBROADCASTSD -8(BX)(SI*1), Y8
 	VANDPD       Y9, Y8, Y8
 	BEXTRQ       DX, (BX), R9
@@ -10216,7 +10064,7 @@ loop469:
 	VFMADD231PD  Y10, Y8, Y3
 	ADDQ         SI, BX
 	DECQ         R8
-	JNZ          loop469
+	JNZ          loop461
 	MOVL         (DI), R8
 	IMULQ        AX, R8
 	ADDQ         out+0(FP), R8
@@ -10231,13 +10079,13 @@ loop469:
 	VMASKMOVPD   Y3, Y15, 96(R8)
 	ADDQ         $0x08, DI
 	DECQ         m+32(FP)
-	JNZ          loop468
+	JNZ          loop460
 	VZEROUPPER
 	RET
 
-other467:
+other459:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other470
+	JNE          other462
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -10255,14 +10103,14 @@ other467:
 	MOVQ         size+64(FP), R8
 	MOVQ         runs+16(FP), R9
 
-loop471:
+loop463:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(R9), R10
 
-loop472:
+loop464:
 	VBROADCASTSD -8(DI)(R8*1), Y8
 	VANDPD       Y9, Y8, Y8
 	BEXTRQ       SI, (DI), R11
@@ -10283,7 +10131,7 @@ loop472:
 	VFMADD231PD  Y10, Y7, Y3
 	ADDQ         R8, DI
 	DECQ         R10
-	JNZ          loop472
+	JNZ          loop464
 	MOVL         (R9), R10
 	IMULQ        AX, R10
 	ADDQ         out+0(FP), R10
@@ -10298,13 +10146,13 @@ loop472:
 	VMASKMOVPD   Y3, Y15, 96(R10)
 	ADDQ         $0x08, R9
 	DECQ         m+32(FP)
-	JNZ          loop471
+	JNZ          loop463
 	VZEROUPPER
 	RET
 
-other470:
+other462:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other473
+	JNE          other465
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -10325,14 +10173,14 @@ other470:
 	MOVQ         size+64(FP), R10
 	MOVQ         runs+16(FP), R11
 
-loop474:
+loop466:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(R11), R12
 
-loop475:
+loop467:
 	VBROADCASTSD -8(R9)(R10*1), Y8
 	VANDPD       Y9, Y8, Y8
 	BEXTRQ       SI, (R9), R13
@@ -10361,7 +10209,7 @@ loop475:
 	VFMADD231PD  Y10, Y7, Y3
 	ADDQ         R10, R9
 	DECQ         R12
-	JNZ          loop475
+	JNZ          loop467
 	MOVL         (R11), R12
 	IMULQ        AX, R12
 	ADDQ         out+0(FP), R12
@@ -10376,11 +10224,11 @@ loop475:
 	VMASKMOVPD   Y3, Y15, 96(R12)
 	ADDQ         $0x08, R11
 	DECQ         m+32(FP)
-	JNZ          loop474
+	JNZ          loop466
 	VZEROUPPER
 	RET
 
-other473:
+other465:
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
@@ -10392,14 +10240,14 @@ other473:
 	MOVQ         size+64(FP), BX
 	MOVQ         runs+16(FP), SI
 
-loop476:
+loop468:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(SI), DI
 
-loop477:
+loop469:
 	VBROADCASTSD -8(DX)(BX*1), Y8
 	VANDPD       Y9, Y8, Y8
 	VMOVUPD      Y8, Y4
@@ -10409,7 +10257,7 @@ loop477:
 	MOVQ         operands+24(FP), R8
 	MOVQ         count+48(FP), R9
 
-loop478:
+loop470:
 	MOVQ       8(R8), R10
 	MOVQ       16(R8), R11
 	BEXTRQ     R11, (DX)(R10*1), R10
@@ -10422,14 +10270,14 @@ loop478:
 	VMULPD     Y10, Y7, Y7
 	ADDQ       $0x18, R8
 	DECQ       R9
-	JNZ        loop478
+	JNZ        loop470
 	VADDPD     Y4, Y0, Y0
 	VADDPD     Y5, Y1, Y1
 	VADDPD     Y6, Y2, Y2
 	VADDPD     Y7, Y3, Y3
 	ADDQ       BX, DX
 	DECQ       DI
-	JNZ        loop477
+	JNZ        loop469
 	MOVL       (SI), DI
 	IMULQ      AX, DI
 	ADDQ       out+0(FP), DI
@@ -10444,7 +10292,7 @@ loop478:
 	VMASKMOVPD Y3, Y15, 96(DI)
 	ADDQ       $0x08, SI
 	DECQ       m+32(FP)
-	JNZ        loop476
+	JNZ        loop468
 	VZEROUPPER
 	RET
 
@@ -10459,7 +10307,7 @@ TEXT ·gather64AVX2(SB), NOSPLIT, $0-88
 	NEGQ         CX
 	VMOVDQU      32(DX)(CX*8), Y15
 	CMPQ         AX, $0x00000010
-	JNE          ragged479
+	JNE          ragged471
 	VBROADCASTSD one+80(FP), Y4
 	MOVQ         column+72(FP), AX
 	SHLQ         $0x03, AX
@@ -10473,7 +10321,7 @@ TEXT ·gather64AVX2(SB), NOSPLIT, $0-88
 	ADDQ         AX, SI
 	MOVQ         m+24(FP), R8
 
-loop480:
+loop472:
 	VMOVUPD Y4, Y0
 	VMOVUPD Y4, Y1
 	VMOVUPD Y4, Y2
@@ -10481,7 +10329,7 @@ loop480:
 	MOVQ    operands+16(FP), R9
 	MOVQ    count+40(FP), R10
 
-loop481:
+loop473:
 	MOVQ    8(R9), R11
 	MOVQ    16(R9), R12
 	BEXTRQ  R12, (DX)(R11*1), R11
@@ -10493,7 +10341,7 @@ loop481:
 	VMULPD  96(R11)(AX*1), Y3, Y3
 	ADDQ    $0x18, R9
 	DECQ    R10
-	JNZ     loop481
+	JNZ     loop473
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y1, 32(SI)
 	VMOVUPD Y2, 64(SI)
@@ -10501,13 +10349,13 @@ loop481:
 	ADDQ    BX, DX
 	ADDQ    DI, SI
 	DECQ    R8
-	JNZ     loop480
+	JNZ     loop472
 	VZEROUPPER
 	RET
 
-ragged479:
+ragged471:
 	CMPQ         AX, $0x00000004
-	JG           wider482
+	JG           wider474
 	VBROADCASTSD one+80(FP), Y1
 	MOVQ         column+72(FP), AX
 	SHLQ         $0x03, AX
@@ -10521,12 +10369,12 @@ ragged479:
 	ADDQ         AX, SI
 	MOVQ         m+24(FP), R8
 
-loop483:
+loop475:
 	VMOVUPD Y1, Y0
 	MOVQ    operands+16(FP), R9
 	MOVQ    count+40(FP), R10
 
-loop484:
+loop476:
 	MOVQ       8(R9), R11
 	MOVQ       16(R9), R12
 	BEXTRQ     R12, (DX)(R11*1), R11
@@ -10536,18 +10384,18 @@ loop484:
 	VMULPD     Y2, Y0, Y0
 	ADDQ       $0x18, R9
 	DECQ       R10
-	JNZ        loop484
+	JNZ        loop476
 	VMASKMOVPD Y0, Y15, (SI)
 	ADDQ       BX, DX
 	ADDQ       DI, SI
 	DECQ       R8
-	JNZ        loop483
+	JNZ        loop475
 	VZEROUPPER
 	RET
 
-wider482:
+wider474:
 	CMPQ         AX, $0x00000008
-	JG           wider485
+	JG           wider477
 	VBROADCASTSD one+80(FP), Y2
 	MOVQ         column+72(FP), AX
 	SHLQ         $0x03, AX
@@ -10561,13 +10409,13 @@ wider482:
 	ADDQ         AX, SI
 	MOVQ         m+24(FP), R8
 
-loop486:
+loop478:
 	VMOVUPD Y2, Y0
 	VMOVUPD Y2, Y1
 	MOVQ    operands+16(FP), R9
 	MOVQ    count+40(FP), R10
 
-loop487:
+loop479:
 	MOVQ       8(R9), R11
 	MOVQ       16(R9), R12
 	BEXTRQ     R12, (DX)(R11*1), R11
@@ -10578,19 +10426,19 @@ loop487:
 	VMULPD     Y3, Y1, Y1
 	ADDQ       $0x18, R9
 	DECQ       R10
-	JNZ        loop487
+	JNZ        loop479
 	VMOVUPD    Y0, (SI)
 	VMASKMOVPD Y1, Y15, 32(SI)
 	ADDQ       BX, DX
 	ADDQ       DI, SI
 	DECQ       R8
-	JNZ        loop486
+	JNZ        loop478
 	VZEROUPPER
 	RET
 
-wider485:
+wider477:
 	CMPQ         AX, $0x0000000c
-	JG           wider488
+	JG           wider480
 	VBROADCASTSD one+80(FP), Y3
 	MOVQ         column+72(FP), AX
 	SHLQ         $0x03, AX
@@ -10604,14 +10452,14 @@ wider485:
 	ADDQ         AX, SI
 	MOVQ         m+24(FP), R8
 
-loop489:
+loop481:
 	VMOVUPD Y3, Y0
 	VMOVUPD Y3, Y1
 	VMOVUPD Y3, Y2
 	MOVQ    operands+16(FP), R9
 	MOVQ    count+40(FP), R10
 
-loop490:
+loop482:
 	MOVQ       8(R9), R11
 	MOVQ       16(R9), R12
 	BEXTRQ     R12, (DX)(R11*1), R11
@@ -10623,18 +10471,18 @@ loop490:
 	VMULPD     Y4, Y2, Y2
 	ADDQ       $0x18, R9
 	DECQ       R10
-	JNZ        loop490
+	JNZ        loop482
 	VMOVUPD    Y0, (SI)
 	VMOVUPD    Y1, 32(SI)
 	VMASKMOVPD Y2, Y15, 64(SI)
 	ADDQ       BX, DX
 	ADDQ       DI, SI
 	DECQ       R8
-	JNZ        loop489
+	JNZ        loop481
 	VZEROUPPER
 	RET
 
-wider488:
+wider480:
 	VBROADCASTSD one+80(FP), Y4
 	MOVQ         column+72(FP), AX
 	SHLQ         $0x03, AX
@@ -10648,7 +10496,7 @@ wider488:
 	ADDQ         AX, SI
 	MOVQ         m+24(FP), R8
 
-loop492:
+loop484:
 	VMOVUPD Y4, Y0
 	VMOVUPD Y4, Y1
 	VMOVUPD Y4, Y2
@@ -10656,7 +10504,7 @@ loop492:
 	MOVQ    operands+16(FP), R9
 	MOVQ    count+40(FP), R10
 
-loop493:
+loop485:
 	MOVQ       8(R9), R11
 	MOVQ       16(R9), R12
 	BEXTRQ     R12, (DX)(R11*1), R11
@@ -10669,7 +10517,7 @@ loop493:
 	VMULPD     Y5, Y3, Y3
 	ADDQ       $0x18, R9
 	DECQ       R10
-	JNZ        loop493
+	JNZ        loop485
 	VMOVUPD    Y0, (SI)
 	VMOVUPD    Y1, 32(SI)
 	VMOVUPD    Y2, 64(SI)
@@ -10677,7 +10525,7 @@ loop493:
 	ADDQ       BX, DX
 	ADDQ       DI, SI
 	DECQ       R8
-	JNZ        loop492
+	JNZ        loop484
 	VZEROUPPER
 	RET
 
@@ -10693,7 +10541,7 @@ TEXT ·descend64AVX2(SB), NOSPLIT, $0-56
 	MOVQ   coordinates+32(FP), SI
 	MOVQ   rank+40(FP), DI
 
-loop494:
+loop486:
 	VBROADCASTSD (SI), Y10
 	VMULPD       (DX), Y10, Y0
 	VMULPD       32(DX), Y10, Y1
@@ -10706,7 +10554,7 @@ loop494:
 	MOVQ         a+8(FP), R8
 	MOVQ         rank+40(FP), R9
 
-loop495:
+loop487:
 	VBROADCASTSD (BX), Y10
 	VFMADD231PD  (R8), Y10, Y0
 	VFMADD231PD  32(R8), Y10, Y1
@@ -10719,7 +10567,7 @@ loop495:
 	ADDQ         $0x08, BX
 	ADDQ         $0x00000100, R8
 	DECQ         R9
-	JNZ          loop495
+	JNZ          loop487
 	VBROADCASTSD 8(SI), Y11
 	VBROADCASTSD 16(SI), Y12
 	VBROADCASTSD 24(SI), Y10
@@ -10784,7 +10632,7 @@ loop495:
 	ADDQ         $0x00000100, DX
 	ADDQ         $0x20, SI
 	DECQ         DI
-	JNZ          loop494
+	JNZ          loop486
 	VADDPD       Y9, Y8, Y8
 	VEXTRACTF128 $0x01, Y8, X9
 	VADDPD       X9, X8, X8
@@ -10811,9 +10659,9 @@ TEXT ·extrapolate64AVX2(SB), NOSPLIT, $0-48
 	VMOVDQU      32(DI)(SI*8), Y15
 	DECQ         BX
 
-loop496:
+loop488:
 	CMPQ        BX, $0x00000004
-	JL          done497
+	JL          done489
 	VMOVUPD     (CX), Y2
 	VMOVUPD     (DX), Y3
 	VSUBPD      Y3, Y2, Y3
@@ -10824,9 +10672,9 @@ loop496:
 	ADDQ        $0x20, CX
 	ADDQ        $0x20, DX
 	SUBQ        $0x00000004, BX
-	JMP         loop496
+	JMP         loop488
 
-done497:
+done489:
 	VMASKMOVPD  (CX), Y15, Y2
 	VMASKMOVPD  (DX), Y15, Y3
 	VSUBPD      Y3, Y2, Y3
@@ -10852,9 +10700,9 @@ TEXT ·lift64AVX2(SB), NOSPLIT, $0-40
 	VMOVDQU      32(DI)(SI*8), Y15
 	DECQ         BX
 
-loop498:
+loop490:
 	CMPQ    BX, $0x00000004
-	JL      done499
+	JL      done491
 	VMOVUPD (CX), Y1
 	VMOVUPD (DX), Y2
 	VANDPD  constant0<>+0(SB), Y2, Y2
@@ -10865,9 +10713,9 @@ loop498:
 	ADDQ    $0x20, CX
 	ADDQ    $0x20, DX
 	SUBQ    $0x00000004, BX
-	JMP     loop498
+	JMP     loop490
 
-done499:
+done491:
 	VMASKMOVPD (CX), Y15, Y1
 	VMASKMOVPD (DX), Y15, Y2
 	VANDPD     constant0<>+0(SB), Y2, Y2
@@ -10894,9 +10742,9 @@ TEXT ·rescale64AVX2(SB), NOSPLIT, $0-40
 	VMOVDQU 32(R9)(R8*8), Y15
 	DECQ    DI
 
-loop500:
+loop492:
 	CMPQ        DI, $0x00000004
-	JL          done501
+	JL          done493
 	VMOVUPD     (CX), Y0
 	VMOVUPD     (DX), Y1
 	VMOVUPD     (BX), Y2
@@ -10912,9 +10760,9 @@ loop500:
 	ADDQ        $0x20, BX
 	ADDQ        $0x20, SI
 	SUBQ        $0x00000004, DI
-	JMP         loop500
+	JMP         loop492
 
-done501:
+done493:
 	VMASKMOVPD  (CX), Y15, Y0
 	VMASKMOVPD  (DX), Y15, Y1
 	VMASKMOVPD  (BX), Y15, Y2
@@ -10941,7 +10789,7 @@ TEXT ·substitute64AVX2(SB), NOSPLIT, $0-48
 	XORQ DX, DX
 	MOVQ n+16(FP), R8
 
-loop502:
+loop494:
 	MOVQ    CX, R9
 	MOVQ    x+0(FP), R10
 	VMOVUPD (AX), Y0
@@ -10950,9 +10798,9 @@ loop502:
 	VMOVUPD 96(AX), Y3
 	MOVQ    DX, R11
 
-loop503:
+loop495:
 	CMPQ         R11, $0x00000001
-	JL           done504
+	JL           done496
 	VMOVUPD      (R10), Y4
 	VFNMADD231PD (R9), Y4, Y0
 	VMOVUPD      32(R10), Y4
@@ -10964,9 +10812,9 @@ loop503:
 	ADDQ         BX, R10
 	ADDQ         DI, R9
 	SUBQ         $0x00000001, R11
-	JMP          loop503
+	JMP          loop495
 
-done504:
+done496:
 	VMULPD  (R9), Y0, Y0
 	VMOVUPD Y0, (AX)
 	VMULPD  32(R9), Y1, Y1
@@ -10979,7 +10827,7 @@ done504:
 	ADDQ    SI, CX
 	INCQ    DX
 	DECQ    R8
-	JNZ     loop502
+	JNZ     loop494
 	VZEROUPPER
 	RET
 
@@ -10999,9 +10847,9 @@ TEXT ·pivot64AVX2(SB), NOSPLIT, $0-24
 	VMOVUPD      64(CX), Y2
 	VMOVUPD      96(CX), Y3
 
-loop505:
+loop497:
 	CMPQ         AX, $0x00000001
-	JL           done506
+	JL           done498
 	VMOVUPD      (DX), Y4
 	VFNMADD231PD (BX), Y4, Y0
 	VMOVUPD      32(DX), Y4
@@ -11013,9 +10861,9 @@ loop505:
 	ADDQ         $0x00000080, DX
 	ADDQ         $0x00000080, BX
 	SUBQ         $0x00000001, AX
-	JMP          loop505
+	JMP          loop497
 
-done506:
+done498:
 	VMULPD    (CX), Y6, Y5
 	VMAXPD    Y8, Y5, Y5
 	VSUBPD    Y5, Y0, Y5
@@ -11073,9 +10921,9 @@ TEXT ·sumSquares64AVX2(SB), NOSPLIT, $0-32
 	VMOVDQU      32(BX)(DX*8), Y15
 	DECQ         CX
 
-loop507:
+loop499:
 	CMPQ        CX, $0x00000020
-	JL          done508
+	JL          done500
 	VMULPD      (AX), Y8, Y9
 	VFMADD231PD Y9, Y9, Y0
 	VMULPD      32(AX), Y8, Y9
@@ -11094,19 +10942,19 @@ loop507:
 	VFMADD231PD Y9, Y9, Y7
 	ADDQ        $0x00000100, AX
 	SUBQ        $0x00000020, CX
-	JMP         loop507
+	JMP         loop499
 
-done508:
-loop509:
+done500:
+loop501:
 	CMPQ        CX, $0x00000004
-	JL          done510
+	JL          done502
 	VMULPD      (AX), Y8, Y9
 	VFMADD231PD Y9, Y9, Y0
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x00000004, CX
-	JMP         loop509
+	JMP         loop501
 
-done510:
+done502:
 	VMASKMOVPD   (AX), Y15, Y9
 	VMULPD       Y9, Y8, Y9
 	VFMADD231PD  Y9, Y9, Y0
@@ -11141,9 +10989,9 @@ TEXT ·exp64AVX2(SB), NOSPLIT, $0-24
 	VMOVDQU 32(SI)(BX*8), Y15
 	DECQ    DX
 
-loop511:
+loop503:
 	CMPQ         DX, $0x00000004
-	JL           done512
+	JL           done504
 	VMOVUPD      (CX), Y0
 	VMAXPD       Y0, Y3, Y0
 	VMINPD       Y0, Y4, Y0
@@ -11178,9 +11026,9 @@ loop511:
 	ADDQ         $0x20, AX
 	ADDQ         $0x20, CX
 	SUBQ         $0x00000004, DX
-	JMP          loop511
+	JMP          loop503
 
-done512:
+done504:
 	VMASKMOVPD   (CX), Y15, Y0
 	VMAXPD       Y0, Y3, Y0
 	VMINPD       Y0, Y4, Y0
@@ -11249,9 +11097,9 @@ TEXT ·log64AVX2(SB), NOSPLIT, $0-24
 	VMOVDQU 32(SI)(BX*8), Y15
 	DECQ    DX
 
-loop513:
+loop505:
 	CMPQ        DX, $0x00000004
-	JL          done514
+	JL          done506
 	VMOVUPD     (CX), Y0
 	VMOVUPD     constant3<>+0(SB), Y1
 	VCMPPD      $0x11, constant1<>+0(SB), Y0, Y3
@@ -11298,9 +11146,9 @@ loop513:
 	ADDQ        $0x20, AX
 	ADDQ        $0x20, CX
 	SUBQ        $0x00000004, DX
-	JMP         loop513
+	JMP         loop505
 
-done514:
+done506:
 	VMASKMOVPD  (CX), Y15, Y0
 	VMOVUPD     constant3<>+0(SB), Y1
 	VCMPPD      $0x11, constant1<>+0(SB), Y0, Y3
@@ -11364,9 +11212,9 @@ TEXT ·quotient64AVX2(SB), NOSPLIT, $0-48
 	VMOVDQU      32(DI)(SI*8), Y15
 	DECQ         BX
 
-loop515:
+loop507:
 	CMPQ    BX, $0x00000004
-	JL      done516
+	JL      done508
 	VMOVUPD (CX), Y0
 	VMOVUPD (DX), Y1
 	VMULPD  Y2, Y0, Y0
@@ -11377,9 +11225,9 @@ loop515:
 	ADDQ    $0x20, CX
 	ADDQ    $0x20, DX
 	SUBQ    $0x00000004, BX
-	JMP     loop515
+	JMP     loop507
 
-done516:
+done508:
 	VMASKMOVPD (CX), Y15, Y0
 	VMASKMOVPD (DX), Y15, Y1
 	VMULPD     Y2, Y0, Y0
@@ -11406,9 +11254,9 @@ TEXT ·sumLogs64AVX2(SB), NOSPLIT, $0-40
 	VMOVDQU      32(SI)(BX*8), Y15
 	DECQ         DX
 
-loop517:
+loop509:
 	CMPQ        DX, $0x00000004
-	JL          done518
+	JL          done510
 	VMOVUPD     (CX), Y2
 	VADDPD      Y4, Y2, Y2
 	VMOVUPD     constant23<>+0(SB), Y3
@@ -11445,9 +11293,9 @@ loop517:
 	ADDQ        $0x20, AX
 	ADDQ        $0x20, CX
 	SUBQ        $0x00000004, DX
-	JMP         loop517
+	JMP         loop509
 
-done518:
+done510:
 	VMASKMOVPD   (CX), Y15, Y2
 	VADDPD       Y4, Y2, Y2
 	VMOVUPD      constant23<>+0(SB), Y3
@@ -11501,7 +11349,7 @@ TEXT ·dots64AVX2(SB), NOSPLIT, $0-57
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000010
-	JNE     ragged519
+	JNE     ragged511
 	MOVQ    z+8(FP), AX
 	MOVQ    out+0(FP), CX
 	MOVQ    runs+24(FP), DX
@@ -11509,7 +11357,7 @@ TEXT ·dots64AVX2(SB), NOSPLIT, $0-57
 	SHLQ    $0x03, BX
 	MOVQ    m+32(FP), SI
 
-loop520:
+loop512:
 	MOVL    (DX), DI
 	IMULQ   BX, DI
 	ADDQ    a+16(FP), DI
@@ -11519,7 +11367,7 @@ loop520:
 	VMOVUPD 96(DI), Y5
 	MOVL    4(DX), DI
 
-loop521:
+loop513:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (AX), Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -11529,6 +11377,91 @@ loop521:
 	VFMADD231PD  Y1, Y4, Y0
 	VMOVUPD      96(AX), Y1
 	VFMADD231PD  Y1, Y5, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	CMPB         add+56(FP), $0x00
+	JE           skip514
+	VADDSD       (CX), X0, X0
+
+skip514:
+	VMOVSD X0, (CX)
+	ADDQ   BX, AX
+	ADDQ   $0x08, CX
+	DECQ   DI
+	JNZ    loop513
+	ADDQ   $0x08, DX
+	DECQ   SI
+	JNZ    loop512
+	VZEROUPPER
+	RET
+
+ragged511:
+	CMPQ AX, $0x00000004
+	JG   wider515
+	MOVQ z+8(FP), AX
+	MOVQ out+0(FP), CX
+	MOVQ runs+24(FP), DX
+	MOVQ ld+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ m+32(FP), SI
+
+loop516:
+	MOVL       (DX), DI
+	IMULQ      BX, DI
+	ADDQ       a+16(FP), DI
+	VMASKMOVPD (DI), Y15, Y2
+	MOVL       4(DX), DI
+
+loop517:
+	VXORPD       Y0, Y0, Y0
+	VMASKMOVPD   (AX), Y15, Y1
+	VFMADD231PD  Y1, Y2, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	CMPB         add+56(FP), $0x00
+	JE           skip518
+	VADDSD       (CX), X0, X0
+
+skip518:
+	VMOVSD X0, (CX)
+	ADDQ   BX, AX
+	ADDQ   $0x08, CX
+	DECQ   DI
+	JNZ    loop517
+	ADDQ   $0x08, DX
+	DECQ   SI
+	JNZ    loop516
+	VZEROUPPER
+	RET
+
+wider515:
+	CMPQ AX, $0x00000008
+	JG   wider519
+	MOVQ z+8(FP), AX
+	MOVQ out+0(FP), CX
+	MOVQ runs+24(FP), DX
+	MOVQ ld+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ m+32(FP), SI
+
+loop520:
+	MOVL       (DX), DI
+	IMULQ      BX, DI
+	ADDQ       a+16(FP), DI
+	VMOVUPD    (DI), Y2
+	VMASKMOVPD 32(DI), Y15, Y3
+	MOVL       4(DX), DI
+
+loop521:
+	VXORPD       Y0, Y0, Y0
+	VMOVUPD      (AX), Y1
+	VFMADD231PD  Y1, Y2, Y0
+	VMASKMOVPD   32(AX), Y15, Y1
+	VFMADD231PD  Y1, Y3, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
 	VUNPCKHPD    X0, X0, X1
@@ -11549,8 +11482,8 @@ skip522:
 	VZEROUPPER
 	RET
 
-ragged519:
-	CMPQ AX, $0x00000004
+wider519:
+	CMPQ AX, $0x0000000c
 	JG   wider523
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
@@ -11563,13 +11496,19 @@ loop524:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
-	VMASKMOVPD (DI), Y15, Y2
+	VMOVUPD    (DI), Y2
+	VMOVUPD    32(DI), Y3
+	VMASKMOVPD 64(DI), Y15, Y4
 	MOVL       4(DX), DI
 
 loop525:
 	VXORPD       Y0, Y0, Y0
-	VMASKMOVPD   (AX), Y15, Y1
+	VMOVUPD      (AX), Y1
 	VFMADD231PD  Y1, Y2, Y0
+	VMOVUPD      32(AX), Y1
+	VFMADD231PD  Y1, Y3, Y0
+	VMASKMOVPD   64(AX), Y15, Y1
+	VFMADD231PD  Y1, Y4, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
 	VUNPCKHPD    X0, X0, X1
@@ -11591,8 +11530,6 @@ skip526:
 	RET
 
 wider523:
-	CMPQ AX, $0x00000008
-	JG   wider527
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -11605,15 +11542,21 @@ loop528:
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
 	VMOVUPD    (DI), Y2
-	VMASKMOVPD 32(DI), Y15, Y3
+	VMOVUPD    32(DI), Y3
+	VMOVUPD    64(DI), Y4
+	VMASKMOVPD 96(DI), Y15, Y5
 	MOVL       4(DX), DI
 
 loop529:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (AX), Y1
 	VFMADD231PD  Y1, Y2, Y0
-	VMASKMOVPD   32(AX), Y15, Y1
+	VMOVUPD      32(AX), Y1
 	VFMADD231PD  Y1, Y3, Y0
+	VMOVUPD      64(AX), Y1
+	VFMADD231PD  Y1, Y4, Y0
+	VMASKMOVPD   96(AX), Y15, Y1
+	VFMADD231PD  Y1, Y5, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
 	VUNPCKHPD    X0, X0, X1
@@ -11634,101 +11577,6 @@ skip530:
 	VZEROUPPER
 	RET
 
-wider527:
-	CMPQ AX, $0x0000000c
-	JG   wider531
-	MOVQ z+8(FP), AX
-	MOVQ out+0(FP), CX
-	MOVQ runs+24(FP), DX
-	MOVQ ld+48(FP), BX
-	SHLQ $0x03, BX
-	MOVQ m+32(FP), SI
-
-loop532:
-	MOVL       (DX), DI
-	IMULQ      BX, DI
-	ADDQ       a+16(FP), DI
-	VMOVUPD    (DI), Y2
-	VMOVUPD    32(DI), Y3
-	VMASKMOVPD 64(DI), Y15, Y4
-	MOVL       4(DX), DI
-
-loop533:
-	VXORPD       Y0, Y0, Y0
-	VMOVUPD      (AX), Y1
-	VFMADD231PD  Y1, Y2, Y0
-	VMOVUPD      32(AX), Y1
-	VFMADD231PD  Y1, Y3, Y0
-	VMASKMOVPD   64(AX), Y15, Y1
-	VFMADD231PD  Y1, Y4, Y0
-	VEXTRACTF128 $0x01, Y0, X1
-	VADDPD       X1, X0, X0
-	VUNPCKHPD    X0, X0, X1
-	VADDSD       X1, X0, X0
-	CMPB         add+56(FP), $0x00
-	JE           skip534
-	VADDSD       (CX), X0, X0
-
-skip534:
-	VMOVSD X0, (CX)
-	ADDQ   BX, AX
-	ADDQ   $0x08, CX
-	DECQ   DI
-	JNZ    loop533
-	ADDQ   $0x08, DX
-	DECQ   SI
-	JNZ    loop532
-	VZEROUPPER
-	RET
-
-wider531:
-	MOVQ z+8(FP), AX
-	MOVQ out+0(FP), CX
-	MOVQ runs+24(FP), DX
-	MOVQ ld+48(FP), BX
-	SHLQ $0x03, BX
-	MOVQ m+32(FP), SI
-
-loop536:
-	MOVL       (DX), DI
-	IMULQ      BX, DI
-	ADDQ       a+16(FP), DI
-	VMOVUPD    (DI), Y2
-	VMOVUPD    32(DI), Y3
-	VMOVUPD    64(DI), Y4
-	VMASKMOVPD 96(DI), Y15, Y5
-	MOVL       4(DX), DI
-
-loop537:
-	VXORPD       Y0, Y0, Y0
-	VMOVUPD      (AX), Y1
-	VFMADD231PD  Y1, Y2, Y0
-	VMOVUPD      32(AX), Y1
-	VFMADD231PD  Y1, Y3, Y0
-	VMOVUPD      64(AX), Y1
-	VFMADD231PD  Y1, Y4, Y0
-	VMASKMOVPD   96(AX), Y15, Y1
-	VFMADD231PD  Y1, Y5, Y0
-	VEXTRACTF128 $0x01, Y0, X1
-	VADDPD       X1, X0, X0
-	VUNPCKHPD    X0, X0, X1
-	VADDSD       X1, X0, X0
-	CMPB         add+56(FP), $0x00
-	JE           skip538
-	VADDSD       (CX), X0, X0
-
-skip538:
-	VMOVSD X0, (CX)
-	ADDQ   BX, AX
-	ADDQ   $0x08, CX
-	DECQ   DI
-	JNZ    loop537
-	ADDQ   $0x08, DX
-	DECQ   SI
-	JNZ    loop536
-	VZEROUPPER
-	RET
-
 // func combine64AVX2(out *float64, z *float64, y *float64, runs *struct{Row uint32; Count uint32}, m int, n int, ld int)
 // Requires: AVX, FMA3
 TEXT ·combine64AVX2(SB), NOSPLIT, $0-56
@@ -11740,7 +11588,7 @@ TEXT ·combine64AVX2(SB), NOSPLIT, $0-56
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000010
-	JNE     ragged539
+	JNE     ragged531
 	MOVQ    z+8(FP), AX
 	MOVQ    y+16(FP), CX
 	MOVQ    runs+24(FP), DX
@@ -11748,7 +11596,7 @@ TEXT ·combine64AVX2(SB), NOSPLIT, $0-56
 	SHLQ    $0x03, BX
 	MOVQ    m+32(FP), SI
 
-loop540:
+loop532:
 	MOVL    (DX), DI
 	IMULQ   BX, DI
 	ADDQ    out+0(FP), DI
@@ -11758,7 +11606,7 @@ loop540:
 	VMOVUPD 96(DI), Y3
 	MOVL    4(DX), R8
 
-loop541:
+loop533:
 	VBROADCASTSD (CX), Y4
 	VFMADD231PD  (AX), Y4, Y0
 	VFMADD231PD  32(AX), Y4, Y1
@@ -11767,20 +11615,20 @@ loop541:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop541
+	JNZ          loop533
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
 	VMOVUPD      Y2, 64(DI)
 	VMOVUPD      Y3, 96(DI)
 	ADDQ         $0x08, DX
 	DECQ         SI
-	JNZ          loop540
+	JNZ          loop532
 	VZEROUPPER
 	RET
 
-ragged539:
+ragged531:
 	CMPQ AX, $0x00000004
-	JG   wider542
+	JG   wider534
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -11788,31 +11636,31 @@ ragged539:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop543:
+loop535:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
 	VMASKMOVPD (DI), Y15, Y0
 	MOVL       4(DX), R8
 
-loop544:
+loop536:
 	VBROADCASTSD (CX), Y1
 	VMASKMOVPD   (AX), Y15, Y2
 	VFMADD231PD  Y2, Y1, Y0
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop544
+	JNZ          loop536
 	VMASKMOVPD   Y0, Y15, (DI)
 	ADDQ         $0x08, DX
 	DECQ         SI
-	JNZ          loop543
+	JNZ          loop535
 	VZEROUPPER
 	RET
 
-wider542:
+wider534:
 	CMPQ AX, $0x00000008
-	JG   wider545
+	JG   wider537
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -11820,7 +11668,7 @@ wider542:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop546:
+loop538:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
@@ -11828,7 +11676,7 @@ loop546:
 	VMASKMOVPD 32(DI), Y15, Y1
 	MOVL       4(DX), R8
 
-loop547:
+loop539:
 	VBROADCASTSD (CX), Y2
 	VFMADD231PD  (AX), Y2, Y0
 	VMASKMOVPD   32(AX), Y15, Y3
@@ -11836,18 +11684,18 @@ loop547:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop547
+	JNZ          loop539
 	VMOVUPD      Y0, (DI)
 	VMASKMOVPD   Y1, Y15, 32(DI)
 	ADDQ         $0x08, DX
 	DECQ         SI
-	JNZ          loop546
+	JNZ          loop538
 	VZEROUPPER
 	RET
 
-wider545:
+wider537:
 	CMPQ AX, $0x0000000c
-	JG   wider548
+	JG   wider540
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -11855,7 +11703,7 @@ wider545:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop549:
+loop541:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
@@ -11864,7 +11712,7 @@ loop549:
 	VMASKMOVPD 64(DI), Y15, Y2
 	MOVL       4(DX), R8
 
-loop550:
+loop542:
 	VBROADCASTSD (CX), Y3
 	VFMADD231PD  (AX), Y3, Y0
 	VFMADD231PD  32(AX), Y3, Y1
@@ -11873,17 +11721,17 @@ loop550:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop550
+	JNZ          loop542
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
 	VMASKMOVPD   Y2, Y15, 64(DI)
 	ADDQ         $0x08, DX
 	DECQ         SI
-	JNZ          loop549
+	JNZ          loop541
 	VZEROUPPER
 	RET
 
-wider548:
+wider540:
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -11891,7 +11739,7 @@ wider548:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop552:
+loop544:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
@@ -11901,7 +11749,7 @@ loop552:
 	VMASKMOVPD 96(DI), Y15, Y3
 	MOVL       4(DX), R8
 
-loop553:
+loop545:
 	VBROADCASTSD (CX), Y4
 	VFMADD231PD  (AX), Y4, Y0
 	VFMADD231PD  32(AX), Y4, Y1
@@ -11911,14 +11759,14 @@ loop553:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop553
+	JNZ          loop545
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
 	VMOVUPD      Y2, 64(DI)
 	VMASKMOVPD   Y3, Y15, 96(DI)
 	ADDQ         $0x08, DX
 	DECQ         SI
-	JNZ          loop552
+	JNZ          loop544
 	VZEROUPPER
 	RET
 
@@ -11933,7 +11781,7 @@ TEXT ·expColumns32AVX2(SB), NOSPLIT, $0-48
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*4), Y15
 	CMPQ    AX, $0x00000020
-	JNE     ragged554
+	JNE     ragged546
 	MOVQ    peak+8(FP), AX
 	VMOVUPS (AX), Y0
 	VMOVUPS 32(AX), Y1
@@ -11944,14 +11792,14 @@ TEXT ·expColumns32AVX2(SB), NOSPLIT, $0-48
 	SHLQ    $0x02, CX
 	MOVQ    m+24(FP), DX
 
-loop555:
+loop547:
 	VMAXPS (AX), Y0, Y0
 	VMAXPS 32(AX), Y1, Y1
 	VMAXPS 64(AX), Y2, Y2
 	VMAXPS 96(AX), Y3, Y3
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop555
+	JNZ    loop547
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
@@ -11961,7 +11809,7 @@ loop555:
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop556:
+loop548:
 	VMOVUPS      (AX), Y8
 	VSUBPS       Y0, Y8, Y8
 	VMAXPS       constant43<>+0(SB), Y8, Y8
@@ -12048,7 +11896,7 @@ loop556:
 	VMOVUPS      Y9, 96(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop556
+	JNZ          loop548
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -12062,9 +11910,9 @@ loop556:
 	VZEROUPPER
 	RET
 
-ragged554:
+ragged546:
 	CMPQ       AX, $0x00000008
-	JG         wider557
+	JG         wider549
 	MOVQ       peak+8(FP), AX
 	VMASKMOVPS (AX), Y15, Y0
 	MOVQ       x+0(FP), AX
@@ -12072,19 +11920,19 @@ ragged554:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop558:
+loop550:
 	VMASKMOVPS (AX), Y15, Y2
 	VMAXPS     Y2, Y0, Y0
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop558
+	JNZ        loop550
 	VXORPD     Y1, Y1, Y1
 	MOVQ       x+0(FP), AX
 	MOVQ       ld+40(FP), CX
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop559:
+loop551:
 	VMASKMOVPS   (AX), Y15, Y2
 	VSUBPS       Y0, Y2, Y2
 	VMAXPS       constant43<>+0(SB), Y2, Y2
@@ -12108,7 +11956,7 @@ loop559:
 	VMASKMOVPS   Y3, Y15, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop559
+	JNZ          loop551
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMASKMOVPS   Y0, Y15, (AX)
@@ -12116,9 +11964,9 @@ loop559:
 	VZEROUPPER
 	RET
 
-wider557:
+wider549:
 	CMPQ       AX, $0x00000010
-	JG         wider560
+	JG         wider552
 	MOVQ       peak+8(FP), AX
 	VMOVUPS    (AX), Y0
 	VMASKMOVPS 32(AX), Y15, Y1
@@ -12127,13 +11975,13 @@ wider557:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop561:
+loop553:
 	VMAXPS     (AX), Y0, Y0
 	VMASKMOVPS 32(AX), Y15, Y4
 	VMAXPS     Y4, Y1, Y1
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop561
+	JNZ        loop553
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	MOVQ       x+0(FP), AX
@@ -12141,7 +11989,7 @@ loop561:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop562:
+loop554:
 	VMOVUPS      (AX), Y4
 	VSUBPS       Y0, Y4, Y4
 	VMAXPS       constant43<>+0(SB), Y4, Y4
@@ -12186,7 +12034,7 @@ loop562:
 	VMASKMOVPS   Y5, Y15, 32(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop562
+	JNZ          loop554
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -12196,9 +12044,9 @@ loop562:
 	VZEROUPPER
 	RET
 
-wider560:
+wider552:
 	CMPQ       AX, $0x00000018
-	JG         wider563
+	JG         wider555
 	MOVQ       peak+8(FP), AX
 	VMOVUPS    (AX), Y0
 	VMOVUPS    32(AX), Y1
@@ -12208,14 +12056,14 @@ wider560:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop564:
+loop556:
 	VMAXPS     (AX), Y0, Y0
 	VMAXPS     32(AX), Y1, Y1
 	VMASKMOVPS 64(AX), Y15, Y6
 	VMAXPS     Y6, Y2, Y2
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop564
+	JNZ        loop556
 	VXORPD     Y3, Y3, Y3
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
@@ -12224,7 +12072,7 @@ loop564:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop565:
+loop557:
 	VMOVUPS      (AX), Y6
 	VSUBPS       Y0, Y6, Y6
 	VMAXPS       constant43<>+0(SB), Y6, Y6
@@ -12290,7 +12138,7 @@ loop565:
 	VMASKMOVPS   Y7, Y15, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop565
+	JNZ          loop557
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -12302,7 +12150,7 @@ loop565:
 	VZEROUPPER
 	RET
 
-wider563:
+wider555:
 	MOVQ       peak+8(FP), AX
 	VMOVUPS    (AX), Y0
 	VMOVUPS    32(AX), Y1
@@ -12313,7 +12161,7 @@ wider563:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop567:
+loop559:
 	VMAXPS     (AX), Y0, Y0
 	VMAXPS     32(AX), Y1, Y1
 	VMAXPS     64(AX), Y2, Y2
@@ -12321,7 +12169,7 @@ loop567:
 	VMAXPS     Y8, Y3, Y3
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop567
+	JNZ        loop559
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
 	VXORPD     Y6, Y6, Y6
@@ -12331,7 +12179,7 @@ loop567:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop568:
+loop560:
 	VMOVUPS      (AX), Y8
 	VSUBPS       Y0, Y8, Y8
 	VMAXPS       constant43<>+0(SB), Y8, Y8
@@ -12418,7 +12266,7 @@ loop568:
 	VMASKMOVPS   Y9, Y15, 96(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop568
+	JNZ          loop560
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -12453,7 +12301,7 @@ TEXT ·scaleColumns32AVX2(SB), NOSPLIT, $0-48
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*4), Y15
 	CMPQ    AX, $0x00000020
-	JNE     ragged569
+	JNE     ragged561
 	MOVQ    scale+16(FP), AX
 	MOVQ    dst+0(FP), CX
 	MOVQ    ld+40(FP), DX
@@ -12467,7 +12315,7 @@ TEXT ·scaleColumns32AVX2(SB), NOSPLIT, $0-48
 	SHLQ    $0x02, BX
 	MOVQ    m+24(FP), SI
 
-loop570:
+loop562:
 	VMULPS  (AX), Y0, Y4
 	VMOVUPS Y4, (CX)
 	VMULPS  32(AX), Y1, Y4
@@ -12479,13 +12327,13 @@ loop570:
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop570
+	JNZ     loop562
 	VZEROUPPER
 	RET
 
-ragged569:
+ragged561:
 	CMPQ       AX, $0x00000008
-	JG         wider571
+	JG         wider563
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -12496,20 +12344,20 @@ ragged569:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop572:
+loop564:
 	VMASKMOVPS (AX), Y15, Y1
 	VMULPS     Y1, Y0, Y1
 	VMASKMOVPS Y1, Y15, (CX)
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop572
+	JNZ        loop564
 	VZEROUPPER
 	RET
 
-wider571:
+wider563:
 	CMPQ       AX, $0x00000010
-	JG         wider573
+	JG         wider565
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -12521,7 +12369,7 @@ wider571:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop574:
+loop566:
 	VMULPS     (AX), Y0, Y2
 	VMOVUPS    Y2, (CX)
 	VMASKMOVPS 32(AX), Y15, Y2
@@ -12530,13 +12378,13 @@ loop574:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop574
+	JNZ        loop566
 	VZEROUPPER
 	RET
 
-wider573:
+wider565:
 	CMPQ       AX, $0x00000018
-	JG         wider575
+	JG         wider567
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -12549,7 +12397,7 @@ wider573:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop576:
+loop568:
 	VMULPS     (AX), Y0, Y3
 	VMOVUPS    Y3, (CX)
 	VMULPS     32(AX), Y1, Y3
@@ -12560,11 +12408,11 @@ loop576:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop576
+	JNZ        loop568
 	VZEROUPPER
 	RET
 
-wider575:
+wider567:
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -12578,7 +12426,7 @@ wider575:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop578:
+loop570:
 	VMULPS     (AX), Y0, Y4
 	VMOVUPS    Y4, (CX)
 	VMULPS     32(AX), Y1, Y4
@@ -12591,7 +12439,7 @@ loop578:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop578
+	JNZ        loop570
 	VZEROUPPER
 	RET
 
@@ -12611,9 +12459,9 @@ TEXT ·adagrad32AVX2(SB), NOSPLIT, $0-36
 	VMOVDQU      32(DI)(SI*4), Y15
 	DECQ         BX
 
-loop579:
+loop571:
 	CMPQ         BX, $0x00000008
-	JL           done580
+	JL           done572
 	VMOVUPS      (DX), Y2
 	VMOVUPS      (CX), Y1
 	VFMADD231PS  Y2, Y2, Y1
@@ -12627,9 +12475,9 @@ loop579:
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, DX
 	SUBQ         $0x00000008, BX
-	JMP          loop579
+	JMP          loop571
 
-done580:
+done572:
 	VMASKMOVPS   (DX), Y15, Y2
 	VMASKMOVPS   (CX), Y15, Y1
 	VFMADD231PS  Y2, Y2, Y1
@@ -12655,7 +12503,7 @@ TEXT ·transpose64AVX2(SB), NOSPLIT, $0-48
 	XORQ SI, SI
 	SUBQ $0x04, DI
 
-loop581:
+loop573:
 	CMPQ    SI, DI
 	CMOVQGT DI, SI
 	MOVQ    SI, R8
@@ -12665,7 +12513,7 @@ loop581:
 	XORQ    R9, R9
 	SUBQ    $0x04, R10
 
-loop582:
+loop574:
 	CMPQ        R9, R10
 	CMOVQGT     R10, R9
 	MOVQ        R9, R12
@@ -12691,9 +12539,9 @@ loop582:
 	VMOVUPD     Y3, (R12)(DX*1)
 	ADDQ        $0x04, R9
 	CMPQ        R9, n+24(FP)
-	JL          loop582
+	JL          loop574
 	ADDQ        $0x04, SI
 	CMPQ        SI, m+16(FP)
-	JL          loop581
+	JL          loop573
 	VZEROUPPER
 	RET

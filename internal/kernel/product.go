@@ -1,17 +1,21 @@
 package kernel
 
-import "unsafe"
+import (
+	"cmp"
+	"unsafe"
+)
 
 // Float is an element type of the matrix product.
 type Float interface{ float32 | float64 }
 
 // A Product is a matrix-product kernel with its block sizes.
 type Product[T Float] struct {
-	// Rows is a multiple of every tile's height, and Cols is the widest tile.
+	// Rows is a multiple of every tile's height, and Cols is the usual panel.
 	Rows, Cols int
 
+	lanes   int
 	heights []int // of the tile, by its width in vectors
-	tile    func(c, a, b *T, m, n, k, ldc, rsa, csa, ldb, ahead, pace int, alpha T, add bool)
+	tile    func(c, a, b *T, m, n, k, ldc, rsa, csa, ldb, ahead, pace, drift int, alpha T, add bool)
 }
 
 // ProductOf returns a table's product for one element type.
@@ -28,27 +32,42 @@ type Strided[T Float] struct {
 	Row, Col int
 }
 
-// acrossAhead is how many bytes ahead to fetch when A is read across its rows.
-const acrossAhead = 384
+// Panel returns how many of the n columns that are left to take next.
+func (p *Product[T]) Panel(n int) int {
+	if n <= len(p.heights)*p.lanes {
+		return n
+	}
+	return p.Cols
+}
+
+// Height returns the height of the tile for a panel of n columns.
+func (p *Product[T]) Height(n int) int { return p.heights[(n-1)/p.lanes] }
+
+// Next describes a block of A that a later call reads, so that this one can
+// fetch it, in the order in which it lies, while it works on its own.
+type Next struct {
+	// Offset is where the block starts, from the start of this call's.
+	Offset int
+	// Stride, if not 0, is the distance between its runs, each of which is as long
+	// as one tile's part of A. Otherwise it has no gaps.
+	Stride int
+	// The call fetches this one of so many parts. With no parts it fetches nothing.
+	Part, Parts int
+}
 
 // Multiply sets the m×n matrix c to alpha·a·b, or adds that to it. The sizes
-// are positive, n is at most Cols, and b and c have row strides ldb and ldc.
-func (p *Product[T]) Multiply(c []T, ldc int, a Strided[T], b []T, ldb, m, n, k int, alpha T, add bool) {
+// are positive, n is a Panel, and b and c have row strides ldb and ldc.
+func (p *Product[T]) Multiply(c []T, ldc int, a Strided[T], b []T, ldb, m, n, k int, alpha T, add bool, next Next) {
 	_, _, _ = c[(m-1)*ldc+n-1], a.Data[(m-1)*a.Row+(k-1)*a.Col], b[(k-1)*ldb+n-1]
-	if n > p.Cols {
-		panic("kernel: panel too wide")
+	// A tile starts fetching ahead bytes from its own part of A, and moves on by
+	// pace for each k. From one tile to the next, ahead grows by drift.
+	ahead, pace, drift, height := 0, 0, 0, p.Height(n)
+	if size := int(unsafe.Sizeof(alpha)); next.Parts > 0 {
+		pace = (height*size + next.Parts - 1) / next.Parts
+		ahead = next.Offset*size + next.Part*pace*k
+		drift = (cmp.Or(next.Stride, height*k) - height*a.Row) * size
 	}
-	// While it works on one tile, the kernel fetches the part of A that a later
-	// one needs: starting ahead elements on, and moving by pace for each k.
-	ahead, pace := 0, 0
-	switch {
-	case a.Row == 1:
-		ahead, pace = acrossAhead/int(unsafe.Sizeof(alpha)), a.Col
-	case a.Row == k && p.heights != nil:
-		pace = p.heights[(n-1)*len(p.heights)/p.Cols]
-		ahead = max(pace*k, 512)
-	}
-	p.tile(&c[0], &a.Data[0], &b[0], m, n, k, ldc, a.Row, a.Col, ldb, ahead, pace, alpha, add)
+	p.tile(&c[0], &a.Data[0], &b[0], m, n, k, ldc, a.Row, a.Col, ldb, ahead, pace, drift, alpha, add)
 }
 
 // element returns the address of p[i].
@@ -61,7 +80,7 @@ func span[T any](p *T, i, n int) []T { return unsafe.Slice(element(p, i), n) }
 
 // productGo works in 2×4 tiles, the largest that fit in 15 registers with
 // their operands. At an edge the tile repeats its last row or column.
-func productGo[T Float](c, a, b *T, m, n, k, ldc, rsa, csa, ldb, _, _ int, alpha T, add bool) {
+func productGo[T Float](c, a, b *T, m, n, k, ldc, rsa, csa, ldb, _, _, _ int, alpha T, add bool) {
 	for i := 0; i < m; i += 2 {
 		a0, a1 := element(a, i*rsa), element(a, min(i+1, m-1)*rsa)
 		for j := 0; j < n; j += 4 {

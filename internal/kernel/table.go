@@ -18,6 +18,9 @@ import (
 // A Table is the set of kernels for one instruction set.
 type Table struct {
 	Name string
+	// Balance is about the rank from which the arithmetic of a pass over a tensor
+	// takes longer than reading it.
+	Balance float64
 
 	product64 Product[float64]
 	product32 Product[float32]
@@ -68,8 +71,9 @@ func choose(name string) (*Table, error) {
 
 var goTable = &Table{
 	Name:       "go",
-	product64:  Product[float64]{Rows: 4, Cols: 64, tile: productGo[float64]},
-	product32:  Product[float32]{Rows: 4, Cols: 64, tile: productGo[float32]},
+	Balance:    2,
+	product64:  Product[float64]{Rows: 4, Cols: 64, lanes: 64, heights: []int{4}, tile: productGo[float64]},
+	product32:  Product[float32]{Rows: 4, Cols: 64, lanes: 64, heights: []int{4}, tile: productGo[float32]},
 	panel:      goPanel,
 	contract:   contractGo,
 	accumulate: accumulateGo,

@@ -21,6 +21,7 @@ type Dense struct {
 	values []float64
 	scale  float64
 	order  []int
+	plans  map[[2]int]modeRange // by mode and rank
 
 	contracted modeRange
 	partial    linalg.Matrix   // a row for each index of the other modes
@@ -30,7 +31,10 @@ type Dense struct {
 // NewDense returns the layout of scale·values. It plans its passes for sweeps
 // that update the modes in the given order, leaving any others fixed.
 func NewDense(p *pool.Pool, shape []int, values []float64, scale float64, order []int) *Dense {
-	return &Dense{pool: p, shape: shape, values: values, scale: scale, order: order, used: make([]linalg.Matrix, len(shape))}
+	return &Dense{
+		pool: p, shape: shape, values: values, scale: scale, order: order,
+		plans: map[[2]int]modeRange{}, used: make([]linalg.Matrix, len(shape)),
+	}
 }
 
 // Shape implements Complete.

@@ -3,6 +3,8 @@ package layout
 import (
 	"math"
 	"slices"
+
+	"github.com/polyad-go/polyad/internal/kernel"
 )
 
 // A modeRange is the modes lo to hi−1, which are adjacent in memory.
@@ -17,12 +19,21 @@ const (
 	partialFree  = 1 << 20
 )
 
-// horizon is for how many sweeps ahead passes are planned.
-const horizon = 6
+// Passes are planned for horizon sweeps ahead. Each sweep counts for a little less
+// than the one before, or else every plan could begin with the same short cut.
+const horizon, discount = 12, 0.7
 
 // plan returns the modes to contract for an MTTKRP that the partial tensor
 // cannot serve: the first pass of the cheapest way through the next few sweeps.
 func (x *Dense) plan(mode, rank int) modeRange {
+	key := [2]int{mode, rank}
+	if _, known := x.plans[key]; !known {
+		x.plans[key] = x.cheapest(mode, rank)
+	}
+	return x.plans[key]
+}
+
+func (x *Dense) cheapest(mode, rank int) modeRange {
 	at := slices.Index(x.order, mode)
 	upcoming := slices.Repeat(x.order, horizon+1)[max(at, 0):]
 	if at < 0 {
@@ -31,6 +42,7 @@ func (x *Dense) plan(mode, rank int) modeRange {
 	// cost[u] is the least cost of the updates from u on, beginning with a pass.
 	cost := make([]float64, len(upcoming)+1)
 	var first modeRange
+	later := math.Pow(discount, 1/float64(len(x.order)))
 	for u := len(upcoming) - 1; u >= 0; u-- {
 		cost[u] = math.Inf(1)
 		for lo := range x.shape {
@@ -42,7 +54,9 @@ func (x *Dense) plan(mode, rank int) modeRange {
 				if r.hi-r.lo == len(x.shape)-1 {
 					served = 1 // the result is the MTTKRP itself, and is not kept
 				}
-				if c := x.passCost(r, rank, served) + cost[u+served]; c < cost[u] {
+				// A pass's cost is shared evenly among the updates that it serves.
+				rest := math.Pow(later, float64(served))
+				if c := x.passCost(r, rank, served)*(1-rest)/float64(served) + rest*cost[u+served]; c < cost[u] {
 					cost[u], first = c, r
 				}
 			}
@@ -56,7 +70,7 @@ func (x *Dense) plan(mode, rank int) modeRange {
 func (x *Dense) passCost(r modeRange, rank, served int) float64 {
 	cells, middle, inner := float64(len(x.values)), float64(product(x.shape[r.lo:r.hi])), product(x.shape[r.hi:])
 	partial := float64(rank) / middle
-	pass := max(1, float64(rank)/24) // arithmetic outweighs memory from about that rank
+	pass := max(1, float64(rank)/kernel.Active.Balance)
 	// A tile of the product is about twelve rows of the result.
 	rows := float64(inner)
 	if inner == 1 {

@@ -135,7 +135,9 @@ func (job product[T]) spreadDepth(p *pool.Pool, cost float64) {
 	}
 }
 
-var (
+const (
+	// A smaller a is probably in cache, and what follows it is not wanted.
+	fetchFrom = 1 << 12
 	// Blocks of these many elements stay in the second-level cache together.
 	aBlock, bBlock, cBlock = 1 << 14, 1 << 15, 1 << 15
 
@@ -160,9 +162,12 @@ func (job product[T]) run() {
 		Return(packed)
 	case job.a.Col == 1 || m <= acrossFrom:
 		job.blocks(rows(aBlock/depth), width, depth, nil)
+	case job.a.Col == m && m*width <= cBlock:
+		job.blocks(m, width, evenly(job.depth, max(acrossDepth/2, aBlock/m), 1), nil)
 	default:
 		// A band of c stays in cache while a few rows of a at a time stream by.
-		height, depth := rows(cBlock/width), evenly(job.depth, acrossDepth, 1)
+		depth = evenly(job.depth, acrossDepth, 1)
+		height := depth * tile.Height(tile.Panel(n))
 		for i := 0; i < m; i += height {
 			band := job
 			band.c, band.a = job.c.RowRange(i, min(i+height, m)), from(job.a, i, 0)
@@ -176,12 +181,17 @@ func (job product[T]) run() {
 func (job product[T]) blocks(height, width, depth int, buffer []T) {
 	m, n, tile := job.c.Rows, job.c.Cols, job.kernel
 	for j0 := 0; j0 < n; j0 += width {
-		j1 := min(j0+width, n)
+		j1, panels := min(j0+width, n), 0
+		for j := j0; j < j1; j += tile.Panel(j1 - j) {
+			panels++
+		}
 		for k0 := 0; k0 < job.depth; k0 += depth {
 			k := min(depth, job.depth-k0)
 			for i := 0; i < m; i += height {
-				for j := j0; j < j1; j += tile.Cols {
-					cols, b := min(tile.Cols, j1-j), from(job.b, k0, j)
+				rows := min(height, m-i)
+				next := job.next(rows, k0, k, panels)
+				for j := j0; j < j1; next.Part++ {
+					cols, b := tile.Panel(j1-j), from(job.b, k0, j)
 					if buffer != nil {
 						panel := Wrap(k, cols, buffer[(j-j0)*k:])
 						if i == 0 {
@@ -190,10 +200,30 @@ func (job product[T]) blocks(height, width, depth int, buffer []T) {
 						b = strided(panel, false)
 					}
 					tile.Multiply(job.c.Data[i*job.c.Stride+j:], job.c.Stride, from(job.a, i, k0), b.Data, b.Row,
-						min(height, m-i), cols, k, job.alpha, job.add || k0 > 0)
+						rows, cols, k, job.alpha, job.add || k0 > 0, next)
+					j += cols
 				}
 			}
 		}
+	}
+}
+
+// next returns the block of a that follows one of rows × k from column k0 on, for
+// its panels to fetch. Long rows are left to the hardware, which does well on them.
+func (job product[T]) next(rows, k0, k, panels int) kernel.Next {
+	switch a := job.a; {
+	case job.c.Rows*job.depth < fetchFrom:
+		return kernel.Next{}
+	case a.Col == 1 && a.Row == k && panels == 1:
+		return kernel.Next{Offset: max(job.kernel.Rows*k/2, 512), Parts: 1}
+	case a.Col == 1 && a.Row == k, a.Row == 1 && a.Col == rows:
+		return kernel.Next{Offset: rows * k, Parts: panels}
+	case a.Col == 1 || job.c.Rows <= acrossFrom:
+		return kernel.Next{}
+	case k0+k < job.depth:
+		return kernel.Next{Offset: k * a.Col, Stride: a.Col, Parts: panels}
+	default:
+		return kernel.Next{Offset: rows - k0*a.Col, Stride: a.Col, Parts: panels}
 	}
 }
 

@@ -12,15 +12,17 @@ import (
 // as many accumulators as leave room for a row of B and a broadcast of A.
 var tileRows = map[instructionSet][]int{
 	avx512: {12, 12, 8, 6},
-	avx2:   {12, 6},
+	avx2:   {12, 6, 4},
 }
 
 // product emits C = alpha·A·B (+ C). A's elements are broadcast, so it may have
 // any strides and is never packed: in a pass over a tensor, A is the tensor.
 func product(t target) {
-	t.begin("product", "func(c, a, b *%[1]s, m, n, k, ldc, rsa, csa, ldb, ahead, pace int, alpha %[1]s, add bool)")
+	t.begin("product", "func(c, a, b *%[1]s, m, n, k, ldc, rsa, csa, ldb, ahead, pace, drift int, alpha %[1]s, add bool)")
 	heights := tileRows[t.instructionSet]
-	t.byWidth(len(heights), func(width int) {
+	n := argument("n")
+	t.setEdge(n)
+	t.dispatch(n, len(heights), func(width int) {
 		left, a, c := argument("m"), argument("a"), argument("c")
 		for _, height := range slices.Compact([]int{heights[width-1], 4, 2, 1}) {
 			inSteps(left, height, func() { productTile(t, height, width, a, c) })
@@ -30,7 +32,8 @@ func product(t target) {
 
 // productTile emits one tile of C, and moves a and c on to the next.
 func productTile(t target, height, width int, a, c reg.Register) {
-	vectors := t.bank()
+	vectors, edge := t.bank(), t.overlap(width)
+	vectors.unmasked = edge != nil
 	sums := make([][]reg.Physical, height)
 	for i := range sums {
 		sums[i] = vectors.many(width)
@@ -52,11 +55,11 @@ func productTile(t target, height, width int, a, c reg.Register) {
 		return []Mem{at(base), at(base).Idx(rs, 1), at(base).Idx(rs, 2), at(base).Idx(rs3, 1)}[i%4]
 	}
 
-	b, ldb, cs, pace, fetch := argument("b"), t.stride("ldb"), t.stride("csa"), t.stride("pace"), t.stride("ahead")
+	b, ldb, cs, pace, fetch := argument("b"), t.stride("ldb"), t.stride("csa"), argument("pace"), argument("ahead")
 	ADDQ(a, fetch)
 	repeat(argument("k"), func() {
 		for j, v := range rowOfB {
-			t.load(at(b), j, width, v)
+			t.load(edge.place(at(b), j), j, width+edge.whole(), v)
 		}
 		for offset := 0; offset < height*t.size; offset += 64 {
 			PREFETCHT0(at(fetch).Offset(offset))
@@ -79,6 +82,7 @@ func productTile(t target, height, width int, a, c reg.Register) {
 	})
 	IMUL3Q(U32(height), rs, rs)
 	ADDQ(rs, a)
+	ADDQ(argument("drift"), slot("ahead"))
 
 	ldc := t.stride("ldc")
 	t.broadcast(slot("alpha"), scalar)
@@ -89,15 +93,48 @@ func productTile(t target, height, width int, a, c reg.Register) {
 		old := copyOf(c)
 		for _, row := range sums {
 			for j, sum := range row {
-				t.apply(t.add, at(old), j, width, sum, sum, scalar)
+				t.apply(t.add, edge.place(at(old), j), j, width+edge.whole(), sum, sum, scalar)
 			}
 			ADDQ(ldc, old)
 		}
 	})
 	for _, row := range sums {
 		for j, sum := range row {
-			t.store(sum, at(c), j, width)
+			t.store(sum, edge.place(at(c), j), j, width+edge.whole())
 		}
 		ADDQ(ldc, c)
 	}
+}
+
+// An overlap moves a row's last vector back so that it ends with the row, and
+// covers part of the one before. That needs no mask, which in AVX2 takes a
+// register and makes stores slow. A nil one leaves the vector in its place.
+type overlap struct {
+	last  int
+	shift reg.Register // in bytes, zero or negative
+}
+
+func (t target) overlap(width int) *overlap {
+	if t.hasMasks || width == 1 {
+		return nil
+	}
+	shift := t.stride("n")
+	SUBQ(U32(width*t.bytes), shift)
+	return &overlap{width - 1, shift}
+}
+
+// place returns the row's address for its vector j.
+func (o *overlap) place(row Mem, j int) Mem {
+	if o == nil || j < o.last {
+		return row
+	}
+	return row.Idx(o.shift, 1)
+}
+
+// whole is what to add to a row's width so that none of its vectors is cut.
+func (o *overlap) whole() int {
+	if o == nil {
+		return 0
+	}
+	return 1
 }

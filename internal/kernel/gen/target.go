@@ -75,7 +75,8 @@ func (t target) vector(i int) reg.Physical {
 // allocator would give AVX2 code the registers that only AVX-512 has.
 type bank struct {
 	target
-	used int
+	used     int
+	unmasked bool // so the register of AVX2's edge mask is free
 }
 
 // bank returns all vector registers but the one that holds AVX2's edge mask.
@@ -89,7 +90,7 @@ func (b *bank) many(n int) []reg.Physical {
 		vectors[i] = b.vector(b.used)
 		b.used++
 	}
-	if b.used > b.registers || b.used == b.registers && !b.hasMasks {
+	if b.used > b.registers || b.used == b.registers && !b.hasMasks && !b.unmasked {
 		panic("out of vector registers")
 	}
 	return vectors
@@ -187,6 +188,11 @@ func (t target) byWidth(widest int, body func(width int)) {
 		t.end()
 		Label(string(ragged))
 	}
+	t.dispatch(n, widest, body)
+}
+
+// dispatch is byWidth for a routine that has set its edge.
+func (t target) dispatch(n reg.Register, widest int, body func(width int)) {
 	for width := 1; width <= widest; width++ {
 		wider := newLabel("wider")
 		if width < widest {
