@@ -15,7 +15,7 @@ import (
 	"github.com/polyad-go/polyad/internal/table"
 )
 
-// NoBlank, as ReadOptions.Blank, leaves blanks out and gives the samples none.
+// NoBlank is the ReadOptions.Blank that leaves blanks out and gives the samples none.
 const NoBlank = "none"
 
 // A Study is what a folder holds.
