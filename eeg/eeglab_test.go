@@ -110,6 +110,7 @@ func TestValuesInsideOrBesideTheSet(t *testing.T) {
 }
 
 func FuzzReadSet(f *testing.F) {
+	testenv.CapMemory(f)
 	f.Add(smallSet(matfile.NewNumeric(smallValues, 1, 3, 2)))
 	folder := f.TempDir()
 	f.Fuzz(func(t *testing.T, file []byte) {

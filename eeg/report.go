@@ -19,7 +19,7 @@ func (p *Prepared) Sections(components []Component) []report.Section {
 	figure := report.Figure{Name: "components", Caption: p.caption()}
 	peaks := report.Table{Caption: "Where each component peaks.", Header: []string{"Component", "Channel", "Frequency (Hz)", "Time (ms)", withUnit("Size", p.Unit)}}
 	for r, c := range components {
-		peaks.Rows = append(peaks.Rows, []string{strconv.Itoa(r + 1), c.Channel, fmt.Sprintf("%.1f", c.Frequency), report.Number(c.Time), report.Number(c.Size)})
+		peaks.Rows = append(peaks.Rows, []string{strconv.Itoa(r + 1), c.Channel, fmt.Sprintf("%.1f", c.Frequency), fmt.Sprintf("%.0f", c.Time), report.Number(c.Size)})
 		if r < drawnComponents {
 			panels := p.panels(c, r+1)
 			figure.Panels, figure.Columns = append(figure.Panels, panels...), len(panels)
@@ -96,27 +96,25 @@ func (p *Prepared) channelPanel(c Component, number int) report.Panel {
 }
 
 func (p *Prepared) strengthSection(components []Component) report.Section {
-	figure := report.Figure{Name: "strengths", Caption: "The strength of each component, scaled to a root mean square of 1."}
-	for r, c := range components {
-		var row []report.Panel
-		for k := range c.Strengths {
-			row = append(row, p.strengthPanel(c, r+1, k))
+	section := report.Section{Title: "Strengths"}
+	add := func(name, caption string, panel func(c Component, number int) report.Lines) {
+		figure := report.Figure{Name: "strength-by-" + name, Caption: caption}
+		for r, c := range components {
+			lines := panel(c, r+1)
+			lines.Title = fmt.Sprint("Component ", r+1)
+			figure.Panels = append(figure.Panels, lines)
 		}
-		if c.Groups != nil {
-			row = append(row, groupPanel(c.Groups))
-		}
-		if figure.Panels = append(figure.Panels, row...); len(row) == 2 {
-			figure.Columns = 4 // two components to a row
-		}
+		section.Blocks = append(section.Blocks, figure)
 	}
-	if figure.Panels == nil {
-		return report.Section{}
+	for k, axis := range p.Tensor.Axes()[p.TimeMode+1:] {
+		add(axis.Name, "The strength of each component by "+axis.Name+", scaled to a root mean square of 1.",
+			func(c Component, number int) report.Lines { return p.strengthPanel(c, number, k) })
 	}
-	if p.Groups == nil {
-		return report.Section{Title: "Strengths", Blocks: []report.Block{figure}}
+	if p.Groups != nil {
+		add("group", "The mean strength in each group, with its standard error.", groupPanel)
+		section.Blocks = append(section.Blocks, groupTable(components))
 	}
-	figure.Caption += " Beside it, its mean in each group, with the standard error."
-	return report.Section{Title: "Strengths", Blocks: []report.Block{figure, groupTable(components)}}
+	return section
 }
 
 func groupTable(components []Component) report.Table {
@@ -134,13 +132,10 @@ func groupTable(components []Component) report.Table {
 }
 
 // strengthPanel draws the kth mode after time, coloured by group if it has any.
-func (p *Prepared) strengthPanel(c Component, number, k int) report.Panel {
+func (p *Prepared) strengthPanel(c Component, number, k int) report.Lines {
 	const mostColumns = 25
 	mode, strengths := p.TimeMode+1+k, c.Strengths[k]
 	panel := report.Lines{X: report.AxisOf(p.Tensor.Axes()[mode], mode), Y: report.Axis{Title: "strength"}}
-	if k == 0 {
-		panel.Title = fmt.Sprint("Component ", number)
-	}
 	if c.Groups == nil || k < len(c.Strengths)-1 {
 		panel.Series = []report.Series{{Y: strengths, Style: report.Points, Color: report.Color(number)}}
 		if len(strengths) <= mostColumns {
@@ -149,7 +144,7 @@ func (p *Prepared) strengthPanel(c Component, number, k int) report.Panel {
 		return panel
 	}
 	for g, group := range c.Groups {
-		series := report.Series{Style: report.Points, Color: report.Color(g + 1)}
+		series := report.Series{Name: group.Name, Style: report.Points, Color: report.Color(g + 1)}
 		for _, i := range group.Members {
 			series.X, series.Y = append(series.X, float64(i+1)), append(series.Y, strengths[i])
 		}
@@ -158,9 +153,9 @@ func (p *Prepared) strengthPanel(c Component, number, k int) report.Panel {
 	return panel
 }
 
-func groupPanel(groups []Group) report.Panel {
-	panel := report.Lines{X: report.Axis{Title: "group", Min: 0.5, Max: float64(len(groups)) + 0.5}, Y: report.Axis{Title: "mean strength"}}
-	for g, group := range groups {
+func groupPanel(c Component, _ int) report.Lines {
+	panel := report.Lines{X: report.Axis{Title: "group", Min: 0.5, Max: float64(len(c.Groups)) + 0.5}, Y: report.Axis{Title: "mean strength"}}
+	for g, group := range c.Groups {
 		panel.X.Labels = append(panel.X.Labels, group.Name)
 		panel.Series = append(panel.Series, report.Series{
 			X: []float64{float64(g + 1)}, Y: []float64{group.Mean}, Low: []float64{group.Mean - group.Error}, High: []float64{group.Mean + group.Error},

@@ -115,6 +115,7 @@ func TestDamagedFilesAreRefused(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
+	testenv.CapMemory(f)
 	for _, text := range layouts {
 		f.Add(text)
 	}
