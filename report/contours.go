@@ -106,11 +106,12 @@ func (s colorScale) levels(g grid) []vg.Path {
 	return paths
 }
 
-// paintLevels paints each band over those below it.
+// paintLevels paints each band over those below it, and outlines all but noise.
 func (s colorScale) paintLevels(c draw.Canvas, levels []vg.Path) {
+	smooth := len(slices.Concat(levels...)) < contourSteps/2
 	for band, path := range levels {
 		fill(c, s.color(band), path)
-		if band > 0 {
+		if band > 0 && smooth {
 			stroke(c, color.NRGBA{A: 50}, hairline/2, path)
 		}
 	}

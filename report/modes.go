@@ -100,10 +100,21 @@ func union(lists [][]int, n int) []int {
 	return slices.Concat(parts...)
 }
 
+// title returns what to call an index. It rounds a coordinate to six figures.
+func (m mode) title(i int) string {
+	if len(m.axis.Coords) == 0 || len(m.axis.Labels)+len(m.axis.Titles) > 0 {
+		return m.axis.Title(i)
+	}
+	if at := m.axis.Coords[i]; at != math.Round(at) || math.Abs(at) > 1e15 {
+		return tidyNumber(strconv.FormatFloat(at, 'g', 6, 64))
+	}
+	return tidyNumber(strconv.FormatFloat(m.axis.Coords[i], 'f', 0, 64))
+}
+
 func (m mode) titles(rows []int) []string {
 	titles := make([]string, len(rows))
 	for k, i := range rows {
-		titles[k] = m.axis.Title(i)
+		titles[k] = m.title(i)
 	}
 	return titles
 }

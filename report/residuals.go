@@ -89,13 +89,13 @@ func (m mode) influence(fit model.SliceFit, outliers []model.Outlier) Panel {
 		flagged[o.Index] = true
 		panel.Points = append(panel.Points, Point{fit.Leverage[o.Index], fit.Residual[o.Index], "", outlierColor})
 		if len(flagged) <= leaders {
-			panel.Points[len(flagged)-1].Label = m.axis.Title(o.Index)
+			panel.Points[len(flagged)-1].Label = m.title(o.Index)
 		}
 	}
 	for i, leverage := range fit.Leverage {
 		point := Point{X: leverage, Y: fit.Residual[i], Color: Grey}
 		if m.size <= fewLabels || i == worst || i == heaviest {
-			point.Label = m.axis.Title(i)
+			point.Label = m.title(i)
 		}
 		if !flagged[i] && fit.Count[i] > 0 {
 			panel.Points = append(panel.Points, point)
