@@ -31,7 +31,7 @@ func (t *Table) openExcel(r io.Reader) (_ source, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("this is not a readable Excel workbook: %w", err)
 	}
-	defer book.Close() //nolint:errcheck // nothing was written
+	defer book.Close()
 	sheet, cells, err := chooseSheet(book, t.options.Sheet)
 	if err != nil {
 		return nil, err
@@ -172,7 +172,7 @@ const (
 
 func writeExcel(w io.Writer, sheets []Sheet) error {
 	book := excelize.NewFile()
-	defer book.Close() //nolint:errcheck // it only removes temporary files
+	defer book.Close()
 	for i, name := range Names(sheets) {
 		var err error
 		if i == 0 {

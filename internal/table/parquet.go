@@ -56,7 +56,7 @@ func (t *Table) openParquet(r io.Reader) (_ source, err error) {
 }
 
 type parquetReader struct {
-	rows  *parquet.Reader
+	rows  parquet.RowReader
 	spell []func(parquet.Value) string
 	shift int // by how many places the columns are rotated
 	line  int // of the last row, the header being line 1

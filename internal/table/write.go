@@ -117,7 +117,7 @@ func unescape(cell string) string {
 
 func isFormula(text string) bool {
 	text = strings.TrimLeft(text, "' \t\r\n")
-	if text == "" || !strings.Contains("=+-@", text[:1]) {
+	if text == "" || !strings.ContainsAny(text[:1], "=+-@") {
 		return false
 	}
 	_, _, isNumber := plainNumber(text)
