@@ -126,7 +126,7 @@ func (t *Table) parsePart(rows batch, fields []Field, parsers []fieldParser, roo
 			c, cell := &p.columns[f], row.Cells[field.Column]
 			switch field.Kind {
 			case Labels:
-				c.Codes = append(c.Codes, parsers[f].labels.code(cell))
+				parsers[f].labels.put(&c.Codes, cell)
 			case Numbers:
 				c.Numbers = append(c.Numbers, 0)
 				c.Numbers[p.rows], err = parsers[f].numbers.parse(cell, row.Line)
@@ -140,6 +140,9 @@ func (t *Table) parsePart(rows batch, fields []Field, parsers []fieldParser, roo
 		}
 		first, blank, p.line = row.Cells[0], slices.Contains(row.Cells, ""), row.Line
 		p.rows++
+	}
+	for f := range fields {
+		parsers[f].labels.flush(&p.columns[f].Codes)
 	}
 	p.totals = blank && isTotal(first)
 	return p, nil
@@ -171,8 +174,12 @@ func (t *Table) join(parts []part, f int, kind Kind, parsers []*fieldParser) (c 
 		c.Times = memory.Make[int64](rows)[:0]
 	}
 	for _, p := range parts {
-		for _, code := range p.columns[f].Codes {
-			c.Codes = append(c.Codes, places[p.worker][code])
+		if codes := p.columns[f].Codes; kind == Labels {
+			place := places[p.worker]
+			for e, code := range codes {
+				codes[e] = place[code]
+			}
+			c.Codes = append(c.Codes, codes...)
 		}
 		c.Numbers = append(c.Numbers, p.columns[f].Numbers...)
 		c.Times = append(c.Times, p.columns[f].Times...)

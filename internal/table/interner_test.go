@@ -2,12 +2,14 @@ package table
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
 func TestInternerAgreesWithAMap(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	in, want := newInterner(), map[string]int32{}
+	in, known := newInterner(), map[string]int32{}
+	var got, want []int32
 	for range 100000 {
 		// Labels of few letters often share their first and last bytes.
 		text := make([]byte, random.IntN(20))
@@ -15,11 +17,13 @@ func TestInternerAgreesWithAMap(t *testing.T) {
 			text[i] = "\x00a"[random.IntN(2)]
 		}
 		label := string(text)
-		if _, ok := want[label]; !ok {
-			want[label] = int32(len(want))
+		if _, ok := known[label]; !ok {
+			known[label] = int32(len(known))
 		}
-		if got := in.code(label); got != want[label] || in.labels[got] != label {
-			t.Fatalf("%q has the code %d, want %d", label, got, want[label])
-		}
+		in.put(&got, label)
+		want = append(want, known[label])
+	}
+	if in.flush(&got); !slices.Equal(got, want) {
+		t.Error("the codes differ")
 	}
 }

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/csv"
 	"errors"
@@ -23,14 +24,20 @@ const (
 
 // Decode returns text as UTF-8. A byte-order mark outranks the named encoding.
 func Decode(r io.Reader, name string) (io.Reader, error) {
-	from := encoding.Nop
+	from, buffered := encoding.Nop, bufio.NewReader(r)
+	first, err := buffered.Peek(1)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	if name == "" && len(first) == 1 && first[0] < utf8.RuneSelf {
+		return buffered, nil // there is no mark, so spare it the copies
+	}
 	if name != "" {
-		var err error
 		if from, err = htmlindex.Get(strings.Replace(strings.ToLower(name), "latin-", "latin", 1)); err != nil {
 			return nil, fmt.Errorf("--encoding %s is unknown: try windows-1252, shift_jis, gbk or utf-16le", name)
 		}
 	}
-	return transform.NewReader(r, unicode.BOMOverride(from.NewDecoder())), nil
+	return transform.NewReader(buffered, unicode.BOMOverride(from.NewDecoder())), nil
 }
 
 func (t *Table) openText(r io.Reader) (source, error) {
