@@ -32,6 +32,7 @@ type generalised struct {
 	errorTerms   func() []gcp.Term
 	errorIsExact bool
 
+	tol        float64
 	updates    gcp.Updates
 	schedule   gcp.Schedule
 	population *gcp.Population
@@ -137,8 +138,8 @@ func (e *generalised) error(factors []linalg.Matrix) float64 {
 }
 
 func (e *generalised) describe() (loss, method string) {
-	if e.updates.Extrapolate {
-		return lossName(e.given), "accelerated " + string(e.method)
+	if e.method == Auto {
+		return lossName(e.given), "mu and lbfgs"
 	}
 	return lossName(e.given), string(e.method)
 }
@@ -159,6 +160,8 @@ func (e *generalised) begin(start int, factors []linalg.Matrix) driver.Method {
 		return gcp.NewStochastic(&e.Problem, e.population, s, factors)
 	case e.method.allAtOnce():
 		return descent.New(e.Pool, &e.Problem, e.Free, e.method.rule(), factors)
+	case e.method == Auto:
+		return gcp.NewHybrid(&e.Problem, e.tol, factors)
 	}
 	return gcp.NewAlternating(&e.Problem, e.updates, factors)
 }

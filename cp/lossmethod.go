@@ -130,15 +130,12 @@ func (e *generalised) large() bool {
 
 // chooseMethod settles the method, and lays the data out for it.
 func (e *generalised) chooseMethod(j *job) error {
-	tol := j.Tol
-	if tol == NoTol {
-		tol = driver.DefaultTol
+	if e.tol = j.Tol; e.tol == NoTol {
+		e.tol = driver.DefaultTol
 	}
-	e.updates.KKT = 100 * tol // CP-APR's 1e-4, by default
+	e.updates.KKT = 100 * e.tol // CP-APR's 1e-4, by default
 	switch {
-	case e.method != Auto:
-	case e.loss == Poisson && j.L2 == 0:
-		e.method, e.updates = Multiplicative, gcp.Updates{Extrapolate: true, KKT: tol}
+	case e.method != Auto, e.loss == Poisson && j.L2 == 0:
 	case e.loss != Poisson && e.large():
 		e.method = Adam
 	default:
@@ -148,9 +145,9 @@ func (e *generalised) chooseMethod(j *job) error {
 		return err
 	}
 	if e.method.stochastic() {
-		e.planEpochs(j, tol)
+		e.planEpochs(j)
 	}
-	if e.method.allAtOnce() {
+	if e.method.allAtOnce() || e.method == Auto {
 		return j.checkMemory(e.cells.shape, descent.Vectors)
 	}
 	return nil
@@ -179,13 +176,13 @@ func sampleCost(rank, order int) float64 { return float64(order) * (20 + 3*float
 
 // planEpochs makes an epoch one pass over the entries, unless that would take far
 // longer than judging it does, and at least a hundred steps.
-func (e *generalised) planEpochs(j *job, tol float64) {
+func (e *generalised) planEpochs(j *job) {
 	const defaultRate, leastBatch, mostBatch, leastSteps, mostJudged = 0.03, 32, 2048, 100, 10
 	entries, rank := len(e.cells.Values()), e.cells.rank
 	judged := e.Cost(rank) / sampleCost(rank, len(e.Factors))
 	samples := max(judged, min(float64(entries), mostJudged*judged))
-	s := gcp.Schedule{Adam: e.method == Adam, Rate: cmp.Or(j.Step, defaultRate), Tol: tol}
-	s.Batch = cmp.Or(j.Batch, max(leastBatch, min(int(samples)/leastSteps, mostBatch)))
+	s := gcp.Schedule{Adam: e.method == Adam, Rate: cmp.Or(j.Step, defaultRate), Tol: e.tol}
+	s.Batch = cmp.Or(j.Batch, max(leastBatch, min(entries/10, mostBatch)))
 	s.Steps = max(int(samples)/s.Batch, min(leastSteps, 1+leastSteps*mostBatch/s.Batch))
 	if j.Resume != nil {
 		s.Epoch = uint64(len(j.Resume.Run.History))

@@ -22,13 +22,6 @@ type Objective interface {
 	Metrics(factors []linalg.Matrix) []Metric
 }
 
-// A Metric is a guess at the curvature by the variables of row i: a multiple, the
-// same for all factors, of Rows[i]·G. Rows may be nil, for ones.
-type Metric struct {
-	G    linalg.Matrix
-	Rows []float64
-}
-
 // A Variable is a factor that is fitted.
 type Variable struct {
 	Factor int
@@ -224,32 +217,4 @@ func (m *Method) Step() driver.Report {
 	}
 	m.at.report.Monotone = true
 	return m.at.report
-}
-
-// precondition sets dst to v divided by the metric: by its diagonal alone where
-// there is a bound.
-func (m *Method) precondition(dst, v []float64) {
-	const damping, leastRow = 1e-3, 1e-12
-	m.each(func(variable Variable, lo, hi int) {
-		metric := m.metrics[variable.Factor]
-		rank := metric.G.Cols
-		to, from := linalg.Wrap((hi-lo)/rank, rank, dst[lo:]), linalg.Wrap((hi-lo)/rank, rank, v[lo:])
-		g, scales := metric.G.Clone(), make([]float64, rank)
-		for r := range scales {
-			if g.Row(r)[r] *= 1 + damping; g.At(r, r) > 0 {
-				scales[r] = 1 / g.At(r, r)
-			}
-		}
-		if variable.Bound == Unbounded {
-			root := linalg.New(rank, rank)
-			linalg.InverseRoot(root, g)
-			linalg.MulTransB(nil, g, root, root)
-			linalg.Mul(m.pool, to, from, g)
-		} else {
-			linalg.ScaleColumns(m.pool, to, from, scales)
-		}
-		for i, size := range metric.Rows {
-			floats.Scale(1/max(size, leastRow), to.Row(i))
-		}
-	})
 }

@@ -19,10 +19,7 @@ type Alternating struct {
 	factors []linalg.Matrix
 
 	minusPhi, exposure linalg.Matrix
-	ready              bool            // they are those of the first mode
-	solved             []linalg.Matrix // each factor before it was extrapolated
-	streak             int             // sweeps since the objective last rose
-	last               float64
+	ready              bool // they are those of the first mode
 }
 
 // Updates says how Alternating updates a mode.
@@ -30,15 +27,13 @@ type Updates struct {
 	// Newton, if not nil, holds the counts for damped Newton steps on each row.
 	// Otherwise updates are multiplicative.
 	Newton *Counts
-	// Extrapolate moves each factor on past its update.
-	Extrapolate bool
 	// KKT is the violation of the conditions for a minimum that ends the fit.
 	KKT float64
 }
 
 // NewAlternating returns the method, which takes over the start.
 func NewAlternating(pr *Problem, u Updates, start []linalg.Matrix) *Alternating {
-	return &Alternating{Problem: pr, Updates: u, factors: start, solved: make([]linalg.Matrix, len(start)), last: math.Inf(1)}
+	return &Alternating{Problem: pr, Updates: u, factors: start}
 }
 
 // Model implements driver.Method.
@@ -56,18 +51,10 @@ func (m *Alternating) Step() driver.Report {
 		} else {
 			violation = max(violation, m.multiply(m.factors[v.Factor]))
 		}
-		if m.Extrapolate {
-			m.extrapolate(v.Factor)
-		}
 	}
 	// The next sweep's first pass gives this one's objective.
 	report := m.withError(m.report(m.differentiate(m.Free[0].Factor, true), m.factors), m.factors)
-	rose := report.Objective > m.last+report.Noise
-	m.ready, m.last, m.streak = true, report.Objective, m.streak+1
-	switch {
-	case rose && m.Extrapolate && m.streak > 1:
-		m.streak, report.Verdict = 0, driver.Unsettled
-	case violation < m.KKT:
+	if m.ready = true; violation < m.KKT {
 		report.Verdict = driver.Settled
 	}
 	return report
@@ -151,24 +138,4 @@ func multiplyRow(a, minusPhi, exposure []float64) (worst float64) {
 		}
 	}
 	return worst
-}
-
-// extrapolate moves factor n on by 3erov's share of its last change. An element
-// that fell is divided instead, so that it stays positive.
-func (m *Alternating) extrapolate(n int) {
-	a, solved := m.factors[n], &m.solved[n]
-	solved.Reshape(a.Rows, a.Cols)
-	if m.streak == 0 {
-		solved.CopyFrom(a)
-		return
-	}
-	beta := float64(m.streak) / float64(m.streak+3)
-	m.Pool.Split(len(a.Data), 1.5, func(_, lo, hi int) {
-		now, old := a.Data[lo:hi], solved.Data[lo:hi]
-		for k, v := range now {
-			change := beta * (v - old[k])
-			rise := (change + math.Abs(change)) / 2
-			now[k], old[k] = (v+rise)*(v/(v+(rise-change)+0x1p-1000)), v
-		}
-	})
 }

@@ -15,6 +15,8 @@ import (
 // A Population is the cells from which batches are drawn. Sparse data has two
 // strata (Kolda and Hong, SIAM J. Math. Data Sci. 2, 2020): all cells taken for
 // zeros, and the listed ones to amend that, so that no draw needs a search.
+// A model is large where the entries are, so each index of a zero is that of a
+// random entry half of the time, and uniform otherwise.
 type Population struct {
 	// Entries lists the cells, or has no Index if it holds all in row-major order.
 	layout.Entries
@@ -23,20 +25,16 @@ type Population struct {
 	F, Zeros Func
 }
 
-// expected returns how often a batch is expected to hold each index of a mode.
-func (pop *Population) expected(mode, size int) []float64 {
-	even := float64(size) / float64(pop.Shape[mode])
+// shares returns the share of the entries that each index of a mode has.
+func (pop *Population) shares(mode int) []float64 {
 	if pop.Index == nil {
-		return slices.Repeat([]float64{even}, pop.Shape[mode])
+		return slices.Repeat([]float64{1 / float64(pop.Shape[mode])}, pop.Shape[mode])
 	}
-	if pop.Zeros == nil {
-		even = 0
-	}
-	counts, each := slices.Repeat([]float64{even}, pop.Shape[mode]), float64(size)/float64(len(pop.Values))
+	shares, each := make([]float64, pop.Shape[mode]), 1/float64(len(pop.Values))
 	for e := range pop.Values {
-		counts[pop.At(mode, e)] += each
+		shares[pop.At(mode, e)] += each
 	}
-	return counts
+	return shares
 }
 
 // A batch is some cells, the entries first, in the form that the kernels read.
@@ -47,6 +45,7 @@ type batch struct {
 	index   []uint32       // within the records
 	runs    [][]kernel.Run // each mode's indices
 	drawn   []int
+	shares  [][]float64
 
 	x, w, slopes []float64
 }
@@ -62,10 +61,21 @@ func newBatch(pop *Population, size int) *batch {
 		Population: pop, size: size, records: kernel.Records{Data: memory.Bytes(words), Size: 4 * order}, index: words[padding:],
 		drawn: make([]int, size), x: make([]float64, size), w: make([]float64, cells), slopes: make([]float64, cells),
 	}
-	for range order {
+	for mode := range order {
+		b.shares = append(b.shares, pop.shares(mode))
 		b.runs = append(b.runs, slices.Repeat([]kernel.Run{{Count: 1}}, cells))
 	}
 	return b
+}
+
+// zeroShare returns the chance that a zero has index i in a mode.
+func (b *batch) zeroShare(mode, i int) float64 {
+	return (b.shares[mode][i] + 1/float64(b.Shape[mode])) / 2
+}
+
+// expected returns how often a batch is expected to hold index i of a mode.
+func (b *batch) expected(mode, i int) float64 {
+	return float64(b.size)*b.shares[mode][i] + float64(len(b.w)-b.size)*b.zeroShare(mode, i)
 }
 
 func (b *batch) place(k, mode, i int) {
@@ -77,15 +87,17 @@ func (b *batch) draw(p *pool.Pool, rng *rand.Rand) {
 	for k := range b.drawn {
 		b.drawn[k] = rng.IntN(len(b.Values))
 	}
-	cells := 1.0
-	for mode, size := range b.Shape {
-		cells *= float64(size)
-		for k := b.size; k < len(b.w); k++ {
-			b.place(k, mode, rng.IntN(size))
-		}
-	}
 	for k := b.size; k < len(b.w); k++ {
-		b.w[k] = cells / float64(b.size)
+		draws := float64(b.size)
+		for mode, size := range b.Shape {
+			i := rng.IntN(2 * size)
+			if i >= size {
+				i = int(b.At(mode, rng.IntN(len(b.Values))))
+			}
+			b.place(k, mode, i)
+			draws *= b.zeroShare(mode, i)
+		}
+		b.w[k] = 1 / draws
 	}
 	p.Split(b.size, 10*float64(len(b.Shape)), func(_, lo, hi int) { b.fetch(lo, hi) })
 }
