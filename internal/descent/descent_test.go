@@ -17,7 +17,7 @@ type valley struct{}
 func (valley) Gradient(grads, factors []linalg.Matrix) driver.Report {
 	x, bend := factors[0].Data, factors[0].Data[1]-factors[0].Data[0]*factors[0].Data[0]
 	copy(grads[0].Data, []float64{-400*x[0]*bend - 2*(1-x[0]), 200 * bend, 2 * (x[2] + 1)})
-	if x[1] > 4.1 {
+	if x[0] < 0.5 {
 		return driver.Report{Objective: math.NaN()}
 	}
 	return driver.Report{Objective: 100*bend*bend + (1-x[0])*(1-x[0]) + (x[2]+1)*(x[2]+1), Noise: 1e-15}
@@ -30,7 +30,7 @@ func (valley) Metrics([]linalg.Matrix) []Metric {
 func TestRulesFindTheMinimumWithinTheBounds(t *testing.T) {
 	for bound, want := range map[Bound][]float64{Unbounded: {1, 1, -1}, Projected: {1, 1, 0}, Squared: {1, 1, 0}} {
 		for _, rule := range []Rule{&LBFGS{}, &NCG{}} {
-			m := New(nil, valley{}, []Variable{{Bound: bound}}, rule, []linalg.Matrix{linalg.Wrap(3, 1, []float64{3, 4, 2})})
+			m := New(nil, valley{}, []Variable{{Bound: bound}}, rule, []linalg.Matrix{linalg.Wrap(3, 1, []float64{2, 1.5, 2})})
 			last := math.Inf(1)
 			for range 200 {
 				objective := m.Step().Objective

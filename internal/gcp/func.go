@@ -74,7 +74,7 @@ func Less(f, zeros Func) Func {
 		other := linalg.Borrow[float64](1, len(m))
 		defer linalg.Return(other)
 		copy(other.Data, m)
-		sum := f(x, w, m, want) - zeros(nil, nil, other.Data, want)
+		sum := f(x, w, m, want) - zeros(nil, w, other.Data, want)
 		floats.Sub(m, other.Data)
 		return sum
 	}

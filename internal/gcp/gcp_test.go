@@ -145,8 +145,8 @@ func TestTermsMatchNaiveSumsAndFiniteDifferences(t *testing.T) {
 		newFixture(t, 1, 1, 3), newFixture(t, 35, 60, 530), newFixture(t, 3, 700, 5, 6), newFixture(t, 5, 4, 3, 5, 2, 3),
 	} {
 		for name, c := range f.cases() {
-			pr := &Problem{Pool: f.pool, Terms: c.terms, Least: -10, Unit: 2, Factors: f.modes}
-			near(t, name, pr.Measure(f.factors).Objective, (f.naive(f.factors, c.cell)+10)/2, 1e-11)
+			pr := &Problem{Pool: f.pool, Terms: c.terms, Least: -1000, Unit: 2, Factors: f.modes}
+			near(t, name, pr.Measure(f.factors).Objective, (f.naive(f.factors, c.cell)+1000)/2, 1e-11)
 			pr.L2 = 0.3
 			checkGradient(t, name, pr, f.factors)
 		}
@@ -156,7 +156,7 @@ func TestTermsMatchNaiveSumsAndFiniteDifferences(t *testing.T) {
 func TestModesMayShareAFactor(t *testing.T) {
 	f := newFixture(t, 3, 6, 6, 4)
 	for name, c := range f.cases() {
-		checkGradient(t, name, &Problem{Pool: f.pool, Terms: c.terms, Least: -10, Unit: 1, L2: 0.1, Factors: []int{0, 0, 1}}, f.factors[1:])
+		checkGradient(t, name, &Problem{Pool: f.pool, Terms: c.terms, Least: -1000, Unit: 1, L2: 0.1, Factors: []int{0, 0, 1}}, f.factors[1:])
 	}
 }
 
