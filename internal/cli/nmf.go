@@ -41,7 +41,7 @@ groups rows or columns.
 
 For F rows, --adaptive runs from F to 2F sweeps of multiplicative updates, and stops
 where more no longer pay. With --rank auto it searches for the rank as well.`,
-		Example: `  polyad nmf example:grades --rank 6 -o model.npz
+		Example: `  polyad nmf example:grades --rank 6 -o grades.npz
   polyad nmf example:grades --rank 6 --loss kl --init nndsvd --save-w w.csv --save-h h.csv
   polyad nmf example:grades --rank auto --adaptive
   polyad nmf example:grades --rank 6 --consensus student --starts 10`,
