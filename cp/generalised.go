@@ -33,6 +33,7 @@ type generalised struct {
 	errorIsExact bool
 
 	tol        float64
+	attempts   gcp.Attempts
 	updates    gcp.Updates
 	schedule   gcp.Schedule
 	population *gcp.Population
@@ -151,15 +152,19 @@ func (e *generalised) sweepCost(rank int) float64 {
 }
 
 func (e *generalised) begin(start int, factors []linalg.Matrix) driver.Method {
-	switch {
+	switch seed := uint64(e.cells.key.With(-3).With(start)); {
 	case len(e.Free) == 0:
 		return unmoved{&e.Problem, factors}
 	case e.method.stochastic():
 		s := e.schedule
-		s.Seed = uint64(e.cells.key.With(-3).With(start))
+		s.Seed = seed
 		return gcp.NewStochastic(&e.Problem, e.population, s, factors)
 	case e.method.allAtOnce():
 		return descent.New(e.Pool, &e.Problem, e.Free, e.method.rule(), factors)
+	case e.method == Auto && e.attempts.Failures > 0 && factors[0].Cols > 1:
+		attempts := e.attempts
+		attempts.Seed = seed
+		return gcp.NewRegrouping(gcp.NewHybrid(&e.Problem, e.tol, factors), attempts)
 	case e.method == Auto:
 		return gcp.NewHybrid(&e.Problem, e.tol, factors)
 	}

@@ -144,6 +144,9 @@ func (e *generalised) chooseMethod(j *job) error {
 	if err := e.addTerms(); err != nil {
 		return err
 	}
+	if j.given() == nil { // the components of a given start keep their meaning
+		e.attempts = gcp.Attempts{Failures: fitting.DefaultStarts(e.Cost(e.cells.rank)), Steps: j.MaxIter / 2}
+	}
 	if e.method.stochastic() {
 		e.planEpochs(j)
 	}
