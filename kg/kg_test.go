@@ -45,7 +45,7 @@ func byHand() *model.Model {
 	m := must(model.NewCP(nil, mat.NewDense(5, 1, []float64{1, 1, 1, 1, 1}), mat.NewDense(2, 1, []float64{1, -1}), mat.NewDense(5, 1, []float64{4, 3, 3, 2, 1})))
 	entities := tensor.Axis{Labels: []string{"a", "b", "c", "d", "e"}}
 	m.Axes = []tensor.Axis{entities, {Labels: []string{"likes", "inverse of likes"}}, entities}
-	m.Facts = mat.NewDense(1, 3, []float64{4, 0, 0}) // e likes a
+	m.Seen = [][]int32{{4}, {0}, {0}} // e likes a
 	return m
 }
 

@@ -3,6 +3,7 @@ package kg
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -22,7 +23,7 @@ func newModel(g *graph, kind model.Kind, e embedding) *model.Model {
 		relations = append(relations, reciprocalPrefix+name)
 	}
 	m := &model.Model{
-		Kind: kind, Weights: slices.Repeat([]float64{1}, e.width/e.parts), Facts: mat.NewDense(len(g.facts), 3, nil),
+		Kind: kind, Weights: slices.Repeat([]float64{1}, e.width/e.parts), Seen: make([][]int32, 3),
 		Axes: []tensor.Axis{{Name: "head", Labels: g.entities}, {Name: "relation", Labels: relations}, {Name: "tail", Labels: g.entities}},
 	}
 	for _, rows := range e.factors(e.table) {
@@ -30,8 +31,10 @@ func newModel(g *graph, kind model.Kind, e embedding) *model.Model {
 		convert(factor.RawMatrix().Data, rows.Data)
 		m.Factors = append(m.Factors, factor)
 	}
-	for i, f := range g.facts {
-		m.Facts.SetRow(i, []float64{float64(f.head), float64(f.relation), float64(f.tail)})
+	for _, f := range g.facts {
+		for mode, i := range [...]int32{f.head, f.relation, f.tail} {
+			m.Seen[mode] = append(m.Seen[mode], i)
+		}
 	}
 	return m
 }
@@ -65,8 +68,14 @@ func open(m *model.Model) (*graph, embedding, error) {
 	return g, e, nil
 }
 
+// IsGraph reports whether m is the model of a knowledge graph.
+func IsGraph(m *model.Model) bool {
+	return m != nil && m.Seen != nil && algebras[m.Kind] != nil && len(m.Axes) == 3 &&
+		slices.ContainsFunc(m.Axes[1].Labels, func(label string) bool { return strings.HasPrefix(label, reciprocalPrefix) })
+}
+
 func graphOf(m *model.Model) (*graph, error) {
-	if m == nil || m.Facts == nil || algebras[m.Kind] == nil || len(m.Factors) != 3 {
+	if !IsGraph(m) {
 		return nil, errNotAGraph
 	}
 	if err := m.Validate(); err != nil {
@@ -74,19 +83,14 @@ func graphOf(m *model.Model) (*graph, error) {
 	}
 	g := &graph{entities: m.Axes[0].Labels, relations: m.Axes[1].Labels[:len(m.Axes[1].Labels)/2]}
 	sizes := []int{len(g.entities), len(g.relations), len(g.entities)}
-	count, columns := m.Facts.Dims()
-	if columns != 3 || !slices.Equal(m.Shape(), []int{sizes[0], 2 * sizes[1], sizes[2]}) ||
-		algebras[m.Kind].oneTable && !mat.Equal(m.Factors[0], m.Factors[2]) {
+	if !slices.Equal(m.Shape(), []int{sizes[0], 2 * sizes[1], sizes[2]}) || algebras[m.Kind].oneTable && !mat.Equal(m.Factors[0], m.Factors[2]) {
 		return nil, errNotAGraph
 	}
-	for i := range count {
-		row := m.Facts.RawRowView(i)
-		for mode, index := range row {
-			if !(index >= 0 && index < float64(sizes[mode])) {
-				return nil, errors.New("the model's facts are damaged: an index is out of range")
-			}
+	for e, relation := range m.Seen[1] {
+		if int(relation) >= sizes[1] {
+			return nil, errors.New("the model's facts are damaged: an index is out of range")
 		}
-		g.facts = append(g.facts, fact{int32(row[0]), int32(row[1]), int32(row[2])})
+		g.facts = append(g.facts, fact{m.Seen[0][e], relation, m.Seen[2][e]})
 	}
 	g.facts = distinct(g.facts)
 	return g, nil

@@ -56,8 +56,13 @@ type Model struct {
 
 	// Sides holds the models of the side matrices that were fitted with the data.
 	Sides []Side
-	// Facts lists the triples of a knowledge graph, one a row, as indices from 0.
-	Facts *mat.Dense
+	// Draws, if not nil, makes the predictions.
+	Draws *Draws
+	// Seen, if not nil, holds the indices, by mode, of the cells that the data
+	// listed: the ratings given, the links made, the facts of a knowledge graph.
+	// ZerosKnown says that the fit took the other cells for zero, not missing.
+	Seen       [][]int32
+	ZerosKnown bool
 
 	// Run records the fit that made the model, or is nil.
 	Run *Run
@@ -158,7 +163,7 @@ func (m *Model) SetAxis(mode int, axis tensor.Axis) error {
 
 // Clone returns a copy whose numbers, axes and run can be changed freely. It
 // shares what nothing changes in place: labels, the preprocessing, the side
-// factors and the start.
+// factors, the draws, the seen cells and the start.
 func (m *Model) Clone() *Model {
 	c := *m
 	c.Weights, c.Axes = slices.Clone(m.Weights), slices.Clone(m.Axes)

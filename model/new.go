@@ -44,7 +44,7 @@ func validated(m *Model) (*Model, error) {
 // each other. The other methods rely on that, so call it on a model that was
 // read from a file or put together by hand.
 func (m *Model) Validate() error {
-	for _, check := range []func() error{m.checkFactors, m.checkKind, m.checkAxes, m.checkOffsets} {
+	for _, check := range []func() error{m.checkFactors, m.checkKind, m.checkAxes, m.checkOffsets, m.checkDraws, m.checkSeen} {
 		if err := check(); err != nil {
 			return err
 		}

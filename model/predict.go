@@ -19,7 +19,7 @@ func (m *Model) Predict(cells tensor.Cells) ([]float64, error) {
 	if err := cells.CheckIndices(m.Shape()); err != nil {
 		return nil, err
 	}
-	m = m.Real()
+	m = m.Expected()
 	last := len(m.Factors) - 1
 	finish := m.finisher()
 	values := make([]float64, cells.Len())
@@ -45,7 +45,7 @@ func (m *Model) Dense() (*tensor.Dense, error) {
 		return nil, err
 	}
 	copy(x.Axes(), m.Axes)
-	m.Real().fill(x.Values())
+	m.Expected().fill(x.Values())
 	return x, checkPredictions(x.Values())
 }
 

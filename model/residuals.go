@@ -41,7 +41,7 @@ func (m *Model) SliceFits(ctx context.Context, x tensor.Tensor) ([]SliceFit, err
 	if err != nil {
 		return nil, err
 	}
-	fitted := *m
+	fitted := *m.Expected()
 	fitted.Preprocessing = nil
 	sums := newSliceSums(x)
 	switch x := x.(type) {

@@ -65,3 +65,18 @@ func NewScore(cells tensor.Cells, predicted []float64) (Score, error) {
 	s.MAPE /= nonzero
 	return s, nil
 }
+
+// Coverage returns the share of the values, leaving out those that are missing,
+// that lie within their bounds.
+func Coverage(values, low, high []float64) float64 {
+	var known, within float64
+	for e, v := range values {
+		if !math.IsNaN(v) {
+			known++
+		}
+		if low[e] <= v && v <= high[e] {
+			within++
+		}
+	}
+	return within / known
+}

@@ -35,6 +35,8 @@ type metadata struct {
 	Link          model.Link   `json:"link,omitempty"`
 	Preprocessing *model.Steps `json:"preprocessing,omitempty"`
 	Sides         []model.Side `json:"sides,omitempty"`
+	Draws         int          `json:"draws,omitempty"`
+	ZerosKnown    bool         `json:"zeros_known,omitempty"`
 	Run           *savedRun    `json:"run,omitempty"`
 }
 
@@ -69,7 +71,8 @@ func (n *nullable) UnmarshalJSON(text []byte) error {
 	return json.Unmarshal(text, (*float64)(n))
 }
 
-func convertFloats[To, From ~float64](from []From) (to []To) {
+func convertNumbers[To, From ~float64 | int32](from []From) []To {
+	to := slices.Grow([]To(nil), len(from))
 	for _, v := range from {
 		to = append(to, To(v))
 	}
@@ -90,7 +93,7 @@ func tensorMetadata(x tensor.Tensor, variable string) *metadata {
 func modelMetadata(m *model.Model) *metadata {
 	meta := &metadata{
 		stamp: stamp{formatName, formatVersion}, Kind: m.Kind, Shape: m.Shape(), Axes: m.Axes,
-		IndexBase: m.IndexBase, Mean: m.Mean, Link: m.Link, Sides: m.Sides,
+		IndexBase: m.IndexBase, Mean: m.Mean, Link: m.Link, Sides: m.Sides, Draws: m.Draws.Count(), ZerosKnown: m.ZerosKnown,
 	}
 	if m.Preprocessing != nil {
 		meta.Preprocessing = &m.Preprocessing.Steps
@@ -98,7 +101,7 @@ func modelMetadata(m *model.Model) *metadata {
 	if r := m.Run; r != nil {
 		meta.Run = &savedRun{
 			Run: *r, Error: nullable(r.Error), Objective: nullable(r.Objective), DataNorm: nullable(r.DataNorm),
-			History: convertFloats[nullable](r.History),
+			History: convertNumbers[nullable](r.History),
 		}
 		if r.Start != nil {
 			meta.Run.Start = modelMetadata(r.Start)
@@ -112,13 +115,16 @@ func (meta *metadata) model() *model.Model {
 	m := emptyModel(meta.Kind, len(meta.Shape))
 	copy(m.Axes, meta.Axes)
 	m.IndexBase, m.Mean, m.Link, m.Sides = meta.IndexBase, meta.Mean, meta.Link, meta.Sides
+	if m.ZerosKnown = meta.ZerosKnown; meta.Draws > 0 {
+		m.Draws = new(model.Draws)
+	}
 	if meta.Preprocessing != nil {
 		m.Preprocessing = &model.Preprocessing{Steps: *meta.Preprocessing, Shape: meta.Shape}
 	}
 	if r := meta.Run; r != nil {
 		m.Run = &r.Run
 		m.Run.Error, m.Run.Objective, m.Run.DataNorm = float64(r.Error), float64(r.Objective), float64(r.DataNorm)
-		m.Run.History = convertFloats[float64](r.History)
+		m.Run.History = convertNumbers[float64](r.History)
 		if r.Start != nil {
 			m.Run.Start = r.Start.model()
 		}

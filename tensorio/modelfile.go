@@ -33,7 +33,11 @@ func modelArrays(m *model.Model, prefix string) []storedArray {
 	for k := range m.Sides {
 		arrays = append(arrays, storedMatrix(prefix+"side"+strconv.Itoa(k+1), &m.Sides[k].Factor))
 	}
-	arrays = append(arrays, storedMatrix(prefix+"facts", &m.Facts))
+	arrays = append(arrays, storedByMode(prefix+"seen", modes, &m.Seen, storedIndices)...)
+	if d := m.Draws; d != nil {
+		arrays = append(arrays, storedVector(prefix+"draws_weights", &d.Weights), storedVector(prefix+"draws_noise", &d.Noise))
+		arrays = append(arrays, storedByMode(prefix+"draws_"+factorKey, modes, &d.Factors, storedSingles)...)
+	}
 	if m.Run != nil {
 		arrays = append(arrays, storedVector(prefix+"state", &m.Run.State))
 	}
@@ -51,14 +55,15 @@ const factorKey = "mode"
 
 // A storedArray ties a key of the file to a field of a model.
 type storedArray struct {
-	key string
+	key     string
+	element rawarray.Type
 	// get returns no values for an empty field, which the file leaves out.
 	get func() (shape []int, values []float64)
 	set func(shape []int, values []float64) error
 }
 
 func storedVector(key string, field *[]float64) storedArray {
-	return storedArray{key,
+	return storedArray{key, rawarray.Float64,
 		func() ([]int, []float64) { return []int{len(*field)}, *field },
 		func(shape []int, values []float64) error {
 			if *field = values; longModes(shape) > 1 {
@@ -70,7 +75,7 @@ func storedVector(key string, field *[]float64) storedArray {
 }
 
 func storedMatrix(key string, field **mat.Dense) storedArray {
-	return storedArray{key,
+	return storedArray{key, rawarray.Float64,
 		func() ([]int, []float64) { return matrixValues(*field) },
 		func(shape []int, values []float64) error {
 			if len(shape) != 2 || len(values) == 0 {
@@ -82,8 +87,26 @@ func storedMatrix(key string, field **mat.Dense) storedArray {
 	}
 }
 
+func storedSingles(key string, field **mat.Dense) storedArray {
+	array := storedMatrix(key, field)
+	array.element = rawarray.Float32
+	return array
+}
+
+func storedIndices(key string, field *[]int32) storedArray {
+	return storedArray{key, rawarray.Int32,
+		func() ([]int, []float64) { return []int{len(*field)}, convertNumbers[float64](*field) },
+		func(_ []int, values []float64) error {
+			if *field = convertNumbers[int32](values); !slices.Equal(convertNumbers[float64](*field), values) {
+				return errors.New("not indices")
+			}
+			return nil
+		},
+	}
+}
+
 func storedTensor(key string, field **tensor.Dense) storedArray {
-	return storedArray{key,
+	return storedArray{key, rawarray.Float64,
 		func() ([]int, []float64) {
 			if *field == nil {
 				return nil, nil
@@ -105,7 +128,7 @@ func storedByMode[T any](key string, modes []int, field *[]T, stored func(string
 	arrays := make([]storedArray, len(modes))
 	for k, mode := range modes {
 		element := stored(key+strconv.Itoa(mode+1), &elements[k])
-		arrays[k] = storedArray{element.key, element.get, func(shape []int, values []float64) error {
+		arrays[k] = storedArray{element.key, element.element, element.get, func(shape []int, values []float64) error {
 			*field = elements
 			return element.set(shape, values)
 		}}
@@ -129,7 +152,7 @@ func writeModelFile(w io.Writer, m *model.Model) error {
 	archive := npy.NewWriter(w, false)
 	for _, array := range modelArrays(m, "") {
 		if shape, values := array.get(); len(values) > 0 {
-			archive.Array(array.key, rawarray.Layout{Type: rawarray.Float64, Shape: shape}, values)
+			archive.Array(array.key, rawarray.Layout{Type: array.element, Shape: shape}, values)
 		}
 	}
 	return closeNPZ(archive, modelMetadata(m))

@@ -48,11 +48,13 @@ type ModelOutline struct {
 	Offsets      bool
 	Link         model.Link
 	Preprocessed bool
+	// Draws says that the model has posterior draws.
+	Draws bool
 }
 
 func outlineOfModel(m *model.Model) ModelOutline {
 	o := ModelOutline{
-		Kind: m.Kind, Shape: m.Shape(), Ranks: m.Ranks(), Link: m.Link, Preprocessed: m.Preprocessing != nil,
+		Kind: m.Kind, Shape: m.Shape(), Ranks: m.Ranks(), Link: m.Link, Preprocessed: m.Preprocessing != nil, Draws: m.Draws != nil,
 		Offsets: m.Mean != 0 || slices.ContainsFunc(m.Offsets, func(v []float64) bool { return len(v) > 0 }),
 	}
 	if m.Kind != model.Tucker {

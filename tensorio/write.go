@@ -82,6 +82,9 @@ func tensorOutput(path string, x TensorOutline, o WriteOptions, inputs []string)
 
 func modelOutput(path string, m ModelOutline, inputs []string) (output, error) {
 	out, err := newOutput(path, "a model", func(f *format) bool { return f.writeModel != nil || f.writeModelFolder != nil })
+	if err == nil && m.Draws && !slices.Contains(out.format.extensions, ".npz") {
+		err = errors.New("this form has no place for the posterior draws of the method gibbs; use .npz")
+	}
 	if err == nil && out.format.holdsModel != nil {
 		err = out.format.holdsModel(m)
 	}

@@ -108,7 +108,7 @@ func (j *kgJob) register(cmd *cobra.Command) {
 func (j *kgJob) settings() (o kg.Options, err error) {
 	set, f := j.cmd.Flags(), j.options
 	if m := j.replayed; m != nil {
-		if m.Facts == nil || fitting.Replay(m, &o) != nil {
+		if !kg.IsGraph(m) || fitting.Replay(m, &o) != nil {
 			return o, fmt.Errorf("%s was not made by kg", cmp.Or(j.replayPath, j.partialPath()))
 		}
 	}

@@ -13,6 +13,9 @@ type predictFlags struct {
 	input  inputFlags
 	write  writeFlags
 	output string
+	// interval is the probability within the bounds, if bounded.
+	interval float64
+	bounded  bool
 }
 
 func predictCommand(s *session) *cobra.Command {
@@ -37,6 +40,9 @@ is scored on them. With CELLS, the output is a table, a .tns file or a .npy vect
 			if err != nil {
 				return err
 			}
+			if f.bounded = cmd.Flags().Changed("interval"); f.bounded && len(args) == 1 {
+				return usagef("--interval needs CELLS")
+			}
 			if len(args) == 2 {
 				return f.cells(m, args[1])
 			}
@@ -46,6 +52,7 @@ is scored on them. With CELLS, the output is a table, a .tns file or a .npy vect
 	f.input.register(cmd)
 	groupOutput.add(cmd, func(set *pflag.FlagSet) {
 		set.StringVarP(&f.output, "output", "o", "", "save the values in `FILE`")
+		set.Float64Var(&f.interval, "interval", 0, "add bounds that hold each value with this `PROBABILITY`, for a model fitted by gibbs")
 	})
 	f.write.register(cmd)
 	s.printFlags(cmd)
@@ -90,12 +97,16 @@ func (f *predictFlags) cells(m *model.Model, path string) error {
 	if err != nil {
 		return err
 	}
+	result := object{"shape": m.Shape(), "count": len(values)}
+	bounds, err := f.bounds(m, cells, result)
+	if err != nil {
+		return err
+	}
 	f.protect()
-	if err := tensorio.WriteCells(f.output, cells, tensorio.Column{Name: "prediction", Numbers: values}); err != nil {
+	if err := tensorio.WriteCells(f.output, cells, append([]tensorio.Column{{Name: "prediction", Numbers: values}}, bounds...)...); err != nil {
 		return err
 	}
 	f.notef("Saved %s in %s.", counted(len(values), "value"), f.output)
-	result := object{"shape": m.Shape(), "count": len(values)}
 	if !hasKnownValue(cells) {
 		return f.print(result, nil)
 	}
@@ -104,5 +115,25 @@ func (f *predictFlags) cells(m *model.Model, path string) error {
 		return err
 	}
 	result["test"] = scoreObject(score)
-	return f.print(result, func(p *page) { p.score(score) })
+	return f.print(result, func(p *page) {
+		if p.score(score); f.bounded {
+			p.linef("The %g%% intervals hold %.1f%% of the values.", 100*f.interval, 100*result["coverage"].(float64))
+		}
+	})
+}
+
+// bounds returns the columns of --interval, and adds to the result the share of
+// the known values that lie within them.
+func (f *predictFlags) bounds(m *model.Model, cells *tensorio.CellFile, result object) ([]tensorio.Column, error) {
+	if !f.bounded {
+		return nil, nil
+	}
+	low, high, err := m.Interval(cells.Cells, f.interval)
+	if err != nil {
+		return nil, usagef("--interval: %w", err)
+	}
+	if hasKnownValue(cells) {
+		result["coverage"] = model.Coverage(cells.Values, low, high)
+	}
+	return []tensorio.Column{{Name: "lower", Numbers: low}, {Name: "upper", Numbers: high}}, nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad/kg"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -39,7 +40,7 @@ func (p *page) run(r *model.Run) {
 
 // components describes each component by where it is largest in each mode.
 func (p *page) components(m *model.Model) {
-	if m.Facts != nil { // the coordinates of an embedding mean little on their own
+	if kg.IsGraph(m) { // the coordinates of an embedding mean little on their own
 		return
 	}
 	for r, weight := range m.Weights[:min(len(m.Weights), shownComponents)] {
