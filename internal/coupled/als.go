@@ -76,6 +76,10 @@ func (a *ALS) newTerm(spec *Term, core []float64) *term {
 	return t
 }
 
+// lastTurn is the last sweep in which a fit that learns its penalty turns factors.
+// A turn disturbs the cores' priors a little, and so can keep up a small cycle.
+const lastTurn = 200
+
 // Step implements driver.Method.
 func (a *ALS) Step() driver.Report {
 	a.sweeps++
@@ -85,7 +89,9 @@ func (a *ALS) Step() driver.Report {
 	}
 	for _, k := range a.Order {
 		f := a.factors[k]
-		f.turn(!a.Learn && a.Ridge > 0)
+		if !a.Learn || a.sweeps <= lastTurn {
+			f.turn(!a.Learn && a.Ridge > 0)
+		}
 		if a.Learn && f.Like.Rows == 0 {
 			f.learnPrior(f.rows, f.gram)
 		}

@@ -16,7 +16,8 @@ type coreProblem struct {
 	*term
 	shape          layout.Array
 	side, diagonal []float64
-	packed         linalg.Matrix // the part of G that Weights gives
+	// The part of G that Weights gives, and the same in full if there is room.
+	packed, unpacked linalg.Matrix
 }
 
 func (t *term) coreProblem() *coreProblem {
@@ -53,32 +54,57 @@ func (c *coreProblem) times(x []float64) []float64 {
 	if c.Weights == nil {
 		return y
 	}
-	rank, table := c.shape.Sizes[0], c.table(c.shape.Modes[0])
-	width := len(x) / rank
-	c.pool.Split(len(x), float64(len(x)), func(_, lo, hi int) {
+	n := len(x)
+	c.pool.Split(n, float64(n), func(_, lo, hi int) {
+		row := linalg.Borrow[float64](1, n)
+		defer linalg.Return(row)
 		for at := lo; at < hi; at++ {
-			for s := range rank {
-				y[at] += gatherDot(c.packed.Row(pair(at/width, s)), table[at%width*width:][:width], x[s*width:])
+			if c.unpacked.Rows > 0 {
+				y[at] += floats.Dot(c.unpacked.Row(at), x)
+			} else {
+				y[at] += floats.Dot(c.unpackRow(row.Data, at), x)
 			}
 		}
 	})
 	return y
 }
 
-func gatherDot(packed []float64, places []int32, x []float64) float64 {
-	x = x[:len(places)]
-	var even, odd float64
-	for k, at := range places {
-		even, odd = odd, even+packed[at]*x[k]
+// unpackRow returns, in row, one row of the part of G that Weights gives.
+func (c *coreProblem) unpackRow(row []float64, at int) []float64 {
+	width := len(row) / c.shape.Sizes[0]
+	places := c.table(c.shape.Modes[0])[at%width*width:][:width]
+	for s := range c.shape.Sizes[0] {
+		packed, part := c.packed.Row(pair(at/width, s)), row[s*width:][:len(places)]
+		for k, place := range places {
+			part[k] = packed[place]
+		}
 	}
-	return even + odd
+	return row
 }
+
+// unpack keeps that part in a buffer, to speed up many products.
+func (c *coreProblem) unpack(buffer *linalg.Matrix) {
+	c.unpacked = *buffer
+	c.pool.Split(buffer.Rows, float64(buffer.Cols), func(_, lo, hi int) {
+		for at := lo; at < hi; at++ {
+			c.unpackRow(buffer.Row(at), at)
+		}
+	})
+}
+
+// mostUnpacked is the size of the largest core whose G is unpacked: 128 MB.
+var mostUnpacked = 4096
 
 // updateCore lowers the objective over the core, and measures the misfit. With
 // learn, it also finds the core's variance.
 func (t *term) updateCore(learn bool) {
 	c := t.coreProblem()
 	x, variance := c.vector(t.core), make([]float64, len(c.side))
+	if n := len(x); t.Weights != nil && n <= mostUnpacked {
+		buffer := linalg.Borrow[float64](n, n)
+		defer linalg.Return(buffer)
+		c.unpack(buffer)
+	}
 	if !t.Fixed {
 		ridge := c.vector(t.priorPrecision())
 		floats.Scale(1/t.precision, ridge)

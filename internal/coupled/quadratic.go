@@ -36,7 +36,7 @@ func reciprocals(d []float64) []float64 {
 
 // minimise runs conjugate gradients, preconditioned by the diagonal.
 func (q quadratic) minimise(x []float64) {
-	const mostSteps, settled, rounding = 20, 1e-2, 1e-28
+	const mostSteps, settled, rounding = 40, 1e-4, 1e-28
 	n := len(x)
 	scales := reciprocals(floats.AddTo(make([]float64, n), q.diagonal, q.ridge))
 	residual := floats.SubTo(make([]float64, n), q.side, q.curve(x))

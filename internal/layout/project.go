@@ -93,7 +93,10 @@ func (x *DenseProjector) Others(mode int) []int { return othersBySize(x.data.Siz
 
 // Project implements Projector.
 func (x *DenseProjector) Project(mode int, factors []linalg.Matrix, visit func(part, first int, y linalg.Matrix)) {
-	others := x.Others(mode)
+	var others []int // the one that a sweep in the usual order comes to last, first
+	for back := 1; back < len(factors); back++ {
+		others = append(others, (mode+len(factors)-back)%len(factors))
+	}
 	kept := func(n int) float64 { return float64(factors[n].Cols) / float64(factors[n].Rows) }
 	slices.SortStableFunc(others, func(a, b int) int { return cmp.Compare(kept(a), kept(b)) })
 	changed := slices.DeleteFunc(slices.Clone(others), func(n int) bool { return !x.note(n, factors[n]) })
