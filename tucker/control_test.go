@@ -35,6 +35,8 @@ func TestRefusals(t *testing.T) {
 	refused(t, "init", tensorT(), nil, tucker.Options{Method: tucker.HOOI, Error: 0.1, Init: tucker.Random})
 	refused(t, "init", tensorT(), two, tucker.Options{Start: planted([]int{4, 3, 5}, []int{1, 1, 1}, normal(1))})
 	refused(t, "fix", tensorT(), two, tucker.Options{Fix: []int{0}})
+	twins := &model.Model{Factors: []*mat.Dense{nil, mat.NewDense(3, 2, []float64{1, 1, 2, 2, 3, 3}), nil}}
+	refused(t, "fix", tensorT(), two, tucker.Options{Fix: []int{1}, Start: twins})
 	refused(t, "step", tensorT(), two, tucker.Options{Step: 1})
 	refused(t, "l2", tensorT(), two, tucker.Options{L2: -2})
 	refused(t, "nonneg", tensorT(), two, tucker.Options{NonNegativeModes: []int{3}})

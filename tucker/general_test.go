@@ -142,7 +142,7 @@ func TestSidesEstimateUnobservedSlices(t *testing.T) {
 		{tucker.Options{Sides: sides[1:]}, 0.02},
 		{tucker.Options{Sides: sides}, 0.02},
 		{tucker.Options{Sides: sides, L2: 1e-5}, 0.02},
-		{tucker.Options{Sides: sides, Method: tucker.SGD, L2: 1e-4, Starts: 1}, 0.05},
+		{tucker.Options{Sides: sides, Method: tucker.SGD, L2: 1e-4, Starts: 1, MaxIter: 100}, 0.05},
 	} {
 		r := fit(t, x, truth.Ranks(), c.Options)
 		near(t, "error in the unobserved slices", coldError(r.Model), 0, c.tol)
@@ -178,4 +178,6 @@ func TestSimilarEstimatesUnobservedSlices(t *testing.T) {
 	r := fit(t, x, []int{3}, o)
 	near(t, "the same under a fixed penalty", coldError(r.Model), 0, 0.15)
 	neverRises(t, r.History)
+	o.Method, o.Starts, o.MaxIter = tucker.SGD, 1, 150
+	near(t, "the objective of SGD", fit(t, x, []int{3}, o).Objective/r.Objective, 1, 0.3)
 }

@@ -42,33 +42,37 @@ func (j *job) factorBytes(copies int) float64 {
 
 // newTerm lays data out for the given ranks, and returns the scale that brings it
 // to unit RMS.
-func (j *job) newTerm(d *fitting.Data, c fitting.Compaction, coverage [][]float64, ranks []int) (t coupled.Term, scale float64, err error) {
-	shape := d.Shape()
-	modes := layout.NewArray(shape, nil).Modes
+func (j *job) newTerm(d *fitting.Data, c fitting.Compaction, coverage [][]float64, ranks []int) (coupled.Term, float64, error) {
 	_, sparse := d.Tensor.(*tensor.Sparse)
 	_, dense := d.Tensor.(*tensor.Dense)
-	if d.Weights != nil || d.Missing() > 0 {
-		need := coupled.Bytes(c.Shape(shape), ranks, j.pool.Threads())
-		if err := memory.Check("a core of "+tensor.FormatShape(ranks)+" with missing cells", need); err != nil {
-			return t, 0, err
-		}
-	}
 	// It is cheaper to take a few missing cells out of all, but that loses the
 	// equations of a slice that is nearly all holes.
-	fewHoles := dense && d.Weights == nil && d.Density() > 0.5 && !slices.ContainsFunc(coverage, func(shares []float64) bool { return slices.Min(shares) < 0.05 })
-	switch {
-	case sparse && j.method == SGD:
-		return t, 0, fitting.Refuse("method", "sgd would visit every zero of the sparse data; use als, or --absent missing")
-	case sparse || fewHoles && j.method != SGD:
-		t.Base, t.Count = 1, tensor.Size(shape)-float64(d.Holes)
-		scale = math.Sqrt(t.Count) / d.Norm
-		t.Values = j.project(d, c, scale, modes)
-		if d.Holes > 0 {
-			t.Weights = layout.NewTrees(j.pool, c.Entries(d.HoleEntries()), modes, [][]float64{nil}, []float64{-1})[0]
+	nearlyEmpty := func(shares []float64) bool { return slices.Min(shares) < 0.05 }
+	fewHoles := dense && d.Weights == nil && d.Density() > 0.5 && !slices.ContainsFunc(coverage, nearlyEmpty)
+	whole := (sparse || fewHoles) && j.method != SGD
+	if !whole || d.Holes > 0 {
+		need := coupled.Bytes(c.Shape(d.Shape()), ranks, j.pool.Threads())
+		if err := memory.Check("a core of "+tensor.FormatShape(ranks)+" with missing cells", need); err != nil {
+			return coupled.Term{}, 0, err
 		}
-		return t, scale, nil
 	}
-	if err := memory.Check("the data's layout", float64(len(d.Values()))*float64(40+24*len(shape))); err != nil {
+	if !whole {
+		return j.listedTerm(d, c)
+	}
+	modes := layout.NewArray(ranks, nil).Modes
+	t := coupled.Term{Base: 1, Count: tensor.Size(d.Shape()) - float64(d.Holes)}
+	scale := math.Sqrt(t.Count) / d.Norm
+	t.Values = j.project(d, c, scale, modes)
+	if d.Holes > 0 {
+		t.Weights = layout.NewTrees(j.pool, c.Entries(d.HoleEntries()), modes, [][]float64{nil}, []float64{-1})[0]
+	}
+	return t, scale, nil
+}
+
+// listedTerm is newTerm by a list of the known cells.
+func (j *job) listedTerm(d *fitting.Data, c fitting.Compaction) (t coupled.Term, scale float64, err error) {
+	modes := layout.NewArray(d.Shape(), nil).Modes
+	if err := memory.Check("the data's layout", float64(len(d.Values())-d.Holes)*float64(40+24*len(modes))); err != nil {
 		return t, 0, err
 	}
 	entries, weights, err := d.Known()

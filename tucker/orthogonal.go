@@ -39,10 +39,8 @@ func (j *job) newOrthogonal(ctx context.Context) (engine, error) {
 		return nil, err
 	}
 	t := hooi.Truncation{Ranks: j.ranks, Error: j.Error, Sequential: j.method != HOSVD, Rough: j.method == HOOI && j.Error == 0}
-	for mode := range e.first {
-		if j.gives(mode) {
-			e.first[mode] = spectral.Basis(j.pool, linalg.View(j.given().Factors[mode]), j.ranks[mode])
-		}
+	if err := e.takeGiven(); err != nil {
+		return nil, err
 	}
 	_, dense := j.data.Tensor.(*tensor.Dense)
 	if !t.Rough || j.Init == SVD || j.Init == "" && (!dense || len(j.data.Values()) < sketchFrom) {
@@ -65,6 +63,21 @@ func (j *job) newOrthogonal(ctx context.Context) (engine, error) {
 	}
 	e.projector = j.project(j.data, j.compaction, 1/j.data.Norm, modes)
 	return e, nil
+}
+
+// takeGiven starts from the spans of the factors that the user gave.
+func (e *orthogonal) takeGiven() error {
+	for mode := range e.first {
+		if !e.gives(mode) {
+			continue
+		}
+		given, _ := unitRMS(linalg.View(e.given().Factors[mode]))
+		if e.fixes(mode) && !linalg.Cholesky(linalg.NewProduct(transA, given, given)) {
+			return fitting.Refuse("fix", "the columns of the factor for mode %d are not independent", mode+1)
+		}
+		e.first[mode] = spectral.Basis(e.pool, given, given.Cols)
+	}
+	return nil
 }
 
 func (e *orthogonal) truncate(ctx context.Context, t hooi.Truncation) (err error) {

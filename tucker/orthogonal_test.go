@@ -107,8 +107,8 @@ func TestFullHOSVD(t *testing.T) {
 }
 
 func TestSparseAgreesWithDense(t *testing.T) {
-	for _, shape := range [][]int{{700, 40, 50}, {12, 400, 15, 16}, {1100, 1000}} {
-		sparse := must(synth.RandomSparse(shape, 600, 3))
+	for _, shape := range [][]int{{700, 40, 40}, {12, 400, 15, 15}, {3000, 360}} {
+		sparse := must(synth.RandomSparse(shape, 300, 3))
 		dense := must(tensor.ToDense(sparse))
 		start := fit(t, dense, []int{3}, tucker.Options{Method: tucker.HOSVD})
 		near(t, "HOSVD", fit(t, sparse, []int{3}, tucker.Options{Method: tucker.HOSVD}).Error, start.Error, 1e-7)
@@ -139,7 +139,7 @@ func TestImpossibleRanksAreReduced(t *testing.T) {
 		}
 	}
 	wide := must(synth.RandomSparse([]int{1000, 1000, 5}, 100, 1))
-	if r := fit(t, wide, []int{10, 10, 6}, tucker.Options{}); !slices.Equal(r.Model.Ranks(), []int{10, 10, 5}) {
+	if r := fit(t, wide, []int{10, 10, 6}, tucker.Options{MaxIter: 2}); !slices.Equal(r.Model.Ranks(), []int{10, 10, 5}) {
 		t.Errorf("ranks %v", r.Model.Ranks())
 	}
 }

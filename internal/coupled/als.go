@@ -18,6 +18,8 @@ type ALS struct {
 	terms   []*term
 	factors []*factor
 	sweeps  int
+	// last is the last sweep's part of the objective under a learnt penalty.
+	last float64
 }
 
 // NewALS returns the fit from a start. It finds the cores that the start lacks.
@@ -76,10 +78,6 @@ func (a *ALS) newTerm(spec *Term, core []float64) *term {
 	return t
 }
 
-// lastTurn is the last sweep in which a fit that learns its penalty turns factors.
-// A turn disturbs the cores' priors a little, and so can keep up a small cycle.
-const lastTurn = 200
-
 // Step implements driver.Method.
 func (a *ALS) Step() driver.Report {
 	a.sweeps++
@@ -89,9 +87,7 @@ func (a *ALS) Step() driver.Report {
 	}
 	for _, k := range a.Order {
 		f := a.factors[k]
-		if !a.Learn || a.sweeps <= lastTurn {
-			f.turn(!a.Learn && a.Ridge > 0)
-		}
+		f.turn(!a.Learn && a.Ridge > 0)
 		if a.Learn && f.Like.Rows == 0 {
 			f.learnPrior(f.rows, f.gram)
 		}
@@ -100,28 +96,19 @@ func (a *ALS) Step() driver.Report {
 	for _, t := range a.terms {
 		t.updateCore(a.Learn)
 	}
-	report := a.report()
-	if a.Learn && !a.learnCorePriors(before) {
+	if !a.Learn {
+		return a.report()
+	}
+	report := a.learntReport()
+	if !a.learnCorePriors(before) {
 		report.Verdict = driver.Unsettled
 	}
 	return report
 }
 
-// report gives the objective under a fixed ridge. Under a learnt one it gives the
-// geometric mean of the terms' misfits, weighted by their say.
+// report gives the objective under a fixed ridge.
 func (a *ALS) report() driver.Report {
-	r := driver.Report{Objective: a.terms[0].misfit, Error: math.Sqrt(a.terms[0].misfit), Noise: noise, Monotone: true}
-	if a.Learn {
-		logs, says := 0.0, 0.0
-		for _, t := range a.terms {
-			misfit, say := a.heard(t)
-			logs, says = logs+say*math.Log(misfit), says+say
-		}
-		r.Objective = math.Exp(logs / says)
-		r.Noise *= r.Objective * max(1/a.terms[0].misfit, 1)
-		return r
-	}
-	r.Objective = 0
+	r := driver.Report{Error: math.Sqrt(a.terms[0].misfit), Noise: noise, Monotone: true}
 	for _, t := range a.terms {
 		r.Objective += t.Weight * (t.misfit + a.Ridge*floats.Dot(t.core.Values, t.core.Values))
 	}

@@ -1,11 +1,13 @@
 package coupled
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/polyad-go/polyad/internal/driver"
 	"github.com/polyad-go/polyad/internal/linalg"
 )
 
@@ -32,6 +34,21 @@ func (a *ALS) heard(t *term) (misfit, say float64) {
 		return t.misfit, t.Count
 	}
 	return max(t.misfit, sharpest), t.Weight * min(t.Count, a.terms[0].Count)
+}
+
+// learntReport gives the geometric mean of the terms' misfits, weighted by their
+// say. It takes two sweeps together, since turns and priors can settle into a tiny
+// swing to and fro.
+func (a *ALS) learntReport() driver.Report {
+	logs, says := 0.0, 0.0
+	for _, t := range a.terms {
+		misfit, say := a.heard(t)
+		logs, says = logs+say*math.Log(misfit), says+say
+	}
+	misfit, now := a.terms[0].misfit, math.Exp(logs/says)
+	objective := math.Sqrt(cmp.Or(a.last, now) * now)
+	a.last = now
+	return driver.Report{Objective: objective, Error: math.Sqrt(misfit), Noise: noise * objective / min(misfit, 1), Monotone: true}
 }
 
 // learnCorePriors reports whether it did so. A component that a core's prior has

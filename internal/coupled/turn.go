@@ -48,7 +48,7 @@ func (f *factor) turn(ridged bool) {
 		linalg.ScaleColumns(nil, forth, forth, scales)
 		linalg.ScaleColumns(nil, back, back, reciprocals(scales))
 	}
-	f.rows = linalg.NewProduct(plain, f.rows, forth)
+	linalg.Transform(f.pool, f.rows, forth)
 	f.gram, f.roughness = congruent(f.gram, forth), congruent(f.roughness, forth)
 	for _, u := range f.uses {
 		u.turn(u.mode, back)

@@ -19,6 +19,13 @@ func (e *Entries) At(mode, entry int) int32 {
 // first mode's slowest. Ties stay in row-major order.
 func (e *Entries) SortedBy(p *pool.Pool, modes []int) []int {
 	order := make([]int, len(e.Index[0]))
+	e.sortBy(p, modes, order, make([]int, len(order)), make([]int32, len(order)))
+	return order
+}
+
+// sortBy is SortedBy into result, with scratch slices of the same length.
+func (e *Entries) sortBy(p *pool.Pool, modes, result, sorted []int, index []int32) {
+	order := result
 	for entry := range order {
 		order[entry] = entry
 	}
@@ -28,10 +35,6 @@ func (e *Entries) SortedBy(p *pool.Pool, modes []int) []int {
 			break
 		}
 	}
-	if len(modes) == 0 {
-		return order
-	}
-	sorted, index := make([]int, len(order)), make([]int32, len(order))
 	for _, mode := range slices.Backward(modes) {
 		e.gatherIndex(p, index, mode, order)
 		next := make([]int, e.Shape[mode]+1)
@@ -47,7 +50,7 @@ func (e *Entries) SortedBy(p *pool.Pool, modes []int) []int {
 		}
 		order, sorted = sorted, order
 	}
-	return order
+	copy(result, order)
 }
 
 // gatherIndex sets dst to the entries' indices in a mode, in that order.

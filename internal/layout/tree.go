@@ -7,6 +7,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/kernel"
 	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/memory"
 	"github.com/polyad-go/polyad/internal/pool"
 )
 
@@ -44,11 +45,12 @@ func NewTrees(p *pool.Pool, e Entries, modes []int, values [][]float64, scales [
 	}
 	n := len(e.Index[0])
 	leaves := Entries{Index: [][]int32{make([]int32, n), make([]int32, n)}, Values: make([]float64, n)}
+	order, spare := make([]int, n), memory.View[int](leaves.Values)[:n] // free until the sort is done
 	for _, mode := range modes {
 		t := tree{others: othersBySize(e.Shape, mode)}
 		leaf := t.others[len(t.others)-1]
 		path := slices.Concat([]int{mode}, t.others[:len(t.others)-1])
-		order := e.SortedBy(p, path)
+		e.sortBy(p, path, order, spare, leaves.Index[1])
 		t.levels = newLevels(p, e, path, order, leaves.Index[0], leaves.Index[1])
 		e.gatherIndex(p, leaves.Index[1], leaf, order)
 		fibres := &t.levels[len(path)-1]

@@ -52,6 +52,19 @@ func ScaleColumns(p *pool.Pool, dst, src Matrix, scales []float64) {
 	})
 }
 
+// Transform overwrites the leading columns of m with m·t.
+func Transform(p *pool.Pool, m, t Matrix) {
+	if t.Cols == 0 {
+		return
+	}
+	EachBlock(p, m.Rows, m.Cols, float64(m.Cols)*ElementCost(t.Cols), func(lo, hi int) {
+		block := Borrow[float64](hi-lo, t.Cols)
+		Mul(nil, *block, m.RowRange(lo, hi), t)
+		m.RowRange(lo, hi).ColRange(0, t.Cols).CopyFrom(*block)
+		Return(block)
+	})
+}
+
 // EachBlock calls body, in parallel, on ranges of rows small enough to stay in
 // cache. A row has cols elements and takes about cost nanoseconds.
 func EachBlock(p *pool.Pool, rows, cols int, cost float64, body func(lo, hi int)) {

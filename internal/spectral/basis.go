@@ -46,7 +46,7 @@ func extend(p *pool.Pool, q linalg.Matrix, first int) int {
 		settled = nearIdentity(gram)
 		root := whitener(gram)
 		count = root.Cols
-		transform(p, w, root)
+		linalg.Transform(p, w, root)
 	}
 	return first + count
 }
@@ -78,19 +78,6 @@ func whitener(g linalg.Matrix) linalg.Matrix {
 		n--
 	}
 	return root.ColRange(0, n)
-}
-
-// transform overwrites the leading columns of m with m·t.
-func transform(p *pool.Pool, m, t linalg.Matrix) {
-	if t.Cols == 0 {
-		return
-	}
-	linalg.EachBlock(p, m.Rows, m.Cols, float64(m.Cols)*linalg.ElementCost(t.Cols), func(lo, hi int) {
-		block := linalg.Borrow[float64](hi-lo, t.Cols)
-		linalg.Mul(nil, *block, m.RowRange(lo, hi), t)
-		m.RowRange(lo, hi).ColRange(0, t.Cols).CopyFrom(*block)
-		linalg.Return(block)
-	})
 }
 
 // mirror copies the lower triangle of g to the upper.

@@ -72,8 +72,8 @@ func (s *search) rayleighRitz() {
 		turn.RowRange(s.k, s.size).ColRange(s.k, turn.Cols).CopyFrom(best.RowRange(s.k, s.size).ColRange(s.k-moved, s.k))
 	}
 	s.size = extend(nil, turn, s.k)
-	transform(s.pool, basis, turn.ColRange(0, s.size))
-	transform(s.pool, image, turn.ColRange(0, s.size))
+	linalg.Transform(s.pool, basis, turn.ColRange(0, s.size))
+	linalg.Transform(s.pool, image, turn.ColRange(0, s.size))
 }
 
 // residuals puts in the leading columns of r the residuals Gv − λv that are
