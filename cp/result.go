@@ -130,9 +130,6 @@ func (j *job) estimates(mode int) bool {
 	return j.coupling.Covers(mode) || j.constraints[mode].has(Smooth|Unimodal|Orthogonal)
 }
 
-// degenerate is the congruence below which two components mostly cancel.
-const degenerate = -0.85
-
 func (j *job) warnings(run *driver.Run, m *model.Model) []string {
 	warnings := slices.Concat(j.coupling.Warnings, j.control().CapWarning(m.Run))
 	if e, ok := j.engine.(*generalised); ok {
@@ -152,7 +149,7 @@ func (j *job) warnings(run *driver.Run, m *model.Model) []string {
 	switch congruence, pair := m.Degeneracy(); {
 	case dead == m.Rank():
 		return append(warnings, "the model is zero: no component fits the data under these constraints and penalties")
-	case congruence < degenerate:
+	case congruence < model.Degenerate:
 		return append(warnings, fmt.Sprintf("components %d and %d are degenerate: they mostly cancel (congruence %.3f) and mean nothing on their own; "+
 			"try a lower rank, --nonneg, --l2 or an orthogonal mode", pair[0]+1, pair[1]+1, congruence))
 	case dead > 0:

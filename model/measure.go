@@ -33,6 +33,9 @@ func (m *Model) Norm() float64 {
 	return scale * math.Sqrt(max(0, floats.Dot(c, joined)))
 }
 
+// Degenerate is the congruence below which two components mostly cancel (Bro 1998).
+const Degenerate = -0.85
+
 // Degeneracy returns the least congruence (the product over modes of the
 // cosines) between two live components of a CP model, and that pair. Near −1
 // the two grow large and cancel each other, and mean nothing on their own. With

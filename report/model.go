@@ -79,9 +79,6 @@ func (s *subject) name() string {
 	return fmt.Sprintf("%s model of rank %d", strings.ToUpper(string(s.Kind)), s.Rank())
 }
 
-// degenerate is the congruence below which two components are suspect (Bro 1998).
-const degenerate = -0.85
-
 func (s *subject) summary(warnings []string) Section {
 	var sizes []string
 	for _, m := range s.modes {
@@ -102,7 +99,7 @@ func (s *subject) summary(warnings []string) Section {
 	}
 	least, pair := s.Degeneracy()
 	if pair[0] >= 0 {
-		facts = append(facts, []string{"Least congruence", fmt.Sprintf("%s, of components %d and %d (below %s is degenerate)", Number(math.Round(100*least)/100), pair[0]+1, pair[1]+1, Number(degenerate))})
+		facts = append(facts, []string{"Least congruence", fmt.Sprintf("%s, of components %d and %d (below %s is degenerate)", Number(math.Round(100*least)/100), pair[0]+1, pair[1]+1, Number(model.Degenerate))})
 	}
 	blocks := []Block{Table{Rows: facts}}
 	for _, warning := range slices.Concat(warnings, s.doubts(least, pair, strings.Join(warnings, " "))) {
@@ -113,7 +110,7 @@ func (s *subject) summary(warnings []string) Section {
 
 // doubts returns the warnings that the model calls for, beyond those given already.
 func (s *subject) doubts(congruence float64, pair [2]int, given string) (doubts []string) {
-	if congruence < degenerate && !strings.Contains(given, "degenera") {
+	if congruence < model.Degenerate && !strings.Contains(given, "degenera") {
 		doubts = append(doubts, fmt.Sprintf("components %d and %d are degenerate: they largely cancel each other, and mean nothing on their own; "+
 			"try a lower rank, nonnegativity or an orthogonal mode", pair[0]+1, pair[1]+1))
 	}

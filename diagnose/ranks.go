@@ -1,0 +1,243 @@
+// Package diagnose says how many components a CP model or a nonnegative matrix
+// factorisation should have, and whether they can be trusted.
+//
+// [Ranks] gathers the evidence and suggests a rank. [CoreConsistency] and
+// [SplitHalf] test one model. Leverage, residuals and outliers are methods of
+// [model.Model].
+package diagnose
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/polyad-go/polyad/cluster"
+	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// Options are the choices of [Ranks]. The zero value of each is its default.
+type Options struct {
+	// Options apply to every fit. A matrix with the constraint [cp.NonNegative] is
+	// NMF. There are five starts by default, and unless Tol is set, each ends
+	// once it only creeps.
+	cp.Options
+	// Samples is the mode that split-half validation divides.
+	Samples int
+}
+
+// A Candidate is the evidence on one rank. A figure that does not apply is NaN.
+type Candidate struct {
+	Rank int
+	// Model is the best start's, and Fit is 1 − its relative error.
+	Model *model.Model
+	Fit   float64
+	// CoreConsistency is as [CoreConsistency] gives it.
+	CoreConsistency float64
+	// HoldOutError is the relative error on cells that were hidden from another fit.
+	HoldOutError float64
+	// Similarity is the factor match score of the best start with the others, at
+	// the upper median: a few starts in local minima do not lower it.
+	Similarity float64
+	// SplitHalf is the least congruence between the components of the odd and the
+	// even samples.
+	SplitHalf float64
+	// Cophenetic measures, for NMF, how far the starts agree on the groups of the
+	// shorter mode: see [cluster.Consensus].
+	Cophenetic float64
+	// Degenerate says that two components mostly cancel, or that one is zero.
+	Degenerate bool
+
+	losses []float64 // of the hidden cells
+}
+
+// Evidence is what [Ranks] finds.
+type Evidence struct {
+	Candidates []Candidate
+	// Singular holds the leading singular values of each mode's unfolding, as
+	// shares of the data's norm, with 0 for missing cells.
+	Singular [][]float64
+	// Suggested is the rank to use, and Reason a sentence that says why.
+	Suggested int
+	Reason    string
+	// Conflicts has a sentence for each piece of evidence that points elsewhere,
+	// and Omitted for each diagnostic that does not apply.
+	Conflicts, Omitted []string
+}
+
+// With no ranks given, Ranks tries this many at a time, up to mostRanks.
+const rankBatch, mostRanks = 8, 32
+
+// Ranks fits each rank from several starts, and suggests one. With no ranks it
+// tries 1 to 8, and goes on, up to 32, while the evidence asks for more.
+func Ranks(ctx context.Context, x tensor.Tensor, ranks []int, o Options) (*Evidence, error) {
+	switch {
+	case x == nil:
+		return nil, errors.New("there is no data")
+	case o.Start != nil || len(o.Fix) > 0:
+		return nil, fitting.Refuse("init", "a given start has one rank, so ranks cannot be compared")
+	}
+	if err := tensor.CheckMode(o.Samples, len(x.Shape())); err != nil {
+		return nil, fitting.Blame("samples", err)
+	}
+	s := &study{surveyor: newSurveyor(x, independent(o.Options)), x: x, samples: o.Samples}
+	open, limit := len(ranks) == 0, min(mostRanks, largestRank(x.Shape(), o.Options))
+	for ranks = slices.Compact(slices.Sorted(slices.Values(ranks))); ; {
+		if open {
+			ranks = nil
+			for r := len(s.Candidates) + 1; r <= limit && len(ranks) < rankBatch; r++ {
+				ranks = append(ranks, r)
+			}
+		}
+		if err := s.add(ctx, ranks); err != nil {
+			return nil, err
+		}
+		if more := s.suggest(); !more || !open || len(s.Candidates) == limit {
+			break
+		}
+	}
+	var err error
+	s.Singular, err = singularValues(x, s.Options, s.Candidates[len(s.Candidates)-1].Rank+2)
+	return &s.Evidence, err
+}
+
+// largestRank returns the most components that the shape lets a fit tell apart.
+func largestRank(shape []int, o cp.Options) int {
+	cells, rows := tensor.Size(shape), 1.0
+	limit := cells / float64(slices.Max(shape))
+	for mode, size := range shape {
+		if rows += float64(size - 1); (o.Constraint|o.Constraints[mode])&cp.Orthogonal != 0 {
+			limit = min(limit, float64(size))
+		}
+	}
+	if len(shape) > 2 {
+		limit = min(limit, math.Ceil(cells/rows))
+	}
+	return int(min(limit, model.MaxRank))
+}
+
+// A study gathers evidence.
+type study struct {
+	surveyor
+	Evidence
+	x       tensor.Tensor
+	samples int
+}
+
+func (s *study) add(ctx context.Context, ranks []int) error {
+	starts, err := s.fit(ctx, s.x, ranks, true)
+	if err != nil {
+		return err
+	}
+	added := make([]Candidate, len(ranks))
+	for k, models := range starts {
+		c, best, none := &added[k], models[0], math.NaN()
+		least, _ := best.Degeneracy()
+		*c = Candidate{
+			Rank: ranks[k], Model: best, Fit: 1 - best.Run.Error, Degenerate: least < model.Degenerate || slices.Contains(best.Weights, 0),
+			CoreConsistency: none, HoldOutError: none, Similarity: none, SplitHalf: none, Cophenetic: none,
+		}
+		if err := cmp.Or(s.note(s.addConsistency(ctx, c)), s.note(s.addSimilarity(c, models)), s.note(s.addConsensus(ctx, c, models))); err != nil {
+			return err
+		}
+	}
+	err = cmp.Or(s.note(s.addHoldOut(ctx, added, ranks)), s.note(s.addSplitHalf(ctx, added)))
+	s.Candidates = append(s.Candidates, added...)
+	return err
+}
+
+// note keeps the reason why a diagnostic does not apply, and returns other errors.
+func (s *study) note(err error) error {
+	if !errors.Is(err, ErrNotApplicable) {
+		return err
+	}
+	if reason := sentence(err.Error()); !slices.Contains(s.Omitted, reason) {
+		s.Omitted = append(s.Omitted, reason)
+	}
+	return nil
+}
+
+func (s *study) addConsistency(ctx context.Context, c *Candidate) error {
+	if !leastSquares(s.Options) || !slices.Equal(c.Model.Shape(), s.x.Shape()) {
+		return notApplicable("core consistency", "it needs plain least squares")
+	}
+	consistency, err := CoreConsistency(ctx, s.x, c.Model)
+	if err == nil {
+		c.CoreConsistency = consistency
+	}
+	return err
+}
+
+func (s *study) addSimilarity(c *Candidate, starts []*model.Model) error {
+	switch {
+	case len(starts) < 2:
+		return notApplicable("agreement between starts", "there is only one")
+	case rotates(s.x, s.Options):
+		return notApplicable("agreement between starts", freeRotation)
+	}
+	var scores []float64
+	for _, other := range starts[1:] {
+		match, err := model.Compare(c.Model, other, model.CompareOptions{})
+		if err != nil {
+			return err
+		}
+		scores = append(scores, match.Score)
+	}
+	slices.Sort(scores)
+	c.Similarity = scores[len(scores)/2]
+	return nil
+}
+
+func (s *study) addConsensus(ctx context.Context, c *Candidate, starts []*model.Model) error {
+	const mostGrouped = 2000 // the time is quadratic
+	shape := s.x.Shape()
+	switch {
+	case len(shape) > 2 || s.Constraint&cp.NonNegative == 0 || len(starts) < 2 || c.Rank == 1:
+		return nil
+	case slices.Min(shape) > mostGrouped || slices.Min(shape) < 3:
+		return notApplicable("the cophenetic correlation", "it needs a mode of size 3 to %d", mostGrouped)
+	}
+	consensus, err := cluster.NewConsensus(ctx, starts, slices.Index(shape, slices.Min(shape)))
+	if err == nil {
+		c.Cophenetic = consensus.Cophenetic
+	}
+	return err
+}
+
+func (s *study) addHoldOut(ctx context.Context, candidates []Candidate, ranks []int) error {
+	h, err := newHoldOut(s.x, s.Options)
+	if err != nil {
+		return err
+	}
+	models, err := s.fewerStarts().fit(ctx, h.train, ranks, true)
+	for k := 0; k < len(models) && err == nil; k++ {
+		c := &candidates[k]
+		c.HoldOutError, c.losses, err = h.score(models[k][0], s.Loss)
+	}
+	return err
+}
+
+func (s *study) addSplitHalf(ctx context.Context, candidates []Candidate) error {
+	if err := canSplit(s.x, s.samples, s.Options); err != nil {
+		return err
+	}
+	var whole []*model.Model
+	for _, c := range candidates {
+		whole = append(whole, c.Model)
+	}
+	found, err := s.fewerStarts().split(ctx, s.x, whole, s.samples, splits[0])
+	for k, split := range found {
+		candidates[k].SplitHalf = slices.Min(split.Congruence)
+	}
+	return err
+}
+
+// fewerStarts suits the fits of which only the best start counts.
+func (s surveyor) fewerStarts() surveyor {
+	s.Starts, s.Init = (s.Starts+1)/2, cp.SVD
+	return s
+}

@@ -1,0 +1,159 @@
+package diagnose
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/polyad-go/polyad/tensor"
+)
+
+const (
+	// Consistent is the core consistency below which a model is in doubt (Bro and
+	// Kiers 2003), and Similar the least similarity at which starts agree.
+	Consistent, Similar = 50, 0.9
+	// exact is the error that leaves nothing to explain.
+	exact = 1e-6
+	// cliff is the share of one component's gain below which the next is a scrap.
+	cliff = 0.02
+)
+
+// suggest settles the rank, and reports whether higher ones are worth a try.
+//
+// It first finds the last rank that fits more than noise. If the data ends
+// there, that is the answer. Real data seldom does, and then the answer is the
+// highest rank that passes every test.
+func (s *study) suggest() (more bool) {
+	all, last := s.Candidates, s.lastUseful()
+	top, chosen := len(all)-1, last
+	switch c := all[last]; {
+	case 1-c.Fit < exact:
+		s.Reason = fmt.Sprintf("Rank %d is the lowest that fits the data exactly.", c.Rank)
+	case last < top && !c.Degenerate && (c.Similarity >= Similar || c.CoreConsistency >= Consistent || s.faults(c) == nil):
+		s.Reason = fmt.Sprintf("Rank %d is the last that fits more than noise: further components do not predict hidden cells clearly better.", c.Rank)
+		if c.losses == nil {
+			s.Reason = fmt.Sprintf("Rank %d is the last that fits more than noise would.", c.Rank)
+		}
+	default:
+		chosen, more = s.lastSound(last)
+	}
+	s.Suggested, s.Conflicts = all[chosen].Rank, s.conflicts(chosen)
+	return more && last == top
+}
+
+// lastUseful returns the last candidate that fits more than noise.
+func (s *study) lastUseful() (last int) {
+	all := s.Candidates
+	if k := slices.IndexFunc(all, func(c Candidate) bool { return 1-c.Fit < exact }); k >= 0 {
+		return k
+	}
+	_, sparse := s.x.(*tensor.Sparse)
+	if best := s.bestPredictor(len(all)); best >= 0 && (sparse || !leastSquares(s.Options)) {
+		// The noise is uneven, so take the least rank within a standard error of the best.
+		return slices.IndexFunc(all, func(c Candidate) bool { return excess(c.losses, all[best].losses) <= 1 })
+	}
+	for k := 1; k < len(all); k++ {
+		if best := s.bestPredictor(k); s.gain(k) > s.noiseGain(all[k]) && (best < 0 || excess(all[k].losses, all[best].losses) < 2) {
+			last = k
+		}
+	}
+	return last
+}
+
+// bestPredictor returns which of the first n candidates has the least hold-out
+// loss, or −1 if there is no hold-out.
+func (s *study) bestPredictor(n int) int {
+	if s.Candidates[0].losses == nil {
+		return -1
+	}
+	best := 0
+	for k, c := range s.Candidates[:n] {
+		if excess(c.losses, s.Candidates[best].losses) < 0 {
+			best = k
+		}
+	}
+	return best
+}
+
+func (c Candidate) residual() float64 { return (1 - c.Fit) * (1 - c.Fit) }
+
+// gain returns what each of a candidate's new components takes off the squared error.
+func (s *study) gain(k int) float64 {
+	var before Candidate
+	if k > 0 {
+		before = s.Candidates[k-1]
+	}
+	return (before.residual() - s.Candidates[k].residual()) / float64(s.Candidates[k].Rank-before.Rank)
+}
+
+// noiseGain returns the most that a component could gain from noise as large as
+// a model's residual. That is σ²(Σ√size)², the squared spectral norm of Gaussian
+// noise, with a tenth added for chance.
+func (s *study) noiseGain(c Candidate) float64 {
+	freedom, norm := tensor.Size(s.x.Shape())-s.x.Missing()-float64(c.Rank), 0.0
+	for _, size := range s.x.Shape() {
+		freedom, norm = freedom-float64(c.Rank*(size-1)), norm+math.Sqrt(float64(size))
+	}
+	return 1.1 * norm * norm * c.residual() / max(freedom, 0)
+}
+
+// lastSound returns the highest candidate up to last that has no fault and comes
+// before any cliff, and whether a higher one still might.
+func (s *study) lastSound(last int) (chosen int, more bool) {
+	all, end := s.Candidates, last
+	for k := last; k > 0; k-- {
+		if gain := s.gain(k); gain < cliff*s.gain(k-1) && gain < all[k].residual() && s.gain(k-1) > all[k-1].residual() {
+			end = k - 1
+		}
+	}
+	for chosen = end; chosen > 0 && s.faults(all[chosen]) != nil; {
+		chosen--
+	}
+	switch rank := all[chosen].Rank; {
+	case s.faults(all[chosen]) != nil:
+		s.Reason = fmt.Sprintf("No rank that was tried gives a sound model, and %d is the lowest.", rank)
+	case chosen < end:
+		s.Reason = fmt.Sprintf("Rank %d is the highest with a sound model: at rank %d, %s.", rank, all[chosen+1].Rank, strings.Join(s.faults(all[chosen+1]), " and "))
+	case end < last:
+		s.Reason = fmt.Sprintf("Rank %d gives a sound model, and the fit levels off there: another component explains only %.2g%% of the data.", rank, 100*s.gain(end+1))
+	default:
+		s.Reason = fmt.Sprintf("Rank %d gives a sound model, and is the highest tried.", rank)
+	}
+	return chosen, end == last && last-chosen < rankBatch/2
+}
+
+// faults lists the tests that a model fails.
+func (s *study) faults(c Candidate) (faults []string) {
+	if c.Degenerate {
+		faults = append(faults, "components cancel or vanish")
+	}
+	// With more components than a mode has indices, even a true model has a poor core.
+	if c.CoreConsistency < Consistent && c.Rank <= slices.Min(s.x.Shape()) {
+		faults = append(faults, fmt.Sprintf("core consistency is only %d", int(c.CoreConsistency)))
+	}
+	if c.Similarity < Similar {
+		faults = append(faults, fmt.Sprintf("the starts disagree (similarity %.2f)", c.Similarity))
+	}
+	return faults
+}
+
+func (s *study) conflicts(chosen int) (conflicts []string) {
+	all, c := s.Candidates, s.Candidates[chosen]
+	if faults := s.faults(c); faults != nil {
+		conflicts = append(conflicts, fmt.Sprintf("At rank %d, %s.", c.Rank, strings.Join(faults, " and ")))
+	}
+	if c.SplitHalf < Congruent {
+		conflicts = append(conflicts, fmt.Sprintf("At rank %d, the two halves of the samples give different components (congruence %.2f).", c.Rank, c.SplitHalf))
+	}
+	if best := s.bestPredictor(len(all)); best >= 0 && 1-c.Fit >= exact && excess(c.losses, all[best].losses) > 2 {
+		conflicts = append(conflicts, fmt.Sprintf("Rank %d predicts hidden cells better, so it may suit prediction.", all[best].Rank))
+	}
+	if chosen == len(all)-1 && 1-c.Fit >= exact {
+		conflicts = append(conflicts, "Higher ranks were not tried, and may be better.")
+	}
+	return conflicts
+}
+
+// sentence gives a message a capital and a full stop.
+func sentence(message string) string { return strings.ToUpper(message[:1]) + message[1:] + "." }

@@ -1,0 +1,162 @@
+package diagnose
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/internal/spectral"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+const (
+	defaultStarts = 5
+	// Fits with too many components creep on for thousands of sweeps, so by default
+	// a start ends at surveySweeps, or when a window of sweeps has gained less than
+	// the share creep of what is left.
+	surveySweeps, window, creep = 200, 5, 2e-4
+	// margin is how many more vectors than components a compressed mode keeps.
+	margin = 4
+	// polishSweeps is enough on the data itself, after a fit to its compressed form.
+	polishSweeps = 10
+)
+
+// A surveyor makes the many fits of a diagnostic.
+type surveyor struct {
+	cp.Options
+	// compresses says that the data is complete and dense, and the fit plain
+	// least squares.
+	compresses bool
+}
+
+func newSurveyor(x tensor.Tensor, o cp.Options) surveyor {
+	o.Starts, o.Seed = cmp.Or(o.Starts, defaultStarts), cmp.Or(o.Seed, 1)
+	_, dense := x.(*tensor.Dense)
+	free := o.Constraint == 0 && len(o.Constraints) == 0 && o.L1 == 0 && o.L2 == 0 && o.Start == nil
+	return surveyor{o, dense && free && leastSquares(o) && !coupled(o) && o.Tol == 0 && x.Missing() == 0}
+}
+
+func leastSquares(o cp.Options) bool {
+	return (o.Loss == nil || o.Loss == cp.Gaussian) && o.Weights == nil && o.ZeroWeight == 0
+}
+
+func coupled(o cp.Options) bool { return len(o.Sides)+len(o.Similar) > 0 }
+
+// brief returns options whose starts end early, unless the caller has set a
+// tolerance. unseen is the objective of what compression has left out.
+func brief(o cp.Options, unseen float64) cp.Options {
+	if o.Tol != 0 {
+		return o
+	}
+	o.MaxIter = cmp.Or(o.MaxIter, surveySweeps)
+	o.Enough = func(history []float64) bool {
+		last := len(history) - 1
+		return last >= 2*window && history[last-window]-history[last] < creep*min(history[last]+unseen, history[0]-history[last])
+	}
+	return o
+}
+
+// fit returns the model of every start of each rank, the best first. If polish
+// is not set, even the best may have seen only the compressed data.
+func (s surveyor) fit(ctx context.Context, x tensor.Tensor, ranks []int, polish bool) ([][]*model.Model, error) {
+	if !s.compresses {
+		return fitRanks(ctx, x, ranks, brief(s.Options, 0))
+	}
+	c, err := s.compress(x, slices.Max(ranks)+margin)
+	if err != nil {
+		return nil, err
+	}
+	o := brief(s.Options, c.unseen)
+	o.Preprocess, o.Threads = model.Steps{}, 1
+	models, err := fitRanks(ctx, c.core, ranks, o)
+	for k := 0; k < len(models) && err == nil; k++ {
+		for _, m := range models[k] {
+			c.expand(m, x.Axes())
+		}
+		if polish {
+			models[k][0], err = s.polish(ctx, x, models[k][0])
+		}
+	}
+	return models, err
+}
+
+func fitRanks(ctx context.Context, x tensor.Tensor, ranks []int, o cp.Options) ([][]*model.Model, error) {
+	results, err := cp.FitRanks(ctx, x, ranks, o)
+	models := make([][]*model.Model, len(results))
+	for k, starts := range results {
+		for _, r := range starts {
+			models[k] = append(models[k], r.Model)
+		}
+	}
+	return models, err
+}
+
+func (s surveyor) polish(ctx context.Context, x tensor.Tensor, start *model.Model) (*model.Model, error) {
+	o := s.Options
+	o.Start, o.Starts, o.MaxIter = start, 1, polishSweeps
+	o.Enough = func(history []float64) bool {
+		last := len(history) - 1
+		return last > 0 && history[last-1]-history[last] < creep*history[last]
+	}
+	r, err := cp.Fit(ctx, x, start.Rank(), o)
+	if err != nil {
+		return nil, err
+	}
+	return r.Model, nil
+}
+
+// A compression is data in the bases of its modes' leading singular vectors. A
+// CP model of the core, expanded, is nearly one of the data (Bro and Andersson 1998).
+type compression struct {
+	core  *tensor.Dense
+	bases []*mat.Dense
+	// unseen is the squared norm that was left out, beside the core's.
+	unseen float64
+}
+
+// compress shrinks each mode to at most that size, the shortest first. Missing
+// cells, which are a few at random, count as zero.
+func (s surveyor) compress(x tensor.Tensor, size int) (*compression, error) {
+	p := pool.New(s.Threads)
+	defer p.Close()
+	data, err := fitting.Prepare(p, x, nil, s.Preprocess)
+	if err != nil {
+		return nil, err
+	}
+	shape := x.Shape()
+	c := &compression{bases: make([]*mat.Dense, len(shape))}
+	if c.core, err = tensor.NewDense(shape, data.Filled()); err != nil {
+		return nil, err
+	}
+	modes := fitting.SweepOrder(nil, nil, len(shape))
+	slices.SortStableFunc(modes, func(a, b int) int { return shape[a] - shape[b] })
+	for _, mode := range modes {
+		if shape[mode] <= size {
+			continue
+		}
+		vectors, _ := spectral.Unfold(p, c.core.Shape(), c.core.Values(), 1/data.Norm, mode).Leading(size, spectral.Effort{Products: 4})
+		c.bases[mode] = linalg.Gonum(vectors)
+		if c.core, err = tensor.TimesMatrix(c.core, mode, c.bases[mode].T()); err != nil {
+			return nil, err
+		}
+	}
+	c.unseen = max(0, math.Pow(data.Norm/c.core.Norm(), 2)-1)
+	return c, nil
+}
+
+func (c *compression) expand(m *model.Model, axes []tensor.Axis) {
+	for mode, basis := range c.bases {
+		if basis != nil {
+			m.Factors[mode] = linalg.Gonum(linalg.NewProduct(linalg.Form{}, linalg.View(basis), linalg.View(m.Factors[mode])))
+		}
+	}
+	m.Axes = slices.Clone(axes)
+}
