@@ -143,9 +143,10 @@ func TestMeetsKKT(t *testing.T) {
 		const step = 0.005
 		b := problem(rng, s.Constraint, 35, 12, ones(5), shared)
 		calls := 150
-		if s.method == Multiplicative {
-			calls = 5000
-		} else if s.method == ActiveSet {
+		switch s.method {
+		case Multiplicative:
+			calls = 2000
+		case ActiveSet:
 			calls = 1
 		}
 		for range calls {
