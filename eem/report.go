@@ -65,15 +65,22 @@ func (c *Components) spectra() report.Figure {
 	figure := report.Figure{Name: "spectra", Columns: c.columns(),
 		Caption: "The excitation spectrum (grey) and emission spectrum (coloured) of each component, scaled to a peak of 1."}
 	for r := range c.Peaks {
-		figure.Panels = append(figure.Panels, report.Lines{
-			Title: componentName(r), X: report.Axis{Title: "wavelength (nm)"}, Y: report.Axis{Title: "loading"},
-			Series: []report.Series{
-				{X: c.Axes[ExcitationMode].Coords, Y: mat.Col(nil, r, c.Excitation), Color: report.Grey},
-				{X: c.Axes[EmissionMode].Coords, Y: mat.Col(nil, r, c.Emission), Color: report.Color(r + 1)},
-			},
-		})
+		panel := spectraPanel(r)
+		panel.Series = c.curves(c.Emission, c.Excitation, r)
+		figure.Panels = append(figure.Panels, panel)
 	}
 	return figure
+}
+
+func spectraPanel(r int) report.Lines {
+	return report.Lines{Title: componentName(r), X: report.Axis{Title: "wavelength (nm)"}, Y: report.Axis{Title: "loading"}}
+}
+
+func (c *Components) curves(emission, excitation *mat.Dense, r int) []report.Series {
+	return []report.Series{
+		{X: c.Axes[ExcitationMode].Coords, Y: mat.Col(nil, r, excitation), Color: report.Grey},
+		{X: c.Axes[EmissionMode].Coords, Y: mat.Col(nil, r, emission), Color: report.Color(r + 1)},
+	}
 }
 
 func (c *Components) fmaxFigure(unit string) report.Figure {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/diagnose"
 	"github.com/polyad-go/polyad/eem"
 	"github.com/polyad-go/polyad/internal/atomicfile"
 	"github.com/polyad-go/polyad/report"
@@ -23,7 +25,7 @@ type eemJob struct {
 	preparedFit
 	eemFlags
 	fmaxPath, concentrationsPath, openFluorPath string
-	example                                     bool
+	example, noSplitHalf                        bool
 
 	components   *eem.Components
 	calibrations []eem.Calibration
@@ -35,7 +37,7 @@ func eemCommand(s *session) *cobra.Command {
 		Short: "Correct fluorescence matrices and fit PARAFAC",
 		Long: `Read the excitation-emission matrices in a folder and those within it, correct
 them as staRdom does, and fit nonnegative PARAFAC to the samples, each scaled to
-the same size (--scale none leaves them as they are).
+the same size (--scale none leaves them as they are). Split-half validation follows.
 
 The files are tables with wavelengths along their edges, or the text exports of a
 Cary Eclipse, Aqualog, FluoroMax-4, Hitachi F-7000 or Shimadzu. Each sample takes
@@ -51,6 +53,9 @@ the blank in its own folder. FOLDER may also be a sample × emission × excitati
 	})
 	j.eemFlags.register(cmd)
 	j.preparedFit.register(s, cmd, "corrected")
+	groupFitting.add(cmd, func(set *pflag.FlagSet) {
+		set.BoolVar(&j.noSplitHalf, "no-split-half", false, "skip the validation, which fits six halves of the samples")
+	})
 	groupOutput.add(cmd, func(set *pflag.FlagSet) {
 		set.StringVar(&j.fmaxPath, "fmax", "", "save each sample's Fmax in the table `FILE`")
 		set.StringVar(&j.concentrationsPath, "concentrations", "", "save what --standards gives for each sample in the table `FILE`")
@@ -110,7 +115,7 @@ func (j *eemJob) checkResults() error {
 	return j.corrected.CheckStandards(j.analytes)
 }
 
-func (j *eemJob) describe(_ context.Context, result *cp.Result, f *fitted) (err error) {
+func (j *eemJob) describe(ctx context.Context, result *cp.Result, f *fitted) (err error) {
 	if j.components, err = eem.Describe(result.Model); err != nil {
 		return err
 	}
@@ -120,7 +125,26 @@ func (j *eemJob) describe(_ context.Context, result *cp.Result, f *fitted) (err 
 	}
 	f.warnings = slices.Concat(f.warnings, j.components.Warnings, warnings)
 	f.add(j.object(), j.summary, func() []report.Section { return j.components.Sections(j.corrected, j.calibrations) })
-	f.ownComponents = true
+	if f.ownComponents = true; j.noSplitHalf {
+		return nil
+	}
+	return j.validate(ctx, result, f)
+}
+
+func (j *eemJob) validate(ctx context.Context, result *cp.Result, f *fitted) error {
+	v, err := diagnose.SplitHalf(ctx, j.corrected.Tensor, result.Model, eem.SampleMode, result.Options)
+	if errors.Is(err, diagnose.ErrNotApplicable) {
+		f.warnings, f.extra["split_half"] = append(f.warnings, err.Error()), nil
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if !v.Valid {
+		f.warnings = append(f.warnings, eem.Verdict(v))
+	}
+	f.add(object{"split_half": object{"valid": v.Valid, "least": v.Least, "congruences": eem.Congruences(v)}},
+		func(p *page) { p.row(); p.linef("The %s.", eem.Verdict(v)) },
+		func() []report.Section { return []report.Section{j.components.ValidationSection(v)} })
 	return nil
 }
 
