@@ -3,6 +3,7 @@ package cp
 import (
 	"cmp"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"sync"
 
@@ -31,9 +32,12 @@ type cells struct {
 	rank       int
 	key        fitting.Key
 
-	// slices groups the entries of listed data.
-	slices func() *layout.Slices
+	// slices groups the entries of listed data, and zeros a sample of the rest.
+	slices, zeros func() *layout.Slices
 }
+
+// The parts of the seed's stream that are not a start's.
+const shuffleStream, zerosStream, methodStream = -2, -3, -4
 
 func (j *job) newCells() (*cells, error) {
 	data := *j.data
@@ -58,6 +62,7 @@ func (j *job) newCells() (*cells, error) {
 		c.zeroWeight = cmp.Or(j.ZeroWeight, 1)
 	}
 	c.slices = sync.OnceValue(func() *layout.Slices { return layout.NewSlices(c.pool, c.entries(), c.Weights, c.modes) })
+	c.zeros = sync.OnceValue(c.sampleZeros)
 	if err != nil || !c.listed() {
 		return c, err
 	}
@@ -118,25 +123,35 @@ func (c *cells) terms(loss Loss, scale, limit float64) (terms []gcp.Term, exact 
 		return []gcp.Term{listed, c.array(nil, nil, pop.Zeros)}, true
 	}
 	listed.F = gcp.Cellwise(loss, scale, 1, c.Holes > 0)
-	zeros := c.sampleZeros()
-	weight := c.zeroWeight * (c.size - float64(len(c.Values()))) / float64(max(1, len(zeros.Values)))
-	sample := &gcp.Listed{Pool: c.pool, Slices: layout.NewSlices(c.pool, zeros, nil, c.modes[:1]), F: gcp.Cellwise(loss, scale, weight, false)}
-	return []gcp.Term{listed, sample}, false
+	zeros := &gcp.Listed{Pool: c.pool, Slices: c.zeros(), F: pop.Zeros}
+	return []gcp.Term{listed, zeros}, false
 }
 
-// sampleZeros returns a fixed sample of the unlisted cells of data that is not compacted.
-func (c *cells) sampleZeros() layout.Entries {
+// shuffled returns the population, ready for draws.
+func (c *cells) shuffled(loss gcp.Loss, scale float64) *gcp.Population {
+	pop := c.population(loss, scale)
+	pop.Shuffle(c.pool, uint64(c.key.With(shuffleStream)))
+	return pop
+}
+
+// sampleZeros returns a weighted sample of the unlisted cells of data that is not compacted.
+func (c *cells) sampleZeros() *layout.Slices {
 	const least, most = 1 << 18, 1 << 21
-	sample, index := tensor.Cells{Index: make([][]int32, len(c.shape))}, make([]int, len(c.shape))
-	for k := range min(max(least, len(c.Values())), most) {
-		for mode, size := range c.shape {
-			index[mode] = int(c.key.With(-2).With(k).With(mode) % fitting.Key(size))
-		}
-		if c.At(index...) == 0 {
-			sample.Append(index, 0)
-		}
+	weights := make([]float64, min(max(least, len(c.Values())), most))
+	drawn := tensor.Cells{Values: make([]float64, len(weights))}
+	for range c.shape {
+		drawn.Index = append(drawn.Index, make([]int32, len(weights)))
 	}
-	return layout.Entries{Shape: c.shape, Index: sample.Index, Values: sample.Values}
+	rng := rand.New(rand.NewPCG(uint64(c.key.With(zerosStream)), 0))
+	c.shuffled(Gaussian, 1).DrawAny(rng, weights, func(k, mode, i int) { drawn.Index[mode][k] = int32(i) })
+	c.pool.Split(len(weights), 200, func(_, lo, hi int) {
+		for k, index := lo, make([]int, len(c.shape)); k < hi; k++ {
+			if c.At(drawn.At(k, index)...) != 0 {
+				weights[k] = 0
+			}
+		}
+	})
+	return layout.NewSlices(c.pool, layout.Entries{Shape: c.shape, Index: drawn.Index, Values: drawn.Values}, weights, c.modes[:1])
 }
 
 // logTerm returns −Σ w·scale·x·log m. It is listed if that is asked for or is faster.

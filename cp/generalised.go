@@ -152,7 +152,7 @@ func (e *generalised) sweepCost(rank int) float64 {
 }
 
 func (e *generalised) begin(start int, factors []linalg.Matrix) driver.Method {
-	switch seed := uint64(e.cells.key.With(-3).With(start)); {
+	switch seed := uint64(e.cells.key.With(methodStream).With(start)); {
 	case len(e.Free) == 0:
 		return unmoved{&e.Problem, factors}
 	case e.method.stochastic():

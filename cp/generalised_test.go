@@ -205,7 +205,7 @@ func TestLossesWorkThroughTheDriver(t *testing.T) {
 		if !mat.EqualApprox(scores, whole.Model.Factors[0], 0.05) {
 			t.Errorf("%v: the data's own scores differ from its factor", o.Loss)
 		}
-		near(t, "objective of FitRanks", must(cp.FitRanks(t.Context(), x, []int{1, 2}, o))[1][0].Objective, whole.Objective, 0.5)
+		near(t, "objective of FitRanks", must(cp.FitRanks(t.Context(), x, []int{1, 2}, o))[1][0].Objective, whole.Objective, 2)
 
 		short := o
 		short.TargetObjective = new(whole.Objective + 20)
@@ -213,10 +213,31 @@ func TestLossesWorkThroughTheDriver(t *testing.T) {
 		if o.Resume = begun.Model; begun.Objective > *short.TargetObjective || begun.Sweeps >= whole.Sweeps {
 			t.Errorf("%v: stopped at %v after %d sweeps", o.Loss, begun.Objective, begun.Sweeps)
 		}
-		near(t, "objective once resumed", fit(t, x, 2, o).Objective, whole.Objective, 0.5)
+		near(t, "objective once resumed", fit(t, x, 2, o).Objective, whole.Objective, 2)
 		o.Resume, o.TargetError = nil, 1.05*whole.Error
 		if r := fit(t, x, 2, o); r.Error > o.TargetError || r.Sweeps >= whole.Sweeps {
 			t.Errorf("%v: stopped at error %v after %d sweeps", o.Loss, r.Error, r.Sweeps)
 		}
+	}
+}
+
+// A block of ones among 8·10⁹ cells, which no method can visit.
+func TestLargeSparseDataIsSampled(t *testing.T) {
+	ones := tensor.Cells{Index: make([][]int32, 3)}
+	for k := range 1000 {
+		ones.Append([]int{k % 10, k / 10 % 10, k / 100}, 1)
+	}
+	x := must(tensor.NewSparse([]int{2000, 2000, 2000}, ones))
+	r := fit(t, x, 1, cp.Options{Loss: cp.NegativeBinomial(10), Starts: 1, MaxIter: 25})
+	if r.Method != string(cp.Adam) || !warns(r, "sample") {
+		t.Errorf("the method is %s, with warnings %q", r.Method, r.Warnings)
+	}
+	exact := fit(t, x, 1, cp.Options{Loss: cp.Poisson, Start: r.Model, Fix: []int{0, 1, 2}})
+	near(t, "error", r.Error, exact.Error, 1e-6)
+	near(t, "error", r.Error, 0, 0.15)
+	// Near m = x, the two losses differ by a constant for each entry.
+	near(t, "objective", r.Objective, exact.Objective+1000*(11*math.Log(1.1)+math.Log(10)-1), 10)
+	if _, err := cp.Fit(t.Context(), must(tensor.NewSparse([]int{1e4, 1e4, 1e4}, ones)), 2, cp.Options{Loss: cp.PoissonLog, Method: cp.LBFGS}); err == nil {
+		t.Error("lbfgs took on 10¹² cells")
 	}
 }

@@ -193,5 +193,5 @@ func (e *generalised) planEpochs(j *job) {
 			s.Rate = state[0]
 		}
 	}
-	e.schedule, e.population = s, e.cells.population(e.loss, e.dataScale)
+	e.schedule, e.population = s, e.cells.shuffled(e.loss, e.dataScale)
 }

@@ -167,12 +167,19 @@ func TestBatchesEstimateTheGradientWithoutBias(t *testing.T) {
 		"zeros and entries": {Entries: f.entries, F: Less(plain, plain), Zeros: plain},
 	} {
 		pr := &Problem{Pool: f.pool, Terms: f.cases()[name].terms, Unit: 1, Factors: f.modes, Free: []descent.Variable{{}}}
-		want, got, b := zerosLike(f.factors), zerosLike(f.factors), newBatch(pop, 200_000)
+		pop.Shuffle(f.pool, 1)
+		want, got, b := zerosLike(f.factors), zerosLike(f.factors), newBatch(pop, 1000)
 		pr.Gradient(want, f.factors)
-		b.draw(f.pool, rand.New(rand.NewPCG(3, 0)))
-		b.differentiate(f.pool, f.factors)
+		const batches = 200
+		for k := range uint64(batches) {
+			b.draw(f.pool, rand.New(rand.NewPCG(k, 3)))
+			b.differentiate(f.pool, f.factors)
+			for mode := range f.shape {
+				b.addGradient(got[mode], f.factors, mode)
+			}
+		}
 		for mode := range f.shape {
-			b.addGradient(got[mode], f.factors, mode)
+			linalg.Scale(got[mode], 1.0/batches)
 			if off := floats.Distance(got[mode].Data, want[mode].Data, 2) / floats.Norm(want[mode].Data, 2); !(off < 0.05) {
 				t.Errorf("%s: the estimate for mode %d is off by %.2g", name, mode, off)
 			}

@@ -6,36 +6,10 @@ import (
 	"slices"
 
 	"github.com/polyad-go/polyad/internal/kernel"
-	"github.com/polyad-go/polyad/internal/layout"
 	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/internal/memory"
 	"github.com/polyad-go/polyad/internal/pool"
 )
-
-// A Population is the cells from which batches are drawn. Sparse data has two
-// strata (Kolda and Hong, SIAM J. Math. Data Sci. 2, 2020): all cells taken for
-// zeros, and the listed ones to amend that, so that no draw needs a search.
-// A model is large where the entries are, so each index of a zero is that of a
-// random entry half of the time, and uniform otherwise.
-type Population struct {
-	// Entries lists the cells, or has no Index if it holds all in row-major order.
-	layout.Entries
-	Weights []float64
-	// F is the Func of the entries, and Zeros that of all cells, or nil.
-	F, Zeros Func
-}
-
-// shares returns the share of the entries that each index of a mode has.
-func (pop *Population) shares(mode int) []float64 {
-	if pop.Index == nil {
-		return slices.Repeat([]float64{1 / float64(pop.Shape[mode])}, pop.Shape[mode])
-	}
-	shares, each := make([]float64, pop.Shape[mode]), 1/float64(len(pop.Values))
-	for e := range pop.Values {
-		shares[pop.At(mode, e)] += each
-	}
-	return shares
-}
 
 // A batch is some cells, the entries first, in the form that the kernels read.
 type batch struct {
@@ -45,7 +19,6 @@ type batch struct {
 	index   []uint32       // within the records
 	runs    [][]kernel.Run // each mode's indices
 	drawn   []int
-	shares  [][]float64
 
 	x, w, slopes []float64
 }
@@ -61,21 +34,15 @@ func newBatch(pop *Population, size int) *batch {
 		Population: pop, size: size, records: kernel.Records{Data: memory.Bytes(words), Size: 4 * order}, index: words[padding:],
 		drawn: make([]int, size), x: make([]float64, size), w: make([]float64, cells), slopes: make([]float64, cells),
 	}
-	for mode := range order {
-		b.shares = append(b.shares, pop.shares(mode))
+	for range order {
 		b.runs = append(b.runs, slices.Repeat([]kernel.Run{{Count: 1}}, cells))
 	}
 	return b
 }
 
-// zeroShare returns the chance that a zero has index i in a mode.
-func (b *batch) zeroShare(mode, i int) float64 {
-	return (b.shares[mode][i] + 1/float64(b.Shape[mode])) / 2
-}
-
 // expected returns how often a batch is expected to hold index i of a mode.
 func (b *batch) expected(mode, i int) float64 {
-	return float64(b.size)*b.shares[mode][i] + float64(len(b.w)-b.size)*b.zeroShare(mode, i)
+	return float64(b.size)*b.shares[mode][i] + float64(len(b.w)-b.size)*b.anyShare(mode, i)
 }
 
 func (b *batch) place(k, mode, i int) {
@@ -84,20 +51,17 @@ func (b *batch) place(k, mode, i int) {
 
 // draw picks new cells, and weighs them so that their sum estimates the whole.
 func (b *batch) draw(p *pool.Pool, rng *rand.Rand) {
+	e := rng.IntN(len(b.Values))
 	for k := range b.drawn {
-		b.drawn[k] = rng.IntN(len(b.Values))
-	}
-	for k := b.size; k < len(b.w); k++ {
-		draws := float64(b.size)
-		for mode, size := range b.Shape {
-			i := rng.IntN(2 * size)
-			if i >= size {
-				i = int(b.At(mode, rng.IntN(len(b.Values))))
-			}
-			b.place(k, mode, i)
-			draws *= b.zeroShare(mode, i)
+		if e++; b.Index == nil {
+			e = rng.IntN(len(b.Values))
+		} else if e == len(b.Values) {
+			e = 0
 		}
-		b.w[k] = 1 / draws
+		b.drawn[k] = e
+	}
+	if b.Zeros != nil {
+		b.DrawAny(rng, b.w[b.size:], func(k, mode, i int) { b.place(b.size+k, mode, i) })
 	}
 	p.Split(b.size, 10*float64(len(b.Shape)), func(_, lo, hi int) { b.fetch(lo, hi) })
 }
@@ -112,7 +76,7 @@ func (b *batch) fetch(lo, hi int) {
 	for mode, size := range slices.Backward(b.Shape) {
 		for k := lo; k < hi; k++ {
 			if b.Index != nil {
-				b.place(k, mode, int(b.At(mode, b.drawn[k])))
+				b.place(k, mode, int(b.Index[mode][b.drawn[k]]))
 			} else {
 				b.place(k, mode, b.drawn[k]%size)
 				b.drawn[k] /= size

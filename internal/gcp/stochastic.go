@@ -24,7 +24,7 @@ type Schedule struct {
 
 // Stochastic descends on mini-batches, and moves only the rows that a batch
 // touches. It judges each epoch by the problem's objective: a better one raises the
-// rate a little, and a few worse ones in a row are undone and halve it.
+// rate a little, and worse ones are undone and halve it.
 type Stochastic struct {
 	*Problem
 	Schedule
@@ -38,8 +38,8 @@ type Stochastic struct {
 // The changes of the rate, and the rate at which steps are lost in rounding.
 const rateUp, rateDown, leastRate = 1.1, 0.5, 1e-14
 
-// patience is how many epochs in a row may fail: by chance, one often does.
-const patience = 3
+// patience is how many steps may pass with no gain: a short epoch often fails by chance.
+const patience = 300
 
 // NewStochastic returns the method, which takes over the start.
 func NewStochastic(pr *Problem, pop *Population, s Schedule, start []linalg.Matrix) *Stochastic {
@@ -64,7 +64,7 @@ func (m *Stochastic) Step() driver.Report {
 	if m.failures++; rise <= 0 {
 		m.best, m.failures, m.Rate = report, 0, min(1, rateUp*m.Rate)
 		m.copyFree(m.saved, m.factors)
-	} else if m.failures == patience || !(rise < m.best.Objective) {
+	} else if m.failures*m.Steps >= patience || !(rise < m.best.Objective) {
 		m.failures, m.Rate = 0, rateDown*m.Rate
 		m.copyFree(m.factors, m.saved)
 		for _, mv := range m.movers {
