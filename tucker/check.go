@@ -46,7 +46,10 @@ func (j *job) settleRanks(shape []int) error {
 		return nil
 	case len(j.ranks) == 0 && (j.Method == HOSVD || j.Method == STHOSVD):
 		j.ranks = j.possible(shape, shape)
-		return checkRanks(j.ranks)
+		if slices.Max(j.ranks) > model.MaxRank {
+			return fitting.Refuse("rank", "a full HOSVD would need more than %d in a mode; give ranks or --error", model.MaxRank)
+		}
+		return nil
 	case len(j.ranks) == 0:
 		return fitting.Refuse("rank", "give ranks, or the largest --error to allow")
 	case len(j.ranks) == 1:

@@ -18,6 +18,7 @@ import (
 	"github.com/polyad-go/polyad/internal/driver"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/memory"
 	"github.com/polyad-go/polyad/internal/pool"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -114,6 +115,9 @@ func (j *job) prepare(x tensor.Tensor) (err error) {
 		j.ranks = j.Resume.Ranks()
 	}
 	if err := cmp.Or(j.checkStart(shape), j.control().CheckResume(shape, j.ranks, j.data.Norm)); err != nil {
+		return err
+	}
+	if err := memory.Check("the factors", j.factorBytes(1)); err != nil {
 		return err
 	}
 	j.order, j.coverage = fitting.SweepOrder(j.Order, j.Fix, len(shape)), j.data.Coverage(j.pool)

@@ -65,7 +65,7 @@ func (j *job) learns() bool {
 // factor is nonnegative, since any other could take up its signs.
 func (j *job) nonNegativeCore() bool {
 	for mode := range j.ranks {
-		if !j.nonNegative(mode) && !(j.NonNegative && j.fixes(mode)) {
+		if !j.nonNegative(mode) && !j.NonNegative {
 			return false
 		}
 	}

@@ -150,9 +150,9 @@ func TestSidesEstimateUnobservedSlices(t *testing.T) {
 			neverRises(t, r.History)
 		}
 		for _, side := range r.Model.Sides {
-			want, got := features, new(mat.Dense)
+			var want, got *mat.Dense
 			if len(side.Modes) == 1 {
-				got = product(r.Model.Factors[0], side.Factor.T())
+				want, got = features, product(r.Model.Factors[0], side.Factor.T())
 			} else {
 				want, got = tie, product(r.Model.Factors[0], side.Factor, r.Model.Factors[2].T())
 			}

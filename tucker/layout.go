@@ -31,11 +31,15 @@ func (j *job) projectionCost(rank int) float64 {
 	return float64(len(j.data.Values())) * linalg.ElementCost(rank)
 }
 
-// factorBytes is the size of that many copies of the factors.
+// factorBytes is the size of that many working copies of the factors, and the model's.
 func (j *job) factorBytes(copies int) float64 {
 	shape, bytes := j.data.Shape(), 0.0
 	for mode, size := range j.compaction.Shape(shape) {
-		bytes += 8 * float64(j.ranks[mode]) * (float64(copies)*float64(size) + float64(shape[mode]))
+		rank := 1
+		if j.ranks != nil {
+			rank = j.ranks[mode]
+		}
+		bytes += 8 * float64(rank) * (float64(copies)*float64(size) + float64(shape[mode]))
 	}
 	return bytes
 }

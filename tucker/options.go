@@ -45,9 +45,9 @@ const (
 )
 
 const (
-	// NoTol, as Options.Tol, runs exactly MaxIter sweeps.
+	// NoTol is the Options.Tol that runs exactly MaxIter sweeps.
 	NoTol = fitting.NoTol
-	// NoL2, as Options.L2, asks for plain least squares.
+	// NoL2 is the Options.L2 that asks for plain least squares.
 	NoL2 = -1
 	// LeastError is the smallest Options.Error that can be guaranteed.
 	LeastError = 1e-11

@@ -171,6 +171,10 @@ func TestMemoryFollowsTheInput(t *testing.T) {
 	if _, err := tucker.Fit(t.Context(), sparse, []int{4000}, o); err == nil {
 		t.Error("a core of 512 GB was not refused")
 	}
+	vast := must(synth.RandomSparse([]int{2e9, 2e9, 2e9}, 3, 1))
+	if _, err := tucker.Fit(t.Context(), vast, []int{100}, o); err == nil {
+		t.Error("factors of 4.8 TB were not refused")
+	}
 }
 
 func TestFixedModeComesBackUnchanged(t *testing.T) {

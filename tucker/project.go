@@ -37,7 +37,7 @@ func Project(ctx context.Context, m *model.Model, x tensor.Tensor, mode int, o O
 	projected.Factors[mode], projected.Axes[mode] = r.Model.Factors[mode], x.Axes()[mode]
 	projected.Axes[mode].Name = cmp.Or(x.Axes()[mode].Name, m.Axes[mode].Name)
 	projected.Preprocessing, projected.Sides, projected.Run = preprocessing, nil, r.Run
-	r.Model, r.Run.Start = projected, nil
+	r.Model, projected.Run.Start = projected, nil
 	return r, err
 }
 

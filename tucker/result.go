@@ -125,7 +125,7 @@ func (j *job) allWarnings(m *model.Model) []string {
 			warnings = append(warnings, fitting.UnobservedWarning(m.Axes, mode, empty, outcome))
 		}
 	}
-	if m.Core.Norm() == 0 {
+	if m.Core.Norm() < 1e-6*j.data.Norm && m.Run.Error > 0.999 {
 		warnings = append(warnings, "the model is zero: nothing fits the data under these constraints and penalties")
 	}
 	return warnings

@@ -98,7 +98,8 @@ func newLevels(p *pool.Pool, e Entries, path, order []int, node, index []int32) 
 // branch moves each entry from its node to that node's child for its index, and
 // counts each node's children. It returns their indices and their number.
 func branch(node, index []int32, counts []int) (kernel.Records, int) {
-	data := make([]byte, kernel.RecordPadding)
+	var padding [kernel.RecordPadding]byte
+	data := slices.Clone(padding[:])
 	parent, child := int32(-1), int32(-1)
 	for at, i := range index {
 		if node[at] != parent || i != index[at-1] {
@@ -108,7 +109,7 @@ func branch(node, index []int32, counts []int) (kernel.Records, int) {
 		}
 		node[at] = child
 	}
-	return kernel.Records{Data: append(data, make([]byte, kernel.RecordPadding)...), Size: 4}, int(child + 1)
+	return kernel.Records{Data: append(data, padding[:]...), Size: 4}, int(child + 1)
 }
 
 // Shape implements Projector.
