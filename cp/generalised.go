@@ -125,7 +125,9 @@ func (e *generalised) findLevels(j *job) error {
 		sums = e.totals.magnitude
 	}
 	e.Least, e.Noise = least, rounding*(magnitude+math.Abs(constant)+sums)
-	e.Unit, e.L2 = max(constant-least, 1e6*e.Noise, math.SmallestNonzeroFloat64), j.L2/norm/norm
+	if e.Unit, e.L2 = constant-least, j.L2/norm/norm; e.Unit <= 1e6*e.Noise { // the data is constant
+		e.Unit = magnitude + e.totals.weight
+	}
 	return nil
 }
 

@@ -93,9 +93,9 @@ func (r *NCG) direct(m *Method, d, gradient []float64) float64 {
 		r.steepest, r.previous = m.vector(), m.vector()
 	}
 	m.precondition(r.steepest, gradient)
-	norm, beta := m.dot(r.steepest, gradient), 0.0
+	norm := m.dot(r.steepest, gradient)
 	if r.fall > 0 {
-		beta = max(0, (norm-m.dot(r.steepest, r.previous))/r.norm)
+		beta := max(0, (norm-m.dot(r.steepest, r.previous))/r.norm)
 		floats.Scale(beta, m.hold(d))
 	} else {
 		clear(d)

@@ -49,11 +49,10 @@ func (t *Array) Cost(rank int) float64 {
 	return cells * CellCost(rank)
 }
 
-// CellCost and EntryCost are about how many nanoseconds a cell of an Array and
-// an entry of a Listed take.
+// CellCost is about how many nanoseconds a cell of an Array takes.
 func CellCost(rank int) float64 { return 0.5 + 2*linalg.ElementCost(rank) }
 
-// EntryCost: see CellCost.
+// EntryCost is about how many nanoseconds an entry of a Listed takes.
 func EntryCost(rank int) float64 { return 4 + 0.3*float64(rank) }
 
 func wanted(m linalg.Matrix) bool { return m.Rows > 0 }
@@ -139,7 +138,7 @@ func (t *Linear) Add(grads, factors []linalg.Matrix, value bool) (sum float64) {
 	}
 	sum = floats.Sum(productBut(t.Uniform, sums, -1))
 	for mode, g := range grads {
-		if t.Layout == nil || !wanted(g) && !(value && mode == t.Layout.AnyMode()) {
+		if t.Layout == nil || !wanted(g) && (!value || mode != t.Layout.AnyMode()) {
 			continue
 		}
 		b := linalg.Borrow[float64](factors[mode].Rows, factors[mode].Cols)
