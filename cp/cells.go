@@ -26,6 +26,8 @@ type cells struct {
 	// shape is what the compaction leaves, and size its number of cells.
 	shape []int
 	size  float64
+	// wholeSize is that of all processes, and wholeListed the cells that they list.
+	wholeSize, wholeListed float64
 	// zeroWeight is that of the unlisted cells: 0 unless the data is sparse.
 	zeroWeight float64
 	modes      []int
@@ -46,6 +48,8 @@ func (j *job) newCells() (*cells, error) {
 	if c.size = tensor.Size(c.shape); len(c.modes) == 0 {
 		c.modes = []int{0} // to measure the model
 	}
+	g := data.Split.All()
+	c.wholeSize = g.Total(c.size)
 	var err error
 	_, observed := data.Tensor.(*tensor.Observed)
 	_, dense := data.Tensor.(*tensor.Dense)
@@ -54,24 +58,28 @@ func (j *job) newCells() (*cells, error) {
 		return nil, fitting.Refuse("zero-weight", "the data's unlisted cells are missing, not zero")
 	case weighZeros:
 		c.Tensor, err = tensor.ToSparse(c.Tensor)
-	case dense && c.listingPays(c.size-float64(c.Holes)):
+	case dense && c.listingPays(c.wholeSize-c.Missing()):
 		c.Tensor, err = tensor.ToObserved(c.Tensor)
 		c.Holes, c.Weights = 0, slices.DeleteFunc(slices.Clone(c.Weights), func(w float64) bool { return w == 0 })
 	}
 	if _, sparse := c.Tensor.(*tensor.Sparse); sparse {
 		c.zeroWeight = cmp.Or(j.ZeroWeight, 1)
 	}
+	if err != nil {
+		return nil, err
+	}
+	c.wholeListed = g.Total(float64(len(c.Values())))
 	c.slices = sync.OnceValue(func() *layout.Slices { return layout.NewSlices(c.pool, c.entries(), c.Weights, c.modes) })
 	c.zeros = sync.OnceValue(c.sampleZeros)
-	if err != nil || !c.listed() {
-		return c, err
+	if !c.listed() {
+		return c, nil
 	}
 	return c, c.checkListing(len(c.Values()))
 }
 
 // listingPays reports whether that many entries take less time than all cells.
 func (c *cells) listingPays(entries float64) bool {
-	return entries*gcp.EntryCost(c.rank) < c.size*gcp.CellCost(c.rank)
+	return entries*gcp.EntryCost(c.rank) < c.wholeSize*gcp.CellCost(c.rank)
 }
 
 func (c *cells) checkListing(entries int) error {
@@ -119,7 +127,7 @@ func (c *cells) terms(loss Loss, scale, limit float64) (terms []gcp.Term, exact 
 		return []gcp.Term{listed}, true
 	case loss == Gaussian:
 		return []gcp.Term{listed, &gcp.Squares{Pool: c.pool, Weight: c.zeroWeight}}, true
-	case c.size <= limit:
+	case c.wholeSize <= limit:
 		return []gcp.Term{listed, c.array(nil, nil, pop.Zeros)}, true
 	}
 	listed.F = gcp.Cellwise(loss, scale, 1, c.Holes > 0)
@@ -165,7 +173,7 @@ func (c *cells) logTerm(scale float64, list bool) (gcp.Term, error) {
 	}
 	if !c.listed() {
 		nonzeros := c.pool.Sum(len(e.Values), 0.5, func(lo, hi int) float64 { return countNonzeros(e.Values[lo:hi]) })
-		if !list && !c.listingPays(nonzeros) {
+		if !list && !c.listingPays(c.Split.All().Total(nonzeros)) {
 			return c.array(e.Values, nil, f), nil
 		}
 		dense, err := tensor.NewDense(c.shape, e.Values)

@@ -111,6 +111,11 @@ func fit(ctx context.Context, x tensor.Tensor, ranks []int, o Options, keep int)
 
 // prepare checks everything, and lays out the data.
 func (j *job) prepare(x tensor.Tensor) (err error) {
+	if _, shared := x.(*fitting.Block); shared {
+		if err := j.checkShared(); err != nil {
+			return err
+		}
+	}
 	if j.coupling, err = fitting.Couple(x, j.Sides, j.Similar); err != nil {
 		return err
 	}
@@ -132,9 +137,7 @@ func (j *job) prepare(x tensor.Tensor) (err error) {
 		return err
 	}
 	j.coverage = j.data.Coverage(j.pool)
-	if listed, ok := j.data.Tensor.(fitting.Listed); ok {
-		j.compaction = fitting.Compact(j.pool, listed, j.canCompact)
-	}
+	j.compaction = j.data.Compact(j.pool, j.canCompact)
 	if j.engine, err = j.newEngine(); err != nil {
 		return err
 	}
@@ -174,6 +177,7 @@ func (j *job) run(ctx context.Context) ([]*driver.Run, time.Duration, error) {
 		return j.model(run, linalg.CloneAll(run.Model()))
 	})
 	settings.Width, settings.Together = j.engine.together(j.rank())
+	settings.Group = j.data.Split.All()
 	var starting time.Duration
 	began := time.Now()
 	runs, err := driver.Minimise(ctx, j.Starts*len(j.ranks), func(start int) driver.Method {

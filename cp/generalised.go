@@ -76,14 +76,14 @@ func (e *generalised) rescale() {
 }
 
 func (e *generalised) addFactors(j *job) {
-	e.Pool = j.pool
+	e.Pool, e.Split = j.pool, j.data.Split
 	for mode := range e.cells.shape {
 		if e.Factors = append(e.Factors, mode); j.coverage != nil {
 			e.Coverage = append(e.Coverage, j.compaction.Select(mode, linalg.Wrap(len(j.coverage[mode]), 1, j.coverage[mode])).Data)
 		}
 	}
 	for _, mode := range j.order {
-		v := descent.Variable{Factor: mode}
+		v := descent.Variable{Factor: mode, Group: e.Split.OverRows(mode)}
 		if e.loss.Domain().NonNegative {
 			v.Bound = descent.Squared
 		} else if j.constraints[mode].has(NonNegative) {
@@ -98,13 +98,13 @@ func (e *generalised) addFactors(j *job) {
 func (e *generalised) findLevels(j *job) error {
 	const mostOdds, rounding = 100, 4e-16
 	domain, mean, poor := e.loss.Domain(), e.totals.sum/e.totals.weight, []float64{0}
-	density := e.totals.weight / e.cells.size
-	if _, observed := e.cells.Tensor.(*tensor.Observed); observed {
+	density := e.totals.weight / e.cells.wholeSize
+	if e.cells.zeroWeight == 0 {
 		density = j.data.Density()
 	}
 	// norm is about that of a good model.
 	norm := e.dataScale * j.data.Norm / math.Sqrt(density)
-	e.typical = math.Copysign(norm/math.Sqrt(tensor.Size(j.data.Shape())), mean)
+	e.typical = math.Copysign(norm/math.Sqrt(tensor.Size(j.data.WholeShape())), mean)
 	if domain.NonNegative || domain.Link != model.Identity {
 		bestModel(e.loss, poor, []float64{mean})
 		e.typical = poor[0]
@@ -114,7 +114,7 @@ func (e *generalised) findLevels(j *job) error {
 		e.typical = min(e.typical, mostOdds)
 	case model.Log, model.Logit: // a large random m would overflow
 		e.typical = math.Copysign(max(1, -e.typical), e.typical)
-		norm = math.Abs(e.typical) * math.Sqrt(tensor.Size(j.data.Shape()))
+		norm = math.Abs(e.typical) * math.Sqrt(tensor.Size(j.data.WholeShape()))
 	}
 	least, magnitude, constant := e.cells.levels(e.loss, e.dataScale, poor[0])
 	if !(magnitude+math.Abs(constant)+norm*norm <= math.MaxFloat64) {
@@ -137,6 +137,7 @@ func (e *generalised) error(factors []linalg.Matrix) float64 {
 	for _, t := range e.errorTerms() {
 		squared += t.Add(none, factors, true)
 	}
+	squared = e.Split.All().Total(squared)
 	return min(math.Sqrt(max(squared, 0))/(e.dataScale*e.cells.Norm), math.MaxFloat64)
 }
 
@@ -154,7 +155,7 @@ func (e *generalised) sweepCost(rank int) float64 {
 }
 
 func (e *generalised) begin(start int, factors []linalg.Matrix) driver.Method {
-	switch seed := uint64(e.cells.key.With(methodStream).With(start)); {
+	switch seed := uint64(e.cells.key.With(methodStream).With(start)) + uint64(e.Split.All().Rank()); {
 	case len(e.Free) == 0:
 		return unmoved{&e.Problem, factors}
 	case e.method.stochastic():

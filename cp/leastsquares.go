@@ -28,7 +28,10 @@ var rowSolvers = map[Method]rowsolve.Method{
 
 func (j *job) newLeastSquares() (*leastSquares, error) {
 	e := &leastSquares{method: j.Method, fuser: cpsolve.Fuser{Pool: j.pool}, unit: j.data.Norm * math.Sqrt(j.data.WeightUnit)}
-	e.Problem = cpsolve.Problem{Pool: j.pool, Order: slices.Clone(j.order), L2: j.L2, Tol: j.Tol}
+	e.Problem = cpsolve.Problem{Pool: j.pool, Split: j.data.Split, Order: slices.Clone(j.order), L2: j.L2, Tol: j.Tol}
+	if e.Split != nil {
+		e.fuser.Pool = nil // the starts must reach their sums in the same order everywhere
+	}
 	if j.Tol == NoTol {
 		e.Tol = driver.DefaultTol
 	}
@@ -61,7 +64,7 @@ func (e *leastSquares) addModes(j *job) error {
 	}
 	for mode, rows := range j.compaction.Shape(j.data.Shape()) {
 		c := j.constraints[mode]
-		m := cpsolve.Mode{Rows: rows, Constraint: c.forSolver(), Similar: j.coupling.Graphs[mode]}
+		m := cpsolve.Mode{Rows: int(e.Split.OverRows(mode).Total(float64(rows))), Constraint: c.forSolver(), Similar: j.coupling.Graphs[mode]}
 		if c != 0 {
 			m.Solver = solver
 		}
@@ -69,7 +72,7 @@ func (e *leastSquares) addModes(j *job) error {
 			m.Solver = rowsolve.ActiveSet
 		}
 		if c.has(L1) {
-			m.L1 = cmp.Or(j.L1, defaultL1) / math.Sqrt(float64(j.data.Shape()[mode]))
+			m.L1 = cmp.Or(j.L1, defaultL1) / math.Sqrt(float64(j.data.WholeShape()[mode]))
 		}
 		if c.has(Smooth) {
 			m.Smooth = cmp.Or(j.Smoothness, defaultSmoothness)

@@ -121,11 +121,11 @@ func (e *generalised) streamed() float64 {
 // large reports whether a whole gradient takes too long.
 func (e *generalised) large() bool {
 	c := e.cells
-	entries := float64(len(c.Values()) * len(c.modes))
+	entries := c.wholeListed * float64(len(c.modes))
 	if c.listed() && entries*gcp.EntryCost(c.rank) > wholeGradient {
 		return true
 	}
-	return (!c.listed() || c.zeroWeight > 0) && c.size > e.streamed()
+	return (!c.listed() || c.zeroWeight > 0) && c.wholeSize > e.streamed()
 }
 
 // chooseMethod settles the method, and lays the data out for it.
@@ -148,6 +148,9 @@ func (e *generalised) chooseMethod(j *job) error {
 		e.attempts = gcp.Attempts{Failures: fitting.DefaultStarts(e.Cost(e.cells.rank)), Steps: j.MaxIter / 2}
 	}
 	if e.method.stochastic() {
+		if e.Split.All().Any(len(e.cells.Values()) == 0) {
+			return fitting.Refuse("method", "%s needs entries to draw in every process: use fewer processes", e.method)
+		}
 		e.planEpochs(j)
 	}
 	if e.method.allAtOnce() || e.method == Auto {
@@ -160,7 +163,7 @@ func (e *generalised) addTerms() error {
 	if e.loss != Poisson {
 		terms, exact := e.cells.terms(e.loss, e.dataScale, e.streamed())
 		if e.Terms, e.estimated = terms, !exact; e.estimated && e.method.allAtOnce() {
-			return fitting.Refuse("method", "%s would visit all %.3g cells, zeros included, in every step: use %s", e.method, e.cells.size, Adam)
+			return fitting.Refuse("method", "%s would visit all %.3g cells, zeros included, in every step: use %s", e.method, e.cells.wholeSize, Adam)
 		}
 		return nil
 	}
@@ -181,12 +184,13 @@ func sampleCost(rank, order int) float64 { return float64(order) * (20 + 3*float
 // longer than judging it does, and at least a hundred steps.
 func (e *generalised) planEpochs(j *job) {
 	const defaultRate, leastBatch, mostBatch, leastSteps, mostJudged = 0.03, 32, 2048, 100, 10
-	entries, rank := len(e.cells.Values()), e.cells.rank
+	entries, rank := int(e.cells.wholeListed), e.cells.rank
 	judged := e.Cost(rank) / sampleCost(rank, len(e.Factors))
 	samples := max(judged, min(float64(entries), mostJudged*judged))
 	s := gcp.Schedule{Adam: e.method == Adam, Rate: cmp.Or(j.Step, defaultRate), Tol: e.tol}
 	s.Batch = cmp.Or(j.Batch, max(leastBatch, min(entries/10, mostBatch)))
 	s.Steps = max(int(samples)/s.Batch, min(leastSteps, 1+leastSteps*mostBatch/s.Batch))
+	s.Batch = 1 + (s.Batch-1)/e.Split.All().Size() // each process draws its share
 	if j.Resume != nil {
 		s.Epoch = uint64(len(j.Resume.Run.History))
 		if state := j.Resume.Run.State; len(state) == 1 && state[0] > 0 && state[0] <= 1 {

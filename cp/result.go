@@ -59,7 +59,7 @@ func (j *job) model(run *driver.Run, factors []linalg.Matrix) (*model.Model, err
 	record.DataNorm, record.Start = j.data.Norm, j.Start
 	m := &model.Model{
 		Kind: model.CP, Weights: slices.Repeat([]float64{1 / j.engine.scale()}, factors[0].Cols),
-		Axes: slices.Clone(j.data.Axes()), Preprocessing: j.data.Preprocessing, Run: record,
+		Axes: slices.Clone(j.coupling.Tensor.Axes()), Preprocessing: j.data.Preprocessing, Run: record,
 	}
 	if e, ok := j.engine.(*generalised); ok {
 		e.annotate(m, run)

@@ -47,7 +47,7 @@ func (s source) term(size float64) (data cpsolve.Data, scale float64, err error)
 			return nil, 0, err
 		}
 		s.Data = &sparse
-		density -= (1 - s.zeroWeight) * (1 - float64(len(s.Values()))/tensor.Size(s.Shape()))
+		density -= (1 - s.zeroWeight) * (1 - s.Split.All().Total(float64(len(s.Values())))/tensor.Size(s.WholeShape()))
 	}
 	s.weight, s.scale = size/density, math.Sqrt(density)/s.Norm
 	if err := s.checkMemory(); err != nil {
@@ -68,14 +68,14 @@ func (s source) checkMemory() error {
 	perCell := 16.0 // two copies of dense data with holes
 	if _, listed := s.Tensor.(fitting.Listed); listed {
 		perCell = float64(len(s.modes) * (6 + 2*len(s.Shape())))
-	} else if s.Holes == 0 && s.Weights == nil {
+	} else if s.Missing() == 0 && s.Weights == nil {
 		return nil
 	}
 	return memory.Check("the data's layout", perCell*float64(len(s.Values())))
 }
 
 func (s source) complete(x layout.Complete, weight float64) *cpsolve.Complete {
-	return &cpsolve.Complete{Pool: s.pool, Layout: x, Weight: weight, SquaredNorm: math.Pow(s.scale*s.Norm, 2)}
+	return &cpsolve.Complete{Pool: s.pool, Layout: x, Weight: weight, SquaredNorm: math.Pow(s.scale*s.Norm, 2) / float64(s.Split.All().Size())}
 }
 
 func (s source) listed(e layout.Entries, weights []float64, weight, scale float64) *cpsolve.Listed {
@@ -97,7 +97,7 @@ func (s source) sparse(e layout.Entries, weighZeros bool) cpsolve.Data {
 			}
 		}
 		return &cpsolve.Amended{Whole: s.complete(all, s.weight*s.zeroWeight), Changes: s.listed(e, changes, s.weight, s.scale)}
-	case s.Holes > 0:
+	case s.Missing() > 0:
 		return &cpsolve.Amended{Whole: s.complete(all, s.weight), Changes: s.holes()}
 	}
 	return s.complete(all, s.weight)
@@ -109,7 +109,7 @@ func (s source) array(values []float64, scale float64) *layout.Dense {
 
 func (s source) dense() (cpsolve.Data, error) {
 	all := s.array(s.Values(), s.scale)
-	if s.Holes == 0 && s.Weights == nil {
+	if s.Missing() == 0 && s.Weights == nil {
 		return s.complete(all, s.weight), nil
 	}
 	cells := &cpsolve.Holed{Layout: all, Weights: s.Weights, Weight: s.weight, Scale: s.scale}
@@ -136,15 +136,15 @@ func (s source) dense() (cpsolve.Data, error) {
 // costs estimates the time to build a mode's rows in three ways: from all cells
 // less the holes, from products with the mask, and from the known entries.
 func (s source) costs(all *layout.Dense) (byHoles, byMask, byEntries float64) {
-	size, pairs := float64(len(s.Values())), cpsolve.Pairs(s.rank)
-	byHoles = all.Cost(s.rank) + float64(s.Holes)*normal.EntryCost(s.rank)
-	byMask = all.Cost(s.rank) + size*linalg.ElementCost(pairs)*2/float64(len(s.Shape()))
-	byEntries = (size - float64(s.Holes)) * normal.EntryCost(s.rank)
+	size, pairs, pass := tensor.Size(s.WholeShape()), cpsolve.Pairs(s.rank), s.Split.All().Total(all.Cost(s.rank))
+	byHoles = pass + s.Missing()*normal.EntryCost(s.rank)
+	byMask = pass + size*linalg.ElementCost(pairs)*2/float64(len(s.Shape()))
+	byEntries = (size - s.Missing()) * normal.EntryCost(s.rank)
 	// Subtraction loses the G of a slice that is nearly all holes.
 	if s.Weights != nil || slices.ContainsFunc(slices.Concat(s.coverage...), func(share float64) bool { return share > 0 && share < 0.05 }) {
 		byHoles = math.Inf(1)
 	}
-	if float64(slices.Max(s.Shape()))*float64(pairs) > max(size, 1<<22) {
+	if float64(slices.Max(s.WholeShape()))*float64(pairs) > max(size, 1<<22) {
 		byMask = math.Inf(1) // the rows' G would outweigh the data
 	}
 	return byHoles, byMask, byEntries

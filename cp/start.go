@@ -36,7 +36,7 @@ type starter struct {
 
 func (j *job) newStarter() *starter {
 	s := &starter{
-		shape: j.data.Shape(), compaction: j.compaction, constraints: j.constraints,
+		shape: j.data.WholeShape(), compaction: j.compaction, constraints: j.constraints,
 		key: fitting.Key(j.Seed), scale: j.engine.scale(), given: j.given(), size: 1, leeway: 1e6,
 	}
 	if k := slices.IndexFunc(j.order, func(mode int) bool { return !j.constraints[mode].has(sized) }); k >= 0 {
@@ -88,16 +88,19 @@ func (s *starter) factors(p *pool.Pool, start, rank int) []linalg.Matrix {
 	}
 	floats.Scale(s.scale, sizes)
 	for mode, size := range s.shape {
-		c := s.constraints[mode]
+		c, rows := s.constraints[mode], s.compaction.Kept(mode)
+		if s.madeWhole(mode) {
+			rows = nil
+		}
 		if s.gives(mode) {
-			factors[mode] = s.compaction.Select(mode, linalg.View(s.given.Factors[mode]))
+			factors[mode] = linalg.View(s.given.Factors[mode]).Clone()
 			if !c.has(Simplex) {
 				floats.Mul(sizes, normalise(factors[mode]))
 			}
 		} else {
 			// Positive starts suit most real data, and centred ones the rest.
 			positive := s.positive || c.has(signed) || start%2 == 0
-			factors[mode] = fitting.RandomFactor(p, s.key.With(start).With(mode), size, rank, s.compaction.Kept(mode), positive)
+			factors[mode] = fitting.RandomFactor(p, s.key.With(start).With(mode), size, rank, rows, positive)
 			if start == 0 && s.leading != nil {
 				insertLeading(factors[mode], s.leading[mode], c.has(signed))
 			}
@@ -114,7 +117,18 @@ func (s *starter) factors(p *pool.Pool, start, rank int) []linalg.Matrix {
 	}
 	linalg.ScaleColumns(p, factors[s.carrier], factors[s.carrier], sizes)
 	s.constraints[s.carrier].forSolver().Project(factors[s.carrier])
+	for mode := range s.shape {
+		if s.madeWhole(mode) {
+			factors[mode] = s.compaction.Select(mode, factors[mode])
+		}
+	}
 	return factors
+}
+
+// madeWhole reports whether a factor must be made with all its rows, even if the
+// engine has only some.
+func (s *starter) madeWhole(mode int) bool {
+	return s.gives(mode) || s.constraints[mode].forSolver().TiesRows()
 }
 
 // normalise scales each column that is not zero to unit norm, and returns the norms.

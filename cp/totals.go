@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/polyad-go/polyad/internal/group"
 	"github.com/polyad-go/polyad/internal/linalg"
 )
 
@@ -46,7 +47,7 @@ func (c *cells) total(count int, add func(sums, x, w []float64)) []float64 {
 	if zeros := c.zeroWeight * (c.size - float64(len(values))); zeros > 0 {
 		add(sums.Row(0), []float64{0}, []float64{zeros})
 	}
-	return sums.Row(0)
+	return c.Split.All().Sum(sums.Row(0))
 }
 
 // totals returns the totals of the data, or refuses data outside a loss's domain.
@@ -67,7 +68,11 @@ func (c *cells) totals(loss Loss) (totals, error) {
 		return totals{sums[0], sums[1], sums[2]}, nil
 	}
 	needs := fmt.Sprintf("the loss %s needs values %v", lossName(loss), allowed)
-	if k := slices.IndexFunc(c.Values(), outside); k >= 0 {
+	switch k := slices.IndexFunc(c.Values(), outside); {
+	case !c.Split.All().Any(k >= 0):
+	case k < 0:
+		return totals{}, group.ErrElsewhere
+	default:
 		return totals{}, fmt.Errorf("%s, but the value at %s is %v", needs, c.Position(k), c.Values()[k])
 	}
 	return totals{}, fmt.Errorf("%s, but the cells that are not listed are 0; if they are missing, add --absent missing", needs)

@@ -13,12 +13,13 @@ import (
 // hundred sweeps to tell random components apart, and HALS takes ten cheaper ones.
 // With many zeros the two losses want different models.
 func (j *job) newWarmUp() (*leastSquares, error) {
-	shape := j.data.Shape()
+	shape := j.data.WholeShape()
 	if j.loss() != Poisson || j.Method != Auto || len(shape) != 2 || j.given() != nil || j.coverage != nil || j.Weights != nil || j.ZeroWeight != 0 {
 		return nil, nil
 	}
 	values := j.data.Values()
-	if j.pool.Sum(len(values), 0.5, func(lo, hi int) float64 { return countNonzeros(values[lo:hi]) }) < tensor.Size(shape)/2 {
+	nonzeros := j.pool.Sum(len(values), 0.5, func(lo, hi int) float64 { return countNonzeros(values[lo:hi]) })
+	if j.data.Split.All().Total(nonzeros) < tensor.Size(shape)/2 {
 		return nil, nil
 	}
 	return j.newLeastSquares()
@@ -34,13 +35,14 @@ func (j *job) warm(ctx context.Context, start []linalg.Matrix) []linalg.Matrix {
 	factors, ratio := linalg.CloneAll(start), j.engine.scale()/j.warmUp.scale()
 	linalg.Scale(factors[j.starts.carrier], 1/ratio)
 	method := cpsolve.NewExtrapolated(&j.warmUp.Problem, factors, cpsolve.Direct)
-	for k := 0; k < sweeps && ctx.Err() == nil; k++ {
+	for k := 0; k < sweeps && !j.data.Split.All().Any(ctx.Err() != nil); k++ {
 		method.Step()
 	}
 	factors = method.Model()
 	linalg.Scale(factors[j.starts.carrier], ratio)
 	for mode, f := range factors {
-		linalg.AddScaled(f, kept*linalg.Norm(j.pool, f.Data)/linalg.Norm(j.pool, start[mode].Data), start[mode])
+		g := j.data.Split.OverRows(mode)
+		linalg.AddScaled(f, kept*g.Norm(linalg.Norm(j.pool, f.Data))/g.Norm(linalg.Norm(j.pool, start[mode].Data)), start[mode])
 	}
 	return factors
 }

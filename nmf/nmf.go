@@ -113,13 +113,7 @@ func negativeWarning(x tensor.Tensor) []string {
 	if k < 0 {
 		return nil
 	}
-	index := make([]int, 2)
-	if listed, ok := x.(fitting.Listed); ok {
-		listed.Cells().At(k, index)
-	} else {
-		tensor.Unravel(index, x.Shape(), k)
-	}
-	return []string{fmt.Sprintf("the data has negative values, which W·H cannot reach: the first is %g at %s", x.Values()[k], tensor.FormatIndex(index))}
+	return []string{fmt.Sprintf("the data has negative values, which W·H cannot reach: the first is %g at %s", x.Values()[k], fitting.Position(x, k))}
 }
 
 // Factors returns a two-way model in the usual form: W is rows × rank and has

@@ -76,7 +76,11 @@ func Load(path string, o Options) (*Input, error) {
 			return nil, err
 		}
 		in.Warnings = c.warnings
-		in.Description = fmt.Sprintf("%s (%s)", in.summary(), strings.Join(append([]string{f.name}, c.notes...), ", "))
+		listed := 0
+		if in.Tensor != nil {
+			listed = len(in.Tensor.Values())
+		}
+		in.describe(listed, append([]string{f.name}, c.notes...))
 		return in, nil
 	})
 }
@@ -112,16 +116,21 @@ func (c *contents) finish(in *Input, o Options) (err error) {
 	return errors.New("it holds no data")
 }
 
-func (in *Input) summary() string {
+// describe sets the description, given the number of cells that are listed.
+func (in *Input) describe(listed int, notes []string) {
+	in.Description = fmt.Sprintf("%s (%s)", in.summary(listed), strings.Join(notes, ", "))
+}
+
+func (in *Input) summary(listed int) string {
 	if in.Model != nil {
 		return outlineOfModel(in.Model).String()
 	}
 	shape := tensor.FormatShape(in.Tensor.Shape())
-	switch x := in.Tensor.(type) {
+	switch in.Tensor.(type) {
 	case *tensor.Sparse:
-		return fmt.Sprintf("sparse %s tensor, %s listed, the rest zero", shape, counted(len(x.Values()), "cell"))
+		return fmt.Sprintf("sparse %s tensor, %s listed, the rest zero", shape, counted(listed, "cell"))
 	case *tensor.Observed:
-		return fmt.Sprintf("%s tensor, %s observed, the rest missing", shape, counted(len(x.Values()), "cell"))
+		return fmt.Sprintf("%s tensor, %s observed, the rest missing", shape, counted(listed, "cell"))
 	}
 	return "dense " + shape + " tensor"
 }

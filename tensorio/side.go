@@ -36,7 +36,7 @@ func ReadSide(path string, x tensor.Tensor, modes ...int) (*Input, error) {
 func loadMatrix(path string, o Options) (*Input, error) {
 	in, err := Load(path, o)
 	if err == nil && (in.Tensor == nil || len(in.Tensor.Shape()) != 2) {
-		return nil, fmt.Errorf("%s: it holds a %s, not a matrix", path, in.summary())
+		return nil, fmt.Errorf("%s: it holds a %s, not a matrix", path, in.Description)
 	}
 	return in, err
 }

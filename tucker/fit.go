@@ -136,20 +136,16 @@ func withUnitWeights(sides []tensor.Side) []tensor.Side {
 // compact leaves out the empty slices that nothing else speaks of, where enough
 // remain for the rank.
 func (j *job) compact() {
-	listed, ok := j.data.Tensor.(fitting.Listed)
-	if !ok {
-		return
-	}
-	shape := listed.Shape()
+	shape := j.data.Shape()
 	left := shape
 	allows := func(mode int) bool {
 		return !j.gives(mode) && !j.coupling.Covers(mode) && (j.ranks == nil || j.ranks[mode] <= left[mode])
 	}
-	j.compaction = fitting.Compact(j.pool, listed, allows)
+	j.compaction = j.data.Compact(j.pool, allows)
 	left = j.compaction.Shape(shape)
 	for mode, rank := range j.ranks {
 		if rank > left[mode] {
-			j.compaction = fitting.Compact(j.pool, listed, allows)
+			j.compaction = j.data.Compact(j.pool, allows)
 			return
 		}
 	}

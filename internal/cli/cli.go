@@ -8,6 +8,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,7 +19,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/internal/group"
 	"github.com/polyad-go/polyad/internal/kernel"
+	"github.com/polyad-go/polyad/internal/shard"
 )
 
 //go:generate go test -run TestReferenceIsCurrent -update
@@ -60,7 +63,11 @@ func Main() int {
 
 	s := &session{stdout: os.Stdout, stderr: os.Stderr}
 	status := make(chan int, 1)
-	go func() { status <- s.exitStatus(rootCommand(s).ExecuteContextC(ctx)) }()
+	go func() {
+		code, message := s.execute(ctx)
+		s.leave(code, message, os.Stderr)
+		status <- code
+	}()
 	select {
 	case code := <-status:
 		return code
@@ -70,6 +77,14 @@ func Main() int {
 		}
 		return <-status
 	}
+}
+
+// execute runs the command, and returns its exit status and any message of failure.
+func (s *session) execute(ctx context.Context) (status int, message string) {
+	if err := s.join(); err != nil {
+		return exitFailed, "polyad: " + err.Error() + "\n"
+	}
+	return s.outcome(rootCommand(s).ExecuteContextC(ctx))
 }
 
 func rootCommand(s *session) *cobra.Command {
@@ -86,7 +101,7 @@ DATA is a file, - for standard input, or example:NAME for simulated data.`,
   polyad info model.npz`,
 		SilenceErrors:     true,
 		SilenceUsage:      true,
-		PersistentPreRunE: func(*cobra.Command, []string) error { return usage(kernel.Err) },
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return cmp.Or(usage(kernel.Err), s.checkShared(cmd)) },
 	}
 	root.SetOut(s.stdout)
 	root.SetErr(s.stderr)
@@ -108,8 +123,8 @@ func usage(err error) error {
 
 func usagef(format string, args ...any) error { return usage(fmt.Errorf(format, args...)) }
 
-// exitStatus reports how a command ended.
-func (s *session) exitStatus(cmd *cobra.Command, err error) int {
+// outcome returns the exit status of a command, and any message of failure.
+func (s *session) outcome(cmd *cobra.Command, err error) (status int, message string) {
 	if err == nil {
 		err = s.printErr
 	}
@@ -118,16 +133,16 @@ func (s *session) exitStatus(cmd *cobra.Command, err error) int {
 	}
 	_, badUsage := errors.AsType[usageError](err)
 	switch {
-	case err == nil:
-		return exitDone
+	case err == nil, errors.Is(err, shard.ErrIdle):
+		return exitDone, ""
 	case errors.Is(err, context.Canceled):
-		return exitInterrupted
+		return exitInterrupted, ""
+	case errors.Is(err, group.ErrElsewhere):
+		return exitFailed, ""
 	case badUsage || !cmd.HasParent():
-		fmt.Fprintf(s.stderr, "polyad: %s (see %s --help)\n", printable(err.Error()), cmd.CommandPath())
-		return exitUsage
+		return exitUsage, fmt.Sprintf("polyad: %s (see %s --help)\n", printable(err.Error()), cmd.CommandPath())
 	}
-	fmt.Fprintln(s.stderr, "polyad:", printable(err.Error()))
-	return exitFailed
+	return exitFailed, "polyad: " + printable(err.Error()) + "\n"
 }
 
 // arguments checks a command's arguments against its usage line.

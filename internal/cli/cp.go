@@ -44,13 +44,12 @@ With -o NAME.npz, an interrupted fit is kept in NAME.partial.npz for --resume.`,
   polyad cp example:fluorescence --rank 3 --nonneg --constraint emission=unimodal
   polyad cp example:fluorescence --rank 3 --center sample --init svd --json
   polyad cp example:fluorescence --replay model.npz --seed 2 -o second.npz`,
-		Args:              arguments(1, 1),
 		ValidArgsFunction: completeData,
 	}
 	var f cpFlags
 	f.register(cmd)
 	job := newFitJob(s, cmd)
-	cmd.RunE = func(_ *cobra.Command, args []string) error { return f.run(job, args[0]) }
+	job.takeShards(func(path string) error { return f.run(job, path) })
 	return cmd
 }
 

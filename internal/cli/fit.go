@@ -8,6 +8,8 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -88,6 +90,20 @@ func newFitJob(s *session, cmd *cobra.Command, except ...string) *fitJob {
 	return j
 }
 
+// takeShards makes the command accept several files as the shards of one tensor.
+func (j *fitJob) takeShards(run func(path string) error) {
+	j.cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if !slices.ContainsFunc(args, func(path string) bool { return !strings.Contains(strings.ToLower(path), ".tns") }) {
+			return arguments(1, len(args))(cmd, args)
+		}
+		return arguments(1, 1)(cmd, args)
+	}
+	j.cmd.RunE = func(_ *cobra.Command, args []string) error {
+		j.input.shards = args[1:]
+		return run(args[0])
+	}
+}
+
 // replays reports whether an earlier run supplies the flags that are not given.
 func (j *fitJob) replays() bool { return j.resume || j.replayPath != "" }
 
@@ -114,7 +130,7 @@ func (j *fitJob) readBy(load func(string, *inputFlags) (*tensorio.Input, error),
 		return err
 	}
 	began := time.Now()
-	j.input.Threads = threads
+	j.input.Threads, j.input.shared = threads, j.everyone != nil
 	if j.data, err = load(path, &j.input); err != nil {
 		return err
 	}
@@ -157,7 +173,7 @@ func (j *fitJob) partialPath() string {
 }
 
 func (j *fitJob) checkOutput(outline tensorio.ModelOutline) error {
-	if err := j.pages.check(j.session, j.output); err != nil || j.output == "" {
+	if err := j.pages.check(j.session, j.output); err != nil || j.output == "" || !j.leads() {
 		return err
 	}
 	if err := tensorio.CheckModelOutput(j.output, outline, j.inputs...); err != nil {
@@ -168,7 +184,7 @@ func (j *fitJob) checkOutput(outline tensorio.ModelOutline) error {
 
 // checkpoint saves the best model so far, if the finished one is to be saved.
 func (j *fitJob) checkpoint(m *model.Model) error {
-	if j.output == "" {
+	if j.output == "" || !j.leads() {
 		return nil
 	}
 	j.ownsPartial = true
@@ -215,7 +231,7 @@ func (j *fitJob) run(outline tensorio.ModelOutline, fit func(context.Context) (f
 
 // save returns a sentence on where the model went.
 func (j *fitJob) save(m *model.Model, interrupted bool) (string, error) {
-	if j.output == "" {
+	if j.output == "" || !j.leads() {
 		return "", nil
 	}
 	if interrupted {
@@ -249,6 +265,9 @@ func (j *fitJob) report(f fitted) error {
 	result["missing"] = f.missing
 	result["seconds"] = object{"read": j.readTime.Seconds(), "setup": f.setup.Seconds(), "solve": f.solve.Seconds()}
 	maps.Copy(result, f.extra)
+	if j.plan != nil {
+		result["processes"], result["reduced_bytes"] = j.plan.Group.Size(), j.plan.Group.Reduced()
+	}
 	var score model.Score
 	if j.test != nil {
 		j.warnUnseen(*j.test, j.testPath)

@@ -12,19 +12,19 @@ import (
 	"github.com/polyad-go/polyad/tensor"
 )
 
-// A group is a heading under which help lists flags. A model records those of
+// A flagGroup is a heading under which help lists flags. A model records those of
 // its fit's flags that are in the groups Preparation, Fitting and Input.
-type group string
+type flagGroup string
 
 const (
-	groupGeneral group = "Flags"
-	groupFitting group = "Fitting"
-	groupInput   group = "Input"
-	groupPrepare group = "Preparation"
-	groupOutput  group = "Output"
+	groupGeneral flagGroup = "Flags"
+	groupFitting flagGroup = "Fitting"
+	groupInput   flagGroup = "Input"
+	groupPrepare flagGroup = "Preparation"
+	groupOutput  flagGroup = "Output"
 )
 
-var groups = []group{groupGeneral, groupPrepare, groupFitting, groupInput, groupOutput}
+var groups = []flagGroup{groupGeneral, groupPrepare, groupFitting, groupInput, groupOutput}
 
 const (
 	groupKey   = "group"
@@ -32,7 +32,7 @@ const (
 )
 
 // add gives cmd the flags that define makes, but for those named in except.
-func (g group) add(cmd *cobra.Command, define func(*pflag.FlagSet), except ...string) {
+func (g flagGroup) add(cmd *cobra.Command, define func(*pflag.FlagSet), except ...string) {
 	set := newFlagSet()
 	define(set)
 	cmd.Flags().SortFlags = false
@@ -55,7 +55,7 @@ func newFlagSet() *pflag.FlagSet {
 }
 
 // of returns the flags of cmd that are in the group.
-func (g group) of(cmd *cobra.Command) *pflag.FlagSet {
+func (g flagGroup) of(cmd *cobra.Command) *pflag.FlagSet {
 	set := newFlagSet()
 	cmd.Flags().VisitAll(func(f *pflag.Flag) {
 		if slices.Contains(f.Annotations[groupKey], string(g)) || g == groupGeneral && f.Annotations[groupKey] == nil && f.Name != "help" {

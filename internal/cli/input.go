@@ -19,6 +19,10 @@ type inputFlags struct {
 	tensorio.Options
 	missing, sameLabels, axes []string
 	cmd                       *cobra.Command
+	// shards lists the files that follow the first, and shared is whether several
+	// processes each read their own slices.
+	shards []string
+	shared bool
 }
 
 func (f *inputFlags) register(cmd *cobra.Command, except ...string) {
@@ -80,7 +84,13 @@ func (s *session) load(path string, f *inputFlags) (*tensorio.Input, error) {
 		return nil, err
 	}
 	var in *tensorio.Input
-	if name, ok := strings.CutPrefix(path, examplePrefix); ok {
+	if name, ok := strings.CutPrefix(path, examplePrefix); len(f.shards) > 0 || f.shared {
+		paths := append([]string{path}, f.shards...)
+		s.inputs, o.Plan = append(s.inputs, paths...), s.plan
+		if in, err = tensorio.LoadShards(paths, o); len(paths) > 1 {
+			path += " and " + counted(len(f.shards), "more shard")
+		}
+	} else if ok {
 		in, err = loadExample(name, f)
 	} else {
 		s.inputs = append(s.inputs, path)

@@ -45,7 +45,6 @@ where more no longer pay. With --rank auto it searches for the rank as well.`,
   polyad nmf example:grades --rank 6 --loss kl --init nndsvd --save-w w.csv --save-h h.csv
   polyad nmf example:grades --rank auto --adaptive
   polyad nmf example:grades --rank 6 --consensus student --starts 10`,
-		Args:              arguments(1, 1),
 		ValidArgsFunction: completeData,
 	}
 	var f nmfFlags
@@ -61,7 +60,7 @@ where more no longer pay. With --rank auto it searches for the rank as well.`,
 		set.StringVar(&f.saveW, "save-w", "", "save W, rows × rank, in `FILE`")
 		set.StringVar(&f.saveH, "save-h", "", "save H, rank × columns, in `FILE`")
 	})
-	cmd.RunE = func(_ *cobra.Command, args []string) error { return f.run(job, args[0]) }
+	job.takeShards(func(path string) error { return f.run(job, path) })
 	return cmd
 }
 

@@ -52,7 +52,7 @@ func (f *preparedFit) read(load func(*session, string, *inputFlags) (*tensorio.I
 // checkOutputs refuses two that share a path and, under --no-fit, the flags of a fit.
 func (f *preparedFit) checkOutputs(j *fitJob) (err error) {
 	var paths []string
-	for _, g := range []group{groupFitting, groupOutput} {
+	for _, g := range []flagGroup{groupFitting, groupOutput} {
 		g.of(j.cmd).VisitAll(func(flag *pflag.Flag) {
 			if f.only && flag.Changed && !slices.Contains([]string{f.name, "no-fit", "json", "quiet", "threads"}, flag.Name) {
 				err = usagef("--%s needs a fit, which --no-fit leaves out", flag.Name)

@@ -20,7 +20,7 @@ func commandLine(cmd *cobra.Command, replayed *model.Model) []string {
 		earlier = replayed.Run.Command
 	}
 	words := slices.Concat(strings.Fields(cmd.CommandPath()), cmd.Flags().Args())
-	for _, g := range []group{groupPrepare, groupFitting, groupInput} {
+	for _, g := range []flagGroup{groupPrepare, groupFitting, groupInput} {
 		g.of(cmd).VisitAll(func(f *pflag.Flag) {
 			prefix := "--" + f.Name + "="
 			for _, value := range givenValues(f) {

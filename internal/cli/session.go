@@ -9,6 +9,9 @@ import (
 	"sync"
 	"text/tabwriter"
 	"unicode"
+
+	"github.com/polyad-go/polyad/internal/group"
+	"github.com/polyad-go/polyad/internal/shard"
 )
 
 // A session is one run of a command: where it prints, and what it has read.
@@ -20,6 +23,11 @@ type session struct {
 	// inputs lists the files that no output may replace.
 	inputs   []string
 	warnings []string
+
+	// everyone is the launcher's processes, and plan shares the data among them.
+	// Both are nil for a process on its own.
+	everyone *group.Group
+	plan     *shard.Plan
 
 	// saving is held from when there is work to lose. Until then, a signal ends
 	// the process at once.

@@ -82,7 +82,7 @@ func (s *session) loadWeights(spec, dataPath string, data *tensorio.Input, f *in
 		return nil, err
 	}
 	o.Missing, o.Var, o.Value, o.DefaultAbsent = nil, "", cmp.Or(column, o.Value), tensorio.AbsentZero
-	in, err := s.loadTensor(path, &inputFlags{Options: o})
+	in, err := s.loadTensor(path, &inputFlags{Options: o, shared: f.shared})
 	if err != nil {
 		return nil, fmt.Errorf("--weights: %w", err)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/polyad-go/polyad/internal/group"
 	"github.com/polyad-go/polyad/internal/kernel"
 )
 
@@ -23,8 +24,12 @@ unless the environment variable POLYAD_KERNELS is go, avx2 or avx512.`,
 				version = build.Main.Version
 			}
 			result := object{"version": version, "go": runtime.Version(), "platform": platform, "kernels": kernel.Active.Name, "threads": threads}
+			result["mpi"] = group.Library()
 			return s.print(result, func(p *page) {
 				p.linef("polyad %s, %s %s, %s kernels, %s", version, runtime.Version(), platform, kernel.Active.Name, counted(threads, "thread"))
+				if library := group.Library(); library != "" {
+					p.linef("Built with %s.", library)
+				}
 			})
 		},
 	}

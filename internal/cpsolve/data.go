@@ -26,7 +26,8 @@ type Complete struct {
 	Pool   *pool.Pool
 	Layout layout.Complete
 	Weight float64
-	// SquaredNorm is that of the layout, without the weight.
+	// SquaredNorm is that of the layout, without the weight. Of layouts that
+	// several processes hold, only the sum need be right.
 	SquaredNorm float64
 }
 
@@ -92,7 +93,7 @@ func (x *Listed) SquaredError(at Point) (float64, bool) {
 
 // Cost implements Data.
 func (x *Listed) Cost(mode, rank int) float64 {
-	return float64(x.Slices.Mode(mode).Len())*normal.EntryCost(rank) + float64(x.Slices.Shape()[mode])*normal.RowCost(rank)
+	return float64(x.Slices.Mode(mode).Len()) * normal.EntryCost(rank)
 }
 
 // Amended is complete data in which some cells have another weight, such as 0
@@ -203,6 +204,6 @@ func multiplyColumns(pairs, f linalg.Matrix) {
 }
 
 // Cost implements Data.
-func (x *Weighted) Cost(mode, rank int) float64 {
-	return x.Products.Cost(rank) + x.Weights.Cost(Pairs(rank)) + float64(x.Weights.Shape()[mode])*normal.RowCost(rank)
+func (x *Weighted) Cost(_, rank int) float64 {
+	return x.Products.Cost(rank) + x.Weights.Cost(Pairs(rank))
 }

@@ -19,7 +19,7 @@ import (
 func NewAllAtOnce(pr *Problem, rule descent.Rule, start []linalg.Matrix, pass Pass) *descent.Method {
 	var free []descent.Variable
 	for _, n := range pr.Order {
-		free = append(free, descent.Variable{Factor: n})
+		free = append(free, descent.Variable{Factor: n, Group: pr.Split.OverRows(n)})
 		if pr.Modes[n].Constraint.NonNegative {
 			free[len(free)-1].Bound = descent.Projected
 		}
@@ -42,7 +42,7 @@ func (d *differentiable) Gradient(grads, factors []linalg.Matrix) driver.Report 
 	at, squared := d.newPoint(factors, d.pass), math.NaN()
 	for _, n := range d.Order {
 		diagonal := d.build(&d.eq, at, n)
-		sum := d.differentiate(grads[n], at, n)
+		sum := d.Split.OverRows(n).Total(d.differentiate(grads[n], at, n))
 		for r, v := range diagonal {
 			sum -= v * at.Grams[n].At(r, r)
 		}

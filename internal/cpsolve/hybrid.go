@@ -15,6 +15,7 @@ type Hybrid struct {
 	spent      []float64 // and the cost up to there
 	wait       int       // how many sweeps must pass before Gauss-Newton's turn
 	toBeat     float64   // alternation's last gain for its cost
+	sweepCost  float64
 	escaping   bool
 }
 
@@ -31,7 +32,7 @@ const (
 // NewHybrid returns the method, which takes over the start. The problem must
 // suit Newton.
 func NewHybrid(pr *Problem, start []linalg.Matrix, pass Pass) *Hybrid {
-	return &Hybrid{Extrapolated: NewExtrapolated(pr, start, pass), wait: turn}
+	return &Hybrid{Extrapolated: NewExtrapolated(pr, start, pass), wait: turn, sweepCost: pr.SweepCost(start[0].Cols)}
 }
 
 // Model implements driver.Method.
@@ -51,7 +52,7 @@ func (m *Hybrid) Step() driver.Report {
 		m.turnBack()
 	}
 	var report driver.Report
-	cost := m.SweepCost(m.at.Factors[0].Cols)
+	cost := m.sweepCost
 	if m.newton == nil {
 		report = m.Extrapolated.Step()
 	} else {

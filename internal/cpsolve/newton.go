@@ -102,7 +102,7 @@ func (m *Newton) evaluate(at *sloped, before float64) {
 	for _, n := range m.Order {
 		a, descent := at.Factors[n], &at.descent[n]
 		m.build(&m.eq, at.Point, n)
-		squared = 1 + linalg.Inner(nil, m.eq.G, at.Grams[n]) - 2*linalg.Inner(m.Pool, a, m.eq.B())
+		squared = 1 + linalg.Inner(nil, m.eq.G, at.Grams[n]) - 2*m.inner(n, a, m.eq.B())
 		descent.Reshape(a.Rows, a.Cols)
 		descent.CopyFrom(m.eq.B())
 		linalg.Product(m.Pool, linalg.Form{Add: true}, *descent, -1, a, m.eq.G)

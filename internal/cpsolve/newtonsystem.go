@@ -36,9 +36,10 @@ func newSystem(pr *Problem, at sloped, damping float64) *system {
 	for k, n := range pr.Order {
 		m := systemMode{damping: make([]float64, rank), metric: linalg.New(2*rank, 2*rank), gamma: linalg.New(rank, rank), inverse: linalg.New(rank, rank)}
 		top, bottom := m.metric.RowRange(0, rank), m.metric.RowRange(rank, 2*rank)
-		top.ColRange(0, rank).CopyFrom(at.Grams[n])
 		linalg.MulTransA(pr.Pool, top.ColRange(rank, 2*rank), at.Factors[n], at.descent[n])
 		linalg.Gram(pr.Pool, bottom.ColRange(rank, 2*rank), at.descent[n])
+		pr.Split.OverRows(n).Sum(m.metric.Data)
+		top.ColRange(0, rank).CopyFrom(at.Grams[n])
 		bottom.ColRange(0, rank).TransposeFrom(top.ColRange(rank, 2*rank))
 		at.Gamma(m.gamma, n)
 		for r := range rank {

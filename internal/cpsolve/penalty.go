@@ -6,7 +6,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/internal/normal"
 	"github.com/polyad-go/polyad/internal/rowsolve"
 )
@@ -18,7 +17,8 @@ import (
 func (m Mode) quadratic() bool { return m.Smooth > 0 || m.Similar != nil }
 
 // roughness returns the quadratic f of each column.
-func (m Mode) roughness(a linalg.Matrix) []float64 {
+func (pr *Problem) roughness(at Point, n int) []float64 {
+	m, a := pr.Modes[n], pr.Split.Whole(n, at.Factors[n], 1)
 	f := make([]float64, a.Cols)
 	if m.Smooth > 0 {
 		floats.AddScaled(f, m.Smooth, rowsolve.Roughness(a))
@@ -30,15 +30,16 @@ func (m Mode) roughness(a linalg.Matrix) []float64 {
 }
 
 // magnitudes returns the L1 f of each column.
-func (m Mode) magnitudes(a linalg.Matrix) []float64 {
+func (pr *Problem) magnitudes(at Point, n int) []float64 {
+	a := at.Factors[n]
 	f := make([]float64, a.Cols)
 	for i := range a.Rows {
 		for r, v := range a.Row(i) {
 			f[r] += math.Abs(v)
 		}
 	}
-	floats.Scale(m.L1, f)
-	return f
+	floats.Scale(pr.Modes[n].L1, f)
+	return pr.Split.OverRows(n).Sum(f)
 }
 
 func (pr *Problem) penalised() bool {
@@ -66,10 +67,10 @@ func (pr *Problem) penalty(at Point) float64 {
 	sum := pr.L2 * floats.Sum(pr.others(at, 2))
 	for n, m := range pr.Modes {
 		if m.quadratic() {
-			sum += floats.Dot(m.roughness(at.Factors[n]), pr.others(at, 2, n))
+			sum += floats.Dot(pr.roughness(at, n), pr.others(at, 2, n))
 		}
 		if m.L1 > 0 {
-			sum += floats.Dot(m.magnitudes(at.Factors[n]), pr.others(at, 1, n))
+			sum += floats.Dot(pr.magnitudes(at, n), pr.others(at, 1, n))
 		}
 	}
 	return sum
@@ -95,13 +96,13 @@ func (pr *Problem) penalise(eq *normal.Equations, at Point, n int) []float64 {
 	diagonal := scaled(pr.L2, squares)
 	for k, m := range pr.Modes {
 		if k != n && m.quadratic() {
-			f := m.roughness(at.Factors[k])
+			f := pr.roughness(at, k)
 			floats.Mul(f, pr.others(at, 2, n, k))
 			floats.Add(diagonal, f)
 		}
 		if k != n && m.L1 > 0 {
 			// ‖a‖ ≤ ‖a‖²/2‖a₀‖ + ‖a₀‖/2, with equality at the present column a₀.
-			f, rest := m.magnitudes(at.Factors[k]), pr.others(at, 1, n, k)
+			f, rest := pr.magnitudes(at, k), pr.others(at, 1, n, k)
 			for r := range diagonal {
 				diagonal[r] += f[r] * rest[r] / (2 * max(math.Sqrt(at.Grams[n].At(r, r)), 1e-30))
 			}

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/group"
 	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/internal/normal"
 	"github.com/polyad-go/polyad/internal/pool"
@@ -20,6 +21,8 @@ import (
 // A Problem is what to minimise: a sum of squared errors and penalties.
 type Problem struct {
 	Pool *pool.Pool
+	// Split says which of the tensor's slices the term holds, if not all.
+	Split *group.Split
 	// Terms holds the tensor, and then any side matrices.
 	Terms []Term
 	// Modes describes each factor: the tensor's, and then the side matrices' own.
@@ -42,6 +45,7 @@ type Term struct {
 // to its columns with the components' sizes moved into them, so that no other
 // mode can take up the scale.
 type Mode struct {
+	// Rows counts those of all processes.
 	Rows       int
 	Constraint rowsolve.Constraint
 	// Solver must be able to honour the constraint.
@@ -57,10 +61,12 @@ type Mode struct {
 type Point struct {
 	Factors, Grams []linalg.Matrix
 	Pass           Pass
+	// share is the part of the split mode's Gram that this process's rows give.
+	share *linalg.Matrix
 }
 
 func (pr *Problem) newPoint(factors []linalg.Matrix, pass Pass) Point {
-	at := Point{Factors: factors, Grams: make([]linalg.Matrix, len(factors)), Pass: pass}
+	at := Point{Factors: factors, Grams: make([]linalg.Matrix, len(factors)), Pass: pass, share: new(linalg.Matrix)}
 	for n := range factors {
 		pr.refresh(at, n)
 	}
@@ -72,11 +78,29 @@ func (pr *Problem) refresh(at Point, n int) {
 	rank := at.Factors[n].Cols
 	at.Grams[n].Reshape(rank, rank)
 	linalg.Gram(pr.Pool, at.Grams[n], at.Factors[n])
+	if pr.Split.Cuts(n) {
+		*at.share = at.Grams[n].Clone()
+		pr.Split.Group.Sum(at.Grams[n].Data)
+	}
+}
+
+// own returns the point as this process's part of a term sees it.
+func (pr *Problem) own(at Point, t Term) Point {
+	own := at.of(t)
+	if pr.Split != nil {
+		own.Grams[pr.Split.Mode] = *at.share
+	}
+	return own
+}
+
+// inner returns Σ a∘b for matrices with the rows of factor n.
+func (pr *Problem) inner(n int, a, b linalg.Matrix) float64 {
+	return pr.Split.OverRows(n).Total(linalg.Inner(pr.Pool, a, b))
 }
 
 // of returns the point as a term sees it.
 func (at Point) of(t Term) Point {
-	picked := Point{make([]linalg.Matrix, len(t.Factors)), make([]linalg.Matrix, len(t.Factors)), at.Pass}
+	picked := Point{Factors: make([]linalg.Matrix, len(t.Factors)), Grams: make([]linalg.Matrix, len(t.Factors)), Pass: at.Pass}
 	for mode, n := range t.Factors {
 		picked.Factors[mode], picked.Grams[mode] = at.Factors[n], at.Grams[n]
 	}
@@ -112,17 +136,21 @@ func (pr *Problem) build(eq *normal.Equations, at Point, n int) []float64 {
 	eq.Reset(at.Factors[n].Rows, at.Factors[n].Cols)
 	for _, t := range pr.Terms {
 		if mode := slices.Index(t.Factors, n); mode >= 0 {
-			t.AddRows(eq, at.of(t), mode)
+			t.AddRows(eq, pr.own(at, t), mode)
 		}
 	}
+	eq.Sum(pr.Pool, pr.Split.OverData(n))
 	return pr.penalise(eq, at, n)
 }
 
 // SweepCost is about how many nanoseconds a sweep takes on one thread.
 func (pr *Problem) SweepCost(rank int) float64 {
-	cost := 0.0
+	cost, row := 0.0, normal.RowCost(rank)
+	if _, shared := pr.Terms[0].Data.(*Complete); shared {
+		row = 3 * float64(rank) * linalg.ElementCost(rank)
+	}
 	for _, n := range pr.Order {
-		cost += 1500 + pr.buildCost(n, rank) + 3*float64(pr.Modes[n].Rows*rank)*linalg.ElementCost(rank)
+		cost += 1500 + pr.buildCost(n, rank) + float64(pr.Modes[n].Rows)*row
 	}
 	return cost
 }
@@ -134,7 +162,7 @@ func (pr *Problem) buildCost(n, rank int) float64 {
 			cost += t.Cost(mode, rank)
 		}
 	}
-	return cost
+	return pr.Split.All().Total(cost)
 }
 
 // Measure returns the report on some factors, cell by cell where that can be done.
@@ -143,9 +171,9 @@ func (pr *Problem) Measure(factors []linalg.Matrix) driver.Report {
 }
 
 func (pr *Problem) measure(at Point) driver.Report {
-	main := at.of(pr.Terms[0])
-	squared, exact := pr.Terms[0].SquaredError(main)
-	noise := expansionNoise(main)
+	squared, exact := pr.Terms[0].SquaredError(pr.own(at, pr.Terms[0]))
+	squared = pr.Split.All().Total(squared)
+	noise := expansionNoise(at.of(pr.Terms[0]))
 	if exact {
 		noise = 0.4 * math.Sqrt(squared*rounding*noise)
 	}

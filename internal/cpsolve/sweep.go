@@ -26,9 +26,12 @@ func NewAlternating(pr *Problem, start []linalg.Matrix, pass Pass) *Alternating 
 	m.last.Objective = math.Inf(1)
 	for _, n := range pr.Order {
 		var err error
-		m.solvers[n], err = rowsolve.New(pr.Modes[n].Constraint, pr.Modes[n].Solver, pr.buildCost(n, start[n].Cols)/float64(start[n].Rows))
+		m.solvers[n], err = rowsolve.New(pr.Modes[n].Constraint, pr.Modes[n].Solver, pr.buildCost(n, start[n].Cols)/float64(pr.Modes[n].Rows))
 		if err != nil {
 			panic(err)
+		}
+		if whole, tied := m.solvers[n].(rowsolve.WholeSolver); tied && pr.Split.Cuts(n) {
+			m.solvers[n] = gathering{whole, pr.Split}
 		}
 	}
 	return m
@@ -98,10 +101,10 @@ func (m *Alternating) solveWithError(n int, diagonal []float64) float64 {
 	if m.eq.Shared() {
 		value = nil
 	}
-	sum := m.eq.Solve(m.Pool, m.solvers[n], a, value)
+	sum := m.Split.OverRows(n).Total(m.eq.Solve(m.Pool, m.solvers[n], a, value))
 	m.refresh(m.at, n)
 	if m.eq.Shared() {
-		sum = linalg.Inner(nil, m.eq.G, m.at.Grams[n]) - 2*linalg.Inner(m.Pool, a, m.eq.B())
+		sum = linalg.Inner(nil, m.eq.G, m.at.Grams[n]) - 2*m.inner(n, a, m.eq.B())
 	}
 	for r, d := range diagonal {
 		sum -= d * m.at.Grams[n].At(r, r)
@@ -116,7 +119,7 @@ func (m *Alternating) rescale(n int) {
 		return
 	}
 	a := m.at.Factors[n]
-	if best := linalg.Inner(m.Pool, a, m.eq.B()) / linalg.Inner(nil, m.eq.G, m.at.Grams[n]); best > 0 && !math.IsInf(best, 1) {
+	if best := m.inner(n, a, m.eq.B()) / linalg.Inner(nil, m.eq.G, m.at.Grams[n]); best > 0 && !math.IsInf(best, 1) {
 		linalg.Scale(a, best)
 	}
 }
@@ -132,7 +135,7 @@ func (m *Alternating) revive(n int) {
 		a, c := m.at.Factors[k], m.Modes[k].Constraint
 		for r := 0; r < a.Cols && (c.NonNegative || c.Shape == rowsolve.Unimodal) && c.Shape != rowsolve.Simplex && !c.L1; r++ {
 			if m.at.Grams[k].At(r, r) == 0 {
-				a.ColRange(r, r+1).Fill(1 / math.Sqrt(float64(a.Rows)))
+				a.ColRange(r, r+1).Fill(1 / math.Sqrt(float64(m.Modes[k].Rows)))
 				m.refresh(m.at, k)
 				return // a second flat column would be its twin
 			}

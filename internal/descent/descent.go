@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/group"
 	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/internal/pool"
 )
@@ -26,6 +27,8 @@ type Objective interface {
 type Variable struct {
 	Factor int
 	Bound  Bound
+	// Group is the processes over which its rows are spread, or nil.
+	Group *group.Group
 }
 
 // A Bound is a way to keep a factor from being negative.
@@ -84,7 +87,7 @@ func New(p *pool.Pool, objective Objective, free []Variable, rule Rule, start []
 	m.each(func(v Variable, lo, hi int) {
 		copy(m.at.x[lo:hi], start[v.Factor].Data)
 		if v.Bound == Squared {
-			takeRoots(linalg.Wrap(start[v.Factor].Rows, start[v.Factor].Cols, m.at.x[lo:hi]))
+			takeRoots(linalg.Wrap(start[v.Factor].Rows, start[v.Factor].Cols, m.at.x[lo:hi]), v.Group)
 		}
 	})
 	return m
@@ -92,13 +95,14 @@ func New(p *pool.Pool, objective Objective, free []Variable, rule Rule, start []
 
 // takeRoots replaces a's elements by their square roots. It lifts zeros a little,
 // since they have no gradient.
-func takeRoots(a linalg.Matrix) {
+func takeRoots(a linalg.Matrix, g *group.Group) {
 	const least = 1e-5
 	peaks, peak := make([]float64, a.Cols), math.Sqrt(floats.Max(a.Data))
 	for k, v := range a.Data {
 		a.Data[k] = math.Sqrt(v)
 		peaks[k%a.Cols] = max(peaks[k%a.Cols], a.Data[k], least*peak)
 	}
+	g.Max(peaks)
 	for k, v := range a.Data {
 		if v == 0 {
 			a.Data[k] = least * peaks[k%a.Cols]
@@ -140,8 +144,8 @@ func (m *Method) each(use func(v Variable, lo, hi int)) {
 
 // dot returns an inner product. Every sum over the variables passes through here.
 func (m *Method) dot(a, b []float64) (sum float64) {
-	m.each(func(_ Variable, lo, hi int) {
-		sum += m.pool.Sum(hi-lo, 0.3, func(i, j int) float64 { return floats.Dot(a[lo+i:lo+j], b[lo+i:lo+j]) })
+	m.each(func(v Variable, lo, hi int) {
+		sum += v.Group.Total(m.pool.Sum(hi-lo, 0.3, func(i, j int) float64 { return floats.Dot(a[lo+i:lo+j], b[lo+i:lo+j]) }))
 	})
 	return sum
 }

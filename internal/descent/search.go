@@ -72,10 +72,17 @@ func (m *Method) probe(length float64) probe {
 // slope returns the derivative along the projected path at one of its points.
 func (m *Method) slope(p *point) float64 {
 	clipped := 0.0
-	m.eachProjected(func(k int) {
-		if p.x[k] == 0 && m.direction[k] < 0 {
-			clipped += p.gradient[k] * m.direction[k]
+	m.each(func(v Variable, lo, hi int) {
+		if v.Bound != Projected {
+			return
 		}
+		sum := 0.0
+		for k := lo; k < hi; k++ {
+			if p.x[k] == 0 && m.direction[k] < 0 {
+				sum += p.gradient[k] * m.direction[k]
+			}
+		}
+		clipped += v.Group.Total(sum)
 	})
 	return m.dot(p.gradient, m.direction) - clipped
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/polyad-go/polyad/internal/group"
 	"github.com/polyad-go/polyad/internal/linalg"
 )
 
@@ -77,6 +78,9 @@ type Settings struct {
 	// Width is how many starts are under way at once. Zero means all.
 	Width int
 
+	// Group is the processes that run the same starts, and must stop together.
+	Group *group.Group
+
 	// Past holds the history of an earlier run that the starts continue.
 	Past []float64
 
@@ -120,10 +124,10 @@ func Minimise(ctx context.Context, starts int, begin func(start int) Method, s S
 			s.Progress(best)
 		}
 		finished := len(active) == 0 && len(runs) == starts || s.Reached != nil && best.Found() && s.Reached(best.Best)
-		if finished || ctx.Err() != nil {
+		if finished || s.Group.Any(ctx.Err() != nil) {
 			return ranked(ctx, runs, finished)
 		}
-		if s.Checkpoint != nil && best.Found() && time.Since(saved) >= s.CheckpointEvery {
+		if s.Checkpoint != nil && best.Found() && s.Group.Any(time.Since(saved) >= s.CheckpointEvery) {
 			if err := s.Checkpoint(best); err != nil {
 				return nil, err
 			}
@@ -152,7 +156,7 @@ func ranked(ctx context.Context, runs []*Run, finished bool) ([]*Run, error) {
 	}
 	if !finished {
 		runs[0].Interrupted = true
-		return runs, ctx.Err()
+		return runs, cmp.Or(ctx.Err(), context.Canceled) // perhaps by another process
 	}
 	return runs, nil
 }

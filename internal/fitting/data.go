@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/polyad-go/polyad/internal/group"
 	"github.com/polyad-go/polyad/internal/layout"
 	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/internal/memory"
@@ -17,17 +18,22 @@ import (
 	"github.com/polyad-go/polyad/tensor"
 )
 
-// Data is a tensor that has been checked, weighed, preprocessed and measured.
+// Data is a tensor that has been checked, weighed, preprocessed and measured. If
+// several processes share it, it is this one's slices, with measures of the whole.
 type Data struct {
 	tensor.Tensor
+	Split         *group.Split
 	Preprocessing *model.Preprocessing
 	// Weights holds each listed cell's weight, as a share of the largest, which
 	// is WeightUnit. It is nil if all are 1.
 	Weights    []float64
 	WeightUnit float64
-	// Norm is √(Σ w·x²), and Holes the number of listed cells that are NaN.
+	// Norm is √(Σ w·x²), and Holes the number of listed cells here that are NaN.
 	Norm  float64
 	Holes int
+
+	// missing counts all missing cells, and weight sums the others' weights.
+	missing, weight float64
 }
 
 // Listed is a tensor that lists its cells by position: Sparse or Observed.
@@ -42,9 +48,10 @@ func Prepare(p *pool.Pool, x, weights tensor.Tensor, steps model.Steps) (*Data, 
 	if x == nil || len(x.Shape()) < 2 {
 		return nil, errors.New("a model needs data with at least two modes")
 	}
-	d := &Data{Tensor: x, WeightUnit: 1}
+	d := &Data{WeightUnit: 1}
+	d.Tensor, d.Split = unwrap(x)
 	if weights != nil {
-		if err := d.weigh(weights); err != nil {
+		if err := d.weigh(unwrap(weights)); err != nil {
 			return nil, Blame("weights", err)
 		}
 	}
@@ -54,6 +61,9 @@ func Prepare(p *pool.Pool, x, weights tensor.Tensor, steps model.Steps) (*Data, 
 	}
 	if d.Tensor, d.Preprocessing, err = model.Preprocess(d.Tensor, steps); err != nil {
 		return nil, err
+	}
+	if d.Preprocessing != nil {
+		d.Preprocessing.Shape = x.Shape()
 	}
 	return d, d.measure(p)
 }
@@ -75,8 +85,9 @@ func (d *Data) measure(p *pool.Pool) error {
 		}
 		d.Norm = linalg.Norm(p, weighted)
 	}
-	switch _, sparse := d.Tensor.(*tensor.Sparse); {
-	case d.Holes == len(values) && !sparse:
+	d.count()
+	switch {
+	case d.weight == 0:
 		return errors.New("every cell of the data is missing")
 	case d.Norm == 0:
 		return errors.New("the data is all zeros, so there is nothing to fit")
@@ -86,34 +97,35 @@ func (d *Data) measure(p *pool.Pool) error {
 	return nil
 }
 
-// Position spells the place of listed cell k.
-func (d *Data) Position(k int) string {
-	index := make([]int, len(d.Shape()))
-	if x, ok := d.Tensor.(Listed); ok {
-		return tensor.FormatIndex(x.Cells().At(k, index))
+// count takes the measures of the whole tensor.
+func (d *Data) count() {
+	d.missing, d.weight = float64(d.Holes), tensor.Size(d.Shape())-float64(d.Holes)
+	if _, observed := d.Tensor.(*tensor.Observed); observed {
+		d.missing, d.weight = d.Tensor.Missing(), float64(len(d.Values()))
 	}
-	return tensor.FormatIndex(tensor.Unravel(index, d.Shape(), k))
+	if d.Weights != nil {
+		d.weight = floats.Sum(d.Weights)
+	}
+	g := d.Split.All()
+	d.Norm, d.missing, d.weight = g.Norm(d.Norm), g.Total(d.missing), g.Total(d.weight)
 }
+
+// WholeShape returns the shape of the whole tensor.
+func (d *Data) WholeShape() []int {
+	if d.Split != nil {
+		return d.Split.Shape
+	}
+	return d.Shape()
+}
+
+// Position spells the place of listed cell k.
+func (d *Data) Position(k int) string { return position(d.Tensor, d.Split, k) }
 
 // Missing counts the missing cells.
-func (d *Data) Missing() float64 {
-	if _, observed := d.Tensor.(*tensor.Observed); observed {
-		return d.Tensor.Missing()
-	}
-	return float64(d.Holes)
-}
+func (d *Data) Missing() float64 { return d.missing }
 
 // Density returns the mean weight of all cells, a missing one's being 0.
-func (d *Data) Density() float64 {
-	size := tensor.Size(d.Shape())
-	if d.Weights != nil {
-		return floats.Sum(d.Weights) / size
-	}
-	if _, observed := d.Tensor.(*tensor.Observed); observed {
-		return float64(len(d.Values())) / size
-	}
-	return 1 - float64(d.Holes)/size
-}
+func (d *Data) Density() float64 { return d.weight / tensor.Size(d.WholeShape()) }
 
 // Filled returns the listed values with 0 for NaN: the tensor's own if it has none.
 func (d *Data) Filled() []float64 {
@@ -166,19 +178,19 @@ func Entries(x Listed) layout.Entries {
 }
 
 // weigh lists the cells that have both a value and a weight.
-func (d *Data) weigh(weights tensor.Tensor) error {
+func (d *Data) weigh(weights tensor.Tensor, split *group.Split) error {
 	if !slices.Equal(weights.Shape(), d.Shape()) {
 		return fmt.Errorf("they are %s, but the data is %s", tensor.FormatShape(weights.Shape()), tensor.FormatShape(d.Shape()))
 	}
 	d.WeightUnit = 0
 	for k, w := range weights.Values() {
 		if w < 0 || math.IsInf(w, 0) {
-			return fmt.Errorf("the weight at %s is %v, but must be finite, and 0 or more", (&Data{Tensor: weights}).Position(k), w)
+			return fmt.Errorf("the weight at %s is %v, but must be finite, and 0 or more", position(weights, split, k), w)
 		} else if w > d.WeightUnit {
 			d.WeightUnit = w
 		}
 	}
-	if d.WeightUnit == 0 {
+	if d.WeightUnit = split.All().Max([]float64{d.WeightUnit})[0]; d.WeightUnit == 0 {
 		return errors.New("none is above 0")
 	}
 	_, observed := d.Tensor.(*tensor.Observed)
@@ -190,6 +202,7 @@ func (d *Data) weigh(weights tensor.Tensor) error {
 		source = d.Tensor
 	}
 	cells := tensor.Cells{Index: make([][]int32, len(d.Shape()))}
+	d.Weights = []float64{}
 	for index := range source.All() {
 		if v, w := d.At(index...), weights.At(index...)/d.WeightUnit; w > 0 && !math.IsNaN(v) {
 			cells.Append(index, v)

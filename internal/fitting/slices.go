@@ -31,7 +31,9 @@ func (d *Data) Coverage(p *pool.Pool) [][]float64 {
 	}
 	_, observed := d.Tensor.(*tensor.Observed)
 	for mode, slice := range counts {
-		cells := tensor.Size(slices.Delete(slices.Clone(shape), mode, mode+1))
+		slice = d.Split.Whole(mode, linalg.Wrap(len(slice), 1, d.Split.OverData(mode).Sum(slice)), 1).Data
+		counts[mode] = slice
+		cells := tensor.Size(slices.Delete(slices.Clone(d.WholeShape()), mode, mode+1))
 		for i, count := range slice {
 			if slice[i] = count / cells; !observed {
 				slice[i] = 1 - slice[i]
@@ -104,93 +106,4 @@ func FillRows(factor *mat.Dense, rows []int) {
 // UnobservedWarning names the slices of a mode that have no known cell.
 func UnobservedWarning(axes []tensor.Axis, mode int, rows []int, outcome string) string {
 	return fmt.Sprintf("%s has no observation for %s: %s", ModeName(axes, mode), Labels(axes[mode], rows), outcome)
-}
-
-// A Compaction leaves out the slices that list no entry, so that they cost
-// nothing in a sweep. The zero value leaves out none.
-type Compaction struct {
-	kept     [][]int
-	renumber [][]int32
-}
-
-// worthCompacting is how many empty slices a mode must have.
-const worthCompacting = 256
-
-// Compact returns the compaction of those modes that allow it and gain by it.
-func Compact(p *pool.Pool, x Listed, allows func(mode int) bool) Compaction {
-	shape := x.Shape()
-	c := Compaction{make([][]int, len(shape)), make([][]int32, len(shape))}
-	p.Run(len(shape), func(mode int) {
-		if shape[mode] <= worthCompacting || !allows(mode) {
-			return
-		}
-		used, count := make([]bool, shape[mode]), 0
-		for _, i := range x.Cells().Index[mode] {
-			if !used[i] {
-				used[i], count = true, count+1
-			}
-		}
-		if shape[mode]-count < max(worthCompacting, shape[mode]/32) {
-			return
-		}
-		c.renumber[mode] = make([]int32, shape[mode])
-		for i := range used {
-			if c.renumber[mode][i] = int32(len(c.kept[mode])); used[i] {
-				c.kept[mode] = append(c.kept[mode], i)
-			}
-		}
-	})
-	return c
-}
-
-// Kept returns the indices that a mode keeps, or nil if it keeps all.
-func (c Compaction) Kept(mode int) []int {
-	if mode >= len(c.kept) {
-		return nil
-	}
-	return c.kept[mode]
-}
-
-// Shape returns what is left of a shape.
-func (c Compaction) Shape(shape []int) []int {
-	shape = slices.Clone(shape)
-	for mode, kept := range c.kept {
-		if kept != nil {
-			shape[mode] = len(kept)
-		}
-	}
-	return shape
-}
-
-// Entries returns the entries, renumbered.
-func (c Compaction) Entries(e layout.Entries) layout.Entries {
-	e.Shape, e.Renumber = c.Shape(e.Shape), c.renumber
-	return e
-}
-
-// Select returns a copy of the rows of a factor that a mode keeps.
-func (c Compaction) Select(mode int, factor linalg.Matrix) linalg.Matrix {
-	kept := c.Kept(mode)
-	if kept == nil {
-		return factor.Clone()
-	}
-	rows := linalg.New(len(kept), factor.Cols)
-	for k, i := range kept {
-		copy(rows.Row(k), factor.Row(i))
-	}
-	return rows
-}
-
-// Expand returns a factor with zeros for the slices left out: rows itself if
-// there are none.
-func (c Compaction) Expand(mode int, rows linalg.Matrix) linalg.Matrix {
-	kept := c.Kept(mode)
-	if kept == nil {
-		return rows
-	}
-	factor := linalg.New(len(c.renumber[mode]), rows.Cols)
-	for k, i := range kept {
-		copy(factor.Row(i), rows.Row(k))
-	}
-	return factor
 }

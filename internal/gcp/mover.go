@@ -2,17 +2,21 @@ package gcp
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/polyad-go/polyad/internal/descent"
+	"github.com/polyad-go/polyad/internal/group"
 	"github.com/polyad-go/polyad/internal/linalg"
 )
 
 // A mover updates one factor.
 type mover struct {
 	descent.Variable
-	modes       []int
+	modes []int
+	// drawers is the processes whose batches all add to the gradient, or nil.
+	drawers     *group.Group
 	a, gradient linalg.Matrix
 	// expected is how often a batch holds each row, and seen whether this one does.
 	expected []float64
@@ -37,6 +41,8 @@ func (m *Stochastic) newMover(v descent.Variable) *mover {
 			}
 		}
 	}
+	mv.drawers = m.Split.OverData(v.Factor)
+	mv.drawers.Sum(mv.expected)
 	if m.Adam {
 		mv.mean, mv.square, mv.gathered = linalg.New(a.Rows, a.Cols), linalg.New(a.Rows, a.Cols), make([][2]float64, a.Rows)
 	}
@@ -68,6 +74,9 @@ func (mv *mover) collect(b *batch, factors []linalg.Matrix, ridges [][]float64, 
 			}
 		}
 	}
+	if mv.drawers != nil {
+		mv.sumOverDrawers()
+	}
 	for _, i := range mv.touched {
 		if mv.seen[i] = false; ridges != nil {
 			weight, g := unit/-math.Expm1(-mv.expected[i]), mv.gradient.Row(int(i))
@@ -80,6 +89,18 @@ func (mv *mover) collect(b *batch, factors []linalg.Matrix, ridges [][]float64, 
 			for r, v := range mv.a.Row(int(i)) {
 				g[r] *= math.Sqrt(v)
 			}
+		}
+	}
+}
+
+// sumOverDrawers adds the other processes' gradients, and touches their rows.
+func (mv *mover) sumOverDrawers() {
+	mv.drawers.Sum(mv.gradient.Data)
+	clear(mv.seen)
+	mv.touched = mv.touched[:0]
+	for i := range mv.gradient.Rows {
+		if slices.ContainsFunc(mv.gradient.Row(i), func(v float64) bool { return v != 0 }) {
+			mv.touched = append(mv.touched, uint32(i))
 		}
 	}
 }

@@ -54,7 +54,7 @@ func (m *Alternating) Step() driver.Report {
 	}
 	// The next sweep's first pass gives this one's objective.
 	report := m.withError(m.report(m.differentiate(m.Free[0].Factor, true), m.factors), m.factors)
-	if m.ready = true; violation < m.KKT {
+	if m.ready = true; !m.Split.All().Any(!(violation < m.KKT)) {
 		report.Verdict = driver.Settled
 	}
 	return report

@@ -8,6 +8,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/descent"
 	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/group"
 	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/internal/pool"
 )
@@ -17,6 +18,8 @@ import (
 type Problem struct {
 	Pool  *pool.Pool
 	Terms []Term
+	// Split says which of the tensor's slices the terms hold, if not all.
+	Split *group.Split
 	// Least is the sum for a model that fits every cell, and Noise its rounding error.
 	Least, Unit, Noise float64
 	L2                 float64
@@ -52,7 +55,10 @@ func (pr *Problem) sum(terms []Term, grads, factors []linalg.Matrix, value bool)
 	for _, t := range terms {
 		sum += t.Add(grads, factors, value)
 	}
-	return sum
+	for mode, g := range grads {
+		pr.Split.OverData(mode).Sum(g.Data)
+	}
+	return pr.Split.All().Total(sum)
 }
 
 // overRows returns a sum over the rows of each mode's factor. Apart from those
@@ -60,7 +66,7 @@ func (pr *Problem) sum(terms []Term, grads, factors []linalg.Matrix, value bool)
 func (pr *Problem) overRows(sum func(*pool.Pool, linalg.Matrix) []float64, factors []linalg.Matrix) [][]float64 {
 	sums := make([][]float64, len(pr.Factors))
 	for mode, n := range pr.Factors {
-		sums[mode] = sum(pr.Pool, factors[n])
+		sums[mode] = pr.Split.OverRows(mode).Sum(sum(pr.Pool, factors[n]))
 	}
 	return sums
 }
@@ -68,9 +74,9 @@ func (pr *Problem) overRows(sum func(*pool.Pool, linalg.Matrix) []float64, facto
 // Cost is about how many nanoseconds one thread takes for a whole gradient.
 func (pr *Problem) Cost(rank int) (cost float64) {
 	for _, t := range pr.Terms {
-		cost += 3000 + t.Cost(rank)
+		cost += t.Cost(rank)
 	}
-	return cost * float64(max(1, len(pr.Free)))
+	return (6000 + pr.Split.All().Total(cost)) * float64(max(1, len(pr.Free)))
 }
 
 // Measure returns the report on some factors.

@@ -89,11 +89,11 @@ func (m *Stochastic) epoch() {
 	rng, factors, rows := rand.New(rand.NewPCG(m.Seed, m.Epoch)), m.byMode(m.factors), 0
 	for _, mv := range m.movers {
 		mv.measure()
-		rows += mv.a.Rows
+		rows += int(mv.Group.Total(float64(mv.a.Rows)))
 	}
 	each := func(body func(*mover)) {
 		cost := float64(m.Batch) * EntryCost(factors[0].Cols)
-		if m.Pool.Parts(len(m.movers), cost) == 1 {
+		if m.Pool.Parts(len(m.movers), cost) == 1 || m.Split != nil {
 			for _, mv := range m.movers {
 				body(mv)
 			}

@@ -26,6 +26,8 @@ type Equations struct {
 	own   []Own
 	// packed holds the storage of AddTriangles.
 	packed []linalg.Matrix
+	// stacked holds that of Sum.
+	stacked linalg.Matrix
 }
 
 // An Own is a part of the problems that gives each row a G of its own.
@@ -89,7 +91,7 @@ func (e *Equations) Solve(p *pool.Pool, solver rowsolve.Solver, a linalg.Matrix,
 		}
 		return seen(block)
 	}
-	whole := rowsolve.Block{A: a, B: e.B(), G: e.G, L1: e.L1, Rough: e.Rough}
+	whole := rowsolve.Block{A: a, B: e.B(), G: e.G, Stacked: !e.Shared(), L1: e.L1, Rough: e.Rough}
 	if e.Shared() {
 		return solve(p, whole)
 	}
@@ -97,10 +99,7 @@ func (e *Equations) Solve(p *pool.Pool, solver rowsolve.Solver, a linalg.Matrix,
 		g := linalg.Borrow[float64](a.Rows*a.Cols, a.Cols)
 		defer linalg.Return(g)
 		whole.G = *g
-		e.overRanges(p, func(lo, hi int) float64 {
-			e.build(lo, g.RowRange(lo*a.Cols, hi*a.Cols), e.b.RowRange(lo, hi))
-			return 0
-		})
+		e.buildAll(p, *g)
 		return solve(p, whole)
 	}
 	return e.overRanges(p, func(lo, hi int) float64 {
@@ -121,6 +120,15 @@ func (e *Equations) Solve(p *pool.Pool, solver rowsolve.Solver, a linalg.Matrix,
 
 // blockRows is how many rows' G stay in the second-level cache, in whole vectors.
 func blockRows(rank int) int { return 8 * min(8, max(1, (1<<12)/(rank*rank))) }
+
+// buildAll sets g to the G of all rows, stacked, and completes their b.
+func (e *Equations) buildAll(p *pool.Pool, g linalg.Matrix) {
+	b := e.B()
+	e.overRanges(p, func(lo, hi int) float64 {
+		e.build(lo, g.RowRange(lo*b.Cols, hi*b.Cols), b.RowRange(lo, hi))
+		return 0
+	})
+}
 
 func (e *Equations) build(first int, g, b linalg.Matrix) {
 	for i := range b.Rows {

@@ -1,6 +1,10 @@
 package normal
 
-import "github.com/polyad-go/polyad/internal/linalg"
+import (
+	"github.com/polyad-go/polyad/internal/group"
+	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/pool"
+)
 
 // AddTriangles adds a G for each row, and returns the matrix into which the
 // caller must write them: a row for each, holding its lower triangle by rows.
@@ -13,6 +17,30 @@ func (e *Equations) AddTriangles() linalg.Matrix {
 	packed.Reshape(e.b.Rows, rank*(rank+1)/2)
 	e.AddOwn(triangles{*packed})
 	return *packed
+}
+
+// Sum replaces the problems by their sum over a group, whose processes have each
+// built those of their own cells.
+func (e *Equations) Sum(p *pool.Pool, g *group.Group) {
+	if g == nil {
+		return
+	}
+	if rank := e.b.Cols; e.Shared() {
+		g.Sum(e.G.Data)
+	} else {
+		e.stacked.Reshape(e.b.Rows*rank, rank)
+		e.buildAll(p, e.stacked)
+		e.G.Zero()
+		e.own = e.own[:0]
+		packed := e.AddTriangles()
+		for i := range packed.Rows {
+			for r := range rank {
+				copy(packed.Row(i)[r*(r+1)/2:], e.stacked.Row(i*rank + r)[:r+1])
+			}
+		}
+		g.Sum(packed.Data)
+	}
+	g.Sum(e.B().Data)
 }
 
 type triangles struct{ packed linalg.Matrix }

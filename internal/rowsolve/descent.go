@@ -27,6 +27,10 @@ const (
 // rounds returns how many rounds of the given cost a row may have.
 func rounds(budget, cost float64) int { return int(min(2+0.5*budget/cost, mostRounds)) }
 
+// fixedRounds is rounds for a tile of several rows. It takes them all, so that a
+// row's solution does not depend on which rows share its tile, or its process.
+func fixedRounds(budget, cost float64) int { return int(min(2+0.1*budget/cost, 16)) }
+
 // repeat calls round, which returns its squared change, until that has settled.
 func repeat(most int, round func() float64) {
 	first := round()
@@ -38,10 +42,12 @@ func repeat(most int, round func() float64) {
 func (s descent) Solve(p *pool.Pool, b Block) {
 	rank, lanes := float64(b.A.Cols), kernel.Lanes
 	cost := rank * (0.1 + 0.035*rank)
+	most := fixedRounds(s.budget, cost)
 	if !b.Shared() {
 		lanes, cost = 1, rank*(3+0.4*rank)
+		most = rounds(s.budget, cost)
 	}
-	most, count := rounds(s.budget, cost), (b.A.Rows+lanes-1)/lanes
+	count := (b.A.Rows + lanes - 1) / lanes
 	if s.method == ActiveSet {
 		cost += rank * rank
 	}
@@ -72,7 +78,7 @@ func (s descent) solveRows(b Block, lanes, most int) {
 		case Multiplicative:
 			t.multiply()
 		default:
-			repeat(most, func() float64 { return t.step(t.a, t.a) })
+			t.repeat(most, func() float64 { return t.step(t.a, t.a) })
 		}
 		fromLanes(a, t.a, lanes)
 		if s.method == ActiveSet {

@@ -18,6 +18,8 @@ type Block struct {
 	// G is one rank × rank matrix for all rows or, stacked, one for each row.
 	// Each is positive semidefinite, and may be singular or zero.
 	G linalg.Matrix
+	// Stacked settles which it is for a block of one row.
+	Stacked bool
 	// L1, if not nil, adds L1[r]·Σ|a[i,r]| for each column r.
 	L1 []float64
 	// Rough, if not nil, adds ½·Rough[r]·‖D·column r‖², where D takes second
@@ -43,7 +45,7 @@ func strength(penalty []float64, r int) float64 {
 }
 
 // Shared reports whether one G serves all rows.
-func (b Block) Shared() bool { return b.G.Rows == b.G.Cols }
+func (b Block) Shared() bool { return b.G.Rows == b.G.Cols && !b.Stacked }
 
 // Gram returns the G of row i.
 func (b Block) Gram(i int) linalg.Matrix {

@@ -79,6 +79,17 @@ func (t *tile) descend(out, a, h []float64, coordinates []kernel.Coordinate) flo
 	return change
 }
 
+// repeat calls round until a single row has settled, and otherwise most times.
+func (t *tile) repeat(most int, round func() float64) {
+	if len(t.a) == t.rank {
+		repeat(most, round)
+		return
+	}
+	for range most {
+		round()
+	}
+}
+
 // accelerate takes projected gradient steps with Nesterov's momentum. They need
 // not each descend, but none ends above the start (Beck and Teboulle 2009,
 // theorem 4.4, taken at the start in place of the optimum).
@@ -88,7 +99,7 @@ func (t *tile) accelerate(most int) {
 	// momentum has paid: so a round is several steps.
 	const steps = 4
 	k := 0.0
-	repeat((most+steps-1)/steps, func() (change float64) {
+	t.repeat((most+steps-1)/steps, func() (change float64) {
 		for range steps {
 			change = t.step(t.spare, t.ahead)
 			kernel.Active.Extrapolate(t.ahead, t.spare, t.a, k/(k+3), math.Inf(-1))

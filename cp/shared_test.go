@@ -1,0 +1,113 @@
+package cp_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"path/filepath"
+	"testing"
+
+	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/group"
+	"github.com/polyad-go/polyad/internal/shard"
+	"github.com/polyad-go/polyad/tensor"
+	"github.com/polyad-go/polyad/tensorio"
+)
+
+// saved writes a tensor in the format that processes read in parts.
+func saved(t *testing.T, x tensor.Tensor) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "x.tns")
+	if _, dense := x.(*tensor.Dense); dense {
+		path = filepath.Join(t.TempDir(), "x.npy")
+	}
+	if err := tensorio.Write(path, x, tensorio.WriteOptions{}); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// fitShared returns the first result of n simulated processes, and its error.
+func fitShared(t *testing.T, n int, x tensor.Tensor, rank int, o cp.Options) (first *cp.Result, failure error) {
+	t.Helper()
+	path, weights := saved(t, x), ""
+	if o.Weights != nil {
+		weights = saved(t, o.Weights)
+	}
+	group.Simulate(n, func(g *group.Group) {
+		o, read := o, tensorio.Options{Plan: &shard.Plan{Group: g}, Threads: 1}
+		in, err := tensorio.LoadShards([]string{path}, read)
+		if errors.Is(err, shard.ErrIdle) {
+			return
+		}
+		if o.Threads = 1; weights != "" {
+			o.Weights = must(tensorio.LoadShards([]string{weights}, read)).Tensor
+		}
+		if r, err := cp.Fit(context.Background(), must(in, err).Tensor, rank, o); g.Rank() == 0 {
+			first, failure = r, err
+		}
+	})
+	return first, failure
+}
+
+func counts(missing float64, shape ...int) *tensor.Dense {
+	x := noisy(randomModel(1, 3, shape...), 0.3, missing)
+	for k, v := range x.Values() {
+		x.Values()[k] = max(0, math.Round(6*v-1))
+	}
+	return x
+}
+
+func TestProcessesGiveTheModelOfOne(t *testing.T) {
+	full, holed, spaced := counts(0, 6, 11, 5), counts(0.3, 7, 6, 9), tensor.Cells{Index: make([][]int32, 3)}
+	for index, v := range full.All() {
+		spaced.Append([]int{100 * index[0], 100 * index[1], index[2]}, v)
+	}
+	data := map[string]tensor.Tensor{
+		"dense": full, "sparse": must(tensor.ToSparse(full)), "matrix": counts(0, 9, 20), "short": counts(0, 3, 3, 3),
+		"holed": holed, "few holes": counts(0.01, 9, 8, 7), "observed": must(tensor.ToObserved(holed)),
+		"spaced": must(tensor.NewSparse([]int{600, 1100, 5}, spaced)),
+	}
+	for name, x := range data {
+		for k, o := range []cp.Options{
+			{}, {Method: cp.ALS, L2: 0.01, Order: []int{2, 1, 0}[3-len(x.Shape()):]}, {Method: cp.LBFGS, Constraint: cp.NonNegative},
+			{Constraint: cp.NonNegative}, {Constraint: cp.NonNegative, Method: cp.ProjectedGradient}, {L1: 0.01},
+			{Constraints: map[int]cp.Constraint{1: cp.Smooth}}, {Constraints: map[int]cp.Constraint{1: cp.Unimodal}},
+			{Loss: cp.Poisson}, {Loss: cp.Poisson, Method: cp.Multiplicative}, {Loss: cp.PoissonLog},
+			{Weights: must(randomModel(5, 1, x.Shape()...).Dense())}, {Start: randomModel(5, 2, x.Shape()...), Fix: []int{1}},
+		} {
+			if name == "spaced" && (k > 9 || o.Constraints != nil) {
+				continue // these visit every cell, or leave most rows to rounding
+			}
+			o.Tol, o.MaxIter, o.Starts, o.Threads = cp.NoTol, 15, 1+k%2, 1
+			want := fit(t, x, 2, o)
+			t.Run(fmt.Sprint(name, "/", k), func(t *testing.T) {
+				got := must(fitShared(t, 2+k%3, x, 2, o))
+				near(t, "objective", got.Objective/want.Objective, 1, 1e-9)
+				near(t, "error", got.Error, want.Error, 1e-9)
+				near(t, "missing", got.Missing, want.Missing, 0)
+				if name != "spaced" {
+					sameValues(t, got.Model, want.Model, 1e-9)
+				}
+			})
+		}
+	}
+}
+
+func TestSharedSGDIsAsGood(t *testing.T) {
+	x := must(tensor.ToObserved(noisy(randomModel(1, 2, 30, 20, 10), 0.1, 0.3)))
+	best := fit(t, x, 2, cp.Options{}).Error
+	for _, method := range []cp.Method{cp.SGD, cp.Adam} {
+		near(t, "error", must(fitShared(t, 3, x, 2, cp.Options{Method: method, MaxIter: 40, Starts: 1})).Error, best, 0.03*best)
+	}
+}
+
+func TestWhatProcessesCannotShareIsRefused(t *testing.T) {
+	for option, o := range map[string]cp.Options{"init": {Init: cp.SVD}, "method": {Method: cp.LineSearch}, "sides": {Sides: []tensor.Side{{}}}} {
+		_, err := fitShared(t, 2, tensorT(), 2, o)
+		if refusal, ok := errors.AsType[*cp.OptionError](err); !ok || refusal.Option != option {
+			t.Errorf("got %v, want a refusal of %s", err, option)
+		}
+	}
+}

@@ -1,0 +1,125 @@
+package fitting
+
+import (
+	"slices"
+
+	"github.com/polyad-go/polyad/internal/group"
+	"github.com/polyad-go/polyad/internal/layout"
+	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/pool"
+)
+
+// A Compaction says which rows of each factor the engine has. It leaves out other
+// processes' slices, and those that list no entry, so that they cost nothing in a
+// sweep. The zero value leaves out none.
+type Compaction struct {
+	whole    []int
+	split    *group.Split
+	kept     [][]int
+	renumber [][]int32
+}
+
+// worthCompacting is how many empty slices a mode must have.
+const worthCompacting = 256
+
+// Compact returns the compaction of the data. Empty slices go from those modes that
+// allow it and gain by it.
+func (d *Data) Compact(p *pool.Pool, allows func(mode int) bool) Compaction {
+	shape := d.Shape()
+	c := Compaction{d.WholeShape(), d.Split, make([][]int, len(shape)), make([][]int32, len(shape))}
+	x, listed := d.Tensor.(Listed)
+	used := make([][]float64, len(shape))
+	p.Run(len(shape), func(mode int) {
+		if listed && c.whole[mode] > worthCompacting && allows(mode) {
+			marks := make([]float64, shape[mode])
+			for _, i := range x.Cells().Index[mode] {
+				marks[i] = 1
+			}
+			used[mode] = marks
+		}
+	})
+	for mode, size := range shape {
+		first := 0
+		if d.Split.Cuts(mode) {
+			first = d.Split.First
+			for i := range size {
+				c.kept[mode] = append(c.kept[mode], first+i)
+			}
+		}
+		if used[mode] != nil {
+			c.dropEmpty(mode, first, d.Split.OverData(mode).Max(used[mode]))
+		}
+	}
+	return c
+}
+
+func (c Compaction) dropEmpty(mode, first int, used []float64) {
+	var kept []int
+	renumber := make([]int32, len(used))
+	for i, mark := range used {
+		if renumber[i] = int32(len(kept)); mark > 0 {
+			kept = append(kept, first+i)
+		}
+	}
+	if empty := c.split.OverRows(mode).Total(float64(len(used) - len(kept))); int(empty) < max(worthCompacting, c.whole[mode]/32) {
+		return
+	}
+	if len(kept) == 0 {
+		kept = []int{first}
+	}
+	c.kept[mode], c.renumber[mode] = kept, renumber
+}
+
+// Kept returns the indices that a mode keeps, or nil if it keeps all.
+func (c Compaction) Kept(mode int) []int {
+	if mode >= len(c.kept) {
+		return nil
+	}
+	return c.kept[mode]
+}
+
+// Shape returns what is left of a shape.
+func (c Compaction) Shape(shape []int) []int {
+	shape = slices.Clone(shape)
+	for mode, kept := range c.kept {
+		if kept != nil {
+			shape[mode] = len(kept)
+		}
+	}
+	return shape
+}
+
+// Entries returns the entries, renumbered.
+func (c Compaction) Entries(e layout.Entries) layout.Entries {
+	e.Shape, e.Renumber = c.Shape(e.Shape), c.renumber
+	return e
+}
+
+// Select returns the rows of a factor that a mode keeps: the factor itself if that
+// is all of them.
+func (c Compaction) Select(mode int, factor linalg.Matrix) linalg.Matrix {
+	kept := c.Kept(mode)
+	if kept == nil {
+		return factor
+	}
+	rows := linalg.New(len(kept), factor.Cols)
+	for k, i := range kept {
+		copy(rows.Row(k), factor.Row(i))
+	}
+	return rows
+}
+
+// Expand returns a whole factor, with zeros for the empty slices: rows itself if
+// none were left out.
+func (c Compaction) Expand(mode int, rows linalg.Matrix) linalg.Matrix {
+	kept := c.Kept(mode)
+	if kept == nil {
+		return rows
+	}
+	factor := linalg.New(c.whole[mode], rows.Cols)
+	for k, i := range kept {
+		copy(factor.Row(i), rows.Row(k))
+	}
+	c.split.OverRows(mode).Sum(factor.Data)
+	return factor
+}
