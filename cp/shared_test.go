@@ -51,7 +51,7 @@ func fitShared(t *testing.T, n int, x tensor.Tensor, rank int, o cp.Options) (fi
 	return first, failure
 }
 
-func counts(missing float64, shape ...int) *tensor.Dense {
+func roundedData(missing float64, shape ...int) *tensor.Dense {
 	x := noisy(randomModel(1, 3, shape...), 0.3, missing)
 	for k, v := range x.Values() {
 		x.Values()[k] = max(0, math.Round(6*v-1))
@@ -60,13 +60,13 @@ func counts(missing float64, shape ...int) *tensor.Dense {
 }
 
 func TestProcessesGiveTheModelOfOne(t *testing.T) {
-	full, holed, spaced := counts(0, 6, 11, 5), counts(0.3, 7, 6, 9), tensor.Cells{Index: make([][]int32, 3)}
+	full, holed, spaced := roundedData(0, 6, 11, 5), roundedData(0.3, 7, 6, 9), tensor.Cells{Index: make([][]int32, 3)}
 	for index, v := range full.All() {
 		spaced.Append([]int{100 * index[0], 100 * index[1], index[2]}, v)
 	}
 	data := map[string]tensor.Tensor{
-		"dense": full, "sparse": must(tensor.ToSparse(full)), "matrix": counts(0, 9, 20), "short": counts(0, 3, 3, 3),
-		"holed": holed, "few holes": counts(0.01, 9, 8, 7), "observed": must(tensor.ToObserved(holed)),
+		"dense": full, "sparse": must(tensor.ToSparse(full)), "matrix": roundedData(0, 9, 20), "short": roundedData(0, 3, 3, 3),
+		"holed": holed, "few holes": roundedData(0.01, 9, 8, 7), "observed": must(tensor.ToObserved(holed)),
 		"spaced": must(tensor.NewSparse([]int{600, 1100, 5}, spaced)),
 	}
 	for name, x := range data {
