@@ -65,13 +65,13 @@ func TestProcessesGiveTheModelOfOne(t *testing.T) {
 		spaced.Append([]int{100 * index[0], 100 * index[1], index[2]}, v)
 	}
 	data := map[string]tensor.Tensor{
-		"dense": full, "sparse": must(tensor.ToSparse(full)), "matrix": roundedData(0, 9, 20), "short": roundedData(0, 3, 3, 3),
+		"dense": full, "sparse": must(tensor.ToSparse(full)), "matrix": roundedData(0, 9, 20), "short": roundedData(0, 3, 3, 3, 3),
 		"holed": holed, "few holes": roundedData(0.01, 9, 8, 7), "observed": must(tensor.ToObserved(holed)),
 		"spaced": must(tensor.NewSparse([]int{600, 1100, 5}, spaced)),
 	}
 	for name, x := range data {
 		for k, o := range []cp.Options{
-			{}, {Method: cp.ALS, L2: 0.01, Order: []int{2, 1, 0}[3-len(x.Shape()):]}, {Method: cp.LBFGS, Constraint: cp.NonNegative},
+			{}, {Method: cp.ALS, L2: 0.01, Order: []int{3, 2, 1, 0}[4-len(x.Shape()):]}, {Method: cp.LBFGS, Constraint: cp.NonNegative},
 			{Constraint: cp.NonNegative}, {Constraint: cp.NonNegative, Method: cp.ProjectedGradient}, {L1: 0.01},
 			{Constraints: map[int]cp.Constraint{1: cp.Smooth}}, {Constraints: map[int]cp.Constraint{1: cp.Unimodal}},
 			{Loss: cp.Poisson}, {Loss: cp.Poisson, Method: cp.Multiplicative}, {Loss: cp.PoissonLog},
