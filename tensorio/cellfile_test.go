@@ -148,7 +148,7 @@ func TestModelExport(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := book.GetSheetList(); !slices.Equal(got, []string{"who", "at_weekday", "at_hour", "weights", "model"}) {
+	if got := book.GetSheetList(); !slices.Equal(got, []string{"who", "at_weekday", "at_hour", "weights", "model", "polyad"}) {
 		t.Errorf("sheets %q", got)
 	}
 	label, _ := book.GetCellValue("who", "A3")

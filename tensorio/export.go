@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"github.com/polyad-go/polyad/internal/atomicfile"
@@ -13,29 +14,84 @@ import (
 	"github.com/polyad-go/polyad/tensor"
 )
 
+// The names of a model's sheets, other than those of its modes.
+const (
+	weightsName, coreName, settingsName = "weights", "core", "model"
+	modesName                           = "polyad" // by which a model is recognised
+)
+
+// What the first column of a mode's sheet holds.
+const byLabel, byCoordinate, byNumber = "labels", "coordinates", "numbers"
+
+func meansName(mode int) string { return "center" + strconv.Itoa(mode+1) }
+
 // modelSheets lays a model out for people: a sheet for each mode, the weights
 // or core, and the few other things that its values depend on.
 func modelSheets(m *model.Model) []table.Sheet {
-	var sheets []table.Sheet
+	rest := []table.Sheet{sizesSheet(m), settingsSheet(m)}
+	for k, mode := range stepsOf(m).Center {
+		rest = append(rest, numberedSheet(meansName(mode), "fibre", "mean", m.Preprocessing.Means[k]))
+	}
+	var factors []table.Sheet
 	for mode, factor := range m.Factors {
 		if factor != nil {
-			sheets = append(sheets, factorSheet(m, mode))
+			factors = append(factors, factorSheet(m, mode))
 		}
 	}
-	if m.Core != nil {
-		core := tensorSheet(m.Core, WriteOptions{Long: true})
-		core.Name = "core"
-		sheets = append(sheets, core)
-	} else {
-		sheets = append(sheets, table.Sheet{Name: "weights", Rows: len(m.Weights), Columns: []table.Series{
-			{Name: "component", Number: func(r int) float64 { return float64(r + 1) }},
-			Column{Name: "weight", Numbers: m.Weights}.series(),
-		}})
+	// A mode gives way if it has the name of another sheet.
+	names := table.Names(slices.Concat([]table.Sheet{{Name: modesName}}, rest, factors))[1+len(rest):]
+	for i := range factors {
+		factors[i].Name = names[i]
 	}
-	if multilinearOnly(outlineOfModel(m)) != nil {
-		sheets = append(sheets, settingsSheet(m))
+	return slices.Concat(factors, rest, []table.Sheet{modesSheet(m, names)})
+}
+
+func stepsOf(m *model.Model) model.Steps {
+	if m.Preprocessing == nil {
+		return model.Steps{}
 	}
-	return sheets
+	return m.Preprocessing.Steps
+}
+
+func sizesSheet(m *model.Model) table.Sheet {
+	if m.Core == nil {
+		return numberedSheet(weightsName, "component", "weight", m.Weights)
+	}
+	core := tensorSheet(m.Core, WriteOptions{Long: true})
+	core.Name = coreName
+	return core
+}
+
+func numberedSheet(name, row, value string, values []float64) table.Sheet {
+	return table.Sheet{Name: name, Rows: len(values), Columns: []table.Series{
+		{Name: row, Number: func(i int) float64 { return float64(i + 1) }},
+		Column{Name: value, Numbers: values}.series(),
+	}}
+}
+
+// modesSheet says which sheet holds each mode, given the names of those that
+// have a factor.
+func modesSheet(m *model.Model, names []string) table.Sheet {
+	sheets := make([]string, len(m.Factors))
+	for mode, factor := range m.Factors {
+		if factor != nil {
+			sheets[mode], names = names[0], names[1:]
+		}
+	}
+	text := func(name string, of func(tensor.Axis) string) table.Series {
+		return table.Series{Name: name, Text: func(mode int) string { return of(axisOf(m, mode)) }}
+	}
+	return table.Sheet{Name: modesName, Rows: len(sheets), Columns: []table.Series{
+		{Name: "mode", Number: func(mode int) float64 { return float64(mode + 1) }},
+		Column{Name: "sheet", Text: sheets}.series(),
+		text("name", func(a tensor.Axis) string { return a.Name }),
+		text("unit", func(a tensor.Axis) string { return a.Unit }),
+		text("bin", func(a tensor.Axis) string { return a.Bin }),
+		text("zone", func(a tensor.Axis) string { return a.Zone }),
+		text("rows", func(a tensor.Axis) string {
+			return either(len(a.Labels) > 0, byLabel, either(len(a.Coords) > 0, byCoordinate, byNumber))
+		}),
+	}}
 }
 
 func factorSheet(m *model.Model, mode int) table.Sheet {
@@ -45,6 +101,8 @@ func factorSheet(m *model.Model, mode int) table.Sheet {
 	labels := LabelColumns(longName(axis, mode), axis, size)
 	if len(axis.Labels) == 0 && len(axis.Coords) > 0 {
 		labels[0].Text, labels[0].Numbers = nil, axis.Coords // as numbers, they can be plotted
+	} else if len(axis.Coords) > 0 {
+		labels = append(labels, Column{Name: "coordinate", Numbers: axis.Coords})
 	}
 	for _, c := range labels {
 		sheet.Columns = append(sheet.Columns, c.series())
@@ -57,34 +115,41 @@ func factorSheet(m *model.Model, mode int) table.Sheet {
 	if mode < len(m.Offsets) && len(m.Offsets[mode]) > 0 {
 		sheet.Columns = append(sheet.Columns, Column{Name: "offset", Numbers: m.Offsets[mode]}.series())
 	}
+	if k := slices.Index(stepsOf(m).Scale, mode); k >= 0 {
+		sheet.Columns = append(sheet.Columns, Column{Name: "scale", Numbers: m.Preprocessing.Scales[k]}.series())
+	}
 	return sheet
 }
 
 func settingsSheet(m *model.Model) table.Sheet {
-	var steps model.Steps
-	if m.Preprocessing != nil {
-		steps = m.Preprocessing.Steps
-	}
+	steps := stepsOf(m)
 	modes := func(list []int) []string { return []string{either(len(list) > 0, tensor.FormatIndex(list), "")} }
 	sheet, _ := columnSheet([]Column{ // each has one row
+		{Name: "kind", Text: []string{string(m.Kind)}},
 		{Name: "mean", Numbers: []float64{m.Mean}},
 		{Name: "link", Text: []string{string(cmp.Or(m.Link, "identity"))}},
 		{Name: "transform", Text: []string{steps.Transform}},
 		{Name: "centred modes", Text: modes(steps.Center)},
 		{Name: "scaled modes", Text: modes(steps.Scale)},
+		{Name: "index base", Text: []string{string(m.IndexBase)}},
 	})
-	sheet.Name = "model"
+	sheet.Name = settingsName
 	return sheet
 }
 
 func excelHoldsModel(m ModelOutline) error {
-	const otherColumns = 3 // label, title and offset
+	const otherColumns = 5 // label, title, coordinate, offset and scale
 	core := 1.0
 	for mode, size := range m.Shape {
 		if err := table.Fits(table.Excel, float64(size), float64(m.rank(mode)+otherColumns)); err != nil {
 			return fmt.Errorf("mode %d: %w, by naming a folder", mode+1, err)
 		}
 		core *= float64(m.rank(mode))
+	}
+	for _, mode := range m.Center {
+		if err := table.Fits(table.Excel, tensor.Size(m.Shape)/float64(m.Shape[mode]), 2); err != nil {
+			return fmt.Errorf("the means across mode %d: %w, by naming a folder", mode+1, err)
+		}
 	}
 	if err := table.Fits(table.Excel, core, float64(len(m.Shape)+1)); err != nil && m.Kind == model.Tucker {
 		return fmt.Errorf("the core: %w, by naming a folder", err)

@@ -22,6 +22,9 @@ func folderFormat() *format {
 
 // readFolder stacks a matrix from each file. The files are the first mode.
 func readFolder(s *source, o Options) (*contents, error) {
+	if c, err := readModelFolder(s.path); c != nil || err != nil {
+		return c, err
+	}
 	names, skipped, err := sampleFiles(s.path)
 	if err != nil {
 		return nil, err

@@ -48,6 +48,8 @@ type ModelOutline struct {
 	Offsets      bool
 	Link         model.Link
 	Preprocessed bool
+	// Center lists the modes across which the data was centred.
+	Center []int
 	// Draws says that the model has posterior draws.
 	Draws bool
 }
@@ -55,6 +57,7 @@ type ModelOutline struct {
 func outlineOfModel(m *model.Model) ModelOutline {
 	o := ModelOutline{
 		Kind: m.Kind, Shape: m.Shape(), Ranks: m.Ranks(), Link: m.Link, Preprocessed: m.Preprocessing != nil, Draws: m.Draws != nil,
+		Center:  stepsOf(m).Center,
 		Offsets: m.Mean != 0 || slices.ContainsFunc(m.Offsets, func(v []float64) bool { return len(v) > 0 }),
 	}
 	if m.Kind != model.Tucker {

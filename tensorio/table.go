@@ -55,6 +55,15 @@ func excelFormat() *format {
 				return bytes.HasPrefix(head[min(nameAt, len(head)):], []byte(name))
 			})
 	}
+	readData := f.read
+	f.read = func(s *source, o Options) (*contents, error) {
+		if o.Sheet == "" && len(o.Modes) == 0 {
+			if c, err := readModelBook(s); c != nil || err != nil {
+				return c, err
+			}
+		}
+		return readData(s, o)
+	}
 	f.writeModel = func(w io.Writer, m *model.Model) error { return table.Write(w, table.Excel, modelSheets(m)...) }
 	f.holdsModel = excelHoldsModel
 	return f
