@@ -127,6 +127,9 @@ func (j *job) prepare(x tensor.Tensor) (err error) {
 	if j.constraints, err = j.Options.constraints(shape, j.rank()); err != nil {
 		return err
 	}
+	if err := j.checkSymmetric(shape); err != nil {
+		return err
+	}
 	if j.data, err = fitting.Prepare(j.pool, j.coupling.Tensor, j.Weights, j.Preprocess); err != nil {
 		return err
 	}
@@ -167,7 +170,7 @@ func (j *job) checkMemory(shape []int, sets int) error {
 
 // canCompact reports whether the rows of a mode's empty slices are sure to be zero.
 func (j *job) canCompact(mode int) bool {
-	started := j.Start != nil && j.Start.Factors[mode] != nil
+	started := j.Start != nil && j.Start.Factors[mode] != nil || slices.Contains(j.Symmetric, mode)
 	return !started && j.emptyRowsAreZero() && j.constraints[mode]&^(NonNegative|L1) == 0 && !j.coupling.Covers(mode) && !slices.Contains(j.Fix, mode)
 }
 
@@ -182,7 +185,7 @@ func (j *job) run(ctx context.Context) ([]*driver.Run, time.Duration, error) {
 	began := time.Now()
 	runs, err := driver.Minimise(ctx, j.Starts*len(j.ranks), func(start int) driver.Method {
 		defer func(began time.Time) { starting += time.Since(began) }(time.Now())
-		return j.engine.begin(start, j.warm(ctx, j.starts.factors(j.pool, start%j.Starts, j.ranks[start/j.Starts])))
+		return j.engine.begin(start, j.warm(ctx, j.tie(j.starts.factors(j.pool, start%j.Starts, j.ranks[start/j.Starts]))))
 	}, settings)
 	return runs, time.Since(began) - starting, err
 }

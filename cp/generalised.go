@@ -78,12 +78,15 @@ func (e *generalised) rescale() {
 func (e *generalised) addFactors(j *job) {
 	e.Pool, e.Split = j.pool, j.data.Split
 	for mode := range e.cells.shape {
-		if e.Factors = append(e.Factors, mode); j.coverage != nil {
+		if e.Factors = append(e.Factors, j.factorOf(mode)); j.coverage != nil {
 			e.Coverage = append(e.Coverage, j.compaction.Select(mode, linalg.Wrap(len(j.coverage[mode]), 1, j.coverage[mode])).Data)
 		}
 	}
 	for _, mode := range j.order {
-		v := descent.Variable{Factor: mode, Group: e.Split.OverRows(mode)}
+		if j.borrows(mode) {
+			continue
+		}
+		v := descent.Variable{Factor: j.factorOf(mode), Group: e.Split.OverRows(mode)}
 		if e.loss.Domain().NonNegative {
 			v.Bound = descent.Squared
 		} else if j.constraints[mode].has(NonNegative) {
@@ -209,7 +212,7 @@ func (e *generalised) total(r driver.Report) float64 {
 func (e *generalised) final(run *driver.Run) driver.Report {
 	report := run.Best
 	if math.IsNaN(report.Error) {
-		report.Error = e.error(run.Model())
+		report.Error = e.error(e.ByMode(run.Model()))
 	}
 	return report
 }

@@ -30,7 +30,9 @@ func (o *Options) loss() Loss {
 }
 
 // leastSquares reports whether the fit is one for the engine of that name.
-func (o *Options) leastSquares() bool { return o.loss() == Gaussian && !o.Method.stochastic() }
+func (o *Options) leastSquares() bool {
+	return o.loss() == Gaussian && !o.Method.stochastic() && len(o.Symmetric) == 0
+}
 
 // settleLoss checks the loss and the method's own settings, and adds the
 // constraint that the loss needs.
@@ -69,7 +71,9 @@ func (o *Options) settleLoss() error {
 // checkLoss refuses the options that the loss or the method cannot honour.
 func (j *job) checkLoss() error {
 	domain, culprit := j.loss().Domain(), "the loss "+lossName(j.loss())
-	if j.loss() == Gaussian {
+	if len(j.Symmetric) > 0 {
+		culprit = "a --symmetric fit"
+	} else if j.loss() == Gaussian {
 		culprit = "the method " + string(j.Method)
 	}
 	switch {
@@ -136,7 +140,7 @@ func (e *generalised) chooseMethod(j *job) error {
 	e.updates.KKT = 100 * e.tol // CP-APR's 1e-4, by default
 	switch {
 	case e.method != Auto, e.loss == Poisson && j.L2 == 0:
-	case e.loss != Poisson && e.large():
+	case e.loss != Poisson && e.large() && len(j.Symmetric) == 0:
 		e.method = Adam
 	default:
 		e.method = LBFGS

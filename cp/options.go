@@ -39,6 +39,10 @@ type Options struct {
 	// it by mode.
 	Constraint  Constraint         `json:"constraint,omitempty"`
 	Constraints map[int]Constraint `json:"constraints,omitempty"`
+	// Symmetric lists modes that share one factor, as the two ends of an undirected
+	// link do: see [tensor.Symmetrize]. It goes with any loss, missing cells, weights,
+	// L2 and NonNegative.
+	Symmetric []int `json:"symmetric,omitempty"`
 	// L2 adds L2·Σ weight².
 	L2 float64 `json:"l2,omitempty"`
 	// L1 adds L1·Σ weight·‖column‖₁/√size for each mode with the constraint [L1],

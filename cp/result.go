@@ -53,7 +53,7 @@ func (j *job) model(run *driver.Run, factors []linalg.Matrix) (*model.Model, err
 	if err != nil {
 		return nil, err
 	}
-	report := j.engine.final(run)
+	report, factors := j.engine.final(run), j.untie(factors)
 	record.Loss, record.Method = j.engine.describe()
 	record.Error, record.Objective = report.Error, j.engine.objective(report)
 	record.DataNorm, record.Start = j.data.Norm, j.Start
@@ -92,7 +92,8 @@ func (j *job) arrange(m *model.Model) (order []int) {
 		}
 	}
 	m.Normalize(keepSize)
-	m.FixSigns(keepSign)
+	j.settleSharedSigns(m)
+	m.FixSigns(append(keepSign, j.Symmetric...))
 	if len(j.Fix) == 0 {
 		return m.Sort()
 	}

@@ -14,7 +14,7 @@ import (
 // With many zeros the two losses want different models.
 func (j *job) newWarmUp() (*leastSquares, error) {
 	shape := j.data.WholeShape()
-	if j.loss() != Poisson || j.Method != Auto || len(shape) != 2 || j.given() != nil || j.coverage != nil || j.Weights != nil || j.ZeroWeight != 0 {
+	if j.loss() != Poisson || j.Method != Auto || len(shape) != 2 || j.given() != nil || j.coverage != nil || j.Weights != nil || j.ZeroWeight != 0 || len(j.Symmetric) > 0 {
 		return nil, nil
 	}
 	values := j.data.Values()

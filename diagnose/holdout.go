@@ -55,6 +55,9 @@ func newHoldOut(x tensor.Tensor, o cp.Options) (h *holdOut, err error) {
 			}
 		}
 	}
+	if len(o.Symmetric) > 0 {
+		cells = cells.Mirrored(o.Symmetric)
+	}
 	h = &holdOut{}
 	if h.cells, err = tensor.NewObserved(shape, cells); err != nil {
 		return nil, err

@@ -82,6 +82,8 @@ func canSplit(x tensor.Tensor, mode int, o cp.Options) error {
 		return err
 	case x.Shape()[mode] < minSamples:
 		return notApplicable(what, "%s has %d samples, and it needs %d", fitting.ModeName(x.Axes(), mode), x.Shape()[mode], minSamples)
+	case slices.Contains(o.Symmetric, mode):
+		return notApplicable(what, "%s is symmetric", fitting.ModeName(x.Axes(), mode))
 	case coupled(o) || len(o.Fix) > 0:
 		return notApplicable(what, "the halves would share side matrices or fixed factors")
 	case rotates(x, o):

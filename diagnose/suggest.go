@@ -49,7 +49,7 @@ func (s *study) lastUseful() (last int) {
 		return k
 	}
 	_, sparse := s.x.(*tensor.Sparse)
-	if best := s.bestPredictor(len(all)); best >= 0 && (sparse || !leastSquares(s.Options)) {
+	if best := s.bestPredictor(len(all)); best >= 0 && (sparse || !leastSquares(s.Options) || len(s.Symmetric) > 0) {
 		// The noise is uneven, so take the least rank within a standard error of the best.
 		return slices.IndexFunc(all, func(c Candidate) bool { return excess(c.losses, all[best].losses) <= 1 })
 	}
@@ -81,8 +81,10 @@ func (c Candidate) residual() float64 { return (1 - c.Fit) * (1 - c.Fit) }
 // gain returns what each of a candidate's new components takes off the squared error.
 func (s *study) gain(k int) float64 {
 	var before Candidate
-	if k > 0 {
-		before = s.Candidates[k-1]
+	for _, c := range s.Candidates[:k] {
+		if c.Fit > before.Fit { // and not stuck in a poor minimum
+			before = c
+		}
 	}
 	return (before.residual() - s.Candidates[k].residual()) / float64(s.Candidates[k].Rank-before.Rank)
 }

@@ -40,7 +40,7 @@ type surveyor struct {
 func newSurveyor(x tensor.Tensor, o cp.Options) surveyor {
 	o.Starts, o.Seed = cmp.Or(o.Starts, defaultStarts), cmp.Or(o.Seed, 1)
 	_, dense := x.(*tensor.Dense)
-	free := o.Constraint == 0 && len(o.Constraints) == 0 && o.L1 == 0 && o.L2 == 0 && o.Start == nil
+	free := o.Constraint == 0 && len(o.Constraints) == 0 && o.L1 == 0 && o.L2 == 0 && o.Start == nil && len(o.Symmetric) == 0
 	return surveyor{o, dense && free && leastSquares(o) && !coupled(o) && o.Tol == 0 && x.Missing() == 0}
 }
 
@@ -53,10 +53,9 @@ func coupled(o cp.Options) bool { return len(o.Sides)+len(o.Similar) > 0 }
 // brief returns options whose starts end early, unless the caller has set a
 // tolerance. unseen is the objective of what compression has left out.
 func brief(o cp.Options, unseen float64) cp.Options {
-	if o.Tol != 0 {
+	if o.MaxIter = cmp.Or(o.MaxIter, surveySweeps); o.Tol != 0 {
 		return o
 	}
-	o.MaxIter = cmp.Or(o.MaxIter, surveySweeps)
 	o.Enough = func(history []float64) bool {
 		last := len(history) - 1
 		return last >= 2*window && history[last-window]-history[last] < creep*min(history[last]+unseen, history[0]-history[last])

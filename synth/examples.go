@@ -25,6 +25,7 @@ var examples = []struct {
 	{ExampleInfo{"grades", "simulated grades of 264 students, of six groups, in 319 courses (0 is no grade)"}, grades},
 	{ExampleInfo{"ratings", "simulated ratings, from 1 to 5, by 120 users of 80 items in four contexts"}, ratings},
 	{ExampleInfo{"company", "simulated knowledge graph of 120 people with their teams, cities and skills"}, company},
+	{ExampleInfo{"contacts", "simulated meetings among 60 pupils of four classes over 12 hours"}, contacts},
 }
 
 // Examples lists the named examples.

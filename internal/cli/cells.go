@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/mat"
@@ -15,6 +16,9 @@ import (
 
 // loadCells reads cells of the model o.Like, and says what it understood.
 func (s *session) loadCells(path string, o tensorio.Options) (*tensorio.CellFile, error) {
+	if _, format := splitExtension(path); lacksSlices(o.Like) && strings.HasPrefix(strings.ToLower(format), ".tns") {
+		return nil, fmt.Errorf("%s gives positions, which --exclude changed in this model: list the cells in a table", path)
+	}
 	s.inputs = append(s.inputs, path)
 	cells, err := tensorio.ReadCells(path, o)
 	if err != nil {

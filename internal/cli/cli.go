@@ -40,6 +40,7 @@ func commands(s *session) []*cobra.Command {
 		cpCommand(s),
 		tuckerCommand(s),
 		nmfCommand(s),
+		rankCommand(s),
 		predictCommand(s),
 		projectCommand(s),
 		compareCommand(s),

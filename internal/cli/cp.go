@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -13,7 +14,7 @@ import (
 )
 
 type cpFlags struct {
-	rank int
+	rank rankValue
 	fitFlags
 	losses lossFlags
 	// defaults are a field's own options, which flags change, and explain adds
@@ -23,7 +24,7 @@ type cpFlags struct {
 }
 
 func (f *cpFlags) register(cmd *cobra.Command, except ...string) {
-	groupFitting.add(cmd, func(set *pflag.FlagSet) { set.IntVarP(&f.rank, "rank", "r", 0, "fit `R` components") })
+	groupFitting.add(cmd, func(set *pflag.FlagSet) { f.rank.define(set) })
 	groupFitting.add(cmd, f.losses.define, except...)
 	f.fitFlags.register(cmd, except...)
 }
@@ -75,10 +76,7 @@ func (f *cpFlags) check(job *fitJob) error {
 	if !f.set.Changed("rank") && !job.replays() && !f.startsFromFile() {
 		return require(job.cmd, "rank")
 	}
-	if f.set.Changed("rank") && (f.rank < 1 || f.rank > model.MaxRank) {
-		return usagef("--rank must be from 1 to %d, not %d", model.MaxRank, f.rank)
-	}
-	return f.fitFlags.check()
+	return cmp.Or(f.rank.check(f.set), f.fitFlags.check())
 }
 
 // fit fits the data that the job has read.
@@ -88,10 +86,17 @@ func (f *cpFlags) fit(job *fitJob) error {
 		return err
 	}
 	x := job.data.Tensor
-	outline := tensorio.ModelOutline{Kind: model.CP, Shape: x.Shape(), Ranks: []int{rank}, Preprocessed: !options.Preprocess.IsZero()}
+	outline := tensorio.ModelOutline{Kind: model.CP, Shape: x.Shape(), Ranks: []int{max(rank, 1)}, Preprocessed: !options.Preprocess.IsZero()}
 	return job.run(outline, func(ctx context.Context) (fitted, error) {
+		var choice rankChoice
+		if f.rank.auto() && !job.resume {
+			if rank, err = choice.make(ctx, x, options); err != nil {
+				return fitted{}, err
+			}
+		}
 		result, err := cp.Fit(ctx, x, rank, options)
 		done, err := fittedCP(result, err)
+		choice.addTo(&done)
 		if err == nil && f.explain != nil {
 			err = f.explain(ctx, result, &done)
 		}
@@ -107,7 +112,7 @@ func (f *cpFlags) options(job *fitJob) (rank int, o cp.Options, err error) {
 			return 0, o, err
 		}
 	}
-	given(f.set, "rank", &rank, f.rank)
+	rank = cmp.Or(f.rank.number(), rank)
 	if err := f.losses.apply(f.set, &o); err != nil {
 		return 0, o, err
 	}

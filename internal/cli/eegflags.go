@@ -13,11 +13,13 @@ import (
 
 	"github.com/polyad-go/polyad/eeg"
 	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
 )
 
 // eegFlags say how to read a recording and what tensor to make of it.
 type eegFlags struct {
+	exclusion
 	eeg.Options
 	wavelets    eeg.Wavelets
 	wavelet     bool
@@ -37,6 +39,7 @@ func (f *eegFlags) register(cmd *cobra.Command) {
 	groupPrepare.add(cmd, func(set *pflag.FlagSet) {
 		set.Float64Var(&f.rate, "rate", 0, "an array's sampling rate, in `HZ`")
 		set.Float64Var(&f.start, "start", 0, "the time of an array's first sample, in `MS`")
+		f.exclusion.define(set)
 		set.StringSliceVar(&f.Drop, "drop", nil, "leave out these `CHANNELS`")
 		set.StringSliceVar(&f.Keep, "keep", nil, "use these `CHANNELS` though they are not EEG")
 		set.StringSliceVar(&f.epoch, "epoch", nil, "cut a continuous recording into a trial for each event of these `TYPES`")
@@ -115,7 +118,19 @@ func (f *eegFlags) load(s *session, path string, input *inputFlags) (*tensorio.I
 	if names, maps := f.prepared.Unplaced(); maps && len(names) > 0 {
 		s.warn("the channels " + table.List(names) + " are fitted, but have no place on the scalp; --drop leaves them out")
 	}
-	return &tensorio.Input{Tensor: f.prepared.Tensor}, nil
+	return f.narrowPrepared(s)
+}
+
+// narrowPrepared applies --exclude to the tensor, and to what is known of its modes.
+func (f *eegFlags) narrowPrepared(s *session) (*tensorio.Input, error) {
+	p := f.prepared
+	in, err := f.narrow(s, &tensorio.Input{Tensor: p.Tensor}, nil)
+	if err != nil {
+		return nil, err
+	}
+	p.Channels, p.Groups = remaining(p.Channels, f.kept[0]), remaining(p.Groups, f.kept[len(p.Tensor.Shape())-1])
+	p.Tensor, err = tensor.ToDense(in.Tensor)
+	return in, err
 }
 
 func (f *eegFlags) recording(s *session, path string, input *inputFlags) (*eeg.Recording, error) {

@@ -33,7 +33,7 @@ func (f *eemFlags) register(cmd *cobra.Command) {
 			f.files.Excitation, err = parseSeries(text)
 			return err
 		})
-		set.StringSliceVar(&f.Exclude, "exclude", nil, "leave out these `SAMPLES`")
+		set.StringSliceVar(&f.Exclude, "exclude", nil, "leave out these `SAMPLES`, as in a,b or sample=a,b")
 		parsedVar(set, "ex-range", "keep the excitation `FROM:TO`, in nm", interval(&f.Excitation.From, &f.Excitation.To))
 		parsedVar(set, "em-range", "keep the emission `FROM:TO`, in nm", interval(&f.Emission.From, &f.Emission.To))
 		set.StringVar(&f.exFactors, "ex-correction", "", "multiply by the instrument's excitation factors in `FILE`")
@@ -81,6 +81,9 @@ func (f *eemFlags) load(s *session, path string, input *inputFlags) (*tensorio.I
 	o, err := input.options()
 	if err != nil {
 		return nil, err
+	}
+	for k, name := range f.Exclude {
+		f.Exclude[k] = strings.TrimPrefix(strings.TrimPrefix(name, "sample="), "1=")
 	}
 	f.Missing, f.files.Encoding, f.files.Decimal = o.Missing, o.Encoding, o.Decimal
 	f.files.Skip = []string{f.absorbance, f.emFactors, f.exFactors, f.dilution, f.standards}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -139,8 +140,14 @@ func (j *fitJob) readBy(load func(string, *inputFlags) (*tensorio.Input, error),
 }
 
 func (j *fitJob) readTest(dataPath string) (err error) {
-	if j.testPath != "" {
-		j.test, err = j.loadTest(j.testPath, dataPath, j.data, &j.input)
+	if j.testPath == "" {
+		return nil
+	}
+	if j.test, err = j.loadTest(j.testPath, dataPath, cmp.Or(j.input.whole, j.data), &j.input); err != nil {
+		return err
+	}
+	if j.test, err = j.input.narrowCells(j.test); err == nil && j.input.symmetric != nil {
+		j.data.Tensor, err = tensor.Hide(j.data.Tensor, j.test.Mirrored(j.input.united))
 	}
 	return err
 }

@@ -99,6 +99,7 @@ func (f *fitFlags) override(o *cp.Options, j *fitJob) error {
 		o.Resume = j.replayed
 	}
 	err := cmp.Or(
+		j.input.share(o),
 		f.constraintFlags.apply(f.set, o, axes),
 		f.steps(&o.Preprocess, axes),
 		f.modes("fix", &o.Fix, f.fix, axes),

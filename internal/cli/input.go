@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,8 +18,10 @@ import (
 // inputFlags say how to understand a file.
 type inputFlags struct {
 	tensorio.Options
-	missing, sameLabels, axes []string
-	cmd                       *cobra.Command
+	networkFlags
+	exclusion
+	missing, axes []string
+	cmd           *cobra.Command
 	// shards lists the files that follow the first, and shared is whether several
 	// processes each read their own slices.
 	shards []string
@@ -36,7 +39,8 @@ func (f *inputFlags) register(cmd *cobra.Command, except ...string) {
 		choiceVar(set, &f.Repeats, "repeats", "how to combine a repeated cell", tensor.Sum, tensor.Mean, tensor.Min, tensor.Max, tensor.First, tensor.Last)
 		set.StringSliceVar(&f.Modes, "modes", nil, "read a long table with these `COLUMNS` as modes; a time takes a bin, as in date:weekday")
 		set.StringVar(&f.Value, "value", "", "a long table's `COLUMN` of values (default: count the rows)")
-		set.StringSliceVar(&f.sameLabels, "same-labels", nil, "give these `MODES` of a long table one set of labels, as for senders and receivers")
+		f.networkFlags.define(set)
+		f.exclusion.define(set)
 		set.StringSliceVar(&f.Ignore, "ignore", nil, "leave these `COLUMNS` out of a matrix")
 		choiceVar(set, &f.Header, "header", "whether a table's first row holds names", tensorio.Yes, tensorio.No)
 		choiceVar(set, &f.RowLabels, "row-labels", "whether a matrix's first column holds names", tensorio.Yes, tensorio.No)
@@ -60,18 +64,7 @@ func (f *inputFlags) options() (tensorio.Options, error) {
 			o.MissingText = append(o.MissingText, word)
 		}
 	}
-	if f.sameLabels == nil {
-		return o, nil
-	}
-	if len(f.sameLabels) < 2 || len(f.Modes) == 0 {
-		return o, usagef("--same-labels takes two or more of the --modes")
-	}
-	var axes []tensor.Axis
-	for _, column := range f.Modes {
-		axes = append(axes, tensor.Axis{Name: column})
-	}
-	modes, err := findModes("same-labels", f.sameLabels, axes)
-	o.SameLabels = [][]int{modes}
+	err := f.uniteColumns(&o)
 	return o, err
 }
 
@@ -100,12 +93,18 @@ func (s *session) load(path string, f *inputFlags) (*tensorio.Input, error) {
 		return nil, err
 	}
 	s.announce(path, in)
+	if err := f.equalSizes(in); err != nil {
+		return nil, err
+	}
 	for _, spec := range f.axes {
 		if err := s.nameAxis(spec, path, in); err != nil {
 			return nil, fmt.Errorf("--axis %s: %w", spec, err)
 		}
 	}
-	return in, nil
+	if err := f.join(s, in); err != nil {
+		return nil, err
+	}
+	return f.narrow(s, in, f.united)
 }
 
 // announce says what a file was understood to be.
@@ -147,10 +146,10 @@ func (s *session) loadModel(path string, axes ...string) (*model.Model, error) {
 }
 
 // refuse returns an error if a flag that describes a file was given.
-func (f *inputFlags) refuse(whatItIsFor string) (err error) {
+func (f *inputFlags) refuse(whatItIsFor string, allowed ...string) (err error) {
 	if f.cmd != nil {
 		groupInput.of(f.cmd).VisitAll(func(flag *pflag.Flag) {
-			if flag.Changed && flag.Name != "axis" {
+			if flag.Changed && !slices.Contains(allowed, flag.Name) {
 				err = usagef("--%s is for %s", flag.Name, whatItIsFor)
 			}
 		})
@@ -159,7 +158,7 @@ func (f *inputFlags) refuse(whatItIsFor string) (err error) {
 }
 
 func loadExample(name string, f *inputFlags) (*tensorio.Input, error) {
-	if err := f.refuse("files, not examples"); err != nil {
+	if err := f.refuse("files, not examples", "axis", "exclude", "symmetric", "same-labels"); err != nil {
 		return nil, err
 	}
 	problem, err := synth.Example(name)

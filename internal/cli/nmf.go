@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,17 +15,15 @@ import (
 )
 
 type nmfFlags struct {
-	rank, consensus, saveW, saveH string
-	adaptive                      bool
+	rank                    rankValue
+	consensus, saveW, saveH string
+	adaptive                bool
 	fitFlags
 	losses lossFlags
 }
 
-const (
-	autoRank = "auto"
-	// consensusStarts is in the range that Brunet et al. (2004) found enough.
-	consensusStarts = 30
-)
+// consensusStarts is in the range that Brunet et al. (2004) found enough.
+const consensusStarts = 30
 
 func nmfCommand(s *session) *cobra.Command {
 	cmd := &cobra.Command{
@@ -49,7 +46,7 @@ where more no longer pay. With --rank auto it searches for the rank as well.`,
 	}
 	var f nmfFlags
 	groupFitting.add(cmd, func(set *pflag.FlagSet) {
-		set.StringVarP(&f.rank, "rank", "r", "", "fit `R` components; auto adds them while they pay")
+		f.rank.define(set)
 		set.BoolVar(&f.adaptive, "adaptive", false, "search for the number of sweeps, in place of --tol and --max-iter")
 		set.StringVar(&f.consensus, "consensus", "", "measure how far the starts, 30 by default, agree on the groups of a `MODE`")
 	})
@@ -69,7 +66,6 @@ func (f *nmfFlags) check(job *fitJob) (rank int, err error) {
 	if strings.EqualFold(f.init, "nndsvd") {
 		f.init = string(cp.SVD)
 	}
-	rank, err = strconv.Atoi(f.rank)
 	outputs := slices.DeleteFunc([]string{f.saveW, f.saveH, job.output}, func(path string) bool { return path == "" })
 	for i, path := range outputs {
 		outputs[i] = filepath.Clean(path)
@@ -78,8 +74,6 @@ func (f *nmfFlags) check(job *fitJob) (rank int, err error) {
 	switch {
 	case !f.set.Changed("rank") && !job.replays() && !f.startsFromFile():
 		return 0, require(job.cmd, "rank")
-	case f.set.Changed("rank") && !f.choosesRank() && (err != nil || rank < 1 || rank > model.MaxRank):
-		return 0, usagef("--rank must be from 1 to %d, or auto, not %s", model.MaxRank, f.rank)
 	case f.consensus != "" && f.starts == 1:
 		return 0, usagef("--consensus needs at least two --starts")
 	case f.consensus != "" && f.set.Changed("checkpoint"):
@@ -87,10 +81,10 @@ func (f *nmfFlags) check(job *fitJob) (rank int, err error) {
 	case len(outputs) != len(slices.Compact(outputs)):
 		return 0, usagef("--save-w, --save-h and -o must name different files")
 	}
-	return rank, f.fitFlags.check()
+	return f.rank.number(), cmp.Or(f.rank.check(f.set), f.fitFlags.check())
 }
 
-func (f *nmfFlags) choosesRank() bool { return strings.EqualFold(f.rank, autoRank) }
+func (f *nmfFlags) choosesRank() bool { return f.rank.auto() }
 
 func (f *nmfFlags) run(job *fitJob, path string) error {
 	rank, err := f.check(job)

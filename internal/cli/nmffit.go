@@ -65,10 +65,15 @@ func (f *nmfFit) prepare() (err error) {
 
 func (f *nmfFit) run(ctx context.Context) (_ fitted, err error) {
 	x, began := f.job.data.Tensor, time.Now()
-	if f.rank == 0 {
-		if f.rank, f.ranks, err = nmf.ChooseRank(ctx, x, f.options); err != nil {
-			return fitted{}, err
-		}
+	var choice rankChoice
+	if o := f.options.Options; f.rank == 0 && !f.options.Adaptive && len(x.Shape()) == 2 {
+		o.Constraint |= cp.NonNegative
+		f.rank, err = choice.make(ctx, x, o)
+	} else if f.rank == 0 {
+		f.rank, f.ranks, err = nmf.ChooseRank(ctx, x, f.options)
+	}
+	if err != nil {
+		return fitted{}, err
 	}
 	searched := time.Since(began)
 	if f.result, err = nmf.Fit(ctx, x, f.rank, f.options); f.result == nil {
@@ -87,6 +92,7 @@ func (f *nmfFit) run(ctx context.Context) (_ fitted, err error) {
 		}
 	}
 	out.solve, out.extra, out.describe = out.solve+searched, f.object(), f.describe
+	choice.addTo(&out)
 	return out, err
 }
 

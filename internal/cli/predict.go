@@ -49,7 +49,7 @@ is scored on them. With CELLS, the output is a table, a .tns file or a .npy vect
 			return f.whole(m)
 		},
 	}
-	f.input.register(cmd)
+	f.input.register(cmd, "exclude", "symmetric")
 	groupOutput.add(cmd, func(set *pflag.FlagSet) {
 		set.StringVarP(&f.output, "output", "o", "", "save the values in `FILE`")
 		set.Float64Var(&f.interval, "interval", 0, "add bounds that hold each value with this `PROBABILITY`, for a model fitted by gibbs")

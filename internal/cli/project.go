@@ -48,7 +48,7 @@ sample.`,
 		weightsVar(set, &f.weights)
 		threadsVar(set, &f.input.Threads)
 	})
-	f.input.register(cmd)
+	f.input.register(cmd, "exclude", "symmetric")
 	groupOutput.add(cmd, func(set *pflag.FlagSet) {
 		set.StringVarP(&f.output, "output", "o", "", "save the scores in `FILE`: .csv, .tsv or .parquet for a table, or else a model of the new samples")
 	})

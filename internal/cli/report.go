@@ -41,7 +41,7 @@ with the input flags of that run unless others are given.`,
 			}
 			options := report.Options{Title: filepath.Base(args[len(args)-1])}
 			if len(args) == 1 {
-				err = input.refuse("DATA, and there is none")
+				err = input.refuse("DATA, and there is none", "axis")
 			} else {
 				options.Data, err = s.loadFitted(args[1], m, &input)
 			}
@@ -65,13 +65,20 @@ func (s *session) loadFitted(path string, m *model.Model, f *inputFlags) (tensor
 	if err := f.inherit(path, m.Run); err != nil {
 		return nil, err
 	}
-	f.Like, f.axes = m, nil
+	if f.exclude == nil { // or else the file has more slices than the model
+		f.Like, f.axes = m, nil
+	}
 	in, err := s.loadTensor(path, f)
 	if err != nil {
 		return nil, err
 	}
 	if shape := in.Tensor.Shape(); !slices.Equal(shape, m.Shape()) {
 		return nil, fmt.Errorf("%s is %s, but the model is %s", path, tensor.FormatShape(shape), tensor.FormatShape(m.Shape()))
+	}
+	for mode, axis := range in.Tensor.Axes() {
+		if own := m.Axes[mode].Labels; f.exclude != nil && own != nil && axis.Labels != nil && !slices.Equal(own, axis.Labels) {
+			return nil, fmt.Errorf("after --exclude, %s of %s has other labels than the model", modeName(m.Axes, mode), path)
+		}
 	}
 	x, _, err := m.Preprocessing.Apply(in.Tensor, model.SameSamples)
 	if err != nil {

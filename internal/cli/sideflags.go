@@ -48,7 +48,9 @@ func (f *sideFlags) apply(set *pflag.FlagSet, o *cp.Options, j *fitJob) (err err
 		return err
 	}
 	if f.weights != "" {
-		o.Weights, err = j.loadWeights(f.weights, j.cmd.Flags().Arg(0), j.data, &j.input)
+		if o.Weights, err = j.loadWeights(f.weights, j.cmd.Flags().Arg(0), cmp.Or(j.input.whole, j.data), &j.input); err == nil {
+			o.Weights, err = j.input.slice(o.Weights)
+		}
 	}
 	return err
 }
@@ -116,6 +118,9 @@ func (j *fitJob) loadSide(flag, spec string) (side tensor.Side, err error) {
 	}
 	if side.Modes, err = findModes(flag, strings.Split(names, ","), j.data.Tensor.Axes()); err != nil {
 		return side, err
+	}
+	if slices.ContainsFunc(side.Modes, j.input.renumbers) {
+		return side, usagef("--%s is matched by position, which --exclude changes", flag)
 	}
 	path, weight := tensorio.SplitPath(source)
 	if weight != "" {

@@ -53,7 +53,7 @@ gives one. A slice with no observation is estimated from its side matrices.`,
 	f.set.Lookup("method").Usage = "the algorithm's `NAME`: auto, hooi, hosvd, st-hosvd, als or sgd"
 	f.set.Lookup("l2").Usage = "a fixed `PENALTY` on the squares of the core and factors; 0 is plain least squares"
 	f.set.Lookup("init").DefValue = "" // it depends on the data
-	job := newFitJob(s, cmd)
+	job := newFitJob(s, cmd, "symmetric")
 	cmd.RunE = func(_ *cobra.Command, args []string) error { return f.run(job, args[0]) }
 	return cmd
 }

@@ -49,7 +49,7 @@ func (m *Alternating) Step() driver.Report {
 		if m.Newton != nil {
 			violation = max(violation, m.Newton.update(m.Pool, v.Factor, m.factors, m.exposure, m.KKT))
 		} else {
-			violation = max(violation, m.multiply(m.factors[v.Factor]))
+			violation = max(violation, m.update(v.Factor))
 		}
 	}
 	// The next sweep's first pass gives this one's objective.
@@ -92,6 +92,28 @@ func violation(share, ratio float64) float64 {
 		return math.Abs(slope)
 	}
 	return share
+}
+
+// update makes the multiplicative update of factor n. If k modes share it, the
+// ratio's kth root is as far as it can safely go.
+func (m *Alternating) update(n int) float64 {
+	a, k := m.factors[n], 0.0
+	for _, factor := range m.Factors {
+		if factor == n {
+			k++
+		}
+	}
+	if k == 1 {
+		return m.multiply(a)
+	}
+	before := a.Clone()
+	worst := m.multiply(a)
+	for i, was := range before.Data {
+		if was > 0 {
+			a.Data[i] = was * math.Pow(a.Data[i]/was, 1/k)
+		}
+	}
+	return worst
 }
 
 // multiply sets a to a∘Φ/S, and returns the largest violation before that. An

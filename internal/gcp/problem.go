@@ -34,8 +34,8 @@ type Problem struct {
 	Error func(factors []linalg.Matrix) float64
 }
 
-// byMode returns the matrix of each mode's factor, or empty ones for nil.
-func (pr *Problem) byMode(matrices []linalg.Matrix) []linalg.Matrix {
+// ByMode returns the matrix of each mode's factor, or empty ones for nil.
+func (pr *Problem) ByMode(matrices []linalg.Matrix) []linalg.Matrix {
 	picked := make([]linalg.Matrix, len(pr.Factors))
 	for mode, n := range pr.Factors {
 		if matrices != nil {
@@ -51,7 +51,7 @@ func (pr *Problem) sum(terms []Term, grads, factors []linalg.Matrix, value bool)
 	for _, g := range grads {
 		clear(g.Data)
 	}
-	grads, factors = pr.byMode(grads), pr.byMode(factors)
+	grads, factors = pr.ByMode(grads), pr.ByMode(factors)
 	for _, t := range terms {
 		sum += t.Add(grads, factors, value)
 	}
@@ -101,7 +101,7 @@ func (pr *Problem) Penalty(factors []linalg.Matrix) float64 {
 
 func (pr *Problem) withError(r driver.Report, factors []linalg.Matrix) driver.Report {
 	if pr.Error != nil {
-		r.Error = pr.Error(pr.byMode(factors))
+		r.Error = pr.Error(pr.ByMode(factors))
 	}
 	return r
 }

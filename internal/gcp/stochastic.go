@@ -86,7 +86,7 @@ func (m *Stochastic) copyFree(to, from []linalg.Matrix) {
 
 func (m *Stochastic) epoch() {
 	m.Epoch++
-	rng, factors, rows := rand.New(rand.NewPCG(m.Seed, m.Epoch)), m.byMode(m.factors), 0
+	rng, factors, rows := rand.New(rand.NewPCG(m.Seed, m.Epoch)), m.ByMode(m.factors), 0
 	for _, mv := range m.movers {
 		mv.measure()
 		rows += int(mv.Group.Total(float64(mv.a.Rows)))
