@@ -43,7 +43,7 @@ const shuffleStream, zerosStream, methodStream = -2, -3, -4
 
 func (j *job) newCells() (*cells, error) {
 	data := *j.data
-	c := &cells{Data: &data, pool: j.pool, compaction: j.compaction, modes: j.order, rank: j.rank(), key: fitting.Key(j.Seed)}
+	c := &cells{Data: &data, pool: j.pool, compaction: j.compaction, modes: j.order, rank: j.width(j.rank()), key: fitting.Key(j.Seed)}
 	c.shape = j.compaction.Shape(data.Shape())
 	if c.size = tensor.Size(c.shape); len(c.modes) == 0 {
 		c.modes = []int{0} // to measure the model

@@ -17,6 +17,9 @@ const defaultL1, defaultSmoothness = 0.1, 1
 
 // settle fills in the defaults, and refuses options that do not suit a shape.
 func (o *Options) settle(shape, ranks []int) error {
+	if err := o.settleGibbs(); err != nil {
+		return err
+	}
 	o.Method, o.Init, o.Seed = cmp.Or(o.Method, Auto), cmp.Or(o.Init, Random), cmp.Or(o.Seed, 1)
 	o.Tol, o.MaxIter = cmp.Or(o.Tol, driver.DefaultTol), cmp.Or(o.MaxIter, driver.DefaultMaxIter)
 	if len(ranks) == 0 {

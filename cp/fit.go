@@ -171,7 +171,7 @@ func (j *job) checkMemory(shape []int, sets int) error {
 // canCompact reports whether the rows of a mode's empty slices are sure to be zero.
 func (j *job) canCompact(mode int) bool {
 	started := j.Start != nil && j.Start.Factors[mode] != nil || slices.Contains(j.Symmetric, mode)
-	return !started && j.emptyRowsAreZero() && j.constraints[mode]&^(NonNegative|L1) == 0 && !j.coupling.Covers(mode) && !slices.Contains(j.Fix, mode)
+	return !started && !j.Offsets && !j.Method.completes() && j.emptyRowsAreZero() && j.constraints[mode]&^(NonNegative|L1) == 0 && !j.coupling.Covers(mode) && !slices.Contains(j.Fix, mode)
 }
 
 // run runs the starts, and returns them with the time that their steps took.

@@ -77,6 +77,9 @@ func (e *generalised) rescale() {
 
 func (e *generalised) addFactors(j *job) {
 	e.Pool, e.Split = j.pool, j.data.Split
+	for _, ridge := range j.offsetRidges() {
+		e.Offsets = append(e.Offsets, ridge/cmp.Or(j.L2, 1))
+	}
 	for mode := range e.cells.shape {
 		if e.Factors = append(e.Factors, j.factorOf(mode)); j.coverage != nil {
 			e.Coverage = append(e.Coverage, j.compaction.Select(mode, linalg.Wrap(len(j.coverage[mode]), 1, j.coverage[mode])).Data)

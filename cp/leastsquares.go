@@ -19,6 +19,7 @@ type leastSquares struct {
 	method Method
 	// dataScale multiplies the data, and unit is its weighted norm.
 	dataScale, unit float64
+	known           cpsolve.Known // for CCD and EM
 }
 
 // rowSolvers holds the methods that name a solver for constrained modes.
@@ -28,7 +29,7 @@ var rowSolvers = map[Method]rowsolve.Method{
 
 func (j *job) newLeastSquares() (*leastSquares, error) {
 	e := &leastSquares{method: j.Method, fuser: cpsolve.Fuser{Pool: j.pool}, unit: j.data.Norm * math.Sqrt(j.data.WeightUnit)}
-	e.Problem = cpsolve.Problem{Pool: j.pool, Split: j.data.Split, Order: slices.Clone(j.order), L2: j.L2, Tol: j.Tol}
+	e.Problem = cpsolve.Problem{Pool: j.pool, Split: j.data.Split, Order: slices.Clone(j.order), L2: j.L2, Offsets: j.offsetRidges(), Tol: j.Tol}
 	if e.Split != nil {
 		e.fuser.Pool = nil // the starts must reach their sums in the same order everywhere
 	}
@@ -38,12 +39,10 @@ func (j *job) newLeastSquares() (*leastSquares, error) {
 	if err := e.addModes(j); err != nil {
 		return nil, err
 	}
-	source := source{Data: j.data, pool: j.pool, coverage: j.coverage, compaction: j.compaction, zeroWeight: j.ZeroWeight, modes: j.order, rank: j.rank()}
-	term, scale, err := source.term(1)
-	if err != nil {
+	source := source{Data: j.data, pool: j.pool, coverage: j.coverage, compaction: j.compaction, zeroWeight: j.ZeroWeight, modes: j.order, rank: j.width(j.rank())}
+	if err := e.addData(source); err != nil {
 		return nil, err
 	}
-	e.dataScale, e.Terms = scale, []cpsolve.Term{{Data: term}}
 	for mode := range e.Modes {
 		e.Terms[0].Factors = append(e.Terms[0].Factors, mode)
 	}
@@ -65,7 +64,7 @@ func (e *leastSquares) addModes(j *job) error {
 	for mode, rows := range j.compaction.Shape(j.data.Shape()) {
 		c := j.constraints[mode]
 		m := cpsolve.Mode{Rows: int(e.Split.OverRows(mode).Total(float64(rows))), Constraint: c.forSolver(), Similar: j.coupling.Graphs[mode]}
-		if c != 0 {
+		if m.Constraint.Free = len(e.Offsets); c != 0 {
 			m.Solver = solver
 		}
 		if c == NonNegative && e.method == ALS {
@@ -108,6 +107,8 @@ func (e *leastSquares) begin(start int, factors []linalg.Matrix) driver.Method {
 		return cpsolve.NewNewton(&e.Problem, factors, pass)
 	case e.method.allAtOnce() && len(e.Order) > 0:
 		return cpsolve.NewAllAtOnce(&e.Problem, e.method.rule(), factors, pass)
+	case e.method == CCD && len(e.Order) > 0:
+		return cpsolve.NewCCD(&e.Problem, e.known, factors)
 	case e.method == LineSearch:
 		return cpsolve.NewLineSearch(&e.Problem, factors, pass)
 	case e.method != Auto || len(e.Order) < 2:

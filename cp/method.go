@@ -1,6 +1,7 @@
 package cp
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -42,11 +43,19 @@ const (
 	SGD Method = "sgd"
 	// Adam is SGD with momentum, and a step size for each element.
 	Adam Method = "adam"
+	// CCD refits one component at a time to the residuals of the known cells.
+	CCD Method = "ccd"
+	// EM fills the missing cells from the model, and solves as for complete data.
+	EM Method = "em"
+	// Gibbs samples Bayesian CP for MaxIter sweeps, and keeps draws in the model,
+	// which give prediction intervals. Starts are chains, whose draws are pooled.
+	// A mode with the constraint Smooth has rows that follow from those before.
+	Gibbs Method = "gibbs"
 )
 
 // Methods lists the methods.
 func Methods() []Method {
-	return []Method{Auto, ALS, LineSearch, GaussNewton, HALS, ActiveSet, ProjectedGradient, Multiplicative, Newton, LBFGS, NCG, SGD, Adam}
+	return []Method{Auto, ALS, LineSearch, GaussNewton, HALS, ActiveSet, ProjectedGradient, Multiplicative, Newton, LBFGS, NCG, SGD, Adam, CCD, EM, Gibbs}
 }
 
 func (m Method) check() error {
@@ -80,8 +89,11 @@ type engine interface {
 
 // newEngine returns the engine for the job's loss and method, or refuses them.
 func (j *job) newEngine() (engine, error) {
-	if err := j.checkLoss(); err != nil {
+	if err := cmp.Or(j.checkLoss(), j.checkOffsets(), j.checkCompletion()); err != nil {
 		return nil, err
+	}
+	if j.Method == Gibbs {
+		return j.newBayesian()
 	}
 	if !j.leastSquares() {
 		return j.newGeneralised()

@@ -43,6 +43,11 @@ type Options struct {
 	// link do: see [tensor.Symmetrize]. It goes with any loss, missing cells, weights,
 	// L2 and NonNegative.
 	Symmetric []int `json:"symmetric,omitempty"`
+	// Offsets adds a mean, and an offset for each index of each mode. L2 draws the
+	// offsets toward zero too, but no more than a few cells would.
+	Offsets bool `json:"offsets,omitempty"`
+	// Draws is how many draws Gibbs keeps: by default 20 to 200, by the model's size.
+	Draws int `json:"draws,omitempty"`
 	// L2 adds L2·Σ weight².
 	L2 float64 `json:"l2,omitempty"`
 	// L1 adds L1·Σ weight·‖column‖₁/√size for each mode with the constraint [L1],

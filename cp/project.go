@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/model"
@@ -15,7 +17,7 @@ import (
 // Project finds the scores of new samples along a mode, with the model's other
 // factors and its weights held fixed, so that they compare with that mode's own
 // factor. x may lack the mode if it is one sample. The result's model has the
-// scores as that mode's factor.
+// scores as that mode's factor, and no posterior draws.
 //
 // The data is preprocessed as the model's was, and the mode keeps the loss, the
 // penalties and those constraints of the fit that apply to a row on its own.
@@ -46,6 +48,10 @@ func Project(ctx context.Context, m *model.Model, x tensor.Tensor, mode int, o O
 	projected.Factors[mode], projected.Axes[mode] = r.Model.Factors[mode], x.Axes()[mode]
 	projected.Axes[mode].Name = cmp.Or(x.Axes()[mode].Name, m.Axes[mode].Name)
 	projected.Preprocessing, projected.Sides, projected.Run = preprocessing, nil, r.Run
+	if projected.Draws, projected.Seen = nil, nil; r.Model.Offsets != nil {
+		projected.Offsets = r.Model.Offsets
+		floats.AddConst(r.Model.Mean-m.Mean, projected.Offsets[mode])
+	}
 	r.Model = projected
 	return r, err
 }
@@ -55,8 +61,8 @@ func projection(m *model.Model, mode int, given Options) Options {
 	_, was, _ := Replay(m) // a model with no record has no constraint
 	o := Options{
 		Constraint: (was.Constraint | was.Constraints[mode]) & (NonNegative | Simplex),
-		L2:         was.L2, ZeroWeight: was.ZeroWeight,
-		Start:   &model.Model{Kind: model.CP, Weights: m.Weights, Factors: slices.Clone(m.Factors)},
+		L2:         was.L2, ZeroWeight: was.ZeroWeight, Offsets: m.Mean != 0 || len(m.Offsets) > 0,
+		Start:   &model.Model{Kind: model.CP, Weights: m.Weights, Factors: slices.Clone(m.Factors), Offsets: m.Offsets},
 		Weights: given.Weights, Tol: cmp.Or(given.Tol, 1e-10), MaxIter: given.MaxIter, Threads: given.Threads, Progress: given.Progress,
 	}
 	if m.Kind == model.NMF || (was.Constraint | was.Constraints[mode]).has(Unimodal) {

@@ -58,11 +58,18 @@ func (j *job) model(run *driver.Run, factors []linalg.Matrix) (*model.Model, err
 	record.Error, record.Objective = report.Error, j.engine.objective(report)
 	record.DataNorm, record.Start = j.data.Norm, j.Start
 	m := &model.Model{
-		Kind: model.CP, Weights: slices.Repeat([]float64{1 / j.engine.scale()}, factors[0].Cols),
+		Kind: model.CP, Weights: slices.Repeat([]float64{1 / j.engine.scale()}, factors[0].Cols-j.width(0)),
 		Axes: slices.Clone(j.coupling.Tensor.Axes()), Preprocessing: j.data.Preprocessing, Run: record,
 	}
 	if e, ok := j.engine.(*generalised); ok {
 		e.annotate(m, run)
+	}
+	if e, ok := j.engine.(*bayesian); ok {
+		factors = linalg.CloneAll(factors)
+		j.addDraws(m, e.posterior(run), factors)
+	}
+	if j.Offsets {
+		j.takeOffsets(m, factors[:len(m.Axes)])
 	}
 	for mode := range m.Axes {
 		m.Factors = append(m.Factors, linalg.Gonum(j.compaction.Expand(mode, factors[mode])))
@@ -144,6 +151,9 @@ func (j *job) warnings(run *driver.Run, m *model.Model) []string {
 		if empty := j.unobserved(mode); len(empty) > 0 {
 			warnings = append(warnings, fitting.UnobservedWarning(m.Axes, mode, empty, outcome))
 		}
+	}
+	if m.Draws != nil { // its components are only a summary
+		return warnings
 	}
 	dead := floats.Count(func(w float64) bool { return w == 0 }, m.Weights)
 	singular, ok := run.Method.(interface{ Singular() bool })

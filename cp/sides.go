@@ -31,7 +31,7 @@ func (e *leastSquares) addSides(j *job) error {
 			return fitting.Blame("side", err)
 		}
 		shape := data.Shape()
-		source := source{Data: data, pool: j.pool, coverage: data.Coverage(j.pool), modes: []int{2, 0, 1}[3-len(shape):], rank: j.rank()}
+		source := source{Data: data, pool: j.pool, coverage: data.Coverage(j.pool), modes: []int{2, 0, 1}[3-len(shape):], rank: j.width(j.rank())}
 		term, scale, err := source.term(side.Weight)
 		if err != nil {
 			return err

@@ -49,7 +49,7 @@ func (s source) term(size float64) (data cpsolve.Data, scale float64, err error)
 		s.Data = &sparse
 		density -= (1 - s.zeroWeight) * (1 - s.Split.All().Total(float64(len(s.Values())))/tensor.Size(s.WholeShape()))
 	}
-	s.weight, s.scale = size/density, math.Sqrt(density)/s.Norm
+	s.weight, s.scale = s.units(size, density)
 	if err := s.checkMemory(); err != nil {
 		return nil, 0, err
 	}
@@ -62,6 +62,10 @@ func (s source) term(size float64) (data cpsolve.Data, scale float64, err error)
 		data, err = s.dense()
 	}
 	return data, s.scale, err
+}
+
+func (s source) units(size, density float64) (weight, scale float64) {
+	return size / density, math.Sqrt(density) / s.Norm
 }
 
 func (s source) checkMemory() error {

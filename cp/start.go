@@ -32,6 +32,10 @@ type starter struct {
 	// factor leeway off. If positive is set, no random start is centred.
 	size, leeway float64
 	positive     bool
+	// constant, if there are offsets, gives the element of their constant columns,
+	// and mean is the data's.
+	constant func(linalg.Matrix) float64
+	mean     float64
 }
 
 func (j *job) newStarter() *starter {
@@ -46,6 +50,12 @@ func (j *job) newStarter() *starter {
 	}
 	if e, ok := j.engine.(*generalised); ok {
 		e.shapeStarts(s)
+	}
+	if j.Offsets {
+		mean, spread := j.level()
+		if s.mean, s.size, s.constant = mean, s.size*math.Sqrt(spread), unitColumn; j.Method.stochastic() {
+			s.constant = typicalElement
+		}
 	}
 	if j.Init == SVD {
 		s.leading = make([]linalg.Matrix, len(s.shape))
@@ -99,7 +109,12 @@ func (s *starter) factors(p *pool.Pool, start, rank int) []linalg.Matrix {
 			}
 		} else {
 			// Positive starts suit most real data, and centred ones the rest.
-			positive := s.positive || c.has(signed) || start%2 == 0
+			// Offsets take up what is positive, but for small modes such as contexts.
+			positive := start%2 == 0
+			if s.constant != nil {
+				positive = !positive || size <= rank
+			}
+			positive = positive || s.positive || c.has(signed)
 			factors[mode] = fitting.RandomFactor(p, s.key.With(start).With(mode), size, rank, rows, positive)
 			if start == 0 && s.leading != nil {
 				insertLeading(factors[mode], s.leading[mode], c.has(signed))
@@ -121,6 +136,9 @@ func (s *starter) factors(p *pool.Pool, start, rank int) []linalg.Matrix {
 		if s.madeWhole(mode) {
 			factors[mode] = s.compaction.Select(mode, factors[mode])
 		}
+	}
+	if s.constant != nil {
+		return s.addOffsets(factors, s.constant)
 	}
 	return factors
 }
@@ -164,7 +182,10 @@ func insertLeading(factor, vectors linalg.Matrix, nonnegative bool) {
 func (s *starter) model(start, rank int, axes []tensor.Axis) *model.Model {
 	m := &model.Model{Kind: model.CP, Weights: slices.Repeat([]float64{1 / s.scale}, rank), Axes: slices.Clone(axes)}
 	for mode, factor := range s.factors(nil, start, rank) {
-		m.Factors = append(m.Factors, linalg.Gonum(s.compaction.Expand(mode, factor)))
+		m.Factors = append(m.Factors, linalg.Gonum(s.compaction.Expand(mode, factor.ColRange(0, rank).Clone())))
+		if s.constant != nil {
+			m.Offsets = append(m.Offsets, s.givenOffsets(mode))
+		}
 	}
 	return m
 }

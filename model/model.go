@@ -70,7 +70,8 @@ type Model struct {
 
 // A Side models a side matrix, from the factors as the fit left them. If it has
 // one mode, with factor A, the matrix is about A·Factorᵀ. If it has two, with
-// factors A and B, it is about A·Factor·Bᵀ.
+// factors A and B, it is about A·Factor·Bᵀ. What a model's offsets explain of
+// the matrix is left out.
 type Side struct {
 	Modes []int `json:"modes"`
 	// Features names the columns of a matrix with one mode.

@@ -14,7 +14,9 @@ import (
 )
 
 type cpFlags struct {
-	rank rankValue
+	rank    rankValue
+	draws   int
+	offsets bool
 	fitFlags
 	losses lossFlags
 	// defaults are a field's own options, which flags change, and explain adds
@@ -26,6 +28,10 @@ type cpFlags struct {
 func (f *cpFlags) register(cmd *cobra.Command, except ...string) {
 	groupFitting.add(cmd, func(set *pflag.FlagSet) { f.rank.define(set) })
 	groupFitting.add(cmd, f.losses.define, except...)
+	groupFitting.add(cmd, func(set *pflag.FlagSet) {
+		set.BoolVar(&f.offsets, "offsets", false, "add a mean, and an offset for each index of each mode")
+		set.IntVar(&f.draws, "draws", 0, "keep `N` posterior draws of the method gibbs (default 20 to 200, by the model's size)")
+	}, except...)
 	f.fitFlags.register(cmd, except...)
 }
 
@@ -87,6 +93,7 @@ func (f *cpFlags) fit(job *fitJob) error {
 	}
 	x := job.data.Tensor
 	outline := tensorio.ModelOutline{Kind: model.CP, Shape: x.Shape(), Ranks: []int{max(rank, 1)}, Preprocessed: !options.Preprocess.IsZero()}
+	outline.Offsets, outline.Draws = options.Offsets, options.Method == cp.Gibbs
 	return job.run(outline, func(ctx context.Context) (fitted, error) {
 		var choice rankChoice
 		if f.rank.auto() && !job.resume {
@@ -113,6 +120,8 @@ func (f *cpFlags) options(job *fitJob) (rank int, o cp.Options, err error) {
 		}
 	}
 	rank = cmp.Or(f.rank.number(), rank)
+	given(f.set, "offsets", &o.Offsets, f.offsets)
+	given(f.set, "draws", &o.Draws, f.draws)
 	if err := f.losses.apply(f.set, &o); err != nil {
 		return 0, o, err
 	}

@@ -202,7 +202,18 @@ func (j *fitJob) checkpoint(m *model.Model) error {
 func (j *fitJob) stamped(m *model.Model) *model.Model {
 	stamped, run := *m, *m.Run
 	stamped.Run, stamped.IndexBase, run.Command = &run, j.data.IndexBase, commandLine(j.cmd, j.replayed)
+	if x := j.data.Tensor; m.Seen == nil && j.output != "" && remembered(x) {
+		_ = stamped.Remember(x) // side matrices may have changed the shape, and then recommend says so
+	}
 	return &stamped
+}
+
+// remembered reports whether a model keeps the cells of x for recommend: where
+// some are left to recommend, and they do not make its file huge.
+func remembered(x tensor.Tensor) bool {
+	const mostCells = 1 << 22
+	_, dense := x.(*tensor.Dense)
+	return len(x.Values()) <= mostCells && (!dense || len(x.Shape()) == 2 && x.Missing() > 0)
 }
 
 // run fits a model of that outline, and saves, scores and prints it. If its

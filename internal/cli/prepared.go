@@ -17,7 +17,7 @@ import (
 // that would take its components out of their units.
 var notForSignals = []string{
 	"shape", "index-base", "zone", "date-order", "test", "replay", "center", "transform", "loss",
-	"weights", "zero-weight", "side", "similar", "symmetric", "same-labels", "exclude", "step", "batch",
+	"weights", "zero-weight", "side", "similar", "symmetric", "same-labels", "exclude", "step", "batch", "offsets", "draws",
 }
 
 // A preparedFit is the CP fit of a tensor that a field's command makes from raw data.

@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/kg"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -33,6 +34,10 @@ func (p *page) run(r *model.Run) {
 	}
 	if r.LogLikelihood != nil {
 		p.linef("Log-likelihood %.10g.", *r.LogLikelihood)
+	}
+	if r.Method == string(cp.Gibbs) && r.Stop == model.MaxIter {
+		p.linef("Sampled for %s (method %s, %s loss).", counted(r.Sweeps, "sweep"), r.Method, r.Loss)
+		return
 	}
 	ended := map[model.Stop]string{model.Converged: "Converged", model.MaxIter: "Stopped at --max-iter", model.Interrupted: "Interrupted"}
 	p.linef("%s after %s (method %s, %s loss).", ended[r.Stop], counted(r.Sweeps, "sweep"), r.Method, r.Loss)
@@ -142,6 +147,9 @@ func modelObject(m *model.Model) object {
 	if m.Kind == model.Tucker {
 		result["rank"] = m.Ranks()
 		delete(result, "weights")
+	}
+	if m.Draws != nil {
+		result["draws"] = m.Draws.Count()
 	}
 	if r := m.Run; r != nil {
 		result["loss"], result["method"], result["sweeps"], result["stop"] = r.Loss, r.Method, r.Sweeps, r.Stop

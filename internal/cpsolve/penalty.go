@@ -46,9 +46,11 @@ func (pr *Problem) penalised() bool {
 	return pr.L2 > 0 || slices.ContainsFunc(pr.Modes, func(m Mode) bool { return m.L1 > 0 || m.quadratic() })
 }
 
-// others returns Π ‖column r‖ᵖ over the tensor's modes, but for those skipped.
+// others returns Π ‖column r‖ᵖ over the tensor's modes, but for those skipped, and
+// 0 for the offsets.
 func (pr *Problem) others(at Point, p float64, skip ...int) []float64 {
 	product := slices.Repeat([]float64{1}, at.Grams[0].Cols)
+	clear(product[pr.components(at.Grams[0]):])
 	for _, n := range pr.Terms[0].Factors {
 		if !slices.Contains(skip, n) {
 			for r := range product {
@@ -64,7 +66,7 @@ func (pr *Problem) penalty(at Point) float64 {
 	if !pr.penalised() {
 		return 0
 	}
-	sum := pr.L2 * floats.Sum(pr.others(at, 2))
+	sum := pr.L2*floats.Sum(pr.others(at, 2)) + pr.offsetPenalty(at)
 	for n, m := range pr.Modes {
 		if m.quadratic() {
 			sum += floats.Dot(pr.roughness(at, n), pr.others(at, 2, n))

@@ -31,6 +31,8 @@ type Problem struct {
 	Order []int
 	// L2 adds L2·Σ w², where w is a component's size.
 	L2 float64
+	// Offsets, if not nil, holds the ridge on each mode's offsets: see offsets.go.
+	Offsets []float64
 	// Tol is the smallest relative gain that the objective must resolve.
 	Tol float64
 }

@@ -26,7 +26,9 @@ func NewAlternating(pr *Problem, start []linalg.Matrix, pass Pass) *Alternating 
 	m.last.Objective = math.Inf(1)
 	for _, n := range pr.Order {
 		var err error
-		m.solvers[n], err = rowsolve.New(pr.Modes[n].Constraint, pr.Modes[n].Solver, pr.buildCost(n, start[n].Cols)/float64(pr.Modes[n].Rows))
+		c := pr.Modes[n].Constraint
+		c.Free = min(c.Free, 1) // the solver sees only its own mode's offset
+		m.solvers[n], err = rowsolve.New(c, pr.Modes[n].Solver, pr.buildCost(n, start[n].Cols)/float64(pr.Modes[n].Rows))
 		if err != nil {
 			panic(err)
 		}
@@ -75,7 +77,7 @@ func (m *Alternating) sweep(adjust func(n int)) driver.Report {
 			squared = m.solveWithError(n, diagonal)
 			break
 		}
-		m.eq.Solve(m.Pool, m.solvers[n], m.at.Factors[n], nil)
+		m.eq.Solve(m.Pool, m.withOffsets(m.solvers[n], m.at.Factors[n], n), m.at.Factors[n], nil)
 		if adjust != nil && k < len(m.Order)-1 {
 			adjust(n)
 		}
@@ -92,7 +94,10 @@ func (m *Alternating) sweep(adjust func(n int)) driver.Report {
 
 // errorIsFree reports whether the row problems of factor n hold nothing but the
 // tensor's squared error and a diagonal.
-func (m *Alternating) errorIsFree(n int) bool { return len(m.Terms) == 1 && m.Modes[n].Similar == nil }
+func (m *Alternating) errorIsFree(n int) bool {
+	_, imputed := m.Terms[0].Data.(Imputed)
+	return len(m.Terms) == 1 && m.Modes[n].Similar == nil && !imputed
+}
 
 // solveWithError updates factor n, and returns ‖X‖² − 2⟨X,M⟩ + ‖M‖², which is
 // 1 + Σ aGaᵀ − 2a·b over its rows.
@@ -101,7 +106,7 @@ func (m *Alternating) solveWithError(n int, diagonal []float64) float64 {
 	if m.eq.Shared() {
 		value = nil
 	}
-	sum := m.Split.OverRows(n).Total(m.eq.Solve(m.Pool, m.solvers[n], a, value))
+	sum := m.Split.OverRows(n).Total(m.eq.Solve(m.Pool, m.withOffsets(m.solvers[n], a, n), a, value))
 	m.refresh(m.at, n)
 	if m.eq.Shared() {
 		sum = linalg.Inner(nil, m.eq.G, m.at.Grams[n]) - 2*m.inner(n, a, m.eq.B())
@@ -115,7 +120,7 @@ func (m *Alternating) solveWithError(n int, diagonal []float64) float64 {
 // rescale gives a start its best overall size. Coordinate descent from one that
 // is too large would zero its first columns (Gillis and Glineur 2012).
 func (m *Alternating) rescale(n int) {
-	if c := m.Modes[n].Constraint; !m.eq.Shared() || !c.NonNegative || c.Shape != rowsolve.Free {
+	if c := m.Modes[n].Constraint; !m.eq.Shared() || m.Offsets != nil || !c.NonNegative || c.Shape != rowsolve.Free {
 		return
 	}
 	a := m.at.Factors[n]
@@ -128,12 +133,12 @@ func (m *Alternating) rescale(n int) {
 // nonnegative mode has dropped, perhaps only for its sign. It gives that mode a
 // flat column, which n's solution is free to leave unused.
 func (m *Alternating) revive(n int) {
-	if m.Modes[n].Constraint != (rowsolve.Constraint{}) || !m.errorIsFree(n) {
+	if m.Modes[n].Constraint != (rowsolve.Constraint{Free: len(m.Offsets)}) || !m.errorIsFree(n) {
 		return
 	}
 	for _, k := range m.Order {
 		a, c := m.at.Factors[k], m.Modes[k].Constraint
-		for r := 0; r < a.Cols && (c.NonNegative || c.Shape == rowsolve.Unimodal) && c.Shape != rowsolve.Simplex && !c.L1; r++ {
+		for r := 0; r < m.components(a) && (c.NonNegative || c.Shape == rowsolve.Unimodal) && c.Shape != rowsolve.Simplex && !c.L1; r++ {
 			if m.at.Grams[k].At(r, r) == 0 {
 				a.ColRange(r, r+1).Fill(1 / math.Sqrt(float64(m.Modes[k].Rows)))
 				m.refresh(m.at, k)

@@ -23,6 +23,11 @@ type mover struct {
 	seen     []bool
 	touched  []uint32
 
+	// The first rank columns are components. Of the rest only own is learnt: an
+	// offset with that mean, and that share of the penalty.
+	rank, own    int
+	level, share float64
+
 	size float64 // of a typical variable: an element or, if Squared, its root
 	gain float64 // 1 over a typical gradient, for plain descent
 	// Adam's running means, and the weights that each row has gathered in them.
@@ -33,6 +38,9 @@ type mover struct {
 func (m *Stochastic) newMover(v descent.Variable) *mover {
 	a := m.factors[v.Factor]
 	mv := &mover{Variable: v, a: a, gradient: linalg.New(a.Rows, a.Cols), expected: make([]float64, a.Rows), seen: make([]bool, a.Rows)}
+	if mv.rank = a.Cols - len(m.Offsets); m.Offsets != nil {
+		mv.own, mv.share = mv.rank+v.Factor, m.Offsets[v.Factor]
+	}
 	for mode, n := range m.Factors {
 		if n == v.Factor {
 			mv.modes = append(mv.modes, mode)
@@ -49,10 +57,18 @@ func (m *Stochastic) newMover(v descent.Variable) *mover {
 	return mv
 }
 
-// measure finds the size of a typical variable.
+// measure finds the size of a typical variable, and the offsets' mean.
 func (mv *mover) measure() {
-	if mv.size = rms(mv.a.Data); mv.Bound == descent.Squared {
+	switch {
+	case mv.Bound == descent.Squared:
 		mv.size = math.Sqrt(floats.Sum(mv.a.Data) / float64(len(mv.a.Data)))
+	case mv.rank < mv.a.Cols:
+		squares := columnSquares(nil, mv.a)
+		squares[mv.own] = 0
+		mv.size = math.Sqrt(floats.Sum(squares) / float64(mv.a.Rows*(mv.a.Cols-1)))
+		mv.level = ColumnSums(nil, mv.a)[mv.own] / float64(mv.a.Rows)
+	default:
+		mv.size = rms(mv.a.Data)
 	}
 }
 
@@ -81,7 +97,15 @@ func (mv *mover) collect(b *batch, factors []linalg.Matrix, ridges [][]float64, 
 		if mv.seen[i] = false; ridges != nil {
 			weight, g := unit/-math.Expm1(-mv.expected[i]), mv.gradient.Row(int(i))
 			for r, v := range mv.a.Row(int(i)) {
+				if r >= mv.rank {
+					v = mv.share * (v - mv.level)
+				}
 				g[r] += weight * ridges[mv.Factor][r] * v
+			}
+		}
+		for r := mv.rank; r < mv.a.Cols; r++ {
+			if r != mv.own {
+				mv.gradient.Row(int(i))[r] = 0
 			}
 		}
 		if mv.Bound == descent.Squared {
@@ -128,7 +152,7 @@ func (mv *mover) move(rate float64) {
 			case mv.Bound == descent.Squared:
 				root := math.Abs(math.Sqrt(v)-change) + leastRoot*mv.size
 				a[r] = root * root
-			case mv.Bound == descent.Projected && change > v:
+			case mv.Bound == descent.Projected && change > v && r < mv.rank:
 				a[r] = 0
 			default:
 				a[r] = v - change

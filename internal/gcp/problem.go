@@ -23,6 +23,10 @@ type Problem struct {
 	// Least is the sum for a model that fits every cell, and Noise its rounding error.
 	Least, Unit, Noise float64
 	L2                 float64
+	// Offsets, if not nil, says that the last columns are offsets, one for each
+	// factor and constant in the others, which only Stochastic respects. Each gets
+	// that share of L2, about its mean.
+	Offsets []float64
 
 	// Factors gives each mode's factor. Modes may share one.
 	Factors []int
@@ -96,7 +100,18 @@ func (pr *Problem) Penalty(factors []linalg.Matrix) float64 {
 	if pr.L2 == 0 {
 		return 0
 	}
-	return floats.Sum(productBut(pr.L2, pr.overRows(columnSquares, factors), -1))
+	return floats.Sum(productBut(pr.L2, pr.penalised(factors), -1))
+}
+
+// penalised returns the squared norm of each column, as the penalty counts it.
+func (pr *Problem) penalised(factors []linalg.Matrix) [][]float64 {
+	squares := pr.overRows(columnSquares, factors)
+	for n, share := range pr.Offsets {
+		own := factors[n].Cols - len(pr.Offsets) + n
+		sum := ColumnSums(pr.Pool, factors[n])[own]
+		squares[n][own] = share * max(0, squares[n][own]-sum*sum/float64(factors[n].Rows))
+	}
+	return squares
 }
 
 func (pr *Problem) withError(r driver.Report, factors []linalg.Matrix) driver.Report {

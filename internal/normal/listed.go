@@ -1,6 +1,8 @@
 package normal
 
 import (
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/polyad-go/polyad/internal/layout"
 	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/internal/pool"
@@ -77,6 +79,25 @@ func (l Listed) SquaredError(p *pool.Pool, a linalg.Matrix) float64 {
 			sum += chunk
 		})
 		return sum
+	})
+}
+
+// AddResiduals adds Σ w·(x − a·z)·z to each row of b.
+func (l Listed) AddResiduals(p *pool.Pool, b, a linalg.Matrix) {
+	l.Rows.Sum(p, 3+float64(a.Cols), 2, func(row, end int) float64 {
+		l.eachChunk(l.Rows.Before(row), l.Rows.Before(end), a.Cols, func(at int, z linalg.Matrix, x []float64) {
+			for k, value := range x {
+				for l.Rows.Before(row+1) <= at+k {
+					row++
+				}
+				e := l.Weight * (value - linalg.Dot(z.Row(k), a.Row(row)))
+				if l.Rows.Weights != nil {
+					e *= l.Rows.Weights[at+k]
+				}
+				floats.AddScaled(b.Row(row), e, z.Row(k))
+			}
+		})
+		return 0
 	})
 }
 

@@ -1,0 +1,133 @@
+package complete
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// A tuner runs trials, and keeps the best.
+type tuner struct {
+	Options
+	holdOut
+	ctx context.Context
+	x   tensor.Tensor
+	// cells counts the known cells, and exact is an error at which all models are as good.
+	cells, exact float64
+
+	trials []Trial
+	best   Trial
+}
+
+func newTuner(ctx context.Context, x tensor.Tensor, o Options) (t *tuner, err error) {
+	if x, err = checked(x, o); err != nil {
+		return nil, err
+	}
+	t = &tuner{Options: o, ctx: ctx, x: x, cells: knownCells(x)}
+	t.exact = 1e-7 * x.Norm() / math.Sqrt(t.cells)
+	t.Fit.Method = cmp.Or(o.Fit.Method, cp.Auto)
+	t.holdOut, err = newHoldOut(x, o)
+	return t, err
+}
+
+// free reports whether a choice is left to tuning.
+func (t *tuner) free(c Choice) bool {
+	given := map[Choice]bool{
+		L2: t.Fit.L2 != 0, Offsets: t.Fit.Offsets, Smooth: t.constrained(),
+		Transform: t.Fit.Preprocess.Transform != "", ZeroWeight: t.Fit.ZeroWeight != 0 || t.Fit.Weights != nil,
+	}
+	return t.Keep&c == 0 && !given[c]
+}
+
+func (t *tuner) constrained() bool { return t.Fit.Constraint != 0 || len(t.Fit.Constraints) > 0 }
+
+// fit is cp.Fit, without the offsets of tuning's own if the options allow none.
+func (t *tuner) fit(x tensor.Tensor, rank int, o cp.Options) (*cp.Result, error) {
+	r, err := cp.Fit(t.ctx, x, rank, o)
+	if refusal, ok := errors.AsType[*cp.OptionError](err); ok && refusal.Option == "offsets" && t.free(Offsets) {
+		o.Offsets = false
+		return cp.Fit(t.ctx, x, rank, o)
+	}
+	return r, err
+}
+
+// run completes a trial of which the rank and the options are set.
+func (t *tuner) run(trial Trial) (Trial, error) {
+	o := trial.Options
+	o.Starts, o.Checkpoint, o.Resume, o.Draws = 1, nil, nil, 0
+	if o.MaxIter = t.sweeps(trial.Rank, trialTime, 30, 200); o.Method != cp.Gibbs {
+		o.Tol = max(o.Tol, tolerance)
+	}
+	r, err := t.fit(t.train, trial.Rank, o)
+	if err != nil {
+		return trial, err
+	}
+	trial.Options.Offsets = r.Options.Offsets
+	if err := t.judge(&trial, r.Model); err != nil {
+		return trial, err
+	}
+	t.trials = append(t.trials, trial)
+	return trial, nil
+}
+
+// beats reports whether a is better than b by a share, which may be negative.
+func (t *tuner) beats(a, b Trial, share float64) bool {
+	if a.Lists != nil {
+		return a.Lists.NDCG > b.Lists.NDCG*(1+share)
+	}
+	return max(a.RMSE, t.exact) < max(b.RMSE, t.exact)*(1-share)
+}
+
+// The effort, in estimated nanoseconds on one thread.
+const trialTime, finalTime, longestSweep = 1.2e9, 6e9, 5e7
+
+// tolerance ends a fit when further sweeps would hardly change its predictions.
+const tolerance = 1e-4
+
+// sweepTime estimates the time of a sweep from the data's size: each entry's part
+// of its rows' problems, each row's solution, and each mode's prior.
+func (t *tuner) sweepTime(rank int) (time float64) {
+	k := float64(rank + len(t.x.Shape()))
+	for _, size := range t.x.Shape() {
+		time += t.cells*(5+0.04*k*k) + float64(size)*(300+4*k*k) + 15*k*k*k
+	}
+	return time
+}
+
+// sweeps returns how many fit in a time, within bounds.
+func (t *tuner) sweeps(rank int, time, least, most float64) int {
+	return int(max(least, min(time/t.sweepTime(rank), most)))
+}
+
+// finalOptions returns those of the fit to all the data.
+func (t *tuner) finalOptions() cp.Options {
+	const chainSweeps, mostChains = 400, 4
+	o := t.best.Options
+	if o.Method != cp.Gibbs {
+		o.MaxIter, o.Tol = cmp.Or(o.MaxIter, t.sweeps(t.best.Rank, finalTime, 100, 1000)), cmp.Or(o.Tol, tolerance)
+		return o
+	}
+	// Chains find different modes of the posterior, so several beat a long one.
+	sweeps := t.sweeps(t.best.Rank, finalTime, 150, 1.5*mostChains*chainSweeps)
+	o.Starts = cmp.Or(o.Starts, max(1, min(sweeps/chainSweeps, mostChains)))
+	o.MaxIter = cmp.Or(o.MaxIter, max(sweeps/o.Starts, min(sweeps, chainSweeps)))
+	return o
+}
+
+// ranks returns the ranks worth trying: none that is too slow, or more than an
+// exact model of any data of that shape needs.
+func (t *tuner) ranks() []int {
+	if t.Rank != 0 {
+		return []int{t.Rank}
+	}
+	const alwaysAffordable = 32
+	shape := t.x.Shape()
+	return slices.DeleteFunc([]int{1, 2, 3, 4, 6, 8, 16, 32, 64, 128}, func(rank int) bool {
+		return float64(rank) > tensor.Size(shape)/float64(slices.Max(shape)) || rank > alwaysAffordable && t.sweepTime(rank) > longestSweep
+	})
+}

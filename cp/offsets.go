@@ -1,0 +1,139 @@
+package cp
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// The engines take offsets as one more column for each mode, which is learnt in
+// that mode and constant in the others.
+
+// width returns the columns of the engine's factors for a rank.
+func (j *job) width(rank int) int {
+	if j.Offsets {
+		return rank + len(j.constraints)
+	}
+	return rank
+}
+
+func (j *job) checkOffsets() error {
+	switch {
+	case !j.Offsets:
+		return nil
+	case len(j.Symmetric) > 0:
+		return fitting.Refuse("offsets", "they cannot be combined with symmetric modes")
+	case j.data.Split != nil:
+		return fitting.Refuse("offsets", "they cannot be fitted by several processes")
+	case j.loss() != Gaussian:
+		return fitting.Refuse("offsets", "they are for the loss gaussian, not %s", lossName(j.loss()))
+	case j.Method.allAtOnce() || j.Method == GaussNewton || j.Method == LineSearch:
+		return fitting.Refuse("offsets", "the method %s fits none: use %s, %s or %s", j.Method, Auto, ALS, SGD)
+	}
+	return nil
+}
+
+// offsetRidges returns the penalty on each mode's offsets, or nil if there are
+// none. It is that of a component, but no more than a few cells with no offset
+// would be: about the ratio of noise to offsets' variance in ratings.
+func (j *job) offsetRidges() (ridges []float64) {
+	const mostCells = 4
+	if !j.Offsets {
+		return nil
+	}
+	cells := j.data.Density() * tensor.Size(j.data.Shape())
+	for _, size := range j.data.Shape() {
+		ridges = append(ridges, min(j.L2, mostCells*float64(size)/cells))
+	}
+	return ridges
+}
+
+// level returns the mean of the known cells if there are offsets, and otherwise 0,
+// with the share of the data's squared norm that it leaves.
+func (j *job) level() (mean, spread float64) {
+	if !j.Offsets {
+		return 0, 1
+	}
+	const leastSpread = 1e-14
+	cells, unit := j.data.Density()*tensor.Size(j.data.Shape()), j.data.Norm
+	for k, v := range j.data.Filled() {
+		if j.data.Weights != nil {
+			v *= j.data.Weights[k]
+		}
+		mean += v / unit / cells
+	}
+	return mean * unit, max(1-mean*mean*cells, leastSpread)
+}
+
+// addOffsets returns a start with the columns of the offsets, and the given
+// model's in them. Each constant column is as large as typical returns.
+func (s *starter) addOffsets(factors []linalg.Matrix, typical func(linalg.Matrix) float64) []linalg.Matrix {
+	rank, constants := factors[0].Cols, make([]float64, len(factors))
+	for mode, f := range factors {
+		constants[mode] = typical(f)
+	}
+	wide := make([]linalg.Matrix, len(factors))
+	for mode, f := range factors {
+		wide[mode] = linalg.New(f.Rows, rank+len(factors))
+		wide[mode].Fill(constants[mode])
+		wide[mode].ColRange(0, rank).CopyFrom(f)
+		for i, offset := range s.givenOffsets(mode) {
+			wide[mode].Row(i)[rank+mode] = offset * s.scale * constants[mode] / floats.Prod(constants)
+		}
+	}
+	return wide
+}
+
+// givenOffsets returns a mode's starting offsets. The carrier's hold the mean.
+func (s *starter) givenOffsets(mode int) []float64 {
+	offsets := make([]float64, s.shape[mode])
+	if s.gives(mode) && mode < len(s.given.Offsets) {
+		copy(offsets, s.given.Offsets[mode])
+	}
+	if mode == s.carrier && s.whole() && (s.given.Offsets != nil || s.fixedCarrier) {
+		floats.AddConst(s.given.Mean, offsets)
+	} else if mode == s.carrier && !s.whole() {
+		floats.AddConst(s.mean, offsets)
+	}
+	return offsets
+}
+
+// unitColumn returns the element of a constant column of norm 1.
+func unitColumn(f linalg.Matrix) float64 { return 1 / math.Sqrt(float64(f.Rows)) }
+
+// typicalElement returns the size of a factor's elements.
+func typicalElement(f linalg.Matrix) float64 {
+	return max(linalg.Norm(nil, f.Data)/math.Sqrt(float64(len(f.Data))), 1e-6*unitColumn(f))
+}
+
+// takeOffsets moves the offsets from the engine's factors to m, with a mean of
+// zero in each free mode.
+func (j *job) takeOffsets(m *model.Model, factors []linalg.Matrix) {
+	rank := factors[0].Cols - len(factors)
+	for mode, f := range factors {
+		offsets := mat.Col(nil, rank+mode, linalg.Gonum(f))
+		for other, g := range factors {
+			if other != mode {
+				floats.Scale(g.At(0, rank+mode), offsets)
+			}
+		}
+		floats.Scale(1/j.engine.scale(), offsets)
+		if !slices.Contains(j.Fix, mode) || mode == j.starts.carrier {
+			mean := stat.Mean(offsets, nil)
+			floats.AddConst(-mean, offsets)
+			m.Mean += mean
+		}
+		m.Offsets = append(m.Offsets, offsets)
+	}
+	for mode := range m.Offsets {
+		factors[mode] = factors[mode].ColRange(0, rank).Clone()
+	}
+}

@@ -1,0 +1,164 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/polyad-go/polyad/complete"
+	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+	"github.com/polyad-go/polyad/tensorio"
+)
+
+type completeFlags struct {
+	cpFlags
+	job    *fitJob
+	filled string
+}
+
+func completeCommand(s *session) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "complete DATA",
+		Short: "Predict missing cells, with a model that tunes itself",
+		Long: `Predict missing cells. Some known cells are hidden, to choose the rank, method,
+penalty, transform and smooth modes of a CP model with offsets. That model is then
+fitted to all of the data. A choice that is given by its flag is kept.
+
+Cells that a file does not list are missing. Counted events, and data with
+--absent zero, are clicks or plays instead: the model is chosen by how well it ranks
+the second mode's labels for each of the first's, and is meant for recommend.`,
+		Example: `  polyad complete example:ratings -o tastes.npz
+  polyad complete example:ratings --method als --rank 3 --filled filled.npy`,
+		Args:              arguments(1, 1),
+		ValidArgsFunction: completeData,
+	}
+	var f completeFlags
+	f.register(cmd, "init", "fix", "target-error", "target-objective")
+	f.job = newFitJob(s, cmd)
+	groupOutput.add(cmd, func(set *pflag.FlagSet) {
+		set.StringVar(&f.filled, "filled", "", "save the data in `FILE`, with predictions in its missing cells")
+	})
+	for name, usage := range map[string]string{
+		"rank": "fit `R` components (default chosen)", "offsets": "add a mean and offsets by index; on by default, so turn it off by --offsets=false",
+		"max-iter": "run at most `N` sweeps in the last fit (default by the data's size)", "tol": "stop the last fit when sweeps gain less than this `SHARE` (default 0.0001)",
+		"method": "the algorithm's `NAME`, as for cp", "zero-weight": "the `WEIGHT` of the cells that are zero, such as items never clicked (default chosen)",
+	} {
+		if flag := cmd.Flags().Lookup(name); name != "method" && name != "offsets" {
+			flag.Usage, flag.DefValue = usage, "0"
+		} else {
+			flag.Usage = usage
+		}
+	}
+	cmd.RunE = func(_ *cobra.Command, args []string) error { return f.run(args[0]) }
+	return cmd
+}
+
+func (f *completeFlags) run(path string) error {
+	if err := f.read(path); err != nil {
+		return err
+	}
+	j := f.job
+	rank, options, err := f.options(j)
+	if err != nil {
+		return err
+	}
+	x, o := j.data.Tensor, complete.Options{Rank: rank, Fit: options, Keep: f.kept()}
+	if err := f.checkFilled(x); err != nil {
+		return err
+	}
+	f.warnOverlap(x)
+	outline := tensorio.ModelOutline{
+		Kind: model.CP, Shape: x.Shape(), Offsets: options.Offsets || o.Keep&complete.Offsets == 0,
+		Draws:        options.Method == cp.Gibbs || (options.Method == "" || options.Method == cp.Auto) && o.Keep&complete.L2 == 0,
+		Preprocessed: !options.Preprocess.IsZero(),
+	}
+	var result *complete.Result
+	err = j.run(outline, func(ctx context.Context) (done fitted, err error) {
+		if result, err = complete.Fit(ctx, x, o); result == nil {
+			return fitted{}, err
+		}
+		done, _ = fittedCP(result.Result, nil)
+		return done, cmp.Or(err, f.evidence(ctx, result, &done))
+	})
+	if err != nil || f.filled == "" {
+		return err
+	}
+	filled, err := complete.Filled(result.Model, x)
+	if err != nil {
+		return err
+	}
+	return j.saveTensor(f.filled, filled, writeFlags{}.inherit(f.filled, j.data.IndexBase))
+}
+
+func (f *completeFlags) read(path string) (err error) {
+	j := f.job
+	if f.set.Changed("rank") {
+		err = f.check(j)
+	} else {
+		err = f.fitFlags.check()
+	}
+	if err != nil {
+		return err
+	}
+	if f.filled != "" && filepath.Clean(f.filled) == filepath.Clean(j.output) {
+		return usagef("%s is given for two outputs", f.filled)
+	}
+	j.input.DefaultAbsent = tensorio.AbsentMissing
+	if err := j.read(model.CP, path, f.threads); err != nil {
+		return err
+	}
+	if j.input.Absent == tensorio.AbsentZero && j.data.Tensor.Missing() == 0 {
+		j.data.Tensor, err = tensor.ToSparse(j.data.Tensor)
+	}
+	return err
+}
+
+// kept returns the choices that flags, or a replayed run, have made.
+func (f *completeFlags) kept() (kept complete.Choice) {
+	for flag, choice := range map[string]complete.Choice{
+		"l2": complete.L2, "offsets": complete.Offsets, "constraint": complete.Smooth, "transform": complete.Transform, "zero-weight": complete.ZeroWeight,
+	} {
+		if f.set.Changed(flag) || f.job.replays() {
+			kept |= choice
+		}
+	}
+	return kept
+}
+
+func (f *completeFlags) checkFilled(x tensor.Tensor) error {
+	switch {
+	case f.filled == "":
+		return nil
+	case x.Missing() == 0:
+		return usagef("--filled: no cell is missing; if a code such as 0 marks the holes, say so with --missing")
+	}
+	if err := memory.Check("the filled tensor", 16*tensor.Size(x.Shape())); err != nil {
+		return fmt.Errorf("--filled: %w; predict gives the cells that you list", err)
+	}
+	return f.job.checkTensorOutput(f.filled, tensorio.TensorOutline{Shape: x.Shape()}, writeFlags{})
+}
+
+// warnOverlap counts the test cells that the data has too.
+func (f *completeFlags) warnOverlap(x tensor.Tensor) {
+	if _, clicks := x.(*tensor.Sparse); clicks || f.job.test == nil {
+		return
+	}
+	known := 0
+	for index := range f.job.test.All() {
+		if !slices.Contains(index, tensor.Unseen) && !math.IsNaN(x.At(index...)) {
+			known++
+		}
+	}
+	if known > 0 {
+		f.job.warn(fmt.Sprintf("%d of the %d cells in %s are also in the data, which flatters the score", known, f.job.test.Len(), f.job.testPath))
+	}
+}

@@ -1,0 +1,144 @@
+package cpsolve
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/layout"
+	"github.com/polyad-go/polyad/internal/linalg"
+)
+
+// CCD is the CCD++ of Yu, Hsieh, Si and Dhillon (2012). It keeps the residuals of
+// the known entries and refits one component at a time, so that a sweep's cost is
+// linear in the rank. It honours nonnegativity, L2 and offsets.
+type CCD struct {
+	*Problem
+	Known
+	at        Point
+	residuals []float64
+	// columns holds the component at hand, and sums each part's Σ w·e·z and Σ w·z².
+	columns [][]float64
+	sums    [][][2]float64
+}
+
+// Known holds entries whose squared error is Weight·Σ w·(Scale·x − m)². Weights
+// may be nil.
+type Known struct {
+	layout.Entries
+	Weights       []float64
+	Weight, Scale float64
+}
+
+// entryTime is about how many nanoseconds a pass spends on an entry.
+const entryTime = 3
+
+// NewCCD returns the method, which takes over the start.
+func NewCCD(pr *Problem, x Known, start []linalg.Matrix) *CCD {
+	m := &CCD{Problem: pr, Known: x, at: pr.newPoint(start, Direct), columns: make([][]float64, len(start))}
+	m.residuals = floats.ScaleTo(make([]float64, len(x.Values)), x.Scale, x.Values)
+	for range pr.Pool.Parts(len(x.Values), entryTime) {
+		m.sums = append(m.sums, make([][2]float64, slices.Max(x.Shape)))
+	}
+	for r := range start[0].Cols {
+		m.load(r)
+		m.addComponent(-1)
+	}
+	return m
+}
+
+// Model implements driver.Method.
+func (m *CCD) Model() []linalg.Matrix { return m.at.Factors }
+
+// Step implements driver.Method. The offsets, which are the last columns, go first.
+func (m *CCD) Step() driver.Report {
+	rank := m.components(m.at.Factors[0])
+	for r := m.at.Factors[0].Cols - 1; r >= 0; r-- {
+		m.load(r)
+		m.addComponent(1)
+		for _, n := range m.Order {
+			if r < rank || r == rank+n {
+				m.solve(n, r, r >= rank)
+			}
+		}
+		m.addComponent(-1)
+	}
+	for _, n := range m.Order {
+		m.refresh(m.at, n)
+	}
+	report := m.measure(m.at)
+	report.Monotone = true
+	return report
+}
+
+func (m *CCD) load(r int) {
+	for n, a := range m.at.Factors {
+		m.columns[n] = column(a, r)
+	}
+}
+
+// product returns the component at entry e, without the mode skipped.
+func (m *CCD) product(e, skip int) float64 {
+	z := 1.0
+	for n, index := range m.Index {
+		if n != skip {
+			z *= m.columns[n][index[e]]
+		}
+	}
+	return z
+}
+
+func (m *CCD) addComponent(sign float64) {
+	m.Pool.Split(len(m.residuals), entryTime, func(_, lo, hi int) {
+		for e := lo; e < hi; e++ {
+			m.residuals[e] += sign * m.product(e, -1)
+		}
+	})
+}
+
+// solve sets column r of factor n to (Σ w·e·z + ridge·level) / (Σ w·z² + ridge).
+func (m *CCD) solve(n, r int, offset bool) {
+	ridge, level := m.L2, 0.0
+	for k, other := range m.columns {
+		if k != n {
+			ridge *= floats.Dot(other, other)
+		}
+	}
+	if offset {
+		ridge, level = m.Offsets[n], stat.Mean(m.columns[n], nil)
+	}
+	m.gather(n)
+	for i := range m.columns[n] {
+		side, curvature, v := ridge*level, ridge, level
+		for _, sums := range m.sums {
+			side, curvature = side+m.Weight*sums[i][0], curvature+m.Weight*sums[i][1]
+		}
+		if curvature > 0 {
+			v = side / curvature
+		} else if !offset {
+			v = m.columns[n][i] // a dead component may come back
+		}
+		if m.Modes[n].Constraint.NonNegative && !offset {
+			v = max(v, 0)
+		}
+		m.columns[n][i], m.at.Factors[n].Row(i)[r] = v, v
+	}
+}
+
+func (m *CCD) gather(n int) {
+	m.Pool.Split(len(m.residuals), entryTime, func(part, lo, hi int) {
+		sums := m.sums[part][:m.Shape[n]]
+		clear(sums)
+		for e := lo; e < hi; e++ {
+			z, sum := m.product(e, n), &sums[m.Index[n][e]]
+			weighted := z
+			if m.Weights != nil {
+				weighted *= m.Weights[e]
+			}
+			sum[0] += weighted * m.residuals[e]
+			sum[1] += weighted * z
+		}
+	})
+}
