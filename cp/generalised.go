@@ -161,12 +161,12 @@ func (e *generalised) sweepCost(rank int) float64 {
 }
 
 func (e *generalised) begin(start int, factors []linalg.Matrix) driver.Method {
-	switch seed := uint64(e.cells.key.With(methodStream).With(start)) + uint64(e.Split.All().Rank()); {
+	switch seed := uint64(e.cells.key.With(methodStream).With(start)); {
 	case len(e.Free) == 0:
 		return unmoved{&e.Problem, factors}
 	case e.method.stochastic():
 		s := e.schedule
-		s.Seed = seed
+		s.Seed = seed + uint64(e.Split.All().Rank()) // each process draws its own cells
 		return gcp.NewStochastic(&e.Problem, e.population, s, factors)
 	case e.method.allAtOnce():
 		return descent.New(e.Pool, &e.Problem, e.Free, e.method.rule(), factors)

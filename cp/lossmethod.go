@@ -149,7 +149,7 @@ func (e *generalised) chooseMethod(j *job) error {
 		return err
 	}
 	if j.given() == nil { // the components of a given start keep their meaning
-		e.attempts = gcp.Attempts{Failures: fitting.DefaultStarts(e.Cost(e.cells.rank)), Steps: j.MaxIter / 2}
+		e.attempts = gcp.Attempts{Failures: fitting.DefaultStarts(e.Cost(e.cells.rank)), Steps: j.MaxIter / 2, Index: j.compaction.Index}
 	}
 	if e.method.stochastic() {
 		if e.Split.All().Any(len(e.cells.Values()) == 0) {

@@ -95,6 +95,11 @@ func TestProcessesGiveTheModelOfOne(t *testing.T) {
 	}
 }
 
+func TestProcessesRegroupAlike(t *testing.T) {
+	x, o := roundedData(0, 6, 11, 5), cp.Options{Loss: cp.Poisson, Starts: 1, Tol: 1e-3, Threads: 1}
+	sameValues(t, must(fitShared(t, 3, x, 3, o)).Model, fit(t, x, 3, o).Model, 1e-9)
+}
+
 func TestSharedSGDIsAsGood(t *testing.T) {
 	x := must(tensor.ToObserved(noisy(randomModel(1, 2, 30, 20, 10), 0.1, 0.3)))
 	best := fit(t, x, 2, cp.Options{}).Error

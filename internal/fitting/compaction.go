@@ -78,6 +78,14 @@ func (c Compaction) Kept(mode int) []int {
 	return c.kept[mode]
 }
 
+// Index returns the slice that a row of the engine's factor stands for.
+func (c Compaction) Index(mode, row int) int {
+	if kept := c.Kept(mode); kept != nil {
+		return kept[row]
+	}
+	return row
+}
+
 // Shape returns what is left of a shape.
 func (c Compaction) Shape(shape []int) []int {
 	shape = slices.Clone(shape)

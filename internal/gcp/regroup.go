@@ -31,6 +31,9 @@ type Attempts struct {
 	// Failures is how many may fail in a row, and none begins after Steps steps.
 	Failures, Steps int
 	Seed            uint64
+	// Index gives the slice of a factor's row, which keys its random numbers, so
+	// that they do not depend on the process that holds it.
+	Index func(factor, row int) int
 }
 
 // worthwhile is the share of the objective that makes another minimum better.
@@ -92,11 +95,14 @@ func (m *Regrouping) regrouped() []linalg.Matrix {
 	light, heavy := byMass[m.rng.IntN(rank/2)], byMass[rank-1-m.rng.IntN(rank/2)]
 	for n, a := range factors {
 		means := sums[slices.Index(m.problem.Factors, n)]
-		floats.Scale(1/float64(a.Rows), means)
+		floats.Scale(1/m.problem.Split.OverRows(n).Total(float64(a.Rows)), means)
+		stream := m.rng.Uint64()
 		for i := range a.Rows {
 			row := a.Row(i)
 			floats.AddScaled(row, blur, means)
-			row[light] = row[heavy] * (0.5 + m.rng.Float64())
+			var jitter rand.PCG
+			jitter.Seed(stream, uint64(m.Index(n, i)))
+			row[light] = row[heavy] * (0.5 + 0x1p-64*float64(jitter.Uint64()))
 		}
 	}
 	return factors
