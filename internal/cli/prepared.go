@@ -31,6 +31,7 @@ type preparedFit struct {
 
 func (f *preparedFit) register(s *session, cmd *cobra.Command, name string) {
 	f.cpFlags.register(cmd, notForSignals...)
+	cmd.Flags().Lookup("rank").Usage += " (default auto)"
 	f.job, f.name = newFitJob(s, cmd, notForSignals...), name
 	groupOutput.add(cmd, func(set *pflag.FlagSet) {
 		set.StringVar(&f.path, name, "", "save the tensor that is fitted in `FILE`; .npz keeps its axes")
@@ -43,7 +44,10 @@ func (f *preparedFit) read(load func(*session, string, *inputFlags) (*tensorio.I
 	if err := f.checkOutputs(f.job); err != nil {
 		return err
 	}
-	if err := f.check(f.job); err != nil && !f.only {
+	if !f.set.Changed("rank") && !f.job.resume && !f.startsFromFile() {
+		_ = f.set.Set("rank", "auto") // any text is taken
+	}
+	if err := f.check(f.job); err != nil {
 		return err
 	}
 	return f.job.readBy(func(path string, input *inputFlags) (*tensorio.Input, error) { return load(f.job.session, path, input) }, model.CP, path, f.threads)
