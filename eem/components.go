@@ -33,7 +33,7 @@ type Components struct {
 	// Emission and Excitation hold the spectra, each with a peak of 1.
 	Emission, Excitation *mat.Dense
 	Peaks                []Peak
-	// Warnings names components that cannot be fluorophores.
+	// Warnings says why the components may not be fluorophores.
 	Warnings []string
 }
 
@@ -54,6 +54,9 @@ func Describe(m *model.Model) (*Components, error) {
 		return nil, err
 	}
 	c := &Components{Axes: m.Axes, Fmax: factors[SampleMode], Emission: factors[EmissionMode], Excitation: factors[ExcitationMode]}
+	if m.Shape()[SampleMode] == 1 && m.Rank() > 1 {
+		c.Warnings = append(c.Warnings, "one sample does not settle the components: many other sets fit it as well")
+	}
 	for r, weight := range m.Weights {
 		i, emission := toUnitPeak(c.Emission, r)
 		j, excitation := toUnitPeak(c.Excitation, r)

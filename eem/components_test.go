@@ -34,10 +34,10 @@ func TestFmaxIncludesWeightPeaksAndScale(t *testing.T) {
 	}
 }
 
-func TestAPeakOnTheRayleighLineIsNamed(t *testing.T) {
+func TestALoneSampleAndAPeakOnTheRayleighLineAreNamed(t *testing.T) {
 	m := must(model.NewCP(nil, mat.NewDense(1, 2, []float64{1, 1}), mat.NewDense(2, 2, []float64{0, 1, 1, 0}), mat.NewDense(2, 2, []float64{0, 0, 1, 1})))
 	m.Axes = []tensor.Axis{{}, {Coords: []float64{300, 400}}, {Coords: []float64{250, 300}}}
-	if warnings := must(Describe(m)).Warnings; len(warnings) != 1 || !strings.HasPrefix(warnings[0], "C2 peaks") {
+	if warnings := must(Describe(m)).Warnings; len(warnings) != 2 || !strings.HasPrefix(warnings[0], "one sample") || !strings.HasPrefix(warnings[1], "C2 peaks") {
 		t.Errorf("the warnings are %q", warnings)
 	}
 }

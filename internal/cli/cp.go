@@ -23,6 +23,8 @@ type cpFlags struct {
 	// its results to those of the fit.
 	defaults cp.Options
 	explain  func(context.Context, *cp.Result, *fitted) error
+	// samples is the mode that --rank auto splits in halves.
+	samples int
 }
 
 func (f *cpFlags) register(cmd *cobra.Command, except ...string) {
@@ -95,7 +97,7 @@ func (f *cpFlags) fit(job *fitJob) error {
 	outline := tensorio.ModelOutline{Kind: model.CP, Shape: x.Shape(), Ranks: []int{max(rank, 1)}, Preprocessed: !options.Preprocess.IsZero()}
 	outline.Offsets, outline.Draws = options.Offsets, options.Method == cp.Gibbs
 	return job.run(outline, func(ctx context.Context) (fitted, error) {
-		var choice rankChoice
+		choice := rankChoice{samples: f.samples}
 		if f.rank.auto() && !job.resume {
 			if rank, err = choice.make(ctx, x, options); err != nil {
 				return fitted{}, err

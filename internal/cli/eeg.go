@@ -44,7 +44,7 @@ array of channel × time (× trial (× subject)). Name an array's channels with
 		if err := j.read(j.load, args[0]); err != nil {
 			return err
 		}
-		j.defaults = j.prepared.FitOptions()
+		j.defaults, j.samples = j.prepared.FitOptions(), len(j.prepared.Tensor.Shape())-1
 		return j.run(j.prepared.Steps)
 	}
 	return cmd

@@ -37,8 +37,9 @@ func (r rankValue) check(set *pflag.FlagSet) error {
 	return nil
 }
 
-// A rankChoice is how --rank auto chose. The zero value adds nothing to a fit.
+// A rankChoice is how --rank auto chose. Until it has, it adds nothing to a fit.
 type rankChoice struct {
+	samples  int // the mode that split-half validation divides
 	evidence *diagnose.Evidence
 	took     time.Duration
 }
@@ -47,7 +48,7 @@ func (c *rankChoice) make(ctx context.Context, x tensor.Tensor, o cp.Options) (r
 	began := time.Now()
 	// These are meant for the fit that follows.
 	o.Starts, o.Tol, o.MaxIter = 0, 0, 0
-	if c.evidence, err = diagnose.Ranks(ctx, x, nil, diagnose.Options{Options: o}); err != nil {
+	if c.evidence, err = diagnose.Ranks(ctx, x, nil, diagnose.Options{Options: o, Samples: c.samples}); err != nil {
 		return 0, err
 	}
 	c.took = time.Since(began)
