@@ -107,8 +107,8 @@ func (o *Options) constraints(shape []int, rank int) ([]Constraint, error) {
 	if o.Smoothness > 0 && !any.has(Smooth) {
 		return nil, fitting.Refuse("smoothness", "no mode has the constraint smooth")
 	}
-	if len(o.Fix) == 0 && !slices.ContainsFunc(all, func(c Constraint) bool { return !c.has(sized) }) {
-		return nil, fitting.Refuse("constraint", "one mode must be neither orthogonal nor simplex, to carry the components' sizes")
+	if len(o.Fix) == 0 && carrier(all, free) < 0 {
+		return nil, fitting.Refuse("constraint", "not every mode can be a simplex: one must carry the components' sizes")
 	}
 	return all, nil
 }

@@ -64,9 +64,28 @@ const (
 	sized = Orthogonal | Simplex
 )
 
+// carrier returns the first of the free modes whose columns can take the
+// components' sizes, or else an orthogonal one, which then must. It returns −1
+// if they are all simplices.
+func carrier(constraints []Constraint, free []int) int {
+	for _, unfit := range []Constraint{sized, Simplex} {
+		if k := slices.IndexFunc(free, func(mode int) bool { return !constraints[mode].has(unfit) }); k >= 0 {
+			return free[k]
+		}
+	}
+	return -1
+}
+
 func (c Constraint) has(any Constraint) bool { return c&any != 0 }
 
 func (c Constraint) forSolver() rowsolve.Constraint {
 	shape := map[Constraint]rowsolve.Shape{Unimodal: rowsolve.Unimodal, Orthogonal: rowsolve.Orthogonal, Simplex: rowsolve.Simplex}
 	return rowsolve.Constraint{NonNegative: c.has(NonNegative), L1: c.has(L1), Smooth: c.has(Smooth), Shape: shape[c&shapes]}
+}
+
+// forCarrier is forSolver for the mode that carries the components' sizes.
+func (c Constraint) forCarrier() rowsolve.Constraint {
+	carrying := c.forSolver()
+	carrying.Scaled = c.has(Orthogonal)
+	return carrying
 }

@@ -106,10 +106,7 @@ func TestNonnegativeMethodsOnAnExactModel(t *testing.T) {
 	eachNonnegativeMethod(t, func(t *testing.T, o cp.Options) {
 		o.Tol = 1e-12
 		r := fit(t, tensorT(), 2, o)
-		exact := 1e-6
-		if o.Method == cp.Multiplicative {
-			exact = 1e-3 // it nears a zero whose gradient is zero too only as 1/sweeps
-		}
+		const exact = 1e-6
 		near(t, "error", r.Error, 0, exact)
 		near(t, "first weight", r.Model.Weights[0], 36.331804, 50*exact)
 		near(t, "second weight", r.Model.Weights[1], 31.464265, 50*exact)

@@ -17,6 +17,8 @@ type leastSquares struct {
 	cpsolve.Problem
 	fuser  cpsolve.Fuser
 	method Method
+	// converges is whether the fit has a tolerance to meet.
+	converges bool
 	// dataScale multiplies the data, and unit is its weighted norm.
 	dataScale, unit float64
 	known           cpsolve.Known // for CCD and EM
@@ -33,7 +35,7 @@ func (j *job) newLeastSquares() (*leastSquares, error) {
 	if e.Split != nil {
 		e.fuser.Pool = nil // the starts must reach their sums in the same order everywhere
 	}
-	if j.Tol == NoTol {
+	if e.converges = j.Tol != NoTol; !e.converges {
 		e.Tol = driver.DefaultTol
 	}
 	if err := e.addModes(j); err != nil {
@@ -64,6 +66,9 @@ func (e *leastSquares) addModes(j *job) error {
 	for mode, rows := range j.compaction.Shape(j.data.Shape()) {
 		c := j.constraints[mode]
 		m := cpsolve.Mode{Rows: int(e.Split.OverRows(mode).Total(float64(rows))), Constraint: c.forSolver(), Similar: j.coupling.Graphs[mode]}
+		if mode == carrier(j.constraints, j.order) {
+			m.Constraint = c.forCarrier()
+		}
 		if m.Constraint.Free = len(e.Offsets); c != 0 {
 			m.Solver = solver
 		}
@@ -111,6 +116,8 @@ func (e *leastSquares) begin(start int, factors []linalg.Matrix) driver.Method {
 		return cpsolve.NewCCD(&e.Problem, e.known, factors)
 	case e.method == LineSearch:
 		return cpsolve.NewLineSearch(&e.Problem, factors, pass)
+	case e.method == Multiplicative && e.converges:
+		return cpsolve.NewFinished(&e.Problem, factors, pass)
 	case e.method != Auto || len(e.Order) < 2:
 		return cpsolve.NewAlternating(&e.Problem, factors, pass)
 	case e.SuitsNewton():

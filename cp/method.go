@@ -31,7 +31,8 @@ const (
 	ActiveSet Method = "active-set"
 	// ProjectedGradient solves them by projected gradient steps.
 	ProjectedGradient Method = "pg"
-	// Multiplicative makes multiplicative updates.
+	// Multiplicative makes multiplicative updates. Under least squares, unless Tol
+	// is NoTol, HALS finishes the fit once they crawl.
 	Multiplicative Method = "mu"
 	// Newton takes damped Newton steps on each row, under the loss Poisson.
 	Newton Method = "newton"

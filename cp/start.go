@@ -43,9 +43,7 @@ func (j *job) newStarter() *starter {
 		shape: j.data.WholeShape(), compaction: j.compaction, constraints: j.constraints,
 		key: fitting.Key(j.Seed), scale: j.engine.scale(), given: j.given(), size: 1, leeway: 1e6,
 	}
-	if k := slices.IndexFunc(j.order, func(mode int) bool { return !j.constraints[mode].has(sized) }); k >= 0 {
-		s.carrier = j.order[k]
-	} else {
+	if s.carrier = carrier(j.constraints, j.order); s.carrier < 0 {
 		s.carrier, s.fixedCarrier = j.Fix[0], true
 	}
 	if e, ok := j.engine.(*generalised); ok {
@@ -131,7 +129,7 @@ func (s *starter) factors(p *pool.Pool, start, rank int) []linalg.Matrix {
 		floats.Scale(1/norm, sizes)
 	}
 	linalg.ScaleColumns(p, factors[s.carrier], factors[s.carrier], sizes)
-	s.constraints[s.carrier].forSolver().Project(factors[s.carrier])
+	s.constraints[s.carrier].forCarrier().Project(factors[s.carrier])
 	for mode := range s.shape {
 		if s.madeWhole(mode) {
 			factors[mode] = s.compaction.Select(mode, factors[mode])

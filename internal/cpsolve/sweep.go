@@ -25,18 +25,23 @@ func NewAlternating(pr *Problem, start []linalg.Matrix, pass Pass) *Alternating 
 	m := &Alternating{Problem: pr, at: pr.newPoint(start, pass), solvers: make([]rowsolve.Solver, len(start))}
 	m.last.Objective = math.Inf(1)
 	for _, n := range pr.Order {
-		var err error
-		c := pr.Modes[n].Constraint
-		c.Free = min(c.Free, 1) // the solver sees only its own mode's offset
-		m.solvers[n], err = rowsolve.New(c, pr.Modes[n].Solver, pr.buildCost(n, start[n].Cols)/float64(pr.Modes[n].Rows))
-		if err != nil {
-			panic(err)
-		}
-		if whole, tied := m.solvers[n].(rowsolve.WholeSolver); tied && pr.Split.Cuts(n) {
-			m.solvers[n] = gathering{whole, pr.Split}
-		}
+		m.use(n, pr.Modes[n].Solver)
 	}
 	return m
+}
+
+// use sets the method by which factor n is solved. It must suit the constraint.
+func (m *Alternating) use(n int, method rowsolve.Method) {
+	c := m.Modes[n].Constraint
+	c.Free = min(c.Free, 1) // the solver sees only its own mode's offset
+	solver, err := rowsolve.New(c, method, m.buildCost(n, m.at.Factors[n].Cols)/float64(m.Modes[n].Rows))
+	if err != nil {
+		panic(err)
+	}
+	if whole, tied := solver.(rowsolve.WholeSolver); tied && m.Split.Cuts(n) {
+		solver = gathering{whole, m.Split}
+	}
+	m.solvers[n] = solver
 }
 
 // Step implements driver.Method.

@@ -25,6 +25,8 @@ const (
 type Constraint struct {
 	NonNegative, L1, Smooth bool
 	Shape                   Shape
+	// Scaled lets the columns of an Orthogonal factor have any length.
+	Scaled bool
 	// Free is how many trailing columns, the offsets, are exempt from NonNegative.
 	Free int
 }
@@ -42,7 +44,7 @@ func (c Constraint) Project(a linalg.Matrix) {
 	case c.Shape == Unimodal:
 		projectUnimodal(a.ColRange(0, a.Cols-c.Free))
 	case c.Shape == Orthogonal:
-		polar(nil, a, a)
+		procrustes{c.Scaled}.step(nil, a, a, a, nil)
 	case c.Shape == Simplex:
 		for i := range a.Rows {
 			projectSimplex(a.Row(i))
@@ -101,7 +103,7 @@ func New(c Constraint, m Method, budget float64) (Solver, error) {
 		c.NonNegative = true
 		solver = columnwise{c, budget}
 	case Orthogonal:
-		solver = procrustes{}
+		solver = procrustes{c.Scaled}
 	case Simplex:
 		solver = simplex{}
 	default:

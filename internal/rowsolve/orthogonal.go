@@ -12,18 +12,19 @@ import (
 // procrustes keeps the columns orthonormal. With a shared G the quadratic term
 // is then constant, and the optimum is B's polar factor. With one G a row it
 // bounds them all by one diagonal and repeats that step (Kiers 1997).
-type procrustes struct{}
+// If scaled is set, each column may have any length.
+type procrustes struct{ scaled bool }
 
 // NeedsWholeFactor implements WholeSolver.
 func (procrustes) NeedsWholeFactor() {}
 
 // Solve implements Solver.
-func (procrustes) Solve(p *pool.Pool, b Block) {
+func (s procrustes) Solve(p *pool.Pool, b Block) {
 	if b.Shared() {
-		polar(p, b.A, b.B)
+		s.step(p, b.A, b.A, b.B, diagonal(b.G))
 		return
 	}
-	polar(p, b.A, b.A)
+	s.step(p, b.A, b.A, b.A, nil)
 	bound := columnBounds(b)
 	target := linalg.Borrow[float64](b.A.Rows, b.A.Cols)
 	defer linalg.Return(target)
@@ -34,11 +35,55 @@ func (procrustes) Solve(p *pool.Pool, b Block) {
 				target.Row(i)[r] = b.B.At(i, r) - linalg.Dot(a, g.Row(r)) + bound[r]*v
 			}
 		}
-		polar(p, *target, *target)
+		s.step(p, *target, b.A, *target, bound)
 		change := distance(b.A, *target)
 		b.A.CopyFrom(*target)
 		return change
 	})
+}
+
+// step sets out, which may be a or b, to orthogonal columns that lower
+// Σ ½d[r]·‖column r‖² − column r·bᵣ from its value at a. A nil d is all ones.
+// With free lengths it solves for the directions, and then for the lengths.
+func (s procrustes) step(p *pool.Pool, out, a, b linalg.Matrix, d []float64) {
+	if !s.scaled {
+		polar(p, out, b)
+		return
+	}
+	lengths := columnProducts(a, a)
+	for r, v := range lengths {
+		lengths[r] = math.Sqrt(v)
+	}
+	directions := linalg.Borrow[float64](b.Rows, b.Cols)
+	defer linalg.Return(directions)
+	linalg.ScaleColumns(p, *directions, b, lengths)
+	polar(p, *directions, *directions)
+	lengths = columnProducts(*directions, b)
+	for r, v := range d {
+		if lengths[r] /= v; !(v > smallest) {
+			lengths[r] = 0
+		}
+	}
+	linalg.ScaleColumns(p, out, *directions, lengths)
+}
+
+// columnProducts returns the inner product of each column of a with that of b.
+func columnProducts(a, b linalg.Matrix) []float64 {
+	products := make([]float64, a.Cols)
+	for i := range a.Rows {
+		for r, v := range a.Row(i) {
+			products[r] += v * b.At(i, r)
+		}
+	}
+	return products
+}
+
+func diagonal(g linalg.Matrix) []float64 {
+	d := make([]float64, g.Cols)
+	for r := range d {
+		d[r] = g.At(r, r)
+	}
+	return d
 }
 
 // columnBounds returns a diagonal that bounds every row's G.

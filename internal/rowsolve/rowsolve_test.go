@@ -20,7 +20,7 @@ type setting struct {
 func settings() (all []setting) {
 	for _, shape := range []Shape{Free, Unimodal, Orthogonal, Simplex} {
 		for bits := range 16 {
-			c := Constraint{bits&1 > 0, bits&2 > 0, bits&4 > 0, shape, bits >> 3}
+			c := Constraint{NonNegative: bits&1 > 0, L1: bits&2 > 0, Smooth: bits&4 > 0, Shape: shape, Free: bits >> 3}
 			for _, m := range []Method{Auto, HALS, ActiveSet, ProjectedGradient, Multiplicative} {
 				if _, err := New(c, m, 0); err == nil && (m == Auto || !c.TiesRows() && (c.NonNegative || c.L1)) {
 					all = append(all, setting{c, m})
