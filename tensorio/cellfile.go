@@ -128,8 +128,11 @@ func cellColumns(t *table.Table, o Options) (modes []string, value string, err e
 		}
 	}
 	isText := func(row table.Row) bool { return others[0] >= len(row.Cells) || table.IsText(row.Cells[others[0]]) }
-	if len(others) == 1 && !table.NamesKey(t.Name(others[0])) && !slices.ContainsFunc(t.Head, isText) {
-		value = columnName(t, others[0])
+	if len(others) != 1 || table.NamesKey(t.Name(others[0])) || slices.ContainsFunc(t.Head, isText) {
+		return modes, "", nil
+	}
+	if name := columnName(t, others[0]); !o.CountRows || table.SameName(name, "value") || table.SameName(name, "count") {
+		value = name
 	}
 	return modes, value, nil
 }
@@ -157,6 +160,11 @@ func (f *CellFile) fromTable(t *table.Table, o Options) (notes []string, err err
 	l, err := readLongTable(t, o, true)
 	if err != nil {
 		return nil, err
+	}
+	if o.CountRows && l.values == nil {
+		if err := l.countRows(); err != nil {
+			return nil, err
+		}
 	}
 	var columns []int
 	for mode, m := range l.modes {

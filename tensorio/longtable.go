@@ -53,6 +53,24 @@ func (l *longTable) contents(o Options) (*contents, error) {
 	return &contents{list: list, notes: l.notes, warnings: l.warnings}, nil
 }
 
+// countRows leaves one row for each cell, whose value is how many it had.
+func (l *longTable) countRows() error {
+	var shape []int
+	cells := tensor.Cells{Values: slices.Repeat([]float64{1}, len(l.modes[0].index))}
+	for _, m := range l.modes {
+		cells.Index, shape = append(cells.Index, m.index), append(shape, len(m.axis.Labels))
+	}
+	if _, err := cells.Merge(shape, tensor.Sum); err != nil {
+		return err
+	}
+	for mode, m := range l.modes {
+		m.index = cells.Index[mode]
+		m.typed = table.Column{Levels: m.axis.Labels, Codes: slices.Clone(m.index)}
+	}
+	l.values, l.notes = cells.Values, append(l.notes, "rows counted")
+	return nil
+}
+
 // readLongTable reads the columns of o.Modes and o.Value. If asTyped, it also
 // keeps the text of times.
 func readLongTable(t *table.Table, o Options, asTyped bool) (*longTable, error) {

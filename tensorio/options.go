@@ -59,6 +59,9 @@ type Options struct {
 	Modes []string
 	// Value is a long table's column of values. Without it, rows are counted.
 	Value string
+	// CountRows has [ReadCells] count a table's rows by cell, as Load does, unless
+	// its one other column is named "value" or "count".
+	CountRows bool
 	// Header and RowLabels say whether a table's first row and first column
 	// hold names.
 	Header, RowLabels Choice

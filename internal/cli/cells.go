@@ -47,6 +47,7 @@ func (s *session) loadTest(path, dataPath string, data *tensorio.Input, f *input
 	if err != nil {
 		return nil, err
 	}
+	o.CountRows = len(f.Modes) > 0 && f.Value == ""
 	cells, err := s.loadCells(path, o)
 	if err != nil {
 		return nil, err
