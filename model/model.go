@@ -147,6 +147,16 @@ func (m *Model) Rank() int {
 	return slices.Max(append(m.Ranks(), 0))
 }
 
+// LeaveOut makes m a start for data of that order, if it has fewer modes, by
+// leaving out the later ones.
+func (m *Model) LeaveOut(order int) {
+	for len(m.Factors) < order {
+		if m.Factors = append(m.Factors, nil); len(m.Axes) > 0 {
+			m.Axes = append(m.Axes, tensor.Axis{})
+		}
+	}
+}
+
 // SetAxis names a mode and its indices.
 func (m *Model) SetAxis(mode int, axis tensor.Axis) error {
 	if err := tensor.CheckMode(mode, len(m.Factors)); err != nil {

@@ -96,6 +96,9 @@ func (f *cpFlags) fit(job *fitJob) error {
 	x := job.data.Tensor
 	outline := tensorio.ModelOutline{Kind: model.CP, Shape: x.Shape(), Ranks: []int{max(rank, 1)}, Preprocessed: !options.Preprocess.IsZero()}
 	outline.Offsets, outline.Draws = options.Offsets, options.Method == cp.Gibbs
+	if outline.Center = options.Preprocess.Center; options.Loss != nil {
+		outline.Link = options.Loss.Domain().Link
+	}
 	return job.run(outline, func(ctx context.Context) (fitted, error) {
 		choice := rankChoice{samples: f.samples}
 		if f.rank.auto() && !job.resume {

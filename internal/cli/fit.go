@@ -118,6 +118,8 @@ func (j *fitJob) readBy(load func(string, *inputFlags) (*tensorio.Input, error),
 	switch {
 	case j.checkpointEvery <= 0:
 		return usagef("--checkpoint must be a positive time, such as 30s")
+	case j.cmd.Flags().Changed("checkpoint") && j.output == "":
+		return usagef("--checkpoint needs -o, which names the partial file")
 	case j.resume && j.output == "":
 		return usagef("--resume needs the -o of the interrupted run")
 	case j.resume && j.replayPath != "":

@@ -108,7 +108,7 @@ func (f *fitFlags) override(o *cp.Options, j *fitJob) error {
 	if err != nil {
 		return err
 	}
-	if err := f.start(o, j.session); err != nil {
+	if err := f.start(o, j.session, len(axes)); err != nil {
 		return err
 	}
 	return f.sideFlags.apply(f.set, o, j)
@@ -135,10 +135,12 @@ func (f *fitFlags) modes(flag string, option *[]int, names []string, axes []tens
 	return err
 }
 
-func (f *fitFlags) start(o *cp.Options, s *session) (err error) {
+func (f *fitFlags) start(o *cp.Options, s *session, order int) (err error) {
 	switch {
 	case f.startsFromFile():
-		o.Start, err = s.loadStart(f.init)
+		if o.Start, err = s.loadStart(f.init); err == nil {
+			o.Start.LeaveOut(order)
+		}
 	case f.set.Changed("init"):
 		o.Init, o.Start = cp.Init(strings.ToLower(f.init)), nil
 	}

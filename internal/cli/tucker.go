@@ -70,7 +70,7 @@ func (f *tuckerFlags) run(job *fitJob, path string) error {
 		return err
 	}
 	x := job.data.Tensor
-	outline := tensorio.ModelOutline{Kind: model.Tucker, Shape: x.Shape(), Preprocessed: !options.Preprocess.IsZero()}
+	outline := tensorio.ModelOutline{Kind: model.Tucker, Shape: x.Shape(), Preprocessed: !options.Preprocess.IsZero(), Center: options.Preprocess.Center}
 	for mode, size := range x.Shape() {
 		if len(ranks) == 1 || len(ranks) == len(x.Shape()) {
 			outline.Ranks = append(outline.Ranks, min(ranks[mode%len(ranks)], size))
