@@ -63,6 +63,10 @@ type Model struct {
 	// ZerosKnown says that the fit took the other cells for zero, not missing.
 	Seen       [][]int32
 	ZerosKnown bool
+	// Trips and Passes are what a model of travel times keeps of its trips. A row of
+	// Trips holds a driver, a number of passes, and 1 if the trip was fitted. Those
+	// passes are the next rows of Passes: link, time of entry and seconds.
+	Trips, Passes *mat.Dense
 
 	// Run records the fit that made the model, or is nil.
 	Run *Run

@@ -34,6 +34,7 @@ func modelArrays(m *model.Model, prefix string) []storedArray {
 		arrays = append(arrays, storedMatrix(prefix+"side"+strconv.Itoa(k+1), &m.Sides[k].Factor))
 	}
 	arrays = append(arrays, storedByMode(prefix+"seen", modes, &m.Seen, storedIndices)...)
+	arrays = append(arrays, storedMatrix(prefix+"trips", &m.Trips), storedMatrix(prefix+"passes", &m.Passes))
 	if d := m.Draws; d != nil {
 		arrays = append(arrays, storedVector(prefix+"draws_weights", &d.Weights), storedVector(prefix+"draws_noise", &d.Noise))
 		arrays = append(arrays, storedByMode(prefix+"draws_"+factorKey, modes, &d.Factors, storedSingles)...)

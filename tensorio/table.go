@@ -82,6 +82,40 @@ func (o Options) tableOptions(kind table.Format) table.Options {
 	}
 }
 
+// UseTable opens a table for this module's packages that read columns of their own.
+// It puts the file's name before any error.
+func UseTable(path string, o Options, use func(*table.Table) error) error {
+	_, err := withTable(path, o, "a table", func(_ *format, t *table.Table) (any, error) { return nil, use(t) })
+	return err
+}
+
+// withTable is withSource for a file that must be a table, of the sort that noun says.
+func withTable[T any](path string, o Options, noun string, use func(*format, *table.Table) (T, error)) (none T, err error) {
+	if err := o.check(); err != nil {
+		return none, err
+	}
+	return withSource(path, o, func(s *source) (T, error) {
+		if s.stream == nil {
+			return none, fmt.Errorf("it is a folder, not %s", noun)
+		}
+		f, err := recognise(s)
+		if err != nil {
+			return none, err
+		}
+		if f.table == "" {
+			return none, fmt.Errorf("it is %s, not %s", f.noun, noun)
+		}
+		if err := o.flags().refuse(f.noun, f.readFlags...); err != nil {
+			return none, err
+		}
+		t, err := openTable(s, f.table, o)
+		if err != nil {
+			return none, err
+		}
+		return use(f, t)
+	})
+}
+
 func openTable(s *source, kind table.Format, o Options) (*table.Table, error) {
 	return s.table(o.tableOptions(kind))
 }

@@ -151,7 +151,7 @@ func placeInZones(modes []*tableMode, o Options) error {
 		}
 		name := cmp.Or(o.Zone, axisOf(o.Like, mode).Zone)
 		if _, ok := zones[name]; !ok {
-			zone, err := loadZone(name)
+			zone, err := table.Zone(name)
 			if err != nil {
 				return err
 			}
@@ -163,18 +163,6 @@ func placeInZones(modes []*tableMode, o Options) error {
 		return nil
 	}
 	return flags{flagZone: o.Zone != "", flagDateOrder: o.DateOrder != ""}.refuse("modes that bin no times, as date:1d would")
-}
-
-func loadZone(name string) (*time.Location, error) {
-	if t, err := time.Parse("-07:00", name); err == nil {
-		_, offset := t.Zone()
-		return time.FixedZone(name, offset), nil
-	}
-	// "Local" would mean something else on the next machine.
-	if zone, err := time.LoadLocation(name); err == nil && name != "Local" {
-		return zone, nil
-	}
-	return nil, fmt.Errorf("--zone %s is unknown: give a name such as Europe/Paris, or an offset such as +02:00", name)
 }
 
 // modelColumns returns the --modes that select a model's modes from a table, or

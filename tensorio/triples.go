@@ -26,35 +26,10 @@ var roleNames = [3][]string{
 // way, or else the three in order. Only o.Modes can leave a column out. Of the
 // other options it uses Header, Sheet, Encoding, Stdin and Threads.
 func LoadTriples(path string, o Options) (*Input, error) {
-	if err := o.check(); err != nil {
-		return nil, err
-	}
-	return withSource(path, o, func(s *source) (*Input, error) {
-		f, err := tripleFormat(s)
-		if err != nil {
-			return nil, err
-		}
-		if err := o.flags().refuse(f.noun, f.readFlags...); err != nil {
-			return nil, err
-		}
-		t, err := openTable(s, f.table, o)
-		if err != nil {
-			return nil, err
-		}
+	return withTable(path, o, "a table of triples", func(f *format, t *table.Table) (*Input, error) {
 		in := &Input{Format: f.name}
 		return in, readTriples(in, t, o)
 	})
-}
-
-func tripleFormat(s *source) (*format, error) {
-	if s.stream == nil {
-		return nil, errors.New("it is a folder, not a table of triples")
-	}
-	f, err := recognise(s)
-	if err == nil && f.table == "" {
-		return nil, fmt.Errorf("it is %s, not a table of triples", f.noun)
-	}
-	return f, err
 }
 
 func readTriples(in *Input, t *table.Table, o Options) error {

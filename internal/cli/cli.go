@@ -51,6 +51,7 @@ func commands(s *session) []*cobra.Command {
 		eemCommand(s),
 		eegCommand(s),
 		kgCommand(s),
+		travelCommand(s),
 		infoCommand(s),
 		convertCommand(s),
 		generateCommand(s),

@@ -105,6 +105,16 @@ func (j *fitJob) takeShards(run func(path string) error) {
 	}
 }
 
+// refuse returns an error if one of the flags was given.
+func (j *fitJob) refuse(whatTheyAreFor string, flags ...string) error {
+	for _, flag := range flags {
+		if j.cmd.Flags().Changed(flag) {
+			return usagef("--%s is for %s", flag, whatTheyAreFor)
+		}
+	}
+	return nil
+}
+
 // replays reports whether an earlier run supplies the flags that are not given.
 func (j *fitJob) replays() bool { return j.resume || j.replayPath != "" }
 

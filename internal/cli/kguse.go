@@ -14,16 +14,6 @@ import (
 
 var queryFlags = []string{"head", "tail", "relation", "top", "new"}
 
-// refuse returns an error if one of the flags was given.
-func (j *kgJob) refuse(whatTheyAreFor string, flags ...string) error {
-	for _, flag := range flags {
-		if j.cmd.Flags().Changed(flag) {
-			return usagef("--%s is for %s", flag, whatTheyAreFor)
-		}
-	}
-	return nil
-}
-
 // use answers a query or ranks test triples with a saved model.
 func (j *kgJob) use(path string) error {
 	if err := j.checkUse(); err != nil {

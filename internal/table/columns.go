@@ -192,6 +192,19 @@ func (t *Table) join(parts []part, f int, kind Kind, parsers []*fieldParser) (c 
 	return c, all.times.settle(c.Times, t.options.DateOrder)
 }
 
+// Numbers parses the cells of a column that Rows has yielded, on those lines. A
+// missing value is NaN.
+func (t *Table) Numbers(column int, cells []string, lines []int) (values []float64, err error) {
+	parser := numberParser{decimal: t.options.Decimal}
+	values = make([]float64, len(cells))
+	for i, cell := range cells {
+		if values[i], err = parser.parse(cell, lines[i]); err != nil {
+			return nil, t.cellError(lines[i], column, err)
+		}
+	}
+	return values, parser.settle(t.separator)
+}
+
 func isTotal(label string) bool {
 	return slices.Contains([]string{"total", "totals", "grandtotal", "sum"}, fold(label))
 }

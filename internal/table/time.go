@@ -73,6 +73,36 @@ func (p *timeParser) parse(cell string, line int) (int64, error) {
 	return p.lastTime, nil
 }
 
+// Zone returns the time zone of a name or an offset, or nil for "".
+func Zone(name string) (*time.Location, error) {
+	if name == "" {
+		return nil, nil
+	}
+	if t, err := time.Parse("-07:00", name); err == nil {
+		_, offset := t.Zone()
+		return time.FixedZone(name, offset), nil
+	}
+	// "Local" would mean something else on the next machine.
+	if zone, err := time.LoadLocation(name); err == nil && name != "Local" {
+		return zone, nil
+	}
+	return nil, fmt.Errorf("--zone %s is unknown: give a name such as Europe/Paris, or an offset such as +02:00", name)
+}
+
+// Time reads one clock time, as it would be read in a column of its own.
+func Time(cell string, zone *time.Location, dateOrder string) (int64, error) {
+	p := timeParser{zone: zone}
+	seconds, err := p.parse(strings.TrimSpace(cell), 1)
+	if err == nil && seconds == NoTime {
+		err = fmt.Errorf("%.40q is not a time", cell)
+	}
+	times := []int64{seconds}
+	if err == nil {
+		err = p.settle(times, dateOrder)
+	}
+	return times[0], err
+}
+
 func isTime(cell string) bool {
 	seconds, err := new(timeParser).parse(cell, 0)
 	return err == nil && seconds != NoTime

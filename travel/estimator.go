@@ -1,0 +1,134 @@
+package travel
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/model"
+)
+
+// An Estimator answers queries from a fitted model and the trips folded into it.
+// It never changes, so several goroutines may use it at once.
+type Estimator struct {
+	completed
+	findLink, findDriver func(string) int
+	halfLife             float64
+	// The trips are in the order of their ends. The last that was fitted ended
+	// at historyEnd.
+	trips      []Trip
+	historyEnd int64
+
+	// passes lists those of all the trips, and byLink their places.
+	passes []timedPass
+	byLink groups
+	// noise is the variance of a pass's deviation, and skew how far the deviation of
+	// a long path lies above that of a link, since delays add up.
+	noise, skew float64
+	recent      recentRows
+}
+
+// A timedPass is a pass beside what history expects of it.
+type timedPass struct {
+	link, trip        int32
+	enter             int64
+	seconds, expected float32
+}
+
+// Open returns the estimator of a model that Fit made.
+func Open(m *model.Model) (*Estimator, error) {
+	o, err := Replay(m)
+	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(m.Validate(), o.settle()); err != nil {
+		return nil, err
+	}
+	lacking := func(offsets []float64) bool { return len(offsets) == 0 }
+	if m.Kind != model.Tucker || len(m.Factors) != modes || len(m.Offsets) != modes || slices.ContainsFunc(m.Offsets, lacking) || m.Shape()[slotMode] != 2*o.Slots {
+		return nil, errNoTrips
+	}
+	e := &Estimator{halfLife: o.HalfLife.Seconds()}
+	if e.trips, err = loadTrips(m); err != nil {
+		return nil, err
+	}
+	bare := *m
+	bare.Trips, bare.Passes = nil, nil
+	fitted := fittedOf(e.trips)
+	e.completed, e.historyEnd = newCompleted(&bare, fitted), lastEnd(fitted)
+	e.findLink, e.findDriver = finder(m.Axes[linkMode].Labels), finder(m.Axes[driverMode].Labels)
+	e.index()
+	return e, nil
+}
+
+// Fold returns an estimator that also has some recent trips, and the links of
+// theirs that the model lacks, which teach it nothing. Trips that it has already
+// count once.
+func (e *Estimator) Fold(recent *Trips) (folded *Estimator, unknown []string, err error) {
+	if err := recent.check(); err != nil {
+		return nil, nil, err
+	}
+	trips, unknown := recent.renumbered(e.findLink, e.findDriver)
+	if len(unknown) == len(recent.Links) {
+		return nil, nil, fmt.Errorf("the model has none of the links %s", table.List(unknown))
+	}
+	f := *e
+	f.trips = byEnd(slices.Concat(e.trips, trips))
+	f.index()
+	return &f, unknown, nil
+}
+
+// Model returns the model with every trip that has been folded in.
+func (e *Estimator) Model() *model.Model {
+	m := e.Clone()
+	m.Trips, m.Passes = storeTrips(e.trips)
+	return m
+}
+
+// End returns when the last trip that the estimator has ended.
+func (e *Estimator) End() int64 { return e.trips[len(e.trips)-1].End() }
+
+// index sets what follows from the trips.
+func (e *Estimator) index() {
+	e.passes = make([]timedPass, 0, countPasses(e.trips))
+	links := make([]int32, 0, cap(e.passes))
+	d := e.newDriving()
+	for k, t := range e.trips {
+		d.setDriver(t.Driver)
+		for _, p := range t.Passes {
+			e.passes = append(e.passes, timedPass{p.Link, int32(k), p.Enter, float32(p.Seconds), float32(d.seconds(p.Link, p.Enter))})
+			links = append(links, p.Link)
+		}
+	}
+	e.byLink = groupBy(e.Shape()[linkMode], links)
+	e.measureSpread()
+	e.recent = e.newRecentRows()
+}
+
+// measureSpread sets noise and skew from the fitted trips.
+func (e *Estimator) measureSpread() {
+	const leastNoise = 1e-4
+	var squares, skews weighted
+	rest := e.passes
+	for _, t := range e.trips {
+		passes := rest[:len(t.Passes)]
+		if rest = rest[len(passes):]; !t.fitted {
+			continue
+		}
+		var seconds, expected float64
+		for _, p := range passes {
+			seconds, expected = seconds+float64(p.seconds), expected+float64(p.expected)
+			squares.add(1, math.Pow(deviation(float64(p.seconds), float64(p.expected)), 2))
+		}
+		if share := skewShare(len(passes)); share > 0 {
+			skews.add(share*share, deviation(seconds, expected)/share)
+		}
+	}
+	e.noise, e.skew = max(squares.meanOr(0), leastNoise), skews.mean(0, 1)
+}
+
+// skewShare is how much of the skew a path of that many links has. The median of a
+// sum of n like times lies that share of the way from theirs to their mean.
+func skewShare(links int) float64 { return 1 - 1/float64(links) }

@@ -1,0 +1,78 @@
+package travel_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/polyad-go/polyad/tensorio"
+	"github.com/polyad-go/polyad/travel"
+)
+
+const tripHeader = "trip,vehicle_id,link_id,enter_time,seconds\n"
+
+func TestReadTrips(t *testing.T) {
+	const want = "[1 v [b 10 a 5] 1 v [a 7] 1 w [a 6]]"
+	for text, columns := range map[string]travel.Columns{
+		tripHeader + "1,v,b,2024-05-06 08:00:00,10\n1,v,a,2024-05-06 08:00:10,5\n1,w,a,2024-05-06 08:00:03,6\n1,v,a,2024-05-07 08:00:00,7\n":    {},
+		"T;Road;At;Car;Ride\n7;a;2024-05-07 08:00;v;1\n5,0;a;2024-05-06 08:00:10;v;1\n6;a;2024-05-06 08:00:03;w;1\n10;b;2024-05-06 08:00;v;1\n": {Trip: "ride", Vehicle: "car", Link: "road", Enter: "at", Seconds: "t"},
+		"1,v,b,100,10\n1,v,a,110,5\n1,w,a,103,6\n1,v,a,90000,7\n":                                                                               {Trip: "1", Vehicle: "2", Link: "3", Enter: "4", Seconds: "5"},
+	} {
+		trips, err := travel.ReadTrips(file(t, text), columns, tensorio.Options{})
+		succeed(t, err)
+		var got []any
+		for _, trip := range trips.List {
+			var passes []any
+			for _, p := range trip.Passes {
+				passes = append(passes, trips.Links[p.Link], p.Seconds)
+			}
+			got = append(got, trip.ID, trips.Drivers[trip.Driver], passes)
+		}
+		if fmt.Sprint(got) != want {
+			t.Errorf("%q: got %v, want %v", text, got, want)
+		}
+	}
+}
+
+func TestBadTrips(t *testing.T) {
+	const good = tripHeader + "1,v,a,2024-05-06 08:00,5\n"
+	for text, words := range map[string]string{
+		"trip,car\n1,2\n":                    "--vehicle-column",
+		good + "2,v,a,2024-05-06 09:00,\n":   `in trip "2", has no seconds`,
+		good + "2,v,,2024-05-06 09:00,5\n":   "no link",
+		good + ",v,a,2024-05-06 09:00,5\n":   "no trip",
+		good + "2,v,a,,5\n":                  "no time",
+		good + "2,v,a,soon,5\n":              "line 3",
+		good + "2,v,a,2024-05-06 09:00,-5\n": `trip "2" takes -5 seconds`,
+		good + "1,v,a,2024-05-06 08:00,5\n":  "twice",
+		tripHeader + "1,v,a,08:00,5\n":       "no date",
+	} {
+		_, err := travel.ReadTrips(file(t, text), travel.Columns{}, tensorio.Options{})
+		fail(t, err, words)
+	}
+}
+
+func TestReadLinks(t *testing.T) {
+	path := file(t, `link_id,length,next,class,name,Region,node_id
+100,58,"101,102",Main,High St,north,7
+101,,102,side,Low St,north,8
+102,131.5,100,main,Mill Rd,south,9
+`)
+	links, err := travel.ReadLinks(path, travel.Columns{}, tensorio.Options{})
+	succeed(t, err)
+	want := "{[100 101 102] [{length [58 NaN 131.5]} {class=main [1 0 1]} {class=side [0 1 0]}] [north north south] [next name node_id]}"
+	if got := fmt.Sprint(*links); got != want {
+		t.Errorf("got %v, want %v", got, want)
+	}
+	links, err = travel.ReadLinks(path, travel.Columns{Features: []string{"node_id"}, Region: "class"}, tensorio.Options{})
+	if succeed(t, err); fmt.Sprint(links.Features, links.Regions) != "[{node_id [7 8 9]}] [Main side main]" {
+		t.Errorf("got %v", *links)
+	}
+	for text, words := range map[string]string{
+		"link_id,length\na,1\nb,2\nc,3o\n": "line 4",
+		"link_id,length\na,1\na,2\n":       `"a" is listed twice`,
+		"road,length\na,1\n":               "--link-column",
+	} {
+		_, err := travel.ReadLinks(file(t, text), travel.Columns{}, tensorio.Options{})
+		fail(t, err, words)
+	}
+}

@@ -1,0 +1,177 @@
+package travel
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/tensorio"
+)
+
+// Columns names the columns of trips and links, or gives their numbers from 1.
+// Those left empty are as in DefaultColumns.
+type Columns struct {
+	Trip, Vehicle, Link, Enter, Seconds string
+	// Region is a column of the links' table, which may lack the default one.
+	Region string
+	// Features lists the columns of the links' table that describe a link. By
+	// default all do that hold numbers or a few kinds.
+	Features []string
+}
+
+// DefaultColumns returns the usual names.
+func DefaultColumns() Columns {
+	return Columns{Trip: "trip", Vehicle: "vehicle_id", Link: "link_id", Enter: "enter_time", Seconds: "seconds", Region: "region"}
+}
+
+// longestStop is the pause after which a trip's id stands for another trip, as in
+// files that were joined end to end.
+const longestStop = hour
+
+// ReadTrips reads a table with a row for each link that a trip passed, in any
+// order. A trip is the rows that share an id and a vehicle, with no pause of over
+// an hour. Of the options it uses those that say how a table is written.
+func ReadTrips(path string, c Columns, o tensorio.Options) (trips *Trips, err error) {
+	zone, err := table.Zone(o.Zone)
+	if err != nil {
+		return nil, err
+	}
+	usual := DefaultColumns()
+	err = tensorio.UseTable(path, o, func(t *table.Table) error {
+		var fields []table.Field
+		for _, want := range []struct {
+			flag, name string
+			kind       table.Kind
+		}{
+			{"trip", cmp.Or(c.Trip, usual.Trip), table.Labels},
+			{"vehicle", cmp.Or(c.Vehicle, usual.Vehicle), table.Labels},
+			{"link", cmp.Or(c.Link, usual.Link), table.Labels},
+			{"enter", cmp.Or(c.Enter, usual.Enter), table.Times},
+			{"seconds", cmp.Or(c.Seconds, usual.Seconds), table.Numbers},
+		} {
+			column, err := t.Find(want.name)
+			if err != nil {
+				return fmt.Errorf("--%s-column: %w", want.flag, err)
+			}
+			fields = append(fields, table.Field{Column: column, Kind: want.kind, Zone: zone})
+		}
+		if err := t.GuessHeader(); err != nil {
+			return err
+		}
+		columns, err := t.Read(fields...)
+		if err != nil {
+			return err
+		}
+		trips, err = passRows{columns[0], columns[1], columns[2], columns[3], columns[4]}.trips()
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	trips.Zone = o.Zone
+	return trips, nil
+}
+
+// ParseTime reads a time as a table's cell would be. A time of day alone is on a
+// day with no recent trips.
+func ParseTime(text string, o tensorio.Options) (int64, error) {
+	zone, err := table.Zone(o.Zone)
+	if err != nil {
+		return 0, err
+	}
+	return table.Time(text, zone, o.DateOrder)
+}
+
+type passRows struct{ trip, vehicle, link, enter, seconds table.Column }
+
+func (r passRows) trips() (*Trips, error) {
+	if err := r.check(); err != nil {
+		return nil, err
+	}
+	order := r.order()
+	t := &Trips{Links: r.link.Levels, Drivers: r.vehicle.Levels}
+	passes := make([]Pass, len(order))
+	first := 0
+	for k, row := range order {
+		passes[k] = Pass{r.link.Codes[row], r.enter.Times[row], r.seconds.Numbers[row]}
+		if k+1 == len(order) || !r.continues(row, order[k+1]) {
+			t.List = append(t.List, Trip{ID: r.trip.Levels[r.trip.Codes[row]], Driver: r.vehicle.Codes[row], Passes: passes[first : k+1 : k+1]})
+			first = k + 1
+		}
+	}
+	return t, t.check()
+}
+
+func (r passRows) continues(row, next int32) bool {
+	return r.trip.Codes[row] == r.trip.Codes[next] && r.vehicle.Codes[row] == r.vehicle.Codes[next] &&
+		float64(r.enter.Times[next]-r.enter.Times[row]) <= r.seconds.Numbers[row]+longestStop
+}
+
+// order sorts the rows by trip, vehicle and time. Ties keep the file's order.
+func (r passRows) order() []int32 {
+	trips := groupBy(len(r.trip.Levels), r.trip.Codes)
+	for trip := range r.trip.Levels {
+		slices.SortStableFunc(trips.members(trip), func(a, b int32) int {
+			return cmp.Or(cmp.Compare(r.vehicle.Codes[a], r.vehicle.Codes[b]), cmp.Compare(r.enter.Times[a], r.enter.Times[b]))
+		})
+	}
+	return trips.all
+}
+
+// check refuses rows that lack anything but a vehicle.
+func (r passRows) check() error {
+	if r.enter.Undated {
+		return errors.New("its times have no date, so it cannot be told which trips are recent")
+	}
+	noTrip, noLink := slices.Index(r.trip.Levels, ""), slices.Index(r.link.Levels, "")
+	for row, trip := range r.trip.Codes {
+		var lacks string
+		switch {
+		case int(trip) == noTrip:
+			return fmt.Errorf("row %d of the data has no trip", row+1)
+		case int(r.link.Codes[row]) == noLink:
+			lacks = "link"
+		case r.enter.Times[row] == table.NoTime:
+			lacks = "time of entry"
+		case math.IsNaN(r.seconds.Numbers[row]):
+			lacks = "seconds"
+		default:
+			continue
+		}
+		return fmt.Errorf("row %d of the data, in trip %.40s, has no %s", row+1, strconv.Quote(r.trip.Levels[trip]), lacks)
+	}
+	return nil
+}
+
+// groups lists the places that hold each key, in order.
+type groups struct {
+	starts []int
+	all    []int32
+}
+
+// groupBy leaves out negative keys.
+func groupBy(size int, keys []int32) groups {
+	next := make([]int, size+2)
+	for _, key := range keys {
+		if key >= 0 {
+			next[key+2]++
+		}
+	}
+	for key := range size {
+		next[key+2] += next[key+1]
+	}
+	all := make([]int32, next[size+1])
+	for place, key := range keys {
+		if key >= 0 {
+			all[next[key+1]] = int32(place)
+			next[key+1]++
+		}
+	}
+	return groups{next, all}
+}
+
+func (g groups) members(key int) []int32 { return g.all[g.starts[key]:g.starts[key+1]] }
