@@ -33,8 +33,12 @@ func Basis(p *pool.Pool, m linalg.Matrix, k int) linalg.Matrix {
 // returns how many there are after dependent ones are dropped. It repeats
 // Cholesky QR until a round starts from columns that are nearly orthonormal.
 func extend(p *pool.Pool, q linalg.Matrix, first int) int {
+	const mostRounds = 12
 	count := q.Cols - first
-	for settled := false; !settled && count > 0; {
+	for round, settled := 0, false; !settled && count > 0; round++ {
+		if round == mostRounds {
+			return first
+		}
 		w := q.ColRange(first, first+count)
 		if first > 0 {
 			old, overlap := q.ColRange(0, first), linalg.New(first, count)
@@ -43,12 +47,25 @@ func extend(p *pool.Pool, q linalg.Matrix, first int) int {
 		}
 		gram := linalg.New(count, count)
 		linalg.Gram(p, gram, w)
-		settled = nearIdentity(gram)
+		if settled = nearIdentity(gram); round > 0 {
+			forgetVanished(gram)
+		}
 		root := whitener(gram)
 		count = root.Cols
 		linalg.Transform(p, w, root)
 	}
 	return first + count
+}
+
+// forgetVanished marks as dependent the unit columns of which a projection has left
+// only rounding error. That error can lie in the old span again, round after round.
+func forgetVanished(gram linalg.Matrix) {
+	const vanished = 1e-24
+	for j := range gram.Rows {
+		if gram.At(j, j) < vanished {
+			gram.Row(j)[j] = 0
+		}
+	}
 }
 
 func nearIdentity(g linalg.Matrix) bool {
