@@ -43,8 +43,12 @@ func Fit(ctx context.Context, trips *Trips, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	weights, err := precisions(x)
+	if err != nil {
+		return nil, err
+	}
 	runtime.GC() // so that the fit's layout takes the room of what came before
-	r, stopped := tucker.Fit(ctx, x, o.ranks(x.Shape()), h.tuckerOptions(sides))
+	r, stopped := tucker.Fit(ctx, x, o.ranks(x.Shape()), h.tuckerOptions(weights, sides))
 	if r == nil {
 		return nil, stopped
 	}
@@ -118,8 +122,8 @@ func (h *history) holdBack(test *Trips) error {
 	return nil
 }
 
-func (h *history) tuckerOptions(sides []tensor.Side) tucker.Options {
-	o := tucker.Options{Sides: sides, Starts: 1, Seed: h.Seed, Tol: h.Tol, MaxIter: h.MaxIter, Threads: h.Threads, Progress: h.Progress}
+func (h *history) tuckerOptions(weights tensor.Tensor, sides []tensor.Side) tucker.Options {
+	o := tucker.Options{Weights: weights, Sides: sides, Starts: 1, Seed: h.Seed, Tol: h.Tol, MaxIter: h.MaxIter, Threads: h.Threads, Progress: h.Progress}
 	if h.Resume != nil {
 		bare := *h.Resume
 		bare.Mean, bare.Offsets, bare.Link = 0, nil, model.Identity

@@ -67,8 +67,7 @@ func (h *history) tensors() (x *tensor.Observed, sides []tensor.Side, err error)
 		return nil, nil, err
 	}
 	if x.Norm() == 0 { // every time is the same, and a fit needs something to fit
-		h.mean--
-		floats.AddConst(1, x.Values())
+		floats.AddConst(1e-12, x.Values())
 	}
 	copy(x.Axes(), h.axes)
 	return x, sides, nil
@@ -81,6 +80,23 @@ func limitOutliers(residuals []float64) {
 	for e, v := range residuals {
 		residuals[e] = min(max(v, -limit), limit)
 	}
+}
+
+// precisions weighs each cell by the inverse of its link's variance. Otherwise the
+// fit would take the waits at one traffic light for a pattern, since other links
+// are steady.
+func precisions(x *tensor.Observed) (tensor.Tensor, error) {
+	const priorCells = 5 // for which the variance of all links counts
+	links, t := x.Cells().Index[linkMode], newTally(x.Shape()[linkMode])
+	overall := x.Norm() * x.Norm() / float64(len(links))
+	for e, v := range x.Values() {
+		t.add(links[e], v*v/overall)
+	}
+	weights := make([]float64, len(links))
+	for e, link := range links {
+		weights[e] = (t.counts[link] + priorCells) / (t.sums[link] + priorCells)
+	}
+	return tensor.WithValues(x, weights)
 }
 
 // cells lists the log time of every pass, trip by trip. A pass is recent if it
