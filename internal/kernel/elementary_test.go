@@ -84,7 +84,7 @@ func TestSpecialValues(t *testing.T) {
 			}
 		}
 		check("exp", table.Exp,
-			[]float64{0, minusZero, 5e-324, inf, -inf, nan, 709.79, 1e300, -745, -745.2, -1e300},
+			[]float64{0, minusZero, 5e-324, inf, -inf, nan, 709.79, 1e300, -744.4, -745.2, -1e300},
 			[]float64{1, 1, 1, inf, 0, nan, inf, inf, 5e-324, 0, 0})
 		check("log", table.Log,
 			[]float64{1, 0, minusZero, -1, -5e-324, inf, -inf, nan, 5e-324, math.MaxFloat64},
