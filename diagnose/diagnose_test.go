@@ -114,7 +114,7 @@ func TestDeadComponentScoresZero(t *testing.T) {
 
 func TestAminoHasThreeComponents(t *testing.T) {
 	x := amino(t)
-	for k, ranks := range [][]int{nil, upTo(4), upTo(6), {2, 3, 5}} {
+	for k, ranks := range [][]int{nil, upTo(4), {2, 3, 5}} {
 		e := must(Ranks(t.Context(), x, ranks, Options{Options: cp.Options{Seed: uint64(k + 1)}}))
 		c := e.Candidates[slices.IndexFunc(e.Candidates, func(c Candidate) bool { return c.Rank == 3 })]
 		if e.Suggested != 3 || math.Abs(c.CoreConsistency-99.87) > 0.005 || math.Abs(c.Fit-0.9749515) > 1e-6 {

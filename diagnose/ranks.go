@@ -12,6 +12,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/polyad-go/polyad/cluster"
 	"github.com/polyad-go/polyad/cp"
@@ -129,11 +130,18 @@ type study struct {
 }
 
 func (s *study) add(ctx context.Context, ranks []int) error {
+	added := make([]Candidate, len(ranks))
+	hidden := make([]Candidate, len(ranks))
+	holdOut := sync.OnceValue(func() error { return s.addHoldOut(ctx, hidden, ranks) })
+	if s.compresses && s.Threads != 1 { // a core is too small for two threads
+		var wait sync.WaitGroup
+		wait.Go(func() { _ = holdOut() }) // its error is taken below
+		defer wait.Wait()
+	}
 	starts, err := s.fit(ctx, s.x, ranks, true)
 	if err != nil {
 		return err
 	}
-	added := make([]Candidate, len(ranks))
 	for k, models := range starts {
 		c, best, none := &added[k], models[0], math.NaN()
 		least, _ := best.Degeneracy()
@@ -145,7 +153,12 @@ func (s *study) add(ctx context.Context, ranks []int) error {
 			return err
 		}
 	}
-	err = cmp.Or(s.note(s.addHoldOut(ctx, added, ranks)), s.note(s.addSplitHalf(ctx, added)))
+	err = cmp.Or(s.note(s.addSplitHalf(ctx, added)), s.note(holdOut()))
+	for k, h := range hidden {
+		if h.losses != nil {
+			added[k].HoldOutError, added[k].losses = h.HoldOutError, h.losses
+		}
+	}
 	s.Candidates = append(s.Candidates, added...)
 	return err
 }
@@ -238,6 +251,6 @@ func (s *study) addSplitHalf(ctx context.Context, candidates []Candidate) error 
 
 // fewerStarts suits the fits of which only the best start counts.
 func (s surveyor) fewerStarts() surveyor {
-	s.Starts, s.Init = (s.Starts+1)/2, cp.SVD
+	s.Starts, s.Init, s.Progress = min(s.Starts, 2), cp.SVD, nil
 	return s
 }

@@ -22,7 +22,9 @@ const (
 	// Fits with too many components creep on for thousands of sweeps, so by default
 	// a start ends at surveySweeps, or when a window of sweeps has gained less than
 	// the share creep of what is left.
-	surveySweeps, window, creep = 200, 5, 2e-4
+	surveySweeps, window, creep = 200, 5, 5e-4
+	// coreSteps bounds a fit to compressed data, whose steps are mostly Gauss-Newton's.
+	coreSteps = 40
 	// margin is how many more vectors than components a compressed mode keeps.
 	margin = 4
 	// polishSweeps is enough on the data itself, after a fit to its compressed form.
@@ -74,7 +76,7 @@ func (s surveyor) fit(ctx context.Context, x tensor.Tensor, ranks []int, polish 
 		return nil, err
 	}
 	o := brief(s.Options, c.unseen)
-	o.Preprocess, o.Threads = model.Steps{}, 1
+	o.Preprocess, o.Threads, o.MaxIter = model.Steps{}, 1, cmp.Or(s.MaxIter, coreSteps)
 	models, err := fitRanks(ctx, c.core, ranks, o)
 	for k := 0; k < len(models) && err == nil; k++ {
 		for _, m := range models[k] {
