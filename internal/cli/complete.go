@@ -43,7 +43,7 @@ the second mode's labels for each of the first's, and is meant for recommend.`,
 	}
 	var f completeFlags
 	f.register(cmd, "init", "fix", "target-error", "target-objective")
-	f.job = newFitJob(s, cmd)
+	f.job = newFitJob(s, cmd, "symmetric")
 	groupOutput.add(cmd, func(set *pflag.FlagSet) {
 		set.StringVar(&f.filled, "filled", "", "save the data in `FILE`, with predictions in its missing cells")
 	})
