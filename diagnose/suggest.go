@@ -30,7 +30,7 @@ func (s *study) suggest() (more bool) {
 	switch c := all[last]; {
 	case 1-c.Fit < exact:
 		s.Reason = fmt.Sprintf("Rank %d is the lowest that fits the data exactly.", c.Rank)
-	case last < top && !c.Degenerate && (c.Similarity >= Similar || c.CoreConsistency >= Consistent || s.faults(c) == nil):
+	case last < top && !c.Degenerate && (c.Similarity >= Similar || !(c.CoreConsistency < Consistent) || s.faults(c) == nil):
 		s.Reason = fmt.Sprintf("Rank %d is the last that fits more than noise: further components do not predict hidden cells clearly better.", c.Rank)
 		if c.losses == nil {
 			s.Reason = fmt.Sprintf("Rank %d is the last that fits more than noise would.", c.Rank)
@@ -54,7 +54,11 @@ func (s *study) lastUseful() (last int) {
 		return slices.IndexFunc(all, func(c Candidate) bool { return excess(c.losses, all[best].losses) <= 1 })
 	}
 	for k := 1; k < len(all); k++ {
-		if best := s.bestPredictor(k); s.gain(k) > s.noiseGain(all[k]) && (best < 0 || excess(all[k].losses, all[best].losses) < 2) {
+		least := s.noiseGain(all[k])
+		if all[k].Similarity < Similar {
+			least *= 2 // uneven noise gives more, but not alike in every start
+		}
+		if best := s.bestPredictor(k); s.gain(k) > least && (best < 0 || excess(all[k].losses, all[best].losses) < 2) {
 			last = k
 		}
 	}
