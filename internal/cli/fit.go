@@ -214,7 +214,7 @@ func (j *fitJob) checkpoint(m *model.Model) error {
 func (j *fitJob) stamped(m *model.Model) *model.Model {
 	stamped, run := *m, *m.Run
 	stamped.Run, stamped.IndexBase, run.Command = &run, j.data.IndexBase, commandLine(j.cmd, j.replayed)
-	if x := j.data.Tensor; m.Seen == nil && j.output != "" && remembered(x) {
+	if x := j.data.Tensor; x != nil && m.Seen == nil && j.output != "" && remembered(x) {
 		_ = stamped.Remember(x) // side matrices may have changed the shape, and then recommend says so
 	}
 	return &stamped
