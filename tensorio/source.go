@@ -123,6 +123,7 @@ func (s *source) sections() (*io.SectionReader, error) {
 	if err != nil {
 		return nil, err
 	}
+	_ = os.Remove(f.Name()) // where an open file can lose its name, a killed process leaves nothing
 	s.cleanup = append(s.cleanup, func() error { return errors.Join(f.Close(), os.Remove(f.Name())) })
 	room := int64(min(atomicfile.FreeSpace(os.TempDir())/2, 1<<62))
 	size, err := io.Copy(f, io.LimitReader(s.stream, room))

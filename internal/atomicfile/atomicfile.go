@@ -4,7 +4,6 @@ package atomicfile
 
 import (
 	"bufio"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -23,11 +22,11 @@ func Write(path string, fill func(io.Writer) error) error {
 	if err != nil {
 		return failure(path, err)
 	}
-	f, err := createIn(filepath.Dir(target))
+	f, err := newDraft(filepath.Dir(target))
 	if err != nil {
 		return failure(path, err)
 	}
-	defer discard(f)
+	defer f.discard()
 	if old != nil {
 		_ = f.Chmod(old.Mode().Perm()) // some file systems have no permissions
 	}
@@ -35,12 +34,12 @@ func Write(path string, fill func(io.Writer) error) error {
 	if err := fill(w); err != nil {
 		return failure(path, err)
 	}
-	for _, step := range []func() error{w.Flush, f.Sync, f.Close} {
+	for _, step := range []func() error{w.Flush, f.Sync} {
 		if err := step(); err != nil {
 			return failure(path, err)
 		}
 	}
-	return failure(path, os.Rename(f.Name(), target))
+	return failure(path, f.replace(target))
 }
 
 // WriteFolder has fill write files into an empty folder, and only then moves
@@ -49,22 +48,24 @@ func Write(path string, fill func(io.Writer) error) error {
 func WriteFolder(path string, fill func(folder string) error) error {
 	target := resolve(path)
 	home := stagingPlace(target)
-	stage := temporaryName(home)
-	if err := os.Mkdir(stage, 0o777); err != nil {
+	stage := reserve(home)
+	defer release(stage)
+	if err := atomically(func() error { return os.Mkdir(stage, 0o777) }); err != nil {
 		return failure(path, err)
 	}
-	defer func() { _ = os.RemoveAll(stage) }()
 	if err := fill(stage); err != nil {
 		return failure(path, err)
 	}
-	if home != target {
-		return failure(path, os.Rename(stage, target))
-	}
-	files, err := os.ReadDir(stage)
-	for _, f := range files {
-		err = errors.Join(err, os.Rename(filepath.Join(stage, f.Name()), filepath.Join(target, f.Name())))
-	}
-	return failure(path, err)
+	return failure(path, atomically(func() error {
+		if home != target {
+			return os.Rename(stage, target)
+		}
+		files, err := os.ReadDir(stage)
+		for _, f := range files {
+			err = errors.Join(err, os.Rename(filepath.Join(stage, f.Name()), filepath.Join(target, f.Name())))
+		}
+		return err
+	}))
 }
 
 // Check returns an error if [Write] could not put that many bytes at path, or
@@ -102,13 +103,13 @@ func CheckFolder(path string, bytes float64, inputs ...string) error {
 
 // checkRoom makes a file in folder, the only sure test of permission.
 func checkRoom(folder string, bytes float64) error {
-	f, err := createIn(folder)
+	f, err := newDraft(folder)
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("there is no folder %s", folder)
 	} else if err != nil {
 		return err
 	}
-	discard(f)
+	f.discard()
 	if free := FreeSpace(folder); bytes > free {
 		return fmt.Errorf("it needs %s of disk, but %s is free", memory.Format(bytes), memory.Format(free))
 	}
@@ -152,21 +153,6 @@ func resolve(path string) string {
 		return target
 	}
 	return filepath.Clean(path)
-}
-
-func temporaryName(folder string) string {
-	return filepath.Join(folder, ".polyad-"+rand.Text()[:12]+".tmp")
-}
-
-// createIn differs from os.CreateTemp in leaving the permissions to the umask.
-func createIn(folder string) (*os.File, error) {
-	return os.OpenFile(temporaryName(folder), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-}
-
-// discard does nothing to a file that was closed and renamed.
-func discard(f *os.File) {
-	_ = f.Close()
-	_ = os.Remove(f.Name())
 }
 
 // An Error says that an output cannot be written.

@@ -18,6 +18,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/polyad-go/polyad/internal/atomicfile"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/internal/group"
 	"github.com/polyad-go/polyad/internal/kernel"
@@ -61,9 +62,10 @@ func commands(s *session) []*cobra.Command {
 
 // Main runs the process's command line and returns its exit status.
 func Main() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
 
 	s := &session{stdout: os.Stdout, stderr: os.Stderr}
 	status := make(chan int, 1)
@@ -72,14 +74,18 @@ func Main() int {
 		s.leave(code, message, os.Stderr)
 		status <- code
 	}()
-	select {
-	case code := <-status:
-		return code
-	case <-ctx.Done():
-		if s.saving.TryLock() {
+	for {
+		select {
+		case code := <-status:
+			return code
+		case <-signals:
+		}
+		// Only the first signal waits, and only if there is work to save.
+		if ctx.Err() != nil || s.saving.TryLock() {
+			atomicfile.Abandon()
 			return exitInterrupted
 		}
-		return <-status
+		cancel()
 	}
 }
 
@@ -133,7 +139,7 @@ func (s *session) outcome(cmd *cobra.Command, err error) (status int, message st
 		err = s.printErr
 	}
 	if bad, ok := errors.AsType[*fitting.OptionError](err); ok {
-		err = usagef("--%s: %s", bad.Option, bad.Reason)
+		err = usagef("--%s: %s", flagBehind(cmd, bad.Option), bad.Reason)
 	}
 	_, badUsage := errors.AsType[usageError](err)
 	switch {
@@ -147,6 +153,15 @@ func (s *session) outcome(cmd *cobra.Command, err error) (status int, message st
 		return exitUsage, fmt.Sprintf("polyad: %s (see %s --help)\n", printable(err.Error()), cmd.CommandPath())
 	}
 	return exitFailed, "polyad: " + printable(err.Error()) + "\n"
+}
+
+// flagBehind returns the flag by which the user set an option.
+func flagBehind(cmd *cobra.Command, option string) string {
+	other := map[string]string{"constraint": "nonneg", "method": "adaptive"}[option]
+	if set := cmd.Flags(); !set.Changed(option) && set.Changed(other) {
+		return other
+	}
+	return option
 }
 
 // arguments checks a command's arguments against its usage line.

@@ -202,12 +202,23 @@ func (j *fitJob) checkOutput(outline tensorio.ModelOutline) error {
 }
 
 // checkpoint saves the best model so far, if the finished one is to be saved.
+// A full disk does not end the fit: there may be room by the time it is done.
 func (j *fitJob) checkpoint(m *model.Model) error {
 	if j.output == "" || !j.leads() {
 		return nil
 	}
-	j.ownsPartial = true
-	return tensorio.WriteModel(j.partialPath(), j.stamped(m))
+	if err := j.savePartial(m); err != nil {
+		if warning := err.Error() + "; the fit goes on"; !slices.Contains(j.warnings, warning) {
+			j.warn(warning)
+		}
+	}
+	return nil
+}
+
+func (j *fitJob) savePartial(m *model.Model) error {
+	err := tensorio.WriteModel(j.partialPath(), j.stamped(m))
+	j.ownsPartial = j.ownsPartial || err == nil
+	return err
 }
 
 // stamped returns m with what only the command knows of its origin.
@@ -265,10 +276,10 @@ func (j *fitJob) save(m *model.Model, interrupted bool) (string, error) {
 		return "", nil
 	}
 	if interrupted {
-		return "Saved the best model so far in " + j.partialPath() + "; add --resume to go on.", j.checkpoint(m)
+		return "Saved the best model so far in " + j.partialPath() + "; add --resume to go on.", j.savePartial(m)
 	}
 	if err := tensorio.WriteModel(j.output, m); err != nil {
-		if j.checkpoint(m) == nil {
+		if j.savePartial(m) == nil {
 			err = fmt.Errorf("%w; the model is in %s instead", err, j.partialPath())
 		}
 		return "", err
