@@ -1,37 +1,54 @@
 package tensorio
 
 import (
+	"bufio"
 	"bytes"
 	"io"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/polyad-go/polyad/internal/memory"
 )
 
 // A compression wraps a whole file, of any format.
 type compression struct {
 	extension, magic string
-	reader           func(io.Reader) (io.ReadCloser, error)
+	reader           func(*bufio.Reader) (io.ReadCloser, error)
 	writer           func(io.Writer) (io.WriteCloser, error)
 }
 
 var compressions = []*compression{
 	{
 		extension: ".gz", magic: "\x1f\x8b\x08",
-		reader: func(r io.Reader) (io.ReadCloser, error) { return gzip.NewReader(r) },
+		reader: func(r *bufio.Reader) (io.ReadCloser, error) { return gzip.NewReader(r) },
 		writer: func(w io.Writer) (io.WriteCloser, error) { return gzip.NewWriter(w), nil },
 	},
 	{
 		extension: ".zst", magic: "\x28\xb5\x2f\xfd",
-		reader: func(r io.Reader) (io.ReadCloser, error) {
-			d, err := zstd.NewReader(r)
-			if err != nil {
-				return nil, err
-			}
-			return d.IOReadCloser(), nil
-		},
+		reader: openZstd,
 		writer: func(w io.Writer) (io.WriteCloser, error) { return zstd.NewWriter(w) },
 	},
+}
+
+// openZstd makes sure of the memory for the window that the first frame claims.
+func openZstd(r *bufio.Reader) (io.ReadCloser, error) {
+	const usualWindow = 1 << 27 // the most that the zstd command accepts by default
+	var frame zstd.Header
+	head, _ := r.Peek(zstd.HeaderMaxSize)
+	_ = frame.Decode(head) // the decoder reports any damage
+	window := frame.WindowSize
+	if frame.SingleSegment {
+		window = frame.FrameContentSize
+	}
+	if err := memory.Check("unpacking it", 2*float64(window)); err != nil {
+		return nil, err
+	}
+	d, err := zstd.NewReader(r, zstd.WithDecoderMaxWindow(max(window, usualWindow)))
+	if err != nil {
+		return nil, err
+	}
+	return d.IOReadCloser(), nil
 }
 
 func compressionNamed(extension string) *compression {

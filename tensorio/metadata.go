@@ -1,6 +1,7 @@
 package tensorio
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"unicode/utf16"
 
+	"github.com/polyad-go/polyad/internal/memory"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -157,11 +159,32 @@ func decodeMetadata(text []byte) (*metadata, error) {
 	if s.Version > formatVersion {
 		return nil, fmt.Errorf("it is in format version %d, but this polyad reads up to version %d: use a newer one", s.Version, formatVersion)
 	}
+	if err := memory.Check("its metadata", float64(len(text)+64*bytes.Count(text, []byte(","))+512*bytes.Count(text, []byte("{")))); err != nil {
+		return nil, err
+	}
 	meta := new(metadata)
-	if err := json.Unmarshal(text, meta); err != nil {
+	if err := firstError(json.Unmarshal(text, meta), meta.check(0)); err != nil {
 		return nil, fmt.Errorf("its metadata is damaged: %w", err)
 	}
 	return meta, nil
+}
+
+// check bounds the lists for whose every element the file may have an array.
+func (meta *metadata) check(depth int) error {
+	const mostSides, mostStarts = 1 << 12, 16
+	steps := cmp.Or(meta.Preprocessing, new(model.Steps))
+	switch {
+	case max(len(meta.Shape), len(steps.Center), len(steps.Scale)) > tensor.MaxOrder:
+		return fmt.Errorf("it lists more than %d modes", tensor.MaxOrder)
+	case len(meta.Sides) > mostSides:
+		return fmt.Errorf("it lists %d side matrices", len(meta.Sides))
+	case meta.Run == nil || meta.Run.Start == nil:
+		return nil
+	case depth == mostStarts: // only the latest start is of use
+		meta.Run.Start = nil
+		return nil
+	}
+	return meta.Run.Start.check(depth + 1)
 }
 
 // describe adds what the metadata, which may be nil, knows of a variable.

@@ -83,7 +83,7 @@ func readNPZMetadata(archive npy.Archive) (*metadata, error) {
 		return nil, err
 	}
 	// JSON has no zero bytes, but ASCII that NumPy stored as a string does.
-	return decodeMetadata(bytes.ReplaceAll(text, []byte{0}, nil))
+	return decodeMetadata(slices.DeleteFunc(text, func(c byte) bool { return c == 0 }))
 }
 
 func npzVariables(archive npy.Archive) []variable {

@@ -121,7 +121,7 @@ func openTable(s *source, kind table.Format, o Options) (*table.Table, error) {
 }
 
 func (s *source) table(o table.Options) (*table.Table, error) {
-	if o.Format != table.Parquet {
+	if o.Format != table.Parquet && o.Format != table.Excel {
 		return table.Open(s.stream, o)
 	}
 	whole, err := s.sections()

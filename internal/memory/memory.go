@@ -62,6 +62,19 @@ func Check(what string, bytes float64) error {
 	return nil
 }
 
+// A Growth is the memory of something whose final size is not known. Joining or
+// regrowing its parts takes as much again, so that much must stay available.
+type Growth struct{ held, checked float64 }
+
+// Add counts more bytes, and calls [Check] each time they have grown by a quarter.
+func (g *Growth) Add(what string, bytes float64) error {
+	if g.held += bytes; g.held <= g.checked {
+		return nil
+	}
+	g.checked = 1.25 * g.held
+	return Check(what, g.checked)
+}
+
 // Format spells a number of bytes, as in "1.5 GB".
 func Format(bytes float64) string {
 	units := []string{"B", "kB", "MB", "GB", "TB", "PB", "EB"}

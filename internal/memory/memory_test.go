@@ -42,3 +42,13 @@ func TestFormat(t *testing.T) {
 		}
 	}
 }
+
+func TestGrowthIsRefusedOnceItCannotDouble(t *testing.T) {
+	var g Growth
+	if err := g.Add("it", 1<<20); err != nil {
+		t.Error(err)
+	}
+	if g.Add("it", 1<<60) == nil {
+		t.Error("an exabyte was granted")
+	}
+}

@@ -128,6 +128,9 @@ func (m *Member) Strings() ([]string, error) {
 	if m.kind() == 'U' {
 		units.Type = rawarray.Uint32
 	}
+	if err := memory.Check("its text", units.Count()*(8+64/float64(width))); err != nil {
+		return nil, m.failure(err)
+	}
 	var texts []string
 	err = m.elements(units.Bytes(), func(r io.Reader) error {
 		values, err := units.Read(r)

@@ -27,7 +27,11 @@ func survive(format Format, err *error) {
 
 func (t *Table) openExcel(r io.Reader) (_ source, err error) {
 	defer survive(Excel, &err)
-	book, err := excelize.OpenReader(r, excelize.Options{RawCellValue: true, UnzipSizeLimit: maxUnzipped, UnzipXMLSizeLimit: maxUnzipped})
+	whole, err := checkedWhole(r, checkWorkbook)
+	if err != nil {
+		return nil, err
+	}
+	book, err := excelize.OpenReader(whole, excelize.Options{RawCellValue: true, UnzipSizeLimit: maxUnzipped, UnzipXMLSizeLimit: maxUnzipped})
 	if err != nil {
 		return nil, fmt.Errorf("this is not a readable Excel workbook: %w", err)
 	}

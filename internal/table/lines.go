@@ -4,6 +4,8 @@ import (
 	"errors"
 	"io"
 	"slices"
+
+	"github.com/polyad-go/polyad/internal/memory"
 )
 
 // Lines holds all rows of a file that is not a table throughout, such as an
@@ -14,6 +16,7 @@ type Lines struct {
 
 	parser    numberParser
 	separator byte
+	held      memory.Growth
 }
 
 // ReadLines reads text or a workbook, whole.
@@ -70,9 +73,13 @@ func (l *Lines) add(b batch) error {
 		if err != nil {
 			return err
 		}
-		if extent(row.Cells) > 0 {
-			l.Rows = append(l.Rows, Row{row.Line, slices.Clone(row.Cells)})
+		if extent(row.Cells) == 0 {
+			continue
 		}
+		if err := l.held.Add(restOfTable, row.bytes()); err != nil {
+			return err
+		}
+		l.Rows = append(l.Rows, Row{row.Line, slices.Clone(row.Cells)})
 	}
 	return nil
 }

@@ -13,6 +13,8 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/polyad-go/polyad/internal/memory"
 )
 
 const (
@@ -27,13 +29,9 @@ const (
 
 func (t *Table) openParquet(r io.Reader) (_ source, err error) {
 	defer survive(Parquet, &err)
-	whole, ok := r.(*io.SectionReader)
-	if !ok {
-		data, err := io.ReadAll(r)
-		if err != nil {
-			return nil, err
-		}
-		whole = io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
+	whole, err := checkedWhole(r, checkParquet)
+	if err != nil {
+		return nil, err
 	}
 	file, err := parquet.OpenFile(whole, whole.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 	if err != nil {
@@ -55,6 +53,19 @@ func (t *Table) openParquet(r io.Reader) (_ source, err error) {
 	return p.next, nil
 }
 
+// checkedWhole returns a file for reading at any offset, if it passes the check.
+func checkedWhole(r io.Reader, check func(*io.SectionReader) error) (*io.SectionReader, error) {
+	whole, ok := r.(*io.SectionReader)
+	if !ok {
+		data, err := io.ReadAll(r)
+		if err != nil {
+			return nil, err
+		}
+		whole = io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
+	}
+	return whole, check(whole)
+}
+
 type parquetReader struct {
 	rows  parquet.RowReader
 	spell []func(parquet.Value) string
@@ -74,6 +85,7 @@ func (p *parquetReader) next() (_ batch, err error) {
 		return nil, io.ErrNoProgress
 	}
 	rows, cells := make([]Row, n), make([]string, n*width)
+	var held memory.Growth // a dictionary can repeat a long text in every row
 	for i, record := range records[:n] {
 		p.line++
 		rows[i] = Row{p.line, cells[i*width : (i+1)*width]}
@@ -81,6 +93,9 @@ func (p *parquetReader) next() (_ batch, err error) {
 			if !value.IsNull() {
 				rows[i].Cells[(value.Column()+p.shift)%width] = p.spell[value.Column()](value)
 			}
+		}
+		if err := held.Add(restOfTable, rows[i].bytes()); err != nil {
+			return nil, err
 		}
 	}
 	return batchOf(rows), nil

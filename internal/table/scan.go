@@ -9,6 +9,8 @@ import (
 	"github.com/polyad-go/polyad/internal/memory"
 )
 
+const restOfTable = "the rest of the table"
+
 func (t *Table) threads() int {
 	if t.options.Threads > 0 {
 		return min(t.options.Threads, runtime.GOMAXPROCS(0))
@@ -26,8 +28,7 @@ func scan[T any](t *Table, parse func(worker int, rows batch) (T, int, error)) (
 		results []T
 		errs    []error
 		done    bool
-		held    int
-		checked = 1 << 26
+		held    memory.Growth
 	)
 	take := func() (rows batch, slot int) {
 		mu.Lock()
@@ -36,11 +37,6 @@ func scan[T any](t *Table, parse func(worker int, rows batch) (T, int, error)) (
 			return nil, 0
 		}
 		rows, err := t.nextBatch()
-		if err == nil && held > checked {
-			// Joining the results takes as much again as they hold.
-			checked += checked / 4
-			err = memory.Check("the rest of the table", float64(checked))
-		}
 		if err != nil {
 			if done = true; !errors.Is(err, io.EOF) {
 				errs = append(errs, err)
@@ -55,7 +51,10 @@ func scan[T any](t *Table, parse func(worker int, rows batch) (T, int, error)) (
 			for rows, slot := take(); rows != nil; rows, slot = take() {
 				result, size, err := parse(worker, rows)
 				mu.Lock()
-				results[slot], errs[slot], held, done = result, err, held+size, done || err != nil
+				if err == nil {
+					err = held.Add(restOfTable, float64(size))
+				}
+				results[slot], errs[slot], done = result, err, done || err != nil
 				mu.Unlock()
 			}
 		})

@@ -14,6 +14,8 @@ import (
 	"iter"
 	"slices"
 	"strings"
+
+	"github.com/polyad-go/polyad/internal/memory"
 )
 
 // A Format is a way to store a table.
@@ -73,6 +75,15 @@ func (o Options) check() error {
 type Row struct {
 	Line  int // of the file or sheet, from 1
 	Cells []string
+}
+
+// bytes returns about how much memory it takes to keep the row in a growing list.
+func (r Row) bytes() float64 {
+	n := 64 + 32*len(r.Cells)
+	for _, cell := range r.Cells {
+		n += len(cell)
+	}
+	return float64(n)
 }
 
 // A batch is a run of rows that one thread can parse on its own. It can be
@@ -192,6 +203,7 @@ func extent(cells []string) int {
 // cells' slice, and stops after an error.
 func (t *Table) Rows() iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
+		var held memory.Growth
 		for {
 			b, err := t.nextBatch()
 			if err != nil {
@@ -201,6 +213,9 @@ func (t *Table) Rows() iter.Seq2[Row, error] {
 				return
 			}
 			for row, err := range b {
+				if err == nil {
+					err = held.Add(restOfTable, row.bytes())
+				}
 				if !yield(row, err) || err != nil {
 					return
 				}

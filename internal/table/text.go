@@ -14,6 +14,8 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/polyad-go/polyad/internal/memory"
 )
 
 const (
@@ -107,6 +109,11 @@ func (c *chunker) next() (batch, error) {
 		if len(c.buffer) == 0 {
 			return nil, io.EOF
 		}
+		if size > chunkSize {
+			if err := c.checkLongRows(); err != nil {
+				return nil, err
+			}
+		}
 		text := string(c.buffer)
 		if !c.ended {
 			text = text[:c.wholeRows(text)]
@@ -120,6 +127,13 @@ func (c *chunker) next() (batch, error) {
 		}
 	}
 	return nil, fmt.Errorf("line %d does not end within %d MB: is a quote left open?", c.line, maxRowSize>>20)
+}
+
+// checkLongRows asks for the memory to double the buffer, and for that of a cell
+// and of a column at each separator.
+func (c *chunker) checkLongRows() error {
+	cells, lines := float64(bytes.Count(c.buffer, []byte{c.separator})), float64(1+bytes.Count(c.buffer, []byte{'\n'}))
+	return memory.Check(fmt.Sprint("the long rows from line ", c.line), 5*float64(len(c.buffer))+32*cells+160*cells/lines)
 }
 
 // wholeRows returns the length of the rows in text that surely have ended.

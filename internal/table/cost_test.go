@@ -1,0 +1,30 @@
+package table
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"strings"
+	"testing"
+)
+
+func TestParquetFootersAreNotBelieved(t *testing.T) {
+	for name, footer := range map[string]string{
+		"a list of 2³¹ nodes": "\x15\x02\x19\xfc\xff\xff\xff\xff\x07",
+		"a text of 2 GB":      "\x68\xff\xff\xff\xff\x07",
+		"deep nesting":        strings.Repeat("\xfc", 1000) + strings.Repeat("\x00", 1001),
+	} {
+		file := append(binary.LittleEndian.AppendUint32([]byte("PAR1"+footer), uint32(len(footer))), "PAR1"...)
+		if _, err := Open(bytes.NewReader(file), Options{Format: Parquet}); !errors.Is(err, errParquetDamaged) {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestASheetCostsTheCellsThatItPassesOver(t *testing.T) {
+	sheet := `<row r="1"><c r="A1"/><c r="C1"></c></row><row r="500"><c r="XFD500"/></row><end/>`
+	if got, want := countElements(bufio.NewReader(strings.NewReader(sheet))), 1.0+(1+3)+(1+excelColumns)+500; got != want {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
