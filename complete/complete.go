@@ -115,6 +115,9 @@ func checked(x tensor.Tensor, o Options) (tensor.Tensor, error) {
 
 // Filled returns a copy of x whose missing cells hold the model's predictions.
 func Filled(m *model.Model, x tensor.Tensor) (*tensor.Dense, error) {
+	if err := cmp.Or(m.Validate(), tensor.Check(x)); err != nil {
+		return nil, err
+	}
 	if tensor.FormatShape(m.Shape()) != tensor.FormatShape(x.Shape()) {
 		return nil, errors.New("the model and the data differ in shape")
 	}

@@ -37,7 +37,7 @@ func Fit(ctx context.Context, x tensor.Tensor, rank int, o Options) (*Result, er
 // data. For each rank it returns the results of its starts, the best first.
 func FitRanks(ctx context.Context, x tensor.Tensor, ranks []int, o Options) ([][]*Result, error) {
 	if o.TargetError != 0 || o.TargetObjective != nil {
-		return nil, fitting.Refuse("target-error", "a target would end some starts before they are done")
+		return nil, fitting.Refuse(o.target(), "a target would end some starts before they are done")
 	}
 	if o.Resume != nil || o.Checkpoint != nil {
 		return nil, fitting.Refuse("resume", "only a single fit can be saved and continued")
@@ -75,8 +75,8 @@ type job struct {
 // that is negative.
 func fit(ctx context.Context, x tensor.Tensor, ranks []int, o Options, keep int) ([][]*Result, error) {
 	began := time.Now()
-	if x == nil {
-		return nil, errors.New("there is no data")
+	if err := tensor.Check(x); err != nil {
+		return nil, err
 	}
 	if err := errors.Join(ctx.Err(), o.control().Check()); err != nil {
 		return nil, err

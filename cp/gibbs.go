@@ -28,7 +28,7 @@ func (o *Options) settleGibbs() error {
 	case o.Tol != 0 && o.Tol != NoTol:
 		return fitting.Refuse("tol", "the method %s runs all of --max-iter", Gibbs)
 	case o.TargetError != 0 || o.TargetObjective != nil || o.Enough != nil:
-		return fitting.Refuse("target-error", "the method %s runs all of --max-iter", Gibbs)
+		return fitting.Refuse(o.target(), "the method %s runs all of --max-iter", Gibbs)
 	case len(o.Fix) > 0:
 		return fitting.Refuse("fix", "the method %s draws every mode", Gibbs)
 	}

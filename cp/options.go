@@ -139,7 +139,7 @@ type recorded struct {
 // Replay returns the rank and options with which a model was fitted. A model
 // does not keep weights or side matrices, so the caller must supply those again.
 func Replay(m *model.Model) (rank int, o Options, err error) {
-	if m.Kind == model.Tucker {
+	if m != nil && m.Kind == model.Tucker {
 		return 0, o, fitting.Refuse("replay", "that is a Tucker model")
 	}
 	var r recorded
@@ -151,4 +151,12 @@ func Replay(m *model.Model) (rank int, o Options, err error) {
 		r.Loss, err = ParseLoss(m.Run.Loss)
 	}
 	return m.Rank(), r.Options, err
+}
+
+// target names the option that sets a target.
+func (o *Options) target() string {
+	if o.TargetObjective != nil {
+		return "target-objective"
+	}
+	return "target-error"
 }

@@ -24,7 +24,7 @@ import (
 // Of the options, only Weights, Tol, MaxIter, Threads and Progress are used, and
 // Loss, for a model that does not name its own.
 func Project(ctx context.Context, m *model.Model, x tensor.Tensor, mode int, o Options) (*Result, error) {
-	if m.Kind == model.Tucker {
+	if m != nil && m.Kind == model.Tucker {
 		return nil, fmt.Errorf("the model is a Tucker model")
 	}
 	x, preprocessing, err := fitting.NewSamples(m, x, mode)

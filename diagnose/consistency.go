@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,7 +35,7 @@ const maxCore = 1 << 20
 // missing cells are left out. x is the model's data, in its own units.
 func CoreConsistency(ctx context.Context, x tensor.Tensor, m *model.Model) (float64, error) {
 	const what = "core consistency"
-	if err := m.Validate(); err != nil {
+	if err := cmp.Or(m.Validate(), tensor.Check(x)); err != nil {
 		return 0, err
 	}
 	order := len(m.Factors)

@@ -77,8 +77,8 @@ const rankBatch, mostRanks = 8, 32
 // tries 1 to 8, and goes on, up to 32, while the evidence asks for more.
 func Ranks(ctx context.Context, x tensor.Tensor, ranks []int, o Options) (*Evidence, error) {
 	switch {
-	case x == nil:
-		return nil, errors.New("there is no data")
+	case tensor.Check(x) != nil:
+		return nil, tensor.Check(x)
 	case o.Start != nil || len(o.Fix) > 0:
 		return nil, fitting.Refuse("init", "a given start has one rank, so ranks cannot be compared")
 	}

@@ -50,6 +50,12 @@ type Validation struct {
 // into four quarters, and compares AC with BD, AB with CD and AD with BC. Each
 // half is fitted from its own starts, under the options that made the model.
 func SplitHalf(ctx context.Context, x tensor.Tensor, m *model.Model, mode int, o cp.Options) (*Validation, error) {
+	if err := tensor.Check(x); err != nil {
+		return nil, err
+	}
+	if o.Weights != nil && tensor.Check(o.Weights) != nil {
+		return nil, fitting.Blame("weights", tensor.Check(o.Weights))
+	}
 	if err := canSplit(x, mode, o); err != nil {
 		return nil, err
 	}

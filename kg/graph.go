@@ -54,7 +54,7 @@ func distinct(facts []fact) []fact {
 }
 
 func labelsOf(x tensor.Tensor) (labels [3][]string, err error) {
-	if _, ok := x.(*tensor.Sparse); !ok || len(x.Shape()) != len(labels) || len(x.Values()) == 0 {
+	if _, ok := x.(*tensor.Sparse); !ok || tensor.Check(x) != nil || len(x.Shape()) != len(labels) || len(x.Values()) == 0 {
 		return labels, errors.New("a knowledge graph is a sparse head × relation × tail tensor with at least one fact")
 	}
 	for mode, size := range x.Shape() {

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -44,6 +45,9 @@ type Pair struct {
 // the score is the product over modes of the root mean square cosine of the
 // principal angles between the factors.
 func Compare(a, b *Model, options CompareOptions) (Match, error) {
+	if err := cmp.Or(a.exists(), b.exists()); err != nil {
+		return Match{}, err
+	}
 	if len(a.Factors) != len(b.Factors) {
 		return Match{}, fmt.Errorf("the models have %d and %d modes", len(a.Factors), len(b.Factors))
 	}

@@ -53,7 +53,7 @@ func (m *Model) Expected() *Model {
 // and for noise, taken together as normal.
 func (m *Model) Interval(cells tensor.Cells, probability float64) (low, high []float64, err error) {
 	switch {
-	case m.Draws == nil:
+	case m == nil || m.Draws == nil:
 		return nil, nil, errors.New("the model has no posterior draws: fit it with the method gibbs, and save it as .npz")
 	case !(probability > 0 && probability < 1):
 		return nil, nil, fmt.Errorf("the probability must be between 0 and 1, such as 0.9, not %v", probability)

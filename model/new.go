@@ -44,6 +44,9 @@ func validated(m *Model) (*Model, error) {
 // each other. The other methods rely on that, so call it on a model that was
 // read from a file or put together by hand.
 func (m *Model) Validate() error {
+	if err := m.exists(); err != nil {
+		return err
+	}
 	for _, check := range []func() error{m.checkFactors, m.checkKind, m.checkAxes, m.checkOffsets, m.checkDraws, m.checkSeen} {
 		if err := check(); err != nil {
 			return err
@@ -56,6 +59,14 @@ func (m *Model) Validate() error {
 		return fmt.Errorf("the model's index base is %q, not 0 or 1", m.IndexBase)
 	}
 	return m.Preprocessing.check(m.Shape())
+}
+
+// exists is as much of Validate as a call needs that must cost nothing.
+func (m *Model) exists() error {
+	if m == nil || len(m.Factors) == 0 {
+		return errors.New("there is no model")
+	}
+	return nil
 }
 
 func (m *Model) checkFactors() error {

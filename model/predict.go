@@ -16,6 +16,9 @@ import (
 // cells, whose values it ignores. A cell with a [tensor.Unseen] index is
 // predicted from the mean and the offsets of its other indices.
 func (m *Model) Predict(cells tensor.Cells) ([]float64, error) {
+	if err := m.exists(); err != nil {
+		return nil, err
+	}
 	if err := cells.CheckIndices(m.Shape()); err != nil {
 		return nil, err
 	}
@@ -40,6 +43,9 @@ func (m *Model) Predict(cells tensor.Cells) ([]float64, error) {
 // Dense returns the model's value at every cell, in the data's own units, if
 // that fits in memory.
 func (m *Model) Dense() (*tensor.Dense, error) {
+	if err := m.exists(); err != nil {
+		return nil, err
+	}
 	x, err := tensor.NewDense(m.Shape(), nil)
 	if err != nil {
 		return nil, err

@@ -20,6 +20,9 @@ const centringNoise = 1e-14
 // Preprocess returns a copy of x after the steps, and what is needed to undo or
 // repeat them. With no steps it returns x itself and nil.
 func Preprocess(x tensor.Tensor, steps Steps) (tensor.Tensor, *Preprocessing, error) {
+	if err := tensor.Check(x); err != nil {
+		return nil, nil, err
+	}
 	if steps.IsZero() {
 		return x, nil, nil
 	}

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -34,6 +35,9 @@ const (
 // down to 1e-7 of the data. A link or offsets rule that out, and then a tensor
 // of over 2³⁰ cells is refused.
 func (m *Model) SliceFits(ctx context.Context, x tensor.Tensor) ([]SliceFit, error) {
+	if err := cmp.Or(m.exists(), tensor.Check(x)); err != nil {
+		return nil, err
+	}
 	if !slices.Equal(x.Shape(), m.Shape()) {
 		return nil, fmt.Errorf("the data is %s, but the model is %s", tensor.FormatShape(x.Shape()), tensor.FormatShape(m.Shape()))
 	}

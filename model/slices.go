@@ -11,7 +11,7 @@ import (
 // Leverage returns the diagonal of F(FᵀF)⁺Fᵀ for the factor F of a mode: how
 // far each slice decides its own fit, from 0 to 1. It sums to F's rank.
 func (m *Model) Leverage(mode int) ([]float64, error) {
-	if err := tensor.CheckMode(mode, len(m.Factors)); err != nil {
+	if err := m.checkMode(mode); err != nil {
 		return nil, err
 	}
 	f := m.normalized().Factors[mode]
@@ -30,7 +30,7 @@ func (m *Model) Leverage(mode int) ([]float64, error) {
 // so that the other modes have unit columns. A Tucker component's size is the
 // norm of its slice of the core.
 func (m *Model) Scores(mode int) (*mat.Dense, error) {
-	if err := tensor.CheckMode(mode, len(m.Factors)); err != nil {
+	if err := m.checkMode(mode); err != nil {
 		return nil, err
 	}
 	unit := m.normalized()
@@ -51,7 +51,7 @@ func (m *Model) Scores(mode int) (*mat.Dense, error) {
 // each other can have shares below 0 or above 1. Only for Tucker does the mode
 // matter.
 func (m *Model) Shares(mode int) ([]float64, error) {
-	if err := tensor.CheckMode(mode, len(m.Factors)); err != nil {
+	if err := m.checkMode(mode); err != nil {
 		return nil, err
 	}
 	unit := m.normalized()
@@ -110,4 +110,11 @@ func (m *Model) sliceEnergies(mode int) []float64 {
 func unfolded(core *tensor.Dense, mode int) linalg.Matrix {
 	rows, _ := tensor.Unfold(core, mode) // the mode exists
 	return linalg.Wrap(rows.Shape()[0], rows.Shape()[1], rows.Values())
+}
+
+func (m *Model) checkMode(mode int) error {
+	if err := m.exists(); err != nil {
+		return err
+	}
+	return tensor.CheckMode(mode, len(m.Factors))
 }

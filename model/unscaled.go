@@ -10,6 +10,9 @@ import (
 // undone, so that with the weights or core they give the data's own units. That
 // cannot be done for a link, centring or a transform.
 func (m *Model) UnscaledFactors() ([]*mat.Dense, error) {
+	if err := m.exists(); err != nil {
+		return nil, err
+	}
 	p := m.Preprocessing
 	if m.Link != Identity || p != nil && (p.Transform != "" || len(p.Center) > 0) {
 		return nil, errors.New("the components of a model with a link, centring or a transform are not in the data's units")

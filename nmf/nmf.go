@@ -75,8 +75,8 @@ func Fit(ctx context.Context, x tensor.Tensor, rank int, o Options) (*Result, er
 // forCP returns the options of the same fit as a CP.
 func (o Options) forCP(x tensor.Tensor) (cp.Options, error) {
 	switch {
-	case x == nil:
-		return o.Options, errors.New("there is no data")
+	case tensor.Check(x) != nil:
+		return o.Options, tensor.Check(x)
 	case len(x.Shape()) != 2:
 		return o.Options, fmt.Errorf("NMF needs a matrix, but the data is %s: for more modes, fit a nonnegative CP model", tensor.FormatShape(x.Shape()))
 	case len(o.Preprocess.Center) > 0:

@@ -21,7 +21,7 @@ func (o Options) mark(m *model.Model) *model.Model {
 // Replay returns the rank and options with which a model was fitted, as
 // [cp.Replay] does.
 func Replay(m *model.Model) (rank int, o Options, err error) {
-	if m.Kind != model.NMF {
+	if m == nil || m.Kind != model.NMF {
 		return 0, o, fitting.Refuse("replay", "that model is not an NMF")
 	}
 	if rank, o.Options, err = cp.Replay(m); err != nil {

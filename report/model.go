@@ -40,7 +40,9 @@ func New(ctx context.Context, m *model.Model, options Options) (*Page, error) {
 		return nil, err
 	}
 	m = m.Real()
-	if x := options.Data; x != nil && !slices.Equal(x.Shape(), m.Shape()) {
+	if x := options.Data; x != nil && tensor.Check(x) != nil {
+		return nil, tensor.Check(x)
+	} else if x != nil && !slices.Equal(x.Shape(), m.Shape()) {
 		return nil, fmt.Errorf("the data is %s, but the model is %s", tensor.FormatShape(x.Shape()), tensor.FormatShape(m.Shape()))
 	}
 	s := newSubject(m, options.Data)

@@ -9,6 +9,7 @@
 package report
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -127,6 +128,9 @@ func slug(name string) string {
 
 // Write writes the page as HTML.
 func (p *Page) Write(w io.Writer) error {
+	if p == nil {
+		return errors.New("there is no page")
+	}
 	view, err := newPageView(p)
 	if err != nil {
 		return err

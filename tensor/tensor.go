@@ -1,9 +1,11 @@
 package tensor
 
 import (
+	"errors"
 	"fmt"
 	"iter"
 	"math"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -66,6 +68,15 @@ func (f *frame) SetAxis(mode int, axis Axis) error {
 		return fmt.Errorf("mode %d: %w", mode+1, err)
 	}
 	f.axes[mode] = axis
+	return nil
+}
+
+// Check returns an error if x is nil, holds a nil pointer, or is a zero value
+// that no constructor made.
+func Check(x Tensor) error {
+	if v := reflect.ValueOf(x); x == nil || v.Kind() == reflect.Pointer && v.IsNil() || len(x.Shape()) == 0 {
+		return errors.New("there is no data")
+	}
 	return nil
 }
 

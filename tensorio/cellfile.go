@@ -223,10 +223,15 @@ func (f *CellFile) label(mode, i int) string {
 	return axis.Label(i)
 }
 
+var errNoCells = errors.New("there are no cells")
+
 // WriteCells saves the cells with columns of results, which have a number for
 // each. A table gives the cells as their own file did. A .tns or .npy file holds
 // a single result.
 func WriteCells(path string, cells *CellFile, results ...Column) error {
+	if cells == nil {
+		return errNoCells
+	}
 	extension, packing := extensions(path)
 	if extension != ".tns" && extension != ".npy" {
 		sheet, err := resultSheet(cells.Len(), cells.labels, results)
@@ -267,6 +272,9 @@ func WriteCells(path string, cells *CellFile, results ...Column) error {
 
 // PrintCells is [WriteCells] to a stream, as CSV.
 func PrintCells(w io.Writer, cells *CellFile, results ...Column) error {
+	if cells == nil {
+		return errNoCells
+	}
 	sheet, err := resultSheet(cells.Len(), cells.labels, results)
 	if err != nil {
 		return err

@@ -15,6 +15,9 @@ import (
 
 // Write saves a tensor in the format that the path's extension names.
 func Write(path string, x tensor.Tensor, o WriteOptions) error {
+	if err := tensor.Check(x); err != nil {
+		return err
+	}
 	out, err := tensorOutput(path, Outline(x), o, nil)
 	if err != nil {
 		return err
@@ -25,6 +28,9 @@ func Write(path string, x tensor.Tensor, o WriteOptions) error {
 // WriteModel saves a model in the form that the path's extension names, or as
 // a folder if it has none. Only .npz holds everything.
 func WriteModel(path string, m *model.Model) error {
+	if m == nil || len(m.Factors) == 0 {
+		return m.Validate()
+	}
 	if extension, _ := extensions(path); extension != ".npz" {
 		m = m.Real()
 	}

@@ -11,7 +11,6 @@ package tucker
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -66,8 +65,8 @@ type engine interface {
 
 func (j *job) fit(ctx context.Context, x tensor.Tensor) (*Result, error) {
 	began := time.Now()
-	if x == nil {
-		return nil, errors.New("there is no data")
+	if err := tensor.Check(x); err != nil {
+		return nil, err
 	}
 	if err := cmp.Or(ctx.Err(), j.control().Check()); err != nil {
 		return nil, err

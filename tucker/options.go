@@ -147,7 +147,7 @@ type recorded struct {
 // Error chose them. A model does not keep weights or side matrices, so the caller
 // must supply those again.
 func Replay(m *model.Model) (ranks []int, o Options, err error) {
-	if m.Kind != model.Tucker {
+	if m == nil || m.Kind != model.Tucker {
 		return nil, o, fitting.Refuse("replay", "that is not a Tucker model")
 	}
 	var r recorded

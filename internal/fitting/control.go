@@ -118,7 +118,7 @@ func Record(run *driver.Run, options any) (*model.Run, error) {
 
 // Replay reads a model's recorded options.
 func Replay(m *model.Model, options any) error {
-	if m.Run == nil || len(m.Run.Options) == 0 {
+	if m == nil || m.Run == nil || len(m.Run.Options) == 0 {
 		return errors.New("the model has no record of its fit: only .npz files keep one")
 	}
 	if err := json.Unmarshal(m.Run.Options, options); err != nil {

@@ -45,12 +45,15 @@ type Listed interface {
 // Prepare makes x ready for a fit. Weights may be nil. Cells of weight 0, or of
 // none, become missing before the steps see them.
 func Prepare(p *pool.Pool, x, weights tensor.Tensor, steps model.Steps) (*Data, error) {
-	if x == nil || len(x.Shape()) < 2 {
+	if tensor.Check(x) != nil || len(x.Shape()) < 2 {
 		return nil, errors.New("a model needs data with at least two modes")
 	}
 	d := &Data{WeightUnit: 1}
 	d.Tensor, d.Split = unwrap(x)
 	if weights != nil {
+		if err := tensor.Check(weights); err != nil {
+			return nil, Blame("weights", err)
+		}
 		if err := d.weigh(unwrap(weights)); err != nil {
 			return nil, Blame("weights", err)
 		}
@@ -58,6 +61,9 @@ func Prepare(p *pool.Pool, x, weights tensor.Tensor, steps model.Steps) (*Data, 
 	err := d.measure(p)
 	if err != nil || steps.IsZero() {
 		return d, err
+	}
+	if _, sparse := d.Tensor.(*tensor.Sparse); sparse && len(steps.Center) > 0 {
+		return nil, Refuse("center", "it would make sparse data dense")
 	}
 	if d.Tensor, d.Preprocessing, err = model.Preprocess(d.Tensor, steps); err != nil {
 		return nil, err

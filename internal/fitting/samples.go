@@ -2,7 +2,6 @@ package fitting
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -14,11 +13,11 @@ import (
 // it may lack if it is one sample. It returns them preprocessed as the model's
 // data was, and the preprocessing that undoes that.
 func NewSamples(m *model.Model, x tensor.Tensor, mode int) (tensor.Tensor, *model.Preprocessing, error) {
-	if x == nil {
-		return nil, nil, errors.New("there is no data")
-	}
-	if err := cmp.Or(m.Validate(), Blame("mode", tensor.CheckMode(mode, len(m.Factors)))); err != nil {
+	if err := cmp.Or(m.Validate(), tensor.Check(x)); err != nil {
 		return nil, nil, err
+	}
+	if err := tensor.CheckMode(mode, len(m.Factors)); err != nil {
+		return nil, nil, Blame("mode", err)
 	}
 	want, given := m.Shape(), x.Shape()
 	if want[mode] = 1; len(given) == len(want) {
