@@ -103,8 +103,8 @@ func (h *holdOut) score(m *model.Model, loss cp.Loss) (relative float64, losses 
 	losses = make([]float64, len(truth))
 	size, total := floats.Norm(truth, 2), 0.0
 	for e, v := range truth {
-		losses[e] = math.Pow((v-expected[e])/size, 2)
-		total += h.weights[e] * math.Pow(v/size, 2)
+		miss, value := (v-expected[e])/size, v/size
+		losses[e], total = miss*miss, total+h.weights[e]*value*value
 	}
 	relative = math.Sqrt(floats.Dot(losses, h.weights) / total)
 	if loss != nil && loss != cp.Gaussian {

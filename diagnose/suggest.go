@@ -10,9 +10,10 @@ import (
 )
 
 const (
-	// Consistent is the core consistency below which a model is in doubt (Bro and
-	// Kiers 2003), and Similar the least similarity at which starts agree.
-	Consistent, Similar = 50, 0.9
+	// Consistent is the core consistency below which a model is in doubt (Bro and Kiers 2003).
+	Consistent = 50
+	// Similar is the least similarity at which starts agree.
+	Similar = 0.9
 	// exact is the error that leaves nothing to explain.
 	exact = 1e-6
 	// cliff is the share of one component's gain below which the next is a scrap.

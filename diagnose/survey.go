@@ -24,11 +24,14 @@ const (
 	// the share creep of what is left.
 	surveySweeps, window, creep = 200, 5, 5e-4
 	// coreSteps bounds a fit to compressed data, whose steps are mostly Gauss-Newton's.
-	coreSteps = 40
+	coreSteps = 30
+	// smallData is the number of cells below which a polish leaves the other
+	// threads to the fits that run beside it.
+	smallData = 1 << 18
 	// margin is how many more vectors than components a compressed mode keeps.
 	margin = 4
 	// polishSweeps is enough on the data itself, after a fit to its compressed form.
-	polishSweeps = 10
+	polishSweeps = 6
 )
 
 // A surveyor makes the many fits of a diagnostic.
@@ -103,6 +106,9 @@ func fitRanks(ctx context.Context, x tensor.Tensor, ranks []int, o cp.Options) (
 func (s surveyor) polish(ctx context.Context, x tensor.Tensor, start *model.Model) (*model.Model, error) {
 	o := s.Options
 	o.Start, o.Starts, o.MaxIter = start, 1, polishSweeps
+	if len(x.Values()) < smallData {
+		o.Threads = 1
+	}
 	o.Enough = func(history []float64) bool {
 		last := len(history) - 1
 		return last > 0 && history[last-1]-history[last] < creep*history[last]

@@ -39,7 +39,7 @@ func (f *eegFlags) register(cmd *cobra.Command) {
 	groupPrepare.add(cmd, func(set *pflag.FlagSet) {
 		set.Float64Var(&f.rate, "rate", 0, "an array's sampling rate, in `HZ`")
 		set.Float64Var(&f.start, "start", 0, "the time of an array's first sample, in `MS`")
-		f.exclusion.define(set)
+		f.define(set)
 		set.StringSliceVar(&f.Drop, "drop", nil, "leave out these `CHANNELS`")
 		set.StringSliceVar(&f.Keep, "keep", nil, "use these `CHANNELS` though they are not EEG")
 		set.StringSliceVar(&f.epoch, "epoch", nil, "cut a continuous recording into a trial for each event of these `TYPES`")
