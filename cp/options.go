@@ -19,7 +19,7 @@ const (
 	SVD Init = "svd"
 )
 
-// NoTol, as Options.Tol, runs exactly MaxIter sweeps.
+// NoTol is the Options.Tol that runs exactly MaxIter sweeps.
 const NoTol = fitting.NoTol
 
 // Options are the choices of a fit. The zero value of each is its default.

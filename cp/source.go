@@ -79,7 +79,7 @@ func (s source) checkMemory() error {
 }
 
 func (s source) complete(x layout.Complete, weight float64) *cpsolve.Complete {
-	return &cpsolve.Complete{Pool: s.pool, Layout: x, Weight: weight, SquaredNorm: math.Pow(s.scale*s.Norm, 2) / float64(s.Split.All().Size())}
+	return &cpsolve.Complete{Pool: s.pool, Layout: x, Weight: weight, SquaredNorm: (s.scale * s.Norm) * (s.scale * s.Norm) / float64(s.Split.All().Size())}
 }
 
 func (s source) listed(e layout.Entries, weights []float64, weight, scale float64) *cpsolve.Listed {

@@ -25,6 +25,8 @@ type starter struct {
 	// given holds the user's factors, and leading the singular vectors, if any.
 	given   *model.Model
 	leading []linalg.Matrix
+	// mended lists the modes in which a given column of zeros is drawn afresh.
+	mended []int
 	// carrier is the mode whose columns take the components' sizes.
 	carrier      int
 	fixedCarrier bool
@@ -42,6 +44,9 @@ func (j *job) newStarter() *starter {
 	s := &starter{
 		shape: j.data.WholeShape(), compaction: j.compaction, constraints: j.constraints,
 		key: fitting.Key(j.Seed), scale: j.engine.scale(), given: j.given(), size: 1, leeway: 1e6,
+	}
+	if j.Resume == nil {
+		s.mended = j.order
 	}
 	if s.carrier = carrier(j.constraints, j.order); s.carrier < 0 {
 		s.carrier, s.fixedCarrier = j.Fix[0], true
@@ -86,8 +91,7 @@ func (s *starter) whole() bool { return s.given != nil && !slices.Contains(s.giv
 // random reports whether the user has left the start to chance.
 func (s *starter) random() bool { return s.given == nil && s.leading == nil }
 
-// factors returns a start. If the user gave every mode, the later starts draw
-// the free modes afresh.
+// factors returns a start. Starts differ in the modes that the user left out.
 func (s *starter) factors(p *pool.Pool, start, rank int) []linalg.Matrix {
 	factors := make([]linalg.Matrix, len(s.shape))
 	sizes := slices.Repeat([]float64{1}, rank)
@@ -103,7 +107,9 @@ func (s *starter) factors(p *pool.Pool, start, rank int) []linalg.Matrix {
 		if s.gives(mode) {
 			factors[mode] = linalg.View(s.given.Factors[mode]).Clone()
 			if !c.has(Simplex) {
-				floats.Mul(sizes, normalise(factors[mode]))
+				norms := normalise(factors[mode])
+				floats.Mul(sizes, norms)
+				s.mend(p, factors[mode], norms, start, mode)
 			}
 		} else {
 			// Positive starts suit most real data, and centred ones the rest.
@@ -139,6 +145,20 @@ func (s *starter) factors(p *pool.Pool, start, rank int) []linalg.Matrix {
 		return s.addOffsets(factors, s.constant)
 	}
 	return factors
+}
+
+// mend draws the columns of a given factor whose norms are zero, since no sweep
+// could move them. Their components still start at size 0.
+func (s *starter) mend(p *pool.Pool, factor linalg.Matrix, norms []float64, start, mode int) {
+	if !slices.Contains(norms, 0) || !slices.Contains(s.mended, mode) {
+		return
+	}
+	random := fitting.RandomFactor(p, s.key.With(start).With(mode), factor.Rows, factor.Cols, nil, true)
+	for r, norm := range norms {
+		if norm == 0 {
+			factor.ColRange(r, r+1).CopyFrom(random.ColRange(r, r+1))
+		}
+	}
 }
 
 // madeWhole reports whether a factor must be made with all its rows, even if the

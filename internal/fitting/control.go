@@ -14,7 +14,7 @@ import (
 	"github.com/polyad-go/polyad/tensor"
 )
 
-// NoTol, as a tolerance, runs exactly MaxIter sweeps.
+// NoTol is the tolerance that runs exactly MaxIter sweeps.
 const NoTol = -1
 
 // Control holds the options, common to all fits, that steer the driver.
