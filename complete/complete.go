@@ -53,6 +53,9 @@ type Trial struct {
 	RMSE float64
 	// Lists is how well they are ranked, for sparse data.
 	Lists *recommend.Metrics
+
+	// noise is the deviation that a sampler put down to noise.
+	noise float64
 }
 
 // A Result is the model of all the data, and the evidence for it.

@@ -126,7 +126,7 @@ func (t *tuner) sample(first Trial) (err error) {
 	}
 	rising, err := t.climb(t.stepRank(1), margin, 1)
 	if err == nil && !rising {
-		_, err = t.climb(t.stepRank(-1), -margin, manyTimes)
+		err = t.dropIdle()
 	}
 	for _, change := range []move{t.smooth, t.root} {
 		if err == nil {
@@ -137,6 +137,20 @@ func (t *tuner) sample(first Trial) (err error) {
 		_, err = t.climb(t.stepRank(1), margin, manyTimes)
 	}
 	return err
+}
+
+// dropIdle lowers the rank while the components lost explain next to nothing. A
+// short chain's error is too noisy to tell that, but the noise that it finds is not.
+func (t *tuner) dropIdle() error {
+	const mostRise = 1.005
+	noise := max(t.best.noise, 1000*t.exact) // the sampler resolves no less
+	for trial := t.best; t.stepRank(-1)(&trial); t.best = trial {
+		var err error
+		if trial, err = t.run(trial); err != nil || trial.noise > mostRise*noise && !t.beats(trial, t.best, 10*margin) {
+			return err
+		}
+	}
+	return nil
 }
 
 // smooth ties neighbouring rows in the modes that may be times: those that are binned

@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -67,7 +69,9 @@ func (t *tuner) run(trial Trial) (Trial, error) {
 	if err != nil {
 		return trial, err
 	}
-	trial.Options.Offsets = r.Options.Offsets
+	if trial.Options.Offsets = r.Options.Offsets; r.Model.Draws != nil {
+		trial.noise = stat.Mean(r.Model.Draws.Noise, nil)
+	}
 	if err := t.judge(&trial, r.Model); err != nil {
 		return trial, err
 	}

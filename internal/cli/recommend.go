@@ -41,7 +41,7 @@ Modes that are not given are averaged over the combinations that occur in the da
 With --test, make a list for every user and score the lists by recall and NDCG,
 beside those of the most popular labels. The input flags describe the files of
 --test and --seen.`,
-		Example: `  polyad cp example:ratings --rank 3 --offsets --l2 0.05 -o tastes.npz
+		Example: `  polyad complete example:ratings --rank 3 -o tastes.npz
   polyad recommend tastes.npz --for user=U042 --mode item --top 5 --explain
   polyad recommend tastes.npz --for user=U042,context=family --mode item
   polyad recommend tastes.npz --rated I07=5,I12=1.5 --mode item`,
