@@ -39,7 +39,7 @@ func (t *tuner) search() error {
 		return err
 	}
 	// The sampler gains more from the long last fit, and gives intervals.
-	const handicap = 0.02
+	const handicap = 0.05
 	sampled := t.best
 	first.Rank = sampled.Rank
 	if err := t.penalise(first, false); err != nil {

@@ -52,6 +52,9 @@ func (s *session) loadTest(path, dataPath string, data *tensorio.Input, f *input
 	if err != nil {
 		return nil, err
 	}
+	if _, clicks := data.Tensor.(*tensor.Sparse); clicks && f.ranksClicks && cells.Values == nil {
+		cells.Values = slices.Repeat([]float64{1}, cells.Len())
+	}
 	if !hasKnownValue(cells) {
 		return nil, fmt.Errorf("%s has no values to score", path)
 	}

@@ -47,17 +47,16 @@ the second mode's labels for each of the first's, and is meant for recommend.`,
 	groupOutput.add(cmd, func(set *pflag.FlagSet) {
 		set.StringVar(&f.filled, "filled", "", "save the data in `FILE`, with predictions in its missing cells")
 	})
+	cmd.Flags().Lookup("offsets").Usage = "add a mean and offsets by index, which is the default; --offsets=false leaves them out"
 	for name, usage := range map[string]string{
-		"rank": "fit `R` components (default chosen)", "offsets": "add a mean and offsets by index; on by default, so turn it off by --offsets=false",
-		"max-iter": "run at most `N` sweeps in the last fit (default by the data's size)", "tol": "stop the last fit when sweeps gain less than this `SHARE` (default 0.0001)",
-		"method": "the algorithm's `NAME`, as for cp", "zero-weight": "the `WEIGHT` of the cells that are zero, such as items never clicked (default chosen)",
+		"max-iter":    "run at most `N` sweeps in the last fit (default by the data's size)",
+		"tol":         "stop the last fit when sweeps gain less than this `SHARE` (default 0.0001)",
+		"zero-weight": "the `WEIGHT` of the cells that are zero, such as items never clicked (default chosen)",
 	} {
-		if flag := cmd.Flags().Lookup(name); name != "method" && name != "offsets" {
-			flag.Usage, flag.DefValue = usage, "0"
-		} else {
-			flag.Usage = usage
-		}
+		flag := cmd.Flags().Lookup(name)
+		flag.Usage, flag.DefValue = usage, "0"
 	}
+	cmd.Flags().Lookup("rank").Usage = "fit `R` components (default chosen)"
 	cmd.RunE = func(_ *cobra.Command, args []string) error { return f.run(args[0]) }
 	return cmd
 }
@@ -112,7 +111,7 @@ func (f *completeFlags) read(path string) (err error) {
 	if f.filled != "" && filepath.Clean(f.filled) == filepath.Clean(j.output) {
 		return usagef("%s is given for two outputs", f.filled)
 	}
-	j.input.DefaultAbsent = tensorio.AbsentMissing
+	j.input.DefaultAbsent, j.input.ranksClicks = tensorio.AbsentMissing, true
 	if err := j.read(model.CP, path, f.threads); err != nil {
 		return err
 	}

@@ -18,6 +18,8 @@ import (
 // inputFlags say how to understand a file.
 type inputFlags struct {
 	tensorio.Options
+	// ranksClicks says that test cells of sparse data are ranked, and need no values.
+	ranksClicks bool
 	networkFlags
 	exclusion
 	missing, axes []string
