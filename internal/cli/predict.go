@@ -60,7 +60,7 @@ is scored on them. With CELLS, the output is a table, a .tns file or a .npy vect
 }
 
 func (f *predictFlags) whole(m *model.Model) error {
-	if err := f.input.refuse("CELLS, and there are none"); err != nil {
+	if err := f.input.refuse("CELLS, and there are none", "axis"); err != nil {
 		return err
 	}
 	if err := f.checkTensorOutput(f.output, tensorio.TensorOutline{Shape: m.Shape()}, f.write); err != nil {

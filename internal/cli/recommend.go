@@ -98,7 +98,7 @@ func (f *recommendFlags) check() error {
 	case f.test != "":
 		return refuseFlags(f.cmd, "one list, not --test", "for", "rated", "explain", "include-seen", "output")
 	case f.seen == "":
-		return f.input.refuse("the files of --test and --seen")
+		return f.input.refuse("the files of --test and --seen", "axis")
 	}
 	return nil
 }
