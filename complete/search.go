@@ -124,7 +124,7 @@ func (t *tuner) sample(first Trial) (err error) {
 	if t.best, err = t.run(first); err != nil {
 		return err
 	}
-	rising, err := t.climb(t.stepRank(1), 0, 1) // the long last fit gains more from it
+	rising, err := t.climb(t.stepRank(1), margin, 1)
 	if err == nil && !rising {
 		err = t.dropIdle()
 	}

@@ -61,7 +61,7 @@ func (j *job) newBayesian() (*bayesian, error) {
 		numbers += float64(size) * float64(j.width(j.rank()))
 	}
 	// Few draws add their own scatter to predictions, and many make a large file.
-	const leastDraws, mostDraws, mostNumbers = 20, 200, 1.2e7
+	const leastDraws, mostDraws, mostNumbers = 20, 200, 6e6
 	draws := cmp.Or(j.Draws, int(max(leastDraws, min(mostNumbers/numbers, mostDraws))))
 	e.chain.Keep = min((draws+j.Starts-1)/j.Starts, e.chain.Sweeps)
 	return e, memory.Check("the posterior draws", 3*8*numbers*float64(e.chain.Keep*j.Starts))
