@@ -150,7 +150,8 @@ func TestAccumulate(t *testing.T) {
 	onEveryTable(t, func(t *rapid.T, table *Table) {
 		n := size(t, 1, 70)
 		runs := guarded(t, []Run{{Row: 2, Count: 3}, {Row: 0, Count: 1}, {Row: 2, Count: 2}})
-		c, out := newSparseCase(t, 7, n), numbers[float64](t, 3*n)
+		c, out := newSparseCase(t, 9, n), numbers[float64](t, 3*n)
+		c.records.Ahead = size(t, 0, 2)
 		want := slices.Clone(out)
 		for e, row := range []int{2, 2, 2, 0, 2, 2} {
 			for j, v := range c.products[e+1] {

@@ -21,7 +21,7 @@ func accumulate64AVX512(out *float64, records *byte, runs *struct {
 	Rows *float64
 	Byte uint64
 	Bits uint64
-}, m int, n int, count int, unrolled int, size int, ld int, column int, valueMask uint64)
+}, m int, n int, count int, unrolled int, size int, ld int, column int, ahead int, valueMask uint64)
 
 //go:noescape
 func gather64AVX512(z *float64, records *byte, operands *struct {
@@ -106,7 +106,7 @@ func accumulate64AVX2(out *float64, records *byte, runs *struct {
 	Rows *float64
 	Byte uint64
 	Bits uint64
-}, m int, n int, count int, unrolled int, size int, ld int, column int, valueMask uint64)
+}, m int, n int, count int, unrolled int, size int, ld int, column int, ahead int, valueMask uint64)
 
 //go:noescape
 func gather64AVX2(z *float64, records *byte, operands *struct {

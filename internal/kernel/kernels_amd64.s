@@ -3593,9 +3593,9 @@ skip152:
 	VZEROUPPER
 	RET
 
-// func accumulate64AVX512(out *float64, records *byte, runs *struct{Row uint32; Count uint32}, operands *struct{Rows *float64; Byte uint64; Bits uint64}, m int, n int, count int, unrolled int, size int, ld int, column int, valueMask uint64)
-// Requires: AVX, AVX512DQ, AVX512F, BMI, BMI2
-TEXT ·accumulate64AVX512(SB), NOSPLIT, $0-96
+// func accumulate64AVX512(out *float64, records *byte, runs *struct{Row uint32; Count uint32}, operands *struct{Rows *float64; Byte uint64; Bits uint64}, m int, n int, count int, unrolled int, size int, ld int, column int, ahead int, valueMask uint64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI, BMI2, MMX+
+TEXT ·accumulate64AVX512(SB), NOSPLIT, $0-104
 	MOVQ         n+40(FP), AX
 	LEAQ         -1(AX), CX
 	ANDQ         $0x00000007, CX
@@ -3607,7 +3607,7 @@ TEXT ·accumulate64AVX512(SB), NOSPLIT, $0-96
 	JG           wider153
 	CMPQ         unrolled+56(FP), $0x01
 	JNE          other154
-	VBROADCASTSD valueMask+88(FP), Z3
+	VBROADCASTSD valueMask+96(FP), Z3
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -3626,6 +3626,16 @@ loop155:
 	MOVL   4(DI), R8
 
 loop156:
+	CMPQ       ahead+88(FP), $0x00
+	JE         skip157
+	MOVQ       ahead+88(FP), R9
+	ADDQ       BX, R9
+	BEXTRQ     DX, (R9), R9
+	IMULQ      AX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+
+skip157:
 	VBROADCASTSD -8(BX)(SI*1), Z2
 	VANDPD       Z3, Z2, Z2
 	BEXTRQ       DX, (BX), R9
@@ -3648,8 +3658,8 @@ loop156:
 
 other154:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other157
-	VBROADCASTSD valueMask+88(FP), Z3
+	JNE          other158
+	VBROADCASTSD valueMask+96(FP), Z3
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -3666,11 +3676,25 @@ other154:
 	MOVQ         size+64(FP), R8
 	MOVQ         runs+16(FP), R9
 
-loop158:
+loop159:
 	VXORPD Z0, Z0, Z0
 	MOVL   4(R9), R10
 
-loop159:
+loop160:
+	CMPQ       ahead+88(FP), $0x00
+	JE         skip161
+	MOVQ       ahead+88(FP), R11
+	ADDQ       DI, R11
+	BEXTRQ     SI, (R11), R12
+	IMULQ      AX, R12
+	ADDQ       BX, R12
+	PREFETCHT0 (R12)
+	BEXTRQ     DX, (R11), R11
+	IMULQ      AX, R11
+	ADDQ       CX, R11
+	PREFETCHT0 (R11)
+
+skip161:
 	VBROADCASTSD -8(DI)(R8*1), Z2
 	VANDPD       Z3, Z2, Z2
 	BEXTRQ       SI, (DI), R11
@@ -3683,7 +3707,7 @@ loop159:
 	VFMADD231PD  (R11), Z1, K1, Z0
 	ADDQ         R8, DI
 	DECQ         R10
-	JNZ          loop159
+	JNZ          loop160
 	MOVL         (R9), R10
 	IMULQ        AX, R10
 	ADDQ         out+0(FP), R10
@@ -3691,14 +3715,14 @@ loop159:
 	VMOVUPD      Z0, K1, (R10)
 	ADDQ         $0x08, R9
 	DECQ         m+32(FP)
-	JNZ          loop158
+	JNZ          loop159
 	VZEROUPPER
 	RET
 
-other157:
+other158:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other160
-	VBROADCASTSD valueMask+88(FP), Z3
+	JNE          other162
+	VBROADCASTSD valueMask+96(FP), Z3
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -3718,11 +3742,29 @@ other157:
 	MOVQ         size+64(FP), R10
 	MOVQ         runs+16(FP), R11
 
-loop161:
+loop163:
 	VXORPD Z0, Z0, Z0
 	MOVL   4(R11), R12
 
-loop162:
+loop164:
+	CMPQ       ahead+88(FP), $0x00
+	JE         skip165
+	MOVQ       ahead+88(FP), R13
+	ADDQ       R9, R13
+	BEXTRQ     SI, (R13), R14
+	IMULQ      AX, R14
+	ADDQ       BX, R14
+	PREFETCHT0 (R14)
+	BEXTRQ     R8, (R13), R14
+	IMULQ      AX, R14
+	ADDQ       DI, R14
+	PREFETCHT0 (R14)
+	BEXTRQ     DX, (R13), R13
+	IMULQ      AX, R13
+	ADDQ       CX, R13
+	PREFETCHT0 (R13)
+
+skip165:
 	VBROADCASTSD -8(R9)(R10*1), Z2
 	VANDPD       Z3, Z2, Z2
 	BEXTRQ       SI, (R9), R13
@@ -3739,7 +3781,7 @@ loop162:
 	VFMADD231PD  (R13), Z1, K1, Z0
 	ADDQ         R10, R9
 	DECQ         R12
-	JNZ          loop162
+	JNZ          loop164
 	MOVL         (R11), R12
 	IMULQ        AX, R12
 	ADDQ         out+0(FP), R12
@@ -3747,12 +3789,12 @@ loop162:
 	VMOVUPD      Z0, K1, (R12)
 	ADDQ         $0x08, R11
 	DECQ         m+32(FP)
-	JNZ          loop161
+	JNZ          loop163
 	VZEROUPPER
 	RET
 
-other160:
-	VBROADCASTSD valueMask+88(FP), Z3
+other162:
+	VBROADCASTSD valueMask+96(FP), Z3
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -3763,18 +3805,18 @@ other160:
 	MOVQ         size+64(FP), BX
 	MOVQ         runs+16(FP), SI
 
-loop163:
+loop166:
 	VXORPD Z0, Z0, Z0
 	MOVL   4(SI), DI
 
-loop164:
+loop167:
 	VBROADCASTSD -8(DX)(BX*1), Z2
 	VANDPD       Z3, Z2, Z2
 	VMOVUPD      Z2, Z1
 	MOVQ         operands+24(FP), R8
 	MOVQ         count+48(FP), R9
 
-loop165:
+loop168:
 	MOVQ    8(R8), R10
 	MOVQ    16(R8), R11
 	BEXTRQ  R11, (DX)(R10*1), R10
@@ -3783,11 +3825,11 @@ loop165:
 	VMULPD  (R10)(CX*1), Z1, K1, Z1
 	ADDQ    $0x18, R8
 	DECQ    R9
-	JNZ     loop165
+	JNZ     loop168
 	VADDPD  Z1, Z0, Z0
 	ADDQ    BX, DX
 	DECQ    DI
-	JNZ     loop164
+	JNZ     loop167
 	MOVL    (SI), DI
 	IMULQ   AX, DI
 	ADDQ    out+0(FP), DI
@@ -3795,16 +3837,16 @@ loop165:
 	VMOVUPD Z0, K1, (DI)
 	ADDQ    $0x08, SI
 	DECQ    m+32(FP)
-	JNZ     loop163
+	JNZ     loop166
 	VZEROUPPER
 	RET
 
 wider153:
 	CMPQ         AX, $0x00000010
-	JG           wider166
+	JG           wider169
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other167
-	VBROADCASTSD valueMask+88(FP), Z5
+	JNE          other170
+	VBROADCASTSD valueMask+96(FP), Z5
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -3818,12 +3860,23 @@ wider153:
 	MOVQ         size+64(FP), SI
 	MOVQ         runs+16(FP), DI
 
-loop168:
+loop171:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVL   4(DI), R8
 
-loop169:
+loop172:
+	CMPQ       ahead+88(FP), $0x00
+	JE         skip173
+	MOVQ       ahead+88(FP), R9
+	ADDQ       BX, R9
+	BEXTRQ     DX, (R9), R9
+	IMULQ      AX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+
+skip173:
 	VBROADCASTSD -8(BX)(SI*1), Z4
 	VANDPD       Z5, Z4, Z4
 	BEXTRQ       DX, (BX), R9
@@ -3833,7 +3886,7 @@ loop169:
 	VFMADD231PD  64(R9), Z4, K1, Z1
 	ADDQ         SI, BX
 	DECQ         R8
-	JNZ          loop169
+	JNZ          loop172
 	MOVL         (DI), R8
 	IMULQ        AX, R8
 	ADDQ         out+0(FP), R8
@@ -3843,14 +3896,14 @@ loop169:
 	VMOVUPD      Z1, K1, 64(R8)
 	ADDQ         $0x08, DI
 	DECQ         m+32(FP)
-	JNZ          loop168
+	JNZ          loop171
 	VZEROUPPER
 	RET
 
-other167:
+other170:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other170
-	VBROADCASTSD valueMask+88(FP), Z5
+	JNE          other174
+	VBROADCASTSD valueMask+96(FP), Z5
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -3867,12 +3920,28 @@ other167:
 	MOVQ         size+64(FP), R8
 	MOVQ         runs+16(FP), R9
 
-loop171:
+loop175:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVL   4(R9), R10
 
-loop172:
+loop176:
+	CMPQ       ahead+88(FP), $0x00
+	JE         skip177
+	MOVQ       ahead+88(FP), R11
+	ADDQ       DI, R11
+	BEXTRQ     SI, (R11), R12
+	IMULQ      AX, R12
+	ADDQ       BX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	BEXTRQ     DX, (R11), R11
+	IMULQ      AX, R11
+	ADDQ       CX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+
+skip177:
 	VBROADCASTSD -8(DI)(R8*1), Z4
 	VANDPD       Z5, Z4, Z4
 	BEXTRQ       SI, (DI), R11
@@ -3887,7 +3956,7 @@ loop172:
 	VFMADD231PD  64(R11), Z3, K1, Z1
 	ADDQ         R8, DI
 	DECQ         R10
-	JNZ          loop172
+	JNZ          loop176
 	MOVL         (R9), R10
 	IMULQ        AX, R10
 	ADDQ         out+0(FP), R10
@@ -3897,14 +3966,14 @@ loop172:
 	VMOVUPD      Z1, K1, 64(R10)
 	ADDQ         $0x08, R9
 	DECQ         m+32(FP)
-	JNZ          loop171
+	JNZ          loop175
 	VZEROUPPER
 	RET
 
-other170:
+other174:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other173
-	VBROADCASTSD valueMask+88(FP), Z5
+	JNE          other178
+	VBROADCASTSD valueMask+96(FP), Z5
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -3924,12 +3993,33 @@ other170:
 	MOVQ         size+64(FP), R10
 	MOVQ         runs+16(FP), R11
 
-loop174:
+loop179:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVL   4(R11), R12
 
-loop175:
+loop180:
+	CMPQ       ahead+88(FP), $0x00
+	JE         skip181
+	MOVQ       ahead+88(FP), R13
+	ADDQ       R9, R13
+	BEXTRQ     SI, (R13), R14
+	IMULQ      AX, R14
+	ADDQ       BX, R14
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	BEXTRQ     R8, (R13), R14
+	IMULQ      AX, R14
+	ADDQ       DI, R14
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	BEXTRQ     DX, (R13), R13
+	IMULQ      AX, R13
+	ADDQ       CX, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+
+skip181:
 	VBROADCASTSD -8(R9)(R10*1), Z4
 	VANDPD       Z5, Z4, Z4
 	BEXTRQ       SI, (R9), R13
@@ -3949,7 +4039,7 @@ loop175:
 	VFMADD231PD  64(R13), Z3, K1, Z1
 	ADDQ         R10, R9
 	DECQ         R12
-	JNZ          loop175
+	JNZ          loop180
 	MOVL         (R11), R12
 	IMULQ        AX, R12
 	ADDQ         out+0(FP), R12
@@ -3959,12 +4049,12 @@ loop175:
 	VMOVUPD      Z1, K1, 64(R12)
 	ADDQ         $0x08, R11
 	DECQ         m+32(FP)
-	JNZ          loop174
+	JNZ          loop179
 	VZEROUPPER
 	RET
 
-other173:
-	VBROADCASTSD valueMask+88(FP), Z5
+other178:
+	VBROADCASTSD valueMask+96(FP), Z5
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -3975,12 +4065,12 @@ other173:
 	MOVQ         size+64(FP), BX
 	MOVQ         runs+16(FP), SI
 
-loop176:
+loop182:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVL   4(SI), DI
 
-loop177:
+loop183:
 	VBROADCASTSD -8(DX)(BX*1), Z4
 	VANDPD       Z5, Z4, Z4
 	VMOVUPD      Z4, Z2
@@ -3988,7 +4078,7 @@ loop177:
 	MOVQ         operands+24(FP), R8
 	MOVQ         count+48(FP), R9
 
-loop178:
+loop184:
 	MOVQ    8(R8), R10
 	MOVQ    16(R8), R11
 	BEXTRQ  R11, (DX)(R10*1), R10
@@ -3998,12 +4088,12 @@ loop178:
 	VMULPD  64(R10)(CX*1), Z3, K1, Z3
 	ADDQ    $0x18, R8
 	DECQ    R9
-	JNZ     loop178
+	JNZ     loop184
 	VADDPD  Z2, Z0, Z0
 	VADDPD  Z3, Z1, Z1
 	ADDQ    BX, DX
 	DECQ    DI
-	JNZ     loop177
+	JNZ     loop183
 	MOVL    (SI), DI
 	IMULQ   AX, DI
 	ADDQ    out+0(FP), DI
@@ -4013,16 +4103,16 @@ loop178:
 	VMOVUPD Z1, K1, 64(DI)
 	ADDQ    $0x08, SI
 	DECQ    m+32(FP)
-	JNZ     loop176
+	JNZ     loop182
 	VZEROUPPER
 	RET
 
-wider166:
+wider169:
 	CMPQ         AX, $0x00000018
-	JG           wider179
+	JG           wider185
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other180
-	VBROADCASTSD valueMask+88(FP), Z7
+	JNE          other186
+	VBROADCASTSD valueMask+96(FP), Z7
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -4036,13 +4126,25 @@ wider166:
 	MOVQ         size+64(FP), SI
 	MOVQ         runs+16(FP), DI
 
-loop181:
+loop187:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	MOVL   4(DI), R8
 
-loop182:
+loop188:
+	CMPQ       ahead+88(FP), $0x00
+	JE         skip189
+	MOVQ       ahead+88(FP), R9
+	ADDQ       BX, R9
+	BEXTRQ     DX, (R9), R9
+	IMULQ      AX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+
+skip189:
 	VBROADCASTSD -8(BX)(SI*1), Z6
 	VANDPD       Z7, Z6, Z6
 	BEXTRQ       DX, (BX), R9
@@ -4053,7 +4155,7 @@ loop182:
 	VFMADD231PD  128(R9), Z6, K1, Z2
 	ADDQ         SI, BX
 	DECQ         R8
-	JNZ          loop182
+	JNZ          loop188
 	MOVL         (DI), R8
 	IMULQ        AX, R8
 	ADDQ         out+0(FP), R8
@@ -4065,14 +4167,14 @@ loop182:
 	VMOVUPD      Z2, K1, 128(R8)
 	ADDQ         $0x08, DI
 	DECQ         m+32(FP)
-	JNZ          loop181
+	JNZ          loop187
 	VZEROUPPER
 	RET
 
-other180:
+other186:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other183
-	VBROADCASTSD valueMask+88(FP), Z7
+	JNE          other190
+	VBROADCASTSD valueMask+96(FP), Z7
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -4089,13 +4191,31 @@ other180:
 	MOVQ         size+64(FP), R8
 	MOVQ         runs+16(FP), R9
 
-loop184:
+loop191:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	MOVL   4(R9), R10
 
-loop185:
+loop192:
+	CMPQ       ahead+88(FP), $0x00
+	JE         skip193
+	MOVQ       ahead+88(FP), R11
+	ADDQ       DI, R11
+	BEXTRQ     SI, (R11), R12
+	IMULQ      AX, R12
+	ADDQ       BX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	BEXTRQ     DX, (R11), R11
+	IMULQ      AX, R11
+	ADDQ       CX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+
+skip193:
 	VBROADCASTSD -8(DI)(R8*1), Z6
 	VANDPD       Z7, Z6, Z6
 	BEXTRQ       SI, (DI), R11
@@ -4112,7 +4232,7 @@ loop185:
 	VFMADD231PD  128(R11), Z5, K1, Z2
 	ADDQ         R8, DI
 	DECQ         R10
-	JNZ          loop185
+	JNZ          loop192
 	MOVL         (R9), R10
 	IMULQ        AX, R10
 	ADDQ         out+0(FP), R10
@@ -4124,14 +4244,14 @@ loop185:
 	VMOVUPD      Z2, K1, 128(R10)
 	ADDQ         $0x08, R9
 	DECQ         m+32(FP)
-	JNZ          loop184
+	JNZ          loop191
 	VZEROUPPER
 	RET
 
-other183:
+other190:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other186
-	VBROADCASTSD valueMask+88(FP), Z7
+	JNE          other194
+	VBROADCASTSD valueMask+96(FP), Z7
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -4151,13 +4271,37 @@ other183:
 	MOVQ         size+64(FP), R10
 	MOVQ         runs+16(FP), R11
 
-loop187:
+loop195:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	MOVL   4(R11), R12
 
-loop188:
+loop196:
+	CMPQ       ahead+88(FP), $0x00
+	JE         skip197
+	MOVQ       ahead+88(FP), R13
+	ADDQ       R9, R13
+	BEXTRQ     SI, (R13), R14
+	IMULQ      AX, R14
+	ADDQ       BX, R14
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	PREFETCHT0 128(R14)
+	BEXTRQ     R8, (R13), R14
+	IMULQ      AX, R14
+	ADDQ       DI, R14
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	PREFETCHT0 128(R14)
+	BEXTRQ     DX, (R13), R13
+	IMULQ      AX, R13
+	ADDQ       CX, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+
+skip197:
 	VBROADCASTSD -8(R9)(R10*1), Z6
 	VANDPD       Z7, Z6, Z6
 	BEXTRQ       SI, (R9), R13
@@ -4180,7 +4324,7 @@ loop188:
 	VFMADD231PD  128(R13), Z5, K1, Z2
 	ADDQ         R10, R9
 	DECQ         R12
-	JNZ          loop188
+	JNZ          loop196
 	MOVL         (R11), R12
 	IMULQ        AX, R12
 	ADDQ         out+0(FP), R12
@@ -4192,12 +4336,12 @@ loop188:
 	VMOVUPD      Z2, K1, 128(R12)
 	ADDQ         $0x08, R11
 	DECQ         m+32(FP)
-	JNZ          loop187
+	JNZ          loop195
 	VZEROUPPER
 	RET
 
-other186:
-	VBROADCASTSD valueMask+88(FP), Z7
+other194:
+	VBROADCASTSD valueMask+96(FP), Z7
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -4208,13 +4352,13 @@ other186:
 	MOVQ         size+64(FP), BX
 	MOVQ         runs+16(FP), SI
 
-loop189:
+loop198:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	MOVL   4(SI), DI
 
-loop190:
+loop199:
 	VBROADCASTSD -8(DX)(BX*1), Z6
 	VANDPD       Z7, Z6, Z6
 	VMOVUPD      Z6, Z3
@@ -4223,7 +4367,7 @@ loop190:
 	MOVQ         operands+24(FP), R8
 	MOVQ         count+48(FP), R9
 
-loop191:
+loop200:
 	MOVQ    8(R8), R10
 	MOVQ    16(R8), R11
 	BEXTRQ  R11, (DX)(R10*1), R10
@@ -4234,13 +4378,13 @@ loop191:
 	VMULPD  128(R10)(CX*1), Z5, K1, Z5
 	ADDQ    $0x18, R8
 	DECQ    R9
-	JNZ     loop191
+	JNZ     loop200
 	VADDPD  Z3, Z0, Z0
 	VADDPD  Z4, Z1, Z1
 	VADDPD  Z5, Z2, Z2
 	ADDQ    BX, DX
 	DECQ    DI
-	JNZ     loop190
+	JNZ     loop199
 	MOVL    (SI), DI
 	IMULQ   AX, DI
 	ADDQ    out+0(FP), DI
@@ -4252,14 +4396,14 @@ loop191:
 	VMOVUPD Z2, K1, 128(DI)
 	ADDQ    $0x08, SI
 	DECQ    m+32(FP)
-	JNZ     loop189
+	JNZ     loop198
 	VZEROUPPER
 	RET
 
-wider179:
+wider185:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other193
-	VBROADCASTSD valueMask+88(FP), Z9
+	JNE          other202
+	VBROADCASTSD valueMask+96(FP), Z9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -4273,14 +4417,27 @@ wider179:
 	MOVQ         size+64(FP), SI
 	MOVQ         runs+16(FP), DI
 
-loop194:
+loop203:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	MOVL   4(DI), R8
 
-loop195:
+loop204:
+	CMPQ       ahead+88(FP), $0x00
+	JE         skip205
+	MOVQ       ahead+88(FP), R9
+	ADDQ       BX, R9
+	BEXTRQ     DX, (R9), R9
+	IMULQ      AX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+
+skip205:
 	VBROADCASTSD -8(BX)(SI*1), Z8
 	VANDPD       Z9, Z8, Z8
 	BEXTRQ       DX, (BX), R9
@@ -4292,7 +4449,7 @@ loop195:
 	VFMADD231PD  192(R9), Z8, K1, Z3
 	ADDQ         SI, BX
 	DECQ         R8
-	JNZ          loop195
+	JNZ          loop204
 	MOVL         (DI), R8
 	IMULQ        AX, R8
 	ADDQ         out+0(FP), R8
@@ -4306,14 +4463,14 @@ loop195:
 	VMOVUPD      Z3, K1, 192(R8)
 	ADDQ         $0x08, DI
 	DECQ         m+32(FP)
-	JNZ          loop194
+	JNZ          loop203
 	VZEROUPPER
 	RET
 
-other193:
+other202:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other196
-	VBROADCASTSD valueMask+88(FP), Z9
+	JNE          other206
+	VBROADCASTSD valueMask+96(FP), Z9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -4330,14 +4487,34 @@ other193:
 	MOVQ         size+64(FP), R8
 	MOVQ         runs+16(FP), R9
 
-loop197:
+loop207:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	MOVL   4(R9), R10
 
-loop198:
+loop208:
+	CMPQ       ahead+88(FP), $0x00
+	JE         skip209
+	MOVQ       ahead+88(FP), R11
+	ADDQ       DI, R11
+	BEXTRQ     SI, (R11), R12
+	IMULQ      AX, R12
+	ADDQ       BX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	BEXTRQ     DX, (R11), R11
+	IMULQ      AX, R11
+	ADDQ       CX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+
+skip209:
 	VBROADCASTSD -8(DI)(R8*1), Z8
 	VANDPD       Z9, Z8, Z8
 	BEXTRQ       SI, (DI), R11
@@ -4356,7 +4533,7 @@ loop198:
 	VFMADD231PD  192(R11), Z7, K1, Z3
 	ADDQ         R8, DI
 	DECQ         R10
-	JNZ          loop198
+	JNZ          loop208
 	MOVL         (R9), R10
 	IMULQ        AX, R10
 	ADDQ         out+0(FP), R10
@@ -4370,14 +4547,14 @@ loop198:
 	VMOVUPD      Z3, K1, 192(R10)
 	ADDQ         $0x08, R9
 	DECQ         m+32(FP)
-	JNZ          loop197
+	JNZ          loop207
 	VZEROUPPER
 	RET
 
-other196:
+other206:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other199
-	VBROADCASTSD valueMask+88(FP), Z9
+	JNE          other210
+	VBROADCASTSD valueMask+96(FP), Z9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -4397,14 +4574,41 @@ other196:
 	MOVQ         size+64(FP), R10
 	MOVQ         runs+16(FP), R11
 
-loop200:
+loop211:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	MOVL   4(R11), R12
 
-loop201:
+loop212:
+	CMPQ       ahead+88(FP), $0x00
+	JE         skip213
+	MOVQ       ahead+88(FP), R13
+	ADDQ       R9, R13
+	BEXTRQ     SI, (R13), R14
+	IMULQ      AX, R14
+	ADDQ       BX, R14
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	PREFETCHT0 128(R14)
+	PREFETCHT0 192(R14)
+	BEXTRQ     R8, (R13), R14
+	IMULQ      AX, R14
+	ADDQ       DI, R14
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	PREFETCHT0 128(R14)
+	PREFETCHT0 192(R14)
+	BEXTRQ     DX, (R13), R13
+	IMULQ      AX, R13
+	ADDQ       CX, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+
+skip213:
 	VBROADCASTSD -8(R9)(R10*1), Z8
 	VANDPD       Z9, Z8, Z8
 	BEXTRQ       SI, (R9), R13
@@ -4430,7 +4634,7 @@ loop201:
 	VFMADD231PD  192(R13), Z7, K1, Z3
 	ADDQ         R10, R9
 	DECQ         R12
-	JNZ          loop201
+	JNZ          loop212
 	MOVL         (R11), R12
 	IMULQ        AX, R12
 	ADDQ         out+0(FP), R12
@@ -4444,12 +4648,12 @@ loop201:
 	VMOVUPD      Z3, K1, 192(R12)
 	ADDQ         $0x08, R11
 	DECQ         m+32(FP)
-	JNZ          loop200
+	JNZ          loop211
 	VZEROUPPER
 	RET
 
-other199:
-	VBROADCASTSD valueMask+88(FP), Z9
+other210:
+	VBROADCASTSD valueMask+96(FP), Z9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -4460,14 +4664,14 @@ other199:
 	MOVQ         size+64(FP), BX
 	MOVQ         runs+16(FP), SI
 
-loop202:
+loop214:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	MOVL   4(SI), DI
 
-loop203:
+loop215:
 	VBROADCASTSD -8(DX)(BX*1), Z8
 	VANDPD       Z9, Z8, Z8
 	VMOVUPD      Z8, Z4
@@ -4477,7 +4681,7 @@ loop203:
 	MOVQ         operands+24(FP), R8
 	MOVQ         count+48(FP), R9
 
-loop204:
+loop216:
 	MOVQ    8(R8), R10
 	MOVQ    16(R8), R11
 	BEXTRQ  R11, (DX)(R10*1), R10
@@ -4489,14 +4693,14 @@ loop204:
 	VMULPD  192(R10)(CX*1), Z7, K1, Z7
 	ADDQ    $0x18, R8
 	DECQ    R9
-	JNZ     loop204
+	JNZ     loop216
 	VADDPD  Z4, Z0, Z0
 	VADDPD  Z5, Z1, Z1
 	VADDPD  Z6, Z2, Z2
 	VADDPD  Z7, Z3, Z3
 	ADDQ    BX, DX
 	DECQ    DI
-	JNZ     loop203
+	JNZ     loop215
 	MOVL    (SI), DI
 	IMULQ   AX, DI
 	ADDQ    out+0(FP), DI
@@ -4510,7 +4714,7 @@ loop204:
 	VMOVUPD Z3, K1, 192(DI)
 	ADDQ    $0x08, SI
 	DECQ    m+32(FP)
-	JNZ     loop202
+	JNZ     loop214
 	VZEROUPPER
 	RET
 
@@ -4525,7 +4729,7 @@ TEXT ·gather64AVX512(SB), NOSPLIT, $0-88
 	BZHIQ        CX, DX, DX
 	KMOVW        DX, K1
 	CMPQ         AX, $0x00000008
-	JG           wider205
+	JG           wider217
 	VBROADCASTSD one+80(FP), Z1
 	MOVQ         column+72(FP), AX
 	SHLQ         $0x03, AX
@@ -4539,12 +4743,12 @@ TEXT ·gather64AVX512(SB), NOSPLIT, $0-88
 	ADDQ         AX, SI
 	MOVQ         m+24(FP), R8
 
-loop206:
+loop218:
 	VMOVUPD Z1, Z0
 	MOVQ    operands+16(FP), R9
 	MOVQ    count+40(FP), R10
 
-loop207:
+loop219:
 	MOVQ    8(R9), R11
 	MOVQ    16(R9), R12
 	BEXTRQ  R12, (DX)(R11*1), R11
@@ -4553,18 +4757,18 @@ loop207:
 	VMULPD  (R11)(AX*1), Z0, K1, Z0
 	ADDQ    $0x18, R9
 	DECQ    R10
-	JNZ     loop207
+	JNZ     loop219
 	VMOVUPD Z0, K1, (SI)
 	ADDQ    BX, DX
 	ADDQ    DI, SI
 	DECQ    R8
-	JNZ     loop206
+	JNZ     loop218
 	VZEROUPPER
 	RET
 
-wider205:
+wider217:
 	CMPQ         AX, $0x00000010
-	JG           wider208
+	JG           wider220
 	VBROADCASTSD one+80(FP), Z2
 	MOVQ         column+72(FP), AX
 	SHLQ         $0x03, AX
@@ -4578,13 +4782,13 @@ wider205:
 	ADDQ         AX, SI
 	MOVQ         m+24(FP), R8
 
-loop209:
+loop221:
 	VMOVUPD Z2, Z0
 	VMOVUPD Z2, Z1
 	MOVQ    operands+16(FP), R9
 	MOVQ    count+40(FP), R10
 
-loop210:
+loop222:
 	MOVQ    8(R9), R11
 	MOVQ    16(R9), R12
 	BEXTRQ  R12, (DX)(R11*1), R11
@@ -4594,19 +4798,19 @@ loop210:
 	VMULPD  64(R11)(AX*1), Z1, K1, Z1
 	ADDQ    $0x18, R9
 	DECQ    R10
-	JNZ     loop210
+	JNZ     loop222
 	VMOVUPD Z0, (SI)
 	VMOVUPD Z1, K1, 64(SI)
 	ADDQ    BX, DX
 	ADDQ    DI, SI
 	DECQ    R8
-	JNZ     loop209
+	JNZ     loop221
 	VZEROUPPER
 	RET
 
-wider208:
+wider220:
 	CMPQ         AX, $0x00000018
-	JG           wider211
+	JG           wider223
 	VBROADCASTSD one+80(FP), Z3
 	MOVQ         column+72(FP), AX
 	SHLQ         $0x03, AX
@@ -4620,14 +4824,14 @@ wider208:
 	ADDQ         AX, SI
 	MOVQ         m+24(FP), R8
 
-loop212:
+loop224:
 	VMOVUPD Z3, Z0
 	VMOVUPD Z3, Z1
 	VMOVUPD Z3, Z2
 	MOVQ    operands+16(FP), R9
 	MOVQ    count+40(FP), R10
 
-loop213:
+loop225:
 	MOVQ    8(R9), R11
 	MOVQ    16(R9), R12
 	BEXTRQ  R12, (DX)(R11*1), R11
@@ -4638,18 +4842,18 @@ loop213:
 	VMULPD  128(R11)(AX*1), Z2, K1, Z2
 	ADDQ    $0x18, R9
 	DECQ    R10
-	JNZ     loop213
+	JNZ     loop225
 	VMOVUPD Z0, (SI)
 	VMOVUPD Z1, 64(SI)
 	VMOVUPD Z2, K1, 128(SI)
 	ADDQ    BX, DX
 	ADDQ    DI, SI
 	DECQ    R8
-	JNZ     loop212
+	JNZ     loop224
 	VZEROUPPER
 	RET
 
-wider211:
+wider223:
 	VBROADCASTSD one+80(FP), Z4
 	MOVQ         column+72(FP), AX
 	SHLQ         $0x03, AX
@@ -4663,7 +4867,7 @@ wider211:
 	ADDQ         AX, SI
 	MOVQ         m+24(FP), R8
 
-loop215:
+loop227:
 	VMOVUPD Z4, Z0
 	VMOVUPD Z4, Z1
 	VMOVUPD Z4, Z2
@@ -4671,7 +4875,7 @@ loop215:
 	MOVQ    operands+16(FP), R9
 	MOVQ    count+40(FP), R10
 
-loop216:
+loop228:
 	MOVQ    8(R9), R11
 	MOVQ    16(R9), R12
 	BEXTRQ  R12, (DX)(R11*1), R11
@@ -4683,7 +4887,7 @@ loop216:
 	VMULPD  192(R11)(AX*1), Z3, K1, Z3
 	ADDQ    $0x18, R9
 	DECQ    R10
-	JNZ     loop216
+	JNZ     loop228
 	VMOVUPD Z0, (SI)
 	VMOVUPD Z1, 64(SI)
 	VMOVUPD Z2, 128(SI)
@@ -4691,7 +4895,7 @@ loop216:
 	ADDQ    BX, DX
 	ADDQ    DI, SI
 	DECQ    R8
-	JNZ     loop215
+	JNZ     loop227
 	VZEROUPPER
 	RET
 
@@ -4707,7 +4911,7 @@ TEXT ·descend64AVX512(SB), NOSPLIT, $0-56
 	MOVQ   coordinates+32(FP), SI
 	MOVQ   rank+40(FP), DI
 
-loop217:
+loop229:
 	VBROADCASTSD (SI), Z6
 	VMULPD       (DX), Z6, Z0
 	VMULPD       64(DX), Z6, Z1
@@ -4716,7 +4920,7 @@ loop217:
 	MOVQ         a+8(FP), R8
 	MOVQ         rank+40(FP), R9
 
-loop218:
+loop230:
 	VBROADCASTSD  (BX), Z6
 	VFMADD231PD   (R8), Z6, Z0
 	VFMADD231PD   64(R8), Z6, Z1
@@ -4725,7 +4929,7 @@ loop218:
 	ADDQ          $0x08, BX
 	ADDQ          $0x00000100, R8
 	DECQ          R9
-	JNZ           loop218
+	JNZ           loop230
 	VBROADCASTSD  8(SI), Z7
 	VBROADCASTSD  16(SI), Z8
 	VBROADCASTSD  24(SI), Z6
@@ -4762,7 +4966,7 @@ loop218:
 	ADDQ          $0x00000100, DX
 	ADDQ          $0x20, SI
 	DECQ          DI
-	JNZ           loop217
+	JNZ           loop229
 	VADDPD        Z5, Z4, Z4
 	VEXTRACTF64X4 $0x01, Z4, Y5
 	VADDPD        Y5, Y4, Y4
@@ -4791,9 +4995,9 @@ TEXT ·extrapolate64AVX512(SB), NOSPLIT, $0-48
 	KMOVW        DI, K1
 	DECQ         BX
 
-loop219:
+loop231:
 	CMPQ        BX, $0x00000008
-	JL          done220
+	JL          done232
 	VMOVUPD     (CX), Z2
 	VMOVUPD     (DX), Z3
 	VSUBPD      Z3, Z2, Z3
@@ -4804,9 +5008,9 @@ loop219:
 	ADDQ        $0x40, CX
 	ADDQ        $0x40, DX
 	SUBQ        $0x00000008, BX
-	JMP         loop219
+	JMP         loop231
 
-done220:
+done232:
 	VMOVUPD.Z   (CX), K1, Z2
 	VMOVUPD.Z   (DX), K1, Z3
 	VSUBPD      Z3, Z2, Z3
@@ -4832,9 +5036,9 @@ TEXT ·lift64AVX512(SB), NOSPLIT, $0-40
 	KMOVW        DI, K1
 	DECQ         BX
 
-loop221:
+loop233:
 	CMPQ    BX, $0x00000008
-	JL      done222
+	JL      done234
 	VMOVUPD (CX), Z1
 	VMOVUPD (DX), Z2
 	VANDPD  constant0<>+0(SB), Z2, Z2
@@ -4845,9 +5049,9 @@ loop221:
 	ADDQ    $0x40, CX
 	ADDQ    $0x40, DX
 	SUBQ    $0x00000008, BX
-	JMP     loop221
+	JMP     loop233
 
-done222:
+done234:
 	VMOVUPD.Z (CX), K1, Z1
 	VMOVUPD.Z (DX), K1, Z2
 	VANDPD    constant0<>+0(SB), Z2, Z2
@@ -4884,9 +5088,9 @@ TEXT ·rescale64AVX512(SB), NOSPLIT, $0-40
 	KMOVW R9, K1
 	DECQ  DI
 
-loop223:
+loop235:
 	CMPQ        DI, $0x00000008
-	JL          done224
+	JL          done236
 	VMOVUPD     (CX), Z0
 	VMOVUPD     (DX), Z1
 	VMOVUPD     (BX), Z2
@@ -4902,9 +5106,9 @@ loop223:
 	ADDQ        $0x40, BX
 	ADDQ        $0x40, SI
 	SUBQ        $0x00000008, DI
-	JMP         loop223
+	JMP         loop235
 
-done224:
+done236:
 	VMOVUPD.Z   (CX), K1, Z0
 	VMOVUPD.Z   (DX), K1, Z1
 	VMOVUPD.Z   (BX), K1, Z2
@@ -4951,16 +5155,16 @@ TEXT ·substitute64AVX512(SB), NOSPLIT, $0-48
 	XORQ DX, DX
 	MOVQ n+16(FP), R8
 
-loop225:
+loop237:
 	MOVQ    CX, R9
 	MOVQ    x+0(FP), R10
 	VMOVUPD (AX), Z0
 	VMOVUPD 64(AX), Z1
 	MOVQ    DX, R11
 
-loop226:
+loop238:
 	CMPQ         R11, $0x00000001
-	JL           done227
+	JL           done239
 	VMOVUPD      (R10), Z2
 	VFNMADD231PD (R9), Z2, Z0
 	VMOVUPD      64(R10), Z2
@@ -4968,9 +5172,9 @@ loop226:
 	ADDQ         BX, R10
 	ADDQ         DI, R9
 	SUBQ         $0x00000001, R11
-	JMP          loop226
+	JMP          loop238
 
-done227:
+done239:
 	VMULPD  (R9), Z0, Z0
 	VMOVUPD Z0, (AX)
 	VMULPD  64(R9), Z1, Z1
@@ -4979,7 +5183,7 @@ done227:
 	ADDQ    SI, CX
 	INCQ    DX
 	DECQ    R8
-	JNZ     loop225
+	JNZ     loop237
 	VZEROUPPER
 	RET
 
@@ -4997,9 +5201,9 @@ TEXT ·pivot64AVX512(SB), NOSPLIT, $0-24
 	VMOVUPD      (CX), Z0
 	VMOVUPD      64(CX), Z1
 
-loop228:
+loop240:
 	CMPQ         AX, $0x00000001
-	JL           done229
+	JL           done241
 	VMOVUPD      (DX), Z2
 	VFNMADD231PD (BX), Z2, Z0
 	VMOVUPD      64(DX), Z2
@@ -5007,9 +5211,9 @@ loop228:
 	ADDQ         $0x00000080, DX
 	ADDQ         $0x00000080, BX
 	SUBQ         $0x00000001, AX
-	JMP          loop228
+	JMP          loop240
 
-done229:
+done241:
 	VMULPD  (CX), Z4, Z3
 	VMAXPD  Z6, Z3, Z3
 	VSUBPD  Z3, Z0, Z3
@@ -5061,9 +5265,9 @@ TEXT ·sumSquares64AVX512(SB), NOSPLIT, $0-32
 	KMOVW        BX, K1
 	DECQ         CX
 
-loop230:
+loop242:
 	CMPQ        CX, $0x00000040
-	JL          done231
+	JL          done243
 	VMULPD      (AX), Z8, Z9
 	VFMADD231PD Z9, Z9, Z0
 	VMULPD      64(AX), Z8, Z9
@@ -5082,19 +5286,19 @@ loop230:
 	VFMADD231PD Z9, Z9, Z7
 	ADDQ        $0x00000200, AX
 	SUBQ        $0x00000040, CX
-	JMP         loop230
+	JMP         loop242
 
-done231:
-loop232:
+done243:
+loop244:
 	CMPQ        CX, $0x00000008
-	JL          done233
+	JL          done245
 	VMULPD      (AX), Z8, Z9
 	VFMADD231PD Z9, Z9, Z0
 	ADDQ        $0x00000040, AX
 	SUBQ        $0x00000008, CX
-	JMP         loop232
+	JMP         loop244
 
-done233:
+done245:
 	VMOVUPD.Z     (AX), K1, Z9
 	VMULPD        Z9, Z8, Z9
 	VFMADD231PD   Z9, Z9, Z0
@@ -5131,9 +5335,9 @@ TEXT ·exp64AVX512(SB), NOSPLIT, $0-24
 	KMOVW   SI, K1
 	DECQ    DX
 
-loop234:
+loop246:
 	CMPQ         DX, $0x00000008
-	JL           done235
+	JL           done247
 	VMOVUPD      (CX), Z0
 	VMAXPD       Z0, Z3, Z0
 	VMINPD       Z0, Z4, Z0
@@ -5161,9 +5365,9 @@ loop234:
 	ADDQ         $0x40, AX
 	ADDQ         $0x40, CX
 	SUBQ         $0x00000008, DX
-	JMP          loop234
+	JMP          loop246
 
-done235:
+done247:
 	VMOVUPD.Z    (CX), K1, Z0
 	VMAXPD       Z0, Z3, Z0
 	VMINPD       Z0, Z4, Z0
@@ -5385,9 +5589,9 @@ TEXT ·log64AVX512(SB), NOSPLIT, $0-24
 	KMOVW SI, K1
 	DECQ  DX
 
-loop236:
+loop248:
 	CMPQ        DX, $0x00000008
-	JL          done237
+	JL          done249
 	VMOVUPD     (CX), Z0
 	VMOVUPD     constant3<>+0(SB), Z1
 	VCMPPD      $0x11, constant1<>+0(SB), Z0, K2
@@ -5434,9 +5638,9 @@ loop236:
 	ADDQ        $0x40, AX
 	ADDQ        $0x40, CX
 	SUBQ        $0x00000008, DX
-	JMP         loop236
+	JMP         loop248
 
-done237:
+done249:
 	VMOVUPD.Z   (CX), K1, Z0
 	VMOVUPD     constant3<>+0(SB), Z1
 	VCMPPD      $0x11, constant1<>+0(SB), Z0, K2
@@ -5710,9 +5914,9 @@ TEXT ·quotient64AVX512(SB), NOSPLIT, $0-48
 	KMOVW        DI, K1
 	DECQ         BX
 
-loop238:
+loop250:
 	CMPQ    BX, $0x00000008
-	JL      done239
+	JL      done251
 	VMOVUPD (CX), Z0
 	VMOVUPD (DX), Z1
 	VMULPD  Z2, Z0, Z0
@@ -5723,9 +5927,9 @@ loop238:
 	ADDQ    $0x40, CX
 	ADDQ    $0x40, DX
 	SUBQ    $0x00000008, BX
-	JMP     loop238
+	JMP     loop250
 
-done239:
+done251:
 	VMOVUPD.Z (CX), K1, Z0
 	VMOVUPD.Z (DX), K1, Z1
 	VMULPD    Z2, Z0, Z0
@@ -5752,9 +5956,9 @@ TEXT ·sumLogs64AVX512(SB), NOSPLIT, $0-40
 	KMOVW        SI, K1
 	DECQ         DX
 
-loop240:
+loop252:
 	CMPQ        DX, $0x00000008
-	JL          done241
+	JL          done253
 	VMOVUPD     (CX), Z2
 	VADDPD      Z4, Z2, Z2
 	VMOVUPD     constant23<>+0(SB), Z3
@@ -5791,9 +5995,9 @@ loop240:
 	ADDQ        $0x40, AX
 	ADDQ        $0x40, CX
 	SUBQ        $0x00000008, DX
-	JMP         loop240
+	JMP         loop252
 
-done241:
+done253:
 	VMOVUPD.Z     (CX), K1, Z2
 	VADDPD        Z4, Z2, Z2
 	VMOVUPD       constant23<>+0(SB), Z3
@@ -5849,7 +6053,7 @@ TEXT ·dots64AVX512(SB), NOSPLIT, $0-57
 	BZHIQ CX, DX, DX
 	KMOVW DX, K1
 	CMPQ  AX, $0x00000008
-	JG    wider242
+	JG    wider254
 	MOVQ  z+8(FP), AX
 	MOVQ  out+0(FP), CX
 	MOVQ  runs+24(FP), DX
@@ -5857,162 +6061,17 @@ TEXT ·dots64AVX512(SB), NOSPLIT, $0-57
 	SHLQ  $0x03, BX
 	MOVQ  m+32(FP), SI
 
-loop243:
+loop255:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      a+16(FP), DI
 	VMOVUPD.Z (DI), K1, Z2
 	MOVL      4(DX), DI
 
-loop244:
+loop256:
 	VXORPD        Z0, Z0, Z0
 	VMOVUPD.Z     (AX), K1, Z1
 	VFMADD231PD   Z1, Z2, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y1
-	VADDPD        Y1, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPD        X1, X0, X0
-	VUNPCKHPD     X0, X0, X1
-	VADDSD        X1, X0, X0
-	CMPB          add+56(FP), $0x00
-	JE            skip245
-	VADDSD        (CX), X0, X0
-
-skip245:
-	VMOVSD X0, (CX)
-	ADDQ   BX, AX
-	ADDQ   $0x08, CX
-	DECQ   DI
-	JNZ    loop244
-	ADDQ   $0x08, DX
-	DECQ   SI
-	JNZ    loop243
-	VZEROUPPER
-	RET
-
-wider242:
-	CMPQ AX, $0x00000010
-	JG   wider246
-	MOVQ z+8(FP), AX
-	MOVQ out+0(FP), CX
-	MOVQ runs+24(FP), DX
-	MOVQ ld+48(FP), BX
-	SHLQ $0x03, BX
-	MOVQ m+32(FP), SI
-
-loop247:
-	MOVL      (DX), DI
-	IMULQ     BX, DI
-	ADDQ      a+16(FP), DI
-	VMOVUPD   (DI), Z2
-	VMOVUPD.Z 64(DI), K1, Z3
-	MOVL      4(DX), DI
-
-loop248:
-	VXORPD        Z0, Z0, Z0
-	VMOVUPD       (AX), Z1
-	VFMADD231PD   Z1, Z2, Z0
-	VMOVUPD.Z     64(AX), K1, Z1
-	VFMADD231PD   Z1, Z3, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y1
-	VADDPD        Y1, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPD        X1, X0, X0
-	VUNPCKHPD     X0, X0, X1
-	VADDSD        X1, X0, X0
-	CMPB          add+56(FP), $0x00
-	JE            skip249
-	VADDSD        (CX), X0, X0
-
-skip249:
-	VMOVSD X0, (CX)
-	ADDQ   BX, AX
-	ADDQ   $0x08, CX
-	DECQ   DI
-	JNZ    loop248
-	ADDQ   $0x08, DX
-	DECQ   SI
-	JNZ    loop247
-	VZEROUPPER
-	RET
-
-wider246:
-	CMPQ AX, $0x00000018
-	JG   wider250
-	MOVQ z+8(FP), AX
-	MOVQ out+0(FP), CX
-	MOVQ runs+24(FP), DX
-	MOVQ ld+48(FP), BX
-	SHLQ $0x03, BX
-	MOVQ m+32(FP), SI
-
-loop251:
-	MOVL      (DX), DI
-	IMULQ     BX, DI
-	ADDQ      a+16(FP), DI
-	VMOVUPD   (DI), Z2
-	VMOVUPD   64(DI), Z3
-	VMOVUPD.Z 128(DI), K1, Z4
-	MOVL      4(DX), DI
-
-loop252:
-	VXORPD        Z0, Z0, Z0
-	VMOVUPD       (AX), Z1
-	VFMADD231PD   Z1, Z2, Z0
-	VMOVUPD       64(AX), Z1
-	VFMADD231PD   Z1, Z3, Z0
-	VMOVUPD.Z     128(AX), K1, Z1
-	VFMADD231PD   Z1, Z4, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y1
-	VADDPD        Y1, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VADDPD        X1, X0, X0
-	VUNPCKHPD     X0, X0, X1
-	VADDSD        X1, X0, X0
-	CMPB          add+56(FP), $0x00
-	JE            skip253
-	VADDSD        (CX), X0, X0
-
-skip253:
-	VMOVSD X0, (CX)
-	ADDQ   BX, AX
-	ADDQ   $0x08, CX
-	DECQ   DI
-	JNZ    loop252
-	ADDQ   $0x08, DX
-	DECQ   SI
-	JNZ    loop251
-	VZEROUPPER
-	RET
-
-wider250:
-	MOVQ z+8(FP), AX
-	MOVQ out+0(FP), CX
-	MOVQ runs+24(FP), DX
-	MOVQ ld+48(FP), BX
-	SHLQ $0x03, BX
-	MOVQ m+32(FP), SI
-
-loop255:
-	MOVL      (DX), DI
-	IMULQ     BX, DI
-	ADDQ      a+16(FP), DI
-	VMOVUPD   (DI), Z2
-	VMOVUPD   64(DI), Z3
-	VMOVUPD   128(DI), Z4
-	VMOVUPD.Z 192(DI), K1, Z5
-	MOVL      4(DX), DI
-
-loop256:
-	VXORPD        Z0, Z0, Z0
-	VMOVUPD       (AX), Z1
-	VFMADD231PD   Z1, Z2, Z0
-	VMOVUPD       64(AX), Z1
-	VFMADD231PD   Z1, Z3, Z0
-	VMOVUPD       128(AX), Z1
-	VFMADD231PD   Z1, Z4, Z0
-	VMOVUPD.Z     192(AX), K1, Z1
-	VFMADD231PD   Z1, Z5, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPD        Y1, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X1
@@ -6035,6 +6094,151 @@ skip257:
 	VZEROUPPER
 	RET
 
+wider254:
+	CMPQ AX, $0x00000010
+	JG   wider258
+	MOVQ z+8(FP), AX
+	MOVQ out+0(FP), CX
+	MOVQ runs+24(FP), DX
+	MOVQ ld+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ m+32(FP), SI
+
+loop259:
+	MOVL      (DX), DI
+	IMULQ     BX, DI
+	ADDQ      a+16(FP), DI
+	VMOVUPD   (DI), Z2
+	VMOVUPD.Z 64(DI), K1, Z3
+	MOVL      4(DX), DI
+
+loop260:
+	VXORPD        Z0, Z0, Z0
+	VMOVUPD       (AX), Z1
+	VFMADD231PD   Z1, Z2, Z0
+	VMOVUPD.Z     64(AX), K1, Z1
+	VFMADD231PD   Z1, Z3, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	CMPB          add+56(FP), $0x00
+	JE            skip261
+	VADDSD        (CX), X0, X0
+
+skip261:
+	VMOVSD X0, (CX)
+	ADDQ   BX, AX
+	ADDQ   $0x08, CX
+	DECQ   DI
+	JNZ    loop260
+	ADDQ   $0x08, DX
+	DECQ   SI
+	JNZ    loop259
+	VZEROUPPER
+	RET
+
+wider258:
+	CMPQ AX, $0x00000018
+	JG   wider262
+	MOVQ z+8(FP), AX
+	MOVQ out+0(FP), CX
+	MOVQ runs+24(FP), DX
+	MOVQ ld+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ m+32(FP), SI
+
+loop263:
+	MOVL      (DX), DI
+	IMULQ     BX, DI
+	ADDQ      a+16(FP), DI
+	VMOVUPD   (DI), Z2
+	VMOVUPD   64(DI), Z3
+	VMOVUPD.Z 128(DI), K1, Z4
+	MOVL      4(DX), DI
+
+loop264:
+	VXORPD        Z0, Z0, Z0
+	VMOVUPD       (AX), Z1
+	VFMADD231PD   Z1, Z2, Z0
+	VMOVUPD       64(AX), Z1
+	VFMADD231PD   Z1, Z3, Z0
+	VMOVUPD.Z     128(AX), K1, Z1
+	VFMADD231PD   Z1, Z4, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	CMPB          add+56(FP), $0x00
+	JE            skip265
+	VADDSD        (CX), X0, X0
+
+skip265:
+	VMOVSD X0, (CX)
+	ADDQ   BX, AX
+	ADDQ   $0x08, CX
+	DECQ   DI
+	JNZ    loop264
+	ADDQ   $0x08, DX
+	DECQ   SI
+	JNZ    loop263
+	VZEROUPPER
+	RET
+
+wider262:
+	MOVQ z+8(FP), AX
+	MOVQ out+0(FP), CX
+	MOVQ runs+24(FP), DX
+	MOVQ ld+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ m+32(FP), SI
+
+loop267:
+	MOVL      (DX), DI
+	IMULQ     BX, DI
+	ADDQ      a+16(FP), DI
+	VMOVUPD   (DI), Z2
+	VMOVUPD   64(DI), Z3
+	VMOVUPD   128(DI), Z4
+	VMOVUPD.Z 192(DI), K1, Z5
+	MOVL      4(DX), DI
+
+loop268:
+	VXORPD        Z0, Z0, Z0
+	VMOVUPD       (AX), Z1
+	VFMADD231PD   Z1, Z2, Z0
+	VMOVUPD       64(AX), Z1
+	VFMADD231PD   Z1, Z3, Z0
+	VMOVUPD       128(AX), Z1
+	VFMADD231PD   Z1, Z4, Z0
+	VMOVUPD.Z     192(AX), K1, Z1
+	VFMADD231PD   Z1, Z5, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	CMPB          add+56(FP), $0x00
+	JE            skip269
+	VADDSD        (CX), X0, X0
+
+skip269:
+	VMOVSD X0, (CX)
+	ADDQ   BX, AX
+	ADDQ   $0x08, CX
+	DECQ   DI
+	JNZ    loop268
+	ADDQ   $0x08, DX
+	DECQ   SI
+	JNZ    loop267
+	VZEROUPPER
+	RET
+
 // func combine64AVX512(out *float64, z *float64, y *float64, runs *struct{Row uint32; Count uint32}, m int, n int, ld int)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·combine64AVX512(SB), NOSPLIT, $0-56
@@ -6046,7 +6250,7 @@ TEXT ·combine64AVX512(SB), NOSPLIT, $0-56
 	BZHIQ CX, DX, DX
 	KMOVW DX, K1
 	CMPQ  AX, $0x00000008
-	JG    wider258
+	JG    wider270
 	MOVQ  z+8(FP), AX
 	MOVQ  y+16(FP), CX
 	MOVQ  runs+24(FP), DX
@@ -6054,30 +6258,30 @@ TEXT ·combine64AVX512(SB), NOSPLIT, $0-56
 	SHLQ  $0x03, BX
 	MOVQ  m+32(FP), SI
 
-loop259:
+loop271:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      out+0(FP), DI
 	VMOVUPD.Z (DI), K1, Z0
 	MOVL      4(DX), R8
 
-loop260:
+loop272:
 	VBROADCASTSD (CX), Z1
 	VFMADD231PD  (AX), Z1, K1, Z0
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop260
+	JNZ          loop272
 	VMOVUPD      Z0, K1, (DI)
 	ADDQ         $0x08, DX
 	DECQ         SI
-	JNZ          loop259
+	JNZ          loop271
 	VZEROUPPER
 	RET
 
-wider258:
+wider270:
 	CMPQ AX, $0x00000010
-	JG   wider261
+	JG   wider273
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -6085,7 +6289,7 @@ wider258:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop262:
+loop274:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      out+0(FP), DI
@@ -6093,25 +6297,25 @@ loop262:
 	VMOVUPD.Z 64(DI), K1, Z1
 	MOVL      4(DX), R8
 
-loop263:
+loop275:
 	VBROADCASTSD (CX), Z2
 	VFMADD231PD  (AX), Z2, Z0
 	VFMADD231PD  64(AX), Z2, K1, Z1
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop263
+	JNZ          loop275
 	VMOVUPD      Z0, (DI)
 	VMOVUPD      Z1, K1, 64(DI)
 	ADDQ         $0x08, DX
 	DECQ         SI
-	JNZ          loop262
+	JNZ          loop274
 	VZEROUPPER
 	RET
 
-wider261:
+wider273:
 	CMPQ AX, $0x00000018
-	JG   wider264
+	JG   wider276
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -6119,7 +6323,7 @@ wider261:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop265:
+loop277:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      out+0(FP), DI
@@ -6128,7 +6332,7 @@ loop265:
 	VMOVUPD.Z 128(DI), K1, Z2
 	MOVL      4(DX), R8
 
-loop266:
+loop278:
 	VBROADCASTSD (CX), Z3
 	VFMADD231PD  (AX), Z3, Z0
 	VFMADD231PD  64(AX), Z3, Z1
@@ -6136,17 +6340,17 @@ loop266:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop266
+	JNZ          loop278
 	VMOVUPD      Z0, (DI)
 	VMOVUPD      Z1, 64(DI)
 	VMOVUPD      Z2, K1, 128(DI)
 	ADDQ         $0x08, DX
 	DECQ         SI
-	JNZ          loop265
+	JNZ          loop277
 	VZEROUPPER
 	RET
 
-wider264:
+wider276:
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -6154,7 +6358,7 @@ wider264:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop268:
+loop280:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      out+0(FP), DI
@@ -6164,7 +6368,7 @@ loop268:
 	VMOVUPD.Z 192(DI), K1, Z3
 	MOVL      4(DX), R8
 
-loop269:
+loop281:
 	VBROADCASTSD (CX), Z4
 	VFMADD231PD  (AX), Z4, Z0
 	VFMADD231PD  64(AX), Z4, Z1
@@ -6173,14 +6377,14 @@ loop269:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop269
+	JNZ          loop281
 	VMOVUPD      Z0, (DI)
 	VMOVUPD      Z1, 64(DI)
 	VMOVUPD      Z2, 128(DI)
 	VMOVUPD      Z3, K1, 192(DI)
 	ADDQ         $0x08, DX
 	DECQ         SI
-	JNZ          loop268
+	JNZ          loop280
 	VZEROUPPER
 	RET
 
@@ -6195,7 +6399,7 @@ TEXT ·expColumns32AVX512(SB), NOSPLIT, $0-48
 	BZHIQ     CX, DX, DX
 	KMOVW     DX, K1
 	CMPQ      AX, $0x00000010
-	JG        wider270
+	JG        wider282
 	MOVQ      peak+8(FP), AX
 	VMOVUPS.Z (AX), K1, Z0
 	MOVQ      x+0(FP), AX
@@ -6203,18 +6407,18 @@ TEXT ·expColumns32AVX512(SB), NOSPLIT, $0-48
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop271:
+loop283:
 	VMAXPS (AX), Z0, K1, Z0
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop271
+	JNZ    loop283
 	VXORPD Z1, Z1, Z1
 	MOVQ   x+0(FP), AX
 	MOVQ   ld+40(FP), CX
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop272:
+loop284:
 	VMOVUPS.Z    (AX), K1, Z2
 	VSUBPS       Z0, Z2, Z2
 	VMAXPS       constant43<>+0(SB), Z2, Z2
@@ -6236,7 +6440,7 @@ loop272:
 	VMOVUPS      Z3, K1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop272
+	JNZ          loop284
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, K1, (AX)
@@ -6244,9 +6448,9 @@ loop272:
 	VZEROUPPER
 	RET
 
-wider270:
+wider282:
 	CMPQ      AX, $0x00000020
-	JG        wider273
+	JG        wider285
 	MOVQ      peak+8(FP), AX
 	VMOVUPS   (AX), Z0
 	VMOVUPS.Z 64(AX), K1, Z1
@@ -6255,12 +6459,12 @@ wider270:
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop274:
+loop286:
 	VMAXPS (AX), Z0, Z0
 	VMAXPS 64(AX), Z1, K1, Z1
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop274
+	JNZ    loop286
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	MOVQ   x+0(FP), AX
@@ -6268,7 +6472,7 @@ loop274:
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop275:
+loop287:
 	VMOVUPS      (AX), Z4
 	VSUBPS       Z0, Z4, Z4
 	VMAXPS       constant43<>+0(SB), Z4, Z4
@@ -6309,7 +6513,7 @@ loop275:
 	VMOVUPS      Z5, K1, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop275
+	JNZ          loop287
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, (AX)
@@ -6319,9 +6523,9 @@ loop275:
 	VZEROUPPER
 	RET
 
-wider273:
+wider285:
 	CMPQ      AX, $0x00000030
-	JG        wider276
+	JG        wider288
 	MOVQ      peak+8(FP), AX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
@@ -6331,13 +6535,13 @@ wider273:
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop277:
+loop289:
 	VMAXPS (AX), Z0, Z0
 	VMAXPS 64(AX), Z1, Z1
 	VMAXPS 128(AX), Z2, K1, Z2
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop277
+	JNZ    loop289
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
@@ -6346,7 +6550,7 @@ loop277:
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop278:
+loop290:
 	VMOVUPS      (AX), Z6
 	VSUBPS       Z0, Z6, Z6
 	VMAXPS       constant43<>+0(SB), Z6, Z6
@@ -6406,7 +6610,7 @@ loop278:
 	VMOVUPS      Z7, K1, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop278
+	JNZ          loop290
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, (AX)
@@ -6418,7 +6622,7 @@ loop278:
 	VZEROUPPER
 	RET
 
-wider276:
+wider288:
 	MOVQ      peak+8(FP), AX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
@@ -6429,14 +6633,14 @@ wider276:
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop280:
+loop292:
 	VMAXPS (AX), Z0, Z0
 	VMAXPS 64(AX), Z1, Z1
 	VMAXPS 128(AX), Z2, Z2
 	VMAXPS 192(AX), Z3, K1, Z3
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop280
+	JNZ    loop292
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
@@ -6446,7 +6650,7 @@ loop280:
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop281:
+loop293:
 	VMOVUPS      (AX), Z8
 	VSUBPS       Z0, Z8, Z8
 	VMAXPS       constant43<>+0(SB), Z8, Z8
@@ -6525,7 +6729,7 @@ loop281:
 	VMOVUPS      Z9, K1, 192(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop281
+	JNZ          loop293
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, (AX)
@@ -6670,7 +6874,7 @@ TEXT ·scaleColumns32AVX512(SB), NOSPLIT, $0-48
 	BZHIQ     CX, DX, DX
 	KMOVW     DX, K1
 	CMPQ      AX, $0x00000010
-	JG        wider282
+	JG        wider294
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -6681,19 +6885,19 @@ TEXT ·scaleColumns32AVX512(SB), NOSPLIT, $0-48
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop283:
+loop295:
 	VMULPS  (AX), Z0, K1, Z1
 	VMOVUPS Z1, K1, (CX)
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop283
+	JNZ     loop295
 	VZEROUPPER
 	RET
 
-wider282:
+wider294:
 	CMPQ      AX, $0x00000020
-	JG        wider284
+	JG        wider296
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -6705,7 +6909,7 @@ wider282:
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop285:
+loop297:
 	VMULPS  (AX), Z0, Z2
 	VMOVUPS Z2, (CX)
 	VMULPS  64(AX), Z1, K1, Z2
@@ -6713,13 +6917,13 @@ loop285:
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop285
+	JNZ     loop297
 	VZEROUPPER
 	RET
 
-wider284:
+wider296:
 	CMPQ      AX, $0x00000030
-	JG        wider286
+	JG        wider298
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -6732,7 +6936,7 @@ wider284:
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop287:
+loop299:
 	VMULPS  (AX), Z0, Z3
 	VMOVUPS Z3, (CX)
 	VMULPS  64(AX), Z1, Z3
@@ -6742,11 +6946,11 @@ loop287:
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop287
+	JNZ     loop299
 	VZEROUPPER
 	RET
 
-wider286:
+wider298:
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -6760,7 +6964,7 @@ wider286:
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop289:
+loop301:
 	VMULPS  (AX), Z0, Z4
 	VMOVUPS Z4, (CX)
 	VMULPS  64(AX), Z1, Z4
@@ -6772,7 +6976,7 @@ loop289:
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop289
+	JNZ     loop301
 	VZEROUPPER
 	RET
 
@@ -6792,9 +6996,9 @@ TEXT ·adagrad32AVX512(SB), NOSPLIT, $0-36
 	KMOVW        DI, K1
 	DECQ         BX
 
-loop290:
+loop302:
 	CMPQ         BX, $0x00000010
-	JL           done291
+	JL           done303
 	VMOVUPS      (DX), Z2
 	VMOVUPS      (CX), Z1
 	VFMADD231PS  Z2, Z2, Z1
@@ -6808,9 +7012,9 @@ loop290:
 	ADDQ         $0x40, CX
 	ADDQ         $0x40, DX
 	SUBQ         $0x00000010, BX
-	JMP          loop290
+	JMP          loop302
 
-done291:
+done303:
 	VMOVUPS.Z    (DX), K1, Z2
 	VMOVUPS.Z    (CX), K1, Z1
 	VFMADD231PS  Z2, Z2, Z1
@@ -6834,14 +7038,14 @@ TEXT ·product64AVX2(SB), NOSPLIT, $0-113
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider292
+	JG      wider304
 	MOVQ    m+24(FP), AX
 	MOVQ    a+8(FP), CX
 	MOVQ    c+0(FP), DX
 
-loop293:
+loop305:
 	CMPQ   AX, $0x0000000c
-	JL     done294
+	JL     done306
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -6870,7 +7074,7 @@ loop293:
 	ADDQ   CX, R14
 	MOVQ   k+40(FP), R15
 
-loop295:
+loop307:
 	VMASKMOVPD   (R10), Y15, Y12
 	PREFETCHT0   (R14)
 	PREFETCHT0   64(R14)
@@ -6904,7 +7108,7 @@ loop295:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop295
+	JNZ          loop307
 	IMUL3Q       $0x0000000c, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
@@ -6925,7 +7129,7 @@ loop295:
 	VMULPD       Y13, Y10, Y10
 	VMULPD       Y13, Y11, Y11
 	CMPB         add+112(FP), $0x00
-	JE           skip296
+	JE           skip308
 	MOVQ         DX, SI
 	VMASKMOVPD   (SI), Y15, Y13
 	VADDPD       Y13, Y0, Y0
@@ -6964,7 +7168,7 @@ loop295:
 	VADDPD       Y13, Y11, Y11
 	ADDQ         BX, SI
 
-skip296:
+skip308:
 	VMASKMOVPD Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPD Y1, Y15, (DX)
@@ -6990,12 +7194,12 @@ skip296:
 	VMASKMOVPD Y11, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x0000000c, AX
-	JMP        loop293
+	JMP        loop305
 
-done294:
-loop297:
+done306:
+loop309:
 	CMPQ   AX, $0x00000004
-	JL     done298
+	JL     done310
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -7014,7 +7218,7 @@ loop297:
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
-loop299:
+loop311:
 	VMASKMOVPD   (R8), Y15, Y4
 	PREFETCHT0   (R12)
 	VBROADCASTSD (DI), Y5
@@ -7029,7 +7233,7 @@ loop299:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop299
+	JNZ          loop311
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
@@ -7042,7 +7246,7 @@ loop299:
 	VMULPD       Y5, Y2, Y2
 	VMULPD       Y5, Y3, Y3
 	CMPB         add+112(FP), $0x00
-	JE           skip300
+	JE           skip312
 	MOVQ         DX, SI
 	VMASKMOVPD   (SI), Y15, Y5
 	VADDPD       Y5, Y0, Y0
@@ -7057,7 +7261,7 @@ loop299:
 	VADDPD       Y5, Y3, Y3
 	ADDQ         BX, SI
 
-skip300:
+skip312:
 	VMASKMOVPD Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPD Y1, Y15, (DX)
@@ -7067,12 +7271,12 @@ skip300:
 	VMASKMOVPD Y3, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000004, AX
-	JMP        loop297
+	JMP        loop309
 
-done298:
-loop301:
+done310:
+loop313:
 	CMPQ   AX, $0x00000002
-	JL     done302
+	JL     done314
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   rsa+56(FP), BX
@@ -7089,7 +7293,7 @@ loop301:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop303:
+loop315:
 	VMASKMOVPD   (DI), Y15, Y2
 	PREFETCHT0   (R11)
 	VBROADCASTSD (SI), Y3
@@ -7100,7 +7304,7 @@ loop303:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop303
+	JNZ          loop315
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
@@ -7111,7 +7315,7 @@ loop303:
 	VMULPD       Y3, Y0, Y0
 	VMULPD       Y3, Y1, Y1
 	CMPB         add+112(FP), $0x00
-	JE           skip304
+	JE           skip316
 	MOVQ         DX, SI
 	VMASKMOVPD   (SI), Y15, Y3
 	VADDPD       Y3, Y0, Y0
@@ -7120,18 +7324,18 @@ loop303:
 	VADDPD       Y3, Y1, Y1
 	ADDQ         BX, SI
 
-skip304:
+skip316:
 	VMASKMOVPD Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPD Y1, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000002, AX
-	JMP        loop301
+	JMP        loop313
 
-done302:
-loop305:
+done314:
+loop317:
 	CMPQ   AX, $0x00000001
-	JL     done306
+	JL     done318
 	VXORPD Y0, Y0, Y0
 	MOVQ   rsa+56(FP), BX
 	SHLQ   $0x03, BX
@@ -7147,7 +7351,7 @@ loop305:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop307:
+loop319:
 	VMASKMOVPD   (DI), Y15, Y1
 	PREFETCHT0   (R11)
 	VBROADCASTSD (SI), Y2
@@ -7156,7 +7360,7 @@ loop307:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop307
+	JNZ          loop319
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
@@ -7166,32 +7370,32 @@ loop307:
 	VBROADCASTSD alpha+104(FP), Y2
 	VMULPD       Y2, Y0, Y0
 	CMPB         add+112(FP), $0x00
-	JE           skip308
+	JE           skip320
 	MOVQ         DX, SI
 	VMASKMOVPD   (SI), Y15, Y2
 	VADDPD       Y2, Y0, Y0
 	ADDQ         BX, SI
 
-skip308:
+skip320:
 	VMASKMOVPD Y0, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000001, AX
-	JMP        loop305
+	JMP        loop317
 
-done306:
+done318:
 	VZEROUPPER
 	RET
 
-wider292:
+wider304:
 	CMPQ AX, $0x00000008
-	JG   wider309
+	JG   wider321
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop310:
+loop322:
 	CMPQ   AX, $0x00000006
-	JL     done311
+	JL     done323
 	MOVQ   n+32(FP), BX
 	SHLQ   $0x03, BX
 	SUBQ   $0x00000040, BX
@@ -7222,7 +7426,7 @@ loop310:
 	ADDQ   CX, R14
 	MOVQ   k+40(FP), R15
 
-loop312:
+loop324:
 	VMOVUPD      (R10), Y12
 	VMOVUPD      32(R10)(BX*1), Y13
 	PREFETCHT0   (R14)
@@ -7249,7 +7453,7 @@ loop312:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop312
+	JNZ          loop324
 	IMUL3Q       $0x00000006, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
@@ -7270,7 +7474,7 @@ loop312:
 	VMULPD       Y14, Y10, Y10
 	VMULPD       Y14, Y11, Y11
 	CMPB         add+112(FP), $0x00
-	JE           skip313
+	JE           skip325
 	MOVQ         DX, DI
 	VADDPD       (DI), Y0, Y0
 	VADDPD       32(DI)(BX*1), Y1, Y1
@@ -7291,7 +7495,7 @@ loop312:
 	VADDPD       32(DI)(BX*1), Y11, Y11
 	ADDQ         SI, DI
 
-skip313:
+skip325:
 	VMOVUPD Y0, (DX)
 	VMOVUPD Y1, 32(DX)(BX*1)
 	ADDQ    SI, DX
@@ -7311,12 +7515,12 @@ skip313:
 	VMOVUPD Y11, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000006, AX
-	JMP     loop310
+	JMP     loop322
 
-done311:
-loop314:
+done323:
+loop326:
 	CMPQ   AX, $0x00000004
-	JL     done315
+	JL     done327
 	MOVQ   n+32(FP), BX
 	SHLQ   $0x03, BX
 	SUBQ   $0x00000040, BX
@@ -7342,7 +7546,7 @@ loop314:
 	ADDQ   CX, R13
 	MOVQ   k+40(FP), R14
 
-loop316:
+loop328:
 	VMOVUPD      (R9), Y8
 	VMOVUPD      32(R9)(BX*1), Y9
 	PREFETCHT0   (R13)
@@ -7362,7 +7566,7 @@ loop316:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop316
+	JNZ          loop328
 	IMUL3Q       $0x00000004, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
@@ -7379,7 +7583,7 @@ loop316:
 	VMULPD       Y10, Y6, Y6
 	VMULPD       Y10, Y7, Y7
 	CMPB         add+112(FP), $0x00
-	JE           skip317
+	JE           skip329
 	MOVQ         DX, DI
 	VADDPD       (DI), Y0, Y0
 	VADDPD       32(DI)(BX*1), Y1, Y1
@@ -7394,7 +7598,7 @@ loop316:
 	VADDPD       32(DI)(BX*1), Y7, Y7
 	ADDQ         SI, DI
 
-skip317:
+skip329:
 	VMOVUPD Y0, (DX)
 	VMOVUPD Y1, 32(DX)(BX*1)
 	ADDQ    SI, DX
@@ -7408,12 +7612,12 @@ skip317:
 	VMOVUPD Y7, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop314
+	JMP     loop326
 
-done315:
-loop318:
+done327:
+loop330:
 	CMPQ   AX, $0x00000002
-	JL     done319
+	JL     done331
 	MOVQ   n+32(FP), BX
 	SHLQ   $0x03, BX
 	SUBQ   $0x00000040, BX
@@ -7435,7 +7639,7 @@ loop318:
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
-loop320:
+loop332:
 	VMOVUPD      (R8), Y4
 	VMOVUPD      32(R8)(BX*1), Y5
 	PREFETCHT0   (R12)
@@ -7449,7 +7653,7 @@ loop320:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop320
+	JNZ          loop332
 	IMUL3Q       $0x00000002, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
@@ -7462,7 +7666,7 @@ loop320:
 	VMULPD       Y6, Y2, Y2
 	VMULPD       Y6, Y3, Y3
 	CMPB         add+112(FP), $0x00
-	JE           skip321
+	JE           skip333
 	MOVQ         DX, DI
 	VADDPD       (DI), Y0, Y0
 	VADDPD       32(DI)(BX*1), Y1, Y1
@@ -7471,7 +7675,7 @@ loop320:
 	VADDPD       32(DI)(BX*1), Y3, Y3
 	ADDQ         SI, DI
 
-skip321:
+skip333:
 	VMOVUPD Y0, (DX)
 	VMOVUPD Y1, 32(DX)(BX*1)
 	ADDQ    SI, DX
@@ -7479,12 +7683,12 @@ skip321:
 	VMOVUPD Y3, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop318
+	JMP     loop330
 
-done319:
-loop322:
+done331:
+loop334:
 	CMPQ   AX, $0x00000001
-	JL     done323
+	JL     done335
 	MOVQ   n+32(FP), BX
 	SHLQ   $0x03, BX
 	SUBQ   $0x00000040, BX
@@ -7504,7 +7708,7 @@ loop322:
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
-loop324:
+loop336:
 	VMOVUPD      (R8), Y2
 	VMOVUPD      32(R8)(BX*1), Y3
 	PREFETCHT0   (R12)
@@ -7515,7 +7719,7 @@ loop324:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop324
+	JNZ          loop336
 	IMUL3Q       $0x00000001, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
@@ -7526,31 +7730,31 @@ loop324:
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 	CMPB         add+112(FP), $0x00
-	JE           skip325
+	JE           skip337
 	MOVQ         DX, DI
 	VADDPD       (DI), Y0, Y0
 	VADDPD       32(DI)(BX*1), Y1, Y1
 	ADDQ         SI, DI
 
-skip325:
+skip337:
 	VMOVUPD Y0, (DX)
 	VMOVUPD Y1, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop322
+	JMP     loop334
 
-done323:
+done335:
 	VZEROUPPER
 	RET
 
-wider309:
+wider321:
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop327:
+loop339:
 	CMPQ   AX, $0x00000004
-	JL     done328
+	JL     done340
 	MOVQ   n+32(FP), BX
 	SHLQ   $0x03, BX
 	SUBQ   $0x00000060, BX
@@ -7580,7 +7784,7 @@ loop327:
 	ADDQ   CX, R13
 	MOVQ   k+40(FP), R14
 
-loop329:
+loop341:
 	VMOVUPD      (R9), Y12
 	VMOVUPD      32(R9), Y13
 	VMOVUPD      64(R9)(BX*1), Y14
@@ -7605,7 +7809,7 @@ loop329:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop329
+	JNZ          loop341
 	IMUL3Q       $0x00000004, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
@@ -7626,7 +7830,7 @@ loop329:
 	VMULPD       Y15, Y10, Y10
 	VMULPD       Y15, Y11, Y11
 	CMPB         add+112(FP), $0x00
-	JE           skip330
+	JE           skip342
 	MOVQ         DX, DI
 	VADDPD       (DI), Y0, Y0
 	VADDPD       32(DI), Y1, Y1
@@ -7645,7 +7849,7 @@ loop329:
 	VADDPD       64(DI)(BX*1), Y11, Y11
 	ADDQ         SI, DI
 
-skip330:
+skip342:
 	VMOVUPD Y0, (DX)
 	VMOVUPD Y1, 32(DX)
 	VMOVUPD Y2, 64(DX)(BX*1)
@@ -7663,12 +7867,12 @@ skip330:
 	VMOVUPD Y11, 64(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop327
+	JMP     loop339
 
-done328:
-loop331:
+done340:
+loop343:
 	CMPQ   AX, $0x00000002
-	JL     done332
+	JL     done344
 	MOVQ   n+32(FP), BX
 	SHLQ   $0x03, BX
 	SUBQ   $0x00000060, BX
@@ -7692,7 +7896,7 @@ loop331:
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
-loop333:
+loop345:
 	VMOVUPD      (R8), Y6
 	VMOVUPD      32(R8), Y7
 	VMOVUPD      64(R8)(BX*1), Y8
@@ -7709,7 +7913,7 @@ loop333:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop333
+	JNZ          loop345
 	IMUL3Q       $0x00000002, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
@@ -7724,7 +7928,7 @@ loop333:
 	VMULPD       Y9, Y4, Y4
 	VMULPD       Y9, Y5, Y5
 	CMPB         add+112(FP), $0x00
-	JE           skip334
+	JE           skip346
 	MOVQ         DX, DI
 	VADDPD       (DI), Y0, Y0
 	VADDPD       32(DI), Y1, Y1
@@ -7735,7 +7939,7 @@ loop333:
 	VADDPD       64(DI)(BX*1), Y5, Y5
 	ADDQ         SI, DI
 
-skip334:
+skip346:
 	VMOVUPD Y0, (DX)
 	VMOVUPD Y1, 32(DX)
 	VMOVUPD Y2, 64(DX)(BX*1)
@@ -7745,12 +7949,12 @@ skip334:
 	VMOVUPD Y5, 64(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop331
+	JMP     loop343
 
-done332:
-loop335:
+done344:
+loop347:
 	CMPQ   AX, $0x00000001
-	JL     done336
+	JL     done348
 	MOVQ   n+32(FP), BX
 	SHLQ   $0x03, BX
 	SUBQ   $0x00000060, BX
@@ -7771,7 +7975,7 @@ loop335:
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
-loop337:
+loop349:
 	VMOVUPD      (R8), Y3
 	VMOVUPD      32(R8), Y4
 	VMOVUPD      64(R8)(BX*1), Y5
@@ -7784,7 +7988,7 @@ loop337:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop337
+	JNZ          loop349
 	IMUL3Q       $0x00000001, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
@@ -7796,22 +8000,22 @@ loop337:
 	VMULPD       Y6, Y1, Y1
 	VMULPD       Y6, Y2, Y2
 	CMPB         add+112(FP), $0x00
-	JE           skip338
+	JE           skip350
 	MOVQ         DX, DI
 	VADDPD       (DI), Y0, Y0
 	VADDPD       32(DI), Y1, Y1
 	VADDPD       64(DI)(BX*1), Y2, Y2
 	ADDQ         SI, DI
 
-skip338:
+skip350:
 	VMOVUPD Y0, (DX)
 	VMOVUPD Y1, 32(DX)
 	VMOVUPD Y2, 64(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop335
+	JMP     loop347
 
-done336:
+done348:
 	VZEROUPPER
 	RET
 
@@ -7826,14 +8030,14 @@ TEXT ·product32AVX2(SB), NOSPLIT, $0-109
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*4), Y15
 	CMPQ    AX, $0x00000008
-	JG      wider339
+	JG      wider351
 	MOVQ    m+24(FP), AX
 	MOVQ    a+8(FP), CX
 	MOVQ    c+0(FP), DX
 
-loop340:
+loop352:
 	CMPQ   AX, $0x0000000c
-	JL     done341
+	JL     done353
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -7862,7 +8066,7 @@ loop340:
 	ADDQ   CX, R14
 	MOVQ   k+40(FP), R15
 
-loop342:
+loop354:
 	VMASKMOVPS   (R10), Y15, Y12
 	PREFETCHT0   (R14)
 	VBROADCASTSS (DI), Y13
@@ -7895,7 +8099,7 @@ loop342:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop342
+	JNZ          loop354
 	IMUL3Q       $0x0000000c, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
@@ -7916,7 +8120,7 @@ loop342:
 	VMULPS       Y13, Y10, Y10
 	VMULPS       Y13, Y11, Y11
 	CMPB         add+108(FP), $0x00
-	JE           skip343
+	JE           skip355
 	MOVQ         DX, SI
 	VMASKMOVPS   (SI), Y15, Y13
 	VADDPS       Y13, Y0, Y0
@@ -7955,7 +8159,7 @@ loop342:
 	VADDPS       Y13, Y11, Y11
 	ADDQ         BX, SI
 
-skip343:
+skip355:
 	VMASKMOVPS Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPS Y1, Y15, (DX)
@@ -7981,12 +8185,12 @@ skip343:
 	VMASKMOVPS Y11, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x0000000c, AX
-	JMP        loop340
+	JMP        loop352
 
-done341:
-loop344:
+done353:
+loop356:
 	CMPQ   AX, $0x00000004
-	JL     done345
+	JL     done357
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -8005,7 +8209,7 @@ loop344:
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
-loop346:
+loop358:
 	VMASKMOVPS   (R8), Y15, Y4
 	PREFETCHT0   (R12)
 	VBROADCASTSS (DI), Y5
@@ -8020,7 +8224,7 @@ loop346:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop346
+	JNZ          loop358
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
@@ -8033,7 +8237,7 @@ loop346:
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 	CMPB         add+108(FP), $0x00
-	JE           skip347
+	JE           skip359
 	MOVQ         DX, SI
 	VMASKMOVPS   (SI), Y15, Y5
 	VADDPS       Y5, Y0, Y0
@@ -8048,7 +8252,7 @@ loop346:
 	VADDPS       Y5, Y3, Y3
 	ADDQ         BX, SI
 
-skip347:
+skip359:
 	VMASKMOVPS Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPS Y1, Y15, (DX)
@@ -8058,12 +8262,12 @@ skip347:
 	VMASKMOVPS Y3, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000004, AX
-	JMP        loop344
+	JMP        loop356
 
-done345:
-loop348:
+done357:
+loop360:
 	CMPQ   AX, $0x00000002
-	JL     done349
+	JL     done361
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   rsa+56(FP), BX
@@ -8080,7 +8284,7 @@ loop348:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop350:
+loop362:
 	VMASKMOVPS   (DI), Y15, Y2
 	PREFETCHT0   (R11)
 	VBROADCASTSS (SI), Y3
@@ -8091,7 +8295,7 @@ loop350:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop350
+	JNZ          loop362
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
@@ -8102,7 +8306,7 @@ loop350:
 	VMULPS       Y3, Y0, Y0
 	VMULPS       Y3, Y1, Y1
 	CMPB         add+108(FP), $0x00
-	JE           skip351
+	JE           skip363
 	MOVQ         DX, SI
 	VMASKMOVPS   (SI), Y15, Y3
 	VADDPS       Y3, Y0, Y0
@@ -8111,18 +8315,18 @@ loop350:
 	VADDPS       Y3, Y1, Y1
 	ADDQ         BX, SI
 
-skip351:
+skip363:
 	VMASKMOVPS Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPS Y1, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000002, AX
-	JMP        loop348
+	JMP        loop360
 
-done349:
-loop352:
+done361:
+loop364:
 	CMPQ   AX, $0x00000001
-	JL     done353
+	JL     done365
 	VXORPD Y0, Y0, Y0
 	MOVQ   rsa+56(FP), BX
 	SHLQ   $0x02, BX
@@ -8138,7 +8342,7 @@ loop352:
 	ADDQ   CX, R11
 	MOVQ   k+40(FP), R12
 
-loop354:
+loop366:
 	VMASKMOVPS   (DI), Y15, Y1
 	PREFETCHT0   (R11)
 	VBROADCASTSS (SI), Y2
@@ -8147,7 +8351,7 @@ loop354:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop354
+	JNZ          loop366
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
@@ -8157,32 +8361,32 @@ loop354:
 	VBROADCASTSS alpha+104(FP), Y2
 	VMULPS       Y2, Y0, Y0
 	CMPB         add+108(FP), $0x00
-	JE           skip355
+	JE           skip367
 	MOVQ         DX, SI
 	VMASKMOVPS   (SI), Y15, Y2
 	VADDPS       Y2, Y0, Y0
 	ADDQ         BX, SI
 
-skip355:
+skip367:
 	VMASKMOVPS Y0, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000001, AX
-	JMP        loop352
+	JMP        loop364
 
-done353:
+done365:
 	VZEROUPPER
 	RET
 
-wider339:
+wider351:
 	CMPQ AX, $0x00000010
-	JG   wider356
+	JG   wider368
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop357:
+loop369:
 	CMPQ   AX, $0x00000006
-	JL     done358
+	JL     done370
 	MOVQ   n+32(FP), BX
 	SHLQ   $0x02, BX
 	SUBQ   $0x00000040, BX
@@ -8213,7 +8417,7 @@ loop357:
 	ADDQ   CX, R14
 	MOVQ   k+40(FP), R15
 
-loop359:
+loop371:
 	VMOVUPS      (R10), Y12
 	VMOVUPS      32(R10)(BX*1), Y13
 	PREFETCHT0   (R14)
@@ -8240,7 +8444,7 @@ loop359:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop359
+	JNZ          loop371
 	IMUL3Q       $0x00000006, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
@@ -8261,7 +8465,7 @@ loop359:
 	VMULPS       Y14, Y10, Y10
 	VMULPS       Y14, Y11, Y11
 	CMPB         add+108(FP), $0x00
-	JE           skip360
+	JE           skip372
 	MOVQ         DX, DI
 	VADDPS       (DI), Y0, Y0
 	VADDPS       32(DI)(BX*1), Y1, Y1
@@ -8282,7 +8486,7 @@ loop359:
 	VADDPS       32(DI)(BX*1), Y11, Y11
 	ADDQ         SI, DI
 
-skip360:
+skip372:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)(BX*1)
 	ADDQ    SI, DX
@@ -8302,12 +8506,12 @@ skip360:
 	VMOVUPS Y11, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000006, AX
-	JMP     loop357
+	JMP     loop369
 
-done358:
-loop361:
+done370:
+loop373:
 	CMPQ   AX, $0x00000004
-	JL     done362
+	JL     done374
 	MOVQ   n+32(FP), BX
 	SHLQ   $0x02, BX
 	SUBQ   $0x00000040, BX
@@ -8333,7 +8537,7 @@ loop361:
 	ADDQ   CX, R13
 	MOVQ   k+40(FP), R14
 
-loop363:
+loop375:
 	VMOVUPS      (R9), Y8
 	VMOVUPS      32(R9)(BX*1), Y9
 	PREFETCHT0   (R13)
@@ -8353,7 +8557,7 @@ loop363:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop363
+	JNZ          loop375
 	IMUL3Q       $0x00000004, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
@@ -8370,7 +8574,7 @@ loop363:
 	VMULPS       Y10, Y6, Y6
 	VMULPS       Y10, Y7, Y7
 	CMPB         add+108(FP), $0x00
-	JE           skip364
+	JE           skip376
 	MOVQ         DX, DI
 	VADDPS       (DI), Y0, Y0
 	VADDPS       32(DI)(BX*1), Y1, Y1
@@ -8385,7 +8589,7 @@ loop363:
 	VADDPS       32(DI)(BX*1), Y7, Y7
 	ADDQ         SI, DI
 
-skip364:
+skip376:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)(BX*1)
 	ADDQ    SI, DX
@@ -8399,12 +8603,12 @@ skip364:
 	VMOVUPS Y7, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop361
+	JMP     loop373
 
-done362:
-loop365:
+done374:
+loop377:
 	CMPQ   AX, $0x00000002
-	JL     done366
+	JL     done378
 	MOVQ   n+32(FP), BX
 	SHLQ   $0x02, BX
 	SUBQ   $0x00000040, BX
@@ -8426,7 +8630,7 @@ loop365:
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
-loop367:
+loop379:
 	VMOVUPS      (R8), Y4
 	VMOVUPS      32(R8)(BX*1), Y5
 	PREFETCHT0   (R12)
@@ -8440,7 +8644,7 @@ loop367:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop367
+	JNZ          loop379
 	IMUL3Q       $0x00000002, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
@@ -8453,7 +8657,7 @@ loop367:
 	VMULPS       Y6, Y2, Y2
 	VMULPS       Y6, Y3, Y3
 	CMPB         add+108(FP), $0x00
-	JE           skip368
+	JE           skip380
 	MOVQ         DX, DI
 	VADDPS       (DI), Y0, Y0
 	VADDPS       32(DI)(BX*1), Y1, Y1
@@ -8462,7 +8666,7 @@ loop367:
 	VADDPS       32(DI)(BX*1), Y3, Y3
 	ADDQ         SI, DI
 
-skip368:
+skip380:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)(BX*1)
 	ADDQ    SI, DX
@@ -8470,12 +8674,12 @@ skip368:
 	VMOVUPS Y3, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop365
+	JMP     loop377
 
-done366:
-loop369:
+done378:
+loop381:
 	CMPQ   AX, $0x00000001
-	JL     done370
+	JL     done382
 	MOVQ   n+32(FP), BX
 	SHLQ   $0x02, BX
 	SUBQ   $0x00000040, BX
@@ -8495,7 +8699,7 @@ loop369:
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
-loop371:
+loop383:
 	VMOVUPS      (R8), Y2
 	VMOVUPS      32(R8)(BX*1), Y3
 	PREFETCHT0   (R12)
@@ -8506,7 +8710,7 @@ loop371:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop371
+	JNZ          loop383
 	IMUL3Q       $0x00000001, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
@@ -8517,31 +8721,31 @@ loop371:
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	CMPB         add+108(FP), $0x00
-	JE           skip372
+	JE           skip384
 	MOVQ         DX, DI
 	VADDPS       (DI), Y0, Y0
 	VADDPS       32(DI)(BX*1), Y1, Y1
 	ADDQ         SI, DI
 
-skip372:
+skip384:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop369
+	JMP     loop381
 
-done370:
+done382:
 	VZEROUPPER
 	RET
 
-wider356:
+wider368:
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop374:
+loop386:
 	CMPQ   AX, $0x00000004
-	JL     done375
+	JL     done387
 	MOVQ   n+32(FP), BX
 	SHLQ   $0x02, BX
 	SUBQ   $0x00000060, BX
@@ -8571,7 +8775,7 @@ loop374:
 	ADDQ   CX, R13
 	MOVQ   k+40(FP), R14
 
-loop376:
+loop388:
 	VMOVUPS      (R9), Y12
 	VMOVUPS      32(R9), Y13
 	VMOVUPS      64(R9)(BX*1), Y14
@@ -8596,7 +8800,7 @@ loop376:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop376
+	JNZ          loop388
 	IMUL3Q       $0x00000004, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
@@ -8617,7 +8821,7 @@ loop376:
 	VMULPS       Y15, Y10, Y10
 	VMULPS       Y15, Y11, Y11
 	CMPB         add+108(FP), $0x00
-	JE           skip377
+	JE           skip389
 	MOVQ         DX, DI
 	VADDPS       (DI), Y0, Y0
 	VADDPS       32(DI), Y1, Y1
@@ -8636,7 +8840,7 @@ loop376:
 	VADDPS       64(DI)(BX*1), Y11, Y11
 	ADDQ         SI, DI
 
-skip377:
+skip389:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)(BX*1)
@@ -8654,12 +8858,12 @@ skip377:
 	VMOVUPS Y11, 64(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop374
+	JMP     loop386
 
-done375:
-loop378:
+done387:
+loop390:
 	CMPQ   AX, $0x00000002
-	JL     done379
+	JL     done391
 	MOVQ   n+32(FP), BX
 	SHLQ   $0x02, BX
 	SUBQ   $0x00000060, BX
@@ -8683,7 +8887,7 @@ loop378:
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
-loop380:
+loop392:
 	VMOVUPS      (R8), Y6
 	VMOVUPS      32(R8), Y7
 	VMOVUPS      64(R8)(BX*1), Y8
@@ -8700,7 +8904,7 @@ loop380:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop380
+	JNZ          loop392
 	IMUL3Q       $0x00000002, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
@@ -8715,7 +8919,7 @@ loop380:
 	VMULPS       Y9, Y4, Y4
 	VMULPS       Y9, Y5, Y5
 	CMPB         add+108(FP), $0x00
-	JE           skip381
+	JE           skip393
 	MOVQ         DX, DI
 	VADDPS       (DI), Y0, Y0
 	VADDPS       32(DI), Y1, Y1
@@ -8726,7 +8930,7 @@ loop380:
 	VADDPS       64(DI)(BX*1), Y5, Y5
 	ADDQ         SI, DI
 
-skip381:
+skip393:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)(BX*1)
@@ -8736,12 +8940,12 @@ skip381:
 	VMOVUPS Y5, 64(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop378
+	JMP     loop390
 
-done379:
-loop382:
+done391:
+loop394:
 	CMPQ   AX, $0x00000001
-	JL     done383
+	JL     done395
 	MOVQ   n+32(FP), BX
 	SHLQ   $0x02, BX
 	SUBQ   $0x00000060, BX
@@ -8762,7 +8966,7 @@ loop382:
 	ADDQ   CX, R12
 	MOVQ   k+40(FP), R13
 
-loop384:
+loop396:
 	VMOVUPS      (R8), Y3
 	VMOVUPS      32(R8), Y4
 	VMOVUPS      64(R8)(BX*1), Y5
@@ -8775,7 +8979,7 @@ loop384:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop384
+	JNZ          loop396
 	IMUL3Q       $0x00000001, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
@@ -8787,22 +8991,22 @@ loop384:
 	VMULPS       Y6, Y1, Y1
 	VMULPS       Y6, Y2, Y2
 	CMPB         add+108(FP), $0x00
-	JE           skip385
+	JE           skip397
 	MOVQ         DX, DI
 	VADDPS       (DI), Y0, Y0
 	VADDPS       32(DI), Y1, Y1
 	VADDPS       64(DI)(BX*1), Y2, Y2
 	ADDQ         SI, DI
 
-skip385:
+skip397:
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop382
+	JMP     loop394
 
-done383:
+done395:
 	VZEROUPPER
 	RET
 
@@ -8817,7 +9021,7 @@ TEXT ·contract64AVX2(SB), NOSPLIT, $0-81
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000010
-	JNE     ragged386
+	JNE     ragged398
 	MOVQ    out+0(FP), AX
 	MOVQ    p+8(FP), CX
 	MOVQ    ldout+48(FP), DX
@@ -8830,7 +9034,7 @@ TEXT ·contract64AVX2(SB), NOSPLIT, $0-81
 	SHLQ    $0x03, DI
 	MOVQ    m+24(FP), R8
 
-loop387:
+loop399:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -8839,7 +9043,7 @@ loop387:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop388:
+loop400:
 	VMOVUPD     (R10), Y4
 	VFMADD231PD (R9), Y4, Y0
 	VMOVUPD     32(R10), Y4
@@ -8851,15 +9055,15 @@ loop388:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop388
+	JNZ         loop400
 	CMPB        add+80(FP), $0x00
-	JE          skip389
+	JE          skip401
 	VADDPD      (AX), Y0, Y0
 	VADDPD      32(AX), Y1, Y1
 	VADDPD      64(AX), Y2, Y2
 	VADDPD      96(AX), Y3, Y3
 
-skip389:
+skip401:
 	VMOVUPD Y0, (AX)
 	VMOVUPD Y1, 32(AX)
 	VMOVUPD Y2, 64(AX)
@@ -8867,155 +9071,13 @@ skip389:
 	ADDQ    BX, CX
 	ADDQ    DX, AX
 	DECQ    R8
-	JNZ     loop387
+	JNZ     loop399
 	VZEROUPPER
 	RET
 
-ragged386:
+ragged398:
 	CMPQ AX, $0x00000004
-	JG   wider390
-	MOVQ out+0(FP), AX
-	MOVQ p+8(FP), CX
-	MOVQ ldout+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ rowStep+56(FP), BX
-	SHLQ $0x03, BX
-	MOVQ termStep+64(FP), SI
-	SHLQ $0x03, SI
-	MOVQ ldw+72(FP), DI
-	SHLQ $0x03, DI
-	MOVQ m+24(FP), R8
-
-loop391:
-	VXORPD Y0, Y0, Y0
-	MOVQ   CX, R9
-	MOVQ   w+16(FP), R10
-	MOVQ   terms+40(FP), R11
-
-loop392:
-	VMASKMOVPD  (R10), Y15, Y1
-	VMASKMOVPD  (R9), Y15, Y2
-	VFMADD231PD Y2, Y1, Y0
-	ADDQ        SI, R9
-	ADDQ        DI, R10
-	DECQ        R11
-	JNZ         loop392
-	CMPB        add+80(FP), $0x00
-	JE          skip393
-	VMASKMOVPD  (AX), Y15, Y2
-	VADDPD      Y2, Y0, Y0
-
-skip393:
-	VMASKMOVPD Y0, Y15, (AX)
-	ADDQ       BX, CX
-	ADDQ       DX, AX
-	DECQ       R8
-	JNZ        loop391
-	VZEROUPPER
-	RET
-
-wider390:
-	CMPQ AX, $0x00000008
-	JG   wider394
-	MOVQ out+0(FP), AX
-	MOVQ p+8(FP), CX
-	MOVQ ldout+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ rowStep+56(FP), BX
-	SHLQ $0x03, BX
-	MOVQ termStep+64(FP), SI
-	SHLQ $0x03, SI
-	MOVQ ldw+72(FP), DI
-	SHLQ $0x03, DI
-	MOVQ m+24(FP), R8
-
-loop395:
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	MOVQ   CX, R9
-	MOVQ   w+16(FP), R10
-	MOVQ   terms+40(FP), R11
-
-loop396:
-	VMOVUPD     (R10), Y2
-	VFMADD231PD (R9), Y2, Y0
-	VMASKMOVPD  32(R10), Y15, Y2
-	VMASKMOVPD  32(R9), Y15, Y3
-	VFMADD231PD Y3, Y2, Y1
-	ADDQ        SI, R9
-	ADDQ        DI, R10
-	DECQ        R11
-	JNZ         loop396
-	CMPB        add+80(FP), $0x00
-	JE          skip397
-	VADDPD      (AX), Y0, Y0
-	VMASKMOVPD  32(AX), Y15, Y3
-	VADDPD      Y3, Y1, Y1
-
-skip397:
-	VMOVUPD    Y0, (AX)
-	VMASKMOVPD Y1, Y15, 32(AX)
-	ADDQ       BX, CX
-	ADDQ       DX, AX
-	DECQ       R8
-	JNZ        loop395
-	VZEROUPPER
-	RET
-
-wider394:
-	CMPQ AX, $0x0000000c
-	JG   wider398
-	MOVQ out+0(FP), AX
-	MOVQ p+8(FP), CX
-	MOVQ ldout+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ rowStep+56(FP), BX
-	SHLQ $0x03, BX
-	MOVQ termStep+64(FP), SI
-	SHLQ $0x03, SI
-	MOVQ ldw+72(FP), DI
-	SHLQ $0x03, DI
-	MOVQ m+24(FP), R8
-
-loop399:
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	MOVQ   CX, R9
-	MOVQ   w+16(FP), R10
-	MOVQ   terms+40(FP), R11
-
-loop400:
-	VMOVUPD     (R10), Y3
-	VFMADD231PD (R9), Y3, Y0
-	VMOVUPD     32(R10), Y3
-	VFMADD231PD 32(R9), Y3, Y1
-	VMASKMOVPD  64(R10), Y15, Y3
-	VMASKMOVPD  64(R9), Y15, Y4
-	VFMADD231PD Y4, Y3, Y2
-	ADDQ        SI, R9
-	ADDQ        DI, R10
-	DECQ        R11
-	JNZ         loop400
-	CMPB        add+80(FP), $0x00
-	JE          skip401
-	VADDPD      (AX), Y0, Y0
-	VADDPD      32(AX), Y1, Y1
-	VMASKMOVPD  64(AX), Y15, Y4
-	VADDPD      Y4, Y2, Y2
-
-skip401:
-	VMOVUPD    Y0, (AX)
-	VMOVUPD    Y1, 32(AX)
-	VMASKMOVPD Y2, Y15, 64(AX)
-	ADDQ       BX, CX
-	ADDQ       DX, AX
-	DECQ       R8
-	JNZ        loop399
-	VZEROUPPER
-	RET
-
-wider398:
+	JG   wider402
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -9030,6 +9092,148 @@ wider398:
 
 loop403:
 	VXORPD Y0, Y0, Y0
+	MOVQ   CX, R9
+	MOVQ   w+16(FP), R10
+	MOVQ   terms+40(FP), R11
+
+loop404:
+	VMASKMOVPD  (R10), Y15, Y1
+	VMASKMOVPD  (R9), Y15, Y2
+	VFMADD231PD Y2, Y1, Y0
+	ADDQ        SI, R9
+	ADDQ        DI, R10
+	DECQ        R11
+	JNZ         loop404
+	CMPB        add+80(FP), $0x00
+	JE          skip405
+	VMASKMOVPD  (AX), Y15, Y2
+	VADDPD      Y2, Y0, Y0
+
+skip405:
+	VMASKMOVPD Y0, Y15, (AX)
+	ADDQ       BX, CX
+	ADDQ       DX, AX
+	DECQ       R8
+	JNZ        loop403
+	VZEROUPPER
+	RET
+
+wider402:
+	CMPQ AX, $0x00000008
+	JG   wider406
+	MOVQ out+0(FP), AX
+	MOVQ p+8(FP), CX
+	MOVQ ldout+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ rowStep+56(FP), BX
+	SHLQ $0x03, BX
+	MOVQ termStep+64(FP), SI
+	SHLQ $0x03, SI
+	MOVQ ldw+72(FP), DI
+	SHLQ $0x03, DI
+	MOVQ m+24(FP), R8
+
+loop407:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   CX, R9
+	MOVQ   w+16(FP), R10
+	MOVQ   terms+40(FP), R11
+
+loop408:
+	VMOVUPD     (R10), Y2
+	VFMADD231PD (R9), Y2, Y0
+	VMASKMOVPD  32(R10), Y15, Y2
+	VMASKMOVPD  32(R9), Y15, Y3
+	VFMADD231PD Y3, Y2, Y1
+	ADDQ        SI, R9
+	ADDQ        DI, R10
+	DECQ        R11
+	JNZ         loop408
+	CMPB        add+80(FP), $0x00
+	JE          skip409
+	VADDPD      (AX), Y0, Y0
+	VMASKMOVPD  32(AX), Y15, Y3
+	VADDPD      Y3, Y1, Y1
+
+skip409:
+	VMOVUPD    Y0, (AX)
+	VMASKMOVPD Y1, Y15, 32(AX)
+	ADDQ       BX, CX
+	ADDQ       DX, AX
+	DECQ       R8
+	JNZ        loop407
+	VZEROUPPER
+	RET
+
+wider406:
+	CMPQ AX, $0x0000000c
+	JG   wider410
+	MOVQ out+0(FP), AX
+	MOVQ p+8(FP), CX
+	MOVQ ldout+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ rowStep+56(FP), BX
+	SHLQ $0x03, BX
+	MOVQ termStep+64(FP), SI
+	SHLQ $0x03, SI
+	MOVQ ldw+72(FP), DI
+	SHLQ $0x03, DI
+	MOVQ m+24(FP), R8
+
+loop411:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	MOVQ   CX, R9
+	MOVQ   w+16(FP), R10
+	MOVQ   terms+40(FP), R11
+
+loop412:
+	VMOVUPD     (R10), Y3
+	VFMADD231PD (R9), Y3, Y0
+	VMOVUPD     32(R10), Y3
+	VFMADD231PD 32(R9), Y3, Y1
+	VMASKMOVPD  64(R10), Y15, Y3
+	VMASKMOVPD  64(R9), Y15, Y4
+	VFMADD231PD Y4, Y3, Y2
+	ADDQ        SI, R9
+	ADDQ        DI, R10
+	DECQ        R11
+	JNZ         loop412
+	CMPB        add+80(FP), $0x00
+	JE          skip413
+	VADDPD      (AX), Y0, Y0
+	VADDPD      32(AX), Y1, Y1
+	VMASKMOVPD  64(AX), Y15, Y4
+	VADDPD      Y4, Y2, Y2
+
+skip413:
+	VMOVUPD    Y0, (AX)
+	VMOVUPD    Y1, 32(AX)
+	VMASKMOVPD Y2, Y15, 64(AX)
+	ADDQ       BX, CX
+	ADDQ       DX, AX
+	DECQ       R8
+	JNZ        loop411
+	VZEROUPPER
+	RET
+
+wider410:
+	MOVQ out+0(FP), AX
+	MOVQ p+8(FP), CX
+	MOVQ ldout+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ rowStep+56(FP), BX
+	SHLQ $0x03, BX
+	MOVQ termStep+64(FP), SI
+	SHLQ $0x03, SI
+	MOVQ ldw+72(FP), DI
+	SHLQ $0x03, DI
+	MOVQ m+24(FP), R8
+
+loop415:
+	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
@@ -9037,7 +9241,7 @@ loop403:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop404:
+loop416:
 	VMOVUPD     (R10), Y4
 	VFMADD231PD (R9), Y4, Y0
 	VMOVUPD     32(R10), Y4
@@ -9050,16 +9254,16 @@ loop404:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop404
+	JNZ         loop416
 	CMPB        add+80(FP), $0x00
-	JE          skip405
+	JE          skip417
 	VADDPD      (AX), Y0, Y0
 	VADDPD      32(AX), Y1, Y1
 	VADDPD      64(AX), Y2, Y2
 	VMASKMOVPD  96(AX), Y15, Y5
 	VADDPD      Y5, Y3, Y3
 
-skip405:
+skip417:
 	VMOVUPD    Y0, (AX)
 	VMOVUPD    Y1, 32(AX)
 	VMOVUPD    Y2, 64(AX)
@@ -9067,13 +9271,13 @@ skip405:
 	ADDQ       BX, CX
 	ADDQ       DX, AX
 	DECQ       R8
-	JNZ        loop403
+	JNZ        loop415
 	VZEROUPPER
 	RET
 
-// func accumulate64AVX2(out *float64, records *byte, runs *struct{Row uint32; Count uint32}, operands *struct{Rows *float64; Byte uint64; Bits uint64}, m int, n int, count int, unrolled int, size int, ld int, column int, valueMask uint64)
-// Requires: AVX, BMI, FMA3
-TEXT ·accumulate64AVX2(SB), NOSPLIT, $0-96
+// func accumulate64AVX2(out *float64, records *byte, runs *struct{Row uint32; Count uint32}, operands *struct{Rows *float64; Byte uint64; Bits uint64}, m int, n int, count int, unrolled int, size int, ld int, column int, ahead int, valueMask uint64)
+// Requires: AVX, BMI, FMA3, MMX+
+TEXT ·accumulate64AVX2(SB), NOSPLIT, $0-104
 	MOVQ         n+40(FP), AX
 	LEAQ         -1(AX), CX
 	ANDQ         $0x00000003, CX
@@ -9082,10 +9286,10 @@ TEXT ·accumulate64AVX2(SB), NOSPLIT, $0-96
 	NEGQ         CX
 	VMOVDQU      32(DX)(CX*8), Y15
 	CMPQ         AX, $0x00000010
-	JNE          ragged406
+	JNE          ragged418
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other407
-	VBROADCASTSD valueMask+88(FP), Y9
+	JNE          other419
+	VBROADCASTSD valueMask+96(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -9099,14 +9303,25 @@ TEXT ·accumulate64AVX2(SB), NOSPLIT, $0-96
 	MOVQ         size+64(FP), SI
 	MOVQ         runs+16(FP), DI
 
-loop408:
+loop420:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(DI), R8
 
-loop409:
+loop421:
+	CMPQ       ahead+88(FP), $0x00
+	JE         skip422
+	MOVQ       ahead+88(FP), R9
+	ADDQ       BX, R9
+	BEXTRQ     DX, (R9), R9
+	IMULQ      AX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+
+skip422:
 	VBROADCASTSD -8(BX)(SI*1), Y8
 	VANDPD       Y9, Y8, Y8
 	BEXTRQ       DX, (BX), R9
@@ -9118,7 +9333,7 @@ loop409:
 	VFMADD231PD  96(R9), Y8, Y3
 	ADDQ         SI, BX
 	DECQ         R8
-	JNZ          loop409
+	JNZ          loop421
 	MOVL         (DI), R8
 	IMULQ        AX, R8
 	ADDQ         out+0(FP), R8
@@ -9132,14 +9347,14 @@ loop409:
 	VMOVUPD      Y3, 96(R8)
 	ADDQ         $0x08, DI
 	DECQ         m+32(FP)
-	JNZ          loop408
+	JNZ          loop420
 	VZEROUPPER
 	RET
 
-other407:
+other419:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other410
-	VBROADCASTSD valueMask+88(FP), Y9
+	JNE          other423
+	VBROADCASTSD valueMask+96(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -9156,14 +9371,30 @@ other407:
 	MOVQ         size+64(FP), R8
 	MOVQ         runs+16(FP), R9
 
-loop411:
+loop424:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(R9), R10
 
-loop412:
+loop425:
+	CMPQ       ahead+88(FP), $0x00
+	JE         skip426
+	MOVQ       ahead+88(FP), R11
+	ADDQ       DI, R11
+	BEXTRQ     SI, (R11), R12
+	IMULQ      AX, R12
+	ADDQ       BX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	BEXTRQ     DX, (R11), R11
+	IMULQ      AX, R11
+	ADDQ       CX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+
+skip426:
 	VBROADCASTSD -8(DI)(R8*1), Y8
 	VANDPD       Y9, Y8, Y8
 	BEXTRQ       SI, (DI), R11
@@ -9182,7 +9413,7 @@ loop412:
 	VFMADD231PD  96(R11), Y7, Y3
 	ADDQ         R8, DI
 	DECQ         R10
-	JNZ          loop412
+	JNZ          loop425
 	MOVL         (R9), R10
 	IMULQ        AX, R10
 	ADDQ         out+0(FP), R10
@@ -9196,14 +9427,14 @@ loop412:
 	VMOVUPD      Y3, 96(R10)
 	ADDQ         $0x08, R9
 	DECQ         m+32(FP)
-	JNZ          loop411
+	JNZ          loop424
 	VZEROUPPER
 	RET
 
-other410:
+other423:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other413
-	VBROADCASTSD valueMask+88(FP), Y9
+	JNE          other427
+	VBROADCASTSD valueMask+96(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -9223,14 +9454,35 @@ other410:
 	MOVQ         size+64(FP), R10
 	MOVQ         runs+16(FP), R11
 
-loop414:
+loop428:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(R11), R12
 
-loop415:
+loop429:
+	CMPQ       ahead+88(FP), $0x00
+	JE         skip430
+	MOVQ       ahead+88(FP), R13
+	ADDQ       R9, R13
+	BEXTRQ     SI, (R13), R14
+	IMULQ      AX, R14
+	ADDQ       BX, R14
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	BEXTRQ     R8, (R13), R14
+	IMULQ      AX, R14
+	ADDQ       DI, R14
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	BEXTRQ     DX, (R13), R13
+	IMULQ      AX, R13
+	ADDQ       CX, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+
+skip430:
 	VBROADCASTSD -8(R9)(R10*1), Y8
 	VANDPD       Y9, Y8, Y8
 	BEXTRQ       SI, (R9), R13
@@ -9256,7 +9508,7 @@ loop415:
 	VFMADD231PD  96(R13), Y7, Y3
 	ADDQ         R10, R9
 	DECQ         R12
-	JNZ          loop415
+	JNZ          loop429
 	MOVL         (R11), R12
 	IMULQ        AX, R12
 	ADDQ         out+0(FP), R12
@@ -9270,12 +9522,12 @@ loop415:
 	VMOVUPD      Y3, 96(R12)
 	ADDQ         $0x08, R11
 	DECQ         m+32(FP)
-	JNZ          loop414
+	JNZ          loop428
 	VZEROUPPER
 	RET
 
-other413:
-	VBROADCASTSD valueMask+88(FP), Y9
+other427:
+	VBROADCASTSD valueMask+96(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -9286,14 +9538,14 @@ other413:
 	MOVQ         size+64(FP), BX
 	MOVQ         runs+16(FP), SI
 
-loop416:
+loop431:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(SI), DI
 
-loop417:
+loop432:
 	VBROADCASTSD -8(DX)(BX*1), Y8
 	VANDPD       Y9, Y8, Y8
 	VMOVUPD      Y8, Y4
@@ -9303,7 +9555,7 @@ loop417:
 	MOVQ         operands+24(FP), R8
 	MOVQ         count+48(FP), R9
 
-loop418:
+loop433:
 	MOVQ    8(R8), R10
 	MOVQ    16(R8), R11
 	BEXTRQ  R11, (DX)(R10*1), R10
@@ -9315,14 +9567,14 @@ loop418:
 	VMULPD  96(R10)(CX*1), Y7, Y7
 	ADDQ    $0x18, R8
 	DECQ    R9
-	JNZ     loop418
+	JNZ     loop433
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
 	VADDPD  Y7, Y3, Y3
 	ADDQ    BX, DX
 	DECQ    DI
-	JNZ     loop417
+	JNZ     loop432
 	MOVL    (SI), DI
 	IMULQ   AX, DI
 	ADDQ    out+0(FP), DI
@@ -9336,16 +9588,16 @@ loop418:
 	VMOVUPD Y3, 96(DI)
 	ADDQ    $0x08, SI
 	DECQ    m+32(FP)
-	JNZ     loop416
+	JNZ     loop431
 	VZEROUPPER
 	RET
 
-ragged406:
+ragged418:
 	CMPQ         AX, $0x00000004
-	JG           wider419
+	JG           wider434
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other420
-	VBROADCASTSD valueMask+88(FP), Y3
+	JNE          other435
+	VBROADCASTSD valueMask+96(FP), Y3
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -9359,11 +9611,21 @@ ragged406:
 	MOVQ         size+64(FP), SI
 	MOVQ         runs+16(FP), DI
 
-loop421:
+loop436:
 	VXORPD Y0, Y0, Y0
 	MOVL   4(DI), R8
 
-loop422:
+loop437:
+	CMPQ       ahead+88(FP), $0x00
+	JE         skip438
+	MOVQ       ahead+88(FP), R9
+	ADDQ       BX, R9
+	BEXTRQ     DX, (R9), R9
+	IMULQ      AX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+
+skip438:
 	VBROADCASTSD -8(BX)(SI*1), Y2
 	VANDPD       Y3, Y2, Y2
 	BEXTRQ       DX, (BX), R9
@@ -9373,7 +9635,7 @@ loop422:
 	VFMADD231PD  Y4, Y2, Y0
 	ADDQ         SI, BX
 	DECQ         R8
-	JNZ          loop422
+	JNZ          loop437
 	MOVL         (DI), R8
 	IMULQ        AX, R8
 	ADDQ         out+0(FP), R8
@@ -9382,14 +9644,14 @@ loop422:
 	VMASKMOVPD   Y0, Y15, (R8)
 	ADDQ         $0x08, DI
 	DECQ         m+32(FP)
-	JNZ          loop421
+	JNZ          loop436
 	VZEROUPPER
 	RET
 
-other420:
+other435:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other423
-	VBROADCASTSD valueMask+88(FP), Y3
+	JNE          other439
+	VBROADCASTSD valueMask+96(FP), Y3
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -9406,11 +9668,25 @@ other420:
 	MOVQ         size+64(FP), R8
 	MOVQ         runs+16(FP), R9
 
-loop424:
+loop440:
 	VXORPD Y0, Y0, Y0
 	MOVL   4(R9), R10
 
-loop425:
+loop441:
+	CMPQ       ahead+88(FP), $0x00
+	JE         skip442
+	MOVQ       ahead+88(FP), R11
+	ADDQ       DI, R11
+	BEXTRQ     SI, (R11), R12
+	IMULQ      AX, R12
+	ADDQ       BX, R12
+	PREFETCHT0 (R12)
+	BEXTRQ     DX, (R11), R11
+	IMULQ      AX, R11
+	ADDQ       CX, R11
+	PREFETCHT0 (R11)
+
+skip442:
 	VBROADCASTSD -8(DI)(R8*1), Y2
 	VANDPD       Y3, Y2, Y2
 	BEXTRQ       SI, (DI), R11
@@ -9425,7 +9701,7 @@ loop425:
 	VFMADD231PD  Y4, Y1, Y0
 	ADDQ         R8, DI
 	DECQ         R10
-	JNZ          loop425
+	JNZ          loop441
 	MOVL         (R9), R10
 	IMULQ        AX, R10
 	ADDQ         out+0(FP), R10
@@ -9434,14 +9710,14 @@ loop425:
 	VMASKMOVPD   Y0, Y15, (R10)
 	ADDQ         $0x08, R9
 	DECQ         m+32(FP)
-	JNZ          loop424
+	JNZ          loop440
 	VZEROUPPER
 	RET
 
-other423:
+other439:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other426
-	VBROADCASTSD valueMask+88(FP), Y3
+	JNE          other443
+	VBROADCASTSD valueMask+96(FP), Y3
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -9461,11 +9737,29 @@ other423:
 	MOVQ         size+64(FP), R10
 	MOVQ         runs+16(FP), R11
 
-loop427:
+loop444:
 	VXORPD Y0, Y0, Y0
 	MOVL   4(R11), R12
 
-loop428:
+loop445:
+	CMPQ       ahead+88(FP), $0x00
+	JE         skip446
+	MOVQ       ahead+88(FP), R13
+	ADDQ       R9, R13
+	BEXTRQ     SI, (R13), R14
+	IMULQ      AX, R14
+	ADDQ       BX, R14
+	PREFETCHT0 (R14)
+	BEXTRQ     R8, (R13), R14
+	IMULQ      AX, R14
+	ADDQ       DI, R14
+	PREFETCHT0 (R14)
+	BEXTRQ     DX, (R13), R13
+	IMULQ      AX, R13
+	ADDQ       CX, R13
+	PREFETCHT0 (R13)
+
+skip446:
 	VBROADCASTSD -8(R9)(R10*1), Y2
 	VANDPD       Y3, Y2, Y2
 	BEXTRQ       SI, (R9), R13
@@ -9485,7 +9779,7 @@ loop428:
 	VFMADD231PD  Y4, Y1, Y0
 	ADDQ         R10, R9
 	DECQ         R12
-	JNZ          loop428
+	JNZ          loop445
 	MOVL         (R11), R12
 	IMULQ        AX, R12
 	ADDQ         out+0(FP), R12
@@ -9494,12 +9788,12 @@ loop428:
 	VMASKMOVPD   Y0, Y15, (R12)
 	ADDQ         $0x08, R11
 	DECQ         m+32(FP)
-	JNZ          loop427
+	JNZ          loop444
 	VZEROUPPER
 	RET
 
-other426:
-	VBROADCASTSD valueMask+88(FP), Y3
+other443:
+	VBROADCASTSD valueMask+96(FP), Y3
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -9510,18 +9804,18 @@ other426:
 	MOVQ         size+64(FP), BX
 	MOVQ         runs+16(FP), SI
 
-loop429:
+loop447:
 	VXORPD Y0, Y0, Y0
 	MOVL   4(SI), DI
 
-loop430:
+loop448:
 	VBROADCASTSD -8(DX)(BX*1), Y2
 	VANDPD       Y3, Y2, Y2
 	VMOVUPD      Y2, Y1
 	MOVQ         operands+24(FP), R8
 	MOVQ         count+48(FP), R9
 
-loop431:
+loop449:
 	MOVQ       8(R8), R10
 	MOVQ       16(R8), R11
 	BEXTRQ     R11, (DX)(R10*1), R10
@@ -9531,11 +9825,11 @@ loop431:
 	VMULPD     Y4, Y1, Y1
 	ADDQ       $0x18, R8
 	DECQ       R9
-	JNZ        loop431
+	JNZ        loop449
 	VADDPD     Y1, Y0, Y0
 	ADDQ       BX, DX
 	DECQ       DI
-	JNZ        loop430
+	JNZ        loop448
 	MOVL       (SI), DI
 	IMULQ      AX, DI
 	ADDQ       out+0(FP), DI
@@ -9544,16 +9838,16 @@ loop431:
 	VMASKMOVPD Y0, Y15, (DI)
 	ADDQ       $0x08, SI
 	DECQ       m+32(FP)
-	JNZ        loop429
+	JNZ        loop447
 	VZEROUPPER
 	RET
 
-wider419:
+wider434:
 	CMPQ         AX, $0x00000008
-	JG           wider432
+	JG           wider450
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other433
-	VBROADCASTSD valueMask+88(FP), Y5
+	JNE          other451
+	VBROADCASTSD valueMask+96(FP), Y5
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -9567,12 +9861,22 @@ wider419:
 	MOVQ         size+64(FP), SI
 	MOVQ         runs+16(FP), DI
 
-loop434:
+loop452:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVL   4(DI), R8
 
-loop435:
+loop453:
+	CMPQ       ahead+88(FP), $0x00
+	JE         skip454
+	MOVQ       ahead+88(FP), R9
+	ADDQ       BX, R9
+	BEXTRQ     DX, (R9), R9
+	IMULQ      AX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+
+skip454:
 	VBROADCASTSD -8(BX)(SI*1), Y4
 	VANDPD       Y5, Y4, Y4
 	BEXTRQ       DX, (BX), R9
@@ -9583,7 +9887,7 @@ loop435:
 	VFMADD231PD  Y6, Y4, Y1
 	ADDQ         SI, BX
 	DECQ         R8
-	JNZ          loop435
+	JNZ          loop453
 	MOVL         (DI), R8
 	IMULQ        AX, R8
 	ADDQ         out+0(FP), R8
@@ -9594,14 +9898,14 @@ loop435:
 	VMASKMOVPD   Y1, Y15, 32(R8)
 	ADDQ         $0x08, DI
 	DECQ         m+32(FP)
-	JNZ          loop434
+	JNZ          loop452
 	VZEROUPPER
 	RET
 
-other433:
+other451:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other436
-	VBROADCASTSD valueMask+88(FP), Y5
+	JNE          other455
+	VBROADCASTSD valueMask+96(FP), Y5
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -9618,12 +9922,26 @@ other433:
 	MOVQ         size+64(FP), R8
 	MOVQ         runs+16(FP), R9
 
-loop437:
+loop456:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVL   4(R9), R10
 
-loop438:
+loop457:
+	CMPQ       ahead+88(FP), $0x00
+	JE         skip458
+	MOVQ       ahead+88(FP), R11
+	ADDQ       DI, R11
+	BEXTRQ     SI, (R11), R12
+	IMULQ      AX, R12
+	ADDQ       BX, R12
+	PREFETCHT0 (R12)
+	BEXTRQ     DX, (R11), R11
+	IMULQ      AX, R11
+	ADDQ       CX, R11
+	PREFETCHT0 (R11)
+
+skip458:
 	VBROADCASTSD -8(DI)(R8*1), Y4
 	VANDPD       Y5, Y4, Y4
 	BEXTRQ       SI, (DI), R11
@@ -9640,7 +9958,7 @@ loop438:
 	VFMADD231PD  Y6, Y3, Y1
 	ADDQ         R8, DI
 	DECQ         R10
-	JNZ          loop438
+	JNZ          loop457
 	MOVL         (R9), R10
 	IMULQ        AX, R10
 	ADDQ         out+0(FP), R10
@@ -9651,14 +9969,14 @@ loop438:
 	VMASKMOVPD   Y1, Y15, 32(R10)
 	ADDQ         $0x08, R9
 	DECQ         m+32(FP)
-	JNZ          loop437
+	JNZ          loop456
 	VZEROUPPER
 	RET
 
-other436:
+other455:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other439
-	VBROADCASTSD valueMask+88(FP), Y5
+	JNE          other459
+	VBROADCASTSD valueMask+96(FP), Y5
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -9678,12 +9996,30 @@ other436:
 	MOVQ         size+64(FP), R10
 	MOVQ         runs+16(FP), R11
 
-loop440:
+loop460:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVL   4(R11), R12
 
-loop441:
+loop461:
+	CMPQ       ahead+88(FP), $0x00
+	JE         skip462
+	MOVQ       ahead+88(FP), R13
+	ADDQ       R9, R13
+	BEXTRQ     SI, (R13), R14
+	IMULQ      AX, R14
+	ADDQ       BX, R14
+	PREFETCHT0 (R14)
+	BEXTRQ     R8, (R13), R14
+	IMULQ      AX, R14
+	ADDQ       DI, R14
+	PREFETCHT0 (R14)
+	BEXTRQ     DX, (R13), R13
+	IMULQ      AX, R13
+	ADDQ       CX, R13
+	PREFETCHT0 (R13)
+
+skip462:
 	VBROADCASTSD -8(R9)(R10*1), Y4
 	VANDPD       Y5, Y4, Y4
 	BEXTRQ       SI, (R9), R13
@@ -9706,7 +10042,7 @@ loop441:
 	VFMADD231PD  Y6, Y3, Y1
 	ADDQ         R10, R9
 	DECQ         R12
-	JNZ          loop441
+	JNZ          loop461
 	MOVL         (R11), R12
 	IMULQ        AX, R12
 	ADDQ         out+0(FP), R12
@@ -9717,12 +10053,12 @@ loop441:
 	VMASKMOVPD   Y1, Y15, 32(R12)
 	ADDQ         $0x08, R11
 	DECQ         m+32(FP)
-	JNZ          loop440
+	JNZ          loop460
 	VZEROUPPER
 	RET
 
-other439:
-	VBROADCASTSD valueMask+88(FP), Y5
+other459:
+	VBROADCASTSD valueMask+96(FP), Y5
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -9733,12 +10069,12 @@ other439:
 	MOVQ         size+64(FP), BX
 	MOVQ         runs+16(FP), SI
 
-loop442:
+loop463:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVL   4(SI), DI
 
-loop443:
+loop464:
 	VBROADCASTSD -8(DX)(BX*1), Y4
 	VANDPD       Y5, Y4, Y4
 	VMOVUPD      Y4, Y2
@@ -9746,7 +10082,7 @@ loop443:
 	MOVQ         operands+24(FP), R8
 	MOVQ         count+48(FP), R9
 
-loop444:
+loop465:
 	MOVQ       8(R8), R10
 	MOVQ       16(R8), R11
 	BEXTRQ     R11, (DX)(R10*1), R10
@@ -9757,12 +10093,12 @@ loop444:
 	VMULPD     Y6, Y3, Y3
 	ADDQ       $0x18, R8
 	DECQ       R9
-	JNZ        loop444
+	JNZ        loop465
 	VADDPD     Y2, Y0, Y0
 	VADDPD     Y3, Y1, Y1
 	ADDQ       BX, DX
 	DECQ       DI
-	JNZ        loop443
+	JNZ        loop464
 	MOVL       (SI), DI
 	IMULQ      AX, DI
 	ADDQ       out+0(FP), DI
@@ -9773,16 +10109,16 @@ loop444:
 	VMASKMOVPD Y1, Y15, 32(DI)
 	ADDQ       $0x08, SI
 	DECQ       m+32(FP)
-	JNZ        loop442
+	JNZ        loop463
 	VZEROUPPER
 	RET
 
-wider432:
+wider450:
 	CMPQ         AX, $0x0000000c
-	JG           wider445
+	JG           wider466
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other446
-	VBROADCASTSD valueMask+88(FP), Y7
+	JNE          other467
+	VBROADCASTSD valueMask+96(FP), Y7
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -9796,13 +10132,24 @@ wider432:
 	MOVQ         size+64(FP), SI
 	MOVQ         runs+16(FP), DI
 
-loop447:
+loop468:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVL   4(DI), R8
 
-loop448:
+loop469:
+	CMPQ       ahead+88(FP), $0x00
+	JE         skip470
+	MOVQ       ahead+88(FP), R9
+	ADDQ       BX, R9
+	BEXTRQ     DX, (R9), R9
+	IMULQ      AX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+
+skip470:
 	VBROADCASTSD -8(BX)(SI*1), Y6
 	VANDPD       Y7, Y6, Y6
 	BEXTRQ       DX, (BX), R9
@@ -9814,7 +10161,7 @@ loop448:
 	VFMADD231PD  Y8, Y6, Y2
 	ADDQ         SI, BX
 	DECQ         R8
-	JNZ          loop448
+	JNZ          loop469
 	MOVL         (DI), R8
 	IMULQ        AX, R8
 	ADDQ         out+0(FP), R8
@@ -9827,14 +10174,14 @@ loop448:
 	VMASKMOVPD   Y2, Y15, 64(R8)
 	ADDQ         $0x08, DI
 	DECQ         m+32(FP)
-	JNZ          loop447
+	JNZ          loop468
 	VZEROUPPER
 	RET
 
-other446:
+other467:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other449
-	VBROADCASTSD valueMask+88(FP), Y7
+	JNE          other471
+	VBROADCASTSD valueMask+96(FP), Y7
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -9851,13 +10198,29 @@ other446:
 	MOVQ         size+64(FP), R8
 	MOVQ         runs+16(FP), R9
 
-loop450:
+loop472:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVL   4(R9), R10
 
-loop451:
+loop473:
+	CMPQ       ahead+88(FP), $0x00
+	JE         skip474
+	MOVQ       ahead+88(FP), R11
+	ADDQ       DI, R11
+	BEXTRQ     SI, (R11), R12
+	IMULQ      AX, R12
+	ADDQ       BX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	BEXTRQ     DX, (R11), R11
+	IMULQ      AX, R11
+	ADDQ       CX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+
+skip474:
 	VBROADCASTSD -8(DI)(R8*1), Y6
 	VANDPD       Y7, Y6, Y6
 	BEXTRQ       SI, (DI), R11
@@ -9876,7 +10239,7 @@ loop451:
 	VFMADD231PD  Y8, Y5, Y2
 	ADDQ         R8, DI
 	DECQ         R10
-	JNZ          loop451
+	JNZ          loop473
 	MOVL         (R9), R10
 	IMULQ        AX, R10
 	ADDQ         out+0(FP), R10
@@ -9889,14 +10252,14 @@ loop451:
 	VMASKMOVPD   Y2, Y15, 64(R10)
 	ADDQ         $0x08, R9
 	DECQ         m+32(FP)
-	JNZ          loop450
+	JNZ          loop472
 	VZEROUPPER
 	RET
 
-other449:
+other471:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other452
-	VBROADCASTSD valueMask+88(FP), Y7
+	JNE          other475
+	VBROADCASTSD valueMask+96(FP), Y7
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -9916,13 +10279,34 @@ other449:
 	MOVQ         size+64(FP), R10
 	MOVQ         runs+16(FP), R11
 
-loop453:
+loop476:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVL   4(R11), R12
 
-loop454:
+loop477:
+	CMPQ       ahead+88(FP), $0x00
+	JE         skip478
+	MOVQ       ahead+88(FP), R13
+	ADDQ       R9, R13
+	BEXTRQ     SI, (R13), R14
+	IMULQ      AX, R14
+	ADDQ       BX, R14
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	BEXTRQ     R8, (R13), R14
+	IMULQ      AX, R14
+	ADDQ       DI, R14
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	BEXTRQ     DX, (R13), R13
+	IMULQ      AX, R13
+	ADDQ       CX, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+
+skip478:
 	VBROADCASTSD -8(R9)(R10*1), Y6
 	VANDPD       Y7, Y6, Y6
 	BEXTRQ       SI, (R9), R13
@@ -9948,7 +10332,7 @@ loop454:
 	VFMADD231PD  Y8, Y5, Y2
 	ADDQ         R10, R9
 	DECQ         R12
-	JNZ          loop454
+	JNZ          loop477
 	MOVL         (R11), R12
 	IMULQ        AX, R12
 	ADDQ         out+0(FP), R12
@@ -9961,12 +10345,12 @@ loop454:
 	VMASKMOVPD   Y2, Y15, 64(R12)
 	ADDQ         $0x08, R11
 	DECQ         m+32(FP)
-	JNZ          loop453
+	JNZ          loop476
 	VZEROUPPER
 	RET
 
-other452:
-	VBROADCASTSD valueMask+88(FP), Y7
+other475:
+	VBROADCASTSD valueMask+96(FP), Y7
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -9977,13 +10361,13 @@ other452:
 	MOVQ         size+64(FP), BX
 	MOVQ         runs+16(FP), SI
 
-loop455:
+loop479:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVL   4(SI), DI
 
-loop456:
+loop480:
 	VBROADCASTSD -8(DX)(BX*1), Y6
 	VANDPD       Y7, Y6, Y6
 	VMOVUPD      Y6, Y3
@@ -9992,7 +10376,7 @@ loop456:
 	MOVQ         operands+24(FP), R8
 	MOVQ         count+48(FP), R9
 
-loop457:
+loop481:
 	MOVQ       8(R8), R10
 	MOVQ       16(R8), R11
 	BEXTRQ     R11, (DX)(R10*1), R10
@@ -10004,13 +10388,13 @@ loop457:
 	VMULPD     Y8, Y5, Y5
 	ADDQ       $0x18, R8
 	DECQ       R9
-	JNZ        loop457
+	JNZ        loop481
 	VADDPD     Y3, Y0, Y0
 	VADDPD     Y4, Y1, Y1
 	VADDPD     Y5, Y2, Y2
 	ADDQ       BX, DX
 	DECQ       DI
-	JNZ        loop456
+	JNZ        loop480
 	MOVL       (SI), DI
 	IMULQ      AX, DI
 	ADDQ       out+0(FP), DI
@@ -10023,14 +10407,14 @@ loop457:
 	VMASKMOVPD Y2, Y15, 64(DI)
 	ADDQ       $0x08, SI
 	DECQ       m+32(FP)
-	JNZ        loop455
+	JNZ        loop479
 	VZEROUPPER
 	RET
 
-wider445:
+wider466:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other459
-	VBROADCASTSD valueMask+88(FP), Y9
+	JNE          other483
+	VBROADCASTSD valueMask+96(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -10044,14 +10428,25 @@ wider445:
 	MOVQ         size+64(FP), SI
 	MOVQ         runs+16(FP), DI
 
-loop460:
+loop484:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(DI), R8
 
-loop461:
+loop485:
+	CMPQ       ahead+88(FP), $0x00
+	JE         skip486
+	MOVQ       ahead+88(FP), R9
+	ADDQ       BX, R9
+	BEXTRQ     DX, (R9), R9
+	IMULQ      AX, R9
+	ADDQ       CX, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+
+skip486:
 	VBROADCASTSD -8(BX)(SI*1), Y8
 	VANDPD       Y9, Y8, Y8
 	BEXTRQ       DX, (BX), R9
@@ -10064,7 +10459,7 @@ loop461:
 	VFMADD231PD  Y10, Y8, Y3
 	ADDQ         SI, BX
 	DECQ         R8
-	JNZ          loop461
+	JNZ          loop485
 	MOVL         (DI), R8
 	IMULQ        AX, R8
 	ADDQ         out+0(FP), R8
@@ -10079,14 +10474,14 @@ loop461:
 	VMASKMOVPD   Y3, Y15, 96(R8)
 	ADDQ         $0x08, DI
 	DECQ         m+32(FP)
-	JNZ          loop460
+	JNZ          loop484
 	VZEROUPPER
 	RET
 
-other459:
+other483:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other462
-	VBROADCASTSD valueMask+88(FP), Y9
+	JNE          other487
+	VBROADCASTSD valueMask+96(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -10103,14 +10498,30 @@ other459:
 	MOVQ         size+64(FP), R8
 	MOVQ         runs+16(FP), R9
 
-loop463:
+loop488:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(R9), R10
 
-loop464:
+loop489:
+	CMPQ       ahead+88(FP), $0x00
+	JE         skip490
+	MOVQ       ahead+88(FP), R11
+	ADDQ       DI, R11
+	BEXTRQ     SI, (R11), R12
+	IMULQ      AX, R12
+	ADDQ       BX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	BEXTRQ     DX, (R11), R11
+	IMULQ      AX, R11
+	ADDQ       CX, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+
+skip490:
 	VBROADCASTSD -8(DI)(R8*1), Y8
 	VANDPD       Y9, Y8, Y8
 	BEXTRQ       SI, (DI), R11
@@ -10131,7 +10542,7 @@ loop464:
 	VFMADD231PD  Y10, Y7, Y3
 	ADDQ         R8, DI
 	DECQ         R10
-	JNZ          loop464
+	JNZ          loop489
 	MOVL         (R9), R10
 	IMULQ        AX, R10
 	ADDQ         out+0(FP), R10
@@ -10146,14 +10557,14 @@ loop464:
 	VMASKMOVPD   Y3, Y15, 96(R10)
 	ADDQ         $0x08, R9
 	DECQ         m+32(FP)
-	JNZ          loop463
+	JNZ          loop488
 	VZEROUPPER
 	RET
 
-other462:
+other487:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other465
-	VBROADCASTSD valueMask+88(FP), Y9
+	JNE          other491
+	VBROADCASTSD valueMask+96(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -10173,14 +10584,35 @@ other462:
 	MOVQ         size+64(FP), R10
 	MOVQ         runs+16(FP), R11
 
-loop466:
+loop492:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(R11), R12
 
-loop467:
+loop493:
+	CMPQ       ahead+88(FP), $0x00
+	JE         skip494
+	MOVQ       ahead+88(FP), R13
+	ADDQ       R9, R13
+	BEXTRQ     SI, (R13), R14
+	IMULQ      AX, R14
+	ADDQ       BX, R14
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	BEXTRQ     R8, (R13), R14
+	IMULQ      AX, R14
+	ADDQ       DI, R14
+	PREFETCHT0 (R14)
+	PREFETCHT0 64(R14)
+	BEXTRQ     DX, (R13), R13
+	IMULQ      AX, R13
+	ADDQ       CX, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+
+skip494:
 	VBROADCASTSD -8(R9)(R10*1), Y8
 	VANDPD       Y9, Y8, Y8
 	BEXTRQ       SI, (R9), R13
@@ -10209,7 +10641,7 @@ loop467:
 	VFMADD231PD  Y10, Y7, Y3
 	ADDQ         R10, R9
 	DECQ         R12
-	JNZ          loop467
+	JNZ          loop493
 	MOVL         (R11), R12
 	IMULQ        AX, R12
 	ADDQ         out+0(FP), R12
@@ -10224,12 +10656,12 @@ loop467:
 	VMASKMOVPD   Y3, Y15, 96(R12)
 	ADDQ         $0x08, R11
 	DECQ         m+32(FP)
-	JNZ          loop466
+	JNZ          loop492
 	VZEROUPPER
 	RET
 
-other465:
-	VBROADCASTSD valueMask+88(FP), Y9
+other491:
+	VBROADCASTSD valueMask+96(FP), Y9
 	MOVQ         ld+72(FP), AX
 	SHLQ         $0x03, AX
 	MOVQ         column+80(FP), CX
@@ -10240,14 +10672,14 @@ other465:
 	MOVQ         size+64(FP), BX
 	MOVQ         runs+16(FP), SI
 
-loop468:
+loop495:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	MOVL   4(SI), DI
 
-loop469:
+loop496:
 	VBROADCASTSD -8(DX)(BX*1), Y8
 	VANDPD       Y9, Y8, Y8
 	VMOVUPD      Y8, Y4
@@ -10257,7 +10689,7 @@ loop469:
 	MOVQ         operands+24(FP), R8
 	MOVQ         count+48(FP), R9
 
-loop470:
+loop497:
 	MOVQ       8(R8), R10
 	MOVQ       16(R8), R11
 	BEXTRQ     R11, (DX)(R10*1), R10
@@ -10270,14 +10702,14 @@ loop470:
 	VMULPD     Y10, Y7, Y7
 	ADDQ       $0x18, R8
 	DECQ       R9
-	JNZ        loop470
+	JNZ        loop497
 	VADDPD     Y4, Y0, Y0
 	VADDPD     Y5, Y1, Y1
 	VADDPD     Y6, Y2, Y2
 	VADDPD     Y7, Y3, Y3
 	ADDQ       BX, DX
 	DECQ       DI
-	JNZ        loop469
+	JNZ        loop496
 	MOVL       (SI), DI
 	IMULQ      AX, DI
 	ADDQ       out+0(FP), DI
@@ -10292,7 +10724,7 @@ loop470:
 	VMASKMOVPD Y3, Y15, 96(DI)
 	ADDQ       $0x08, SI
 	DECQ       m+32(FP)
-	JNZ        loop468
+	JNZ        loop495
 	VZEROUPPER
 	RET
 
@@ -10307,7 +10739,7 @@ TEXT ·gather64AVX2(SB), NOSPLIT, $0-88
 	NEGQ         CX
 	VMOVDQU      32(DX)(CX*8), Y15
 	CMPQ         AX, $0x00000010
-	JNE          ragged471
+	JNE          ragged498
 	VBROADCASTSD one+80(FP), Y4
 	MOVQ         column+72(FP), AX
 	SHLQ         $0x03, AX
@@ -10321,7 +10753,7 @@ TEXT ·gather64AVX2(SB), NOSPLIT, $0-88
 	ADDQ         AX, SI
 	MOVQ         m+24(FP), R8
 
-loop472:
+loop499:
 	VMOVUPD Y4, Y0
 	VMOVUPD Y4, Y1
 	VMOVUPD Y4, Y2
@@ -10329,7 +10761,7 @@ loop472:
 	MOVQ    operands+16(FP), R9
 	MOVQ    count+40(FP), R10
 
-loop473:
+loop500:
 	MOVQ    8(R9), R11
 	MOVQ    16(R9), R12
 	BEXTRQ  R12, (DX)(R11*1), R11
@@ -10341,7 +10773,7 @@ loop473:
 	VMULPD  96(R11)(AX*1), Y3, Y3
 	ADDQ    $0x18, R9
 	DECQ    R10
-	JNZ     loop473
+	JNZ     loop500
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y1, 32(SI)
 	VMOVUPD Y2, 64(SI)
@@ -10349,13 +10781,13 @@ loop473:
 	ADDQ    BX, DX
 	ADDQ    DI, SI
 	DECQ    R8
-	JNZ     loop472
+	JNZ     loop499
 	VZEROUPPER
 	RET
 
-ragged471:
+ragged498:
 	CMPQ         AX, $0x00000004
-	JG           wider474
+	JG           wider501
 	VBROADCASTSD one+80(FP), Y1
 	MOVQ         column+72(FP), AX
 	SHLQ         $0x03, AX
@@ -10369,12 +10801,12 @@ ragged471:
 	ADDQ         AX, SI
 	MOVQ         m+24(FP), R8
 
-loop475:
+loop502:
 	VMOVUPD Y1, Y0
 	MOVQ    operands+16(FP), R9
 	MOVQ    count+40(FP), R10
 
-loop476:
+loop503:
 	MOVQ       8(R9), R11
 	MOVQ       16(R9), R12
 	BEXTRQ     R12, (DX)(R11*1), R11
@@ -10384,18 +10816,18 @@ loop476:
 	VMULPD     Y2, Y0, Y0
 	ADDQ       $0x18, R9
 	DECQ       R10
-	JNZ        loop476
+	JNZ        loop503
 	VMASKMOVPD Y0, Y15, (SI)
 	ADDQ       BX, DX
 	ADDQ       DI, SI
 	DECQ       R8
-	JNZ        loop475
+	JNZ        loop502
 	VZEROUPPER
 	RET
 
-wider474:
+wider501:
 	CMPQ         AX, $0x00000008
-	JG           wider477
+	JG           wider504
 	VBROADCASTSD one+80(FP), Y2
 	MOVQ         column+72(FP), AX
 	SHLQ         $0x03, AX
@@ -10409,13 +10841,13 @@ wider474:
 	ADDQ         AX, SI
 	MOVQ         m+24(FP), R8
 
-loop478:
+loop505:
 	VMOVUPD Y2, Y0
 	VMOVUPD Y2, Y1
 	MOVQ    operands+16(FP), R9
 	MOVQ    count+40(FP), R10
 
-loop479:
+loop506:
 	MOVQ       8(R9), R11
 	MOVQ       16(R9), R12
 	BEXTRQ     R12, (DX)(R11*1), R11
@@ -10426,19 +10858,19 @@ loop479:
 	VMULPD     Y3, Y1, Y1
 	ADDQ       $0x18, R9
 	DECQ       R10
-	JNZ        loop479
+	JNZ        loop506
 	VMOVUPD    Y0, (SI)
 	VMASKMOVPD Y1, Y15, 32(SI)
 	ADDQ       BX, DX
 	ADDQ       DI, SI
 	DECQ       R8
-	JNZ        loop478
+	JNZ        loop505
 	VZEROUPPER
 	RET
 
-wider477:
+wider504:
 	CMPQ         AX, $0x0000000c
-	JG           wider480
+	JG           wider507
 	VBROADCASTSD one+80(FP), Y3
 	MOVQ         column+72(FP), AX
 	SHLQ         $0x03, AX
@@ -10452,14 +10884,14 @@ wider477:
 	ADDQ         AX, SI
 	MOVQ         m+24(FP), R8
 
-loop481:
+loop508:
 	VMOVUPD Y3, Y0
 	VMOVUPD Y3, Y1
 	VMOVUPD Y3, Y2
 	MOVQ    operands+16(FP), R9
 	MOVQ    count+40(FP), R10
 
-loop482:
+loop509:
 	MOVQ       8(R9), R11
 	MOVQ       16(R9), R12
 	BEXTRQ     R12, (DX)(R11*1), R11
@@ -10471,18 +10903,18 @@ loop482:
 	VMULPD     Y4, Y2, Y2
 	ADDQ       $0x18, R9
 	DECQ       R10
-	JNZ        loop482
+	JNZ        loop509
 	VMOVUPD    Y0, (SI)
 	VMOVUPD    Y1, 32(SI)
 	VMASKMOVPD Y2, Y15, 64(SI)
 	ADDQ       BX, DX
 	ADDQ       DI, SI
 	DECQ       R8
-	JNZ        loop481
+	JNZ        loop508
 	VZEROUPPER
 	RET
 
-wider480:
+wider507:
 	VBROADCASTSD one+80(FP), Y4
 	MOVQ         column+72(FP), AX
 	SHLQ         $0x03, AX
@@ -10496,7 +10928,7 @@ wider480:
 	ADDQ         AX, SI
 	MOVQ         m+24(FP), R8
 
-loop484:
+loop511:
 	VMOVUPD Y4, Y0
 	VMOVUPD Y4, Y1
 	VMOVUPD Y4, Y2
@@ -10504,7 +10936,7 @@ loop484:
 	MOVQ    operands+16(FP), R9
 	MOVQ    count+40(FP), R10
 
-loop485:
+loop512:
 	MOVQ       8(R9), R11
 	MOVQ       16(R9), R12
 	BEXTRQ     R12, (DX)(R11*1), R11
@@ -10517,7 +10949,7 @@ loop485:
 	VMULPD     Y5, Y3, Y3
 	ADDQ       $0x18, R9
 	DECQ       R10
-	JNZ        loop485
+	JNZ        loop512
 	VMOVUPD    Y0, (SI)
 	VMOVUPD    Y1, 32(SI)
 	VMOVUPD    Y2, 64(SI)
@@ -10525,7 +10957,7 @@ loop485:
 	ADDQ       BX, DX
 	ADDQ       DI, SI
 	DECQ       R8
-	JNZ        loop484
+	JNZ        loop511
 	VZEROUPPER
 	RET
 
@@ -10541,7 +10973,7 @@ TEXT ·descend64AVX2(SB), NOSPLIT, $0-56
 	MOVQ   coordinates+32(FP), SI
 	MOVQ   rank+40(FP), DI
 
-loop486:
+loop513:
 	VBROADCASTSD (SI), Y10
 	VMULPD       (DX), Y10, Y0
 	VMULPD       32(DX), Y10, Y1
@@ -10554,7 +10986,7 @@ loop486:
 	MOVQ         a+8(FP), R8
 	MOVQ         rank+40(FP), R9
 
-loop487:
+loop514:
 	VBROADCASTSD (BX), Y10
 	VFMADD231PD  (R8), Y10, Y0
 	VFMADD231PD  32(R8), Y10, Y1
@@ -10567,7 +10999,7 @@ loop487:
 	ADDQ         $0x08, BX
 	ADDQ         $0x00000100, R8
 	DECQ         R9
-	JNZ          loop487
+	JNZ          loop514
 	VBROADCASTSD 8(SI), Y11
 	VBROADCASTSD 16(SI), Y12
 	VBROADCASTSD 24(SI), Y10
@@ -10632,7 +11064,7 @@ loop487:
 	ADDQ         $0x00000100, DX
 	ADDQ         $0x20, SI
 	DECQ         DI
-	JNZ          loop486
+	JNZ          loop513
 	VADDPD       Y9, Y8, Y8
 	VEXTRACTF128 $0x01, Y8, X9
 	VADDPD       X9, X8, X8
@@ -10659,9 +11091,9 @@ TEXT ·extrapolate64AVX2(SB), NOSPLIT, $0-48
 	VMOVDQU      32(DI)(SI*8), Y15
 	DECQ         BX
 
-loop488:
+loop515:
 	CMPQ        BX, $0x00000004
-	JL          done489
+	JL          done516
 	VMOVUPD     (CX), Y2
 	VMOVUPD     (DX), Y3
 	VSUBPD      Y3, Y2, Y3
@@ -10672,9 +11104,9 @@ loop488:
 	ADDQ        $0x20, CX
 	ADDQ        $0x20, DX
 	SUBQ        $0x00000004, BX
-	JMP         loop488
+	JMP         loop515
 
-done489:
+done516:
 	VMASKMOVPD  (CX), Y15, Y2
 	VMASKMOVPD  (DX), Y15, Y3
 	VSUBPD      Y3, Y2, Y3
@@ -10700,9 +11132,9 @@ TEXT ·lift64AVX2(SB), NOSPLIT, $0-40
 	VMOVDQU      32(DI)(SI*8), Y15
 	DECQ         BX
 
-loop490:
+loop517:
 	CMPQ    BX, $0x00000004
-	JL      done491
+	JL      done518
 	VMOVUPD (CX), Y1
 	VMOVUPD (DX), Y2
 	VANDPD  constant0<>+0(SB), Y2, Y2
@@ -10713,9 +11145,9 @@ loop490:
 	ADDQ    $0x20, CX
 	ADDQ    $0x20, DX
 	SUBQ    $0x00000004, BX
-	JMP     loop490
+	JMP     loop517
 
-done491:
+done518:
 	VMASKMOVPD (CX), Y15, Y1
 	VMASKMOVPD (DX), Y15, Y2
 	VANDPD     constant0<>+0(SB), Y2, Y2
@@ -10742,9 +11174,9 @@ TEXT ·rescale64AVX2(SB), NOSPLIT, $0-40
 	VMOVDQU 32(R9)(R8*8), Y15
 	DECQ    DI
 
-loop492:
+loop519:
 	CMPQ        DI, $0x00000004
-	JL          done493
+	JL          done520
 	VMOVUPD     (CX), Y0
 	VMOVUPD     (DX), Y1
 	VMOVUPD     (BX), Y2
@@ -10760,9 +11192,9 @@ loop492:
 	ADDQ        $0x20, BX
 	ADDQ        $0x20, SI
 	SUBQ        $0x00000004, DI
-	JMP         loop492
+	JMP         loop519
 
-done493:
+done520:
 	VMASKMOVPD  (CX), Y15, Y0
 	VMASKMOVPD  (DX), Y15, Y1
 	VMASKMOVPD  (BX), Y15, Y2
@@ -10789,7 +11221,7 @@ TEXT ·substitute64AVX2(SB), NOSPLIT, $0-48
 	XORQ DX, DX
 	MOVQ n+16(FP), R8
 
-loop494:
+loop521:
 	MOVQ    CX, R9
 	MOVQ    x+0(FP), R10
 	VMOVUPD (AX), Y0
@@ -10798,9 +11230,9 @@ loop494:
 	VMOVUPD 96(AX), Y3
 	MOVQ    DX, R11
 
-loop495:
+loop522:
 	CMPQ         R11, $0x00000001
-	JL           done496
+	JL           done523
 	VMOVUPD      (R10), Y4
 	VFNMADD231PD (R9), Y4, Y0
 	VMOVUPD      32(R10), Y4
@@ -10812,9 +11244,9 @@ loop495:
 	ADDQ         BX, R10
 	ADDQ         DI, R9
 	SUBQ         $0x00000001, R11
-	JMP          loop495
+	JMP          loop522
 
-done496:
+done523:
 	VMULPD  (R9), Y0, Y0
 	VMOVUPD Y0, (AX)
 	VMULPD  32(R9), Y1, Y1
@@ -10827,7 +11259,7 @@ done496:
 	ADDQ    SI, CX
 	INCQ    DX
 	DECQ    R8
-	JNZ     loop494
+	JNZ     loop521
 	VZEROUPPER
 	RET
 
@@ -10847,9 +11279,9 @@ TEXT ·pivot64AVX2(SB), NOSPLIT, $0-24
 	VMOVUPD      64(CX), Y2
 	VMOVUPD      96(CX), Y3
 
-loop497:
+loop524:
 	CMPQ         AX, $0x00000001
-	JL           done498
+	JL           done525
 	VMOVUPD      (DX), Y4
 	VFNMADD231PD (BX), Y4, Y0
 	VMOVUPD      32(DX), Y4
@@ -10861,9 +11293,9 @@ loop497:
 	ADDQ         $0x00000080, DX
 	ADDQ         $0x00000080, BX
 	SUBQ         $0x00000001, AX
-	JMP          loop497
+	JMP          loop524
 
-done498:
+done525:
 	VMULPD    (CX), Y6, Y5
 	VMAXPD    Y8, Y5, Y5
 	VSUBPD    Y5, Y0, Y5
@@ -10921,9 +11353,9 @@ TEXT ·sumSquares64AVX2(SB), NOSPLIT, $0-32
 	VMOVDQU      32(BX)(DX*8), Y15
 	DECQ         CX
 
-loop499:
+loop526:
 	CMPQ        CX, $0x00000020
-	JL          done500
+	JL          done527
 	VMULPD      (AX), Y8, Y9
 	VFMADD231PD Y9, Y9, Y0
 	VMULPD      32(AX), Y8, Y9
@@ -10942,19 +11374,19 @@ loop499:
 	VFMADD231PD Y9, Y9, Y7
 	ADDQ        $0x00000100, AX
 	SUBQ        $0x00000020, CX
-	JMP         loop499
+	JMP         loop526
 
-done500:
-loop501:
+done527:
+loop528:
 	CMPQ        CX, $0x00000004
-	JL          done502
+	JL          done529
 	VMULPD      (AX), Y8, Y9
 	VFMADD231PD Y9, Y9, Y0
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x00000004, CX
-	JMP         loop501
+	JMP         loop528
 
-done502:
+done529:
 	VMASKMOVPD   (AX), Y15, Y9
 	VMULPD       Y9, Y8, Y9
 	VFMADD231PD  Y9, Y9, Y0
@@ -10989,9 +11421,9 @@ TEXT ·exp64AVX2(SB), NOSPLIT, $0-24
 	VMOVDQU 32(SI)(BX*8), Y15
 	DECQ    DX
 
-loop503:
+loop530:
 	CMPQ         DX, $0x00000004
-	JL           done504
+	JL           done531
 	VMOVUPD      (CX), Y0
 	VMAXPD       Y0, Y3, Y0
 	VMINPD       Y0, Y4, Y0
@@ -11026,9 +11458,9 @@ loop503:
 	ADDQ         $0x20, AX
 	ADDQ         $0x20, CX
 	SUBQ         $0x00000004, DX
-	JMP          loop503
+	JMP          loop530
 
-done504:
+done531:
 	VMASKMOVPD   (CX), Y15, Y0
 	VMAXPD       Y0, Y3, Y0
 	VMINPD       Y0, Y4, Y0
@@ -11097,9 +11529,9 @@ TEXT ·log64AVX2(SB), NOSPLIT, $0-24
 	VMOVDQU 32(SI)(BX*8), Y15
 	DECQ    DX
 
-loop505:
+loop532:
 	CMPQ        DX, $0x00000004
-	JL          done506
+	JL          done533
 	VMOVUPD     (CX), Y0
 	VMOVUPD     constant3<>+0(SB), Y1
 	VCMPPD      $0x11, constant1<>+0(SB), Y0, Y3
@@ -11146,9 +11578,9 @@ loop505:
 	ADDQ        $0x20, AX
 	ADDQ        $0x20, CX
 	SUBQ        $0x00000004, DX
-	JMP         loop505
+	JMP         loop532
 
-done506:
+done533:
 	VMASKMOVPD  (CX), Y15, Y0
 	VMOVUPD     constant3<>+0(SB), Y1
 	VCMPPD      $0x11, constant1<>+0(SB), Y0, Y3
@@ -11212,9 +11644,9 @@ TEXT ·quotient64AVX2(SB), NOSPLIT, $0-48
 	VMOVDQU      32(DI)(SI*8), Y15
 	DECQ         BX
 
-loop507:
+loop534:
 	CMPQ    BX, $0x00000004
-	JL      done508
+	JL      done535
 	VMOVUPD (CX), Y0
 	VMOVUPD (DX), Y1
 	VMULPD  Y2, Y0, Y0
@@ -11225,9 +11657,9 @@ loop507:
 	ADDQ    $0x20, CX
 	ADDQ    $0x20, DX
 	SUBQ    $0x00000004, BX
-	JMP     loop507
+	JMP     loop534
 
-done508:
+done535:
 	VMASKMOVPD (CX), Y15, Y0
 	VMASKMOVPD (DX), Y15, Y1
 	VMULPD     Y2, Y0, Y0
@@ -11254,9 +11686,9 @@ TEXT ·sumLogs64AVX2(SB), NOSPLIT, $0-40
 	VMOVDQU      32(SI)(BX*8), Y15
 	DECQ         DX
 
-loop509:
+loop536:
 	CMPQ        DX, $0x00000004
-	JL          done510
+	JL          done537
 	VMOVUPD     (CX), Y2
 	VADDPD      Y4, Y2, Y2
 	VMOVUPD     constant23<>+0(SB), Y3
@@ -11293,9 +11725,9 @@ loop509:
 	ADDQ        $0x20, AX
 	ADDQ        $0x20, CX
 	SUBQ        $0x00000004, DX
-	JMP         loop509
+	JMP         loop536
 
-done510:
+done537:
 	VMASKMOVPD   (CX), Y15, Y2
 	VADDPD       Y4, Y2, Y2
 	VMOVUPD      constant23<>+0(SB), Y3
@@ -11349,7 +11781,7 @@ TEXT ·dots64AVX2(SB), NOSPLIT, $0-57
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000010
-	JNE     ragged511
+	JNE     ragged538
 	MOVQ    z+8(FP), AX
 	MOVQ    out+0(FP), CX
 	MOVQ    runs+24(FP), DX
@@ -11357,7 +11789,7 @@ TEXT ·dots64AVX2(SB), NOSPLIT, $0-57
 	SHLQ    $0x03, BX
 	MOVQ    m+32(FP), SI
 
-loop512:
+loop539:
 	MOVL    (DX), DI
 	IMULQ   BX, DI
 	ADDQ    a+16(FP), DI
@@ -11367,7 +11799,7 @@ loop512:
 	VMOVUPD 96(DI), Y5
 	MOVL    4(DX), DI
 
-loop513:
+loop540:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (AX), Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -11382,24 +11814,24 @@ loop513:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+56(FP), $0x00
-	JE           skip514
+	JE           skip541
 	VADDSD       (CX), X0, X0
 
-skip514:
+skip541:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop513
+	JNZ    loop540
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop512
+	JNZ    loop539
 	VZEROUPPER
 	RET
 
-ragged511:
+ragged538:
 	CMPQ AX, $0x00000004
-	JG   wider515
+	JG   wider542
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -11407,14 +11839,14 @@ ragged511:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop516:
+loop543:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
 	VMASKMOVPD (DI), Y15, Y2
 	MOVL       4(DX), DI
 
-loop517:
+loop544:
 	VXORPD       Y0, Y0, Y0
 	VMASKMOVPD   (AX), Y15, Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -11423,24 +11855,24 @@ loop517:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+56(FP), $0x00
-	JE           skip518
+	JE           skip545
 	VADDSD       (CX), X0, X0
 
-skip518:
+skip545:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop517
+	JNZ    loop544
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop516
+	JNZ    loop543
 	VZEROUPPER
 	RET
 
-wider515:
+wider542:
 	CMPQ AX, $0x00000008
-	JG   wider519
+	JG   wider546
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -11448,7 +11880,7 @@ wider515:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop520:
+loop547:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
@@ -11456,7 +11888,7 @@ loop520:
 	VMASKMOVPD 32(DI), Y15, Y3
 	MOVL       4(DX), DI
 
-loop521:
+loop548:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (AX), Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -11467,24 +11899,24 @@ loop521:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+56(FP), $0x00
-	JE           skip522
+	JE           skip549
 	VADDSD       (CX), X0, X0
 
-skip522:
+skip549:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop521
+	JNZ    loop548
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop520
+	JNZ    loop547
 	VZEROUPPER
 	RET
 
-wider519:
+wider546:
 	CMPQ AX, $0x0000000c
-	JG   wider523
+	JG   wider550
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -11492,7 +11924,7 @@ wider519:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop524:
+loop551:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
@@ -11501,7 +11933,7 @@ loop524:
 	VMASKMOVPD 64(DI), Y15, Y4
 	MOVL       4(DX), DI
 
-loop525:
+loop552:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (AX), Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -11514,22 +11946,22 @@ loop525:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+56(FP), $0x00
-	JE           skip526
+	JE           skip553
 	VADDSD       (CX), X0, X0
 
-skip526:
+skip553:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop525
+	JNZ    loop552
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop524
+	JNZ    loop551
 	VZEROUPPER
 	RET
 
-wider523:
+wider550:
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -11537,7 +11969,7 @@ wider523:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop528:
+loop555:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
@@ -11547,7 +11979,7 @@ loop528:
 	VMASKMOVPD 96(DI), Y15, Y5
 	MOVL       4(DX), DI
 
-loop529:
+loop556:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (AX), Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -11562,18 +11994,18 @@ loop529:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+56(FP), $0x00
-	JE           skip530
+	JE           skip557
 	VADDSD       (CX), X0, X0
 
-skip530:
+skip557:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop529
+	JNZ    loop556
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop528
+	JNZ    loop555
 	VZEROUPPER
 	RET
 
@@ -11588,7 +12020,7 @@ TEXT ·combine64AVX2(SB), NOSPLIT, $0-56
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000010
-	JNE     ragged531
+	JNE     ragged558
 	MOVQ    z+8(FP), AX
 	MOVQ    y+16(FP), CX
 	MOVQ    runs+24(FP), DX
@@ -11596,7 +12028,7 @@ TEXT ·combine64AVX2(SB), NOSPLIT, $0-56
 	SHLQ    $0x03, BX
 	MOVQ    m+32(FP), SI
 
-loop532:
+loop559:
 	MOVL    (DX), DI
 	IMULQ   BX, DI
 	ADDQ    out+0(FP), DI
@@ -11606,7 +12038,7 @@ loop532:
 	VMOVUPD 96(DI), Y3
 	MOVL    4(DX), R8
 
-loop533:
+loop560:
 	VBROADCASTSD (CX), Y4
 	VFMADD231PD  (AX), Y4, Y0
 	VFMADD231PD  32(AX), Y4, Y1
@@ -11615,20 +12047,20 @@ loop533:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop533
+	JNZ          loop560
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
 	VMOVUPD      Y2, 64(DI)
 	VMOVUPD      Y3, 96(DI)
 	ADDQ         $0x08, DX
 	DECQ         SI
-	JNZ          loop532
+	JNZ          loop559
 	VZEROUPPER
 	RET
 
-ragged531:
+ragged558:
 	CMPQ AX, $0x00000004
-	JG   wider534
+	JG   wider561
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -11636,31 +12068,31 @@ ragged531:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop535:
+loop562:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
 	VMASKMOVPD (DI), Y15, Y0
 	MOVL       4(DX), R8
 
-loop536:
+loop563:
 	VBROADCASTSD (CX), Y1
 	VMASKMOVPD   (AX), Y15, Y2
 	VFMADD231PD  Y2, Y1, Y0
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop536
+	JNZ          loop563
 	VMASKMOVPD   Y0, Y15, (DI)
 	ADDQ         $0x08, DX
 	DECQ         SI
-	JNZ          loop535
+	JNZ          loop562
 	VZEROUPPER
 	RET
 
-wider534:
+wider561:
 	CMPQ AX, $0x00000008
-	JG   wider537
+	JG   wider564
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -11668,7 +12100,7 @@ wider534:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop538:
+loop565:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
@@ -11676,7 +12108,7 @@ loop538:
 	VMASKMOVPD 32(DI), Y15, Y1
 	MOVL       4(DX), R8
 
-loop539:
+loop566:
 	VBROADCASTSD (CX), Y2
 	VFMADD231PD  (AX), Y2, Y0
 	VMASKMOVPD   32(AX), Y15, Y3
@@ -11684,18 +12116,18 @@ loop539:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop539
+	JNZ          loop566
 	VMOVUPD      Y0, (DI)
 	VMASKMOVPD   Y1, Y15, 32(DI)
 	ADDQ         $0x08, DX
 	DECQ         SI
-	JNZ          loop538
+	JNZ          loop565
 	VZEROUPPER
 	RET
 
-wider537:
+wider564:
 	CMPQ AX, $0x0000000c
-	JG   wider540
+	JG   wider567
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -11703,7 +12135,7 @@ wider537:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop541:
+loop568:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
@@ -11712,7 +12144,7 @@ loop541:
 	VMASKMOVPD 64(DI), Y15, Y2
 	MOVL       4(DX), R8
 
-loop542:
+loop569:
 	VBROADCASTSD (CX), Y3
 	VFMADD231PD  (AX), Y3, Y0
 	VFMADD231PD  32(AX), Y3, Y1
@@ -11721,17 +12153,17 @@ loop542:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop542
+	JNZ          loop569
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
 	VMASKMOVPD   Y2, Y15, 64(DI)
 	ADDQ         $0x08, DX
 	DECQ         SI
-	JNZ          loop541
+	JNZ          loop568
 	VZEROUPPER
 	RET
 
-wider540:
+wider567:
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -11739,7 +12171,7 @@ wider540:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop544:
+loop571:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
@@ -11749,7 +12181,7 @@ loop544:
 	VMASKMOVPD 96(DI), Y15, Y3
 	MOVL       4(DX), R8
 
-loop545:
+loop572:
 	VBROADCASTSD (CX), Y4
 	VFMADD231PD  (AX), Y4, Y0
 	VFMADD231PD  32(AX), Y4, Y1
@@ -11759,14 +12191,14 @@ loop545:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop545
+	JNZ          loop572
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
 	VMOVUPD      Y2, 64(DI)
 	VMASKMOVPD   Y3, Y15, 96(DI)
 	ADDQ         $0x08, DX
 	DECQ         SI
-	JNZ          loop544
+	JNZ          loop571
 	VZEROUPPER
 	RET
 
@@ -11781,7 +12213,7 @@ TEXT ·expColumns32AVX2(SB), NOSPLIT, $0-48
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*4), Y15
 	CMPQ    AX, $0x00000020
-	JNE     ragged546
+	JNE     ragged573
 	MOVQ    peak+8(FP), AX
 	VMOVUPS (AX), Y0
 	VMOVUPS 32(AX), Y1
@@ -11792,14 +12224,14 @@ TEXT ·expColumns32AVX2(SB), NOSPLIT, $0-48
 	SHLQ    $0x02, CX
 	MOVQ    m+24(FP), DX
 
-loop547:
+loop574:
 	VMAXPS (AX), Y0, Y0
 	VMAXPS 32(AX), Y1, Y1
 	VMAXPS 64(AX), Y2, Y2
 	VMAXPS 96(AX), Y3, Y3
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop547
+	JNZ    loop574
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 	VXORPD Y6, Y6, Y6
@@ -11809,7 +12241,7 @@ loop547:
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop548:
+loop575:
 	VMOVUPS      (AX), Y8
 	VSUBPS       Y0, Y8, Y8
 	VMAXPS       constant43<>+0(SB), Y8, Y8
@@ -11896,7 +12328,7 @@ loop548:
 	VMOVUPS      Y9, 96(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop548
+	JNZ          loop575
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -11910,9 +12342,9 @@ loop548:
 	VZEROUPPER
 	RET
 
-ragged546:
+ragged573:
 	CMPQ       AX, $0x00000008
-	JG         wider549
+	JG         wider576
 	MOVQ       peak+8(FP), AX
 	VMASKMOVPS (AX), Y15, Y0
 	MOVQ       x+0(FP), AX
@@ -11920,19 +12352,19 @@ ragged546:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop550:
+loop577:
 	VMASKMOVPS (AX), Y15, Y2
 	VMAXPS     Y2, Y0, Y0
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop550
+	JNZ        loop577
 	VXORPD     Y1, Y1, Y1
 	MOVQ       x+0(FP), AX
 	MOVQ       ld+40(FP), CX
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop551:
+loop578:
 	VMASKMOVPS   (AX), Y15, Y2
 	VSUBPS       Y0, Y2, Y2
 	VMAXPS       constant43<>+0(SB), Y2, Y2
@@ -11956,7 +12388,7 @@ loop551:
 	VMASKMOVPS   Y3, Y15, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop551
+	JNZ          loop578
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMASKMOVPS   Y0, Y15, (AX)
@@ -11964,9 +12396,9 @@ loop551:
 	VZEROUPPER
 	RET
 
-wider549:
+wider576:
 	CMPQ       AX, $0x00000010
-	JG         wider552
+	JG         wider579
 	MOVQ       peak+8(FP), AX
 	VMOVUPS    (AX), Y0
 	VMASKMOVPS 32(AX), Y15, Y1
@@ -11975,13 +12407,13 @@ wider549:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop553:
+loop580:
 	VMAXPS     (AX), Y0, Y0
 	VMASKMOVPS 32(AX), Y15, Y4
 	VMAXPS     Y4, Y1, Y1
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop553
+	JNZ        loop580
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	MOVQ       x+0(FP), AX
@@ -11989,7 +12421,7 @@ loop553:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop554:
+loop581:
 	VMOVUPS      (AX), Y4
 	VSUBPS       Y0, Y4, Y4
 	VMAXPS       constant43<>+0(SB), Y4, Y4
@@ -12034,7 +12466,7 @@ loop554:
 	VMASKMOVPS   Y5, Y15, 32(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop554
+	JNZ          loop581
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -12044,9 +12476,9 @@ loop554:
 	VZEROUPPER
 	RET
 
-wider552:
+wider579:
 	CMPQ       AX, $0x00000018
-	JG         wider555
+	JG         wider582
 	MOVQ       peak+8(FP), AX
 	VMOVUPS    (AX), Y0
 	VMOVUPS    32(AX), Y1
@@ -12056,14 +12488,14 @@ wider552:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop556:
+loop583:
 	VMAXPS     (AX), Y0, Y0
 	VMAXPS     32(AX), Y1, Y1
 	VMASKMOVPS 64(AX), Y15, Y6
 	VMAXPS     Y6, Y2, Y2
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop556
+	JNZ        loop583
 	VXORPD     Y3, Y3, Y3
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
@@ -12072,7 +12504,7 @@ loop556:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop557:
+loop584:
 	VMOVUPS      (AX), Y6
 	VSUBPS       Y0, Y6, Y6
 	VMAXPS       constant43<>+0(SB), Y6, Y6
@@ -12138,7 +12570,7 @@ loop557:
 	VMASKMOVPS   Y7, Y15, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop557
+	JNZ          loop584
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -12150,7 +12582,7 @@ loop557:
 	VZEROUPPER
 	RET
 
-wider555:
+wider582:
 	MOVQ       peak+8(FP), AX
 	VMOVUPS    (AX), Y0
 	VMOVUPS    32(AX), Y1
@@ -12161,7 +12593,7 @@ wider555:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop559:
+loop586:
 	VMAXPS     (AX), Y0, Y0
 	VMAXPS     32(AX), Y1, Y1
 	VMAXPS     64(AX), Y2, Y2
@@ -12169,7 +12601,7 @@ loop559:
 	VMAXPS     Y8, Y3, Y3
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop559
+	JNZ        loop586
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
 	VXORPD     Y6, Y6, Y6
@@ -12179,7 +12611,7 @@ loop559:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop560:
+loop587:
 	VMOVUPS      (AX), Y8
 	VSUBPS       Y0, Y8, Y8
 	VMAXPS       constant43<>+0(SB), Y8, Y8
@@ -12266,7 +12698,7 @@ loop560:
 	VMASKMOVPS   Y9, Y15, 96(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop560
+	JNZ          loop587
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -12301,7 +12733,7 @@ TEXT ·scaleColumns32AVX2(SB), NOSPLIT, $0-48
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*4), Y15
 	CMPQ    AX, $0x00000020
-	JNE     ragged561
+	JNE     ragged588
 	MOVQ    scale+16(FP), AX
 	MOVQ    dst+0(FP), CX
 	MOVQ    ld+40(FP), DX
@@ -12315,7 +12747,7 @@ TEXT ·scaleColumns32AVX2(SB), NOSPLIT, $0-48
 	SHLQ    $0x02, BX
 	MOVQ    m+24(FP), SI
 
-loop562:
+loop589:
 	VMULPS  (AX), Y0, Y4
 	VMOVUPS Y4, (CX)
 	VMULPS  32(AX), Y1, Y4
@@ -12327,13 +12759,13 @@ loop562:
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop562
+	JNZ     loop589
 	VZEROUPPER
 	RET
 
-ragged561:
+ragged588:
 	CMPQ       AX, $0x00000008
-	JG         wider563
+	JG         wider590
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -12344,20 +12776,20 @@ ragged561:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop564:
+loop591:
 	VMASKMOVPS (AX), Y15, Y1
 	VMULPS     Y1, Y0, Y1
 	VMASKMOVPS Y1, Y15, (CX)
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop564
+	JNZ        loop591
 	VZEROUPPER
 	RET
 
-wider563:
+wider590:
 	CMPQ       AX, $0x00000010
-	JG         wider565
+	JG         wider592
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -12369,7 +12801,7 @@ wider563:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop566:
+loop593:
 	VMULPS     (AX), Y0, Y2
 	VMOVUPS    Y2, (CX)
 	VMASKMOVPS 32(AX), Y15, Y2
@@ -12378,13 +12810,13 @@ loop566:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop566
+	JNZ        loop593
 	VZEROUPPER
 	RET
 
-wider565:
+wider592:
 	CMPQ       AX, $0x00000018
-	JG         wider567
+	JG         wider594
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -12397,7 +12829,7 @@ wider565:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop568:
+loop595:
 	VMULPS     (AX), Y0, Y3
 	VMOVUPS    Y3, (CX)
 	VMULPS     32(AX), Y1, Y3
@@ -12408,11 +12840,11 @@ loop568:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop568
+	JNZ        loop595
 	VZEROUPPER
 	RET
 
-wider567:
+wider594:
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -12426,7 +12858,7 @@ wider567:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop570:
+loop597:
 	VMULPS     (AX), Y0, Y4
 	VMOVUPS    Y4, (CX)
 	VMULPS     32(AX), Y1, Y4
@@ -12439,7 +12871,7 @@ loop570:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop570
+	JNZ        loop597
 	VZEROUPPER
 	RET
 
@@ -12459,9 +12891,9 @@ TEXT ·adagrad32AVX2(SB), NOSPLIT, $0-36
 	VMOVDQU      32(DI)(SI*4), Y15
 	DECQ         BX
 
-loop571:
+loop598:
 	CMPQ         BX, $0x00000008
-	JL           done572
+	JL           done599
 	VMOVUPS      (DX), Y2
 	VMOVUPS      (CX), Y1
 	VFMADD231PS  Y2, Y2, Y1
@@ -12475,9 +12907,9 @@ loop571:
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, DX
 	SUBQ         $0x00000008, BX
-	JMP          loop571
+	JMP          loop598
 
-done572:
+done599:
 	VMASKMOVPS   (DX), Y15, Y2
 	VMASKMOVPS   (CX), Y15, Y1
 	VFMADD231PS  Y2, Y2, Y1
@@ -12503,7 +12935,7 @@ TEXT ·transpose64AVX2(SB), NOSPLIT, $0-48
 	XORQ SI, SI
 	SUBQ $0x04, DI
 
-loop573:
+loop600:
 	CMPQ    SI, DI
 	CMOVQGT DI, SI
 	MOVQ    SI, R8
@@ -12513,7 +12945,7 @@ loop573:
 	XORQ    R9, R9
 	SUBQ    $0x04, R10
 
-loop574:
+loop601:
 	CMPQ        R9, R10
 	CMOVQGT     R10, R9
 	MOVQ        R9, R12
@@ -12539,9 +12971,9 @@ loop574:
 	VMOVUPD     Y3, (R12)(DX*1)
 	ADDQ        $0x04, R9
 	CMPQ        R9, n+24(FP)
-	JL          loop574
+	JL          loop601
 	ADDQ        $0x04, SI
 	CMPQ        SI, m+16(FP)
-	JL          loop573
+	JL          loop600
 	VZEROUPPER
 	RET

@@ -16,6 +16,9 @@ type Records struct {
 	Data      []byte
 	Size      int
 	ValueMask uint64
+	// Ahead is how many records early Accumulate fetches rows, which pays if they
+	// are not in cache. Data must end with that many spare records.
+	Ahead int
 }
 
 // RecordPadding is the number of spare bytes before and after the records.
@@ -63,7 +66,7 @@ func (t *Table) Accumulate(out []float64, r *Records, first int, runs []Run, ope
 	records := &r.Data[RecordPadding+first*r.Size]
 	for j := 0; j < n; j += t.panel {
 		t.accumulate(&out[0], records, &runs[0], &operands[0], len(runs), min(t.panel, n-j),
-			len(operands), unrolled, r.Size, n, j, r.ValueMask)
+			len(operands), unrolled, r.Size, n, j, r.Ahead*r.Size, r.ValueMask)
 	}
 }
 
@@ -105,7 +108,7 @@ func rowProduct(z []float64, record *byte, operands []Operand, ld, column int) [
 	return product
 }
 
-func accumulateGo(out *float64, record *byte, runs *Run, operands *Operand, m, n, count, _, size, ld, column int, valueMask uint64) {
+func accumulateGo(out *float64, record *byte, runs *Run, operands *Operand, m, n, count, _, size, ld, column, _ int, valueMask uint64) {
 	var buffer [goPanel]float64
 	last, others := element(operands, count-1), span(operands, 0, count-1)
 	for _, run := range span(runs, 0, m) {

@@ -27,7 +27,7 @@ type Table struct {
 
 	panel      int // the most columns that the routines below take at once
 	contract   func(out, p, w *float64, m, n, terms, ldout, rowStep, termStep, ldw int, add bool)
-	accumulate func(out *float64, records *byte, runs *Run, operands *Operand, m, n, count, unrolled, size, ld, column int, valueMask uint64)
+	accumulate func(out *float64, records *byte, runs *Run, operands *Operand, m, n, count, unrolled, size, ld, column, ahead int, valueMask uint64)
 	gather     func(z *float64, records *byte, operands *Operand, m, n, count, size, ld, ldz, column int, one float64)
 	descend    func(out, a, b, h *float64, coordinates *Coordinate, rank int) float64
 	sumSquares func(x *float64, n int, scale float64) float64

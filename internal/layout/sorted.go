@@ -69,7 +69,7 @@ func newSorted(p *pool.Pool, e Entries, mode, valueBits int, place []int) sorted
 	}
 	size := (indexBits + valueBits + 7) / 8
 	s.records = kernel.Records{
-		Data:      memory.Make[byte](len(e.Values)*size + 2*kernel.RecordPadding),
+		Data:      memory.Make[byte]((len(e.Values)+fetchAhead)*size + 2*kernel.RecordPadding),
 		Size:      size,
 		ValueMask: math.MaxUint64 << (64 - valueBits),
 	}
@@ -153,6 +153,15 @@ func store(record []byte, words []uint64) {
 	}
 	for i := range record {
 		record[i] = byte(words[0] >> (8 * i))
+	}
+}
+
+// move is copy, without a call for the usual records of four to eight bytes.
+func move(record, from []byte) {
+	if n := len(record); n >= 4 && n <= 8 {
+		*(*[4]byte)(record), *(*[4]byte)(record[n-4:]) = [4]byte(from), [4]byte(from[n-4:])
+	} else {
+		copy(record, from)
 	}
 }
 

@@ -31,7 +31,10 @@ type batch struct {
 	shared bool // it is of the row that an earlier part owns, as row 0
 }
 
-var (
+const (
+	// Rows are fetched fetchAhead entries early from factors of farBytes or more,
+	// which the third-level cache does not keep.
+	fetchAhead, farBytes = 24, 1 << 24
 	// partsPerThread lets a thread that is done early take on more.
 	partsPerThread = 4
 	// batchSize keeps a call of the kernel well under a millisecond.
@@ -50,17 +53,7 @@ func newTiled(p *pool.Pool, e Entries, mode, valueBits, rank int) tiled {
 	if count > 1 && entries > partsPerThread*count*batchSize {
 		count *= partsPerThread
 	}
-	field := 0
-	for k := range t.fields {
-		if e.Shape[t.modeOf(k)] >= e.Shape[t.modeOf(field)] {
-			field = k
-		}
-	}
-	last := e.Shape[t.modeOf(field)] - 1
-	shift := bits.Len(uint(tileBytes/(8*min(rank, 32)))) - 1
-	for last>>shift > 0 && entries < shortestRun*rows*(last>>shift+1) {
-		shift++
-	}
+	by := t.chooseTiling(e, rank)
 	// Cut so that entries and rows together are even: a row costs a few entries.
 	const rowWeight = 4
 	cut := func(index int) (entry, row int) {
@@ -80,7 +73,7 @@ func newTiled(p *pool.Pool, e Entries, mode, valueBits, rank int) tiled {
 		owned := min(t.starts[part.lo], end)
 		shared := batcher{next: first, shared: true}
 		shared.add(0, owned-first)
-		part.batches = append(shared.batches, t.regroup(part.lo, part.hi, end, tiling{t.fields[field], shift, last>>shift + 1})...)
+		part.batches = append(shared.batches, t.regroup(part.lo, part.hi, end, by)...)
 	})
 	t.starts = nil
 	return t
@@ -90,6 +83,26 @@ func newTiled(p *pool.Pool, e Entries, mode, valueBits, rank int) tiled {
 type tiling struct {
 	field        kernel.Operand
 	shift, tiles int
+}
+
+// chooseTiling returns the tiling for factors of that rank, and has the rows that
+// it leaves out of cache fetched ahead.
+func (t *tiled) chooseTiling(e Entries, rank int) tiling {
+	field, gathered := 0, 0
+	for k := range t.fields {
+		if gathered += e.Shape[t.modeOf(k)]; e.Shape[t.modeOf(k)] >= e.Shape[t.modeOf(field)] {
+			field = k
+		}
+	}
+	last := e.Shape[t.modeOf(field)] - 1
+	shift := bits.Len(uint(tileBytes/(8*min(rank, 32)))) - 1
+	for last>>shift > 0 && len(e.Values) < shortestRun*e.Shape[t.mode]*(last>>shift+1) {
+		shift++
+	}
+	if 8*rank*(gathered-last+min(last, 1<<shift)) >= farBytes {
+		t.records.Ahead = fetchAhead
+	}
+	return tiling{t.fields[field], shift, last>>shift + 1}
 }
 
 // regroup sorts by tile the records of rows lo to hi−1 that lie before end, and
@@ -118,7 +131,7 @@ func (t *tiled) regroup(lo, hi, end int, by tiling) []batch {
 	for row := lo; row < hi; row++ {
 		for e := t.starts[row] - first; e < min(t.starts[row+1], end)-first; e++ {
 			tile := old.Index(e, by.field) >> by.shift
-			copy(t.record(tiles[tile].next+counts[tile]), old.Data[kernel.RecordPadding+e*size:])
+			move(t.record(tiles[tile].next+counts[tile]), old.Data[kernel.RecordPadding+e*size:])
 			counts[tile]++
 		}
 		for tile, count := range counts {

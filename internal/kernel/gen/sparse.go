@@ -63,7 +63,7 @@ func unrolledOperands(count int, rowBytes, column reg.Register) rowVisitor {
 // out[row] += Σ value · (product of the operands' rows).
 func accumulate(t target) {
 	t.begin("accumulate", "func(out *%[1]s, records *byte, runs *"+runType+", operands *"+operandType+
-		", m, n, count, unrolled, size, ld, column int, valueMask uint64)")
+		", m, n, count, unrolled, size, ld, column, ahead int, valueMask uint64)")
 	t.byWidth(panelVectors, func(width int) {
 		for count := 1; count <= mostUnrolled; count++ {
 			other := newLabel("other")
@@ -95,6 +95,9 @@ func accumulateRuns(t target, width, unrolled int) {
 		count := GP64()
 		MOVL(at(run).Offset(runCount), count.As32())
 		repeat(count, func() {
+			if unrolled > 0 {
+				fetchAhead(t, width, record, visit)
+			}
 			// The value is the top of a float64 that ends where the record does.
 			t.broadcast(at(record).Idx(size, 1).Offset(-8), value)
 			VANDPD(mask, value, value)
@@ -132,6 +135,22 @@ func accumulateRuns(t target, width, unrolled int) {
 		}
 		ADDQ(U8(runSize), run)
 	})
+}
+
+// fetchAhead emits the prefetch of the rows of the record that lies some bytes
+// ahead, unless that argument is 0.
+func fetchAhead(t target, width int, record reg.Register, visit rowVisitor) {
+	skip := newLabel("skip")
+	CMPQ(slot("ahead"), U8(0))
+	JE(skip)
+	later := argument("ahead")
+	ADDQ(record, later)
+	visit(later, func(row Mem, _ bool) {
+		for offset := 0; offset < width*t.bytes; offset += 64 {
+			PREFETCHT0(row.Offset(offset))
+		}
+	})
+	Label(string(skip))
 }
 
 // gather emits z[e] = product of the operands' rows, for each record e.
