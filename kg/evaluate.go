@@ -26,6 +26,8 @@ type Metrics struct {
 	Unseen int `json:"unseen"`
 	// InTraining counts the triples that the model was trained on.
 	InTraining int `json:"in_training"`
+	// InValidation counts those that are also among [EvaluateOptions.Known].
+	InValidation int `json:"in_validation"`
 }
 
 // EvaluateOptions are the choices of [Evaluate].
@@ -69,6 +71,7 @@ type exam struct {
 func newExam(training *graph, facts, known []fact) *exam {
 	relations := len(training.relations)
 	x := &exam{known: questionsOf(relations, training.facts, facts, known), counts: Metrics{Count: len(facts)}}
+	validation := graph{facts: distinct(slices.Clone(known))}
 	for _, f := range facts {
 		if !f.seen() {
 			x.counts.Unseen++
@@ -76,6 +79,9 @@ func newExam(training *graph, facts, known []fact) *exam {
 		}
 		if training.has(f) {
 			x.counts.InTraining++
+		}
+		if validation.has(f) {
+			x.counts.InValidation++
 		}
 		x.tasks = append(x.tasks, f, f.reciprocal(relations))
 	}

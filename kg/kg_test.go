@@ -59,6 +59,7 @@ func TestRanksAreFilteredAndTiesCountAgainst(t *testing.T) {
 		{[]string{"e likes b"}, nil, kg.Metrics{Count: 1, MRR: 0.75, Hits1: 0.5, Hits3: 1, Hits10: 1}},
 		{[]string{"e likes b"}, triples("e likes c"), kg.Metrics{Count: 1, MRR: 1, Hits1: 1, Hits3: 1, Hits10: 1}},
 		{[]string{"e likes b", "e likes c"}, nil, kg.Metrics{Count: 2, MRR: 1, Hits1: 1, Hits3: 1, Hits10: 1}},
+		{[]string{"e likes b"}, triples("e likes b", "e likes c"), kg.Metrics{Count: 1, MRR: 1, Hits1: 1, Hits3: 1, Hits10: 1, InValidation: 1}},
 		{[]string{"a likes d"}, nil, kg.Metrics{Count: 1, MRR: (1.0/4 + 1.0/5) / 2, Hits10: 1}},
 		{[]string{"e likes a", "e likes a", "e hates a", "z likes a"}, nil,
 			kg.Metrics{Count: 4, MRR: 0.5, Hits1: 0.5, Hits3: 0.5, Hits10: 0.5, Unseen: 2, InTraining: 2}},

@@ -85,7 +85,7 @@ func (j *kgJob) register(cmd *cobra.Command) {
 	})
 	groupFitting.add(cmd, func(set *pflag.FlagSet) {
 		choiceVar(set, &o.Kind, "score", "the kind of model (default complex)", model.ComplEx, model.CP)
-		set.IntVar(&o.Rank, "rank", kg.DefaultRank, "the number `R` of components, which for ComplEx are complex")
+		set.IntVarP(&o.Rank, "rank", "r", kg.DefaultRank, "the number `R` of components, which for ComplEx are complex")
 		set.Float64Var(&o.N3, "n3", 0, "the `WEIGHT` of the N3 penalty (default by the graph's size, and by validation if it is small)")
 		set.Float64Var(&o.Step, "step", kg.DefaultStep, "Adagrad's learning `RATE`")
 		set.IntVar(&o.Batch, "batch", kg.DefaultBatch, "take `N` questions a step; each is an entity and a relation with their answers")

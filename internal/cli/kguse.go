@@ -34,6 +34,9 @@ func (j *kgJob) use(path string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
+	if valid == nil {
+		j.notef("Without --valid, the validation triples compete as wrong answers, which lowers the figures.")
+	}
 	result := object{}
 	return j.print(result, j.rankings(result, nil, tested))
 }
@@ -98,6 +101,9 @@ func (j *kgJob) rankings(result object, valid, test *kg.Metrics) func(*page) {
 		}
 		if m.InTraining > 0 && path != "" {
 			j.warn(fmt.Sprintf("%s: %d of %s are also in the training data, which flatters the figures", path, m.InTraining, counted(m.Count, "triple")))
+		}
+		if m.InValidation > 0 {
+			j.warn(fmt.Sprintf("%s: %d of %s are also in --valid, which chose the model, and that flatters the figures", path, m.InValidation, counted(m.Count, "triple")))
 		}
 		row := []any{name, m.Count}
 		for _, figure := range []float64{m.MRR, m.Hits1, m.Hits3, m.Hits10} {
