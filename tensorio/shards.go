@@ -60,7 +60,7 @@ func ownPieces(paths []string, g *group.Group) (pieces []piece, err error) {
 	for _, path := range paths {
 		extension, packing := extensions(path)
 		if _, err := os.Stat(path); err != nil && path != "-" {
-			return nil, err
+			return nil, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
 		} else if extension != ".tns" {
 			return nil, fmt.Errorf("%s: only .tns files, or a single .npy, can be read in parts: convert it first", path)
 		} else if packing != "" && parts > 1 {

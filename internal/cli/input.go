@@ -79,7 +79,9 @@ func (s *session) load(path string, f *inputFlags) (*tensorio.Input, error) {
 		return nil, err
 	}
 	var in *tensorio.Input
-	if name, ok := strings.CutPrefix(path, examplePrefix); len(f.shards) > 0 || f.shared {
+	if name, ok := strings.CutPrefix(path, examplePrefix); ok && f.shared {
+		return nil, usagef("the processes share a file, so save the example first, without the launcher: polyad convert %s data.npy", path)
+	} else if len(f.shards) > 0 || f.shared {
 		paths := append([]string{path}, f.shards...)
 		s.inputs, o.Plan = append(s.inputs, paths...), s.plan
 		if in, err = tensorio.LoadShards(paths, o); len(paths) > 1 {
