@@ -116,7 +116,7 @@ func (j *job) prepare(x tensor.Tensor) (err error) {
 			return err
 		}
 	}
-	if j.coupling, err = fitting.Couple(x, j.Sides, j.Similar); err != nil {
+	if j.coupling, err = fitting.Couple(x, j.Sides, j.Similar, defaultSideWeight); err != nil {
 		return err
 	}
 	shape := j.coupling.Tensor.Shape()
@@ -185,7 +185,8 @@ func (j *job) run(ctx context.Context) ([]*driver.Run, time.Duration, error) {
 	began := time.Now()
 	runs, err := driver.Minimise(ctx, j.Starts*len(j.ranks), func(start int) driver.Method {
 		defer func(began time.Time) { starting += time.Since(began) }(time.Now())
-		return j.engine.begin(start, j.warm(ctx, j.tie(j.starts.factors(j.pool, start%j.Starts, j.ranks[start/j.Starts]))))
+		factors := j.tie(j.starts.factors(j.pool, start%j.Starts, j.ranks[start/j.Starts]))
+		return j.engine.begin(start, j.warmSides(ctx, j.warm(ctx, factors)))
 	}, settings)
 	return runs, time.Since(began) - starting, err
 }

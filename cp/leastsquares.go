@@ -104,9 +104,7 @@ func (e *leastSquares) scale() float64 { return e.dataScale }
 func (e *leastSquares) sweepCost(rank int) float64 { return e.SweepCost(rank) }
 
 func (e *leastSquares) begin(start int, factors []linalg.Matrix) driver.Method {
-	for _, side := range e.Modes[len(factors):] {
-		factors = append(factors, linalg.New(side.Rows, factors[0].Cols))
-	}
+	factors = e.withSideFactors(factors)
 	switch pass := e.fuser.Pass(start); {
 	case e.method == GaussNewton:
 		return cpsolve.NewNewton(&e.Problem, factors, pass)

@@ -63,7 +63,8 @@ type Options struct {
 	// ZeroWeight is the weight of the cells that are zero, such as items never
 	// clicked, when the others have 1. It is 1 by default.
 	ZeroWeight float64 `json:"zero_weight,omitempty"`
-	// Sides are matrices that share factors with the data.
+	// Sides are matrices that share factors with the data. Their default weight, and
+	// that of Similar, is 0.1.
 	Sides []tensor.Side `json:"sides,omitempty"`
 	// Similar holds square matrices that say which labels of a mode are alike.
 	Similar []tensor.Side `json:"similar,omitempty"`

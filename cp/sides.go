@@ -1,6 +1,7 @@
 package cp
 
 import (
+	"context"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -16,6 +17,10 @@ import (
 // A side matrix is one more term of the problem, with one factor of its own: the
 // features' loadings or, if it ties two modes, a single row of weights.
 
+// defaultSideWeight lets a side matrix settle what the tensor leaves open,
+// without outvoting it.
+const defaultSideWeight = 0.1
+
 // addSides adds the job's side matrices to the problem.
 func (e *leastSquares) addSides(j *job) error {
 	for _, side := range j.coupling.Sides {
@@ -28,7 +33,7 @@ func (e *leastSquares) addSides(j *job) error {
 		}
 		data, err := fitting.Prepare(j.pool, matrix, nil, model.Steps{})
 		if err != nil {
-			return fitting.Blame("side", err)
+			return fitting.BlameSide("side", side, err)
 		}
 		shape := data.Shape()
 		source := source{Data: data, pool: j.pool, coverage: data.Coverage(j.pool), modes: []int{2, 0, 1}[3-len(shape):], rank: j.width(j.rank())}
@@ -42,6 +47,45 @@ func (e *leastSquares) addSides(j *job) error {
 		j.sideScales = append(j.sideScales, scale)
 	}
 	return nil
+}
+
+// withSideFactors adds to a start the factors of the sides' own that it lacks.
+func (e *leastSquares) withSideFactors(factors []linalg.Matrix) []linalg.Matrix {
+	for _, side := range e.Modes[len(factors):] {
+		factors = append(factors, linalg.New(side.Rows, factors[0].Cols))
+	}
+	return factors
+}
+
+// warmSides improves a start by sweeps in which the sides' factors learn from
+// observed slices alone. The row of an unobserved slice fits a side under any
+// loadings, by growing if they are poor, and would then hold them where they are.
+func (j *job) warmSides(ctx context.Context, factors []linalg.Matrix) []linalg.Matrix {
+	const sweeps = 20
+	unobserved := map[int][]int{}
+	for _, side := range j.coupling.Sides {
+		for _, mode := range side.Modes {
+			if rows := j.unobserved(mode); len(rows) > 0 {
+				unobserved[mode] = rows
+			}
+		}
+	}
+	e, ok := j.engine.(*leastSquares)
+	if !ok || len(unobserved) == 0 || j.Method != Auto || j.given() != nil || j.Offsets {
+		return factors
+	}
+	factors = e.withSideFactors(factors)
+	for k := 0; k < sweeps && ctx.Err() == nil; k++ {
+		for mode, rows := range unobserved {
+			for _, i := range rows {
+				clear(factors[mode].Row(i))
+			}
+		}
+		method := cpsolve.NewAlternating(&e.Problem, factors, cpsolve.Direct)
+		method.Step()
+		factors = method.Model()
+	}
+	return factors
 }
 
 // fittedSides holds the side factors with the shared factors as they were fitted.
@@ -76,11 +120,10 @@ func (s fittedSides) arranged(m *model.Model, order []int) (sides []model.Side) 
 			}
 			return sizes[r] * s.own[k].At(i, order[r])
 		}, factor)
-		fitted := model.Side{Modes: side.Modes, Features: side.Data.Axes()[1], Factor: factor}
 		if len(side.Modes) == 2 {
-			fitted.Factor = mat.DenseCopyOf(mat.NewDiagDense(m.Rank(), factor.RawRowView(0)))
+			factor = mat.DenseCopyOf(mat.NewDiagDense(m.Rank(), factor.RawRowView(0)))
 		}
-		sides = append(sides, fitted)
+		sides = append(sides, s.coupling.Fitted(k, factor))
 	}
 	return sides
 }

@@ -2,10 +2,12 @@ package cp_test
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/cp"
@@ -34,6 +36,29 @@ func TestSidesEstimateAnUnobservedSlice(t *testing.T) {
 	}
 }
 
+func TestUnobservedSlicesDoNotTrapTheSides(t *testing.T) {
+	const unobserved, cells = 20, 15 * 10
+	truth := randomModel(1, 3, 120, 15, 10)
+	var features mat.Dense
+	features.Mul(truth.Factors[0], randomModel(2, 3, 6, 1).Factors[0].T())
+	side, x := must(tensor.FromMatrix(&features)), must(truth.Dense())
+	rng, noise := rand.New(rand.NewPCG(1, 1)), 0.03*x.Norm()/math.Sqrt(tensor.Size(x.Shape()))
+	for k := range x.Values() {
+		if x.Values()[k] += noise * rng.NormFloat64(); k < unobserved*cells || rng.IntN(5) > 0 {
+			x.Values()[k] = math.NaN()
+		}
+	}
+	for k := range side.Values() {
+		side.Values()[k] *= 1 + 0.03*rng.NormFloat64()
+	}
+	want := must(truth.Dense()).Values()[:unobserved*cells]
+	for seed := range uint64(8) {
+		r := fit(t, x, 3, cp.Options{Sides: []tensor.Side{{Modes: []int{0}, Data: side}}, Seed: seed + 1})
+		got := must(r.Model.Dense()).Values()[:len(want)]
+		near(t, "error in the unobserved slices", floats.Distance(got, want, 2)/floats.Norm(want, 2), 0, 0.2)
+	}
+}
+
 func labelled[T tensor.Tensor](x T, labels ...string) T {
 	x.Axes()[0].Labels = labels
 	return x
@@ -50,7 +75,7 @@ func TestSidesAreMatchedByLabel(t *testing.T) {
 	near(t, "a cell of the new slice", must(m.Dense()).At(4, 2, 4), x.At(1, 2, 4), 1e-6)
 
 	labelled(side, "d", "new", "c", "a", "typo")
-	if _, err := cp.Fit(t.Context(), x, 2, cp.Options{Sides: []tensor.Side{{Modes: []int{0}, Data: side}}}); err == nil || !strings.Contains(err.Error(), `no row for "b"`) {
+	if _, err := cp.Fit(t.Context(), x, 2, cp.Options{Sides: []tensor.Side{{Modes: []int{0}, Data: side, Name: "shops.csv"}}}); err == nil || !strings.Contains(err.Error(), `shops.csv: the matrix has no row for "b"`) {
 		t.Errorf("got %v", err)
 	}
 }

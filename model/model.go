@@ -73,14 +73,16 @@ type Model struct {
 }
 
 // A Side models a side matrix, from the factors as the fit left them. If it has
-// one mode, with factor A, the matrix is about A·Factorᵀ. If it has two, with
-// factors A and B, it is about A·Factor·Bᵀ. What a model's offsets explain of
-// the matrix is left out.
+// one mode, with factor A, the matrix is about A·Factorᵀ + Origins. If it has
+// two, with factors A and B, it is about A·Factor·Bᵀ. What a model's offsets
+// explain of the matrix is left out.
 type Side struct {
 	Modes []int `json:"modes"`
 	// Features names the columns of a matrix with one mode.
 	Features tensor.Axis `json:"features,omitzero"`
-	Factor   *mat.Dense  `json:"-"`
+	// Origins, if not nil, holds what was taken from each feature before the fit.
+	Origins []float64  `json:"origins,omitempty"`
+	Factor  *mat.Dense `json:"-"`
 }
 
 // IndexBase is the number that a coordinate file gives to a mode's first index.

@@ -4,11 +4,13 @@ package tensor
 // matched to a mode by label or, where either has no labels, by position.
 type Side struct {
 	// Modes holds the mode that its rows stand for. With a second mode, its
-	// columns stand for that one; otherwise they are features.
+	// columns stand for that one; otherwise they are features, in any units.
 	Modes []int `json:"modes"`
 	// Data has order 2, and may be of any kind.
 	Data Tensor `json:"-"`
 	// Weight is how much its squared error counts, as a share of its own squared
-	// norm, when the tensor's counts 1. Zero is the default.
+	// norm, when the tensor's counts 1. Zero is the fitting package's default.
 	Weight float64 `json:"weight,omitempty"`
+	// Name, such as that of its file, stands for it in messages.
+	Name string `json:"-"`
 }

@@ -11,7 +11,6 @@ package tucker
 import (
 	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"github.com/polyad-go/polyad/internal/driver"
@@ -97,7 +96,7 @@ func (j *job) fit(ctx context.Context, x tensor.Tensor) (*Result, error) {
 
 // prepare checks everything that it can before any large allocation.
 func (j *job) prepare(x tensor.Tensor) (err error) {
-	if j.coupling, err = fitting.Couple(x, withUnitWeights(j.Sides), withUnitWeights(j.Similar)); err != nil {
+	if j.coupling, err = fitting.Couple(x, j.Sides, j.Similar, defaultSideWeight); err != nil {
 		return err
 	}
 	shape := j.coupling.Tensor.Shape()
@@ -122,14 +121,6 @@ func (j *job) prepare(x tensor.Tensor) (err error) {
 	j.order, j.coverage = fitting.SweepOrder(j.Order, j.Fix, len(shape)), j.data.Coverage(j.pool)
 	j.compact()
 	return nil
-}
-
-func withUnitWeights(sides []tensor.Side) []tensor.Side {
-	sides = slices.Clone(sides)
-	for k := range sides {
-		sides[k].Weight = cmp.Or(sides[k].Weight, 1)
-	}
-	return sides
 }
 
 // compact leaves out the empty slices that nothing else speaks of, where enough

@@ -50,7 +50,7 @@ func (j *job) newGeneral() (engine, error) {
 	}
 	for _, side := range j.coupling.Sides {
 		if err := e.addSide(side); err != nil {
-			return nil, fitting.Blame("side", err)
+			return nil, fitting.BlameSide("side", side, err)
 		}
 	}
 	return e, nil
@@ -71,6 +71,9 @@ func (j *job) nonNegativeCore() bool {
 	}
 	return true
 }
+
+// defaultSideWeight gives a side its full say, since its noise is learnt.
+const defaultSideWeight = 1
 
 // addSide adds a side matrix as a term of two modes. If its columns are features,
 // they get a factor of their own.
@@ -142,15 +145,13 @@ func (e *general) model(matrices []linalg.Matrix) (*model.Model, error) {
 		own := e.problem.Terms[k+1].Factors
 		left, right := links[own[0]], matrices[own[1]]
 		loadings := linalg.NewProduct(linalg.Form{TransA: true}, left, linalg.Wrap(left.Rows, right.Cols, cores[k+1].Data))
-		fitted := model.Side{Modes: side.Modes, Features: side.Data.Axes()[1]}
 		if len(side.Modes) == 1 {
 			loadings = linalg.NewProduct(linalg.Form{TransB: true}, right, loadings)
 		} else {
 			loadings = linalg.NewProduct(linalg.Form{}, loadings, links[own[1]])
 		}
 		linalg.Scale(loadings, 1/e.scales[k+1])
-		fitted.Factor = linalg.Gonum(loadings)
-		m.Sides = append(m.Sides, fitted)
+		m.Sides = append(m.Sides, e.coupling.Fitted(k, linalg.Gonum(loadings)))
 	}
 	return m, m.Validate()
 }

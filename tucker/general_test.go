@@ -162,6 +162,22 @@ func TestSidesEstimateUnobservedSlices(t *testing.T) {
 	}
 }
 
+func TestFeaturesMayHaveAnyUnits(t *testing.T) {
+	draw := normal(8)
+	truth := planted([]int{200, 12, 10}, []int{3, 2, 4}, draw)
+	x, coldError := coldSlices(truth, 4)
+	features := product(truth.Factors[0], randomMatrix(3, 6, draw))
+	scales, origins := []float64{1e6, 1, 1, 1e-3, 1, 100}, []float64{0, 2000, -74, 0, 0, 0}
+	features.Apply(func(_, c int, v float64) float64 { return origins[c] + scales[c]*v }, features)
+	r := fit(t, x, truth.Ranks(), tucker.Options{Sides: []tensor.Side{{Modes: []int{0}, Data: must(tensor.FromMatrix(features))}}})
+	near(t, "error in the unobserved slices", coldError(r.Model), 0, 0.1)
+	side := r.Model.Sides[0]
+	got := product(r.Model.Factors[0], side.Factor.T())
+	for c, scale := range scales {
+		near(t, "a feature, over its scale", (side.Origins[c]+got.At(0, c))/scale, features.At(0, c)/scale, 0.3)
+	}
+}
+
 func TestSimilarEstimatesUnobservedSlices(t *testing.T) {
 	const size, groups = 40, 5
 	truth, alike := planted([]int{size, 12, 10}, []int{3, 3, 3}, normal(9)), mat.NewDense(size, size, nil)

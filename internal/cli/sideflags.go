@@ -67,7 +67,7 @@ func (j *fitJob) admitLabels(sides []tensor.Side) (err error) {
 			return err
 		}
 	}
-	coupling, err := fitting.Couple(x, sides, nil)
+	coupling, err := fitting.Couple(x, sides, nil, 1)
 	if err != nil || slices.Equal(coupling.Tensor.Shape(), x.Shape()) {
 		return err
 	}
@@ -138,7 +138,7 @@ func (j *fitJob) loadSide(flag, spec string) (side tensor.Side, err error) {
 	}
 	j.inputs = append(j.inputs, path)
 	j.announce(path, in)
-	side.Data = in.Tensor
+	side.Data, side.Name = in.Tensor, path
 	return side, j.checkReach(path, in.Tensor, edges)
 }
 

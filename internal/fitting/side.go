@@ -10,20 +10,19 @@ import (
 	"github.com/polyad-go/polyad/tensor"
 )
 
-// DefaultSideWeight lets a side matrix settle what the tensor leaves open,
-// without outvoting it.
-const DefaultSideWeight = 0.1
-
 // Coupling is a tensor with side matrices and graphs in the order of its modes.
 type Coupling struct {
 	// Tensor has gained a slice for each label that only a side matrix has, if
 	// its unlisted cells are missing.
 	Tensor tensor.Tensor
-	// Sides have their default weights filled in.
+	// Sides have their default weights filled in, and their features standardised.
 	Sides []tensor.Side
 	// Graphs holds each mode's similarities, or nil.
 	Graphs   []*normal.Graph
 	Warnings []string
+
+	units         []featureUnits // of each side
+	defaultWeight float64
 }
 
 // Covers reports whether a side matrix or a graph speaks of a mode.
@@ -31,12 +30,13 @@ func (c *Coupling) Covers(mode int) bool {
 	return c.Graphs[mode] != nil || slices.ContainsFunc(c.Sides, func(s tensor.Side) bool { return slices.Contains(s.Modes, mode) })
 }
 
-// Couple matches side matrices, and square matrices of similarities, to x.
-func Couple(x tensor.Tensor, sides, similar []tensor.Side) (*Coupling, error) {
-	c := &Coupling{Tensor: x, Graphs: make([]*normal.Graph, len(x.Shape()))}
+// Couple matches side matrices, and square matrices of similarities, to x. Those
+// with no weight get the default, which depends on what a weight means to the fit.
+func Couple(x tensor.Tensor, sides, similar []tensor.Side, defaultWeight float64) (*Coupling, error) {
+	c := &Coupling{Tensor: x, Graphs: make([]*normal.Graph, len(x.Shape())), defaultWeight: defaultWeight}
 	for _, side := range sides {
 		if err := c.check(side, 2); err != nil {
-			return nil, Blame("side", err)
+			return nil, BlameSide("side", side, err)
 		}
 		for edge, mode := range side.Modes {
 			if err := c.admit(side.Data.Axes()[edge], mode); err != nil {
@@ -47,16 +47,28 @@ func Couple(x tensor.Tensor, sides, similar []tensor.Side) (*Coupling, error) {
 	for _, side := range sides {
 		matched, err := c.match(side, side.Modes)
 		if err != nil {
-			return nil, Blame("side", err)
+			return nil, BlameSide("side", side, err)
 		}
-		c.Sides = append(c.Sides, matched)
+		var units featureUnits
+		if len(side.Modes) == 1 {
+			units = standardise(matched.Data)
+		}
+		c.Sides, c.units = append(c.Sides, matched), append(c.units, units)
 	}
 	for _, side := range similar {
 		if err := c.addGraph(side); err != nil {
-			return nil, Blame("similar", err)
+			return nil, BlameSide("similar", side, err)
 		}
 	}
 	return c, nil
+}
+
+// BlameSide is Blame for an error in a matrix, which it names if it can.
+func BlameSide(option string, side tensor.Side, err error) error {
+	if side.Name != "" {
+		err = fmt.Errorf("%s: %w", side.Name, err)
+	}
+	return Blame(option, err)
 }
 
 func (c *Coupling) check(side tensor.Side, mostModes int) error {
@@ -109,11 +121,11 @@ func (c *Coupling) admit(axis tensor.Axis, mode int) error {
 // match puts a side's rows, and its columns if there are two modes, in the order
 // of those modes.
 func (c *Coupling) match(side tensor.Side, modes []int) (tensor.Side, error) {
-	side.Weight = cmp.Or(side.Weight, DefaultSideWeight)
+	side.Weight = cmp.Or(side.Weight, c.defaultWeight)
 	shape, places := slices.Clone(side.Data.Shape()), make([][]int, 2)
 	for edge, mode := range modes {
 		var err error
-		if places[edge], err = c.places(side.Data, edge, mode); err != nil {
+		if places[edge], err = c.places(side, edge, mode); err != nil {
 			return side, err
 		}
 		shape[edge] = c.Tensor.Shape()[mode]
@@ -143,11 +155,11 @@ func (c *Coupling) match(side tensor.Side, modes []int) (tensor.Side, error) {
 }
 
 // places returns the index in a mode of each row (edge 0) or column of a side.
-func (c *Coupling) places(side tensor.Tensor, edge, mode int) ([]int, error) {
+func (c *Coupling) places(side tensor.Side, edge, mode int) ([]int, error) {
 	axes, size := c.Tensor.Axes(), c.Tensor.Shape()[mode]
-	axis, places := side.Axes()[edge], make([]int, side.Shape()[edge])
+	axis, places := side.Data.Axes()[edge], make([]int, side.Data.Shape()[edge])
 	what, name := []string{"row", "column"}[edge], ModeName(axes, mode)
-	_, dense := side.(*tensor.Dense)
+	_, dense := side.Data.(*tensor.Dense)
 	if axis.Labels == nil || axes[mode].Labels == nil {
 		if len(places) > size || dense && len(places) < size {
 			return nil, fmt.Errorf("the matrix has %d %ss, but %s has size %d", len(places), what, name, size)
@@ -170,7 +182,8 @@ func (c *Coupling) places(side tensor.Tensor, edge, mode int) ([]int, error) {
 		return nil, fmt.Errorf("the matrix has no %s for %s of %s", what, Labels(axes[mode], absent), name)
 	}
 	if len(unknown) > 0 {
-		c.Warnings = append(c.Warnings, fmt.Sprintf("a side matrix has %ss that %s lacks, which are not used: %s", what, name, Labels(axis, unknown)))
+		c.Warnings = append(c.Warnings, fmt.Sprintf("%s has %ss that %s lacks, which are not used: %s",
+			cmp.Or(side.Name, "a side matrix"), what, name, Labels(axis, unknown)))
 	}
 	return places, nil
 }
