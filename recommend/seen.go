@@ -134,4 +134,3 @@ func everyCombination(shape, free []int) (tensor.Cells, error) {
 func tooManyContexts(count float64) error {
 	return fitting.Refuse("for", "the other modes have %.3g combinations to average over: give a label for more of them", count)
 }
-
