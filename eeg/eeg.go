@@ -129,6 +129,16 @@ type Interval struct{ From, To float64 }
 
 func (v Interval) isZero() bool { return v == Interval{} }
 
+// checkUnit refuses an interval that lies within a few samples of time 0, as one
+// typed in seconds does.
+func (v Interval) checkUnit(flag string, rate float64) error {
+	const samples = 3
+	if v.From < v.To && max(-v.From, v.To) < samples*1000/rate {
+		return fmt.Errorf("%s is in milliseconds, and %g:%g holds hardly a sample: if those are seconds, give %g:%g", flag, v.From, v.To, 1000*v.From, 1000*v.To)
+	}
+	return nil
+}
+
 // span returns the range lo…hi−1 of rising times that lies in the interval.
 func (v Interval) span(times []float64) (lo, hi int) {
 	const rounding = 1e-6

@@ -1,6 +1,7 @@
 package eeg
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -49,7 +50,7 @@ func (r *Recording) Epochs(types []string, around Interval) (trials *Recording, 
 	if len(shape) > trialMode {
 		return nil, 0, errors.New("--epoch is for a continuous recording, and this one has trials")
 	}
-	if err := r.checkTypes(types); err != nil {
+	if err := cmp.Or(r.checkTypes(types), around.checkUnit("--epoch-times", r.Rate)); err != nil {
 		return nil, 0, err
 	}
 	var starts []int

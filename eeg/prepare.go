@@ -92,7 +92,7 @@ func (o Options) check(r *Recording) error {
 	case o.Change != "" && (o.Wavelets == nil || o.NoBaseline):
 		return errors.New("--change needs --wavelet and a baseline")
 	}
-	return nil
+	return cmp.Or(o.Baseline.checkUnit("--baseline", r.Rate), o.Window.checkUnit("--window", r.Rate))
 }
 
 func (p *preparation) did(format string, args ...any) {

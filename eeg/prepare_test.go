@@ -110,6 +110,8 @@ func TestImpossibleOptionsAreNamed(t *testing.T) {
 		"longest wavelet needs":   {Wavelets: &Wavelets{Frequencies: []float64{0.5}}},
 		"--baseline holds none":   {Baseline: Interval{-3000, -2000}},
 		"--window holds none":     {Window: Interval{5, 1}},
+		"give -200:0":             {Baseline: Interval{-0.2, 0}},
+		"give 0:1500":             {Window: Interval{0, 1.5}},
 		"--change needs":          {Change: Decibels},
 		"gives 1 value for 40 tr": {Groups: []string{"a"}},
 	} {
