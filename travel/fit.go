@@ -79,13 +79,14 @@ func newHistory(trips *Trips, o Options) (*history, error) {
 	if o.Links == nil {
 		o.Links = &Links{IDs: trips.Links}
 	}
+	var unknown []string
+	if o.Links, unknown = o.Links.startingWith(trips.Links); len(unknown) > 0 {
+		return nil, fmt.Errorf("--links lacks %s that the trips pass: %s", table.Count(len(unknown), "link"), table.List(unknown))
+	}
 	h := &history{Options: o, axes: []tensor.Axis{
 		{Name: "link", Labels: o.Links.IDs}, {Name: "driver", Labels: trips.Drivers}, slotAxis(o.Slots, trips.Zone),
 	}}
-	list, unknown := trips.renumbered(finder(o.Links.IDs), finder(trips.Drivers))
-	if len(unknown) > 0 {
-		return nil, fmt.Errorf("--links lacks %s that the trips pass: %s", table.Count(len(unknown), "link"), table.List(unknown))
-	}
+	list := slices.Clone(trips.List)
 	h.trips = byEnd(list)
 	if copies := len(list) - len(h.trips); copies > 0 {
 		h.warnings = append(h.warnings, fmt.Sprintf("left out %s: the same vehicle, links and times as another", table.Count(copies, "repeated trip")))

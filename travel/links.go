@@ -44,6 +44,39 @@ func (l *Links) String() string {
 	return text
 }
 
+// startingWith returns the links with some of them first, so that passes which
+// point into those need no copy, and any of those that it lacks.
+func (l *Links) startingWith(first []string) (sorted *Links, lacking []string) {
+	find, taken, order := finder(l.IDs), make([]bool, len(l.IDs)), []int(nil)
+	for _, id := range first {
+		if link := find(id); link < 0 {
+			lacking = append(lacking, id)
+		} else {
+			taken[link], order = true, append(order, link)
+		}
+	}
+	for link := range l.IDs {
+		if !taken[link] {
+			order = append(order, link)
+		}
+	}
+	sorted = &Links{IDs: pick(l.IDs, order), Regions: pick(l.Regions, order)}
+	for _, f := range l.Features {
+		sorted.Features = append(sorted.Features, Feature{f.Name, pick(f.Values, order)})
+	}
+	return sorted, lacking
+}
+
+func pick[T any](values []T, order []int) (picked []T) {
+	if values == nil {
+		return nil
+	}
+	for _, i := range order {
+		picked = append(picked, values[i])
+	}
+	return picked
+}
+
 func featureNames(features []Feature) (names []string) {
 	for _, f := range features {
 		names = append(names, f.Name)

@@ -143,22 +143,19 @@ func (t Trip) check(least int32, links, drivers int) error {
 // renumbered returns the trips with the indices that two lookups give to their
 // labels, and the links that are [tensor.Unseen].
 func (t *Trips) renumbered(link, driver func(string) int) (trips []Trip, unknown []string) {
-	links, same := make([]int32, len(t.Links)), true
+	links := make([]int32, len(t.Links))
 	for l, label := range t.Links {
 		if links[l] = int32(link(label)); links[l] == tensor.Unseen {
 			unknown = append(unknown, label)
 		}
-		same = same && int(links[l]) == l
 	}
 	trips = slices.Clone(t.List)
 	for k := range trips {
 		trip := &trips[k]
 		trip.Driver = int32(driver(t.Drivers[trip.Driver]))
-		if !same {
-			trip.Passes = slices.Clone(trip.Passes)
-			for i, p := range trip.Passes {
-				trip.Passes[i].Link = links[p.Link]
-			}
+		trip.Passes = slices.Clone(trip.Passes)
+		for i, p := range trip.Passes {
+			trip.Passes[i].Link = links[p.Link]
 		}
 	}
 	return trips, unknown

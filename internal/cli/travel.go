@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -145,6 +146,8 @@ func (j *travelJob) settings() (o travel.Options, err error) {
 }
 
 func (j *travelJob) train(path string) error {
+	// The heap is a few long arrays with no pointers, so collecting often costs little.
+	defer debug.SetGCPercent(debug.SetGCPercent(5))
 	var trips *travel.Trips
 	err := j.readBy(func(path string, _ *inputFlags) (_ *tensorio.Input, err error) {
 		if trips, err = j.loadHistory(path); err == nil {
