@@ -96,6 +96,11 @@ func precisions(x *tensor.Observed) (tensor.Tensor, error) {
 	for e, link := range links {
 		weights[e] = (t.counts[link] + priorCells) / (t.sums[link] + priorCells)
 	}
+	// The fit need not copy weights whose largest is 1, and packs short ones.
+	largest := floats.Max(weights)
+	for e, w := range weights {
+		weights[e] = float64(float32(w / largest))
+	}
 	return tensor.WithValues(x, weights)
 }
 

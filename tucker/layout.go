@@ -87,11 +87,13 @@ func (j *job) listedTerm(d *fitting.Data, c fitting.Compaction) (t coupled.Term,
 	products, meanWeight := entries.Values, 1.0
 	if weights != nil {
 		meanWeight = floats.Sum(weights) / t.Count
-		weights = floats.ScaleTo(make([]float64, len(weights)), 1/meanWeight, weights)
 		products = floats.MulTo(make([]float64, len(weights)), weights, products)
 	}
 	scale = math.Sqrt(t.Count*meanWeight) / d.Norm
-	trees := layout.NewTrees(j.pool, entries, modes, [][]float64{products, weights}, []float64{scale, 1})
+	trees := layout.NewTrees(j.pool, entries, modes, [][]float64{products, weights}, []float64{scale / meanWeight, 1 / meanWeight})
+	if weights != nil && j.method == SGD {
+		weights = floats.ScaleTo(products, 1/meanWeight, weights) // the trees have their own copy
+	}
 	t.Values, t.Weights, t.Cells = trees[0], trees[1], coupled.Cells{Entries: entries, Weights: weights, Scale: scale}
 	return t, scale, nil
 }

@@ -203,6 +203,15 @@ func (d *Data) weigh(weights tensor.Tensor, split *group.Split) error {
 	if _, dense := weights.(*tensor.Dense); dense && !observed {
 		return d.weighDense(weights.Values())
 	}
+	if d.weighsEveryCell(weights) {
+		if d.Weights = weights.Values(); d.WeightUnit != 1 {
+			d.Weights = slices.Clone(d.Weights)
+			for k := range d.Weights {
+				d.Weights[k] /= d.WeightUnit
+			}
+		}
+		return nil
+	}
 	source := weights
 	if observed {
 		source = d.Tensor
@@ -221,6 +230,15 @@ func (d *Data) weigh(weights tensor.Tensor, split *group.Split) error {
 		d.Tensor = x
 	}
 	return err
+}
+
+// weighsEveryCell reports whether weights list just the observed cells, and leave
+// none out, so that the data needs no copy.
+func (d *Data) weighsEveryCell(weights tensor.Tensor) bool {
+	x, observed := d.Tensor.(*tensor.Observed)
+	w, listed := weights.(*tensor.Observed)
+	return observed && listed && slices.EqualFunc(x.Cells().Index, w.Cells().Index, slices.Equal) &&
+		!slices.ContainsFunc(w.Values(), func(v float64) bool { return !(v/d.WeightUnit > 0) })
 }
 
 func (d *Data) weighDense(weights []float64) error {
