@@ -115,3 +115,5 @@ func ratio(deviation float64) float64 {
 	deviation = min(max(deviation, -limit), limit)
 	return (2 + deviation) / (2 - deviation)
 }
+
+func square(v float64) float64 { return v * v }

@@ -3,7 +3,6 @@ package travel
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/polyad-go/polyad/internal/table"
@@ -120,7 +119,7 @@ func (e *Estimator) measureSpread() {
 		var seconds, expected float64
 		for _, p := range passes {
 			seconds, expected = seconds+float64(p.seconds), expected+float64(p.expected)
-			squares.add(1, math.Pow(deviation(float64(p.seconds), float64(p.expected)), 2))
+			squares.add(1, square(deviation(float64(p.seconds), float64(p.expected))))
 		}
 		if share := skewShare(len(passes)); share > 0 {
 			skews.add(share*share, deviation(seconds, expected)/share)

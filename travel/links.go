@@ -174,6 +174,9 @@ func (r *linkReader) read() error {
 	if r.IDs = columns[r.key]; len(r.IDs) == 0 {
 		return errors.New("it lists no links")
 	}
+	if last := len(r.IDs) - 1; table.IsTotal(r.IDs[last]) {
+		return table.TotalsError(r.lines[last])
+	}
 	if r.region >= 0 {
 		r.Regions = columns[r.region]
 	}

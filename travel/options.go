@@ -18,7 +18,7 @@ const (
 	DefaultMaxIter  = 200
 )
 
-// NoTol, as Options.Tol, runs exactly MaxIter sweeps.
+// NoTol runs exactly MaxIter sweeps, as the value of Options.Tol.
 const NoTol = fitting.NoTol
 
 // mostSlots gives one to each minute.

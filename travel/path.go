@@ -3,7 +3,6 @@ package travel
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -90,7 +89,7 @@ func (e *Estimator) concatenate(links []int32, driver int32, depart int64) []can
 			}
 			c := r.candidate(from, to, ev)
 			if c.cost += best[from].cost; to < len(links) {
-				c.cost += math.Pow(turnShare*r.current[to-1], 2)
+				c.cost += square(turnShare * r.current[to-1])
 			}
 			if best[to].to == 0 || c.cost < best[to].cost {
 				best[to] = c

@@ -36,6 +36,7 @@ func TestReadTrips(t *testing.T) {
 func TestBadTrips(t *testing.T) {
 	const good = tripHeader + "1,v,a,2024-05-06 08:00,5\n"
 	for text, words := range map[string]string{
+		tripHeader + "1,v,a,45418.333,200\n1,v,b,45418.336,5\n": "do not count seconds",
 		"trip,car\n1,2\n":                    "--vehicle-column",
 		good + "2,v,a,2024-05-06 09:00,\n":   `in trip "2", has no seconds`,
 		good + "2,v,,2024-05-06 09:00,5\n":   "no link",
@@ -70,6 +71,7 @@ func TestReadLinks(t *testing.T) {
 	for text, words := range map[string]string{
 		"link_id,length\na,1\nb,2\nc,3o\n": "line 4",
 		"link_id,length\na,1\na,2\n":       `"a" is listed twice`,
+		"link_id,length\na,1\nTotal,1\n":   "totals",
 		"road,length\na,1\n":               "--link-column",
 	} {
 		_, err := travel.ReadLinks(file(t, text), travel.Columns{}, tensorio.Options{})

@@ -103,7 +103,21 @@ func (r passRows) trips() (*Trips, error) {
 			first = k + 1
 		}
 	}
+	if r.enter.Numeric && clockStands(t.List) {
+		return nil, errors.New("its times of entry are numbers that do not count seconds, as a spreadsheet's days do not: save them as dates and times")
+	}
 	return t, t.check()
+}
+
+// clockStands reports whether times of entry hardly advance while trips go on.
+func clockStands(trips []Trip) bool {
+	const margin = 100
+	var clock, driven float64
+	for _, t := range trips {
+		last := t.Passes[len(t.Passes)-1]
+		clock, driven = clock+float64(last.Enter-t.Start()), driven+t.Seconds()-last.Seconds
+	}
+	return margin*(clock+1) < driven
 }
 
 func (r passRows) continues(row, next int32) bool {

@@ -56,9 +56,9 @@ func (e *Estimator) recentRidge() []float64 {
 	for slot := range int32(e.slots) {
 		usual, usualOffset := e.row(slotMode, slot)
 		recent, recentOffset := e.row(slotMode, slot+int32(e.slots))
-		variances[0] += math.Pow(recentOffset-usualOffset, 2) + leastOffset*leastOffset
+		variances[0] += square(recentOffset-usualOffset) + leastOffset*leastOffset
 		for r := range usual {
-			variances[1+r] += math.Pow(recent[r]-usual[r], 2) + leastShare*leastShare/float64(2*e.slots)
+			variances[1+r] += square(recent[r]-usual[r]) + leastShare*leastShare/float64(2*e.slots)
 		}
 	}
 	for k, sum := range variances {

@@ -67,7 +67,7 @@ func (c City) Simulate() (*Trips, *Links, error) {
 	if c.Side < 3 || min(c.Drivers, c.Trips, c.Days) < 1 {
 		return nil, nil, errors.New("a city needs a side of at least 3, and a driver, a trip and a day")
 	}
-	if err := memory.Check("the city", 500*(math.Pow(float64(c.Side), 2)+float64(c.Drivers)+float64(c.Trips))); err != nil {
+	if err := memory.Check("the city", 500*(square(float64(c.Side))+float64(c.Drivers)+float64(c.Trips))); err != nil {
 		return nil, nil, err
 	}
 	s := &simulation{City: c, rng: rand.New(rand.NewPCG(c.Seed, 0))}
@@ -156,7 +156,7 @@ func (s *simulation) plan() (junction int, turns []int) {
 
 func (s *simulation) expected(r road, h habits, when int64) float64 {
 	hours := float64(timeOfDay(when)) / hour
-	rush := math.Exp(-math.Pow(hours-8.5, 2)/2) + math.Exp(-math.Pow(hours-17.5, 2)/2)
+	rush := math.Exp(-square(hours-8.5)/2) + math.Exp(-square(hours-17.5)/2)
 	extra := h.pace + rush*r.rush*(1+h.rush) + s.jam(r.region, when)
 	if r.avenue {
 		extra += h.avenue

@@ -80,7 +80,7 @@ func (t *Table) Read(fields ...Field) ([]Column, error) {
 		return nil, errNoRows
 	}
 	if last := parts[len(parts)-1]; last.totals {
-		return nil, totalsError(last.line)
+		return nil, TotalsError(last.line)
 	}
 	return t.joinAll(parts, fields, parsers)
 }
@@ -144,7 +144,7 @@ func (t *Table) parsePart(rows batch, fields []Field, parsers []fieldParser, roo
 	for f := range fields {
 		parsers[f].labels.flush(&p.columns[f].Codes)
 	}
-	p.totals = blank && isTotal(first)
+	p.totals = blank && IsTotal(first)
 	return p, nil
 }
 
@@ -205,10 +205,12 @@ func (t *Table) Numbers(column int, cells []string, lines []int) (values []float
 	return values, parser.settle(t.separator)
 }
 
-func isTotal(label string) bool {
+// IsTotal reports whether a label is a usual word for a row of totals.
+func IsTotal(label string) bool {
 	return slices.Contains([]string{"total", "totals", "grandtotal", "sum"}, fold(label))
 }
 
-func totalsError(line int) error {
+// TotalsError refuses a row of totals.
+func TotalsError(line int) error {
 	return fmt.Errorf("line %d holds totals, which would be counted as data: delete it", line)
 }

@@ -84,7 +84,7 @@ func (t *Table) Matrix() (*Matrix, error) {
 		return nil, errors.New("the table holds no numbers; if it lists events, name its columns with --modes")
 	}
 	if m.endsInTotals() {
-		return nil, totalsError(g.lines[len(g.lines)-1])
+		return nil, TotalsError(g.lines[len(g.lines)-1])
 	}
 	if t.options.RowLabels == "" && m.looksLong() {
 		return nil, fmt.Errorf("this looks like a long table, with a row for each cell: pass %s, or --row-labels yes|no if it is a matrix", t.suggestModes())
@@ -123,7 +123,7 @@ func (t *Table) suggestModes() string {
 
 // endsInTotals reports whether the last row is called a total and sums a column.
 func (m *Matrix) endsInTotals() bool {
-	if m.RowLabels == nil || !isTotal(m.RowLabels[m.Rows-1]) {
+	if m.RowLabels == nil || !IsTotal(m.RowLabels[m.Rows-1]) {
 		return false
 	}
 	sums := make([]float64, m.Columns)
