@@ -56,6 +56,7 @@ type job struct {
 	data     *fitting.Data
 	coupling *fitting.Coupling
 	ranks    []int
+	keepsAll bool // whether every start gives a result
 
 	// order lists the modes that are not fixed, as a sweep takes them.
 	order       []int
@@ -81,7 +82,7 @@ func fit(ctx context.Context, x tensor.Tensor, ranks []int, o Options, keep int)
 	if err := errors.Join(ctx.Err(), o.control().Check()); err != nil {
 		return nil, err
 	}
-	j := &job{Options: o, ranks: ranks, pool: pool.New(o.Threads)}
+	j := &job{Options: o, ranks: ranks, keepsAll: keep < 0, pool: pool.New(o.Threads)}
 	defer j.pool.Close()
 	if err := j.prepare(x); err != nil {
 		return nil, err
@@ -136,7 +137,8 @@ func (j *job) prepare(x tensor.Tensor) (err error) {
 	if err := j.control().CheckResume(shape, slices.Repeat(j.ranks[:1], len(shape)), j.data.Norm); err != nil {
 		return err
 	}
-	if err := j.checkMemory(shape, 1); err != nil {
+	const models = 2 // the result, and the copy by which it is judged
+	if err := j.checkMemory(shape, models); err != nil {
 		return err
 	}
 	j.coverage = j.data.Coverage(j.pool)
@@ -152,6 +154,11 @@ func (j *job) prepare(x tensor.Tensor) (err error) {
 		j.Starts = 1
 	} else if j.Starts == 0 {
 		j.Starts = fitting.DefaultStarts(j.engine.sweepCost(j.rank()))
+	}
+	if j.keepsAll {
+		if err := j.checkMemory(shape, models+j.Starts*len(j.ranks)); err != nil {
+			return err
+		}
 	}
 	return j.checkMemory(j.compaction.Shape(shape), 4*j.Starts*len(j.ranks))
 }

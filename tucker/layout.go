@@ -54,6 +54,15 @@ func (j *job) newTerm(d *fitting.Data, c fitting.Compaction, coverage [][]float6
 	nearlyEmpty := func(shares []float64) bool { return slices.Min(shares) < 0.05 }
 	fewHoles := dense && d.Weights == nil && d.Density() > 0.5 && !slices.ContainsFunc(coverage, nearlyEmpty)
 	whole := (sparse || fewHoles) && j.method != SGD
+	if whole && dense {
+		kept := 0.0 // the largest share of the data that a product with one factor leaves
+		for mode, size := range d.Shape() {
+			kept = max(kept, float64(ranks[mode])/float64(size))
+		}
+		if err := memory.Check("the projections for a core of "+tensor.FormatShape(ranks), 4*8*kept*float64(len(d.Values()))); err != nil {
+			return coupled.Term{}, 0, err
+		}
+	}
 	if !whole || d.Holes > 0 {
 		need := coupled.Bytes(c.Shape(d.Shape()), ranks, j.pool.Threads())
 		if err := memory.Check("a core of "+tensor.FormatShape(ranks)+" with missing cells", need); err != nil {

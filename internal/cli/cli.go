@@ -22,6 +22,7 @@ import (
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/internal/group"
 	"github.com/polyad-go/polyad/internal/kernel"
+	"github.com/polyad-go/polyad/internal/memory"
 	"github.com/polyad-go/polyad/internal/shard"
 )
 
@@ -62,6 +63,7 @@ func commands(s *session) []*cobra.Command {
 
 // Main runs the process's command line and returns its exit status.
 func Main() int {
+	memory.LimitHeap()
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	ctx, cancel := context.WithCancel(context.Background())

@@ -62,6 +62,15 @@ func Check(what string, bytes float64) error {
 	return nil
 }
 
+// LimitHeap has the garbage collector work harder as the available memory runs
+// out, rather than let garbage exhaust it. It affects the whole process.
+func LimitHeap() {
+	const least = 64 << 20
+	if limit := int64(max(least, available())); limit < debug.SetMemoryLimit(-1) {
+		debug.SetMemoryLimit(limit)
+	}
+}
+
 // A Growth is the memory of something whose final size is not known. Joining or
 // regrowing its parts takes as much again, so that much must stay available.
 type Growth struct{ held, checked float64 }
