@@ -190,3 +190,25 @@ func TestDilutionIsFoundAmongOtherColumns(t *testing.T) {
 		}
 	}
 }
+
+// FuzzSampleFiles reads the tables that go with the matrices.
+func FuzzSampleFiles(f *testing.F) {
+	testenv.CapMemory(f)
+	f.Add("nm,a,b\n250,0.1,0.2\n260,0.05,0.1\n")
+	f.Add("sample;dilution\na;2\nb;1,5\n")
+	path := filepath.Join(f.TempDir(), "x.csv")
+	f.Fuzz(func(t *testing.T, text string) {
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		_, _ = ReadSpectrum(path, ReadOptions{})
+		_, _ = ReadAbsorbance(path, ReadOptions{})
+		_, _ = ReadQuantities(path, ReadOptions{})
+		dilution, _ := ReadDilution(path, ReadOptions{})
+		for sample, factor := range dilution {
+			if math.IsInf(factor, 0) {
+				t.Errorf("%q is diluted without end", sample)
+			}
+		}
+	})
+}

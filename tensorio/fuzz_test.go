@@ -1,11 +1,16 @@
 package tensorio_test
 
 import (
+	"archive/zip"
 	"bytes"
+	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
+	"github.com/polyad-go/polyad/internal/npy"
+	"github.com/polyad-go/polyad/internal/rawarray"
 	"github.com/polyad-go/polyad/internal/testenv"
 	"github.com/polyad-go/polyad/tensorio"
 )
@@ -48,4 +53,84 @@ func FuzzCellsAndAxes(f *testing.F) {
 			t.Errorf("the axis %v does not suit %d indices", axis, size)
 		}
 	})
+}
+
+// FuzzMetadata changes a model file's JSON, which the archive's checksums keep
+// out of the reach of FuzzArrayFiles.
+func FuzzMetadata(f *testing.F) {
+	testenv.CapMemory(f)
+	arrays := must(zip.OpenReader(savedModel(f, "m.npz", richModel(f))))
+	f.Cleanup(func() { _ = arrays.Close() })
+	meta := must(arrays.Open("meta.npy"))
+	must(npy.ReadHeader(meta))
+	f.Add(must(io.ReadAll(meta)))
+	f.Add([]byte(`{"format":"polyad","shape":[` + strings.Repeat("2,", 99) + `2]}`))
+	f.Fuzz(func(t *testing.T, text []byte) {
+		var head, file bytes.Buffer
+		first := npy.NewWriter(&head, false)
+		first.Bytes("meta", text)
+		_ = first.Close()
+		out := zip.NewWriter(&file)
+		_ = out.Copy(must(zip.NewReader(bytes.NewReader(head.Bytes()), int64(head.Len()))).File[0])
+		for _, member := range arrays.File[:len(arrays.File)-1] {
+			_ = out.Copy(member)
+		}
+		_ = out.Close()
+		in, err := tensorio.Load("-", tensorio.Options{Stdin: &file})
+		if err != nil || in.Model == nil || in.Model.Validate() != nil {
+			return
+		}
+		if _, err := in.Model.Dense(); err != nil {
+			t.Errorf("the model is valid, but has no values: %v", err)
+		}
+	})
+}
+
+func FuzzTriples(f *testing.F) {
+	testenv.CapMemory(f)
+	f.Add("a\tlikes\tb\nb\tlikes\tc\n")
+	f.Add("title\n\ntail,relation,head,\n\"a, b\",r,1,\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		in, err := tensorio.LoadTriples("-", tensorio.Options{Stdin: strings.NewReader(text)})
+		if err == nil && in.Tensor.Shape()[0] != in.Tensor.Shape()[2] {
+			t.Errorf("heads and tails differ in the shape %v", in.Tensor.Shape())
+		}
+	})
+}
+
+// FuzzModelFolder changes one file of a model's folder.
+func FuzzModelFolder(f *testing.F) {
+	testenv.CapMemory(f)
+	folder := savedModel(f, "m", tuckerModel(f))
+	files := must(filepath.Glob(filepath.Join(folder, "*.csv")))
+	for k, path := range files {
+		f.Add(uint8(k), bytesOf(f, path))
+	}
+	f.Fuzz(func(t *testing.T, k uint8, text []byte) {
+		path := files[int(k)%len(files)]
+		defer func(old []byte) { must(0, os.WriteFile(path, old, 0o600)) }(bytesOf(t, path))
+		must(0, os.WriteFile(path, text, 0o600))
+		if m, err := tensorio.ReadModel(folder); err == nil && len(m.Axes) != len(m.Factors) {
+			t.Errorf("%d axes for %d factors", len(m.Axes), len(m.Factors))
+		}
+	})
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// Read as bare factors, such a model would lose its preprocessing in silence.
+func TestDamagedMetadataIsNotTakenForAnotherProgram(t *testing.T) {
+	var file bytes.Buffer
+	archive := npy.NewWriter(&file, false)
+	archive.Array("mode1", rawarray.Layout{Type: rawarray.Float64, Shape: []int{1, 1}}, []float64{1})
+	archive.Bytes("meta", []byte(`{"format":"polyad","format_version":1,"shape":[`))
+	must(0, archive.Close())
+	if _, err := tensorio.Load("-", tensorio.Options{Stdin: &file}); err == nil || !strings.Contains(err.Error(), "metadata is damaged") {
+		t.Errorf("got %v", err)
+	}
 }

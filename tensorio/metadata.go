@@ -153,7 +153,7 @@ func (meta *metadata) encode() ([]byte, error) {
 // decodeMetadata returns nil for text that some other program stored.
 func decodeMetadata(text []byte) (*metadata, error) {
 	var s stamp
-	if _ = json.Unmarshal(text, &s); s.Format != formatName {
+	if _ = json.Unmarshal(text, &s); s.Format != formatName && !bytes.HasPrefix(text, []byte(`{"format":"`+formatName+`"`)) {
 		return nil, nil
 	}
 	if s.Version > formatVersion {

@@ -2,8 +2,10 @@ package travel_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
+	"github.com/polyad-go/polyad/internal/testenv"
 	"github.com/polyad-go/polyad/tensorio"
 	"github.com/polyad-go/polyad/travel"
 )
@@ -77,4 +79,23 @@ func TestReadLinks(t *testing.T) {
 		_, err := travel.ReadLinks(file(t, text), travel.Columns{}, tensorio.Options{})
 		fail(t, err, words)
 	}
+}
+
+func FuzzTripsAndLinks(f *testing.F) {
+	testenv.CapMemory(f)
+	f.Add(tripHeader + "1,v,b,2024-05-06 08:00:00,10\n1,v,a,2024-05-06 08:00:10,5\n2,w,a,2024-05-07 08:00:03,6\n")
+	f.Add("link_id,length,region\na,10,north\nb,2.5,\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		_, _ = travel.ParseTime(text, tensorio.Options{})
+		_, _ = travel.ReadLinks("-", travel.Columns{}, tensorio.Options{Stdin: strings.NewReader(text)})
+		trips, err := travel.ReadTrips("-", travel.Columns{}, tensorio.Options{Stdin: strings.NewReader(text)})
+		if err != nil {
+			return
+		}
+		for _, trip := range trips.List {
+			if trip.End() < trip.Start() {
+				t.Errorf("trip %q ends before it starts", trip.ID)
+			}
+		}
+	})
 }
