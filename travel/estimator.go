@@ -2,6 +2,7 @@ package travel
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -66,7 +67,7 @@ func Open(m *model.Model) (*Estimator, error) {
 // theirs that the model lacks, which teach it nothing. Trips that it has already
 // count once.
 func (e *Estimator) Fold(recent *Trips) (folded *Estimator, unknown []string, err error) {
-	if err := recent.check(); err != nil {
+	if err := cmp.Or(e.check(), recent.check()); err != nil {
 		return nil, nil, err
 	}
 	trips, unknown := recent.renumbered(e.findLink, e.findDriver)
@@ -77,6 +78,13 @@ func (e *Estimator) Fold(recent *Trips) (folded *Estimator, unknown []string, er
 	f.trips = byEnd(slices.Concat(e.trips, trips))
 	f.index()
 	return &f, unknown, nil
+}
+
+func (e *Estimator) check() error {
+	if e == nil || e.findLink == nil {
+		return errors.New("there is no estimator: Open makes one")
+	}
+	return nil
 }
 
 // Model returns the model with every trip that has been folded in.

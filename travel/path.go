@@ -43,6 +43,9 @@ type Piece struct {
 
 // Estimate returns the best concatenation of pieces for a path.
 func (e *Estimator) Estimate(q Query) (Estimate, error) {
+	if err := e.check(); err != nil {
+		return Estimate{}, err
+	}
 	if len(q.Path) == 0 {
 		return Estimate{}, errors.New("the path has no links")
 	}
