@@ -1,0 +1,255 @@
+package cli
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spf13/pflag"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensorio"
+)
+
+// A setting is a fitting flag with a value, after any flags that it needs.
+type setting struct {
+	words string
+	// steers says that the setting need not change the result, only be recorded.
+	steers bool
+	holds  func(first *mat.Dense) bool // of the first mode's factor
+}
+
+var settings = []setting{
+	{words: "--nonneg", steers: true, holds: nonnegative},
+	{words: "--constraint=1=unimodal", steers: true, holds: unimodal},
+	{words: "--constraint=1=orthogonal", holds: orthogonal},
+	{words: "--constraint=1=simplex", holds: nonnegative},
+	{words: "--constraint=1=smooth --smoothness=0.3"},
+	{words: "--l1=0.02"}, {words: "--l2=0.07"},
+	{words: "--loss=poisson"}, {words: "--loss=huber:0.5"},
+	{words: "--offsets", steers: true},
+	{words: "--symmetric=1,2"},
+	{words: "--weights=weights.tns"}, {words: "--zero-weight=0.4"},
+	{words: "--side=1=side.csv"}, {words: "--similar=1=similar.csv"},
+	{words: "--transform=sqrt"}, {words: "--center=2"}, {words: "--scale=2"},
+	{words: "--init=svd", steers: true}, {words: "--init=start.npz --fix=2"},
+	{words: "--order=ORDER", steers: true},
+	{words: "--method=sgd --step=0.011"}, {words: "--method=adam --batch=7"}, {words: "--method=gibbs --draws=3"},
+	{words: "--starts=2", steers: true}, {words: "--seed=5", steers: true}, {words: "--threads=2", steers: true},
+	{words: "--tol=0.01", steers: true}, {words: "--max-iter=2", steers: true},
+	{words: "--target-error=0.9", steers: true}, {words: "--target-objective=1e9", steers: true},
+	{words: "--error=0.3"}, {words: "--adaptive"}, {words: "--consensus=1"}, {words: "--samples=2", steers: true},
+}
+
+// A subject is a command, with the flags that keep its runs short.
+type subject struct {
+	command, brief, methods string
+	shape                   []int
+}
+
+var subjects = []subject{
+	{"cp", "--rank=2 --max-iter=4 --starts=1", "als line-search gauss-newton hals active-set pg mu newton lbfgs ncg ccd em", []int{5, 5, 3}},
+	{"nmf", "--rank=2 --max-iter=4 --starts=1", "hals active-set pg mu", []int{5, 5}},
+	{"tucker", "--rank=2 --max-iter=4 --starts=1", "hooi hosvd st-hosvd als", []int{5, 5, 3}},
+	{"complete", "--rank=2 --max-iter=4 --starts=1", "als ccd", []int{5, 5, 3}},
+	{"rank", "--ranks=2 --max-iter=4 --starts=1", "als", []int{5, 5, 3}},
+}
+
+var everyKind = flag.Bool("every-kind", false, "try each pair of flags on all three kinds of data, not on one in turn")
+
+// TestEveryPairOfFittingFlags checks that two flags work together, or that one
+// is refused by name.
+func TestEveryPairOfFittingFlags(t *testing.T) {
+	for _, s := range subjects {
+		for kind, data := range []string{"x.npy", "x.tns --absent=zero", "x.tns --absent=missing"} {
+			t.Run(s.command+" "+data, func(t *testing.T) {
+				s.writeInputs(t)
+				all := s.settings(t)
+				alone := make([]trial, len(all))
+				for i, a := range all {
+					alone[i] = s.try(t, data, a)
+					for j, b := range all[:i] {
+						shared := slices.ContainsFunc(flagsOf(a.words), func(name string) bool { return slices.Contains(flagsOf(b.words), name) })
+						if shared || (i+j)%3 != kind && !*everyKind {
+							continue
+						}
+						both := s.try(t, data, a, b)
+						both.heeds(t, a, alone[j])
+						both.heeds(t, b, alone[i])
+					}
+				}
+			})
+		}
+	}
+}
+
+func flagsOf(words string) (names []string) {
+	for word := range strings.FieldsSeq(words) {
+		name, _, _ := strings.Cut(word, "=")
+		names = append(names, name)
+	}
+	return names
+}
+
+// settings returns those that the command has, which must cover its flags.
+func (s subject) settings(t *testing.T) (all []setting) {
+	cmd, _, _ := rootCommand(new(session)).Find([]string{s.command})
+	covered := flagsOf(s.brief)
+	for _, a := range settings {
+		if names := flagsOf(a.words); !slices.ContainsFunc(names, func(name string) bool { return cmd.Flag(name[2:]) == nil }) {
+			a.words = strings.Replace(a.words, "ORDER", "3,2,1"[6-2*len(s.shape):], 1)
+			all, covered = append(all, a), append(covered, names...)
+		}
+	}
+	for method := range strings.FieldsSeq(s.methods) {
+		all = append(all, setting{words: "--method=" + method, steers: true})
+	}
+	groupFitting.of(cmd).VisitAll(func(f *pflag.Flag) {
+		if f.Name != "init" && !slices.Contains(covered, "--"+f.Name) {
+			t.Errorf("--%s needs a line in settings", f.Name)
+		}
+	})
+	return all
+}
+
+// writeInputs makes counts with zeros and gaps, and the files that go with them.
+func (s subject) writeInputs(t *testing.T) {
+	t.Chdir(t.TempDir())
+	files := map[string]string{
+		"side.csv":    "1,0\n0,2\n1,1\n3,0\n0,1\n",
+		"similar.csv": "0,1,0,0,0\n1,0,0,0,0\n0,0,0,1,1\n0,0,1,0,0\n0,0,1,0,0\n",
+	}
+	for cell := range 25 * (2*len(s.shape) - 3) {
+		i, j, k := cell%5+1, cell/5%5+1, cell/25+1
+		index := fmt.Sprintf("%d %d %d ", i, j, k)[:2*len(s.shape)]
+		if (i+j+k)%7 != 0 {
+			files["x.tns"] += fmt.Sprint(index, (i*j+k*(i+j)*(i+j))%11, "\n")
+		}
+		files["weights.tns"] += fmt.Sprint(index, 1+(i+j+k)%3, "\n")
+	}
+	for name, text := range files {
+		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	start := map[string]string{"nmf": "nmf x.npy", "tucker": "tucker x.npy --nonneg"}[s.command]
+	if start == "" {
+		start = "cp x.npy --nonneg"
+	}
+	for _, line := range []string{"convert x.tns x.npy", start + " --rank 2 --max-iter 3 -o start.npz"} {
+		if status, _, message := inProcess(t, strings.Fields(line)...); status != exitDone {
+			t.Fatal(message)
+		}
+	}
+}
+
+func inProcess(t *testing.T, args ...string) (status int, stdout, message string) {
+	defer func() {
+		if problem := recover(); problem != nil {
+			status, message = -1, fmt.Sprint("panic: ", problem)
+		}
+	}()
+	var out, notes strings.Builder
+	s := &session{stdout: &out, stderr: &notes}
+	root := rootCommand(s)
+	root.SetArgs(args)
+	status, message = s.outcome(root.ExecuteContextC(t.Context()))
+	return status, out.String(), message
+}
+
+// A trial is what a command line gave. Its result is empty if it was refused.
+type trial struct{ line, result, record string }
+
+func (s subject) try(t *testing.T, data string, chosen ...setting) trial {
+	var words string
+	for _, a := range chosen {
+		words += " " + a.words
+	}
+	line := s.command + " " + data + words
+	args := strings.Fields(line + " --json")
+	if s.command != "rank" {
+		args = append(args, "-o", "m.npz")
+	}
+	brief := slices.DeleteFunc(strings.Fields(s.brief+" --threads=1"), func(word string) bool { return strings.Contains(words, flagsOf(word)[0]) })
+	for {
+		status, stdout, message := inProcess(t, slices.Concat(args, brief)...)
+		named := func(word string) bool { return strings.Contains(message, flagsOf(word)[0]) }
+		switch k := slices.IndexFunc(brief, named); {
+		case status == exitDone:
+			return inspect(t, line, stdout, chosen)
+		case status == exitUsage && k >= 0:
+			brief = slices.Delete(brief, k, k+1)
+			continue
+		case status != exitUsage || !slices.ContainsFunc(strings.Fields(words), named):
+			t.Errorf("%s: exit status %d: %s", line, status, strings.TrimSpace(message))
+		}
+		return trial{}
+	}
+}
+
+func inspect(t *testing.T, line, stdout string, chosen []setting) trial {
+	var result map[string]any
+	if err := json.Unmarshal([]byte(stdout), &result); err != nil {
+		t.Fatalf("%s: %v", line, err)
+	}
+	delete(result, "seconds")
+	done := trial{line: line, result: fmt.Sprint(result)}
+	if result["model"] == nil {
+		if result["ranks"].([]any)[0].(map[string]any)["fit"] == nil {
+			t.Errorf("%s: the fit is not finite", line)
+		}
+		return done
+	}
+	if result["error"] == nil || result["objective"] == nil {
+		t.Errorf("%s: the error or objective is not finite", line)
+	}
+	m, err := tensorio.ReadModel("m.npz") // which refuses numbers that are not finite
+	if err != nil {
+		t.Fatalf("%s: %v", line, err)
+	}
+	for _, a := range chosen {
+		if a.holds != nil && !a.holds(m.Factors[0]) && !vanishes(m) {
+			t.Errorf("%s: %s does not hold", line, a.words)
+		}
+	}
+	done.record = string(m.Run.Options) + fmt.Sprint(m.Run.Command)
+	return done
+}
+
+// heeds checks a trial against one that lacks the setting.
+func (with trial) heeds(t *testing.T, a setting, without trial) {
+	switch {
+	case with.result == "" || with.result != without.result:
+	case !a.steers:
+		t.Errorf("%s: %s has no effect", with.line, a.words)
+	case with.record != "" && with.record == without.record:
+		t.Errorf("%s: %s is not recorded", with.line, a.words)
+	}
+}
+
+// vanishes reports whether a component is zero, and so has arbitrary columns.
+func vanishes(m *model.Model) bool { return slices.Contains(m.Weights, 0) }
+
+func nonnegative(f *mat.Dense) bool { return mat.Min(f) >= 0 }
+
+func orthogonal(f *mat.Dense) bool {
+	return math.Abs(mat.Dot(f.ColView(0), f.ColView(1))) < 1e-6
+}
+
+func unimodal(f *mat.Dense) bool {
+	for r := range f.RawMatrix().Cols {
+		column := mat.Col(nil, r, f)
+		peak := slices.Index(column, slices.Max(column))
+		slices.Reverse(column[peak+1:])
+		if !slices.IsSorted(column[:peak]) || !slices.IsSorted(column[peak+1:]) {
+			return false
+		}
+	}
+	return true
+}
