@@ -65,7 +65,7 @@ var (
 	rankSweep = invocation{
 		command: command{program: polyadProgram, threads: threads},
 		args:    []string{"rank", "--starts", str(sweepStarts)}, rankFlag: "--ranks",
-		seconds: func(_ report, wall float64) float64 { return wall / sweepStarts },
+		seconds: func(r report, _ float64) float64 { return r.Seconds.Solve / sweepStarts },
 	}
 )
 

@@ -150,6 +150,9 @@ func (j *job) prepare(x tensor.Tensor) (err error) {
 		return err
 	}
 	j.starts = j.newStarter()
+	if j.Starts > 1 && j.Resume == nil && j.starts.whole() && !j.Method.stochastic() && j.Method != Gibbs {
+		return fitting.Refuse("starts", "--init gives every mode, so all starts would be the same")
+	}
 	if j.Resume != nil || j.Starts == 0 && !j.starts.random() {
 		j.Starts = 1
 	} else if j.Starts == 0 {
@@ -177,8 +180,9 @@ func (j *job) checkMemory(shape []int, sets int) error {
 
 // canCompact reports whether the rows of a mode's empty slices are sure to be zero.
 func (j *job) canCompact(mode int) bool {
-	started := j.Start != nil && j.Start.Factors[mode] != nil || slices.Contains(j.Symmetric, mode)
-	return !started && !j.Offsets && !j.Method.completes() && j.emptyRowsAreZero() && j.constraints[mode]&^(NonNegative|L1) == 0 && !j.coupling.Covers(mode) && !slices.Contains(j.Fix, mode)
+	given := j.Start != nil && j.Start.Factors[mode] != nil || slices.Contains(j.Fix, mode)
+	tied := slices.Contains(j.Symmetric, mode) || j.coupling.Covers(mode) || j.constraints[mode]&^(NonNegative|L1) != 0
+	return !given && !tied && !j.Offsets && !j.Method.completes() && j.emptyRowsAreZero()
 }
 
 // run runs the starts, and returns them with the time that their steps took.

@@ -221,7 +221,7 @@ func (e *generalised) final(run *driver.Run) driver.Report {
 }
 
 // annotate adds what the loss says of a run's model, before its factors are arranged.
-func (e *generalised) annotate(m *model.Model, run *driver.Run) {
+func (e *generalised) annotate(m *model.Model, run *driver.Run, factors []linalg.Matrix) []linalg.Matrix {
 	m.Link = e.loss.Domain().Link
 	if e.given == Poisson || e.given == PoissonLog {
 		report := run.Best
@@ -231,6 +231,7 @@ func (e *generalised) annotate(m *model.Model, run *driver.Run) {
 	if s, ok := run.Method.(*gcp.Stochastic); ok {
 		m.Run.State = []float64{s.Rate}
 	}
+	return factors
 }
 
 func (e *generalised) warnings() []string {

@@ -10,6 +10,7 @@ import (
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/model"
 )
 
 // settleGibbs refuses what a sampler has no use for. Its starts are chains, whose
@@ -39,6 +40,7 @@ func (o *Options) settleGibbs() error {
 // bayesian is the engine of the method Gibbs.
 type bayesian struct {
 	*leastSquares
+	job   *job
 	chain cpsolve.Chain
 	key   fitting.Key
 	// chains holds the samplers begun so far, by their factors' width.
@@ -50,7 +52,7 @@ func (j *job) newBayesian() (*bayesian, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &bayesian{leastSquares: base, key: fitting.Key(j.Seed).With(-4), chains: map[int][]*cpsolve.Gibbs{}}
+	e := &bayesian{leastSquares: base, job: j, key: fitting.Key(j.Seed).With(-4), chains: map[int][]*cpsolve.Gibbs{}}
 	e.chain.Cells, e.chain.Sweeps = float64(len(j.data.Values())-j.data.Holes), j.MaxIter
 	if _, e.chain.Spread = j.level(); j.Resume != nil {
 		past := len(j.Resume.Run.History)
@@ -82,6 +84,12 @@ func (e *bayesian) final(run *driver.Run) driver.Report {
 	mean := e.posterior(run).mean()
 	squared, _ := e.Terms[0].SquaredError(cpsolve.Point{Factors: mean})
 	return driver.Report{Objective: squared, Error: math.Sqrt(squared)}
+}
+
+func (e *bayesian) annotate(m *model.Model, run *driver.Run, factors []linalg.Matrix) []linalg.Matrix {
+	factors = linalg.CloneAll(factors)
+	e.job.addDraws(m, e.posterior(run), factors)
+	return factors
 }
 
 // posterior returns the draws of all chains of a run's rank.

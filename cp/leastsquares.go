@@ -10,6 +10,7 @@ import (
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/internal/rowsolve"
+	"github.com/polyad-go/polyad/model"
 )
 
 // leastSquares is the engine of the methods that solve row problems.
@@ -63,6 +64,10 @@ func (e *leastSquares) addModes(j *job) error {
 	if named && !slices.ContainsFunc(j.constraints, func(c Constraint) bool { return c != 0 }) {
 		return fitting.Refuse("method", "%s solves constrained modes: add --nonneg", e.method)
 	}
+	culprit := "constraint"
+	if named {
+		culprit = "method"
+	}
 	for mode, rows := range j.compaction.Shape(j.data.Shape()) {
 		c := j.constraints[mode]
 		m := cpsolve.Mode{Rows: int(e.Split.OverRows(mode).Total(float64(rows))), Constraint: c.forSolver(), Similar: j.coupling.Graphs[mode]}
@@ -82,7 +87,7 @@ func (e *leastSquares) addModes(j *job) error {
 			m.Smooth = cmp.Or(j.Smoothness, defaultSmoothness)
 		}
 		if _, err := rowsolve.New(m.Constraint, m.Solver, 0); err != nil {
-			return fitting.Refuse(map[bool]string{true: "method", false: "constraint"}[named], "mode %d: %v", mode+1, err)
+			return fitting.Refuse(culprit, "mode %d: %v", mode+1, err)
 		}
 		e.Modes = append(e.Modes, m)
 	}
@@ -142,3 +147,12 @@ func (e *leastSquares) final(run *driver.Run) driver.Report {
 	}
 	return e.Measure(run.Model())
 }
+
+// Its models have a norm of about 1, as starts do, and say all that there is to say.
+func (*leastSquares) shapeStarts(*starter) {}
+
+func (*leastSquares) annotate(_ *model.Model, _ *driver.Run, factors []linalg.Matrix) []linalg.Matrix {
+	return factors
+}
+
+func (*leastSquares) warnings() []string { return nil }

@@ -8,6 +8,7 @@ import (
 	"github.com/polyad-go/polyad/internal/driver"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/model"
 )
 
 // Method names an algorithm.
@@ -78,6 +79,8 @@ type engine interface {
 	scale() float64
 	// sweepCost is about how many nanoseconds a step takes on one thread.
 	sweepCost(rank int) float64
+	// shapeStarts makes random starts about as large as the engine's models.
+	shapeStarts(*starter)
 	// begin returns the method for a start, whose factors it takes over.
 	begin(start int, factors []linalg.Matrix) driver.Method
 	// together says how starts advance side by side: see driver.Settings.
@@ -86,6 +89,10 @@ type engine interface {
 	objective(driver.Report) float64
 	// final returns an exact report on a run's model.
 	final(*driver.Run) driver.Report
+	// annotate gives a run's model what only the engine knows, and returns the
+	// factors that are to stand for the run's own.
+	annotate(m *model.Model, run *driver.Run, factors []linalg.Matrix) []linalg.Matrix
+	warnings() []string
 }
 
 // newEngine returns the engine for the job's loss and method, or refuses them.

@@ -61,13 +61,7 @@ func (j *job) model(run *driver.Run, factors []linalg.Matrix) (*model.Model, err
 		Kind: model.CP, Weights: slices.Repeat([]float64{1 / j.engine.scale()}, factors[0].Cols-j.width(0)),
 		Axes: slices.Clone(j.coupling.Tensor.Axes()), Preprocessing: j.data.Preprocessing, Run: record,
 	}
-	if e, ok := j.engine.(*generalised); ok {
-		e.annotate(m, run)
-	}
-	if e, ok := j.engine.(*bayesian); ok {
-		factors = linalg.CloneAll(factors)
-		j.addDraws(m, e.posterior(run), factors)
-	}
+	factors = j.engine.annotate(m, run, factors)
 	if j.Offsets {
 		j.takeOffsets(m, factors[:len(m.Axes)])
 	}
@@ -139,10 +133,7 @@ func (j *job) estimates(mode int) bool {
 }
 
 func (j *job) warnings(run *driver.Run, m *model.Model) []string {
-	warnings := slices.Concat(j.coupling.Warnings, j.control().CapWarning(m.Run))
-	if e, ok := j.engine.(*generalised); ok {
-		warnings = append(warnings, e.warnings()...)
-	}
+	warnings := slices.Concat(j.coupling.Warnings, j.control().CapWarning(m.Run), j.engine.warnings())
 	for mode := range m.Factors {
 		outcome := "they cannot be estimated, and get the mean of the other slices"
 		if j.estimates(mode) {

@@ -51,9 +51,7 @@ func (j *job) newStarter() *starter {
 	if s.carrier = carrier(j.constraints, j.order); s.carrier < 0 {
 		s.carrier, s.fixedCarrier = j.Fix[0], true
 	}
-	if e, ok := j.engine.(*generalised); ok {
-		e.shapeStarts(s)
-	}
+	j.engine.shapeStarts(s)
 	if j.Offsets {
 		mean, spread := j.level()
 		if s.mean, s.size, s.constant = mean, s.size*math.Sqrt(spread), unitColumn; j.Method.stochastic() {

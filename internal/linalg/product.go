@@ -34,14 +34,18 @@ func Gram(p *pool.Pool, c, a Matrix) { MulTransA(p, c, a, a) }
 // It streams a, in either form, straight from where it lies, and keeps b in
 // cache. So make the large operand a.
 func Product[T kernel.Float](p *pool.Pool, form Form, c Mat[T], alpha T, a, b Mat[T]) {
-	job := product[T]{
-		kernel: kernel.ProductOf[T](kernel.Active), alpha: alpha, add: form.Add,
-		c: c, a: strided(a, form.TransA), b: strided(b, form.TransB),
-	}
 	m, k := dims(a, form.TransA)
 	kb, n := dims(b, form.TransB)
 	mustAgree(c.Rows == m && c.Cols == n && k == kb)
-	job.depth = k
+	tile := kernel.ProductOf[T](kernel.Active)
+	if small := m*k > 0 && m*k < fetchFrom && n <= 2*tile.Cols; small && !form.TransB {
+		// Blocking and threading would take longer than the arithmetic.
+		for j := 0; j < n; j += tile.Panel(n - j) {
+			tile.Multiply(c.Data[j:], c.Stride, strided(a, form.TransA), b.Data[j:], b.Stride, m, tile.Panel(n-j), k, alpha, form.Add, kernel.Next{})
+		}
+		return
+	}
+	job := product[T]{kernel: tile, alpha: alpha, add: form.Add, c: c, a: strided(a, form.TransA), b: strided(b, form.TransB), depth: k}
 	switch cost := float64(m) * float64(k) * ElementCost(n); {
 	case m == 0 || n == 0:
 	case k == 0:
