@@ -53,6 +53,9 @@ func (e *Evidence) Table() report.Table {
 			if !math.IsNaN(v) {
 				cell = fmt.Sprintf(m.format, v)
 			}
+			if cell == "-0.00" {
+				cell = "0.00"
+			}
 			t.Rows[k] = append(t.Rows[k], cell)
 		}
 	}

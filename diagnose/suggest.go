@@ -156,6 +156,9 @@ func (s *study) conflicts(chosen int) (conflicts []string) {
 	if best := s.bestPredictor(len(all)); best >= 0 && 1-c.Fit >= exact && excess(c.losses, all[best].losses) > 2 {
 		conflicts = append(conflicts, fmt.Sprintf("Rank %d predicts hidden cells better, so it may suit prediction.", all[best].Rank))
 	}
+	if chosen == 0 && c.Rank > 1 {
+		conflicts = append(conflicts, "Lower ranks were not tried, and may be enough.")
+	}
 	if chosen == len(all)-1 && 1-c.Fit >= exact {
 		conflicts = append(conflicts, "Higher ranks were not tried, and may be better.")
 	}

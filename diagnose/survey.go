@@ -46,6 +46,7 @@ func newSurveyor(x tensor.Tensor, o cp.Options) surveyor {
 	o.Starts, o.Seed = cmp.Or(o.Starts, defaultStarts), cmp.Or(o.Seed, 1)
 	_, dense := x.(*tensor.Dense)
 	free := o.Constraint == 0 && len(o.Constraints) == 0 && o.L1 == 0 && o.L2 == 0 && o.Start == nil && len(o.Symmetric) == 0
+	free = free && !o.Offsets && o.Method != cp.Gibbs
 	return surveyor{o, dense && free && leastSquares(o) && !coupled(o) && o.Tol == 0 && x.Missing() == 0}
 }
 
@@ -58,7 +59,7 @@ func coupled(o cp.Options) bool { return len(o.Sides)+len(o.Similar) > 0 }
 // brief returns options whose starts end early, unless the caller has set a
 // tolerance. unseen is the objective of what compression has left out.
 func brief(o cp.Options, unseen float64) cp.Options {
-	if o.MaxIter = cmp.Or(o.MaxIter, surveySweeps); o.Tol != 0 {
+	if o.MaxIter = cmp.Or(o.MaxIter, surveySweeps); o.Tol != 0 || o.Method == cp.Gibbs {
 		return o
 	}
 	o.Enough = func(history []float64) bool {

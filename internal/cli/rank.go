@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/diagnose"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/report"
@@ -21,6 +22,7 @@ type rankFlags struct {
 	losses  lossFlags
 	ranks   []string
 	samples string
+	offsets bool
 }
 
 func rankCommand(s *session) *cobra.Command {
@@ -41,6 +43,7 @@ constraints, loss and preprocessing that the final fit will have.`,
 	groupFitting.add(cmd, func(set *pflag.FlagSet) {
 		set.StringSliceVar(&f.ranks, "ranks", nil, "the `RANKS` to try, as in 1-6 or 2,4,8 (default from 1, for as long as it pays)")
 		set.StringVar(&f.samples, "samples", "1", "the `MODE` that split-half validation divides")
+		set.BoolVar(&f.offsets, "offsets", false, "add a mean, and an offset for each index of each mode")
 		f.losses.define(set)
 	})
 	f.register(cmd, "starts", "tol", "max-iter", "fix", "target-error", "target-objective")
@@ -85,7 +88,7 @@ func (f *rankFlags) run(job *fitJob, path string) error {
 	if err != nil {
 		return err
 	}
-	o := diagnose.Options{Samples: samples[0]}
+	o := diagnose.Options{Samples: samples[0], Options: cp.Options{Offsets: f.offsets}}
 	if err := cmp.Or(f.losses.apply(f.set, &o.Options), f.override(&o.Options, job), job.checkOutput(anyModel(model.CP))); err != nil {
 		return err
 	}
@@ -95,6 +98,7 @@ func (f *rankFlags) run(job *fitJob, path string) error {
 		return err
 	}
 	result := evidenceObject(e)
+	result["missing"] = x.Missing()
 	result["shape"], result["seconds"] = x.Shape(), object{"read": job.readTime.Seconds(), "solve": time.Since(began).Seconds()}
 	if err := job.print(result, func(p *page) { p.evidence(e) }); err != nil || !job.pages.wanted() {
 		return err
