@@ -116,7 +116,8 @@ func (s *subject) doubts(congruence float64, pair [2]int, given string) (doubts 
 		doubts = append(doubts, fmt.Sprintf("components %d and %d are degenerate: they largely cancel each other, and mean nothing on their own; "+
 			"try a lower rank, nonnegativity or an orthogonal mode", pair[0]+1, pair[1]+1))
 	}
-	if s.Run != nil && (s.Run.Stop == model.MaxIter || s.Run.Stop == model.Interrupted) && !strings.Contains(given, "converg") {
+	// A sampler runs all of its sweeps.
+	if s.Run != nil && (s.Run.Stop == model.MaxIter && s.Draws == nil || s.Run.Stop == model.Interrupted) && !strings.Contains(given, "converg") {
 		doubts = append(doubts, "the fit ended before it had converged")
 	}
 	return doubts
