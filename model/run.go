@@ -1,6 +1,9 @@
 package model
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"slices"
+)
 
 // Stop is the reason why a fit ended.
 type Stop string
@@ -19,8 +22,10 @@ type Run struct {
 	Options json.RawMessage `json:"options,omitempty"`
 	// Command is the command line that repeats the fit, if there was one.
 	Command []string `json:"command,omitempty"`
-	Loss    string   `json:"loss"`
-	Method  string   `json:"method"`
+	// United lists the modes, from 0, that are the two ends of a network's links.
+	United []int  `json:"united,omitempty"`
+	Loss   string `json:"loss"`
+	Method string `json:"method"`
 	// Error is ‖X−M‖/‖X‖ over the observed cells of the preprocessed data.
 	Error     float64 `json:"error"`
 	Objective float64 `json:"objective"`
@@ -38,6 +43,11 @@ type Run struct {
 	State []float64 `json:"-"`
 	// Start is the start that the user supplied, if any. Its factors may be nil.
 	Start *Model `json:"-"`
+}
+
+// Unites reports whether the fit took two modes to list the same things. The run may be nil.
+func (r *Run) Unites(a, b int) bool {
+	return r != nil && slices.Contains(r.United, a) && slices.Contains(r.United, b)
 }
 
 // Progress is the state of the best start of a running fit.

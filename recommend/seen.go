@@ -55,6 +55,9 @@ func userMode(m *model.Model, item int, given []int) int {
 // receivers are. Users and items that are merely numbered alike show that by
 // ratings on the diagonal.
 func isNetwork(m *model.Model, a, b int) bool {
+	if m.Run.Unites(a, b) && m.Shape()[a] == m.Shape()[b] {
+		return true
+	}
 	if len(m.Axes[a].Labels) == 0 || !slices.Equal(m.Axes[a].Labels, m.Axes[b].Labels) {
 		return false
 	}

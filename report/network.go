@@ -17,12 +17,16 @@ func (s *subject) members() []mode {
 			case s.continuous(m) || s.continuous(o):
 			case m.repeats(o):
 				return []mode{o}
-			case len(m.axis.Labels) > 0 && slices.Equal(m.axis.Labels, o.axis.Labels):
+			case s.Run.Unites(m.index, o.index), sameLabels(m, o):
 				return []mode{o, m}
 			}
 		}
 	}
 	return nil
+}
+
+func sameLabels(m, o mode) bool {
+	return len(m.axis.Labels) > 0 && slices.Equal(m.axis.Labels, o.axis.Labels)
 }
 
 func (s *subject) continuous(m mode) bool { return len(s.Axes[m.index].Coords) > 0 || m.axis.Bin != "" }
@@ -53,7 +57,7 @@ func (s *subject) network(ctx context.Context) Section {
 	}
 	blocks := []Block{table}
 	for _, m := range s.modes {
-		if m.size != members[0].size || m.ordered {
+		if first := members[0]; m.index != first.index && !m.repeats(first) && !s.Run.Unites(m.index, first.index) && !sameLabels(m, first) {
 			blocks = append(blocks, Figure{Name: "activity " + m.name, Caption: "The activity of each community by " + m.name + ".", Panels: []Panel{m.overview()}})
 		}
 	}

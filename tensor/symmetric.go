@@ -144,3 +144,44 @@ func (m *mirror) cells(listed Cells, modes []int, average, skipMissing bool) Cel
 	}
 	return all
 }
+
+// SumMirrors returns cells with the values that [Symmetrize] would sum for them,
+// were they written over x. So held-out links are scored as the rest were fitted.
+// A cell with an [Unseen] index keeps its value.
+func SumMirrors(x Tensor, c Cells, modes []int) (Cells, error) {
+	if err := CheckSymmetric(x.Shape(), modes); err != nil {
+		return c, err
+	}
+	placed := Cells{Index: make([][]int32, len(c.Index))}
+	for index, v := range c.All() {
+		if !slices.Contains(index, Unseen) {
+			placed.Append(index, v)
+		}
+	}
+	over, err := NewObserved(x.Shape(), placed)
+	if err != nil {
+		return c, err
+	}
+	m := mirror{x: overlay{x, over}, orders: exchanges(len(c.Index), modes)}
+	summed := Cells{Index: c.Index}
+	for index, v := range c.All() {
+		if !slices.Contains(index, Unseen) && !math.IsNaN(v) {
+			v = m.combine(index, false, true)
+		}
+		summed.Values = append(summed.Values, v)
+	}
+	return summed, nil
+}
+
+// An overlay answers At from the cells on top, where they are known.
+type overlay struct {
+	Tensor
+	top *Observed
+}
+
+func (o overlay) At(index ...int) float64 {
+	if v := o.top.At(index...); !math.IsNaN(v) {
+		return v
+	}
+	return o.Tensor.At(index...)
+}

@@ -158,6 +158,11 @@ func (j *fitJob) readTest(dataPath string) (err error) {
 	if j.test, err = j.loadTest(j.testPath, dataPath, cmp.Or(j.input.whole, j.data), &j.input); err != nil {
 		return err
 	}
+	if j.input.oneWay != nil {
+		if *j.test, err = tensor.SumMirrors(j.input.oneWay, *j.test, j.input.united); err != nil {
+			return err
+		}
+	}
 	if j.test, err = j.input.narrowCells(j.test); err == nil && j.input.symmetric != nil {
 		j.data.Tensor, err = tensor.Hide(j.data.Tensor, j.test.Mirrored(j.input.united))
 	}
@@ -225,6 +230,7 @@ func (j *fitJob) savePartial(m *model.Model) error {
 func (j *fitJob) stamped(m *model.Model) *model.Model {
 	stamped, run := *m, *m.Run
 	stamped.Run, stamped.IndexBase, run.Command = &run, j.data.IndexBase, commandLine(j.cmd, j.replayed)
+	run.United = j.input.united
 	if x := j.data.Tensor; x != nil && m.Seen == nil && j.output != "" && remembered(x) {
 		_ = stamped.Remember(x) // side matrices may have changed the shape, and then recommend says so
 	}

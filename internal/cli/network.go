@@ -17,6 +17,8 @@ type networkFlags struct {
 	sameLabels, symmetric []string
 	// united holds the modes that either flag lists, once they are known.
 	united []int
+	// oneWay is the data before each cell was added to its mirror cell, if it was.
+	oneWay tensor.Tensor
 }
 
 func (f *networkFlags) define(set *pflag.FlagSet) {
@@ -100,6 +102,7 @@ func (f *networkFlags) join(s *session, in *tensorio.Input) error {
 	case observed:
 		s.notef("Each cell is averaged with its mirror cell.")
 	default:
+		f.oneWay = in.Tensor
 		s.notef("Each cell is added to its mirror cell, so that links count in both directions.")
 	}
 	in.Tensor = x

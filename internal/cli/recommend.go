@@ -191,7 +191,7 @@ func (f *recommendFlags) object(list *recommend.List) object {
 
 func (f *recommendFlags) describe(p *page, list *recommend.List) {
 	if list.LeftOut > 0 {
-		p.linef("Left out: %s that this %s has seen.", counted(list.LeftOut, "label"), modeName(f.model.Axes, list.User))
+		p.linef("Left out: %s already seen.", counted(list.LeftOut, "label"))
 	}
 	if list.Contexts > 1 {
 		p.linef("Scores are averaged over %d combinations of the other modes.", list.Contexts)
