@@ -178,6 +178,17 @@ func TestFeaturesMayHaveAnyUnits(t *testing.T) {
 	}
 }
 
+func TestSimilaritiesGivenAsFeaturesArePointedOut(t *testing.T) {
+	truth := planted([]int{5, 4, 3}, []int{2, 2, 2}, normal(1))
+	for _, right := range []*mat.Dense{truth.Factors[0], randomMatrix(5, 2, normal(2))} {
+		side := tensor.Side{Modes: []int{0}, Data: must(tensor.FromMatrix(product(truth.Factors[0], right.T())))}
+		r := fit(t, must(truth.Dense()), truth.Ranks(), tucker.Options{Sides: []tensor.Side{side}, Starts: 1, MaxIter: 2})
+		if warns(r, "--similar") != (right == truth.Factors[0]) {
+			t.Errorf("warnings: %q", r.Warnings)
+		}
+	}
+}
+
 func TestSimilarEstimatesUnobservedSlices(t *testing.T) {
 	const size, groups = 40, 5
 	truth, alike := planted([]int{size, 12, 10}, []int{3, 3, 3}, normal(9)), mat.NewDense(size, size, nil)

@@ -63,3 +63,13 @@ func (c *Coupling) Fitted(k int, factor *mat.Dense) model.Side {
 	}
 	return model.Side{Modes: c.Sides[k].Modes, Features: c.Sides[k].Data.Axes()[1], Origins: c.units[k].origins, Factor: factor}
 }
+
+// isSymmetric reports whether a dense matrix is, with enough rows to rule out chance.
+func isSymmetric(matrix tensor.Tensor) bool {
+	size := matrix.Shape()[0]
+	if _, dense := matrix.(*tensor.Dense); !dense || size < 3 || matrix.Shape()[1] != size {
+		return false
+	}
+	m := mat.NewDense(size, size, matrix.Values())
+	return mat.Equal(m, m.T())
+}

@@ -51,6 +51,10 @@ func Couple(x tensor.Tensor, sides, similar []tensor.Side, defaultWeight float64
 		}
 		var units featureUnits
 		if len(side.Modes) == 1 {
+			if isSymmetric(matched.Data) {
+				c.Warnings = append(c.Warnings, cmp.Or(side.Name, "a side matrix")+
+					" is symmetric, but its columns are taken as features: if it says which labels are alike, give it by --similar")
+			}
 			units = standardise(matched.Data)
 		}
 		c.Sides, c.units = append(c.Sides, matched), append(c.units, units)
