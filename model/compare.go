@@ -45,7 +45,7 @@ type Pair struct {
 // the score is the product over modes of the root mean square cosine of the
 // principal angles between the factors.
 func Compare(a, b *Model, options CompareOptions) (Match, error) {
-	if err := cmp.Or(a.exists(), b.exists()); err != nil {
+	if err := cmp.Or(a.checkCopy(), b.checkCopy()); err != nil {
 		return Match{}, err
 	}
 	if len(a.Factors) != len(b.Factors) {

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/memory"
 )
 
 // Norm returns the Frobenius norm of the multilinear part, without forming it.
@@ -80,4 +81,18 @@ func crossProduct(a, b *mat.Dense) *mat.Dense {
 	c := linalg.New(a.RawMatrix().Cols, b.RawMatrix().Cols)
 	linalg.MulTransA(nil, c, linalg.View(a), linalg.View(b))
 	return linalg.Gonum(c)
+}
+
+// checkCopy returns an error if there is no model, or no memory to normalise it.
+func (m *Model) checkCopy() error {
+	if err := m.exists(); err != nil {
+		return err
+	}
+	numbers := 0.0
+	for _, f := range m.Factors {
+		if f != nil {
+			numbers += float64(len(f.RawMatrix().Data))
+		}
+	}
+	return memory.Check("a working copy of the model", 2*8*numbers)
 }

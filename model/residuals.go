@@ -35,7 +35,7 @@ const (
 // down to 1e-7 of the data. A link or offsets rule that out, and then a tensor
 // of over 2³⁰ cells is refused.
 func (m *Model) SliceFits(ctx context.Context, x tensor.Tensor) ([]SliceFit, error) {
-	if err := cmp.Or(m.exists(), tensor.Check(x)); err != nil {
+	if err := cmp.Or(m.checkCopy(), tensor.Check(x)); err != nil {
 		return nil, err
 	}
 	if !slices.Equal(x.Shape(), m.Shape()) {

@@ -113,7 +113,7 @@ func unfolded(core *tensor.Dense, mode int) linalg.Matrix {
 }
 
 func (m *Model) checkMode(mode int) error {
-	if err := m.exists(); err != nil {
+	if err := m.checkCopy(); err != nil {
 		return err
 	}
 	return tensor.CheckMode(mode, len(m.Factors))

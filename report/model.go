@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/polyad-go/polyad/internal/memory"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -40,6 +41,9 @@ func New(ctx context.Context, m *model.Model, options Options) (*Page, error) {
 		return nil, err
 	}
 	m = m.Real()
+	if err := memory.Check("drawing the model", 3*8*float64(slices.Max(m.Shape()))*float64(slices.Max(m.Ranks()))); err != nil {
+		return nil, err
+	}
 	if x := options.Data; x != nil && tensor.Check(x) != nil {
 		return nil, tensor.Check(x)
 	} else if x != nil && !slices.Equal(x.Shape(), m.Shape()) {
