@@ -99,7 +99,9 @@ func (s *session) execute(ctx context.Context) (status int, message string) {
 	return s.outcome(rootCommand(s).ExecuteContextC(ctx))
 }
 
-func rootCommand(s *session) *cobra.Command {
+func rootCommand(s *session) *cobra.Command { return rootOf(s, commands(s)...) }
+
+func rootOf(s *session, commands ...*cobra.Command) *cobra.Command {
 	cobra.EnableCommandSorting = false
 	cobra.AddTemplateFunc("groupedFlags", groupedFlags)
 	root := &cobra.Command{
@@ -119,7 +121,7 @@ DATA is a file, - for standard input, or example:NAME for simulated data.`,
 	root.SetErr(s.stderr)
 	root.SetUsageTemplate(usageTemplate)
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usage(err) })
-	root.AddCommand(commands(s)...)
+	root.AddCommand(commands...)
 	return root
 }
 

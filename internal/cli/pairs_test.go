@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"gonum.org/v1/gonum/mat"
 
@@ -66,6 +68,7 @@ var everyKind = flag.Bool("every-kind", false, "try each pair of flags on all th
 // TestEveryPairOfFittingFlags checks that two flags work together, or that one
 // is refused by name.
 func TestEveryPairOfFittingFlags(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(2000)) // thousands of short runs
 	for _, s := range subjects {
 		for kind, data := range []string{"x.npy", "x.tns --absent=zero", "x.tns --absent=missing"} {
 			t.Run(s.command+" "+data, func(t *testing.T) {
@@ -110,6 +113,11 @@ func (s subject) settings(t *testing.T) (all []setting) {
 	for method := range strings.FieldsSeq(s.methods) {
 		all = append(all, setting{words: "--method=" + method, steers: true})
 	}
+	if s.command == "complete" && !*everyKind { // tuning a stochastic method takes many epochs
+		all = slices.DeleteFunc(all, func(a setting) bool {
+			return strings.Contains(a.words, "--step") || strings.Contains(a.words, "--batch")
+		})
+	}
 	groupFitting.of(cmd).VisitAll(func(f *pflag.Flag) {
 		if f.Name != "init" && !slices.Contains(covered, "--"+f.Name) {
 			t.Errorf("--%s needs a line in settings", f.Name)
@@ -149,6 +157,11 @@ func (s subject) writeInputs(t *testing.T) {
 	}
 }
 
+// makers spares each run the making of all the other commands.
+var makers = map[string]func(*session) *cobra.Command{
+	"cp": cpCommand, "nmf": nmfCommand, "tucker": tuckerCommand, "complete": completeCommand, "rank": rankCommand, "convert": convertCommand,
+}
+
 func inProcess(t *testing.T, args ...string) (status int, stdout, message string) {
 	defer func() {
 		if problem := recover(); problem != nil {
@@ -157,7 +170,7 @@ func inProcess(t *testing.T, args ...string) (status int, stdout, message string
 	}()
 	var out, notes strings.Builder
 	s := &session{stdout: &out, stderr: &notes}
-	root := rootCommand(s)
+	root := rootOf(s, makers[args[0]](s))
 	root.SetArgs(args)
 	status, message = s.outcome(root.ExecuteContextC(t.Context()))
 	return status, out.String(), message
