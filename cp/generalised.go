@@ -3,7 +3,10 @@ package cp
 import (
 	"cmp"
 	"math"
+	"slices"
 	"sync"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/polyad-go/polyad/internal/descent"
 	"github.com/polyad-go/polyad/internal/driver"
@@ -82,7 +85,9 @@ func (e *generalised) addFactors(j *job) {
 	}
 	for mode := range e.cells.shape {
 		if e.Factors = append(e.Factors, j.factorOf(mode)); j.coverage != nil {
-			e.Coverage = append(e.Coverage, j.compaction.Select(mode, linalg.Wrap(len(j.coverage[mode]), 1, j.coverage[mode])).Data)
+			shares := slices.Clone(j.compaction.Select(mode, linalg.Wrap(len(j.coverage[mode]), 1, j.coverage[mode])).Data)
+			floats.AddConst(j.L2*j.data.Density(), shares) // the penalty curves even where no cell is known
+			e.Coverage = append(e.Coverage, shares)
 		}
 	}
 	for _, mode := range j.order {

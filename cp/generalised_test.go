@@ -121,6 +121,16 @@ func TestLossesTakeWeights(t *testing.T) {
 	}
 }
 
+func TestAnEmptySliceDoesNotStallAPenalisedFit(t *testing.T) {
+	x := tensorT()
+	for k := range 15 {
+		x.Values()[30+k] = math.NaN()
+	}
+	if r := fit(t, x, 2, cp.Options{Loss: cp.Poisson, L2: 1e-4}); r.Error > 0.01 || r.Stop != model.Converged {
+		t.Errorf("the error is %v, and the fit ended as %s", r.Error, r.Stop)
+	}
+}
+
 func TestFitsDoNotDependOnTheUnit(t *testing.T) {
 	for _, loss := range []cp.Loss{cp.Gaussian, cp.Poisson, cp.Gamma, cp.Rayleigh, cp.Beta(0.5)} {
 		for _, method := range []cp.Method{cp.Auto, cp.LBFGS, cp.SGD, cp.Adam} {

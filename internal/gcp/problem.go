@@ -32,7 +32,8 @@ type Problem struct {
 	Factors []int
 	// Free lists the factors that are fitted, in the order of their updates.
 	Free []descent.Variable
-	// Coverage, if not nil, holds the share of each mode's slices that is known.
+	// Coverage, if not nil, holds how much each slice of each mode curves the objective:
+	// the share of it that is known, and the penalty's part.
 	Coverage [][]float64
 	// Error, if not nil, gives the error of every report, from each mode's factor.
 	Error func(factors []linalg.Matrix) float64
