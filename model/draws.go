@@ -72,7 +72,7 @@ func (m *Model) Interval(cells tensor.Cells, probability float64) (low, high []f
 				values[draw] = m.drawn(draw, index, terms) / noise
 			}
 			centre, variance := stat.PopMeanVariance(values, nil)
-			if slices.Contains(index, tensor.Unseen) {
+			if m.hasBaseline() && slices.Contains(index, tensor.Unseen) {
 				centre = 0
 			}
 			reach := quantile * math.Sqrt(1+variance*float64(count+1)/float64(max(1, count-1)))

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/internal/pool"
@@ -14,7 +15,8 @@ import (
 
 // Predict returns the model's value, in the data's own units, at each of the
 // cells, whose values it ignores. A cell with a [tensor.Unseen] index is
-// predicted from the mean and the offsets of its other indices.
+// predicted from the mean and the offsets of its other indices or, in a model
+// that has neither, as if that index were the average one.
 func (m *Model) Predict(cells tensor.Cells) ([]float64, error) {
 	if err := m.exists(); err != nil {
 		return nil, err
@@ -24,13 +26,19 @@ func (m *Model) Predict(cells tensor.Cells) ([]float64, error) {
 	}
 	m = m.Expected()
 	last := len(m.Factors) - 1
-	finish := m.finisher()
+	finish, shape := m.finisher(), m.Shape()
+	averages := !m.hasBaseline()
+	if averages {
+		m = m.withAverageRows(cells)
+	}
 	values := make([]float64, cells.Len())
 	pool.For(len(values), float64(20+len(m.coefficients())), func(lo, hi int) {
 		fibres, index := m.newFibres(), make([]int, last+1)
 		for e := lo; e < hi; e++ {
 			if !slices.Contains(cells.At(e, index), tensor.Unseen) {
-				values[e] = floats.Dot(fibres.at(index), m.Factors[last].RawRowView(index[last]))
+				values[e] = fibres.value(index)
+			} else if averages {
+				values[e] = fibres.value(pastTheEnd(index, shape))
 			}
 			if finish != nil {
 				values[e] = finish(index, values[e])
@@ -38,6 +46,38 @@ func (m *Model) Predict(cells tensor.Cells) ([]float64, error) {
 		}
 	})
 	return values, checkPredictions(values)
+}
+
+func (m *Model) hasBaseline() bool { return m.Mean != 0 || len(m.Offsets) > 0 }
+
+// withAverageRows returns m with one more row, the mean of the rest, in each
+// mode where some of the cells have an unseen index.
+func (m *Model) withAverageRows(cells tensor.Cells) *Model {
+	grown := *m
+	grown.Factors = slices.Clone(m.Factors)
+	for mode, f := range m.Factors {
+		if !slices.Contains(cells.Index[mode], tensor.Unseen) {
+			continue
+		}
+		rows, rank := f.Dims()
+		grown.Factors[mode] = mat.NewDense(rows+1, rank, nil)
+		grown.Factors[mode].Copy(f)
+		for i := range rows {
+			floats.AddScaled(grown.Factors[mode].RawRowView(rows), 1/float64(rows), f.RawRowView(i))
+		}
+	}
+	return &grown
+}
+
+// pastTheEnd returns an index in which each unseen part is its mode's size.
+func pastTheEnd(index, shape []int) []int {
+	index = slices.Clone(index)
+	for mode, i := range index {
+		if i == tensor.Unseen {
+			index[mode] = shape[mode]
+		}
+	}
+	return index
 }
 
 // Dense returns the model's value at every cell, in the data's own units, if
@@ -103,7 +143,7 @@ func checkPredictions(values []float64) error {
 // units, or nil if that changes nothing.
 func (m *Model) finisher() func(index []int, value float64) float64 {
 	link := links[m.Link]
-	if m.Mean == 0 && len(m.Offsets) == 0 && link == nil && m.Preprocessing == nil {
+	if !m.hasBaseline() && link == nil && m.Preprocessing == nil {
 		return nil
 	}
 	undo := m.Preprocessing.Inverse()
@@ -147,6 +187,12 @@ func (m *Model) newFibres() *fibres {
 		f.partial = append(f.partial, make([]float64, n))
 	}
 	return f
+}
+
+// value returns the multilinear value of one cell.
+func (f *fibres) value(index []int) float64 {
+	last := len(f.index)
+	return floats.Dot(f.at(index), f.model.Factors[last].RawRowView(index[last]))
 }
 
 // at returns the vector whose products with the last factor's rows are the

@@ -59,6 +59,12 @@ func TestMeanOffsetsLinkAndPreprocessing(t *testing.T) {
 	}
 }
 
+func TestWithNoOffsetsAnUnseenLabelIsTheAverageOne(t *testing.T) {
+	m := must(model.NewCP(nil, mat.NewDense(2, 1, []float64{1, 3}), mat.NewDense(2, 1, []float64{10, 20})))
+	cells := tensor.Cells{Index: [][]int32{{tensor.Unseen, 1, tensor.Unseen, 0}, {0, tensor.Unseen, tensor.Unseen, 1}}}
+	checkNear(t, "predictions", must(m.Predict(cells)), []float64{20, 45, 30, 20}, 1e-12)
+}
+
 func TestScore(t *testing.T) {
 	for _, u := range []float64{1, 1e-170, 1e170} {
 		cells := tensor.Cells{Index: [][]int32{{0, tensor.Unseen, 1, 2}}, Values: []float64{2 * u, 0, math.NaN(), -4 * u}}
