@@ -78,6 +78,21 @@ func TestTinyDataIsFittedWithAWarning(t *testing.T) {
 	}
 }
 
+func TestTinyExactDataIsFilledExactly(t *testing.T) {
+	x := must(tensor.NewDense([]int{3, 3}, []float64{1, 2, 3, 2, 4, math.NaN(), 3, 6, 9}))
+	if got := must(Filled(must(Fit(t.Context(), x, Options{})).Model, x)).At(1, 2); math.Abs(got-6) > 1e-4 {
+		t.Errorf("filled in %v, want 6", got)
+	}
+}
+
+func TestALowRankIsFoundWithoutTheSampler(t *testing.T) {
+	_, x := planted(0.1)
+	r := must(Fit(t.Context(), x, Options{Fit: cp.Options{Constraint: cp.NonNegative}}))
+	if r.Chosen.RMSE > 0.2 {
+		t.Errorf("rank %d has an RMSE of %v under noise of 0.1", r.Chosen.Rank, r.Chosen.RMSE)
+	}
+}
+
 func TestClicksBeatPopularity(t *testing.T) {
 	rng, cells := rand.New(rand.NewPCG(1, 0)), tensor.Cells{Index: make([][]int32, 2)}
 	for range 1500 {

@@ -20,21 +20,17 @@ const margin = 0.002
 func (t *tuner) search() error {
 	first := t.first()
 	if t.best = first; t.train == nil {
-		t.best.Rank, t.best.RMSE = cmp.Or(t.Rank, 1), math.NaN()
-		if t.free(L2) && t.Fit.Method != cp.Gibbs {
-			t.best.Options.L2 = t.typicalL2(t.best.Rank) / 100
-		}
-		return nil
+		return t.guess()
 	}
 	if t.Fit.Method == cp.Gibbs {
 		return t.sample(first)
 	}
 	if t.Fit.Method != cp.Auto || !t.free(L2) || t.lists != nil {
-		return t.penalise(first, true)
+		return t.minimise(first)
 	}
 	err := t.sample(first)
 	if _, refused := errors.AsType[*cp.OptionError](err); refused && t.trials == nil {
-		return t.penalise(first, true)
+		return t.minimise(first)
 	} else if err != nil {
 		return err
 	}
@@ -49,6 +45,31 @@ func (t *tuner) search() error {
 		t.best = sampled
 	}
 	return nil
+}
+
+// guess chooses for data too small to tune on: a plain model if it has fewer
+// numbers than the data and yet is exact, and otherwise a light penalty.
+func (t *tuner) guess() error {
+	const exact = 1e-6
+	t.best.Rank, t.best.RMSE = cmp.Or(t.Rank, 1), math.NaN()
+	if !t.free(L2) || t.Fit.Method == cp.Gibbs {
+		return nil
+	}
+	plain, numbers := t.best.Options, t.best.Rank
+	for _, size := range t.x.Shape() {
+		numbers += t.best.Rank * (size - 1)
+	}
+	t.best.Options.L2 = t.typicalL2(t.best.Rank) / 100
+	if t.lists != nil || t.Fit.Offsets || t.cells <= float64(numbers) {
+		return nil
+	}
+	trial := plain
+	trial.Offsets, trial.Checkpoint, trial.Resume = false, nil, nil
+	r, err := t.fit(t.x, t.best.Rank, trial)
+	if plain.Offsets = false; err == nil && r.Error < exact {
+		t.best.Options = plain
+	}
+	return err
 }
 
 // first returns the trial from which the search sets out.
@@ -175,6 +196,35 @@ func (t *tuner) root(trial *Trial) bool {
 	trial.Options.Preprocess.Transform = "sqrt"
 	const skewed = 1.25 // the mean square over the squared mean
 	return t.free(Transform) && mean > 0 && squares > skewed && !slices.ContainsFunc(t.x.Values(), func(v float64) bool { return v < 0 })
+}
+
+// minimise finds the best trial of a method that minimises. Too high a rank calls
+// for a heavy penalty, under which lower ones look worse, so it also sets out
+// from the lowest rank with a light one.
+func (t *tuner) minimise(first Trial) (err error) {
+	if err := t.penalise(first, true); err != nil || t.Rank != 0 || t.lists != nil {
+		return err
+	}
+	fromAbove := t.best
+	if first.Rank = 1; t.free(L2) {
+		first.Options.L2 = rounded(t.typicalL2(1) / 30)
+	}
+	if t.best, err = t.run(first); err != nil {
+		return err
+	}
+	// One more component may gain nothing where two do.
+	for moved := true; moved && err == nil && t.best.Rank < fromAbove.Rank; {
+		if moved, err = t.climb(t.stepRank(1), margin, 1); !moved && err == nil {
+			moved, err = t.climb(t.stepRank(2), margin, 1)
+		}
+	}
+	if err == nil {
+		err = t.either(t.scaleL2(0.1), t.scaleL2(10), margin, manyTimes)
+	}
+	if t.beats(fromAbove, t.best, margin) {
+		t.best = fromAbove
+	}
+	return err
 }
 
 // penalise finds the best trial of a method that minimises, and its rank if asked.
