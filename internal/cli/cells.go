@@ -40,6 +40,27 @@ func (s *session) warnUnseen(cells tensor.Cells, path string) {
 	}
 }
 
+// warnOverlap counts the test cells that the data lists too. Other events may
+// fall in the same cells, and lists of clicks leave such cells out by themselves.
+func (j *fitJob) warnOverlap() {
+	x, known := j.data.Tensor, 0
+	_, sparse := x.(*tensor.Sparse)
+	if events := len(j.input.Modes) > 0 && j.input.Value == ""; events || sparse && j.input.ranksClicks || j.everyone != nil {
+		return
+	}
+	for index := range j.test.All() {
+		if slices.Contains(index, tensor.Unseen) {
+			continue
+		}
+		if v := x.At(index...); !math.IsNaN(v) && (v != 0 || !sparse) {
+			known++
+		}
+	}
+	if known > 0 {
+		j.warn(fmt.Sprintf("%d of the %d cells in %s are also in the data, which flatters the score", known, j.test.Len(), j.testPath))
+	}
+}
+
 // loadTest reads the cells on which to score a model of data, which was read
 // from dataPath.
 func (s *session) loadTest(path, dataPath string, data *tensorio.Input, f *inputFlags) (*tensor.Cells, error) {

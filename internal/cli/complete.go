@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -74,7 +72,6 @@ func (f *completeFlags) run(path string) error {
 	if err := f.checkFilled(x); err != nil {
 		return err
 	}
-	f.warnOverlap(x)
 	outline := tensorio.ModelOutline{
 		Kind: model.CP, Shape: x.Shape(), Offsets: options.Offsets || o.Keep&complete.Offsets == 0,
 		Draws:        options.Method == cp.Gibbs || (options.Method == "" || options.Method == cp.Auto) && o.Keep&complete.L2 == 0,
@@ -144,20 +141,4 @@ func (f *completeFlags) checkFilled(x tensor.Tensor) error {
 		return fmt.Errorf("--filled: %w; predict gives the cells that you list", err)
 	}
 	return f.job.checkTensorOutput(f.filled, tensorio.TensorOutline{Shape: x.Shape()}, writeFlags{})
-}
-
-// warnOverlap counts the test cells that the data has too.
-func (f *completeFlags) warnOverlap(x tensor.Tensor) {
-	if _, clicks := x.(*tensor.Sparse); clicks || f.job.test == nil {
-		return
-	}
-	known := 0
-	for index := range f.job.test.All() {
-		if !slices.Contains(index, tensor.Unseen) && !math.IsNaN(x.At(index...)) {
-			known++
-		}
-	}
-	if known > 0 {
-		f.job.warn(fmt.Sprintf("%d of the %d cells in %s are also in the data, which flatters the score", known, f.job.test.Len(), f.job.testPath))
-	}
 }

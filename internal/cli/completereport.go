@@ -10,6 +10,7 @@ import (
 	"github.com/polyad-go/polyad/complete"
 	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/recommend"
+	"github.com/polyad-go/polyad/report"
 )
 
 // evidence adds what was tried and chosen to a fit's results, beside the baselines.
@@ -47,29 +48,74 @@ func (f *completeFlags) evidence(ctx context.Context, r *complete.Result, done *
 		}
 	}
 	done.ownComponents, done.describe = true, func(p *page) { p.tuning(r, rows, lists) }
+	done.sections = func() []report.Section { return []report.Section{tuningSection(r, rows, lists)} }
 	return nil
+}
+
+// tuningSection is what tuning prints, for a report.
+func tuningSection(r *complete.Result, rows [][]any, tested *recommend.Metrics) report.Section {
+	blocks := []report.Block{report.Text(choiceSentence(r))}
+	if r.Chosen.Lists != nil {
+		blocks = append(blocks, tableOf(listsSentence("Validation", *r.Chosen.Lists), listsRows(*r.Chosen.Lists)))
+	} else if len(r.Trials) > 0 {
+		blocks = append(blocks, tableOf("The model beside simple baselines.", rows))
+	}
+	if tested != nil {
+		blocks = append(blocks, tableOf(listsSentence("Test", *tested), listsRows(*tested)))
+	}
+	if len(r.Trials) > 0 {
+		blocks = append(blocks, tableOf("", trialRows(r)))
+	}
+	return report.Section{Title: "Choice of model", Blocks: blocks}
+}
+
+// tableOf takes the first row for the header.
+func tableOf(caption string, rows [][]any) report.Table {
+	words := make([][]string, len(rows))
+	for k, row := range rows {
+		for _, cell := range row {
+			if v, ok := cell.(float64); ok {
+				cell = report.Number(v)
+			}
+			words[k] = append(words[k], fmt.Sprint(cell))
+		}
+	}
+	return report.Table{Caption: caption, Header: words[0], Rows: words[1:]}
+}
+
+func choiceSentence(r *complete.Result) string {
+	return fmt.Sprintf("Chose %s, and fitted it to all of the data.", trialFlags(r.Chosen))
+}
+
+func trialRows(r *complete.Result) [][]any {
+	rows := [][]any{{fmt.Sprintf("Tried, with %s hidden", counted(r.Hidden, "cell")), map[bool]string{true: "RMSE", false: "NDCG"}[r.Chosen.Lists == nil]}}
+	for _, trial := range r.Trials {
+		if trial.Lists != nil {
+			trial.RMSE = trial.Lists.NDCG
+		}
+		rows = append(rows, []any{"  " + trialFlags(trial), trial.RMSE})
+	}
+	return rows
+}
+
+func (p *page) table(rows [][]any) {
+	for _, row := range rows {
+		p.row(row...)
+	}
 }
 
 func (p *page) tuning(r *complete.Result, rows [][]any, tested *recommend.Metrics) {
 	if len(r.Trials) > 0 {
 		p.row()
-		p.row(fmt.Sprintf("Tried, with %s hidden", counted(r.Hidden, "cell")), map[bool]string{true: "RMSE", false: "NDCG"}[r.Chosen.Lists == nil])
-	}
-	for _, trial := range r.Trials {
-		if trial.Lists != nil {
-			trial.RMSE = trial.Lists.NDCG
-		}
-		p.row("  "+trialFlags(trial), trial.RMSE)
+		p.table(trialRows(r))
 	}
 	p.row()
-	p.linef("Chose %s, and fitted it to all of the data.", trialFlags(r.Chosen))
+	p.linef("%s", choiceSentence(r))
 	if r.Chosen.Lists != nil {
 		p.lists("Validation", *r.Chosen.Lists)
 	} else if len(r.Trials) > 0 {
 		p.row()
-		for _, row := range rows {
-			p.row(row...)
-		}
+		p.table(rows)
 	}
 	if tested != nil {
 		p.lists("Test", *tested)

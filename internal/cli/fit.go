@@ -41,6 +41,7 @@ type fitJob struct {
 	replayed *model.Model
 
 	test     *tensor.Cells
+	score    *model.Score // on test, once there is a model
 	readTime time.Duration
 	progress *progress
 	// ownsPartial is whether the partial file is this fit's, to remove at the end.
@@ -251,6 +252,9 @@ func (j *fitJob) run(outline tensorio.ModelOutline, fit func(context.Context) (f
 	if err := j.checkOutput(outline); err != nil {
 		return err
 	}
+	if j.test != nil {
+		j.warnOverlap()
+	}
 	j.protect()
 	j.progress = j.newProgress()
 	f, stopped := fit(j.cmd.Context())
@@ -303,6 +307,9 @@ func (j *fitJob) draw(f fitted) error {
 	if f.sections != nil && j.pages.wanted() {
 		sections = f.sections()
 	}
+	if s := j.score; s != nil {
+		sections = append(sections, report.Section{Title: "Test", Blocks: []report.Block{report.Text(scoreSentence(*s))}})
+	}
 	options := report.Options{Data: j.data.Tensor, Title: filepath.Base(j.cmd.Flags().Arg(0))}
 	return j.pages.saveModel(j.cmd.Context(), j.session, f.model, options, sections...)
 }
@@ -322,7 +329,7 @@ func (j *fitJob) report(f fitted) error {
 		if score, err = f.model.Score(*j.test); err != nil {
 			return fmt.Errorf("%s: %w", j.testPath, err)
 		}
-		result["test"] = scoreObject(score)
+		result["test"], j.score = scoreObject(score), &score
 	}
 	return j.print(result, func(p *page) {
 		p.run(f.model.Run)

@@ -139,10 +139,20 @@ func (f *recommendFlags) evaluate() error {
 // lists describes how well a model's lists hold what users chose.
 func (p *page) lists(part string, m recommend.Metrics) {
 	p.row()
-	p.linef("%s on %s of %s (%d with an unseen label; %d seen before were left out).", part, counted(m.Count, "choice"), counted(m.Users, "user"), m.Unseen, m.Repeated)
-	p.row("", fmt.Sprint("Recall@", m.Top), fmt.Sprint("NDCG@", m.Top))
-	p.row("Model", fmt.Sprintf("%.4f", m.Recall), fmt.Sprintf("%.4f", m.NDCG))
-	p.row("Popularity", fmt.Sprintf("%.4f", m.Popularity.Recall), fmt.Sprintf("%.4f", m.Popularity.NDCG))
+	p.linef("%s", listsSentence(part, m))
+	p.table(listsRows(m))
+}
+
+func listsSentence(part string, m recommend.Metrics) string {
+	return fmt.Sprintf("%s on %s of %s (%d with an unseen label; %d seen before were left out).", part, counted(m.Count, "choice"), counted(m.Users, "user"), m.Unseen, m.Repeated)
+}
+
+func listsRows(m recommend.Metrics) [][]any {
+	return [][]any{
+		{"", fmt.Sprint("Recall@", m.Top), fmt.Sprint("NDCG@", m.Top)},
+		{"Model", fmt.Sprintf("%.4f", m.Recall), fmt.Sprintf("%.4f", m.NDCG)},
+		{"Popularity", fmt.Sprintf("%.4f", m.Popularity.Recall), fmt.Sprintf("%.4f", m.Popularity.NDCG)},
+	}
 }
 
 // names returns the label and the title of an index of the mode that is ranked.
@@ -191,7 +201,7 @@ func (f *recommendFlags) object(list *recommend.List) object {
 
 func (f *recommendFlags) describe(p *page, list *recommend.List) {
 	if list.LeftOut > 0 {
-		p.linef("Left out: %s already seen.", counted(list.LeftOut, "label"))
+		p.linef("Left out: %s already seen, which --include-seen keeps.", counted(list.LeftOut, "label"))
 	}
 	if list.Contexts > 1 {
 		p.linef("Scores are averaged over %d combinations of the other modes.", list.Contexts)

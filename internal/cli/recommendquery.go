@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -78,7 +79,10 @@ func (f *recommendFlags) readGiven() error {
 			return usagef("--for gives %s twice", name)
 		}
 		if f.query.For[modes[0]], err = findLabel(f.model, modes[0], label); err != nil {
-			return fmt.Errorf("--for: %w; --rated describes a new user", err)
+			if user, _ := recommend.Modes(f.model.Axes); user == modes[0] {
+				return fmt.Errorf("--for: %w; --rated describes a new user", err)
+			}
+			return fmt.Errorf("--for: %w", err)
 		}
 	}
 	return nil
@@ -117,7 +121,7 @@ func (f *recommendFlags) readRated() error {
 // typed or, if that leaves no doubt, in another letter case.
 func findLabel(m *model.Model, mode int, label string) (int, error) {
 	axis, size := m.Axes[mode], m.Shape()[mode]
-	label = strings.TrimSpace(label)
+	label = cmp.Or(strings.TrimSpace(label), "NA") // as a table's blank cells are read
 	if len(axis.Labels)+len(axis.Coords) > 0 {
 		if i := axis.Indexer(size)(label); i != tensor.Unseen {
 			return i, nil

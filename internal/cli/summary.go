@@ -129,12 +129,14 @@ func (p *page) modes(shape []int, axes []tensor.Axis, base model.IndexBase) {
 }
 
 // score describes how well a model predicts known cells.
-func (p *page) score(s model.Score) {
+func (p *page) score(s model.Score) { p.row(scoreSentence(s)) }
+
+func scoreSentence(s model.Score) string {
 	line := fmt.Sprintf("Test on %s: RMSE %.6g, MAE %.6g", counted(s.Count, "cell"), s.RMSE, s.MAE)
 	if !math.IsNaN(s.MAPE) {
 		line += fmt.Sprintf(", MAPE %.4g%%", 100*s.MAPE)
 	}
-	p.row(line + ".")
+	return line + "."
 }
 
 func scoreObject(s model.Score) object {
