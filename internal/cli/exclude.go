@@ -178,6 +178,4 @@ func (e *exclusion) renumbers(mode int) bool {
 }
 
 // lacksSlices reports whether a model was fitted under --exclude.
-func lacksSlices(m *model.Model) bool {
-	return m.Run != nil && slices.ContainsFunc(m.Run.Command, func(word string) bool { return strings.HasPrefix(word, "--exclude=") })
-}
+func lacksSlices(m *model.Model) bool { return ranWith(m, "exclude") }

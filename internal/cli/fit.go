@@ -232,7 +232,7 @@ func (j *fitJob) stamped(m *model.Model) *model.Model {
 	stamped, run := *m, *m.Run
 	stamped.Run, stamped.IndexBase, run.Command = &run, j.data.IndexBase, commandLine(j.cmd, j.replayed)
 	run.United = j.input.united
-	if x := j.data.Tensor; x != nil && m.Seen == nil && j.output != "" && remembered(x) {
+	if x := j.data.Tensor; x != nil && m.Seen == nil && j.output != "" && remembered(x, run.United != nil) {
 		_ = stamped.Remember(x) // side matrices may have changed the shape, and then recommend says so
 	}
 	return &stamped
@@ -240,10 +240,10 @@ func (j *fitJob) stamped(m *model.Model) *model.Model {
 
 // remembered reports whether a model keeps the cells of x for recommend: where
 // some are left to recommend, and they do not make its file huge.
-func remembered(x tensor.Tensor) bool {
+func remembered(x tensor.Tensor, network bool) bool {
 	const mostCells = 1 << 22
 	_, dense := x.(*tensor.Dense)
-	return len(x.Values()) <= mostCells && (!dense || len(x.Shape()) == 2 && x.Missing() > 0)
+	return len(x.Values()) <= mostCells && (!dense || network || len(x.Shape()) == 2 && x.Missing() > 0)
 }
 
 // run fits a model of that outline, and saves, scores and prints it. If its

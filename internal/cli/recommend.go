@@ -117,7 +117,13 @@ func (f *recommendFlags) readSeen(path string) error {
 	if err != nil {
 		return err
 	}
-	return f.model.Remember(in.Tensor)
+	x := in.Tensor
+	if ranWith(f.model, "symmetric") && f.model.Run.United != nil {
+		if x, _, err = tensor.Symmetrize(x, f.model.Run.United); err != nil {
+			return fmt.Errorf("%s: %w", f.seen, err)
+		}
+	}
+	return f.model.Remember(x)
 }
 
 func (f *recommendFlags) evaluate() error {

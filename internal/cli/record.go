@@ -36,6 +36,11 @@ func commandLine(cmd *cobra.Command, replayed *model.Model) []string {
 	return words
 }
 
+// ranWith reports whether the command that fitted a model had a flag.
+func ranWith(m *model.Model, flag string) bool {
+	return m.Run != nil && slices.ContainsFunc(m.Run.Command, func(word string) bool { return strings.HasPrefix(word, "--"+flag+"=") })
+}
+
 // givenValues returns what to type, once for each, to give a flag its value.
 func givenValues(f *pflag.Flag) []string {
 	text := f.Value.String()
