@@ -5,12 +5,15 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/polyad-go/polyad/internal/cpsolve"
 	"github.com/polyad-go/polyad/internal/driver"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/internal/memory"
 	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
 )
 
 // settleGibbs refuses what a sampler has no use for. Its starts are chains, whose
@@ -57,6 +60,11 @@ func (j *job) newBayesian() (*bayesian, error) {
 	if _, e.chain.Spread = j.level(); j.Resume != nil {
 		past := len(j.Resume.Run.History)
 		e.key, e.chain.Sweeps, j.Starts = e.key.With(past), max(1, j.MaxIter-past), 1
+	}
+	e.chain.Counts = make([][]float64, len(j.constraints))
+	for mode, shares := range j.coverage {
+		cells := tensor.Size(j.data.Shape()) / float64(len(shares))
+		e.chain.Counts[mode] = floats.ScaleTo(make([]float64, len(shares)), cells, shares)
 	}
 	numbers := 0.0
 	for _, size := range j.data.Shape() {

@@ -24,6 +24,8 @@ type Chain struct {
 	// Cells counts the known cells, and Spread is the squared error of a model
 	// without components.
 	Cells, Spread float64
+	// Counts holds the known cells of each slice, by mode. A mode's is nil if all are.
+	Counts [][]float64
 	// Of that many Sweeps, Keep are kept, evenly spaced after the first third.
 	Sweeps, Keep int
 }
@@ -64,7 +66,7 @@ func NewGibbs(pr *Problem, c Chain, start []linalg.Matrix, pass Pass) *Gibbs {
 		for i := range a.Rows {
 			d.take(rows.Row(i), a.Row(i))
 		}
-		m.reductions, m.priors = append(m.reductions, d), append(m.priors, newPrior(rows, unit, pr.Modes[n].Smooth > 0))
+		m.reductions, m.priors = append(m.reductions, d), append(m.priors, newPrior(rows, unit, c.Counts[n], pr.Modes[n].Smooth > 0))
 	}
 	m.at = pr.newPoint(start, pass)
 	return m

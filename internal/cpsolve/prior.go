@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/polyad-go/polyad/internal/linalg"
@@ -25,15 +26,27 @@ type prior struct {
 	carry     [][]float64
 	precision linalg.Matrix
 	pull      []float64 // precision·mean
+
+	// Cells are seldom missing at random: a film that many rate is one that they like.
+	// So the mean of independent rows moves by trend times their popularity, the
+	// centred logarithm of their number of known cells.
+	popularity, trend, trendPull []float64
 }
 
 // smoothLags is how many earlier rows bear on one in a smooth mode.
 const smoothLags = 2
 
-func newPrior(rows linalg.Matrix, unit []float64, smooth bool) *prior {
+func newPrior(rows linalg.Matrix, unit, counts []float64, smooth bool) *prior {
 	p := &prior{rows: rows, unit: unit, mean: make([]float64, rows.Cols), pull: make([]float64, rows.Cols)}
 	for smooth && len(p.carry) < smoothLags {
 		p.carry = append(p.carry, make([]float64, rows.Cols))
+	}
+	if !smooth && counts != nil {
+		p.trend, p.trendPull = make([]float64, rows.Cols), make([]float64, rows.Cols)
+		for _, count := range counts {
+			p.popularity = append(p.popularity, math.Log1p(count))
+		}
+		floats.AddConst(-stat.Mean(p.popularity, nil), p.popularity)
 	}
 	return p
 }
@@ -50,6 +63,9 @@ func (p *prior) looseness(i int) float64 {
 // residual sets e to that of row i.
 func (p *prior) residual(e []float64, i int) {
 	floats.SubTo(e, p.rows.Row(i), p.mean)
+	if p.trend != nil {
+		floats.AddScaled(e, -p.popularity[i], p.trend)
+	}
 	for l, carry := range p.carry[:min(i, len(p.carry))] {
 		for r, v := range p.rows.Row(i - l - 1) {
 			e[r] -= carry[r] * (v - p.mean[r])
@@ -69,7 +85,7 @@ func (p *prior) fill(set func(row []float64, i int)) *linalg.Matrix {
 	return m
 }
 
-// update draws the precision, the mean and the carries in turn, given the rows.
+// update draws the precision, the mean, the carries and the trend in turn, given the rows.
 func (p *prior) update(rng *rand.Rand) {
 	p.drawPrecision(rng)
 	p.drawCoefficients(rng, p.mean, func(r int) float64 { return p.unit[r] }, func(x []float64, i int) {
@@ -86,6 +102,14 @@ func (p *prior) update(rng *rand.Rand) {
 				floats.Scale(p.looseness(i), floats.SubTo(x, p.rows.Row(i-l-1), p.mean))
 			}
 		})
+	}
+	if p.trend != nil {
+		p.drawCoefficients(rng, p.trend, func(r int) float64 { return p.unit[r] }, func(x []float64, i int) {
+			linalg.Wrap(1, len(x), x).Fill(p.popularity[i])
+		})
+	}
+	for r := range p.trendPull {
+		p.trendPull[r] = linalg.Dot(p.trend, p.precision.Row(r))
 	}
 	for r := range p.pull {
 		p.pull[r] = linalg.Dot(p.mean, p.precision.Row(r))
@@ -129,7 +153,9 @@ func (p *prior) drawCoefficients(rng *rand.Rand, c []float64, variance func(r in
 func (p *prior) add(g linalg.Matrix, b []float64, i int) {
 	if p.carry == nil {
 		floats.Add(g.Data[:len(p.precision.Data)], p.precision.Data)
-		floats.Add(b, p.pull)
+		if floats.Add(b, p.pull); p.trend != nil {
+			floats.AddScaled(b, p.popularity[i], p.trendPull)
+		}
 		return
 	}
 	rest, slope := make([]float64, len(b)), make([]float64, len(b))
