@@ -79,17 +79,18 @@ func (s *session) load(path string, f *inputFlags) (*tensorio.Input, error) {
 		return nil, err
 	}
 	var in *tensorio.Input
-	if name, ok := strings.CutPrefix(path, examplePrefix); ok && f.shared {
+	switch name, example := strings.CutPrefix(path, examplePrefix); {
+	case example && f.shared:
 		return nil, usagef("the processes share a file, so save the example first, without the launcher: polyad convert %s data.npy", path)
-	} else if len(f.shards) > 0 || f.shared {
+	case len(f.shards) > 0 || f.shared:
 		paths := append([]string{path}, f.shards...)
 		s.inputs, o.Plan = append(s.inputs, paths...), s.plan
 		if in, err = tensorio.LoadShards(paths, o); len(paths) > 1 {
 			path += " and " + counted(len(f.shards), "more shard")
 		}
-	} else if ok {
+	case example:
 		in, err = loadExample(name, f)
-	} else {
+	default:
 		s.inputs = append(s.inputs, path)
 		in, err = tensorio.Load(path, o)
 	}

@@ -171,7 +171,7 @@ func (l launcher) killAndResume(t *testing.T) {
 		t.Fatal(err)
 	}
 	partial := filepath.Join(l.dir, "m.partial.npz")
-	for wait := 0; wait < 6000; wait++ {
+	for range 6000 {
 		if _, err := os.Stat(partial); err == nil {
 			break
 		}

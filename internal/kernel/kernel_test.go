@@ -126,7 +126,7 @@ func newSparseCase(t *rapid.T, entries, n int) sparseCase {
 		bits += width
 	}
 	c.records = Records{Size: (bits + valueBits + 7) / 8, ValueMask: math.MaxUint64 &^ (1<<(64-valueBits) - 1)}
-	data := make([]byte, RecordPadding)
+	data := slices.Repeat([]byte{0}, RecordPadding)
 	for range entries {
 		value, product := float64(rng.IntN(7)-3), slices.Repeat([]float64{1}, n)
 		record := new(big.Int).SetUint64(math.Float64bits(value) >> (64 - valueBits))

@@ -53,7 +53,7 @@ type Table struct {
 
 // Active is the table in use: the one that POLYAD_KERNELS names, or else the
 // best that the CPU has. If that variable names none that it has, Err says so.
-var Active, Err = choose(os.Getenv("POLYAD_KERNELS"))
+var Active, Err = choose(os.Getenv("POLYAD_KERNELS")) //nolint:revive // one call sets both
 
 // Supported returns the tables that this CPU can run, the best first.
 func Supported() []*Table { return append(vectorTables(), goTable) }

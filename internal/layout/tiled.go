@@ -2,6 +2,7 @@ package layout
 
 import (
 	"math/bits"
+	"slices"
 	"sort"
 
 	"github.com/polyad-go/polyad/internal/kernel"
@@ -73,7 +74,7 @@ func newTiled(p *pool.Pool, e Entries, mode, valueBits, rank int) tiled {
 		owned := min(t.starts[part.lo], end)
 		shared := batcher{next: first, shared: true}
 		shared.add(0, owned-first)
-		part.batches = append(shared.batches, t.regroup(part.lo, part.hi, end, by)...)
+		part.batches = slices.Concat(shared.batches, t.regroup(part.lo, part.hi, end, by))
 	})
 	t.starts = nil
 	return t
