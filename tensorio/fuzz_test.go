@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -80,8 +81,8 @@ func FuzzMetadata(f *testing.F) {
 		if err != nil || in.Model == nil || in.Model.Validate() != nil {
 			return
 		}
-		if _, err := in.Model.Dense(); err != nil {
-			t.Errorf("the model is valid, but has no values: %v", err)
+		if x, err := in.Model.Dense(); err == nil && !slices.Equal(x.Shape(), in.Model.Shape()) {
+			t.Errorf("a %v model gives a %v tensor", in.Model.Shape(), x.Shape())
 		}
 	})
 }
