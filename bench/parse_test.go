@@ -52,7 +52,7 @@ func TestPolyadOutput(t *testing.T) {
 		"error missed":     {toError("cp"), 0.24, sample{Seconds: 3, Reached: 0.25, Missed: true}},
 		"objective missed": {toObjective("cp"), -41, sample{Seconds: 3, Reached: -40, Missed: true}},
 		"process":          {whole("info"), 0, sample{Seconds: 15}},
-		"one start":        {rankSweep, 0, sample{Seconds: 3}},
+		"one start":        {rankSweep, 0, sample{Seconds: 0.4}},
 	} {
 		c.want.Wall = 15
 		if got, err := c.v.parse(output, sample{Wall: 15}, c.goal); err != nil || got != c.want {
