@@ -78,56 +78,40 @@ func element[T any](p *T, i int) *T {
 // span returns p[i : i+n].
 func span[T any](p *T, i, n int) []T { return unsafe.Slice(element(p, i), n) }
 
-// productGo works in 2×4 tiles, the largest that fit in 15 registers with
-// their operands. At an edge the tile repeats its last row or column.
+// productGo works in 3×2 tiles. The compiler keeps a tile's products in registers
+// beside its sums, and a larger one would spill. At an edge the tile repeats its
+// last row or column.
 func productGo[T Float](c, a, b *T, m, n, k, ldc, rsa, csa, ldb, _, _, _ int, alpha T, add bool) {
-	for i := 0; i < m; i += 2 {
-		a0, a1 := element(a, i*rsa), element(a, min(i+1, m-1)*rsa)
-		for j := 0; j < n; j += 4 {
-			var sums [2][4]T
-			if j+4 <= n {
-				tile2x4(&sums, a0, a1, element(b, j), k, csa, ldb)
-			} else {
-				for s := range n - j {
-					sums[0][s], sums[1][s] = tile2x1(a0, a1, element(b, j+s), k, csa, ldb)
-				}
-			}
-			for r := range min(2, m-i) {
-				row := span(c, (i+r)*ldc+j, min(4, n-j))
-				if !add {
-					clear(row)
-				}
-				for s := range row {
-					row[s] += alpha * sums[r][s]
+	for i := 0; i < m; i += 3 {
+		rows := [3]*T{element(a, i*rsa), element(a, min(i+1, m-1)*rsa), element(a, min(i+2, m-1)*rsa)}
+		for j := 0; j < n; j += 2 {
+			var sums [3][2]T
+			tile3x2(&sums, &rows, element(b, j), element(b, min(j+1, n-1)), k, csa, ldb)
+			for r := range min(3, m-i) {
+				row := span(c, (i+r)*ldc+j, min(2, n-j))
+				for s, old := range row {
+					if !add {
+						old = 0
+					}
+					row[s] = old + alpha*sums[r][s]
 				}
 			}
 		}
 	}
 }
 
-func tile2x4[T Float](sums *[2][4]T, a0, a1, b *T, k, csa, ldb int) {
-	var s00, s01, s02, s03, s10, s11, s12, s13 T
-	for ia, ib := 0, 0; k > 0; k-- {
-		x, y, row := *element(a0, ia), *element(a1, ia), (*[4]T)(unsafe.Pointer(element(b, ib)))
-		s00 += x * row[0]
-		s10 += y * row[0]
-		s01 += x * row[1]
-		s11 += y * row[1]
-		s02 += x * row[2]
-		s12 += y * row[2]
-		s03 += x * row[3]
-		s13 += y * row[3]
-		ia, ib = ia+csa, ib+ldb
+func tile3x2[T Float](sums *[3][2]T, rows *[3]*T, b0, b1 *T, k, csa, ldb int) {
+	var s00, s01, s10, s11, s20, s21 T
+	a0, a1, a2 := rows[0], rows[1], rows[2]
+	for ia, ib := 0, 0; k > 0; ia, ib, k = ia+csa, ib+ldb, k-1 {
+		u, v := *element(b0, ib), *element(b1, ib)
+		x, y, z := *element(a0, ia), *element(a1, ia), *element(a2, ia)
+		s00 += x * u
+		s01 += x * v
+		s10 += y * u
+		s11 += y * v
+		s20 += z * u
+		s21 += z * v
 	}
-	*sums = [2][4]T{{s00, s01, s02, s03}, {s10, s11, s12, s13}}
-}
-
-func tile2x1[T Float](a0, a1, b *T, k, csa, ldb int) (s0, s1 T) {
-	for ia, ib := 0, 0; k > 0; k-- {
-		v := *element(b, ib)
-		s0 += *element(a0, ia) * v
-		s1 += *element(a1, ia) * v
-		ia, ib = ia+csa, ib+ldb
-	}
-	return s0, s1
+	*sums = [3][2]T{{s00, s01}, {s10, s11}, {s20, s21}}
 }

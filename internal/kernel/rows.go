@@ -11,8 +11,14 @@ type Terms struct {
 // that to it. The sizes are positive. With one term, out may be p.
 func (t *Table) Contract(out []float64, ldout int, p Terms, w []float64, ldw, m, n, terms int, add bool) {
 	_, _, _ = out[(m-1)*ldout+n-1], p.Data[(m-1)*p.Row+(terms-1)*p.Term+n-1], w[(terms-1)*ldw+n-1]
-	for j := 0; j < n; j += t.panel {
-		t.contract(&out[j], &p.Data[j], &w[j], m, min(t.panel, n-j), terms, ldout, p.Row, p.Term, ldw, add)
+	rows := m
+	if n > t.panel { // all panels take a few rows in turn, so that p is read in order
+		rows = max(1, 4096/(terms*n))
+	}
+	for i := 0; i < m; i += rows {
+		for j := 0; j < n; j += t.panel {
+			t.contract(&out[i*ldout+j], &p.Data[i*p.Row+j], &w[j], min(rows, m-i), min(t.panel, n-j), terms, ldout, p.Row, p.Term, ldw, add)
+		}
 	}
 }
 

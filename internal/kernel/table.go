@@ -72,8 +72,8 @@ func choose(name string) (*Table, error) {
 var goTable = &Table{
 	Name:       "go",
 	Balance:    2,
-	product64:  Product[float64]{Rows: 4, Cols: 64, lanes: 64, heights: []int{4}, tile: productGo[float64]},
-	product32:  Product[float32]{Rows: 4, Cols: 64, lanes: 64, heights: []int{4}, tile: productGo[float32]},
+	product64:  Product[float64]{Rows: 6, Cols: 64, lanes: 64, heights: []int{6}, tile: productGo[float64]},
+	product32:  Product[float32]{Rows: 6, Cols: 64, lanes: 64, heights: []int{6}, tile: productGo[float32]},
 	panel:      goPanel,
 	contract:   contractGo,
 	accumulate: accumulateGo,

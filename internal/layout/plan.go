@@ -15,7 +15,7 @@ func (r modeRange) has(mode int) bool { return r.lo <= mode && mode < r.hi }
 // The partial tensor may take this share of the tensor's size, or these many
 // elements if that is more.
 const (
-	partialShare = 0.14
+	partialShare = 0.17
 	partialFree  = 1 << 20
 )
 
