@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/cluster"
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/synth"
 	"github.com/polyad-go/polyad/tensor"
@@ -22,10 +23,10 @@ func identity(n int) *mat.Dense {
 func communities() *mat.Dense { return mat.NewDense(4, 2, []float64{1, .1, .1, 1, 30, 2, 1, 9}) }
 
 func TestProfilesIgnoreLevelAndSizesDoNot(t *testing.T) {
-	core := must(tensor.NewDense([]int{2, 2}, []float64{0, 1, 1, 0}))
-	for _, m := range []*model.Model{must(model.NewCP(nil, communities(), identity(2))), must(model.NewTucker(core, communities(), identity(2)))} {
+	core := testkit.Must(tensor.NewDense([]int{2, 2}, []float64{0, 1, 1, 0}))
+	for _, m := range []*model.Model{testkit.Must(model.NewCP(nil, communities(), identity(2))), testkit.Must(model.NewTucker(core, communities(), identity(2)))} {
 		for scaling, want := range map[cluster.Scaling][]int{"": {0, 1, 0, 1}, cluster.Size: {0, 0, 1, 0}} {
-			if got := must(cluster.Mode(t.Context(), m, 0, cluster.Options{By: cluster.ByTree, Scaling: scaling})); !slices.Equal(got.Groups, want) {
+			if got := testkit.Must(cluster.Mode(t.Context(), m, 0, cluster.Options{By: cluster.ByTree, Scaling: scaling})); !slices.Equal(got.Groups, want) {
 				t.Errorf("%s, scaling %q: got %v, want %v", m.Kind, scaling, got.Groups, want)
 			}
 		}
@@ -37,15 +38,15 @@ func TestProfilesIgnoreLevelAndSizesDoNot(t *testing.T) {
 
 func TestLargestComponentCountsWeightsAndOtherModes(t *testing.T) {
 	w := mat.NewDense(3, 2, []float64{5, 1, 7, 1, 0, 0})
-	m := must(model.NewNMF([]float64{1, 2}, w, mat.NewDense(2, 2, []float64{1, 0, 0, 3})))
-	if got, want := must(cluster.Mode(t.Context(), m, 0, cluster.Options{})).Groups, []int{1, 0, cluster.Unassigned}; !slices.Equal(got, want) {
+	m := testkit.Must(model.NewNMF([]float64{1, 2}, w, mat.NewDense(2, 2, []float64{1, 0, 0, 3})))
+	if got, want := testkit.Must(cluster.Mode(t.Context(), m, 0, cluster.Options{})).Groups, []int{1, 0, cluster.Unassigned}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
 func TestDefaults(t *testing.T) {
-	positive, signed := must(model.NewCP(nil, communities(), identity(2))), must(model.NewCP(nil, communities(), normals(1, 9, 2)))
-	single := must(model.NewCP(nil, mat.NewDense(3, 1, []float64{1, 2, 9}), identity(1)))
+	positive, signed := testkit.Must(model.NewCP(nil, communities(), identity(2))), testkit.Must(model.NewCP(nil, communities(), normals(1, 9, 2)))
+	single := testkit.Must(model.NewCP(nil, mat.NewDense(3, 1, []float64{1, 2, 9}), identity(1)))
 	tree := func(groups int, l cluster.Linkage, s cluster.Scaling) cluster.Options {
 		return cluster.Options{Groups: groups, By: cluster.ByTree, Linkage: l, Scaling: s}
 	}
@@ -59,7 +60,7 @@ func TestDefaults(t *testing.T) {
 		{signed, cluster.Options{}, tree(2, cluster.Ward, cluster.Profile)},
 		{single, cluster.Options{Groups: 2}, tree(2, cluster.Ward, cluster.Size)},
 	} {
-		if got := must(cluster.Mode(t.Context(), c.m, 0, c.given)).Options; got != c.want {
+		if got := testkit.Must(cluster.Mode(t.Context(), c.m, 0, c.given)).Options; got != c.want {
 			t.Errorf("%+v became %+v, want %+v", c.given, got, c.want)
 		}
 	}
@@ -77,11 +78,11 @@ func TestDefaults(t *testing.T) {
 }
 
 func TestTreeFindsThePlantedStudentGroups(t *testing.T) {
-	truth := must(synth.Example("grades")).Truth
-	planted := must(cluster.Mode(t.Context(), truth, 0, cluster.Options{By: cluster.ByComponent}))
+	truth := testkit.Must(synth.Example("grades")).Truth
+	planted := testkit.Must(cluster.Mode(t.Context(), truth, 0, cluster.Options{By: cluster.ByComponent}))
 	for _, linkage := range linkages {
-		found := must(cluster.Mode(t.Context(), truth, 0, cluster.Options{Linkage: linkage}))
-		if index := must(cluster.AdjustedRand(found.Groups, planted.Groups)); index != 1 {
+		found := testkit.Must(cluster.Mode(t.Context(), truth, 0, cluster.Options{Linkage: linkage}))
+		if index := testkit.Must(cluster.AdjustedRand(found.Groups, planted.Groups)); index != 1 {
 			t.Errorf("%s: the adjusted Rand index is %g", linkage, index)
 		}
 	}
@@ -95,19 +96,19 @@ func voters(votes ...[]int) (models []*model.Model) {
 		for i, group := range groups {
 			w.Set(i, group, 1)
 		}
-		models = append(models, must(model.NewNMF(nil, w, identity(3))))
+		models = append(models, testkit.Must(model.NewNMF(nil, w, identity(3))))
 	}
 	return models
 }
 
 func TestConsensus(t *testing.T) {
 	const scipy = 0.8880428321227462 // from cophenet
-	c := must(cluster.NewConsensus(t.Context(), voters(votes...), 0))
+	c := testkit.Must(cluster.NewConsensus(t.Context(), voters(votes...), 0))
 	if c.At(0, 1) != 1 || c.At(2, 0) != 0.6 || math.Abs(c.Cophenetic-scipy) > 1e-12 {
 		t.Errorf("got shares %g and %g, and the correlation %v", c.At(0, 1), c.At(2, 0), c.Cophenetic)
 	}
 	for _, same := range [][]int{votes[0], {1, 1, 1}, {2}} {
-		if c := must(cluster.NewConsensus(t.Context(), voters(same, same), 0)); c.Cophenetic != 1 {
+		if c := testkit.Must(cluster.NewConsensus(t.Context(), voters(same, same), 0)); c.Cophenetic != 1 {
 			t.Errorf("fits that agree on %v have the correlation %g", same, c.Cophenetic)
 		}
 	}
@@ -127,7 +128,7 @@ func TestAdjustedRand(t *testing.T) {
 		{[]int{0, 1, 2}, []int{5, 4, 3}, 1},
 		{nil, nil, 1},
 	} {
-		if got := must(cluster.AdjustedRand(c.a, c.b)); !(math.Abs(got-c.want) < 1e-14) {
+		if got := testkit.Must(cluster.AdjustedRand(c.a, c.b)); !(math.Abs(got-c.want) < 1e-14) {
 			t.Errorf("%v and %v: got %v, want %v", c.a, c.b, got, c.want)
 		}
 	}

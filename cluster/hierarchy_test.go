@@ -18,16 +18,10 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/polyad-go/polyad/cluster"
+	"github.com/polyad-go/polyad/internal/testkit"
 )
 
 var linkages = []cluster.Linkage{cluster.Single, cluster.Complete, cluster.Average, cluster.Ward}
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 func normals(seed uint64, n, dims int) *mat.Dense {
 	rng, points := rand.New(rand.NewPCG(seed, 0)), mat.NewDense(n, dims, nil)
@@ -46,7 +40,7 @@ func TestTreesMatchSciPy(t *testing.T) {
 		points := mat.NewDense(7, 2, []float64{0, 0, 1, .2, 5, 4, .3, 2, 6, 5.5, 9, 1, 4.1, 4.4})
 		points.Scale(unit, points)
 		for linkage, merges := range want {
-			tree := must(cluster.Hierarchy(t.Context(), points, linkage))
+			tree := testkit.Must(cluster.Hierarchy(t.Context(), points, linkage))
 			var got [][4]float64
 			for _, m := range tree.Merges {
 				got = append(got, [4]float64{float64(m.A), float64(m.B), m.Height / unit, float64(m.Size)})
@@ -90,7 +84,7 @@ func TestEachMergeJoinsTheNearestGroups(t *testing.T) {
 		if rapid.Bool().Draw(t, "ties") {
 			points.Apply(func(_, _ int, v float64) float64 { return math.Round(v) }, points)
 		}
-		tree := must(cluster.Hierarchy(t.Context(), points, linkage))
+		tree := testkit.Must(cluster.Hierarchy(t.Context(), points, linkage))
 		groups := map[int][]int{}
 		for i := range n {
 			groups[i] = []int{i}
@@ -116,7 +110,7 @@ func TestEachMergeJoinsTheNearestGroups(t *testing.T) {
 					want[i] = node
 				}
 			}
-			if cut := must(tree.Cut(len(groups))); must(cluster.AdjustedRand(cut, want)) != 1 || cut[0] != 0 || slices.Max(cut) != len(groups)-1 {
+			if cut := testkit.Must(tree.Cut(len(groups))); testkit.Must(cluster.AdjustedRand(cut, want)) != 1 || cut[0] != 0 || slices.Max(cut) != len(groups)-1 {
 				t.Fatalf("the cut into %d is %v, want the groups of %v", len(groups), cut, want)
 			}
 		}
@@ -152,7 +146,7 @@ func BenchmarkHierarchy(b *testing.B) {
 			points := normals(1, n, 10)
 			b.Run(fmt.Sprint(linkage, "/", n), func(b *testing.B) {
 				for b.Loop() {
-					must(cluster.Hierarchy(b.Context(), points, linkage))
+					testkit.Must(cluster.Hierarchy(b.Context(), points, linkage))
 				}
 			})
 		}

@@ -12,6 +12,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/testkit/planted"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
@@ -30,7 +32,7 @@ func shifted(rank int, shape ...int) *model.Model {
 
 // split returns a model's cells with noise of that deviation: some known, and the rest.
 func split(m *model.Model, noise, missing float64) (known *tensor.Dense, hidden tensor.Cells) {
-	rng, x := rand.New(rand.NewPCG(5, 0)), must(m.Dense())
+	rng, x := rand.New(rand.NewPCG(5, 0)), testkit.Must(m.Dense())
 	hidden.Index = make([][]int32, len(m.Factors))
 	for index, v := range x.All() {
 		if v += noise * rng.NormFloat64(); rng.Float64() < missing {
@@ -47,9 +49,9 @@ func TestOffsetsAreRecovered(t *testing.T) {
 		for _, truth := range []*model.Model{shifted(2, 30, 20), shifted(2, 12, 10, 8)} {
 			x, hidden := split(truth, 0, 0.3)
 			r := fit(t, x, 2, cp.Options{Method: method, Offsets: true, Starts: 3, TargetError: 1e-5})
-			near(t, string(method)+": the error", r.Error, trueError(x, r.Model), 1e-9)
-			near(t, string(method)+": the hidden cells' RMSE", must(r.Model.Score(hidden)).RMSE, 0, 2e-3)
-			near(t, "the sum of the offsets", floats.Sum(r.Model.Offsets[1]), 0, 1e-9)
+			testkit.Near(t, string(method)+": the error", r.Error, planted.Error(x, r.Model), 1e-9)
+			testkit.Near(t, string(method)+": the hidden cells' RMSE", testkit.Must(r.Model.Score(hidden)).RMSE, 0, 2e-3)
+			testkit.Near(t, "the sum of the offsets", floats.Sum(r.Model.Offsets[1]), 0, 1e-9)
 		}
 	}
 }
@@ -57,8 +59,8 @@ func TestOffsetsAreRecovered(t *testing.T) {
 func TestOffsetsSuitEveryKindOfData(t *testing.T) {
 	truth := shifted(1, 9, 8, 7)
 	truth.Factors = randomModel(1, 1, 9, 8, 7).Factors
-	full := must(truth.Dense())
-	for _, x := range []tensor.Tensor{full, must(tensor.ToSparse(full)), must(tensor.ToObserved(full))} {
+	full := testkit.Must(truth.Dense())
+	for _, x := range []tensor.Tensor{full, testkit.Must(tensor.ToSparse(full)), testkit.Must(tensor.ToObserved(full))} {
 		for _, c := range []cp.Constraint{0, cp.NonNegative} {
 			r := fit(t, x, 1, cp.Options{Offsets: true, Constraint: c})
 			sameValues(t, r.Model, truth, 1e-5)
@@ -71,25 +73,25 @@ func TestOffsetsSuitEveryKindOfData(t *testing.T) {
 
 func TestMethodsAgreeOnThePenalisedOptimum(t *testing.T) {
 	x, _ := split(shifted(1, 30, 20), 0.5, 0.5)
-	weights := must(randomModel(9, 1, 30, 20).Dense())
+	weights := testkit.Must(randomModel(9, 1, 30, 20).Dense())
 	floats.AddConst(0.5, weights.Values())
 	o := cp.Options{Offsets: true, L2: 0.1, Weights: weights, Starts: 1, Tol: 1e-10}
 	want := fit(t, x, 1, o)
 	for method, tol := range map[cp.Method]float64{cp.ALS: 1e-7, cp.CCD: 1e-7, cp.EM: 1e-7, cp.SGD: 0.02} {
 		o.Method = method
 		r := fit(t, x, 1, o)
-		neverRises(t, r.History)
-		near(t, string(method)+": the objective", r.Objective/want.Objective, 1, tol)
+		testkit.NeverRises(t, r.History)
+		testkit.Near(t, string(method)+": the objective", r.Objective/want.Objective, 1, tol)
 	}
 }
 
 // For a matrix, L2 has the solutions of the ridge λ(‖A‖² + ‖B‖²): on complete data,
 // the singular values less λ.
 func TestL2IsTheUsualRidge(t *testing.T) {
-	x := must(tensor.NewDense([]int{3, 3}, []float64{5, 0, 0, 0, 3, 0, 0, 0, 0.1}))
+	x := testkit.Must(tensor.NewDense([]int{3, 3}, []float64{5, 0, 0, 0, 3, 0, 0, 0, 0.1}))
 	r := fit(t, x, 2, cp.Options{L2: 0.5, Tol: 1e-13, MaxIter: 5000})
 	const lambda = 0.5 * 8 / (2 + 2*0.5) // L2·Σσ/rank, where Σσ = 8 − 2λ
-	sameValues(t, r.Model, must(model.NewCP([]float64{5 - lambda, 3 - lambda},
+	sameValues(t, r.Model, testkit.Must(model.NewCP([]float64{5 - lambda, 3 - lambda},
 		mat.NewDense(3, 2, []float64{1, 0, 0, 1, 0, 0}), mat.NewDense(3, 2, []float64{1, 0, 0, 1, 0, 0}))), 1e-4)
 }
 
@@ -97,7 +99,7 @@ func TestProjectionAndResumptionKeepOffsets(t *testing.T) {
 	x, _ := split(shifted(2, 12, 10, 8), 0.01, 0.2)
 	r := fit(t, x, 2, cp.Options{Offsets: true, Tol: 1e-10})
 	for mode := range 3 {
-		sameValues(t, must(cp.Project(t.Context(), r.Model, x, mode, cp.Options{})).Model, r.Model, 1e-6)
+		sameValues(t, testkit.Must(cp.Project(t.Context(), r.Model, x, mode, cp.Options{})).Model, r.Model, 1e-6)
 	}
 	sameValues(t, fit(t, x, 2, cp.Options{Offsets: true, Resume: r.Model, MaxIter: 1}).Model, r.Model, 1e-6)
 }
@@ -111,9 +113,9 @@ func TestIntervalsCoverHiddenCells(t *testing.T) {
 			t.Fatal(err)
 		}
 		t.Logf("coverage %.3f", model.Coverage(hidden.Values, low, high))
-		near(t, "the coverage", model.Coverage(hidden.Values, low, high), 0.9, 0.03)
-		near(t, "the hidden cells' RMSE", must(r.Model.Score(hidden)).RMSE, 0.35, 0.08)
-		near(t, "the error", r.Error, trueError(x, r.Model), 1e-7)
+		testkit.Near(t, "the coverage", model.Coverage(hidden.Values, low, high), 0.9, 0.03)
+		testkit.Near(t, "the hidden cells' RMSE", testkit.Must(r.Model.Score(hidden)).RMSE, 0.35, 0.08)
+		testkit.Near(t, "the error", r.Error, planted.Error(x, r.Model), 1e-7)
 		summary := r.Model.Clone()
 		summary.Draws = nil
 		sameValues(t, summary, r.Model, 5e-3)
@@ -127,7 +129,7 @@ func TestSavedDrawsPredictTheSameOnAnyThreads(t *testing.T) {
 	if err := tensorio.WriteModel(path, m); err != nil {
 		t.Fatal(err)
 	}
-	if m.Draws.Count() != 10 || !slices.Equal(must(m.Predict(hidden)), must(must(tensorio.ReadModel(path)).Predict(hidden))) {
+	if m.Draws.Count() != 10 || !slices.Equal(testkit.Must(m.Predict(hidden)), testkit.Must(testkit.Must(tensorio.ReadModel(path)).Predict(hidden))) {
 		t.Errorf("the file of %d draws predicts other values", m.Draws.Count())
 	}
 	o.Threads = 3
@@ -139,9 +141,9 @@ func TestGibbsIsFreeOfUnitsAndNoise(t *testing.T) {
 		truth := shifted(2, 12, 10, 8)
 		x, _ := split(truth, 0, 0.3)
 		floats.Scale(unit, x.Values())
-		predicted := must(fit(t, x, 3, cp.Options{Method: cp.Gibbs, Offsets: true, MaxIter: 200}).Model.Dense())
+		predicted := testkit.Must(fit(t, x, 3, cp.Options{Method: cp.Gibbs, Offsets: true, MaxIter: 200}).Model.Dense())
 		floats.Scale(1/unit, predicted.Values())
-		near(t, "the distance from the truth", trueError(predicted, truth), 0, 1e-4)
+		testkit.Near(t, "the distance from the truth", planted.Error(predicted, truth), 0, 1e-4)
 	}
 }
 
@@ -156,7 +158,7 @@ func TestSmoothPriorFillsAMissingTime(t *testing.T) {
 		}
 	}
 	o := cp.Options{Method: cp.Gibbs, MaxIter: 200, Constraints: map[int]cp.Constraint{1: cp.Smooth}}
-	near(t, "the RMSE at the missing times", must(fit(t, must(tensor.Hide(x, hidden)), 2, o).Model.Score(hidden)).RMSE, 0, 0.06)
+	testkit.Near(t, "the RMSE at the missing times", testkit.Must(fit(t, testkit.Must(tensor.Hide(x, hidden)), 2, o).Model.Score(hidden)).RMSE, 0, 0.06)
 }
 
 func TestCompletionMethodsRefuseByName(t *testing.T) {
@@ -167,7 +169,7 @@ func TestCompletionMethodsRefuseByName(t *testing.T) {
 		"draws":      {Draws: 3},
 		"offsets":    {Offsets: true, Method: cp.LBFGS},
 	} {
-		_, err := cp.Fit(t.Context(), tensorT(), 2, o)
+		_, err := cp.Fit(t.Context(), planted.Tensor(), 2, o)
 		if refusal, ok := errors.AsType[*cp.OptionError](err); !ok || refusal.Option != option {
 			t.Errorf("got %v, want a refusal of %s", err, option)
 		}

@@ -11,7 +11,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/testenv"
+	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/testkit/planted"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
@@ -41,7 +42,7 @@ func sparseModel(seed uint64, rank int, shape ...int) *model.Model {
 
 // kktViolation returns the largest |min(a, ∂/∂a)|, for data of norm 1.
 func kktViolation(x *tensor.Dense, m *model.Model) (worst float64) {
-	predicted, norm := must(m.Dense()), x.Norm()
+	predicted, norm := testkit.Must(m.Dense()), x.Norm()
 	for mode, f := range m.Factors {
 		gradient := mat.NewDense(x.Shape()[mode], m.Rank(), nil)
 		for index, v := range x.All() {
@@ -64,37 +65,37 @@ func kktViolation(x *tensor.Dense, m *model.Model) (worst float64) {
 func TestNonnegativeMethodsAgreeAndMeetKKT(t *testing.T) {
 	for _, missing := range []float64{0, 0.3} {
 		truth := sparseModel(1, 3, 12, 10, 9)
-		x := noisy(truth, 0.1, missing)
+		x := planted.Noisy(truth, 0.1, missing)
 		best := fit(t, x, 3, cp.Options{Constraint: cp.NonNegative, Tol: 1e-12})
 		eachNonnegativeMethod(t, func(t *testing.T, o cp.Options) {
 			o.Tol, o.MaxIter, o.Starts = 1e-12, 5000, 1
 			r := fit(t, x, 3, o)
-			neverRises(t, r.History)
-			near(t, "error", r.Error, best.Error, 1e-8)
-			near(t, "KKT violation", kktViolation(x, r.Model), 0, 1e-5)
-			near(t, "match with the truth", must(model.Compare(truth, r.Model, model.CompareOptions{})).Score, 1, 0.05)
+			testkit.NeverRises(t, r.History)
+			testkit.Near(t, "error", r.Error, best.Error, 1e-8)
+			testkit.Near(t, "KKT violation", kktViolation(x, r.Model), 0, 1e-5)
+			testkit.Near(t, "match with the truth", testkit.Must(model.Compare(truth, r.Model, model.CompareOptions{})).Score, 1, 0.05)
 		})
 	}
 }
 
 func TestNegativeDataGivesTheZeroModel(t *testing.T) {
-	x := tensorT()
+	x := planted.Tensor()
 	floats.Scale(-1, x.Values())
 	eachNonnegativeMethod(t, func(t *testing.T, o cp.Options) {
-		if r := fit(t, x, 2, o); math.Abs(r.Error-1) > 1e-12 || slices.Max(r.Model.Weights) != 0 || !warns(r, "zero") {
+		if r := fit(t, x, 2, o); math.Abs(r.Error-1) > 1e-12 || slices.Max(r.Model.Weights) != 0 || !testkit.Mentions(r.Warnings, "zero") {
 			t.Errorf("error %v, weights %v, warnings %q", r.Error, r.Model.Weights, r.Warnings)
 		}
 	})
 }
 
 func TestTwoCellsOfVeryDifferentSize(t *testing.T) {
-	x := must(tensor.NewDense([]int{6, 6, 6}, nil))
+	x := testkit.Must(tensor.NewDense([]int{6, 6, 6}, nil))
 	x.Set(0.001, 0, 0, 0)
 	x.Set(5000, 5, 5, 5)
 	eachNonnegativeMethod(t, func(t *testing.T, o cp.Options) {
-		for _, x := range []tensor.Tensor{x, must(tensor.ToSparse(x))} {
+		for _, x := range []tensor.Tensor{x, testkit.Must(tensor.ToSparse(x))} {
 			r := fit(t, x, 3, o)
-			near(t, "error", trueError(x, r.Model), 0, 1e-3)
+			testkit.Near(t, "error", planted.Error(x, r.Model), 0, 1e-3)
 			if slices.ContainsFunc(r.Model.Factors, func(f *mat.Dense) bool { return mat.Min(f) < 0 }) {
 				t.Error("a factor is negative")
 			}
@@ -105,18 +106,18 @@ func TestTwoCellsOfVeryDifferentSize(t *testing.T) {
 func TestNonnegativeMethodsOnAnExactModel(t *testing.T) {
 	eachNonnegativeMethod(t, func(t *testing.T, o cp.Options) {
 		o.Tol = 1e-12
-		r := fit(t, tensorT(), 2, o)
+		r := fit(t, planted.Tensor(), 2, o)
 		const exact = 1e-6
-		near(t, "error", r.Error, 0, exact)
-		near(t, "first weight", r.Model.Weights[0], 36.331804, 50*exact)
-		near(t, "second weight", r.Model.Weights[1], 31.464265, 50*exact)
+		testkit.Near(t, "error", r.Error, 0, exact)
+		testkit.Near(t, "first weight", r.Model.Weights[0], 36.331804, 50*exact)
+		testkit.Near(t, "second weight", r.Model.Weights[1], 31.464265, 50*exact)
 		o.MaxIter = 2
-		if r := fit(t, tensorT(), 2, o); r.Stop != model.MaxIter || !warns(r, "did not converge") {
+		if r := fit(t, planted.Tensor(), 2, o); r.Stop != model.MaxIter || !testkit.Mentions(r.Warnings, "did not converge") {
 			t.Errorf("two sweeps ended as %s, with warnings %q", r.Stop, r.Warnings)
 		}
-		o.MaxIter, o.Start = 1, modelT()
+		o.MaxIter, o.Start = 1, planted.Model()
 		o.Start.Arrange(nil)
-		near(t, "error after a sweep from the truth", fit(t, tensorT(), 2, o).Error, 0, 1e-12)
+		testkit.Near(t, "error after a sweep from the truth", fit(t, planted.Tensor(), 2, o).Error, 0, 1e-12)
 	})
 }
 
@@ -165,15 +166,15 @@ func TestEveryConstraintRecoversPlantedFactors(t *testing.T) {
 	} {
 		truth := sparseModel(2, 3, 40, 12, 10)
 		plant(truth, c)
-		complete := noisy(truth, 0.05, 0)
-		for kind, x := range []tensor.Tensor{complete, must(tensor.ToSparse(complete)), noisy(truth, 0.05, 0.3)} {
+		complete := planted.Noisy(truth, 0.05, 0)
+		for kind, x := range []tensor.Tensor{complete, testkit.Must(tensor.ToSparse(complete)), planted.Noisy(truth, 0.05, 0.3)} {
 			t.Run(fmt.Sprint(c, kind), func(t *testing.T) {
 				o := cp.Options{Constraints: map[int]cp.Constraint{0: c}, Starts: 3, Tol: 1e-4}
 				if c&cp.L1 != 0 {
 					o.L1 = 0.01
 				}
 				r := fit(t, x, 3, o)
-				near(t, "match with the truth", must(model.Compare(truth, r.Model, model.CompareOptions{})).Score, 1, 0.05)
+				testkit.Near(t, "match with the truth", testkit.Must(model.Compare(truth, r.Model, model.CompareOptions{})).Score, 1, 0.05)
 				if !holds(r.Model.Factors[0], c) || r.Stop != model.Converged {
 					t.Errorf("%s after %d sweeps; the constraint holds: %v", r.Stop, r.Sweeps, holds(r.Model.Factors[0], c))
 				}
@@ -183,16 +184,16 @@ func TestEveryConstraintRecoversPlantedFactors(t *testing.T) {
 }
 
 func TestAminoScoresFollowTheConcentrations(t *testing.T) {
-	x := must(tensorio.Read(testenv.Data(t, "amino/amino.npy"), tensorio.Options{}))
-	table := must(tensorio.Read(testenv.Data(t, "amino/concentrations.csv"), tensorio.Options{RowLabels: tensorio.Yes}))
-	concentrations := must(table.(*tensor.Dense).Matrix())
+	x := testkit.Must(tensorio.Read(testkit.Data(t, "amino/amino.npy"), tensorio.Options{}))
+	table := testkit.Must(tensorio.Read(testkit.Data(t, "amino/concentrations.csv"), tensorio.Options{RowLabels: tensorio.Yes}))
+	concentrations := testkit.Must(table.(*tensor.Dense).Matrix())
 	scores := fit(t, x, 3, cp.Options{Constraint: cp.NonNegative}).Model.Factors[0]
 	for acid := range 3 {
 		best := 0.0
 		for r := range 3 {
 			best = max(best, stat.Correlation(mat.Col(nil, acid, concentrations), mat.Col(nil, r, scores), nil))
 		}
-		near(t, "correlation", best, 1, 0.01)
+		testkit.Near(t, "correlation", best, 1, 0.01)
 	}
 }
 
@@ -202,7 +203,7 @@ func TestADroppedComponentComesBack(t *testing.T) {
 	for _, method := range []cp.Method{cp.Auto, cp.ALS, cp.HALS} {
 		start := randomModel(1, 1, 4, 3, 5)
 		start.Factors[1].Scale(-1, start.Factors[1])
-		r := fit(t, tensorT(), 1, cp.Options{Constraints: map[int]cp.Constraint{0: cp.NonNegative}, Start: start, Method: method})
-		near(t, string(method)+" error", r.Error, 0.5063473, 1e-5)
+		r := fit(t, planted.Tensor(), 1, cp.Options{Constraints: map[int]cp.Constraint{0: cp.NonNegative}, Start: start, Method: method})
+		testkit.Near(t, string(method)+" error", r.Error, 0.5063473, 1e-5)
 	}
 }

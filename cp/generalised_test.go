@@ -12,6 +12,8 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/testkit/planted"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -21,13 +23,13 @@ func mapped(x *tensor.Dense, f func(float64) float64) *tensor.Dense {
 	for k, v := range values {
 		values[k] = f(v)
 	}
-	return must(tensor.NewDense(x.Shape(), values))
+	return testkit.Must(tensor.NewDense(x.Shape(), values))
 }
 
 // counts draws from Poisson distributions whose means are a multiple of a model.
 func counts(m *model.Model, scale float64) *tensor.Dense {
 	source := rand.NewPCG(11, 0)
-	return mapped(must(m.Dense()), func(v float64) float64 { return distuv.Poisson{Lambda: scale * v, Src: source}.Rand() })
+	return mapped(testkit.Must(m.Dense()), func(v float64) float64 { return distuv.Poisson{Lambda: scale * v, Src: source}.Rand() })
 }
 
 func withHoles(x *tensor.Dense, share float64) *tensor.Dense {
@@ -36,25 +38,25 @@ func withHoles(x *tensor.Dense, share float64) *tensor.Dense {
 }
 
 func kinds(x *tensor.Dense) map[string]tensor.Tensor {
-	return map[string]tensor.Tensor{"dense": x, "sparse": must(tensor.ToSparse(x)), "observed": must(tensor.ToObserved(x))}
+	return map[string]tensor.Tensor{"dense": x, "sparse": testkit.Must(tensor.ToSparse(x)), "observed": testkit.Must(tensor.ToObserved(x))}
 }
 
-// planted returns a model for a loss, and the data that it fits best.
-func planted(loss cp.Loss) (*model.Model, *tensor.Dense) {
+// suited returns a model for a loss, and the data that it fits best.
+func suited(loss cp.Loss) (*model.Model, *tensor.Dense) {
 	m := randomModel(2, 2, 9, 8, 7)
 	for _, f := range m.Factors {
 		f.Apply(func(_, _ int, v float64) float64 { return 0.1 + 1.5*v*v }, f)
 	}
 	if m.Link = loss.Domain().Link; loss == cp.Rayleigh {
-		return m, mapped(must(m.Dense()), func(v float64) float64 { return v * 2 / math.SqrtPi })
+		return m, mapped(testkit.Must(m.Dense()), func(v float64) float64 { return v * 2 / math.SqrtPi })
 	}
-	return m, must(m.Dense())
+	return m, testkit.Must(m.Dense())
 }
 
 func TestEveryMethodRecoversPlantedFactorsUnderEveryLoss(t *testing.T) {
 	for name := range formulas {
-		loss := must(cp.ParseLoss(name))
-		want, x := planted(loss)
+		loss := testkit.Must(cp.ParseLoss(name))
+		want, x := suited(loss)
 		for _, method := range []cp.Method{cp.Auto, cp.LBFGS, cp.NCG, cp.SGD, cp.Adam} {
 			t.Run(name+"/"+string(method), func(t *testing.T) {
 				t.Parallel()
@@ -72,7 +74,7 @@ func TestEveryMethodRecoversPlantedFactorsUnderEveryLoss(t *testing.T) {
 func naiveObjective(name string, x *tensor.Dense, m *model.Model, weight func(cell int) float64) (sum float64) {
 	linear := m.Clone()
 	linear.Link = model.Identity
-	for k, v := range must(linear.Dense()).Values() {
+	for k, v := range testkit.Must(linear.Dense()).Values() {
 		if !math.IsNaN(x.Values()[k]) {
 			sum += weight(k) * formulas[name](x.Values()[k], v)
 		}
@@ -92,15 +94,15 @@ func sample(loss cp.Loss) *tensor.Dense {
 
 func TestObjectiveAndErrorAreThoseOfTheModel(t *testing.T) {
 	for name := range formulas {
-		loss := must(cp.ParseLoss(name))
+		loss := testkit.Must(cp.ParseLoss(name))
 		for _, holes := range []float64{0, 0.2, 0.9} {
 			x := withHoles(sample(loss), holes)
 			for kind, data := range kinds(x) {
 				for _, method := range []cp.Method{cp.Auto, cp.NCG, cp.Adam} {
 					r := fit(t, data, 2, cp.Options{Loss: loss, Method: method, Starts: 1, MaxIter: 2})
 					what := strings.Join([]string{name, kind, string(method), "objective"}, " ")
-					near(t, what, r.Objective, naiveObjective(name, x, r.Model, unweighted), 1e-9*(1+math.Abs(r.Objective)))
-					near(t, what+"'s error", r.Error, trueError(x, r.Model), 1e-7)
+					testkit.Near(t, what, r.Objective, naiveObjective(name, x, r.Model, unweighted), 1e-9*(1+math.Abs(r.Objective)))
+					testkit.Near(t, what+"'s error", r.Error, planted.Error(x, r.Model), 1e-7)
 				}
 			}
 		}
@@ -109,20 +111,20 @@ func TestObjectiveAndErrorAreThoseOfTheModel(t *testing.T) {
 
 func TestLossesTakeWeights(t *testing.T) {
 	for _, name := range []string{"poisson", "poisson-log", "huber:0.25"} {
-		loss := must(cp.ParseLoss(name))
+		loss := testkit.Must(cp.ParseLoss(name))
 		x := withHoles(sample(loss), 0.1)
-		weights := mapped(must(randomModel(8, 1, 7, 6, 5).Dense()), func(v float64) float64 { return math.Round(20 * v) })
+		weights := mapped(testkit.Must(randomModel(8, 1, 7, 6, 5).Dense()), func(v float64) float64 { return math.Round(20 * v) })
 		for kind, data := range kinds(x) {
 			r := fit(t, data, 2, cp.Options{Loss: loss, Weights: weights, MaxIter: 5})
-			near(t, name+" "+kind, r.Objective, naiveObjective(name, x, r.Model, func(k int) float64 { return weights.Values()[k] }), 1e-8)
+			testkit.Near(t, name+" "+kind, r.Objective, naiveObjective(name, x, r.Model, func(k int) float64 { return weights.Values()[k] }), 1e-8)
 		}
 		r := fit(t, x, 2, cp.Options{Loss: loss, ZeroWeight: 0.25, MaxIter: 5})
-		near(t, name+" with lighter zeros", r.Objective, naiveObjective(name, x, r.Model, func(k int) float64 { return 0.25 + 0.75*min(1, x.Values()[k]) }), 1e-8)
+		testkit.Near(t, name+" with lighter zeros", r.Objective, naiveObjective(name, x, r.Model, func(k int) float64 { return 0.25 + 0.75*min(1, x.Values()[k]) }), 1e-8)
 	}
 }
 
 func TestAnEmptySliceDoesNotStallAPenalisedFit(t *testing.T) {
-	x := tensorT()
+	x := planted.Tensor()
 	for k := range 15 {
 		x.Values()[30+k] = math.NaN()
 	}
@@ -140,7 +142,7 @@ func TestFitsDoNotDependOnTheUnit(t *testing.T) {
 				got := fit(t, mapped(sample(loss), func(v float64) float64 { return unit * v }), 2, o)
 				floats.Scale(1/unit, got.Model.Weights)
 				sameValues(t, got.Model, want.Model, 1e-9)
-				near(t, "error", got.Error, want.Error, 1e-9)
+				testkit.Near(t, "error", got.Error, want.Error, 1e-9)
 			}
 		}
 	}
@@ -148,23 +150,23 @@ func TestFitsDoNotDependOnTheUnit(t *testing.T) {
 
 func TestGradientMethodsReachTheLeastSquaresOptimum(t *testing.T) {
 	m := randomModel(9, 2, 12, 10, 8)
-	side := tensor.Side{Modes: []int{0}, Data: noisy(must(model.NewCP(nil, m.Factors[0], m.Factors[2])), 0.1, 0)}
+	side := tensor.Side{Modes: []int{0}, Data: planted.Noisy(testkit.Must(model.NewCP(nil, m.Factors[0], m.Factors[2])), 0.1, 0)}
 	for name, o := range map[string]cp.Options{
 		"plain": {}, "l2": {L2: 0.01}, "nonneg": {Constraint: cp.NonNegative}, "side": {Sides: []tensor.Side{side}},
 		"fixed": {Start: m, Fix: []int{1}}, "all fixed": {Start: m, Fix: []int{0, 1, 2}},
 	} {
 		for _, holes := range []float64{0, 0.4} {
-			x := noisy(m, 0.2, holes)
+			x := planted.Noisy(m, 0.2, holes)
 			o.Method, o.Tol, o.MaxIter = cp.Auto, 1e-10, 0
 			want := fit(t, x, 2, o).Objective
 			for _, o.Method = range []cp.Method{cp.LBFGS, cp.NCG} {
 				r := fit(t, x, 2, o)
-				near(t, name+" "+string(o.Method), r.Objective/want, 1, 1e-7)
-				neverRises(t, r.History)
+				testkit.Near(t, name+" "+string(o.Method), r.Objective/want, 1, 1e-7)
+				testkit.NeverRises(t, r.History)
 			}
 			for _, o.Method = range []cp.Method{cp.SGD, cp.Adam} {
 				if o.Starts, o.MaxIter = 1, 60; o.Sides == nil {
-					near(t, name+" "+string(o.Method), fit(t, must(tensor.ToObserved(x)), 2, o).Objective/want, 1, 5e-3)
+					testkit.Near(t, name+" "+string(o.Method), fit(t, testkit.Must(tensor.ToObserved(x)), 2, o).Objective/want, 1, 5e-3)
 				}
 			}
 		}
@@ -191,8 +193,8 @@ func (ownPoisson) Derivative(dst, x, m []float64) {
 func TestAUsersOwnLoss(t *testing.T) {
 	x := sample(cp.PoissonLog)
 	want, got := fit(t, x, 1, cp.Options{Loss: cp.PoissonLog}), fit(t, x, 1, cp.Options{Loss: ownPoisson{}})
-	near(t, "objective", got.Objective, want.Objective-5*float64(len(x.Values())), 1e-6)
-	near(t, "relative deviance", slices.Min(got.History), slices.Min(want.History), 1e-6)
+	testkit.Near(t, "objective", got.Objective, want.Objective-5*float64(len(x.Values())), 1e-6)
+	testkit.Near(t, "relative deviance", slices.Min(got.History), slices.Min(want.History), 1e-6)
 	rank, o, _ := cp.Replay(got.Model)
 	if _, err := cp.Fit(t.Context(), x, rank, o); err == nil {
 		t.Error("the fit was replayed without its loss")
@@ -211,11 +213,11 @@ func TestLossesWorkThroughTheDriver(t *testing.T) {
 		if !identical(fit(t, x, rank, again).Model, whole.Model) {
 			t.Errorf("%v: the replay differs", o.Loss)
 		}
-		scores := must(cp.Project(t.Context(), whole.Model, x, 0, cp.Options{})).Model.Factors[0]
+		scores := testkit.Must(cp.Project(t.Context(), whole.Model, x, 0, cp.Options{})).Model.Factors[0]
 		if !mat.EqualApprox(scores, whole.Model.Factors[0], 0.05) {
 			t.Errorf("%v: the data's own scores differ from its factor", o.Loss)
 		}
-		near(t, "objective of FitRanks", must(cp.FitRanks(t.Context(), x, []int{1, 2}, o))[1][0].Objective, whole.Objective, 2)
+		testkit.Near(t, "objective of FitRanks", testkit.Must(cp.FitRanks(t.Context(), x, []int{1, 2}, o))[1][0].Objective, whole.Objective, 2)
 
 		short := o
 		short.TargetObjective = new(whole.Objective + 20)
@@ -223,7 +225,7 @@ func TestLossesWorkThroughTheDriver(t *testing.T) {
 		if o.Resume = begun.Model; begun.Objective > *short.TargetObjective || begun.Sweeps >= whole.Sweeps {
 			t.Errorf("%v: stopped at %v after %d sweeps", o.Loss, begun.Objective, begun.Sweeps)
 		}
-		near(t, "objective once resumed", fit(t, x, 2, o).Objective, whole.Objective, 2)
+		testkit.Near(t, "objective once resumed", fit(t, x, 2, o).Objective, whole.Objective, 2)
 		o.Resume, o.TargetError = nil, 1.05*whole.Error
 		if r := fit(t, x, 2, o); r.Error > o.TargetError || r.Sweeps >= whole.Sweeps {
 			t.Errorf("%v: stopped at error %v after %d sweeps", o.Loss, r.Error, r.Sweeps)
@@ -237,17 +239,17 @@ func TestLargeSparseDataIsSampled(t *testing.T) {
 	for k := range 1000 {
 		ones.Append([]int{k % 10, k / 10 % 10, k / 100}, 1)
 	}
-	x := must(tensor.NewSparse([]int{2000, 2000, 2000}, ones))
+	x := testkit.Must(tensor.NewSparse([]int{2000, 2000, 2000}, ones))
 	r := fit(t, x, 1, cp.Options{Loss: cp.NegativeBinomial(10), Starts: 1, MaxIter: 25})
-	if r.Method != string(cp.Adam) || !warns(r, "sample") {
+	if r.Method != string(cp.Adam) || !testkit.Mentions(r.Warnings, "sample") {
 		t.Errorf("the method is %s, with warnings %q", r.Method, r.Warnings)
 	}
 	exact := fit(t, x, 1, cp.Options{Loss: cp.Poisson, Start: r.Model, Fix: []int{0, 1, 2}})
-	near(t, "error", r.Error, exact.Error, 1e-6)
-	near(t, "error", r.Error, 0, 0.15)
+	testkit.Near(t, "error", r.Error, exact.Error, 1e-6)
+	testkit.Near(t, "error", r.Error, 0, 0.15)
 	// Near m = x, the two losses differ by a constant for each entry.
-	near(t, "objective", r.Objective, exact.Objective+1000*(11*math.Log(1.1)+math.Log(10)-1), 10)
-	if _, err := cp.Fit(t.Context(), must(tensor.NewSparse([]int{1e4, 1e4, 1e4}, ones)), 2, cp.Options{Loss: cp.PoissonLog, Method: cp.LBFGS}); err == nil {
+	testkit.Near(t, "objective", r.Objective, exact.Objective+1000*(11*math.Log(1.1)+math.Log(10)-1), 10)
+	if _, err := cp.Fit(t.Context(), testkit.Must(tensor.NewSparse([]int{1e4, 1e4, 1e4}, ones)), 2, cp.Options{Loss: cp.PoissonLog, Method: cp.LBFGS}); err == nil {
 		t.Error("lbfgs took on 10¹² cells")
 	}
 }

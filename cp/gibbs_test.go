@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -14,8 +15,8 @@ func BenchmarkGibbs(b *testing.B) {
 	for range 80_000 {
 		cells.Append([]int{rng.IntN(600), rng.IntN(9000)}, 3+rng.NormFloat64())
 	}
-	x := must(tensor.NewObserved([]int{600, 9000}, cells))
+	x := testkit.Must(tensor.NewObserved([]int{600, 9000}, cells))
 	for b.Loop() {
-		must(cp.Fit(b.Context(), x, 8, cp.Options{Method: cp.Gibbs, Offsets: true, MaxIter: 100, Threads: 1}))
+		testkit.Must(cp.Fit(b.Context(), x, 8, cp.Options{Method: cp.Gibbs, Offsets: true, MaxIter: 100, Threads: 1}))
 	}
 }

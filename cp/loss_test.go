@@ -12,6 +12,8 @@ import (
 
 	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/testkit/planted"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -46,7 +48,7 @@ func xLog(x, m float64) float64 {
 func TestLossesMatchTheirFormulasAndFiniteDifferences(t *testing.T) {
 	x, m := []float64{1, 0.3, 0.9, 0.5, 0.05}, []float64{0.2, 0.4, 3, 0.45, 1.5}
 	for name, f := range formulas {
-		loss, values, slopes := must(cp.ParseLoss(name)), make([]float64, len(x)), make([]float64, len(x))
+		loss, values, slopes := testkit.Must(cp.ParseLoss(name)), make([]float64, len(x)), make([]float64, len(x))
 		if fmt.Sprint(loss) != name {
 			t.Errorf("%s prints as %v", name, loss)
 		}
@@ -54,8 +56,8 @@ func TestLossesMatchTheirFormulasAndFiniteDifferences(t *testing.T) {
 		loss.Derivative(slopes, x, m)
 		for k := range x {
 			const h = 1e-6
-			near(t, name, values[k], f(x[k], m[k]), 1e-13)
-			near(t, name+"'s derivative", slopes[k], (f(x[k], m[k]+h)-f(x[k], m[k]-h))/(2*h), 1e-7)
+			testkit.Near(t, name, values[k], f(x[k], m[k]), 1e-13)
+			testkit.Near(t, name+"'s derivative", slopes[k], (f(x[k], m[k]+h)-f(x[k], m[k]-h))/(2*h), 1e-7)
 		}
 	}
 }
@@ -80,7 +82,7 @@ func FuzzParseLoss(f *testing.F) {
 		f.Add(name)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if loss, err := cp.ParseLoss(text); err == nil && must(cp.ParseLoss(fmt.Sprint(loss))) != loss {
+		if loss, err := cp.ParseLoss(text); err == nil && testkit.Must(cp.ParseLoss(fmt.Sprint(loss))) != loss {
 			t.Errorf("%q does not survive printing as %v", text, loss)
 		}
 	})
@@ -88,22 +90,22 @@ func FuzzParseLoss(f *testing.F) {
 
 func TestDataOutsideTheDomainIsRefusedWithItsPosition(t *testing.T) {
 	for name, bad := range map[string]float64{"poisson": -1, "poisson-log": -1, "bernoulli": 2, "gamma": 0, "rayleigh": 0, "beta:-1": 0} {
-		x := must(tensor.NewDense([]int{2, 2}, []float64{1, math.NaN(), bad, 1}))
-		_, err := cp.Fit(t.Context(), x, 1, cp.Options{Loss: must(cp.ParseLoss(name))})
+		x := testkit.Must(tensor.NewDense([]int{2, 2}, []float64{1, math.NaN(), bad, 1}))
+		_, err := cp.Fit(t.Context(), x, 1, cp.Options{Loss: testkit.Must(cp.ParseLoss(name))})
 		if err == nil || !strings.Contains(err.Error(), tensor.FormatIndex([]int{1, 0})) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
-	_, err := cp.Fit(t.Context(), must(tensor.ToSparse(tensorT())), 1, cp.Options{Loss: cp.Gamma})
+	_, err := cp.Fit(t.Context(), testkit.Must(tensor.ToSparse(planted.Tensor())), 1, cp.Options{Loss: cp.Gamma})
 	if err == nil || !strings.Contains(err.Error(), "not listed") {
 		t.Errorf("unlisted zeros: %v", err)
 	}
 }
 
 func TestWhatALossOrMethodCannotHonourIsRefused(t *testing.T) {
-	negative := modelT()
+	negative := planted.Model()
 	negative.Factors[0].Set(0, 0, -1)
-	side := tensor.Side{Modes: []int{0}, Data: must(tensor.NewDense([]int{4, 1}, []float64{1, 2, 3, 4}))}
+	side := tensor.Side{Modes: []int{0}, Data: testkit.Must(tensor.NewDense([]int{4, 1}, []float64{1, 2, 3, 4}))}
 	for _, c := range []struct {
 		option string
 		o      cp.Options
@@ -123,7 +125,7 @@ func TestWhatALossOrMethodCannotHonourIsRefused(t *testing.T) {
 		{"step", cp.Options{Method: cp.Adam, Step: math.NaN()}},
 		{"batch", cp.Options{Method: cp.LBFGS, Batch: 10}},
 	} {
-		_, err := cp.Fit(t.Context(), tensorT(), 2, c.o)
+		_, err := cp.Fit(t.Context(), planted.Tensor(), 2, c.o)
 		if refusal := new(cp.OptionError); !errors.As(err, &refusal) || refusal.Option != c.option {
 			t.Errorf("want a refusal of %s, got %v", c.option, err)
 		}
@@ -135,11 +137,11 @@ func TestAwkwardDataGivesAFiniteModelOrARefusal(t *testing.T) {
 	methods := []cp.Method{cp.Auto, cp.Multiplicative, cp.Newton, cp.LBFGS, cp.NCG, cp.SGD, cp.Adam}
 	palettes := [][]float64{{1}, {0, 1}, {0, 0, 0, 0, 1}, {1, math.NaN()}, {1e-300, 1}, {1, 1e12, math.NaN()}, {0, 1e100}, {1e-100, 3e-100}}
 	for range 1000 {
-		x, palette := must(tensor.NewDense([]int{1 + rng.IntN(4), 1 + rng.IntN(4), 1 + rng.IntN(3)}, nil)), palettes[rng.IntN(len(palettes))]
+		x, palette := testkit.Must(tensor.NewDense([]int{1 + rng.IntN(4), 1 + rng.IntN(4), 1 + rng.IntN(3)}, nil)), palettes[rng.IntN(len(palettes))]
 		for k := range x.Values() {
 			x.Values()[k] = palette[rng.IntN(len(palette))]
 		}
-		o := cp.Options{Loss: must(cp.ParseLoss(names[rng.IntN(len(names))])), Method: methods[rng.IntN(len(methods))], Starts: 1, MaxIter: 50, Threads: 1}
+		o := cp.Options{Loss: testkit.Must(cp.ParseLoss(names[rng.IntN(len(names))])), Method: methods[rng.IntN(len(methods))], Starts: 1, MaxIter: 50, Threads: 1}
 		if o.Method == cp.SGD || o.Method == cp.Adam {
 			o.MaxIter = 3
 		}

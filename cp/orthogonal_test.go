@@ -7,6 +7,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/testkit/planted"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -26,13 +28,13 @@ func orthogonalModel() *model.Model {
 func TestEveryModeOrthogonal(t *testing.T) {
 	truth := orthogonalModel()
 	start := &model.Model{Kind: model.CP, Factors: []*mat.Dense{truth.Factors[0], nil, nil}}
-	whole := noisy(truth, 0, 0)
-	for name, x := range map[string]tensor.Tensor{"dense": whole, "sparse": must(tensor.ToSparse(whole)), "holes": noisy(truth, 0, 0.2)} {
+	whole := planted.Noisy(truth, 0, 0)
+	for name, x := range map[string]tensor.Tensor{"dense": whole, "sparse": testkit.Must(tensor.ToSparse(whole)), "holes": planted.Noisy(truth, 0, 0.2)} {
 		for _, o := range []cp.Options{{}, {Method: cp.ALS, Init: cp.SVD}, {Method: cp.LineSearch}, {Start: start, Fix: []int{0}}} {
 			o.Constraint, o.Tol = cp.Orthogonal, 1e-10
 			m := fit(t, x, 3, o).Model
 			for r, w := range truth.Weights {
-				near(t, name+": weight", m.Weights[r], w, 1e-5)
+				testkit.Near(t, name+": weight", m.Weights[r], w, 1e-5)
 			}
 			for _, f := range m.Factors {
 				var gram mat.Dense
@@ -45,12 +47,12 @@ func TestEveryModeOrthogonal(t *testing.T) {
 }
 
 func TestOrthogonalMatrixModelIsTheSVD(t *testing.T) {
-	x := noisy(randomModel(2, 4, 8, 6), 0.3, 0)
+	x := planted.Noisy(randomModel(2, 4, 8, 6), 0.3, 0)
 	var svd mat.SVD
 	svd.Factorize(mat.NewDense(8, 6, x.Values()), mat.SVDNone)
 	r := fit(t, x, 3, cp.Options{Constraint: cp.Orthogonal, Tol: 1e-12, MaxIter: 5000})
-	neverRises(t, r.History)
+	testkit.NeverRises(t, r.History)
 	for k, w := range r.Model.Weights {
-		near(t, "weight", w, svd.Values(nil)[k], 1e-6)
+		testkit.Near(t, "weight", w, svd.Values(nil)[k], 1e-6)
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/testkit/planted"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -18,11 +20,13 @@ func forPoissonMethods(t *testing.T, test func(*testing.T, cp.Options)) {
 	}
 }
 
-func square(values ...float64) *tensor.Dense { return must(tensor.NewDense([]int{2, 2}, values)) }
+func square(values ...float64) *tensor.Dense {
+	return testkit.Must(tensor.NewDense([]int{2, 2}, values))
+}
 
 func TestPoissonTakesASubnormalForZero(t *testing.T) {
 	forPoissonMethods(t, func(t *testing.T, o cp.Options) {
-		near(t, "loss", fit(t, square(1e-323, 2, 3, 4), 1, o).Objective, fit(t, square(0, 2, 3, 4), 1, o).Objective, 1e-12)
+		testkit.Near(t, "loss", fit(t, square(1e-323, 2, 3, 4), 1, o).Objective, fit(t, square(0, 2, 3, 4), 1, o).Objective, 1e-12)
 	})
 }
 
@@ -31,34 +35,34 @@ func TestPoissonLeavesAnInadmissibleZero(t *testing.T) {
 		o.Start = &model.Model{Kind: model.CP, Factors: []*mat.Dense{mat.NewDense(2, 1, []float64{1, 0}), nil}}
 		for _, o.Order = range [][]int{{0, 1}, {1, 0}} {
 			r := fit(t, square(3, 1, 0, 2), 1, o)
-			near(t, "log-likelihood", *r.LogLikelihood, -3.227411, 1e-6)
-			near(t, "distance from the answer", trueError(square(2, 2, 1, 1), r.Model), 0, 1e-6)
+			testkit.Near(t, "log-likelihood", *r.LogLikelihood, -3.227411, 1e-6)
+			testkit.Near(t, "distance from the answer", planted.Error(square(2, 2, 1, 1), r.Model), 0, 1e-6)
 		}
 	})
 }
 
 func TestPoissonOfRankOneIsTheProductOfTheMargins(t *testing.T) {
-	x := must(tensor.NewSparse([]int{3, 3, 2}, tensor.Cells{Index: [][]int32{{0, 0, 2, 2}, {0, 1, 0, 2}, {0, 1, 1, 0}}, Values: []float64{4, 2, 1, 3}}))
-	want := must(model.NewCP([]float64{10},
+	x := testkit.Must(tensor.NewSparse([]int{3, 3, 2}, tensor.Cells{Index: [][]int32{{0, 0, 2, 2}, {0, 1, 0, 2}, {0, 1, 1, 0}}, Values: []float64{4, 2, 1, 3}}))
+	want := testkit.Must(model.NewCP([]float64{10},
 		mat.NewDense(3, 1, []float64{0.6, 0, 0.4}), mat.NewDense(3, 1, []float64{0.5, 0.2, 0.3}), mat.NewDense(2, 1, []float64{0.7, 0.3})))
 	forPoissonMethods(t, func(t *testing.T, o cp.Options) {
 		r := fit(t, x, 1, o)
-		near(t, "log-likelihood", *r.LogLikelihood, -10.109439, 1e-6)
-		near(t, "objective", r.Objective, 10.109439, 1e-6)
+		testkit.Near(t, "log-likelihood", *r.LogLikelihood, -10.109439, 1e-6)
+		testkit.Near(t, "objective", r.Objective, 10.109439, 1e-6)
 		sameValues(t, r.Model, want, 1e-6)
 	})
 }
 
 func TestPoissonFitsFarApartValues(t *testing.T) {
-	x := must(tensor.NewDense([]int{6, 6, 6}, nil))
+	x := testkit.Must(tensor.NewDense([]int{6, 6, 6}, nil))
 	x.Values()[0], x.Values()[215] = 0.001, 5000
-	forPoissonMethods(t, func(t *testing.T, o cp.Options) { near(t, "error", fit(t, x, 3, o).Error, 0, 1e-3) })
+	forPoissonMethods(t, func(t *testing.T, o cp.Options) { testkit.Near(t, "error", fit(t, x, 3, o).Error, 0, 1e-3) })
 }
 
 func TestPoissonStaysAtAnExactModel(t *testing.T) {
 	forPoissonMethods(t, func(t *testing.T, o cp.Options) {
-		o.Start, o.MaxIter = modelT(), 1
-		near(t, "error", fit(t, tensorT(), 2, o).Error, 0, 1e-6)
+		o.Start, o.MaxIter = planted.Model(), 1
+		testkit.Near(t, "error", fit(t, planted.Tensor(), 2, o).Error, 0, 1e-6)
 	})
 }
 
@@ -76,7 +80,7 @@ func TestMultiplicativeSweepMatchesTheFormula(t *testing.T) {
 // poissonSums returns Σ x·z/m and Σ z over the known cells of each slice.
 func poissonSums(x *tensor.Dense, m *model.Model, mode int) (phi, exposure *mat.Dense) {
 	phi, exposure = mat.NewDense(x.Shape()[mode], m.Rank(), nil), mat.NewDense(x.Shape()[mode], m.Rank(), nil)
-	means := must(m.Dense())
+	means := testkit.Must(m.Dense())
 	for index, v := range x.All() {
 		for r := 0; r < m.Rank() && !math.IsNaN(v); r++ {
 			z := m.Weights[r]
@@ -103,7 +107,7 @@ func TestPoissonMeetsTheKKTConditions(t *testing.T) {
 				phi, exposure := poissonSums(x, m, mode)
 				for k, v := range a.RawMatrix().Data {
 					slope := 1 - phi.RawMatrix().Data[k]/exposure.RawMatrix().Data[k]
-					near(t, fmt.Sprint(kind, ": violation"), min(v, slope), 0, 1e-4)
+					testkit.Near(t, fmt.Sprint(kind, ": violation"), min(v, slope), 0, 1e-4)
 				}
 			}
 		})

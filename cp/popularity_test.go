@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -17,11 +18,11 @@ func TestGibbsLearnsThatPopularSlicesDiffer(t *testing.T) {
 			cells.Append([]int{user, item}, float64(2*(item%2)-1)+rng.NormFloat64())
 		}
 	}
-	x := must(tensor.NewObserved([]int{users, items}, cells))
-	predicted, squares := must(fit(t, x, 1, cp.Options{Method: cp.Gibbs, Offsets: true, MaxIter: 150}).Model.Dense()), 0.0
+	x := testkit.Must(tensor.NewObserved([]int{users, items}, cells))
+	predicted, squares := testkit.Must(fit(t, x, 1, cp.Options{Method: cp.Gibbs, Offsets: true, MaxIter: 150}).Model.Dense()), 0.0
 	for item := 0; item < items; item += 2 {
 		squares += math.Pow(predicted.At(0, item)+1, 2) / (items / 2)
 	}
 	// One prior for all items would leave the rare ones an error of about 0.8.
-	near(t, "error of the rare items", math.Sqrt(squares), 0, 0.45)
+	testkit.Near(t, "error of the rare items", math.Sqrt(squares), 0, 0.45)
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/internal/group"
 	"github.com/polyad-go/polyad/internal/shard"
+	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/testkit/planted"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
 )
@@ -42,9 +44,9 @@ func fitShared(t *testing.T, n int, x tensor.Tensor, rank int, o cp.Options) (fi
 			return
 		}
 		if o.Threads = 1; weights != "" {
-			o.Weights = must(tensorio.LoadShards([]string{weights}, read)).Tensor
+			o.Weights = testkit.Must(tensorio.LoadShards([]string{weights}, read)).Tensor
 		}
-		if r, err := cp.Fit(context.Background(), must(in, err).Tensor, rank, o); g.Rank() == 0 {
+		if r, err := cp.Fit(context.Background(), testkit.Must(in, err).Tensor, rank, o); g.Rank() == 0 {
 			first, failure = r, err
 		}
 	})
@@ -52,7 +54,7 @@ func fitShared(t *testing.T, n int, x tensor.Tensor, rank int, o cp.Options) (fi
 }
 
 func roundedData(missing float64, shape ...int) *tensor.Dense {
-	x := noisy(randomModel(1, 3, shape...), 0.3, missing)
+	x := planted.Noisy(randomModel(1, 3, shape...), 0.3, missing)
 	for k, v := range x.Values() {
 		x.Values()[k] = max(0, math.Round(6*v-1))
 	}
@@ -65,9 +67,9 @@ func TestProcessesGiveTheModelOfOne(t *testing.T) {
 		spaced.Append([]int{100 * index[0], 100 * index[1], index[2]}, v)
 	}
 	data := map[string]tensor.Tensor{
-		"dense": full, "sparse": must(tensor.ToSparse(full)), "matrix": roundedData(0, 9, 20), "short": roundedData(0, 3, 3, 3, 3),
-		"holed": holed, "few holes": roundedData(0.01, 9, 8, 7), "observed": must(tensor.ToObserved(holed)),
-		"spaced": must(tensor.NewSparse([]int{600, 1100, 5}, spaced)),
+		"dense": full, "sparse": testkit.Must(tensor.ToSparse(full)), "matrix": roundedData(0, 9, 20), "short": roundedData(0, 3, 3, 3, 3),
+		"holed": holed, "few holes": roundedData(0.01, 9, 8, 7), "observed": testkit.Must(tensor.ToObserved(holed)),
+		"spaced": testkit.Must(tensor.NewSparse([]int{600, 1100, 5}, spaced)),
 	}
 	for name, x := range data {
 		for k, o := range []cp.Options{
@@ -75,7 +77,7 @@ func TestProcessesGiveTheModelOfOne(t *testing.T) {
 			{Constraint: cp.NonNegative}, {Constraint: cp.NonNegative, Method: cp.ProjectedGradient}, {L1: 0.01},
 			{Constraints: map[int]cp.Constraint{1: cp.Smooth}}, {Constraints: map[int]cp.Constraint{1: cp.Unimodal}},
 			{Loss: cp.Poisson}, {Loss: cp.Poisson, Method: cp.Multiplicative}, {Loss: cp.PoissonLog},
-			{Weights: must(randomModel(5, 1, x.Shape()...).Dense())}, {Start: randomModel(5, 2, x.Shape()...), Fix: []int{1}},
+			{Weights: testkit.Must(randomModel(5, 1, x.Shape()...).Dense())}, {Start: randomModel(5, 2, x.Shape()...), Fix: []int{1}},
 		} {
 			if name == "spaced" && (k > 9 || o.Constraints != nil) {
 				continue // these visit every cell, or leave most rows to rounding
@@ -83,10 +85,10 @@ func TestProcessesGiveTheModelOfOne(t *testing.T) {
 			o.Tol, o.MaxIter, o.Starts, o.Threads = cp.NoTol, 15, 1+k%2, 1
 			want := fit(t, x, 2, o)
 			t.Run(fmt.Sprint(name, "/", k), func(t *testing.T) {
-				got := must(fitShared(t, 2+k%3, x, 2, o))
-				near(t, "objective", got.Objective/want.Objective, 1, 1e-9)
-				near(t, "error", got.Error, want.Error, 1e-9)
-				near(t, "missing", got.Missing, want.Missing, 0)
+				got := testkit.Must(fitShared(t, 2+k%3, x, 2, o))
+				testkit.Near(t, "objective", got.Objective/want.Objective, 1, 1e-9)
+				testkit.Near(t, "error", got.Error, want.Error, 1e-9)
+				testkit.Near(t, "missing", got.Missing, want.Missing, 0)
 				if name != "spaced" {
 					sameValues(t, got.Model, want.Model, 1e-9)
 				}
@@ -97,20 +99,20 @@ func TestProcessesGiveTheModelOfOne(t *testing.T) {
 
 func TestProcessesRegroupAlike(t *testing.T) {
 	x, o := roundedData(0, 6, 11, 5), cp.Options{Loss: cp.Poisson, Starts: 1, Tol: 1e-3, Threads: 1}
-	sameValues(t, must(fitShared(t, 3, x, 3, o)).Model, fit(t, x, 3, o).Model, 1e-9)
+	sameValues(t, testkit.Must(fitShared(t, 3, x, 3, o)).Model, fit(t, x, 3, o).Model, 1e-9)
 }
 
 func TestSharedSGDIsAsGood(t *testing.T) {
-	x := must(tensor.ToObserved(noisy(randomModel(1, 2, 30, 20, 10), 0.1, 0.3)))
+	x := testkit.Must(tensor.ToObserved(planted.Noisy(randomModel(1, 2, 30, 20, 10), 0.1, 0.3)))
 	best := fit(t, x, 2, cp.Options{}).Error
 	for _, method := range []cp.Method{cp.SGD, cp.Adam} {
-		near(t, "error", must(fitShared(t, 3, x, 2, cp.Options{Method: method, MaxIter: 40, Starts: 1})).Error, best, 0.03*best)
+		testkit.Near(t, "error", testkit.Must(fitShared(t, 3, x, 2, cp.Options{Method: method, MaxIter: 40, Starts: 1})).Error, best, 0.03*best)
 	}
 }
 
 func TestWhatProcessesCannotShareIsRefused(t *testing.T) {
 	for option, o := range map[string]cp.Options{"init": {Init: cp.SVD}, "method": {Method: cp.LineSearch}, "sides": {Sides: []tensor.Side{{}}}} {
-		_, err := fitShared(t, 2, tensorT(), 2, o)
+		_, err := fitShared(t, 2, planted.Tensor(), 2, o)
 		if refusal, ok := errors.AsType[*cp.OptionError](err); !ok || refusal.Option != option {
 			t.Errorf("got %v, want a refusal of %s", err, option)
 		}

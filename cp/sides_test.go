@@ -11,6 +11,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/testkit/planted"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -20,9 +22,9 @@ func TestSidesEstimateAnUnobservedSlice(t *testing.T) {
 	features.Mul(truth.Factors[0], randomModel(2, 2, 5, 1).Factors[0].T())
 	pairs.Mul(truth.Factors[0], truth.Factors[2].T())
 	for modes, side := range []*mat.Dense{&features, &pairs} {
-		x := must(truth.Dense())
+		x := testkit.Must(truth.Dense())
 		copy(x.Values(), slices.Repeat([]float64{math.NaN()}, 72))
-		r := fit(t, x, 2, cp.Options{Sides: []tensor.Side{{Modes: []int{0, 2}[:modes+1], Data: must(tensor.FromMatrix(side))}}})
+		r := fit(t, x, 2, cp.Options{Sides: []tensor.Side{{Modes: []int{0, 2}[:modes+1], Data: testkit.Must(tensor.FromMatrix(side))}}})
 		sameValues(t, r.Model, truth, 1e-6)
 		var fitted mat.Dense
 		if modes == 0 {
@@ -41,7 +43,7 @@ func TestUnobservedSlicesDoNotTrapTheSides(t *testing.T) {
 	truth := randomModel(1, 3, 120, 15, 10)
 	var features mat.Dense
 	features.Mul(truth.Factors[0], randomModel(2, 3, 6, 1).Factors[0].T())
-	side, x := must(tensor.FromMatrix(&features)), must(truth.Dense())
+	side, x := testkit.Must(tensor.FromMatrix(&features)), testkit.Must(truth.Dense())
 	rng, noise := rand.New(rand.NewPCG(1, 1)), 0.03*x.Norm()/math.Sqrt(tensor.Size(x.Shape()))
 	for k := range x.Values() {
 		if x.Values()[k] += noise * rng.NormFloat64(); k < unobserved*cells || rng.IntN(5) > 0 {
@@ -51,11 +53,11 @@ func TestUnobservedSlicesDoNotTrapTheSides(t *testing.T) {
 	for k := range side.Values() {
 		side.Values()[k] *= 1 + 0.03*rng.NormFloat64()
 	}
-	want := must(truth.Dense()).Values()[:unobserved*cells]
+	want := testkit.Must(truth.Dense()).Values()[:unobserved*cells]
 	for seed := range uint64(8) {
 		r := fit(t, x, 3, cp.Options{Sides: []tensor.Side{{Modes: []int{0}, Data: side}}, Seed: seed + 1})
-		got := must(r.Model.Dense()).Values()[:len(want)]
-		near(t, "error in the unobserved slices", floats.Distance(got, want, 2)/floats.Norm(want, 2), 0, 0.2)
+		got := testkit.Must(r.Model.Dense()).Values()[:len(want)]
+		testkit.Near(t, "error in the unobserved slices", floats.Distance(got, want, 2)/floats.Norm(want, 2), 0, 0.2)
 	}
 }
 
@@ -65,14 +67,14 @@ func labelled[T tensor.Tensor](x T, labels ...string) T {
 }
 
 func TestSidesAreMatchedByLabel(t *testing.T) {
-	x := labelled(must(tensor.ToObserved(tensorT())), "a", "b", "c", "d")
+	x := labelled(testkit.Must(tensor.ToObserved(planted.Tensor())), "a", "b", "c", "d")
 	// These are the rows of the first factor, shuffled, and a twin of b's.
-	side := labelled(must(tensor.NewDense([]int{5, 2}, []float64{1, 1, 2, 1, 0, 3, 1, 0, 2, 1})), "d", "new", "c", "a", "b")
+	side := labelled(testkit.Must(tensor.NewDense([]int{5, 2}, []float64{1, 1, 2, 1, 0, 3, 1, 0, 2, 1})), "d", "new", "c", "a", "b")
 	m := fit(t, x, 2, cp.Options{Sides: []tensor.Side{{Modes: []int{0}, Data: side}}}).Model
 	if got := m.Axes[0].Labels; !slices.Equal(got, []string{"a", "b", "c", "d", "new"}) {
 		t.Fatalf("labels = %q", got)
 	}
-	near(t, "a cell of the new slice", must(m.Dense()).At(4, 2, 4), x.At(1, 2, 4), 1e-6)
+	testkit.Near(t, "a cell of the new slice", testkit.Must(m.Dense()).At(4, 2, 4), x.At(1, 2, 4), 1e-6)
 
 	labelled(side, "d", "new", "c", "a", "typo")
 	if _, err := cp.Fit(t.Context(), x, 2, cp.Options{Sides: []tensor.Side{{Modes: []int{0}, Data: side, Name: "shops.csv"}}}); err == nil || !strings.Contains(err.Error(), `shops.csv: the matrix has no row for "b"`) {
@@ -81,10 +83,10 @@ func TestSidesAreMatchedByLabel(t *testing.T) {
 }
 
 func TestSimilarSlicesShareTheirRows(t *testing.T) {
-	x := tensorT()
+	x := planted.Tensor()
 	copy(x.Values(), slices.Repeat([]float64{math.NaN()}, 15))
-	alike := must(tensor.NewSparse([]int{4, 4}, tensor.Cells{Index: [][]int32{{0}, {3}}, Values: []float64{1}}))
+	alike := testkit.Must(tensor.NewSparse([]int{4, 4}, tensor.Cells{Index: [][]int32{{0}, {3}}, Values: []float64{1}}))
 	r := fit(t, x, 2, cp.Options{Method: cp.ALS, Similar: []tensor.Side{{Modes: []int{0}, Data: alike}}})
-	neverRises(t, r.History)
-	near(t, "a cell of the unobserved slice", must(r.Model.Dense()).At(0, 2, 4), x.At(3, 2, 4), 1e-5)
+	testkit.NeverRises(t, r.History)
+	testkit.Near(t, "a cell of the unobserved slice", testkit.Must(r.Model.Dense()).At(0, 2, 4), x.At(3, 2, 4), 1e-5)
 }

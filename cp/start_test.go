@@ -4,14 +4,16 @@ import (
 	"testing"
 
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/testkit/planted"
 )
 
 func TestAStartPaddedWithZerosGrows(t *testing.T) {
 	for _, o := range []cp.Options{{}, {Method: cp.ALS}, {Constraint: cp.NonNegative}} {
-		o.Start = modelT()
+		o.Start = planted.Model()
 		for mode, f := range o.Start.Factors {
 			f.SetCol(1, make([]float64, o.Start.Shape()[mode]))
 		}
-		near(t, "error", fit(t, tensorT(), 2, o).Error, 0, 1e-6)
+		testkit.Near(t, "error", fit(t, planted.Tensor(), 2, o).Error, 0, 1e-6)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/synth"
 )
@@ -15,12 +16,12 @@ import (
 func TestSymmetricModesShareOneFactor(t *testing.T) {
 	for name, o := range map[string]cp.Options{"free": {}, "nonneg": {Constraints: map[int]cp.Constraint{2: cp.NonNegative}}, "poisson": {Loss: cp.Poisson}} {
 		for _, missing := range []float64{0, 0.3} {
-			truth := must(synth.Create(synth.Options{Shape: []int{9, 6, 9}, Ranks: []int{2}, Factors: synth.Uniform, Weights: synth.Ones})).Truth
+			truth := testkit.Must(synth.Create(synth.Options{Shape: []int{9, 6, 9}, Ranks: []int{2}, Factors: synth.Uniform, Weights: synth.Ones})).Truth
 			truth.Factors[2] = truth.Factors[0]
-			x := must(synth.Create(synth.Options{Truth: truth, Noise: synth.NoNoise, Missing: missing})).Data
+			x := testkit.Must(synth.Create(synth.Options{Truth: truth, Noise: synth.NoNoise, Missing: missing})).Data
 			o.Symmetric, o.Starts = []int{2, 0}, 2
-			r := must(cp.Fit(t.Context(), x, 2, o))
-			score := must(model.Compare(truth, r.Model, model.CompareOptions{})).Score
+			r := testkit.Must(cp.Fit(t.Context(), x, 2, o))
+			score := testkit.Must(model.Compare(truth, r.Model, model.CompareOptions{})).Score
 			if !mat.Equal(r.Model.Factors[0], r.Model.Factors[2]) || r.Error > 1e-4 || math.Abs(score-1) > 1e-2 {
 				t.Errorf("%s, %v missing: error %v, score %v, or the factors differ", name, missing, r.Error, score)
 			}
@@ -29,7 +30,7 @@ func TestSymmetricModesShareOneFactor(t *testing.T) {
 }
 
 func TestSymmetricRefusals(t *testing.T) {
-	x := must(synth.Create(synth.Options{Shape: []int{5, 5, 4}})).Data
+	x := testkit.Must(synth.Create(synth.Options{Shape: []int{5, 5, 4}})).Data
 	for want, o := range map[string]cp.Options{
 		"has size":      {Symmetric: []int{0, 2}},
 		"als cannot":    {Symmetric: []int{0, 1}, Method: cp.ALS},

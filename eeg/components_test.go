@@ -6,14 +6,15 @@ import (
 	"testing"
 
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/testkit"
 )
 
 // fitted returns the components of the simulated recording, grouped by type.
 func fitted(t *testing.T, rank int, o Options) []Component {
-	r := must(Simulate())
-	o.Groups = must(r.Groups("type"))
-	p := must(Prepare(t.Context(), r, o))
-	return must(p.Describe(must(cp.Fit(t.Context(), p.Tensor, rank, p.FitOptions())).Model))
+	r := testkit.Must(Simulate())
+	o.Groups = testkit.Must(r.Groups("type"))
+	p := testkit.Must(Prepare(t.Context(), r, o))
+	return testkit.Must(p.Describe(testkit.Must(cp.Fit(t.Context(), p.Tensor, rank, p.FitOptions())).Model))
 }
 
 func under(t *testing.T, components []Component, electrode string) Component {

@@ -12,38 +12,24 @@ import (
 
 	"github.com/polyad-go/polyad/internal/matfile"
 	"github.com/polyad-go/polyad/internal/rawarray"
-	"github.com/polyad-go/polyad/internal/testenv"
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/tensorio"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func wantError(t *testing.T, err error, text string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), text) {
-		t.Errorf("got error %v, want one with %q", err, text)
-	}
-}
-
 func TestEEGLABsSampleAgreesWithItsExport(t *testing.T) {
-	folder := testenv.Data(t, "eeg-eeglab")
-	r := must(ReadSet(filepath.Join(folder, "eeglab_data_epochs_ica.set")))
-	if want := must(tensorio.Read(filepath.Join(folder, "eeg.npy"), tensorio.Options{})); !slices.Equal(r.Data.Values(), want.Values()) {
+	folder := testkit.Data(t, "eeg-eeglab")
+	r := testkit.Must(ReadSet(filepath.Join(folder, "eeglab_data_epochs_ica.set")))
+	if want := testkit.Must(tensorio.Read(filepath.Join(folder, "eeg.npy"), tensorio.Options{})); !slices.Equal(r.Data.Values(), want.Values()) {
 		t.Error("the values differ from eeg.npy")
 	}
 	if got := r.String(); got != "32 channels at 128 Hz from -1000 to 1992.19 ms, 80 trials" {
 		t.Error(got)
 	}
 	var positions []string
-	for _, line := range strings.Fields(string(must(os.ReadFile(filepath.Join(folder, "trials.csv")))))[1:] {
+	for _, line := range strings.Fields(string(testkit.Must(os.ReadFile(filepath.Join(folder, "trials.csv")))))[1:] {
 		positions = append(positions, strings.Split(line, ",")[1])
 	}
-	if got := must(r.Groups("Position")); !slices.Equal(got, positions) {
+	if got := testkit.Must(r.Groups("Position")); !slices.Equal(got, positions) {
 		t.Errorf("the positions are %v, want %v", got, positions)
 	}
 	// The file's positions were measured on a head, so a sphere is only near them.
@@ -90,10 +76,10 @@ func TestValuesInsideOrBesideTheSet(t *testing.T) {
 	inside := write("inside.set", smallSet(matfile.NewNumeric(smallValues, 1, 3, 2)))
 	renamed := write("new.set", smallSet(matfile.NewText(`C:\data\old.fdt`)))
 	_, err := ReadSet(renamed)
-	wantError(t, err, "old.fdt, which is not there")
+	testkit.WantError(t, err, "old.fdt, which is not there")
 	write("new.fdt", make([]byte, 20))
 	_, err = ReadSet(renamed)
-	wantError(t, err, "has 20 bytes, but 1×3×2 values take 24")
+	testkit.WantError(t, err, "has 20 bytes, but 1×3×2 values take 24")
 
 	var values bytes.Buffer
 	if err := (rawarray.Layout{Type: rawarray.Float32, Shape: []int{6}}).Write(&values, []float64{1, 3, 5, 2, 4, 6}); err != nil {
@@ -101,7 +87,7 @@ func TestValuesInsideOrBesideTheSet(t *testing.T) {
 	}
 	write("new.fdt", values.Bytes())
 	for _, path := range []string{inside, renamed} {
-		r := must(ReadSet(path))
+		r := testkit.Must(ReadSet(path))
 		p, e := r.Channels[0].Position, r.Events[0]
 		if !slices.Equal(r.Data.Values(), smallValues) || math.Hypot(p.X, p.Y-0.5) > 1e-12 || e.Trial != 1 || e.Time != 10 || e.Fields["type"] != "7" {
 			t.Errorf("%s: values %v, position %v, event %v", path, r.Data.Values(), p, e)
@@ -110,7 +96,7 @@ func TestValuesInsideOrBesideTheSet(t *testing.T) {
 }
 
 func FuzzReadSet(f *testing.F) {
-	testenv.CapMemory(f)
+	testkit.CapMemory(f)
 	f.Add(smallSet(matfile.NewNumeric(smallValues, 1, 3, 2)))
 	folder := f.TempDir()
 	f.Fuzz(func(t *testing.T, file []byte) {

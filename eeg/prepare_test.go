@@ -12,23 +12,24 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/floats/scalar"
 
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/tensor"
 )
 
 // recordingOf samples a signal at 250 Hz from −1000 ms.
 func recordingOf(shape []int, names []string, signal func(index []int, seconds float64) float64) *Recording {
-	x := must(newTensor(shape, []tensor.Axis{{Labels: names}}, nil))
+	x := testkit.Must(newTensor(shape, []tensor.Axis{{Labels: names}}, nil))
 	for index := range x.All() {
 		x.Set(signal(index, float64(index[timeMode])/250-1), index...)
 	}
-	return must(FromTensor(x, 250, -1000))
+	return testkit.Must(FromTensor(x, 250, -1000))
 }
 
 func TestWaveletsAgreeWithTheirDefinition(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	r := recordingOf([]int{2, 500, 3, 2}, nil, func([]int, float64) float64 { return rng.NormFloat64() })
 	frequencies := []float64{7, 12, 31}
-	x := must(Prepare(t.Context(), r, Options{Wavelets: &Wavelets{Frequencies: frequencies, Cycles: [2]float64{6}}, NoBaseline: true, Window: Interval{-400, 400}})).Tensor
+	x := testkit.Must(Prepare(t.Context(), r, Options{Wavelets: &Wavelets{Frequencies: frequencies, Cycles: [2]float64{6}}, NoBaseline: true, Window: Interval{-400, 400}})).Tensor
 	for index, got := range x.All() {
 		f, centre := frequencies[index[1]], x.Axes()[2].Coords[index[2]]
 		sigma := 6 / (2 * math.Pi * f)
@@ -46,7 +47,7 @@ func TestWaveletsAgreeWithTheirDefinition(t *testing.T) {
 func TestSteadyOscillationKeepsItsAmplitudeToTheEdges(t *testing.T) {
 	for _, f := range []float64{4, 10, 40} {
 		r := recordingOf([]int{1, 600}, nil, func(_ []int, s float64) float64 { return 1e4 + 5*math.Sin(2*math.Pi*f*s+1) })
-		p := must(Prepare(t.Context(), r, Options{Wavelets: &Wavelets{Frequencies: []float64{f}}, NoBaseline: true}))
+		p := testkit.Must(Prepare(t.Context(), r, Options{Wavelets: &Wavelets{Frequencies: []float64{f}}, NoBaseline: true}))
 		if values := p.Tensor.Values(); floats.Min(values) < 4.9 || floats.Max(values) > 5.1 || p.Signed {
 			t.Errorf("%g Hz has amplitudes from %v to %v, want 5", f, floats.Min(values), floats.Max(values))
 		}
@@ -59,7 +60,7 @@ func TestChangesOfADoubledAmplitude(t *testing.T) {
 	})
 	for change, want := range map[Change]float64{"": 100, Decibels: 20 * math.Log10(2), Difference: 3} {
 		o := Options{Wavelets: &Wavelets{Frequencies: []float64{20}}, Change: change, Baseline: Interval{-700, -300}, Window: Interval{300, 700}}
-		if got := must(Prepare(t.Context(), r, o)).Tensor.At(0, 0, 3, 1); !scalar.EqualWithinRel(got, want, 1e-3) {
+		if got := testkit.Must(Prepare(t.Context(), r, o)).Tensor.At(0, 0, 3, 1); !scalar.EqualWithinRel(got, want, 1e-3) {
 			t.Errorf("change %q is %v, want %v", change, got, want)
 		}
 	}
@@ -75,7 +76,7 @@ func TestChannelsBaselineAndGroups(t *testing.T) {
 		return 10*trial + trial + 1
 	})
 	before := slices.Clone(r.Data.Values())
-	p := must(Prepare(t.Context(), r, Options{Drop: []string{"fz"}, Keep: []string{"ecg"}, Groups: []string{"b", "a", "b", "a"}, Average: true, Window: Interval{100, 100}}))
+	p := testkit.Must(Prepare(t.Context(), r, Options{Drop: []string{"fz"}, Keep: []string{"ecg"}, Groups: []string{"b", "a", "b", "a"}, Average: true, Window: Interval{100, 100}}))
 	axes := p.Tensor.Axes()
 	if !slices.Equal(axes[0].Labels, []string{"Cz", "Pz", "ECG"}) || !slices.Equal(axes[2].Labels, []string{"a", "b"}) {
 		t.Errorf("the axes are %v", axes)
@@ -99,11 +100,11 @@ func TestEpochsSkipEndsAndBoundaries(t *testing.T) {
 		t.Errorf("%v, with %d skipped and error %v", trials, skipped, err)
 	}
 	_, _, err = r.Epochs([]string{"S2"}, Interval{-20, 40})
-	wantError(t, err, `no event has the type "S2"`)
+	testkit.WantError(t, err, `no event has the type "S2"`)
 }
 
 func TestImpossibleOptionsAreNamed(t *testing.T) {
-	r := must(Simulate())
+	r := testkit.Must(Simulate())
 	for want, o := range map[string]Options{
 		`no channel "Q"`:          {Drop: []string{"Q"}},
 		"half the sampling rate":  {Wavelets: &Wavelets{Frequencies: []float64{10, 64}}},
@@ -116,7 +117,7 @@ func TestImpossibleOptionsAreNamed(t *testing.T) {
 		"gives 1 value for 40 tr": {Groups: []string{"a"}},
 	} {
 		_, err := Prepare(t.Context(), r, o)
-		wantError(t, err, want)
+		testkit.WantError(t, err, want)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
@@ -129,6 +130,6 @@ func BenchmarkWavelets(b *testing.B) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	r := recordingOf([]int{64, 750, 100}, nil, func([]int, float64) float64 { return rng.NormFloat64() })
 	for b.Loop() {
-		must(Prepare(b.Context(), r, Options{Wavelets: &Wavelets{}}))
+		testkit.Must(Prepare(b.Context(), r, Options{Wavelets: &Wavelets{}}))
 	}
 }

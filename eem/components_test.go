@@ -11,17 +11,18 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
 
 // twoComponents has four samples, of which the last was halved before the fit.
 func twoComponents() *Components {
-	m := must(model.NewCP([]float64{10, 1},
+	m := testkit.Must(model.NewCP([]float64{10, 1},
 		mat.NewDense(4, 2, []float64{1, 9, 2, 3, 3, 6, 2, 1}), mat.NewDense(2, 2, []float64{0.1, 2, 0.4, 1}), mat.NewDense(2, 2, []float64{0.5, 0, 0.25, 3})))
 	m.Axes = []tensor.Axis{{Labels: []string{"a", "b", "c", "d"}}, {Coords: []float64{400, 410.5}}, {Coords: []float64{250, 260}}}
 	m.Preprocessing = &model.Preprocessing{Steps: model.Steps{Scale: []int{SampleMode}}, Shape: m.Shape(), Scales: [][]float64{{1, 1, 1, 2}}}
-	return must(Describe(m))
+	return testkit.Must(Describe(m))
 }
 
 func TestFmaxIncludesWeightPeaksAndScale(t *testing.T) {
@@ -35,9 +36,9 @@ func TestFmaxIncludesWeightPeaksAndScale(t *testing.T) {
 }
 
 func TestALoneSampleAndAPeakOnTheRayleighLineAreNamed(t *testing.T) {
-	m := must(model.NewCP(nil, mat.NewDense(1, 2, []float64{1, 1}), mat.NewDense(2, 2, []float64{0, 1, 1, 0}), mat.NewDense(2, 2, []float64{0, 0, 1, 1})))
+	m := testkit.Must(model.NewCP(nil, mat.NewDense(1, 2, []float64{1, 1}), mat.NewDense(2, 2, []float64{0, 1, 1, 0}), mat.NewDense(2, 2, []float64{0, 0, 1, 1})))
 	m.Axes = []tensor.Axis{{}, {Coords: []float64{300, 400}}, {Coords: []float64{250, 300}}}
-	if warnings := must(Describe(m)).Warnings; len(warnings) != 2 || !strings.HasPrefix(warnings[0], "one sample") || !strings.HasPrefix(warnings[1], "C2 peaks") {
+	if warnings := testkit.Must(Describe(m)).Warnings; len(warnings) != 2 || !strings.HasPrefix(warnings[0], "one sample") || !strings.HasPrefix(warnings[1], "C2 peaks") {
 		t.Errorf("the warnings are %q", warnings)
 	}
 }
@@ -75,7 +76,7 @@ func TestCalibrationGivesEachAnalyteItsOwnComponent(t *testing.T) {
 		t.Errorf("the warnings are %q", warnings)
 	}
 	_, _, err = twoComponents().Calibrate([]Quantity{{"x", map[string]float64{"a": 1, "b": 2}}})
-	wantError(t, err, "a calibration needs 3")
+	testkit.WantError(t, err, "a calibration needs 3")
 }
 
 func TestRawStudyGivesBackItsFluorophores(t *testing.T) {
@@ -83,10 +84,10 @@ func TestRawStudyGivesBackItsFluorophores(t *testing.T) {
 	if err := WriteExample(folder); err != nil {
 		t.Fatal(err)
 	}
-	absorbance := must(ReadAbsorbance(filepath.Join(folder, "absorbance"), ReadOptions{}))
-	data := must(Correct(must(ReadFolder(folder, ReadOptions{})).Samples, Corrections{Absorbance: absorbance}))
-	c := must(Describe(must(cp.Fit(t.Context(), data.Tensor, 3, FitOptions())).Model))
-	lines, warnings, err := c.Calibrate(must(ReadQuantities(filepath.Join(folder, "standards.csv"), ReadOptions{})))
+	absorbance := testkit.Must(ReadAbsorbance(filepath.Join(folder, "absorbance"), ReadOptions{}))
+	data := testkit.Must(Correct(testkit.Must(ReadFolder(folder, ReadOptions{})).Samples, Corrections{Absorbance: absorbance}))
+	c := testkit.Must(Describe(testkit.Must(cp.Fit(t.Context(), data.Tensor, 3, FitOptions())).Model))
+	lines, warnings, err := c.Calibrate(testkit.Must(ReadQuantities(filepath.Join(folder, "standards.csv"), ReadOptions{})))
 	if err != nil || warnings != nil {
 		t.Fatal(warnings, err)
 	}

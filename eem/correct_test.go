@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats/scalar"
+
+	"github.com/polyad-go/polyad/internal/testkit"
 )
 
 var keepScatter = Scatter{Rayleigh: [2]Band{{Keep: true}, {Keep: true}}, Raman: [2]Band{{Keep: true}, {Keep: true}}}
@@ -43,18 +45,18 @@ func missingAt300(c *Corrected) (nm []float64) {
 func TestRamanAreaIsInterpolatedInExcitation(t *testing.T) {
 	areas := map[float64]float64{348: 900, 351: 1200}
 	blank := matrixOf("blank", steps(360, 440, 4), []float64{351, 348}, func(_, ex float64) float64 { return areas[ex] / (427 - 371) })
-	if area := must(RamanArea(blank)); !scalar.EqualWithinRel(area, 1100, 1e-12) {
+	if area := testkit.Must(RamanArea(blank)); !scalar.EqualWithinRel(area, 1100, 1e-12) {
 		t.Errorf("area %v, want 1100", area)
 	}
 	blank.Values[10] = math.NaN()
 	_, err := RamanArea(blank)
-	wantError(t, err, "lacks the Raman peak")
+	testkit.WantError(t, err, "lacks the Raman peak")
 }
 
 func TestUnevenBandIncludesItsEnds(t *testing.T) {
 	scatter := keepScatter
 	scatter.Rayleigh[0] = Band{Below: 20, Above: 5}
-	c := must(Correct([]*Matrix{flat("s", 1)}, Corrections{Scatter: scatter}))
+	c := testkit.Must(Correct([]*Matrix{flat("s", 1)}, Corrections{Scatter: scatter}))
 	if got := missingAt300(c); !slices.Equal(got, steps(280, 305, 1)) {
 		t.Errorf("missing at %v, want 280 to 305", got)
 	}
@@ -66,7 +68,7 @@ func TestUnevenBandIncludesItsEnds(t *testing.T) {
 func TestDefaultBandsAreStaRdoms(t *testing.T) {
 	// The Raman line of 300 nm is at 336.32 nm.
 	want := slices.Concat(steps(291, 310, 1), steps(327, 346, 1), steps(591, 610, 1), steps(663, 682, 1))
-	if got := missingAt300(must(Correct([]*Matrix{flat("s", 1)}, Corrections{}))); !slices.Equal(got, want) {
+	if got := missingAt300(testkit.Must(Correct([]*Matrix{flat("s", 1)}, Corrections{}))); !slices.Equal(got, want) {
 		t.Errorf("missing at %v, want %v", got, want)
 	}
 }
@@ -74,7 +76,7 @@ func TestDefaultBandsAreStaRdoms(t *testing.T) {
 func TestInterpolationFillsOnlyScatter(t *testing.T) {
 	m := matrixOf("s", steps(270, 700, 1), []float64{300, 310}, func(em, ex float64) float64 { return em + 1e4*band(em, ex, 1) })
 	m.row(200)[0] = math.NaN()
-	c := must(Correct([]*Matrix{m}, Corrections{Scatter: Scatter{Interpolate: true}}))
+	c := testkit.Must(Correct([]*Matrix{m}, Corrections{Scatter: Scatter{Interpolate: true}}))
 	if got := c.Tensor.At(0, 30, 0); !scalar.EqualWithinAbs(got, 300, 1e-6) || !slices.Equal(missingAt300(c), []float64{470}) {
 		t.Errorf("the Rayleigh peak became %v, and %v are missing", got, missingAt300(c))
 	}
@@ -83,14 +85,14 @@ func TestInterpolationFillsOnlyScatter(t *testing.T) {
 func TestInnerFilterNeedsEverySample(t *testing.T) {
 	o := Corrections{Absorbance: map[string]*Spectrum{"s1": straight(func(float64) float64 { return 0.1 })}, Scatter: keepScatter}
 	_, err := Correct([]*Matrix{flat("s1", 1), flat("s2", 1)}, o)
-	wantError(t, err, `no spectrum for "s2"`)
-	for _, v := range must(Correct([]*Matrix{flat("s1", 1)}, o)).Tensor.Values() {
+	testkit.WantError(t, err, `no spectrum for "s2"`)
+	for _, v := range testkit.Must(Correct([]*Matrix{flat("s1", 1)}, o)).Tensor.Values() {
 		if !scalar.EqualWithinAbs(v, 1.258925, 1e-6) {
 			t.Fatalf("multiplied by %v, want 1.258925", v)
 		}
 	}
 	o.PathCM = 0.1
-	if c := must(Correct([]*Matrix{flat("s1", 1)}, o)); len(c.Warnings) != 1 || !strings.Contains(c.Warnings[0], "dilute") {
+	if c := testkit.Must(Correct([]*Matrix{flat("s1", 1)}, o)); len(c.Warnings) != 1 || !strings.Contains(c.Warnings[0], "dilute") {
 		t.Errorf("a total absorbance of 2 gave the warnings %q", c.Warnings)
 	}
 }
@@ -100,7 +102,7 @@ func TestAllStepsAgreeWithTheFormula(t *testing.T) {
 	sample.Blanks = []*Matrix{flat("b1", 1), flat("b2", 3)}
 	emFactor, exFactor := func(nm float64) float64 { return nm / 400 }, func(nm float64) float64 { return 3 - nm/500 }
 	absorbance := func(nm float64) float64 { return 1 - nm/1000 }
-	c := must(Correct([]*Matrix{sample}, Corrections{
+	c := testkit.Must(Correct([]*Matrix{sample}, Corrections{
 		Emission: Range{450, 500}, Excitation: Range{300, 325}, // without the Raman peak
 		EmissionFactors: straight(emFactor), ExcitationFactors: straight(exFactor),
 		Absorbance: map[string]*Spectrum{"S": straight(absorbance)}, PathCM: 5, Dilution: map[string]float64{"s": 4},
@@ -130,7 +132,7 @@ func TestPaddingAndSaturationAreMissing(t *testing.T) {
 		return 1
 	})
 	m.Saturation = 9999.9
-	if got := missingAt300(must(Correct([]*Matrix{m}, Corrections{Scatter: keepScatter}))); !slices.Equal(got, []float64{400, 700}) {
+	if got := missingAt300(testkit.Must(Correct([]*Matrix{m}, Corrections{Scatter: keepScatter}))); !slices.Equal(got, []float64{400, 700}) {
 		t.Errorf("missing at %v, want 400 and 700", got)
 	}
 }
@@ -157,7 +159,7 @@ func TestMismatchesAreNamed(t *testing.T) {
 		`does not reach 270 nm`:           {one, Corrections{EmissionFactors: &Spectrum{[]float64{300, 800}, []float64{1, 1}}}},
 	} {
 		_, err := Correct(c.samples, c.Corrections)
-		wantError(t, err, want)
+		testkit.WantError(t, err, want)
 	}
-	must(Correct([]*Matrix{short, flat("a", 1)}, Corrections{Emission: Range{300, 600}}))
+	testkit.Must(Correct([]*Matrix{short, flat("a", 1)}, Corrections{Emission: Range{300, 600}}))
 }

@@ -12,25 +12,11 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/floats/scalar"
 
-	"github.com/polyad-go/polyad/internal/testenv"
+	"github.com/polyad-go/polyad/internal/testkit"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func wantError(t *testing.T, err error, text string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), text) {
-		t.Errorf("got error %v, want one with %q", err, text)
-	}
-}
-
 func TestInstrumentFilesGiveTheirValues(t *testing.T) {
-	folder := testenv.Data(t, "eem-instruments")
+	folder := testkit.Data(t, "eem-instruments")
 	type axis struct {
 		Count       int
 		First, Last float64
@@ -40,7 +26,7 @@ func TestInstrumentFilesGiveTheirValues(t *testing.T) {
 		First                float64 `json:"first_value"`
 		Sum, Max             float64
 	}
-	if err := json.Unmarshal(must(os.ReadFile(filepath.Join(folder, "expected.json"))), &expected); err != nil || len(expected) == 0 {
+	if err := json.Unmarshal(testkit.Must(os.ReadFile(filepath.Join(folder, "expected.json"))), &expected); err != nil || len(expected) == 0 {
 		t.Fatal(err)
 	}
 	of := func(nm []float64) axis { return axis{len(nm), nm[0], nm[len(nm)-1]} }
@@ -110,12 +96,12 @@ func TestDamagedFilesAreRefused(t *testing.T) {
 		strings.Replace(layouts["Cary"], "310.02", "315", 1): "line 4: the scan at 260 nm",
 	} {
 		_, err := Read(strings.NewReader(text), ReadOptions{})
-		wantError(t, err, want)
+		testkit.WantError(t, err, want)
 	}
 }
 
 func FuzzRead(f *testing.F) {
-	testenv.CapMemory(f)
+	testkit.CapMemory(f)
 	for _, text := range layouts {
 		f.Add(text)
 	}
@@ -156,7 +142,7 @@ func TestBlanksArePairedByFolder(t *testing.T) {
 		"S2*":                             "MilliQ:a/s2 s10:a/s2 nano_1:b/s2 nano_2:b/s2 nanotubes:b/s2",
 		filepath.Join(folder, "b/s2.csv"): "s2:s2 s10:s2 nanotubes:s2",
 	} {
-		study := must(ReadFolder(folder, ReadOptions{Blank: blank}))
+		study := testkit.Must(ReadFolder(folder, ReadOptions{Blank: blank}))
 		var pairs []string
 		for _, s := range study.Samples {
 			pairs = append(pairs, s.Name+":"+strings.Join(names(s.Blanks), ","))
@@ -166,7 +152,7 @@ func TestBlanksArePairedByFolder(t *testing.T) {
 		}
 	}
 	_, err := ReadFolder(folder, ReadOptions{Blank: "water"})
-	wantError(t, err, "--blank water")
+	testkit.WantError(t, err, "--blank water")
 }
 
 func TestAbsorbanceComesFromAFolderOrATable(t *testing.T) {
@@ -175,7 +161,7 @@ func TestAbsorbanceComesFromAFolderOrATable(t *testing.T) {
 		"all.csv": "Lake\nwavelength;s1;s2.csv\n400;0,1;0,3\n300;0,2;0,4\n",
 	})
 	for _, name := range []string{"each", "all.csv"} {
-		spectra, lacking := match(must(ReadAbsorbance(filepath.Join(folder, name), ReadOptions{})), []string{"s1", "s2"})
+		spectra, lacking := match(testkit.Must(ReadAbsorbance(filepath.Join(folder, name), ReadOptions{})), []string{"s1", "s2"})
 		if lacking != nil || !slices.Equal(slices.Concat(spectra[0].Values, spectra[1].Values), []float64{0.1, 0.2, 0.3, 0.4}) {
 			t.Errorf("%s lacks %v, or has wrong values", name, lacking)
 		}
@@ -185,7 +171,7 @@ func TestAbsorbanceComesFromAFolderOrATable(t *testing.T) {
 func TestDilutionIsFoundAmongOtherColumns(t *testing.T) {
 	for _, text := range []string{"s1,2.5\ns2,1\n", "Dilution;site;depth;Sample ID\n2,5;a;3;s1\n1;b;4;s2\n"} {
 		path := filepath.Join(writeFiles(t, map[string]string{"d.csv": text}), "d.csv")
-		if got := must(ReadDilution(path, ReadOptions{})); len(got) != 2 || got["s1"] != 2.5 {
+		if got := testkit.Must(ReadDilution(path, ReadOptions{})); len(got) != 2 || got["s1"] != 2.5 {
 			t.Errorf("%q gave %v", text, got)
 		}
 	}
@@ -193,7 +179,7 @@ func TestDilutionIsFoundAmongOtherColumns(t *testing.T) {
 
 // FuzzSampleFiles reads the tables that go with the matrices.
 func FuzzSampleFiles(f *testing.F) {
-	testenv.CapMemory(f)
+	testkit.CapMemory(f)
 	f.Add("nm,a,b\n250,0.1,0.2\n260,0.05,0.1\n")
 	f.Add("sample;dilution\na;2\nb;1,5\n")
 	path := filepath.Join(f.TempDir(), "x.csv")

@@ -11,7 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/testenv"
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/kg"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/synth"
@@ -19,17 +19,10 @@ import (
 	"github.com/polyad-go/polyad/tensorio"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func company() tensor.Tensor { return must(synth.Example("company")).Data }
+func company() tensor.Tensor { return testkit.Must(synth.Example("company")).Data }
 
 func triples(lines ...string) tensor.Tensor {
-	return must(tensorio.LoadTriples("-", tensorio.Options{Header: tensorio.No, Stdin: strings.NewReader(strings.Join(lines, "\n"))})).Tensor
+	return testkit.Must(tensorio.LoadTriples("-", tensorio.Options{Header: tensorio.No, Stdin: strings.NewReader(strings.Join(lines, "\n"))})).Tensor
 }
 
 func reread(t *testing.T, m *model.Model) *model.Model {
@@ -37,12 +30,12 @@ func reread(t *testing.T, m *model.Model) *model.Model {
 	if err := tensorio.WriteModel(path, m); err != nil {
 		t.Fatal(err)
 	}
-	return must(tensorio.ReadModel(path))
+	return testkit.Must(tensorio.ReadModel(path))
 }
 
 // byHand scores the tails a to e as 4, 3, 3, 2, 1, and the heads the other way round.
 func byHand() *model.Model {
-	m := must(model.NewCP(nil, mat.NewDense(5, 1, []float64{1, 1, 1, 1, 1}), mat.NewDense(2, 1, []float64{1, -1}), mat.NewDense(5, 1, []float64{4, 3, 3, 2, 1})))
+	m := testkit.Must(model.NewCP(nil, mat.NewDense(5, 1, []float64{1, 1, 1, 1, 1}), mat.NewDense(2, 1, []float64{1, -1}), mat.NewDense(5, 1, []float64{4, 3, 3, 2, 1})))
 	entities := tensor.Axis{Labels: []string{"a", "b", "c", "d", "e"}}
 	m.Axes = []tensor.Axis{entities, {Labels: []string{"likes", "inverse of likes"}}, entities}
 	m.Seen = [][]int32{{4}, {0}, {0}} // e likes a
@@ -64,7 +57,7 @@ func TestRanksAreFilteredAndTiesCountAgainst(t *testing.T) {
 		{[]string{"e likes a", "e likes a", "e hates a", "z likes a"}, nil,
 			kg.Metrics{Count: 4, MRR: 0.5, Hits1: 0.5, Hits3: 0.5, Hits10: 0.5, Unseen: 2, InTraining: 2}},
 	} {
-		if got := must(kg.Evaluate(t.Context(), byHand(), triples(c.test...), kg.EvaluateOptions{Known: c.known})); got != c.want {
+		if got := testkit.Must(kg.Evaluate(t.Context(), byHand(), triples(c.test...), kg.EvaluateOptions{Known: c.known})); got != c.want {
 			t.Errorf("%q: got %+v, want %+v", c.test, got, c.want)
 		}
 	}
@@ -96,14 +89,14 @@ func TestAsk(t *testing.T) {
 func TestLearnsThePlantedGraph(t *testing.T) {
 	for _, o := range []kg.Options{{}, {Kind: model.CP, Rank: 64}, {Negatives: 8, Batch: 16}} {
 		o.N3, o.Rank = 0.02, max(o.Rank, 16)
-		r := must(kg.Fit(t.Context(), company(), o))
+		r := testkit.Must(kg.Fit(t.Context(), company(), o))
 		if r.Valid.Hits3 < 0.85 || r.Stop != model.Converged || r.HeldOut != r.Valid.Count || r.Valid.InTraining+r.Valid.Unseen != 0 || r.Objective != 1-r.Valid.MRR {
 			t.Errorf("%+v: %s with %+v", o, r.Stop, r.Valid)
 		}
 		// The saved model gives the same scores to a query and as a tensor.
 		m := reread(t, r.Model)
-		whole, entities := must(m.Dense()), m.Axes[0].Labels
-		for _, a := range must(kg.Ask(m, kg.Query{Head: entities[20], Relation: m.Axes[1].Labels[4]})) {
+		whole, entities := testkit.Must(m.Dense()), m.Axes[0].Labels
+		for _, a := range testkit.Must(kg.Ask(m, kg.Query{Head: entities[20], Relation: m.Axes[1].Labels[4]})) {
 			if want := whole.At(20, 4, slices.Index(entities, a.Entity)); math.Abs(a.Score-want) > 1e-4 {
 				t.Fatalf("%+v: %s scores %v, want %v", o, a.Entity, a.Score, want)
 			}
@@ -114,7 +107,7 @@ func TestLearnsThePlantedGraph(t *testing.T) {
 func TestResumingChangesNothing(t *testing.T) {
 	for _, o := range []kg.Options{{N3: 0.02, MaxIter: 12}, {Kind: model.CP, Tol: kg.NoTol, MaxIter: 6, Negatives: 30}} {
 		o.Rank, o.Threads = 8, 2
-		want := must(kg.Fit(t.Context(), company(), o))
+		want := testkit.Must(kg.Fit(t.Context(), company(), o))
 		ctx, cancel := context.WithCancel(t.Context())
 		o.Progress = func(p kg.Progress) {
 			if p.Epoch == 3 {
@@ -126,7 +119,7 @@ func TestResumingChangesNothing(t *testing.T) {
 			t.Fatalf("got %+v and %v", stopped, err)
 		}
 		o.Resume = reread(t, stopped.Model)
-		got := must(kg.Fit(t.Context(), company(), o))
+		got := testkit.Must(kg.Fit(t.Context(), company(), o))
 		if !slices.Equal(got.History, want.History) || !mat.Equal(got.Model.Factors[1], want.Model.Factors[1]) {
 			t.Errorf("the history is %v, want %v", got.History, want.History)
 		}
@@ -143,13 +136,13 @@ func TestFirstEpochCanBeInterrupted(t *testing.T) {
 	if !errors.Is(err, context.Canceled) || r.Sweeps != 0 {
 		t.Fatalf("got %+v and %v", r, err)
 	}
-	if r = must(kg.Fit(t.Context(), company(), kg.Options{Rank: 4, MaxIter: 2, Resume: reread(t, r.Model)})); r.Sweeps != 2 {
+	if r = testkit.Must(kg.Fit(t.Context(), company(), kg.Options{Rank: 4, MaxIter: 2, Resume: reread(t, r.Model)})); r.Sweeps != 2 {
 		t.Errorf("the resumed fit took %d epochs", r.Sweeps)
 	}
 }
 
 func TestTinyGraphKeepsAllItsFacts(t *testing.T) {
-	r := must(kg.Fit(t.Context(), triples("a r b", "b r c", "c s c"), kg.Options{}))
+	r := testkit.Must(kg.Fit(t.Context(), triples("a r b", "b r c", "c s c"), kg.Options{}))
 	if r.HeldOut != 0 || r.Valid.MRR != 1 || len(r.Warnings) != 1 {
 		t.Errorf("held out %d, with %+v and warnings %q", r.HeldOut, r.Valid, r.Warnings)
 	}
@@ -158,23 +151,23 @@ func TestTinyGraphKeepsAllItsFacts(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	for want, o := range map[string]kg.Options{
 		"rank:": {Rank: 2049}, "score:": {Kind: model.Tucker}, "n3:": {N3: math.NaN()}, "batch:": {Batch: -1}, "tol:": {Tol: 2},
-		"smaller --step": {Step: 1e30}, "--valid": {Valid: triples("x y z")}, "not one of a knowledge graph": {Resume: must(synth.Example("company")).Truth},
+		"smaller --step": {Step: 1e30}, "--valid": {Valid: triples("x y z")}, "not one of a knowledge graph": {Resume: testkit.Must(synth.Example("company")).Truth},
 	} {
 		if _, err := kg.Fit(t.Context(), company(), o); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-	if _, err := kg.Fit(t.Context(), must(synth.Example("ratings")).Data, kg.Options{}); err == nil {
+	if _, err := kg.Fit(t.Context(), testkit.Must(synth.Example("ratings")).Data, kg.Options{}); err == nil {
 		t.Error("ratings were taken for a graph")
 	}
 }
 
 func TestDefaultsOnUMLS(t *testing.T) {
 	load := func(part string) tensor.Tensor {
-		return must(tensorio.LoadTriples(testenv.Data(t, "umls/"+part+".txt"), tensorio.Options{})).Tensor
+		return testkit.Must(tensorio.LoadTriples(testkit.Data(t, "umls/"+part+".txt"), tensorio.Options{})).Tensor
 	}
-	r := must(kg.Fit(t.Context(), load("train"), kg.Options{Valid: load("valid")}))
-	if got := must(kg.Evaluate(t.Context(), r.Model, load("test"), kg.EvaluateOptions{Known: load("valid")})); got.Count != 661 || got.MRR < 0.93 {
+	r := testkit.Must(kg.Fit(t.Context(), load("train"), kg.Options{Valid: load("valid")}))
+	if got := testkit.Must(kg.Evaluate(t.Context(), r.Model, load("test"), kg.EvaluateOptions{Known: load("valid")})); got.Count != 661 || got.MRR < 0.93 {
 		t.Errorf("got %+v, want an MRR of 0.93 or more", got)
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
 
+	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/testkit/planted"
 	"github.com/polyad-go/polyad/model"
 )
 
@@ -20,7 +22,7 @@ func TestStandardFormKeepsTheValues(t *testing.T) {
 		m := old.Clone()
 		m.Arrange(fixed)
 		m.FixSigns(fixed)
-		checkNear(t, "values", must(m.Dense()).Values(), must(old.Dense()).Values(), 1e-11*unit)
+		checkNear(t, "values", testkit.Must(m.Dense()).Values(), testkit.Must(old.Dense()).Values(), 1e-11*unit)
 		for mode, f := range m.Factors {
 			if slices.Contains(fixed, mode) {
 				checkNear(t, "fixed factor", f.RawMatrix().Data, old.Factors[mode].RawMatrix().Data, 0)
@@ -37,7 +39,7 @@ func TestStandardFormKeepsTheValues(t *testing.T) {
 }
 
 func TestArrangeAtExtremeScales(t *testing.T) {
-	m := planted()
+	m := planted.Model()
 	for mode, scale := range []float64{1e200, -1e200, 1e-300} {
 		m.Factors[mode].Scale(scale, m.Factors[mode])
 	}
@@ -46,7 +48,7 @@ func TestArrangeAtExtremeScales(t *testing.T) {
 }
 
 func TestDeadComponentsGoLast(t *testing.T) {
-	m := planted()
+	m := planted.Model()
 	m.Factors[1].SetCol(0, []float64{0, 0, 0})
 	m.Arrange(nil)
 	m.FixSigns(nil)
@@ -62,7 +64,7 @@ func TestSignsDoNotDependOnChance(t *testing.T) {
 			flips := rapid.SliceOfN(rapid.SampledFrom([]float64{1, -1}), 3, 3).Draw(t, "flips")
 			a, b, c := flips[0], flips[1], flips[2]
 			tie := 1 + rapid.Float64Range(-1e-7, 1e-7).Draw(t, "rounding")
-			m := must(model.NewCP([]float64{sign * floats.Prod(flips)},
+			m := testkit.Must(model.NewCP([]float64{sign * floats.Prod(flips)},
 				mat.NewDense(2, 1, []float64{a, 2 * a}), mat.NewDense(2, 1, []float64{b, -b * tie}), mat.NewDense(2, 1, []float64{3 * c, 4 * c})))
 			m.Arrange(nil)
 			m.FixSigns(nil)

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -22,7 +23,7 @@ func TestComplExIsTheRealPartOfItsProducts(t *testing.T) {
 		t.Errorf("rank %d and norm %v, with error %v", m.Rank(), m.Norm(), err)
 	}
 	for range 2 {
-		if got := must(m.Dense()).At(0, 0, 0); math.Abs(got-want) > 1e-9 {
+		if got := testkit.Must(m.Dense()).At(0, 0, 0); math.Abs(got-want) > 1e-9 {
 			t.Errorf("as %s, the value is %v, want %v", m.Kind, got, want)
 		}
 		m.Arrange(nil)

@@ -8,26 +8,10 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
 
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func errorOf[T any](_ T, err error) error { return err }
-
-// planted returns a 4×3×5 model of rank 2, whose squared norm is 2550.
-func planted() *model.Model {
-	return must(model.NewCP(nil,
-		mat.NewDense(4, 2, []float64{1, 0, 2, 1, 0, 3, 1, 1}),
-		mat.NewDense(3, 2, []float64{1, 2, 0, 1, 3, 1}),
-		mat.NewDense(5, 2, []float64{2, 0, 1, 1, 0, 2, 1, 3, 4, 1})))
-}
 
 var units = rapid.SampledFrom([]float64{1, 1e-150, 1e150})
 
@@ -54,9 +38,9 @@ func drawModel(t *rapid.T, kind model.Kind, unit float64) *model.Model {
 		factors, unit = append(factors, mat.NewDense(size, ranks[mode], normals(rng, size*ranks[mode], unit))), 1
 	}
 	if kind == model.CP {
-		return must(model.NewCP(normals(rng, ranks[0], 1), factors...))
+		return testkit.Must(model.NewCP(normals(rng, ranks[0], 1), factors...))
 	}
-	return must(model.NewTucker(must(tensor.NewDense(ranks, normals(rng, int(tensor.Size(ranks)), 1))), factors...))
+	return testkit.Must(model.NewTucker(testkit.Must(tensor.NewDense(ranks, normals(rng, int(tensor.Size(ranks)), 1))), factors...))
 }
 
 var kinds = rapid.SampledFrom([]model.Kind{model.CP, model.Tucker})

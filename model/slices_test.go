@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
 
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -20,7 +21,7 @@ func TestLeverageIsTheDiagonalOfTheHatMatrix(t *testing.T) {
 	// A straight line through x = 1…5 has leverage 1/5 + (x−3)²/10. The third
 	// column repeats the first.
 	f := mat.NewDense(5, 3, []float64{1, 1e9, 2, 1, 2e9, 2, 1, 3e9, 2, 1, 4e9, 2, 1, 5e9, 2})
-	if got := must(must(model.NewCP(nil, f, f)).Leverage(1)); !floats.EqualApprox(got, []float64{.6, .3, .2, .3, .6}, 1e-10) {
+	if got := testkit.Must(testkit.Must(model.NewCP(nil, f, f)).Leverage(1)); !floats.EqualApprox(got, []float64{.6, .3, .2, .3, .6}, 1e-10) {
 		t.Errorf("got %v", got)
 	}
 }
@@ -29,12 +30,12 @@ func TestSharesAreInnerProductsWithTheModel(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		unit := units.Draw(t, "unit")
 		m := drawModel(t, cpOrTucker.Draw(t, "kind"), unit)
-		mode, whole := rapid.IntRange(0, len(m.Factors)-1).Draw(t, "mode"), must(m.Dense())
-		for r, got := range must(m.Shares(mode)) {
+		mode, whole := rapid.IntRange(0, len(m.Factors)-1).Draw(t, "mode"), testkit.Must(m.Dense())
+		for r, got := range testkit.Must(m.Shares(mode)) {
 			one := m.Clone()
 			one.Factors[mode].Zero()
 			one.Factors[mode].SetCol(r, mat.Col(nil, r, m.Factors[mode]))
-			if want := must(tensor.Inner(must(one.Dense()), whole)) / whole.Norm() / whole.Norm(); !(math.Abs(got-want) < 1e-7*max(1, want*want)) {
+			if want := testkit.Must(tensor.Inner(testkit.Must(one.Dense()), whole)) / whole.Norm() / whole.Norm(); !(math.Abs(got-want) < 1e-7*max(1, want*want)) {
 				t.Fatalf("component %d has the share %g, want %g", r+1, got, want)
 			}
 		}
@@ -48,14 +49,14 @@ func TestSliceFitsMatchSumsOverCells(t *testing.T) {
 		if rapid.Bool().Draw(t, "mean") {
 			m.Mean = unit
 		}
-		dense := must(tensor.NewDense(m.Shape(), nil))
+		dense := testkit.Must(tensor.NewDense(m.Shape(), nil))
 		for e := range dense.Values() {
 			dense.Values()[e] = []float64{0, 0, math.NaN(), unit * rng.NormFloat64()}[rng.IntN(4)]
 		}
 		dense.Values()[0] = unit
-		predicted := must(m.Dense())
-		for _, x := range []tensor.Tensor{dense, must(tensor.ToSparse(dense)), must(tensor.ToObserved(dense))} {
-			for mode, fit := range must(m.SliceFits(t.Context(), x)) {
+		predicted := testkit.Must(m.Dense())
+		for _, x := range []tensor.Tensor{dense, testkit.Must(tensor.ToSparse(dense)), testkit.Must(tensor.ToObserved(dense))} {
+			for mode, fit := range testkit.Must(m.SliceFits(t.Context(), x)) {
 				for i := range fit.Count {
 					var n, data, residual float64
 					for index, v := range dense.All() {
@@ -80,8 +81,8 @@ func noisy(seed uint64, shape ...int) (*model.Model, *tensor.Dense) {
 	for _, size := range shape {
 		factors = append(factors, mat.NewDense(size, 2, normals(rng, 2*size, 1)))
 	}
-	m := must(model.NewCP(nil, factors...))
-	x := must(m.Dense())
+	m := testkit.Must(model.NewCP(nil, factors...))
+	x := testkit.Must(m.Dense())
 	floats.Add(x.Values(), normals(rng, len(x.Values()), 0.1))
 	return m, x
 }
@@ -91,8 +92,8 @@ func TestSliceFitsSpanBlocksAndUndoPreprocessing(t *testing.T) {
 	m.Mean = 1e-9 // so that sparse data is visited cell by cell too
 	m.Preprocessing = &model.Preprocessing{Steps: model.Steps{Scale: []int{0}}, Shape: m.Shape(), Scales: [][]float64{slices.Repeat([]float64{5}, 70)}}
 	floats.Scale(5, x.Values())
-	for _, x := range []tensor.Tensor{x, must(tensor.ToSparse(x))} {
-		for mode, fit := range must(m.SliceFits(t.Context(), x)) {
+	for _, x := range []tensor.Tensor{x, testkit.Must(tensor.ToSparse(x))} {
+		for mode, fit := range testkit.Must(m.SliceFits(t.Context(), x)) {
 			if least, most := slices.Min(fit.Residual), slices.Max(fit.Residual); least < 0.095 || most > 0.105 {
 				t.Errorf("%T, mode %d: residuals run from %g to %g, want 0.1", x, mode+1, least, most)
 			}
@@ -103,9 +104,9 @@ func TestSliceFitsSpanBlocksAndUndoPreprocessing(t *testing.T) {
 func TestSliceFitsLeaveHugeSparseDataSparse(t *testing.T) {
 	const size = 100_000
 	ones := mat.NewDense(size, 1, slices.Repeat([]float64{1}, size))
-	m := must(model.NewCP([]float64{2}, ones, ones, ones))
-	x := must(tensor.NewSparse(m.Shape(), tensor.Cells{Index: [][]int32{{0}, {0}, {0}}, Values: []float64{2}}))
-	if got := must(m.SliceFits(t.Context(), x))[0].Residual[1]; math.Abs(got-2) > 1e-9 {
+	m := testkit.Must(model.NewCP([]float64{2}, ones, ones, ones))
+	x := testkit.Must(tensor.NewSparse(m.Shape(), tensor.Cells{Index: [][]int32{{0}, {0}, {0}}, Values: []float64{2}}))
+	if got := testkit.Must(m.SliceFits(t.Context(), x))[0].Residual[1]; math.Abs(got-2) > 1e-9 {
 		t.Errorf("the residual is %g, want 2", got)
 	}
 	m.Link = model.Log
@@ -117,12 +118,12 @@ func TestSliceFitsLeaveHugeSparseDataSparse(t *testing.T) {
 func TestOutliers(t *testing.T) {
 	for seed := range uint64(20) {
 		m, x := noisy(seed, 40, 30, 30)
-		if found := must(m.SliceFits(t.Context(), x))[0].Outliers(); len(found) > 0 {
+		if found := testkit.Must(m.SliceFits(t.Context(), x))[0].Outliers(); len(found) > 0 {
 			t.Errorf("seed %d: sound data has the outliers %v", seed, found)
 		}
 		m.Factors[0].SetRow(7, []float64{30, 0})
-		spoilt := must(m.Dense())
-		if found := must(m.SliceFits(t.Context(), spoilt))[0].Outliers(); !slices.Equal(found, []model.Outlier{{Index: 7, Influential: true}}) {
+		spoilt := testkit.Must(m.Dense())
+		if found := testkit.Must(m.SliceFits(t.Context(), spoilt))[0].Outliers(); !slices.Equal(found, []model.Outlier{{Index: 7, Influential: true}}) {
 			t.Errorf("seed %d: an exact model has the outliers %v", seed, found)
 		}
 		// Several faults at once must not mask each other.
@@ -130,7 +131,7 @@ func TestOutliers(t *testing.T) {
 			spoilt.Values()[e] += noise * []float64{2, 4, 8, 0.1}[min(e/900, 3)]
 		}
 		want := []model.Outlier{{Index: 2, Misfit: true}, {Index: 1, Misfit: true}, {Index: 0, Misfit: true}, {Index: 7, Influential: true}}
-		if found := must(m.SliceFits(t.Context(), spoilt))[0].Outliers(); !slices.Equal(found, want) {
+		if found := testkit.Must(m.SliceFits(t.Context(), spoilt))[0].Outliers(); !slices.Equal(found, want) {
 			t.Errorf("seed %d: got %v, want %v", seed, found, want)
 		}
 	}

@@ -11,21 +11,15 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/nmf"
 	"github.com/polyad-go/polyad/synth"
 	"github.com/polyad-go/polyad/tensor"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func matrix(rows int, values ...float64) *tensor.Dense {
-	return must(tensor.NewDense([]int{rows, len(values) / rows}, values))
+	return testkit.Must(tensor.NewDense([]int{rows, len(values) / rows}, values))
 }
 
 func fit(t *testing.T, x tensor.Tensor, rank int, o cp.Options) *nmf.Result {
@@ -42,7 +36,7 @@ func fit(t *testing.T, x tensor.Tensor, rank int, o cp.Options) *nmf.Result {
 
 // blocks returns data in which each row and column leans to one component.
 func blocks(rows, cols, rank int, noise float64) *synth.Problem {
-	truth := must(synth.Guess([]int{rows, cols}, []int{rank}, synth.GuessOptions{}))
+	truth := testkit.Must(synth.Guess([]int{rows, cols}, []int{rank}, synth.GuessOptions{}))
 	for _, f := range truth.Factors {
 		f.Apply(func(i, r int, v float64) float64 {
 			if i%rank == r {
@@ -51,15 +45,15 @@ func blocks(rows, cols, rank int, noise float64) *synth.Problem {
 			return max(v-0.8, 0)
 		}, f)
 	}
-	return must(synth.Create(synth.Options{Truth: truth, Noise: noise}))
+	return testkit.Must(synth.Create(synth.Options{Truth: truth, Noise: noise}))
 }
 
 func TestWTimesHIsTheModel(t *testing.T) {
 	p := blocks(30, 20, 3, synth.NoNoise)
-	for _, x := range []tensor.Tensor{p.Data, must(tensor.ToSparse(p.Data)), must(tensor.ToObserved(p.Data))} {
+	for _, x := range []tensor.Tensor{p.Data, testkit.Must(tensor.ToSparse(p.Data)), testkit.Must(tensor.ToObserved(p.Data))} {
 		r := fit(t, x, 3, cp.Options{Tol: 1e-12})
 		var product mat.Dense
-		if product.Mul(r.W, r.H); !mat.EqualApprox(&product, must(p.Data.(*tensor.Dense).Matrix()), 1e-5) {
+		if product.Mul(r.W, r.H); !mat.EqualApprox(&product, testkit.Must(p.Data.(*tensor.Dense).Matrix()), 1e-5) {
 			t.Errorf("%T: W·H is not the data; the error is %g", x, r.Error)
 		}
 		if length := mat.Norm(r.H.RowView(1), 2); math.Abs(length-1) > 1e-12 {
@@ -101,7 +95,7 @@ func TestKLRecoversPlantedFactors(t *testing.T) {
 	p := blocks(40, 30, 4, synth.NoNoise)
 	for _, method := range []cp.Method{cp.Auto, cp.Multiplicative} {
 		r := fit(t, p.Data, 4, cp.Options{Loss: cp.Poisson, Method: method, Starts: 1})
-		if score := must(model.Compare(p.Truth, r.Model, model.CompareOptions{})).Score; score < 0.99 {
+		if score := testkit.Must(model.Compare(p.Truth, r.Model, model.CompareOptions{})).Score; score < 0.99 {
 			t.Errorf("%s: the match is %v", method, score)
 		}
 		if method == cp.Auto && r.History[0] > 0.01 {
@@ -115,7 +109,7 @@ func TestProjectionGivesTheFittedScores(t *testing.T) {
 	for _, loss := range []cp.Loss{cp.Gaussian, cp.Poisson} {
 		for rank := 1; rank <= 2; rank++ {
 			r := fit(t, x, rank, cp.Options{Loss: loss, Tol: 1e-12})
-			again := must(nmf.Project(t.Context(), r.Model, x, cp.Options{}))
+			again := testkit.Must(nmf.Project(t.Context(), r.Model, x, cp.Options{}))
 			if !mat.EqualApprox(again.W, r.W, 1e-4) || !mat.Equal(again.H, r.H) {
 				t.Errorf("%v: W = %v, want %v", loss, again.W, r.W)
 			}
@@ -125,7 +119,7 @@ func TestProjectionGivesTheFittedScores(t *testing.T) {
 
 func TestNegativeDataIsPointedOut(t *testing.T) {
 	x := matrix(2, 1, 0, -2, 3)
-	for _, x := range []tensor.Tensor{x, must(tensor.ToSparse(x))} {
+	for _, x := range []tensor.Tensor{x, testkit.Must(tensor.ToSparse(x))} {
 		if r := fit(t, x, 1, cp.Options{}); !strings.Contains(strings.Join(r.Warnings, ""), "-2 at (2, 1)") {
 			t.Errorf("warnings: %q", r.Warnings)
 		}
@@ -136,8 +130,8 @@ func TestNegativeDataIsPointedOut(t *testing.T) {
 func TestAdaptiveIsOneRunOfMultiplicativeUpdates(t *testing.T) {
 	stops := map[model.Stop]int{}
 	for _, rows := range []int{4, 40, 100, 150, 400} {
-		x := must(synth.Create(synth.Options{Shape: []int{rows, 25}, Ranks: []int{3}, Factors: synth.Uniform, Noise: 0.2})).Data
-		r := must(nmf.Fit(t.Context(), x, 3, nmf.Options{Adaptive: true}))
+		x := testkit.Must(synth.Create(synth.Options{Shape: []int{rows, 25}, Ranks: []int{3}, Factors: synth.Uniform, Noise: 0.2})).Data
+		r := testkit.Must(nmf.Fit(t.Context(), x, 3, nmf.Options{Adaptive: true}))
 		if r.Probes[0] != rows || r.Sweeps != r.Probes[len(r.Probes)-1] || r.Sweeps > 2*rows || !slices.IsSorted(r.Probes) {
 			t.Errorf("%d rows: %d sweeps, with probes at %v", rows, r.Sweeps, r.Probes)
 		}
@@ -160,7 +154,7 @@ func TestAdaptiveIsOneRunOfMultiplicativeUpdates(t *testing.T) {
 
 func TestAdaptiveResumesAndReplays(t *testing.T) {
 	x := blocks(60, 20, 3, 0.1).Data
-	whole := must(nmf.Fit(t.Context(), x, 3, nmf.Options{Adaptive: true}))
+	whole := testkit.Must(nmf.Fit(t.Context(), x, 3, nmf.Options{Adaptive: true}))
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	part, err := nmf.Fit(ctx, x, 3, nmf.Options{Adaptive: true, Options: cp.Options{Progress: func(p cp.Progress) {
@@ -175,11 +169,11 @@ func TestAdaptiveResumesAndReplays(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if again := must(nmf.Fit(t.Context(), x, rank, o)); !mat.Equal(again.W, whole.W) {
+	if again := testkit.Must(nmf.Fit(t.Context(), x, rank, o)); !mat.Equal(again.W, whole.W) {
 		t.Error("the replay differs")
 	}
 	o.Resume = part.Model
-	if rest := must(nmf.Fit(t.Context(), x, rank, o)); rest.Sweeps != whole.Sweeps || !mat.EqualApprox(rest.W, whole.W, 1e-3) {
+	if rest := testkit.Must(nmf.Fit(t.Context(), x, rank, o)); rest.Sweeps != whole.Sweeps || !mat.EqualApprox(rest.W, whole.W, 1e-3) {
 		t.Errorf("resumed for %d sweeps in all, want %d", rest.Sweeps, whole.Sweeps)
 	}
 }

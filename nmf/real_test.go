@@ -12,17 +12,17 @@ import (
 
 	"github.com/polyad-go/polyad/cluster"
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/testenv"
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/tensorio"
 )
 
 // Brunet et al. (2004) separate the two leukaemias at rank 2.
 func TestLeukaemiasAreSeparated(t *testing.T) {
-	x := must(tensorio.Read(testenv.Data(t, "all-aml/all_aml.csv"), tensorio.Options{}))
-	labels := must(csv.NewReader(strings.NewReader(string(must(os.ReadFile(testenv.Data(t, "all-aml/labels.csv")))))).ReadAll())[1:]
+	x := testkit.Must(tensorio.Read(testkit.Data(t, "all-aml/all_aml.csv"), tensorio.Options{}))
+	labels := testkit.Must(csv.NewReader(strings.NewReader(string(testkit.Must(os.ReadFile(testkit.Data(t, "all-aml/labels.csv")))))).ReadAll())[1:]
 	for _, init := range []cp.Init{cp.Random, cp.SVD} {
 		r, errors := fit(t, x, 2, cp.Options{Init: init}), 0
-		for i, group := range must(cluster.Mode(t.Context(), r.Model, 1, cluster.Options{})).Groups {
+		for i, group := range testkit.Must(cluster.Mode(t.Context(), r.Model, 1, cluster.Options{})).Groups {
 			if (group == 1) != (labels[i][1] == "AML") {
 				errors++
 			}
@@ -35,8 +35,8 @@ func TestLeukaemiasAreSeparated(t *testing.T) {
 
 // Each of the five sections of the news should have a topic of its own.
 func TestNewsTopicsAreTheSections(t *testing.T) {
-	x := must(tensorio.Read(testenv.Data(t, "bbc-news/bbc.mtx"), tensorio.Options{}))
-	terms := strings.Fields(string(must(os.ReadFile(testenv.Data(t, "bbc-news/bbc.terms")))))
+	x := testkit.Must(tensorio.Read(testkit.Data(t, "bbc-news/bbc.mtx"), tensorio.Options{}))
+	terms := strings.Fields(string(testkit.Must(os.ReadFile(testkit.Data(t, "bbc-news/bbc.terms")))))
 	r := fit(t, x, 5, cp.Options{Loss: cp.Poisson, Init: cp.SVD, Tol: 1e-4})
 	topics := map[int]string{}
 	for _, word := range []string{"market", "film", "labour", "match", "technolog"} {

@@ -9,16 +9,10 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func random(shape ...int) *model.Model {
 	rng, factors := rand.New(rand.NewPCG(1, 0)), []*mat.Dense{}
@@ -28,7 +22,7 @@ func random(shape ...int) *model.Model {
 		f.Apply(func(int, int, float64) float64 { return rng.NormFloat64() }, f)
 		factors, offsets = append(factors, mat.DenseCopyOf(f.Slice(0, size, 0, 2))), append(offsets, mat.Col(nil, 2, f))
 	}
-	m := must(model.NewCP(nil, factors...))
+	m := testkit.Must(model.NewCP(nil, factors...))
 	m.Mean, m.Offsets = 3, offsets
 	return m
 }
@@ -38,13 +32,13 @@ func TestScoresAreMeansOverTheContextsThatOccur(t *testing.T) {
 	m.Seen = [][]int32{{0, 0, 1, 2}, {1, 4, 1, 2}, {0, 0, 0, 1}, {0, 0, 1, 1}}
 	scaled := m.Clone() // the same values, cell by cell
 	scaled.Preprocessing = &model.Preprocessing{Steps: model.Steps{Scale: []int{2}}, Shape: m.Shape(), Scales: [][]float64{{1, 1}}}
-	x := must(m.Dense())
+	x := testkit.Must(m.Dense())
 	for _, c := range []struct {
 		given    map[int]int
 		contexts [][2]int
 	}{{map[int]int{0: 0}, [][2]int{{0, 0}, {0, 1}, {1, 1}}}, {map[int]int{0: 0, 2: 1}, [][2]int{{1, 1}}}} {
 		for _, m := range []*model.Model{m, scaled} {
-			list, last := must(Top(m, Query{Mode: 1, For: c.given})), math.Inf(1)
+			list, last := testkit.Must(Top(m, Query{Mode: 1, For: c.given})), math.Inf(1)
 			if len(list.Suggestions) != 4 || list.LeftOut != 2 {
 				t.Fatalf("got %+v", list)
 			}
@@ -67,18 +61,18 @@ func TestNobodyIsLinkedToThemselves(t *testing.T) {
 	m := random(3, 3)
 	m.Axes = slices.Repeat([]tensor.Axis{{Labels: []string{"a", "b", "c"}}}, 2)
 	m.Seen = [][]int32{{0}, {1}}
-	if got := must(Top(m, Query{Mode: 1, For: map[int]int{0: 0}})).Suggestions; len(got) != 1 || got[0].Index != 2 {
+	if got := testkit.Must(Top(m, Query{Mode: 1, For: map[int]int{0: 0}})).Suggestions; len(got) != 1 || got[0].Index != 2 {
 		t.Errorf("got %+v", got)
 	}
 }
 
 func TestANewUserIsFoundFromRatings(t *testing.T) {
 	m, rated := random(50, 40), map[int]float64{}
-	x := must(m.Dense())
+	x := testkit.Must(m.Dense())
 	for i := range 15 {
 		rated[i] = x.At(7, i)
 	}
-	for _, s := range must(Top(m, Query{Mode: 1, Rated: rated})).Suggestions {
+	for _, s := range testkit.Must(Top(m, Query{Mode: 1, Rated: rated})).Suggestions {
 		if s.Index < 15 || math.Abs(s.Score-x.At(7, s.Index)) > 0.05 {
 			t.Errorf("got %+v, want the score %v", s, x.At(7, s.Index))
 		}
@@ -86,11 +80,11 @@ func TestANewUserIsFoundFromRatings(t *testing.T) {
 }
 
 func TestRecallAndNDCGByHand(t *testing.T) {
-	m := must(model.NewCP(nil, mat.NewDense(2, 1, []float64{1, 1}), mat.NewDense(4, 1, []float64{4, 3, 2, 1})))
+	m := testkit.Must(model.NewCP(nil, mat.NewDense(2, 1, []float64{1, 1}), mat.NewDense(4, 1, []float64{4, 3, 2, 1})))
 	m.Seen = [][]int32{{0, 1}, {0, 3}}
 	// User 0's list is 1, 2, and by popularity 3, 1.
 	test := tensor.Cells{Index: [][]int32{{0, 0, 0}, {2, tensor.Unseen, 0}}}
-	got, second := must(Evaluate(t.Context(), m, test, Query{Mode: 1, Top: 2})), 1/math.Log2(3)
+	got, second := testkit.Must(Evaluate(t.Context(), m, test, Query{Mode: 1, Top: 2})), 1/math.Log2(3)
 	if math.Abs(got.NDCG-second/(1+second)) > 1e-15 {
 		t.Errorf("the NDCG is %v", got.NDCG)
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/polyad-go/polyad/internal/testenv"
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/report"
 )
 
@@ -47,7 +47,7 @@ const inspect = `(() => {
 })()`
 
 func TestPagesInChromium(t *testing.T) {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testenv.Program(t, "chromium")), chromedp.WSURLReadTimeout(time.Minute))
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testkit.Program(t, "chromium")), chromedp.WSURLReadTimeout(time.Minute))
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
 	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
@@ -75,7 +75,7 @@ func TestPagesInChromium(t *testing.T) {
 			if err := chromedp.Do(ctx, chromedp.EmulateViewport(width, 800), chromedp.Navigate(address.String())); err != nil {
 				t.Fatal(err)
 			}
-			seen := must(chromedp.Run(ctx, chromedp.Evaluate[inspection](inspect)))
+			seen := testkit.Must(chromedp.Run(ctx, chromedp.Evaluate[inspection](inspect)))
 			if len(seen.Faults) > 0 || seen.Figures != len(c.page.Figures()) || !slices.Contains(seen.Headings, c.heading) {
 				t.Errorf("%s, %d wide: %d figures, headings %q, faults %q", name, width, seen.Figures, seen.Headings, seen.Faults)
 			}

@@ -9,18 +9,12 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/report"
 	"github.com/polyad-go/polyad/synth"
 	"github.com/polyad-go/polyad/tensor"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 func matrix(rows, cols int, entry func(i, j int) float64) *mat.Dense {
 	f := mat.NewDense(rows, cols, nil)
@@ -43,15 +37,15 @@ func html(t testing.TB, page *report.Page) string {
 }
 
 func examplePage(t testing.TB, name string) *report.Page {
-	problem := must(synth.Example(name))
-	return must(report.New(t.Context(), problem.Truth, report.Options{Data: problem.Data}))
+	problem := testkit.Must(synth.Example(name))
+	return testkit.Must(report.New(t.Context(), problem.Truth, report.Options{Data: problem.Data}))
 }
 
 func tuckerPage(t testing.TB) *report.Page {
-	core := must(tensor.NewDense([]int{3, 2, 2}, uniform(12, 1).RawMatrix().Data))
-	m := must(model.NewTucker(core, uniform(50, 3), uniform(6, 2), uniform(20, 2)))
+	core := testkit.Must(tensor.NewDense([]int{3, 2, 2}, uniform(12, 1).RawMatrix().Data))
+	m := testkit.Must(model.NewTucker(core, uniform(50, 3), uniform(6, 2), uniform(20, 2)))
 	m.Run = &model.Run{History: []float64{0.5, 0.2, 0.11, 0.1}, Stop: model.MaxIter}
-	return must(report.New(t.Context(), m, report.Options{Data: must(m.Dense())}))
+	return testkit.Must(report.New(t.Context(), m, report.Options{Data: testkit.Must(m.Dense())}))
 }
 
 var awkwardLabels = []string{
@@ -62,11 +56,11 @@ var awkwardLabels = []string{
 // networkPage has awkward text wherever a user's text can go.
 func networkPage(t testing.TB) *report.Page {
 	people := uniform(len(awkwardLabels), 3)
-	m := must(model.NewCP(nil, people, people, uniform(7, 3)))
+	m := testkit.Must(model.NewCP(nil, people, people, uniform(7, 3)))
 	person := tensor.Axis{Name: awkwardLabels[1] + awkwardLabels[3], Labels: awkwardLabels}
 	m.Axes = []tensor.Axis{person, person, {Name: "day", Unit: awkwardLabels[0], Bin: "weekday", Labels: strings.Fields("Mon Tue Wed Thu Fri Sat Sun")}}
 	m.Run = &model.Run{Command: []string{"polyad", "cp", "it's <b>$HOME.csv"}, Method: awkwardLabels[0]}
-	return must(report.New(t.Context(), m, report.Options{Data: must(m.Dense()), Title: awkwardLabels[3], Warnings: awkwardLabels[:4]}))
+	return testkit.Must(report.New(t.Context(), m, report.Options{Data: testkit.Must(m.Dense()), Title: awkwardLabels[3], Warnings: awkwardLabels[:4]}))
 }
 
 // panels returns one panel of each kind, with values of that size.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/internal/kernel"
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/report"
 	"github.com/polyad-go/polyad/synth"
 )
@@ -23,11 +24,11 @@ func TestReadmeFigure(t *testing.T) {
 	if tables := kernel.Supported(); *update { // every CPU has the last
 		kernel.Active = tables[len(tables)-1]
 	}
-	m := must(cp.Fit(t.Context(), must(synth.Example("fluorescence")).Data, 3, cp.Options{Threads: 1, Tol: 1e-10})).Model
+	m := testkit.Must(cp.Fit(t.Context(), testkit.Must(synth.Example("fluorescence")).Data, 3, cp.Options{Threads: 1, Tol: 1e-10})).Model
 	for _, factor := range m.Factors { // so that they seldom do
 		factor.Apply(func(_, _ int, v float64) float64 { return math.Round(1000*v) / 1000 }, factor)
 	}
-	figure := must(report.New(t.Context(), m, report.Options{})).Figures()[0]
+	figure := testkit.Must(report.New(t.Context(), m, report.Options{})).Figures()[0]
 	if *update {
 		if err := figure.Save(path); err != nil {
 			t.Fatal(err)
@@ -38,7 +39,7 @@ func TestReadmeFigure(t *testing.T) {
 		t.Fatal(err)
 	}
 	words := func(svg string) string { return regexp.MustCompile(`<[^>]*>|\s`).ReplaceAllString(svg, "") }
-	if words(fresh.String()) != words(string(must(os.ReadFile(path)))) {
+	if words(fresh.String()) != words(string(testkit.Must(os.ReadFile(path)))) {
 		t.Errorf("%s is out of date: run go generate ./report", path)
 	}
 }

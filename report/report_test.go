@@ -17,6 +17,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
 
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/report"
 	"github.com/polyad-go/polyad/synth"
@@ -27,10 +28,10 @@ func TestEachModeIsDrawnAsSuitsIt(t *testing.T) {
 	wave := matrix(60, 2, func(i, r int) float64 { return math.Sin(float64(i*(r+1)) / 9) })
 	ids := uniform(90, 2)
 	ids.Set(41, 0, -5)
-	m := must(model.NewCP(nil, wave, ids, uniform(30, 2)))
+	m := testkit.Must(model.NewCP(nil, wave, ids, uniform(30, 2)))
 	m.Axes[2].Coords = uniform(30, 1).RawMatrix().Data
 	before := m.Clone()
-	row := must(report.New(t.Context(), m, report.Options{})).Figures()[2].Panels
+	row := testkit.Must(report.New(t.Context(), m, report.Options{})).Figures()[2].Panels
 	if lines := row[0].(report.Lines); !slices.Equal(lines.Series[0].Y, mat.Col(nil, 0, wave)) {
 		t.Errorf("the smooth mode is drawn as %v", lines)
 	}
@@ -46,7 +47,7 @@ func TestEachModeIsDrawnAsSuitsIt(t *testing.T) {
 }
 
 func TestPageNamesOutliersAndDegeneracy(t *testing.T) {
-	problem := must(synth.Example("fluorescence"))
+	problem := testkit.Must(synth.Example("fluorescence"))
 	if text := html(t, examplePage(t, "fluorescence")); !strings.Contains(text, "No slice stands out") || strings.Contains(text, "Warning") {
 		t.Error("a sound model is doubted")
 	}
@@ -54,28 +55,28 @@ func TestPageNamesOutliersAndDegeneracy(t *testing.T) {
 	for e := range len(values) / 12 {
 		values[e] *= 1.5
 	}
-	text := html(t, must(report.New(t.Context(), problem.Truth, report.Options{Data: problem.Data})))
+	text := html(t, testkit.Must(report.New(t.Context(), problem.Truth, report.Options{Data: problem.Data})))
 	if !strings.Contains(text, "<td>sample</td><td>S01</td>") {
 		t.Error("the spoilt sample is not named")
 	}
 	near, opposite := mat.NewDense(2, 2, []float64{1, 1, 0, 0.1}), mat.NewDense(2, 2, []float64{1, -1, 0.1, 0})
-	text = html(t, must(report.New(t.Context(), must(model.NewCP(nil, near, near, opposite)), report.Options{})))
+	text = html(t, testkit.Must(report.New(t.Context(), testkit.Must(model.NewCP(nil, near, near, opposite)), report.Options{})))
 	if !strings.Contains(text, "components 1 and 2 are degenerate") || !strings.Contains(text, "they need the data") {
 		t.Error("the degeneracy, or why there are no residuals, goes unsaid")
 	}
 }
 
 func TestLargeModelsGiveSmallPages(t *testing.T) {
-	long := must(model.NewCP(nil, uniform(1_000_000, 2), uniform(3, 2)))
+	long := testkit.Must(model.NewCP(nil, uniform(1_000_000, 2), uniform(3, 2)))
 	series := long.Clone()
 	series.Axes[0].Bin = "1m"
 	for name, m := range map[string]*model.Model{
 		"a million labels": long,
 		"a million times":  series,
-		"rank 200":         must(model.NewCP(nil, uniform(300, 200), uniform(400, 200), uniform(50, 200))),
-		"NMF":              must(model.NewNMF(nil, uniform(20_000, 20), uniform(3000, 20))),
+		"rank 200":         testkit.Must(model.NewCP(nil, uniform(300, 200), uniform(400, 200), uniform(50, 200))),
+		"NMF":              testkit.Must(model.NewNMF(nil, uniform(20_000, 20), uniform(3000, 20))),
 	} {
-		if size := len(html(t, must(report.New(t.Context(), m, report.Options{})))); size > 1<<20 {
+		if size := len(html(t, testkit.Must(report.New(t.Context(), m, report.Options{})))); size > 1<<20 {
 			t.Errorf("%s: the page has %d bytes", name, size)
 		}
 	}
@@ -90,15 +91,15 @@ func TestAnyValidModelHasAPage(t *testing.T) {
 			factors = append(factors, uniform(size, rank))
 		}
 		factors[0].Scale(unit, factors[0])
-		m := must(model.NewCP(nil, factors...))
+		m := testkit.Must(model.NewCP(nil, factors...))
 		if other := rapid.Bool().Draw(t, "other"); other && len(shape) == 2 && unit >= 0 {
 			m.Kind = model.NMF
 		} else if other {
 			ranks := m.Ranks()
-			m = must(model.NewTucker(must(tensor.NewDense(ranks, uniform(int(tensor.Size(ranks)), 1).RawMatrix().Data)), factors...))
+			m = testkit.Must(model.NewTucker(testkit.Must(tensor.NewDense(ranks, uniform(int(tensor.Size(ranks)), 1).RawMatrix().Data)), factors...))
 		}
 		var text strings.Builder
-		if err := must(report.New(t.Context(), m, report.Options{Data: must(m.Dense())})).Write(&text); err != nil {
+		if err := testkit.Must(report.New(t.Context(), m, report.Options{Data: testkit.Must(m.Dense())})).Write(&text); err != nil {
 			t.Fatal(err)
 		}
 		checkFinite(t, text.String())
@@ -150,9 +151,9 @@ func TestContoursLeaveHolesOpen(t *testing.T) {
 	if err := (report.Figure{Panels: []report.Panel{report.Contours{Values: crater}}}).Save(path); err != nil {
 		t.Fatal(err)
 	}
-	file := must(os.Open(path))
+	file := testkit.Must(os.Open(path))
 	defer file.Close()
-	picture := must(png.Decode(file))
+	picture := testkit.Must(png.Decode(file))
 	size := picture.Bounds().Size()
 	grey := func(x, y int) uint8 { return color.GrayModel.Convert(picture.At(x, y)).(color.Gray).Y }
 	if floor, rim := grey(size.X/2, size.Y/2), grey(size.X/2, size.Y*165/1000); floor > 60 || rim < 180 {
@@ -167,7 +168,7 @@ func TestSaveFigures(t *testing.T) {
 		if err := page.SaveFigures(folder, format); err != nil {
 			t.Fatal(err)
 		}
-		if picture := must(os.ReadFile(filepath.Join(folder, fmt.Sprint("01-rank-3.", format)))); !strings.HasPrefix(string(picture), start) {
+		if picture := testkit.Must(os.ReadFile(filepath.Join(folder, fmt.Sprint("01-rank-3.", format)))); !strings.HasPrefix(string(picture), start) {
 			t.Errorf("the %s file begins %q", format, picture[:4])
 		}
 	}
@@ -182,7 +183,7 @@ func TestPagesRepeatAndHonourTheContext(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	problem := must(synth.Example("fluorescence"))
+	problem := testkit.Must(synth.Example("fluorescence"))
 	if _, err := report.New(ctx, problem.Truth, report.Options{Data: problem.Data}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v after cancelling", err)
 	}

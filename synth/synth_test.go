@@ -10,22 +10,16 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
 
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/synth"
 	"github.com/polyad-go/polyad/tensor"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 // relativeNoise returns ‖X−M‖/‖M‖ over the known cells.
 func relativeNoise(p *synth.Problem) float64 {
-	cells := must(tensor.ToObserved(p.Data)).Cells()
-	truth := must(p.Truth.Predict(cells))
+	cells := testkit.Must(tensor.ToObserved(p.Data)).Cells()
+	truth := testkit.Must(p.Truth.Predict(cells))
 	return floats.Distance(cells.Values, truth, 2) / floats.Norm(truth, 2)
 }
 
@@ -42,16 +36,16 @@ func TestNoiseAndMissingShareAreExact(t *testing.T) {
 			Observed: rapid.Bool().Draw(t, "observed"),
 			Seed:     rapid.Uint64().Draw(t, "seed"),
 		}
-		p := must(synth.Create(o))
+		p := testkit.Must(synth.Create(o))
 		want := map[float64]float64{0: 0.1, synth.NoNoise: 0, 0.3: 0.3}[o.Noise]
 		_, observed := p.Data.(*tensor.Observed)
 		if got := relativeNoise(p); math.Abs(got-want) > 1e-12 || p.Data.Missing() != float64(percent) || observed != o.Observed {
 			t.Fatalf("%T with noise %g and %g missing", p.Data, got, p.Data.Missing())
 		}
-		if !floats.Same(p.Data.Values(), must(synth.Create(o)).Data.Values()) {
+		if !floats.Same(p.Data.Values(), testkit.Must(synth.Create(o)).Data.Values()) {
 			t.Fatal("the same seed gave other data")
 		}
-		if o.Seed++; floats.Same(p.Data.Values(), must(synth.Create(o)).Data.Values()) {
+		if o.Seed++; floats.Same(p.Data.Values(), testkit.Must(synth.Create(o)).Data.Values()) {
 			t.Fatal("another seed gave the same data")
 		}
 	})
@@ -59,7 +53,7 @@ func TestNoiseAndMissingShareAreExact(t *testing.T) {
 
 func TestColumnsHaveTheChosenCosine(t *testing.T) {
 	for _, c := range []float64{0, 0.5, 0.999} {
-		p := must(synth.Create(synth.Options{Shape: []int{3, 9, 20}, Ranks: []int{3}, Factors: synth.Orthogonal, Collinearity: c}))
+		p := testkit.Must(synth.Create(synth.Options{Shape: []int{3, 9, 20}, Ranks: []int{3}, Factors: synth.Orthogonal, Collinearity: c}))
 		for _, f := range p.Truth.Factors {
 			var gram mat.Dense
 			if gram.Mul(f.T(), f); !floats.EqualApprox(gram.RawMatrix().Data, []float64{1, c, c, c, 1, c, c, c, 1}, 1e-13) {
@@ -71,8 +65,8 @@ func TestColumnsHaveTheChosenCosine(t *testing.T) {
 
 func TestEventsFollowTheModel(t *testing.T) {
 	const events = 100_000
-	p := must(synth.Create(synth.Options{Shape: []int{4, 5, 6}, Ranks: []int{3}, Events: events}))
-	expected, chiSquare := must(p.Truth.Dense()), 0.0
+	p := testkit.Must(synth.Create(synth.Options{Shape: []int{4, 5, 6}, Ranks: []int{3}, Events: events}))
+	expected, chiSquare := testkit.Must(p.Truth.Dense()), 0.0
 	for index, m := range expected.All() {
 		chiSquare += math.Pow(p.Data.At(index...)-m, 2) / m
 	}
@@ -91,7 +85,7 @@ func TestRandomSparseHasExactlyThatManyEntries(t *testing.T) {
 		{[]int{10, 10}, 0, 0}, {[]int{10, 10}, 0.07, 7}, {[]int{10, 10}, 0.071, 8}, {[]int{10, 10}, 100, 100},
 		{[]int{50, 40, 30}, 3000, 3000}, {slices.Repeat([]int{tensor.MaxSize}, 4), 500, 500},
 	} {
-		x := must(synth.RandomSparse(c.shape, c.n, 1))
+		x := testkit.Must(synth.RandomSparse(c.shape, c.n, 1))
 		if v := x.Values(); len(v) != c.want || slices.ContainsFunc(v, func(v float64) bool { return v <= 0 || v > 1 }) {
 			t.Errorf("%v, %g: %d entries, or a value outside (0, 1]", c.shape, c.n, len(v))
 		}
@@ -100,8 +94,8 @@ func TestRandomSparseHasExactlyThatManyEntries(t *testing.T) {
 
 func TestRandomSparseIsUniform(t *testing.T) {
 	for _, n := range []float64{5000, 50_000} {
-		halves := must(tensor.Reshape(must(synth.RandomSparse([]int{100, 1000}, n, 1)), 2, 50_000))
-		if first := float64(len(must(tensor.Slice(halves, 0, 0)).Values())); math.Abs(first-n/2) > 2*math.Sqrt(n) {
+		halves := testkit.Must(tensor.Reshape(testkit.Must(synth.RandomSparse([]int{100, 1000}, n, 1)), 2, 50_000))
+		if first := float64(len(testkit.Must(tensor.Slice(halves, 0, 0)).Values())); math.Abs(first-n/2) > 2*math.Sqrt(n) {
 			t.Errorf("%g of %g entries are in the first half", first, n)
 		}
 	}
@@ -109,16 +103,16 @@ func TestRandomSparseIsUniform(t *testing.T) {
 
 func TestGuesses(t *testing.T) {
 	shape, ranks := []int{30, 20}, []int{3}
-	truth := must(synth.Create(synth.Options{Shape: shape, Ranks: ranks, Factors: synth.Uniform})).Truth
-	guess := must(synth.Guess(shape, ranks, synth.GuessOptions{Factors: synth.Stochastic}))
+	truth := testkit.Must(synth.Create(synth.Options{Shape: shape, Ranks: ranks, Factors: synth.Uniform})).Truth
+	guess := testkit.Must(synth.Guess(shape, ranks, synth.GuessOptions{Factors: synth.Stochastic}))
 	if sum := mat.Sum(guess.Factors[1].ColView(2)); math.Abs(sum-1) > 1e-14 || mat.Min(guess.Factors[1]) <= 0 {
 		t.Errorf("a stochastic column sums to %g", sum)
 	}
-	if match := must(model.Compare(truth, guess, model.CompareOptions{IgnoreWeights: true})); match.Score > 0.9 {
+	if match := testkit.Must(model.Compare(truth, guess, model.CompareOptions{IgnoreWeights: true})); match.Score > 0.9 {
 		t.Errorf("the guess gives the truth away: %g", match.Score)
 	}
 	var change mat.Dense
-	change.Sub(must(synth.Perturb(truth, 0.1, 1)).Factors[0], truth.Factors[0])
+	change.Sub(testkit.Must(synth.Perturb(truth, 0.1, 1)).Factors[0], truth.Factors[0])
 	if got := change.Norm(2) / truth.Factors[0].Norm(2); math.Abs(got-0.1) > 1e-14 {
 		t.Errorf("perturbed by %g", got)
 	}
@@ -126,16 +120,16 @@ func TestGuesses(t *testing.T) {
 
 func TestExamplesAreNamedAndRepeat(t *testing.T) {
 	for _, info := range synth.Examples() {
-		p := must(synth.Example(strings.ToUpper(info.Name)))
+		p := testkit.Must(synth.Example(strings.ToUpper(info.Name)))
 		if !strings.Contains(p.Description, "simulated") || p.Data.Axes()[1].Name == "" || p.Truth.Validate() != nil {
 			t.Errorf("%s: %q with axes %v", info.Name, p.Description, p.Data.Axes())
 		}
 		// A few events stray far from their expected counts.
-		if noise := relativeNoise(p); noise < 0.01 || noise > 0.5 && info.Name != "contacts" || !slices.Equal(p.Data.Values(), must(synth.Example(info.Name)).Data.Values()) {
+		if noise := relativeNoise(p); noise < 0.01 || noise > 0.5 && info.Name != "contacts" || !slices.Equal(p.Data.Values(), testkit.Must(synth.Example(info.Name)).Data.Values()) {
 			t.Errorf("%s has noise %g, or does not repeat", info.Name, noise)
 		}
 	}
-	grades := must(tensor.ToSparse(must(synth.Example("grades")).Data))
+	grades := testkit.Must(tensor.ToSparse(testkit.Must(synth.Example("grades")).Data))
 	if zeros := 1 - float64(len(grades.Values()))/(264*319); math.Abs(zeros-0.159) > 1e-4 || floats.Max(grades.Values()) > 10 {
 		t.Errorf("%g of the grades are zero, or one is above 10", zeros)
 	}

@@ -8,15 +8,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
 
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/tensor"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 // Small whole numbers, so that every product is exact.
 var (
@@ -42,15 +36,15 @@ func drawMode(t *rapid.T, x tensor.Tensor) int {
 
 // drawTensor returns a tensor of any kind, with mode n named "mn" and labelled.
 func drawTensor(t *rapid.T, shape []int, from []float64) tensor.Tensor {
-	x := must(tensor.NewDense(shape, drawValues(t, int(tensor.Size(shape)), from)))
+	x := testkit.Must(tensor.NewDense(shape, drawValues(t, int(tensor.Size(shape)), from)))
 	for mode, size := range shape {
 		x.Axes()[mode] = tensor.Axis{Name: fmt.Sprint("m", mode), Labels: []string{"a", "b", "c", "d"}[:size]}
 	}
 	switch rapid.SampledFrom([]string{"dense", "sparse", "observed"}).Draw(t, "kind") {
 	case "sparse":
-		return must(tensor.ToSparse(x))
+		return testkit.Must(tensor.ToSparse(x))
 	case "observed":
-		return must(tensor.ToObserved(x))
+		return testkit.Must(tensor.ToObserved(x))
 	}
 	return x
 }

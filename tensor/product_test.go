@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
 
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -16,7 +17,7 @@ func TestHadamardAndInner(t *testing.T) {
 		shape := drawShape(t, 1)
 		x, y := drawTensor(t, shape, holed), drawTensor(t, shape, holed)
 		want := 0.0
-		z := must(tensor.Hadamard(x, y))
+		z := testkit.Must(tensor.Hadamard(x, y))
 		checkCells(t, z, shape, func(index []int) float64 {
 			v := x.At(index...) * y.At(index...)
 			if !math.IsNaN(v) {
@@ -24,7 +25,7 @@ func TestHadamardAndInner(t *testing.T) {
 			}
 			return v
 		})
-		if got := must(tensor.Inner(x, y)); got != want || z.Sum() != want {
+		if got := testkit.Must(tensor.Inner(x, y)); got != want || z.Sum() != want {
 			t.Fatalf("inner product %g and sum %g, want %g", got, z.Sum(), want)
 		}
 	})
@@ -41,13 +42,13 @@ func TestTimesMatrixAndVector(t *testing.T) {
 			}
 			return sum
 		}
-		y := must(tensor.TimesMatrix(x, mode, a))
+		y := testkit.Must(tensor.TimesMatrix(x, mode, a))
 		checkKind(t, y, x)
 		checkCells(t, y, with(x.Shape(), mode, rows), naive)
 		if axis := y.Axes()[mode]; axis.Name != x.Axes()[mode].Name || axis.Labels != nil {
 			t.Fatalf("axis %v", axis)
 		}
-		z := must(tensor.TimesVector(x, mode, mat.Row(nil, 0, a)))
+		z := testkit.Must(tensor.TimesVector(x, mode, mat.Row(nil, 0, a)))
 		checkKind(t, z, x)
 		checkCells(t, z, without(x.Shape(), mode), func(index []int) float64 { return naive(inserted(index, mode, 0)) })
 	})
@@ -64,9 +65,9 @@ func TestTimesTensor(t *testing.T) {
 		// Move x's shared modes to the front, and y's to the back.
 		modes := []int{0, 1, 2, 3}
 		l, s, r := len(left), len(shared), len(right)
-		px := must(tensor.Permute(x, slices.Concat(modes[l:l+s], modes[:l])...))
-		py := must(tensor.Permute(y, slices.Concat(modes[s:s+r], modes[:s])...))
-		z := must(tensor.TimesTensor(px, py, modes[:s], modes[r:r+s]))
+		px := testkit.Must(tensor.Permute(x, slices.Concat(modes[l:l+s], modes[:l])...))
+		py := testkit.Must(tensor.Permute(y, slices.Concat(modes[s:s+r], modes[:s])...))
+		z := testkit.Must(tensor.TimesTensor(px, py, modes[:s], modes[r:r+s]))
 		checkCells(t, z, slices.Concat(left, right), func(index []int) (sum float64) {
 			for _, k := range eachCell(shared) {
 				sum += x.At(slices.Concat(index[:l], k)...) * y.At(slices.Concat(k, index[l:])...)
@@ -91,9 +92,9 @@ func TestKhatriRaoAndKronecker(t *testing.T) {
 			}
 			return v
 		}
-		checkCells(t, must(tensor.FromMatrix(must(tensor.Kronecker(factors...)))), []int{len(rows), len(cols)},
+		checkCells(t, testkit.Must(tensor.FromMatrix(testkit.Must(tensor.Kronecker(factors...)))), []int{len(rows), len(cols)},
 			func(index []int) float64 { return entry(rows[index[0]], cols[index[1]]) })
-		checkCells(t, must(tensor.FromMatrix(must(tensor.KhatriRao(factors...)))), []int{len(rows), rank},
+		checkCells(t, testkit.Must(tensor.FromMatrix(testkit.Must(tensor.KhatriRao(factors...)))), []int{len(rows), rank},
 			func(index []int) float64 { return entry(rows[index[0]], slices.Repeat(index[1:], len(shape))) })
 	})
 }

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -19,13 +20,13 @@ func TestNormAndMissingInAnyUnit(t *testing.T) {
 			for k := range missing {
 				values[2*k] = math.NaN()
 			}
-			x, want := must(tensor.NewDense([]int{500, 500}, values)), unit*math.Sqrt(float64(n-missing))
+			x, want := testkit.Must(tensor.NewDense([]int{500, 500}, values)), unit*math.Sqrt(float64(n-missing))
 			if !(math.Abs(x.Norm()-want) <= 1e-12*want) || x.Missing() != float64(missing) {
 				t.Errorf("norm %g and %g missing, want %g and %d", x.Norm(), x.Missing(), want, missing)
 			}
 		}
 	}
-	if x := must(tensor.NewDense([]int{3}, []float64{1, math.Inf(-1), math.NaN()})); !math.IsInf(x.Norm(), 1) {
+	if x := testkit.Must(tensor.NewDense([]int{3}, []float64{1, math.Inf(-1), math.NaN()})); !math.IsInf(x.Norm(), 1) {
 		t.Errorf("norm %g with an infinite cell", x.Norm())
 	}
 }
@@ -58,36 +59,34 @@ func TestIndexerInvertsLabel(t *testing.T) {
 	}
 }
 
-func errorOf[T any](_ T, err error) error { return err }
-
 func TestWrongOperandsAreErrors(t *testing.T) {
-	x, v := must(tensor.NewDense([]int{2, 3, 4}, nil)), must(tensor.NewDense([]int{2}, nil))
-	holes := must(tensor.NewDense([]int{2, 1}, []float64{1, math.NaN()}))
+	x, v := testkit.Must(tensor.NewDense([]int{2, 3, 4}, nil)), testkit.Must(tensor.NewDense([]int{2}, nil))
+	holes := testkit.Must(tensor.NewDense([]int{2, 1}, []float64{1, math.NaN()}))
 	a := mat.NewDense(2, 2, nil)
 	outside := tensor.Cells{Index: [][]int32{{0, 2}}, Values: []float64{1, 1}}
 	for want, err := range map[string]error{
-		"mode 2 has size 0":           errorOf(tensor.NewDense([]int{1, 0}, nil)),
-		"of memory":                   errorOf(tensor.NewDense([]int{1e6, 1e6, 1e6}, nil)),
-		"entry 2 has index 3":         errorOf(tensor.NewSparse([]int{2}, outside)),
-		"index 3 in mode 1":           errorOf(tensor.Hide(v, outside)),
-		`no rule "median"`:            errorOf(outside.Merge([]int{3}, "median")),
-		"lists 2 modes":               errorOf(tensor.Permute(x, 1, 0)),
-		"mode 1 is listed twice":      errorOf(tensor.Permute(x, 0, 0, 1)),
-		"no mode 4":                   errorOf(tensor.Unfold(x, 3)),
-		"not the shape of an unfold":  errorOf(tensor.Fold(x, 0, []int{2, 12})),
-		"cannot be reshaped":          errorOf(tensor.Reshape(x, 5, 5)),
-		"mode 2 has no index 4":       errorOf(tensor.Slice(x, 1, 3)),
-		"mode 1 has size 0":           errorOf(tensor.Select(x, 0, nil)),
-		"modes, not 0":                errorOf(tensor.TimesVector(v, 0, []float64{1, 1})),
-		"vector is empty":             errorOf(tensor.TimesVector(v, 0, nil)),
-		"mode 2 has size 3":           errorOf(tensor.TimesMatrix(x, 1, a)),
-		"1 are missing":               errorOf(tensor.TimesMatrix(holes, 0, a)),
-		"[3] in one tensor and [2]":   errorOf(tensor.TimesTensor(x, v, []int{1}, []int{0})),
-		"shapes 2×3×4 and 2 differ":   errorOf(tensor.Inner(x, v)),
-		"shapes 2 and 2×3×4 differ":   errorOf(tensor.Hadamard(v, x)),
-		"equal numbers of columns":    errorOf(tensor.KhatriRao(a, mat.NewDense(2, 3, nil))),
-		"at least one matrix":         errorOf(tensor.Kronecker()),
-		"a matrix has 2 modes, not 3": errorOf(x.Matrix()),
+		"mode 2 has size 0":           testkit.ErrorOf(tensor.NewDense([]int{1, 0}, nil)),
+		"of memory":                   testkit.ErrorOf(tensor.NewDense([]int{1e6, 1e6, 1e6}, nil)),
+		"entry 2 has index 3":         testkit.ErrorOf(tensor.NewSparse([]int{2}, outside)),
+		"index 3 in mode 1":           testkit.ErrorOf(tensor.Hide(v, outside)),
+		`no rule "median"`:            testkit.ErrorOf(outside.Merge([]int{3}, "median")),
+		"lists 2 modes":               testkit.ErrorOf(tensor.Permute(x, 1, 0)),
+		"mode 1 is listed twice":      testkit.ErrorOf(tensor.Permute(x, 0, 0, 1)),
+		"no mode 4":                   testkit.ErrorOf(tensor.Unfold(x, 3)),
+		"not the shape of an unfold":  testkit.ErrorOf(tensor.Fold(x, 0, []int{2, 12})),
+		"cannot be reshaped":          testkit.ErrorOf(tensor.Reshape(x, 5, 5)),
+		"mode 2 has no index 4":       testkit.ErrorOf(tensor.Slice(x, 1, 3)),
+		"mode 1 has size 0":           testkit.ErrorOf(tensor.Select(x, 0, nil)),
+		"modes, not 0":                testkit.ErrorOf(tensor.TimesVector(v, 0, []float64{1, 1})),
+		"vector is empty":             testkit.ErrorOf(tensor.TimesVector(v, 0, nil)),
+		"mode 2 has size 3":           testkit.ErrorOf(tensor.TimesMatrix(x, 1, a)),
+		"1 are missing":               testkit.ErrorOf(tensor.TimesMatrix(holes, 0, a)),
+		"[3] in one tensor and [2]":   testkit.ErrorOf(tensor.TimesTensor(x, v, []int{1}, []int{0})),
+		"shapes 2×3×4 and 2 differ":   testkit.ErrorOf(tensor.Inner(x, v)),
+		"shapes 2 and 2×3×4 differ":   testkit.ErrorOf(tensor.Hadamard(v, x)),
+		"equal numbers of columns":    testkit.ErrorOf(tensor.KhatriRao(a, mat.NewDense(2, 3, nil))),
+		"at least one matrix":         testkit.ErrorOf(tensor.Kronecker()),
+		"a matrix has 2 modes, not 3": testkit.ErrorOf(x.Matrix()),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -6,13 +6,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/polyad-go/polyad/internal/testenv"
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
 )
@@ -32,12 +31,12 @@ type arraySample struct {
 }
 
 func arraySamples(t *testing.T, folder string, check func(t *testing.T, path string, want arraySample)) {
-	text, err := os.ReadFile(testenv.Data(t, "formats/"+folder+"/expected.json"))
-	succeed(t, err)
+	text, err := os.ReadFile(testkit.Data(t, "formats/"+folder+"/expected.json"))
+	testkit.NoError(t, err)
 	var samples map[string]arraySample
-	succeed(t, json.Unmarshal(text, &samples))
+	testkit.NoError(t, json.Unmarshal(text, &samples))
 	for name, want := range samples {
-		t.Run(name, func(t *testing.T) { check(t, testenv.Data(t, filepath.Join("formats", folder, name)), want) })
+		t.Run(name, func(t *testing.T) { check(t, testkit.Data(t, filepath.Join("formats", folder, name)), want) })
 	}
 }
 
@@ -56,7 +55,7 @@ func TestMATLABSamples(t *testing.T) {
 	arraySamples(t, "mat", func(t *testing.T, path string, want arraySample) {
 		if want.Version == "7.3" {
 			_, err := tensorio.Load(path, tensorio.Options{})
-			refused(t, err, "'-v7'")
+			testkit.WantError(t, err, "'-v7'")
 			return
 		}
 		for name, variable := range want.Variables {
@@ -64,9 +63,9 @@ func TestMATLABSamples(t *testing.T) {
 		}
 		if want.Full != nil {
 			m, err := tensorio.ReadModel(path)
-			succeed(t, err)
+			testkit.NoError(t, err)
 			x, err := m.Dense()
-			succeed(t, err)
+			testkit.NoError(t, err)
 			want.Full.compare(t, x)
 		}
 	})
@@ -77,34 +76,34 @@ func (want arraySample) check(t *testing.T, path, name string) {
 	in, err := tensorio.Load(path, tensorio.Options{Var: name})
 	switch {
 	case want.Kind == "complex" || strings.Contains(path, "sparsecomplex"):
-		refused(t, err, "complex")
+		testkit.WantError(t, err, "complex")
 	case slices.ContainsFunc(want.Values, func(v any) bool { return v == "-Inf" }):
-		refused(t, err, "cell (2) is infinite")
+		testkit.WantError(t, err, "cell (2) is infinite")
 	case want.Kind == "char":
-		refused(t, err, "class text")
+		testkit.WantError(t, err, "class text")
 		axis, err := tensorio.ReadVariableAxis(path, name)
-		succeed(t, err)
+		testkit.NoError(t, err)
 		if !slices.EqualFunc(axis.Labels, want.Rows, func(a, b string) bool { return a == strings.TrimRight(b, " ") }) {
 			t.Errorf("%s has the rows %q, want %q", name, axis.Labels, want.Rows)
 		}
 	case want.Kind == "cell":
-		refused(t, err, "class cell")
+		testkit.WantError(t, err, "class cell")
 	case want.Kind == "struct" || want.Kind == "object":
 		if strings.HasSuffix(want.Class, "tensor") {
-			succeed(t, err)
+			testkit.NoError(t, err)
 		} else {
-			refused(t, err, name)
+			testkit.WantError(t, err, name)
 		}
 		want.checkFields(t, path, name, in)
 	default:
-		succeed(t, err)
+		testkit.NoError(t, err)
 		want.compare(t, in.Tensor)
 	}
 }
 
 func (want arraySample) checkFields(t *testing.T, path, name string, in *tensorio.Input) {
 	var elements []map[string]arraySample
-	succeed(t, json.Unmarshal(want.Elements, &elements))
+	testkit.NoError(t, json.Unmarshal(want.Elements, &elements))
 	if len(elements) != 1 {
 		return
 	}
@@ -117,9 +116,9 @@ func (want arraySample) checkFields(t *testing.T, path, name string, in *tensori
 		fields["data"].compare(t, in.Tensor)
 	case "sptensor":
 		subs, err := tensorio.Read(path, tensorio.Options{Var: name + ".subs"})
-		succeed(t, err)
+		testkit.NoError(t, err)
 		vals, err := tensorio.Read(path, tensorio.Options{Var: name + ".vals"})
-		succeed(t, err)
+		testkit.NoError(t, err)
 		for e, value := range vals.Values() {
 			if got := in.Tensor.At(int(subs.At(e, 0))-1, int(subs.At(e, 1))-1, int(subs.At(e, 2))-1); got != value {
 				t.Fatalf("entry %d is %v, want %v", e+1, got, value)
@@ -139,7 +138,7 @@ func (want arraySample) compare(t *testing.T, x tensor.Tensor) {
 		t.Fatalf("the shape is %v, want %v", x.Shape(), want.Shape)
 	}
 	full, err := tensor.ToDense(x)
-	succeed(t, err)
+	testkit.NoError(t, err)
 	got := full.Values()
 	if want.Values == nil && math.Abs(floats.Sum(got)-want.Sum)+math.Abs(x.Norm()-want.Norm) > 1e-9*want.Norm {
 		t.Errorf("the sum and norm are %v and %v, want %v and %v", floats.Sum(got), x.Norm(), want.Sum, want.Norm)
@@ -152,34 +151,34 @@ func (want arraySample) compare(t *testing.T, x tensor.Tensor) {
 }
 
 func TestAminoIsTheSameInEveryFile(t *testing.T) {
-	want, err := tensorio.Read(testenv.Data(t, "amino/amino.npy"), tensorio.Options{})
-	succeed(t, err)
+	want, err := tensorio.Read(testkit.Data(t, "amino/amino.npy"), tensorio.Options{})
+	testkit.NoError(t, err)
 	for _, name := range []string{"amino/claus.mat", "amino/aminoacids.mat"} {
-		got, err := tensorio.Read(testenv.Data(t, name), tensorio.Options{})
-		succeed(t, err)
+		got, err := tensorio.Read(testkit.Data(t, name), tensorio.Options{})
+		testkit.NoError(t, err)
 		sameCells(t, got, want)
 	}
-	axis, err := tensorio.ReadVariableAxis(testenv.Data(t, "amino/claus.mat"), "EmAx")
-	succeed(t, err)
+	axis, err := tensorio.ReadVariableAxis(testkit.Data(t, "amino/claus.mat"), "EmAx")
+	testkit.NoError(t, err)
 	if len(axis.Coords) != 201 || axis.Coords[200] != 450 {
 		t.Errorf("the emission axis is %v", axis.Coords)
 	}
-	_, err = tensorio.ReadVariableAxis(testenv.Data(t, "amino/claus.mat"), "y")
-	refused(t, err, "not an axis")
-	_, err = tensorio.Read(testenv.Data(t, "amino/claus.mat"), tensorio.Options{Var: "Z"})
-	refused(t, err, "X (5×201×61)")
+	_, err = tensorio.ReadVariableAxis(testkit.Data(t, "amino/claus.mat"), "y")
+	testkit.WantError(t, err, "not an axis")
+	_, err = tensorio.Read(testkit.Data(t, "amino/claus.mat"), tensorio.Options{Var: "Z"})
+	testkit.WantError(t, err, "X (5×201×61)")
 }
 
 func TestSeveralCandidatesAreListed(t *testing.T) {
-	_, err := tensorio.Read(testenv.Data(t, "formats/mat/ttb_sptensor_icebreaker.mat"), tensorio.Options{})
-	refused(t, err, "--var: X (")
+	_, err := tensorio.Read(testkit.Data(t, "formats/mat/ttb_sptensor_icebreaker.mat"), tensorio.Options{})
+	testkit.WantError(t, err, "--var: X (")
 }
 
 func TestDatasetObjectKeepsItsAxesAndExclusions(t *testing.T) {
-	in, err := tensorio.Load(testenv.Data(t, "dorrit/dorrit.mat"), tensorio.Options{})
-	succeed(t, err)
-	all, err := tensorio.Read(testenv.Data(t, "dorrit/dorrit.npy"), tensorio.Options{})
-	succeed(t, err)
+	in, err := tensorio.Load(testkit.Data(t, "dorrit/dorrit.mat"), tensorio.Options{})
+	testkit.NoError(t, err)
+	all, err := tensorio.Read(testkit.Data(t, "dorrit/dorrit.npy"), tensorio.Options{})
+	testkit.NoError(t, err)
 	axes, samples := in.Tensor.Axes(), []int{0, 3, 5, 6, 7, 8}
 	for i := 10; i < 27; i++ {
 		samples = append(samples, i)
@@ -198,27 +197,13 @@ func TestDatasetObjectKeepsItsAxesAndExclusions(t *testing.T) {
 	}
 }
 
-func succeed(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func refused(t testing.TB, err error, words string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), words) || strings.Contains(err.Error(), "\n") {
-		t.Errorf("the error is %v, want one line with %s", err, strconv.Quote(words))
-	}
-}
-
 // sameCells compares tensors of any kinds.
 func sameCells(t testing.TB, got, want tensor.Tensor) {
 	t.Helper()
 	a, err := tensor.ToDense(got)
-	succeed(t, err)
+	testkit.NoError(t, err)
 	b, err := tensor.ToDense(want)
-	succeed(t, err)
+	testkit.NoError(t, err)
 	if !slices.Equal(a.Shape(), b.Shape()) || !floats.Same(a.Values(), b.Values()) {
 		t.Fatalf("got %v %v, want %v %v", a.Shape(), a.Values()[:min(len(a.Values()), 30)], b.Shape(), b.Values()[:min(len(b.Values()), 30)])
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/xuri/excelize/v2"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/testenv"
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
@@ -179,14 +179,14 @@ func TestReadAxis(t *testing.T) {
 		{"primary-school/people.csv", ":class", tensor.Axis{}, 242, "1", "5B"},
 		{"all-aml/ALL_AML_genes.txt", "", tensor.Axis{}, 5000, "M12759_at", "M12759_at"},
 	} {
-		axis, err := tensorio.ReadAxis(testenv.Data(t, c.file)+c.column, c.axis, c.size, tensorio.Options{})
+		axis, err := tensorio.ReadAxis(testkit.Data(t, c.file)+c.column, c.axis, c.size, tensorio.Options{})
 		if err != nil {
 			t.Errorf("%s: %v", c.file, err)
 		} else if axis.Label(0) != c.label || axis.Title(0) != c.title || (axis.Coords != nil) != (c.label == "250") {
 			t.Errorf("%s: label %q, title %q, %d coordinates", c.file, axis.Label(0), axis.Title(0), len(axis.Coords))
 		}
 	}
-	_, err := tensorio.ReadAxis(testenv.Data(t, "amino/emission_nm.txt"), tensor.Axis{}, 200, tensorio.Options{})
+	_, err := tensorio.ReadAxis(testkit.Data(t, "amino/emission_nm.txt"), tensor.Axis{}, 200, tensorio.Options{})
 	if err == nil || !strings.Contains(err.Error(), "201 rows, but the mode has 200") {
 		t.Errorf("got %v", err)
 	}

@@ -12,7 +12,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/testenv"
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
@@ -30,7 +30,7 @@ type textSample struct {
 
 func TestTextSamples(t *testing.T) {
 	for _, folder := range []string{"tns", "ttb-text", "genten-text", "mtx"} {
-		dir := testenv.Data(t, "formats/"+folder)
+		dir := testkit.Data(t, "formats/"+folder)
 		text, err := os.ReadFile(filepath.Join(dir, "expected.json"))
 		if err != nil {
 			t.Fatal(err)

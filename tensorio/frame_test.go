@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
@@ -33,9 +34,9 @@ func TestOptionsOnListedCells(t *testing.T) {
 		{tensorio.Options{IndexBase: model.FromZero}, []float64{0, 0, 0, 0, -3, 0, 0, 0, -9}},
 	} {
 		in, err := loadText(t, "x.tns", text, c.options)
-		succeed(t, err)
+		testkit.NoError(t, err)
 		got, err := tensor.ToDense(in.Tensor)
-		succeed(t, err)
+		testkit.NoError(t, err)
 		if !floats.Same(got.Values(), c.want) || in.Repeats != 2 {
 			t.Errorf("%+v gave %v with %d repeats, want %v with 2", c.options, got.Values(), in.Repeats, c.want)
 		}
@@ -44,12 +45,12 @@ func TestOptionsOnListedCells(t *testing.T) {
 
 func TestMissingCodesMatchSinglePrecision(t *testing.T) {
 	x, err := tensor.NewDense([]int{2, 2}, []float64{1, -999.9, math.Inf(1), 4})
-	succeed(t, err)
+	testkit.NoError(t, err)
 	path := saved(t, "x.npy", x, tensorio.WriteOptions{Type: "float32"})
 	_, err = tensorio.Read(path, tensorio.Options{})
-	refused(t, err, "cell (2, 1) is infinite")
+	testkit.WantError(t, err, "cell (2, 1) is infinite")
 	got, err := tensorio.Read(path, tensorio.Options{Missing: []float64{-999.9, math.Inf(1)}})
-	succeed(t, err)
+	testkit.NoError(t, err)
 	if got.Missing() != 2 {
 		t.Errorf("got %v", got.Values())
 	}
@@ -65,48 +66,48 @@ func TestOptionsThatDoNotApplyAreRefused(t *testing.T) {
 		"--shape is 3×2":           {Shape: []int{3, 2}},
 	} {
 		_, err := tensorio.Read(path, o)
-		refused(t, err, words)
+		testkit.WantError(t, err, words)
 	}
 }
 
 func TestAMislabelledFileIsNamedForWhatItIs(t *testing.T) {
 	file := string(bytesOf(t, saved(t, "x.mat", ramp(t, 9, 2, 3), tensorio.WriteOptions{})))
 	_, err := loadText(t, "x.npy", file, tensorio.Options{})
-	refused(t, err, "but it is a MATLAB file")
+	testkit.WantError(t, err, "but it is a MATLAB file")
 	_, err = loadText(t, "x.mat", "1 2 3\n", tensorio.Options{})
-	refused(t, err, "does not begin as a MATLAB file does")
+	testkit.WantError(t, err, "does not begin as a MATLAB file does")
 }
 
 func TestFilesAreReadLikeAModel(t *testing.T) {
 	m := plainModel(t)
 	m.IndexBase = model.FromZero
 	in, err := loadText(t, "x.tns", "1 1 1 5\n", tensorio.Options{Like: m})
-	succeed(t, err)
+	testkit.NoError(t, err)
 	if !slices.Equal(in.Tensor.Shape(), m.Shape()) || in.Tensor.At(1, 1, 1) != 5 || in.Tensor.Axes()[0].Name != "who" {
 		t.Errorf("got %s", in.Description)
 	}
 	_, err = loadText(t, "x.tns", "1 3 1 5\n", tensorio.Options{Like: m})
-	refused(t, err, "mode 2 has size 4")
+	testkit.WantError(t, err, "mode 2 has size 4")
 
 	x := ramp(t, 99, 2, 3, 4)
-	succeed(t, x.SetAxis(0, tensor.Axis{Labels: []string{"Bo", "Ána"}}))
+	testkit.NoError(t, x.SetAxis(0, tensor.Axis{Labels: []string{"Bo", "Ána"}}))
 	got, err := tensorio.Read(saved(t, "x.npz", x, tensorio.WriteOptions{}), tensorio.Options{Like: m})
-	succeed(t, err)
+	testkit.NoError(t, err)
 	if got.At(0, 2, 1) != x.At(1, 2, 1) {
 		t.Error("the slices were not matched by label")
 	}
 
 	got, err = tensorio.Read(saved(t, "x.npy", ramp(t, 99, 3, 4), tensorio.WriteOptions{}), tensorio.Options{Like: m, FreeModes: []int{0}})
-	succeed(t, err)
+	testkit.NoError(t, err)
 	sameCells(t, got, ramp(t, 99, 1, 3, 4))
 }
 
 func TestAFailedWriteLeavesTheOldFile(t *testing.T) {
 	path := saved(t, "x.npy", ramp(t, 9, 2, 3), tensorio.WriteOptions{})
 	old := bytesOf(t, path)
-	refused(t, tensorio.Write(path, ramp(t, 300, 20, 30), tensorio.WriteOptions{Type: "uint8"}), "uint8 cannot hold the value 256")
+	testkit.WantError(t, tensorio.Write(path, ramp(t, 300, 20, 30), tensorio.WriteOptions{Type: "uint8"}), "uint8 cannot hold the value 256")
 	files, err := os.ReadDir(filepath.Dir(path))
-	succeed(t, err)
+	testkit.NoError(t, err)
 	if len(files) != 1 || !slices.Equal(bytesOf(t, path), old) {
 		t.Errorf("the folder changed, and holds %v", files)
 	}
@@ -132,6 +133,6 @@ func TestOutputsAreCheckedBeforehand(t *testing.T) {
 		{"y.npy", "keep it sparse", tensorio.TensorOutline{Shape: []int{1e9, 1e9}, Listed: true}, tensorio.WriteOptions{}},
 	} {
 		path := strings.Join([]string{folder, ".", c.name}, "/")
-		refused(t, tensorio.CheckOutput(path, c.outline, c.options, input), c.words)
+		testkit.WantError(t, tensorio.CheckOutput(path, c.outline, c.options, input), c.words)
 	}
 }

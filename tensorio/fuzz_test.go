@@ -12,14 +12,14 @@ import (
 
 	"github.com/polyad-go/polyad/internal/npy"
 	"github.com/polyad-go/polyad/internal/rawarray"
-	"github.com/polyad-go/polyad/internal/testenv"
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/tensorio"
 )
 
 // FuzzBinaryTables checks that a damaged workbook or Parquet file gives an error,
 // whatever the library that reads it does.
 func FuzzBinaryTables(f *testing.F) {
-	testenv.CapMemory(f)
+	testkit.CapMemory(f)
 	for _, name := range []string{"x.xlsx", "x.parquet"} {
 		f.Add(bytesOf(f, saved(f, name, everyKind(f, 2, 3, 2)[0], tensorio.WriteOptions{})))
 	}
@@ -34,7 +34,7 @@ func FuzzBinaryTables(f *testing.F) {
 
 // FuzzCellsAndAxes reads the files that go with a model.
 func FuzzCellsAndAxes(f *testing.F) {
-	testenv.CapMemory(f)
+	testkit.CapMemory(f)
 	f.Add("1 1 1\n2 1 2 0.5\n")
 	f.Add("id,name\n1,a\n2,b\n")
 	m := richModel(f)
@@ -59,12 +59,12 @@ func FuzzCellsAndAxes(f *testing.F) {
 // FuzzMetadata changes a model file's JSON, which the archive's checksums keep
 // out of the reach of FuzzArrayFiles.
 func FuzzMetadata(f *testing.F) {
-	testenv.CapMemory(f)
-	arrays := must(zip.OpenReader(savedModel(f, "m.npz", richModel(f))))
+	testkit.CapMemory(f)
+	arrays := testkit.Must(zip.OpenReader(savedModel(f, "m.npz", richModel(f))))
 	f.Cleanup(func() { _ = arrays.Close() })
-	meta := must(arrays.Open("meta.npy"))
-	must(npy.ReadHeader(meta))
-	f.Add(must(io.ReadAll(meta)))
+	meta := testkit.Must(arrays.Open("meta.npy"))
+	testkit.Must(npy.ReadHeader(meta))
+	f.Add(testkit.Must(io.ReadAll(meta)))
 	f.Add([]byte(`{"format":"polyad","shape":[` + strings.Repeat("2,", 99) + `2]}`))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		var head, file bytes.Buffer
@@ -72,7 +72,7 @@ func FuzzMetadata(f *testing.F) {
 		first.Bytes("meta", text)
 		_ = first.Close()
 		out := zip.NewWriter(&file)
-		_ = out.Copy(must(zip.NewReader(bytes.NewReader(head.Bytes()), int64(head.Len()))).File[0])
+		_ = out.Copy(testkit.Must(zip.NewReader(bytes.NewReader(head.Bytes()), int64(head.Len()))).File[0])
 		for _, member := range arrays.File[:len(arrays.File)-1] {
 			_ = out.Copy(member)
 		}
@@ -88,7 +88,7 @@ func FuzzMetadata(f *testing.F) {
 }
 
 func FuzzTriples(f *testing.F) {
-	testenv.CapMemory(f)
+	testkit.CapMemory(f)
 	f.Add("a\tlikes\tb\nb\tlikes\tc\n")
 	f.Add("title\n\ntail,relation,head,\n\"a, b\",r,1,\n")
 	f.Fuzz(func(t *testing.T, text string) {
@@ -101,27 +101,20 @@ func FuzzTriples(f *testing.F) {
 
 // FuzzModelFolder changes one file of a model's folder.
 func FuzzModelFolder(f *testing.F) {
-	testenv.CapMemory(f)
+	testkit.CapMemory(f)
 	folder := savedModel(f, "m", tuckerModel(f))
-	files := must(filepath.Glob(filepath.Join(folder, "*.csv")))
+	files := testkit.Must(filepath.Glob(filepath.Join(folder, "*.csv")))
 	for k, path := range files {
 		f.Add(uint8(k), bytesOf(f, path))
 	}
 	f.Fuzz(func(t *testing.T, k uint8, text []byte) {
 		path := files[int(k)%len(files)]
-		defer func(old []byte) { must(0, os.WriteFile(path, old, 0o600)) }(bytesOf(t, path))
-		must(0, os.WriteFile(path, text, 0o600))
+		defer func(old []byte) { testkit.Must(0, os.WriteFile(path, old, 0o600)) }(bytesOf(t, path))
+		testkit.Must(0, os.WriteFile(path, text, 0o600))
 		if m, err := tensorio.ReadModel(folder); err == nil && len(m.Axes) != len(m.Factors) {
 			t.Errorf("%d axes for %d factors", len(m.Axes), len(m.Factors))
 		}
 	})
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
 }
 
 // Read as bare factors, such a model would lose its preprocessing in silence.
@@ -130,7 +123,7 @@ func TestDamagedMetadataIsNotTakenForAnotherProgram(t *testing.T) {
 	archive := npy.NewWriter(&file, false)
 	archive.Array("mode1", rawarray.Layout{Type: rawarray.Float64, Shape: []int{1, 1}}, []float64{1})
 	archive.Bytes("meta", []byte(`{"format":"polyad","format_version":1,"shape":[`))
-	must(0, archive.Close())
+	testkit.Must(0, archive.Close())
 	if _, err := tensorio.Load("-", tensorio.Options{Stdin: &file}); err == nil || !strings.Contains(err.Error(), "metadata is damaged") {
 		t.Errorf("got %v", err)
 	}

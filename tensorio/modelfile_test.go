@@ -13,6 +13,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/npy"
 	"github.com/polyad-go/polyad/internal/rawarray"
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
@@ -24,14 +25,14 @@ func rampFactor(t testing.TB, size, rank int) *mat.Dense {
 
 func plainModel(t testing.TB) *model.Model {
 	m, err := model.NewCP([]float64{3, 0.1}, rampFactor(t, 2, 2), rampFactor(t, 3, 2), rampFactor(t, 4, 2))
-	succeed(t, err)
-	succeed(t, m.SetAxis(0, tensor.Axis{Name: "who", Labels: []string{"Ána", "Bo"}}))
+	testkit.NoError(t, err)
+	testkit.NoError(t, m.SetAxis(0, tensor.Axis{Name: "who", Labels: []string{"Ána", "Bo"}}))
 	return m
 }
 
 func tuckerModel(t testing.TB) *model.Model {
 	m, err := model.NewTucker(ramp(t, 9, 2, 3, 1), rampFactor(t, 4, 2), rampFactor(t, 5, 3), rampFactor(t, 2, 1))
-	succeed(t, err)
+	testkit.NoError(t, err)
 	return m
 }
 
@@ -49,7 +50,7 @@ func richModel(t testing.TB) *model.Model {
 	}
 	var err error
 	_, m.Preprocessing, err = model.Preprocess(ramp(t, 11, 2, 3, 4), model.Steps{Transform: "log1p", Center: []int{2, 0}, Scale: []int{1}})
-	succeed(t, err)
+	testkit.NoError(t, err)
 	m.Run = &model.Run{
 		Options: json.RawMessage(`{"seed":1}`), Command: []string{"cp"}, Loss: "gaussian", Method: "als", Error: 0.1,
 		Objective: 2, Sweeps: 3, Stop: model.Converged, History: []float64{1, 0.3}, DataNorm: 4, Start: start,
@@ -61,7 +62,7 @@ func richModel(t testing.TB) *model.Model {
 func savedModel(t testing.TB, name string, m *model.Model) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
-	succeed(t, tensorio.WriteModel(path, m))
+	testkit.NoError(t, tensorio.WriteModel(path, m))
 	return path
 }
 
@@ -72,7 +73,7 @@ func TestModelsComeBackWhole(t *testing.T) {
 	} {
 		for _, want := range models {
 			got, err := tensorio.ReadModel(savedModel(t, name, want))
-			succeed(t, err)
+			testkit.NoError(t, err)
 			if !reflect.DeepEqual(got, want) {
 				t.Errorf("%s gave\n%+v, want\n%+v", name, got, want)
 			}
@@ -94,14 +95,14 @@ func TestAnOverflowedObjectiveDoesNotLoseTheModel(t *testing.T) {
 	m := richModel(t)
 	m.Run.Objective = math.Inf(1)
 	got, err := tensorio.ReadModel(savedModel(t, "m.npz", m))
-	succeed(t, err)
+	testkit.NoError(t, err)
 	if !math.IsNaN(got.Run.Objective) {
 		t.Errorf("the objective is %v, want NaN", got.Run.Objective)
 	}
 }
 
 func TestMATRefusesWhatAKtensorCannotHold(t *testing.T) {
-	refused(t, tensorio.WriteModel(filepath.Join(t.TempDir(), "m.mat"), richModel(t)), "use .npz")
+	testkit.WantError(t, tensorio.WriteModel(filepath.Join(t.TempDir(), "m.mat"), richModel(t)), "use .npz")
 }
 
 type namedArray struct {
@@ -120,32 +121,32 @@ func loadArchive(t *testing.T, texts map[string]string, arrays ...namedArray) (*
 	for _, a := range arrays {
 		w.Array(a.name, rawarray.Layout{Type: rawarray.Float64, Shape: a.shape}, a.values)
 	}
-	succeed(t, w.Close())
+	testkit.NoError(t, w.Close())
 	return tensorio.Load("-", tensorio.Options{Stdin: &file})
 }
 
 func TestPlainArraysAreAStart(t *testing.T) {
 	first := namedArray{"mode1", []int{2, 2}, []float64{1, 2, 3, 4}}
 	in, err := loadArchive(t, nil, first, namedArray{"mode3", []int{1, 2}, []float64{5, 6}})
-	succeed(t, err)
+	testkit.NoError(t, err)
 	if m := in.Model; !slices.Equal(m.Shape(), []int{2, 0, 1}) || !slices.Equal(m.Weights, []float64{1, 1}) || m.Factors[0].At(1, 0) != 3 {
 		t.Errorf("got %+v", m)
 	}
 	_, err = loadArchive(t, nil, first, namedArray{"mode3", []int{2, 1}, []float64{5, 6}})
-	refused(t, err, "mode 3 has 1 columns")
+	testkit.WantError(t, err, "mode 3 has 1 columns")
 	_, err = loadArchive(t, nil, namedArray{"mode2", []int{1, 1}, []float64{math.NaN()}})
-	refused(t, err, "not finite")
+	testkit.WantError(t, err, "not finite")
 }
 
 func TestALaterFormatVersionIsRefusedByName(t *testing.T) {
 	_, err := loadArchive(t, map[string]string{"meta": `{"format":"polyad","format_version":7,"shape":"changed"}`})
-	refused(t, err, "format version 7")
+	testkit.WantError(t, err, "format version 7")
 }
 
 func TestSciPyFormats(t *testing.T) {
 	vector := func(name string, values ...float64) namedArray { return namedArray{name, []int{len(values)}, values} }
 	want, err := tensor.NewDense([]int{2, 4}, []float64{1, 0, 2, 0, 0, 0, 0, 3})
-	succeed(t, err)
+	testkit.NoError(t, err)
 	data, shape := vector("data", 1, 2, 3), vector("shape", 2, 4)
 	for format, arrays := range map[string][]namedArray{
 		"coo": {data, vector("row", 0, 0, 1), vector("col", 0, 2, 3)},
@@ -155,9 +156,9 @@ func TestSciPyFormats(t *testing.T) {
 		"dia": {{"data", []int{2, 4}, []float64{1, 0, 9, 9, 9, 9, 2, 3}}, vector("offsets", 0, 2)},
 	} {
 		in, err := loadArchive(t, map[string]string{"format": format}, append(arrays, shape)...)
-		succeed(t, err)
+		testkit.NoError(t, err)
 		sameCells(t, in.Tensor, want)
 		_, err = loadArchive(t, map[string]string{"format": format}, append(arrays[1:], vector("data", 1), shape)...)
-		refused(t, err, "do not agree")
+		testkit.WantError(t, err, "do not agree")
 	}
 }

@@ -14,13 +14,13 @@ import (
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
 
-	"github.com/polyad-go/polyad/internal/testenv"
+	"github.com/polyad-go/polyad/internal/testkit"
 )
 
 // ramp returns a tensor of 0, 1, 2, … up to a limit and round again.
 func ramp(t testing.TB, limit int, shape ...int) *tensor.Dense {
 	x, err := tensor.NewDense(shape, nil)
-	succeed(t, err)
+	testkit.NoError(t, err)
 	for e := range x.Values() {
 		x.Values()[e] = float64(e % limit)
 	}
@@ -30,13 +30,13 @@ func ramp(t testing.TB, limit int, shape ...int) *tensor.Dense {
 func saved(t testing.TB, name string, x tensor.Tensor, o tensorio.WriteOptions) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
-	succeed(t, tensorio.Write(path, x, o))
+	testkit.NoError(t, tensorio.Write(path, x, o))
 	return path
 }
 
 func bytesOf(t testing.TB, path string) []byte {
 	b, err := os.ReadFile(path)
-	succeed(t, err)
+	testkit.NoError(t, err)
 	return b
 }
 
@@ -63,7 +63,7 @@ func TestEveryElementTypeComesBack(t *testing.T) {
 				continue
 			}
 			in, err := tensorio.Load(saved(t, form.name, x, form.options), tensorio.Options{})
-			succeed(t, err)
+			testkit.NoError(t, err)
 			sameCells(t, in.Tensor, x)
 			if !strings.Contains(in.Description, name) {
 				t.Errorf("%s of %s is described as %s", form.name, name, in.Description)
@@ -76,20 +76,20 @@ func TestEveryElementTypeComesBack(t *testing.T) {
 func everyKind(t testing.TB, shape ...int) []tensor.Tensor {
 	dense := ramp(t, 5, shape...)
 	dense.Values()[1] = math.NaN()
-	succeed(t, dense.SetAxis(0, tensor.Axis{Name: "größe 😀", Labels: []string{"007", "=1+1"}}))
-	succeed(t, dense.SetAxis(1, tensor.Axis{Unit: "nm", Coords: []float64{0.1, 2, 3}}))
+	testkit.NoError(t, dense.SetAxis(0, tensor.Axis{Name: "größe 😀", Labels: []string{"007", "=1+1"}}))
+	testkit.NoError(t, dense.SetAxis(1, tensor.Axis{Unit: "nm", Coords: []float64{0.1, 2, 3}}))
 	sparse, err := tensor.ToSparse(dense)
-	succeed(t, err)
+	testkit.NoError(t, err)
 	observed, err := tensor.ToObserved(dense)
-	succeed(t, err)
+	testkit.NoError(t, err)
 	return []tensor.Tensor{dense, sparse, observed}
 }
 
 func TestKindsAndAxesComeBack(t *testing.T) {
 	empty, err := tensor.NewSparse([]int{2, 3, 4}, tensor.Cells{Index: make([][]int32, 3)})
-	succeed(t, err)
+	testkit.NoError(t, err)
 	emptyMatrix, err := tensor.NewSparse([]int{2, 3}, tensor.Cells{Index: make([][]int32, 2)})
-	succeed(t, err)
+	testkit.NoError(t, err)
 	for _, x := range slices.Concat(everyKind(t, 2, 3), everyKind(t, 2, 3, 4, 1), []tensor.Tensor{empty, emptyMatrix}) {
 		forms := slices.Clone(binaryForms)
 		if len(x.Shape()) == 2 && !tensorio.Outline(x).Observed {
@@ -102,7 +102,7 @@ func TestKindsAndAxesComeBack(t *testing.T) {
 					t.Error("a second write gave other bytes")
 				}
 				in, err := tensorio.Load("-", tensorio.Options{Stdin: bytes.NewReader(file)})
-				succeed(t, err)
+				testkit.NoError(t, err)
 				sameCells(t, in.Tensor, x)
 				if in.Format != "npy" && (reflect.TypeOf(in.Tensor) != reflect.TypeOf(x) || !reflect.DeepEqual(in.Tensor.Axes(), x.Axes())) {
 					t.Errorf("got a %T with the axes %v", in.Tensor, in.Tensor.Axes())
@@ -116,7 +116,7 @@ func TestLargeArraysComeBack(t *testing.T) {
 	x := ramp(t, math.MaxInt, 70, 90, 50)
 	for _, form := range binaryForms {
 		got, err := tensorio.Read(saved(t, form.name, x, form.options), tensorio.Options{Threads: 3})
-		succeed(t, err)
+		testkit.NoError(t, err)
 		sameCells(t, got, x)
 	}
 }
@@ -126,9 +126,9 @@ func TestTruncatedFilesAreRefused(t *testing.T) {
 	for _, form := range append(binaryForms, binaryForm{"x.mat", tensorio.WriteOptions{MATVersion: 4}}) {
 		path := saved(t, form.name, x, form.options)
 		for size := len(bytesOf(t, path)) - 1; size >= 0; size-- {
-			succeed(t, os.Truncate(path, int64(size)))
+			testkit.NoError(t, os.Truncate(path, int64(size)))
 			_, err := tensorio.Read(path, tensorio.Options{})
-			refused(t, err, path)
+			testkit.WantError(t, err, path)
 		}
 	}
 }
@@ -141,12 +141,12 @@ func TestChecksumsAreVerified(t *testing.T) {
 		file := bytesOf(t, saved(t, form.name, ramp(t, 7, 40, 30), form.options))
 		file[len(file)-form.fromEnd] ^= 1
 		_, err := tensorio.Read("-", tensorio.Options{Stdin: bytes.NewReader(file)})
-		refused(t, err, "standard input")
+		testkit.WantError(t, err, "standard input")
 	}
 }
 
 func FuzzArrayFiles(f *testing.F) {
-	testenv.CapMemory(f)
+	testkit.CapMemory(f)
 	for _, x := range slices.Concat(everyKind(f, 2, 3), everyKind(f, 2, 3, 2)) {
 		for _, name := range []string{"x.npy", "x.npz", "x.mat"} {
 			f.Add(bytesOf(f, saved(f, name, x, tensorio.WriteOptions{})))

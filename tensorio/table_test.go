@@ -10,7 +10,7 @@ import (
 	"testing"
 	"unicode/utf16"
 
-	"github.com/polyad-go/polyad/internal/testenv"
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
 )
@@ -261,7 +261,7 @@ func TestRealTables(t *testing.T) {
 		{"los-loop-speed/los_speed.csv.gz", yes, "2016×207", 417312, 24576105.6563},
 		{"eem-stardom/EEMs/di25se06/d423sf.csv", none, "104×46", 4784, 1217764777.01},
 	} {
-		x := mustRead(t, testenv.Data(t, c.file), c.o)
+		x := mustRead(t, testkit.Data(t, c.file), c.o)
 		entries, sum := 0, 0.0
 		for _, value := range x.Values() {
 			if !math.IsNaN(value) {
@@ -275,7 +275,7 @@ func TestRealTables(t *testing.T) {
 	for file, want := range map[string]string{
 		"los-loop-speed/los_speed.csv.gz": "--header", "ml-latest-small/ratings.csv.gz": "--modes", "depaulmovie/ratings.txt": "--modes",
 	} {
-		if _, err := tensorio.Read(testenv.Data(t, file), none); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := tensorio.Read(testkit.Data(t, file), none); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want a request for %s", file, err, want)
 		}
 	}
@@ -283,15 +283,15 @@ func TestRealTables(t *testing.T) {
 
 func TestWorkbookMatchesItsCSV(t *testing.T) {
 	o := long("userid,itemid,mood,weather", "rating")
-	book := mustRead(t, testenv.Data(t, "incarmusic/Data_InCarMusic.xlsx"), o)
-	text := mustRead(t, testenv.Data(t, "incarmusic/ratings.csv"), o)
+	book := mustRead(t, testkit.Data(t, "incarmusic/Data_InCarMusic.xlsx"), o)
+	text := mustRead(t, testkit.Data(t, "incarmusic/ratings.csv"), o)
 	if spellCells(book) != spellCells(text) || book.Shape()[0] != 42 || book.Shape()[1] != 139 {
 		t.Errorf("the workbook gives shape %v, and the CSV %v", book.Shape(), text.Shape())
 	}
 }
 
 func FuzzTable(f *testing.F) {
-	testenv.CapMemory(f)
+	testkit.CapMemory(f)
 	f.Add("a,b,v\nx,2020-01-02 03:04,1.5\n\"y\"\"\",3/4/20,\n")
 	f.Add("title\n;1;2;3\n1;2,5;;\n2;1.000,5;NA;3\n")
 	f.Add("# p q\r\nx 1 2\r\n")

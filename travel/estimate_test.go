@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/tensorio"
 	"github.com/polyad-go/polyad/travel"
 )
@@ -96,7 +97,7 @@ func TestRecentTripsCountUntilTheyFade(t *testing.T) {
 		add(jam, "new", now-400+5*k, "a b c", 40, 60, 20)
 	}
 	folded, _, err := e.Fold(jam)
-	succeed(t, err)
+	testkit.NoError(t, err)
 	near(t, "without the jam", estimate(t, e, "a b c", "A", now).Seconds, 60, 0.06)
 	near(t, "in the jam", estimate(t, folded, "a b c", "A", now).Seconds, 115, 0.1)
 	near(t, "hours later", estimate(t, folded, "a b c", "A", now+6*hour).Seconds, 60, 0.08)
@@ -109,13 +110,13 @@ func TestRecentTripsCountUntilTheyFade(t *testing.T) {
 func TestASavedModelTakesRecentTripsOnce(t *testing.T) {
 	_, today, _ := travel.ExampleCity()
 	folded, _, err := open(t, exampleModel(t)).Fold(today)
-	succeed(t, err)
+	testkit.NoError(t, err)
 	path := filepath.Join(t.TempDir(), "city.npz")
-	succeed(t, tensorio.WriteModel(path, folded.Model()))
+	testkit.NoError(t, tensorio.WriteModel(path, folded.Model()))
 	m, err := tensorio.ReadModel(path)
-	succeed(t, err)
+	testkit.NoError(t, err)
 	again, _, err := open(t, m).Fold(today)
-	succeed(t, err)
+	testkit.NoError(t, err)
 	ask := func(e *travel.Estimator) travel.Estimate {
 		return estimate(t, e, "j1-j2 j2-j3 j3-j10", "driver7", today.Start()+5*hour)
 	}

@@ -4,13 +4,14 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/travel"
 )
 
 func evaluate(t *testing.T, e *travel.Estimator, test *travel.Trips) *travel.Evaluation {
 	t.Helper()
 	v, err := e.Evaluate(t.Context(), test, 0)
-	succeed(t, err)
+	testkit.NoError(t, err)
 	return v
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/travel"
 )
@@ -57,7 +58,7 @@ func TestBadOptions(t *testing.T) {
 		fail(t, err, words)
 	}
 	r, err := travel.Fit(t.Context(), junction(), travel.Options{Ranks: []int{1 << 30, 2, 2}})
-	if succeed(t, err); len(r.Warnings) != 1 || r.Model.Ranks()[0] != 4 {
+	if testkit.NoError(t, err); len(r.Warnings) != 1 || r.Model.Ranks()[0] != 4 {
 		t.Errorf("got the core %v, with the warnings %q", r.Model.Ranks(), r.Warnings)
 	}
 }

@@ -11,18 +11,12 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/travel"
 )
 
 const hour, day = 3600, 24 * 3600
-
-func succeed(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func fail(t testing.TB, err error, words string) {
 	t.Helper()
@@ -39,28 +33,28 @@ var example = sync.OnceValues(func() (*travel.Result, error) {
 
 func exampleModel(t testing.TB) *model.Model {
 	r, err := example()
-	succeed(t, err)
+	testkit.NoError(t, err)
 	return r.Model
 }
 
 func open(t testing.TB, m *model.Model) *travel.Estimator {
 	t.Helper()
 	e, err := travel.Open(m)
-	succeed(t, err)
+	testkit.NoError(t, err)
 	return e
 }
 
 func fit(t testing.TB, trips *travel.Trips, o travel.Options) *travel.Estimator {
 	t.Helper()
 	r, err := travel.Fit(t.Context(), trips, o)
-	succeed(t, err)
+	testkit.NoError(t, err)
 	return open(t, r.Model)
 }
 
 func estimate(t testing.TB, e *travel.Estimator, path, driver string, depart int64) travel.Estimate {
 	t.Helper()
 	got, err := e.Estimate(travel.Query{Path: strings.Fields(path), Driver: driver, Depart: depart})
-	succeed(t, err)
+	testkit.NoError(t, err)
 	return got
 }
 
@@ -82,7 +76,7 @@ func add(trips *travel.Trips, driver string, start int64, path string, seconds .
 
 func writeTrips(t testing.TB, path string, trips *travel.Trips) {
 	f, err := os.Create(path)
-	succeed(t, err)
+	testkit.NoError(t, err)
 	w := bufio.NewWriter(f)
 	fmt.Fprintln(w, "trip,vehicle_id,link_id,enter_time,seconds")
 	for _, trip := range trips.List {
@@ -90,12 +84,12 @@ func writeTrips(t testing.TB, path string, trips *travel.Trips) {
 			fmt.Fprintf(w, "%s,%s,%s,%s,%v\n", trip.ID, trips.Drivers[trip.Driver], trips.Links[p.Link], travel.FormatTime(p.Enter), p.Seconds)
 		}
 	}
-	succeed(t, w.Flush())
-	succeed(t, f.Close())
+	testkit.NoError(t, w.Flush())
+	testkit.NoError(t, f.Close())
 }
 
 func file(t testing.TB, text string) string {
 	path := filepath.Join(t.TempDir(), "table.csv")
-	succeed(t, os.WriteFile(path, []byte(text), 0o600))
+	testkit.NoError(t, os.WriteFile(path, []byte(text), 0o600))
 	return path
 }

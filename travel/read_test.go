@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/polyad-go/polyad/internal/testenv"
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/tensorio"
 	"github.com/polyad-go/polyad/travel"
 )
@@ -20,7 +20,7 @@ func TestReadTrips(t *testing.T) {
 		"1,v,b,100,10\n1,v,a,110,5\n1,w,a,103,6\n1,v,a,90000,7\n":                                                                               {Trip: "1", Vehicle: "2", Link: "3", Enter: "4", Seconds: "5"},
 	} {
 		trips, err := travel.ReadTrips(file(t, text), columns, tensorio.Options{})
-		succeed(t, err)
+		testkit.NoError(t, err)
 		var got []any
 		for _, trip := range trips.List {
 			var passes []any
@@ -61,13 +61,13 @@ func TestReadLinks(t *testing.T) {
 102,131.5,100,main,Mill Rd,south,9
 `)
 	links, err := travel.ReadLinks(path, travel.Columns{}, tensorio.Options{})
-	succeed(t, err)
+	testkit.NoError(t, err)
 	want := "{[100 101 102] [{length [58 NaN 131.5]} {class=main [1 0 1]} {class=side [0 1 0]}] [north north south] [next name node_id]}"
 	if got := fmt.Sprint(*links); got != want {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	links, err = travel.ReadLinks(path, travel.Columns{Features: []string{"node_id"}, Region: "class"}, tensorio.Options{})
-	if succeed(t, err); fmt.Sprint(links.Features, links.Regions) != "[{node_id [7 8 9]}] [Main side main]" {
+	if testkit.NoError(t, err); fmt.Sprint(links.Features, links.Regions) != "[{node_id [7 8 9]}] [Main side main]" {
 		t.Errorf("got %v", *links)
 	}
 	for text, words := range map[string]string{
@@ -82,7 +82,7 @@ func TestReadLinks(t *testing.T) {
 }
 
 func FuzzTripsAndLinks(f *testing.F) {
-	testenv.CapMemory(f)
+	testkit.CapMemory(f)
 	f.Add(tripHeader + "1,v,b,2024-05-06 08:00:00,10\n1,v,a,2024-05-06 08:00:10,5\n2,w,a,2024-05-07 08:00:03,6\n")
 	f.Add("link_id,length,region\na,10,north\nb,2.5,\n")
 	f.Fuzz(func(t *testing.T, text string) {

@@ -2,25 +2,18 @@ package tucker_test
 
 import (
 	"errors"
-	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/testkit/planted"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tucker"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // fit checks what holds for every fit of a small tensor: that the error is the
 // model's, and that free factors are orthonormal.
@@ -35,7 +28,7 @@ func fit(t *testing.T, x tensor.Tensor, ranks []int, o tucker.Options) *tucker.R
 		if _, sparse := x.(*tensor.Sparse); sparse {
 			tol = 1e-7
 		}
-		near(t, "reported error", r.Error, distance(x, r.Model), tol)
+		testkit.Near(t, "reported error", r.Error, planted.Error(x, r.Model), tol)
 	}
 	for mode, f := range r.Model.Factors {
 		if o.NonNegative || slices.Contains(o.NonNegativeModes, mode) || slices.Contains(o.Fix, mode) {
@@ -59,14 +52,6 @@ func refused(t *testing.T, option string, x tensor.Tensor, ranks []int, o tucker
 	}
 }
 
-// tensorT is 4×3×5, of rank 2.
-func tensorT() *tensor.Dense {
-	return must(must(model.NewCP(nil,
-		mat.NewDense(4, 2, []float64{1, 0, 2, 1, 0, 3, 1, 1}),
-		mat.NewDense(3, 2, []float64{1, 2, 0, 1, 3, 1}),
-		mat.NewDense(5, 2, []float64{2, 0, 1, 1, 0, 2, 1, 3, 4, 1}))).Dense())
-}
-
 func randomMatrix(rows, cols int, draw func() float64) *mat.Dense {
 	m := mat.NewDense(rows, cols, nil)
 	m.Apply(func(int, int, float64) float64 { return draw() }, m)
@@ -75,8 +60,8 @@ func randomMatrix(rows, cols int, draw func() float64) *mat.Dense {
 
 func normal(seed uint64) func() float64 { return rand.New(rand.NewPCG(seed, 1)).NormFloat64 }
 
-func planted(shape, ranks []int, draw func() float64) *model.Model {
-	core := must(tensor.NewDense(ranks, nil))
+func randomModel(shape, ranks []int, draw func() float64) *model.Model {
+	core := testkit.Must(tensor.NewDense(ranks, nil))
 	for k := range core.Values() {
 		core.Values()[k] = draw()
 	}
@@ -84,50 +69,7 @@ func planted(shape, ranks []int, draw func() float64) *model.Model {
 	for mode, size := range shape {
 		factors = append(factors, randomMatrix(size, ranks[mode], draw))
 	}
-	return must(model.NewTucker(core, factors...))
-}
-
-// noisy returns a model's cells with relative noise, and that share of them NaN.
-func noisy(m *model.Model, noise, missing float64) *tensor.Dense {
-	rng, x := rand.New(rand.NewPCG(7, 0)), must(m.Dense())
-	size := noise * x.Norm() / math.Sqrt(float64(len(x.Values())))
-	for k := range x.Values() {
-		if x.Values()[k] += size * rng.NormFloat64(); rng.Float64() < missing {
-			x.Values()[k] = math.NaN()
-		}
-	}
-	return x
-}
-
-// distance returns ‖X−M‖/‖X‖ over the known cells, one by one.
-func distance(x tensor.Tensor, m *model.Model) float64 {
-	predicted, squares, norm := must(m.Dense()).Values(), 0.0, x.Norm()
-	for k, v := range must(tensor.ToDense(x)).Values() {
-		if e := (v - predicted[k]) / norm; !math.IsNaN(v) {
-			squares += e * e
-		}
-	}
-	return math.Sqrt(squares)
-}
-
-func near(t *testing.T, what string, got, want, tol float64) {
-	t.Helper()
-	if !(math.Abs(got-want) <= tol) {
-		t.Errorf("%s = %.15g, want %.15g within %g", what, got, want, tol)
-	}
-}
-
-func warns(r *tucker.Result, words string) bool {
-	return slices.ContainsFunc(r.Warnings, func(w string) bool { return strings.Contains(w, words) })
-}
-
-func neverRises(t *testing.T, history []float64) {
-	t.Helper()
-	for k := 1; k < len(history); k++ {
-		if history[k] > history[k-1]*(1+1e-9)+1e-14 {
-			t.Fatalf("the objective rose from %g to %g in sweep %d", history[k-1], history[k], k+1)
-		}
-	}
+	return testkit.Must(model.NewTucker(core, factors...))
 }
 
 func identical(a, b *model.Model) bool {

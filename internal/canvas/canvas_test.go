@@ -13,7 +13,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/polyad-go/polyad/internal/canvas"
-	"github.com/polyad-go/polyad/internal/testenv"
+	"github.com/polyad-go/polyad/internal/testkit"
 )
 
 func writing(line string) canvas.Drawing {
@@ -58,7 +58,7 @@ func TestPDFHoldsUnicodeTextAndRepeats(t *testing.T) {
 	if err := writing(label).PDF(&second); err != nil || !bytes.Equal(first.Bytes(), second.Bytes()) {
 		t.Errorf("a second PDF differs (%v)", err)
 	}
-	reader := exec.Command(testenv.Program(t, "pdftotext"), "-", "-")
+	reader := exec.Command(testkit.Program(t, "pdftotext"), "-", "-")
 	reader.Stdin = &first
 	if got, err := reader.Output(); err != nil || strings.TrimSpace(string(got)) != label {
 		t.Errorf("got %q and %v", got, err)

@@ -14,7 +14,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/polyad-go/polyad/internal/testenv"
+	"github.com/polyad-go/polyad/internal/testkit"
 )
 
 func TestMain(m *testing.M) {
@@ -25,7 +25,7 @@ func TestScripts(t *testing.T) { runScripts(t, "testdata") }
 
 // TestScriptsOnRealData runs the scripts that read outside data, from $DATA.
 func TestScriptsOnRealData(t *testing.T) {
-	runScripts(t, "testdata/real", "DATA="+testenv.Data(t, "."))
+	runScripts(t, "testdata/real", "DATA="+testkit.Data(t, "."))
 }
 
 func runScripts(t *testing.T, dir string, env ...string) {

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/testenv"
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
@@ -24,7 +24,7 @@ func TestHiddenLinksBeatDegree(t *testing.T) {
 		}
 	}
 	ends := []int{0, 1}
-	x, err := tensorio.Read(testenv.Data(t, "enron-email/emails.tns.gz"), tensorio.Options{})
+	x, err := tensorio.Read(testkit.Data(t, "enron-email/emails.tns.gz"), tensorio.Options{})
 	check(err)
 	x, _, err = tensor.Symmetrize(x, ends)
 	check(err)

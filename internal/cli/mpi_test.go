@@ -17,7 +17,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/testenv"
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensorio"
 )
@@ -30,10 +30,10 @@ func newLauncher(t *testing.T) launcher {
 	if testing.Short() {
 		t.Skip("builds the command a second time")
 	}
-	l := launcher{mpiexec: testenv.Program(t, "mpiexec"), dir: t.TempDir()}
+	l := launcher{mpiexec: testkit.Program(t, "mpiexec"), dir: t.TempDir()}
 	l.command = filepath.Join(l.dir, "polyad")
 	build := exec.CommandContext(t.Context(), "go", "build", "-tags", "mpi,mpicc", "-o", l.command, "../../cmd/polyad")
-	build.Env = append(os.Environ(), "CC="+testenv.Program(t, "mpicc"))
+	build.Env = append(os.Environ(), "CC="+testkit.Program(t, "mpicc"))
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}

@@ -17,7 +17,7 @@ import (
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 
-	"github.com/polyad-go/polyad/internal/testenv"
+	"github.com/polyad-go/polyad/internal/testkit"
 )
 
 func whole(text []byte) *io.SectionReader {
@@ -130,7 +130,7 @@ func TestRoundTrips(t *testing.T) {
 // FuzzRead checks that whatever is accepted makes a tensor, and that a file
 // and a stream agree.
 func FuzzRead(f *testing.F) {
-	testenv.CapMemory(f)
+	testkit.CapMemory(f)
 	for _, seed := range []string{
 		"# polyad shape=3,3 absent=missing\n1 2 3.5\n2 1 nan\n",
 		"sptensor indices-start-at-zero\n2\n2 2\n1\n0 1 2\n",

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/polyad-go/polyad/internal/testenv"
+	"github.com/polyad-go/polyad/internal/testkit"
 )
 
 func readAll(file []byte) (map[string]*Array, error) {
@@ -23,7 +23,7 @@ func readAll(file []byte) (map[string]*Array, error) {
 }
 
 func sample(t *testing.T, name string) map[string]*Array {
-	file, err := os.ReadFile(testenv.Data(t, name))
+	file, err := os.ReadFile(testkit.Data(t, name))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -83,7 +83,7 @@ func TestAClaimedSizeIsCheckedAgainstTheFile(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	testenv.CapMemory(f)
+	testkit.CapMemory(f)
 	sparse := &Array{Header: Header{Name: "s", Class: Sparse, Shape: []int{2, 2}}, Index: [2][]int32{{1}, {0}}, Values: []float64{3}}
 	var version4 bytes.Buffer
 	if err := Write4(&version4, sparse, NewText("ab"), NewNumeric([]float64{1, 2}, 1, 2)); err != nil {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/rawarray"
 
-	"github.com/polyad-go/polyad/internal/testenv"
+	"github.com/polyad-go/polyad/internal/testkit"
 )
 
 func TestHeadersAsOthersWriteThem(t *testing.T) {
@@ -44,7 +44,7 @@ func TestUnicodeStrings(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	testenv.CapMemory(f)
+	testkit.CapMemory(f)
 	var file bytes.Buffer
 	if err := Write(&file, rawarray.Layout{Type: rawarray.Int16, ColumnMajor: true, Shape: []int{2, 2}}, []float64{1, 2, 3, 4}); err != nil {
 		f.Fatal(err)

@@ -12,6 +12,7 @@ import (
 	"github.com/polyad-go/polyad/complete"
 	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/diagnose"
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/kg"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/nmf"
@@ -23,16 +24,9 @@ import (
 	"github.com/polyad-go/polyad/tucker"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // counts returns small counts with zeros among them, and every gap-th missing.
 func counts(gap int, shape ...int) *tensor.Dense {
-	x := must(tensor.NewDense(shape, make([]float64, int(tensor.Size(shape)))))
+	x := testkit.Must(tensor.NewDense(shape, make([]float64, int(tensor.Size(shape)))))
 	for e := range x.Values() {
 		if x.Values()[e] = float64((e*e + e/5) % 7); gap > 0 && e%gap == 0 {
 			x.Values()[e] = math.NaN()
@@ -47,7 +41,7 @@ func counts(gap int, shape ...int) *tensor.Dense {
 func calls(folder string) [][]any {
 	ctx, path := context.Background(), func(name string) string { return filepath.Join(folder, name) }
 	x, matrix, gappy := counts(0, 8, 5, 8), counts(0, 8, 5), counts(11, 8, 5, 8)
-	sparse, observed := must(tensor.ToSparse(x)), must(tensor.ToObserved(gappy))
+	sparse, observed := testkit.Must(tensor.ToSparse(x)), testkit.Must(tensor.ToObserved(gappy))
 	x.Axes()[2].Labels = x.Axes()[0].Labels
 	sparse.Axes()[2].Labels = sparse.Axes()[0].Labels
 	cells := tensor.Cells{Index: [][]int32{{3, 0}, {1, 0}, {2, 0}}, Values: []float64{1, 2}}
@@ -56,22 +50,22 @@ func calls(folder string) [][]any {
 
 	brief := cp.Options{MaxIter: 5, Starts: 2, Threads: 2}
 	with := func(change func(*cp.Options)) cp.Options { o := brief; change(&o); return o }
-	m := must(cp.Fit(ctx, x, 2, with(func(o *cp.Options) { o.Constraint = cp.NonNegative }))).Model
-	other := must(cp.Fit(ctx, x, 2, brief)).Model
-	gibbs := must(cp.Fit(ctx, observed, 2, with(func(o *cp.Options) { o.Method, o.Starts = cp.Gibbs, 0 }))).Model
-	parts := must(nmf.Fit(ctx, matrix, 2, nmf.Options{Options: brief})).Model
-	core := must(tucker.Fit(ctx, x, []int{2}, tucker.Options{MaxIter: 5})).Model
-	graph := must(kg.Fit(ctx, sparse, kg.Options{Rank: 4, MaxIter: 2})).Model
-	rated := must(cp.Fit(ctx, counts(3, 8, 5), 2, brief)).Model
-	must(0, rated.Remember(counts(3, 8, 5)))
-	must(0, tensorio.WriteModel(path("model.npz"), m))
-	must(0, tensorio.Write(path("long.csv"), sparse, tensorio.WriteOptions{}))
-	page := must(report.New(ctx, m, report.Options{}))
+	m := testkit.Must(cp.Fit(ctx, x, 2, with(func(o *cp.Options) { o.Constraint = cp.NonNegative }))).Model
+	other := testkit.Must(cp.Fit(ctx, x, 2, brief)).Model
+	gibbs := testkit.Must(cp.Fit(ctx, observed, 2, with(func(o *cp.Options) { o.Method, o.Starts = cp.Gibbs, 0 }))).Model
+	parts := testkit.Must(nmf.Fit(ctx, matrix, 2, nmf.Options{Options: brief})).Model
+	core := testkit.Must(tucker.Fit(ctx, x, []int{2}, tucker.Options{MaxIter: 5})).Model
+	graph := testkit.Must(kg.Fit(ctx, sparse, kg.Options{Rank: 4, MaxIter: 2})).Model
+	rated := testkit.Must(cp.Fit(ctx, counts(3, 8, 5), 2, brief)).Model
+	testkit.Must(0, rated.Remember(counts(3, 8, 5)))
+	testkit.Must(0, tensorio.WriteModel(path("model.npz"), m))
+	testkit.Must(0, tensorio.Write(path("long.csv"), sparse, tensorio.WriteOptions{}))
+	page := testkit.Must(report.New(ctx, m, report.Options{}))
 	trips, links, err := travel.City{Side: 3, Drivers: 3, Trips: 60, Days: 2}.Simulate()
-	trips, later := must(trips, err).Split(trips.List[45].Start())
+	trips, later := testkit.Must(trips, err).Split(trips.List[45].Start())
 	journey := travel.Options{Links: links, MaxIter: 2}
-	roads := must(travel.Fit(ctx, trips, journey)).Model
-	estimator := must(travel.Open(roads))
+	roads := testkit.Must(travel.Fit(ctx, trips, journey)).Model
+	estimator := testkit.Must(travel.Open(roads))
 	columns := []tensorio.Column{{Name: "n", Numbers: []float64{2, 1}}}
 
 	list := [][]any{
@@ -105,7 +99,7 @@ func calls(folder string) [][]any {
 		{tensorio.Read, path("long.csv"), tensorio.Options{Modes: []string{"3", "1", "2"}, Value: "4", Absent: tensorio.AbsentZero}},
 		{tensorio.ReadModel, path("model.npz")},
 		{tensorio.ReadCells, path("long.csv"), tensorio.Options{Like: m}},
-		{tensorio.WriteCells, path("cells.csv"), must(tensorio.ReadCells(path("long.csv"), tensorio.Options{Like: m}))},
+		{tensorio.WriteCells, path("cells.csv"), testkit.Must(tensorio.ReadCells(path("long.csv"), tensorio.Options{Like: m}))},
 		{tensorio.WriteTable, path("table.csv"), columns[0]},
 		{model.Compare, m, other, model.CompareOptions{}},
 		{model.NewCP, m.Weights, m.Factors[0], m.Factors[1]},

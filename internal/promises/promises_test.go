@@ -18,6 +18,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -149,7 +150,7 @@ func emptied(value reflect.Value, t reflect.Type) map[string]reflect.Value {
 
 // The fit works on two rows of the long mode, but each result has a million.
 func TestResultsThatCannotFitAreRefusedBeforeTheWork(t *testing.T) {
-	x := must(tensor.NewSparse([]int{1e6, 2}, tensor.Cells{Index: [][]int32{{0, 9}, {0, 1}}, Values: []float64{1, 2}}))
+	x := testkit.Must(tensor.NewSparse([]int{1e6, 2}, tensor.Cells{Index: [][]int32{{0, 9}, {0, 1}}, Values: []float64{1, 2}}))
 	if _, err := cp.FitRanks(t.Context(), x, []int{9, 10}, cp.Options{Starts: 10_000}); err == nil || !strings.Contains(err.Error(), "of memory") {
 		t.Errorf("got %v", err)
 	}

@@ -15,6 +15,8 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/xuri/excelize/v2"
 	"pgregory.net/rapid"
+
+	"github.com/polyad-go/polyad/internal/testkit"
 )
 
 func allRows(t *testing.T, data []byte, o Options) [][]string {
@@ -119,28 +121,22 @@ func TestBinsAgreeWithTheCalendar(t *testing.T) {
 }
 
 func TestExcelGivesRawValuesAndDates(t *testing.T) {
-	must := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
 	for _, from1904 := range []bool{false, true} {
 		book := excelize.NewFile()
-		must(book.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: &from1904}))
-		must(book.SetCellValue("Sheet1", "A1", "A cover sheet"))
+		testkit.NoError(t, book.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: &from1904}))
+		testkit.NoError(t, book.SetCellValue("Sheet1", "A1", "A cover sheet"))
 		_, err := book.NewSheet("data")
-		must(err)
-		must(book.SetCellValue("data", "A1", "A title"))
-		must(book.SetSheetRow("data", "A3", &[]any{"shop", "when", "share"}))
-		must(book.SetSheetRow("data", "A4", &[]any{"007", time.Date(2020, 4, 3, 17, 0, 0, 0, time.UTC), 0.123456789}))
-		must(book.SetSheetRow("data", "B5", &[]any{time.Date(2020, 4, 4, 0, 0, 0, 0, time.UTC)}))
-		must(book.MergeCell("data", "A4", "A5"))
+		testkit.NoError(t, err)
+		testkit.NoError(t, book.SetCellValue("data", "A1", "A title"))
+		testkit.NoError(t, book.SetSheetRow("data", "A3", &[]any{"shop", "when", "share"}))
+		testkit.NoError(t, book.SetSheetRow("data", "A4", &[]any{"007", time.Date(2020, 4, 3, 17, 0, 0, 0, time.UTC), 0.123456789}))
+		testkit.NoError(t, book.SetSheetRow("data", "B5", &[]any{time.Date(2020, 4, 4, 0, 0, 0, 0, time.UTC)}))
+		testkit.NoError(t, book.MergeCell("data", "A4", "A5"))
 		percent, err := book.NewStyle(&excelize.Style{NumFmt: 9})
-		must(err)
-		must(book.SetCellStyle("data", "C4", "C4", percent))
+		testkit.NoError(t, err)
+		testkit.NoError(t, book.SetCellStyle("data", "C4", "C4", percent))
 		data, err := book.WriteToBuffer()
-		must(err)
+		testkit.NoError(t, err)
 		want := [][]string{{"shop", "when", "share"}, {"007", "2020-04-03 17:00:00", "0.123456789"}, {"007", "2020-04-04", ""}}
 		if got := allRows(t, data.Bytes(), Options{Format: Excel, Header: Yes}); !reflect.DeepEqual(got, want) {
 			t.Errorf("got %q", got)

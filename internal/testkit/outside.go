@@ -1,6 +1,4 @@
-// Package testenv finds what some tests need from outside the repository.
-// On a user's machine a test that lacks it is skipped; in CI it fails.
-package testenv
+package testkit
 
 import (
 	"os"
