@@ -95,7 +95,7 @@ func secondsPerFlop(threads int) func() float64 {
 	work := func(int) {
 		c := linalg.New(m, n)
 		for range rounds {
-			tile.Multiply(c.Data, n, a, b.Data, n, m, n, depth, 1, false, kernel.Next{})
+			tile.Multiply(c.Data, n, a, b.Data, n, m, n, depth, 1, kernel.Replace, kernel.Next{})
 		}
 	}
 	return func() float64 {

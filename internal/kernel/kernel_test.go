@@ -53,20 +53,18 @@ func checkMultiply[T Float](t *rapid.T, table *Table) {
 		a = Strided[T]{Row: 1, Col: m + gap}
 	}
 	a.Data = numbers[T](t, (m-1)*a.Row+(k-1)*a.Col+1)
-	ld, add := n+gap, rapid.Bool().Draw(t, "add")
+	ld, update, alpha := n+gap, Update(size(t, 0, 2)), T(size(t, -2, 1))
 	b, c := numbers[T](t, (k-1)*ld+n), numbers[T](t, (m-1)*ld+n)
 	want := slices.Clone(c)
 	for i := range m {
 		for j := range n {
-			if !add {
-				want[i*ld+j] = 0
-			}
+			want[i*ld+j] *= []T{Replace: 0, Add: 1, Resume: alpha}[update]
 			for s := range k {
-				want[i*ld+j] -= 2 * a.Data[i*a.Row+s*a.Col] * b[s*ld+j]
+				want[i*ld+j] += alpha * a.Data[i*a.Row+s*a.Col] * b[s*ld+j]
 			}
 		}
 	}
-	product.Multiply(c, ld, a, b, ld, m, n, k, -2, add, Next{Offset: m * k, Parts: m % 3})
+	product.Multiply(c, ld, a, b, ld, m, n, k, alpha, update, Next{Offset: m * k, Parts: m % 3})
 	mustEqual(t, c, want)
 }
 
@@ -117,9 +115,9 @@ func newSparseCase(t *rapid.T, entries, n int) sparseCase {
 	var c sparseCase
 	var factors [][]float64
 	var firstBits []int
-	bits := 0
-	for k := range size(t, 1, 6) {
-		width := size(t, 2, 31)
+	bits, widest := 0, size(t, 2, 31)
+	for k := range size(t, 1, 7) {
+		width := size(t, 2, widest)
 		factors, firstBits = append(factors, numbers[float64](t, rows*n)), append(firstBits, bits)
 		c.operands = append(c.operands, NewOperand(bits, width))
 		c.operands[k].Rows = &factors[k][0]
@@ -148,7 +146,7 @@ func newSparseCase(t *rapid.T, entries, n int) sparseCase {
 
 func TestAccumulate(t *testing.T) {
 	onEveryTable(t, func(t *rapid.T, table *Table) {
-		n := size(t, 1, 70)
+		n := size(t, 1, 140)
 		runs := guarded(t, []Run{{Row: 2, Count: 3}, {Row: 0, Count: 1}, {Row: 2, Count: 2}})
 		c, out := newSparseCase(t, 9, n), numbers[float64](t, 3*n)
 		c.records.Ahead = size(t, 0, 2)

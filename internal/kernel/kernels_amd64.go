@@ -5,10 +5,10 @@
 package kernel
 
 //go:noescape
-func product64AVX512(c *float64, a *float64, b *float64, m int, n int, k int, ldc int, rsa int, csa int, ldb int, ahead int, pace int, drift int, alpha float64, add bool)
+func product64AVX512(c *float64, a *float64, b *float64, m int, n int, k int, ldc int, rsa int, csa int, ldb int, ahead int, pace int, drift int, alpha float64, resume bool, scale bool, add bool)
 
 //go:noescape
-func product32AVX512(c *float32, a *float32, b *float32, m int, n int, k int, ldc int, rsa int, csa int, ldb int, ahead int, pace int, drift int, alpha float32, add bool)
+func product32AVX512(c *float32, a *float32, b *float32, m int, n int, k int, ldc int, rsa int, csa int, ldb int, ahead int, pace int, drift int, alpha float32, resume bool, scale bool, add bool)
 
 //go:noescape
 func contract64AVX512(out *float64, p *float64, w *float64, m int, n int, terms int, ldout int, rowStep int, termStep int, ldw int, add bool)
@@ -21,14 +21,14 @@ func accumulate64AVX512(out *float64, records *byte, runs *struct {
 	Rows *float64
 	Byte uint64
 	Bits uint64
-}, m int, n int, count int, unrolled int, size int, ld int, column int, ahead int, valueMask uint64)
+}, m int, n int, count int, unrolled int, size int, ld int, ahead int, valueMask uint64)
 
 //go:noescape
 func gather64AVX512(z *float64, records *byte, operands *struct {
 	Rows *float64
 	Byte uint64
 	Bits uint64
-}, m int, n int, count int, size int, ld int, ldz int, column int, one float64)
+}, m int, n int, count int, unrolled int, size int, ld int, ldz int)
 
 //go:noescape
 func descend64AVX512(out *float64, a *float64, b *float64, h *float64, coordinates *struct {
@@ -90,10 +90,10 @@ func scaleColumns32AVX512(dst *float32, x *float32, scale *float32, m int, n int
 func adagrad32AVX512(x *float32, h *float32, grad *float32, n int, step float32)
 
 //go:noescape
-func product64AVX2(c *float64, a *float64, b *float64, m int, n int, k int, ldc int, rsa int, csa int, ldb int, ahead int, pace int, drift int, alpha float64, add bool)
+func product64AVX2(c *float64, a *float64, b *float64, m int, n int, k int, ldc int, rsa int, csa int, ldb int, ahead int, pace int, drift int, alpha float64, resume bool, scale bool, add bool)
 
 //go:noescape
-func product32AVX2(c *float32, a *float32, b *float32, m int, n int, k int, ldc int, rsa int, csa int, ldb int, ahead int, pace int, drift int, alpha float32, add bool)
+func product32AVX2(c *float32, a *float32, b *float32, m int, n int, k int, ldc int, rsa int, csa int, ldb int, ahead int, pace int, drift int, alpha float32, resume bool, scale bool, add bool)
 
 //go:noescape
 func contract64AVX2(out *float64, p *float64, w *float64, m int, n int, terms int, ldout int, rowStep int, termStep int, ldw int, add bool)
@@ -106,14 +106,14 @@ func accumulate64AVX2(out *float64, records *byte, runs *struct {
 	Rows *float64
 	Byte uint64
 	Bits uint64
-}, m int, n int, count int, unrolled int, size int, ld int, column int, ahead int, valueMask uint64)
+}, m int, n int, count int, unrolled int, size int, ld int, ahead int, valueMask uint64)
 
 //go:noescape
 func gather64AVX2(z *float64, records *byte, operands *struct {
 	Rows *float64
 	Byte uint64
 	Bits uint64
-}, m int, n int, count int, size int, ld int, ldz int, column int, one float64)
+}, m int, n int, count int, unrolled int, size int, ld int, ldz int)
 
 //go:noescape
 func descend64AVX2(out *float64, a *float64, b *float64, h *float64, coordinates *struct {

@@ -14,9 +14,9 @@ DATA laneMasks<>+48(SB)/8, $+0
 DATA laneMasks<>+56(SB)/8, $+0
 GLOBL laneMasks<>(SB), RODATA|NOPTR, $64
 
-// func product64AVX512(c *float64, a *float64, b *float64, m int, n int, k int, ldc int, rsa int, csa int, ldb int, ahead int, pace int, drift int, alpha float64, add bool)
+// func product64AVX512(c *float64, a *float64, b *float64, m int, n int, k int, ldc int, rsa int, csa int, ldb int, ahead int, pace int, drift int, alpha float64, resume bool, scale bool, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+
-TEXT ·product64AVX512(SB), NOSPLIT, $0-113
+TEXT ·product64AVX512(SB), NOSPLIT, $0-115
 	MOVQ  n+32(FP), AX
 	LEAQ  -1(AX), CX
 	ANDQ  $0x00000007, CX
@@ -31,37 +31,68 @@ TEXT ·product64AVX512(SB), NOSPLIT, $0-113
 	MOVQ  c+0(FP), DX
 
 loop2:
-	CMPQ   AX, $0x0000000c
-	JL     done3
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	VXORPD Z8, Z8, Z8
-	VXORPD Z9, Z9, Z9
-	VXORPD Z10, Z10, Z10
-	VXORPD Z11, Z11, Z11
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x03, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, DI
-	LEAQ   (DI)(BX*4), R8
-	LEAQ   (R8)(BX*4), R9
-	MOVQ   b+16(FP), R10
-	MOVQ   ldb+72(FP), R11
-	SHLQ   $0x03, R11
-	MOVQ   csa+64(FP), R12
-	SHLQ   $0x03, R12
-	MOVQ   pace+88(FP), R13
-	MOVQ   ahead+80(FP), R14
-	ADDQ   CX, R14
-	MOVQ   k+40(FP), R15
+	CMPQ      AX, $0x0000000c
+	JL        done3
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	CMPB      resume+112(FP), $0x00
+	JE        skip4
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD.Z (BX), K1, Z0
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z2
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z4
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z6
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z7
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z8
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z9
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z10
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z11
+	ADDQ      SI, BX
 
-loop4:
+skip4:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	MOVQ b+16(FP), R10
+	MOVQ ldb+72(FP), R11
+	SHLQ $0x03, R11
+	MOVQ csa+64(FP), R12
+	SHLQ $0x03, R12
+	MOVQ pace+88(FP), R13
+	MOVQ ahead+80(FP), R14
+	ADDQ CX, R14
+	MOVQ k+40(FP), R15
+
+loop5:
 	VMOVUPD.Z        (R10), K1, Z12
 	PREFETCHT0       (R14)
 	PREFETCHT0       64(R14)
@@ -83,13 +114,13 @@ loop4:
 	ADDQ             R11, R10
 	ADDQ             R13, R14
 	DECQ             R15
-	JNZ              loop4
+	JNZ              loop5
 	IMUL3Q           $0x0000000c, BX, BX
 	ADDQ             BX, CX
 	MOVQ             drift+96(FP), BX
 	ADDQ             BX, ahead+80(FP)
-	MOVQ             ldc+48(FP), BX
-	SHLQ             $0x03, BX
+	CMPB             scale+113(FP), $0x00
+	JE               skip6
 	VBROADCASTSD     alpha+104(FP), Z13
 	VMULPD           Z13, Z0, Z0
 	VMULPD           Z13, Z1, Z1
@@ -103,35 +134,41 @@ loop4:
 	VMULPD           Z13, Z9, Z9
 	VMULPD           Z13, Z10, Z10
 	VMULPD           Z13, Z11, Z11
-	CMPB             add+112(FP), $0x00
-	JE               skip5
-	MOVQ             DX, SI
-	VADDPD           (SI), Z0, K1, Z0
-	ADDQ             BX, SI
-	VADDPD           (SI), Z1, K1, Z1
-	ADDQ             BX, SI
-	VADDPD           (SI), Z2, K1, Z2
-	ADDQ             BX, SI
-	VADDPD           (SI), Z3, K1, Z3
-	ADDQ             BX, SI
-	VADDPD           (SI), Z4, K1, Z4
-	ADDQ             BX, SI
-	VADDPD           (SI), Z5, K1, Z5
-	ADDQ             BX, SI
-	VADDPD           (SI), Z6, K1, Z6
-	ADDQ             BX, SI
-	VADDPD           (SI), Z7, K1, Z7
-	ADDQ             BX, SI
-	VADDPD           (SI), Z8, K1, Z8
-	ADDQ             BX, SI
-	VADDPD           (SI), Z9, K1, Z9
-	ADDQ             BX, SI
-	VADDPD           (SI), Z10, K1, Z10
-	ADDQ             BX, SI
-	VADDPD           (SI), Z11, K1, Z11
-	ADDQ             BX, SI
 
-skip5:
+skip6:
+	CMPB   add+114(FP), $0x00
+	JE     skip7
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, K1, Z0
+	ADDQ   SI, BX
+	VADDPD (BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPD (BX), Z2, K1, Z2
+	ADDQ   SI, BX
+	VADDPD (BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPD (BX), Z4, K1, Z4
+	ADDQ   SI, BX
+	VADDPD (BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPD (BX), Z6, K1, Z6
+	ADDQ   SI, BX
+	VADDPD (BX), Z7, K1, Z7
+	ADDQ   SI, BX
+	VADDPD (BX), Z8, K1, Z8
+	ADDQ   SI, BX
+	VADDPD (BX), Z9, K1, Z9
+	ADDQ   SI, BX
+	VADDPD (BX), Z10, K1, Z10
+	ADDQ   SI, BX
+	VADDPD (BX), Z11, K1, Z11
+	ADDQ   SI, BX
+
+skip7:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
 	VMOVUPD Z0, K1, (DX)
 	ADDQ    BX, DX
 	VMOVUPD Z1, K1, (DX)
@@ -160,28 +197,948 @@ skip5:
 	JMP     loop2
 
 done3:
-loop6:
-	CMPQ   AX, $0x00000004
-	JL     done7
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x03, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, DI
-	MOVQ   b+16(FP), R8
-	MOVQ   ldb+72(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   csa+64(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   pace+88(FP), R11
-	MOVQ   ahead+80(FP), R12
-	ADDQ   CX, R12
-	MOVQ   k+40(FP), R13
-
 loop8:
+	CMPQ      AX, $0x0000000b
+	JL        done9
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	CMPB      resume+112(FP), $0x00
+	JE        skip10
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD.Z (BX), K1, Z0
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z2
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z4
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z6
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z7
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z8
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z9
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z10
+	ADDQ      SI, BX
+
+skip10:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	MOVQ b+16(FP), R10
+	MOVQ ldb+72(FP), R11
+	SHLQ $0x03, R11
+	MOVQ csa+64(FP), R12
+	SHLQ $0x03, R12
+	MOVQ pace+88(FP), R13
+	MOVQ ahead+80(FP), R14
+	ADDQ CX, R14
+	MOVQ k+40(FP), R15
+
+loop11:
+	VMOVUPD.Z        (R10), K1, Z11
+	PREFETCHT0       (R14)
+	PREFETCHT0       64(R14)
+	VFMADD231PD.BCST (DI), Z11, Z0
+	VFMADD231PD.BCST (DI)(BX*1), Z11, Z1
+	VFMADD231PD.BCST (DI)(BX*2), Z11, Z2
+	VFMADD231PD.BCST (DI)(SI*1), Z11, Z3
+	VFMADD231PD.BCST (R8), Z11, Z4
+	VFMADD231PD.BCST (R8)(BX*1), Z11, Z5
+	VFMADD231PD.BCST (R8)(BX*2), Z11, Z6
+	VFMADD231PD.BCST (R8)(SI*1), Z11, Z7
+	VFMADD231PD.BCST (R9), Z11, Z8
+	VFMADD231PD.BCST (R9)(BX*1), Z11, Z9
+	VFMADD231PD.BCST (R9)(BX*2), Z11, Z10
+	ADDQ             R12, DI
+	ADDQ             R12, R8
+	ADDQ             R12, R9
+	ADDQ             R11, R10
+	ADDQ             R13, R14
+	DECQ             R15
+	JNZ              loop11
+	IMUL3Q           $0x0000000b, BX, BX
+	ADDQ             BX, CX
+	MOVQ             drift+96(FP), BX
+	ADDQ             BX, ahead+80(FP)
+	CMPB             scale+113(FP), $0x00
+	JE               skip12
+	VBROADCASTSD     alpha+104(FP), Z12
+	VMULPD           Z12, Z0, Z0
+	VMULPD           Z12, Z1, Z1
+	VMULPD           Z12, Z2, Z2
+	VMULPD           Z12, Z3, Z3
+	VMULPD           Z12, Z4, Z4
+	VMULPD           Z12, Z5, Z5
+	VMULPD           Z12, Z6, Z6
+	VMULPD           Z12, Z7, Z7
+	VMULPD           Z12, Z8, Z8
+	VMULPD           Z12, Z9, Z9
+	VMULPD           Z12, Z10, Z10
+
+skip12:
+	CMPB   add+114(FP), $0x00
+	JE     skip13
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, K1, Z0
+	ADDQ   SI, BX
+	VADDPD (BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPD (BX), Z2, K1, Z2
+	ADDQ   SI, BX
+	VADDPD (BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPD (BX), Z4, K1, Z4
+	ADDQ   SI, BX
+	VADDPD (BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPD (BX), Z6, K1, Z6
+	ADDQ   SI, BX
+	VADDPD (BX), Z7, K1, Z7
+	ADDQ   SI, BX
+	VADDPD (BX), Z8, K1, Z8
+	ADDQ   SI, BX
+	VADDPD (BX), Z9, K1, Z9
+	ADDQ   SI, BX
+	VADDPD (BX), Z10, K1, Z10
+	ADDQ   SI, BX
+
+skip13:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
+	VMOVUPD Z0, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z1, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z2, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z3, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z4, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z5, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z6, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z7, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z8, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z9, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z10, K1, (DX)
+	ADDQ    BX, DX
+	SUBQ    $0x0000000b, AX
+	JMP     loop8
+
+done9:
+loop14:
+	CMPQ      AX, $0x0000000a
+	JL        done15
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	CMPB      resume+112(FP), $0x00
+	JE        skip16
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD.Z (BX), K1, Z0
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z2
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z4
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z6
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z7
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z8
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z9
+	ADDQ      SI, BX
+
+skip16:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	MOVQ b+16(FP), R10
+	MOVQ ldb+72(FP), R11
+	SHLQ $0x03, R11
+	MOVQ csa+64(FP), R12
+	SHLQ $0x03, R12
+	MOVQ pace+88(FP), R13
+	MOVQ ahead+80(FP), R14
+	ADDQ CX, R14
+	MOVQ k+40(FP), R15
+
+loop17:
+	VMOVUPD.Z        (R10), K1, Z10
+	PREFETCHT0       (R14)
+	PREFETCHT0       64(R14)
+	VFMADD231PD.BCST (DI), Z10, Z0
+	VFMADD231PD.BCST (DI)(BX*1), Z10, Z1
+	VFMADD231PD.BCST (DI)(BX*2), Z10, Z2
+	VFMADD231PD.BCST (DI)(SI*1), Z10, Z3
+	VFMADD231PD.BCST (R8), Z10, Z4
+	VFMADD231PD.BCST (R8)(BX*1), Z10, Z5
+	VFMADD231PD.BCST (R8)(BX*2), Z10, Z6
+	VFMADD231PD.BCST (R8)(SI*1), Z10, Z7
+	VFMADD231PD.BCST (R9), Z10, Z8
+	VFMADD231PD.BCST (R9)(BX*1), Z10, Z9
+	ADDQ             R12, DI
+	ADDQ             R12, R8
+	ADDQ             R12, R9
+	ADDQ             R11, R10
+	ADDQ             R13, R14
+	DECQ             R15
+	JNZ              loop17
+	IMUL3Q           $0x0000000a, BX, BX
+	ADDQ             BX, CX
+	MOVQ             drift+96(FP), BX
+	ADDQ             BX, ahead+80(FP)
+	CMPB             scale+113(FP), $0x00
+	JE               skip18
+	VBROADCASTSD     alpha+104(FP), Z11
+	VMULPD           Z11, Z0, Z0
+	VMULPD           Z11, Z1, Z1
+	VMULPD           Z11, Z2, Z2
+	VMULPD           Z11, Z3, Z3
+	VMULPD           Z11, Z4, Z4
+	VMULPD           Z11, Z5, Z5
+	VMULPD           Z11, Z6, Z6
+	VMULPD           Z11, Z7, Z7
+	VMULPD           Z11, Z8, Z8
+	VMULPD           Z11, Z9, Z9
+
+skip18:
+	CMPB   add+114(FP), $0x00
+	JE     skip19
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, K1, Z0
+	ADDQ   SI, BX
+	VADDPD (BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPD (BX), Z2, K1, Z2
+	ADDQ   SI, BX
+	VADDPD (BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPD (BX), Z4, K1, Z4
+	ADDQ   SI, BX
+	VADDPD (BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPD (BX), Z6, K1, Z6
+	ADDQ   SI, BX
+	VADDPD (BX), Z7, K1, Z7
+	ADDQ   SI, BX
+	VADDPD (BX), Z8, K1, Z8
+	ADDQ   SI, BX
+	VADDPD (BX), Z9, K1, Z9
+	ADDQ   SI, BX
+
+skip19:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
+	VMOVUPD Z0, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z1, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z2, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z3, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z4, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z5, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z6, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z7, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z8, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z9, K1, (DX)
+	ADDQ    BX, DX
+	SUBQ    $0x0000000a, AX
+	JMP     loop14
+
+done15:
+loop20:
+	CMPQ      AX, $0x00000009
+	JL        done21
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	CMPB      resume+112(FP), $0x00
+	JE        skip22
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD.Z (BX), K1, Z0
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z2
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z4
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z6
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z7
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z8
+	ADDQ      SI, BX
+
+skip22:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	MOVQ b+16(FP), R10
+	MOVQ ldb+72(FP), R11
+	SHLQ $0x03, R11
+	MOVQ csa+64(FP), R12
+	SHLQ $0x03, R12
+	MOVQ pace+88(FP), R13
+	MOVQ ahead+80(FP), R14
+	ADDQ CX, R14
+	MOVQ k+40(FP), R15
+
+loop23:
+	VMOVUPD.Z        (R10), K1, Z9
+	PREFETCHT0       (R14)
+	PREFETCHT0       64(R14)
+	VFMADD231PD.BCST (DI), Z9, Z0
+	VFMADD231PD.BCST (DI)(BX*1), Z9, Z1
+	VFMADD231PD.BCST (DI)(BX*2), Z9, Z2
+	VFMADD231PD.BCST (DI)(SI*1), Z9, Z3
+	VFMADD231PD.BCST (R8), Z9, Z4
+	VFMADD231PD.BCST (R8)(BX*1), Z9, Z5
+	VFMADD231PD.BCST (R8)(BX*2), Z9, Z6
+	VFMADD231PD.BCST (R8)(SI*1), Z9, Z7
+	VFMADD231PD.BCST (R9), Z9, Z8
+	ADDQ             R12, DI
+	ADDQ             R12, R8
+	ADDQ             R12, R9
+	ADDQ             R11, R10
+	ADDQ             R13, R14
+	DECQ             R15
+	JNZ              loop23
+	IMUL3Q           $0x00000009, BX, BX
+	ADDQ             BX, CX
+	MOVQ             drift+96(FP), BX
+	ADDQ             BX, ahead+80(FP)
+	CMPB             scale+113(FP), $0x00
+	JE               skip24
+	VBROADCASTSD     alpha+104(FP), Z10
+	VMULPD           Z10, Z0, Z0
+	VMULPD           Z10, Z1, Z1
+	VMULPD           Z10, Z2, Z2
+	VMULPD           Z10, Z3, Z3
+	VMULPD           Z10, Z4, Z4
+	VMULPD           Z10, Z5, Z5
+	VMULPD           Z10, Z6, Z6
+	VMULPD           Z10, Z7, Z7
+	VMULPD           Z10, Z8, Z8
+
+skip24:
+	CMPB   add+114(FP), $0x00
+	JE     skip25
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, K1, Z0
+	ADDQ   SI, BX
+	VADDPD (BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPD (BX), Z2, K1, Z2
+	ADDQ   SI, BX
+	VADDPD (BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPD (BX), Z4, K1, Z4
+	ADDQ   SI, BX
+	VADDPD (BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPD (BX), Z6, K1, Z6
+	ADDQ   SI, BX
+	VADDPD (BX), Z7, K1, Z7
+	ADDQ   SI, BX
+	VADDPD (BX), Z8, K1, Z8
+	ADDQ   SI, BX
+
+skip25:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
+	VMOVUPD Z0, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z1, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z2, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z3, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z4, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z5, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z6, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z7, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z8, K1, (DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000009, AX
+	JMP     loop20
+
+done21:
+loop26:
+	CMPQ      AX, $0x00000008
+	JL        done27
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	CMPB      resume+112(FP), $0x00
+	JE        skip28
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD.Z (BX), K1, Z0
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z2
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z4
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z6
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z7
+	ADDQ      SI, BX
+
+skip28:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x03, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x03, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop29:
+	VMOVUPD.Z        (R9), K1, Z8
+	PREFETCHT0       (R13)
+	VFMADD231PD.BCST (DI), Z8, Z0
+	VFMADD231PD.BCST (DI)(BX*1), Z8, Z1
+	VFMADD231PD.BCST (DI)(BX*2), Z8, Z2
+	VFMADD231PD.BCST (DI)(SI*1), Z8, Z3
+	VFMADD231PD.BCST (R8), Z8, Z4
+	VFMADD231PD.BCST (R8)(BX*1), Z8, Z5
+	VFMADD231PD.BCST (R8)(BX*2), Z8, Z6
+	VFMADD231PD.BCST (R8)(SI*1), Z8, Z7
+	ADDQ             R11, DI
+	ADDQ             R11, R8
+	ADDQ             R10, R9
+	ADDQ             R12, R13
+	DECQ             R14
+	JNZ              loop29
+	IMUL3Q           $0x00000008, BX, BX
+	ADDQ             BX, CX
+	MOVQ             drift+96(FP), BX
+	ADDQ             BX, ahead+80(FP)
+	CMPB             scale+113(FP), $0x00
+	JE               skip30
+	VBROADCASTSD     alpha+104(FP), Z9
+	VMULPD           Z9, Z0, Z0
+	VMULPD           Z9, Z1, Z1
+	VMULPD           Z9, Z2, Z2
+	VMULPD           Z9, Z3, Z3
+	VMULPD           Z9, Z4, Z4
+	VMULPD           Z9, Z5, Z5
+	VMULPD           Z9, Z6, Z6
+	VMULPD           Z9, Z7, Z7
+
+skip30:
+	CMPB   add+114(FP), $0x00
+	JE     skip31
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, K1, Z0
+	ADDQ   SI, BX
+	VADDPD (BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPD (BX), Z2, K1, Z2
+	ADDQ   SI, BX
+	VADDPD (BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPD (BX), Z4, K1, Z4
+	ADDQ   SI, BX
+	VADDPD (BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPD (BX), Z6, K1, Z6
+	ADDQ   SI, BX
+	VADDPD (BX), Z7, K1, Z7
+	ADDQ   SI, BX
+
+skip31:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
+	VMOVUPD Z0, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z1, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z2, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z3, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z4, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z5, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z6, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z7, K1, (DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000008, AX
+	JMP     loop26
+
+done27:
+loop32:
+	CMPQ      AX, $0x00000007
+	JL        done33
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	CMPB      resume+112(FP), $0x00
+	JE        skip34
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD.Z (BX), K1, Z0
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z2
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z4
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z6
+	ADDQ      SI, BX
+
+skip34:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x03, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x03, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop35:
+	VMOVUPD.Z        (R9), K1, Z7
+	PREFETCHT0       (R13)
+	VFMADD231PD.BCST (DI), Z7, Z0
+	VFMADD231PD.BCST (DI)(BX*1), Z7, Z1
+	VFMADD231PD.BCST (DI)(BX*2), Z7, Z2
+	VFMADD231PD.BCST (DI)(SI*1), Z7, Z3
+	VFMADD231PD.BCST (R8), Z7, Z4
+	VFMADD231PD.BCST (R8)(BX*1), Z7, Z5
+	VFMADD231PD.BCST (R8)(BX*2), Z7, Z6
+	ADDQ             R11, DI
+	ADDQ             R11, R8
+	ADDQ             R10, R9
+	ADDQ             R12, R13
+	DECQ             R14
+	JNZ              loop35
+	IMUL3Q           $0x00000007, BX, BX
+	ADDQ             BX, CX
+	MOVQ             drift+96(FP), BX
+	ADDQ             BX, ahead+80(FP)
+	CMPB             scale+113(FP), $0x00
+	JE               skip36
+	VBROADCASTSD     alpha+104(FP), Z8
+	VMULPD           Z8, Z0, Z0
+	VMULPD           Z8, Z1, Z1
+	VMULPD           Z8, Z2, Z2
+	VMULPD           Z8, Z3, Z3
+	VMULPD           Z8, Z4, Z4
+	VMULPD           Z8, Z5, Z5
+	VMULPD           Z8, Z6, Z6
+
+skip36:
+	CMPB   add+114(FP), $0x00
+	JE     skip37
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, K1, Z0
+	ADDQ   SI, BX
+	VADDPD (BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPD (BX), Z2, K1, Z2
+	ADDQ   SI, BX
+	VADDPD (BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPD (BX), Z4, K1, Z4
+	ADDQ   SI, BX
+	VADDPD (BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPD (BX), Z6, K1, Z6
+	ADDQ   SI, BX
+
+skip37:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
+	VMOVUPD Z0, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z1, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z2, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z3, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z4, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z5, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z6, K1, (DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000007, AX
+	JMP     loop32
+
+done33:
+loop38:
+	CMPQ      AX, $0x00000006
+	JL        done39
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	CMPB      resume+112(FP), $0x00
+	JE        skip40
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD.Z (BX), K1, Z0
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z2
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z4
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z5
+	ADDQ      SI, BX
+
+skip40:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x03, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x03, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop41:
+	VMOVUPD.Z        (R9), K1, Z6
+	PREFETCHT0       (R13)
+	VFMADD231PD.BCST (DI), Z6, Z0
+	VFMADD231PD.BCST (DI)(BX*1), Z6, Z1
+	VFMADD231PD.BCST (DI)(BX*2), Z6, Z2
+	VFMADD231PD.BCST (DI)(SI*1), Z6, Z3
+	VFMADD231PD.BCST (R8), Z6, Z4
+	VFMADD231PD.BCST (R8)(BX*1), Z6, Z5
+	ADDQ             R11, DI
+	ADDQ             R11, R8
+	ADDQ             R10, R9
+	ADDQ             R12, R13
+	DECQ             R14
+	JNZ              loop41
+	IMUL3Q           $0x00000006, BX, BX
+	ADDQ             BX, CX
+	MOVQ             drift+96(FP), BX
+	ADDQ             BX, ahead+80(FP)
+	CMPB             scale+113(FP), $0x00
+	JE               skip42
+	VBROADCASTSD     alpha+104(FP), Z7
+	VMULPD           Z7, Z0, Z0
+	VMULPD           Z7, Z1, Z1
+	VMULPD           Z7, Z2, Z2
+	VMULPD           Z7, Z3, Z3
+	VMULPD           Z7, Z4, Z4
+	VMULPD           Z7, Z5, Z5
+
+skip42:
+	CMPB   add+114(FP), $0x00
+	JE     skip43
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, K1, Z0
+	ADDQ   SI, BX
+	VADDPD (BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPD (BX), Z2, K1, Z2
+	ADDQ   SI, BX
+	VADDPD (BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPD (BX), Z4, K1, Z4
+	ADDQ   SI, BX
+	VADDPD (BX), Z5, K1, Z5
+	ADDQ   SI, BX
+
+skip43:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
+	VMOVUPD Z0, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z1, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z2, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z3, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z4, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z5, K1, (DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000006, AX
+	JMP     loop38
+
+done39:
+loop44:
+	CMPQ      AX, $0x00000005
+	JL        done45
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	CMPB      resume+112(FP), $0x00
+	JE        skip46
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD.Z (BX), K1, Z0
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z2
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z4
+	ADDQ      SI, BX
+
+skip46:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x03, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x03, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop47:
+	VMOVUPD.Z        (R9), K1, Z5
+	PREFETCHT0       (R13)
+	VFMADD231PD.BCST (DI), Z5, Z0
+	VFMADD231PD.BCST (DI)(BX*1), Z5, Z1
+	VFMADD231PD.BCST (DI)(BX*2), Z5, Z2
+	VFMADD231PD.BCST (DI)(SI*1), Z5, Z3
+	VFMADD231PD.BCST (R8), Z5, Z4
+	ADDQ             R11, DI
+	ADDQ             R11, R8
+	ADDQ             R10, R9
+	ADDQ             R12, R13
+	DECQ             R14
+	JNZ              loop47
+	IMUL3Q           $0x00000005, BX, BX
+	ADDQ             BX, CX
+	MOVQ             drift+96(FP), BX
+	ADDQ             BX, ahead+80(FP)
+	CMPB             scale+113(FP), $0x00
+	JE               skip48
+	VBROADCASTSD     alpha+104(FP), Z6
+	VMULPD           Z6, Z0, Z0
+	VMULPD           Z6, Z1, Z1
+	VMULPD           Z6, Z2, Z2
+	VMULPD           Z6, Z3, Z3
+	VMULPD           Z6, Z4, Z4
+
+skip48:
+	CMPB   add+114(FP), $0x00
+	JE     skip49
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, K1, Z0
+	ADDQ   SI, BX
+	VADDPD (BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPD (BX), Z2, K1, Z2
+	ADDQ   SI, BX
+	VADDPD (BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPD (BX), Z4, K1, Z4
+	ADDQ   SI, BX
+
+skip49:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
+	VMOVUPD Z0, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z1, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z2, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z3, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z4, K1, (DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000005, AX
+	JMP     loop44
+
+done45:
+loop50:
+	CMPQ      AX, $0x00000004
+	JL        done51
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	CMPB      resume+112(FP), $0x00
+	JE        skip52
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD.Z (BX), K1, Z0
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z2
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z3
+	ADDQ      SI, BX
+
+skip52:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	MOVQ b+16(FP), R8
+	MOVQ ldb+72(FP), R9
+	SHLQ $0x03, R9
+	MOVQ csa+64(FP), R10
+	SHLQ $0x03, R10
+	MOVQ pace+88(FP), R11
+	MOVQ ahead+80(FP), R12
+	ADDQ CX, R12
+	MOVQ k+40(FP), R13
+
+loop53:
 	VMOVUPD.Z        (R8), K1, Z4
 	PREFETCHT0       (R12)
 	VFMADD231PD.BCST (DI), Z4, Z0
@@ -192,31 +1149,37 @@ loop8:
 	ADDQ             R9, R8
 	ADDQ             R11, R12
 	DECQ             R13
-	JNZ              loop8
+	JNZ              loop53
 	IMUL3Q           $0x00000004, BX, BX
 	ADDQ             BX, CX
 	MOVQ             drift+96(FP), BX
 	ADDQ             BX, ahead+80(FP)
-	MOVQ             ldc+48(FP), BX
-	SHLQ             $0x03, BX
+	CMPB             scale+113(FP), $0x00
+	JE               skip54
 	VBROADCASTSD     alpha+104(FP), Z5
 	VMULPD           Z5, Z0, Z0
 	VMULPD           Z5, Z1, Z1
 	VMULPD           Z5, Z2, Z2
 	VMULPD           Z5, Z3, Z3
-	CMPB             add+112(FP), $0x00
-	JE               skip9
-	MOVQ             DX, SI
-	VADDPD           (SI), Z0, K1, Z0
-	ADDQ             BX, SI
-	VADDPD           (SI), Z1, K1, Z1
-	ADDQ             BX, SI
-	VADDPD           (SI), Z2, K1, Z2
-	ADDQ             BX, SI
-	VADDPD           (SI), Z3, K1, Z3
-	ADDQ             BX, SI
 
-skip9:
+skip54:
+	CMPB   add+114(FP), $0x00
+	JE     skip55
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, K1, Z0
+	ADDQ   SI, BX
+	VADDPD (BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPD (BX), Z2, K1, Z2
+	ADDQ   SI, BX
+	VADDPD (BX), Z3, K1, Z3
+	ADDQ   SI, BX
+
+skip55:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
 	VMOVUPD Z0, K1, (DX)
 	ADDQ    BX, DX
 	VMOVUPD Z1, K1, (DX)
@@ -226,29 +1189,121 @@ skip9:
 	VMOVUPD Z3, K1, (DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop6
+	JMP     loop50
 
-done7:
-loop10:
-	CMPQ   AX, $0x00000002
-	JL     done11
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x03, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, SI
-	MOVQ   b+16(FP), DI
-	MOVQ   ldb+72(FP), R8
-	SHLQ   $0x03, R8
-	MOVQ   csa+64(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   pace+88(FP), R10
-	MOVQ   ahead+80(FP), R11
-	ADDQ   CX, R11
-	MOVQ   k+40(FP), R12
+done51:
+loop56:
+	CMPQ      AX, $0x00000003
+	JL        done57
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	CMPB      resume+112(FP), $0x00
+	JE        skip58
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD.Z (BX), K1, Z0
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z2
+	ADDQ      SI, BX
 
-loop12:
+skip58:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, SI
+	MOVQ b+16(FP), DI
+	MOVQ ldb+72(FP), R8
+	SHLQ $0x03, R8
+	MOVQ csa+64(FP), R9
+	SHLQ $0x03, R9
+	MOVQ pace+88(FP), R10
+	MOVQ ahead+80(FP), R11
+	ADDQ CX, R11
+	MOVQ k+40(FP), R12
+
+loop59:
+	VMOVUPD.Z        (DI), K1, Z3
+	PREFETCHT0       (R11)
+	VFMADD231PD.BCST (SI), Z3, Z0
+	VFMADD231PD.BCST (SI)(BX*1), Z3, Z1
+	VFMADD231PD.BCST (SI)(BX*2), Z3, Z2
+	ADDQ             R9, SI
+	ADDQ             R8, DI
+	ADDQ             R10, R11
+	DECQ             R12
+	JNZ              loop59
+	IMUL3Q           $0x00000003, BX, BX
+	ADDQ             BX, CX
+	MOVQ             drift+96(FP), BX
+	ADDQ             BX, ahead+80(FP)
+	CMPB             scale+113(FP), $0x00
+	JE               skip60
+	VBROADCASTSD     alpha+104(FP), Z4
+	VMULPD           Z4, Z0, Z0
+	VMULPD           Z4, Z1, Z1
+	VMULPD           Z4, Z2, Z2
+
+skip60:
+	CMPB   add+114(FP), $0x00
+	JE     skip61
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, K1, Z0
+	ADDQ   SI, BX
+	VADDPD (BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPD (BX), Z2, K1, Z2
+	ADDQ   SI, BX
+
+skip61:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
+	VMOVUPD Z0, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z1, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPD Z2, K1, (DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000003, AX
+	JMP     loop56
+
+done57:
+loop62:
+	CMPQ      AX, $0x00000002
+	JL        done63
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	CMPB      resume+112(FP), $0x00
+	JE        skip64
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD.Z (BX), K1, Z0
+	ADDQ      SI, BX
+	VMOVUPD.Z (BX), K1, Z1
+	ADDQ      SI, BX
+
+skip64:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, SI
+	MOVQ b+16(FP), DI
+	MOVQ ldb+72(FP), R8
+	SHLQ $0x03, R8
+	MOVQ csa+64(FP), R9
+	SHLQ $0x03, R9
+	MOVQ pace+88(FP), R10
+	MOVQ ahead+80(FP), R11
+	ADDQ CX, R11
+	MOVQ k+40(FP), R12
+
+loop65:
 	VMOVUPD.Z        (DI), K1, Z2
 	PREFETCHT0       (R11)
 	VFMADD231PD.BCST (SI), Z2, Z0
@@ -257,52 +1312,67 @@ loop12:
 	ADDQ             R8, DI
 	ADDQ             R10, R11
 	DECQ             R12
-	JNZ              loop12
+	JNZ              loop65
 	IMUL3Q           $0x00000002, BX, BX
 	ADDQ             BX, CX
 	MOVQ             drift+96(FP), BX
 	ADDQ             BX, ahead+80(FP)
-	MOVQ             ldc+48(FP), BX
-	SHLQ             $0x03, BX
+	CMPB             scale+113(FP), $0x00
+	JE               skip66
 	VBROADCASTSD     alpha+104(FP), Z3
 	VMULPD           Z3, Z0, Z0
 	VMULPD           Z3, Z1, Z1
-	CMPB             add+112(FP), $0x00
-	JE               skip13
-	MOVQ             DX, SI
-	VADDPD           (SI), Z0, K1, Z0
-	ADDQ             BX, SI
-	VADDPD           (SI), Z1, K1, Z1
-	ADDQ             BX, SI
 
-skip13:
+skip66:
+	CMPB   add+114(FP), $0x00
+	JE     skip67
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, K1, Z0
+	ADDQ   SI, BX
+	VADDPD (BX), Z1, K1, Z1
+	ADDQ   SI, BX
+
+skip67:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
 	VMOVUPD Z0, K1, (DX)
 	ADDQ    BX, DX
 	VMOVUPD Z1, K1, (DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop10
+	JMP     loop62
 
-done11:
-loop14:
-	CMPQ   AX, $0x00000001
-	JL     done15
-	VXORPD Z0, Z0, Z0
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x03, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, SI
-	MOVQ   b+16(FP), DI
-	MOVQ   ldb+72(FP), R8
-	SHLQ   $0x03, R8
-	MOVQ   csa+64(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   pace+88(FP), R10
-	MOVQ   ahead+80(FP), R11
-	ADDQ   CX, R11
-	MOVQ   k+40(FP), R12
+done63:
+loop68:
+	CMPQ      AX, $0x00000001
+	JL        done69
+	VXORPD    Z0, Z0, Z0
+	CMPB      resume+112(FP), $0x00
+	JE        skip70
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD.Z (BX), K1, Z0
+	ADDQ      SI, BX
 
-loop16:
+skip70:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, SI
+	MOVQ b+16(FP), DI
+	MOVQ ldb+72(FP), R8
+	SHLQ $0x03, R8
+	MOVQ csa+64(FP), R9
+	SHLQ $0x03, R9
+	MOVQ pace+88(FP), R10
+	MOVQ ahead+80(FP), R11
+	ADDQ CX, R11
+	MOVQ k+40(FP), R12
+
+loop71:
 	VMOVUPD.Z        (DI), K1, Z1
 	PREFETCHT0       (R11)
 	VFMADD231PD.BCST (SI), Z1, Z0
@@ -310,82 +1380,131 @@ loop16:
 	ADDQ             R8, DI
 	ADDQ             R10, R11
 	DECQ             R12
-	JNZ              loop16
+	JNZ              loop71
 	IMUL3Q           $0x00000001, BX, BX
 	ADDQ             BX, CX
 	MOVQ             drift+96(FP), BX
 	ADDQ             BX, ahead+80(FP)
-	MOVQ             ldc+48(FP), BX
-	SHLQ             $0x03, BX
+	CMPB             scale+113(FP), $0x00
+	JE               skip72
 	VBROADCASTSD     alpha+104(FP), Z2
 	VMULPD           Z2, Z0, Z0
-	CMPB             add+112(FP), $0x00
-	JE               skip17
-	MOVQ             DX, SI
-	VADDPD           (SI), Z0, K1, Z0
-	ADDQ             BX, SI
 
-skip17:
+skip72:
+	CMPB   add+114(FP), $0x00
+	JE     skip73
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, K1, Z0
+	ADDQ   SI, BX
+
+skip73:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
 	VMOVUPD Z0, K1, (DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop14
+	JMP     loop68
 
-done15:
+done69:
 	VZEROUPPER
 	RET
 
 wider1:
 	CMPQ AX, $0x00000010
-	JG   wider18
+	JG   wider74
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop19:
-	CMPQ   AX, $0x0000000c
-	JL     done20
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	VXORPD Z8, Z8, Z8
-	VXORPD Z9, Z9, Z9
-	VXORPD Z10, Z10, Z10
-	VXORPD Z11, Z11, Z11
-	VXORPD Z12, Z12, Z12
-	VXORPD Z13, Z13, Z13
-	VXORPD Z14, Z14, Z14
-	VXORPD Z15, Z15, Z15
-	VXORPD Z16, Z16, Z16
-	VXORPD Z17, Z17, Z17
-	VXORPD Z18, Z18, Z18
-	VXORPD Z19, Z19, Z19
-	VXORPD Z20, Z20, Z20
-	VXORPD Z21, Z21, Z21
-	VXORPD Z22, Z22, Z22
-	VXORPD Z23, Z23, Z23
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x03, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, DI
-	LEAQ   (DI)(BX*4), R8
-	LEAQ   (R8)(BX*4), R9
-	MOVQ   b+16(FP), R10
-	MOVQ   ldb+72(FP), R11
-	SHLQ   $0x03, R11
-	MOVQ   csa+64(FP), R12
-	SHLQ   $0x03, R12
-	MOVQ   pace+88(FP), R13
-	MOVQ   ahead+80(FP), R14
-	ADDQ   CX, R14
-	MOVQ   k+40(FP), R15
+loop75:
+	CMPQ      AX, $0x0000000c
+	JL        done76
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	VXORPD    Z12, Z12, Z12
+	VXORPD    Z13, Z13, Z13
+	VXORPD    Z14, Z14, Z14
+	VXORPD    Z15, Z15, Z15
+	VXORPD    Z16, Z16, Z16
+	VXORPD    Z17, Z17, Z17
+	VXORPD    Z18, Z18, Z18
+	VXORPD    Z19, Z19, Z19
+	VXORPD    Z20, Z20, Z20
+	VXORPD    Z21, Z21, Z21
+	VXORPD    Z22, Z22, Z22
+	VXORPD    Z23, Z23, Z23
+	CMPB      resume+112(FP), $0x00
+	JE        skip77
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD   (BX), Z0
+	VMOVUPD.Z 64(BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z2
+	VMOVUPD.Z 64(BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z4
+	VMOVUPD.Z 64(BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z6
+	VMOVUPD.Z 64(BX), K1, Z7
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z8
+	VMOVUPD.Z 64(BX), K1, Z9
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z10
+	VMOVUPD.Z 64(BX), K1, Z11
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z12
+	VMOVUPD.Z 64(BX), K1, Z13
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z14
+	VMOVUPD.Z 64(BX), K1, Z15
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z16
+	VMOVUPD.Z 64(BX), K1, Z17
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z18
+	VMOVUPD.Z 64(BX), K1, Z19
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z20
+	VMOVUPD.Z 64(BX), K1, Z21
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z22
+	VMOVUPD.Z 64(BX), K1, Z23
+	ADDQ      SI, BX
 
-loop21:
+skip77:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	MOVQ b+16(FP), R10
+	MOVQ ldb+72(FP), R11
+	SHLQ $0x03, R11
+	MOVQ csa+64(FP), R12
+	SHLQ $0x03, R12
+	MOVQ pace+88(FP), R13
+	MOVQ ahead+80(FP), R14
+	ADDQ CX, R14
+	MOVQ k+40(FP), R15
+
+loop78:
 	VMOVUPD      (R10), Z24
 	VMOVUPD.Z    64(R10), K1, Z25
 	PREFETCHT0   (R14)
@@ -432,13 +1551,13 @@ loop21:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop21
+	JNZ          loop78
 	IMUL3Q       $0x0000000c, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x03, BX
+	CMPB         scale+113(FP), $0x00
+	JE           skip79
 	VBROADCASTSD alpha+104(FP), Z26
 	VMULPD       Z26, Z0, Z0
 	VMULPD       Z26, Z1, Z1
@@ -464,47 +1583,53 @@ loop21:
 	VMULPD       Z26, Z21, Z21
 	VMULPD       Z26, Z22, Z22
 	VMULPD       Z26, Z23, Z23
-	CMPB         add+112(FP), $0x00
-	JE           skip22
-	MOVQ         DX, SI
-	VADDPD       (SI), Z0, Z0
-	VADDPD       64(SI), Z1, K1, Z1
-	ADDQ         BX, SI
-	VADDPD       (SI), Z2, Z2
-	VADDPD       64(SI), Z3, K1, Z3
-	ADDQ         BX, SI
-	VADDPD       (SI), Z4, Z4
-	VADDPD       64(SI), Z5, K1, Z5
-	ADDQ         BX, SI
-	VADDPD       (SI), Z6, Z6
-	VADDPD       64(SI), Z7, K1, Z7
-	ADDQ         BX, SI
-	VADDPD       (SI), Z8, Z8
-	VADDPD       64(SI), Z9, K1, Z9
-	ADDQ         BX, SI
-	VADDPD       (SI), Z10, Z10
-	VADDPD       64(SI), Z11, K1, Z11
-	ADDQ         BX, SI
-	VADDPD       (SI), Z12, Z12
-	VADDPD       64(SI), Z13, K1, Z13
-	ADDQ         BX, SI
-	VADDPD       (SI), Z14, Z14
-	VADDPD       64(SI), Z15, K1, Z15
-	ADDQ         BX, SI
-	VADDPD       (SI), Z16, Z16
-	VADDPD       64(SI), Z17, K1, Z17
-	ADDQ         BX, SI
-	VADDPD       (SI), Z18, Z18
-	VADDPD       64(SI), Z19, K1, Z19
-	ADDQ         BX, SI
-	VADDPD       (SI), Z20, Z20
-	VADDPD       64(SI), Z21, K1, Z21
-	ADDQ         BX, SI
-	VADDPD       (SI), Z22, Z22
-	VADDPD       64(SI), Z23, K1, Z23
-	ADDQ         BX, SI
 
-skip22:
+skip79:
+	CMPB   add+114(FP), $0x00
+	JE     skip80
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, Z0
+	VADDPD 64(BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPD (BX), Z2, Z2
+	VADDPD 64(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPD (BX), Z4, Z4
+	VADDPD 64(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPD (BX), Z6, Z6
+	VADDPD 64(BX), Z7, K1, Z7
+	ADDQ   SI, BX
+	VADDPD (BX), Z8, Z8
+	VADDPD 64(BX), Z9, K1, Z9
+	ADDQ   SI, BX
+	VADDPD (BX), Z10, Z10
+	VADDPD 64(BX), Z11, K1, Z11
+	ADDQ   SI, BX
+	VADDPD (BX), Z12, Z12
+	VADDPD 64(BX), Z13, K1, Z13
+	ADDQ   SI, BX
+	VADDPD (BX), Z14, Z14
+	VADDPD 64(BX), Z15, K1, Z15
+	ADDQ   SI, BX
+	VADDPD (BX), Z16, Z16
+	VADDPD 64(BX), Z17, K1, Z17
+	ADDQ   SI, BX
+	VADDPD (BX), Z18, Z18
+	VADDPD 64(BX), Z19, K1, Z19
+	ADDQ   SI, BX
+	VADDPD (BX), Z20, Z20
+	VADDPD 64(BX), Z21, K1, Z21
+	ADDQ   SI, BX
+	VADDPD (BX), Z22, Z22
+	VADDPD 64(BX), Z23, K1, Z23
+	ADDQ   SI, BX
+
+skip80:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
 	ADDQ    BX, DX
@@ -542,35 +1667,1358 @@ skip22:
 	VMOVUPD Z23, K1, 64(DX)
 	ADDQ    BX, DX
 	SUBQ    $0x0000000c, AX
-	JMP     loop19
+	JMP     loop75
 
-done20:
-loop23:
-	CMPQ   AX, $0x00000004
-	JL     done24
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x03, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, DI
-	MOVQ   b+16(FP), R8
-	MOVQ   ldb+72(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   csa+64(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   pace+88(FP), R11
-	MOVQ   ahead+80(FP), R12
-	ADDQ   CX, R12
-	MOVQ   k+40(FP), R13
+done76:
+loop81:
+	CMPQ      AX, $0x0000000b
+	JL        done82
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	VXORPD    Z12, Z12, Z12
+	VXORPD    Z13, Z13, Z13
+	VXORPD    Z14, Z14, Z14
+	VXORPD    Z15, Z15, Z15
+	VXORPD    Z16, Z16, Z16
+	VXORPD    Z17, Z17, Z17
+	VXORPD    Z18, Z18, Z18
+	VXORPD    Z19, Z19, Z19
+	VXORPD    Z20, Z20, Z20
+	VXORPD    Z21, Z21, Z21
+	CMPB      resume+112(FP), $0x00
+	JE        skip83
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD   (BX), Z0
+	VMOVUPD.Z 64(BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z2
+	VMOVUPD.Z 64(BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z4
+	VMOVUPD.Z 64(BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z6
+	VMOVUPD.Z 64(BX), K1, Z7
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z8
+	VMOVUPD.Z 64(BX), K1, Z9
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z10
+	VMOVUPD.Z 64(BX), K1, Z11
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z12
+	VMOVUPD.Z 64(BX), K1, Z13
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z14
+	VMOVUPD.Z 64(BX), K1, Z15
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z16
+	VMOVUPD.Z 64(BX), K1, Z17
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z18
+	VMOVUPD.Z 64(BX), K1, Z19
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z20
+	VMOVUPD.Z 64(BX), K1, Z21
+	ADDQ      SI, BX
 
-loop25:
+skip83:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	MOVQ b+16(FP), R10
+	MOVQ ldb+72(FP), R11
+	SHLQ $0x03, R11
+	MOVQ csa+64(FP), R12
+	SHLQ $0x03, R12
+	MOVQ pace+88(FP), R13
+	MOVQ ahead+80(FP), R14
+	ADDQ CX, R14
+	MOVQ k+40(FP), R15
+
+loop84:
+	VMOVUPD      (R10), Z22
+	VMOVUPD.Z    64(R10), K1, Z23
+	PREFETCHT0   (R14)
+	PREFETCHT0   64(R14)
+	VBROADCASTSD (DI), Z24
+	VFMADD231PD  Z22, Z24, Z0
+	VFMADD231PD  Z23, Z24, Z1
+	VBROADCASTSD (DI)(BX*1), Z24
+	VFMADD231PD  Z22, Z24, Z2
+	VFMADD231PD  Z23, Z24, Z3
+	VBROADCASTSD (DI)(BX*2), Z24
+	VFMADD231PD  Z22, Z24, Z4
+	VFMADD231PD  Z23, Z24, Z5
+	VBROADCASTSD (DI)(SI*1), Z24
+	VFMADD231PD  Z22, Z24, Z6
+	VFMADD231PD  Z23, Z24, Z7
+	VBROADCASTSD (R8), Z24
+	VFMADD231PD  Z22, Z24, Z8
+	VFMADD231PD  Z23, Z24, Z9
+	VBROADCASTSD (R8)(BX*1), Z24
+	VFMADD231PD  Z22, Z24, Z10
+	VFMADD231PD  Z23, Z24, Z11
+	VBROADCASTSD (R8)(BX*2), Z24
+	VFMADD231PD  Z22, Z24, Z12
+	VFMADD231PD  Z23, Z24, Z13
+	VBROADCASTSD (R8)(SI*1), Z24
+	VFMADD231PD  Z22, Z24, Z14
+	VFMADD231PD  Z23, Z24, Z15
+	VBROADCASTSD (R9), Z24
+	VFMADD231PD  Z22, Z24, Z16
+	VFMADD231PD  Z23, Z24, Z17
+	VBROADCASTSD (R9)(BX*1), Z24
+	VFMADD231PD  Z22, Z24, Z18
+	VFMADD231PD  Z23, Z24, Z19
+	VBROADCASTSD (R9)(BX*2), Z24
+	VFMADD231PD  Z22, Z24, Z20
+	VFMADD231PD  Z23, Z24, Z21
+	ADDQ         R12, DI
+	ADDQ         R12, R8
+	ADDQ         R12, R9
+	ADDQ         R11, R10
+	ADDQ         R13, R14
+	DECQ         R15
+	JNZ          loop84
+	IMUL3Q       $0x0000000b, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+113(FP), $0x00
+	JE           skip85
+	VBROADCASTSD alpha+104(FP), Z24
+	VMULPD       Z24, Z0, Z0
+	VMULPD       Z24, Z1, Z1
+	VMULPD       Z24, Z2, Z2
+	VMULPD       Z24, Z3, Z3
+	VMULPD       Z24, Z4, Z4
+	VMULPD       Z24, Z5, Z5
+	VMULPD       Z24, Z6, Z6
+	VMULPD       Z24, Z7, Z7
+	VMULPD       Z24, Z8, Z8
+	VMULPD       Z24, Z9, Z9
+	VMULPD       Z24, Z10, Z10
+	VMULPD       Z24, Z11, Z11
+	VMULPD       Z24, Z12, Z12
+	VMULPD       Z24, Z13, Z13
+	VMULPD       Z24, Z14, Z14
+	VMULPD       Z24, Z15, Z15
+	VMULPD       Z24, Z16, Z16
+	VMULPD       Z24, Z17, Z17
+	VMULPD       Z24, Z18, Z18
+	VMULPD       Z24, Z19, Z19
+	VMULPD       Z24, Z20, Z20
+	VMULPD       Z24, Z21, Z21
+
+skip85:
+	CMPB   add+114(FP), $0x00
+	JE     skip86
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, Z0
+	VADDPD 64(BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPD (BX), Z2, Z2
+	VADDPD 64(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPD (BX), Z4, Z4
+	VADDPD 64(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPD (BX), Z6, Z6
+	VADDPD 64(BX), Z7, K1, Z7
+	ADDQ   SI, BX
+	VADDPD (BX), Z8, Z8
+	VADDPD 64(BX), Z9, K1, Z9
+	ADDQ   SI, BX
+	VADDPD (BX), Z10, Z10
+	VADDPD 64(BX), Z11, K1, Z11
+	ADDQ   SI, BX
+	VADDPD (BX), Z12, Z12
+	VADDPD 64(BX), Z13, K1, Z13
+	ADDQ   SI, BX
+	VADDPD (BX), Z14, Z14
+	VADDPD 64(BX), Z15, K1, Z15
+	ADDQ   SI, BX
+	VADDPD (BX), Z16, Z16
+	VADDPD 64(BX), Z17, K1, Z17
+	ADDQ   SI, BX
+	VADDPD (BX), Z18, Z18
+	VADDPD 64(BX), Z19, K1, Z19
+	ADDQ   SI, BX
+	VADDPD (BX), Z20, Z20
+	VADDPD 64(BX), Z21, K1, Z21
+	ADDQ   SI, BX
+
+skip86:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
+	VMOVUPD Z0, (DX)
+	VMOVUPD Z1, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z2, (DX)
+	VMOVUPD Z3, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z4, (DX)
+	VMOVUPD Z5, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z6, (DX)
+	VMOVUPD Z7, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z8, (DX)
+	VMOVUPD Z9, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z10, (DX)
+	VMOVUPD Z11, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z12, (DX)
+	VMOVUPD Z13, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z14, (DX)
+	VMOVUPD Z15, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z16, (DX)
+	VMOVUPD Z17, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z18, (DX)
+	VMOVUPD Z19, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z20, (DX)
+	VMOVUPD Z21, K1, 64(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x0000000b, AX
+	JMP     loop81
+
+done82:
+loop87:
+	CMPQ      AX, $0x0000000a
+	JL        done88
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	VXORPD    Z12, Z12, Z12
+	VXORPD    Z13, Z13, Z13
+	VXORPD    Z14, Z14, Z14
+	VXORPD    Z15, Z15, Z15
+	VXORPD    Z16, Z16, Z16
+	VXORPD    Z17, Z17, Z17
+	VXORPD    Z18, Z18, Z18
+	VXORPD    Z19, Z19, Z19
+	CMPB      resume+112(FP), $0x00
+	JE        skip89
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD   (BX), Z0
+	VMOVUPD.Z 64(BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z2
+	VMOVUPD.Z 64(BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z4
+	VMOVUPD.Z 64(BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z6
+	VMOVUPD.Z 64(BX), K1, Z7
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z8
+	VMOVUPD.Z 64(BX), K1, Z9
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z10
+	VMOVUPD.Z 64(BX), K1, Z11
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z12
+	VMOVUPD.Z 64(BX), K1, Z13
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z14
+	VMOVUPD.Z 64(BX), K1, Z15
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z16
+	VMOVUPD.Z 64(BX), K1, Z17
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z18
+	VMOVUPD.Z 64(BX), K1, Z19
+	ADDQ      SI, BX
+
+skip89:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	MOVQ b+16(FP), R10
+	MOVQ ldb+72(FP), R11
+	SHLQ $0x03, R11
+	MOVQ csa+64(FP), R12
+	SHLQ $0x03, R12
+	MOVQ pace+88(FP), R13
+	MOVQ ahead+80(FP), R14
+	ADDQ CX, R14
+	MOVQ k+40(FP), R15
+
+loop90:
+	VMOVUPD      (R10), Z20
+	VMOVUPD.Z    64(R10), K1, Z21
+	PREFETCHT0   (R14)
+	PREFETCHT0   64(R14)
+	VBROADCASTSD (DI), Z22
+	VFMADD231PD  Z20, Z22, Z0
+	VFMADD231PD  Z21, Z22, Z1
+	VBROADCASTSD (DI)(BX*1), Z22
+	VFMADD231PD  Z20, Z22, Z2
+	VFMADD231PD  Z21, Z22, Z3
+	VBROADCASTSD (DI)(BX*2), Z22
+	VFMADD231PD  Z20, Z22, Z4
+	VFMADD231PD  Z21, Z22, Z5
+	VBROADCASTSD (DI)(SI*1), Z22
+	VFMADD231PD  Z20, Z22, Z6
+	VFMADD231PD  Z21, Z22, Z7
+	VBROADCASTSD (R8), Z22
+	VFMADD231PD  Z20, Z22, Z8
+	VFMADD231PD  Z21, Z22, Z9
+	VBROADCASTSD (R8)(BX*1), Z22
+	VFMADD231PD  Z20, Z22, Z10
+	VFMADD231PD  Z21, Z22, Z11
+	VBROADCASTSD (R8)(BX*2), Z22
+	VFMADD231PD  Z20, Z22, Z12
+	VFMADD231PD  Z21, Z22, Z13
+	VBROADCASTSD (R8)(SI*1), Z22
+	VFMADD231PD  Z20, Z22, Z14
+	VFMADD231PD  Z21, Z22, Z15
+	VBROADCASTSD (R9), Z22
+	VFMADD231PD  Z20, Z22, Z16
+	VFMADD231PD  Z21, Z22, Z17
+	VBROADCASTSD (R9)(BX*1), Z22
+	VFMADD231PD  Z20, Z22, Z18
+	VFMADD231PD  Z21, Z22, Z19
+	ADDQ         R12, DI
+	ADDQ         R12, R8
+	ADDQ         R12, R9
+	ADDQ         R11, R10
+	ADDQ         R13, R14
+	DECQ         R15
+	JNZ          loop90
+	IMUL3Q       $0x0000000a, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+113(FP), $0x00
+	JE           skip91
+	VBROADCASTSD alpha+104(FP), Z22
+	VMULPD       Z22, Z0, Z0
+	VMULPD       Z22, Z1, Z1
+	VMULPD       Z22, Z2, Z2
+	VMULPD       Z22, Z3, Z3
+	VMULPD       Z22, Z4, Z4
+	VMULPD       Z22, Z5, Z5
+	VMULPD       Z22, Z6, Z6
+	VMULPD       Z22, Z7, Z7
+	VMULPD       Z22, Z8, Z8
+	VMULPD       Z22, Z9, Z9
+	VMULPD       Z22, Z10, Z10
+	VMULPD       Z22, Z11, Z11
+	VMULPD       Z22, Z12, Z12
+	VMULPD       Z22, Z13, Z13
+	VMULPD       Z22, Z14, Z14
+	VMULPD       Z22, Z15, Z15
+	VMULPD       Z22, Z16, Z16
+	VMULPD       Z22, Z17, Z17
+	VMULPD       Z22, Z18, Z18
+	VMULPD       Z22, Z19, Z19
+
+skip91:
+	CMPB   add+114(FP), $0x00
+	JE     skip92
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, Z0
+	VADDPD 64(BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPD (BX), Z2, Z2
+	VADDPD 64(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPD (BX), Z4, Z4
+	VADDPD 64(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPD (BX), Z6, Z6
+	VADDPD 64(BX), Z7, K1, Z7
+	ADDQ   SI, BX
+	VADDPD (BX), Z8, Z8
+	VADDPD 64(BX), Z9, K1, Z9
+	ADDQ   SI, BX
+	VADDPD (BX), Z10, Z10
+	VADDPD 64(BX), Z11, K1, Z11
+	ADDQ   SI, BX
+	VADDPD (BX), Z12, Z12
+	VADDPD 64(BX), Z13, K1, Z13
+	ADDQ   SI, BX
+	VADDPD (BX), Z14, Z14
+	VADDPD 64(BX), Z15, K1, Z15
+	ADDQ   SI, BX
+	VADDPD (BX), Z16, Z16
+	VADDPD 64(BX), Z17, K1, Z17
+	ADDQ   SI, BX
+	VADDPD (BX), Z18, Z18
+	VADDPD 64(BX), Z19, K1, Z19
+	ADDQ   SI, BX
+
+skip92:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
+	VMOVUPD Z0, (DX)
+	VMOVUPD Z1, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z2, (DX)
+	VMOVUPD Z3, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z4, (DX)
+	VMOVUPD Z5, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z6, (DX)
+	VMOVUPD Z7, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z8, (DX)
+	VMOVUPD Z9, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z10, (DX)
+	VMOVUPD Z11, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z12, (DX)
+	VMOVUPD Z13, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z14, (DX)
+	VMOVUPD Z15, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z16, (DX)
+	VMOVUPD Z17, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z18, (DX)
+	VMOVUPD Z19, K1, 64(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x0000000a, AX
+	JMP     loop87
+
+done88:
+loop93:
+	CMPQ      AX, $0x00000009
+	JL        done94
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	VXORPD    Z12, Z12, Z12
+	VXORPD    Z13, Z13, Z13
+	VXORPD    Z14, Z14, Z14
+	VXORPD    Z15, Z15, Z15
+	VXORPD    Z16, Z16, Z16
+	VXORPD    Z17, Z17, Z17
+	CMPB      resume+112(FP), $0x00
+	JE        skip95
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD   (BX), Z0
+	VMOVUPD.Z 64(BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z2
+	VMOVUPD.Z 64(BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z4
+	VMOVUPD.Z 64(BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z6
+	VMOVUPD.Z 64(BX), K1, Z7
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z8
+	VMOVUPD.Z 64(BX), K1, Z9
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z10
+	VMOVUPD.Z 64(BX), K1, Z11
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z12
+	VMOVUPD.Z 64(BX), K1, Z13
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z14
+	VMOVUPD.Z 64(BX), K1, Z15
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z16
+	VMOVUPD.Z 64(BX), K1, Z17
+	ADDQ      SI, BX
+
+skip95:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	MOVQ b+16(FP), R10
+	MOVQ ldb+72(FP), R11
+	SHLQ $0x03, R11
+	MOVQ csa+64(FP), R12
+	SHLQ $0x03, R12
+	MOVQ pace+88(FP), R13
+	MOVQ ahead+80(FP), R14
+	ADDQ CX, R14
+	MOVQ k+40(FP), R15
+
+loop96:
+	VMOVUPD      (R10), Z18
+	VMOVUPD.Z    64(R10), K1, Z19
+	PREFETCHT0   (R14)
+	PREFETCHT0   64(R14)
+	VBROADCASTSD (DI), Z20
+	VFMADD231PD  Z18, Z20, Z0
+	VFMADD231PD  Z19, Z20, Z1
+	VBROADCASTSD (DI)(BX*1), Z20
+	VFMADD231PD  Z18, Z20, Z2
+	VFMADD231PD  Z19, Z20, Z3
+	VBROADCASTSD (DI)(BX*2), Z20
+	VFMADD231PD  Z18, Z20, Z4
+	VFMADD231PD  Z19, Z20, Z5
+	VBROADCASTSD (DI)(SI*1), Z20
+	VFMADD231PD  Z18, Z20, Z6
+	VFMADD231PD  Z19, Z20, Z7
+	VBROADCASTSD (R8), Z20
+	VFMADD231PD  Z18, Z20, Z8
+	VFMADD231PD  Z19, Z20, Z9
+	VBROADCASTSD (R8)(BX*1), Z20
+	VFMADD231PD  Z18, Z20, Z10
+	VFMADD231PD  Z19, Z20, Z11
+	VBROADCASTSD (R8)(BX*2), Z20
+	VFMADD231PD  Z18, Z20, Z12
+	VFMADD231PD  Z19, Z20, Z13
+	VBROADCASTSD (R8)(SI*1), Z20
+	VFMADD231PD  Z18, Z20, Z14
+	VFMADD231PD  Z19, Z20, Z15
+	VBROADCASTSD (R9), Z20
+	VFMADD231PD  Z18, Z20, Z16
+	VFMADD231PD  Z19, Z20, Z17
+	ADDQ         R12, DI
+	ADDQ         R12, R8
+	ADDQ         R12, R9
+	ADDQ         R11, R10
+	ADDQ         R13, R14
+	DECQ         R15
+	JNZ          loop96
+	IMUL3Q       $0x00000009, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+113(FP), $0x00
+	JE           skip97
+	VBROADCASTSD alpha+104(FP), Z20
+	VMULPD       Z20, Z0, Z0
+	VMULPD       Z20, Z1, Z1
+	VMULPD       Z20, Z2, Z2
+	VMULPD       Z20, Z3, Z3
+	VMULPD       Z20, Z4, Z4
+	VMULPD       Z20, Z5, Z5
+	VMULPD       Z20, Z6, Z6
+	VMULPD       Z20, Z7, Z7
+	VMULPD       Z20, Z8, Z8
+	VMULPD       Z20, Z9, Z9
+	VMULPD       Z20, Z10, Z10
+	VMULPD       Z20, Z11, Z11
+	VMULPD       Z20, Z12, Z12
+	VMULPD       Z20, Z13, Z13
+	VMULPD       Z20, Z14, Z14
+	VMULPD       Z20, Z15, Z15
+	VMULPD       Z20, Z16, Z16
+	VMULPD       Z20, Z17, Z17
+
+skip97:
+	CMPB   add+114(FP), $0x00
+	JE     skip98
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, Z0
+	VADDPD 64(BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPD (BX), Z2, Z2
+	VADDPD 64(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPD (BX), Z4, Z4
+	VADDPD 64(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPD (BX), Z6, Z6
+	VADDPD 64(BX), Z7, K1, Z7
+	ADDQ   SI, BX
+	VADDPD (BX), Z8, Z8
+	VADDPD 64(BX), Z9, K1, Z9
+	ADDQ   SI, BX
+	VADDPD (BX), Z10, Z10
+	VADDPD 64(BX), Z11, K1, Z11
+	ADDQ   SI, BX
+	VADDPD (BX), Z12, Z12
+	VADDPD 64(BX), Z13, K1, Z13
+	ADDQ   SI, BX
+	VADDPD (BX), Z14, Z14
+	VADDPD 64(BX), Z15, K1, Z15
+	ADDQ   SI, BX
+	VADDPD (BX), Z16, Z16
+	VADDPD 64(BX), Z17, K1, Z17
+	ADDQ   SI, BX
+
+skip98:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
+	VMOVUPD Z0, (DX)
+	VMOVUPD Z1, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z2, (DX)
+	VMOVUPD Z3, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z4, (DX)
+	VMOVUPD Z5, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z6, (DX)
+	VMOVUPD Z7, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z8, (DX)
+	VMOVUPD Z9, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z10, (DX)
+	VMOVUPD Z11, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z12, (DX)
+	VMOVUPD Z13, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z14, (DX)
+	VMOVUPD Z15, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z16, (DX)
+	VMOVUPD Z17, K1, 64(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000009, AX
+	JMP     loop93
+
+done94:
+loop99:
+	CMPQ      AX, $0x00000008
+	JL        done100
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	VXORPD    Z12, Z12, Z12
+	VXORPD    Z13, Z13, Z13
+	VXORPD    Z14, Z14, Z14
+	VXORPD    Z15, Z15, Z15
+	CMPB      resume+112(FP), $0x00
+	JE        skip101
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD   (BX), Z0
+	VMOVUPD.Z 64(BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z2
+	VMOVUPD.Z 64(BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z4
+	VMOVUPD.Z 64(BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z6
+	VMOVUPD.Z 64(BX), K1, Z7
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z8
+	VMOVUPD.Z 64(BX), K1, Z9
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z10
+	VMOVUPD.Z 64(BX), K1, Z11
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z12
+	VMOVUPD.Z 64(BX), K1, Z13
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z14
+	VMOVUPD.Z 64(BX), K1, Z15
+	ADDQ      SI, BX
+
+skip101:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x03, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x03, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop102:
+	VMOVUPD      (R9), Z16
+	VMOVUPD.Z    64(R9), K1, Z17
+	PREFETCHT0   (R13)
+	VBROADCASTSD (DI), Z18
+	VFMADD231PD  Z16, Z18, Z0
+	VFMADD231PD  Z17, Z18, Z1
+	VBROADCASTSD (DI)(BX*1), Z18
+	VFMADD231PD  Z16, Z18, Z2
+	VFMADD231PD  Z17, Z18, Z3
+	VBROADCASTSD (DI)(BX*2), Z18
+	VFMADD231PD  Z16, Z18, Z4
+	VFMADD231PD  Z17, Z18, Z5
+	VBROADCASTSD (DI)(SI*1), Z18
+	VFMADD231PD  Z16, Z18, Z6
+	VFMADD231PD  Z17, Z18, Z7
+	VBROADCASTSD (R8), Z18
+	VFMADD231PD  Z16, Z18, Z8
+	VFMADD231PD  Z17, Z18, Z9
+	VBROADCASTSD (R8)(BX*1), Z18
+	VFMADD231PD  Z16, Z18, Z10
+	VFMADD231PD  Z17, Z18, Z11
+	VBROADCASTSD (R8)(BX*2), Z18
+	VFMADD231PD  Z16, Z18, Z12
+	VFMADD231PD  Z17, Z18, Z13
+	VBROADCASTSD (R8)(SI*1), Z18
+	VFMADD231PD  Z16, Z18, Z14
+	VFMADD231PD  Z17, Z18, Z15
+	ADDQ         R11, DI
+	ADDQ         R11, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R13
+	DECQ         R14
+	JNZ          loop102
+	IMUL3Q       $0x00000008, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+113(FP), $0x00
+	JE           skip103
+	VBROADCASTSD alpha+104(FP), Z18
+	VMULPD       Z18, Z0, Z0
+	VMULPD       Z18, Z1, Z1
+	VMULPD       Z18, Z2, Z2
+	VMULPD       Z18, Z3, Z3
+	VMULPD       Z18, Z4, Z4
+	VMULPD       Z18, Z5, Z5
+	VMULPD       Z18, Z6, Z6
+	VMULPD       Z18, Z7, Z7
+	VMULPD       Z18, Z8, Z8
+	VMULPD       Z18, Z9, Z9
+	VMULPD       Z18, Z10, Z10
+	VMULPD       Z18, Z11, Z11
+	VMULPD       Z18, Z12, Z12
+	VMULPD       Z18, Z13, Z13
+	VMULPD       Z18, Z14, Z14
+	VMULPD       Z18, Z15, Z15
+
+skip103:
+	CMPB   add+114(FP), $0x00
+	JE     skip104
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, Z0
+	VADDPD 64(BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPD (BX), Z2, Z2
+	VADDPD 64(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPD (BX), Z4, Z4
+	VADDPD 64(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPD (BX), Z6, Z6
+	VADDPD 64(BX), Z7, K1, Z7
+	ADDQ   SI, BX
+	VADDPD (BX), Z8, Z8
+	VADDPD 64(BX), Z9, K1, Z9
+	ADDQ   SI, BX
+	VADDPD (BX), Z10, Z10
+	VADDPD 64(BX), Z11, K1, Z11
+	ADDQ   SI, BX
+	VADDPD (BX), Z12, Z12
+	VADDPD 64(BX), Z13, K1, Z13
+	ADDQ   SI, BX
+	VADDPD (BX), Z14, Z14
+	VADDPD 64(BX), Z15, K1, Z15
+	ADDQ   SI, BX
+
+skip104:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
+	VMOVUPD Z0, (DX)
+	VMOVUPD Z1, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z2, (DX)
+	VMOVUPD Z3, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z4, (DX)
+	VMOVUPD Z5, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z6, (DX)
+	VMOVUPD Z7, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z8, (DX)
+	VMOVUPD Z9, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z10, (DX)
+	VMOVUPD Z11, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z12, (DX)
+	VMOVUPD Z13, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z14, (DX)
+	VMOVUPD Z15, K1, 64(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000008, AX
+	JMP     loop99
+
+done100:
+loop105:
+	CMPQ      AX, $0x00000007
+	JL        done106
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	VXORPD    Z12, Z12, Z12
+	VXORPD    Z13, Z13, Z13
+	CMPB      resume+112(FP), $0x00
+	JE        skip107
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD   (BX), Z0
+	VMOVUPD.Z 64(BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z2
+	VMOVUPD.Z 64(BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z4
+	VMOVUPD.Z 64(BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z6
+	VMOVUPD.Z 64(BX), K1, Z7
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z8
+	VMOVUPD.Z 64(BX), K1, Z9
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z10
+	VMOVUPD.Z 64(BX), K1, Z11
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z12
+	VMOVUPD.Z 64(BX), K1, Z13
+	ADDQ      SI, BX
+
+skip107:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x03, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x03, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop108:
+	VMOVUPD      (R9), Z14
+	VMOVUPD.Z    64(R9), K1, Z15
+	PREFETCHT0   (R13)
+	VBROADCASTSD (DI), Z16
+	VFMADD231PD  Z14, Z16, Z0
+	VFMADD231PD  Z15, Z16, Z1
+	VBROADCASTSD (DI)(BX*1), Z16
+	VFMADD231PD  Z14, Z16, Z2
+	VFMADD231PD  Z15, Z16, Z3
+	VBROADCASTSD (DI)(BX*2), Z16
+	VFMADD231PD  Z14, Z16, Z4
+	VFMADD231PD  Z15, Z16, Z5
+	VBROADCASTSD (DI)(SI*1), Z16
+	VFMADD231PD  Z14, Z16, Z6
+	VFMADD231PD  Z15, Z16, Z7
+	VBROADCASTSD (R8), Z16
+	VFMADD231PD  Z14, Z16, Z8
+	VFMADD231PD  Z15, Z16, Z9
+	VBROADCASTSD (R8)(BX*1), Z16
+	VFMADD231PD  Z14, Z16, Z10
+	VFMADD231PD  Z15, Z16, Z11
+	VBROADCASTSD (R8)(BX*2), Z16
+	VFMADD231PD  Z14, Z16, Z12
+	VFMADD231PD  Z15, Z16, Z13
+	ADDQ         R11, DI
+	ADDQ         R11, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R13
+	DECQ         R14
+	JNZ          loop108
+	IMUL3Q       $0x00000007, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+113(FP), $0x00
+	JE           skip109
+	VBROADCASTSD alpha+104(FP), Z16
+	VMULPD       Z16, Z0, Z0
+	VMULPD       Z16, Z1, Z1
+	VMULPD       Z16, Z2, Z2
+	VMULPD       Z16, Z3, Z3
+	VMULPD       Z16, Z4, Z4
+	VMULPD       Z16, Z5, Z5
+	VMULPD       Z16, Z6, Z6
+	VMULPD       Z16, Z7, Z7
+	VMULPD       Z16, Z8, Z8
+	VMULPD       Z16, Z9, Z9
+	VMULPD       Z16, Z10, Z10
+	VMULPD       Z16, Z11, Z11
+	VMULPD       Z16, Z12, Z12
+	VMULPD       Z16, Z13, Z13
+
+skip109:
+	CMPB   add+114(FP), $0x00
+	JE     skip110
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, Z0
+	VADDPD 64(BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPD (BX), Z2, Z2
+	VADDPD 64(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPD (BX), Z4, Z4
+	VADDPD 64(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPD (BX), Z6, Z6
+	VADDPD 64(BX), Z7, K1, Z7
+	ADDQ   SI, BX
+	VADDPD (BX), Z8, Z8
+	VADDPD 64(BX), Z9, K1, Z9
+	ADDQ   SI, BX
+	VADDPD (BX), Z10, Z10
+	VADDPD 64(BX), Z11, K1, Z11
+	ADDQ   SI, BX
+	VADDPD (BX), Z12, Z12
+	VADDPD 64(BX), Z13, K1, Z13
+	ADDQ   SI, BX
+
+skip110:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
+	VMOVUPD Z0, (DX)
+	VMOVUPD Z1, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z2, (DX)
+	VMOVUPD Z3, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z4, (DX)
+	VMOVUPD Z5, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z6, (DX)
+	VMOVUPD Z7, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z8, (DX)
+	VMOVUPD Z9, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z10, (DX)
+	VMOVUPD Z11, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z12, (DX)
+	VMOVUPD Z13, K1, 64(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000007, AX
+	JMP     loop105
+
+done106:
+loop111:
+	CMPQ      AX, $0x00000006
+	JL        done112
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	CMPB      resume+112(FP), $0x00
+	JE        skip113
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD   (BX), Z0
+	VMOVUPD.Z 64(BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z2
+	VMOVUPD.Z 64(BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z4
+	VMOVUPD.Z 64(BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z6
+	VMOVUPD.Z 64(BX), K1, Z7
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z8
+	VMOVUPD.Z 64(BX), K1, Z9
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z10
+	VMOVUPD.Z 64(BX), K1, Z11
+	ADDQ      SI, BX
+
+skip113:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x03, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x03, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop114:
+	VMOVUPD      (R9), Z12
+	VMOVUPD.Z    64(R9), K1, Z13
+	PREFETCHT0   (R13)
+	VBROADCASTSD (DI), Z14
+	VFMADD231PD  Z12, Z14, Z0
+	VFMADD231PD  Z13, Z14, Z1
+	VBROADCASTSD (DI)(BX*1), Z14
+	VFMADD231PD  Z12, Z14, Z2
+	VFMADD231PD  Z13, Z14, Z3
+	VBROADCASTSD (DI)(BX*2), Z14
+	VFMADD231PD  Z12, Z14, Z4
+	VFMADD231PD  Z13, Z14, Z5
+	VBROADCASTSD (DI)(SI*1), Z14
+	VFMADD231PD  Z12, Z14, Z6
+	VFMADD231PD  Z13, Z14, Z7
+	VBROADCASTSD (R8), Z14
+	VFMADD231PD  Z12, Z14, Z8
+	VFMADD231PD  Z13, Z14, Z9
+	VBROADCASTSD (R8)(BX*1), Z14
+	VFMADD231PD  Z12, Z14, Z10
+	VFMADD231PD  Z13, Z14, Z11
+	ADDQ         R11, DI
+	ADDQ         R11, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R13
+	DECQ         R14
+	JNZ          loop114
+	IMUL3Q       $0x00000006, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+113(FP), $0x00
+	JE           skip115
+	VBROADCASTSD alpha+104(FP), Z14
+	VMULPD       Z14, Z0, Z0
+	VMULPD       Z14, Z1, Z1
+	VMULPD       Z14, Z2, Z2
+	VMULPD       Z14, Z3, Z3
+	VMULPD       Z14, Z4, Z4
+	VMULPD       Z14, Z5, Z5
+	VMULPD       Z14, Z6, Z6
+	VMULPD       Z14, Z7, Z7
+	VMULPD       Z14, Z8, Z8
+	VMULPD       Z14, Z9, Z9
+	VMULPD       Z14, Z10, Z10
+	VMULPD       Z14, Z11, Z11
+
+skip115:
+	CMPB   add+114(FP), $0x00
+	JE     skip116
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, Z0
+	VADDPD 64(BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPD (BX), Z2, Z2
+	VADDPD 64(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPD (BX), Z4, Z4
+	VADDPD 64(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPD (BX), Z6, Z6
+	VADDPD 64(BX), Z7, K1, Z7
+	ADDQ   SI, BX
+	VADDPD (BX), Z8, Z8
+	VADDPD 64(BX), Z9, K1, Z9
+	ADDQ   SI, BX
+	VADDPD (BX), Z10, Z10
+	VADDPD 64(BX), Z11, K1, Z11
+	ADDQ   SI, BX
+
+skip116:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
+	VMOVUPD Z0, (DX)
+	VMOVUPD Z1, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z2, (DX)
+	VMOVUPD Z3, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z4, (DX)
+	VMOVUPD Z5, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z6, (DX)
+	VMOVUPD Z7, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z8, (DX)
+	VMOVUPD Z9, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z10, (DX)
+	VMOVUPD Z11, K1, 64(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000006, AX
+	JMP     loop111
+
+done112:
+loop117:
+	CMPQ      AX, $0x00000005
+	JL        done118
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	CMPB      resume+112(FP), $0x00
+	JE        skip119
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD   (BX), Z0
+	VMOVUPD.Z 64(BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z2
+	VMOVUPD.Z 64(BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z4
+	VMOVUPD.Z 64(BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z6
+	VMOVUPD.Z 64(BX), K1, Z7
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z8
+	VMOVUPD.Z 64(BX), K1, Z9
+	ADDQ      SI, BX
+
+skip119:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x03, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x03, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop120:
+	VMOVUPD      (R9), Z10
+	VMOVUPD.Z    64(R9), K1, Z11
+	PREFETCHT0   (R13)
+	VBROADCASTSD (DI), Z12
+	VFMADD231PD  Z10, Z12, Z0
+	VFMADD231PD  Z11, Z12, Z1
+	VBROADCASTSD (DI)(BX*1), Z12
+	VFMADD231PD  Z10, Z12, Z2
+	VFMADD231PD  Z11, Z12, Z3
+	VBROADCASTSD (DI)(BX*2), Z12
+	VFMADD231PD  Z10, Z12, Z4
+	VFMADD231PD  Z11, Z12, Z5
+	VBROADCASTSD (DI)(SI*1), Z12
+	VFMADD231PD  Z10, Z12, Z6
+	VFMADD231PD  Z11, Z12, Z7
+	VBROADCASTSD (R8), Z12
+	VFMADD231PD  Z10, Z12, Z8
+	VFMADD231PD  Z11, Z12, Z9
+	ADDQ         R11, DI
+	ADDQ         R11, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R13
+	DECQ         R14
+	JNZ          loop120
+	IMUL3Q       $0x00000005, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+113(FP), $0x00
+	JE           skip121
+	VBROADCASTSD alpha+104(FP), Z12
+	VMULPD       Z12, Z0, Z0
+	VMULPD       Z12, Z1, Z1
+	VMULPD       Z12, Z2, Z2
+	VMULPD       Z12, Z3, Z3
+	VMULPD       Z12, Z4, Z4
+	VMULPD       Z12, Z5, Z5
+	VMULPD       Z12, Z6, Z6
+	VMULPD       Z12, Z7, Z7
+	VMULPD       Z12, Z8, Z8
+	VMULPD       Z12, Z9, Z9
+
+skip121:
+	CMPB   add+114(FP), $0x00
+	JE     skip122
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, Z0
+	VADDPD 64(BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPD (BX), Z2, Z2
+	VADDPD 64(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPD (BX), Z4, Z4
+	VADDPD 64(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPD (BX), Z6, Z6
+	VADDPD 64(BX), Z7, K1, Z7
+	ADDQ   SI, BX
+	VADDPD (BX), Z8, Z8
+	VADDPD 64(BX), Z9, K1, Z9
+	ADDQ   SI, BX
+
+skip122:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
+	VMOVUPD Z0, (DX)
+	VMOVUPD Z1, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z2, (DX)
+	VMOVUPD Z3, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z4, (DX)
+	VMOVUPD Z5, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z6, (DX)
+	VMOVUPD Z7, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z8, (DX)
+	VMOVUPD Z9, K1, 64(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000005, AX
+	JMP     loop117
+
+done118:
+loop123:
+	CMPQ      AX, $0x00000004
+	JL        done124
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	CMPB      resume+112(FP), $0x00
+	JE        skip125
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD   (BX), Z0
+	VMOVUPD.Z 64(BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z2
+	VMOVUPD.Z 64(BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z4
+	VMOVUPD.Z 64(BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z6
+	VMOVUPD.Z 64(BX), K1, Z7
+	ADDQ      SI, BX
+
+skip125:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	MOVQ b+16(FP), R8
+	MOVQ ldb+72(FP), R9
+	SHLQ $0x03, R9
+	MOVQ csa+64(FP), R10
+	SHLQ $0x03, R10
+	MOVQ pace+88(FP), R11
+	MOVQ ahead+80(FP), R12
+	ADDQ CX, R12
+	MOVQ k+40(FP), R13
+
+loop126:
 	VMOVUPD      (R8), Z8
 	VMOVUPD.Z    64(R8), K1, Z9
 	PREFETCHT0   (R12)
@@ -590,13 +3038,13 @@ loop25:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop25
+	JNZ          loop126
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x03, BX
+	CMPB         scale+113(FP), $0x00
+	JE           skip127
 	VBROADCASTSD alpha+104(FP), Z10
 	VMULPD       Z10, Z0, Z0
 	VMULPD       Z10, Z1, Z1
@@ -606,23 +3054,29 @@ loop25:
 	VMULPD       Z10, Z5, Z5
 	VMULPD       Z10, Z6, Z6
 	VMULPD       Z10, Z7, Z7
-	CMPB         add+112(FP), $0x00
-	JE           skip26
-	MOVQ         DX, SI
-	VADDPD       (SI), Z0, Z0
-	VADDPD       64(SI), Z1, K1, Z1
-	ADDQ         BX, SI
-	VADDPD       (SI), Z2, Z2
-	VADDPD       64(SI), Z3, K1, Z3
-	ADDQ         BX, SI
-	VADDPD       (SI), Z4, Z4
-	VADDPD       64(SI), Z5, K1, Z5
-	ADDQ         BX, SI
-	VADDPD       (SI), Z6, Z6
-	VADDPD       64(SI), Z7, K1, Z7
-	ADDQ         BX, SI
 
-skip26:
+skip127:
+	CMPB   add+114(FP), $0x00
+	JE     skip128
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, Z0
+	VADDPD 64(BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPD (BX), Z2, Z2
+	VADDPD 64(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPD (BX), Z4, Z4
+	VADDPD 64(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPD (BX), Z6, Z6
+	VADDPD 64(BX), Z7, K1, Z7
+	ADDQ   SI, BX
+
+skip128:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
 	ADDQ    BX, DX
@@ -636,31 +3090,147 @@ skip26:
 	VMOVUPD Z7, K1, 64(DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop23
+	JMP     loop123
 
-done24:
-loop27:
-	CMPQ   AX, $0x00000002
-	JL     done28
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x03, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, SI
-	MOVQ   b+16(FP), DI
-	MOVQ   ldb+72(FP), R8
-	SHLQ   $0x03, R8
-	MOVQ   csa+64(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   pace+88(FP), R10
-	MOVQ   ahead+80(FP), R11
-	ADDQ   CX, R11
-	MOVQ   k+40(FP), R12
+done124:
+loop129:
+	CMPQ      AX, $0x00000003
+	JL        done130
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	CMPB      resume+112(FP), $0x00
+	JE        skip131
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD   (BX), Z0
+	VMOVUPD.Z 64(BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z2
+	VMOVUPD.Z 64(BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z4
+	VMOVUPD.Z 64(BX), K1, Z5
+	ADDQ      SI, BX
 
-loop29:
+skip131:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, SI
+	MOVQ b+16(FP), DI
+	MOVQ ldb+72(FP), R8
+	SHLQ $0x03, R8
+	MOVQ csa+64(FP), R9
+	SHLQ $0x03, R9
+	MOVQ pace+88(FP), R10
+	MOVQ ahead+80(FP), R11
+	ADDQ CX, R11
+	MOVQ k+40(FP), R12
+
+loop132:
+	VMOVUPD      (DI), Z6
+	VMOVUPD.Z    64(DI), K1, Z7
+	PREFETCHT0   (R11)
+	VBROADCASTSD (SI), Z8
+	VFMADD231PD  Z6, Z8, Z0
+	VFMADD231PD  Z7, Z8, Z1
+	VBROADCASTSD (SI)(BX*1), Z8
+	VFMADD231PD  Z6, Z8, Z2
+	VFMADD231PD  Z7, Z8, Z3
+	VBROADCASTSD (SI)(BX*2), Z8
+	VFMADD231PD  Z6, Z8, Z4
+	VFMADD231PD  Z7, Z8, Z5
+	ADDQ         R9, SI
+	ADDQ         R8, DI
+	ADDQ         R10, R11
+	DECQ         R12
+	JNZ          loop132
+	IMUL3Q       $0x00000003, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+113(FP), $0x00
+	JE           skip133
+	VBROADCASTSD alpha+104(FP), Z8
+	VMULPD       Z8, Z0, Z0
+	VMULPD       Z8, Z1, Z1
+	VMULPD       Z8, Z2, Z2
+	VMULPD       Z8, Z3, Z3
+	VMULPD       Z8, Z4, Z4
+	VMULPD       Z8, Z5, Z5
+
+skip133:
+	CMPB   add+114(FP), $0x00
+	JE     skip134
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, Z0
+	VADDPD 64(BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPD (BX), Z2, Z2
+	VADDPD 64(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPD (BX), Z4, Z4
+	VADDPD 64(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+
+skip134:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
+	VMOVUPD Z0, (DX)
+	VMOVUPD Z1, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z2, (DX)
+	VMOVUPD Z3, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z4, (DX)
+	VMOVUPD Z5, K1, 64(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000003, AX
+	JMP     loop129
+
+done130:
+loop135:
+	CMPQ      AX, $0x00000002
+	JL        done136
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	CMPB      resume+112(FP), $0x00
+	JE        skip137
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD   (BX), Z0
+	VMOVUPD.Z 64(BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z2
+	VMOVUPD.Z 64(BX), K1, Z3
+	ADDQ      SI, BX
+
+skip137:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, SI
+	MOVQ b+16(FP), DI
+	MOVQ ldb+72(FP), R8
+	SHLQ $0x03, R8
+	MOVQ csa+64(FP), R9
+	SHLQ $0x03, R9
+	MOVQ pace+88(FP), R10
+	MOVQ ahead+80(FP), R11
+	ADDQ CX, R11
+	MOVQ k+40(FP), R12
+
+loop138:
 	VMOVUPD      (DI), Z4
 	VMOVUPD.Z    64(DI), K1, Z5
 	PREFETCHT0   (R11)
@@ -674,29 +3244,35 @@ loop29:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop29
+	JNZ          loop138
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x03, BX
+	CMPB         scale+113(FP), $0x00
+	JE           skip139
 	VBROADCASTSD alpha+104(FP), Z6
 	VMULPD       Z6, Z0, Z0
 	VMULPD       Z6, Z1, Z1
 	VMULPD       Z6, Z2, Z2
 	VMULPD       Z6, Z3, Z3
-	CMPB         add+112(FP), $0x00
-	JE           skip30
-	MOVQ         DX, SI
-	VADDPD       (SI), Z0, Z0
-	VADDPD       64(SI), Z1, K1, Z1
-	ADDQ         BX, SI
-	VADDPD       (SI), Z2, Z2
-	VADDPD       64(SI), Z3, K1, Z3
-	ADDQ         BX, SI
 
-skip30:
+skip139:
+	CMPB   add+114(FP), $0x00
+	JE     skip140
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, Z0
+	VADDPD 64(BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPD (BX), Z2, Z2
+	VADDPD 64(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+
+skip140:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
 	ADDQ    BX, DX
@@ -704,29 +3280,39 @@ skip30:
 	VMOVUPD Z3, K1, 64(DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop27
+	JMP     loop135
 
-done28:
-loop31:
-	CMPQ   AX, $0x00000001
-	JL     done32
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x03, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, SI
-	MOVQ   b+16(FP), DI
-	MOVQ   ldb+72(FP), R8
-	SHLQ   $0x03, R8
-	MOVQ   csa+64(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   pace+88(FP), R10
-	MOVQ   ahead+80(FP), R11
-	ADDQ   CX, R11
-	MOVQ   k+40(FP), R12
+done136:
+loop141:
+	CMPQ      AX, $0x00000001
+	JL        done142
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	CMPB      resume+112(FP), $0x00
+	JE        skip143
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD   (BX), Z0
+	VMOVUPD.Z 64(BX), K1, Z1
+	ADDQ      SI, BX
 
-loop33:
+skip143:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, SI
+	MOVQ b+16(FP), DI
+	MOVQ ldb+72(FP), R8
+	SHLQ $0x03, R8
+	MOVQ csa+64(FP), R9
+	SHLQ $0x03, R9
+	MOVQ pace+88(FP), R10
+	MOVQ ahead+80(FP), R11
+	ADDQ CX, R11
+	MOVQ k+40(FP), R12
+
+loop144:
 	VMOVUPD      (DI), Z2
 	VMOVUPD.Z    64(DI), K1, Z3
 	PREFETCHT0   (R11)
@@ -737,84 +3323,129 @@ loop33:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop33
+	JNZ          loop144
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x03, BX
+	CMPB         scale+113(FP), $0x00
+	JE           skip145
 	VBROADCASTSD alpha+104(FP), Z4
 	VMULPD       Z4, Z0, Z0
 	VMULPD       Z4, Z1, Z1
-	CMPB         add+112(FP), $0x00
-	JE           skip34
-	MOVQ         DX, SI
-	VADDPD       (SI), Z0, Z0
-	VADDPD       64(SI), Z1, K1, Z1
-	ADDQ         BX, SI
 
-skip34:
+skip145:
+	CMPB   add+114(FP), $0x00
+	JE     skip146
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, Z0
+	VADDPD 64(BX), Z1, K1, Z1
+	ADDQ   SI, BX
+
+skip146:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, K1, 64(DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop31
+	JMP     loop141
 
-done32:
+done142:
 	VZEROUPPER
 	RET
 
-wider18:
+wider74:
 	CMPQ AX, $0x00000018
-	JG   wider35
+	JG   wider147
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop36:
-	CMPQ   AX, $0x00000008
-	JL     done37
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	VXORPD Z8, Z8, Z8
-	VXORPD Z9, Z9, Z9
-	VXORPD Z10, Z10, Z10
-	VXORPD Z11, Z11, Z11
-	VXORPD Z12, Z12, Z12
-	VXORPD Z13, Z13, Z13
-	VXORPD Z14, Z14, Z14
-	VXORPD Z15, Z15, Z15
-	VXORPD Z16, Z16, Z16
-	VXORPD Z17, Z17, Z17
-	VXORPD Z18, Z18, Z18
-	VXORPD Z19, Z19, Z19
-	VXORPD Z20, Z20, Z20
-	VXORPD Z21, Z21, Z21
-	VXORPD Z22, Z22, Z22
-	VXORPD Z23, Z23, Z23
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x03, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, DI
-	LEAQ   (DI)(BX*4), R8
-	MOVQ   b+16(FP), R9
-	MOVQ   ldb+72(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   csa+64(FP), R11
-	SHLQ   $0x03, R11
-	MOVQ   pace+88(FP), R12
-	MOVQ   ahead+80(FP), R13
-	ADDQ   CX, R13
-	MOVQ   k+40(FP), R14
+loop148:
+	CMPQ      AX, $0x00000008
+	JL        done149
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	VXORPD    Z12, Z12, Z12
+	VXORPD    Z13, Z13, Z13
+	VXORPD    Z14, Z14, Z14
+	VXORPD    Z15, Z15, Z15
+	VXORPD    Z16, Z16, Z16
+	VXORPD    Z17, Z17, Z17
+	VXORPD    Z18, Z18, Z18
+	VXORPD    Z19, Z19, Z19
+	VXORPD    Z20, Z20, Z20
+	VXORPD    Z21, Z21, Z21
+	VXORPD    Z22, Z22, Z22
+	VXORPD    Z23, Z23, Z23
+	CMPB      resume+112(FP), $0x00
+	JE        skip150
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD   (BX), Z0
+	VMOVUPD   64(BX), Z1
+	VMOVUPD.Z 128(BX), K1, Z2
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z3
+	VMOVUPD   64(BX), Z4
+	VMOVUPD.Z 128(BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z6
+	VMOVUPD   64(BX), Z7
+	VMOVUPD.Z 128(BX), K1, Z8
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z9
+	VMOVUPD   64(BX), Z10
+	VMOVUPD.Z 128(BX), K1, Z11
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z12
+	VMOVUPD   64(BX), Z13
+	VMOVUPD.Z 128(BX), K1, Z14
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z15
+	VMOVUPD   64(BX), Z16
+	VMOVUPD.Z 128(BX), K1, Z17
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z18
+	VMOVUPD   64(BX), Z19
+	VMOVUPD.Z 128(BX), K1, Z20
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z21
+	VMOVUPD   64(BX), Z22
+	VMOVUPD.Z 128(BX), K1, Z23
+	ADDQ      SI, BX
 
-loop38:
+skip150:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x03, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x03, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop151:
 	VMOVUPD      (R9), Z24
 	VMOVUPD      64(R9), Z25
 	VMOVUPD.Z    128(R9), K1, Z26
@@ -856,13 +3487,13 @@ loop38:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop38
+	JNZ          loop151
 	IMUL3Q       $0x00000008, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x03, BX
+	CMPB         scale+113(FP), $0x00
+	JE           skip152
 	VBROADCASTSD alpha+104(FP), Z27
 	VMULPD       Z27, Z0, Z0
 	VMULPD       Z27, Z1, Z1
@@ -888,43 +3519,49 @@ loop38:
 	VMULPD       Z27, Z21, Z21
 	VMULPD       Z27, Z22, Z22
 	VMULPD       Z27, Z23, Z23
-	CMPB         add+112(FP), $0x00
-	JE           skip39
-	MOVQ         DX, SI
-	VADDPD       (SI), Z0, Z0
-	VADDPD       64(SI), Z1, Z1
-	VADDPD       128(SI), Z2, K1, Z2
-	ADDQ         BX, SI
-	VADDPD       (SI), Z3, Z3
-	VADDPD       64(SI), Z4, Z4
-	VADDPD       128(SI), Z5, K1, Z5
-	ADDQ         BX, SI
-	VADDPD       (SI), Z6, Z6
-	VADDPD       64(SI), Z7, Z7
-	VADDPD       128(SI), Z8, K1, Z8
-	ADDQ         BX, SI
-	VADDPD       (SI), Z9, Z9
-	VADDPD       64(SI), Z10, Z10
-	VADDPD       128(SI), Z11, K1, Z11
-	ADDQ         BX, SI
-	VADDPD       (SI), Z12, Z12
-	VADDPD       64(SI), Z13, Z13
-	VADDPD       128(SI), Z14, K1, Z14
-	ADDQ         BX, SI
-	VADDPD       (SI), Z15, Z15
-	VADDPD       64(SI), Z16, Z16
-	VADDPD       128(SI), Z17, K1, Z17
-	ADDQ         BX, SI
-	VADDPD       (SI), Z18, Z18
-	VADDPD       64(SI), Z19, Z19
-	VADDPD       128(SI), Z20, K1, Z20
-	ADDQ         BX, SI
-	VADDPD       (SI), Z21, Z21
-	VADDPD       64(SI), Z22, Z22
-	VADDPD       128(SI), Z23, K1, Z23
-	ADDQ         BX, SI
 
-skip39:
+skip152:
+	CMPB   add+114(FP), $0x00
+	JE     skip153
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, Z0
+	VADDPD 64(BX), Z1, Z1
+	VADDPD 128(BX), Z2, K1, Z2
+	ADDQ   SI, BX
+	VADDPD (BX), Z3, Z3
+	VADDPD 64(BX), Z4, Z4
+	VADDPD 128(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPD (BX), Z6, Z6
+	VADDPD 64(BX), Z7, Z7
+	VADDPD 128(BX), Z8, K1, Z8
+	ADDQ   SI, BX
+	VADDPD (BX), Z9, Z9
+	VADDPD 64(BX), Z10, Z10
+	VADDPD 128(BX), Z11, K1, Z11
+	ADDQ   SI, BX
+	VADDPD (BX), Z12, Z12
+	VADDPD 64(BX), Z13, Z13
+	VADDPD 128(BX), Z14, K1, Z14
+	ADDQ   SI, BX
+	VADDPD (BX), Z15, Z15
+	VADDPD 64(BX), Z16, Z16
+	VADDPD 128(BX), Z17, K1, Z17
+	ADDQ   SI, BX
+	VADDPD (BX), Z18, Z18
+	VADDPD 64(BX), Z19, Z19
+	VADDPD 128(BX), Z20, K1, Z20
+	ADDQ   SI, BX
+	VADDPD (BX), Z21, Z21
+	VADDPD 64(BX), Z22, Z22
+	VADDPD 128(BX), Z23, K1, Z23
+	ADDQ   SI, BX
+
+skip153:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
@@ -958,39 +3595,632 @@ skip39:
 	VMOVUPD Z23, K1, 128(DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000008, AX
-	JMP     loop36
+	JMP     loop148
 
-done37:
-loop40:
-	CMPQ   AX, $0x00000004
-	JL     done41
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	VXORPD Z8, Z8, Z8
-	VXORPD Z9, Z9, Z9
-	VXORPD Z10, Z10, Z10
-	VXORPD Z11, Z11, Z11
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x03, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, DI
-	MOVQ   b+16(FP), R8
-	MOVQ   ldb+72(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   csa+64(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   pace+88(FP), R11
-	MOVQ   ahead+80(FP), R12
-	ADDQ   CX, R12
-	MOVQ   k+40(FP), R13
+done149:
+loop154:
+	CMPQ      AX, $0x00000007
+	JL        done155
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	VXORPD    Z12, Z12, Z12
+	VXORPD    Z13, Z13, Z13
+	VXORPD    Z14, Z14, Z14
+	VXORPD    Z15, Z15, Z15
+	VXORPD    Z16, Z16, Z16
+	VXORPD    Z17, Z17, Z17
+	VXORPD    Z18, Z18, Z18
+	VXORPD    Z19, Z19, Z19
+	VXORPD    Z20, Z20, Z20
+	CMPB      resume+112(FP), $0x00
+	JE        skip156
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD   (BX), Z0
+	VMOVUPD   64(BX), Z1
+	VMOVUPD.Z 128(BX), K1, Z2
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z3
+	VMOVUPD   64(BX), Z4
+	VMOVUPD.Z 128(BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z6
+	VMOVUPD   64(BX), Z7
+	VMOVUPD.Z 128(BX), K1, Z8
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z9
+	VMOVUPD   64(BX), Z10
+	VMOVUPD.Z 128(BX), K1, Z11
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z12
+	VMOVUPD   64(BX), Z13
+	VMOVUPD.Z 128(BX), K1, Z14
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z15
+	VMOVUPD   64(BX), Z16
+	VMOVUPD.Z 128(BX), K1, Z17
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z18
+	VMOVUPD   64(BX), Z19
+	VMOVUPD.Z 128(BX), K1, Z20
+	ADDQ      SI, BX
 
-loop42:
+skip156:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x03, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x03, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop157:
+	VMOVUPD      (R9), Z21
+	VMOVUPD      64(R9), Z22
+	VMOVUPD.Z    128(R9), K1, Z23
+	PREFETCHT0   (R13)
+	VBROADCASTSD (DI), Z24
+	VFMADD231PD  Z21, Z24, Z0
+	VFMADD231PD  Z22, Z24, Z1
+	VFMADD231PD  Z23, Z24, Z2
+	VBROADCASTSD (DI)(BX*1), Z24
+	VFMADD231PD  Z21, Z24, Z3
+	VFMADD231PD  Z22, Z24, Z4
+	VFMADD231PD  Z23, Z24, Z5
+	VBROADCASTSD (DI)(BX*2), Z24
+	VFMADD231PD  Z21, Z24, Z6
+	VFMADD231PD  Z22, Z24, Z7
+	VFMADD231PD  Z23, Z24, Z8
+	VBROADCASTSD (DI)(SI*1), Z24
+	VFMADD231PD  Z21, Z24, Z9
+	VFMADD231PD  Z22, Z24, Z10
+	VFMADD231PD  Z23, Z24, Z11
+	VBROADCASTSD (R8), Z24
+	VFMADD231PD  Z21, Z24, Z12
+	VFMADD231PD  Z22, Z24, Z13
+	VFMADD231PD  Z23, Z24, Z14
+	VBROADCASTSD (R8)(BX*1), Z24
+	VFMADD231PD  Z21, Z24, Z15
+	VFMADD231PD  Z22, Z24, Z16
+	VFMADD231PD  Z23, Z24, Z17
+	VBROADCASTSD (R8)(BX*2), Z24
+	VFMADD231PD  Z21, Z24, Z18
+	VFMADD231PD  Z22, Z24, Z19
+	VFMADD231PD  Z23, Z24, Z20
+	ADDQ         R11, DI
+	ADDQ         R11, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R13
+	DECQ         R14
+	JNZ          loop157
+	IMUL3Q       $0x00000007, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+113(FP), $0x00
+	JE           skip158
+	VBROADCASTSD alpha+104(FP), Z24
+	VMULPD       Z24, Z0, Z0
+	VMULPD       Z24, Z1, Z1
+	VMULPD       Z24, Z2, Z2
+	VMULPD       Z24, Z3, Z3
+	VMULPD       Z24, Z4, Z4
+	VMULPD       Z24, Z5, Z5
+	VMULPD       Z24, Z6, Z6
+	VMULPD       Z24, Z7, Z7
+	VMULPD       Z24, Z8, Z8
+	VMULPD       Z24, Z9, Z9
+	VMULPD       Z24, Z10, Z10
+	VMULPD       Z24, Z11, Z11
+	VMULPD       Z24, Z12, Z12
+	VMULPD       Z24, Z13, Z13
+	VMULPD       Z24, Z14, Z14
+	VMULPD       Z24, Z15, Z15
+	VMULPD       Z24, Z16, Z16
+	VMULPD       Z24, Z17, Z17
+	VMULPD       Z24, Z18, Z18
+	VMULPD       Z24, Z19, Z19
+	VMULPD       Z24, Z20, Z20
+
+skip158:
+	CMPB   add+114(FP), $0x00
+	JE     skip159
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, Z0
+	VADDPD 64(BX), Z1, Z1
+	VADDPD 128(BX), Z2, K1, Z2
+	ADDQ   SI, BX
+	VADDPD (BX), Z3, Z3
+	VADDPD 64(BX), Z4, Z4
+	VADDPD 128(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPD (BX), Z6, Z6
+	VADDPD 64(BX), Z7, Z7
+	VADDPD 128(BX), Z8, K1, Z8
+	ADDQ   SI, BX
+	VADDPD (BX), Z9, Z9
+	VADDPD 64(BX), Z10, Z10
+	VADDPD 128(BX), Z11, K1, Z11
+	ADDQ   SI, BX
+	VADDPD (BX), Z12, Z12
+	VADDPD 64(BX), Z13, Z13
+	VADDPD 128(BX), Z14, K1, Z14
+	ADDQ   SI, BX
+	VADDPD (BX), Z15, Z15
+	VADDPD 64(BX), Z16, Z16
+	VADDPD 128(BX), Z17, K1, Z17
+	ADDQ   SI, BX
+	VADDPD (BX), Z18, Z18
+	VADDPD 64(BX), Z19, Z19
+	VADDPD 128(BX), Z20, K1, Z20
+	ADDQ   SI, BX
+
+skip159:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
+	VMOVUPD Z0, (DX)
+	VMOVUPD Z1, 64(DX)
+	VMOVUPD Z2, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z3, (DX)
+	VMOVUPD Z4, 64(DX)
+	VMOVUPD Z5, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z6, (DX)
+	VMOVUPD Z7, 64(DX)
+	VMOVUPD Z8, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z9, (DX)
+	VMOVUPD Z10, 64(DX)
+	VMOVUPD Z11, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z12, (DX)
+	VMOVUPD Z13, 64(DX)
+	VMOVUPD Z14, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z15, (DX)
+	VMOVUPD Z16, 64(DX)
+	VMOVUPD Z17, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z18, (DX)
+	VMOVUPD Z19, 64(DX)
+	VMOVUPD Z20, K1, 128(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000007, AX
+	JMP     loop154
+
+done155:
+loop160:
+	CMPQ      AX, $0x00000006
+	JL        done161
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	VXORPD    Z12, Z12, Z12
+	VXORPD    Z13, Z13, Z13
+	VXORPD    Z14, Z14, Z14
+	VXORPD    Z15, Z15, Z15
+	VXORPD    Z16, Z16, Z16
+	VXORPD    Z17, Z17, Z17
+	CMPB      resume+112(FP), $0x00
+	JE        skip162
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD   (BX), Z0
+	VMOVUPD   64(BX), Z1
+	VMOVUPD.Z 128(BX), K1, Z2
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z3
+	VMOVUPD   64(BX), Z4
+	VMOVUPD.Z 128(BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z6
+	VMOVUPD   64(BX), Z7
+	VMOVUPD.Z 128(BX), K1, Z8
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z9
+	VMOVUPD   64(BX), Z10
+	VMOVUPD.Z 128(BX), K1, Z11
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z12
+	VMOVUPD   64(BX), Z13
+	VMOVUPD.Z 128(BX), K1, Z14
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z15
+	VMOVUPD   64(BX), Z16
+	VMOVUPD.Z 128(BX), K1, Z17
+	ADDQ      SI, BX
+
+skip162:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x03, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x03, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop163:
+	VMOVUPD      (R9), Z18
+	VMOVUPD      64(R9), Z19
+	VMOVUPD.Z    128(R9), K1, Z20
+	PREFETCHT0   (R13)
+	VBROADCASTSD (DI), Z21
+	VFMADD231PD  Z18, Z21, Z0
+	VFMADD231PD  Z19, Z21, Z1
+	VFMADD231PD  Z20, Z21, Z2
+	VBROADCASTSD (DI)(BX*1), Z21
+	VFMADD231PD  Z18, Z21, Z3
+	VFMADD231PD  Z19, Z21, Z4
+	VFMADD231PD  Z20, Z21, Z5
+	VBROADCASTSD (DI)(BX*2), Z21
+	VFMADD231PD  Z18, Z21, Z6
+	VFMADD231PD  Z19, Z21, Z7
+	VFMADD231PD  Z20, Z21, Z8
+	VBROADCASTSD (DI)(SI*1), Z21
+	VFMADD231PD  Z18, Z21, Z9
+	VFMADD231PD  Z19, Z21, Z10
+	VFMADD231PD  Z20, Z21, Z11
+	VBROADCASTSD (R8), Z21
+	VFMADD231PD  Z18, Z21, Z12
+	VFMADD231PD  Z19, Z21, Z13
+	VFMADD231PD  Z20, Z21, Z14
+	VBROADCASTSD (R8)(BX*1), Z21
+	VFMADD231PD  Z18, Z21, Z15
+	VFMADD231PD  Z19, Z21, Z16
+	VFMADD231PD  Z20, Z21, Z17
+	ADDQ         R11, DI
+	ADDQ         R11, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R13
+	DECQ         R14
+	JNZ          loop163
+	IMUL3Q       $0x00000006, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+113(FP), $0x00
+	JE           skip164
+	VBROADCASTSD alpha+104(FP), Z21
+	VMULPD       Z21, Z0, Z0
+	VMULPD       Z21, Z1, Z1
+	VMULPD       Z21, Z2, Z2
+	VMULPD       Z21, Z3, Z3
+	VMULPD       Z21, Z4, Z4
+	VMULPD       Z21, Z5, Z5
+	VMULPD       Z21, Z6, Z6
+	VMULPD       Z21, Z7, Z7
+	VMULPD       Z21, Z8, Z8
+	VMULPD       Z21, Z9, Z9
+	VMULPD       Z21, Z10, Z10
+	VMULPD       Z21, Z11, Z11
+	VMULPD       Z21, Z12, Z12
+	VMULPD       Z21, Z13, Z13
+	VMULPD       Z21, Z14, Z14
+	VMULPD       Z21, Z15, Z15
+	VMULPD       Z21, Z16, Z16
+	VMULPD       Z21, Z17, Z17
+
+skip164:
+	CMPB   add+114(FP), $0x00
+	JE     skip165
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, Z0
+	VADDPD 64(BX), Z1, Z1
+	VADDPD 128(BX), Z2, K1, Z2
+	ADDQ   SI, BX
+	VADDPD (BX), Z3, Z3
+	VADDPD 64(BX), Z4, Z4
+	VADDPD 128(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPD (BX), Z6, Z6
+	VADDPD 64(BX), Z7, Z7
+	VADDPD 128(BX), Z8, K1, Z8
+	ADDQ   SI, BX
+	VADDPD (BX), Z9, Z9
+	VADDPD 64(BX), Z10, Z10
+	VADDPD 128(BX), Z11, K1, Z11
+	ADDQ   SI, BX
+	VADDPD (BX), Z12, Z12
+	VADDPD 64(BX), Z13, Z13
+	VADDPD 128(BX), Z14, K1, Z14
+	ADDQ   SI, BX
+	VADDPD (BX), Z15, Z15
+	VADDPD 64(BX), Z16, Z16
+	VADDPD 128(BX), Z17, K1, Z17
+	ADDQ   SI, BX
+
+skip165:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
+	VMOVUPD Z0, (DX)
+	VMOVUPD Z1, 64(DX)
+	VMOVUPD Z2, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z3, (DX)
+	VMOVUPD Z4, 64(DX)
+	VMOVUPD Z5, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z6, (DX)
+	VMOVUPD Z7, 64(DX)
+	VMOVUPD Z8, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z9, (DX)
+	VMOVUPD Z10, 64(DX)
+	VMOVUPD Z11, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z12, (DX)
+	VMOVUPD Z13, 64(DX)
+	VMOVUPD Z14, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z15, (DX)
+	VMOVUPD Z16, 64(DX)
+	VMOVUPD Z17, K1, 128(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000006, AX
+	JMP     loop160
+
+done161:
+loop166:
+	CMPQ      AX, $0x00000005
+	JL        done167
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	VXORPD    Z12, Z12, Z12
+	VXORPD    Z13, Z13, Z13
+	VXORPD    Z14, Z14, Z14
+	CMPB      resume+112(FP), $0x00
+	JE        skip168
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD   (BX), Z0
+	VMOVUPD   64(BX), Z1
+	VMOVUPD.Z 128(BX), K1, Z2
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z3
+	VMOVUPD   64(BX), Z4
+	VMOVUPD.Z 128(BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z6
+	VMOVUPD   64(BX), Z7
+	VMOVUPD.Z 128(BX), K1, Z8
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z9
+	VMOVUPD   64(BX), Z10
+	VMOVUPD.Z 128(BX), K1, Z11
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z12
+	VMOVUPD   64(BX), Z13
+	VMOVUPD.Z 128(BX), K1, Z14
+	ADDQ      SI, BX
+
+skip168:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x03, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x03, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop169:
+	VMOVUPD      (R9), Z15
+	VMOVUPD      64(R9), Z16
+	VMOVUPD.Z    128(R9), K1, Z17
+	PREFETCHT0   (R13)
+	VBROADCASTSD (DI), Z18
+	VFMADD231PD  Z15, Z18, Z0
+	VFMADD231PD  Z16, Z18, Z1
+	VFMADD231PD  Z17, Z18, Z2
+	VBROADCASTSD (DI)(BX*1), Z18
+	VFMADD231PD  Z15, Z18, Z3
+	VFMADD231PD  Z16, Z18, Z4
+	VFMADD231PD  Z17, Z18, Z5
+	VBROADCASTSD (DI)(BX*2), Z18
+	VFMADD231PD  Z15, Z18, Z6
+	VFMADD231PD  Z16, Z18, Z7
+	VFMADD231PD  Z17, Z18, Z8
+	VBROADCASTSD (DI)(SI*1), Z18
+	VFMADD231PD  Z15, Z18, Z9
+	VFMADD231PD  Z16, Z18, Z10
+	VFMADD231PD  Z17, Z18, Z11
+	VBROADCASTSD (R8), Z18
+	VFMADD231PD  Z15, Z18, Z12
+	VFMADD231PD  Z16, Z18, Z13
+	VFMADD231PD  Z17, Z18, Z14
+	ADDQ         R11, DI
+	ADDQ         R11, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R13
+	DECQ         R14
+	JNZ          loop169
+	IMUL3Q       $0x00000005, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+113(FP), $0x00
+	JE           skip170
+	VBROADCASTSD alpha+104(FP), Z18
+	VMULPD       Z18, Z0, Z0
+	VMULPD       Z18, Z1, Z1
+	VMULPD       Z18, Z2, Z2
+	VMULPD       Z18, Z3, Z3
+	VMULPD       Z18, Z4, Z4
+	VMULPD       Z18, Z5, Z5
+	VMULPD       Z18, Z6, Z6
+	VMULPD       Z18, Z7, Z7
+	VMULPD       Z18, Z8, Z8
+	VMULPD       Z18, Z9, Z9
+	VMULPD       Z18, Z10, Z10
+	VMULPD       Z18, Z11, Z11
+	VMULPD       Z18, Z12, Z12
+	VMULPD       Z18, Z13, Z13
+	VMULPD       Z18, Z14, Z14
+
+skip170:
+	CMPB   add+114(FP), $0x00
+	JE     skip171
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, Z0
+	VADDPD 64(BX), Z1, Z1
+	VADDPD 128(BX), Z2, K1, Z2
+	ADDQ   SI, BX
+	VADDPD (BX), Z3, Z3
+	VADDPD 64(BX), Z4, Z4
+	VADDPD 128(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPD (BX), Z6, Z6
+	VADDPD 64(BX), Z7, Z7
+	VADDPD 128(BX), Z8, K1, Z8
+	ADDQ   SI, BX
+	VADDPD (BX), Z9, Z9
+	VADDPD 64(BX), Z10, Z10
+	VADDPD 128(BX), Z11, K1, Z11
+	ADDQ   SI, BX
+	VADDPD (BX), Z12, Z12
+	VADDPD 64(BX), Z13, Z13
+	VADDPD 128(BX), Z14, K1, Z14
+	ADDQ   SI, BX
+
+skip171:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
+	VMOVUPD Z0, (DX)
+	VMOVUPD Z1, 64(DX)
+	VMOVUPD Z2, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z3, (DX)
+	VMOVUPD Z4, 64(DX)
+	VMOVUPD Z5, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z6, (DX)
+	VMOVUPD Z7, 64(DX)
+	VMOVUPD Z8, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z9, (DX)
+	VMOVUPD Z10, 64(DX)
+	VMOVUPD Z11, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z12, (DX)
+	VMOVUPD Z13, 64(DX)
+	VMOVUPD Z14, K1, 128(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000005, AX
+	JMP     loop166
+
+done167:
+loop172:
+	CMPQ      AX, $0x00000004
+	JL        done173
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	CMPB      resume+112(FP), $0x00
+	JE        skip174
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD   (BX), Z0
+	VMOVUPD   64(BX), Z1
+	VMOVUPD.Z 128(BX), K1, Z2
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z3
+	VMOVUPD   64(BX), Z4
+	VMOVUPD.Z 128(BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z6
+	VMOVUPD   64(BX), Z7
+	VMOVUPD.Z 128(BX), K1, Z8
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z9
+	VMOVUPD   64(BX), Z10
+	VMOVUPD.Z 128(BX), K1, Z11
+	ADDQ      SI, BX
+
+skip174:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	MOVQ b+16(FP), R8
+	MOVQ ldb+72(FP), R9
+	SHLQ $0x03, R9
+	MOVQ csa+64(FP), R10
+	SHLQ $0x03, R10
+	MOVQ pace+88(FP), R11
+	MOVQ ahead+80(FP), R12
+	ADDQ CX, R12
+	MOVQ k+40(FP), R13
+
+loop175:
 	VMOVUPD      (R8), Z12
 	VMOVUPD      64(R8), Z13
 	VMOVUPD.Z    128(R8), K1, Z14
@@ -1015,13 +4245,13 @@ loop42:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop42
+	JNZ          loop175
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x03, BX
+	CMPB         scale+113(FP), $0x00
+	JE           skip176
 	VBROADCASTSD alpha+104(FP), Z15
 	VMULPD       Z15, Z0, Z0
 	VMULPD       Z15, Z1, Z1
@@ -1035,27 +4265,33 @@ loop42:
 	VMULPD       Z15, Z9, Z9
 	VMULPD       Z15, Z10, Z10
 	VMULPD       Z15, Z11, Z11
-	CMPB         add+112(FP), $0x00
-	JE           skip43
-	MOVQ         DX, SI
-	VADDPD       (SI), Z0, Z0
-	VADDPD       64(SI), Z1, Z1
-	VADDPD       128(SI), Z2, K1, Z2
-	ADDQ         BX, SI
-	VADDPD       (SI), Z3, Z3
-	VADDPD       64(SI), Z4, Z4
-	VADDPD       128(SI), Z5, K1, Z5
-	ADDQ         BX, SI
-	VADDPD       (SI), Z6, Z6
-	VADDPD       64(SI), Z7, Z7
-	VADDPD       128(SI), Z8, K1, Z8
-	ADDQ         BX, SI
-	VADDPD       (SI), Z9, Z9
-	VADDPD       64(SI), Z10, Z10
-	VADDPD       128(SI), Z11, K1, Z11
-	ADDQ         BX, SI
 
-skip43:
+skip176:
+	CMPB   add+114(FP), $0x00
+	JE     skip177
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, Z0
+	VADDPD 64(BX), Z1, Z1
+	VADDPD 128(BX), Z2, K1, Z2
+	ADDQ   SI, BX
+	VADDPD (BX), Z3, Z3
+	VADDPD 64(BX), Z4, Z4
+	VADDPD 128(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPD (BX), Z6, Z6
+	VADDPD 64(BX), Z7, Z7
+	VADDPD 128(BX), Z8, K1, Z8
+	ADDQ   SI, BX
+	VADDPD (BX), Z9, Z9
+	VADDPD 64(BX), Z10, Z10
+	VADDPD 128(BX), Z11, K1, Z11
+	ADDQ   SI, BX
+
+skip177:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
@@ -1073,33 +4309,170 @@ skip43:
 	VMOVUPD Z11, K1, 128(DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop40
+	JMP     loop172
 
-done41:
-loop44:
-	CMPQ   AX, $0x00000002
-	JL     done45
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x03, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, SI
-	MOVQ   b+16(FP), DI
-	MOVQ   ldb+72(FP), R8
-	SHLQ   $0x03, R8
-	MOVQ   csa+64(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   pace+88(FP), R10
-	MOVQ   ahead+80(FP), R11
-	ADDQ   CX, R11
-	MOVQ   k+40(FP), R12
+done173:
+loop178:
+	CMPQ      AX, $0x00000003
+	JL        done179
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	CMPB      resume+112(FP), $0x00
+	JE        skip180
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD   (BX), Z0
+	VMOVUPD   64(BX), Z1
+	VMOVUPD.Z 128(BX), K1, Z2
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z3
+	VMOVUPD   64(BX), Z4
+	VMOVUPD.Z 128(BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z6
+	VMOVUPD   64(BX), Z7
+	VMOVUPD.Z 128(BX), K1, Z8
+	ADDQ      SI, BX
 
-loop46:
+skip180:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, SI
+	MOVQ b+16(FP), DI
+	MOVQ ldb+72(FP), R8
+	SHLQ $0x03, R8
+	MOVQ csa+64(FP), R9
+	SHLQ $0x03, R9
+	MOVQ pace+88(FP), R10
+	MOVQ ahead+80(FP), R11
+	ADDQ CX, R11
+	MOVQ k+40(FP), R12
+
+loop181:
+	VMOVUPD      (DI), Z9
+	VMOVUPD      64(DI), Z10
+	VMOVUPD.Z    128(DI), K1, Z11
+	PREFETCHT0   (R11)
+	VBROADCASTSD (SI), Z12
+	VFMADD231PD  Z9, Z12, Z0
+	VFMADD231PD  Z10, Z12, Z1
+	VFMADD231PD  Z11, Z12, Z2
+	VBROADCASTSD (SI)(BX*1), Z12
+	VFMADD231PD  Z9, Z12, Z3
+	VFMADD231PD  Z10, Z12, Z4
+	VFMADD231PD  Z11, Z12, Z5
+	VBROADCASTSD (SI)(BX*2), Z12
+	VFMADD231PD  Z9, Z12, Z6
+	VFMADD231PD  Z10, Z12, Z7
+	VFMADD231PD  Z11, Z12, Z8
+	ADDQ         R9, SI
+	ADDQ         R8, DI
+	ADDQ         R10, R11
+	DECQ         R12
+	JNZ          loop181
+	IMUL3Q       $0x00000003, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+113(FP), $0x00
+	JE           skip182
+	VBROADCASTSD alpha+104(FP), Z12
+	VMULPD       Z12, Z0, Z0
+	VMULPD       Z12, Z1, Z1
+	VMULPD       Z12, Z2, Z2
+	VMULPD       Z12, Z3, Z3
+	VMULPD       Z12, Z4, Z4
+	VMULPD       Z12, Z5, Z5
+	VMULPD       Z12, Z6, Z6
+	VMULPD       Z12, Z7, Z7
+	VMULPD       Z12, Z8, Z8
+
+skip182:
+	CMPB   add+114(FP), $0x00
+	JE     skip183
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, Z0
+	VADDPD 64(BX), Z1, Z1
+	VADDPD 128(BX), Z2, K1, Z2
+	ADDQ   SI, BX
+	VADDPD (BX), Z3, Z3
+	VADDPD 64(BX), Z4, Z4
+	VADDPD 128(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPD (BX), Z6, Z6
+	VADDPD 64(BX), Z7, Z7
+	VADDPD 128(BX), Z8, K1, Z8
+	ADDQ   SI, BX
+
+skip183:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
+	VMOVUPD Z0, (DX)
+	VMOVUPD Z1, 64(DX)
+	VMOVUPD Z2, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z3, (DX)
+	VMOVUPD Z4, 64(DX)
+	VMOVUPD Z5, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z6, (DX)
+	VMOVUPD Z7, 64(DX)
+	VMOVUPD Z8, K1, 128(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000003, AX
+	JMP     loop178
+
+done179:
+loop184:
+	CMPQ      AX, $0x00000002
+	JL        done185
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	CMPB      resume+112(FP), $0x00
+	JE        skip186
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD   (BX), Z0
+	VMOVUPD   64(BX), Z1
+	VMOVUPD.Z 128(BX), K1, Z2
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z3
+	VMOVUPD   64(BX), Z4
+	VMOVUPD.Z 128(BX), K1, Z5
+	ADDQ      SI, BX
+
+skip186:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, SI
+	MOVQ b+16(FP), DI
+	MOVQ ldb+72(FP), R8
+	SHLQ $0x03, R8
+	MOVQ csa+64(FP), R9
+	SHLQ $0x03, R9
+	MOVQ pace+88(FP), R10
+	MOVQ ahead+80(FP), R11
+	ADDQ CX, R11
+	MOVQ k+40(FP), R12
+
+loop187:
 	VMOVUPD      (DI), Z6
 	VMOVUPD      64(DI), Z7
 	VMOVUPD.Z    128(DI), K1, Z8
@@ -1116,13 +4489,13 @@ loop46:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop46
+	JNZ          loop187
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x03, BX
+	CMPB         scale+113(FP), $0x00
+	JE           skip188
 	VBROADCASTSD alpha+104(FP), Z9
 	VMULPD       Z9, Z0, Z0
 	VMULPD       Z9, Z1, Z1
@@ -1130,19 +4503,25 @@ loop46:
 	VMULPD       Z9, Z3, Z3
 	VMULPD       Z9, Z4, Z4
 	VMULPD       Z9, Z5, Z5
-	CMPB         add+112(FP), $0x00
-	JE           skip47
-	MOVQ         DX, SI
-	VADDPD       (SI), Z0, Z0
-	VADDPD       64(SI), Z1, Z1
-	VADDPD       128(SI), Z2, K1, Z2
-	ADDQ         BX, SI
-	VADDPD       (SI), Z3, Z3
-	VADDPD       64(SI), Z4, Z4
-	VADDPD       128(SI), Z5, K1, Z5
-	ADDQ         BX, SI
 
-skip47:
+skip188:
+	CMPB   add+114(FP), $0x00
+	JE     skip189
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, Z0
+	VADDPD 64(BX), Z1, Z1
+	VADDPD 128(BX), Z2, K1, Z2
+	ADDQ   SI, BX
+	VADDPD (BX), Z3, Z3
+	VADDPD 64(BX), Z4, Z4
+	VADDPD 128(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+
+skip189:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
@@ -1152,30 +4531,41 @@ skip47:
 	VMOVUPD Z5, K1, 128(DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop44
+	JMP     loop184
 
-done45:
-loop48:
-	CMPQ   AX, $0x00000001
-	JL     done49
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x03, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, SI
-	MOVQ   b+16(FP), DI
-	MOVQ   ldb+72(FP), R8
-	SHLQ   $0x03, R8
-	MOVQ   csa+64(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   pace+88(FP), R10
-	MOVQ   ahead+80(FP), R11
-	ADDQ   CX, R11
-	MOVQ   k+40(FP), R12
+done185:
+loop190:
+	CMPQ      AX, $0x00000001
+	JL        done191
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	CMPB      resume+112(FP), $0x00
+	JE        skip192
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD   (BX), Z0
+	VMOVUPD   64(BX), Z1
+	VMOVUPD.Z 128(BX), K1, Z2
+	ADDQ      SI, BX
 
-loop50:
+skip192:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, SI
+	MOVQ b+16(FP), DI
+	MOVQ ldb+72(FP), R8
+	SHLQ $0x03, R8
+	MOVQ csa+64(FP), R9
+	SHLQ $0x03, R9
+	MOVQ pace+88(FP), R10
+	MOVQ ahead+80(FP), R11
+	ADDQ CX, R11
+	MOVQ k+40(FP), R12
+
+loop193:
 	VMOVUPD      (DI), Z3
 	VMOVUPD      64(DI), Z4
 	VMOVUPD.Z    128(DI), K1, Z5
@@ -1188,85 +4578,128 @@ loop50:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop50
+	JNZ          loop193
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x03, BX
+	CMPB         scale+113(FP), $0x00
+	JE           skip194
 	VBROADCASTSD alpha+104(FP), Z6
 	VMULPD       Z6, Z0, Z0
 	VMULPD       Z6, Z1, Z1
 	VMULPD       Z6, Z2, Z2
-	CMPB         add+112(FP), $0x00
-	JE           skip51
-	MOVQ         DX, SI
-	VADDPD       (SI), Z0, Z0
-	VADDPD       64(SI), Z1, Z1
-	VADDPD       128(SI), Z2, K1, Z2
-	ADDQ         BX, SI
 
-skip51:
+skip194:
+	CMPB   add+114(FP), $0x00
+	JE     skip195
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, Z0
+	VADDPD 64(BX), Z1, Z1
+	VADDPD 128(BX), Z2, K1, Z2
+	ADDQ   SI, BX
+
+skip195:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, K1, 128(DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop48
+	JMP     loop190
 
-done49:
+done191:
 	VZEROUPPER
 	RET
 
-wider35:
+wider147:
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop53:
-	CMPQ   AX, $0x00000006
-	JL     done54
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	VXORPD Z8, Z8, Z8
-	VXORPD Z9, Z9, Z9
-	VXORPD Z10, Z10, Z10
-	VXORPD Z11, Z11, Z11
-	VXORPD Z12, Z12, Z12
-	VXORPD Z13, Z13, Z13
-	VXORPD Z14, Z14, Z14
-	VXORPD Z15, Z15, Z15
-	VXORPD Z16, Z16, Z16
-	VXORPD Z17, Z17, Z17
-	VXORPD Z18, Z18, Z18
-	VXORPD Z19, Z19, Z19
-	VXORPD Z20, Z20, Z20
-	VXORPD Z21, Z21, Z21
-	VXORPD Z22, Z22, Z22
-	VXORPD Z23, Z23, Z23
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x03, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, DI
-	LEAQ   (DI)(BX*4), R8
-	MOVQ   b+16(FP), R9
-	MOVQ   ldb+72(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   csa+64(FP), R11
-	SHLQ   $0x03, R11
-	MOVQ   pace+88(FP), R12
-	MOVQ   ahead+80(FP), R13
-	ADDQ   CX, R13
-	MOVQ   k+40(FP), R14
+loop197:
+	CMPQ      AX, $0x00000006
+	JL        done198
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	VXORPD    Z12, Z12, Z12
+	VXORPD    Z13, Z13, Z13
+	VXORPD    Z14, Z14, Z14
+	VXORPD    Z15, Z15, Z15
+	VXORPD    Z16, Z16, Z16
+	VXORPD    Z17, Z17, Z17
+	VXORPD    Z18, Z18, Z18
+	VXORPD    Z19, Z19, Z19
+	VXORPD    Z20, Z20, Z20
+	VXORPD    Z21, Z21, Z21
+	VXORPD    Z22, Z22, Z22
+	VXORPD    Z23, Z23, Z23
+	CMPB      resume+112(FP), $0x00
+	JE        skip199
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD   (BX), Z0
+	VMOVUPD   64(BX), Z1
+	VMOVUPD   128(BX), Z2
+	VMOVUPD.Z 192(BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z4
+	VMOVUPD   64(BX), Z5
+	VMOVUPD   128(BX), Z6
+	VMOVUPD.Z 192(BX), K1, Z7
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z8
+	VMOVUPD   64(BX), Z9
+	VMOVUPD   128(BX), Z10
+	VMOVUPD.Z 192(BX), K1, Z11
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z12
+	VMOVUPD   64(BX), Z13
+	VMOVUPD   128(BX), Z14
+	VMOVUPD.Z 192(BX), K1, Z15
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z16
+	VMOVUPD   64(BX), Z17
+	VMOVUPD   128(BX), Z18
+	VMOVUPD.Z 192(BX), K1, Z19
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z20
+	VMOVUPD   64(BX), Z21
+	VMOVUPD   128(BX), Z22
+	VMOVUPD.Z 192(BX), K1, Z23
+	ADDQ      SI, BX
 
-loop55:
+skip199:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x03, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x03, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop200:
 	VMOVUPD      (R9), Z24
 	VMOVUPD      64(R9), Z25
 	VMOVUPD      128(R9), Z26
@@ -1307,13 +4740,13 @@ loop55:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop55
+	JNZ          loop200
 	IMUL3Q       $0x00000006, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x03, BX
+	CMPB         scale+113(FP), $0x00
+	JE           skip201
 	VBROADCASTSD alpha+104(FP), Z28
 	VMULPD       Z28, Z0, Z0
 	VMULPD       Z28, Z1, Z1
@@ -1339,41 +4772,47 @@ loop55:
 	VMULPD       Z28, Z21, Z21
 	VMULPD       Z28, Z22, Z22
 	VMULPD       Z28, Z23, Z23
-	CMPB         add+112(FP), $0x00
-	JE           skip56
-	MOVQ         DX, SI
-	VADDPD       (SI), Z0, Z0
-	VADDPD       64(SI), Z1, Z1
-	VADDPD       128(SI), Z2, Z2
-	VADDPD       192(SI), Z3, K1, Z3
-	ADDQ         BX, SI
-	VADDPD       (SI), Z4, Z4
-	VADDPD       64(SI), Z5, Z5
-	VADDPD       128(SI), Z6, Z6
-	VADDPD       192(SI), Z7, K1, Z7
-	ADDQ         BX, SI
-	VADDPD       (SI), Z8, Z8
-	VADDPD       64(SI), Z9, Z9
-	VADDPD       128(SI), Z10, Z10
-	VADDPD       192(SI), Z11, K1, Z11
-	ADDQ         BX, SI
-	VADDPD       (SI), Z12, Z12
-	VADDPD       64(SI), Z13, Z13
-	VADDPD       128(SI), Z14, Z14
-	VADDPD       192(SI), Z15, K1, Z15
-	ADDQ         BX, SI
-	VADDPD       (SI), Z16, Z16
-	VADDPD       64(SI), Z17, Z17
-	VADDPD       128(SI), Z18, Z18
-	VADDPD       192(SI), Z19, K1, Z19
-	ADDQ         BX, SI
-	VADDPD       (SI), Z20, Z20
-	VADDPD       64(SI), Z21, Z21
-	VADDPD       128(SI), Z22, Z22
-	VADDPD       192(SI), Z23, K1, Z23
-	ADDQ         BX, SI
 
-skip56:
+skip201:
+	CMPB   add+114(FP), $0x00
+	JE     skip202
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, Z0
+	VADDPD 64(BX), Z1, Z1
+	VADDPD 128(BX), Z2, Z2
+	VADDPD 192(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPD (BX), Z4, Z4
+	VADDPD 64(BX), Z5, Z5
+	VADDPD 128(BX), Z6, Z6
+	VADDPD 192(BX), Z7, K1, Z7
+	ADDQ   SI, BX
+	VADDPD (BX), Z8, Z8
+	VADDPD 64(BX), Z9, Z9
+	VADDPD 128(BX), Z10, Z10
+	VADDPD 192(BX), Z11, K1, Z11
+	ADDQ   SI, BX
+	VADDPD (BX), Z12, Z12
+	VADDPD 64(BX), Z13, Z13
+	VADDPD 128(BX), Z14, Z14
+	VADDPD 192(BX), Z15, K1, Z15
+	ADDQ   SI, BX
+	VADDPD (BX), Z16, Z16
+	VADDPD 64(BX), Z17, Z17
+	VADDPD 128(BX), Z18, Z18
+	VADDPD 192(BX), Z19, K1, Z19
+	ADDQ   SI, BX
+	VADDPD (BX), Z20, Z20
+	VADDPD 64(BX), Z21, Z21
+	VADDPD 128(BX), Z22, Z22
+	VADDPD 192(BX), Z23, K1, Z23
+	ADDQ   SI, BX
+
+skip202:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -1405,43 +4844,269 @@ skip56:
 	VMOVUPD Z23, K1, 192(DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000006, AX
-	JMP     loop53
+	JMP     loop197
 
-done54:
-loop57:
-	CMPQ   AX, $0x00000004
-	JL     done58
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	VXORPD Z8, Z8, Z8
-	VXORPD Z9, Z9, Z9
-	VXORPD Z10, Z10, Z10
-	VXORPD Z11, Z11, Z11
-	VXORPD Z12, Z12, Z12
-	VXORPD Z13, Z13, Z13
-	VXORPD Z14, Z14, Z14
-	VXORPD Z15, Z15, Z15
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x03, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, DI
-	MOVQ   b+16(FP), R8
-	MOVQ   ldb+72(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   csa+64(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   pace+88(FP), R11
-	MOVQ   ahead+80(FP), R12
-	ADDQ   CX, R12
-	MOVQ   k+40(FP), R13
+done198:
+loop203:
+	CMPQ      AX, $0x00000005
+	JL        done204
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	VXORPD    Z12, Z12, Z12
+	VXORPD    Z13, Z13, Z13
+	VXORPD    Z14, Z14, Z14
+	VXORPD    Z15, Z15, Z15
+	VXORPD    Z16, Z16, Z16
+	VXORPD    Z17, Z17, Z17
+	VXORPD    Z18, Z18, Z18
+	VXORPD    Z19, Z19, Z19
+	CMPB      resume+112(FP), $0x00
+	JE        skip205
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD   (BX), Z0
+	VMOVUPD   64(BX), Z1
+	VMOVUPD   128(BX), Z2
+	VMOVUPD.Z 192(BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z4
+	VMOVUPD   64(BX), Z5
+	VMOVUPD   128(BX), Z6
+	VMOVUPD.Z 192(BX), K1, Z7
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z8
+	VMOVUPD   64(BX), Z9
+	VMOVUPD   128(BX), Z10
+	VMOVUPD.Z 192(BX), K1, Z11
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z12
+	VMOVUPD   64(BX), Z13
+	VMOVUPD   128(BX), Z14
+	VMOVUPD.Z 192(BX), K1, Z15
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z16
+	VMOVUPD   64(BX), Z17
+	VMOVUPD   128(BX), Z18
+	VMOVUPD.Z 192(BX), K1, Z19
+	ADDQ      SI, BX
 
-loop59:
+skip205:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x03, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x03, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop206:
+	VMOVUPD      (R9), Z20
+	VMOVUPD      64(R9), Z21
+	VMOVUPD      128(R9), Z22
+	VMOVUPD.Z    192(R9), K1, Z23
+	PREFETCHT0   (R13)
+	VBROADCASTSD (DI), Z24
+	VFMADD231PD  Z20, Z24, Z0
+	VFMADD231PD  Z21, Z24, Z1
+	VFMADD231PD  Z22, Z24, Z2
+	VFMADD231PD  Z23, Z24, Z3
+	VBROADCASTSD (DI)(BX*1), Z24
+	VFMADD231PD  Z20, Z24, Z4
+	VFMADD231PD  Z21, Z24, Z5
+	VFMADD231PD  Z22, Z24, Z6
+	VFMADD231PD  Z23, Z24, Z7
+	VBROADCASTSD (DI)(BX*2), Z24
+	VFMADD231PD  Z20, Z24, Z8
+	VFMADD231PD  Z21, Z24, Z9
+	VFMADD231PD  Z22, Z24, Z10
+	VFMADD231PD  Z23, Z24, Z11
+	VBROADCASTSD (DI)(SI*1), Z24
+	VFMADD231PD  Z20, Z24, Z12
+	VFMADD231PD  Z21, Z24, Z13
+	VFMADD231PD  Z22, Z24, Z14
+	VFMADD231PD  Z23, Z24, Z15
+	VBROADCASTSD (R8), Z24
+	VFMADD231PD  Z20, Z24, Z16
+	VFMADD231PD  Z21, Z24, Z17
+	VFMADD231PD  Z22, Z24, Z18
+	VFMADD231PD  Z23, Z24, Z19
+	ADDQ         R11, DI
+	ADDQ         R11, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R13
+	DECQ         R14
+	JNZ          loop206
+	IMUL3Q       $0x00000005, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+113(FP), $0x00
+	JE           skip207
+	VBROADCASTSD alpha+104(FP), Z24
+	VMULPD       Z24, Z0, Z0
+	VMULPD       Z24, Z1, Z1
+	VMULPD       Z24, Z2, Z2
+	VMULPD       Z24, Z3, Z3
+	VMULPD       Z24, Z4, Z4
+	VMULPD       Z24, Z5, Z5
+	VMULPD       Z24, Z6, Z6
+	VMULPD       Z24, Z7, Z7
+	VMULPD       Z24, Z8, Z8
+	VMULPD       Z24, Z9, Z9
+	VMULPD       Z24, Z10, Z10
+	VMULPD       Z24, Z11, Z11
+	VMULPD       Z24, Z12, Z12
+	VMULPD       Z24, Z13, Z13
+	VMULPD       Z24, Z14, Z14
+	VMULPD       Z24, Z15, Z15
+	VMULPD       Z24, Z16, Z16
+	VMULPD       Z24, Z17, Z17
+	VMULPD       Z24, Z18, Z18
+	VMULPD       Z24, Z19, Z19
+
+skip207:
+	CMPB   add+114(FP), $0x00
+	JE     skip208
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, Z0
+	VADDPD 64(BX), Z1, Z1
+	VADDPD 128(BX), Z2, Z2
+	VADDPD 192(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPD (BX), Z4, Z4
+	VADDPD 64(BX), Z5, Z5
+	VADDPD 128(BX), Z6, Z6
+	VADDPD 192(BX), Z7, K1, Z7
+	ADDQ   SI, BX
+	VADDPD (BX), Z8, Z8
+	VADDPD 64(BX), Z9, Z9
+	VADDPD 128(BX), Z10, Z10
+	VADDPD 192(BX), Z11, K1, Z11
+	ADDQ   SI, BX
+	VADDPD (BX), Z12, Z12
+	VADDPD 64(BX), Z13, Z13
+	VADDPD 128(BX), Z14, Z14
+	VADDPD 192(BX), Z15, K1, Z15
+	ADDQ   SI, BX
+	VADDPD (BX), Z16, Z16
+	VADDPD 64(BX), Z17, Z17
+	VADDPD 128(BX), Z18, Z18
+	VADDPD 192(BX), Z19, K1, Z19
+	ADDQ   SI, BX
+
+skip208:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
+	VMOVUPD Z0, (DX)
+	VMOVUPD Z1, 64(DX)
+	VMOVUPD Z2, 128(DX)
+	VMOVUPD Z3, K1, 192(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z4, (DX)
+	VMOVUPD Z5, 64(DX)
+	VMOVUPD Z6, 128(DX)
+	VMOVUPD Z7, K1, 192(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z8, (DX)
+	VMOVUPD Z9, 64(DX)
+	VMOVUPD Z10, 128(DX)
+	VMOVUPD Z11, K1, 192(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z12, (DX)
+	VMOVUPD Z13, 64(DX)
+	VMOVUPD Z14, 128(DX)
+	VMOVUPD Z15, K1, 192(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z16, (DX)
+	VMOVUPD Z17, 64(DX)
+	VMOVUPD Z18, 128(DX)
+	VMOVUPD Z19, K1, 192(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000005, AX
+	JMP     loop203
+
+done204:
+loop209:
+	CMPQ      AX, $0x00000004
+	JL        done210
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	VXORPD    Z12, Z12, Z12
+	VXORPD    Z13, Z13, Z13
+	VXORPD    Z14, Z14, Z14
+	VXORPD    Z15, Z15, Z15
+	CMPB      resume+112(FP), $0x00
+	JE        skip211
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD   (BX), Z0
+	VMOVUPD   64(BX), Z1
+	VMOVUPD   128(BX), Z2
+	VMOVUPD.Z 192(BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z4
+	VMOVUPD   64(BX), Z5
+	VMOVUPD   128(BX), Z6
+	VMOVUPD.Z 192(BX), K1, Z7
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z8
+	VMOVUPD   64(BX), Z9
+	VMOVUPD   128(BX), Z10
+	VMOVUPD.Z 192(BX), K1, Z11
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z12
+	VMOVUPD   64(BX), Z13
+	VMOVUPD   128(BX), Z14
+	VMOVUPD.Z 192(BX), K1, Z15
+	ADDQ      SI, BX
+
+skip211:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	MOVQ b+16(FP), R8
+	MOVQ ldb+72(FP), R9
+	SHLQ $0x03, R9
+	MOVQ csa+64(FP), R10
+	SHLQ $0x03, R10
+	MOVQ pace+88(FP), R11
+	MOVQ ahead+80(FP), R12
+	ADDQ CX, R12
+	MOVQ k+40(FP), R13
+
+loop212:
 	VMOVUPD      (R8), Z16
 	VMOVUPD      64(R8), Z17
 	VMOVUPD      128(R8), Z18
@@ -1471,13 +5136,13 @@ loop59:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop59
+	JNZ          loop212
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x03, BX
+	CMPB         scale+113(FP), $0x00
+	JE           skip213
 	VBROADCASTSD alpha+104(FP), Z20
 	VMULPD       Z20, Z0, Z0
 	VMULPD       Z20, Z1, Z1
@@ -1495,31 +5160,37 @@ loop59:
 	VMULPD       Z20, Z13, Z13
 	VMULPD       Z20, Z14, Z14
 	VMULPD       Z20, Z15, Z15
-	CMPB         add+112(FP), $0x00
-	JE           skip60
-	MOVQ         DX, SI
-	VADDPD       (SI), Z0, Z0
-	VADDPD       64(SI), Z1, Z1
-	VADDPD       128(SI), Z2, Z2
-	VADDPD       192(SI), Z3, K1, Z3
-	ADDQ         BX, SI
-	VADDPD       (SI), Z4, Z4
-	VADDPD       64(SI), Z5, Z5
-	VADDPD       128(SI), Z6, Z6
-	VADDPD       192(SI), Z7, K1, Z7
-	ADDQ         BX, SI
-	VADDPD       (SI), Z8, Z8
-	VADDPD       64(SI), Z9, Z9
-	VADDPD       128(SI), Z10, Z10
-	VADDPD       192(SI), Z11, K1, Z11
-	ADDQ         BX, SI
-	VADDPD       (SI), Z12, Z12
-	VADDPD       64(SI), Z13, Z13
-	VADDPD       128(SI), Z14, Z14
-	VADDPD       192(SI), Z15, K1, Z15
-	ADDQ         BX, SI
 
-skip60:
+skip213:
+	CMPB   add+114(FP), $0x00
+	JE     skip214
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, Z0
+	VADDPD 64(BX), Z1, Z1
+	VADDPD 128(BX), Z2, Z2
+	VADDPD 192(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPD (BX), Z4, Z4
+	VADDPD 64(BX), Z5, Z5
+	VADDPD 128(BX), Z6, Z6
+	VADDPD 192(BX), Z7, K1, Z7
+	ADDQ   SI, BX
+	VADDPD (BX), Z8, Z8
+	VADDPD 64(BX), Z9, Z9
+	VADDPD 128(BX), Z10, Z10
+	VADDPD 192(BX), Z11, K1, Z11
+	ADDQ   SI, BX
+	VADDPD (BX), Z12, Z12
+	VADDPD 64(BX), Z13, Z13
+	VADDPD 128(BX), Z14, Z14
+	VADDPD 192(BX), Z15, K1, Z15
+	ADDQ   SI, BX
+
+skip214:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -1541,35 +5212,193 @@ skip60:
 	VMOVUPD Z15, K1, 192(DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop57
+	JMP     loop209
 
-done58:
-loop61:
-	CMPQ   AX, $0x00000002
-	JL     done62
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x03, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, SI
-	MOVQ   b+16(FP), DI
-	MOVQ   ldb+72(FP), R8
-	SHLQ   $0x03, R8
-	MOVQ   csa+64(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   pace+88(FP), R10
-	MOVQ   ahead+80(FP), R11
-	ADDQ   CX, R11
-	MOVQ   k+40(FP), R12
+done210:
+loop215:
+	CMPQ      AX, $0x00000003
+	JL        done216
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	CMPB      resume+112(FP), $0x00
+	JE        skip217
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD   (BX), Z0
+	VMOVUPD   64(BX), Z1
+	VMOVUPD   128(BX), Z2
+	VMOVUPD.Z 192(BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z4
+	VMOVUPD   64(BX), Z5
+	VMOVUPD   128(BX), Z6
+	VMOVUPD.Z 192(BX), K1, Z7
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z8
+	VMOVUPD   64(BX), Z9
+	VMOVUPD   128(BX), Z10
+	VMOVUPD.Z 192(BX), K1, Z11
+	ADDQ      SI, BX
 
-loop63:
+skip217:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, SI
+	MOVQ b+16(FP), DI
+	MOVQ ldb+72(FP), R8
+	SHLQ $0x03, R8
+	MOVQ csa+64(FP), R9
+	SHLQ $0x03, R9
+	MOVQ pace+88(FP), R10
+	MOVQ ahead+80(FP), R11
+	ADDQ CX, R11
+	MOVQ k+40(FP), R12
+
+loop218:
+	VMOVUPD      (DI), Z12
+	VMOVUPD      64(DI), Z13
+	VMOVUPD      128(DI), Z14
+	VMOVUPD.Z    192(DI), K1, Z15
+	PREFETCHT0   (R11)
+	VBROADCASTSD (SI), Z16
+	VFMADD231PD  Z12, Z16, Z0
+	VFMADD231PD  Z13, Z16, Z1
+	VFMADD231PD  Z14, Z16, Z2
+	VFMADD231PD  Z15, Z16, Z3
+	VBROADCASTSD (SI)(BX*1), Z16
+	VFMADD231PD  Z12, Z16, Z4
+	VFMADD231PD  Z13, Z16, Z5
+	VFMADD231PD  Z14, Z16, Z6
+	VFMADD231PD  Z15, Z16, Z7
+	VBROADCASTSD (SI)(BX*2), Z16
+	VFMADD231PD  Z12, Z16, Z8
+	VFMADD231PD  Z13, Z16, Z9
+	VFMADD231PD  Z14, Z16, Z10
+	VFMADD231PD  Z15, Z16, Z11
+	ADDQ         R9, SI
+	ADDQ         R8, DI
+	ADDQ         R10, R11
+	DECQ         R12
+	JNZ          loop218
+	IMUL3Q       $0x00000003, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+113(FP), $0x00
+	JE           skip219
+	VBROADCASTSD alpha+104(FP), Z16
+	VMULPD       Z16, Z0, Z0
+	VMULPD       Z16, Z1, Z1
+	VMULPD       Z16, Z2, Z2
+	VMULPD       Z16, Z3, Z3
+	VMULPD       Z16, Z4, Z4
+	VMULPD       Z16, Z5, Z5
+	VMULPD       Z16, Z6, Z6
+	VMULPD       Z16, Z7, Z7
+	VMULPD       Z16, Z8, Z8
+	VMULPD       Z16, Z9, Z9
+	VMULPD       Z16, Z10, Z10
+	VMULPD       Z16, Z11, Z11
+
+skip219:
+	CMPB   add+114(FP), $0x00
+	JE     skip220
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, Z0
+	VADDPD 64(BX), Z1, Z1
+	VADDPD 128(BX), Z2, Z2
+	VADDPD 192(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPD (BX), Z4, Z4
+	VADDPD 64(BX), Z5, Z5
+	VADDPD 128(BX), Z6, Z6
+	VADDPD 192(BX), Z7, K1, Z7
+	ADDQ   SI, BX
+	VADDPD (BX), Z8, Z8
+	VADDPD 64(BX), Z9, Z9
+	VADDPD 128(BX), Z10, Z10
+	VADDPD 192(BX), Z11, K1, Z11
+	ADDQ   SI, BX
+
+skip220:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
+	VMOVUPD Z0, (DX)
+	VMOVUPD Z1, 64(DX)
+	VMOVUPD Z2, 128(DX)
+	VMOVUPD Z3, K1, 192(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z4, (DX)
+	VMOVUPD Z5, 64(DX)
+	VMOVUPD Z6, 128(DX)
+	VMOVUPD Z7, K1, 192(DX)
+	ADDQ    BX, DX
+	VMOVUPD Z8, (DX)
+	VMOVUPD Z9, 64(DX)
+	VMOVUPD Z10, 128(DX)
+	VMOVUPD Z11, K1, 192(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000003, AX
+	JMP     loop215
+
+done216:
+loop221:
+	CMPQ      AX, $0x00000002
+	JL        done222
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	CMPB      resume+112(FP), $0x00
+	JE        skip223
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD   (BX), Z0
+	VMOVUPD   64(BX), Z1
+	VMOVUPD   128(BX), Z2
+	VMOVUPD.Z 192(BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPD   (BX), Z4
+	VMOVUPD   64(BX), Z5
+	VMOVUPD   128(BX), Z6
+	VMOVUPD.Z 192(BX), K1, Z7
+	ADDQ      SI, BX
+
+skip223:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, SI
+	MOVQ b+16(FP), DI
+	MOVQ ldb+72(FP), R8
+	SHLQ $0x03, R8
+	MOVQ csa+64(FP), R9
+	SHLQ $0x03, R9
+	MOVQ pace+88(FP), R10
+	MOVQ ahead+80(FP), R11
+	ADDQ CX, R11
+	MOVQ k+40(FP), R12
+
+loop224:
 	VMOVUPD      (DI), Z8
 	VMOVUPD      64(DI), Z9
 	VMOVUPD      128(DI), Z10
@@ -1589,13 +5418,13 @@ loop63:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop63
+	JNZ          loop224
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x03, BX
+	CMPB         scale+113(FP), $0x00
+	JE           skip225
 	VBROADCASTSD alpha+104(FP), Z12
 	VMULPD       Z12, Z0, Z0
 	VMULPD       Z12, Z1, Z1
@@ -1605,21 +5434,27 @@ loop63:
 	VMULPD       Z12, Z5, Z5
 	VMULPD       Z12, Z6, Z6
 	VMULPD       Z12, Z7, Z7
-	CMPB         add+112(FP), $0x00
-	JE           skip64
-	MOVQ         DX, SI
-	VADDPD       (SI), Z0, Z0
-	VADDPD       64(SI), Z1, Z1
-	VADDPD       128(SI), Z2, Z2
-	VADDPD       192(SI), Z3, K1, Z3
-	ADDQ         BX, SI
-	VADDPD       (SI), Z4, Z4
-	VADDPD       64(SI), Z5, Z5
-	VADDPD       128(SI), Z6, Z6
-	VADDPD       192(SI), Z7, K1, Z7
-	ADDQ         BX, SI
 
-skip64:
+skip225:
+	CMPB   add+114(FP), $0x00
+	JE     skip226
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, Z0
+	VADDPD 64(BX), Z1, Z1
+	VADDPD 128(BX), Z2, Z2
+	VADDPD 192(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPD (BX), Z4, Z4
+	VADDPD 64(BX), Z5, Z5
+	VADDPD 128(BX), Z6, Z6
+	VADDPD 192(BX), Z7, K1, Z7
+	ADDQ   SI, BX
+
+skip226:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
@@ -1631,31 +5466,43 @@ skip64:
 	VMOVUPD Z7, K1, 192(DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop61
+	JMP     loop221
 
-done62:
-loop65:
-	CMPQ   AX, $0x00000001
-	JL     done66
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x03, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, SI
-	MOVQ   b+16(FP), DI
-	MOVQ   ldb+72(FP), R8
-	SHLQ   $0x03, R8
-	MOVQ   csa+64(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   pace+88(FP), R10
-	MOVQ   ahead+80(FP), R11
-	ADDQ   CX, R11
-	MOVQ   k+40(FP), R12
+done222:
+loop227:
+	CMPQ      AX, $0x00000001
+	JL        done228
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	CMPB      resume+112(FP), $0x00
+	JE        skip229
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x03, SI
+	VMOVUPD   (BX), Z0
+	VMOVUPD   64(BX), Z1
+	VMOVUPD   128(BX), Z2
+	VMOVUPD.Z 192(BX), K1, Z3
+	ADDQ      SI, BX
 
-loop67:
+skip229:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, SI
+	MOVQ b+16(FP), DI
+	MOVQ ldb+72(FP), R8
+	SHLQ $0x03, R8
+	MOVQ csa+64(FP), R9
+	SHLQ $0x03, R9
+	MOVQ pace+88(FP), R10
+	MOVQ ahead+80(FP), R11
+	ADDQ CX, R11
+	MOVQ k+40(FP), R12
+
+loop230:
 	VMOVUPD      (DI), Z4
 	VMOVUPD      64(DI), Z5
 	VMOVUPD      128(DI), Z6
@@ -1670,43 +5517,49 @@ loop67:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop67
+	JNZ          loop230
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x03, BX
+	CMPB         scale+113(FP), $0x00
+	JE           skip231
 	VBROADCASTSD alpha+104(FP), Z8
 	VMULPD       Z8, Z0, Z0
 	VMULPD       Z8, Z1, Z1
 	VMULPD       Z8, Z2, Z2
 	VMULPD       Z8, Z3, Z3
-	CMPB         add+112(FP), $0x00
-	JE           skip68
-	MOVQ         DX, SI
-	VADDPD       (SI), Z0, Z0
-	VADDPD       64(SI), Z1, Z1
-	VADDPD       128(SI), Z2, Z2
-	VADDPD       192(SI), Z3, K1, Z3
-	ADDQ         BX, SI
 
-skip68:
+skip231:
+	CMPB   add+114(FP), $0x00
+	JE     skip232
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x03, SI
+	VADDPD (BX), Z0, Z0
+	VADDPD 64(BX), Z1, Z1
+	VADDPD 128(BX), Z2, Z2
+	VADDPD 192(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+
+skip232:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x03, BX
 	VMOVUPD Z0, (DX)
 	VMOVUPD Z1, 64(DX)
 	VMOVUPD Z2, 128(DX)
 	VMOVUPD Z3, K1, 192(DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop65
+	JMP     loop227
 
-done66:
+done228:
 	VZEROUPPER
 	RET
 
-// func product32AVX512(c *float32, a *float32, b *float32, m int, n int, k int, ldc int, rsa int, csa int, ldb int, ahead int, pace int, drift int, alpha float32, add bool)
+// func product32AVX512(c *float32, a *float32, b *float32, m int, n int, k int, ldc int, rsa int, csa int, ldb int, ahead int, pace int, drift int, alpha float32, resume bool, scale bool, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+
-TEXT ·product32AVX512(SB), NOSPLIT, $0-109
+TEXT ·product32AVX512(SB), NOSPLIT, $0-111
 	MOVQ  n+32(FP), AX
 	LEAQ  -1(AX), CX
 	ANDQ  $0x0000000f, CX
@@ -1715,43 +5568,74 @@ TEXT ·product32AVX512(SB), NOSPLIT, $0-109
 	BZHIQ CX, DX, DX
 	KMOVW DX, K1
 	CMPQ  AX, $0x00000010
-	JG    wider69
+	JG    wider233
 	MOVQ  m+24(FP), AX
 	MOVQ  a+8(FP), CX
 	MOVQ  c+0(FP), DX
 
-loop70:
-	CMPQ   AX, $0x0000000c
-	JL     done71
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	VXORPD Z8, Z8, Z8
-	VXORPD Z9, Z9, Z9
-	VXORPD Z10, Z10, Z10
-	VXORPD Z11, Z11, Z11
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x02, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, DI
-	LEAQ   (DI)(BX*4), R8
-	LEAQ   (R8)(BX*4), R9
-	MOVQ   b+16(FP), R10
-	MOVQ   ldb+72(FP), R11
-	SHLQ   $0x02, R11
-	MOVQ   csa+64(FP), R12
-	SHLQ   $0x02, R12
-	MOVQ   pace+88(FP), R13
-	MOVQ   ahead+80(FP), R14
-	ADDQ   CX, R14
-	MOVQ   k+40(FP), R15
+loop234:
+	CMPQ      AX, $0x0000000c
+	JL        done235
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	CMPB      resume+108(FP), $0x00
+	JE        skip236
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS.Z (BX), K1, Z0
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z2
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z4
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z6
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z7
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z8
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z9
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z10
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z11
+	ADDQ      SI, BX
 
-loop72:
+skip236:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	MOVQ b+16(FP), R10
+	MOVQ ldb+72(FP), R11
+	SHLQ $0x02, R11
+	MOVQ csa+64(FP), R12
+	SHLQ $0x02, R12
+	MOVQ pace+88(FP), R13
+	MOVQ ahead+80(FP), R14
+	ADDQ CX, R14
+	MOVQ k+40(FP), R15
+
+loop237:
 	VMOVUPS.Z        (R10), K1, Z12
 	PREFETCHT0       (R14)
 	VFMADD231PS.BCST (DI), Z12, Z0
@@ -1772,13 +5656,13 @@ loop72:
 	ADDQ             R11, R10
 	ADDQ             R13, R14
 	DECQ             R15
-	JNZ              loop72
+	JNZ              loop237
 	IMUL3Q           $0x0000000c, BX, BX
 	ADDQ             BX, CX
 	MOVQ             drift+96(FP), BX
 	ADDQ             BX, ahead+80(FP)
-	MOVQ             ldc+48(FP), BX
-	SHLQ             $0x02, BX
+	CMPB             scale+109(FP), $0x00
+	JE               skip238
 	VBROADCASTSS     alpha+104(FP), Z13
 	VMULPS           Z13, Z0, Z0
 	VMULPS           Z13, Z1, Z1
@@ -1792,35 +5676,41 @@ loop72:
 	VMULPS           Z13, Z9, Z9
 	VMULPS           Z13, Z10, Z10
 	VMULPS           Z13, Z11, Z11
-	CMPB             add+108(FP), $0x00
-	JE               skip73
-	MOVQ             DX, SI
-	VADDPS           (SI), Z0, K1, Z0
-	ADDQ             BX, SI
-	VADDPS           (SI), Z1, K1, Z1
-	ADDQ             BX, SI
-	VADDPS           (SI), Z2, K1, Z2
-	ADDQ             BX, SI
-	VADDPS           (SI), Z3, K1, Z3
-	ADDQ             BX, SI
-	VADDPS           (SI), Z4, K1, Z4
-	ADDQ             BX, SI
-	VADDPS           (SI), Z5, K1, Z5
-	ADDQ             BX, SI
-	VADDPS           (SI), Z6, K1, Z6
-	ADDQ             BX, SI
-	VADDPS           (SI), Z7, K1, Z7
-	ADDQ             BX, SI
-	VADDPS           (SI), Z8, K1, Z8
-	ADDQ             BX, SI
-	VADDPS           (SI), Z9, K1, Z9
-	ADDQ             BX, SI
-	VADDPS           (SI), Z10, K1, Z10
-	ADDQ             BX, SI
-	VADDPS           (SI), Z11, K1, Z11
-	ADDQ             BX, SI
 
-skip73:
+skip238:
+	CMPB   add+110(FP), $0x00
+	JE     skip239
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, K1, Z0
+	ADDQ   SI, BX
+	VADDPS (BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPS (BX), Z2, K1, Z2
+	ADDQ   SI, BX
+	VADDPS (BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPS (BX), Z4, K1, Z4
+	ADDQ   SI, BX
+	VADDPS (BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPS (BX), Z6, K1, Z6
+	ADDQ   SI, BX
+	VADDPS (BX), Z7, K1, Z7
+	ADDQ   SI, BX
+	VADDPS (BX), Z8, K1, Z8
+	ADDQ   SI, BX
+	VADDPS (BX), Z9, K1, Z9
+	ADDQ   SI, BX
+	VADDPS (BX), Z10, K1, Z10
+	ADDQ   SI, BX
+	VADDPS (BX), Z11, K1, Z11
+	ADDQ   SI, BX
+
+skip239:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
 	VMOVUPS Z0, K1, (DX)
 	ADDQ    BX, DX
 	VMOVUPS Z1, K1, (DX)
@@ -1846,31 +5736,948 @@ skip73:
 	VMOVUPS Z11, K1, (DX)
 	ADDQ    BX, DX
 	SUBQ    $0x0000000c, AX
-	JMP     loop70
+	JMP     loop234
 
-done71:
-loop74:
-	CMPQ   AX, $0x00000004
-	JL     done75
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x02, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, DI
-	MOVQ   b+16(FP), R8
-	MOVQ   ldb+72(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   csa+64(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   pace+88(FP), R11
-	MOVQ   ahead+80(FP), R12
-	ADDQ   CX, R12
-	MOVQ   k+40(FP), R13
+done235:
+loop240:
+	CMPQ      AX, $0x0000000b
+	JL        done241
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	CMPB      resume+108(FP), $0x00
+	JE        skip242
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS.Z (BX), K1, Z0
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z2
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z4
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z6
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z7
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z8
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z9
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z10
+	ADDQ      SI, BX
 
-loop76:
+skip242:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	MOVQ b+16(FP), R10
+	MOVQ ldb+72(FP), R11
+	SHLQ $0x02, R11
+	MOVQ csa+64(FP), R12
+	SHLQ $0x02, R12
+	MOVQ pace+88(FP), R13
+	MOVQ ahead+80(FP), R14
+	ADDQ CX, R14
+	MOVQ k+40(FP), R15
+
+loop243:
+	VMOVUPS.Z        (R10), K1, Z11
+	PREFETCHT0       (R14)
+	VFMADD231PS.BCST (DI), Z11, Z0
+	VFMADD231PS.BCST (DI)(BX*1), Z11, Z1
+	VFMADD231PS.BCST (DI)(BX*2), Z11, Z2
+	VFMADD231PS.BCST (DI)(SI*1), Z11, Z3
+	VFMADD231PS.BCST (R8), Z11, Z4
+	VFMADD231PS.BCST (R8)(BX*1), Z11, Z5
+	VFMADD231PS.BCST (R8)(BX*2), Z11, Z6
+	VFMADD231PS.BCST (R8)(SI*1), Z11, Z7
+	VFMADD231PS.BCST (R9), Z11, Z8
+	VFMADD231PS.BCST (R9)(BX*1), Z11, Z9
+	VFMADD231PS.BCST (R9)(BX*2), Z11, Z10
+	ADDQ             R12, DI
+	ADDQ             R12, R8
+	ADDQ             R12, R9
+	ADDQ             R11, R10
+	ADDQ             R13, R14
+	DECQ             R15
+	JNZ              loop243
+	IMUL3Q           $0x0000000b, BX, BX
+	ADDQ             BX, CX
+	MOVQ             drift+96(FP), BX
+	ADDQ             BX, ahead+80(FP)
+	CMPB             scale+109(FP), $0x00
+	JE               skip244
+	VBROADCASTSS     alpha+104(FP), Z12
+	VMULPS           Z12, Z0, Z0
+	VMULPS           Z12, Z1, Z1
+	VMULPS           Z12, Z2, Z2
+	VMULPS           Z12, Z3, Z3
+	VMULPS           Z12, Z4, Z4
+	VMULPS           Z12, Z5, Z5
+	VMULPS           Z12, Z6, Z6
+	VMULPS           Z12, Z7, Z7
+	VMULPS           Z12, Z8, Z8
+	VMULPS           Z12, Z9, Z9
+	VMULPS           Z12, Z10, Z10
+
+skip244:
+	CMPB   add+110(FP), $0x00
+	JE     skip245
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, K1, Z0
+	ADDQ   SI, BX
+	VADDPS (BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPS (BX), Z2, K1, Z2
+	ADDQ   SI, BX
+	VADDPS (BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPS (BX), Z4, K1, Z4
+	ADDQ   SI, BX
+	VADDPS (BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPS (BX), Z6, K1, Z6
+	ADDQ   SI, BX
+	VADDPS (BX), Z7, K1, Z7
+	ADDQ   SI, BX
+	VADDPS (BX), Z8, K1, Z8
+	ADDQ   SI, BX
+	VADDPS (BX), Z9, K1, Z9
+	ADDQ   SI, BX
+	VADDPS (BX), Z10, K1, Z10
+	ADDQ   SI, BX
+
+skip245:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
+	VMOVUPS Z0, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z1, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z2, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z3, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z4, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z5, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z6, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z7, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z8, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z9, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z10, K1, (DX)
+	ADDQ    BX, DX
+	SUBQ    $0x0000000b, AX
+	JMP     loop240
+
+done241:
+loop246:
+	CMPQ      AX, $0x0000000a
+	JL        done247
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	CMPB      resume+108(FP), $0x00
+	JE        skip248
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS.Z (BX), K1, Z0
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z2
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z4
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z6
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z7
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z8
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z9
+	ADDQ      SI, BX
+
+skip248:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	MOVQ b+16(FP), R10
+	MOVQ ldb+72(FP), R11
+	SHLQ $0x02, R11
+	MOVQ csa+64(FP), R12
+	SHLQ $0x02, R12
+	MOVQ pace+88(FP), R13
+	MOVQ ahead+80(FP), R14
+	ADDQ CX, R14
+	MOVQ k+40(FP), R15
+
+loop249:
+	VMOVUPS.Z        (R10), K1, Z10
+	PREFETCHT0       (R14)
+	VFMADD231PS.BCST (DI), Z10, Z0
+	VFMADD231PS.BCST (DI)(BX*1), Z10, Z1
+	VFMADD231PS.BCST (DI)(BX*2), Z10, Z2
+	VFMADD231PS.BCST (DI)(SI*1), Z10, Z3
+	VFMADD231PS.BCST (R8), Z10, Z4
+	VFMADD231PS.BCST (R8)(BX*1), Z10, Z5
+	VFMADD231PS.BCST (R8)(BX*2), Z10, Z6
+	VFMADD231PS.BCST (R8)(SI*1), Z10, Z7
+	VFMADD231PS.BCST (R9), Z10, Z8
+	VFMADD231PS.BCST (R9)(BX*1), Z10, Z9
+	ADDQ             R12, DI
+	ADDQ             R12, R8
+	ADDQ             R12, R9
+	ADDQ             R11, R10
+	ADDQ             R13, R14
+	DECQ             R15
+	JNZ              loop249
+	IMUL3Q           $0x0000000a, BX, BX
+	ADDQ             BX, CX
+	MOVQ             drift+96(FP), BX
+	ADDQ             BX, ahead+80(FP)
+	CMPB             scale+109(FP), $0x00
+	JE               skip250
+	VBROADCASTSS     alpha+104(FP), Z11
+	VMULPS           Z11, Z0, Z0
+	VMULPS           Z11, Z1, Z1
+	VMULPS           Z11, Z2, Z2
+	VMULPS           Z11, Z3, Z3
+	VMULPS           Z11, Z4, Z4
+	VMULPS           Z11, Z5, Z5
+	VMULPS           Z11, Z6, Z6
+	VMULPS           Z11, Z7, Z7
+	VMULPS           Z11, Z8, Z8
+	VMULPS           Z11, Z9, Z9
+
+skip250:
+	CMPB   add+110(FP), $0x00
+	JE     skip251
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, K1, Z0
+	ADDQ   SI, BX
+	VADDPS (BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPS (BX), Z2, K1, Z2
+	ADDQ   SI, BX
+	VADDPS (BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPS (BX), Z4, K1, Z4
+	ADDQ   SI, BX
+	VADDPS (BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPS (BX), Z6, K1, Z6
+	ADDQ   SI, BX
+	VADDPS (BX), Z7, K1, Z7
+	ADDQ   SI, BX
+	VADDPS (BX), Z8, K1, Z8
+	ADDQ   SI, BX
+	VADDPS (BX), Z9, K1, Z9
+	ADDQ   SI, BX
+
+skip251:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
+	VMOVUPS Z0, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z1, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z2, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z3, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z4, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z5, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z6, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z7, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z8, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z9, K1, (DX)
+	ADDQ    BX, DX
+	SUBQ    $0x0000000a, AX
+	JMP     loop246
+
+done247:
+loop252:
+	CMPQ      AX, $0x00000009
+	JL        done253
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	CMPB      resume+108(FP), $0x00
+	JE        skip254
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS.Z (BX), K1, Z0
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z2
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z4
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z6
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z7
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z8
+	ADDQ      SI, BX
+
+skip254:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	MOVQ b+16(FP), R10
+	MOVQ ldb+72(FP), R11
+	SHLQ $0x02, R11
+	MOVQ csa+64(FP), R12
+	SHLQ $0x02, R12
+	MOVQ pace+88(FP), R13
+	MOVQ ahead+80(FP), R14
+	ADDQ CX, R14
+	MOVQ k+40(FP), R15
+
+loop255:
+	VMOVUPS.Z        (R10), K1, Z9
+	PREFETCHT0       (R14)
+	VFMADD231PS.BCST (DI), Z9, Z0
+	VFMADD231PS.BCST (DI)(BX*1), Z9, Z1
+	VFMADD231PS.BCST (DI)(BX*2), Z9, Z2
+	VFMADD231PS.BCST (DI)(SI*1), Z9, Z3
+	VFMADD231PS.BCST (R8), Z9, Z4
+	VFMADD231PS.BCST (R8)(BX*1), Z9, Z5
+	VFMADD231PS.BCST (R8)(BX*2), Z9, Z6
+	VFMADD231PS.BCST (R8)(SI*1), Z9, Z7
+	VFMADD231PS.BCST (R9), Z9, Z8
+	ADDQ             R12, DI
+	ADDQ             R12, R8
+	ADDQ             R12, R9
+	ADDQ             R11, R10
+	ADDQ             R13, R14
+	DECQ             R15
+	JNZ              loop255
+	IMUL3Q           $0x00000009, BX, BX
+	ADDQ             BX, CX
+	MOVQ             drift+96(FP), BX
+	ADDQ             BX, ahead+80(FP)
+	CMPB             scale+109(FP), $0x00
+	JE               skip256
+	VBROADCASTSS     alpha+104(FP), Z10
+	VMULPS           Z10, Z0, Z0
+	VMULPS           Z10, Z1, Z1
+	VMULPS           Z10, Z2, Z2
+	VMULPS           Z10, Z3, Z3
+	VMULPS           Z10, Z4, Z4
+	VMULPS           Z10, Z5, Z5
+	VMULPS           Z10, Z6, Z6
+	VMULPS           Z10, Z7, Z7
+	VMULPS           Z10, Z8, Z8
+
+skip256:
+	CMPB   add+110(FP), $0x00
+	JE     skip257
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, K1, Z0
+	ADDQ   SI, BX
+	VADDPS (BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPS (BX), Z2, K1, Z2
+	ADDQ   SI, BX
+	VADDPS (BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPS (BX), Z4, K1, Z4
+	ADDQ   SI, BX
+	VADDPS (BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPS (BX), Z6, K1, Z6
+	ADDQ   SI, BX
+	VADDPS (BX), Z7, K1, Z7
+	ADDQ   SI, BX
+	VADDPS (BX), Z8, K1, Z8
+	ADDQ   SI, BX
+
+skip257:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
+	VMOVUPS Z0, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z1, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z2, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z3, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z4, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z5, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z6, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z7, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z8, K1, (DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000009, AX
+	JMP     loop252
+
+done253:
+loop258:
+	CMPQ      AX, $0x00000008
+	JL        done259
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	CMPB      resume+108(FP), $0x00
+	JE        skip260
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS.Z (BX), K1, Z0
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z2
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z4
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z6
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z7
+	ADDQ      SI, BX
+
+skip260:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x02, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x02, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop261:
+	VMOVUPS.Z        (R9), K1, Z8
+	PREFETCHT0       (R13)
+	VFMADD231PS.BCST (DI), Z8, Z0
+	VFMADD231PS.BCST (DI)(BX*1), Z8, Z1
+	VFMADD231PS.BCST (DI)(BX*2), Z8, Z2
+	VFMADD231PS.BCST (DI)(SI*1), Z8, Z3
+	VFMADD231PS.BCST (R8), Z8, Z4
+	VFMADD231PS.BCST (R8)(BX*1), Z8, Z5
+	VFMADD231PS.BCST (R8)(BX*2), Z8, Z6
+	VFMADD231PS.BCST (R8)(SI*1), Z8, Z7
+	ADDQ             R11, DI
+	ADDQ             R11, R8
+	ADDQ             R10, R9
+	ADDQ             R12, R13
+	DECQ             R14
+	JNZ              loop261
+	IMUL3Q           $0x00000008, BX, BX
+	ADDQ             BX, CX
+	MOVQ             drift+96(FP), BX
+	ADDQ             BX, ahead+80(FP)
+	CMPB             scale+109(FP), $0x00
+	JE               skip262
+	VBROADCASTSS     alpha+104(FP), Z9
+	VMULPS           Z9, Z0, Z0
+	VMULPS           Z9, Z1, Z1
+	VMULPS           Z9, Z2, Z2
+	VMULPS           Z9, Z3, Z3
+	VMULPS           Z9, Z4, Z4
+	VMULPS           Z9, Z5, Z5
+	VMULPS           Z9, Z6, Z6
+	VMULPS           Z9, Z7, Z7
+
+skip262:
+	CMPB   add+110(FP), $0x00
+	JE     skip263
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, K1, Z0
+	ADDQ   SI, BX
+	VADDPS (BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPS (BX), Z2, K1, Z2
+	ADDQ   SI, BX
+	VADDPS (BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPS (BX), Z4, K1, Z4
+	ADDQ   SI, BX
+	VADDPS (BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPS (BX), Z6, K1, Z6
+	ADDQ   SI, BX
+	VADDPS (BX), Z7, K1, Z7
+	ADDQ   SI, BX
+
+skip263:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
+	VMOVUPS Z0, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z1, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z2, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z3, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z4, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z5, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z6, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z7, K1, (DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000008, AX
+	JMP     loop258
+
+done259:
+loop264:
+	CMPQ      AX, $0x00000007
+	JL        done265
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	CMPB      resume+108(FP), $0x00
+	JE        skip266
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS.Z (BX), K1, Z0
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z2
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z4
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z6
+	ADDQ      SI, BX
+
+skip266:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x02, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x02, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop267:
+	VMOVUPS.Z        (R9), K1, Z7
+	PREFETCHT0       (R13)
+	VFMADD231PS.BCST (DI), Z7, Z0
+	VFMADD231PS.BCST (DI)(BX*1), Z7, Z1
+	VFMADD231PS.BCST (DI)(BX*2), Z7, Z2
+	VFMADD231PS.BCST (DI)(SI*1), Z7, Z3
+	VFMADD231PS.BCST (R8), Z7, Z4
+	VFMADD231PS.BCST (R8)(BX*1), Z7, Z5
+	VFMADD231PS.BCST (R8)(BX*2), Z7, Z6
+	ADDQ             R11, DI
+	ADDQ             R11, R8
+	ADDQ             R10, R9
+	ADDQ             R12, R13
+	DECQ             R14
+	JNZ              loop267
+	IMUL3Q           $0x00000007, BX, BX
+	ADDQ             BX, CX
+	MOVQ             drift+96(FP), BX
+	ADDQ             BX, ahead+80(FP)
+	CMPB             scale+109(FP), $0x00
+	JE               skip268
+	VBROADCASTSS     alpha+104(FP), Z8
+	VMULPS           Z8, Z0, Z0
+	VMULPS           Z8, Z1, Z1
+	VMULPS           Z8, Z2, Z2
+	VMULPS           Z8, Z3, Z3
+	VMULPS           Z8, Z4, Z4
+	VMULPS           Z8, Z5, Z5
+	VMULPS           Z8, Z6, Z6
+
+skip268:
+	CMPB   add+110(FP), $0x00
+	JE     skip269
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, K1, Z0
+	ADDQ   SI, BX
+	VADDPS (BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPS (BX), Z2, K1, Z2
+	ADDQ   SI, BX
+	VADDPS (BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPS (BX), Z4, K1, Z4
+	ADDQ   SI, BX
+	VADDPS (BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPS (BX), Z6, K1, Z6
+	ADDQ   SI, BX
+
+skip269:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
+	VMOVUPS Z0, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z1, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z2, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z3, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z4, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z5, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z6, K1, (DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000007, AX
+	JMP     loop264
+
+done265:
+loop270:
+	CMPQ      AX, $0x00000006
+	JL        done271
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	CMPB      resume+108(FP), $0x00
+	JE        skip272
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS.Z (BX), K1, Z0
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z2
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z4
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z5
+	ADDQ      SI, BX
+
+skip272:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x02, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x02, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop273:
+	VMOVUPS.Z        (R9), K1, Z6
+	PREFETCHT0       (R13)
+	VFMADD231PS.BCST (DI), Z6, Z0
+	VFMADD231PS.BCST (DI)(BX*1), Z6, Z1
+	VFMADD231PS.BCST (DI)(BX*2), Z6, Z2
+	VFMADD231PS.BCST (DI)(SI*1), Z6, Z3
+	VFMADD231PS.BCST (R8), Z6, Z4
+	VFMADD231PS.BCST (R8)(BX*1), Z6, Z5
+	ADDQ             R11, DI
+	ADDQ             R11, R8
+	ADDQ             R10, R9
+	ADDQ             R12, R13
+	DECQ             R14
+	JNZ              loop273
+	IMUL3Q           $0x00000006, BX, BX
+	ADDQ             BX, CX
+	MOVQ             drift+96(FP), BX
+	ADDQ             BX, ahead+80(FP)
+	CMPB             scale+109(FP), $0x00
+	JE               skip274
+	VBROADCASTSS     alpha+104(FP), Z7
+	VMULPS           Z7, Z0, Z0
+	VMULPS           Z7, Z1, Z1
+	VMULPS           Z7, Z2, Z2
+	VMULPS           Z7, Z3, Z3
+	VMULPS           Z7, Z4, Z4
+	VMULPS           Z7, Z5, Z5
+
+skip274:
+	CMPB   add+110(FP), $0x00
+	JE     skip275
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, K1, Z0
+	ADDQ   SI, BX
+	VADDPS (BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPS (BX), Z2, K1, Z2
+	ADDQ   SI, BX
+	VADDPS (BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPS (BX), Z4, K1, Z4
+	ADDQ   SI, BX
+	VADDPS (BX), Z5, K1, Z5
+	ADDQ   SI, BX
+
+skip275:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
+	VMOVUPS Z0, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z1, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z2, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z3, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z4, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z5, K1, (DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000006, AX
+	JMP     loop270
+
+done271:
+loop276:
+	CMPQ      AX, $0x00000005
+	JL        done277
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	CMPB      resume+108(FP), $0x00
+	JE        skip278
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS.Z (BX), K1, Z0
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z2
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z4
+	ADDQ      SI, BX
+
+skip278:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x02, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x02, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop279:
+	VMOVUPS.Z        (R9), K1, Z5
+	PREFETCHT0       (R13)
+	VFMADD231PS.BCST (DI), Z5, Z0
+	VFMADD231PS.BCST (DI)(BX*1), Z5, Z1
+	VFMADD231PS.BCST (DI)(BX*2), Z5, Z2
+	VFMADD231PS.BCST (DI)(SI*1), Z5, Z3
+	VFMADD231PS.BCST (R8), Z5, Z4
+	ADDQ             R11, DI
+	ADDQ             R11, R8
+	ADDQ             R10, R9
+	ADDQ             R12, R13
+	DECQ             R14
+	JNZ              loop279
+	IMUL3Q           $0x00000005, BX, BX
+	ADDQ             BX, CX
+	MOVQ             drift+96(FP), BX
+	ADDQ             BX, ahead+80(FP)
+	CMPB             scale+109(FP), $0x00
+	JE               skip280
+	VBROADCASTSS     alpha+104(FP), Z6
+	VMULPS           Z6, Z0, Z0
+	VMULPS           Z6, Z1, Z1
+	VMULPS           Z6, Z2, Z2
+	VMULPS           Z6, Z3, Z3
+	VMULPS           Z6, Z4, Z4
+
+skip280:
+	CMPB   add+110(FP), $0x00
+	JE     skip281
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, K1, Z0
+	ADDQ   SI, BX
+	VADDPS (BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPS (BX), Z2, K1, Z2
+	ADDQ   SI, BX
+	VADDPS (BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPS (BX), Z4, K1, Z4
+	ADDQ   SI, BX
+
+skip281:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
+	VMOVUPS Z0, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z1, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z2, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z3, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z4, K1, (DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000005, AX
+	JMP     loop276
+
+done277:
+loop282:
+	CMPQ      AX, $0x00000004
+	JL        done283
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	CMPB      resume+108(FP), $0x00
+	JE        skip284
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS.Z (BX), K1, Z0
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z2
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z3
+	ADDQ      SI, BX
+
+skip284:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	MOVQ b+16(FP), R8
+	MOVQ ldb+72(FP), R9
+	SHLQ $0x02, R9
+	MOVQ csa+64(FP), R10
+	SHLQ $0x02, R10
+	MOVQ pace+88(FP), R11
+	MOVQ ahead+80(FP), R12
+	ADDQ CX, R12
+	MOVQ k+40(FP), R13
+
+loop285:
 	VMOVUPS.Z        (R8), K1, Z4
 	PREFETCHT0       (R12)
 	VFMADD231PS.BCST (DI), Z4, Z0
@@ -1881,31 +6688,37 @@ loop76:
 	ADDQ             R9, R8
 	ADDQ             R11, R12
 	DECQ             R13
-	JNZ              loop76
+	JNZ              loop285
 	IMUL3Q           $0x00000004, BX, BX
 	ADDQ             BX, CX
 	MOVQ             drift+96(FP), BX
 	ADDQ             BX, ahead+80(FP)
-	MOVQ             ldc+48(FP), BX
-	SHLQ             $0x02, BX
+	CMPB             scale+109(FP), $0x00
+	JE               skip286
 	VBROADCASTSS     alpha+104(FP), Z5
 	VMULPS           Z5, Z0, Z0
 	VMULPS           Z5, Z1, Z1
 	VMULPS           Z5, Z2, Z2
 	VMULPS           Z5, Z3, Z3
-	CMPB             add+108(FP), $0x00
-	JE               skip77
-	MOVQ             DX, SI
-	VADDPS           (SI), Z0, K1, Z0
-	ADDQ             BX, SI
-	VADDPS           (SI), Z1, K1, Z1
-	ADDQ             BX, SI
-	VADDPS           (SI), Z2, K1, Z2
-	ADDQ             BX, SI
-	VADDPS           (SI), Z3, K1, Z3
-	ADDQ             BX, SI
 
-skip77:
+skip286:
+	CMPB   add+110(FP), $0x00
+	JE     skip287
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, K1, Z0
+	ADDQ   SI, BX
+	VADDPS (BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPS (BX), Z2, K1, Z2
+	ADDQ   SI, BX
+	VADDPS (BX), Z3, K1, Z3
+	ADDQ   SI, BX
+
+skip287:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
 	VMOVUPS Z0, K1, (DX)
 	ADDQ    BX, DX
 	VMOVUPS Z1, K1, (DX)
@@ -1915,29 +6728,121 @@ skip77:
 	VMOVUPS Z3, K1, (DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop74
+	JMP     loop282
 
-done75:
-loop78:
-	CMPQ   AX, $0x00000002
-	JL     done79
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x02, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, SI
-	MOVQ   b+16(FP), DI
-	MOVQ   ldb+72(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   csa+64(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   pace+88(FP), R10
-	MOVQ   ahead+80(FP), R11
-	ADDQ   CX, R11
-	MOVQ   k+40(FP), R12
+done283:
+loop288:
+	CMPQ      AX, $0x00000003
+	JL        done289
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	CMPB      resume+108(FP), $0x00
+	JE        skip290
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS.Z (BX), K1, Z0
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z2
+	ADDQ      SI, BX
 
-loop80:
+skip290:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, SI
+	MOVQ b+16(FP), DI
+	MOVQ ldb+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ csa+64(FP), R9
+	SHLQ $0x02, R9
+	MOVQ pace+88(FP), R10
+	MOVQ ahead+80(FP), R11
+	ADDQ CX, R11
+	MOVQ k+40(FP), R12
+
+loop291:
+	VMOVUPS.Z        (DI), K1, Z3
+	PREFETCHT0       (R11)
+	VFMADD231PS.BCST (SI), Z3, Z0
+	VFMADD231PS.BCST (SI)(BX*1), Z3, Z1
+	VFMADD231PS.BCST (SI)(BX*2), Z3, Z2
+	ADDQ             R9, SI
+	ADDQ             R8, DI
+	ADDQ             R10, R11
+	DECQ             R12
+	JNZ              loop291
+	IMUL3Q           $0x00000003, BX, BX
+	ADDQ             BX, CX
+	MOVQ             drift+96(FP), BX
+	ADDQ             BX, ahead+80(FP)
+	CMPB             scale+109(FP), $0x00
+	JE               skip292
+	VBROADCASTSS     alpha+104(FP), Z4
+	VMULPS           Z4, Z0, Z0
+	VMULPS           Z4, Z1, Z1
+	VMULPS           Z4, Z2, Z2
+
+skip292:
+	CMPB   add+110(FP), $0x00
+	JE     skip293
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, K1, Z0
+	ADDQ   SI, BX
+	VADDPS (BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPS (BX), Z2, K1, Z2
+	ADDQ   SI, BX
+
+skip293:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
+	VMOVUPS Z0, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z1, K1, (DX)
+	ADDQ    BX, DX
+	VMOVUPS Z2, K1, (DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000003, AX
+	JMP     loop288
+
+done289:
+loop294:
+	CMPQ      AX, $0x00000002
+	JL        done295
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	CMPB      resume+108(FP), $0x00
+	JE        skip296
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS.Z (BX), K1, Z0
+	ADDQ      SI, BX
+	VMOVUPS.Z (BX), K1, Z1
+	ADDQ      SI, BX
+
+skip296:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, SI
+	MOVQ b+16(FP), DI
+	MOVQ ldb+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ csa+64(FP), R9
+	SHLQ $0x02, R9
+	MOVQ pace+88(FP), R10
+	MOVQ ahead+80(FP), R11
+	ADDQ CX, R11
+	MOVQ k+40(FP), R12
+
+loop297:
 	VMOVUPS.Z        (DI), K1, Z2
 	PREFETCHT0       (R11)
 	VFMADD231PS.BCST (SI), Z2, Z0
@@ -1946,52 +6851,67 @@ loop80:
 	ADDQ             R8, DI
 	ADDQ             R10, R11
 	DECQ             R12
-	JNZ              loop80
+	JNZ              loop297
 	IMUL3Q           $0x00000002, BX, BX
 	ADDQ             BX, CX
 	MOVQ             drift+96(FP), BX
 	ADDQ             BX, ahead+80(FP)
-	MOVQ             ldc+48(FP), BX
-	SHLQ             $0x02, BX
+	CMPB             scale+109(FP), $0x00
+	JE               skip298
 	VBROADCASTSS     alpha+104(FP), Z3
 	VMULPS           Z3, Z0, Z0
 	VMULPS           Z3, Z1, Z1
-	CMPB             add+108(FP), $0x00
-	JE               skip81
-	MOVQ             DX, SI
-	VADDPS           (SI), Z0, K1, Z0
-	ADDQ             BX, SI
-	VADDPS           (SI), Z1, K1, Z1
-	ADDQ             BX, SI
 
-skip81:
+skip298:
+	CMPB   add+110(FP), $0x00
+	JE     skip299
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, K1, Z0
+	ADDQ   SI, BX
+	VADDPS (BX), Z1, K1, Z1
+	ADDQ   SI, BX
+
+skip299:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
 	VMOVUPS Z0, K1, (DX)
 	ADDQ    BX, DX
 	VMOVUPS Z1, K1, (DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop78
+	JMP     loop294
 
-done79:
-loop82:
-	CMPQ   AX, $0x00000001
-	JL     done83
-	VXORPD Z0, Z0, Z0
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x02, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, SI
-	MOVQ   b+16(FP), DI
-	MOVQ   ldb+72(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   csa+64(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   pace+88(FP), R10
-	MOVQ   ahead+80(FP), R11
-	ADDQ   CX, R11
-	MOVQ   k+40(FP), R12
+done295:
+loop300:
+	CMPQ      AX, $0x00000001
+	JL        done301
+	VXORPD    Z0, Z0, Z0
+	CMPB      resume+108(FP), $0x00
+	JE        skip302
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS.Z (BX), K1, Z0
+	ADDQ      SI, BX
 
-loop84:
+skip302:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, SI
+	MOVQ b+16(FP), DI
+	MOVQ ldb+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ csa+64(FP), R9
+	SHLQ $0x02, R9
+	MOVQ pace+88(FP), R10
+	MOVQ ahead+80(FP), R11
+	ADDQ CX, R11
+	MOVQ k+40(FP), R12
+
+loop303:
 	VMOVUPS.Z        (DI), K1, Z1
 	PREFETCHT0       (R11)
 	VFMADD231PS.BCST (SI), Z1, Z0
@@ -1999,82 +6919,131 @@ loop84:
 	ADDQ             R8, DI
 	ADDQ             R10, R11
 	DECQ             R12
-	JNZ              loop84
+	JNZ              loop303
 	IMUL3Q           $0x00000001, BX, BX
 	ADDQ             BX, CX
 	MOVQ             drift+96(FP), BX
 	ADDQ             BX, ahead+80(FP)
-	MOVQ             ldc+48(FP), BX
-	SHLQ             $0x02, BX
+	CMPB             scale+109(FP), $0x00
+	JE               skip304
 	VBROADCASTSS     alpha+104(FP), Z2
 	VMULPS           Z2, Z0, Z0
-	CMPB             add+108(FP), $0x00
-	JE               skip85
-	MOVQ             DX, SI
-	VADDPS           (SI), Z0, K1, Z0
-	ADDQ             BX, SI
 
-skip85:
+skip304:
+	CMPB   add+110(FP), $0x00
+	JE     skip305
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, K1, Z0
+	ADDQ   SI, BX
+
+skip305:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
 	VMOVUPS Z0, K1, (DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop82
+	JMP     loop300
 
-done83:
+done301:
 	VZEROUPPER
 	RET
 
-wider69:
+wider233:
 	CMPQ AX, $0x00000020
-	JG   wider86
+	JG   wider306
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop87:
-	CMPQ   AX, $0x0000000c
-	JL     done88
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	VXORPD Z8, Z8, Z8
-	VXORPD Z9, Z9, Z9
-	VXORPD Z10, Z10, Z10
-	VXORPD Z11, Z11, Z11
-	VXORPD Z12, Z12, Z12
-	VXORPD Z13, Z13, Z13
-	VXORPD Z14, Z14, Z14
-	VXORPD Z15, Z15, Z15
-	VXORPD Z16, Z16, Z16
-	VXORPD Z17, Z17, Z17
-	VXORPD Z18, Z18, Z18
-	VXORPD Z19, Z19, Z19
-	VXORPD Z20, Z20, Z20
-	VXORPD Z21, Z21, Z21
-	VXORPD Z22, Z22, Z22
-	VXORPD Z23, Z23, Z23
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x02, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, DI
-	LEAQ   (DI)(BX*4), R8
-	LEAQ   (R8)(BX*4), R9
-	MOVQ   b+16(FP), R10
-	MOVQ   ldb+72(FP), R11
-	SHLQ   $0x02, R11
-	MOVQ   csa+64(FP), R12
-	SHLQ   $0x02, R12
-	MOVQ   pace+88(FP), R13
-	MOVQ   ahead+80(FP), R14
-	ADDQ   CX, R14
-	MOVQ   k+40(FP), R15
+loop307:
+	CMPQ      AX, $0x0000000c
+	JL        done308
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	VXORPD    Z12, Z12, Z12
+	VXORPD    Z13, Z13, Z13
+	VXORPD    Z14, Z14, Z14
+	VXORPD    Z15, Z15, Z15
+	VXORPD    Z16, Z16, Z16
+	VXORPD    Z17, Z17, Z17
+	VXORPD    Z18, Z18, Z18
+	VXORPD    Z19, Z19, Z19
+	VXORPD    Z20, Z20, Z20
+	VXORPD    Z21, Z21, Z21
+	VXORPD    Z22, Z22, Z22
+	VXORPD    Z23, Z23, Z23
+	CMPB      resume+108(FP), $0x00
+	JE        skip309
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS   (BX), Z0
+	VMOVUPS.Z 64(BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z2
+	VMOVUPS.Z 64(BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z4
+	VMOVUPS.Z 64(BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z6
+	VMOVUPS.Z 64(BX), K1, Z7
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z8
+	VMOVUPS.Z 64(BX), K1, Z9
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z10
+	VMOVUPS.Z 64(BX), K1, Z11
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z12
+	VMOVUPS.Z 64(BX), K1, Z13
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z14
+	VMOVUPS.Z 64(BX), K1, Z15
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z16
+	VMOVUPS.Z 64(BX), K1, Z17
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z18
+	VMOVUPS.Z 64(BX), K1, Z19
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z20
+	VMOVUPS.Z 64(BX), K1, Z21
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z22
+	VMOVUPS.Z 64(BX), K1, Z23
+	ADDQ      SI, BX
 
-loop89:
+skip309:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	MOVQ b+16(FP), R10
+	MOVQ ldb+72(FP), R11
+	SHLQ $0x02, R11
+	MOVQ csa+64(FP), R12
+	SHLQ $0x02, R12
+	MOVQ pace+88(FP), R13
+	MOVQ ahead+80(FP), R14
+	ADDQ CX, R14
+	MOVQ k+40(FP), R15
+
+loop310:
 	VMOVUPS      (R10), Z24
 	VMOVUPS.Z    64(R10), K1, Z25
 	PREFETCHT0   (R14)
@@ -2120,13 +7089,13 @@ loop89:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop89
+	JNZ          loop310
 	IMUL3Q       $0x0000000c, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x02, BX
+	CMPB         scale+109(FP), $0x00
+	JE           skip311
 	VBROADCASTSS alpha+104(FP), Z26
 	VMULPS       Z26, Z0, Z0
 	VMULPS       Z26, Z1, Z1
@@ -2152,47 +7121,53 @@ loop89:
 	VMULPS       Z26, Z21, Z21
 	VMULPS       Z26, Z22, Z22
 	VMULPS       Z26, Z23, Z23
-	CMPB         add+108(FP), $0x00
-	JE           skip90
-	MOVQ         DX, SI
-	VADDPS       (SI), Z0, Z0
-	VADDPS       64(SI), Z1, K1, Z1
-	ADDQ         BX, SI
-	VADDPS       (SI), Z2, Z2
-	VADDPS       64(SI), Z3, K1, Z3
-	ADDQ         BX, SI
-	VADDPS       (SI), Z4, Z4
-	VADDPS       64(SI), Z5, K1, Z5
-	ADDQ         BX, SI
-	VADDPS       (SI), Z6, Z6
-	VADDPS       64(SI), Z7, K1, Z7
-	ADDQ         BX, SI
-	VADDPS       (SI), Z8, Z8
-	VADDPS       64(SI), Z9, K1, Z9
-	ADDQ         BX, SI
-	VADDPS       (SI), Z10, Z10
-	VADDPS       64(SI), Z11, K1, Z11
-	ADDQ         BX, SI
-	VADDPS       (SI), Z12, Z12
-	VADDPS       64(SI), Z13, K1, Z13
-	ADDQ         BX, SI
-	VADDPS       (SI), Z14, Z14
-	VADDPS       64(SI), Z15, K1, Z15
-	ADDQ         BX, SI
-	VADDPS       (SI), Z16, Z16
-	VADDPS       64(SI), Z17, K1, Z17
-	ADDQ         BX, SI
-	VADDPS       (SI), Z18, Z18
-	VADDPS       64(SI), Z19, K1, Z19
-	ADDQ         BX, SI
-	VADDPS       (SI), Z20, Z20
-	VADDPS       64(SI), Z21, K1, Z21
-	ADDQ         BX, SI
-	VADDPS       (SI), Z22, Z22
-	VADDPS       64(SI), Z23, K1, Z23
-	ADDQ         BX, SI
 
-skip90:
+skip311:
+	CMPB   add+110(FP), $0x00
+	JE     skip312
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, Z0
+	VADDPS 64(BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPS (BX), Z2, Z2
+	VADDPS 64(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPS (BX), Z4, Z4
+	VADDPS 64(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPS (BX), Z6, Z6
+	VADDPS 64(BX), Z7, K1, Z7
+	ADDQ   SI, BX
+	VADDPS (BX), Z8, Z8
+	VADDPS 64(BX), Z9, K1, Z9
+	ADDQ   SI, BX
+	VADDPS (BX), Z10, Z10
+	VADDPS 64(BX), Z11, K1, Z11
+	ADDQ   SI, BX
+	VADDPS (BX), Z12, Z12
+	VADDPS 64(BX), Z13, K1, Z13
+	ADDQ   SI, BX
+	VADDPS (BX), Z14, Z14
+	VADDPS 64(BX), Z15, K1, Z15
+	ADDQ   SI, BX
+	VADDPS (BX), Z16, Z16
+	VADDPS 64(BX), Z17, K1, Z17
+	ADDQ   SI, BX
+	VADDPS (BX), Z18, Z18
+	VADDPS 64(BX), Z19, K1, Z19
+	ADDQ   SI, BX
+	VADDPS (BX), Z20, Z20
+	VADDPS 64(BX), Z21, K1, Z21
+	ADDQ   SI, BX
+	VADDPS (BX), Z22, Z22
+	VADDPS 64(BX), Z23, K1, Z23
+	ADDQ   SI, BX
+
+skip312:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
 	ADDQ    BX, DX
@@ -2230,35 +7205,1355 @@ skip90:
 	VMOVUPS Z23, K1, 64(DX)
 	ADDQ    BX, DX
 	SUBQ    $0x0000000c, AX
-	JMP     loop87
+	JMP     loop307
 
-done88:
-loop91:
-	CMPQ   AX, $0x00000004
-	JL     done92
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x02, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, DI
-	MOVQ   b+16(FP), R8
-	MOVQ   ldb+72(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   csa+64(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   pace+88(FP), R11
-	MOVQ   ahead+80(FP), R12
-	ADDQ   CX, R12
-	MOVQ   k+40(FP), R13
+done308:
+loop313:
+	CMPQ      AX, $0x0000000b
+	JL        done314
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	VXORPD    Z12, Z12, Z12
+	VXORPD    Z13, Z13, Z13
+	VXORPD    Z14, Z14, Z14
+	VXORPD    Z15, Z15, Z15
+	VXORPD    Z16, Z16, Z16
+	VXORPD    Z17, Z17, Z17
+	VXORPD    Z18, Z18, Z18
+	VXORPD    Z19, Z19, Z19
+	VXORPD    Z20, Z20, Z20
+	VXORPD    Z21, Z21, Z21
+	CMPB      resume+108(FP), $0x00
+	JE        skip315
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS   (BX), Z0
+	VMOVUPS.Z 64(BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z2
+	VMOVUPS.Z 64(BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z4
+	VMOVUPS.Z 64(BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z6
+	VMOVUPS.Z 64(BX), K1, Z7
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z8
+	VMOVUPS.Z 64(BX), K1, Z9
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z10
+	VMOVUPS.Z 64(BX), K1, Z11
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z12
+	VMOVUPS.Z 64(BX), K1, Z13
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z14
+	VMOVUPS.Z 64(BX), K1, Z15
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z16
+	VMOVUPS.Z 64(BX), K1, Z17
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z18
+	VMOVUPS.Z 64(BX), K1, Z19
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z20
+	VMOVUPS.Z 64(BX), K1, Z21
+	ADDQ      SI, BX
 
-loop93:
+skip315:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	MOVQ b+16(FP), R10
+	MOVQ ldb+72(FP), R11
+	SHLQ $0x02, R11
+	MOVQ csa+64(FP), R12
+	SHLQ $0x02, R12
+	MOVQ pace+88(FP), R13
+	MOVQ ahead+80(FP), R14
+	ADDQ CX, R14
+	MOVQ k+40(FP), R15
+
+loop316:
+	VMOVUPS      (R10), Z22
+	VMOVUPS.Z    64(R10), K1, Z23
+	PREFETCHT0   (R14)
+	VBROADCASTSS (DI), Z24
+	VFMADD231PS  Z22, Z24, Z0
+	VFMADD231PS  Z23, Z24, Z1
+	VBROADCASTSS (DI)(BX*1), Z24
+	VFMADD231PS  Z22, Z24, Z2
+	VFMADD231PS  Z23, Z24, Z3
+	VBROADCASTSS (DI)(BX*2), Z24
+	VFMADD231PS  Z22, Z24, Z4
+	VFMADD231PS  Z23, Z24, Z5
+	VBROADCASTSS (DI)(SI*1), Z24
+	VFMADD231PS  Z22, Z24, Z6
+	VFMADD231PS  Z23, Z24, Z7
+	VBROADCASTSS (R8), Z24
+	VFMADD231PS  Z22, Z24, Z8
+	VFMADD231PS  Z23, Z24, Z9
+	VBROADCASTSS (R8)(BX*1), Z24
+	VFMADD231PS  Z22, Z24, Z10
+	VFMADD231PS  Z23, Z24, Z11
+	VBROADCASTSS (R8)(BX*2), Z24
+	VFMADD231PS  Z22, Z24, Z12
+	VFMADD231PS  Z23, Z24, Z13
+	VBROADCASTSS (R8)(SI*1), Z24
+	VFMADD231PS  Z22, Z24, Z14
+	VFMADD231PS  Z23, Z24, Z15
+	VBROADCASTSS (R9), Z24
+	VFMADD231PS  Z22, Z24, Z16
+	VFMADD231PS  Z23, Z24, Z17
+	VBROADCASTSS (R9)(BX*1), Z24
+	VFMADD231PS  Z22, Z24, Z18
+	VFMADD231PS  Z23, Z24, Z19
+	VBROADCASTSS (R9)(BX*2), Z24
+	VFMADD231PS  Z22, Z24, Z20
+	VFMADD231PS  Z23, Z24, Z21
+	ADDQ         R12, DI
+	ADDQ         R12, R8
+	ADDQ         R12, R9
+	ADDQ         R11, R10
+	ADDQ         R13, R14
+	DECQ         R15
+	JNZ          loop316
+	IMUL3Q       $0x0000000b, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+109(FP), $0x00
+	JE           skip317
+	VBROADCASTSS alpha+104(FP), Z24
+	VMULPS       Z24, Z0, Z0
+	VMULPS       Z24, Z1, Z1
+	VMULPS       Z24, Z2, Z2
+	VMULPS       Z24, Z3, Z3
+	VMULPS       Z24, Z4, Z4
+	VMULPS       Z24, Z5, Z5
+	VMULPS       Z24, Z6, Z6
+	VMULPS       Z24, Z7, Z7
+	VMULPS       Z24, Z8, Z8
+	VMULPS       Z24, Z9, Z9
+	VMULPS       Z24, Z10, Z10
+	VMULPS       Z24, Z11, Z11
+	VMULPS       Z24, Z12, Z12
+	VMULPS       Z24, Z13, Z13
+	VMULPS       Z24, Z14, Z14
+	VMULPS       Z24, Z15, Z15
+	VMULPS       Z24, Z16, Z16
+	VMULPS       Z24, Z17, Z17
+	VMULPS       Z24, Z18, Z18
+	VMULPS       Z24, Z19, Z19
+	VMULPS       Z24, Z20, Z20
+	VMULPS       Z24, Z21, Z21
+
+skip317:
+	CMPB   add+110(FP), $0x00
+	JE     skip318
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, Z0
+	VADDPS 64(BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPS (BX), Z2, Z2
+	VADDPS 64(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPS (BX), Z4, Z4
+	VADDPS 64(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPS (BX), Z6, Z6
+	VADDPS 64(BX), Z7, K1, Z7
+	ADDQ   SI, BX
+	VADDPS (BX), Z8, Z8
+	VADDPS 64(BX), Z9, K1, Z9
+	ADDQ   SI, BX
+	VADDPS (BX), Z10, Z10
+	VADDPS 64(BX), Z11, K1, Z11
+	ADDQ   SI, BX
+	VADDPS (BX), Z12, Z12
+	VADDPS 64(BX), Z13, K1, Z13
+	ADDQ   SI, BX
+	VADDPS (BX), Z14, Z14
+	VADDPS 64(BX), Z15, K1, Z15
+	ADDQ   SI, BX
+	VADDPS (BX), Z16, Z16
+	VADDPS 64(BX), Z17, K1, Z17
+	ADDQ   SI, BX
+	VADDPS (BX), Z18, Z18
+	VADDPS 64(BX), Z19, K1, Z19
+	ADDQ   SI, BX
+	VADDPS (BX), Z20, Z20
+	VADDPS 64(BX), Z21, K1, Z21
+	ADDQ   SI, BX
+
+skip318:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z2, (DX)
+	VMOVUPS Z3, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z4, (DX)
+	VMOVUPS Z5, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z6, (DX)
+	VMOVUPS Z7, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z8, (DX)
+	VMOVUPS Z9, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z10, (DX)
+	VMOVUPS Z11, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z12, (DX)
+	VMOVUPS Z13, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z14, (DX)
+	VMOVUPS Z15, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z16, (DX)
+	VMOVUPS Z17, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z18, (DX)
+	VMOVUPS Z19, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z20, (DX)
+	VMOVUPS Z21, K1, 64(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x0000000b, AX
+	JMP     loop313
+
+done314:
+loop319:
+	CMPQ      AX, $0x0000000a
+	JL        done320
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	VXORPD    Z12, Z12, Z12
+	VXORPD    Z13, Z13, Z13
+	VXORPD    Z14, Z14, Z14
+	VXORPD    Z15, Z15, Z15
+	VXORPD    Z16, Z16, Z16
+	VXORPD    Z17, Z17, Z17
+	VXORPD    Z18, Z18, Z18
+	VXORPD    Z19, Z19, Z19
+	CMPB      resume+108(FP), $0x00
+	JE        skip321
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS   (BX), Z0
+	VMOVUPS.Z 64(BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z2
+	VMOVUPS.Z 64(BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z4
+	VMOVUPS.Z 64(BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z6
+	VMOVUPS.Z 64(BX), K1, Z7
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z8
+	VMOVUPS.Z 64(BX), K1, Z9
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z10
+	VMOVUPS.Z 64(BX), K1, Z11
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z12
+	VMOVUPS.Z 64(BX), K1, Z13
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z14
+	VMOVUPS.Z 64(BX), K1, Z15
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z16
+	VMOVUPS.Z 64(BX), K1, Z17
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z18
+	VMOVUPS.Z 64(BX), K1, Z19
+	ADDQ      SI, BX
+
+skip321:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	MOVQ b+16(FP), R10
+	MOVQ ldb+72(FP), R11
+	SHLQ $0x02, R11
+	MOVQ csa+64(FP), R12
+	SHLQ $0x02, R12
+	MOVQ pace+88(FP), R13
+	MOVQ ahead+80(FP), R14
+	ADDQ CX, R14
+	MOVQ k+40(FP), R15
+
+loop322:
+	VMOVUPS      (R10), Z20
+	VMOVUPS.Z    64(R10), K1, Z21
+	PREFETCHT0   (R14)
+	VBROADCASTSS (DI), Z22
+	VFMADD231PS  Z20, Z22, Z0
+	VFMADD231PS  Z21, Z22, Z1
+	VBROADCASTSS (DI)(BX*1), Z22
+	VFMADD231PS  Z20, Z22, Z2
+	VFMADD231PS  Z21, Z22, Z3
+	VBROADCASTSS (DI)(BX*2), Z22
+	VFMADD231PS  Z20, Z22, Z4
+	VFMADD231PS  Z21, Z22, Z5
+	VBROADCASTSS (DI)(SI*1), Z22
+	VFMADD231PS  Z20, Z22, Z6
+	VFMADD231PS  Z21, Z22, Z7
+	VBROADCASTSS (R8), Z22
+	VFMADD231PS  Z20, Z22, Z8
+	VFMADD231PS  Z21, Z22, Z9
+	VBROADCASTSS (R8)(BX*1), Z22
+	VFMADD231PS  Z20, Z22, Z10
+	VFMADD231PS  Z21, Z22, Z11
+	VBROADCASTSS (R8)(BX*2), Z22
+	VFMADD231PS  Z20, Z22, Z12
+	VFMADD231PS  Z21, Z22, Z13
+	VBROADCASTSS (R8)(SI*1), Z22
+	VFMADD231PS  Z20, Z22, Z14
+	VFMADD231PS  Z21, Z22, Z15
+	VBROADCASTSS (R9), Z22
+	VFMADD231PS  Z20, Z22, Z16
+	VFMADD231PS  Z21, Z22, Z17
+	VBROADCASTSS (R9)(BX*1), Z22
+	VFMADD231PS  Z20, Z22, Z18
+	VFMADD231PS  Z21, Z22, Z19
+	ADDQ         R12, DI
+	ADDQ         R12, R8
+	ADDQ         R12, R9
+	ADDQ         R11, R10
+	ADDQ         R13, R14
+	DECQ         R15
+	JNZ          loop322
+	IMUL3Q       $0x0000000a, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+109(FP), $0x00
+	JE           skip323
+	VBROADCASTSS alpha+104(FP), Z22
+	VMULPS       Z22, Z0, Z0
+	VMULPS       Z22, Z1, Z1
+	VMULPS       Z22, Z2, Z2
+	VMULPS       Z22, Z3, Z3
+	VMULPS       Z22, Z4, Z4
+	VMULPS       Z22, Z5, Z5
+	VMULPS       Z22, Z6, Z6
+	VMULPS       Z22, Z7, Z7
+	VMULPS       Z22, Z8, Z8
+	VMULPS       Z22, Z9, Z9
+	VMULPS       Z22, Z10, Z10
+	VMULPS       Z22, Z11, Z11
+	VMULPS       Z22, Z12, Z12
+	VMULPS       Z22, Z13, Z13
+	VMULPS       Z22, Z14, Z14
+	VMULPS       Z22, Z15, Z15
+	VMULPS       Z22, Z16, Z16
+	VMULPS       Z22, Z17, Z17
+	VMULPS       Z22, Z18, Z18
+	VMULPS       Z22, Z19, Z19
+
+skip323:
+	CMPB   add+110(FP), $0x00
+	JE     skip324
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, Z0
+	VADDPS 64(BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPS (BX), Z2, Z2
+	VADDPS 64(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPS (BX), Z4, Z4
+	VADDPS 64(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPS (BX), Z6, Z6
+	VADDPS 64(BX), Z7, K1, Z7
+	ADDQ   SI, BX
+	VADDPS (BX), Z8, Z8
+	VADDPS 64(BX), Z9, K1, Z9
+	ADDQ   SI, BX
+	VADDPS (BX), Z10, Z10
+	VADDPS 64(BX), Z11, K1, Z11
+	ADDQ   SI, BX
+	VADDPS (BX), Z12, Z12
+	VADDPS 64(BX), Z13, K1, Z13
+	ADDQ   SI, BX
+	VADDPS (BX), Z14, Z14
+	VADDPS 64(BX), Z15, K1, Z15
+	ADDQ   SI, BX
+	VADDPS (BX), Z16, Z16
+	VADDPS 64(BX), Z17, K1, Z17
+	ADDQ   SI, BX
+	VADDPS (BX), Z18, Z18
+	VADDPS 64(BX), Z19, K1, Z19
+	ADDQ   SI, BX
+
+skip324:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z2, (DX)
+	VMOVUPS Z3, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z4, (DX)
+	VMOVUPS Z5, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z6, (DX)
+	VMOVUPS Z7, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z8, (DX)
+	VMOVUPS Z9, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z10, (DX)
+	VMOVUPS Z11, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z12, (DX)
+	VMOVUPS Z13, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z14, (DX)
+	VMOVUPS Z15, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z16, (DX)
+	VMOVUPS Z17, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z18, (DX)
+	VMOVUPS Z19, K1, 64(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x0000000a, AX
+	JMP     loop319
+
+done320:
+loop325:
+	CMPQ      AX, $0x00000009
+	JL        done326
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	VXORPD    Z12, Z12, Z12
+	VXORPD    Z13, Z13, Z13
+	VXORPD    Z14, Z14, Z14
+	VXORPD    Z15, Z15, Z15
+	VXORPD    Z16, Z16, Z16
+	VXORPD    Z17, Z17, Z17
+	CMPB      resume+108(FP), $0x00
+	JE        skip327
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS   (BX), Z0
+	VMOVUPS.Z 64(BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z2
+	VMOVUPS.Z 64(BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z4
+	VMOVUPS.Z 64(BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z6
+	VMOVUPS.Z 64(BX), K1, Z7
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z8
+	VMOVUPS.Z 64(BX), K1, Z9
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z10
+	VMOVUPS.Z 64(BX), K1, Z11
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z12
+	VMOVUPS.Z 64(BX), K1, Z13
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z14
+	VMOVUPS.Z 64(BX), K1, Z15
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z16
+	VMOVUPS.Z 64(BX), K1, Z17
+	ADDQ      SI, BX
+
+skip327:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	MOVQ b+16(FP), R10
+	MOVQ ldb+72(FP), R11
+	SHLQ $0x02, R11
+	MOVQ csa+64(FP), R12
+	SHLQ $0x02, R12
+	MOVQ pace+88(FP), R13
+	MOVQ ahead+80(FP), R14
+	ADDQ CX, R14
+	MOVQ k+40(FP), R15
+
+loop328:
+	VMOVUPS      (R10), Z18
+	VMOVUPS.Z    64(R10), K1, Z19
+	PREFETCHT0   (R14)
+	VBROADCASTSS (DI), Z20
+	VFMADD231PS  Z18, Z20, Z0
+	VFMADD231PS  Z19, Z20, Z1
+	VBROADCASTSS (DI)(BX*1), Z20
+	VFMADD231PS  Z18, Z20, Z2
+	VFMADD231PS  Z19, Z20, Z3
+	VBROADCASTSS (DI)(BX*2), Z20
+	VFMADD231PS  Z18, Z20, Z4
+	VFMADD231PS  Z19, Z20, Z5
+	VBROADCASTSS (DI)(SI*1), Z20
+	VFMADD231PS  Z18, Z20, Z6
+	VFMADD231PS  Z19, Z20, Z7
+	VBROADCASTSS (R8), Z20
+	VFMADD231PS  Z18, Z20, Z8
+	VFMADD231PS  Z19, Z20, Z9
+	VBROADCASTSS (R8)(BX*1), Z20
+	VFMADD231PS  Z18, Z20, Z10
+	VFMADD231PS  Z19, Z20, Z11
+	VBROADCASTSS (R8)(BX*2), Z20
+	VFMADD231PS  Z18, Z20, Z12
+	VFMADD231PS  Z19, Z20, Z13
+	VBROADCASTSS (R8)(SI*1), Z20
+	VFMADD231PS  Z18, Z20, Z14
+	VFMADD231PS  Z19, Z20, Z15
+	VBROADCASTSS (R9), Z20
+	VFMADD231PS  Z18, Z20, Z16
+	VFMADD231PS  Z19, Z20, Z17
+	ADDQ         R12, DI
+	ADDQ         R12, R8
+	ADDQ         R12, R9
+	ADDQ         R11, R10
+	ADDQ         R13, R14
+	DECQ         R15
+	JNZ          loop328
+	IMUL3Q       $0x00000009, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+109(FP), $0x00
+	JE           skip329
+	VBROADCASTSS alpha+104(FP), Z20
+	VMULPS       Z20, Z0, Z0
+	VMULPS       Z20, Z1, Z1
+	VMULPS       Z20, Z2, Z2
+	VMULPS       Z20, Z3, Z3
+	VMULPS       Z20, Z4, Z4
+	VMULPS       Z20, Z5, Z5
+	VMULPS       Z20, Z6, Z6
+	VMULPS       Z20, Z7, Z7
+	VMULPS       Z20, Z8, Z8
+	VMULPS       Z20, Z9, Z9
+	VMULPS       Z20, Z10, Z10
+	VMULPS       Z20, Z11, Z11
+	VMULPS       Z20, Z12, Z12
+	VMULPS       Z20, Z13, Z13
+	VMULPS       Z20, Z14, Z14
+	VMULPS       Z20, Z15, Z15
+	VMULPS       Z20, Z16, Z16
+	VMULPS       Z20, Z17, Z17
+
+skip329:
+	CMPB   add+110(FP), $0x00
+	JE     skip330
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, Z0
+	VADDPS 64(BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPS (BX), Z2, Z2
+	VADDPS 64(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPS (BX), Z4, Z4
+	VADDPS 64(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPS (BX), Z6, Z6
+	VADDPS 64(BX), Z7, K1, Z7
+	ADDQ   SI, BX
+	VADDPS (BX), Z8, Z8
+	VADDPS 64(BX), Z9, K1, Z9
+	ADDQ   SI, BX
+	VADDPS (BX), Z10, Z10
+	VADDPS 64(BX), Z11, K1, Z11
+	ADDQ   SI, BX
+	VADDPS (BX), Z12, Z12
+	VADDPS 64(BX), Z13, K1, Z13
+	ADDQ   SI, BX
+	VADDPS (BX), Z14, Z14
+	VADDPS 64(BX), Z15, K1, Z15
+	ADDQ   SI, BX
+	VADDPS (BX), Z16, Z16
+	VADDPS 64(BX), Z17, K1, Z17
+	ADDQ   SI, BX
+
+skip330:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z2, (DX)
+	VMOVUPS Z3, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z4, (DX)
+	VMOVUPS Z5, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z6, (DX)
+	VMOVUPS Z7, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z8, (DX)
+	VMOVUPS Z9, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z10, (DX)
+	VMOVUPS Z11, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z12, (DX)
+	VMOVUPS Z13, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z14, (DX)
+	VMOVUPS Z15, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z16, (DX)
+	VMOVUPS Z17, K1, 64(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000009, AX
+	JMP     loop325
+
+done326:
+loop331:
+	CMPQ      AX, $0x00000008
+	JL        done332
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	VXORPD    Z12, Z12, Z12
+	VXORPD    Z13, Z13, Z13
+	VXORPD    Z14, Z14, Z14
+	VXORPD    Z15, Z15, Z15
+	CMPB      resume+108(FP), $0x00
+	JE        skip333
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS   (BX), Z0
+	VMOVUPS.Z 64(BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z2
+	VMOVUPS.Z 64(BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z4
+	VMOVUPS.Z 64(BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z6
+	VMOVUPS.Z 64(BX), K1, Z7
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z8
+	VMOVUPS.Z 64(BX), K1, Z9
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z10
+	VMOVUPS.Z 64(BX), K1, Z11
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z12
+	VMOVUPS.Z 64(BX), K1, Z13
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z14
+	VMOVUPS.Z 64(BX), K1, Z15
+	ADDQ      SI, BX
+
+skip333:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x02, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x02, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop334:
+	VMOVUPS      (R9), Z16
+	VMOVUPS.Z    64(R9), K1, Z17
+	PREFETCHT0   (R13)
+	VBROADCASTSS (DI), Z18
+	VFMADD231PS  Z16, Z18, Z0
+	VFMADD231PS  Z17, Z18, Z1
+	VBROADCASTSS (DI)(BX*1), Z18
+	VFMADD231PS  Z16, Z18, Z2
+	VFMADD231PS  Z17, Z18, Z3
+	VBROADCASTSS (DI)(BX*2), Z18
+	VFMADD231PS  Z16, Z18, Z4
+	VFMADD231PS  Z17, Z18, Z5
+	VBROADCASTSS (DI)(SI*1), Z18
+	VFMADD231PS  Z16, Z18, Z6
+	VFMADD231PS  Z17, Z18, Z7
+	VBROADCASTSS (R8), Z18
+	VFMADD231PS  Z16, Z18, Z8
+	VFMADD231PS  Z17, Z18, Z9
+	VBROADCASTSS (R8)(BX*1), Z18
+	VFMADD231PS  Z16, Z18, Z10
+	VFMADD231PS  Z17, Z18, Z11
+	VBROADCASTSS (R8)(BX*2), Z18
+	VFMADD231PS  Z16, Z18, Z12
+	VFMADD231PS  Z17, Z18, Z13
+	VBROADCASTSS (R8)(SI*1), Z18
+	VFMADD231PS  Z16, Z18, Z14
+	VFMADD231PS  Z17, Z18, Z15
+	ADDQ         R11, DI
+	ADDQ         R11, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R13
+	DECQ         R14
+	JNZ          loop334
+	IMUL3Q       $0x00000008, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+109(FP), $0x00
+	JE           skip335
+	VBROADCASTSS alpha+104(FP), Z18
+	VMULPS       Z18, Z0, Z0
+	VMULPS       Z18, Z1, Z1
+	VMULPS       Z18, Z2, Z2
+	VMULPS       Z18, Z3, Z3
+	VMULPS       Z18, Z4, Z4
+	VMULPS       Z18, Z5, Z5
+	VMULPS       Z18, Z6, Z6
+	VMULPS       Z18, Z7, Z7
+	VMULPS       Z18, Z8, Z8
+	VMULPS       Z18, Z9, Z9
+	VMULPS       Z18, Z10, Z10
+	VMULPS       Z18, Z11, Z11
+	VMULPS       Z18, Z12, Z12
+	VMULPS       Z18, Z13, Z13
+	VMULPS       Z18, Z14, Z14
+	VMULPS       Z18, Z15, Z15
+
+skip335:
+	CMPB   add+110(FP), $0x00
+	JE     skip336
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, Z0
+	VADDPS 64(BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPS (BX), Z2, Z2
+	VADDPS 64(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPS (BX), Z4, Z4
+	VADDPS 64(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPS (BX), Z6, Z6
+	VADDPS 64(BX), Z7, K1, Z7
+	ADDQ   SI, BX
+	VADDPS (BX), Z8, Z8
+	VADDPS 64(BX), Z9, K1, Z9
+	ADDQ   SI, BX
+	VADDPS (BX), Z10, Z10
+	VADDPS 64(BX), Z11, K1, Z11
+	ADDQ   SI, BX
+	VADDPS (BX), Z12, Z12
+	VADDPS 64(BX), Z13, K1, Z13
+	ADDQ   SI, BX
+	VADDPS (BX), Z14, Z14
+	VADDPS 64(BX), Z15, K1, Z15
+	ADDQ   SI, BX
+
+skip336:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z2, (DX)
+	VMOVUPS Z3, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z4, (DX)
+	VMOVUPS Z5, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z6, (DX)
+	VMOVUPS Z7, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z8, (DX)
+	VMOVUPS Z9, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z10, (DX)
+	VMOVUPS Z11, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z12, (DX)
+	VMOVUPS Z13, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z14, (DX)
+	VMOVUPS Z15, K1, 64(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000008, AX
+	JMP     loop331
+
+done332:
+loop337:
+	CMPQ      AX, $0x00000007
+	JL        done338
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	VXORPD    Z12, Z12, Z12
+	VXORPD    Z13, Z13, Z13
+	CMPB      resume+108(FP), $0x00
+	JE        skip339
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS   (BX), Z0
+	VMOVUPS.Z 64(BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z2
+	VMOVUPS.Z 64(BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z4
+	VMOVUPS.Z 64(BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z6
+	VMOVUPS.Z 64(BX), K1, Z7
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z8
+	VMOVUPS.Z 64(BX), K1, Z9
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z10
+	VMOVUPS.Z 64(BX), K1, Z11
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z12
+	VMOVUPS.Z 64(BX), K1, Z13
+	ADDQ      SI, BX
+
+skip339:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x02, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x02, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop340:
+	VMOVUPS      (R9), Z14
+	VMOVUPS.Z    64(R9), K1, Z15
+	PREFETCHT0   (R13)
+	VBROADCASTSS (DI), Z16
+	VFMADD231PS  Z14, Z16, Z0
+	VFMADD231PS  Z15, Z16, Z1
+	VBROADCASTSS (DI)(BX*1), Z16
+	VFMADD231PS  Z14, Z16, Z2
+	VFMADD231PS  Z15, Z16, Z3
+	VBROADCASTSS (DI)(BX*2), Z16
+	VFMADD231PS  Z14, Z16, Z4
+	VFMADD231PS  Z15, Z16, Z5
+	VBROADCASTSS (DI)(SI*1), Z16
+	VFMADD231PS  Z14, Z16, Z6
+	VFMADD231PS  Z15, Z16, Z7
+	VBROADCASTSS (R8), Z16
+	VFMADD231PS  Z14, Z16, Z8
+	VFMADD231PS  Z15, Z16, Z9
+	VBROADCASTSS (R8)(BX*1), Z16
+	VFMADD231PS  Z14, Z16, Z10
+	VFMADD231PS  Z15, Z16, Z11
+	VBROADCASTSS (R8)(BX*2), Z16
+	VFMADD231PS  Z14, Z16, Z12
+	VFMADD231PS  Z15, Z16, Z13
+	ADDQ         R11, DI
+	ADDQ         R11, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R13
+	DECQ         R14
+	JNZ          loop340
+	IMUL3Q       $0x00000007, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+109(FP), $0x00
+	JE           skip341
+	VBROADCASTSS alpha+104(FP), Z16
+	VMULPS       Z16, Z0, Z0
+	VMULPS       Z16, Z1, Z1
+	VMULPS       Z16, Z2, Z2
+	VMULPS       Z16, Z3, Z3
+	VMULPS       Z16, Z4, Z4
+	VMULPS       Z16, Z5, Z5
+	VMULPS       Z16, Z6, Z6
+	VMULPS       Z16, Z7, Z7
+	VMULPS       Z16, Z8, Z8
+	VMULPS       Z16, Z9, Z9
+	VMULPS       Z16, Z10, Z10
+	VMULPS       Z16, Z11, Z11
+	VMULPS       Z16, Z12, Z12
+	VMULPS       Z16, Z13, Z13
+
+skip341:
+	CMPB   add+110(FP), $0x00
+	JE     skip342
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, Z0
+	VADDPS 64(BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPS (BX), Z2, Z2
+	VADDPS 64(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPS (BX), Z4, Z4
+	VADDPS 64(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPS (BX), Z6, Z6
+	VADDPS 64(BX), Z7, K1, Z7
+	ADDQ   SI, BX
+	VADDPS (BX), Z8, Z8
+	VADDPS 64(BX), Z9, K1, Z9
+	ADDQ   SI, BX
+	VADDPS (BX), Z10, Z10
+	VADDPS 64(BX), Z11, K1, Z11
+	ADDQ   SI, BX
+	VADDPS (BX), Z12, Z12
+	VADDPS 64(BX), Z13, K1, Z13
+	ADDQ   SI, BX
+
+skip342:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z2, (DX)
+	VMOVUPS Z3, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z4, (DX)
+	VMOVUPS Z5, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z6, (DX)
+	VMOVUPS Z7, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z8, (DX)
+	VMOVUPS Z9, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z10, (DX)
+	VMOVUPS Z11, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z12, (DX)
+	VMOVUPS Z13, K1, 64(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000007, AX
+	JMP     loop337
+
+done338:
+loop343:
+	CMPQ      AX, $0x00000006
+	JL        done344
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	CMPB      resume+108(FP), $0x00
+	JE        skip345
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS   (BX), Z0
+	VMOVUPS.Z 64(BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z2
+	VMOVUPS.Z 64(BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z4
+	VMOVUPS.Z 64(BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z6
+	VMOVUPS.Z 64(BX), K1, Z7
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z8
+	VMOVUPS.Z 64(BX), K1, Z9
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z10
+	VMOVUPS.Z 64(BX), K1, Z11
+	ADDQ      SI, BX
+
+skip345:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x02, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x02, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop346:
+	VMOVUPS      (R9), Z12
+	VMOVUPS.Z    64(R9), K1, Z13
+	PREFETCHT0   (R13)
+	VBROADCASTSS (DI), Z14
+	VFMADD231PS  Z12, Z14, Z0
+	VFMADD231PS  Z13, Z14, Z1
+	VBROADCASTSS (DI)(BX*1), Z14
+	VFMADD231PS  Z12, Z14, Z2
+	VFMADD231PS  Z13, Z14, Z3
+	VBROADCASTSS (DI)(BX*2), Z14
+	VFMADD231PS  Z12, Z14, Z4
+	VFMADD231PS  Z13, Z14, Z5
+	VBROADCASTSS (DI)(SI*1), Z14
+	VFMADD231PS  Z12, Z14, Z6
+	VFMADD231PS  Z13, Z14, Z7
+	VBROADCASTSS (R8), Z14
+	VFMADD231PS  Z12, Z14, Z8
+	VFMADD231PS  Z13, Z14, Z9
+	VBROADCASTSS (R8)(BX*1), Z14
+	VFMADD231PS  Z12, Z14, Z10
+	VFMADD231PS  Z13, Z14, Z11
+	ADDQ         R11, DI
+	ADDQ         R11, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R13
+	DECQ         R14
+	JNZ          loop346
+	IMUL3Q       $0x00000006, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+109(FP), $0x00
+	JE           skip347
+	VBROADCASTSS alpha+104(FP), Z14
+	VMULPS       Z14, Z0, Z0
+	VMULPS       Z14, Z1, Z1
+	VMULPS       Z14, Z2, Z2
+	VMULPS       Z14, Z3, Z3
+	VMULPS       Z14, Z4, Z4
+	VMULPS       Z14, Z5, Z5
+	VMULPS       Z14, Z6, Z6
+	VMULPS       Z14, Z7, Z7
+	VMULPS       Z14, Z8, Z8
+	VMULPS       Z14, Z9, Z9
+	VMULPS       Z14, Z10, Z10
+	VMULPS       Z14, Z11, Z11
+
+skip347:
+	CMPB   add+110(FP), $0x00
+	JE     skip348
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, Z0
+	VADDPS 64(BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPS (BX), Z2, Z2
+	VADDPS 64(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPS (BX), Z4, Z4
+	VADDPS 64(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPS (BX), Z6, Z6
+	VADDPS 64(BX), Z7, K1, Z7
+	ADDQ   SI, BX
+	VADDPS (BX), Z8, Z8
+	VADDPS 64(BX), Z9, K1, Z9
+	ADDQ   SI, BX
+	VADDPS (BX), Z10, Z10
+	VADDPS 64(BX), Z11, K1, Z11
+	ADDQ   SI, BX
+
+skip348:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z2, (DX)
+	VMOVUPS Z3, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z4, (DX)
+	VMOVUPS Z5, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z6, (DX)
+	VMOVUPS Z7, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z8, (DX)
+	VMOVUPS Z9, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z10, (DX)
+	VMOVUPS Z11, K1, 64(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000006, AX
+	JMP     loop343
+
+done344:
+loop349:
+	CMPQ      AX, $0x00000005
+	JL        done350
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	CMPB      resume+108(FP), $0x00
+	JE        skip351
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS   (BX), Z0
+	VMOVUPS.Z 64(BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z2
+	VMOVUPS.Z 64(BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z4
+	VMOVUPS.Z 64(BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z6
+	VMOVUPS.Z 64(BX), K1, Z7
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z8
+	VMOVUPS.Z 64(BX), K1, Z9
+	ADDQ      SI, BX
+
+skip351:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x02, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x02, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop352:
+	VMOVUPS      (R9), Z10
+	VMOVUPS.Z    64(R9), K1, Z11
+	PREFETCHT0   (R13)
+	VBROADCASTSS (DI), Z12
+	VFMADD231PS  Z10, Z12, Z0
+	VFMADD231PS  Z11, Z12, Z1
+	VBROADCASTSS (DI)(BX*1), Z12
+	VFMADD231PS  Z10, Z12, Z2
+	VFMADD231PS  Z11, Z12, Z3
+	VBROADCASTSS (DI)(BX*2), Z12
+	VFMADD231PS  Z10, Z12, Z4
+	VFMADD231PS  Z11, Z12, Z5
+	VBROADCASTSS (DI)(SI*1), Z12
+	VFMADD231PS  Z10, Z12, Z6
+	VFMADD231PS  Z11, Z12, Z7
+	VBROADCASTSS (R8), Z12
+	VFMADD231PS  Z10, Z12, Z8
+	VFMADD231PS  Z11, Z12, Z9
+	ADDQ         R11, DI
+	ADDQ         R11, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R13
+	DECQ         R14
+	JNZ          loop352
+	IMUL3Q       $0x00000005, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+109(FP), $0x00
+	JE           skip353
+	VBROADCASTSS alpha+104(FP), Z12
+	VMULPS       Z12, Z0, Z0
+	VMULPS       Z12, Z1, Z1
+	VMULPS       Z12, Z2, Z2
+	VMULPS       Z12, Z3, Z3
+	VMULPS       Z12, Z4, Z4
+	VMULPS       Z12, Z5, Z5
+	VMULPS       Z12, Z6, Z6
+	VMULPS       Z12, Z7, Z7
+	VMULPS       Z12, Z8, Z8
+	VMULPS       Z12, Z9, Z9
+
+skip353:
+	CMPB   add+110(FP), $0x00
+	JE     skip354
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, Z0
+	VADDPS 64(BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPS (BX), Z2, Z2
+	VADDPS 64(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPS (BX), Z4, Z4
+	VADDPS 64(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPS (BX), Z6, Z6
+	VADDPS 64(BX), Z7, K1, Z7
+	ADDQ   SI, BX
+	VADDPS (BX), Z8, Z8
+	VADDPS 64(BX), Z9, K1, Z9
+	ADDQ   SI, BX
+
+skip354:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z2, (DX)
+	VMOVUPS Z3, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z4, (DX)
+	VMOVUPS Z5, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z6, (DX)
+	VMOVUPS Z7, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z8, (DX)
+	VMOVUPS Z9, K1, 64(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000005, AX
+	JMP     loop349
+
+done350:
+loop355:
+	CMPQ      AX, $0x00000004
+	JL        done356
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	CMPB      resume+108(FP), $0x00
+	JE        skip357
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS   (BX), Z0
+	VMOVUPS.Z 64(BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z2
+	VMOVUPS.Z 64(BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z4
+	VMOVUPS.Z 64(BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z6
+	VMOVUPS.Z 64(BX), K1, Z7
+	ADDQ      SI, BX
+
+skip357:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	MOVQ b+16(FP), R8
+	MOVQ ldb+72(FP), R9
+	SHLQ $0x02, R9
+	MOVQ csa+64(FP), R10
+	SHLQ $0x02, R10
+	MOVQ pace+88(FP), R11
+	MOVQ ahead+80(FP), R12
+	ADDQ CX, R12
+	MOVQ k+40(FP), R13
+
+loop358:
 	VMOVUPS      (R8), Z8
 	VMOVUPS.Z    64(R8), K1, Z9
 	PREFETCHT0   (R12)
@@ -2278,13 +8573,13 @@ loop93:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop93
+	JNZ          loop358
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x02, BX
+	CMPB         scale+109(FP), $0x00
+	JE           skip359
 	VBROADCASTSS alpha+104(FP), Z10
 	VMULPS       Z10, Z0, Z0
 	VMULPS       Z10, Z1, Z1
@@ -2294,23 +8589,29 @@ loop93:
 	VMULPS       Z10, Z5, Z5
 	VMULPS       Z10, Z6, Z6
 	VMULPS       Z10, Z7, Z7
-	CMPB         add+108(FP), $0x00
-	JE           skip94
-	MOVQ         DX, SI
-	VADDPS       (SI), Z0, Z0
-	VADDPS       64(SI), Z1, K1, Z1
-	ADDQ         BX, SI
-	VADDPS       (SI), Z2, Z2
-	VADDPS       64(SI), Z3, K1, Z3
-	ADDQ         BX, SI
-	VADDPS       (SI), Z4, Z4
-	VADDPS       64(SI), Z5, K1, Z5
-	ADDQ         BX, SI
-	VADDPS       (SI), Z6, Z6
-	VADDPS       64(SI), Z7, K1, Z7
-	ADDQ         BX, SI
 
-skip94:
+skip359:
+	CMPB   add+110(FP), $0x00
+	JE     skip360
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, Z0
+	VADDPS 64(BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPS (BX), Z2, Z2
+	VADDPS 64(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPS (BX), Z4, Z4
+	VADDPS 64(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPS (BX), Z6, Z6
+	VADDPS 64(BX), Z7, K1, Z7
+	ADDQ   SI, BX
+
+skip360:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
 	ADDQ    BX, DX
@@ -2324,31 +8625,147 @@ skip94:
 	VMOVUPS Z7, K1, 64(DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop91
+	JMP     loop355
 
-done92:
-loop95:
-	CMPQ   AX, $0x00000002
-	JL     done96
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x02, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, SI
-	MOVQ   b+16(FP), DI
-	MOVQ   ldb+72(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   csa+64(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   pace+88(FP), R10
-	MOVQ   ahead+80(FP), R11
-	ADDQ   CX, R11
-	MOVQ   k+40(FP), R12
+done356:
+loop361:
+	CMPQ      AX, $0x00000003
+	JL        done362
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	CMPB      resume+108(FP), $0x00
+	JE        skip363
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS   (BX), Z0
+	VMOVUPS.Z 64(BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z2
+	VMOVUPS.Z 64(BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z4
+	VMOVUPS.Z 64(BX), K1, Z5
+	ADDQ      SI, BX
 
-loop97:
+skip363:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, SI
+	MOVQ b+16(FP), DI
+	MOVQ ldb+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ csa+64(FP), R9
+	SHLQ $0x02, R9
+	MOVQ pace+88(FP), R10
+	MOVQ ahead+80(FP), R11
+	ADDQ CX, R11
+	MOVQ k+40(FP), R12
+
+loop364:
+	VMOVUPS      (DI), Z6
+	VMOVUPS.Z    64(DI), K1, Z7
+	PREFETCHT0   (R11)
+	VBROADCASTSS (SI), Z8
+	VFMADD231PS  Z6, Z8, Z0
+	VFMADD231PS  Z7, Z8, Z1
+	VBROADCASTSS (SI)(BX*1), Z8
+	VFMADD231PS  Z6, Z8, Z2
+	VFMADD231PS  Z7, Z8, Z3
+	VBROADCASTSS (SI)(BX*2), Z8
+	VFMADD231PS  Z6, Z8, Z4
+	VFMADD231PS  Z7, Z8, Z5
+	ADDQ         R9, SI
+	ADDQ         R8, DI
+	ADDQ         R10, R11
+	DECQ         R12
+	JNZ          loop364
+	IMUL3Q       $0x00000003, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+109(FP), $0x00
+	JE           skip365
+	VBROADCASTSS alpha+104(FP), Z8
+	VMULPS       Z8, Z0, Z0
+	VMULPS       Z8, Z1, Z1
+	VMULPS       Z8, Z2, Z2
+	VMULPS       Z8, Z3, Z3
+	VMULPS       Z8, Z4, Z4
+	VMULPS       Z8, Z5, Z5
+
+skip365:
+	CMPB   add+110(FP), $0x00
+	JE     skip366
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, Z0
+	VADDPS 64(BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPS (BX), Z2, Z2
+	VADDPS 64(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPS (BX), Z4, Z4
+	VADDPS 64(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+
+skip366:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z2, (DX)
+	VMOVUPS Z3, K1, 64(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z4, (DX)
+	VMOVUPS Z5, K1, 64(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000003, AX
+	JMP     loop361
+
+done362:
+loop367:
+	CMPQ      AX, $0x00000002
+	JL        done368
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	CMPB      resume+108(FP), $0x00
+	JE        skip369
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS   (BX), Z0
+	VMOVUPS.Z 64(BX), K1, Z1
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z2
+	VMOVUPS.Z 64(BX), K1, Z3
+	ADDQ      SI, BX
+
+skip369:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, SI
+	MOVQ b+16(FP), DI
+	MOVQ ldb+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ csa+64(FP), R9
+	SHLQ $0x02, R9
+	MOVQ pace+88(FP), R10
+	MOVQ ahead+80(FP), R11
+	ADDQ CX, R11
+	MOVQ k+40(FP), R12
+
+loop370:
 	VMOVUPS      (DI), Z4
 	VMOVUPS.Z    64(DI), K1, Z5
 	PREFETCHT0   (R11)
@@ -2362,29 +8779,35 @@ loop97:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop97
+	JNZ          loop370
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x02, BX
+	CMPB         scale+109(FP), $0x00
+	JE           skip371
 	VBROADCASTSS alpha+104(FP), Z6
 	VMULPS       Z6, Z0, Z0
 	VMULPS       Z6, Z1, Z1
 	VMULPS       Z6, Z2, Z2
 	VMULPS       Z6, Z3, Z3
-	CMPB         add+108(FP), $0x00
-	JE           skip98
-	MOVQ         DX, SI
-	VADDPS       (SI), Z0, Z0
-	VADDPS       64(SI), Z1, K1, Z1
-	ADDQ         BX, SI
-	VADDPS       (SI), Z2, Z2
-	VADDPS       64(SI), Z3, K1, Z3
-	ADDQ         BX, SI
 
-skip98:
+skip371:
+	CMPB   add+110(FP), $0x00
+	JE     skip372
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, Z0
+	VADDPS 64(BX), Z1, K1, Z1
+	ADDQ   SI, BX
+	VADDPS (BX), Z2, Z2
+	VADDPS 64(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+
+skip372:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
 	ADDQ    BX, DX
@@ -2392,29 +8815,39 @@ skip98:
 	VMOVUPS Z3, K1, 64(DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop95
+	JMP     loop367
 
-done96:
-loop99:
-	CMPQ   AX, $0x00000001
-	JL     done100
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x02, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, SI
-	MOVQ   b+16(FP), DI
-	MOVQ   ldb+72(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   csa+64(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   pace+88(FP), R10
-	MOVQ   ahead+80(FP), R11
-	ADDQ   CX, R11
-	MOVQ   k+40(FP), R12
+done368:
+loop373:
+	CMPQ      AX, $0x00000001
+	JL        done374
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	CMPB      resume+108(FP), $0x00
+	JE        skip375
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS   (BX), Z0
+	VMOVUPS.Z 64(BX), K1, Z1
+	ADDQ      SI, BX
 
-loop101:
+skip375:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, SI
+	MOVQ b+16(FP), DI
+	MOVQ ldb+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ csa+64(FP), R9
+	SHLQ $0x02, R9
+	MOVQ pace+88(FP), R10
+	MOVQ ahead+80(FP), R11
+	ADDQ CX, R11
+	MOVQ k+40(FP), R12
+
+loop376:
 	VMOVUPS      (DI), Z2
 	VMOVUPS.Z    64(DI), K1, Z3
 	PREFETCHT0   (R11)
@@ -2425,84 +8858,129 @@ loop101:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop101
+	JNZ          loop376
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x02, BX
+	CMPB         scale+109(FP), $0x00
+	JE           skip377
 	VBROADCASTSS alpha+104(FP), Z4
 	VMULPS       Z4, Z0, Z0
 	VMULPS       Z4, Z1, Z1
-	CMPB         add+108(FP), $0x00
-	JE           skip102
-	MOVQ         DX, SI
-	VADDPS       (SI), Z0, Z0
-	VADDPS       64(SI), Z1, K1, Z1
-	ADDQ         BX, SI
 
-skip102:
+skip377:
+	CMPB   add+110(FP), $0x00
+	JE     skip378
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, Z0
+	VADDPS 64(BX), Z1, K1, Z1
+	ADDQ   SI, BX
+
+skip378:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, K1, 64(DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop99
+	JMP     loop373
 
-done100:
+done374:
 	VZEROUPPER
 	RET
 
-wider86:
+wider306:
 	CMPQ AX, $0x00000030
-	JG   wider103
+	JG   wider379
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop104:
-	CMPQ   AX, $0x00000008
-	JL     done105
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	VXORPD Z8, Z8, Z8
-	VXORPD Z9, Z9, Z9
-	VXORPD Z10, Z10, Z10
-	VXORPD Z11, Z11, Z11
-	VXORPD Z12, Z12, Z12
-	VXORPD Z13, Z13, Z13
-	VXORPD Z14, Z14, Z14
-	VXORPD Z15, Z15, Z15
-	VXORPD Z16, Z16, Z16
-	VXORPD Z17, Z17, Z17
-	VXORPD Z18, Z18, Z18
-	VXORPD Z19, Z19, Z19
-	VXORPD Z20, Z20, Z20
-	VXORPD Z21, Z21, Z21
-	VXORPD Z22, Z22, Z22
-	VXORPD Z23, Z23, Z23
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x02, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, DI
-	LEAQ   (DI)(BX*4), R8
-	MOVQ   b+16(FP), R9
-	MOVQ   ldb+72(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   csa+64(FP), R11
-	SHLQ   $0x02, R11
-	MOVQ   pace+88(FP), R12
-	MOVQ   ahead+80(FP), R13
-	ADDQ   CX, R13
-	MOVQ   k+40(FP), R14
+loop380:
+	CMPQ      AX, $0x00000008
+	JL        done381
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	VXORPD    Z12, Z12, Z12
+	VXORPD    Z13, Z13, Z13
+	VXORPD    Z14, Z14, Z14
+	VXORPD    Z15, Z15, Z15
+	VXORPD    Z16, Z16, Z16
+	VXORPD    Z17, Z17, Z17
+	VXORPD    Z18, Z18, Z18
+	VXORPD    Z19, Z19, Z19
+	VXORPD    Z20, Z20, Z20
+	VXORPD    Z21, Z21, Z21
+	VXORPD    Z22, Z22, Z22
+	VXORPD    Z23, Z23, Z23
+	CMPB      resume+108(FP), $0x00
+	JE        skip382
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS   (BX), Z0
+	VMOVUPS   64(BX), Z1
+	VMOVUPS.Z 128(BX), K1, Z2
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z3
+	VMOVUPS   64(BX), Z4
+	VMOVUPS.Z 128(BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z6
+	VMOVUPS   64(BX), Z7
+	VMOVUPS.Z 128(BX), K1, Z8
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z9
+	VMOVUPS   64(BX), Z10
+	VMOVUPS.Z 128(BX), K1, Z11
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z12
+	VMOVUPS   64(BX), Z13
+	VMOVUPS.Z 128(BX), K1, Z14
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z15
+	VMOVUPS   64(BX), Z16
+	VMOVUPS.Z 128(BX), K1, Z17
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z18
+	VMOVUPS   64(BX), Z19
+	VMOVUPS.Z 128(BX), K1, Z20
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z21
+	VMOVUPS   64(BX), Z22
+	VMOVUPS.Z 128(BX), K1, Z23
+	ADDQ      SI, BX
 
-loop106:
+skip382:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x02, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x02, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop383:
 	VMOVUPS      (R9), Z24
 	VMOVUPS      64(R9), Z25
 	VMOVUPS.Z    128(R9), K1, Z26
@@ -2544,13 +9022,13 @@ loop106:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop106
+	JNZ          loop383
 	IMUL3Q       $0x00000008, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x02, BX
+	CMPB         scale+109(FP), $0x00
+	JE           skip384
 	VBROADCASTSS alpha+104(FP), Z27
 	VMULPS       Z27, Z0, Z0
 	VMULPS       Z27, Z1, Z1
@@ -2576,43 +9054,49 @@ loop106:
 	VMULPS       Z27, Z21, Z21
 	VMULPS       Z27, Z22, Z22
 	VMULPS       Z27, Z23, Z23
-	CMPB         add+108(FP), $0x00
-	JE           skip107
-	MOVQ         DX, SI
-	VADDPS       (SI), Z0, Z0
-	VADDPS       64(SI), Z1, Z1
-	VADDPS       128(SI), Z2, K1, Z2
-	ADDQ         BX, SI
-	VADDPS       (SI), Z3, Z3
-	VADDPS       64(SI), Z4, Z4
-	VADDPS       128(SI), Z5, K1, Z5
-	ADDQ         BX, SI
-	VADDPS       (SI), Z6, Z6
-	VADDPS       64(SI), Z7, Z7
-	VADDPS       128(SI), Z8, K1, Z8
-	ADDQ         BX, SI
-	VADDPS       (SI), Z9, Z9
-	VADDPS       64(SI), Z10, Z10
-	VADDPS       128(SI), Z11, K1, Z11
-	ADDQ         BX, SI
-	VADDPS       (SI), Z12, Z12
-	VADDPS       64(SI), Z13, Z13
-	VADDPS       128(SI), Z14, K1, Z14
-	ADDQ         BX, SI
-	VADDPS       (SI), Z15, Z15
-	VADDPS       64(SI), Z16, Z16
-	VADDPS       128(SI), Z17, K1, Z17
-	ADDQ         BX, SI
-	VADDPS       (SI), Z18, Z18
-	VADDPS       64(SI), Z19, Z19
-	VADDPS       128(SI), Z20, K1, Z20
-	ADDQ         BX, SI
-	VADDPS       (SI), Z21, Z21
-	VADDPS       64(SI), Z22, Z22
-	VADDPS       128(SI), Z23, K1, Z23
-	ADDQ         BX, SI
 
-skip107:
+skip384:
+	CMPB   add+110(FP), $0x00
+	JE     skip385
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, K1, Z2
+	ADDQ   SI, BX
+	VADDPS (BX), Z3, Z3
+	VADDPS 64(BX), Z4, Z4
+	VADDPS 128(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPS (BX), Z6, Z6
+	VADDPS 64(BX), Z7, Z7
+	VADDPS 128(BX), Z8, K1, Z8
+	ADDQ   SI, BX
+	VADDPS (BX), Z9, Z9
+	VADDPS 64(BX), Z10, Z10
+	VADDPS 128(BX), Z11, K1, Z11
+	ADDQ   SI, BX
+	VADDPS (BX), Z12, Z12
+	VADDPS 64(BX), Z13, Z13
+	VADDPS 128(BX), Z14, K1, Z14
+	ADDQ   SI, BX
+	VADDPS (BX), Z15, Z15
+	VADDPS 64(BX), Z16, Z16
+	VADDPS 128(BX), Z17, K1, Z17
+	ADDQ   SI, BX
+	VADDPS (BX), Z18, Z18
+	VADDPS 64(BX), Z19, Z19
+	VADDPS 128(BX), Z20, K1, Z20
+	ADDQ   SI, BX
+	VADDPS (BX), Z21, Z21
+	VADDPS 64(BX), Z22, Z22
+	VADDPS 128(BX), Z23, K1, Z23
+	ADDQ   SI, BX
+
+skip385:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
@@ -2646,39 +9130,632 @@ skip107:
 	VMOVUPS Z23, K1, 128(DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000008, AX
-	JMP     loop104
+	JMP     loop380
 
-done105:
-loop108:
-	CMPQ   AX, $0x00000004
-	JL     done109
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	VXORPD Z8, Z8, Z8
-	VXORPD Z9, Z9, Z9
-	VXORPD Z10, Z10, Z10
-	VXORPD Z11, Z11, Z11
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x02, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, DI
-	MOVQ   b+16(FP), R8
-	MOVQ   ldb+72(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   csa+64(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   pace+88(FP), R11
-	MOVQ   ahead+80(FP), R12
-	ADDQ   CX, R12
-	MOVQ   k+40(FP), R13
+done381:
+loop386:
+	CMPQ      AX, $0x00000007
+	JL        done387
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	VXORPD    Z12, Z12, Z12
+	VXORPD    Z13, Z13, Z13
+	VXORPD    Z14, Z14, Z14
+	VXORPD    Z15, Z15, Z15
+	VXORPD    Z16, Z16, Z16
+	VXORPD    Z17, Z17, Z17
+	VXORPD    Z18, Z18, Z18
+	VXORPD    Z19, Z19, Z19
+	VXORPD    Z20, Z20, Z20
+	CMPB      resume+108(FP), $0x00
+	JE        skip388
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS   (BX), Z0
+	VMOVUPS   64(BX), Z1
+	VMOVUPS.Z 128(BX), K1, Z2
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z3
+	VMOVUPS   64(BX), Z4
+	VMOVUPS.Z 128(BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z6
+	VMOVUPS   64(BX), Z7
+	VMOVUPS.Z 128(BX), K1, Z8
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z9
+	VMOVUPS   64(BX), Z10
+	VMOVUPS.Z 128(BX), K1, Z11
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z12
+	VMOVUPS   64(BX), Z13
+	VMOVUPS.Z 128(BX), K1, Z14
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z15
+	VMOVUPS   64(BX), Z16
+	VMOVUPS.Z 128(BX), K1, Z17
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z18
+	VMOVUPS   64(BX), Z19
+	VMOVUPS.Z 128(BX), K1, Z20
+	ADDQ      SI, BX
 
-loop110:
+skip388:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x02, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x02, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop389:
+	VMOVUPS      (R9), Z21
+	VMOVUPS      64(R9), Z22
+	VMOVUPS.Z    128(R9), K1, Z23
+	PREFETCHT0   (R13)
+	VBROADCASTSS (DI), Z24
+	VFMADD231PS  Z21, Z24, Z0
+	VFMADD231PS  Z22, Z24, Z1
+	VFMADD231PS  Z23, Z24, Z2
+	VBROADCASTSS (DI)(BX*1), Z24
+	VFMADD231PS  Z21, Z24, Z3
+	VFMADD231PS  Z22, Z24, Z4
+	VFMADD231PS  Z23, Z24, Z5
+	VBROADCASTSS (DI)(BX*2), Z24
+	VFMADD231PS  Z21, Z24, Z6
+	VFMADD231PS  Z22, Z24, Z7
+	VFMADD231PS  Z23, Z24, Z8
+	VBROADCASTSS (DI)(SI*1), Z24
+	VFMADD231PS  Z21, Z24, Z9
+	VFMADD231PS  Z22, Z24, Z10
+	VFMADD231PS  Z23, Z24, Z11
+	VBROADCASTSS (R8), Z24
+	VFMADD231PS  Z21, Z24, Z12
+	VFMADD231PS  Z22, Z24, Z13
+	VFMADD231PS  Z23, Z24, Z14
+	VBROADCASTSS (R8)(BX*1), Z24
+	VFMADD231PS  Z21, Z24, Z15
+	VFMADD231PS  Z22, Z24, Z16
+	VFMADD231PS  Z23, Z24, Z17
+	VBROADCASTSS (R8)(BX*2), Z24
+	VFMADD231PS  Z21, Z24, Z18
+	VFMADD231PS  Z22, Z24, Z19
+	VFMADD231PS  Z23, Z24, Z20
+	ADDQ         R11, DI
+	ADDQ         R11, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R13
+	DECQ         R14
+	JNZ          loop389
+	IMUL3Q       $0x00000007, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+109(FP), $0x00
+	JE           skip390
+	VBROADCASTSS alpha+104(FP), Z24
+	VMULPS       Z24, Z0, Z0
+	VMULPS       Z24, Z1, Z1
+	VMULPS       Z24, Z2, Z2
+	VMULPS       Z24, Z3, Z3
+	VMULPS       Z24, Z4, Z4
+	VMULPS       Z24, Z5, Z5
+	VMULPS       Z24, Z6, Z6
+	VMULPS       Z24, Z7, Z7
+	VMULPS       Z24, Z8, Z8
+	VMULPS       Z24, Z9, Z9
+	VMULPS       Z24, Z10, Z10
+	VMULPS       Z24, Z11, Z11
+	VMULPS       Z24, Z12, Z12
+	VMULPS       Z24, Z13, Z13
+	VMULPS       Z24, Z14, Z14
+	VMULPS       Z24, Z15, Z15
+	VMULPS       Z24, Z16, Z16
+	VMULPS       Z24, Z17, Z17
+	VMULPS       Z24, Z18, Z18
+	VMULPS       Z24, Z19, Z19
+	VMULPS       Z24, Z20, Z20
+
+skip390:
+	CMPB   add+110(FP), $0x00
+	JE     skip391
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, K1, Z2
+	ADDQ   SI, BX
+	VADDPS (BX), Z3, Z3
+	VADDPS 64(BX), Z4, Z4
+	VADDPS 128(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPS (BX), Z6, Z6
+	VADDPS 64(BX), Z7, Z7
+	VADDPS 128(BX), Z8, K1, Z8
+	ADDQ   SI, BX
+	VADDPS (BX), Z9, Z9
+	VADDPS 64(BX), Z10, Z10
+	VADDPS 128(BX), Z11, K1, Z11
+	ADDQ   SI, BX
+	VADDPS (BX), Z12, Z12
+	VADDPS 64(BX), Z13, Z13
+	VADDPS 128(BX), Z14, K1, Z14
+	ADDQ   SI, BX
+	VADDPS (BX), Z15, Z15
+	VADDPS 64(BX), Z16, Z16
+	VADDPS 128(BX), Z17, K1, Z17
+	ADDQ   SI, BX
+	VADDPS (BX), Z18, Z18
+	VADDPS 64(BX), Z19, Z19
+	VADDPS 128(BX), Z20, K1, Z20
+	ADDQ   SI, BX
+
+skip391:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	VMOVUPS Z2, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z3, (DX)
+	VMOVUPS Z4, 64(DX)
+	VMOVUPS Z5, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z6, (DX)
+	VMOVUPS Z7, 64(DX)
+	VMOVUPS Z8, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z9, (DX)
+	VMOVUPS Z10, 64(DX)
+	VMOVUPS Z11, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z12, (DX)
+	VMOVUPS Z13, 64(DX)
+	VMOVUPS Z14, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z15, (DX)
+	VMOVUPS Z16, 64(DX)
+	VMOVUPS Z17, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z18, (DX)
+	VMOVUPS Z19, 64(DX)
+	VMOVUPS Z20, K1, 128(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000007, AX
+	JMP     loop386
+
+done387:
+loop392:
+	CMPQ      AX, $0x00000006
+	JL        done393
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	VXORPD    Z12, Z12, Z12
+	VXORPD    Z13, Z13, Z13
+	VXORPD    Z14, Z14, Z14
+	VXORPD    Z15, Z15, Z15
+	VXORPD    Z16, Z16, Z16
+	VXORPD    Z17, Z17, Z17
+	CMPB      resume+108(FP), $0x00
+	JE        skip394
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS   (BX), Z0
+	VMOVUPS   64(BX), Z1
+	VMOVUPS.Z 128(BX), K1, Z2
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z3
+	VMOVUPS   64(BX), Z4
+	VMOVUPS.Z 128(BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z6
+	VMOVUPS   64(BX), Z7
+	VMOVUPS.Z 128(BX), K1, Z8
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z9
+	VMOVUPS   64(BX), Z10
+	VMOVUPS.Z 128(BX), K1, Z11
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z12
+	VMOVUPS   64(BX), Z13
+	VMOVUPS.Z 128(BX), K1, Z14
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z15
+	VMOVUPS   64(BX), Z16
+	VMOVUPS.Z 128(BX), K1, Z17
+	ADDQ      SI, BX
+
+skip394:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x02, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x02, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop395:
+	VMOVUPS      (R9), Z18
+	VMOVUPS      64(R9), Z19
+	VMOVUPS.Z    128(R9), K1, Z20
+	PREFETCHT0   (R13)
+	VBROADCASTSS (DI), Z21
+	VFMADD231PS  Z18, Z21, Z0
+	VFMADD231PS  Z19, Z21, Z1
+	VFMADD231PS  Z20, Z21, Z2
+	VBROADCASTSS (DI)(BX*1), Z21
+	VFMADD231PS  Z18, Z21, Z3
+	VFMADD231PS  Z19, Z21, Z4
+	VFMADD231PS  Z20, Z21, Z5
+	VBROADCASTSS (DI)(BX*2), Z21
+	VFMADD231PS  Z18, Z21, Z6
+	VFMADD231PS  Z19, Z21, Z7
+	VFMADD231PS  Z20, Z21, Z8
+	VBROADCASTSS (DI)(SI*1), Z21
+	VFMADD231PS  Z18, Z21, Z9
+	VFMADD231PS  Z19, Z21, Z10
+	VFMADD231PS  Z20, Z21, Z11
+	VBROADCASTSS (R8), Z21
+	VFMADD231PS  Z18, Z21, Z12
+	VFMADD231PS  Z19, Z21, Z13
+	VFMADD231PS  Z20, Z21, Z14
+	VBROADCASTSS (R8)(BX*1), Z21
+	VFMADD231PS  Z18, Z21, Z15
+	VFMADD231PS  Z19, Z21, Z16
+	VFMADD231PS  Z20, Z21, Z17
+	ADDQ         R11, DI
+	ADDQ         R11, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R13
+	DECQ         R14
+	JNZ          loop395
+	IMUL3Q       $0x00000006, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+109(FP), $0x00
+	JE           skip396
+	VBROADCASTSS alpha+104(FP), Z21
+	VMULPS       Z21, Z0, Z0
+	VMULPS       Z21, Z1, Z1
+	VMULPS       Z21, Z2, Z2
+	VMULPS       Z21, Z3, Z3
+	VMULPS       Z21, Z4, Z4
+	VMULPS       Z21, Z5, Z5
+	VMULPS       Z21, Z6, Z6
+	VMULPS       Z21, Z7, Z7
+	VMULPS       Z21, Z8, Z8
+	VMULPS       Z21, Z9, Z9
+	VMULPS       Z21, Z10, Z10
+	VMULPS       Z21, Z11, Z11
+	VMULPS       Z21, Z12, Z12
+	VMULPS       Z21, Z13, Z13
+	VMULPS       Z21, Z14, Z14
+	VMULPS       Z21, Z15, Z15
+	VMULPS       Z21, Z16, Z16
+	VMULPS       Z21, Z17, Z17
+
+skip396:
+	CMPB   add+110(FP), $0x00
+	JE     skip397
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, K1, Z2
+	ADDQ   SI, BX
+	VADDPS (BX), Z3, Z3
+	VADDPS 64(BX), Z4, Z4
+	VADDPS 128(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPS (BX), Z6, Z6
+	VADDPS 64(BX), Z7, Z7
+	VADDPS 128(BX), Z8, K1, Z8
+	ADDQ   SI, BX
+	VADDPS (BX), Z9, Z9
+	VADDPS 64(BX), Z10, Z10
+	VADDPS 128(BX), Z11, K1, Z11
+	ADDQ   SI, BX
+	VADDPS (BX), Z12, Z12
+	VADDPS 64(BX), Z13, Z13
+	VADDPS 128(BX), Z14, K1, Z14
+	ADDQ   SI, BX
+	VADDPS (BX), Z15, Z15
+	VADDPS 64(BX), Z16, Z16
+	VADDPS 128(BX), Z17, K1, Z17
+	ADDQ   SI, BX
+
+skip397:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	VMOVUPS Z2, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z3, (DX)
+	VMOVUPS Z4, 64(DX)
+	VMOVUPS Z5, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z6, (DX)
+	VMOVUPS Z7, 64(DX)
+	VMOVUPS Z8, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z9, (DX)
+	VMOVUPS Z10, 64(DX)
+	VMOVUPS Z11, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z12, (DX)
+	VMOVUPS Z13, 64(DX)
+	VMOVUPS Z14, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z15, (DX)
+	VMOVUPS Z16, 64(DX)
+	VMOVUPS Z17, K1, 128(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000006, AX
+	JMP     loop392
+
+done393:
+loop398:
+	CMPQ      AX, $0x00000005
+	JL        done399
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	VXORPD    Z12, Z12, Z12
+	VXORPD    Z13, Z13, Z13
+	VXORPD    Z14, Z14, Z14
+	CMPB      resume+108(FP), $0x00
+	JE        skip400
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS   (BX), Z0
+	VMOVUPS   64(BX), Z1
+	VMOVUPS.Z 128(BX), K1, Z2
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z3
+	VMOVUPS   64(BX), Z4
+	VMOVUPS.Z 128(BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z6
+	VMOVUPS   64(BX), Z7
+	VMOVUPS.Z 128(BX), K1, Z8
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z9
+	VMOVUPS   64(BX), Z10
+	VMOVUPS.Z 128(BX), K1, Z11
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z12
+	VMOVUPS   64(BX), Z13
+	VMOVUPS.Z 128(BX), K1, Z14
+	ADDQ      SI, BX
+
+skip400:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x02, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x02, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop401:
+	VMOVUPS      (R9), Z15
+	VMOVUPS      64(R9), Z16
+	VMOVUPS.Z    128(R9), K1, Z17
+	PREFETCHT0   (R13)
+	VBROADCASTSS (DI), Z18
+	VFMADD231PS  Z15, Z18, Z0
+	VFMADD231PS  Z16, Z18, Z1
+	VFMADD231PS  Z17, Z18, Z2
+	VBROADCASTSS (DI)(BX*1), Z18
+	VFMADD231PS  Z15, Z18, Z3
+	VFMADD231PS  Z16, Z18, Z4
+	VFMADD231PS  Z17, Z18, Z5
+	VBROADCASTSS (DI)(BX*2), Z18
+	VFMADD231PS  Z15, Z18, Z6
+	VFMADD231PS  Z16, Z18, Z7
+	VFMADD231PS  Z17, Z18, Z8
+	VBROADCASTSS (DI)(SI*1), Z18
+	VFMADD231PS  Z15, Z18, Z9
+	VFMADD231PS  Z16, Z18, Z10
+	VFMADD231PS  Z17, Z18, Z11
+	VBROADCASTSS (R8), Z18
+	VFMADD231PS  Z15, Z18, Z12
+	VFMADD231PS  Z16, Z18, Z13
+	VFMADD231PS  Z17, Z18, Z14
+	ADDQ         R11, DI
+	ADDQ         R11, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R13
+	DECQ         R14
+	JNZ          loop401
+	IMUL3Q       $0x00000005, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+109(FP), $0x00
+	JE           skip402
+	VBROADCASTSS alpha+104(FP), Z18
+	VMULPS       Z18, Z0, Z0
+	VMULPS       Z18, Z1, Z1
+	VMULPS       Z18, Z2, Z2
+	VMULPS       Z18, Z3, Z3
+	VMULPS       Z18, Z4, Z4
+	VMULPS       Z18, Z5, Z5
+	VMULPS       Z18, Z6, Z6
+	VMULPS       Z18, Z7, Z7
+	VMULPS       Z18, Z8, Z8
+	VMULPS       Z18, Z9, Z9
+	VMULPS       Z18, Z10, Z10
+	VMULPS       Z18, Z11, Z11
+	VMULPS       Z18, Z12, Z12
+	VMULPS       Z18, Z13, Z13
+	VMULPS       Z18, Z14, Z14
+
+skip402:
+	CMPB   add+110(FP), $0x00
+	JE     skip403
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, K1, Z2
+	ADDQ   SI, BX
+	VADDPS (BX), Z3, Z3
+	VADDPS 64(BX), Z4, Z4
+	VADDPS 128(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPS (BX), Z6, Z6
+	VADDPS 64(BX), Z7, Z7
+	VADDPS 128(BX), Z8, K1, Z8
+	ADDQ   SI, BX
+	VADDPS (BX), Z9, Z9
+	VADDPS 64(BX), Z10, Z10
+	VADDPS 128(BX), Z11, K1, Z11
+	ADDQ   SI, BX
+	VADDPS (BX), Z12, Z12
+	VADDPS 64(BX), Z13, Z13
+	VADDPS 128(BX), Z14, K1, Z14
+	ADDQ   SI, BX
+
+skip403:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	VMOVUPS Z2, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z3, (DX)
+	VMOVUPS Z4, 64(DX)
+	VMOVUPS Z5, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z6, (DX)
+	VMOVUPS Z7, 64(DX)
+	VMOVUPS Z8, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z9, (DX)
+	VMOVUPS Z10, 64(DX)
+	VMOVUPS Z11, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z12, (DX)
+	VMOVUPS Z13, 64(DX)
+	VMOVUPS Z14, K1, 128(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000005, AX
+	JMP     loop398
+
+done399:
+loop404:
+	CMPQ      AX, $0x00000004
+	JL        done405
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	CMPB      resume+108(FP), $0x00
+	JE        skip406
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS   (BX), Z0
+	VMOVUPS   64(BX), Z1
+	VMOVUPS.Z 128(BX), K1, Z2
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z3
+	VMOVUPS   64(BX), Z4
+	VMOVUPS.Z 128(BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z6
+	VMOVUPS   64(BX), Z7
+	VMOVUPS.Z 128(BX), K1, Z8
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z9
+	VMOVUPS   64(BX), Z10
+	VMOVUPS.Z 128(BX), K1, Z11
+	ADDQ      SI, BX
+
+skip406:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	MOVQ b+16(FP), R8
+	MOVQ ldb+72(FP), R9
+	SHLQ $0x02, R9
+	MOVQ csa+64(FP), R10
+	SHLQ $0x02, R10
+	MOVQ pace+88(FP), R11
+	MOVQ ahead+80(FP), R12
+	ADDQ CX, R12
+	MOVQ k+40(FP), R13
+
+loop407:
 	VMOVUPS      (R8), Z12
 	VMOVUPS      64(R8), Z13
 	VMOVUPS.Z    128(R8), K1, Z14
@@ -2703,13 +9780,13 @@ loop110:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop110
+	JNZ          loop407
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x02, BX
+	CMPB         scale+109(FP), $0x00
+	JE           skip408
 	VBROADCASTSS alpha+104(FP), Z15
 	VMULPS       Z15, Z0, Z0
 	VMULPS       Z15, Z1, Z1
@@ -2723,27 +9800,33 @@ loop110:
 	VMULPS       Z15, Z9, Z9
 	VMULPS       Z15, Z10, Z10
 	VMULPS       Z15, Z11, Z11
-	CMPB         add+108(FP), $0x00
-	JE           skip111
-	MOVQ         DX, SI
-	VADDPS       (SI), Z0, Z0
-	VADDPS       64(SI), Z1, Z1
-	VADDPS       128(SI), Z2, K1, Z2
-	ADDQ         BX, SI
-	VADDPS       (SI), Z3, Z3
-	VADDPS       64(SI), Z4, Z4
-	VADDPS       128(SI), Z5, K1, Z5
-	ADDQ         BX, SI
-	VADDPS       (SI), Z6, Z6
-	VADDPS       64(SI), Z7, Z7
-	VADDPS       128(SI), Z8, K1, Z8
-	ADDQ         BX, SI
-	VADDPS       (SI), Z9, Z9
-	VADDPS       64(SI), Z10, Z10
-	VADDPS       128(SI), Z11, K1, Z11
-	ADDQ         BX, SI
 
-skip111:
+skip408:
+	CMPB   add+110(FP), $0x00
+	JE     skip409
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, K1, Z2
+	ADDQ   SI, BX
+	VADDPS (BX), Z3, Z3
+	VADDPS 64(BX), Z4, Z4
+	VADDPS 128(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPS (BX), Z6, Z6
+	VADDPS 64(BX), Z7, Z7
+	VADDPS 128(BX), Z8, K1, Z8
+	ADDQ   SI, BX
+	VADDPS (BX), Z9, Z9
+	VADDPS 64(BX), Z10, Z10
+	VADDPS 128(BX), Z11, K1, Z11
+	ADDQ   SI, BX
+
+skip409:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
@@ -2761,33 +9844,170 @@ skip111:
 	VMOVUPS Z11, K1, 128(DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop108
+	JMP     loop404
 
-done109:
-loop112:
-	CMPQ   AX, $0x00000002
-	JL     done113
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x02, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, SI
-	MOVQ   b+16(FP), DI
-	MOVQ   ldb+72(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   csa+64(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   pace+88(FP), R10
-	MOVQ   ahead+80(FP), R11
-	ADDQ   CX, R11
-	MOVQ   k+40(FP), R12
+done405:
+loop410:
+	CMPQ      AX, $0x00000003
+	JL        done411
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	CMPB      resume+108(FP), $0x00
+	JE        skip412
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS   (BX), Z0
+	VMOVUPS   64(BX), Z1
+	VMOVUPS.Z 128(BX), K1, Z2
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z3
+	VMOVUPS   64(BX), Z4
+	VMOVUPS.Z 128(BX), K1, Z5
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z6
+	VMOVUPS   64(BX), Z7
+	VMOVUPS.Z 128(BX), K1, Z8
+	ADDQ      SI, BX
 
-loop114:
+skip412:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, SI
+	MOVQ b+16(FP), DI
+	MOVQ ldb+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ csa+64(FP), R9
+	SHLQ $0x02, R9
+	MOVQ pace+88(FP), R10
+	MOVQ ahead+80(FP), R11
+	ADDQ CX, R11
+	MOVQ k+40(FP), R12
+
+loop413:
+	VMOVUPS      (DI), Z9
+	VMOVUPS      64(DI), Z10
+	VMOVUPS.Z    128(DI), K1, Z11
+	PREFETCHT0   (R11)
+	VBROADCASTSS (SI), Z12
+	VFMADD231PS  Z9, Z12, Z0
+	VFMADD231PS  Z10, Z12, Z1
+	VFMADD231PS  Z11, Z12, Z2
+	VBROADCASTSS (SI)(BX*1), Z12
+	VFMADD231PS  Z9, Z12, Z3
+	VFMADD231PS  Z10, Z12, Z4
+	VFMADD231PS  Z11, Z12, Z5
+	VBROADCASTSS (SI)(BX*2), Z12
+	VFMADD231PS  Z9, Z12, Z6
+	VFMADD231PS  Z10, Z12, Z7
+	VFMADD231PS  Z11, Z12, Z8
+	ADDQ         R9, SI
+	ADDQ         R8, DI
+	ADDQ         R10, R11
+	DECQ         R12
+	JNZ          loop413
+	IMUL3Q       $0x00000003, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+109(FP), $0x00
+	JE           skip414
+	VBROADCASTSS alpha+104(FP), Z12
+	VMULPS       Z12, Z0, Z0
+	VMULPS       Z12, Z1, Z1
+	VMULPS       Z12, Z2, Z2
+	VMULPS       Z12, Z3, Z3
+	VMULPS       Z12, Z4, Z4
+	VMULPS       Z12, Z5, Z5
+	VMULPS       Z12, Z6, Z6
+	VMULPS       Z12, Z7, Z7
+	VMULPS       Z12, Z8, Z8
+
+skip414:
+	CMPB   add+110(FP), $0x00
+	JE     skip415
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, K1, Z2
+	ADDQ   SI, BX
+	VADDPS (BX), Z3, Z3
+	VADDPS 64(BX), Z4, Z4
+	VADDPS 128(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+	VADDPS (BX), Z6, Z6
+	VADDPS 64(BX), Z7, Z7
+	VADDPS 128(BX), Z8, K1, Z8
+	ADDQ   SI, BX
+
+skip415:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	VMOVUPS Z2, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z3, (DX)
+	VMOVUPS Z4, 64(DX)
+	VMOVUPS Z5, K1, 128(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z6, (DX)
+	VMOVUPS Z7, 64(DX)
+	VMOVUPS Z8, K1, 128(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000003, AX
+	JMP     loop410
+
+done411:
+loop416:
+	CMPQ      AX, $0x00000002
+	JL        done417
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	CMPB      resume+108(FP), $0x00
+	JE        skip418
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS   (BX), Z0
+	VMOVUPS   64(BX), Z1
+	VMOVUPS.Z 128(BX), K1, Z2
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z3
+	VMOVUPS   64(BX), Z4
+	VMOVUPS.Z 128(BX), K1, Z5
+	ADDQ      SI, BX
+
+skip418:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, SI
+	MOVQ b+16(FP), DI
+	MOVQ ldb+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ csa+64(FP), R9
+	SHLQ $0x02, R9
+	MOVQ pace+88(FP), R10
+	MOVQ ahead+80(FP), R11
+	ADDQ CX, R11
+	MOVQ k+40(FP), R12
+
+loop419:
 	VMOVUPS      (DI), Z6
 	VMOVUPS      64(DI), Z7
 	VMOVUPS.Z    128(DI), K1, Z8
@@ -2804,13 +10024,13 @@ loop114:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop114
+	JNZ          loop419
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x02, BX
+	CMPB         scale+109(FP), $0x00
+	JE           skip420
 	VBROADCASTSS alpha+104(FP), Z9
 	VMULPS       Z9, Z0, Z0
 	VMULPS       Z9, Z1, Z1
@@ -2818,19 +10038,25 @@ loop114:
 	VMULPS       Z9, Z3, Z3
 	VMULPS       Z9, Z4, Z4
 	VMULPS       Z9, Z5, Z5
-	CMPB         add+108(FP), $0x00
-	JE           skip115
-	MOVQ         DX, SI
-	VADDPS       (SI), Z0, Z0
-	VADDPS       64(SI), Z1, Z1
-	VADDPS       128(SI), Z2, K1, Z2
-	ADDQ         BX, SI
-	VADDPS       (SI), Z3, Z3
-	VADDPS       64(SI), Z4, Z4
-	VADDPS       128(SI), Z5, K1, Z5
-	ADDQ         BX, SI
 
-skip115:
+skip420:
+	CMPB   add+110(FP), $0x00
+	JE     skip421
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, K1, Z2
+	ADDQ   SI, BX
+	VADDPS (BX), Z3, Z3
+	VADDPS 64(BX), Z4, Z4
+	VADDPS 128(BX), Z5, K1, Z5
+	ADDQ   SI, BX
+
+skip421:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
@@ -2840,30 +10066,41 @@ skip115:
 	VMOVUPS Z5, K1, 128(DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop112
+	JMP     loop416
 
-done113:
-loop116:
-	CMPQ   AX, $0x00000001
-	JL     done117
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x02, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, SI
-	MOVQ   b+16(FP), DI
-	MOVQ   ldb+72(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   csa+64(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   pace+88(FP), R10
-	MOVQ   ahead+80(FP), R11
-	ADDQ   CX, R11
-	MOVQ   k+40(FP), R12
+done417:
+loop422:
+	CMPQ      AX, $0x00000001
+	JL        done423
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	CMPB      resume+108(FP), $0x00
+	JE        skip424
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS   (BX), Z0
+	VMOVUPS   64(BX), Z1
+	VMOVUPS.Z 128(BX), K1, Z2
+	ADDQ      SI, BX
 
-loop118:
+skip424:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, SI
+	MOVQ b+16(FP), DI
+	MOVQ ldb+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ csa+64(FP), R9
+	SHLQ $0x02, R9
+	MOVQ pace+88(FP), R10
+	MOVQ ahead+80(FP), R11
+	ADDQ CX, R11
+	MOVQ k+40(FP), R12
+
+loop425:
 	VMOVUPS      (DI), Z3
 	VMOVUPS      64(DI), Z4
 	VMOVUPS.Z    128(DI), K1, Z5
@@ -2876,85 +10113,128 @@ loop118:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop118
+	JNZ          loop425
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x02, BX
+	CMPB         scale+109(FP), $0x00
+	JE           skip426
 	VBROADCASTSS alpha+104(FP), Z6
 	VMULPS       Z6, Z0, Z0
 	VMULPS       Z6, Z1, Z1
 	VMULPS       Z6, Z2, Z2
-	CMPB         add+108(FP), $0x00
-	JE           skip119
-	MOVQ         DX, SI
-	VADDPS       (SI), Z0, Z0
-	VADDPS       64(SI), Z1, Z1
-	VADDPS       128(SI), Z2, K1, Z2
-	ADDQ         BX, SI
 
-skip119:
+skip426:
+	CMPB   add+110(FP), $0x00
+	JE     skip427
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, K1, Z2
+	ADDQ   SI, BX
+
+skip427:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, K1, 128(DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop116
+	JMP     loop422
 
-done117:
+done423:
 	VZEROUPPER
 	RET
 
-wider103:
+wider379:
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop121:
-	CMPQ   AX, $0x00000006
-	JL     done122
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	VXORPD Z8, Z8, Z8
-	VXORPD Z9, Z9, Z9
-	VXORPD Z10, Z10, Z10
-	VXORPD Z11, Z11, Z11
-	VXORPD Z12, Z12, Z12
-	VXORPD Z13, Z13, Z13
-	VXORPD Z14, Z14, Z14
-	VXORPD Z15, Z15, Z15
-	VXORPD Z16, Z16, Z16
-	VXORPD Z17, Z17, Z17
-	VXORPD Z18, Z18, Z18
-	VXORPD Z19, Z19, Z19
-	VXORPD Z20, Z20, Z20
-	VXORPD Z21, Z21, Z21
-	VXORPD Z22, Z22, Z22
-	VXORPD Z23, Z23, Z23
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x02, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, DI
-	LEAQ   (DI)(BX*4), R8
-	MOVQ   b+16(FP), R9
-	MOVQ   ldb+72(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   csa+64(FP), R11
-	SHLQ   $0x02, R11
-	MOVQ   pace+88(FP), R12
-	MOVQ   ahead+80(FP), R13
-	ADDQ   CX, R13
-	MOVQ   k+40(FP), R14
+loop429:
+	CMPQ      AX, $0x00000006
+	JL        done430
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	VXORPD    Z12, Z12, Z12
+	VXORPD    Z13, Z13, Z13
+	VXORPD    Z14, Z14, Z14
+	VXORPD    Z15, Z15, Z15
+	VXORPD    Z16, Z16, Z16
+	VXORPD    Z17, Z17, Z17
+	VXORPD    Z18, Z18, Z18
+	VXORPD    Z19, Z19, Z19
+	VXORPD    Z20, Z20, Z20
+	VXORPD    Z21, Z21, Z21
+	VXORPD    Z22, Z22, Z22
+	VXORPD    Z23, Z23, Z23
+	CMPB      resume+108(FP), $0x00
+	JE        skip431
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS   (BX), Z0
+	VMOVUPS   64(BX), Z1
+	VMOVUPS   128(BX), Z2
+	VMOVUPS.Z 192(BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z4
+	VMOVUPS   64(BX), Z5
+	VMOVUPS   128(BX), Z6
+	VMOVUPS.Z 192(BX), K1, Z7
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z8
+	VMOVUPS   64(BX), Z9
+	VMOVUPS   128(BX), Z10
+	VMOVUPS.Z 192(BX), K1, Z11
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z12
+	VMOVUPS   64(BX), Z13
+	VMOVUPS   128(BX), Z14
+	VMOVUPS.Z 192(BX), K1, Z15
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z16
+	VMOVUPS   64(BX), Z17
+	VMOVUPS   128(BX), Z18
+	VMOVUPS.Z 192(BX), K1, Z19
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z20
+	VMOVUPS   64(BX), Z21
+	VMOVUPS   128(BX), Z22
+	VMOVUPS.Z 192(BX), K1, Z23
+	ADDQ      SI, BX
 
-loop123:
+skip431:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x02, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x02, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop432:
 	VMOVUPS      (R9), Z24
 	VMOVUPS      64(R9), Z25
 	VMOVUPS      128(R9), Z26
@@ -2995,13 +10275,13 @@ loop123:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop123
+	JNZ          loop432
 	IMUL3Q       $0x00000006, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x02, BX
+	CMPB         scale+109(FP), $0x00
+	JE           skip433
 	VBROADCASTSS alpha+104(FP), Z28
 	VMULPS       Z28, Z0, Z0
 	VMULPS       Z28, Z1, Z1
@@ -3027,41 +10307,47 @@ loop123:
 	VMULPS       Z28, Z21, Z21
 	VMULPS       Z28, Z22, Z22
 	VMULPS       Z28, Z23, Z23
-	CMPB         add+108(FP), $0x00
-	JE           skip124
-	MOVQ         DX, SI
-	VADDPS       (SI), Z0, Z0
-	VADDPS       64(SI), Z1, Z1
-	VADDPS       128(SI), Z2, Z2
-	VADDPS       192(SI), Z3, K1, Z3
-	ADDQ         BX, SI
-	VADDPS       (SI), Z4, Z4
-	VADDPS       64(SI), Z5, Z5
-	VADDPS       128(SI), Z6, Z6
-	VADDPS       192(SI), Z7, K1, Z7
-	ADDQ         BX, SI
-	VADDPS       (SI), Z8, Z8
-	VADDPS       64(SI), Z9, Z9
-	VADDPS       128(SI), Z10, Z10
-	VADDPS       192(SI), Z11, K1, Z11
-	ADDQ         BX, SI
-	VADDPS       (SI), Z12, Z12
-	VADDPS       64(SI), Z13, Z13
-	VADDPS       128(SI), Z14, Z14
-	VADDPS       192(SI), Z15, K1, Z15
-	ADDQ         BX, SI
-	VADDPS       (SI), Z16, Z16
-	VADDPS       64(SI), Z17, Z17
-	VADDPS       128(SI), Z18, Z18
-	VADDPS       192(SI), Z19, K1, Z19
-	ADDQ         BX, SI
-	VADDPS       (SI), Z20, Z20
-	VADDPS       64(SI), Z21, Z21
-	VADDPS       128(SI), Z22, Z22
-	VADDPS       192(SI), Z23, K1, Z23
-	ADDQ         BX, SI
 
-skip124:
+skip433:
+	CMPB   add+110(FP), $0x00
+	JE     skip434
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPS (BX), Z4, Z4
+	VADDPS 64(BX), Z5, Z5
+	VADDPS 128(BX), Z6, Z6
+	VADDPS 192(BX), Z7, K1, Z7
+	ADDQ   SI, BX
+	VADDPS (BX), Z8, Z8
+	VADDPS 64(BX), Z9, Z9
+	VADDPS 128(BX), Z10, Z10
+	VADDPS 192(BX), Z11, K1, Z11
+	ADDQ   SI, BX
+	VADDPS (BX), Z12, Z12
+	VADDPS 64(BX), Z13, Z13
+	VADDPS 128(BX), Z14, Z14
+	VADDPS 192(BX), Z15, K1, Z15
+	ADDQ   SI, BX
+	VADDPS (BX), Z16, Z16
+	VADDPS 64(BX), Z17, Z17
+	VADDPS 128(BX), Z18, Z18
+	VADDPS 192(BX), Z19, K1, Z19
+	ADDQ   SI, BX
+	VADDPS (BX), Z20, Z20
+	VADDPS 64(BX), Z21, Z21
+	VADDPS 128(BX), Z22, Z22
+	VADDPS 192(BX), Z23, K1, Z23
+	ADDQ   SI, BX
+
+skip434:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, 128(DX)
@@ -3093,43 +10379,269 @@ skip124:
 	VMOVUPS Z23, K1, 192(DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000006, AX
-	JMP     loop121
+	JMP     loop429
 
-done122:
-loop125:
-	CMPQ   AX, $0x00000004
-	JL     done126
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	VXORPD Z8, Z8, Z8
-	VXORPD Z9, Z9, Z9
-	VXORPD Z10, Z10, Z10
-	VXORPD Z11, Z11, Z11
-	VXORPD Z12, Z12, Z12
-	VXORPD Z13, Z13, Z13
-	VXORPD Z14, Z14, Z14
-	VXORPD Z15, Z15, Z15
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x02, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, DI
-	MOVQ   b+16(FP), R8
-	MOVQ   ldb+72(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   csa+64(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   pace+88(FP), R11
-	MOVQ   ahead+80(FP), R12
-	ADDQ   CX, R12
-	MOVQ   k+40(FP), R13
+done430:
+loop435:
+	CMPQ      AX, $0x00000005
+	JL        done436
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	VXORPD    Z12, Z12, Z12
+	VXORPD    Z13, Z13, Z13
+	VXORPD    Z14, Z14, Z14
+	VXORPD    Z15, Z15, Z15
+	VXORPD    Z16, Z16, Z16
+	VXORPD    Z17, Z17, Z17
+	VXORPD    Z18, Z18, Z18
+	VXORPD    Z19, Z19, Z19
+	CMPB      resume+108(FP), $0x00
+	JE        skip437
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS   (BX), Z0
+	VMOVUPS   64(BX), Z1
+	VMOVUPS   128(BX), Z2
+	VMOVUPS.Z 192(BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z4
+	VMOVUPS   64(BX), Z5
+	VMOVUPS   128(BX), Z6
+	VMOVUPS.Z 192(BX), K1, Z7
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z8
+	VMOVUPS   64(BX), Z9
+	VMOVUPS   128(BX), Z10
+	VMOVUPS.Z 192(BX), K1, Z11
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z12
+	VMOVUPS   64(BX), Z13
+	VMOVUPS   128(BX), Z14
+	VMOVUPS.Z 192(BX), K1, Z15
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z16
+	VMOVUPS   64(BX), Z17
+	VMOVUPS   128(BX), Z18
+	VMOVUPS.Z 192(BX), K1, Z19
+	ADDQ      SI, BX
 
-loop127:
+skip437:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x02, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x02, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop438:
+	VMOVUPS      (R9), Z20
+	VMOVUPS      64(R9), Z21
+	VMOVUPS      128(R9), Z22
+	VMOVUPS.Z    192(R9), K1, Z23
+	PREFETCHT0   (R13)
+	VBROADCASTSS (DI), Z24
+	VFMADD231PS  Z20, Z24, Z0
+	VFMADD231PS  Z21, Z24, Z1
+	VFMADD231PS  Z22, Z24, Z2
+	VFMADD231PS  Z23, Z24, Z3
+	VBROADCASTSS (DI)(BX*1), Z24
+	VFMADD231PS  Z20, Z24, Z4
+	VFMADD231PS  Z21, Z24, Z5
+	VFMADD231PS  Z22, Z24, Z6
+	VFMADD231PS  Z23, Z24, Z7
+	VBROADCASTSS (DI)(BX*2), Z24
+	VFMADD231PS  Z20, Z24, Z8
+	VFMADD231PS  Z21, Z24, Z9
+	VFMADD231PS  Z22, Z24, Z10
+	VFMADD231PS  Z23, Z24, Z11
+	VBROADCASTSS (DI)(SI*1), Z24
+	VFMADD231PS  Z20, Z24, Z12
+	VFMADD231PS  Z21, Z24, Z13
+	VFMADD231PS  Z22, Z24, Z14
+	VFMADD231PS  Z23, Z24, Z15
+	VBROADCASTSS (R8), Z24
+	VFMADD231PS  Z20, Z24, Z16
+	VFMADD231PS  Z21, Z24, Z17
+	VFMADD231PS  Z22, Z24, Z18
+	VFMADD231PS  Z23, Z24, Z19
+	ADDQ         R11, DI
+	ADDQ         R11, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R13
+	DECQ         R14
+	JNZ          loop438
+	IMUL3Q       $0x00000005, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+109(FP), $0x00
+	JE           skip439
+	VBROADCASTSS alpha+104(FP), Z24
+	VMULPS       Z24, Z0, Z0
+	VMULPS       Z24, Z1, Z1
+	VMULPS       Z24, Z2, Z2
+	VMULPS       Z24, Z3, Z3
+	VMULPS       Z24, Z4, Z4
+	VMULPS       Z24, Z5, Z5
+	VMULPS       Z24, Z6, Z6
+	VMULPS       Z24, Z7, Z7
+	VMULPS       Z24, Z8, Z8
+	VMULPS       Z24, Z9, Z9
+	VMULPS       Z24, Z10, Z10
+	VMULPS       Z24, Z11, Z11
+	VMULPS       Z24, Z12, Z12
+	VMULPS       Z24, Z13, Z13
+	VMULPS       Z24, Z14, Z14
+	VMULPS       Z24, Z15, Z15
+	VMULPS       Z24, Z16, Z16
+	VMULPS       Z24, Z17, Z17
+	VMULPS       Z24, Z18, Z18
+	VMULPS       Z24, Z19, Z19
+
+skip439:
+	CMPB   add+110(FP), $0x00
+	JE     skip440
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPS (BX), Z4, Z4
+	VADDPS 64(BX), Z5, Z5
+	VADDPS 128(BX), Z6, Z6
+	VADDPS 192(BX), Z7, K1, Z7
+	ADDQ   SI, BX
+	VADDPS (BX), Z8, Z8
+	VADDPS 64(BX), Z9, Z9
+	VADDPS 128(BX), Z10, Z10
+	VADDPS 192(BX), Z11, K1, Z11
+	ADDQ   SI, BX
+	VADDPS (BX), Z12, Z12
+	VADDPS 64(BX), Z13, Z13
+	VADDPS 128(BX), Z14, Z14
+	VADDPS 192(BX), Z15, K1, Z15
+	ADDQ   SI, BX
+	VADDPS (BX), Z16, Z16
+	VADDPS 64(BX), Z17, Z17
+	VADDPS 128(BX), Z18, Z18
+	VADDPS 192(BX), Z19, K1, Z19
+	ADDQ   SI, BX
+
+skip440:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	VMOVUPS Z2, 128(DX)
+	VMOVUPS Z3, K1, 192(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z4, (DX)
+	VMOVUPS Z5, 64(DX)
+	VMOVUPS Z6, 128(DX)
+	VMOVUPS Z7, K1, 192(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z8, (DX)
+	VMOVUPS Z9, 64(DX)
+	VMOVUPS Z10, 128(DX)
+	VMOVUPS Z11, K1, 192(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z12, (DX)
+	VMOVUPS Z13, 64(DX)
+	VMOVUPS Z14, 128(DX)
+	VMOVUPS Z15, K1, 192(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z16, (DX)
+	VMOVUPS Z17, 64(DX)
+	VMOVUPS Z18, 128(DX)
+	VMOVUPS Z19, K1, 192(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000005, AX
+	JMP     loop435
+
+done436:
+loop441:
+	CMPQ      AX, $0x00000004
+	JL        done442
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	VXORPD    Z12, Z12, Z12
+	VXORPD    Z13, Z13, Z13
+	VXORPD    Z14, Z14, Z14
+	VXORPD    Z15, Z15, Z15
+	CMPB      resume+108(FP), $0x00
+	JE        skip443
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS   (BX), Z0
+	VMOVUPS   64(BX), Z1
+	VMOVUPS   128(BX), Z2
+	VMOVUPS.Z 192(BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z4
+	VMOVUPS   64(BX), Z5
+	VMOVUPS   128(BX), Z6
+	VMOVUPS.Z 192(BX), K1, Z7
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z8
+	VMOVUPS   64(BX), Z9
+	VMOVUPS   128(BX), Z10
+	VMOVUPS.Z 192(BX), K1, Z11
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z12
+	VMOVUPS   64(BX), Z13
+	VMOVUPS   128(BX), Z14
+	VMOVUPS.Z 192(BX), K1, Z15
+	ADDQ      SI, BX
+
+skip443:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	MOVQ b+16(FP), R8
+	MOVQ ldb+72(FP), R9
+	SHLQ $0x02, R9
+	MOVQ csa+64(FP), R10
+	SHLQ $0x02, R10
+	MOVQ pace+88(FP), R11
+	MOVQ ahead+80(FP), R12
+	ADDQ CX, R12
+	MOVQ k+40(FP), R13
+
+loop444:
 	VMOVUPS      (R8), Z16
 	VMOVUPS      64(R8), Z17
 	VMOVUPS      128(R8), Z18
@@ -3159,13 +10671,13 @@ loop127:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop127
+	JNZ          loop444
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x02, BX
+	CMPB         scale+109(FP), $0x00
+	JE           skip445
 	VBROADCASTSS alpha+104(FP), Z20
 	VMULPS       Z20, Z0, Z0
 	VMULPS       Z20, Z1, Z1
@@ -3183,31 +10695,37 @@ loop127:
 	VMULPS       Z20, Z13, Z13
 	VMULPS       Z20, Z14, Z14
 	VMULPS       Z20, Z15, Z15
-	CMPB         add+108(FP), $0x00
-	JE           skip128
-	MOVQ         DX, SI
-	VADDPS       (SI), Z0, Z0
-	VADDPS       64(SI), Z1, Z1
-	VADDPS       128(SI), Z2, Z2
-	VADDPS       192(SI), Z3, K1, Z3
-	ADDQ         BX, SI
-	VADDPS       (SI), Z4, Z4
-	VADDPS       64(SI), Z5, Z5
-	VADDPS       128(SI), Z6, Z6
-	VADDPS       192(SI), Z7, K1, Z7
-	ADDQ         BX, SI
-	VADDPS       (SI), Z8, Z8
-	VADDPS       64(SI), Z9, Z9
-	VADDPS       128(SI), Z10, Z10
-	VADDPS       192(SI), Z11, K1, Z11
-	ADDQ         BX, SI
-	VADDPS       (SI), Z12, Z12
-	VADDPS       64(SI), Z13, Z13
-	VADDPS       128(SI), Z14, Z14
-	VADDPS       192(SI), Z15, K1, Z15
-	ADDQ         BX, SI
 
-skip128:
+skip445:
+	CMPB   add+110(FP), $0x00
+	JE     skip446
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPS (BX), Z4, Z4
+	VADDPS 64(BX), Z5, Z5
+	VADDPS 128(BX), Z6, Z6
+	VADDPS 192(BX), Z7, K1, Z7
+	ADDQ   SI, BX
+	VADDPS (BX), Z8, Z8
+	VADDPS 64(BX), Z9, Z9
+	VADDPS 128(BX), Z10, Z10
+	VADDPS 192(BX), Z11, K1, Z11
+	ADDQ   SI, BX
+	VADDPS (BX), Z12, Z12
+	VADDPS 64(BX), Z13, Z13
+	VADDPS 128(BX), Z14, Z14
+	VADDPS 192(BX), Z15, K1, Z15
+	ADDQ   SI, BX
+
+skip446:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, 128(DX)
@@ -3229,35 +10747,193 @@ skip128:
 	VMOVUPS Z15, K1, 192(DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop125
+	JMP     loop441
 
-done126:
-loop129:
-	CMPQ   AX, $0x00000002
-	JL     done130
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	VXORPD Z4, Z4, Z4
-	VXORPD Z5, Z5, Z5
-	VXORPD Z6, Z6, Z6
-	VXORPD Z7, Z7, Z7
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x02, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, SI
-	MOVQ   b+16(FP), DI
-	MOVQ   ldb+72(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   csa+64(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   pace+88(FP), R10
-	MOVQ   ahead+80(FP), R11
-	ADDQ   CX, R11
-	MOVQ   k+40(FP), R12
+done442:
+loop447:
+	CMPQ      AX, $0x00000003
+	JL        done448
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	VXORPD    Z8, Z8, Z8
+	VXORPD    Z9, Z9, Z9
+	VXORPD    Z10, Z10, Z10
+	VXORPD    Z11, Z11, Z11
+	CMPB      resume+108(FP), $0x00
+	JE        skip449
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS   (BX), Z0
+	VMOVUPS   64(BX), Z1
+	VMOVUPS   128(BX), Z2
+	VMOVUPS.Z 192(BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z4
+	VMOVUPS   64(BX), Z5
+	VMOVUPS   128(BX), Z6
+	VMOVUPS.Z 192(BX), K1, Z7
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z8
+	VMOVUPS   64(BX), Z9
+	VMOVUPS   128(BX), Z10
+	VMOVUPS.Z 192(BX), K1, Z11
+	ADDQ      SI, BX
 
-loop131:
+skip449:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, SI
+	MOVQ b+16(FP), DI
+	MOVQ ldb+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ csa+64(FP), R9
+	SHLQ $0x02, R9
+	MOVQ pace+88(FP), R10
+	MOVQ ahead+80(FP), R11
+	ADDQ CX, R11
+	MOVQ k+40(FP), R12
+
+loop450:
+	VMOVUPS      (DI), Z12
+	VMOVUPS      64(DI), Z13
+	VMOVUPS      128(DI), Z14
+	VMOVUPS.Z    192(DI), K1, Z15
+	PREFETCHT0   (R11)
+	VBROADCASTSS (SI), Z16
+	VFMADD231PS  Z12, Z16, Z0
+	VFMADD231PS  Z13, Z16, Z1
+	VFMADD231PS  Z14, Z16, Z2
+	VFMADD231PS  Z15, Z16, Z3
+	VBROADCASTSS (SI)(BX*1), Z16
+	VFMADD231PS  Z12, Z16, Z4
+	VFMADD231PS  Z13, Z16, Z5
+	VFMADD231PS  Z14, Z16, Z6
+	VFMADD231PS  Z15, Z16, Z7
+	VBROADCASTSS (SI)(BX*2), Z16
+	VFMADD231PS  Z12, Z16, Z8
+	VFMADD231PS  Z13, Z16, Z9
+	VFMADD231PS  Z14, Z16, Z10
+	VFMADD231PS  Z15, Z16, Z11
+	ADDQ         R9, SI
+	ADDQ         R8, DI
+	ADDQ         R10, R11
+	DECQ         R12
+	JNZ          loop450
+	IMUL3Q       $0x00000003, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+109(FP), $0x00
+	JE           skip451
+	VBROADCASTSS alpha+104(FP), Z16
+	VMULPS       Z16, Z0, Z0
+	VMULPS       Z16, Z1, Z1
+	VMULPS       Z16, Z2, Z2
+	VMULPS       Z16, Z3, Z3
+	VMULPS       Z16, Z4, Z4
+	VMULPS       Z16, Z5, Z5
+	VMULPS       Z16, Z6, Z6
+	VMULPS       Z16, Z7, Z7
+	VMULPS       Z16, Z8, Z8
+	VMULPS       Z16, Z9, Z9
+	VMULPS       Z16, Z10, Z10
+	VMULPS       Z16, Z11, Z11
+
+skip451:
+	CMPB   add+110(FP), $0x00
+	JE     skip452
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPS (BX), Z4, Z4
+	VADDPS 64(BX), Z5, Z5
+	VADDPS 128(BX), Z6, Z6
+	VADDPS 192(BX), Z7, K1, Z7
+	ADDQ   SI, BX
+	VADDPS (BX), Z8, Z8
+	VADDPS 64(BX), Z9, Z9
+	VADDPS 128(BX), Z10, Z10
+	VADDPS 192(BX), Z11, K1, Z11
+	ADDQ   SI, BX
+
+skip452:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
+	VMOVUPS Z0, (DX)
+	VMOVUPS Z1, 64(DX)
+	VMOVUPS Z2, 128(DX)
+	VMOVUPS Z3, K1, 192(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z4, (DX)
+	VMOVUPS Z5, 64(DX)
+	VMOVUPS Z6, 128(DX)
+	VMOVUPS Z7, K1, 192(DX)
+	ADDQ    BX, DX
+	VMOVUPS Z8, (DX)
+	VMOVUPS Z9, 64(DX)
+	VMOVUPS Z10, 128(DX)
+	VMOVUPS Z11, K1, 192(DX)
+	ADDQ    BX, DX
+	SUBQ    $0x00000003, AX
+	JMP     loop447
+
+done448:
+loop453:
+	CMPQ      AX, $0x00000002
+	JL        done454
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	VXORPD    Z4, Z4, Z4
+	VXORPD    Z5, Z5, Z5
+	VXORPD    Z6, Z6, Z6
+	VXORPD    Z7, Z7, Z7
+	CMPB      resume+108(FP), $0x00
+	JE        skip455
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS   (BX), Z0
+	VMOVUPS   64(BX), Z1
+	VMOVUPS   128(BX), Z2
+	VMOVUPS.Z 192(BX), K1, Z3
+	ADDQ      SI, BX
+	VMOVUPS   (BX), Z4
+	VMOVUPS   64(BX), Z5
+	VMOVUPS   128(BX), Z6
+	VMOVUPS.Z 192(BX), K1, Z7
+	ADDQ      SI, BX
+
+skip455:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, SI
+	MOVQ b+16(FP), DI
+	MOVQ ldb+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ csa+64(FP), R9
+	SHLQ $0x02, R9
+	MOVQ pace+88(FP), R10
+	MOVQ ahead+80(FP), R11
+	ADDQ CX, R11
+	MOVQ k+40(FP), R12
+
+loop456:
 	VMOVUPS      (DI), Z8
 	VMOVUPS      64(DI), Z9
 	VMOVUPS      128(DI), Z10
@@ -3277,13 +10953,13 @@ loop131:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop131
+	JNZ          loop456
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x02, BX
+	CMPB         scale+109(FP), $0x00
+	JE           skip457
 	VBROADCASTSS alpha+104(FP), Z12
 	VMULPS       Z12, Z0, Z0
 	VMULPS       Z12, Z1, Z1
@@ -3293,21 +10969,27 @@ loop131:
 	VMULPS       Z12, Z5, Z5
 	VMULPS       Z12, Z6, Z6
 	VMULPS       Z12, Z7, Z7
-	CMPB         add+108(FP), $0x00
-	JE           skip132
-	MOVQ         DX, SI
-	VADDPS       (SI), Z0, Z0
-	VADDPS       64(SI), Z1, Z1
-	VADDPS       128(SI), Z2, Z2
-	VADDPS       192(SI), Z3, K1, Z3
-	ADDQ         BX, SI
-	VADDPS       (SI), Z4, Z4
-	VADDPS       64(SI), Z5, Z5
-	VADDPS       128(SI), Z6, Z6
-	VADDPS       192(SI), Z7, K1, Z7
-	ADDQ         BX, SI
 
-skip132:
+skip457:
+	CMPB   add+110(FP), $0x00
+	JE     skip458
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+	VADDPS (BX), Z4, Z4
+	VADDPS 64(BX), Z5, Z5
+	VADDPS 128(BX), Z6, Z6
+	VADDPS 192(BX), Z7, K1, Z7
+	ADDQ   SI, BX
+
+skip458:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, 128(DX)
@@ -3319,31 +11001,43 @@ skip132:
 	VMOVUPS Z7, K1, 192(DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop129
+	JMP     loop453
 
-done130:
-loop133:
-	CMPQ   AX, $0x00000001
-	JL     done134
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x02, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, SI
-	MOVQ   b+16(FP), DI
-	MOVQ   ldb+72(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   csa+64(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   pace+88(FP), R10
-	MOVQ   ahead+80(FP), R11
-	ADDQ   CX, R11
-	MOVQ   k+40(FP), R12
+done454:
+loop459:
+	CMPQ      AX, $0x00000001
+	JL        done460
+	VXORPD    Z0, Z0, Z0
+	VXORPD    Z1, Z1, Z1
+	VXORPD    Z2, Z2, Z2
+	VXORPD    Z3, Z3, Z3
+	CMPB      resume+108(FP), $0x00
+	JE        skip461
+	MOVQ      DX, BX
+	MOVQ      ldc+48(FP), SI
+	SHLQ      $0x02, SI
+	VMOVUPS   (BX), Z0
+	VMOVUPS   64(BX), Z1
+	VMOVUPS   128(BX), Z2
+	VMOVUPS.Z 192(BX), K1, Z3
+	ADDQ      SI, BX
 
-loop135:
+skip461:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, SI
+	MOVQ b+16(FP), DI
+	MOVQ ldb+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ csa+64(FP), R9
+	SHLQ $0x02, R9
+	MOVQ pace+88(FP), R10
+	MOVQ ahead+80(FP), R11
+	ADDQ CX, R11
+	MOVQ k+40(FP), R12
+
+loop462:
 	VMOVUPS      (DI), Z4
 	VMOVUPS      64(DI), Z5
 	VMOVUPS      128(DI), Z6
@@ -3358,37 +11052,43 @@ loop135:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop135
+	JNZ          loop462
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x02, BX
+	CMPB         scale+109(FP), $0x00
+	JE           skip463
 	VBROADCASTSS alpha+104(FP), Z8
 	VMULPS       Z8, Z0, Z0
 	VMULPS       Z8, Z1, Z1
 	VMULPS       Z8, Z2, Z2
 	VMULPS       Z8, Z3, Z3
-	CMPB         add+108(FP), $0x00
-	JE           skip136
-	MOVQ         DX, SI
-	VADDPS       (SI), Z0, Z0
-	VADDPS       64(SI), Z1, Z1
-	VADDPS       128(SI), Z2, Z2
-	VADDPS       192(SI), Z3, K1, Z3
-	ADDQ         BX, SI
 
-skip136:
+skip463:
+	CMPB   add+110(FP), $0x00
+	JE     skip464
+	MOVQ   DX, BX
+	MOVQ   ldc+48(FP), SI
+	SHLQ   $0x02, SI
+	VADDPS (BX), Z0, Z0
+	VADDPS 64(BX), Z1, Z1
+	VADDPS 128(BX), Z2, Z2
+	VADDPS 192(BX), Z3, K1, Z3
+	ADDQ   SI, BX
+
+skip464:
+	MOVQ    ldc+48(FP), BX
+	SHLQ    $0x02, BX
 	VMOVUPS Z0, (DX)
 	VMOVUPS Z1, 64(DX)
 	VMOVUPS Z2, 128(DX)
 	VMOVUPS Z3, K1, 192(DX)
 	ADDQ    BX, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop133
+	JMP     loop459
 
-done134:
+done460:
 	VZEROUPPER
 	RET
 
@@ -3403,7 +11103,7 @@ TEXT ·contract64AVX512(SB), NOSPLIT, $0-81
 	BZHIQ CX, DX, DX
 	KMOVW DX, K1
 	CMPQ  AX, $0x00000008
-	JG    wider137
+	JG    wider465
 	MOVQ  out+0(FP), AX
 	MOVQ  p+8(FP), CX
 	MOVQ  ldout+48(FP), DX
@@ -3416,35 +11116,35 @@ TEXT ·contract64AVX512(SB), NOSPLIT, $0-81
 	SHLQ  $0x03, DI
 	MOVQ  m+24(FP), R8
 
-loop138:
+loop466:
 	VXORPD Z0, Z0, Z0
 	MOVQ   CX, R9
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop139:
+loop467:
 	VMOVUPD.Z   (R10), K1, Z1
 	VFMADD231PD (R9), Z1, K1, Z0
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop139
+	JNZ         loop467
 	CMPB        add+80(FP), $0x00
-	JE          skip140
+	JE          skip468
 	VADDPD      (AX), Z0, K1, Z0
 
-skip140:
+skip468:
 	VMOVUPD Z0, K1, (AX)
 	ADDQ    BX, CX
 	ADDQ    DX, AX
 	DECQ    R8
-	JNZ     loop138
+	JNZ     loop466
 	VZEROUPPER
 	RET
 
-wider137:
+wider465:
 	CMPQ AX, $0x00000010
-	JG   wider141
+	JG   wider469
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -3457,14 +11157,14 @@ wider137:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop142:
+loop470:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   CX, R9
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop143:
+loop471:
 	VMOVUPD     (R10), Z2
 	VFMADD231PD (R9), Z2, Z0
 	VMOVUPD.Z   64(R10), K1, Z2
@@ -3472,25 +11172,25 @@ loop143:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop143
+	JNZ         loop471
 	CMPB        add+80(FP), $0x00
-	JE          skip144
+	JE          skip472
 	VADDPD      (AX), Z0, Z0
 	VADDPD      64(AX), Z1, K1, Z1
 
-skip144:
+skip472:
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, K1, 64(AX)
 	ADDQ    BX, CX
 	ADDQ    DX, AX
 	DECQ    R8
-	JNZ     loop142
+	JNZ     loop470
 	VZEROUPPER
 	RET
 
-wider141:
+wider469:
 	CMPQ AX, $0x00000018
-	JG   wider145
+	JG   wider473
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -3503,7 +11203,7 @@ wider141:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop146:
+loop474:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -3511,7 +11211,7 @@ loop146:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop147:
+loop475:
 	VMOVUPD     (R10), Z3
 	VFMADD231PD (R9), Z3, Z0
 	VMOVUPD     64(R10), Z3
@@ -3521,25 +11221,25 @@ loop147:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop147
+	JNZ         loop475
 	CMPB        add+80(FP), $0x00
-	JE          skip148
+	JE          skip476
 	VADDPD      (AX), Z0, Z0
 	VADDPD      64(AX), Z1, Z1
 	VADDPD      128(AX), Z2, K1, Z2
 
-skip148:
+skip476:
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, 64(AX)
 	VMOVUPD Z2, K1, 128(AX)
 	ADDQ    BX, CX
 	ADDQ    DX, AX
 	DECQ    R8
-	JNZ     loop146
+	JNZ     loop474
 	VZEROUPPER
 	RET
 
-wider145:
+wider473:
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -3552,7 +11252,7 @@ wider145:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop150:
+loop478:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -3561,7 +11261,7 @@ loop150:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop151:
+loop479:
 	VMOVUPD     (R10), Z4
 	VFMADD231PD (R9), Z4, Z0
 	VMOVUPD     64(R10), Z4
@@ -3573,15 +11273,15 @@ loop151:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop151
+	JNZ         loop479
 	CMPB        add+80(FP), $0x00
-	JE          skip152
+	JE          skip480
 	VADDPD      (AX), Z0, Z0
 	VADDPD      64(AX), Z1, Z1
 	VADDPD      128(AX), Z2, Z2
 	VADDPD      192(AX), Z3, K1, Z3
 
-skip152:
+skip480:
 	VMOVUPD Z0, (AX)
 	VMOVUPD Z1, 64(AX)
 	VMOVUPD Z2, 128(AX)
@@ -3589,13 +11289,13 @@ skip152:
 	ADDQ    BX, CX
 	ADDQ    DX, AX
 	DECQ    R8
-	JNZ     loop150
+	JNZ     loop478
 	VZEROUPPER
 	RET
 
-// func accumulate64AVX512(out *float64, records *byte, runs *struct{Row uint32; Count uint32}, operands *struct{Rows *float64; Byte uint64; Bits uint64}, m int, n int, count int, unrolled int, size int, ld int, column int, ahead int, valueMask uint64)
+// func accumulate64AVX512(out *float64, records *byte, runs *struct{Row uint32; Count uint32}, operands *struct{Rows *float64; Byte uint64; Bits uint64}, m int, n int, count int, unrolled int, size int, ld int, ahead int, valueMask uint64)
 // Requires: AVX, AVX512DQ, AVX512F, BMI, BMI2, MMX+
-TEXT ·accumulate64AVX512(SB), NOSPLIT, $0-104
+TEXT ·accumulate64AVX512(SB), NOSPLIT, $0-96
 	MOVQ         n+40(FP), AX
 	LEAQ         -1(AX), CX
 	ANDQ         $0x00000007, CX
@@ -3604,637 +11304,961 @@ TEXT ·accumulate64AVX512(SB), NOSPLIT, $0-104
 	BZHIQ        CX, DX, DX
 	KMOVW        DX, K1
 	CMPQ         AX, $0x00000008
-	JG           wider153
-	CMPQ         unrolled+56(FP), $0x01
-	JNE          other154
-	VBROADCASTSD valueMask+96(FP), Z3
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
+	JG           wider481
+	CMPQ         unrolled+56(FP), $0x05
+	JNE          other482
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         operands+24(FP), DX
-	ADDQ         (DX), CX
-	MOVQ         16(DX), DX
-	MOVQ         records+8(FP), BX
-	MOVQ         size+64(FP), SI
-	MOVQ         runs+16(FP), DI
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         88(AX), DI
+	MOVQ         112(AX), R8
+	VBROADCASTSD valueMask+88(FP), Z2
+	MOVQ         records+8(FP), R9
 
-loop155:
+loop483:
 	VXORPD Z0, Z0, Z0
-	MOVL   4(DI), R8
+	MOVQ   runs+16(FP), R10
+	MOVL   4(R10), R10
 
-loop156:
-	CMPQ       ahead+88(FP), $0x00
-	JE         skip157
-	MOVQ       ahead+88(FP), R9
-	ADDQ       BX, R9
-	BEXTRQ     DX, (R9), R9
-	IMULQ      AX, R9
-	ADDQ       CX, R9
-	PREFETCHT0 (R9)
-
-skip157:
-	VBROADCASTSD -8(BX)(SI*1), Z2
-	VANDPD       Z3, Z2, Z2
-	BEXTRQ       DX, (BX), R9
-	IMULQ        AX, R9
-	ADDQ         CX, R9
-	VFMADD231PD  (R9), Z2, K1, Z0
-	ADDQ         SI, BX
-	DECQ         R8
-	JNZ          loop156
-	MOVL         (DI), R8
-	IMULQ        AX, R8
-	ADDQ         out+0(FP), R8
-	VADDPD       (R8), Z0, K1, Z0
-	VMOVUPD      Z0, K1, (R8)
-	ADDQ         $0x08, DI
-	DECQ         m+32(FP)
-	JNZ          loop155
-	VZEROUPPER
-	RET
-
-other154:
-	CMPQ         unrolled+56(FP), $0x02
-	JNE          other158
-	VBROADCASTSD valueMask+96(FP), Z3
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         operands+24(FP), DX
-	MOVQ         CX, BX
-	ADDQ         (DX), BX
-	MOVQ         16(DX), SI
-	ADDQ         24(DX), CX
-	MOVQ         40(DX), DX
-	MOVQ         records+8(FP), DI
-	MOVQ         size+64(FP), R8
-	MOVQ         runs+16(FP), R9
-
-loop159:
-	VXORPD Z0, Z0, Z0
-	MOVL   4(R9), R10
-
-loop160:
-	CMPQ       ahead+88(FP), $0x00
-	JE         skip161
-	MOVQ       ahead+88(FP), R11
-	ADDQ       DI, R11
-	BEXTRQ     SI, (R11), R12
-	IMULQ      AX, R12
-	ADDQ       BX, R12
+loop484:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip485
+	MOVQ       ahead+80(FP), R11
+	ADDQ       R9, R11
+	BEXTRQ     DX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       (AX), R12
 	PREFETCHT0 (R12)
-	BEXTRQ     DX, (R11), R11
-	IMULQ      AX, R11
-	ADDQ       CX, R11
+	BEXTRQ     BX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	PREFETCHT0 (R12)
+	BEXTRQ     SI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	PREFETCHT0 (R12)
+	BEXTRQ     DI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       72(AX), R12
+	PREFETCHT0 (R12)
+	BEXTRQ     R8, (R11), R11
+	IMULQ      CX, R11
+	ADDQ       96(AX), R11
 	PREFETCHT0 (R11)
 
-skip161:
-	VBROADCASTSD -8(DI)(R8*1), Z2
-	VANDPD       Z3, Z2, Z2
-	BEXTRQ       SI, (DI), R11
-	IMULQ        AX, R11
-	ADDQ         BX, R11
-	VMULPD       (R11), Z2, K1, Z1
-	BEXTRQ       DX, (DI), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VFMADD231PD  (R11), Z1, K1, Z0
-	ADDQ         R8, DI
+skip485:
+	MOVQ         R9, R11
+	ADDQ         size+64(FP), R11
+	VBROADCASTSD -8(R11), Z1
+	VANDPD       Z2, Z1, Z1
+	BEXTRQ       DX, (R9), R12
+	IMULQ        CX, R12
+	ADDQ         (AX), R12
+	BEXTRQ       BX, (R9), R13
+	IMULQ        CX, R13
+	ADDQ         24(AX), R13
+	BEXTRQ       SI, (R9), R14
+	IMULQ        CX, R14
+	ADDQ         48(AX), R14
+	BEXTRQ       DI, (R9), R15
+	IMULQ        CX, R15
+	ADDQ         72(AX), R15
+	BEXTRQ       R8, (R9), R9
+	IMULQ        CX, R9
+	ADDQ         96(AX), R9
+	VMOVUPD.Z    (R12), K1, Z3
+	VMULPD       (R13), Z3, K1, Z3
+	VMULPD       (R14), Z3, K1, Z3
+	VMULPD       (R15), Z3, K1, Z3
+	VMULPD       (R9), Z3, K1, Z3
+	VFMADD231PD  Z3, Z1, Z0
+	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop160
-	MOVL         (R9), R10
-	IMULQ        AX, R10
+	JNZ          loop484
+	MOVQ         runs+16(FP), R10
+	MOVL         (R10), R10
+	IMULQ        CX, R10
 	ADDQ         out+0(FP), R10
 	VADDPD       (R10), Z0, K1, Z0
 	VMOVUPD      Z0, K1, (R10)
-	ADDQ         $0x08, R9
+	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop159
+	JNZ          loop483
 	VZEROUPPER
 	RET
 
-other158:
+other482:
+	CMPQ         unrolled+56(FP), $0x04
+	JNE          other486
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         88(AX), DI
+	VBROADCASTSD valueMask+88(FP), Z2
+	MOVQ         records+8(FP), R8
+
+loop487:
+	VXORPD Z0, Z0, Z0
+	MOVQ   runs+16(FP), R9
+	MOVL   4(R9), R9
+
+loop488:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip489
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	PREFETCHT0 (R11)
+	BEXTRQ     BX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	PREFETCHT0 (R11)
+	BEXTRQ     SI, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       48(AX), R11
+	PREFETCHT0 (R11)
+	BEXTRQ     DI, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       72(AX), R10
+	PREFETCHT0 (R10)
+
+skip489:
+	MOVQ         R8, R10
+	ADDQ         size+64(FP), R10
+	VBROADCASTSD -8(R10), Z1
+	VANDPD       Z2, Z1, Z1
+	BEXTRQ       DX, (R8), R11
+	IMULQ        CX, R11
+	ADDQ         (AX), R11
+	BEXTRQ       BX, (R8), R12
+	IMULQ        CX, R12
+	ADDQ         24(AX), R12
+	BEXTRQ       SI, (R8), R13
+	IMULQ        CX, R13
+	ADDQ         48(AX), R13
+	BEXTRQ       DI, (R8), R8
+	IMULQ        CX, R8
+	ADDQ         72(AX), R8
+	VMOVUPD.Z    (R11), K1, Z3
+	VMULPD       (R12), Z3, K1, Z3
+	VMULPD       (R13), Z3, K1, Z3
+	VMULPD       (R8), Z3, K1, Z3
+	VFMADD231PD  Z3, Z1, Z0
+	MOVQ         R10, R8
+	DECQ         R9
+	JNZ          loop488
+	MOVQ         runs+16(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         out+0(FP), R9
+	VADDPD       (R9), Z0, K1, Z0
+	VMOVUPD      Z0, K1, (R9)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop487
+	VZEROUPPER
+	RET
+
+other486:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other162
-	VBROADCASTSD valueMask+96(FP), Z3
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
+	JNE          other490
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         operands+24(FP), DX
-	MOVQ         CX, BX
-	ADDQ         (DX), BX
-	MOVQ         16(DX), SI
-	MOVQ         CX, DI
-	ADDQ         24(DX), DI
-	MOVQ         40(DX), R8
-	ADDQ         48(DX), CX
-	MOVQ         64(DX), DX
-	MOVQ         records+8(FP), R9
-	MOVQ         size+64(FP), R10
-	MOVQ         runs+16(FP), R11
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         size+64(FP), DI
+	MOVQ         (AX), R8
+	MOVQ         24(AX), R9
+	MOVQ         48(AX), AX
+	VBROADCASTSD valueMask+88(FP), Z2
+	MOVQ         records+8(FP), R10
 
-loop163:
+loop491:
 	VXORPD Z0, Z0, Z0
-	MOVL   4(R11), R12
+	MOVQ   runs+16(FP), R11
+	MOVL   4(R11), R11
 
-loop164:
-	CMPQ       ahead+88(FP), $0x00
-	JE         skip165
-	MOVQ       ahead+88(FP), R13
-	ADDQ       R9, R13
-	BEXTRQ     SI, (R13), R14
-	IMULQ      AX, R14
-	ADDQ       BX, R14
-	PREFETCHT0 (R14)
-	BEXTRQ     R8, (R13), R14
-	IMULQ      AX, R14
-	ADDQ       DI, R14
-	PREFETCHT0 (R14)
-	BEXTRQ     DX, (R13), R13
-	IMULQ      AX, R13
-	ADDQ       CX, R13
+loop492:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip493
+	MOVQ       ahead+80(FP), R12
+	ADDQ       R10, R12
+	BEXTRQ     DX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R8, R13
 	PREFETCHT0 (R13)
+	BEXTRQ     BX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	PREFETCHT0 (R13)
+	BEXTRQ     SI, (R12), R12
+	IMULQ      CX, R12
+	ADDQ       AX, R12
+	PREFETCHT0 (R12)
 
-skip165:
-	VBROADCASTSD -8(R9)(R10*1), Z2
-	VANDPD       Z3, Z2, Z2
-	BEXTRQ       SI, (R9), R13
-	IMULQ        AX, R13
-	ADDQ         BX, R13
-	VMULPD       (R13), Z2, K1, Z1
-	BEXTRQ       R8, (R9), R13
-	IMULQ        AX, R13
-	ADDQ         DI, R13
-	VMULPD       (R13), Z1, K1, Z1
-	BEXTRQ       DX, (R9), R13
-	IMULQ        AX, R13
-	ADDQ         CX, R13
-	VFMADD231PD  (R13), Z1, K1, Z0
-	ADDQ         R10, R9
-	DECQ         R12
-	JNZ          loop164
-	MOVL         (R11), R12
-	IMULQ        AX, R12
-	ADDQ         out+0(FP), R12
-	VADDPD       (R12), Z0, K1, Z0
-	VMOVUPD      Z0, K1, (R12)
-	ADDQ         $0x08, R11
+skip493:
+	MOVQ         R10, R12
+	ADDQ         DI, R12
+	VBROADCASTSD -8(R12), Z1
+	VANDPD       Z2, Z1, Z1
+	BEXTRQ       DX, (R10), R13
+	IMULQ        CX, R13
+	ADDQ         R8, R13
+	BEXTRQ       BX, (R10), R14
+	IMULQ        CX, R14
+	ADDQ         R9, R14
+	BEXTRQ       SI, (R10), R10
+	IMULQ        CX, R10
+	ADDQ         AX, R10
+	VMOVUPD.Z    (R13), K1, Z3
+	VMULPD       (R14), Z3, K1, Z3
+	VMULPD       (R10), Z3, K1, Z3
+	VFMADD231PD  Z3, Z1, Z0
+	MOVQ         R12, R10
+	DECQ         R11
+	JNZ          loop492
+	MOVQ         runs+16(FP), R11
+	MOVL         (R11), R11
+	IMULQ        CX, R11
+	ADDQ         out+0(FP), R11
+	VADDPD       (R11), Z0, K1, Z0
+	VMOVUPD      Z0, K1, (R11)
+	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop163
+	JNZ          loop491
 	VZEROUPPER
 	RET
 
-other162:
-	VBROADCASTSD valueMask+96(FP), Z3
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
+other490:
+	CMPQ         unrolled+56(FP), $0x02
+	JNE          other494
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         records+8(FP), DX
-	MOVQ         size+64(FP), BX
-	MOVQ         runs+16(FP), SI
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         size+64(FP), SI
+	MOVQ         (AX), DI
+	MOVQ         24(AX), AX
+	VBROADCASTSD valueMask+88(FP), Z2
+	MOVQ         records+8(FP), R8
 
-loop166:
+loop495:
 	VXORPD Z0, Z0, Z0
-	MOVL   4(SI), DI
+	MOVQ   runs+16(FP), R9
+	MOVL   4(R9), R9
 
-loop167:
-	VBROADCASTSD -8(DX)(BX*1), Z2
-	VANDPD       Z3, Z2, Z2
-	VMOVUPD      Z2, Z1
-	MOVQ         operands+24(FP), R8
+loop496:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip497
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       DI, R11
+	PREFETCHT0 (R11)
+	BEXTRQ     BX, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       AX, R10
+	PREFETCHT0 (R10)
+
+skip497:
+	MOVQ         R8, R10
+	ADDQ         SI, R10
+	VBROADCASTSD -8(R10), Z1
+	VANDPD       Z2, Z1, Z1
+	BEXTRQ       DX, (R8), R11
+	IMULQ        CX, R11
+	ADDQ         DI, R11
+	BEXTRQ       BX, (R8), R8
+	IMULQ        CX, R8
+	ADDQ         AX, R8
+	VMOVUPD.Z    (R11), K1, Z3
+	VMULPD       (R8), Z3, K1, Z3
+	VFMADD231PD  Z3, Z1, Z0
+	MOVQ         R10, R8
+	DECQ         R9
+	JNZ          loop496
+	MOVQ         runs+16(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         out+0(FP), R9
+	VADDPD       (R9), Z0, K1, Z0
+	VMOVUPD      Z0, K1, (R9)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop495
+	VZEROUPPER
+	RET
+
+other494:
+	CMPQ         unrolled+56(FP), $0x01
+	JNE          other498
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         size+64(FP), BX
+	MOVQ         (AX), AX
+	VBROADCASTSD valueMask+88(FP), Z2
+	MOVQ         records+8(FP), SI
+
+loop499:
+	VXORPD Z0, Z0, Z0
+	MOVQ   runs+16(FP), DI
+	MOVL   4(DI), DI
+
+loop500:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip501
+	MOVQ       ahead+80(FP), R8
+	ADDQ       SI, R8
+	BEXTRQ     DX, (R8), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+
+skip501:
+	MOVQ         SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD -8(R8), Z1
+	VANDPD       Z2, Z1, Z1
+	BEXTRQ       DX, (SI), SI
+	IMULQ        CX, SI
+	ADDQ         AX, SI
+	VMOVUPD.Z    (SI), K1, Z3
+	VFMADD231PD  Z3, Z1, Z0
+	MOVQ         R8, SI
+	DECQ         DI
+	JNZ          loop500
+	MOVQ         runs+16(FP), DI
+	MOVL         (DI), DI
+	IMULQ        CX, DI
+	ADDQ         out+0(FP), DI
+	VADDPD       (DI), Z0, K1, Z0
+	VMOVUPD      Z0, K1, (DI)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop499
+	VZEROUPPER
+	RET
+
+other498:
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         size+64(FP), DX
+	VBROADCASTSD valueMask+88(FP), Z2
+	MOVQ         records+8(FP), BX
+
+loop503:
+	VXORPD Z0, Z0, Z0
+	MOVQ   runs+16(FP), SI
+	MOVL   4(SI), SI
+
+loop504:
+	MOVQ         BX, DI
+	ADDQ         DX, DI
+	VBROADCASTSD -8(DI), Z1
+	VANDPD       Z2, Z1, Z1
+	VMOVUPD      constant0<>+0(SB), Z3
+	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop168:
-	MOVQ    8(R8), R10
-	MOVQ    16(R8), R11
-	BEXTRQ  R11, (DX)(R10*1), R10
-	IMULQ   AX, R10
-	ADDQ    (R8), R10
-	VMULPD  (R10)(CX*1), Z1, K1, Z1
-	ADDQ    $0x18, R8
-	DECQ    R9
-	JNZ     loop168
-	VADDPD  Z1, Z0, Z0
-	ADDQ    BX, DX
-	DECQ    DI
-	JNZ     loop167
-	MOVL    (SI), DI
-	IMULQ   AX, DI
-	ADDQ    out+0(FP), DI
-	VADDPD  (DI), Z0, K1, Z0
-	VMOVUPD Z0, K1, (DI)
-	ADDQ    $0x08, SI
-	DECQ    m+32(FP)
-	JNZ     loop166
+loop505:
+	MOVQ        8(R8), R10
+	MOVQ        16(R8), R11
+	BEXTRQ      R11, (BX)(R10*1), R10
+	IMULQ       CX, R10
+	ADDQ        (R8), R10
+	VMULPD      (R10), Z3, K1, Z3
+	ADDQ        $0x18, R8
+	DECQ        R9
+	JNZ         loop505
+	VFMADD231PD Z3, Z1, Z0
+	MOVQ        DI, BX
+	DECQ        SI
+	JNZ         loop504
+	MOVQ        runs+16(FP), SI
+	MOVL        (SI), SI
+	IMULQ       CX, SI
+	ADDQ        out+0(FP), SI
+	VADDPD      (SI), Z0, K1, Z0
+	VMOVUPD     Z0, K1, (SI)
+	ADDQ        $0x08, runs+16(FP)
+	DECQ        m+32(FP)
+	JNZ         loop503
 	VZEROUPPER
 	RET
 
-wider153:
+wider481:
 	CMPQ         AX, $0x00000010
-	JG           wider169
-	CMPQ         unrolled+56(FP), $0x01
-	JNE          other170
-	VBROADCASTSD valueMask+96(FP), Z5
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
+	JG           wider506
+	CMPQ         unrolled+56(FP), $0x05
+	JNE          other507
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         operands+24(FP), DX
-	ADDQ         (DX), CX
-	MOVQ         16(DX), DX
-	MOVQ         records+8(FP), BX
-	MOVQ         size+64(FP), SI
-	MOVQ         runs+16(FP), DI
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         88(AX), DI
+	MOVQ         112(AX), R8
+	VBROADCASTSD valueMask+88(FP), Z3
+	MOVQ         records+8(FP), R9
 
-loop171:
+loop508:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
-	MOVL   4(DI), R8
+	MOVQ   runs+16(FP), R10
+	MOVL   4(R10), R10
 
-loop172:
-	CMPQ       ahead+88(FP), $0x00
-	JE         skip173
-	MOVQ       ahead+88(FP), R9
-	ADDQ       BX, R9
-	BEXTRQ     DX, (R9), R9
-	IMULQ      AX, R9
-	ADDQ       CX, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-
-skip173:
-	VBROADCASTSD -8(BX)(SI*1), Z4
-	VANDPD       Z5, Z4, Z4
-	BEXTRQ       DX, (BX), R9
-	IMULQ        AX, R9
-	ADDQ         CX, R9
-	VFMADD231PD  (R9), Z4, Z0
-	VFMADD231PD  64(R9), Z4, K1, Z1
-	ADDQ         SI, BX
-	DECQ         R8
-	JNZ          loop172
-	MOVL         (DI), R8
-	IMULQ        AX, R8
-	ADDQ         out+0(FP), R8
-	VADDPD       (R8), Z0, Z0
-	VMOVUPD      Z0, (R8)
-	VADDPD       64(R8), Z1, K1, Z1
-	VMOVUPD      Z1, K1, 64(R8)
-	ADDQ         $0x08, DI
-	DECQ         m+32(FP)
-	JNZ          loop171
-	VZEROUPPER
-	RET
-
-other170:
-	CMPQ         unrolled+56(FP), $0x02
-	JNE          other174
-	VBROADCASTSD valueMask+96(FP), Z5
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         operands+24(FP), DX
-	MOVQ         CX, BX
-	ADDQ         (DX), BX
-	MOVQ         16(DX), SI
-	ADDQ         24(DX), CX
-	MOVQ         40(DX), DX
-	MOVQ         records+8(FP), DI
-	MOVQ         size+64(FP), R8
-	MOVQ         runs+16(FP), R9
-
-loop175:
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	MOVL   4(R9), R10
-
-loop176:
-	CMPQ       ahead+88(FP), $0x00
-	JE         skip177
-	MOVQ       ahead+88(FP), R11
-	ADDQ       DI, R11
-	BEXTRQ     SI, (R11), R12
-	IMULQ      AX, R12
-	ADDQ       BX, R12
+loop509:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip510
+	MOVQ       ahead+80(FP), R11
+	ADDQ       R9, R11
+	BEXTRQ     DX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       (AX), R12
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
-	BEXTRQ     DX, (R11), R11
-	IMULQ      AX, R11
-	ADDQ       CX, R11
+	BEXTRQ     BX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	BEXTRQ     SI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	BEXTRQ     DI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       72(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	BEXTRQ     R8, (R11), R11
+	IMULQ      CX, R11
+	ADDQ       96(AX), R11
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 
-skip177:
-	VBROADCASTSD -8(DI)(R8*1), Z4
-	VANDPD       Z5, Z4, Z4
-	BEXTRQ       SI, (DI), R11
-	IMULQ        AX, R11
-	ADDQ         BX, R11
-	VMULPD       (R11), Z4, Z2
-	VMULPD       64(R11), Z4, K1, Z3
-	BEXTRQ       DX, (DI), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VFMADD231PD  (R11), Z2, Z0
-	VFMADD231PD  64(R11), Z3, K1, Z1
-	ADDQ         R8, DI
+skip510:
+	MOVQ         R9, R11
+	ADDQ         size+64(FP), R11
+	VBROADCASTSD -8(R11), Z2
+	VANDPD       Z3, Z2, Z2
+	BEXTRQ       DX, (R9), R12
+	IMULQ        CX, R12
+	ADDQ         (AX), R12
+	BEXTRQ       BX, (R9), R13
+	IMULQ        CX, R13
+	ADDQ         24(AX), R13
+	BEXTRQ       SI, (R9), R14
+	IMULQ        CX, R14
+	ADDQ         48(AX), R14
+	BEXTRQ       DI, (R9), R15
+	IMULQ        CX, R15
+	ADDQ         72(AX), R15
+	BEXTRQ       R8, (R9), R9
+	IMULQ        CX, R9
+	ADDQ         96(AX), R9
+	VMOVUPD      (R12), Z4
+	VMULPD       (R13), Z4, Z4
+	VMULPD       (R14), Z4, Z4
+	VMULPD       (R15), Z4, Z4
+	VMULPD       (R9), Z4, Z4
+	VFMADD231PD  Z4, Z2, Z0
+	VMOVUPD.Z    64(R12), K1, Z4
+	VMULPD       64(R13), Z4, K1, Z4
+	VMULPD       64(R14), Z4, K1, Z4
+	VMULPD       64(R15), Z4, K1, Z4
+	VMULPD       64(R9), Z4, K1, Z4
+	VFMADD231PD  Z4, Z2, Z1
+	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop176
-	MOVL         (R9), R10
-	IMULQ        AX, R10
+	JNZ          loop509
+	MOVQ         runs+16(FP), R10
+	MOVL         (R10), R10
+	IMULQ        CX, R10
 	ADDQ         out+0(FP), R10
 	VADDPD       (R10), Z0, Z0
 	VMOVUPD      Z0, (R10)
 	VADDPD       64(R10), Z1, K1, Z1
 	VMOVUPD      Z1, K1, 64(R10)
-	ADDQ         $0x08, R9
+	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop175
+	JNZ          loop508
 	VZEROUPPER
 	RET
 
-other174:
-	CMPQ         unrolled+56(FP), $0x03
-	JNE          other178
-	VBROADCASTSD valueMask+96(FP), Z5
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
+other507:
+	CMPQ         unrolled+56(FP), $0x04
+	JNE          other511
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         operands+24(FP), DX
-	MOVQ         CX, BX
-	ADDQ         (DX), BX
-	MOVQ         16(DX), SI
-	MOVQ         CX, DI
-	ADDQ         24(DX), DI
-	MOVQ         40(DX), R8
-	ADDQ         48(DX), CX
-	MOVQ         64(DX), DX
-	MOVQ         records+8(FP), R9
-	MOVQ         size+64(FP), R10
-	MOVQ         runs+16(FP), R11
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         88(AX), DI
+	VBROADCASTSD valueMask+88(FP), Z3
+	MOVQ         records+8(FP), R8
 
-loop179:
+loop512:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
-	MOVL   4(R11), R12
+	MOVQ   runs+16(FP), R9
+	MOVL   4(R9), R9
 
-loop180:
-	CMPQ       ahead+88(FP), $0x00
-	JE         skip181
-	MOVQ       ahead+88(FP), R13
-	ADDQ       R9, R13
-	BEXTRQ     SI, (R13), R14
-	IMULQ      AX, R14
-	ADDQ       BX, R14
-	PREFETCHT0 (R14)
-	PREFETCHT0 64(R14)
-	BEXTRQ     R8, (R13), R14
-	IMULQ      AX, R14
-	ADDQ       DI, R14
-	PREFETCHT0 (R14)
-	PREFETCHT0 64(R14)
-	BEXTRQ     DX, (R13), R13
-	IMULQ      AX, R13
-	ADDQ       CX, R13
+loop513:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip514
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	BEXTRQ     BX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	BEXTRQ     SI, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       48(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	BEXTRQ     DI, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       72(AX), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+
+skip514:
+	MOVQ         R8, R10
+	ADDQ         size+64(FP), R10
+	VBROADCASTSD -8(R10), Z2
+	VANDPD       Z3, Z2, Z2
+	BEXTRQ       DX, (R8), R11
+	IMULQ        CX, R11
+	ADDQ         (AX), R11
+	BEXTRQ       BX, (R8), R12
+	IMULQ        CX, R12
+	ADDQ         24(AX), R12
+	BEXTRQ       SI, (R8), R13
+	IMULQ        CX, R13
+	ADDQ         48(AX), R13
+	BEXTRQ       DI, (R8), R8
+	IMULQ        CX, R8
+	ADDQ         72(AX), R8
+	VMOVUPD      (R11), Z4
+	VMULPD       (R12), Z4, Z4
+	VMULPD       (R13), Z4, Z4
+	VMULPD       (R8), Z4, Z4
+	VFMADD231PD  Z4, Z2, Z0
+	VMOVUPD.Z    64(R11), K1, Z4
+	VMULPD       64(R12), Z4, K1, Z4
+	VMULPD       64(R13), Z4, K1, Z4
+	VMULPD       64(R8), Z4, K1, Z4
+	VFMADD231PD  Z4, Z2, Z1
+	MOVQ         R10, R8
+	DECQ         R9
+	JNZ          loop513
+	MOVQ         runs+16(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         out+0(FP), R9
+	VADDPD       (R9), Z0, Z0
+	VMOVUPD      Z0, (R9)
+	VADDPD       64(R9), Z1, K1, Z1
+	VMOVUPD      Z1, K1, 64(R9)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop512
+	VZEROUPPER
+	RET
+
+other511:
+	CMPQ         unrolled+56(FP), $0x03
+	JNE          other515
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         size+64(FP), DI
+	MOVQ         (AX), R8
+	MOVQ         24(AX), R9
+	MOVQ         48(AX), AX
+	VBROADCASTSD valueMask+88(FP), Z3
+	MOVQ         records+8(FP), R10
+
+loop516:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	MOVQ   runs+16(FP), R11
+	MOVL   4(R11), R11
+
+loop517:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip518
+	MOVQ       ahead+80(FP), R12
+	ADDQ       R10, R12
+	BEXTRQ     DX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R8, R13
 	PREFETCHT0 (R13)
 	PREFETCHT0 64(R13)
+	BEXTRQ     BX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	BEXTRQ     SI, (R12), R12
+	IMULQ      CX, R12
+	ADDQ       AX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
 
-skip181:
-	VBROADCASTSD -8(R9)(R10*1), Z4
-	VANDPD       Z5, Z4, Z4
-	BEXTRQ       SI, (R9), R13
-	IMULQ        AX, R13
-	ADDQ         BX, R13
-	VMULPD       (R13), Z4, Z2
-	VMULPD       64(R13), Z4, K1, Z3
-	BEXTRQ       R8, (R9), R13
-	IMULQ        AX, R13
-	ADDQ         DI, R13
-	VMULPD       (R13), Z2, Z2
-	VMULPD       64(R13), Z3, K1, Z3
-	BEXTRQ       DX, (R9), R13
-	IMULQ        AX, R13
-	ADDQ         CX, R13
-	VFMADD231PD  (R13), Z2, Z0
-	VFMADD231PD  64(R13), Z3, K1, Z1
-	ADDQ         R10, R9
-	DECQ         R12
-	JNZ          loop180
-	MOVL         (R11), R12
-	IMULQ        AX, R12
-	ADDQ         out+0(FP), R12
-	VADDPD       (R12), Z0, Z0
-	VMOVUPD      Z0, (R12)
-	VADDPD       64(R12), Z1, K1, Z1
-	VMOVUPD      Z1, K1, 64(R12)
-	ADDQ         $0x08, R11
+skip518:
+	MOVQ         R10, R12
+	ADDQ         DI, R12
+	VBROADCASTSD -8(R12), Z2
+	VANDPD       Z3, Z2, Z2
+	BEXTRQ       DX, (R10), R13
+	IMULQ        CX, R13
+	ADDQ         R8, R13
+	BEXTRQ       BX, (R10), R14
+	IMULQ        CX, R14
+	ADDQ         R9, R14
+	BEXTRQ       SI, (R10), R10
+	IMULQ        CX, R10
+	ADDQ         AX, R10
+	VMOVUPD      (R13), Z4
+	VMULPD       (R14), Z4, Z4
+	VMULPD       (R10), Z4, Z4
+	VFMADD231PD  Z4, Z2, Z0
+	VMOVUPD.Z    64(R13), K1, Z4
+	VMULPD       64(R14), Z4, K1, Z4
+	VMULPD       64(R10), Z4, K1, Z4
+	VFMADD231PD  Z4, Z2, Z1
+	MOVQ         R12, R10
+	DECQ         R11
+	JNZ          loop517
+	MOVQ         runs+16(FP), R11
+	MOVL         (R11), R11
+	IMULQ        CX, R11
+	ADDQ         out+0(FP), R11
+	VADDPD       (R11), Z0, Z0
+	VMOVUPD      Z0, (R11)
+	VADDPD       64(R11), Z1, K1, Z1
+	VMOVUPD      Z1, K1, 64(R11)
+	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop179
+	JNZ          loop516
 	VZEROUPPER
 	RET
 
-other178:
-	VBROADCASTSD valueMask+96(FP), Z5
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
+other515:
+	CMPQ         unrolled+56(FP), $0x02
+	JNE          other519
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         records+8(FP), DX
-	MOVQ         size+64(FP), BX
-	MOVQ         runs+16(FP), SI
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         size+64(FP), SI
+	MOVQ         (AX), DI
+	MOVQ         24(AX), AX
+	VBROADCASTSD valueMask+88(FP), Z3
+	MOVQ         records+8(FP), R8
 
-loop182:
+loop520:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
-	MOVL   4(SI), DI
+	MOVQ   runs+16(FP), R9
+	MOVL   4(R9), R9
 
-loop183:
-	VBROADCASTSD -8(DX)(BX*1), Z4
-	VANDPD       Z5, Z4, Z4
-	VMOVUPD      Z4, Z2
-	VMOVUPD      Z4, Z3
-	MOVQ         operands+24(FP), R8
+loop521:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip522
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       DI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	BEXTRQ     BX, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       AX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+
+skip522:
+	MOVQ         R8, R10
+	ADDQ         SI, R10
+	VBROADCASTSD -8(R10), Z2
+	VANDPD       Z3, Z2, Z2
+	BEXTRQ       DX, (R8), R11
+	IMULQ        CX, R11
+	ADDQ         DI, R11
+	BEXTRQ       BX, (R8), R8
+	IMULQ        CX, R8
+	ADDQ         AX, R8
+	VMOVUPD      (R11), Z4
+	VMULPD       (R8), Z4, Z4
+	VFMADD231PD  Z4, Z2, Z0
+	VMOVUPD.Z    64(R11), K1, Z4
+	VMULPD       64(R8), Z4, K1, Z4
+	VFMADD231PD  Z4, Z2, Z1
+	MOVQ         R10, R8
+	DECQ         R9
+	JNZ          loop521
+	MOVQ         runs+16(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         out+0(FP), R9
+	VADDPD       (R9), Z0, Z0
+	VMOVUPD      Z0, (R9)
+	VADDPD       64(R9), Z1, K1, Z1
+	VMOVUPD      Z1, K1, 64(R9)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop520
+	VZEROUPPER
+	RET
+
+other519:
+	CMPQ         unrolled+56(FP), $0x01
+	JNE          other523
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         size+64(FP), BX
+	MOVQ         (AX), AX
+	VBROADCASTSD valueMask+88(FP), Z3
+	MOVQ         records+8(FP), SI
+
+loop524:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	MOVQ   runs+16(FP), DI
+	MOVL   4(DI), DI
+
+loop525:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip526
+	MOVQ       ahead+80(FP), R8
+	ADDQ       SI, R8
+	BEXTRQ     DX, (R8), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+
+skip526:
+	MOVQ         SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD -8(R8), Z2
+	VANDPD       Z3, Z2, Z2
+	BEXTRQ       DX, (SI), SI
+	IMULQ        CX, SI
+	ADDQ         AX, SI
+	VMOVUPD      (SI), Z4
+	VFMADD231PD  Z4, Z2, Z0
+	VMOVUPD.Z    64(SI), K1, Z4
+	VFMADD231PD  Z4, Z2, Z1
+	MOVQ         R8, SI
+	DECQ         DI
+	JNZ          loop525
+	MOVQ         runs+16(FP), DI
+	MOVL         (DI), DI
+	IMULQ        CX, DI
+	ADDQ         out+0(FP), DI
+	VADDPD       (DI), Z0, Z0
+	VMOVUPD      Z0, (DI)
+	VADDPD       64(DI), Z1, K1, Z1
+	VMOVUPD      Z1, K1, 64(DI)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop524
+	VZEROUPPER
+	RET
+
+other523:
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         size+64(FP), DX
+	VBROADCASTSD valueMask+88(FP), Z3
+	MOVQ         records+8(FP), BX
+
+loop528:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	MOVQ   runs+16(FP), SI
+	MOVL   4(SI), SI
+
+loop529:
+	MOVQ         BX, DI
+	ADDQ         DX, DI
+	VBROADCASTSD -8(DI), Z2
+	VANDPD       Z3, Z2, Z2
+	VMOVUPD      constant0<>+0(SB), Z4
+	VMOVUPD      constant0<>+0(SB), Z5
+	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop184:
-	MOVQ    8(R8), R10
-	MOVQ    16(R8), R11
-	BEXTRQ  R11, (DX)(R10*1), R10
-	IMULQ   AX, R10
-	ADDQ    (R8), R10
-	VMULPD  (R10)(CX*1), Z2, Z2
-	VMULPD  64(R10)(CX*1), Z3, K1, Z3
-	ADDQ    $0x18, R8
-	DECQ    R9
-	JNZ     loop184
-	VADDPD  Z2, Z0, Z0
-	VADDPD  Z3, Z1, Z1
-	ADDQ    BX, DX
-	DECQ    DI
-	JNZ     loop183
-	MOVL    (SI), DI
-	IMULQ   AX, DI
-	ADDQ    out+0(FP), DI
-	VADDPD  (DI), Z0, Z0
-	VMOVUPD Z0, (DI)
-	VADDPD  64(DI), Z1, K1, Z1
-	VMOVUPD Z1, K1, 64(DI)
-	ADDQ    $0x08, SI
-	DECQ    m+32(FP)
-	JNZ     loop182
+loop530:
+	MOVQ        8(R8), R10
+	MOVQ        16(R8), R11
+	BEXTRQ      R11, (BX)(R10*1), R10
+	IMULQ       CX, R10
+	ADDQ        (R8), R10
+	VMULPD      (R10), Z4, Z4
+	VMULPD      64(R10), Z5, K1, Z5
+	ADDQ        $0x18, R8
+	DECQ        R9
+	JNZ         loop530
+	VFMADD231PD Z4, Z2, Z0
+	VFMADD231PD Z5, Z2, Z1
+	MOVQ        DI, BX
+	DECQ        SI
+	JNZ         loop529
+	MOVQ        runs+16(FP), SI
+	MOVL        (SI), SI
+	IMULQ       CX, SI
+	ADDQ        out+0(FP), SI
+	VADDPD      (SI), Z0, Z0
+	VMOVUPD     Z0, (SI)
+	VADDPD      64(SI), Z1, K1, Z1
+	VMOVUPD     Z1, K1, 64(SI)
+	ADDQ        $0x08, runs+16(FP)
+	DECQ        m+32(FP)
+	JNZ         loop528
 	VZEROUPPER
 	RET
 
-wider169:
+wider506:
 	CMPQ         AX, $0x00000018
-	JG           wider185
-	CMPQ         unrolled+56(FP), $0x01
-	JNE          other186
-	VBROADCASTSD valueMask+96(FP), Z7
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
+	JG           wider531
+	CMPQ         unrolled+56(FP), $0x05
+	JNE          other532
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         operands+24(FP), DX
-	ADDQ         (DX), CX
-	MOVQ         16(DX), DX
-	MOVQ         records+8(FP), BX
-	MOVQ         size+64(FP), SI
-	MOVQ         runs+16(FP), DI
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         88(AX), DI
+	MOVQ         112(AX), R8
+	VBROADCASTSD valueMask+88(FP), Z4
+	MOVQ         records+8(FP), R9
 
-loop187:
+loop533:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
-	MOVL   4(DI), R8
+	MOVQ   runs+16(FP), R10
+	MOVL   4(R10), R10
 
-loop188:
-	CMPQ       ahead+88(FP), $0x00
-	JE         skip189
-	MOVQ       ahead+88(FP), R9
-	ADDQ       BX, R9
-	BEXTRQ     DX, (R9), R9
-	IMULQ      AX, R9
-	ADDQ       CX, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-
-skip189:
-	VBROADCASTSD -8(BX)(SI*1), Z6
-	VANDPD       Z7, Z6, Z6
-	BEXTRQ       DX, (BX), R9
-	IMULQ        AX, R9
-	ADDQ         CX, R9
-	VFMADD231PD  (R9), Z6, Z0
-	VFMADD231PD  64(R9), Z6, Z1
-	VFMADD231PD  128(R9), Z6, K1, Z2
-	ADDQ         SI, BX
-	DECQ         R8
-	JNZ          loop188
-	MOVL         (DI), R8
-	IMULQ        AX, R8
-	ADDQ         out+0(FP), R8
-	VADDPD       (R8), Z0, Z0
-	VMOVUPD      Z0, (R8)
-	VADDPD       64(R8), Z1, Z1
-	VMOVUPD      Z1, 64(R8)
-	VADDPD       128(R8), Z2, K1, Z2
-	VMOVUPD      Z2, K1, 128(R8)
-	ADDQ         $0x08, DI
-	DECQ         m+32(FP)
-	JNZ          loop187
-	VZEROUPPER
-	RET
-
-other186:
-	CMPQ         unrolled+56(FP), $0x02
-	JNE          other190
-	VBROADCASTSD valueMask+96(FP), Z7
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         operands+24(FP), DX
-	MOVQ         CX, BX
-	ADDQ         (DX), BX
-	MOVQ         16(DX), SI
-	ADDQ         24(DX), CX
-	MOVQ         40(DX), DX
-	MOVQ         records+8(FP), DI
-	MOVQ         size+64(FP), R8
-	MOVQ         runs+16(FP), R9
-
-loop191:
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	MOVL   4(R9), R10
-
-loop192:
-	CMPQ       ahead+88(FP), $0x00
-	JE         skip193
-	MOVQ       ahead+88(FP), R11
-	ADDQ       DI, R11
-	BEXTRQ     SI, (R11), R12
-	IMULQ      AX, R12
-	ADDQ       BX, R12
+loop534:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip535
+	MOVQ       ahead+80(FP), R11
+	ADDQ       R9, R11
+	BEXTRQ     DX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       (AX), R12
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
-	BEXTRQ     DX, (R11), R11
-	IMULQ      AX, R11
-	ADDQ       CX, R11
+	BEXTRQ     BX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	BEXTRQ     SI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	BEXTRQ     DI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       72(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	BEXTRQ     R8, (R11), R11
+	IMULQ      CX, R11
+	ADDQ       96(AX), R11
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 	PREFETCHT0 128(R11)
 
-skip193:
-	VBROADCASTSD -8(DI)(R8*1), Z6
-	VANDPD       Z7, Z6, Z6
-	BEXTRQ       SI, (DI), R11
-	IMULQ        AX, R11
-	ADDQ         BX, R11
-	VMULPD       (R11), Z6, Z3
-	VMULPD       64(R11), Z6, Z4
-	VMULPD       128(R11), Z6, K1, Z5
-	BEXTRQ       DX, (DI), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VFMADD231PD  (R11), Z3, Z0
-	VFMADD231PD  64(R11), Z4, Z1
-	VFMADD231PD  128(R11), Z5, K1, Z2
-	ADDQ         R8, DI
+skip535:
+	MOVQ         R9, R11
+	ADDQ         size+64(FP), R11
+	VBROADCASTSD -8(R11), Z3
+	VANDPD       Z4, Z3, Z3
+	BEXTRQ       DX, (R9), R12
+	IMULQ        CX, R12
+	ADDQ         (AX), R12
+	BEXTRQ       BX, (R9), R13
+	IMULQ        CX, R13
+	ADDQ         24(AX), R13
+	BEXTRQ       SI, (R9), R14
+	IMULQ        CX, R14
+	ADDQ         48(AX), R14
+	BEXTRQ       DI, (R9), R15
+	IMULQ        CX, R15
+	ADDQ         72(AX), R15
+	BEXTRQ       R8, (R9), R9
+	IMULQ        CX, R9
+	ADDQ         96(AX), R9
+	VMOVUPD      (R12), Z5
+	VMULPD       (R13), Z5, Z5
+	VMULPD       (R14), Z5, Z5
+	VMULPD       (R15), Z5, Z5
+	VMULPD       (R9), Z5, Z5
+	VFMADD231PD  Z5, Z3, Z0
+	VMOVUPD      64(R12), Z5
+	VMULPD       64(R13), Z5, Z5
+	VMULPD       64(R14), Z5, Z5
+	VMULPD       64(R15), Z5, Z5
+	VMULPD       64(R9), Z5, Z5
+	VFMADD231PD  Z5, Z3, Z1
+	VMOVUPD.Z    128(R12), K1, Z5
+	VMULPD       128(R13), Z5, K1, Z5
+	VMULPD       128(R14), Z5, K1, Z5
+	VMULPD       128(R15), Z5, K1, Z5
+	VMULPD       128(R9), Z5, K1, Z5
+	VFMADD231PD  Z5, Z3, Z2
+	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop192
-	MOVL         (R9), R10
-	IMULQ        AX, R10
+	JNZ          loop534
+	MOVQ         runs+16(FP), R10
+	MOVL         (R10), R10
+	IMULQ        CX, R10
 	ADDQ         out+0(FP), R10
 	VADDPD       (R10), Z0, Z0
 	VMOVUPD      Z0, (R10)
@@ -4242,300 +12266,522 @@ skip193:
 	VMOVUPD      Z1, 64(R10)
 	VADDPD       128(R10), Z2, K1, Z2
 	VMOVUPD      Z2, K1, 128(R10)
-	ADDQ         $0x08, R9
+	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop191
+	JNZ          loop533
 	VZEROUPPER
 	RET
 
-other190:
-	CMPQ         unrolled+56(FP), $0x03
-	JNE          other194
-	VBROADCASTSD valueMask+96(FP), Z7
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
+other532:
+	CMPQ         unrolled+56(FP), $0x04
+	JNE          other536
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         operands+24(FP), DX
-	MOVQ         CX, BX
-	ADDQ         (DX), BX
-	MOVQ         16(DX), SI
-	MOVQ         CX, DI
-	ADDQ         24(DX), DI
-	MOVQ         40(DX), R8
-	ADDQ         48(DX), CX
-	MOVQ         64(DX), DX
-	MOVQ         records+8(FP), R9
-	MOVQ         size+64(FP), R10
-	MOVQ         runs+16(FP), R11
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         88(AX), DI
+	VBROADCASTSD valueMask+88(FP), Z4
+	MOVQ         records+8(FP), R8
 
-loop195:
+loop537:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
-	MOVL   4(R11), R12
+	MOVQ   runs+16(FP), R9
+	MOVL   4(R9), R9
 
-loop196:
-	CMPQ       ahead+88(FP), $0x00
-	JE         skip197
-	MOVQ       ahead+88(FP), R13
-	ADDQ       R9, R13
-	BEXTRQ     SI, (R13), R14
-	IMULQ      AX, R14
-	ADDQ       BX, R14
-	PREFETCHT0 (R14)
-	PREFETCHT0 64(R14)
-	PREFETCHT0 128(R14)
-	BEXTRQ     R8, (R13), R14
-	IMULQ      AX, R14
-	ADDQ       DI, R14
-	PREFETCHT0 (R14)
-	PREFETCHT0 64(R14)
-	PREFETCHT0 128(R14)
-	BEXTRQ     DX, (R13), R13
-	IMULQ      AX, R13
-	ADDQ       CX, R13
+loop538:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip539
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	BEXTRQ     BX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	BEXTRQ     SI, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       48(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	BEXTRQ     DI, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       72(AX), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+
+skip539:
+	MOVQ         R8, R10
+	ADDQ         size+64(FP), R10
+	VBROADCASTSD -8(R10), Z3
+	VANDPD       Z4, Z3, Z3
+	BEXTRQ       DX, (R8), R11
+	IMULQ        CX, R11
+	ADDQ         (AX), R11
+	BEXTRQ       BX, (R8), R12
+	IMULQ        CX, R12
+	ADDQ         24(AX), R12
+	BEXTRQ       SI, (R8), R13
+	IMULQ        CX, R13
+	ADDQ         48(AX), R13
+	BEXTRQ       DI, (R8), R8
+	IMULQ        CX, R8
+	ADDQ         72(AX), R8
+	VMOVUPD      (R11), Z5
+	VMULPD       (R12), Z5, Z5
+	VMULPD       (R13), Z5, Z5
+	VMULPD       (R8), Z5, Z5
+	VFMADD231PD  Z5, Z3, Z0
+	VMOVUPD      64(R11), Z5
+	VMULPD       64(R12), Z5, Z5
+	VMULPD       64(R13), Z5, Z5
+	VMULPD       64(R8), Z5, Z5
+	VFMADD231PD  Z5, Z3, Z1
+	VMOVUPD.Z    128(R11), K1, Z5
+	VMULPD       128(R12), Z5, K1, Z5
+	VMULPD       128(R13), Z5, K1, Z5
+	VMULPD       128(R8), Z5, K1, Z5
+	VFMADD231PD  Z5, Z3, Z2
+	MOVQ         R10, R8
+	DECQ         R9
+	JNZ          loop538
+	MOVQ         runs+16(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         out+0(FP), R9
+	VADDPD       (R9), Z0, Z0
+	VMOVUPD      Z0, (R9)
+	VADDPD       64(R9), Z1, Z1
+	VMOVUPD      Z1, 64(R9)
+	VADDPD       128(R9), Z2, K1, Z2
+	VMOVUPD      Z2, K1, 128(R9)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop537
+	VZEROUPPER
+	RET
+
+other536:
+	CMPQ         unrolled+56(FP), $0x03
+	JNE          other540
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         size+64(FP), DI
+	MOVQ         (AX), R8
+	MOVQ         24(AX), R9
+	MOVQ         48(AX), AX
+	VBROADCASTSD valueMask+88(FP), Z4
+	MOVQ         records+8(FP), R10
+
+loop541:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	MOVQ   runs+16(FP), R11
+	MOVL   4(R11), R11
+
+loop542:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip543
+	MOVQ       ahead+80(FP), R12
+	ADDQ       R10, R12
+	BEXTRQ     DX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R8, R13
 	PREFETCHT0 (R13)
 	PREFETCHT0 64(R13)
 	PREFETCHT0 128(R13)
+	BEXTRQ     BX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	BEXTRQ     SI, (R12), R12
+	IMULQ      CX, R12
+	ADDQ       AX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
 
-skip197:
-	VBROADCASTSD -8(R9)(R10*1), Z6
-	VANDPD       Z7, Z6, Z6
-	BEXTRQ       SI, (R9), R13
-	IMULQ        AX, R13
-	ADDQ         BX, R13
-	VMULPD       (R13), Z6, Z3
-	VMULPD       64(R13), Z6, Z4
-	VMULPD       128(R13), Z6, K1, Z5
-	BEXTRQ       R8, (R9), R13
-	IMULQ        AX, R13
-	ADDQ         DI, R13
-	VMULPD       (R13), Z3, Z3
-	VMULPD       64(R13), Z4, Z4
-	VMULPD       128(R13), Z5, K1, Z5
-	BEXTRQ       DX, (R9), R13
-	IMULQ        AX, R13
-	ADDQ         CX, R13
-	VFMADD231PD  (R13), Z3, Z0
-	VFMADD231PD  64(R13), Z4, Z1
-	VFMADD231PD  128(R13), Z5, K1, Z2
-	ADDQ         R10, R9
-	DECQ         R12
-	JNZ          loop196
-	MOVL         (R11), R12
-	IMULQ        AX, R12
-	ADDQ         out+0(FP), R12
-	VADDPD       (R12), Z0, Z0
-	VMOVUPD      Z0, (R12)
-	VADDPD       64(R12), Z1, Z1
-	VMOVUPD      Z1, 64(R12)
-	VADDPD       128(R12), Z2, K1, Z2
-	VMOVUPD      Z2, K1, 128(R12)
-	ADDQ         $0x08, R11
+skip543:
+	MOVQ         R10, R12
+	ADDQ         DI, R12
+	VBROADCASTSD -8(R12), Z3
+	VANDPD       Z4, Z3, Z3
+	BEXTRQ       DX, (R10), R13
+	IMULQ        CX, R13
+	ADDQ         R8, R13
+	BEXTRQ       BX, (R10), R14
+	IMULQ        CX, R14
+	ADDQ         R9, R14
+	BEXTRQ       SI, (R10), R10
+	IMULQ        CX, R10
+	ADDQ         AX, R10
+	VMOVUPD      (R13), Z5
+	VMULPD       (R14), Z5, Z5
+	VMULPD       (R10), Z5, Z5
+	VFMADD231PD  Z5, Z3, Z0
+	VMOVUPD      64(R13), Z5
+	VMULPD       64(R14), Z5, Z5
+	VMULPD       64(R10), Z5, Z5
+	VFMADD231PD  Z5, Z3, Z1
+	VMOVUPD.Z    128(R13), K1, Z5
+	VMULPD       128(R14), Z5, K1, Z5
+	VMULPD       128(R10), Z5, K1, Z5
+	VFMADD231PD  Z5, Z3, Z2
+	MOVQ         R12, R10
+	DECQ         R11
+	JNZ          loop542
+	MOVQ         runs+16(FP), R11
+	MOVL         (R11), R11
+	IMULQ        CX, R11
+	ADDQ         out+0(FP), R11
+	VADDPD       (R11), Z0, Z0
+	VMOVUPD      Z0, (R11)
+	VADDPD       64(R11), Z1, Z1
+	VMOVUPD      Z1, 64(R11)
+	VADDPD       128(R11), Z2, K1, Z2
+	VMOVUPD      Z2, K1, 128(R11)
+	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop195
+	JNZ          loop541
 	VZEROUPPER
 	RET
 
-other194:
-	VBROADCASTSD valueMask+96(FP), Z7
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
+other540:
+	CMPQ         unrolled+56(FP), $0x02
+	JNE          other544
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         records+8(FP), DX
-	MOVQ         size+64(FP), BX
-	MOVQ         runs+16(FP), SI
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         size+64(FP), SI
+	MOVQ         (AX), DI
+	MOVQ         24(AX), AX
+	VBROADCASTSD valueMask+88(FP), Z4
+	MOVQ         records+8(FP), R8
 
-loop198:
+loop545:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
-	MOVL   4(SI), DI
+	MOVQ   runs+16(FP), R9
+	MOVL   4(R9), R9
 
-loop199:
-	VBROADCASTSD -8(DX)(BX*1), Z6
-	VANDPD       Z7, Z6, Z6
-	VMOVUPD      Z6, Z3
-	VMOVUPD      Z6, Z4
-	VMOVUPD      Z6, Z5
-	MOVQ         operands+24(FP), R8
+loop546:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip547
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       DI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	BEXTRQ     BX, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       AX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+
+skip547:
+	MOVQ         R8, R10
+	ADDQ         SI, R10
+	VBROADCASTSD -8(R10), Z3
+	VANDPD       Z4, Z3, Z3
+	BEXTRQ       DX, (R8), R11
+	IMULQ        CX, R11
+	ADDQ         DI, R11
+	BEXTRQ       BX, (R8), R8
+	IMULQ        CX, R8
+	ADDQ         AX, R8
+	VMOVUPD      (R11), Z5
+	VMULPD       (R8), Z5, Z5
+	VFMADD231PD  Z5, Z3, Z0
+	VMOVUPD      64(R11), Z5
+	VMULPD       64(R8), Z5, Z5
+	VFMADD231PD  Z5, Z3, Z1
+	VMOVUPD.Z    128(R11), K1, Z5
+	VMULPD       128(R8), Z5, K1, Z5
+	VFMADD231PD  Z5, Z3, Z2
+	MOVQ         R10, R8
+	DECQ         R9
+	JNZ          loop546
+	MOVQ         runs+16(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         out+0(FP), R9
+	VADDPD       (R9), Z0, Z0
+	VMOVUPD      Z0, (R9)
+	VADDPD       64(R9), Z1, Z1
+	VMOVUPD      Z1, 64(R9)
+	VADDPD       128(R9), Z2, K1, Z2
+	VMOVUPD      Z2, K1, 128(R9)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop545
+	VZEROUPPER
+	RET
+
+other544:
+	CMPQ         unrolled+56(FP), $0x01
+	JNE          other548
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         size+64(FP), BX
+	MOVQ         (AX), AX
+	VBROADCASTSD valueMask+88(FP), Z4
+	MOVQ         records+8(FP), SI
+
+loop549:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	MOVQ   runs+16(FP), DI
+	MOVL   4(DI), DI
+
+loop550:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip551
+	MOVQ       ahead+80(FP), R8
+	ADDQ       SI, R8
+	BEXTRQ     DX, (R8), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+
+skip551:
+	MOVQ         SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD -8(R8), Z3
+	VANDPD       Z4, Z3, Z3
+	BEXTRQ       DX, (SI), SI
+	IMULQ        CX, SI
+	ADDQ         AX, SI
+	VMOVUPD      (SI), Z5
+	VFMADD231PD  Z5, Z3, Z0
+	VMOVUPD      64(SI), Z5
+	VFMADD231PD  Z5, Z3, Z1
+	VMOVUPD.Z    128(SI), K1, Z5
+	VFMADD231PD  Z5, Z3, Z2
+	MOVQ         R8, SI
+	DECQ         DI
+	JNZ          loop550
+	MOVQ         runs+16(FP), DI
+	MOVL         (DI), DI
+	IMULQ        CX, DI
+	ADDQ         out+0(FP), DI
+	VADDPD       (DI), Z0, Z0
+	VMOVUPD      Z0, (DI)
+	VADDPD       64(DI), Z1, Z1
+	VMOVUPD      Z1, 64(DI)
+	VADDPD       128(DI), Z2, K1, Z2
+	VMOVUPD      Z2, K1, 128(DI)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop549
+	VZEROUPPER
+	RET
+
+other548:
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         size+64(FP), DX
+	VBROADCASTSD valueMask+88(FP), Z4
+	MOVQ         records+8(FP), BX
+
+loop553:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	MOVQ   runs+16(FP), SI
+	MOVL   4(SI), SI
+
+loop554:
+	MOVQ         BX, DI
+	ADDQ         DX, DI
+	VBROADCASTSD -8(DI), Z3
+	VANDPD       Z4, Z3, Z3
+	VMOVUPD      constant0<>+0(SB), Z5
+	VMOVUPD      constant0<>+0(SB), Z6
+	VMOVUPD      constant0<>+0(SB), Z7
+	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop200:
-	MOVQ    8(R8), R10
-	MOVQ    16(R8), R11
-	BEXTRQ  R11, (DX)(R10*1), R10
-	IMULQ   AX, R10
-	ADDQ    (R8), R10
-	VMULPD  (R10)(CX*1), Z3, Z3
-	VMULPD  64(R10)(CX*1), Z4, Z4
-	VMULPD  128(R10)(CX*1), Z5, K1, Z5
-	ADDQ    $0x18, R8
-	DECQ    R9
-	JNZ     loop200
-	VADDPD  Z3, Z0, Z0
-	VADDPD  Z4, Z1, Z1
-	VADDPD  Z5, Z2, Z2
-	ADDQ    BX, DX
-	DECQ    DI
-	JNZ     loop199
-	MOVL    (SI), DI
-	IMULQ   AX, DI
-	ADDQ    out+0(FP), DI
-	VADDPD  (DI), Z0, Z0
-	VMOVUPD Z0, (DI)
-	VADDPD  64(DI), Z1, Z1
-	VMOVUPD Z1, 64(DI)
-	VADDPD  128(DI), Z2, K1, Z2
-	VMOVUPD Z2, K1, 128(DI)
-	ADDQ    $0x08, SI
-	DECQ    m+32(FP)
-	JNZ     loop198
+loop555:
+	MOVQ        8(R8), R10
+	MOVQ        16(R8), R11
+	BEXTRQ      R11, (BX)(R10*1), R10
+	IMULQ       CX, R10
+	ADDQ        (R8), R10
+	VMULPD      (R10), Z5, Z5
+	VMULPD      64(R10), Z6, Z6
+	VMULPD      128(R10), Z7, K1, Z7
+	ADDQ        $0x18, R8
+	DECQ        R9
+	JNZ         loop555
+	VFMADD231PD Z5, Z3, Z0
+	VFMADD231PD Z6, Z3, Z1
+	VFMADD231PD Z7, Z3, Z2
+	MOVQ        DI, BX
+	DECQ        SI
+	JNZ         loop554
+	MOVQ        runs+16(FP), SI
+	MOVL        (SI), SI
+	IMULQ       CX, SI
+	ADDQ        out+0(FP), SI
+	VADDPD      (SI), Z0, Z0
+	VMOVUPD     Z0, (SI)
+	VADDPD      64(SI), Z1, Z1
+	VMOVUPD     Z1, 64(SI)
+	VADDPD      128(SI), Z2, K1, Z2
+	VMOVUPD     Z2, K1, 128(SI)
+	ADDQ        $0x08, runs+16(FP)
+	DECQ        m+32(FP)
+	JNZ         loop553
 	VZEROUPPER
 	RET
 
-wider185:
-	CMPQ         unrolled+56(FP), $0x01
-	JNE          other202
-	VBROADCASTSD valueMask+96(FP), Z9
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
+wider531:
+	CMPQ         AX, $0x00000020
+	JG           wider556
+	CMPQ         unrolled+56(FP), $0x05
+	JNE          other557
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         operands+24(FP), DX
-	ADDQ         (DX), CX
-	MOVQ         16(DX), DX
-	MOVQ         records+8(FP), BX
-	MOVQ         size+64(FP), SI
-	MOVQ         runs+16(FP), DI
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         88(AX), DI
+	MOVQ         112(AX), R8
+	VBROADCASTSD valueMask+88(FP), Z5
+	MOVQ         records+8(FP), R9
 
-loop203:
+loop558:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
-	MOVL   4(DI), R8
+	MOVQ   runs+16(FP), R10
+	MOVL   4(R10), R10
 
-loop204:
-	CMPQ       ahead+88(FP), $0x00
-	JE         skip205
-	MOVQ       ahead+88(FP), R9
-	ADDQ       BX, R9
-	BEXTRQ     DX, (R9), R9
-	IMULQ      AX, R9
-	ADDQ       CX, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-	PREFETCHT0 128(R9)
-	PREFETCHT0 192(R9)
-
-skip205:
-	VBROADCASTSD -8(BX)(SI*1), Z8
-	VANDPD       Z9, Z8, Z8
-	BEXTRQ       DX, (BX), R9
-	IMULQ        AX, R9
-	ADDQ         CX, R9
-	VFMADD231PD  (R9), Z8, Z0
-	VFMADD231PD  64(R9), Z8, Z1
-	VFMADD231PD  128(R9), Z8, Z2
-	VFMADD231PD  192(R9), Z8, K1, Z3
-	ADDQ         SI, BX
-	DECQ         R8
-	JNZ          loop204
-	MOVL         (DI), R8
-	IMULQ        AX, R8
-	ADDQ         out+0(FP), R8
-	VADDPD       (R8), Z0, Z0
-	VMOVUPD      Z0, (R8)
-	VADDPD       64(R8), Z1, Z1
-	VMOVUPD      Z1, 64(R8)
-	VADDPD       128(R8), Z2, Z2
-	VMOVUPD      Z2, 128(R8)
-	VADDPD       192(R8), Z3, K1, Z3
-	VMOVUPD      Z3, K1, 192(R8)
-	ADDQ         $0x08, DI
-	DECQ         m+32(FP)
-	JNZ          loop203
-	VZEROUPPER
-	RET
-
-other202:
-	CMPQ         unrolled+56(FP), $0x02
-	JNE          other206
-	VBROADCASTSD valueMask+96(FP), Z9
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         operands+24(FP), DX
-	MOVQ         CX, BX
-	ADDQ         (DX), BX
-	MOVQ         16(DX), SI
-	ADDQ         24(DX), CX
-	MOVQ         40(DX), DX
-	MOVQ         records+8(FP), DI
-	MOVQ         size+64(FP), R8
-	MOVQ         runs+16(FP), R9
-
-loop207:
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	VXORPD Z2, Z2, Z2
-	VXORPD Z3, Z3, Z3
-	MOVL   4(R9), R10
-
-loop208:
-	CMPQ       ahead+88(FP), $0x00
-	JE         skip209
-	MOVQ       ahead+88(FP), R11
-	ADDQ       DI, R11
-	BEXTRQ     SI, (R11), R12
-	IMULQ      AX, R12
-	ADDQ       BX, R12
+loop559:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip560
+	MOVQ       ahead+80(FP), R11
+	ADDQ       R9, R11
+	BEXTRQ     DX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       (AX), R12
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 	PREFETCHT0 192(R12)
-	BEXTRQ     DX, (R11), R11
-	IMULQ      AX, R11
-	ADDQ       CX, R11
+	BEXTRQ     BX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	BEXTRQ     SI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	BEXTRQ     DI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       72(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	BEXTRQ     R8, (R11), R11
+	IMULQ      CX, R11
+	ADDQ       96(AX), R11
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 	PREFETCHT0 128(R11)
 	PREFETCHT0 192(R11)
 
-skip209:
-	VBROADCASTSD -8(DI)(R8*1), Z8
-	VANDPD       Z9, Z8, Z8
-	BEXTRQ       SI, (DI), R11
-	IMULQ        AX, R11
-	ADDQ         BX, R11
-	VMULPD       (R11), Z8, Z4
-	VMULPD       64(R11), Z8, Z5
-	VMULPD       128(R11), Z8, Z6
-	VMULPD       192(R11), Z8, K1, Z7
-	BEXTRQ       DX, (DI), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VFMADD231PD  (R11), Z4, Z0
-	VFMADD231PD  64(R11), Z5, Z1
-	VFMADD231PD  128(R11), Z6, Z2
-	VFMADD231PD  192(R11), Z7, K1, Z3
-	ADDQ         R8, DI
+skip560:
+	MOVQ         R9, R11
+	ADDQ         size+64(FP), R11
+	VBROADCASTSD -8(R11), Z4
+	VANDPD       Z5, Z4, Z4
+	BEXTRQ       DX, (R9), R12
+	IMULQ        CX, R12
+	ADDQ         (AX), R12
+	BEXTRQ       BX, (R9), R13
+	IMULQ        CX, R13
+	ADDQ         24(AX), R13
+	BEXTRQ       SI, (R9), R14
+	IMULQ        CX, R14
+	ADDQ         48(AX), R14
+	BEXTRQ       DI, (R9), R15
+	IMULQ        CX, R15
+	ADDQ         72(AX), R15
+	BEXTRQ       R8, (R9), R9
+	IMULQ        CX, R9
+	ADDQ         96(AX), R9
+	VMOVUPD      (R12), Z6
+	VMULPD       (R13), Z6, Z6
+	VMULPD       (R14), Z6, Z6
+	VMULPD       (R15), Z6, Z6
+	VMULPD       (R9), Z6, Z6
+	VFMADD231PD  Z6, Z4, Z0
+	VMOVUPD      64(R12), Z6
+	VMULPD       64(R13), Z6, Z6
+	VMULPD       64(R14), Z6, Z6
+	VMULPD       64(R15), Z6, Z6
+	VMULPD       64(R9), Z6, Z6
+	VFMADD231PD  Z6, Z4, Z1
+	VMOVUPD      128(R12), Z6
+	VMULPD       128(R13), Z6, Z6
+	VMULPD       128(R14), Z6, Z6
+	VMULPD       128(R15), Z6, Z6
+	VMULPD       128(R9), Z6, Z6
+	VFMADD231PD  Z6, Z4, Z2
+	VMOVUPD.Z    192(R12), K1, Z6
+	VMULPD       192(R13), Z6, K1, Z6
+	VMULPD       192(R14), Z6, K1, Z6
+	VMULPD       192(R15), Z6, K1, Z6
+	VMULPD       192(R9), Z6, K1, Z6
+	VFMADD231PD  Z6, Z4, Z3
+	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop208
-	MOVL         (R9), R10
-	IMULQ        AX, R10
+	JNZ          loop559
+	MOVQ         runs+16(FP), R10
+	MOVL         (R10), R10
+	IMULQ        CX, R10
 	ADDQ         out+0(FP), R10
 	VADDPD       (R10), Z0, Z0
 	VMOVUPD      Z0, (R10)
@@ -4545,357 +12791,5686 @@ skip209:
 	VMOVUPD      Z2, 128(R10)
 	VADDPD       192(R10), Z3, K1, Z3
 	VMOVUPD      Z3, K1, 192(R10)
-	ADDQ         $0x08, R9
+	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop207
+	JNZ          loop558
 	VZEROUPPER
 	RET
 
-other206:
-	CMPQ         unrolled+56(FP), $0x03
-	JNE          other210
-	VBROADCASTSD valueMask+96(FP), Z9
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
+other557:
+	CMPQ         unrolled+56(FP), $0x04
+	JNE          other561
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         operands+24(FP), DX
-	MOVQ         CX, BX
-	ADDQ         (DX), BX
-	MOVQ         16(DX), SI
-	MOVQ         CX, DI
-	ADDQ         24(DX), DI
-	MOVQ         40(DX), R8
-	ADDQ         48(DX), CX
-	MOVQ         64(DX), DX
-	MOVQ         records+8(FP), R9
-	MOVQ         size+64(FP), R10
-	MOVQ         runs+16(FP), R11
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         88(AX), DI
+	VBROADCASTSD valueMask+88(FP), Z5
+	MOVQ         records+8(FP), R8
 
-loop211:
+loop562:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
-	MOVL   4(R11), R12
+	MOVQ   runs+16(FP), R9
+	MOVL   4(R9), R9
 
-loop212:
-	CMPQ       ahead+88(FP), $0x00
-	JE         skip213
-	MOVQ       ahead+88(FP), R13
-	ADDQ       R9, R13
-	BEXTRQ     SI, (R13), R14
-	IMULQ      AX, R14
-	ADDQ       BX, R14
-	PREFETCHT0 (R14)
-	PREFETCHT0 64(R14)
-	PREFETCHT0 128(R14)
-	PREFETCHT0 192(R14)
-	BEXTRQ     R8, (R13), R14
-	IMULQ      AX, R14
-	ADDQ       DI, R14
-	PREFETCHT0 (R14)
-	PREFETCHT0 64(R14)
-	PREFETCHT0 128(R14)
-	PREFETCHT0 192(R14)
-	BEXTRQ     DX, (R13), R13
-	IMULQ      AX, R13
-	ADDQ       CX, R13
+loop563:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip564
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	BEXTRQ     BX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	BEXTRQ     SI, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       48(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	BEXTRQ     DI, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       72(AX), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+
+skip564:
+	MOVQ         R8, R10
+	ADDQ         size+64(FP), R10
+	VBROADCASTSD -8(R10), Z4
+	VANDPD       Z5, Z4, Z4
+	BEXTRQ       DX, (R8), R11
+	IMULQ        CX, R11
+	ADDQ         (AX), R11
+	BEXTRQ       BX, (R8), R12
+	IMULQ        CX, R12
+	ADDQ         24(AX), R12
+	BEXTRQ       SI, (R8), R13
+	IMULQ        CX, R13
+	ADDQ         48(AX), R13
+	BEXTRQ       DI, (R8), R8
+	IMULQ        CX, R8
+	ADDQ         72(AX), R8
+	VMOVUPD      (R11), Z6
+	VMULPD       (R12), Z6, Z6
+	VMULPD       (R13), Z6, Z6
+	VMULPD       (R8), Z6, Z6
+	VFMADD231PD  Z6, Z4, Z0
+	VMOVUPD      64(R11), Z6
+	VMULPD       64(R12), Z6, Z6
+	VMULPD       64(R13), Z6, Z6
+	VMULPD       64(R8), Z6, Z6
+	VFMADD231PD  Z6, Z4, Z1
+	VMOVUPD      128(R11), Z6
+	VMULPD       128(R12), Z6, Z6
+	VMULPD       128(R13), Z6, Z6
+	VMULPD       128(R8), Z6, Z6
+	VFMADD231PD  Z6, Z4, Z2
+	VMOVUPD.Z    192(R11), K1, Z6
+	VMULPD       192(R12), Z6, K1, Z6
+	VMULPD       192(R13), Z6, K1, Z6
+	VMULPD       192(R8), Z6, K1, Z6
+	VFMADD231PD  Z6, Z4, Z3
+	MOVQ         R10, R8
+	DECQ         R9
+	JNZ          loop563
+	MOVQ         runs+16(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         out+0(FP), R9
+	VADDPD       (R9), Z0, Z0
+	VMOVUPD      Z0, (R9)
+	VADDPD       64(R9), Z1, Z1
+	VMOVUPD      Z1, 64(R9)
+	VADDPD       128(R9), Z2, Z2
+	VMOVUPD      Z2, 128(R9)
+	VADDPD       192(R9), Z3, K1, Z3
+	VMOVUPD      Z3, K1, 192(R9)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop562
+	VZEROUPPER
+	RET
+
+other561:
+	CMPQ         unrolled+56(FP), $0x03
+	JNE          other565
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         size+64(FP), DI
+	MOVQ         (AX), R8
+	MOVQ         24(AX), R9
+	MOVQ         48(AX), AX
+	VBROADCASTSD valueMask+88(FP), Z5
+	MOVQ         records+8(FP), R10
+
+loop566:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	MOVQ   runs+16(FP), R11
+	MOVL   4(R11), R11
+
+loop567:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip568
+	MOVQ       ahead+80(FP), R12
+	ADDQ       R10, R12
+	BEXTRQ     DX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R8, R13
 	PREFETCHT0 (R13)
 	PREFETCHT0 64(R13)
 	PREFETCHT0 128(R13)
 	PREFETCHT0 192(R13)
+	BEXTRQ     BX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	BEXTRQ     SI, (R12), R12
+	IMULQ      CX, R12
+	ADDQ       AX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
 
-skip213:
-	VBROADCASTSD -8(R9)(R10*1), Z8
-	VANDPD       Z9, Z8, Z8
-	BEXTRQ       SI, (R9), R13
-	IMULQ        AX, R13
-	ADDQ         BX, R13
-	VMULPD       (R13), Z8, Z4
-	VMULPD       64(R13), Z8, Z5
-	VMULPD       128(R13), Z8, Z6
-	VMULPD       192(R13), Z8, K1, Z7
-	BEXTRQ       R8, (R9), R13
-	IMULQ        AX, R13
-	ADDQ         DI, R13
-	VMULPD       (R13), Z4, Z4
-	VMULPD       64(R13), Z5, Z5
-	VMULPD       128(R13), Z6, Z6
-	VMULPD       192(R13), Z7, K1, Z7
-	BEXTRQ       DX, (R9), R13
-	IMULQ        AX, R13
-	ADDQ         CX, R13
-	VFMADD231PD  (R13), Z4, Z0
-	VFMADD231PD  64(R13), Z5, Z1
-	VFMADD231PD  128(R13), Z6, Z2
-	VFMADD231PD  192(R13), Z7, K1, Z3
-	ADDQ         R10, R9
-	DECQ         R12
-	JNZ          loop212
-	MOVL         (R11), R12
-	IMULQ        AX, R12
-	ADDQ         out+0(FP), R12
-	VADDPD       (R12), Z0, Z0
-	VMOVUPD      Z0, (R12)
-	VADDPD       64(R12), Z1, Z1
-	VMOVUPD      Z1, 64(R12)
-	VADDPD       128(R12), Z2, Z2
-	VMOVUPD      Z2, 128(R12)
-	VADDPD       192(R12), Z3, K1, Z3
-	VMOVUPD      Z3, K1, 192(R12)
-	ADDQ         $0x08, R11
+skip568:
+	MOVQ         R10, R12
+	ADDQ         DI, R12
+	VBROADCASTSD -8(R12), Z4
+	VANDPD       Z5, Z4, Z4
+	BEXTRQ       DX, (R10), R13
+	IMULQ        CX, R13
+	ADDQ         R8, R13
+	BEXTRQ       BX, (R10), R14
+	IMULQ        CX, R14
+	ADDQ         R9, R14
+	BEXTRQ       SI, (R10), R10
+	IMULQ        CX, R10
+	ADDQ         AX, R10
+	VMOVUPD      (R13), Z6
+	VMULPD       (R14), Z6, Z6
+	VMULPD       (R10), Z6, Z6
+	VFMADD231PD  Z6, Z4, Z0
+	VMOVUPD      64(R13), Z6
+	VMULPD       64(R14), Z6, Z6
+	VMULPD       64(R10), Z6, Z6
+	VFMADD231PD  Z6, Z4, Z1
+	VMOVUPD      128(R13), Z6
+	VMULPD       128(R14), Z6, Z6
+	VMULPD       128(R10), Z6, Z6
+	VFMADD231PD  Z6, Z4, Z2
+	VMOVUPD.Z    192(R13), K1, Z6
+	VMULPD       192(R14), Z6, K1, Z6
+	VMULPD       192(R10), Z6, K1, Z6
+	VFMADD231PD  Z6, Z4, Z3
+	MOVQ         R12, R10
+	DECQ         R11
+	JNZ          loop567
+	MOVQ         runs+16(FP), R11
+	MOVL         (R11), R11
+	IMULQ        CX, R11
+	ADDQ         out+0(FP), R11
+	VADDPD       (R11), Z0, Z0
+	VMOVUPD      Z0, (R11)
+	VADDPD       64(R11), Z1, Z1
+	VMOVUPD      Z1, 64(R11)
+	VADDPD       128(R11), Z2, Z2
+	VMOVUPD      Z2, 128(R11)
+	VADDPD       192(R11), Z3, K1, Z3
+	VMOVUPD      Z3, K1, 192(R11)
+	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop211
+	JNZ          loop566
 	VZEROUPPER
 	RET
 
-other210:
-	VBROADCASTSD valueMask+96(FP), Z9
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
+other565:
+	CMPQ         unrolled+56(FP), $0x02
+	JNE          other569
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         records+8(FP), DX
-	MOVQ         size+64(FP), BX
-	MOVQ         runs+16(FP), SI
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         size+64(FP), SI
+	MOVQ         (AX), DI
+	MOVQ         24(AX), AX
+	VBROADCASTSD valueMask+88(FP), Z5
+	MOVQ         records+8(FP), R8
 
-loop214:
+loop570:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
-	MOVL   4(SI), DI
+	MOVQ   runs+16(FP), R9
+	MOVL   4(R9), R9
 
-loop215:
-	VBROADCASTSD -8(DX)(BX*1), Z8
-	VANDPD       Z9, Z8, Z8
-	VMOVUPD      Z8, Z4
-	VMOVUPD      Z8, Z5
-	VMOVUPD      Z8, Z6
-	VMOVUPD      Z8, Z7
-	MOVQ         operands+24(FP), R8
+loop571:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip572
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       DI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	BEXTRQ     BX, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       AX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+
+skip572:
+	MOVQ         R8, R10
+	ADDQ         SI, R10
+	VBROADCASTSD -8(R10), Z4
+	VANDPD       Z5, Z4, Z4
+	BEXTRQ       DX, (R8), R11
+	IMULQ        CX, R11
+	ADDQ         DI, R11
+	BEXTRQ       BX, (R8), R8
+	IMULQ        CX, R8
+	ADDQ         AX, R8
+	VMOVUPD      (R11), Z6
+	VMULPD       (R8), Z6, Z6
+	VFMADD231PD  Z6, Z4, Z0
+	VMOVUPD      64(R11), Z6
+	VMULPD       64(R8), Z6, Z6
+	VFMADD231PD  Z6, Z4, Z1
+	VMOVUPD      128(R11), Z6
+	VMULPD       128(R8), Z6, Z6
+	VFMADD231PD  Z6, Z4, Z2
+	VMOVUPD.Z    192(R11), K1, Z6
+	VMULPD       192(R8), Z6, K1, Z6
+	VFMADD231PD  Z6, Z4, Z3
+	MOVQ         R10, R8
+	DECQ         R9
+	JNZ          loop571
+	MOVQ         runs+16(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         out+0(FP), R9
+	VADDPD       (R9), Z0, Z0
+	VMOVUPD      Z0, (R9)
+	VADDPD       64(R9), Z1, Z1
+	VMOVUPD      Z1, 64(R9)
+	VADDPD       128(R9), Z2, Z2
+	VMOVUPD      Z2, 128(R9)
+	VADDPD       192(R9), Z3, K1, Z3
+	VMOVUPD      Z3, K1, 192(R9)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop570
+	VZEROUPPER
+	RET
+
+other569:
+	CMPQ         unrolled+56(FP), $0x01
+	JNE          other573
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         size+64(FP), BX
+	MOVQ         (AX), AX
+	VBROADCASTSD valueMask+88(FP), Z5
+	MOVQ         records+8(FP), SI
+
+loop574:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	MOVQ   runs+16(FP), DI
+	MOVL   4(DI), DI
+
+loop575:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip576
+	MOVQ       ahead+80(FP), R8
+	ADDQ       SI, R8
+	BEXTRQ     DX, (R8), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+
+skip576:
+	MOVQ         SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD -8(R8), Z4
+	VANDPD       Z5, Z4, Z4
+	BEXTRQ       DX, (SI), SI
+	IMULQ        CX, SI
+	ADDQ         AX, SI
+	VMOVUPD      (SI), Z6
+	VFMADD231PD  Z6, Z4, Z0
+	VMOVUPD      64(SI), Z6
+	VFMADD231PD  Z6, Z4, Z1
+	VMOVUPD      128(SI), Z6
+	VFMADD231PD  Z6, Z4, Z2
+	VMOVUPD.Z    192(SI), K1, Z6
+	VFMADD231PD  Z6, Z4, Z3
+	MOVQ         R8, SI
+	DECQ         DI
+	JNZ          loop575
+	MOVQ         runs+16(FP), DI
+	MOVL         (DI), DI
+	IMULQ        CX, DI
+	ADDQ         out+0(FP), DI
+	VADDPD       (DI), Z0, Z0
+	VMOVUPD      Z0, (DI)
+	VADDPD       64(DI), Z1, Z1
+	VMOVUPD      Z1, 64(DI)
+	VADDPD       128(DI), Z2, Z2
+	VMOVUPD      Z2, 128(DI)
+	VADDPD       192(DI), Z3, K1, Z3
+	VMOVUPD      Z3, K1, 192(DI)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop574
+	VZEROUPPER
+	RET
+
+other573:
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         size+64(FP), DX
+	VBROADCASTSD valueMask+88(FP), Z5
+	MOVQ         records+8(FP), BX
+
+loop578:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	MOVQ   runs+16(FP), SI
+	MOVL   4(SI), SI
+
+loop579:
+	MOVQ         BX, DI
+	ADDQ         DX, DI
+	VBROADCASTSD -8(DI), Z4
+	VANDPD       Z5, Z4, Z4
+	VMOVUPD      constant0<>+0(SB), Z6
+	VMOVUPD      constant0<>+0(SB), Z7
+	VMOVUPD      constant0<>+0(SB), Z8
+	VMOVUPD      constant0<>+0(SB), Z9
+	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop216:
-	MOVQ    8(R8), R10
-	MOVQ    16(R8), R11
-	BEXTRQ  R11, (DX)(R10*1), R10
-	IMULQ   AX, R10
-	ADDQ    (R8), R10
-	VMULPD  (R10)(CX*1), Z4, Z4
-	VMULPD  64(R10)(CX*1), Z5, Z5
-	VMULPD  128(R10)(CX*1), Z6, Z6
-	VMULPD  192(R10)(CX*1), Z7, K1, Z7
-	ADDQ    $0x18, R8
-	DECQ    R9
-	JNZ     loop216
-	VADDPD  Z4, Z0, Z0
-	VADDPD  Z5, Z1, Z1
-	VADDPD  Z6, Z2, Z2
-	VADDPD  Z7, Z3, Z3
-	ADDQ    BX, DX
-	DECQ    DI
-	JNZ     loop215
-	MOVL    (SI), DI
-	IMULQ   AX, DI
-	ADDQ    out+0(FP), DI
-	VADDPD  (DI), Z0, Z0
-	VMOVUPD Z0, (DI)
-	VADDPD  64(DI), Z1, Z1
-	VMOVUPD Z1, 64(DI)
-	VADDPD  128(DI), Z2, Z2
-	VMOVUPD Z2, 128(DI)
-	VADDPD  192(DI), Z3, K1, Z3
-	VMOVUPD Z3, K1, 192(DI)
-	ADDQ    $0x08, SI
-	DECQ    m+32(FP)
-	JNZ     loop214
+loop580:
+	MOVQ        8(R8), R10
+	MOVQ        16(R8), R11
+	BEXTRQ      R11, (BX)(R10*1), R10
+	IMULQ       CX, R10
+	ADDQ        (R8), R10
+	VMULPD      (R10), Z6, Z6
+	VMULPD      64(R10), Z7, Z7
+	VMULPD      128(R10), Z8, Z8
+	VMULPD      192(R10), Z9, K1, Z9
+	ADDQ        $0x18, R8
+	DECQ        R9
+	JNZ         loop580
+	VFMADD231PD Z6, Z4, Z0
+	VFMADD231PD Z7, Z4, Z1
+	VFMADD231PD Z8, Z4, Z2
+	VFMADD231PD Z9, Z4, Z3
+	MOVQ        DI, BX
+	DECQ        SI
+	JNZ         loop579
+	MOVQ        runs+16(FP), SI
+	MOVL        (SI), SI
+	IMULQ       CX, SI
+	ADDQ        out+0(FP), SI
+	VADDPD      (SI), Z0, Z0
+	VMOVUPD     Z0, (SI)
+	VADDPD      64(SI), Z1, Z1
+	VMOVUPD     Z1, 64(SI)
+	VADDPD      128(SI), Z2, Z2
+	VMOVUPD     Z2, 128(SI)
+	VADDPD      192(SI), Z3, K1, Z3
+	VMOVUPD     Z3, K1, 192(SI)
+	ADDQ        $0x08, runs+16(FP)
+	DECQ        m+32(FP)
+	JNZ         loop578
 	VZEROUPPER
 	RET
 
-// func gather64AVX512(z *float64, records *byte, operands *struct{Rows *float64; Byte uint64; Bits uint64}, m int, n int, count int, size int, ld int, ldz int, column int, one float64)
+wider556:
+	CMPQ         AX, $0x00000028
+	JG           wider581
+	CMPQ         unrolled+56(FP), $0x05
+	JNE          other582
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         88(AX), DI
+	MOVQ         112(AX), R8
+	VBROADCASTSD valueMask+88(FP), Z6
+	MOVQ         records+8(FP), R9
+
+loop583:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	MOVQ   runs+16(FP), R10
+	MOVL   4(R10), R10
+
+loop584:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip585
+	MOVQ       ahead+80(FP), R11
+	ADDQ       R9, R11
+	BEXTRQ     DX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       (AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	BEXTRQ     BX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	BEXTRQ     SI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	BEXTRQ     DI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       72(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	BEXTRQ     R8, (R11), R11
+	IMULQ      CX, R11
+	ADDQ       96(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+
+skip585:
+	MOVQ         R9, R11
+	ADDQ         size+64(FP), R11
+	VBROADCASTSD -8(R11), Z5
+	VANDPD       Z6, Z5, Z5
+	BEXTRQ       DX, (R9), R12
+	IMULQ        CX, R12
+	ADDQ         (AX), R12
+	BEXTRQ       BX, (R9), R13
+	IMULQ        CX, R13
+	ADDQ         24(AX), R13
+	BEXTRQ       SI, (R9), R14
+	IMULQ        CX, R14
+	ADDQ         48(AX), R14
+	BEXTRQ       DI, (R9), R15
+	IMULQ        CX, R15
+	ADDQ         72(AX), R15
+	BEXTRQ       R8, (R9), R9
+	IMULQ        CX, R9
+	ADDQ         96(AX), R9
+	VMOVUPD      (R12), Z7
+	VMULPD       (R13), Z7, Z7
+	VMULPD       (R14), Z7, Z7
+	VMULPD       (R15), Z7, Z7
+	VMULPD       (R9), Z7, Z7
+	VFMADD231PD  Z7, Z5, Z0
+	VMOVUPD      64(R12), Z7
+	VMULPD       64(R13), Z7, Z7
+	VMULPD       64(R14), Z7, Z7
+	VMULPD       64(R15), Z7, Z7
+	VMULPD       64(R9), Z7, Z7
+	VFMADD231PD  Z7, Z5, Z1
+	VMOVUPD      128(R12), Z7
+	VMULPD       128(R13), Z7, Z7
+	VMULPD       128(R14), Z7, Z7
+	VMULPD       128(R15), Z7, Z7
+	VMULPD       128(R9), Z7, Z7
+	VFMADD231PD  Z7, Z5, Z2
+	VMOVUPD      192(R12), Z7
+	VMULPD       192(R13), Z7, Z7
+	VMULPD       192(R14), Z7, Z7
+	VMULPD       192(R15), Z7, Z7
+	VMULPD       192(R9), Z7, Z7
+	VFMADD231PD  Z7, Z5, Z3
+	VMOVUPD.Z    256(R12), K1, Z7
+	VMULPD       256(R13), Z7, K1, Z7
+	VMULPD       256(R14), Z7, K1, Z7
+	VMULPD       256(R15), Z7, K1, Z7
+	VMULPD       256(R9), Z7, K1, Z7
+	VFMADD231PD  Z7, Z5, Z4
+	MOVQ         R11, R9
+	DECQ         R10
+	JNZ          loop584
+	MOVQ         runs+16(FP), R10
+	MOVL         (R10), R10
+	IMULQ        CX, R10
+	ADDQ         out+0(FP), R10
+	VADDPD       (R10), Z0, Z0
+	VMOVUPD      Z0, (R10)
+	VADDPD       64(R10), Z1, Z1
+	VMOVUPD      Z1, 64(R10)
+	VADDPD       128(R10), Z2, Z2
+	VMOVUPD      Z2, 128(R10)
+	VADDPD       192(R10), Z3, Z3
+	VMOVUPD      Z3, 192(R10)
+	VADDPD       256(R10), Z4, K1, Z4
+	VMOVUPD      Z4, K1, 256(R10)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop583
+	VZEROUPPER
+	RET
+
+other582:
+	CMPQ         unrolled+56(FP), $0x04
+	JNE          other586
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         88(AX), DI
+	VBROADCASTSD valueMask+88(FP), Z6
+	MOVQ         records+8(FP), R8
+
+loop587:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	MOVQ   runs+16(FP), R9
+	MOVL   4(R9), R9
+
+loop588:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip589
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	BEXTRQ     BX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	BEXTRQ     SI, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       48(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	BEXTRQ     DI, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       72(AX), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	PREFETCHT0 256(R10)
+
+skip589:
+	MOVQ         R8, R10
+	ADDQ         size+64(FP), R10
+	VBROADCASTSD -8(R10), Z5
+	VANDPD       Z6, Z5, Z5
+	BEXTRQ       DX, (R8), R11
+	IMULQ        CX, R11
+	ADDQ         (AX), R11
+	BEXTRQ       BX, (R8), R12
+	IMULQ        CX, R12
+	ADDQ         24(AX), R12
+	BEXTRQ       SI, (R8), R13
+	IMULQ        CX, R13
+	ADDQ         48(AX), R13
+	BEXTRQ       DI, (R8), R8
+	IMULQ        CX, R8
+	ADDQ         72(AX), R8
+	VMOVUPD      (R11), Z7
+	VMULPD       (R12), Z7, Z7
+	VMULPD       (R13), Z7, Z7
+	VMULPD       (R8), Z7, Z7
+	VFMADD231PD  Z7, Z5, Z0
+	VMOVUPD      64(R11), Z7
+	VMULPD       64(R12), Z7, Z7
+	VMULPD       64(R13), Z7, Z7
+	VMULPD       64(R8), Z7, Z7
+	VFMADD231PD  Z7, Z5, Z1
+	VMOVUPD      128(R11), Z7
+	VMULPD       128(R12), Z7, Z7
+	VMULPD       128(R13), Z7, Z7
+	VMULPD       128(R8), Z7, Z7
+	VFMADD231PD  Z7, Z5, Z2
+	VMOVUPD      192(R11), Z7
+	VMULPD       192(R12), Z7, Z7
+	VMULPD       192(R13), Z7, Z7
+	VMULPD       192(R8), Z7, Z7
+	VFMADD231PD  Z7, Z5, Z3
+	VMOVUPD.Z    256(R11), K1, Z7
+	VMULPD       256(R12), Z7, K1, Z7
+	VMULPD       256(R13), Z7, K1, Z7
+	VMULPD       256(R8), Z7, K1, Z7
+	VFMADD231PD  Z7, Z5, Z4
+	MOVQ         R10, R8
+	DECQ         R9
+	JNZ          loop588
+	MOVQ         runs+16(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         out+0(FP), R9
+	VADDPD       (R9), Z0, Z0
+	VMOVUPD      Z0, (R9)
+	VADDPD       64(R9), Z1, Z1
+	VMOVUPD      Z1, 64(R9)
+	VADDPD       128(R9), Z2, Z2
+	VMOVUPD      Z2, 128(R9)
+	VADDPD       192(R9), Z3, Z3
+	VMOVUPD      Z3, 192(R9)
+	VADDPD       256(R9), Z4, K1, Z4
+	VMOVUPD      Z4, K1, 256(R9)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop587
+	VZEROUPPER
+	RET
+
+other586:
+	CMPQ         unrolled+56(FP), $0x03
+	JNE          other590
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         size+64(FP), DI
+	MOVQ         (AX), R8
+	MOVQ         24(AX), R9
+	MOVQ         48(AX), AX
+	VBROADCASTSD valueMask+88(FP), Z6
+	MOVQ         records+8(FP), R10
+
+loop591:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	MOVQ   runs+16(FP), R11
+	MOVL   4(R11), R11
+
+loop592:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip593
+	MOVQ       ahead+80(FP), R12
+	ADDQ       R10, R12
+	BEXTRQ     DX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R8, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	PREFETCHT0 256(R13)
+	BEXTRQ     BX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	PREFETCHT0 256(R13)
+	BEXTRQ     SI, (R12), R12
+	IMULQ      CX, R12
+	ADDQ       AX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+
+skip593:
+	MOVQ         R10, R12
+	ADDQ         DI, R12
+	VBROADCASTSD -8(R12), Z5
+	VANDPD       Z6, Z5, Z5
+	BEXTRQ       DX, (R10), R13
+	IMULQ        CX, R13
+	ADDQ         R8, R13
+	BEXTRQ       BX, (R10), R14
+	IMULQ        CX, R14
+	ADDQ         R9, R14
+	BEXTRQ       SI, (R10), R10
+	IMULQ        CX, R10
+	ADDQ         AX, R10
+	VMOVUPD      (R13), Z7
+	VMULPD       (R14), Z7, Z7
+	VMULPD       (R10), Z7, Z7
+	VFMADD231PD  Z7, Z5, Z0
+	VMOVUPD      64(R13), Z7
+	VMULPD       64(R14), Z7, Z7
+	VMULPD       64(R10), Z7, Z7
+	VFMADD231PD  Z7, Z5, Z1
+	VMOVUPD      128(R13), Z7
+	VMULPD       128(R14), Z7, Z7
+	VMULPD       128(R10), Z7, Z7
+	VFMADD231PD  Z7, Z5, Z2
+	VMOVUPD      192(R13), Z7
+	VMULPD       192(R14), Z7, Z7
+	VMULPD       192(R10), Z7, Z7
+	VFMADD231PD  Z7, Z5, Z3
+	VMOVUPD.Z    256(R13), K1, Z7
+	VMULPD       256(R14), Z7, K1, Z7
+	VMULPD       256(R10), Z7, K1, Z7
+	VFMADD231PD  Z7, Z5, Z4
+	MOVQ         R12, R10
+	DECQ         R11
+	JNZ          loop592
+	MOVQ         runs+16(FP), R11
+	MOVL         (R11), R11
+	IMULQ        CX, R11
+	ADDQ         out+0(FP), R11
+	VADDPD       (R11), Z0, Z0
+	VMOVUPD      Z0, (R11)
+	VADDPD       64(R11), Z1, Z1
+	VMOVUPD      Z1, 64(R11)
+	VADDPD       128(R11), Z2, Z2
+	VMOVUPD      Z2, 128(R11)
+	VADDPD       192(R11), Z3, Z3
+	VMOVUPD      Z3, 192(R11)
+	VADDPD       256(R11), Z4, K1, Z4
+	VMOVUPD      Z4, K1, 256(R11)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop591
+	VZEROUPPER
+	RET
+
+other590:
+	CMPQ         unrolled+56(FP), $0x02
+	JNE          other594
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         size+64(FP), SI
+	MOVQ         (AX), DI
+	MOVQ         24(AX), AX
+	VBROADCASTSD valueMask+88(FP), Z6
+	MOVQ         records+8(FP), R8
+
+loop595:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	MOVQ   runs+16(FP), R9
+	MOVL   4(R9), R9
+
+loop596:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip597
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       DI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	BEXTRQ     BX, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       AX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	PREFETCHT0 256(R10)
+
+skip597:
+	MOVQ         R8, R10
+	ADDQ         SI, R10
+	VBROADCASTSD -8(R10), Z5
+	VANDPD       Z6, Z5, Z5
+	BEXTRQ       DX, (R8), R11
+	IMULQ        CX, R11
+	ADDQ         DI, R11
+	BEXTRQ       BX, (R8), R8
+	IMULQ        CX, R8
+	ADDQ         AX, R8
+	VMOVUPD      (R11), Z7
+	VMULPD       (R8), Z7, Z7
+	VFMADD231PD  Z7, Z5, Z0
+	VMOVUPD      64(R11), Z7
+	VMULPD       64(R8), Z7, Z7
+	VFMADD231PD  Z7, Z5, Z1
+	VMOVUPD      128(R11), Z7
+	VMULPD       128(R8), Z7, Z7
+	VFMADD231PD  Z7, Z5, Z2
+	VMOVUPD      192(R11), Z7
+	VMULPD       192(R8), Z7, Z7
+	VFMADD231PD  Z7, Z5, Z3
+	VMOVUPD.Z    256(R11), K1, Z7
+	VMULPD       256(R8), Z7, K1, Z7
+	VFMADD231PD  Z7, Z5, Z4
+	MOVQ         R10, R8
+	DECQ         R9
+	JNZ          loop596
+	MOVQ         runs+16(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         out+0(FP), R9
+	VADDPD       (R9), Z0, Z0
+	VMOVUPD      Z0, (R9)
+	VADDPD       64(R9), Z1, Z1
+	VMOVUPD      Z1, 64(R9)
+	VADDPD       128(R9), Z2, Z2
+	VMOVUPD      Z2, 128(R9)
+	VADDPD       192(R9), Z3, Z3
+	VMOVUPD      Z3, 192(R9)
+	VADDPD       256(R9), Z4, K1, Z4
+	VMOVUPD      Z4, K1, 256(R9)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop595
+	VZEROUPPER
+	RET
+
+other594:
+	CMPQ         unrolled+56(FP), $0x01
+	JNE          other598
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         size+64(FP), BX
+	MOVQ         (AX), AX
+	VBROADCASTSD valueMask+88(FP), Z6
+	MOVQ         records+8(FP), SI
+
+loop599:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	MOVQ   runs+16(FP), DI
+	MOVL   4(DI), DI
+
+loop600:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip601
+	MOVQ       ahead+80(FP), R8
+	ADDQ       SI, R8
+	BEXTRQ     DX, (R8), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+
+skip601:
+	MOVQ         SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD -8(R8), Z5
+	VANDPD       Z6, Z5, Z5
+	BEXTRQ       DX, (SI), SI
+	IMULQ        CX, SI
+	ADDQ         AX, SI
+	VMOVUPD      (SI), Z7
+	VFMADD231PD  Z7, Z5, Z0
+	VMOVUPD      64(SI), Z7
+	VFMADD231PD  Z7, Z5, Z1
+	VMOVUPD      128(SI), Z7
+	VFMADD231PD  Z7, Z5, Z2
+	VMOVUPD      192(SI), Z7
+	VFMADD231PD  Z7, Z5, Z3
+	VMOVUPD.Z    256(SI), K1, Z7
+	VFMADD231PD  Z7, Z5, Z4
+	MOVQ         R8, SI
+	DECQ         DI
+	JNZ          loop600
+	MOVQ         runs+16(FP), DI
+	MOVL         (DI), DI
+	IMULQ        CX, DI
+	ADDQ         out+0(FP), DI
+	VADDPD       (DI), Z0, Z0
+	VMOVUPD      Z0, (DI)
+	VADDPD       64(DI), Z1, Z1
+	VMOVUPD      Z1, 64(DI)
+	VADDPD       128(DI), Z2, Z2
+	VMOVUPD      Z2, 128(DI)
+	VADDPD       192(DI), Z3, Z3
+	VMOVUPD      Z3, 192(DI)
+	VADDPD       256(DI), Z4, K1, Z4
+	VMOVUPD      Z4, K1, 256(DI)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop599
+	VZEROUPPER
+	RET
+
+other598:
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         size+64(FP), DX
+	VBROADCASTSD valueMask+88(FP), Z6
+	MOVQ         records+8(FP), BX
+
+loop603:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	MOVQ   runs+16(FP), SI
+	MOVL   4(SI), SI
+
+loop604:
+	MOVQ         BX, DI
+	ADDQ         DX, DI
+	VBROADCASTSD -8(DI), Z5
+	VANDPD       Z6, Z5, Z5
+	VMOVUPD      constant0<>+0(SB), Z7
+	VMOVUPD      constant0<>+0(SB), Z8
+	VMOVUPD      constant0<>+0(SB), Z9
+	VMOVUPD      constant0<>+0(SB), Z10
+	MOVQ         AX, R8
+	MOVQ         count+48(FP), R9
+
+loop605:
+	MOVQ        8(R8), R10
+	MOVQ        16(R8), R11
+	BEXTRQ      R11, (BX)(R10*1), R10
+	IMULQ       CX, R10
+	ADDQ        (R8), R10
+	VMULPD      (R10), Z7, Z7
+	VMULPD      64(R10), Z8, Z8
+	VMULPD      128(R10), Z9, Z9
+	VMULPD      192(R10), Z10, Z10
+	ADDQ        $0x18, R8
+	DECQ        R9
+	JNZ         loop605
+	VFMADD231PD Z7, Z5, Z0
+	VFMADD231PD Z8, Z5, Z1
+	VFMADD231PD Z9, Z5, Z2
+	VFMADD231PD Z10, Z5, Z3
+	VMOVUPD     constant0<>+0(SB), Z7
+	MOVQ        AX, R8
+	MOVQ        count+48(FP), R9
+
+loop606:
+	MOVQ        8(R8), R10
+	MOVQ        16(R8), R11
+	BEXTRQ      R11, (BX)(R10*1), R10
+	IMULQ       CX, R10
+	ADDQ        (R8), R10
+	VMULPD      256(R10), Z7, K1, Z7
+	ADDQ        $0x18, R8
+	DECQ        R9
+	JNZ         loop606
+	VFMADD231PD Z7, Z5, Z4
+	MOVQ        DI, BX
+	DECQ        SI
+	JNZ         loop604
+	MOVQ        runs+16(FP), SI
+	MOVL        (SI), SI
+	IMULQ       CX, SI
+	ADDQ        out+0(FP), SI
+	VADDPD      (SI), Z0, Z0
+	VMOVUPD     Z0, (SI)
+	VADDPD      64(SI), Z1, Z1
+	VMOVUPD     Z1, 64(SI)
+	VADDPD      128(SI), Z2, Z2
+	VMOVUPD     Z2, 128(SI)
+	VADDPD      192(SI), Z3, Z3
+	VMOVUPD     Z3, 192(SI)
+	VADDPD      256(SI), Z4, K1, Z4
+	VMOVUPD     Z4, K1, 256(SI)
+	ADDQ        $0x08, runs+16(FP)
+	DECQ        m+32(FP)
+	JNZ         loop603
+	VZEROUPPER
+	RET
+
+wider581:
+	CMPQ         AX, $0x00000030
+	JG           wider607
+	CMPQ         unrolled+56(FP), $0x05
+	JNE          other608
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         88(AX), DI
+	MOVQ         112(AX), R8
+	VBROADCASTSD valueMask+88(FP), Z7
+	MOVQ         records+8(FP), R9
+
+loop609:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	MOVQ   runs+16(FP), R10
+	MOVL   4(R10), R10
+
+loop610:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip611
+	MOVQ       ahead+80(FP), R11
+	ADDQ       R9, R11
+	BEXTRQ     DX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       (AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	PREFETCHT0 320(R12)
+	BEXTRQ     BX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	PREFETCHT0 320(R12)
+	BEXTRQ     SI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	PREFETCHT0 320(R12)
+	BEXTRQ     DI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       72(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	PREFETCHT0 320(R12)
+	BEXTRQ     R8, (R11), R11
+	IMULQ      CX, R11
+	ADDQ       96(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+
+skip611:
+	MOVQ         R9, R11
+	ADDQ         size+64(FP), R11
+	VBROADCASTSD -8(R11), Z6
+	VANDPD       Z7, Z6, Z6
+	BEXTRQ       DX, (R9), R12
+	IMULQ        CX, R12
+	ADDQ         (AX), R12
+	BEXTRQ       BX, (R9), R13
+	IMULQ        CX, R13
+	ADDQ         24(AX), R13
+	BEXTRQ       SI, (R9), R14
+	IMULQ        CX, R14
+	ADDQ         48(AX), R14
+	BEXTRQ       DI, (R9), R15
+	IMULQ        CX, R15
+	ADDQ         72(AX), R15
+	BEXTRQ       R8, (R9), R9
+	IMULQ        CX, R9
+	ADDQ         96(AX), R9
+	VMOVUPD      (R12), Z8
+	VMULPD       (R13), Z8, Z8
+	VMULPD       (R14), Z8, Z8
+	VMULPD       (R15), Z8, Z8
+	VMULPD       (R9), Z8, Z8
+	VFMADD231PD  Z8, Z6, Z0
+	VMOVUPD      64(R12), Z8
+	VMULPD       64(R13), Z8, Z8
+	VMULPD       64(R14), Z8, Z8
+	VMULPD       64(R15), Z8, Z8
+	VMULPD       64(R9), Z8, Z8
+	VFMADD231PD  Z8, Z6, Z1
+	VMOVUPD      128(R12), Z8
+	VMULPD       128(R13), Z8, Z8
+	VMULPD       128(R14), Z8, Z8
+	VMULPD       128(R15), Z8, Z8
+	VMULPD       128(R9), Z8, Z8
+	VFMADD231PD  Z8, Z6, Z2
+	VMOVUPD      192(R12), Z8
+	VMULPD       192(R13), Z8, Z8
+	VMULPD       192(R14), Z8, Z8
+	VMULPD       192(R15), Z8, Z8
+	VMULPD       192(R9), Z8, Z8
+	VFMADD231PD  Z8, Z6, Z3
+	VMOVUPD      256(R12), Z8
+	VMULPD       256(R13), Z8, Z8
+	VMULPD       256(R14), Z8, Z8
+	VMULPD       256(R15), Z8, Z8
+	VMULPD       256(R9), Z8, Z8
+	VFMADD231PD  Z8, Z6, Z4
+	VMOVUPD.Z    320(R12), K1, Z8
+	VMULPD       320(R13), Z8, K1, Z8
+	VMULPD       320(R14), Z8, K1, Z8
+	VMULPD       320(R15), Z8, K1, Z8
+	VMULPD       320(R9), Z8, K1, Z8
+	VFMADD231PD  Z8, Z6, Z5
+	MOVQ         R11, R9
+	DECQ         R10
+	JNZ          loop610
+	MOVQ         runs+16(FP), R10
+	MOVL         (R10), R10
+	IMULQ        CX, R10
+	ADDQ         out+0(FP), R10
+	VADDPD       (R10), Z0, Z0
+	VMOVUPD      Z0, (R10)
+	VADDPD       64(R10), Z1, Z1
+	VMOVUPD      Z1, 64(R10)
+	VADDPD       128(R10), Z2, Z2
+	VMOVUPD      Z2, 128(R10)
+	VADDPD       192(R10), Z3, Z3
+	VMOVUPD      Z3, 192(R10)
+	VADDPD       256(R10), Z4, Z4
+	VMOVUPD      Z4, 256(R10)
+	VADDPD       320(R10), Z5, K1, Z5
+	VMOVUPD      Z5, K1, 320(R10)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop609
+	VZEROUPPER
+	RET
+
+other608:
+	CMPQ         unrolled+56(FP), $0x04
+	JNE          other612
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         88(AX), DI
+	VBROADCASTSD valueMask+88(FP), Z7
+	MOVQ         records+8(FP), R8
+
+loop613:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	MOVQ   runs+16(FP), R9
+	MOVL   4(R9), R9
+
+loop614:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip615
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	BEXTRQ     BX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	BEXTRQ     SI, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       48(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	BEXTRQ     DI, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       72(AX), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	PREFETCHT0 256(R10)
+	PREFETCHT0 320(R10)
+
+skip615:
+	MOVQ         R8, R10
+	ADDQ         size+64(FP), R10
+	VBROADCASTSD -8(R10), Z6
+	VANDPD       Z7, Z6, Z6
+	BEXTRQ       DX, (R8), R11
+	IMULQ        CX, R11
+	ADDQ         (AX), R11
+	BEXTRQ       BX, (R8), R12
+	IMULQ        CX, R12
+	ADDQ         24(AX), R12
+	BEXTRQ       SI, (R8), R13
+	IMULQ        CX, R13
+	ADDQ         48(AX), R13
+	BEXTRQ       DI, (R8), R8
+	IMULQ        CX, R8
+	ADDQ         72(AX), R8
+	VMOVUPD      (R11), Z8
+	VMULPD       (R12), Z8, Z8
+	VMULPD       (R13), Z8, Z8
+	VMULPD       (R8), Z8, Z8
+	VFMADD231PD  Z8, Z6, Z0
+	VMOVUPD      64(R11), Z8
+	VMULPD       64(R12), Z8, Z8
+	VMULPD       64(R13), Z8, Z8
+	VMULPD       64(R8), Z8, Z8
+	VFMADD231PD  Z8, Z6, Z1
+	VMOVUPD      128(R11), Z8
+	VMULPD       128(R12), Z8, Z8
+	VMULPD       128(R13), Z8, Z8
+	VMULPD       128(R8), Z8, Z8
+	VFMADD231PD  Z8, Z6, Z2
+	VMOVUPD      192(R11), Z8
+	VMULPD       192(R12), Z8, Z8
+	VMULPD       192(R13), Z8, Z8
+	VMULPD       192(R8), Z8, Z8
+	VFMADD231PD  Z8, Z6, Z3
+	VMOVUPD      256(R11), Z8
+	VMULPD       256(R12), Z8, Z8
+	VMULPD       256(R13), Z8, Z8
+	VMULPD       256(R8), Z8, Z8
+	VFMADD231PD  Z8, Z6, Z4
+	VMOVUPD.Z    320(R11), K1, Z8
+	VMULPD       320(R12), Z8, K1, Z8
+	VMULPD       320(R13), Z8, K1, Z8
+	VMULPD       320(R8), Z8, K1, Z8
+	VFMADD231PD  Z8, Z6, Z5
+	MOVQ         R10, R8
+	DECQ         R9
+	JNZ          loop614
+	MOVQ         runs+16(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         out+0(FP), R9
+	VADDPD       (R9), Z0, Z0
+	VMOVUPD      Z0, (R9)
+	VADDPD       64(R9), Z1, Z1
+	VMOVUPD      Z1, 64(R9)
+	VADDPD       128(R9), Z2, Z2
+	VMOVUPD      Z2, 128(R9)
+	VADDPD       192(R9), Z3, Z3
+	VMOVUPD      Z3, 192(R9)
+	VADDPD       256(R9), Z4, Z4
+	VMOVUPD      Z4, 256(R9)
+	VADDPD       320(R9), Z5, K1, Z5
+	VMOVUPD      Z5, K1, 320(R9)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop613
+	VZEROUPPER
+	RET
+
+other612:
+	CMPQ         unrolled+56(FP), $0x03
+	JNE          other616
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         size+64(FP), DI
+	MOVQ         (AX), R8
+	MOVQ         24(AX), R9
+	MOVQ         48(AX), AX
+	VBROADCASTSD valueMask+88(FP), Z7
+	MOVQ         records+8(FP), R10
+
+loop617:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	MOVQ   runs+16(FP), R11
+	MOVL   4(R11), R11
+
+loop618:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip619
+	MOVQ       ahead+80(FP), R12
+	ADDQ       R10, R12
+	BEXTRQ     DX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R8, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	PREFETCHT0 256(R13)
+	PREFETCHT0 320(R13)
+	BEXTRQ     BX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	PREFETCHT0 256(R13)
+	PREFETCHT0 320(R13)
+	BEXTRQ     SI, (R12), R12
+	IMULQ      CX, R12
+	ADDQ       AX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	PREFETCHT0 320(R12)
+
+skip619:
+	MOVQ         R10, R12
+	ADDQ         DI, R12
+	VBROADCASTSD -8(R12), Z6
+	VANDPD       Z7, Z6, Z6
+	BEXTRQ       DX, (R10), R13
+	IMULQ        CX, R13
+	ADDQ         R8, R13
+	BEXTRQ       BX, (R10), R14
+	IMULQ        CX, R14
+	ADDQ         R9, R14
+	BEXTRQ       SI, (R10), R10
+	IMULQ        CX, R10
+	ADDQ         AX, R10
+	VMOVUPD      (R13), Z8
+	VMULPD       (R14), Z8, Z8
+	VMULPD       (R10), Z8, Z8
+	VFMADD231PD  Z8, Z6, Z0
+	VMOVUPD      64(R13), Z8
+	VMULPD       64(R14), Z8, Z8
+	VMULPD       64(R10), Z8, Z8
+	VFMADD231PD  Z8, Z6, Z1
+	VMOVUPD      128(R13), Z8
+	VMULPD       128(R14), Z8, Z8
+	VMULPD       128(R10), Z8, Z8
+	VFMADD231PD  Z8, Z6, Z2
+	VMOVUPD      192(R13), Z8
+	VMULPD       192(R14), Z8, Z8
+	VMULPD       192(R10), Z8, Z8
+	VFMADD231PD  Z8, Z6, Z3
+	VMOVUPD      256(R13), Z8
+	VMULPD       256(R14), Z8, Z8
+	VMULPD       256(R10), Z8, Z8
+	VFMADD231PD  Z8, Z6, Z4
+	VMOVUPD.Z    320(R13), K1, Z8
+	VMULPD       320(R14), Z8, K1, Z8
+	VMULPD       320(R10), Z8, K1, Z8
+	VFMADD231PD  Z8, Z6, Z5
+	MOVQ         R12, R10
+	DECQ         R11
+	JNZ          loop618
+	MOVQ         runs+16(FP), R11
+	MOVL         (R11), R11
+	IMULQ        CX, R11
+	ADDQ         out+0(FP), R11
+	VADDPD       (R11), Z0, Z0
+	VMOVUPD      Z0, (R11)
+	VADDPD       64(R11), Z1, Z1
+	VMOVUPD      Z1, 64(R11)
+	VADDPD       128(R11), Z2, Z2
+	VMOVUPD      Z2, 128(R11)
+	VADDPD       192(R11), Z3, Z3
+	VMOVUPD      Z3, 192(R11)
+	VADDPD       256(R11), Z4, Z4
+	VMOVUPD      Z4, 256(R11)
+	VADDPD       320(R11), Z5, K1, Z5
+	VMOVUPD      Z5, K1, 320(R11)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop617
+	VZEROUPPER
+	RET
+
+other616:
+	CMPQ         unrolled+56(FP), $0x02
+	JNE          other620
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         size+64(FP), SI
+	MOVQ         (AX), DI
+	MOVQ         24(AX), AX
+	VBROADCASTSD valueMask+88(FP), Z7
+	MOVQ         records+8(FP), R8
+
+loop621:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	MOVQ   runs+16(FP), R9
+	MOVL   4(R9), R9
+
+loop622:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip623
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       DI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	BEXTRQ     BX, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       AX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	PREFETCHT0 256(R10)
+	PREFETCHT0 320(R10)
+
+skip623:
+	MOVQ         R8, R10
+	ADDQ         SI, R10
+	VBROADCASTSD -8(R10), Z6
+	VANDPD       Z7, Z6, Z6
+	BEXTRQ       DX, (R8), R11
+	IMULQ        CX, R11
+	ADDQ         DI, R11
+	BEXTRQ       BX, (R8), R8
+	IMULQ        CX, R8
+	ADDQ         AX, R8
+	VMOVUPD      (R11), Z8
+	VMULPD       (R8), Z8, Z8
+	VFMADD231PD  Z8, Z6, Z0
+	VMOVUPD      64(R11), Z8
+	VMULPD       64(R8), Z8, Z8
+	VFMADD231PD  Z8, Z6, Z1
+	VMOVUPD      128(R11), Z8
+	VMULPD       128(R8), Z8, Z8
+	VFMADD231PD  Z8, Z6, Z2
+	VMOVUPD      192(R11), Z8
+	VMULPD       192(R8), Z8, Z8
+	VFMADD231PD  Z8, Z6, Z3
+	VMOVUPD      256(R11), Z8
+	VMULPD       256(R8), Z8, Z8
+	VFMADD231PD  Z8, Z6, Z4
+	VMOVUPD.Z    320(R11), K1, Z8
+	VMULPD       320(R8), Z8, K1, Z8
+	VFMADD231PD  Z8, Z6, Z5
+	MOVQ         R10, R8
+	DECQ         R9
+	JNZ          loop622
+	MOVQ         runs+16(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         out+0(FP), R9
+	VADDPD       (R9), Z0, Z0
+	VMOVUPD      Z0, (R9)
+	VADDPD       64(R9), Z1, Z1
+	VMOVUPD      Z1, 64(R9)
+	VADDPD       128(R9), Z2, Z2
+	VMOVUPD      Z2, 128(R9)
+	VADDPD       192(R9), Z3, Z3
+	VMOVUPD      Z3, 192(R9)
+	VADDPD       256(R9), Z4, Z4
+	VMOVUPD      Z4, 256(R9)
+	VADDPD       320(R9), Z5, K1, Z5
+	VMOVUPD      Z5, K1, 320(R9)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop621
+	VZEROUPPER
+	RET
+
+other620:
+	CMPQ         unrolled+56(FP), $0x01
+	JNE          other624
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         size+64(FP), BX
+	MOVQ         (AX), AX
+	VBROADCASTSD valueMask+88(FP), Z7
+	MOVQ         records+8(FP), SI
+
+loop625:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	MOVQ   runs+16(FP), DI
+	MOVL   4(DI), DI
+
+loop626:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip627
+	MOVQ       ahead+80(FP), R8
+	ADDQ       SI, R8
+	BEXTRQ     DX, (R8), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(R8)
+
+skip627:
+	MOVQ         SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD -8(R8), Z6
+	VANDPD       Z7, Z6, Z6
+	BEXTRQ       DX, (SI), SI
+	IMULQ        CX, SI
+	ADDQ         AX, SI
+	VMOVUPD      (SI), Z8
+	VFMADD231PD  Z8, Z6, Z0
+	VMOVUPD      64(SI), Z8
+	VFMADD231PD  Z8, Z6, Z1
+	VMOVUPD      128(SI), Z8
+	VFMADD231PD  Z8, Z6, Z2
+	VMOVUPD      192(SI), Z8
+	VFMADD231PD  Z8, Z6, Z3
+	VMOVUPD      256(SI), Z8
+	VFMADD231PD  Z8, Z6, Z4
+	VMOVUPD.Z    320(SI), K1, Z8
+	VFMADD231PD  Z8, Z6, Z5
+	MOVQ         R8, SI
+	DECQ         DI
+	JNZ          loop626
+	MOVQ         runs+16(FP), DI
+	MOVL         (DI), DI
+	IMULQ        CX, DI
+	ADDQ         out+0(FP), DI
+	VADDPD       (DI), Z0, Z0
+	VMOVUPD      Z0, (DI)
+	VADDPD       64(DI), Z1, Z1
+	VMOVUPD      Z1, 64(DI)
+	VADDPD       128(DI), Z2, Z2
+	VMOVUPD      Z2, 128(DI)
+	VADDPD       192(DI), Z3, Z3
+	VMOVUPD      Z3, 192(DI)
+	VADDPD       256(DI), Z4, Z4
+	VMOVUPD      Z4, 256(DI)
+	VADDPD       320(DI), Z5, K1, Z5
+	VMOVUPD      Z5, K1, 320(DI)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop625
+	VZEROUPPER
+	RET
+
+other624:
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         size+64(FP), DX
+	VBROADCASTSD valueMask+88(FP), Z7
+	MOVQ         records+8(FP), BX
+
+loop629:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	MOVQ   runs+16(FP), SI
+	MOVL   4(SI), SI
+
+loop630:
+	MOVQ         BX, DI
+	ADDQ         DX, DI
+	VBROADCASTSD -8(DI), Z6
+	VANDPD       Z7, Z6, Z6
+	VMOVUPD      constant0<>+0(SB), Z8
+	VMOVUPD      constant0<>+0(SB), Z9
+	VMOVUPD      constant0<>+0(SB), Z10
+	VMOVUPD      constant0<>+0(SB), Z11
+	MOVQ         AX, R8
+	MOVQ         count+48(FP), R9
+
+loop631:
+	MOVQ        8(R8), R10
+	MOVQ        16(R8), R11
+	BEXTRQ      R11, (BX)(R10*1), R10
+	IMULQ       CX, R10
+	ADDQ        (R8), R10
+	VMULPD      (R10), Z8, Z8
+	VMULPD      64(R10), Z9, Z9
+	VMULPD      128(R10), Z10, Z10
+	VMULPD      192(R10), Z11, Z11
+	ADDQ        $0x18, R8
+	DECQ        R9
+	JNZ         loop631
+	VFMADD231PD Z8, Z6, Z0
+	VFMADD231PD Z9, Z6, Z1
+	VFMADD231PD Z10, Z6, Z2
+	VFMADD231PD Z11, Z6, Z3
+	VMOVUPD     constant0<>+0(SB), Z8
+	VMOVUPD     constant0<>+0(SB), Z9
+	MOVQ        AX, R8
+	MOVQ        count+48(FP), R9
+
+loop632:
+	MOVQ        8(R8), R10
+	MOVQ        16(R8), R11
+	BEXTRQ      R11, (BX)(R10*1), R10
+	IMULQ       CX, R10
+	ADDQ        (R8), R10
+	VMULPD      256(R10), Z8, Z8
+	VMULPD      320(R10), Z9, K1, Z9
+	ADDQ        $0x18, R8
+	DECQ        R9
+	JNZ         loop632
+	VFMADD231PD Z8, Z6, Z4
+	VFMADD231PD Z9, Z6, Z5
+	MOVQ        DI, BX
+	DECQ        SI
+	JNZ         loop630
+	MOVQ        runs+16(FP), SI
+	MOVL        (SI), SI
+	IMULQ       CX, SI
+	ADDQ        out+0(FP), SI
+	VADDPD      (SI), Z0, Z0
+	VMOVUPD     Z0, (SI)
+	VADDPD      64(SI), Z1, Z1
+	VMOVUPD     Z1, 64(SI)
+	VADDPD      128(SI), Z2, Z2
+	VMOVUPD     Z2, 128(SI)
+	VADDPD      192(SI), Z3, Z3
+	VMOVUPD     Z3, 192(SI)
+	VADDPD      256(SI), Z4, Z4
+	VMOVUPD     Z4, 256(SI)
+	VADDPD      320(SI), Z5, K1, Z5
+	VMOVUPD     Z5, K1, 320(SI)
+	ADDQ        $0x08, runs+16(FP)
+	DECQ        m+32(FP)
+	JNZ         loop629
+	VZEROUPPER
+	RET
+
+wider607:
+	CMPQ         AX, $0x00000038
+	JG           wider633
+	CMPQ         unrolled+56(FP), $0x05
+	JNE          other634
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         88(AX), DI
+	MOVQ         112(AX), R8
+	VBROADCASTSD valueMask+88(FP), Z8
+	MOVQ         records+8(FP), R9
+
+loop635:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	MOVQ   runs+16(FP), R10
+	MOVL   4(R10), R10
+
+loop636:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip637
+	MOVQ       ahead+80(FP), R11
+	ADDQ       R9, R11
+	BEXTRQ     DX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       (AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	PREFETCHT0 320(R12)
+	PREFETCHT0 384(R12)
+	BEXTRQ     BX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	PREFETCHT0 320(R12)
+	PREFETCHT0 384(R12)
+	BEXTRQ     SI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	PREFETCHT0 320(R12)
+	PREFETCHT0 384(R12)
+	BEXTRQ     DI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       72(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	PREFETCHT0 320(R12)
+	PREFETCHT0 384(R12)
+	BEXTRQ     R8, (R11), R11
+	IMULQ      CX, R11
+	ADDQ       96(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	PREFETCHT0 384(R11)
+
+skip637:
+	MOVQ         R9, R11
+	ADDQ         size+64(FP), R11
+	VBROADCASTSD -8(R11), Z7
+	VANDPD       Z8, Z7, Z7
+	BEXTRQ       DX, (R9), R12
+	IMULQ        CX, R12
+	ADDQ         (AX), R12
+	BEXTRQ       BX, (R9), R13
+	IMULQ        CX, R13
+	ADDQ         24(AX), R13
+	BEXTRQ       SI, (R9), R14
+	IMULQ        CX, R14
+	ADDQ         48(AX), R14
+	BEXTRQ       DI, (R9), R15
+	IMULQ        CX, R15
+	ADDQ         72(AX), R15
+	BEXTRQ       R8, (R9), R9
+	IMULQ        CX, R9
+	ADDQ         96(AX), R9
+	VMOVUPD      (R12), Z9
+	VMULPD       (R13), Z9, Z9
+	VMULPD       (R14), Z9, Z9
+	VMULPD       (R15), Z9, Z9
+	VMULPD       (R9), Z9, Z9
+	VFMADD231PD  Z9, Z7, Z0
+	VMOVUPD      64(R12), Z9
+	VMULPD       64(R13), Z9, Z9
+	VMULPD       64(R14), Z9, Z9
+	VMULPD       64(R15), Z9, Z9
+	VMULPD       64(R9), Z9, Z9
+	VFMADD231PD  Z9, Z7, Z1
+	VMOVUPD      128(R12), Z9
+	VMULPD       128(R13), Z9, Z9
+	VMULPD       128(R14), Z9, Z9
+	VMULPD       128(R15), Z9, Z9
+	VMULPD       128(R9), Z9, Z9
+	VFMADD231PD  Z9, Z7, Z2
+	VMOVUPD      192(R12), Z9
+	VMULPD       192(R13), Z9, Z9
+	VMULPD       192(R14), Z9, Z9
+	VMULPD       192(R15), Z9, Z9
+	VMULPD       192(R9), Z9, Z9
+	VFMADD231PD  Z9, Z7, Z3
+	VMOVUPD      256(R12), Z9
+	VMULPD       256(R13), Z9, Z9
+	VMULPD       256(R14), Z9, Z9
+	VMULPD       256(R15), Z9, Z9
+	VMULPD       256(R9), Z9, Z9
+	VFMADD231PD  Z9, Z7, Z4
+	VMOVUPD      320(R12), Z9
+	VMULPD       320(R13), Z9, Z9
+	VMULPD       320(R14), Z9, Z9
+	VMULPD       320(R15), Z9, Z9
+	VMULPD       320(R9), Z9, Z9
+	VFMADD231PD  Z9, Z7, Z5
+	VMOVUPD.Z    384(R12), K1, Z9
+	VMULPD       384(R13), Z9, K1, Z9
+	VMULPD       384(R14), Z9, K1, Z9
+	VMULPD       384(R15), Z9, K1, Z9
+	VMULPD       384(R9), Z9, K1, Z9
+	VFMADD231PD  Z9, Z7, Z6
+	MOVQ         R11, R9
+	DECQ         R10
+	JNZ          loop636
+	MOVQ         runs+16(FP), R10
+	MOVL         (R10), R10
+	IMULQ        CX, R10
+	ADDQ         out+0(FP), R10
+	VADDPD       (R10), Z0, Z0
+	VMOVUPD      Z0, (R10)
+	VADDPD       64(R10), Z1, Z1
+	VMOVUPD      Z1, 64(R10)
+	VADDPD       128(R10), Z2, Z2
+	VMOVUPD      Z2, 128(R10)
+	VADDPD       192(R10), Z3, Z3
+	VMOVUPD      Z3, 192(R10)
+	VADDPD       256(R10), Z4, Z4
+	VMOVUPD      Z4, 256(R10)
+	VADDPD       320(R10), Z5, Z5
+	VMOVUPD      Z5, 320(R10)
+	VADDPD       384(R10), Z6, K1, Z6
+	VMOVUPD      Z6, K1, 384(R10)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop635
+	VZEROUPPER
+	RET
+
+other634:
+	CMPQ         unrolled+56(FP), $0x04
+	JNE          other638
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         88(AX), DI
+	VBROADCASTSD valueMask+88(FP), Z8
+	MOVQ         records+8(FP), R8
+
+loop639:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	MOVQ   runs+16(FP), R9
+	MOVL   4(R9), R9
+
+loop640:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip641
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	PREFETCHT0 384(R11)
+	BEXTRQ     BX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	PREFETCHT0 384(R11)
+	BEXTRQ     SI, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       48(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	PREFETCHT0 384(R11)
+	BEXTRQ     DI, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       72(AX), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	PREFETCHT0 256(R10)
+	PREFETCHT0 320(R10)
+	PREFETCHT0 384(R10)
+
+skip641:
+	MOVQ         R8, R10
+	ADDQ         size+64(FP), R10
+	VBROADCASTSD -8(R10), Z7
+	VANDPD       Z8, Z7, Z7
+	BEXTRQ       DX, (R8), R11
+	IMULQ        CX, R11
+	ADDQ         (AX), R11
+	BEXTRQ       BX, (R8), R12
+	IMULQ        CX, R12
+	ADDQ         24(AX), R12
+	BEXTRQ       SI, (R8), R13
+	IMULQ        CX, R13
+	ADDQ         48(AX), R13
+	BEXTRQ       DI, (R8), R8
+	IMULQ        CX, R8
+	ADDQ         72(AX), R8
+	VMOVUPD      (R11), Z9
+	VMULPD       (R12), Z9, Z9
+	VMULPD       (R13), Z9, Z9
+	VMULPD       (R8), Z9, Z9
+	VFMADD231PD  Z9, Z7, Z0
+	VMOVUPD      64(R11), Z9
+	VMULPD       64(R12), Z9, Z9
+	VMULPD       64(R13), Z9, Z9
+	VMULPD       64(R8), Z9, Z9
+	VFMADD231PD  Z9, Z7, Z1
+	VMOVUPD      128(R11), Z9
+	VMULPD       128(R12), Z9, Z9
+	VMULPD       128(R13), Z9, Z9
+	VMULPD       128(R8), Z9, Z9
+	VFMADD231PD  Z9, Z7, Z2
+	VMOVUPD      192(R11), Z9
+	VMULPD       192(R12), Z9, Z9
+	VMULPD       192(R13), Z9, Z9
+	VMULPD       192(R8), Z9, Z9
+	VFMADD231PD  Z9, Z7, Z3
+	VMOVUPD      256(R11), Z9
+	VMULPD       256(R12), Z9, Z9
+	VMULPD       256(R13), Z9, Z9
+	VMULPD       256(R8), Z9, Z9
+	VFMADD231PD  Z9, Z7, Z4
+	VMOVUPD      320(R11), Z9
+	VMULPD       320(R12), Z9, Z9
+	VMULPD       320(R13), Z9, Z9
+	VMULPD       320(R8), Z9, Z9
+	VFMADD231PD  Z9, Z7, Z5
+	VMOVUPD.Z    384(R11), K1, Z9
+	VMULPD       384(R12), Z9, K1, Z9
+	VMULPD       384(R13), Z9, K1, Z9
+	VMULPD       384(R8), Z9, K1, Z9
+	VFMADD231PD  Z9, Z7, Z6
+	MOVQ         R10, R8
+	DECQ         R9
+	JNZ          loop640
+	MOVQ         runs+16(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         out+0(FP), R9
+	VADDPD       (R9), Z0, Z0
+	VMOVUPD      Z0, (R9)
+	VADDPD       64(R9), Z1, Z1
+	VMOVUPD      Z1, 64(R9)
+	VADDPD       128(R9), Z2, Z2
+	VMOVUPD      Z2, 128(R9)
+	VADDPD       192(R9), Z3, Z3
+	VMOVUPD      Z3, 192(R9)
+	VADDPD       256(R9), Z4, Z4
+	VMOVUPD      Z4, 256(R9)
+	VADDPD       320(R9), Z5, Z5
+	VMOVUPD      Z5, 320(R9)
+	VADDPD       384(R9), Z6, K1, Z6
+	VMOVUPD      Z6, K1, 384(R9)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop639
+	VZEROUPPER
+	RET
+
+other638:
+	CMPQ         unrolled+56(FP), $0x03
+	JNE          other642
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         size+64(FP), DI
+	MOVQ         (AX), R8
+	MOVQ         24(AX), R9
+	MOVQ         48(AX), AX
+	VBROADCASTSD valueMask+88(FP), Z8
+	MOVQ         records+8(FP), R10
+
+loop643:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	MOVQ   runs+16(FP), R11
+	MOVL   4(R11), R11
+
+loop644:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip645
+	MOVQ       ahead+80(FP), R12
+	ADDQ       R10, R12
+	BEXTRQ     DX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R8, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	PREFETCHT0 256(R13)
+	PREFETCHT0 320(R13)
+	PREFETCHT0 384(R13)
+	BEXTRQ     BX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	PREFETCHT0 256(R13)
+	PREFETCHT0 320(R13)
+	PREFETCHT0 384(R13)
+	BEXTRQ     SI, (R12), R12
+	IMULQ      CX, R12
+	ADDQ       AX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	PREFETCHT0 320(R12)
+	PREFETCHT0 384(R12)
+
+skip645:
+	MOVQ         R10, R12
+	ADDQ         DI, R12
+	VBROADCASTSD -8(R12), Z7
+	VANDPD       Z8, Z7, Z7
+	BEXTRQ       DX, (R10), R13
+	IMULQ        CX, R13
+	ADDQ         R8, R13
+	BEXTRQ       BX, (R10), R14
+	IMULQ        CX, R14
+	ADDQ         R9, R14
+	BEXTRQ       SI, (R10), R10
+	IMULQ        CX, R10
+	ADDQ         AX, R10
+	VMOVUPD      (R13), Z9
+	VMULPD       (R14), Z9, Z9
+	VMULPD       (R10), Z9, Z9
+	VFMADD231PD  Z9, Z7, Z0
+	VMOVUPD      64(R13), Z9
+	VMULPD       64(R14), Z9, Z9
+	VMULPD       64(R10), Z9, Z9
+	VFMADD231PD  Z9, Z7, Z1
+	VMOVUPD      128(R13), Z9
+	VMULPD       128(R14), Z9, Z9
+	VMULPD       128(R10), Z9, Z9
+	VFMADD231PD  Z9, Z7, Z2
+	VMOVUPD      192(R13), Z9
+	VMULPD       192(R14), Z9, Z9
+	VMULPD       192(R10), Z9, Z9
+	VFMADD231PD  Z9, Z7, Z3
+	VMOVUPD      256(R13), Z9
+	VMULPD       256(R14), Z9, Z9
+	VMULPD       256(R10), Z9, Z9
+	VFMADD231PD  Z9, Z7, Z4
+	VMOVUPD      320(R13), Z9
+	VMULPD       320(R14), Z9, Z9
+	VMULPD       320(R10), Z9, Z9
+	VFMADD231PD  Z9, Z7, Z5
+	VMOVUPD.Z    384(R13), K1, Z9
+	VMULPD       384(R14), Z9, K1, Z9
+	VMULPD       384(R10), Z9, K1, Z9
+	VFMADD231PD  Z9, Z7, Z6
+	MOVQ         R12, R10
+	DECQ         R11
+	JNZ          loop644
+	MOVQ         runs+16(FP), R11
+	MOVL         (R11), R11
+	IMULQ        CX, R11
+	ADDQ         out+0(FP), R11
+	VADDPD       (R11), Z0, Z0
+	VMOVUPD      Z0, (R11)
+	VADDPD       64(R11), Z1, Z1
+	VMOVUPD      Z1, 64(R11)
+	VADDPD       128(R11), Z2, Z2
+	VMOVUPD      Z2, 128(R11)
+	VADDPD       192(R11), Z3, Z3
+	VMOVUPD      Z3, 192(R11)
+	VADDPD       256(R11), Z4, Z4
+	VMOVUPD      Z4, 256(R11)
+	VADDPD       320(R11), Z5, Z5
+	VMOVUPD      Z5, 320(R11)
+	VADDPD       384(R11), Z6, K1, Z6
+	VMOVUPD      Z6, K1, 384(R11)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop643
+	VZEROUPPER
+	RET
+
+other642:
+	CMPQ         unrolled+56(FP), $0x02
+	JNE          other646
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         size+64(FP), SI
+	MOVQ         (AX), DI
+	MOVQ         24(AX), AX
+	VBROADCASTSD valueMask+88(FP), Z8
+	MOVQ         records+8(FP), R8
+
+loop647:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	MOVQ   runs+16(FP), R9
+	MOVL   4(R9), R9
+
+loop648:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip649
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       DI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	PREFETCHT0 384(R11)
+	BEXTRQ     BX, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       AX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	PREFETCHT0 256(R10)
+	PREFETCHT0 320(R10)
+	PREFETCHT0 384(R10)
+
+skip649:
+	MOVQ         R8, R10
+	ADDQ         SI, R10
+	VBROADCASTSD -8(R10), Z7
+	VANDPD       Z8, Z7, Z7
+	BEXTRQ       DX, (R8), R11
+	IMULQ        CX, R11
+	ADDQ         DI, R11
+	BEXTRQ       BX, (R8), R8
+	IMULQ        CX, R8
+	ADDQ         AX, R8
+	VMOVUPD      (R11), Z9
+	VMULPD       (R8), Z9, Z9
+	VFMADD231PD  Z9, Z7, Z0
+	VMOVUPD      64(R11), Z9
+	VMULPD       64(R8), Z9, Z9
+	VFMADD231PD  Z9, Z7, Z1
+	VMOVUPD      128(R11), Z9
+	VMULPD       128(R8), Z9, Z9
+	VFMADD231PD  Z9, Z7, Z2
+	VMOVUPD      192(R11), Z9
+	VMULPD       192(R8), Z9, Z9
+	VFMADD231PD  Z9, Z7, Z3
+	VMOVUPD      256(R11), Z9
+	VMULPD       256(R8), Z9, Z9
+	VFMADD231PD  Z9, Z7, Z4
+	VMOVUPD      320(R11), Z9
+	VMULPD       320(R8), Z9, Z9
+	VFMADD231PD  Z9, Z7, Z5
+	VMOVUPD.Z    384(R11), K1, Z9
+	VMULPD       384(R8), Z9, K1, Z9
+	VFMADD231PD  Z9, Z7, Z6
+	MOVQ         R10, R8
+	DECQ         R9
+	JNZ          loop648
+	MOVQ         runs+16(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         out+0(FP), R9
+	VADDPD       (R9), Z0, Z0
+	VMOVUPD      Z0, (R9)
+	VADDPD       64(R9), Z1, Z1
+	VMOVUPD      Z1, 64(R9)
+	VADDPD       128(R9), Z2, Z2
+	VMOVUPD      Z2, 128(R9)
+	VADDPD       192(R9), Z3, Z3
+	VMOVUPD      Z3, 192(R9)
+	VADDPD       256(R9), Z4, Z4
+	VMOVUPD      Z4, 256(R9)
+	VADDPD       320(R9), Z5, Z5
+	VMOVUPD      Z5, 320(R9)
+	VADDPD       384(R9), Z6, K1, Z6
+	VMOVUPD      Z6, K1, 384(R9)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop647
+	VZEROUPPER
+	RET
+
+other646:
+	CMPQ         unrolled+56(FP), $0x01
+	JNE          other650
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         size+64(FP), BX
+	MOVQ         (AX), AX
+	VBROADCASTSD valueMask+88(FP), Z8
+	MOVQ         records+8(FP), SI
+
+loop651:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	MOVQ   runs+16(FP), DI
+	MOVL   4(DI), DI
+
+loop652:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip653
+	MOVQ       ahead+80(FP), R8
+	ADDQ       SI, R8
+	BEXTRQ     DX, (R8), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(R8)
+	PREFETCHT0 384(R8)
+
+skip653:
+	MOVQ         SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD -8(R8), Z7
+	VANDPD       Z8, Z7, Z7
+	BEXTRQ       DX, (SI), SI
+	IMULQ        CX, SI
+	ADDQ         AX, SI
+	VMOVUPD      (SI), Z9
+	VFMADD231PD  Z9, Z7, Z0
+	VMOVUPD      64(SI), Z9
+	VFMADD231PD  Z9, Z7, Z1
+	VMOVUPD      128(SI), Z9
+	VFMADD231PD  Z9, Z7, Z2
+	VMOVUPD      192(SI), Z9
+	VFMADD231PD  Z9, Z7, Z3
+	VMOVUPD      256(SI), Z9
+	VFMADD231PD  Z9, Z7, Z4
+	VMOVUPD      320(SI), Z9
+	VFMADD231PD  Z9, Z7, Z5
+	VMOVUPD.Z    384(SI), K1, Z9
+	VFMADD231PD  Z9, Z7, Z6
+	MOVQ         R8, SI
+	DECQ         DI
+	JNZ          loop652
+	MOVQ         runs+16(FP), DI
+	MOVL         (DI), DI
+	IMULQ        CX, DI
+	ADDQ         out+0(FP), DI
+	VADDPD       (DI), Z0, Z0
+	VMOVUPD      Z0, (DI)
+	VADDPD       64(DI), Z1, Z1
+	VMOVUPD      Z1, 64(DI)
+	VADDPD       128(DI), Z2, Z2
+	VMOVUPD      Z2, 128(DI)
+	VADDPD       192(DI), Z3, Z3
+	VMOVUPD      Z3, 192(DI)
+	VADDPD       256(DI), Z4, Z4
+	VMOVUPD      Z4, 256(DI)
+	VADDPD       320(DI), Z5, Z5
+	VMOVUPD      Z5, 320(DI)
+	VADDPD       384(DI), Z6, K1, Z6
+	VMOVUPD      Z6, K1, 384(DI)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop651
+	VZEROUPPER
+	RET
+
+other650:
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         size+64(FP), DX
+	VBROADCASTSD valueMask+88(FP), Z8
+	MOVQ         records+8(FP), BX
+
+loop655:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	MOVQ   runs+16(FP), SI
+	MOVL   4(SI), SI
+
+loop656:
+	MOVQ         BX, DI
+	ADDQ         DX, DI
+	VBROADCASTSD -8(DI), Z7
+	VANDPD       Z8, Z7, Z7
+	VMOVUPD      constant0<>+0(SB), Z9
+	VMOVUPD      constant0<>+0(SB), Z10
+	VMOVUPD      constant0<>+0(SB), Z11
+	VMOVUPD      constant0<>+0(SB), Z12
+	MOVQ         AX, R8
+	MOVQ         count+48(FP), R9
+
+loop657:
+	MOVQ        8(R8), R10
+	MOVQ        16(R8), R11
+	BEXTRQ      R11, (BX)(R10*1), R10
+	IMULQ       CX, R10
+	ADDQ        (R8), R10
+	VMULPD      (R10), Z9, Z9
+	VMULPD      64(R10), Z10, Z10
+	VMULPD      128(R10), Z11, Z11
+	VMULPD      192(R10), Z12, Z12
+	ADDQ        $0x18, R8
+	DECQ        R9
+	JNZ         loop657
+	VFMADD231PD Z9, Z7, Z0
+	VFMADD231PD Z10, Z7, Z1
+	VFMADD231PD Z11, Z7, Z2
+	VFMADD231PD Z12, Z7, Z3
+	VMOVUPD     constant0<>+0(SB), Z9
+	VMOVUPD     constant0<>+0(SB), Z10
+	VMOVUPD     constant0<>+0(SB), Z11
+	MOVQ        AX, R8
+	MOVQ        count+48(FP), R9
+
+loop658:
+	MOVQ        8(R8), R10
+	MOVQ        16(R8), R11
+	BEXTRQ      R11, (BX)(R10*1), R10
+	IMULQ       CX, R10
+	ADDQ        (R8), R10
+	VMULPD      256(R10), Z9, Z9
+	VMULPD      320(R10), Z10, Z10
+	VMULPD      384(R10), Z11, K1, Z11
+	ADDQ        $0x18, R8
+	DECQ        R9
+	JNZ         loop658
+	VFMADD231PD Z9, Z7, Z4
+	VFMADD231PD Z10, Z7, Z5
+	VFMADD231PD Z11, Z7, Z6
+	MOVQ        DI, BX
+	DECQ        SI
+	JNZ         loop656
+	MOVQ        runs+16(FP), SI
+	MOVL        (SI), SI
+	IMULQ       CX, SI
+	ADDQ        out+0(FP), SI
+	VADDPD      (SI), Z0, Z0
+	VMOVUPD     Z0, (SI)
+	VADDPD      64(SI), Z1, Z1
+	VMOVUPD     Z1, 64(SI)
+	VADDPD      128(SI), Z2, Z2
+	VMOVUPD     Z2, 128(SI)
+	VADDPD      192(SI), Z3, Z3
+	VMOVUPD     Z3, 192(SI)
+	VADDPD      256(SI), Z4, Z4
+	VMOVUPD     Z4, 256(SI)
+	VADDPD      320(SI), Z5, Z5
+	VMOVUPD     Z5, 320(SI)
+	VADDPD      384(SI), Z6, K1, Z6
+	VMOVUPD     Z6, K1, 384(SI)
+	ADDQ        $0x08, runs+16(FP)
+	DECQ        m+32(FP)
+	JNZ         loop655
+	VZEROUPPER
+	RET
+
+wider633:
+	CMPQ         unrolled+56(FP), $0x05
+	JNE          other660
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         88(AX), DI
+	MOVQ         112(AX), R8
+	VBROADCASTSD valueMask+88(FP), Z9
+	MOVQ         records+8(FP), R9
+
+loop661:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	MOVQ   runs+16(FP), R10
+	MOVL   4(R10), R10
+
+loop662:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip663
+	MOVQ       ahead+80(FP), R11
+	ADDQ       R9, R11
+	BEXTRQ     DX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       (AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	PREFETCHT0 320(R12)
+	PREFETCHT0 384(R12)
+	PREFETCHT0 448(R12)
+	BEXTRQ     BX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	PREFETCHT0 320(R12)
+	PREFETCHT0 384(R12)
+	PREFETCHT0 448(R12)
+	BEXTRQ     SI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	PREFETCHT0 320(R12)
+	PREFETCHT0 384(R12)
+	PREFETCHT0 448(R12)
+	BEXTRQ     DI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       72(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	PREFETCHT0 320(R12)
+	PREFETCHT0 384(R12)
+	PREFETCHT0 448(R12)
+	BEXTRQ     R8, (R11), R11
+	IMULQ      CX, R11
+	ADDQ       96(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	PREFETCHT0 384(R11)
+	PREFETCHT0 448(R11)
+
+skip663:
+	MOVQ         R9, R11
+	ADDQ         size+64(FP), R11
+	VBROADCASTSD -8(R11), Z8
+	VANDPD       Z9, Z8, Z8
+	BEXTRQ       DX, (R9), R12
+	IMULQ        CX, R12
+	ADDQ         (AX), R12
+	BEXTRQ       BX, (R9), R13
+	IMULQ        CX, R13
+	ADDQ         24(AX), R13
+	BEXTRQ       SI, (R9), R14
+	IMULQ        CX, R14
+	ADDQ         48(AX), R14
+	BEXTRQ       DI, (R9), R15
+	IMULQ        CX, R15
+	ADDQ         72(AX), R15
+	BEXTRQ       R8, (R9), R9
+	IMULQ        CX, R9
+	ADDQ         96(AX), R9
+	VMOVUPD      (R12), Z10
+	VMULPD       (R13), Z10, Z10
+	VMULPD       (R14), Z10, Z10
+	VMULPD       (R15), Z10, Z10
+	VMULPD       (R9), Z10, Z10
+	VFMADD231PD  Z10, Z8, Z0
+	VMOVUPD      64(R12), Z10
+	VMULPD       64(R13), Z10, Z10
+	VMULPD       64(R14), Z10, Z10
+	VMULPD       64(R15), Z10, Z10
+	VMULPD       64(R9), Z10, Z10
+	VFMADD231PD  Z10, Z8, Z1
+	VMOVUPD      128(R12), Z10
+	VMULPD       128(R13), Z10, Z10
+	VMULPD       128(R14), Z10, Z10
+	VMULPD       128(R15), Z10, Z10
+	VMULPD       128(R9), Z10, Z10
+	VFMADD231PD  Z10, Z8, Z2
+	VMOVUPD      192(R12), Z10
+	VMULPD       192(R13), Z10, Z10
+	VMULPD       192(R14), Z10, Z10
+	VMULPD       192(R15), Z10, Z10
+	VMULPD       192(R9), Z10, Z10
+	VFMADD231PD  Z10, Z8, Z3
+	VMOVUPD      256(R12), Z10
+	VMULPD       256(R13), Z10, Z10
+	VMULPD       256(R14), Z10, Z10
+	VMULPD       256(R15), Z10, Z10
+	VMULPD       256(R9), Z10, Z10
+	VFMADD231PD  Z10, Z8, Z4
+	VMOVUPD      320(R12), Z10
+	VMULPD       320(R13), Z10, Z10
+	VMULPD       320(R14), Z10, Z10
+	VMULPD       320(R15), Z10, Z10
+	VMULPD       320(R9), Z10, Z10
+	VFMADD231PD  Z10, Z8, Z5
+	VMOVUPD      384(R12), Z10
+	VMULPD       384(R13), Z10, Z10
+	VMULPD       384(R14), Z10, Z10
+	VMULPD       384(R15), Z10, Z10
+	VMULPD       384(R9), Z10, Z10
+	VFMADD231PD  Z10, Z8, Z6
+	VMOVUPD.Z    448(R12), K1, Z10
+	VMULPD       448(R13), Z10, K1, Z10
+	VMULPD       448(R14), Z10, K1, Z10
+	VMULPD       448(R15), Z10, K1, Z10
+	VMULPD       448(R9), Z10, K1, Z10
+	VFMADD231PD  Z10, Z8, Z7
+	MOVQ         R11, R9
+	DECQ         R10
+	JNZ          loop662
+	MOVQ         runs+16(FP), R10
+	MOVL         (R10), R10
+	IMULQ        CX, R10
+	ADDQ         out+0(FP), R10
+	VADDPD       (R10), Z0, Z0
+	VMOVUPD      Z0, (R10)
+	VADDPD       64(R10), Z1, Z1
+	VMOVUPD      Z1, 64(R10)
+	VADDPD       128(R10), Z2, Z2
+	VMOVUPD      Z2, 128(R10)
+	VADDPD       192(R10), Z3, Z3
+	VMOVUPD      Z3, 192(R10)
+	VADDPD       256(R10), Z4, Z4
+	VMOVUPD      Z4, 256(R10)
+	VADDPD       320(R10), Z5, Z5
+	VMOVUPD      Z5, 320(R10)
+	VADDPD       384(R10), Z6, Z6
+	VMOVUPD      Z6, 384(R10)
+	VADDPD       448(R10), Z7, K1, Z7
+	VMOVUPD      Z7, K1, 448(R10)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop661
+	VZEROUPPER
+	RET
+
+other660:
+	CMPQ         unrolled+56(FP), $0x04
+	JNE          other664
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         88(AX), DI
+	VBROADCASTSD valueMask+88(FP), Z9
+	MOVQ         records+8(FP), R8
+
+loop665:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	MOVQ   runs+16(FP), R9
+	MOVL   4(R9), R9
+
+loop666:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip667
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	PREFETCHT0 384(R11)
+	PREFETCHT0 448(R11)
+	BEXTRQ     BX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	PREFETCHT0 384(R11)
+	PREFETCHT0 448(R11)
+	BEXTRQ     SI, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       48(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	PREFETCHT0 384(R11)
+	PREFETCHT0 448(R11)
+	BEXTRQ     DI, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       72(AX), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	PREFETCHT0 256(R10)
+	PREFETCHT0 320(R10)
+	PREFETCHT0 384(R10)
+	PREFETCHT0 448(R10)
+
+skip667:
+	MOVQ         R8, R10
+	ADDQ         size+64(FP), R10
+	VBROADCASTSD -8(R10), Z8
+	VANDPD       Z9, Z8, Z8
+	BEXTRQ       DX, (R8), R11
+	IMULQ        CX, R11
+	ADDQ         (AX), R11
+	BEXTRQ       BX, (R8), R12
+	IMULQ        CX, R12
+	ADDQ         24(AX), R12
+	BEXTRQ       SI, (R8), R13
+	IMULQ        CX, R13
+	ADDQ         48(AX), R13
+	BEXTRQ       DI, (R8), R8
+	IMULQ        CX, R8
+	ADDQ         72(AX), R8
+	VMOVUPD      (R11), Z10
+	VMULPD       (R12), Z10, Z10
+	VMULPD       (R13), Z10, Z10
+	VMULPD       (R8), Z10, Z10
+	VFMADD231PD  Z10, Z8, Z0
+	VMOVUPD      64(R11), Z10
+	VMULPD       64(R12), Z10, Z10
+	VMULPD       64(R13), Z10, Z10
+	VMULPD       64(R8), Z10, Z10
+	VFMADD231PD  Z10, Z8, Z1
+	VMOVUPD      128(R11), Z10
+	VMULPD       128(R12), Z10, Z10
+	VMULPD       128(R13), Z10, Z10
+	VMULPD       128(R8), Z10, Z10
+	VFMADD231PD  Z10, Z8, Z2
+	VMOVUPD      192(R11), Z10
+	VMULPD       192(R12), Z10, Z10
+	VMULPD       192(R13), Z10, Z10
+	VMULPD       192(R8), Z10, Z10
+	VFMADD231PD  Z10, Z8, Z3
+	VMOVUPD      256(R11), Z10
+	VMULPD       256(R12), Z10, Z10
+	VMULPD       256(R13), Z10, Z10
+	VMULPD       256(R8), Z10, Z10
+	VFMADD231PD  Z10, Z8, Z4
+	VMOVUPD      320(R11), Z10
+	VMULPD       320(R12), Z10, Z10
+	VMULPD       320(R13), Z10, Z10
+	VMULPD       320(R8), Z10, Z10
+	VFMADD231PD  Z10, Z8, Z5
+	VMOVUPD      384(R11), Z10
+	VMULPD       384(R12), Z10, Z10
+	VMULPD       384(R13), Z10, Z10
+	VMULPD       384(R8), Z10, Z10
+	VFMADD231PD  Z10, Z8, Z6
+	VMOVUPD.Z    448(R11), K1, Z10
+	VMULPD       448(R12), Z10, K1, Z10
+	VMULPD       448(R13), Z10, K1, Z10
+	VMULPD       448(R8), Z10, K1, Z10
+	VFMADD231PD  Z10, Z8, Z7
+	MOVQ         R10, R8
+	DECQ         R9
+	JNZ          loop666
+	MOVQ         runs+16(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         out+0(FP), R9
+	VADDPD       (R9), Z0, Z0
+	VMOVUPD      Z0, (R9)
+	VADDPD       64(R9), Z1, Z1
+	VMOVUPD      Z1, 64(R9)
+	VADDPD       128(R9), Z2, Z2
+	VMOVUPD      Z2, 128(R9)
+	VADDPD       192(R9), Z3, Z3
+	VMOVUPD      Z3, 192(R9)
+	VADDPD       256(R9), Z4, Z4
+	VMOVUPD      Z4, 256(R9)
+	VADDPD       320(R9), Z5, Z5
+	VMOVUPD      Z5, 320(R9)
+	VADDPD       384(R9), Z6, Z6
+	VMOVUPD      Z6, 384(R9)
+	VADDPD       448(R9), Z7, K1, Z7
+	VMOVUPD      Z7, K1, 448(R9)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop665
+	VZEROUPPER
+	RET
+
+other664:
+	CMPQ         unrolled+56(FP), $0x03
+	JNE          other668
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         size+64(FP), DI
+	MOVQ         (AX), R8
+	MOVQ         24(AX), R9
+	MOVQ         48(AX), AX
+	VBROADCASTSD valueMask+88(FP), Z9
+	MOVQ         records+8(FP), R10
+
+loop669:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	MOVQ   runs+16(FP), R11
+	MOVL   4(R11), R11
+
+loop670:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip671
+	MOVQ       ahead+80(FP), R12
+	ADDQ       R10, R12
+	BEXTRQ     DX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R8, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	PREFETCHT0 256(R13)
+	PREFETCHT0 320(R13)
+	PREFETCHT0 384(R13)
+	PREFETCHT0 448(R13)
+	BEXTRQ     BX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	PREFETCHT0 256(R13)
+	PREFETCHT0 320(R13)
+	PREFETCHT0 384(R13)
+	PREFETCHT0 448(R13)
+	BEXTRQ     SI, (R12), R12
+	IMULQ      CX, R12
+	ADDQ       AX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	PREFETCHT0 320(R12)
+	PREFETCHT0 384(R12)
+	PREFETCHT0 448(R12)
+
+skip671:
+	MOVQ         R10, R12
+	ADDQ         DI, R12
+	VBROADCASTSD -8(R12), Z8
+	VANDPD       Z9, Z8, Z8
+	BEXTRQ       DX, (R10), R13
+	IMULQ        CX, R13
+	ADDQ         R8, R13
+	BEXTRQ       BX, (R10), R14
+	IMULQ        CX, R14
+	ADDQ         R9, R14
+	BEXTRQ       SI, (R10), R10
+	IMULQ        CX, R10
+	ADDQ         AX, R10
+	VMOVUPD      (R13), Z10
+	VMULPD       (R14), Z10, Z10
+	VMULPD       (R10), Z10, Z10
+	VFMADD231PD  Z10, Z8, Z0
+	VMOVUPD      64(R13), Z10
+	VMULPD       64(R14), Z10, Z10
+	VMULPD       64(R10), Z10, Z10
+	VFMADD231PD  Z10, Z8, Z1
+	VMOVUPD      128(R13), Z10
+	VMULPD       128(R14), Z10, Z10
+	VMULPD       128(R10), Z10, Z10
+	VFMADD231PD  Z10, Z8, Z2
+	VMOVUPD      192(R13), Z10
+	VMULPD       192(R14), Z10, Z10
+	VMULPD       192(R10), Z10, Z10
+	VFMADD231PD  Z10, Z8, Z3
+	VMOVUPD      256(R13), Z10
+	VMULPD       256(R14), Z10, Z10
+	VMULPD       256(R10), Z10, Z10
+	VFMADD231PD  Z10, Z8, Z4
+	VMOVUPD      320(R13), Z10
+	VMULPD       320(R14), Z10, Z10
+	VMULPD       320(R10), Z10, Z10
+	VFMADD231PD  Z10, Z8, Z5
+	VMOVUPD      384(R13), Z10
+	VMULPD       384(R14), Z10, Z10
+	VMULPD       384(R10), Z10, Z10
+	VFMADD231PD  Z10, Z8, Z6
+	VMOVUPD.Z    448(R13), K1, Z10
+	VMULPD       448(R14), Z10, K1, Z10
+	VMULPD       448(R10), Z10, K1, Z10
+	VFMADD231PD  Z10, Z8, Z7
+	MOVQ         R12, R10
+	DECQ         R11
+	JNZ          loop670
+	MOVQ         runs+16(FP), R11
+	MOVL         (R11), R11
+	IMULQ        CX, R11
+	ADDQ         out+0(FP), R11
+	VADDPD       (R11), Z0, Z0
+	VMOVUPD      Z0, (R11)
+	VADDPD       64(R11), Z1, Z1
+	VMOVUPD      Z1, 64(R11)
+	VADDPD       128(R11), Z2, Z2
+	VMOVUPD      Z2, 128(R11)
+	VADDPD       192(R11), Z3, Z3
+	VMOVUPD      Z3, 192(R11)
+	VADDPD       256(R11), Z4, Z4
+	VMOVUPD      Z4, 256(R11)
+	VADDPD       320(R11), Z5, Z5
+	VMOVUPD      Z5, 320(R11)
+	VADDPD       384(R11), Z6, Z6
+	VMOVUPD      Z6, 384(R11)
+	VADDPD       448(R11), Z7, K1, Z7
+	VMOVUPD      Z7, K1, 448(R11)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop669
+	VZEROUPPER
+	RET
+
+other668:
+	CMPQ         unrolled+56(FP), $0x02
+	JNE          other672
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         size+64(FP), SI
+	MOVQ         (AX), DI
+	MOVQ         24(AX), AX
+	VBROADCASTSD valueMask+88(FP), Z9
+	MOVQ         records+8(FP), R8
+
+loop673:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	MOVQ   runs+16(FP), R9
+	MOVL   4(R9), R9
+
+loop674:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip675
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       DI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	PREFETCHT0 384(R11)
+	PREFETCHT0 448(R11)
+	BEXTRQ     BX, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       AX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	PREFETCHT0 256(R10)
+	PREFETCHT0 320(R10)
+	PREFETCHT0 384(R10)
+	PREFETCHT0 448(R10)
+
+skip675:
+	MOVQ         R8, R10
+	ADDQ         SI, R10
+	VBROADCASTSD -8(R10), Z8
+	VANDPD       Z9, Z8, Z8
+	BEXTRQ       DX, (R8), R11
+	IMULQ        CX, R11
+	ADDQ         DI, R11
+	BEXTRQ       BX, (R8), R8
+	IMULQ        CX, R8
+	ADDQ         AX, R8
+	VMOVUPD      (R11), Z10
+	VMULPD       (R8), Z10, Z10
+	VFMADD231PD  Z10, Z8, Z0
+	VMOVUPD      64(R11), Z10
+	VMULPD       64(R8), Z10, Z10
+	VFMADD231PD  Z10, Z8, Z1
+	VMOVUPD      128(R11), Z10
+	VMULPD       128(R8), Z10, Z10
+	VFMADD231PD  Z10, Z8, Z2
+	VMOVUPD      192(R11), Z10
+	VMULPD       192(R8), Z10, Z10
+	VFMADD231PD  Z10, Z8, Z3
+	VMOVUPD      256(R11), Z10
+	VMULPD       256(R8), Z10, Z10
+	VFMADD231PD  Z10, Z8, Z4
+	VMOVUPD      320(R11), Z10
+	VMULPD       320(R8), Z10, Z10
+	VFMADD231PD  Z10, Z8, Z5
+	VMOVUPD      384(R11), Z10
+	VMULPD       384(R8), Z10, Z10
+	VFMADD231PD  Z10, Z8, Z6
+	VMOVUPD.Z    448(R11), K1, Z10
+	VMULPD       448(R8), Z10, K1, Z10
+	VFMADD231PD  Z10, Z8, Z7
+	MOVQ         R10, R8
+	DECQ         R9
+	JNZ          loop674
+	MOVQ         runs+16(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         out+0(FP), R9
+	VADDPD       (R9), Z0, Z0
+	VMOVUPD      Z0, (R9)
+	VADDPD       64(R9), Z1, Z1
+	VMOVUPD      Z1, 64(R9)
+	VADDPD       128(R9), Z2, Z2
+	VMOVUPD      Z2, 128(R9)
+	VADDPD       192(R9), Z3, Z3
+	VMOVUPD      Z3, 192(R9)
+	VADDPD       256(R9), Z4, Z4
+	VMOVUPD      Z4, 256(R9)
+	VADDPD       320(R9), Z5, Z5
+	VMOVUPD      Z5, 320(R9)
+	VADDPD       384(R9), Z6, Z6
+	VMOVUPD      Z6, 384(R9)
+	VADDPD       448(R9), Z7, K1, Z7
+	VMOVUPD      Z7, K1, 448(R9)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop673
+	VZEROUPPER
+	RET
+
+other672:
+	CMPQ         unrolled+56(FP), $0x01
+	JNE          other676
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         size+64(FP), BX
+	MOVQ         (AX), AX
+	VBROADCASTSD valueMask+88(FP), Z9
+	MOVQ         records+8(FP), SI
+
+loop677:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	MOVQ   runs+16(FP), DI
+	MOVL   4(DI), DI
+
+loop678:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip679
+	MOVQ       ahead+80(FP), R8
+	ADDQ       SI, R8
+	BEXTRQ     DX, (R8), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(R8)
+	PREFETCHT0 384(R8)
+	PREFETCHT0 448(R8)
+
+skip679:
+	MOVQ         SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD -8(R8), Z8
+	VANDPD       Z9, Z8, Z8
+	BEXTRQ       DX, (SI), SI
+	IMULQ        CX, SI
+	ADDQ         AX, SI
+	VMOVUPD      (SI), Z10
+	VFMADD231PD  Z10, Z8, Z0
+	VMOVUPD      64(SI), Z10
+	VFMADD231PD  Z10, Z8, Z1
+	VMOVUPD      128(SI), Z10
+	VFMADD231PD  Z10, Z8, Z2
+	VMOVUPD      192(SI), Z10
+	VFMADD231PD  Z10, Z8, Z3
+	VMOVUPD      256(SI), Z10
+	VFMADD231PD  Z10, Z8, Z4
+	VMOVUPD      320(SI), Z10
+	VFMADD231PD  Z10, Z8, Z5
+	VMOVUPD      384(SI), Z10
+	VFMADD231PD  Z10, Z8, Z6
+	VMOVUPD.Z    448(SI), K1, Z10
+	VFMADD231PD  Z10, Z8, Z7
+	MOVQ         R8, SI
+	DECQ         DI
+	JNZ          loop678
+	MOVQ         runs+16(FP), DI
+	MOVL         (DI), DI
+	IMULQ        CX, DI
+	ADDQ         out+0(FP), DI
+	VADDPD       (DI), Z0, Z0
+	VMOVUPD      Z0, (DI)
+	VADDPD       64(DI), Z1, Z1
+	VMOVUPD      Z1, 64(DI)
+	VADDPD       128(DI), Z2, Z2
+	VMOVUPD      Z2, 128(DI)
+	VADDPD       192(DI), Z3, Z3
+	VMOVUPD      Z3, 192(DI)
+	VADDPD       256(DI), Z4, Z4
+	VMOVUPD      Z4, 256(DI)
+	VADDPD       320(DI), Z5, Z5
+	VMOVUPD      Z5, 320(DI)
+	VADDPD       384(DI), Z6, Z6
+	VMOVUPD      Z6, 384(DI)
+	VADDPD       448(DI), Z7, K1, Z7
+	VMOVUPD      Z7, K1, 448(DI)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop677
+	VZEROUPPER
+	RET
+
+other676:
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         size+64(FP), DX
+	VBROADCASTSD valueMask+88(FP), Z9
+	MOVQ         records+8(FP), BX
+
+loop681:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	MOVQ   runs+16(FP), SI
+	MOVL   4(SI), SI
+
+loop682:
+	MOVQ         BX, DI
+	ADDQ         DX, DI
+	VBROADCASTSD -8(DI), Z8
+	VANDPD       Z9, Z8, Z8
+	VMOVUPD      constant0<>+0(SB), Z10
+	VMOVUPD      constant0<>+0(SB), Z11
+	VMOVUPD      constant0<>+0(SB), Z12
+	VMOVUPD      constant0<>+0(SB), Z13
+	MOVQ         AX, R8
+	MOVQ         count+48(FP), R9
+
+loop683:
+	MOVQ        8(R8), R10
+	MOVQ        16(R8), R11
+	BEXTRQ      R11, (BX)(R10*1), R10
+	IMULQ       CX, R10
+	ADDQ        (R8), R10
+	VMULPD      (R10), Z10, Z10
+	VMULPD      64(R10), Z11, Z11
+	VMULPD      128(R10), Z12, Z12
+	VMULPD      192(R10), Z13, Z13
+	ADDQ        $0x18, R8
+	DECQ        R9
+	JNZ         loop683
+	VFMADD231PD Z10, Z8, Z0
+	VFMADD231PD Z11, Z8, Z1
+	VFMADD231PD Z12, Z8, Z2
+	VFMADD231PD Z13, Z8, Z3
+	VMOVUPD     constant0<>+0(SB), Z10
+	VMOVUPD     constant0<>+0(SB), Z11
+	VMOVUPD     constant0<>+0(SB), Z12
+	VMOVUPD     constant0<>+0(SB), Z13
+	MOVQ        AX, R8
+	MOVQ        count+48(FP), R9
+
+loop684:
+	MOVQ        8(R8), R10
+	MOVQ        16(R8), R11
+	BEXTRQ      R11, (BX)(R10*1), R10
+	IMULQ       CX, R10
+	ADDQ        (R8), R10
+	VMULPD      256(R10), Z10, Z10
+	VMULPD      320(R10), Z11, Z11
+	VMULPD      384(R10), Z12, Z12
+	VMULPD      448(R10), Z13, K1, Z13
+	ADDQ        $0x18, R8
+	DECQ        R9
+	JNZ         loop684
+	VFMADD231PD Z10, Z8, Z4
+	VFMADD231PD Z11, Z8, Z5
+	VFMADD231PD Z12, Z8, Z6
+	VFMADD231PD Z13, Z8, Z7
+	MOVQ        DI, BX
+	DECQ        SI
+	JNZ         loop682
+	MOVQ        runs+16(FP), SI
+	MOVL        (SI), SI
+	IMULQ       CX, SI
+	ADDQ        out+0(FP), SI
+	VADDPD      (SI), Z0, Z0
+	VMOVUPD     Z0, (SI)
+	VADDPD      64(SI), Z1, Z1
+	VMOVUPD     Z1, 64(SI)
+	VADDPD      128(SI), Z2, Z2
+	VMOVUPD     Z2, 128(SI)
+	VADDPD      192(SI), Z3, Z3
+	VMOVUPD     Z3, 192(SI)
+	VADDPD      256(SI), Z4, Z4
+	VMOVUPD     Z4, 256(SI)
+	VADDPD      320(SI), Z5, Z5
+	VMOVUPD     Z5, 320(SI)
+	VADDPD      384(SI), Z6, Z6
+	VMOVUPD     Z6, 384(SI)
+	VADDPD      448(SI), Z7, K1, Z7
+	VMOVUPD     Z7, K1, 448(SI)
+	ADDQ        $0x08, runs+16(FP)
+	DECQ        m+32(FP)
+	JNZ         loop681
+	VZEROUPPER
+	RET
+
+DATA constant0<>+0(SB)/8, $0x3ff0000000000000
+DATA constant0<>+8(SB)/8, $0x3ff0000000000000
+DATA constant0<>+16(SB)/8, $0x3ff0000000000000
+DATA constant0<>+24(SB)/8, $0x3ff0000000000000
+DATA constant0<>+32(SB)/8, $0x3ff0000000000000
+DATA constant0<>+40(SB)/8, $0x3ff0000000000000
+DATA constant0<>+48(SB)/8, $0x3ff0000000000000
+DATA constant0<>+56(SB)/8, $0x3ff0000000000000
+GLOBL constant0<>(SB), RODATA|NOPTR, $64
+
+// func gather64AVX512(z *float64, records *byte, operands *struct{Rows *float64; Byte uint64; Bits uint64}, m int, n int, count int, unrolled int, size int, ld int, ldz int)
 // Requires: AVX, AVX512F, BMI, BMI2
-TEXT ·gather64AVX512(SB), NOSPLIT, $0-88
-	MOVQ         n+32(FP), AX
-	LEAQ         -1(AX), CX
-	ANDQ         $0x00000007, CX
-	INCQ         CX
-	MOVQ         $-1, DX
-	BZHIQ        CX, DX, DX
-	KMOVW        DX, K1
-	CMPQ         AX, $0x00000008
-	JG           wider217
-	VBROADCASTSD one+80(FP), Z1
-	MOVQ         column+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         ld+56(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         records+8(FP), DX
-	MOVQ         size+48(FP), BX
-	MOVQ         z+0(FP), SI
-	MOVQ         ldz+64(FP), DI
-	SHLQ         $0x03, DI
-	ADDQ         AX, SI
-	MOVQ         m+24(FP), R8
+TEXT ·gather64AVX512(SB), NOSPLIT, $0-80
+	SHLQ  $0x03, ldz+72(FP)
+	MOVQ  n+32(FP), AX
+	LEAQ  -1(AX), CX
+	ANDQ  $0x00000007, CX
+	INCQ  CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
+	CMPQ  AX, $0x00000008
+	JG    wider685
+	CMPQ  unrolled+48(FP), $0x05
+	JNE   other686
+	MOVQ  operands+16(FP), AX
+	MOVQ  ld+64(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  16(AX), DX
+	MOVQ  40(AX), BX
+	MOVQ  64(AX), SI
+	MOVQ  88(AX), DI
+	MOVQ  112(AX), R8
+	MOVQ  records+8(FP), R9
+	MOVQ  z+0(FP), R10
 
-loop218:
-	VMOVUPD Z1, Z0
-	MOVQ    operands+16(FP), R9
-	MOVQ    count+40(FP), R10
-
-loop219:
-	MOVQ    8(R9), R11
-	MOVQ    16(R9), R12
-	BEXTRQ  R12, (DX)(R11*1), R11
-	IMULQ   CX, R11
-	ADDQ    (R9), R11
-	VMULPD  (R11)(AX*1), Z0, K1, Z0
-	ADDQ    $0x18, R9
-	DECQ    R10
-	JNZ     loop219
-	VMOVUPD Z0, K1, (SI)
-	ADDQ    BX, DX
-	ADDQ    DI, SI
-	DECQ    R8
-	JNZ     loop218
+loop687:
+	BEXTRQ    DX, (R9), R11
+	IMULQ     CX, R11
+	ADDQ      (AX), R11
+	BEXTRQ    BX, (R9), R12
+	IMULQ     CX, R12
+	ADDQ      24(AX), R12
+	BEXTRQ    SI, (R9), R13
+	IMULQ     CX, R13
+	ADDQ      48(AX), R13
+	BEXTRQ    DI, (R9), R14
+	IMULQ     CX, R14
+	ADDQ      72(AX), R14
+	BEXTRQ    R8, (R9), R15
+	IMULQ     CX, R15
+	ADDQ      96(AX), R15
+	VMOVUPD.Z (R11), K1, Z0
+	VMULPD    (R12), Z0, K1, Z0
+	VMULPD    (R13), Z0, K1, Z0
+	VMULPD    (R14), Z0, K1, Z0
+	VMULPD    (R15), Z0, K1, Z0
+	VMOVUPD   Z0, K1, (R10)
+	ADDQ      size+56(FP), R9
+	ADDQ      ldz+72(FP), R10
+	DECQ      m+24(FP)
+	JNZ       loop687
 	VZEROUPPER
 	RET
 
-wider217:
-	CMPQ         AX, $0x00000010
-	JG           wider220
-	VBROADCASTSD one+80(FP), Z2
-	MOVQ         column+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         ld+56(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         records+8(FP), DX
-	MOVQ         size+48(FP), BX
-	MOVQ         z+0(FP), SI
-	MOVQ         ldz+64(FP), DI
-	SHLQ         $0x03, DI
-	ADDQ         AX, SI
-	MOVQ         m+24(FP), R8
+other686:
+	CMPQ unrolled+48(FP), $0x04
+	JNE  other688
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ 88(AX), DI
+	MOVQ records+8(FP), R8
+	MOVQ z+0(FP), R9
 
-loop221:
-	VMOVUPD Z2, Z0
-	VMOVUPD Z2, Z1
-	MOVQ    operands+16(FP), R9
-	MOVQ    count+40(FP), R10
+loop689:
+	BEXTRQ    DX, (R8), R10
+	IMULQ     CX, R10
+	ADDQ      (AX), R10
+	BEXTRQ    BX, (R8), R11
+	IMULQ     CX, R11
+	ADDQ      24(AX), R11
+	BEXTRQ    SI, (R8), R12
+	IMULQ     CX, R12
+	ADDQ      48(AX), R12
+	BEXTRQ    DI, (R8), R13
+	IMULQ     CX, R13
+	ADDQ      72(AX), R13
+	VMOVUPD.Z (R10), K1, Z0
+	VMULPD    (R11), Z0, K1, Z0
+	VMULPD    (R12), Z0, K1, Z0
+	VMULPD    (R13), Z0, K1, Z0
+	VMOVUPD   Z0, K1, (R9)
+	ADDQ      size+56(FP), R8
+	ADDQ      ldz+72(FP), R9
+	DECQ      m+24(FP)
+	JNZ       loop689
+	VZEROUPPER
+	RET
 
-loop222:
-	MOVQ    8(R9), R11
-	MOVQ    16(R9), R12
-	BEXTRQ  R12, (DX)(R11*1), R11
-	IMULQ   CX, R11
-	ADDQ    (R9), R11
-	VMULPD  (R11)(AX*1), Z0, Z0
-	VMULPD  64(R11)(AX*1), Z1, K1, Z1
-	ADDQ    $0x18, R9
-	DECQ    R10
-	JNZ     loop222
+other688:
+	CMPQ unrolled+48(FP), $0x03
+	JNE  other690
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ size+56(FP), DI
+	MOVQ (AX), R8
+	MOVQ 24(AX), R9
+	MOVQ 48(AX), AX
+	MOVQ records+8(FP), R10
+	MOVQ z+0(FP), R11
+
+loop691:
+	BEXTRQ    DX, (R10), R12
+	IMULQ     CX, R12
+	ADDQ      R8, R12
+	BEXTRQ    BX, (R10), R13
+	IMULQ     CX, R13
+	ADDQ      R9, R13
+	BEXTRQ    SI, (R10), R14
+	IMULQ     CX, R14
+	ADDQ      AX, R14
+	VMOVUPD.Z (R12), K1, Z0
+	VMULPD    (R13), Z0, K1, Z0
+	VMULPD    (R14), Z0, K1, Z0
+	VMOVUPD   Z0, K1, (R11)
+	ADDQ      DI, R10
+	ADDQ      ldz+72(FP), R11
+	DECQ      m+24(FP)
+	JNZ       loop691
+	VZEROUPPER
+	RET
+
+other690:
+	CMPQ unrolled+48(FP), $0x02
+	JNE  other692
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ size+56(FP), SI
+	MOVQ (AX), DI
+	MOVQ 24(AX), AX
+	MOVQ records+8(FP), R8
+	MOVQ z+0(FP), R9
+
+loop693:
+	BEXTRQ    DX, (R8), R10
+	IMULQ     CX, R10
+	ADDQ      DI, R10
+	BEXTRQ    BX, (R8), R11
+	IMULQ     CX, R11
+	ADDQ      AX, R11
+	VMOVUPD.Z (R10), K1, Z0
+	VMULPD    (R11), Z0, K1, Z0
+	VMOVUPD   Z0, K1, (R9)
+	ADDQ      SI, R8
+	ADDQ      ldz+72(FP), R9
+	DECQ      m+24(FP)
+	JNZ       loop693
+	VZEROUPPER
+	RET
+
+other692:
+	CMPQ unrolled+48(FP), $0x01
+	JNE  other694
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ size+56(FP), BX
+	MOVQ (AX), AX
+	MOVQ records+8(FP), SI
+	MOVQ z+0(FP), DI
+
+loop695:
+	BEXTRQ    DX, (SI), R8
+	IMULQ     CX, R8
+	ADDQ      AX, R8
+	VMOVUPD.Z (R8), K1, Z0
+	VMOVUPD   Z0, K1, (DI)
+	ADDQ      BX, SI
+	ADDQ      ldz+72(FP), DI
+	DECQ      m+24(FP)
+	JNZ       loop695
+	VZEROUPPER
+	RET
+
+other694:
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ size+56(FP), DX
+	MOVQ records+8(FP), BX
+	MOVQ z+0(FP), SI
+
+loop697:
+	VMOVUPD constant0<>+0(SB), Z0
+	MOVQ    AX, DI
+	MOVQ    count+40(FP), R8
+
+loop698:
+	MOVQ    8(DI), R9
+	MOVQ    16(DI), R10
+	BEXTRQ  R10, (BX)(R9*1), R9
+	IMULQ   CX, R9
+	ADDQ    (DI), R9
+	VMULPD  (R9), Z0, K1, Z0
+	ADDQ    $0x18, DI
+	DECQ    R8
+	JNZ     loop698
+	VMOVUPD Z0, K1, (SI)
+	ADDQ    DX, BX
+	ADDQ    ldz+72(FP), SI
+	DECQ    m+24(FP)
+	JNZ     loop697
+	VZEROUPPER
+	RET
+
+wider685:
+	CMPQ AX, $0x00000010
+	JG   wider699
+	CMPQ unrolled+48(FP), $0x05
+	JNE  other700
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ 88(AX), DI
+	MOVQ 112(AX), R8
+	MOVQ records+8(FP), R9
+	MOVQ z+0(FP), R10
+
+loop701:
+	BEXTRQ    DX, (R9), R11
+	IMULQ     CX, R11
+	ADDQ      (AX), R11
+	BEXTRQ    BX, (R9), R12
+	IMULQ     CX, R12
+	ADDQ      24(AX), R12
+	BEXTRQ    SI, (R9), R13
+	IMULQ     CX, R13
+	ADDQ      48(AX), R13
+	BEXTRQ    DI, (R9), R14
+	IMULQ     CX, R14
+	ADDQ      72(AX), R14
+	BEXTRQ    R8, (R9), R15
+	IMULQ     CX, R15
+	ADDQ      96(AX), R15
+	VMOVUPD   (R11), Z0
+	VMULPD    (R12), Z0, Z0
+	VMULPD    (R13), Z0, Z0
+	VMULPD    (R14), Z0, Z0
+	VMULPD    (R15), Z0, Z0
+	VMOVUPD   Z0, (R10)
+	VMOVUPD.Z 64(R11), K1, Z0
+	VMULPD    64(R12), Z0, K1, Z0
+	VMULPD    64(R13), Z0, K1, Z0
+	VMULPD    64(R14), Z0, K1, Z0
+	VMULPD    64(R15), Z0, K1, Z0
+	VMOVUPD   Z0, K1, 64(R10)
+	ADDQ      size+56(FP), R9
+	ADDQ      ldz+72(FP), R10
+	DECQ      m+24(FP)
+	JNZ       loop701
+	VZEROUPPER
+	RET
+
+other700:
+	CMPQ unrolled+48(FP), $0x04
+	JNE  other702
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ 88(AX), DI
+	MOVQ records+8(FP), R8
+	MOVQ z+0(FP), R9
+
+loop703:
+	BEXTRQ    DX, (R8), R10
+	IMULQ     CX, R10
+	ADDQ      (AX), R10
+	BEXTRQ    BX, (R8), R11
+	IMULQ     CX, R11
+	ADDQ      24(AX), R11
+	BEXTRQ    SI, (R8), R12
+	IMULQ     CX, R12
+	ADDQ      48(AX), R12
+	BEXTRQ    DI, (R8), R13
+	IMULQ     CX, R13
+	ADDQ      72(AX), R13
+	VMOVUPD   (R10), Z0
+	VMULPD    (R11), Z0, Z0
+	VMULPD    (R12), Z0, Z0
+	VMULPD    (R13), Z0, Z0
+	VMOVUPD   Z0, (R9)
+	VMOVUPD.Z 64(R10), K1, Z0
+	VMULPD    64(R11), Z0, K1, Z0
+	VMULPD    64(R12), Z0, K1, Z0
+	VMULPD    64(R13), Z0, K1, Z0
+	VMOVUPD   Z0, K1, 64(R9)
+	ADDQ      size+56(FP), R8
+	ADDQ      ldz+72(FP), R9
+	DECQ      m+24(FP)
+	JNZ       loop703
+	VZEROUPPER
+	RET
+
+other702:
+	CMPQ unrolled+48(FP), $0x03
+	JNE  other704
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ size+56(FP), DI
+	MOVQ (AX), R8
+	MOVQ 24(AX), R9
+	MOVQ 48(AX), AX
+	MOVQ records+8(FP), R10
+	MOVQ z+0(FP), R11
+
+loop705:
+	BEXTRQ    DX, (R10), R12
+	IMULQ     CX, R12
+	ADDQ      R8, R12
+	BEXTRQ    BX, (R10), R13
+	IMULQ     CX, R13
+	ADDQ      R9, R13
+	BEXTRQ    SI, (R10), R14
+	IMULQ     CX, R14
+	ADDQ      AX, R14
+	VMOVUPD   (R12), Z0
+	VMULPD    (R13), Z0, Z0
+	VMULPD    (R14), Z0, Z0
+	VMOVUPD   Z0, (R11)
+	VMOVUPD.Z 64(R12), K1, Z0
+	VMULPD    64(R13), Z0, K1, Z0
+	VMULPD    64(R14), Z0, K1, Z0
+	VMOVUPD   Z0, K1, 64(R11)
+	ADDQ      DI, R10
+	ADDQ      ldz+72(FP), R11
+	DECQ      m+24(FP)
+	JNZ       loop705
+	VZEROUPPER
+	RET
+
+other704:
+	CMPQ unrolled+48(FP), $0x02
+	JNE  other706
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ size+56(FP), SI
+	MOVQ (AX), DI
+	MOVQ 24(AX), AX
+	MOVQ records+8(FP), R8
+	MOVQ z+0(FP), R9
+
+loop707:
+	BEXTRQ    DX, (R8), R10
+	IMULQ     CX, R10
+	ADDQ      DI, R10
+	BEXTRQ    BX, (R8), R11
+	IMULQ     CX, R11
+	ADDQ      AX, R11
+	VMOVUPD   (R10), Z0
+	VMULPD    (R11), Z0, Z0
+	VMOVUPD   Z0, (R9)
+	VMOVUPD.Z 64(R10), K1, Z0
+	VMULPD    64(R11), Z0, K1, Z0
+	VMOVUPD   Z0, K1, 64(R9)
+	ADDQ      SI, R8
+	ADDQ      ldz+72(FP), R9
+	DECQ      m+24(FP)
+	JNZ       loop707
+	VZEROUPPER
+	RET
+
+other706:
+	CMPQ unrolled+48(FP), $0x01
+	JNE  other708
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ size+56(FP), BX
+	MOVQ (AX), AX
+	MOVQ records+8(FP), SI
+	MOVQ z+0(FP), DI
+
+loop709:
+	BEXTRQ    DX, (SI), R8
+	IMULQ     CX, R8
+	ADDQ      AX, R8
+	VMOVUPD   (R8), Z0
+	VMOVUPD   Z0, (DI)
+	VMOVUPD.Z 64(R8), K1, Z0
+	VMOVUPD   Z0, K1, 64(DI)
+	ADDQ      BX, SI
+	ADDQ      ldz+72(FP), DI
+	DECQ      m+24(FP)
+	JNZ       loop709
+	VZEROUPPER
+	RET
+
+other708:
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ size+56(FP), DX
+	MOVQ records+8(FP), BX
+	MOVQ z+0(FP), SI
+
+loop711:
+	VMOVUPD constant0<>+0(SB), Z0
+	VMOVUPD constant0<>+0(SB), Z1
+	MOVQ    AX, DI
+	MOVQ    count+40(FP), R8
+
+loop712:
+	MOVQ    8(DI), R9
+	MOVQ    16(DI), R10
+	BEXTRQ  R10, (BX)(R9*1), R9
+	IMULQ   CX, R9
+	ADDQ    (DI), R9
+	VMULPD  (R9), Z0, Z0
+	VMULPD  64(R9), Z1, K1, Z1
+	ADDQ    $0x18, DI
+	DECQ    R8
+	JNZ     loop712
 	VMOVUPD Z0, (SI)
 	VMOVUPD Z1, K1, 64(SI)
-	ADDQ    BX, DX
-	ADDQ    DI, SI
-	DECQ    R8
-	JNZ     loop221
+	ADDQ    DX, BX
+	ADDQ    ldz+72(FP), SI
+	DECQ    m+24(FP)
+	JNZ     loop711
 	VZEROUPPER
 	RET
 
-wider220:
-	CMPQ         AX, $0x00000018
-	JG           wider223
-	VBROADCASTSD one+80(FP), Z3
-	MOVQ         column+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         ld+56(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         records+8(FP), DX
-	MOVQ         size+48(FP), BX
-	MOVQ         z+0(FP), SI
-	MOVQ         ldz+64(FP), DI
-	SHLQ         $0x03, DI
-	ADDQ         AX, SI
-	MOVQ         m+24(FP), R8
+wider699:
+	CMPQ AX, $0x00000018
+	JG   wider713
+	CMPQ unrolled+48(FP), $0x05
+	JNE  other714
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ 88(AX), DI
+	MOVQ 112(AX), R8
+	MOVQ records+8(FP), R9
+	MOVQ z+0(FP), R10
 
-loop224:
-	VMOVUPD Z3, Z0
-	VMOVUPD Z3, Z1
-	VMOVUPD Z3, Z2
-	MOVQ    operands+16(FP), R9
-	MOVQ    count+40(FP), R10
+loop715:
+	BEXTRQ    DX, (R9), R11
+	IMULQ     CX, R11
+	ADDQ      (AX), R11
+	BEXTRQ    BX, (R9), R12
+	IMULQ     CX, R12
+	ADDQ      24(AX), R12
+	BEXTRQ    SI, (R9), R13
+	IMULQ     CX, R13
+	ADDQ      48(AX), R13
+	BEXTRQ    DI, (R9), R14
+	IMULQ     CX, R14
+	ADDQ      72(AX), R14
+	BEXTRQ    R8, (R9), R15
+	IMULQ     CX, R15
+	ADDQ      96(AX), R15
+	VMOVUPD   (R11), Z0
+	VMULPD    (R12), Z0, Z0
+	VMULPD    (R13), Z0, Z0
+	VMULPD    (R14), Z0, Z0
+	VMULPD    (R15), Z0, Z0
+	VMOVUPD   Z0, (R10)
+	VMOVUPD   64(R11), Z0
+	VMULPD    64(R12), Z0, Z0
+	VMULPD    64(R13), Z0, Z0
+	VMULPD    64(R14), Z0, Z0
+	VMULPD    64(R15), Z0, Z0
+	VMOVUPD   Z0, 64(R10)
+	VMOVUPD.Z 128(R11), K1, Z0
+	VMULPD    128(R12), Z0, K1, Z0
+	VMULPD    128(R13), Z0, K1, Z0
+	VMULPD    128(R14), Z0, K1, Z0
+	VMULPD    128(R15), Z0, K1, Z0
+	VMOVUPD   Z0, K1, 128(R10)
+	ADDQ      size+56(FP), R9
+	ADDQ      ldz+72(FP), R10
+	DECQ      m+24(FP)
+	JNZ       loop715
+	VZEROUPPER
+	RET
 
-loop225:
-	MOVQ    8(R9), R11
-	MOVQ    16(R9), R12
-	BEXTRQ  R12, (DX)(R11*1), R11
-	IMULQ   CX, R11
-	ADDQ    (R9), R11
-	VMULPD  (R11)(AX*1), Z0, Z0
-	VMULPD  64(R11)(AX*1), Z1, Z1
-	VMULPD  128(R11)(AX*1), Z2, K1, Z2
-	ADDQ    $0x18, R9
-	DECQ    R10
-	JNZ     loop225
+other714:
+	CMPQ unrolled+48(FP), $0x04
+	JNE  other716
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ 88(AX), DI
+	MOVQ records+8(FP), R8
+	MOVQ z+0(FP), R9
+
+loop717:
+	BEXTRQ    DX, (R8), R10
+	IMULQ     CX, R10
+	ADDQ      (AX), R10
+	BEXTRQ    BX, (R8), R11
+	IMULQ     CX, R11
+	ADDQ      24(AX), R11
+	BEXTRQ    SI, (R8), R12
+	IMULQ     CX, R12
+	ADDQ      48(AX), R12
+	BEXTRQ    DI, (R8), R13
+	IMULQ     CX, R13
+	ADDQ      72(AX), R13
+	VMOVUPD   (R10), Z0
+	VMULPD    (R11), Z0, Z0
+	VMULPD    (R12), Z0, Z0
+	VMULPD    (R13), Z0, Z0
+	VMOVUPD   Z0, (R9)
+	VMOVUPD   64(R10), Z0
+	VMULPD    64(R11), Z0, Z0
+	VMULPD    64(R12), Z0, Z0
+	VMULPD    64(R13), Z0, Z0
+	VMOVUPD   Z0, 64(R9)
+	VMOVUPD.Z 128(R10), K1, Z0
+	VMULPD    128(R11), Z0, K1, Z0
+	VMULPD    128(R12), Z0, K1, Z0
+	VMULPD    128(R13), Z0, K1, Z0
+	VMOVUPD   Z0, K1, 128(R9)
+	ADDQ      size+56(FP), R8
+	ADDQ      ldz+72(FP), R9
+	DECQ      m+24(FP)
+	JNZ       loop717
+	VZEROUPPER
+	RET
+
+other716:
+	CMPQ unrolled+48(FP), $0x03
+	JNE  other718
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ size+56(FP), DI
+	MOVQ (AX), R8
+	MOVQ 24(AX), R9
+	MOVQ 48(AX), AX
+	MOVQ records+8(FP), R10
+	MOVQ z+0(FP), R11
+
+loop719:
+	BEXTRQ    DX, (R10), R12
+	IMULQ     CX, R12
+	ADDQ      R8, R12
+	BEXTRQ    BX, (R10), R13
+	IMULQ     CX, R13
+	ADDQ      R9, R13
+	BEXTRQ    SI, (R10), R14
+	IMULQ     CX, R14
+	ADDQ      AX, R14
+	VMOVUPD   (R12), Z0
+	VMULPD    (R13), Z0, Z0
+	VMULPD    (R14), Z0, Z0
+	VMOVUPD   Z0, (R11)
+	VMOVUPD   64(R12), Z0
+	VMULPD    64(R13), Z0, Z0
+	VMULPD    64(R14), Z0, Z0
+	VMOVUPD   Z0, 64(R11)
+	VMOVUPD.Z 128(R12), K1, Z0
+	VMULPD    128(R13), Z0, K1, Z0
+	VMULPD    128(R14), Z0, K1, Z0
+	VMOVUPD   Z0, K1, 128(R11)
+	ADDQ      DI, R10
+	ADDQ      ldz+72(FP), R11
+	DECQ      m+24(FP)
+	JNZ       loop719
+	VZEROUPPER
+	RET
+
+other718:
+	CMPQ unrolled+48(FP), $0x02
+	JNE  other720
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ size+56(FP), SI
+	MOVQ (AX), DI
+	MOVQ 24(AX), AX
+	MOVQ records+8(FP), R8
+	MOVQ z+0(FP), R9
+
+loop721:
+	BEXTRQ    DX, (R8), R10
+	IMULQ     CX, R10
+	ADDQ      DI, R10
+	BEXTRQ    BX, (R8), R11
+	IMULQ     CX, R11
+	ADDQ      AX, R11
+	VMOVUPD   (R10), Z0
+	VMULPD    (R11), Z0, Z0
+	VMOVUPD   Z0, (R9)
+	VMOVUPD   64(R10), Z0
+	VMULPD    64(R11), Z0, Z0
+	VMOVUPD   Z0, 64(R9)
+	VMOVUPD.Z 128(R10), K1, Z0
+	VMULPD    128(R11), Z0, K1, Z0
+	VMOVUPD   Z0, K1, 128(R9)
+	ADDQ      SI, R8
+	ADDQ      ldz+72(FP), R9
+	DECQ      m+24(FP)
+	JNZ       loop721
+	VZEROUPPER
+	RET
+
+other720:
+	CMPQ unrolled+48(FP), $0x01
+	JNE  other722
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ size+56(FP), BX
+	MOVQ (AX), AX
+	MOVQ records+8(FP), SI
+	MOVQ z+0(FP), DI
+
+loop723:
+	BEXTRQ    DX, (SI), R8
+	IMULQ     CX, R8
+	ADDQ      AX, R8
+	VMOVUPD   (R8), Z0
+	VMOVUPD   Z0, (DI)
+	VMOVUPD   64(R8), Z0
+	VMOVUPD   Z0, 64(DI)
+	VMOVUPD.Z 128(R8), K1, Z0
+	VMOVUPD   Z0, K1, 128(DI)
+	ADDQ      BX, SI
+	ADDQ      ldz+72(FP), DI
+	DECQ      m+24(FP)
+	JNZ       loop723
+	VZEROUPPER
+	RET
+
+other722:
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ size+56(FP), DX
+	MOVQ records+8(FP), BX
+	MOVQ z+0(FP), SI
+
+loop725:
+	VMOVUPD constant0<>+0(SB), Z0
+	VMOVUPD constant0<>+0(SB), Z1
+	VMOVUPD constant0<>+0(SB), Z2
+	MOVQ    AX, DI
+	MOVQ    count+40(FP), R8
+
+loop726:
+	MOVQ    8(DI), R9
+	MOVQ    16(DI), R10
+	BEXTRQ  R10, (BX)(R9*1), R9
+	IMULQ   CX, R9
+	ADDQ    (DI), R9
+	VMULPD  (R9), Z0, Z0
+	VMULPD  64(R9), Z1, Z1
+	VMULPD  128(R9), Z2, K1, Z2
+	ADDQ    $0x18, DI
+	DECQ    R8
+	JNZ     loop726
 	VMOVUPD Z0, (SI)
 	VMOVUPD Z1, 64(SI)
 	VMOVUPD Z2, K1, 128(SI)
-	ADDQ    BX, DX
-	ADDQ    DI, SI
-	DECQ    R8
-	JNZ     loop224
+	ADDQ    DX, BX
+	ADDQ    ldz+72(FP), SI
+	DECQ    m+24(FP)
+	JNZ     loop725
 	VZEROUPPER
 	RET
 
-wider223:
-	VBROADCASTSD one+80(FP), Z4
-	MOVQ         column+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         ld+56(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         records+8(FP), DX
-	MOVQ         size+48(FP), BX
-	MOVQ         z+0(FP), SI
-	MOVQ         ldz+64(FP), DI
-	SHLQ         $0x03, DI
-	ADDQ         AX, SI
-	MOVQ         m+24(FP), R8
+wider713:
+	CMPQ AX, $0x00000020
+	JG   wider727
+	CMPQ unrolled+48(FP), $0x05
+	JNE  other728
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ 88(AX), DI
+	MOVQ 112(AX), R8
+	MOVQ records+8(FP), R9
+	MOVQ z+0(FP), R10
 
-loop227:
-	VMOVUPD Z4, Z0
-	VMOVUPD Z4, Z1
-	VMOVUPD Z4, Z2
-	VMOVUPD Z4, Z3
-	MOVQ    operands+16(FP), R9
-	MOVQ    count+40(FP), R10
+loop729:
+	BEXTRQ    DX, (R9), R11
+	IMULQ     CX, R11
+	ADDQ      (AX), R11
+	BEXTRQ    BX, (R9), R12
+	IMULQ     CX, R12
+	ADDQ      24(AX), R12
+	BEXTRQ    SI, (R9), R13
+	IMULQ     CX, R13
+	ADDQ      48(AX), R13
+	BEXTRQ    DI, (R9), R14
+	IMULQ     CX, R14
+	ADDQ      72(AX), R14
+	BEXTRQ    R8, (R9), R15
+	IMULQ     CX, R15
+	ADDQ      96(AX), R15
+	VMOVUPD   (R11), Z0
+	VMULPD    (R12), Z0, Z0
+	VMULPD    (R13), Z0, Z0
+	VMULPD    (R14), Z0, Z0
+	VMULPD    (R15), Z0, Z0
+	VMOVUPD   Z0, (R10)
+	VMOVUPD   64(R11), Z0
+	VMULPD    64(R12), Z0, Z0
+	VMULPD    64(R13), Z0, Z0
+	VMULPD    64(R14), Z0, Z0
+	VMULPD    64(R15), Z0, Z0
+	VMOVUPD   Z0, 64(R10)
+	VMOVUPD   128(R11), Z0
+	VMULPD    128(R12), Z0, Z0
+	VMULPD    128(R13), Z0, Z0
+	VMULPD    128(R14), Z0, Z0
+	VMULPD    128(R15), Z0, Z0
+	VMOVUPD   Z0, 128(R10)
+	VMOVUPD.Z 192(R11), K1, Z0
+	VMULPD    192(R12), Z0, K1, Z0
+	VMULPD    192(R13), Z0, K1, Z0
+	VMULPD    192(R14), Z0, K1, Z0
+	VMULPD    192(R15), Z0, K1, Z0
+	VMOVUPD   Z0, K1, 192(R10)
+	ADDQ      size+56(FP), R9
+	ADDQ      ldz+72(FP), R10
+	DECQ      m+24(FP)
+	JNZ       loop729
+	VZEROUPPER
+	RET
 
-loop228:
-	MOVQ    8(R9), R11
-	MOVQ    16(R9), R12
-	BEXTRQ  R12, (DX)(R11*1), R11
-	IMULQ   CX, R11
-	ADDQ    (R9), R11
-	VMULPD  (R11)(AX*1), Z0, Z0
-	VMULPD  64(R11)(AX*1), Z1, Z1
-	VMULPD  128(R11)(AX*1), Z2, Z2
-	VMULPD  192(R11)(AX*1), Z3, K1, Z3
-	ADDQ    $0x18, R9
-	DECQ    R10
-	JNZ     loop228
+other728:
+	CMPQ unrolled+48(FP), $0x04
+	JNE  other730
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ 88(AX), DI
+	MOVQ records+8(FP), R8
+	MOVQ z+0(FP), R9
+
+loop731:
+	BEXTRQ    DX, (R8), R10
+	IMULQ     CX, R10
+	ADDQ      (AX), R10
+	BEXTRQ    BX, (R8), R11
+	IMULQ     CX, R11
+	ADDQ      24(AX), R11
+	BEXTRQ    SI, (R8), R12
+	IMULQ     CX, R12
+	ADDQ      48(AX), R12
+	BEXTRQ    DI, (R8), R13
+	IMULQ     CX, R13
+	ADDQ      72(AX), R13
+	VMOVUPD   (R10), Z0
+	VMULPD    (R11), Z0, Z0
+	VMULPD    (R12), Z0, Z0
+	VMULPD    (R13), Z0, Z0
+	VMOVUPD   Z0, (R9)
+	VMOVUPD   64(R10), Z0
+	VMULPD    64(R11), Z0, Z0
+	VMULPD    64(R12), Z0, Z0
+	VMULPD    64(R13), Z0, Z0
+	VMOVUPD   Z0, 64(R9)
+	VMOVUPD   128(R10), Z0
+	VMULPD    128(R11), Z0, Z0
+	VMULPD    128(R12), Z0, Z0
+	VMULPD    128(R13), Z0, Z0
+	VMOVUPD   Z0, 128(R9)
+	VMOVUPD.Z 192(R10), K1, Z0
+	VMULPD    192(R11), Z0, K1, Z0
+	VMULPD    192(R12), Z0, K1, Z0
+	VMULPD    192(R13), Z0, K1, Z0
+	VMOVUPD   Z0, K1, 192(R9)
+	ADDQ      size+56(FP), R8
+	ADDQ      ldz+72(FP), R9
+	DECQ      m+24(FP)
+	JNZ       loop731
+	VZEROUPPER
+	RET
+
+other730:
+	CMPQ unrolled+48(FP), $0x03
+	JNE  other732
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ size+56(FP), DI
+	MOVQ (AX), R8
+	MOVQ 24(AX), R9
+	MOVQ 48(AX), AX
+	MOVQ records+8(FP), R10
+	MOVQ z+0(FP), R11
+
+loop733:
+	BEXTRQ    DX, (R10), R12
+	IMULQ     CX, R12
+	ADDQ      R8, R12
+	BEXTRQ    BX, (R10), R13
+	IMULQ     CX, R13
+	ADDQ      R9, R13
+	BEXTRQ    SI, (R10), R14
+	IMULQ     CX, R14
+	ADDQ      AX, R14
+	VMOVUPD   (R12), Z0
+	VMULPD    (R13), Z0, Z0
+	VMULPD    (R14), Z0, Z0
+	VMOVUPD   Z0, (R11)
+	VMOVUPD   64(R12), Z0
+	VMULPD    64(R13), Z0, Z0
+	VMULPD    64(R14), Z0, Z0
+	VMOVUPD   Z0, 64(R11)
+	VMOVUPD   128(R12), Z0
+	VMULPD    128(R13), Z0, Z0
+	VMULPD    128(R14), Z0, Z0
+	VMOVUPD   Z0, 128(R11)
+	VMOVUPD.Z 192(R12), K1, Z0
+	VMULPD    192(R13), Z0, K1, Z0
+	VMULPD    192(R14), Z0, K1, Z0
+	VMOVUPD   Z0, K1, 192(R11)
+	ADDQ      DI, R10
+	ADDQ      ldz+72(FP), R11
+	DECQ      m+24(FP)
+	JNZ       loop733
+	VZEROUPPER
+	RET
+
+other732:
+	CMPQ unrolled+48(FP), $0x02
+	JNE  other734
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ size+56(FP), SI
+	MOVQ (AX), DI
+	MOVQ 24(AX), AX
+	MOVQ records+8(FP), R8
+	MOVQ z+0(FP), R9
+
+loop735:
+	BEXTRQ    DX, (R8), R10
+	IMULQ     CX, R10
+	ADDQ      DI, R10
+	BEXTRQ    BX, (R8), R11
+	IMULQ     CX, R11
+	ADDQ      AX, R11
+	VMOVUPD   (R10), Z0
+	VMULPD    (R11), Z0, Z0
+	VMOVUPD   Z0, (R9)
+	VMOVUPD   64(R10), Z0
+	VMULPD    64(R11), Z0, Z0
+	VMOVUPD   Z0, 64(R9)
+	VMOVUPD   128(R10), Z0
+	VMULPD    128(R11), Z0, Z0
+	VMOVUPD   Z0, 128(R9)
+	VMOVUPD.Z 192(R10), K1, Z0
+	VMULPD    192(R11), Z0, K1, Z0
+	VMOVUPD   Z0, K1, 192(R9)
+	ADDQ      SI, R8
+	ADDQ      ldz+72(FP), R9
+	DECQ      m+24(FP)
+	JNZ       loop735
+	VZEROUPPER
+	RET
+
+other734:
+	CMPQ unrolled+48(FP), $0x01
+	JNE  other736
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ size+56(FP), BX
+	MOVQ (AX), AX
+	MOVQ records+8(FP), SI
+	MOVQ z+0(FP), DI
+
+loop737:
+	BEXTRQ    DX, (SI), R8
+	IMULQ     CX, R8
+	ADDQ      AX, R8
+	VMOVUPD   (R8), Z0
+	VMOVUPD   Z0, (DI)
+	VMOVUPD   64(R8), Z0
+	VMOVUPD   Z0, 64(DI)
+	VMOVUPD   128(R8), Z0
+	VMOVUPD   Z0, 128(DI)
+	VMOVUPD.Z 192(R8), K1, Z0
+	VMOVUPD   Z0, K1, 192(DI)
+	ADDQ      BX, SI
+	ADDQ      ldz+72(FP), DI
+	DECQ      m+24(FP)
+	JNZ       loop737
+	VZEROUPPER
+	RET
+
+other736:
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ size+56(FP), DX
+	MOVQ records+8(FP), BX
+	MOVQ z+0(FP), SI
+
+loop739:
+	VMOVUPD constant0<>+0(SB), Z0
+	VMOVUPD constant0<>+0(SB), Z1
+	VMOVUPD constant0<>+0(SB), Z2
+	VMOVUPD constant0<>+0(SB), Z3
+	MOVQ    AX, DI
+	MOVQ    count+40(FP), R8
+
+loop740:
+	MOVQ    8(DI), R9
+	MOVQ    16(DI), R10
+	BEXTRQ  R10, (BX)(R9*1), R9
+	IMULQ   CX, R9
+	ADDQ    (DI), R9
+	VMULPD  (R9), Z0, Z0
+	VMULPD  64(R9), Z1, Z1
+	VMULPD  128(R9), Z2, Z2
+	VMULPD  192(R9), Z3, K1, Z3
+	ADDQ    $0x18, DI
+	DECQ    R8
+	JNZ     loop740
 	VMOVUPD Z0, (SI)
 	VMOVUPD Z1, 64(SI)
 	VMOVUPD Z2, 128(SI)
 	VMOVUPD Z3, K1, 192(SI)
-	ADDQ    BX, DX
-	ADDQ    DI, SI
+	ADDQ    DX, BX
+	ADDQ    ldz+72(FP), SI
+	DECQ    m+24(FP)
+	JNZ     loop739
+	VZEROUPPER
+	RET
+
+wider727:
+	CMPQ AX, $0x00000028
+	JG   wider741
+	CMPQ unrolled+48(FP), $0x05
+	JNE  other742
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ 88(AX), DI
+	MOVQ 112(AX), R8
+	MOVQ records+8(FP), R9
+	MOVQ z+0(FP), R10
+
+loop743:
+	BEXTRQ    DX, (R9), R11
+	IMULQ     CX, R11
+	ADDQ      (AX), R11
+	BEXTRQ    BX, (R9), R12
+	IMULQ     CX, R12
+	ADDQ      24(AX), R12
+	BEXTRQ    SI, (R9), R13
+	IMULQ     CX, R13
+	ADDQ      48(AX), R13
+	BEXTRQ    DI, (R9), R14
+	IMULQ     CX, R14
+	ADDQ      72(AX), R14
+	BEXTRQ    R8, (R9), R15
+	IMULQ     CX, R15
+	ADDQ      96(AX), R15
+	VMOVUPD   (R11), Z0
+	VMULPD    (R12), Z0, Z0
+	VMULPD    (R13), Z0, Z0
+	VMULPD    (R14), Z0, Z0
+	VMULPD    (R15), Z0, Z0
+	VMOVUPD   Z0, (R10)
+	VMOVUPD   64(R11), Z0
+	VMULPD    64(R12), Z0, Z0
+	VMULPD    64(R13), Z0, Z0
+	VMULPD    64(R14), Z0, Z0
+	VMULPD    64(R15), Z0, Z0
+	VMOVUPD   Z0, 64(R10)
+	VMOVUPD   128(R11), Z0
+	VMULPD    128(R12), Z0, Z0
+	VMULPD    128(R13), Z0, Z0
+	VMULPD    128(R14), Z0, Z0
+	VMULPD    128(R15), Z0, Z0
+	VMOVUPD   Z0, 128(R10)
+	VMOVUPD   192(R11), Z0
+	VMULPD    192(R12), Z0, Z0
+	VMULPD    192(R13), Z0, Z0
+	VMULPD    192(R14), Z0, Z0
+	VMULPD    192(R15), Z0, Z0
+	VMOVUPD   Z0, 192(R10)
+	VMOVUPD.Z 256(R11), K1, Z0
+	VMULPD    256(R12), Z0, K1, Z0
+	VMULPD    256(R13), Z0, K1, Z0
+	VMULPD    256(R14), Z0, K1, Z0
+	VMULPD    256(R15), Z0, K1, Z0
+	VMOVUPD   Z0, K1, 256(R10)
+	ADDQ      size+56(FP), R9
+	ADDQ      ldz+72(FP), R10
+	DECQ      m+24(FP)
+	JNZ       loop743
+	VZEROUPPER
+	RET
+
+other742:
+	CMPQ unrolled+48(FP), $0x04
+	JNE  other744
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ 88(AX), DI
+	MOVQ records+8(FP), R8
+	MOVQ z+0(FP), R9
+
+loop745:
+	BEXTRQ    DX, (R8), R10
+	IMULQ     CX, R10
+	ADDQ      (AX), R10
+	BEXTRQ    BX, (R8), R11
+	IMULQ     CX, R11
+	ADDQ      24(AX), R11
+	BEXTRQ    SI, (R8), R12
+	IMULQ     CX, R12
+	ADDQ      48(AX), R12
+	BEXTRQ    DI, (R8), R13
+	IMULQ     CX, R13
+	ADDQ      72(AX), R13
+	VMOVUPD   (R10), Z0
+	VMULPD    (R11), Z0, Z0
+	VMULPD    (R12), Z0, Z0
+	VMULPD    (R13), Z0, Z0
+	VMOVUPD   Z0, (R9)
+	VMOVUPD   64(R10), Z0
+	VMULPD    64(R11), Z0, Z0
+	VMULPD    64(R12), Z0, Z0
+	VMULPD    64(R13), Z0, Z0
+	VMOVUPD   Z0, 64(R9)
+	VMOVUPD   128(R10), Z0
+	VMULPD    128(R11), Z0, Z0
+	VMULPD    128(R12), Z0, Z0
+	VMULPD    128(R13), Z0, Z0
+	VMOVUPD   Z0, 128(R9)
+	VMOVUPD   192(R10), Z0
+	VMULPD    192(R11), Z0, Z0
+	VMULPD    192(R12), Z0, Z0
+	VMULPD    192(R13), Z0, Z0
+	VMOVUPD   Z0, 192(R9)
+	VMOVUPD.Z 256(R10), K1, Z0
+	VMULPD    256(R11), Z0, K1, Z0
+	VMULPD    256(R12), Z0, K1, Z0
+	VMULPD    256(R13), Z0, K1, Z0
+	VMOVUPD   Z0, K1, 256(R9)
+	ADDQ      size+56(FP), R8
+	ADDQ      ldz+72(FP), R9
+	DECQ      m+24(FP)
+	JNZ       loop745
+	VZEROUPPER
+	RET
+
+other744:
+	CMPQ unrolled+48(FP), $0x03
+	JNE  other746
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ size+56(FP), DI
+	MOVQ (AX), R8
+	MOVQ 24(AX), R9
+	MOVQ 48(AX), AX
+	MOVQ records+8(FP), R10
+	MOVQ z+0(FP), R11
+
+loop747:
+	BEXTRQ    DX, (R10), R12
+	IMULQ     CX, R12
+	ADDQ      R8, R12
+	BEXTRQ    BX, (R10), R13
+	IMULQ     CX, R13
+	ADDQ      R9, R13
+	BEXTRQ    SI, (R10), R14
+	IMULQ     CX, R14
+	ADDQ      AX, R14
+	VMOVUPD   (R12), Z0
+	VMULPD    (R13), Z0, Z0
+	VMULPD    (R14), Z0, Z0
+	VMOVUPD   Z0, (R11)
+	VMOVUPD   64(R12), Z0
+	VMULPD    64(R13), Z0, Z0
+	VMULPD    64(R14), Z0, Z0
+	VMOVUPD   Z0, 64(R11)
+	VMOVUPD   128(R12), Z0
+	VMULPD    128(R13), Z0, Z0
+	VMULPD    128(R14), Z0, Z0
+	VMOVUPD   Z0, 128(R11)
+	VMOVUPD   192(R12), Z0
+	VMULPD    192(R13), Z0, Z0
+	VMULPD    192(R14), Z0, Z0
+	VMOVUPD   Z0, 192(R11)
+	VMOVUPD.Z 256(R12), K1, Z0
+	VMULPD    256(R13), Z0, K1, Z0
+	VMULPD    256(R14), Z0, K1, Z0
+	VMOVUPD   Z0, K1, 256(R11)
+	ADDQ      DI, R10
+	ADDQ      ldz+72(FP), R11
+	DECQ      m+24(FP)
+	JNZ       loop747
+	VZEROUPPER
+	RET
+
+other746:
+	CMPQ unrolled+48(FP), $0x02
+	JNE  other748
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ size+56(FP), SI
+	MOVQ (AX), DI
+	MOVQ 24(AX), AX
+	MOVQ records+8(FP), R8
+	MOVQ z+0(FP), R9
+
+loop749:
+	BEXTRQ    DX, (R8), R10
+	IMULQ     CX, R10
+	ADDQ      DI, R10
+	BEXTRQ    BX, (R8), R11
+	IMULQ     CX, R11
+	ADDQ      AX, R11
+	VMOVUPD   (R10), Z0
+	VMULPD    (R11), Z0, Z0
+	VMOVUPD   Z0, (R9)
+	VMOVUPD   64(R10), Z0
+	VMULPD    64(R11), Z0, Z0
+	VMOVUPD   Z0, 64(R9)
+	VMOVUPD   128(R10), Z0
+	VMULPD    128(R11), Z0, Z0
+	VMOVUPD   Z0, 128(R9)
+	VMOVUPD   192(R10), Z0
+	VMULPD    192(R11), Z0, Z0
+	VMOVUPD   Z0, 192(R9)
+	VMOVUPD.Z 256(R10), K1, Z0
+	VMULPD    256(R11), Z0, K1, Z0
+	VMOVUPD   Z0, K1, 256(R9)
+	ADDQ      SI, R8
+	ADDQ      ldz+72(FP), R9
+	DECQ      m+24(FP)
+	JNZ       loop749
+	VZEROUPPER
+	RET
+
+other748:
+	CMPQ unrolled+48(FP), $0x01
+	JNE  other750
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ size+56(FP), BX
+	MOVQ (AX), AX
+	MOVQ records+8(FP), SI
+	MOVQ z+0(FP), DI
+
+loop751:
+	BEXTRQ    DX, (SI), R8
+	IMULQ     CX, R8
+	ADDQ      AX, R8
+	VMOVUPD   (R8), Z0
+	VMOVUPD   Z0, (DI)
+	VMOVUPD   64(R8), Z0
+	VMOVUPD   Z0, 64(DI)
+	VMOVUPD   128(R8), Z0
+	VMOVUPD   Z0, 128(DI)
+	VMOVUPD   192(R8), Z0
+	VMOVUPD   Z0, 192(DI)
+	VMOVUPD.Z 256(R8), K1, Z0
+	VMOVUPD   Z0, K1, 256(DI)
+	ADDQ      BX, SI
+	ADDQ      ldz+72(FP), DI
+	DECQ      m+24(FP)
+	JNZ       loop751
+	VZEROUPPER
+	RET
+
+other750:
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ size+56(FP), DX
+	MOVQ records+8(FP), BX
+	MOVQ z+0(FP), SI
+
+loop753:
+	VMOVUPD constant0<>+0(SB), Z0
+	VMOVUPD constant0<>+0(SB), Z1
+	VMOVUPD constant0<>+0(SB), Z2
+	VMOVUPD constant0<>+0(SB), Z3
+	MOVQ    AX, DI
+	MOVQ    count+40(FP), R8
+
+loop754:
+	MOVQ    8(DI), R9
+	MOVQ    16(DI), R10
+	BEXTRQ  R10, (BX)(R9*1), R9
+	IMULQ   CX, R9
+	ADDQ    (DI), R9
+	VMULPD  (R9), Z0, Z0
+	VMULPD  64(R9), Z1, Z1
+	VMULPD  128(R9), Z2, Z2
+	VMULPD  192(R9), Z3, Z3
+	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop227
+	JNZ     loop754
+	VMOVUPD Z0, (SI)
+	VMOVUPD Z1, 64(SI)
+	VMOVUPD Z2, 128(SI)
+	VMOVUPD Z3, 192(SI)
+	VMOVUPD constant0<>+0(SB), Z0
+	MOVQ    AX, DI
+	MOVQ    count+40(FP), R8
+
+loop755:
+	MOVQ    8(DI), R9
+	MOVQ    16(DI), R10
+	BEXTRQ  R10, (BX)(R9*1), R9
+	IMULQ   CX, R9
+	ADDQ    (DI), R9
+	VMULPD  256(R9), Z0, K1, Z0
+	ADDQ    $0x18, DI
+	DECQ    R8
+	JNZ     loop755
+	VMOVUPD Z0, K1, 256(SI)
+	ADDQ    DX, BX
+	ADDQ    ldz+72(FP), SI
+	DECQ    m+24(FP)
+	JNZ     loop753
+	VZEROUPPER
+	RET
+
+wider741:
+	CMPQ AX, $0x00000030
+	JG   wider756
+	CMPQ unrolled+48(FP), $0x05
+	JNE  other757
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ 88(AX), DI
+	MOVQ 112(AX), R8
+	MOVQ records+8(FP), R9
+	MOVQ z+0(FP), R10
+
+loop758:
+	BEXTRQ    DX, (R9), R11
+	IMULQ     CX, R11
+	ADDQ      (AX), R11
+	BEXTRQ    BX, (R9), R12
+	IMULQ     CX, R12
+	ADDQ      24(AX), R12
+	BEXTRQ    SI, (R9), R13
+	IMULQ     CX, R13
+	ADDQ      48(AX), R13
+	BEXTRQ    DI, (R9), R14
+	IMULQ     CX, R14
+	ADDQ      72(AX), R14
+	BEXTRQ    R8, (R9), R15
+	IMULQ     CX, R15
+	ADDQ      96(AX), R15
+	VMOVUPD   (R11), Z0
+	VMULPD    (R12), Z0, Z0
+	VMULPD    (R13), Z0, Z0
+	VMULPD    (R14), Z0, Z0
+	VMULPD    (R15), Z0, Z0
+	VMOVUPD   Z0, (R10)
+	VMOVUPD   64(R11), Z0
+	VMULPD    64(R12), Z0, Z0
+	VMULPD    64(R13), Z0, Z0
+	VMULPD    64(R14), Z0, Z0
+	VMULPD    64(R15), Z0, Z0
+	VMOVUPD   Z0, 64(R10)
+	VMOVUPD   128(R11), Z0
+	VMULPD    128(R12), Z0, Z0
+	VMULPD    128(R13), Z0, Z0
+	VMULPD    128(R14), Z0, Z0
+	VMULPD    128(R15), Z0, Z0
+	VMOVUPD   Z0, 128(R10)
+	VMOVUPD   192(R11), Z0
+	VMULPD    192(R12), Z0, Z0
+	VMULPD    192(R13), Z0, Z0
+	VMULPD    192(R14), Z0, Z0
+	VMULPD    192(R15), Z0, Z0
+	VMOVUPD   Z0, 192(R10)
+	VMOVUPD   256(R11), Z0
+	VMULPD    256(R12), Z0, Z0
+	VMULPD    256(R13), Z0, Z0
+	VMULPD    256(R14), Z0, Z0
+	VMULPD    256(R15), Z0, Z0
+	VMOVUPD   Z0, 256(R10)
+	VMOVUPD.Z 320(R11), K1, Z0
+	VMULPD    320(R12), Z0, K1, Z0
+	VMULPD    320(R13), Z0, K1, Z0
+	VMULPD    320(R14), Z0, K1, Z0
+	VMULPD    320(R15), Z0, K1, Z0
+	VMOVUPD   Z0, K1, 320(R10)
+	ADDQ      size+56(FP), R9
+	ADDQ      ldz+72(FP), R10
+	DECQ      m+24(FP)
+	JNZ       loop758
+	VZEROUPPER
+	RET
+
+other757:
+	CMPQ unrolled+48(FP), $0x04
+	JNE  other759
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ 88(AX), DI
+	MOVQ records+8(FP), R8
+	MOVQ z+0(FP), R9
+
+loop760:
+	BEXTRQ    DX, (R8), R10
+	IMULQ     CX, R10
+	ADDQ      (AX), R10
+	BEXTRQ    BX, (R8), R11
+	IMULQ     CX, R11
+	ADDQ      24(AX), R11
+	BEXTRQ    SI, (R8), R12
+	IMULQ     CX, R12
+	ADDQ      48(AX), R12
+	BEXTRQ    DI, (R8), R13
+	IMULQ     CX, R13
+	ADDQ      72(AX), R13
+	VMOVUPD   (R10), Z0
+	VMULPD    (R11), Z0, Z0
+	VMULPD    (R12), Z0, Z0
+	VMULPD    (R13), Z0, Z0
+	VMOVUPD   Z0, (R9)
+	VMOVUPD   64(R10), Z0
+	VMULPD    64(R11), Z0, Z0
+	VMULPD    64(R12), Z0, Z0
+	VMULPD    64(R13), Z0, Z0
+	VMOVUPD   Z0, 64(R9)
+	VMOVUPD   128(R10), Z0
+	VMULPD    128(R11), Z0, Z0
+	VMULPD    128(R12), Z0, Z0
+	VMULPD    128(R13), Z0, Z0
+	VMOVUPD   Z0, 128(R9)
+	VMOVUPD   192(R10), Z0
+	VMULPD    192(R11), Z0, Z0
+	VMULPD    192(R12), Z0, Z0
+	VMULPD    192(R13), Z0, Z0
+	VMOVUPD   Z0, 192(R9)
+	VMOVUPD   256(R10), Z0
+	VMULPD    256(R11), Z0, Z0
+	VMULPD    256(R12), Z0, Z0
+	VMULPD    256(R13), Z0, Z0
+	VMOVUPD   Z0, 256(R9)
+	VMOVUPD.Z 320(R10), K1, Z0
+	VMULPD    320(R11), Z0, K1, Z0
+	VMULPD    320(R12), Z0, K1, Z0
+	VMULPD    320(R13), Z0, K1, Z0
+	VMOVUPD   Z0, K1, 320(R9)
+	ADDQ      size+56(FP), R8
+	ADDQ      ldz+72(FP), R9
+	DECQ      m+24(FP)
+	JNZ       loop760
+	VZEROUPPER
+	RET
+
+other759:
+	CMPQ unrolled+48(FP), $0x03
+	JNE  other761
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ size+56(FP), DI
+	MOVQ (AX), R8
+	MOVQ 24(AX), R9
+	MOVQ 48(AX), AX
+	MOVQ records+8(FP), R10
+	MOVQ z+0(FP), R11
+
+loop762:
+	BEXTRQ    DX, (R10), R12
+	IMULQ     CX, R12
+	ADDQ      R8, R12
+	BEXTRQ    BX, (R10), R13
+	IMULQ     CX, R13
+	ADDQ      R9, R13
+	BEXTRQ    SI, (R10), R14
+	IMULQ     CX, R14
+	ADDQ      AX, R14
+	VMOVUPD   (R12), Z0
+	VMULPD    (R13), Z0, Z0
+	VMULPD    (R14), Z0, Z0
+	VMOVUPD   Z0, (R11)
+	VMOVUPD   64(R12), Z0
+	VMULPD    64(R13), Z0, Z0
+	VMULPD    64(R14), Z0, Z0
+	VMOVUPD   Z0, 64(R11)
+	VMOVUPD   128(R12), Z0
+	VMULPD    128(R13), Z0, Z0
+	VMULPD    128(R14), Z0, Z0
+	VMOVUPD   Z0, 128(R11)
+	VMOVUPD   192(R12), Z0
+	VMULPD    192(R13), Z0, Z0
+	VMULPD    192(R14), Z0, Z0
+	VMOVUPD   Z0, 192(R11)
+	VMOVUPD   256(R12), Z0
+	VMULPD    256(R13), Z0, Z0
+	VMULPD    256(R14), Z0, Z0
+	VMOVUPD   Z0, 256(R11)
+	VMOVUPD.Z 320(R12), K1, Z0
+	VMULPD    320(R13), Z0, K1, Z0
+	VMULPD    320(R14), Z0, K1, Z0
+	VMOVUPD   Z0, K1, 320(R11)
+	ADDQ      DI, R10
+	ADDQ      ldz+72(FP), R11
+	DECQ      m+24(FP)
+	JNZ       loop762
+	VZEROUPPER
+	RET
+
+other761:
+	CMPQ unrolled+48(FP), $0x02
+	JNE  other763
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ size+56(FP), SI
+	MOVQ (AX), DI
+	MOVQ 24(AX), AX
+	MOVQ records+8(FP), R8
+	MOVQ z+0(FP), R9
+
+loop764:
+	BEXTRQ    DX, (R8), R10
+	IMULQ     CX, R10
+	ADDQ      DI, R10
+	BEXTRQ    BX, (R8), R11
+	IMULQ     CX, R11
+	ADDQ      AX, R11
+	VMOVUPD   (R10), Z0
+	VMULPD    (R11), Z0, Z0
+	VMOVUPD   Z0, (R9)
+	VMOVUPD   64(R10), Z0
+	VMULPD    64(R11), Z0, Z0
+	VMOVUPD   Z0, 64(R9)
+	VMOVUPD   128(R10), Z0
+	VMULPD    128(R11), Z0, Z0
+	VMOVUPD   Z0, 128(R9)
+	VMOVUPD   192(R10), Z0
+	VMULPD    192(R11), Z0, Z0
+	VMOVUPD   Z0, 192(R9)
+	VMOVUPD   256(R10), Z0
+	VMULPD    256(R11), Z0, Z0
+	VMOVUPD   Z0, 256(R9)
+	VMOVUPD.Z 320(R10), K1, Z0
+	VMULPD    320(R11), Z0, K1, Z0
+	VMOVUPD   Z0, K1, 320(R9)
+	ADDQ      SI, R8
+	ADDQ      ldz+72(FP), R9
+	DECQ      m+24(FP)
+	JNZ       loop764
+	VZEROUPPER
+	RET
+
+other763:
+	CMPQ unrolled+48(FP), $0x01
+	JNE  other765
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ size+56(FP), BX
+	MOVQ (AX), AX
+	MOVQ records+8(FP), SI
+	MOVQ z+0(FP), DI
+
+loop766:
+	BEXTRQ    DX, (SI), R8
+	IMULQ     CX, R8
+	ADDQ      AX, R8
+	VMOVUPD   (R8), Z0
+	VMOVUPD   Z0, (DI)
+	VMOVUPD   64(R8), Z0
+	VMOVUPD   Z0, 64(DI)
+	VMOVUPD   128(R8), Z0
+	VMOVUPD   Z0, 128(DI)
+	VMOVUPD   192(R8), Z0
+	VMOVUPD   Z0, 192(DI)
+	VMOVUPD   256(R8), Z0
+	VMOVUPD   Z0, 256(DI)
+	VMOVUPD.Z 320(R8), K1, Z0
+	VMOVUPD   Z0, K1, 320(DI)
+	ADDQ      BX, SI
+	ADDQ      ldz+72(FP), DI
+	DECQ      m+24(FP)
+	JNZ       loop766
+	VZEROUPPER
+	RET
+
+other765:
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ size+56(FP), DX
+	MOVQ records+8(FP), BX
+	MOVQ z+0(FP), SI
+
+loop768:
+	VMOVUPD constant0<>+0(SB), Z0
+	VMOVUPD constant0<>+0(SB), Z1
+	VMOVUPD constant0<>+0(SB), Z2
+	VMOVUPD constant0<>+0(SB), Z3
+	MOVQ    AX, DI
+	MOVQ    count+40(FP), R8
+
+loop769:
+	MOVQ    8(DI), R9
+	MOVQ    16(DI), R10
+	BEXTRQ  R10, (BX)(R9*1), R9
+	IMULQ   CX, R9
+	ADDQ    (DI), R9
+	VMULPD  (R9), Z0, Z0
+	VMULPD  64(R9), Z1, Z1
+	VMULPD  128(R9), Z2, Z2
+	VMULPD  192(R9), Z3, Z3
+	ADDQ    $0x18, DI
+	DECQ    R8
+	JNZ     loop769
+	VMOVUPD Z0, (SI)
+	VMOVUPD Z1, 64(SI)
+	VMOVUPD Z2, 128(SI)
+	VMOVUPD Z3, 192(SI)
+	VMOVUPD constant0<>+0(SB), Z0
+	VMOVUPD constant0<>+0(SB), Z1
+	MOVQ    AX, DI
+	MOVQ    count+40(FP), R8
+
+loop770:
+	MOVQ    8(DI), R9
+	MOVQ    16(DI), R10
+	BEXTRQ  R10, (BX)(R9*1), R9
+	IMULQ   CX, R9
+	ADDQ    (DI), R9
+	VMULPD  256(R9), Z0, Z0
+	VMULPD  320(R9), Z1, K1, Z1
+	ADDQ    $0x18, DI
+	DECQ    R8
+	JNZ     loop770
+	VMOVUPD Z0, 256(SI)
+	VMOVUPD Z1, K1, 320(SI)
+	ADDQ    DX, BX
+	ADDQ    ldz+72(FP), SI
+	DECQ    m+24(FP)
+	JNZ     loop768
+	VZEROUPPER
+	RET
+
+wider756:
+	CMPQ AX, $0x00000038
+	JG   wider771
+	CMPQ unrolled+48(FP), $0x05
+	JNE  other772
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ 88(AX), DI
+	MOVQ 112(AX), R8
+	MOVQ records+8(FP), R9
+	MOVQ z+0(FP), R10
+
+loop773:
+	BEXTRQ    DX, (R9), R11
+	IMULQ     CX, R11
+	ADDQ      (AX), R11
+	BEXTRQ    BX, (R9), R12
+	IMULQ     CX, R12
+	ADDQ      24(AX), R12
+	BEXTRQ    SI, (R9), R13
+	IMULQ     CX, R13
+	ADDQ      48(AX), R13
+	BEXTRQ    DI, (R9), R14
+	IMULQ     CX, R14
+	ADDQ      72(AX), R14
+	BEXTRQ    R8, (R9), R15
+	IMULQ     CX, R15
+	ADDQ      96(AX), R15
+	VMOVUPD   (R11), Z0
+	VMULPD    (R12), Z0, Z0
+	VMULPD    (R13), Z0, Z0
+	VMULPD    (R14), Z0, Z0
+	VMULPD    (R15), Z0, Z0
+	VMOVUPD   Z0, (R10)
+	VMOVUPD   64(R11), Z0
+	VMULPD    64(R12), Z0, Z0
+	VMULPD    64(R13), Z0, Z0
+	VMULPD    64(R14), Z0, Z0
+	VMULPD    64(R15), Z0, Z0
+	VMOVUPD   Z0, 64(R10)
+	VMOVUPD   128(R11), Z0
+	VMULPD    128(R12), Z0, Z0
+	VMULPD    128(R13), Z0, Z0
+	VMULPD    128(R14), Z0, Z0
+	VMULPD    128(R15), Z0, Z0
+	VMOVUPD   Z0, 128(R10)
+	VMOVUPD   192(R11), Z0
+	VMULPD    192(R12), Z0, Z0
+	VMULPD    192(R13), Z0, Z0
+	VMULPD    192(R14), Z0, Z0
+	VMULPD    192(R15), Z0, Z0
+	VMOVUPD   Z0, 192(R10)
+	VMOVUPD   256(R11), Z0
+	VMULPD    256(R12), Z0, Z0
+	VMULPD    256(R13), Z0, Z0
+	VMULPD    256(R14), Z0, Z0
+	VMULPD    256(R15), Z0, Z0
+	VMOVUPD   Z0, 256(R10)
+	VMOVUPD   320(R11), Z0
+	VMULPD    320(R12), Z0, Z0
+	VMULPD    320(R13), Z0, Z0
+	VMULPD    320(R14), Z0, Z0
+	VMULPD    320(R15), Z0, Z0
+	VMOVUPD   Z0, 320(R10)
+	VMOVUPD.Z 384(R11), K1, Z0
+	VMULPD    384(R12), Z0, K1, Z0
+	VMULPD    384(R13), Z0, K1, Z0
+	VMULPD    384(R14), Z0, K1, Z0
+	VMULPD    384(R15), Z0, K1, Z0
+	VMOVUPD   Z0, K1, 384(R10)
+	ADDQ      size+56(FP), R9
+	ADDQ      ldz+72(FP), R10
+	DECQ      m+24(FP)
+	JNZ       loop773
+	VZEROUPPER
+	RET
+
+other772:
+	CMPQ unrolled+48(FP), $0x04
+	JNE  other774
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ 88(AX), DI
+	MOVQ records+8(FP), R8
+	MOVQ z+0(FP), R9
+
+loop775:
+	BEXTRQ    DX, (R8), R10
+	IMULQ     CX, R10
+	ADDQ      (AX), R10
+	BEXTRQ    BX, (R8), R11
+	IMULQ     CX, R11
+	ADDQ      24(AX), R11
+	BEXTRQ    SI, (R8), R12
+	IMULQ     CX, R12
+	ADDQ      48(AX), R12
+	BEXTRQ    DI, (R8), R13
+	IMULQ     CX, R13
+	ADDQ      72(AX), R13
+	VMOVUPD   (R10), Z0
+	VMULPD    (R11), Z0, Z0
+	VMULPD    (R12), Z0, Z0
+	VMULPD    (R13), Z0, Z0
+	VMOVUPD   Z0, (R9)
+	VMOVUPD   64(R10), Z0
+	VMULPD    64(R11), Z0, Z0
+	VMULPD    64(R12), Z0, Z0
+	VMULPD    64(R13), Z0, Z0
+	VMOVUPD   Z0, 64(R9)
+	VMOVUPD   128(R10), Z0
+	VMULPD    128(R11), Z0, Z0
+	VMULPD    128(R12), Z0, Z0
+	VMULPD    128(R13), Z0, Z0
+	VMOVUPD   Z0, 128(R9)
+	VMOVUPD   192(R10), Z0
+	VMULPD    192(R11), Z0, Z0
+	VMULPD    192(R12), Z0, Z0
+	VMULPD    192(R13), Z0, Z0
+	VMOVUPD   Z0, 192(R9)
+	VMOVUPD   256(R10), Z0
+	VMULPD    256(R11), Z0, Z0
+	VMULPD    256(R12), Z0, Z0
+	VMULPD    256(R13), Z0, Z0
+	VMOVUPD   Z0, 256(R9)
+	VMOVUPD   320(R10), Z0
+	VMULPD    320(R11), Z0, Z0
+	VMULPD    320(R12), Z0, Z0
+	VMULPD    320(R13), Z0, Z0
+	VMOVUPD   Z0, 320(R9)
+	VMOVUPD.Z 384(R10), K1, Z0
+	VMULPD    384(R11), Z0, K1, Z0
+	VMULPD    384(R12), Z0, K1, Z0
+	VMULPD    384(R13), Z0, K1, Z0
+	VMOVUPD   Z0, K1, 384(R9)
+	ADDQ      size+56(FP), R8
+	ADDQ      ldz+72(FP), R9
+	DECQ      m+24(FP)
+	JNZ       loop775
+	VZEROUPPER
+	RET
+
+other774:
+	CMPQ unrolled+48(FP), $0x03
+	JNE  other776
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ size+56(FP), DI
+	MOVQ (AX), R8
+	MOVQ 24(AX), R9
+	MOVQ 48(AX), AX
+	MOVQ records+8(FP), R10
+	MOVQ z+0(FP), R11
+
+loop777:
+	BEXTRQ    DX, (R10), R12
+	IMULQ     CX, R12
+	ADDQ      R8, R12
+	BEXTRQ    BX, (R10), R13
+	IMULQ     CX, R13
+	ADDQ      R9, R13
+	BEXTRQ    SI, (R10), R14
+	IMULQ     CX, R14
+	ADDQ      AX, R14
+	VMOVUPD   (R12), Z0
+	VMULPD    (R13), Z0, Z0
+	VMULPD    (R14), Z0, Z0
+	VMOVUPD   Z0, (R11)
+	VMOVUPD   64(R12), Z0
+	VMULPD    64(R13), Z0, Z0
+	VMULPD    64(R14), Z0, Z0
+	VMOVUPD   Z0, 64(R11)
+	VMOVUPD   128(R12), Z0
+	VMULPD    128(R13), Z0, Z0
+	VMULPD    128(R14), Z0, Z0
+	VMOVUPD   Z0, 128(R11)
+	VMOVUPD   192(R12), Z0
+	VMULPD    192(R13), Z0, Z0
+	VMULPD    192(R14), Z0, Z0
+	VMOVUPD   Z0, 192(R11)
+	VMOVUPD   256(R12), Z0
+	VMULPD    256(R13), Z0, Z0
+	VMULPD    256(R14), Z0, Z0
+	VMOVUPD   Z0, 256(R11)
+	VMOVUPD   320(R12), Z0
+	VMULPD    320(R13), Z0, Z0
+	VMULPD    320(R14), Z0, Z0
+	VMOVUPD   Z0, 320(R11)
+	VMOVUPD.Z 384(R12), K1, Z0
+	VMULPD    384(R13), Z0, K1, Z0
+	VMULPD    384(R14), Z0, K1, Z0
+	VMOVUPD   Z0, K1, 384(R11)
+	ADDQ      DI, R10
+	ADDQ      ldz+72(FP), R11
+	DECQ      m+24(FP)
+	JNZ       loop777
+	VZEROUPPER
+	RET
+
+other776:
+	CMPQ unrolled+48(FP), $0x02
+	JNE  other778
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ size+56(FP), SI
+	MOVQ (AX), DI
+	MOVQ 24(AX), AX
+	MOVQ records+8(FP), R8
+	MOVQ z+0(FP), R9
+
+loop779:
+	BEXTRQ    DX, (R8), R10
+	IMULQ     CX, R10
+	ADDQ      DI, R10
+	BEXTRQ    BX, (R8), R11
+	IMULQ     CX, R11
+	ADDQ      AX, R11
+	VMOVUPD   (R10), Z0
+	VMULPD    (R11), Z0, Z0
+	VMOVUPD   Z0, (R9)
+	VMOVUPD   64(R10), Z0
+	VMULPD    64(R11), Z0, Z0
+	VMOVUPD   Z0, 64(R9)
+	VMOVUPD   128(R10), Z0
+	VMULPD    128(R11), Z0, Z0
+	VMOVUPD   Z0, 128(R9)
+	VMOVUPD   192(R10), Z0
+	VMULPD    192(R11), Z0, Z0
+	VMOVUPD   Z0, 192(R9)
+	VMOVUPD   256(R10), Z0
+	VMULPD    256(R11), Z0, Z0
+	VMOVUPD   Z0, 256(R9)
+	VMOVUPD   320(R10), Z0
+	VMULPD    320(R11), Z0, Z0
+	VMOVUPD   Z0, 320(R9)
+	VMOVUPD.Z 384(R10), K1, Z0
+	VMULPD    384(R11), Z0, K1, Z0
+	VMOVUPD   Z0, K1, 384(R9)
+	ADDQ      SI, R8
+	ADDQ      ldz+72(FP), R9
+	DECQ      m+24(FP)
+	JNZ       loop779
+	VZEROUPPER
+	RET
+
+other778:
+	CMPQ unrolled+48(FP), $0x01
+	JNE  other780
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ size+56(FP), BX
+	MOVQ (AX), AX
+	MOVQ records+8(FP), SI
+	MOVQ z+0(FP), DI
+
+loop781:
+	BEXTRQ    DX, (SI), R8
+	IMULQ     CX, R8
+	ADDQ      AX, R8
+	VMOVUPD   (R8), Z0
+	VMOVUPD   Z0, (DI)
+	VMOVUPD   64(R8), Z0
+	VMOVUPD   Z0, 64(DI)
+	VMOVUPD   128(R8), Z0
+	VMOVUPD   Z0, 128(DI)
+	VMOVUPD   192(R8), Z0
+	VMOVUPD   Z0, 192(DI)
+	VMOVUPD   256(R8), Z0
+	VMOVUPD   Z0, 256(DI)
+	VMOVUPD   320(R8), Z0
+	VMOVUPD   Z0, 320(DI)
+	VMOVUPD.Z 384(R8), K1, Z0
+	VMOVUPD   Z0, K1, 384(DI)
+	ADDQ      BX, SI
+	ADDQ      ldz+72(FP), DI
+	DECQ      m+24(FP)
+	JNZ       loop781
+	VZEROUPPER
+	RET
+
+other780:
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ size+56(FP), DX
+	MOVQ records+8(FP), BX
+	MOVQ z+0(FP), SI
+
+loop783:
+	VMOVUPD constant0<>+0(SB), Z0
+	VMOVUPD constant0<>+0(SB), Z1
+	VMOVUPD constant0<>+0(SB), Z2
+	VMOVUPD constant0<>+0(SB), Z3
+	MOVQ    AX, DI
+	MOVQ    count+40(FP), R8
+
+loop784:
+	MOVQ    8(DI), R9
+	MOVQ    16(DI), R10
+	BEXTRQ  R10, (BX)(R9*1), R9
+	IMULQ   CX, R9
+	ADDQ    (DI), R9
+	VMULPD  (R9), Z0, Z0
+	VMULPD  64(R9), Z1, Z1
+	VMULPD  128(R9), Z2, Z2
+	VMULPD  192(R9), Z3, Z3
+	ADDQ    $0x18, DI
+	DECQ    R8
+	JNZ     loop784
+	VMOVUPD Z0, (SI)
+	VMOVUPD Z1, 64(SI)
+	VMOVUPD Z2, 128(SI)
+	VMOVUPD Z3, 192(SI)
+	VMOVUPD constant0<>+0(SB), Z0
+	VMOVUPD constant0<>+0(SB), Z1
+	VMOVUPD constant0<>+0(SB), Z2
+	MOVQ    AX, DI
+	MOVQ    count+40(FP), R8
+
+loop785:
+	MOVQ    8(DI), R9
+	MOVQ    16(DI), R10
+	BEXTRQ  R10, (BX)(R9*1), R9
+	IMULQ   CX, R9
+	ADDQ    (DI), R9
+	VMULPD  256(R9), Z0, Z0
+	VMULPD  320(R9), Z1, Z1
+	VMULPD  384(R9), Z2, K1, Z2
+	ADDQ    $0x18, DI
+	DECQ    R8
+	JNZ     loop785
+	VMOVUPD Z0, 256(SI)
+	VMOVUPD Z1, 320(SI)
+	VMOVUPD Z2, K1, 384(SI)
+	ADDQ    DX, BX
+	ADDQ    ldz+72(FP), SI
+	DECQ    m+24(FP)
+	JNZ     loop783
+	VZEROUPPER
+	RET
+
+wider771:
+	CMPQ unrolled+48(FP), $0x05
+	JNE  other787
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ 88(AX), DI
+	MOVQ 112(AX), R8
+	MOVQ records+8(FP), R9
+	MOVQ z+0(FP), R10
+
+loop788:
+	BEXTRQ    DX, (R9), R11
+	IMULQ     CX, R11
+	ADDQ      (AX), R11
+	BEXTRQ    BX, (R9), R12
+	IMULQ     CX, R12
+	ADDQ      24(AX), R12
+	BEXTRQ    SI, (R9), R13
+	IMULQ     CX, R13
+	ADDQ      48(AX), R13
+	BEXTRQ    DI, (R9), R14
+	IMULQ     CX, R14
+	ADDQ      72(AX), R14
+	BEXTRQ    R8, (R9), R15
+	IMULQ     CX, R15
+	ADDQ      96(AX), R15
+	VMOVUPD   (R11), Z0
+	VMULPD    (R12), Z0, Z0
+	VMULPD    (R13), Z0, Z0
+	VMULPD    (R14), Z0, Z0
+	VMULPD    (R15), Z0, Z0
+	VMOVUPD   Z0, (R10)
+	VMOVUPD   64(R11), Z0
+	VMULPD    64(R12), Z0, Z0
+	VMULPD    64(R13), Z0, Z0
+	VMULPD    64(R14), Z0, Z0
+	VMULPD    64(R15), Z0, Z0
+	VMOVUPD   Z0, 64(R10)
+	VMOVUPD   128(R11), Z0
+	VMULPD    128(R12), Z0, Z0
+	VMULPD    128(R13), Z0, Z0
+	VMULPD    128(R14), Z0, Z0
+	VMULPD    128(R15), Z0, Z0
+	VMOVUPD   Z0, 128(R10)
+	VMOVUPD   192(R11), Z0
+	VMULPD    192(R12), Z0, Z0
+	VMULPD    192(R13), Z0, Z0
+	VMULPD    192(R14), Z0, Z0
+	VMULPD    192(R15), Z0, Z0
+	VMOVUPD   Z0, 192(R10)
+	VMOVUPD   256(R11), Z0
+	VMULPD    256(R12), Z0, Z0
+	VMULPD    256(R13), Z0, Z0
+	VMULPD    256(R14), Z0, Z0
+	VMULPD    256(R15), Z0, Z0
+	VMOVUPD   Z0, 256(R10)
+	VMOVUPD   320(R11), Z0
+	VMULPD    320(R12), Z0, Z0
+	VMULPD    320(R13), Z0, Z0
+	VMULPD    320(R14), Z0, Z0
+	VMULPD    320(R15), Z0, Z0
+	VMOVUPD   Z0, 320(R10)
+	VMOVUPD   384(R11), Z0
+	VMULPD    384(R12), Z0, Z0
+	VMULPD    384(R13), Z0, Z0
+	VMULPD    384(R14), Z0, Z0
+	VMULPD    384(R15), Z0, Z0
+	VMOVUPD   Z0, 384(R10)
+	VMOVUPD.Z 448(R11), K1, Z0
+	VMULPD    448(R12), Z0, K1, Z0
+	VMULPD    448(R13), Z0, K1, Z0
+	VMULPD    448(R14), Z0, K1, Z0
+	VMULPD    448(R15), Z0, K1, Z0
+	VMOVUPD   Z0, K1, 448(R10)
+	ADDQ      size+56(FP), R9
+	ADDQ      ldz+72(FP), R10
+	DECQ      m+24(FP)
+	JNZ       loop788
+	VZEROUPPER
+	RET
+
+other787:
+	CMPQ unrolled+48(FP), $0x04
+	JNE  other789
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ 88(AX), DI
+	MOVQ records+8(FP), R8
+	MOVQ z+0(FP), R9
+
+loop790:
+	BEXTRQ    DX, (R8), R10
+	IMULQ     CX, R10
+	ADDQ      (AX), R10
+	BEXTRQ    BX, (R8), R11
+	IMULQ     CX, R11
+	ADDQ      24(AX), R11
+	BEXTRQ    SI, (R8), R12
+	IMULQ     CX, R12
+	ADDQ      48(AX), R12
+	BEXTRQ    DI, (R8), R13
+	IMULQ     CX, R13
+	ADDQ      72(AX), R13
+	VMOVUPD   (R10), Z0
+	VMULPD    (R11), Z0, Z0
+	VMULPD    (R12), Z0, Z0
+	VMULPD    (R13), Z0, Z0
+	VMOVUPD   Z0, (R9)
+	VMOVUPD   64(R10), Z0
+	VMULPD    64(R11), Z0, Z0
+	VMULPD    64(R12), Z0, Z0
+	VMULPD    64(R13), Z0, Z0
+	VMOVUPD   Z0, 64(R9)
+	VMOVUPD   128(R10), Z0
+	VMULPD    128(R11), Z0, Z0
+	VMULPD    128(R12), Z0, Z0
+	VMULPD    128(R13), Z0, Z0
+	VMOVUPD   Z0, 128(R9)
+	VMOVUPD   192(R10), Z0
+	VMULPD    192(R11), Z0, Z0
+	VMULPD    192(R12), Z0, Z0
+	VMULPD    192(R13), Z0, Z0
+	VMOVUPD   Z0, 192(R9)
+	VMOVUPD   256(R10), Z0
+	VMULPD    256(R11), Z0, Z0
+	VMULPD    256(R12), Z0, Z0
+	VMULPD    256(R13), Z0, Z0
+	VMOVUPD   Z0, 256(R9)
+	VMOVUPD   320(R10), Z0
+	VMULPD    320(R11), Z0, Z0
+	VMULPD    320(R12), Z0, Z0
+	VMULPD    320(R13), Z0, Z0
+	VMOVUPD   Z0, 320(R9)
+	VMOVUPD   384(R10), Z0
+	VMULPD    384(R11), Z0, Z0
+	VMULPD    384(R12), Z0, Z0
+	VMULPD    384(R13), Z0, Z0
+	VMOVUPD   Z0, 384(R9)
+	VMOVUPD.Z 448(R10), K1, Z0
+	VMULPD    448(R11), Z0, K1, Z0
+	VMULPD    448(R12), Z0, K1, Z0
+	VMULPD    448(R13), Z0, K1, Z0
+	VMOVUPD   Z0, K1, 448(R9)
+	ADDQ      size+56(FP), R8
+	ADDQ      ldz+72(FP), R9
+	DECQ      m+24(FP)
+	JNZ       loop790
+	VZEROUPPER
+	RET
+
+other789:
+	CMPQ unrolled+48(FP), $0x03
+	JNE  other791
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ size+56(FP), DI
+	MOVQ (AX), R8
+	MOVQ 24(AX), R9
+	MOVQ 48(AX), AX
+	MOVQ records+8(FP), R10
+	MOVQ z+0(FP), R11
+
+loop792:
+	BEXTRQ    DX, (R10), R12
+	IMULQ     CX, R12
+	ADDQ      R8, R12
+	BEXTRQ    BX, (R10), R13
+	IMULQ     CX, R13
+	ADDQ      R9, R13
+	BEXTRQ    SI, (R10), R14
+	IMULQ     CX, R14
+	ADDQ      AX, R14
+	VMOVUPD   (R12), Z0
+	VMULPD    (R13), Z0, Z0
+	VMULPD    (R14), Z0, Z0
+	VMOVUPD   Z0, (R11)
+	VMOVUPD   64(R12), Z0
+	VMULPD    64(R13), Z0, Z0
+	VMULPD    64(R14), Z0, Z0
+	VMOVUPD   Z0, 64(R11)
+	VMOVUPD   128(R12), Z0
+	VMULPD    128(R13), Z0, Z0
+	VMULPD    128(R14), Z0, Z0
+	VMOVUPD   Z0, 128(R11)
+	VMOVUPD   192(R12), Z0
+	VMULPD    192(R13), Z0, Z0
+	VMULPD    192(R14), Z0, Z0
+	VMOVUPD   Z0, 192(R11)
+	VMOVUPD   256(R12), Z0
+	VMULPD    256(R13), Z0, Z0
+	VMULPD    256(R14), Z0, Z0
+	VMOVUPD   Z0, 256(R11)
+	VMOVUPD   320(R12), Z0
+	VMULPD    320(R13), Z0, Z0
+	VMULPD    320(R14), Z0, Z0
+	VMOVUPD   Z0, 320(R11)
+	VMOVUPD   384(R12), Z0
+	VMULPD    384(R13), Z0, Z0
+	VMULPD    384(R14), Z0, Z0
+	VMOVUPD   Z0, 384(R11)
+	VMOVUPD.Z 448(R12), K1, Z0
+	VMULPD    448(R13), Z0, K1, Z0
+	VMULPD    448(R14), Z0, K1, Z0
+	VMOVUPD   Z0, K1, 448(R11)
+	ADDQ      DI, R10
+	ADDQ      ldz+72(FP), R11
+	DECQ      m+24(FP)
+	JNZ       loop792
+	VZEROUPPER
+	RET
+
+other791:
+	CMPQ unrolled+48(FP), $0x02
+	JNE  other793
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ size+56(FP), SI
+	MOVQ (AX), DI
+	MOVQ 24(AX), AX
+	MOVQ records+8(FP), R8
+	MOVQ z+0(FP), R9
+
+loop794:
+	BEXTRQ    DX, (R8), R10
+	IMULQ     CX, R10
+	ADDQ      DI, R10
+	BEXTRQ    BX, (R8), R11
+	IMULQ     CX, R11
+	ADDQ      AX, R11
+	VMOVUPD   (R10), Z0
+	VMULPD    (R11), Z0, Z0
+	VMOVUPD   Z0, (R9)
+	VMOVUPD   64(R10), Z0
+	VMULPD    64(R11), Z0, Z0
+	VMOVUPD   Z0, 64(R9)
+	VMOVUPD   128(R10), Z0
+	VMULPD    128(R11), Z0, Z0
+	VMOVUPD   Z0, 128(R9)
+	VMOVUPD   192(R10), Z0
+	VMULPD    192(R11), Z0, Z0
+	VMOVUPD   Z0, 192(R9)
+	VMOVUPD   256(R10), Z0
+	VMULPD    256(R11), Z0, Z0
+	VMOVUPD   Z0, 256(R9)
+	VMOVUPD   320(R10), Z0
+	VMULPD    320(R11), Z0, Z0
+	VMOVUPD   Z0, 320(R9)
+	VMOVUPD   384(R10), Z0
+	VMULPD    384(R11), Z0, Z0
+	VMOVUPD   Z0, 384(R9)
+	VMOVUPD.Z 448(R10), K1, Z0
+	VMULPD    448(R11), Z0, K1, Z0
+	VMOVUPD   Z0, K1, 448(R9)
+	ADDQ      SI, R8
+	ADDQ      ldz+72(FP), R9
+	DECQ      m+24(FP)
+	JNZ       loop794
+	VZEROUPPER
+	RET
+
+other793:
+	CMPQ unrolled+48(FP), $0x01
+	JNE  other795
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ size+56(FP), BX
+	MOVQ (AX), AX
+	MOVQ records+8(FP), SI
+	MOVQ z+0(FP), DI
+
+loop796:
+	BEXTRQ    DX, (SI), R8
+	IMULQ     CX, R8
+	ADDQ      AX, R8
+	VMOVUPD   (R8), Z0
+	VMOVUPD   Z0, (DI)
+	VMOVUPD   64(R8), Z0
+	VMOVUPD   Z0, 64(DI)
+	VMOVUPD   128(R8), Z0
+	VMOVUPD   Z0, 128(DI)
+	VMOVUPD   192(R8), Z0
+	VMOVUPD   Z0, 192(DI)
+	VMOVUPD   256(R8), Z0
+	VMOVUPD   Z0, 256(DI)
+	VMOVUPD   320(R8), Z0
+	VMOVUPD   Z0, 320(DI)
+	VMOVUPD   384(R8), Z0
+	VMOVUPD   Z0, 384(DI)
+	VMOVUPD.Z 448(R8), K1, Z0
+	VMOVUPD   Z0, K1, 448(DI)
+	ADDQ      BX, SI
+	ADDQ      ldz+72(FP), DI
+	DECQ      m+24(FP)
+	JNZ       loop796
+	VZEROUPPER
+	RET
+
+other795:
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ size+56(FP), DX
+	MOVQ records+8(FP), BX
+	MOVQ z+0(FP), SI
+
+loop798:
+	VMOVUPD constant0<>+0(SB), Z0
+	VMOVUPD constant0<>+0(SB), Z1
+	VMOVUPD constant0<>+0(SB), Z2
+	VMOVUPD constant0<>+0(SB), Z3
+	MOVQ    AX, DI
+	MOVQ    count+40(FP), R8
+
+loop799:
+	MOVQ    8(DI), R9
+	MOVQ    16(DI), R10
+	BEXTRQ  R10, (BX)(R9*1), R9
+	IMULQ   CX, R9
+	ADDQ    (DI), R9
+	VMULPD  (R9), Z0, Z0
+	VMULPD  64(R9), Z1, Z1
+	VMULPD  128(R9), Z2, Z2
+	VMULPD  192(R9), Z3, Z3
+	ADDQ    $0x18, DI
+	DECQ    R8
+	JNZ     loop799
+	VMOVUPD Z0, (SI)
+	VMOVUPD Z1, 64(SI)
+	VMOVUPD Z2, 128(SI)
+	VMOVUPD Z3, 192(SI)
+	VMOVUPD constant0<>+0(SB), Z0
+	VMOVUPD constant0<>+0(SB), Z1
+	VMOVUPD constant0<>+0(SB), Z2
+	VMOVUPD constant0<>+0(SB), Z3
+	MOVQ    AX, DI
+	MOVQ    count+40(FP), R8
+
+loop800:
+	MOVQ    8(DI), R9
+	MOVQ    16(DI), R10
+	BEXTRQ  R10, (BX)(R9*1), R9
+	IMULQ   CX, R9
+	ADDQ    (DI), R9
+	VMULPD  256(R9), Z0, Z0
+	VMULPD  320(R9), Z1, Z1
+	VMULPD  384(R9), Z2, Z2
+	VMULPD  448(R9), Z3, K1, Z3
+	ADDQ    $0x18, DI
+	DECQ    R8
+	JNZ     loop800
+	VMOVUPD Z0, 256(SI)
+	VMOVUPD Z1, 320(SI)
+	VMOVUPD Z2, 384(SI)
+	VMOVUPD Z3, K1, 448(SI)
+	ADDQ    DX, BX
+	ADDQ    ldz+72(FP), SI
+	DECQ    m+24(FP)
+	JNZ     loop798
 	VZEROUPPER
 	RET
 
@@ -4911,7 +18486,7 @@ TEXT ·descend64AVX512(SB), NOSPLIT, $0-56
 	MOVQ   coordinates+32(FP), SI
 	MOVQ   rank+40(FP), DI
 
-loop229:
+loop801:
 	VBROADCASTSD (SI), Z6
 	VMULPD       (DX), Z6, Z0
 	VMULPD       64(DX), Z6, Z1
@@ -4920,7 +18495,7 @@ loop229:
 	MOVQ         a+8(FP), R8
 	MOVQ         rank+40(FP), R9
 
-loop230:
+loop802:
 	VBROADCASTSD  (BX), Z6
 	VFMADD231PD   (R8), Z6, Z0
 	VFMADD231PD   64(R8), Z6, Z1
@@ -4929,7 +18504,7 @@ loop230:
 	ADDQ          $0x08, BX
 	ADDQ          $0x00000100, R8
 	DECQ          R9
-	JNZ           loop230
+	JNZ           loop802
 	VBROADCASTSD  8(SI), Z7
 	VBROADCASTSD  16(SI), Z8
 	VBROADCASTSD  24(SI), Z6
@@ -4966,7 +18541,7 @@ loop230:
 	ADDQ          $0x00000100, DX
 	ADDQ          $0x20, SI
 	DECQ          DI
-	JNZ           loop229
+	JNZ           loop801
 	VADDPD        Z5, Z4, Z4
 	VEXTRACTF64X4 $0x01, Z4, Y5
 	VADDPD        Y5, Y4, Y4
@@ -4995,9 +18570,9 @@ TEXT ·extrapolate64AVX512(SB), NOSPLIT, $0-48
 	KMOVW        DI, K1
 	DECQ         BX
 
-loop231:
+loop803:
 	CMPQ        BX, $0x00000008
-	JL          done232
+	JL          done804
 	VMOVUPD     (CX), Z2
 	VMOVUPD     (DX), Z3
 	VSUBPD      Z3, Z2, Z3
@@ -5008,9 +18583,9 @@ loop231:
 	ADDQ        $0x40, CX
 	ADDQ        $0x40, DX
 	SUBQ        $0x00000008, BX
-	JMP         loop231
+	JMP         loop803
 
-done232:
+done804:
 	VMOVUPD.Z   (CX), K1, Z2
 	VMOVUPD.Z   (DX), K1, Z3
 	VSUBPD      Z3, Z2, Z3
@@ -5036,12 +18611,12 @@ TEXT ·lift64AVX512(SB), NOSPLIT, $0-40
 	KMOVW        DI, K1
 	DECQ         BX
 
-loop233:
+loop805:
 	CMPQ    BX, $0x00000008
-	JL      done234
+	JL      done806
 	VMOVUPD (CX), Z1
 	VMOVUPD (DX), Z2
-	VANDPD  constant0<>+0(SB), Z2, Z2
+	VANDPD  constant1<>+0(SB), Z2, Z2
 	VMULPD  Z0, Z2, Z2
 	VMAXPD  Z2, Z1, Z1
 	VMOVUPD Z1, (AX)
@@ -5049,27 +18624,27 @@ loop233:
 	ADDQ    $0x40, CX
 	ADDQ    $0x40, DX
 	SUBQ    $0x00000008, BX
-	JMP     loop233
+	JMP     loop805
 
-done234:
+done806:
 	VMOVUPD.Z (CX), K1, Z1
 	VMOVUPD.Z (DX), K1, Z2
-	VANDPD    constant0<>+0(SB), Z2, Z2
+	VANDPD    constant1<>+0(SB), Z2, Z2
 	VMULPD    Z0, Z2, Z2
 	VMAXPD    Z2, Z1, Z1
 	VMOVUPD   Z1, K1, (AX)
 	VZEROUPPER
 	RET
 
-DATA constant0<>+0(SB)/8, $0x7fffffffffffffff
-DATA constant0<>+8(SB)/8, $0x7fffffffffffffff
-DATA constant0<>+16(SB)/8, $0x7fffffffffffffff
-DATA constant0<>+24(SB)/8, $0x7fffffffffffffff
-DATA constant0<>+32(SB)/8, $0x7fffffffffffffff
-DATA constant0<>+40(SB)/8, $0x7fffffffffffffff
-DATA constant0<>+48(SB)/8, $0x7fffffffffffffff
-DATA constant0<>+56(SB)/8, $0x7fffffffffffffff
-GLOBL constant0<>(SB), RODATA|NOPTR, $64
+DATA constant1<>+0(SB)/8, $0x7fffffffffffffff
+DATA constant1<>+8(SB)/8, $0x7fffffffffffffff
+DATA constant1<>+16(SB)/8, $0x7fffffffffffffff
+DATA constant1<>+24(SB)/8, $0x7fffffffffffffff
+DATA constant1<>+32(SB)/8, $0x7fffffffffffffff
+DATA constant1<>+40(SB)/8, $0x7fffffffffffffff
+DATA constant1<>+48(SB)/8, $0x7fffffffffffffff
+DATA constant1<>+56(SB)/8, $0x7fffffffffffffff
+GLOBL constant1<>(SB), RODATA|NOPTR, $64
 
 // func rescale64AVX512(a *float64, direction *float64, lifted *float64, denominator *float64, n int)
 // Requires: AVX, AVX512F, BMI2
@@ -5088,17 +18663,17 @@ TEXT ·rescale64AVX512(SB), NOSPLIT, $0-40
 	KMOVW R9, K1
 	DECQ  DI
 
-loop235:
+loop807:
 	CMPQ        DI, $0x00000008
-	JL          done236
+	JL          done808
 	VMOVUPD     (CX), Z0
 	VMOVUPD     (DX), Z1
 	VMOVUPD     (BX), Z2
 	VMOVUPD     (SI), Z3
-	VMAXPD      constant1<>+0(SB), Z3, Z3
+	VMAXPD      constant2<>+0(SB), Z3, Z3
 	VDIVPD      Z3, Z2, Z2
 	VFMADD231PD Z1, Z2, Z0
-	VMAXPD      constant2<>+0(SB), Z0, Z0
+	VMAXPD      constant3<>+0(SB), Z0, Z0
 	VMOVUPD     Z0, (AX)
 	ADDQ        $0x40, AX
 	ADDQ        $0x40, CX
@@ -5106,40 +18681,40 @@ loop235:
 	ADDQ        $0x40, BX
 	ADDQ        $0x40, SI
 	SUBQ        $0x00000008, DI
-	JMP         loop235
+	JMP         loop807
 
-done236:
+done808:
 	VMOVUPD.Z   (CX), K1, Z0
 	VMOVUPD.Z   (DX), K1, Z1
 	VMOVUPD.Z   (BX), K1, Z2
 	VMOVUPD.Z   (SI), K1, Z3
-	VMAXPD      constant1<>+0(SB), Z3, Z3
+	VMAXPD      constant2<>+0(SB), Z3, Z3
 	VDIVPD      Z3, Z2, Z2
 	VFMADD231PD Z1, Z2, Z0
-	VMAXPD      constant2<>+0(SB), Z0, Z0
+	VMAXPD      constant3<>+0(SB), Z0, Z0
 	VMOVUPD     Z0, K1, (AX)
 	VZEROUPPER
 	RET
 
-DATA constant1<>+0(SB)/8, $0x0010000000000000
-DATA constant1<>+8(SB)/8, $0x0010000000000000
-DATA constant1<>+16(SB)/8, $0x0010000000000000
-DATA constant1<>+24(SB)/8, $0x0010000000000000
-DATA constant1<>+32(SB)/8, $0x0010000000000000
-DATA constant1<>+40(SB)/8, $0x0010000000000000
-DATA constant1<>+48(SB)/8, $0x0010000000000000
-DATA constant1<>+56(SB)/8, $0x0010000000000000
-GLOBL constant1<>(SB), RODATA|NOPTR, $64
-
-DATA constant2<>+0(SB)/8, $0x0000000000000000
-DATA constant2<>+8(SB)/8, $0x0000000000000000
-DATA constant2<>+16(SB)/8, $0x0000000000000000
-DATA constant2<>+24(SB)/8, $0x0000000000000000
-DATA constant2<>+32(SB)/8, $0x0000000000000000
-DATA constant2<>+40(SB)/8, $0x0000000000000000
-DATA constant2<>+48(SB)/8, $0x0000000000000000
-DATA constant2<>+56(SB)/8, $0x0000000000000000
+DATA constant2<>+0(SB)/8, $0x0010000000000000
+DATA constant2<>+8(SB)/8, $0x0010000000000000
+DATA constant2<>+16(SB)/8, $0x0010000000000000
+DATA constant2<>+24(SB)/8, $0x0010000000000000
+DATA constant2<>+32(SB)/8, $0x0010000000000000
+DATA constant2<>+40(SB)/8, $0x0010000000000000
+DATA constant2<>+48(SB)/8, $0x0010000000000000
+DATA constant2<>+56(SB)/8, $0x0010000000000000
 GLOBL constant2<>(SB), RODATA|NOPTR, $64
+
+DATA constant3<>+0(SB)/8, $0x0000000000000000
+DATA constant3<>+8(SB)/8, $0x0000000000000000
+DATA constant3<>+16(SB)/8, $0x0000000000000000
+DATA constant3<>+24(SB)/8, $0x0000000000000000
+DATA constant3<>+32(SB)/8, $0x0000000000000000
+DATA constant3<>+40(SB)/8, $0x0000000000000000
+DATA constant3<>+48(SB)/8, $0x0000000000000000
+DATA constant3<>+56(SB)/8, $0x0000000000000000
+GLOBL constant3<>(SB), RODATA|NOPTR, $64
 
 // func substitute64AVX512(x *float64, l *float64, n int, step int, rowStep int, colStep int)
 // Requires: AVX, AVX512F
@@ -5155,16 +18730,16 @@ TEXT ·substitute64AVX512(SB), NOSPLIT, $0-48
 	XORQ DX, DX
 	MOVQ n+16(FP), R8
 
-loop237:
+loop809:
 	MOVQ    CX, R9
 	MOVQ    x+0(FP), R10
 	VMOVUPD (AX), Z0
 	VMOVUPD 64(AX), Z1
 	MOVQ    DX, R11
 
-loop238:
+loop810:
 	CMPQ         R11, $0x00000001
-	JL           done239
+	JL           done811
 	VMOVUPD      (R10), Z2
 	VFNMADD231PD (R9), Z2, Z0
 	VMOVUPD      64(R10), Z2
@@ -5172,9 +18747,9 @@ loop238:
 	ADDQ         BX, R10
 	ADDQ         DI, R9
 	SUBQ         $0x00000001, R11
-	JMP          loop238
+	JMP          loop810
 
-done239:
+done811:
 	VMULPD  (R9), Z0, Z0
 	VMOVUPD Z0, (AX)
 	VMULPD  64(R9), Z1, Z1
@@ -5183,7 +18758,7 @@ done239:
 	ADDQ    SI, CX
 	INCQ    DX
 	DECQ    R8
-	JNZ     loop237
+	JNZ     loop809
 	VZEROUPPER
 	RET
 
@@ -5191,7 +18766,7 @@ done239:
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·pivot64AVX512(SB), NOSPLIT, $0-24
 	VXORPD       Z6, Z6, Z6
-	VMOVUPD      constant3<>+0(SB), Z5
+	VMOVUPD      constant0<>+0(SB), Z5
 	VBROADCASTSD floor+16(FP), Z4
 	MOVQ         n+8(FP), AX
 	IMUL3Q       $0x00000080, AX, CX
@@ -5201,9 +18776,9 @@ TEXT ·pivot64AVX512(SB), NOSPLIT, $0-24
 	VMOVUPD      (CX), Z0
 	VMOVUPD      64(CX), Z1
 
-loop240:
+loop812:
 	CMPQ         AX, $0x00000001
-	JL           done241
+	JL           done813
 	VMOVUPD      (DX), Z2
 	VFNMADD231PD (BX), Z2, Z0
 	VMOVUPD      64(DX), Z2
@@ -5211,15 +18786,15 @@ loop240:
 	ADDQ         $0x00000080, DX
 	ADDQ         $0x00000080, BX
 	SUBQ         $0x00000001, AX
-	JMP          loop240
+	JMP          loop812
 
-done241:
+done813:
 	VMULPD  (CX), Z4, Z3
 	VMAXPD  Z6, Z3, Z3
 	VSUBPD  Z3, Z0, Z3
 	VSQRTPD Z0, Z0
 	VDIVPD  Z0, Z5, Z0
-	VCMPPD  $0x1a, constant2<>+0(SB), Z3, K2
+	VCMPPD  $0x1a, constant3<>+0(SB), Z3, K2
 	VMOVUPD Z6, K2, Z0
 	VMOVUPD Z0, (CX)
 	VMULPD  64(CX), Z4, Z3
@@ -5227,21 +18802,11 @@ done241:
 	VSUBPD  Z3, Z1, Z3
 	VSQRTPD Z1, Z1
 	VDIVPD  Z1, Z5, Z1
-	VCMPPD  $0x1a, constant2<>+0(SB), Z3, K2
+	VCMPPD  $0x1a, constant3<>+0(SB), Z3, K2
 	VMOVUPD Z6, K2, Z1
 	VMOVUPD Z1, 64(CX)
 	VZEROUPPER
 	RET
-
-DATA constant3<>+0(SB)/8, $0x3ff0000000000000
-DATA constant3<>+8(SB)/8, $0x3ff0000000000000
-DATA constant3<>+16(SB)/8, $0x3ff0000000000000
-DATA constant3<>+24(SB)/8, $0x3ff0000000000000
-DATA constant3<>+32(SB)/8, $0x3ff0000000000000
-DATA constant3<>+40(SB)/8, $0x3ff0000000000000
-DATA constant3<>+48(SB)/8, $0x3ff0000000000000
-DATA constant3<>+56(SB)/8, $0x3ff0000000000000
-GLOBL constant3<>(SB), RODATA|NOPTR, $64
 
 // func sumSquares64AVX512(x *float64, n int, scale float64) float64
 // Requires: AVX, AVX512DQ, AVX512F, BMI2, SSE2
@@ -5265,9 +18830,9 @@ TEXT ·sumSquares64AVX512(SB), NOSPLIT, $0-32
 	KMOVW        BX, K1
 	DECQ         CX
 
-loop242:
+loop814:
 	CMPQ        CX, $0x00000040
-	JL          done243
+	JL          done815
 	VMULPD      (AX), Z8, Z9
 	VFMADD231PD Z9, Z9, Z0
 	VMULPD      64(AX), Z8, Z9
@@ -5286,19 +18851,19 @@ loop242:
 	VFMADD231PD Z9, Z9, Z7
 	ADDQ        $0x00000200, AX
 	SUBQ        $0x00000040, CX
-	JMP         loop242
+	JMP         loop814
 
-done243:
-loop244:
+done815:
+loop816:
 	CMPQ        CX, $0x00000008
-	JL          done245
+	JL          done817
 	VMULPD      (AX), Z8, Z9
 	VFMADD231PD Z9, Z9, Z0
 	ADDQ        $0x00000040, AX
 	SUBQ        $0x00000008, CX
-	JMP         loop244
+	JMP         loop816
 
-done245:
+done817:
 	VMOVUPD.Z     (AX), K1, Z9
 	VMULPD        Z9, Z8, Z9
 	VFMADD231PD   Z9, Z9, Z0
@@ -5335,9 +18900,9 @@ TEXT ·exp64AVX512(SB), NOSPLIT, $0-24
 	KMOVW   SI, K1
 	DECQ    DX
 
-loop246:
+loop818:
 	CMPQ         DX, $0x00000008
-	JL           done247
+	JL           done819
 	VMOVUPD      (CX), Z0
 	VMAXPD       Z0, Z3, Z0
 	VMINPD       Z0, Z4, Z0
@@ -5358,16 +18923,16 @@ loop246:
 	VFMADD213PD  constant19<>+0(SB), Z0, Z1
 	VFMADD213PD  constant20<>+0(SB), Z0, Z1
 	VFMADD213PD  constant21<>+0(SB), Z0, Z1
-	VFMADD213PD  constant3<>+0(SB), Z0, Z1
-	VFMADD213PD  constant3<>+0(SB), Z0, Z1
+	VFMADD213PD  constant0<>+0(SB), Z0, Z1
+	VFMADD213PD  constant0<>+0(SB), Z0, Z1
 	VSCALEFPD    Z2, Z1, Z1
 	VMOVUPD      Z1, (AX)
 	ADDQ         $0x40, AX
 	ADDQ         $0x40, CX
 	SUBQ         $0x00000008, DX
-	JMP          loop246
+	JMP          loop818
 
-done247:
+done819:
 	VMOVUPD.Z    (CX), K1, Z0
 	VMAXPD       Z0, Z3, Z0
 	VMINPD       Z0, Z4, Z0
@@ -5388,8 +18953,8 @@ done247:
 	VFMADD213PD  constant19<>+0(SB), Z0, Z1
 	VFMADD213PD  constant20<>+0(SB), Z0, Z1
 	VFMADD213PD  constant21<>+0(SB), Z0, Z1
-	VFMADD213PD  constant3<>+0(SB), Z0, Z1
-	VFMADD213PD  constant3<>+0(SB), Z0, Z1
+	VFMADD213PD  constant0<>+0(SB), Z0, Z1
+	VFMADD213PD  constant0<>+0(SB), Z0, Z1
 	VSCALEFPD    Z2, Z1, Z1
 	VMOVUPD      Z1, K1, (AX)
 	VZEROUPPER
@@ -5589,16 +19154,16 @@ TEXT ·log64AVX512(SB), NOSPLIT, $0-24
 	KMOVW SI, K1
 	DECQ  DX
 
-loop248:
+loop820:
 	CMPQ        DX, $0x00000008
-	JL          done249
+	JL          done821
 	VMOVUPD     (CX), Z0
-	VMOVUPD     constant3<>+0(SB), Z1
-	VCMPPD      $0x11, constant1<>+0(SB), Z0, K2
+	VMOVUPD     constant0<>+0(SB), Z1
+	VCMPPD      $0x11, constant2<>+0(SB), Z0, K2
 	VMOVUPD     constant22<>+0(SB), K2, Z1
 	VMULPD      Z0, Z1, Z1
 	VMOVUPD     constant23<>+0(SB), Z2
-	VCMPPD      $0x11, constant1<>+0(SB), Z0, K2
+	VCMPPD      $0x11, constant2<>+0(SB), Z0, K2
 	VMOVUPD     constant24<>+0(SB), K2, Z2
 	VPADDQ      constant25<>+0(SB), Z1, Z1
 	VPSRLQ      $0x34, Z1, Z3
@@ -5606,7 +19171,7 @@ loop248:
 	VSUBPD      Z2, Z3, Z3
 	VANDPD      constant27<>+0(SB), Z1, Z1
 	VPADDQ      constant28<>+0(SB), Z1, Z1
-	VSUBPD      constant3<>+0(SB), Z1, Z1
+	VSUBPD      constant0<>+0(SB), Z1, Z1
 	VADDPD      constant29<>+0(SB), Z1, Z4
 	VDIVPD      Z4, Z1, Z4
 	VMULPD      Z4, Z4, Z6
@@ -5628,9 +19193,9 @@ loop248:
 	VSUBPD      Z5, Z2, Z2
 	VADDPD      Z1, Z2, Z2
 	VFMADD231PD constant8<>+0(SB), Z3, Z2
-	VCMPPD      $0x1a, constant2<>+0(SB), Z0, K2
+	VCMPPD      $0x1a, constant3<>+0(SB), Z0, K2
 	VMOVUPD     constant40<>+0(SB), K2, Z2
-	VCMPPD      $0x00, constant2<>+0(SB), Z0, K2
+	VCMPPD      $0x00, constant3<>+0(SB), Z0, K2
 	VMOVUPD     constant41<>+0(SB), K2, Z2
 	VCMPPD      $0x15, constant42<>+0(SB), Z0, K2
 	VMOVUPD     Z0, K2, Z2
@@ -5638,16 +19203,16 @@ loop248:
 	ADDQ        $0x40, AX
 	ADDQ        $0x40, CX
 	SUBQ        $0x00000008, DX
-	JMP         loop248
+	JMP         loop820
 
-done249:
+done821:
 	VMOVUPD.Z   (CX), K1, Z0
-	VMOVUPD     constant3<>+0(SB), Z1
-	VCMPPD      $0x11, constant1<>+0(SB), Z0, K2
+	VMOVUPD     constant0<>+0(SB), Z1
+	VCMPPD      $0x11, constant2<>+0(SB), Z0, K2
 	VMOVUPD     constant22<>+0(SB), K2, Z1
 	VMULPD      Z0, Z1, Z1
 	VMOVUPD     constant23<>+0(SB), Z2
-	VCMPPD      $0x11, constant1<>+0(SB), Z0, K2
+	VCMPPD      $0x11, constant2<>+0(SB), Z0, K2
 	VMOVUPD     constant24<>+0(SB), K2, Z2
 	VPADDQ      constant25<>+0(SB), Z1, Z1
 	VPSRLQ      $0x34, Z1, Z3
@@ -5655,7 +19220,7 @@ done249:
 	VSUBPD      Z2, Z3, Z3
 	VANDPD      constant27<>+0(SB), Z1, Z1
 	VPADDQ      constant28<>+0(SB), Z1, Z1
-	VSUBPD      constant3<>+0(SB), Z1, Z1
+	VSUBPD      constant0<>+0(SB), Z1, Z1
 	VADDPD      constant29<>+0(SB), Z1, Z4
 	VDIVPD      Z4, Z1, Z4
 	VMULPD      Z4, Z4, Z6
@@ -5677,9 +19242,9 @@ done249:
 	VSUBPD      Z5, Z2, Z2
 	VADDPD      Z1, Z2, Z2
 	VFMADD231PD constant8<>+0(SB), Z3, Z2
-	VCMPPD      $0x1a, constant2<>+0(SB), Z0, K2
+	VCMPPD      $0x1a, constant3<>+0(SB), Z0, K2
 	VMOVUPD     constant40<>+0(SB), K2, Z2
-	VCMPPD      $0x00, constant2<>+0(SB), Z0, K2
+	VCMPPD      $0x00, constant3<>+0(SB), Z0, K2
 	VMOVUPD     constant41<>+0(SB), K2, Z2
 	VCMPPD      $0x15, constant42<>+0(SB), Z0, K2
 	VMOVUPD     Z0, K2, Z2
@@ -5914,9 +19479,9 @@ TEXT ·quotient64AVX512(SB), NOSPLIT, $0-48
 	KMOVW        DI, K1
 	DECQ         BX
 
-loop250:
+loop822:
 	CMPQ    BX, $0x00000008
-	JL      done251
+	JL      done823
 	VMOVUPD (CX), Z0
 	VMOVUPD (DX), Z1
 	VMULPD  Z2, Z0, Z0
@@ -5927,9 +19492,9 @@ loop250:
 	ADDQ    $0x40, CX
 	ADDQ    $0x40, DX
 	SUBQ    $0x00000008, BX
-	JMP     loop250
+	JMP     loop822
 
-done251:
+done823:
 	VMOVUPD.Z (CX), K1, Z0
 	VMOVUPD.Z (DX), K1, Z1
 	VMULPD    Z2, Z0, Z0
@@ -5956,9 +19521,9 @@ TEXT ·sumLogs64AVX512(SB), NOSPLIT, $0-40
 	KMOVW        SI, K1
 	DECQ         DX
 
-loop252:
+loop824:
 	CMPQ        DX, $0x00000008
-	JL          done253
+	JL          done825
 	VMOVUPD     (CX), Z2
 	VADDPD      Z4, Z2, Z2
 	VMOVUPD     constant23<>+0(SB), Z3
@@ -5968,7 +19533,7 @@ loop252:
 	VSUBPD      Z3, Z5, Z5
 	VANDPD      constant27<>+0(SB), Z2, Z2
 	VPADDQ      constant28<>+0(SB), Z2, Z2
-	VSUBPD      constant3<>+0(SB), Z2, Z2
+	VSUBPD      constant0<>+0(SB), Z2, Z2
 	VADDPD      constant29<>+0(SB), Z2, Z6
 	VDIVPD      Z6, Z2, Z6
 	VMULPD      Z6, Z6, Z8
@@ -5995,9 +19560,9 @@ loop252:
 	ADDQ        $0x40, AX
 	ADDQ        $0x40, CX
 	SUBQ        $0x00000008, DX
-	JMP         loop252
+	JMP         loop824
 
-done253:
+done825:
 	VMOVUPD.Z     (CX), K1, Z2
 	VADDPD        Z4, Z2, Z2
 	VMOVUPD       constant23<>+0(SB), Z3
@@ -6007,7 +19572,7 @@ done253:
 	VSUBPD        Z3, Z5, Z5
 	VANDPD        constant27<>+0(SB), Z2, Z2
 	VPADDQ        constant28<>+0(SB), Z2, Z2
-	VSUBPD        constant3<>+0(SB), Z2, Z2
+	VSUBPD        constant0<>+0(SB), Z2, Z2
 	VADDPD        constant29<>+0(SB), Z2, Z6
 	VDIVPD        Z6, Z2, Z6
 	VMULPD        Z6, Z6, Z8
@@ -6053,7 +19618,7 @@ TEXT ·dots64AVX512(SB), NOSPLIT, $0-57
 	BZHIQ CX, DX, DX
 	KMOVW DX, K1
 	CMPQ  AX, $0x00000008
-	JG    wider254
+	JG    wider826
 	MOVQ  z+8(FP), AX
 	MOVQ  out+0(FP), CX
 	MOVQ  runs+24(FP), DX
@@ -6061,14 +19626,14 @@ TEXT ·dots64AVX512(SB), NOSPLIT, $0-57
 	SHLQ  $0x03, BX
 	MOVQ  m+32(FP), SI
 
-loop255:
+loop827:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      a+16(FP), DI
 	VMOVUPD.Z (DI), K1, Z2
 	MOVL      4(DX), DI
 
-loop256:
+loop828:
 	VXORPD        Z0, Z0, Z0
 	VMOVUPD.Z     (AX), K1, Z1
 	VFMADD231PD   Z1, Z2, Z0
@@ -6079,24 +19644,24 @@ loop256:
 	VUNPCKHPD     X0, X0, X1
 	VADDSD        X1, X0, X0
 	CMPB          add+56(FP), $0x00
-	JE            skip257
+	JE            skip829
 	VADDSD        (CX), X0, X0
 
-skip257:
+skip829:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop256
+	JNZ    loop828
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop255
+	JNZ    loop827
 	VZEROUPPER
 	RET
 
-wider254:
+wider826:
 	CMPQ AX, $0x00000010
-	JG   wider258
+	JG   wider830
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -6104,7 +19669,7 @@ wider254:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop259:
+loop831:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      a+16(FP), DI
@@ -6112,7 +19677,7 @@ loop259:
 	VMOVUPD.Z 64(DI), K1, Z3
 	MOVL      4(DX), DI
 
-loop260:
+loop832:
 	VXORPD        Z0, Z0, Z0
 	VMOVUPD       (AX), Z1
 	VFMADD231PD   Z1, Z2, Z0
@@ -6125,24 +19690,24 @@ loop260:
 	VUNPCKHPD     X0, X0, X1
 	VADDSD        X1, X0, X0
 	CMPB          add+56(FP), $0x00
-	JE            skip261
+	JE            skip833
 	VADDSD        (CX), X0, X0
 
-skip261:
+skip833:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop260
+	JNZ    loop832
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop259
+	JNZ    loop831
 	VZEROUPPER
 	RET
 
-wider258:
+wider830:
 	CMPQ AX, $0x00000018
-	JG   wider262
+	JG   wider834
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -6150,7 +19715,7 @@ wider258:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop263:
+loop835:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      a+16(FP), DI
@@ -6159,7 +19724,7 @@ loop263:
 	VMOVUPD.Z 128(DI), K1, Z4
 	MOVL      4(DX), DI
 
-loop264:
+loop836:
 	VXORPD        Z0, Z0, Z0
 	VMOVUPD       (AX), Z1
 	VFMADD231PD   Z1, Z2, Z0
@@ -6174,22 +19739,22 @@ loop264:
 	VUNPCKHPD     X0, X0, X1
 	VADDSD        X1, X0, X0
 	CMPB          add+56(FP), $0x00
-	JE            skip265
+	JE            skip837
 	VADDSD        (CX), X0, X0
 
-skip265:
+skip837:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop264
+	JNZ    loop836
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop263
+	JNZ    loop835
 	VZEROUPPER
 	RET
 
-wider262:
+wider834:
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -6197,7 +19762,7 @@ wider262:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop267:
+loop839:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      a+16(FP), DI
@@ -6207,7 +19772,7 @@ loop267:
 	VMOVUPD.Z 192(DI), K1, Z5
 	MOVL      4(DX), DI
 
-loop268:
+loop840:
 	VXORPD        Z0, Z0, Z0
 	VMOVUPD       (AX), Z1
 	VFMADD231PD   Z1, Z2, Z0
@@ -6224,18 +19789,18 @@ loop268:
 	VUNPCKHPD     X0, X0, X1
 	VADDSD        X1, X0, X0
 	CMPB          add+56(FP), $0x00
-	JE            skip269
+	JE            skip841
 	VADDSD        (CX), X0, X0
 
-skip269:
+skip841:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop268
+	JNZ    loop840
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop267
+	JNZ    loop839
 	VZEROUPPER
 	RET
 
@@ -6250,7 +19815,7 @@ TEXT ·combine64AVX512(SB), NOSPLIT, $0-56
 	BZHIQ CX, DX, DX
 	KMOVW DX, K1
 	CMPQ  AX, $0x00000008
-	JG    wider270
+	JG    wider842
 	MOVQ  z+8(FP), AX
 	MOVQ  y+16(FP), CX
 	MOVQ  runs+24(FP), DX
@@ -6258,30 +19823,30 @@ TEXT ·combine64AVX512(SB), NOSPLIT, $0-56
 	SHLQ  $0x03, BX
 	MOVQ  m+32(FP), SI
 
-loop271:
+loop843:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      out+0(FP), DI
 	VMOVUPD.Z (DI), K1, Z0
 	MOVL      4(DX), R8
 
-loop272:
+loop844:
 	VBROADCASTSD (CX), Z1
 	VFMADD231PD  (AX), Z1, K1, Z0
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop272
+	JNZ          loop844
 	VMOVUPD      Z0, K1, (DI)
 	ADDQ         $0x08, DX
 	DECQ         SI
-	JNZ          loop271
+	JNZ          loop843
 	VZEROUPPER
 	RET
 
-wider270:
+wider842:
 	CMPQ AX, $0x00000010
-	JG   wider273
+	JG   wider845
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -6289,7 +19854,7 @@ wider270:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop274:
+loop846:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      out+0(FP), DI
@@ -6297,25 +19862,25 @@ loop274:
 	VMOVUPD.Z 64(DI), K1, Z1
 	MOVL      4(DX), R8
 
-loop275:
+loop847:
 	VBROADCASTSD (CX), Z2
 	VFMADD231PD  (AX), Z2, Z0
 	VFMADD231PD  64(AX), Z2, K1, Z1
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop275
+	JNZ          loop847
 	VMOVUPD      Z0, (DI)
 	VMOVUPD      Z1, K1, 64(DI)
 	ADDQ         $0x08, DX
 	DECQ         SI
-	JNZ          loop274
+	JNZ          loop846
 	VZEROUPPER
 	RET
 
-wider273:
+wider845:
 	CMPQ AX, $0x00000018
-	JG   wider276
+	JG   wider848
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -6323,7 +19888,7 @@ wider273:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop277:
+loop849:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      out+0(FP), DI
@@ -6332,7 +19897,7 @@ loop277:
 	VMOVUPD.Z 128(DI), K1, Z2
 	MOVL      4(DX), R8
 
-loop278:
+loop850:
 	VBROADCASTSD (CX), Z3
 	VFMADD231PD  (AX), Z3, Z0
 	VFMADD231PD  64(AX), Z3, Z1
@@ -6340,17 +19905,17 @@ loop278:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop278
+	JNZ          loop850
 	VMOVUPD      Z0, (DI)
 	VMOVUPD      Z1, 64(DI)
 	VMOVUPD      Z2, K1, 128(DI)
 	ADDQ         $0x08, DX
 	DECQ         SI
-	JNZ          loop277
+	JNZ          loop849
 	VZEROUPPER
 	RET
 
-wider276:
+wider848:
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -6358,7 +19923,7 @@ wider276:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop280:
+loop852:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      out+0(FP), DI
@@ -6368,7 +19933,7 @@ loop280:
 	VMOVUPD.Z 192(DI), K1, Z3
 	MOVL      4(DX), R8
 
-loop281:
+loop853:
 	VBROADCASTSD (CX), Z4
 	VFMADD231PD  (AX), Z4, Z0
 	VFMADD231PD  64(AX), Z4, Z1
@@ -6377,14 +19942,14 @@ loop281:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop281
+	JNZ          loop853
 	VMOVUPD      Z0, (DI)
 	VMOVUPD      Z1, 64(DI)
 	VMOVUPD      Z2, 128(DI)
 	VMOVUPD      Z3, K1, 192(DI)
 	ADDQ         $0x08, DX
 	DECQ         SI
-	JNZ          loop280
+	JNZ          loop852
 	VZEROUPPER
 	RET
 
@@ -6399,7 +19964,7 @@ TEXT ·expColumns32AVX512(SB), NOSPLIT, $0-48
 	BZHIQ     CX, DX, DX
 	KMOVW     DX, K1
 	CMPQ      AX, $0x00000010
-	JG        wider282
+	JG        wider854
 	MOVQ      peak+8(FP), AX
 	VMOVUPS.Z (AX), K1, Z0
 	MOVQ      x+0(FP), AX
@@ -6407,18 +19972,18 @@ TEXT ·expColumns32AVX512(SB), NOSPLIT, $0-48
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop283:
+loop855:
 	VMAXPS (AX), Z0, K1, Z0
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop283
+	JNZ    loop855
 	VXORPD Z1, Z1, Z1
 	MOVQ   x+0(FP), AX
 	MOVQ   ld+40(FP), CX
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop284:
+loop856:
 	VMOVUPS.Z    (AX), K1, Z2
 	VSUBPS       Z0, Z2, Z2
 	VMAXPS       constant43<>+0(SB), Z2, Z2
@@ -6440,7 +20005,7 @@ loop284:
 	VMOVUPS      Z3, K1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop284
+	JNZ          loop856
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, K1, (AX)
@@ -6448,9 +20013,9 @@ loop284:
 	VZEROUPPER
 	RET
 
-wider282:
+wider854:
 	CMPQ      AX, $0x00000020
-	JG        wider285
+	JG        wider857
 	MOVQ      peak+8(FP), AX
 	VMOVUPS   (AX), Z0
 	VMOVUPS.Z 64(AX), K1, Z1
@@ -6459,12 +20024,12 @@ wider282:
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop286:
+loop858:
 	VMAXPS (AX), Z0, Z0
 	VMAXPS 64(AX), Z1, K1, Z1
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop286
+	JNZ    loop858
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	MOVQ   x+0(FP), AX
@@ -6472,7 +20037,7 @@ loop286:
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop287:
+loop859:
 	VMOVUPS      (AX), Z4
 	VSUBPS       Z0, Z4, Z4
 	VMAXPS       constant43<>+0(SB), Z4, Z4
@@ -6513,7 +20078,7 @@ loop287:
 	VMOVUPS      Z5, K1, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop287
+	JNZ          loop859
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, (AX)
@@ -6523,9 +20088,9 @@ loop287:
 	VZEROUPPER
 	RET
 
-wider285:
+wider857:
 	CMPQ      AX, $0x00000030
-	JG        wider288
+	JG        wider860
 	MOVQ      peak+8(FP), AX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
@@ -6535,13 +20100,13 @@ wider285:
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop289:
+loop861:
 	VMAXPS (AX), Z0, Z0
 	VMAXPS 64(AX), Z1, Z1
 	VMAXPS 128(AX), Z2, K1, Z2
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop289
+	JNZ    loop861
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
@@ -6550,7 +20115,7 @@ loop289:
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop290:
+loop862:
 	VMOVUPS      (AX), Z6
 	VSUBPS       Z0, Z6, Z6
 	VMAXPS       constant43<>+0(SB), Z6, Z6
@@ -6610,7 +20175,7 @@ loop290:
 	VMOVUPS      Z7, K1, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop290
+	JNZ          loop862
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, (AX)
@@ -6622,7 +20187,7 @@ loop290:
 	VZEROUPPER
 	RET
 
-wider288:
+wider860:
 	MOVQ      peak+8(FP), AX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
@@ -6633,14 +20198,14 @@ wider288:
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop292:
+loop864:
 	VMAXPS (AX), Z0, Z0
 	VMAXPS 64(AX), Z1, Z1
 	VMAXPS 128(AX), Z2, Z2
 	VMAXPS 192(AX), Z3, K1, Z3
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop292
+	JNZ    loop864
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
@@ -6650,7 +20215,7 @@ loop292:
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop293:
+loop865:
 	VMOVUPS      (AX), Z8
 	VSUBPS       Z0, Z8, Z8
 	VMAXPS       constant43<>+0(SB), Z8, Z8
@@ -6729,7 +20294,7 @@ loop293:
 	VMOVUPS      Z9, K1, 192(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop293
+	JNZ          loop865
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, (AX)
@@ -6874,7 +20439,7 @@ TEXT ·scaleColumns32AVX512(SB), NOSPLIT, $0-48
 	BZHIQ     CX, DX, DX
 	KMOVW     DX, K1
 	CMPQ      AX, $0x00000010
-	JG        wider294
+	JG        wider866
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -6885,19 +20450,19 @@ TEXT ·scaleColumns32AVX512(SB), NOSPLIT, $0-48
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop295:
+loop867:
 	VMULPS  (AX), Z0, K1, Z1
 	VMOVUPS Z1, K1, (CX)
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop295
+	JNZ     loop867
 	VZEROUPPER
 	RET
 
-wider294:
+wider866:
 	CMPQ      AX, $0x00000020
-	JG        wider296
+	JG        wider868
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -6909,7 +20474,7 @@ wider294:
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop297:
+loop869:
 	VMULPS  (AX), Z0, Z2
 	VMOVUPS Z2, (CX)
 	VMULPS  64(AX), Z1, K1, Z2
@@ -6917,13 +20482,13 @@ loop297:
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop297
+	JNZ     loop869
 	VZEROUPPER
 	RET
 
-wider296:
+wider868:
 	CMPQ      AX, $0x00000030
-	JG        wider298
+	JG        wider870
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -6936,7 +20501,7 @@ wider296:
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop299:
+loop871:
 	VMULPS  (AX), Z0, Z3
 	VMOVUPS Z3, (CX)
 	VMULPS  64(AX), Z1, Z3
@@ -6946,11 +20511,11 @@ loop299:
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop299
+	JNZ     loop871
 	VZEROUPPER
 	RET
 
-wider298:
+wider870:
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -6964,7 +20529,7 @@ wider298:
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop301:
+loop873:
 	VMULPS  (AX), Z0, Z4
 	VMOVUPS Z4, (CX)
 	VMULPS  64(AX), Z1, Z4
@@ -6976,7 +20541,7 @@ loop301:
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop301
+	JNZ     loop873
 	VZEROUPPER
 	RET
 
@@ -6996,9 +20561,9 @@ TEXT ·adagrad32AVX512(SB), NOSPLIT, $0-36
 	KMOVW        DI, K1
 	DECQ         BX
 
-loop302:
+loop874:
 	CMPQ         BX, $0x00000010
-	JL           done303
+	JL           done875
 	VMOVUPS      (DX), Z2
 	VMOVUPS      (CX), Z1
 	VFMADD231PS  Z2, Z2, Z1
@@ -7012,9 +20577,9 @@ loop302:
 	ADDQ         $0x40, CX
 	ADDQ         $0x40, DX
 	SUBQ         $0x00000010, BX
-	JMP          loop302
+	JMP          loop874
 
-done303:
+done875:
 	VMOVUPS.Z    (DX), K1, Z2
 	VMOVUPS.Z    (CX), K1, Z1
 	VFMADD231PS  Z2, Z2, Z1
@@ -7027,9 +20592,9 @@ done303:
 	VZEROUPPER
 	RET
 
-// func product64AVX2(c *float64, a *float64, b *float64, m int, n int, k int, ldc int, rsa int, csa int, ldb int, ahead int, pace int, drift int, alpha float64, add bool)
+// func product64AVX2(c *float64, a *float64, b *float64, m int, n int, k int, ldc int, rsa int, csa int, ldb int, ahead int, pace int, drift int, alpha float64, resume bool, scale bool, add bool)
 // Requires: AVX, FMA3, MMX+
-TEXT ·product64AVX2(SB), NOSPLIT, $0-113
+TEXT ·product64AVX2(SB), NOSPLIT, $0-115
 	MOVQ    n+32(FP), AX
 	LEAQ    -1(AX), CX
 	ANDQ    $0x00000003, CX
@@ -7038,43 +20603,74 @@ TEXT ·product64AVX2(SB), NOSPLIT, $0-113
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider304
+	JG      wider876
 	MOVQ    m+24(FP), AX
 	MOVQ    a+8(FP), CX
 	MOVQ    c+0(FP), DX
 
-loop305:
-	CMPQ   AX, $0x0000000c
-	JL     done306
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	VXORPD Y6, Y6, Y6
-	VXORPD Y7, Y7, Y7
-	VXORPD Y8, Y8, Y8
-	VXORPD Y9, Y9, Y9
-	VXORPD Y10, Y10, Y10
-	VXORPD Y11, Y11, Y11
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x03, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, DI
-	LEAQ   (DI)(BX*4), R8
-	LEAQ   (R8)(BX*4), R9
-	MOVQ   b+16(FP), R10
-	MOVQ   ldb+72(FP), R11
-	SHLQ   $0x03, R11
-	MOVQ   csa+64(FP), R12
-	SHLQ   $0x03, R12
-	MOVQ   pace+88(FP), R13
-	MOVQ   ahead+80(FP), R14
-	ADDQ   CX, R14
-	MOVQ   k+40(FP), R15
+loop877:
+	CMPQ       AX, $0x0000000c
+	JL         done878
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	VXORPD     Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	VXORPD     Y6, Y6, Y6
+	VXORPD     Y7, Y7, Y7
+	VXORPD     Y8, Y8, Y8
+	VXORPD     Y9, Y9, Y9
+	VXORPD     Y10, Y10, Y10
+	VXORPD     Y11, Y11, Y11
+	CMPB       resume+112(FP), $0x00
+	JE         skip879
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x03, SI
+	VMASKMOVPD (BX), Y15, Y0
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y1
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y2
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y3
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y4
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y5
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y6
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y7
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y8
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y9
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y10
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y11
+	ADDQ       SI, BX
 
-loop307:
+skip879:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	MOVQ b+16(FP), R10
+	MOVQ ldb+72(FP), R11
+	SHLQ $0x03, R11
+	MOVQ csa+64(FP), R12
+	SHLQ $0x03, R12
+	MOVQ pace+88(FP), R13
+	MOVQ ahead+80(FP), R14
+	ADDQ CX, R14
+	MOVQ k+40(FP), R15
+
+loop880:
 	VMASKMOVPD   (R10), Y15, Y12
 	PREFETCHT0   (R14)
 	PREFETCHT0   64(R14)
@@ -7108,13 +20704,13 @@ loop307:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop307
+	JNZ          loop880
 	IMUL3Q       $0x0000000c, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x03, BX
+	CMPB         scale+113(FP), $0x00
+	JE           skip881
 	VBROADCASTSD alpha+104(FP), Y13
 	VMULPD       Y13, Y0, Y0
 	VMULPD       Y13, Y1, Y1
@@ -7128,97 +20724,2427 @@ loop307:
 	VMULPD       Y13, Y9, Y9
 	VMULPD       Y13, Y10, Y10
 	VMULPD       Y13, Y11, Y11
-	CMPB         add+112(FP), $0x00
-	JE           skip308
-	MOVQ         DX, SI
-	VMASKMOVPD   (SI), Y15, Y13
-	VADDPD       Y13, Y0, Y0
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y15, Y13
-	VADDPD       Y13, Y1, Y1
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y15, Y13
-	VADDPD       Y13, Y2, Y2
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y15, Y13
-	VADDPD       Y13, Y3, Y3
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y15, Y13
-	VADDPD       Y13, Y4, Y4
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y15, Y13
-	VADDPD       Y13, Y5, Y5
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y15, Y13
-	VADDPD       Y13, Y6, Y6
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y15, Y13
-	VADDPD       Y13, Y7, Y7
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y15, Y13
-	VADDPD       Y13, Y8, Y8
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y15, Y13
-	VADDPD       Y13, Y9, Y9
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y15, Y13
-	VADDPD       Y13, Y10, Y10
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y15, Y13
-	VADDPD       Y13, Y11, Y11
-	ADDQ         BX, SI
 
-skip308:
-	VMASKMOVPD Y0, Y15, (DX)
-	ADDQ       BX, DX
-	VMASKMOVPD Y1, Y15, (DX)
-	ADDQ       BX, DX
-	VMASKMOVPD Y2, Y15, (DX)
-	ADDQ       BX, DX
-	VMASKMOVPD Y3, Y15, (DX)
-	ADDQ       BX, DX
-	VMASKMOVPD Y4, Y15, (DX)
-	ADDQ       BX, DX
-	VMASKMOVPD Y5, Y15, (DX)
-	ADDQ       BX, DX
-	VMASKMOVPD Y6, Y15, (DX)
-	ADDQ       BX, DX
-	VMASKMOVPD Y7, Y15, (DX)
-	ADDQ       BX, DX
-	VMASKMOVPD Y8, Y15, (DX)
-	ADDQ       BX, DX
-	VMASKMOVPD Y9, Y15, (DX)
-	ADDQ       BX, DX
-	VMASKMOVPD Y10, Y15, (DX)
-	ADDQ       BX, DX
-	VMASKMOVPD Y11, Y15, (DX)
-	ADDQ       BX, DX
-	SUBQ       $0x0000000c, AX
-	JMP        loop305
+skip881:
+	CMPB       add+114(FP), $0x00
+	JE         skip882
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x03, SI
+	VMASKMOVPD (BX), Y15, Y13
+	VADDPD     Y13, Y0, Y0
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y13
+	VADDPD     Y13, Y1, Y1
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y13
+	VADDPD     Y13, Y2, Y2
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y13
+	VADDPD     Y13, Y3, Y3
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y13
+	VADDPD     Y13, Y4, Y4
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y13
+	VADDPD     Y13, Y5, Y5
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y13
+	VADDPD     Y13, Y6, Y6
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y13
+	VADDPD     Y13, Y7, Y7
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y13
+	VADDPD     Y13, Y8, Y8
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y13
+	VADDPD     Y13, Y9, Y9
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y13
+	VADDPD     Y13, Y10, Y10
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y13
+	VADDPD     Y13, Y11, Y11
+	ADDQ       SI, BX
 
-done306:
-loop309:
-	CMPQ   AX, $0x00000004
-	JL     done310
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x03, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, DI
-	MOVQ   b+16(FP), R8
-	MOVQ   ldb+72(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   csa+64(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   pace+88(FP), R11
-	MOVQ   ahead+80(FP), R12
-	ADDQ   CX, R12
-	MOVQ   k+40(FP), R13
+skip882:
+	MOVQ       ldc+48(FP), BX
+	SHLQ       $0x03, BX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole883
+	TESTB      $0x02, n+32(FP)
+	JZ         single884
+	VMOVUPD    X0, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done885
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(DX)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done885
 
-loop311:
+single884:
+	VMOVSD X0, (DX)
+	JMP    done885
+
+whole883:
+	VMOVUPD Y0, (DX)
+
+done885:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole886
+	TESTB      $0x02, n+32(FP)
+	JZ         single887
+	VMOVUPD    X1, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done888
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	VMOVSD     X1, 16(DX)
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	JMP        done888
+
+single887:
+	VMOVSD X1, (DX)
+	JMP    done888
+
+whole886:
+	VMOVUPD Y1, (DX)
+
+done888:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole889
+	TESTB      $0x02, n+32(FP)
+	JZ         single890
+	VMOVUPD    X2, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done891
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(DX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	JMP        done891
+
+single890:
+	VMOVSD X2, (DX)
+	JMP    done891
+
+whole889:
+	VMOVUPD Y2, (DX)
+
+done891:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole892
+	TESTB      $0x02, n+32(FP)
+	JZ         single893
+	VMOVUPD    X3, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done894
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(DX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done894
+
+single893:
+	VMOVSD X3, (DX)
+	JMP    done894
+
+whole892:
+	VMOVUPD Y3, (DX)
+
+done894:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole895
+	TESTB      $0x02, n+32(FP)
+	JZ         single896
+	VMOVUPD    X4, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done897
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	VMOVSD     X4, 16(DX)
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	JMP        done897
+
+single896:
+	VMOVSD X4, (DX)
+	JMP    done897
+
+whole895:
+	VMOVUPD Y4, (DX)
+
+done897:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole898
+	TESTB      $0x02, n+32(FP)
+	JZ         single899
+	VMOVUPD    X5, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done900
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	VMOVSD     X5, 16(DX)
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	JMP        done900
+
+single899:
+	VMOVSD X5, (DX)
+	JMP    done900
+
+whole898:
+	VMOVUPD Y5, (DX)
+
+done900:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole901
+	TESTB      $0x02, n+32(FP)
+	JZ         single902
+	VMOVUPD    X6, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done903
+	VPERM2F128 $0x01, Y6, Y6, Y6
+	VMOVSD     X6, 16(DX)
+	VPERM2F128 $0x01, Y6, Y6, Y6
+	JMP        done903
+
+single902:
+	VMOVSD X6, (DX)
+	JMP    done903
+
+whole901:
+	VMOVUPD Y6, (DX)
+
+done903:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole904
+	TESTB      $0x02, n+32(FP)
+	JZ         single905
+	VMOVUPD    X7, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done906
+	VPERM2F128 $0x01, Y7, Y7, Y7
+	VMOVSD     X7, 16(DX)
+	VPERM2F128 $0x01, Y7, Y7, Y7
+	JMP        done906
+
+single905:
+	VMOVSD X7, (DX)
+	JMP    done906
+
+whole904:
+	VMOVUPD Y7, (DX)
+
+done906:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole907
+	TESTB      $0x02, n+32(FP)
+	JZ         single908
+	VMOVUPD    X8, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done909
+	VPERM2F128 $0x01, Y8, Y8, Y8
+	VMOVSD     X8, 16(DX)
+	VPERM2F128 $0x01, Y8, Y8, Y8
+	JMP        done909
+
+single908:
+	VMOVSD X8, (DX)
+	JMP    done909
+
+whole907:
+	VMOVUPD Y8, (DX)
+
+done909:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole910
+	TESTB      $0x02, n+32(FP)
+	JZ         single911
+	VMOVUPD    X9, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done912
+	VPERM2F128 $0x01, Y9, Y9, Y9
+	VMOVSD     X9, 16(DX)
+	VPERM2F128 $0x01, Y9, Y9, Y9
+	JMP        done912
+
+single911:
+	VMOVSD X9, (DX)
+	JMP    done912
+
+whole910:
+	VMOVUPD Y9, (DX)
+
+done912:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole913
+	TESTB      $0x02, n+32(FP)
+	JZ         single914
+	VMOVUPD    X10, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done915
+	VPERM2F128 $0x01, Y10, Y10, Y10
+	VMOVSD     X10, 16(DX)
+	VPERM2F128 $0x01, Y10, Y10, Y10
+	JMP        done915
+
+single914:
+	VMOVSD X10, (DX)
+	JMP    done915
+
+whole913:
+	VMOVUPD Y10, (DX)
+
+done915:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole916
+	TESTB      $0x02, n+32(FP)
+	JZ         single917
+	VMOVUPD    X11, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done918
+	VPERM2F128 $0x01, Y11, Y11, Y11
+	VMOVSD     X11, 16(DX)
+	VPERM2F128 $0x01, Y11, Y11, Y11
+	JMP        done918
+
+single917:
+	VMOVSD X11, (DX)
+	JMP    done918
+
+whole916:
+	VMOVUPD Y11, (DX)
+
+done918:
+	ADDQ BX, DX
+	SUBQ $0x0000000c, AX
+	JMP  loop877
+
+done878:
+loop919:
+	CMPQ       AX, $0x0000000b
+	JL         done920
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	VXORPD     Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	VXORPD     Y6, Y6, Y6
+	VXORPD     Y7, Y7, Y7
+	VXORPD     Y8, Y8, Y8
+	VXORPD     Y9, Y9, Y9
+	VXORPD     Y10, Y10, Y10
+	CMPB       resume+112(FP), $0x00
+	JE         skip921
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x03, SI
+	VMASKMOVPD (BX), Y15, Y0
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y1
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y2
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y3
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y4
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y5
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y6
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y7
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y8
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y9
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y10
+	ADDQ       SI, BX
+
+skip921:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	MOVQ b+16(FP), R10
+	MOVQ ldb+72(FP), R11
+	SHLQ $0x03, R11
+	MOVQ csa+64(FP), R12
+	SHLQ $0x03, R12
+	MOVQ pace+88(FP), R13
+	MOVQ ahead+80(FP), R14
+	ADDQ CX, R14
+	MOVQ k+40(FP), R15
+
+loop922:
+	VMASKMOVPD   (R10), Y15, Y11
+	PREFETCHT0   (R14)
+	PREFETCHT0   64(R14)
+	VBROADCASTSD (DI), Y12
+	VFMADD231PD  Y11, Y12, Y0
+	VBROADCASTSD (DI)(BX*1), Y12
+	VFMADD231PD  Y11, Y12, Y1
+	VBROADCASTSD (DI)(BX*2), Y12
+	VFMADD231PD  Y11, Y12, Y2
+	VBROADCASTSD (DI)(SI*1), Y12
+	VFMADD231PD  Y11, Y12, Y3
+	VBROADCASTSD (R8), Y12
+	VFMADD231PD  Y11, Y12, Y4
+	VBROADCASTSD (R8)(BX*1), Y12
+	VFMADD231PD  Y11, Y12, Y5
+	VBROADCASTSD (R8)(BX*2), Y12
+	VFMADD231PD  Y11, Y12, Y6
+	VBROADCASTSD (R8)(SI*1), Y12
+	VFMADD231PD  Y11, Y12, Y7
+	VBROADCASTSD (R9), Y12
+	VFMADD231PD  Y11, Y12, Y8
+	VBROADCASTSD (R9)(BX*1), Y12
+	VFMADD231PD  Y11, Y12, Y9
+	VBROADCASTSD (R9)(BX*2), Y12
+	VFMADD231PD  Y11, Y12, Y10
+	ADDQ         R12, DI
+	ADDQ         R12, R8
+	ADDQ         R12, R9
+	ADDQ         R11, R10
+	ADDQ         R13, R14
+	DECQ         R15
+	JNZ          loop922
+	IMUL3Q       $0x0000000b, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+113(FP), $0x00
+	JE           skip923
+	VBROADCASTSD alpha+104(FP), Y12
+	VMULPD       Y12, Y0, Y0
+	VMULPD       Y12, Y1, Y1
+	VMULPD       Y12, Y2, Y2
+	VMULPD       Y12, Y3, Y3
+	VMULPD       Y12, Y4, Y4
+	VMULPD       Y12, Y5, Y5
+	VMULPD       Y12, Y6, Y6
+	VMULPD       Y12, Y7, Y7
+	VMULPD       Y12, Y8, Y8
+	VMULPD       Y12, Y9, Y9
+	VMULPD       Y12, Y10, Y10
+
+skip923:
+	CMPB       add+114(FP), $0x00
+	JE         skip924
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x03, SI
+	VMASKMOVPD (BX), Y15, Y12
+	VADDPD     Y12, Y0, Y0
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y12
+	VADDPD     Y12, Y1, Y1
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y12
+	VADDPD     Y12, Y2, Y2
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y12
+	VADDPD     Y12, Y3, Y3
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y12
+	VADDPD     Y12, Y4, Y4
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y12
+	VADDPD     Y12, Y5, Y5
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y12
+	VADDPD     Y12, Y6, Y6
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y12
+	VADDPD     Y12, Y7, Y7
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y12
+	VADDPD     Y12, Y8, Y8
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y12
+	VADDPD     Y12, Y9, Y9
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y12
+	VADDPD     Y12, Y10, Y10
+	ADDQ       SI, BX
+
+skip924:
+	MOVQ       ldc+48(FP), BX
+	SHLQ       $0x03, BX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole925
+	TESTB      $0x02, n+32(FP)
+	JZ         single926
+	VMOVUPD    X0, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done927
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(DX)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done927
+
+single926:
+	VMOVSD X0, (DX)
+	JMP    done927
+
+whole925:
+	VMOVUPD Y0, (DX)
+
+done927:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole928
+	TESTB      $0x02, n+32(FP)
+	JZ         single929
+	VMOVUPD    X1, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done930
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	VMOVSD     X1, 16(DX)
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	JMP        done930
+
+single929:
+	VMOVSD X1, (DX)
+	JMP    done930
+
+whole928:
+	VMOVUPD Y1, (DX)
+
+done930:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole931
+	TESTB      $0x02, n+32(FP)
+	JZ         single932
+	VMOVUPD    X2, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done933
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(DX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	JMP        done933
+
+single932:
+	VMOVSD X2, (DX)
+	JMP    done933
+
+whole931:
+	VMOVUPD Y2, (DX)
+
+done933:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole934
+	TESTB      $0x02, n+32(FP)
+	JZ         single935
+	VMOVUPD    X3, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done936
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(DX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done936
+
+single935:
+	VMOVSD X3, (DX)
+	JMP    done936
+
+whole934:
+	VMOVUPD Y3, (DX)
+
+done936:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole937
+	TESTB      $0x02, n+32(FP)
+	JZ         single938
+	VMOVUPD    X4, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done939
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	VMOVSD     X4, 16(DX)
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	JMP        done939
+
+single938:
+	VMOVSD X4, (DX)
+	JMP    done939
+
+whole937:
+	VMOVUPD Y4, (DX)
+
+done939:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole940
+	TESTB      $0x02, n+32(FP)
+	JZ         single941
+	VMOVUPD    X5, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done942
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	VMOVSD     X5, 16(DX)
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	JMP        done942
+
+single941:
+	VMOVSD X5, (DX)
+	JMP    done942
+
+whole940:
+	VMOVUPD Y5, (DX)
+
+done942:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole943
+	TESTB      $0x02, n+32(FP)
+	JZ         single944
+	VMOVUPD    X6, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done945
+	VPERM2F128 $0x01, Y6, Y6, Y6
+	VMOVSD     X6, 16(DX)
+	VPERM2F128 $0x01, Y6, Y6, Y6
+	JMP        done945
+
+single944:
+	VMOVSD X6, (DX)
+	JMP    done945
+
+whole943:
+	VMOVUPD Y6, (DX)
+
+done945:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole946
+	TESTB      $0x02, n+32(FP)
+	JZ         single947
+	VMOVUPD    X7, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done948
+	VPERM2F128 $0x01, Y7, Y7, Y7
+	VMOVSD     X7, 16(DX)
+	VPERM2F128 $0x01, Y7, Y7, Y7
+	JMP        done948
+
+single947:
+	VMOVSD X7, (DX)
+	JMP    done948
+
+whole946:
+	VMOVUPD Y7, (DX)
+
+done948:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole949
+	TESTB      $0x02, n+32(FP)
+	JZ         single950
+	VMOVUPD    X8, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done951
+	VPERM2F128 $0x01, Y8, Y8, Y8
+	VMOVSD     X8, 16(DX)
+	VPERM2F128 $0x01, Y8, Y8, Y8
+	JMP        done951
+
+single950:
+	VMOVSD X8, (DX)
+	JMP    done951
+
+whole949:
+	VMOVUPD Y8, (DX)
+
+done951:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole952
+	TESTB      $0x02, n+32(FP)
+	JZ         single953
+	VMOVUPD    X9, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done954
+	VPERM2F128 $0x01, Y9, Y9, Y9
+	VMOVSD     X9, 16(DX)
+	VPERM2F128 $0x01, Y9, Y9, Y9
+	JMP        done954
+
+single953:
+	VMOVSD X9, (DX)
+	JMP    done954
+
+whole952:
+	VMOVUPD Y9, (DX)
+
+done954:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole955
+	TESTB      $0x02, n+32(FP)
+	JZ         single956
+	VMOVUPD    X10, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done957
+	VPERM2F128 $0x01, Y10, Y10, Y10
+	VMOVSD     X10, 16(DX)
+	VPERM2F128 $0x01, Y10, Y10, Y10
+	JMP        done957
+
+single956:
+	VMOVSD X10, (DX)
+	JMP    done957
+
+whole955:
+	VMOVUPD Y10, (DX)
+
+done957:
+	ADDQ BX, DX
+	SUBQ $0x0000000b, AX
+	JMP  loop919
+
+done920:
+loop958:
+	CMPQ       AX, $0x0000000a
+	JL         done959
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	VXORPD     Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	VXORPD     Y6, Y6, Y6
+	VXORPD     Y7, Y7, Y7
+	VXORPD     Y8, Y8, Y8
+	VXORPD     Y9, Y9, Y9
+	CMPB       resume+112(FP), $0x00
+	JE         skip960
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x03, SI
+	VMASKMOVPD (BX), Y15, Y0
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y1
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y2
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y3
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y4
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y5
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y6
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y7
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y8
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y9
+	ADDQ       SI, BX
+
+skip960:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	MOVQ b+16(FP), R10
+	MOVQ ldb+72(FP), R11
+	SHLQ $0x03, R11
+	MOVQ csa+64(FP), R12
+	SHLQ $0x03, R12
+	MOVQ pace+88(FP), R13
+	MOVQ ahead+80(FP), R14
+	ADDQ CX, R14
+	MOVQ k+40(FP), R15
+
+loop961:
+	VMASKMOVPD   (R10), Y15, Y10
+	PREFETCHT0   (R14)
+	PREFETCHT0   64(R14)
+	VBROADCASTSD (DI), Y11
+	VFMADD231PD  Y10, Y11, Y0
+	VBROADCASTSD (DI)(BX*1), Y11
+	VFMADD231PD  Y10, Y11, Y1
+	VBROADCASTSD (DI)(BX*2), Y11
+	VFMADD231PD  Y10, Y11, Y2
+	VBROADCASTSD (DI)(SI*1), Y11
+	VFMADD231PD  Y10, Y11, Y3
+	VBROADCASTSD (R8), Y11
+	VFMADD231PD  Y10, Y11, Y4
+	VBROADCASTSD (R8)(BX*1), Y11
+	VFMADD231PD  Y10, Y11, Y5
+	VBROADCASTSD (R8)(BX*2), Y11
+	VFMADD231PD  Y10, Y11, Y6
+	VBROADCASTSD (R8)(SI*1), Y11
+	VFMADD231PD  Y10, Y11, Y7
+	VBROADCASTSD (R9), Y11
+	VFMADD231PD  Y10, Y11, Y8
+	VBROADCASTSD (R9)(BX*1), Y11
+	VFMADD231PD  Y10, Y11, Y9
+	ADDQ         R12, DI
+	ADDQ         R12, R8
+	ADDQ         R12, R9
+	ADDQ         R11, R10
+	ADDQ         R13, R14
+	DECQ         R15
+	JNZ          loop961
+	IMUL3Q       $0x0000000a, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+113(FP), $0x00
+	JE           skip962
+	VBROADCASTSD alpha+104(FP), Y11
+	VMULPD       Y11, Y0, Y0
+	VMULPD       Y11, Y1, Y1
+	VMULPD       Y11, Y2, Y2
+	VMULPD       Y11, Y3, Y3
+	VMULPD       Y11, Y4, Y4
+	VMULPD       Y11, Y5, Y5
+	VMULPD       Y11, Y6, Y6
+	VMULPD       Y11, Y7, Y7
+	VMULPD       Y11, Y8, Y8
+	VMULPD       Y11, Y9, Y9
+
+skip962:
+	CMPB       add+114(FP), $0x00
+	JE         skip963
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x03, SI
+	VMASKMOVPD (BX), Y15, Y11
+	VADDPD     Y11, Y0, Y0
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y11
+	VADDPD     Y11, Y1, Y1
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y11
+	VADDPD     Y11, Y2, Y2
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y11
+	VADDPD     Y11, Y3, Y3
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y11
+	VADDPD     Y11, Y4, Y4
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y11
+	VADDPD     Y11, Y5, Y5
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y11
+	VADDPD     Y11, Y6, Y6
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y11
+	VADDPD     Y11, Y7, Y7
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y11
+	VADDPD     Y11, Y8, Y8
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y11
+	VADDPD     Y11, Y9, Y9
+	ADDQ       SI, BX
+
+skip963:
+	MOVQ       ldc+48(FP), BX
+	SHLQ       $0x03, BX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole964
+	TESTB      $0x02, n+32(FP)
+	JZ         single965
+	VMOVUPD    X0, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done966
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(DX)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done966
+
+single965:
+	VMOVSD X0, (DX)
+	JMP    done966
+
+whole964:
+	VMOVUPD Y0, (DX)
+
+done966:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole967
+	TESTB      $0x02, n+32(FP)
+	JZ         single968
+	VMOVUPD    X1, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done969
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	VMOVSD     X1, 16(DX)
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	JMP        done969
+
+single968:
+	VMOVSD X1, (DX)
+	JMP    done969
+
+whole967:
+	VMOVUPD Y1, (DX)
+
+done969:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole970
+	TESTB      $0x02, n+32(FP)
+	JZ         single971
+	VMOVUPD    X2, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done972
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(DX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	JMP        done972
+
+single971:
+	VMOVSD X2, (DX)
+	JMP    done972
+
+whole970:
+	VMOVUPD Y2, (DX)
+
+done972:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole973
+	TESTB      $0x02, n+32(FP)
+	JZ         single974
+	VMOVUPD    X3, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done975
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(DX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done975
+
+single974:
+	VMOVSD X3, (DX)
+	JMP    done975
+
+whole973:
+	VMOVUPD Y3, (DX)
+
+done975:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole976
+	TESTB      $0x02, n+32(FP)
+	JZ         single977
+	VMOVUPD    X4, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done978
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	VMOVSD     X4, 16(DX)
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	JMP        done978
+
+single977:
+	VMOVSD X4, (DX)
+	JMP    done978
+
+whole976:
+	VMOVUPD Y4, (DX)
+
+done978:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole979
+	TESTB      $0x02, n+32(FP)
+	JZ         single980
+	VMOVUPD    X5, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done981
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	VMOVSD     X5, 16(DX)
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	JMP        done981
+
+single980:
+	VMOVSD X5, (DX)
+	JMP    done981
+
+whole979:
+	VMOVUPD Y5, (DX)
+
+done981:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole982
+	TESTB      $0x02, n+32(FP)
+	JZ         single983
+	VMOVUPD    X6, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done984
+	VPERM2F128 $0x01, Y6, Y6, Y6
+	VMOVSD     X6, 16(DX)
+	VPERM2F128 $0x01, Y6, Y6, Y6
+	JMP        done984
+
+single983:
+	VMOVSD X6, (DX)
+	JMP    done984
+
+whole982:
+	VMOVUPD Y6, (DX)
+
+done984:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole985
+	TESTB      $0x02, n+32(FP)
+	JZ         single986
+	VMOVUPD    X7, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done987
+	VPERM2F128 $0x01, Y7, Y7, Y7
+	VMOVSD     X7, 16(DX)
+	VPERM2F128 $0x01, Y7, Y7, Y7
+	JMP        done987
+
+single986:
+	VMOVSD X7, (DX)
+	JMP    done987
+
+whole985:
+	VMOVUPD Y7, (DX)
+
+done987:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole988
+	TESTB      $0x02, n+32(FP)
+	JZ         single989
+	VMOVUPD    X8, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done990
+	VPERM2F128 $0x01, Y8, Y8, Y8
+	VMOVSD     X8, 16(DX)
+	VPERM2F128 $0x01, Y8, Y8, Y8
+	JMP        done990
+
+single989:
+	VMOVSD X8, (DX)
+	JMP    done990
+
+whole988:
+	VMOVUPD Y8, (DX)
+
+done990:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole991
+	TESTB      $0x02, n+32(FP)
+	JZ         single992
+	VMOVUPD    X9, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done993
+	VPERM2F128 $0x01, Y9, Y9, Y9
+	VMOVSD     X9, 16(DX)
+	VPERM2F128 $0x01, Y9, Y9, Y9
+	JMP        done993
+
+single992:
+	VMOVSD X9, (DX)
+	JMP    done993
+
+whole991:
+	VMOVUPD Y9, (DX)
+
+done993:
+	ADDQ BX, DX
+	SUBQ $0x0000000a, AX
+	JMP  loop958
+
+done959:
+loop994:
+	CMPQ       AX, $0x00000009
+	JL         done995
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	VXORPD     Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	VXORPD     Y6, Y6, Y6
+	VXORPD     Y7, Y7, Y7
+	VXORPD     Y8, Y8, Y8
+	CMPB       resume+112(FP), $0x00
+	JE         skip996
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x03, SI
+	VMASKMOVPD (BX), Y15, Y0
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y1
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y2
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y3
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y4
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y5
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y6
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y7
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y8
+	ADDQ       SI, BX
+
+skip996:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	MOVQ b+16(FP), R10
+	MOVQ ldb+72(FP), R11
+	SHLQ $0x03, R11
+	MOVQ csa+64(FP), R12
+	SHLQ $0x03, R12
+	MOVQ pace+88(FP), R13
+	MOVQ ahead+80(FP), R14
+	ADDQ CX, R14
+	MOVQ k+40(FP), R15
+
+loop997:
+	VMASKMOVPD   (R10), Y15, Y9
+	PREFETCHT0   (R14)
+	PREFETCHT0   64(R14)
+	VBROADCASTSD (DI), Y10
+	VFMADD231PD  Y9, Y10, Y0
+	VBROADCASTSD (DI)(BX*1), Y10
+	VFMADD231PD  Y9, Y10, Y1
+	VBROADCASTSD (DI)(BX*2), Y10
+	VFMADD231PD  Y9, Y10, Y2
+	VBROADCASTSD (DI)(SI*1), Y10
+	VFMADD231PD  Y9, Y10, Y3
+	VBROADCASTSD (R8), Y10
+	VFMADD231PD  Y9, Y10, Y4
+	VBROADCASTSD (R8)(BX*1), Y10
+	VFMADD231PD  Y9, Y10, Y5
+	VBROADCASTSD (R8)(BX*2), Y10
+	VFMADD231PD  Y9, Y10, Y6
+	VBROADCASTSD (R8)(SI*1), Y10
+	VFMADD231PD  Y9, Y10, Y7
+	VBROADCASTSD (R9), Y10
+	VFMADD231PD  Y9, Y10, Y8
+	ADDQ         R12, DI
+	ADDQ         R12, R8
+	ADDQ         R12, R9
+	ADDQ         R11, R10
+	ADDQ         R13, R14
+	DECQ         R15
+	JNZ          loop997
+	IMUL3Q       $0x00000009, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+113(FP), $0x00
+	JE           skip998
+	VBROADCASTSD alpha+104(FP), Y10
+	VMULPD       Y10, Y0, Y0
+	VMULPD       Y10, Y1, Y1
+	VMULPD       Y10, Y2, Y2
+	VMULPD       Y10, Y3, Y3
+	VMULPD       Y10, Y4, Y4
+	VMULPD       Y10, Y5, Y5
+	VMULPD       Y10, Y6, Y6
+	VMULPD       Y10, Y7, Y7
+	VMULPD       Y10, Y8, Y8
+
+skip998:
+	CMPB       add+114(FP), $0x00
+	JE         skip999
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x03, SI
+	VMASKMOVPD (BX), Y15, Y10
+	VADDPD     Y10, Y0, Y0
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y10
+	VADDPD     Y10, Y1, Y1
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y10
+	VADDPD     Y10, Y2, Y2
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y10
+	VADDPD     Y10, Y3, Y3
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y10
+	VADDPD     Y10, Y4, Y4
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y10
+	VADDPD     Y10, Y5, Y5
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y10
+	VADDPD     Y10, Y6, Y6
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y10
+	VADDPD     Y10, Y7, Y7
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y10
+	VADDPD     Y10, Y8, Y8
+	ADDQ       SI, BX
+
+skip999:
+	MOVQ       ldc+48(FP), BX
+	SHLQ       $0x03, BX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1000
+	TESTB      $0x02, n+32(FP)
+	JZ         single1001
+	VMOVUPD    X0, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1002
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(DX)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1002
+
+single1001:
+	VMOVSD X0, (DX)
+	JMP    done1002
+
+whole1000:
+	VMOVUPD Y0, (DX)
+
+done1002:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1003
+	TESTB      $0x02, n+32(FP)
+	JZ         single1004
+	VMOVUPD    X1, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1005
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	VMOVSD     X1, 16(DX)
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	JMP        done1005
+
+single1004:
+	VMOVSD X1, (DX)
+	JMP    done1005
+
+whole1003:
+	VMOVUPD Y1, (DX)
+
+done1005:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1006
+	TESTB      $0x02, n+32(FP)
+	JZ         single1007
+	VMOVUPD    X2, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1008
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(DX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	JMP        done1008
+
+single1007:
+	VMOVSD X2, (DX)
+	JMP    done1008
+
+whole1006:
+	VMOVUPD Y2, (DX)
+
+done1008:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1009
+	TESTB      $0x02, n+32(FP)
+	JZ         single1010
+	VMOVUPD    X3, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1011
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(DX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done1011
+
+single1010:
+	VMOVSD X3, (DX)
+	JMP    done1011
+
+whole1009:
+	VMOVUPD Y3, (DX)
+
+done1011:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1012
+	TESTB      $0x02, n+32(FP)
+	JZ         single1013
+	VMOVUPD    X4, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1014
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	VMOVSD     X4, 16(DX)
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	JMP        done1014
+
+single1013:
+	VMOVSD X4, (DX)
+	JMP    done1014
+
+whole1012:
+	VMOVUPD Y4, (DX)
+
+done1014:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1015
+	TESTB      $0x02, n+32(FP)
+	JZ         single1016
+	VMOVUPD    X5, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1017
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	VMOVSD     X5, 16(DX)
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	JMP        done1017
+
+single1016:
+	VMOVSD X5, (DX)
+	JMP    done1017
+
+whole1015:
+	VMOVUPD Y5, (DX)
+
+done1017:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1018
+	TESTB      $0x02, n+32(FP)
+	JZ         single1019
+	VMOVUPD    X6, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1020
+	VPERM2F128 $0x01, Y6, Y6, Y6
+	VMOVSD     X6, 16(DX)
+	VPERM2F128 $0x01, Y6, Y6, Y6
+	JMP        done1020
+
+single1019:
+	VMOVSD X6, (DX)
+	JMP    done1020
+
+whole1018:
+	VMOVUPD Y6, (DX)
+
+done1020:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1021
+	TESTB      $0x02, n+32(FP)
+	JZ         single1022
+	VMOVUPD    X7, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1023
+	VPERM2F128 $0x01, Y7, Y7, Y7
+	VMOVSD     X7, 16(DX)
+	VPERM2F128 $0x01, Y7, Y7, Y7
+	JMP        done1023
+
+single1022:
+	VMOVSD X7, (DX)
+	JMP    done1023
+
+whole1021:
+	VMOVUPD Y7, (DX)
+
+done1023:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1024
+	TESTB      $0x02, n+32(FP)
+	JZ         single1025
+	VMOVUPD    X8, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1026
+	VPERM2F128 $0x01, Y8, Y8, Y8
+	VMOVSD     X8, 16(DX)
+	VPERM2F128 $0x01, Y8, Y8, Y8
+	JMP        done1026
+
+single1025:
+	VMOVSD X8, (DX)
+	JMP    done1026
+
+whole1024:
+	VMOVUPD Y8, (DX)
+
+done1026:
+	ADDQ BX, DX
+	SUBQ $0x00000009, AX
+	JMP  loop994
+
+done995:
+loop1027:
+	CMPQ       AX, $0x00000008
+	JL         done1028
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	VXORPD     Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	VXORPD     Y6, Y6, Y6
+	VXORPD     Y7, Y7, Y7
+	CMPB       resume+112(FP), $0x00
+	JE         skip1029
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x03, SI
+	VMASKMOVPD (BX), Y15, Y0
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y1
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y2
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y3
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y4
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y5
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y6
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y7
+	ADDQ       SI, BX
+
+skip1029:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x03, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x03, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop1030:
+	VMASKMOVPD   (R9), Y15, Y8
+	PREFETCHT0   (R13)
+	VBROADCASTSD (DI), Y9
+	VFMADD231PD  Y8, Y9, Y0
+	VBROADCASTSD (DI)(BX*1), Y9
+	VFMADD231PD  Y8, Y9, Y1
+	VBROADCASTSD (DI)(BX*2), Y9
+	VFMADD231PD  Y8, Y9, Y2
+	VBROADCASTSD (DI)(SI*1), Y9
+	VFMADD231PD  Y8, Y9, Y3
+	VBROADCASTSD (R8), Y9
+	VFMADD231PD  Y8, Y9, Y4
+	VBROADCASTSD (R8)(BX*1), Y9
+	VFMADD231PD  Y8, Y9, Y5
+	VBROADCASTSD (R8)(BX*2), Y9
+	VFMADD231PD  Y8, Y9, Y6
+	VBROADCASTSD (R8)(SI*1), Y9
+	VFMADD231PD  Y8, Y9, Y7
+	ADDQ         R11, DI
+	ADDQ         R11, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R13
+	DECQ         R14
+	JNZ          loop1030
+	IMUL3Q       $0x00000008, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+113(FP), $0x00
+	JE           skip1031
+	VBROADCASTSD alpha+104(FP), Y9
+	VMULPD       Y9, Y0, Y0
+	VMULPD       Y9, Y1, Y1
+	VMULPD       Y9, Y2, Y2
+	VMULPD       Y9, Y3, Y3
+	VMULPD       Y9, Y4, Y4
+	VMULPD       Y9, Y5, Y5
+	VMULPD       Y9, Y6, Y6
+	VMULPD       Y9, Y7, Y7
+
+skip1031:
+	CMPB       add+114(FP), $0x00
+	JE         skip1032
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x03, SI
+	VMASKMOVPD (BX), Y15, Y9
+	VADDPD     Y9, Y0, Y0
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y9
+	VADDPD     Y9, Y1, Y1
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y9
+	VADDPD     Y9, Y2, Y2
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y9
+	VADDPD     Y9, Y3, Y3
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y9
+	VADDPD     Y9, Y4, Y4
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y9
+	VADDPD     Y9, Y5, Y5
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y9
+	VADDPD     Y9, Y6, Y6
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y9
+	VADDPD     Y9, Y7, Y7
+	ADDQ       SI, BX
+
+skip1032:
+	MOVQ       ldc+48(FP), BX
+	SHLQ       $0x03, BX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1033
+	TESTB      $0x02, n+32(FP)
+	JZ         single1034
+	VMOVUPD    X0, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1035
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(DX)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1035
+
+single1034:
+	VMOVSD X0, (DX)
+	JMP    done1035
+
+whole1033:
+	VMOVUPD Y0, (DX)
+
+done1035:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1036
+	TESTB      $0x02, n+32(FP)
+	JZ         single1037
+	VMOVUPD    X1, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1038
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	VMOVSD     X1, 16(DX)
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	JMP        done1038
+
+single1037:
+	VMOVSD X1, (DX)
+	JMP    done1038
+
+whole1036:
+	VMOVUPD Y1, (DX)
+
+done1038:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1039
+	TESTB      $0x02, n+32(FP)
+	JZ         single1040
+	VMOVUPD    X2, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1041
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(DX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	JMP        done1041
+
+single1040:
+	VMOVSD X2, (DX)
+	JMP    done1041
+
+whole1039:
+	VMOVUPD Y2, (DX)
+
+done1041:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1042
+	TESTB      $0x02, n+32(FP)
+	JZ         single1043
+	VMOVUPD    X3, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1044
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(DX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done1044
+
+single1043:
+	VMOVSD X3, (DX)
+	JMP    done1044
+
+whole1042:
+	VMOVUPD Y3, (DX)
+
+done1044:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1045
+	TESTB      $0x02, n+32(FP)
+	JZ         single1046
+	VMOVUPD    X4, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1047
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	VMOVSD     X4, 16(DX)
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	JMP        done1047
+
+single1046:
+	VMOVSD X4, (DX)
+	JMP    done1047
+
+whole1045:
+	VMOVUPD Y4, (DX)
+
+done1047:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1048
+	TESTB      $0x02, n+32(FP)
+	JZ         single1049
+	VMOVUPD    X5, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1050
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	VMOVSD     X5, 16(DX)
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	JMP        done1050
+
+single1049:
+	VMOVSD X5, (DX)
+	JMP    done1050
+
+whole1048:
+	VMOVUPD Y5, (DX)
+
+done1050:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1051
+	TESTB      $0x02, n+32(FP)
+	JZ         single1052
+	VMOVUPD    X6, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1053
+	VPERM2F128 $0x01, Y6, Y6, Y6
+	VMOVSD     X6, 16(DX)
+	VPERM2F128 $0x01, Y6, Y6, Y6
+	JMP        done1053
+
+single1052:
+	VMOVSD X6, (DX)
+	JMP    done1053
+
+whole1051:
+	VMOVUPD Y6, (DX)
+
+done1053:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1054
+	TESTB      $0x02, n+32(FP)
+	JZ         single1055
+	VMOVUPD    X7, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1056
+	VPERM2F128 $0x01, Y7, Y7, Y7
+	VMOVSD     X7, 16(DX)
+	VPERM2F128 $0x01, Y7, Y7, Y7
+	JMP        done1056
+
+single1055:
+	VMOVSD X7, (DX)
+	JMP    done1056
+
+whole1054:
+	VMOVUPD Y7, (DX)
+
+done1056:
+	ADDQ BX, DX
+	SUBQ $0x00000008, AX
+	JMP  loop1027
+
+done1028:
+loop1057:
+	CMPQ       AX, $0x00000007
+	JL         done1058
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	VXORPD     Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	VXORPD     Y6, Y6, Y6
+	CMPB       resume+112(FP), $0x00
+	JE         skip1059
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x03, SI
+	VMASKMOVPD (BX), Y15, Y0
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y1
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y2
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y3
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y4
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y5
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y6
+	ADDQ       SI, BX
+
+skip1059:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x03, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x03, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop1060:
+	VMASKMOVPD   (R9), Y15, Y7
+	PREFETCHT0   (R13)
+	VBROADCASTSD (DI), Y8
+	VFMADD231PD  Y7, Y8, Y0
+	VBROADCASTSD (DI)(BX*1), Y8
+	VFMADD231PD  Y7, Y8, Y1
+	VBROADCASTSD (DI)(BX*2), Y8
+	VFMADD231PD  Y7, Y8, Y2
+	VBROADCASTSD (DI)(SI*1), Y8
+	VFMADD231PD  Y7, Y8, Y3
+	VBROADCASTSD (R8), Y8
+	VFMADD231PD  Y7, Y8, Y4
+	VBROADCASTSD (R8)(BX*1), Y8
+	VFMADD231PD  Y7, Y8, Y5
+	VBROADCASTSD (R8)(BX*2), Y8
+	VFMADD231PD  Y7, Y8, Y6
+	ADDQ         R11, DI
+	ADDQ         R11, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R13
+	DECQ         R14
+	JNZ          loop1060
+	IMUL3Q       $0x00000007, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+113(FP), $0x00
+	JE           skip1061
+	VBROADCASTSD alpha+104(FP), Y8
+	VMULPD       Y8, Y0, Y0
+	VMULPD       Y8, Y1, Y1
+	VMULPD       Y8, Y2, Y2
+	VMULPD       Y8, Y3, Y3
+	VMULPD       Y8, Y4, Y4
+	VMULPD       Y8, Y5, Y5
+	VMULPD       Y8, Y6, Y6
+
+skip1061:
+	CMPB       add+114(FP), $0x00
+	JE         skip1062
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x03, SI
+	VMASKMOVPD (BX), Y15, Y8
+	VADDPD     Y8, Y0, Y0
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y8
+	VADDPD     Y8, Y1, Y1
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y8
+	VADDPD     Y8, Y2, Y2
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y8
+	VADDPD     Y8, Y3, Y3
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y8
+	VADDPD     Y8, Y4, Y4
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y8
+	VADDPD     Y8, Y5, Y5
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y8
+	VADDPD     Y8, Y6, Y6
+	ADDQ       SI, BX
+
+skip1062:
+	MOVQ       ldc+48(FP), BX
+	SHLQ       $0x03, BX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1063
+	TESTB      $0x02, n+32(FP)
+	JZ         single1064
+	VMOVUPD    X0, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1065
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(DX)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1065
+
+single1064:
+	VMOVSD X0, (DX)
+	JMP    done1065
+
+whole1063:
+	VMOVUPD Y0, (DX)
+
+done1065:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1066
+	TESTB      $0x02, n+32(FP)
+	JZ         single1067
+	VMOVUPD    X1, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1068
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	VMOVSD     X1, 16(DX)
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	JMP        done1068
+
+single1067:
+	VMOVSD X1, (DX)
+	JMP    done1068
+
+whole1066:
+	VMOVUPD Y1, (DX)
+
+done1068:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1069
+	TESTB      $0x02, n+32(FP)
+	JZ         single1070
+	VMOVUPD    X2, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1071
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(DX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	JMP        done1071
+
+single1070:
+	VMOVSD X2, (DX)
+	JMP    done1071
+
+whole1069:
+	VMOVUPD Y2, (DX)
+
+done1071:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1072
+	TESTB      $0x02, n+32(FP)
+	JZ         single1073
+	VMOVUPD    X3, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1074
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(DX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done1074
+
+single1073:
+	VMOVSD X3, (DX)
+	JMP    done1074
+
+whole1072:
+	VMOVUPD Y3, (DX)
+
+done1074:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1075
+	TESTB      $0x02, n+32(FP)
+	JZ         single1076
+	VMOVUPD    X4, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1077
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	VMOVSD     X4, 16(DX)
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	JMP        done1077
+
+single1076:
+	VMOVSD X4, (DX)
+	JMP    done1077
+
+whole1075:
+	VMOVUPD Y4, (DX)
+
+done1077:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1078
+	TESTB      $0x02, n+32(FP)
+	JZ         single1079
+	VMOVUPD    X5, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1080
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	VMOVSD     X5, 16(DX)
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	JMP        done1080
+
+single1079:
+	VMOVSD X5, (DX)
+	JMP    done1080
+
+whole1078:
+	VMOVUPD Y5, (DX)
+
+done1080:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1081
+	TESTB      $0x02, n+32(FP)
+	JZ         single1082
+	VMOVUPD    X6, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1083
+	VPERM2F128 $0x01, Y6, Y6, Y6
+	VMOVSD     X6, 16(DX)
+	VPERM2F128 $0x01, Y6, Y6, Y6
+	JMP        done1083
+
+single1082:
+	VMOVSD X6, (DX)
+	JMP    done1083
+
+whole1081:
+	VMOVUPD Y6, (DX)
+
+done1083:
+	ADDQ BX, DX
+	SUBQ $0x00000007, AX
+	JMP  loop1057
+
+done1058:
+loop1084:
+	CMPQ       AX, $0x00000006
+	JL         done1085
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	VXORPD     Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	CMPB       resume+112(FP), $0x00
+	JE         skip1086
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x03, SI
+	VMASKMOVPD (BX), Y15, Y0
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y1
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y2
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y3
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y4
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y5
+	ADDQ       SI, BX
+
+skip1086:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x03, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x03, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop1087:
+	VMASKMOVPD   (R9), Y15, Y6
+	PREFETCHT0   (R13)
+	VBROADCASTSD (DI), Y7
+	VFMADD231PD  Y6, Y7, Y0
+	VBROADCASTSD (DI)(BX*1), Y7
+	VFMADD231PD  Y6, Y7, Y1
+	VBROADCASTSD (DI)(BX*2), Y7
+	VFMADD231PD  Y6, Y7, Y2
+	VBROADCASTSD (DI)(SI*1), Y7
+	VFMADD231PD  Y6, Y7, Y3
+	VBROADCASTSD (R8), Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VBROADCASTSD (R8)(BX*1), Y7
+	VFMADD231PD  Y6, Y7, Y5
+	ADDQ         R11, DI
+	ADDQ         R11, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R13
+	DECQ         R14
+	JNZ          loop1087
+	IMUL3Q       $0x00000006, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+113(FP), $0x00
+	JE           skip1088
+	VBROADCASTSD alpha+104(FP), Y7
+	VMULPD       Y7, Y0, Y0
+	VMULPD       Y7, Y1, Y1
+	VMULPD       Y7, Y2, Y2
+	VMULPD       Y7, Y3, Y3
+	VMULPD       Y7, Y4, Y4
+	VMULPD       Y7, Y5, Y5
+
+skip1088:
+	CMPB       add+114(FP), $0x00
+	JE         skip1089
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x03, SI
+	VMASKMOVPD (BX), Y15, Y7
+	VADDPD     Y7, Y0, Y0
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y7
+	VADDPD     Y7, Y1, Y1
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y7
+	VADDPD     Y7, Y2, Y2
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y7
+	VADDPD     Y7, Y3, Y3
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y7
+	VADDPD     Y7, Y4, Y4
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y7
+	VADDPD     Y7, Y5, Y5
+	ADDQ       SI, BX
+
+skip1089:
+	MOVQ       ldc+48(FP), BX
+	SHLQ       $0x03, BX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1090
+	TESTB      $0x02, n+32(FP)
+	JZ         single1091
+	VMOVUPD    X0, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1092
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(DX)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1092
+
+single1091:
+	VMOVSD X0, (DX)
+	JMP    done1092
+
+whole1090:
+	VMOVUPD Y0, (DX)
+
+done1092:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1093
+	TESTB      $0x02, n+32(FP)
+	JZ         single1094
+	VMOVUPD    X1, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1095
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	VMOVSD     X1, 16(DX)
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	JMP        done1095
+
+single1094:
+	VMOVSD X1, (DX)
+	JMP    done1095
+
+whole1093:
+	VMOVUPD Y1, (DX)
+
+done1095:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1096
+	TESTB      $0x02, n+32(FP)
+	JZ         single1097
+	VMOVUPD    X2, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1098
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(DX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	JMP        done1098
+
+single1097:
+	VMOVSD X2, (DX)
+	JMP    done1098
+
+whole1096:
+	VMOVUPD Y2, (DX)
+
+done1098:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1099
+	TESTB      $0x02, n+32(FP)
+	JZ         single1100
+	VMOVUPD    X3, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1101
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(DX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done1101
+
+single1100:
+	VMOVSD X3, (DX)
+	JMP    done1101
+
+whole1099:
+	VMOVUPD Y3, (DX)
+
+done1101:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1102
+	TESTB      $0x02, n+32(FP)
+	JZ         single1103
+	VMOVUPD    X4, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1104
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	VMOVSD     X4, 16(DX)
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	JMP        done1104
+
+single1103:
+	VMOVSD X4, (DX)
+	JMP    done1104
+
+whole1102:
+	VMOVUPD Y4, (DX)
+
+done1104:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1105
+	TESTB      $0x02, n+32(FP)
+	JZ         single1106
+	VMOVUPD    X5, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1107
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	VMOVSD     X5, 16(DX)
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	JMP        done1107
+
+single1106:
+	VMOVSD X5, (DX)
+	JMP    done1107
+
+whole1105:
+	VMOVUPD Y5, (DX)
+
+done1107:
+	ADDQ BX, DX
+	SUBQ $0x00000006, AX
+	JMP  loop1084
+
+done1085:
+loop1108:
+	CMPQ       AX, $0x00000005
+	JL         done1109
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	VXORPD     Y4, Y4, Y4
+	CMPB       resume+112(FP), $0x00
+	JE         skip1110
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x03, SI
+	VMASKMOVPD (BX), Y15, Y0
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y1
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y2
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y3
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y4
+	ADDQ       SI, BX
+
+skip1110:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x03, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x03, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop1111:
+	VMASKMOVPD   (R9), Y15, Y5
+	PREFETCHT0   (R13)
+	VBROADCASTSD (DI), Y6
+	VFMADD231PD  Y5, Y6, Y0
+	VBROADCASTSD (DI)(BX*1), Y6
+	VFMADD231PD  Y5, Y6, Y1
+	VBROADCASTSD (DI)(BX*2), Y6
+	VFMADD231PD  Y5, Y6, Y2
+	VBROADCASTSD (DI)(SI*1), Y6
+	VFMADD231PD  Y5, Y6, Y3
+	VBROADCASTSD (R8), Y6
+	VFMADD231PD  Y5, Y6, Y4
+	ADDQ         R11, DI
+	ADDQ         R11, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R13
+	DECQ         R14
+	JNZ          loop1111
+	IMUL3Q       $0x00000005, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+113(FP), $0x00
+	JE           skip1112
+	VBROADCASTSD alpha+104(FP), Y6
+	VMULPD       Y6, Y0, Y0
+	VMULPD       Y6, Y1, Y1
+	VMULPD       Y6, Y2, Y2
+	VMULPD       Y6, Y3, Y3
+	VMULPD       Y6, Y4, Y4
+
+skip1112:
+	CMPB       add+114(FP), $0x00
+	JE         skip1113
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x03, SI
+	VMASKMOVPD (BX), Y15, Y6
+	VADDPD     Y6, Y0, Y0
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y6
+	VADDPD     Y6, Y1, Y1
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y6
+	VADDPD     Y6, Y2, Y2
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y6
+	VADDPD     Y6, Y3, Y3
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y6
+	VADDPD     Y6, Y4, Y4
+	ADDQ       SI, BX
+
+skip1113:
+	MOVQ       ldc+48(FP), BX
+	SHLQ       $0x03, BX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1114
+	TESTB      $0x02, n+32(FP)
+	JZ         single1115
+	VMOVUPD    X0, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1116
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(DX)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1116
+
+single1115:
+	VMOVSD X0, (DX)
+	JMP    done1116
+
+whole1114:
+	VMOVUPD Y0, (DX)
+
+done1116:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1117
+	TESTB      $0x02, n+32(FP)
+	JZ         single1118
+	VMOVUPD    X1, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1119
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	VMOVSD     X1, 16(DX)
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	JMP        done1119
+
+single1118:
+	VMOVSD X1, (DX)
+	JMP    done1119
+
+whole1117:
+	VMOVUPD Y1, (DX)
+
+done1119:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1120
+	TESTB      $0x02, n+32(FP)
+	JZ         single1121
+	VMOVUPD    X2, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1122
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(DX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	JMP        done1122
+
+single1121:
+	VMOVSD X2, (DX)
+	JMP    done1122
+
+whole1120:
+	VMOVUPD Y2, (DX)
+
+done1122:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1123
+	TESTB      $0x02, n+32(FP)
+	JZ         single1124
+	VMOVUPD    X3, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1125
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(DX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done1125
+
+single1124:
+	VMOVSD X3, (DX)
+	JMP    done1125
+
+whole1123:
+	VMOVUPD Y3, (DX)
+
+done1125:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1126
+	TESTB      $0x02, n+32(FP)
+	JZ         single1127
+	VMOVUPD    X4, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1128
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	VMOVSD     X4, 16(DX)
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	JMP        done1128
+
+single1127:
+	VMOVSD X4, (DX)
+	JMP    done1128
+
+whole1126:
+	VMOVUPD Y4, (DX)
+
+done1128:
+	ADDQ BX, DX
+	SUBQ $0x00000005, AX
+	JMP  loop1108
+
+done1109:
+loop1129:
+	CMPQ       AX, $0x00000004
+	JL         done1130
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	CMPB       resume+112(FP), $0x00
+	JE         skip1131
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x03, SI
+	VMASKMOVPD (BX), Y15, Y0
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y1
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y2
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y3
+	ADDQ       SI, BX
+
+skip1131:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	MOVQ b+16(FP), R8
+	MOVQ ldb+72(FP), R9
+	SHLQ $0x03, R9
+	MOVQ csa+64(FP), R10
+	SHLQ $0x03, R10
+	MOVQ pace+88(FP), R11
+	MOVQ ahead+80(FP), R12
+	ADDQ CX, R12
+	MOVQ k+40(FP), R13
+
+loop1132:
 	VMASKMOVPD   (R8), Y15, Y4
 	PREFETCHT0   (R12)
 	VBROADCASTSD (DI), Y5
@@ -7233,67 +23159,304 @@ loop311:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop311
+	JNZ          loop1132
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x03, BX
+	CMPB         scale+113(FP), $0x00
+	JE           skip1133
 	VBROADCASTSD alpha+104(FP), Y5
 	VMULPD       Y5, Y0, Y0
 	VMULPD       Y5, Y1, Y1
 	VMULPD       Y5, Y2, Y2
 	VMULPD       Y5, Y3, Y3
-	CMPB         add+112(FP), $0x00
-	JE           skip312
-	MOVQ         DX, SI
-	VMASKMOVPD   (SI), Y15, Y5
-	VADDPD       Y5, Y0, Y0
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y15, Y5
-	VADDPD       Y5, Y1, Y1
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y15, Y5
-	VADDPD       Y5, Y2, Y2
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y15, Y5
-	VADDPD       Y5, Y3, Y3
-	ADDQ         BX, SI
 
-skip312:
-	VMASKMOVPD Y0, Y15, (DX)
-	ADDQ       BX, DX
-	VMASKMOVPD Y1, Y15, (DX)
-	ADDQ       BX, DX
-	VMASKMOVPD Y2, Y15, (DX)
-	ADDQ       BX, DX
-	VMASKMOVPD Y3, Y15, (DX)
-	ADDQ       BX, DX
-	SUBQ       $0x00000004, AX
-	JMP        loop309
+skip1133:
+	CMPB       add+114(FP), $0x00
+	JE         skip1134
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x03, SI
+	VMASKMOVPD (BX), Y15, Y5
+	VADDPD     Y5, Y0, Y0
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y5
+	VADDPD     Y5, Y1, Y1
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y5
+	VADDPD     Y5, Y2, Y2
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y5
+	VADDPD     Y5, Y3, Y3
+	ADDQ       SI, BX
 
-done310:
-loop313:
-	CMPQ   AX, $0x00000002
-	JL     done314
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x03, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, SI
-	MOVQ   b+16(FP), DI
-	MOVQ   ldb+72(FP), R8
-	SHLQ   $0x03, R8
-	MOVQ   csa+64(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   pace+88(FP), R10
-	MOVQ   ahead+80(FP), R11
-	ADDQ   CX, R11
-	MOVQ   k+40(FP), R12
+skip1134:
+	MOVQ       ldc+48(FP), BX
+	SHLQ       $0x03, BX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1135
+	TESTB      $0x02, n+32(FP)
+	JZ         single1136
+	VMOVUPD    X0, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1137
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(DX)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1137
 
-loop315:
+single1136:
+	VMOVSD X0, (DX)
+	JMP    done1137
+
+whole1135:
+	VMOVUPD Y0, (DX)
+
+done1137:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1138
+	TESTB      $0x02, n+32(FP)
+	JZ         single1139
+	VMOVUPD    X1, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1140
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	VMOVSD     X1, 16(DX)
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	JMP        done1140
+
+single1139:
+	VMOVSD X1, (DX)
+	JMP    done1140
+
+whole1138:
+	VMOVUPD Y1, (DX)
+
+done1140:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1141
+	TESTB      $0x02, n+32(FP)
+	JZ         single1142
+	VMOVUPD    X2, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1143
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(DX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	JMP        done1143
+
+single1142:
+	VMOVSD X2, (DX)
+	JMP    done1143
+
+whole1141:
+	VMOVUPD Y2, (DX)
+
+done1143:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1144
+	TESTB      $0x02, n+32(FP)
+	JZ         single1145
+	VMOVUPD    X3, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1146
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(DX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done1146
+
+single1145:
+	VMOVSD X3, (DX)
+	JMP    done1146
+
+whole1144:
+	VMOVUPD Y3, (DX)
+
+done1146:
+	ADDQ BX, DX
+	SUBQ $0x00000004, AX
+	JMP  loop1129
+
+done1130:
+loop1147:
+	CMPQ       AX, $0x00000003
+	JL         done1148
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	CMPB       resume+112(FP), $0x00
+	JE         skip1149
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x03, SI
+	VMASKMOVPD (BX), Y15, Y0
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y1
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y2
+	ADDQ       SI, BX
+
+skip1149:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, SI
+	MOVQ b+16(FP), DI
+	MOVQ ldb+72(FP), R8
+	SHLQ $0x03, R8
+	MOVQ csa+64(FP), R9
+	SHLQ $0x03, R9
+	MOVQ pace+88(FP), R10
+	MOVQ ahead+80(FP), R11
+	ADDQ CX, R11
+	MOVQ k+40(FP), R12
+
+loop1150:
+	VMASKMOVPD   (DI), Y15, Y3
+	PREFETCHT0   (R11)
+	VBROADCASTSD (SI), Y4
+	VFMADD231PD  Y3, Y4, Y0
+	VBROADCASTSD (SI)(BX*1), Y4
+	VFMADD231PD  Y3, Y4, Y1
+	VBROADCASTSD (SI)(BX*2), Y4
+	VFMADD231PD  Y3, Y4, Y2
+	ADDQ         R9, SI
+	ADDQ         R8, DI
+	ADDQ         R10, R11
+	DECQ         R12
+	JNZ          loop1150
+	IMUL3Q       $0x00000003, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+113(FP), $0x00
+	JE           skip1151
+	VBROADCASTSD alpha+104(FP), Y4
+	VMULPD       Y4, Y0, Y0
+	VMULPD       Y4, Y1, Y1
+	VMULPD       Y4, Y2, Y2
+
+skip1151:
+	CMPB       add+114(FP), $0x00
+	JE         skip1152
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x03, SI
+	VMASKMOVPD (BX), Y15, Y4
+	VADDPD     Y4, Y0, Y0
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y4
+	VADDPD     Y4, Y1, Y1
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y4
+	VADDPD     Y4, Y2, Y2
+	ADDQ       SI, BX
+
+skip1152:
+	MOVQ       ldc+48(FP), BX
+	SHLQ       $0x03, BX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1153
+	TESTB      $0x02, n+32(FP)
+	JZ         single1154
+	VMOVUPD    X0, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1155
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(DX)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1155
+
+single1154:
+	VMOVSD X0, (DX)
+	JMP    done1155
+
+whole1153:
+	VMOVUPD Y0, (DX)
+
+done1155:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1156
+	TESTB      $0x02, n+32(FP)
+	JZ         single1157
+	VMOVUPD    X1, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1158
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	VMOVSD     X1, 16(DX)
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	JMP        done1158
+
+single1157:
+	VMOVSD X1, (DX)
+	JMP    done1158
+
+whole1156:
+	VMOVUPD Y1, (DX)
+
+done1158:
+	ADDQ       BX, DX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1159
+	TESTB      $0x02, n+32(FP)
+	JZ         single1160
+	VMOVUPD    X2, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1161
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(DX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	JMP        done1161
+
+single1160:
+	VMOVSD X2, (DX)
+	JMP    done1161
+
+whole1159:
+	VMOVUPD Y2, (DX)
+
+done1161:
+	ADDQ BX, DX
+	SUBQ $0x00000003, AX
+	JMP  loop1147
+
+done1148:
+loop1162:
+	CMPQ       AX, $0x00000002
+	JL         done1163
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	CMPB       resume+112(FP), $0x00
+	JE         skip1164
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x03, SI
+	VMASKMOVPD (BX), Y15, Y0
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y1
+	ADDQ       SI, BX
+
+skip1164:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, SI
+	MOVQ b+16(FP), DI
+	MOVQ ldb+72(FP), R8
+	SHLQ $0x03, R8
+	MOVQ csa+64(FP), R9
+	SHLQ $0x03, R9
+	MOVQ pace+88(FP), R10
+	MOVQ ahead+80(FP), R11
+	ADDQ CX, R11
+	MOVQ k+40(FP), R12
+
+loop1165:
 	VMASKMOVPD   (DI), Y15, Y2
 	PREFETCHT0   (R11)
 	VBROADCASTSD (SI), Y3
@@ -7304,54 +23467,107 @@ loop315:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop315
+	JNZ          loop1165
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x03, BX
+	CMPB         scale+113(FP), $0x00
+	JE           skip1166
 	VBROADCASTSD alpha+104(FP), Y3
 	VMULPD       Y3, Y0, Y0
 	VMULPD       Y3, Y1, Y1
-	CMPB         add+112(FP), $0x00
-	JE           skip316
-	MOVQ         DX, SI
-	VMASKMOVPD   (SI), Y15, Y3
-	VADDPD       Y3, Y0, Y0
-	ADDQ         BX, SI
-	VMASKMOVPD   (SI), Y15, Y3
-	VADDPD       Y3, Y1, Y1
-	ADDQ         BX, SI
 
-skip316:
-	VMASKMOVPD Y0, Y15, (DX)
+skip1166:
+	CMPB       add+114(FP), $0x00
+	JE         skip1167
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x03, SI
+	VMASKMOVPD (BX), Y15, Y3
+	VADDPD     Y3, Y0, Y0
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y3
+	VADDPD     Y3, Y1, Y1
+	ADDQ       SI, BX
+
+skip1167:
+	MOVQ       ldc+48(FP), BX
+	SHLQ       $0x03, BX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1168
+	TESTB      $0x02, n+32(FP)
+	JZ         single1169
+	VMOVUPD    X0, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1170
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(DX)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1170
+
+single1169:
+	VMOVSD X0, (DX)
+	JMP    done1170
+
+whole1168:
+	VMOVUPD Y0, (DX)
+
+done1170:
 	ADDQ       BX, DX
-	VMASKMOVPD Y1, Y15, (DX)
-	ADDQ       BX, DX
-	SUBQ       $0x00000002, AX
-	JMP        loop313
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1171
+	TESTB      $0x02, n+32(FP)
+	JZ         single1172
+	VMOVUPD    X1, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1173
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	VMOVSD     X1, 16(DX)
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	JMP        done1173
 
-done314:
-loop317:
-	CMPQ   AX, $0x00000001
-	JL     done318
-	VXORPD Y0, Y0, Y0
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x03, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, SI
-	MOVQ   b+16(FP), DI
-	MOVQ   ldb+72(FP), R8
-	SHLQ   $0x03, R8
-	MOVQ   csa+64(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   pace+88(FP), R10
-	MOVQ   ahead+80(FP), R11
-	ADDQ   CX, R11
-	MOVQ   k+40(FP), R12
+single1172:
+	VMOVSD X1, (DX)
+	JMP    done1173
 
-loop319:
+whole1171:
+	VMOVUPD Y1, (DX)
+
+done1173:
+	ADDQ BX, DX
+	SUBQ $0x00000002, AX
+	JMP  loop1162
+
+done1163:
+loop1174:
+	CMPQ       AX, $0x00000001
+	JL         done1175
+	VXORPD     Y0, Y0, Y0
+	CMPB       resume+112(FP), $0x00
+	JE         skip1176
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x03, SI
+	VMASKMOVPD (BX), Y15, Y0
+	ADDQ       SI, BX
+
+skip1176:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, SI
+	MOVQ b+16(FP), DI
+	MOVQ ldb+72(FP), R8
+	SHLQ $0x03, R8
+	MOVQ csa+64(FP), R9
+	SHLQ $0x03, R9
+	MOVQ pace+88(FP), R10
+	MOVQ ahead+80(FP), R11
+	ADDQ CX, R11
+	MOVQ k+40(FP), R12
+
+loop1177:
 	VMASKMOVPD   (DI), Y15, Y1
 	PREFETCHT0   (R11)
 	VBROADCASTSD (SI), Y2
@@ -7360,73 +23576,123 @@ loop319:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop319
+	JNZ          loop1177
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x03, BX
+	CMPB         scale+113(FP), $0x00
+	JE           skip1178
 	VBROADCASTSD alpha+104(FP), Y2
 	VMULPD       Y2, Y0, Y0
-	CMPB         add+112(FP), $0x00
-	JE           skip320
-	MOVQ         DX, SI
-	VMASKMOVPD   (SI), Y15, Y2
-	VADDPD       Y2, Y0, Y0
-	ADDQ         BX, SI
 
-skip320:
-	VMASKMOVPD Y0, Y15, (DX)
-	ADDQ       BX, DX
-	SUBQ       $0x00000001, AX
-	JMP        loop317
+skip1178:
+	CMPB       add+114(FP), $0x00
+	JE         skip1179
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x03, SI
+	VMASKMOVPD (BX), Y15, Y2
+	VADDPD     Y2, Y0, Y0
+	ADDQ       SI, BX
 
-done318:
+skip1179:
+	MOVQ       ldc+48(FP), BX
+	SHLQ       $0x03, BX
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1180
+	TESTB      $0x02, n+32(FP)
+	JZ         single1181
+	VMOVUPD    X0, (DX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1182
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(DX)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1182
+
+single1181:
+	VMOVSD X0, (DX)
+	JMP    done1182
+
+whole1180:
+	VMOVUPD Y0, (DX)
+
+done1182:
+	ADDQ BX, DX
+	SUBQ $0x00000001, AX
+	JMP  loop1174
+
+done1175:
 	VZEROUPPER
 	RET
 
-wider304:
+wider876:
 	CMPQ AX, $0x00000008
-	JG   wider321
+	JG   wider1183
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop322:
-	CMPQ   AX, $0x00000006
-	JL     done323
-	MOVQ   n+32(FP), BX
-	SHLQ   $0x03, BX
-	SUBQ   $0x00000040, BX
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	VXORPD Y6, Y6, Y6
-	VXORPD Y7, Y7, Y7
-	VXORPD Y8, Y8, Y8
-	VXORPD Y9, Y9, Y9
-	VXORPD Y10, Y10, Y10
-	VXORPD Y11, Y11, Y11
-	MOVQ   rsa+56(FP), SI
-	SHLQ   $0x03, SI
-	LEAQ   (SI)(SI*2), DI
-	MOVQ   CX, R8
-	LEAQ   (R8)(SI*4), R9
-	MOVQ   b+16(FP), R10
-	MOVQ   ldb+72(FP), R11
-	SHLQ   $0x03, R11
-	MOVQ   csa+64(FP), R12
-	SHLQ   $0x03, R12
-	MOVQ   pace+88(FP), R13
-	MOVQ   ahead+80(FP), R14
-	ADDQ   CX, R14
-	MOVQ   k+40(FP), R15
+loop1184:
+	CMPQ    AX, $0x00000006
+	JL      done1185
+	MOVQ    n+32(FP), BX
+	SHLQ    $0x03, BX
+	SUBQ    $0x00000040, BX
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	VXORPD  Y4, Y4, Y4
+	VXORPD  Y5, Y5, Y5
+	VXORPD  Y6, Y6, Y6
+	VXORPD  Y7, Y7, Y7
+	VXORPD  Y8, Y8, Y8
+	VXORPD  Y9, Y9, Y9
+	VXORPD  Y10, Y10, Y10
+	VXORPD  Y11, Y11, Y11
+	CMPB    resume+112(FP), $0x00
+	JE      skip1186
+	MOVQ    DX, SI
+	MOVQ    ldc+48(FP), DI
+	SHLQ    $0x03, DI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI)(BX*1), Y1
+	ADDQ    DI, SI
+	VMOVUPD (SI), Y2
+	VMOVUPD 32(SI)(BX*1), Y3
+	ADDQ    DI, SI
+	VMOVUPD (SI), Y4
+	VMOVUPD 32(SI)(BX*1), Y5
+	ADDQ    DI, SI
+	VMOVUPD (SI), Y6
+	VMOVUPD 32(SI)(BX*1), Y7
+	ADDQ    DI, SI
+	VMOVUPD (SI), Y8
+	VMOVUPD 32(SI)(BX*1), Y9
+	ADDQ    DI, SI
+	VMOVUPD (SI), Y10
+	VMOVUPD 32(SI)(BX*1), Y11
+	ADDQ    DI, SI
 
-loop324:
+skip1186:
+	MOVQ rsa+56(FP), SI
+	SHLQ $0x03, SI
+	LEAQ (SI)(SI*2), DI
+	MOVQ CX, R8
+	LEAQ (R8)(SI*4), R9
+	MOVQ b+16(FP), R10
+	MOVQ ldb+72(FP), R11
+	SHLQ $0x03, R11
+	MOVQ csa+64(FP), R12
+	SHLQ $0x03, R12
+	MOVQ pace+88(FP), R13
+	MOVQ ahead+80(FP), R14
+	ADDQ CX, R14
+	MOVQ k+40(FP), R15
+
+loop1187:
 	VMOVUPD      (R10), Y12
 	VMOVUPD      32(R10)(BX*1), Y13
 	PREFETCHT0   (R14)
@@ -7453,13 +23719,13 @@ loop324:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop324
+	JNZ          loop1187
 	IMUL3Q       $0x00000006, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
-	MOVQ         ldc+48(FP), SI
-	SHLQ         $0x03, SI
+	CMPB         scale+113(FP), $0x00
+	JE           skip1188
 	VBROADCASTSD alpha+104(FP), Y14
 	VMULPD       Y14, Y0, Y0
 	VMULPD       Y14, Y1, Y1
@@ -7473,29 +23739,35 @@ loop324:
 	VMULPD       Y14, Y9, Y9
 	VMULPD       Y14, Y10, Y10
 	VMULPD       Y14, Y11, Y11
-	CMPB         add+112(FP), $0x00
-	JE           skip325
-	MOVQ         DX, DI
-	VADDPD       (DI), Y0, Y0
-	VADDPD       32(DI)(BX*1), Y1, Y1
-	ADDQ         SI, DI
-	VADDPD       (DI), Y2, Y2
-	VADDPD       32(DI)(BX*1), Y3, Y3
-	ADDQ         SI, DI
-	VADDPD       (DI), Y4, Y4
-	VADDPD       32(DI)(BX*1), Y5, Y5
-	ADDQ         SI, DI
-	VADDPD       (DI), Y6, Y6
-	VADDPD       32(DI)(BX*1), Y7, Y7
-	ADDQ         SI, DI
-	VADDPD       (DI), Y8, Y8
-	VADDPD       32(DI)(BX*1), Y9, Y9
-	ADDQ         SI, DI
-	VADDPD       (DI), Y10, Y10
-	VADDPD       32(DI)(BX*1), Y11, Y11
-	ADDQ         SI, DI
 
-skip325:
+skip1188:
+	CMPB   add+114(FP), $0x00
+	JE     skip1189
+	MOVQ   DX, SI
+	MOVQ   ldc+48(FP), DI
+	SHLQ   $0x03, DI
+	VADDPD (SI), Y0, Y0
+	VADDPD 32(SI)(BX*1), Y1, Y1
+	ADDQ   DI, SI
+	VADDPD (SI), Y2, Y2
+	VADDPD 32(SI)(BX*1), Y3, Y3
+	ADDQ   DI, SI
+	VADDPD (SI), Y4, Y4
+	VADDPD 32(SI)(BX*1), Y5, Y5
+	ADDQ   DI, SI
+	VADDPD (SI), Y6, Y6
+	VADDPD 32(SI)(BX*1), Y7, Y7
+	ADDQ   DI, SI
+	VADDPD (SI), Y8, Y8
+	VADDPD 32(SI)(BX*1), Y9, Y9
+	ADDQ   DI, SI
+	VADDPD (SI), Y10, Y10
+	VADDPD 32(SI)(BX*1), Y11, Y11
+	ADDQ   DI, SI
+
+skip1189:
+	MOVQ    ldc+48(FP), SI
+	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
 	VMOVUPD Y1, 32(DX)(BX*1)
 	ADDQ    SI, DX
@@ -7515,38 +23787,197 @@ skip325:
 	VMOVUPD Y11, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000006, AX
-	JMP     loop322
+	JMP     loop1184
 
-done323:
-loop326:
-	CMPQ   AX, $0x00000004
-	JL     done327
-	MOVQ   n+32(FP), BX
-	SHLQ   $0x03, BX
-	SUBQ   $0x00000040, BX
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	VXORPD Y6, Y6, Y6
-	VXORPD Y7, Y7, Y7
-	MOVQ   rsa+56(FP), SI
-	SHLQ   $0x03, SI
-	LEAQ   (SI)(SI*2), DI
-	MOVQ   CX, R8
-	MOVQ   b+16(FP), R9
-	MOVQ   ldb+72(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   csa+64(FP), R11
-	SHLQ   $0x03, R11
-	MOVQ   pace+88(FP), R12
-	MOVQ   ahead+80(FP), R13
-	ADDQ   CX, R13
-	MOVQ   k+40(FP), R14
+done1185:
+loop1190:
+	CMPQ    AX, $0x00000005
+	JL      done1191
+	MOVQ    n+32(FP), BX
+	SHLQ    $0x03, BX
+	SUBQ    $0x00000040, BX
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	VXORPD  Y4, Y4, Y4
+	VXORPD  Y5, Y5, Y5
+	VXORPD  Y6, Y6, Y6
+	VXORPD  Y7, Y7, Y7
+	VXORPD  Y8, Y8, Y8
+	VXORPD  Y9, Y9, Y9
+	CMPB    resume+112(FP), $0x00
+	JE      skip1192
+	MOVQ    DX, SI
+	MOVQ    ldc+48(FP), DI
+	SHLQ    $0x03, DI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI)(BX*1), Y1
+	ADDQ    DI, SI
+	VMOVUPD (SI), Y2
+	VMOVUPD 32(SI)(BX*1), Y3
+	ADDQ    DI, SI
+	VMOVUPD (SI), Y4
+	VMOVUPD 32(SI)(BX*1), Y5
+	ADDQ    DI, SI
+	VMOVUPD (SI), Y6
+	VMOVUPD 32(SI)(BX*1), Y7
+	ADDQ    DI, SI
+	VMOVUPD (SI), Y8
+	VMOVUPD 32(SI)(BX*1), Y9
+	ADDQ    DI, SI
 
-loop328:
+skip1192:
+	MOVQ rsa+56(FP), SI
+	SHLQ $0x03, SI
+	LEAQ (SI)(SI*2), DI
+	MOVQ CX, R8
+	LEAQ (R8)(SI*4), R9
+	MOVQ b+16(FP), R10
+	MOVQ ldb+72(FP), R11
+	SHLQ $0x03, R11
+	MOVQ csa+64(FP), R12
+	SHLQ $0x03, R12
+	MOVQ pace+88(FP), R13
+	MOVQ ahead+80(FP), R14
+	ADDQ CX, R14
+	MOVQ k+40(FP), R15
+
+loop1193:
+	VMOVUPD      (R10), Y10
+	VMOVUPD      32(R10)(BX*1), Y11
+	PREFETCHT0   (R14)
+	VBROADCASTSD (R8), Y12
+	VFMADD231PD  Y10, Y12, Y0
+	VFMADD231PD  Y11, Y12, Y1
+	VBROADCASTSD (R8)(SI*1), Y12
+	VFMADD231PD  Y10, Y12, Y2
+	VFMADD231PD  Y11, Y12, Y3
+	VBROADCASTSD (R8)(SI*2), Y12
+	VFMADD231PD  Y10, Y12, Y4
+	VFMADD231PD  Y11, Y12, Y5
+	VBROADCASTSD (R8)(DI*1), Y12
+	VFMADD231PD  Y10, Y12, Y6
+	VFMADD231PD  Y11, Y12, Y7
+	VBROADCASTSD (R9), Y12
+	VFMADD231PD  Y10, Y12, Y8
+	VFMADD231PD  Y11, Y12, Y9
+	ADDQ         R12, R8
+	ADDQ         R12, R9
+	ADDQ         R11, R10
+	ADDQ         R13, R14
+	DECQ         R15
+	JNZ          loop1193
+	IMUL3Q       $0x00000005, SI, SI
+	ADDQ         SI, CX
+	MOVQ         drift+96(FP), SI
+	ADDQ         SI, ahead+80(FP)
+	CMPB         scale+113(FP), $0x00
+	JE           skip1194
+	VBROADCASTSD alpha+104(FP), Y12
+	VMULPD       Y12, Y0, Y0
+	VMULPD       Y12, Y1, Y1
+	VMULPD       Y12, Y2, Y2
+	VMULPD       Y12, Y3, Y3
+	VMULPD       Y12, Y4, Y4
+	VMULPD       Y12, Y5, Y5
+	VMULPD       Y12, Y6, Y6
+	VMULPD       Y12, Y7, Y7
+	VMULPD       Y12, Y8, Y8
+	VMULPD       Y12, Y9, Y9
+
+skip1194:
+	CMPB   add+114(FP), $0x00
+	JE     skip1195
+	MOVQ   DX, SI
+	MOVQ   ldc+48(FP), DI
+	SHLQ   $0x03, DI
+	VADDPD (SI), Y0, Y0
+	VADDPD 32(SI)(BX*1), Y1, Y1
+	ADDQ   DI, SI
+	VADDPD (SI), Y2, Y2
+	VADDPD 32(SI)(BX*1), Y3, Y3
+	ADDQ   DI, SI
+	VADDPD (SI), Y4, Y4
+	VADDPD 32(SI)(BX*1), Y5, Y5
+	ADDQ   DI, SI
+	VADDPD (SI), Y6, Y6
+	VADDPD 32(SI)(BX*1), Y7, Y7
+	ADDQ   DI, SI
+	VADDPD (SI), Y8, Y8
+	VADDPD 32(SI)(BX*1), Y9, Y9
+	ADDQ   DI, SI
+
+skip1195:
+	MOVQ    ldc+48(FP), SI
+	SHLQ    $0x03, SI
+	VMOVUPD Y0, (DX)
+	VMOVUPD Y1, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPD Y2, (DX)
+	VMOVUPD Y3, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPD Y4, (DX)
+	VMOVUPD Y5, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPD Y6, (DX)
+	VMOVUPD Y7, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPD Y8, (DX)
+	VMOVUPD Y9, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	SUBQ    $0x00000005, AX
+	JMP     loop1190
+
+done1191:
+loop1196:
+	CMPQ    AX, $0x00000004
+	JL      done1197
+	MOVQ    n+32(FP), BX
+	SHLQ    $0x03, BX
+	SUBQ    $0x00000040, BX
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	VXORPD  Y4, Y4, Y4
+	VXORPD  Y5, Y5, Y5
+	VXORPD  Y6, Y6, Y6
+	VXORPD  Y7, Y7, Y7
+	CMPB    resume+112(FP), $0x00
+	JE      skip1198
+	MOVQ    DX, SI
+	MOVQ    ldc+48(FP), DI
+	SHLQ    $0x03, DI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI)(BX*1), Y1
+	ADDQ    DI, SI
+	VMOVUPD (SI), Y2
+	VMOVUPD 32(SI)(BX*1), Y3
+	ADDQ    DI, SI
+	VMOVUPD (SI), Y4
+	VMOVUPD 32(SI)(BX*1), Y5
+	ADDQ    DI, SI
+	VMOVUPD (SI), Y6
+	VMOVUPD 32(SI)(BX*1), Y7
+	ADDQ    DI, SI
+
+skip1198:
+	MOVQ rsa+56(FP), SI
+	SHLQ $0x03, SI
+	LEAQ (SI)(SI*2), DI
+	MOVQ CX, R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x03, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x03, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop1199:
 	VMOVUPD      (R9), Y8
 	VMOVUPD      32(R9)(BX*1), Y9
 	PREFETCHT0   (R13)
@@ -7566,13 +23997,13 @@ loop328:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop328
+	JNZ          loop1199
 	IMUL3Q       $0x00000004, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
-	MOVQ         ldc+48(FP), SI
-	SHLQ         $0x03, SI
+	CMPB         scale+113(FP), $0x00
+	JE           skip1200
 	VBROADCASTSD alpha+104(FP), Y10
 	VMULPD       Y10, Y0, Y0
 	VMULPD       Y10, Y1, Y1
@@ -7582,23 +24013,29 @@ loop328:
 	VMULPD       Y10, Y5, Y5
 	VMULPD       Y10, Y6, Y6
 	VMULPD       Y10, Y7, Y7
-	CMPB         add+112(FP), $0x00
-	JE           skip329
-	MOVQ         DX, DI
-	VADDPD       (DI), Y0, Y0
-	VADDPD       32(DI)(BX*1), Y1, Y1
-	ADDQ         SI, DI
-	VADDPD       (DI), Y2, Y2
-	VADDPD       32(DI)(BX*1), Y3, Y3
-	ADDQ         SI, DI
-	VADDPD       (DI), Y4, Y4
-	VADDPD       32(DI)(BX*1), Y5, Y5
-	ADDQ         SI, DI
-	VADDPD       (DI), Y6, Y6
-	VADDPD       32(DI)(BX*1), Y7, Y7
-	ADDQ         SI, DI
 
-skip329:
+skip1200:
+	CMPB   add+114(FP), $0x00
+	JE     skip1201
+	MOVQ   DX, SI
+	MOVQ   ldc+48(FP), DI
+	SHLQ   $0x03, DI
+	VADDPD (SI), Y0, Y0
+	VADDPD 32(SI)(BX*1), Y1, Y1
+	ADDQ   DI, SI
+	VADDPD (SI), Y2, Y2
+	VADDPD 32(SI)(BX*1), Y3, Y3
+	ADDQ   DI, SI
+	VADDPD (SI), Y4, Y4
+	VADDPD 32(SI)(BX*1), Y5, Y5
+	ADDQ   DI, SI
+	VADDPD (SI), Y6, Y6
+	VADDPD 32(SI)(BX*1), Y7, Y7
+	ADDQ   DI, SI
+
+skip1201:
+	MOVQ    ldc+48(FP), SI
+	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
 	VMOVUPD Y1, 32(DX)(BX*1)
 	ADDQ    SI, DX
@@ -7612,34 +24049,153 @@ skip329:
 	VMOVUPD Y7, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop326
+	JMP     loop1196
 
-done327:
-loop330:
-	CMPQ   AX, $0x00000002
-	JL     done331
-	MOVQ   n+32(FP), BX
-	SHLQ   $0x03, BX
-	SUBQ   $0x00000040, BX
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	MOVQ   rsa+56(FP), SI
-	SHLQ   $0x03, SI
-	LEAQ   (SI)(SI*2), DI
-	MOVQ   CX, DI
-	MOVQ   b+16(FP), R8
-	MOVQ   ldb+72(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   csa+64(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   pace+88(FP), R11
-	MOVQ   ahead+80(FP), R12
-	ADDQ   CX, R12
-	MOVQ   k+40(FP), R13
+done1197:
+loop1202:
+	CMPQ    AX, $0x00000003
+	JL      done1203
+	MOVQ    n+32(FP), BX
+	SHLQ    $0x03, BX
+	SUBQ    $0x00000040, BX
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	VXORPD  Y4, Y4, Y4
+	VXORPD  Y5, Y5, Y5
+	CMPB    resume+112(FP), $0x00
+	JE      skip1204
+	MOVQ    DX, SI
+	MOVQ    ldc+48(FP), DI
+	SHLQ    $0x03, DI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI)(BX*1), Y1
+	ADDQ    DI, SI
+	VMOVUPD (SI), Y2
+	VMOVUPD 32(SI)(BX*1), Y3
+	ADDQ    DI, SI
+	VMOVUPD (SI), Y4
+	VMOVUPD 32(SI)(BX*1), Y5
+	ADDQ    DI, SI
 
-loop332:
+skip1204:
+	MOVQ rsa+56(FP), SI
+	SHLQ $0x03, SI
+	LEAQ (SI)(SI*2), DI
+	MOVQ CX, DI
+	MOVQ b+16(FP), R8
+	MOVQ ldb+72(FP), R9
+	SHLQ $0x03, R9
+	MOVQ csa+64(FP), R10
+	SHLQ $0x03, R10
+	MOVQ pace+88(FP), R11
+	MOVQ ahead+80(FP), R12
+	ADDQ CX, R12
+	MOVQ k+40(FP), R13
+
+loop1205:
+	VMOVUPD      (R8), Y6
+	VMOVUPD      32(R8)(BX*1), Y7
+	PREFETCHT0   (R12)
+	VBROADCASTSD (DI), Y8
+	VFMADD231PD  Y6, Y8, Y0
+	VFMADD231PD  Y7, Y8, Y1
+	VBROADCASTSD (DI)(SI*1), Y8
+	VFMADD231PD  Y6, Y8, Y2
+	VFMADD231PD  Y7, Y8, Y3
+	VBROADCASTSD (DI)(SI*2), Y8
+	VFMADD231PD  Y6, Y8, Y4
+	VFMADD231PD  Y7, Y8, Y5
+	ADDQ         R10, DI
+	ADDQ         R9, R8
+	ADDQ         R11, R12
+	DECQ         R13
+	JNZ          loop1205
+	IMUL3Q       $0x00000003, SI, SI
+	ADDQ         SI, CX
+	MOVQ         drift+96(FP), SI
+	ADDQ         SI, ahead+80(FP)
+	CMPB         scale+113(FP), $0x00
+	JE           skip1206
+	VBROADCASTSD alpha+104(FP), Y8
+	VMULPD       Y8, Y0, Y0
+	VMULPD       Y8, Y1, Y1
+	VMULPD       Y8, Y2, Y2
+	VMULPD       Y8, Y3, Y3
+	VMULPD       Y8, Y4, Y4
+	VMULPD       Y8, Y5, Y5
+
+skip1206:
+	CMPB   add+114(FP), $0x00
+	JE     skip1207
+	MOVQ   DX, SI
+	MOVQ   ldc+48(FP), DI
+	SHLQ   $0x03, DI
+	VADDPD (SI), Y0, Y0
+	VADDPD 32(SI)(BX*1), Y1, Y1
+	ADDQ   DI, SI
+	VADDPD (SI), Y2, Y2
+	VADDPD 32(SI)(BX*1), Y3, Y3
+	ADDQ   DI, SI
+	VADDPD (SI), Y4, Y4
+	VADDPD 32(SI)(BX*1), Y5, Y5
+	ADDQ   DI, SI
+
+skip1207:
+	MOVQ    ldc+48(FP), SI
+	SHLQ    $0x03, SI
+	VMOVUPD Y0, (DX)
+	VMOVUPD Y1, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPD Y2, (DX)
+	VMOVUPD Y3, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPD Y4, (DX)
+	VMOVUPD Y5, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	SUBQ    $0x00000003, AX
+	JMP     loop1202
+
+done1203:
+loop1208:
+	CMPQ    AX, $0x00000002
+	JL      done1209
+	MOVQ    n+32(FP), BX
+	SHLQ    $0x03, BX
+	SUBQ    $0x00000040, BX
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	CMPB    resume+112(FP), $0x00
+	JE      skip1210
+	MOVQ    DX, SI
+	MOVQ    ldc+48(FP), DI
+	SHLQ    $0x03, DI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI)(BX*1), Y1
+	ADDQ    DI, SI
+	VMOVUPD (SI), Y2
+	VMOVUPD 32(SI)(BX*1), Y3
+	ADDQ    DI, SI
+
+skip1210:
+	MOVQ rsa+56(FP), SI
+	SHLQ $0x03, SI
+	LEAQ (SI)(SI*2), DI
+	MOVQ CX, DI
+	MOVQ b+16(FP), R8
+	MOVQ ldb+72(FP), R9
+	SHLQ $0x03, R9
+	MOVQ csa+64(FP), R10
+	SHLQ $0x03, R10
+	MOVQ pace+88(FP), R11
+	MOVQ ahead+80(FP), R12
+	ADDQ CX, R12
+	MOVQ k+40(FP), R13
+
+loop1211:
 	VMOVUPD      (R8), Y4
 	VMOVUPD      32(R8)(BX*1), Y5
 	PREFETCHT0   (R12)
@@ -7653,29 +24209,35 @@ loop332:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop332
+	JNZ          loop1211
 	IMUL3Q       $0x00000002, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
-	MOVQ         ldc+48(FP), SI
-	SHLQ         $0x03, SI
+	CMPB         scale+113(FP), $0x00
+	JE           skip1212
 	VBROADCASTSD alpha+104(FP), Y6
 	VMULPD       Y6, Y0, Y0
 	VMULPD       Y6, Y1, Y1
 	VMULPD       Y6, Y2, Y2
 	VMULPD       Y6, Y3, Y3
-	CMPB         add+112(FP), $0x00
-	JE           skip333
-	MOVQ         DX, DI
-	VADDPD       (DI), Y0, Y0
-	VADDPD       32(DI)(BX*1), Y1, Y1
-	ADDQ         SI, DI
-	VADDPD       (DI), Y2, Y2
-	VADDPD       32(DI)(BX*1), Y3, Y3
-	ADDQ         SI, DI
 
-skip333:
+skip1212:
+	CMPB   add+114(FP), $0x00
+	JE     skip1213
+	MOVQ   DX, SI
+	MOVQ   ldc+48(FP), DI
+	SHLQ   $0x03, DI
+	VADDPD (SI), Y0, Y0
+	VADDPD 32(SI)(BX*1), Y1, Y1
+	ADDQ   DI, SI
+	VADDPD (SI), Y2, Y2
+	VADDPD 32(SI)(BX*1), Y3, Y3
+	ADDQ   DI, SI
+
+skip1213:
+	MOVQ    ldc+48(FP), SI
+	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
 	VMOVUPD Y1, 32(DX)(BX*1)
 	ADDQ    SI, DX
@@ -7683,32 +24245,42 @@ skip333:
 	VMOVUPD Y3, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop330
+	JMP     loop1208
 
-done331:
-loop334:
-	CMPQ   AX, $0x00000001
-	JL     done335
-	MOVQ   n+32(FP), BX
-	SHLQ   $0x03, BX
-	SUBQ   $0x00000040, BX
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	MOVQ   rsa+56(FP), SI
-	SHLQ   $0x03, SI
-	LEAQ   (SI)(SI*2), DI
-	MOVQ   CX, DI
-	MOVQ   b+16(FP), R8
-	MOVQ   ldb+72(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   csa+64(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   pace+88(FP), R11
-	MOVQ   ahead+80(FP), R12
-	ADDQ   CX, R12
-	MOVQ   k+40(FP), R13
+done1209:
+loop1214:
+	CMPQ    AX, $0x00000001
+	JL      done1215
+	MOVQ    n+32(FP), BX
+	SHLQ    $0x03, BX
+	SUBQ    $0x00000040, BX
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	CMPB    resume+112(FP), $0x00
+	JE      skip1216
+	MOVQ    DX, SI
+	MOVQ    ldc+48(FP), DI
+	SHLQ    $0x03, DI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI)(BX*1), Y1
+	ADDQ    DI, SI
 
-loop336:
+skip1216:
+	MOVQ rsa+56(FP), SI
+	SHLQ $0x03, SI
+	LEAQ (SI)(SI*2), DI
+	MOVQ CX, DI
+	MOVQ b+16(FP), R8
+	MOVQ ldb+72(FP), R9
+	SHLQ $0x03, R9
+	MOVQ csa+64(FP), R10
+	SHLQ $0x03, R10
+	MOVQ pace+88(FP), R11
+	MOVQ ahead+80(FP), R12
+	ADDQ CX, R12
+	MOVQ k+40(FP), R13
+
+loop1217:
 	VMOVUPD      (R8), Y2
 	VMOVUPD      32(R8)(BX*1), Y3
 	PREFETCHT0   (R12)
@@ -7719,72 +24291,101 @@ loop336:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop336
+	JNZ          loop1217
 	IMUL3Q       $0x00000001, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
-	MOVQ         ldc+48(FP), SI
-	SHLQ         $0x03, SI
+	CMPB         scale+113(FP), $0x00
+	JE           skip1218
 	VBROADCASTSD alpha+104(FP), Y4
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
-	CMPB         add+112(FP), $0x00
-	JE           skip337
-	MOVQ         DX, DI
-	VADDPD       (DI), Y0, Y0
-	VADDPD       32(DI)(BX*1), Y1, Y1
-	ADDQ         SI, DI
 
-skip337:
+skip1218:
+	CMPB   add+114(FP), $0x00
+	JE     skip1219
+	MOVQ   DX, SI
+	MOVQ   ldc+48(FP), DI
+	SHLQ   $0x03, DI
+	VADDPD (SI), Y0, Y0
+	VADDPD 32(SI)(BX*1), Y1, Y1
+	ADDQ   DI, SI
+
+skip1219:
+	MOVQ    ldc+48(FP), SI
+	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
 	VMOVUPD Y1, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop334
+	JMP     loop1214
 
-done335:
+done1215:
 	VZEROUPPER
 	RET
 
-wider321:
+wider1183:
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop339:
-	CMPQ   AX, $0x00000004
-	JL     done340
-	MOVQ   n+32(FP), BX
-	SHLQ   $0x03, BX
-	SUBQ   $0x00000060, BX
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	VXORPD Y6, Y6, Y6
-	VXORPD Y7, Y7, Y7
-	VXORPD Y8, Y8, Y8
-	VXORPD Y9, Y9, Y9
-	VXORPD Y10, Y10, Y10
-	VXORPD Y11, Y11, Y11
-	MOVQ   rsa+56(FP), SI
-	SHLQ   $0x03, SI
-	LEAQ   (SI)(SI*2), DI
-	MOVQ   CX, R8
-	MOVQ   b+16(FP), R9
-	MOVQ   ldb+72(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   csa+64(FP), R11
-	SHLQ   $0x03, R11
-	MOVQ   pace+88(FP), R12
-	MOVQ   ahead+80(FP), R13
-	ADDQ   CX, R13
-	MOVQ   k+40(FP), R14
+loop1221:
+	CMPQ    AX, $0x00000004
+	JL      done1222
+	MOVQ    n+32(FP), BX
+	SHLQ    $0x03, BX
+	SUBQ    $0x00000060, BX
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	VXORPD  Y4, Y4, Y4
+	VXORPD  Y5, Y5, Y5
+	VXORPD  Y6, Y6, Y6
+	VXORPD  Y7, Y7, Y7
+	VXORPD  Y8, Y8, Y8
+	VXORPD  Y9, Y9, Y9
+	VXORPD  Y10, Y10, Y10
+	VXORPD  Y11, Y11, Y11
+	CMPB    resume+112(FP), $0x00
+	JE      skip1223
+	MOVQ    DX, SI
+	MOVQ    ldc+48(FP), DI
+	SHLQ    $0x03, DI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	VMOVUPD 64(SI)(BX*1), Y2
+	ADDQ    DI, SI
+	VMOVUPD (SI), Y3
+	VMOVUPD 32(SI), Y4
+	VMOVUPD 64(SI)(BX*1), Y5
+	ADDQ    DI, SI
+	VMOVUPD (SI), Y6
+	VMOVUPD 32(SI), Y7
+	VMOVUPD 64(SI)(BX*1), Y8
+	ADDQ    DI, SI
+	VMOVUPD (SI), Y9
+	VMOVUPD 32(SI), Y10
+	VMOVUPD 64(SI)(BX*1), Y11
+	ADDQ    DI, SI
 
-loop341:
+skip1223:
+	MOVQ rsa+56(FP), SI
+	SHLQ $0x03, SI
+	LEAQ (SI)(SI*2), DI
+	MOVQ CX, R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x03, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x03, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop1224:
 	VMOVUPD      (R9), Y12
 	VMOVUPD      32(R9), Y13
 	VMOVUPD      64(R9)(BX*1), Y14
@@ -7809,13 +24410,13 @@ loop341:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop341
+	JNZ          loop1224
 	IMUL3Q       $0x00000004, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
-	MOVQ         ldc+48(FP), SI
-	SHLQ         $0x03, SI
+	CMPB         scale+113(FP), $0x00
+	JE           skip1225
 	VBROADCASTSD alpha+104(FP), Y15
 	VMULPD       Y15, Y0, Y0
 	VMULPD       Y15, Y1, Y1
@@ -7829,27 +24430,33 @@ loop341:
 	VMULPD       Y15, Y9, Y9
 	VMULPD       Y15, Y10, Y10
 	VMULPD       Y15, Y11, Y11
-	CMPB         add+112(FP), $0x00
-	JE           skip342
-	MOVQ         DX, DI
-	VADDPD       (DI), Y0, Y0
-	VADDPD       32(DI), Y1, Y1
-	VADDPD       64(DI)(BX*1), Y2, Y2
-	ADDQ         SI, DI
-	VADDPD       (DI), Y3, Y3
-	VADDPD       32(DI), Y4, Y4
-	VADDPD       64(DI)(BX*1), Y5, Y5
-	ADDQ         SI, DI
-	VADDPD       (DI), Y6, Y6
-	VADDPD       32(DI), Y7, Y7
-	VADDPD       64(DI)(BX*1), Y8, Y8
-	ADDQ         SI, DI
-	VADDPD       (DI), Y9, Y9
-	VADDPD       32(DI), Y10, Y10
-	VADDPD       64(DI)(BX*1), Y11, Y11
-	ADDQ         SI, DI
 
-skip342:
+skip1225:
+	CMPB   add+114(FP), $0x00
+	JE     skip1226
+	MOVQ   DX, SI
+	MOVQ   ldc+48(FP), DI
+	SHLQ   $0x03, DI
+	VADDPD (SI), Y0, Y0
+	VADDPD 32(SI), Y1, Y1
+	VADDPD 64(SI)(BX*1), Y2, Y2
+	ADDQ   DI, SI
+	VADDPD (SI), Y3, Y3
+	VADDPD 32(SI), Y4, Y4
+	VADDPD 64(SI)(BX*1), Y5, Y5
+	ADDQ   DI, SI
+	VADDPD (SI), Y6, Y6
+	VADDPD 32(SI), Y7, Y7
+	VADDPD 64(SI)(BX*1), Y8, Y8
+	ADDQ   DI, SI
+	VADDPD (SI), Y9, Y9
+	VADDPD 32(SI), Y10, Y10
+	VADDPD 64(SI)(BX*1), Y11, Y11
+	ADDQ   DI, SI
+
+skip1226:
+	MOVQ    ldc+48(FP), SI
+	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
 	VMOVUPD Y1, 32(DX)
 	VMOVUPD Y2, 64(DX)(BX*1)
@@ -7867,36 +24474,176 @@ skip342:
 	VMOVUPD Y11, 64(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop339
+	JMP     loop1221
 
-done340:
-loop343:
-	CMPQ   AX, $0x00000002
-	JL     done344
-	MOVQ   n+32(FP), BX
-	SHLQ   $0x03, BX
-	SUBQ   $0x00000060, BX
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	MOVQ   rsa+56(FP), SI
-	SHLQ   $0x03, SI
-	LEAQ   (SI)(SI*2), DI
-	MOVQ   CX, DI
-	MOVQ   b+16(FP), R8
-	MOVQ   ldb+72(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   csa+64(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   pace+88(FP), R11
-	MOVQ   ahead+80(FP), R12
-	ADDQ   CX, R12
-	MOVQ   k+40(FP), R13
+done1222:
+loop1227:
+	CMPQ    AX, $0x00000003
+	JL      done1228
+	MOVQ    n+32(FP), BX
+	SHLQ    $0x03, BX
+	SUBQ    $0x00000060, BX
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	VXORPD  Y4, Y4, Y4
+	VXORPD  Y5, Y5, Y5
+	VXORPD  Y6, Y6, Y6
+	VXORPD  Y7, Y7, Y7
+	VXORPD  Y8, Y8, Y8
+	CMPB    resume+112(FP), $0x00
+	JE      skip1229
+	MOVQ    DX, SI
+	MOVQ    ldc+48(FP), DI
+	SHLQ    $0x03, DI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	VMOVUPD 64(SI)(BX*1), Y2
+	ADDQ    DI, SI
+	VMOVUPD (SI), Y3
+	VMOVUPD 32(SI), Y4
+	VMOVUPD 64(SI)(BX*1), Y5
+	ADDQ    DI, SI
+	VMOVUPD (SI), Y6
+	VMOVUPD 32(SI), Y7
+	VMOVUPD 64(SI)(BX*1), Y8
+	ADDQ    DI, SI
 
-loop345:
+skip1229:
+	MOVQ rsa+56(FP), SI
+	SHLQ $0x03, SI
+	LEAQ (SI)(SI*2), DI
+	MOVQ CX, DI
+	MOVQ b+16(FP), R8
+	MOVQ ldb+72(FP), R9
+	SHLQ $0x03, R9
+	MOVQ csa+64(FP), R10
+	SHLQ $0x03, R10
+	MOVQ pace+88(FP), R11
+	MOVQ ahead+80(FP), R12
+	ADDQ CX, R12
+	MOVQ k+40(FP), R13
+
+loop1230:
+	VMOVUPD      (R8), Y9
+	VMOVUPD      32(R8), Y10
+	VMOVUPD      64(R8)(BX*1), Y11
+	PREFETCHT0   (R12)
+	VBROADCASTSD (DI), Y12
+	VFMADD231PD  Y9, Y12, Y0
+	VFMADD231PD  Y10, Y12, Y1
+	VFMADD231PD  Y11, Y12, Y2
+	VBROADCASTSD (DI)(SI*1), Y12
+	VFMADD231PD  Y9, Y12, Y3
+	VFMADD231PD  Y10, Y12, Y4
+	VFMADD231PD  Y11, Y12, Y5
+	VBROADCASTSD (DI)(SI*2), Y12
+	VFMADD231PD  Y9, Y12, Y6
+	VFMADD231PD  Y10, Y12, Y7
+	VFMADD231PD  Y11, Y12, Y8
+	ADDQ         R10, DI
+	ADDQ         R9, R8
+	ADDQ         R11, R12
+	DECQ         R13
+	JNZ          loop1230
+	IMUL3Q       $0x00000003, SI, SI
+	ADDQ         SI, CX
+	MOVQ         drift+96(FP), SI
+	ADDQ         SI, ahead+80(FP)
+	CMPB         scale+113(FP), $0x00
+	JE           skip1231
+	VBROADCASTSD alpha+104(FP), Y12
+	VMULPD       Y12, Y0, Y0
+	VMULPD       Y12, Y1, Y1
+	VMULPD       Y12, Y2, Y2
+	VMULPD       Y12, Y3, Y3
+	VMULPD       Y12, Y4, Y4
+	VMULPD       Y12, Y5, Y5
+	VMULPD       Y12, Y6, Y6
+	VMULPD       Y12, Y7, Y7
+	VMULPD       Y12, Y8, Y8
+
+skip1231:
+	CMPB   add+114(FP), $0x00
+	JE     skip1232
+	MOVQ   DX, SI
+	MOVQ   ldc+48(FP), DI
+	SHLQ   $0x03, DI
+	VADDPD (SI), Y0, Y0
+	VADDPD 32(SI), Y1, Y1
+	VADDPD 64(SI)(BX*1), Y2, Y2
+	ADDQ   DI, SI
+	VADDPD (SI), Y3, Y3
+	VADDPD 32(SI), Y4, Y4
+	VADDPD 64(SI)(BX*1), Y5, Y5
+	ADDQ   DI, SI
+	VADDPD (SI), Y6, Y6
+	VADDPD 32(SI), Y7, Y7
+	VADDPD 64(SI)(BX*1), Y8, Y8
+	ADDQ   DI, SI
+
+skip1232:
+	MOVQ    ldc+48(FP), SI
+	SHLQ    $0x03, SI
+	VMOVUPD Y0, (DX)
+	VMOVUPD Y1, 32(DX)
+	VMOVUPD Y2, 64(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPD Y3, (DX)
+	VMOVUPD Y4, 32(DX)
+	VMOVUPD Y5, 64(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPD Y6, (DX)
+	VMOVUPD Y7, 32(DX)
+	VMOVUPD Y8, 64(DX)(BX*1)
+	ADDQ    SI, DX
+	SUBQ    $0x00000003, AX
+	JMP     loop1227
+
+done1228:
+loop1233:
+	CMPQ    AX, $0x00000002
+	JL      done1234
+	MOVQ    n+32(FP), BX
+	SHLQ    $0x03, BX
+	SUBQ    $0x00000060, BX
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	VXORPD  Y4, Y4, Y4
+	VXORPD  Y5, Y5, Y5
+	CMPB    resume+112(FP), $0x00
+	JE      skip1235
+	MOVQ    DX, SI
+	MOVQ    ldc+48(FP), DI
+	SHLQ    $0x03, DI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	VMOVUPD 64(SI)(BX*1), Y2
+	ADDQ    DI, SI
+	VMOVUPD (SI), Y3
+	VMOVUPD 32(SI), Y4
+	VMOVUPD 64(SI)(BX*1), Y5
+	ADDQ    DI, SI
+
+skip1235:
+	MOVQ rsa+56(FP), SI
+	SHLQ $0x03, SI
+	LEAQ (SI)(SI*2), DI
+	MOVQ CX, DI
+	MOVQ b+16(FP), R8
+	MOVQ ldb+72(FP), R9
+	SHLQ $0x03, R9
+	MOVQ csa+64(FP), R10
+	SHLQ $0x03, R10
+	MOVQ pace+88(FP), R11
+	MOVQ ahead+80(FP), R12
+	ADDQ CX, R12
+	MOVQ k+40(FP), R13
+
+loop1236:
 	VMOVUPD      (R8), Y6
 	VMOVUPD      32(R8), Y7
 	VMOVUPD      64(R8)(BX*1), Y8
@@ -7913,13 +24660,13 @@ loop345:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop345
+	JNZ          loop1236
 	IMUL3Q       $0x00000002, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
-	MOVQ         ldc+48(FP), SI
-	SHLQ         $0x03, SI
+	CMPB         scale+113(FP), $0x00
+	JE           skip1237
 	VBROADCASTSD alpha+104(FP), Y9
 	VMULPD       Y9, Y0, Y0
 	VMULPD       Y9, Y1, Y1
@@ -7927,19 +24674,25 @@ loop345:
 	VMULPD       Y9, Y3, Y3
 	VMULPD       Y9, Y4, Y4
 	VMULPD       Y9, Y5, Y5
-	CMPB         add+112(FP), $0x00
-	JE           skip346
-	MOVQ         DX, DI
-	VADDPD       (DI), Y0, Y0
-	VADDPD       32(DI), Y1, Y1
-	VADDPD       64(DI)(BX*1), Y2, Y2
-	ADDQ         SI, DI
-	VADDPD       (DI), Y3, Y3
-	VADDPD       32(DI), Y4, Y4
-	VADDPD       64(DI)(BX*1), Y5, Y5
-	ADDQ         SI, DI
 
-skip346:
+skip1237:
+	CMPB   add+114(FP), $0x00
+	JE     skip1238
+	MOVQ   DX, SI
+	MOVQ   ldc+48(FP), DI
+	SHLQ   $0x03, DI
+	VADDPD (SI), Y0, Y0
+	VADDPD 32(SI), Y1, Y1
+	VADDPD 64(SI)(BX*1), Y2, Y2
+	ADDQ   DI, SI
+	VADDPD (SI), Y3, Y3
+	VADDPD 32(SI), Y4, Y4
+	VADDPD 64(SI)(BX*1), Y5, Y5
+	ADDQ   DI, SI
+
+skip1238:
+	MOVQ    ldc+48(FP), SI
+	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
 	VMOVUPD Y1, 32(DX)
 	VMOVUPD Y2, 64(DX)(BX*1)
@@ -7949,33 +24702,44 @@ skip346:
 	VMOVUPD Y5, 64(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop343
+	JMP     loop1233
 
-done344:
-loop347:
-	CMPQ   AX, $0x00000001
-	JL     done348
-	MOVQ   n+32(FP), BX
-	SHLQ   $0x03, BX
-	SUBQ   $0x00000060, BX
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	MOVQ   rsa+56(FP), SI
-	SHLQ   $0x03, SI
-	LEAQ   (SI)(SI*2), DI
-	MOVQ   CX, DI
-	MOVQ   b+16(FP), R8
-	MOVQ   ldb+72(FP), R9
-	SHLQ   $0x03, R9
-	MOVQ   csa+64(FP), R10
-	SHLQ   $0x03, R10
-	MOVQ   pace+88(FP), R11
-	MOVQ   ahead+80(FP), R12
-	ADDQ   CX, R12
-	MOVQ   k+40(FP), R13
+done1234:
+loop1239:
+	CMPQ    AX, $0x00000001
+	JL      done1240
+	MOVQ    n+32(FP), BX
+	SHLQ    $0x03, BX
+	SUBQ    $0x00000060, BX
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	CMPB    resume+112(FP), $0x00
+	JE      skip1241
+	MOVQ    DX, SI
+	MOVQ    ldc+48(FP), DI
+	SHLQ    $0x03, DI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	VMOVUPD 64(SI)(BX*1), Y2
+	ADDQ    DI, SI
 
-loop349:
+skip1241:
+	MOVQ rsa+56(FP), SI
+	SHLQ $0x03, SI
+	LEAQ (SI)(SI*2), DI
+	MOVQ CX, DI
+	MOVQ b+16(FP), R8
+	MOVQ ldb+72(FP), R9
+	SHLQ $0x03, R9
+	MOVQ csa+64(FP), R10
+	SHLQ $0x03, R10
+	MOVQ pace+88(FP), R11
+	MOVQ ahead+80(FP), R12
+	ADDQ CX, R12
+	MOVQ k+40(FP), R13
+
+loop1242:
 	VMOVUPD      (R8), Y3
 	VMOVUPD      32(R8), Y4
 	VMOVUPD      64(R8)(BX*1), Y5
@@ -7988,40 +24752,46 @@ loop349:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop349
+	JNZ          loop1242
 	IMUL3Q       $0x00000001, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
-	MOVQ         ldc+48(FP), SI
-	SHLQ         $0x03, SI
+	CMPB         scale+113(FP), $0x00
+	JE           skip1243
 	VBROADCASTSD alpha+104(FP), Y6
 	VMULPD       Y6, Y0, Y0
 	VMULPD       Y6, Y1, Y1
 	VMULPD       Y6, Y2, Y2
-	CMPB         add+112(FP), $0x00
-	JE           skip350
-	MOVQ         DX, DI
-	VADDPD       (DI), Y0, Y0
-	VADDPD       32(DI), Y1, Y1
-	VADDPD       64(DI)(BX*1), Y2, Y2
-	ADDQ         SI, DI
 
-skip350:
+skip1243:
+	CMPB   add+114(FP), $0x00
+	JE     skip1244
+	MOVQ   DX, SI
+	MOVQ   ldc+48(FP), DI
+	SHLQ   $0x03, DI
+	VADDPD (SI), Y0, Y0
+	VADDPD 32(SI), Y1, Y1
+	VADDPD 64(SI)(BX*1), Y2, Y2
+	ADDQ   DI, SI
+
+skip1244:
+	MOVQ    ldc+48(FP), SI
+	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
 	VMOVUPD Y1, 32(DX)
 	VMOVUPD Y2, 64(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop347
+	JMP     loop1239
 
-done348:
+done1240:
 	VZEROUPPER
 	RET
 
-// func product32AVX2(c *float32, a *float32, b *float32, m int, n int, k int, ldc int, rsa int, csa int, ldb int, ahead int, pace int, drift int, alpha float32, add bool)
+// func product32AVX2(c *float32, a *float32, b *float32, m int, n int, k int, ldc int, rsa int, csa int, ldb int, ahead int, pace int, drift int, alpha float32, resume bool, scale bool, add bool)
 // Requires: AVX, FMA3, MMX+
-TEXT ·product32AVX2(SB), NOSPLIT, $0-109
+TEXT ·product32AVX2(SB), NOSPLIT, $0-111
 	MOVQ    n+32(FP), AX
 	LEAQ    -1(AX), CX
 	ANDQ    $0x00000007, CX
@@ -8030,43 +24800,74 @@ TEXT ·product32AVX2(SB), NOSPLIT, $0-109
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*4), Y15
 	CMPQ    AX, $0x00000008
-	JG      wider351
+	JG      wider1245
 	MOVQ    m+24(FP), AX
 	MOVQ    a+8(FP), CX
 	MOVQ    c+0(FP), DX
 
-loop352:
-	CMPQ   AX, $0x0000000c
-	JL     done353
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	VXORPD Y6, Y6, Y6
-	VXORPD Y7, Y7, Y7
-	VXORPD Y8, Y8, Y8
-	VXORPD Y9, Y9, Y9
-	VXORPD Y10, Y10, Y10
-	VXORPD Y11, Y11, Y11
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x02, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, DI
-	LEAQ   (DI)(BX*4), R8
-	LEAQ   (R8)(BX*4), R9
-	MOVQ   b+16(FP), R10
-	MOVQ   ldb+72(FP), R11
-	SHLQ   $0x02, R11
-	MOVQ   csa+64(FP), R12
-	SHLQ   $0x02, R12
-	MOVQ   pace+88(FP), R13
-	MOVQ   ahead+80(FP), R14
-	ADDQ   CX, R14
-	MOVQ   k+40(FP), R15
+loop1246:
+	CMPQ       AX, $0x0000000c
+	JL         done1247
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	VXORPD     Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	VXORPD     Y6, Y6, Y6
+	VXORPD     Y7, Y7, Y7
+	VXORPD     Y8, Y8, Y8
+	VXORPD     Y9, Y9, Y9
+	VXORPD     Y10, Y10, Y10
+	VXORPD     Y11, Y11, Y11
+	CMPB       resume+108(FP), $0x00
+	JE         skip1248
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x02, SI
+	VMASKMOVPS (BX), Y15, Y0
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y1
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y2
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y3
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y4
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y5
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y6
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y7
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y8
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y9
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y10
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y11
+	ADDQ       SI, BX
 
-loop354:
+skip1248:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	MOVQ b+16(FP), R10
+	MOVQ ldb+72(FP), R11
+	SHLQ $0x02, R11
+	MOVQ csa+64(FP), R12
+	SHLQ $0x02, R12
+	MOVQ pace+88(FP), R13
+	MOVQ ahead+80(FP), R14
+	ADDQ CX, R14
+	MOVQ k+40(FP), R15
+
+loop1249:
 	VMASKMOVPS   (R10), Y15, Y12
 	PREFETCHT0   (R14)
 	VBROADCASTSS (DI), Y13
@@ -8099,13 +24900,13 @@ loop354:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop354
+	JNZ          loop1249
 	IMUL3Q       $0x0000000c, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x02, BX
+	CMPB         scale+109(FP), $0x00
+	JE           skip1250
 	VBROADCASTSS alpha+104(FP), Y13
 	VMULPS       Y13, Y0, Y0
 	VMULPS       Y13, Y1, Y1
@@ -8119,47 +24920,53 @@ loop354:
 	VMULPS       Y13, Y9, Y9
 	VMULPS       Y13, Y10, Y10
 	VMULPS       Y13, Y11, Y11
-	CMPB         add+108(FP), $0x00
-	JE           skip355
-	MOVQ         DX, SI
-	VMASKMOVPS   (SI), Y15, Y13
-	VADDPS       Y13, Y0, Y0
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y15, Y13
-	VADDPS       Y13, Y1, Y1
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y15, Y13
-	VADDPS       Y13, Y2, Y2
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y15, Y13
-	VADDPS       Y13, Y3, Y3
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y15, Y13
-	VADDPS       Y13, Y4, Y4
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y15, Y13
-	VADDPS       Y13, Y5, Y5
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y15, Y13
-	VADDPS       Y13, Y6, Y6
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y15, Y13
-	VADDPS       Y13, Y7, Y7
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y15, Y13
-	VADDPS       Y13, Y8, Y8
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y15, Y13
-	VADDPS       Y13, Y9, Y9
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y15, Y13
-	VADDPS       Y13, Y10, Y10
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y15, Y13
-	VADDPS       Y13, Y11, Y11
-	ADDQ         BX, SI
 
-skip355:
+skip1250:
+	CMPB       add+110(FP), $0x00
+	JE         skip1251
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x02, SI
+	VMASKMOVPS (BX), Y15, Y13
+	VADDPS     Y13, Y0, Y0
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y13
+	VADDPS     Y13, Y1, Y1
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y13
+	VADDPS     Y13, Y2, Y2
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y13
+	VADDPS     Y13, Y3, Y3
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y13
+	VADDPS     Y13, Y4, Y4
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y13
+	VADDPS     Y13, Y5, Y5
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y13
+	VADDPS     Y13, Y6, Y6
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y13
+	VADDPS     Y13, Y7, Y7
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y13
+	VADDPS     Y13, Y8, Y8
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y13
+	VADDPS     Y13, Y9, Y9
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y13
+	VADDPS     Y13, Y10, Y10
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y13
+	VADDPS     Y13, Y11, Y11
+	ADDQ       SI, BX
+
+skip1251:
+	MOVQ       ldc+48(FP), BX
+	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPS Y1, Y15, (DX)
@@ -8185,31 +24992,1060 @@ skip355:
 	VMASKMOVPS Y11, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x0000000c, AX
-	JMP        loop352
+	JMP        loop1246
 
-done353:
-loop356:
-	CMPQ   AX, $0x00000004
-	JL     done357
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x02, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, DI
-	MOVQ   b+16(FP), R8
-	MOVQ   ldb+72(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   csa+64(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   pace+88(FP), R11
-	MOVQ   ahead+80(FP), R12
-	ADDQ   CX, R12
-	MOVQ   k+40(FP), R13
+done1247:
+loop1252:
+	CMPQ       AX, $0x0000000b
+	JL         done1253
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	VXORPD     Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	VXORPD     Y6, Y6, Y6
+	VXORPD     Y7, Y7, Y7
+	VXORPD     Y8, Y8, Y8
+	VXORPD     Y9, Y9, Y9
+	VXORPD     Y10, Y10, Y10
+	CMPB       resume+108(FP), $0x00
+	JE         skip1254
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x02, SI
+	VMASKMOVPS (BX), Y15, Y0
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y1
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y2
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y3
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y4
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y5
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y6
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y7
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y8
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y9
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y10
+	ADDQ       SI, BX
 
-loop358:
+skip1254:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	MOVQ b+16(FP), R10
+	MOVQ ldb+72(FP), R11
+	SHLQ $0x02, R11
+	MOVQ csa+64(FP), R12
+	SHLQ $0x02, R12
+	MOVQ pace+88(FP), R13
+	MOVQ ahead+80(FP), R14
+	ADDQ CX, R14
+	MOVQ k+40(FP), R15
+
+loop1255:
+	VMASKMOVPS   (R10), Y15, Y11
+	PREFETCHT0   (R14)
+	VBROADCASTSS (DI), Y12
+	VFMADD231PS  Y11, Y12, Y0
+	VBROADCASTSS (DI)(BX*1), Y12
+	VFMADD231PS  Y11, Y12, Y1
+	VBROADCASTSS (DI)(BX*2), Y12
+	VFMADD231PS  Y11, Y12, Y2
+	VBROADCASTSS (DI)(SI*1), Y12
+	VFMADD231PS  Y11, Y12, Y3
+	VBROADCASTSS (R8), Y12
+	VFMADD231PS  Y11, Y12, Y4
+	VBROADCASTSS (R8)(BX*1), Y12
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS (R8)(BX*2), Y12
+	VFMADD231PS  Y11, Y12, Y6
+	VBROADCASTSS (R8)(SI*1), Y12
+	VFMADD231PS  Y11, Y12, Y7
+	VBROADCASTSS (R9), Y12
+	VFMADD231PS  Y11, Y12, Y8
+	VBROADCASTSS (R9)(BX*1), Y12
+	VFMADD231PS  Y11, Y12, Y9
+	VBROADCASTSS (R9)(BX*2), Y12
+	VFMADD231PS  Y11, Y12, Y10
+	ADDQ         R12, DI
+	ADDQ         R12, R8
+	ADDQ         R12, R9
+	ADDQ         R11, R10
+	ADDQ         R13, R14
+	DECQ         R15
+	JNZ          loop1255
+	IMUL3Q       $0x0000000b, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+109(FP), $0x00
+	JE           skip1256
+	VBROADCASTSS alpha+104(FP), Y12
+	VMULPS       Y12, Y0, Y0
+	VMULPS       Y12, Y1, Y1
+	VMULPS       Y12, Y2, Y2
+	VMULPS       Y12, Y3, Y3
+	VMULPS       Y12, Y4, Y4
+	VMULPS       Y12, Y5, Y5
+	VMULPS       Y12, Y6, Y6
+	VMULPS       Y12, Y7, Y7
+	VMULPS       Y12, Y8, Y8
+	VMULPS       Y12, Y9, Y9
+	VMULPS       Y12, Y10, Y10
+
+skip1256:
+	CMPB       add+110(FP), $0x00
+	JE         skip1257
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x02, SI
+	VMASKMOVPS (BX), Y15, Y12
+	VADDPS     Y12, Y0, Y0
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y12
+	VADDPS     Y12, Y1, Y1
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y12
+	VADDPS     Y12, Y2, Y2
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y12
+	VADDPS     Y12, Y3, Y3
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y12
+	VADDPS     Y12, Y4, Y4
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y12
+	VADDPS     Y12, Y5, Y5
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y12
+	VADDPS     Y12, Y6, Y6
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y12
+	VADDPS     Y12, Y7, Y7
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y12
+	VADDPS     Y12, Y8, Y8
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y12
+	VADDPS     Y12, Y9, Y9
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y12
+	VADDPS     Y12, Y10, Y10
+	ADDQ       SI, BX
+
+skip1257:
+	MOVQ       ldc+48(FP), BX
+	SHLQ       $0x02, BX
+	VMASKMOVPS Y0, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y1, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y2, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y3, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y4, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y5, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y6, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y7, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y8, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y9, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y10, Y15, (DX)
+	ADDQ       BX, DX
+	SUBQ       $0x0000000b, AX
+	JMP        loop1252
+
+done1253:
+loop1258:
+	CMPQ       AX, $0x0000000a
+	JL         done1259
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	VXORPD     Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	VXORPD     Y6, Y6, Y6
+	VXORPD     Y7, Y7, Y7
+	VXORPD     Y8, Y8, Y8
+	VXORPD     Y9, Y9, Y9
+	CMPB       resume+108(FP), $0x00
+	JE         skip1260
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x02, SI
+	VMASKMOVPS (BX), Y15, Y0
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y1
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y2
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y3
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y4
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y5
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y6
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y7
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y8
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y9
+	ADDQ       SI, BX
+
+skip1260:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	MOVQ b+16(FP), R10
+	MOVQ ldb+72(FP), R11
+	SHLQ $0x02, R11
+	MOVQ csa+64(FP), R12
+	SHLQ $0x02, R12
+	MOVQ pace+88(FP), R13
+	MOVQ ahead+80(FP), R14
+	ADDQ CX, R14
+	MOVQ k+40(FP), R15
+
+loop1261:
+	VMASKMOVPS   (R10), Y15, Y10
+	PREFETCHT0   (R14)
+	VBROADCASTSS (DI), Y11
+	VFMADD231PS  Y10, Y11, Y0
+	VBROADCASTSS (DI)(BX*1), Y11
+	VFMADD231PS  Y10, Y11, Y1
+	VBROADCASTSS (DI)(BX*2), Y11
+	VFMADD231PS  Y10, Y11, Y2
+	VBROADCASTSS (DI)(SI*1), Y11
+	VFMADD231PS  Y10, Y11, Y3
+	VBROADCASTSS (R8), Y11
+	VFMADD231PS  Y10, Y11, Y4
+	VBROADCASTSS (R8)(BX*1), Y11
+	VFMADD231PS  Y10, Y11, Y5
+	VBROADCASTSS (R8)(BX*2), Y11
+	VFMADD231PS  Y10, Y11, Y6
+	VBROADCASTSS (R8)(SI*1), Y11
+	VFMADD231PS  Y10, Y11, Y7
+	VBROADCASTSS (R9), Y11
+	VFMADD231PS  Y10, Y11, Y8
+	VBROADCASTSS (R9)(BX*1), Y11
+	VFMADD231PS  Y10, Y11, Y9
+	ADDQ         R12, DI
+	ADDQ         R12, R8
+	ADDQ         R12, R9
+	ADDQ         R11, R10
+	ADDQ         R13, R14
+	DECQ         R15
+	JNZ          loop1261
+	IMUL3Q       $0x0000000a, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+109(FP), $0x00
+	JE           skip1262
+	VBROADCASTSS alpha+104(FP), Y11
+	VMULPS       Y11, Y0, Y0
+	VMULPS       Y11, Y1, Y1
+	VMULPS       Y11, Y2, Y2
+	VMULPS       Y11, Y3, Y3
+	VMULPS       Y11, Y4, Y4
+	VMULPS       Y11, Y5, Y5
+	VMULPS       Y11, Y6, Y6
+	VMULPS       Y11, Y7, Y7
+	VMULPS       Y11, Y8, Y8
+	VMULPS       Y11, Y9, Y9
+
+skip1262:
+	CMPB       add+110(FP), $0x00
+	JE         skip1263
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x02, SI
+	VMASKMOVPS (BX), Y15, Y11
+	VADDPS     Y11, Y0, Y0
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y11
+	VADDPS     Y11, Y1, Y1
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y11
+	VADDPS     Y11, Y2, Y2
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y11
+	VADDPS     Y11, Y3, Y3
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y11
+	VADDPS     Y11, Y4, Y4
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y11
+	VADDPS     Y11, Y5, Y5
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y11
+	VADDPS     Y11, Y6, Y6
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y11
+	VADDPS     Y11, Y7, Y7
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y11
+	VADDPS     Y11, Y8, Y8
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y11
+	VADDPS     Y11, Y9, Y9
+	ADDQ       SI, BX
+
+skip1263:
+	MOVQ       ldc+48(FP), BX
+	SHLQ       $0x02, BX
+	VMASKMOVPS Y0, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y1, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y2, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y3, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y4, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y5, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y6, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y7, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y8, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y9, Y15, (DX)
+	ADDQ       BX, DX
+	SUBQ       $0x0000000a, AX
+	JMP        loop1258
+
+done1259:
+loop1264:
+	CMPQ       AX, $0x00000009
+	JL         done1265
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	VXORPD     Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	VXORPD     Y6, Y6, Y6
+	VXORPD     Y7, Y7, Y7
+	VXORPD     Y8, Y8, Y8
+	CMPB       resume+108(FP), $0x00
+	JE         skip1266
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x02, SI
+	VMASKMOVPS (BX), Y15, Y0
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y1
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y2
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y3
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y4
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y5
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y6
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y7
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y8
+	ADDQ       SI, BX
+
+skip1266:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	LEAQ (R8)(BX*4), R9
+	MOVQ b+16(FP), R10
+	MOVQ ldb+72(FP), R11
+	SHLQ $0x02, R11
+	MOVQ csa+64(FP), R12
+	SHLQ $0x02, R12
+	MOVQ pace+88(FP), R13
+	MOVQ ahead+80(FP), R14
+	ADDQ CX, R14
+	MOVQ k+40(FP), R15
+
+loop1267:
+	VMASKMOVPS   (R10), Y15, Y9
+	PREFETCHT0   (R14)
+	VBROADCASTSS (DI), Y10
+	VFMADD231PS  Y9, Y10, Y0
+	VBROADCASTSS (DI)(BX*1), Y10
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS (DI)(BX*2), Y10
+	VFMADD231PS  Y9, Y10, Y2
+	VBROADCASTSS (DI)(SI*1), Y10
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS (R8), Y10
+	VFMADD231PS  Y9, Y10, Y4
+	VBROADCASTSS (R8)(BX*1), Y10
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS (R8)(BX*2), Y10
+	VFMADD231PS  Y9, Y10, Y6
+	VBROADCASTSS (R8)(SI*1), Y10
+	VFMADD231PS  Y9, Y10, Y7
+	VBROADCASTSS (R9), Y10
+	VFMADD231PS  Y9, Y10, Y8
+	ADDQ         R12, DI
+	ADDQ         R12, R8
+	ADDQ         R12, R9
+	ADDQ         R11, R10
+	ADDQ         R13, R14
+	DECQ         R15
+	JNZ          loop1267
+	IMUL3Q       $0x00000009, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+109(FP), $0x00
+	JE           skip1268
+	VBROADCASTSS alpha+104(FP), Y10
+	VMULPS       Y10, Y0, Y0
+	VMULPS       Y10, Y1, Y1
+	VMULPS       Y10, Y2, Y2
+	VMULPS       Y10, Y3, Y3
+	VMULPS       Y10, Y4, Y4
+	VMULPS       Y10, Y5, Y5
+	VMULPS       Y10, Y6, Y6
+	VMULPS       Y10, Y7, Y7
+	VMULPS       Y10, Y8, Y8
+
+skip1268:
+	CMPB       add+110(FP), $0x00
+	JE         skip1269
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x02, SI
+	VMASKMOVPS (BX), Y15, Y10
+	VADDPS     Y10, Y0, Y0
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y10
+	VADDPS     Y10, Y1, Y1
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y10
+	VADDPS     Y10, Y2, Y2
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y10
+	VADDPS     Y10, Y3, Y3
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y10
+	VADDPS     Y10, Y4, Y4
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y10
+	VADDPS     Y10, Y5, Y5
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y10
+	VADDPS     Y10, Y6, Y6
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y10
+	VADDPS     Y10, Y7, Y7
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y10
+	VADDPS     Y10, Y8, Y8
+	ADDQ       SI, BX
+
+skip1269:
+	MOVQ       ldc+48(FP), BX
+	SHLQ       $0x02, BX
+	VMASKMOVPS Y0, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y1, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y2, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y3, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y4, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y5, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y6, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y7, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y8, Y15, (DX)
+	ADDQ       BX, DX
+	SUBQ       $0x00000009, AX
+	JMP        loop1264
+
+done1265:
+loop1270:
+	CMPQ       AX, $0x00000008
+	JL         done1271
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	VXORPD     Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	VXORPD     Y6, Y6, Y6
+	VXORPD     Y7, Y7, Y7
+	CMPB       resume+108(FP), $0x00
+	JE         skip1272
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x02, SI
+	VMASKMOVPS (BX), Y15, Y0
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y1
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y2
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y3
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y4
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y5
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y6
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y7
+	ADDQ       SI, BX
+
+skip1272:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x02, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x02, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop1273:
+	VMASKMOVPS   (R9), Y15, Y8
+	PREFETCHT0   (R13)
+	VBROADCASTSS (DI), Y9
+	VFMADD231PS  Y8, Y9, Y0
+	VBROADCASTSS (DI)(BX*1), Y9
+	VFMADD231PS  Y8, Y9, Y1
+	VBROADCASTSS (DI)(BX*2), Y9
+	VFMADD231PS  Y8, Y9, Y2
+	VBROADCASTSS (DI)(SI*1), Y9
+	VFMADD231PS  Y8, Y9, Y3
+	VBROADCASTSS (R8), Y9
+	VFMADD231PS  Y8, Y9, Y4
+	VBROADCASTSS (R8)(BX*1), Y9
+	VFMADD231PS  Y8, Y9, Y5
+	VBROADCASTSS (R8)(BX*2), Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VBROADCASTSS (R8)(SI*1), Y9
+	VFMADD231PS  Y8, Y9, Y7
+	ADDQ         R11, DI
+	ADDQ         R11, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R13
+	DECQ         R14
+	JNZ          loop1273
+	IMUL3Q       $0x00000008, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+109(FP), $0x00
+	JE           skip1274
+	VBROADCASTSS alpha+104(FP), Y9
+	VMULPS       Y9, Y0, Y0
+	VMULPS       Y9, Y1, Y1
+	VMULPS       Y9, Y2, Y2
+	VMULPS       Y9, Y3, Y3
+	VMULPS       Y9, Y4, Y4
+	VMULPS       Y9, Y5, Y5
+	VMULPS       Y9, Y6, Y6
+	VMULPS       Y9, Y7, Y7
+
+skip1274:
+	CMPB       add+110(FP), $0x00
+	JE         skip1275
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x02, SI
+	VMASKMOVPS (BX), Y15, Y9
+	VADDPS     Y9, Y0, Y0
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y9
+	VADDPS     Y9, Y1, Y1
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y9
+	VADDPS     Y9, Y2, Y2
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y9
+	VADDPS     Y9, Y3, Y3
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y9
+	VADDPS     Y9, Y4, Y4
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y9
+	VADDPS     Y9, Y5, Y5
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y9
+	VADDPS     Y9, Y6, Y6
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y9
+	VADDPS     Y9, Y7, Y7
+	ADDQ       SI, BX
+
+skip1275:
+	MOVQ       ldc+48(FP), BX
+	SHLQ       $0x02, BX
+	VMASKMOVPS Y0, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y1, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y2, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y3, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y4, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y5, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y6, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y7, Y15, (DX)
+	ADDQ       BX, DX
+	SUBQ       $0x00000008, AX
+	JMP        loop1270
+
+done1271:
+loop1276:
+	CMPQ       AX, $0x00000007
+	JL         done1277
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	VXORPD     Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	VXORPD     Y6, Y6, Y6
+	CMPB       resume+108(FP), $0x00
+	JE         skip1278
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x02, SI
+	VMASKMOVPS (BX), Y15, Y0
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y1
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y2
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y3
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y4
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y5
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y6
+	ADDQ       SI, BX
+
+skip1278:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x02, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x02, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop1279:
+	VMASKMOVPS   (R9), Y15, Y7
+	PREFETCHT0   (R13)
+	VBROADCASTSS (DI), Y8
+	VFMADD231PS  Y7, Y8, Y0
+	VBROADCASTSS (DI)(BX*1), Y8
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS (DI)(BX*2), Y8
+	VFMADD231PS  Y7, Y8, Y2
+	VBROADCASTSS (DI)(SI*1), Y8
+	VFMADD231PS  Y7, Y8, Y3
+	VBROADCASTSS (R8), Y8
+	VFMADD231PS  Y7, Y8, Y4
+	VBROADCASTSS (R8)(BX*1), Y8
+	VFMADD231PS  Y7, Y8, Y5
+	VBROADCASTSS (R8)(BX*2), Y8
+	VFMADD231PS  Y7, Y8, Y6
+	ADDQ         R11, DI
+	ADDQ         R11, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R13
+	DECQ         R14
+	JNZ          loop1279
+	IMUL3Q       $0x00000007, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+109(FP), $0x00
+	JE           skip1280
+	VBROADCASTSS alpha+104(FP), Y8
+	VMULPS       Y8, Y0, Y0
+	VMULPS       Y8, Y1, Y1
+	VMULPS       Y8, Y2, Y2
+	VMULPS       Y8, Y3, Y3
+	VMULPS       Y8, Y4, Y4
+	VMULPS       Y8, Y5, Y5
+	VMULPS       Y8, Y6, Y6
+
+skip1280:
+	CMPB       add+110(FP), $0x00
+	JE         skip1281
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x02, SI
+	VMASKMOVPS (BX), Y15, Y8
+	VADDPS     Y8, Y0, Y0
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y8
+	VADDPS     Y8, Y1, Y1
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y8
+	VADDPS     Y8, Y2, Y2
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y8
+	VADDPS     Y8, Y3, Y3
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y8
+	VADDPS     Y8, Y4, Y4
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y8
+	VADDPS     Y8, Y5, Y5
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y8
+	VADDPS     Y8, Y6, Y6
+	ADDQ       SI, BX
+
+skip1281:
+	MOVQ       ldc+48(FP), BX
+	SHLQ       $0x02, BX
+	VMASKMOVPS Y0, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y1, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y2, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y3, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y4, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y5, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y6, Y15, (DX)
+	ADDQ       BX, DX
+	SUBQ       $0x00000007, AX
+	JMP        loop1276
+
+done1277:
+loop1282:
+	CMPQ       AX, $0x00000006
+	JL         done1283
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	VXORPD     Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
+	CMPB       resume+108(FP), $0x00
+	JE         skip1284
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x02, SI
+	VMASKMOVPS (BX), Y15, Y0
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y1
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y2
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y3
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y4
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y5
+	ADDQ       SI, BX
+
+skip1284:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x02, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x02, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop1285:
+	VMASKMOVPS   (R9), Y15, Y6
+	PREFETCHT0   (R13)
+	VBROADCASTSS (DI), Y7
+	VFMADD231PS  Y6, Y7, Y0
+	VBROADCASTSS (DI)(BX*1), Y7
+	VFMADD231PS  Y6, Y7, Y1
+	VBROADCASTSS (DI)(BX*2), Y7
+	VFMADD231PS  Y6, Y7, Y2
+	VBROADCASTSS (DI)(SI*1), Y7
+	VFMADD231PS  Y6, Y7, Y3
+	VBROADCASTSS (R8), Y7
+	VFMADD231PS  Y6, Y7, Y4
+	VBROADCASTSS (R8)(BX*1), Y7
+	VFMADD231PS  Y6, Y7, Y5
+	ADDQ         R11, DI
+	ADDQ         R11, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R13
+	DECQ         R14
+	JNZ          loop1285
+	IMUL3Q       $0x00000006, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+109(FP), $0x00
+	JE           skip1286
+	VBROADCASTSS alpha+104(FP), Y7
+	VMULPS       Y7, Y0, Y0
+	VMULPS       Y7, Y1, Y1
+	VMULPS       Y7, Y2, Y2
+	VMULPS       Y7, Y3, Y3
+	VMULPS       Y7, Y4, Y4
+	VMULPS       Y7, Y5, Y5
+
+skip1286:
+	CMPB       add+110(FP), $0x00
+	JE         skip1287
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x02, SI
+	VMASKMOVPS (BX), Y15, Y7
+	VADDPS     Y7, Y0, Y0
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y7
+	VADDPS     Y7, Y1, Y1
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y7
+	VADDPS     Y7, Y2, Y2
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y7
+	VADDPS     Y7, Y3, Y3
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y7
+	VADDPS     Y7, Y4, Y4
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y7
+	VADDPS     Y7, Y5, Y5
+	ADDQ       SI, BX
+
+skip1287:
+	MOVQ       ldc+48(FP), BX
+	SHLQ       $0x02, BX
+	VMASKMOVPS Y0, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y1, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y2, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y3, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y4, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y5, Y15, (DX)
+	ADDQ       BX, DX
+	SUBQ       $0x00000006, AX
+	JMP        loop1282
+
+done1283:
+loop1288:
+	CMPQ       AX, $0x00000005
+	JL         done1289
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	VXORPD     Y4, Y4, Y4
+	CMPB       resume+108(FP), $0x00
+	JE         skip1290
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x02, SI
+	VMASKMOVPS (BX), Y15, Y0
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y1
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y2
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y3
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y4
+	ADDQ       SI, BX
+
+skip1290:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(BX*4), R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x02, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x02, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop1291:
+	VMASKMOVPS   (R9), Y15, Y5
+	PREFETCHT0   (R13)
+	VBROADCASTSS (DI), Y6
+	VFMADD231PS  Y5, Y6, Y0
+	VBROADCASTSS (DI)(BX*1), Y6
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS (DI)(BX*2), Y6
+	VFMADD231PS  Y5, Y6, Y2
+	VBROADCASTSS (DI)(SI*1), Y6
+	VFMADD231PS  Y5, Y6, Y3
+	VBROADCASTSS (R8), Y6
+	VFMADD231PS  Y5, Y6, Y4
+	ADDQ         R11, DI
+	ADDQ         R11, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R13
+	DECQ         R14
+	JNZ          loop1291
+	IMUL3Q       $0x00000005, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+109(FP), $0x00
+	JE           skip1292
+	VBROADCASTSS alpha+104(FP), Y6
+	VMULPS       Y6, Y0, Y0
+	VMULPS       Y6, Y1, Y1
+	VMULPS       Y6, Y2, Y2
+	VMULPS       Y6, Y3, Y3
+	VMULPS       Y6, Y4, Y4
+
+skip1292:
+	CMPB       add+110(FP), $0x00
+	JE         skip1293
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x02, SI
+	VMASKMOVPS (BX), Y15, Y6
+	VADDPS     Y6, Y0, Y0
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y6
+	VADDPS     Y6, Y1, Y1
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y6
+	VADDPS     Y6, Y2, Y2
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y6
+	VADDPS     Y6, Y3, Y3
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y6
+	VADDPS     Y6, Y4, Y4
+	ADDQ       SI, BX
+
+skip1293:
+	MOVQ       ldc+48(FP), BX
+	SHLQ       $0x02, BX
+	VMASKMOVPS Y0, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y1, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y2, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y3, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y4, Y15, (DX)
+	ADDQ       BX, DX
+	SUBQ       $0x00000005, AX
+	JMP        loop1288
+
+done1289:
+loop1294:
+	CMPQ       AX, $0x00000004
+	JL         done1295
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	CMPB       resume+108(FP), $0x00
+	JE         skip1296
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x02, SI
+	VMASKMOVPS (BX), Y15, Y0
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y1
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y2
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y3
+	ADDQ       SI, BX
+
+skip1296:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	MOVQ b+16(FP), R8
+	MOVQ ldb+72(FP), R9
+	SHLQ $0x02, R9
+	MOVQ csa+64(FP), R10
+	SHLQ $0x02, R10
+	MOVQ pace+88(FP), R11
+	MOVQ ahead+80(FP), R12
+	ADDQ CX, R12
+	MOVQ k+40(FP), R13
+
+loop1297:
 	VMASKMOVPS   (R8), Y15, Y4
 	PREFETCHT0   (R12)
 	VBROADCASTSS (DI), Y5
@@ -8224,35 +26060,41 @@ loop358:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop358
+	JNZ          loop1297
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x02, BX
+	CMPB         scale+109(FP), $0x00
+	JE           skip1298
 	VBROADCASTSS alpha+104(FP), Y5
 	VMULPS       Y5, Y0, Y0
 	VMULPS       Y5, Y1, Y1
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
-	CMPB         add+108(FP), $0x00
-	JE           skip359
-	MOVQ         DX, SI
-	VMASKMOVPS   (SI), Y15, Y5
-	VADDPS       Y5, Y0, Y0
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y15, Y5
-	VADDPS       Y5, Y1, Y1
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y15, Y5
-	VADDPS       Y5, Y2, Y2
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y15, Y5
-	VADDPS       Y5, Y3, Y3
-	ADDQ         BX, SI
 
-skip359:
+skip1298:
+	CMPB       add+110(FP), $0x00
+	JE         skip1299
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x02, SI
+	VMASKMOVPS (BX), Y15, Y5
+	VADDPS     Y5, Y0, Y0
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y5
+	VADDPS     Y5, Y1, Y1
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y5
+	VADDPS     Y5, Y2, Y2
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y5
+	VADDPS     Y5, Y3, Y3
+	ADDQ       SI, BX
+
+skip1299:
+	MOVQ       ldc+48(FP), BX
+	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPS Y1, Y15, (DX)
@@ -8262,29 +26104,127 @@ skip359:
 	VMASKMOVPS Y3, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000004, AX
-	JMP        loop356
+	JMP        loop1294
 
-done357:
-loop360:
-	CMPQ   AX, $0x00000002
-	JL     done361
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x02, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, SI
-	MOVQ   b+16(FP), DI
-	MOVQ   ldb+72(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   csa+64(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   pace+88(FP), R10
-	MOVQ   ahead+80(FP), R11
-	ADDQ   CX, R11
-	MOVQ   k+40(FP), R12
+done1295:
+loop1300:
+	CMPQ       AX, $0x00000003
+	JL         done1301
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	CMPB       resume+108(FP), $0x00
+	JE         skip1302
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x02, SI
+	VMASKMOVPS (BX), Y15, Y0
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y1
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y2
+	ADDQ       SI, BX
 
-loop362:
+skip1302:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, SI
+	MOVQ b+16(FP), DI
+	MOVQ ldb+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ csa+64(FP), R9
+	SHLQ $0x02, R9
+	MOVQ pace+88(FP), R10
+	MOVQ ahead+80(FP), R11
+	ADDQ CX, R11
+	MOVQ k+40(FP), R12
+
+loop1303:
+	VMASKMOVPS   (DI), Y15, Y3
+	PREFETCHT0   (R11)
+	VBROADCASTSS (SI), Y4
+	VFMADD231PS  Y3, Y4, Y0
+	VBROADCASTSS (SI)(BX*1), Y4
+	VFMADD231PS  Y3, Y4, Y1
+	VBROADCASTSS (SI)(BX*2), Y4
+	VFMADD231PS  Y3, Y4, Y2
+	ADDQ         R9, SI
+	ADDQ         R8, DI
+	ADDQ         R10, R11
+	DECQ         R12
+	JNZ          loop1303
+	IMUL3Q       $0x00000003, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+109(FP), $0x00
+	JE           skip1304
+	VBROADCASTSS alpha+104(FP), Y4
+	VMULPS       Y4, Y0, Y0
+	VMULPS       Y4, Y1, Y1
+	VMULPS       Y4, Y2, Y2
+
+skip1304:
+	CMPB       add+110(FP), $0x00
+	JE         skip1305
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x02, SI
+	VMASKMOVPS (BX), Y15, Y4
+	VADDPS     Y4, Y0, Y0
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y4
+	VADDPS     Y4, Y1, Y1
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y4
+	VADDPS     Y4, Y2, Y2
+	ADDQ       SI, BX
+
+skip1305:
+	MOVQ       ldc+48(FP), BX
+	SHLQ       $0x02, BX
+	VMASKMOVPS Y0, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y1, Y15, (DX)
+	ADDQ       BX, DX
+	VMASKMOVPS Y2, Y15, (DX)
+	ADDQ       BX, DX
+	SUBQ       $0x00000003, AX
+	JMP        loop1300
+
+done1301:
+loop1306:
+	CMPQ       AX, $0x00000002
+	JL         done1307
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	CMPB       resume+108(FP), $0x00
+	JE         skip1308
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x02, SI
+	VMASKMOVPS (BX), Y15, Y0
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y1
+	ADDQ       SI, BX
+
+skip1308:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, SI
+	MOVQ b+16(FP), DI
+	MOVQ ldb+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ csa+64(FP), R9
+	SHLQ $0x02, R9
+	MOVQ pace+88(FP), R10
+	MOVQ ahead+80(FP), R11
+	ADDQ CX, R11
+	MOVQ k+40(FP), R12
+
+loop1309:
 	VMASKMOVPS   (DI), Y15, Y2
 	PREFETCHT0   (R11)
 	VBROADCASTSS (SI), Y3
@@ -8295,54 +26235,69 @@ loop362:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop362
+	JNZ          loop1309
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x02, BX
+	CMPB         scale+109(FP), $0x00
+	JE           skip1310
 	VBROADCASTSS alpha+104(FP), Y3
 	VMULPS       Y3, Y0, Y0
 	VMULPS       Y3, Y1, Y1
-	CMPB         add+108(FP), $0x00
-	JE           skip363
-	MOVQ         DX, SI
-	VMASKMOVPS   (SI), Y15, Y3
-	VADDPS       Y3, Y0, Y0
-	ADDQ         BX, SI
-	VMASKMOVPS   (SI), Y15, Y3
-	VADDPS       Y3, Y1, Y1
-	ADDQ         BX, SI
 
-skip363:
+skip1310:
+	CMPB       add+110(FP), $0x00
+	JE         skip1311
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x02, SI
+	VMASKMOVPS (BX), Y15, Y3
+	VADDPS     Y3, Y0, Y0
+	ADDQ       SI, BX
+	VMASKMOVPS (BX), Y15, Y3
+	VADDPS     Y3, Y1, Y1
+	ADDQ       SI, BX
+
+skip1311:
+	MOVQ       ldc+48(FP), BX
+	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
 	ADDQ       BX, DX
 	VMASKMOVPS Y1, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000002, AX
-	JMP        loop360
+	JMP        loop1306
 
-done361:
-loop364:
-	CMPQ   AX, $0x00000001
-	JL     done365
-	VXORPD Y0, Y0, Y0
-	MOVQ   rsa+56(FP), BX
-	SHLQ   $0x02, BX
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   CX, SI
-	MOVQ   b+16(FP), DI
-	MOVQ   ldb+72(FP), R8
-	SHLQ   $0x02, R8
-	MOVQ   csa+64(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   pace+88(FP), R10
-	MOVQ   ahead+80(FP), R11
-	ADDQ   CX, R11
-	MOVQ   k+40(FP), R12
+done1307:
+loop1312:
+	CMPQ       AX, $0x00000001
+	JL         done1313
+	VXORPD     Y0, Y0, Y0
+	CMPB       resume+108(FP), $0x00
+	JE         skip1314
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x02, SI
+	VMASKMOVPS (BX), Y15, Y0
+	ADDQ       SI, BX
 
-loop366:
+skip1314:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, SI
+	MOVQ b+16(FP), DI
+	MOVQ ldb+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ csa+64(FP), R9
+	SHLQ $0x02, R9
+	MOVQ pace+88(FP), R10
+	MOVQ ahead+80(FP), R11
+	ADDQ CX, R11
+	MOVQ k+40(FP), R12
+
+loop1315:
 	VMASKMOVPS   (DI), Y15, Y1
 	PREFETCHT0   (R11)
 	VBROADCASTSS (SI), Y2
@@ -8351,73 +26306,104 @@ loop366:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop366
+	JNZ          loop1315
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
-	MOVQ         ldc+48(FP), BX
-	SHLQ         $0x02, BX
+	CMPB         scale+109(FP), $0x00
+	JE           skip1316
 	VBROADCASTSS alpha+104(FP), Y2
 	VMULPS       Y2, Y0, Y0
-	CMPB         add+108(FP), $0x00
-	JE           skip367
-	MOVQ         DX, SI
-	VMASKMOVPS   (SI), Y15, Y2
-	VADDPS       Y2, Y0, Y0
-	ADDQ         BX, SI
 
-skip367:
+skip1316:
+	CMPB       add+110(FP), $0x00
+	JE         skip1317
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x02, SI
+	VMASKMOVPS (BX), Y15, Y2
+	VADDPS     Y2, Y0, Y0
+	ADDQ       SI, BX
+
+skip1317:
+	MOVQ       ldc+48(FP), BX
+	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000001, AX
-	JMP        loop364
+	JMP        loop1312
 
-done365:
+done1313:
 	VZEROUPPER
 	RET
 
-wider351:
+wider1245:
 	CMPQ AX, $0x00000010
-	JG   wider368
+	JG   wider1318
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop369:
-	CMPQ   AX, $0x00000006
-	JL     done370
-	MOVQ   n+32(FP), BX
-	SHLQ   $0x02, BX
-	SUBQ   $0x00000040, BX
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	VXORPD Y6, Y6, Y6
-	VXORPD Y7, Y7, Y7
-	VXORPD Y8, Y8, Y8
-	VXORPD Y9, Y9, Y9
-	VXORPD Y10, Y10, Y10
-	VXORPD Y11, Y11, Y11
-	MOVQ   rsa+56(FP), SI
-	SHLQ   $0x02, SI
-	LEAQ   (SI)(SI*2), DI
-	MOVQ   CX, R8
-	LEAQ   (R8)(SI*4), R9
-	MOVQ   b+16(FP), R10
-	MOVQ   ldb+72(FP), R11
-	SHLQ   $0x02, R11
-	MOVQ   csa+64(FP), R12
-	SHLQ   $0x02, R12
-	MOVQ   pace+88(FP), R13
-	MOVQ   ahead+80(FP), R14
-	ADDQ   CX, R14
-	MOVQ   k+40(FP), R15
+loop1319:
+	CMPQ    AX, $0x00000006
+	JL      done1320
+	MOVQ    n+32(FP), BX
+	SHLQ    $0x02, BX
+	SUBQ    $0x00000040, BX
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	VXORPD  Y4, Y4, Y4
+	VXORPD  Y5, Y5, Y5
+	VXORPD  Y6, Y6, Y6
+	VXORPD  Y7, Y7, Y7
+	VXORPD  Y8, Y8, Y8
+	VXORPD  Y9, Y9, Y9
+	VXORPD  Y10, Y10, Y10
+	VXORPD  Y11, Y11, Y11
+	CMPB    resume+108(FP), $0x00
+	JE      skip1321
+	MOVQ    DX, SI
+	MOVQ    ldc+48(FP), DI
+	SHLQ    $0x02, DI
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI)(BX*1), Y1
+	ADDQ    DI, SI
+	VMOVUPS (SI), Y2
+	VMOVUPS 32(SI)(BX*1), Y3
+	ADDQ    DI, SI
+	VMOVUPS (SI), Y4
+	VMOVUPS 32(SI)(BX*1), Y5
+	ADDQ    DI, SI
+	VMOVUPS (SI), Y6
+	VMOVUPS 32(SI)(BX*1), Y7
+	ADDQ    DI, SI
+	VMOVUPS (SI), Y8
+	VMOVUPS 32(SI)(BX*1), Y9
+	ADDQ    DI, SI
+	VMOVUPS (SI), Y10
+	VMOVUPS 32(SI)(BX*1), Y11
+	ADDQ    DI, SI
 
-loop371:
+skip1321:
+	MOVQ rsa+56(FP), SI
+	SHLQ $0x02, SI
+	LEAQ (SI)(SI*2), DI
+	MOVQ CX, R8
+	LEAQ (R8)(SI*4), R9
+	MOVQ b+16(FP), R10
+	MOVQ ldb+72(FP), R11
+	SHLQ $0x02, R11
+	MOVQ csa+64(FP), R12
+	SHLQ $0x02, R12
+	MOVQ pace+88(FP), R13
+	MOVQ ahead+80(FP), R14
+	ADDQ CX, R14
+	MOVQ k+40(FP), R15
+
+loop1322:
 	VMOVUPS      (R10), Y12
 	VMOVUPS      32(R10)(BX*1), Y13
 	PREFETCHT0   (R14)
@@ -8444,13 +26430,13 @@ loop371:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop371
+	JNZ          loop1322
 	IMUL3Q       $0x00000006, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
-	MOVQ         ldc+48(FP), SI
-	SHLQ         $0x02, SI
+	CMPB         scale+109(FP), $0x00
+	JE           skip1323
 	VBROADCASTSS alpha+104(FP), Y14
 	VMULPS       Y14, Y0, Y0
 	VMULPS       Y14, Y1, Y1
@@ -8464,29 +26450,35 @@ loop371:
 	VMULPS       Y14, Y9, Y9
 	VMULPS       Y14, Y10, Y10
 	VMULPS       Y14, Y11, Y11
-	CMPB         add+108(FP), $0x00
-	JE           skip372
-	MOVQ         DX, DI
-	VADDPS       (DI), Y0, Y0
-	VADDPS       32(DI)(BX*1), Y1, Y1
-	ADDQ         SI, DI
-	VADDPS       (DI), Y2, Y2
-	VADDPS       32(DI)(BX*1), Y3, Y3
-	ADDQ         SI, DI
-	VADDPS       (DI), Y4, Y4
-	VADDPS       32(DI)(BX*1), Y5, Y5
-	ADDQ         SI, DI
-	VADDPS       (DI), Y6, Y6
-	VADDPS       32(DI)(BX*1), Y7, Y7
-	ADDQ         SI, DI
-	VADDPS       (DI), Y8, Y8
-	VADDPS       32(DI)(BX*1), Y9, Y9
-	ADDQ         SI, DI
-	VADDPS       (DI), Y10, Y10
-	VADDPS       32(DI)(BX*1), Y11, Y11
-	ADDQ         SI, DI
 
-skip372:
+skip1323:
+	CMPB   add+110(FP), $0x00
+	JE     skip1324
+	MOVQ   DX, SI
+	MOVQ   ldc+48(FP), DI
+	SHLQ   $0x02, DI
+	VADDPS (SI), Y0, Y0
+	VADDPS 32(SI)(BX*1), Y1, Y1
+	ADDQ   DI, SI
+	VADDPS (SI), Y2, Y2
+	VADDPS 32(SI)(BX*1), Y3, Y3
+	ADDQ   DI, SI
+	VADDPS (SI), Y4, Y4
+	VADDPS 32(SI)(BX*1), Y5, Y5
+	ADDQ   DI, SI
+	VADDPS (SI), Y6, Y6
+	VADDPS 32(SI)(BX*1), Y7, Y7
+	ADDQ   DI, SI
+	VADDPS (SI), Y8, Y8
+	VADDPS 32(SI)(BX*1), Y9, Y9
+	ADDQ   DI, SI
+	VADDPS (SI), Y10, Y10
+	VADDPS 32(SI)(BX*1), Y11, Y11
+	ADDQ   DI, SI
+
+skip1324:
+	MOVQ    ldc+48(FP), SI
+	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)(BX*1)
 	ADDQ    SI, DX
@@ -8506,38 +26498,197 @@ skip372:
 	VMOVUPS Y11, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000006, AX
-	JMP     loop369
+	JMP     loop1319
 
-done370:
-loop373:
-	CMPQ   AX, $0x00000004
-	JL     done374
-	MOVQ   n+32(FP), BX
-	SHLQ   $0x02, BX
-	SUBQ   $0x00000040, BX
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	VXORPD Y6, Y6, Y6
-	VXORPD Y7, Y7, Y7
-	MOVQ   rsa+56(FP), SI
-	SHLQ   $0x02, SI
-	LEAQ   (SI)(SI*2), DI
-	MOVQ   CX, R8
-	MOVQ   b+16(FP), R9
-	MOVQ   ldb+72(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   csa+64(FP), R11
-	SHLQ   $0x02, R11
-	MOVQ   pace+88(FP), R12
-	MOVQ   ahead+80(FP), R13
-	ADDQ   CX, R13
-	MOVQ   k+40(FP), R14
+done1320:
+loop1325:
+	CMPQ    AX, $0x00000005
+	JL      done1326
+	MOVQ    n+32(FP), BX
+	SHLQ    $0x02, BX
+	SUBQ    $0x00000040, BX
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	VXORPD  Y4, Y4, Y4
+	VXORPD  Y5, Y5, Y5
+	VXORPD  Y6, Y6, Y6
+	VXORPD  Y7, Y7, Y7
+	VXORPD  Y8, Y8, Y8
+	VXORPD  Y9, Y9, Y9
+	CMPB    resume+108(FP), $0x00
+	JE      skip1327
+	MOVQ    DX, SI
+	MOVQ    ldc+48(FP), DI
+	SHLQ    $0x02, DI
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI)(BX*1), Y1
+	ADDQ    DI, SI
+	VMOVUPS (SI), Y2
+	VMOVUPS 32(SI)(BX*1), Y3
+	ADDQ    DI, SI
+	VMOVUPS (SI), Y4
+	VMOVUPS 32(SI)(BX*1), Y5
+	ADDQ    DI, SI
+	VMOVUPS (SI), Y6
+	VMOVUPS 32(SI)(BX*1), Y7
+	ADDQ    DI, SI
+	VMOVUPS (SI), Y8
+	VMOVUPS 32(SI)(BX*1), Y9
+	ADDQ    DI, SI
 
-loop375:
+skip1327:
+	MOVQ rsa+56(FP), SI
+	SHLQ $0x02, SI
+	LEAQ (SI)(SI*2), DI
+	MOVQ CX, R8
+	LEAQ (R8)(SI*4), R9
+	MOVQ b+16(FP), R10
+	MOVQ ldb+72(FP), R11
+	SHLQ $0x02, R11
+	MOVQ csa+64(FP), R12
+	SHLQ $0x02, R12
+	MOVQ pace+88(FP), R13
+	MOVQ ahead+80(FP), R14
+	ADDQ CX, R14
+	MOVQ k+40(FP), R15
+
+loop1328:
+	VMOVUPS      (R10), Y10
+	VMOVUPS      32(R10)(BX*1), Y11
+	PREFETCHT0   (R14)
+	VBROADCASTSS (R8), Y12
+	VFMADD231PS  Y10, Y12, Y0
+	VFMADD231PS  Y11, Y12, Y1
+	VBROADCASTSS (R8)(SI*1), Y12
+	VFMADD231PS  Y10, Y12, Y2
+	VFMADD231PS  Y11, Y12, Y3
+	VBROADCASTSS (R8)(SI*2), Y12
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS (R8)(DI*1), Y12
+	VFMADD231PS  Y10, Y12, Y6
+	VFMADD231PS  Y11, Y12, Y7
+	VBROADCASTSS (R9), Y12
+	VFMADD231PS  Y10, Y12, Y8
+	VFMADD231PS  Y11, Y12, Y9
+	ADDQ         R12, R8
+	ADDQ         R12, R9
+	ADDQ         R11, R10
+	ADDQ         R13, R14
+	DECQ         R15
+	JNZ          loop1328
+	IMUL3Q       $0x00000005, SI, SI
+	ADDQ         SI, CX
+	MOVQ         drift+96(FP), SI
+	ADDQ         SI, ahead+80(FP)
+	CMPB         scale+109(FP), $0x00
+	JE           skip1329
+	VBROADCASTSS alpha+104(FP), Y12
+	VMULPS       Y12, Y0, Y0
+	VMULPS       Y12, Y1, Y1
+	VMULPS       Y12, Y2, Y2
+	VMULPS       Y12, Y3, Y3
+	VMULPS       Y12, Y4, Y4
+	VMULPS       Y12, Y5, Y5
+	VMULPS       Y12, Y6, Y6
+	VMULPS       Y12, Y7, Y7
+	VMULPS       Y12, Y8, Y8
+	VMULPS       Y12, Y9, Y9
+
+skip1329:
+	CMPB   add+110(FP), $0x00
+	JE     skip1330
+	MOVQ   DX, SI
+	MOVQ   ldc+48(FP), DI
+	SHLQ   $0x02, DI
+	VADDPS (SI), Y0, Y0
+	VADDPS 32(SI)(BX*1), Y1, Y1
+	ADDQ   DI, SI
+	VADDPS (SI), Y2, Y2
+	VADDPS 32(SI)(BX*1), Y3, Y3
+	ADDQ   DI, SI
+	VADDPS (SI), Y4, Y4
+	VADDPS 32(SI)(BX*1), Y5, Y5
+	ADDQ   DI, SI
+	VADDPS (SI), Y6, Y6
+	VADDPS 32(SI)(BX*1), Y7, Y7
+	ADDQ   DI, SI
+	VADDPS (SI), Y8, Y8
+	VADDPS 32(SI)(BX*1), Y9, Y9
+	ADDQ   DI, SI
+
+skip1330:
+	MOVQ    ldc+48(FP), SI
+	SHLQ    $0x02, SI
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPS Y4, (DX)
+	VMOVUPS Y5, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPS Y6, (DX)
+	VMOVUPS Y7, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPS Y8, (DX)
+	VMOVUPS Y9, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	SUBQ    $0x00000005, AX
+	JMP     loop1325
+
+done1326:
+loop1331:
+	CMPQ    AX, $0x00000004
+	JL      done1332
+	MOVQ    n+32(FP), BX
+	SHLQ    $0x02, BX
+	SUBQ    $0x00000040, BX
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	VXORPD  Y4, Y4, Y4
+	VXORPD  Y5, Y5, Y5
+	VXORPD  Y6, Y6, Y6
+	VXORPD  Y7, Y7, Y7
+	CMPB    resume+108(FP), $0x00
+	JE      skip1333
+	MOVQ    DX, SI
+	MOVQ    ldc+48(FP), DI
+	SHLQ    $0x02, DI
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI)(BX*1), Y1
+	ADDQ    DI, SI
+	VMOVUPS (SI), Y2
+	VMOVUPS 32(SI)(BX*1), Y3
+	ADDQ    DI, SI
+	VMOVUPS (SI), Y4
+	VMOVUPS 32(SI)(BX*1), Y5
+	ADDQ    DI, SI
+	VMOVUPS (SI), Y6
+	VMOVUPS 32(SI)(BX*1), Y7
+	ADDQ    DI, SI
+
+skip1333:
+	MOVQ rsa+56(FP), SI
+	SHLQ $0x02, SI
+	LEAQ (SI)(SI*2), DI
+	MOVQ CX, R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x02, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x02, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop1334:
 	VMOVUPS      (R9), Y8
 	VMOVUPS      32(R9)(BX*1), Y9
 	PREFETCHT0   (R13)
@@ -8557,13 +26708,13 @@ loop375:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop375
+	JNZ          loop1334
 	IMUL3Q       $0x00000004, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
-	MOVQ         ldc+48(FP), SI
-	SHLQ         $0x02, SI
+	CMPB         scale+109(FP), $0x00
+	JE           skip1335
 	VBROADCASTSS alpha+104(FP), Y10
 	VMULPS       Y10, Y0, Y0
 	VMULPS       Y10, Y1, Y1
@@ -8573,23 +26724,29 @@ loop375:
 	VMULPS       Y10, Y5, Y5
 	VMULPS       Y10, Y6, Y6
 	VMULPS       Y10, Y7, Y7
-	CMPB         add+108(FP), $0x00
-	JE           skip376
-	MOVQ         DX, DI
-	VADDPS       (DI), Y0, Y0
-	VADDPS       32(DI)(BX*1), Y1, Y1
-	ADDQ         SI, DI
-	VADDPS       (DI), Y2, Y2
-	VADDPS       32(DI)(BX*1), Y3, Y3
-	ADDQ         SI, DI
-	VADDPS       (DI), Y4, Y4
-	VADDPS       32(DI)(BX*1), Y5, Y5
-	ADDQ         SI, DI
-	VADDPS       (DI), Y6, Y6
-	VADDPS       32(DI)(BX*1), Y7, Y7
-	ADDQ         SI, DI
 
-skip376:
+skip1335:
+	CMPB   add+110(FP), $0x00
+	JE     skip1336
+	MOVQ   DX, SI
+	MOVQ   ldc+48(FP), DI
+	SHLQ   $0x02, DI
+	VADDPS (SI), Y0, Y0
+	VADDPS 32(SI)(BX*1), Y1, Y1
+	ADDQ   DI, SI
+	VADDPS (SI), Y2, Y2
+	VADDPS 32(SI)(BX*1), Y3, Y3
+	ADDQ   DI, SI
+	VADDPS (SI), Y4, Y4
+	VADDPS 32(SI)(BX*1), Y5, Y5
+	ADDQ   DI, SI
+	VADDPS (SI), Y6, Y6
+	VADDPS 32(SI)(BX*1), Y7, Y7
+	ADDQ   DI, SI
+
+skip1336:
+	MOVQ    ldc+48(FP), SI
+	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)(BX*1)
 	ADDQ    SI, DX
@@ -8603,34 +26760,153 @@ skip376:
 	VMOVUPS Y7, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop373
+	JMP     loop1331
 
-done374:
-loop377:
-	CMPQ   AX, $0x00000002
-	JL     done378
-	MOVQ   n+32(FP), BX
-	SHLQ   $0x02, BX
-	SUBQ   $0x00000040, BX
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	MOVQ   rsa+56(FP), SI
-	SHLQ   $0x02, SI
-	LEAQ   (SI)(SI*2), DI
-	MOVQ   CX, DI
-	MOVQ   b+16(FP), R8
-	MOVQ   ldb+72(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   csa+64(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   pace+88(FP), R11
-	MOVQ   ahead+80(FP), R12
-	ADDQ   CX, R12
-	MOVQ   k+40(FP), R13
+done1332:
+loop1337:
+	CMPQ    AX, $0x00000003
+	JL      done1338
+	MOVQ    n+32(FP), BX
+	SHLQ    $0x02, BX
+	SUBQ    $0x00000040, BX
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	VXORPD  Y4, Y4, Y4
+	VXORPD  Y5, Y5, Y5
+	CMPB    resume+108(FP), $0x00
+	JE      skip1339
+	MOVQ    DX, SI
+	MOVQ    ldc+48(FP), DI
+	SHLQ    $0x02, DI
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI)(BX*1), Y1
+	ADDQ    DI, SI
+	VMOVUPS (SI), Y2
+	VMOVUPS 32(SI)(BX*1), Y3
+	ADDQ    DI, SI
+	VMOVUPS (SI), Y4
+	VMOVUPS 32(SI)(BX*1), Y5
+	ADDQ    DI, SI
 
-loop379:
+skip1339:
+	MOVQ rsa+56(FP), SI
+	SHLQ $0x02, SI
+	LEAQ (SI)(SI*2), DI
+	MOVQ CX, DI
+	MOVQ b+16(FP), R8
+	MOVQ ldb+72(FP), R9
+	SHLQ $0x02, R9
+	MOVQ csa+64(FP), R10
+	SHLQ $0x02, R10
+	MOVQ pace+88(FP), R11
+	MOVQ ahead+80(FP), R12
+	ADDQ CX, R12
+	MOVQ k+40(FP), R13
+
+loop1340:
+	VMOVUPS      (R8), Y6
+	VMOVUPS      32(R8)(BX*1), Y7
+	PREFETCHT0   (R12)
+	VBROADCASTSS (DI), Y8
+	VFMADD231PS  Y6, Y8, Y0
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS (DI)(SI*1), Y8
+	VFMADD231PS  Y6, Y8, Y2
+	VFMADD231PS  Y7, Y8, Y3
+	VBROADCASTSS (DI)(SI*2), Y8
+	VFMADD231PS  Y6, Y8, Y4
+	VFMADD231PS  Y7, Y8, Y5
+	ADDQ         R10, DI
+	ADDQ         R9, R8
+	ADDQ         R11, R12
+	DECQ         R13
+	JNZ          loop1340
+	IMUL3Q       $0x00000003, SI, SI
+	ADDQ         SI, CX
+	MOVQ         drift+96(FP), SI
+	ADDQ         SI, ahead+80(FP)
+	CMPB         scale+109(FP), $0x00
+	JE           skip1341
+	VBROADCASTSS alpha+104(FP), Y8
+	VMULPS       Y8, Y0, Y0
+	VMULPS       Y8, Y1, Y1
+	VMULPS       Y8, Y2, Y2
+	VMULPS       Y8, Y3, Y3
+	VMULPS       Y8, Y4, Y4
+	VMULPS       Y8, Y5, Y5
+
+skip1341:
+	CMPB   add+110(FP), $0x00
+	JE     skip1342
+	MOVQ   DX, SI
+	MOVQ   ldc+48(FP), DI
+	SHLQ   $0x02, DI
+	VADDPS (SI), Y0, Y0
+	VADDPS 32(SI)(BX*1), Y1, Y1
+	ADDQ   DI, SI
+	VADDPS (SI), Y2, Y2
+	VADDPS 32(SI)(BX*1), Y3, Y3
+	ADDQ   DI, SI
+	VADDPS (SI), Y4, Y4
+	VADDPS 32(SI)(BX*1), Y5, Y5
+	ADDQ   DI, SI
+
+skip1342:
+	MOVQ    ldc+48(FP), SI
+	SHLQ    $0x02, SI
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPS Y4, (DX)
+	VMOVUPS Y5, 32(DX)(BX*1)
+	ADDQ    SI, DX
+	SUBQ    $0x00000003, AX
+	JMP     loop1337
+
+done1338:
+loop1343:
+	CMPQ    AX, $0x00000002
+	JL      done1344
+	MOVQ    n+32(FP), BX
+	SHLQ    $0x02, BX
+	SUBQ    $0x00000040, BX
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	CMPB    resume+108(FP), $0x00
+	JE      skip1345
+	MOVQ    DX, SI
+	MOVQ    ldc+48(FP), DI
+	SHLQ    $0x02, DI
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI)(BX*1), Y1
+	ADDQ    DI, SI
+	VMOVUPS (SI), Y2
+	VMOVUPS 32(SI)(BX*1), Y3
+	ADDQ    DI, SI
+
+skip1345:
+	MOVQ rsa+56(FP), SI
+	SHLQ $0x02, SI
+	LEAQ (SI)(SI*2), DI
+	MOVQ CX, DI
+	MOVQ b+16(FP), R8
+	MOVQ ldb+72(FP), R9
+	SHLQ $0x02, R9
+	MOVQ csa+64(FP), R10
+	SHLQ $0x02, R10
+	MOVQ pace+88(FP), R11
+	MOVQ ahead+80(FP), R12
+	ADDQ CX, R12
+	MOVQ k+40(FP), R13
+
+loop1346:
 	VMOVUPS      (R8), Y4
 	VMOVUPS      32(R8)(BX*1), Y5
 	PREFETCHT0   (R12)
@@ -8644,29 +26920,35 @@ loop379:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop379
+	JNZ          loop1346
 	IMUL3Q       $0x00000002, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
-	MOVQ         ldc+48(FP), SI
-	SHLQ         $0x02, SI
+	CMPB         scale+109(FP), $0x00
+	JE           skip1347
 	VBROADCASTSS alpha+104(FP), Y6
 	VMULPS       Y6, Y0, Y0
 	VMULPS       Y6, Y1, Y1
 	VMULPS       Y6, Y2, Y2
 	VMULPS       Y6, Y3, Y3
-	CMPB         add+108(FP), $0x00
-	JE           skip380
-	MOVQ         DX, DI
-	VADDPS       (DI), Y0, Y0
-	VADDPS       32(DI)(BX*1), Y1, Y1
-	ADDQ         SI, DI
-	VADDPS       (DI), Y2, Y2
-	VADDPS       32(DI)(BX*1), Y3, Y3
-	ADDQ         SI, DI
 
-skip380:
+skip1347:
+	CMPB   add+110(FP), $0x00
+	JE     skip1348
+	MOVQ   DX, SI
+	MOVQ   ldc+48(FP), DI
+	SHLQ   $0x02, DI
+	VADDPS (SI), Y0, Y0
+	VADDPS 32(SI)(BX*1), Y1, Y1
+	ADDQ   DI, SI
+	VADDPS (SI), Y2, Y2
+	VADDPS 32(SI)(BX*1), Y3, Y3
+	ADDQ   DI, SI
+
+skip1348:
+	MOVQ    ldc+48(FP), SI
+	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)(BX*1)
 	ADDQ    SI, DX
@@ -8674,32 +26956,42 @@ skip380:
 	VMOVUPS Y3, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop377
+	JMP     loop1343
 
-done378:
-loop381:
-	CMPQ   AX, $0x00000001
-	JL     done382
-	MOVQ   n+32(FP), BX
-	SHLQ   $0x02, BX
-	SUBQ   $0x00000040, BX
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	MOVQ   rsa+56(FP), SI
-	SHLQ   $0x02, SI
-	LEAQ   (SI)(SI*2), DI
-	MOVQ   CX, DI
-	MOVQ   b+16(FP), R8
-	MOVQ   ldb+72(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   csa+64(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   pace+88(FP), R11
-	MOVQ   ahead+80(FP), R12
-	ADDQ   CX, R12
-	MOVQ   k+40(FP), R13
+done1344:
+loop1349:
+	CMPQ    AX, $0x00000001
+	JL      done1350
+	MOVQ    n+32(FP), BX
+	SHLQ    $0x02, BX
+	SUBQ    $0x00000040, BX
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	CMPB    resume+108(FP), $0x00
+	JE      skip1351
+	MOVQ    DX, SI
+	MOVQ    ldc+48(FP), DI
+	SHLQ    $0x02, DI
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI)(BX*1), Y1
+	ADDQ    DI, SI
 
-loop383:
+skip1351:
+	MOVQ rsa+56(FP), SI
+	SHLQ $0x02, SI
+	LEAQ (SI)(SI*2), DI
+	MOVQ CX, DI
+	MOVQ b+16(FP), R8
+	MOVQ ldb+72(FP), R9
+	SHLQ $0x02, R9
+	MOVQ csa+64(FP), R10
+	SHLQ $0x02, R10
+	MOVQ pace+88(FP), R11
+	MOVQ ahead+80(FP), R12
+	ADDQ CX, R12
+	MOVQ k+40(FP), R13
+
+loop1352:
 	VMOVUPS      (R8), Y2
 	VMOVUPS      32(R8)(BX*1), Y3
 	PREFETCHT0   (R12)
@@ -8710,72 +27002,101 @@ loop383:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop383
+	JNZ          loop1352
 	IMUL3Q       $0x00000001, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
-	MOVQ         ldc+48(FP), SI
-	SHLQ         $0x02, SI
+	CMPB         scale+109(FP), $0x00
+	JE           skip1353
 	VBROADCASTSS alpha+104(FP), Y4
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
-	CMPB         add+108(FP), $0x00
-	JE           skip384
-	MOVQ         DX, DI
-	VADDPS       (DI), Y0, Y0
-	VADDPS       32(DI)(BX*1), Y1, Y1
-	ADDQ         SI, DI
 
-skip384:
+skip1353:
+	CMPB   add+110(FP), $0x00
+	JE     skip1354
+	MOVQ   DX, SI
+	MOVQ   ldc+48(FP), DI
+	SHLQ   $0x02, DI
+	VADDPS (SI), Y0, Y0
+	VADDPS 32(SI)(BX*1), Y1, Y1
+	ADDQ   DI, SI
+
+skip1354:
+	MOVQ    ldc+48(FP), SI
+	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop381
+	JMP     loop1349
 
-done382:
+done1350:
 	VZEROUPPER
 	RET
 
-wider368:
+wider1318:
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop386:
-	CMPQ   AX, $0x00000004
-	JL     done387
-	MOVQ   n+32(FP), BX
-	SHLQ   $0x02, BX
-	SUBQ   $0x00000060, BX
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	VXORPD Y6, Y6, Y6
-	VXORPD Y7, Y7, Y7
-	VXORPD Y8, Y8, Y8
-	VXORPD Y9, Y9, Y9
-	VXORPD Y10, Y10, Y10
-	VXORPD Y11, Y11, Y11
-	MOVQ   rsa+56(FP), SI
-	SHLQ   $0x02, SI
-	LEAQ   (SI)(SI*2), DI
-	MOVQ   CX, R8
-	MOVQ   b+16(FP), R9
-	MOVQ   ldb+72(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   csa+64(FP), R11
-	SHLQ   $0x02, R11
-	MOVQ   pace+88(FP), R12
-	MOVQ   ahead+80(FP), R13
-	ADDQ   CX, R13
-	MOVQ   k+40(FP), R14
+loop1356:
+	CMPQ    AX, $0x00000004
+	JL      done1357
+	MOVQ    n+32(FP), BX
+	SHLQ    $0x02, BX
+	SUBQ    $0x00000060, BX
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	VXORPD  Y4, Y4, Y4
+	VXORPD  Y5, Y5, Y5
+	VXORPD  Y6, Y6, Y6
+	VXORPD  Y7, Y7, Y7
+	VXORPD  Y8, Y8, Y8
+	VXORPD  Y9, Y9, Y9
+	VXORPD  Y10, Y10, Y10
+	VXORPD  Y11, Y11, Y11
+	CMPB    resume+108(FP), $0x00
+	JE      skip1358
+	MOVQ    DX, SI
+	MOVQ    ldc+48(FP), DI
+	SHLQ    $0x02, DI
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS 64(SI)(BX*1), Y2
+	ADDQ    DI, SI
+	VMOVUPS (SI), Y3
+	VMOVUPS 32(SI), Y4
+	VMOVUPS 64(SI)(BX*1), Y5
+	ADDQ    DI, SI
+	VMOVUPS (SI), Y6
+	VMOVUPS 32(SI), Y7
+	VMOVUPS 64(SI)(BX*1), Y8
+	ADDQ    DI, SI
+	VMOVUPS (SI), Y9
+	VMOVUPS 32(SI), Y10
+	VMOVUPS 64(SI)(BX*1), Y11
+	ADDQ    DI, SI
 
-loop388:
+skip1358:
+	MOVQ rsa+56(FP), SI
+	SHLQ $0x02, SI
+	LEAQ (SI)(SI*2), DI
+	MOVQ CX, R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x02, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x02, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop1359:
 	VMOVUPS      (R9), Y12
 	VMOVUPS      32(R9), Y13
 	VMOVUPS      64(R9)(BX*1), Y14
@@ -8800,13 +27121,13 @@ loop388:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop388
+	JNZ          loop1359
 	IMUL3Q       $0x00000004, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
-	MOVQ         ldc+48(FP), SI
-	SHLQ         $0x02, SI
+	CMPB         scale+109(FP), $0x00
+	JE           skip1360
 	VBROADCASTSS alpha+104(FP), Y15
 	VMULPS       Y15, Y0, Y0
 	VMULPS       Y15, Y1, Y1
@@ -8820,27 +27141,33 @@ loop388:
 	VMULPS       Y15, Y9, Y9
 	VMULPS       Y15, Y10, Y10
 	VMULPS       Y15, Y11, Y11
-	CMPB         add+108(FP), $0x00
-	JE           skip389
-	MOVQ         DX, DI
-	VADDPS       (DI), Y0, Y0
-	VADDPS       32(DI), Y1, Y1
-	VADDPS       64(DI)(BX*1), Y2, Y2
-	ADDQ         SI, DI
-	VADDPS       (DI), Y3, Y3
-	VADDPS       32(DI), Y4, Y4
-	VADDPS       64(DI)(BX*1), Y5, Y5
-	ADDQ         SI, DI
-	VADDPS       (DI), Y6, Y6
-	VADDPS       32(DI), Y7, Y7
-	VADDPS       64(DI)(BX*1), Y8, Y8
-	ADDQ         SI, DI
-	VADDPS       (DI), Y9, Y9
-	VADDPS       32(DI), Y10, Y10
-	VADDPS       64(DI)(BX*1), Y11, Y11
-	ADDQ         SI, DI
 
-skip389:
+skip1360:
+	CMPB   add+110(FP), $0x00
+	JE     skip1361
+	MOVQ   DX, SI
+	MOVQ   ldc+48(FP), DI
+	SHLQ   $0x02, DI
+	VADDPS (SI), Y0, Y0
+	VADDPS 32(SI), Y1, Y1
+	VADDPS 64(SI)(BX*1), Y2, Y2
+	ADDQ   DI, SI
+	VADDPS (SI), Y3, Y3
+	VADDPS 32(SI), Y4, Y4
+	VADDPS 64(SI)(BX*1), Y5, Y5
+	ADDQ   DI, SI
+	VADDPS (SI), Y6, Y6
+	VADDPS 32(SI), Y7, Y7
+	VADDPS 64(SI)(BX*1), Y8, Y8
+	ADDQ   DI, SI
+	VADDPS (SI), Y9, Y9
+	VADDPS 32(SI), Y10, Y10
+	VADDPS 64(SI)(BX*1), Y11, Y11
+	ADDQ   DI, SI
+
+skip1361:
+	MOVQ    ldc+48(FP), SI
+	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)(BX*1)
@@ -8858,36 +27185,176 @@ skip389:
 	VMOVUPS Y11, 64(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop386
+	JMP     loop1356
 
-done387:
-loop390:
-	CMPQ   AX, $0x00000002
-	JL     done391
-	MOVQ   n+32(FP), BX
-	SHLQ   $0x02, BX
-	SUBQ   $0x00000060, BX
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	MOVQ   rsa+56(FP), SI
-	SHLQ   $0x02, SI
-	LEAQ   (SI)(SI*2), DI
-	MOVQ   CX, DI
-	MOVQ   b+16(FP), R8
-	MOVQ   ldb+72(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   csa+64(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   pace+88(FP), R11
-	MOVQ   ahead+80(FP), R12
-	ADDQ   CX, R12
-	MOVQ   k+40(FP), R13
+done1357:
+loop1362:
+	CMPQ    AX, $0x00000003
+	JL      done1363
+	MOVQ    n+32(FP), BX
+	SHLQ    $0x02, BX
+	SUBQ    $0x00000060, BX
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	VXORPD  Y4, Y4, Y4
+	VXORPD  Y5, Y5, Y5
+	VXORPD  Y6, Y6, Y6
+	VXORPD  Y7, Y7, Y7
+	VXORPD  Y8, Y8, Y8
+	CMPB    resume+108(FP), $0x00
+	JE      skip1364
+	MOVQ    DX, SI
+	MOVQ    ldc+48(FP), DI
+	SHLQ    $0x02, DI
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS 64(SI)(BX*1), Y2
+	ADDQ    DI, SI
+	VMOVUPS (SI), Y3
+	VMOVUPS 32(SI), Y4
+	VMOVUPS 64(SI)(BX*1), Y5
+	ADDQ    DI, SI
+	VMOVUPS (SI), Y6
+	VMOVUPS 32(SI), Y7
+	VMOVUPS 64(SI)(BX*1), Y8
+	ADDQ    DI, SI
 
-loop392:
+skip1364:
+	MOVQ rsa+56(FP), SI
+	SHLQ $0x02, SI
+	LEAQ (SI)(SI*2), DI
+	MOVQ CX, DI
+	MOVQ b+16(FP), R8
+	MOVQ ldb+72(FP), R9
+	SHLQ $0x02, R9
+	MOVQ csa+64(FP), R10
+	SHLQ $0x02, R10
+	MOVQ pace+88(FP), R11
+	MOVQ ahead+80(FP), R12
+	ADDQ CX, R12
+	MOVQ k+40(FP), R13
+
+loop1365:
+	VMOVUPS      (R8), Y9
+	VMOVUPS      32(R8), Y10
+	VMOVUPS      64(R8)(BX*1), Y11
+	PREFETCHT0   (R12)
+	VBROADCASTSS (DI), Y12
+	VFMADD231PS  Y9, Y12, Y0
+	VFMADD231PS  Y10, Y12, Y1
+	VFMADD231PS  Y11, Y12, Y2
+	VBROADCASTSS (DI)(SI*1), Y12
+	VFMADD231PS  Y9, Y12, Y3
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS (DI)(SI*2), Y12
+	VFMADD231PS  Y9, Y12, Y6
+	VFMADD231PS  Y10, Y12, Y7
+	VFMADD231PS  Y11, Y12, Y8
+	ADDQ         R10, DI
+	ADDQ         R9, R8
+	ADDQ         R11, R12
+	DECQ         R13
+	JNZ          loop1365
+	IMUL3Q       $0x00000003, SI, SI
+	ADDQ         SI, CX
+	MOVQ         drift+96(FP), SI
+	ADDQ         SI, ahead+80(FP)
+	CMPB         scale+109(FP), $0x00
+	JE           skip1366
+	VBROADCASTSS alpha+104(FP), Y12
+	VMULPS       Y12, Y0, Y0
+	VMULPS       Y12, Y1, Y1
+	VMULPS       Y12, Y2, Y2
+	VMULPS       Y12, Y3, Y3
+	VMULPS       Y12, Y4, Y4
+	VMULPS       Y12, Y5, Y5
+	VMULPS       Y12, Y6, Y6
+	VMULPS       Y12, Y7, Y7
+	VMULPS       Y12, Y8, Y8
+
+skip1366:
+	CMPB   add+110(FP), $0x00
+	JE     skip1367
+	MOVQ   DX, SI
+	MOVQ   ldc+48(FP), DI
+	SHLQ   $0x02, DI
+	VADDPS (SI), Y0, Y0
+	VADDPS 32(SI), Y1, Y1
+	VADDPS 64(SI)(BX*1), Y2, Y2
+	ADDQ   DI, SI
+	VADDPS (SI), Y3, Y3
+	VADDPS 32(SI), Y4, Y4
+	VADDPS 64(SI)(BX*1), Y5, Y5
+	ADDQ   DI, SI
+	VADDPS (SI), Y6, Y6
+	VADDPS 32(SI), Y7, Y7
+	VADDPS 64(SI)(BX*1), Y8, Y8
+	ADDQ   DI, SI
+
+skip1367:
+	MOVQ    ldc+48(FP), SI
+	SHLQ    $0x02, SI
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS Y2, 64(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPS Y3, (DX)
+	VMOVUPS Y4, 32(DX)
+	VMOVUPS Y5, 64(DX)(BX*1)
+	ADDQ    SI, DX
+	VMOVUPS Y6, (DX)
+	VMOVUPS Y7, 32(DX)
+	VMOVUPS Y8, 64(DX)(BX*1)
+	ADDQ    SI, DX
+	SUBQ    $0x00000003, AX
+	JMP     loop1362
+
+done1363:
+loop1368:
+	CMPQ    AX, $0x00000002
+	JL      done1369
+	MOVQ    n+32(FP), BX
+	SHLQ    $0x02, BX
+	SUBQ    $0x00000060, BX
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	VXORPD  Y4, Y4, Y4
+	VXORPD  Y5, Y5, Y5
+	CMPB    resume+108(FP), $0x00
+	JE      skip1370
+	MOVQ    DX, SI
+	MOVQ    ldc+48(FP), DI
+	SHLQ    $0x02, DI
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS 64(SI)(BX*1), Y2
+	ADDQ    DI, SI
+	VMOVUPS (SI), Y3
+	VMOVUPS 32(SI), Y4
+	VMOVUPS 64(SI)(BX*1), Y5
+	ADDQ    DI, SI
+
+skip1370:
+	MOVQ rsa+56(FP), SI
+	SHLQ $0x02, SI
+	LEAQ (SI)(SI*2), DI
+	MOVQ CX, DI
+	MOVQ b+16(FP), R8
+	MOVQ ldb+72(FP), R9
+	SHLQ $0x02, R9
+	MOVQ csa+64(FP), R10
+	SHLQ $0x02, R10
+	MOVQ pace+88(FP), R11
+	MOVQ ahead+80(FP), R12
+	ADDQ CX, R12
+	MOVQ k+40(FP), R13
+
+loop1371:
 	VMOVUPS      (R8), Y6
 	VMOVUPS      32(R8), Y7
 	VMOVUPS      64(R8)(BX*1), Y8
@@ -8904,13 +27371,13 @@ loop392:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop392
+	JNZ          loop1371
 	IMUL3Q       $0x00000002, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
-	MOVQ         ldc+48(FP), SI
-	SHLQ         $0x02, SI
+	CMPB         scale+109(FP), $0x00
+	JE           skip1372
 	VBROADCASTSS alpha+104(FP), Y9
 	VMULPS       Y9, Y0, Y0
 	VMULPS       Y9, Y1, Y1
@@ -8918,19 +27385,25 @@ loop392:
 	VMULPS       Y9, Y3, Y3
 	VMULPS       Y9, Y4, Y4
 	VMULPS       Y9, Y5, Y5
-	CMPB         add+108(FP), $0x00
-	JE           skip393
-	MOVQ         DX, DI
-	VADDPS       (DI), Y0, Y0
-	VADDPS       32(DI), Y1, Y1
-	VADDPS       64(DI)(BX*1), Y2, Y2
-	ADDQ         SI, DI
-	VADDPS       (DI), Y3, Y3
-	VADDPS       32(DI), Y4, Y4
-	VADDPS       64(DI)(BX*1), Y5, Y5
-	ADDQ         SI, DI
 
-skip393:
+skip1372:
+	CMPB   add+110(FP), $0x00
+	JE     skip1373
+	MOVQ   DX, SI
+	MOVQ   ldc+48(FP), DI
+	SHLQ   $0x02, DI
+	VADDPS (SI), Y0, Y0
+	VADDPS 32(SI), Y1, Y1
+	VADDPS 64(SI)(BX*1), Y2, Y2
+	ADDQ   DI, SI
+	VADDPS (SI), Y3, Y3
+	VADDPS 32(SI), Y4, Y4
+	VADDPS 64(SI)(BX*1), Y5, Y5
+	ADDQ   DI, SI
+
+skip1373:
+	MOVQ    ldc+48(FP), SI
+	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)(BX*1)
@@ -8940,33 +27413,44 @@ skip393:
 	VMOVUPS Y5, 64(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop390
+	JMP     loop1368
 
-done391:
-loop394:
-	CMPQ   AX, $0x00000001
-	JL     done395
-	MOVQ   n+32(FP), BX
-	SHLQ   $0x02, BX
-	SUBQ   $0x00000060, BX
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	MOVQ   rsa+56(FP), SI
-	SHLQ   $0x02, SI
-	LEAQ   (SI)(SI*2), DI
-	MOVQ   CX, DI
-	MOVQ   b+16(FP), R8
-	MOVQ   ldb+72(FP), R9
-	SHLQ   $0x02, R9
-	MOVQ   csa+64(FP), R10
-	SHLQ   $0x02, R10
-	MOVQ   pace+88(FP), R11
-	MOVQ   ahead+80(FP), R12
-	ADDQ   CX, R12
-	MOVQ   k+40(FP), R13
+done1369:
+loop1374:
+	CMPQ    AX, $0x00000001
+	JL      done1375
+	MOVQ    n+32(FP), BX
+	SHLQ    $0x02, BX
+	SUBQ    $0x00000060, BX
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	CMPB    resume+108(FP), $0x00
+	JE      skip1376
+	MOVQ    DX, SI
+	MOVQ    ldc+48(FP), DI
+	SHLQ    $0x02, DI
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS 64(SI)(BX*1), Y2
+	ADDQ    DI, SI
 
-loop396:
+skip1376:
+	MOVQ rsa+56(FP), SI
+	SHLQ $0x02, SI
+	LEAQ (SI)(SI*2), DI
+	MOVQ CX, DI
+	MOVQ b+16(FP), R8
+	MOVQ ldb+72(FP), R9
+	SHLQ $0x02, R9
+	MOVQ csa+64(FP), R10
+	SHLQ $0x02, R10
+	MOVQ pace+88(FP), R11
+	MOVQ ahead+80(FP), R12
+	ADDQ CX, R12
+	MOVQ k+40(FP), R13
+
+loop1377:
 	VMOVUPS      (R8), Y3
 	VMOVUPS      32(R8), Y4
 	VMOVUPS      64(R8)(BX*1), Y5
@@ -8979,34 +27463,40 @@ loop396:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop396
+	JNZ          loop1377
 	IMUL3Q       $0x00000001, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
-	MOVQ         ldc+48(FP), SI
-	SHLQ         $0x02, SI
+	CMPB         scale+109(FP), $0x00
+	JE           skip1378
 	VBROADCASTSS alpha+104(FP), Y6
 	VMULPS       Y6, Y0, Y0
 	VMULPS       Y6, Y1, Y1
 	VMULPS       Y6, Y2, Y2
-	CMPB         add+108(FP), $0x00
-	JE           skip397
-	MOVQ         DX, DI
-	VADDPS       (DI), Y0, Y0
-	VADDPS       32(DI), Y1, Y1
-	VADDPS       64(DI)(BX*1), Y2, Y2
-	ADDQ         SI, DI
 
-skip397:
+skip1378:
+	CMPB   add+110(FP), $0x00
+	JE     skip1379
+	MOVQ   DX, SI
+	MOVQ   ldc+48(FP), DI
+	SHLQ   $0x02, DI
+	VADDPS (SI), Y0, Y0
+	VADDPS 32(SI), Y1, Y1
+	VADDPS 64(SI)(BX*1), Y2, Y2
+	ADDQ   DI, SI
+
+skip1379:
+	MOVQ    ldc+48(FP), SI
+	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)
 	VMOVUPS Y2, 64(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop394
+	JMP     loop1374
 
-done395:
+done1375:
 	VZEROUPPER
 	RET
 
@@ -9020,8 +27510,8 @@ TEXT ·contract64AVX2(SB), NOSPLIT, $0-81
 	LEAQ    laneMasks<>+0(SB), DX
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
-	CMPQ    AX, $0x00000010
-	JNE     ragged398
+	CMPQ    AX, $0x00000004
+	JG      wider1380
 	MOVQ    out+0(FP), AX
 	MOVQ    p+8(FP), CX
 	MOVQ    ldout+48(FP), DX
@@ -9034,93 +27524,56 @@ TEXT ·contract64AVX2(SB), NOSPLIT, $0-81
 	SHLQ    $0x03, DI
 	MOVQ    m+24(FP), R8
 
-loop399:
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	MOVQ   CX, R9
-	MOVQ   w+16(FP), R10
-	MOVQ   terms+40(FP), R11
-
-loop400:
-	VMOVUPD     (R10), Y4
-	VFMADD231PD (R9), Y4, Y0
-	VMOVUPD     32(R10), Y4
-	VFMADD231PD 32(R9), Y4, Y1
-	VMOVUPD     64(R10), Y4
-	VFMADD231PD 64(R9), Y4, Y2
-	VMOVUPD     96(R10), Y4
-	VFMADD231PD 96(R9), Y4, Y3
-	ADDQ        SI, R9
-	ADDQ        DI, R10
-	DECQ        R11
-	JNZ         loop400
-	CMPB        add+80(FP), $0x00
-	JE          skip401
-	VADDPD      (AX), Y0, Y0
-	VADDPD      32(AX), Y1, Y1
-	VADDPD      64(AX), Y2, Y2
-	VADDPD      96(AX), Y3, Y3
-
-skip401:
-	VMOVUPD Y0, (AX)
-	VMOVUPD Y1, 32(AX)
-	VMOVUPD Y2, 64(AX)
-	VMOVUPD Y3, 96(AX)
-	ADDQ    BX, CX
-	ADDQ    DX, AX
-	DECQ    R8
-	JNZ     loop399
-	VZEROUPPER
-	RET
-
-ragged398:
-	CMPQ AX, $0x00000004
-	JG   wider402
-	MOVQ out+0(FP), AX
-	MOVQ p+8(FP), CX
-	MOVQ ldout+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ rowStep+56(FP), BX
-	SHLQ $0x03, BX
-	MOVQ termStep+64(FP), SI
-	SHLQ $0x03, SI
-	MOVQ ldw+72(FP), DI
-	SHLQ $0x03, DI
-	MOVQ m+24(FP), R8
-
-loop403:
+loop1381:
 	VXORPD Y0, Y0, Y0
 	MOVQ   CX, R9
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop404:
+loop1382:
 	VMASKMOVPD  (R10), Y15, Y1
 	VMASKMOVPD  (R9), Y15, Y2
 	VFMADD231PD Y2, Y1, Y0
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop404
+	JNZ         loop1382
 	CMPB        add+80(FP), $0x00
-	JE          skip405
+	JE          skip1383
 	VMASKMOVPD  (AX), Y15, Y2
 	VADDPD      Y2, Y0, Y0
 
-skip405:
-	VMASKMOVPD Y0, Y15, (AX)
-	ADDQ       BX, CX
-	ADDQ       DX, AX
-	DECQ       R8
-	JNZ        loop403
+skip1383:
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1384
+	TESTB      $0x02, n+32(FP)
+	JZ         single1385
+	VMOVUPD    X0, (AX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1386
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(AX)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1386
+
+single1385:
+	VMOVSD X0, (AX)
+	JMP    done1386
+
+whole1384:
+	VMOVUPD Y0, (AX)
+
+done1386:
+	ADDQ BX, CX
+	ADDQ DX, AX
+	DECQ R8
+	JNZ  loop1381
 	VZEROUPPER
 	RET
 
-wider402:
+wider1380:
 	CMPQ AX, $0x00000008
-	JG   wider406
+	JG   wider1387
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -9133,14 +27586,14 @@ wider402:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop407:
+loop1388:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   CX, R9
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop408:
+loop1389:
 	VMOVUPD     (R10), Y2
 	VFMADD231PD (R9), Y2, Y0
 	VMASKMOVPD  32(R10), Y15, Y2
@@ -9149,26 +27602,45 @@ loop408:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop408
+	JNZ         loop1389
 	CMPB        add+80(FP), $0x00
-	JE          skip409
+	JE          skip1390
 	VADDPD      (AX), Y0, Y0
 	VMASKMOVPD  32(AX), Y15, Y3
 	VADDPD      Y3, Y1, Y1
 
-skip409:
+skip1390:
 	VMOVUPD    Y0, (AX)
-	VMASKMOVPD Y1, Y15, 32(AX)
-	ADDQ       BX, CX
-	ADDQ       DX, AX
-	DECQ       R8
-	JNZ        loop407
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1391
+	TESTB      $0x02, n+32(FP)
+	JZ         single1392
+	VMOVUPD    X1, 32(AX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1393
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	VMOVSD     X1, 48(AX)
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	JMP        done1393
+
+single1392:
+	VMOVSD X1, 32(AX)
+	JMP    done1393
+
+whole1391:
+	VMOVUPD Y1, 32(AX)
+
+done1393:
+	ADDQ BX, CX
+	ADDQ DX, AX
+	DECQ R8
+	JNZ  loop1388
 	VZEROUPPER
 	RET
 
-wider406:
+wider1387:
 	CMPQ AX, $0x0000000c
-	JG   wider410
+	JG   wider1394
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -9181,7 +27653,7 @@ wider406:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop411:
+loop1395:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -9189,7 +27661,7 @@ loop411:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop412:
+loop1396:
 	VMOVUPD     (R10), Y3
 	VFMADD231PD (R9), Y3, Y0
 	VMOVUPD     32(R10), Y3
@@ -9200,26 +27672,45 @@ loop412:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop412
+	JNZ         loop1396
 	CMPB        add+80(FP), $0x00
-	JE          skip413
+	JE          skip1397
 	VADDPD      (AX), Y0, Y0
 	VADDPD      32(AX), Y1, Y1
 	VMASKMOVPD  64(AX), Y15, Y4
 	VADDPD      Y4, Y2, Y2
 
-skip413:
+skip1397:
 	VMOVUPD    Y0, (AX)
 	VMOVUPD    Y1, 32(AX)
-	VMASKMOVPD Y2, Y15, 64(AX)
-	ADDQ       BX, CX
-	ADDQ       DX, AX
-	DECQ       R8
-	JNZ        loop411
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1398
+	TESTB      $0x02, n+32(FP)
+	JZ         single1399
+	VMOVUPD    X2, 64(AX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1400
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 80(AX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	JMP        done1400
+
+single1399:
+	VMOVSD X2, 64(AX)
+	JMP    done1400
+
+whole1398:
+	VMOVUPD Y2, 64(AX)
+
+done1400:
+	ADDQ BX, CX
+	ADDQ DX, AX
+	DECQ R8
+	JNZ  loop1395
 	VZEROUPPER
 	RET
 
-wider410:
+wider1394:
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -9232,7 +27723,7 @@ wider410:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop415:
+loop1402:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -9241,7 +27732,7 @@ loop415:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop416:
+loop1403:
 	VMOVUPD     (R10), Y4
 	VFMADD231PD (R9), Y4, Y0
 	VMOVUPD     32(R10), Y4
@@ -9254,30 +27745,49 @@ loop416:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop416
+	JNZ         loop1403
 	CMPB        add+80(FP), $0x00
-	JE          skip417
+	JE          skip1404
 	VADDPD      (AX), Y0, Y0
 	VADDPD      32(AX), Y1, Y1
 	VADDPD      64(AX), Y2, Y2
 	VMASKMOVPD  96(AX), Y15, Y5
 	VADDPD      Y5, Y3, Y3
 
-skip417:
+skip1404:
 	VMOVUPD    Y0, (AX)
 	VMOVUPD    Y1, 32(AX)
 	VMOVUPD    Y2, 64(AX)
-	VMASKMOVPD Y3, Y15, 96(AX)
-	ADDQ       BX, CX
-	ADDQ       DX, AX
-	DECQ       R8
-	JNZ        loop415
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1405
+	TESTB      $0x02, n+32(FP)
+	JZ         single1406
+	VMOVUPD    X3, 96(AX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1407
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 112(AX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done1407
+
+single1406:
+	VMOVSD X3, 96(AX)
+	JMP    done1407
+
+whole1405:
+	VMOVUPD Y3, 96(AX)
+
+done1407:
+	ADDQ BX, CX
+	ADDQ DX, AX
+	DECQ R8
+	JNZ  loop1402
 	VZEROUPPER
 	RET
 
-// func accumulate64AVX2(out *float64, records *byte, runs *struct{Row uint32; Count uint32}, operands *struct{Rows *float64; Byte uint64; Bits uint64}, m int, n int, count int, unrolled int, size int, ld int, column int, ahead int, valueMask uint64)
+// func accumulate64AVX2(out *float64, records *byte, runs *struct{Row uint32; Count uint32}, operands *struct{Rows *float64; Byte uint64; Bits uint64}, m int, n int, count int, unrolled int, size int, ld int, ahead int, valueMask uint64)
 // Requires: AVX, BMI, FMA3, MMX+
-TEXT ·accumulate64AVX2(SB), NOSPLIT, $0-104
+TEXT ·accumulate64AVX2(SB), NOSPLIT, $0-96
 	MOVQ         n+40(FP), AX
 	LEAQ         -1(AX), CX
 	ANDQ         $0x00000003, CX
@@ -9285,137 +27795,2522 @@ TEXT ·accumulate64AVX2(SB), NOSPLIT, $0-104
 	LEAQ         laneMasks<>+0(SB), DX
 	NEGQ         CX
 	VMOVDQU      32(DX)(CX*8), Y15
-	CMPQ         AX, $0x00000010
-	JNE          ragged418
-	CMPQ         unrolled+56(FP), $0x01
-	JNE          other419
-	VBROADCASTSD valueMask+96(FP), Y9
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
+	CMPQ         AX, $0x00000004
+	JG           wider1408
+	CMPQ         unrolled+56(FP), $0x05
+	JNE          other1409
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         operands+24(FP), DX
-	ADDQ         (DX), CX
-	MOVQ         16(DX), DX
-	MOVQ         records+8(FP), BX
-	MOVQ         size+64(FP), SI
-	MOVQ         runs+16(FP), DI
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         88(AX), DI
+	MOVQ         112(AX), R8
+	VBROADCASTSD valueMask+88(FP), Y2
+	MOVQ         records+8(FP), R9
 
-loop420:
+loop1410:
 	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	MOVL   4(DI), R8
+	MOVQ   runs+16(FP), R10
+	MOVL   4(R10), R10
 
-loop421:
-	CMPQ       ahead+88(FP), $0x00
-	JE         skip422
-	MOVQ       ahead+88(FP), R9
-	ADDQ       BX, R9
-	BEXTRQ     DX, (R9), R9
-	IMULQ      AX, R9
-	ADDQ       CX, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
+loop1411:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1412
+	MOVQ       ahead+80(FP), R11
+	ADDQ       R9, R11
+	BEXTRQ     DX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       (AX), R12
+	PREFETCHT0 (R12)
+	BEXTRQ     BX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	PREFETCHT0 (R12)
+	BEXTRQ     SI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	PREFETCHT0 (R12)
+	BEXTRQ     DI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       72(AX), R12
+	PREFETCHT0 (R12)
+	BEXTRQ     R8, (R11), R11
+	IMULQ      CX, R11
+	ADDQ       96(AX), R11
+	PREFETCHT0 (R11)
 
-skip422:
-	VBROADCASTSD -8(BX)(SI*1), Y8
-	VANDPD       Y9, Y8, Y8
-	BEXTRQ       DX, (BX), R9
-	IMULQ        AX, R9
-	ADDQ         CX, R9
-	VFMADD231PD  (R9), Y8, Y0
-	VFMADD231PD  32(R9), Y8, Y1
-	VFMADD231PD  64(R9), Y8, Y2
-	VFMADD231PD  96(R9), Y8, Y3
-	ADDQ         SI, BX
-	DECQ         R8
-	JNZ          loop421
-	MOVL         (DI), R8
-	IMULQ        AX, R8
-	ADDQ         out+0(FP), R8
-	VADDPD       (R8), Y0, Y0
-	VMOVUPD      Y0, (R8)
-	VADDPD       32(R8), Y1, Y1
-	VMOVUPD      Y1, 32(R8)
-	VADDPD       64(R8), Y2, Y2
-	VMOVUPD      Y2, 64(R8)
-	VADDPD       96(R8), Y3, Y3
-	VMOVUPD      Y3, 96(R8)
-	ADDQ         $0x08, DI
-	DECQ         m+32(FP)
-	JNZ          loop420
+skip1412:
+	MOVQ         R9, R11
+	ADDQ         size+64(FP), R11
+	VBROADCASTSD -8(R11), Y1
+	VANDPD       Y2, Y1, Y1
+	BEXTRQ       DX, (R9), R12
+	IMULQ        CX, R12
+	ADDQ         (AX), R12
+	BEXTRQ       BX, (R9), R13
+	IMULQ        CX, R13
+	ADDQ         24(AX), R13
+	BEXTRQ       SI, (R9), R14
+	IMULQ        CX, R14
+	ADDQ         48(AX), R14
+	BEXTRQ       DI, (R9), R15
+	IMULQ        CX, R15
+	ADDQ         72(AX), R15
+	BEXTRQ       R8, (R9), R9
+	IMULQ        CX, R9
+	ADDQ         96(AX), R9
+	VMASKMOVPD   (R12), Y15, Y3
+	VMASKMOVPD   (R13), Y15, Y4
+	VMULPD       Y4, Y3, Y3
+	VMASKMOVPD   (R14), Y15, Y4
+	VMULPD       Y4, Y3, Y3
+	VMASKMOVPD   (R15), Y15, Y4
+	VMULPD       Y4, Y3, Y3
+	VMASKMOVPD   (R9), Y15, Y4
+	VMULPD       Y4, Y3, Y3
+	VFMADD231PD  Y3, Y1, Y0
+	MOVQ         R11, R9
+	DECQ         R10
+	JNZ          loop1411
+	MOVQ         runs+16(FP), R10
+	MOVL         (R10), R10
+	IMULQ        CX, R10
+	ADDQ         out+0(FP), R10
+	VMASKMOVPD   (R10), Y15, Y1
+	VADDPD       Y1, Y0, Y0
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1413
+	TESTB        $0x02, n+40(FP)
+	JZ           single1414
+	VMOVUPD      X0, (R10)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1415
+	VPERM2F128   $0x01, Y0, Y0, Y0
+	VMOVSD       X0, 16(R10)
+	VPERM2F128   $0x01, Y0, Y0, Y0
+	JMP          done1415
+
+single1414:
+	VMOVSD X0, (R10)
+	JMP    done1415
+
+whole1413:
+	VMOVUPD Y0, (R10)
+
+done1415:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1410
 	VZEROUPPER
 	RET
 
-other419:
-	CMPQ         unrolled+56(FP), $0x02
-	JNE          other423
-	VBROADCASTSD valueMask+96(FP), Y9
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
+other1409:
+	CMPQ         unrolled+56(FP), $0x04
+	JNE          other1416
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         operands+24(FP), DX
-	MOVQ         CX, BX
-	ADDQ         (DX), BX
-	MOVQ         16(DX), SI
-	ADDQ         24(DX), CX
-	MOVQ         40(DX), DX
-	MOVQ         records+8(FP), DI
-	MOVQ         size+64(FP), R8
-	MOVQ         runs+16(FP), R9
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         88(AX), DI
+	VBROADCASTSD valueMask+88(FP), Y2
+	MOVQ         records+8(FP), R8
 
-loop424:
+loop1417:
+	VXORPD Y0, Y0, Y0
+	MOVQ   runs+16(FP), R9
+	MOVL   4(R9), R9
+
+loop1418:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1419
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	PREFETCHT0 (R11)
+	BEXTRQ     BX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	PREFETCHT0 (R11)
+	BEXTRQ     SI, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       48(AX), R11
+	PREFETCHT0 (R11)
+	BEXTRQ     DI, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       72(AX), R10
+	PREFETCHT0 (R10)
+
+skip1419:
+	MOVQ         R8, R10
+	ADDQ         size+64(FP), R10
+	VBROADCASTSD -8(R10), Y1
+	VANDPD       Y2, Y1, Y1
+	BEXTRQ       DX, (R8), R11
+	IMULQ        CX, R11
+	ADDQ         (AX), R11
+	BEXTRQ       BX, (R8), R12
+	IMULQ        CX, R12
+	ADDQ         24(AX), R12
+	BEXTRQ       SI, (R8), R13
+	IMULQ        CX, R13
+	ADDQ         48(AX), R13
+	BEXTRQ       DI, (R8), R8
+	IMULQ        CX, R8
+	ADDQ         72(AX), R8
+	VMASKMOVPD   (R11), Y15, Y3
+	VMASKMOVPD   (R12), Y15, Y4
+	VMULPD       Y4, Y3, Y3
+	VMASKMOVPD   (R13), Y15, Y4
+	VMULPD       Y4, Y3, Y3
+	VMASKMOVPD   (R8), Y15, Y4
+	VMULPD       Y4, Y3, Y3
+	VFMADD231PD  Y3, Y1, Y0
+	MOVQ         R10, R8
+	DECQ         R9
+	JNZ          loop1418
+	MOVQ         runs+16(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         out+0(FP), R9
+	VMASKMOVPD   (R9), Y15, Y1
+	VADDPD       Y1, Y0, Y0
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1420
+	TESTB        $0x02, n+40(FP)
+	JZ           single1421
+	VMOVUPD      X0, (R9)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1422
+	VPERM2F128   $0x01, Y0, Y0, Y0
+	VMOVSD       X0, 16(R9)
+	VPERM2F128   $0x01, Y0, Y0, Y0
+	JMP          done1422
+
+single1421:
+	VMOVSD X0, (R9)
+	JMP    done1422
+
+whole1420:
+	VMOVUPD Y0, (R9)
+
+done1422:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1417
+	VZEROUPPER
+	RET
+
+other1416:
+	CMPQ         unrolled+56(FP), $0x03
+	JNE          other1423
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         size+64(FP), DI
+	MOVQ         (AX), R8
+	MOVQ         24(AX), R9
+	MOVQ         48(AX), AX
+	VBROADCASTSD valueMask+88(FP), Y2
+	MOVQ         records+8(FP), R10
+
+loop1424:
+	VXORPD Y0, Y0, Y0
+	MOVQ   runs+16(FP), R11
+	MOVL   4(R11), R11
+
+loop1425:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1426
+	MOVQ       ahead+80(FP), R12
+	ADDQ       R10, R12
+	BEXTRQ     DX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R8, R13
+	PREFETCHT0 (R13)
+	BEXTRQ     BX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	PREFETCHT0 (R13)
+	BEXTRQ     SI, (R12), R12
+	IMULQ      CX, R12
+	ADDQ       AX, R12
+	PREFETCHT0 (R12)
+
+skip1426:
+	MOVQ         R10, R12
+	ADDQ         DI, R12
+	VBROADCASTSD -8(R12), Y1
+	VANDPD       Y2, Y1, Y1
+	BEXTRQ       DX, (R10), R13
+	IMULQ        CX, R13
+	ADDQ         R8, R13
+	BEXTRQ       BX, (R10), R14
+	IMULQ        CX, R14
+	ADDQ         R9, R14
+	BEXTRQ       SI, (R10), R10
+	IMULQ        CX, R10
+	ADDQ         AX, R10
+	VMASKMOVPD   (R13), Y15, Y3
+	VMASKMOVPD   (R14), Y15, Y4
+	VMULPD       Y4, Y3, Y3
+	VMASKMOVPD   (R10), Y15, Y4
+	VMULPD       Y4, Y3, Y3
+	VFMADD231PD  Y3, Y1, Y0
+	MOVQ         R12, R10
+	DECQ         R11
+	JNZ          loop1425
+	MOVQ         runs+16(FP), R11
+	MOVL         (R11), R11
+	IMULQ        CX, R11
+	ADDQ         out+0(FP), R11
+	VMASKMOVPD   (R11), Y15, Y1
+	VADDPD       Y1, Y0, Y0
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1427
+	TESTB        $0x02, n+40(FP)
+	JZ           single1428
+	VMOVUPD      X0, (R11)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1429
+	VPERM2F128   $0x01, Y0, Y0, Y0
+	VMOVSD       X0, 16(R11)
+	VPERM2F128   $0x01, Y0, Y0, Y0
+	JMP          done1429
+
+single1428:
+	VMOVSD X0, (R11)
+	JMP    done1429
+
+whole1427:
+	VMOVUPD Y0, (R11)
+
+done1429:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1424
+	VZEROUPPER
+	RET
+
+other1423:
+	CMPQ         unrolled+56(FP), $0x02
+	JNE          other1430
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         size+64(FP), SI
+	MOVQ         (AX), DI
+	MOVQ         24(AX), AX
+	VBROADCASTSD valueMask+88(FP), Y2
+	MOVQ         records+8(FP), R8
+
+loop1431:
+	VXORPD Y0, Y0, Y0
+	MOVQ   runs+16(FP), R9
+	MOVL   4(R9), R9
+
+loop1432:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1433
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       DI, R11
+	PREFETCHT0 (R11)
+	BEXTRQ     BX, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       AX, R10
+	PREFETCHT0 (R10)
+
+skip1433:
+	MOVQ         R8, R10
+	ADDQ         SI, R10
+	VBROADCASTSD -8(R10), Y1
+	VANDPD       Y2, Y1, Y1
+	BEXTRQ       DX, (R8), R11
+	IMULQ        CX, R11
+	ADDQ         DI, R11
+	BEXTRQ       BX, (R8), R8
+	IMULQ        CX, R8
+	ADDQ         AX, R8
+	VMASKMOVPD   (R11), Y15, Y3
+	VMASKMOVPD   (R8), Y15, Y4
+	VMULPD       Y4, Y3, Y3
+	VFMADD231PD  Y3, Y1, Y0
+	MOVQ         R10, R8
+	DECQ         R9
+	JNZ          loop1432
+	MOVQ         runs+16(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         out+0(FP), R9
+	VMASKMOVPD   (R9), Y15, Y1
+	VADDPD       Y1, Y0, Y0
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1434
+	TESTB        $0x02, n+40(FP)
+	JZ           single1435
+	VMOVUPD      X0, (R9)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1436
+	VPERM2F128   $0x01, Y0, Y0, Y0
+	VMOVSD       X0, 16(R9)
+	VPERM2F128   $0x01, Y0, Y0, Y0
+	JMP          done1436
+
+single1435:
+	VMOVSD X0, (R9)
+	JMP    done1436
+
+whole1434:
+	VMOVUPD Y0, (R9)
+
+done1436:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1431
+	VZEROUPPER
+	RET
+
+other1430:
+	CMPQ         unrolled+56(FP), $0x01
+	JNE          other1437
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         size+64(FP), BX
+	MOVQ         (AX), AX
+	VBROADCASTSD valueMask+88(FP), Y2
+	MOVQ         records+8(FP), SI
+
+loop1438:
+	VXORPD Y0, Y0, Y0
+	MOVQ   runs+16(FP), DI
+	MOVL   4(DI), DI
+
+loop1439:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1440
+	MOVQ       ahead+80(FP), R8
+	ADDQ       SI, R8
+	BEXTRQ     DX, (R8), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+
+skip1440:
+	MOVQ         SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD -8(R8), Y1
+	VANDPD       Y2, Y1, Y1
+	BEXTRQ       DX, (SI), SI
+	IMULQ        CX, SI
+	ADDQ         AX, SI
+	VMASKMOVPD   (SI), Y15, Y3
+	VFMADD231PD  Y3, Y1, Y0
+	MOVQ         R8, SI
+	DECQ         DI
+	JNZ          loop1439
+	MOVQ         runs+16(FP), DI
+	MOVL         (DI), DI
+	IMULQ        CX, DI
+	ADDQ         out+0(FP), DI
+	VMASKMOVPD   (DI), Y15, Y1
+	VADDPD       Y1, Y0, Y0
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1441
+	TESTB        $0x02, n+40(FP)
+	JZ           single1442
+	VMOVUPD      X0, (DI)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1443
+	VPERM2F128   $0x01, Y0, Y0, Y0
+	VMOVSD       X0, 16(DI)
+	VPERM2F128   $0x01, Y0, Y0, Y0
+	JMP          done1443
+
+single1442:
+	VMOVSD X0, (DI)
+	JMP    done1443
+
+whole1441:
+	VMOVUPD Y0, (DI)
+
+done1443:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1438
+	VZEROUPPER
+	RET
+
+other1437:
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         size+64(FP), DX
+	VBROADCASTSD valueMask+88(FP), Y2
+	MOVQ         records+8(FP), BX
+
+loop1445:
+	VXORPD Y0, Y0, Y0
+	MOVQ   runs+16(FP), SI
+	MOVL   4(SI), SI
+
+loop1446:
+	MOVQ         BX, DI
+	ADDQ         DX, DI
+	VBROADCASTSD -8(DI), Y1
+	VANDPD       Y2, Y1, Y1
+	VMOVUPD      constant0<>+0(SB), Y3
+	MOVQ         AX, R8
+	MOVQ         count+48(FP), R9
+
+loop1447:
+	MOVQ        8(R8), R10
+	MOVQ        16(R8), R11
+	BEXTRQ      R11, (BX)(R10*1), R10
+	IMULQ       CX, R10
+	ADDQ        (R8), R10
+	VMASKMOVPD  (R10), Y15, Y7
+	VMULPD      Y7, Y3, Y3
+	ADDQ        $0x18, R8
+	DECQ        R9
+	JNZ         loop1447
+	VFMADD231PD Y3, Y1, Y0
+	MOVQ        DI, BX
+	DECQ        SI
+	JNZ         loop1446
+	MOVQ        runs+16(FP), SI
+	MOVL        (SI), SI
+	IMULQ       CX, SI
+	ADDQ        out+0(FP), SI
+	VMASKMOVPD  (SI), Y15, Y1
+	VADDPD      Y1, Y0, Y0
+	TESTB       $0x03, n+40(FP)
+	JZ          whole1448
+	TESTB       $0x02, n+40(FP)
+	JZ          single1449
+	VMOVUPD     X0, (SI)
+	TESTB       $0x01, n+40(FP)
+	JZ          done1450
+	VPERM2F128  $0x01, Y0, Y0, Y0
+	VMOVSD      X0, 16(SI)
+	VPERM2F128  $0x01, Y0, Y0, Y0
+	JMP         done1450
+
+single1449:
+	VMOVSD X0, (SI)
+	JMP    done1450
+
+whole1448:
+	VMOVUPD Y0, (SI)
+
+done1450:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1445
+	VZEROUPPER
+	RET
+
+wider1408:
+	CMPQ         AX, $0x00000008
+	JG           wider1451
+	CMPQ         unrolled+56(FP), $0x05
+	JNE          other1452
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         88(AX), DI
+	MOVQ         112(AX), R8
+	VBROADCASTSD valueMask+88(FP), Y3
+	MOVQ         records+8(FP), R9
+
+loop1453:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   runs+16(FP), R10
+	MOVL   4(R10), R10
+
+loop1454:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1455
+	MOVQ       ahead+80(FP), R11
+	ADDQ       R9, R11
+	BEXTRQ     DX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       (AX), R12
+	PREFETCHT0 (R12)
+	BEXTRQ     BX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	PREFETCHT0 (R12)
+	BEXTRQ     SI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	PREFETCHT0 (R12)
+	BEXTRQ     DI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       72(AX), R12
+	PREFETCHT0 (R12)
+	BEXTRQ     R8, (R11), R11
+	IMULQ      CX, R11
+	ADDQ       96(AX), R11
+	PREFETCHT0 (R11)
+
+skip1455:
+	MOVQ         R9, R11
+	ADDQ         size+64(FP), R11
+	VBROADCASTSD -8(R11), Y2
+	VANDPD       Y3, Y2, Y2
+	BEXTRQ       DX, (R9), R12
+	IMULQ        CX, R12
+	ADDQ         (AX), R12
+	BEXTRQ       BX, (R9), R13
+	IMULQ        CX, R13
+	ADDQ         24(AX), R13
+	BEXTRQ       SI, (R9), R14
+	IMULQ        CX, R14
+	ADDQ         48(AX), R14
+	BEXTRQ       DI, (R9), R15
+	IMULQ        CX, R15
+	ADDQ         72(AX), R15
+	BEXTRQ       R8, (R9), R9
+	IMULQ        CX, R9
+	ADDQ         96(AX), R9
+	VMOVUPD      (R12), Y4
+	VMULPD       (R13), Y4, Y4
+	VMULPD       (R14), Y4, Y4
+	VMULPD       (R15), Y4, Y4
+	VMULPD       (R9), Y4, Y4
+	VFMADD231PD  Y4, Y2, Y0
+	VMASKMOVPD   32(R12), Y15, Y4
+	VMASKMOVPD   32(R13), Y15, Y5
+	VMULPD       Y5, Y4, Y4
+	VMASKMOVPD   32(R14), Y15, Y5
+	VMULPD       Y5, Y4, Y4
+	VMASKMOVPD   32(R15), Y15, Y5
+	VMULPD       Y5, Y4, Y4
+	VMASKMOVPD   32(R9), Y15, Y5
+	VMULPD       Y5, Y4, Y4
+	VFMADD231PD  Y4, Y2, Y1
+	MOVQ         R11, R9
+	DECQ         R10
+	JNZ          loop1454
+	MOVQ         runs+16(FP), R10
+	MOVL         (R10), R10
+	IMULQ        CX, R10
+	ADDQ         out+0(FP), R10
+	VADDPD       (R10), Y0, Y0
+	VMOVUPD      Y0, (R10)
+	VMASKMOVPD   32(R10), Y15, Y2
+	VADDPD       Y2, Y1, Y1
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1456
+	TESTB        $0x02, n+40(FP)
+	JZ           single1457
+	VMOVUPD      X1, 32(R10)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1458
+	VPERM2F128   $0x01, Y1, Y1, Y1
+	VMOVSD       X1, 48(R10)
+	VPERM2F128   $0x01, Y1, Y1, Y1
+	JMP          done1458
+
+single1457:
+	VMOVSD X1, 32(R10)
+	JMP    done1458
+
+whole1456:
+	VMOVUPD Y1, 32(R10)
+
+done1458:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1453
+	VZEROUPPER
+	RET
+
+other1452:
+	CMPQ         unrolled+56(FP), $0x04
+	JNE          other1459
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         88(AX), DI
+	VBROADCASTSD valueMask+88(FP), Y3
+	MOVQ         records+8(FP), R8
+
+loop1460:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   runs+16(FP), R9
+	MOVL   4(R9), R9
+
+loop1461:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1462
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	PREFETCHT0 (R11)
+	BEXTRQ     BX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	PREFETCHT0 (R11)
+	BEXTRQ     SI, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       48(AX), R11
+	PREFETCHT0 (R11)
+	BEXTRQ     DI, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       72(AX), R10
+	PREFETCHT0 (R10)
+
+skip1462:
+	MOVQ         R8, R10
+	ADDQ         size+64(FP), R10
+	VBROADCASTSD -8(R10), Y2
+	VANDPD       Y3, Y2, Y2
+	BEXTRQ       DX, (R8), R11
+	IMULQ        CX, R11
+	ADDQ         (AX), R11
+	BEXTRQ       BX, (R8), R12
+	IMULQ        CX, R12
+	ADDQ         24(AX), R12
+	BEXTRQ       SI, (R8), R13
+	IMULQ        CX, R13
+	ADDQ         48(AX), R13
+	BEXTRQ       DI, (R8), R8
+	IMULQ        CX, R8
+	ADDQ         72(AX), R8
+	VMOVUPD      (R11), Y4
+	VMULPD       (R12), Y4, Y4
+	VMULPD       (R13), Y4, Y4
+	VMULPD       (R8), Y4, Y4
+	VFMADD231PD  Y4, Y2, Y0
+	VMASKMOVPD   32(R11), Y15, Y4
+	VMASKMOVPD   32(R12), Y15, Y5
+	VMULPD       Y5, Y4, Y4
+	VMASKMOVPD   32(R13), Y15, Y5
+	VMULPD       Y5, Y4, Y4
+	VMASKMOVPD   32(R8), Y15, Y5
+	VMULPD       Y5, Y4, Y4
+	VFMADD231PD  Y4, Y2, Y1
+	MOVQ         R10, R8
+	DECQ         R9
+	JNZ          loop1461
+	MOVQ         runs+16(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         out+0(FP), R9
+	VADDPD       (R9), Y0, Y0
+	VMOVUPD      Y0, (R9)
+	VMASKMOVPD   32(R9), Y15, Y2
+	VADDPD       Y2, Y1, Y1
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1463
+	TESTB        $0x02, n+40(FP)
+	JZ           single1464
+	VMOVUPD      X1, 32(R9)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1465
+	VPERM2F128   $0x01, Y1, Y1, Y1
+	VMOVSD       X1, 48(R9)
+	VPERM2F128   $0x01, Y1, Y1, Y1
+	JMP          done1465
+
+single1464:
+	VMOVSD X1, 32(R9)
+	JMP    done1465
+
+whole1463:
+	VMOVUPD Y1, 32(R9)
+
+done1465:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1460
+	VZEROUPPER
+	RET
+
+other1459:
+	CMPQ         unrolled+56(FP), $0x03
+	JNE          other1466
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         size+64(FP), DI
+	MOVQ         (AX), R8
+	MOVQ         24(AX), R9
+	MOVQ         48(AX), AX
+	VBROADCASTSD valueMask+88(FP), Y3
+	MOVQ         records+8(FP), R10
+
+loop1467:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   runs+16(FP), R11
+	MOVL   4(R11), R11
+
+loop1468:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1469
+	MOVQ       ahead+80(FP), R12
+	ADDQ       R10, R12
+	BEXTRQ     DX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R8, R13
+	PREFETCHT0 (R13)
+	BEXTRQ     BX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	PREFETCHT0 (R13)
+	BEXTRQ     SI, (R12), R12
+	IMULQ      CX, R12
+	ADDQ       AX, R12
+	PREFETCHT0 (R12)
+
+skip1469:
+	MOVQ         R10, R12
+	ADDQ         DI, R12
+	VBROADCASTSD -8(R12), Y2
+	VANDPD       Y3, Y2, Y2
+	BEXTRQ       DX, (R10), R13
+	IMULQ        CX, R13
+	ADDQ         R8, R13
+	BEXTRQ       BX, (R10), R14
+	IMULQ        CX, R14
+	ADDQ         R9, R14
+	BEXTRQ       SI, (R10), R10
+	IMULQ        CX, R10
+	ADDQ         AX, R10
+	VMOVUPD      (R13), Y4
+	VMULPD       (R14), Y4, Y4
+	VMULPD       (R10), Y4, Y4
+	VFMADD231PD  Y4, Y2, Y0
+	VMASKMOVPD   32(R13), Y15, Y4
+	VMASKMOVPD   32(R14), Y15, Y5
+	VMULPD       Y5, Y4, Y4
+	VMASKMOVPD   32(R10), Y15, Y5
+	VMULPD       Y5, Y4, Y4
+	VFMADD231PD  Y4, Y2, Y1
+	MOVQ         R12, R10
+	DECQ         R11
+	JNZ          loop1468
+	MOVQ         runs+16(FP), R11
+	MOVL         (R11), R11
+	IMULQ        CX, R11
+	ADDQ         out+0(FP), R11
+	VADDPD       (R11), Y0, Y0
+	VMOVUPD      Y0, (R11)
+	VMASKMOVPD   32(R11), Y15, Y2
+	VADDPD       Y2, Y1, Y1
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1470
+	TESTB        $0x02, n+40(FP)
+	JZ           single1471
+	VMOVUPD      X1, 32(R11)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1472
+	VPERM2F128   $0x01, Y1, Y1, Y1
+	VMOVSD       X1, 48(R11)
+	VPERM2F128   $0x01, Y1, Y1, Y1
+	JMP          done1472
+
+single1471:
+	VMOVSD X1, 32(R11)
+	JMP    done1472
+
+whole1470:
+	VMOVUPD Y1, 32(R11)
+
+done1472:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1467
+	VZEROUPPER
+	RET
+
+other1466:
+	CMPQ         unrolled+56(FP), $0x02
+	JNE          other1473
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         size+64(FP), SI
+	MOVQ         (AX), DI
+	MOVQ         24(AX), AX
+	VBROADCASTSD valueMask+88(FP), Y3
+	MOVQ         records+8(FP), R8
+
+loop1474:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   runs+16(FP), R9
+	MOVL   4(R9), R9
+
+loop1475:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1476
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       DI, R11
+	PREFETCHT0 (R11)
+	BEXTRQ     BX, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       AX, R10
+	PREFETCHT0 (R10)
+
+skip1476:
+	MOVQ         R8, R10
+	ADDQ         SI, R10
+	VBROADCASTSD -8(R10), Y2
+	VANDPD       Y3, Y2, Y2
+	BEXTRQ       DX, (R8), R11
+	IMULQ        CX, R11
+	ADDQ         DI, R11
+	BEXTRQ       BX, (R8), R8
+	IMULQ        CX, R8
+	ADDQ         AX, R8
+	VMOVUPD      (R11), Y4
+	VMULPD       (R8), Y4, Y4
+	VFMADD231PD  Y4, Y2, Y0
+	VMASKMOVPD   32(R11), Y15, Y4
+	VMASKMOVPD   32(R8), Y15, Y5
+	VMULPD       Y5, Y4, Y4
+	VFMADD231PD  Y4, Y2, Y1
+	MOVQ         R10, R8
+	DECQ         R9
+	JNZ          loop1475
+	MOVQ         runs+16(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         out+0(FP), R9
+	VADDPD       (R9), Y0, Y0
+	VMOVUPD      Y0, (R9)
+	VMASKMOVPD   32(R9), Y15, Y2
+	VADDPD       Y2, Y1, Y1
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1477
+	TESTB        $0x02, n+40(FP)
+	JZ           single1478
+	VMOVUPD      X1, 32(R9)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1479
+	VPERM2F128   $0x01, Y1, Y1, Y1
+	VMOVSD       X1, 48(R9)
+	VPERM2F128   $0x01, Y1, Y1, Y1
+	JMP          done1479
+
+single1478:
+	VMOVSD X1, 32(R9)
+	JMP    done1479
+
+whole1477:
+	VMOVUPD Y1, 32(R9)
+
+done1479:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1474
+	VZEROUPPER
+	RET
+
+other1473:
+	CMPQ         unrolled+56(FP), $0x01
+	JNE          other1480
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         size+64(FP), BX
+	MOVQ         (AX), AX
+	VBROADCASTSD valueMask+88(FP), Y3
+	MOVQ         records+8(FP), SI
+
+loop1481:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   runs+16(FP), DI
+	MOVL   4(DI), DI
+
+loop1482:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1483
+	MOVQ       ahead+80(FP), R8
+	ADDQ       SI, R8
+	BEXTRQ     DX, (R8), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+
+skip1483:
+	MOVQ         SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD -8(R8), Y2
+	VANDPD       Y3, Y2, Y2
+	BEXTRQ       DX, (SI), SI
+	IMULQ        CX, SI
+	ADDQ         AX, SI
+	VMOVUPD      (SI), Y4
+	VFMADD231PD  Y4, Y2, Y0
+	VMASKMOVPD   32(SI), Y15, Y4
+	VFMADD231PD  Y4, Y2, Y1
+	MOVQ         R8, SI
+	DECQ         DI
+	JNZ          loop1482
+	MOVQ         runs+16(FP), DI
+	MOVL         (DI), DI
+	IMULQ        CX, DI
+	ADDQ         out+0(FP), DI
+	VADDPD       (DI), Y0, Y0
+	VMOVUPD      Y0, (DI)
+	VMASKMOVPD   32(DI), Y15, Y2
+	VADDPD       Y2, Y1, Y1
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1484
+	TESTB        $0x02, n+40(FP)
+	JZ           single1485
+	VMOVUPD      X1, 32(DI)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1486
+	VPERM2F128   $0x01, Y1, Y1, Y1
+	VMOVSD       X1, 48(DI)
+	VPERM2F128   $0x01, Y1, Y1, Y1
+	JMP          done1486
+
+single1485:
+	VMOVSD X1, 32(DI)
+	JMP    done1486
+
+whole1484:
+	VMOVUPD Y1, 32(DI)
+
+done1486:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1481
+	VZEROUPPER
+	RET
+
+other1480:
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         size+64(FP), DX
+	VBROADCASTSD valueMask+88(FP), Y3
+	MOVQ         records+8(FP), BX
+
+loop1488:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   runs+16(FP), SI
+	MOVL   4(SI), SI
+
+loop1489:
+	MOVQ         BX, DI
+	ADDQ         DX, DI
+	VBROADCASTSD -8(DI), Y2
+	VANDPD       Y3, Y2, Y2
+	VMOVUPD      constant0<>+0(SB), Y4
+	VMOVUPD      constant0<>+0(SB), Y5
+	MOVQ         AX, R8
+	MOVQ         count+48(FP), R9
+
+loop1490:
+	MOVQ        8(R8), R10
+	MOVQ        16(R8), R11
+	BEXTRQ      R11, (BX)(R10*1), R10
+	IMULQ       CX, R10
+	ADDQ        (R8), R10
+	VMULPD      (R10), Y4, Y4
+	VMASKMOVPD  32(R10), Y15, Y8
+	VMULPD      Y8, Y5, Y5
+	ADDQ        $0x18, R8
+	DECQ        R9
+	JNZ         loop1490
+	VFMADD231PD Y4, Y2, Y0
+	VFMADD231PD Y5, Y2, Y1
+	MOVQ        DI, BX
+	DECQ        SI
+	JNZ         loop1489
+	MOVQ        runs+16(FP), SI
+	MOVL        (SI), SI
+	IMULQ       CX, SI
+	ADDQ        out+0(FP), SI
+	VADDPD      (SI), Y0, Y0
+	VMOVUPD     Y0, (SI)
+	VMASKMOVPD  32(SI), Y15, Y2
+	VADDPD      Y2, Y1, Y1
+	TESTB       $0x03, n+40(FP)
+	JZ          whole1491
+	TESTB       $0x02, n+40(FP)
+	JZ          single1492
+	VMOVUPD     X1, 32(SI)
+	TESTB       $0x01, n+40(FP)
+	JZ          done1493
+	VPERM2F128  $0x01, Y1, Y1, Y1
+	VMOVSD      X1, 48(SI)
+	VPERM2F128  $0x01, Y1, Y1, Y1
+	JMP         done1493
+
+single1492:
+	VMOVSD X1, 32(SI)
+	JMP    done1493
+
+whole1491:
+	VMOVUPD Y1, 32(SI)
+
+done1493:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1488
+	VZEROUPPER
+	RET
+
+wider1451:
+	CMPQ         AX, $0x0000000c
+	JG           wider1494
+	CMPQ         unrolled+56(FP), $0x05
+	JNE          other1495
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         88(AX), DI
+	MOVQ         112(AX), R8
+	VBROADCASTSD valueMask+88(FP), Y4
+	MOVQ         records+8(FP), R9
+
+loop1496:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	MOVQ   runs+16(FP), R10
+	MOVL   4(R10), R10
+
+loop1497:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1498
+	MOVQ       ahead+80(FP), R11
+	ADDQ       R9, R11
+	BEXTRQ     DX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       (AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	BEXTRQ     BX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	BEXTRQ     SI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	BEXTRQ     DI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       72(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	BEXTRQ     R8, (R11), R11
+	IMULQ      CX, R11
+	ADDQ       96(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+
+skip1498:
+	MOVQ         R9, R11
+	ADDQ         size+64(FP), R11
+	VBROADCASTSD -8(R11), Y3
+	VANDPD       Y4, Y3, Y3
+	BEXTRQ       DX, (R9), R12
+	IMULQ        CX, R12
+	ADDQ         (AX), R12
+	BEXTRQ       BX, (R9), R13
+	IMULQ        CX, R13
+	ADDQ         24(AX), R13
+	BEXTRQ       SI, (R9), R14
+	IMULQ        CX, R14
+	ADDQ         48(AX), R14
+	BEXTRQ       DI, (R9), R15
+	IMULQ        CX, R15
+	ADDQ         72(AX), R15
+	BEXTRQ       R8, (R9), R9
+	IMULQ        CX, R9
+	ADDQ         96(AX), R9
+	VMOVUPD      (R12), Y5
+	VMULPD       (R13), Y5, Y5
+	VMULPD       (R14), Y5, Y5
+	VMULPD       (R15), Y5, Y5
+	VMULPD       (R9), Y5, Y5
+	VFMADD231PD  Y5, Y3, Y0
+	VMOVUPD      32(R12), Y5
+	VMULPD       32(R13), Y5, Y5
+	VMULPD       32(R14), Y5, Y5
+	VMULPD       32(R15), Y5, Y5
+	VMULPD       32(R9), Y5, Y5
+	VFMADD231PD  Y5, Y3, Y1
+	VMASKMOVPD   64(R12), Y15, Y5
+	VMASKMOVPD   64(R13), Y15, Y6
+	VMULPD       Y6, Y5, Y5
+	VMASKMOVPD   64(R14), Y15, Y6
+	VMULPD       Y6, Y5, Y5
+	VMASKMOVPD   64(R15), Y15, Y6
+	VMULPD       Y6, Y5, Y5
+	VMASKMOVPD   64(R9), Y15, Y6
+	VMULPD       Y6, Y5, Y5
+	VFMADD231PD  Y5, Y3, Y2
+	MOVQ         R11, R9
+	DECQ         R10
+	JNZ          loop1497
+	MOVQ         runs+16(FP), R10
+	MOVL         (R10), R10
+	IMULQ        CX, R10
+	ADDQ         out+0(FP), R10
+	VADDPD       (R10), Y0, Y0
+	VMOVUPD      Y0, (R10)
+	VADDPD       32(R10), Y1, Y1
+	VMOVUPD      Y1, 32(R10)
+	VMASKMOVPD   64(R10), Y15, Y3
+	VADDPD       Y3, Y2, Y2
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1499
+	TESTB        $0x02, n+40(FP)
+	JZ           single1500
+	VMOVUPD      X2, 64(R10)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1501
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	VMOVSD       X2, 80(R10)
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	JMP          done1501
+
+single1500:
+	VMOVSD X2, 64(R10)
+	JMP    done1501
+
+whole1499:
+	VMOVUPD Y2, 64(R10)
+
+done1501:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1496
+	VZEROUPPER
+	RET
+
+other1495:
+	CMPQ         unrolled+56(FP), $0x04
+	JNE          other1502
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         88(AX), DI
+	VBROADCASTSD valueMask+88(FP), Y4
+	MOVQ         records+8(FP), R8
+
+loop1503:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	MOVQ   runs+16(FP), R9
+	MOVL   4(R9), R9
+
+loop1504:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1505
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	BEXTRQ     BX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	BEXTRQ     SI, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       48(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	BEXTRQ     DI, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       72(AX), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+
+skip1505:
+	MOVQ         R8, R10
+	ADDQ         size+64(FP), R10
+	VBROADCASTSD -8(R10), Y3
+	VANDPD       Y4, Y3, Y3
+	BEXTRQ       DX, (R8), R11
+	IMULQ        CX, R11
+	ADDQ         (AX), R11
+	BEXTRQ       BX, (R8), R12
+	IMULQ        CX, R12
+	ADDQ         24(AX), R12
+	BEXTRQ       SI, (R8), R13
+	IMULQ        CX, R13
+	ADDQ         48(AX), R13
+	BEXTRQ       DI, (R8), R8
+	IMULQ        CX, R8
+	ADDQ         72(AX), R8
+	VMOVUPD      (R11), Y5
+	VMULPD       (R12), Y5, Y5
+	VMULPD       (R13), Y5, Y5
+	VMULPD       (R8), Y5, Y5
+	VFMADD231PD  Y5, Y3, Y0
+	VMOVUPD      32(R11), Y5
+	VMULPD       32(R12), Y5, Y5
+	VMULPD       32(R13), Y5, Y5
+	VMULPD       32(R8), Y5, Y5
+	VFMADD231PD  Y5, Y3, Y1
+	VMASKMOVPD   64(R11), Y15, Y5
+	VMASKMOVPD   64(R12), Y15, Y6
+	VMULPD       Y6, Y5, Y5
+	VMASKMOVPD   64(R13), Y15, Y6
+	VMULPD       Y6, Y5, Y5
+	VMASKMOVPD   64(R8), Y15, Y6
+	VMULPD       Y6, Y5, Y5
+	VFMADD231PD  Y5, Y3, Y2
+	MOVQ         R10, R8
+	DECQ         R9
+	JNZ          loop1504
+	MOVQ         runs+16(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         out+0(FP), R9
+	VADDPD       (R9), Y0, Y0
+	VMOVUPD      Y0, (R9)
+	VADDPD       32(R9), Y1, Y1
+	VMOVUPD      Y1, 32(R9)
+	VMASKMOVPD   64(R9), Y15, Y3
+	VADDPD       Y3, Y2, Y2
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1506
+	TESTB        $0x02, n+40(FP)
+	JZ           single1507
+	VMOVUPD      X2, 64(R9)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1508
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	VMOVSD       X2, 80(R9)
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	JMP          done1508
+
+single1507:
+	VMOVSD X2, 64(R9)
+	JMP    done1508
+
+whole1506:
+	VMOVUPD Y2, 64(R9)
+
+done1508:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1503
+	VZEROUPPER
+	RET
+
+other1502:
+	CMPQ         unrolled+56(FP), $0x03
+	JNE          other1509
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         size+64(FP), DI
+	MOVQ         (AX), R8
+	MOVQ         24(AX), R9
+	MOVQ         48(AX), AX
+	VBROADCASTSD valueMask+88(FP), Y4
+	MOVQ         records+8(FP), R10
+
+loop1510:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	MOVQ   runs+16(FP), R11
+	MOVL   4(R11), R11
+
+loop1511:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1512
+	MOVQ       ahead+80(FP), R12
+	ADDQ       R10, R12
+	BEXTRQ     DX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R8, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	BEXTRQ     BX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	BEXTRQ     SI, (R12), R12
+	IMULQ      CX, R12
+	ADDQ       AX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+
+skip1512:
+	MOVQ         R10, R12
+	ADDQ         DI, R12
+	VBROADCASTSD -8(R12), Y3
+	VANDPD       Y4, Y3, Y3
+	BEXTRQ       DX, (R10), R13
+	IMULQ        CX, R13
+	ADDQ         R8, R13
+	BEXTRQ       BX, (R10), R14
+	IMULQ        CX, R14
+	ADDQ         R9, R14
+	BEXTRQ       SI, (R10), R10
+	IMULQ        CX, R10
+	ADDQ         AX, R10
+	VMOVUPD      (R13), Y5
+	VMULPD       (R14), Y5, Y5
+	VMULPD       (R10), Y5, Y5
+	VFMADD231PD  Y5, Y3, Y0
+	VMOVUPD      32(R13), Y5
+	VMULPD       32(R14), Y5, Y5
+	VMULPD       32(R10), Y5, Y5
+	VFMADD231PD  Y5, Y3, Y1
+	VMASKMOVPD   64(R13), Y15, Y5
+	VMASKMOVPD   64(R14), Y15, Y6
+	VMULPD       Y6, Y5, Y5
+	VMASKMOVPD   64(R10), Y15, Y6
+	VMULPD       Y6, Y5, Y5
+	VFMADD231PD  Y5, Y3, Y2
+	MOVQ         R12, R10
+	DECQ         R11
+	JNZ          loop1511
+	MOVQ         runs+16(FP), R11
+	MOVL         (R11), R11
+	IMULQ        CX, R11
+	ADDQ         out+0(FP), R11
+	VADDPD       (R11), Y0, Y0
+	VMOVUPD      Y0, (R11)
+	VADDPD       32(R11), Y1, Y1
+	VMOVUPD      Y1, 32(R11)
+	VMASKMOVPD   64(R11), Y15, Y3
+	VADDPD       Y3, Y2, Y2
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1513
+	TESTB        $0x02, n+40(FP)
+	JZ           single1514
+	VMOVUPD      X2, 64(R11)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1515
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	VMOVSD       X2, 80(R11)
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	JMP          done1515
+
+single1514:
+	VMOVSD X2, 64(R11)
+	JMP    done1515
+
+whole1513:
+	VMOVUPD Y2, 64(R11)
+
+done1515:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1510
+	VZEROUPPER
+	RET
+
+other1509:
+	CMPQ         unrolled+56(FP), $0x02
+	JNE          other1516
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         size+64(FP), SI
+	MOVQ         (AX), DI
+	MOVQ         24(AX), AX
+	VBROADCASTSD valueMask+88(FP), Y4
+	MOVQ         records+8(FP), R8
+
+loop1517:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	MOVQ   runs+16(FP), R9
+	MOVL   4(R9), R9
+
+loop1518:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1519
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       DI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	BEXTRQ     BX, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       AX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+
+skip1519:
+	MOVQ         R8, R10
+	ADDQ         SI, R10
+	VBROADCASTSD -8(R10), Y3
+	VANDPD       Y4, Y3, Y3
+	BEXTRQ       DX, (R8), R11
+	IMULQ        CX, R11
+	ADDQ         DI, R11
+	BEXTRQ       BX, (R8), R8
+	IMULQ        CX, R8
+	ADDQ         AX, R8
+	VMOVUPD      (R11), Y5
+	VMULPD       (R8), Y5, Y5
+	VFMADD231PD  Y5, Y3, Y0
+	VMOVUPD      32(R11), Y5
+	VMULPD       32(R8), Y5, Y5
+	VFMADD231PD  Y5, Y3, Y1
+	VMASKMOVPD   64(R11), Y15, Y5
+	VMASKMOVPD   64(R8), Y15, Y6
+	VMULPD       Y6, Y5, Y5
+	VFMADD231PD  Y5, Y3, Y2
+	MOVQ         R10, R8
+	DECQ         R9
+	JNZ          loop1518
+	MOVQ         runs+16(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         out+0(FP), R9
+	VADDPD       (R9), Y0, Y0
+	VMOVUPD      Y0, (R9)
+	VADDPD       32(R9), Y1, Y1
+	VMOVUPD      Y1, 32(R9)
+	VMASKMOVPD   64(R9), Y15, Y3
+	VADDPD       Y3, Y2, Y2
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1520
+	TESTB        $0x02, n+40(FP)
+	JZ           single1521
+	VMOVUPD      X2, 64(R9)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1522
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	VMOVSD       X2, 80(R9)
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	JMP          done1522
+
+single1521:
+	VMOVSD X2, 64(R9)
+	JMP    done1522
+
+whole1520:
+	VMOVUPD Y2, 64(R9)
+
+done1522:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1517
+	VZEROUPPER
+	RET
+
+other1516:
+	CMPQ         unrolled+56(FP), $0x01
+	JNE          other1523
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         size+64(FP), BX
+	MOVQ         (AX), AX
+	VBROADCASTSD valueMask+88(FP), Y4
+	MOVQ         records+8(FP), SI
+
+loop1524:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	MOVQ   runs+16(FP), DI
+	MOVL   4(DI), DI
+
+loop1525:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1526
+	MOVQ       ahead+80(FP), R8
+	ADDQ       SI, R8
+	BEXTRQ     DX, (R8), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+
+skip1526:
+	MOVQ         SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD -8(R8), Y3
+	VANDPD       Y4, Y3, Y3
+	BEXTRQ       DX, (SI), SI
+	IMULQ        CX, SI
+	ADDQ         AX, SI
+	VMOVUPD      (SI), Y5
+	VFMADD231PD  Y5, Y3, Y0
+	VMOVUPD      32(SI), Y5
+	VFMADD231PD  Y5, Y3, Y1
+	VMASKMOVPD   64(SI), Y15, Y5
+	VFMADD231PD  Y5, Y3, Y2
+	MOVQ         R8, SI
+	DECQ         DI
+	JNZ          loop1525
+	MOVQ         runs+16(FP), DI
+	MOVL         (DI), DI
+	IMULQ        CX, DI
+	ADDQ         out+0(FP), DI
+	VADDPD       (DI), Y0, Y0
+	VMOVUPD      Y0, (DI)
+	VADDPD       32(DI), Y1, Y1
+	VMOVUPD      Y1, 32(DI)
+	VMASKMOVPD   64(DI), Y15, Y3
+	VADDPD       Y3, Y2, Y2
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1527
+	TESTB        $0x02, n+40(FP)
+	JZ           single1528
+	VMOVUPD      X2, 64(DI)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1529
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	VMOVSD       X2, 80(DI)
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	JMP          done1529
+
+single1528:
+	VMOVSD X2, 64(DI)
+	JMP    done1529
+
+whole1527:
+	VMOVUPD Y2, 64(DI)
+
+done1529:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1524
+	VZEROUPPER
+	RET
+
+other1523:
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         size+64(FP), DX
+	VBROADCASTSD valueMask+88(FP), Y4
+	MOVQ         records+8(FP), BX
+
+loop1531:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	MOVQ   runs+16(FP), SI
+	MOVL   4(SI), SI
+
+loop1532:
+	MOVQ         BX, DI
+	ADDQ         DX, DI
+	VBROADCASTSD -8(DI), Y3
+	VANDPD       Y4, Y3, Y3
+	VMOVUPD      constant0<>+0(SB), Y5
+	VMOVUPD      constant0<>+0(SB), Y6
+	VMOVUPD      constant0<>+0(SB), Y7
+	MOVQ         AX, R8
+	MOVQ         count+48(FP), R9
+
+loop1533:
+	MOVQ        8(R8), R10
+	MOVQ        16(R8), R11
+	BEXTRQ      R11, (BX)(R10*1), R10
+	IMULQ       CX, R10
+	ADDQ        (R8), R10
+	VMULPD      (R10), Y5, Y5
+	VMULPD      32(R10), Y6, Y6
+	VMASKMOVPD  64(R10), Y15, Y9
+	VMULPD      Y9, Y7, Y7
+	ADDQ        $0x18, R8
+	DECQ        R9
+	JNZ         loop1533
+	VFMADD231PD Y5, Y3, Y0
+	VFMADD231PD Y6, Y3, Y1
+	VFMADD231PD Y7, Y3, Y2
+	MOVQ        DI, BX
+	DECQ        SI
+	JNZ         loop1532
+	MOVQ        runs+16(FP), SI
+	MOVL        (SI), SI
+	IMULQ       CX, SI
+	ADDQ        out+0(FP), SI
+	VADDPD      (SI), Y0, Y0
+	VMOVUPD     Y0, (SI)
+	VADDPD      32(SI), Y1, Y1
+	VMOVUPD     Y1, 32(SI)
+	VMASKMOVPD  64(SI), Y15, Y3
+	VADDPD      Y3, Y2, Y2
+	TESTB       $0x03, n+40(FP)
+	JZ          whole1534
+	TESTB       $0x02, n+40(FP)
+	JZ          single1535
+	VMOVUPD     X2, 64(SI)
+	TESTB       $0x01, n+40(FP)
+	JZ          done1536
+	VPERM2F128  $0x01, Y2, Y2, Y2
+	VMOVSD      X2, 80(SI)
+	VPERM2F128  $0x01, Y2, Y2, Y2
+	JMP         done1536
+
+single1535:
+	VMOVSD X2, 64(SI)
+	JMP    done1536
+
+whole1534:
+	VMOVUPD Y2, 64(SI)
+
+done1536:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1531
+	VZEROUPPER
+	RET
+
+wider1494:
+	CMPQ         AX, $0x00000010
+	JG           wider1537
+	CMPQ         unrolled+56(FP), $0x05
+	JNE          other1538
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         88(AX), DI
+	MOVQ         112(AX), R8
+	VBROADCASTSD valueMask+88(FP), Y5
+	MOVQ         records+8(FP), R9
+
+loop1539:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
-	MOVL   4(R9), R10
+	MOVQ   runs+16(FP), R10
+	MOVL   4(R10), R10
 
-loop425:
-	CMPQ       ahead+88(FP), $0x00
-	JE         skip426
-	MOVQ       ahead+88(FP), R11
-	ADDQ       DI, R11
-	BEXTRQ     SI, (R11), R12
-	IMULQ      AX, R12
-	ADDQ       BX, R12
+loop1540:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1541
+	MOVQ       ahead+80(FP), R11
+	ADDQ       R9, R11
+	BEXTRQ     DX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       (AX), R12
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
-	BEXTRQ     DX, (R11), R11
-	IMULQ      AX, R11
-	ADDQ       CX, R11
+	BEXTRQ     BX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	BEXTRQ     SI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	BEXTRQ     DI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       72(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	BEXTRQ     R8, (R11), R11
+	IMULQ      CX, R11
+	ADDQ       96(AX), R11
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 
-skip426:
-	VBROADCASTSD -8(DI)(R8*1), Y8
-	VANDPD       Y9, Y8, Y8
-	BEXTRQ       SI, (DI), R11
-	IMULQ        AX, R11
-	ADDQ         BX, R11
-	VMULPD       (R11), Y8, Y4
-	VMULPD       32(R11), Y8, Y5
-	VMULPD       64(R11), Y8, Y6
-	VMULPD       96(R11), Y8, Y7
-	BEXTRQ       DX, (DI), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VFMADD231PD  (R11), Y4, Y0
-	VFMADD231PD  32(R11), Y5, Y1
-	VFMADD231PD  64(R11), Y6, Y2
-	VFMADD231PD  96(R11), Y7, Y3
-	ADDQ         R8, DI
+skip1541:
+	MOVQ         R9, R11
+	ADDQ         size+64(FP), R11
+	VBROADCASTSD -8(R11), Y4
+	VANDPD       Y5, Y4, Y4
+	BEXTRQ       DX, (R9), R12
+	IMULQ        CX, R12
+	ADDQ         (AX), R12
+	BEXTRQ       BX, (R9), R13
+	IMULQ        CX, R13
+	ADDQ         24(AX), R13
+	BEXTRQ       SI, (R9), R14
+	IMULQ        CX, R14
+	ADDQ         48(AX), R14
+	BEXTRQ       DI, (R9), R15
+	IMULQ        CX, R15
+	ADDQ         72(AX), R15
+	BEXTRQ       R8, (R9), R9
+	IMULQ        CX, R9
+	ADDQ         96(AX), R9
+	VMOVUPD      (R12), Y6
+	VMULPD       (R13), Y6, Y6
+	VMULPD       (R14), Y6, Y6
+	VMULPD       (R15), Y6, Y6
+	VMULPD       (R9), Y6, Y6
+	VFMADD231PD  Y6, Y4, Y0
+	VMOVUPD      32(R12), Y6
+	VMULPD       32(R13), Y6, Y6
+	VMULPD       32(R14), Y6, Y6
+	VMULPD       32(R15), Y6, Y6
+	VMULPD       32(R9), Y6, Y6
+	VFMADD231PD  Y6, Y4, Y1
+	VMOVUPD      64(R12), Y6
+	VMULPD       64(R13), Y6, Y6
+	VMULPD       64(R14), Y6, Y6
+	VMULPD       64(R15), Y6, Y6
+	VMULPD       64(R9), Y6, Y6
+	VFMADD231PD  Y6, Y4, Y2
+	VMASKMOVPD   96(R12), Y15, Y6
+	VMASKMOVPD   96(R13), Y15, Y7
+	VMULPD       Y7, Y6, Y6
+	VMASKMOVPD   96(R14), Y15, Y7
+	VMULPD       Y7, Y6, Y6
+	VMASKMOVPD   96(R15), Y15, Y7
+	VMULPD       Y7, Y6, Y6
+	VMASKMOVPD   96(R9), Y15, Y7
+	VMULPD       Y7, Y6, Y6
+	VFMADD231PD  Y6, Y4, Y3
+	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop425
-	MOVL         (R9), R10
-	IMULQ        AX, R10
+	JNZ          loop1540
+	MOVQ         runs+16(FP), R10
+	MOVL         (R10), R10
+	IMULQ        CX, R10
+	ADDQ         out+0(FP), R10
+	VADDPD       (R10), Y0, Y0
+	VMOVUPD      Y0, (R10)
+	VADDPD       32(R10), Y1, Y1
+	VMOVUPD      Y1, 32(R10)
+	VADDPD       64(R10), Y2, Y2
+	VMOVUPD      Y2, 64(R10)
+	VMASKMOVPD   96(R10), Y15, Y4
+	VADDPD       Y4, Y3, Y3
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1542
+	TESTB        $0x02, n+40(FP)
+	JZ           single1543
+	VMOVUPD      X3, 96(R10)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1544
+	VPERM2F128   $0x01, Y3, Y3, Y3
+	VMOVSD       X3, 112(R10)
+	VPERM2F128   $0x01, Y3, Y3, Y3
+	JMP          done1544
+
+single1543:
+	VMOVSD X3, 96(R10)
+	JMP    done1544
+
+whole1542:
+	VMOVUPD Y3, 96(R10)
+
+done1544:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1539
+	VZEROUPPER
+	RET
+
+other1538:
+	CMPQ         unrolled+56(FP), $0x04
+	JNE          other1545
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         88(AX), DI
+	VBROADCASTSD valueMask+88(FP), Y5
+	MOVQ         records+8(FP), R8
+
+loop1546:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   runs+16(FP), R9
+	MOVL   4(R9), R9
+
+loop1547:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1548
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	BEXTRQ     BX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	BEXTRQ     SI, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       48(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	BEXTRQ     DI, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       72(AX), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+
+skip1548:
+	MOVQ         R8, R10
+	ADDQ         size+64(FP), R10
+	VBROADCASTSD -8(R10), Y4
+	VANDPD       Y5, Y4, Y4
+	BEXTRQ       DX, (R8), R11
+	IMULQ        CX, R11
+	ADDQ         (AX), R11
+	BEXTRQ       BX, (R8), R12
+	IMULQ        CX, R12
+	ADDQ         24(AX), R12
+	BEXTRQ       SI, (R8), R13
+	IMULQ        CX, R13
+	ADDQ         48(AX), R13
+	BEXTRQ       DI, (R8), R8
+	IMULQ        CX, R8
+	ADDQ         72(AX), R8
+	VMOVUPD      (R11), Y6
+	VMULPD       (R12), Y6, Y6
+	VMULPD       (R13), Y6, Y6
+	VMULPD       (R8), Y6, Y6
+	VFMADD231PD  Y6, Y4, Y0
+	VMOVUPD      32(R11), Y6
+	VMULPD       32(R12), Y6, Y6
+	VMULPD       32(R13), Y6, Y6
+	VMULPD       32(R8), Y6, Y6
+	VFMADD231PD  Y6, Y4, Y1
+	VMOVUPD      64(R11), Y6
+	VMULPD       64(R12), Y6, Y6
+	VMULPD       64(R13), Y6, Y6
+	VMULPD       64(R8), Y6, Y6
+	VFMADD231PD  Y6, Y4, Y2
+	VMASKMOVPD   96(R11), Y15, Y6
+	VMASKMOVPD   96(R12), Y15, Y7
+	VMULPD       Y7, Y6, Y6
+	VMASKMOVPD   96(R13), Y15, Y7
+	VMULPD       Y7, Y6, Y6
+	VMASKMOVPD   96(R8), Y15, Y7
+	VMULPD       Y7, Y6, Y6
+	VFMADD231PD  Y6, Y4, Y3
+	MOVQ         R10, R8
+	DECQ         R9
+	JNZ          loop1547
+	MOVQ         runs+16(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         out+0(FP), R9
+	VADDPD       (R9), Y0, Y0
+	VMOVUPD      Y0, (R9)
+	VADDPD       32(R9), Y1, Y1
+	VMOVUPD      Y1, 32(R9)
+	VADDPD       64(R9), Y2, Y2
+	VMOVUPD      Y2, 64(R9)
+	VMASKMOVPD   96(R9), Y15, Y4
+	VADDPD       Y4, Y3, Y3
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1549
+	TESTB        $0x02, n+40(FP)
+	JZ           single1550
+	VMOVUPD      X3, 96(R9)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1551
+	VPERM2F128   $0x01, Y3, Y3, Y3
+	VMOVSD       X3, 112(R9)
+	VPERM2F128   $0x01, Y3, Y3, Y3
+	JMP          done1551
+
+single1550:
+	VMOVSD X3, 96(R9)
+	JMP    done1551
+
+whole1549:
+	VMOVUPD Y3, 96(R9)
+
+done1551:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1546
+	VZEROUPPER
+	RET
+
+other1545:
+	CMPQ         unrolled+56(FP), $0x03
+	JNE          other1552
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         size+64(FP), DI
+	MOVQ         (AX), R8
+	MOVQ         24(AX), R9
+	MOVQ         48(AX), AX
+	VBROADCASTSD valueMask+88(FP), Y5
+	MOVQ         records+8(FP), R10
+
+loop1553:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   runs+16(FP), R11
+	MOVL   4(R11), R11
+
+loop1554:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1555
+	MOVQ       ahead+80(FP), R12
+	ADDQ       R10, R12
+	BEXTRQ     DX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R8, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	BEXTRQ     BX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	BEXTRQ     SI, (R12), R12
+	IMULQ      CX, R12
+	ADDQ       AX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+
+skip1555:
+	MOVQ         R10, R12
+	ADDQ         DI, R12
+	VBROADCASTSD -8(R12), Y4
+	VANDPD       Y5, Y4, Y4
+	BEXTRQ       DX, (R10), R13
+	IMULQ        CX, R13
+	ADDQ         R8, R13
+	BEXTRQ       BX, (R10), R14
+	IMULQ        CX, R14
+	ADDQ         R9, R14
+	BEXTRQ       SI, (R10), R10
+	IMULQ        CX, R10
+	ADDQ         AX, R10
+	VMOVUPD      (R13), Y6
+	VMULPD       (R14), Y6, Y6
+	VMULPD       (R10), Y6, Y6
+	VFMADD231PD  Y6, Y4, Y0
+	VMOVUPD      32(R13), Y6
+	VMULPD       32(R14), Y6, Y6
+	VMULPD       32(R10), Y6, Y6
+	VFMADD231PD  Y6, Y4, Y1
+	VMOVUPD      64(R13), Y6
+	VMULPD       64(R14), Y6, Y6
+	VMULPD       64(R10), Y6, Y6
+	VFMADD231PD  Y6, Y4, Y2
+	VMASKMOVPD   96(R13), Y15, Y6
+	VMASKMOVPD   96(R14), Y15, Y7
+	VMULPD       Y7, Y6, Y6
+	VMASKMOVPD   96(R10), Y15, Y7
+	VMULPD       Y7, Y6, Y6
+	VFMADD231PD  Y6, Y4, Y3
+	MOVQ         R12, R10
+	DECQ         R11
+	JNZ          loop1554
+	MOVQ         runs+16(FP), R11
+	MOVL         (R11), R11
+	IMULQ        CX, R11
+	ADDQ         out+0(FP), R11
+	VADDPD       (R11), Y0, Y0
+	VMOVUPD      Y0, (R11)
+	VADDPD       32(R11), Y1, Y1
+	VMOVUPD      Y1, 32(R11)
+	VADDPD       64(R11), Y2, Y2
+	VMOVUPD      Y2, 64(R11)
+	VMASKMOVPD   96(R11), Y15, Y4
+	VADDPD       Y4, Y3, Y3
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1556
+	TESTB        $0x02, n+40(FP)
+	JZ           single1557
+	VMOVUPD      X3, 96(R11)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1558
+	VPERM2F128   $0x01, Y3, Y3, Y3
+	VMOVSD       X3, 112(R11)
+	VPERM2F128   $0x01, Y3, Y3, Y3
+	JMP          done1558
+
+single1557:
+	VMOVSD X3, 96(R11)
+	JMP    done1558
+
+whole1556:
+	VMOVUPD Y3, 96(R11)
+
+done1558:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1553
+	VZEROUPPER
+	RET
+
+other1552:
+	CMPQ         unrolled+56(FP), $0x02
+	JNE          other1559
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         size+64(FP), SI
+	MOVQ         (AX), DI
+	MOVQ         24(AX), AX
+	VBROADCASTSD valueMask+88(FP), Y5
+	MOVQ         records+8(FP), R8
+
+loop1560:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   runs+16(FP), R9
+	MOVL   4(R9), R9
+
+loop1561:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1562
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       DI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	BEXTRQ     BX, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       AX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+
+skip1562:
+	MOVQ         R8, R10
+	ADDQ         SI, R10
+	VBROADCASTSD -8(R10), Y4
+	VANDPD       Y5, Y4, Y4
+	BEXTRQ       DX, (R8), R11
+	IMULQ        CX, R11
+	ADDQ         DI, R11
+	BEXTRQ       BX, (R8), R8
+	IMULQ        CX, R8
+	ADDQ         AX, R8
+	VMOVUPD      (R11), Y6
+	VMULPD       (R8), Y6, Y6
+	VFMADD231PD  Y6, Y4, Y0
+	VMOVUPD      32(R11), Y6
+	VMULPD       32(R8), Y6, Y6
+	VFMADD231PD  Y6, Y4, Y1
+	VMOVUPD      64(R11), Y6
+	VMULPD       64(R8), Y6, Y6
+	VFMADD231PD  Y6, Y4, Y2
+	VMASKMOVPD   96(R11), Y15, Y6
+	VMASKMOVPD   96(R8), Y15, Y7
+	VMULPD       Y7, Y6, Y6
+	VFMADD231PD  Y6, Y4, Y3
+	MOVQ         R10, R8
+	DECQ         R9
+	JNZ          loop1561
+	MOVQ         runs+16(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         out+0(FP), R9
+	VADDPD       (R9), Y0, Y0
+	VMOVUPD      Y0, (R9)
+	VADDPD       32(R9), Y1, Y1
+	VMOVUPD      Y1, 32(R9)
+	VADDPD       64(R9), Y2, Y2
+	VMOVUPD      Y2, 64(R9)
+	VMASKMOVPD   96(R9), Y15, Y4
+	VADDPD       Y4, Y3, Y3
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1563
+	TESTB        $0x02, n+40(FP)
+	JZ           single1564
+	VMOVUPD      X3, 96(R9)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1565
+	VPERM2F128   $0x01, Y3, Y3, Y3
+	VMOVSD       X3, 112(R9)
+	VPERM2F128   $0x01, Y3, Y3, Y3
+	JMP          done1565
+
+single1564:
+	VMOVSD X3, 96(R9)
+	JMP    done1565
+
+whole1563:
+	VMOVUPD Y3, 96(R9)
+
+done1565:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1560
+	VZEROUPPER
+	RET
+
+other1559:
+	CMPQ         unrolled+56(FP), $0x01
+	JNE          other1566
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         size+64(FP), BX
+	MOVQ         (AX), AX
+	VBROADCASTSD valueMask+88(FP), Y5
+	MOVQ         records+8(FP), SI
+
+loop1567:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   runs+16(FP), DI
+	MOVL   4(DI), DI
+
+loop1568:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1569
+	MOVQ       ahead+80(FP), R8
+	ADDQ       SI, R8
+	BEXTRQ     DX, (R8), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+
+skip1569:
+	MOVQ         SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD -8(R8), Y4
+	VANDPD       Y5, Y4, Y4
+	BEXTRQ       DX, (SI), SI
+	IMULQ        CX, SI
+	ADDQ         AX, SI
+	VMOVUPD      (SI), Y6
+	VFMADD231PD  Y6, Y4, Y0
+	VMOVUPD      32(SI), Y6
+	VFMADD231PD  Y6, Y4, Y1
+	VMOVUPD      64(SI), Y6
+	VFMADD231PD  Y6, Y4, Y2
+	VMASKMOVPD   96(SI), Y15, Y6
+	VFMADD231PD  Y6, Y4, Y3
+	MOVQ         R8, SI
+	DECQ         DI
+	JNZ          loop1568
+	MOVQ         runs+16(FP), DI
+	MOVL         (DI), DI
+	IMULQ        CX, DI
+	ADDQ         out+0(FP), DI
+	VADDPD       (DI), Y0, Y0
+	VMOVUPD      Y0, (DI)
+	VADDPD       32(DI), Y1, Y1
+	VMOVUPD      Y1, 32(DI)
+	VADDPD       64(DI), Y2, Y2
+	VMOVUPD      Y2, 64(DI)
+	VMASKMOVPD   96(DI), Y15, Y4
+	VADDPD       Y4, Y3, Y3
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1570
+	TESTB        $0x02, n+40(FP)
+	JZ           single1571
+	VMOVUPD      X3, 96(DI)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1572
+	VPERM2F128   $0x01, Y3, Y3, Y3
+	VMOVSD       X3, 112(DI)
+	VPERM2F128   $0x01, Y3, Y3, Y3
+	JMP          done1572
+
+single1571:
+	VMOVSD X3, 96(DI)
+	JMP    done1572
+
+whole1570:
+	VMOVUPD Y3, 96(DI)
+
+done1572:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1567
+	VZEROUPPER
+	RET
+
+other1566:
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         size+64(FP), DX
+	VBROADCASTSD valueMask+88(FP), Y5
+	MOVQ         records+8(FP), BX
+
+loop1574:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   runs+16(FP), SI
+	MOVL   4(SI), SI
+
+loop1575:
+	MOVQ         BX, DI
+	ADDQ         DX, DI
+	VBROADCASTSD -8(DI), Y4
+	VANDPD       Y5, Y4, Y4
+	VMOVUPD      constant0<>+0(SB), Y6
+	VMOVUPD      constant0<>+0(SB), Y7
+	VMOVUPD      constant0<>+0(SB), Y8
+	VMOVUPD      constant0<>+0(SB), Y9
+	MOVQ         AX, R8
+	MOVQ         count+48(FP), R9
+
+loop1576:
+	MOVQ        8(R8), R10
+	MOVQ        16(R8), R11
+	BEXTRQ      R11, (BX)(R10*1), R10
+	IMULQ       CX, R10
+	ADDQ        (R8), R10
+	VMULPD      (R10), Y6, Y6
+	VMULPD      32(R10), Y7, Y7
+	VMULPD      64(R10), Y8, Y8
+	VMASKMOVPD  96(R10), Y15, Y10
+	VMULPD      Y10, Y9, Y9
+	ADDQ        $0x18, R8
+	DECQ        R9
+	JNZ         loop1576
+	VFMADD231PD Y6, Y4, Y0
+	VFMADD231PD Y7, Y4, Y1
+	VFMADD231PD Y8, Y4, Y2
+	VFMADD231PD Y9, Y4, Y3
+	MOVQ        DI, BX
+	DECQ        SI
+	JNZ         loop1575
+	MOVQ        runs+16(FP), SI
+	MOVL        (SI), SI
+	IMULQ       CX, SI
+	ADDQ        out+0(FP), SI
+	VADDPD      (SI), Y0, Y0
+	VMOVUPD     Y0, (SI)
+	VADDPD      32(SI), Y1, Y1
+	VMOVUPD     Y1, 32(SI)
+	VADDPD      64(SI), Y2, Y2
+	VMOVUPD     Y2, 64(SI)
+	VMASKMOVPD  96(SI), Y15, Y4
+	VADDPD      Y4, Y3, Y3
+	TESTB       $0x03, n+40(FP)
+	JZ          whole1577
+	TESTB       $0x02, n+40(FP)
+	JZ          single1578
+	VMOVUPD     X3, 96(SI)
+	TESTB       $0x01, n+40(FP)
+	JZ          done1579
+	VPERM2F128  $0x01, Y3, Y3, Y3
+	VMOVSD      X3, 112(SI)
+	VPERM2F128  $0x01, Y3, Y3, Y3
+	JMP         done1579
+
+single1578:
+	VMOVSD X3, 96(SI)
+	JMP    done1579
+
+whole1577:
+	VMOVUPD Y3, 96(SI)
+
+done1579:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1574
+	VZEROUPPER
+	RET
+
+wider1537:
+	CMPQ         AX, $0x00000014
+	JG           wider1580
+	CMPQ         unrolled+56(FP), $0x05
+	JNE          other1581
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         88(AX), DI
+	MOVQ         112(AX), R8
+	VBROADCASTSD valueMask+88(FP), Y6
+	MOVQ         records+8(FP), R9
+
+loop1582:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	MOVQ   runs+16(FP), R10
+	MOVL   4(R10), R10
+
+loop1583:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1584
+	MOVQ       ahead+80(FP), R11
+	ADDQ       R9, R11
+	BEXTRQ     DX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       (AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	BEXTRQ     BX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	BEXTRQ     SI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	BEXTRQ     DI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       72(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	BEXTRQ     R8, (R11), R11
+	IMULQ      CX, R11
+	ADDQ       96(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+
+skip1584:
+	MOVQ         R9, R11
+	ADDQ         size+64(FP), R11
+	VBROADCASTSD -8(R11), Y5
+	VANDPD       Y6, Y5, Y5
+	BEXTRQ       DX, (R9), R12
+	IMULQ        CX, R12
+	ADDQ         (AX), R12
+	BEXTRQ       BX, (R9), R13
+	IMULQ        CX, R13
+	ADDQ         24(AX), R13
+	BEXTRQ       SI, (R9), R14
+	IMULQ        CX, R14
+	ADDQ         48(AX), R14
+	BEXTRQ       DI, (R9), R15
+	IMULQ        CX, R15
+	ADDQ         72(AX), R15
+	BEXTRQ       R8, (R9), R9
+	IMULQ        CX, R9
+	ADDQ         96(AX), R9
+	VMOVUPD      (R12), Y7
+	VMULPD       (R13), Y7, Y7
+	VMULPD       (R14), Y7, Y7
+	VMULPD       (R15), Y7, Y7
+	VMULPD       (R9), Y7, Y7
+	VFMADD231PD  Y7, Y5, Y0
+	VMOVUPD      32(R12), Y7
+	VMULPD       32(R13), Y7, Y7
+	VMULPD       32(R14), Y7, Y7
+	VMULPD       32(R15), Y7, Y7
+	VMULPD       32(R9), Y7, Y7
+	VFMADD231PD  Y7, Y5, Y1
+	VMOVUPD      64(R12), Y7
+	VMULPD       64(R13), Y7, Y7
+	VMULPD       64(R14), Y7, Y7
+	VMULPD       64(R15), Y7, Y7
+	VMULPD       64(R9), Y7, Y7
+	VFMADD231PD  Y7, Y5, Y2
+	VMOVUPD      96(R12), Y7
+	VMULPD       96(R13), Y7, Y7
+	VMULPD       96(R14), Y7, Y7
+	VMULPD       96(R15), Y7, Y7
+	VMULPD       96(R9), Y7, Y7
+	VFMADD231PD  Y7, Y5, Y3
+	VMASKMOVPD   128(R12), Y15, Y7
+	VMASKMOVPD   128(R13), Y15, Y8
+	VMULPD       Y8, Y7, Y7
+	VMASKMOVPD   128(R14), Y15, Y8
+	VMULPD       Y8, Y7, Y7
+	VMASKMOVPD   128(R15), Y15, Y8
+	VMULPD       Y8, Y7, Y7
+	VMASKMOVPD   128(R9), Y15, Y8
+	VMULPD       Y8, Y7, Y7
+	VFMADD231PD  Y7, Y5, Y4
+	MOVQ         R11, R9
+	DECQ         R10
+	JNZ          loop1583
+	MOVQ         runs+16(FP), R10
+	MOVL         (R10), R10
+	IMULQ        CX, R10
 	ADDQ         out+0(FP), R10
 	VADDPD       (R10), Y0, Y0
 	VMOVUPD      Y0, (R10)
@@ -9425,1126 +30320,740 @@ skip426:
 	VMOVUPD      Y2, 64(R10)
 	VADDPD       96(R10), Y3, Y3
 	VMOVUPD      Y3, 96(R10)
-	ADDQ         $0x08, R9
-	DECQ         m+32(FP)
-	JNZ          loop424
+	VMASKMOVPD   128(R10), Y15, Y5
+	VADDPD       Y5, Y4, Y4
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1585
+	TESTB        $0x02, n+40(FP)
+	JZ           single1586
+	VMOVUPD      X4, 128(R10)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1587
+	VPERM2F128   $0x01, Y4, Y4, Y4
+	VMOVSD       X4, 144(R10)
+	VPERM2F128   $0x01, Y4, Y4, Y4
+	JMP          done1587
+
+single1586:
+	VMOVSD X4, 128(R10)
+	JMP    done1587
+
+whole1585:
+	VMOVUPD Y4, 128(R10)
+
+done1587:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1582
 	VZEROUPPER
 	RET
 
-other423:
-	CMPQ         unrolled+56(FP), $0x03
-	JNE          other427
-	VBROADCASTSD valueMask+96(FP), Y9
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
+other1581:
+	CMPQ         unrolled+56(FP), $0x04
+	JNE          other1588
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         operands+24(FP), DX
-	MOVQ         CX, BX
-	ADDQ         (DX), BX
-	MOVQ         16(DX), SI
-	MOVQ         CX, DI
-	ADDQ         24(DX), DI
-	MOVQ         40(DX), R8
-	ADDQ         48(DX), CX
-	MOVQ         64(DX), DX
-	MOVQ         records+8(FP), R9
-	MOVQ         size+64(FP), R10
-	MOVQ         runs+16(FP), R11
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         88(AX), DI
+	VBROADCASTSD valueMask+88(FP), Y6
+	MOVQ         records+8(FP), R8
 
-loop428:
+loop1589:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
-	MOVL   4(R11), R12
+	VXORPD Y4, Y4, Y4
+	MOVQ   runs+16(FP), R9
+	MOVL   4(R9), R9
 
-loop429:
-	CMPQ       ahead+88(FP), $0x00
-	JE         skip430
-	MOVQ       ahead+88(FP), R13
-	ADDQ       R9, R13
-	BEXTRQ     SI, (R13), R14
-	IMULQ      AX, R14
-	ADDQ       BX, R14
-	PREFETCHT0 (R14)
-	PREFETCHT0 64(R14)
-	BEXTRQ     R8, (R13), R14
-	IMULQ      AX, R14
-	ADDQ       DI, R14
-	PREFETCHT0 (R14)
-	PREFETCHT0 64(R14)
-	BEXTRQ     DX, (R13), R13
-	IMULQ      AX, R13
-	ADDQ       CX, R13
-	PREFETCHT0 (R13)
-	PREFETCHT0 64(R13)
+loop1590:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1591
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	BEXTRQ     BX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	BEXTRQ     SI, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       48(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	BEXTRQ     DI, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       72(AX), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
 
-skip430:
-	VBROADCASTSD -8(R9)(R10*1), Y8
-	VANDPD       Y9, Y8, Y8
-	BEXTRQ       SI, (R9), R13
-	IMULQ        AX, R13
-	ADDQ         BX, R13
-	VMULPD       (R13), Y8, Y4
-	VMULPD       32(R13), Y8, Y5
-	VMULPD       64(R13), Y8, Y6
-	VMULPD       96(R13), Y8, Y7
-	BEXTRQ       R8, (R9), R13
-	IMULQ        AX, R13
-	ADDQ         DI, R13
-	VMULPD       (R13), Y4, Y4
-	VMULPD       32(R13), Y5, Y5
-	VMULPD       64(R13), Y6, Y6
+skip1591:
+	MOVQ         R8, R10
+	ADDQ         size+64(FP), R10
+	VBROADCASTSD -8(R10), Y5
+	VANDPD       Y6, Y5, Y5
+	BEXTRQ       DX, (R8), R11
+	IMULQ        CX, R11
+	ADDQ         (AX), R11
+	BEXTRQ       BX, (R8), R12
+	IMULQ        CX, R12
+	ADDQ         24(AX), R12
+	BEXTRQ       SI, (R8), R13
+	IMULQ        CX, R13
+	ADDQ         48(AX), R13
+	BEXTRQ       DI, (R8), R8
+	IMULQ        CX, R8
+	ADDQ         72(AX), R8
+	VMOVUPD      (R11), Y7
+	VMULPD       (R12), Y7, Y7
+	VMULPD       (R13), Y7, Y7
+	VMULPD       (R8), Y7, Y7
+	VFMADD231PD  Y7, Y5, Y0
+	VMOVUPD      32(R11), Y7
+	VMULPD       32(R12), Y7, Y7
+	VMULPD       32(R13), Y7, Y7
+	VMULPD       32(R8), Y7, Y7
+	VFMADD231PD  Y7, Y5, Y1
+	VMOVUPD      64(R11), Y7
+	VMULPD       64(R12), Y7, Y7
+	VMULPD       64(R13), Y7, Y7
+	VMULPD       64(R8), Y7, Y7
+	VFMADD231PD  Y7, Y5, Y2
+	VMOVUPD      96(R11), Y7
+	VMULPD       96(R12), Y7, Y7
 	VMULPD       96(R13), Y7, Y7
-	BEXTRQ       DX, (R9), R13
-	IMULQ        AX, R13
-	ADDQ         CX, R13
-	VFMADD231PD  (R13), Y4, Y0
-	VFMADD231PD  32(R13), Y5, Y1
-	VFMADD231PD  64(R13), Y6, Y2
-	VFMADD231PD  96(R13), Y7, Y3
-	ADDQ         R10, R9
-	DECQ         R12
-	JNZ          loop429
-	MOVL         (R11), R12
-	IMULQ        AX, R12
-	ADDQ         out+0(FP), R12
-	VADDPD       (R12), Y0, Y0
-	VMOVUPD      Y0, (R12)
-	VADDPD       32(R12), Y1, Y1
-	VMOVUPD      Y1, 32(R12)
-	VADDPD       64(R12), Y2, Y2
-	VMOVUPD      Y2, 64(R12)
-	VADDPD       96(R12), Y3, Y3
-	VMOVUPD      Y3, 96(R12)
-	ADDQ         $0x08, R11
-	DECQ         m+32(FP)
-	JNZ          loop428
+	VMULPD       96(R8), Y7, Y7
+	VFMADD231PD  Y7, Y5, Y3
+	VMASKMOVPD   128(R11), Y15, Y7
+	VMASKMOVPD   128(R12), Y15, Y8
+	VMULPD       Y8, Y7, Y7
+	VMASKMOVPD   128(R13), Y15, Y8
+	VMULPD       Y8, Y7, Y7
+	VMASKMOVPD   128(R8), Y15, Y8
+	VMULPD       Y8, Y7, Y7
+	VFMADD231PD  Y7, Y5, Y4
+	MOVQ         R10, R8
+	DECQ         R9
+	JNZ          loop1590
+	MOVQ         runs+16(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         out+0(FP), R9
+	VADDPD       (R9), Y0, Y0
+	VMOVUPD      Y0, (R9)
+	VADDPD       32(R9), Y1, Y1
+	VMOVUPD      Y1, 32(R9)
+	VADDPD       64(R9), Y2, Y2
+	VMOVUPD      Y2, 64(R9)
+	VADDPD       96(R9), Y3, Y3
+	VMOVUPD      Y3, 96(R9)
+	VMASKMOVPD   128(R9), Y15, Y5
+	VADDPD       Y5, Y4, Y4
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1592
+	TESTB        $0x02, n+40(FP)
+	JZ           single1593
+	VMOVUPD      X4, 128(R9)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1594
+	VPERM2F128   $0x01, Y4, Y4, Y4
+	VMOVSD       X4, 144(R9)
+	VPERM2F128   $0x01, Y4, Y4, Y4
+	JMP          done1594
+
+single1593:
+	VMOVSD X4, 128(R9)
+	JMP    done1594
+
+whole1592:
+	VMOVUPD Y4, 128(R9)
+
+done1594:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1589
 	VZEROUPPER
 	RET
 
-other427:
-	VBROADCASTSD valueMask+96(FP), Y9
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
+other1588:
+	CMPQ         unrolled+56(FP), $0x03
+	JNE          other1595
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         records+8(FP), DX
-	MOVQ         size+64(FP), BX
-	MOVQ         runs+16(FP), SI
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         size+64(FP), DI
+	MOVQ         (AX), R8
+	MOVQ         24(AX), R9
+	MOVQ         48(AX), AX
+	VBROADCASTSD valueMask+88(FP), Y6
+	MOVQ         records+8(FP), R10
 
-loop431:
+loop1596:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
-	MOVL   4(SI), DI
+	VXORPD Y4, Y4, Y4
+	MOVQ   runs+16(FP), R11
+	MOVL   4(R11), R11
 
-loop432:
-	VBROADCASTSD -8(DX)(BX*1), Y8
-	VANDPD       Y9, Y8, Y8
-	VMOVUPD      Y8, Y4
-	VMOVUPD      Y8, Y5
-	VMOVUPD      Y8, Y6
-	VMOVUPD      Y8, Y7
-	MOVQ         operands+24(FP), R8
-	MOVQ         count+48(FP), R9
-
-loop433:
-	MOVQ    8(R8), R10
-	MOVQ    16(R8), R11
-	BEXTRQ  R11, (DX)(R10*1), R10
-	IMULQ   AX, R10
-	ADDQ    (R8), R10
-	VMULPD  (R10)(CX*1), Y4, Y4
-	VMULPD  32(R10)(CX*1), Y5, Y5
-	VMULPD  64(R10)(CX*1), Y6, Y6
-	VMULPD  96(R10)(CX*1), Y7, Y7
-	ADDQ    $0x18, R8
-	DECQ    R9
-	JNZ     loop433
-	VADDPD  Y4, Y0, Y0
-	VADDPD  Y5, Y1, Y1
-	VADDPD  Y6, Y2, Y2
-	VADDPD  Y7, Y3, Y3
-	ADDQ    BX, DX
-	DECQ    DI
-	JNZ     loop432
-	MOVL    (SI), DI
-	IMULQ   AX, DI
-	ADDQ    out+0(FP), DI
-	VADDPD  (DI), Y0, Y0
-	VMOVUPD Y0, (DI)
-	VADDPD  32(DI), Y1, Y1
-	VMOVUPD Y1, 32(DI)
-	VADDPD  64(DI), Y2, Y2
-	VMOVUPD Y2, 64(DI)
-	VADDPD  96(DI), Y3, Y3
-	VMOVUPD Y3, 96(DI)
-	ADDQ    $0x08, SI
-	DECQ    m+32(FP)
-	JNZ     loop431
-	VZEROUPPER
-	RET
-
-ragged418:
-	CMPQ         AX, $0x00000004
-	JG           wider434
-	CMPQ         unrolled+56(FP), $0x01
-	JNE          other435
-	VBROADCASTSD valueMask+96(FP), Y3
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         operands+24(FP), DX
-	ADDQ         (DX), CX
-	MOVQ         16(DX), DX
-	MOVQ         records+8(FP), BX
-	MOVQ         size+64(FP), SI
-	MOVQ         runs+16(FP), DI
-
-loop436:
-	VXORPD Y0, Y0, Y0
-	MOVL   4(DI), R8
-
-loop437:
-	CMPQ       ahead+88(FP), $0x00
-	JE         skip438
-	MOVQ       ahead+88(FP), R9
-	ADDQ       BX, R9
-	BEXTRQ     DX, (R9), R9
-	IMULQ      AX, R9
-	ADDQ       CX, R9
-	PREFETCHT0 (R9)
-
-skip438:
-	VBROADCASTSD -8(BX)(SI*1), Y2
-	VANDPD       Y3, Y2, Y2
-	BEXTRQ       DX, (BX), R9
-	IMULQ        AX, R9
-	ADDQ         CX, R9
-	VMASKMOVPD   (R9), Y15, Y4
-	VFMADD231PD  Y4, Y2, Y0
-	ADDQ         SI, BX
-	DECQ         R8
-	JNZ          loop437
-	MOVL         (DI), R8
-	IMULQ        AX, R8
-	ADDQ         out+0(FP), R8
-	VMASKMOVPD   (R8), Y15, Y4
-	VADDPD       Y4, Y0, Y0
-	VMASKMOVPD   Y0, Y15, (R8)
-	ADDQ         $0x08, DI
-	DECQ         m+32(FP)
-	JNZ          loop436
-	VZEROUPPER
-	RET
-
-other435:
-	CMPQ         unrolled+56(FP), $0x02
-	JNE          other439
-	VBROADCASTSD valueMask+96(FP), Y3
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         operands+24(FP), DX
-	MOVQ         CX, BX
-	ADDQ         (DX), BX
-	MOVQ         16(DX), SI
-	ADDQ         24(DX), CX
-	MOVQ         40(DX), DX
-	MOVQ         records+8(FP), DI
-	MOVQ         size+64(FP), R8
-	MOVQ         runs+16(FP), R9
-
-loop440:
-	VXORPD Y0, Y0, Y0
-	MOVL   4(R9), R10
-
-loop441:
-	CMPQ       ahead+88(FP), $0x00
-	JE         skip442
-	MOVQ       ahead+88(FP), R11
-	ADDQ       DI, R11
-	BEXTRQ     SI, (R11), R12
-	IMULQ      AX, R12
-	ADDQ       BX, R12
-	PREFETCHT0 (R12)
-	BEXTRQ     DX, (R11), R11
-	IMULQ      AX, R11
-	ADDQ       CX, R11
-	PREFETCHT0 (R11)
-
-skip442:
-	VBROADCASTSD -8(DI)(R8*1), Y2
-	VANDPD       Y3, Y2, Y2
-	BEXTRQ       SI, (DI), R11
-	IMULQ        AX, R11
-	ADDQ         BX, R11
-	VMASKMOVPD   (R11), Y15, Y4
-	VMULPD       Y4, Y2, Y1
-	BEXTRQ       DX, (DI), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VMASKMOVPD   (R11), Y15, Y4
-	VFMADD231PD  Y4, Y1, Y0
-	ADDQ         R8, DI
-	DECQ         R10
-	JNZ          loop441
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         out+0(FP), R10
-	VMASKMOVPD   (R10), Y15, Y4
-	VADDPD       Y4, Y0, Y0
-	VMASKMOVPD   Y0, Y15, (R10)
-	ADDQ         $0x08, R9
-	DECQ         m+32(FP)
-	JNZ          loop440
-	VZEROUPPER
-	RET
-
-other439:
-	CMPQ         unrolled+56(FP), $0x03
-	JNE          other443
-	VBROADCASTSD valueMask+96(FP), Y3
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         operands+24(FP), DX
-	MOVQ         CX, BX
-	ADDQ         (DX), BX
-	MOVQ         16(DX), SI
-	MOVQ         CX, DI
-	ADDQ         24(DX), DI
-	MOVQ         40(DX), R8
-	ADDQ         48(DX), CX
-	MOVQ         64(DX), DX
-	MOVQ         records+8(FP), R9
-	MOVQ         size+64(FP), R10
-	MOVQ         runs+16(FP), R11
-
-loop444:
-	VXORPD Y0, Y0, Y0
-	MOVL   4(R11), R12
-
-loop445:
-	CMPQ       ahead+88(FP), $0x00
-	JE         skip446
-	MOVQ       ahead+88(FP), R13
-	ADDQ       R9, R13
-	BEXTRQ     SI, (R13), R14
-	IMULQ      AX, R14
-	ADDQ       BX, R14
-	PREFETCHT0 (R14)
-	BEXTRQ     R8, (R13), R14
-	IMULQ      AX, R14
-	ADDQ       DI, R14
-	PREFETCHT0 (R14)
-	BEXTRQ     DX, (R13), R13
-	IMULQ      AX, R13
-	ADDQ       CX, R13
-	PREFETCHT0 (R13)
-
-skip446:
-	VBROADCASTSD -8(R9)(R10*1), Y2
-	VANDPD       Y3, Y2, Y2
-	BEXTRQ       SI, (R9), R13
-	IMULQ        AX, R13
-	ADDQ         BX, R13
-	VMASKMOVPD   (R13), Y15, Y4
-	VMULPD       Y4, Y2, Y1
-	BEXTRQ       R8, (R9), R13
-	IMULQ        AX, R13
-	ADDQ         DI, R13
-	VMASKMOVPD   (R13), Y15, Y4
-	VMULPD       Y4, Y1, Y1
-	BEXTRQ       DX, (R9), R13
-	IMULQ        AX, R13
-	ADDQ         CX, R13
-	VMASKMOVPD   (R13), Y15, Y4
-	VFMADD231PD  Y4, Y1, Y0
-	ADDQ         R10, R9
-	DECQ         R12
-	JNZ          loop445
-	MOVL         (R11), R12
-	IMULQ        AX, R12
-	ADDQ         out+0(FP), R12
-	VMASKMOVPD   (R12), Y15, Y4
-	VADDPD       Y4, Y0, Y0
-	VMASKMOVPD   Y0, Y15, (R12)
-	ADDQ         $0x08, R11
-	DECQ         m+32(FP)
-	JNZ          loop444
-	VZEROUPPER
-	RET
-
-other443:
-	VBROADCASTSD valueMask+96(FP), Y3
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         records+8(FP), DX
-	MOVQ         size+64(FP), BX
-	MOVQ         runs+16(FP), SI
-
-loop447:
-	VXORPD Y0, Y0, Y0
-	MOVL   4(SI), DI
-
-loop448:
-	VBROADCASTSD -8(DX)(BX*1), Y2
-	VANDPD       Y3, Y2, Y2
-	VMOVUPD      Y2, Y1
-	MOVQ         operands+24(FP), R8
-	MOVQ         count+48(FP), R9
-
-loop449:
-	MOVQ       8(R8), R10
-	MOVQ       16(R8), R11
-	BEXTRQ     R11, (DX)(R10*1), R10
-	IMULQ      AX, R10
-	ADDQ       (R8), R10
-	VMASKMOVPD (R10)(CX*1), Y15, Y4
-	VMULPD     Y4, Y1, Y1
-	ADDQ       $0x18, R8
-	DECQ       R9
-	JNZ        loop449
-	VADDPD     Y1, Y0, Y0
-	ADDQ       BX, DX
-	DECQ       DI
-	JNZ        loop448
-	MOVL       (SI), DI
-	IMULQ      AX, DI
-	ADDQ       out+0(FP), DI
-	VMASKMOVPD (DI), Y15, Y4
-	VADDPD     Y4, Y0, Y0
-	VMASKMOVPD Y0, Y15, (DI)
-	ADDQ       $0x08, SI
-	DECQ       m+32(FP)
-	JNZ        loop447
-	VZEROUPPER
-	RET
-
-wider434:
-	CMPQ         AX, $0x00000008
-	JG           wider450
-	CMPQ         unrolled+56(FP), $0x01
-	JNE          other451
-	VBROADCASTSD valueMask+96(FP), Y5
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         operands+24(FP), DX
-	ADDQ         (DX), CX
-	MOVQ         16(DX), DX
-	MOVQ         records+8(FP), BX
-	MOVQ         size+64(FP), SI
-	MOVQ         runs+16(FP), DI
-
-loop452:
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	MOVL   4(DI), R8
-
-loop453:
-	CMPQ       ahead+88(FP), $0x00
-	JE         skip454
-	MOVQ       ahead+88(FP), R9
-	ADDQ       BX, R9
-	BEXTRQ     DX, (R9), R9
-	IMULQ      AX, R9
-	ADDQ       CX, R9
-	PREFETCHT0 (R9)
-
-skip454:
-	VBROADCASTSD -8(BX)(SI*1), Y4
-	VANDPD       Y5, Y4, Y4
-	BEXTRQ       DX, (BX), R9
-	IMULQ        AX, R9
-	ADDQ         CX, R9
-	VFMADD231PD  (R9), Y4, Y0
-	VMASKMOVPD   32(R9), Y15, Y6
-	VFMADD231PD  Y6, Y4, Y1
-	ADDQ         SI, BX
-	DECQ         R8
-	JNZ          loop453
-	MOVL         (DI), R8
-	IMULQ        AX, R8
-	ADDQ         out+0(FP), R8
-	VADDPD       (R8), Y0, Y0
-	VMOVUPD      Y0, (R8)
-	VMASKMOVPD   32(R8), Y15, Y6
-	VADDPD       Y6, Y1, Y1
-	VMASKMOVPD   Y1, Y15, 32(R8)
-	ADDQ         $0x08, DI
-	DECQ         m+32(FP)
-	JNZ          loop452
-	VZEROUPPER
-	RET
-
-other451:
-	CMPQ         unrolled+56(FP), $0x02
-	JNE          other455
-	VBROADCASTSD valueMask+96(FP), Y5
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         operands+24(FP), DX
-	MOVQ         CX, BX
-	ADDQ         (DX), BX
-	MOVQ         16(DX), SI
-	ADDQ         24(DX), CX
-	MOVQ         40(DX), DX
-	MOVQ         records+8(FP), DI
-	MOVQ         size+64(FP), R8
-	MOVQ         runs+16(FP), R9
-
-loop456:
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	MOVL   4(R9), R10
-
-loop457:
-	CMPQ       ahead+88(FP), $0x00
-	JE         skip458
-	MOVQ       ahead+88(FP), R11
-	ADDQ       DI, R11
-	BEXTRQ     SI, (R11), R12
-	IMULQ      AX, R12
-	ADDQ       BX, R12
-	PREFETCHT0 (R12)
-	BEXTRQ     DX, (R11), R11
-	IMULQ      AX, R11
-	ADDQ       CX, R11
-	PREFETCHT0 (R11)
-
-skip458:
-	VBROADCASTSD -8(DI)(R8*1), Y4
-	VANDPD       Y5, Y4, Y4
-	BEXTRQ       SI, (DI), R11
-	IMULQ        AX, R11
-	ADDQ         BX, R11
-	VMULPD       (R11), Y4, Y2
-	VMASKMOVPD   32(R11), Y15, Y6
-	VMULPD       Y6, Y4, Y3
-	BEXTRQ       DX, (DI), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VFMADD231PD  (R11), Y2, Y0
-	VMASKMOVPD   32(R11), Y15, Y6
-	VFMADD231PD  Y6, Y3, Y1
-	ADDQ         R8, DI
-	DECQ         R10
-	JNZ          loop457
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         out+0(FP), R10
-	VADDPD       (R10), Y0, Y0
-	VMOVUPD      Y0, (R10)
-	VMASKMOVPD   32(R10), Y15, Y6
-	VADDPD       Y6, Y1, Y1
-	VMASKMOVPD   Y1, Y15, 32(R10)
-	ADDQ         $0x08, R9
-	DECQ         m+32(FP)
-	JNZ          loop456
-	VZEROUPPER
-	RET
-
-other455:
-	CMPQ         unrolled+56(FP), $0x03
-	JNE          other459
-	VBROADCASTSD valueMask+96(FP), Y5
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         operands+24(FP), DX
-	MOVQ         CX, BX
-	ADDQ         (DX), BX
-	MOVQ         16(DX), SI
-	MOVQ         CX, DI
-	ADDQ         24(DX), DI
-	MOVQ         40(DX), R8
-	ADDQ         48(DX), CX
-	MOVQ         64(DX), DX
-	MOVQ         records+8(FP), R9
-	MOVQ         size+64(FP), R10
-	MOVQ         runs+16(FP), R11
-
-loop460:
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	MOVL   4(R11), R12
-
-loop461:
-	CMPQ       ahead+88(FP), $0x00
-	JE         skip462
-	MOVQ       ahead+88(FP), R13
-	ADDQ       R9, R13
-	BEXTRQ     SI, (R13), R14
-	IMULQ      AX, R14
-	ADDQ       BX, R14
-	PREFETCHT0 (R14)
-	BEXTRQ     R8, (R13), R14
-	IMULQ      AX, R14
-	ADDQ       DI, R14
-	PREFETCHT0 (R14)
-	BEXTRQ     DX, (R13), R13
-	IMULQ      AX, R13
-	ADDQ       CX, R13
-	PREFETCHT0 (R13)
-
-skip462:
-	VBROADCASTSD -8(R9)(R10*1), Y4
-	VANDPD       Y5, Y4, Y4
-	BEXTRQ       SI, (R9), R13
-	IMULQ        AX, R13
-	ADDQ         BX, R13
-	VMULPD       (R13), Y4, Y2
-	VMASKMOVPD   32(R13), Y15, Y6
-	VMULPD       Y6, Y4, Y3
-	BEXTRQ       R8, (R9), R13
-	IMULQ        AX, R13
-	ADDQ         DI, R13
-	VMULPD       (R13), Y2, Y2
-	VMASKMOVPD   32(R13), Y15, Y6
-	VMULPD       Y6, Y3, Y3
-	BEXTRQ       DX, (R9), R13
-	IMULQ        AX, R13
-	ADDQ         CX, R13
-	VFMADD231PD  (R13), Y2, Y0
-	VMASKMOVPD   32(R13), Y15, Y6
-	VFMADD231PD  Y6, Y3, Y1
-	ADDQ         R10, R9
-	DECQ         R12
-	JNZ          loop461
-	MOVL         (R11), R12
-	IMULQ        AX, R12
-	ADDQ         out+0(FP), R12
-	VADDPD       (R12), Y0, Y0
-	VMOVUPD      Y0, (R12)
-	VMASKMOVPD   32(R12), Y15, Y6
-	VADDPD       Y6, Y1, Y1
-	VMASKMOVPD   Y1, Y15, 32(R12)
-	ADDQ         $0x08, R11
-	DECQ         m+32(FP)
-	JNZ          loop460
-	VZEROUPPER
-	RET
-
-other459:
-	VBROADCASTSD valueMask+96(FP), Y5
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         records+8(FP), DX
-	MOVQ         size+64(FP), BX
-	MOVQ         runs+16(FP), SI
-
-loop463:
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	MOVL   4(SI), DI
-
-loop464:
-	VBROADCASTSD -8(DX)(BX*1), Y4
-	VANDPD       Y5, Y4, Y4
-	VMOVUPD      Y4, Y2
-	VMOVUPD      Y4, Y3
-	MOVQ         operands+24(FP), R8
-	MOVQ         count+48(FP), R9
-
-loop465:
-	MOVQ       8(R8), R10
-	MOVQ       16(R8), R11
-	BEXTRQ     R11, (DX)(R10*1), R10
-	IMULQ      AX, R10
-	ADDQ       (R8), R10
-	VMULPD     (R10)(CX*1), Y2, Y2
-	VMASKMOVPD 32(R10)(CX*1), Y15, Y6
-	VMULPD     Y6, Y3, Y3
-	ADDQ       $0x18, R8
-	DECQ       R9
-	JNZ        loop465
-	VADDPD     Y2, Y0, Y0
-	VADDPD     Y3, Y1, Y1
-	ADDQ       BX, DX
-	DECQ       DI
-	JNZ        loop464
-	MOVL       (SI), DI
-	IMULQ      AX, DI
-	ADDQ       out+0(FP), DI
-	VADDPD     (DI), Y0, Y0
-	VMOVUPD    Y0, (DI)
-	VMASKMOVPD 32(DI), Y15, Y6
-	VADDPD     Y6, Y1, Y1
-	VMASKMOVPD Y1, Y15, 32(DI)
-	ADDQ       $0x08, SI
-	DECQ       m+32(FP)
-	JNZ        loop463
-	VZEROUPPER
-	RET
-
-wider450:
-	CMPQ         AX, $0x0000000c
-	JG           wider466
-	CMPQ         unrolled+56(FP), $0x01
-	JNE          other467
-	VBROADCASTSD valueMask+96(FP), Y7
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         operands+24(FP), DX
-	ADDQ         (DX), CX
-	MOVQ         16(DX), DX
-	MOVQ         records+8(FP), BX
-	MOVQ         size+64(FP), SI
-	MOVQ         runs+16(FP), DI
-
-loop468:
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	MOVL   4(DI), R8
-
-loop469:
-	CMPQ       ahead+88(FP), $0x00
-	JE         skip470
-	MOVQ       ahead+88(FP), R9
-	ADDQ       BX, R9
-	BEXTRQ     DX, (R9), R9
-	IMULQ      AX, R9
-	ADDQ       CX, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-
-skip470:
-	VBROADCASTSD -8(BX)(SI*1), Y6
-	VANDPD       Y7, Y6, Y6
-	BEXTRQ       DX, (BX), R9
-	IMULQ        AX, R9
-	ADDQ         CX, R9
-	VFMADD231PD  (R9), Y6, Y0
-	VFMADD231PD  32(R9), Y6, Y1
-	VMASKMOVPD   64(R9), Y15, Y8
-	VFMADD231PD  Y8, Y6, Y2
-	ADDQ         SI, BX
-	DECQ         R8
-	JNZ          loop469
-	MOVL         (DI), R8
-	IMULQ        AX, R8
-	ADDQ         out+0(FP), R8
-	VADDPD       (R8), Y0, Y0
-	VMOVUPD      Y0, (R8)
-	VADDPD       32(R8), Y1, Y1
-	VMOVUPD      Y1, 32(R8)
-	VMASKMOVPD   64(R8), Y15, Y8
-	VADDPD       Y8, Y2, Y2
-	VMASKMOVPD   Y2, Y15, 64(R8)
-	ADDQ         $0x08, DI
-	DECQ         m+32(FP)
-	JNZ          loop468
-	VZEROUPPER
-	RET
-
-other467:
-	CMPQ         unrolled+56(FP), $0x02
-	JNE          other471
-	VBROADCASTSD valueMask+96(FP), Y7
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         operands+24(FP), DX
-	MOVQ         CX, BX
-	ADDQ         (DX), BX
-	MOVQ         16(DX), SI
-	ADDQ         24(DX), CX
-	MOVQ         40(DX), DX
-	MOVQ         records+8(FP), DI
-	MOVQ         size+64(FP), R8
-	MOVQ         runs+16(FP), R9
-
-loop472:
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	MOVL   4(R9), R10
-
-loop473:
-	CMPQ       ahead+88(FP), $0x00
-	JE         skip474
-	MOVQ       ahead+88(FP), R11
-	ADDQ       DI, R11
-	BEXTRQ     SI, (R11), R12
-	IMULQ      AX, R12
-	ADDQ       BX, R12
-	PREFETCHT0 (R12)
-	PREFETCHT0 64(R12)
-	BEXTRQ     DX, (R11), R11
-	IMULQ      AX, R11
-	ADDQ       CX, R11
-	PREFETCHT0 (R11)
-	PREFETCHT0 64(R11)
-
-skip474:
-	VBROADCASTSD -8(DI)(R8*1), Y6
-	VANDPD       Y7, Y6, Y6
-	BEXTRQ       SI, (DI), R11
-	IMULQ        AX, R11
-	ADDQ         BX, R11
-	VMULPD       (R11), Y6, Y3
-	VMULPD       32(R11), Y6, Y4
-	VMASKMOVPD   64(R11), Y15, Y8
-	VMULPD       Y8, Y6, Y5
-	BEXTRQ       DX, (DI), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VFMADD231PD  (R11), Y3, Y0
-	VFMADD231PD  32(R11), Y4, Y1
-	VMASKMOVPD   64(R11), Y15, Y8
-	VFMADD231PD  Y8, Y5, Y2
-	ADDQ         R8, DI
-	DECQ         R10
-	JNZ          loop473
-	MOVL         (R9), R10
-	IMULQ        AX, R10
-	ADDQ         out+0(FP), R10
-	VADDPD       (R10), Y0, Y0
-	VMOVUPD      Y0, (R10)
-	VADDPD       32(R10), Y1, Y1
-	VMOVUPD      Y1, 32(R10)
-	VMASKMOVPD   64(R10), Y15, Y8
-	VADDPD       Y8, Y2, Y2
-	VMASKMOVPD   Y2, Y15, 64(R10)
-	ADDQ         $0x08, R9
-	DECQ         m+32(FP)
-	JNZ          loop472
-	VZEROUPPER
-	RET
-
-other471:
-	CMPQ         unrolled+56(FP), $0x03
-	JNE          other475
-	VBROADCASTSD valueMask+96(FP), Y7
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         operands+24(FP), DX
-	MOVQ         CX, BX
-	ADDQ         (DX), BX
-	MOVQ         16(DX), SI
-	MOVQ         CX, DI
-	ADDQ         24(DX), DI
-	MOVQ         40(DX), R8
-	ADDQ         48(DX), CX
-	MOVQ         64(DX), DX
-	MOVQ         records+8(FP), R9
-	MOVQ         size+64(FP), R10
-	MOVQ         runs+16(FP), R11
-
-loop476:
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	MOVL   4(R11), R12
-
-loop477:
-	CMPQ       ahead+88(FP), $0x00
-	JE         skip478
-	MOVQ       ahead+88(FP), R13
-	ADDQ       R9, R13
-	BEXTRQ     SI, (R13), R14
-	IMULQ      AX, R14
-	ADDQ       BX, R14
-	PREFETCHT0 (R14)
-	PREFETCHT0 64(R14)
-	BEXTRQ     R8, (R13), R14
-	IMULQ      AX, R14
-	ADDQ       DI, R14
-	PREFETCHT0 (R14)
-	PREFETCHT0 64(R14)
-	BEXTRQ     DX, (R13), R13
-	IMULQ      AX, R13
-	ADDQ       CX, R13
+loop1597:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1598
+	MOVQ       ahead+80(FP), R12
+	ADDQ       R10, R12
+	BEXTRQ     DX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R8, R13
 	PREFETCHT0 (R13)
 	PREFETCHT0 64(R13)
-
-skip478:
-	VBROADCASTSD -8(R9)(R10*1), Y6
-	VANDPD       Y7, Y6, Y6
-	BEXTRQ       SI, (R9), R13
-	IMULQ        AX, R13
-	ADDQ         BX, R13
-	VMULPD       (R13), Y6, Y3
-	VMULPD       32(R13), Y6, Y4
-	VMASKMOVPD   64(R13), Y15, Y8
-	VMULPD       Y8, Y6, Y5
-	BEXTRQ       R8, (R9), R13
-	IMULQ        AX, R13
-	ADDQ         DI, R13
-	VMULPD       (R13), Y3, Y3
-	VMULPD       32(R13), Y4, Y4
-	VMASKMOVPD   64(R13), Y15, Y8
-	VMULPD       Y8, Y5, Y5
-	BEXTRQ       DX, (R9), R13
-	IMULQ        AX, R13
-	ADDQ         CX, R13
-	VFMADD231PD  (R13), Y3, Y0
-	VFMADD231PD  32(R13), Y4, Y1
-	VMASKMOVPD   64(R13), Y15, Y8
-	VFMADD231PD  Y8, Y5, Y2
-	ADDQ         R10, R9
-	DECQ         R12
-	JNZ          loop477
-	MOVL         (R11), R12
-	IMULQ        AX, R12
-	ADDQ         out+0(FP), R12
-	VADDPD       (R12), Y0, Y0
-	VMOVUPD      Y0, (R12)
-	VADDPD       32(R12), Y1, Y1
-	VMOVUPD      Y1, 32(R12)
-	VMASKMOVPD   64(R12), Y15, Y8
-	VADDPD       Y8, Y2, Y2
-	VMASKMOVPD   Y2, Y15, 64(R12)
-	ADDQ         $0x08, R11
-	DECQ         m+32(FP)
-	JNZ          loop476
-	VZEROUPPER
-	RET
-
-other475:
-	VBROADCASTSD valueMask+96(FP), Y7
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         records+8(FP), DX
-	MOVQ         size+64(FP), BX
-	MOVQ         runs+16(FP), SI
-
-loop479:
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	MOVL   4(SI), DI
-
-loop480:
-	VBROADCASTSD -8(DX)(BX*1), Y6
-	VANDPD       Y7, Y6, Y6
-	VMOVUPD      Y6, Y3
-	VMOVUPD      Y6, Y4
-	VMOVUPD      Y6, Y5
-	MOVQ         operands+24(FP), R8
-	MOVQ         count+48(FP), R9
-
-loop481:
-	MOVQ       8(R8), R10
-	MOVQ       16(R8), R11
-	BEXTRQ     R11, (DX)(R10*1), R10
-	IMULQ      AX, R10
-	ADDQ       (R8), R10
-	VMULPD     (R10)(CX*1), Y3, Y3
-	VMULPD     32(R10)(CX*1), Y4, Y4
-	VMASKMOVPD 64(R10)(CX*1), Y15, Y8
-	VMULPD     Y8, Y5, Y5
-	ADDQ       $0x18, R8
-	DECQ       R9
-	JNZ        loop481
-	VADDPD     Y3, Y0, Y0
-	VADDPD     Y4, Y1, Y1
-	VADDPD     Y5, Y2, Y2
-	ADDQ       BX, DX
-	DECQ       DI
-	JNZ        loop480
-	MOVL       (SI), DI
-	IMULQ      AX, DI
-	ADDQ       out+0(FP), DI
-	VADDPD     (DI), Y0, Y0
-	VMOVUPD    Y0, (DI)
-	VADDPD     32(DI), Y1, Y1
-	VMOVUPD    Y1, 32(DI)
-	VMASKMOVPD 64(DI), Y15, Y8
-	VADDPD     Y8, Y2, Y2
-	VMASKMOVPD Y2, Y15, 64(DI)
-	ADDQ       $0x08, SI
-	DECQ       m+32(FP)
-	JNZ        loop479
-	VZEROUPPER
-	RET
-
-wider466:
-	CMPQ         unrolled+56(FP), $0x01
-	JNE          other483
-	VBROADCASTSD valueMask+96(FP), Y9
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         operands+24(FP), DX
-	ADDQ         (DX), CX
-	MOVQ         16(DX), DX
-	MOVQ         records+8(FP), BX
-	MOVQ         size+64(FP), SI
-	MOVQ         runs+16(FP), DI
-
-loop484:
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	MOVL   4(DI), R8
-
-loop485:
-	CMPQ       ahead+88(FP), $0x00
-	JE         skip486
-	MOVQ       ahead+88(FP), R9
-	ADDQ       BX, R9
-	BEXTRQ     DX, (R9), R9
-	IMULQ      AX, R9
-	ADDQ       CX, R9
-	PREFETCHT0 (R9)
-	PREFETCHT0 64(R9)
-
-skip486:
-	VBROADCASTSD -8(BX)(SI*1), Y8
-	VANDPD       Y9, Y8, Y8
-	BEXTRQ       DX, (BX), R9
-	IMULQ        AX, R9
-	ADDQ         CX, R9
-	VFMADD231PD  (R9), Y8, Y0
-	VFMADD231PD  32(R9), Y8, Y1
-	VFMADD231PD  64(R9), Y8, Y2
-	VMASKMOVPD   96(R9), Y15, Y10
-	VFMADD231PD  Y10, Y8, Y3
-	ADDQ         SI, BX
-	DECQ         R8
-	JNZ          loop485
-	MOVL         (DI), R8
-	IMULQ        AX, R8
-	ADDQ         out+0(FP), R8
-	VADDPD       (R8), Y0, Y0
-	VMOVUPD      Y0, (R8)
-	VADDPD       32(R8), Y1, Y1
-	VMOVUPD      Y1, 32(R8)
-	VADDPD       64(R8), Y2, Y2
-	VMOVUPD      Y2, 64(R8)
-	VMASKMOVPD   96(R8), Y15, Y10
-	VADDPD       Y10, Y3, Y3
-	VMASKMOVPD   Y3, Y15, 96(R8)
-	ADDQ         $0x08, DI
-	DECQ         m+32(FP)
-	JNZ          loop484
-	VZEROUPPER
-	RET
-
-other483:
-	CMPQ         unrolled+56(FP), $0x02
-	JNE          other487
-	VBROADCASTSD valueMask+96(FP), Y9
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         operands+24(FP), DX
-	MOVQ         CX, BX
-	ADDQ         (DX), BX
-	MOVQ         16(DX), SI
-	ADDQ         24(DX), CX
-	MOVQ         40(DX), DX
-	MOVQ         records+8(FP), DI
-	MOVQ         size+64(FP), R8
-	MOVQ         runs+16(FP), R9
-
-loop488:
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	MOVL   4(R9), R10
-
-loop489:
-	CMPQ       ahead+88(FP), $0x00
-	JE         skip490
-	MOVQ       ahead+88(FP), R11
-	ADDQ       DI, R11
-	BEXTRQ     SI, (R11), R12
-	IMULQ      AX, R12
-	ADDQ       BX, R12
+	PREFETCHT0 128(R13)
+	BEXTRQ     BX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	BEXTRQ     SI, (R12), R12
+	IMULQ      CX, R12
+	ADDQ       AX, R12
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
-	BEXTRQ     DX, (R11), R11
-	IMULQ      AX, R11
-	ADDQ       CX, R11
+	PREFETCHT0 128(R12)
+
+skip1598:
+	MOVQ         R10, R12
+	ADDQ         DI, R12
+	VBROADCASTSD -8(R12), Y5
+	VANDPD       Y6, Y5, Y5
+	BEXTRQ       DX, (R10), R13
+	IMULQ        CX, R13
+	ADDQ         R8, R13
+	BEXTRQ       BX, (R10), R14
+	IMULQ        CX, R14
+	ADDQ         R9, R14
+	BEXTRQ       SI, (R10), R10
+	IMULQ        CX, R10
+	ADDQ         AX, R10
+	VMOVUPD      (R13), Y7
+	VMULPD       (R14), Y7, Y7
+	VMULPD       (R10), Y7, Y7
+	VFMADD231PD  Y7, Y5, Y0
+	VMOVUPD      32(R13), Y7
+	VMULPD       32(R14), Y7, Y7
+	VMULPD       32(R10), Y7, Y7
+	VFMADD231PD  Y7, Y5, Y1
+	VMOVUPD      64(R13), Y7
+	VMULPD       64(R14), Y7, Y7
+	VMULPD       64(R10), Y7, Y7
+	VFMADD231PD  Y7, Y5, Y2
+	VMOVUPD      96(R13), Y7
+	VMULPD       96(R14), Y7, Y7
+	VMULPD       96(R10), Y7, Y7
+	VFMADD231PD  Y7, Y5, Y3
+	VMASKMOVPD   128(R13), Y15, Y7
+	VMASKMOVPD   128(R14), Y15, Y8
+	VMULPD       Y8, Y7, Y7
+	VMASKMOVPD   128(R10), Y15, Y8
+	VMULPD       Y8, Y7, Y7
+	VFMADD231PD  Y7, Y5, Y4
+	MOVQ         R12, R10
+	DECQ         R11
+	JNZ          loop1597
+	MOVQ         runs+16(FP), R11
+	MOVL         (R11), R11
+	IMULQ        CX, R11
+	ADDQ         out+0(FP), R11
+	VADDPD       (R11), Y0, Y0
+	VMOVUPD      Y0, (R11)
+	VADDPD       32(R11), Y1, Y1
+	VMOVUPD      Y1, 32(R11)
+	VADDPD       64(R11), Y2, Y2
+	VMOVUPD      Y2, 64(R11)
+	VADDPD       96(R11), Y3, Y3
+	VMOVUPD      Y3, 96(R11)
+	VMASKMOVPD   128(R11), Y15, Y5
+	VADDPD       Y5, Y4, Y4
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1599
+	TESTB        $0x02, n+40(FP)
+	JZ           single1600
+	VMOVUPD      X4, 128(R11)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1601
+	VPERM2F128   $0x01, Y4, Y4, Y4
+	VMOVSD       X4, 144(R11)
+	VPERM2F128   $0x01, Y4, Y4, Y4
+	JMP          done1601
+
+single1600:
+	VMOVSD X4, 128(R11)
+	JMP    done1601
+
+whole1599:
+	VMOVUPD Y4, 128(R11)
+
+done1601:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1596
+	VZEROUPPER
+	RET
+
+other1595:
+	CMPQ         unrolled+56(FP), $0x02
+	JNE          other1602
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         size+64(FP), SI
+	MOVQ         (AX), DI
+	MOVQ         24(AX), AX
+	VBROADCASTSD valueMask+88(FP), Y6
+	MOVQ         records+8(FP), R8
+
+loop1603:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	MOVQ   runs+16(FP), R9
+	MOVL   4(R9), R9
+
+loop1604:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1605
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       DI, R11
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	BEXTRQ     BX, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       AX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
 
-skip490:
-	VBROADCASTSD -8(DI)(R8*1), Y8
-	VANDPD       Y9, Y8, Y8
-	BEXTRQ       SI, (DI), R11
-	IMULQ        AX, R11
-	ADDQ         BX, R11
-	VMULPD       (R11), Y8, Y4
-	VMULPD       32(R11), Y8, Y5
-	VMULPD       64(R11), Y8, Y6
-	VMASKMOVPD   96(R11), Y15, Y10
-	VMULPD       Y10, Y8, Y7
-	BEXTRQ       DX, (DI), R11
-	IMULQ        AX, R11
-	ADDQ         CX, R11
-	VFMADD231PD  (R11), Y4, Y0
-	VFMADD231PD  32(R11), Y5, Y1
-	VFMADD231PD  64(R11), Y6, Y2
-	VMASKMOVPD   96(R11), Y15, Y10
-	VFMADD231PD  Y10, Y7, Y3
-	ADDQ         R8, DI
+skip1605:
+	MOVQ         R8, R10
+	ADDQ         SI, R10
+	VBROADCASTSD -8(R10), Y5
+	VANDPD       Y6, Y5, Y5
+	BEXTRQ       DX, (R8), R11
+	IMULQ        CX, R11
+	ADDQ         DI, R11
+	BEXTRQ       BX, (R8), R8
+	IMULQ        CX, R8
+	ADDQ         AX, R8
+	VMOVUPD      (R11), Y7
+	VMULPD       (R8), Y7, Y7
+	VFMADD231PD  Y7, Y5, Y0
+	VMOVUPD      32(R11), Y7
+	VMULPD       32(R8), Y7, Y7
+	VFMADD231PD  Y7, Y5, Y1
+	VMOVUPD      64(R11), Y7
+	VMULPD       64(R8), Y7, Y7
+	VFMADD231PD  Y7, Y5, Y2
+	VMOVUPD      96(R11), Y7
+	VMULPD       96(R8), Y7, Y7
+	VFMADD231PD  Y7, Y5, Y3
+	VMASKMOVPD   128(R11), Y15, Y7
+	VMASKMOVPD   128(R8), Y15, Y8
+	VMULPD       Y8, Y7, Y7
+	VFMADD231PD  Y7, Y5, Y4
+	MOVQ         R10, R8
+	DECQ         R9
+	JNZ          loop1604
+	MOVQ         runs+16(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         out+0(FP), R9
+	VADDPD       (R9), Y0, Y0
+	VMOVUPD      Y0, (R9)
+	VADDPD       32(R9), Y1, Y1
+	VMOVUPD      Y1, 32(R9)
+	VADDPD       64(R9), Y2, Y2
+	VMOVUPD      Y2, 64(R9)
+	VADDPD       96(R9), Y3, Y3
+	VMOVUPD      Y3, 96(R9)
+	VMASKMOVPD   128(R9), Y15, Y5
+	VADDPD       Y5, Y4, Y4
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1606
+	TESTB        $0x02, n+40(FP)
+	JZ           single1607
+	VMOVUPD      X4, 128(R9)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1608
+	VPERM2F128   $0x01, Y4, Y4, Y4
+	VMOVSD       X4, 144(R9)
+	VPERM2F128   $0x01, Y4, Y4, Y4
+	JMP          done1608
+
+single1607:
+	VMOVSD X4, 128(R9)
+	JMP    done1608
+
+whole1606:
+	VMOVUPD Y4, 128(R9)
+
+done1608:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1603
+	VZEROUPPER
+	RET
+
+other1602:
+	CMPQ         unrolled+56(FP), $0x01
+	JNE          other1609
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         size+64(FP), BX
+	MOVQ         (AX), AX
+	VBROADCASTSD valueMask+88(FP), Y6
+	MOVQ         records+8(FP), SI
+
+loop1610:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	MOVQ   runs+16(FP), DI
+	MOVL   4(DI), DI
+
+loop1611:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1612
+	MOVQ       ahead+80(FP), R8
+	ADDQ       SI, R8
+	BEXTRQ     DX, (R8), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+
+skip1612:
+	MOVQ         SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD -8(R8), Y5
+	VANDPD       Y6, Y5, Y5
+	BEXTRQ       DX, (SI), SI
+	IMULQ        CX, SI
+	ADDQ         AX, SI
+	VMOVUPD      (SI), Y7
+	VFMADD231PD  Y7, Y5, Y0
+	VMOVUPD      32(SI), Y7
+	VFMADD231PD  Y7, Y5, Y1
+	VMOVUPD      64(SI), Y7
+	VFMADD231PD  Y7, Y5, Y2
+	VMOVUPD      96(SI), Y7
+	VFMADD231PD  Y7, Y5, Y3
+	VMASKMOVPD   128(SI), Y15, Y7
+	VFMADD231PD  Y7, Y5, Y4
+	MOVQ         R8, SI
+	DECQ         DI
+	JNZ          loop1611
+	MOVQ         runs+16(FP), DI
+	MOVL         (DI), DI
+	IMULQ        CX, DI
+	ADDQ         out+0(FP), DI
+	VADDPD       (DI), Y0, Y0
+	VMOVUPD      Y0, (DI)
+	VADDPD       32(DI), Y1, Y1
+	VMOVUPD      Y1, 32(DI)
+	VADDPD       64(DI), Y2, Y2
+	VMOVUPD      Y2, 64(DI)
+	VADDPD       96(DI), Y3, Y3
+	VMOVUPD      Y3, 96(DI)
+	VMASKMOVPD   128(DI), Y15, Y5
+	VADDPD       Y5, Y4, Y4
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1613
+	TESTB        $0x02, n+40(FP)
+	JZ           single1614
+	VMOVUPD      X4, 128(DI)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1615
+	VPERM2F128   $0x01, Y4, Y4, Y4
+	VMOVSD       X4, 144(DI)
+	VPERM2F128   $0x01, Y4, Y4, Y4
+	JMP          done1615
+
+single1614:
+	VMOVSD X4, 128(DI)
+	JMP    done1615
+
+whole1613:
+	VMOVUPD Y4, 128(DI)
+
+done1615:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1610
+	VZEROUPPER
+	RET
+
+other1609:
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         size+64(FP), DX
+	VBROADCASTSD valueMask+88(FP), Y6
+	MOVQ         records+8(FP), BX
+
+loop1617:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	MOVQ   runs+16(FP), SI
+	MOVL   4(SI), SI
+
+loop1618:
+	MOVQ         BX, DI
+	ADDQ         DX, DI
+	VBROADCASTSD -8(DI), Y5
+	VANDPD       Y6, Y5, Y5
+	VMOVUPD      constant0<>+0(SB), Y7
+	VMOVUPD      constant0<>+0(SB), Y8
+	VMOVUPD      constant0<>+0(SB), Y9
+	VMOVUPD      constant0<>+0(SB), Y10
+	MOVQ         AX, R8
+	MOVQ         count+48(FP), R9
+
+loop1619:
+	MOVQ        8(R8), R10
+	MOVQ        16(R8), R11
+	BEXTRQ      R11, (BX)(R10*1), R10
+	IMULQ       CX, R10
+	ADDQ        (R8), R10
+	VMULPD      (R10), Y7, Y7
+	VMULPD      32(R10), Y8, Y8
+	VMULPD      64(R10), Y9, Y9
+	VMULPD      96(R10), Y10, Y10
+	ADDQ        $0x18, R8
+	DECQ        R9
+	JNZ         loop1619
+	VFMADD231PD Y7, Y5, Y0
+	VFMADD231PD Y8, Y5, Y1
+	VFMADD231PD Y9, Y5, Y2
+	VFMADD231PD Y10, Y5, Y3
+	VMOVUPD     constant0<>+0(SB), Y7
+	MOVQ        AX, R8
+	MOVQ        count+48(FP), R9
+
+loop1620:
+	MOVQ        8(R8), R10
+	MOVQ        16(R8), R11
+	BEXTRQ      R11, (BX)(R10*1), R10
+	IMULQ       CX, R10
+	ADDQ        (R8), R10
+	VMASKMOVPD  128(R10), Y15, Y11
+	VMULPD      Y11, Y7, Y7
+	ADDQ        $0x18, R8
+	DECQ        R9
+	JNZ         loop1620
+	VFMADD231PD Y7, Y5, Y4
+	MOVQ        DI, BX
+	DECQ        SI
+	JNZ         loop1618
+	MOVQ        runs+16(FP), SI
+	MOVL        (SI), SI
+	IMULQ       CX, SI
+	ADDQ        out+0(FP), SI
+	VADDPD      (SI), Y0, Y0
+	VMOVUPD     Y0, (SI)
+	VADDPD      32(SI), Y1, Y1
+	VMOVUPD     Y1, 32(SI)
+	VADDPD      64(SI), Y2, Y2
+	VMOVUPD     Y2, 64(SI)
+	VADDPD      96(SI), Y3, Y3
+	VMOVUPD     Y3, 96(SI)
+	VMASKMOVPD  128(SI), Y15, Y5
+	VADDPD      Y5, Y4, Y4
+	TESTB       $0x03, n+40(FP)
+	JZ          whole1621
+	TESTB       $0x02, n+40(FP)
+	JZ          single1622
+	VMOVUPD     X4, 128(SI)
+	TESTB       $0x01, n+40(FP)
+	JZ          done1623
+	VPERM2F128  $0x01, Y4, Y4, Y4
+	VMOVSD      X4, 144(SI)
+	VPERM2F128  $0x01, Y4, Y4, Y4
+	JMP         done1623
+
+single1622:
+	VMOVSD X4, 128(SI)
+	JMP    done1623
+
+whole1621:
+	VMOVUPD Y4, 128(SI)
+
+done1623:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1617
+	VZEROUPPER
+	RET
+
+wider1580:
+	CMPQ         AX, $0x00000018
+	JG           wider1624
+	CMPQ         unrolled+56(FP), $0x05
+	JNE          other1625
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         88(AX), DI
+	MOVQ         112(AX), R8
+	VBROADCASTSD valueMask+88(FP), Y7
+	MOVQ         records+8(FP), R9
+
+loop1626:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	MOVQ   runs+16(FP), R10
+	MOVL   4(R10), R10
+
+loop1627:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1628
+	MOVQ       ahead+80(FP), R11
+	ADDQ       R9, R11
+	BEXTRQ     DX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       (AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	BEXTRQ     BX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	BEXTRQ     SI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	BEXTRQ     DI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       72(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	BEXTRQ     R8, (R11), R11
+	IMULQ      CX, R11
+	ADDQ       96(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+
+skip1628:
+	MOVQ         R9, R11
+	ADDQ         size+64(FP), R11
+	VBROADCASTSD -8(R11), Y6
+	VANDPD       Y7, Y6, Y6
+	BEXTRQ       DX, (R9), R12
+	IMULQ        CX, R12
+	ADDQ         (AX), R12
+	BEXTRQ       BX, (R9), R13
+	IMULQ        CX, R13
+	ADDQ         24(AX), R13
+	BEXTRQ       SI, (R9), R14
+	IMULQ        CX, R14
+	ADDQ         48(AX), R14
+	BEXTRQ       DI, (R9), R15
+	IMULQ        CX, R15
+	ADDQ         72(AX), R15
+	BEXTRQ       R8, (R9), R9
+	IMULQ        CX, R9
+	ADDQ         96(AX), R9
+	VMOVUPD      (R12), Y8
+	VMULPD       (R13), Y8, Y8
+	VMULPD       (R14), Y8, Y8
+	VMULPD       (R15), Y8, Y8
+	VMULPD       (R9), Y8, Y8
+	VFMADD231PD  Y8, Y6, Y0
+	VMOVUPD      32(R12), Y8
+	VMULPD       32(R13), Y8, Y8
+	VMULPD       32(R14), Y8, Y8
+	VMULPD       32(R15), Y8, Y8
+	VMULPD       32(R9), Y8, Y8
+	VFMADD231PD  Y8, Y6, Y1
+	VMOVUPD      64(R12), Y8
+	VMULPD       64(R13), Y8, Y8
+	VMULPD       64(R14), Y8, Y8
+	VMULPD       64(R15), Y8, Y8
+	VMULPD       64(R9), Y8, Y8
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      96(R12), Y8
+	VMULPD       96(R13), Y8, Y8
+	VMULPD       96(R14), Y8, Y8
+	VMULPD       96(R15), Y8, Y8
+	VMULPD       96(R9), Y8, Y8
+	VFMADD231PD  Y8, Y6, Y3
+	VMOVUPD      128(R12), Y8
+	VMULPD       128(R13), Y8, Y8
+	VMULPD       128(R14), Y8, Y8
+	VMULPD       128(R15), Y8, Y8
+	VMULPD       128(R9), Y8, Y8
+	VFMADD231PD  Y8, Y6, Y4
+	VMASKMOVPD   160(R12), Y15, Y8
+	VMASKMOVPD   160(R13), Y15, Y9
+	VMULPD       Y9, Y8, Y8
+	VMASKMOVPD   160(R14), Y15, Y9
+	VMULPD       Y9, Y8, Y8
+	VMASKMOVPD   160(R15), Y15, Y9
+	VMULPD       Y9, Y8, Y8
+	VMASKMOVPD   160(R9), Y15, Y9
+	VMULPD       Y9, Y8, Y8
+	VFMADD231PD  Y8, Y6, Y5
+	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop489
-	MOVL         (R9), R10
-	IMULQ        AX, R10
+	JNZ          loop1627
+	MOVQ         runs+16(FP), R10
+	MOVL         (R10), R10
+	IMULQ        CX, R10
 	ADDQ         out+0(FP), R10
 	VADDPD       (R10), Y0, Y0
 	VMOVUPD      Y0, (R10)
@@ -10552,412 +31061,5706 @@ skip490:
 	VMOVUPD      Y1, 32(R10)
 	VADDPD       64(R10), Y2, Y2
 	VMOVUPD      Y2, 64(R10)
-	VMASKMOVPD   96(R10), Y15, Y10
-	VADDPD       Y10, Y3, Y3
-	VMASKMOVPD   Y3, Y15, 96(R10)
-	ADDQ         $0x08, R9
-	DECQ         m+32(FP)
-	JNZ          loop488
+	VADDPD       96(R10), Y3, Y3
+	VMOVUPD      Y3, 96(R10)
+	VADDPD       128(R10), Y4, Y4
+	VMOVUPD      Y4, 128(R10)
+	VMASKMOVPD   160(R10), Y15, Y6
+	VADDPD       Y6, Y5, Y5
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1629
+	TESTB        $0x02, n+40(FP)
+	JZ           single1630
+	VMOVUPD      X5, 160(R10)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1631
+	VPERM2F128   $0x01, Y5, Y5, Y5
+	VMOVSD       X5, 176(R10)
+	VPERM2F128   $0x01, Y5, Y5, Y5
+	JMP          done1631
+
+single1630:
+	VMOVSD X5, 160(R10)
+	JMP    done1631
+
+whole1629:
+	VMOVUPD Y5, 160(R10)
+
+done1631:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1626
 	VZEROUPPER
 	RET
 
-other487:
-	CMPQ         unrolled+56(FP), $0x03
-	JNE          other491
-	VBROADCASTSD valueMask+96(FP), Y9
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
+other1625:
+	CMPQ         unrolled+56(FP), $0x04
+	JNE          other1632
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         operands+24(FP), DX
-	MOVQ         CX, BX
-	ADDQ         (DX), BX
-	MOVQ         16(DX), SI
-	MOVQ         CX, DI
-	ADDQ         24(DX), DI
-	MOVQ         40(DX), R8
-	ADDQ         48(DX), CX
-	MOVQ         64(DX), DX
-	MOVQ         records+8(FP), R9
-	MOVQ         size+64(FP), R10
-	MOVQ         runs+16(FP), R11
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         88(AX), DI
+	VBROADCASTSD valueMask+88(FP), Y7
+	MOVQ         records+8(FP), R8
 
-loop492:
+loop1633:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
-	MOVL   4(R11), R12
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	MOVQ   runs+16(FP), R9
+	MOVL   4(R9), R9
 
-loop493:
-	CMPQ       ahead+88(FP), $0x00
-	JE         skip494
-	MOVQ       ahead+88(FP), R13
-	ADDQ       R9, R13
-	BEXTRQ     SI, (R13), R14
-	IMULQ      AX, R14
-	ADDQ       BX, R14
-	PREFETCHT0 (R14)
-	PREFETCHT0 64(R14)
-	BEXTRQ     R8, (R13), R14
-	IMULQ      AX, R14
-	ADDQ       DI, R14
-	PREFETCHT0 (R14)
-	PREFETCHT0 64(R14)
-	BEXTRQ     DX, (R13), R13
-	IMULQ      AX, R13
-	ADDQ       CX, R13
+loop1634:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1635
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	BEXTRQ     BX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	BEXTRQ     SI, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       48(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	BEXTRQ     DI, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       72(AX), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+
+skip1635:
+	MOVQ         R8, R10
+	ADDQ         size+64(FP), R10
+	VBROADCASTSD -8(R10), Y6
+	VANDPD       Y7, Y6, Y6
+	BEXTRQ       DX, (R8), R11
+	IMULQ        CX, R11
+	ADDQ         (AX), R11
+	BEXTRQ       BX, (R8), R12
+	IMULQ        CX, R12
+	ADDQ         24(AX), R12
+	BEXTRQ       SI, (R8), R13
+	IMULQ        CX, R13
+	ADDQ         48(AX), R13
+	BEXTRQ       DI, (R8), R8
+	IMULQ        CX, R8
+	ADDQ         72(AX), R8
+	VMOVUPD      (R11), Y8
+	VMULPD       (R12), Y8, Y8
+	VMULPD       (R13), Y8, Y8
+	VMULPD       (R8), Y8, Y8
+	VFMADD231PD  Y8, Y6, Y0
+	VMOVUPD      32(R11), Y8
+	VMULPD       32(R12), Y8, Y8
+	VMULPD       32(R13), Y8, Y8
+	VMULPD       32(R8), Y8, Y8
+	VFMADD231PD  Y8, Y6, Y1
+	VMOVUPD      64(R11), Y8
+	VMULPD       64(R12), Y8, Y8
+	VMULPD       64(R13), Y8, Y8
+	VMULPD       64(R8), Y8, Y8
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      96(R11), Y8
+	VMULPD       96(R12), Y8, Y8
+	VMULPD       96(R13), Y8, Y8
+	VMULPD       96(R8), Y8, Y8
+	VFMADD231PD  Y8, Y6, Y3
+	VMOVUPD      128(R11), Y8
+	VMULPD       128(R12), Y8, Y8
+	VMULPD       128(R13), Y8, Y8
+	VMULPD       128(R8), Y8, Y8
+	VFMADD231PD  Y8, Y6, Y4
+	VMASKMOVPD   160(R11), Y15, Y8
+	VMASKMOVPD   160(R12), Y15, Y9
+	VMULPD       Y9, Y8, Y8
+	VMASKMOVPD   160(R13), Y15, Y9
+	VMULPD       Y9, Y8, Y8
+	VMASKMOVPD   160(R8), Y15, Y9
+	VMULPD       Y9, Y8, Y8
+	VFMADD231PD  Y8, Y6, Y5
+	MOVQ         R10, R8
+	DECQ         R9
+	JNZ          loop1634
+	MOVQ         runs+16(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         out+0(FP), R9
+	VADDPD       (R9), Y0, Y0
+	VMOVUPD      Y0, (R9)
+	VADDPD       32(R9), Y1, Y1
+	VMOVUPD      Y1, 32(R9)
+	VADDPD       64(R9), Y2, Y2
+	VMOVUPD      Y2, 64(R9)
+	VADDPD       96(R9), Y3, Y3
+	VMOVUPD      Y3, 96(R9)
+	VADDPD       128(R9), Y4, Y4
+	VMOVUPD      Y4, 128(R9)
+	VMASKMOVPD   160(R9), Y15, Y6
+	VADDPD       Y6, Y5, Y5
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1636
+	TESTB        $0x02, n+40(FP)
+	JZ           single1637
+	VMOVUPD      X5, 160(R9)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1638
+	VPERM2F128   $0x01, Y5, Y5, Y5
+	VMOVSD       X5, 176(R9)
+	VPERM2F128   $0x01, Y5, Y5, Y5
+	JMP          done1638
+
+single1637:
+	VMOVSD X5, 160(R9)
+	JMP    done1638
+
+whole1636:
+	VMOVUPD Y5, 160(R9)
+
+done1638:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1633
+	VZEROUPPER
+	RET
+
+other1632:
+	CMPQ         unrolled+56(FP), $0x03
+	JNE          other1639
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         size+64(FP), DI
+	MOVQ         (AX), R8
+	MOVQ         24(AX), R9
+	MOVQ         48(AX), AX
+	VBROADCASTSD valueMask+88(FP), Y7
+	MOVQ         records+8(FP), R10
+
+loop1640:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	MOVQ   runs+16(FP), R11
+	MOVL   4(R11), R11
+
+loop1641:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1642
+	MOVQ       ahead+80(FP), R12
+	ADDQ       R10, R12
+	BEXTRQ     DX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R8, R13
 	PREFETCHT0 (R13)
 	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	BEXTRQ     BX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	BEXTRQ     SI, (R12), R12
+	IMULQ      CX, R12
+	ADDQ       AX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
 
-skip494:
-	VBROADCASTSD -8(R9)(R10*1), Y8
-	VANDPD       Y9, Y8, Y8
-	BEXTRQ       SI, (R9), R13
-	IMULQ        AX, R13
-	ADDQ         BX, R13
-	VMULPD       (R13), Y8, Y4
-	VMULPD       32(R13), Y8, Y5
-	VMULPD       64(R13), Y8, Y6
-	VMASKMOVPD   96(R13), Y15, Y10
-	VMULPD       Y10, Y8, Y7
-	BEXTRQ       R8, (R9), R13
-	IMULQ        AX, R13
-	ADDQ         DI, R13
-	VMULPD       (R13), Y4, Y4
-	VMULPD       32(R13), Y5, Y5
-	VMULPD       64(R13), Y6, Y6
-	VMASKMOVPD   96(R13), Y15, Y10
-	VMULPD       Y10, Y7, Y7
-	BEXTRQ       DX, (R9), R13
-	IMULQ        AX, R13
-	ADDQ         CX, R13
-	VFMADD231PD  (R13), Y4, Y0
-	VFMADD231PD  32(R13), Y5, Y1
-	VFMADD231PD  64(R13), Y6, Y2
-	VMASKMOVPD   96(R13), Y15, Y10
-	VFMADD231PD  Y10, Y7, Y3
-	ADDQ         R10, R9
-	DECQ         R12
-	JNZ          loop493
-	MOVL         (R11), R12
-	IMULQ        AX, R12
-	ADDQ         out+0(FP), R12
-	VADDPD       (R12), Y0, Y0
-	VMOVUPD      Y0, (R12)
-	VADDPD       32(R12), Y1, Y1
-	VMOVUPD      Y1, 32(R12)
-	VADDPD       64(R12), Y2, Y2
-	VMOVUPD      Y2, 64(R12)
-	VMASKMOVPD   96(R12), Y15, Y10
-	VADDPD       Y10, Y3, Y3
-	VMASKMOVPD   Y3, Y15, 96(R12)
-	ADDQ         $0x08, R11
-	DECQ         m+32(FP)
-	JNZ          loop492
+skip1642:
+	MOVQ         R10, R12
+	ADDQ         DI, R12
+	VBROADCASTSD -8(R12), Y6
+	VANDPD       Y7, Y6, Y6
+	BEXTRQ       DX, (R10), R13
+	IMULQ        CX, R13
+	ADDQ         R8, R13
+	BEXTRQ       BX, (R10), R14
+	IMULQ        CX, R14
+	ADDQ         R9, R14
+	BEXTRQ       SI, (R10), R10
+	IMULQ        CX, R10
+	ADDQ         AX, R10
+	VMOVUPD      (R13), Y8
+	VMULPD       (R14), Y8, Y8
+	VMULPD       (R10), Y8, Y8
+	VFMADD231PD  Y8, Y6, Y0
+	VMOVUPD      32(R13), Y8
+	VMULPD       32(R14), Y8, Y8
+	VMULPD       32(R10), Y8, Y8
+	VFMADD231PD  Y8, Y6, Y1
+	VMOVUPD      64(R13), Y8
+	VMULPD       64(R14), Y8, Y8
+	VMULPD       64(R10), Y8, Y8
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      96(R13), Y8
+	VMULPD       96(R14), Y8, Y8
+	VMULPD       96(R10), Y8, Y8
+	VFMADD231PD  Y8, Y6, Y3
+	VMOVUPD      128(R13), Y8
+	VMULPD       128(R14), Y8, Y8
+	VMULPD       128(R10), Y8, Y8
+	VFMADD231PD  Y8, Y6, Y4
+	VMASKMOVPD   160(R13), Y15, Y8
+	VMASKMOVPD   160(R14), Y15, Y9
+	VMULPD       Y9, Y8, Y8
+	VMASKMOVPD   160(R10), Y15, Y9
+	VMULPD       Y9, Y8, Y8
+	VFMADD231PD  Y8, Y6, Y5
+	MOVQ         R12, R10
+	DECQ         R11
+	JNZ          loop1641
+	MOVQ         runs+16(FP), R11
+	MOVL         (R11), R11
+	IMULQ        CX, R11
+	ADDQ         out+0(FP), R11
+	VADDPD       (R11), Y0, Y0
+	VMOVUPD      Y0, (R11)
+	VADDPD       32(R11), Y1, Y1
+	VMOVUPD      Y1, 32(R11)
+	VADDPD       64(R11), Y2, Y2
+	VMOVUPD      Y2, 64(R11)
+	VADDPD       96(R11), Y3, Y3
+	VMOVUPD      Y3, 96(R11)
+	VADDPD       128(R11), Y4, Y4
+	VMOVUPD      Y4, 128(R11)
+	VMASKMOVPD   160(R11), Y15, Y6
+	VADDPD       Y6, Y5, Y5
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1643
+	TESTB        $0x02, n+40(FP)
+	JZ           single1644
+	VMOVUPD      X5, 160(R11)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1645
+	VPERM2F128   $0x01, Y5, Y5, Y5
+	VMOVSD       X5, 176(R11)
+	VPERM2F128   $0x01, Y5, Y5, Y5
+	JMP          done1645
+
+single1644:
+	VMOVSD X5, 160(R11)
+	JMP    done1645
+
+whole1643:
+	VMOVUPD Y5, 160(R11)
+
+done1645:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1640
 	VZEROUPPER
 	RET
 
-other491:
-	VBROADCASTSD valueMask+96(FP), Y9
-	MOVQ         ld+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         column+80(FP), CX
+other1639:
+	CMPQ         unrolled+56(FP), $0x02
+	JNE          other1646
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
-	MOVQ         CX, DX
-	ADDQ         DX, out+0(FP)
-	MOVQ         records+8(FP), DX
-	MOVQ         size+64(FP), BX
-	MOVQ         runs+16(FP), SI
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         size+64(FP), SI
+	MOVQ         (AX), DI
+	MOVQ         24(AX), AX
+	VBROADCASTSD valueMask+88(FP), Y7
+	MOVQ         records+8(FP), R8
 
-loop495:
+loop1647:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
-	MOVL   4(SI), DI
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	MOVQ   runs+16(FP), R9
+	MOVL   4(R9), R9
 
-loop496:
-	VBROADCASTSD -8(DX)(BX*1), Y8
-	VANDPD       Y9, Y8, Y8
-	VMOVUPD      Y8, Y4
-	VMOVUPD      Y8, Y5
-	VMOVUPD      Y8, Y6
-	VMOVUPD      Y8, Y7
-	MOVQ         operands+24(FP), R8
-	MOVQ         count+48(FP), R9
+loop1648:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1649
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       DI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	BEXTRQ     BX, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       AX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
 
-loop497:
-	MOVQ       8(R8), R10
-	MOVQ       16(R8), R11
-	BEXTRQ     R11, (DX)(R10*1), R10
-	IMULQ      AX, R10
-	ADDQ       (R8), R10
-	VMULPD     (R10)(CX*1), Y4, Y4
-	VMULPD     32(R10)(CX*1), Y5, Y5
-	VMULPD     64(R10)(CX*1), Y6, Y6
-	VMASKMOVPD 96(R10)(CX*1), Y15, Y10
-	VMULPD     Y10, Y7, Y7
-	ADDQ       $0x18, R8
-	DECQ       R9
-	JNZ        loop497
-	VADDPD     Y4, Y0, Y0
-	VADDPD     Y5, Y1, Y1
-	VADDPD     Y6, Y2, Y2
-	VADDPD     Y7, Y3, Y3
-	ADDQ       BX, DX
-	DECQ       DI
-	JNZ        loop496
-	MOVL       (SI), DI
-	IMULQ      AX, DI
-	ADDQ       out+0(FP), DI
-	VADDPD     (DI), Y0, Y0
-	VMOVUPD    Y0, (DI)
-	VADDPD     32(DI), Y1, Y1
-	VMOVUPD    Y1, 32(DI)
-	VADDPD     64(DI), Y2, Y2
-	VMOVUPD    Y2, 64(DI)
-	VMASKMOVPD 96(DI), Y15, Y10
-	VADDPD     Y10, Y3, Y3
-	VMASKMOVPD Y3, Y15, 96(DI)
-	ADDQ       $0x08, SI
-	DECQ       m+32(FP)
-	JNZ        loop495
+skip1649:
+	MOVQ         R8, R10
+	ADDQ         SI, R10
+	VBROADCASTSD -8(R10), Y6
+	VANDPD       Y7, Y6, Y6
+	BEXTRQ       DX, (R8), R11
+	IMULQ        CX, R11
+	ADDQ         DI, R11
+	BEXTRQ       BX, (R8), R8
+	IMULQ        CX, R8
+	ADDQ         AX, R8
+	VMOVUPD      (R11), Y8
+	VMULPD       (R8), Y8, Y8
+	VFMADD231PD  Y8, Y6, Y0
+	VMOVUPD      32(R11), Y8
+	VMULPD       32(R8), Y8, Y8
+	VFMADD231PD  Y8, Y6, Y1
+	VMOVUPD      64(R11), Y8
+	VMULPD       64(R8), Y8, Y8
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      96(R11), Y8
+	VMULPD       96(R8), Y8, Y8
+	VFMADD231PD  Y8, Y6, Y3
+	VMOVUPD      128(R11), Y8
+	VMULPD       128(R8), Y8, Y8
+	VFMADD231PD  Y8, Y6, Y4
+	VMASKMOVPD   160(R11), Y15, Y8
+	VMASKMOVPD   160(R8), Y15, Y9
+	VMULPD       Y9, Y8, Y8
+	VFMADD231PD  Y8, Y6, Y5
+	MOVQ         R10, R8
+	DECQ         R9
+	JNZ          loop1648
+	MOVQ         runs+16(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         out+0(FP), R9
+	VADDPD       (R9), Y0, Y0
+	VMOVUPD      Y0, (R9)
+	VADDPD       32(R9), Y1, Y1
+	VMOVUPD      Y1, 32(R9)
+	VADDPD       64(R9), Y2, Y2
+	VMOVUPD      Y2, 64(R9)
+	VADDPD       96(R9), Y3, Y3
+	VMOVUPD      Y3, 96(R9)
+	VADDPD       128(R9), Y4, Y4
+	VMOVUPD      Y4, 128(R9)
+	VMASKMOVPD   160(R9), Y15, Y6
+	VADDPD       Y6, Y5, Y5
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1650
+	TESTB        $0x02, n+40(FP)
+	JZ           single1651
+	VMOVUPD      X5, 160(R9)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1652
+	VPERM2F128   $0x01, Y5, Y5, Y5
+	VMOVSD       X5, 176(R9)
+	VPERM2F128   $0x01, Y5, Y5, Y5
+	JMP          done1652
+
+single1651:
+	VMOVSD X5, 160(R9)
+	JMP    done1652
+
+whole1650:
+	VMOVUPD Y5, 160(R9)
+
+done1652:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1647
 	VZEROUPPER
 	RET
 
-// func gather64AVX2(z *float64, records *byte, operands *struct{Rows *float64; Byte uint64; Bits uint64}, m int, n int, count int, size int, ld int, ldz int, column int, one float64)
-// Requires: AVX, BMI
-TEXT ·gather64AVX2(SB), NOSPLIT, $0-88
-	MOVQ         n+32(FP), AX
-	LEAQ         -1(AX), CX
-	ANDQ         $0x00000003, CX
-	INCQ         CX
-	LEAQ         laneMasks<>+0(SB), DX
-	NEGQ         CX
-	VMOVDQU      32(DX)(CX*8), Y15
-	CMPQ         AX, $0x00000010
-	JNE          ragged498
-	VBROADCASTSD one+80(FP), Y4
-	MOVQ         column+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         ld+56(FP), CX
+other1646:
+	CMPQ         unrolled+56(FP), $0x01
+	JNE          other1653
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
-	MOVQ         records+8(FP), DX
-	MOVQ         size+48(FP), BX
-	MOVQ         z+0(FP), SI
-	MOVQ         ldz+64(FP), DI
-	SHLQ         $0x03, DI
+	MOVQ         16(AX), DX
+	MOVQ         size+64(FP), BX
+	MOVQ         (AX), AX
+	VBROADCASTSD valueMask+88(FP), Y7
+	MOVQ         records+8(FP), SI
+
+loop1654:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	MOVQ   runs+16(FP), DI
+	MOVL   4(DI), DI
+
+loop1655:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1656
+	MOVQ       ahead+80(FP), R8
+	ADDQ       SI, R8
+	BEXTRQ     DX, (R8), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+
+skip1656:
+	MOVQ         SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD -8(R8), Y6
+	VANDPD       Y7, Y6, Y6
+	BEXTRQ       DX, (SI), SI
+	IMULQ        CX, SI
 	ADDQ         AX, SI
-	MOVQ         m+24(FP), R8
+	VMOVUPD      (SI), Y8
+	VFMADD231PD  Y8, Y6, Y0
+	VMOVUPD      32(SI), Y8
+	VFMADD231PD  Y8, Y6, Y1
+	VMOVUPD      64(SI), Y8
+	VFMADD231PD  Y8, Y6, Y2
+	VMOVUPD      96(SI), Y8
+	VFMADD231PD  Y8, Y6, Y3
+	VMOVUPD      128(SI), Y8
+	VFMADD231PD  Y8, Y6, Y4
+	VMASKMOVPD   160(SI), Y15, Y8
+	VFMADD231PD  Y8, Y6, Y5
+	MOVQ         R8, SI
+	DECQ         DI
+	JNZ          loop1655
+	MOVQ         runs+16(FP), DI
+	MOVL         (DI), DI
+	IMULQ        CX, DI
+	ADDQ         out+0(FP), DI
+	VADDPD       (DI), Y0, Y0
+	VMOVUPD      Y0, (DI)
+	VADDPD       32(DI), Y1, Y1
+	VMOVUPD      Y1, 32(DI)
+	VADDPD       64(DI), Y2, Y2
+	VMOVUPD      Y2, 64(DI)
+	VADDPD       96(DI), Y3, Y3
+	VMOVUPD      Y3, 96(DI)
+	VADDPD       128(DI), Y4, Y4
+	VMOVUPD      Y4, 128(DI)
+	VMASKMOVPD   160(DI), Y15, Y6
+	VADDPD       Y6, Y5, Y5
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1657
+	TESTB        $0x02, n+40(FP)
+	JZ           single1658
+	VMOVUPD      X5, 160(DI)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1659
+	VPERM2F128   $0x01, Y5, Y5, Y5
+	VMOVSD       X5, 176(DI)
+	VPERM2F128   $0x01, Y5, Y5, Y5
+	JMP          done1659
 
-loop499:
-	VMOVUPD Y4, Y0
-	VMOVUPD Y4, Y1
-	VMOVUPD Y4, Y2
-	VMOVUPD Y4, Y3
-	MOVQ    operands+16(FP), R9
-	MOVQ    count+40(FP), R10
+single1658:
+	VMOVSD X5, 160(DI)
+	JMP    done1659
 
-loop500:
-	MOVQ    8(R9), R11
-	MOVQ    16(R9), R12
-	BEXTRQ  R12, (DX)(R11*1), R11
-	IMULQ   CX, R11
-	ADDQ    (R9), R11
-	VMULPD  (R11)(AX*1), Y0, Y0
-	VMULPD  32(R11)(AX*1), Y1, Y1
-	VMULPD  64(R11)(AX*1), Y2, Y2
-	VMULPD  96(R11)(AX*1), Y3, Y3
-	ADDQ    $0x18, R9
-	DECQ    R10
-	JNZ     loop500
+whole1657:
+	VMOVUPD Y5, 160(DI)
+
+done1659:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1654
+	VZEROUPPER
+	RET
+
+other1653:
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         size+64(FP), DX
+	VBROADCASTSD valueMask+88(FP), Y7
+	MOVQ         records+8(FP), BX
+
+loop1661:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	MOVQ   runs+16(FP), SI
+	MOVL   4(SI), SI
+
+loop1662:
+	MOVQ         BX, DI
+	ADDQ         DX, DI
+	VBROADCASTSD -8(DI), Y6
+	VANDPD       Y7, Y6, Y6
+	VMOVUPD      constant0<>+0(SB), Y8
+	VMOVUPD      constant0<>+0(SB), Y9
+	VMOVUPD      constant0<>+0(SB), Y10
+	VMOVUPD      constant0<>+0(SB), Y11
+	MOVQ         AX, R8
+	MOVQ         count+48(FP), R9
+
+loop1663:
+	MOVQ        8(R8), R10
+	MOVQ        16(R8), R11
+	BEXTRQ      R11, (BX)(R10*1), R10
+	IMULQ       CX, R10
+	ADDQ        (R8), R10
+	VMULPD      (R10), Y8, Y8
+	VMULPD      32(R10), Y9, Y9
+	VMULPD      64(R10), Y10, Y10
+	VMULPD      96(R10), Y11, Y11
+	ADDQ        $0x18, R8
+	DECQ        R9
+	JNZ         loop1663
+	VFMADD231PD Y8, Y6, Y0
+	VFMADD231PD Y9, Y6, Y1
+	VFMADD231PD Y10, Y6, Y2
+	VFMADD231PD Y11, Y6, Y3
+	VMOVUPD     constant0<>+0(SB), Y8
+	VMOVUPD     constant0<>+0(SB), Y9
+	MOVQ        AX, R8
+	MOVQ        count+48(FP), R9
+
+loop1664:
+	MOVQ        8(R8), R10
+	MOVQ        16(R8), R11
+	BEXTRQ      R11, (BX)(R10*1), R10
+	IMULQ       CX, R10
+	ADDQ        (R8), R10
+	VMULPD      128(R10), Y8, Y8
+	VMASKMOVPD  160(R10), Y15, Y12
+	VMULPD      Y12, Y9, Y9
+	ADDQ        $0x18, R8
+	DECQ        R9
+	JNZ         loop1664
+	VFMADD231PD Y8, Y6, Y4
+	VFMADD231PD Y9, Y6, Y5
+	MOVQ        DI, BX
+	DECQ        SI
+	JNZ         loop1662
+	MOVQ        runs+16(FP), SI
+	MOVL        (SI), SI
+	IMULQ       CX, SI
+	ADDQ        out+0(FP), SI
+	VADDPD      (SI), Y0, Y0
+	VMOVUPD     Y0, (SI)
+	VADDPD      32(SI), Y1, Y1
+	VMOVUPD     Y1, 32(SI)
+	VADDPD      64(SI), Y2, Y2
+	VMOVUPD     Y2, 64(SI)
+	VADDPD      96(SI), Y3, Y3
+	VMOVUPD     Y3, 96(SI)
+	VADDPD      128(SI), Y4, Y4
+	VMOVUPD     Y4, 128(SI)
+	VMASKMOVPD  160(SI), Y15, Y6
+	VADDPD      Y6, Y5, Y5
+	TESTB       $0x03, n+40(FP)
+	JZ          whole1665
+	TESTB       $0x02, n+40(FP)
+	JZ          single1666
+	VMOVUPD     X5, 160(SI)
+	TESTB       $0x01, n+40(FP)
+	JZ          done1667
+	VPERM2F128  $0x01, Y5, Y5, Y5
+	VMOVSD      X5, 176(SI)
+	VPERM2F128  $0x01, Y5, Y5, Y5
+	JMP         done1667
+
+single1666:
+	VMOVSD X5, 160(SI)
+	JMP    done1667
+
+whole1665:
+	VMOVUPD Y5, 160(SI)
+
+done1667:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1661
+	VZEROUPPER
+	RET
+
+wider1624:
+	CMPQ         AX, $0x0000001c
+	JG           wider1668
+	CMPQ         unrolled+56(FP), $0x05
+	JNE          other1669
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         88(AX), DI
+	MOVQ         112(AX), R8
+	VBROADCASTSD valueMask+88(FP), Y8
+	MOVQ         records+8(FP), R9
+
+loop1670:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	MOVQ   runs+16(FP), R10
+	MOVL   4(R10), R10
+
+loop1671:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1672
+	MOVQ       ahead+80(FP), R11
+	ADDQ       R9, R11
+	BEXTRQ     DX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       (AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	BEXTRQ     BX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	BEXTRQ     SI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	BEXTRQ     DI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       72(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	BEXTRQ     R8, (R11), R11
+	IMULQ      CX, R11
+	ADDQ       96(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+
+skip1672:
+	MOVQ         R9, R11
+	ADDQ         size+64(FP), R11
+	VBROADCASTSD -8(R11), Y7
+	VANDPD       Y8, Y7, Y7
+	BEXTRQ       DX, (R9), R12
+	IMULQ        CX, R12
+	ADDQ         (AX), R12
+	BEXTRQ       BX, (R9), R13
+	IMULQ        CX, R13
+	ADDQ         24(AX), R13
+	BEXTRQ       SI, (R9), R14
+	IMULQ        CX, R14
+	ADDQ         48(AX), R14
+	BEXTRQ       DI, (R9), R15
+	IMULQ        CX, R15
+	ADDQ         72(AX), R15
+	BEXTRQ       R8, (R9), R9
+	IMULQ        CX, R9
+	ADDQ         96(AX), R9
+	VMOVUPD      (R12), Y9
+	VMULPD       (R13), Y9, Y9
+	VMULPD       (R14), Y9, Y9
+	VMULPD       (R15), Y9, Y9
+	VMULPD       (R9), Y9, Y9
+	VFMADD231PD  Y9, Y7, Y0
+	VMOVUPD      32(R12), Y9
+	VMULPD       32(R13), Y9, Y9
+	VMULPD       32(R14), Y9, Y9
+	VMULPD       32(R15), Y9, Y9
+	VMULPD       32(R9), Y9, Y9
+	VFMADD231PD  Y9, Y7, Y1
+	VMOVUPD      64(R12), Y9
+	VMULPD       64(R13), Y9, Y9
+	VMULPD       64(R14), Y9, Y9
+	VMULPD       64(R15), Y9, Y9
+	VMULPD       64(R9), Y9, Y9
+	VFMADD231PD  Y9, Y7, Y2
+	VMOVUPD      96(R12), Y9
+	VMULPD       96(R13), Y9, Y9
+	VMULPD       96(R14), Y9, Y9
+	VMULPD       96(R15), Y9, Y9
+	VMULPD       96(R9), Y9, Y9
+	VFMADD231PD  Y9, Y7, Y3
+	VMOVUPD      128(R12), Y9
+	VMULPD       128(R13), Y9, Y9
+	VMULPD       128(R14), Y9, Y9
+	VMULPD       128(R15), Y9, Y9
+	VMULPD       128(R9), Y9, Y9
+	VFMADD231PD  Y9, Y7, Y4
+	VMOVUPD      160(R12), Y9
+	VMULPD       160(R13), Y9, Y9
+	VMULPD       160(R14), Y9, Y9
+	VMULPD       160(R15), Y9, Y9
+	VMULPD       160(R9), Y9, Y9
+	VFMADD231PD  Y9, Y7, Y5
+	VMASKMOVPD   192(R12), Y15, Y9
+	VMASKMOVPD   192(R13), Y15, Y10
+	VMULPD       Y10, Y9, Y9
+	VMASKMOVPD   192(R14), Y15, Y10
+	VMULPD       Y10, Y9, Y9
+	VMASKMOVPD   192(R15), Y15, Y10
+	VMULPD       Y10, Y9, Y9
+	VMASKMOVPD   192(R9), Y15, Y10
+	VMULPD       Y10, Y9, Y9
+	VFMADD231PD  Y9, Y7, Y6
+	MOVQ         R11, R9
+	DECQ         R10
+	JNZ          loop1671
+	MOVQ         runs+16(FP), R10
+	MOVL         (R10), R10
+	IMULQ        CX, R10
+	ADDQ         out+0(FP), R10
+	VADDPD       (R10), Y0, Y0
+	VMOVUPD      Y0, (R10)
+	VADDPD       32(R10), Y1, Y1
+	VMOVUPD      Y1, 32(R10)
+	VADDPD       64(R10), Y2, Y2
+	VMOVUPD      Y2, 64(R10)
+	VADDPD       96(R10), Y3, Y3
+	VMOVUPD      Y3, 96(R10)
+	VADDPD       128(R10), Y4, Y4
+	VMOVUPD      Y4, 128(R10)
+	VADDPD       160(R10), Y5, Y5
+	VMOVUPD      Y5, 160(R10)
+	VMASKMOVPD   192(R10), Y15, Y7
+	VADDPD       Y7, Y6, Y6
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1673
+	TESTB        $0x02, n+40(FP)
+	JZ           single1674
+	VMOVUPD      X6, 192(R10)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1675
+	VPERM2F128   $0x01, Y6, Y6, Y6
+	VMOVSD       X6, 208(R10)
+	VPERM2F128   $0x01, Y6, Y6, Y6
+	JMP          done1675
+
+single1674:
+	VMOVSD X6, 192(R10)
+	JMP    done1675
+
+whole1673:
+	VMOVUPD Y6, 192(R10)
+
+done1675:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1670
+	VZEROUPPER
+	RET
+
+other1669:
+	CMPQ         unrolled+56(FP), $0x04
+	JNE          other1676
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         88(AX), DI
+	VBROADCASTSD valueMask+88(FP), Y8
+	MOVQ         records+8(FP), R8
+
+loop1677:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	MOVQ   runs+16(FP), R9
+	MOVL   4(R9), R9
+
+loop1678:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1679
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	BEXTRQ     BX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	BEXTRQ     SI, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       48(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	BEXTRQ     DI, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       72(AX), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+
+skip1679:
+	MOVQ         R8, R10
+	ADDQ         size+64(FP), R10
+	VBROADCASTSD -8(R10), Y7
+	VANDPD       Y8, Y7, Y7
+	BEXTRQ       DX, (R8), R11
+	IMULQ        CX, R11
+	ADDQ         (AX), R11
+	BEXTRQ       BX, (R8), R12
+	IMULQ        CX, R12
+	ADDQ         24(AX), R12
+	BEXTRQ       SI, (R8), R13
+	IMULQ        CX, R13
+	ADDQ         48(AX), R13
+	BEXTRQ       DI, (R8), R8
+	IMULQ        CX, R8
+	ADDQ         72(AX), R8
+	VMOVUPD      (R11), Y9
+	VMULPD       (R12), Y9, Y9
+	VMULPD       (R13), Y9, Y9
+	VMULPD       (R8), Y9, Y9
+	VFMADD231PD  Y9, Y7, Y0
+	VMOVUPD      32(R11), Y9
+	VMULPD       32(R12), Y9, Y9
+	VMULPD       32(R13), Y9, Y9
+	VMULPD       32(R8), Y9, Y9
+	VFMADD231PD  Y9, Y7, Y1
+	VMOVUPD      64(R11), Y9
+	VMULPD       64(R12), Y9, Y9
+	VMULPD       64(R13), Y9, Y9
+	VMULPD       64(R8), Y9, Y9
+	VFMADD231PD  Y9, Y7, Y2
+	VMOVUPD      96(R11), Y9
+	VMULPD       96(R12), Y9, Y9
+	VMULPD       96(R13), Y9, Y9
+	VMULPD       96(R8), Y9, Y9
+	VFMADD231PD  Y9, Y7, Y3
+	VMOVUPD      128(R11), Y9
+	VMULPD       128(R12), Y9, Y9
+	VMULPD       128(R13), Y9, Y9
+	VMULPD       128(R8), Y9, Y9
+	VFMADD231PD  Y9, Y7, Y4
+	VMOVUPD      160(R11), Y9
+	VMULPD       160(R12), Y9, Y9
+	VMULPD       160(R13), Y9, Y9
+	VMULPD       160(R8), Y9, Y9
+	VFMADD231PD  Y9, Y7, Y5
+	VMASKMOVPD   192(R11), Y15, Y9
+	VMASKMOVPD   192(R12), Y15, Y10
+	VMULPD       Y10, Y9, Y9
+	VMASKMOVPD   192(R13), Y15, Y10
+	VMULPD       Y10, Y9, Y9
+	VMASKMOVPD   192(R8), Y15, Y10
+	VMULPD       Y10, Y9, Y9
+	VFMADD231PD  Y9, Y7, Y6
+	MOVQ         R10, R8
+	DECQ         R9
+	JNZ          loop1678
+	MOVQ         runs+16(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         out+0(FP), R9
+	VADDPD       (R9), Y0, Y0
+	VMOVUPD      Y0, (R9)
+	VADDPD       32(R9), Y1, Y1
+	VMOVUPD      Y1, 32(R9)
+	VADDPD       64(R9), Y2, Y2
+	VMOVUPD      Y2, 64(R9)
+	VADDPD       96(R9), Y3, Y3
+	VMOVUPD      Y3, 96(R9)
+	VADDPD       128(R9), Y4, Y4
+	VMOVUPD      Y4, 128(R9)
+	VADDPD       160(R9), Y5, Y5
+	VMOVUPD      Y5, 160(R9)
+	VMASKMOVPD   192(R9), Y15, Y7
+	VADDPD       Y7, Y6, Y6
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1680
+	TESTB        $0x02, n+40(FP)
+	JZ           single1681
+	VMOVUPD      X6, 192(R9)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1682
+	VPERM2F128   $0x01, Y6, Y6, Y6
+	VMOVSD       X6, 208(R9)
+	VPERM2F128   $0x01, Y6, Y6, Y6
+	JMP          done1682
+
+single1681:
+	VMOVSD X6, 192(R9)
+	JMP    done1682
+
+whole1680:
+	VMOVUPD Y6, 192(R9)
+
+done1682:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1677
+	VZEROUPPER
+	RET
+
+other1676:
+	CMPQ         unrolled+56(FP), $0x03
+	JNE          other1683
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         size+64(FP), DI
+	MOVQ         (AX), R8
+	MOVQ         24(AX), R9
+	MOVQ         48(AX), AX
+	VBROADCASTSD valueMask+88(FP), Y8
+	MOVQ         records+8(FP), R10
+
+loop1684:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	MOVQ   runs+16(FP), R11
+	MOVL   4(R11), R11
+
+loop1685:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1686
+	MOVQ       ahead+80(FP), R12
+	ADDQ       R10, R12
+	BEXTRQ     DX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R8, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	BEXTRQ     BX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	BEXTRQ     SI, (R12), R12
+	IMULQ      CX, R12
+	ADDQ       AX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+
+skip1686:
+	MOVQ         R10, R12
+	ADDQ         DI, R12
+	VBROADCASTSD -8(R12), Y7
+	VANDPD       Y8, Y7, Y7
+	BEXTRQ       DX, (R10), R13
+	IMULQ        CX, R13
+	ADDQ         R8, R13
+	BEXTRQ       BX, (R10), R14
+	IMULQ        CX, R14
+	ADDQ         R9, R14
+	BEXTRQ       SI, (R10), R10
+	IMULQ        CX, R10
+	ADDQ         AX, R10
+	VMOVUPD      (R13), Y9
+	VMULPD       (R14), Y9, Y9
+	VMULPD       (R10), Y9, Y9
+	VFMADD231PD  Y9, Y7, Y0
+	VMOVUPD      32(R13), Y9
+	VMULPD       32(R14), Y9, Y9
+	VMULPD       32(R10), Y9, Y9
+	VFMADD231PD  Y9, Y7, Y1
+	VMOVUPD      64(R13), Y9
+	VMULPD       64(R14), Y9, Y9
+	VMULPD       64(R10), Y9, Y9
+	VFMADD231PD  Y9, Y7, Y2
+	VMOVUPD      96(R13), Y9
+	VMULPD       96(R14), Y9, Y9
+	VMULPD       96(R10), Y9, Y9
+	VFMADD231PD  Y9, Y7, Y3
+	VMOVUPD      128(R13), Y9
+	VMULPD       128(R14), Y9, Y9
+	VMULPD       128(R10), Y9, Y9
+	VFMADD231PD  Y9, Y7, Y4
+	VMOVUPD      160(R13), Y9
+	VMULPD       160(R14), Y9, Y9
+	VMULPD       160(R10), Y9, Y9
+	VFMADD231PD  Y9, Y7, Y5
+	VMASKMOVPD   192(R13), Y15, Y9
+	VMASKMOVPD   192(R14), Y15, Y10
+	VMULPD       Y10, Y9, Y9
+	VMASKMOVPD   192(R10), Y15, Y10
+	VMULPD       Y10, Y9, Y9
+	VFMADD231PD  Y9, Y7, Y6
+	MOVQ         R12, R10
+	DECQ         R11
+	JNZ          loop1685
+	MOVQ         runs+16(FP), R11
+	MOVL         (R11), R11
+	IMULQ        CX, R11
+	ADDQ         out+0(FP), R11
+	VADDPD       (R11), Y0, Y0
+	VMOVUPD      Y0, (R11)
+	VADDPD       32(R11), Y1, Y1
+	VMOVUPD      Y1, 32(R11)
+	VADDPD       64(R11), Y2, Y2
+	VMOVUPD      Y2, 64(R11)
+	VADDPD       96(R11), Y3, Y3
+	VMOVUPD      Y3, 96(R11)
+	VADDPD       128(R11), Y4, Y4
+	VMOVUPD      Y4, 128(R11)
+	VADDPD       160(R11), Y5, Y5
+	VMOVUPD      Y5, 160(R11)
+	VMASKMOVPD   192(R11), Y15, Y7
+	VADDPD       Y7, Y6, Y6
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1687
+	TESTB        $0x02, n+40(FP)
+	JZ           single1688
+	VMOVUPD      X6, 192(R11)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1689
+	VPERM2F128   $0x01, Y6, Y6, Y6
+	VMOVSD       X6, 208(R11)
+	VPERM2F128   $0x01, Y6, Y6, Y6
+	JMP          done1689
+
+single1688:
+	VMOVSD X6, 192(R11)
+	JMP    done1689
+
+whole1687:
+	VMOVUPD Y6, 192(R11)
+
+done1689:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1684
+	VZEROUPPER
+	RET
+
+other1683:
+	CMPQ         unrolled+56(FP), $0x02
+	JNE          other1690
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         size+64(FP), SI
+	MOVQ         (AX), DI
+	MOVQ         24(AX), AX
+	VBROADCASTSD valueMask+88(FP), Y8
+	MOVQ         records+8(FP), R8
+
+loop1691:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	MOVQ   runs+16(FP), R9
+	MOVL   4(R9), R9
+
+loop1692:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1693
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       DI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	BEXTRQ     BX, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       AX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+
+skip1693:
+	MOVQ         R8, R10
+	ADDQ         SI, R10
+	VBROADCASTSD -8(R10), Y7
+	VANDPD       Y8, Y7, Y7
+	BEXTRQ       DX, (R8), R11
+	IMULQ        CX, R11
+	ADDQ         DI, R11
+	BEXTRQ       BX, (R8), R8
+	IMULQ        CX, R8
+	ADDQ         AX, R8
+	VMOVUPD      (R11), Y9
+	VMULPD       (R8), Y9, Y9
+	VFMADD231PD  Y9, Y7, Y0
+	VMOVUPD      32(R11), Y9
+	VMULPD       32(R8), Y9, Y9
+	VFMADD231PD  Y9, Y7, Y1
+	VMOVUPD      64(R11), Y9
+	VMULPD       64(R8), Y9, Y9
+	VFMADD231PD  Y9, Y7, Y2
+	VMOVUPD      96(R11), Y9
+	VMULPD       96(R8), Y9, Y9
+	VFMADD231PD  Y9, Y7, Y3
+	VMOVUPD      128(R11), Y9
+	VMULPD       128(R8), Y9, Y9
+	VFMADD231PD  Y9, Y7, Y4
+	VMOVUPD      160(R11), Y9
+	VMULPD       160(R8), Y9, Y9
+	VFMADD231PD  Y9, Y7, Y5
+	VMASKMOVPD   192(R11), Y15, Y9
+	VMASKMOVPD   192(R8), Y15, Y10
+	VMULPD       Y10, Y9, Y9
+	VFMADD231PD  Y9, Y7, Y6
+	MOVQ         R10, R8
+	DECQ         R9
+	JNZ          loop1692
+	MOVQ         runs+16(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         out+0(FP), R9
+	VADDPD       (R9), Y0, Y0
+	VMOVUPD      Y0, (R9)
+	VADDPD       32(R9), Y1, Y1
+	VMOVUPD      Y1, 32(R9)
+	VADDPD       64(R9), Y2, Y2
+	VMOVUPD      Y2, 64(R9)
+	VADDPD       96(R9), Y3, Y3
+	VMOVUPD      Y3, 96(R9)
+	VADDPD       128(R9), Y4, Y4
+	VMOVUPD      Y4, 128(R9)
+	VADDPD       160(R9), Y5, Y5
+	VMOVUPD      Y5, 160(R9)
+	VMASKMOVPD   192(R9), Y15, Y7
+	VADDPD       Y7, Y6, Y6
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1694
+	TESTB        $0x02, n+40(FP)
+	JZ           single1695
+	VMOVUPD      X6, 192(R9)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1696
+	VPERM2F128   $0x01, Y6, Y6, Y6
+	VMOVSD       X6, 208(R9)
+	VPERM2F128   $0x01, Y6, Y6, Y6
+	JMP          done1696
+
+single1695:
+	VMOVSD X6, 192(R9)
+	JMP    done1696
+
+whole1694:
+	VMOVUPD Y6, 192(R9)
+
+done1696:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1691
+	VZEROUPPER
+	RET
+
+other1690:
+	CMPQ         unrolled+56(FP), $0x01
+	JNE          other1697
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         size+64(FP), BX
+	MOVQ         (AX), AX
+	VBROADCASTSD valueMask+88(FP), Y8
+	MOVQ         records+8(FP), SI
+
+loop1698:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	MOVQ   runs+16(FP), DI
+	MOVL   4(DI), DI
+
+loop1699:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1700
+	MOVQ       ahead+80(FP), R8
+	ADDQ       SI, R8
+	BEXTRQ     DX, (R8), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+
+skip1700:
+	MOVQ         SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD -8(R8), Y7
+	VANDPD       Y8, Y7, Y7
+	BEXTRQ       DX, (SI), SI
+	IMULQ        CX, SI
+	ADDQ         AX, SI
+	VMOVUPD      (SI), Y9
+	VFMADD231PD  Y9, Y7, Y0
+	VMOVUPD      32(SI), Y9
+	VFMADD231PD  Y9, Y7, Y1
+	VMOVUPD      64(SI), Y9
+	VFMADD231PD  Y9, Y7, Y2
+	VMOVUPD      96(SI), Y9
+	VFMADD231PD  Y9, Y7, Y3
+	VMOVUPD      128(SI), Y9
+	VFMADD231PD  Y9, Y7, Y4
+	VMOVUPD      160(SI), Y9
+	VFMADD231PD  Y9, Y7, Y5
+	VMASKMOVPD   192(SI), Y15, Y9
+	VFMADD231PD  Y9, Y7, Y6
+	MOVQ         R8, SI
+	DECQ         DI
+	JNZ          loop1699
+	MOVQ         runs+16(FP), DI
+	MOVL         (DI), DI
+	IMULQ        CX, DI
+	ADDQ         out+0(FP), DI
+	VADDPD       (DI), Y0, Y0
+	VMOVUPD      Y0, (DI)
+	VADDPD       32(DI), Y1, Y1
+	VMOVUPD      Y1, 32(DI)
+	VADDPD       64(DI), Y2, Y2
+	VMOVUPD      Y2, 64(DI)
+	VADDPD       96(DI), Y3, Y3
+	VMOVUPD      Y3, 96(DI)
+	VADDPD       128(DI), Y4, Y4
+	VMOVUPD      Y4, 128(DI)
+	VADDPD       160(DI), Y5, Y5
+	VMOVUPD      Y5, 160(DI)
+	VMASKMOVPD   192(DI), Y15, Y7
+	VADDPD       Y7, Y6, Y6
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1701
+	TESTB        $0x02, n+40(FP)
+	JZ           single1702
+	VMOVUPD      X6, 192(DI)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1703
+	VPERM2F128   $0x01, Y6, Y6, Y6
+	VMOVSD       X6, 208(DI)
+	VPERM2F128   $0x01, Y6, Y6, Y6
+	JMP          done1703
+
+single1702:
+	VMOVSD X6, 192(DI)
+	JMP    done1703
+
+whole1701:
+	VMOVUPD Y6, 192(DI)
+
+done1703:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1698
+	VZEROUPPER
+	RET
+
+other1697:
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         size+64(FP), DX
+	VBROADCASTSD valueMask+88(FP), Y8
+	MOVQ         records+8(FP), BX
+
+loop1705:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	MOVQ   runs+16(FP), SI
+	MOVL   4(SI), SI
+
+loop1706:
+	MOVQ         BX, DI
+	ADDQ         DX, DI
+	VBROADCASTSD -8(DI), Y7
+	VANDPD       Y8, Y7, Y7
+	VMOVUPD      constant0<>+0(SB), Y9
+	VMOVUPD      constant0<>+0(SB), Y10
+	VMOVUPD      constant0<>+0(SB), Y11
+	VMOVUPD      constant0<>+0(SB), Y12
+	MOVQ         AX, R8
+	MOVQ         count+48(FP), R9
+
+loop1707:
+	MOVQ        8(R8), R10
+	MOVQ        16(R8), R11
+	BEXTRQ      R11, (BX)(R10*1), R10
+	IMULQ       CX, R10
+	ADDQ        (R8), R10
+	VMULPD      (R10), Y9, Y9
+	VMULPD      32(R10), Y10, Y10
+	VMULPD      64(R10), Y11, Y11
+	VMULPD      96(R10), Y12, Y12
+	ADDQ        $0x18, R8
+	DECQ        R9
+	JNZ         loop1707
+	VFMADD231PD Y9, Y7, Y0
+	VFMADD231PD Y10, Y7, Y1
+	VFMADD231PD Y11, Y7, Y2
+	VFMADD231PD Y12, Y7, Y3
+	VMOVUPD     constant0<>+0(SB), Y9
+	VMOVUPD     constant0<>+0(SB), Y10
+	VMOVUPD     constant0<>+0(SB), Y11
+	MOVQ        AX, R8
+	MOVQ        count+48(FP), R9
+
+loop1708:
+	MOVQ        8(R8), R10
+	MOVQ        16(R8), R11
+	BEXTRQ      R11, (BX)(R10*1), R10
+	IMULQ       CX, R10
+	ADDQ        (R8), R10
+	VMULPD      128(R10), Y9, Y9
+	VMULPD      160(R10), Y10, Y10
+	VMASKMOVPD  192(R10), Y15, Y13
+	VMULPD      Y13, Y11, Y11
+	ADDQ        $0x18, R8
+	DECQ        R9
+	JNZ         loop1708
+	VFMADD231PD Y9, Y7, Y4
+	VFMADD231PD Y10, Y7, Y5
+	VFMADD231PD Y11, Y7, Y6
+	MOVQ        DI, BX
+	DECQ        SI
+	JNZ         loop1706
+	MOVQ        runs+16(FP), SI
+	MOVL        (SI), SI
+	IMULQ       CX, SI
+	ADDQ        out+0(FP), SI
+	VADDPD      (SI), Y0, Y0
+	VMOVUPD     Y0, (SI)
+	VADDPD      32(SI), Y1, Y1
+	VMOVUPD     Y1, 32(SI)
+	VADDPD      64(SI), Y2, Y2
+	VMOVUPD     Y2, 64(SI)
+	VADDPD      96(SI), Y3, Y3
+	VMOVUPD     Y3, 96(SI)
+	VADDPD      128(SI), Y4, Y4
+	VMOVUPD     Y4, 128(SI)
+	VADDPD      160(SI), Y5, Y5
+	VMOVUPD     Y5, 160(SI)
+	VMASKMOVPD  192(SI), Y15, Y7
+	VADDPD      Y7, Y6, Y6
+	TESTB       $0x03, n+40(FP)
+	JZ          whole1709
+	TESTB       $0x02, n+40(FP)
+	JZ          single1710
+	VMOVUPD     X6, 192(SI)
+	TESTB       $0x01, n+40(FP)
+	JZ          done1711
+	VPERM2F128  $0x01, Y6, Y6, Y6
+	VMOVSD      X6, 208(SI)
+	VPERM2F128  $0x01, Y6, Y6, Y6
+	JMP         done1711
+
+single1710:
+	VMOVSD X6, 192(SI)
+	JMP    done1711
+
+whole1709:
+	VMOVUPD Y6, 192(SI)
+
+done1711:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1705
+	VZEROUPPER
+	RET
+
+wider1668:
+	CMPQ         unrolled+56(FP), $0x05
+	JNE          other1713
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         88(AX), DI
+	MOVQ         112(AX), R8
+	VBROADCASTSD valueMask+88(FP), Y9
+	MOVQ         records+8(FP), R9
+
+loop1714:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   runs+16(FP), R10
+	MOVL   4(R10), R10
+
+loop1715:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1716
+	MOVQ       ahead+80(FP), R11
+	ADDQ       R9, R11
+	BEXTRQ     DX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       (AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	BEXTRQ     BX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	BEXTRQ     SI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	BEXTRQ     DI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       72(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	BEXTRQ     R8, (R11), R11
+	IMULQ      CX, R11
+	ADDQ       96(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+
+skip1716:
+	MOVQ         R9, R11
+	ADDQ         size+64(FP), R11
+	VBROADCASTSD -8(R11), Y8
+	VANDPD       Y9, Y8, Y8
+	BEXTRQ       DX, (R9), R12
+	IMULQ        CX, R12
+	ADDQ         (AX), R12
+	BEXTRQ       BX, (R9), R13
+	IMULQ        CX, R13
+	ADDQ         24(AX), R13
+	BEXTRQ       SI, (R9), R14
+	IMULQ        CX, R14
+	ADDQ         48(AX), R14
+	BEXTRQ       DI, (R9), R15
+	IMULQ        CX, R15
+	ADDQ         72(AX), R15
+	BEXTRQ       R8, (R9), R9
+	IMULQ        CX, R9
+	ADDQ         96(AX), R9
+	VMOVUPD      (R12), Y10
+	VMULPD       (R13), Y10, Y10
+	VMULPD       (R14), Y10, Y10
+	VMULPD       (R15), Y10, Y10
+	VMULPD       (R9), Y10, Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VMOVUPD      32(R12), Y10
+	VMULPD       32(R13), Y10, Y10
+	VMULPD       32(R14), Y10, Y10
+	VMULPD       32(R15), Y10, Y10
+	VMULPD       32(R9), Y10, Y10
+	VFMADD231PD  Y10, Y8, Y1
+	VMOVUPD      64(R12), Y10
+	VMULPD       64(R13), Y10, Y10
+	VMULPD       64(R14), Y10, Y10
+	VMULPD       64(R15), Y10, Y10
+	VMULPD       64(R9), Y10, Y10
+	VFMADD231PD  Y10, Y8, Y2
+	VMOVUPD      96(R12), Y10
+	VMULPD       96(R13), Y10, Y10
+	VMULPD       96(R14), Y10, Y10
+	VMULPD       96(R15), Y10, Y10
+	VMULPD       96(R9), Y10, Y10
+	VFMADD231PD  Y10, Y8, Y3
+	VMOVUPD      128(R12), Y10
+	VMULPD       128(R13), Y10, Y10
+	VMULPD       128(R14), Y10, Y10
+	VMULPD       128(R15), Y10, Y10
+	VMULPD       128(R9), Y10, Y10
+	VFMADD231PD  Y10, Y8, Y4
+	VMOVUPD      160(R12), Y10
+	VMULPD       160(R13), Y10, Y10
+	VMULPD       160(R14), Y10, Y10
+	VMULPD       160(R15), Y10, Y10
+	VMULPD       160(R9), Y10, Y10
+	VFMADD231PD  Y10, Y8, Y5
+	VMOVUPD      192(R12), Y10
+	VMULPD       192(R13), Y10, Y10
+	VMULPD       192(R14), Y10, Y10
+	VMULPD       192(R15), Y10, Y10
+	VMULPD       192(R9), Y10, Y10
+	VFMADD231PD  Y10, Y8, Y6
+	VMASKMOVPD   224(R12), Y15, Y10
+	VMASKMOVPD   224(R13), Y15, Y11
+	VMULPD       Y11, Y10, Y10
+	VMASKMOVPD   224(R14), Y15, Y11
+	VMULPD       Y11, Y10, Y10
+	VMASKMOVPD   224(R15), Y15, Y11
+	VMULPD       Y11, Y10, Y10
+	VMASKMOVPD   224(R9), Y15, Y11
+	VMULPD       Y11, Y10, Y10
+	VFMADD231PD  Y10, Y8, Y7
+	MOVQ         R11, R9
+	DECQ         R10
+	JNZ          loop1715
+	MOVQ         runs+16(FP), R10
+	MOVL         (R10), R10
+	IMULQ        CX, R10
+	ADDQ         out+0(FP), R10
+	VADDPD       (R10), Y0, Y0
+	VMOVUPD      Y0, (R10)
+	VADDPD       32(R10), Y1, Y1
+	VMOVUPD      Y1, 32(R10)
+	VADDPD       64(R10), Y2, Y2
+	VMOVUPD      Y2, 64(R10)
+	VADDPD       96(R10), Y3, Y3
+	VMOVUPD      Y3, 96(R10)
+	VADDPD       128(R10), Y4, Y4
+	VMOVUPD      Y4, 128(R10)
+	VADDPD       160(R10), Y5, Y5
+	VMOVUPD      Y5, 160(R10)
+	VADDPD       192(R10), Y6, Y6
+	VMOVUPD      Y6, 192(R10)
+	VMASKMOVPD   224(R10), Y15, Y8
+	VADDPD       Y8, Y7, Y7
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1717
+	TESTB        $0x02, n+40(FP)
+	JZ           single1718
+	VMOVUPD      X7, 224(R10)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1719
+	VPERM2F128   $0x01, Y7, Y7, Y7
+	VMOVSD       X7, 240(R10)
+	VPERM2F128   $0x01, Y7, Y7, Y7
+	JMP          done1719
+
+single1718:
+	VMOVSD X7, 224(R10)
+	JMP    done1719
+
+whole1717:
+	VMOVUPD Y7, 224(R10)
+
+done1719:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1714
+	VZEROUPPER
+	RET
+
+other1713:
+	CMPQ         unrolled+56(FP), $0x04
+	JNE          other1720
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         88(AX), DI
+	VBROADCASTSD valueMask+88(FP), Y9
+	MOVQ         records+8(FP), R8
+
+loop1721:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   runs+16(FP), R9
+	MOVL   4(R9), R9
+
+loop1722:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1723
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	BEXTRQ     BX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	BEXTRQ     SI, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       48(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	BEXTRQ     DI, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       72(AX), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+
+skip1723:
+	MOVQ         R8, R10
+	ADDQ         size+64(FP), R10
+	VBROADCASTSD -8(R10), Y8
+	VANDPD       Y9, Y8, Y8
+	BEXTRQ       DX, (R8), R11
+	IMULQ        CX, R11
+	ADDQ         (AX), R11
+	BEXTRQ       BX, (R8), R12
+	IMULQ        CX, R12
+	ADDQ         24(AX), R12
+	BEXTRQ       SI, (R8), R13
+	IMULQ        CX, R13
+	ADDQ         48(AX), R13
+	BEXTRQ       DI, (R8), R8
+	IMULQ        CX, R8
+	ADDQ         72(AX), R8
+	VMOVUPD      (R11), Y10
+	VMULPD       (R12), Y10, Y10
+	VMULPD       (R13), Y10, Y10
+	VMULPD       (R8), Y10, Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VMOVUPD      32(R11), Y10
+	VMULPD       32(R12), Y10, Y10
+	VMULPD       32(R13), Y10, Y10
+	VMULPD       32(R8), Y10, Y10
+	VFMADD231PD  Y10, Y8, Y1
+	VMOVUPD      64(R11), Y10
+	VMULPD       64(R12), Y10, Y10
+	VMULPD       64(R13), Y10, Y10
+	VMULPD       64(R8), Y10, Y10
+	VFMADD231PD  Y10, Y8, Y2
+	VMOVUPD      96(R11), Y10
+	VMULPD       96(R12), Y10, Y10
+	VMULPD       96(R13), Y10, Y10
+	VMULPD       96(R8), Y10, Y10
+	VFMADD231PD  Y10, Y8, Y3
+	VMOVUPD      128(R11), Y10
+	VMULPD       128(R12), Y10, Y10
+	VMULPD       128(R13), Y10, Y10
+	VMULPD       128(R8), Y10, Y10
+	VFMADD231PD  Y10, Y8, Y4
+	VMOVUPD      160(R11), Y10
+	VMULPD       160(R12), Y10, Y10
+	VMULPD       160(R13), Y10, Y10
+	VMULPD       160(R8), Y10, Y10
+	VFMADD231PD  Y10, Y8, Y5
+	VMOVUPD      192(R11), Y10
+	VMULPD       192(R12), Y10, Y10
+	VMULPD       192(R13), Y10, Y10
+	VMULPD       192(R8), Y10, Y10
+	VFMADD231PD  Y10, Y8, Y6
+	VMASKMOVPD   224(R11), Y15, Y10
+	VMASKMOVPD   224(R12), Y15, Y11
+	VMULPD       Y11, Y10, Y10
+	VMASKMOVPD   224(R13), Y15, Y11
+	VMULPD       Y11, Y10, Y10
+	VMASKMOVPD   224(R8), Y15, Y11
+	VMULPD       Y11, Y10, Y10
+	VFMADD231PD  Y10, Y8, Y7
+	MOVQ         R10, R8
+	DECQ         R9
+	JNZ          loop1722
+	MOVQ         runs+16(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         out+0(FP), R9
+	VADDPD       (R9), Y0, Y0
+	VMOVUPD      Y0, (R9)
+	VADDPD       32(R9), Y1, Y1
+	VMOVUPD      Y1, 32(R9)
+	VADDPD       64(R9), Y2, Y2
+	VMOVUPD      Y2, 64(R9)
+	VADDPD       96(R9), Y3, Y3
+	VMOVUPD      Y3, 96(R9)
+	VADDPD       128(R9), Y4, Y4
+	VMOVUPD      Y4, 128(R9)
+	VADDPD       160(R9), Y5, Y5
+	VMOVUPD      Y5, 160(R9)
+	VADDPD       192(R9), Y6, Y6
+	VMOVUPD      Y6, 192(R9)
+	VMASKMOVPD   224(R9), Y15, Y8
+	VADDPD       Y8, Y7, Y7
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1724
+	TESTB        $0x02, n+40(FP)
+	JZ           single1725
+	VMOVUPD      X7, 224(R9)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1726
+	VPERM2F128   $0x01, Y7, Y7, Y7
+	VMOVSD       X7, 240(R9)
+	VPERM2F128   $0x01, Y7, Y7, Y7
+	JMP          done1726
+
+single1725:
+	VMOVSD X7, 224(R9)
+	JMP    done1726
+
+whole1724:
+	VMOVUPD Y7, 224(R9)
+
+done1726:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1721
+	VZEROUPPER
+	RET
+
+other1720:
+	CMPQ         unrolled+56(FP), $0x03
+	JNE          other1727
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         64(AX), SI
+	MOVQ         size+64(FP), DI
+	MOVQ         (AX), R8
+	MOVQ         24(AX), R9
+	MOVQ         48(AX), AX
+	VBROADCASTSD valueMask+88(FP), Y9
+	MOVQ         records+8(FP), R10
+
+loop1728:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   runs+16(FP), R11
+	MOVL   4(R11), R11
+
+loop1729:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1730
+	MOVQ       ahead+80(FP), R12
+	ADDQ       R10, R12
+	BEXTRQ     DX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R8, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	BEXTRQ     BX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	BEXTRQ     SI, (R12), R12
+	IMULQ      CX, R12
+	ADDQ       AX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+
+skip1730:
+	MOVQ         R10, R12
+	ADDQ         DI, R12
+	VBROADCASTSD -8(R12), Y8
+	VANDPD       Y9, Y8, Y8
+	BEXTRQ       DX, (R10), R13
+	IMULQ        CX, R13
+	ADDQ         R8, R13
+	BEXTRQ       BX, (R10), R14
+	IMULQ        CX, R14
+	ADDQ         R9, R14
+	BEXTRQ       SI, (R10), R10
+	IMULQ        CX, R10
+	ADDQ         AX, R10
+	VMOVUPD      (R13), Y10
+	VMULPD       (R14), Y10, Y10
+	VMULPD       (R10), Y10, Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VMOVUPD      32(R13), Y10
+	VMULPD       32(R14), Y10, Y10
+	VMULPD       32(R10), Y10, Y10
+	VFMADD231PD  Y10, Y8, Y1
+	VMOVUPD      64(R13), Y10
+	VMULPD       64(R14), Y10, Y10
+	VMULPD       64(R10), Y10, Y10
+	VFMADD231PD  Y10, Y8, Y2
+	VMOVUPD      96(R13), Y10
+	VMULPD       96(R14), Y10, Y10
+	VMULPD       96(R10), Y10, Y10
+	VFMADD231PD  Y10, Y8, Y3
+	VMOVUPD      128(R13), Y10
+	VMULPD       128(R14), Y10, Y10
+	VMULPD       128(R10), Y10, Y10
+	VFMADD231PD  Y10, Y8, Y4
+	VMOVUPD      160(R13), Y10
+	VMULPD       160(R14), Y10, Y10
+	VMULPD       160(R10), Y10, Y10
+	VFMADD231PD  Y10, Y8, Y5
+	VMOVUPD      192(R13), Y10
+	VMULPD       192(R14), Y10, Y10
+	VMULPD       192(R10), Y10, Y10
+	VFMADD231PD  Y10, Y8, Y6
+	VMASKMOVPD   224(R13), Y15, Y10
+	VMASKMOVPD   224(R14), Y15, Y11
+	VMULPD       Y11, Y10, Y10
+	VMASKMOVPD   224(R10), Y15, Y11
+	VMULPD       Y11, Y10, Y10
+	VFMADD231PD  Y10, Y8, Y7
+	MOVQ         R12, R10
+	DECQ         R11
+	JNZ          loop1729
+	MOVQ         runs+16(FP), R11
+	MOVL         (R11), R11
+	IMULQ        CX, R11
+	ADDQ         out+0(FP), R11
+	VADDPD       (R11), Y0, Y0
+	VMOVUPD      Y0, (R11)
+	VADDPD       32(R11), Y1, Y1
+	VMOVUPD      Y1, 32(R11)
+	VADDPD       64(R11), Y2, Y2
+	VMOVUPD      Y2, 64(R11)
+	VADDPD       96(R11), Y3, Y3
+	VMOVUPD      Y3, 96(R11)
+	VADDPD       128(R11), Y4, Y4
+	VMOVUPD      Y4, 128(R11)
+	VADDPD       160(R11), Y5, Y5
+	VMOVUPD      Y5, 160(R11)
+	VADDPD       192(R11), Y6, Y6
+	VMOVUPD      Y6, 192(R11)
+	VMASKMOVPD   224(R11), Y15, Y8
+	VADDPD       Y8, Y7, Y7
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1731
+	TESTB        $0x02, n+40(FP)
+	JZ           single1732
+	VMOVUPD      X7, 224(R11)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1733
+	VPERM2F128   $0x01, Y7, Y7, Y7
+	VMOVSD       X7, 240(R11)
+	VPERM2F128   $0x01, Y7, Y7, Y7
+	JMP          done1733
+
+single1732:
+	VMOVSD X7, 224(R11)
+	JMP    done1733
+
+whole1731:
+	VMOVUPD Y7, 224(R11)
+
+done1733:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1728
+	VZEROUPPER
+	RET
+
+other1727:
+	CMPQ         unrolled+56(FP), $0x02
+	JNE          other1734
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         40(AX), BX
+	MOVQ         size+64(FP), SI
+	MOVQ         (AX), DI
+	MOVQ         24(AX), AX
+	VBROADCASTSD valueMask+88(FP), Y9
+	MOVQ         records+8(FP), R8
+
+loop1735:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   runs+16(FP), R9
+	MOVL   4(R9), R9
+
+loop1736:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1737
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       DI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	BEXTRQ     BX, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       AX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+
+skip1737:
+	MOVQ         R8, R10
+	ADDQ         SI, R10
+	VBROADCASTSD -8(R10), Y8
+	VANDPD       Y9, Y8, Y8
+	BEXTRQ       DX, (R8), R11
+	IMULQ        CX, R11
+	ADDQ         DI, R11
+	BEXTRQ       BX, (R8), R8
+	IMULQ        CX, R8
+	ADDQ         AX, R8
+	VMOVUPD      (R11), Y10
+	VMULPD       (R8), Y10, Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VMOVUPD      32(R11), Y10
+	VMULPD       32(R8), Y10, Y10
+	VFMADD231PD  Y10, Y8, Y1
+	VMOVUPD      64(R11), Y10
+	VMULPD       64(R8), Y10, Y10
+	VFMADD231PD  Y10, Y8, Y2
+	VMOVUPD      96(R11), Y10
+	VMULPD       96(R8), Y10, Y10
+	VFMADD231PD  Y10, Y8, Y3
+	VMOVUPD      128(R11), Y10
+	VMULPD       128(R8), Y10, Y10
+	VFMADD231PD  Y10, Y8, Y4
+	VMOVUPD      160(R11), Y10
+	VMULPD       160(R8), Y10, Y10
+	VFMADD231PD  Y10, Y8, Y5
+	VMOVUPD      192(R11), Y10
+	VMULPD       192(R8), Y10, Y10
+	VFMADD231PD  Y10, Y8, Y6
+	VMASKMOVPD   224(R11), Y15, Y10
+	VMASKMOVPD   224(R8), Y15, Y11
+	VMULPD       Y11, Y10, Y10
+	VFMADD231PD  Y10, Y8, Y7
+	MOVQ         R10, R8
+	DECQ         R9
+	JNZ          loop1736
+	MOVQ         runs+16(FP), R9
+	MOVL         (R9), R9
+	IMULQ        CX, R9
+	ADDQ         out+0(FP), R9
+	VADDPD       (R9), Y0, Y0
+	VMOVUPD      Y0, (R9)
+	VADDPD       32(R9), Y1, Y1
+	VMOVUPD      Y1, 32(R9)
+	VADDPD       64(R9), Y2, Y2
+	VMOVUPD      Y2, 64(R9)
+	VADDPD       96(R9), Y3, Y3
+	VMOVUPD      Y3, 96(R9)
+	VADDPD       128(R9), Y4, Y4
+	VMOVUPD      Y4, 128(R9)
+	VADDPD       160(R9), Y5, Y5
+	VMOVUPD      Y5, 160(R9)
+	VADDPD       192(R9), Y6, Y6
+	VMOVUPD      Y6, 192(R9)
+	VMASKMOVPD   224(R9), Y15, Y8
+	VADDPD       Y8, Y7, Y7
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1738
+	TESTB        $0x02, n+40(FP)
+	JZ           single1739
+	VMOVUPD      X7, 224(R9)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1740
+	VPERM2F128   $0x01, Y7, Y7, Y7
+	VMOVSD       X7, 240(R9)
+	VPERM2F128   $0x01, Y7, Y7, Y7
+	JMP          done1740
+
+single1739:
+	VMOVSD X7, 224(R9)
+	JMP    done1740
+
+whole1738:
+	VMOVUPD Y7, 224(R9)
+
+done1740:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1735
+	VZEROUPPER
+	RET
+
+other1734:
+	CMPQ         unrolled+56(FP), $0x01
+	JNE          other1741
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         16(AX), DX
+	MOVQ         size+64(FP), BX
+	MOVQ         (AX), AX
+	VBROADCASTSD valueMask+88(FP), Y9
+	MOVQ         records+8(FP), SI
+
+loop1742:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   runs+16(FP), DI
+	MOVL   4(DI), DI
+
+loop1743:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1744
+	MOVQ       ahead+80(FP), R8
+	ADDQ       SI, R8
+	BEXTRQ     DX, (R8), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+
+skip1744:
+	MOVQ         SI, R8
+	ADDQ         BX, R8
+	VBROADCASTSD -8(R8), Y8
+	VANDPD       Y9, Y8, Y8
+	BEXTRQ       DX, (SI), SI
+	IMULQ        CX, SI
+	ADDQ         AX, SI
+	VMOVUPD      (SI), Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VMOVUPD      32(SI), Y10
+	VFMADD231PD  Y10, Y8, Y1
+	VMOVUPD      64(SI), Y10
+	VFMADD231PD  Y10, Y8, Y2
+	VMOVUPD      96(SI), Y10
+	VFMADD231PD  Y10, Y8, Y3
+	VMOVUPD      128(SI), Y10
+	VFMADD231PD  Y10, Y8, Y4
+	VMOVUPD      160(SI), Y10
+	VFMADD231PD  Y10, Y8, Y5
+	VMOVUPD      192(SI), Y10
+	VFMADD231PD  Y10, Y8, Y6
+	VMASKMOVPD   224(SI), Y15, Y10
+	VFMADD231PD  Y10, Y8, Y7
+	MOVQ         R8, SI
+	DECQ         DI
+	JNZ          loop1743
+	MOVQ         runs+16(FP), DI
+	MOVL         (DI), DI
+	IMULQ        CX, DI
+	ADDQ         out+0(FP), DI
+	VADDPD       (DI), Y0, Y0
+	VMOVUPD      Y0, (DI)
+	VADDPD       32(DI), Y1, Y1
+	VMOVUPD      Y1, 32(DI)
+	VADDPD       64(DI), Y2, Y2
+	VMOVUPD      Y2, 64(DI)
+	VADDPD       96(DI), Y3, Y3
+	VMOVUPD      Y3, 96(DI)
+	VADDPD       128(DI), Y4, Y4
+	VMOVUPD      Y4, 128(DI)
+	VADDPD       160(DI), Y5, Y5
+	VMOVUPD      Y5, 160(DI)
+	VADDPD       192(DI), Y6, Y6
+	VMOVUPD      Y6, 192(DI)
+	VMASKMOVPD   224(DI), Y15, Y8
+	VADDPD       Y8, Y7, Y7
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1745
+	TESTB        $0x02, n+40(FP)
+	JZ           single1746
+	VMOVUPD      X7, 224(DI)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1747
+	VPERM2F128   $0x01, Y7, Y7, Y7
+	VMOVSD       X7, 240(DI)
+	VPERM2F128   $0x01, Y7, Y7, Y7
+	JMP          done1747
+
+single1746:
+	VMOVSD X7, 224(DI)
+	JMP    done1747
+
+whole1745:
+	VMOVUPD Y7, 224(DI)
+
+done1747:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1742
+	VZEROUPPER
+	RET
+
+other1741:
+	MOVQ         operands+24(FP), AX
+	MOVQ         ld+72(FP), CX
+	SHLQ         $0x03, CX
+	MOVQ         size+64(FP), DX
+	VBROADCASTSD valueMask+88(FP), Y9
+	MOVQ         records+8(FP), BX
+
+loop1749:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   runs+16(FP), SI
+	MOVL   4(SI), SI
+
+loop1750:
+	MOVQ         BX, DI
+	ADDQ         DX, DI
+	VBROADCASTSD -8(DI), Y8
+	VANDPD       Y9, Y8, Y8
+	VMOVUPD      constant0<>+0(SB), Y10
+	VMOVUPD      constant0<>+0(SB), Y11
+	VMOVUPD      constant0<>+0(SB), Y12
+	VMOVUPD      constant0<>+0(SB), Y13
+	MOVQ         AX, R8
+	MOVQ         count+48(FP), R9
+
+loop1751:
+	MOVQ        8(R8), R10
+	MOVQ        16(R8), R11
+	BEXTRQ      R11, (BX)(R10*1), R10
+	IMULQ       CX, R10
+	ADDQ        (R8), R10
+	VMULPD      (R10), Y10, Y10
+	VMULPD      32(R10), Y11, Y11
+	VMULPD      64(R10), Y12, Y12
+	VMULPD      96(R10), Y13, Y13
+	ADDQ        $0x18, R8
+	DECQ        R9
+	JNZ         loop1751
+	VFMADD231PD Y10, Y8, Y0
+	VFMADD231PD Y11, Y8, Y1
+	VFMADD231PD Y12, Y8, Y2
+	VFMADD231PD Y13, Y8, Y3
+	VMOVUPD     constant0<>+0(SB), Y10
+	VMOVUPD     constant0<>+0(SB), Y11
+	VMOVUPD     constant0<>+0(SB), Y12
+	VMOVUPD     constant0<>+0(SB), Y13
+	MOVQ        AX, R8
+	MOVQ        count+48(FP), R9
+
+loop1752:
+	MOVQ        8(R8), R10
+	MOVQ        16(R8), R11
+	BEXTRQ      R11, (BX)(R10*1), R10
+	IMULQ       CX, R10
+	ADDQ        (R8), R10
+	VMULPD      128(R10), Y10, Y10
+	VMULPD      160(R10), Y11, Y11
+	VMULPD      192(R10), Y12, Y12
+	VMASKMOVPD  224(R10), Y15, Y14
+	VMULPD      Y14, Y13, Y13
+	ADDQ        $0x18, R8
+	DECQ        R9
+	JNZ         loop1752
+	VFMADD231PD Y10, Y8, Y4
+	VFMADD231PD Y11, Y8, Y5
+	VFMADD231PD Y12, Y8, Y6
+	VFMADD231PD Y13, Y8, Y7
+	MOVQ        DI, BX
+	DECQ        SI
+	JNZ         loop1750
+	MOVQ        runs+16(FP), SI
+	MOVL        (SI), SI
+	IMULQ       CX, SI
+	ADDQ        out+0(FP), SI
+	VADDPD      (SI), Y0, Y0
+	VMOVUPD     Y0, (SI)
+	VADDPD      32(SI), Y1, Y1
+	VMOVUPD     Y1, 32(SI)
+	VADDPD      64(SI), Y2, Y2
+	VMOVUPD     Y2, 64(SI)
+	VADDPD      96(SI), Y3, Y3
+	VMOVUPD     Y3, 96(SI)
+	VADDPD      128(SI), Y4, Y4
+	VMOVUPD     Y4, 128(SI)
+	VADDPD      160(SI), Y5, Y5
+	VMOVUPD     Y5, 160(SI)
+	VADDPD      192(SI), Y6, Y6
+	VMOVUPD     Y6, 192(SI)
+	VMASKMOVPD  224(SI), Y15, Y8
+	VADDPD      Y8, Y7, Y7
+	TESTB       $0x03, n+40(FP)
+	JZ          whole1753
+	TESTB       $0x02, n+40(FP)
+	JZ          single1754
+	VMOVUPD     X7, 224(SI)
+	TESTB       $0x01, n+40(FP)
+	JZ          done1755
+	VPERM2F128  $0x01, Y7, Y7, Y7
+	VMOVSD      X7, 240(SI)
+	VPERM2F128  $0x01, Y7, Y7, Y7
+	JMP         done1755
+
+single1754:
+	VMOVSD X7, 224(SI)
+	JMP    done1755
+
+whole1753:
+	VMOVUPD Y7, 224(SI)
+
+done1755:
+	ADDQ $0x08, runs+16(FP)
+	DECQ m+32(FP)
+	JNZ  loop1749
+	VZEROUPPER
+	RET
+
+// func gather64AVX2(z *float64, records *byte, operands *struct{Rows *float64; Byte uint64; Bits uint64}, m int, n int, count int, unrolled int, size int, ld int, ldz int)
+// Requires: AVX, BMI
+TEXT ·gather64AVX2(SB), NOSPLIT, $0-80
+	SHLQ    $0x03, ldz+72(FP)
+	MOVQ    n+32(FP), AX
+	LEAQ    -1(AX), CX
+	ANDQ    $0x00000003, CX
+	INCQ    CX
+	LEAQ    laneMasks<>+0(SB), DX
+	NEGQ    CX
+	VMOVDQU 32(DX)(CX*8), Y15
+	CMPQ    AX, $0x00000004
+	JG      wider1756
+	CMPQ    unrolled+48(FP), $0x05
+	JNE     other1757
+	MOVQ    operands+16(FP), AX
+	MOVQ    ld+64(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    16(AX), DX
+	MOVQ    40(AX), BX
+	MOVQ    64(AX), SI
+	MOVQ    88(AX), DI
+	MOVQ    112(AX), R8
+	MOVQ    records+8(FP), R9
+	MOVQ    z+0(FP), R10
+
+loop1758:
+	BEXTRQ     DX, (R9), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	BEXTRQ     BX, (R9), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	BEXTRQ     SI, (R9), R13
+	IMULQ      CX, R13
+	ADDQ       48(AX), R13
+	BEXTRQ     DI, (R9), R14
+	IMULQ      CX, R14
+	ADDQ       72(AX), R14
+	BEXTRQ     R8, (R9), R15
+	IMULQ      CX, R15
+	ADDQ       96(AX), R15
+	VMASKMOVPD (R11), Y15, Y0
+	VMASKMOVPD (R12), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD (R13), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD (R14), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD (R15), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1759
+	TESTB      $0x02, n+32(FP)
+	JZ         single1760
+	VMOVUPD    X0, (R10)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1761
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(R10)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1761
+
+single1760:
+	VMOVSD X0, (R10)
+	JMP    done1761
+
+whole1759:
+	VMOVUPD Y0, (R10)
+
+done1761:
+	ADDQ size+56(FP), R9
+	ADDQ ldz+72(FP), R10
+	DECQ m+24(FP)
+	JNZ  loop1758
+	VZEROUPPER
+	RET
+
+other1757:
+	CMPQ unrolled+48(FP), $0x04
+	JNE  other1762
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ 88(AX), DI
+	MOVQ records+8(FP), R8
+	MOVQ z+0(FP), R9
+
+loop1763:
+	BEXTRQ     DX, (R8), R10
+	IMULQ      CX, R10
+	ADDQ       (AX), R10
+	BEXTRQ     BX, (R8), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	BEXTRQ     SI, (R8), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	BEXTRQ     DI, (R8), R13
+	IMULQ      CX, R13
+	ADDQ       72(AX), R13
+	VMASKMOVPD (R10), Y15, Y0
+	VMASKMOVPD (R11), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD (R12), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD (R13), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1764
+	TESTB      $0x02, n+32(FP)
+	JZ         single1765
+	VMOVUPD    X0, (R9)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1766
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(R9)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1766
+
+single1765:
+	VMOVSD X0, (R9)
+	JMP    done1766
+
+whole1764:
+	VMOVUPD Y0, (R9)
+
+done1766:
+	ADDQ size+56(FP), R8
+	ADDQ ldz+72(FP), R9
+	DECQ m+24(FP)
+	JNZ  loop1763
+	VZEROUPPER
+	RET
+
+other1762:
+	CMPQ unrolled+48(FP), $0x03
+	JNE  other1767
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ size+56(FP), DI
+	MOVQ (AX), R8
+	MOVQ 24(AX), R9
+	MOVQ 48(AX), AX
+	MOVQ records+8(FP), R10
+	MOVQ z+0(FP), R11
+
+loop1768:
+	BEXTRQ     DX, (R10), R12
+	IMULQ      CX, R12
+	ADDQ       R8, R12
+	BEXTRQ     BX, (R10), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	BEXTRQ     SI, (R10), R14
+	IMULQ      CX, R14
+	ADDQ       AX, R14
+	VMASKMOVPD (R12), Y15, Y0
+	VMASKMOVPD (R13), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD (R14), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1769
+	TESTB      $0x02, n+32(FP)
+	JZ         single1770
+	VMOVUPD    X0, (R11)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1771
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(R11)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1771
+
+single1770:
+	VMOVSD X0, (R11)
+	JMP    done1771
+
+whole1769:
+	VMOVUPD Y0, (R11)
+
+done1771:
+	ADDQ DI, R10
+	ADDQ ldz+72(FP), R11
+	DECQ m+24(FP)
+	JNZ  loop1768
+	VZEROUPPER
+	RET
+
+other1767:
+	CMPQ unrolled+48(FP), $0x02
+	JNE  other1772
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ size+56(FP), SI
+	MOVQ (AX), DI
+	MOVQ 24(AX), AX
+	MOVQ records+8(FP), R8
+	MOVQ z+0(FP), R9
+
+loop1773:
+	BEXTRQ     DX, (R8), R10
+	IMULQ      CX, R10
+	ADDQ       DI, R10
+	BEXTRQ     BX, (R8), R11
+	IMULQ      CX, R11
+	ADDQ       AX, R11
+	VMASKMOVPD (R10), Y15, Y0
+	VMASKMOVPD (R11), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1774
+	TESTB      $0x02, n+32(FP)
+	JZ         single1775
+	VMOVUPD    X0, (R9)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1776
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(R9)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1776
+
+single1775:
+	VMOVSD X0, (R9)
+	JMP    done1776
+
+whole1774:
+	VMOVUPD Y0, (R9)
+
+done1776:
+	ADDQ SI, R8
+	ADDQ ldz+72(FP), R9
+	DECQ m+24(FP)
+	JNZ  loop1773
+	VZEROUPPER
+	RET
+
+other1772:
+	CMPQ unrolled+48(FP), $0x01
+	JNE  other1777
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ size+56(FP), BX
+	MOVQ (AX), AX
+	MOVQ records+8(FP), SI
+	MOVQ z+0(FP), DI
+
+loop1778:
+	BEXTRQ     DX, (SI), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	VMASKMOVPD (R8), Y15, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1779
+	TESTB      $0x02, n+32(FP)
+	JZ         single1780
+	VMOVUPD    X0, (DI)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1781
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(DI)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1781
+
+single1780:
+	VMOVSD X0, (DI)
+	JMP    done1781
+
+whole1779:
+	VMOVUPD Y0, (DI)
+
+done1781:
+	ADDQ BX, SI
+	ADDQ ldz+72(FP), DI
+	DECQ m+24(FP)
+	JNZ  loop1778
+	VZEROUPPER
+	RET
+
+other1777:
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ size+56(FP), DX
+	MOVQ records+8(FP), BX
+	MOVQ z+0(FP), SI
+
+loop1783:
+	VMOVUPD constant0<>+0(SB), Y0
+	MOVQ    AX, DI
+	MOVQ    count+40(FP), R8
+
+loop1784:
+	MOVQ       8(DI), R9
+	MOVQ       16(DI), R10
+	BEXTRQ     R10, (BX)(R9*1), R9
+	IMULQ      CX, R9
+	ADDQ       (DI), R9
+	VMASKMOVPD (R9), Y15, Y4
+	VMULPD     Y4, Y0, Y0
+	ADDQ       $0x18, DI
+	DECQ       R8
+	JNZ        loop1784
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1785
+	TESTB      $0x02, n+32(FP)
+	JZ         single1786
+	VMOVUPD    X0, (SI)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1787
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(SI)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1787
+
+single1786:
+	VMOVSD X0, (SI)
+	JMP    done1787
+
+whole1785:
+	VMOVUPD Y0, (SI)
+
+done1787:
+	ADDQ DX, BX
+	ADDQ ldz+72(FP), SI
+	DECQ m+24(FP)
+	JNZ  loop1783
+	VZEROUPPER
+	RET
+
+wider1756:
+	CMPQ AX, $0x00000008
+	JG   wider1788
+	CMPQ unrolled+48(FP), $0x05
+	JNE  other1789
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ 88(AX), DI
+	MOVQ 112(AX), R8
+	MOVQ records+8(FP), R9
+	MOVQ z+0(FP), R10
+
+loop1790:
+	BEXTRQ     DX, (R9), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	BEXTRQ     BX, (R9), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	BEXTRQ     SI, (R9), R13
+	IMULQ      CX, R13
+	ADDQ       48(AX), R13
+	BEXTRQ     DI, (R9), R14
+	IMULQ      CX, R14
+	ADDQ       72(AX), R14
+	BEXTRQ     R8, (R9), R15
+	IMULQ      CX, R15
+	ADDQ       96(AX), R15
+	VMOVUPD    (R11), Y0
+	VMULPD     (R12), Y0, Y0
+	VMULPD     (R13), Y0, Y0
+	VMULPD     (R14), Y0, Y0
+	VMULPD     (R15), Y0, Y0
+	VMOVUPD    Y0, (R10)
+	VMASKMOVPD 32(R11), Y15, Y0
+	VMASKMOVPD 32(R12), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 32(R13), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 32(R14), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 32(R15), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1791
+	TESTB      $0x02, n+32(FP)
+	JZ         single1792
+	VMOVUPD    X0, 32(R10)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1793
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 48(R10)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1793
+
+single1792:
+	VMOVSD X0, 32(R10)
+	JMP    done1793
+
+whole1791:
+	VMOVUPD Y0, 32(R10)
+
+done1793:
+	ADDQ size+56(FP), R9
+	ADDQ ldz+72(FP), R10
+	DECQ m+24(FP)
+	JNZ  loop1790
+	VZEROUPPER
+	RET
+
+other1789:
+	CMPQ unrolled+48(FP), $0x04
+	JNE  other1794
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ 88(AX), DI
+	MOVQ records+8(FP), R8
+	MOVQ z+0(FP), R9
+
+loop1795:
+	BEXTRQ     DX, (R8), R10
+	IMULQ      CX, R10
+	ADDQ       (AX), R10
+	BEXTRQ     BX, (R8), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	BEXTRQ     SI, (R8), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	BEXTRQ     DI, (R8), R13
+	IMULQ      CX, R13
+	ADDQ       72(AX), R13
+	VMOVUPD    (R10), Y0
+	VMULPD     (R11), Y0, Y0
+	VMULPD     (R12), Y0, Y0
+	VMULPD     (R13), Y0, Y0
+	VMOVUPD    Y0, (R9)
+	VMASKMOVPD 32(R10), Y15, Y0
+	VMASKMOVPD 32(R11), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 32(R12), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 32(R13), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1796
+	TESTB      $0x02, n+32(FP)
+	JZ         single1797
+	VMOVUPD    X0, 32(R9)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1798
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 48(R9)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1798
+
+single1797:
+	VMOVSD X0, 32(R9)
+	JMP    done1798
+
+whole1796:
+	VMOVUPD Y0, 32(R9)
+
+done1798:
+	ADDQ size+56(FP), R8
+	ADDQ ldz+72(FP), R9
+	DECQ m+24(FP)
+	JNZ  loop1795
+	VZEROUPPER
+	RET
+
+other1794:
+	CMPQ unrolled+48(FP), $0x03
+	JNE  other1799
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ size+56(FP), DI
+	MOVQ (AX), R8
+	MOVQ 24(AX), R9
+	MOVQ 48(AX), AX
+	MOVQ records+8(FP), R10
+	MOVQ z+0(FP), R11
+
+loop1800:
+	BEXTRQ     DX, (R10), R12
+	IMULQ      CX, R12
+	ADDQ       R8, R12
+	BEXTRQ     BX, (R10), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	BEXTRQ     SI, (R10), R14
+	IMULQ      CX, R14
+	ADDQ       AX, R14
+	VMOVUPD    (R12), Y0
+	VMULPD     (R13), Y0, Y0
+	VMULPD     (R14), Y0, Y0
+	VMOVUPD    Y0, (R11)
+	VMASKMOVPD 32(R12), Y15, Y0
+	VMASKMOVPD 32(R13), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 32(R14), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1801
+	TESTB      $0x02, n+32(FP)
+	JZ         single1802
+	VMOVUPD    X0, 32(R11)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1803
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 48(R11)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1803
+
+single1802:
+	VMOVSD X0, 32(R11)
+	JMP    done1803
+
+whole1801:
+	VMOVUPD Y0, 32(R11)
+
+done1803:
+	ADDQ DI, R10
+	ADDQ ldz+72(FP), R11
+	DECQ m+24(FP)
+	JNZ  loop1800
+	VZEROUPPER
+	RET
+
+other1799:
+	CMPQ unrolled+48(FP), $0x02
+	JNE  other1804
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ size+56(FP), SI
+	MOVQ (AX), DI
+	MOVQ 24(AX), AX
+	MOVQ records+8(FP), R8
+	MOVQ z+0(FP), R9
+
+loop1805:
+	BEXTRQ     DX, (R8), R10
+	IMULQ      CX, R10
+	ADDQ       DI, R10
+	BEXTRQ     BX, (R8), R11
+	IMULQ      CX, R11
+	ADDQ       AX, R11
+	VMOVUPD    (R10), Y0
+	VMULPD     (R11), Y0, Y0
+	VMOVUPD    Y0, (R9)
+	VMASKMOVPD 32(R10), Y15, Y0
+	VMASKMOVPD 32(R11), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1806
+	TESTB      $0x02, n+32(FP)
+	JZ         single1807
+	VMOVUPD    X0, 32(R9)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1808
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 48(R9)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1808
+
+single1807:
+	VMOVSD X0, 32(R9)
+	JMP    done1808
+
+whole1806:
+	VMOVUPD Y0, 32(R9)
+
+done1808:
+	ADDQ SI, R8
+	ADDQ ldz+72(FP), R9
+	DECQ m+24(FP)
+	JNZ  loop1805
+	VZEROUPPER
+	RET
+
+other1804:
+	CMPQ unrolled+48(FP), $0x01
+	JNE  other1809
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ size+56(FP), BX
+	MOVQ (AX), AX
+	MOVQ records+8(FP), SI
+	MOVQ z+0(FP), DI
+
+loop1810:
+	BEXTRQ     DX, (SI), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	VMOVUPD    (R8), Y0
+	VMOVUPD    Y0, (DI)
+	VMASKMOVPD 32(R8), Y15, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1811
+	TESTB      $0x02, n+32(FP)
+	JZ         single1812
+	VMOVUPD    X0, 32(DI)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1813
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 48(DI)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1813
+
+single1812:
+	VMOVSD X0, 32(DI)
+	JMP    done1813
+
+whole1811:
+	VMOVUPD Y0, 32(DI)
+
+done1813:
+	ADDQ BX, SI
+	ADDQ ldz+72(FP), DI
+	DECQ m+24(FP)
+	JNZ  loop1810
+	VZEROUPPER
+	RET
+
+other1809:
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ size+56(FP), DX
+	MOVQ records+8(FP), BX
+	MOVQ z+0(FP), SI
+
+loop1815:
+	VMOVUPD constant0<>+0(SB), Y0
+	VMOVUPD constant0<>+0(SB), Y1
+	MOVQ    AX, DI
+	MOVQ    count+40(FP), R8
+
+loop1816:
+	MOVQ       8(DI), R9
+	MOVQ       16(DI), R10
+	BEXTRQ     R10, (BX)(R9*1), R9
+	IMULQ      CX, R9
+	ADDQ       (DI), R9
+	VMULPD     (R9), Y0, Y0
+	VMASKMOVPD 32(R9), Y15, Y4
+	VMULPD     Y4, Y1, Y1
+	ADDQ       $0x18, DI
+	DECQ       R8
+	JNZ        loop1816
+	VMOVUPD    Y0, (SI)
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1817
+	TESTB      $0x02, n+32(FP)
+	JZ         single1818
+	VMOVUPD    X1, 32(SI)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1819
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	VMOVSD     X1, 48(SI)
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	JMP        done1819
+
+single1818:
+	VMOVSD X1, 32(SI)
+	JMP    done1819
+
+whole1817:
+	VMOVUPD Y1, 32(SI)
+
+done1819:
+	ADDQ DX, BX
+	ADDQ ldz+72(FP), SI
+	DECQ m+24(FP)
+	JNZ  loop1815
+	VZEROUPPER
+	RET
+
+wider1788:
+	CMPQ AX, $0x0000000c
+	JG   wider1820
+	CMPQ unrolled+48(FP), $0x05
+	JNE  other1821
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ 88(AX), DI
+	MOVQ 112(AX), R8
+	MOVQ records+8(FP), R9
+	MOVQ z+0(FP), R10
+
+loop1822:
+	BEXTRQ     DX, (R9), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	BEXTRQ     BX, (R9), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	BEXTRQ     SI, (R9), R13
+	IMULQ      CX, R13
+	ADDQ       48(AX), R13
+	BEXTRQ     DI, (R9), R14
+	IMULQ      CX, R14
+	ADDQ       72(AX), R14
+	BEXTRQ     R8, (R9), R15
+	IMULQ      CX, R15
+	ADDQ       96(AX), R15
+	VMOVUPD    (R11), Y0
+	VMULPD     (R12), Y0, Y0
+	VMULPD     (R13), Y0, Y0
+	VMULPD     (R14), Y0, Y0
+	VMULPD     (R15), Y0, Y0
+	VMOVUPD    Y0, (R10)
+	VMOVUPD    32(R11), Y0
+	VMULPD     32(R12), Y0, Y0
+	VMULPD     32(R13), Y0, Y0
+	VMULPD     32(R14), Y0, Y0
+	VMULPD     32(R15), Y0, Y0
+	VMOVUPD    Y0, 32(R10)
+	VMASKMOVPD 64(R11), Y15, Y0
+	VMASKMOVPD 64(R12), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 64(R13), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 64(R14), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 64(R15), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1823
+	TESTB      $0x02, n+32(FP)
+	JZ         single1824
+	VMOVUPD    X0, 64(R10)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1825
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 80(R10)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1825
+
+single1824:
+	VMOVSD X0, 64(R10)
+	JMP    done1825
+
+whole1823:
+	VMOVUPD Y0, 64(R10)
+
+done1825:
+	ADDQ size+56(FP), R9
+	ADDQ ldz+72(FP), R10
+	DECQ m+24(FP)
+	JNZ  loop1822
+	VZEROUPPER
+	RET
+
+other1821:
+	CMPQ unrolled+48(FP), $0x04
+	JNE  other1826
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ 88(AX), DI
+	MOVQ records+8(FP), R8
+	MOVQ z+0(FP), R9
+
+loop1827:
+	BEXTRQ     DX, (R8), R10
+	IMULQ      CX, R10
+	ADDQ       (AX), R10
+	BEXTRQ     BX, (R8), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	BEXTRQ     SI, (R8), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	BEXTRQ     DI, (R8), R13
+	IMULQ      CX, R13
+	ADDQ       72(AX), R13
+	VMOVUPD    (R10), Y0
+	VMULPD     (R11), Y0, Y0
+	VMULPD     (R12), Y0, Y0
+	VMULPD     (R13), Y0, Y0
+	VMOVUPD    Y0, (R9)
+	VMOVUPD    32(R10), Y0
+	VMULPD     32(R11), Y0, Y0
+	VMULPD     32(R12), Y0, Y0
+	VMULPD     32(R13), Y0, Y0
+	VMOVUPD    Y0, 32(R9)
+	VMASKMOVPD 64(R10), Y15, Y0
+	VMASKMOVPD 64(R11), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 64(R12), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 64(R13), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1828
+	TESTB      $0x02, n+32(FP)
+	JZ         single1829
+	VMOVUPD    X0, 64(R9)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1830
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 80(R9)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1830
+
+single1829:
+	VMOVSD X0, 64(R9)
+	JMP    done1830
+
+whole1828:
+	VMOVUPD Y0, 64(R9)
+
+done1830:
+	ADDQ size+56(FP), R8
+	ADDQ ldz+72(FP), R9
+	DECQ m+24(FP)
+	JNZ  loop1827
+	VZEROUPPER
+	RET
+
+other1826:
+	CMPQ unrolled+48(FP), $0x03
+	JNE  other1831
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ size+56(FP), DI
+	MOVQ (AX), R8
+	MOVQ 24(AX), R9
+	MOVQ 48(AX), AX
+	MOVQ records+8(FP), R10
+	MOVQ z+0(FP), R11
+
+loop1832:
+	BEXTRQ     DX, (R10), R12
+	IMULQ      CX, R12
+	ADDQ       R8, R12
+	BEXTRQ     BX, (R10), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	BEXTRQ     SI, (R10), R14
+	IMULQ      CX, R14
+	ADDQ       AX, R14
+	VMOVUPD    (R12), Y0
+	VMULPD     (R13), Y0, Y0
+	VMULPD     (R14), Y0, Y0
+	VMOVUPD    Y0, (R11)
+	VMOVUPD    32(R12), Y0
+	VMULPD     32(R13), Y0, Y0
+	VMULPD     32(R14), Y0, Y0
+	VMOVUPD    Y0, 32(R11)
+	VMASKMOVPD 64(R12), Y15, Y0
+	VMASKMOVPD 64(R13), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 64(R14), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1833
+	TESTB      $0x02, n+32(FP)
+	JZ         single1834
+	VMOVUPD    X0, 64(R11)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1835
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 80(R11)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1835
+
+single1834:
+	VMOVSD X0, 64(R11)
+	JMP    done1835
+
+whole1833:
+	VMOVUPD Y0, 64(R11)
+
+done1835:
+	ADDQ DI, R10
+	ADDQ ldz+72(FP), R11
+	DECQ m+24(FP)
+	JNZ  loop1832
+	VZEROUPPER
+	RET
+
+other1831:
+	CMPQ unrolled+48(FP), $0x02
+	JNE  other1836
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ size+56(FP), SI
+	MOVQ (AX), DI
+	MOVQ 24(AX), AX
+	MOVQ records+8(FP), R8
+	MOVQ z+0(FP), R9
+
+loop1837:
+	BEXTRQ     DX, (R8), R10
+	IMULQ      CX, R10
+	ADDQ       DI, R10
+	BEXTRQ     BX, (R8), R11
+	IMULQ      CX, R11
+	ADDQ       AX, R11
+	VMOVUPD    (R10), Y0
+	VMULPD     (R11), Y0, Y0
+	VMOVUPD    Y0, (R9)
+	VMOVUPD    32(R10), Y0
+	VMULPD     32(R11), Y0, Y0
+	VMOVUPD    Y0, 32(R9)
+	VMASKMOVPD 64(R10), Y15, Y0
+	VMASKMOVPD 64(R11), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1838
+	TESTB      $0x02, n+32(FP)
+	JZ         single1839
+	VMOVUPD    X0, 64(R9)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1840
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 80(R9)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1840
+
+single1839:
+	VMOVSD X0, 64(R9)
+	JMP    done1840
+
+whole1838:
+	VMOVUPD Y0, 64(R9)
+
+done1840:
+	ADDQ SI, R8
+	ADDQ ldz+72(FP), R9
+	DECQ m+24(FP)
+	JNZ  loop1837
+	VZEROUPPER
+	RET
+
+other1836:
+	CMPQ unrolled+48(FP), $0x01
+	JNE  other1841
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ size+56(FP), BX
+	MOVQ (AX), AX
+	MOVQ records+8(FP), SI
+	MOVQ z+0(FP), DI
+
+loop1842:
+	BEXTRQ     DX, (SI), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	VMOVUPD    (R8), Y0
+	VMOVUPD    Y0, (DI)
+	VMOVUPD    32(R8), Y0
+	VMOVUPD    Y0, 32(DI)
+	VMASKMOVPD 64(R8), Y15, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1843
+	TESTB      $0x02, n+32(FP)
+	JZ         single1844
+	VMOVUPD    X0, 64(DI)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1845
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 80(DI)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1845
+
+single1844:
+	VMOVSD X0, 64(DI)
+	JMP    done1845
+
+whole1843:
+	VMOVUPD Y0, 64(DI)
+
+done1845:
+	ADDQ BX, SI
+	ADDQ ldz+72(FP), DI
+	DECQ m+24(FP)
+	JNZ  loop1842
+	VZEROUPPER
+	RET
+
+other1841:
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ size+56(FP), DX
+	MOVQ records+8(FP), BX
+	MOVQ z+0(FP), SI
+
+loop1847:
+	VMOVUPD constant0<>+0(SB), Y0
+	VMOVUPD constant0<>+0(SB), Y1
+	VMOVUPD constant0<>+0(SB), Y2
+	MOVQ    AX, DI
+	MOVQ    count+40(FP), R8
+
+loop1848:
+	MOVQ       8(DI), R9
+	MOVQ       16(DI), R10
+	BEXTRQ     R10, (BX)(R9*1), R9
+	IMULQ      CX, R9
+	ADDQ       (DI), R9
+	VMULPD     (R9), Y0, Y0
+	VMULPD     32(R9), Y1, Y1
+	VMASKMOVPD 64(R9), Y15, Y4
+	VMULPD     Y4, Y2, Y2
+	ADDQ       $0x18, DI
+	DECQ       R8
+	JNZ        loop1848
+	VMOVUPD    Y0, (SI)
+	VMOVUPD    Y1, 32(SI)
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1849
+	TESTB      $0x02, n+32(FP)
+	JZ         single1850
+	VMOVUPD    X2, 64(SI)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1851
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 80(SI)
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	JMP        done1851
+
+single1850:
+	VMOVSD X2, 64(SI)
+	JMP    done1851
+
+whole1849:
+	VMOVUPD Y2, 64(SI)
+
+done1851:
+	ADDQ DX, BX
+	ADDQ ldz+72(FP), SI
+	DECQ m+24(FP)
+	JNZ  loop1847
+	VZEROUPPER
+	RET
+
+wider1820:
+	CMPQ AX, $0x00000010
+	JG   wider1852
+	CMPQ unrolled+48(FP), $0x05
+	JNE  other1853
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ 88(AX), DI
+	MOVQ 112(AX), R8
+	MOVQ records+8(FP), R9
+	MOVQ z+0(FP), R10
+
+loop1854:
+	BEXTRQ     DX, (R9), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	BEXTRQ     BX, (R9), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	BEXTRQ     SI, (R9), R13
+	IMULQ      CX, R13
+	ADDQ       48(AX), R13
+	BEXTRQ     DI, (R9), R14
+	IMULQ      CX, R14
+	ADDQ       72(AX), R14
+	BEXTRQ     R8, (R9), R15
+	IMULQ      CX, R15
+	ADDQ       96(AX), R15
+	VMOVUPD    (R11), Y0
+	VMULPD     (R12), Y0, Y0
+	VMULPD     (R13), Y0, Y0
+	VMULPD     (R14), Y0, Y0
+	VMULPD     (R15), Y0, Y0
+	VMOVUPD    Y0, (R10)
+	VMOVUPD    32(R11), Y0
+	VMULPD     32(R12), Y0, Y0
+	VMULPD     32(R13), Y0, Y0
+	VMULPD     32(R14), Y0, Y0
+	VMULPD     32(R15), Y0, Y0
+	VMOVUPD    Y0, 32(R10)
+	VMOVUPD    64(R11), Y0
+	VMULPD     64(R12), Y0, Y0
+	VMULPD     64(R13), Y0, Y0
+	VMULPD     64(R14), Y0, Y0
+	VMULPD     64(R15), Y0, Y0
+	VMOVUPD    Y0, 64(R10)
+	VMASKMOVPD 96(R11), Y15, Y0
+	VMASKMOVPD 96(R12), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 96(R13), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 96(R14), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 96(R15), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1855
+	TESTB      $0x02, n+32(FP)
+	JZ         single1856
+	VMOVUPD    X0, 96(R10)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1857
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 112(R10)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1857
+
+single1856:
+	VMOVSD X0, 96(R10)
+	JMP    done1857
+
+whole1855:
+	VMOVUPD Y0, 96(R10)
+
+done1857:
+	ADDQ size+56(FP), R9
+	ADDQ ldz+72(FP), R10
+	DECQ m+24(FP)
+	JNZ  loop1854
+	VZEROUPPER
+	RET
+
+other1853:
+	CMPQ unrolled+48(FP), $0x04
+	JNE  other1858
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ 88(AX), DI
+	MOVQ records+8(FP), R8
+	MOVQ z+0(FP), R9
+
+loop1859:
+	BEXTRQ     DX, (R8), R10
+	IMULQ      CX, R10
+	ADDQ       (AX), R10
+	BEXTRQ     BX, (R8), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	BEXTRQ     SI, (R8), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	BEXTRQ     DI, (R8), R13
+	IMULQ      CX, R13
+	ADDQ       72(AX), R13
+	VMOVUPD    (R10), Y0
+	VMULPD     (R11), Y0, Y0
+	VMULPD     (R12), Y0, Y0
+	VMULPD     (R13), Y0, Y0
+	VMOVUPD    Y0, (R9)
+	VMOVUPD    32(R10), Y0
+	VMULPD     32(R11), Y0, Y0
+	VMULPD     32(R12), Y0, Y0
+	VMULPD     32(R13), Y0, Y0
+	VMOVUPD    Y0, 32(R9)
+	VMOVUPD    64(R10), Y0
+	VMULPD     64(R11), Y0, Y0
+	VMULPD     64(R12), Y0, Y0
+	VMULPD     64(R13), Y0, Y0
+	VMOVUPD    Y0, 64(R9)
+	VMASKMOVPD 96(R10), Y15, Y0
+	VMASKMOVPD 96(R11), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 96(R12), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 96(R13), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1860
+	TESTB      $0x02, n+32(FP)
+	JZ         single1861
+	VMOVUPD    X0, 96(R9)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1862
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 112(R9)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1862
+
+single1861:
+	VMOVSD X0, 96(R9)
+	JMP    done1862
+
+whole1860:
+	VMOVUPD Y0, 96(R9)
+
+done1862:
+	ADDQ size+56(FP), R8
+	ADDQ ldz+72(FP), R9
+	DECQ m+24(FP)
+	JNZ  loop1859
+	VZEROUPPER
+	RET
+
+other1858:
+	CMPQ unrolled+48(FP), $0x03
+	JNE  other1863
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ size+56(FP), DI
+	MOVQ (AX), R8
+	MOVQ 24(AX), R9
+	MOVQ 48(AX), AX
+	MOVQ records+8(FP), R10
+	MOVQ z+0(FP), R11
+
+loop1864:
+	BEXTRQ     DX, (R10), R12
+	IMULQ      CX, R12
+	ADDQ       R8, R12
+	BEXTRQ     BX, (R10), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	BEXTRQ     SI, (R10), R14
+	IMULQ      CX, R14
+	ADDQ       AX, R14
+	VMOVUPD    (R12), Y0
+	VMULPD     (R13), Y0, Y0
+	VMULPD     (R14), Y0, Y0
+	VMOVUPD    Y0, (R11)
+	VMOVUPD    32(R12), Y0
+	VMULPD     32(R13), Y0, Y0
+	VMULPD     32(R14), Y0, Y0
+	VMOVUPD    Y0, 32(R11)
+	VMOVUPD    64(R12), Y0
+	VMULPD     64(R13), Y0, Y0
+	VMULPD     64(R14), Y0, Y0
+	VMOVUPD    Y0, 64(R11)
+	VMASKMOVPD 96(R12), Y15, Y0
+	VMASKMOVPD 96(R13), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 96(R14), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1865
+	TESTB      $0x02, n+32(FP)
+	JZ         single1866
+	VMOVUPD    X0, 96(R11)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1867
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 112(R11)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1867
+
+single1866:
+	VMOVSD X0, 96(R11)
+	JMP    done1867
+
+whole1865:
+	VMOVUPD Y0, 96(R11)
+
+done1867:
+	ADDQ DI, R10
+	ADDQ ldz+72(FP), R11
+	DECQ m+24(FP)
+	JNZ  loop1864
+	VZEROUPPER
+	RET
+
+other1863:
+	CMPQ unrolled+48(FP), $0x02
+	JNE  other1868
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ size+56(FP), SI
+	MOVQ (AX), DI
+	MOVQ 24(AX), AX
+	MOVQ records+8(FP), R8
+	MOVQ z+0(FP), R9
+
+loop1869:
+	BEXTRQ     DX, (R8), R10
+	IMULQ      CX, R10
+	ADDQ       DI, R10
+	BEXTRQ     BX, (R8), R11
+	IMULQ      CX, R11
+	ADDQ       AX, R11
+	VMOVUPD    (R10), Y0
+	VMULPD     (R11), Y0, Y0
+	VMOVUPD    Y0, (R9)
+	VMOVUPD    32(R10), Y0
+	VMULPD     32(R11), Y0, Y0
+	VMOVUPD    Y0, 32(R9)
+	VMOVUPD    64(R10), Y0
+	VMULPD     64(R11), Y0, Y0
+	VMOVUPD    Y0, 64(R9)
+	VMASKMOVPD 96(R10), Y15, Y0
+	VMASKMOVPD 96(R11), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1870
+	TESTB      $0x02, n+32(FP)
+	JZ         single1871
+	VMOVUPD    X0, 96(R9)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1872
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 112(R9)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1872
+
+single1871:
+	VMOVSD X0, 96(R9)
+	JMP    done1872
+
+whole1870:
+	VMOVUPD Y0, 96(R9)
+
+done1872:
+	ADDQ SI, R8
+	ADDQ ldz+72(FP), R9
+	DECQ m+24(FP)
+	JNZ  loop1869
+	VZEROUPPER
+	RET
+
+other1868:
+	CMPQ unrolled+48(FP), $0x01
+	JNE  other1873
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ size+56(FP), BX
+	MOVQ (AX), AX
+	MOVQ records+8(FP), SI
+	MOVQ z+0(FP), DI
+
+loop1874:
+	BEXTRQ     DX, (SI), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	VMOVUPD    (R8), Y0
+	VMOVUPD    Y0, (DI)
+	VMOVUPD    32(R8), Y0
+	VMOVUPD    Y0, 32(DI)
+	VMOVUPD    64(R8), Y0
+	VMOVUPD    Y0, 64(DI)
+	VMASKMOVPD 96(R8), Y15, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1875
+	TESTB      $0x02, n+32(FP)
+	JZ         single1876
+	VMOVUPD    X0, 96(DI)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1877
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 112(DI)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1877
+
+single1876:
+	VMOVSD X0, 96(DI)
+	JMP    done1877
+
+whole1875:
+	VMOVUPD Y0, 96(DI)
+
+done1877:
+	ADDQ BX, SI
+	ADDQ ldz+72(FP), DI
+	DECQ m+24(FP)
+	JNZ  loop1874
+	VZEROUPPER
+	RET
+
+other1873:
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ size+56(FP), DX
+	MOVQ records+8(FP), BX
+	MOVQ z+0(FP), SI
+
+loop1879:
+	VMOVUPD constant0<>+0(SB), Y0
+	VMOVUPD constant0<>+0(SB), Y1
+	VMOVUPD constant0<>+0(SB), Y2
+	VMOVUPD constant0<>+0(SB), Y3
+	MOVQ    AX, DI
+	MOVQ    count+40(FP), R8
+
+loop1880:
+	MOVQ       8(DI), R9
+	MOVQ       16(DI), R10
+	BEXTRQ     R10, (BX)(R9*1), R9
+	IMULQ      CX, R9
+	ADDQ       (DI), R9
+	VMULPD     (R9), Y0, Y0
+	VMULPD     32(R9), Y1, Y1
+	VMULPD     64(R9), Y2, Y2
+	VMASKMOVPD 96(R9), Y15, Y4
+	VMULPD     Y4, Y3, Y3
+	ADDQ       $0x18, DI
+	DECQ       R8
+	JNZ        loop1880
+	VMOVUPD    Y0, (SI)
+	VMOVUPD    Y1, 32(SI)
+	VMOVUPD    Y2, 64(SI)
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1881
+	TESTB      $0x02, n+32(FP)
+	JZ         single1882
+	VMOVUPD    X3, 96(SI)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1883
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 112(SI)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done1883
+
+single1882:
+	VMOVSD X3, 96(SI)
+	JMP    done1883
+
+whole1881:
+	VMOVUPD Y3, 96(SI)
+
+done1883:
+	ADDQ DX, BX
+	ADDQ ldz+72(FP), SI
+	DECQ m+24(FP)
+	JNZ  loop1879
+	VZEROUPPER
+	RET
+
+wider1852:
+	CMPQ AX, $0x00000014
+	JG   wider1884
+	CMPQ unrolled+48(FP), $0x05
+	JNE  other1885
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ 88(AX), DI
+	MOVQ 112(AX), R8
+	MOVQ records+8(FP), R9
+	MOVQ z+0(FP), R10
+
+loop1886:
+	BEXTRQ     DX, (R9), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	BEXTRQ     BX, (R9), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	BEXTRQ     SI, (R9), R13
+	IMULQ      CX, R13
+	ADDQ       48(AX), R13
+	BEXTRQ     DI, (R9), R14
+	IMULQ      CX, R14
+	ADDQ       72(AX), R14
+	BEXTRQ     R8, (R9), R15
+	IMULQ      CX, R15
+	ADDQ       96(AX), R15
+	VMOVUPD    (R11), Y0
+	VMULPD     (R12), Y0, Y0
+	VMULPD     (R13), Y0, Y0
+	VMULPD     (R14), Y0, Y0
+	VMULPD     (R15), Y0, Y0
+	VMOVUPD    Y0, (R10)
+	VMOVUPD    32(R11), Y0
+	VMULPD     32(R12), Y0, Y0
+	VMULPD     32(R13), Y0, Y0
+	VMULPD     32(R14), Y0, Y0
+	VMULPD     32(R15), Y0, Y0
+	VMOVUPD    Y0, 32(R10)
+	VMOVUPD    64(R11), Y0
+	VMULPD     64(R12), Y0, Y0
+	VMULPD     64(R13), Y0, Y0
+	VMULPD     64(R14), Y0, Y0
+	VMULPD     64(R15), Y0, Y0
+	VMOVUPD    Y0, 64(R10)
+	VMOVUPD    96(R11), Y0
+	VMULPD     96(R12), Y0, Y0
+	VMULPD     96(R13), Y0, Y0
+	VMULPD     96(R14), Y0, Y0
+	VMULPD     96(R15), Y0, Y0
+	VMOVUPD    Y0, 96(R10)
+	VMASKMOVPD 128(R11), Y15, Y0
+	VMASKMOVPD 128(R12), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 128(R13), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 128(R14), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 128(R15), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1887
+	TESTB      $0x02, n+32(FP)
+	JZ         single1888
+	VMOVUPD    X0, 128(R10)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1889
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 144(R10)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1889
+
+single1888:
+	VMOVSD X0, 128(R10)
+	JMP    done1889
+
+whole1887:
+	VMOVUPD Y0, 128(R10)
+
+done1889:
+	ADDQ size+56(FP), R9
+	ADDQ ldz+72(FP), R10
+	DECQ m+24(FP)
+	JNZ  loop1886
+	VZEROUPPER
+	RET
+
+other1885:
+	CMPQ unrolled+48(FP), $0x04
+	JNE  other1890
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ 88(AX), DI
+	MOVQ records+8(FP), R8
+	MOVQ z+0(FP), R9
+
+loop1891:
+	BEXTRQ     DX, (R8), R10
+	IMULQ      CX, R10
+	ADDQ       (AX), R10
+	BEXTRQ     BX, (R8), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	BEXTRQ     SI, (R8), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	BEXTRQ     DI, (R8), R13
+	IMULQ      CX, R13
+	ADDQ       72(AX), R13
+	VMOVUPD    (R10), Y0
+	VMULPD     (R11), Y0, Y0
+	VMULPD     (R12), Y0, Y0
+	VMULPD     (R13), Y0, Y0
+	VMOVUPD    Y0, (R9)
+	VMOVUPD    32(R10), Y0
+	VMULPD     32(R11), Y0, Y0
+	VMULPD     32(R12), Y0, Y0
+	VMULPD     32(R13), Y0, Y0
+	VMOVUPD    Y0, 32(R9)
+	VMOVUPD    64(R10), Y0
+	VMULPD     64(R11), Y0, Y0
+	VMULPD     64(R12), Y0, Y0
+	VMULPD     64(R13), Y0, Y0
+	VMOVUPD    Y0, 64(R9)
+	VMOVUPD    96(R10), Y0
+	VMULPD     96(R11), Y0, Y0
+	VMULPD     96(R12), Y0, Y0
+	VMULPD     96(R13), Y0, Y0
+	VMOVUPD    Y0, 96(R9)
+	VMASKMOVPD 128(R10), Y15, Y0
+	VMASKMOVPD 128(R11), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 128(R12), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 128(R13), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1892
+	TESTB      $0x02, n+32(FP)
+	JZ         single1893
+	VMOVUPD    X0, 128(R9)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1894
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 144(R9)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1894
+
+single1893:
+	VMOVSD X0, 128(R9)
+	JMP    done1894
+
+whole1892:
+	VMOVUPD Y0, 128(R9)
+
+done1894:
+	ADDQ size+56(FP), R8
+	ADDQ ldz+72(FP), R9
+	DECQ m+24(FP)
+	JNZ  loop1891
+	VZEROUPPER
+	RET
+
+other1890:
+	CMPQ unrolled+48(FP), $0x03
+	JNE  other1895
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ size+56(FP), DI
+	MOVQ (AX), R8
+	MOVQ 24(AX), R9
+	MOVQ 48(AX), AX
+	MOVQ records+8(FP), R10
+	MOVQ z+0(FP), R11
+
+loop1896:
+	BEXTRQ     DX, (R10), R12
+	IMULQ      CX, R12
+	ADDQ       R8, R12
+	BEXTRQ     BX, (R10), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	BEXTRQ     SI, (R10), R14
+	IMULQ      CX, R14
+	ADDQ       AX, R14
+	VMOVUPD    (R12), Y0
+	VMULPD     (R13), Y0, Y0
+	VMULPD     (R14), Y0, Y0
+	VMOVUPD    Y0, (R11)
+	VMOVUPD    32(R12), Y0
+	VMULPD     32(R13), Y0, Y0
+	VMULPD     32(R14), Y0, Y0
+	VMOVUPD    Y0, 32(R11)
+	VMOVUPD    64(R12), Y0
+	VMULPD     64(R13), Y0, Y0
+	VMULPD     64(R14), Y0, Y0
+	VMOVUPD    Y0, 64(R11)
+	VMOVUPD    96(R12), Y0
+	VMULPD     96(R13), Y0, Y0
+	VMULPD     96(R14), Y0, Y0
+	VMOVUPD    Y0, 96(R11)
+	VMASKMOVPD 128(R12), Y15, Y0
+	VMASKMOVPD 128(R13), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 128(R14), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1897
+	TESTB      $0x02, n+32(FP)
+	JZ         single1898
+	VMOVUPD    X0, 128(R11)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1899
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 144(R11)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1899
+
+single1898:
+	VMOVSD X0, 128(R11)
+	JMP    done1899
+
+whole1897:
+	VMOVUPD Y0, 128(R11)
+
+done1899:
+	ADDQ DI, R10
+	ADDQ ldz+72(FP), R11
+	DECQ m+24(FP)
+	JNZ  loop1896
+	VZEROUPPER
+	RET
+
+other1895:
+	CMPQ unrolled+48(FP), $0x02
+	JNE  other1900
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ size+56(FP), SI
+	MOVQ (AX), DI
+	MOVQ 24(AX), AX
+	MOVQ records+8(FP), R8
+	MOVQ z+0(FP), R9
+
+loop1901:
+	BEXTRQ     DX, (R8), R10
+	IMULQ      CX, R10
+	ADDQ       DI, R10
+	BEXTRQ     BX, (R8), R11
+	IMULQ      CX, R11
+	ADDQ       AX, R11
+	VMOVUPD    (R10), Y0
+	VMULPD     (R11), Y0, Y0
+	VMOVUPD    Y0, (R9)
+	VMOVUPD    32(R10), Y0
+	VMULPD     32(R11), Y0, Y0
+	VMOVUPD    Y0, 32(R9)
+	VMOVUPD    64(R10), Y0
+	VMULPD     64(R11), Y0, Y0
+	VMOVUPD    Y0, 64(R9)
+	VMOVUPD    96(R10), Y0
+	VMULPD     96(R11), Y0, Y0
+	VMOVUPD    Y0, 96(R9)
+	VMASKMOVPD 128(R10), Y15, Y0
+	VMASKMOVPD 128(R11), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1902
+	TESTB      $0x02, n+32(FP)
+	JZ         single1903
+	VMOVUPD    X0, 128(R9)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1904
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 144(R9)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1904
+
+single1903:
+	VMOVSD X0, 128(R9)
+	JMP    done1904
+
+whole1902:
+	VMOVUPD Y0, 128(R9)
+
+done1904:
+	ADDQ SI, R8
+	ADDQ ldz+72(FP), R9
+	DECQ m+24(FP)
+	JNZ  loop1901
+	VZEROUPPER
+	RET
+
+other1900:
+	CMPQ unrolled+48(FP), $0x01
+	JNE  other1905
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ size+56(FP), BX
+	MOVQ (AX), AX
+	MOVQ records+8(FP), SI
+	MOVQ z+0(FP), DI
+
+loop1906:
+	BEXTRQ     DX, (SI), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	VMOVUPD    (R8), Y0
+	VMOVUPD    Y0, (DI)
+	VMOVUPD    32(R8), Y0
+	VMOVUPD    Y0, 32(DI)
+	VMOVUPD    64(R8), Y0
+	VMOVUPD    Y0, 64(DI)
+	VMOVUPD    96(R8), Y0
+	VMOVUPD    Y0, 96(DI)
+	VMASKMOVPD 128(R8), Y15, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1907
+	TESTB      $0x02, n+32(FP)
+	JZ         single1908
+	VMOVUPD    X0, 128(DI)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1909
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 144(DI)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1909
+
+single1908:
+	VMOVSD X0, 128(DI)
+	JMP    done1909
+
+whole1907:
+	VMOVUPD Y0, 128(DI)
+
+done1909:
+	ADDQ BX, SI
+	ADDQ ldz+72(FP), DI
+	DECQ m+24(FP)
+	JNZ  loop1906
+	VZEROUPPER
+	RET
+
+other1905:
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ size+56(FP), DX
+	MOVQ records+8(FP), BX
+	MOVQ z+0(FP), SI
+
+loop1911:
+	VMOVUPD constant0<>+0(SB), Y0
+	VMOVUPD constant0<>+0(SB), Y1
+	VMOVUPD constant0<>+0(SB), Y2
+	VMOVUPD constant0<>+0(SB), Y3
+	MOVQ    AX, DI
+	MOVQ    count+40(FP), R8
+
+loop1912:
+	MOVQ    8(DI), R9
+	MOVQ    16(DI), R10
+	BEXTRQ  R10, (BX)(R9*1), R9
+	IMULQ   CX, R9
+	ADDQ    (DI), R9
+	VMULPD  (R9), Y0, Y0
+	VMULPD  32(R9), Y1, Y1
+	VMULPD  64(R9), Y2, Y2
+	VMULPD  96(R9), Y3, Y3
+	ADDQ    $0x18, DI
+	DECQ    R8
+	JNZ     loop1912
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y1, 32(SI)
 	VMOVUPD Y2, 64(SI)
 	VMOVUPD Y3, 96(SI)
-	ADDQ    BX, DX
-	ADDQ    DI, SI
+	VMOVUPD constant0<>+0(SB), Y0
+	MOVQ    AX, DI
+	MOVQ    count+40(FP), R8
+
+loop1913:
+	MOVQ       8(DI), R9
+	MOVQ       16(DI), R10
+	BEXTRQ     R10, (BX)(R9*1), R9
+	IMULQ      CX, R9
+	ADDQ       (DI), R9
+	VMASKMOVPD 128(R9), Y15, Y4
+	VMULPD     Y4, Y0, Y0
+	ADDQ       $0x18, DI
+	DECQ       R8
+	JNZ        loop1913
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1914
+	TESTB      $0x02, n+32(FP)
+	JZ         single1915
+	VMOVUPD    X0, 128(SI)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1916
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 144(SI)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1916
+
+single1915:
+	VMOVSD X0, 128(SI)
+	JMP    done1916
+
+whole1914:
+	VMOVUPD Y0, 128(SI)
+
+done1916:
+	ADDQ DX, BX
+	ADDQ ldz+72(FP), SI
+	DECQ m+24(FP)
+	JNZ  loop1911
+	VZEROUPPER
+	RET
+
+wider1884:
+	CMPQ AX, $0x00000018
+	JG   wider1917
+	CMPQ unrolled+48(FP), $0x05
+	JNE  other1918
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ 88(AX), DI
+	MOVQ 112(AX), R8
+	MOVQ records+8(FP), R9
+	MOVQ z+0(FP), R10
+
+loop1919:
+	BEXTRQ     DX, (R9), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	BEXTRQ     BX, (R9), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	BEXTRQ     SI, (R9), R13
+	IMULQ      CX, R13
+	ADDQ       48(AX), R13
+	BEXTRQ     DI, (R9), R14
+	IMULQ      CX, R14
+	ADDQ       72(AX), R14
+	BEXTRQ     R8, (R9), R15
+	IMULQ      CX, R15
+	ADDQ       96(AX), R15
+	VMOVUPD    (R11), Y0
+	VMULPD     (R12), Y0, Y0
+	VMULPD     (R13), Y0, Y0
+	VMULPD     (R14), Y0, Y0
+	VMULPD     (R15), Y0, Y0
+	VMOVUPD    Y0, (R10)
+	VMOVUPD    32(R11), Y0
+	VMULPD     32(R12), Y0, Y0
+	VMULPD     32(R13), Y0, Y0
+	VMULPD     32(R14), Y0, Y0
+	VMULPD     32(R15), Y0, Y0
+	VMOVUPD    Y0, 32(R10)
+	VMOVUPD    64(R11), Y0
+	VMULPD     64(R12), Y0, Y0
+	VMULPD     64(R13), Y0, Y0
+	VMULPD     64(R14), Y0, Y0
+	VMULPD     64(R15), Y0, Y0
+	VMOVUPD    Y0, 64(R10)
+	VMOVUPD    96(R11), Y0
+	VMULPD     96(R12), Y0, Y0
+	VMULPD     96(R13), Y0, Y0
+	VMULPD     96(R14), Y0, Y0
+	VMULPD     96(R15), Y0, Y0
+	VMOVUPD    Y0, 96(R10)
+	VMOVUPD    128(R11), Y0
+	VMULPD     128(R12), Y0, Y0
+	VMULPD     128(R13), Y0, Y0
+	VMULPD     128(R14), Y0, Y0
+	VMULPD     128(R15), Y0, Y0
+	VMOVUPD    Y0, 128(R10)
+	VMASKMOVPD 160(R11), Y15, Y0
+	VMASKMOVPD 160(R12), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 160(R13), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 160(R14), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 160(R15), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1920
+	TESTB      $0x02, n+32(FP)
+	JZ         single1921
+	VMOVUPD    X0, 160(R10)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1922
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 176(R10)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1922
+
+single1921:
+	VMOVSD X0, 160(R10)
+	JMP    done1922
+
+whole1920:
+	VMOVUPD Y0, 160(R10)
+
+done1922:
+	ADDQ size+56(FP), R9
+	ADDQ ldz+72(FP), R10
+	DECQ m+24(FP)
+	JNZ  loop1919
+	VZEROUPPER
+	RET
+
+other1918:
+	CMPQ unrolled+48(FP), $0x04
+	JNE  other1923
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ 88(AX), DI
+	MOVQ records+8(FP), R8
+	MOVQ z+0(FP), R9
+
+loop1924:
+	BEXTRQ     DX, (R8), R10
+	IMULQ      CX, R10
+	ADDQ       (AX), R10
+	BEXTRQ     BX, (R8), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	BEXTRQ     SI, (R8), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	BEXTRQ     DI, (R8), R13
+	IMULQ      CX, R13
+	ADDQ       72(AX), R13
+	VMOVUPD    (R10), Y0
+	VMULPD     (R11), Y0, Y0
+	VMULPD     (R12), Y0, Y0
+	VMULPD     (R13), Y0, Y0
+	VMOVUPD    Y0, (R9)
+	VMOVUPD    32(R10), Y0
+	VMULPD     32(R11), Y0, Y0
+	VMULPD     32(R12), Y0, Y0
+	VMULPD     32(R13), Y0, Y0
+	VMOVUPD    Y0, 32(R9)
+	VMOVUPD    64(R10), Y0
+	VMULPD     64(R11), Y0, Y0
+	VMULPD     64(R12), Y0, Y0
+	VMULPD     64(R13), Y0, Y0
+	VMOVUPD    Y0, 64(R9)
+	VMOVUPD    96(R10), Y0
+	VMULPD     96(R11), Y0, Y0
+	VMULPD     96(R12), Y0, Y0
+	VMULPD     96(R13), Y0, Y0
+	VMOVUPD    Y0, 96(R9)
+	VMOVUPD    128(R10), Y0
+	VMULPD     128(R11), Y0, Y0
+	VMULPD     128(R12), Y0, Y0
+	VMULPD     128(R13), Y0, Y0
+	VMOVUPD    Y0, 128(R9)
+	VMASKMOVPD 160(R10), Y15, Y0
+	VMASKMOVPD 160(R11), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 160(R12), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 160(R13), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1925
+	TESTB      $0x02, n+32(FP)
+	JZ         single1926
+	VMOVUPD    X0, 160(R9)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1927
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 176(R9)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1927
+
+single1926:
+	VMOVSD X0, 160(R9)
+	JMP    done1927
+
+whole1925:
+	VMOVUPD Y0, 160(R9)
+
+done1927:
+	ADDQ size+56(FP), R8
+	ADDQ ldz+72(FP), R9
+	DECQ m+24(FP)
+	JNZ  loop1924
+	VZEROUPPER
+	RET
+
+other1923:
+	CMPQ unrolled+48(FP), $0x03
+	JNE  other1928
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ size+56(FP), DI
+	MOVQ (AX), R8
+	MOVQ 24(AX), R9
+	MOVQ 48(AX), AX
+	MOVQ records+8(FP), R10
+	MOVQ z+0(FP), R11
+
+loop1929:
+	BEXTRQ     DX, (R10), R12
+	IMULQ      CX, R12
+	ADDQ       R8, R12
+	BEXTRQ     BX, (R10), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	BEXTRQ     SI, (R10), R14
+	IMULQ      CX, R14
+	ADDQ       AX, R14
+	VMOVUPD    (R12), Y0
+	VMULPD     (R13), Y0, Y0
+	VMULPD     (R14), Y0, Y0
+	VMOVUPD    Y0, (R11)
+	VMOVUPD    32(R12), Y0
+	VMULPD     32(R13), Y0, Y0
+	VMULPD     32(R14), Y0, Y0
+	VMOVUPD    Y0, 32(R11)
+	VMOVUPD    64(R12), Y0
+	VMULPD     64(R13), Y0, Y0
+	VMULPD     64(R14), Y0, Y0
+	VMOVUPD    Y0, 64(R11)
+	VMOVUPD    96(R12), Y0
+	VMULPD     96(R13), Y0, Y0
+	VMULPD     96(R14), Y0, Y0
+	VMOVUPD    Y0, 96(R11)
+	VMOVUPD    128(R12), Y0
+	VMULPD     128(R13), Y0, Y0
+	VMULPD     128(R14), Y0, Y0
+	VMOVUPD    Y0, 128(R11)
+	VMASKMOVPD 160(R12), Y15, Y0
+	VMASKMOVPD 160(R13), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 160(R14), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1930
+	TESTB      $0x02, n+32(FP)
+	JZ         single1931
+	VMOVUPD    X0, 160(R11)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1932
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 176(R11)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1932
+
+single1931:
+	VMOVSD X0, 160(R11)
+	JMP    done1932
+
+whole1930:
+	VMOVUPD Y0, 160(R11)
+
+done1932:
+	ADDQ DI, R10
+	ADDQ ldz+72(FP), R11
+	DECQ m+24(FP)
+	JNZ  loop1929
+	VZEROUPPER
+	RET
+
+other1928:
+	CMPQ unrolled+48(FP), $0x02
+	JNE  other1933
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ size+56(FP), SI
+	MOVQ (AX), DI
+	MOVQ 24(AX), AX
+	MOVQ records+8(FP), R8
+	MOVQ z+0(FP), R9
+
+loop1934:
+	BEXTRQ     DX, (R8), R10
+	IMULQ      CX, R10
+	ADDQ       DI, R10
+	BEXTRQ     BX, (R8), R11
+	IMULQ      CX, R11
+	ADDQ       AX, R11
+	VMOVUPD    (R10), Y0
+	VMULPD     (R11), Y0, Y0
+	VMOVUPD    Y0, (R9)
+	VMOVUPD    32(R10), Y0
+	VMULPD     32(R11), Y0, Y0
+	VMOVUPD    Y0, 32(R9)
+	VMOVUPD    64(R10), Y0
+	VMULPD     64(R11), Y0, Y0
+	VMOVUPD    Y0, 64(R9)
+	VMOVUPD    96(R10), Y0
+	VMULPD     96(R11), Y0, Y0
+	VMOVUPD    Y0, 96(R9)
+	VMOVUPD    128(R10), Y0
+	VMULPD     128(R11), Y0, Y0
+	VMOVUPD    Y0, 128(R9)
+	VMASKMOVPD 160(R10), Y15, Y0
+	VMASKMOVPD 160(R11), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1935
+	TESTB      $0x02, n+32(FP)
+	JZ         single1936
+	VMOVUPD    X0, 160(R9)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1937
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 176(R9)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1937
+
+single1936:
+	VMOVSD X0, 160(R9)
+	JMP    done1937
+
+whole1935:
+	VMOVUPD Y0, 160(R9)
+
+done1937:
+	ADDQ SI, R8
+	ADDQ ldz+72(FP), R9
+	DECQ m+24(FP)
+	JNZ  loop1934
+	VZEROUPPER
+	RET
+
+other1933:
+	CMPQ unrolled+48(FP), $0x01
+	JNE  other1938
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ size+56(FP), BX
+	MOVQ (AX), AX
+	MOVQ records+8(FP), SI
+	MOVQ z+0(FP), DI
+
+loop1939:
+	BEXTRQ     DX, (SI), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	VMOVUPD    (R8), Y0
+	VMOVUPD    Y0, (DI)
+	VMOVUPD    32(R8), Y0
+	VMOVUPD    Y0, 32(DI)
+	VMOVUPD    64(R8), Y0
+	VMOVUPD    Y0, 64(DI)
+	VMOVUPD    96(R8), Y0
+	VMOVUPD    Y0, 96(DI)
+	VMOVUPD    128(R8), Y0
+	VMOVUPD    Y0, 128(DI)
+	VMASKMOVPD 160(R8), Y15, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1940
+	TESTB      $0x02, n+32(FP)
+	JZ         single1941
+	VMOVUPD    X0, 160(DI)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1942
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 176(DI)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1942
+
+single1941:
+	VMOVSD X0, 160(DI)
+	JMP    done1942
+
+whole1940:
+	VMOVUPD Y0, 160(DI)
+
+done1942:
+	ADDQ BX, SI
+	ADDQ ldz+72(FP), DI
+	DECQ m+24(FP)
+	JNZ  loop1939
+	VZEROUPPER
+	RET
+
+other1938:
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ size+56(FP), DX
+	MOVQ records+8(FP), BX
+	MOVQ z+0(FP), SI
+
+loop1944:
+	VMOVUPD constant0<>+0(SB), Y0
+	VMOVUPD constant0<>+0(SB), Y1
+	VMOVUPD constant0<>+0(SB), Y2
+	VMOVUPD constant0<>+0(SB), Y3
+	MOVQ    AX, DI
+	MOVQ    count+40(FP), R8
+
+loop1945:
+	MOVQ    8(DI), R9
+	MOVQ    16(DI), R10
+	BEXTRQ  R10, (BX)(R9*1), R9
+	IMULQ   CX, R9
+	ADDQ    (DI), R9
+	VMULPD  (R9), Y0, Y0
+	VMULPD  32(R9), Y1, Y1
+	VMULPD  64(R9), Y2, Y2
+	VMULPD  96(R9), Y3, Y3
+	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop499
-	VZEROUPPER
-	RET
+	JNZ     loop1945
+	VMOVUPD Y0, (SI)
+	VMOVUPD Y1, 32(SI)
+	VMOVUPD Y2, 64(SI)
+	VMOVUPD Y3, 96(SI)
+	VMOVUPD constant0<>+0(SB), Y0
+	VMOVUPD constant0<>+0(SB), Y1
+	MOVQ    AX, DI
+	MOVQ    count+40(FP), R8
 
-ragged498:
-	CMPQ         AX, $0x00000004
-	JG           wider501
-	VBROADCASTSD one+80(FP), Y1
-	MOVQ         column+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         ld+56(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         records+8(FP), DX
-	MOVQ         size+48(FP), BX
-	MOVQ         z+0(FP), SI
-	MOVQ         ldz+64(FP), DI
-	SHLQ         $0x03, DI
-	ADDQ         AX, SI
-	MOVQ         m+24(FP), R8
-
-loop502:
-	VMOVUPD Y1, Y0
-	MOVQ    operands+16(FP), R9
-	MOVQ    count+40(FP), R10
-
-loop503:
-	MOVQ       8(R9), R11
-	MOVQ       16(R9), R12
-	BEXTRQ     R12, (DX)(R11*1), R11
-	IMULQ      CX, R11
-	ADDQ       (R9), R11
-	VMASKMOVPD (R11)(AX*1), Y15, Y2
-	VMULPD     Y2, Y0, Y0
-	ADDQ       $0x18, R9
-	DECQ       R10
-	JNZ        loop503
-	VMASKMOVPD Y0, Y15, (SI)
-	ADDQ       BX, DX
-	ADDQ       DI, SI
+loop1946:
+	MOVQ       8(DI), R9
+	MOVQ       16(DI), R10
+	BEXTRQ     R10, (BX)(R9*1), R9
+	IMULQ      CX, R9
+	ADDQ       (DI), R9
+	VMULPD     128(R9), Y0, Y0
+	VMASKMOVPD 160(R9), Y15, Y4
+	VMULPD     Y4, Y1, Y1
+	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop502
+	JNZ        loop1946
+	VMOVUPD    Y0, 128(SI)
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1947
+	TESTB      $0x02, n+32(FP)
+	JZ         single1948
+	VMOVUPD    X1, 160(SI)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1949
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	VMOVSD     X1, 176(SI)
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	JMP        done1949
+
+single1948:
+	VMOVSD X1, 160(SI)
+	JMP    done1949
+
+whole1947:
+	VMOVUPD Y1, 160(SI)
+
+done1949:
+	ADDQ DX, BX
+	ADDQ ldz+72(FP), SI
+	DECQ m+24(FP)
+	JNZ  loop1944
 	VZEROUPPER
 	RET
 
-wider501:
-	CMPQ         AX, $0x00000008
-	JG           wider504
-	VBROADCASTSD one+80(FP), Y2
-	MOVQ         column+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         ld+56(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         records+8(FP), DX
-	MOVQ         size+48(FP), BX
-	MOVQ         z+0(FP), SI
-	MOVQ         ldz+64(FP), DI
-	SHLQ         $0x03, DI
-	ADDQ         AX, SI
-	MOVQ         m+24(FP), R8
+wider1917:
+	CMPQ AX, $0x0000001c
+	JG   wider1950
+	CMPQ unrolled+48(FP), $0x05
+	JNE  other1951
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ 88(AX), DI
+	MOVQ 112(AX), R8
+	MOVQ records+8(FP), R9
+	MOVQ z+0(FP), R10
 
-loop505:
-	VMOVUPD Y2, Y0
-	VMOVUPD Y2, Y1
-	MOVQ    operands+16(FP), R9
-	MOVQ    count+40(FP), R10
-
-loop506:
-	MOVQ       8(R9), R11
-	MOVQ       16(R9), R12
-	BEXTRQ     R12, (DX)(R11*1), R11
+loop1952:
+	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
-	ADDQ       (R9), R11
-	VMULPD     (R11)(AX*1), Y0, Y0
-	VMASKMOVPD 32(R11)(AX*1), Y15, Y3
-	VMULPD     Y3, Y1, Y1
-	ADDQ       $0x18, R9
-	DECQ       R10
-	JNZ        loop506
-	VMOVUPD    Y0, (SI)
-	VMASKMOVPD Y1, Y15, 32(SI)
-	ADDQ       BX, DX
-	ADDQ       DI, SI
-	DECQ       R8
-	JNZ        loop505
+	ADDQ       (AX), R11
+	BEXTRQ     BX, (R9), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	BEXTRQ     SI, (R9), R13
+	IMULQ      CX, R13
+	ADDQ       48(AX), R13
+	BEXTRQ     DI, (R9), R14
+	IMULQ      CX, R14
+	ADDQ       72(AX), R14
+	BEXTRQ     R8, (R9), R15
+	IMULQ      CX, R15
+	ADDQ       96(AX), R15
+	VMOVUPD    (R11), Y0
+	VMULPD     (R12), Y0, Y0
+	VMULPD     (R13), Y0, Y0
+	VMULPD     (R14), Y0, Y0
+	VMULPD     (R15), Y0, Y0
+	VMOVUPD    Y0, (R10)
+	VMOVUPD    32(R11), Y0
+	VMULPD     32(R12), Y0, Y0
+	VMULPD     32(R13), Y0, Y0
+	VMULPD     32(R14), Y0, Y0
+	VMULPD     32(R15), Y0, Y0
+	VMOVUPD    Y0, 32(R10)
+	VMOVUPD    64(R11), Y0
+	VMULPD     64(R12), Y0, Y0
+	VMULPD     64(R13), Y0, Y0
+	VMULPD     64(R14), Y0, Y0
+	VMULPD     64(R15), Y0, Y0
+	VMOVUPD    Y0, 64(R10)
+	VMOVUPD    96(R11), Y0
+	VMULPD     96(R12), Y0, Y0
+	VMULPD     96(R13), Y0, Y0
+	VMULPD     96(R14), Y0, Y0
+	VMULPD     96(R15), Y0, Y0
+	VMOVUPD    Y0, 96(R10)
+	VMOVUPD    128(R11), Y0
+	VMULPD     128(R12), Y0, Y0
+	VMULPD     128(R13), Y0, Y0
+	VMULPD     128(R14), Y0, Y0
+	VMULPD     128(R15), Y0, Y0
+	VMOVUPD    Y0, 128(R10)
+	VMOVUPD    160(R11), Y0
+	VMULPD     160(R12), Y0, Y0
+	VMULPD     160(R13), Y0, Y0
+	VMULPD     160(R14), Y0, Y0
+	VMULPD     160(R15), Y0, Y0
+	VMOVUPD    Y0, 160(R10)
+	VMASKMOVPD 192(R11), Y15, Y0
+	VMASKMOVPD 192(R12), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 192(R13), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 192(R14), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 192(R15), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1953
+	TESTB      $0x02, n+32(FP)
+	JZ         single1954
+	VMOVUPD    X0, 192(R10)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1955
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 208(R10)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1955
+
+single1954:
+	VMOVSD X0, 192(R10)
+	JMP    done1955
+
+whole1953:
+	VMOVUPD Y0, 192(R10)
+
+done1955:
+	ADDQ size+56(FP), R9
+	ADDQ ldz+72(FP), R10
+	DECQ m+24(FP)
+	JNZ  loop1952
 	VZEROUPPER
 	RET
 
-wider504:
-	CMPQ         AX, $0x0000000c
-	JG           wider507
-	VBROADCASTSD one+80(FP), Y3
-	MOVQ         column+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         ld+56(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         records+8(FP), DX
-	MOVQ         size+48(FP), BX
-	MOVQ         z+0(FP), SI
-	MOVQ         ldz+64(FP), DI
-	SHLQ         $0x03, DI
-	ADDQ         AX, SI
-	MOVQ         m+24(FP), R8
+other1951:
+	CMPQ unrolled+48(FP), $0x04
+	JNE  other1956
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ 88(AX), DI
+	MOVQ records+8(FP), R8
+	MOVQ z+0(FP), R9
 
-loop508:
-	VMOVUPD Y3, Y0
-	VMOVUPD Y3, Y1
-	VMOVUPD Y3, Y2
-	MOVQ    operands+16(FP), R9
-	MOVQ    count+40(FP), R10
-
-loop509:
-	MOVQ       8(R9), R11
-	MOVQ       16(R9), R12
-	BEXTRQ     R12, (DX)(R11*1), R11
+loop1957:
+	BEXTRQ     DX, (R8), R10
+	IMULQ      CX, R10
+	ADDQ       (AX), R10
+	BEXTRQ     BX, (R8), R11
 	IMULQ      CX, R11
-	ADDQ       (R9), R11
-	VMULPD     (R11)(AX*1), Y0, Y0
-	VMULPD     32(R11)(AX*1), Y1, Y1
-	VMASKMOVPD 64(R11)(AX*1), Y15, Y4
+	ADDQ       24(AX), R11
+	BEXTRQ     SI, (R8), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	BEXTRQ     DI, (R8), R13
+	IMULQ      CX, R13
+	ADDQ       72(AX), R13
+	VMOVUPD    (R10), Y0
+	VMULPD     (R11), Y0, Y0
+	VMULPD     (R12), Y0, Y0
+	VMULPD     (R13), Y0, Y0
+	VMOVUPD    Y0, (R9)
+	VMOVUPD    32(R10), Y0
+	VMULPD     32(R11), Y0, Y0
+	VMULPD     32(R12), Y0, Y0
+	VMULPD     32(R13), Y0, Y0
+	VMOVUPD    Y0, 32(R9)
+	VMOVUPD    64(R10), Y0
+	VMULPD     64(R11), Y0, Y0
+	VMULPD     64(R12), Y0, Y0
+	VMULPD     64(R13), Y0, Y0
+	VMOVUPD    Y0, 64(R9)
+	VMOVUPD    96(R10), Y0
+	VMULPD     96(R11), Y0, Y0
+	VMULPD     96(R12), Y0, Y0
+	VMULPD     96(R13), Y0, Y0
+	VMOVUPD    Y0, 96(R9)
+	VMOVUPD    128(R10), Y0
+	VMULPD     128(R11), Y0, Y0
+	VMULPD     128(R12), Y0, Y0
+	VMULPD     128(R13), Y0, Y0
+	VMOVUPD    Y0, 128(R9)
+	VMOVUPD    160(R10), Y0
+	VMULPD     160(R11), Y0, Y0
+	VMULPD     160(R12), Y0, Y0
+	VMULPD     160(R13), Y0, Y0
+	VMOVUPD    Y0, 160(R9)
+	VMASKMOVPD 192(R10), Y15, Y0
+	VMASKMOVPD 192(R11), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 192(R12), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 192(R13), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1958
+	TESTB      $0x02, n+32(FP)
+	JZ         single1959
+	VMOVUPD    X0, 192(R9)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1960
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 208(R9)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1960
+
+single1959:
+	VMOVSD X0, 192(R9)
+	JMP    done1960
+
+whole1958:
+	VMOVUPD Y0, 192(R9)
+
+done1960:
+	ADDQ size+56(FP), R8
+	ADDQ ldz+72(FP), R9
+	DECQ m+24(FP)
+	JNZ  loop1957
+	VZEROUPPER
+	RET
+
+other1956:
+	CMPQ unrolled+48(FP), $0x03
+	JNE  other1961
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ size+56(FP), DI
+	MOVQ (AX), R8
+	MOVQ 24(AX), R9
+	MOVQ 48(AX), AX
+	MOVQ records+8(FP), R10
+	MOVQ z+0(FP), R11
+
+loop1962:
+	BEXTRQ     DX, (R10), R12
+	IMULQ      CX, R12
+	ADDQ       R8, R12
+	BEXTRQ     BX, (R10), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	BEXTRQ     SI, (R10), R14
+	IMULQ      CX, R14
+	ADDQ       AX, R14
+	VMOVUPD    (R12), Y0
+	VMULPD     (R13), Y0, Y0
+	VMULPD     (R14), Y0, Y0
+	VMOVUPD    Y0, (R11)
+	VMOVUPD    32(R12), Y0
+	VMULPD     32(R13), Y0, Y0
+	VMULPD     32(R14), Y0, Y0
+	VMOVUPD    Y0, 32(R11)
+	VMOVUPD    64(R12), Y0
+	VMULPD     64(R13), Y0, Y0
+	VMULPD     64(R14), Y0, Y0
+	VMOVUPD    Y0, 64(R11)
+	VMOVUPD    96(R12), Y0
+	VMULPD     96(R13), Y0, Y0
+	VMULPD     96(R14), Y0, Y0
+	VMOVUPD    Y0, 96(R11)
+	VMOVUPD    128(R12), Y0
+	VMULPD     128(R13), Y0, Y0
+	VMULPD     128(R14), Y0, Y0
+	VMOVUPD    Y0, 128(R11)
+	VMOVUPD    160(R12), Y0
+	VMULPD     160(R13), Y0, Y0
+	VMULPD     160(R14), Y0, Y0
+	VMOVUPD    Y0, 160(R11)
+	VMASKMOVPD 192(R12), Y15, Y0
+	VMASKMOVPD 192(R13), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 192(R14), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1963
+	TESTB      $0x02, n+32(FP)
+	JZ         single1964
+	VMOVUPD    X0, 192(R11)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1965
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 208(R11)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1965
+
+single1964:
+	VMOVSD X0, 192(R11)
+	JMP    done1965
+
+whole1963:
+	VMOVUPD Y0, 192(R11)
+
+done1965:
+	ADDQ DI, R10
+	ADDQ ldz+72(FP), R11
+	DECQ m+24(FP)
+	JNZ  loop1962
+	VZEROUPPER
+	RET
+
+other1961:
+	CMPQ unrolled+48(FP), $0x02
+	JNE  other1966
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ size+56(FP), SI
+	MOVQ (AX), DI
+	MOVQ 24(AX), AX
+	MOVQ records+8(FP), R8
+	MOVQ z+0(FP), R9
+
+loop1967:
+	BEXTRQ     DX, (R8), R10
+	IMULQ      CX, R10
+	ADDQ       DI, R10
+	BEXTRQ     BX, (R8), R11
+	IMULQ      CX, R11
+	ADDQ       AX, R11
+	VMOVUPD    (R10), Y0
+	VMULPD     (R11), Y0, Y0
+	VMOVUPD    Y0, (R9)
+	VMOVUPD    32(R10), Y0
+	VMULPD     32(R11), Y0, Y0
+	VMOVUPD    Y0, 32(R9)
+	VMOVUPD    64(R10), Y0
+	VMULPD     64(R11), Y0, Y0
+	VMOVUPD    Y0, 64(R9)
+	VMOVUPD    96(R10), Y0
+	VMULPD     96(R11), Y0, Y0
+	VMOVUPD    Y0, 96(R9)
+	VMOVUPD    128(R10), Y0
+	VMULPD     128(R11), Y0, Y0
+	VMOVUPD    Y0, 128(R9)
+	VMOVUPD    160(R10), Y0
+	VMULPD     160(R11), Y0, Y0
+	VMOVUPD    Y0, 160(R9)
+	VMASKMOVPD 192(R10), Y15, Y0
+	VMASKMOVPD 192(R11), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1968
+	TESTB      $0x02, n+32(FP)
+	JZ         single1969
+	VMOVUPD    X0, 192(R9)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1970
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 208(R9)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1970
+
+single1969:
+	VMOVSD X0, 192(R9)
+	JMP    done1970
+
+whole1968:
+	VMOVUPD Y0, 192(R9)
+
+done1970:
+	ADDQ SI, R8
+	ADDQ ldz+72(FP), R9
+	DECQ m+24(FP)
+	JNZ  loop1967
+	VZEROUPPER
+	RET
+
+other1966:
+	CMPQ unrolled+48(FP), $0x01
+	JNE  other1971
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ size+56(FP), BX
+	MOVQ (AX), AX
+	MOVQ records+8(FP), SI
+	MOVQ z+0(FP), DI
+
+loop1972:
+	BEXTRQ     DX, (SI), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	VMOVUPD    (R8), Y0
+	VMOVUPD    Y0, (DI)
+	VMOVUPD    32(R8), Y0
+	VMOVUPD    Y0, 32(DI)
+	VMOVUPD    64(R8), Y0
+	VMOVUPD    Y0, 64(DI)
+	VMOVUPD    96(R8), Y0
+	VMOVUPD    Y0, 96(DI)
+	VMOVUPD    128(R8), Y0
+	VMOVUPD    Y0, 128(DI)
+	VMOVUPD    160(R8), Y0
+	VMOVUPD    Y0, 160(DI)
+	VMASKMOVPD 192(R8), Y15, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1973
+	TESTB      $0x02, n+32(FP)
+	JZ         single1974
+	VMOVUPD    X0, 192(DI)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1975
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 208(DI)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1975
+
+single1974:
+	VMOVSD X0, 192(DI)
+	JMP    done1975
+
+whole1973:
+	VMOVUPD Y0, 192(DI)
+
+done1975:
+	ADDQ BX, SI
+	ADDQ ldz+72(FP), DI
+	DECQ m+24(FP)
+	JNZ  loop1972
+	VZEROUPPER
+	RET
+
+other1971:
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ size+56(FP), DX
+	MOVQ records+8(FP), BX
+	MOVQ z+0(FP), SI
+
+loop1977:
+	VMOVUPD constant0<>+0(SB), Y0
+	VMOVUPD constant0<>+0(SB), Y1
+	VMOVUPD constant0<>+0(SB), Y2
+	VMOVUPD constant0<>+0(SB), Y3
+	MOVQ    AX, DI
+	MOVQ    count+40(FP), R8
+
+loop1978:
+	MOVQ    8(DI), R9
+	MOVQ    16(DI), R10
+	BEXTRQ  R10, (BX)(R9*1), R9
+	IMULQ   CX, R9
+	ADDQ    (DI), R9
+	VMULPD  (R9), Y0, Y0
+	VMULPD  32(R9), Y1, Y1
+	VMULPD  64(R9), Y2, Y2
+	VMULPD  96(R9), Y3, Y3
+	ADDQ    $0x18, DI
+	DECQ    R8
+	JNZ     loop1978
+	VMOVUPD Y0, (SI)
+	VMOVUPD Y1, 32(SI)
+	VMOVUPD Y2, 64(SI)
+	VMOVUPD Y3, 96(SI)
+	VMOVUPD constant0<>+0(SB), Y0
+	VMOVUPD constant0<>+0(SB), Y1
+	VMOVUPD constant0<>+0(SB), Y2
+	MOVQ    AX, DI
+	MOVQ    count+40(FP), R8
+
+loop1979:
+	MOVQ       8(DI), R9
+	MOVQ       16(DI), R10
+	BEXTRQ     R10, (BX)(R9*1), R9
+	IMULQ      CX, R9
+	ADDQ       (DI), R9
+	VMULPD     128(R9), Y0, Y0
+	VMULPD     160(R9), Y1, Y1
+	VMASKMOVPD 192(R9), Y15, Y4
 	VMULPD     Y4, Y2, Y2
-	ADDQ       $0x18, R9
-	DECQ       R10
-	JNZ        loop509
-	VMOVUPD    Y0, (SI)
-	VMOVUPD    Y1, 32(SI)
-	VMASKMOVPD Y2, Y15, 64(SI)
-	ADDQ       BX, DX
-	ADDQ       DI, SI
+	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop508
+	JNZ        loop1979
+	VMOVUPD    Y0, 128(SI)
+	VMOVUPD    Y1, 160(SI)
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1980
+	TESTB      $0x02, n+32(FP)
+	JZ         single1981
+	VMOVUPD    X2, 192(SI)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1982
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 208(SI)
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	JMP        done1982
+
+single1981:
+	VMOVSD X2, 192(SI)
+	JMP    done1982
+
+whole1980:
+	VMOVUPD Y2, 192(SI)
+
+done1982:
+	ADDQ DX, BX
+	ADDQ ldz+72(FP), SI
+	DECQ m+24(FP)
+	JNZ  loop1977
 	VZEROUPPER
 	RET
 
-wider507:
-	VBROADCASTSD one+80(FP), Y4
-	MOVQ         column+72(FP), AX
-	SHLQ         $0x03, AX
-	MOVQ         ld+56(FP), CX
-	SHLQ         $0x03, CX
-	MOVQ         records+8(FP), DX
-	MOVQ         size+48(FP), BX
-	MOVQ         z+0(FP), SI
-	MOVQ         ldz+64(FP), DI
-	SHLQ         $0x03, DI
-	ADDQ         AX, SI
-	MOVQ         m+24(FP), R8
+wider1950:
+	CMPQ unrolled+48(FP), $0x05
+	JNE  other1984
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ 88(AX), DI
+	MOVQ 112(AX), R8
+	MOVQ records+8(FP), R9
+	MOVQ z+0(FP), R10
 
-loop511:
-	VMOVUPD Y4, Y0
-	VMOVUPD Y4, Y1
-	VMOVUPD Y4, Y2
-	VMOVUPD Y4, Y3
-	MOVQ    operands+16(FP), R9
-	MOVQ    count+40(FP), R10
-
-loop512:
-	MOVQ       8(R9), R11
-	MOVQ       16(R9), R12
-	BEXTRQ     R12, (DX)(R11*1), R11
+loop1985:
+	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
-	ADDQ       (R9), R11
-	VMULPD     (R11)(AX*1), Y0, Y0
-	VMULPD     32(R11)(AX*1), Y1, Y1
-	VMULPD     64(R11)(AX*1), Y2, Y2
-	VMASKMOVPD 96(R11)(AX*1), Y15, Y5
-	VMULPD     Y5, Y3, Y3
-	ADDQ       $0x18, R9
-	DECQ       R10
-	JNZ        loop512
-	VMOVUPD    Y0, (SI)
-	VMOVUPD    Y1, 32(SI)
-	VMOVUPD    Y2, 64(SI)
-	VMASKMOVPD Y3, Y15, 96(SI)
-	ADDQ       BX, DX
-	ADDQ       DI, SI
+	ADDQ       (AX), R11
+	BEXTRQ     BX, (R9), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	BEXTRQ     SI, (R9), R13
+	IMULQ      CX, R13
+	ADDQ       48(AX), R13
+	BEXTRQ     DI, (R9), R14
+	IMULQ      CX, R14
+	ADDQ       72(AX), R14
+	BEXTRQ     R8, (R9), R15
+	IMULQ      CX, R15
+	ADDQ       96(AX), R15
+	VMOVUPD    (R11), Y0
+	VMULPD     (R12), Y0, Y0
+	VMULPD     (R13), Y0, Y0
+	VMULPD     (R14), Y0, Y0
+	VMULPD     (R15), Y0, Y0
+	VMOVUPD    Y0, (R10)
+	VMOVUPD    32(R11), Y0
+	VMULPD     32(R12), Y0, Y0
+	VMULPD     32(R13), Y0, Y0
+	VMULPD     32(R14), Y0, Y0
+	VMULPD     32(R15), Y0, Y0
+	VMOVUPD    Y0, 32(R10)
+	VMOVUPD    64(R11), Y0
+	VMULPD     64(R12), Y0, Y0
+	VMULPD     64(R13), Y0, Y0
+	VMULPD     64(R14), Y0, Y0
+	VMULPD     64(R15), Y0, Y0
+	VMOVUPD    Y0, 64(R10)
+	VMOVUPD    96(R11), Y0
+	VMULPD     96(R12), Y0, Y0
+	VMULPD     96(R13), Y0, Y0
+	VMULPD     96(R14), Y0, Y0
+	VMULPD     96(R15), Y0, Y0
+	VMOVUPD    Y0, 96(R10)
+	VMOVUPD    128(R11), Y0
+	VMULPD     128(R12), Y0, Y0
+	VMULPD     128(R13), Y0, Y0
+	VMULPD     128(R14), Y0, Y0
+	VMULPD     128(R15), Y0, Y0
+	VMOVUPD    Y0, 128(R10)
+	VMOVUPD    160(R11), Y0
+	VMULPD     160(R12), Y0, Y0
+	VMULPD     160(R13), Y0, Y0
+	VMULPD     160(R14), Y0, Y0
+	VMULPD     160(R15), Y0, Y0
+	VMOVUPD    Y0, 160(R10)
+	VMOVUPD    192(R11), Y0
+	VMULPD     192(R12), Y0, Y0
+	VMULPD     192(R13), Y0, Y0
+	VMULPD     192(R14), Y0, Y0
+	VMULPD     192(R15), Y0, Y0
+	VMOVUPD    Y0, 192(R10)
+	VMASKMOVPD 224(R11), Y15, Y0
+	VMASKMOVPD 224(R12), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 224(R13), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 224(R14), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 224(R15), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1986
+	TESTB      $0x02, n+32(FP)
+	JZ         single1987
+	VMOVUPD    X0, 224(R10)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1988
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 240(R10)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1988
+
+single1987:
+	VMOVSD X0, 224(R10)
+	JMP    done1988
+
+whole1986:
+	VMOVUPD Y0, 224(R10)
+
+done1988:
+	ADDQ size+56(FP), R9
+	ADDQ ldz+72(FP), R10
+	DECQ m+24(FP)
+	JNZ  loop1985
+	VZEROUPPER
+	RET
+
+other1984:
+	CMPQ unrolled+48(FP), $0x04
+	JNE  other1989
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ 88(AX), DI
+	MOVQ records+8(FP), R8
+	MOVQ z+0(FP), R9
+
+loop1990:
+	BEXTRQ     DX, (R8), R10
+	IMULQ      CX, R10
+	ADDQ       (AX), R10
+	BEXTRQ     BX, (R8), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	BEXTRQ     SI, (R8), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	BEXTRQ     DI, (R8), R13
+	IMULQ      CX, R13
+	ADDQ       72(AX), R13
+	VMOVUPD    (R10), Y0
+	VMULPD     (R11), Y0, Y0
+	VMULPD     (R12), Y0, Y0
+	VMULPD     (R13), Y0, Y0
+	VMOVUPD    Y0, (R9)
+	VMOVUPD    32(R10), Y0
+	VMULPD     32(R11), Y0, Y0
+	VMULPD     32(R12), Y0, Y0
+	VMULPD     32(R13), Y0, Y0
+	VMOVUPD    Y0, 32(R9)
+	VMOVUPD    64(R10), Y0
+	VMULPD     64(R11), Y0, Y0
+	VMULPD     64(R12), Y0, Y0
+	VMULPD     64(R13), Y0, Y0
+	VMOVUPD    Y0, 64(R9)
+	VMOVUPD    96(R10), Y0
+	VMULPD     96(R11), Y0, Y0
+	VMULPD     96(R12), Y0, Y0
+	VMULPD     96(R13), Y0, Y0
+	VMOVUPD    Y0, 96(R9)
+	VMOVUPD    128(R10), Y0
+	VMULPD     128(R11), Y0, Y0
+	VMULPD     128(R12), Y0, Y0
+	VMULPD     128(R13), Y0, Y0
+	VMOVUPD    Y0, 128(R9)
+	VMOVUPD    160(R10), Y0
+	VMULPD     160(R11), Y0, Y0
+	VMULPD     160(R12), Y0, Y0
+	VMULPD     160(R13), Y0, Y0
+	VMOVUPD    Y0, 160(R9)
+	VMOVUPD    192(R10), Y0
+	VMULPD     192(R11), Y0, Y0
+	VMULPD     192(R12), Y0, Y0
+	VMULPD     192(R13), Y0, Y0
+	VMOVUPD    Y0, 192(R9)
+	VMASKMOVPD 224(R10), Y15, Y0
+	VMASKMOVPD 224(R11), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 224(R12), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 224(R13), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1991
+	TESTB      $0x02, n+32(FP)
+	JZ         single1992
+	VMOVUPD    X0, 224(R9)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1993
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 240(R9)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1993
+
+single1992:
+	VMOVSD X0, 224(R9)
+	JMP    done1993
+
+whole1991:
+	VMOVUPD Y0, 224(R9)
+
+done1993:
+	ADDQ size+56(FP), R8
+	ADDQ ldz+72(FP), R9
+	DECQ m+24(FP)
+	JNZ  loop1990
+	VZEROUPPER
+	RET
+
+other1989:
+	CMPQ unrolled+48(FP), $0x03
+	JNE  other1994
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ 64(AX), SI
+	MOVQ size+56(FP), DI
+	MOVQ (AX), R8
+	MOVQ 24(AX), R9
+	MOVQ 48(AX), AX
+	MOVQ records+8(FP), R10
+	MOVQ z+0(FP), R11
+
+loop1995:
+	BEXTRQ     DX, (R10), R12
+	IMULQ      CX, R12
+	ADDQ       R8, R12
+	BEXTRQ     BX, (R10), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	BEXTRQ     SI, (R10), R14
+	IMULQ      CX, R14
+	ADDQ       AX, R14
+	VMOVUPD    (R12), Y0
+	VMULPD     (R13), Y0, Y0
+	VMULPD     (R14), Y0, Y0
+	VMOVUPD    Y0, (R11)
+	VMOVUPD    32(R12), Y0
+	VMULPD     32(R13), Y0, Y0
+	VMULPD     32(R14), Y0, Y0
+	VMOVUPD    Y0, 32(R11)
+	VMOVUPD    64(R12), Y0
+	VMULPD     64(R13), Y0, Y0
+	VMULPD     64(R14), Y0, Y0
+	VMOVUPD    Y0, 64(R11)
+	VMOVUPD    96(R12), Y0
+	VMULPD     96(R13), Y0, Y0
+	VMULPD     96(R14), Y0, Y0
+	VMOVUPD    Y0, 96(R11)
+	VMOVUPD    128(R12), Y0
+	VMULPD     128(R13), Y0, Y0
+	VMULPD     128(R14), Y0, Y0
+	VMOVUPD    Y0, 128(R11)
+	VMOVUPD    160(R12), Y0
+	VMULPD     160(R13), Y0, Y0
+	VMULPD     160(R14), Y0, Y0
+	VMOVUPD    Y0, 160(R11)
+	VMOVUPD    192(R12), Y0
+	VMULPD     192(R13), Y0, Y0
+	VMULPD     192(R14), Y0, Y0
+	VMOVUPD    Y0, 192(R11)
+	VMASKMOVPD 224(R12), Y15, Y0
+	VMASKMOVPD 224(R13), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	VMASKMOVPD 224(R14), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole1996
+	TESTB      $0x02, n+32(FP)
+	JZ         single1997
+	VMOVUPD    X0, 224(R11)
+	TESTB      $0x01, n+32(FP)
+	JZ         done1998
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 240(R11)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1998
+
+single1997:
+	VMOVSD X0, 224(R11)
+	JMP    done1998
+
+whole1996:
+	VMOVUPD Y0, 224(R11)
+
+done1998:
+	ADDQ DI, R10
+	ADDQ ldz+72(FP), R11
+	DECQ m+24(FP)
+	JNZ  loop1995
+	VZEROUPPER
+	RET
+
+other1994:
+	CMPQ unrolled+48(FP), $0x02
+	JNE  other1999
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ 40(AX), BX
+	MOVQ size+56(FP), SI
+	MOVQ (AX), DI
+	MOVQ 24(AX), AX
+	MOVQ records+8(FP), R8
+	MOVQ z+0(FP), R9
+
+loop2000:
+	BEXTRQ     DX, (R8), R10
+	IMULQ      CX, R10
+	ADDQ       DI, R10
+	BEXTRQ     BX, (R8), R11
+	IMULQ      CX, R11
+	ADDQ       AX, R11
+	VMOVUPD    (R10), Y0
+	VMULPD     (R11), Y0, Y0
+	VMOVUPD    Y0, (R9)
+	VMOVUPD    32(R10), Y0
+	VMULPD     32(R11), Y0, Y0
+	VMOVUPD    Y0, 32(R9)
+	VMOVUPD    64(R10), Y0
+	VMULPD     64(R11), Y0, Y0
+	VMOVUPD    Y0, 64(R9)
+	VMOVUPD    96(R10), Y0
+	VMULPD     96(R11), Y0, Y0
+	VMOVUPD    Y0, 96(R9)
+	VMOVUPD    128(R10), Y0
+	VMULPD     128(R11), Y0, Y0
+	VMOVUPD    Y0, 128(R9)
+	VMOVUPD    160(R10), Y0
+	VMULPD     160(R11), Y0, Y0
+	VMOVUPD    Y0, 160(R9)
+	VMOVUPD    192(R10), Y0
+	VMULPD     192(R11), Y0, Y0
+	VMOVUPD    Y0, 192(R9)
+	VMASKMOVPD 224(R10), Y15, Y0
+	VMASKMOVPD 224(R11), Y15, Y1
+	VMULPD     Y1, Y0, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole2001
+	TESTB      $0x02, n+32(FP)
+	JZ         single2002
+	VMOVUPD    X0, 224(R9)
+	TESTB      $0x01, n+32(FP)
+	JZ         done2003
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 240(R9)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done2003
+
+single2002:
+	VMOVSD X0, 224(R9)
+	JMP    done2003
+
+whole2001:
+	VMOVUPD Y0, 224(R9)
+
+done2003:
+	ADDQ SI, R8
+	ADDQ ldz+72(FP), R9
+	DECQ m+24(FP)
+	JNZ  loop2000
+	VZEROUPPER
+	RET
+
+other1999:
+	CMPQ unrolled+48(FP), $0x01
+	JNE  other2004
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ 16(AX), DX
+	MOVQ size+56(FP), BX
+	MOVQ (AX), AX
+	MOVQ records+8(FP), SI
+	MOVQ z+0(FP), DI
+
+loop2005:
+	BEXTRQ     DX, (SI), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	VMOVUPD    (R8), Y0
+	VMOVUPD    Y0, (DI)
+	VMOVUPD    32(R8), Y0
+	VMOVUPD    Y0, 32(DI)
+	VMOVUPD    64(R8), Y0
+	VMOVUPD    Y0, 64(DI)
+	VMOVUPD    96(R8), Y0
+	VMOVUPD    Y0, 96(DI)
+	VMOVUPD    128(R8), Y0
+	VMOVUPD    Y0, 128(DI)
+	VMOVUPD    160(R8), Y0
+	VMOVUPD    Y0, 160(DI)
+	VMOVUPD    192(R8), Y0
+	VMOVUPD    Y0, 192(DI)
+	VMASKMOVPD 224(R8), Y15, Y0
+	TESTB      $0x03, n+32(FP)
+	JZ         whole2006
+	TESTB      $0x02, n+32(FP)
+	JZ         single2007
+	VMOVUPD    X0, 224(DI)
+	TESTB      $0x01, n+32(FP)
+	JZ         done2008
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 240(DI)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done2008
+
+single2007:
+	VMOVSD X0, 224(DI)
+	JMP    done2008
+
+whole2006:
+	VMOVUPD Y0, 224(DI)
+
+done2008:
+	ADDQ BX, SI
+	ADDQ ldz+72(FP), DI
+	DECQ m+24(FP)
+	JNZ  loop2005
+	VZEROUPPER
+	RET
+
+other2004:
+	MOVQ operands+16(FP), AX
+	MOVQ ld+64(FP), CX
+	SHLQ $0x03, CX
+	MOVQ size+56(FP), DX
+	MOVQ records+8(FP), BX
+	MOVQ z+0(FP), SI
+
+loop2010:
+	VMOVUPD constant0<>+0(SB), Y0
+	VMOVUPD constant0<>+0(SB), Y1
+	VMOVUPD constant0<>+0(SB), Y2
+	VMOVUPD constant0<>+0(SB), Y3
+	MOVQ    AX, DI
+	MOVQ    count+40(FP), R8
+
+loop2011:
+	MOVQ    8(DI), R9
+	MOVQ    16(DI), R10
+	BEXTRQ  R10, (BX)(R9*1), R9
+	IMULQ   CX, R9
+	ADDQ    (DI), R9
+	VMULPD  (R9), Y0, Y0
+	VMULPD  32(R9), Y1, Y1
+	VMULPD  64(R9), Y2, Y2
+	VMULPD  96(R9), Y3, Y3
+	ADDQ    $0x18, DI
+	DECQ    R8
+	JNZ     loop2011
+	VMOVUPD Y0, (SI)
+	VMOVUPD Y1, 32(SI)
+	VMOVUPD Y2, 64(SI)
+	VMOVUPD Y3, 96(SI)
+	VMOVUPD constant0<>+0(SB), Y0
+	VMOVUPD constant0<>+0(SB), Y1
+	VMOVUPD constant0<>+0(SB), Y2
+	VMOVUPD constant0<>+0(SB), Y3
+	MOVQ    AX, DI
+	MOVQ    count+40(FP), R8
+
+loop2012:
+	MOVQ       8(DI), R9
+	MOVQ       16(DI), R10
+	BEXTRQ     R10, (BX)(R9*1), R9
+	IMULQ      CX, R9
+	ADDQ       (DI), R9
+	VMULPD     128(R9), Y0, Y0
+	VMULPD     160(R9), Y1, Y1
+	VMULPD     192(R9), Y2, Y2
+	VMASKMOVPD 224(R9), Y15, Y4
+	VMULPD     Y4, Y3, Y3
+	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop511
+	JNZ        loop2012
+	VMOVUPD    Y0, 128(SI)
+	VMOVUPD    Y1, 160(SI)
+	VMOVUPD    Y2, 192(SI)
+	TESTB      $0x03, n+32(FP)
+	JZ         whole2013
+	TESTB      $0x02, n+32(FP)
+	JZ         single2014
+	VMOVUPD    X3, 224(SI)
+	TESTB      $0x01, n+32(FP)
+	JZ         done2015
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 240(SI)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done2015
+
+single2014:
+	VMOVSD X3, 224(SI)
+	JMP    done2015
+
+whole2013:
+	VMOVUPD Y3, 224(SI)
+
+done2015:
+	ADDQ DX, BX
+	ADDQ ldz+72(FP), SI
+	DECQ m+24(FP)
+	JNZ  loop2010
 	VZEROUPPER
 	RET
 
@@ -10973,7 +36776,7 @@ TEXT ·descend64AVX2(SB), NOSPLIT, $0-56
 	MOVQ   coordinates+32(FP), SI
 	MOVQ   rank+40(FP), DI
 
-loop513:
+loop2016:
 	VBROADCASTSD (SI), Y10
 	VMULPD       (DX), Y10, Y0
 	VMULPD       32(DX), Y10, Y1
@@ -10986,7 +36789,7 @@ loop513:
 	MOVQ         a+8(FP), R8
 	MOVQ         rank+40(FP), R9
 
-loop514:
+loop2017:
 	VBROADCASTSD (BX), Y10
 	VFMADD231PD  (R8), Y10, Y0
 	VFMADD231PD  32(R8), Y10, Y1
@@ -10999,7 +36802,7 @@ loop514:
 	ADDQ         $0x08, BX
 	ADDQ         $0x00000100, R8
 	DECQ         R9
-	JNZ          loop514
+	JNZ          loop2017
 	VBROADCASTSD 8(SI), Y11
 	VBROADCASTSD 16(SI), Y12
 	VBROADCASTSD 24(SI), Y10
@@ -11064,7 +36867,7 @@ loop514:
 	ADDQ         $0x00000100, DX
 	ADDQ         $0x20, SI
 	DECQ         DI
-	JNZ          loop513
+	JNZ          loop2016
 	VADDPD       Y9, Y8, Y8
 	VEXTRACTF128 $0x01, Y8, X9
 	VADDPD       X9, X8, X8
@@ -11091,9 +36894,9 @@ TEXT ·extrapolate64AVX2(SB), NOSPLIT, $0-48
 	VMOVDQU      32(DI)(SI*8), Y15
 	DECQ         BX
 
-loop515:
+loop2018:
 	CMPQ        BX, $0x00000004
-	JL          done516
+	JL          done2019
 	VMOVUPD     (CX), Y2
 	VMOVUPD     (DX), Y3
 	VSUBPD      Y3, Y2, Y3
@@ -11104,15 +36907,34 @@ loop515:
 	ADDQ        $0x20, CX
 	ADDQ        $0x20, DX
 	SUBQ        $0x00000004, BX
-	JMP         loop515
+	JMP         loop2018
 
-done516:
+done2019:
 	VMASKMOVPD  (CX), Y15, Y2
 	VMASKMOVPD  (DX), Y15, Y3
 	VSUBPD      Y3, Y2, Y3
 	VFMADD231PD Y3, Y0, Y2
 	VMAXPD      Y1, Y2, Y2
-	VMASKMOVPD  Y2, Y15, (AX)
+	TESTB       $0x03, n+24(FP)
+	JZ          whole2020
+	TESTB       $0x02, n+24(FP)
+	JZ          single2021
+	VMOVUPD     X2, (AX)
+	TESTB       $0x01, n+24(FP)
+	JZ          done2022
+	VPERM2F128  $0x01, Y2, Y2, Y2
+	VMOVSD      X2, 16(AX)
+	VPERM2F128  $0x01, Y2, Y2, Y2
+	JMP         done2022
+
+single2021:
+	VMOVSD X2, (AX)
+	JMP    done2022
+
+whole2020:
+	VMOVUPD Y2, (AX)
+
+done2022:
 	VZEROUPPER
 	RET
 
@@ -11132,12 +36954,12 @@ TEXT ·lift64AVX2(SB), NOSPLIT, $0-40
 	VMOVDQU      32(DI)(SI*8), Y15
 	DECQ         BX
 
-loop517:
+loop2023:
 	CMPQ    BX, $0x00000004
-	JL      done518
+	JL      done2024
 	VMOVUPD (CX), Y1
 	VMOVUPD (DX), Y2
-	VANDPD  constant0<>+0(SB), Y2, Y2
+	VANDPD  constant1<>+0(SB), Y2, Y2
 	VMULPD  Y0, Y2, Y2
 	VMAXPD  Y2, Y1, Y1
 	VMOVUPD Y1, (AX)
@@ -11145,15 +36967,34 @@ loop517:
 	ADDQ    $0x20, CX
 	ADDQ    $0x20, DX
 	SUBQ    $0x00000004, BX
-	JMP     loop517
+	JMP     loop2023
 
-done518:
+done2024:
 	VMASKMOVPD (CX), Y15, Y1
 	VMASKMOVPD (DX), Y15, Y2
-	VANDPD     constant0<>+0(SB), Y2, Y2
+	VANDPD     constant1<>+0(SB), Y2, Y2
 	VMULPD     Y0, Y2, Y2
 	VMAXPD     Y2, Y1, Y1
-	VMASKMOVPD Y1, Y15, (AX)
+	TESTB      $0x03, n+24(FP)
+	JZ         whole2025
+	TESTB      $0x02, n+24(FP)
+	JZ         single2026
+	VMOVUPD    X1, (AX)
+	TESTB      $0x01, n+24(FP)
+	JZ         done2027
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	VMOVSD     X1, 16(AX)
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	JMP        done2027
+
+single2026:
+	VMOVSD X1, (AX)
+	JMP    done2027
+
+whole2025:
+	VMOVUPD Y1, (AX)
+
+done2027:
 	VZEROUPPER
 	RET
 
@@ -11174,17 +37015,17 @@ TEXT ·rescale64AVX2(SB), NOSPLIT, $0-40
 	VMOVDQU 32(R9)(R8*8), Y15
 	DECQ    DI
 
-loop519:
+loop2028:
 	CMPQ        DI, $0x00000004
-	JL          done520
+	JL          done2029
 	VMOVUPD     (CX), Y0
 	VMOVUPD     (DX), Y1
 	VMOVUPD     (BX), Y2
 	VMOVUPD     (SI), Y3
-	VMAXPD      constant1<>+0(SB), Y3, Y3
+	VMAXPD      constant2<>+0(SB), Y3, Y3
 	VDIVPD      Y3, Y2, Y2
 	VFMADD231PD Y1, Y2, Y0
-	VMAXPD      constant2<>+0(SB), Y0, Y0
+	VMAXPD      constant3<>+0(SB), Y0, Y0
 	VMOVUPD     Y0, (AX)
 	ADDQ        $0x20, AX
 	ADDQ        $0x20, CX
@@ -11192,18 +37033,37 @@ loop519:
 	ADDQ        $0x20, BX
 	ADDQ        $0x20, SI
 	SUBQ        $0x00000004, DI
-	JMP         loop519
+	JMP         loop2028
 
-done520:
+done2029:
 	VMASKMOVPD  (CX), Y15, Y0
 	VMASKMOVPD  (DX), Y15, Y1
 	VMASKMOVPD  (BX), Y15, Y2
 	VMASKMOVPD  (SI), Y15, Y3
-	VMAXPD      constant1<>+0(SB), Y3, Y3
+	VMAXPD      constant2<>+0(SB), Y3, Y3
 	VDIVPD      Y3, Y2, Y2
 	VFMADD231PD Y1, Y2, Y0
-	VMAXPD      constant2<>+0(SB), Y0, Y0
-	VMASKMOVPD  Y0, Y15, (AX)
+	VMAXPD      constant3<>+0(SB), Y0, Y0
+	TESTB       $0x03, n+32(FP)
+	JZ          whole2030
+	TESTB       $0x02, n+32(FP)
+	JZ          single2031
+	VMOVUPD     X0, (AX)
+	TESTB       $0x01, n+32(FP)
+	JZ          done2032
+	VPERM2F128  $0x01, Y0, Y0, Y0
+	VMOVSD      X0, 16(AX)
+	VPERM2F128  $0x01, Y0, Y0, Y0
+	JMP         done2032
+
+single2031:
+	VMOVSD X0, (AX)
+	JMP    done2032
+
+whole2030:
+	VMOVUPD Y0, (AX)
+
+done2032:
 	VZEROUPPER
 	RET
 
@@ -11221,7 +37081,7 @@ TEXT ·substitute64AVX2(SB), NOSPLIT, $0-48
 	XORQ DX, DX
 	MOVQ n+16(FP), R8
 
-loop521:
+loop2033:
 	MOVQ    CX, R9
 	MOVQ    x+0(FP), R10
 	VMOVUPD (AX), Y0
@@ -11230,9 +37090,9 @@ loop521:
 	VMOVUPD 96(AX), Y3
 	MOVQ    DX, R11
 
-loop522:
+loop2034:
 	CMPQ         R11, $0x00000001
-	JL           done523
+	JL           done2035
 	VMOVUPD      (R10), Y4
 	VFNMADD231PD (R9), Y4, Y0
 	VMOVUPD      32(R10), Y4
@@ -11244,9 +37104,9 @@ loop522:
 	ADDQ         BX, R10
 	ADDQ         DI, R9
 	SUBQ         $0x00000001, R11
-	JMP          loop522
+	JMP          loop2034
 
-done523:
+done2035:
 	VMULPD  (R9), Y0, Y0
 	VMOVUPD Y0, (AX)
 	VMULPD  32(R9), Y1, Y1
@@ -11259,7 +37119,7 @@ done523:
 	ADDQ    SI, CX
 	INCQ    DX
 	DECQ    R8
-	JNZ     loop521
+	JNZ     loop2033
 	VZEROUPPER
 	RET
 
@@ -11267,7 +37127,7 @@ done523:
 // Requires: AVX, FMA3
 TEXT ·pivot64AVX2(SB), NOSPLIT, $0-24
 	VXORPD       Y8, Y8, Y8
-	VMOVUPD      constant3<>+0(SB), Y7
+	VMOVUPD      constant0<>+0(SB), Y7
 	VBROADCASTSD floor+16(FP), Y6
 	MOVQ         n+8(FP), AX
 	IMUL3Q       $0x00000080, AX, CX
@@ -11279,9 +37139,9 @@ TEXT ·pivot64AVX2(SB), NOSPLIT, $0-24
 	VMOVUPD      64(CX), Y2
 	VMOVUPD      96(CX), Y3
 
-loop524:
+loop2036:
 	CMPQ         AX, $0x00000001
-	JL           done525
+	JL           done2037
 	VMOVUPD      (DX), Y4
 	VFNMADD231PD (BX), Y4, Y0
 	VMOVUPD      32(DX), Y4
@@ -11293,15 +37153,15 @@ loop524:
 	ADDQ         $0x00000080, DX
 	ADDQ         $0x00000080, BX
 	SUBQ         $0x00000001, AX
-	JMP          loop524
+	JMP          loop2036
 
-done525:
+done2037:
 	VMULPD    (CX), Y6, Y5
 	VMAXPD    Y8, Y5, Y5
 	VSUBPD    Y5, Y0, Y5
 	VSQRTPD   Y0, Y0
 	VDIVPD    Y0, Y7, Y0
-	VCMPPD    $0x1a, constant2<>+0(SB), Y5, Y4
+	VCMPPD    $0x1a, constant3<>+0(SB), Y5, Y4
 	VBLENDVPD Y4, Y8, Y0, Y0
 	VMOVUPD   Y0, (CX)
 	VMULPD    32(CX), Y6, Y5
@@ -11309,7 +37169,7 @@ done525:
 	VSUBPD    Y5, Y1, Y5
 	VSQRTPD   Y1, Y1
 	VDIVPD    Y1, Y7, Y1
-	VCMPPD    $0x1a, constant2<>+0(SB), Y5, Y4
+	VCMPPD    $0x1a, constant3<>+0(SB), Y5, Y4
 	VBLENDVPD Y4, Y8, Y1, Y1
 	VMOVUPD   Y1, 32(CX)
 	VMULPD    64(CX), Y6, Y5
@@ -11317,7 +37177,7 @@ done525:
 	VSUBPD    Y5, Y2, Y5
 	VSQRTPD   Y2, Y2
 	VDIVPD    Y2, Y7, Y2
-	VCMPPD    $0x1a, constant2<>+0(SB), Y5, Y4
+	VCMPPD    $0x1a, constant3<>+0(SB), Y5, Y4
 	VBLENDVPD Y4, Y8, Y2, Y2
 	VMOVUPD   Y2, 64(CX)
 	VMULPD    96(CX), Y6, Y5
@@ -11325,7 +37185,7 @@ done525:
 	VSUBPD    Y5, Y3, Y5
 	VSQRTPD   Y3, Y3
 	VDIVPD    Y3, Y7, Y3
-	VCMPPD    $0x1a, constant2<>+0(SB), Y5, Y4
+	VCMPPD    $0x1a, constant3<>+0(SB), Y5, Y4
 	VBLENDVPD Y4, Y8, Y3, Y3
 	VMOVUPD   Y3, 96(CX)
 	VZEROUPPER
@@ -11353,9 +37213,9 @@ TEXT ·sumSquares64AVX2(SB), NOSPLIT, $0-32
 	VMOVDQU      32(BX)(DX*8), Y15
 	DECQ         CX
 
-loop526:
+loop2038:
 	CMPQ        CX, $0x00000020
-	JL          done527
+	JL          done2039
 	VMULPD      (AX), Y8, Y9
 	VFMADD231PD Y9, Y9, Y0
 	VMULPD      32(AX), Y8, Y9
@@ -11374,19 +37234,19 @@ loop526:
 	VFMADD231PD Y9, Y9, Y7
 	ADDQ        $0x00000100, AX
 	SUBQ        $0x00000020, CX
-	JMP         loop526
+	JMP         loop2038
 
-done527:
-loop528:
+done2039:
+loop2040:
 	CMPQ        CX, $0x00000004
-	JL          done529
+	JL          done2041
 	VMULPD      (AX), Y8, Y9
 	VFMADD231PD Y9, Y9, Y0
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x00000004, CX
-	JMP         loop528
+	JMP         loop2040
 
-done529:
+done2041:
 	VMASKMOVPD   (AX), Y15, Y9
 	VMULPD       Y9, Y8, Y9
 	VFMADD231PD  Y9, Y9, Y0
@@ -11421,9 +37281,9 @@ TEXT ·exp64AVX2(SB), NOSPLIT, $0-24
 	VMOVDQU 32(SI)(BX*8), Y15
 	DECQ    DX
 
-loop530:
+loop2042:
 	CMPQ         DX, $0x00000004
-	JL           done531
+	JL           done2043
 	VMOVUPD      (CX), Y0
 	VMAXPD       Y0, Y3, Y0
 	VMINPD       Y0, Y4, Y0
@@ -11444,8 +37304,8 @@ loop530:
 	VFMADD213PD  constant19<>+0(SB), Y0, Y1
 	VFMADD213PD  constant20<>+0(SB), Y0, Y1
 	VFMADD213PD  constant21<>+0(SB), Y0, Y1
-	VFMADD213PD  constant3<>+0(SB), Y0, Y1
-	VFMADD213PD  constant3<>+0(SB), Y0, Y1
+	VFMADD213PD  constant0<>+0(SB), Y0, Y1
+	VFMADD213PD  constant0<>+0(SB), Y0, Y1
 	VMOVUPD      constant55<>+0(SB), Y0
 	VFMADD231PD  constant21<>+0(SB), Y2, Y0
 	VSUBPD       Y0, Y2, Y2
@@ -11458,9 +37318,9 @@ loop530:
 	ADDQ         $0x20, AX
 	ADDQ         $0x20, CX
 	SUBQ         $0x00000004, DX
-	JMP          loop530
+	JMP          loop2042
 
-done531:
+done2043:
 	VMASKMOVPD   (CX), Y15, Y0
 	VMAXPD       Y0, Y3, Y0
 	VMINPD       Y0, Y4, Y0
@@ -11481,8 +37341,8 @@ done531:
 	VFMADD213PD  constant19<>+0(SB), Y0, Y1
 	VFMADD213PD  constant20<>+0(SB), Y0, Y1
 	VFMADD213PD  constant21<>+0(SB), Y0, Y1
-	VFMADD213PD  constant3<>+0(SB), Y0, Y1
-	VFMADD213PD  constant3<>+0(SB), Y0, Y1
+	VFMADD213PD  constant0<>+0(SB), Y0, Y1
+	VFMADD213PD  constant0<>+0(SB), Y0, Y1
 	VMOVUPD      constant55<>+0(SB), Y0
 	VFMADD231PD  constant21<>+0(SB), Y2, Y0
 	VSUBPD       Y0, Y2, Y2
@@ -11491,7 +37351,26 @@ done531:
 	VMULPD       Y0, Y1, Y1
 	VPSLLQ       $0x34, Y2, Y2
 	VMULPD       Y2, Y1, Y1
-	VMASKMOVPD   Y1, Y15, (AX)
+	TESTB        $0x03, n+16(FP)
+	JZ           whole2044
+	TESTB        $0x02, n+16(FP)
+	JZ           single2045
+	VMOVUPD      X1, (AX)
+	TESTB        $0x01, n+16(FP)
+	JZ           done2046
+	VPERM2F128   $0x01, Y1, Y1, Y1
+	VMOVSD       X1, 16(AX)
+	VPERM2F128   $0x01, Y1, Y1, Y1
+	JMP          done2046
+
+single2045:
+	VMOVSD X1, (AX)
+	JMP    done2046
+
+whole2044:
+	VMOVUPD Y1, (AX)
+
+done2046:
 	VZEROUPPER
 	RET
 
@@ -11529,16 +37408,16 @@ TEXT ·log64AVX2(SB), NOSPLIT, $0-24
 	VMOVDQU 32(SI)(BX*8), Y15
 	DECQ    DX
 
-loop532:
+loop2047:
 	CMPQ        DX, $0x00000004
-	JL          done533
+	JL          done2048
 	VMOVUPD     (CX), Y0
-	VMOVUPD     constant3<>+0(SB), Y1
-	VCMPPD      $0x11, constant1<>+0(SB), Y0, Y3
+	VMOVUPD     constant0<>+0(SB), Y1
+	VCMPPD      $0x11, constant2<>+0(SB), Y0, Y3
 	VBLENDVPD   Y3, constant22<>+0(SB), Y1, Y1
 	VMULPD      Y0, Y1, Y1
 	VMOVUPD     constant23<>+0(SB), Y2
-	VCMPPD      $0x11, constant1<>+0(SB), Y0, Y3
+	VCMPPD      $0x11, constant2<>+0(SB), Y0, Y3
 	VBLENDVPD   Y3, constant24<>+0(SB), Y2, Y2
 	VPADDQ      constant25<>+0(SB), Y1, Y1
 	VPSRLQ      $0x34, Y1, Y3
@@ -11546,7 +37425,7 @@ loop532:
 	VSUBPD      Y2, Y3, Y3
 	VANDPD      constant27<>+0(SB), Y1, Y1
 	VPADDQ      constant28<>+0(SB), Y1, Y1
-	VSUBPD      constant3<>+0(SB), Y1, Y1
+	VSUBPD      constant0<>+0(SB), Y1, Y1
 	VADDPD      constant29<>+0(SB), Y1, Y4
 	VDIVPD      Y4, Y1, Y4
 	VMULPD      Y4, Y4, Y6
@@ -11568,9 +37447,9 @@ loop532:
 	VSUBPD      Y5, Y2, Y2
 	VADDPD      Y1, Y2, Y2
 	VFMADD231PD constant8<>+0(SB), Y3, Y2
-	VCMPPD      $0x1a, constant2<>+0(SB), Y0, Y3
+	VCMPPD      $0x1a, constant3<>+0(SB), Y0, Y3
 	VBLENDVPD   Y3, constant40<>+0(SB), Y2, Y2
-	VCMPPD      $0x00, constant2<>+0(SB), Y0, Y3
+	VCMPPD      $0x00, constant3<>+0(SB), Y0, Y3
 	VBLENDVPD   Y3, constant41<>+0(SB), Y2, Y2
 	VCMPPD      $0x15, constant42<>+0(SB), Y0, Y3
 	VBLENDVPD   Y3, Y0, Y2, Y2
@@ -11578,16 +37457,16 @@ loop532:
 	ADDQ        $0x20, AX
 	ADDQ        $0x20, CX
 	SUBQ        $0x00000004, DX
-	JMP         loop532
+	JMP         loop2047
 
-done533:
+done2048:
 	VMASKMOVPD  (CX), Y15, Y0
-	VMOVUPD     constant3<>+0(SB), Y1
-	VCMPPD      $0x11, constant1<>+0(SB), Y0, Y3
+	VMOVUPD     constant0<>+0(SB), Y1
+	VCMPPD      $0x11, constant2<>+0(SB), Y0, Y3
 	VBLENDVPD   Y3, constant22<>+0(SB), Y1, Y1
 	VMULPD      Y0, Y1, Y1
 	VMOVUPD     constant23<>+0(SB), Y2
-	VCMPPD      $0x11, constant1<>+0(SB), Y0, Y3
+	VCMPPD      $0x11, constant2<>+0(SB), Y0, Y3
 	VBLENDVPD   Y3, constant24<>+0(SB), Y2, Y2
 	VPADDQ      constant25<>+0(SB), Y1, Y1
 	VPSRLQ      $0x34, Y1, Y3
@@ -11595,7 +37474,7 @@ done533:
 	VSUBPD      Y2, Y3, Y3
 	VANDPD      constant27<>+0(SB), Y1, Y1
 	VPADDQ      constant28<>+0(SB), Y1, Y1
-	VSUBPD      constant3<>+0(SB), Y1, Y1
+	VSUBPD      constant0<>+0(SB), Y1, Y1
 	VADDPD      constant29<>+0(SB), Y1, Y4
 	VDIVPD      Y4, Y1, Y4
 	VMULPD      Y4, Y4, Y6
@@ -11617,13 +37496,32 @@ done533:
 	VSUBPD      Y5, Y2, Y2
 	VADDPD      Y1, Y2, Y2
 	VFMADD231PD constant8<>+0(SB), Y3, Y2
-	VCMPPD      $0x1a, constant2<>+0(SB), Y0, Y3
+	VCMPPD      $0x1a, constant3<>+0(SB), Y0, Y3
 	VBLENDVPD   Y3, constant40<>+0(SB), Y2, Y2
-	VCMPPD      $0x00, constant2<>+0(SB), Y0, Y3
+	VCMPPD      $0x00, constant3<>+0(SB), Y0, Y3
 	VBLENDVPD   Y3, constant41<>+0(SB), Y2, Y2
 	VCMPPD      $0x15, constant42<>+0(SB), Y0, Y3
 	VBLENDVPD   Y3, Y0, Y2, Y2
-	VMASKMOVPD  Y2, Y15, (AX)
+	TESTB       $0x03, n+16(FP)
+	JZ          whole2049
+	TESTB       $0x02, n+16(FP)
+	JZ          single2050
+	VMOVUPD     X2, (AX)
+	TESTB       $0x01, n+16(FP)
+	JZ          done2051
+	VPERM2F128  $0x01, Y2, Y2, Y2
+	VMOVSD      X2, 16(AX)
+	VPERM2F128  $0x01, Y2, Y2, Y2
+	JMP         done2051
+
+single2050:
+	VMOVSD X2, (AX)
+	JMP    done2051
+
+whole2049:
+	VMOVUPD Y2, (AX)
+
+done2051:
 	VZEROUPPER
 	RET
 
@@ -11644,9 +37542,9 @@ TEXT ·quotient64AVX2(SB), NOSPLIT, $0-48
 	VMOVDQU      32(DI)(SI*8), Y15
 	DECQ         BX
 
-loop534:
+loop2052:
 	CMPQ    BX, $0x00000004
-	JL      done535
+	JL      done2053
 	VMOVUPD (CX), Y0
 	VMOVUPD (DX), Y1
 	VMULPD  Y2, Y0, Y0
@@ -11657,15 +37555,34 @@ loop534:
 	ADDQ    $0x20, CX
 	ADDQ    $0x20, DX
 	SUBQ    $0x00000004, BX
-	JMP     loop534
+	JMP     loop2052
 
-done535:
+done2053:
 	VMASKMOVPD (CX), Y15, Y0
 	VMASKMOVPD (DX), Y15, Y1
 	VMULPD     Y2, Y0, Y0
 	VADDPD     Y3, Y1, Y1
 	VDIVPD     Y1, Y0, Y0
-	VMASKMOVPD Y0, Y15, (AX)
+	TESTB      $0x03, n+24(FP)
+	JZ         whole2054
+	TESTB      $0x02, n+24(FP)
+	JZ         single2055
+	VMOVUPD    X0, (AX)
+	TESTB      $0x01, n+24(FP)
+	JZ         done2056
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(AX)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done2056
+
+single2055:
+	VMOVSD X0, (AX)
+	JMP    done2056
+
+whole2054:
+	VMOVUPD Y0, (AX)
+
+done2056:
 	VZEROUPPER
 	RET
 
@@ -11686,9 +37603,9 @@ TEXT ·sumLogs64AVX2(SB), NOSPLIT, $0-40
 	VMOVDQU      32(SI)(BX*8), Y15
 	DECQ         DX
 
-loop536:
+loop2057:
 	CMPQ        DX, $0x00000004
-	JL          done537
+	JL          done2058
 	VMOVUPD     (CX), Y2
 	VADDPD      Y4, Y2, Y2
 	VMOVUPD     constant23<>+0(SB), Y3
@@ -11698,7 +37615,7 @@ loop536:
 	VSUBPD      Y3, Y5, Y5
 	VANDPD      constant27<>+0(SB), Y2, Y2
 	VPADDQ      constant28<>+0(SB), Y2, Y2
-	VSUBPD      constant3<>+0(SB), Y2, Y2
+	VSUBPD      constant0<>+0(SB), Y2, Y2
 	VADDPD      constant29<>+0(SB), Y2, Y6
 	VDIVPD      Y6, Y2, Y6
 	VMULPD      Y6, Y6, Y8
@@ -11725,9 +37642,9 @@ loop536:
 	ADDQ        $0x20, AX
 	ADDQ        $0x20, CX
 	SUBQ        $0x00000004, DX
-	JMP         loop536
+	JMP         loop2057
 
-done537:
+done2058:
 	VMASKMOVPD   (CX), Y15, Y2
 	VADDPD       Y4, Y2, Y2
 	VMOVUPD      constant23<>+0(SB), Y3
@@ -11737,7 +37654,7 @@ done537:
 	VSUBPD       Y3, Y5, Y5
 	VANDPD       constant27<>+0(SB), Y2, Y2
 	VPADDQ       constant28<>+0(SB), Y2, Y2
-	VSUBPD       constant3<>+0(SB), Y2, Y2
+	VSUBPD       constant0<>+0(SB), Y2, Y2
 	VADDPD       constant29<>+0(SB), Y2, Y6
 	VDIVPD       Y6, Y2, Y6
 	VMULPD       Y6, Y6, Y8
@@ -11780,8 +37697,8 @@ TEXT ·dots64AVX2(SB), NOSPLIT, $0-57
 	LEAQ    laneMasks<>+0(SB), DX
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
-	CMPQ    AX, $0x00000010
-	JNE     ragged538
+	CMPQ    AX, $0x00000004
+	JG      wider2059
 	MOVQ    z+8(FP), AX
 	MOVQ    out+0(FP), CX
 	MOVQ    runs+24(FP), DX
@@ -11789,64 +37706,14 @@ TEXT ·dots64AVX2(SB), NOSPLIT, $0-57
 	SHLQ    $0x03, BX
 	MOVQ    m+32(FP), SI
 
-loop539:
-	MOVL    (DX), DI
-	IMULQ   BX, DI
-	ADDQ    a+16(FP), DI
-	VMOVUPD (DI), Y2
-	VMOVUPD 32(DI), Y3
-	VMOVUPD 64(DI), Y4
-	VMOVUPD 96(DI), Y5
-	MOVL    4(DX), DI
-
-loop540:
-	VXORPD       Y0, Y0, Y0
-	VMOVUPD      (AX), Y1
-	VFMADD231PD  Y1, Y2, Y0
-	VMOVUPD      32(AX), Y1
-	VFMADD231PD  Y1, Y3, Y0
-	VMOVUPD      64(AX), Y1
-	VFMADD231PD  Y1, Y4, Y0
-	VMOVUPD      96(AX), Y1
-	VFMADD231PD  Y1, Y5, Y0
-	VEXTRACTF128 $0x01, Y0, X1
-	VADDPD       X1, X0, X0
-	VUNPCKHPD    X0, X0, X1
-	VADDSD       X1, X0, X0
-	CMPB         add+56(FP), $0x00
-	JE           skip541
-	VADDSD       (CX), X0, X0
-
-skip541:
-	VMOVSD X0, (CX)
-	ADDQ   BX, AX
-	ADDQ   $0x08, CX
-	DECQ   DI
-	JNZ    loop540
-	ADDQ   $0x08, DX
-	DECQ   SI
-	JNZ    loop539
-	VZEROUPPER
-	RET
-
-ragged538:
-	CMPQ AX, $0x00000004
-	JG   wider542
-	MOVQ z+8(FP), AX
-	MOVQ out+0(FP), CX
-	MOVQ runs+24(FP), DX
-	MOVQ ld+48(FP), BX
-	SHLQ $0x03, BX
-	MOVQ m+32(FP), SI
-
-loop543:
+loop2060:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
 	VMASKMOVPD (DI), Y15, Y2
 	MOVL       4(DX), DI
 
-loop544:
+loop2061:
 	VXORPD       Y0, Y0, Y0
 	VMASKMOVPD   (AX), Y15, Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -11855,24 +37722,24 @@ loop544:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+56(FP), $0x00
-	JE           skip545
+	JE           skip2062
 	VADDSD       (CX), X0, X0
 
-skip545:
+skip2062:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop544
+	JNZ    loop2061
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop543
+	JNZ    loop2060
 	VZEROUPPER
 	RET
 
-wider542:
+wider2059:
 	CMPQ AX, $0x00000008
-	JG   wider546
+	JG   wider2063
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -11880,7 +37747,7 @@ wider542:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop547:
+loop2064:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
@@ -11888,7 +37755,7 @@ loop547:
 	VMASKMOVPD 32(DI), Y15, Y3
 	MOVL       4(DX), DI
 
-loop548:
+loop2065:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (AX), Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -11899,24 +37766,24 @@ loop548:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+56(FP), $0x00
-	JE           skip549
+	JE           skip2066
 	VADDSD       (CX), X0, X0
 
-skip549:
+skip2066:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop548
+	JNZ    loop2065
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop547
+	JNZ    loop2064
 	VZEROUPPER
 	RET
 
-wider546:
+wider2063:
 	CMPQ AX, $0x0000000c
-	JG   wider550
+	JG   wider2067
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -11924,7 +37791,7 @@ wider546:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop551:
+loop2068:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
@@ -11933,7 +37800,7 @@ loop551:
 	VMASKMOVPD 64(DI), Y15, Y4
 	MOVL       4(DX), DI
 
-loop552:
+loop2069:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (AX), Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -11946,22 +37813,22 @@ loop552:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+56(FP), $0x00
-	JE           skip553
+	JE           skip2070
 	VADDSD       (CX), X0, X0
 
-skip553:
+skip2070:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop552
+	JNZ    loop2069
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop551
+	JNZ    loop2068
 	VZEROUPPER
 	RET
 
-wider550:
+wider2067:
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -11969,7 +37836,7 @@ wider550:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop555:
+loop2072:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
@@ -11979,7 +37846,7 @@ loop555:
 	VMASKMOVPD 96(DI), Y15, Y5
 	MOVL       4(DX), DI
 
-loop556:
+loop2073:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (AX), Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -11994,18 +37861,18 @@ loop556:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+56(FP), $0x00
-	JE           skip557
+	JE           skip2074
 	VADDSD       (CX), X0, X0
 
-skip557:
+skip2074:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop556
+	JNZ    loop2073
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop555
+	JNZ    loop2072
 	VZEROUPPER
 	RET
 
@@ -12019,8 +37886,8 @@ TEXT ·combine64AVX2(SB), NOSPLIT, $0-56
 	LEAQ    laneMasks<>+0(SB), DX
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
-	CMPQ    AX, $0x00000010
-	JNE     ragged558
+	CMPQ    AX, $0x00000004
+	JG      wider2075
 	MOVQ    z+8(FP), AX
 	MOVQ    y+16(FP), CX
 	MOVQ    runs+24(FP), DX
@@ -12028,71 +37895,50 @@ TEXT ·combine64AVX2(SB), NOSPLIT, $0-56
 	SHLQ    $0x03, BX
 	MOVQ    m+32(FP), SI
 
-loop559:
-	MOVL    (DX), DI
-	IMULQ   BX, DI
-	ADDQ    out+0(FP), DI
-	VMOVUPD (DI), Y0
-	VMOVUPD 32(DI), Y1
-	VMOVUPD 64(DI), Y2
-	VMOVUPD 96(DI), Y3
-	MOVL    4(DX), R8
-
-loop560:
-	VBROADCASTSD (CX), Y4
-	VFMADD231PD  (AX), Y4, Y0
-	VFMADD231PD  32(AX), Y4, Y1
-	VFMADD231PD  64(AX), Y4, Y2
-	VFMADD231PD  96(AX), Y4, Y3
-	ADDQ         BX, AX
-	ADDQ         $0x08, CX
-	DECQ         R8
-	JNZ          loop560
-	VMOVUPD      Y0, (DI)
-	VMOVUPD      Y1, 32(DI)
-	VMOVUPD      Y2, 64(DI)
-	VMOVUPD      Y3, 96(DI)
-	ADDQ         $0x08, DX
-	DECQ         SI
-	JNZ          loop559
-	VZEROUPPER
-	RET
-
-ragged558:
-	CMPQ AX, $0x00000004
-	JG   wider561
-	MOVQ z+8(FP), AX
-	MOVQ y+16(FP), CX
-	MOVQ runs+24(FP), DX
-	MOVQ ld+48(FP), BX
-	SHLQ $0x03, BX
-	MOVQ m+32(FP), SI
-
-loop562:
+loop2076:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
 	VMASKMOVPD (DI), Y15, Y0
 	MOVL       4(DX), R8
 
-loop563:
+loop2077:
 	VBROADCASTSD (CX), Y1
 	VMASKMOVPD   (AX), Y15, Y2
 	VFMADD231PD  Y2, Y1, Y0
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop563
-	VMASKMOVPD   Y0, Y15, (DI)
-	ADDQ         $0x08, DX
-	DECQ         SI
-	JNZ          loop562
+	JNZ          loop2077
+	TESTB        $0x03, n+40(FP)
+	JZ           whole2078
+	TESTB        $0x02, n+40(FP)
+	JZ           single2079
+	VMOVUPD      X0, (DI)
+	TESTB        $0x01, n+40(FP)
+	JZ           done2080
+	VPERM2F128   $0x01, Y0, Y0, Y0
+	VMOVSD       X0, 16(DI)
+	VPERM2F128   $0x01, Y0, Y0, Y0
+	JMP          done2080
+
+single2079:
+	VMOVSD X0, (DI)
+	JMP    done2080
+
+whole2078:
+	VMOVUPD Y0, (DI)
+
+done2080:
+	ADDQ $0x08, DX
+	DECQ SI
+	JNZ  loop2076
 	VZEROUPPER
 	RET
 
-wider561:
+wider2075:
 	CMPQ AX, $0x00000008
-	JG   wider564
+	JG   wider2081
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -12100,7 +37946,7 @@ wider561:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop565:
+loop2082:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
@@ -12108,7 +37954,7 @@ loop565:
 	VMASKMOVPD 32(DI), Y15, Y1
 	MOVL       4(DX), R8
 
-loop566:
+loop2083:
 	VBROADCASTSD (CX), Y2
 	VFMADD231PD  (AX), Y2, Y0
 	VMASKMOVPD   32(AX), Y15, Y3
@@ -12116,18 +37962,37 @@ loop566:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop566
+	JNZ          loop2083
 	VMOVUPD      Y0, (DI)
-	VMASKMOVPD   Y1, Y15, 32(DI)
-	ADDQ         $0x08, DX
-	DECQ         SI
-	JNZ          loop565
+	TESTB        $0x03, n+40(FP)
+	JZ           whole2084
+	TESTB        $0x02, n+40(FP)
+	JZ           single2085
+	VMOVUPD      X1, 32(DI)
+	TESTB        $0x01, n+40(FP)
+	JZ           done2086
+	VPERM2F128   $0x01, Y1, Y1, Y1
+	VMOVSD       X1, 48(DI)
+	VPERM2F128   $0x01, Y1, Y1, Y1
+	JMP          done2086
+
+single2085:
+	VMOVSD X1, 32(DI)
+	JMP    done2086
+
+whole2084:
+	VMOVUPD Y1, 32(DI)
+
+done2086:
+	ADDQ $0x08, DX
+	DECQ SI
+	JNZ  loop2082
 	VZEROUPPER
 	RET
 
-wider564:
+wider2081:
 	CMPQ AX, $0x0000000c
-	JG   wider567
+	JG   wider2087
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -12135,7 +38000,7 @@ wider564:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop568:
+loop2088:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
@@ -12144,7 +38009,7 @@ loop568:
 	VMASKMOVPD 64(DI), Y15, Y2
 	MOVL       4(DX), R8
 
-loop569:
+loop2089:
 	VBROADCASTSD (CX), Y3
 	VFMADD231PD  (AX), Y3, Y0
 	VFMADD231PD  32(AX), Y3, Y1
@@ -12153,17 +38018,36 @@ loop569:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop569
+	JNZ          loop2089
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
-	VMASKMOVPD   Y2, Y15, 64(DI)
-	ADDQ         $0x08, DX
-	DECQ         SI
-	JNZ          loop568
+	TESTB        $0x03, n+40(FP)
+	JZ           whole2090
+	TESTB        $0x02, n+40(FP)
+	JZ           single2091
+	VMOVUPD      X2, 64(DI)
+	TESTB        $0x01, n+40(FP)
+	JZ           done2092
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	VMOVSD       X2, 80(DI)
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	JMP          done2092
+
+single2091:
+	VMOVSD X2, 64(DI)
+	JMP    done2092
+
+whole2090:
+	VMOVUPD Y2, 64(DI)
+
+done2092:
+	ADDQ $0x08, DX
+	DECQ SI
+	JNZ  loop2088
 	VZEROUPPER
 	RET
 
-wider567:
+wider2087:
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -12171,7 +38055,7 @@ wider567:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop571:
+loop2094:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
@@ -12181,7 +38065,7 @@ loop571:
 	VMASKMOVPD 96(DI), Y15, Y3
 	MOVL       4(DX), R8
 
-loop572:
+loop2095:
 	VBROADCASTSD (CX), Y4
 	VFMADD231PD  (AX), Y4, Y0
 	VFMADD231PD  32(AX), Y4, Y1
@@ -12191,160 +38075,48 @@ loop572:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop572
+	JNZ          loop2095
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
 	VMOVUPD      Y2, 64(DI)
-	VMASKMOVPD   Y3, Y15, 96(DI)
-	ADDQ         $0x08, DX
-	DECQ         SI
-	JNZ          loop571
+	TESTB        $0x03, n+40(FP)
+	JZ           whole2096
+	TESTB        $0x02, n+40(FP)
+	JZ           single2097
+	VMOVUPD      X3, 96(DI)
+	TESTB        $0x01, n+40(FP)
+	JZ           done2098
+	VPERM2F128   $0x01, Y3, Y3, Y3
+	VMOVSD       X3, 112(DI)
+	VPERM2F128   $0x01, Y3, Y3, Y3
+	JMP          done2098
+
+single2097:
+	VMOVSD X3, 96(DI)
+	JMP    done2098
+
+whole2096:
+	VMOVUPD Y3, 96(DI)
+
+done2098:
+	ADDQ $0x08, DX
+	DECQ SI
+	JNZ  loop2094
 	VZEROUPPER
 	RET
 
 // func expColumns32AVX2(x *float32, peak *float32, sum *float32, m int, n int, ld int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·expColumns32AVX2(SB), NOSPLIT, $0-48
-	MOVQ    n+32(FP), AX
-	LEAQ    -1(AX), CX
-	ANDQ    $0x00000007, CX
-	INCQ    CX
-	LEAQ    laneMasks<>+0(SB), DX
-	NEGQ    CX
-	VMOVDQU 32(DX)(CX*4), Y15
-	CMPQ    AX, $0x00000020
-	JNE     ragged573
-	MOVQ    peak+8(FP), AX
-	VMOVUPS (AX), Y0
-	VMOVUPS 32(AX), Y1
-	VMOVUPS 64(AX), Y2
-	VMOVUPS 96(AX), Y3
-	MOVQ    x+0(FP), AX
-	MOVQ    ld+40(FP), CX
-	SHLQ    $0x02, CX
-	MOVQ    m+24(FP), DX
-
-loop574:
-	VMAXPS (AX), Y0, Y0
-	VMAXPS 32(AX), Y1, Y1
-	VMAXPS 64(AX), Y2, Y2
-	VMAXPS 96(AX), Y3, Y3
-	ADDQ   CX, AX
-	DECQ   DX
-	JNZ    loop574
-	VXORPD Y4, Y4, Y4
-	VXORPD Y5, Y5, Y5
-	VXORPD Y6, Y6, Y6
-	VXORPD Y7, Y7, Y7
-	MOVQ   x+0(FP), AX
-	MOVQ   ld+40(FP), CX
-	SHLQ   $0x02, CX
-	MOVQ   m+24(FP), DX
-
-loop575:
-	VMOVUPS      (AX), Y8
-	VSUBPS       Y0, Y8, Y8
-	VMAXPS       constant43<>+0(SB), Y8, Y8
-	VMOVUPS      constant44<>+0(SB), Y10
-	VFMADD231PS  constant45<>+0(SB), Y8, Y10
-	VSUBPS       constant44<>+0(SB), Y10, Y10
-	VFNMADD231PS constant46<>+0(SB), Y10, Y8
-	VFNMADD231PS constant47<>+0(SB), Y10, Y8
-	VMOVUPS      constant48<>+0(SB), Y9
-	VFMADD213PS  constant49<>+0(SB), Y8, Y9
-	VFMADD213PS  constant50<>+0(SB), Y8, Y9
-	VFMADD213PS  constant51<>+0(SB), Y8, Y9
-	VFMADD213PS  constant52<>+0(SB), Y8, Y9
-	VFMADD213PS  constant53<>+0(SB), Y8, Y9
-	VFMADD213PS  constant54<>+0(SB), Y8, Y9
-	VFMADD213PS  constant54<>+0(SB), Y8, Y9
-	VADDPS       constant57<>+0(SB), Y10, Y10
-	VPSLLD       $0x17, Y10, Y10
-	VMULPS       Y10, Y9, Y9
-	VADDPS       Y9, Y4, Y4
-	VMOVUPS      Y9, (AX)
-	VMOVUPS      32(AX), Y8
-	VSUBPS       Y1, Y8, Y8
-	VMAXPS       constant43<>+0(SB), Y8, Y8
-	VMOVUPS      constant44<>+0(SB), Y10
-	VFMADD231PS  constant45<>+0(SB), Y8, Y10
-	VSUBPS       constant44<>+0(SB), Y10, Y10
-	VFNMADD231PS constant46<>+0(SB), Y10, Y8
-	VFNMADD231PS constant47<>+0(SB), Y10, Y8
-	VMOVUPS      constant48<>+0(SB), Y9
-	VFMADD213PS  constant49<>+0(SB), Y8, Y9
-	VFMADD213PS  constant50<>+0(SB), Y8, Y9
-	VFMADD213PS  constant51<>+0(SB), Y8, Y9
-	VFMADD213PS  constant52<>+0(SB), Y8, Y9
-	VFMADD213PS  constant53<>+0(SB), Y8, Y9
-	VFMADD213PS  constant54<>+0(SB), Y8, Y9
-	VFMADD213PS  constant54<>+0(SB), Y8, Y9
-	VADDPS       constant57<>+0(SB), Y10, Y10
-	VPSLLD       $0x17, Y10, Y10
-	VMULPS       Y10, Y9, Y9
-	VADDPS       Y9, Y5, Y5
-	VMOVUPS      Y9, 32(AX)
-	VMOVUPS      64(AX), Y8
-	VSUBPS       Y2, Y8, Y8
-	VMAXPS       constant43<>+0(SB), Y8, Y8
-	VMOVUPS      constant44<>+0(SB), Y10
-	VFMADD231PS  constant45<>+0(SB), Y8, Y10
-	VSUBPS       constant44<>+0(SB), Y10, Y10
-	VFNMADD231PS constant46<>+0(SB), Y10, Y8
-	VFNMADD231PS constant47<>+0(SB), Y10, Y8
-	VMOVUPS      constant48<>+0(SB), Y9
-	VFMADD213PS  constant49<>+0(SB), Y8, Y9
-	VFMADD213PS  constant50<>+0(SB), Y8, Y9
-	VFMADD213PS  constant51<>+0(SB), Y8, Y9
-	VFMADD213PS  constant52<>+0(SB), Y8, Y9
-	VFMADD213PS  constant53<>+0(SB), Y8, Y9
-	VFMADD213PS  constant54<>+0(SB), Y8, Y9
-	VFMADD213PS  constant54<>+0(SB), Y8, Y9
-	VADDPS       constant57<>+0(SB), Y10, Y10
-	VPSLLD       $0x17, Y10, Y10
-	VMULPS       Y10, Y9, Y9
-	VADDPS       Y9, Y6, Y6
-	VMOVUPS      Y9, 64(AX)
-	VMOVUPS      96(AX), Y8
-	VSUBPS       Y3, Y8, Y8
-	VMAXPS       constant43<>+0(SB), Y8, Y8
-	VMOVUPS      constant44<>+0(SB), Y10
-	VFMADD231PS  constant45<>+0(SB), Y8, Y10
-	VSUBPS       constant44<>+0(SB), Y10, Y10
-	VFNMADD231PS constant46<>+0(SB), Y10, Y8
-	VFNMADD231PS constant47<>+0(SB), Y10, Y8
-	VMOVUPS      constant48<>+0(SB), Y9
-	VFMADD213PS  constant49<>+0(SB), Y8, Y9
-	VFMADD213PS  constant50<>+0(SB), Y8, Y9
-	VFMADD213PS  constant51<>+0(SB), Y8, Y9
-	VFMADD213PS  constant52<>+0(SB), Y8, Y9
-	VFMADD213PS  constant53<>+0(SB), Y8, Y9
-	VFMADD213PS  constant54<>+0(SB), Y8, Y9
-	VFMADD213PS  constant54<>+0(SB), Y8, Y9
-	VADDPS       constant57<>+0(SB), Y10, Y10
-	VPSLLD       $0x17, Y10, Y10
-	VMULPS       Y10, Y9, Y9
-	VADDPS       Y9, Y7, Y7
-	VMOVUPS      Y9, 96(AX)
-	ADDQ         CX, AX
-	DECQ         DX
-	JNZ          loop575
-	MOVQ         peak+8(FP), AX
-	MOVQ         sum+16(FP), CX
-	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y4, (CX)
-	VMOVUPS      Y1, 32(AX)
-	VMOVUPS      Y5, 32(CX)
-	VMOVUPS      Y2, 64(AX)
-	VMOVUPS      Y6, 64(CX)
-	VMOVUPS      Y3, 96(AX)
-	VMOVUPS      Y7, 96(CX)
-	VZEROUPPER
-	RET
-
-ragged573:
+	MOVQ       n+32(FP), AX
+	LEAQ       -1(AX), CX
+	ANDQ       $0x00000007, CX
+	INCQ       CX
+	LEAQ       laneMasks<>+0(SB), DX
+	NEGQ       CX
+	VMOVDQU    32(DX)(CX*4), Y15
 	CMPQ       AX, $0x00000008
-	JG         wider576
+	JG         wider2099
 	MOVQ       peak+8(FP), AX
 	VMASKMOVPS (AX), Y15, Y0
 	MOVQ       x+0(FP), AX
@@ -12352,19 +38124,19 @@ ragged573:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop577:
+loop2100:
 	VMASKMOVPS (AX), Y15, Y2
 	VMAXPS     Y2, Y0, Y0
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop577
+	JNZ        loop2100
 	VXORPD     Y1, Y1, Y1
 	MOVQ       x+0(FP), AX
 	MOVQ       ld+40(FP), CX
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop578:
+loop2101:
 	VMASKMOVPS   (AX), Y15, Y2
 	VSUBPS       Y0, Y2, Y2
 	VMAXPS       constant43<>+0(SB), Y2, Y2
@@ -12388,7 +38160,7 @@ loop578:
 	VMASKMOVPS   Y3, Y15, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop578
+	JNZ          loop2101
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMASKMOVPS   Y0, Y15, (AX)
@@ -12396,9 +38168,9 @@ loop578:
 	VZEROUPPER
 	RET
 
-wider576:
+wider2099:
 	CMPQ       AX, $0x00000010
-	JG         wider579
+	JG         wider2102
 	MOVQ       peak+8(FP), AX
 	VMOVUPS    (AX), Y0
 	VMASKMOVPS 32(AX), Y15, Y1
@@ -12407,13 +38179,13 @@ wider576:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop580:
+loop2103:
 	VMAXPS     (AX), Y0, Y0
 	VMASKMOVPS 32(AX), Y15, Y4
 	VMAXPS     Y4, Y1, Y1
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop580
+	JNZ        loop2103
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	MOVQ       x+0(FP), AX
@@ -12421,7 +38193,7 @@ loop580:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop581:
+loop2104:
 	VMOVUPS      (AX), Y4
 	VSUBPS       Y0, Y4, Y4
 	VMAXPS       constant43<>+0(SB), Y4, Y4
@@ -12466,7 +38238,7 @@ loop581:
 	VMASKMOVPS   Y5, Y15, 32(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop581
+	JNZ          loop2104
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -12476,9 +38248,9 @@ loop581:
 	VZEROUPPER
 	RET
 
-wider579:
+wider2102:
 	CMPQ       AX, $0x00000018
-	JG         wider582
+	JG         wider2105
 	MOVQ       peak+8(FP), AX
 	VMOVUPS    (AX), Y0
 	VMOVUPS    32(AX), Y1
@@ -12488,14 +38260,14 @@ wider579:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop583:
+loop2106:
 	VMAXPS     (AX), Y0, Y0
 	VMAXPS     32(AX), Y1, Y1
 	VMASKMOVPS 64(AX), Y15, Y6
 	VMAXPS     Y6, Y2, Y2
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop583
+	JNZ        loop2106
 	VXORPD     Y3, Y3, Y3
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
@@ -12504,7 +38276,7 @@ loop583:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop584:
+loop2107:
 	VMOVUPS      (AX), Y6
 	VSUBPS       Y0, Y6, Y6
 	VMAXPS       constant43<>+0(SB), Y6, Y6
@@ -12570,7 +38342,7 @@ loop584:
 	VMASKMOVPS   Y7, Y15, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop584
+	JNZ          loop2107
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -12582,7 +38354,7 @@ loop584:
 	VZEROUPPER
 	RET
 
-wider582:
+wider2105:
 	MOVQ       peak+8(FP), AX
 	VMOVUPS    (AX), Y0
 	VMOVUPS    32(AX), Y1
@@ -12593,7 +38365,7 @@ wider582:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop586:
+loop2109:
 	VMAXPS     (AX), Y0, Y0
 	VMAXPS     32(AX), Y1, Y1
 	VMAXPS     64(AX), Y2, Y2
@@ -12601,7 +38373,7 @@ loop586:
 	VMAXPS     Y8, Y3, Y3
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop586
+	JNZ        loop2109
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
 	VXORPD     Y6, Y6, Y6
@@ -12611,7 +38383,7 @@ loop586:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop587:
+loop2110:
 	VMOVUPS      (AX), Y8
 	VSUBPS       Y0, Y8, Y8
 	VMAXPS       constant43<>+0(SB), Y8, Y8
@@ -12698,7 +38470,7 @@ loop587:
 	VMASKMOVPS   Y9, Y15, 96(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop587
+	JNZ          loop2110
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -12725,47 +38497,15 @@ GLOBL constant57<>(SB), RODATA|NOPTR, $64
 // func scaleColumns32AVX2(dst *float32, x *float32, scale *float32, m int, n int, ld int)
 // Requires: AVX
 TEXT ·scaleColumns32AVX2(SB), NOSPLIT, $0-48
-	MOVQ    n+32(FP), AX
-	LEAQ    -1(AX), CX
-	ANDQ    $0x00000007, CX
-	INCQ    CX
-	LEAQ    laneMasks<>+0(SB), DX
-	NEGQ    CX
-	VMOVDQU 32(DX)(CX*4), Y15
-	CMPQ    AX, $0x00000020
-	JNE     ragged588
-	MOVQ    scale+16(FP), AX
-	MOVQ    dst+0(FP), CX
-	MOVQ    ld+40(FP), DX
-	SHLQ    $0x02, DX
-	VMOVUPS (AX), Y0
-	VMOVUPS 32(AX), Y1
-	VMOVUPS 64(AX), Y2
-	VMOVUPS 96(AX), Y3
-	MOVQ    x+8(FP), AX
-	MOVQ    ld+40(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    m+24(FP), SI
-
-loop589:
-	VMULPS  (AX), Y0, Y4
-	VMOVUPS Y4, (CX)
-	VMULPS  32(AX), Y1, Y4
-	VMOVUPS Y4, 32(CX)
-	VMULPS  64(AX), Y2, Y4
-	VMOVUPS Y4, 64(CX)
-	VMULPS  96(AX), Y3, Y4
-	VMOVUPS Y4, 96(CX)
-	ADDQ    DX, CX
-	ADDQ    BX, AX
-	DECQ    SI
-	JNZ     loop589
-	VZEROUPPER
-	RET
-
-ragged588:
+	MOVQ       n+32(FP), AX
+	LEAQ       -1(AX), CX
+	ANDQ       $0x00000007, CX
+	INCQ       CX
+	LEAQ       laneMasks<>+0(SB), DX
+	NEGQ       CX
+	VMOVDQU    32(DX)(CX*4), Y15
 	CMPQ       AX, $0x00000008
-	JG         wider590
+	JG         wider2111
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -12776,20 +38516,20 @@ ragged588:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop591:
+loop2112:
 	VMASKMOVPS (AX), Y15, Y1
 	VMULPS     Y1, Y0, Y1
 	VMASKMOVPS Y1, Y15, (CX)
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop591
+	JNZ        loop2112
 	VZEROUPPER
 	RET
 
-wider590:
+wider2111:
 	CMPQ       AX, $0x00000010
-	JG         wider592
+	JG         wider2113
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -12801,7 +38541,7 @@ wider590:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop593:
+loop2114:
 	VMULPS     (AX), Y0, Y2
 	VMOVUPS    Y2, (CX)
 	VMASKMOVPS 32(AX), Y15, Y2
@@ -12810,13 +38550,13 @@ loop593:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop593
+	JNZ        loop2114
 	VZEROUPPER
 	RET
 
-wider592:
+wider2113:
 	CMPQ       AX, $0x00000018
-	JG         wider594
+	JG         wider2115
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -12829,7 +38569,7 @@ wider592:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop595:
+loop2116:
 	VMULPS     (AX), Y0, Y3
 	VMOVUPS    Y3, (CX)
 	VMULPS     32(AX), Y1, Y3
@@ -12840,11 +38580,11 @@ loop595:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop595
+	JNZ        loop2116
 	VZEROUPPER
 	RET
 
-wider594:
+wider2115:
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -12858,7 +38598,7 @@ wider594:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop597:
+loop2118:
 	VMULPS     (AX), Y0, Y4
 	VMOVUPS    Y4, (CX)
 	VMULPS     32(AX), Y1, Y4
@@ -12871,7 +38611,7 @@ loop597:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop597
+	JNZ        loop2118
 	VZEROUPPER
 	RET
 
@@ -12891,9 +38631,9 @@ TEXT ·adagrad32AVX2(SB), NOSPLIT, $0-36
 	VMOVDQU      32(DI)(SI*4), Y15
 	DECQ         BX
 
-loop598:
+loop2119:
 	CMPQ         BX, $0x00000008
-	JL           done599
+	JL           done2120
 	VMOVUPS      (DX), Y2
 	VMOVUPS      (CX), Y1
 	VFMADD231PS  Y2, Y2, Y1
@@ -12907,9 +38647,9 @@ loop598:
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, DX
 	SUBQ         $0x00000008, BX
-	JMP          loop598
+	JMP          loop2119
 
-done599:
+done2120:
 	VMASKMOVPS   (DX), Y15, Y2
 	VMASKMOVPS   (CX), Y15, Y1
 	VFMADD231PS  Y2, Y2, Y1
@@ -12935,7 +38675,7 @@ TEXT ·transpose64AVX2(SB), NOSPLIT, $0-48
 	XORQ SI, SI
 	SUBQ $0x04, DI
 
-loop600:
+loop2121:
 	CMPQ    SI, DI
 	CMOVQGT DI, SI
 	MOVQ    SI, R8
@@ -12945,7 +38685,7 @@ loop600:
 	XORQ    R9, R9
 	SUBQ    $0x04, R10
 
-loop601:
+loop2122:
 	CMPQ        R9, R10
 	CMOVQGT     R10, R9
 	MOVQ        R9, R12
@@ -12971,9 +38711,9 @@ loop601:
 	VMOVUPD     Y3, (R12)(DX*1)
 	ADDQ        $0x04, R9
 	CMPQ        R9, n+24(FP)
-	JL          loop601
+	JL          loop2122
 	ADDQ        $0x04, SI
 	CMPQ        SI, m+16(FP)
-	JL          loop600
+	JL          loop2121
 	VZEROUPPER
 	RET

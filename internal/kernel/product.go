@@ -15,7 +15,7 @@ type Product[T Float] struct {
 
 	lanes   int
 	heights []int // of the tile, by its width in vectors
-	tile    func(c, a, b *T, m, n, k, ldc, rsa, csa, ldb, ahead, pace, drift int, alpha T, add bool)
+	tile    func(c, a, b *T, m, n, k, ldc, rsa, csa, ldb, ahead, pace, drift int, alpha T, resume, scale, add bool)
 }
 
 // ProductOf returns a table's product for one element type.
@@ -55,9 +55,21 @@ type Next struct {
 	Part, Parts int
 }
 
-// Multiply sets the m×n matrix c to alpha·a·b, or adds that to it. The sizes
-// are positive, n is a Panel, and b and c have row strides ldb and ldc.
-func (p *Product[T]) Multiply(c []T, ldc int, a Strided[T], b []T, ldb, m, n, k int, alpha T, add bool, next Next) {
+// An Update says what becomes of the matrix c in a product.
+type Update int
+
+// The updates.
+const (
+	Replace Update = iota // c = alpha·a·b
+	Add                   // c = c + alpha·a·b
+	// Resume is c = alpha·(c + a·b). It is faster than Add, but its rounding error is
+	// that of one long sum.
+	Resume
+)
+
+// Multiply updates the m×n matrix c with a·b. The sizes are positive, n is a
+// Panel, and b and c have row strides ldb and ldc.
+func (p *Product[T]) Multiply(c []T, ldc int, a Strided[T], b []T, ldb, m, n, k int, alpha T, update Update, next Next) {
 	_, _, _ = c[(m-1)*ldc+n-1], a.Data[(m-1)*a.Row+(k-1)*a.Col], b[(k-1)*ldb+n-1]
 	// A tile starts fetching ahead bytes from its own part of A, and moves on by
 	// pace for each k. From one tile to the next, ahead grows by drift.
@@ -67,7 +79,7 @@ func (p *Product[T]) Multiply(c []T, ldc int, a Strided[T], b []T, ldb, m, n, k 
 		ahead = next.Offset*size + next.Part*pace*k
 		drift = (cmp.Or(next.Stride, height*k) - height*a.Row) * size
 	}
-	p.tile(&c[0], &a.Data[0], &b[0], m, n, k, ldc, a.Row, a.Col, ldb, ahead, pace, drift, alpha, add)
+	p.tile(&c[0], &a.Data[0], &b[0], m, n, k, ldc, a.Row, a.Col, ldb, ahead, pace, drift, alpha, update == Resume, alpha != 1, update == Add)
 }
 
 // element returns the address of p[i].
@@ -81,7 +93,7 @@ func span[T any](p *T, i, n int) []T { return unsafe.Slice(element(p, i), n) }
 // productGo works in 3×2 tiles. The compiler keeps a tile's products in registers
 // beside its sums, and a larger one would spill. At an edge the tile repeats its
 // last row or column.
-func productGo[T Float](c, a, b *T, m, n, k, ldc, rsa, csa, ldb, _, _, _ int, alpha T, add bool) {
+func productGo[T Float](c, a, b *T, m, n, k, ldc, rsa, csa, ldb, _, _, _ int, alpha T, resume, _, add bool) {
 	for i := 0; i < m; i += 3 {
 		rows := [3]*T{element(a, i*rsa), element(a, min(i+1, m-1)*rsa), element(a, min(i+2, m-1)*rsa)}
 		for j := 0; j < n; j += 2 {
@@ -90,10 +102,14 @@ func productGo[T Float](c, a, b *T, m, n, k, ldc, rsa, csa, ldb, _, _, _ int, al
 			for r := range min(3, m-i) {
 				row := span(c, (i+r)*ldc+j, min(2, n-j))
 				for s, old := range row {
-					if !add {
-						old = 0
+					switch {
+					case resume:
+						row[s] = alpha * (old + sums[r][s])
+					case add:
+						row[s] = old + alpha*sums[r][s]
+					default:
+						row[s] = alpha * sums[r][s]
 					}
-					row[s] = old + alpha*sums[r][s]
 				}
 			}
 		}

@@ -3,6 +3,7 @@ package kernel
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 	"unsafe"
 )
 
@@ -59,14 +60,29 @@ type Run = struct{ Row, Count uint32 }
 // Σ value · (elementwise product of the operands' rows) to its row of out.
 // The rows of out and of the operands have n columns and no gaps.
 func (t *Table) Accumulate(out []float64, r *Records, first int, runs []Run, operands []Operand, n int) {
-	unrolled := len(operands)
-	if operands[unrolled-1].Byte != 0 {
+	records := &r.Data[RecordPadding+first*r.Size]
+	t.eachPanel(operands, n, func(j, width int, operands *Operand, count, unrolled int) {
+		t.accumulate(&out[j], records, &runs[0], operands, len(runs), width, count, unrolled, r.Size, n, r.Ahead*r.Size, r.ValueMask)
+	})
+}
+
+// eachPanel calls use on panels of about equal width, with the operands moved to
+// the panel's first column j.
+func (t *Table) eachPanel(operands []Operand, n int, use func(j, width int, operands *Operand, count, unrolled int)) {
+	count, unrolled := len(operands), len(operands)
+	if operands[count-1].Byte != 0 {
 		unrolled = 0
 	}
-	records := &r.Data[RecordPadding+first*r.Size]
-	for j := 0; j < n; j += t.panel {
-		t.accumulate(&out[0], records, &runs[0], &operands[0], len(runs), min(t.panel, n-j),
-			len(operands), unrolled, r.Size, n, j, r.Ahead*r.Size, r.ValueMask)
+	const line = 8 // columns in a cache line
+	panels := (n + t.recordPanel - 1) / t.recordPanel
+	width := ((n+panels-1)/panels + line - 1) / line * line
+	use(0, min(width, n), &operands[0], count, unrolled)
+	for j := width; j < n; j += width {
+		operands = slices.Clone(operands)
+		for k := range operands {
+			operands[k].Rows = element(operands[k].Rows, width)
+		}
+		use(j, min(width, n-j), &operands[0], count, unrolled)
 	}
 }
 
@@ -75,9 +91,9 @@ func (t *Table) Accumulate(out []float64, r *Records, first int, runs []Run, ope
 func (t *Table) Gather(z []float64, ldz int, r *Records, first, m int, operands []Operand, n int) {
 	_, _ = z[(m-1)*ldz+n-1], r.Data[2*RecordPadding+(first+m)*r.Size-1]
 	records := &r.Data[RecordPadding+first*r.Size]
-	for j := 0; j < n; j += t.panel {
-		t.gather(&z[0], records, &operands[0], m, min(t.panel, n-j), len(operands), r.Size, n, ldz, j, 1)
-	}
+	t.eachPanel(operands, n, func(j, width int, operands *Operand, count, unrolled int) {
+		t.gather(&z[j], records, operands, m, width, count, unrolled, r.Size, n, ldz)
+	})
 }
 
 const goPanel = 64
@@ -90,17 +106,17 @@ func index(record *byte, o *Operand) int {
 	return int(word(record, int(o.Byte)) >> (o.Bits & 63) & (1<<(o.Bits>>8&63) - 1))
 }
 
-// factorRow returns n columns, from column on, of an operand's row for a record.
-func factorRow(record *byte, o *Operand, ld, column, n int) []float64 {
-	return span(o.Rows, index(record, o)*ld+column, n)
+// factorRow returns n columns of an operand's row for a record.
+func factorRow(record *byte, o *Operand, ld, n int) []float64 {
+	return span(o.Rows, index(record, o)*ld, n)
 }
 
 // rowProduct returns the elementwise product of the operands' rows: in z,
 // unless there is only one.
-func rowProduct(z []float64, record *byte, operands []Operand, ld, column int) []float64 {
-	product := factorRow(record, &operands[0], ld, column, len(z))
+func rowProduct(z []float64, record *byte, operands []Operand, ld int) []float64 {
+	product := factorRow(record, &operands[0], ld, len(z))
 	for k := 1; k < len(operands); k++ {
-		for j, v := range factorRow(record, &operands[k], ld, column, len(z)) {
+		for j, v := range factorRow(record, &operands[k], ld, len(z)) {
 			z[j] = product[j] * v
 		}
 		product = z
@@ -108,20 +124,20 @@ func rowProduct(z []float64, record *byte, operands []Operand, ld, column int) [
 	return product
 }
 
-func accumulateGo(out *float64, record *byte, runs *Run, operands *Operand, m, n, count, _, size, ld, column, _ int, valueMask uint64) {
+func accumulateGo(out *float64, record *byte, runs *Run, operands *Operand, m, n, count, _, size, ld, _ int, valueMask uint64) {
 	var buffer [goPanel]float64
 	last, others := element(operands, count-1), span(operands, 0, count-1)
 	for _, run := range span(runs, 0, m) {
-		sums := span(out, int(run.Row)*ld+column, n)
+		sums := span(out, int(run.Row)*ld, n)
 		for range run.Count {
 			value := math.Float64frombits(word(record, size-8) & valueMask)
-			row := factorRow(record, last, ld, column, n)
+			row := factorRow(record, last, ld, n)
 			if count == 1 {
 				for j, v := range row {
 					sums[j] += value * v
 				}
 			} else {
-				for j, v := range rowProduct(buffer[:n], record, others, ld, column)[:n] {
+				for j, v := range rowProduct(buffer[:n], record, others, ld)[:n] {
 					sums[j] += value * v * row[j]
 				}
 			}
@@ -130,9 +146,9 @@ func accumulateGo(out *float64, record *byte, runs *Run, operands *Operand, m, n
 	}
 }
 
-func gatherGo(z *float64, records *byte, operands *Operand, m, n, count, size, ld, ldz, column int, _ float64) {
+func gatherGo(z *float64, records *byte, operands *Operand, m, n, count, _, size, ld, ldz int) {
 	for e := range m {
-		row := span(z, e*ldz+column, n)
-		copy(row, rowProduct(row, element(records, e*size), span(operands, 0, count), ld, column))
+		row := span(z, e*ldz, n)
+		copy(row, rowProduct(row, element(records, e*size), span(operands, 0, count), ld))
 	}
 }

@@ -25,10 +25,13 @@ type Table struct {
 	product64 Product[float64]
 	product32 Product[float32]
 
-	panel      int // the most columns that the routines below take at once
-	contract   func(out, p, w *float64, m, n, terms, ldout, rowStep, termStep, ldw int, add bool)
-	accumulate func(out *float64, records *byte, runs *Run, operands *Operand, m, n, count, unrolled, size, ld, column, ahead int, valueMask uint64)
-	gather     func(z *float64, records *byte, operands *Operand, m, n, count, size, ld, ldz, column int, one float64)
+	panel    int // the most columns that the routines below take at once
+	contract func(out, p, w *float64, m, n, terms, ldout, rowStep, termStep, ldw int, add bool)
+
+	recordPanel int // the same for these two
+	accumulate  func(out *float64, records *byte, runs *Run, operands *Operand, m, n, count, unrolled, size, ld, ahead int, valueMask uint64)
+	gather      func(z *float64, records *byte, operands *Operand, m, n, count, unrolled, size, ld, ldz int)
+
 	descend    func(out, a, b, h *float64, coordinates *Coordinate, rank int) float64
 	sumSquares func(x *float64, n int, scale float64) float64
 
@@ -70,16 +73,17 @@ func choose(name string) (*Table, error) {
 }
 
 var goTable = &Table{
-	Name:       "go",
-	Balance:    2,
-	product64:  Product[float64]{Rows: 6, Cols: 64, lanes: 64, heights: []int{6}, tile: productGo[float64]},
-	product32:  Product[float32]{Rows: 6, Cols: 64, lanes: 64, heights: []int{6}, tile: productGo[float32]},
-	panel:      goPanel,
-	contract:   contractGo,
-	accumulate: accumulateGo,
-	gather:     gatherGo,
-	descend:    descendGo,
-	sumSquares: sumSquaresGo,
+	Name:        "go",
+	Balance:     2,
+	product64:   Product[float64]{Rows: 6, Cols: 64, lanes: 64, heights: []int{6}, tile: productGo[float64]},
+	product32:   Product[float32]{Rows: 6, Cols: 64, lanes: 64, heights: []int{6}, tile: productGo[float32]},
+	panel:       goPanel,
+	contract:    contractGo,
+	recordPanel: goPanel,
+	accumulate:  accumulateGo,
+	gather:      gatherGo,
+	descend:     descendGo,
+	sumSquares:  sumSquaresGo,
 
 	extrapolate: extrapolateGo,
 	lift:        liftGo,

@@ -219,7 +219,7 @@ func addOuterProducts(sum []float64, a, b linalg.Matrix, lo, hi int) {
 	tile := kernel.ProductOf[float64](kernel.Active)
 	transposed := kernel.Strided[float64]{Data: a.Data[lo*a.Stride:], Row: 1, Col: a.Stride}
 	for j := 0; j < b.Cols; j += tile.Panel(b.Cols - j) {
-		tile.Multiply(sum[j:], b.Cols, transposed, b.Data[lo*b.Stride+j:], b.Stride, a.Cols, tile.Panel(b.Cols-j), hi-lo, 1, true, kernel.Next{})
+		tile.Multiply(sum[j:], b.Cols, transposed, b.Data[lo*b.Stride+j:], b.Stride, a.Cols, tile.Panel(b.Cols-j), hi-lo, 1, kernel.Resume, kernel.Next{})
 	}
 }
 

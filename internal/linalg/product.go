@@ -37,15 +37,18 @@ func Product[T kernel.Float](p *pool.Pool, form Form, c Mat[T], alpha T, a, b Ma
 	m, k := dims(a, form.TransA)
 	kb, n := dims(b, form.TransB)
 	mustAgree(c.Rows == m && c.Cols == n && k == kb)
-	tile := kernel.ProductOf[T](kernel.Active)
+	tile, update := kernel.ProductOf[T](kernel.Active), kernel.Replace
+	if form.Add {
+		update = kernel.Add
+	}
 	if small := m*k > 0 && m*k < fetchFrom && n <= 2*tile.Cols; small && !form.TransB {
 		// Blocking and threading would take longer than the arithmetic.
 		for j := 0; j < n; j += tile.Panel(n - j) {
-			tile.Multiply(c.Data[j:], c.Stride, strided(a, form.TransA), b.Data[j:], b.Stride, m, tile.Panel(n-j), k, alpha, form.Add, kernel.Next{})
+			tile.Multiply(c.Data[j:], c.Stride, strided(a, form.TransA), b.Data[j:], b.Stride, m, tile.Panel(n-j), k, alpha, update, kernel.Next{})
 		}
 		return
 	}
-	job := product[T]{kernel: tile, alpha: alpha, add: form.Add, c: c, a: strided(a, form.TransA), b: strided(b, form.TransB), depth: k}
+	job := product[T]{kernel: tile, alpha: alpha, update: update, c: c, a: strided(a, form.TransA), b: strided(b, form.TransB), depth: k}
 	switch cost := float64(m) * float64(k) * ElementCost(n); {
 	case m == 0 || n == 0:
 	case k == 0:
@@ -88,7 +91,7 @@ type product[T kernel.Float] struct {
 	a, b   kernel.Strided[T]
 	depth  int
 	alpha  T
-	add    bool
+	update kernel.Update
 }
 
 // spread cuts the product along its longest side.
@@ -129,7 +132,7 @@ func (job product[T]) spreadDepth(p *pool.Pool, cost float64) {
 		part.a, part.b, part.depth = from(job.a, 0, lo), from(job.b, lo, 0), hi-lo
 		if index > 0 {
 			sums[index] = Borrow[T](job.c.Rows, job.c.Cols)
-			part.c, part.add = *sums[index], false
+			part.c, part.update = *sums[index], kernel.Replace
 		}
 		part.run()
 	})
@@ -160,7 +163,7 @@ func (job product[T]) run() {
 	depth := evenly(job.depth, bBlock/width, 1)
 	rows := func(height int) int { return (max(height, 1) + tile.Rows - 1) / tile.Rows * tile.Rows }
 	switch {
-	case job.b.Col != 1 || n > 2*tile.Cols && n > 64 && m >= packFrom:
+	case job.b.Col != 1 || job.a.Col == 1 && tile.Panel(n) < n && m >= packFrom:
 		packed := Borrow[T](depth, width)
 		job.blocks(rows(aBlock/depth), width, depth, packed.Data)
 		Return(packed)
@@ -191,6 +194,7 @@ func (job product[T]) blocks(height, width, depth int, buffer []T) {
 		}
 		for k0 := 0; k0 < job.depth; k0 += depth {
 			k := min(depth, job.depth-k0)
+			alpha, update := job.stage(k0, k)
 			for i := 0; i < m; i += height {
 				rows := min(height, m-i)
 				next := job.next(rows, k0, k, panels)
@@ -204,12 +208,30 @@ func (job product[T]) blocks(height, width, depth int, buffer []T) {
 						b = strided(panel, false)
 					}
 					tile.Multiply(job.c.Data[i*job.c.Stride+j:], job.c.Stride, from(job.a, i, k0), b.Data, b.Row,
-						rows, cols, k, job.alpha, job.add || k0 > 0, next)
+						rows, cols, k, alpha, update, next)
 					j += cols
 				}
 			}
 		}
 	}
+}
+
+// stage returns how the kernel takes the k terms from k0 on.
+func (job product[T]) stage(k0, k int) (alpha T, update kernel.Update) {
+	const longestSum = 1 << 12
+	switch {
+	case k == job.depth || job.update == kernel.Add:
+		return job.alpha, job.update
+	case job.depth > longestSum && k0 == 0:
+		return job.alpha, kernel.Replace
+	case job.depth > longestSum:
+		return job.alpha, kernel.Add
+	case k0 == 0:
+		return 1, kernel.Replace
+	case k0+k < job.depth:
+		return 1, kernel.Resume
+	}
+	return job.alpha, kernel.Resume
 }
 
 // next returns the block of a that follows one of rows × k from column k0 on, for

@@ -15,16 +15,15 @@ var tileRows = map[instructionSet][]int{
 	avx2:   {12, 6, 4},
 }
 
-// product emits C = alpha·A·B (+ C). A's elements are broadcast, so it may have
+// product emits C = alpha·(A·B + C if resume) + C if add, where scale says that
+// alpha is not 1. A's elements are broadcast, so it may have
 // any strides and is never packed: in a pass over a tensor, A is the tensor.
 func product(t target) {
-	t.begin("product", "func(c, a, b *%[1]s, m, n, k, ldc, rsa, csa, ldb, ahead, pace, drift int, alpha %[1]s, add bool)")
+	t.begin("product", "func(c, a, b *%[1]s, m, n, k, ldc, rsa, csa, ldb, ahead, pace, drift int, alpha %[1]s, resume, scale, add bool)")
 	heights := tileRows[t.instructionSet]
-	n := argument("n")
-	t.setEdge(n)
-	t.dispatch(n, len(heights), func(width int) {
+	t.byWidth(len(heights), func(width int) {
 		left, a, c := argument("m"), argument("a"), argument("c")
-		for _, height := range slices.Compact([]int{heights[width-1], 4, 2, 1}) {
+		for height := heights[width-1]; height > 0; height-- {
 			inSteps(left, height, func() { productTile(t, height, width, a, c) })
 		}
 	})
@@ -40,6 +39,17 @@ func productTile(t target, height, width int, a, c reg.Register) {
 		t.zero(sums[i]...)
 	}
 	rowOfB, scalar := vectors.many(width), vectors.one()
+	// eachOfC visits the tile's vectors in C, from a register that it moves past them.
+	eachOfC := func(c reg.Register, visit func(row Mem, j, width int, sum reg.Register)) {
+		ldc := t.stride("ldc")
+		for _, row := range sums {
+			for j, sum := range row {
+				visit(edge.place(at(c), j), j, width+edge.whole(), sum)
+			}
+			ADDQ(ldc, c)
+		}
+	}
+	when("resume", func() { eachOfC(copyOf(c), t.load) })
 
 	// One base register reaches four rows of A.
 	rs, rs3 := t.stride("rsa"), GP64()
@@ -84,26 +94,16 @@ func productTile(t target, height, width int, a, c reg.Register) {
 	ADDQ(rs, a)
 	ADDQ(argument("drift"), slot("ahead"))
 
-	ldc := t.stride("ldc")
-	t.broadcast(slot("alpha"), scalar)
-	for _, sum := range slices.Concat(sums...) {
-		t.mul(scalar, sum, sum)
-	}
-	when("add", func() {
-		old := copyOf(c)
-		for _, row := range sums {
-			for j, sum := range row {
-				t.apply(t.add, edge.place(at(old), j), j, width+edge.whole(), sum, sum, scalar)
-			}
-			ADDQ(ldc, old)
+	when("scale", func() {
+		t.broadcast(slot("alpha"), scalar)
+		for _, sum := range slices.Concat(sums...) {
+			t.mul(scalar, sum, sum)
 		}
 	})
-	for _, row := range sums {
-		for j, sum := range row {
-			t.store(sum, edge.place(at(c), j), j, width+edge.whole())
-		}
-		ADDQ(ldc, c)
-	}
+	when("add", func() {
+		eachOfC(copyOf(c), func(row Mem, j, width int, sum reg.Register) { t.apply(t.add, row, j, width, sum, sum, scalar) })
+	})
+	eachOfC(c, func(row Mem, j, width int, sum reg.Register) { t.store(sum, row, j, width) })
 }
 
 // An overlap moves a row's last vector back so that it ends with the row, and

@@ -15,169 +15,181 @@ const (
 	runSize, runCount                     = 8, 4
 )
 
-// mostUnrolled is the most operands that accumulate can keep in registers.
-const mostUnrolled = 3
+const (
+	// recordVectors is how many vectors of a row one reading of the records serves.
+	recordVectors = 8
+	// mostUnrolled is the most operands whose rows can be kept in registers.
+	mostUnrolled = 5
+)
 
-// A rowVisitor emits use on the factor row that each operand gives the record.
-type rowVisitor func(record reg.Register, use func(row Mem, last bool))
+// A multiplier emits the elementwise product of the rows that a record names.
+type multiplier struct {
+	target
+	vectors            *bank
+	width              int
+	operands, rowBytes reg.Register
+	// bits holds the place of each operand's index in the record's first word. If
+	// it is nil, a loop visits the operands, so that there may be any number.
+	bits []reg.Register
+	// bases holds their factors, and size the length of a record: in registers if
+	// there are enough.
+	bases []Op
+	size  Op
+}
 
-// eachOperand visits the operands in a loop, so there may be any number.
-func eachOperand(rowBytes, column reg.Register) rowVisitor {
-	return func(record reg.Register, use func(Mem, bool)) {
-		operand := argument("operands")
+// byOperands emits body for each width and each number of unrolled operands, and
+// the jumps to the one that the arguments n and unrolled need.
+func byOperands(t target, body func(m multiplier)) {
+	t.byWidth(recordVectors, func(width int) {
+		for count := mostUnrolled; count >= 0; count-- {
+			other := newLabel("other")
+			if count > 0 {
+				CMPQ(slot("unrolled"), U8(count))
+				JNE(other)
+			}
+			m := multiplier{target: t, vectors: t.bank(), width: width, operands: argument("operands"), rowBytes: t.stride("ld")}
+			for k := range count {
+				m.bits = append(m.bits, GP64())
+				MOVQ(at(m.operands).Offset(k*operandSize+operandBits), m.bits[k])
+				m.bases = append(m.bases, at(m.operands).Offset(k*operandSize))
+			}
+			if m.size = slot("size"); count <= 3 {
+				m.size = argument("size")
+				for k, base := range m.bases {
+					m.bases[k] = GP64()
+					MOVQ(base, m.bases[k])
+				}
+			}
+			if body(m); count > 0 {
+				t.end()
+				Label(string(other))
+			}
+		}
+	})
+}
+
+// row returns the row of an operand whose index is those bits of a word.
+func (m multiplier) row(base, word Op, bits reg.Register) Mem {
+	row := GP64()
+	BEXTRQ(bits, word, row)
+	IMULQ(m.rowBytes, row)
+	ADDQ(base, row)
+	return at(row)
+}
+
+func (m multiplier) unrolledRow(record reg.Register, k int) Mem {
+	return m.row(m.bases[k], at(record), m.bits[k])
+}
+
+// multiply emits use on each vector of the product.
+func (m multiplier) multiply(record reg.Register, use func(j int, product reg.Register)) {
+	if m.bits == nil {
+		m.multiplyInLoop(record, use)
+		return
+	}
+	var rows []Mem
+	for k := range m.bits {
+		rows = append(rows, m.unrolledRow(record, k))
+	}
+	product, scratch := m.vectors.one(), m.vectors.one()
+	for j := range m.width {
+		m.load(rows[0], j, m.width, product)
+		for _, row := range rows[1:] {
+			m.apply(m.mul, row, j, m.width, product, product, scratch)
+		}
+		use(j, product)
+	}
+}
+
+func (m multiplier) multiplyInLoop(record reg.Register, use func(j int, product reg.Register)) {
+	products, scratch := m.vectors.many(4), m.vectors.one()
+	for first := 0; first < m.width; first += len(products) {
+		products := products[:min(len(products), m.width-first)]
+		for _, product := range products {
+			m.move(m.arithmetic().constant(1), product)
+		}
+		operand := copyOf(m.operands)
 		repeat(argument("count"), func() {
 			offset, bits := GP64(), GP64()
 			MOVQ(at(operand).Offset(operandByte), offset)
 			MOVQ(at(operand).Offset(operandBits), bits)
-			BEXTRQ(bits, at(record).Idx(offset, 1), offset)
-			IMULQ(rowBytes, offset)
-			ADDQ(at(operand), offset)
-			use(at(offset).Idx(column, 1), false)
+			row := m.row(at(operand), at(record).Idx(offset, 1), bits)
+			for j, product := range products {
+				m.apply(m.mul, row, first+j, m.width, product, product, scratch)
+			}
 			ADDQ(U8(operandSize), operand)
 		})
+		for j, product := range products {
+			use(first+j, product)
+		}
 	}
 }
 
-// unrolledOperands visits count operands whose indices all lie in a record's
-// first word.
-func unrolledOperands(count int, rowBytes, column reg.Register) rowVisitor {
-	operands := argument("operands")
-	var bases, bits []reg.Register
-	for k := range count {
-		bases, bits = append(bases, copyOf(column)), append(bits, GP64())
-		ADDQ(at(operands).Offset(k*operandSize), bases[k])
-		MOVQ(at(operands).Offset(k*operandSize+operandBits), bits[k])
-	}
-	return func(record reg.Register, use func(Mem, bool)) {
-		for k := range count {
-			offset := GP64()
-			BEXTRQ(bits[k], at(record), offset)
-			IMULQ(rowBytes, offset)
-			ADDQ(bases[k], offset)
-			use(at(offset), k == count-1)
+// fetchAhead emits the prefetch of the rows of the record that lies some bytes
+// ahead, unless that argument is 0.
+func (m multiplier) fetchAhead(record reg.Register) {
+	skip := newLabel("skip")
+	CMPQ(slot("ahead"), U8(0))
+	JE(skip)
+	later := argument("ahead")
+	ADDQ(record, later)
+	for k := range m.bits {
+		row := m.unrolledRow(later, k)
+		for offset := 0; offset < m.width*m.bytes; offset += 64 {
+			PREFETCHT0(row.Offset(offset))
 		}
 	}
+	Label(string(skip))
 }
 
 // accumulate emits the sparse MTTKRP: for each run of records,
 // out[row] += Σ value · (product of the operands' rows).
 func accumulate(t target) {
 	t.begin("accumulate", "func(out *%[1]s, records *byte, runs *"+runType+", operands *"+operandType+
-		", m, n, count, unrolled, size, ld, column, ahead int, valueMask uint64)")
-	t.byWidth(panelVectors, func(width int) {
-		for count := 1; count <= mostUnrolled; count++ {
-			other := newLabel("other")
-			CMPQ(slot("unrolled"), U8(count))
-			JNE(other)
-			accumulateRuns(t, width, count)
-			t.end()
-			Label(string(other))
-		}
-		accumulateRuns(t, width, 0)
-	})
-}
-
-func accumulateRuns(t target, width, unrolled int) {
-	vectors := t.bank()
-	sums, terms := vectors.many(width), vectors.many(width)
-	value, mask, scratch := vectors.one(), vectors.one(), vectors.one()
-	t.broadcast(slot("valueMask"), mask)
-	rowBytes, column := t.stride("ld"), t.stride("column")
-	out := copyOf(column)
-	ADDQ(out, slot("out"))
-	visit := eachOperand(rowBytes, column)
-	if unrolled > 0 {
-		visit = unrolledOperands(unrolled, rowBytes, column)
-	}
-	record, size, run := argument("records"), argument("size"), argument("runs")
-	repeat(slot("m"), func() {
-		t.zero(sums...)
-		count := GP64()
-		MOVL(at(run).Offset(runCount), count.As32())
-		repeat(count, func() {
-			if unrolled > 0 {
-				fetchAhead(t, width, record, visit)
-			}
-			// The value is the top of a float64 that ends where the record does.
-			t.broadcast(at(record).Idx(size, 1).Offset(-8), value)
-			VANDPD(mask, value, value)
-			soFar := func(int) reg.Register { return value }
-			if unrolled == 0 {
-				for _, term := range terms {
-					t.move(value, term)
+		", m, n, count, unrolled, size, ld, ahead int, valueMask uint64)")
+	byOperands(t, func(m multiplier) {
+		sums, value, mask := m.vectors.many(m.width), m.vectors.one(), m.vectors.one()
+		t.broadcast(slot("valueMask"), mask)
+		record := argument("records")
+		repeat(slot("m"), func() {
+			t.zero(sums...)
+			count := GP64()
+			MOVL(at(argument("runs")).Offset(runCount), count.As32())
+			repeat(count, func() {
+				if m.bits != nil {
+					m.fetchAhead(record)
 				}
-				soFar = func(j int) reg.Register { return terms[j] }
-			}
-			visit(record, func(row Mem, last bool) {
-				for j := range width {
-					if last {
-						t.apply(t.mulAdd, row, j, width, soFar(j), sums[j], scratch)
-					} else {
-						t.apply(t.mul, row, j, width, soFar(j), terms[j], scratch)
-					}
-				}
-				soFar = func(j int) reg.Register { return terms[j] }
+				// The value is the top of a float64 that ends where the record does.
+				end := copyOf(record)
+				ADDQ(m.size, end)
+				t.broadcast(at(end).Offset(-8), value)
+				VANDPD(mask, value, value)
+				m.multiply(record, func(j int, product reg.Register) { t.mulAdd(product, value, sums[j]) })
+				MOVQ(end, record)
 			})
-			if unrolled == 0 {
-				for j, sum := range sums {
-					t.add(terms[j], sum, sum)
-				}
+			row := GP64()
+			MOVL(at(argument("runs")), row.As32())
+			IMULQ(m.rowBytes, row)
+			ADDQ(slot("out"), row)
+			for j, sum := range sums {
+				t.apply(t.add, at(row), j, m.width, sum, sum, value)
+				t.store(sum, at(row), j, m.width)
 			}
-			ADDQ(size, record)
+			ADDQ(U8(runSize), slot("runs"))
 		})
-		row := GP64()
-		MOVL(at(run), row.As32())
-		IMULQ(rowBytes, row)
-		ADDQ(slot("out"), row)
-		for j, sum := range sums {
-			t.apply(t.add, at(row), j, width, sum, sum, scratch)
-			t.store(sum, at(row), j, width)
-		}
-		ADDQ(U8(runSize), run)
 	})
-}
-
-// fetchAhead emits the prefetch of the rows of the record that lies some bytes
-// ahead, unless that argument is 0.
-func fetchAhead(t target, width int, record reg.Register, visit rowVisitor) {
-	skip := newLabel("skip")
-	CMPQ(slot("ahead"), U8(0))
-	JE(skip)
-	later := argument("ahead")
-	ADDQ(record, later)
-	visit(later, func(row Mem, _ bool) {
-		for offset := 0; offset < width*t.bytes; offset += 64 {
-			PREFETCHT0(row.Offset(offset))
-		}
-	})
-	Label(string(skip))
 }
 
 // gather emits z[e] = product of the operands' rows, for each record e.
 func gather(t target) {
-	t.begin("gather", "func(z *%[1]s, records *byte, operands *"+operandType+", m, n, count, size, ld, ldz, column int, one %[1]s)")
-	t.byWidth(panelVectors, func(width int) {
-		vectors := t.bank()
-		terms, one, scratch := vectors.many(width), vectors.one(), vectors.one()
-		t.broadcast(slot("one"), one)
-		column := t.stride("column")
-		visit := eachOperand(t.stride("ld"), column)
-		record, size, z, ldz := argument("records"), argument("size"), argument("z"), t.stride("ldz")
-		ADDQ(column, z)
-		repeat(argument("m"), func() {
-			for _, term := range terms {
-				t.move(one, term)
-			}
-			visit(record, func(row Mem, _ bool) {
-				for j, term := range terms {
-					t.apply(t.mul, row, j, width, term, term, scratch)
-				}
-			})
-			for j, term := range terms {
-				t.store(term, at(z), j, width)
-			}
-			ADDQ(size, record)
-			ADDQ(ldz, z)
+	t.begin("gather", "func(z *%[1]s, records *byte, operands *"+operandType+", m, n, count, unrolled, size, ld, ldz int)")
+	SHLQ(U8(3), slot("ldz"))
+	byOperands(t, func(m multiplier) {
+		record, z := argument("records"), argument("z")
+		repeat(slot("m"), func() {
+			m.multiply(record, func(j int, product reg.Register) { t.store(product, at(z), j, m.width) })
+			ADDQ(m.size, record)
+			ADDQ(slot("ldz"), z)
 		})
 	})
 }

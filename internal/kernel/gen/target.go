@@ -132,13 +132,10 @@ func (t target) setEdge(n reg.Register) {
 	VMOVDQU(Mem{Base: table, Index: filled, Scale: uint8(t.size), Disp: 32}, reg.Y15)
 }
 
-// wholeEdge is set while byWidth emits code for rows that fill their last vector.
-var wholeEdge bool
-
 // load reads vector j of a row of width vectors. The last is cut at the edge.
 func (t target) load(row Mem, j, width int, dst reg.Register) {
 	switch from := row.Offset(j * t.bytes); {
-	case j < width-1 || wholeEdge:
+	case j < width-1:
 		t.move(from, dst)
 	case t.hasMasks:
 		t.moveZeroing(from, reg.K1, dst)
@@ -150,20 +147,47 @@ func (t target) load(row Mem, j, width int, dst reg.Register) {
 // store is the reverse of load.
 func (t target) store(src reg.Register, row Mem, j, width int) {
 	switch to := row.Offset(j * t.bytes); {
-	case j < width-1 || wholeEdge:
+	case j < width-1:
 		t.move(src, to)
 	case t.hasMasks:
 		t.move(src, reg.K1, to)
+	case t.size == 8:
+		storeInPieces(src, to)
 	default:
 		t.maskMove(src, reg.Y15, to)
 	}
+}
+
+// storeInPieces writes the last of an argument n's float64s. On AMD, these
+// branches take a third of the time of AVX2's masked store.
+func storeInPieces(src reg.Register, to Mem) {
+	low := reg.LookupPhysical(reg.KindVector, src.(reg.Physical).PhysicalIndex(), reg.S128)
+	whole, single, done := newLabel("whole"), newLabel("single"), newLabel("done")
+	unless := func(bits uint8, label LabelRef) {
+		TESTB(U8(bits), slot("n"))
+		JZ(label)
+	}
+	unless(3, whole)
+	unless(2, single)
+	VMOVUPD(low, to)
+	unless(1, done)
+	VPERM2F128(U8(1), src, src, src)
+	VMOVSD(low, to.Offset(16))
+	VPERM2F128(U8(1), src, src, src)
+	JMP(done)
+	Label(string(single))
+	VMOVSD(low, to)
+	JMP(done)
+	Label(string(whole))
+	VMOVUPD(src, to)
+	Label(string(done))
 }
 
 // apply emits dst = instruction(vector j of row, src, dst), straight from
 // memory where it can and through scratch where it cannot.
 func (t target) apply(instruction func(...Op), row Mem, j, width int, src, dst, scratch reg.Register) {
 	switch from := row.Offset(j * t.bytes); {
-	case j < width-1 || wholeEdge:
+	case j < width-1:
 		instruction(from, src, dst)
 	case t.hasMasks:
 		instruction(from, src, reg.K1, dst)
@@ -178,21 +202,6 @@ func (t target) apply(instruction func(...Op), row Mem, j, width int, src, dst, 
 func (t target) byWidth(widest int, body func(width int)) {
 	n := argument("n")
 	t.setEdge(n)
-	if !t.hasMasks { // AVX2's masked store takes a dozen cycles or more on AMD
-		ragged := newLabel("ragged")
-		CMPQ(n, U32(widest*t.lanes()))
-		JNE(ragged)
-		wholeEdge = true
-		body(widest)
-		wholeEdge = false
-		t.end()
-		Label(string(ragged))
-	}
-	t.dispatch(n, widest, body)
-}
-
-// dispatch is byWidth for a routine that has set its edge.
-func (t target) dispatch(n reg.Register, widest int, body func(width int)) {
 	for width := 1; width <= widest; width++ {
 		wider := newLabel("wider")
 		if width < widest {
