@@ -21,6 +21,8 @@ type Table struct {
 	// Balance is about the rank from which the arithmetic of a pass over a tensor
 	// takes longer than reading it.
 	Balance float64
+	// Cache is about how many bytes of second-level cache a core with these instructions has.
+	Cache int
 
 	product64 Product[float64]
 	product32 Product[float32]
@@ -75,6 +77,7 @@ func choose(name string) (*Table, error) {
 var goTable = &Table{
 	Name:        "go",
 	Balance:     2,
+	Cache:       1 << 19,
 	product64:   Product[float64]{Rows: 6, Cols: 64, lanes: 64, heights: []int{6}, tile: productGo[float64]},
 	product32:   Product[float32]{Rows: 6, Cols: 64, lanes: 64, heights: []int{6}, tile: productGo[float32]},
 	panel:       goPanel,

@@ -18,6 +18,7 @@ func vectorTables() []*Table {
 var avx512Table = &Table{
 	Name:        "avx512",
 	Balance:     24,
+	Cache:       1 << 20,
 	product64:   Product[float64]{Rows: 24, Cols: 32, lanes: 8, heights: []int{12, 12, 8, 6}, tile: product64AVX512},
 	product32:   Product[float32]{Rows: 24, Cols: 64, lanes: 16, heights: []int{12, 12, 8, 6}, tile: product32AVX512},
 	panel:       32,
@@ -49,6 +50,7 @@ var avx512Table = &Table{
 var avx2Table = &Table{
 	Name:        "avx2",
 	Balance:     8,
+	Cache:       1 << 19,
 	product64:   Product[float64]{Rows: 12, Cols: 8, lanes: 4, heights: []int{12, 6, 4}, tile: product64AVX2},
 	product32:   Product[float32]{Rows: 12, Cols: 16, lanes: 8, heights: []int{12, 6, 4}, tile: product32AVX2},
 	panel:       16,

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"runtime"
 	"slices"
 
 	"github.com/polyad-go/polyad/internal/kernel"
@@ -78,6 +79,7 @@ func newSorted(p *pool.Pool, e Entries, mode, valueBits int, place []int) sorted
 	next := s.count(p, e, cost)
 	p.Split(len(e.Values), cost, func(part, lo, hi int) {
 		var buffer [chunk]int32
+		var places [chunk]int
 		words := (size + 7) / 8
 		packed, next := make([]uint64, chunk*words), next[part]
 		for ; lo < hi; lo += chunk {
@@ -89,16 +91,32 @@ func newSorted(p *pool.Pool, e Entries, mode, valueBits int, place []int) sorted
 				}
 			}
 			insert(packed, words, 8*size-valueBits, memory.Words(e.Values[lo:end]), 64-valueBits)
+			at := places[:end-lo]
+			if place != nil {
+				at = place[lo:end]
+			}
 			for k, row := range e.indices(mode, lo, end, &buffer) {
-				if place != nil {
-					place[lo+k] = next[row]
-				}
-				store(s.record(next[row]), packed[k*words:])
+				at[k] = next[row]
 				next[row]++
 			}
+			s.scatter(at, packed, words)
 		}
 	})
 	return s
+}
+
+// scatter stores records, each some words long, at the given places.
+func (s *sorted) scatter(places []int, packed []uint64, words int) {
+	data, size := s.records.Data[kernel.RecordPadding:], s.records.Size
+	// Loads wait for memory side by side, but stores one by one.
+	var touched byte
+	for _, at := range places {
+		touched |= data[at*size]
+	}
+	runtime.KeepAlive(touched)
+	for k, at := range places {
+		store(data[at*size:][:size], packed[k*words:])
+	}
 }
 
 // count sets s.starts, and returns where each thread puts its first record of
@@ -156,17 +174,9 @@ func store(record []byte, words []uint64) {
 	}
 }
 
-// move is copy, without a call for the usual records of four to eight bytes.
-func move(record, from []byte) {
-	if n := len(record); n >= 4 && n <= 8 {
-		*(*[4]byte)(record), *(*[4]byte)(record[n-4:]) = [4]byte(from), [4]byte(from[n-4:])
-	} else {
-		copy(record, from)
-	}
-}
-
-func (s *sorted) record(e int) []byte {
-	return s.records.Data[kernel.RecordPadding+e*s.records.Size:][:s.records.Size]
+// span returns the records lo to hi−1.
+func (s *sorted) span(lo, hi int) []byte {
+	return s.records.Data[kernel.RecordPadding:][lo*s.records.Size : hi*s.records.Size]
 }
 
 // operands pairs the fields with the other modes' factors.

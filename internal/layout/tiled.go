@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"github.com/polyad-go/polyad/internal/kernel"
+	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/internal/memory"
 	"github.com/polyad-go/polyad/internal/pool"
 )
@@ -33,15 +34,13 @@ type batch struct {
 }
 
 const (
-	// Rows are fetched fetchAhead entries early from factors of farBytes or more,
-	// which the third-level cache does not keep.
-	fetchAhead, farBytes = 24, 1 << 24
+	// Rows are fetched fetchAhead entries early from factors that are farShare times
+	// the second-level cache. A tile of a factor takes tileShare of that cache.
+	fetchAhead, farShare, tileShare = 16, 4, 0.25
 	// partsPerThread lets a thread that is done early take on more.
 	partsPerThread = 4
 	// batchSize keeps a call of the kernel well under a millisecond.
 	batchSize = 1 << 15
-	// tileBytes of a factor fit in the second-level cache beside the other data.
-	tileBytes = 1 << 19
 	// shortestRun is the mean number of entries in a tile's row below which the
 	// branch at its end costs more than the cache saves.
 	shortestRun = 24
@@ -96,11 +95,11 @@ func (t *tiled) chooseTiling(e Entries, rank int) tiling {
 		}
 	}
 	last := e.Shape[t.modeOf(field)] - 1
-	shift := bits.Len(uint(tileBytes/(8*min(rank, 32)))) - 1
+	shift := bits.Len(uint(tileShare*float64(kernel.Active.Cache)/float64(8*min(rank, 32)))) - 1
 	for last>>shift > 0 && len(e.Values) < shortestRun*e.Shape[t.mode]*(last>>shift+1) {
 		shift++
 	}
-	if 8*rank*(gathered-last+min(last, 1<<shift)) >= farBytes {
+	if 8*rank*(gathered-last+min(last, 1<<shift)) >= farShare*kernel.Active.Cache {
 		t.records.Ahead = fetchAhead
 	}
 	return tiling{t.fields[field], shift, last>>shift + 1}
@@ -117,34 +116,52 @@ func (t *tiled) regroup(lo, hi, end int, by tiling) []batch {
 		}
 		return all.batches
 	}
-	size, counts := t.records.Size, make([]int, by.tiles)
-	old := t.records
-	old.Data = memory.Make[byte]((end-first)*size + 2*kernel.RecordPadding)
-	copy(old.Data[kernel.RecordPadding:], t.records.Data[kernel.RecordPadding:][first*size:end*size])
+	size, old := t.records.Size, t.records
+	scratch := linalg.Borrow[float64](1, ((end-first)*size+2*kernel.RecordPadding+wideMove)/8+1)
+	defer linalg.Return(scratch)
+	old.Data = memory.Bytes(scratch.Data)
+	copy(old.Data[kernel.RecordPadding:], t.span(first, end))
+	by.field.Bits += uint64(by.shift) - uint64(by.shift)<<8 // the index's leading bits
+	counts := make([]int, by.tiles)
 	for e := range end - first {
-		counts[old.Index(e, by.field)>>by.shift]++
+		counts[old.Index(e, by.field)]++
 	}
-	tiles, next := make([]batcher, by.tiles), first
-	for tile, count := range counts {
-		tiles[tile].next, next = next, next+count
+	tiles, room := make([]batcher, by.tiles), make([][]byte, by.tiles)
+	for tile, next := 0, first; tile < by.tiles; tile, next = tile+1, next+counts[tile] {
+		tiles[tile].next, room[tile] = next, t.span(next, next+counts[tile])
 	}
-	clear(counts)
 	for row := lo; row < hi; row++ {
-		for e := t.starts[row] - first; e < min(t.starts[row+1], end)-first; e++ {
-			tile := old.Index(e, by.field) >> by.shift
-			move(t.record(tiles[tile].next+counts[tile]), old.Data[kernel.RecordPadding+e*size:])
-			counts[tile]++
+		deal(room, &old, by.field, min(t.starts[row], end)-first, min(t.starts[row+1], end)-first)
+		for tile, left := range room {
+			if left := len(left); left < counts[tile]*size {
+				tiles[tile].add(row, counts[tile]-left/size)
+				counts[tile] = left / size
+			}
 		}
-		for tile, count := range counts {
-			tiles[tile].add(row, count)
-		}
-		clear(counts)
 	}
 	var batches []batch
 	for _, tile := range tiles {
 		batches = append(batches, tile.batches...)
 	}
 	return batches
+}
+
+// wideMove is how many bytes one instruction copies.
+const wideMove = 16
+
+// deal moves the records lo to hi−1 to the start of the room that a field names,
+// and shortens that.
+func deal(room [][]byte, from *kernel.Records, field kernel.Operand, lo, hi int) {
+	size := from.Size
+	for e := lo; e < hi; e++ {
+		to, record := &room[from.Index(e, field)], from.Data[kernel.RecordPadding+e*size:]
+		if size <= wideMove && len(*to) >= wideMove {
+			*(*[wideMove]byte)(*to) = [wideMove]byte(record)
+		} else {
+			copy(*to, record[:size])
+		}
+		*to = (*to)[size:]
+	}
 }
 
 // A batcher cuts the runs of consecutive records into batches.
