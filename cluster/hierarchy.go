@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/numbers"
 )
 
 // A Linkage gives the distance between two groups from those between points.
@@ -60,7 +61,7 @@ func Hierarchy(ctx context.Context, points *mat.Dense, linkage Linkage) (*Tree, 
 func inRange(points *mat.Dense) (scaled linalg.Matrix, unit float64, err error) {
 	scaled = linalg.View(points).Clone()
 	largest := floats.Norm(scaled.Data, math.Inf(1))
-	if floats.HasNaN(scaled.Data) || math.IsInf(largest, 0) {
+	if !numbers.AllFinite(scaled.Data) {
 		return scaled, 0, errors.New("the points to cluster are not finite")
 	}
 	_, exponent := math.Frexp(largest)
@@ -81,7 +82,7 @@ type space interface {
 // agglomerate follows a chain of nearest neighbours until two groups are each
 // other's, and merges those (Müllner 2011). It takes at most 3n searches.
 func agglomerate(ctx context.Context, groups space, n int, unit float64) (*Tree, error) {
-	active := []int(newForest(n))
+	active := numbers.Below(n)
 	var chain []int
 	var merges []Merge
 	reach := make([]float64, n) // each link's distance from the one before

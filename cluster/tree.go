@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/polyad-go/polyad/internal/numbers"
 )
 
 // A Tree is a hierarchical clustering of n points, laid out as SciPy's linkage
@@ -24,7 +26,7 @@ type Merge struct {
 func newTree(merges []Merge) *Tree {
 	slices.SortStableFunc(merges, func(a, b Merge) int { return cmp.Compare(a.Height, b.Height) })
 	t := &Tree{merges}
-	sets := newForest(2*t.Len() - 1)
+	sets := forest(numbers.Below(2*t.Len() - 1))
 	for k, m := range merges {
 		a, b := sets.root(m.A), sets.root(m.B)
 		merges[k] = Merge{min(a, b), max(a, b), m.Height, t.size(a) + t.size(b)}
@@ -50,17 +52,17 @@ func (t *Tree) Cut(groups int) ([]int, error) {
 	if err := checkGroups(groups, n); err != nil {
 		return nil, err
 	}
-	sets := newForest(2*n - 1)
+	sets := forest(numbers.Below(2*n - 1))
 	for k, m := range t.Merges[:n-groups] {
 		sets[m.A], sets[m.B] = n+k, n+k
 	}
-	numbers, cut := map[int]int{}, make([]int, n)
+	named, cut := map[int]int{}, make([]int, n)
 	for i := range cut {
 		root := sets.root(i)
-		if _, ok := numbers[root]; !ok {
-			numbers[root] = len(numbers)
+		if _, ok := named[root]; !ok {
+			named[root] = len(named)
 		}
-		cut[i] = numbers[root]
+		cut[i] = named[root]
 	}
 	return cut, nil
 }
@@ -93,14 +95,6 @@ func (t *Tree) starts() []int {
 
 // A forest holds disjoint sets as each node's parent.
 type forest []int
-
-func newForest(n int) forest {
-	f := make(forest, n)
-	for node := range f {
-		f[node] = node
-	}
-	return f
-}
 
 func (f forest) root(node int) int {
 	for f[node] != node {

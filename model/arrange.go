@@ -7,6 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/polyad-go/polyad/internal/numbers"
 )
 
 // signTie is how near, relatively, an entry must come to a column's largest
@@ -58,10 +60,7 @@ func (m *Model) Normalize(fixed []int) {
 // returns where each was before.
 func (m *Model) Sort() []int {
 	m.makeReal()
-	order := make([]int, len(m.Weights))
-	for r := range order {
-		order[r] = r
-	}
+	order := numbers.Below(len(m.Weights))
 	slices.SortStableFunc(order, func(r, s int) int { return cmp.Compare(m.Weights[s], m.Weights[r]) })
 	if slices.IsSorted(order) {
 		return order

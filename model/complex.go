@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/polyad-go/polyad/internal/numbers"
 )
 
 // realTerms spells Re(a·b·conj c) as four products: the part, real (0) or
@@ -48,7 +50,7 @@ func (m *Model) makeReal() {
 }
 
 func (m *Model) checkComplex() error {
-	if columns := 2 * len(m.Weights); !slices.Equal(m.Ranks(), []int{columns, columns, columns}) || !finite(m.Weights...) {
+	if columns := 2 * len(m.Weights); !slices.Equal(m.Ranks(), []int{columns, columns, columns}) || !numbers.AllFinite(m.Weights) {
 		return errors.New("a ComplEx model has 3 modes, and two columns in each for every finite weight")
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/internal/pool"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -107,11 +108,11 @@ func (m *Model) checkDraws() error {
 		return nil
 	}
 	sound := m.Kind == CP && d.Count() > 0 && len(d.Weights)%d.Count() == 0 && len(d.Factors) == len(m.Factors) &&
-		finite(d.Weights...) && finite(d.Noise...) && slices.Min(d.Noise) > 0
+		numbers.AllFinite(d.Weights, d.Noise) && slices.Min(d.Noise) > 0
 	for mode, size := range m.Shape() {
 		if sound = sound && d.Factors[mode] != nil; sound {
 			raw := d.Factors[mode].RawMatrix()
-			sound = raw.Rows == size && raw.Cols == len(d.Weights) && finite(raw.Data...)
+			sound = raw.Rows == size && raw.Cols == len(d.Weights) && numbers.AllFinite(raw.Data)
 		}
 	}
 	if !sound {

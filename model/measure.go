@@ -88,11 +88,11 @@ func (m *Model) checkCopy() error {
 	if err := m.exists(); err != nil {
 		return err
 	}
-	numbers := 0.0
+	size := 0.0
 	for _, f := range m.Factors {
 		if f != nil {
-			numbers += float64(len(f.RawMatrix().Data))
+			size += float64(len(f.RawMatrix().Data))
 		}
 	}
-	return memory.Check("a working copy of the model", 2*8*numbers)
+	return memory.Check("a working copy of the model", 2*8*size)
 }

@@ -3,11 +3,11 @@ package model
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -82,7 +82,7 @@ func (m *Model) checkFactors() error {
 			return fmt.Errorf("mode %d has %d components, above the limit of %d", mode+1, rank, MaxRank)
 		}
 		for i := range size {
-			if !finite(f.RawRowView(i)...) {
+			if !numbers.AllFinite(f.RawRowView(i)) {
 				return fmt.Errorf("row %d of the factor of mode %d is not finite", i+1, mode+1)
 			}
 		}
@@ -113,7 +113,7 @@ func (m *Model) checkWeights() error {
 			return fmt.Errorf("the factor of mode %d has %d columns, but there are %d weights", mode+1, rank, len(m.Weights))
 		}
 	}
-	if !finite(m.Weights...) {
+	if !numbers.AllFinite(m.Weights) {
 		return errors.New("the model's weights are not finite")
 	}
 	return nil
@@ -126,7 +126,7 @@ func (m *Model) checkCore() error {
 	case !slices.Equal(m.Core.Shape(), m.Ranks()):
 		return fmt.Errorf("the core is %s, but the factors have %s columns",
 			tensor.FormatShape(m.Core.Shape()), tensor.FormatShape(m.Ranks()))
-	case !finite(m.Core.Values()...):
+	case !numbers.AllFinite(m.Core.Values()):
 		return errors.New("the model's core is not finite")
 	}
 	return nil
@@ -145,7 +145,7 @@ func (m *Model) checkAxes() error {
 }
 
 func (m *Model) checkOffsets() error {
-	if !finite(m.Mean) {
+	if !numbers.Finite(m.Mean) {
 		return errors.New("the model's mean is not finite")
 	}
 	shape := m.Shape()
@@ -153,18 +153,9 @@ func (m *Model) checkOffsets() error {
 		return fmt.Errorf("the model has offsets for %d modes, not %d", len(m.Offsets), len(shape))
 	}
 	for mode, offsets := range m.Offsets {
-		if len(offsets) != 0 && len(offsets) != shape[mode] || !finite(offsets...) {
+		if len(offsets) != 0 && len(offsets) != shape[mode] || !numbers.AllFinite(offsets) {
 			return fmt.Errorf("mode %d needs %d finite offsets, or none", mode+1, shape[mode])
 		}
 	}
 	return nil
-}
-
-func finite(values ...float64) bool {
-	for _, v := range values {
-		if !(math.Abs(v) <= math.MaxFloat64) {
-			return false
-		}
-	}
-	return true
 }

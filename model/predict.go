@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/internal/pool"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -133,7 +134,7 @@ func (m *Model) fillFrom(skipped int, values []float64) {
 }
 
 func checkPredictions(values []float64) error {
-	if !finite(values...) {
+	if !numbers.AllFinite(values) {
 		return fmt.Errorf("the model predicts values beyond ±%.2g", math.MaxFloat64)
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -137,7 +138,7 @@ func transformValues(x tensor.Tensor, name string) (err error) {
 			err = fmt.Errorf("cell %s is infinite", tensor.FormatIndex(index))
 		case ok:
 			w := t.forward(v)
-			if !finite(w) {
+			if !numbers.Finite(w) {
 				err = fmt.Errorf("%s needs values %s, but cell %s is %g", name, t.domain, tensor.FormatIndex(index), v)
 			}
 			return w

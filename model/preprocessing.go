@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -79,12 +80,12 @@ func (p *Preprocessing) check(shape []int) error {
 		return errors.New("the preprocessing lacks its means or scales")
 	}
 	for k, mode := range p.Center {
-		if float64(len(p.Means[k])) != fibreCount(shape, mode) || !finite(p.Means[k]...) {
+		if float64(len(p.Means[k])) != fibreCount(shape, mode) || !numbers.AllFinite(p.Means[k]) {
 			return fmt.Errorf("the preprocessing needs %.0f finite means across mode %d", fibreCount(shape, mode), mode+1)
 		}
 	}
 	for k, mode := range p.Scale {
-		if s := p.Scales[k]; len(s) != shape[mode] || !finite(s...) || slices.Min(s) <= 0 {
+		if s := p.Scales[k]; len(s) != shape[mode] || !numbers.AllFinite(s) || slices.Min(s) <= 0 {
 			return fmt.Errorf("the preprocessing needs %d positive scales within mode %d", shape[mode], mode+1)
 		}
 	}

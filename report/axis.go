@@ -10,6 +10,8 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"github.com/polyad-go/polyad/internal/canvas"
+	"github.com/polyad-go/polyad/internal/numbers"
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -43,7 +45,7 @@ func AxisOf(axis tensor.Axis, mode int) Axis {
 }
 
 func modeName(axis tensor.Axis, mode int) string {
-	return cmp.Or(shorten(axis.Name, 60), fmt.Sprintf("mode %d", mode+1))
+	return cmp.Or(spell.Short(axis.Name, 60), fmt.Sprintf("mode %d", mode+1))
 }
 
 // A ruler is an axis with the values that it must hold.
@@ -60,7 +62,7 @@ func newRuler(a Axis, margin float64) *ruler {
 	return &ruler{Axis: a, span: emptySpan(), margin: margin}
 }
 
-func (r *ruler) shows(v float64) bool { return finite(v) && (!r.Log || v > 1e-290) }
+func (r *ruler) shows(v float64) bool { return numbers.Finite(v) && (!r.Log || v > 1e-290) }
 
 func (r *ruler) hold(values ...float64) {
 	for _, v := range values {

@@ -8,6 +8,8 @@ import (
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/polyad-go/polyad/internal/numbers"
 )
 
 const (
@@ -90,7 +92,7 @@ func (s colorScale) writeCells(f frame, rows, cols int, value func(i, j int) flo
 		return
 	}
 	for k := range rows * cols {
-		if i, j := k/cols, k%cols; finite(value(i, j)) {
+		if i, j := k/cols, k%cols; numbers.Finite(value(i, j)) {
 			style := small(text.XCenter)
 			if color.GrayModel.Convert(s.color(s.band(value(i, j)))).(color.Gray).Y < 128 {
 				style.Color = color.White

@@ -7,6 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/polyad-go/polyad/internal/numbers"
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/model"
 )
 
@@ -32,7 +34,7 @@ func (m mode) repeats(o mode) bool {
 	if m.size <= 2 || m.size != o.size || m.rank != o.rank || !slices.Equal(m.axis.Labels, o.axis.Labels) || !slices.Equal(m.axis.Coords, o.axis.Coords) {
 		return false
 	}
-	return !slices.ContainsFunc(indices(m.rank), func(r int) bool {
+	return !slices.ContainsFunc(numbers.Below(m.rank), func(r int) bool {
 		return floats.Distance(m.column(r), o.column(r), 2) > visible*floats.Norm(m.column(r), 2)
 	})
 }
@@ -47,7 +49,7 @@ func (s *subject) components() Section {
 		return Section{"Components", blocks}
 	}
 	blocks = append(blocks, s.sizes(modes))
-	for components := range slices.Chunk(indices(min(s.Rank(), maxComponents)), rowsPerFigure) {
+	for components := range slices.Chunk(numbers.Below(min(s.Rank(), maxComponents)), rowsPerFigure) {
 		blocks = append(blocks, s.rowsOf(components, modes))
 	}
 	return Section{"Components", blocks}
@@ -109,7 +111,7 @@ func (m mode) highest(r, n int) (names string) {
 		if k > 0 {
 			names += ", "
 		}
-		names += shorten(title, 32)
+		names += spell.Short(title, 32)
 	}
 	return names
 }

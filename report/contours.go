@@ -10,6 +10,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/polyad-go/polyad/internal/numbers"
 )
 
 // Contours is a panel of filled contours, such as a fluorescence landscape.
@@ -36,14 +38,10 @@ func (p Contours) check() error {
 	if err != nil {
 		return err
 	}
-	if p.Rows != nil && len(p.Rows) != rows || p.Columns != nil && len(p.Columns) != cols || !allFinite(p.Rows, p.Columns) {
+	if p.Rows != nil && len(p.Rows) != rows || p.Columns != nil && len(p.Columns) != cols || !numbers.AllFinite(p.Rows, p.Columns) {
 		return fmt.Errorf("it needs finite coordinates for %d rows and %d columns", rows, cols)
 	}
 	return nil
-}
-
-func allFinite(lists ...[]float64) bool {
-	return !slices.ContainsFunc(slices.Concat(lists...), func(v float64) bool { return !finite(v) })
 }
 
 func (Contours) height(width vg.Length) vg.Length { return min(0.82*width, 260) }
@@ -72,17 +70,9 @@ func (p Contours) draw(c draw.Canvas) {
 
 // rising returns the indices below n in order of a key.
 func rising(n int, key func(i int) float64) []int {
-	order := indices(n)
+	order := numbers.Below(n)
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(key(a), key(b)) })
 	return order
-}
-
-func indices(n int) []int {
-	all := make([]int, n)
-	for i := range all {
-		all[i] = i
-	}
-	return all
 }
 
 // spread returns at most n evenly spaced items, the first and last among them.

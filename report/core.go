@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -31,7 +32,7 @@ func (s *subject) core() Section {
 	}
 	table := Table{Caption: "The largest entries, with their shares of the core's sum of squares.", Header: []string{"Components", "Value", "Share", "Running total"}}
 	norm, total := s.Core.Norm(), 0.0
-	for _, e := range leading(mat.NewDense(len(values), 1, values), 1, leaders)[0] {
+	for _, e := range numbers.Leading(mat.NewDense(len(values), 1, values), 1, leaders)[0] {
 		share := (values[e] / norm) * (values[e] / norm)
 		total += share
 		index := tensor.Unravel(make([]int, len(ranks)), ranks, e)

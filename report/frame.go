@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/polyad-go/polyad/internal/canvas"
+	"github.com/polyad-go/polyad/internal/numbers"
 )
 
 // A frame is the area inside a pair of axes.
@@ -70,7 +71,7 @@ func holdMarks(marks []Mark, x, y *ruler) {
 
 func (f frame) drawMarks(marks []Mark) {
 	for _, mark := range marks {
-		if !finite(mark.At) {
+		if !numbers.Finite(mark.At) {
 			continue
 		}
 		from, to := f.at(f.x.lo, mark.At), f.at(f.x.hi, mark.At)

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/plot/vg"
+
+	"github.com/polyad-go/polyad/internal/numbers"
 )
 
 // A grid gives the place and value of each of its nodes.
@@ -52,7 +54,7 @@ func (g grid) boundary(level float64) (starts []edge, next map[edge]edge) {
 			var inside [4]bool
 			for k, corner := range corners {
 				_, v := g.at(corner)
-				inside[k] = finite(v) && v > level
+				inside[k] = numbers.Finite(v) && v > level
 			}
 			for k := range 4 {
 				if !inside[k] || inside[(k+1)%4] {
@@ -73,7 +75,7 @@ func (g grid) boundary(level float64) (starts []edge, next map[edge]edge) {
 func (g grid) crossing(e edge, level float64) vg.Point {
 	p, inside := g.at(e.in)
 	q, outside := g.at(e.out)
-	if !finite(outside) {
+	if !numbers.Finite(outside) {
 		return p
 	}
 	return p.Add(q.Sub(p).Scale(vg.Length(span{inside, outside}.share(level))))

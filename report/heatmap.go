@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/polyad-go/polyad/cluster"
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -86,7 +87,7 @@ func scaleOf(values mat.Matrix, z Axis, bands int) colorScale {
 
 // arranged returns an axis of n cells in a tree's order, and that order.
 func arranged(a Axis, n int, tree *cluster.Tree) (Axis, []int) {
-	order, names := indices(n), tensor.Axis{Labels: a.Labels}
+	order, names := numbers.Below(n), tensor.Axis{Labels: a.Labels}
 	if tree != nil {
 		order, a.Labels = tree.Order(), []string{} // a sample of many labels would mislead
 	}

@@ -9,14 +9,14 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/polyad-go/polyad/internal/shell"
+	"github.com/polyad-go/polyad/internal/spell"
 )
 
 //go:embed page.html
 var pageSource string
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
-	functions := template.FuncMap{"shell": shell.Join, "cell": cellText, "numeric": numericColumns}
+	functions := template.FuncMap{"shell": spell.Command, "cell": cellText, "numeric": numericColumns}
 	return template.Must(template.New("page").Funcs(functions).Parse(pageSource))
 })
 
@@ -67,15 +67,7 @@ func newPageView(p *Page) (pageView, error) {
 // longestCell is the number of characters at which a table's cell is cut.
 const longestCell = 400
 
-func cellText(text string) string { return shorten(text, longestCell) }
-
-func shorten(text string, limit int) string {
-	runes := []rune(text) // also replaces invalid bytes
-	if len(runes) > limit {
-		runes = append(runes[:limit-1], '…')
-	}
-	return string(runes)
-}
+func cellText(text string) string { return spell.Short(text, longestCell) }
 
 // numericColumns reports for each column whether it holds only numbers.
 func numericColumns(header []string, rows [][]string) map[int]bool {

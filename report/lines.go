@@ -7,6 +7,8 @@ import (
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/polyad-go/polyad/internal/numbers"
 )
 
 // Lines is a panel of series over a common x axis.
@@ -206,7 +208,7 @@ func (f frame) drawWhiskers(s Series, shade color.Color, shift float64) {
 	var path vg.Path
 	end := vg.Point{X: 1.5}
 	for i := 0; i < len(s.Low); i += f.every(len(s.Low)) {
-		if x := s.x(i) + shift; f.shows(x, s.High[i]) && finite(s.Low[i]) {
+		if x := s.x(i) + shift; f.shows(x, s.High[i]) && numbers.Finite(s.Low[i]) {
 			low, high := f.at(x, s.Low[i]), f.at(x, s.High[i])
 			path = slices.Concat(path, polyline(low, high), polyline(low.Sub(end), low.Add(end)), polyline(high.Sub(end), high.Add(end)))
 		}

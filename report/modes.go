@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -44,7 +44,7 @@ func newMode(m *model.Model, n int) mode {
 	if m.IndexBase == model.FromZero && len(o.axis.Labels)+len(o.axis.Titles)+len(o.axis.Coords) == 0 {
 		o.axis.Coords = floats.Span(make([]float64, o.size+1), 0, float64(o.size))[:o.size] // as the user's files count
 	}
-	o.leading = leading(o.factor, min(o.rank, maxListed), maxMapRows)
+	o.leading = numbers.Leading(o.factor, min(o.rank, maxListed), maxMapRows)
 	return o
 }
 
@@ -59,7 +59,7 @@ func (m mode) looksOrdered() bool {
 	var sum, count float64
 	for r := range min(m.rank, maxOverlaid) {
 		column := m.column(r)
-		if c := stat.Correlation(column[1:], column[:m.size-1], nil); finite(c) {
+		if c := stat.Correlation(column[1:], column[:m.size-1], nil); numbers.Finite(c) {
 			sum, count = sum+c, count+1
 		}
 	}
@@ -67,24 +67,6 @@ func (m mode) looksOrdered() bool {
 }
 
 func (m mode) column(r int) []float64 { return mat.Col(nil, r, m.factor) }
-
-// leading returns, for each of the first columns, up to n rows in falling order
-// of magnitude. It leaves out zeros.
-func leading(f *mat.Dense, columns, n int) [][]int {
-	top, least := make([][]int, columns), make([]float64, columns)
-	for i := range f.RawMatrix().Rows {
-		for r, v := range f.RawRowView(i)[:columns] {
-			if v = math.Abs(v); v <= least[r] {
-				continue
-			}
-			place, _ := slices.BinarySearchFunc(top[r], v, func(row int, v float64) int { return cmp.Or(cmp.Compare(v, math.Abs(f.At(row, r))), -1) })
-			if top[r] = slices.Insert(top[r], place, i); len(top[r]) > n {
-				top[r], least[r] = top[r][:n], math.Abs(f.At(top[r][n-1], r))
-			}
-		}
-	}
-	return top
-}
 
 // union returns up to n distinct indices, taking turns among the lists. They
 // stay grouped by list.
@@ -140,7 +122,7 @@ func (m mode) component(r int, title string) Panel {
 	bars := Bars{Title: title, X: Axis{Title: m.name}, Color: Color(r + 1)}
 	rows := m.leading[r][:min(leaders, len(m.leading[r]))]
 	if m.size <= fewLabels {
-		rows = indices(m.size)
+		rows = numbers.Below(m.size)
 	} else {
 		bars.X.Title += fmt.Sprintf(", top %d", len(rows))
 	}
@@ -172,11 +154,11 @@ func (m mode) heatMap() HeatMap {
 	if m.ordered {
 		x := AxisOf(m.axis, m.index)
 		if len(m.axis.Coords) > 0 {
-			x.Labels = m.titles(indices(m.size))
+			x.Labels = m.titles(numbers.Below(m.size))
 		}
 		return HeatMap{X: x, Y: components, Z: loading, Values: m.factor.T()}
 	}
-	rows, y := indices(m.size), Axis{Title: m.name}
+	rows, y := numbers.Below(m.size), Axis{Title: m.name}
 	if m.size > maxMapRows {
 		rows, y.Title = union(m.leading, maxMapRows*2/3), m.name+", leading"
 	}

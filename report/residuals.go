@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/model"
 )
 
@@ -118,5 +119,5 @@ func (m mode) outlierRow(fit model.SliceFit, o model.Outlier) []string {
 	if title := m.axis.Title(o.Index); title != label {
 		label += " (" + title + ")"
 	}
-	return []string{m.name, shorten(label, 80), residual, fmt.Sprintf("%.3f", fit.Leverage[o.Index]), why}
+	return []string{m.name, spell.Short(label, 80), residual, fmt.Sprintf("%.3f", fit.Leverage[o.Index]), why}
 }

@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/polyad-go/polyad/internal/canvas"
+	"github.com/polyad-go/polyad/internal/numbers"
 )
 
 // Scalp is a panel that spreads values at electrodes over a head seen from
@@ -39,11 +40,11 @@ const (
 func (s Scalp) check() error {
 	n := len(s.Values)
 	switch {
-	case len(s.X) != n || len(s.Y) != n || s.Labels != nil && len(s.Labels) != n || !allFinite(s.X, s.Y):
+	case len(s.X) != n || len(s.Y) != n || s.Labels != nil && len(s.Labels) != n || !numbers.AllFinite(s.X, s.Y):
 		return fmt.Errorf("it needs a finite position, and a label if any, for each of %d values", n)
 	case n > maxElectrodes:
 		return fmt.Errorf("%d electrodes are above the limit of %d", n, maxElectrodes)
-	case !slices.ContainsFunc(s.Values, finite):
+	case !slices.ContainsFunc(s.Values, numbers.Finite):
 		return errors.New("it has no values")
 	}
 	return nil
@@ -83,7 +84,7 @@ func (s Scalp) disc(radius float64, at func(x, y float64) vg.Point) grid {
 // 1977). A little smoothing lets electrodes coincide or lie on a line.
 func (s Scalp) spline() func(x, y float64) float64 {
 	const smoothing = 1e-6
-	known := slices.DeleteFunc(indices(len(s.Values)), func(k int) bool { return !finite(s.Values[k]) })
+	known := slices.DeleteFunc(numbers.Below(len(s.Values)), func(k int) bool { return !numbers.Finite(s.Values[k]) })
 	n := len(known)
 	basis := func(x, y float64) []float64 {
 		terms := make([]float64, 0, n+3)
@@ -125,7 +126,7 @@ func (s Scalp) drawElectrodes(c draw.Canvas, at func(x, y float64) vg.Point) {
 	fill(c, ink, dots)
 	var named []vg.Point
 	strongest := rising(len(s.Labels), func(k int) float64 { return -math.Abs(s.Values[k]) })
-	strongest = slices.DeleteFunc(strongest, func(k int) bool { return !finite(s.Values[k]) })
+	strongest = slices.DeleteFunc(strongest, func(k int) bool { return !numbers.Finite(s.Values[k]) })
 	for _, k := range strongest[:min(namedPeaks, len(strongest))] {
 		label, p := canvas.Fit(s.Labels[k], tickSize, 4*tickSize), at(s.X[k], s.Y[k]).Add(vg.Point{Y: 5})
 		near := func(q vg.Point) bool {

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/polyad-go/polyad/internal/canvas"
+	"github.com/polyad-go/polyad/internal/numbers"
 )
 
 // Sizes in points. Journals ask for text of 6 to 9.
@@ -91,8 +92,6 @@ func titled(c draw.Canvas, title string) draw.Canvas {
 	return draw.Crop(c, 0, 0, 0, -titleHeight)
 }
 
-func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
-
 // A span is a range of values that grows to hold them.
 type span struct{ lo, hi float64 }
 
@@ -100,7 +99,7 @@ func emptySpan() span { return span{math.Inf(1), math.Inf(-1)} }
 
 func (s *span) hold(values ...float64) {
 	for _, v := range values {
-		if finite(v) {
+		if numbers.Finite(v) {
 			s.lo, s.hi = min(s.lo, v), max(s.hi, v)
 		}
 	}

@@ -3,6 +3,8 @@ package tensor
 import (
 	"fmt"
 	"strconv"
+
+	"github.com/polyad-go/polyad/internal/numbers"
 )
 
 // An Axis says what a mode and its indices stand for. Every field is optional.
@@ -53,18 +55,6 @@ func (a Axis) Title(i int) string {
 
 // Select returns the axis of the given indices.
 func (a Axis) Select(indices []int) Axis {
-	a.Labels, a.Titles, a.Coords = pick(a.Labels, indices), pick(a.Titles, indices), pick(a.Coords, indices)
+	a.Labels, a.Titles, a.Coords = numbers.Pick(a.Labels, indices), numbers.Pick(a.Titles, indices), numbers.Pick(a.Coords, indices)
 	return a
-}
-
-// pick returns s at the given indices, or nil if s is empty.
-func pick[T any](s []T, indices []int) []T {
-	if len(s) == 0 {
-		return nil
-	}
-	picked := make([]T, len(indices))
-	for k, i := range indices {
-		picked[k] = s[i]
-	}
-	return picked
 }

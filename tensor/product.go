@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/internal/pool"
 )
 
@@ -42,7 +43,7 @@ func TimesTensor(x, y Tensor, xModes, yModes []int) (Tensor, error) {
 	if err := cmp.Or(checkOperand(x, xModes...), checkOperand(y, yModes...)); err != nil {
 		return nil, err
 	}
-	if a, b := pick(x.Shape(), xModes), pick(y.Shape(), yModes); !slices.Equal(a, b) {
+	if a, b := numbers.Pick(x.Shape(), xModes), numbers.Pick(y.Shape(), yModes); !slices.Equal(a, b) {
 		return nil, fmt.Errorf("the modes to sum over have sizes [%s] in one tensor and [%s] in the other", FormatShape(a), FormatShape(b))
 	}
 	xKept, yKept := otherModes(len(x.Shape()), xModes...), otherModes(len(y.Shape()), yModes...)

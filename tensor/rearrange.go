@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/internal/pool"
 )
 
@@ -62,7 +63,9 @@ func otherModes(order int, listed ...int) []int {
 	return others
 }
 
-func (f frame) pick(modes []int) frame { return frame{pick(f.shape, modes), pick(f.axes, modes)} }
+func (f frame) pick(modes []int) frame {
+	return frame{numbers.Pick(f.shape, modes), numbers.Pick(f.axes, modes)}
+}
 
 func permute(x Tensor, order []int) (Tensor, error) {
 	if err := CheckModes(order, len(x.Shape())); err != nil {
@@ -73,7 +76,7 @@ func permute(x Tensor, order []int) (Tensor, error) {
 	}
 	f := frameOf(x).pick(order)
 	if old, ok := cellsOf(x); ok {
-		cells, err := Cells{pick(old.Index, order), old.Values}.copyWithRoom(0)
+		cells, err := Cells{numbers.Pick(old.Index, order), old.Values}.copyWithRoom(0)
 		if err != nil {
 			return nil, err
 		}
@@ -83,7 +86,7 @@ func permute(x Tensor, order []int) (Tensor, error) {
 	if err != nil {
 		return nil, err
 	}
-	transpose(y, x.Values(), pick(strides(x.Shape()), order))
+	transpose(y, x.Values(), numbers.Pick(strides(x.Shape()), order))
 	return y, nil
 }
 
@@ -169,7 +172,7 @@ func fold(unfolding Tensor, mode int, shape []int) (Tensor, error) {
 	if s := unfolding.Shape(); len(s) != 2 || s[0] != shape[mode] {
 		return nil, fmt.Errorf("%s is not the shape of an unfolding of %s in mode %d", FormatShape(s), FormatShape(shape), mode+1)
 	}
-	y, err := reshape(unfolding, pick(shape, append([]int{mode}, otherModes(len(shape), mode)...)))
+	y, err := reshape(unfolding, numbers.Pick(shape, append([]int{mode}, otherModes(len(shape), mode)...)))
 	if err != nil {
 		return nil, err
 	}
@@ -239,7 +242,7 @@ func dropMode(x Tensor, mode int) (Tensor, error) {
 		return nil, err
 	}
 	if cells, ok := cellsOf(x); ok {
-		return listedLike(x, f, Cells{pick(cells.Index, others), cells.Values})
+		return listedLike(x, f, Cells{numbers.Pick(cells.Index, others), cells.Values})
 	}
 	return &Dense{f, x.Values()}, nil
 }

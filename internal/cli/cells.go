@@ -40,48 +40,6 @@ func (s *session) warnUnseen(cells tensor.Cells, path string) {
 	}
 }
 
-// warnOverlap counts the test cells that the data lists too. Other events may
-// fall in the same cells, and lists of clicks leave such cells out by themselves.
-func (j *fitJob) warnOverlap() {
-	x, known := j.data.Tensor, 0
-	_, sparse := x.(*tensor.Sparse)
-	if events := len(j.input.Modes) > 0 && j.input.Value == ""; events || sparse && j.input.ranksClicks || j.everyone != nil {
-		return
-	}
-	for index := range j.test.All() {
-		if slices.Contains(index, tensor.Unseen) {
-			continue
-		}
-		if v := x.At(index...); !math.IsNaN(v) && (v != 0 || !sparse) {
-			known++
-		}
-	}
-	if known > 0 {
-		j.warn(fmt.Sprintf("%d of the %d cells in %s are also in the data, which flatters the score", known, j.test.Len(), j.testPath))
-	}
-}
-
-// loadTest reads the cells on which to score a model of data, which was read
-// from dataPath.
-func (s *session) loadTest(path, dataPath string, data *tensorio.Input, f *inputFlags) (*tensor.Cells, error) {
-	o, err := f.optionsFor(path, dataPath, data)
-	if err != nil {
-		return nil, err
-	}
-	o.CountRows = len(f.Modes) > 0 && f.Value == ""
-	cells, err := s.loadCells(path, o)
-	if err != nil {
-		return nil, err
-	}
-	if _, clicks := data.Tensor.(*tensor.Sparse); clicks && f.ranksClicks && cells.Values == nil {
-		cells.Values = slices.Repeat([]float64{1}, cells.Len())
-	}
-	if !hasKnownValue(cells) {
-		return nil, fmt.Errorf("%s has no values to score", path)
-	}
-	return &cells.Cells, nil
-}
-
 // optionsFor returns the options for a file that goes with data, which was read
 // from dataPath. A file of the same format is read with the same flags.
 func (f *inputFlags) optionsFor(path, dataPath string, data *tensorio.Input) (tensorio.Options, error) {
@@ -92,6 +50,17 @@ func (f *inputFlags) optionsFor(path, dataPath string, data *tensorio.Input) (te
 	}
 	o.Like, o.FreeModes, o.Shape, o.Absent, o.Repeats = frameOf(data), nil, nil, "", ""
 	return o, err
+}
+
+// choose returns the cells that are wanted, at the indices that wanted leaves them.
+func choose(cells tensor.Cells, wanted func(index []int, value float64) bool) tensor.Cells {
+	chosen := tensor.Cells{Index: make([][]int32, len(cells.Index))}
+	for index, value := range cells.All() {
+		if wanted(index, value) {
+			chosen.Append(index, value)
+		}
+	}
+	return chosen
 }
 
 func hasKnownValue(cells *tensorio.CellFile) bool {

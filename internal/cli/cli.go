@@ -113,9 +113,11 @@ Modes and indices count from 1, and a mode's name works wherever its number does
 DATA is a file, - for standard input, or example:NAME for simulated data.`,
 		Example: `  polyad cp example:fluorescence --rank 3 -o model.npz
   polyad info model.npz`,
-		SilenceErrors:     true,
-		SilenceUsage:      true,
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return cmp.Or(usage(kernel.Err), s.checkShared(cmd)) },
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			return cmp.Or(usage(kernel.Err), s.checkShared(cmd), checkOutputsDiffer(cmd))
+		},
 	}
 	root.SetOut(s.stdout)
 	root.SetErr(s.stderr)

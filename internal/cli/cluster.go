@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -54,13 +53,13 @@ tree of how often two labels share a component, with its cophenetic correlation.
 		set.IntVar(&f.options.Groups, "groups", 0, "make `K` groups (default the rank)")
 		choiceVar(set, &f.options.By, "by", "how to form the groups", cluster.ByTree, cluster.ByComponent)
 		choiceVar(set, &f.options.Linkage, "linkage", "the tree's linkage (default ward)", cluster.Ward, cluster.Average, cluster.Complete, cluster.Single)
-		choiceVar(set, &f.options.Scaling, "scaling", "compare the mix of components (the default), or also its level", cluster.Profile, cluster.Size)
+		choiceVar(set, &f.options.Scaling, "scaling", "compare the mix of components, or also its level (default profile)", cluster.Profile, cluster.Size)
 		set.StringVar(&f.truth, "truth", "", "give the adjusted Rand index against the classes in `FILE[:COLUMN]`")
 		axisVar(set, &f.axes)
 	})
 	groupOutput.add(cmd, func(set *pflag.FlagSet) {
-		set.StringVarP(&f.output, "output", "o", "", "save the groups in `FILE` (.csv, .tsv, .xlsx or .parquet), and print a summary")
-		set.StringVar(&f.treePath, "tree", "", "save the tree's merges in `FILE`")
+		outputVar(set, &f.output, "output", "save the groups in `FILE` (.csv, .tsv, .xlsx or .parquet), and print a summary")
+		outputVar(set, &f.treePath, "tree", "save the tree's merges in `FILE`")
 	})
 	s.printFlags(cmd)
 	return cmd
@@ -73,8 +72,6 @@ func (f *clusterFlags) check(models int) error {
 		return usagef("--by, --linkage and --scaling do not apply to the consensus of several models")
 	case o.By == cluster.ByComponent && (shapesTree || f.treePath != ""):
 		return usagef("--by component builds no tree, and so takes no --linkage, --scaling or --tree")
-	case f.treePath != "" && filepath.Clean(f.treePath) == filepath.Clean(f.output):
-		return usagef("--tree and -o name the same file")
 	case f.treePath != "":
 		o.By = cluster.ByTree
 	}
@@ -93,15 +90,15 @@ func (f *clusterFlags) run(ctx context.Context, paths []string) error {
 			return err
 		}
 	}
-	mode, err := tensor.Find(models[0].Axes, f.mode)
+	mode, err := findMode("mode", f.mode, models[0].Axes)
 	if err != nil {
-		return usagef("--mode: %w", err)
+		return err
 	}
 	classes, err := f.readTruth(paths[0], models[0], mode)
 	if err != nil {
 		return err
 	}
-	if err := f.checkOutputs(models[0].Shape()[mode]); err != nil {
+	if err := f.checkTableOutputs(models[0].Shape()[mode], 5, f.output, f.treePath); err != nil {
 		return err
 	}
 	g, err := f.group(ctx, models, mode)
@@ -137,24 +134,11 @@ func (f *clusterFlags) readTruth(path string, m *model.Model, mode int) ([]strin
 	return tensorio.LabelColumns("", axis, size)[0].Text, nil
 }
 
-func (f *clusterFlags) checkOutputs(size int) error {
-	for _, path := range []string{f.output, f.treePath} {
-		if path == "" {
-			continue
-		}
-		if err := tensorio.CheckTableOutput(path, size, 5, f.inputs...); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (f *clusterFlags) group(ctx context.Context, models []*model.Model, mode int) (g *grouping, err error) {
 	m := models[0]
 	g = &grouping{axis: m.Axes[mode]}
-	keys := tensor.Axis{Labels: g.axis.Labels, Coords: g.axis.Coords}
 	for i := range m.Shape()[mode] {
-		g.labels = append(g.labels, title(keys, i, m.IndexBase))
+		g.labels = append(g.labels, key(g.axis, i, m.IndexBase))
 	}
 	if len(models) == 1 {
 		g.Result, err = cluster.Mode(ctx, m, mode, f.options)
@@ -171,22 +155,13 @@ func (f *clusterFlags) group(ctx context.Context, models []*model.Model, mode in
 }
 
 func (f *clusterFlags) save(g *grouping, csv io.Writer) error {
-	f.protect()
 	if f.treePath != "" {
-		if err := tensorio.WriteTable(f.treePath, treeColumns(g.Tree)...); err != nil {
+		if err := f.saveTable(f.treePath, "the tree", treeColumns(g.Tree)...); err != nil {
 			return err
 		}
-		f.notef("Saved the tree in %s.", f.treePath)
 	}
 	if csv != nil {
 		return tensorio.PrintTable(csv, g.columns()...)
 	}
-	if f.output == "" {
-		return nil
-	}
-	if err := tensorio.WriteTable(f.output, g.columns()...); err != nil {
-		return err
-	}
-	f.notef("Saved the groups in %s.", f.output)
-	return nil
+	return f.saveTable(f.output, "the groups", g.columns()...)
 }

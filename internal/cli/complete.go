@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -40,21 +39,20 @@ the second mode's labels for each of the first's, and is meant for recommend.`,
 		ValidArgsFunction: completeData,
 	}
 	var f completeFlags
-	f.register(cmd, "init", "fix", "target-error", "target-objective")
-	f.job = newFitJob(s, cmd, "symmetric")
+	f.register(cmd, except("init", "fix", "target-error", "target-objective"))
+	f.job = newFitJob(s, cmd, except("symmetric"))
 	groupOutput.add(cmd, func(set *pflag.FlagSet) {
-		set.StringVar(&f.filled, "filled", "", "save the data in `FILE`, with predictions in its missing cells")
+		outputVar(set, &f.filled, "filled", "save the data in `FILE`, with predictions in its missing cells")
 	})
-	cmd.Flags().Lookup("offsets").Usage = "add a mean and offsets by index, which is the default; --offsets=false leaves them out"
-	for name, usage := range map[string]string{
-		"max-iter":    "run at most `N` sweeps in the last fit (default by the data's size)",
-		"tol":         "stop the last fit when sweeps gain less than this `SHARE` (default 0.0001)",
+	reword(cmd, map[string]string{
+		"rank":        "fit `R` components (default chosen)",
+		"offsets":     "add a mean, and an offset for each index of each mode (default on; --offsets=false leaves them out)",
+		"l2":          "add `PENALTY` times the squared weights to the squared error (default chosen)",
 		"zero-weight": "the `WEIGHT` of the cells that are zero, such as items never clicked (default chosen)",
-	} {
-		flag := cmd.Flags().Lookup(name)
-		flag.Usage, flag.DefValue = usage, "0"
-	}
-	cmd.Flags().Lookup("rank").Usage = "fit `R` components (default chosen)"
+		"method":      "the algorithm's `NAME`, as for cp (default chosen)",
+		"tol":         "stop the last fit when sweeps gain less than this `SHARE` (default 0.0001)",
+		"max-iter":    "run at most `N` sweeps in the last fit (default by the data's size)",
+	})
 	cmd.RunE = func(_ *cobra.Command, args []string) error { return f.run(args[0]) }
 	return cmd
 }
@@ -64,12 +62,13 @@ func (f *completeFlags) run(path string) error {
 		return err
 	}
 	j := f.job
+	whole := j.data.Tensor // with the cells of --test
 	rank, options, err := f.options(j)
 	if err != nil {
 		return err
 	}
 	x, o := j.data.Tensor, complete.Options{Rank: rank, Fit: options, Keep: f.kept()}
-	if err := f.checkFilled(x); err != nil {
+	if err := f.checkFilled(whole); err != nil {
 		return err
 	}
 	outline := tensorio.ModelOutline{
@@ -88,34 +87,26 @@ func (f *completeFlags) run(path string) error {
 	if err != nil || f.filled == "" {
 		return err
 	}
-	filled, err := complete.Filled(result.Model, x)
+	filled, err := complete.Filled(result.Model, whole)
 	if err != nil {
 		return err
 	}
 	return j.saveTensor(f.filled, filled, writeFlags{}.inherit(f.filled, j.data.IndexBase))
 }
 
-func (f *completeFlags) read(path string) (err error) {
+func (f *completeFlags) read(path string) error {
 	j := f.job
-	if f.set.Changed("rank") {
-		err = f.check(j)
-	} else {
-		err = f.fitFlags.check()
-	}
-	if err != nil {
+	if err := f.check(); err != nil {
 		return err
 	}
-	if f.filled != "" && filepath.Clean(f.filled) == filepath.Clean(j.output) {
-		return usagef("%s is given for two outputs", f.filled)
-	}
-	j.input.DefaultAbsent, j.input.ranksClicks = tensorio.AbsentMissing, true
-	if err := j.read(model.CP, path, f.threads); err != nil {
-		return err
-	}
-	if j.input.Absent == tensorio.AbsentZero && j.data.Tensor.Missing() == 0 {
-		j.data.Tensor, err = tensor.ToSparse(j.data.Tensor)
-	}
-	return err
+	j.input.DefaultAbsent, j.ranksClicks = tensorio.AbsentMissing, true
+	return j.readBy(func(path string, input *inputFlags) (*tensorio.Input, error) {
+		in, err := j.loadTensor(path, input)
+		if err == nil && input.Absent == tensorio.AbsentZero && in.Tensor.Missing() == 0 {
+			in.Tensor, err = tensor.ToSparse(in.Tensor)
+		}
+		return in, err
+	}, model.CP, path, f.threads)
 }
 
 // kept returns the choices that flags, or a replayed run, have made.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/polyad-go/polyad/complete"
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/recommend"
 	"github.com/polyad-go/polyad/report"
 )
@@ -88,7 +89,11 @@ func choiceSentence(r *complete.Result) string {
 }
 
 func trialRows(r *complete.Result) [][]any {
-	rows := [][]any{{fmt.Sprintf("Tried, with %s hidden", counted(r.Hidden, "cell")), map[bool]string{true: "RMSE", false: "NDCG"}[r.Chosen.Lists == nil]}}
+	measure := "RMSE"
+	if r.Chosen.Lists != nil {
+		measure = "NDCG"
+	}
+	rows := [][]any{{fmt.Sprintf("Tried, with %s hidden", spell.Count(r.Hidden, "cell")), measure}}
 	for _, trial := range r.Trials {
 		if trial.Lists != nil {
 			trial.RMSE = trial.Lists.NDCG
@@ -96,12 +101,6 @@ func trialRows(r *complete.Result) [][]any {
 		rows = append(rows, []any{"  " + trialFlags(trial), trial.RMSE})
 	}
 	return rows
-}
-
-func (p *page) table(rows [][]any) {
-	for _, row := range rows {
-		p.row(row...)
-	}
 }
 
 func (p *page) tuning(r *complete.Result, rows [][]any, tested *recommend.Metrics) {

@@ -24,7 +24,7 @@ type constraintFlags struct {
 }
 
 func (f *constraintFlags) define(set *pflag.FlagSet) {
-	set.StringSliceVar(&f.nonneg, "nonneg", nil, "keep the factors of all modes, or as --nonneg=`MODES` of those, nonnegative")
+	set.StringSliceVar(&f.nonneg, "nonneg", nil, "keep the factors nonnegative, in all modes or in these `MODES`")
 	set.Lookup("nonneg").NoOptDefVal = allModes
 	set.StringArrayVar(&f.constraints, "constraint", nil,
 		"constrain a factor by `MODE=KIND`: nonneg, unimodal, orthogonal, simplex, smooth or l1, or several joined by +; repeatable")

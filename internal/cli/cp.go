@@ -27,14 +27,18 @@ type cpFlags struct {
 	samples int
 }
 
-func (f *cpFlags) register(cmd *cobra.Command, except ...string) {
-	groupFitting.add(cmd, func(set *pflag.FlagSet) { f.rank.define(set) })
-	groupFitting.add(cmd, f.losses.define, except...)
+func (f *cpFlags) register(cmd *cobra.Command, filters ...filter) {
+	groupFitting.add(cmd, f.rank.define)
+	groupFitting.add(cmd, f.losses.define, filters...)
 	groupFitting.add(cmd, func(set *pflag.FlagSet) {
-		set.BoolVar(&f.offsets, "offsets", false, "add a mean, and an offset for each index of each mode")
+		offsetsVar(set, &f.offsets)
 		set.IntVar(&f.draws, "draws", 0, "keep `N` posterior draws of the method gibbs (default 20 to 200, by the model's size)")
-	}, except...)
-	f.fitFlags.register(cmd, except...)
+	}, filters...)
+	f.fitFlags.register(cmd, filters...)
+}
+
+func offsetsVar(set *pflag.FlagSet, offsets *bool) {
+	set.BoolVar(offsets, "offsets", false, "add a mean, and an offset for each index of each mode")
 }
 
 func cpCommand(s *session) *cobra.Command {
@@ -71,7 +75,7 @@ func methodNames() string {
 }
 
 func (f *cpFlags) run(job *fitJob, path string) error {
-	if err := f.check(job); err != nil {
+	if err := cmp.Or(f.requireRank(job), f.check()); err != nil {
 		return err
 	}
 	if err := job.read(model.CP, path, f.threads); err != nil {
@@ -80,12 +84,7 @@ func (f *cpFlags) run(job *fitJob, path string) error {
 	return f.fit(job)
 }
 
-func (f *cpFlags) check(job *fitJob) error {
-	if !f.set.Changed("rank") && !job.replays() && !f.startsFromFile() {
-		return require(job.cmd, "rank")
-	}
-	return cmp.Or(f.rank.check(f.set), f.fitFlags.check())
-}
+func (f *cpFlags) check() error { return cmp.Or(f.rank.check(f.set), f.fitFlags.check()) }
 
 // fit fits the data that the job has read.
 func (f *cpFlags) fit(job *fitJob) error {

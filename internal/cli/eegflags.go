@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/polyad-go/polyad/eeg"
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/internal/table"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
@@ -102,7 +103,7 @@ func (f *eegFlags) load(s *session, path string, input *inputFlags) (*tensorio.I
 			return nil, err
 		}
 		if skipped > 0 {
-			s.warn("skipped " + counted(skipped, "event") + " too near an end of the recording or a boundary")
+			s.warn("skipped " + spell.Count(skipped, "event") + " too near an end of the recording or a boundary")
 		}
 	}
 	if f.group != "" {
@@ -139,7 +140,7 @@ func (f *eegFlags) recording(s *session, path string, input *inputFlags) (*eeg.R
 		return nil, usagef("%s holds only values: give the .set file beside it", path)
 	}
 	if path == eegExample || extension == ".set" {
-		if err := cmp.Or(input.refuse("arrays"), refuseFlags(input.cmd, "arrays", "rate", "start", "axis")); err != nil {
+		if err := cmp.Or(input.refuse("arrays"), refuse(input.cmd, "arrays", "rate", "start", "axis")); err != nil {
 			return nil, err
 		}
 		if path == eegExample {

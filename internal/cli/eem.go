@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -57,9 +58,9 @@ the blank in its own folder. FOLDER may also be a sample × emission × excitati
 		set.BoolVar(&j.noSplitHalf, "no-split-half", false, "skip the validation, which fits six halves of the samples")
 	})
 	groupOutput.add(cmd, func(set *pflag.FlagSet) {
-		set.StringVar(&j.fmaxPath, "fmax", "", "save each sample's Fmax in the table `FILE`")
-		set.StringVar(&j.concentrationsPath, "concentrations", "", "save what --standards gives for each sample in the table `FILE`")
-		set.StringVar(&j.openFluorPath, "openfluor", "", "save the spectra in `FILE`, for the OpenFluor database")
+		outputVar(set, &j.fmaxPath, "fmax", "save each sample's Fmax in the table `FILE`")
+		outputVar(set, &j.concentrationsPath, "concentrations", "save what --standards gives for each sample in the table `FILE`")
+		outputVar(set, &j.openFluorPath, "openfluor", "save the spectra in `FILE`, for the OpenFluor database")
 	})
 	j.defaults, j.explain = eem.FitOptions(), j.describe
 	cmd.RunE = func(_ *cobra.Command, args []string) error { return j.run(args[0]) }
@@ -74,7 +75,7 @@ func (j *eemJob) run(path string) error {
 		return j.writeExample(path)
 	case j.concentrationsPath != "" && j.standards == "":
 		return usagef("--concentrations needs --standards")
-	case j.only && j.standards != "":
+	case j.noFit && j.standards != "":
 		return usagef("--standards needs a fit, which --no-fit leaves out")
 	}
 	if err := j.read(j.load, path); err != nil {
@@ -83,7 +84,7 @@ func (j *eemJob) run(path string) error {
 	if err := j.checkResults(); err != nil {
 		return err
 	}
-	if err := j.preparedFit.run(j.corrected.Steps); err != nil || j.only {
+	if err := j.preparedFit.run(j.corrected.Steps); err != nil || j.noFit {
 		return err
 	}
 	return j.saveResults()
@@ -98,14 +99,8 @@ func (j *eemJob) writeExample(folder string) error {
 }
 
 func (j *eemJob) checkResults() error {
-	shape := j.corrected.Tensor.Shape()
-	for _, path := range []string{j.fmaxPath, j.concentrationsPath} {
-		if path == "" {
-			continue
-		}
-		if err := tensorio.CheckTableOutput(path, shape[eem.SampleMode], 2, j.job.inputs...); err != nil {
-			return err
-		}
+	if err := j.job.checkTableOutputs(j.corrected.Tensor.Shape()[eem.SampleMode], 2, j.fmaxPath, j.concentrationsPath); err != nil {
+		return err
 	}
 	if j.openFluorPath != "" {
 		if err := atomicfile.Check(j.openFluorPath, reportBytes, j.job.inputs...); err != nil {
@@ -189,22 +184,14 @@ func (j *eemJob) saveResults() error {
 	for _, c := range j.calibrations {
 		concentrations = append(concentrations, tensorio.Column{Name: c.Analyte, Numbers: c.Found})
 	}
-	for _, output := range []struct {
-		what, path string
-		save       func(path string) error
-	}{
-		{"Fmax", j.fmaxPath, func(path string) error { return tensorio.WriteTable(path, fmax...) }},
-		{"the concentrations", j.concentrationsPath, func(path string) error { return tensorio.WriteTable(path, concentrations...) }},
-		{"the spectra", j.openFluorPath, func(path string) error { return atomicfile.Write(path, j.writeOpenFluor) }},
-	} {
-		if output.path == "" {
-			continue
-		}
-		if err := output.save(output.path); err != nil {
-			return err
-		}
-		j.job.notef("Saved %s in %s.", output.what, output.path)
+	err := cmp.Or(j.job.saveTable(j.fmaxPath, "Fmax", fmax...), j.job.saveTable(j.concentrationsPath, "the concentrations", concentrations...))
+	if err != nil || j.openFluorPath == "" {
+		return err
 	}
+	if err := atomicfile.Write(j.openFluorPath, j.writeOpenFluor); err != nil {
+		return err
+	}
+	j.job.notef("Saved the spectra in %s.", j.openFluorPath)
 	return nil
 }
 

@@ -107,7 +107,7 @@ func (f *eemFlags) load(s *session, path string, input *inputFlags) (*tensorio.I
 }
 
 func (f *eemFlags) readFolder(s *session, path string, input *inputFlags) ([]*eem.Matrix, error) {
-	if err := refuseFlags(input.cmd, "an array of samples", "var", "axis", "modes", "value", "header", "row-labels", "sheet"); err != nil {
+	if err := refuse(input.cmd, "an array of samples", "var", "axis", "modes", "value", "header", "row-labels", "sheet"); err != nil {
 		return nil, err
 	}
 	study, err := eem.ReadFolder(path, f.files)
@@ -126,7 +126,7 @@ func (f *eemFlags) readFolder(s *session, path string, input *inputFlags) ([]*ee
 }
 
 func (f *eemFlags) readArray(s *session, path string, input *inputFlags) ([]*eem.Matrix, error) {
-	if err := refuseFlags(input.cmd, "a folder of matrices", "blank", "excitation", "keep-units"); err != nil {
+	if err := refuse(input.cmd, "a folder of matrices", "blank", "excitation", "keep-units"); err != nil {
 		return nil, err
 	}
 	x, err := s.loadDense(path, input)

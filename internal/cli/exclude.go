@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
@@ -143,33 +144,27 @@ func (e *exclusion) narrowCells(cells *tensor.Cells) (*tensor.Cells, error) {
 	if e.whole == nil {
 		return cells, nil
 	}
-	narrowed := &tensor.Cells{Index: make([][]int32, len(cells.Index))}
-	for index, value := range cells.All() {
+	narrowed := choose(*cells, func(index []int, _ float64) bool {
 		stays := true
 		for mode, kept := range e.kept {
 			if stays && index[mode] != tensor.Unseen {
 				index[mode], stays = slices.BinarySearch(kept, index[mode])
 			}
 		}
-		if stays {
-			narrowed.Append(index, value)
-		}
-	}
+		return stays
+	})
 	if narrowed.Len() == 0 {
 		return nil, errors.New("--exclude leaves no cell to test on")
 	}
-	return narrowed, nil
+	return &narrowed, nil
 }
 
 // remaining returns what goes with the indices that a mode keeps, nil being all.
-func remaining[T any](all []T, kept []int) (some []T) {
-	if all == nil || kept == nil {
+func remaining[T any](all []T, kept []int) []T {
+	if kept == nil {
 		return all
 	}
-	for _, i := range kept {
-		some = append(some, all[i])
-	}
-	return some
+	return numbers.Pick(all, kept)
 }
 
 // renumbers reports whether slices have left a mode that only positions identify.

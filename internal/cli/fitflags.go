@@ -29,7 +29,7 @@ type fitFlags struct {
 }
 
 // register gives cmd the flags, except those that do not apply to it.
-func (f *fitFlags) register(cmd *cobra.Command, except ...string) {
+func (f *fitFlags) register(cmd *cobra.Command, filters ...filter) {
 	f.set = cmd.Flags()
 	groupFitting.add(cmd, func(set *pflag.FlagSet) {
 		f.constraintFlags.define(set)
@@ -48,7 +48,7 @@ func (f *fitFlags) register(cmd *cobra.Command, except ...string) {
 		set.Float64Var(&f.targetObjective, "target-objective", 0, "stop once the objective is at most `VALUE`")
 		set.IntVar(&f.maxIter, "max-iter", 1000, "run at most `N` sweeps")
 		threadsVar(set, &f.threads)
-	}, except...)
+	}, filters...)
 }
 
 func seedVar(set *pflag.FlagSet, seed *uint64) {
@@ -80,7 +80,16 @@ func (f *fitFlags) check() error {
 	return nil
 }
 
+// requireRank returns an error if nothing gives the rank.
+func (f *fitFlags) requireRank(j *fitJob) error {
+	if j.replays() || f.startsFromFile() {
+		return nil
+	}
+	return require(j.cmd, "rank")
+}
+
 // override changes the options whose flags were given, and ties them to the job.
+// Only after it is the job's data the tensor to fit.
 func (f *fitFlags) override(o *cp.Options, j *fitJob) error {
 	axes := j.data.Tensor.Axes()
 	given(f.set, "method", &o.Method, cp.Method(strings.ToLower(f.method)))
@@ -92,12 +101,7 @@ func (f *fitFlags) override(o *cp.Options, j *fitJob) error {
 	given(f.set, "max-iter", &o.MaxIter, f.maxIter)
 	given(f.set, "threads", &o.Threads, f.threads)
 	o.Progress = func(p cp.Progress) { j.progress.show(p.Sweep, p.MaxIter, p.Error) }
-	if j.output != "" {
-		o.Checkpoint, o.CheckpointEvery = j.checkpoint, j.checkpointEvery
-	}
-	if j.resume {
-		o.Resume = j.replayed
-	}
+	o.Checkpoint, o.CheckpointEvery, o.Resume = j.checkpoints()
 	err := cmp.Or(
 		j.input.share(o),
 		f.constraintFlags.apply(f.set, o, axes),
@@ -111,7 +115,10 @@ func (f *fitFlags) override(o *cp.Options, j *fitJob) error {
 	if err := f.start(o, j.session, len(axes)); err != nil {
 		return err
 	}
-	return f.sideFlags.apply(f.set, o, j)
+	if err := f.sideFlags.apply(f.set, o, j); err != nil {
+		return err
+	}
+	return j.hideTest()
 }
 
 func (f *fitFlags) libraryTol() float64 {
@@ -150,19 +157,4 @@ func (f *fitFlags) start(o *cp.Options, s *session, order int) (err error) {
 func (f *fitFlags) startsFromFile() bool {
 	init := cp.Init(strings.ToLower(f.init))
 	return f.set.Changed("init") && init != cp.Random && init != cp.SVD
-}
-
-// given sets an option if its flag is on the command line.
-func given[T any](set *pflag.FlagSet, flag string, option *T, value T) {
-	if set.Changed(flag) {
-		*option = value
-	}
-}
-
-// fittedCP adapts what the package cp returns.
-func fittedCP(r *cp.Result, err error) (fitted, error) {
-	if r == nil {
-		return fitted{}, err
-	}
-	return fitted{model: r.Model, missing: r.Missing, warnings: r.Warnings, setup: r.Setup, solve: r.Solve}, err
 }

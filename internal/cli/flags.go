@@ -1,15 +1,11 @@
 package cli
 
 import (
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-
-	"github.com/polyad-go/polyad/tensor"
 )
 
 // A flagGroup is a heading under which help lists flags. A model records those of
@@ -29,15 +25,27 @@ var groups = []flagGroup{groupGeneral, groupPrepare, groupFitting, groupInput, g
 const (
 	groupKey   = "group"
 	choicesKey = "choices"
+	outputKey  = "output"
 )
 
-// add gives cmd the flags that define makes, but for those named in except.
-func (g flagGroup) add(cmd *cobra.Command, define func(*pflag.FlagSet), except ...string) {
+// A filter says whether a command takes one of the shared flags.
+type filter func(flag string) bool
+
+func only(flags ...string) filter {
+	return func(flag string) bool { return slices.Contains(flags, flag) }
+}
+
+func except(flags ...string) filter {
+	return func(flag string) bool { return !slices.Contains(flags, flag) }
+}
+
+// add gives cmd those of the flags that define makes that pass the filters.
+func (g flagGroup) add(cmd *cobra.Command, define func(*pflag.FlagSet), filters ...filter) {
 	set := newFlagSet()
 	define(set)
 	cmd.Flags().SortFlags = false
 	set.VisitAll(func(f *pflag.Flag) {
-		if slices.Contains(except, f.Name) {
+		if slices.ContainsFunc(filters, func(takes filter) bool { return !takes(f.Name) }) {
 			return
 		}
 		_ = set.SetAnnotation(f.Name, groupKey, []string{string(g)}) // f is in set
@@ -65,6 +73,16 @@ func (g flagGroup) of(cmd *cobra.Command) *pflag.FlagSet {
 	return set
 }
 
+// changed returns the flags of the group that are on the command line, less some.
+func (g flagGroup) changed(cmd *cobra.Command, less ...string) (flags []string) {
+	g.of(cmd).VisitAll(func(f *pflag.Flag) {
+		if f.Changed && !slices.Contains(less, f.Name) {
+			flags = append(flags, f.Name)
+		}
+	})
+	return flags
+}
+
 const usageTemplate = `Usage:
   {{if .HasAvailableSubCommands}}{{.CommandPath}} COMMAND{{else}}{{.UseLine}}{{end}}
 {{- if .HasExample}}
@@ -86,7 +104,7 @@ func groupedFlags(cmd *cobra.Command) (text string) {
 			text += "\n" + string(g) + ":\n" + set.FlagUsagesWrapped(100)
 		}
 	}
-	return text
+	return strings.Replace(text, "--nonneg MODES[=all]", "--nonneg[=MODES]    ", 1) // the only way to give it a value
 }
 
 // printFlags adds the flags that say how to print results.
@@ -97,71 +115,6 @@ func (s *session) printFlags(cmd *cobra.Command) {
 	})
 }
 
-// A choice is a flag's value that is one of a few words.
-type choice[T ~string] struct {
-	value *T
-	words []string
-}
-
-// choiceVar defines a flag that takes one of the words, which a shell completes.
-func choiceVar[T ~string](set *pflag.FlagSet, value *T, name, help string, words ...T) {
-	c := choice[T]{value: value}
-	for _, word := range words {
-		c.words = append(c.words, string(word))
-	}
-	set.Var(c, name, help+": "+strings.Join(c.words, ", "))
-	_ = set.SetAnnotation(name, choicesKey, c.words) // just defined
-}
-
-func (c choice[T]) String() string { return string(*c.value) }
-func (c choice[T]) Type() string   { return "WORD" }
-
-func (c choice[T]) Set(word string) error {
-	if word = strings.ToLower(word); !slices.Contains(c.words, word) {
-		return fmt.Errorf("the choices are %s", strings.Join(c.words, ", "))
-	}
-	*c.value = T(word)
-	return nil
-}
-
-// shapeVar defines a flag that takes sizes, as 4,3,5 or 4x3x5.
-func shapeVar(set *pflag.FlagSet, shape *[]int, name, help string) {
-	set.Var((*sizes)(shape), name, help)
-}
-
-type sizes []int
-
-func (s *sizes) String() string { return strings.ReplaceAll(tensor.FormatShape(*s), "×", ",") }
-func (s *sizes) Type() string   { return "SIZES" }
-
-func (s *sizes) Set(text string) error {
-	*s = nil
-	for word := range strings.SplitSeq(strings.NewReplacer("x", ",", "×", ",").Replace(text), ",") {
-		size, err := strconv.Atoi(strings.TrimSpace(word))
-		if err != nil || size < 1 {
-			return fmt.Errorf("%q is not a whole number from 1", word)
-		}
-		*s = append(*s, size)
-	}
-	return nil
-}
-
-// findModes returns the modes that a flag lists by number or name.
-func findModes(flag string, names []string, axes []tensor.Axis) ([]int, error) {
-	var modes []int
-	for _, name := range names {
-		mode, err := tensor.Find(axes, name)
-		if err != nil {
-			return nil, usagef("--%s: %w", flag, err)
-		}
-		if slices.Contains(modes, mode) {
-			return nil, usagef("--%s lists mode %d twice", flag, mode+1)
-		}
-		modes = append(modes, mode)
-	}
-	return modes, nil
-}
-
 // require returns an error unless the flags were given.
 func require(cmd *cobra.Command, flags ...string) error {
 	for _, flag := range flags {
@@ -170,4 +123,30 @@ func require(cmd *cobra.Command, flags ...string) error {
 		}
 	}
 	return nil
+}
+
+// refuse returns an error if one of the flags was given.
+func refuse(cmd *cobra.Command, whatTheyAreFor string, flags ...string) error {
+	if k := slices.IndexFunc(flags, cmd.Flags().Changed); k >= 0 {
+		return usagef("--%s is for %s", flags[k], whatTheyAreFor)
+	}
+	return nil
+}
+
+// given sets an option if its flag is on the command line.
+func given[T any](set *pflag.FlagSet, flag string, option *T, value T) {
+	if set.Changed(flag) {
+		*option = value
+	}
+}
+
+// reword gives shared flags the help that suits one command. A help that names a
+// default takes the place of the flag's own.
+func reword(cmd *cobra.Command, helps map[string]string) {
+	for name, help := range helps {
+		f := cmd.Flags().Lookup(name)
+		if f.Usage = help; strings.Contains(help, "(default") {
+			f.DefValue = map[string]string{"int": "0", "float64": "0", "bool": "false"}[f.Value.Type()]
+		}
+	}
 }

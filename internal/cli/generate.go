@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -16,8 +15,7 @@ import (
 
 type generateFlags struct {
 	*session
-	set *pflag.FlagSet
-
+	cmd *cobra.Command
 	synth.Options
 	entries, perturb    float64
 	guess               bool
@@ -38,9 +36,9 @@ instead (sptenrand), and --guess or --perturb a start for --init (create_guess).
   polyad generate --shape 1000,1000,1000 --entries 5000 -o random.tns
   polyad generate --from truth.npz --perturb 0.1 -o start.npz`,
 		Args: arguments(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
+		RunE: func(*cobra.Command, []string) error { return f.run() },
 	}
-	f.set = cmd.Flags()
+	f.cmd = cmd
 	groupGeneral.add(cmd, func(set *pflag.FlagSet) {
 		shapeVar(set, &f.Shape, "shape", "the `SIZES` of the modes")
 		shapeVar(set, &f.Ranks, "rank", "the `RANK`, or for Tucker one for each mode")
@@ -61,8 +59,8 @@ instead (sptenrand), and --guess or --perturb a start for --init (create_guess).
 		seedVar(set, &f.Seed)
 	})
 	groupOutput.add(cmd, func(set *pflag.FlagSet) {
-		set.StringVarP(&f.output, "output", "o", "", "save the data or the start in `FILE`")
-		set.StringVar(&f.truth, "truth", "", "save the true model in `FILE`")
+		outputVar(set, &f.output, "output", "save the data or the start in `FILE`")
+		outputVar(set, &f.truth, "truth", "save the true model in `FILE`")
 	})
 	f.write.register(cmd)
 	s.printFlags(cmd)
@@ -70,38 +68,39 @@ instead (sptenrand), and --guess or --perturb a start for --init (create_guess).
 }
 
 // run makes what the flags ask for, and refuses those that it would ignore.
-func (f *generateFlags) run(cmd *cobra.Command) error {
-	if err := require(cmd, "output"); err != nil {
+func (f *generateFlags) run() error {
+	if err := require(f.cmd, "output"); err != nil {
 		return err
 	}
 	f.Seed = librarySeed(f.Seed)
-	switch {
-	case f.set.Changed("entries"):
-		return f.only(cmd, f.sparse, "entries", "shape")
+	switch given := f.cmd.Flags().Changed; {
+	case given("entries"):
+		return f.withOnly(f.sparse, "entries", "shape")
 	case f.guess:
-		return f.only(cmd, f.start, "guess", "shape", "rank", "model", "factors")
-	case f.set.Changed("perturb"):
-		return f.only(cmd, f.perturbed, "perturb", "from")
-	case f.set.Changed("events") && f.set.Changed("noise"):
+		return f.withOnly(f.start, "guess", "shape", "rank", "model", "factors")
+	case given("perturb"):
+		return f.withOnly(f.perturbed, "perturb", "from")
+	case given("events") && given("noise"):
 		return usagef("--noise does not go with --events, whose counts are noisy already")
 	case f.from != "":
-		return f.only(cmd, f.problem, "from", "noise", "missing", "observed", "events", "truth")
+		return f.withOnly(f.problem, "from", "noise", "missing", "observed", "events", "truth")
+	case f.Kind == model.Tucker && given("weights"):
+		return usagef("--weights is for CP models; --core draws a Tucker model's core")
+	case f.Kind == model.CP && given("core"):
+		return usagef("--core needs --model tucker")
 	}
 	return f.problem()
 }
 
-// only calls generate if no flag that describes the result was given but those
-// listed, of which the first chose it.
-func (f *generateFlags) only(cmd *cobra.Command, generate func() error, taken ...string) (err error) {
-	described := groupGeneral.of(cmd)
-	described.AddFlag(f.set.Lookup("truth"))
-	described.VisitAll(func(flag *pflag.Flag) {
-		if flag.Changed && flag.Name != "seed" && !slices.Contains(taken, flag.Name) {
-			err = usagef("--%s does not go with --%s", flag.Name, taken[0])
-		}
-	})
-	if err != nil {
-		return err
+// withOnly calls generate if no flag that describes the result was given but
+// those listed, of which the first chose it.
+func (f *generateFlags) withOnly(generate func() error, taken ...string) error {
+	others := groupGeneral.changed(f.cmd, append(taken, "seed")...)
+	if f.truth != "" && !slices.Contains(taken, "truth") {
+		others = append(others, "truth")
+	}
+	if others != nil {
+		return usagef("--%s does not go with --%s", others[0], taken[0])
 	}
 	return generate()
 }
@@ -136,13 +135,10 @@ func (f *generateFlags) problem() (err error) {
 }
 
 func (f *generateFlags) checkProblem() error {
-	switch {
-	case !(f.Noise >= 0):
+	if !(f.Noise >= 0) {
 		return usagef("--noise must be 0 or more")
-	case f.truth == "":
-	case filepath.Clean(f.truth) == filepath.Clean(f.output):
-		return usagef("--truth and -o name the same file")
-	default:
+	}
+	if f.truth != "" {
 		if err := f.checkModelOutput(f.truth, f.Kind); err != nil {
 			return err
 		}
@@ -187,6 +183,9 @@ func (f *generateFlags) saveData(x tensor.Tensor) error {
 func (f *generateFlags) saveStart(m *model.Model, err error) error {
 	if err != nil {
 		return usage(err)
+	}
+	if f.write != (writeFlags{}) {
+		return usagef("a start is a model, and takes no flag on how to store a tensor")
 	}
 	if err := f.saveModel(f.output, m); err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/polyad-go/polyad/cluster"
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
 )
@@ -33,11 +34,11 @@ func (g *grouping) score(classes []string) {
 
 // numbers returns each label's group, counting from 1.
 func (g *grouping) numbers() []float64 {
-	numbers := make([]float64, len(g.Groups))
+	counted := make([]float64, len(g.Groups))
 	for i, group := range g.Groups {
-		numbers[i] = float64(group + 1)
+		counted[i] = float64(group + 1)
 	}
-	return numbers
+	return counted
 }
 
 func (g *grouping) members() [][]int {
@@ -83,12 +84,15 @@ func (g *grouping) object() object {
 
 func (g *grouping) describe(p *page) {
 	how := "largest weighted component"
-	if g.cophenetic != nil {
+	switch {
+	case g.cophenetic != nil:
 		how = "consensus"
-	} else if g.Tree != nil {
-		how = string(g.Options.Linkage) + " linkage of the " + map[cluster.Scaling]string{cluster.Profile: "profiles", cluster.Size: "scores"}[g.Options.Scaling]
+	case g.Options.Scaling == cluster.Profile:
+		how = string(g.Options.Linkage) + " linkage of the profiles"
+	case g.Tree != nil:
+		how = string(g.Options.Linkage) + " linkage of the scores"
 	}
-	p.linef("%s in %s, by %s.", counted(len(g.labels), "label"), counted(g.Options.Groups, "group"), how)
+	p.linef("%s in %s, by %s.", spell.Count(len(g.labels), "label"), spell.Count(g.Options.Groups, "group"), how)
 	if g.cophenetic != nil {
 		p.linef("Cophenetic correlation %.4f.", *g.cophenetic)
 	}

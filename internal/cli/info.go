@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/polyad-go/polyad/internal/shell"
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
 )
@@ -83,7 +83,7 @@ func (s *session) modelInfo(in *tensorio.Input) error {
 		if m.Run != nil {
 			p.run(m.Run)
 			if len(m.Run.Command) > 0 {
-				p.linef("Made by: %s", shell.Join(m.Run.Command))
+				p.linef("Made by: %s", spell.Command(m.Run.Command))
 			}
 		}
 		p.modes(m.Shape(), m.Axes, m.IndexBase)

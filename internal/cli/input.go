@@ -2,13 +2,13 @@ package cli
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/synth"
 	"github.com/polyad-go/polyad/tensor"
@@ -18,8 +18,6 @@ import (
 // inputFlags say how to understand a file.
 type inputFlags struct {
 	tensorio.Options
-	// ranksClicks says that test cells of sparse data are ranked, and need no values.
-	ranksClicks bool
 	networkFlags
 	exclusion
 	missing, axes []string
@@ -30,7 +28,7 @@ type inputFlags struct {
 	shared bool
 }
 
-func (f *inputFlags) register(cmd *cobra.Command, except ...string) {
+func (f *inputFlags) register(cmd *cobra.Command, filters ...filter) {
 	f.cmd = cmd
 	groupInput.add(cmd, func(set *pflag.FlagSet) {
 		set.StringVar(&f.Var, "var", "", "read the variable `NAME` of a .mat or .npz file")
@@ -52,7 +50,7 @@ func (f *inputFlags) register(cmd *cobra.Command, except ...string) {
 		choiceVar(set, &f.DateOrder, "date-order", "the order in dates such as 03/04/2020", "dmy", "mdy")
 		choiceVar(set, &f.Decimal, "decimal", "the decimal mark in numbers such as 1,234", "point", "comma")
 		axisVar(set, &f.axes)
-	}, except...)
+	}, filters...)
 }
 
 // options returns the flags as the library takes them.
@@ -70,6 +68,9 @@ func (f *inputFlags) options() (tensorio.Options, error) {
 	return o, err
 }
 
+// countsEvents reports whether the data is a long table whose rows are counted.
+func (f *inputFlags) countsEvents() bool { return len(f.Modes) > 0 && f.Value == "" }
+
 const examplePrefix = "example:"
 
 // load reads a file or simulates an example, and says what it understood.
@@ -86,7 +87,7 @@ func (s *session) load(path string, f *inputFlags) (*tensorio.Input, error) {
 		paths := append([]string{path}, f.shards...)
 		s.inputs, o.Plan = append(s.inputs, paths...), s.plan
 		if in, err = tensorio.LoadShards(paths, o); len(paths) > 1 {
-			path += " and " + counted(len(f.shards), "more shard")
+			path += " and " + spell.Count(len(f.shards), "more shard")
 		}
 	case example:
 		in, err = loadExample(name, f)
@@ -151,15 +152,11 @@ func (s *session) loadModel(path string, axes ...string) (*model.Model, error) {
 }
 
 // refuse returns an error if a flag that describes a file was given.
-func (f *inputFlags) refuse(whatItIsFor string, allowed ...string) (err error) {
-	if f.cmd != nil {
-		groupInput.of(f.cmd).VisitAll(func(flag *pflag.Flag) {
-			if flag.Changed && !slices.Contains(allowed, flag.Name) {
-				err = usagef("--%s is for %s", flag.Name, whatItIsFor)
-			}
-		})
+func (f *inputFlags) refuse(whatItIsFor string, allowed ...string) error {
+	if f.cmd == nil {
+		return nil
 	}
-	return err
+	return refuse(f.cmd, whatItIsFor, groupInput.changed(f.cmd, allowed...)...)
 }
 
 func loadExample(name string, f *inputFlags) (*tensorio.Input, error) {

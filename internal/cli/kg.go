@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/kg"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -43,13 +43,11 @@ model, and a triple with a name that training lacks counts as a miss.`,
 	}
 	j := new(kgJob)
 	j.register(cmd)
-	j.fitJob = newFitJob(s, cmd, jobFlagsBesides("modes", "header", "sheet", "encoding", "output", "checkpoint", "resume", "replay")...)
-	for flag, help := range map[string]string{
+	j.fitJob = newFitJob(s, cmd, only("modes", "header", "sheet", "encoding", "output", "checkpoint", "resume", "replay"))
+	reword(cmd, map[string]string{
 		"modes":  "the `COLUMNS` of head, relation and tail, by name or number; the rest are left out",
 		"output": "save the model in `FILE`, which ends in .npz",
-	} {
-		cmd.Flags().Lookup(flag).Usage = help
-	}
+	})
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		if isNPZ(args[0]) {
 			return j.use(args[0])
@@ -57,16 +55,6 @@ model, and a triple with a name that training lacks counts as a miss.`,
 		return j.train(args[0])
 	}
 	return cmd
-}
-
-// jobFlagsBesides lists the other flags of a fitJob.
-func jobFlagsBesides(wanted ...string) (others []string) {
-	newFitJob(new(session), new(cobra.Command)).cmd.Flags().VisitAll(func(f *pflag.Flag) {
-		if !slices.Contains(wanted, f.Name) {
-			others = append(others, f.Name)
-		}
-	})
-	return others
 }
 
 func isNPZ(path string) bool {
@@ -97,7 +85,7 @@ func (j *kgJob) register(cmd *cobra.Command) {
 		threadsVar(set, &o.Threads)
 	})
 	groupOutput.add(cmd, func(set *pflag.FlagSet) {
-		set.StringVar(&j.testFile, "test", "", "rank the triples in `FILE`")
+		set.StringVar(&j.testFile, "test", "", "rank the triples in `FILE`, which training does not see")
 	})
 	groupInput.add(cmd, func(set *pflag.FlagSet) {
 		set.StringVar(&j.validFile, "valid", "", "the validation triples' `FILE` (default a twentieth of TRAIN, or none with --tol 0)")
@@ -124,12 +112,7 @@ func (j *kgJob) settings() (o kg.Options, err error) {
 	given(set, "seed", &o.Seed, librarySeed(f.Seed))
 	given(set, "threads", &o.Threads, f.Threads)
 	o.Progress = func(p kg.Progress) { j.progress.showMeasure(p.Epoch, p.MaxIter, "MRR", p.MRR) }
-	if j.output != "" {
-		o.Checkpoint, o.CheckpointEvery = j.checkpoint, j.checkpointEvery
-	}
-	if j.resume {
-		o.Resume = j.replayed
-	}
+	o.Checkpoint, o.CheckpointEvery, o.Resume = j.checkpoints()
 	return o, nil
 }
 
@@ -141,8 +124,7 @@ func (j *kgJob) loadTriples(path string) (*tensorio.Input, error) {
 	j.inputs, j.input.Threads = append(j.inputs, path), j.options.Threads
 	in, err := tensorio.LoadTriples(path, j.input.Options)
 	if err == nil {
-		j.notef("%s: %s", path, in.Description)
-		j.warn(in.Warnings...)
+		j.announce(path, in)
 	}
 	return in, err
 }
@@ -163,6 +145,37 @@ func (j *kgJob) loadHeldOut() (valid, test tensor.Tensor, err error) {
 	return found[0], found[1], nil
 }
 
+// withoutTriples returns the graph x less the test's facts, which it matches by name.
+func (j *kgJob) withoutTriples(x, test tensor.Tensor) (tensor.Tensor, error) {
+	graph, ok := x.(*tensor.Sparse)
+	if !ok || len(x.Shape()) != len(test.Shape()) {
+		return x, nil // which the fit refuses
+	}
+	var find []func(string) int
+	for mode, size := range test.Shape() {
+		find = append(find, test.Axes()[mode].Indexer(size))
+	}
+	there := make([]int, len(find))
+	kept := choose(graph.Cells(), func(index []int, _ float64) bool {
+		for mode, i := range index {
+			there[mode] = find[mode](x.Axes()[mode].Label(i))
+		}
+		return !(valueAt(test, there) > 0)
+	})
+	switch j.hidden = len(x.Values()) - kept.Len(); {
+	case j.hidden == 0:
+		return x, nil
+	case kept.Len() == 0:
+		return nil, fmt.Errorf("--test: %s has all of the training triples, which leaves none to learn from", j.testFile)
+	}
+	j.notef("Hid %s from training, for --test.", spell.Count(j.hidden, "triple"))
+	rest, err := tensor.NewSparse(x.Shape(), kept)
+	if err == nil {
+		copy(rest.Axes(), x.Axes())
+	}
+	return rest, err
+}
+
 func (j *kgJob) checkTraining(path string) error {
 	switch f := j.options; {
 	case min(f.Rank, f.Batch, f.Patience, f.MaxIter) < 1 || !(f.Step > 0):
@@ -178,7 +191,7 @@ func (j *kgJob) checkTraining(path string) error {
 			return err
 		}
 	}
-	return j.refuse("a saved MODEL: train with -o NAME.npz first", queryFlags...)
+	return refuse(j.cmd, "a saved MODEL: train with -o NAME.npz first", queryFlags...)
 }
 
 func (j *kgJob) train(path string) error {
@@ -189,6 +202,9 @@ func (j *kgJob) train(path string) error {
 	err := j.readBy(func(path string, _ *inputFlags) (in *tensorio.Input, err error) {
 		if in, err = j.loadTriples(path); err == nil {
 			valid, test, err = j.loadHeldOut()
+		}
+		if err == nil && test != nil {
+			in.Tensor, err = j.withoutTriples(in.Tensor, test)
 		}
 		return in, err
 	}, model.CP, path, j.options.Threads)
@@ -224,7 +240,7 @@ func (j *kgJob) fit(ctx context.Context, o kg.Options, test tensor.Tensor) (fitt
 	return fitted{model: r.Model, warnings: r.Warnings, setup: r.Setup, solve: r.Solve + r.Validate, extra: extra, describe: func(p *page) {
 		p.linef("Kept epoch %d: %s of rank %d, with --n3 %g.", r.Epoch, r.Model.Kind, r.Model.Rank(), n3)
 		if r.HeldOut > 0 {
-			p.linef("Set %s aside for validation.", counted(r.HeldOut, "training triple"))
+			p.linef("Set %s aside for validation.", spell.Count(r.HeldOut, "training triple"))
 		}
 		describeRankings(p)
 	}}, err

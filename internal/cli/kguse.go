@@ -5,8 +5,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/spf13/pflag"
-
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/kg"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -42,17 +41,12 @@ func (j *kgJob) use(path string) error {
 }
 
 func (j *kgJob) checkUse() error {
-	training := []string{"output", "checkpoint", "resume", "replay"}
-	groupFitting.of(j.cmd).VisitAll(func(f *pflag.Flag) {
-		if f.Name != "threads" {
-			training = append(training, f.Name)
-		}
-	})
-	if err := j.refuse("training, not a saved model", training...); err != nil {
+	training := append(groupFitting.changed(j.cmd, "threads"), "output", "checkpoint", "resume", "replay")
+	if err := refuse(j.cmd, "training, not a saved model", training...); err != nil {
 		return err
 	}
 	if j.testFile != "" {
-		return j.refuse("a query, not --test", queryFlags...)
+		return refuse(j.cmd, "a query, not --test", queryFlags...)
 	}
 	if q := j.query; q.Relation == "" || (q.Head == "") == (q.Tail == "") {
 		return usagef("with a model, give --relation and either --head or --tail, or else --test")
@@ -60,7 +54,7 @@ func (j *kgJob) checkUse() error {
 	if j.query.Top < 0 {
 		return usagef("--top cannot be negative")
 	}
-	return cmp.Or(j.refuse("training or --test", "threads"), j.input.refuse("training or --test"))
+	return cmp.Or(refuse(j.cmd, "training or --test", "threads"), j.input.refuse("training or --test"))
 }
 
 func (j *kgJob) answer(path string, m *model.Model) error {
@@ -69,10 +63,18 @@ func (j *kgJob) answer(path string, m *model.Model) error {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return j.print(object{"answers": answers}, func(p *page) {
+		asked := "Tail"
+		if j.query.Head == "" {
+			asked = "Head"
+		}
 		p.row()
-		p.row("", map[bool]string{true: "Head", false: "Tail"}[j.query.Head == ""], "Score", "Probability", "Known")
+		p.row("", asked, "Score", "Probability", "Known")
 		for i, a := range answers {
-			p.row(i+1, a.Entity, fmt.Sprintf("%.3f", a.Score), fmt.Sprintf("%.4f", a.Probability), map[bool]string{true: "yes", false: "no"}[a.Known])
+			known := "no"
+			if a.Known {
+				known = "yes"
+			}
+			p.row(i+1, a.Entity, fmt.Sprintf("%.3f", a.Score), fmt.Sprintf("%.4f", a.Probability), known)
 		}
 	})
 }
@@ -97,13 +99,13 @@ func (j *kgJob) rankings(result object, valid, test *kg.Metrics) func(*page) {
 		name, path := []string{"valid", "test"}[i], []string{j.validFile, j.testFile}[i]
 		result[name] = m
 		if m.Unseen > 0 {
-			j.warn(fmt.Sprintf("%s: %d of %s name an entity or relation that training lacks, and count as misses", path, m.Unseen, counted(m.Count, "triple")))
+			j.warn(fmt.Sprintf("%s: %d of %s name an entity or relation that training lacks, and count as misses", path, m.Unseen, spell.Count(m.Count, "triple")))
 		}
 		if m.InTraining > 0 && path != "" {
-			j.warn(fmt.Sprintf("%s: %d of %s are also in the training data, which flatters the figures", path, m.InTraining, counted(m.Count, "triple")))
+			j.warn(fmt.Sprintf("%s: %d of %s are also in the training data, which flatters the figures", path, m.InTraining, spell.Count(m.Count, "triple")))
 		}
 		if m.InValidation > 0 {
-			j.warn(fmt.Sprintf("%s: %d of %s are also in --valid, which chose the model, and that flatters the figures", path, m.InValidation, counted(m.Count, "triple")))
+			j.warn(fmt.Sprintf("%s: %d of %s are also in --valid, which chose the model, and that flatters the figures", path, m.InValidation, spell.Count(m.Count, "triple")))
 		}
 		row := []any{name, m.Count}
 		for _, figure := range []float64{m.MRR, m.Hits1, m.Hits3, m.Hits10} {
@@ -112,12 +114,10 @@ func (j *kgJob) rankings(result object, valid, test *kg.Metrics) func(*page) {
 		rows = append(rows, row)
 	}
 	return func(p *page) {
-		for i, row := range rows {
-			if i == 0 {
-				p.row()
-				p.row("Filtered", "Triples", "MRR", "Hits@1", "Hits@3", "Hits@10")
-			}
-			p.row(row...)
+		if rows != nil {
+			p.row()
+			p.row("Filtered", "Triples", "MRR", "Hits@1", "Hits@3", "Hits@10")
+			p.table(rows)
 		}
 	}
 }

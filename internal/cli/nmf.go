@@ -2,8 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -51,50 +49,37 @@ where more no longer pay. With --rank auto it searches for the rank as well.`,
 		set.StringVar(&f.consensus, "consensus", "", "measure how far the starts, 30 by default, agree on the groups of a `MODE`")
 	})
 	groupFitting.add(cmd, f.losses.define)
-	f.register(cmd, "nonneg", "center")
+	f.register(cmd, except("nonneg", "center"))
 	job := newFitJob(s, cmd)
 	groupOutput.add(cmd, func(set *pflag.FlagSet) {
-		set.StringVar(&f.saveW, "save-w", "", "save W, rows × rank, in `FILE`")
-		set.StringVar(&f.saveH, "save-h", "", "save H, rank × columns, in `FILE`")
+		outputVar(set, &f.saveW, "save-w", "save W, rows × rank, in `FILE`")
+		outputVar(set, &f.saveH, "save-h", "save H, rank × columns, in `FILE`")
 	})
 	job.takeShards(func(path string) error { return f.run(job, path) })
 	return cmd
 }
 
-// check returns the rank that was given, or 0.
-func (f *nmfFlags) check(job *fitJob) (rank int, err error) {
+func (f *nmfFlags) check(job *fitJob) error {
 	if strings.EqualFold(f.init, "nndsvd") {
 		f.init = string(cp.SVD)
 	}
-	outputs := slices.DeleteFunc([]string{f.saveW, f.saveH, job.output}, func(path string) bool { return path == "" })
-	for i, path := range outputs {
-		outputs[i] = filepath.Clean(path)
-	}
-	slices.Sort(outputs)
 	switch {
-	case !f.set.Changed("rank") && !job.replays() && !f.startsFromFile():
-		return 0, require(job.cmd, "rank")
 	case f.consensus != "" && f.starts == 1:
-		return 0, usagef("--consensus needs at least two --starts")
+		return usagef("--consensus needs at least two --starts")
 	case f.consensus != "" && f.set.Changed("checkpoint"):
-		return 0, usagef("--consensus makes no --checkpoint")
-	case len(outputs) != len(slices.Compact(outputs)):
-		return 0, usagef("--save-w, --save-h and -o must name different files")
+		return usagef("--consensus makes no --checkpoint")
 	}
-	return f.rank.number(), cmp.Or(f.rank.check(f.set), f.fitFlags.check())
+	return cmp.Or(f.requireRank(job), f.rank.check(f.set), f.fitFlags.check())
 }
 
-func (f *nmfFlags) choosesRank() bool { return f.rank.auto() }
-
 func (f *nmfFlags) run(job *fitJob, path string) error {
-	rank, err := f.check(job)
-	if err != nil {
+	if err := f.check(job); err != nil {
 		return err
 	}
 	if err := job.read(model.NMF, path, f.threads); err != nil {
 		return err
 	}
-	fit := nmfFit{nmfFlags: f, job: job, rank: rank}
+	fit := nmfFit{nmfFlags: f, job: job, rank: f.rank.number()}
 	if err := fit.prepare(); err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/polyad-go/polyad/cluster"
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/nmf"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
@@ -38,7 +39,7 @@ func (f *nmfFit) prepare() (err error) {
 		if rank, *o, err = nmf.Replay(f.job.replayed); err != nil {
 			return err
 		}
-		if !f.choosesRank() || f.job.resume {
+		if !f.nmfFlags.rank.auto() || f.job.resume {
 			f.rank = cmp.Or(f.rank, rank)
 		}
 	}
@@ -46,15 +47,14 @@ func (f *nmfFit) prepare() (err error) {
 	if err := cmp.Or(f.losses.apply(f.set, &o.Options), f.override(&o.Options, f.job)); err != nil {
 		return err
 	}
-	if f.rank == 0 && o.Start != nil && !f.choosesRank() {
+	if f.rank == 0 && o.Start != nil && !f.nmfFlags.rank.auto() {
 		f.rank = len(o.Start.Weights)
 	}
 	if o.KeepStarts = f.consensus != ""; o.KeepStarts {
-		modes, err := findModes("consensus", []string{f.consensus}, f.job.data.Tensor.Axes())
-		if err != nil {
+		if f.mode, err = findMode("consensus", f.consensus, f.job.data.Tensor.Axes()); err != nil {
 			return err
 		}
-		f.mode, o.Starts = modes[0], cmp.Or(f.starts, consensusStarts)
+		o.Starts = cmp.Or(f.starts, consensusStarts)
 	}
 	return f.eachFactorFile(func(path string, mode int) error {
 		shape := slices.Clone(f.job.data.Tensor.Shape())
@@ -117,7 +117,7 @@ func (f *nmfFit) describe(p *page) {
 		p.linef("Kullback-Leibler divergence %.10g.", f.result.Objective)
 	}
 	if probes := f.result.Probes; len(probes) > 0 {
-		p.linef("The search made %s, from sweep %d to %d.", counted(len(probes), "probe"), probes[0], probes[len(probes)-1])
+		p.linef("The search made %s, from sweep %d to %d.", spell.Count(len(probes), "probe"), probes[0], probes[len(probes)-1])
 	}
 	if f.options.KeepStarts {
 		p.linef("Consensus of %d starts on %s: cophenetic correlation %.4f.", len(f.result.Starts), modeName(f.result.Model.Axes, f.mode), f.cophenetic)

@@ -12,6 +12,33 @@ import (
 	"github.com/polyad-go/polyad/tensorio"
 )
 
+// outputVar defines a flag that names a file or folder to write. The one called
+// output is also -o.
+func outputVar(set *pflag.FlagSet, path *string, name, help string) {
+	shorthand := ""
+	if name == "output" {
+		shorthand = "o"
+	}
+	set.StringVarP(path, name, shorthand, "", help)
+	_ = set.SetAnnotation(name, outputKey, []string{}) // just defined
+}
+
+// checkOutputsDiffer returns an error if two outputs have one path.
+func checkOutputsDiffer(cmd *cobra.Command) (err error) {
+	flags := map[string]string{} // by path
+	cmd.Flags().Visit(func(f *pflag.Flag) {
+		if _, writes := f.Annotations[outputKey]; !writes || f.Value.String() == "" {
+			return
+		}
+		path, _ := filepath.Abs(f.Value.String()) // with no working folder, writing fails too
+		if other, taken := flags[path]; taken {
+			err = usagef("%s is given for two outputs, --%s and --%s", f.Value, other, f.Name)
+		}
+		flags[path] = f.Name
+	})
+	return err
+}
+
 // writeFlags say how to save a tensor.
 type writeFlags struct{ tensorio.WriteOptions }
 
@@ -68,6 +95,33 @@ func (s *session) saveModel(path string, m *model.Model) error {
 	}
 	s.notef("Saved the model in %s.", path)
 	return nil
+}
+
+// saveTable saves columns, unless path is empty.
+func (s *session) saveTable(path, what string, columns ...tensorio.Column) error {
+	if path == "" {
+		return nil
+	}
+	if err := s.checkTableOutputs(max(len(columns[0].Text), len(columns[0].Numbers)), len(columns), path); err != nil {
+		return err
+	}
+	s.protect()
+	if err := tensorio.WriteTable(path, columns...); err != nil {
+		return err
+	}
+	s.notef("Saved %s in %s.", what, path)
+	return nil
+}
+
+// checkTableOutputs returns an error if such a table could not go to one of the
+// paths that are not empty.
+func (s *session) checkTableOutputs(rows, columns int, paths ...string) (err error) {
+	for _, path := range paths {
+		if path != "" && err == nil {
+			err = tensorio.CheckTableOutput(path, rows, columns, s.inputs...)
+		}
+	}
+	return err
 }
 
 // splitExtension returns a path's stem, and in lower case the extension that

@@ -39,6 +39,7 @@ var settings = []setting{
 	{words: "--symmetric=1,2"},
 	{words: "--weights=weights.tns"}, {words: "--zero-weight=0.4"},
 	{words: "--side=1=side.csv"}, {words: "--similar=1=similar.csv"},
+	{words: "--test=test.tns"},
 	{words: "--transform=sqrt"}, {words: "--center=2"}, {words: "--scale=2"},
 	{words: "--init=svd", steers: true}, {words: "--init=start.npz --fix=2"},
 	{words: "--order=ORDER", steers: true},
@@ -51,15 +52,19 @@ var settings = []setting{
 
 // A subject is a command, with the flags that keep its runs short.
 type subject struct {
-	command, brief, methods string
-	shape                   []int
+	command, brief string
+	// methods lists those to try, besides the ones that settings gives with their own flags.
+	methods string
+	shape   []int
 }
 
+var cpMethods = strings.NewReplacer(",", "", "auto", "", "sgd", "", "adam", "", "gibbs", "").Replace(methodNames())
+
 var subjects = []subject{
-	{"cp", "--rank=2 --max-iter=4 --starts=1", "als line-search gauss-newton hals active-set pg mu newton lbfgs ncg ccd em", []int{5, 5, 3}},
-	{"nmf", "--rank=2 --max-iter=4 --starts=1", "hals active-set pg mu", []int{5, 5}},
+	{"cp", "--rank=2 --max-iter=4 --starts=1", cpMethods, []int{5, 5, 3}},
+	{"nmf", "--rank=2 --max-iter=4 --starts=1", cpMethods, []int{5, 5}},
 	{"tucker", "--rank=2 --max-iter=4 --starts=1", "hooi hosvd st-hosvd als", []int{5, 5, 3}},
-	{"complete", "--rank=2 --max-iter=4 --starts=1", "als ccd", []int{5, 5, 3}},
+	{"complete", "--rank=2 --max-iter=4 --starts=1", cpMethods, []int{5, 5, 3}},
 	{"rank", "--ranks=2 --max-iter=4 --starts=1", "als", []int{5, 5, 3}},
 }
 
@@ -138,6 +143,9 @@ func (s subject) writeInputs(t *testing.T) {
 		index := fmt.Sprintf("%d %d %d ", i, j, k)[:2*len(s.shape)]
 		if (i+j+k)%7 != 0 {
 			files["x.tns"] += fmt.Sprint(index, (i*j+k*(i+j)*(i+j))%11, "\n")
+		}
+		if cell%11 == 1 {
+			files["test.tns"] += index + "4\n"
 		}
 		files["weights.tns"] += fmt.Sprint(index, 1+(i+j+k)%3, "\n")
 	}

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensorio"
 )
@@ -49,9 +50,9 @@ is scored on them. With CELLS, the output is a table, a .tns file or a .npy vect
 			return f.whole(m)
 		},
 	}
-	f.input.register(cmd, "exclude", "symmetric")
+	f.input.register(cmd, except("exclude", "symmetric"))
 	groupOutput.add(cmd, func(set *pflag.FlagSet) {
-		set.StringVarP(&f.output, "output", "o", "", "save the values in `FILE`")
+		outputVar(set, &f.output, "output", "save the values in `FILE`")
 		set.Float64Var(&f.interval, "interval", 0, "add bounds that hold each value with this `PROBABILITY`, for a model fitted by gibbs")
 	})
 	f.write.register(cmd)
@@ -106,7 +107,7 @@ func (f *predictFlags) cells(m *model.Model, path string) error {
 	if err := tensorio.WriteCells(f.output, cells, append([]tensorio.Column{{Name: "prediction", Numbers: values}}, bounds...)...); err != nil {
 		return err
 	}
-	f.notef("Saved %s in %s.", counted(len(values), "value"), f.output)
+	f.notef("Saved %s in %s.", spell.Count(len(values), "value"), f.output)
 	if !hasKnownValue(cells) {
 		return f.print(result, nil)
 	}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,29 +12,29 @@ import (
 	"github.com/polyad-go/polyad/tensorio"
 )
 
-// notForSignals lists the shared flags that do not suit an instrument's data, or
+// notForSignals leaves out the shared flags that do not suit an instrument's data, or
 // that would take its components out of their units.
-var notForSignals = []string{
+var notForSignals = except(
 	"shape", "index-base", "zone", "date-order", "test", "replay", "center", "transform", "loss",
 	"weights", "zero-weight", "side", "similar", "symmetric", "same-labels", "exclude", "step", "batch", "offsets", "draws",
-}
+)
 
 // A preparedFit is the CP fit of a tensor that a field's command makes from raw data.
 type preparedFit struct {
 	cpFlags
 	job *fitJob
-	// The flag of that name saves the tensor in path, and only is --no-fit.
+	// The flag of that name saves the tensor in path.
 	name, path string
-	only       bool
+	noFit      bool
 }
 
 func (f *preparedFit) register(s *session, cmd *cobra.Command, name string) {
-	f.cpFlags.register(cmd, notForSignals...)
+	f.cpFlags.register(cmd, notForSignals)
 	cmd.Flags().Lookup("rank").Usage += " (default auto)"
-	f.job, f.name = newFitJob(s, cmd, notForSignals...), name
+	f.job, f.name = newFitJob(s, cmd, notForSignals), name
 	groupOutput.add(cmd, func(set *pflag.FlagSet) {
-		set.StringVar(&f.path, name, "", "save the tensor that is fitted in `FILE`; .npz keeps its axes")
-		set.BoolVar(&f.only, "no-fit", false, "stop before the fit")
+		outputVar(set, &f.path, name, "save the tensor that is fitted in `FILE`; .npz keeps its axes")
+		set.BoolVar(&f.noFit, "no-fit", false, "stop before the fit")
 	})
 }
 
@@ -47,30 +46,20 @@ func (f *preparedFit) read(load func(*session, string, *inputFlags) (*tensorio.I
 	if !f.set.Changed("rank") && !f.job.resume && !f.startsFromFile() {
 		_ = f.set.Set("rank", "auto") // any text is taken
 	}
-	if err := f.check(f.job); err != nil {
+	if err := f.check(); err != nil {
 		return err
 	}
 	return f.job.readBy(func(path string, input *inputFlags) (*tensorio.Input, error) { return load(f.job.session, path, input) }, model.CP, path, f.threads)
 }
 
-// checkOutputs refuses two that share a path and, under --no-fit, the flags of a fit.
-func (f *preparedFit) checkOutputs(j *fitJob) (err error) {
-	var paths []string
-	for _, g := range []flagGroup{groupFitting, groupOutput} {
-		g.of(j.cmd).VisitAll(func(flag *pflag.Flag) {
-			if f.only && flag.Changed && !slices.Contains([]string{f.name, "no-fit", "json", "quiet", "threads"}, flag.Name) {
-				err = usagef("--%s needs a fit, which --no-fit leaves out", flag.Name)
-			}
-			if path := filepath.Clean(flag.Value.String()); g == groupOutput && flag.Changed && flag.Value.Type() == "string" {
-				if slices.Contains(paths, path) {
-					err = usagef("%s is given for two outputs", path)
-				}
-				paths = append(paths, path)
-			}
-		})
+// checkOutputs refuses, under --no-fit, the flags of a fit.
+func (f *preparedFit) checkOutputs(j *fitJob) error {
+	ofFit := slices.Concat(groupFitting.changed(j.cmd, "threads"), groupOutput.changed(j.cmd, f.name, "no-fit", "json", "quiet"))
+	if f.noFit && ofFit != nil {
+		return usagef("--%s needs a fit, which --no-fit leaves out", ofFit[0])
 	}
-	if err != nil || f.path == "" {
-		return err
+	if f.path == "" {
+		return nil
 	}
 	return j.checkTensorOutput(f.path, tensorio.TensorOutline{Shape: []int{1, 1, 1}}, writeFlags{})
 }
@@ -87,7 +76,7 @@ func (f *preparedFit) run(steps []string) error {
 			return err
 		}
 	}
-	if !f.only {
+	if !f.noFit {
 		return f.fit(j)
 	}
 	return j.print(object{"shape": x.Shape(), "missing": x.Missing(), "norm": x.Norm(), "sum": x.Sum(), "steps": steps}, nil)
@@ -99,16 +88,6 @@ func axisNames(axes []tensor.Axis) []string {
 		names[mode] = modeName(axes, mode)
 	}
 	return names
-}
-
-// refuseFlags returns an error if one of the flags was given.
-func refuseFlags(cmd *cobra.Command, whatTheyAreFor string, flags ...string) error {
-	for _, flag := range flags {
-		if cmd.Flags().Changed(flag) {
-			return usagef("--%s is for %s", flag, whatTheyAreFor)
-		}
-	}
-	return nil
 }
 
 func (s *session) loadDense(path string, input *inputFlags) (*tensor.Dense, error) {

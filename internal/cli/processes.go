@@ -51,7 +51,7 @@ func (s *session) checkShared(cmd *cobra.Command) error {
 			return usagef("--%s runs on a single process only", name)
 		}
 	}
-	if rank := cmd.Flags().Lookup("rank"); rank != nil && rank.Value.String() == "auto" {
+	if rank := cmd.Flags().Lookup("rank"); rank != nil && rankValue(rank.Value.String()).auto() {
 		return usagef("--rank auto runs on a single process only")
 	}
 	return nil

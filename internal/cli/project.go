@@ -48,9 +48,9 @@ sample.`,
 		weightsVar(set, &f.weights)
 		threadsVar(set, &f.input.Threads)
 	})
-	f.input.register(cmd, "exclude", "symmetric")
+	f.input.register(cmd, except("exclude", "symmetric"))
 	groupOutput.add(cmd, func(set *pflag.FlagSet) {
-		set.StringVarP(&f.output, "output", "o", "", "save the scores in `FILE`: .csv, .tsv or .parquet for a table, or else a model of the new samples")
+		outputVar(set, &f.output, "output", "save the scores in `FILE`: .csv, .tsv or .parquet for a table, or else a model of the new samples")
 	})
 	s.printFlags(cmd)
 	return cmd
@@ -61,7 +61,7 @@ func (f *projectFlags) run(ctx context.Context, modelPath, dataPath string) erro
 	if err != nil {
 		return err
 	}
-	modes, err := findModes("mode", []string{f.mode}, m.Axes)
+	mode, err := findMode("mode", f.mode, m.Axes)
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (f *projectFlags) run(ctx context.Context, modelPath, dataPath string) erro
 	if err := f.checkOutput(m); err != nil {
 		return err
 	}
-	f.input.Like, f.input.FreeModes = m, modes
+	f.input.Like, f.input.FreeModes = m, []int{mode}
 	data, err := f.loadTensor(dataPath, &f.input)
 	if err != nil {
 		return err
@@ -82,18 +82,18 @@ func (f *projectFlags) run(ctx context.Context, modelPath, dataPath string) erro
 	}
 	var r fitted
 	if m.Kind == model.Tucker {
-		r, err = fittedTucker(tucker.Project(ctx, m, data.Tensor, modes[0], tucker.Options{Threads: o.Threads, Weights: o.Weights}))
+		r, err = fittedTucker(tucker.Project(ctx, m, data.Tensor, mode, tucker.Options{Threads: o.Threads, Weights: o.Weights}))
 	} else {
-		r, err = fittedCP(cp.Project(ctx, m, data.Tensor, modes[0], o))
+		r, err = fittedCP(cp.Project(ctx, m, data.Tensor, mode, o))
 	}
 	if err != nil {
 		return err
 	}
 	f.warn(r.warnings...)
-	if err := f.save(r.model, modes[0]); err != nil {
+	if err := f.save(r.model, mode); err != nil {
 		return err
 	}
-	return f.report(r.model, modes[0])
+	return f.report(r.model, mode)
 }
 
 func (f *projectFlags) savesTable() bool {
@@ -106,15 +106,15 @@ func (f *projectFlags) checkOutput(m *model.Model) error {
 	case f.output == "":
 		return nil
 	case f.savesTable():
-		return tensorio.CheckTableOutput(f.output, 1, 1, f.inputs...)
+		return f.checkTableOutputs(1, 1, f.output)
 	}
 	return f.checkModelOutput(f.output, m.Kind)
 }
 
 func (f *projectFlags) save(m *model.Model, mode int) error {
-	switch err := f.checkOutput(m); { // --axis may have added inputs
-	case err != nil || f.output == "":
-		return err
+	switch {
+	case f.output == "":
+		return nil
 	case !f.savesTable():
 		return f.saveModel(f.output, m)
 	}
@@ -123,12 +123,7 @@ func (f *projectFlags) save(m *model.Model, mode int) error {
 	for r := range rank {
 		columns = append(columns, tensorio.Column{Name: "component" + strconv.Itoa(r+1), Numbers: mat.Col(nil, r, m.Factors[mode])})
 	}
-	f.protect()
-	if err := tensorio.WriteTable(f.output, columns...); err != nil {
-		return err
-	}
-	f.notef("Saved the scores in %s.", f.output)
-	return nil
+	return f.saveTable(f.output, "the scores", columns...)
 }
 
 func (f *projectFlags) report(m *model.Model, mode int) error {

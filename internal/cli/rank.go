@@ -43,16 +43,16 @@ constraints, loss and preprocessing that the final fit will have.`,
 	groupFitting.add(cmd, func(set *pflag.FlagSet) {
 		set.StringSliceVar(&f.ranks, "ranks", nil, "the `RANKS` to try, as in 1-6 or 2,4,8 (default from 1, for as long as it pays)")
 		set.StringVar(&f.samples, "samples", "1", "the `MODE` that split-half validation divides")
-		set.BoolVar(&f.offsets, "offsets", false, "add a mean, and an offset for each index of each mode")
+		offsetsVar(set, &f.offsets)
 		f.losses.define(set)
 	})
-	f.register(cmd, "starts", "tol", "max-iter", "fix", "target-error", "target-objective")
+	f.register(cmd, except("starts", "tol", "max-iter", "fix", "target-error", "target-objective"))
 	groupFitting.add(cmd, func(set *pflag.FlagSet) {
 		set.IntVar(&f.starts, "starts", 5, "fit each rank from `N` starts")
 		set.Float64Var(&f.tol, "tol", 0, "run each fit until sweeps gain less than this `SHARE` (default until it only creeps)")
 		set.IntVar(&f.maxIter, "max-iter", 200, "run at most `N` sweeps")
 	})
-	job := newFitJob(s, cmd, "output", "test", "checkpoint", "resume", "replay")
+	job := newFitJob(s, cmd, except("output", "test", "checkpoint", "resume", "replay"))
 	cmd.RunE = func(_ *cobra.Command, args []string) error { return f.run(job, args[0]) }
 	return cmd
 }
@@ -84,11 +84,11 @@ func (f *rankFlags) run(job *fitJob, path string) error {
 		return err
 	}
 	x, began := job.data.Tensor, time.Now()
-	samples, err := findModes("samples", []string{f.samples}, x.Axes())
+	samples, err := findMode("samples", f.samples, x.Axes())
 	if err != nil {
 		return err
 	}
-	o := diagnose.Options{Samples: samples[0], Options: cp.Options{Offsets: f.offsets}}
+	o := diagnose.Options{Samples: samples, Options: cp.Options{Offsets: f.offsets}}
 	if err := cmp.Or(f.losses.apply(f.set, &o.Options), f.override(&o.Options, job), job.checkOutput(anyModel(model.CP))); err != nil {
 		return err
 	}

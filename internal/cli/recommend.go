@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/recommend"
 	"github.com/polyad-go/polyad/tensor"
@@ -60,7 +61,7 @@ beside those of the most popular labels. The input flags describe the files of
 	})
 	f.input.register(f.cmd)
 	groupOutput.add(f.cmd, func(set *pflag.FlagSet) {
-		set.StringVarP(&f.output, "output", "o", "", "save the list as a table in `FILE`")
+		outputVar(set, &f.output, "output", "save the list as a table in `FILE`")
 		set.StringVar(&f.test, "test", "", "score every user's list on the cells in `FILE`")
 	})
 	s.printFlags(f.cmd)
@@ -96,7 +97,7 @@ func (f *recommendFlags) check() error {
 	case f.query.Top < 1:
 		return usagef("--top must be at least 1")
 	case f.test != "":
-		return refuseFlags(f.cmd, "one list, not --test", "for", "rated", "explain", "include-seen", "output")
+		return refuse(f.cmd, "one list, not --test", "for", "rated", "explain", "include-seen", "output")
 	case f.seen == "":
 		return f.input.refuse("the files of --test and --seen", "axis")
 	}
@@ -150,7 +151,7 @@ func (p *page) lists(part string, m recommend.Metrics) {
 }
 
 func listsSentence(part string, m recommend.Metrics) string {
-	return fmt.Sprintf("%s on %s of %s (%d with an unseen label; %d seen before were left out).", part, counted(m.Count, "choice"), counted(m.Users, "user"), m.Unseen, m.Repeated)
+	return fmt.Sprintf("%s on %s of %s (%d with an unseen label; %d seen before were left out).", part, spell.Count(m.Count, "choice"), spell.Count(m.Users, "user"), m.Unseen, m.Repeated)
 }
 
 func listsRows(m recommend.Metrics) [][]any {
@@ -164,15 +165,12 @@ func listsRows(m recommend.Metrics) [][]any {
 // names returns the label and the title of an index of the mode that is ranked.
 func (f *recommendFlags) names(i int) (label, shown string) {
 	axis := f.model.Axes[f.query.Mode]
-	return title(tensor.Axis{Labels: axis.Labels, Coords: axis.Coords}, i, f.model.IndexBase), title(axis, i, f.model.IndexBase)
+	return key(axis, i, f.model.IndexBase), title(axis, i, f.model.IndexBase)
 }
 
 func (f *recommendFlags) titled() bool { return len(f.model.Axes[f.query.Mode].Titles) > 0 }
 
 func (f *recommendFlags) save(list *recommend.List) error {
-	if f.output == "" {
-		return nil
-	}
 	columns := []tensorio.Column{{Name: modeName(f.model.Axes, f.query.Mode), Text: []string{}}, {Name: "title", Text: []string{}}, {Name: "score"}}
 	for _, s := range list.Suggestions {
 		label, shown := f.names(s.Index)
@@ -181,15 +179,7 @@ func (f *recommendFlags) save(list *recommend.List) error {
 	if !f.titled() {
 		columns = slices.Delete(columns, 1, 2)
 	}
-	if err := tensorio.CheckTableOutput(f.output, len(list.Suggestions), len(columns), f.inputs...); err != nil {
-		return err
-	}
-	f.protect()
-	if err := tensorio.WriteTable(f.output, columns...); err != nil {
-		return err
-	}
-	f.notef("Saved the list in %s.", f.output)
-	return nil
+	return f.saveTable(f.output, "the list", columns...)
 }
 
 func (f *recommendFlags) object(list *recommend.List) object {
@@ -207,7 +197,7 @@ func (f *recommendFlags) object(list *recommend.List) object {
 
 func (f *recommendFlags) describe(p *page, list *recommend.List) {
 	if list.LeftOut > 0 {
-		p.linef("Left out: %s already seen, which --include-seen keeps.", counted(list.LeftOut, "label"))
+		p.linef("Left out: %s already seen, which --include-seen keeps.", spell.Count(list.LeftOut, "label"))
 	}
 	if list.Contexts > 1 {
 		p.linef("Scores are averaged over %d combinations of the other modes.", list.Contexts)
@@ -231,10 +221,11 @@ func (f *recommendFlags) describe(p *page, list *recommend.List) {
 		row(k+1, label, shown, strconv.FormatFloat(s.Score, 'g', 4, 64), why)
 		cited = append(cited, components...)
 	}
-	if slices.Sort(cited); f.explain {
+	if slices.Sort(cited); f.explain && cited != nil {
 		p.row()
+		described := loadings(f.model, f.query.Mode, slices.Max(cited)+1)
 		for _, r := range slices.Compact(cited) {
-			p.row(fmt.Sprint("Component ", r+1), loadings(f.model.Factors[f.query.Mode].ColView(r), f.model.Axes[f.query.Mode], f.model.IndexBase))
+			p.row(fmt.Sprint("Component ", r+1), described[r])
 		}
 	}
 }
@@ -249,7 +240,7 @@ func reasons(s recommend.Suggestion) (string, []int) {
 	if s.Baseline != 0 {
 		words = append(words, fmt.Sprintf("baseline %.3g", s.Baseline))
 	}
-	components := leading(mat.NewVecDense(len(s.Components), s.Components), shown)
+	components := leading(mat.NewDense(len(s.Components), 1, s.Components), 1, shown)[0]
 	for _, r := range components {
 		words = append(words, fmt.Sprintf("component %d %+.2g", r+1, s.Components[r]))
 	}

@@ -1,50 +1,38 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/recommend"
-	"github.com/polyad-go/polyad/tensor"
 )
 
 // readQuery turns the flags' names and labels into indices.
-func (f *recommendFlags) readQuery() error {
+func (f *recommendFlags) readQuery() (err error) {
 	if err := f.readGiven(); err != nil {
 		return err
 	}
-	axes := f.model.Axes
 	if f.user != "" {
-		modes, err := findModes("user", []string{f.user}, axes)
+		user, err := findMode("user", f.user, f.model.Axes)
 		if err != nil {
 			return err
 		}
-		f.query.User = &modes[0]
+		f.query.User = &user
 	}
 	if f.mode == "" {
 		f.query.Mode = f.defaultMode()
-		return f.readRated()
-	}
-	modes, err := findModes("mode", []string{f.mode}, axes)
-	if err != nil {
+	} else if f.query.Mode, err = findMode("mode", f.mode, f.model.Axes); err != nil {
 		return err
 	}
-	f.query.Mode = modes[0]
 	return f.readRated()
 }
 
 func (f *recommendFlags) defaultMode() int {
 	user, item := recommend.Modes(f.model.Axes)
-	for _, mode := range []int{item, user} {
-		if _, given := f.query.For[mode]; !given {
-			return mode
-		}
-	}
-	for mode := range f.model.Axes {
+	for _, mode := range append([]int{item, user}, numbers.Below(len(f.model.Axes))...) {
 		if _, given := f.query.For[mode]; !given {
 			return mode
 		}
@@ -71,15 +59,15 @@ func (f *recommendFlags) readGiven() error {
 		if !ok {
 			return usagef("--for takes MODE=LABEL, not %q", spec)
 		}
-		modes, err := findModes("for", []string{strings.TrimSpace(name)}, f.model.Axes)
+		mode, err := findMode("for", name, f.model.Axes)
 		if err != nil {
 			return err
 		}
-		if _, twice := f.query.For[modes[0]]; twice {
+		if _, twice := f.query.For[mode]; twice {
 			return usagef("--for gives %s twice", name)
 		}
-		if f.query.For[modes[0]], err = findLabel(f.model, modes[0], label); err != nil {
-			if user, _ := recommend.Modes(f.model.Axes); user == modes[0] {
+		if f.query.For[mode], err = findLabel(f.model, mode, label); err != nil {
+			if user, _ := recommend.Modes(f.model.Axes); user == mode {
 				return fmt.Errorf("--for: %w; --rated describes a new user", err)
 			}
 			return fmt.Errorf("--for: %w", err)
@@ -115,30 +103,4 @@ func (f *recommendFlags) readRated() error {
 		}
 	}
 	return nil
-}
-
-// findLabel returns the index that a person means by a label or a title: as
-// typed or, if that leaves no doubt, in another letter case.
-func findLabel(m *model.Model, mode int, label string) (int, error) {
-	axis, size := m.Axes[mode], m.Shape()[mode]
-	label = cmp.Or(strings.TrimSpace(label), "NA") // as a table's blank cells are read
-	if len(axis.Labels)+len(axis.Coords) > 0 {
-		if i := axis.Indexer(size)(label); i != tensor.Unseen {
-			return i, nil
-		}
-	}
-	var matches []int
-	for i := range size {
-		names := []string{title(tensor.Axis{Labels: axis.Labels, Coords: axis.Coords}, i, m.IndexBase), title(axis, i, m.IndexBase)}
-		if slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, label) }) {
-			matches = append(matches, i)
-		}
-	}
-	switch len(matches) {
-	case 0:
-		return 0, fmt.Errorf("%s has no label %q (its first is %q)", modeName(m.Axes, mode), label, title(axis, 0, m.IndexBase))
-	case 1:
-		return matches[0], nil
-	}
-	return 0, fmt.Errorf("%q could be %s or %s of %s", label, axis.Label(matches[0]), axis.Label(matches[1]), modeName(m.Axes, mode))
 }

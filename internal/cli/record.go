@@ -8,7 +8,29 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
 )
+
+// stamped returns m with what only the command knows of its origin.
+func (j *fitJob) stamped(m *model.Model) *model.Model {
+	stamped, run := *m, *m.Run
+	stamped.Run, stamped.IndexBase, run.Command = &run, j.data.IndexBase, commandLine(j.cmd, j.replayed)
+	if run.United = j.input.united; j.hidden > 0 {
+		run.Command = append(run.Command, "--test="+j.cmd.Flag("test").Value.String())
+	}
+	if x := j.data.Tensor; x != nil && m.Seen == nil && j.output != "" && remembered(x, run.United != nil) {
+		_ = stamped.Remember(x) // side matrices may have changed the shape, and then recommend says so
+	}
+	return &stamped
+}
+
+// remembered reports whether a model keeps the cells of x for recommend: where
+// some are left to recommend, and they do not make its file huge.
+func remembered(x tensor.Tensor, network bool) bool {
+	const mostCells = 1 << 22
+	_, dense := x.(*tensor.Dense)
+	return len(x.Values()) <= mostCells && (!dense || network || len(x.Shape()) == 2 && x.Missing() > 0)
+}
 
 // commandLine returns a command that repeats a fit. Its flags have one order
 // and spelling, and leave out where results go, so that the same fit saves the

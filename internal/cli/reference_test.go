@@ -51,3 +51,13 @@ func TestReferenceIsCurrent(t *testing.T) {
 		t.Errorf("docs/commands.md is out of date: run go generate ./internal/cli (%v)", err)
 	}
 }
+
+func TestHelpGivesEachFlagOneDefault(t *testing.T) {
+	for _, cmd := range rootCommand(new(session)).Commands() {
+		for line := range strings.Lines(cmd.Flags().FlagUsages()) {
+			if strings.Count(line, "(default") > 1 || strings.Contains(line, `(default "0")`) {
+				t.Errorf("%s: %s", cmd.Name(), line)
+			}
+		}
+	}
+}

@@ -55,7 +55,7 @@ with the input flags of that run unless others are given.`,
 		},
 	}
 	input.register(cmd)
-	out.register(cmd, "output", "o")
+	out.register(cmd, "output")
 	s.printFlags(cmd)
 	return cmd
 }
@@ -84,7 +84,7 @@ func (s *session) loadFitted(path string, m *model.Model, f *inputFlags) (tensor
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	if m.Run != nil && m.Run.DataNorm > 0 && math.Abs(x.Norm()/m.Run.DataNorm-1) > 1e-6 {
+	if m.Run != nil && m.Run.DataNorm > 0 && !ranWith(m, "test") && math.Abs(x.Norm()/m.Run.DataNorm-1) > 1e-6 {
 		s.warn(fmt.Sprintf("%s has norm %.6g, but the model was fitted to data of norm %.6g", path, x.Norm(), m.Run.DataNorm))
 	}
 	return in.Tensor, nil

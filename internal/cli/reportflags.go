@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/polyad-go/polyad/internal/atomicfile"
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/report"
 )
@@ -25,20 +25,19 @@ type reportFlags struct {
 // reportBytes is more than a page or its figures take.
 const reportBytes = 4 << 20
 
-// register names the page's flag as given: usually "report", with no shorthand.
-func (f *reportFlags) register(cmd *cobra.Command, name, shorthand string, except ...string) {
+// register names the page's flag as given: "report" or "output".
+func (f *reportFlags) register(cmd *cobra.Command, name string, filters ...filter) {
 	groupOutput.add(cmd, func(set *pflag.FlagSet) {
-		set.StringVarP(&f.page, name, shorthand, "", "draw the results on one page, `FILE.html`")
-		set.StringVar(&f.figures, "figures", "", "save each figure of the page in `FOLDER`")
+		outputVar(set, &f.page, name, "draw the results on one page, `FILE.html`")
+		outputVar(set, &f.figures, "figures", "save each figure of the page in `FOLDER`")
 		choiceVar(set, &f.format, "figure-format", "the format of --figures (default svg)", report.SVG, report.PNG, report.PDF)
-	}, except...)
+	}, filters...)
 }
 
 func (f *reportFlags) wanted() bool { return f.page != "" || f.figures != "" }
 
-// check returns an error if the outputs cannot be written, or would replace an
-// input or one of the command's other outputs.
-func (f *reportFlags) check(s *session, others ...string) error {
+// check returns an error if the outputs cannot be written, or would replace an input.
+func (f *reportFlags) check(s *session) error {
 	if f.figures == "" && f.format != "" {
 		return usagef("--figure-format needs --figures")
 	}
@@ -52,9 +51,6 @@ func (f *reportFlags) check(s *session, others ...string) error {
 	}
 	if extension := strings.ToLower(filepath.Ext(f.page)); extension != ".html" && extension != ".htm" {
 		return usagef("the page %s must end in .html; --figures saves SVG, PNG or PDF", f.page)
-	}
-	if slices.ContainsFunc(append(others, f.figures), func(other string) bool { return filepath.Clean(other) == filepath.Clean(f.page) }) {
-		return usagef("%s is given for two outputs", f.page)
 	}
 	return atomicfile.Check(f.page, reportBytes, s.inputs...)
 }
@@ -71,7 +67,7 @@ func (f *reportFlags) save(s *session, page *report.Page) error {
 		if err := page.SaveFigures(f.figures, cmp.Or(f.format, report.SVG)); err != nil {
 			return err
 		}
-		s.notef("Saved %s in %s.", counted(len(page.Figures()), "figure"), f.figures)
+		s.notef("Saved %s in %s.", spell.Count(len(page.Figures()), "figure"), f.figures)
 	}
 	return nil
 }

@@ -4,13 +4,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"math"
-	"strings"
 	"sync"
 	"text/tabwriter"
-	"unicode"
 
 	"github.com/polyad-go/polyad/internal/group"
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/internal/shard"
 )
 
@@ -78,49 +76,10 @@ func (s *session) print(result object, describe func(*page)) error {
 	return p.w.Flush()
 }
 
-// A page is text for people. Neighbouring rows line up in columns.
-type page struct{ w *tabwriter.Writer }
-
-func (p *page) linef(format string, args ...any) { p.row(fmt.Sprintf(format, args...)) }
-
-// row writes a line of cells. Floats get six digits.
-func (p *page) row(cells ...any) {
-	words := make([]string, len(cells))
-	for i, cell := range cells {
-		if v, ok := cell.(float64); ok {
-			cell = fmt.Sprintf("%.6g", v)
-		}
-		words[i] = printable(fmt.Sprint(cell))
-	}
-	fmt.Fprintln(p.w, strings.Join(words, "\t"))
-}
-
-// printable puts text on one line, without the control characters by which a
-// label could steer a terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case unicode.IsSpace(r):
-			return ' '
-		case unicode.In(r, unicode.Cc, unicode.Bidi_Control):
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
-}
-
 // defined returns v, or for JSON's null nil if v is not finite.
 func defined(v float64) any {
-	if math.IsNaN(v) || math.IsInf(v, 0) {
+	if !numbers.Finite(v) {
 		return nil
 	}
 	return v
-}
-
-// counted spells a number of things, as in "1 sweep" and "2 sweeps".
-func counted(n int, thing string) string {
-	if n != 1 {
-		thing += "s"
-	}
-	return fmt.Sprint(n, " ", thing)
 }

@@ -5,12 +5,13 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/numbers"
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/kg"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -36,11 +37,11 @@ func (p *page) run(r *model.Run) {
 		p.linef("Log-likelihood %.10g.", *r.LogLikelihood)
 	}
 	if r.Method == string(cp.Gibbs) && r.Stop == model.MaxIter {
-		p.linef("Sampled for %s (method %s, %s loss).", counted(r.Sweeps, "sweep"), r.Method, r.Loss)
+		p.linef("Sampled for %s (method %s, %s loss).", spell.Count(r.Sweeps, "sweep"), r.Method, r.Loss)
 		return
 	}
 	ended := map[model.Stop]string{model.Converged: "Converged", model.MaxIter: "Stopped at --max-iter", model.Interrupted: "Interrupted"}
-	p.linef("%s after %s (method %s, %s loss).", ended[r.Stop], counted(r.Sweeps, "sweep"), r.Method, r.Loss)
+	p.linef("%s after %s (method %s, %s loss).", ended[r.Stop], spell.Count(r.Sweeps, "sweep"), r.Method, r.Loss)
 }
 
 // components describes each component by where it is largest in each mode.
@@ -48,73 +49,51 @@ func (p *page) components(m *model.Model) {
 	if kg.IsGraph(m) { // the coordinates of an embedding mean little on their own
 		return
 	}
-	for r, weight := range m.Weights[:min(len(m.Weights), shownComponents)] {
+	shown, described := min(len(m.Weights), shownComponents), make([][]string, len(m.Factors))
+	for mode := range described {
+		described[mode] = loadings(m, mode, shown)
+	}
+	for r, weight := range m.Weights[:shown] {
 		p.row()
 		p.linef("Component %d, weight %.6g", r+1, weight)
-		for mode, factor := range m.Factors {
-			if factor != nil && weight != 0 {
-				p.row("  "+modeName(m.Axes, mode), loadings(factor.ColView(r), m.Axes[mode], m.IndexBase))
+		for mode := range described {
+			if weight != 0 {
+				p.row("  "+modeName(m.Axes, mode), described[mode][r])
 			}
 		}
 	}
-	if rest := m.Weights[min(len(m.Weights), shownComponents):]; len(rest) > 0 {
+	if rest := m.Weights[shown:]; len(rest) > 0 {
 		p.row()
-		p.linef("Not shown: %s, of weight %.6g to %.6g.", counted(len(rest), "component"), slices.Max(rest), slices.Min(rest))
+		p.linef("Not shown: %s, of weight %.6g to %.6g.", spell.Count(len(rest), "component"), slices.Max(rest), slices.Min(rest))
 	}
 }
 
-// loadings gives a column's peak on a continuous axis, and otherwise its
-// leading labels.
-func loadings(column mat.Vector, axis tensor.Axis, base model.IndexBase) string {
-	top := leading(column, shownLabels)
-	if len(top) > 0 && len(axis.Coords) > 0 && len(axis.Labels) == 0 {
-		return strings.TrimSpace(fmt.Sprintf("peak at %.6g %s", axis.Coords[top[0]], axis.Unit))
-	}
-	var words []string
-	for _, i := range top {
-		words = append(words, fmt.Sprintf("%s (%.2g)", shorten(title(axis, i, base)), column.AtVec(i)))
-	}
-	return strings.Join(words, ", ")
-}
-
-// leading returns the places of the n entries of largest magnitude, largest
-// first, without those that are negligible beside it.
-func leading(column mat.Vector, n int) []int {
-	const negligible = 0.01
-	size := func(i int) float64 { return math.Abs(column.AtVec(i)) }
-	floor := negligible * mat.Norm(column, math.Inf(1))
-	var top []int
-	for i := range column.Len() {
-		if size(i) <= floor {
+// loadings describes the first columns of a mode's factor: each by its peak on a
+// continuous axis, and otherwise by its leading labels.
+func loadings(m *model.Model, mode, columns int) []string {
+	f, axis, described := m.Factors[mode], m.Axes[mode], make([]string, columns)
+	for r, top := range leading(f, columns, shownLabels) {
+		if len(top) > 0 && len(axis.Coords) > 0 && len(axis.Labels) == 0 {
+			described[r] = strings.TrimSpace(fmt.Sprintf("peak at %.6g %s", axis.Coords[top[0]], axis.Unit))
 			continue
 		}
-		top = append(top, i)
-		slices.SortStableFunc(top, func(a, b int) int { return cmp.Compare(size(b), size(a)) })
-		if len(top) > n {
-			top, floor = top[:n], size(top[n-1])
+		var words []string
+		for _, i := range top {
+			words = append(words, fmt.Sprintf("%s (%.2g)", shorten(title(axis, i, m.IndexBase)), f.At(i, r)))
 		}
+		described[r] = strings.Join(words, ", ")
 	}
-	return top
+	return described
 }
 
-// title returns what to call an index: where it has no name, its number as
-// the user's files count.
-func title(axis tensor.Axis, i int, base model.IndexBase) string {
-	if base == model.FromZero && len(axis.Labels)+len(axis.Titles)+len(axis.Coords) == 0 {
-		return strconv.Itoa(i)
+// leading is numbers.Leading without the rows that are negligible beside the first.
+func leading(f *mat.Dense, columns, n int) [][]int {
+	const negligible = 0.01
+	all := numbers.Leading(f, columns, n)
+	for r, top := range all {
+		all[r] = slices.DeleteFunc(top, func(i int) bool { return math.Abs(f.At(i, r)) <= negligible*math.Abs(f.At(top[0], r)) })
 	}
-	return axis.Title(i)
-}
-
-func shorten(label string) string {
-	if runes := []rune(label); len(runes) > shownRunes {
-		return string(runes[:shownRunes-1]) + "…"
-	}
-	return label
-}
-
-func modeName(axes []tensor.Axis, mode int) string {
-	return cmp.Or(shorten(axes[mode].Name), "mode "+strconv.Itoa(mode+1))
+	return all
 }
 
 // modes describes each mode's size and range.
@@ -132,7 +111,7 @@ func (p *page) modes(shape []int, axes []tensor.Axis, base model.IndexBase) {
 func (p *page) score(s model.Score) { p.row(scoreSentence(s)) }
 
 func scoreSentence(s model.Score) string {
-	line := fmt.Sprintf("Test on %s: RMSE %.6g, MAE %.6g", counted(s.Count, "cell"), s.RMSE, s.MAE)
+	line := fmt.Sprintf("Test on %s: RMSE %.6g, MAE %.6g", spell.Count(s.Count, "cell"), s.RMSE, s.MAE)
 	if !math.IsNaN(s.MAPE) {
 		line += fmt.Sprintf(", MAPE %.4g%%", 100*s.MAPE)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
@@ -46,8 +47,8 @@ is the seventh.`,
 	}
 	j := new(travelJob)
 	j.register(cmd)
-	j.fitJob = newFitJob(s, cmd, jobFlagsBesides("header", "sheet", "encoding", "zone", "date-order", "decimal", "output", "checkpoint", "resume", "replay")...)
-	cmd.Flags().Lookup("output").Usage = "save the model, with its trips, in `FILE`, which ends in .npz"
+	j.fitJob = newFitJob(s, cmd, only("header", "sheet", "encoding", "zone", "date-order", "decimal", "output", "checkpoint", "resume", "replay"))
+	reword(cmd, map[string]string{"output": "save the model, with its trips, in `FILE`, which ends in .npz"})
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		if err := j.check(args[0]); err != nil {
 			return err
@@ -108,13 +109,13 @@ func (j *travelJob) check(path string) error {
 		errs = append(errs, j.checkUse())
 	}
 	if len(j.query.Path) == 0 {
-		errs = append(errs, j.refuse("a query, which needs --path", "driver", "depart"))
+		errs = append(errs, refuse(j.cmd, "a query, which needs --path", "driver", "depart"))
 	}
 	if j.linksFile == "" {
-		errs = append(errs, j.refuse("--links", "features", "region-column"))
+		errs = append(errs, refuse(j.cmd, "--links", "features", "region-column"))
 	}
 	if !isTripFile(path) && !isTripFile(j.recentFile) && !isTripFile(j.testFile) && j.linksFile == "" {
-		errs = append(errs, j.refuse("files of trips", "trip-column", "vehicle-column", "link-column", "enter-column", "seconds-column", "header", "sheet", "encoding", "decimal"))
+		errs = append(errs, refuse(j.cmd, "files of trips", "trip-column", "vehicle-column", "link-column", "enter-column", "seconds-column", "header", "sheet", "encoding", "decimal"))
 	}
 	return cmp.Or(errs...)
 }
@@ -136,12 +137,7 @@ func (j *travelJob) settings() (o travel.Options, err error) {
 	given(set, "threads", &o.Threads, f.Threads)
 	o.Links, o.Test = f.Links, j.tested
 	o.Progress = func(p model.Progress) { j.progress.show(p.Sweep, p.MaxIter, p.Error) }
-	if j.output != "" {
-		o.Checkpoint, o.CheckpointEvery = j.checkpoint, j.checkpointEvery
-	}
-	if j.resume {
-		o.Resume = j.replayed
-	}
+	o.Checkpoint, o.CheckpointEvery, o.Resume = j.checkpoints()
 	return o, nil
 }
 
@@ -184,9 +180,9 @@ func fittedTravel(r *travel.Result) fitted {
 		extra: object{"observed": r.Observed, "missing": tensor.Size(shape) - float64(r.Observed), "undriven": r.Undriven},
 		describe: func(p *page) {
 			p.linef("Completed %s links × drivers × slots from %s, with a %s core.",
-				tensor.FormatShape(shape), counted(r.Observed, "cell"), tensor.FormatShape(r.Model.Ranks()))
+				tensor.FormatShape(shape), spell.Count(r.Observed, "cell"), tensor.FormatShape(r.Model.Ranks()))
 			if r.Undriven > 0 {
-				p.linef("Estimated %s that nobody drove.", counted(r.Undriven, "link"))
+				p.linef("Estimated %s that nobody drove.", spell.Count(r.Undriven, "link"))
 			}
 		},
 	}

@@ -6,8 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/spf13/pflag"
-
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/internal/table"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/travel"
@@ -75,13 +74,8 @@ func (j *travelJob) loadRequests() (err error) {
 }
 
 func (j *travelJob) checkUse() error {
-	training := []string{"links", "checkpoint", "resume", "replay"}
-	groupFitting.of(j.cmd).VisitAll(func(f *pflag.Flag) {
-		if f.Name != "threads" {
-			training = append(training, f.Name)
-		}
-	})
-	switch err := j.refuse("fitting, not a saved model", training...); {
+	training := append(groupFitting.changed(j.cmd, "threads"), "links", "checkpoint", "resume", "replay")
+	switch err := refuse(j.cmd, "fitting, not a saved model", training...); {
 	case err != nil:
 		return err
 	case j.output != "" && j.recentFile == "":
@@ -152,7 +146,7 @@ func (j *travelJob) serve(ctx context.Context, f *fitted) error {
 
 func (j *travelJob) warnLinks(path string, unknown []string, outcome string) {
 	if len(unknown) > 0 {
-		j.warn(fmt.Sprintf("%s: the model lacks %s, %s: %s", path, counted(len(unknown), "link"), outcome, table.List(unknown)))
+		j.warn(fmt.Sprintf("%s: the model lacks %s, %s: %s", path, spell.Count(len(unknown), "link"), outcome, table.List(unknown)))
 	}
 }
 
@@ -163,12 +157,12 @@ func (j *travelJob) score(ctx context.Context, e *travel.Estimator, f *fitted) e
 	}
 	j.warnLinks(j.testFile, v.Unknown, "taken as average")
 	if v.Early > 0 {
-		j.warn(fmt.Sprintf("%s: left out of the score: %s that began before the model's history ended", j.testFile, counted(v.Early, "trip")))
+		j.warn(fmt.Sprintf("%s: left out of the score: %s that began before the model's history ended", j.testFile, spell.Count(v.Early, "trip")))
 	}
 	baselines := object{"link_means": scoreObject(v.LinkMeans), "path_hour_means": scoreObject(v.PathMeans)}
 	f.add(object{"test": scoreObject(v.Score), "baselines": baselines}, func(p *page) {
 		p.row()
-		p.linef("Test on %s, %d by unknown drivers:", counted(v.Score.Count, "trip"), v.Score.Unseen)
+		p.linef("Test on %s, %d by unknown drivers:", spell.Count(v.Score.Count, "trip"), v.Score.Unseen)
 		p.row("", "MAE (s)", "RMSE (s)", "MAPE")
 		names := []string{"This model", "Summed link means", "Path-by-hour means"}
 		for k, s := range []model.Score{v.Score, v.LinkMeans, v.PathMeans} {
@@ -201,7 +195,10 @@ func (j *travelJob) estimate(e *travel.Estimator, f *fitted) error {
 		p.linef("%.1f s for %s, leaving at %s:", estimate.Seconds, driver, when)
 		p.row("Seconds", "From", "Trips", "Recent", "Links")
 		for _, piece := range estimate.Pieces {
-			source := map[bool]string{true: "observed", false: "completed"}[piece.Observed]
+			source := "completed"
+			if piece.Observed {
+				source = "observed"
+			}
 			p.row(fmt.Sprintf("%.1f", piece.Seconds), source, piece.Trips, piece.Recent, strings.Join(piece.Links, ", "))
 		}
 	}, nil)

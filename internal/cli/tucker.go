@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
@@ -49,11 +50,13 @@ gives one. A slice with no observation is estimated from its side matrices.`,
 		set.Float64Var(&f.error, "error", 0, "choose ranks for which the relative error is at most `E`")
 		set.Float64Var(&f.step, "step", 0, "the `LENGTH` of sgd's first steps (default 0.1)")
 	})
-	f.register(cmd, "constraint", "l1", "smoothness", "zero-weight")
-	f.set.Lookup("method").Usage = "the algorithm's `NAME`: auto, hooi, hosvd, st-hosvd, als or sgd"
-	f.set.Lookup("l2").Usage = "a fixed `PENALTY` on the squares of the core and factors; 0 is plain least squares"
-	f.set.Lookup("init").DefValue = "" // it depends on the data
-	job := newFitJob(s, cmd, "symmetric")
+	f.register(cmd, except("constraint", "l1", "smoothness", "zero-weight"))
+	reword(cmd, map[string]string{
+		"method": "the algorithm's `NAME`: auto, hooi, hosvd, st-hosvd, als or sgd",
+		"l2":     "a fixed `PENALTY` on the squares of the core and factors; 0 is plain least squares",
+		"init":   "the `START`: random, svd, or a model file, which may leave modes out (default by the data)",
+	})
+	job := newFitJob(s, cmd, except("symmetric"))
 	cmd.RunE = func(_ *cobra.Command, args []string) error { return f.run(job, args[0]) }
 	return cmd
 }
@@ -145,9 +148,9 @@ func (p *page) columns(m *model.Model) {
 	const shown = 3
 	for mode, rank := range m.Ranks() {
 		p.row()
-		p.linef("Factor of %s, %s", modeName(m.Axes, mode), counted(rank, "column"))
-		for r := range min(rank, shown) {
-			p.row("  "+strconv.Itoa(r+1), loadings(m.Factors[mode].ColView(r), m.Axes[mode], m.IndexBase))
+		p.linef("Factor of %s, %s", modeName(m.Axes, mode), spell.Count(rank, "column"))
+		for r, described := range loadings(m, mode, min(rank, shown)) {
+			p.row("  "+strconv.Itoa(r+1), described)
 		}
 	}
 }

@@ -4,22 +4,77 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
+
+	"github.com/polyad-go/polyad/internal/numbers"
+	"github.com/polyad-go/polyad/tensor"
 )
 
+// A choice is a flag's value that is one of a few words.
+type choice[T ~string] struct {
+	value *T
+	words []string
+}
+
+// choiceVar defines a flag that takes one of the words, which a shell completes.
+func choiceVar[T ~string](set *pflag.FlagSet, value *T, name, help string, words ...T) {
+	c := choice[T]{value: value}
+	for _, word := range words {
+		c.words = append(c.words, string(word))
+	}
+	what, _, _ := strings.Cut(help, " (default")
+	set.Var(c, name, what+": "+strings.Join(c.words, ", ")+help[len(what):])
+	_ = set.SetAnnotation(name, choicesKey, c.words) // just defined
+}
+
+func (c choice[T]) String() string { return string(*c.value) }
+func (c choice[T]) Type() string   { return "WORD" }
+
+func (c choice[T]) Set(word string) error {
+	if word = strings.ToLower(word); !slices.Contains(c.words, word) {
+		return fmt.Errorf("the choices are %s", strings.Join(c.words, ", "))
+	}
+	*c.value = T(word)
+	return nil
+}
+
+// shapeVar defines a flag that takes sizes, as 4,3,5 or 4x3x5.
+func shapeVar(set *pflag.FlagSet, shape *[]int, name, help string) {
+	set.Var((*sizes)(shape), name, help)
+}
+
+type sizes []int
+
+func (s *sizes) String() string { return strings.ReplaceAll(tensor.FormatShape(*s), "×", ",") }
+
+func (s *sizes) Type() string { return "SIZES" }
+
+func (s *sizes) Set(text string) error {
+	*s = nil
+	for word := range strings.SplitSeq(strings.NewReplacer("x", ",", "×", ",").Replace(text), ",") {
+		size, err := strconv.Atoi(strings.TrimSpace(word))
+		if err != nil || size < 1 {
+			return fmt.Errorf("%q is not a whole number from 1", word)
+		}
+		*s = append(*s, size)
+	}
+	return nil
+}
+
 // parseNumbers reads finite numbers between separators, or returns nil.
-func parseNumbers(text, separator string) (numbers []float64) {
+func parseNumbers(text, separator string) (list []float64) {
 	for word := range strings.SplitSeq(text, separator) {
 		v, err := strconv.ParseFloat(strings.TrimSpace(word), 64)
-		if err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
+		if err != nil || !numbers.Finite(v) {
 			return nil
 		}
-		numbers = append(numbers, v)
+		list = append(list, v)
 	}
-	return numbers
+	return list
 }
 
 // A parsedValue is a flag that keeps its text, and hands it to parse.
