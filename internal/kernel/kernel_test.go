@@ -153,10 +153,10 @@ func TestAccumulate(t *testing.T) {
 		want := slices.Clone(out)
 		for e, row := range []int{2, 2, 2, 0, 2, 2} {
 			for j, v := range c.products[e+1] {
-				want[row*n+j] += c.values[e+1] * v
+				want[row*n+j] -= 2 * c.values[e+1] * v
 			}
 		}
-		table.Accumulate(out, &c.records, 1, runs, c.operands, n)
+		table.Accumulate(out, -2, &c.records, 1, runs, c.operands, n)
 		mustEqual(t, out, want)
 	})
 }
@@ -169,7 +169,9 @@ func TestGather(t *testing.T) {
 		want := slices.Clone(z)
 		for e, product := range c.products {
 			copy(want[e*ld:], product)
-			mustEqual(t, []float64{c.records.Value(e)}, c.values[e:e+1])
+			values := make([]float64, m-e)
+			c.records.Values(values, e)
+			mustEqual(t, values, c.values[e:m])
 		}
 		table.Gather(z, ld, &c.records, 0, m, c.operands, n)
 		mustEqual(t, z, want)

@@ -21,14 +21,14 @@ func accumulate64AVX512(out *float64, records *byte, runs *struct {
 	Rows *float64
 	Byte uint64
 	Bits uint64
-}, m int, n int, count int, unrolled int, size int, ld int, ahead int, valueMask uint64)
+}, m int, n int, count int, unrolled int, size int, ld int, ahead int, valueMask uint64, alpha float64)
 
 //go:noescape
 func gather64AVX512(z *float64, records *byte, operands *struct {
 	Rows *float64
 	Byte uint64
 	Bits uint64
-}, m int, n int, count int, unrolled int, size int, ld int, ldz int)
+}, m int, n int, count int, unrolled int, size int, ld int, ldz int, ahead int)
 
 //go:noescape
 func descend64AVX512(out *float64, a *float64, b *float64, h *float64, coordinates *struct {
@@ -106,14 +106,14 @@ func accumulate64AVX2(out *float64, records *byte, runs *struct {
 	Rows *float64
 	Byte uint64
 	Bits uint64
-}, m int, n int, count int, unrolled int, size int, ld int, ahead int, valueMask uint64)
+}, m int, n int, count int, unrolled int, size int, ld int, ahead int, valueMask uint64, alpha float64)
 
 //go:noescape
 func gather64AVX2(z *float64, records *byte, operands *struct {
 	Rows *float64
 	Byte uint64
 	Bits uint64
-}, m int, n int, count int, unrolled int, size int, ld int, ldz int)
+}, m int, n int, count int, unrolled int, size int, ld int, ldz int, ahead int)
 
 //go:noescape
 func descend64AVX2(out *float64, a *float64, b *float64, h *float64, coordinates *struct {

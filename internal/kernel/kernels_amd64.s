@@ -11293,9 +11293,9 @@ skip480:
 	VZEROUPPER
 	RET
 
-// func accumulate64AVX512(out *float64, records *byte, runs *struct{Row uint32; Count uint32}, operands *struct{Rows *float64; Byte uint64; Bits uint64}, m int, n int, count int, unrolled int, size int, ld int, ahead int, valueMask uint64)
+// func accumulate64AVX512(out *float64, records *byte, runs *struct{Row uint32; Count uint32}, operands *struct{Rows *float64; Byte uint64; Bits uint64}, m int, n int, count int, unrolled int, size int, ld int, ahead int, valueMask uint64, alpha float64)
 // Requires: AVX, AVX512DQ, AVX512F, BMI, BMI2, MMX+
-TEXT ·accumulate64AVX512(SB), NOSPLIT, $0-96
+TEXT ·accumulate64AVX512(SB), NOSPLIT, $0-104
 	MOVQ         n+40(FP), AX
 	LEAQ         -1(AX), CX
 	ANDQ         $0x00000007, CX
@@ -11382,6 +11382,8 @@ skip485:
 	MOVL         (R10), R10
 	IMULQ        CX, R10
 	ADDQ         out+0(FP), R10
+	VBROADCASTSD alpha+96(FP), Z1
+	VMULPD       Z1, Z0, Z0
 	VADDPD       (R10), Z0, K1, Z0
 	VMOVUPD      Z0, K1, (R10)
 	ADDQ         $0x08, runs+16(FP)
@@ -11459,6 +11461,8 @@ skip489:
 	MOVL         (R9), R9
 	IMULQ        CX, R9
 	ADDQ         out+0(FP), R9
+	VBROADCASTSD alpha+96(FP), Z1
+	VMULPD       Z1, Z0, Z0
 	VADDPD       (R9), Z0, K1, Z0
 	VMOVUPD      Z0, K1, (R9)
 	ADDQ         $0x08, runs+16(FP)
@@ -11531,6 +11535,8 @@ skip493:
 	MOVL         (R11), R11
 	IMULQ        CX, R11
 	ADDQ         out+0(FP), R11
+	VBROADCASTSD alpha+96(FP), Z1
+	VMULPD       Z1, Z0, Z0
 	VADDPD       (R11), Z0, K1, Z0
 	VMOVUPD      Z0, K1, (R11)
 	ADDQ         $0x08, runs+16(FP)
@@ -11593,6 +11599,8 @@ skip497:
 	MOVL         (R9), R9
 	IMULQ        CX, R9
 	ADDQ         out+0(FP), R9
+	VBROADCASTSD alpha+96(FP), Z1
+	VMULPD       Z1, Z0, Z0
 	VADDPD       (R9), Z0, K1, Z0
 	VMOVUPD      Z0, K1, (R9)
 	ADDQ         $0x08, runs+16(FP)
@@ -11645,6 +11653,8 @@ skip501:
 	MOVL         (DI), DI
 	IMULQ        CX, DI
 	ADDQ         out+0(FP), DI
+	VBROADCASTSD alpha+96(FP), Z1
+	VMULPD       Z1, Z0, Z0
 	VADDPD       (DI), Z0, K1, Z0
 	VMOVUPD      Z0, K1, (DI)
 	ADDQ         $0x08, runs+16(FP)
@@ -11667,6 +11677,12 @@ loop503:
 	MOVL   4(SI), SI
 
 loop504:
+	CMPQ ahead+80(FP), $0x00
+	JE   skip505
+	MOVQ ahead+80(FP), DI
+	ADDQ BX, DI
+
+skip505:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Z1
@@ -11675,37 +11691,39 @@ loop504:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop505:
-	MOVQ        8(R8), R10
-	MOVQ        16(R8), R11
-	BEXTRQ      R11, (BX)(R10*1), R10
-	IMULQ       CX, R10
-	ADDQ        (R8), R10
-	VMULPD      (R10), Z3, K1, Z3
-	ADDQ        $0x18, R8
-	DECQ        R9
-	JNZ         loop505
-	VFMADD231PD Z3, Z1, Z0
-	MOVQ        DI, BX
-	DECQ        SI
-	JNZ         loop504
-	MOVQ        runs+16(FP), SI
-	MOVL        (SI), SI
-	IMULQ       CX, SI
-	ADDQ        out+0(FP), SI
-	VADDPD      (SI), Z0, K1, Z0
-	VMOVUPD     Z0, K1, (SI)
-	ADDQ        $0x08, runs+16(FP)
-	DECQ        m+32(FP)
-	JNZ         loop503
+loop506:
+	MOVQ         8(R8), R10
+	MOVQ         16(R8), R11
+	BEXTRQ       R11, (BX)(R10*1), R10
+	IMULQ        CX, R10
+	ADDQ         (R8), R10
+	VMULPD       (R10), Z3, K1, Z3
+	ADDQ         $0x18, R8
+	DECQ         R9
+	JNZ          loop506
+	VFMADD231PD  Z3, Z1, Z0
+	MOVQ         DI, BX
+	DECQ         SI
+	JNZ          loop504
+	MOVQ         runs+16(FP), SI
+	MOVL         (SI), SI
+	IMULQ        CX, SI
+	ADDQ         out+0(FP), SI
+	VBROADCASTSD alpha+96(FP), Z1
+	VMULPD       Z1, Z0, Z0
+	VADDPD       (SI), Z0, K1, Z0
+	VMOVUPD      Z0, K1, (SI)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop503
 	VZEROUPPER
 	RET
 
 wider481:
 	CMPQ         AX, $0x00000010
-	JG           wider506
+	JG           wider507
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other507
+	JNE          other508
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -11717,15 +11735,15 @@ wider481:
 	VBROADCASTSD valueMask+88(FP), Z3
 	MOVQ         records+8(FP), R9
 
-loop508:
+loop509:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop509:
+loop510:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip510
+	JE         skip511
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -11754,7 +11772,7 @@ loop509:
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 
-skip510:
+skip511:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Z2
@@ -11788,24 +11806,27 @@ skip510:
 	VFMADD231PD  Z4, Z2, Z1
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop509
+	JNZ          loop510
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
 	ADDQ         out+0(FP), R10
+	VBROADCASTSD alpha+96(FP), Z2
+	VMULPD       Z2, Z0, Z0
+	VMULPD       Z2, Z1, Z1
 	VADDPD       (R10), Z0, Z0
 	VMOVUPD      Z0, (R10)
 	VADDPD       64(R10), Z1, K1, Z1
 	VMOVUPD      Z1, K1, 64(R10)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop508
+	JNZ          loop509
 	VZEROUPPER
 	RET
 
-other507:
+other508:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other511
+	JNE          other512
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -11816,15 +11837,15 @@ other507:
 	VBROADCASTSD valueMask+88(FP), Z3
 	MOVQ         records+8(FP), R8
 
-loop512:
+loop513:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop513:
+loop514:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip514
+	JE         skip515
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -11848,7 +11869,7 @@ loop513:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip514:
+skip515:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Z2
@@ -11877,24 +11898,27 @@ skip514:
 	VFMADD231PD  Z4, Z2, Z1
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop513
+	JNZ          loop514
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
 	ADDQ         out+0(FP), R9
+	VBROADCASTSD alpha+96(FP), Z2
+	VMULPD       Z2, Z0, Z0
+	VMULPD       Z2, Z1, Z1
 	VADDPD       (R9), Z0, Z0
 	VMOVUPD      Z0, (R9)
 	VADDPD       64(R9), Z1, K1, Z1
 	VMOVUPD      Z1, K1, 64(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop512
+	JNZ          loop513
 	VZEROUPPER
 	RET
 
-other511:
+other512:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other515
+	JNE          other516
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -11908,15 +11932,15 @@ other511:
 	VBROADCASTSD valueMask+88(FP), Z3
 	MOVQ         records+8(FP), R10
 
-loop516:
+loop517:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop517:
+loop518:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip518
+	JE         skip519
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -11935,7 +11959,7 @@ loop517:
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
 
-skip518:
+skip519:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Z2
@@ -11959,24 +11983,27 @@ skip518:
 	VFMADD231PD  Z4, Z2, Z1
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop517
+	JNZ          loop518
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
 	ADDQ         out+0(FP), R11
+	VBROADCASTSD alpha+96(FP), Z2
+	VMULPD       Z2, Z0, Z0
+	VMULPD       Z2, Z1, Z1
 	VADDPD       (R11), Z0, Z0
 	VMOVUPD      Z0, (R11)
 	VADDPD       64(R11), Z1, K1, Z1
 	VMOVUPD      Z1, K1, 64(R11)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop516
+	JNZ          loop517
 	VZEROUPPER
 	RET
 
-other515:
+other516:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other519
+	JNE          other520
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -11988,15 +12015,15 @@ other515:
 	VBROADCASTSD valueMask+88(FP), Z3
 	MOVQ         records+8(FP), R8
 
-loop520:
+loop521:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop521:
+loop522:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip522
+	JE         skip523
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -12010,7 +12037,7 @@ loop521:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip522:
+skip523:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Z2
@@ -12029,24 +12056,27 @@ skip522:
 	VFMADD231PD  Z4, Z2, Z1
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop521
+	JNZ          loop522
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
 	ADDQ         out+0(FP), R9
+	VBROADCASTSD alpha+96(FP), Z2
+	VMULPD       Z2, Z0, Z0
+	VMULPD       Z2, Z1, Z1
 	VADDPD       (R9), Z0, Z0
 	VMOVUPD      Z0, (R9)
 	VADDPD       64(R9), Z1, K1, Z1
 	VMOVUPD      Z1, K1, 64(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop520
+	JNZ          loop521
 	VZEROUPPER
 	RET
 
-other519:
+other520:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other523
+	JNE          other524
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -12056,15 +12086,15 @@ other519:
 	VBROADCASTSD valueMask+88(FP), Z3
 	MOVQ         records+8(FP), SI
 
-loop524:
+loop525:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop525:
+loop526:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip526
+	JE         skip527
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -12073,7 +12103,7 @@ loop525:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-skip526:
+skip527:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Z2
@@ -12087,22 +12117,25 @@ skip526:
 	VFMADD231PD  Z4, Z2, Z1
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop525
+	JNZ          loop526
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
 	ADDQ         out+0(FP), DI
+	VBROADCASTSD alpha+96(FP), Z2
+	VMULPD       Z2, Z0, Z0
+	VMULPD       Z2, Z1, Z1
 	VADDPD       (DI), Z0, Z0
 	VMOVUPD      Z0, (DI)
 	VADDPD       64(DI), Z1, K1, Z1
 	VMOVUPD      Z1, K1, 64(DI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop524
+	JNZ          loop525
 	VZEROUPPER
 	RET
 
-other523:
+other524:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -12110,13 +12143,19 @@ other523:
 	VBROADCASTSD valueMask+88(FP), Z3
 	MOVQ         records+8(FP), BX
 
-loop528:
+loop529:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop529:
+loop530:
+	CMPQ ahead+80(FP), $0x00
+	JE   skip531
+	MOVQ ahead+80(FP), DI
+	ADDQ BX, DI
+
+skip531:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Z2
@@ -12126,41 +12165,44 @@ loop529:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop530:
-	MOVQ        8(R8), R10
-	MOVQ        16(R8), R11
-	BEXTRQ      R11, (BX)(R10*1), R10
-	IMULQ       CX, R10
-	ADDQ        (R8), R10
-	VMULPD      (R10), Z4, Z4
-	VMULPD      64(R10), Z5, K1, Z5
-	ADDQ        $0x18, R8
-	DECQ        R9
-	JNZ         loop530
-	VFMADD231PD Z4, Z2, Z0
-	VFMADD231PD Z5, Z2, Z1
-	MOVQ        DI, BX
-	DECQ        SI
-	JNZ         loop529
-	MOVQ        runs+16(FP), SI
-	MOVL        (SI), SI
-	IMULQ       CX, SI
-	ADDQ        out+0(FP), SI
-	VADDPD      (SI), Z0, Z0
-	VMOVUPD     Z0, (SI)
-	VADDPD      64(SI), Z1, K1, Z1
-	VMOVUPD     Z1, K1, 64(SI)
-	ADDQ        $0x08, runs+16(FP)
-	DECQ        m+32(FP)
-	JNZ         loop528
+loop532:
+	MOVQ         8(R8), R10
+	MOVQ         16(R8), R11
+	BEXTRQ       R11, (BX)(R10*1), R10
+	IMULQ        CX, R10
+	ADDQ         (R8), R10
+	VMULPD       (R10), Z4, Z4
+	VMULPD       64(R10), Z5, K1, Z5
+	ADDQ         $0x18, R8
+	DECQ         R9
+	JNZ          loop532
+	VFMADD231PD  Z4, Z2, Z0
+	VFMADD231PD  Z5, Z2, Z1
+	MOVQ         DI, BX
+	DECQ         SI
+	JNZ          loop530
+	MOVQ         runs+16(FP), SI
+	MOVL         (SI), SI
+	IMULQ        CX, SI
+	ADDQ         out+0(FP), SI
+	VBROADCASTSD alpha+96(FP), Z2
+	VMULPD       Z2, Z0, Z0
+	VMULPD       Z2, Z1, Z1
+	VADDPD       (SI), Z0, Z0
+	VMOVUPD      Z0, (SI)
+	VADDPD       64(SI), Z1, K1, Z1
+	VMOVUPD      Z1, K1, 64(SI)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop529
 	VZEROUPPER
 	RET
 
-wider506:
+wider507:
 	CMPQ         AX, $0x00000018
-	JG           wider531
+	JG           wider533
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other532
+	JNE          other534
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -12172,16 +12214,16 @@ wider506:
 	VBROADCASTSD valueMask+88(FP), Z4
 	MOVQ         records+8(FP), R9
 
-loop533:
+loop535:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop534:
+loop536:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip535
+	JE         skip537
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -12215,7 +12257,7 @@ loop534:
 	PREFETCHT0 64(R11)
 	PREFETCHT0 128(R11)
 
-skip535:
+skip537:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Z3
@@ -12255,11 +12297,15 @@ skip535:
 	VFMADD231PD  Z5, Z3, Z2
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop534
+	JNZ          loop536
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
 	ADDQ         out+0(FP), R10
+	VBROADCASTSD alpha+96(FP), Z3
+	VMULPD       Z3, Z0, Z0
+	VMULPD       Z3, Z1, Z1
+	VMULPD       Z3, Z2, Z2
 	VADDPD       (R10), Z0, Z0
 	VMOVUPD      Z0, (R10)
 	VADDPD       64(R10), Z1, Z1
@@ -12268,13 +12314,13 @@ skip535:
 	VMOVUPD      Z2, K1, 128(R10)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop533
+	JNZ          loop535
 	VZEROUPPER
 	RET
 
-other532:
+other534:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other536
+	JNE          other538
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -12285,16 +12331,16 @@ other532:
 	VBROADCASTSD valueMask+88(FP), Z4
 	MOVQ         records+8(FP), R8
 
-loop537:
+loop539:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop538:
+loop540:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip539
+	JE         skip541
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -12322,7 +12368,7 @@ loop538:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip539:
+skip541:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Z3
@@ -12356,11 +12402,15 @@ skip539:
 	VFMADD231PD  Z5, Z3, Z2
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop538
+	JNZ          loop540
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
 	ADDQ         out+0(FP), R9
+	VBROADCASTSD alpha+96(FP), Z3
+	VMULPD       Z3, Z0, Z0
+	VMULPD       Z3, Z1, Z1
+	VMULPD       Z3, Z2, Z2
 	VADDPD       (R9), Z0, Z0
 	VMOVUPD      Z0, (R9)
 	VADDPD       64(R9), Z1, Z1
@@ -12369,13 +12419,13 @@ skip539:
 	VMOVUPD      Z2, K1, 128(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop537
+	JNZ          loop539
 	VZEROUPPER
 	RET
 
-other536:
+other538:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other540
+	JNE          other542
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -12389,16 +12439,16 @@ other536:
 	VBROADCASTSD valueMask+88(FP), Z4
 	MOVQ         records+8(FP), R10
 
-loop541:
+loop543:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop542:
+loop544:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip543
+	JE         skip545
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -12420,7 +12470,7 @@ loop542:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 
-skip543:
+skip545:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Z3
@@ -12448,11 +12498,15 @@ skip543:
 	VFMADD231PD  Z5, Z3, Z2
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop542
+	JNZ          loop544
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
 	ADDQ         out+0(FP), R11
+	VBROADCASTSD alpha+96(FP), Z3
+	VMULPD       Z3, Z0, Z0
+	VMULPD       Z3, Z1, Z1
+	VMULPD       Z3, Z2, Z2
 	VADDPD       (R11), Z0, Z0
 	VMOVUPD      Z0, (R11)
 	VADDPD       64(R11), Z1, Z1
@@ -12461,13 +12515,13 @@ skip543:
 	VMOVUPD      Z2, K1, 128(R11)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop541
+	JNZ          loop543
 	VZEROUPPER
 	RET
 
-other540:
+other542:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other544
+	JNE          other546
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -12479,16 +12533,16 @@ other540:
 	VBROADCASTSD valueMask+88(FP), Z4
 	MOVQ         records+8(FP), R8
 
-loop545:
+loop547:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop546:
+loop548:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip547
+	JE         skip549
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -12504,7 +12558,7 @@ loop546:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip547:
+skip549:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Z3
@@ -12526,11 +12580,15 @@ skip547:
 	VFMADD231PD  Z5, Z3, Z2
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop546
+	JNZ          loop548
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
 	ADDQ         out+0(FP), R9
+	VBROADCASTSD alpha+96(FP), Z3
+	VMULPD       Z3, Z0, Z0
+	VMULPD       Z3, Z1, Z1
+	VMULPD       Z3, Z2, Z2
 	VADDPD       (R9), Z0, Z0
 	VMOVUPD      Z0, (R9)
 	VADDPD       64(R9), Z1, Z1
@@ -12539,13 +12597,13 @@ skip547:
 	VMOVUPD      Z2, K1, 128(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop545
+	JNZ          loop547
 	VZEROUPPER
 	RET
 
-other544:
+other546:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other548
+	JNE          other550
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -12555,16 +12613,16 @@ other544:
 	VBROADCASTSD valueMask+88(FP), Z4
 	MOVQ         records+8(FP), SI
 
-loop549:
+loop551:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop550:
+loop552:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip551
+	JE         skip553
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -12574,7 +12632,7 @@ loop550:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-skip551:
+skip553:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Z3
@@ -12590,11 +12648,15 @@ skip551:
 	VFMADD231PD  Z5, Z3, Z2
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop550
+	JNZ          loop552
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
 	ADDQ         out+0(FP), DI
+	VBROADCASTSD alpha+96(FP), Z3
+	VMULPD       Z3, Z0, Z0
+	VMULPD       Z3, Z1, Z1
+	VMULPD       Z3, Z2, Z2
 	VADDPD       (DI), Z0, Z0
 	VMOVUPD      Z0, (DI)
 	VADDPD       64(DI), Z1, Z1
@@ -12603,11 +12665,11 @@ skip551:
 	VMOVUPD      Z2, K1, 128(DI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop549
+	JNZ          loop551
 	VZEROUPPER
 	RET
 
-other548:
+other550:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -12615,14 +12677,20 @@ other548:
 	VBROADCASTSD valueMask+88(FP), Z4
 	MOVQ         records+8(FP), BX
 
-loop553:
+loop555:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop554:
+loop556:
+	CMPQ ahead+80(FP), $0x00
+	JE   skip557
+	MOVQ ahead+80(FP), DI
+	ADDQ BX, DI
+
+skip557:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Z3
@@ -12633,45 +12701,49 @@ loop554:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop555:
-	MOVQ        8(R8), R10
-	MOVQ        16(R8), R11
-	BEXTRQ      R11, (BX)(R10*1), R10
-	IMULQ       CX, R10
-	ADDQ        (R8), R10
-	VMULPD      (R10), Z5, Z5
-	VMULPD      64(R10), Z6, Z6
-	VMULPD      128(R10), Z7, K1, Z7
-	ADDQ        $0x18, R8
-	DECQ        R9
-	JNZ         loop555
-	VFMADD231PD Z5, Z3, Z0
-	VFMADD231PD Z6, Z3, Z1
-	VFMADD231PD Z7, Z3, Z2
-	MOVQ        DI, BX
-	DECQ        SI
-	JNZ         loop554
-	MOVQ        runs+16(FP), SI
-	MOVL        (SI), SI
-	IMULQ       CX, SI
-	ADDQ        out+0(FP), SI
-	VADDPD      (SI), Z0, Z0
-	VMOVUPD     Z0, (SI)
-	VADDPD      64(SI), Z1, Z1
-	VMOVUPD     Z1, 64(SI)
-	VADDPD      128(SI), Z2, K1, Z2
-	VMOVUPD     Z2, K1, 128(SI)
-	ADDQ        $0x08, runs+16(FP)
-	DECQ        m+32(FP)
-	JNZ         loop553
+loop558:
+	MOVQ         8(R8), R10
+	MOVQ         16(R8), R11
+	BEXTRQ       R11, (BX)(R10*1), R10
+	IMULQ        CX, R10
+	ADDQ         (R8), R10
+	VMULPD       (R10), Z5, Z5
+	VMULPD       64(R10), Z6, Z6
+	VMULPD       128(R10), Z7, K1, Z7
+	ADDQ         $0x18, R8
+	DECQ         R9
+	JNZ          loop558
+	VFMADD231PD  Z5, Z3, Z0
+	VFMADD231PD  Z6, Z3, Z1
+	VFMADD231PD  Z7, Z3, Z2
+	MOVQ         DI, BX
+	DECQ         SI
+	JNZ          loop556
+	MOVQ         runs+16(FP), SI
+	MOVL         (SI), SI
+	IMULQ        CX, SI
+	ADDQ         out+0(FP), SI
+	VBROADCASTSD alpha+96(FP), Z3
+	VMULPD       Z3, Z0, Z0
+	VMULPD       Z3, Z1, Z1
+	VMULPD       Z3, Z2, Z2
+	VADDPD       (SI), Z0, Z0
+	VMOVUPD      Z0, (SI)
+	VADDPD       64(SI), Z1, Z1
+	VMOVUPD      Z1, 64(SI)
+	VADDPD       128(SI), Z2, K1, Z2
+	VMOVUPD      Z2, K1, 128(SI)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop555
 	VZEROUPPER
 	RET
 
-wider531:
+wider533:
 	CMPQ         AX, $0x00000020
-	JG           wider556
+	JG           wider559
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other557
+	JNE          other560
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -12683,7 +12755,7 @@ wider531:
 	VBROADCASTSD valueMask+88(FP), Z5
 	MOVQ         records+8(FP), R9
 
-loop558:
+loop561:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -12691,9 +12763,9 @@ loop558:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop559:
+loop562:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip560
+	JE         skip563
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -12732,7 +12804,7 @@ loop559:
 	PREFETCHT0 128(R11)
 	PREFETCHT0 192(R11)
 
-skip560:
+skip563:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Z4
@@ -12778,11 +12850,16 @@ skip560:
 	VFMADD231PD  Z6, Z4, Z3
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop559
+	JNZ          loop562
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
 	ADDQ         out+0(FP), R10
+	VBROADCASTSD alpha+96(FP), Z4
+	VMULPD       Z4, Z0, Z0
+	VMULPD       Z4, Z1, Z1
+	VMULPD       Z4, Z2, Z2
+	VMULPD       Z4, Z3, Z3
 	VADDPD       (R10), Z0, Z0
 	VMOVUPD      Z0, (R10)
 	VADDPD       64(R10), Z1, Z1
@@ -12793,13 +12870,13 @@ skip560:
 	VMOVUPD      Z3, K1, 192(R10)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop558
+	JNZ          loop561
 	VZEROUPPER
 	RET
 
-other557:
+other560:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other561
+	JNE          other564
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -12810,7 +12887,7 @@ other557:
 	VBROADCASTSD valueMask+88(FP), Z5
 	MOVQ         records+8(FP), R8
 
-loop562:
+loop565:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -12818,9 +12895,9 @@ loop562:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop563:
+loop566:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip564
+	JE         skip567
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -12852,7 +12929,7 @@ loop563:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip564:
+skip567:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Z4
@@ -12891,11 +12968,16 @@ skip564:
 	VFMADD231PD  Z6, Z4, Z3
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop563
+	JNZ          loop566
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
 	ADDQ         out+0(FP), R9
+	VBROADCASTSD alpha+96(FP), Z4
+	VMULPD       Z4, Z0, Z0
+	VMULPD       Z4, Z1, Z1
+	VMULPD       Z4, Z2, Z2
+	VMULPD       Z4, Z3, Z3
 	VADDPD       (R9), Z0, Z0
 	VMOVUPD      Z0, (R9)
 	VADDPD       64(R9), Z1, Z1
@@ -12906,13 +12988,13 @@ skip564:
 	VMOVUPD      Z3, K1, 192(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop562
+	JNZ          loop565
 	VZEROUPPER
 	RET
 
-other561:
+other564:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other565
+	JNE          other568
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -12926,7 +13008,7 @@ other561:
 	VBROADCASTSD valueMask+88(FP), Z5
 	MOVQ         records+8(FP), R10
 
-loop566:
+loop569:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -12934,9 +13016,9 @@ loop566:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop567:
+loop570:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip568
+	JE         skip571
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -12961,7 +13043,7 @@ loop567:
 	PREFETCHT0 128(R12)
 	PREFETCHT0 192(R12)
 
-skip568:
+skip571:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Z4
@@ -12993,11 +13075,16 @@ skip568:
 	VFMADD231PD  Z6, Z4, Z3
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop567
+	JNZ          loop570
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
 	ADDQ         out+0(FP), R11
+	VBROADCASTSD alpha+96(FP), Z4
+	VMULPD       Z4, Z0, Z0
+	VMULPD       Z4, Z1, Z1
+	VMULPD       Z4, Z2, Z2
+	VMULPD       Z4, Z3, Z3
 	VADDPD       (R11), Z0, Z0
 	VMOVUPD      Z0, (R11)
 	VADDPD       64(R11), Z1, Z1
@@ -13008,13 +13095,13 @@ skip568:
 	VMOVUPD      Z3, K1, 192(R11)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop566
+	JNZ          loop569
 	VZEROUPPER
 	RET
 
-other565:
+other568:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other569
+	JNE          other572
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -13026,7 +13113,7 @@ other565:
 	VBROADCASTSD valueMask+88(FP), Z5
 	MOVQ         records+8(FP), R8
 
-loop570:
+loop573:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13034,9 +13121,9 @@ loop570:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop571:
+loop574:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip572
+	JE         skip575
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -13054,7 +13141,7 @@ loop571:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip572:
+skip575:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Z4
@@ -13079,11 +13166,16 @@ skip572:
 	VFMADD231PD  Z6, Z4, Z3
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop571
+	JNZ          loop574
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
 	ADDQ         out+0(FP), R9
+	VBROADCASTSD alpha+96(FP), Z4
+	VMULPD       Z4, Z0, Z0
+	VMULPD       Z4, Z1, Z1
+	VMULPD       Z4, Z2, Z2
+	VMULPD       Z4, Z3, Z3
 	VADDPD       (R9), Z0, Z0
 	VMOVUPD      Z0, (R9)
 	VADDPD       64(R9), Z1, Z1
@@ -13094,13 +13186,13 @@ skip572:
 	VMOVUPD      Z3, K1, 192(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop570
+	JNZ          loop573
 	VZEROUPPER
 	RET
 
-other569:
+other572:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other573
+	JNE          other576
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -13110,7 +13202,7 @@ other569:
 	VBROADCASTSD valueMask+88(FP), Z5
 	MOVQ         records+8(FP), SI
 
-loop574:
+loop577:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13118,9 +13210,9 @@ loop574:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop575:
+loop578:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip576
+	JE         skip579
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -13131,7 +13223,7 @@ loop575:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-skip576:
+skip579:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Z4
@@ -13149,11 +13241,16 @@ skip576:
 	VFMADD231PD  Z6, Z4, Z3
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop575
+	JNZ          loop578
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
 	ADDQ         out+0(FP), DI
+	VBROADCASTSD alpha+96(FP), Z4
+	VMULPD       Z4, Z0, Z0
+	VMULPD       Z4, Z1, Z1
+	VMULPD       Z4, Z2, Z2
+	VMULPD       Z4, Z3, Z3
 	VADDPD       (DI), Z0, Z0
 	VMOVUPD      Z0, (DI)
 	VADDPD       64(DI), Z1, Z1
@@ -13164,11 +13261,11 @@ skip576:
 	VMOVUPD      Z3, K1, 192(DI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop574
+	JNZ          loop577
 	VZEROUPPER
 	RET
 
-other573:
+other576:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -13176,7 +13273,7 @@ other573:
 	VBROADCASTSD valueMask+88(FP), Z5
 	MOVQ         records+8(FP), BX
 
-loop578:
+loop581:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13184,7 +13281,13 @@ loop578:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop579:
+loop582:
+	CMPQ ahead+80(FP), $0x00
+	JE   skip583
+	MOVQ ahead+80(FP), DI
+	ADDQ BX, DI
+
+skip583:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Z4
@@ -13196,49 +13299,54 @@ loop579:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop580:
-	MOVQ        8(R8), R10
-	MOVQ        16(R8), R11
-	BEXTRQ      R11, (BX)(R10*1), R10
-	IMULQ       CX, R10
-	ADDQ        (R8), R10
-	VMULPD      (R10), Z6, Z6
-	VMULPD      64(R10), Z7, Z7
-	VMULPD      128(R10), Z8, Z8
-	VMULPD      192(R10), Z9, K1, Z9
-	ADDQ        $0x18, R8
-	DECQ        R9
-	JNZ         loop580
-	VFMADD231PD Z6, Z4, Z0
-	VFMADD231PD Z7, Z4, Z1
-	VFMADD231PD Z8, Z4, Z2
-	VFMADD231PD Z9, Z4, Z3
-	MOVQ        DI, BX
-	DECQ        SI
-	JNZ         loop579
-	MOVQ        runs+16(FP), SI
-	MOVL        (SI), SI
-	IMULQ       CX, SI
-	ADDQ        out+0(FP), SI
-	VADDPD      (SI), Z0, Z0
-	VMOVUPD     Z0, (SI)
-	VADDPD      64(SI), Z1, Z1
-	VMOVUPD     Z1, 64(SI)
-	VADDPD      128(SI), Z2, Z2
-	VMOVUPD     Z2, 128(SI)
-	VADDPD      192(SI), Z3, K1, Z3
-	VMOVUPD     Z3, K1, 192(SI)
-	ADDQ        $0x08, runs+16(FP)
-	DECQ        m+32(FP)
-	JNZ         loop578
+loop584:
+	MOVQ         8(R8), R10
+	MOVQ         16(R8), R11
+	BEXTRQ       R11, (BX)(R10*1), R10
+	IMULQ        CX, R10
+	ADDQ         (R8), R10
+	VMULPD       (R10), Z6, Z6
+	VMULPD       64(R10), Z7, Z7
+	VMULPD       128(R10), Z8, Z8
+	VMULPD       192(R10), Z9, K1, Z9
+	ADDQ         $0x18, R8
+	DECQ         R9
+	JNZ          loop584
+	VFMADD231PD  Z6, Z4, Z0
+	VFMADD231PD  Z7, Z4, Z1
+	VFMADD231PD  Z8, Z4, Z2
+	VFMADD231PD  Z9, Z4, Z3
+	MOVQ         DI, BX
+	DECQ         SI
+	JNZ          loop582
+	MOVQ         runs+16(FP), SI
+	MOVL         (SI), SI
+	IMULQ        CX, SI
+	ADDQ         out+0(FP), SI
+	VBROADCASTSD alpha+96(FP), Z4
+	VMULPD       Z4, Z0, Z0
+	VMULPD       Z4, Z1, Z1
+	VMULPD       Z4, Z2, Z2
+	VMULPD       Z4, Z3, Z3
+	VADDPD       (SI), Z0, Z0
+	VMOVUPD      Z0, (SI)
+	VADDPD       64(SI), Z1, Z1
+	VMOVUPD      Z1, 64(SI)
+	VADDPD       128(SI), Z2, Z2
+	VMOVUPD      Z2, 128(SI)
+	VADDPD       192(SI), Z3, K1, Z3
+	VMOVUPD      Z3, K1, 192(SI)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop581
 	VZEROUPPER
 	RET
 
-wider556:
+wider559:
 	CMPQ         AX, $0x00000028
-	JG           wider581
+	JG           wider585
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other582
+	JNE          other586
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -13250,7 +13358,7 @@ wider556:
 	VBROADCASTSD valueMask+88(FP), Z6
 	MOVQ         records+8(FP), R9
 
-loop583:
+loop587:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13259,9 +13367,9 @@ loop583:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop584:
+loop588:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip585
+	JE         skip589
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -13305,7 +13413,7 @@ loop584:
 	PREFETCHT0 192(R11)
 	PREFETCHT0 256(R11)
 
-skip585:
+skip589:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Z5
@@ -13357,11 +13465,17 @@ skip585:
 	VFMADD231PD  Z7, Z5, Z4
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop584
+	JNZ          loop588
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
 	ADDQ         out+0(FP), R10
+	VBROADCASTSD alpha+96(FP), Z5
+	VMULPD       Z5, Z0, Z0
+	VMULPD       Z5, Z1, Z1
+	VMULPD       Z5, Z2, Z2
+	VMULPD       Z5, Z3, Z3
+	VMULPD       Z5, Z4, Z4
 	VADDPD       (R10), Z0, Z0
 	VMOVUPD      Z0, (R10)
 	VADDPD       64(R10), Z1, Z1
@@ -13374,13 +13488,13 @@ skip585:
 	VMOVUPD      Z4, K1, 256(R10)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop583
+	JNZ          loop587
 	VZEROUPPER
 	RET
 
-other582:
+other586:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other586
+	JNE          other590
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -13391,7 +13505,7 @@ other582:
 	VBROADCASTSD valueMask+88(FP), Z6
 	MOVQ         records+8(FP), R8
 
-loop587:
+loop591:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13400,9 +13514,9 @@ loop587:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop588:
+loop592:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip589
+	JE         skip593
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -13438,7 +13552,7 @@ loop588:
 	PREFETCHT0 192(R10)
 	PREFETCHT0 256(R10)
 
-skip589:
+skip593:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Z5
@@ -13482,11 +13596,17 @@ skip589:
 	VFMADD231PD  Z7, Z5, Z4
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop588
+	JNZ          loop592
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
 	ADDQ         out+0(FP), R9
+	VBROADCASTSD alpha+96(FP), Z5
+	VMULPD       Z5, Z0, Z0
+	VMULPD       Z5, Z1, Z1
+	VMULPD       Z5, Z2, Z2
+	VMULPD       Z5, Z3, Z3
+	VMULPD       Z5, Z4, Z4
 	VADDPD       (R9), Z0, Z0
 	VMOVUPD      Z0, (R9)
 	VADDPD       64(R9), Z1, Z1
@@ -13499,13 +13619,13 @@ skip589:
 	VMOVUPD      Z4, K1, 256(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop587
+	JNZ          loop591
 	VZEROUPPER
 	RET
 
-other586:
+other590:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other590
+	JNE          other594
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -13519,7 +13639,7 @@ other586:
 	VBROADCASTSD valueMask+88(FP), Z6
 	MOVQ         records+8(FP), R10
 
-loop591:
+loop595:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13528,9 +13648,9 @@ loop591:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop592:
+loop596:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip593
+	JE         skip597
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -13558,7 +13678,7 @@ loop592:
 	PREFETCHT0 192(R12)
 	PREFETCHT0 256(R12)
 
-skip593:
+skip597:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Z5
@@ -13594,11 +13714,17 @@ skip593:
 	VFMADD231PD  Z7, Z5, Z4
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop592
+	JNZ          loop596
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
 	ADDQ         out+0(FP), R11
+	VBROADCASTSD alpha+96(FP), Z5
+	VMULPD       Z5, Z0, Z0
+	VMULPD       Z5, Z1, Z1
+	VMULPD       Z5, Z2, Z2
+	VMULPD       Z5, Z3, Z3
+	VMULPD       Z5, Z4, Z4
 	VADDPD       (R11), Z0, Z0
 	VMOVUPD      Z0, (R11)
 	VADDPD       64(R11), Z1, Z1
@@ -13611,13 +13737,13 @@ skip593:
 	VMOVUPD      Z4, K1, 256(R11)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop591
+	JNZ          loop595
 	VZEROUPPER
 	RET
 
-other590:
+other594:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other594
+	JNE          other598
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -13629,7 +13755,7 @@ other590:
 	VBROADCASTSD valueMask+88(FP), Z6
 	MOVQ         records+8(FP), R8
 
-loop595:
+loop599:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13638,9 +13764,9 @@ loop595:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop596:
+loop600:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip597
+	JE         skip601
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -13660,7 +13786,7 @@ loop596:
 	PREFETCHT0 192(R10)
 	PREFETCHT0 256(R10)
 
-skip597:
+skip601:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Z5
@@ -13688,11 +13814,17 @@ skip597:
 	VFMADD231PD  Z7, Z5, Z4
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop596
+	JNZ          loop600
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
 	ADDQ         out+0(FP), R9
+	VBROADCASTSD alpha+96(FP), Z5
+	VMULPD       Z5, Z0, Z0
+	VMULPD       Z5, Z1, Z1
+	VMULPD       Z5, Z2, Z2
+	VMULPD       Z5, Z3, Z3
+	VMULPD       Z5, Z4, Z4
 	VADDPD       (R9), Z0, Z0
 	VMOVUPD      Z0, (R9)
 	VADDPD       64(R9), Z1, Z1
@@ -13705,13 +13837,13 @@ skip597:
 	VMOVUPD      Z4, K1, 256(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop595
+	JNZ          loop599
 	VZEROUPPER
 	RET
 
-other594:
+other598:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other598
+	JNE          other602
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -13721,7 +13853,7 @@ other594:
 	VBROADCASTSD valueMask+88(FP), Z6
 	MOVQ         records+8(FP), SI
 
-loop599:
+loop603:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13730,9 +13862,9 @@ loop599:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop600:
+loop604:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip601
+	JE         skip605
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -13744,7 +13876,7 @@ loop600:
 	PREFETCHT0 192(R8)
 	PREFETCHT0 256(R8)
 
-skip601:
+skip605:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Z5
@@ -13764,11 +13896,17 @@ skip601:
 	VFMADD231PD  Z7, Z5, Z4
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop600
+	JNZ          loop604
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
 	ADDQ         out+0(FP), DI
+	VBROADCASTSD alpha+96(FP), Z5
+	VMULPD       Z5, Z0, Z0
+	VMULPD       Z5, Z1, Z1
+	VMULPD       Z5, Z2, Z2
+	VMULPD       Z5, Z3, Z3
+	VMULPD       Z5, Z4, Z4
 	VADDPD       (DI), Z0, Z0
 	VMOVUPD      Z0, (DI)
 	VADDPD       64(DI), Z1, Z1
@@ -13781,11 +13919,11 @@ skip601:
 	VMOVUPD      Z4, K1, 256(DI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop599
+	JNZ          loop603
 	VZEROUPPER
 	RET
 
-other598:
+other602:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -13793,7 +13931,7 @@ other598:
 	VBROADCASTSD valueMask+88(FP), Z6
 	MOVQ         records+8(FP), BX
 
-loop603:
+loop607:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13802,7 +13940,13 @@ loop603:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop604:
+loop608:
+	CMPQ ahead+80(FP), $0x00
+	JE   skip609
+	MOVQ ahead+80(FP), DI
+	ADDQ BX, DI
+
+skip609:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Z5
@@ -13814,7 +13958,7 @@ loop604:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop605:
+loop610:
 	MOVQ        8(R8), R10
 	MOVQ        16(R8), R11
 	BEXTRQ      R11, (BX)(R10*1), R10
@@ -13826,7 +13970,7 @@ loop605:
 	VMULPD      192(R10), Z10, Z10
 	ADDQ        $0x18, R8
 	DECQ        R9
-	JNZ         loop605
+	JNZ         loop610
 	VFMADD231PD Z7, Z5, Z0
 	VFMADD231PD Z8, Z5, Z1
 	VFMADD231PD Z9, Z5, Z2
@@ -13835,45 +13979,51 @@ loop605:
 	MOVQ        AX, R8
 	MOVQ        count+48(FP), R9
 
-loop606:
-	MOVQ        8(R8), R10
-	MOVQ        16(R8), R11
-	BEXTRQ      R11, (BX)(R10*1), R10
-	IMULQ       CX, R10
-	ADDQ        (R8), R10
-	VMULPD      256(R10), Z7, K1, Z7
-	ADDQ        $0x18, R8
-	DECQ        R9
-	JNZ         loop606
-	VFMADD231PD Z7, Z5, Z4
-	MOVQ        DI, BX
-	DECQ        SI
-	JNZ         loop604
-	MOVQ        runs+16(FP), SI
-	MOVL        (SI), SI
-	IMULQ       CX, SI
-	ADDQ        out+0(FP), SI
-	VADDPD      (SI), Z0, Z0
-	VMOVUPD     Z0, (SI)
-	VADDPD      64(SI), Z1, Z1
-	VMOVUPD     Z1, 64(SI)
-	VADDPD      128(SI), Z2, Z2
-	VMOVUPD     Z2, 128(SI)
-	VADDPD      192(SI), Z3, Z3
-	VMOVUPD     Z3, 192(SI)
-	VADDPD      256(SI), Z4, K1, Z4
-	VMOVUPD     Z4, K1, 256(SI)
-	ADDQ        $0x08, runs+16(FP)
-	DECQ        m+32(FP)
-	JNZ         loop603
+loop611:
+	MOVQ         8(R8), R10
+	MOVQ         16(R8), R11
+	BEXTRQ       R11, (BX)(R10*1), R10
+	IMULQ        CX, R10
+	ADDQ         (R8), R10
+	VMULPD       256(R10), Z7, K1, Z7
+	ADDQ         $0x18, R8
+	DECQ         R9
+	JNZ          loop611
+	VFMADD231PD  Z7, Z5, Z4
+	MOVQ         DI, BX
+	DECQ         SI
+	JNZ          loop608
+	MOVQ         runs+16(FP), SI
+	MOVL         (SI), SI
+	IMULQ        CX, SI
+	ADDQ         out+0(FP), SI
+	VBROADCASTSD alpha+96(FP), Z5
+	VMULPD       Z5, Z0, Z0
+	VMULPD       Z5, Z1, Z1
+	VMULPD       Z5, Z2, Z2
+	VMULPD       Z5, Z3, Z3
+	VMULPD       Z5, Z4, Z4
+	VADDPD       (SI), Z0, Z0
+	VMOVUPD      Z0, (SI)
+	VADDPD       64(SI), Z1, Z1
+	VMOVUPD      Z1, 64(SI)
+	VADDPD       128(SI), Z2, Z2
+	VMOVUPD      Z2, 128(SI)
+	VADDPD       192(SI), Z3, Z3
+	VMOVUPD      Z3, 192(SI)
+	VADDPD       256(SI), Z4, K1, Z4
+	VMOVUPD      Z4, K1, 256(SI)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop607
 	VZEROUPPER
 	RET
 
-wider581:
+wider585:
 	CMPQ         AX, $0x00000030
-	JG           wider607
+	JG           wider612
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other608
+	JNE          other613
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -13885,7 +14035,7 @@ wider581:
 	VBROADCASTSD valueMask+88(FP), Z7
 	MOVQ         records+8(FP), R9
 
-loop609:
+loop614:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13895,9 +14045,9 @@ loop609:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop610:
+loop615:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip611
+	JE         skip616
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -13946,7 +14096,7 @@ loop610:
 	PREFETCHT0 256(R11)
 	PREFETCHT0 320(R11)
 
-skip611:
+skip616:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Z6
@@ -14004,11 +14154,18 @@ skip611:
 	VFMADD231PD  Z8, Z6, Z5
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop610
+	JNZ          loop615
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
 	ADDQ         out+0(FP), R10
+	VBROADCASTSD alpha+96(FP), Z6
+	VMULPD       Z6, Z0, Z0
+	VMULPD       Z6, Z1, Z1
+	VMULPD       Z6, Z2, Z2
+	VMULPD       Z6, Z3, Z3
+	VMULPD       Z6, Z4, Z4
+	VMULPD       Z6, Z5, Z5
 	VADDPD       (R10), Z0, Z0
 	VMOVUPD      Z0, (R10)
 	VADDPD       64(R10), Z1, Z1
@@ -14023,13 +14180,13 @@ skip611:
 	VMOVUPD      Z5, K1, 320(R10)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop609
+	JNZ          loop614
 	VZEROUPPER
 	RET
 
-other608:
+other613:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other612
+	JNE          other617
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -14040,7 +14197,7 @@ other608:
 	VBROADCASTSD valueMask+88(FP), Z7
 	MOVQ         records+8(FP), R8
 
-loop613:
+loop618:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14050,9 +14207,9 @@ loop613:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop614:
+loop619:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip615
+	JE         skip620
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -14092,7 +14249,7 @@ loop614:
 	PREFETCHT0 256(R10)
 	PREFETCHT0 320(R10)
 
-skip615:
+skip620:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Z6
@@ -14141,11 +14298,18 @@ skip615:
 	VFMADD231PD  Z8, Z6, Z5
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop614
+	JNZ          loop619
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
 	ADDQ         out+0(FP), R9
+	VBROADCASTSD alpha+96(FP), Z6
+	VMULPD       Z6, Z0, Z0
+	VMULPD       Z6, Z1, Z1
+	VMULPD       Z6, Z2, Z2
+	VMULPD       Z6, Z3, Z3
+	VMULPD       Z6, Z4, Z4
+	VMULPD       Z6, Z5, Z5
 	VADDPD       (R9), Z0, Z0
 	VMOVUPD      Z0, (R9)
 	VADDPD       64(R9), Z1, Z1
@@ -14160,13 +14324,13 @@ skip615:
 	VMOVUPD      Z5, K1, 320(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop613
+	JNZ          loop618
 	VZEROUPPER
 	RET
 
-other612:
+other617:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other616
+	JNE          other621
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -14180,7 +14344,7 @@ other612:
 	VBROADCASTSD valueMask+88(FP), Z7
 	MOVQ         records+8(FP), R10
 
-loop617:
+loop622:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14190,9 +14354,9 @@ loop617:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop618:
+loop623:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip619
+	JE         skip624
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -14223,7 +14387,7 @@ loop618:
 	PREFETCHT0 256(R12)
 	PREFETCHT0 320(R12)
 
-skip619:
+skip624:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Z6
@@ -14263,11 +14427,18 @@ skip619:
 	VFMADD231PD  Z8, Z6, Z5
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop618
+	JNZ          loop623
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
 	ADDQ         out+0(FP), R11
+	VBROADCASTSD alpha+96(FP), Z6
+	VMULPD       Z6, Z0, Z0
+	VMULPD       Z6, Z1, Z1
+	VMULPD       Z6, Z2, Z2
+	VMULPD       Z6, Z3, Z3
+	VMULPD       Z6, Z4, Z4
+	VMULPD       Z6, Z5, Z5
 	VADDPD       (R11), Z0, Z0
 	VMOVUPD      Z0, (R11)
 	VADDPD       64(R11), Z1, Z1
@@ -14282,13 +14453,13 @@ skip619:
 	VMOVUPD      Z5, K1, 320(R11)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop617
+	JNZ          loop622
 	VZEROUPPER
 	RET
 
-other616:
+other621:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other620
+	JNE          other625
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -14300,7 +14471,7 @@ other616:
 	VBROADCASTSD valueMask+88(FP), Z7
 	MOVQ         records+8(FP), R8
 
-loop621:
+loop626:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14310,9 +14481,9 @@ loop621:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop622:
+loop627:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip623
+	JE         skip628
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -14334,7 +14505,7 @@ loop622:
 	PREFETCHT0 256(R10)
 	PREFETCHT0 320(R10)
 
-skip623:
+skip628:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Z6
@@ -14365,11 +14536,18 @@ skip623:
 	VFMADD231PD  Z8, Z6, Z5
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop622
+	JNZ          loop627
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
 	ADDQ         out+0(FP), R9
+	VBROADCASTSD alpha+96(FP), Z6
+	VMULPD       Z6, Z0, Z0
+	VMULPD       Z6, Z1, Z1
+	VMULPD       Z6, Z2, Z2
+	VMULPD       Z6, Z3, Z3
+	VMULPD       Z6, Z4, Z4
+	VMULPD       Z6, Z5, Z5
 	VADDPD       (R9), Z0, Z0
 	VMOVUPD      Z0, (R9)
 	VADDPD       64(R9), Z1, Z1
@@ -14384,13 +14562,13 @@ skip623:
 	VMOVUPD      Z5, K1, 320(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop621
+	JNZ          loop626
 	VZEROUPPER
 	RET
 
-other620:
+other625:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other624
+	JNE          other629
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -14400,7 +14578,7 @@ other620:
 	VBROADCASTSD valueMask+88(FP), Z7
 	MOVQ         records+8(FP), SI
 
-loop625:
+loop630:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14410,9 +14588,9 @@ loop625:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop626:
+loop631:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip627
+	JE         skip632
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -14425,7 +14603,7 @@ loop626:
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(R8)
 
-skip627:
+skip632:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Z6
@@ -14447,11 +14625,18 @@ skip627:
 	VFMADD231PD  Z8, Z6, Z5
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop626
+	JNZ          loop631
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
 	ADDQ         out+0(FP), DI
+	VBROADCASTSD alpha+96(FP), Z6
+	VMULPD       Z6, Z0, Z0
+	VMULPD       Z6, Z1, Z1
+	VMULPD       Z6, Z2, Z2
+	VMULPD       Z6, Z3, Z3
+	VMULPD       Z6, Z4, Z4
+	VMULPD       Z6, Z5, Z5
 	VADDPD       (DI), Z0, Z0
 	VMOVUPD      Z0, (DI)
 	VADDPD       64(DI), Z1, Z1
@@ -14466,11 +14651,11 @@ skip627:
 	VMOVUPD      Z5, K1, 320(DI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop625
+	JNZ          loop630
 	VZEROUPPER
 	RET
 
-other624:
+other629:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -14478,7 +14663,7 @@ other624:
 	VBROADCASTSD valueMask+88(FP), Z7
 	MOVQ         records+8(FP), BX
 
-loop629:
+loop634:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14488,7 +14673,13 @@ loop629:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop630:
+loop635:
+	CMPQ ahead+80(FP), $0x00
+	JE   skip636
+	MOVQ ahead+80(FP), DI
+	ADDQ BX, DI
+
+skip636:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Z6
@@ -14500,7 +14691,7 @@ loop630:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop631:
+loop637:
 	MOVQ        8(R8), R10
 	MOVQ        16(R8), R11
 	BEXTRQ      R11, (BX)(R10*1), R10
@@ -14512,7 +14703,7 @@ loop631:
 	VMULPD      192(R10), Z11, Z11
 	ADDQ        $0x18, R8
 	DECQ        R9
-	JNZ         loop631
+	JNZ         loop637
 	VFMADD231PD Z8, Z6, Z0
 	VFMADD231PD Z9, Z6, Z1
 	VFMADD231PD Z10, Z6, Z2
@@ -14522,49 +14713,56 @@ loop631:
 	MOVQ        AX, R8
 	MOVQ        count+48(FP), R9
 
-loop632:
-	MOVQ        8(R8), R10
-	MOVQ        16(R8), R11
-	BEXTRQ      R11, (BX)(R10*1), R10
-	IMULQ       CX, R10
-	ADDQ        (R8), R10
-	VMULPD      256(R10), Z8, Z8
-	VMULPD      320(R10), Z9, K1, Z9
-	ADDQ        $0x18, R8
-	DECQ        R9
-	JNZ         loop632
-	VFMADD231PD Z8, Z6, Z4
-	VFMADD231PD Z9, Z6, Z5
-	MOVQ        DI, BX
-	DECQ        SI
-	JNZ         loop630
-	MOVQ        runs+16(FP), SI
-	MOVL        (SI), SI
-	IMULQ       CX, SI
-	ADDQ        out+0(FP), SI
-	VADDPD      (SI), Z0, Z0
-	VMOVUPD     Z0, (SI)
-	VADDPD      64(SI), Z1, Z1
-	VMOVUPD     Z1, 64(SI)
-	VADDPD      128(SI), Z2, Z2
-	VMOVUPD     Z2, 128(SI)
-	VADDPD      192(SI), Z3, Z3
-	VMOVUPD     Z3, 192(SI)
-	VADDPD      256(SI), Z4, Z4
-	VMOVUPD     Z4, 256(SI)
-	VADDPD      320(SI), Z5, K1, Z5
-	VMOVUPD     Z5, K1, 320(SI)
-	ADDQ        $0x08, runs+16(FP)
-	DECQ        m+32(FP)
-	JNZ         loop629
+loop638:
+	MOVQ         8(R8), R10
+	MOVQ         16(R8), R11
+	BEXTRQ       R11, (BX)(R10*1), R10
+	IMULQ        CX, R10
+	ADDQ         (R8), R10
+	VMULPD       256(R10), Z8, Z8
+	VMULPD       320(R10), Z9, K1, Z9
+	ADDQ         $0x18, R8
+	DECQ         R9
+	JNZ          loop638
+	VFMADD231PD  Z8, Z6, Z4
+	VFMADD231PD  Z9, Z6, Z5
+	MOVQ         DI, BX
+	DECQ         SI
+	JNZ          loop635
+	MOVQ         runs+16(FP), SI
+	MOVL         (SI), SI
+	IMULQ        CX, SI
+	ADDQ         out+0(FP), SI
+	VBROADCASTSD alpha+96(FP), Z6
+	VMULPD       Z6, Z0, Z0
+	VMULPD       Z6, Z1, Z1
+	VMULPD       Z6, Z2, Z2
+	VMULPD       Z6, Z3, Z3
+	VMULPD       Z6, Z4, Z4
+	VMULPD       Z6, Z5, Z5
+	VADDPD       (SI), Z0, Z0
+	VMOVUPD      Z0, (SI)
+	VADDPD       64(SI), Z1, Z1
+	VMOVUPD      Z1, 64(SI)
+	VADDPD       128(SI), Z2, Z2
+	VMOVUPD      Z2, 128(SI)
+	VADDPD       192(SI), Z3, Z3
+	VMOVUPD      Z3, 192(SI)
+	VADDPD       256(SI), Z4, Z4
+	VMOVUPD      Z4, 256(SI)
+	VADDPD       320(SI), Z5, K1, Z5
+	VMOVUPD      Z5, K1, 320(SI)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop634
 	VZEROUPPER
 	RET
 
-wider607:
+wider612:
 	CMPQ         AX, $0x00000038
-	JG           wider633
+	JG           wider639
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other634
+	JNE          other640
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -14576,7 +14774,7 @@ wider607:
 	VBROADCASTSD valueMask+88(FP), Z8
 	MOVQ         records+8(FP), R9
 
-loop635:
+loop641:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14587,9 +14785,9 @@ loop635:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop636:
+loop642:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip637
+	JE         skip643
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -14643,7 +14841,7 @@ loop636:
 	PREFETCHT0 320(R11)
 	PREFETCHT0 384(R11)
 
-skip637:
+skip643:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Z7
@@ -14707,11 +14905,19 @@ skip637:
 	VFMADD231PD  Z9, Z7, Z6
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop636
+	JNZ          loop642
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
 	ADDQ         out+0(FP), R10
+	VBROADCASTSD alpha+96(FP), Z7
+	VMULPD       Z7, Z0, Z0
+	VMULPD       Z7, Z1, Z1
+	VMULPD       Z7, Z2, Z2
+	VMULPD       Z7, Z3, Z3
+	VMULPD       Z7, Z4, Z4
+	VMULPD       Z7, Z5, Z5
+	VMULPD       Z7, Z6, Z6
 	VADDPD       (R10), Z0, Z0
 	VMOVUPD      Z0, (R10)
 	VADDPD       64(R10), Z1, Z1
@@ -14728,13 +14934,13 @@ skip637:
 	VMOVUPD      Z6, K1, 384(R10)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop635
+	JNZ          loop641
 	VZEROUPPER
 	RET
 
-other634:
+other640:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other638
+	JNE          other644
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -14745,7 +14951,7 @@ other634:
 	VBROADCASTSD valueMask+88(FP), Z8
 	MOVQ         records+8(FP), R8
 
-loop639:
+loop645:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14756,9 +14962,9 @@ loop639:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop640:
+loop646:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip641
+	JE         skip647
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -14802,7 +15008,7 @@ loop640:
 	PREFETCHT0 320(R10)
 	PREFETCHT0 384(R10)
 
-skip641:
+skip647:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Z7
@@ -14856,11 +15062,19 @@ skip641:
 	VFMADD231PD  Z9, Z7, Z6
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop640
+	JNZ          loop646
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
 	ADDQ         out+0(FP), R9
+	VBROADCASTSD alpha+96(FP), Z7
+	VMULPD       Z7, Z0, Z0
+	VMULPD       Z7, Z1, Z1
+	VMULPD       Z7, Z2, Z2
+	VMULPD       Z7, Z3, Z3
+	VMULPD       Z7, Z4, Z4
+	VMULPD       Z7, Z5, Z5
+	VMULPD       Z7, Z6, Z6
 	VADDPD       (R9), Z0, Z0
 	VMOVUPD      Z0, (R9)
 	VADDPD       64(R9), Z1, Z1
@@ -14877,13 +15091,13 @@ skip641:
 	VMOVUPD      Z6, K1, 384(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop639
+	JNZ          loop645
 	VZEROUPPER
 	RET
 
-other638:
+other644:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other642
+	JNE          other648
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -14897,7 +15111,7 @@ other638:
 	VBROADCASTSD valueMask+88(FP), Z8
 	MOVQ         records+8(FP), R10
 
-loop643:
+loop649:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14908,9 +15122,9 @@ loop643:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop644:
+loop650:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip645
+	JE         skip651
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -14944,7 +15158,7 @@ loop644:
 	PREFETCHT0 320(R12)
 	PREFETCHT0 384(R12)
 
-skip645:
+skip651:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Z7
@@ -14988,11 +15202,19 @@ skip645:
 	VFMADD231PD  Z9, Z7, Z6
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop644
+	JNZ          loop650
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
 	ADDQ         out+0(FP), R11
+	VBROADCASTSD alpha+96(FP), Z7
+	VMULPD       Z7, Z0, Z0
+	VMULPD       Z7, Z1, Z1
+	VMULPD       Z7, Z2, Z2
+	VMULPD       Z7, Z3, Z3
+	VMULPD       Z7, Z4, Z4
+	VMULPD       Z7, Z5, Z5
+	VMULPD       Z7, Z6, Z6
 	VADDPD       (R11), Z0, Z0
 	VMOVUPD      Z0, (R11)
 	VADDPD       64(R11), Z1, Z1
@@ -15009,13 +15231,13 @@ skip645:
 	VMOVUPD      Z6, K1, 384(R11)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop643
+	JNZ          loop649
 	VZEROUPPER
 	RET
 
-other642:
+other648:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other646
+	JNE          other652
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -15027,7 +15249,7 @@ other642:
 	VBROADCASTSD valueMask+88(FP), Z8
 	MOVQ         records+8(FP), R8
 
-loop647:
+loop653:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -15038,9 +15260,9 @@ loop647:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop648:
+loop654:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip649
+	JE         skip655
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -15064,7 +15286,7 @@ loop648:
 	PREFETCHT0 320(R10)
 	PREFETCHT0 384(R10)
 
-skip649:
+skip655:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Z7
@@ -15098,11 +15320,19 @@ skip649:
 	VFMADD231PD  Z9, Z7, Z6
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop648
+	JNZ          loop654
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
 	ADDQ         out+0(FP), R9
+	VBROADCASTSD alpha+96(FP), Z7
+	VMULPD       Z7, Z0, Z0
+	VMULPD       Z7, Z1, Z1
+	VMULPD       Z7, Z2, Z2
+	VMULPD       Z7, Z3, Z3
+	VMULPD       Z7, Z4, Z4
+	VMULPD       Z7, Z5, Z5
+	VMULPD       Z7, Z6, Z6
 	VADDPD       (R9), Z0, Z0
 	VMOVUPD      Z0, (R9)
 	VADDPD       64(R9), Z1, Z1
@@ -15119,13 +15349,13 @@ skip649:
 	VMOVUPD      Z6, K1, 384(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop647
+	JNZ          loop653
 	VZEROUPPER
 	RET
 
-other646:
+other652:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other650
+	JNE          other656
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -15135,7 +15365,7 @@ other646:
 	VBROADCASTSD valueMask+88(FP), Z8
 	MOVQ         records+8(FP), SI
 
-loop651:
+loop657:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -15146,9 +15376,9 @@ loop651:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop652:
+loop658:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip653
+	JE         skip659
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -15162,7 +15392,7 @@ loop652:
 	PREFETCHT0 320(R8)
 	PREFETCHT0 384(R8)
 
-skip653:
+skip659:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Z7
@@ -15186,11 +15416,19 @@ skip653:
 	VFMADD231PD  Z9, Z7, Z6
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop652
+	JNZ          loop658
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
 	ADDQ         out+0(FP), DI
+	VBROADCASTSD alpha+96(FP), Z7
+	VMULPD       Z7, Z0, Z0
+	VMULPD       Z7, Z1, Z1
+	VMULPD       Z7, Z2, Z2
+	VMULPD       Z7, Z3, Z3
+	VMULPD       Z7, Z4, Z4
+	VMULPD       Z7, Z5, Z5
+	VMULPD       Z7, Z6, Z6
 	VADDPD       (DI), Z0, Z0
 	VMOVUPD      Z0, (DI)
 	VADDPD       64(DI), Z1, Z1
@@ -15207,11 +15445,11 @@ skip653:
 	VMOVUPD      Z6, K1, 384(DI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop651
+	JNZ          loop657
 	VZEROUPPER
 	RET
 
-other650:
+other656:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -15219,7 +15457,7 @@ other650:
 	VBROADCASTSD valueMask+88(FP), Z8
 	MOVQ         records+8(FP), BX
 
-loop655:
+loop661:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -15230,7 +15468,13 @@ loop655:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop656:
+loop662:
+	CMPQ ahead+80(FP), $0x00
+	JE   skip663
+	MOVQ ahead+80(FP), DI
+	ADDQ BX, DI
+
+skip663:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Z7
@@ -15242,7 +15486,7 @@ loop656:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop657:
+loop664:
 	MOVQ        8(R8), R10
 	MOVQ        16(R8), R11
 	BEXTRQ      R11, (BX)(R10*1), R10
@@ -15254,7 +15498,7 @@ loop657:
 	VMULPD      192(R10), Z12, Z12
 	ADDQ        $0x18, R8
 	DECQ        R9
-	JNZ         loop657
+	JNZ         loop664
 	VFMADD231PD Z9, Z7, Z0
 	VFMADD231PD Z10, Z7, Z1
 	VFMADD231PD Z11, Z7, Z2
@@ -15265,51 +15509,59 @@ loop657:
 	MOVQ        AX, R8
 	MOVQ        count+48(FP), R9
 
-loop658:
-	MOVQ        8(R8), R10
-	MOVQ        16(R8), R11
-	BEXTRQ      R11, (BX)(R10*1), R10
-	IMULQ       CX, R10
-	ADDQ        (R8), R10
-	VMULPD      256(R10), Z9, Z9
-	VMULPD      320(R10), Z10, Z10
-	VMULPD      384(R10), Z11, K1, Z11
-	ADDQ        $0x18, R8
-	DECQ        R9
-	JNZ         loop658
-	VFMADD231PD Z9, Z7, Z4
-	VFMADD231PD Z10, Z7, Z5
-	VFMADD231PD Z11, Z7, Z6
-	MOVQ        DI, BX
-	DECQ        SI
-	JNZ         loop656
-	MOVQ        runs+16(FP), SI
-	MOVL        (SI), SI
-	IMULQ       CX, SI
-	ADDQ        out+0(FP), SI
-	VADDPD      (SI), Z0, Z0
-	VMOVUPD     Z0, (SI)
-	VADDPD      64(SI), Z1, Z1
-	VMOVUPD     Z1, 64(SI)
-	VADDPD      128(SI), Z2, Z2
-	VMOVUPD     Z2, 128(SI)
-	VADDPD      192(SI), Z3, Z3
-	VMOVUPD     Z3, 192(SI)
-	VADDPD      256(SI), Z4, Z4
-	VMOVUPD     Z4, 256(SI)
-	VADDPD      320(SI), Z5, Z5
-	VMOVUPD     Z5, 320(SI)
-	VADDPD      384(SI), Z6, K1, Z6
-	VMOVUPD     Z6, K1, 384(SI)
-	ADDQ        $0x08, runs+16(FP)
-	DECQ        m+32(FP)
-	JNZ         loop655
+loop665:
+	MOVQ         8(R8), R10
+	MOVQ         16(R8), R11
+	BEXTRQ       R11, (BX)(R10*1), R10
+	IMULQ        CX, R10
+	ADDQ         (R8), R10
+	VMULPD       256(R10), Z9, Z9
+	VMULPD       320(R10), Z10, Z10
+	VMULPD       384(R10), Z11, K1, Z11
+	ADDQ         $0x18, R8
+	DECQ         R9
+	JNZ          loop665
+	VFMADD231PD  Z9, Z7, Z4
+	VFMADD231PD  Z10, Z7, Z5
+	VFMADD231PD  Z11, Z7, Z6
+	MOVQ         DI, BX
+	DECQ         SI
+	JNZ          loop662
+	MOVQ         runs+16(FP), SI
+	MOVL         (SI), SI
+	IMULQ        CX, SI
+	ADDQ         out+0(FP), SI
+	VBROADCASTSD alpha+96(FP), Z7
+	VMULPD       Z7, Z0, Z0
+	VMULPD       Z7, Z1, Z1
+	VMULPD       Z7, Z2, Z2
+	VMULPD       Z7, Z3, Z3
+	VMULPD       Z7, Z4, Z4
+	VMULPD       Z7, Z5, Z5
+	VMULPD       Z7, Z6, Z6
+	VADDPD       (SI), Z0, Z0
+	VMOVUPD      Z0, (SI)
+	VADDPD       64(SI), Z1, Z1
+	VMOVUPD      Z1, 64(SI)
+	VADDPD       128(SI), Z2, Z2
+	VMOVUPD      Z2, 128(SI)
+	VADDPD       192(SI), Z3, Z3
+	VMOVUPD      Z3, 192(SI)
+	VADDPD       256(SI), Z4, Z4
+	VMOVUPD      Z4, 256(SI)
+	VADDPD       320(SI), Z5, Z5
+	VMOVUPD      Z5, 320(SI)
+	VADDPD       384(SI), Z6, K1, Z6
+	VMOVUPD      Z6, K1, 384(SI)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop661
 	VZEROUPPER
 	RET
 
-wider633:
+wider639:
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other660
+	JNE          other667
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -15321,7 +15573,7 @@ wider633:
 	VBROADCASTSD valueMask+88(FP), Z9
 	MOVQ         records+8(FP), R9
 
-loop661:
+loop668:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -15333,9 +15585,9 @@ loop661:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop662:
+loop669:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip663
+	JE         skip670
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -15394,7 +15646,7 @@ loop662:
 	PREFETCHT0 384(R11)
 	PREFETCHT0 448(R11)
 
-skip663:
+skip670:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Z8
@@ -15464,11 +15716,20 @@ skip663:
 	VFMADD231PD  Z10, Z8, Z7
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop662
+	JNZ          loop669
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
 	ADDQ         out+0(FP), R10
+	VBROADCASTSD alpha+96(FP), Z8
+	VMULPD       Z8, Z0, Z0
+	VMULPD       Z8, Z1, Z1
+	VMULPD       Z8, Z2, Z2
+	VMULPD       Z8, Z3, Z3
+	VMULPD       Z8, Z4, Z4
+	VMULPD       Z8, Z5, Z5
+	VMULPD       Z8, Z6, Z6
+	VMULPD       Z8, Z7, Z7
 	VADDPD       (R10), Z0, Z0
 	VMOVUPD      Z0, (R10)
 	VADDPD       64(R10), Z1, Z1
@@ -15487,13 +15748,13 @@ skip663:
 	VMOVUPD      Z7, K1, 448(R10)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop661
+	JNZ          loop668
 	VZEROUPPER
 	RET
 
-other660:
+other667:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other664
+	JNE          other671
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -15504,7 +15765,7 @@ other660:
 	VBROADCASTSD valueMask+88(FP), Z9
 	MOVQ         records+8(FP), R8
 
-loop665:
+loop672:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -15516,9 +15777,9 @@ loop665:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop666:
+loop673:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip667
+	JE         skip674
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -15566,7 +15827,7 @@ loop666:
 	PREFETCHT0 384(R10)
 	PREFETCHT0 448(R10)
 
-skip667:
+skip674:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Z8
@@ -15625,11 +15886,20 @@ skip667:
 	VFMADD231PD  Z10, Z8, Z7
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop666
+	JNZ          loop673
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
 	ADDQ         out+0(FP), R9
+	VBROADCASTSD alpha+96(FP), Z8
+	VMULPD       Z8, Z0, Z0
+	VMULPD       Z8, Z1, Z1
+	VMULPD       Z8, Z2, Z2
+	VMULPD       Z8, Z3, Z3
+	VMULPD       Z8, Z4, Z4
+	VMULPD       Z8, Z5, Z5
+	VMULPD       Z8, Z6, Z6
+	VMULPD       Z8, Z7, Z7
 	VADDPD       (R9), Z0, Z0
 	VMOVUPD      Z0, (R9)
 	VADDPD       64(R9), Z1, Z1
@@ -15648,13 +15918,13 @@ skip667:
 	VMOVUPD      Z7, K1, 448(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop665
+	JNZ          loop672
 	VZEROUPPER
 	RET
 
-other664:
+other671:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other668
+	JNE          other675
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -15668,7 +15938,7 @@ other664:
 	VBROADCASTSD valueMask+88(FP), Z9
 	MOVQ         records+8(FP), R10
 
-loop669:
+loop676:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -15680,9 +15950,9 @@ loop669:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop670:
+loop677:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip671
+	JE         skip678
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -15719,7 +15989,7 @@ loop670:
 	PREFETCHT0 384(R12)
 	PREFETCHT0 448(R12)
 
-skip671:
+skip678:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Z8
@@ -15767,11 +16037,20 @@ skip671:
 	VFMADD231PD  Z10, Z8, Z7
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop670
+	JNZ          loop677
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
 	ADDQ         out+0(FP), R11
+	VBROADCASTSD alpha+96(FP), Z8
+	VMULPD       Z8, Z0, Z0
+	VMULPD       Z8, Z1, Z1
+	VMULPD       Z8, Z2, Z2
+	VMULPD       Z8, Z3, Z3
+	VMULPD       Z8, Z4, Z4
+	VMULPD       Z8, Z5, Z5
+	VMULPD       Z8, Z6, Z6
+	VMULPD       Z8, Z7, Z7
 	VADDPD       (R11), Z0, Z0
 	VMOVUPD      Z0, (R11)
 	VADDPD       64(R11), Z1, Z1
@@ -15790,13 +16069,13 @@ skip671:
 	VMOVUPD      Z7, K1, 448(R11)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop669
+	JNZ          loop676
 	VZEROUPPER
 	RET
 
-other668:
+other675:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other672
+	JNE          other679
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -15808,7 +16087,7 @@ other668:
 	VBROADCASTSD valueMask+88(FP), Z9
 	MOVQ         records+8(FP), R8
 
-loop673:
+loop680:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -15820,9 +16099,9 @@ loop673:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop674:
+loop681:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip675
+	JE         skip682
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -15848,7 +16127,7 @@ loop674:
 	PREFETCHT0 384(R10)
 	PREFETCHT0 448(R10)
 
-skip675:
+skip682:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Z8
@@ -15885,11 +16164,20 @@ skip675:
 	VFMADD231PD  Z10, Z8, Z7
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop674
+	JNZ          loop681
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
 	ADDQ         out+0(FP), R9
+	VBROADCASTSD alpha+96(FP), Z8
+	VMULPD       Z8, Z0, Z0
+	VMULPD       Z8, Z1, Z1
+	VMULPD       Z8, Z2, Z2
+	VMULPD       Z8, Z3, Z3
+	VMULPD       Z8, Z4, Z4
+	VMULPD       Z8, Z5, Z5
+	VMULPD       Z8, Z6, Z6
+	VMULPD       Z8, Z7, Z7
 	VADDPD       (R9), Z0, Z0
 	VMOVUPD      Z0, (R9)
 	VADDPD       64(R9), Z1, Z1
@@ -15908,13 +16196,13 @@ skip675:
 	VMOVUPD      Z7, K1, 448(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop673
+	JNZ          loop680
 	VZEROUPPER
 	RET
 
-other672:
+other679:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other676
+	JNE          other683
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -15924,7 +16212,7 @@ other672:
 	VBROADCASTSD valueMask+88(FP), Z9
 	MOVQ         records+8(FP), SI
 
-loop677:
+loop684:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -15936,9 +16224,9 @@ loop677:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop678:
+loop685:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip679
+	JE         skip686
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -15953,7 +16241,7 @@ loop678:
 	PREFETCHT0 384(R8)
 	PREFETCHT0 448(R8)
 
-skip679:
+skip686:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Z8
@@ -15979,11 +16267,20 @@ skip679:
 	VFMADD231PD  Z10, Z8, Z7
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop678
+	JNZ          loop685
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
 	ADDQ         out+0(FP), DI
+	VBROADCASTSD alpha+96(FP), Z8
+	VMULPD       Z8, Z0, Z0
+	VMULPD       Z8, Z1, Z1
+	VMULPD       Z8, Z2, Z2
+	VMULPD       Z8, Z3, Z3
+	VMULPD       Z8, Z4, Z4
+	VMULPD       Z8, Z5, Z5
+	VMULPD       Z8, Z6, Z6
+	VMULPD       Z8, Z7, Z7
 	VADDPD       (DI), Z0, Z0
 	VMOVUPD      Z0, (DI)
 	VADDPD       64(DI), Z1, Z1
@@ -16002,11 +16299,11 @@ skip679:
 	VMOVUPD      Z7, K1, 448(DI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop677
+	JNZ          loop684
 	VZEROUPPER
 	RET
 
-other676:
+other683:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -16014,7 +16311,7 @@ other676:
 	VBROADCASTSD valueMask+88(FP), Z9
 	MOVQ         records+8(FP), BX
 
-loop681:
+loop688:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -16026,7 +16323,13 @@ loop681:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop682:
+loop689:
+	CMPQ ahead+80(FP), $0x00
+	JE   skip690
+	MOVQ ahead+80(FP), DI
+	ADDQ BX, DI
+
+skip690:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Z8
@@ -16038,7 +16341,7 @@ loop682:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop683:
+loop691:
 	MOVQ        8(R8), R10
 	MOVQ        16(R8), R11
 	BEXTRQ      R11, (BX)(R10*1), R10
@@ -16050,7 +16353,7 @@ loop683:
 	VMULPD      192(R10), Z13, Z13
 	ADDQ        $0x18, R8
 	DECQ        R9
-	JNZ         loop683
+	JNZ         loop691
 	VFMADD231PD Z10, Z8, Z0
 	VFMADD231PD Z11, Z8, Z1
 	VFMADD231PD Z12, Z8, Z2
@@ -16062,49 +16365,58 @@ loop683:
 	MOVQ        AX, R8
 	MOVQ        count+48(FP), R9
 
-loop684:
-	MOVQ        8(R8), R10
-	MOVQ        16(R8), R11
-	BEXTRQ      R11, (BX)(R10*1), R10
-	IMULQ       CX, R10
-	ADDQ        (R8), R10
-	VMULPD      256(R10), Z10, Z10
-	VMULPD      320(R10), Z11, Z11
-	VMULPD      384(R10), Z12, Z12
-	VMULPD      448(R10), Z13, K1, Z13
-	ADDQ        $0x18, R8
-	DECQ        R9
-	JNZ         loop684
-	VFMADD231PD Z10, Z8, Z4
-	VFMADD231PD Z11, Z8, Z5
-	VFMADD231PD Z12, Z8, Z6
-	VFMADD231PD Z13, Z8, Z7
-	MOVQ        DI, BX
-	DECQ        SI
-	JNZ         loop682
-	MOVQ        runs+16(FP), SI
-	MOVL        (SI), SI
-	IMULQ       CX, SI
-	ADDQ        out+0(FP), SI
-	VADDPD      (SI), Z0, Z0
-	VMOVUPD     Z0, (SI)
-	VADDPD      64(SI), Z1, Z1
-	VMOVUPD     Z1, 64(SI)
-	VADDPD      128(SI), Z2, Z2
-	VMOVUPD     Z2, 128(SI)
-	VADDPD      192(SI), Z3, Z3
-	VMOVUPD     Z3, 192(SI)
-	VADDPD      256(SI), Z4, Z4
-	VMOVUPD     Z4, 256(SI)
-	VADDPD      320(SI), Z5, Z5
-	VMOVUPD     Z5, 320(SI)
-	VADDPD      384(SI), Z6, Z6
-	VMOVUPD     Z6, 384(SI)
-	VADDPD      448(SI), Z7, K1, Z7
-	VMOVUPD     Z7, K1, 448(SI)
-	ADDQ        $0x08, runs+16(FP)
-	DECQ        m+32(FP)
-	JNZ         loop681
+loop692:
+	MOVQ         8(R8), R10
+	MOVQ         16(R8), R11
+	BEXTRQ       R11, (BX)(R10*1), R10
+	IMULQ        CX, R10
+	ADDQ         (R8), R10
+	VMULPD       256(R10), Z10, Z10
+	VMULPD       320(R10), Z11, Z11
+	VMULPD       384(R10), Z12, Z12
+	VMULPD       448(R10), Z13, K1, Z13
+	ADDQ         $0x18, R8
+	DECQ         R9
+	JNZ          loop692
+	VFMADD231PD  Z10, Z8, Z4
+	VFMADD231PD  Z11, Z8, Z5
+	VFMADD231PD  Z12, Z8, Z6
+	VFMADD231PD  Z13, Z8, Z7
+	MOVQ         DI, BX
+	DECQ         SI
+	JNZ          loop689
+	MOVQ         runs+16(FP), SI
+	MOVL         (SI), SI
+	IMULQ        CX, SI
+	ADDQ         out+0(FP), SI
+	VBROADCASTSD alpha+96(FP), Z8
+	VMULPD       Z8, Z0, Z0
+	VMULPD       Z8, Z1, Z1
+	VMULPD       Z8, Z2, Z2
+	VMULPD       Z8, Z3, Z3
+	VMULPD       Z8, Z4, Z4
+	VMULPD       Z8, Z5, Z5
+	VMULPD       Z8, Z6, Z6
+	VMULPD       Z8, Z7, Z7
+	VADDPD       (SI), Z0, Z0
+	VMOVUPD      Z0, (SI)
+	VADDPD       64(SI), Z1, Z1
+	VMOVUPD      Z1, 64(SI)
+	VADDPD       128(SI), Z2, Z2
+	VMOVUPD      Z2, 128(SI)
+	VADDPD       192(SI), Z3, Z3
+	VMOVUPD      Z3, 192(SI)
+	VADDPD       256(SI), Z4, Z4
+	VMOVUPD      Z4, 256(SI)
+	VADDPD       320(SI), Z5, Z5
+	VMOVUPD      Z5, 320(SI)
+	VADDPD       384(SI), Z6, Z6
+	VMOVUPD      Z6, 384(SI)
+	VADDPD       448(SI), Z7, K1, Z7
+	VMOVUPD      Z7, K1, 448(SI)
+	ADDQ         $0x08, runs+16(FP)
+	DECQ         m+32(FP)
+	JNZ          loop688
 	VZEROUPPER
 	RET
 
@@ -16118,9 +16430,9 @@ DATA constant0<>+48(SB)/8, $0x3ff0000000000000
 DATA constant0<>+56(SB)/8, $0x3ff0000000000000
 GLOBL constant0<>(SB), RODATA|NOPTR, $64
 
-// func gather64AVX512(z *float64, records *byte, operands *struct{Rows *float64; Byte uint64; Bits uint64}, m int, n int, count int, unrolled int, size int, ld int, ldz int)
-// Requires: AVX, AVX512F, BMI, BMI2
-TEXT ·gather64AVX512(SB), NOSPLIT, $0-80
+// func gather64AVX512(z *float64, records *byte, operands *struct{Rows *float64; Byte uint64; Bits uint64}, m int, n int, count int, unrolled int, size int, ld int, ldz int, ahead int)
+// Requires: AVX, AVX512F, BMI, BMI2, MMX+
+TEXT ·gather64AVX512(SB), NOSPLIT, $0-88
 	SHLQ  $0x03, ldz+72(FP)
 	MOVQ  n+32(FP), AX
 	LEAQ  -1(AX), CX
@@ -16130,9 +16442,9 @@ TEXT ·gather64AVX512(SB), NOSPLIT, $0-80
 	BZHIQ CX, DX, DX
 	KMOVW DX, K1
 	CMPQ  AX, $0x00000008
-	JG    wider685
+	JG    wider693
 	CMPQ  unrolled+48(FP), $0x05
-	JNE   other686
+	JNE   other694
 	MOVQ  operands+16(FP), AX
 	MOVQ  ld+64(FP), CX
 	SHLQ  $0x03, CX
@@ -16144,7 +16456,33 @@ TEXT ·gather64AVX512(SB), NOSPLIT, $0-80
 	MOVQ  records+8(FP), R9
 	MOVQ  z+0(FP), R10
 
-loop687:
+loop695:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip696
+	MOVQ       ahead+80(FP), R11
+	ADDQ       R9, R11
+	BEXTRQ     DX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       (AX), R12
+	PREFETCHT0 (R12)
+	BEXTRQ     BX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	PREFETCHT0 (R12)
+	BEXTRQ     SI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	PREFETCHT0 (R12)
+	BEXTRQ     DI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       72(AX), R12
+	PREFETCHT0 (R12)
+	BEXTRQ     R8, (R11), R11
+	IMULQ      CX, R11
+	ADDQ       96(AX), R11
+	PREFETCHT0 (R11)
+
+skip696:
 	BEXTRQ    DX, (R9), R11
 	IMULQ     CX, R11
 	ADDQ      (AX), R11
@@ -16169,13 +16507,13 @@ loop687:
 	ADDQ      size+56(FP), R9
 	ADDQ      ldz+72(FP), R10
 	DECQ      m+24(FP)
-	JNZ       loop687
+	JNZ       loop695
 	VZEROUPPER
 	RET
 
-other686:
+other694:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other688
+	JNE  other697
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -16186,7 +16524,29 @@ other686:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop689:
+loop698:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip699
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	PREFETCHT0 (R11)
+	BEXTRQ     BX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	PREFETCHT0 (R11)
+	BEXTRQ     SI, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       48(AX), R11
+	PREFETCHT0 (R11)
+	BEXTRQ     DI, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       72(AX), R10
+	PREFETCHT0 (R10)
+
+skip699:
 	BEXTRQ    DX, (R8), R10
 	IMULQ     CX, R10
 	ADDQ      (AX), R10
@@ -16207,13 +16567,13 @@ loop689:
 	ADDQ      size+56(FP), R8
 	ADDQ      ldz+72(FP), R9
 	DECQ      m+24(FP)
-	JNZ       loop689
+	JNZ       loop698
 	VZEROUPPER
 	RET
 
-other688:
+other697:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other690
+	JNE  other700
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -16227,7 +16587,25 @@ other688:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop691:
+loop701:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip702
+	MOVQ       ahead+80(FP), R12
+	ADDQ       R10, R12
+	BEXTRQ     DX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R8, R13
+	PREFETCHT0 (R13)
+	BEXTRQ     BX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	PREFETCHT0 (R13)
+	BEXTRQ     SI, (R12), R12
+	IMULQ      CX, R12
+	ADDQ       AX, R12
+	PREFETCHT0 (R12)
+
+skip702:
 	BEXTRQ    DX, (R10), R12
 	IMULQ     CX, R12
 	ADDQ      R8, R12
@@ -16244,13 +16622,13 @@ loop691:
 	ADDQ      DI, R10
 	ADDQ      ldz+72(FP), R11
 	DECQ      m+24(FP)
-	JNZ       loop691
+	JNZ       loop701
 	VZEROUPPER
 	RET
 
-other690:
+other700:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other692
+	JNE  other703
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -16262,7 +16640,21 @@ other690:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop693:
+loop704:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip705
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       DI, R11
+	PREFETCHT0 (R11)
+	BEXTRQ     BX, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       AX, R10
+	PREFETCHT0 (R10)
+
+skip705:
 	BEXTRQ    DX, (R8), R10
 	IMULQ     CX, R10
 	ADDQ      DI, R10
@@ -16275,13 +16667,13 @@ loop693:
 	ADDQ      SI, R8
 	ADDQ      ldz+72(FP), R9
 	DECQ      m+24(FP)
-	JNZ       loop693
+	JNZ       loop704
 	VZEROUPPER
 	RET
 
-other692:
+other703:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other694
+	JNE  other706
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -16291,7 +16683,17 @@ other692:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop695:
+loop707:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip708
+	MOVQ       ahead+80(FP), R8
+	ADDQ       SI, R8
+	BEXTRQ     DX, (R8), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+
+skip708:
 	BEXTRQ    DX, (SI), R8
 	IMULQ     CX, R8
 	ADDQ      AX, R8
@@ -16300,11 +16702,11 @@ loop695:
 	ADDQ      BX, SI
 	ADDQ      ldz+72(FP), DI
 	DECQ      m+24(FP)
-	JNZ       loop695
+	JNZ       loop707
 	VZEROUPPER
 	RET
 
-other694:
+other706:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -16312,12 +16714,18 @@ other694:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop697:
+loop710:
+	CMPQ ahead+80(FP), $0x00
+	JE   skip711
+	MOVQ ahead+80(FP), DI
+	ADDQ BX, DI
+
+skip711:
 	VMOVUPD constant0<>+0(SB), Z0
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop698:
+loop712:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -16326,20 +16734,20 @@ loop698:
 	VMULPD  (R9), Z0, K1, Z0
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop698
+	JNZ     loop712
 	VMOVUPD Z0, K1, (SI)
 	ADDQ    DX, BX
 	ADDQ    ldz+72(FP), SI
 	DECQ    m+24(FP)
-	JNZ     loop697
+	JNZ     loop710
 	VZEROUPPER
 	RET
 
-wider685:
+wider693:
 	CMPQ AX, $0x00000010
-	JG   wider699
+	JG   wider713
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other700
+	JNE  other714
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -16351,7 +16759,38 @@ wider685:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop701:
+loop715:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip716
+	MOVQ       ahead+80(FP), R11
+	ADDQ       R9, R11
+	BEXTRQ     DX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       (AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	BEXTRQ     BX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	BEXTRQ     SI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	BEXTRQ     DI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       72(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	BEXTRQ     R8, (R11), R11
+	IMULQ      CX, R11
+	ADDQ       96(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+
+skip716:
 	BEXTRQ    DX, (R9), R11
 	IMULQ     CX, R11
 	ADDQ      (AX), R11
@@ -16382,13 +16821,13 @@ loop701:
 	ADDQ      size+56(FP), R9
 	ADDQ      ldz+72(FP), R10
 	DECQ      m+24(FP)
-	JNZ       loop701
+	JNZ       loop715
 	VZEROUPPER
 	RET
 
-other700:
+other714:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other702
+	JNE  other717
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -16399,7 +16838,33 @@ other700:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop703:
+loop718:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip719
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	BEXTRQ     BX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	BEXTRQ     SI, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       48(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	BEXTRQ     DI, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       72(AX), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+
+skip719:
 	BEXTRQ    DX, (R8), R10
 	IMULQ     CX, R10
 	ADDQ      (AX), R10
@@ -16425,13 +16890,13 @@ loop703:
 	ADDQ      size+56(FP), R8
 	ADDQ      ldz+72(FP), R9
 	DECQ      m+24(FP)
-	JNZ       loop703
+	JNZ       loop718
 	VZEROUPPER
 	RET
 
-other702:
+other717:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other704
+	JNE  other720
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -16445,7 +16910,28 @@ other702:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop705:
+loop721:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip722
+	MOVQ       ahead+80(FP), R12
+	ADDQ       R10, R12
+	BEXTRQ     DX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R8, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	BEXTRQ     BX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	BEXTRQ     SI, (R12), R12
+	IMULQ      CX, R12
+	ADDQ       AX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+
+skip722:
 	BEXTRQ    DX, (R10), R12
 	IMULQ     CX, R12
 	ADDQ      R8, R12
@@ -16466,13 +16952,13 @@ loop705:
 	ADDQ      DI, R10
 	ADDQ      ldz+72(FP), R11
 	DECQ      m+24(FP)
-	JNZ       loop705
+	JNZ       loop721
 	VZEROUPPER
 	RET
 
-other704:
+other720:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other706
+	JNE  other723
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -16484,7 +16970,23 @@ other704:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop707:
+loop724:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip725
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       DI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	BEXTRQ     BX, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       AX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+
+skip725:
 	BEXTRQ    DX, (R8), R10
 	IMULQ     CX, R10
 	ADDQ      DI, R10
@@ -16500,13 +17002,13 @@ loop707:
 	ADDQ      SI, R8
 	ADDQ      ldz+72(FP), R9
 	DECQ      m+24(FP)
-	JNZ       loop707
+	JNZ       loop724
 	VZEROUPPER
 	RET
 
-other706:
+other723:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other708
+	JNE  other726
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -16516,7 +17018,18 @@ other706:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop709:
+loop727:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip728
+	MOVQ       ahead+80(FP), R8
+	ADDQ       SI, R8
+	BEXTRQ     DX, (R8), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+
+skip728:
 	BEXTRQ    DX, (SI), R8
 	IMULQ     CX, R8
 	ADDQ      AX, R8
@@ -16527,11 +17040,11 @@ loop709:
 	ADDQ      BX, SI
 	ADDQ      ldz+72(FP), DI
 	DECQ      m+24(FP)
-	JNZ       loop709
+	JNZ       loop727
 	VZEROUPPER
 	RET
 
-other708:
+other726:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -16539,13 +17052,19 @@ other708:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop711:
+loop730:
+	CMPQ ahead+80(FP), $0x00
+	JE   skip731
+	MOVQ ahead+80(FP), DI
+	ADDQ BX, DI
+
+skip731:
 	VMOVUPD constant0<>+0(SB), Z0
 	VMOVUPD constant0<>+0(SB), Z1
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop712:
+loop732:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -16555,21 +17074,21 @@ loop712:
 	VMULPD  64(R9), Z1, K1, Z1
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop712
+	JNZ     loop732
 	VMOVUPD Z0, (SI)
 	VMOVUPD Z1, K1, 64(SI)
 	ADDQ    DX, BX
 	ADDQ    ldz+72(FP), SI
 	DECQ    m+24(FP)
-	JNZ     loop711
+	JNZ     loop730
 	VZEROUPPER
 	RET
 
-wider699:
+wider713:
 	CMPQ AX, $0x00000018
-	JG   wider713
+	JG   wider733
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other714
+	JNE  other734
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -16581,7 +17100,43 @@ wider699:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop715:
+loop735:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip736
+	MOVQ       ahead+80(FP), R11
+	ADDQ       R9, R11
+	BEXTRQ     DX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       (AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	BEXTRQ     BX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	BEXTRQ     SI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	BEXTRQ     DI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       72(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	BEXTRQ     R8, (R11), R11
+	IMULQ      CX, R11
+	ADDQ       96(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+
+skip736:
 	BEXTRQ    DX, (R9), R11
 	IMULQ     CX, R11
 	ADDQ      (AX), R11
@@ -16618,13 +17173,13 @@ loop715:
 	ADDQ      size+56(FP), R9
 	ADDQ      ldz+72(FP), R10
 	DECQ      m+24(FP)
-	JNZ       loop715
+	JNZ       loop735
 	VZEROUPPER
 	RET
 
-other714:
+other734:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other716
+	JNE  other737
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -16635,7 +17190,37 @@ other714:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop717:
+loop738:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip739
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	BEXTRQ     BX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	BEXTRQ     SI, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       48(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	BEXTRQ     DI, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       72(AX), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+
+skip739:
 	BEXTRQ    DX, (R8), R10
 	IMULQ     CX, R10
 	ADDQ      (AX), R10
@@ -16666,13 +17251,13 @@ loop717:
 	ADDQ      size+56(FP), R8
 	ADDQ      ldz+72(FP), R9
 	DECQ      m+24(FP)
-	JNZ       loop717
+	JNZ       loop738
 	VZEROUPPER
 	RET
 
-other716:
+other737:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other718
+	JNE  other740
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -16686,7 +17271,31 @@ other716:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop719:
+loop741:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip742
+	MOVQ       ahead+80(FP), R12
+	ADDQ       R10, R12
+	BEXTRQ     DX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R8, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	BEXTRQ     BX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	BEXTRQ     SI, (R12), R12
+	IMULQ      CX, R12
+	ADDQ       AX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+
+skip742:
 	BEXTRQ    DX, (R10), R12
 	IMULQ     CX, R12
 	ADDQ      R8, R12
@@ -16711,13 +17320,13 @@ loop719:
 	ADDQ      DI, R10
 	ADDQ      ldz+72(FP), R11
 	DECQ      m+24(FP)
-	JNZ       loop719
+	JNZ       loop741
 	VZEROUPPER
 	RET
 
-other718:
+other740:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other720
+	JNE  other743
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -16729,7 +17338,25 @@ other718:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop721:
+loop744:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip745
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       DI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	BEXTRQ     BX, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       AX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+
+skip745:
 	BEXTRQ    DX, (R8), R10
 	IMULQ     CX, R10
 	ADDQ      DI, R10
@@ -16748,13 +17375,13 @@ loop721:
 	ADDQ      SI, R8
 	ADDQ      ldz+72(FP), R9
 	DECQ      m+24(FP)
-	JNZ       loop721
+	JNZ       loop744
 	VZEROUPPER
 	RET
 
-other720:
+other743:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other722
+	JNE  other746
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -16764,7 +17391,19 @@ other720:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop723:
+loop747:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip748
+	MOVQ       ahead+80(FP), R8
+	ADDQ       SI, R8
+	BEXTRQ     DX, (R8), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+
+skip748:
 	BEXTRQ    DX, (SI), R8
 	IMULQ     CX, R8
 	ADDQ      AX, R8
@@ -16777,11 +17416,11 @@ loop723:
 	ADDQ      BX, SI
 	ADDQ      ldz+72(FP), DI
 	DECQ      m+24(FP)
-	JNZ       loop723
+	JNZ       loop747
 	VZEROUPPER
 	RET
 
-other722:
+other746:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -16789,14 +17428,20 @@ other722:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop725:
+loop750:
+	CMPQ ahead+80(FP), $0x00
+	JE   skip751
+	MOVQ ahead+80(FP), DI
+	ADDQ BX, DI
+
+skip751:
 	VMOVUPD constant0<>+0(SB), Z0
 	VMOVUPD constant0<>+0(SB), Z1
 	VMOVUPD constant0<>+0(SB), Z2
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop726:
+loop752:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -16807,22 +17452,22 @@ loop726:
 	VMULPD  128(R9), Z2, K1, Z2
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop726
+	JNZ     loop752
 	VMOVUPD Z0, (SI)
 	VMOVUPD Z1, 64(SI)
 	VMOVUPD Z2, K1, 128(SI)
 	ADDQ    DX, BX
 	ADDQ    ldz+72(FP), SI
 	DECQ    m+24(FP)
-	JNZ     loop725
+	JNZ     loop750
 	VZEROUPPER
 	RET
 
-wider713:
+wider733:
 	CMPQ AX, $0x00000020
-	JG   wider727
+	JG   wider753
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other728
+	JNE  other754
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -16834,7 +17479,48 @@ wider713:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop729:
+loop755:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip756
+	MOVQ       ahead+80(FP), R11
+	ADDQ       R9, R11
+	BEXTRQ     DX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       (AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	BEXTRQ     BX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	BEXTRQ     SI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	BEXTRQ     DI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       72(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	BEXTRQ     R8, (R11), R11
+	IMULQ      CX, R11
+	ADDQ       96(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+
+skip756:
 	BEXTRQ    DX, (R9), R11
 	IMULQ     CX, R11
 	ADDQ      (AX), R11
@@ -16877,13 +17563,13 @@ loop729:
 	ADDQ      size+56(FP), R9
 	ADDQ      ldz+72(FP), R10
 	DECQ      m+24(FP)
-	JNZ       loop729
+	JNZ       loop755
 	VZEROUPPER
 	RET
 
-other728:
+other754:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other730
+	JNE  other757
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -16894,7 +17580,41 @@ other728:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop731:
+loop758:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip759
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	BEXTRQ     BX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	BEXTRQ     SI, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       48(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	BEXTRQ     DI, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       72(AX), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+
+skip759:
 	BEXTRQ    DX, (R8), R10
 	IMULQ     CX, R10
 	ADDQ      (AX), R10
@@ -16930,13 +17650,13 @@ loop731:
 	ADDQ      size+56(FP), R8
 	ADDQ      ldz+72(FP), R9
 	DECQ      m+24(FP)
-	JNZ       loop731
+	JNZ       loop758
 	VZEROUPPER
 	RET
 
-other730:
+other757:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other732
+	JNE  other760
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -16950,7 +17670,34 @@ other730:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop733:
+loop761:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip762
+	MOVQ       ahead+80(FP), R12
+	ADDQ       R10, R12
+	BEXTRQ     DX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R8, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	BEXTRQ     BX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	BEXTRQ     SI, (R12), R12
+	IMULQ      CX, R12
+	ADDQ       AX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+
+skip762:
 	BEXTRQ    DX, (R10), R12
 	IMULQ     CX, R12
 	ADDQ      R8, R12
@@ -16979,13 +17726,13 @@ loop733:
 	ADDQ      DI, R10
 	ADDQ      ldz+72(FP), R11
 	DECQ      m+24(FP)
-	JNZ       loop733
+	JNZ       loop761
 	VZEROUPPER
 	RET
 
-other732:
+other760:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other734
+	JNE  other763
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -16997,7 +17744,27 @@ other732:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop735:
+loop764:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip765
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       DI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	BEXTRQ     BX, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       AX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+
+skip765:
 	BEXTRQ    DX, (R8), R10
 	IMULQ     CX, R10
 	ADDQ      DI, R10
@@ -17019,13 +17786,13 @@ loop735:
 	ADDQ      SI, R8
 	ADDQ      ldz+72(FP), R9
 	DECQ      m+24(FP)
-	JNZ       loop735
+	JNZ       loop764
 	VZEROUPPER
 	RET
 
-other734:
+other763:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other736
+	JNE  other766
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17035,7 +17802,20 @@ other734:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop737:
+loop767:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip768
+	MOVQ       ahead+80(FP), R8
+	ADDQ       SI, R8
+	BEXTRQ     DX, (R8), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+
+skip768:
 	BEXTRQ    DX, (SI), R8
 	IMULQ     CX, R8
 	ADDQ      AX, R8
@@ -17050,11 +17830,11 @@ loop737:
 	ADDQ      BX, SI
 	ADDQ      ldz+72(FP), DI
 	DECQ      m+24(FP)
-	JNZ       loop737
+	JNZ       loop767
 	VZEROUPPER
 	RET
 
-other736:
+other766:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17062,7 +17842,13 @@ other736:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop739:
+loop770:
+	CMPQ ahead+80(FP), $0x00
+	JE   skip771
+	MOVQ ahead+80(FP), DI
+	ADDQ BX, DI
+
+skip771:
 	VMOVUPD constant0<>+0(SB), Z0
 	VMOVUPD constant0<>+0(SB), Z1
 	VMOVUPD constant0<>+0(SB), Z2
@@ -17070,7 +17856,7 @@ loop739:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop740:
+loop772:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -17082,7 +17868,7 @@ loop740:
 	VMULPD  192(R9), Z3, K1, Z3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop740
+	JNZ     loop772
 	VMOVUPD Z0, (SI)
 	VMOVUPD Z1, 64(SI)
 	VMOVUPD Z2, 128(SI)
@@ -17090,15 +17876,15 @@ loop740:
 	ADDQ    DX, BX
 	ADDQ    ldz+72(FP), SI
 	DECQ    m+24(FP)
-	JNZ     loop739
+	JNZ     loop770
 	VZEROUPPER
 	RET
 
-wider727:
+wider753:
 	CMPQ AX, $0x00000028
-	JG   wider741
+	JG   wider773
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other742
+	JNE  other774
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17110,7 +17896,53 @@ wider727:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop743:
+loop775:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip776
+	MOVQ       ahead+80(FP), R11
+	ADDQ       R9, R11
+	BEXTRQ     DX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       (AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	BEXTRQ     BX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	BEXTRQ     SI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	BEXTRQ     DI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       72(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	BEXTRQ     R8, (R11), R11
+	IMULQ      CX, R11
+	ADDQ       96(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+
+skip776:
 	BEXTRQ    DX, (R9), R11
 	IMULQ     CX, R11
 	ADDQ      (AX), R11
@@ -17159,13 +17991,13 @@ loop743:
 	ADDQ      size+56(FP), R9
 	ADDQ      ldz+72(FP), R10
 	DECQ      m+24(FP)
-	JNZ       loop743
+	JNZ       loop775
 	VZEROUPPER
 	RET
 
-other742:
+other774:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other744
+	JNE  other777
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17176,7 +18008,45 @@ other742:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop745:
+loop778:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip779
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	BEXTRQ     BX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	BEXTRQ     SI, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       48(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	BEXTRQ     DI, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       72(AX), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	PREFETCHT0 256(R10)
+
+skip779:
 	BEXTRQ    DX, (R8), R10
 	IMULQ     CX, R10
 	ADDQ      (AX), R10
@@ -17217,13 +18087,13 @@ loop745:
 	ADDQ      size+56(FP), R8
 	ADDQ      ldz+72(FP), R9
 	DECQ      m+24(FP)
-	JNZ       loop745
+	JNZ       loop778
 	VZEROUPPER
 	RET
 
-other744:
+other777:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other746
+	JNE  other780
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17237,7 +18107,37 @@ other744:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop747:
+loop781:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip782
+	MOVQ       ahead+80(FP), R12
+	ADDQ       R10, R12
+	BEXTRQ     DX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R8, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	PREFETCHT0 256(R13)
+	BEXTRQ     BX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	PREFETCHT0 256(R13)
+	BEXTRQ     SI, (R12), R12
+	IMULQ      CX, R12
+	ADDQ       AX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+
+skip782:
 	BEXTRQ    DX, (R10), R12
 	IMULQ     CX, R12
 	ADDQ      R8, R12
@@ -17270,13 +18170,13 @@ loop747:
 	ADDQ      DI, R10
 	ADDQ      ldz+72(FP), R11
 	DECQ      m+24(FP)
-	JNZ       loop747
+	JNZ       loop781
 	VZEROUPPER
 	RET
 
-other746:
+other780:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other748
+	JNE  other783
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17288,7 +18188,29 @@ other746:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop749:
+loop784:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip785
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       DI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	BEXTRQ     BX, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       AX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	PREFETCHT0 256(R10)
+
+skip785:
 	BEXTRQ    DX, (R8), R10
 	IMULQ     CX, R10
 	ADDQ      DI, R10
@@ -17313,13 +18235,13 @@ loop749:
 	ADDQ      SI, R8
 	ADDQ      ldz+72(FP), R9
 	DECQ      m+24(FP)
-	JNZ       loop749
+	JNZ       loop784
 	VZEROUPPER
 	RET
 
-other748:
+other783:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other750
+	JNE  other786
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17329,7 +18251,21 @@ other748:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop751:
+loop787:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip788
+	MOVQ       ahead+80(FP), R8
+	ADDQ       SI, R8
+	BEXTRQ     DX, (R8), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+
+skip788:
 	BEXTRQ    DX, (SI), R8
 	IMULQ     CX, R8
 	ADDQ      AX, R8
@@ -17346,11 +18282,11 @@ loop751:
 	ADDQ      BX, SI
 	ADDQ      ldz+72(FP), DI
 	DECQ      m+24(FP)
-	JNZ       loop751
+	JNZ       loop787
 	VZEROUPPER
 	RET
 
-other750:
+other786:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17358,7 +18294,13 @@ other750:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop753:
+loop790:
+	CMPQ ahead+80(FP), $0x00
+	JE   skip791
+	MOVQ ahead+80(FP), DI
+	ADDQ BX, DI
+
+skip791:
 	VMOVUPD constant0<>+0(SB), Z0
 	VMOVUPD constant0<>+0(SB), Z1
 	VMOVUPD constant0<>+0(SB), Z2
@@ -17366,7 +18308,7 @@ loop753:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop754:
+loop792:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -17378,7 +18320,7 @@ loop754:
 	VMULPD  192(R9), Z3, Z3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop754
+	JNZ     loop792
 	VMOVUPD Z0, (SI)
 	VMOVUPD Z1, 64(SI)
 	VMOVUPD Z2, 128(SI)
@@ -17387,7 +18329,7 @@ loop754:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop755:
+loop793:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -17396,20 +18338,20 @@ loop755:
 	VMULPD  256(R9), Z0, K1, Z0
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop755
+	JNZ     loop793
 	VMOVUPD Z0, K1, 256(SI)
 	ADDQ    DX, BX
 	ADDQ    ldz+72(FP), SI
 	DECQ    m+24(FP)
-	JNZ     loop753
+	JNZ     loop790
 	VZEROUPPER
 	RET
 
-wider741:
+wider773:
 	CMPQ AX, $0x00000030
-	JG   wider756
+	JG   wider794
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other757
+	JNE  other795
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17421,7 +18363,58 @@ wider741:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop758:
+loop796:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip797
+	MOVQ       ahead+80(FP), R11
+	ADDQ       R9, R11
+	BEXTRQ     DX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       (AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	PREFETCHT0 320(R12)
+	BEXTRQ     BX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	PREFETCHT0 320(R12)
+	BEXTRQ     SI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	PREFETCHT0 320(R12)
+	BEXTRQ     DI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       72(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	PREFETCHT0 320(R12)
+	BEXTRQ     R8, (R11), R11
+	IMULQ      CX, R11
+	ADDQ       96(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+
+skip797:
 	BEXTRQ    DX, (R9), R11
 	IMULQ     CX, R11
 	ADDQ      (AX), R11
@@ -17476,13 +18469,13 @@ loop758:
 	ADDQ      size+56(FP), R9
 	ADDQ      ldz+72(FP), R10
 	DECQ      m+24(FP)
-	JNZ       loop758
+	JNZ       loop796
 	VZEROUPPER
 	RET
 
-other757:
+other795:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other759
+	JNE  other798
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17493,7 +18486,49 @@ other757:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop760:
+loop799:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip800
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	BEXTRQ     BX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	BEXTRQ     SI, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       48(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	BEXTRQ     DI, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       72(AX), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	PREFETCHT0 256(R10)
+	PREFETCHT0 320(R10)
+
+skip800:
 	BEXTRQ    DX, (R8), R10
 	IMULQ     CX, R10
 	ADDQ      (AX), R10
@@ -17539,13 +18574,13 @@ loop760:
 	ADDQ      size+56(FP), R8
 	ADDQ      ldz+72(FP), R9
 	DECQ      m+24(FP)
-	JNZ       loop760
+	JNZ       loop799
 	VZEROUPPER
 	RET
 
-other759:
+other798:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other761
+	JNE  other801
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17559,7 +18594,40 @@ other759:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop762:
+loop802:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip803
+	MOVQ       ahead+80(FP), R12
+	ADDQ       R10, R12
+	BEXTRQ     DX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R8, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	PREFETCHT0 256(R13)
+	PREFETCHT0 320(R13)
+	BEXTRQ     BX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	PREFETCHT0 256(R13)
+	PREFETCHT0 320(R13)
+	BEXTRQ     SI, (R12), R12
+	IMULQ      CX, R12
+	ADDQ       AX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	PREFETCHT0 320(R12)
+
+skip803:
 	BEXTRQ    DX, (R10), R12
 	IMULQ     CX, R12
 	ADDQ      R8, R12
@@ -17596,13 +18664,13 @@ loop762:
 	ADDQ      DI, R10
 	ADDQ      ldz+72(FP), R11
 	DECQ      m+24(FP)
-	JNZ       loop762
+	JNZ       loop802
 	VZEROUPPER
 	RET
 
-other761:
+other801:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other763
+	JNE  other804
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17614,7 +18682,31 @@ other761:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop764:
+loop805:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip806
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       DI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	BEXTRQ     BX, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       AX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	PREFETCHT0 256(R10)
+	PREFETCHT0 320(R10)
+
+skip806:
 	BEXTRQ    DX, (R8), R10
 	IMULQ     CX, R10
 	ADDQ      DI, R10
@@ -17642,13 +18734,13 @@ loop764:
 	ADDQ      SI, R8
 	ADDQ      ldz+72(FP), R9
 	DECQ      m+24(FP)
-	JNZ       loop764
+	JNZ       loop805
 	VZEROUPPER
 	RET
 
-other763:
+other804:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other765
+	JNE  other807
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17658,7 +18750,22 @@ other763:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop766:
+loop808:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip809
+	MOVQ       ahead+80(FP), R8
+	ADDQ       SI, R8
+	BEXTRQ     DX, (R8), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(R8)
+
+skip809:
 	BEXTRQ    DX, (SI), R8
 	IMULQ     CX, R8
 	ADDQ      AX, R8
@@ -17677,11 +18784,11 @@ loop766:
 	ADDQ      BX, SI
 	ADDQ      ldz+72(FP), DI
 	DECQ      m+24(FP)
-	JNZ       loop766
+	JNZ       loop808
 	VZEROUPPER
 	RET
 
-other765:
+other807:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17689,7 +18796,13 @@ other765:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop768:
+loop811:
+	CMPQ ahead+80(FP), $0x00
+	JE   skip812
+	MOVQ ahead+80(FP), DI
+	ADDQ BX, DI
+
+skip812:
 	VMOVUPD constant0<>+0(SB), Z0
 	VMOVUPD constant0<>+0(SB), Z1
 	VMOVUPD constant0<>+0(SB), Z2
@@ -17697,7 +18810,7 @@ loop768:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop769:
+loop813:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -17709,7 +18822,7 @@ loop769:
 	VMULPD  192(R9), Z3, Z3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop769
+	JNZ     loop813
 	VMOVUPD Z0, (SI)
 	VMOVUPD Z1, 64(SI)
 	VMOVUPD Z2, 128(SI)
@@ -17719,7 +18832,7 @@ loop769:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop770:
+loop814:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -17729,21 +18842,21 @@ loop770:
 	VMULPD  320(R9), Z1, K1, Z1
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop770
+	JNZ     loop814
 	VMOVUPD Z0, 256(SI)
 	VMOVUPD Z1, K1, 320(SI)
 	ADDQ    DX, BX
 	ADDQ    ldz+72(FP), SI
 	DECQ    m+24(FP)
-	JNZ     loop768
+	JNZ     loop811
 	VZEROUPPER
 	RET
 
-wider756:
+wider794:
 	CMPQ AX, $0x00000038
-	JG   wider771
+	JG   wider815
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other772
+	JNE  other816
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17755,7 +18868,63 @@ wider756:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop773:
+loop817:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip818
+	MOVQ       ahead+80(FP), R11
+	ADDQ       R9, R11
+	BEXTRQ     DX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       (AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	PREFETCHT0 320(R12)
+	PREFETCHT0 384(R12)
+	BEXTRQ     BX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	PREFETCHT0 320(R12)
+	PREFETCHT0 384(R12)
+	BEXTRQ     SI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	PREFETCHT0 320(R12)
+	PREFETCHT0 384(R12)
+	BEXTRQ     DI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       72(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	PREFETCHT0 320(R12)
+	PREFETCHT0 384(R12)
+	BEXTRQ     R8, (R11), R11
+	IMULQ      CX, R11
+	ADDQ       96(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	PREFETCHT0 384(R11)
+
+skip818:
 	BEXTRQ    DX, (R9), R11
 	IMULQ     CX, R11
 	ADDQ      (AX), R11
@@ -17816,13 +18985,13 @@ loop773:
 	ADDQ      size+56(FP), R9
 	ADDQ      ldz+72(FP), R10
 	DECQ      m+24(FP)
-	JNZ       loop773
+	JNZ       loop817
 	VZEROUPPER
 	RET
 
-other772:
+other816:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other774
+	JNE  other819
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17833,7 +19002,53 @@ other772:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop775:
+loop820:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip821
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	PREFETCHT0 384(R11)
+	BEXTRQ     BX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	PREFETCHT0 384(R11)
+	BEXTRQ     SI, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       48(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	PREFETCHT0 384(R11)
+	BEXTRQ     DI, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       72(AX), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	PREFETCHT0 256(R10)
+	PREFETCHT0 320(R10)
+	PREFETCHT0 384(R10)
+
+skip821:
 	BEXTRQ    DX, (R8), R10
 	IMULQ     CX, R10
 	ADDQ      (AX), R10
@@ -17884,13 +19099,13 @@ loop775:
 	ADDQ      size+56(FP), R8
 	ADDQ      ldz+72(FP), R9
 	DECQ      m+24(FP)
-	JNZ       loop775
+	JNZ       loop820
 	VZEROUPPER
 	RET
 
-other774:
+other819:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other776
+	JNE  other822
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17904,7 +19119,43 @@ other774:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop777:
+loop823:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip824
+	MOVQ       ahead+80(FP), R12
+	ADDQ       R10, R12
+	BEXTRQ     DX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R8, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	PREFETCHT0 256(R13)
+	PREFETCHT0 320(R13)
+	PREFETCHT0 384(R13)
+	BEXTRQ     BX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	PREFETCHT0 256(R13)
+	PREFETCHT0 320(R13)
+	PREFETCHT0 384(R13)
+	BEXTRQ     SI, (R12), R12
+	IMULQ      CX, R12
+	ADDQ       AX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	PREFETCHT0 320(R12)
+	PREFETCHT0 384(R12)
+
+skip824:
 	BEXTRQ    DX, (R10), R12
 	IMULQ     CX, R12
 	ADDQ      R8, R12
@@ -17945,13 +19196,13 @@ loop777:
 	ADDQ      DI, R10
 	ADDQ      ldz+72(FP), R11
 	DECQ      m+24(FP)
-	JNZ       loop777
+	JNZ       loop823
 	VZEROUPPER
 	RET
 
-other776:
+other822:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other778
+	JNE  other825
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17963,7 +19214,33 @@ other776:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop779:
+loop826:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip827
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       DI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	PREFETCHT0 384(R11)
+	BEXTRQ     BX, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       AX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	PREFETCHT0 256(R10)
+	PREFETCHT0 320(R10)
+	PREFETCHT0 384(R10)
+
+skip827:
 	BEXTRQ    DX, (R8), R10
 	IMULQ     CX, R10
 	ADDQ      DI, R10
@@ -17994,13 +19271,13 @@ loop779:
 	ADDQ      SI, R8
 	ADDQ      ldz+72(FP), R9
 	DECQ      m+24(FP)
-	JNZ       loop779
+	JNZ       loop826
 	VZEROUPPER
 	RET
 
-other778:
+other825:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other780
+	JNE  other828
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -18010,7 +19287,23 @@ other778:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop781:
+loop829:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip830
+	MOVQ       ahead+80(FP), R8
+	ADDQ       SI, R8
+	BEXTRQ     DX, (R8), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(R8)
+	PREFETCHT0 384(R8)
+
+skip830:
 	BEXTRQ    DX, (SI), R8
 	IMULQ     CX, R8
 	ADDQ      AX, R8
@@ -18031,11 +19324,11 @@ loop781:
 	ADDQ      BX, SI
 	ADDQ      ldz+72(FP), DI
 	DECQ      m+24(FP)
-	JNZ       loop781
+	JNZ       loop829
 	VZEROUPPER
 	RET
 
-other780:
+other828:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -18043,7 +19336,13 @@ other780:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop783:
+loop832:
+	CMPQ ahead+80(FP), $0x00
+	JE   skip833
+	MOVQ ahead+80(FP), DI
+	ADDQ BX, DI
+
+skip833:
 	VMOVUPD constant0<>+0(SB), Z0
 	VMOVUPD constant0<>+0(SB), Z1
 	VMOVUPD constant0<>+0(SB), Z2
@@ -18051,7 +19350,7 @@ loop783:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop784:
+loop834:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -18063,7 +19362,7 @@ loop784:
 	VMULPD  192(R9), Z3, Z3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop784
+	JNZ     loop834
 	VMOVUPD Z0, (SI)
 	VMOVUPD Z1, 64(SI)
 	VMOVUPD Z2, 128(SI)
@@ -18074,7 +19373,7 @@ loop784:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop785:
+loop835:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -18085,20 +19384,20 @@ loop785:
 	VMULPD  384(R9), Z2, K1, Z2
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop785
+	JNZ     loop835
 	VMOVUPD Z0, 256(SI)
 	VMOVUPD Z1, 320(SI)
 	VMOVUPD Z2, K1, 384(SI)
 	ADDQ    DX, BX
 	ADDQ    ldz+72(FP), SI
 	DECQ    m+24(FP)
-	JNZ     loop783
+	JNZ     loop832
 	VZEROUPPER
 	RET
 
-wider771:
+wider815:
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other787
+	JNE  other837
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -18110,7 +19409,68 @@ wider771:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop788:
+loop838:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip839
+	MOVQ       ahead+80(FP), R11
+	ADDQ       R9, R11
+	BEXTRQ     DX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       (AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	PREFETCHT0 320(R12)
+	PREFETCHT0 384(R12)
+	PREFETCHT0 448(R12)
+	BEXTRQ     BX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	PREFETCHT0 320(R12)
+	PREFETCHT0 384(R12)
+	PREFETCHT0 448(R12)
+	BEXTRQ     SI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	PREFETCHT0 320(R12)
+	PREFETCHT0 384(R12)
+	PREFETCHT0 448(R12)
+	BEXTRQ     DI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       72(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	PREFETCHT0 320(R12)
+	PREFETCHT0 384(R12)
+	PREFETCHT0 448(R12)
+	BEXTRQ     R8, (R11), R11
+	IMULQ      CX, R11
+	ADDQ       96(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	PREFETCHT0 384(R11)
+	PREFETCHT0 448(R11)
+
+skip839:
 	BEXTRQ    DX, (R9), R11
 	IMULQ     CX, R11
 	ADDQ      (AX), R11
@@ -18177,13 +19537,13 @@ loop788:
 	ADDQ      size+56(FP), R9
 	ADDQ      ldz+72(FP), R10
 	DECQ      m+24(FP)
-	JNZ       loop788
+	JNZ       loop838
 	VZEROUPPER
 	RET
 
-other787:
+other837:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other789
+	JNE  other840
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -18194,7 +19554,57 @@ other787:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop790:
+loop841:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip842
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	PREFETCHT0 384(R11)
+	PREFETCHT0 448(R11)
+	BEXTRQ     BX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	PREFETCHT0 384(R11)
+	PREFETCHT0 448(R11)
+	BEXTRQ     SI, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       48(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	PREFETCHT0 384(R11)
+	PREFETCHT0 448(R11)
+	BEXTRQ     DI, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       72(AX), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	PREFETCHT0 256(R10)
+	PREFETCHT0 320(R10)
+	PREFETCHT0 384(R10)
+	PREFETCHT0 448(R10)
+
+skip842:
 	BEXTRQ    DX, (R8), R10
 	IMULQ     CX, R10
 	ADDQ      (AX), R10
@@ -18250,13 +19660,13 @@ loop790:
 	ADDQ      size+56(FP), R8
 	ADDQ      ldz+72(FP), R9
 	DECQ      m+24(FP)
-	JNZ       loop790
+	JNZ       loop841
 	VZEROUPPER
 	RET
 
-other789:
+other840:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other791
+	JNE  other843
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -18270,7 +19680,46 @@ other789:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop792:
+loop844:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip845
+	MOVQ       ahead+80(FP), R12
+	ADDQ       R10, R12
+	BEXTRQ     DX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R8, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	PREFETCHT0 256(R13)
+	PREFETCHT0 320(R13)
+	PREFETCHT0 384(R13)
+	PREFETCHT0 448(R13)
+	BEXTRQ     BX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	PREFETCHT0 256(R13)
+	PREFETCHT0 320(R13)
+	PREFETCHT0 384(R13)
+	PREFETCHT0 448(R13)
+	BEXTRQ     SI, (R12), R12
+	IMULQ      CX, R12
+	ADDQ       AX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	PREFETCHT0 256(R12)
+	PREFETCHT0 320(R12)
+	PREFETCHT0 384(R12)
+	PREFETCHT0 448(R12)
+
+skip845:
 	BEXTRQ    DX, (R10), R12
 	IMULQ     CX, R12
 	ADDQ      R8, R12
@@ -18315,13 +19764,13 @@ loop792:
 	ADDQ      DI, R10
 	ADDQ      ldz+72(FP), R11
 	DECQ      m+24(FP)
-	JNZ       loop792
+	JNZ       loop844
 	VZEROUPPER
 	RET
 
-other791:
+other843:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other793
+	JNE  other846
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -18333,7 +19782,35 @@ other791:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop794:
+loop847:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip848
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       DI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	PREFETCHT0 384(R11)
+	PREFETCHT0 448(R11)
+	BEXTRQ     BX, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       AX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+	PREFETCHT0 256(R10)
+	PREFETCHT0 320(R10)
+	PREFETCHT0 384(R10)
+	PREFETCHT0 448(R10)
+
+skip848:
 	BEXTRQ    DX, (R8), R10
 	IMULQ     CX, R10
 	ADDQ      DI, R10
@@ -18367,13 +19844,13 @@ loop794:
 	ADDQ      SI, R8
 	ADDQ      ldz+72(FP), R9
 	DECQ      m+24(FP)
-	JNZ       loop794
+	JNZ       loop847
 	VZEROUPPER
 	RET
 
-other793:
+other846:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other795
+	JNE  other849
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -18383,7 +19860,24 @@ other793:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop796:
+loop850:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip851
+	MOVQ       ahead+80(FP), R8
+	ADDQ       SI, R8
+	BEXTRQ     DX, (R8), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+	PREFETCHT0 256(R8)
+	PREFETCHT0 320(R8)
+	PREFETCHT0 384(R8)
+	PREFETCHT0 448(R8)
+
+skip851:
 	BEXTRQ    DX, (SI), R8
 	IMULQ     CX, R8
 	ADDQ      AX, R8
@@ -18406,11 +19900,11 @@ loop796:
 	ADDQ      BX, SI
 	ADDQ      ldz+72(FP), DI
 	DECQ      m+24(FP)
-	JNZ       loop796
+	JNZ       loop850
 	VZEROUPPER
 	RET
 
-other795:
+other849:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -18418,7 +19912,13 @@ other795:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop798:
+loop853:
+	CMPQ ahead+80(FP), $0x00
+	JE   skip854
+	MOVQ ahead+80(FP), DI
+	ADDQ BX, DI
+
+skip854:
 	VMOVUPD constant0<>+0(SB), Z0
 	VMOVUPD constant0<>+0(SB), Z1
 	VMOVUPD constant0<>+0(SB), Z2
@@ -18426,7 +19926,7 @@ loop798:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop799:
+loop855:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -18438,7 +19938,7 @@ loop799:
 	VMULPD  192(R9), Z3, Z3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop799
+	JNZ     loop855
 	VMOVUPD Z0, (SI)
 	VMOVUPD Z1, 64(SI)
 	VMOVUPD Z2, 128(SI)
@@ -18450,7 +19950,7 @@ loop799:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop800:
+loop856:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -18462,7 +19962,7 @@ loop800:
 	VMULPD  448(R9), Z3, K1, Z3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop800
+	JNZ     loop856
 	VMOVUPD Z0, 256(SI)
 	VMOVUPD Z1, 320(SI)
 	VMOVUPD Z2, 384(SI)
@@ -18470,7 +19970,7 @@ loop800:
 	ADDQ    DX, BX
 	ADDQ    ldz+72(FP), SI
 	DECQ    m+24(FP)
-	JNZ     loop798
+	JNZ     loop853
 	VZEROUPPER
 	RET
 
@@ -18486,7 +19986,7 @@ TEXT ·descend64AVX512(SB), NOSPLIT, $0-56
 	MOVQ   coordinates+32(FP), SI
 	MOVQ   rank+40(FP), DI
 
-loop801:
+loop857:
 	VBROADCASTSD (SI), Z6
 	VMULPD       (DX), Z6, Z0
 	VMULPD       64(DX), Z6, Z1
@@ -18495,7 +19995,7 @@ loop801:
 	MOVQ         a+8(FP), R8
 	MOVQ         rank+40(FP), R9
 
-loop802:
+loop858:
 	VBROADCASTSD  (BX), Z6
 	VFMADD231PD   (R8), Z6, Z0
 	VFMADD231PD   64(R8), Z6, Z1
@@ -18504,7 +20004,7 @@ loop802:
 	ADDQ          $0x08, BX
 	ADDQ          $0x00000100, R8
 	DECQ          R9
-	JNZ           loop802
+	JNZ           loop858
 	VBROADCASTSD  8(SI), Z7
 	VBROADCASTSD  16(SI), Z8
 	VBROADCASTSD  24(SI), Z6
@@ -18541,7 +20041,7 @@ loop802:
 	ADDQ          $0x00000100, DX
 	ADDQ          $0x20, SI
 	DECQ          DI
-	JNZ           loop801
+	JNZ           loop857
 	VADDPD        Z5, Z4, Z4
 	VEXTRACTF64X4 $0x01, Z4, Y5
 	VADDPD        Y5, Y4, Y4
@@ -18570,9 +20070,9 @@ TEXT ·extrapolate64AVX512(SB), NOSPLIT, $0-48
 	KMOVW        DI, K1
 	DECQ         BX
 
-loop803:
+loop859:
 	CMPQ        BX, $0x00000008
-	JL          done804
+	JL          done860
 	VMOVUPD     (CX), Z2
 	VMOVUPD     (DX), Z3
 	VSUBPD      Z3, Z2, Z3
@@ -18583,9 +20083,9 @@ loop803:
 	ADDQ        $0x40, CX
 	ADDQ        $0x40, DX
 	SUBQ        $0x00000008, BX
-	JMP         loop803
+	JMP         loop859
 
-done804:
+done860:
 	VMOVUPD.Z   (CX), K1, Z2
 	VMOVUPD.Z   (DX), K1, Z3
 	VSUBPD      Z3, Z2, Z3
@@ -18611,9 +20111,9 @@ TEXT ·lift64AVX512(SB), NOSPLIT, $0-40
 	KMOVW        DI, K1
 	DECQ         BX
 
-loop805:
+loop861:
 	CMPQ    BX, $0x00000008
-	JL      done806
+	JL      done862
 	VMOVUPD (CX), Z1
 	VMOVUPD (DX), Z2
 	VANDPD  constant1<>+0(SB), Z2, Z2
@@ -18624,9 +20124,9 @@ loop805:
 	ADDQ    $0x40, CX
 	ADDQ    $0x40, DX
 	SUBQ    $0x00000008, BX
-	JMP     loop805
+	JMP     loop861
 
-done806:
+done862:
 	VMOVUPD.Z (CX), K1, Z1
 	VMOVUPD.Z (DX), K1, Z2
 	VANDPD    constant1<>+0(SB), Z2, Z2
@@ -18663,9 +20163,9 @@ TEXT ·rescale64AVX512(SB), NOSPLIT, $0-40
 	KMOVW R9, K1
 	DECQ  DI
 
-loop807:
+loop863:
 	CMPQ        DI, $0x00000008
-	JL          done808
+	JL          done864
 	VMOVUPD     (CX), Z0
 	VMOVUPD     (DX), Z1
 	VMOVUPD     (BX), Z2
@@ -18681,9 +20181,9 @@ loop807:
 	ADDQ        $0x40, BX
 	ADDQ        $0x40, SI
 	SUBQ        $0x00000008, DI
-	JMP         loop807
+	JMP         loop863
 
-done808:
+done864:
 	VMOVUPD.Z   (CX), K1, Z0
 	VMOVUPD.Z   (DX), K1, Z1
 	VMOVUPD.Z   (BX), K1, Z2
@@ -18730,16 +20230,16 @@ TEXT ·substitute64AVX512(SB), NOSPLIT, $0-48
 	XORQ DX, DX
 	MOVQ n+16(FP), R8
 
-loop809:
+loop865:
 	MOVQ    CX, R9
 	MOVQ    x+0(FP), R10
 	VMOVUPD (AX), Z0
 	VMOVUPD 64(AX), Z1
 	MOVQ    DX, R11
 
-loop810:
+loop866:
 	CMPQ         R11, $0x00000001
-	JL           done811
+	JL           done867
 	VMOVUPD      (R10), Z2
 	VFNMADD231PD (R9), Z2, Z0
 	VMOVUPD      64(R10), Z2
@@ -18747,9 +20247,9 @@ loop810:
 	ADDQ         BX, R10
 	ADDQ         DI, R9
 	SUBQ         $0x00000001, R11
-	JMP          loop810
+	JMP          loop866
 
-done811:
+done867:
 	VMULPD  (R9), Z0, Z0
 	VMOVUPD Z0, (AX)
 	VMULPD  64(R9), Z1, Z1
@@ -18758,7 +20258,7 @@ done811:
 	ADDQ    SI, CX
 	INCQ    DX
 	DECQ    R8
-	JNZ     loop809
+	JNZ     loop865
 	VZEROUPPER
 	RET
 
@@ -18776,9 +20276,9 @@ TEXT ·pivot64AVX512(SB), NOSPLIT, $0-24
 	VMOVUPD      (CX), Z0
 	VMOVUPD      64(CX), Z1
 
-loop812:
+loop868:
 	CMPQ         AX, $0x00000001
-	JL           done813
+	JL           done869
 	VMOVUPD      (DX), Z2
 	VFNMADD231PD (BX), Z2, Z0
 	VMOVUPD      64(DX), Z2
@@ -18786,9 +20286,9 @@ loop812:
 	ADDQ         $0x00000080, DX
 	ADDQ         $0x00000080, BX
 	SUBQ         $0x00000001, AX
-	JMP          loop812
+	JMP          loop868
 
-done813:
+done869:
 	VMULPD  (CX), Z4, Z3
 	VMAXPD  Z6, Z3, Z3
 	VSUBPD  Z3, Z0, Z3
@@ -18830,9 +20330,9 @@ TEXT ·sumSquares64AVX512(SB), NOSPLIT, $0-32
 	KMOVW        BX, K1
 	DECQ         CX
 
-loop814:
+loop870:
 	CMPQ        CX, $0x00000040
-	JL          done815
+	JL          done871
 	VMULPD      (AX), Z8, Z9
 	VFMADD231PD Z9, Z9, Z0
 	VMULPD      64(AX), Z8, Z9
@@ -18851,19 +20351,19 @@ loop814:
 	VFMADD231PD Z9, Z9, Z7
 	ADDQ        $0x00000200, AX
 	SUBQ        $0x00000040, CX
-	JMP         loop814
+	JMP         loop870
 
-done815:
-loop816:
+done871:
+loop872:
 	CMPQ        CX, $0x00000008
-	JL          done817
+	JL          done873
 	VMULPD      (AX), Z8, Z9
 	VFMADD231PD Z9, Z9, Z0
 	ADDQ        $0x00000040, AX
 	SUBQ        $0x00000008, CX
-	JMP         loop816
+	JMP         loop872
 
-done817:
+done873:
 	VMOVUPD.Z     (AX), K1, Z9
 	VMULPD        Z9, Z8, Z9
 	VFMADD231PD   Z9, Z9, Z0
@@ -18900,9 +20400,9 @@ TEXT ·exp64AVX512(SB), NOSPLIT, $0-24
 	KMOVW   SI, K1
 	DECQ    DX
 
-loop818:
+loop874:
 	CMPQ         DX, $0x00000008
-	JL           done819
+	JL           done875
 	VMOVUPD      (CX), Z0
 	VMAXPD       Z0, Z3, Z0
 	VMINPD       Z0, Z4, Z0
@@ -18930,9 +20430,9 @@ loop818:
 	ADDQ         $0x40, AX
 	ADDQ         $0x40, CX
 	SUBQ         $0x00000008, DX
-	JMP          loop818
+	JMP          loop874
 
-done819:
+done875:
 	VMOVUPD.Z    (CX), K1, Z0
 	VMAXPD       Z0, Z3, Z0
 	VMINPD       Z0, Z4, Z0
@@ -19154,9 +20654,9 @@ TEXT ·log64AVX512(SB), NOSPLIT, $0-24
 	KMOVW SI, K1
 	DECQ  DX
 
-loop820:
+loop876:
 	CMPQ        DX, $0x00000008
-	JL          done821
+	JL          done877
 	VMOVUPD     (CX), Z0
 	VMOVUPD     constant0<>+0(SB), Z1
 	VCMPPD      $0x11, constant2<>+0(SB), Z0, K2
@@ -19203,9 +20703,9 @@ loop820:
 	ADDQ        $0x40, AX
 	ADDQ        $0x40, CX
 	SUBQ        $0x00000008, DX
-	JMP         loop820
+	JMP         loop876
 
-done821:
+done877:
 	VMOVUPD.Z   (CX), K1, Z0
 	VMOVUPD     constant0<>+0(SB), Z1
 	VCMPPD      $0x11, constant2<>+0(SB), Z0, K2
@@ -19479,9 +20979,9 @@ TEXT ·quotient64AVX512(SB), NOSPLIT, $0-48
 	KMOVW        DI, K1
 	DECQ         BX
 
-loop822:
+loop878:
 	CMPQ    BX, $0x00000008
-	JL      done823
+	JL      done879
 	VMOVUPD (CX), Z0
 	VMOVUPD (DX), Z1
 	VMULPD  Z2, Z0, Z0
@@ -19492,9 +20992,9 @@ loop822:
 	ADDQ    $0x40, CX
 	ADDQ    $0x40, DX
 	SUBQ    $0x00000008, BX
-	JMP     loop822
+	JMP     loop878
 
-done823:
+done879:
 	VMOVUPD.Z (CX), K1, Z0
 	VMOVUPD.Z (DX), K1, Z1
 	VMULPD    Z2, Z0, Z0
@@ -19521,9 +21021,9 @@ TEXT ·sumLogs64AVX512(SB), NOSPLIT, $0-40
 	KMOVW        SI, K1
 	DECQ         DX
 
-loop824:
+loop880:
 	CMPQ        DX, $0x00000008
-	JL          done825
+	JL          done881
 	VMOVUPD     (CX), Z2
 	VADDPD      Z4, Z2, Z2
 	VMOVUPD     constant23<>+0(SB), Z3
@@ -19560,9 +21060,9 @@ loop824:
 	ADDQ        $0x40, AX
 	ADDQ        $0x40, CX
 	SUBQ        $0x00000008, DX
-	JMP         loop824
+	JMP         loop880
 
-done825:
+done881:
 	VMOVUPD.Z     (CX), K1, Z2
 	VADDPD        Z4, Z2, Z2
 	VMOVUPD       constant23<>+0(SB), Z3
@@ -19618,7 +21118,7 @@ TEXT ·dots64AVX512(SB), NOSPLIT, $0-57
 	BZHIQ CX, DX, DX
 	KMOVW DX, K1
 	CMPQ  AX, $0x00000008
-	JG    wider826
+	JG    wider882
 	MOVQ  z+8(FP), AX
 	MOVQ  out+0(FP), CX
 	MOVQ  runs+24(FP), DX
@@ -19626,14 +21126,14 @@ TEXT ·dots64AVX512(SB), NOSPLIT, $0-57
 	SHLQ  $0x03, BX
 	MOVQ  m+32(FP), SI
 
-loop827:
+loop883:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      a+16(FP), DI
 	VMOVUPD.Z (DI), K1, Z2
 	MOVL      4(DX), DI
 
-loop828:
+loop884:
 	VXORPD        Z0, Z0, Z0
 	VMOVUPD.Z     (AX), K1, Z1
 	VFMADD231PD   Z1, Z2, Z0
@@ -19644,24 +21144,24 @@ loop828:
 	VUNPCKHPD     X0, X0, X1
 	VADDSD        X1, X0, X0
 	CMPB          add+56(FP), $0x00
-	JE            skip829
+	JE            skip885
 	VADDSD        (CX), X0, X0
 
-skip829:
+skip885:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop828
+	JNZ    loop884
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop827
+	JNZ    loop883
 	VZEROUPPER
 	RET
 
-wider826:
+wider882:
 	CMPQ AX, $0x00000010
-	JG   wider830
+	JG   wider886
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -19669,7 +21169,7 @@ wider826:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop831:
+loop887:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      a+16(FP), DI
@@ -19677,7 +21177,7 @@ loop831:
 	VMOVUPD.Z 64(DI), K1, Z3
 	MOVL      4(DX), DI
 
-loop832:
+loop888:
 	VXORPD        Z0, Z0, Z0
 	VMOVUPD       (AX), Z1
 	VFMADD231PD   Z1, Z2, Z0
@@ -19690,24 +21190,24 @@ loop832:
 	VUNPCKHPD     X0, X0, X1
 	VADDSD        X1, X0, X0
 	CMPB          add+56(FP), $0x00
-	JE            skip833
+	JE            skip889
 	VADDSD        (CX), X0, X0
 
-skip833:
+skip889:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop832
+	JNZ    loop888
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop831
+	JNZ    loop887
 	VZEROUPPER
 	RET
 
-wider830:
+wider886:
 	CMPQ AX, $0x00000018
-	JG   wider834
+	JG   wider890
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -19715,7 +21215,7 @@ wider830:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop835:
+loop891:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      a+16(FP), DI
@@ -19724,7 +21224,7 @@ loop835:
 	VMOVUPD.Z 128(DI), K1, Z4
 	MOVL      4(DX), DI
 
-loop836:
+loop892:
 	VXORPD        Z0, Z0, Z0
 	VMOVUPD       (AX), Z1
 	VFMADD231PD   Z1, Z2, Z0
@@ -19739,22 +21239,22 @@ loop836:
 	VUNPCKHPD     X0, X0, X1
 	VADDSD        X1, X0, X0
 	CMPB          add+56(FP), $0x00
-	JE            skip837
+	JE            skip893
 	VADDSD        (CX), X0, X0
 
-skip837:
+skip893:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop836
+	JNZ    loop892
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop835
+	JNZ    loop891
 	VZEROUPPER
 	RET
 
-wider834:
+wider890:
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -19762,7 +21262,7 @@ wider834:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop839:
+loop895:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      a+16(FP), DI
@@ -19772,7 +21272,7 @@ loop839:
 	VMOVUPD.Z 192(DI), K1, Z5
 	MOVL      4(DX), DI
 
-loop840:
+loop896:
 	VXORPD        Z0, Z0, Z0
 	VMOVUPD       (AX), Z1
 	VFMADD231PD   Z1, Z2, Z0
@@ -19789,18 +21289,18 @@ loop840:
 	VUNPCKHPD     X0, X0, X1
 	VADDSD        X1, X0, X0
 	CMPB          add+56(FP), $0x00
-	JE            skip841
+	JE            skip897
 	VADDSD        (CX), X0, X0
 
-skip841:
+skip897:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop840
+	JNZ    loop896
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop839
+	JNZ    loop895
 	VZEROUPPER
 	RET
 
@@ -19815,7 +21315,7 @@ TEXT ·combine64AVX512(SB), NOSPLIT, $0-56
 	BZHIQ CX, DX, DX
 	KMOVW DX, K1
 	CMPQ  AX, $0x00000008
-	JG    wider842
+	JG    wider898
 	MOVQ  z+8(FP), AX
 	MOVQ  y+16(FP), CX
 	MOVQ  runs+24(FP), DX
@@ -19823,30 +21323,30 @@ TEXT ·combine64AVX512(SB), NOSPLIT, $0-56
 	SHLQ  $0x03, BX
 	MOVQ  m+32(FP), SI
 
-loop843:
+loop899:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      out+0(FP), DI
 	VMOVUPD.Z (DI), K1, Z0
 	MOVL      4(DX), R8
 
-loop844:
+loop900:
 	VBROADCASTSD (CX), Z1
 	VFMADD231PD  (AX), Z1, K1, Z0
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop844
+	JNZ          loop900
 	VMOVUPD      Z0, K1, (DI)
 	ADDQ         $0x08, DX
 	DECQ         SI
-	JNZ          loop843
+	JNZ          loop899
 	VZEROUPPER
 	RET
 
-wider842:
+wider898:
 	CMPQ AX, $0x00000010
-	JG   wider845
+	JG   wider901
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -19854,7 +21354,7 @@ wider842:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop846:
+loop902:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      out+0(FP), DI
@@ -19862,25 +21362,25 @@ loop846:
 	VMOVUPD.Z 64(DI), K1, Z1
 	MOVL      4(DX), R8
 
-loop847:
+loop903:
 	VBROADCASTSD (CX), Z2
 	VFMADD231PD  (AX), Z2, Z0
 	VFMADD231PD  64(AX), Z2, K1, Z1
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop847
+	JNZ          loop903
 	VMOVUPD      Z0, (DI)
 	VMOVUPD      Z1, K1, 64(DI)
 	ADDQ         $0x08, DX
 	DECQ         SI
-	JNZ          loop846
+	JNZ          loop902
 	VZEROUPPER
 	RET
 
-wider845:
+wider901:
 	CMPQ AX, $0x00000018
-	JG   wider848
+	JG   wider904
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -19888,7 +21388,7 @@ wider845:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop849:
+loop905:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      out+0(FP), DI
@@ -19897,7 +21397,7 @@ loop849:
 	VMOVUPD.Z 128(DI), K1, Z2
 	MOVL      4(DX), R8
 
-loop850:
+loop906:
 	VBROADCASTSD (CX), Z3
 	VFMADD231PD  (AX), Z3, Z0
 	VFMADD231PD  64(AX), Z3, Z1
@@ -19905,17 +21405,17 @@ loop850:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop850
+	JNZ          loop906
 	VMOVUPD      Z0, (DI)
 	VMOVUPD      Z1, 64(DI)
 	VMOVUPD      Z2, K1, 128(DI)
 	ADDQ         $0x08, DX
 	DECQ         SI
-	JNZ          loop849
+	JNZ          loop905
 	VZEROUPPER
 	RET
 
-wider848:
+wider904:
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -19923,7 +21423,7 @@ wider848:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop852:
+loop908:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      out+0(FP), DI
@@ -19933,7 +21433,7 @@ loop852:
 	VMOVUPD.Z 192(DI), K1, Z3
 	MOVL      4(DX), R8
 
-loop853:
+loop909:
 	VBROADCASTSD (CX), Z4
 	VFMADD231PD  (AX), Z4, Z0
 	VFMADD231PD  64(AX), Z4, Z1
@@ -19942,14 +21442,14 @@ loop853:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop853
+	JNZ          loop909
 	VMOVUPD      Z0, (DI)
 	VMOVUPD      Z1, 64(DI)
 	VMOVUPD      Z2, 128(DI)
 	VMOVUPD      Z3, K1, 192(DI)
 	ADDQ         $0x08, DX
 	DECQ         SI
-	JNZ          loop852
+	JNZ          loop908
 	VZEROUPPER
 	RET
 
@@ -19964,7 +21464,7 @@ TEXT ·expColumns32AVX512(SB), NOSPLIT, $0-48
 	BZHIQ     CX, DX, DX
 	KMOVW     DX, K1
 	CMPQ      AX, $0x00000010
-	JG        wider854
+	JG        wider910
 	MOVQ      peak+8(FP), AX
 	VMOVUPS.Z (AX), K1, Z0
 	MOVQ      x+0(FP), AX
@@ -19972,18 +21472,18 @@ TEXT ·expColumns32AVX512(SB), NOSPLIT, $0-48
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop855:
+loop911:
 	VMAXPS (AX), Z0, K1, Z0
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop855
+	JNZ    loop911
 	VXORPD Z1, Z1, Z1
 	MOVQ   x+0(FP), AX
 	MOVQ   ld+40(FP), CX
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop856:
+loop912:
 	VMOVUPS.Z    (AX), K1, Z2
 	VSUBPS       Z0, Z2, Z2
 	VMAXPS       constant43<>+0(SB), Z2, Z2
@@ -20005,7 +21505,7 @@ loop856:
 	VMOVUPS      Z3, K1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop856
+	JNZ          loop912
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, K1, (AX)
@@ -20013,9 +21513,9 @@ loop856:
 	VZEROUPPER
 	RET
 
-wider854:
+wider910:
 	CMPQ      AX, $0x00000020
-	JG        wider857
+	JG        wider913
 	MOVQ      peak+8(FP), AX
 	VMOVUPS   (AX), Z0
 	VMOVUPS.Z 64(AX), K1, Z1
@@ -20024,12 +21524,12 @@ wider854:
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop858:
+loop914:
 	VMAXPS (AX), Z0, Z0
 	VMAXPS 64(AX), Z1, K1, Z1
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop858
+	JNZ    loop914
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	MOVQ   x+0(FP), AX
@@ -20037,7 +21537,7 @@ loop858:
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop859:
+loop915:
 	VMOVUPS      (AX), Z4
 	VSUBPS       Z0, Z4, Z4
 	VMAXPS       constant43<>+0(SB), Z4, Z4
@@ -20078,7 +21578,7 @@ loop859:
 	VMOVUPS      Z5, K1, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop859
+	JNZ          loop915
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, (AX)
@@ -20088,9 +21588,9 @@ loop859:
 	VZEROUPPER
 	RET
 
-wider857:
+wider913:
 	CMPQ      AX, $0x00000030
-	JG        wider860
+	JG        wider916
 	MOVQ      peak+8(FP), AX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
@@ -20100,13 +21600,13 @@ wider857:
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop861:
+loop917:
 	VMAXPS (AX), Z0, Z0
 	VMAXPS 64(AX), Z1, Z1
 	VMAXPS 128(AX), Z2, K1, Z2
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop861
+	JNZ    loop917
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
@@ -20115,7 +21615,7 @@ loop861:
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop862:
+loop918:
 	VMOVUPS      (AX), Z6
 	VSUBPS       Z0, Z6, Z6
 	VMAXPS       constant43<>+0(SB), Z6, Z6
@@ -20175,7 +21675,7 @@ loop862:
 	VMOVUPS      Z7, K1, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop862
+	JNZ          loop918
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, (AX)
@@ -20187,7 +21687,7 @@ loop862:
 	VZEROUPPER
 	RET
 
-wider860:
+wider916:
 	MOVQ      peak+8(FP), AX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
@@ -20198,14 +21698,14 @@ wider860:
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop864:
+loop920:
 	VMAXPS (AX), Z0, Z0
 	VMAXPS 64(AX), Z1, Z1
 	VMAXPS 128(AX), Z2, Z2
 	VMAXPS 192(AX), Z3, K1, Z3
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop864
+	JNZ    loop920
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
@@ -20215,7 +21715,7 @@ loop864:
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop865:
+loop921:
 	VMOVUPS      (AX), Z8
 	VSUBPS       Z0, Z8, Z8
 	VMAXPS       constant43<>+0(SB), Z8, Z8
@@ -20294,7 +21794,7 @@ loop865:
 	VMOVUPS      Z9, K1, 192(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop865
+	JNZ          loop921
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, (AX)
@@ -20439,7 +21939,7 @@ TEXT ·scaleColumns32AVX512(SB), NOSPLIT, $0-48
 	BZHIQ     CX, DX, DX
 	KMOVW     DX, K1
 	CMPQ      AX, $0x00000010
-	JG        wider866
+	JG        wider922
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -20450,19 +21950,19 @@ TEXT ·scaleColumns32AVX512(SB), NOSPLIT, $0-48
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop867:
+loop923:
 	VMULPS  (AX), Z0, K1, Z1
 	VMOVUPS Z1, K1, (CX)
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop867
+	JNZ     loop923
 	VZEROUPPER
 	RET
 
-wider866:
+wider922:
 	CMPQ      AX, $0x00000020
-	JG        wider868
+	JG        wider924
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -20474,7 +21974,7 @@ wider866:
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop869:
+loop925:
 	VMULPS  (AX), Z0, Z2
 	VMOVUPS Z2, (CX)
 	VMULPS  64(AX), Z1, K1, Z2
@@ -20482,13 +21982,13 @@ loop869:
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop869
+	JNZ     loop925
 	VZEROUPPER
 	RET
 
-wider868:
+wider924:
 	CMPQ      AX, $0x00000030
-	JG        wider870
+	JG        wider926
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -20501,7 +22001,7 @@ wider868:
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop871:
+loop927:
 	VMULPS  (AX), Z0, Z3
 	VMOVUPS Z3, (CX)
 	VMULPS  64(AX), Z1, Z3
@@ -20511,11 +22011,11 @@ loop871:
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop871
+	JNZ     loop927
 	VZEROUPPER
 	RET
 
-wider870:
+wider926:
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -20529,7 +22029,7 @@ wider870:
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop873:
+loop929:
 	VMULPS  (AX), Z0, Z4
 	VMOVUPS Z4, (CX)
 	VMULPS  64(AX), Z1, Z4
@@ -20541,7 +22041,7 @@ loop873:
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop873
+	JNZ     loop929
 	VZEROUPPER
 	RET
 
@@ -20561,9 +22061,9 @@ TEXT ·adagrad32AVX512(SB), NOSPLIT, $0-36
 	KMOVW        DI, K1
 	DECQ         BX
 
-loop874:
+loop930:
 	CMPQ         BX, $0x00000010
-	JL           done875
+	JL           done931
 	VMOVUPS      (DX), Z2
 	VMOVUPS      (CX), Z1
 	VFMADD231PS  Z2, Z2, Z1
@@ -20577,9 +22077,9 @@ loop874:
 	ADDQ         $0x40, CX
 	ADDQ         $0x40, DX
 	SUBQ         $0x00000010, BX
-	JMP          loop874
+	JMP          loop930
 
-done875:
+done931:
 	VMOVUPS.Z    (DX), K1, Z2
 	VMOVUPS.Z    (CX), K1, Z1
 	VFMADD231PS  Z2, Z2, Z1
@@ -20603,14 +22103,14 @@ TEXT ·product64AVX2(SB), NOSPLIT, $0-115
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider876
+	JG      wider932
 	MOVQ    m+24(FP), AX
 	MOVQ    a+8(FP), CX
 	MOVQ    c+0(FP), DX
 
-loop877:
+loop933:
 	CMPQ       AX, $0x0000000c
-	JL         done878
+	JL         done934
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -20624,7 +22124,7 @@ loop877:
 	VXORPD     Y10, Y10, Y10
 	VXORPD     Y11, Y11, Y11
 	CMPB       resume+112(FP), $0x00
-	JE         skip879
+	JE         skip935
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -20653,7 +22153,7 @@ loop877:
 	VMASKMOVPD (BX), Y15, Y11
 	ADDQ       SI, BX
 
-skip879:
+skip935:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -20670,7 +22170,7 @@ skip879:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop880:
+loop936:
 	VMASKMOVPD   (R10), Y15, Y12
 	PREFETCHT0   (R14)
 	PREFETCHT0   64(R14)
@@ -20704,13 +22204,13 @@ loop880:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop880
+	JNZ          loop936
 	IMUL3Q       $0x0000000c, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip881
+	JE           skip937
 	VBROADCASTSD alpha+104(FP), Y13
 	VMULPD       Y13, Y0, Y0
 	VMULPD       Y13, Y1, Y1
@@ -20725,9 +22225,9 @@ loop880:
 	VMULPD       Y13, Y10, Y10
 	VMULPD       Y13, Y11, Y11
 
-skip881:
+skip937:
 	CMPB       add+114(FP), $0x00
-	JE         skip882
+	JE         skip938
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -20768,268 +22268,268 @@ skip881:
 	VADDPD     Y13, Y11, Y11
 	ADDQ       SI, BX
 
-skip882:
+skip938:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole883
+	JZ         whole939
 	TESTB      $0x02, n+32(FP)
-	JZ         single884
+	JZ         single940
 	VMOVUPD    X0, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done885
+	JZ         done941
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done885
+	JMP        done941
 
-single884:
+single940:
 	VMOVSD X0, (DX)
-	JMP    done885
+	JMP    done941
 
-whole883:
+whole939:
 	VMOVUPD Y0, (DX)
 
-done885:
+done941:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole886
+	JZ         whole942
 	TESTB      $0x02, n+32(FP)
-	JZ         single887
+	JZ         single943
 	VMOVUPD    X1, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done888
+	JZ         done944
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done888
+	JMP        done944
 
-single887:
+single943:
 	VMOVSD X1, (DX)
-	JMP    done888
+	JMP    done944
 
-whole886:
+whole942:
 	VMOVUPD Y1, (DX)
 
-done888:
+done944:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole889
+	JZ         whole945
 	TESTB      $0x02, n+32(FP)
-	JZ         single890
+	JZ         single946
 	VMOVUPD    X2, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done891
+	JZ         done947
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done891
+	JMP        done947
 
-single890:
+single946:
 	VMOVSD X2, (DX)
-	JMP    done891
+	JMP    done947
 
-whole889:
+whole945:
 	VMOVUPD Y2, (DX)
 
-done891:
+done947:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole892
+	JZ         whole948
 	TESTB      $0x02, n+32(FP)
-	JZ         single893
+	JZ         single949
 	VMOVUPD    X3, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done894
+	JZ         done950
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done894
+	JMP        done950
 
-single893:
+single949:
 	VMOVSD X3, (DX)
-	JMP    done894
+	JMP    done950
 
-whole892:
+whole948:
 	VMOVUPD Y3, (DX)
 
-done894:
+done950:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole895
+	JZ         whole951
 	TESTB      $0x02, n+32(FP)
-	JZ         single896
+	JZ         single952
 	VMOVUPD    X4, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done897
+	JZ         done953
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
 	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done897
+	JMP        done953
 
-single896:
+single952:
 	VMOVSD X4, (DX)
-	JMP    done897
+	JMP    done953
 
-whole895:
+whole951:
 	VMOVUPD Y4, (DX)
 
-done897:
+done953:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole898
+	JZ         whole954
 	TESTB      $0x02, n+32(FP)
-	JZ         single899
+	JZ         single955
 	VMOVUPD    X5, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done900
+	JZ         done956
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
 	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done900
+	JMP        done956
 
-single899:
+single955:
 	VMOVSD X5, (DX)
-	JMP    done900
+	JMP    done956
 
-whole898:
+whole954:
 	VMOVUPD Y5, (DX)
 
-done900:
+done956:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole901
+	JZ         whole957
 	TESTB      $0x02, n+32(FP)
-	JZ         single902
+	JZ         single958
 	VMOVUPD    X6, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done903
+	JZ         done959
 	VPERM2F128 $0x01, Y6, Y6, Y6
 	VMOVSD     X6, 16(DX)
 	VPERM2F128 $0x01, Y6, Y6, Y6
-	JMP        done903
+	JMP        done959
 
-single902:
+single958:
 	VMOVSD X6, (DX)
-	JMP    done903
+	JMP    done959
 
-whole901:
+whole957:
 	VMOVUPD Y6, (DX)
 
-done903:
+done959:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole904
+	JZ         whole960
 	TESTB      $0x02, n+32(FP)
-	JZ         single905
+	JZ         single961
 	VMOVUPD    X7, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done906
+	JZ         done962
 	VPERM2F128 $0x01, Y7, Y7, Y7
 	VMOVSD     X7, 16(DX)
 	VPERM2F128 $0x01, Y7, Y7, Y7
-	JMP        done906
+	JMP        done962
 
-single905:
+single961:
 	VMOVSD X7, (DX)
-	JMP    done906
+	JMP    done962
 
-whole904:
+whole960:
 	VMOVUPD Y7, (DX)
 
-done906:
+done962:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole907
+	JZ         whole963
 	TESTB      $0x02, n+32(FP)
-	JZ         single908
+	JZ         single964
 	VMOVUPD    X8, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done909
+	JZ         done965
 	VPERM2F128 $0x01, Y8, Y8, Y8
 	VMOVSD     X8, 16(DX)
 	VPERM2F128 $0x01, Y8, Y8, Y8
-	JMP        done909
+	JMP        done965
 
-single908:
+single964:
 	VMOVSD X8, (DX)
-	JMP    done909
+	JMP    done965
 
-whole907:
+whole963:
 	VMOVUPD Y8, (DX)
 
-done909:
+done965:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole910
+	JZ         whole966
 	TESTB      $0x02, n+32(FP)
-	JZ         single911
+	JZ         single967
 	VMOVUPD    X9, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done912
+	JZ         done968
 	VPERM2F128 $0x01, Y9, Y9, Y9
 	VMOVSD     X9, 16(DX)
 	VPERM2F128 $0x01, Y9, Y9, Y9
-	JMP        done912
+	JMP        done968
 
-single911:
+single967:
 	VMOVSD X9, (DX)
-	JMP    done912
+	JMP    done968
 
-whole910:
+whole966:
 	VMOVUPD Y9, (DX)
 
-done912:
+done968:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole913
+	JZ         whole969
 	TESTB      $0x02, n+32(FP)
-	JZ         single914
+	JZ         single970
 	VMOVUPD    X10, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done915
+	JZ         done971
 	VPERM2F128 $0x01, Y10, Y10, Y10
 	VMOVSD     X10, 16(DX)
 	VPERM2F128 $0x01, Y10, Y10, Y10
-	JMP        done915
+	JMP        done971
 
-single914:
+single970:
 	VMOVSD X10, (DX)
-	JMP    done915
+	JMP    done971
 
-whole913:
+whole969:
 	VMOVUPD Y10, (DX)
 
-done915:
+done971:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole916
+	JZ         whole972
 	TESTB      $0x02, n+32(FP)
-	JZ         single917
+	JZ         single973
 	VMOVUPD    X11, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done918
+	JZ         done974
 	VPERM2F128 $0x01, Y11, Y11, Y11
 	VMOVSD     X11, 16(DX)
 	VPERM2F128 $0x01, Y11, Y11, Y11
-	JMP        done918
+	JMP        done974
 
-single917:
+single973:
 	VMOVSD X11, (DX)
-	JMP    done918
+	JMP    done974
 
-whole916:
+whole972:
 	VMOVUPD Y11, (DX)
 
-done918:
+done974:
 	ADDQ BX, DX
 	SUBQ $0x0000000c, AX
-	JMP  loop877
+	JMP  loop933
 
-done878:
-loop919:
+done934:
+loop975:
 	CMPQ       AX, $0x0000000b
-	JL         done920
+	JL         done976
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -21042,7 +22542,7 @@ loop919:
 	VXORPD     Y9, Y9, Y9
 	VXORPD     Y10, Y10, Y10
 	CMPB       resume+112(FP), $0x00
-	JE         skip921
+	JE         skip977
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -21069,7 +22569,7 @@ loop919:
 	VMASKMOVPD (BX), Y15, Y10
 	ADDQ       SI, BX
 
-skip921:
+skip977:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -21086,7 +22586,7 @@ skip921:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop922:
+loop978:
 	VMASKMOVPD   (R10), Y15, Y11
 	PREFETCHT0   (R14)
 	PREFETCHT0   64(R14)
@@ -21118,13 +22618,13 @@ loop922:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop922
+	JNZ          loop978
 	IMUL3Q       $0x0000000b, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip923
+	JE           skip979
 	VBROADCASTSD alpha+104(FP), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -21138,9 +22638,9 @@ loop922:
 	VMULPD       Y12, Y9, Y9
 	VMULPD       Y12, Y10, Y10
 
-skip923:
+skip979:
 	CMPB       add+114(FP), $0x00
-	JE         skip924
+	JE         skip980
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -21178,247 +22678,247 @@ skip923:
 	VADDPD     Y12, Y10, Y10
 	ADDQ       SI, BX
 
-skip924:
+skip980:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole925
+	JZ         whole981
 	TESTB      $0x02, n+32(FP)
-	JZ         single926
+	JZ         single982
 	VMOVUPD    X0, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done927
+	JZ         done983
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done927
+	JMP        done983
 
-single926:
+single982:
 	VMOVSD X0, (DX)
-	JMP    done927
+	JMP    done983
 
-whole925:
+whole981:
 	VMOVUPD Y0, (DX)
 
-done927:
+done983:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole928
+	JZ         whole984
 	TESTB      $0x02, n+32(FP)
-	JZ         single929
+	JZ         single985
 	VMOVUPD    X1, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done930
+	JZ         done986
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done930
+	JMP        done986
 
-single929:
+single985:
 	VMOVSD X1, (DX)
-	JMP    done930
+	JMP    done986
 
-whole928:
+whole984:
 	VMOVUPD Y1, (DX)
 
-done930:
+done986:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole931
+	JZ         whole987
 	TESTB      $0x02, n+32(FP)
-	JZ         single932
+	JZ         single988
 	VMOVUPD    X2, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done933
+	JZ         done989
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done933
+	JMP        done989
 
-single932:
+single988:
 	VMOVSD X2, (DX)
-	JMP    done933
+	JMP    done989
 
-whole931:
+whole987:
 	VMOVUPD Y2, (DX)
 
-done933:
+done989:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole934
+	JZ         whole990
 	TESTB      $0x02, n+32(FP)
-	JZ         single935
+	JZ         single991
 	VMOVUPD    X3, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done936
+	JZ         done992
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done936
+	JMP        done992
 
-single935:
+single991:
 	VMOVSD X3, (DX)
-	JMP    done936
+	JMP    done992
 
-whole934:
+whole990:
 	VMOVUPD Y3, (DX)
 
-done936:
+done992:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole937
+	JZ         whole993
 	TESTB      $0x02, n+32(FP)
-	JZ         single938
+	JZ         single994
 	VMOVUPD    X4, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done939
+	JZ         done995
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
 	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done939
+	JMP        done995
 
-single938:
+single994:
 	VMOVSD X4, (DX)
-	JMP    done939
+	JMP    done995
 
-whole937:
+whole993:
 	VMOVUPD Y4, (DX)
 
-done939:
+done995:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole940
+	JZ         whole996
 	TESTB      $0x02, n+32(FP)
-	JZ         single941
+	JZ         single997
 	VMOVUPD    X5, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done942
+	JZ         done998
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
 	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done942
+	JMP        done998
 
-single941:
+single997:
 	VMOVSD X5, (DX)
-	JMP    done942
+	JMP    done998
 
-whole940:
+whole996:
 	VMOVUPD Y5, (DX)
 
-done942:
+done998:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole943
+	JZ         whole999
 	TESTB      $0x02, n+32(FP)
-	JZ         single944
+	JZ         single1000
 	VMOVUPD    X6, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done945
+	JZ         done1001
 	VPERM2F128 $0x01, Y6, Y6, Y6
 	VMOVSD     X6, 16(DX)
 	VPERM2F128 $0x01, Y6, Y6, Y6
-	JMP        done945
+	JMP        done1001
 
-single944:
+single1000:
 	VMOVSD X6, (DX)
-	JMP    done945
+	JMP    done1001
 
-whole943:
+whole999:
 	VMOVUPD Y6, (DX)
 
-done945:
+done1001:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole946
+	JZ         whole1002
 	TESTB      $0x02, n+32(FP)
-	JZ         single947
+	JZ         single1003
 	VMOVUPD    X7, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done948
+	JZ         done1004
 	VPERM2F128 $0x01, Y7, Y7, Y7
 	VMOVSD     X7, 16(DX)
 	VPERM2F128 $0x01, Y7, Y7, Y7
-	JMP        done948
+	JMP        done1004
 
-single947:
+single1003:
 	VMOVSD X7, (DX)
-	JMP    done948
+	JMP    done1004
 
-whole946:
+whole1002:
 	VMOVUPD Y7, (DX)
 
-done948:
+done1004:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole949
+	JZ         whole1005
 	TESTB      $0x02, n+32(FP)
-	JZ         single950
+	JZ         single1006
 	VMOVUPD    X8, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done951
+	JZ         done1007
 	VPERM2F128 $0x01, Y8, Y8, Y8
 	VMOVSD     X8, 16(DX)
 	VPERM2F128 $0x01, Y8, Y8, Y8
-	JMP        done951
+	JMP        done1007
 
-single950:
+single1006:
 	VMOVSD X8, (DX)
-	JMP    done951
+	JMP    done1007
 
-whole949:
+whole1005:
 	VMOVUPD Y8, (DX)
 
-done951:
+done1007:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole952
+	JZ         whole1008
 	TESTB      $0x02, n+32(FP)
-	JZ         single953
+	JZ         single1009
 	VMOVUPD    X9, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done954
+	JZ         done1010
 	VPERM2F128 $0x01, Y9, Y9, Y9
 	VMOVSD     X9, 16(DX)
 	VPERM2F128 $0x01, Y9, Y9, Y9
-	JMP        done954
+	JMP        done1010
 
-single953:
+single1009:
 	VMOVSD X9, (DX)
-	JMP    done954
+	JMP    done1010
 
-whole952:
+whole1008:
 	VMOVUPD Y9, (DX)
 
-done954:
+done1010:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole955
+	JZ         whole1011
 	TESTB      $0x02, n+32(FP)
-	JZ         single956
+	JZ         single1012
 	VMOVUPD    X10, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done957
+	JZ         done1013
 	VPERM2F128 $0x01, Y10, Y10, Y10
 	VMOVSD     X10, 16(DX)
 	VPERM2F128 $0x01, Y10, Y10, Y10
-	JMP        done957
+	JMP        done1013
 
-single956:
+single1012:
 	VMOVSD X10, (DX)
-	JMP    done957
+	JMP    done1013
 
-whole955:
+whole1011:
 	VMOVUPD Y10, (DX)
 
-done957:
+done1013:
 	ADDQ BX, DX
 	SUBQ $0x0000000b, AX
-	JMP  loop919
+	JMP  loop975
 
-done920:
-loop958:
+done976:
+loop1014:
 	CMPQ       AX, $0x0000000a
-	JL         done959
+	JL         done1015
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -21430,7 +22930,7 @@ loop958:
 	VXORPD     Y8, Y8, Y8
 	VXORPD     Y9, Y9, Y9
 	CMPB       resume+112(FP), $0x00
-	JE         skip960
+	JE         skip1016
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -21455,7 +22955,7 @@ loop958:
 	VMASKMOVPD (BX), Y15, Y9
 	ADDQ       SI, BX
 
-skip960:
+skip1016:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -21472,7 +22972,7 @@ skip960:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop961:
+loop1017:
 	VMASKMOVPD   (R10), Y15, Y10
 	PREFETCHT0   (R14)
 	PREFETCHT0   64(R14)
@@ -21502,13 +23002,13 @@ loop961:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop961
+	JNZ          loop1017
 	IMUL3Q       $0x0000000a, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip962
+	JE           skip1018
 	VBROADCASTSD alpha+104(FP), Y11
 	VMULPD       Y11, Y0, Y0
 	VMULPD       Y11, Y1, Y1
@@ -21521,9 +23021,9 @@ loop961:
 	VMULPD       Y11, Y8, Y8
 	VMULPD       Y11, Y9, Y9
 
-skip962:
+skip1018:
 	CMPB       add+114(FP), $0x00
-	JE         skip963
+	JE         skip1019
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -21558,226 +23058,226 @@ skip962:
 	VADDPD     Y11, Y9, Y9
 	ADDQ       SI, BX
 
-skip963:
+skip1019:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole964
+	JZ         whole1020
 	TESTB      $0x02, n+32(FP)
-	JZ         single965
+	JZ         single1021
 	VMOVUPD    X0, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done966
+	JZ         done1022
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done966
+	JMP        done1022
 
-single965:
+single1021:
 	VMOVSD X0, (DX)
-	JMP    done966
+	JMP    done1022
 
-whole964:
+whole1020:
 	VMOVUPD Y0, (DX)
 
-done966:
+done1022:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole967
+	JZ         whole1023
 	TESTB      $0x02, n+32(FP)
-	JZ         single968
+	JZ         single1024
 	VMOVUPD    X1, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done969
+	JZ         done1025
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done969
+	JMP        done1025
 
-single968:
+single1024:
 	VMOVSD X1, (DX)
-	JMP    done969
+	JMP    done1025
 
-whole967:
+whole1023:
 	VMOVUPD Y1, (DX)
 
-done969:
+done1025:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole970
+	JZ         whole1026
 	TESTB      $0x02, n+32(FP)
-	JZ         single971
+	JZ         single1027
 	VMOVUPD    X2, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done972
+	JZ         done1028
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done972
+	JMP        done1028
 
-single971:
+single1027:
 	VMOVSD X2, (DX)
-	JMP    done972
+	JMP    done1028
 
-whole970:
+whole1026:
 	VMOVUPD Y2, (DX)
 
-done972:
+done1028:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole973
+	JZ         whole1029
 	TESTB      $0x02, n+32(FP)
-	JZ         single974
+	JZ         single1030
 	VMOVUPD    X3, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done975
+	JZ         done1031
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done975
+	JMP        done1031
 
-single974:
+single1030:
 	VMOVSD X3, (DX)
-	JMP    done975
+	JMP    done1031
 
-whole973:
+whole1029:
 	VMOVUPD Y3, (DX)
 
-done975:
+done1031:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole976
+	JZ         whole1032
 	TESTB      $0x02, n+32(FP)
-	JZ         single977
+	JZ         single1033
 	VMOVUPD    X4, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done978
+	JZ         done1034
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
 	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done978
+	JMP        done1034
 
-single977:
+single1033:
 	VMOVSD X4, (DX)
-	JMP    done978
+	JMP    done1034
 
-whole976:
+whole1032:
 	VMOVUPD Y4, (DX)
 
-done978:
+done1034:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole979
+	JZ         whole1035
 	TESTB      $0x02, n+32(FP)
-	JZ         single980
+	JZ         single1036
 	VMOVUPD    X5, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done981
+	JZ         done1037
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
 	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done981
+	JMP        done1037
 
-single980:
+single1036:
 	VMOVSD X5, (DX)
-	JMP    done981
+	JMP    done1037
 
-whole979:
+whole1035:
 	VMOVUPD Y5, (DX)
 
-done981:
+done1037:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole982
+	JZ         whole1038
 	TESTB      $0x02, n+32(FP)
-	JZ         single983
+	JZ         single1039
 	VMOVUPD    X6, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done984
+	JZ         done1040
 	VPERM2F128 $0x01, Y6, Y6, Y6
 	VMOVSD     X6, 16(DX)
 	VPERM2F128 $0x01, Y6, Y6, Y6
-	JMP        done984
+	JMP        done1040
 
-single983:
+single1039:
 	VMOVSD X6, (DX)
-	JMP    done984
+	JMP    done1040
 
-whole982:
+whole1038:
 	VMOVUPD Y6, (DX)
 
-done984:
+done1040:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole985
+	JZ         whole1041
 	TESTB      $0x02, n+32(FP)
-	JZ         single986
+	JZ         single1042
 	VMOVUPD    X7, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done987
+	JZ         done1043
 	VPERM2F128 $0x01, Y7, Y7, Y7
 	VMOVSD     X7, 16(DX)
 	VPERM2F128 $0x01, Y7, Y7, Y7
-	JMP        done987
+	JMP        done1043
 
-single986:
+single1042:
 	VMOVSD X7, (DX)
-	JMP    done987
+	JMP    done1043
 
-whole985:
+whole1041:
 	VMOVUPD Y7, (DX)
 
-done987:
+done1043:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole988
+	JZ         whole1044
 	TESTB      $0x02, n+32(FP)
-	JZ         single989
+	JZ         single1045
 	VMOVUPD    X8, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done990
+	JZ         done1046
 	VPERM2F128 $0x01, Y8, Y8, Y8
 	VMOVSD     X8, 16(DX)
 	VPERM2F128 $0x01, Y8, Y8, Y8
-	JMP        done990
+	JMP        done1046
 
-single989:
+single1045:
 	VMOVSD X8, (DX)
-	JMP    done990
+	JMP    done1046
 
-whole988:
+whole1044:
 	VMOVUPD Y8, (DX)
 
-done990:
+done1046:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole991
+	JZ         whole1047
 	TESTB      $0x02, n+32(FP)
-	JZ         single992
+	JZ         single1048
 	VMOVUPD    X9, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done993
+	JZ         done1049
 	VPERM2F128 $0x01, Y9, Y9, Y9
 	VMOVSD     X9, 16(DX)
 	VPERM2F128 $0x01, Y9, Y9, Y9
-	JMP        done993
+	JMP        done1049
 
-single992:
+single1048:
 	VMOVSD X9, (DX)
-	JMP    done993
+	JMP    done1049
 
-whole991:
+whole1047:
 	VMOVUPD Y9, (DX)
 
-done993:
+done1049:
 	ADDQ BX, DX
 	SUBQ $0x0000000a, AX
-	JMP  loop958
+	JMP  loop1014
 
-done959:
-loop994:
+done1015:
+loop1050:
 	CMPQ       AX, $0x00000009
-	JL         done995
+	JL         done1051
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -21788,7 +23288,7 @@ loop994:
 	VXORPD     Y7, Y7, Y7
 	VXORPD     Y8, Y8, Y8
 	CMPB       resume+112(FP), $0x00
-	JE         skip996
+	JE         skip1052
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -21811,7 +23311,7 @@ loop994:
 	VMASKMOVPD (BX), Y15, Y8
 	ADDQ       SI, BX
 
-skip996:
+skip1052:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -21828,7 +23328,7 @@ skip996:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop997:
+loop1053:
 	VMASKMOVPD   (R10), Y15, Y9
 	PREFETCHT0   (R14)
 	PREFETCHT0   64(R14)
@@ -21856,13 +23356,13 @@ loop997:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop997
+	JNZ          loop1053
 	IMUL3Q       $0x00000009, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip998
+	JE           skip1054
 	VBROADCASTSD alpha+104(FP), Y10
 	VMULPD       Y10, Y0, Y0
 	VMULPD       Y10, Y1, Y1
@@ -21874,9 +23374,9 @@ loop997:
 	VMULPD       Y10, Y7, Y7
 	VMULPD       Y10, Y8, Y8
 
-skip998:
+skip1054:
 	CMPB       add+114(FP), $0x00
-	JE         skip999
+	JE         skip1055
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -21908,205 +23408,205 @@ skip998:
 	VADDPD     Y10, Y8, Y8
 	ADDQ       SI, BX
 
-skip999:
+skip1055:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1000
+	JZ         whole1056
 	TESTB      $0x02, n+32(FP)
-	JZ         single1001
+	JZ         single1057
 	VMOVUPD    X0, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1002
+	JZ         done1058
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1002
+	JMP        done1058
 
-single1001:
+single1057:
 	VMOVSD X0, (DX)
-	JMP    done1002
+	JMP    done1058
 
-whole1000:
+whole1056:
 	VMOVUPD Y0, (DX)
 
-done1002:
+done1058:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1003
+	JZ         whole1059
 	TESTB      $0x02, n+32(FP)
-	JZ         single1004
+	JZ         single1060
 	VMOVUPD    X1, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1005
+	JZ         done1061
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1005
+	JMP        done1061
 
-single1004:
+single1060:
 	VMOVSD X1, (DX)
-	JMP    done1005
+	JMP    done1061
 
-whole1003:
+whole1059:
 	VMOVUPD Y1, (DX)
 
-done1005:
+done1061:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1006
+	JZ         whole1062
 	TESTB      $0x02, n+32(FP)
-	JZ         single1007
+	JZ         single1063
 	VMOVUPD    X2, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1008
+	JZ         done1064
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1008
+	JMP        done1064
 
-single1007:
+single1063:
 	VMOVSD X2, (DX)
-	JMP    done1008
+	JMP    done1064
 
-whole1006:
+whole1062:
 	VMOVUPD Y2, (DX)
 
-done1008:
+done1064:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1009
+	JZ         whole1065
 	TESTB      $0x02, n+32(FP)
-	JZ         single1010
+	JZ         single1066
 	VMOVUPD    X3, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1011
+	JZ         done1067
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1011
+	JMP        done1067
 
-single1010:
+single1066:
 	VMOVSD X3, (DX)
-	JMP    done1011
+	JMP    done1067
 
-whole1009:
+whole1065:
 	VMOVUPD Y3, (DX)
 
-done1011:
+done1067:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1012
+	JZ         whole1068
 	TESTB      $0x02, n+32(FP)
-	JZ         single1013
+	JZ         single1069
 	VMOVUPD    X4, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1014
+	JZ         done1070
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
 	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done1014
+	JMP        done1070
 
-single1013:
+single1069:
 	VMOVSD X4, (DX)
-	JMP    done1014
+	JMP    done1070
 
-whole1012:
+whole1068:
 	VMOVUPD Y4, (DX)
 
-done1014:
+done1070:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1015
+	JZ         whole1071
 	TESTB      $0x02, n+32(FP)
-	JZ         single1016
+	JZ         single1072
 	VMOVUPD    X5, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1017
+	JZ         done1073
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
 	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done1017
+	JMP        done1073
 
-single1016:
+single1072:
 	VMOVSD X5, (DX)
-	JMP    done1017
+	JMP    done1073
 
-whole1015:
+whole1071:
 	VMOVUPD Y5, (DX)
 
-done1017:
+done1073:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1018
+	JZ         whole1074
 	TESTB      $0x02, n+32(FP)
-	JZ         single1019
+	JZ         single1075
 	VMOVUPD    X6, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1020
+	JZ         done1076
 	VPERM2F128 $0x01, Y6, Y6, Y6
 	VMOVSD     X6, 16(DX)
 	VPERM2F128 $0x01, Y6, Y6, Y6
-	JMP        done1020
+	JMP        done1076
 
-single1019:
+single1075:
 	VMOVSD X6, (DX)
-	JMP    done1020
+	JMP    done1076
 
-whole1018:
+whole1074:
 	VMOVUPD Y6, (DX)
 
-done1020:
+done1076:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1021
+	JZ         whole1077
 	TESTB      $0x02, n+32(FP)
-	JZ         single1022
+	JZ         single1078
 	VMOVUPD    X7, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1023
+	JZ         done1079
 	VPERM2F128 $0x01, Y7, Y7, Y7
 	VMOVSD     X7, 16(DX)
 	VPERM2F128 $0x01, Y7, Y7, Y7
-	JMP        done1023
+	JMP        done1079
 
-single1022:
+single1078:
 	VMOVSD X7, (DX)
-	JMP    done1023
+	JMP    done1079
 
-whole1021:
+whole1077:
 	VMOVUPD Y7, (DX)
 
-done1023:
+done1079:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1024
+	JZ         whole1080
 	TESTB      $0x02, n+32(FP)
-	JZ         single1025
+	JZ         single1081
 	VMOVUPD    X8, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1026
+	JZ         done1082
 	VPERM2F128 $0x01, Y8, Y8, Y8
 	VMOVSD     X8, 16(DX)
 	VPERM2F128 $0x01, Y8, Y8, Y8
-	JMP        done1026
+	JMP        done1082
 
-single1025:
+single1081:
 	VMOVSD X8, (DX)
-	JMP    done1026
+	JMP    done1082
 
-whole1024:
+whole1080:
 	VMOVUPD Y8, (DX)
 
-done1026:
+done1082:
 	ADDQ BX, DX
 	SUBQ $0x00000009, AX
-	JMP  loop994
+	JMP  loop1050
 
-done995:
-loop1027:
+done1051:
+loop1083:
 	CMPQ       AX, $0x00000008
-	JL         done1028
+	JL         done1084
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -22116,7 +23616,7 @@ loop1027:
 	VXORPD     Y6, Y6, Y6
 	VXORPD     Y7, Y7, Y7
 	CMPB       resume+112(FP), $0x00
-	JE         skip1029
+	JE         skip1085
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -22137,7 +23637,7 @@ loop1027:
 	VMASKMOVPD (BX), Y15, Y7
 	ADDQ       SI, BX
 
-skip1029:
+skip1085:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -22153,7 +23653,7 @@ skip1029:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1030:
+loop1086:
 	VMASKMOVPD   (R9), Y15, Y8
 	PREFETCHT0   (R13)
 	VBROADCASTSD (DI), Y9
@@ -22177,13 +23677,13 @@ loop1030:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1030
+	JNZ          loop1086
 	IMUL3Q       $0x00000008, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1031
+	JE           skip1087
 	VBROADCASTSD alpha+104(FP), Y9
 	VMULPD       Y9, Y0, Y0
 	VMULPD       Y9, Y1, Y1
@@ -22194,9 +23694,9 @@ loop1030:
 	VMULPD       Y9, Y6, Y6
 	VMULPD       Y9, Y7, Y7
 
-skip1031:
+skip1087:
 	CMPB       add+114(FP), $0x00
-	JE         skip1032
+	JE         skip1088
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -22225,184 +23725,184 @@ skip1031:
 	VADDPD     Y9, Y7, Y7
 	ADDQ       SI, BX
 
-skip1032:
+skip1088:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1033
+	JZ         whole1089
 	TESTB      $0x02, n+32(FP)
-	JZ         single1034
+	JZ         single1090
 	VMOVUPD    X0, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1035
+	JZ         done1091
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1035
+	JMP        done1091
 
-single1034:
+single1090:
 	VMOVSD X0, (DX)
-	JMP    done1035
+	JMP    done1091
 
-whole1033:
+whole1089:
 	VMOVUPD Y0, (DX)
 
-done1035:
+done1091:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1036
+	JZ         whole1092
 	TESTB      $0x02, n+32(FP)
-	JZ         single1037
+	JZ         single1093
 	VMOVUPD    X1, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1038
+	JZ         done1094
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1038
+	JMP        done1094
 
-single1037:
+single1093:
 	VMOVSD X1, (DX)
-	JMP    done1038
+	JMP    done1094
 
-whole1036:
+whole1092:
 	VMOVUPD Y1, (DX)
 
-done1038:
+done1094:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1039
+	JZ         whole1095
 	TESTB      $0x02, n+32(FP)
-	JZ         single1040
+	JZ         single1096
 	VMOVUPD    X2, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1041
+	JZ         done1097
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1041
+	JMP        done1097
 
-single1040:
+single1096:
 	VMOVSD X2, (DX)
-	JMP    done1041
+	JMP    done1097
 
-whole1039:
+whole1095:
 	VMOVUPD Y2, (DX)
 
-done1041:
+done1097:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1042
+	JZ         whole1098
 	TESTB      $0x02, n+32(FP)
-	JZ         single1043
+	JZ         single1099
 	VMOVUPD    X3, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1044
+	JZ         done1100
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1044
+	JMP        done1100
 
-single1043:
+single1099:
 	VMOVSD X3, (DX)
-	JMP    done1044
+	JMP    done1100
 
-whole1042:
+whole1098:
 	VMOVUPD Y3, (DX)
 
-done1044:
+done1100:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1045
+	JZ         whole1101
 	TESTB      $0x02, n+32(FP)
-	JZ         single1046
+	JZ         single1102
 	VMOVUPD    X4, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1047
+	JZ         done1103
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
 	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done1047
+	JMP        done1103
 
-single1046:
+single1102:
 	VMOVSD X4, (DX)
-	JMP    done1047
+	JMP    done1103
 
-whole1045:
+whole1101:
 	VMOVUPD Y4, (DX)
 
-done1047:
+done1103:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1048
+	JZ         whole1104
 	TESTB      $0x02, n+32(FP)
-	JZ         single1049
+	JZ         single1105
 	VMOVUPD    X5, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1050
+	JZ         done1106
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
 	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done1050
+	JMP        done1106
 
-single1049:
+single1105:
 	VMOVSD X5, (DX)
-	JMP    done1050
+	JMP    done1106
 
-whole1048:
+whole1104:
 	VMOVUPD Y5, (DX)
 
-done1050:
+done1106:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1051
+	JZ         whole1107
 	TESTB      $0x02, n+32(FP)
-	JZ         single1052
+	JZ         single1108
 	VMOVUPD    X6, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1053
+	JZ         done1109
 	VPERM2F128 $0x01, Y6, Y6, Y6
 	VMOVSD     X6, 16(DX)
 	VPERM2F128 $0x01, Y6, Y6, Y6
-	JMP        done1053
+	JMP        done1109
 
-single1052:
+single1108:
 	VMOVSD X6, (DX)
-	JMP    done1053
+	JMP    done1109
 
-whole1051:
+whole1107:
 	VMOVUPD Y6, (DX)
 
-done1053:
+done1109:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1054
+	JZ         whole1110
 	TESTB      $0x02, n+32(FP)
-	JZ         single1055
+	JZ         single1111
 	VMOVUPD    X7, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1056
+	JZ         done1112
 	VPERM2F128 $0x01, Y7, Y7, Y7
 	VMOVSD     X7, 16(DX)
 	VPERM2F128 $0x01, Y7, Y7, Y7
-	JMP        done1056
+	JMP        done1112
 
-single1055:
+single1111:
 	VMOVSD X7, (DX)
-	JMP    done1056
+	JMP    done1112
 
-whole1054:
+whole1110:
 	VMOVUPD Y7, (DX)
 
-done1056:
+done1112:
 	ADDQ BX, DX
 	SUBQ $0x00000008, AX
-	JMP  loop1027
+	JMP  loop1083
 
-done1028:
-loop1057:
+done1084:
+loop1113:
 	CMPQ       AX, $0x00000007
-	JL         done1058
+	JL         done1114
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -22411,7 +23911,7 @@ loop1057:
 	VXORPD     Y5, Y5, Y5
 	VXORPD     Y6, Y6, Y6
 	CMPB       resume+112(FP), $0x00
-	JE         skip1059
+	JE         skip1115
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -22430,7 +23930,7 @@ loop1057:
 	VMASKMOVPD (BX), Y15, Y6
 	ADDQ       SI, BX
 
-skip1059:
+skip1115:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -22446,7 +23946,7 @@ skip1059:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1060:
+loop1116:
 	VMASKMOVPD   (R9), Y15, Y7
 	PREFETCHT0   (R13)
 	VBROADCASTSD (DI), Y8
@@ -22468,13 +23968,13 @@ loop1060:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1060
+	JNZ          loop1116
 	IMUL3Q       $0x00000007, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1061
+	JE           skip1117
 	VBROADCASTSD alpha+104(FP), Y8
 	VMULPD       Y8, Y0, Y0
 	VMULPD       Y8, Y1, Y1
@@ -22484,9 +23984,9 @@ loop1060:
 	VMULPD       Y8, Y5, Y5
 	VMULPD       Y8, Y6, Y6
 
-skip1061:
+skip1117:
 	CMPB       add+114(FP), $0x00
-	JE         skip1062
+	JE         skip1118
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -22512,163 +24012,163 @@ skip1061:
 	VADDPD     Y8, Y6, Y6
 	ADDQ       SI, BX
 
-skip1062:
+skip1118:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1063
+	JZ         whole1119
 	TESTB      $0x02, n+32(FP)
-	JZ         single1064
+	JZ         single1120
 	VMOVUPD    X0, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1065
+	JZ         done1121
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1065
+	JMP        done1121
 
-single1064:
+single1120:
 	VMOVSD X0, (DX)
-	JMP    done1065
+	JMP    done1121
 
-whole1063:
+whole1119:
 	VMOVUPD Y0, (DX)
 
-done1065:
+done1121:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1066
+	JZ         whole1122
 	TESTB      $0x02, n+32(FP)
-	JZ         single1067
+	JZ         single1123
 	VMOVUPD    X1, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1068
+	JZ         done1124
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1068
+	JMP        done1124
 
-single1067:
+single1123:
 	VMOVSD X1, (DX)
-	JMP    done1068
+	JMP    done1124
 
-whole1066:
+whole1122:
 	VMOVUPD Y1, (DX)
 
-done1068:
+done1124:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1069
+	JZ         whole1125
 	TESTB      $0x02, n+32(FP)
-	JZ         single1070
+	JZ         single1126
 	VMOVUPD    X2, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1071
+	JZ         done1127
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1071
+	JMP        done1127
 
-single1070:
+single1126:
 	VMOVSD X2, (DX)
-	JMP    done1071
+	JMP    done1127
 
-whole1069:
+whole1125:
 	VMOVUPD Y2, (DX)
 
-done1071:
+done1127:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1072
+	JZ         whole1128
 	TESTB      $0x02, n+32(FP)
-	JZ         single1073
+	JZ         single1129
 	VMOVUPD    X3, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1074
+	JZ         done1130
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1074
+	JMP        done1130
 
-single1073:
+single1129:
 	VMOVSD X3, (DX)
-	JMP    done1074
+	JMP    done1130
 
-whole1072:
+whole1128:
 	VMOVUPD Y3, (DX)
 
-done1074:
+done1130:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1075
+	JZ         whole1131
 	TESTB      $0x02, n+32(FP)
-	JZ         single1076
+	JZ         single1132
 	VMOVUPD    X4, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1077
+	JZ         done1133
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
 	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done1077
+	JMP        done1133
 
-single1076:
+single1132:
 	VMOVSD X4, (DX)
-	JMP    done1077
+	JMP    done1133
 
-whole1075:
+whole1131:
 	VMOVUPD Y4, (DX)
 
-done1077:
+done1133:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1078
+	JZ         whole1134
 	TESTB      $0x02, n+32(FP)
-	JZ         single1079
+	JZ         single1135
 	VMOVUPD    X5, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1080
+	JZ         done1136
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
 	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done1080
+	JMP        done1136
 
-single1079:
+single1135:
 	VMOVSD X5, (DX)
-	JMP    done1080
+	JMP    done1136
 
-whole1078:
+whole1134:
 	VMOVUPD Y5, (DX)
 
-done1080:
+done1136:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1081
+	JZ         whole1137
 	TESTB      $0x02, n+32(FP)
-	JZ         single1082
+	JZ         single1138
 	VMOVUPD    X6, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1083
+	JZ         done1139
 	VPERM2F128 $0x01, Y6, Y6, Y6
 	VMOVSD     X6, 16(DX)
 	VPERM2F128 $0x01, Y6, Y6, Y6
-	JMP        done1083
+	JMP        done1139
 
-single1082:
+single1138:
 	VMOVSD X6, (DX)
-	JMP    done1083
+	JMP    done1139
 
-whole1081:
+whole1137:
 	VMOVUPD Y6, (DX)
 
-done1083:
+done1139:
 	ADDQ BX, DX
 	SUBQ $0x00000007, AX
-	JMP  loop1057
+	JMP  loop1113
 
-done1058:
-loop1084:
+done1114:
+loop1140:
 	CMPQ       AX, $0x00000006
-	JL         done1085
+	JL         done1141
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -22676,7 +24176,7 @@ loop1084:
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
 	CMPB       resume+112(FP), $0x00
-	JE         skip1086
+	JE         skip1142
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -22693,7 +24193,7 @@ loop1084:
 	VMASKMOVPD (BX), Y15, Y5
 	ADDQ       SI, BX
 
-skip1086:
+skip1142:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -22709,7 +24209,7 @@ skip1086:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1087:
+loop1143:
 	VMASKMOVPD   (R9), Y15, Y6
 	PREFETCHT0   (R13)
 	VBROADCASTSD (DI), Y7
@@ -22729,13 +24229,13 @@ loop1087:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1087
+	JNZ          loop1143
 	IMUL3Q       $0x00000006, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1088
+	JE           skip1144
 	VBROADCASTSD alpha+104(FP), Y7
 	VMULPD       Y7, Y0, Y0
 	VMULPD       Y7, Y1, Y1
@@ -22744,9 +24244,9 @@ loop1087:
 	VMULPD       Y7, Y4, Y4
 	VMULPD       Y7, Y5, Y5
 
-skip1088:
+skip1144:
 	CMPB       add+114(FP), $0x00
-	JE         skip1089
+	JE         skip1145
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -22769,149 +24269,149 @@ skip1088:
 	VADDPD     Y7, Y5, Y5
 	ADDQ       SI, BX
 
-skip1089:
+skip1145:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1090
+	JZ         whole1146
 	TESTB      $0x02, n+32(FP)
-	JZ         single1091
+	JZ         single1147
 	VMOVUPD    X0, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1092
+	JZ         done1148
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1092
+	JMP        done1148
 
-single1091:
+single1147:
 	VMOVSD X0, (DX)
-	JMP    done1092
+	JMP    done1148
 
-whole1090:
+whole1146:
 	VMOVUPD Y0, (DX)
 
-done1092:
+done1148:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1093
+	JZ         whole1149
 	TESTB      $0x02, n+32(FP)
-	JZ         single1094
+	JZ         single1150
 	VMOVUPD    X1, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1095
+	JZ         done1151
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1095
+	JMP        done1151
 
-single1094:
+single1150:
 	VMOVSD X1, (DX)
-	JMP    done1095
+	JMP    done1151
 
-whole1093:
+whole1149:
 	VMOVUPD Y1, (DX)
 
-done1095:
+done1151:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1096
+	JZ         whole1152
 	TESTB      $0x02, n+32(FP)
-	JZ         single1097
+	JZ         single1153
 	VMOVUPD    X2, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1098
+	JZ         done1154
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1098
+	JMP        done1154
 
-single1097:
+single1153:
 	VMOVSD X2, (DX)
-	JMP    done1098
+	JMP    done1154
 
-whole1096:
+whole1152:
 	VMOVUPD Y2, (DX)
 
-done1098:
+done1154:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1099
+	JZ         whole1155
 	TESTB      $0x02, n+32(FP)
-	JZ         single1100
+	JZ         single1156
 	VMOVUPD    X3, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1101
+	JZ         done1157
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1101
+	JMP        done1157
 
-single1100:
+single1156:
 	VMOVSD X3, (DX)
-	JMP    done1101
+	JMP    done1157
 
-whole1099:
+whole1155:
 	VMOVUPD Y3, (DX)
 
-done1101:
+done1157:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1102
+	JZ         whole1158
 	TESTB      $0x02, n+32(FP)
-	JZ         single1103
+	JZ         single1159
 	VMOVUPD    X4, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1104
+	JZ         done1160
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
 	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done1104
+	JMP        done1160
 
-single1103:
+single1159:
 	VMOVSD X4, (DX)
-	JMP    done1104
+	JMP    done1160
 
-whole1102:
+whole1158:
 	VMOVUPD Y4, (DX)
 
-done1104:
+done1160:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1105
+	JZ         whole1161
 	TESTB      $0x02, n+32(FP)
-	JZ         single1106
+	JZ         single1162
 	VMOVUPD    X5, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1107
+	JZ         done1163
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
 	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done1107
+	JMP        done1163
 
-single1106:
+single1162:
 	VMOVSD X5, (DX)
-	JMP    done1107
+	JMP    done1163
 
-whole1105:
+whole1161:
 	VMOVUPD Y5, (DX)
 
-done1107:
+done1163:
 	ADDQ BX, DX
 	SUBQ $0x00000006, AX
-	JMP  loop1084
+	JMP  loop1140
 
-done1085:
-loop1108:
+done1141:
+loop1164:
 	CMPQ       AX, $0x00000005
-	JL         done1109
+	JL         done1165
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	VXORPD     Y4, Y4, Y4
 	CMPB       resume+112(FP), $0x00
-	JE         skip1110
+	JE         skip1166
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -22926,7 +24426,7 @@ loop1108:
 	VMASKMOVPD (BX), Y15, Y4
 	ADDQ       SI, BX
 
-skip1110:
+skip1166:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -22942,7 +24442,7 @@ skip1110:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1111:
+loop1167:
 	VMASKMOVPD   (R9), Y15, Y5
 	PREFETCHT0   (R13)
 	VBROADCASTSD (DI), Y6
@@ -22960,13 +24460,13 @@ loop1111:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1111
+	JNZ          loop1167
 	IMUL3Q       $0x00000005, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1112
+	JE           skip1168
 	VBROADCASTSD alpha+104(FP), Y6
 	VMULPD       Y6, Y0, Y0
 	VMULPD       Y6, Y1, Y1
@@ -22974,9 +24474,9 @@ loop1111:
 	VMULPD       Y6, Y3, Y3
 	VMULPD       Y6, Y4, Y4
 
-skip1112:
+skip1168:
 	CMPB       add+114(FP), $0x00
-	JE         skip1113
+	JE         skip1169
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -22996,127 +24496,127 @@ skip1112:
 	VADDPD     Y6, Y4, Y4
 	ADDQ       SI, BX
 
-skip1113:
+skip1169:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1114
+	JZ         whole1170
 	TESTB      $0x02, n+32(FP)
-	JZ         single1115
+	JZ         single1171
 	VMOVUPD    X0, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1116
+	JZ         done1172
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1116
+	JMP        done1172
 
-single1115:
+single1171:
 	VMOVSD X0, (DX)
-	JMP    done1116
+	JMP    done1172
 
-whole1114:
+whole1170:
 	VMOVUPD Y0, (DX)
 
-done1116:
+done1172:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1117
+	JZ         whole1173
 	TESTB      $0x02, n+32(FP)
-	JZ         single1118
+	JZ         single1174
 	VMOVUPD    X1, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1119
+	JZ         done1175
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1119
+	JMP        done1175
 
-single1118:
+single1174:
 	VMOVSD X1, (DX)
-	JMP    done1119
+	JMP    done1175
 
-whole1117:
+whole1173:
 	VMOVUPD Y1, (DX)
 
-done1119:
+done1175:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1120
+	JZ         whole1176
 	TESTB      $0x02, n+32(FP)
-	JZ         single1121
+	JZ         single1177
 	VMOVUPD    X2, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1122
+	JZ         done1178
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1122
+	JMP        done1178
 
-single1121:
+single1177:
 	VMOVSD X2, (DX)
-	JMP    done1122
+	JMP    done1178
 
-whole1120:
+whole1176:
 	VMOVUPD Y2, (DX)
 
-done1122:
+done1178:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1123
+	JZ         whole1179
 	TESTB      $0x02, n+32(FP)
-	JZ         single1124
+	JZ         single1180
 	VMOVUPD    X3, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1125
+	JZ         done1181
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1125
+	JMP        done1181
 
-single1124:
+single1180:
 	VMOVSD X3, (DX)
-	JMP    done1125
+	JMP    done1181
 
-whole1123:
+whole1179:
 	VMOVUPD Y3, (DX)
 
-done1125:
+done1181:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1126
+	JZ         whole1182
 	TESTB      $0x02, n+32(FP)
-	JZ         single1127
+	JZ         single1183
 	VMOVUPD    X4, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1128
+	JZ         done1184
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
 	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done1128
+	JMP        done1184
 
-single1127:
+single1183:
 	VMOVSD X4, (DX)
-	JMP    done1128
+	JMP    done1184
 
-whole1126:
+whole1182:
 	VMOVUPD Y4, (DX)
 
-done1128:
+done1184:
 	ADDQ BX, DX
 	SUBQ $0x00000005, AX
-	JMP  loop1108
+	JMP  loop1164
 
-done1109:
-loop1129:
+done1165:
+loop1185:
 	CMPQ       AX, $0x00000004
-	JL         done1130
+	JL         done1186
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	CMPB       resume+112(FP), $0x00
-	JE         skip1131
+	JE         skip1187
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -23129,7 +24629,7 @@ loop1129:
 	VMASKMOVPD (BX), Y15, Y3
 	ADDQ       SI, BX
 
-skip1131:
+skip1187:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -23144,7 +24644,7 @@ skip1131:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1132:
+loop1188:
 	VMASKMOVPD   (R8), Y15, Y4
 	PREFETCHT0   (R12)
 	VBROADCASTSD (DI), Y5
@@ -23159,22 +24659,22 @@ loop1132:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1132
+	JNZ          loop1188
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1133
+	JE           skip1189
 	VBROADCASTSD alpha+104(FP), Y5
 	VMULPD       Y5, Y0, Y0
 	VMULPD       Y5, Y1, Y1
 	VMULPD       Y5, Y2, Y2
 	VMULPD       Y5, Y3, Y3
 
-skip1133:
+skip1189:
 	CMPB       add+114(FP), $0x00
-	JE         skip1134
+	JE         skip1190
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -23191,105 +24691,105 @@ skip1133:
 	VADDPD     Y5, Y3, Y3
 	ADDQ       SI, BX
 
-skip1134:
+skip1190:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1135
+	JZ         whole1191
 	TESTB      $0x02, n+32(FP)
-	JZ         single1136
+	JZ         single1192
 	VMOVUPD    X0, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1137
+	JZ         done1193
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1137
+	JMP        done1193
 
-single1136:
+single1192:
 	VMOVSD X0, (DX)
-	JMP    done1137
+	JMP    done1193
 
-whole1135:
+whole1191:
 	VMOVUPD Y0, (DX)
 
-done1137:
+done1193:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1138
+	JZ         whole1194
 	TESTB      $0x02, n+32(FP)
-	JZ         single1139
+	JZ         single1195
 	VMOVUPD    X1, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1140
+	JZ         done1196
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1140
+	JMP        done1196
 
-single1139:
+single1195:
 	VMOVSD X1, (DX)
-	JMP    done1140
+	JMP    done1196
 
-whole1138:
+whole1194:
 	VMOVUPD Y1, (DX)
 
-done1140:
+done1196:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1141
+	JZ         whole1197
 	TESTB      $0x02, n+32(FP)
-	JZ         single1142
+	JZ         single1198
 	VMOVUPD    X2, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1143
+	JZ         done1199
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1143
+	JMP        done1199
 
-single1142:
+single1198:
 	VMOVSD X2, (DX)
-	JMP    done1143
+	JMP    done1199
 
-whole1141:
+whole1197:
 	VMOVUPD Y2, (DX)
 
-done1143:
+done1199:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1144
+	JZ         whole1200
 	TESTB      $0x02, n+32(FP)
-	JZ         single1145
+	JZ         single1201
 	VMOVUPD    X3, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1146
+	JZ         done1202
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1146
+	JMP        done1202
 
-single1145:
+single1201:
 	VMOVSD X3, (DX)
-	JMP    done1146
+	JMP    done1202
 
-whole1144:
+whole1200:
 	VMOVUPD Y3, (DX)
 
-done1146:
+done1202:
 	ADDQ BX, DX
 	SUBQ $0x00000004, AX
-	JMP  loop1129
+	JMP  loop1185
 
-done1130:
-loop1147:
+done1186:
+loop1203:
 	CMPQ       AX, $0x00000003
-	JL         done1148
+	JL         done1204
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	CMPB       resume+112(FP), $0x00
-	JE         skip1149
+	JE         skip1205
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -23300,7 +24800,7 @@ loop1147:
 	VMASKMOVPD (BX), Y15, Y2
 	ADDQ       SI, BX
 
-skip1149:
+skip1205:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -23315,7 +24815,7 @@ skip1149:
 	ADDQ CX, R11
 	MOVQ k+40(FP), R12
 
-loop1150:
+loop1206:
 	VMASKMOVPD   (DI), Y15, Y3
 	PREFETCHT0   (R11)
 	VBROADCASTSD (SI), Y4
@@ -23328,21 +24828,21 @@ loop1150:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop1150
+	JNZ          loop1206
 	IMUL3Q       $0x00000003, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1151
+	JE           skip1207
 	VBROADCASTSD alpha+104(FP), Y4
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 	VMULPD       Y4, Y2, Y2
 
-skip1151:
+skip1207:
 	CMPB       add+114(FP), $0x00
-	JE         skip1152
+	JE         skip1208
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -23356,83 +24856,83 @@ skip1151:
 	VADDPD     Y4, Y2, Y2
 	ADDQ       SI, BX
 
-skip1152:
+skip1208:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1153
+	JZ         whole1209
 	TESTB      $0x02, n+32(FP)
-	JZ         single1154
+	JZ         single1210
 	VMOVUPD    X0, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1155
+	JZ         done1211
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1155
+	JMP        done1211
 
-single1154:
+single1210:
 	VMOVSD X0, (DX)
-	JMP    done1155
+	JMP    done1211
 
-whole1153:
+whole1209:
 	VMOVUPD Y0, (DX)
 
-done1155:
+done1211:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1156
+	JZ         whole1212
 	TESTB      $0x02, n+32(FP)
-	JZ         single1157
+	JZ         single1213
 	VMOVUPD    X1, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1158
+	JZ         done1214
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1158
+	JMP        done1214
 
-single1157:
+single1213:
 	VMOVSD X1, (DX)
-	JMP    done1158
+	JMP    done1214
 
-whole1156:
+whole1212:
 	VMOVUPD Y1, (DX)
 
-done1158:
+done1214:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1159
+	JZ         whole1215
 	TESTB      $0x02, n+32(FP)
-	JZ         single1160
+	JZ         single1216
 	VMOVUPD    X2, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1161
+	JZ         done1217
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1161
+	JMP        done1217
 
-single1160:
+single1216:
 	VMOVSD X2, (DX)
-	JMP    done1161
+	JMP    done1217
 
-whole1159:
+whole1215:
 	VMOVUPD Y2, (DX)
 
-done1161:
+done1217:
 	ADDQ BX, DX
 	SUBQ $0x00000003, AX
-	JMP  loop1147
+	JMP  loop1203
 
-done1148:
-loop1162:
+done1204:
+loop1218:
 	CMPQ       AX, $0x00000002
-	JL         done1163
+	JL         done1219
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	CMPB       resume+112(FP), $0x00
-	JE         skip1164
+	JE         skip1220
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -23441,7 +24941,7 @@ loop1162:
 	VMASKMOVPD (BX), Y15, Y1
 	ADDQ       SI, BX
 
-skip1164:
+skip1220:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -23456,7 +24956,7 @@ skip1164:
 	ADDQ CX, R11
 	MOVQ k+40(FP), R12
 
-loop1165:
+loop1221:
 	VMASKMOVPD   (DI), Y15, Y2
 	PREFETCHT0   (R11)
 	VBROADCASTSD (SI), Y3
@@ -23467,20 +24967,20 @@ loop1165:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop1165
+	JNZ          loop1221
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1166
+	JE           skip1222
 	VBROADCASTSD alpha+104(FP), Y3
 	VMULPD       Y3, Y0, Y0
 	VMULPD       Y3, Y1, Y1
 
-skip1166:
+skip1222:
 	CMPB       add+114(FP), $0x00
-	JE         skip1167
+	JE         skip1223
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -23491,68 +24991,68 @@ skip1166:
 	VADDPD     Y3, Y1, Y1
 	ADDQ       SI, BX
 
-skip1167:
+skip1223:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1168
+	JZ         whole1224
 	TESTB      $0x02, n+32(FP)
-	JZ         single1169
+	JZ         single1225
 	VMOVUPD    X0, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1170
+	JZ         done1226
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1170
+	JMP        done1226
 
-single1169:
+single1225:
 	VMOVSD X0, (DX)
-	JMP    done1170
+	JMP    done1226
 
-whole1168:
+whole1224:
 	VMOVUPD Y0, (DX)
 
-done1170:
+done1226:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1171
+	JZ         whole1227
 	TESTB      $0x02, n+32(FP)
-	JZ         single1172
+	JZ         single1228
 	VMOVUPD    X1, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1173
+	JZ         done1229
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1173
+	JMP        done1229
 
-single1172:
+single1228:
 	VMOVSD X1, (DX)
-	JMP    done1173
+	JMP    done1229
 
-whole1171:
+whole1227:
 	VMOVUPD Y1, (DX)
 
-done1173:
+done1229:
 	ADDQ BX, DX
 	SUBQ $0x00000002, AX
-	JMP  loop1162
+	JMP  loop1218
 
-done1163:
-loop1174:
+done1219:
+loop1230:
 	CMPQ       AX, $0x00000001
-	JL         done1175
+	JL         done1231
 	VXORPD     Y0, Y0, Y0
 	CMPB       resume+112(FP), $0x00
-	JE         skip1176
+	JE         skip1232
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
 	VMASKMOVPD (BX), Y15, Y0
 	ADDQ       SI, BX
 
-skip1176:
+skip1232:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -23567,7 +25067,7 @@ skip1176:
 	ADDQ CX, R11
 	MOVQ k+40(FP), R12
 
-loop1177:
+loop1233:
 	VMASKMOVPD   (DI), Y15, Y1
 	PREFETCHT0   (R11)
 	VBROADCASTSD (SI), Y2
@@ -23576,19 +25076,19 @@ loop1177:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop1177
+	JNZ          loop1233
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1178
+	JE           skip1234
 	VBROADCASTSD alpha+104(FP), Y2
 	VMULPD       Y2, Y0, Y0
 
-skip1178:
+skip1234:
 	CMPB       add+114(FP), $0x00
-	JE         skip1179
+	JE         skip1235
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -23596,47 +25096,47 @@ skip1178:
 	VADDPD     Y2, Y0, Y0
 	ADDQ       SI, BX
 
-skip1179:
+skip1235:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1180
+	JZ         whole1236
 	TESTB      $0x02, n+32(FP)
-	JZ         single1181
+	JZ         single1237
 	VMOVUPD    X0, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1182
+	JZ         done1238
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1182
+	JMP        done1238
 
-single1181:
+single1237:
 	VMOVSD X0, (DX)
-	JMP    done1182
+	JMP    done1238
 
-whole1180:
+whole1236:
 	VMOVUPD Y0, (DX)
 
-done1182:
+done1238:
 	ADDQ BX, DX
 	SUBQ $0x00000001, AX
-	JMP  loop1174
+	JMP  loop1230
 
-done1175:
+done1231:
 	VZEROUPPER
 	RET
 
-wider876:
+wider932:
 	CMPQ AX, $0x00000008
-	JG   wider1183
+	JG   wider1239
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop1184:
+loop1240:
 	CMPQ    AX, $0x00000006
-	JL      done1185
+	JL      done1241
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000040, BX
@@ -23653,7 +25153,7 @@ loop1184:
 	VXORPD  Y10, Y10, Y10
 	VXORPD  Y11, Y11, Y11
 	CMPB    resume+112(FP), $0x00
-	JE      skip1186
+	JE      skip1242
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -23676,7 +25176,7 @@ loop1184:
 	VMOVUPD 32(SI)(BX*1), Y11
 	ADDQ    DI, SI
 
-skip1186:
+skip1242:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -23692,7 +25192,7 @@ skip1186:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1187:
+loop1243:
 	VMOVUPD      (R10), Y12
 	VMOVUPD      32(R10)(BX*1), Y13
 	PREFETCHT0   (R14)
@@ -23719,13 +25219,13 @@ loop1187:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1187
+	JNZ          loop1243
 	IMUL3Q       $0x00000006, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1188
+	JE           skip1244
 	VBROADCASTSD alpha+104(FP), Y14
 	VMULPD       Y14, Y0, Y0
 	VMULPD       Y14, Y1, Y1
@@ -23740,9 +25240,9 @@ loop1187:
 	VMULPD       Y14, Y10, Y10
 	VMULPD       Y14, Y11, Y11
 
-skip1188:
+skip1244:
 	CMPB   add+114(FP), $0x00
-	JE     skip1189
+	JE     skip1245
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -23765,7 +25265,7 @@ skip1188:
 	VADDPD 32(SI)(BX*1), Y11, Y11
 	ADDQ   DI, SI
 
-skip1189:
+skip1245:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -23787,12 +25287,12 @@ skip1189:
 	VMOVUPD Y11, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000006, AX
-	JMP     loop1184
+	JMP     loop1240
 
-done1185:
-loop1190:
+done1241:
+loop1246:
 	CMPQ    AX, $0x00000005
-	JL      done1191
+	JL      done1247
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000040, BX
@@ -23807,7 +25307,7 @@ loop1190:
 	VXORPD  Y8, Y8, Y8
 	VXORPD  Y9, Y9, Y9
 	CMPB    resume+112(FP), $0x00
-	JE      skip1192
+	JE      skip1248
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -23827,7 +25327,7 @@ loop1190:
 	VMOVUPD 32(SI)(BX*1), Y9
 	ADDQ    DI, SI
 
-skip1192:
+skip1248:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -23843,7 +25343,7 @@ skip1192:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1193:
+loop1249:
 	VMOVUPD      (R10), Y10
 	VMOVUPD      32(R10)(BX*1), Y11
 	PREFETCHT0   (R14)
@@ -23867,13 +25367,13 @@ loop1193:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1193
+	JNZ          loop1249
 	IMUL3Q       $0x00000005, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1194
+	JE           skip1250
 	VBROADCASTSD alpha+104(FP), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -23886,9 +25386,9 @@ loop1193:
 	VMULPD       Y12, Y8, Y8
 	VMULPD       Y12, Y9, Y9
 
-skip1194:
+skip1250:
 	CMPB   add+114(FP), $0x00
-	JE     skip1195
+	JE     skip1251
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -23908,7 +25408,7 @@ skip1194:
 	VADDPD 32(SI)(BX*1), Y9, Y9
 	ADDQ   DI, SI
 
-skip1195:
+skip1251:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -23927,12 +25427,12 @@ skip1195:
 	VMOVUPD Y9, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000005, AX
-	JMP     loop1190
+	JMP     loop1246
 
-done1191:
-loop1196:
+done1247:
+loop1252:
 	CMPQ    AX, $0x00000004
-	JL      done1197
+	JL      done1253
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000040, BX
@@ -23945,7 +25445,7 @@ loop1196:
 	VXORPD  Y6, Y6, Y6
 	VXORPD  Y7, Y7, Y7
 	CMPB    resume+112(FP), $0x00
-	JE      skip1198
+	JE      skip1254
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -23962,7 +25462,7 @@ loop1196:
 	VMOVUPD 32(SI)(BX*1), Y7
 	ADDQ    DI, SI
 
-skip1198:
+skip1254:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -23977,7 +25477,7 @@ skip1198:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1199:
+loop1255:
 	VMOVUPD      (R9), Y8
 	VMOVUPD      32(R9)(BX*1), Y9
 	PREFETCHT0   (R13)
@@ -23997,13 +25497,13 @@ loop1199:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1199
+	JNZ          loop1255
 	IMUL3Q       $0x00000004, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1200
+	JE           skip1256
 	VBROADCASTSD alpha+104(FP), Y10
 	VMULPD       Y10, Y0, Y0
 	VMULPD       Y10, Y1, Y1
@@ -24014,9 +25514,9 @@ loop1199:
 	VMULPD       Y10, Y6, Y6
 	VMULPD       Y10, Y7, Y7
 
-skip1200:
+skip1256:
 	CMPB   add+114(FP), $0x00
-	JE     skip1201
+	JE     skip1257
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -24033,7 +25533,7 @@ skip1200:
 	VADDPD 32(SI)(BX*1), Y7, Y7
 	ADDQ   DI, SI
 
-skip1201:
+skip1257:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -24049,12 +25549,12 @@ skip1201:
 	VMOVUPD Y7, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop1196
+	JMP     loop1252
 
-done1197:
-loop1202:
+done1253:
+loop1258:
 	CMPQ    AX, $0x00000003
-	JL      done1203
+	JL      done1259
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000040, BX
@@ -24065,7 +25565,7 @@ loop1202:
 	VXORPD  Y4, Y4, Y4
 	VXORPD  Y5, Y5, Y5
 	CMPB    resume+112(FP), $0x00
-	JE      skip1204
+	JE      skip1260
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -24079,7 +25579,7 @@ loop1202:
 	VMOVUPD 32(SI)(BX*1), Y5
 	ADDQ    DI, SI
 
-skip1204:
+skip1260:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -24094,7 +25594,7 @@ skip1204:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1205:
+loop1261:
 	VMOVUPD      (R8), Y6
 	VMOVUPD      32(R8)(BX*1), Y7
 	PREFETCHT0   (R12)
@@ -24111,13 +25611,13 @@ loop1205:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1205
+	JNZ          loop1261
 	IMUL3Q       $0x00000003, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1206
+	JE           skip1262
 	VBROADCASTSD alpha+104(FP), Y8
 	VMULPD       Y8, Y0, Y0
 	VMULPD       Y8, Y1, Y1
@@ -24126,9 +25626,9 @@ loop1205:
 	VMULPD       Y8, Y4, Y4
 	VMULPD       Y8, Y5, Y5
 
-skip1206:
+skip1262:
 	CMPB   add+114(FP), $0x00
-	JE     skip1207
+	JE     skip1263
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -24142,7 +25642,7 @@ skip1206:
 	VADDPD 32(SI)(BX*1), Y5, Y5
 	ADDQ   DI, SI
 
-skip1207:
+skip1263:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -24155,12 +25655,12 @@ skip1207:
 	VMOVUPD Y5, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000003, AX
-	JMP     loop1202
+	JMP     loop1258
 
-done1203:
-loop1208:
+done1259:
+loop1264:
 	CMPQ    AX, $0x00000002
-	JL      done1209
+	JL      done1265
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000040, BX
@@ -24169,7 +25669,7 @@ loop1208:
 	VXORPD  Y2, Y2, Y2
 	VXORPD  Y3, Y3, Y3
 	CMPB    resume+112(FP), $0x00
-	JE      skip1210
+	JE      skip1266
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -24180,7 +25680,7 @@ loop1208:
 	VMOVUPD 32(SI)(BX*1), Y3
 	ADDQ    DI, SI
 
-skip1210:
+skip1266:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -24195,7 +25695,7 @@ skip1210:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1211:
+loop1267:
 	VMOVUPD      (R8), Y4
 	VMOVUPD      32(R8)(BX*1), Y5
 	PREFETCHT0   (R12)
@@ -24209,22 +25709,22 @@ loop1211:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1211
+	JNZ          loop1267
 	IMUL3Q       $0x00000002, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1212
+	JE           skip1268
 	VBROADCASTSD alpha+104(FP), Y6
 	VMULPD       Y6, Y0, Y0
 	VMULPD       Y6, Y1, Y1
 	VMULPD       Y6, Y2, Y2
 	VMULPD       Y6, Y3, Y3
 
-skip1212:
+skip1268:
 	CMPB   add+114(FP), $0x00
-	JE     skip1213
+	JE     skip1269
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -24235,7 +25735,7 @@ skip1212:
 	VADDPD 32(SI)(BX*1), Y3, Y3
 	ADDQ   DI, SI
 
-skip1213:
+skip1269:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -24245,19 +25745,19 @@ skip1213:
 	VMOVUPD Y3, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop1208
+	JMP     loop1264
 
-done1209:
-loop1214:
+done1265:
+loop1270:
 	CMPQ    AX, $0x00000001
-	JL      done1215
+	JL      done1271
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000040, BX
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	CMPB    resume+112(FP), $0x00
-	JE      skip1216
+	JE      skip1272
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -24265,7 +25765,7 @@ loop1214:
 	VMOVUPD 32(SI)(BX*1), Y1
 	ADDQ    DI, SI
 
-skip1216:
+skip1272:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -24280,7 +25780,7 @@ skip1216:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1217:
+loop1273:
 	VMOVUPD      (R8), Y2
 	VMOVUPD      32(R8)(BX*1), Y3
 	PREFETCHT0   (R12)
@@ -24291,20 +25791,20 @@ loop1217:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1217
+	JNZ          loop1273
 	IMUL3Q       $0x00000001, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1218
+	JE           skip1274
 	VBROADCASTSD alpha+104(FP), Y4
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 
-skip1218:
+skip1274:
 	CMPB   add+114(FP), $0x00
-	JE     skip1219
+	JE     skip1275
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -24312,27 +25812,27 @@ skip1218:
 	VADDPD 32(SI)(BX*1), Y1, Y1
 	ADDQ   DI, SI
 
-skip1219:
+skip1275:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
 	VMOVUPD Y1, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop1214
+	JMP     loop1270
 
-done1215:
+done1271:
 	VZEROUPPER
 	RET
 
-wider1183:
+wider1239:
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop1221:
+loop1277:
 	CMPQ    AX, $0x00000004
-	JL      done1222
+	JL      done1278
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000060, BX
@@ -24349,7 +25849,7 @@ loop1221:
 	VXORPD  Y10, Y10, Y10
 	VXORPD  Y11, Y11, Y11
 	CMPB    resume+112(FP), $0x00
-	JE      skip1223
+	JE      skip1279
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -24370,7 +25870,7 @@ loop1221:
 	VMOVUPD 64(SI)(BX*1), Y11
 	ADDQ    DI, SI
 
-skip1223:
+skip1279:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -24385,7 +25885,7 @@ skip1223:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1224:
+loop1280:
 	VMOVUPD      (R9), Y12
 	VMOVUPD      32(R9), Y13
 	VMOVUPD      64(R9)(BX*1), Y14
@@ -24410,13 +25910,13 @@ loop1224:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1224
+	JNZ          loop1280
 	IMUL3Q       $0x00000004, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1225
+	JE           skip1281
 	VBROADCASTSD alpha+104(FP), Y15
 	VMULPD       Y15, Y0, Y0
 	VMULPD       Y15, Y1, Y1
@@ -24431,9 +25931,9 @@ loop1224:
 	VMULPD       Y15, Y10, Y10
 	VMULPD       Y15, Y11, Y11
 
-skip1225:
+skip1281:
 	CMPB   add+114(FP), $0x00
-	JE     skip1226
+	JE     skip1282
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -24454,7 +25954,7 @@ skip1225:
 	VADDPD 64(SI)(BX*1), Y11, Y11
 	ADDQ   DI, SI
 
-skip1226:
+skip1282:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -24474,12 +25974,12 @@ skip1226:
 	VMOVUPD Y11, 64(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop1221
+	JMP     loop1277
 
-done1222:
-loop1227:
+done1278:
+loop1283:
 	CMPQ    AX, $0x00000003
-	JL      done1228
+	JL      done1284
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000060, BX
@@ -24493,7 +25993,7 @@ loop1227:
 	VXORPD  Y7, Y7, Y7
 	VXORPD  Y8, Y8, Y8
 	CMPB    resume+112(FP), $0x00
-	JE      skip1229
+	JE      skip1285
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -24510,7 +26010,7 @@ loop1227:
 	VMOVUPD 64(SI)(BX*1), Y8
 	ADDQ    DI, SI
 
-skip1229:
+skip1285:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -24525,7 +26025,7 @@ skip1229:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1230:
+loop1286:
 	VMOVUPD      (R8), Y9
 	VMOVUPD      32(R8), Y10
 	VMOVUPD      64(R8)(BX*1), Y11
@@ -24546,13 +26046,13 @@ loop1230:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1230
+	JNZ          loop1286
 	IMUL3Q       $0x00000003, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1231
+	JE           skip1287
 	VBROADCASTSD alpha+104(FP), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -24564,9 +26064,9 @@ loop1230:
 	VMULPD       Y12, Y7, Y7
 	VMULPD       Y12, Y8, Y8
 
-skip1231:
+skip1287:
 	CMPB   add+114(FP), $0x00
-	JE     skip1232
+	JE     skip1288
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -24583,7 +26083,7 @@ skip1231:
 	VADDPD 64(SI)(BX*1), Y8, Y8
 	ADDQ   DI, SI
 
-skip1232:
+skip1288:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -24599,12 +26099,12 @@ skip1232:
 	VMOVUPD Y8, 64(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000003, AX
-	JMP     loop1227
+	JMP     loop1283
 
-done1228:
-loop1233:
+done1284:
+loop1289:
 	CMPQ    AX, $0x00000002
-	JL      done1234
+	JL      done1290
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000060, BX
@@ -24615,7 +26115,7 @@ loop1233:
 	VXORPD  Y4, Y4, Y4
 	VXORPD  Y5, Y5, Y5
 	CMPB    resume+112(FP), $0x00
-	JE      skip1235
+	JE      skip1291
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -24628,7 +26128,7 @@ loop1233:
 	VMOVUPD 64(SI)(BX*1), Y5
 	ADDQ    DI, SI
 
-skip1235:
+skip1291:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -24643,7 +26143,7 @@ skip1235:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1236:
+loop1292:
 	VMOVUPD      (R8), Y6
 	VMOVUPD      32(R8), Y7
 	VMOVUPD      64(R8)(BX*1), Y8
@@ -24660,13 +26160,13 @@ loop1236:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1236
+	JNZ          loop1292
 	IMUL3Q       $0x00000002, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1237
+	JE           skip1293
 	VBROADCASTSD alpha+104(FP), Y9
 	VMULPD       Y9, Y0, Y0
 	VMULPD       Y9, Y1, Y1
@@ -24675,9 +26175,9 @@ loop1236:
 	VMULPD       Y9, Y4, Y4
 	VMULPD       Y9, Y5, Y5
 
-skip1237:
+skip1293:
 	CMPB   add+114(FP), $0x00
-	JE     skip1238
+	JE     skip1294
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -24690,7 +26190,7 @@ skip1237:
 	VADDPD 64(SI)(BX*1), Y5, Y5
 	ADDQ   DI, SI
 
-skip1238:
+skip1294:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -24702,12 +26202,12 @@ skip1238:
 	VMOVUPD Y5, 64(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop1233
+	JMP     loop1289
 
-done1234:
-loop1239:
+done1290:
+loop1295:
 	CMPQ    AX, $0x00000001
-	JL      done1240
+	JL      done1296
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000060, BX
@@ -24715,7 +26215,7 @@ loop1239:
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
 	CMPB    resume+112(FP), $0x00
-	JE      skip1241
+	JE      skip1297
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -24724,7 +26224,7 @@ loop1239:
 	VMOVUPD 64(SI)(BX*1), Y2
 	ADDQ    DI, SI
 
-skip1241:
+skip1297:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -24739,7 +26239,7 @@ skip1241:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1242:
+loop1298:
 	VMOVUPD      (R8), Y3
 	VMOVUPD      32(R8), Y4
 	VMOVUPD      64(R8)(BX*1), Y5
@@ -24752,21 +26252,21 @@ loop1242:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1242
+	JNZ          loop1298
 	IMUL3Q       $0x00000001, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1243
+	JE           skip1299
 	VBROADCASTSD alpha+104(FP), Y6
 	VMULPD       Y6, Y0, Y0
 	VMULPD       Y6, Y1, Y1
 	VMULPD       Y6, Y2, Y2
 
-skip1243:
+skip1299:
 	CMPB   add+114(FP), $0x00
-	JE     skip1244
+	JE     skip1300
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -24775,7 +26275,7 @@ skip1243:
 	VADDPD 64(SI)(BX*1), Y2, Y2
 	ADDQ   DI, SI
 
-skip1244:
+skip1300:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -24783,9 +26283,9 @@ skip1244:
 	VMOVUPD Y2, 64(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop1239
+	JMP     loop1295
 
-done1240:
+done1296:
 	VZEROUPPER
 	RET
 
@@ -24800,14 +26300,14 @@ TEXT ·product32AVX2(SB), NOSPLIT, $0-111
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*4), Y15
 	CMPQ    AX, $0x00000008
-	JG      wider1245
+	JG      wider1301
 	MOVQ    m+24(FP), AX
 	MOVQ    a+8(FP), CX
 	MOVQ    c+0(FP), DX
 
-loop1246:
+loop1302:
 	CMPQ       AX, $0x0000000c
-	JL         done1247
+	JL         done1303
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -24821,7 +26321,7 @@ loop1246:
 	VXORPD     Y10, Y10, Y10
 	VXORPD     Y11, Y11, Y11
 	CMPB       resume+108(FP), $0x00
-	JE         skip1248
+	JE         skip1304
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -24850,7 +26350,7 @@ loop1246:
 	VMASKMOVPS (BX), Y15, Y11
 	ADDQ       SI, BX
 
-skip1248:
+skip1304:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -24867,7 +26367,7 @@ skip1248:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1249:
+loop1305:
 	VMASKMOVPS   (R10), Y15, Y12
 	PREFETCHT0   (R14)
 	VBROADCASTSS (DI), Y13
@@ -24900,13 +26400,13 @@ loop1249:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1249
+	JNZ          loop1305
 	IMUL3Q       $0x0000000c, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1250
+	JE           skip1306
 	VBROADCASTSS alpha+104(FP), Y13
 	VMULPS       Y13, Y0, Y0
 	VMULPS       Y13, Y1, Y1
@@ -24921,9 +26421,9 @@ loop1249:
 	VMULPS       Y13, Y10, Y10
 	VMULPS       Y13, Y11, Y11
 
-skip1250:
+skip1306:
 	CMPB       add+110(FP), $0x00
-	JE         skip1251
+	JE         skip1307
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -24964,7 +26464,7 @@ skip1250:
 	VADDPS     Y13, Y11, Y11
 	ADDQ       SI, BX
 
-skip1251:
+skip1307:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -24992,12 +26492,12 @@ skip1251:
 	VMASKMOVPS Y11, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x0000000c, AX
-	JMP        loop1246
+	JMP        loop1302
 
-done1247:
-loop1252:
+done1303:
+loop1308:
 	CMPQ       AX, $0x0000000b
-	JL         done1253
+	JL         done1309
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -25010,7 +26510,7 @@ loop1252:
 	VXORPD     Y9, Y9, Y9
 	VXORPD     Y10, Y10, Y10
 	CMPB       resume+108(FP), $0x00
-	JE         skip1254
+	JE         skip1310
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -25037,7 +26537,7 @@ loop1252:
 	VMASKMOVPS (BX), Y15, Y10
 	ADDQ       SI, BX
 
-skip1254:
+skip1310:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -25054,7 +26554,7 @@ skip1254:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1255:
+loop1311:
 	VMASKMOVPS   (R10), Y15, Y11
 	PREFETCHT0   (R14)
 	VBROADCASTSS (DI), Y12
@@ -25085,13 +26585,13 @@ loop1255:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1255
+	JNZ          loop1311
 	IMUL3Q       $0x0000000b, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1256
+	JE           skip1312
 	VBROADCASTSS alpha+104(FP), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -25105,9 +26605,9 @@ loop1255:
 	VMULPS       Y12, Y9, Y9
 	VMULPS       Y12, Y10, Y10
 
-skip1256:
+skip1312:
 	CMPB       add+110(FP), $0x00
-	JE         skip1257
+	JE         skip1313
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -25145,7 +26645,7 @@ skip1256:
 	VADDPS     Y12, Y10, Y10
 	ADDQ       SI, BX
 
-skip1257:
+skip1313:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -25171,12 +26671,12 @@ skip1257:
 	VMASKMOVPS Y10, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x0000000b, AX
-	JMP        loop1252
+	JMP        loop1308
 
-done1253:
-loop1258:
+done1309:
+loop1314:
 	CMPQ       AX, $0x0000000a
-	JL         done1259
+	JL         done1315
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -25188,7 +26688,7 @@ loop1258:
 	VXORPD     Y8, Y8, Y8
 	VXORPD     Y9, Y9, Y9
 	CMPB       resume+108(FP), $0x00
-	JE         skip1260
+	JE         skip1316
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -25213,7 +26713,7 @@ loop1258:
 	VMASKMOVPS (BX), Y15, Y9
 	ADDQ       SI, BX
 
-skip1260:
+skip1316:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -25230,7 +26730,7 @@ skip1260:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1261:
+loop1317:
 	VMASKMOVPS   (R10), Y15, Y10
 	PREFETCHT0   (R14)
 	VBROADCASTSS (DI), Y11
@@ -25259,13 +26759,13 @@ loop1261:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1261
+	JNZ          loop1317
 	IMUL3Q       $0x0000000a, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1262
+	JE           skip1318
 	VBROADCASTSS alpha+104(FP), Y11
 	VMULPS       Y11, Y0, Y0
 	VMULPS       Y11, Y1, Y1
@@ -25278,9 +26778,9 @@ loop1261:
 	VMULPS       Y11, Y8, Y8
 	VMULPS       Y11, Y9, Y9
 
-skip1262:
+skip1318:
 	CMPB       add+110(FP), $0x00
-	JE         skip1263
+	JE         skip1319
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -25315,7 +26815,7 @@ skip1262:
 	VADDPS     Y11, Y9, Y9
 	ADDQ       SI, BX
 
-skip1263:
+skip1319:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -25339,12 +26839,12 @@ skip1263:
 	VMASKMOVPS Y9, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x0000000a, AX
-	JMP        loop1258
+	JMP        loop1314
 
-done1259:
-loop1264:
+done1315:
+loop1320:
 	CMPQ       AX, $0x00000009
-	JL         done1265
+	JL         done1321
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -25355,7 +26855,7 @@ loop1264:
 	VXORPD     Y7, Y7, Y7
 	VXORPD     Y8, Y8, Y8
 	CMPB       resume+108(FP), $0x00
-	JE         skip1266
+	JE         skip1322
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -25378,7 +26878,7 @@ loop1264:
 	VMASKMOVPS (BX), Y15, Y8
 	ADDQ       SI, BX
 
-skip1266:
+skip1322:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -25395,7 +26895,7 @@ skip1266:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1267:
+loop1323:
 	VMASKMOVPS   (R10), Y15, Y9
 	PREFETCHT0   (R14)
 	VBROADCASTSS (DI), Y10
@@ -25422,13 +26922,13 @@ loop1267:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1267
+	JNZ          loop1323
 	IMUL3Q       $0x00000009, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1268
+	JE           skip1324
 	VBROADCASTSS alpha+104(FP), Y10
 	VMULPS       Y10, Y0, Y0
 	VMULPS       Y10, Y1, Y1
@@ -25440,9 +26940,9 @@ loop1267:
 	VMULPS       Y10, Y7, Y7
 	VMULPS       Y10, Y8, Y8
 
-skip1268:
+skip1324:
 	CMPB       add+110(FP), $0x00
-	JE         skip1269
+	JE         skip1325
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -25474,7 +26974,7 @@ skip1268:
 	VADDPS     Y10, Y8, Y8
 	ADDQ       SI, BX
 
-skip1269:
+skip1325:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -25496,12 +26996,12 @@ skip1269:
 	VMASKMOVPS Y8, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000009, AX
-	JMP        loop1264
+	JMP        loop1320
 
-done1265:
-loop1270:
+done1321:
+loop1326:
 	CMPQ       AX, $0x00000008
-	JL         done1271
+	JL         done1327
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -25511,7 +27011,7 @@ loop1270:
 	VXORPD     Y6, Y6, Y6
 	VXORPD     Y7, Y7, Y7
 	CMPB       resume+108(FP), $0x00
-	JE         skip1272
+	JE         skip1328
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -25532,7 +27032,7 @@ loop1270:
 	VMASKMOVPS (BX), Y15, Y7
 	ADDQ       SI, BX
 
-skip1272:
+skip1328:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -25548,7 +27048,7 @@ skip1272:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1273:
+loop1329:
 	VMASKMOVPS   (R9), Y15, Y8
 	PREFETCHT0   (R13)
 	VBROADCASTSS (DI), Y9
@@ -25572,13 +27072,13 @@ loop1273:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1273
+	JNZ          loop1329
 	IMUL3Q       $0x00000008, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1274
+	JE           skip1330
 	VBROADCASTSS alpha+104(FP), Y9
 	VMULPS       Y9, Y0, Y0
 	VMULPS       Y9, Y1, Y1
@@ -25589,9 +27089,9 @@ loop1273:
 	VMULPS       Y9, Y6, Y6
 	VMULPS       Y9, Y7, Y7
 
-skip1274:
+skip1330:
 	CMPB       add+110(FP), $0x00
-	JE         skip1275
+	JE         skip1331
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -25620,7 +27120,7 @@ skip1274:
 	VADDPS     Y9, Y7, Y7
 	ADDQ       SI, BX
 
-skip1275:
+skip1331:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -25640,12 +27140,12 @@ skip1275:
 	VMASKMOVPS Y7, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000008, AX
-	JMP        loop1270
+	JMP        loop1326
 
-done1271:
-loop1276:
+done1327:
+loop1332:
 	CMPQ       AX, $0x00000007
-	JL         done1277
+	JL         done1333
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -25654,7 +27154,7 @@ loop1276:
 	VXORPD     Y5, Y5, Y5
 	VXORPD     Y6, Y6, Y6
 	CMPB       resume+108(FP), $0x00
-	JE         skip1278
+	JE         skip1334
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -25673,7 +27173,7 @@ loop1276:
 	VMASKMOVPS (BX), Y15, Y6
 	ADDQ       SI, BX
 
-skip1278:
+skip1334:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -25689,7 +27189,7 @@ skip1278:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1279:
+loop1335:
 	VMASKMOVPS   (R9), Y15, Y7
 	PREFETCHT0   (R13)
 	VBROADCASTSS (DI), Y8
@@ -25711,13 +27211,13 @@ loop1279:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1279
+	JNZ          loop1335
 	IMUL3Q       $0x00000007, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1280
+	JE           skip1336
 	VBROADCASTSS alpha+104(FP), Y8
 	VMULPS       Y8, Y0, Y0
 	VMULPS       Y8, Y1, Y1
@@ -25727,9 +27227,9 @@ loop1279:
 	VMULPS       Y8, Y5, Y5
 	VMULPS       Y8, Y6, Y6
 
-skip1280:
+skip1336:
 	CMPB       add+110(FP), $0x00
-	JE         skip1281
+	JE         skip1337
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -25755,7 +27255,7 @@ skip1280:
 	VADDPS     Y8, Y6, Y6
 	ADDQ       SI, BX
 
-skip1281:
+skip1337:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -25773,12 +27273,12 @@ skip1281:
 	VMASKMOVPS Y6, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000007, AX
-	JMP        loop1276
+	JMP        loop1332
 
-done1277:
-loop1282:
+done1333:
+loop1338:
 	CMPQ       AX, $0x00000006
-	JL         done1283
+	JL         done1339
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -25786,7 +27286,7 @@ loop1282:
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
 	CMPB       resume+108(FP), $0x00
-	JE         skip1284
+	JE         skip1340
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -25803,7 +27303,7 @@ loop1282:
 	VMASKMOVPS (BX), Y15, Y5
 	ADDQ       SI, BX
 
-skip1284:
+skip1340:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -25819,7 +27319,7 @@ skip1284:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1285:
+loop1341:
 	VMASKMOVPS   (R9), Y15, Y6
 	PREFETCHT0   (R13)
 	VBROADCASTSS (DI), Y7
@@ -25839,13 +27339,13 @@ loop1285:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1285
+	JNZ          loop1341
 	IMUL3Q       $0x00000006, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1286
+	JE           skip1342
 	VBROADCASTSS alpha+104(FP), Y7
 	VMULPS       Y7, Y0, Y0
 	VMULPS       Y7, Y1, Y1
@@ -25854,9 +27354,9 @@ loop1285:
 	VMULPS       Y7, Y4, Y4
 	VMULPS       Y7, Y5, Y5
 
-skip1286:
+skip1342:
 	CMPB       add+110(FP), $0x00
-	JE         skip1287
+	JE         skip1343
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -25879,7 +27379,7 @@ skip1286:
 	VADDPS     Y7, Y5, Y5
 	ADDQ       SI, BX
 
-skip1287:
+skip1343:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -25895,19 +27395,19 @@ skip1287:
 	VMASKMOVPS Y5, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000006, AX
-	JMP        loop1282
+	JMP        loop1338
 
-done1283:
-loop1288:
+done1339:
+loop1344:
 	CMPQ       AX, $0x00000005
-	JL         done1289
+	JL         done1345
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	VXORPD     Y4, Y4, Y4
 	CMPB       resume+108(FP), $0x00
-	JE         skip1290
+	JE         skip1346
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -25922,7 +27422,7 @@ loop1288:
 	VMASKMOVPS (BX), Y15, Y4
 	ADDQ       SI, BX
 
-skip1290:
+skip1346:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -25938,7 +27438,7 @@ skip1290:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1291:
+loop1347:
 	VMASKMOVPS   (R9), Y15, Y5
 	PREFETCHT0   (R13)
 	VBROADCASTSS (DI), Y6
@@ -25956,13 +27456,13 @@ loop1291:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1291
+	JNZ          loop1347
 	IMUL3Q       $0x00000005, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1292
+	JE           skip1348
 	VBROADCASTSS alpha+104(FP), Y6
 	VMULPS       Y6, Y0, Y0
 	VMULPS       Y6, Y1, Y1
@@ -25970,9 +27470,9 @@ loop1291:
 	VMULPS       Y6, Y3, Y3
 	VMULPS       Y6, Y4, Y4
 
-skip1292:
+skip1348:
 	CMPB       add+110(FP), $0x00
-	JE         skip1293
+	JE         skip1349
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -25992,7 +27492,7 @@ skip1292:
 	VADDPS     Y6, Y4, Y4
 	ADDQ       SI, BX
 
-skip1293:
+skip1349:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -26006,18 +27506,18 @@ skip1293:
 	VMASKMOVPS Y4, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000005, AX
-	JMP        loop1288
+	JMP        loop1344
 
-done1289:
-loop1294:
+done1345:
+loop1350:
 	CMPQ       AX, $0x00000004
-	JL         done1295
+	JL         done1351
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	CMPB       resume+108(FP), $0x00
-	JE         skip1296
+	JE         skip1352
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -26030,7 +27530,7 @@ loop1294:
 	VMASKMOVPS (BX), Y15, Y3
 	ADDQ       SI, BX
 
-skip1296:
+skip1352:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -26045,7 +27545,7 @@ skip1296:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1297:
+loop1353:
 	VMASKMOVPS   (R8), Y15, Y4
 	PREFETCHT0   (R12)
 	VBROADCASTSS (DI), Y5
@@ -26060,22 +27560,22 @@ loop1297:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1297
+	JNZ          loop1353
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1298
+	JE           skip1354
 	VBROADCASTSS alpha+104(FP), Y5
 	VMULPS       Y5, Y0, Y0
 	VMULPS       Y5, Y1, Y1
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 
-skip1298:
+skip1354:
 	CMPB       add+110(FP), $0x00
-	JE         skip1299
+	JE         skip1355
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -26092,7 +27592,7 @@ skip1298:
 	VADDPS     Y5, Y3, Y3
 	ADDQ       SI, BX
 
-skip1299:
+skip1355:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -26104,17 +27604,17 @@ skip1299:
 	VMASKMOVPS Y3, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000004, AX
-	JMP        loop1294
+	JMP        loop1350
 
-done1295:
-loop1300:
+done1351:
+loop1356:
 	CMPQ       AX, $0x00000003
-	JL         done1301
+	JL         done1357
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	CMPB       resume+108(FP), $0x00
-	JE         skip1302
+	JE         skip1358
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -26125,7 +27625,7 @@ loop1300:
 	VMASKMOVPS (BX), Y15, Y2
 	ADDQ       SI, BX
 
-skip1302:
+skip1358:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -26140,7 +27640,7 @@ skip1302:
 	ADDQ CX, R11
 	MOVQ k+40(FP), R12
 
-loop1303:
+loop1359:
 	VMASKMOVPS   (DI), Y15, Y3
 	PREFETCHT0   (R11)
 	VBROADCASTSS (SI), Y4
@@ -26153,21 +27653,21 @@ loop1303:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop1303
+	JNZ          loop1359
 	IMUL3Q       $0x00000003, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1304
+	JE           skip1360
 	VBROADCASTSS alpha+104(FP), Y4
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y4, Y2, Y2
 
-skip1304:
+skip1360:
 	CMPB       add+110(FP), $0x00
-	JE         skip1305
+	JE         skip1361
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -26181,7 +27681,7 @@ skip1304:
 	VADDPS     Y4, Y2, Y2
 	ADDQ       SI, BX
 
-skip1305:
+skip1361:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -26191,16 +27691,16 @@ skip1305:
 	VMASKMOVPS Y2, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000003, AX
-	JMP        loop1300
+	JMP        loop1356
 
-done1301:
-loop1306:
+done1357:
+loop1362:
 	CMPQ       AX, $0x00000002
-	JL         done1307
+	JL         done1363
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	CMPB       resume+108(FP), $0x00
-	JE         skip1308
+	JE         skip1364
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -26209,7 +27709,7 @@ loop1306:
 	VMASKMOVPS (BX), Y15, Y1
 	ADDQ       SI, BX
 
-skip1308:
+skip1364:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -26224,7 +27724,7 @@ skip1308:
 	ADDQ CX, R11
 	MOVQ k+40(FP), R12
 
-loop1309:
+loop1365:
 	VMASKMOVPS   (DI), Y15, Y2
 	PREFETCHT0   (R11)
 	VBROADCASTSS (SI), Y3
@@ -26235,20 +27735,20 @@ loop1309:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop1309
+	JNZ          loop1365
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1310
+	JE           skip1366
 	VBROADCASTSS alpha+104(FP), Y3
 	VMULPS       Y3, Y0, Y0
 	VMULPS       Y3, Y1, Y1
 
-skip1310:
+skip1366:
 	CMPB       add+110(FP), $0x00
-	JE         skip1311
+	JE         skip1367
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -26259,7 +27759,7 @@ skip1310:
 	VADDPS     Y3, Y1, Y1
 	ADDQ       SI, BX
 
-skip1311:
+skip1367:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -26267,22 +27767,22 @@ skip1311:
 	VMASKMOVPS Y1, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000002, AX
-	JMP        loop1306
+	JMP        loop1362
 
-done1307:
-loop1312:
+done1363:
+loop1368:
 	CMPQ       AX, $0x00000001
-	JL         done1313
+	JL         done1369
 	VXORPD     Y0, Y0, Y0
 	CMPB       resume+108(FP), $0x00
-	JE         skip1314
+	JE         skip1370
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
 	VMASKMOVPS (BX), Y15, Y0
 	ADDQ       SI, BX
 
-skip1314:
+skip1370:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -26297,7 +27797,7 @@ skip1314:
 	ADDQ CX, R11
 	MOVQ k+40(FP), R12
 
-loop1315:
+loop1371:
 	VMASKMOVPS   (DI), Y15, Y1
 	PREFETCHT0   (R11)
 	VBROADCASTSS (SI), Y2
@@ -26306,19 +27806,19 @@ loop1315:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop1315
+	JNZ          loop1371
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1316
+	JE           skip1372
 	VBROADCASTSS alpha+104(FP), Y2
 	VMULPS       Y2, Y0, Y0
 
-skip1316:
+skip1372:
 	CMPB       add+110(FP), $0x00
-	JE         skip1317
+	JE         skip1373
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -26326,28 +27826,28 @@ skip1316:
 	VADDPS     Y2, Y0, Y0
 	ADDQ       SI, BX
 
-skip1317:
+skip1373:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000001, AX
-	JMP        loop1312
+	JMP        loop1368
 
-done1313:
+done1369:
 	VZEROUPPER
 	RET
 
-wider1245:
+wider1301:
 	CMPQ AX, $0x00000010
-	JG   wider1318
+	JG   wider1374
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop1319:
+loop1375:
 	CMPQ    AX, $0x00000006
-	JL      done1320
+	JL      done1376
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000040, BX
@@ -26364,7 +27864,7 @@ loop1319:
 	VXORPD  Y10, Y10, Y10
 	VXORPD  Y11, Y11, Y11
 	CMPB    resume+108(FP), $0x00
-	JE      skip1321
+	JE      skip1377
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -26387,7 +27887,7 @@ loop1319:
 	VMOVUPS 32(SI)(BX*1), Y11
 	ADDQ    DI, SI
 
-skip1321:
+skip1377:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -26403,7 +27903,7 @@ skip1321:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1322:
+loop1378:
 	VMOVUPS      (R10), Y12
 	VMOVUPS      32(R10)(BX*1), Y13
 	PREFETCHT0   (R14)
@@ -26430,13 +27930,13 @@ loop1322:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1322
+	JNZ          loop1378
 	IMUL3Q       $0x00000006, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1323
+	JE           skip1379
 	VBROADCASTSS alpha+104(FP), Y14
 	VMULPS       Y14, Y0, Y0
 	VMULPS       Y14, Y1, Y1
@@ -26451,9 +27951,9 @@ loop1322:
 	VMULPS       Y14, Y10, Y10
 	VMULPS       Y14, Y11, Y11
 
-skip1323:
+skip1379:
 	CMPB   add+110(FP), $0x00
-	JE     skip1324
+	JE     skip1380
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -26476,7 +27976,7 @@ skip1323:
 	VADDPS 32(SI)(BX*1), Y11, Y11
 	ADDQ   DI, SI
 
-skip1324:
+skip1380:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -26498,12 +27998,12 @@ skip1324:
 	VMOVUPS Y11, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000006, AX
-	JMP     loop1319
+	JMP     loop1375
 
-done1320:
-loop1325:
+done1376:
+loop1381:
 	CMPQ    AX, $0x00000005
-	JL      done1326
+	JL      done1382
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000040, BX
@@ -26518,7 +28018,7 @@ loop1325:
 	VXORPD  Y8, Y8, Y8
 	VXORPD  Y9, Y9, Y9
 	CMPB    resume+108(FP), $0x00
-	JE      skip1327
+	JE      skip1383
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -26538,7 +28038,7 @@ loop1325:
 	VMOVUPS 32(SI)(BX*1), Y9
 	ADDQ    DI, SI
 
-skip1327:
+skip1383:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -26554,7 +28054,7 @@ skip1327:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1328:
+loop1384:
 	VMOVUPS      (R10), Y10
 	VMOVUPS      32(R10)(BX*1), Y11
 	PREFETCHT0   (R14)
@@ -26578,13 +28078,13 @@ loop1328:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1328
+	JNZ          loop1384
 	IMUL3Q       $0x00000005, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1329
+	JE           skip1385
 	VBROADCASTSS alpha+104(FP), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -26597,9 +28097,9 @@ loop1328:
 	VMULPS       Y12, Y8, Y8
 	VMULPS       Y12, Y9, Y9
 
-skip1329:
+skip1385:
 	CMPB   add+110(FP), $0x00
-	JE     skip1330
+	JE     skip1386
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -26619,7 +28119,7 @@ skip1329:
 	VADDPS 32(SI)(BX*1), Y9, Y9
 	ADDQ   DI, SI
 
-skip1330:
+skip1386:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -26638,12 +28138,12 @@ skip1330:
 	VMOVUPS Y9, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000005, AX
-	JMP     loop1325
+	JMP     loop1381
 
-done1326:
-loop1331:
+done1382:
+loop1387:
 	CMPQ    AX, $0x00000004
-	JL      done1332
+	JL      done1388
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000040, BX
@@ -26656,7 +28156,7 @@ loop1331:
 	VXORPD  Y6, Y6, Y6
 	VXORPD  Y7, Y7, Y7
 	CMPB    resume+108(FP), $0x00
-	JE      skip1333
+	JE      skip1389
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -26673,7 +28173,7 @@ loop1331:
 	VMOVUPS 32(SI)(BX*1), Y7
 	ADDQ    DI, SI
 
-skip1333:
+skip1389:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -26688,7 +28188,7 @@ skip1333:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1334:
+loop1390:
 	VMOVUPS      (R9), Y8
 	VMOVUPS      32(R9)(BX*1), Y9
 	PREFETCHT0   (R13)
@@ -26708,13 +28208,13 @@ loop1334:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1334
+	JNZ          loop1390
 	IMUL3Q       $0x00000004, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1335
+	JE           skip1391
 	VBROADCASTSS alpha+104(FP), Y10
 	VMULPS       Y10, Y0, Y0
 	VMULPS       Y10, Y1, Y1
@@ -26725,9 +28225,9 @@ loop1334:
 	VMULPS       Y10, Y6, Y6
 	VMULPS       Y10, Y7, Y7
 
-skip1335:
+skip1391:
 	CMPB   add+110(FP), $0x00
-	JE     skip1336
+	JE     skip1392
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -26744,7 +28244,7 @@ skip1335:
 	VADDPS 32(SI)(BX*1), Y7, Y7
 	ADDQ   DI, SI
 
-skip1336:
+skip1392:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -26760,12 +28260,12 @@ skip1336:
 	VMOVUPS Y7, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop1331
+	JMP     loop1387
 
-done1332:
-loop1337:
+done1388:
+loop1393:
 	CMPQ    AX, $0x00000003
-	JL      done1338
+	JL      done1394
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000040, BX
@@ -26776,7 +28276,7 @@ loop1337:
 	VXORPD  Y4, Y4, Y4
 	VXORPD  Y5, Y5, Y5
 	CMPB    resume+108(FP), $0x00
-	JE      skip1339
+	JE      skip1395
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -26790,7 +28290,7 @@ loop1337:
 	VMOVUPS 32(SI)(BX*1), Y5
 	ADDQ    DI, SI
 
-skip1339:
+skip1395:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -26805,7 +28305,7 @@ skip1339:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1340:
+loop1396:
 	VMOVUPS      (R8), Y6
 	VMOVUPS      32(R8)(BX*1), Y7
 	PREFETCHT0   (R12)
@@ -26822,13 +28322,13 @@ loop1340:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1340
+	JNZ          loop1396
 	IMUL3Q       $0x00000003, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1341
+	JE           skip1397
 	VBROADCASTSS alpha+104(FP), Y8
 	VMULPS       Y8, Y0, Y0
 	VMULPS       Y8, Y1, Y1
@@ -26837,9 +28337,9 @@ loop1340:
 	VMULPS       Y8, Y4, Y4
 	VMULPS       Y8, Y5, Y5
 
-skip1341:
+skip1397:
 	CMPB   add+110(FP), $0x00
-	JE     skip1342
+	JE     skip1398
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -26853,7 +28353,7 @@ skip1341:
 	VADDPS 32(SI)(BX*1), Y5, Y5
 	ADDQ   DI, SI
 
-skip1342:
+skip1398:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -26866,12 +28366,12 @@ skip1342:
 	VMOVUPS Y5, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000003, AX
-	JMP     loop1337
+	JMP     loop1393
 
-done1338:
-loop1343:
+done1394:
+loop1399:
 	CMPQ    AX, $0x00000002
-	JL      done1344
+	JL      done1400
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000040, BX
@@ -26880,7 +28380,7 @@ loop1343:
 	VXORPD  Y2, Y2, Y2
 	VXORPD  Y3, Y3, Y3
 	CMPB    resume+108(FP), $0x00
-	JE      skip1345
+	JE      skip1401
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -26891,7 +28391,7 @@ loop1343:
 	VMOVUPS 32(SI)(BX*1), Y3
 	ADDQ    DI, SI
 
-skip1345:
+skip1401:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -26906,7 +28406,7 @@ skip1345:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1346:
+loop1402:
 	VMOVUPS      (R8), Y4
 	VMOVUPS      32(R8)(BX*1), Y5
 	PREFETCHT0   (R12)
@@ -26920,22 +28420,22 @@ loop1346:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1346
+	JNZ          loop1402
 	IMUL3Q       $0x00000002, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1347
+	JE           skip1403
 	VBROADCASTSS alpha+104(FP), Y6
 	VMULPS       Y6, Y0, Y0
 	VMULPS       Y6, Y1, Y1
 	VMULPS       Y6, Y2, Y2
 	VMULPS       Y6, Y3, Y3
 
-skip1347:
+skip1403:
 	CMPB   add+110(FP), $0x00
-	JE     skip1348
+	JE     skip1404
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -26946,7 +28446,7 @@ skip1347:
 	VADDPS 32(SI)(BX*1), Y3, Y3
 	ADDQ   DI, SI
 
-skip1348:
+skip1404:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -26956,19 +28456,19 @@ skip1348:
 	VMOVUPS Y3, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop1343
+	JMP     loop1399
 
-done1344:
-loop1349:
+done1400:
+loop1405:
 	CMPQ    AX, $0x00000001
-	JL      done1350
+	JL      done1406
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000040, BX
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	CMPB    resume+108(FP), $0x00
-	JE      skip1351
+	JE      skip1407
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -26976,7 +28476,7 @@ loop1349:
 	VMOVUPS 32(SI)(BX*1), Y1
 	ADDQ    DI, SI
 
-skip1351:
+skip1407:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -26991,7 +28491,7 @@ skip1351:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1352:
+loop1408:
 	VMOVUPS      (R8), Y2
 	VMOVUPS      32(R8)(BX*1), Y3
 	PREFETCHT0   (R12)
@@ -27002,20 +28502,20 @@ loop1352:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1352
+	JNZ          loop1408
 	IMUL3Q       $0x00000001, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1353
+	JE           skip1409
 	VBROADCASTSS alpha+104(FP), Y4
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 
-skip1353:
+skip1409:
 	CMPB   add+110(FP), $0x00
-	JE     skip1354
+	JE     skip1410
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -27023,27 +28523,27 @@ skip1353:
 	VADDPS 32(SI)(BX*1), Y1, Y1
 	ADDQ   DI, SI
 
-skip1354:
+skip1410:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop1349
+	JMP     loop1405
 
-done1350:
+done1406:
 	VZEROUPPER
 	RET
 
-wider1318:
+wider1374:
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop1356:
+loop1412:
 	CMPQ    AX, $0x00000004
-	JL      done1357
+	JL      done1413
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000060, BX
@@ -27060,7 +28560,7 @@ loop1356:
 	VXORPD  Y10, Y10, Y10
 	VXORPD  Y11, Y11, Y11
 	CMPB    resume+108(FP), $0x00
-	JE      skip1358
+	JE      skip1414
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -27081,7 +28581,7 @@ loop1356:
 	VMOVUPS 64(SI)(BX*1), Y11
 	ADDQ    DI, SI
 
-skip1358:
+skip1414:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -27096,7 +28596,7 @@ skip1358:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1359:
+loop1415:
 	VMOVUPS      (R9), Y12
 	VMOVUPS      32(R9), Y13
 	VMOVUPS      64(R9)(BX*1), Y14
@@ -27121,13 +28621,13 @@ loop1359:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1359
+	JNZ          loop1415
 	IMUL3Q       $0x00000004, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1360
+	JE           skip1416
 	VBROADCASTSS alpha+104(FP), Y15
 	VMULPS       Y15, Y0, Y0
 	VMULPS       Y15, Y1, Y1
@@ -27142,9 +28642,9 @@ loop1359:
 	VMULPS       Y15, Y10, Y10
 	VMULPS       Y15, Y11, Y11
 
-skip1360:
+skip1416:
 	CMPB   add+110(FP), $0x00
-	JE     skip1361
+	JE     skip1417
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -27165,7 +28665,7 @@ skip1360:
 	VADDPS 64(SI)(BX*1), Y11, Y11
 	ADDQ   DI, SI
 
-skip1361:
+skip1417:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -27185,12 +28685,12 @@ skip1361:
 	VMOVUPS Y11, 64(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop1356
+	JMP     loop1412
 
-done1357:
-loop1362:
+done1413:
+loop1418:
 	CMPQ    AX, $0x00000003
-	JL      done1363
+	JL      done1419
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000060, BX
@@ -27204,7 +28704,7 @@ loop1362:
 	VXORPD  Y7, Y7, Y7
 	VXORPD  Y8, Y8, Y8
 	CMPB    resume+108(FP), $0x00
-	JE      skip1364
+	JE      skip1420
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -27221,7 +28721,7 @@ loop1362:
 	VMOVUPS 64(SI)(BX*1), Y8
 	ADDQ    DI, SI
 
-skip1364:
+skip1420:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -27236,7 +28736,7 @@ skip1364:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1365:
+loop1421:
 	VMOVUPS      (R8), Y9
 	VMOVUPS      32(R8), Y10
 	VMOVUPS      64(R8)(BX*1), Y11
@@ -27257,13 +28757,13 @@ loop1365:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1365
+	JNZ          loop1421
 	IMUL3Q       $0x00000003, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1366
+	JE           skip1422
 	VBROADCASTSS alpha+104(FP), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -27275,9 +28775,9 @@ loop1365:
 	VMULPS       Y12, Y7, Y7
 	VMULPS       Y12, Y8, Y8
 
-skip1366:
+skip1422:
 	CMPB   add+110(FP), $0x00
-	JE     skip1367
+	JE     skip1423
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -27294,7 +28794,7 @@ skip1366:
 	VADDPS 64(SI)(BX*1), Y8, Y8
 	ADDQ   DI, SI
 
-skip1367:
+skip1423:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -27310,12 +28810,12 @@ skip1367:
 	VMOVUPS Y8, 64(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000003, AX
-	JMP     loop1362
+	JMP     loop1418
 
-done1363:
-loop1368:
+done1419:
+loop1424:
 	CMPQ    AX, $0x00000002
-	JL      done1369
+	JL      done1425
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000060, BX
@@ -27326,7 +28826,7 @@ loop1368:
 	VXORPD  Y4, Y4, Y4
 	VXORPD  Y5, Y5, Y5
 	CMPB    resume+108(FP), $0x00
-	JE      skip1370
+	JE      skip1426
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -27339,7 +28839,7 @@ loop1368:
 	VMOVUPS 64(SI)(BX*1), Y5
 	ADDQ    DI, SI
 
-skip1370:
+skip1426:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -27354,7 +28854,7 @@ skip1370:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1371:
+loop1427:
 	VMOVUPS      (R8), Y6
 	VMOVUPS      32(R8), Y7
 	VMOVUPS      64(R8)(BX*1), Y8
@@ -27371,13 +28871,13 @@ loop1371:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1371
+	JNZ          loop1427
 	IMUL3Q       $0x00000002, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1372
+	JE           skip1428
 	VBROADCASTSS alpha+104(FP), Y9
 	VMULPS       Y9, Y0, Y0
 	VMULPS       Y9, Y1, Y1
@@ -27386,9 +28886,9 @@ loop1371:
 	VMULPS       Y9, Y4, Y4
 	VMULPS       Y9, Y5, Y5
 
-skip1372:
+skip1428:
 	CMPB   add+110(FP), $0x00
-	JE     skip1373
+	JE     skip1429
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -27401,7 +28901,7 @@ skip1372:
 	VADDPS 64(SI)(BX*1), Y5, Y5
 	ADDQ   DI, SI
 
-skip1373:
+skip1429:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -27413,12 +28913,12 @@ skip1373:
 	VMOVUPS Y5, 64(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop1368
+	JMP     loop1424
 
-done1369:
-loop1374:
+done1425:
+loop1430:
 	CMPQ    AX, $0x00000001
-	JL      done1375
+	JL      done1431
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000060, BX
@@ -27426,7 +28926,7 @@ loop1374:
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
 	CMPB    resume+108(FP), $0x00
-	JE      skip1376
+	JE      skip1432
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -27435,7 +28935,7 @@ loop1374:
 	VMOVUPS 64(SI)(BX*1), Y2
 	ADDQ    DI, SI
 
-skip1376:
+skip1432:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -27450,7 +28950,7 @@ skip1376:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1377:
+loop1433:
 	VMOVUPS      (R8), Y3
 	VMOVUPS      32(R8), Y4
 	VMOVUPS      64(R8)(BX*1), Y5
@@ -27463,21 +28963,21 @@ loop1377:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1377
+	JNZ          loop1433
 	IMUL3Q       $0x00000001, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1378
+	JE           skip1434
 	VBROADCASTSS alpha+104(FP), Y6
 	VMULPS       Y6, Y0, Y0
 	VMULPS       Y6, Y1, Y1
 	VMULPS       Y6, Y2, Y2
 
-skip1378:
+skip1434:
 	CMPB   add+110(FP), $0x00
-	JE     skip1379
+	JE     skip1435
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -27486,7 +28986,7 @@ skip1378:
 	VADDPS 64(SI)(BX*1), Y2, Y2
 	ADDQ   DI, SI
 
-skip1379:
+skip1435:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -27494,9 +28994,9 @@ skip1379:
 	VMOVUPS Y2, 64(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop1374
+	JMP     loop1430
 
-done1375:
+done1431:
 	VZEROUPPER
 	RET
 
@@ -27511,7 +29011,7 @@ TEXT ·contract64AVX2(SB), NOSPLIT, $0-81
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider1380
+	JG      wider1436
 	MOVQ    out+0(FP), AX
 	MOVQ    p+8(FP), CX
 	MOVQ    ldout+48(FP), DX
@@ -27524,56 +29024,56 @@ TEXT ·contract64AVX2(SB), NOSPLIT, $0-81
 	SHLQ    $0x03, DI
 	MOVQ    m+24(FP), R8
 
-loop1381:
+loop1437:
 	VXORPD Y0, Y0, Y0
 	MOVQ   CX, R9
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop1382:
+loop1438:
 	VMASKMOVPD  (R10), Y15, Y1
 	VMASKMOVPD  (R9), Y15, Y2
 	VFMADD231PD Y2, Y1, Y0
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop1382
+	JNZ         loop1438
 	CMPB        add+80(FP), $0x00
-	JE          skip1383
+	JE          skip1439
 	VMASKMOVPD  (AX), Y15, Y2
 	VADDPD      Y2, Y0, Y0
 
-skip1383:
+skip1439:
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1384
+	JZ         whole1440
 	TESTB      $0x02, n+32(FP)
-	JZ         single1385
+	JZ         single1441
 	VMOVUPD    X0, (AX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1386
+	JZ         done1442
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(AX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1386
+	JMP        done1442
 
-single1385:
+single1441:
 	VMOVSD X0, (AX)
-	JMP    done1386
+	JMP    done1442
 
-whole1384:
+whole1440:
 	VMOVUPD Y0, (AX)
 
-done1386:
+done1442:
 	ADDQ BX, CX
 	ADDQ DX, AX
 	DECQ R8
-	JNZ  loop1381
+	JNZ  loop1437
 	VZEROUPPER
 	RET
 
-wider1380:
+wider1436:
 	CMPQ AX, $0x00000008
-	JG   wider1387
+	JG   wider1443
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -27586,14 +29086,14 @@ wider1380:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop1388:
+loop1444:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   CX, R9
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop1389:
+loop1445:
 	VMOVUPD     (R10), Y2
 	VFMADD231PD (R9), Y2, Y0
 	VMASKMOVPD  32(R10), Y15, Y2
@@ -27602,45 +29102,45 @@ loop1389:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop1389
+	JNZ         loop1445
 	CMPB        add+80(FP), $0x00
-	JE          skip1390
+	JE          skip1446
 	VADDPD      (AX), Y0, Y0
 	VMASKMOVPD  32(AX), Y15, Y3
 	VADDPD      Y3, Y1, Y1
 
-skip1390:
+skip1446:
 	VMOVUPD    Y0, (AX)
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1391
+	JZ         whole1447
 	TESTB      $0x02, n+32(FP)
-	JZ         single1392
+	JZ         single1448
 	VMOVUPD    X1, 32(AX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1393
+	JZ         done1449
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 48(AX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1393
+	JMP        done1449
 
-single1392:
+single1448:
 	VMOVSD X1, 32(AX)
-	JMP    done1393
+	JMP    done1449
 
-whole1391:
+whole1447:
 	VMOVUPD Y1, 32(AX)
 
-done1393:
+done1449:
 	ADDQ BX, CX
 	ADDQ DX, AX
 	DECQ R8
-	JNZ  loop1388
+	JNZ  loop1444
 	VZEROUPPER
 	RET
 
-wider1387:
+wider1443:
 	CMPQ AX, $0x0000000c
-	JG   wider1394
+	JG   wider1450
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -27653,7 +29153,7 @@ wider1387:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop1395:
+loop1451:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -27661,7 +29161,7 @@ loop1395:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop1396:
+loop1452:
 	VMOVUPD     (R10), Y3
 	VFMADD231PD (R9), Y3, Y0
 	VMOVUPD     32(R10), Y3
@@ -27672,45 +29172,45 @@ loop1396:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop1396
+	JNZ         loop1452
 	CMPB        add+80(FP), $0x00
-	JE          skip1397
+	JE          skip1453
 	VADDPD      (AX), Y0, Y0
 	VADDPD      32(AX), Y1, Y1
 	VMASKMOVPD  64(AX), Y15, Y4
 	VADDPD      Y4, Y2, Y2
 
-skip1397:
+skip1453:
 	VMOVUPD    Y0, (AX)
 	VMOVUPD    Y1, 32(AX)
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1398
+	JZ         whole1454
 	TESTB      $0x02, n+32(FP)
-	JZ         single1399
+	JZ         single1455
 	VMOVUPD    X2, 64(AX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1400
+	JZ         done1456
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 80(AX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1400
+	JMP        done1456
 
-single1399:
+single1455:
 	VMOVSD X2, 64(AX)
-	JMP    done1400
+	JMP    done1456
 
-whole1398:
+whole1454:
 	VMOVUPD Y2, 64(AX)
 
-done1400:
+done1456:
 	ADDQ BX, CX
 	ADDQ DX, AX
 	DECQ R8
-	JNZ  loop1395
+	JNZ  loop1451
 	VZEROUPPER
 	RET
 
-wider1394:
+wider1450:
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -27723,7 +29223,7 @@ wider1394:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop1402:
+loop1458:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -27732,7 +29232,7 @@ loop1402:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop1403:
+loop1459:
 	VMOVUPD     (R10), Y4
 	VFMADD231PD (R9), Y4, Y0
 	VMOVUPD     32(R10), Y4
@@ -27745,49 +29245,49 @@ loop1403:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop1403
+	JNZ         loop1459
 	CMPB        add+80(FP), $0x00
-	JE          skip1404
+	JE          skip1460
 	VADDPD      (AX), Y0, Y0
 	VADDPD      32(AX), Y1, Y1
 	VADDPD      64(AX), Y2, Y2
 	VMASKMOVPD  96(AX), Y15, Y5
 	VADDPD      Y5, Y3, Y3
 
-skip1404:
+skip1460:
 	VMOVUPD    Y0, (AX)
 	VMOVUPD    Y1, 32(AX)
 	VMOVUPD    Y2, 64(AX)
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1405
+	JZ         whole1461
 	TESTB      $0x02, n+32(FP)
-	JZ         single1406
+	JZ         single1462
 	VMOVUPD    X3, 96(AX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1407
+	JZ         done1463
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 112(AX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1407
+	JMP        done1463
 
-single1406:
+single1462:
 	VMOVSD X3, 96(AX)
-	JMP    done1407
+	JMP    done1463
 
-whole1405:
+whole1461:
 	VMOVUPD Y3, 96(AX)
 
-done1407:
+done1463:
 	ADDQ BX, CX
 	ADDQ DX, AX
 	DECQ R8
-	JNZ  loop1402
+	JNZ  loop1458
 	VZEROUPPER
 	RET
 
-// func accumulate64AVX2(out *float64, records *byte, runs *struct{Row uint32; Count uint32}, operands *struct{Rows *float64; Byte uint64; Bits uint64}, m int, n int, count int, unrolled int, size int, ld int, ahead int, valueMask uint64)
+// func accumulate64AVX2(out *float64, records *byte, runs *struct{Row uint32; Count uint32}, operands *struct{Rows *float64; Byte uint64; Bits uint64}, m int, n int, count int, unrolled int, size int, ld int, ahead int, valueMask uint64, alpha float64)
 // Requires: AVX, BMI, FMA3, MMX+
-TEXT ·accumulate64AVX2(SB), NOSPLIT, $0-96
+TEXT ·accumulate64AVX2(SB), NOSPLIT, $0-104
 	MOVQ         n+40(FP), AX
 	LEAQ         -1(AX), CX
 	ANDQ         $0x00000003, CX
@@ -27796,9 +29296,9 @@ TEXT ·accumulate64AVX2(SB), NOSPLIT, $0-96
 	NEGQ         CX
 	VMOVDQU      32(DX)(CX*8), Y15
 	CMPQ         AX, $0x00000004
-	JG           wider1408
+	JG           wider1464
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other1409
+	JNE          other1465
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -27810,14 +29310,14 @@ TEXT ·accumulate64AVX2(SB), NOSPLIT, $0-96
 	VBROADCASTSD valueMask+88(FP), Y2
 	MOVQ         records+8(FP), R9
 
-loop1410:
+loop1466:
 	VXORPD Y0, Y0, Y0
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop1411:
+loop1467:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1412
+	JE         skip1468
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -27841,7 +29341,7 @@ loop1411:
 	ADDQ       96(AX), R11
 	PREFETCHT0 (R11)
 
-skip1412:
+skip1468:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Y1
@@ -27873,42 +29373,44 @@ skip1412:
 	VFMADD231PD  Y3, Y1, Y0
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop1411
+	JNZ          loop1467
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
 	ADDQ         out+0(FP), R10
+	VBROADCASTSD alpha+96(FP), Y1
+	VMULPD       Y1, Y0, Y0
 	VMASKMOVPD   (R10), Y15, Y1
 	VADDPD       Y1, Y0, Y0
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1413
+	JZ           whole1469
 	TESTB        $0x02, n+40(FP)
-	JZ           single1414
+	JZ           single1470
 	VMOVUPD      X0, (R10)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1415
+	JZ           done1471
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(R10)
 	VPERM2F128   $0x01, Y0, Y0, Y0
-	JMP          done1415
+	JMP          done1471
 
-single1414:
+single1470:
 	VMOVSD X0, (R10)
-	JMP    done1415
+	JMP    done1471
 
-whole1413:
+whole1469:
 	VMOVUPD Y0, (R10)
 
-done1415:
+done1471:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1410
+	JNZ  loop1466
 	VZEROUPPER
 	RET
 
-other1409:
+other1465:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other1416
+	JNE          other1472
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -27919,14 +29421,14 @@ other1409:
 	VBROADCASTSD valueMask+88(FP), Y2
 	MOVQ         records+8(FP), R8
 
-loop1417:
+loop1473:
 	VXORPD Y0, Y0, Y0
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1418:
+loop1474:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1419
+	JE         skip1475
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -27946,7 +29448,7 @@ loop1418:
 	ADDQ       72(AX), R10
 	PREFETCHT0 (R10)
 
-skip1419:
+skip1475:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Y1
@@ -27973,42 +29475,44 @@ skip1419:
 	VFMADD231PD  Y3, Y1, Y0
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1418
+	JNZ          loop1474
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
 	ADDQ         out+0(FP), R9
+	VBROADCASTSD alpha+96(FP), Y1
+	VMULPD       Y1, Y0, Y0
 	VMASKMOVPD   (R9), Y15, Y1
 	VADDPD       Y1, Y0, Y0
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1420
+	JZ           whole1476
 	TESTB        $0x02, n+40(FP)
-	JZ           single1421
+	JZ           single1477
 	VMOVUPD      X0, (R9)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1422
+	JZ           done1478
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(R9)
 	VPERM2F128   $0x01, Y0, Y0, Y0
-	JMP          done1422
+	JMP          done1478
 
-single1421:
+single1477:
 	VMOVSD X0, (R9)
-	JMP    done1422
+	JMP    done1478
 
-whole1420:
+whole1476:
 	VMOVUPD Y0, (R9)
 
-done1422:
+done1478:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1417
+	JNZ  loop1473
 	VZEROUPPER
 	RET
 
-other1416:
+other1472:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other1423
+	JNE          other1479
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -28022,14 +29526,14 @@ other1416:
 	VBROADCASTSD valueMask+88(FP), Y2
 	MOVQ         records+8(FP), R10
 
-loop1424:
+loop1480:
 	VXORPD Y0, Y0, Y0
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop1425:
+loop1481:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1426
+	JE         skip1482
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -28045,7 +29549,7 @@ loop1425:
 	ADDQ       AX, R12
 	PREFETCHT0 (R12)
 
-skip1426:
+skip1482:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Y1
@@ -28067,42 +29571,44 @@ skip1426:
 	VFMADD231PD  Y3, Y1, Y0
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop1425
+	JNZ          loop1481
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
 	ADDQ         out+0(FP), R11
+	VBROADCASTSD alpha+96(FP), Y1
+	VMULPD       Y1, Y0, Y0
 	VMASKMOVPD   (R11), Y15, Y1
 	VADDPD       Y1, Y0, Y0
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1427
+	JZ           whole1483
 	TESTB        $0x02, n+40(FP)
-	JZ           single1428
+	JZ           single1484
 	VMOVUPD      X0, (R11)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1429
+	JZ           done1485
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(R11)
 	VPERM2F128   $0x01, Y0, Y0, Y0
-	JMP          done1429
+	JMP          done1485
 
-single1428:
+single1484:
 	VMOVSD X0, (R11)
-	JMP    done1429
+	JMP    done1485
 
-whole1427:
+whole1483:
 	VMOVUPD Y0, (R11)
 
-done1429:
+done1485:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1424
+	JNZ  loop1480
 	VZEROUPPER
 	RET
 
-other1423:
+other1479:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other1430
+	JNE          other1486
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -28114,14 +29620,14 @@ other1423:
 	VBROADCASTSD valueMask+88(FP), Y2
 	MOVQ         records+8(FP), R8
 
-loop1431:
+loop1487:
 	VXORPD Y0, Y0, Y0
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1432:
+loop1488:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1433
+	JE         skip1489
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -28133,7 +29639,7 @@ loop1432:
 	ADDQ       AX, R10
 	PREFETCHT0 (R10)
 
-skip1433:
+skip1489:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Y1
@@ -28150,42 +29656,44 @@ skip1433:
 	VFMADD231PD  Y3, Y1, Y0
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1432
+	JNZ          loop1488
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
 	ADDQ         out+0(FP), R9
+	VBROADCASTSD alpha+96(FP), Y1
+	VMULPD       Y1, Y0, Y0
 	VMASKMOVPD   (R9), Y15, Y1
 	VADDPD       Y1, Y0, Y0
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1434
+	JZ           whole1490
 	TESTB        $0x02, n+40(FP)
-	JZ           single1435
+	JZ           single1491
 	VMOVUPD      X0, (R9)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1436
+	JZ           done1492
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(R9)
 	VPERM2F128   $0x01, Y0, Y0, Y0
-	JMP          done1436
+	JMP          done1492
 
-single1435:
+single1491:
 	VMOVSD X0, (R9)
-	JMP    done1436
+	JMP    done1492
 
-whole1434:
+whole1490:
 	VMOVUPD Y0, (R9)
 
-done1436:
+done1492:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1431
+	JNZ  loop1487
 	VZEROUPPER
 	RET
 
-other1430:
+other1486:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other1437
+	JNE          other1493
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -28195,14 +29703,14 @@ other1430:
 	VBROADCASTSD valueMask+88(FP), Y2
 	MOVQ         records+8(FP), SI
 
-loop1438:
+loop1494:
 	VXORPD Y0, Y0, Y0
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop1439:
+loop1495:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1440
+	JE         skip1496
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -28210,7 +29718,7 @@ loop1439:
 	ADDQ       AX, R8
 	PREFETCHT0 (R8)
 
-skip1440:
+skip1496:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Y1
@@ -28222,40 +29730,42 @@ skip1440:
 	VFMADD231PD  Y3, Y1, Y0
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop1439
+	JNZ          loop1495
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
 	ADDQ         out+0(FP), DI
+	VBROADCASTSD alpha+96(FP), Y1
+	VMULPD       Y1, Y0, Y0
 	VMASKMOVPD   (DI), Y15, Y1
 	VADDPD       Y1, Y0, Y0
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1441
+	JZ           whole1497
 	TESTB        $0x02, n+40(FP)
-	JZ           single1442
+	JZ           single1498
 	VMOVUPD      X0, (DI)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1443
+	JZ           done1499
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(DI)
 	VPERM2F128   $0x01, Y0, Y0, Y0
-	JMP          done1443
+	JMP          done1499
 
-single1442:
+single1498:
 	VMOVSD X0, (DI)
-	JMP    done1443
+	JMP    done1499
 
-whole1441:
+whole1497:
 	VMOVUPD Y0, (DI)
 
-done1443:
+done1499:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1438
+	JNZ  loop1494
 	VZEROUPPER
 	RET
 
-other1437:
+other1493:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -28263,12 +29773,18 @@ other1437:
 	VBROADCASTSD valueMask+88(FP), Y2
 	MOVQ         records+8(FP), BX
 
-loop1445:
+loop1501:
 	VXORPD Y0, Y0, Y0
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop1446:
+loop1502:
+	CMPQ ahead+80(FP), $0x00
+	JE   skip1503
+	MOVQ ahead+80(FP), DI
+	ADDQ BX, DI
+
+skip1503:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Y1
@@ -28277,58 +29793,60 @@ loop1446:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop1447:
-	MOVQ        8(R8), R10
-	MOVQ        16(R8), R11
-	BEXTRQ      R11, (BX)(R10*1), R10
-	IMULQ       CX, R10
-	ADDQ        (R8), R10
-	VMASKMOVPD  (R10), Y15, Y7
-	VMULPD      Y7, Y3, Y3
-	ADDQ        $0x18, R8
-	DECQ        R9
-	JNZ         loop1447
-	VFMADD231PD Y3, Y1, Y0
-	MOVQ        DI, BX
-	DECQ        SI
-	JNZ         loop1446
-	MOVQ        runs+16(FP), SI
-	MOVL        (SI), SI
-	IMULQ       CX, SI
-	ADDQ        out+0(FP), SI
-	VMASKMOVPD  (SI), Y15, Y1
-	VADDPD      Y1, Y0, Y0
-	TESTB       $0x03, n+40(FP)
-	JZ          whole1448
-	TESTB       $0x02, n+40(FP)
-	JZ          single1449
-	VMOVUPD     X0, (SI)
-	TESTB       $0x01, n+40(FP)
-	JZ          done1450
-	VPERM2F128  $0x01, Y0, Y0, Y0
-	VMOVSD      X0, 16(SI)
-	VPERM2F128  $0x01, Y0, Y0, Y0
-	JMP         done1450
+loop1504:
+	MOVQ         8(R8), R10
+	MOVQ         16(R8), R11
+	BEXTRQ       R11, (BX)(R10*1), R10
+	IMULQ        CX, R10
+	ADDQ         (R8), R10
+	VMASKMOVPD   (R10), Y15, Y7
+	VMULPD       Y7, Y3, Y3
+	ADDQ         $0x18, R8
+	DECQ         R9
+	JNZ          loop1504
+	VFMADD231PD  Y3, Y1, Y0
+	MOVQ         DI, BX
+	DECQ         SI
+	JNZ          loop1502
+	MOVQ         runs+16(FP), SI
+	MOVL         (SI), SI
+	IMULQ        CX, SI
+	ADDQ         out+0(FP), SI
+	VBROADCASTSD alpha+96(FP), Y1
+	VMULPD       Y1, Y0, Y0
+	VMASKMOVPD   (SI), Y15, Y1
+	VADDPD       Y1, Y0, Y0
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1505
+	TESTB        $0x02, n+40(FP)
+	JZ           single1506
+	VMOVUPD      X0, (SI)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1507
+	VPERM2F128   $0x01, Y0, Y0, Y0
+	VMOVSD       X0, 16(SI)
+	VPERM2F128   $0x01, Y0, Y0, Y0
+	JMP          done1507
 
-single1449:
+single1506:
 	VMOVSD X0, (SI)
-	JMP    done1450
+	JMP    done1507
 
-whole1448:
+whole1505:
 	VMOVUPD Y0, (SI)
 
-done1450:
+done1507:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1445
+	JNZ  loop1501
 	VZEROUPPER
 	RET
 
-wider1408:
+wider1464:
 	CMPQ         AX, $0x00000008
-	JG           wider1451
+	JG           wider1508
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other1452
+	JNE          other1509
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -28340,15 +29858,15 @@ wider1408:
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         records+8(FP), R9
 
-loop1453:
+loop1510:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop1454:
+loop1511:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1455
+	JE         skip1512
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -28372,7 +29890,7 @@ loop1454:
 	ADDQ       96(AX), R11
 	PREFETCHT0 (R11)
 
-skip1455:
+skip1512:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Y2
@@ -28410,44 +29928,47 @@ skip1455:
 	VFMADD231PD  Y4, Y2, Y1
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop1454
+	JNZ          loop1511
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
 	ADDQ         out+0(FP), R10
+	VBROADCASTSD alpha+96(FP), Y2
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y2, Y1, Y1
 	VADDPD       (R10), Y0, Y0
 	VMOVUPD      Y0, (R10)
 	VMASKMOVPD   32(R10), Y15, Y2
 	VADDPD       Y2, Y1, Y1
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1456
+	JZ           whole1513
 	TESTB        $0x02, n+40(FP)
-	JZ           single1457
+	JZ           single1514
 	VMOVUPD      X1, 32(R10)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1458
+	JZ           done1515
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(R10)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done1458
+	JMP          done1515
 
-single1457:
+single1514:
 	VMOVSD X1, 32(R10)
-	JMP    done1458
+	JMP    done1515
 
-whole1456:
+whole1513:
 	VMOVUPD Y1, 32(R10)
 
-done1458:
+done1515:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1453
+	JNZ  loop1510
 	VZEROUPPER
 	RET
 
-other1452:
+other1509:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other1459
+	JNE          other1516
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -28458,15 +29979,15 @@ other1452:
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         records+8(FP), R8
 
-loop1460:
+loop1517:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1461:
+loop1518:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1462
+	JE         skip1519
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -28486,7 +30007,7 @@ loop1461:
 	ADDQ       72(AX), R10
 	PREFETCHT0 (R10)
 
-skip1462:
+skip1519:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Y2
@@ -28518,44 +30039,47 @@ skip1462:
 	VFMADD231PD  Y4, Y2, Y1
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1461
+	JNZ          loop1518
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
 	ADDQ         out+0(FP), R9
+	VBROADCASTSD alpha+96(FP), Y2
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y2, Y1, Y1
 	VADDPD       (R9), Y0, Y0
 	VMOVUPD      Y0, (R9)
 	VMASKMOVPD   32(R9), Y15, Y2
 	VADDPD       Y2, Y1, Y1
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1463
+	JZ           whole1520
 	TESTB        $0x02, n+40(FP)
-	JZ           single1464
+	JZ           single1521
 	VMOVUPD      X1, 32(R9)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1465
+	JZ           done1522
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(R9)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done1465
+	JMP          done1522
 
-single1464:
+single1521:
 	VMOVSD X1, 32(R9)
-	JMP    done1465
+	JMP    done1522
 
-whole1463:
+whole1520:
 	VMOVUPD Y1, 32(R9)
 
-done1465:
+done1522:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1460
+	JNZ  loop1517
 	VZEROUPPER
 	RET
 
-other1459:
+other1516:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other1466
+	JNE          other1523
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -28569,15 +30093,15 @@ other1459:
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         records+8(FP), R10
 
-loop1467:
+loop1524:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop1468:
+loop1525:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1469
+	JE         skip1526
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -28593,7 +30117,7 @@ loop1468:
 	ADDQ       AX, R12
 	PREFETCHT0 (R12)
 
-skip1469:
+skip1526:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Y2
@@ -28619,44 +30143,47 @@ skip1469:
 	VFMADD231PD  Y4, Y2, Y1
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop1468
+	JNZ          loop1525
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
 	ADDQ         out+0(FP), R11
+	VBROADCASTSD alpha+96(FP), Y2
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y2, Y1, Y1
 	VADDPD       (R11), Y0, Y0
 	VMOVUPD      Y0, (R11)
 	VMASKMOVPD   32(R11), Y15, Y2
 	VADDPD       Y2, Y1, Y1
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1470
+	JZ           whole1527
 	TESTB        $0x02, n+40(FP)
-	JZ           single1471
+	JZ           single1528
 	VMOVUPD      X1, 32(R11)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1472
+	JZ           done1529
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(R11)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done1472
+	JMP          done1529
 
-single1471:
+single1528:
 	VMOVSD X1, 32(R11)
-	JMP    done1472
+	JMP    done1529
 
-whole1470:
+whole1527:
 	VMOVUPD Y1, 32(R11)
 
-done1472:
+done1529:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1467
+	JNZ  loop1524
 	VZEROUPPER
 	RET
 
-other1466:
+other1523:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other1473
+	JNE          other1530
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -28668,15 +30195,15 @@ other1466:
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         records+8(FP), R8
 
-loop1474:
+loop1531:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1475:
+loop1532:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1476
+	JE         skip1533
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -28688,7 +30215,7 @@ loop1475:
 	ADDQ       AX, R10
 	PREFETCHT0 (R10)
 
-skip1476:
+skip1533:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Y2
@@ -28708,44 +30235,47 @@ skip1476:
 	VFMADD231PD  Y4, Y2, Y1
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1475
+	JNZ          loop1532
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
 	ADDQ         out+0(FP), R9
+	VBROADCASTSD alpha+96(FP), Y2
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y2, Y1, Y1
 	VADDPD       (R9), Y0, Y0
 	VMOVUPD      Y0, (R9)
 	VMASKMOVPD   32(R9), Y15, Y2
 	VADDPD       Y2, Y1, Y1
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1477
+	JZ           whole1534
 	TESTB        $0x02, n+40(FP)
-	JZ           single1478
+	JZ           single1535
 	VMOVUPD      X1, 32(R9)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1479
+	JZ           done1536
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(R9)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done1479
+	JMP          done1536
 
-single1478:
+single1535:
 	VMOVSD X1, 32(R9)
-	JMP    done1479
+	JMP    done1536
 
-whole1477:
+whole1534:
 	VMOVUPD Y1, 32(R9)
 
-done1479:
+done1536:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1474
+	JNZ  loop1531
 	VZEROUPPER
 	RET
 
-other1473:
+other1530:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other1480
+	JNE          other1537
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -28755,15 +30285,15 @@ other1473:
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         records+8(FP), SI
 
-loop1481:
+loop1538:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop1482:
+loop1539:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1483
+	JE         skip1540
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -28771,7 +30301,7 @@ loop1482:
 	ADDQ       AX, R8
 	PREFETCHT0 (R8)
 
-skip1483:
+skip1540:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Y2
@@ -28785,42 +30315,45 @@ skip1483:
 	VFMADD231PD  Y4, Y2, Y1
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop1482
+	JNZ          loop1539
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
 	ADDQ         out+0(FP), DI
+	VBROADCASTSD alpha+96(FP), Y2
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y2, Y1, Y1
 	VADDPD       (DI), Y0, Y0
 	VMOVUPD      Y0, (DI)
 	VMASKMOVPD   32(DI), Y15, Y2
 	VADDPD       Y2, Y1, Y1
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1484
+	JZ           whole1541
 	TESTB        $0x02, n+40(FP)
-	JZ           single1485
+	JZ           single1542
 	VMOVUPD      X1, 32(DI)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1486
+	JZ           done1543
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(DI)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done1486
+	JMP          done1543
 
-single1485:
+single1542:
 	VMOVSD X1, 32(DI)
-	JMP    done1486
+	JMP    done1543
 
-whole1484:
+whole1541:
 	VMOVUPD Y1, 32(DI)
 
-done1486:
+done1543:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1481
+	JNZ  loop1538
 	VZEROUPPER
 	RET
 
-other1480:
+other1537:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -28828,13 +30361,19 @@ other1480:
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         records+8(FP), BX
 
-loop1488:
+loop1545:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop1489:
+loop1546:
+	CMPQ ahead+80(FP), $0x00
+	JE   skip1547
+	MOVQ ahead+80(FP), DI
+	ADDQ BX, DI
+
+skip1547:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Y2
@@ -28844,62 +30383,65 @@ loop1489:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop1490:
-	MOVQ        8(R8), R10
-	MOVQ        16(R8), R11
-	BEXTRQ      R11, (BX)(R10*1), R10
-	IMULQ       CX, R10
-	ADDQ        (R8), R10
-	VMULPD      (R10), Y4, Y4
-	VMASKMOVPD  32(R10), Y15, Y8
-	VMULPD      Y8, Y5, Y5
-	ADDQ        $0x18, R8
-	DECQ        R9
-	JNZ         loop1490
-	VFMADD231PD Y4, Y2, Y0
-	VFMADD231PD Y5, Y2, Y1
-	MOVQ        DI, BX
-	DECQ        SI
-	JNZ         loop1489
-	MOVQ        runs+16(FP), SI
-	MOVL        (SI), SI
-	IMULQ       CX, SI
-	ADDQ        out+0(FP), SI
-	VADDPD      (SI), Y0, Y0
-	VMOVUPD     Y0, (SI)
-	VMASKMOVPD  32(SI), Y15, Y2
-	VADDPD      Y2, Y1, Y1
-	TESTB       $0x03, n+40(FP)
-	JZ          whole1491
-	TESTB       $0x02, n+40(FP)
-	JZ          single1492
-	VMOVUPD     X1, 32(SI)
-	TESTB       $0x01, n+40(FP)
-	JZ          done1493
-	VPERM2F128  $0x01, Y1, Y1, Y1
-	VMOVSD      X1, 48(SI)
-	VPERM2F128  $0x01, Y1, Y1, Y1
-	JMP         done1493
+loop1548:
+	MOVQ         8(R8), R10
+	MOVQ         16(R8), R11
+	BEXTRQ       R11, (BX)(R10*1), R10
+	IMULQ        CX, R10
+	ADDQ         (R8), R10
+	VMULPD       (R10), Y4, Y4
+	VMASKMOVPD   32(R10), Y15, Y8
+	VMULPD       Y8, Y5, Y5
+	ADDQ         $0x18, R8
+	DECQ         R9
+	JNZ          loop1548
+	VFMADD231PD  Y4, Y2, Y0
+	VFMADD231PD  Y5, Y2, Y1
+	MOVQ         DI, BX
+	DECQ         SI
+	JNZ          loop1546
+	MOVQ         runs+16(FP), SI
+	MOVL         (SI), SI
+	IMULQ        CX, SI
+	ADDQ         out+0(FP), SI
+	VBROADCASTSD alpha+96(FP), Y2
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y2, Y1, Y1
+	VADDPD       (SI), Y0, Y0
+	VMOVUPD      Y0, (SI)
+	VMASKMOVPD   32(SI), Y15, Y2
+	VADDPD       Y2, Y1, Y1
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1549
+	TESTB        $0x02, n+40(FP)
+	JZ           single1550
+	VMOVUPD      X1, 32(SI)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1551
+	VPERM2F128   $0x01, Y1, Y1, Y1
+	VMOVSD       X1, 48(SI)
+	VPERM2F128   $0x01, Y1, Y1, Y1
+	JMP          done1551
 
-single1492:
+single1550:
 	VMOVSD X1, 32(SI)
-	JMP    done1493
+	JMP    done1551
 
-whole1491:
+whole1549:
 	VMOVUPD Y1, 32(SI)
 
-done1493:
+done1551:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1488
+	JNZ  loop1545
 	VZEROUPPER
 	RET
 
-wider1451:
+wider1508:
 	CMPQ         AX, $0x0000000c
-	JG           wider1494
+	JG           wider1552
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other1495
+	JNE          other1553
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -28911,16 +30453,16 @@ wider1451:
 	VBROADCASTSD valueMask+88(FP), Y4
 	MOVQ         records+8(FP), R9
 
-loop1496:
+loop1554:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop1497:
+loop1555:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1498
+	JE         skip1556
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -28949,7 +30491,7 @@ loop1497:
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 
-skip1498:
+skip1556:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Y3
@@ -28993,11 +30535,15 @@ skip1498:
 	VFMADD231PD  Y5, Y3, Y2
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop1497
+	JNZ          loop1555
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
 	ADDQ         out+0(FP), R10
+	VBROADCASTSD alpha+96(FP), Y3
+	VMULPD       Y3, Y0, Y0
+	VMULPD       Y3, Y1, Y1
+	VMULPD       Y3, Y2, Y2
 	VADDPD       (R10), Y0, Y0
 	VMOVUPD      Y0, (R10)
 	VADDPD       32(R10), Y1, Y1
@@ -29005,34 +30551,34 @@ skip1498:
 	VMASKMOVPD   64(R10), Y15, Y3
 	VADDPD       Y3, Y2, Y2
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1499
+	JZ           whole1557
 	TESTB        $0x02, n+40(FP)
-	JZ           single1500
+	JZ           single1558
 	VMOVUPD      X2, 64(R10)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1501
+	JZ           done1559
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(R10)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done1501
+	JMP          done1559
 
-single1500:
+single1558:
 	VMOVSD X2, 64(R10)
-	JMP    done1501
+	JMP    done1559
 
-whole1499:
+whole1557:
 	VMOVUPD Y2, 64(R10)
 
-done1501:
+done1559:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1496
+	JNZ  loop1554
 	VZEROUPPER
 	RET
 
-other1495:
+other1553:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other1502
+	JNE          other1560
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -29043,16 +30589,16 @@ other1495:
 	VBROADCASTSD valueMask+88(FP), Y4
 	MOVQ         records+8(FP), R8
 
-loop1503:
+loop1561:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1504:
+loop1562:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1505
+	JE         skip1563
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -29076,7 +30622,7 @@ loop1504:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip1505:
+skip1563:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Y3
@@ -29113,11 +30659,15 @@ skip1505:
 	VFMADD231PD  Y5, Y3, Y2
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1504
+	JNZ          loop1562
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
 	ADDQ         out+0(FP), R9
+	VBROADCASTSD alpha+96(FP), Y3
+	VMULPD       Y3, Y0, Y0
+	VMULPD       Y3, Y1, Y1
+	VMULPD       Y3, Y2, Y2
 	VADDPD       (R9), Y0, Y0
 	VMOVUPD      Y0, (R9)
 	VADDPD       32(R9), Y1, Y1
@@ -29125,34 +30675,34 @@ skip1505:
 	VMASKMOVPD   64(R9), Y15, Y3
 	VADDPD       Y3, Y2, Y2
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1506
+	JZ           whole1564
 	TESTB        $0x02, n+40(FP)
-	JZ           single1507
+	JZ           single1565
 	VMOVUPD      X2, 64(R9)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1508
+	JZ           done1566
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(R9)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done1508
+	JMP          done1566
 
-single1507:
+single1565:
 	VMOVSD X2, 64(R9)
-	JMP    done1508
+	JMP    done1566
 
-whole1506:
+whole1564:
 	VMOVUPD Y2, 64(R9)
 
-done1508:
+done1566:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1503
+	JNZ  loop1561
 	VZEROUPPER
 	RET
 
-other1502:
+other1560:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other1509
+	JNE          other1567
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -29166,16 +30716,16 @@ other1502:
 	VBROADCASTSD valueMask+88(FP), Y4
 	MOVQ         records+8(FP), R10
 
-loop1510:
+loop1568:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop1511:
+loop1569:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1512
+	JE         skip1570
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -29194,7 +30744,7 @@ loop1511:
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
 
-skip1512:
+skip1570:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Y3
@@ -29224,11 +30774,15 @@ skip1512:
 	VFMADD231PD  Y5, Y3, Y2
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop1511
+	JNZ          loop1569
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
 	ADDQ         out+0(FP), R11
+	VBROADCASTSD alpha+96(FP), Y3
+	VMULPD       Y3, Y0, Y0
+	VMULPD       Y3, Y1, Y1
+	VMULPD       Y3, Y2, Y2
 	VADDPD       (R11), Y0, Y0
 	VMOVUPD      Y0, (R11)
 	VADDPD       32(R11), Y1, Y1
@@ -29236,34 +30790,34 @@ skip1512:
 	VMASKMOVPD   64(R11), Y15, Y3
 	VADDPD       Y3, Y2, Y2
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1513
+	JZ           whole1571
 	TESTB        $0x02, n+40(FP)
-	JZ           single1514
+	JZ           single1572
 	VMOVUPD      X2, 64(R11)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1515
+	JZ           done1573
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(R11)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done1515
+	JMP          done1573
 
-single1514:
+single1572:
 	VMOVSD X2, 64(R11)
-	JMP    done1515
+	JMP    done1573
 
-whole1513:
+whole1571:
 	VMOVUPD Y2, 64(R11)
 
-done1515:
+done1573:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1510
+	JNZ  loop1568
 	VZEROUPPER
 	RET
 
-other1509:
+other1567:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other1516
+	JNE          other1574
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -29275,16 +30829,16 @@ other1509:
 	VBROADCASTSD valueMask+88(FP), Y4
 	MOVQ         records+8(FP), R8
 
-loop1517:
+loop1575:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1518:
+loop1576:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1519
+	JE         skip1577
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -29298,7 +30852,7 @@ loop1518:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip1519:
+skip1577:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Y3
@@ -29321,11 +30875,15 @@ skip1519:
 	VFMADD231PD  Y5, Y3, Y2
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1518
+	JNZ          loop1576
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
 	ADDQ         out+0(FP), R9
+	VBROADCASTSD alpha+96(FP), Y3
+	VMULPD       Y3, Y0, Y0
+	VMULPD       Y3, Y1, Y1
+	VMULPD       Y3, Y2, Y2
 	VADDPD       (R9), Y0, Y0
 	VMOVUPD      Y0, (R9)
 	VADDPD       32(R9), Y1, Y1
@@ -29333,34 +30891,34 @@ skip1519:
 	VMASKMOVPD   64(R9), Y15, Y3
 	VADDPD       Y3, Y2, Y2
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1520
+	JZ           whole1578
 	TESTB        $0x02, n+40(FP)
-	JZ           single1521
+	JZ           single1579
 	VMOVUPD      X2, 64(R9)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1522
+	JZ           done1580
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(R9)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done1522
+	JMP          done1580
 
-single1521:
+single1579:
 	VMOVSD X2, 64(R9)
-	JMP    done1522
+	JMP    done1580
 
-whole1520:
+whole1578:
 	VMOVUPD Y2, 64(R9)
 
-done1522:
+done1580:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1517
+	JNZ  loop1575
 	VZEROUPPER
 	RET
 
-other1516:
+other1574:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other1523
+	JNE          other1581
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -29370,16 +30928,16 @@ other1516:
 	VBROADCASTSD valueMask+88(FP), Y4
 	MOVQ         records+8(FP), SI
 
-loop1524:
+loop1582:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop1525:
+loop1583:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1526
+	JE         skip1584
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -29388,7 +30946,7 @@ loop1525:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-skip1526:
+skip1584:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Y3
@@ -29404,11 +30962,15 @@ skip1526:
 	VFMADD231PD  Y5, Y3, Y2
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop1525
+	JNZ          loop1583
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
 	ADDQ         out+0(FP), DI
+	VBROADCASTSD alpha+96(FP), Y3
+	VMULPD       Y3, Y0, Y0
+	VMULPD       Y3, Y1, Y1
+	VMULPD       Y3, Y2, Y2
 	VADDPD       (DI), Y0, Y0
 	VMOVUPD      Y0, (DI)
 	VADDPD       32(DI), Y1, Y1
@@ -29416,32 +30978,32 @@ skip1526:
 	VMASKMOVPD   64(DI), Y15, Y3
 	VADDPD       Y3, Y2, Y2
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1527
+	JZ           whole1585
 	TESTB        $0x02, n+40(FP)
-	JZ           single1528
+	JZ           single1586
 	VMOVUPD      X2, 64(DI)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1529
+	JZ           done1587
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(DI)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done1529
+	JMP          done1587
 
-single1528:
+single1586:
 	VMOVSD X2, 64(DI)
-	JMP    done1529
+	JMP    done1587
 
-whole1527:
+whole1585:
 	VMOVUPD Y2, 64(DI)
 
-done1529:
+done1587:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1524
+	JNZ  loop1582
 	VZEROUPPER
 	RET
 
-other1523:
+other1581:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -29449,14 +31011,20 @@ other1523:
 	VBROADCASTSD valueMask+88(FP), Y4
 	MOVQ         records+8(FP), BX
 
-loop1531:
+loop1589:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop1532:
+loop1590:
+	CMPQ ahead+80(FP), $0x00
+	JE   skip1591
+	MOVQ ahead+80(FP), DI
+	ADDQ BX, DI
+
+skip1591:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Y3
@@ -29467,66 +31035,70 @@ loop1532:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop1533:
-	MOVQ        8(R8), R10
-	MOVQ        16(R8), R11
-	BEXTRQ      R11, (BX)(R10*1), R10
-	IMULQ       CX, R10
-	ADDQ        (R8), R10
-	VMULPD      (R10), Y5, Y5
-	VMULPD      32(R10), Y6, Y6
-	VMASKMOVPD  64(R10), Y15, Y9
-	VMULPD      Y9, Y7, Y7
-	ADDQ        $0x18, R8
-	DECQ        R9
-	JNZ         loop1533
-	VFMADD231PD Y5, Y3, Y0
-	VFMADD231PD Y6, Y3, Y1
-	VFMADD231PD Y7, Y3, Y2
-	MOVQ        DI, BX
-	DECQ        SI
-	JNZ         loop1532
-	MOVQ        runs+16(FP), SI
-	MOVL        (SI), SI
-	IMULQ       CX, SI
-	ADDQ        out+0(FP), SI
-	VADDPD      (SI), Y0, Y0
-	VMOVUPD     Y0, (SI)
-	VADDPD      32(SI), Y1, Y1
-	VMOVUPD     Y1, 32(SI)
-	VMASKMOVPD  64(SI), Y15, Y3
-	VADDPD      Y3, Y2, Y2
-	TESTB       $0x03, n+40(FP)
-	JZ          whole1534
-	TESTB       $0x02, n+40(FP)
-	JZ          single1535
-	VMOVUPD     X2, 64(SI)
-	TESTB       $0x01, n+40(FP)
-	JZ          done1536
-	VPERM2F128  $0x01, Y2, Y2, Y2
-	VMOVSD      X2, 80(SI)
-	VPERM2F128  $0x01, Y2, Y2, Y2
-	JMP         done1536
+loop1592:
+	MOVQ         8(R8), R10
+	MOVQ         16(R8), R11
+	BEXTRQ       R11, (BX)(R10*1), R10
+	IMULQ        CX, R10
+	ADDQ         (R8), R10
+	VMULPD       (R10), Y5, Y5
+	VMULPD       32(R10), Y6, Y6
+	VMASKMOVPD   64(R10), Y15, Y9
+	VMULPD       Y9, Y7, Y7
+	ADDQ         $0x18, R8
+	DECQ         R9
+	JNZ          loop1592
+	VFMADD231PD  Y5, Y3, Y0
+	VFMADD231PD  Y6, Y3, Y1
+	VFMADD231PD  Y7, Y3, Y2
+	MOVQ         DI, BX
+	DECQ         SI
+	JNZ          loop1590
+	MOVQ         runs+16(FP), SI
+	MOVL         (SI), SI
+	IMULQ        CX, SI
+	ADDQ         out+0(FP), SI
+	VBROADCASTSD alpha+96(FP), Y3
+	VMULPD       Y3, Y0, Y0
+	VMULPD       Y3, Y1, Y1
+	VMULPD       Y3, Y2, Y2
+	VADDPD       (SI), Y0, Y0
+	VMOVUPD      Y0, (SI)
+	VADDPD       32(SI), Y1, Y1
+	VMOVUPD      Y1, 32(SI)
+	VMASKMOVPD   64(SI), Y15, Y3
+	VADDPD       Y3, Y2, Y2
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1593
+	TESTB        $0x02, n+40(FP)
+	JZ           single1594
+	VMOVUPD      X2, 64(SI)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1595
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	VMOVSD       X2, 80(SI)
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	JMP          done1595
 
-single1535:
+single1594:
 	VMOVSD X2, 64(SI)
-	JMP    done1536
+	JMP    done1595
 
-whole1534:
+whole1593:
 	VMOVUPD Y2, 64(SI)
 
-done1536:
+done1595:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1531
+	JNZ  loop1589
 	VZEROUPPER
 	RET
 
-wider1494:
+wider1552:
 	CMPQ         AX, $0x00000010
-	JG           wider1537
+	JG           wider1596
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other1538
+	JNE          other1597
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -29538,7 +31110,7 @@ wider1494:
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         records+8(FP), R9
 
-loop1539:
+loop1598:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -29546,9 +31118,9 @@ loop1539:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop1540:
+loop1599:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1541
+	JE         skip1600
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -29577,7 +31149,7 @@ loop1540:
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 
-skip1541:
+skip1600:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Y4
@@ -29627,11 +31199,16 @@ skip1541:
 	VFMADD231PD  Y6, Y4, Y3
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop1540
+	JNZ          loop1599
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
 	ADDQ         out+0(FP), R10
+	VBROADCASTSD alpha+96(FP), Y4
+	VMULPD       Y4, Y0, Y0
+	VMULPD       Y4, Y1, Y1
+	VMULPD       Y4, Y2, Y2
+	VMULPD       Y4, Y3, Y3
 	VADDPD       (R10), Y0, Y0
 	VMOVUPD      Y0, (R10)
 	VADDPD       32(R10), Y1, Y1
@@ -29641,34 +31218,34 @@ skip1541:
 	VMASKMOVPD   96(R10), Y15, Y4
 	VADDPD       Y4, Y3, Y3
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1542
+	JZ           whole1601
 	TESTB        $0x02, n+40(FP)
-	JZ           single1543
+	JZ           single1602
 	VMOVUPD      X3, 96(R10)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1544
+	JZ           done1603
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(R10)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done1544
+	JMP          done1603
 
-single1543:
+single1602:
 	VMOVSD X3, 96(R10)
-	JMP    done1544
+	JMP    done1603
 
-whole1542:
+whole1601:
 	VMOVUPD Y3, 96(R10)
 
-done1544:
+done1603:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1539
+	JNZ  loop1598
 	VZEROUPPER
 	RET
 
-other1538:
+other1597:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other1545
+	JNE          other1604
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -29679,7 +31256,7 @@ other1538:
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         records+8(FP), R8
 
-loop1546:
+loop1605:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -29687,9 +31264,9 @@ loop1546:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1547:
+loop1606:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1548
+	JE         skip1607
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -29713,7 +31290,7 @@ loop1547:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip1548:
+skip1607:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Y4
@@ -29755,11 +31332,16 @@ skip1548:
 	VFMADD231PD  Y6, Y4, Y3
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1547
+	JNZ          loop1606
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
 	ADDQ         out+0(FP), R9
+	VBROADCASTSD alpha+96(FP), Y4
+	VMULPD       Y4, Y0, Y0
+	VMULPD       Y4, Y1, Y1
+	VMULPD       Y4, Y2, Y2
+	VMULPD       Y4, Y3, Y3
 	VADDPD       (R9), Y0, Y0
 	VMOVUPD      Y0, (R9)
 	VADDPD       32(R9), Y1, Y1
@@ -29769,34 +31351,34 @@ skip1548:
 	VMASKMOVPD   96(R9), Y15, Y4
 	VADDPD       Y4, Y3, Y3
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1549
+	JZ           whole1608
 	TESTB        $0x02, n+40(FP)
-	JZ           single1550
+	JZ           single1609
 	VMOVUPD      X3, 96(R9)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1551
+	JZ           done1610
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(R9)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done1551
+	JMP          done1610
 
-single1550:
+single1609:
 	VMOVSD X3, 96(R9)
-	JMP    done1551
+	JMP    done1610
 
-whole1549:
+whole1608:
 	VMOVUPD Y3, 96(R9)
 
-done1551:
+done1610:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1546
+	JNZ  loop1605
 	VZEROUPPER
 	RET
 
-other1545:
+other1604:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other1552
+	JNE          other1611
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -29810,7 +31392,7 @@ other1545:
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         records+8(FP), R10
 
-loop1553:
+loop1612:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -29818,9 +31400,9 @@ loop1553:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop1554:
+loop1613:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1555
+	JE         skip1614
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -29839,7 +31421,7 @@ loop1554:
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
 
-skip1555:
+skip1614:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Y4
@@ -29873,11 +31455,16 @@ skip1555:
 	VFMADD231PD  Y6, Y4, Y3
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop1554
+	JNZ          loop1613
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
 	ADDQ         out+0(FP), R11
+	VBROADCASTSD alpha+96(FP), Y4
+	VMULPD       Y4, Y0, Y0
+	VMULPD       Y4, Y1, Y1
+	VMULPD       Y4, Y2, Y2
+	VMULPD       Y4, Y3, Y3
 	VADDPD       (R11), Y0, Y0
 	VMOVUPD      Y0, (R11)
 	VADDPD       32(R11), Y1, Y1
@@ -29887,34 +31474,34 @@ skip1555:
 	VMASKMOVPD   96(R11), Y15, Y4
 	VADDPD       Y4, Y3, Y3
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1556
+	JZ           whole1615
 	TESTB        $0x02, n+40(FP)
-	JZ           single1557
+	JZ           single1616
 	VMOVUPD      X3, 96(R11)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1558
+	JZ           done1617
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(R11)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done1558
+	JMP          done1617
 
-single1557:
+single1616:
 	VMOVSD X3, 96(R11)
-	JMP    done1558
+	JMP    done1617
 
-whole1556:
+whole1615:
 	VMOVUPD Y3, 96(R11)
 
-done1558:
+done1617:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1553
+	JNZ  loop1612
 	VZEROUPPER
 	RET
 
-other1552:
+other1611:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other1559
+	JNE          other1618
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -29926,7 +31513,7 @@ other1552:
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         records+8(FP), R8
 
-loop1560:
+loop1619:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -29934,9 +31521,9 @@ loop1560:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1561:
+loop1620:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1562
+	JE         skip1621
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -29950,7 +31537,7 @@ loop1561:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip1562:
+skip1621:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Y4
@@ -29976,11 +31563,16 @@ skip1562:
 	VFMADD231PD  Y6, Y4, Y3
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1561
+	JNZ          loop1620
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
 	ADDQ         out+0(FP), R9
+	VBROADCASTSD alpha+96(FP), Y4
+	VMULPD       Y4, Y0, Y0
+	VMULPD       Y4, Y1, Y1
+	VMULPD       Y4, Y2, Y2
+	VMULPD       Y4, Y3, Y3
 	VADDPD       (R9), Y0, Y0
 	VMOVUPD      Y0, (R9)
 	VADDPD       32(R9), Y1, Y1
@@ -29990,34 +31582,34 @@ skip1562:
 	VMASKMOVPD   96(R9), Y15, Y4
 	VADDPD       Y4, Y3, Y3
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1563
+	JZ           whole1622
 	TESTB        $0x02, n+40(FP)
-	JZ           single1564
+	JZ           single1623
 	VMOVUPD      X3, 96(R9)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1565
+	JZ           done1624
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(R9)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done1565
+	JMP          done1624
 
-single1564:
+single1623:
 	VMOVSD X3, 96(R9)
-	JMP    done1565
+	JMP    done1624
 
-whole1563:
+whole1622:
 	VMOVUPD Y3, 96(R9)
 
-done1565:
+done1624:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1560
+	JNZ  loop1619
 	VZEROUPPER
 	RET
 
-other1559:
+other1618:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other1566
+	JNE          other1625
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -30027,7 +31619,7 @@ other1559:
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         records+8(FP), SI
 
-loop1567:
+loop1626:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -30035,9 +31627,9 @@ loop1567:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop1568:
+loop1627:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1569
+	JE         skip1628
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -30046,7 +31638,7 @@ loop1568:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-skip1569:
+skip1628:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Y4
@@ -30064,11 +31656,16 @@ skip1569:
 	VFMADD231PD  Y6, Y4, Y3
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop1568
+	JNZ          loop1627
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
 	ADDQ         out+0(FP), DI
+	VBROADCASTSD alpha+96(FP), Y4
+	VMULPD       Y4, Y0, Y0
+	VMULPD       Y4, Y1, Y1
+	VMULPD       Y4, Y2, Y2
+	VMULPD       Y4, Y3, Y3
 	VADDPD       (DI), Y0, Y0
 	VMOVUPD      Y0, (DI)
 	VADDPD       32(DI), Y1, Y1
@@ -30078,32 +31675,32 @@ skip1569:
 	VMASKMOVPD   96(DI), Y15, Y4
 	VADDPD       Y4, Y3, Y3
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1570
+	JZ           whole1629
 	TESTB        $0x02, n+40(FP)
-	JZ           single1571
+	JZ           single1630
 	VMOVUPD      X3, 96(DI)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1572
+	JZ           done1631
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(DI)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done1572
+	JMP          done1631
 
-single1571:
+single1630:
 	VMOVSD X3, 96(DI)
-	JMP    done1572
+	JMP    done1631
 
-whole1570:
+whole1629:
 	VMOVUPD Y3, 96(DI)
 
-done1572:
+done1631:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1567
+	JNZ  loop1626
 	VZEROUPPER
 	RET
 
-other1566:
+other1625:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -30111,7 +31708,7 @@ other1566:
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         records+8(FP), BX
 
-loop1574:
+loop1633:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -30119,7 +31716,13 @@ loop1574:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop1575:
+loop1634:
+	CMPQ ahead+80(FP), $0x00
+	JE   skip1635
+	MOVQ ahead+80(FP), DI
+	ADDQ BX, DI
+
+skip1635:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Y4
@@ -30131,70 +31734,75 @@ loop1575:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop1576:
-	MOVQ        8(R8), R10
-	MOVQ        16(R8), R11
-	BEXTRQ      R11, (BX)(R10*1), R10
-	IMULQ       CX, R10
-	ADDQ        (R8), R10
-	VMULPD      (R10), Y6, Y6
-	VMULPD      32(R10), Y7, Y7
-	VMULPD      64(R10), Y8, Y8
-	VMASKMOVPD  96(R10), Y15, Y10
-	VMULPD      Y10, Y9, Y9
-	ADDQ        $0x18, R8
-	DECQ        R9
-	JNZ         loop1576
-	VFMADD231PD Y6, Y4, Y0
-	VFMADD231PD Y7, Y4, Y1
-	VFMADD231PD Y8, Y4, Y2
-	VFMADD231PD Y9, Y4, Y3
-	MOVQ        DI, BX
-	DECQ        SI
-	JNZ         loop1575
-	MOVQ        runs+16(FP), SI
-	MOVL        (SI), SI
-	IMULQ       CX, SI
-	ADDQ        out+0(FP), SI
-	VADDPD      (SI), Y0, Y0
-	VMOVUPD     Y0, (SI)
-	VADDPD      32(SI), Y1, Y1
-	VMOVUPD     Y1, 32(SI)
-	VADDPD      64(SI), Y2, Y2
-	VMOVUPD     Y2, 64(SI)
-	VMASKMOVPD  96(SI), Y15, Y4
-	VADDPD      Y4, Y3, Y3
-	TESTB       $0x03, n+40(FP)
-	JZ          whole1577
-	TESTB       $0x02, n+40(FP)
-	JZ          single1578
-	VMOVUPD     X3, 96(SI)
-	TESTB       $0x01, n+40(FP)
-	JZ          done1579
-	VPERM2F128  $0x01, Y3, Y3, Y3
-	VMOVSD      X3, 112(SI)
-	VPERM2F128  $0x01, Y3, Y3, Y3
-	JMP         done1579
+loop1636:
+	MOVQ         8(R8), R10
+	MOVQ         16(R8), R11
+	BEXTRQ       R11, (BX)(R10*1), R10
+	IMULQ        CX, R10
+	ADDQ         (R8), R10
+	VMULPD       (R10), Y6, Y6
+	VMULPD       32(R10), Y7, Y7
+	VMULPD       64(R10), Y8, Y8
+	VMASKMOVPD   96(R10), Y15, Y10
+	VMULPD       Y10, Y9, Y9
+	ADDQ         $0x18, R8
+	DECQ         R9
+	JNZ          loop1636
+	VFMADD231PD  Y6, Y4, Y0
+	VFMADD231PD  Y7, Y4, Y1
+	VFMADD231PD  Y8, Y4, Y2
+	VFMADD231PD  Y9, Y4, Y3
+	MOVQ         DI, BX
+	DECQ         SI
+	JNZ          loop1634
+	MOVQ         runs+16(FP), SI
+	MOVL         (SI), SI
+	IMULQ        CX, SI
+	ADDQ         out+0(FP), SI
+	VBROADCASTSD alpha+96(FP), Y4
+	VMULPD       Y4, Y0, Y0
+	VMULPD       Y4, Y1, Y1
+	VMULPD       Y4, Y2, Y2
+	VMULPD       Y4, Y3, Y3
+	VADDPD       (SI), Y0, Y0
+	VMOVUPD      Y0, (SI)
+	VADDPD       32(SI), Y1, Y1
+	VMOVUPD      Y1, 32(SI)
+	VADDPD       64(SI), Y2, Y2
+	VMOVUPD      Y2, 64(SI)
+	VMASKMOVPD   96(SI), Y15, Y4
+	VADDPD       Y4, Y3, Y3
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1637
+	TESTB        $0x02, n+40(FP)
+	JZ           single1638
+	VMOVUPD      X3, 96(SI)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1639
+	VPERM2F128   $0x01, Y3, Y3, Y3
+	VMOVSD       X3, 112(SI)
+	VPERM2F128   $0x01, Y3, Y3, Y3
+	JMP          done1639
 
-single1578:
+single1638:
 	VMOVSD X3, 96(SI)
-	JMP    done1579
+	JMP    done1639
 
-whole1577:
+whole1637:
 	VMOVUPD Y3, 96(SI)
 
-done1579:
+done1639:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1574
+	JNZ  loop1633
 	VZEROUPPER
 	RET
 
-wider1537:
+wider1596:
 	CMPQ         AX, $0x00000014
-	JG           wider1580
+	JG           wider1640
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other1581
+	JNE          other1641
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -30206,7 +31814,7 @@ wider1537:
 	VBROADCASTSD valueMask+88(FP), Y6
 	MOVQ         records+8(FP), R9
 
-loop1582:
+loop1642:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -30215,9 +31823,9 @@ loop1582:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop1583:
+loop1643:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1584
+	JE         skip1644
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -30251,7 +31859,7 @@ loop1583:
 	PREFETCHT0 64(R11)
 	PREFETCHT0 128(R11)
 
-skip1584:
+skip1644:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Y5
@@ -30307,11 +31915,17 @@ skip1584:
 	VFMADD231PD  Y7, Y5, Y4
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop1583
+	JNZ          loop1643
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
 	ADDQ         out+0(FP), R10
+	VBROADCASTSD alpha+96(FP), Y5
+	VMULPD       Y5, Y0, Y0
+	VMULPD       Y5, Y1, Y1
+	VMULPD       Y5, Y2, Y2
+	VMULPD       Y5, Y3, Y3
+	VMULPD       Y5, Y4, Y4
 	VADDPD       (R10), Y0, Y0
 	VMOVUPD      Y0, (R10)
 	VADDPD       32(R10), Y1, Y1
@@ -30323,34 +31937,34 @@ skip1584:
 	VMASKMOVPD   128(R10), Y15, Y5
 	VADDPD       Y5, Y4, Y4
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1585
+	JZ           whole1645
 	TESTB        $0x02, n+40(FP)
-	JZ           single1586
+	JZ           single1646
 	VMOVUPD      X4, 128(R10)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1587
+	JZ           done1647
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 144(R10)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done1587
+	JMP          done1647
 
-single1586:
+single1646:
 	VMOVSD X4, 128(R10)
-	JMP    done1587
+	JMP    done1647
 
-whole1585:
+whole1645:
 	VMOVUPD Y4, 128(R10)
 
-done1587:
+done1647:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1582
+	JNZ  loop1642
 	VZEROUPPER
 	RET
 
-other1581:
+other1641:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other1588
+	JNE          other1648
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -30361,7 +31975,7 @@ other1581:
 	VBROADCASTSD valueMask+88(FP), Y6
 	MOVQ         records+8(FP), R8
 
-loop1589:
+loop1649:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -30370,9 +31984,9 @@ loop1589:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1590:
+loop1650:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1591
+	JE         skip1651
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -30400,7 +32014,7 @@ loop1590:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip1591:
+skip1651:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Y5
@@ -30447,11 +32061,17 @@ skip1591:
 	VFMADD231PD  Y7, Y5, Y4
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1590
+	JNZ          loop1650
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
 	ADDQ         out+0(FP), R9
+	VBROADCASTSD alpha+96(FP), Y5
+	VMULPD       Y5, Y0, Y0
+	VMULPD       Y5, Y1, Y1
+	VMULPD       Y5, Y2, Y2
+	VMULPD       Y5, Y3, Y3
+	VMULPD       Y5, Y4, Y4
 	VADDPD       (R9), Y0, Y0
 	VMOVUPD      Y0, (R9)
 	VADDPD       32(R9), Y1, Y1
@@ -30463,34 +32083,34 @@ skip1591:
 	VMASKMOVPD   128(R9), Y15, Y5
 	VADDPD       Y5, Y4, Y4
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1592
+	JZ           whole1652
 	TESTB        $0x02, n+40(FP)
-	JZ           single1593
+	JZ           single1653
 	VMOVUPD      X4, 128(R9)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1594
+	JZ           done1654
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 144(R9)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done1594
+	JMP          done1654
 
-single1593:
+single1653:
 	VMOVSD X4, 128(R9)
-	JMP    done1594
+	JMP    done1654
 
-whole1592:
+whole1652:
 	VMOVUPD Y4, 128(R9)
 
-done1594:
+done1654:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1589
+	JNZ  loop1649
 	VZEROUPPER
 	RET
 
-other1588:
+other1648:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other1595
+	JNE          other1655
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -30504,7 +32124,7 @@ other1588:
 	VBROADCASTSD valueMask+88(FP), Y6
 	MOVQ         records+8(FP), R10
 
-loop1596:
+loop1656:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -30513,9 +32133,9 @@ loop1596:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop1597:
+loop1657:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1598
+	JE         skip1658
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -30537,7 +32157,7 @@ loop1597:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 
-skip1598:
+skip1658:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Y5
@@ -30575,11 +32195,17 @@ skip1598:
 	VFMADD231PD  Y7, Y5, Y4
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop1597
+	JNZ          loop1657
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
 	ADDQ         out+0(FP), R11
+	VBROADCASTSD alpha+96(FP), Y5
+	VMULPD       Y5, Y0, Y0
+	VMULPD       Y5, Y1, Y1
+	VMULPD       Y5, Y2, Y2
+	VMULPD       Y5, Y3, Y3
+	VMULPD       Y5, Y4, Y4
 	VADDPD       (R11), Y0, Y0
 	VMOVUPD      Y0, (R11)
 	VADDPD       32(R11), Y1, Y1
@@ -30591,34 +32217,34 @@ skip1598:
 	VMASKMOVPD   128(R11), Y15, Y5
 	VADDPD       Y5, Y4, Y4
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1599
+	JZ           whole1659
 	TESTB        $0x02, n+40(FP)
-	JZ           single1600
+	JZ           single1660
 	VMOVUPD      X4, 128(R11)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1601
+	JZ           done1661
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 144(R11)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done1601
+	JMP          done1661
 
-single1600:
+single1660:
 	VMOVSD X4, 128(R11)
-	JMP    done1601
+	JMP    done1661
 
-whole1599:
+whole1659:
 	VMOVUPD Y4, 128(R11)
 
-done1601:
+done1661:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1596
+	JNZ  loop1656
 	VZEROUPPER
 	RET
 
-other1595:
+other1655:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other1602
+	JNE          other1662
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -30630,7 +32256,7 @@ other1595:
 	VBROADCASTSD valueMask+88(FP), Y6
 	MOVQ         records+8(FP), R8
 
-loop1603:
+loop1663:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -30639,9 +32265,9 @@ loop1603:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1604:
+loop1664:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1605
+	JE         skip1665
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -30657,7 +32283,7 @@ loop1604:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip1605:
+skip1665:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Y5
@@ -30686,11 +32312,17 @@ skip1605:
 	VFMADD231PD  Y7, Y5, Y4
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1604
+	JNZ          loop1664
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
 	ADDQ         out+0(FP), R9
+	VBROADCASTSD alpha+96(FP), Y5
+	VMULPD       Y5, Y0, Y0
+	VMULPD       Y5, Y1, Y1
+	VMULPD       Y5, Y2, Y2
+	VMULPD       Y5, Y3, Y3
+	VMULPD       Y5, Y4, Y4
 	VADDPD       (R9), Y0, Y0
 	VMOVUPD      Y0, (R9)
 	VADDPD       32(R9), Y1, Y1
@@ -30702,34 +32334,34 @@ skip1605:
 	VMASKMOVPD   128(R9), Y15, Y5
 	VADDPD       Y5, Y4, Y4
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1606
+	JZ           whole1666
 	TESTB        $0x02, n+40(FP)
-	JZ           single1607
+	JZ           single1667
 	VMOVUPD      X4, 128(R9)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1608
+	JZ           done1668
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 144(R9)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done1608
+	JMP          done1668
 
-single1607:
+single1667:
 	VMOVSD X4, 128(R9)
-	JMP    done1608
+	JMP    done1668
 
-whole1606:
+whole1666:
 	VMOVUPD Y4, 128(R9)
 
-done1608:
+done1668:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1603
+	JNZ  loop1663
 	VZEROUPPER
 	RET
 
-other1602:
+other1662:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other1609
+	JNE          other1669
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -30739,7 +32371,7 @@ other1602:
 	VBROADCASTSD valueMask+88(FP), Y6
 	MOVQ         records+8(FP), SI
 
-loop1610:
+loop1670:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -30748,9 +32380,9 @@ loop1610:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop1611:
+loop1671:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1612
+	JE         skip1672
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -30760,7 +32392,7 @@ loop1611:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-skip1612:
+skip1672:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Y5
@@ -30780,11 +32412,17 @@ skip1612:
 	VFMADD231PD  Y7, Y5, Y4
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop1611
+	JNZ          loop1671
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
 	ADDQ         out+0(FP), DI
+	VBROADCASTSD alpha+96(FP), Y5
+	VMULPD       Y5, Y0, Y0
+	VMULPD       Y5, Y1, Y1
+	VMULPD       Y5, Y2, Y2
+	VMULPD       Y5, Y3, Y3
+	VMULPD       Y5, Y4, Y4
 	VADDPD       (DI), Y0, Y0
 	VMOVUPD      Y0, (DI)
 	VADDPD       32(DI), Y1, Y1
@@ -30796,32 +32434,32 @@ skip1612:
 	VMASKMOVPD   128(DI), Y15, Y5
 	VADDPD       Y5, Y4, Y4
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1613
+	JZ           whole1673
 	TESTB        $0x02, n+40(FP)
-	JZ           single1614
+	JZ           single1674
 	VMOVUPD      X4, 128(DI)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1615
+	JZ           done1675
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 144(DI)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done1615
+	JMP          done1675
 
-single1614:
+single1674:
 	VMOVSD X4, 128(DI)
-	JMP    done1615
+	JMP    done1675
 
-whole1613:
+whole1673:
 	VMOVUPD Y4, 128(DI)
 
-done1615:
+done1675:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1610
+	JNZ  loop1670
 	VZEROUPPER
 	RET
 
-other1609:
+other1669:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -30829,7 +32467,7 @@ other1609:
 	VBROADCASTSD valueMask+88(FP), Y6
 	MOVQ         records+8(FP), BX
 
-loop1617:
+loop1677:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -30838,7 +32476,13 @@ loop1617:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop1618:
+loop1678:
+	CMPQ ahead+80(FP), $0x00
+	JE   skip1679
+	MOVQ ahead+80(FP), DI
+	ADDQ BX, DI
+
+skip1679:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Y5
@@ -30850,7 +32494,7 @@ loop1618:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop1619:
+loop1680:
 	MOVQ        8(R8), R10
 	MOVQ        16(R8), R11
 	BEXTRQ      R11, (BX)(R10*1), R10
@@ -30862,7 +32506,7 @@ loop1619:
 	VMULPD      96(R10), Y10, Y10
 	ADDQ        $0x18, R8
 	DECQ        R9
-	JNZ         loop1619
+	JNZ         loop1680
 	VFMADD231PD Y7, Y5, Y0
 	VFMADD231PD Y8, Y5, Y1
 	VFMADD231PD Y9, Y5, Y2
@@ -30871,66 +32515,72 @@ loop1619:
 	MOVQ        AX, R8
 	MOVQ        count+48(FP), R9
 
-loop1620:
-	MOVQ        8(R8), R10
-	MOVQ        16(R8), R11
-	BEXTRQ      R11, (BX)(R10*1), R10
-	IMULQ       CX, R10
-	ADDQ        (R8), R10
-	VMASKMOVPD  128(R10), Y15, Y11
-	VMULPD      Y11, Y7, Y7
-	ADDQ        $0x18, R8
-	DECQ        R9
-	JNZ         loop1620
-	VFMADD231PD Y7, Y5, Y4
-	MOVQ        DI, BX
-	DECQ        SI
-	JNZ         loop1618
-	MOVQ        runs+16(FP), SI
-	MOVL        (SI), SI
-	IMULQ       CX, SI
-	ADDQ        out+0(FP), SI
-	VADDPD      (SI), Y0, Y0
-	VMOVUPD     Y0, (SI)
-	VADDPD      32(SI), Y1, Y1
-	VMOVUPD     Y1, 32(SI)
-	VADDPD      64(SI), Y2, Y2
-	VMOVUPD     Y2, 64(SI)
-	VADDPD      96(SI), Y3, Y3
-	VMOVUPD     Y3, 96(SI)
-	VMASKMOVPD  128(SI), Y15, Y5
-	VADDPD      Y5, Y4, Y4
-	TESTB       $0x03, n+40(FP)
-	JZ          whole1621
-	TESTB       $0x02, n+40(FP)
-	JZ          single1622
-	VMOVUPD     X4, 128(SI)
-	TESTB       $0x01, n+40(FP)
-	JZ          done1623
-	VPERM2F128  $0x01, Y4, Y4, Y4
-	VMOVSD      X4, 144(SI)
-	VPERM2F128  $0x01, Y4, Y4, Y4
-	JMP         done1623
+loop1681:
+	MOVQ         8(R8), R10
+	MOVQ         16(R8), R11
+	BEXTRQ       R11, (BX)(R10*1), R10
+	IMULQ        CX, R10
+	ADDQ         (R8), R10
+	VMASKMOVPD   128(R10), Y15, Y11
+	VMULPD       Y11, Y7, Y7
+	ADDQ         $0x18, R8
+	DECQ         R9
+	JNZ          loop1681
+	VFMADD231PD  Y7, Y5, Y4
+	MOVQ         DI, BX
+	DECQ         SI
+	JNZ          loop1678
+	MOVQ         runs+16(FP), SI
+	MOVL         (SI), SI
+	IMULQ        CX, SI
+	ADDQ         out+0(FP), SI
+	VBROADCASTSD alpha+96(FP), Y5
+	VMULPD       Y5, Y0, Y0
+	VMULPD       Y5, Y1, Y1
+	VMULPD       Y5, Y2, Y2
+	VMULPD       Y5, Y3, Y3
+	VMULPD       Y5, Y4, Y4
+	VADDPD       (SI), Y0, Y0
+	VMOVUPD      Y0, (SI)
+	VADDPD       32(SI), Y1, Y1
+	VMOVUPD      Y1, 32(SI)
+	VADDPD       64(SI), Y2, Y2
+	VMOVUPD      Y2, 64(SI)
+	VADDPD       96(SI), Y3, Y3
+	VMOVUPD      Y3, 96(SI)
+	VMASKMOVPD   128(SI), Y15, Y5
+	VADDPD       Y5, Y4, Y4
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1682
+	TESTB        $0x02, n+40(FP)
+	JZ           single1683
+	VMOVUPD      X4, 128(SI)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1684
+	VPERM2F128   $0x01, Y4, Y4, Y4
+	VMOVSD       X4, 144(SI)
+	VPERM2F128   $0x01, Y4, Y4, Y4
+	JMP          done1684
 
-single1622:
+single1683:
 	VMOVSD X4, 128(SI)
-	JMP    done1623
+	JMP    done1684
 
-whole1621:
+whole1682:
 	VMOVUPD Y4, 128(SI)
 
-done1623:
+done1684:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1617
+	JNZ  loop1677
 	VZEROUPPER
 	RET
 
-wider1580:
+wider1640:
 	CMPQ         AX, $0x00000018
-	JG           wider1624
+	JG           wider1685
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other1625
+	JNE          other1686
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -30942,7 +32592,7 @@ wider1580:
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         records+8(FP), R9
 
-loop1626:
+loop1687:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -30952,9 +32602,9 @@ loop1626:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop1627:
+loop1688:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1628
+	JE         skip1689
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -30988,7 +32638,7 @@ loop1627:
 	PREFETCHT0 64(R11)
 	PREFETCHT0 128(R11)
 
-skip1628:
+skip1689:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Y6
@@ -31050,11 +32700,18 @@ skip1628:
 	VFMADD231PD  Y8, Y6, Y5
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop1627
+	JNZ          loop1688
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
 	ADDQ         out+0(FP), R10
+	VBROADCASTSD alpha+96(FP), Y6
+	VMULPD       Y6, Y0, Y0
+	VMULPD       Y6, Y1, Y1
+	VMULPD       Y6, Y2, Y2
+	VMULPD       Y6, Y3, Y3
+	VMULPD       Y6, Y4, Y4
+	VMULPD       Y6, Y5, Y5
 	VADDPD       (R10), Y0, Y0
 	VMOVUPD      Y0, (R10)
 	VADDPD       32(R10), Y1, Y1
@@ -31068,34 +32725,34 @@ skip1628:
 	VMASKMOVPD   160(R10), Y15, Y6
 	VADDPD       Y6, Y5, Y5
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1629
+	JZ           whole1690
 	TESTB        $0x02, n+40(FP)
-	JZ           single1630
+	JZ           single1691
 	VMOVUPD      X5, 160(R10)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1631
+	JZ           done1692
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 176(R10)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done1631
+	JMP          done1692
 
-single1630:
+single1691:
 	VMOVSD X5, 160(R10)
-	JMP    done1631
+	JMP    done1692
 
-whole1629:
+whole1690:
 	VMOVUPD Y5, 160(R10)
 
-done1631:
+done1692:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1626
+	JNZ  loop1687
 	VZEROUPPER
 	RET
 
-other1625:
+other1686:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other1632
+	JNE          other1693
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -31106,7 +32763,7 @@ other1625:
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         records+8(FP), R8
 
-loop1633:
+loop1694:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -31116,9 +32773,9 @@ loop1633:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1634:
+loop1695:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1635
+	JE         skip1696
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -31146,7 +32803,7 @@ loop1634:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip1635:
+skip1696:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Y6
@@ -31198,11 +32855,18 @@ skip1635:
 	VFMADD231PD  Y8, Y6, Y5
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1634
+	JNZ          loop1695
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
 	ADDQ         out+0(FP), R9
+	VBROADCASTSD alpha+96(FP), Y6
+	VMULPD       Y6, Y0, Y0
+	VMULPD       Y6, Y1, Y1
+	VMULPD       Y6, Y2, Y2
+	VMULPD       Y6, Y3, Y3
+	VMULPD       Y6, Y4, Y4
+	VMULPD       Y6, Y5, Y5
 	VADDPD       (R9), Y0, Y0
 	VMOVUPD      Y0, (R9)
 	VADDPD       32(R9), Y1, Y1
@@ -31216,34 +32880,34 @@ skip1635:
 	VMASKMOVPD   160(R9), Y15, Y6
 	VADDPD       Y6, Y5, Y5
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1636
+	JZ           whole1697
 	TESTB        $0x02, n+40(FP)
-	JZ           single1637
+	JZ           single1698
 	VMOVUPD      X5, 160(R9)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1638
+	JZ           done1699
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 176(R9)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done1638
+	JMP          done1699
 
-single1637:
+single1698:
 	VMOVSD X5, 160(R9)
-	JMP    done1638
+	JMP    done1699
 
-whole1636:
+whole1697:
 	VMOVUPD Y5, 160(R9)
 
-done1638:
+done1699:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1633
+	JNZ  loop1694
 	VZEROUPPER
 	RET
 
-other1632:
+other1693:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other1639
+	JNE          other1700
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -31257,7 +32921,7 @@ other1632:
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         records+8(FP), R10
 
-loop1640:
+loop1701:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -31267,9 +32931,9 @@ loop1640:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop1641:
+loop1702:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1642
+	JE         skip1703
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -31291,7 +32955,7 @@ loop1641:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 
-skip1642:
+skip1703:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Y6
@@ -31333,11 +32997,18 @@ skip1642:
 	VFMADD231PD  Y8, Y6, Y5
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop1641
+	JNZ          loop1702
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
 	ADDQ         out+0(FP), R11
+	VBROADCASTSD alpha+96(FP), Y6
+	VMULPD       Y6, Y0, Y0
+	VMULPD       Y6, Y1, Y1
+	VMULPD       Y6, Y2, Y2
+	VMULPD       Y6, Y3, Y3
+	VMULPD       Y6, Y4, Y4
+	VMULPD       Y6, Y5, Y5
 	VADDPD       (R11), Y0, Y0
 	VMOVUPD      Y0, (R11)
 	VADDPD       32(R11), Y1, Y1
@@ -31351,34 +33022,34 @@ skip1642:
 	VMASKMOVPD   160(R11), Y15, Y6
 	VADDPD       Y6, Y5, Y5
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1643
+	JZ           whole1704
 	TESTB        $0x02, n+40(FP)
-	JZ           single1644
+	JZ           single1705
 	VMOVUPD      X5, 160(R11)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1645
+	JZ           done1706
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 176(R11)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done1645
+	JMP          done1706
 
-single1644:
+single1705:
 	VMOVSD X5, 160(R11)
-	JMP    done1645
+	JMP    done1706
 
-whole1643:
+whole1704:
 	VMOVUPD Y5, 160(R11)
 
-done1645:
+done1706:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1640
+	JNZ  loop1701
 	VZEROUPPER
 	RET
 
-other1639:
+other1700:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other1646
+	JNE          other1707
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -31390,7 +33061,7 @@ other1639:
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         records+8(FP), R8
 
-loop1647:
+loop1708:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -31400,9 +33071,9 @@ loop1647:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1648:
+loop1709:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1649
+	JE         skip1710
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -31418,7 +33089,7 @@ loop1648:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip1649:
+skip1710:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Y6
@@ -31450,11 +33121,18 @@ skip1649:
 	VFMADD231PD  Y8, Y6, Y5
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1648
+	JNZ          loop1709
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
 	ADDQ         out+0(FP), R9
+	VBROADCASTSD alpha+96(FP), Y6
+	VMULPD       Y6, Y0, Y0
+	VMULPD       Y6, Y1, Y1
+	VMULPD       Y6, Y2, Y2
+	VMULPD       Y6, Y3, Y3
+	VMULPD       Y6, Y4, Y4
+	VMULPD       Y6, Y5, Y5
 	VADDPD       (R9), Y0, Y0
 	VMOVUPD      Y0, (R9)
 	VADDPD       32(R9), Y1, Y1
@@ -31468,34 +33146,34 @@ skip1649:
 	VMASKMOVPD   160(R9), Y15, Y6
 	VADDPD       Y6, Y5, Y5
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1650
+	JZ           whole1711
 	TESTB        $0x02, n+40(FP)
-	JZ           single1651
+	JZ           single1712
 	VMOVUPD      X5, 160(R9)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1652
+	JZ           done1713
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 176(R9)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done1652
+	JMP          done1713
 
-single1651:
+single1712:
 	VMOVSD X5, 160(R9)
-	JMP    done1652
+	JMP    done1713
 
-whole1650:
+whole1711:
 	VMOVUPD Y5, 160(R9)
 
-done1652:
+done1713:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1647
+	JNZ  loop1708
 	VZEROUPPER
 	RET
 
-other1646:
+other1707:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other1653
+	JNE          other1714
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -31505,7 +33183,7 @@ other1646:
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         records+8(FP), SI
 
-loop1654:
+loop1715:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -31515,9 +33193,9 @@ loop1654:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop1655:
+loop1716:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1656
+	JE         skip1717
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -31527,7 +33205,7 @@ loop1655:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-skip1656:
+skip1717:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Y6
@@ -31549,11 +33227,18 @@ skip1656:
 	VFMADD231PD  Y8, Y6, Y5
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop1655
+	JNZ          loop1716
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
 	ADDQ         out+0(FP), DI
+	VBROADCASTSD alpha+96(FP), Y6
+	VMULPD       Y6, Y0, Y0
+	VMULPD       Y6, Y1, Y1
+	VMULPD       Y6, Y2, Y2
+	VMULPD       Y6, Y3, Y3
+	VMULPD       Y6, Y4, Y4
+	VMULPD       Y6, Y5, Y5
 	VADDPD       (DI), Y0, Y0
 	VMOVUPD      Y0, (DI)
 	VADDPD       32(DI), Y1, Y1
@@ -31567,32 +33252,32 @@ skip1656:
 	VMASKMOVPD   160(DI), Y15, Y6
 	VADDPD       Y6, Y5, Y5
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1657
+	JZ           whole1718
 	TESTB        $0x02, n+40(FP)
-	JZ           single1658
+	JZ           single1719
 	VMOVUPD      X5, 160(DI)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1659
+	JZ           done1720
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 176(DI)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done1659
+	JMP          done1720
 
-single1658:
+single1719:
 	VMOVSD X5, 160(DI)
-	JMP    done1659
+	JMP    done1720
 
-whole1657:
+whole1718:
 	VMOVUPD Y5, 160(DI)
 
-done1659:
+done1720:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1654
+	JNZ  loop1715
 	VZEROUPPER
 	RET
 
-other1653:
+other1714:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -31600,7 +33285,7 @@ other1653:
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         records+8(FP), BX
 
-loop1661:
+loop1722:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -31610,7 +33295,13 @@ loop1661:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop1662:
+loop1723:
+	CMPQ ahead+80(FP), $0x00
+	JE   skip1724
+	MOVQ ahead+80(FP), DI
+	ADDQ BX, DI
+
+skip1724:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Y6
@@ -31622,7 +33313,7 @@ loop1662:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop1663:
+loop1725:
 	MOVQ        8(R8), R10
 	MOVQ        16(R8), R11
 	BEXTRQ      R11, (BX)(R10*1), R10
@@ -31634,7 +33325,7 @@ loop1663:
 	VMULPD      96(R10), Y11, Y11
 	ADDQ        $0x18, R8
 	DECQ        R9
-	JNZ         loop1663
+	JNZ         loop1725
 	VFMADD231PD Y8, Y6, Y0
 	VFMADD231PD Y9, Y6, Y1
 	VFMADD231PD Y10, Y6, Y2
@@ -31644,70 +33335,77 @@ loop1663:
 	MOVQ        AX, R8
 	MOVQ        count+48(FP), R9
 
-loop1664:
-	MOVQ        8(R8), R10
-	MOVQ        16(R8), R11
-	BEXTRQ      R11, (BX)(R10*1), R10
-	IMULQ       CX, R10
-	ADDQ        (R8), R10
-	VMULPD      128(R10), Y8, Y8
-	VMASKMOVPD  160(R10), Y15, Y12
-	VMULPD      Y12, Y9, Y9
-	ADDQ        $0x18, R8
-	DECQ        R9
-	JNZ         loop1664
-	VFMADD231PD Y8, Y6, Y4
-	VFMADD231PD Y9, Y6, Y5
-	MOVQ        DI, BX
-	DECQ        SI
-	JNZ         loop1662
-	MOVQ        runs+16(FP), SI
-	MOVL        (SI), SI
-	IMULQ       CX, SI
-	ADDQ        out+0(FP), SI
-	VADDPD      (SI), Y0, Y0
-	VMOVUPD     Y0, (SI)
-	VADDPD      32(SI), Y1, Y1
-	VMOVUPD     Y1, 32(SI)
-	VADDPD      64(SI), Y2, Y2
-	VMOVUPD     Y2, 64(SI)
-	VADDPD      96(SI), Y3, Y3
-	VMOVUPD     Y3, 96(SI)
-	VADDPD      128(SI), Y4, Y4
-	VMOVUPD     Y4, 128(SI)
-	VMASKMOVPD  160(SI), Y15, Y6
-	VADDPD      Y6, Y5, Y5
-	TESTB       $0x03, n+40(FP)
-	JZ          whole1665
-	TESTB       $0x02, n+40(FP)
-	JZ          single1666
-	VMOVUPD     X5, 160(SI)
-	TESTB       $0x01, n+40(FP)
-	JZ          done1667
-	VPERM2F128  $0x01, Y5, Y5, Y5
-	VMOVSD      X5, 176(SI)
-	VPERM2F128  $0x01, Y5, Y5, Y5
-	JMP         done1667
+loop1726:
+	MOVQ         8(R8), R10
+	MOVQ         16(R8), R11
+	BEXTRQ       R11, (BX)(R10*1), R10
+	IMULQ        CX, R10
+	ADDQ         (R8), R10
+	VMULPD       128(R10), Y8, Y8
+	VMASKMOVPD   160(R10), Y15, Y12
+	VMULPD       Y12, Y9, Y9
+	ADDQ         $0x18, R8
+	DECQ         R9
+	JNZ          loop1726
+	VFMADD231PD  Y8, Y6, Y4
+	VFMADD231PD  Y9, Y6, Y5
+	MOVQ         DI, BX
+	DECQ         SI
+	JNZ          loop1723
+	MOVQ         runs+16(FP), SI
+	MOVL         (SI), SI
+	IMULQ        CX, SI
+	ADDQ         out+0(FP), SI
+	VBROADCASTSD alpha+96(FP), Y6
+	VMULPD       Y6, Y0, Y0
+	VMULPD       Y6, Y1, Y1
+	VMULPD       Y6, Y2, Y2
+	VMULPD       Y6, Y3, Y3
+	VMULPD       Y6, Y4, Y4
+	VMULPD       Y6, Y5, Y5
+	VADDPD       (SI), Y0, Y0
+	VMOVUPD      Y0, (SI)
+	VADDPD       32(SI), Y1, Y1
+	VMOVUPD      Y1, 32(SI)
+	VADDPD       64(SI), Y2, Y2
+	VMOVUPD      Y2, 64(SI)
+	VADDPD       96(SI), Y3, Y3
+	VMOVUPD      Y3, 96(SI)
+	VADDPD       128(SI), Y4, Y4
+	VMOVUPD      Y4, 128(SI)
+	VMASKMOVPD   160(SI), Y15, Y6
+	VADDPD       Y6, Y5, Y5
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1727
+	TESTB        $0x02, n+40(FP)
+	JZ           single1728
+	VMOVUPD      X5, 160(SI)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1729
+	VPERM2F128   $0x01, Y5, Y5, Y5
+	VMOVSD       X5, 176(SI)
+	VPERM2F128   $0x01, Y5, Y5, Y5
+	JMP          done1729
 
-single1666:
+single1728:
 	VMOVSD X5, 160(SI)
-	JMP    done1667
+	JMP    done1729
 
-whole1665:
+whole1727:
 	VMOVUPD Y5, 160(SI)
 
-done1667:
+done1729:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1661
+	JNZ  loop1722
 	VZEROUPPER
 	RET
 
-wider1624:
+wider1685:
 	CMPQ         AX, $0x0000001c
-	JG           wider1668
+	JG           wider1730
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other1669
+	JNE          other1731
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -31719,7 +33417,7 @@ wider1624:
 	VBROADCASTSD valueMask+88(FP), Y8
 	MOVQ         records+8(FP), R9
 
-loop1670:
+loop1732:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -31730,9 +33428,9 @@ loop1670:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop1671:
+loop1733:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1672
+	JE         skip1734
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -31771,7 +33469,7 @@ loop1671:
 	PREFETCHT0 128(R11)
 	PREFETCHT0 192(R11)
 
-skip1672:
+skip1734:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Y7
@@ -31839,11 +33537,19 @@ skip1672:
 	VFMADD231PD  Y9, Y7, Y6
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop1671
+	JNZ          loop1733
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
 	ADDQ         out+0(FP), R10
+	VBROADCASTSD alpha+96(FP), Y7
+	VMULPD       Y7, Y0, Y0
+	VMULPD       Y7, Y1, Y1
+	VMULPD       Y7, Y2, Y2
+	VMULPD       Y7, Y3, Y3
+	VMULPD       Y7, Y4, Y4
+	VMULPD       Y7, Y5, Y5
+	VMULPD       Y7, Y6, Y6
 	VADDPD       (R10), Y0, Y0
 	VMOVUPD      Y0, (R10)
 	VADDPD       32(R10), Y1, Y1
@@ -31859,34 +33565,34 @@ skip1672:
 	VMASKMOVPD   192(R10), Y15, Y7
 	VADDPD       Y7, Y6, Y6
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1673
+	JZ           whole1735
 	TESTB        $0x02, n+40(FP)
-	JZ           single1674
+	JZ           single1736
 	VMOVUPD      X6, 192(R10)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1675
+	JZ           done1737
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 208(R10)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done1675
+	JMP          done1737
 
-single1674:
+single1736:
 	VMOVSD X6, 192(R10)
-	JMP    done1675
+	JMP    done1737
 
-whole1673:
+whole1735:
 	VMOVUPD Y6, 192(R10)
 
-done1675:
+done1737:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1670
+	JNZ  loop1732
 	VZEROUPPER
 	RET
 
-other1669:
+other1731:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other1676
+	JNE          other1738
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -31897,7 +33603,7 @@ other1669:
 	VBROADCASTSD valueMask+88(FP), Y8
 	MOVQ         records+8(FP), R8
 
-loop1677:
+loop1739:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -31908,9 +33614,9 @@ loop1677:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1678:
+loop1740:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1679
+	JE         skip1741
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -31942,7 +33648,7 @@ loop1678:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip1679:
+skip1741:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Y7
@@ -31999,11 +33705,19 @@ skip1679:
 	VFMADD231PD  Y9, Y7, Y6
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1678
+	JNZ          loop1740
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
 	ADDQ         out+0(FP), R9
+	VBROADCASTSD alpha+96(FP), Y7
+	VMULPD       Y7, Y0, Y0
+	VMULPD       Y7, Y1, Y1
+	VMULPD       Y7, Y2, Y2
+	VMULPD       Y7, Y3, Y3
+	VMULPD       Y7, Y4, Y4
+	VMULPD       Y7, Y5, Y5
+	VMULPD       Y7, Y6, Y6
 	VADDPD       (R9), Y0, Y0
 	VMOVUPD      Y0, (R9)
 	VADDPD       32(R9), Y1, Y1
@@ -32019,34 +33733,34 @@ skip1679:
 	VMASKMOVPD   192(R9), Y15, Y7
 	VADDPD       Y7, Y6, Y6
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1680
+	JZ           whole1742
 	TESTB        $0x02, n+40(FP)
-	JZ           single1681
+	JZ           single1743
 	VMOVUPD      X6, 192(R9)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1682
+	JZ           done1744
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 208(R9)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done1682
+	JMP          done1744
 
-single1681:
+single1743:
 	VMOVSD X6, 192(R9)
-	JMP    done1682
+	JMP    done1744
 
-whole1680:
+whole1742:
 	VMOVUPD Y6, 192(R9)
 
-done1682:
+done1744:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1677
+	JNZ  loop1739
 	VZEROUPPER
 	RET
 
-other1676:
+other1738:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other1683
+	JNE          other1745
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -32060,7 +33774,7 @@ other1676:
 	VBROADCASTSD valueMask+88(FP), Y8
 	MOVQ         records+8(FP), R10
 
-loop1684:
+loop1746:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -32071,9 +33785,9 @@ loop1684:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop1685:
+loop1747:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1686
+	JE         skip1748
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -32098,7 +33812,7 @@ loop1685:
 	PREFETCHT0 128(R12)
 	PREFETCHT0 192(R12)
 
-skip1686:
+skip1748:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Y7
@@ -32144,11 +33858,19 @@ skip1686:
 	VFMADD231PD  Y9, Y7, Y6
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop1685
+	JNZ          loop1747
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
 	ADDQ         out+0(FP), R11
+	VBROADCASTSD alpha+96(FP), Y7
+	VMULPD       Y7, Y0, Y0
+	VMULPD       Y7, Y1, Y1
+	VMULPD       Y7, Y2, Y2
+	VMULPD       Y7, Y3, Y3
+	VMULPD       Y7, Y4, Y4
+	VMULPD       Y7, Y5, Y5
+	VMULPD       Y7, Y6, Y6
 	VADDPD       (R11), Y0, Y0
 	VMOVUPD      Y0, (R11)
 	VADDPD       32(R11), Y1, Y1
@@ -32164,34 +33886,34 @@ skip1686:
 	VMASKMOVPD   192(R11), Y15, Y7
 	VADDPD       Y7, Y6, Y6
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1687
+	JZ           whole1749
 	TESTB        $0x02, n+40(FP)
-	JZ           single1688
+	JZ           single1750
 	VMOVUPD      X6, 192(R11)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1689
+	JZ           done1751
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 208(R11)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done1689
+	JMP          done1751
 
-single1688:
+single1750:
 	VMOVSD X6, 192(R11)
-	JMP    done1689
+	JMP    done1751
 
-whole1687:
+whole1749:
 	VMOVUPD Y6, 192(R11)
 
-done1689:
+done1751:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1684
+	JNZ  loop1746
 	VZEROUPPER
 	RET
 
-other1683:
+other1745:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other1690
+	JNE          other1752
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -32203,7 +33925,7 @@ other1683:
 	VBROADCASTSD valueMask+88(FP), Y8
 	MOVQ         records+8(FP), R8
 
-loop1691:
+loop1753:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -32214,9 +33936,9 @@ loop1691:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1692:
+loop1754:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1693
+	JE         skip1755
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -32234,7 +33956,7 @@ loop1692:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip1693:
+skip1755:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Y7
@@ -32269,11 +33991,19 @@ skip1693:
 	VFMADD231PD  Y9, Y7, Y6
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1692
+	JNZ          loop1754
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
 	ADDQ         out+0(FP), R9
+	VBROADCASTSD alpha+96(FP), Y7
+	VMULPD       Y7, Y0, Y0
+	VMULPD       Y7, Y1, Y1
+	VMULPD       Y7, Y2, Y2
+	VMULPD       Y7, Y3, Y3
+	VMULPD       Y7, Y4, Y4
+	VMULPD       Y7, Y5, Y5
+	VMULPD       Y7, Y6, Y6
 	VADDPD       (R9), Y0, Y0
 	VMOVUPD      Y0, (R9)
 	VADDPD       32(R9), Y1, Y1
@@ -32289,34 +34019,34 @@ skip1693:
 	VMASKMOVPD   192(R9), Y15, Y7
 	VADDPD       Y7, Y6, Y6
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1694
+	JZ           whole1756
 	TESTB        $0x02, n+40(FP)
-	JZ           single1695
+	JZ           single1757
 	VMOVUPD      X6, 192(R9)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1696
+	JZ           done1758
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 208(R9)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done1696
+	JMP          done1758
 
-single1695:
+single1757:
 	VMOVSD X6, 192(R9)
-	JMP    done1696
+	JMP    done1758
 
-whole1694:
+whole1756:
 	VMOVUPD Y6, 192(R9)
 
-done1696:
+done1758:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1691
+	JNZ  loop1753
 	VZEROUPPER
 	RET
 
-other1690:
+other1752:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other1697
+	JNE          other1759
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -32326,7 +34056,7 @@ other1690:
 	VBROADCASTSD valueMask+88(FP), Y8
 	MOVQ         records+8(FP), SI
 
-loop1698:
+loop1760:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -32337,9 +34067,9 @@ loop1698:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop1699:
+loop1761:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1700
+	JE         skip1762
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -32350,7 +34080,7 @@ loop1699:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-skip1700:
+skip1762:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Y7
@@ -32374,11 +34104,19 @@ skip1700:
 	VFMADD231PD  Y9, Y7, Y6
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop1699
+	JNZ          loop1761
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
 	ADDQ         out+0(FP), DI
+	VBROADCASTSD alpha+96(FP), Y7
+	VMULPD       Y7, Y0, Y0
+	VMULPD       Y7, Y1, Y1
+	VMULPD       Y7, Y2, Y2
+	VMULPD       Y7, Y3, Y3
+	VMULPD       Y7, Y4, Y4
+	VMULPD       Y7, Y5, Y5
+	VMULPD       Y7, Y6, Y6
 	VADDPD       (DI), Y0, Y0
 	VMOVUPD      Y0, (DI)
 	VADDPD       32(DI), Y1, Y1
@@ -32394,32 +34132,32 @@ skip1700:
 	VMASKMOVPD   192(DI), Y15, Y7
 	VADDPD       Y7, Y6, Y6
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1701
+	JZ           whole1763
 	TESTB        $0x02, n+40(FP)
-	JZ           single1702
+	JZ           single1764
 	VMOVUPD      X6, 192(DI)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1703
+	JZ           done1765
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 208(DI)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done1703
+	JMP          done1765
 
-single1702:
+single1764:
 	VMOVSD X6, 192(DI)
-	JMP    done1703
+	JMP    done1765
 
-whole1701:
+whole1763:
 	VMOVUPD Y6, 192(DI)
 
-done1703:
+done1765:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1698
+	JNZ  loop1760
 	VZEROUPPER
 	RET
 
-other1697:
+other1759:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -32427,7 +34165,7 @@ other1697:
 	VBROADCASTSD valueMask+88(FP), Y8
 	MOVQ         records+8(FP), BX
 
-loop1705:
+loop1767:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -32438,7 +34176,13 @@ loop1705:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop1706:
+loop1768:
+	CMPQ ahead+80(FP), $0x00
+	JE   skip1769
+	MOVQ ahead+80(FP), DI
+	ADDQ BX, DI
+
+skip1769:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Y7
@@ -32450,7 +34194,7 @@ loop1706:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop1707:
+loop1770:
 	MOVQ        8(R8), R10
 	MOVQ        16(R8), R11
 	BEXTRQ      R11, (BX)(R10*1), R10
@@ -32462,7 +34206,7 @@ loop1707:
 	VMULPD      96(R10), Y12, Y12
 	ADDQ        $0x18, R8
 	DECQ        R9
-	JNZ         loop1707
+	JNZ         loop1770
 	VFMADD231PD Y9, Y7, Y0
 	VFMADD231PD Y10, Y7, Y1
 	VFMADD231PD Y11, Y7, Y2
@@ -32473,72 +34217,80 @@ loop1707:
 	MOVQ        AX, R8
 	MOVQ        count+48(FP), R9
 
-loop1708:
-	MOVQ        8(R8), R10
-	MOVQ        16(R8), R11
-	BEXTRQ      R11, (BX)(R10*1), R10
-	IMULQ       CX, R10
-	ADDQ        (R8), R10
-	VMULPD      128(R10), Y9, Y9
-	VMULPD      160(R10), Y10, Y10
-	VMASKMOVPD  192(R10), Y15, Y13
-	VMULPD      Y13, Y11, Y11
-	ADDQ        $0x18, R8
-	DECQ        R9
-	JNZ         loop1708
-	VFMADD231PD Y9, Y7, Y4
-	VFMADD231PD Y10, Y7, Y5
-	VFMADD231PD Y11, Y7, Y6
-	MOVQ        DI, BX
-	DECQ        SI
-	JNZ         loop1706
-	MOVQ        runs+16(FP), SI
-	MOVL        (SI), SI
-	IMULQ       CX, SI
-	ADDQ        out+0(FP), SI
-	VADDPD      (SI), Y0, Y0
-	VMOVUPD     Y0, (SI)
-	VADDPD      32(SI), Y1, Y1
-	VMOVUPD     Y1, 32(SI)
-	VADDPD      64(SI), Y2, Y2
-	VMOVUPD     Y2, 64(SI)
-	VADDPD      96(SI), Y3, Y3
-	VMOVUPD     Y3, 96(SI)
-	VADDPD      128(SI), Y4, Y4
-	VMOVUPD     Y4, 128(SI)
-	VADDPD      160(SI), Y5, Y5
-	VMOVUPD     Y5, 160(SI)
-	VMASKMOVPD  192(SI), Y15, Y7
-	VADDPD      Y7, Y6, Y6
-	TESTB       $0x03, n+40(FP)
-	JZ          whole1709
-	TESTB       $0x02, n+40(FP)
-	JZ          single1710
-	VMOVUPD     X6, 192(SI)
-	TESTB       $0x01, n+40(FP)
-	JZ          done1711
-	VPERM2F128  $0x01, Y6, Y6, Y6
-	VMOVSD      X6, 208(SI)
-	VPERM2F128  $0x01, Y6, Y6, Y6
-	JMP         done1711
+loop1771:
+	MOVQ         8(R8), R10
+	MOVQ         16(R8), R11
+	BEXTRQ       R11, (BX)(R10*1), R10
+	IMULQ        CX, R10
+	ADDQ         (R8), R10
+	VMULPD       128(R10), Y9, Y9
+	VMULPD       160(R10), Y10, Y10
+	VMASKMOVPD   192(R10), Y15, Y13
+	VMULPD       Y13, Y11, Y11
+	ADDQ         $0x18, R8
+	DECQ         R9
+	JNZ          loop1771
+	VFMADD231PD  Y9, Y7, Y4
+	VFMADD231PD  Y10, Y7, Y5
+	VFMADD231PD  Y11, Y7, Y6
+	MOVQ         DI, BX
+	DECQ         SI
+	JNZ          loop1768
+	MOVQ         runs+16(FP), SI
+	MOVL         (SI), SI
+	IMULQ        CX, SI
+	ADDQ         out+0(FP), SI
+	VBROADCASTSD alpha+96(FP), Y7
+	VMULPD       Y7, Y0, Y0
+	VMULPD       Y7, Y1, Y1
+	VMULPD       Y7, Y2, Y2
+	VMULPD       Y7, Y3, Y3
+	VMULPD       Y7, Y4, Y4
+	VMULPD       Y7, Y5, Y5
+	VMULPD       Y7, Y6, Y6
+	VADDPD       (SI), Y0, Y0
+	VMOVUPD      Y0, (SI)
+	VADDPD       32(SI), Y1, Y1
+	VMOVUPD      Y1, 32(SI)
+	VADDPD       64(SI), Y2, Y2
+	VMOVUPD      Y2, 64(SI)
+	VADDPD       96(SI), Y3, Y3
+	VMOVUPD      Y3, 96(SI)
+	VADDPD       128(SI), Y4, Y4
+	VMOVUPD      Y4, 128(SI)
+	VADDPD       160(SI), Y5, Y5
+	VMOVUPD      Y5, 160(SI)
+	VMASKMOVPD   192(SI), Y15, Y7
+	VADDPD       Y7, Y6, Y6
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1772
+	TESTB        $0x02, n+40(FP)
+	JZ           single1773
+	VMOVUPD      X6, 192(SI)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1774
+	VPERM2F128   $0x01, Y6, Y6, Y6
+	VMOVSD       X6, 208(SI)
+	VPERM2F128   $0x01, Y6, Y6, Y6
+	JMP          done1774
 
-single1710:
+single1773:
 	VMOVSD X6, 192(SI)
-	JMP    done1711
+	JMP    done1774
 
-whole1709:
+whole1772:
 	VMOVUPD Y6, 192(SI)
 
-done1711:
+done1774:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1705
+	JNZ  loop1767
 	VZEROUPPER
 	RET
 
-wider1668:
+wider1730:
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other1713
+	JNE          other1776
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -32550,7 +34302,7 @@ wider1668:
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         records+8(FP), R9
 
-loop1714:
+loop1777:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -32562,9 +34314,9 @@ loop1714:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop1715:
+loop1778:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1716
+	JE         skip1779
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -32603,7 +34355,7 @@ loop1715:
 	PREFETCHT0 128(R11)
 	PREFETCHT0 192(R11)
 
-skip1716:
+skip1779:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Y8
@@ -32677,11 +34429,20 @@ skip1716:
 	VFMADD231PD  Y10, Y8, Y7
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop1715
+	JNZ          loop1778
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
 	ADDQ         out+0(FP), R10
+	VBROADCASTSD alpha+96(FP), Y8
+	VMULPD       Y8, Y0, Y0
+	VMULPD       Y8, Y1, Y1
+	VMULPD       Y8, Y2, Y2
+	VMULPD       Y8, Y3, Y3
+	VMULPD       Y8, Y4, Y4
+	VMULPD       Y8, Y5, Y5
+	VMULPD       Y8, Y6, Y6
+	VMULPD       Y8, Y7, Y7
 	VADDPD       (R10), Y0, Y0
 	VMOVUPD      Y0, (R10)
 	VADDPD       32(R10), Y1, Y1
@@ -32699,34 +34460,34 @@ skip1716:
 	VMASKMOVPD   224(R10), Y15, Y8
 	VADDPD       Y8, Y7, Y7
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1717
+	JZ           whole1780
 	TESTB        $0x02, n+40(FP)
-	JZ           single1718
+	JZ           single1781
 	VMOVUPD      X7, 224(R10)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1719
+	JZ           done1782
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 240(R10)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done1719
+	JMP          done1782
 
-single1718:
+single1781:
 	VMOVSD X7, 224(R10)
-	JMP    done1719
+	JMP    done1782
 
-whole1717:
+whole1780:
 	VMOVUPD Y7, 224(R10)
 
-done1719:
+done1782:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1714
+	JNZ  loop1777
 	VZEROUPPER
 	RET
 
-other1713:
+other1776:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other1720
+	JNE          other1783
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -32737,7 +34498,7 @@ other1713:
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         records+8(FP), R8
 
-loop1721:
+loop1784:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -32749,9 +34510,9 @@ loop1721:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1722:
+loop1785:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1723
+	JE         skip1786
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -32783,7 +34544,7 @@ loop1722:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip1723:
+skip1786:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Y8
@@ -32845,11 +34606,20 @@ skip1723:
 	VFMADD231PD  Y10, Y8, Y7
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1722
+	JNZ          loop1785
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
 	ADDQ         out+0(FP), R9
+	VBROADCASTSD alpha+96(FP), Y8
+	VMULPD       Y8, Y0, Y0
+	VMULPD       Y8, Y1, Y1
+	VMULPD       Y8, Y2, Y2
+	VMULPD       Y8, Y3, Y3
+	VMULPD       Y8, Y4, Y4
+	VMULPD       Y8, Y5, Y5
+	VMULPD       Y8, Y6, Y6
+	VMULPD       Y8, Y7, Y7
 	VADDPD       (R9), Y0, Y0
 	VMOVUPD      Y0, (R9)
 	VADDPD       32(R9), Y1, Y1
@@ -32867,34 +34637,34 @@ skip1723:
 	VMASKMOVPD   224(R9), Y15, Y8
 	VADDPD       Y8, Y7, Y7
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1724
+	JZ           whole1787
 	TESTB        $0x02, n+40(FP)
-	JZ           single1725
+	JZ           single1788
 	VMOVUPD      X7, 224(R9)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1726
+	JZ           done1789
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 240(R9)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done1726
+	JMP          done1789
 
-single1725:
+single1788:
 	VMOVSD X7, 224(R9)
-	JMP    done1726
+	JMP    done1789
 
-whole1724:
+whole1787:
 	VMOVUPD Y7, 224(R9)
 
-done1726:
+done1789:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1721
+	JNZ  loop1784
 	VZEROUPPER
 	RET
 
-other1720:
+other1783:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other1727
+	JNE          other1790
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -32908,7 +34678,7 @@ other1720:
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         records+8(FP), R10
 
-loop1728:
+loop1791:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -32920,9 +34690,9 @@ loop1728:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop1729:
+loop1792:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1730
+	JE         skip1793
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -32947,7 +34717,7 @@ loop1729:
 	PREFETCHT0 128(R12)
 	PREFETCHT0 192(R12)
 
-skip1730:
+skip1793:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Y8
@@ -32997,11 +34767,20 @@ skip1730:
 	VFMADD231PD  Y10, Y8, Y7
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop1729
+	JNZ          loop1792
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
 	ADDQ         out+0(FP), R11
+	VBROADCASTSD alpha+96(FP), Y8
+	VMULPD       Y8, Y0, Y0
+	VMULPD       Y8, Y1, Y1
+	VMULPD       Y8, Y2, Y2
+	VMULPD       Y8, Y3, Y3
+	VMULPD       Y8, Y4, Y4
+	VMULPD       Y8, Y5, Y5
+	VMULPD       Y8, Y6, Y6
+	VMULPD       Y8, Y7, Y7
 	VADDPD       (R11), Y0, Y0
 	VMOVUPD      Y0, (R11)
 	VADDPD       32(R11), Y1, Y1
@@ -33019,34 +34798,34 @@ skip1730:
 	VMASKMOVPD   224(R11), Y15, Y8
 	VADDPD       Y8, Y7, Y7
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1731
+	JZ           whole1794
 	TESTB        $0x02, n+40(FP)
-	JZ           single1732
+	JZ           single1795
 	VMOVUPD      X7, 224(R11)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1733
+	JZ           done1796
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 240(R11)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done1733
+	JMP          done1796
 
-single1732:
+single1795:
 	VMOVSD X7, 224(R11)
-	JMP    done1733
+	JMP    done1796
 
-whole1731:
+whole1794:
 	VMOVUPD Y7, 224(R11)
 
-done1733:
+done1796:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1728
+	JNZ  loop1791
 	VZEROUPPER
 	RET
 
-other1727:
+other1790:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other1734
+	JNE          other1797
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -33058,7 +34837,7 @@ other1727:
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         records+8(FP), R8
 
-loop1735:
+loop1798:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -33070,9 +34849,9 @@ loop1735:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1736:
+loop1799:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1737
+	JE         skip1800
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -33090,7 +34869,7 @@ loop1736:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip1737:
+skip1800:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Y8
@@ -33128,11 +34907,20 @@ skip1737:
 	VFMADD231PD  Y10, Y8, Y7
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1736
+	JNZ          loop1799
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
 	ADDQ         out+0(FP), R9
+	VBROADCASTSD alpha+96(FP), Y8
+	VMULPD       Y8, Y0, Y0
+	VMULPD       Y8, Y1, Y1
+	VMULPD       Y8, Y2, Y2
+	VMULPD       Y8, Y3, Y3
+	VMULPD       Y8, Y4, Y4
+	VMULPD       Y8, Y5, Y5
+	VMULPD       Y8, Y6, Y6
+	VMULPD       Y8, Y7, Y7
 	VADDPD       (R9), Y0, Y0
 	VMOVUPD      Y0, (R9)
 	VADDPD       32(R9), Y1, Y1
@@ -33150,34 +34938,34 @@ skip1737:
 	VMASKMOVPD   224(R9), Y15, Y8
 	VADDPD       Y8, Y7, Y7
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1738
+	JZ           whole1801
 	TESTB        $0x02, n+40(FP)
-	JZ           single1739
+	JZ           single1802
 	VMOVUPD      X7, 224(R9)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1740
+	JZ           done1803
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 240(R9)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done1740
+	JMP          done1803
 
-single1739:
+single1802:
 	VMOVSD X7, 224(R9)
-	JMP    done1740
+	JMP    done1803
 
-whole1738:
+whole1801:
 	VMOVUPD Y7, 224(R9)
 
-done1740:
+done1803:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1735
+	JNZ  loop1798
 	VZEROUPPER
 	RET
 
-other1734:
+other1797:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other1741
+	JNE          other1804
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -33187,7 +34975,7 @@ other1734:
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         records+8(FP), SI
 
-loop1742:
+loop1805:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -33199,9 +34987,9 @@ loop1742:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop1743:
+loop1806:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1744
+	JE         skip1807
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -33212,7 +35000,7 @@ loop1743:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-skip1744:
+skip1807:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Y8
@@ -33238,11 +35026,20 @@ skip1744:
 	VFMADD231PD  Y10, Y8, Y7
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop1743
+	JNZ          loop1806
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
 	ADDQ         out+0(FP), DI
+	VBROADCASTSD alpha+96(FP), Y8
+	VMULPD       Y8, Y0, Y0
+	VMULPD       Y8, Y1, Y1
+	VMULPD       Y8, Y2, Y2
+	VMULPD       Y8, Y3, Y3
+	VMULPD       Y8, Y4, Y4
+	VMULPD       Y8, Y5, Y5
+	VMULPD       Y8, Y6, Y6
+	VMULPD       Y8, Y7, Y7
 	VADDPD       (DI), Y0, Y0
 	VMOVUPD      Y0, (DI)
 	VADDPD       32(DI), Y1, Y1
@@ -33260,32 +35057,32 @@ skip1744:
 	VMASKMOVPD   224(DI), Y15, Y8
 	VADDPD       Y8, Y7, Y7
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1745
+	JZ           whole1808
 	TESTB        $0x02, n+40(FP)
-	JZ           single1746
+	JZ           single1809
 	VMOVUPD      X7, 224(DI)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1747
+	JZ           done1810
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 240(DI)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done1747
+	JMP          done1810
 
-single1746:
+single1809:
 	VMOVSD X7, 224(DI)
-	JMP    done1747
+	JMP    done1810
 
-whole1745:
+whole1808:
 	VMOVUPD Y7, 224(DI)
 
-done1747:
+done1810:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1742
+	JNZ  loop1805
 	VZEROUPPER
 	RET
 
-other1741:
+other1804:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -33293,7 +35090,7 @@ other1741:
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         records+8(FP), BX
 
-loop1749:
+loop1812:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -33305,7 +35102,13 @@ loop1749:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop1750:
+loop1813:
+	CMPQ ahead+80(FP), $0x00
+	JE   skip1814
+	MOVQ ahead+80(FP), DI
+	ADDQ BX, DI
+
+skip1814:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Y8
@@ -33317,7 +35120,7 @@ loop1750:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop1751:
+loop1815:
 	MOVQ        8(R8), R10
 	MOVQ        16(R8), R11
 	BEXTRQ      R11, (BX)(R10*1), R10
@@ -33329,7 +35132,7 @@ loop1751:
 	VMULPD      96(R10), Y13, Y13
 	ADDQ        $0x18, R8
 	DECQ        R9
-	JNZ         loop1751
+	JNZ         loop1815
 	VFMADD231PD Y10, Y8, Y0
 	VFMADD231PD Y11, Y8, Y1
 	VFMADD231PD Y12, Y8, Y2
@@ -33341,76 +35144,85 @@ loop1751:
 	MOVQ        AX, R8
 	MOVQ        count+48(FP), R9
 
-loop1752:
-	MOVQ        8(R8), R10
-	MOVQ        16(R8), R11
-	BEXTRQ      R11, (BX)(R10*1), R10
-	IMULQ       CX, R10
-	ADDQ        (R8), R10
-	VMULPD      128(R10), Y10, Y10
-	VMULPD      160(R10), Y11, Y11
-	VMULPD      192(R10), Y12, Y12
-	VMASKMOVPD  224(R10), Y15, Y14
-	VMULPD      Y14, Y13, Y13
-	ADDQ        $0x18, R8
-	DECQ        R9
-	JNZ         loop1752
-	VFMADD231PD Y10, Y8, Y4
-	VFMADD231PD Y11, Y8, Y5
-	VFMADD231PD Y12, Y8, Y6
-	VFMADD231PD Y13, Y8, Y7
-	MOVQ        DI, BX
-	DECQ        SI
-	JNZ         loop1750
-	MOVQ        runs+16(FP), SI
-	MOVL        (SI), SI
-	IMULQ       CX, SI
-	ADDQ        out+0(FP), SI
-	VADDPD      (SI), Y0, Y0
-	VMOVUPD     Y0, (SI)
-	VADDPD      32(SI), Y1, Y1
-	VMOVUPD     Y1, 32(SI)
-	VADDPD      64(SI), Y2, Y2
-	VMOVUPD     Y2, 64(SI)
-	VADDPD      96(SI), Y3, Y3
-	VMOVUPD     Y3, 96(SI)
-	VADDPD      128(SI), Y4, Y4
-	VMOVUPD     Y4, 128(SI)
-	VADDPD      160(SI), Y5, Y5
-	VMOVUPD     Y5, 160(SI)
-	VADDPD      192(SI), Y6, Y6
-	VMOVUPD     Y6, 192(SI)
-	VMASKMOVPD  224(SI), Y15, Y8
-	VADDPD      Y8, Y7, Y7
-	TESTB       $0x03, n+40(FP)
-	JZ          whole1753
-	TESTB       $0x02, n+40(FP)
-	JZ          single1754
-	VMOVUPD     X7, 224(SI)
-	TESTB       $0x01, n+40(FP)
-	JZ          done1755
-	VPERM2F128  $0x01, Y7, Y7, Y7
-	VMOVSD      X7, 240(SI)
-	VPERM2F128  $0x01, Y7, Y7, Y7
-	JMP         done1755
+loop1816:
+	MOVQ         8(R8), R10
+	MOVQ         16(R8), R11
+	BEXTRQ       R11, (BX)(R10*1), R10
+	IMULQ        CX, R10
+	ADDQ         (R8), R10
+	VMULPD       128(R10), Y10, Y10
+	VMULPD       160(R10), Y11, Y11
+	VMULPD       192(R10), Y12, Y12
+	VMASKMOVPD   224(R10), Y15, Y14
+	VMULPD       Y14, Y13, Y13
+	ADDQ         $0x18, R8
+	DECQ         R9
+	JNZ          loop1816
+	VFMADD231PD  Y10, Y8, Y4
+	VFMADD231PD  Y11, Y8, Y5
+	VFMADD231PD  Y12, Y8, Y6
+	VFMADD231PD  Y13, Y8, Y7
+	MOVQ         DI, BX
+	DECQ         SI
+	JNZ          loop1813
+	MOVQ         runs+16(FP), SI
+	MOVL         (SI), SI
+	IMULQ        CX, SI
+	ADDQ         out+0(FP), SI
+	VBROADCASTSD alpha+96(FP), Y8
+	VMULPD       Y8, Y0, Y0
+	VMULPD       Y8, Y1, Y1
+	VMULPD       Y8, Y2, Y2
+	VMULPD       Y8, Y3, Y3
+	VMULPD       Y8, Y4, Y4
+	VMULPD       Y8, Y5, Y5
+	VMULPD       Y8, Y6, Y6
+	VMULPD       Y8, Y7, Y7
+	VADDPD       (SI), Y0, Y0
+	VMOVUPD      Y0, (SI)
+	VADDPD       32(SI), Y1, Y1
+	VMOVUPD      Y1, 32(SI)
+	VADDPD       64(SI), Y2, Y2
+	VMOVUPD      Y2, 64(SI)
+	VADDPD       96(SI), Y3, Y3
+	VMOVUPD      Y3, 96(SI)
+	VADDPD       128(SI), Y4, Y4
+	VMOVUPD      Y4, 128(SI)
+	VADDPD       160(SI), Y5, Y5
+	VMOVUPD      Y5, 160(SI)
+	VADDPD       192(SI), Y6, Y6
+	VMOVUPD      Y6, 192(SI)
+	VMASKMOVPD   224(SI), Y15, Y8
+	VADDPD       Y8, Y7, Y7
+	TESTB        $0x03, n+40(FP)
+	JZ           whole1817
+	TESTB        $0x02, n+40(FP)
+	JZ           single1818
+	VMOVUPD      X7, 224(SI)
+	TESTB        $0x01, n+40(FP)
+	JZ           done1819
+	VPERM2F128   $0x01, Y7, Y7, Y7
+	VMOVSD       X7, 240(SI)
+	VPERM2F128   $0x01, Y7, Y7, Y7
+	JMP          done1819
 
-single1754:
+single1818:
 	VMOVSD X7, 224(SI)
-	JMP    done1755
+	JMP    done1819
 
-whole1753:
+whole1817:
 	VMOVUPD Y7, 224(SI)
 
-done1755:
+done1819:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1749
+	JNZ  loop1812
 	VZEROUPPER
 	RET
 
-// func gather64AVX2(z *float64, records *byte, operands *struct{Rows *float64; Byte uint64; Bits uint64}, m int, n int, count int, unrolled int, size int, ld int, ldz int)
-// Requires: AVX, BMI
-TEXT ·gather64AVX2(SB), NOSPLIT, $0-80
+// func gather64AVX2(z *float64, records *byte, operands *struct{Rows *float64; Byte uint64; Bits uint64}, m int, n int, count int, unrolled int, size int, ld int, ldz int, ahead int)
+// Requires: AVX, BMI, MMX+
+TEXT ·gather64AVX2(SB), NOSPLIT, $0-88
 	SHLQ    $0x03, ldz+72(FP)
 	MOVQ    n+32(FP), AX
 	LEAQ    -1(AX), CX
@@ -33420,9 +35232,9 @@ TEXT ·gather64AVX2(SB), NOSPLIT, $0-80
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider1756
+	JG      wider1820
 	CMPQ    unrolled+48(FP), $0x05
-	JNE     other1757
+	JNE     other1821
 	MOVQ    operands+16(FP), AX
 	MOVQ    ld+64(FP), CX
 	SHLQ    $0x03, CX
@@ -33434,7 +35246,33 @@ TEXT ·gather64AVX2(SB), NOSPLIT, $0-80
 	MOVQ    records+8(FP), R9
 	MOVQ    z+0(FP), R10
 
-loop1758:
+loop1822:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1823
+	MOVQ       ahead+80(FP), R11
+	ADDQ       R9, R11
+	BEXTRQ     DX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       (AX), R12
+	PREFETCHT0 (R12)
+	BEXTRQ     BX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	PREFETCHT0 (R12)
+	BEXTRQ     SI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	PREFETCHT0 (R12)
+	BEXTRQ     DI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       72(AX), R12
+	PREFETCHT0 (R12)
+	BEXTRQ     R8, (R11), R11
+	IMULQ      CX, R11
+	ADDQ       96(AX), R11
+	PREFETCHT0 (R11)
+
+skip1823:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -33460,35 +35298,35 @@ loop1758:
 	VMASKMOVPD (R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1759
+	JZ         whole1824
 	TESTB      $0x02, n+32(FP)
-	JZ         single1760
+	JZ         single1825
 	VMOVUPD    X0, (R10)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1761
+	JZ         done1826
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1761
+	JMP        done1826
 
-single1760:
+single1825:
 	VMOVSD X0, (R10)
-	JMP    done1761
+	JMP    done1826
 
-whole1759:
+whole1824:
 	VMOVUPD Y0, (R10)
 
-done1761:
+done1826:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JNZ  loop1758
+	JNZ  loop1822
 	VZEROUPPER
 	RET
 
-other1757:
+other1821:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other1762
+	JNE  other1827
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -33499,7 +35337,29 @@ other1757:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop1763:
+loop1828:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1829
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	PREFETCHT0 (R11)
+	BEXTRQ     BX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	PREFETCHT0 (R11)
+	BEXTRQ     SI, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       48(AX), R11
+	PREFETCHT0 (R11)
+	BEXTRQ     DI, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       72(AX), R10
+	PREFETCHT0 (R10)
+
+skip1829:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -33520,35 +35380,35 @@ loop1763:
 	VMASKMOVPD (R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1764
+	JZ         whole1830
 	TESTB      $0x02, n+32(FP)
-	JZ         single1765
+	JZ         single1831
 	VMOVUPD    X0, (R9)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1766
+	JZ         done1832
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1766
+	JMP        done1832
 
-single1765:
+single1831:
 	VMOVSD X0, (R9)
-	JMP    done1766
+	JMP    done1832
 
-whole1764:
+whole1830:
 	VMOVUPD Y0, (R9)
 
-done1766:
+done1832:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop1763
+	JNZ  loop1828
 	VZEROUPPER
 	RET
 
-other1762:
+other1827:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other1767
+	JNE  other1833
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -33562,7 +35422,25 @@ other1762:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop1768:
+loop1834:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1835
+	MOVQ       ahead+80(FP), R12
+	ADDQ       R10, R12
+	BEXTRQ     DX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R8, R13
+	PREFETCHT0 (R13)
+	BEXTRQ     BX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	PREFETCHT0 (R13)
+	BEXTRQ     SI, (R12), R12
+	IMULQ      CX, R12
+	ADDQ       AX, R12
+	PREFETCHT0 (R12)
+
+skip1835:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -33578,35 +35456,35 @@ loop1768:
 	VMASKMOVPD (R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1769
+	JZ         whole1836
 	TESTB      $0x02, n+32(FP)
-	JZ         single1770
+	JZ         single1837
 	VMOVUPD    X0, (R11)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1771
+	JZ         done1838
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1771
+	JMP        done1838
 
-single1770:
+single1837:
 	VMOVSD X0, (R11)
-	JMP    done1771
+	JMP    done1838
 
-whole1769:
+whole1836:
 	VMOVUPD Y0, (R11)
 
-done1771:
+done1838:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JNZ  loop1768
+	JNZ  loop1834
 	VZEROUPPER
 	RET
 
-other1767:
+other1833:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other1772
+	JNE  other1839
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -33618,7 +35496,21 @@ other1767:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop1773:
+loop1840:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1841
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       DI, R11
+	PREFETCHT0 (R11)
+	BEXTRQ     BX, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       AX, R10
+	PREFETCHT0 (R10)
+
+skip1841:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -33629,35 +35521,35 @@ loop1773:
 	VMASKMOVPD (R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1774
+	JZ         whole1842
 	TESTB      $0x02, n+32(FP)
-	JZ         single1775
+	JZ         single1843
 	VMOVUPD    X0, (R9)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1776
+	JZ         done1844
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1776
+	JMP        done1844
 
-single1775:
+single1843:
 	VMOVSD X0, (R9)
-	JMP    done1776
+	JMP    done1844
 
-whole1774:
+whole1842:
 	VMOVUPD Y0, (R9)
 
-done1776:
+done1844:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop1773
+	JNZ  loop1840
 	VZEROUPPER
 	RET
 
-other1772:
+other1839:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other1777
+	JNE  other1845
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -33667,39 +35559,49 @@ other1772:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop1778:
+loop1846:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1847
+	MOVQ       ahead+80(FP), R8
+	ADDQ       SI, R8
+	BEXTRQ     DX, (R8), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+
+skip1847:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
 	VMASKMOVPD (R8), Y15, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1779
+	JZ         whole1848
 	TESTB      $0x02, n+32(FP)
-	JZ         single1780
+	JZ         single1849
 	VMOVUPD    X0, (DI)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1781
+	JZ         done1850
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1781
+	JMP        done1850
 
-single1780:
+single1849:
 	VMOVSD X0, (DI)
-	JMP    done1781
+	JMP    done1850
 
-whole1779:
+whole1848:
 	VMOVUPD Y0, (DI)
 
-done1781:
+done1850:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JNZ  loop1778
+	JNZ  loop1846
 	VZEROUPPER
 	RET
 
-other1777:
+other1845:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -33707,12 +35609,18 @@ other1777:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop1783:
+loop1852:
+	CMPQ ahead+80(FP), $0x00
+	JE   skip1853
+	MOVQ ahead+80(FP), DI
+	ADDQ BX, DI
+
+skip1853:
 	VMOVUPD constant0<>+0(SB), Y0
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop1784:
+loop1854:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -33722,39 +35630,39 @@ loop1784:
 	VMULPD     Y4, Y0, Y0
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop1784
+	JNZ        loop1854
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1785
+	JZ         whole1855
 	TESTB      $0x02, n+32(FP)
-	JZ         single1786
+	JZ         single1856
 	VMOVUPD    X0, (SI)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1787
+	JZ         done1857
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(SI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1787
+	JMP        done1857
 
-single1786:
+single1856:
 	VMOVSD X0, (SI)
-	JMP    done1787
+	JMP    done1857
 
-whole1785:
+whole1855:
 	VMOVUPD Y0, (SI)
 
-done1787:
+done1857:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JNZ  loop1783
+	JNZ  loop1852
 	VZEROUPPER
 	RET
 
-wider1756:
+wider1820:
 	CMPQ AX, $0x00000008
-	JG   wider1788
+	JG   wider1858
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other1789
+	JNE  other1859
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -33766,7 +35674,33 @@ wider1756:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop1790:
+loop1860:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1861
+	MOVQ       ahead+80(FP), R11
+	ADDQ       R9, R11
+	BEXTRQ     DX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       (AX), R12
+	PREFETCHT0 (R12)
+	BEXTRQ     BX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	PREFETCHT0 (R12)
+	BEXTRQ     SI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	PREFETCHT0 (R12)
+	BEXTRQ     DI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       72(AX), R12
+	PREFETCHT0 (R12)
+	BEXTRQ     R8, (R11), R11
+	IMULQ      CX, R11
+	ADDQ       96(AX), R11
+	PREFETCHT0 (R11)
+
+skip1861:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -33798,35 +35732,35 @@ loop1790:
 	VMASKMOVPD 32(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1791
+	JZ         whole1862
 	TESTB      $0x02, n+32(FP)
-	JZ         single1792
+	JZ         single1863
 	VMOVUPD    X0, 32(R10)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1793
+	JZ         done1864
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1793
+	JMP        done1864
 
-single1792:
+single1863:
 	VMOVSD X0, 32(R10)
-	JMP    done1793
+	JMP    done1864
 
-whole1791:
+whole1862:
 	VMOVUPD Y0, 32(R10)
 
-done1793:
+done1864:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JNZ  loop1790
+	JNZ  loop1860
 	VZEROUPPER
 	RET
 
-other1789:
+other1859:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other1794
+	JNE  other1865
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -33837,7 +35771,29 @@ other1789:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop1795:
+loop1866:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1867
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	PREFETCHT0 (R11)
+	BEXTRQ     BX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	PREFETCHT0 (R11)
+	BEXTRQ     SI, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       48(AX), R11
+	PREFETCHT0 (R11)
+	BEXTRQ     DI, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       72(AX), R10
+	PREFETCHT0 (R10)
+
+skip1867:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -33863,35 +35819,35 @@ loop1795:
 	VMASKMOVPD 32(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1796
+	JZ         whole1868
 	TESTB      $0x02, n+32(FP)
-	JZ         single1797
+	JZ         single1869
 	VMOVUPD    X0, 32(R9)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1798
+	JZ         done1870
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1798
+	JMP        done1870
 
-single1797:
+single1869:
 	VMOVSD X0, 32(R9)
-	JMP    done1798
+	JMP    done1870
 
-whole1796:
+whole1868:
 	VMOVUPD Y0, 32(R9)
 
-done1798:
+done1870:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop1795
+	JNZ  loop1866
 	VZEROUPPER
 	RET
 
-other1794:
+other1865:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other1799
+	JNE  other1871
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -33905,7 +35861,25 @@ other1794:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop1800:
+loop1872:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1873
+	MOVQ       ahead+80(FP), R12
+	ADDQ       R10, R12
+	BEXTRQ     DX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R8, R13
+	PREFETCHT0 (R13)
+	BEXTRQ     BX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	PREFETCHT0 (R13)
+	BEXTRQ     SI, (R12), R12
+	IMULQ      CX, R12
+	ADDQ       AX, R12
+	PREFETCHT0 (R12)
+
+skip1873:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -33925,35 +35899,35 @@ loop1800:
 	VMASKMOVPD 32(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1801
+	JZ         whole1874
 	TESTB      $0x02, n+32(FP)
-	JZ         single1802
+	JZ         single1875
 	VMOVUPD    X0, 32(R11)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1803
+	JZ         done1876
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1803
+	JMP        done1876
 
-single1802:
+single1875:
 	VMOVSD X0, 32(R11)
-	JMP    done1803
+	JMP    done1876
 
-whole1801:
+whole1874:
 	VMOVUPD Y0, 32(R11)
 
-done1803:
+done1876:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JNZ  loop1800
+	JNZ  loop1872
 	VZEROUPPER
 	RET
 
-other1799:
+other1871:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other1804
+	JNE  other1877
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -33965,7 +35939,21 @@ other1799:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop1805:
+loop1878:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1879
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       DI, R11
+	PREFETCHT0 (R11)
+	BEXTRQ     BX, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       AX, R10
+	PREFETCHT0 (R10)
+
+skip1879:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -33979,35 +35967,35 @@ loop1805:
 	VMASKMOVPD 32(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1806
+	JZ         whole1880
 	TESTB      $0x02, n+32(FP)
-	JZ         single1807
+	JZ         single1881
 	VMOVUPD    X0, 32(R9)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1808
+	JZ         done1882
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1808
+	JMP        done1882
 
-single1807:
+single1881:
 	VMOVSD X0, 32(R9)
-	JMP    done1808
+	JMP    done1882
 
-whole1806:
+whole1880:
 	VMOVUPD Y0, 32(R9)
 
-done1808:
+done1882:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop1805
+	JNZ  loop1878
 	VZEROUPPER
 	RET
 
-other1804:
+other1877:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other1809
+	JNE  other1883
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -34017,7 +36005,17 @@ other1804:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop1810:
+loop1884:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1885
+	MOVQ       ahead+80(FP), R8
+	ADDQ       SI, R8
+	BEXTRQ     DX, (R8), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+
+skip1885:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -34025,33 +36023,33 @@ loop1810:
 	VMOVUPD    Y0, (DI)
 	VMASKMOVPD 32(R8), Y15, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1811
+	JZ         whole1886
 	TESTB      $0x02, n+32(FP)
-	JZ         single1812
+	JZ         single1887
 	VMOVUPD    X0, 32(DI)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1813
+	JZ         done1888
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1813
+	JMP        done1888
 
-single1812:
+single1887:
 	VMOVSD X0, 32(DI)
-	JMP    done1813
+	JMP    done1888
 
-whole1811:
+whole1886:
 	VMOVUPD Y0, 32(DI)
 
-done1813:
+done1888:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JNZ  loop1810
+	JNZ  loop1884
 	VZEROUPPER
 	RET
 
-other1809:
+other1883:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -34059,13 +36057,19 @@ other1809:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop1815:
+loop1890:
+	CMPQ ahead+80(FP), $0x00
+	JE   skip1891
+	MOVQ ahead+80(FP), DI
+	ADDQ BX, DI
+
+skip1891:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop1816:
+loop1892:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -34076,40 +36080,40 @@ loop1816:
 	VMULPD     Y4, Y1, Y1
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop1816
+	JNZ        loop1892
 	VMOVUPD    Y0, (SI)
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1817
+	JZ         whole1893
 	TESTB      $0x02, n+32(FP)
-	JZ         single1818
+	JZ         single1894
 	VMOVUPD    X1, 32(SI)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1819
+	JZ         done1895
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 48(SI)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1819
+	JMP        done1895
 
-single1818:
+single1894:
 	VMOVSD X1, 32(SI)
-	JMP    done1819
+	JMP    done1895
 
-whole1817:
+whole1893:
 	VMOVUPD Y1, 32(SI)
 
-done1819:
+done1895:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JNZ  loop1815
+	JNZ  loop1890
 	VZEROUPPER
 	RET
 
-wider1788:
+wider1858:
 	CMPQ AX, $0x0000000c
-	JG   wider1820
+	JG   wider1896
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other1821
+	JNE  other1897
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -34121,7 +36125,38 @@ wider1788:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop1822:
+loop1898:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1899
+	MOVQ       ahead+80(FP), R11
+	ADDQ       R9, R11
+	BEXTRQ     DX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       (AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	BEXTRQ     BX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	BEXTRQ     SI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	BEXTRQ     DI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       72(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	BEXTRQ     R8, (R11), R11
+	IMULQ      CX, R11
+	ADDQ       96(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+
+skip1899:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -34159,35 +36194,35 @@ loop1822:
 	VMASKMOVPD 64(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1823
+	JZ         whole1900
 	TESTB      $0x02, n+32(FP)
-	JZ         single1824
+	JZ         single1901
 	VMOVUPD    X0, 64(R10)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1825
+	JZ         done1902
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1825
+	JMP        done1902
 
-single1824:
+single1901:
 	VMOVSD X0, 64(R10)
-	JMP    done1825
+	JMP    done1902
 
-whole1823:
+whole1900:
 	VMOVUPD Y0, 64(R10)
 
-done1825:
+done1902:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JNZ  loop1822
+	JNZ  loop1898
 	VZEROUPPER
 	RET
 
-other1821:
+other1897:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other1826
+	JNE  other1903
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -34198,7 +36233,33 @@ other1821:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop1827:
+loop1904:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1905
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	BEXTRQ     BX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	BEXTRQ     SI, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       48(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	BEXTRQ     DI, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       72(AX), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+
+skip1905:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -34229,35 +36290,35 @@ loop1827:
 	VMASKMOVPD 64(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1828
+	JZ         whole1906
 	TESTB      $0x02, n+32(FP)
-	JZ         single1829
+	JZ         single1907
 	VMOVUPD    X0, 64(R9)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1830
+	JZ         done1908
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1830
+	JMP        done1908
 
-single1829:
+single1907:
 	VMOVSD X0, 64(R9)
-	JMP    done1830
+	JMP    done1908
 
-whole1828:
+whole1906:
 	VMOVUPD Y0, 64(R9)
 
-done1830:
+done1908:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop1827
+	JNZ  loop1904
 	VZEROUPPER
 	RET
 
-other1826:
+other1903:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other1831
+	JNE  other1909
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -34271,7 +36332,28 @@ other1826:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop1832:
+loop1910:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1911
+	MOVQ       ahead+80(FP), R12
+	ADDQ       R10, R12
+	BEXTRQ     DX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R8, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	BEXTRQ     BX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	BEXTRQ     SI, (R12), R12
+	IMULQ      CX, R12
+	ADDQ       AX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+
+skip1911:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -34295,35 +36377,35 @@ loop1832:
 	VMASKMOVPD 64(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1833
+	JZ         whole1912
 	TESTB      $0x02, n+32(FP)
-	JZ         single1834
+	JZ         single1913
 	VMOVUPD    X0, 64(R11)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1835
+	JZ         done1914
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1835
+	JMP        done1914
 
-single1834:
+single1913:
 	VMOVSD X0, 64(R11)
-	JMP    done1835
+	JMP    done1914
 
-whole1833:
+whole1912:
 	VMOVUPD Y0, 64(R11)
 
-done1835:
+done1914:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JNZ  loop1832
+	JNZ  loop1910
 	VZEROUPPER
 	RET
 
-other1831:
+other1909:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other1836
+	JNE  other1915
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -34335,7 +36417,23 @@ other1831:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop1837:
+loop1916:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1917
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       DI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	BEXTRQ     BX, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       AX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+
+skip1917:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -34352,35 +36450,35 @@ loop1837:
 	VMASKMOVPD 64(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1838
+	JZ         whole1918
 	TESTB      $0x02, n+32(FP)
-	JZ         single1839
+	JZ         single1919
 	VMOVUPD    X0, 64(R9)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1840
+	JZ         done1920
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1840
+	JMP        done1920
 
-single1839:
+single1919:
 	VMOVSD X0, 64(R9)
-	JMP    done1840
+	JMP    done1920
 
-whole1838:
+whole1918:
 	VMOVUPD Y0, 64(R9)
 
-done1840:
+done1920:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop1837
+	JNZ  loop1916
 	VZEROUPPER
 	RET
 
-other1836:
+other1915:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other1841
+	JNE  other1921
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -34390,7 +36488,18 @@ other1836:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop1842:
+loop1922:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1923
+	MOVQ       ahead+80(FP), R8
+	ADDQ       SI, R8
+	BEXTRQ     DX, (R8), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+
+skip1923:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -34400,33 +36509,33 @@ loop1842:
 	VMOVUPD    Y0, 32(DI)
 	VMASKMOVPD 64(R8), Y15, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1843
+	JZ         whole1924
 	TESTB      $0x02, n+32(FP)
-	JZ         single1844
+	JZ         single1925
 	VMOVUPD    X0, 64(DI)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1845
+	JZ         done1926
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1845
+	JMP        done1926
 
-single1844:
+single1925:
 	VMOVSD X0, 64(DI)
-	JMP    done1845
+	JMP    done1926
 
-whole1843:
+whole1924:
 	VMOVUPD Y0, 64(DI)
 
-done1845:
+done1926:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JNZ  loop1842
+	JNZ  loop1922
 	VZEROUPPER
 	RET
 
-other1841:
+other1921:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -34434,14 +36543,20 @@ other1841:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop1847:
+loop1928:
+	CMPQ ahead+80(FP), $0x00
+	JE   skip1929
+	MOVQ ahead+80(FP), DI
+	ADDQ BX, DI
+
+skip1929:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop1848:
+loop1930:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -34453,41 +36568,41 @@ loop1848:
 	VMULPD     Y4, Y2, Y2
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop1848
+	JNZ        loop1930
 	VMOVUPD    Y0, (SI)
 	VMOVUPD    Y1, 32(SI)
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1849
+	JZ         whole1931
 	TESTB      $0x02, n+32(FP)
-	JZ         single1850
+	JZ         single1932
 	VMOVUPD    X2, 64(SI)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1851
+	JZ         done1933
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 80(SI)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1851
+	JMP        done1933
 
-single1850:
+single1932:
 	VMOVSD X2, 64(SI)
-	JMP    done1851
+	JMP    done1933
 
-whole1849:
+whole1931:
 	VMOVUPD Y2, 64(SI)
 
-done1851:
+done1933:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JNZ  loop1847
+	JNZ  loop1928
 	VZEROUPPER
 	RET
 
-wider1820:
+wider1896:
 	CMPQ AX, $0x00000010
-	JG   wider1852
+	JG   wider1934
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other1853
+	JNE  other1935
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -34499,7 +36614,38 @@ wider1820:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop1854:
+loop1936:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1937
+	MOVQ       ahead+80(FP), R11
+	ADDQ       R9, R11
+	BEXTRQ     DX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       (AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	BEXTRQ     BX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	BEXTRQ     SI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	BEXTRQ     DI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       72(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	BEXTRQ     R8, (R11), R11
+	IMULQ      CX, R11
+	ADDQ       96(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+
+skip1937:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -34543,35 +36689,35 @@ loop1854:
 	VMASKMOVPD 96(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1855
+	JZ         whole1938
 	TESTB      $0x02, n+32(FP)
-	JZ         single1856
+	JZ         single1939
 	VMOVUPD    X0, 96(R10)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1857
+	JZ         done1940
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1857
+	JMP        done1940
 
-single1856:
+single1939:
 	VMOVSD X0, 96(R10)
-	JMP    done1857
+	JMP    done1940
 
-whole1855:
+whole1938:
 	VMOVUPD Y0, 96(R10)
 
-done1857:
+done1940:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JNZ  loop1854
+	JNZ  loop1936
 	VZEROUPPER
 	RET
 
-other1853:
+other1935:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other1858
+	JNE  other1941
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -34582,7 +36728,33 @@ other1853:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop1859:
+loop1942:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1943
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	BEXTRQ     BX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	BEXTRQ     SI, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       48(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	BEXTRQ     DI, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       72(AX), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+
+skip1943:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -34618,35 +36790,35 @@ loop1859:
 	VMASKMOVPD 96(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1860
+	JZ         whole1944
 	TESTB      $0x02, n+32(FP)
-	JZ         single1861
+	JZ         single1945
 	VMOVUPD    X0, 96(R9)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1862
+	JZ         done1946
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1862
+	JMP        done1946
 
-single1861:
+single1945:
 	VMOVSD X0, 96(R9)
-	JMP    done1862
+	JMP    done1946
 
-whole1860:
+whole1944:
 	VMOVUPD Y0, 96(R9)
 
-done1862:
+done1946:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop1859
+	JNZ  loop1942
 	VZEROUPPER
 	RET
 
-other1858:
+other1941:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other1863
+	JNE  other1947
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -34660,7 +36832,28 @@ other1858:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop1864:
+loop1948:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1949
+	MOVQ       ahead+80(FP), R12
+	ADDQ       R10, R12
+	BEXTRQ     DX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R8, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	BEXTRQ     BX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	BEXTRQ     SI, (R12), R12
+	IMULQ      CX, R12
+	ADDQ       AX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+
+skip1949:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -34688,35 +36881,35 @@ loop1864:
 	VMASKMOVPD 96(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1865
+	JZ         whole1950
 	TESTB      $0x02, n+32(FP)
-	JZ         single1866
+	JZ         single1951
 	VMOVUPD    X0, 96(R11)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1867
+	JZ         done1952
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1867
+	JMP        done1952
 
-single1866:
+single1951:
 	VMOVSD X0, 96(R11)
-	JMP    done1867
+	JMP    done1952
 
-whole1865:
+whole1950:
 	VMOVUPD Y0, 96(R11)
 
-done1867:
+done1952:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JNZ  loop1864
+	JNZ  loop1948
 	VZEROUPPER
 	RET
 
-other1863:
+other1947:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other1868
+	JNE  other1953
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -34728,7 +36921,23 @@ other1863:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop1869:
+loop1954:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1955
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       DI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	BEXTRQ     BX, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       AX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+
+skip1955:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -34748,35 +36957,35 @@ loop1869:
 	VMASKMOVPD 96(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1870
+	JZ         whole1956
 	TESTB      $0x02, n+32(FP)
-	JZ         single1871
+	JZ         single1957
 	VMOVUPD    X0, 96(R9)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1872
+	JZ         done1958
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1872
+	JMP        done1958
 
-single1871:
+single1957:
 	VMOVSD X0, 96(R9)
-	JMP    done1872
+	JMP    done1958
 
-whole1870:
+whole1956:
 	VMOVUPD Y0, 96(R9)
 
-done1872:
+done1958:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop1869
+	JNZ  loop1954
 	VZEROUPPER
 	RET
 
-other1868:
+other1953:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other1873
+	JNE  other1959
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -34786,7 +36995,18 @@ other1868:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop1874:
+loop1960:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1961
+	MOVQ       ahead+80(FP), R8
+	ADDQ       SI, R8
+	BEXTRQ     DX, (R8), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+
+skip1961:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -34798,33 +37018,33 @@ loop1874:
 	VMOVUPD    Y0, 64(DI)
 	VMASKMOVPD 96(R8), Y15, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1875
+	JZ         whole1962
 	TESTB      $0x02, n+32(FP)
-	JZ         single1876
+	JZ         single1963
 	VMOVUPD    X0, 96(DI)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1877
+	JZ         done1964
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1877
+	JMP        done1964
 
-single1876:
+single1963:
 	VMOVSD X0, 96(DI)
-	JMP    done1877
+	JMP    done1964
 
-whole1875:
+whole1962:
 	VMOVUPD Y0, 96(DI)
 
-done1877:
+done1964:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JNZ  loop1874
+	JNZ  loop1960
 	VZEROUPPER
 	RET
 
-other1873:
+other1959:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -34832,7 +37052,13 @@ other1873:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop1879:
+loop1966:
+	CMPQ ahead+80(FP), $0x00
+	JE   skip1967
+	MOVQ ahead+80(FP), DI
+	ADDQ BX, DI
+
+skip1967:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
@@ -34840,7 +37066,7 @@ loop1879:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop1880:
+loop1968:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -34853,42 +37079,42 @@ loop1880:
 	VMULPD     Y4, Y3, Y3
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop1880
+	JNZ        loop1968
 	VMOVUPD    Y0, (SI)
 	VMOVUPD    Y1, 32(SI)
 	VMOVUPD    Y2, 64(SI)
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1881
+	JZ         whole1969
 	TESTB      $0x02, n+32(FP)
-	JZ         single1882
+	JZ         single1970
 	VMOVUPD    X3, 96(SI)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1883
+	JZ         done1971
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 112(SI)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1883
+	JMP        done1971
 
-single1882:
+single1970:
 	VMOVSD X3, 96(SI)
-	JMP    done1883
+	JMP    done1971
 
-whole1881:
+whole1969:
 	VMOVUPD Y3, 96(SI)
 
-done1883:
+done1971:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JNZ  loop1879
+	JNZ  loop1966
 	VZEROUPPER
 	RET
 
-wider1852:
+wider1934:
 	CMPQ AX, $0x00000014
-	JG   wider1884
+	JG   wider1972
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other1885
+	JNE  other1973
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -34900,7 +37126,43 @@ wider1852:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop1886:
+loop1974:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1975
+	MOVQ       ahead+80(FP), R11
+	ADDQ       R9, R11
+	BEXTRQ     DX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       (AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	BEXTRQ     BX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	BEXTRQ     SI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	BEXTRQ     DI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       72(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	BEXTRQ     R8, (R11), R11
+	IMULQ      CX, R11
+	ADDQ       96(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+
+skip1975:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -34950,35 +37212,35 @@ loop1886:
 	VMASKMOVPD 128(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1887
+	JZ         whole1976
 	TESTB      $0x02, n+32(FP)
-	JZ         single1888
+	JZ         single1977
 	VMOVUPD    X0, 128(R10)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1889
+	JZ         done1978
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1889
+	JMP        done1978
 
-single1888:
+single1977:
 	VMOVSD X0, 128(R10)
-	JMP    done1889
+	JMP    done1978
 
-whole1887:
+whole1976:
 	VMOVUPD Y0, 128(R10)
 
-done1889:
+done1978:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JNZ  loop1886
+	JNZ  loop1974
 	VZEROUPPER
 	RET
 
-other1885:
+other1973:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other1890
+	JNE  other1979
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -34989,7 +37251,37 @@ other1885:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop1891:
+loop1980:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1981
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	BEXTRQ     BX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	BEXTRQ     SI, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       48(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	BEXTRQ     DI, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       72(AX), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+
+skip1981:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -35030,35 +37322,35 @@ loop1891:
 	VMASKMOVPD 128(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1892
+	JZ         whole1982
 	TESTB      $0x02, n+32(FP)
-	JZ         single1893
+	JZ         single1983
 	VMOVUPD    X0, 128(R9)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1894
+	JZ         done1984
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1894
+	JMP        done1984
 
-single1893:
+single1983:
 	VMOVSD X0, 128(R9)
-	JMP    done1894
+	JMP    done1984
 
-whole1892:
+whole1982:
 	VMOVUPD Y0, 128(R9)
 
-done1894:
+done1984:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop1891
+	JNZ  loop1980
 	VZEROUPPER
 	RET
 
-other1890:
+other1979:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other1895
+	JNE  other1985
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -35072,7 +37364,31 @@ other1890:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop1896:
+loop1986:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1987
+	MOVQ       ahead+80(FP), R12
+	ADDQ       R10, R12
+	BEXTRQ     DX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R8, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	BEXTRQ     BX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	BEXTRQ     SI, (R12), R12
+	IMULQ      CX, R12
+	ADDQ       AX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+
+skip1987:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -35104,35 +37420,35 @@ loop1896:
 	VMASKMOVPD 128(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1897
+	JZ         whole1988
 	TESTB      $0x02, n+32(FP)
-	JZ         single1898
+	JZ         single1989
 	VMOVUPD    X0, 128(R11)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1899
+	JZ         done1990
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1899
+	JMP        done1990
 
-single1898:
+single1989:
 	VMOVSD X0, 128(R11)
-	JMP    done1899
+	JMP    done1990
 
-whole1897:
+whole1988:
 	VMOVUPD Y0, 128(R11)
 
-done1899:
+done1990:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JNZ  loop1896
+	JNZ  loop1986
 	VZEROUPPER
 	RET
 
-other1895:
+other1985:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other1900
+	JNE  other1991
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -35144,7 +37460,25 @@ other1895:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop1901:
+loop1992:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1993
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       DI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	BEXTRQ     BX, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       AX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+
+skip1993:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -35167,35 +37501,35 @@ loop1901:
 	VMASKMOVPD 128(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1902
+	JZ         whole1994
 	TESTB      $0x02, n+32(FP)
-	JZ         single1903
+	JZ         single1995
 	VMOVUPD    X0, 128(R9)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1904
+	JZ         done1996
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1904
+	JMP        done1996
 
-single1903:
+single1995:
 	VMOVSD X0, 128(R9)
-	JMP    done1904
+	JMP    done1996
 
-whole1902:
+whole1994:
 	VMOVUPD Y0, 128(R9)
 
-done1904:
+done1996:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop1901
+	JNZ  loop1992
 	VZEROUPPER
 	RET
 
-other1900:
+other1991:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other1905
+	JNE  other1997
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -35205,7 +37539,19 @@ other1900:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop1906:
+loop1998:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip1999
+	MOVQ       ahead+80(FP), R8
+	ADDQ       SI, R8
+	BEXTRQ     DX, (R8), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+
+skip1999:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -35219,33 +37565,33 @@ loop1906:
 	VMOVUPD    Y0, 96(DI)
 	VMASKMOVPD 128(R8), Y15, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1907
+	JZ         whole2000
 	TESTB      $0x02, n+32(FP)
-	JZ         single1908
+	JZ         single2001
 	VMOVUPD    X0, 128(DI)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1909
+	JZ         done2002
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1909
+	JMP        done2002
 
-single1908:
+single2001:
 	VMOVSD X0, 128(DI)
-	JMP    done1909
+	JMP    done2002
 
-whole1907:
+whole2000:
 	VMOVUPD Y0, 128(DI)
 
-done1909:
+done2002:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JNZ  loop1906
+	JNZ  loop1998
 	VZEROUPPER
 	RET
 
-other1905:
+other1997:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -35253,7 +37599,13 @@ other1905:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop1911:
+loop2004:
+	CMPQ ahead+80(FP), $0x00
+	JE   skip2005
+	MOVQ ahead+80(FP), DI
+	ADDQ BX, DI
+
+skip2005:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
@@ -35261,7 +37613,7 @@ loop1911:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop1912:
+loop2006:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -35273,7 +37625,7 @@ loop1912:
 	VMULPD  96(R9), Y3, Y3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop1912
+	JNZ     loop2006
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y1, 32(SI)
 	VMOVUPD Y2, 64(SI)
@@ -35282,7 +37634,7 @@ loop1912:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop1913:
+loop2007:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -35292,39 +37644,39 @@ loop1913:
 	VMULPD     Y4, Y0, Y0
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop1913
+	JNZ        loop2007
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1914
+	JZ         whole2008
 	TESTB      $0x02, n+32(FP)
-	JZ         single1915
+	JZ         single2009
 	VMOVUPD    X0, 128(SI)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1916
+	JZ         done2010
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(SI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1916
+	JMP        done2010
 
-single1915:
+single2009:
 	VMOVSD X0, 128(SI)
-	JMP    done1916
+	JMP    done2010
 
-whole1914:
+whole2008:
 	VMOVUPD Y0, 128(SI)
 
-done1916:
+done2010:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JNZ  loop1911
+	JNZ  loop2004
 	VZEROUPPER
 	RET
 
-wider1884:
+wider1972:
 	CMPQ AX, $0x00000018
-	JG   wider1917
+	JG   wider2011
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other1918
+	JNE  other2012
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -35336,7 +37688,43 @@ wider1884:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop1919:
+loop2013:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip2014
+	MOVQ       ahead+80(FP), R11
+	ADDQ       R9, R11
+	BEXTRQ     DX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       (AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	BEXTRQ     BX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	BEXTRQ     SI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	BEXTRQ     DI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       72(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	BEXTRQ     R8, (R11), R11
+	IMULQ      CX, R11
+	ADDQ       96(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+
+skip2014:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -35392,35 +37780,35 @@ loop1919:
 	VMASKMOVPD 160(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1920
+	JZ         whole2015
 	TESTB      $0x02, n+32(FP)
-	JZ         single1921
+	JZ         single2016
 	VMOVUPD    X0, 160(R10)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1922
+	JZ         done2017
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1922
+	JMP        done2017
 
-single1921:
+single2016:
 	VMOVSD X0, 160(R10)
-	JMP    done1922
+	JMP    done2017
 
-whole1920:
+whole2015:
 	VMOVUPD Y0, 160(R10)
 
-done1922:
+done2017:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JNZ  loop1919
+	JNZ  loop2013
 	VZEROUPPER
 	RET
 
-other1918:
+other2012:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other1923
+	JNE  other2018
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -35431,7 +37819,37 @@ other1918:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop1924:
+loop2019:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip2020
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	BEXTRQ     BX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	BEXTRQ     SI, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       48(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	BEXTRQ     DI, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       72(AX), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+
+skip2020:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -35477,35 +37895,35 @@ loop1924:
 	VMASKMOVPD 160(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1925
+	JZ         whole2021
 	TESTB      $0x02, n+32(FP)
-	JZ         single1926
+	JZ         single2022
 	VMOVUPD    X0, 160(R9)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1927
+	JZ         done2023
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1927
+	JMP        done2023
 
-single1926:
+single2022:
 	VMOVSD X0, 160(R9)
-	JMP    done1927
+	JMP    done2023
 
-whole1925:
+whole2021:
 	VMOVUPD Y0, 160(R9)
 
-done1927:
+done2023:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop1924
+	JNZ  loop2019
 	VZEROUPPER
 	RET
 
-other1923:
+other2018:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other1928
+	JNE  other2024
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -35519,7 +37937,31 @@ other1923:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop1929:
+loop2025:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip2026
+	MOVQ       ahead+80(FP), R12
+	ADDQ       R10, R12
+	BEXTRQ     DX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R8, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	BEXTRQ     BX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	BEXTRQ     SI, (R12), R12
+	IMULQ      CX, R12
+	ADDQ       AX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+
+skip2026:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -35555,35 +37997,35 @@ loop1929:
 	VMASKMOVPD 160(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1930
+	JZ         whole2027
 	TESTB      $0x02, n+32(FP)
-	JZ         single1931
+	JZ         single2028
 	VMOVUPD    X0, 160(R11)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1932
+	JZ         done2029
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1932
+	JMP        done2029
 
-single1931:
+single2028:
 	VMOVSD X0, 160(R11)
-	JMP    done1932
+	JMP    done2029
 
-whole1930:
+whole2027:
 	VMOVUPD Y0, 160(R11)
 
-done1932:
+done2029:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JNZ  loop1929
+	JNZ  loop2025
 	VZEROUPPER
 	RET
 
-other1928:
+other2024:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other1933
+	JNE  other2030
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -35595,7 +38037,25 @@ other1928:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop1934:
+loop2031:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip2032
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       DI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	BEXTRQ     BX, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       AX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+
+skip2032:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -35621,35 +38081,35 @@ loop1934:
 	VMASKMOVPD 160(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1935
+	JZ         whole2033
 	TESTB      $0x02, n+32(FP)
-	JZ         single1936
+	JZ         single2034
 	VMOVUPD    X0, 160(R9)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1937
+	JZ         done2035
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1937
+	JMP        done2035
 
-single1936:
+single2034:
 	VMOVSD X0, 160(R9)
-	JMP    done1937
+	JMP    done2035
 
-whole1935:
+whole2033:
 	VMOVUPD Y0, 160(R9)
 
-done1937:
+done2035:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop1934
+	JNZ  loop2031
 	VZEROUPPER
 	RET
 
-other1933:
+other2030:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other1938
+	JNE  other2036
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -35659,7 +38119,19 @@ other1933:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop1939:
+loop2037:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip2038
+	MOVQ       ahead+80(FP), R8
+	ADDQ       SI, R8
+	BEXTRQ     DX, (R8), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+
+skip2038:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -35675,33 +38147,33 @@ loop1939:
 	VMOVUPD    Y0, 128(DI)
 	VMASKMOVPD 160(R8), Y15, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1940
+	JZ         whole2039
 	TESTB      $0x02, n+32(FP)
-	JZ         single1941
+	JZ         single2040
 	VMOVUPD    X0, 160(DI)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1942
+	JZ         done2041
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1942
+	JMP        done2041
 
-single1941:
+single2040:
 	VMOVSD X0, 160(DI)
-	JMP    done1942
+	JMP    done2041
 
-whole1940:
+whole2039:
 	VMOVUPD Y0, 160(DI)
 
-done1942:
+done2041:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JNZ  loop1939
+	JNZ  loop2037
 	VZEROUPPER
 	RET
 
-other1938:
+other2036:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -35709,7 +38181,13 @@ other1938:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop1944:
+loop2043:
+	CMPQ ahead+80(FP), $0x00
+	JE   skip2044
+	MOVQ ahead+80(FP), DI
+	ADDQ BX, DI
+
+skip2044:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
@@ -35717,7 +38195,7 @@ loop1944:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop1945:
+loop2045:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -35729,7 +38207,7 @@ loop1945:
 	VMULPD  96(R9), Y3, Y3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop1945
+	JNZ     loop2045
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y1, 32(SI)
 	VMOVUPD Y2, 64(SI)
@@ -35739,7 +38217,7 @@ loop1945:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop1946:
+loop2046:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -35750,40 +38228,40 @@ loop1946:
 	VMULPD     Y4, Y1, Y1
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop1946
+	JNZ        loop2046
 	VMOVUPD    Y0, 128(SI)
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1947
+	JZ         whole2047
 	TESTB      $0x02, n+32(FP)
-	JZ         single1948
+	JZ         single2048
 	VMOVUPD    X1, 160(SI)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1949
+	JZ         done2049
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 176(SI)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1949
+	JMP        done2049
 
-single1948:
+single2048:
 	VMOVSD X1, 160(SI)
-	JMP    done1949
+	JMP    done2049
 
-whole1947:
+whole2047:
 	VMOVUPD Y1, 160(SI)
 
-done1949:
+done2049:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JNZ  loop1944
+	JNZ  loop2043
 	VZEROUPPER
 	RET
 
-wider1917:
+wider2011:
 	CMPQ AX, $0x0000001c
-	JG   wider1950
+	JG   wider2050
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other1951
+	JNE  other2051
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -35795,7 +38273,48 @@ wider1917:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop1952:
+loop2052:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip2053
+	MOVQ       ahead+80(FP), R11
+	ADDQ       R9, R11
+	BEXTRQ     DX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       (AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	BEXTRQ     BX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	BEXTRQ     SI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	BEXTRQ     DI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       72(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	BEXTRQ     R8, (R11), R11
+	IMULQ      CX, R11
+	ADDQ       96(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+
+skip2053:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -35857,35 +38376,35 @@ loop1952:
 	VMASKMOVPD 192(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1953
+	JZ         whole2054
 	TESTB      $0x02, n+32(FP)
-	JZ         single1954
+	JZ         single2055
 	VMOVUPD    X0, 192(R10)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1955
+	JZ         done2056
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1955
+	JMP        done2056
 
-single1954:
+single2055:
 	VMOVSD X0, 192(R10)
-	JMP    done1955
+	JMP    done2056
 
-whole1953:
+whole2054:
 	VMOVUPD Y0, 192(R10)
 
-done1955:
+done2056:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JNZ  loop1952
+	JNZ  loop2052
 	VZEROUPPER
 	RET
 
-other1951:
+other2051:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other1956
+	JNE  other2057
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -35896,7 +38415,41 @@ other1951:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop1957:
+loop2058:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip2059
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	BEXTRQ     BX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	BEXTRQ     SI, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       48(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	BEXTRQ     DI, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       72(AX), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+
+skip2059:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -35947,35 +38500,35 @@ loop1957:
 	VMASKMOVPD 192(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1958
+	JZ         whole2060
 	TESTB      $0x02, n+32(FP)
-	JZ         single1959
+	JZ         single2061
 	VMOVUPD    X0, 192(R9)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1960
+	JZ         done2062
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1960
+	JMP        done2062
 
-single1959:
+single2061:
 	VMOVSD X0, 192(R9)
-	JMP    done1960
+	JMP    done2062
 
-whole1958:
+whole2060:
 	VMOVUPD Y0, 192(R9)
 
-done1960:
+done2062:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop1957
+	JNZ  loop2058
 	VZEROUPPER
 	RET
 
-other1956:
+other2057:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other1961
+	JNE  other2063
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -35989,7 +38542,34 @@ other1956:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop1962:
+loop2064:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip2065
+	MOVQ       ahead+80(FP), R12
+	ADDQ       R10, R12
+	BEXTRQ     DX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R8, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	BEXTRQ     BX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	BEXTRQ     SI, (R12), R12
+	IMULQ      CX, R12
+	ADDQ       AX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+
+skip2065:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -36029,35 +38609,35 @@ loop1962:
 	VMASKMOVPD 192(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1963
+	JZ         whole2066
 	TESTB      $0x02, n+32(FP)
-	JZ         single1964
+	JZ         single2067
 	VMOVUPD    X0, 192(R11)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1965
+	JZ         done2068
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1965
+	JMP        done2068
 
-single1964:
+single2067:
 	VMOVSD X0, 192(R11)
-	JMP    done1965
+	JMP    done2068
 
-whole1963:
+whole2066:
 	VMOVUPD Y0, 192(R11)
 
-done1965:
+done2068:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JNZ  loop1962
+	JNZ  loop2064
 	VZEROUPPER
 	RET
 
-other1961:
+other2063:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other1966
+	JNE  other2069
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -36069,7 +38649,27 @@ other1961:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop1967:
+loop2070:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip2071
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       DI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	BEXTRQ     BX, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       AX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+
+skip2071:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -36098,35 +38698,35 @@ loop1967:
 	VMASKMOVPD 192(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1968
+	JZ         whole2072
 	TESTB      $0x02, n+32(FP)
-	JZ         single1969
+	JZ         single2073
 	VMOVUPD    X0, 192(R9)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1970
+	JZ         done2074
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1970
+	JMP        done2074
 
-single1969:
+single2073:
 	VMOVSD X0, 192(R9)
-	JMP    done1970
+	JMP    done2074
 
-whole1968:
+whole2072:
 	VMOVUPD Y0, 192(R9)
 
-done1970:
+done2074:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop1967
+	JNZ  loop2070
 	VZEROUPPER
 	RET
 
-other1966:
+other2069:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other1971
+	JNE  other2075
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -36136,7 +38736,20 @@ other1966:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop1972:
+loop2076:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip2077
+	MOVQ       ahead+80(FP), R8
+	ADDQ       SI, R8
+	BEXTRQ     DX, (R8), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+
+skip2077:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -36154,33 +38767,33 @@ loop1972:
 	VMOVUPD    Y0, 160(DI)
 	VMASKMOVPD 192(R8), Y15, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1973
+	JZ         whole2078
 	TESTB      $0x02, n+32(FP)
-	JZ         single1974
+	JZ         single2079
 	VMOVUPD    X0, 192(DI)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1975
+	JZ         done2080
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1975
+	JMP        done2080
 
-single1974:
+single2079:
 	VMOVSD X0, 192(DI)
-	JMP    done1975
+	JMP    done2080
 
-whole1973:
+whole2078:
 	VMOVUPD Y0, 192(DI)
 
-done1975:
+done2080:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JNZ  loop1972
+	JNZ  loop2076
 	VZEROUPPER
 	RET
 
-other1971:
+other2075:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -36188,7 +38801,13 @@ other1971:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop1977:
+loop2082:
+	CMPQ ahead+80(FP), $0x00
+	JE   skip2083
+	MOVQ ahead+80(FP), DI
+	ADDQ BX, DI
+
+skip2083:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
@@ -36196,7 +38815,7 @@ loop1977:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop1978:
+loop2084:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -36208,7 +38827,7 @@ loop1978:
 	VMULPD  96(R9), Y3, Y3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop1978
+	JNZ     loop2084
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y1, 32(SI)
 	VMOVUPD Y2, 64(SI)
@@ -36219,7 +38838,7 @@ loop1978:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop1979:
+loop2085:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -36231,39 +38850,39 @@ loop1979:
 	VMULPD     Y4, Y2, Y2
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop1979
+	JNZ        loop2085
 	VMOVUPD    Y0, 128(SI)
 	VMOVUPD    Y1, 160(SI)
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1980
+	JZ         whole2086
 	TESTB      $0x02, n+32(FP)
-	JZ         single1981
+	JZ         single2087
 	VMOVUPD    X2, 192(SI)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1982
+	JZ         done2088
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 208(SI)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1982
+	JMP        done2088
 
-single1981:
+single2087:
 	VMOVSD X2, 192(SI)
-	JMP    done1982
+	JMP    done2088
 
-whole1980:
+whole2086:
 	VMOVUPD Y2, 192(SI)
 
-done1982:
+done2088:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JNZ  loop1977
+	JNZ  loop2082
 	VZEROUPPER
 	RET
 
-wider1950:
+wider2050:
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other1984
+	JNE  other2090
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -36275,7 +38894,48 @@ wider1950:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop1985:
+loop2091:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip2092
+	MOVQ       ahead+80(FP), R11
+	ADDQ       R9, R11
+	BEXTRQ     DX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       (AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	BEXTRQ     BX, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       24(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	BEXTRQ     SI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       48(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	BEXTRQ     DI, (R11), R12
+	IMULQ      CX, R12
+	ADDQ       72(AX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+	BEXTRQ     R8, (R11), R11
+	IMULQ      CX, R11
+	ADDQ       96(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+
+skip2092:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -36343,35 +39003,35 @@ loop1985:
 	VMASKMOVPD 224(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1986
+	JZ         whole2093
 	TESTB      $0x02, n+32(FP)
-	JZ         single1987
+	JZ         single2094
 	VMOVUPD    X0, 224(R10)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1988
+	JZ         done2095
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1988
+	JMP        done2095
 
-single1987:
+single2094:
 	VMOVSD X0, 224(R10)
-	JMP    done1988
+	JMP    done2095
 
-whole1986:
+whole2093:
 	VMOVUPD Y0, 224(R10)
 
-done1988:
+done2095:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JNZ  loop1985
+	JNZ  loop2091
 	VZEROUPPER
 	RET
 
-other1984:
+other2090:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other1989
+	JNE  other2096
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -36382,7 +39042,41 @@ other1984:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop1990:
+loop2097:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip2098
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       (AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	BEXTRQ     BX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       24(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	BEXTRQ     SI, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       48(AX), R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	BEXTRQ     DI, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       72(AX), R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+
+skip2098:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -36438,35 +39132,35 @@ loop1990:
 	VMASKMOVPD 224(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1991
+	JZ         whole2099
 	TESTB      $0x02, n+32(FP)
-	JZ         single1992
+	JZ         single2100
 	VMOVUPD    X0, 224(R9)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1993
+	JZ         done2101
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1993
+	JMP        done2101
 
-single1992:
+single2100:
 	VMOVSD X0, 224(R9)
-	JMP    done1993
+	JMP    done2101
 
-whole1991:
+whole2099:
 	VMOVUPD Y0, 224(R9)
 
-done1993:
+done2101:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop1990
+	JNZ  loop2097
 	VZEROUPPER
 	RET
 
-other1989:
+other2096:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other1994
+	JNE  other2102
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -36480,7 +39174,34 @@ other1989:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop1995:
+loop2103:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip2104
+	MOVQ       ahead+80(FP), R12
+	ADDQ       R10, R12
+	BEXTRQ     DX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R8, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	BEXTRQ     BX, (R12), R13
+	IMULQ      CX, R13
+	ADDQ       R9, R13
+	PREFETCHT0 (R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	BEXTRQ     SI, (R12), R12
+	IMULQ      CX, R12
+	ADDQ       AX, R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 64(R12)
+	PREFETCHT0 128(R12)
+	PREFETCHT0 192(R12)
+
+skip2104:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -36524,35 +39245,35 @@ loop1995:
 	VMASKMOVPD 224(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1996
+	JZ         whole2105
 	TESTB      $0x02, n+32(FP)
-	JZ         single1997
+	JZ         single2106
 	VMOVUPD    X0, 224(R11)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1998
+	JZ         done2107
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1998
+	JMP        done2107
 
-single1997:
+single2106:
 	VMOVSD X0, 224(R11)
-	JMP    done1998
+	JMP    done2107
 
-whole1996:
+whole2105:
 	VMOVUPD Y0, 224(R11)
 
-done1998:
+done2107:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JNZ  loop1995
+	JNZ  loop2103
 	VZEROUPPER
 	RET
 
-other1994:
+other2102:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other1999
+	JNE  other2108
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -36564,7 +39285,27 @@ other1994:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2000:
+loop2109:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip2110
+	MOVQ       ahead+80(FP), R10
+	ADDQ       R8, R10
+	BEXTRQ     DX, (R10), R11
+	IMULQ      CX, R11
+	ADDQ       DI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	BEXTRQ     BX, (R10), R10
+	IMULQ      CX, R10
+	ADDQ       AX, R10
+	PREFETCHT0 (R10)
+	PREFETCHT0 64(R10)
+	PREFETCHT0 128(R10)
+	PREFETCHT0 192(R10)
+
+skip2110:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -36596,35 +39337,35 @@ loop2000:
 	VMASKMOVPD 224(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole2001
+	JZ         whole2111
 	TESTB      $0x02, n+32(FP)
-	JZ         single2002
+	JZ         single2112
 	VMOVUPD    X0, 224(R9)
 	TESTB      $0x01, n+32(FP)
-	JZ         done2003
+	JZ         done2113
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2003
+	JMP        done2113
 
-single2002:
+single2112:
 	VMOVSD X0, 224(R9)
-	JMP    done2003
+	JMP    done2113
 
-whole2001:
+whole2111:
 	VMOVUPD Y0, 224(R9)
 
-done2003:
+done2113:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2000
+	JNZ  loop2109
 	VZEROUPPER
 	RET
 
-other1999:
+other2108:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other2004
+	JNE  other2114
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -36634,7 +39375,20 @@ other1999:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop2005:
+loop2115:
+	CMPQ       ahead+80(FP), $0x00
+	JE         skip2116
+	MOVQ       ahead+80(FP), R8
+	ADDQ       SI, R8
+	BEXTRQ     DX, (R8), R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	PREFETCHT0 (R8)
+	PREFETCHT0 64(R8)
+	PREFETCHT0 128(R8)
+	PREFETCHT0 192(R8)
+
+skip2116:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -36654,33 +39408,33 @@ loop2005:
 	VMOVUPD    Y0, 192(DI)
 	VMASKMOVPD 224(R8), Y15, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole2006
+	JZ         whole2117
 	TESTB      $0x02, n+32(FP)
-	JZ         single2007
+	JZ         single2118
 	VMOVUPD    X0, 224(DI)
 	TESTB      $0x01, n+32(FP)
-	JZ         done2008
+	JZ         done2119
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2008
+	JMP        done2119
 
-single2007:
+single2118:
 	VMOVSD X0, 224(DI)
-	JMP    done2008
+	JMP    done2119
 
-whole2006:
+whole2117:
 	VMOVUPD Y0, 224(DI)
 
-done2008:
+done2119:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JNZ  loop2005
+	JNZ  loop2115
 	VZEROUPPER
 	RET
 
-other2004:
+other2114:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -36688,7 +39442,13 @@ other2004:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop2010:
+loop2121:
+	CMPQ ahead+80(FP), $0x00
+	JE   skip2122
+	MOVQ ahead+80(FP), DI
+	ADDQ BX, DI
+
+skip2122:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
@@ -36696,7 +39456,7 @@ loop2010:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2011:
+loop2123:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -36708,7 +39468,7 @@ loop2011:
 	VMULPD  96(R9), Y3, Y3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop2011
+	JNZ     loop2123
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y1, 32(SI)
 	VMOVUPD Y2, 64(SI)
@@ -36720,7 +39480,7 @@ loop2011:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2012:
+loop2124:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -36733,34 +39493,34 @@ loop2012:
 	VMULPD     Y4, Y3, Y3
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop2012
+	JNZ        loop2124
 	VMOVUPD    Y0, 128(SI)
 	VMOVUPD    Y1, 160(SI)
 	VMOVUPD    Y2, 192(SI)
 	TESTB      $0x03, n+32(FP)
-	JZ         whole2013
+	JZ         whole2125
 	TESTB      $0x02, n+32(FP)
-	JZ         single2014
+	JZ         single2126
 	VMOVUPD    X3, 224(SI)
 	TESTB      $0x01, n+32(FP)
-	JZ         done2015
+	JZ         done2127
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 240(SI)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done2015
+	JMP        done2127
 
-single2014:
+single2126:
 	VMOVSD X3, 224(SI)
-	JMP    done2015
+	JMP    done2127
 
-whole2013:
+whole2125:
 	VMOVUPD Y3, 224(SI)
 
-done2015:
+done2127:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JNZ  loop2010
+	JNZ  loop2121
 	VZEROUPPER
 	RET
 
@@ -36776,7 +39536,7 @@ TEXT ·descend64AVX2(SB), NOSPLIT, $0-56
 	MOVQ   coordinates+32(FP), SI
 	MOVQ   rank+40(FP), DI
 
-loop2016:
+loop2128:
 	VBROADCASTSD (SI), Y10
 	VMULPD       (DX), Y10, Y0
 	VMULPD       32(DX), Y10, Y1
@@ -36789,7 +39549,7 @@ loop2016:
 	MOVQ         a+8(FP), R8
 	MOVQ         rank+40(FP), R9
 
-loop2017:
+loop2129:
 	VBROADCASTSD (BX), Y10
 	VFMADD231PD  (R8), Y10, Y0
 	VFMADD231PD  32(R8), Y10, Y1
@@ -36802,7 +39562,7 @@ loop2017:
 	ADDQ         $0x08, BX
 	ADDQ         $0x00000100, R8
 	DECQ         R9
-	JNZ          loop2017
+	JNZ          loop2129
 	VBROADCASTSD 8(SI), Y11
 	VBROADCASTSD 16(SI), Y12
 	VBROADCASTSD 24(SI), Y10
@@ -36867,7 +39627,7 @@ loop2017:
 	ADDQ         $0x00000100, DX
 	ADDQ         $0x20, SI
 	DECQ         DI
-	JNZ          loop2016
+	JNZ          loop2128
 	VADDPD       Y9, Y8, Y8
 	VEXTRACTF128 $0x01, Y8, X9
 	VADDPD       X9, X8, X8
@@ -36894,9 +39654,9 @@ TEXT ·extrapolate64AVX2(SB), NOSPLIT, $0-48
 	VMOVDQU      32(DI)(SI*8), Y15
 	DECQ         BX
 
-loop2018:
+loop2130:
 	CMPQ        BX, $0x00000004
-	JL          done2019
+	JL          done2131
 	VMOVUPD     (CX), Y2
 	VMOVUPD     (DX), Y3
 	VSUBPD      Y3, Y2, Y3
@@ -36907,34 +39667,34 @@ loop2018:
 	ADDQ        $0x20, CX
 	ADDQ        $0x20, DX
 	SUBQ        $0x00000004, BX
-	JMP         loop2018
+	JMP         loop2130
 
-done2019:
+done2131:
 	VMASKMOVPD  (CX), Y15, Y2
 	VMASKMOVPD  (DX), Y15, Y3
 	VSUBPD      Y3, Y2, Y3
 	VFMADD231PD Y3, Y0, Y2
 	VMAXPD      Y1, Y2, Y2
 	TESTB       $0x03, n+24(FP)
-	JZ          whole2020
+	JZ          whole2132
 	TESTB       $0x02, n+24(FP)
-	JZ          single2021
+	JZ          single2133
 	VMOVUPD     X2, (AX)
 	TESTB       $0x01, n+24(FP)
-	JZ          done2022
+	JZ          done2134
 	VPERM2F128  $0x01, Y2, Y2, Y2
 	VMOVSD      X2, 16(AX)
 	VPERM2F128  $0x01, Y2, Y2, Y2
-	JMP         done2022
+	JMP         done2134
 
-single2021:
+single2133:
 	VMOVSD X2, (AX)
-	JMP    done2022
+	JMP    done2134
 
-whole2020:
+whole2132:
 	VMOVUPD Y2, (AX)
 
-done2022:
+done2134:
 	VZEROUPPER
 	RET
 
@@ -36954,9 +39714,9 @@ TEXT ·lift64AVX2(SB), NOSPLIT, $0-40
 	VMOVDQU      32(DI)(SI*8), Y15
 	DECQ         BX
 
-loop2023:
+loop2135:
 	CMPQ    BX, $0x00000004
-	JL      done2024
+	JL      done2136
 	VMOVUPD (CX), Y1
 	VMOVUPD (DX), Y2
 	VANDPD  constant1<>+0(SB), Y2, Y2
@@ -36967,34 +39727,34 @@ loop2023:
 	ADDQ    $0x20, CX
 	ADDQ    $0x20, DX
 	SUBQ    $0x00000004, BX
-	JMP     loop2023
+	JMP     loop2135
 
-done2024:
+done2136:
 	VMASKMOVPD (CX), Y15, Y1
 	VMASKMOVPD (DX), Y15, Y2
 	VANDPD     constant1<>+0(SB), Y2, Y2
 	VMULPD     Y0, Y2, Y2
 	VMAXPD     Y2, Y1, Y1
 	TESTB      $0x03, n+24(FP)
-	JZ         whole2025
+	JZ         whole2137
 	TESTB      $0x02, n+24(FP)
-	JZ         single2026
+	JZ         single2138
 	VMOVUPD    X1, (AX)
 	TESTB      $0x01, n+24(FP)
-	JZ         done2027
+	JZ         done2139
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(AX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done2027
+	JMP        done2139
 
-single2026:
+single2138:
 	VMOVSD X1, (AX)
-	JMP    done2027
+	JMP    done2139
 
-whole2025:
+whole2137:
 	VMOVUPD Y1, (AX)
 
-done2027:
+done2139:
 	VZEROUPPER
 	RET
 
@@ -37015,9 +39775,9 @@ TEXT ·rescale64AVX2(SB), NOSPLIT, $0-40
 	VMOVDQU 32(R9)(R8*8), Y15
 	DECQ    DI
 
-loop2028:
+loop2140:
 	CMPQ        DI, $0x00000004
-	JL          done2029
+	JL          done2141
 	VMOVUPD     (CX), Y0
 	VMOVUPD     (DX), Y1
 	VMOVUPD     (BX), Y2
@@ -37033,9 +39793,9 @@ loop2028:
 	ADDQ        $0x20, BX
 	ADDQ        $0x20, SI
 	SUBQ        $0x00000004, DI
-	JMP         loop2028
+	JMP         loop2140
 
-done2029:
+done2141:
 	VMASKMOVPD  (CX), Y15, Y0
 	VMASKMOVPD  (DX), Y15, Y1
 	VMASKMOVPD  (BX), Y15, Y2
@@ -37045,25 +39805,25 @@ done2029:
 	VFMADD231PD Y1, Y2, Y0
 	VMAXPD      constant3<>+0(SB), Y0, Y0
 	TESTB       $0x03, n+32(FP)
-	JZ          whole2030
+	JZ          whole2142
 	TESTB       $0x02, n+32(FP)
-	JZ          single2031
+	JZ          single2143
 	VMOVUPD     X0, (AX)
 	TESTB       $0x01, n+32(FP)
-	JZ          done2032
+	JZ          done2144
 	VPERM2F128  $0x01, Y0, Y0, Y0
 	VMOVSD      X0, 16(AX)
 	VPERM2F128  $0x01, Y0, Y0, Y0
-	JMP         done2032
+	JMP         done2144
 
-single2031:
+single2143:
 	VMOVSD X0, (AX)
-	JMP    done2032
+	JMP    done2144
 
-whole2030:
+whole2142:
 	VMOVUPD Y0, (AX)
 
-done2032:
+done2144:
 	VZEROUPPER
 	RET
 
@@ -37081,7 +39841,7 @@ TEXT ·substitute64AVX2(SB), NOSPLIT, $0-48
 	XORQ DX, DX
 	MOVQ n+16(FP), R8
 
-loop2033:
+loop2145:
 	MOVQ    CX, R9
 	MOVQ    x+0(FP), R10
 	VMOVUPD (AX), Y0
@@ -37090,9 +39850,9 @@ loop2033:
 	VMOVUPD 96(AX), Y3
 	MOVQ    DX, R11
 
-loop2034:
+loop2146:
 	CMPQ         R11, $0x00000001
-	JL           done2035
+	JL           done2147
 	VMOVUPD      (R10), Y4
 	VFNMADD231PD (R9), Y4, Y0
 	VMOVUPD      32(R10), Y4
@@ -37104,9 +39864,9 @@ loop2034:
 	ADDQ         BX, R10
 	ADDQ         DI, R9
 	SUBQ         $0x00000001, R11
-	JMP          loop2034
+	JMP          loop2146
 
-done2035:
+done2147:
 	VMULPD  (R9), Y0, Y0
 	VMOVUPD Y0, (AX)
 	VMULPD  32(R9), Y1, Y1
@@ -37119,7 +39879,7 @@ done2035:
 	ADDQ    SI, CX
 	INCQ    DX
 	DECQ    R8
-	JNZ     loop2033
+	JNZ     loop2145
 	VZEROUPPER
 	RET
 
@@ -37139,9 +39899,9 @@ TEXT ·pivot64AVX2(SB), NOSPLIT, $0-24
 	VMOVUPD      64(CX), Y2
 	VMOVUPD      96(CX), Y3
 
-loop2036:
+loop2148:
 	CMPQ         AX, $0x00000001
-	JL           done2037
+	JL           done2149
 	VMOVUPD      (DX), Y4
 	VFNMADD231PD (BX), Y4, Y0
 	VMOVUPD      32(DX), Y4
@@ -37153,9 +39913,9 @@ loop2036:
 	ADDQ         $0x00000080, DX
 	ADDQ         $0x00000080, BX
 	SUBQ         $0x00000001, AX
-	JMP          loop2036
+	JMP          loop2148
 
-done2037:
+done2149:
 	VMULPD    (CX), Y6, Y5
 	VMAXPD    Y8, Y5, Y5
 	VSUBPD    Y5, Y0, Y5
@@ -37213,9 +39973,9 @@ TEXT ·sumSquares64AVX2(SB), NOSPLIT, $0-32
 	VMOVDQU      32(BX)(DX*8), Y15
 	DECQ         CX
 
-loop2038:
+loop2150:
 	CMPQ        CX, $0x00000020
-	JL          done2039
+	JL          done2151
 	VMULPD      (AX), Y8, Y9
 	VFMADD231PD Y9, Y9, Y0
 	VMULPD      32(AX), Y8, Y9
@@ -37234,19 +39994,19 @@ loop2038:
 	VFMADD231PD Y9, Y9, Y7
 	ADDQ        $0x00000100, AX
 	SUBQ        $0x00000020, CX
-	JMP         loop2038
+	JMP         loop2150
 
-done2039:
-loop2040:
+done2151:
+loop2152:
 	CMPQ        CX, $0x00000004
-	JL          done2041
+	JL          done2153
 	VMULPD      (AX), Y8, Y9
 	VFMADD231PD Y9, Y9, Y0
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x00000004, CX
-	JMP         loop2040
+	JMP         loop2152
 
-done2041:
+done2153:
 	VMASKMOVPD   (AX), Y15, Y9
 	VMULPD       Y9, Y8, Y9
 	VFMADD231PD  Y9, Y9, Y0
@@ -37281,9 +40041,9 @@ TEXT ·exp64AVX2(SB), NOSPLIT, $0-24
 	VMOVDQU 32(SI)(BX*8), Y15
 	DECQ    DX
 
-loop2042:
+loop2154:
 	CMPQ         DX, $0x00000004
-	JL           done2043
+	JL           done2155
 	VMOVUPD      (CX), Y0
 	VMAXPD       Y0, Y3, Y0
 	VMINPD       Y0, Y4, Y0
@@ -37318,9 +40078,9 @@ loop2042:
 	ADDQ         $0x20, AX
 	ADDQ         $0x20, CX
 	SUBQ         $0x00000004, DX
-	JMP          loop2042
+	JMP          loop2154
 
-done2043:
+done2155:
 	VMASKMOVPD   (CX), Y15, Y0
 	VMAXPD       Y0, Y3, Y0
 	VMINPD       Y0, Y4, Y0
@@ -37352,25 +40112,25 @@ done2043:
 	VPSLLQ       $0x34, Y2, Y2
 	VMULPD       Y2, Y1, Y1
 	TESTB        $0x03, n+16(FP)
-	JZ           whole2044
+	JZ           whole2156
 	TESTB        $0x02, n+16(FP)
-	JZ           single2045
+	JZ           single2157
 	VMOVUPD      X1, (AX)
 	TESTB        $0x01, n+16(FP)
-	JZ           done2046
+	JZ           done2158
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 16(AX)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done2046
+	JMP          done2158
 
-single2045:
+single2157:
 	VMOVSD X1, (AX)
-	JMP    done2046
+	JMP    done2158
 
-whole2044:
+whole2156:
 	VMOVUPD Y1, (AX)
 
-done2046:
+done2158:
 	VZEROUPPER
 	RET
 
@@ -37408,9 +40168,9 @@ TEXT ·log64AVX2(SB), NOSPLIT, $0-24
 	VMOVDQU 32(SI)(BX*8), Y15
 	DECQ    DX
 
-loop2047:
+loop2159:
 	CMPQ        DX, $0x00000004
-	JL          done2048
+	JL          done2160
 	VMOVUPD     (CX), Y0
 	VMOVUPD     constant0<>+0(SB), Y1
 	VCMPPD      $0x11, constant2<>+0(SB), Y0, Y3
@@ -37457,9 +40217,9 @@ loop2047:
 	ADDQ        $0x20, AX
 	ADDQ        $0x20, CX
 	SUBQ        $0x00000004, DX
-	JMP         loop2047
+	JMP         loop2159
 
-done2048:
+done2160:
 	VMASKMOVPD  (CX), Y15, Y0
 	VMOVUPD     constant0<>+0(SB), Y1
 	VCMPPD      $0x11, constant2<>+0(SB), Y0, Y3
@@ -37503,25 +40263,25 @@ done2048:
 	VCMPPD      $0x15, constant42<>+0(SB), Y0, Y3
 	VBLENDVPD   Y3, Y0, Y2, Y2
 	TESTB       $0x03, n+16(FP)
-	JZ          whole2049
+	JZ          whole2161
 	TESTB       $0x02, n+16(FP)
-	JZ          single2050
+	JZ          single2162
 	VMOVUPD     X2, (AX)
 	TESTB       $0x01, n+16(FP)
-	JZ          done2051
+	JZ          done2163
 	VPERM2F128  $0x01, Y2, Y2, Y2
 	VMOVSD      X2, 16(AX)
 	VPERM2F128  $0x01, Y2, Y2, Y2
-	JMP         done2051
+	JMP         done2163
 
-single2050:
+single2162:
 	VMOVSD X2, (AX)
-	JMP    done2051
+	JMP    done2163
 
-whole2049:
+whole2161:
 	VMOVUPD Y2, (AX)
 
-done2051:
+done2163:
 	VZEROUPPER
 	RET
 
@@ -37542,9 +40302,9 @@ TEXT ·quotient64AVX2(SB), NOSPLIT, $0-48
 	VMOVDQU      32(DI)(SI*8), Y15
 	DECQ         BX
 
-loop2052:
+loop2164:
 	CMPQ    BX, $0x00000004
-	JL      done2053
+	JL      done2165
 	VMOVUPD (CX), Y0
 	VMOVUPD (DX), Y1
 	VMULPD  Y2, Y0, Y0
@@ -37555,34 +40315,34 @@ loop2052:
 	ADDQ    $0x20, CX
 	ADDQ    $0x20, DX
 	SUBQ    $0x00000004, BX
-	JMP     loop2052
+	JMP     loop2164
 
-done2053:
+done2165:
 	VMASKMOVPD (CX), Y15, Y0
 	VMASKMOVPD (DX), Y15, Y1
 	VMULPD     Y2, Y0, Y0
 	VADDPD     Y3, Y1, Y1
 	VDIVPD     Y1, Y0, Y0
 	TESTB      $0x03, n+24(FP)
-	JZ         whole2054
+	JZ         whole2166
 	TESTB      $0x02, n+24(FP)
-	JZ         single2055
+	JZ         single2167
 	VMOVUPD    X0, (AX)
 	TESTB      $0x01, n+24(FP)
-	JZ         done2056
+	JZ         done2168
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(AX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2056
+	JMP        done2168
 
-single2055:
+single2167:
 	VMOVSD X0, (AX)
-	JMP    done2056
+	JMP    done2168
 
-whole2054:
+whole2166:
 	VMOVUPD Y0, (AX)
 
-done2056:
+done2168:
 	VZEROUPPER
 	RET
 
@@ -37603,9 +40363,9 @@ TEXT ·sumLogs64AVX2(SB), NOSPLIT, $0-40
 	VMOVDQU      32(SI)(BX*8), Y15
 	DECQ         DX
 
-loop2057:
+loop2169:
 	CMPQ        DX, $0x00000004
-	JL          done2058
+	JL          done2170
 	VMOVUPD     (CX), Y2
 	VADDPD      Y4, Y2, Y2
 	VMOVUPD     constant23<>+0(SB), Y3
@@ -37642,9 +40402,9 @@ loop2057:
 	ADDQ        $0x20, AX
 	ADDQ        $0x20, CX
 	SUBQ        $0x00000004, DX
-	JMP         loop2057
+	JMP         loop2169
 
-done2058:
+done2170:
 	VMASKMOVPD   (CX), Y15, Y2
 	VADDPD       Y4, Y2, Y2
 	VMOVUPD      constant23<>+0(SB), Y3
@@ -37698,7 +40458,7 @@ TEXT ·dots64AVX2(SB), NOSPLIT, $0-57
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider2059
+	JG      wider2171
 	MOVQ    z+8(FP), AX
 	MOVQ    out+0(FP), CX
 	MOVQ    runs+24(FP), DX
@@ -37706,14 +40466,14 @@ TEXT ·dots64AVX2(SB), NOSPLIT, $0-57
 	SHLQ    $0x03, BX
 	MOVQ    m+32(FP), SI
 
-loop2060:
+loop2172:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
 	VMASKMOVPD (DI), Y15, Y2
 	MOVL       4(DX), DI
 
-loop2061:
+loop2173:
 	VXORPD       Y0, Y0, Y0
 	VMASKMOVPD   (AX), Y15, Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -37722,24 +40482,24 @@ loop2061:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+56(FP), $0x00
-	JE           skip2062
+	JE           skip2174
 	VADDSD       (CX), X0, X0
 
-skip2062:
+skip2174:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop2061
+	JNZ    loop2173
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop2060
+	JNZ    loop2172
 	VZEROUPPER
 	RET
 
-wider2059:
+wider2171:
 	CMPQ AX, $0x00000008
-	JG   wider2063
+	JG   wider2175
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -37747,7 +40507,7 @@ wider2059:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop2064:
+loop2176:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
@@ -37755,7 +40515,7 @@ loop2064:
 	VMASKMOVPD 32(DI), Y15, Y3
 	MOVL       4(DX), DI
 
-loop2065:
+loop2177:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (AX), Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -37766,24 +40526,24 @@ loop2065:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+56(FP), $0x00
-	JE           skip2066
+	JE           skip2178
 	VADDSD       (CX), X0, X0
 
-skip2066:
+skip2178:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop2065
+	JNZ    loop2177
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop2064
+	JNZ    loop2176
 	VZEROUPPER
 	RET
 
-wider2063:
+wider2175:
 	CMPQ AX, $0x0000000c
-	JG   wider2067
+	JG   wider2179
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -37791,7 +40551,7 @@ wider2063:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop2068:
+loop2180:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
@@ -37800,7 +40560,7 @@ loop2068:
 	VMASKMOVPD 64(DI), Y15, Y4
 	MOVL       4(DX), DI
 
-loop2069:
+loop2181:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (AX), Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -37813,22 +40573,22 @@ loop2069:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+56(FP), $0x00
-	JE           skip2070
+	JE           skip2182
 	VADDSD       (CX), X0, X0
 
-skip2070:
+skip2182:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop2069
+	JNZ    loop2181
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop2068
+	JNZ    loop2180
 	VZEROUPPER
 	RET
 
-wider2067:
+wider2179:
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -37836,7 +40596,7 @@ wider2067:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop2072:
+loop2184:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
@@ -37846,7 +40606,7 @@ loop2072:
 	VMASKMOVPD 96(DI), Y15, Y5
 	MOVL       4(DX), DI
 
-loop2073:
+loop2185:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (AX), Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -37861,18 +40621,18 @@ loop2073:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+56(FP), $0x00
-	JE           skip2074
+	JE           skip2186
 	VADDSD       (CX), X0, X0
 
-skip2074:
+skip2186:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop2073
+	JNZ    loop2185
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop2072
+	JNZ    loop2184
 	VZEROUPPER
 	RET
 
@@ -37887,7 +40647,7 @@ TEXT ·combine64AVX2(SB), NOSPLIT, $0-56
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider2075
+	JG      wider2187
 	MOVQ    z+8(FP), AX
 	MOVQ    y+16(FP), CX
 	MOVQ    runs+24(FP), DX
@@ -37895,50 +40655,50 @@ TEXT ·combine64AVX2(SB), NOSPLIT, $0-56
 	SHLQ    $0x03, BX
 	MOVQ    m+32(FP), SI
 
-loop2076:
+loop2188:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
 	VMASKMOVPD (DI), Y15, Y0
 	MOVL       4(DX), R8
 
-loop2077:
+loop2189:
 	VBROADCASTSD (CX), Y1
 	VMASKMOVPD   (AX), Y15, Y2
 	VFMADD231PD  Y2, Y1, Y0
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop2077
+	JNZ          loop2189
 	TESTB        $0x03, n+40(FP)
-	JZ           whole2078
+	JZ           whole2190
 	TESTB        $0x02, n+40(FP)
-	JZ           single2079
+	JZ           single2191
 	VMOVUPD      X0, (DI)
 	TESTB        $0x01, n+40(FP)
-	JZ           done2080
+	JZ           done2192
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(DI)
 	VPERM2F128   $0x01, Y0, Y0, Y0
-	JMP          done2080
+	JMP          done2192
 
-single2079:
+single2191:
 	VMOVSD X0, (DI)
-	JMP    done2080
+	JMP    done2192
 
-whole2078:
+whole2190:
 	VMOVUPD Y0, (DI)
 
-done2080:
+done2192:
 	ADDQ $0x08, DX
 	DECQ SI
-	JNZ  loop2076
+	JNZ  loop2188
 	VZEROUPPER
 	RET
 
-wider2075:
+wider2187:
 	CMPQ AX, $0x00000008
-	JG   wider2081
+	JG   wider2193
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -37946,7 +40706,7 @@ wider2075:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop2082:
+loop2194:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
@@ -37954,7 +40714,7 @@ loop2082:
 	VMASKMOVPD 32(DI), Y15, Y1
 	MOVL       4(DX), R8
 
-loop2083:
+loop2195:
 	VBROADCASTSD (CX), Y2
 	VFMADD231PD  (AX), Y2, Y0
 	VMASKMOVPD   32(AX), Y15, Y3
@@ -37962,37 +40722,37 @@ loop2083:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop2083
+	JNZ          loop2195
 	VMOVUPD      Y0, (DI)
 	TESTB        $0x03, n+40(FP)
-	JZ           whole2084
+	JZ           whole2196
 	TESTB        $0x02, n+40(FP)
-	JZ           single2085
+	JZ           single2197
 	VMOVUPD      X1, 32(DI)
 	TESTB        $0x01, n+40(FP)
-	JZ           done2086
+	JZ           done2198
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(DI)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done2086
+	JMP          done2198
 
-single2085:
+single2197:
 	VMOVSD X1, 32(DI)
-	JMP    done2086
+	JMP    done2198
 
-whole2084:
+whole2196:
 	VMOVUPD Y1, 32(DI)
 
-done2086:
+done2198:
 	ADDQ $0x08, DX
 	DECQ SI
-	JNZ  loop2082
+	JNZ  loop2194
 	VZEROUPPER
 	RET
 
-wider2081:
+wider2193:
 	CMPQ AX, $0x0000000c
-	JG   wider2087
+	JG   wider2199
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -38000,7 +40760,7 @@ wider2081:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop2088:
+loop2200:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
@@ -38009,7 +40769,7 @@ loop2088:
 	VMASKMOVPD 64(DI), Y15, Y2
 	MOVL       4(DX), R8
 
-loop2089:
+loop2201:
 	VBROADCASTSD (CX), Y3
 	VFMADD231PD  (AX), Y3, Y0
 	VFMADD231PD  32(AX), Y3, Y1
@@ -38018,36 +40778,36 @@ loop2089:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop2089
+	JNZ          loop2201
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
 	TESTB        $0x03, n+40(FP)
-	JZ           whole2090
+	JZ           whole2202
 	TESTB        $0x02, n+40(FP)
-	JZ           single2091
+	JZ           single2203
 	VMOVUPD      X2, 64(DI)
 	TESTB        $0x01, n+40(FP)
-	JZ           done2092
+	JZ           done2204
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(DI)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done2092
+	JMP          done2204
 
-single2091:
+single2203:
 	VMOVSD X2, 64(DI)
-	JMP    done2092
+	JMP    done2204
 
-whole2090:
+whole2202:
 	VMOVUPD Y2, 64(DI)
 
-done2092:
+done2204:
 	ADDQ $0x08, DX
 	DECQ SI
-	JNZ  loop2088
+	JNZ  loop2200
 	VZEROUPPER
 	RET
 
-wider2087:
+wider2199:
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -38055,7 +40815,7 @@ wider2087:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop2094:
+loop2206:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
@@ -38065,7 +40825,7 @@ loop2094:
 	VMASKMOVPD 96(DI), Y15, Y3
 	MOVL       4(DX), R8
 
-loop2095:
+loop2207:
 	VBROADCASTSD (CX), Y4
 	VFMADD231PD  (AX), Y4, Y0
 	VFMADD231PD  32(AX), Y4, Y1
@@ -38075,33 +40835,33 @@ loop2095:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop2095
+	JNZ          loop2207
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
 	VMOVUPD      Y2, 64(DI)
 	TESTB        $0x03, n+40(FP)
-	JZ           whole2096
+	JZ           whole2208
 	TESTB        $0x02, n+40(FP)
-	JZ           single2097
+	JZ           single2209
 	VMOVUPD      X3, 96(DI)
 	TESTB        $0x01, n+40(FP)
-	JZ           done2098
+	JZ           done2210
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(DI)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done2098
+	JMP          done2210
 
-single2097:
+single2209:
 	VMOVSD X3, 96(DI)
-	JMP    done2098
+	JMP    done2210
 
-whole2096:
+whole2208:
 	VMOVUPD Y3, 96(DI)
 
-done2098:
+done2210:
 	ADDQ $0x08, DX
 	DECQ SI
-	JNZ  loop2094
+	JNZ  loop2206
 	VZEROUPPER
 	RET
 
@@ -38116,7 +40876,7 @@ TEXT ·expColumns32AVX2(SB), NOSPLIT, $0-48
 	NEGQ       CX
 	VMOVDQU    32(DX)(CX*4), Y15
 	CMPQ       AX, $0x00000008
-	JG         wider2099
+	JG         wider2211
 	MOVQ       peak+8(FP), AX
 	VMASKMOVPS (AX), Y15, Y0
 	MOVQ       x+0(FP), AX
@@ -38124,19 +40884,19 @@ TEXT ·expColumns32AVX2(SB), NOSPLIT, $0-48
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop2100:
+loop2212:
 	VMASKMOVPS (AX), Y15, Y2
 	VMAXPS     Y2, Y0, Y0
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop2100
+	JNZ        loop2212
 	VXORPD     Y1, Y1, Y1
 	MOVQ       x+0(FP), AX
 	MOVQ       ld+40(FP), CX
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop2101:
+loop2213:
 	VMASKMOVPS   (AX), Y15, Y2
 	VSUBPS       Y0, Y2, Y2
 	VMAXPS       constant43<>+0(SB), Y2, Y2
@@ -38160,7 +40920,7 @@ loop2101:
 	VMASKMOVPS   Y3, Y15, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop2101
+	JNZ          loop2213
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMASKMOVPS   Y0, Y15, (AX)
@@ -38168,9 +40928,9 @@ loop2101:
 	VZEROUPPER
 	RET
 
-wider2099:
+wider2211:
 	CMPQ       AX, $0x00000010
-	JG         wider2102
+	JG         wider2214
 	MOVQ       peak+8(FP), AX
 	VMOVUPS    (AX), Y0
 	VMASKMOVPS 32(AX), Y15, Y1
@@ -38179,13 +40939,13 @@ wider2099:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop2103:
+loop2215:
 	VMAXPS     (AX), Y0, Y0
 	VMASKMOVPS 32(AX), Y15, Y4
 	VMAXPS     Y4, Y1, Y1
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop2103
+	JNZ        loop2215
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	MOVQ       x+0(FP), AX
@@ -38193,7 +40953,7 @@ loop2103:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop2104:
+loop2216:
 	VMOVUPS      (AX), Y4
 	VSUBPS       Y0, Y4, Y4
 	VMAXPS       constant43<>+0(SB), Y4, Y4
@@ -38238,7 +40998,7 @@ loop2104:
 	VMASKMOVPS   Y5, Y15, 32(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop2104
+	JNZ          loop2216
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -38248,9 +41008,9 @@ loop2104:
 	VZEROUPPER
 	RET
 
-wider2102:
+wider2214:
 	CMPQ       AX, $0x00000018
-	JG         wider2105
+	JG         wider2217
 	MOVQ       peak+8(FP), AX
 	VMOVUPS    (AX), Y0
 	VMOVUPS    32(AX), Y1
@@ -38260,14 +41020,14 @@ wider2102:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop2106:
+loop2218:
 	VMAXPS     (AX), Y0, Y0
 	VMAXPS     32(AX), Y1, Y1
 	VMASKMOVPS 64(AX), Y15, Y6
 	VMAXPS     Y6, Y2, Y2
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop2106
+	JNZ        loop2218
 	VXORPD     Y3, Y3, Y3
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
@@ -38276,7 +41036,7 @@ loop2106:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop2107:
+loop2219:
 	VMOVUPS      (AX), Y6
 	VSUBPS       Y0, Y6, Y6
 	VMAXPS       constant43<>+0(SB), Y6, Y6
@@ -38342,7 +41102,7 @@ loop2107:
 	VMASKMOVPS   Y7, Y15, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop2107
+	JNZ          loop2219
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -38354,7 +41114,7 @@ loop2107:
 	VZEROUPPER
 	RET
 
-wider2105:
+wider2217:
 	MOVQ       peak+8(FP), AX
 	VMOVUPS    (AX), Y0
 	VMOVUPS    32(AX), Y1
@@ -38365,7 +41125,7 @@ wider2105:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop2109:
+loop2221:
 	VMAXPS     (AX), Y0, Y0
 	VMAXPS     32(AX), Y1, Y1
 	VMAXPS     64(AX), Y2, Y2
@@ -38373,7 +41133,7 @@ loop2109:
 	VMAXPS     Y8, Y3, Y3
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop2109
+	JNZ        loop2221
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
 	VXORPD     Y6, Y6, Y6
@@ -38383,7 +41143,7 @@ loop2109:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop2110:
+loop2222:
 	VMOVUPS      (AX), Y8
 	VSUBPS       Y0, Y8, Y8
 	VMAXPS       constant43<>+0(SB), Y8, Y8
@@ -38470,7 +41230,7 @@ loop2110:
 	VMASKMOVPS   Y9, Y15, 96(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop2110
+	JNZ          loop2222
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -38505,7 +41265,7 @@ TEXT ·scaleColumns32AVX2(SB), NOSPLIT, $0-48
 	NEGQ       CX
 	VMOVDQU    32(DX)(CX*4), Y15
 	CMPQ       AX, $0x00000008
-	JG         wider2111
+	JG         wider2223
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -38516,20 +41276,20 @@ TEXT ·scaleColumns32AVX2(SB), NOSPLIT, $0-48
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop2112:
+loop2224:
 	VMASKMOVPS (AX), Y15, Y1
 	VMULPS     Y1, Y0, Y1
 	VMASKMOVPS Y1, Y15, (CX)
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop2112
+	JNZ        loop2224
 	VZEROUPPER
 	RET
 
-wider2111:
+wider2223:
 	CMPQ       AX, $0x00000010
-	JG         wider2113
+	JG         wider2225
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -38541,7 +41301,7 @@ wider2111:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop2114:
+loop2226:
 	VMULPS     (AX), Y0, Y2
 	VMOVUPS    Y2, (CX)
 	VMASKMOVPS 32(AX), Y15, Y2
@@ -38550,13 +41310,13 @@ loop2114:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop2114
+	JNZ        loop2226
 	VZEROUPPER
 	RET
 
-wider2113:
+wider2225:
 	CMPQ       AX, $0x00000018
-	JG         wider2115
+	JG         wider2227
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -38569,7 +41329,7 @@ wider2113:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop2116:
+loop2228:
 	VMULPS     (AX), Y0, Y3
 	VMOVUPS    Y3, (CX)
 	VMULPS     32(AX), Y1, Y3
@@ -38580,11 +41340,11 @@ loop2116:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop2116
+	JNZ        loop2228
 	VZEROUPPER
 	RET
 
-wider2115:
+wider2227:
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -38598,7 +41358,7 @@ wider2115:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop2118:
+loop2230:
 	VMULPS     (AX), Y0, Y4
 	VMOVUPS    Y4, (CX)
 	VMULPS     32(AX), Y1, Y4
@@ -38611,7 +41371,7 @@ loop2118:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop2118
+	JNZ        loop2230
 	VZEROUPPER
 	RET
 
@@ -38631,9 +41391,9 @@ TEXT ·adagrad32AVX2(SB), NOSPLIT, $0-36
 	VMOVDQU      32(DI)(SI*4), Y15
 	DECQ         BX
 
-loop2119:
+loop2231:
 	CMPQ         BX, $0x00000008
-	JL           done2120
+	JL           done2232
 	VMOVUPS      (DX), Y2
 	VMOVUPS      (CX), Y1
 	VFMADD231PS  Y2, Y2, Y1
@@ -38647,9 +41407,9 @@ loop2119:
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, DX
 	SUBQ         $0x00000008, BX
-	JMP          loop2119
+	JMP          loop2231
 
-done2120:
+done2232:
 	VMASKMOVPS   (DX), Y15, Y2
 	VMASKMOVPS   (CX), Y15, Y1
 	VFMADD231PS  Y2, Y2, Y1
@@ -38675,7 +41435,7 @@ TEXT ·transpose64AVX2(SB), NOSPLIT, $0-48
 	XORQ SI, SI
 	SUBQ $0x04, DI
 
-loop2121:
+loop2233:
 	CMPQ    SI, DI
 	CMOVQGT DI, SI
 	MOVQ    SI, R8
@@ -38685,7 +41445,7 @@ loop2121:
 	XORQ    R9, R9
 	SUBQ    $0x04, R10
 
-loop2122:
+loop2234:
 	CMPQ        R9, R10
 	CMOVQGT     R10, R9
 	MOVQ        R9, R12
@@ -38711,9 +41471,9 @@ loop2122:
 	VMOVUPD     Y3, (R12)(DX*1)
 	ADDQ        $0x04, R9
 	CMPQ        R9, n+24(FP)
-	JL          loop2122
+	JL          loop2234
 	ADDQ        $0x04, SI
 	CMPQ        SI, m+16(FP)
-	JL          loop2121
+	JL          loop2233
 	VZEROUPPER
 	RET

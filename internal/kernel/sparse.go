@@ -17,17 +17,21 @@ type Records struct {
 	Data      []byte
 	Size      int
 	ValueMask uint64
-	// Ahead is how many records early Accumulate fetches rows, which pays if they
-	// are not in cache. Data must end with that many spare records.
+	// Ahead is how many records early rows are fetched, which pays if they are
+	// not in cache. Data must end with that many spare records.
 	Ahead int
 }
 
 // RecordPadding is the number of spare bytes before and after the records.
 const RecordPadding = 8
 
-// Value returns the value of record e.
-func (r *Records) Value(e int) float64 {
-	return math.Float64frombits(binary.LittleEndian.Uint64(r.Data[(e+1)*r.Size:]) & r.ValueMask)
+// Values sets dst to the values of the records from first on.
+func (r *Records) Values(dst []float64, first int) {
+	_ = r.Data[(first+len(dst))*r.Size+7]
+	end, size, mask := &r.Data[first*r.Size], r.Size, r.ValueMask
+	for k := range dst {
+		dst[k] = math.Float64frombits(word(end, (k+1)*size) & mask)
+	}
 }
 
 // Index returns the index that record e holds for an operand.
@@ -57,12 +61,12 @@ func NewOperand(first, width int) Operand {
 type Run = struct{ Row, Count uint32 }
 
 // Accumulate adds, for each run of the records from first on,
-// Σ value · (elementwise product of the operands' rows) to its row of out.
+// alpha · Σ value · (elementwise product of the operands' rows) to its row of out.
 // The rows of out and of the operands have n columns and no gaps.
-func (t *Table) Accumulate(out []float64, r *Records, first int, runs []Run, operands []Operand, n int) {
+func (t *Table) Accumulate(out []float64, alpha float64, r *Records, first int, runs []Run, operands []Operand, n int) {
 	records := &r.Data[RecordPadding+first*r.Size]
 	t.eachPanel(operands, n, func(j, width int, operands *Operand, count, unrolled int) {
-		t.accumulate(&out[j], records, &runs[0], operands, len(runs), width, count, unrolled, r.Size, n, r.Ahead*r.Size, r.ValueMask)
+		t.accumulate(&out[j], records, &runs[0], operands, len(runs), width, count, unrolled, r.Size, n, r.Ahead*r.Size, r.ValueMask, alpha)
 	})
 }
 
@@ -92,7 +96,7 @@ func (t *Table) Gather(z []float64, ldz int, r *Records, first, m int, operands 
 	_, _ = z[(m-1)*ldz+n-1], r.Data[2*RecordPadding+(first+m)*r.Size-1]
 	records := &r.Data[RecordPadding+first*r.Size]
 	t.eachPanel(operands, n, func(j, width int, operands *Operand, count, unrolled int) {
-		t.gather(&z[j], records, operands, m, width, count, unrolled, r.Size, n, ldz)
+		t.gather(&z[j], records, operands, m, width, count, unrolled, r.Size, n, ldz, r.Ahead*r.Size)
 	})
 }
 
@@ -124,13 +128,13 @@ func rowProduct(z []float64, record *byte, operands []Operand, ld int) []float64
 	return product
 }
 
-func accumulateGo(out *float64, record *byte, runs *Run, operands *Operand, m, n, count, _, size, ld, _ int, valueMask uint64) {
+func accumulateGo(out *float64, record *byte, runs *Run, operands *Operand, m, n, count, _, size, ld, _ int, valueMask uint64, alpha float64) {
 	var buffer [goPanel]float64
 	last, others := element(operands, count-1), span(operands, 0, count-1)
 	for _, run := range span(runs, 0, m) {
 		sums := span(out, int(run.Row)*ld, n)
 		for range run.Count {
-			value := math.Float64frombits(word(record, size-8) & valueMask)
+			value := alpha * math.Float64frombits(word(record, size-8)&valueMask)
 			row := factorRow(record, last, ld, n)
 			if count == 1 {
 				for j, v := range row {
@@ -146,7 +150,7 @@ func accumulateGo(out *float64, record *byte, runs *Run, operands *Operand, m, n
 	}
 }
 
-func gatherGo(z *float64, records *byte, operands *Operand, m, n, count, _, size, ld, ldz int) {
+func gatherGo(z *float64, records *byte, operands *Operand, m, n, count, _, size, ld, ldz, _ int) {
 	for e := range m {
 		row := span(z, e*ldz, n)
 		copy(row, rowProduct(row, element(records, e*size), span(operands, 0, count), ld))

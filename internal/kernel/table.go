@@ -31,8 +31,8 @@ type Table struct {
 	contract func(out, p, w *float64, m, n, terms, ldout, rowStep, termStep, ldw int, add bool)
 
 	recordPanel int // the same for these two
-	accumulate  func(out *float64, records *byte, runs *Run, operands *Operand, m, n, count, unrolled, size, ld, ahead int, valueMask uint64)
-	gather      func(z *float64, records *byte, operands *Operand, m, n, count, unrolled, size, ld, ldz int)
+	accumulate  func(out *float64, records *byte, runs *Run, operands *Operand, m, n, count, unrolled, size, ld, ahead int, valueMask uint64, alpha float64)
+	gather      func(z *float64, records *byte, operands *Operand, m, n, count, unrolled, size, ld, ldz, ahead int)
 
 	descend    func(out, a, b, h *float64, coordinates *Coordinate, rank int) float64
 	sumSquares func(x *float64, n int, scale float64) float64

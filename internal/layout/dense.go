@@ -24,8 +24,8 @@ type Dense struct {
 	plans  map[[2]int]modeRange // by mode and rank
 
 	contracted modeRange
-	partial    linalg.Matrix   // a row for each index of the other modes
-	used       []linalg.Matrix // copies of the factors that went into partial
+	partial    linalg.Matrix // a row for each index of the other modes
+	used       []uint64      // the fingerprints of the factors that went into partial
 }
 
 // NewDense returns the layout of scale·values. It plans its passes for sweeps
@@ -33,7 +33,7 @@ type Dense struct {
 func NewDense(p *pool.Pool, shape []int, values []float64, scale float64, order []int) *Dense {
 	return &Dense{
 		pool: p, shape: shape, values: values, scale: scale, order: order,
-		plans: map[[2]int]modeRange{}, used: make([]linalg.Matrix, len(shape)),
+		plans: map[[2]int]modeRange{}, used: make([]uint64, len(shape)),
 	}
 }
 
@@ -60,8 +60,7 @@ func (x *Dense) MTTKRP(out linalg.Matrix, mode int, factors []linalg.Matrix) {
 		x.partial.Reshape(len(x.values)/product(x.shape[modes.lo:modes.hi]), out.Cols)
 		x.contract(x.partial, modes, factors)
 		for n := modes.lo; n < modes.hi; n++ {
-			x.used[n].Reshape(x.shape[n], out.Cols)
-			x.used[n].CopyFrom(factors[n])
+			x.used[n] = fingerprint(x.pool, factors[n])
 		}
 	}
 	rest := slices.Delete(slices.Clone(factors), x.contracted.lo, x.contracted.hi)
@@ -72,8 +71,11 @@ func (x *Dense) MTTKRP(out linalg.Matrix, mode int, factors []linalg.Matrix) {
 }
 
 func (x *Dense) canServe(mode int, factors []linalg.Matrix) bool {
+	if x.contracted.has(mode) {
+		return false
+	}
 	for n := x.contracted.lo; n < x.contracted.hi; n++ {
-		if n == mode || !slices.Equal(x.used[n].Data, factors[n].Data) {
+		if x.used[n] != fingerprint(x.pool, factors[n]) {
 			return false
 		}
 	}
@@ -101,7 +103,7 @@ func (x *Dense) contract(out linalg.Matrix, modes modeRange, factors []linalg.Ma
 	cost := float64(len(x.values)) * linalg.ElementCost(out.Cols)
 	switch {
 	case middle > out.Rows && len(out.Data) <= privateSums:
-		sumInParts(x.pool, out, middle, cost, func(sums linalg.Matrix, lo, hi int) {
+		linalg.SumInParts(x.pool, out, middle, cost, func(sums linalg.Matrix, lo, hi int) {
 			eachKhatriRaoBlock(factors, out.Cols, lo, hi, func(first int, k linalg.Matrix) {
 				multiply(nil, sums, 0, outer, first, k, first > lo)
 			})
@@ -121,25 +123,6 @@ func (x *Dense) contract(out linalg.Matrix, modes modeRange, factors []linalg.Ma
 
 // privateSums is the size of a result of which each thread can have a copy.
 const privateSums = 1 << 16
-
-// sumInParts cuts 0…n among the threads, has body set a matrix of its own to
-// the sum over each part, and sets out to their total.
-func sumInParts(p *pool.Pool, out linalg.Matrix, n int, cost float64, body func(sums linalg.Matrix, lo, hi int)) {
-	cost /= float64(n)
-	sums := make([]*linalg.Matrix, p.Parts(n, cost))
-	p.Split(n, cost, func(part, lo, hi int) {
-		if part == 0 {
-			body(out, lo, hi)
-			return
-		}
-		sums[part] = linalg.Borrow[float64](out.Rows, out.Cols)
-		body(*sums[part], lo, hi)
-	})
-	for _, part := range sums[1:] {
-		linalg.AddScaled(out, 1, *part)
-		linalg.Return(part)
-	}
-}
 
 // finish takes an MTTKRP from the partial tensor P, seen as before × size ×
 // after: out[i,:] = Σ P[b,i,a,:] ∘ B[b,:] ∘ A[a,:], where B and A are the
@@ -168,7 +151,7 @@ func (x *Dense) finish(out linalg.Matrix, before, after []linalg.Matrix) {
 	}
 	cost := 0.2 * float64(len(x.partial.Data))
 	if len(before) > 0 && len(out.Data) <= privateSums || out.Rows < 4*x.pool.Threads() {
-		sumInParts(x.pool, out, terms, cost, func(sums linalg.Matrix, lo, hi int) { add(sums, 0, lo, hi) })
+		linalg.SumInParts(x.pool, out, terms, cost, func(sums linalg.Matrix, lo, hi int) { add(sums, 0, lo, hi) })
 		return
 	}
 	x.pool.Split(out.Rows, cost/float64(out.Rows), func(_, lo, hi int) { add(out.RowRange(lo, hi), lo, 0, terms) })

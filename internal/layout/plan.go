@@ -16,7 +16,7 @@ func (r modeRange) has(mode int) bool { return r.lo <= mode && mode < r.hi }
 // elements if that is more.
 const (
 	partialShare = 0.17
-	partialFree  = 1 << 20
+	partialFree  = 1 << 22
 )
 
 // Passes are planned for horizon sweeps ahead. Each sweep counts for a little less

@@ -76,13 +76,13 @@ type DenseProjector struct {
 	scale float64
 
 	partial    Array
-	contracted int             // the mode that partial has contracted, or −1
-	seen       []linalg.Matrix // the factors of the last projection
+	contracted int      // the mode that partial has contracted, or −1
+	seen       []uint64 // the fingerprints of the last projection's factors
 }
 
 // NewDenseProjector returns the projector of scale·values.
 func NewDenseProjector(p *pool.Pool, shape []int, values []float64, scale float64) *DenseProjector {
-	return &DenseProjector{pool: p, data: NewArray(shape, values), scale: scale, contracted: -1, seen: make([]linalg.Matrix, len(shape))}
+	return &DenseProjector{pool: p, data: NewArray(shape, values), scale: scale, contracted: -1, seen: make([]uint64, len(shape))}
 }
 
 // Shape implements Projector.
@@ -119,11 +119,7 @@ func (x *DenseProjector) Project(mode int, factors []linalg.Matrix, visit func(p
 
 // note remembers a factor, and reports whether it has changed.
 func (x *DenseProjector) note(mode int, factor linalg.Matrix) bool {
-	seen := &x.seen[mode]
-	if seen.Cols == factor.Cols && slices.Equal(seen.Data, factor.Data) {
-		return false
-	}
-	seen.Reshape(factor.Rows, factor.Cols)
-	seen.CopyFrom(factor)
-	return true
+	before := x.seen[mode]
+	x.seen[mode] = fingerprint(x.pool, factor)
+	return x.seen[mode] != before
 }

@@ -2,9 +2,6 @@ package layout
 
 import (
 	"slices"
-	"sort"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/polyad-go/polyad/internal/kernel"
 	"github.com/polyad-go/polyad/internal/linalg"
@@ -70,11 +67,7 @@ func (r *Rows) Before(i int) int { return r.starts[i] }
 func (r *Rows) Len() int { return r.starts[len(r.starts)-1] }
 
 // Values sets dst to the values of the entries from first on.
-func (r *Rows) Values(dst []float64, first int) {
-	for k := range dst {
-		dst[k] = r.records.Value(first + k)
-	}
-}
+func (r *Rows) Values(dst []float64, first int) { r.records.Values(dst, first) }
 
 // Index returns entry e's index in another mode.
 func (r *Rows) Index(e, mode int) int {
@@ -90,31 +83,20 @@ type Gatherer func(z linalg.Matrix, first int)
 
 // Gatherer returns the Gatherer for some factors.
 func (r *Rows) Gatherer(factors []linalg.Matrix) Gatherer {
-	operands := r.operands(factors)
+	operands, records, gathered := r.operands(factors), r.records, 0
+	for k := range operands {
+		gathered += len(factors[r.modeOf(k)].Data)
+	}
+	records.Ahead = ahead(gathered)
 	return func(z linalg.Matrix, first int) {
-		kernel.Active.Gather(z.Data, z.Stride, &r.records, first, z.Rows, operands, z.Cols)
+		kernel.Active.Gather(z.Data, z.Stride, &records, first, z.Rows, operands, z.Cols)
 	}
 }
 
 // Sum cuts the rows into ranges of about equal work, given the nanoseconds for
 // an entry and for a row, and returns the sum of body over them.
 func (r *Rows) Sum(p *pool.Pool, entryCost, rowCost float64, body func(lo, hi int) float64) float64 {
-	rows := len(r.starts) - 1
-	work := func(i int) float64 { return entryCost*float64(r.starts[i]) + rowCost*float64(i) }
-	const leastWork = 10_000
-	sums := make([]float64, max(1, min(rows, 8*p.Threads(), int(work(rows)/leastWork))))
-	cut := func(part int) int {
-		if part == len(sums) {
-			return rows
-		}
-		return sort.Search(rows, func(i int) bool { return work(i) >= work(rows)*float64(part)/float64(len(sums)) })
-	}
-	p.Run(len(sums), func(part int) {
-		if lo, hi := cut(part), cut(part+1); lo < hi {
-			sums[part] = body(lo, hi)
-		}
-	})
-	return floats.Sum(sums)
+	return p.SumByWork(len(r.starts)-1, func(i int) float64 { return entryCost*float64(r.starts[i]) + rowCost*float64(i) }, body)
 }
 
 // Runs appends the runs of the entries lo to hi−1, of which the first is in row

@@ -64,20 +64,18 @@ func (x *Sparse) MTTKRP(out linalg.Matrix, mode int, factors []linalg.Matrix) {
 	shared.Zero()
 	x.pool.Run(len(t.parts), func(index int) {
 		part := &t.parts[index]
-		owned := out.RowRange(part.lo, part.hi)
-		owned.Zero()
+		out.RowRange(part.lo, part.hi).Zero()
 		for _, b := range part.batches {
 			sums := out.Data
 			if b.shared {
 				sums = shared.Row(index)
 			}
-			kernel.Active.Accumulate(sums, &t.records, b.first, b.runs, operands, rank)
+			kernel.Active.Accumulate(sums, x.scale, &t.records, b.first, b.runs, operands, rank)
 		}
-		linalg.Scale(owned, x.scale)
 	})
 	for index, part := range t.parts {
 		if part.lo > 0 {
-			linalg.AddScaled(out.RowRange(part.lo-1, part.lo), x.scale, shared.RowRange(index, index+1))
+			linalg.AddScaled(out.RowRange(part.lo-1, part.lo), 1, shared.RowRange(index, index+1))
 		}
 	}
 }

@@ -99,10 +99,16 @@ func (t *tiled) chooseTiling(e Entries, rank int) tiling {
 	for last>>shift > 0 && len(e.Values) < shortestRun*e.Shape[t.mode]*(last>>shift+1) {
 		shift++
 	}
-	if 8*rank*(gathered-last+min(last, 1<<shift)) >= farShare*kernel.Active.Cache {
-		t.records.Ahead = fetchAhead
-	}
+	t.records.Ahead = ahead(rank * (gathered - last + min(last, 1<<shift)))
 	return tiling{t.fields[field], shift, last>>shift + 1}
+}
+
+// ahead returns how early to fetch rows that are gathered from that many elements.
+func ahead(elements int) int {
+	if 8*elements < farShare*kernel.Active.Cache {
+		return 0
+	}
+	return fetchAhead
 }
 
 // regroup sorts by tile the records of rows lo to hi−1 that lie before end, and

@@ -3,7 +3,6 @@ package layout
 import (
 	"encoding/binary"
 	"slices"
-	"sort"
 
 	"github.com/polyad-go/polyad/internal/kernel"
 	"github.com/polyad-go/polyad/internal/linalg"
@@ -122,24 +121,16 @@ func (x *Trees) Others(mode int) []int { return x.trees[mode].others }
 func (x *Trees) Project(mode int, factors []linalg.Matrix, visit func(part, first int, y linalg.Matrix)) {
 	t, rows := &x.trees[mode], x.shape[mode]
 	width := Width(factors, t.others)
-	total := t.work(rows, factors)
-	parts := x.pool.Parts(rows, total/float64(rows))
-	cut := func(part int) int {
-		if part == parts {
-			return rows
-		}
-		return sort.Search(rows, func(i int) bool { return t.work(i, factors) >= total*float64(part)/float64(parts) })
-	}
-	x.pool.Run(parts, func(part int) {
-		w := newWalk(t, factors)
+	work := func(rows int) float64 { return t.work(rows, factors) }
+	x.pool.SplitByWork(rows, x.pool.Parts(rows, work(rows)/float64(rows)), work, func(part, lo, end int) {
+		w := newWalk(t, x.scale, factors)
 		defer w.close()
 		step := max(blockElements/width, min(24, 64*blockElements/width), 1)
 		y := linalg.Borrow[float64](min(step, rows), width)
 		defer linalg.Return(y)
-		for lo, end := cut(part), cut(part+1); lo < end; lo += step {
+		for ; lo < end; lo += step {
 			block := y.RowRange(0, min(step, end-lo))
 			w.sums(block, 0, lo)
-			linalg.Scale(block, x.scale)
 			visit(part, lo, block)
 		}
 	})
@@ -161,13 +152,14 @@ const blockElements = 1 << 11
 // A walk is one thread's way through a tree.
 type walk struct {
 	*tree
+	scale       float64
 	operands    [][]kernel.Operand // for the children of each level
 	rows, below []*linalg.Matrix   // their factor rows and their sums
 	runs        []kernel.Run
 }
 
-func newWalk(t *tree, factors []linalg.Matrix) *walk {
-	w := &walk{tree: t}
+func newWalk(t *tree, scale float64, factors []linalg.Matrix) *walk {
+	w := &walk{tree: t, scale: scale}
 	for k, mode := range t.others {
 		operand := t.leaves.fields[0]
 		if k+1 < len(t.others) {
@@ -231,6 +223,6 @@ func (w *walk) sumFibres(out linalg.Matrix, starts []int) {
 		}
 	}
 	if len(w.runs) > 0 {
-		kernel.Active.Accumulate(out.Data, &w.leaves.records, starts[0], w.runs, w.operands[len(w.operands)-1], out.Cols)
+		kernel.Active.Accumulate(out.Data, w.scale, &w.leaves.records, starts[0], w.runs, w.operands[len(w.operands)-1], out.Cols)
 	}
 }

@@ -1,8 +1,6 @@
 package linalg
 
 import (
-	"sync"
-
 	"github.com/polyad-go/polyad/internal/kernel"
 	"github.com/polyad-go/polyad/internal/pool"
 )
@@ -25,9 +23,6 @@ func MulTransA[T kernel.Float](p *pool.Pool, c, a, b Mat[T]) {
 func MulTransB[T kernel.Float](p *pool.Pool, c, a, b Mat[T]) {
 	Product(p, Form{TransB: true}, c, 1, a, b)
 }
-
-// Gram sets c to aᵀ·a.
-func Gram(p *pool.Pool, c, a Matrix) { MulTransA(p, c, a, a) }
 
 // Product sets c to alpha·a·b, in the given form. c must not overlap a or b.
 //
@@ -123,23 +118,16 @@ func (job product[T]) spread(p *pool.Pool, cost float64) {
 // its cache.
 const smallOutput = 1 << 16
 
-// spreadDepth gives each thread some of the terms, and adds their sums in order.
+// spreadDepth gives each thread some of the terms.
 func (job product[T]) spreadDepth(p *pool.Pool, cost float64) {
-	cost /= float64(job.depth)
-	sums := make([]*Mat[T], p.Parts(job.depth, cost))
-	p.Split(job.depth, cost, func(index, lo, hi int) {
+	SumInParts(p, job.c, job.depth, cost, func(sum Mat[T], lo, hi int) {
 		part := job
-		part.a, part.b, part.depth = from(job.a, 0, lo), from(job.b, lo, 0), hi-lo
-		if index > 0 {
-			sums[index] = Borrow[T](job.c.Rows, job.c.Cols)
-			part.c, part.update = *sums[index], kernel.Replace
+		part.c, part.a, part.b, part.depth = sum, from(job.a, 0, lo), from(job.b, lo, 0), hi-lo
+		if lo > 0 {
+			part.update = kernel.Replace
 		}
 		part.run()
 	})
-	for _, sum := range sums[1:] {
-		AddScaled(job.c, 1, *sum)
-		Return(sum)
-	}
 }
 
 const (
@@ -218,20 +206,18 @@ func (job product[T]) blocks(height, width, depth int, buffer []T) {
 
 // stage returns how the kernel takes the k terms from k0 on.
 func (job product[T]) stage(k0, k int) (alpha T, update kernel.Update) {
-	const longestSum = 1 << 12
-	switch {
-	case k == job.depth || job.update == kernel.Add:
-		return job.alpha, job.update
-	case job.depth > longestSum && k0 == 0:
-		return job.alpha, kernel.Replace
-	case job.depth > longestSum:
-		return job.alpha, kernel.Add
-	case k0 == 0:
-		return 1, kernel.Replace
-	case k0+k < job.depth:
-		return 1, kernel.Resume
+	const longestResumed = 1 << 12 // terms
+	resumed := job.update == kernel.Replace && job.depth <= longestResumed
+	alpha, update = job.alpha, job.update
+	if resumed && k0+k < job.depth {
+		alpha = 1
 	}
-	return job.alpha, kernel.Resume
+	if resumed && k0 > 0 {
+		update = kernel.Resume
+	} else if k0 > 0 {
+		update = kernel.Add
+	}
+	return alpha, update
 }
 
 // next returns the block of a that follows one of rows × k from column k0 on, for
@@ -270,28 +256,6 @@ func evenly(size, most, unit int) int {
 	blocks := (size + most - 1) / most
 	return ((size+blocks-1)/blocks + unit - 1) / unit * unit
 }
-
-var spare32, spare64 sync.Pool
-
-func spare[T kernel.Float]() *sync.Pool {
-	if _, ok := any(T(0)).(float32); ok {
-		return &spare32
-	}
-	return &spare64
-}
-
-// Borrow returns a scratch matrix with no gaps and undefined elements.
-func Borrow[T kernel.Float](rows, cols int) *Mat[T] {
-	m, ok := spare[T]().Get().(*Mat[T])
-	if !ok {
-		m = new(Mat[T])
-	}
-	m.Reshape(rows, cols)
-	return m
-}
-
-// Return gives back what Borrow lent.
-func Return[T kernel.Float](m *Mat[T]) { spare[T]().Put(m) }
 
 // NewProduct returns the product of small matrices, in the given form.
 func NewProduct(form Form, a, b Matrix) Matrix {

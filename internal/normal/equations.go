@@ -4,10 +4,6 @@
 package normal
 
 import (
-	"sort"
-
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/internal/pool"
 	"github.com/polyad-go/polyad/internal/rowsolve"
@@ -149,29 +145,14 @@ func (e *Equations) build(first int, g, b linalg.Matrix) {
 // overRanges cuts the rows into ranges of about equal work, and returns the sum
 // of body over them.
 func (e *Equations) overRanges(p *pool.Pool, body func(lo, hi int) float64) float64 {
-	const leastWork, partsPerThread = 10_000, 4
-	rows, rank := e.b.Rows, e.b.Cols
-	work := func(row int) float64 {
+	rank := e.b.Cols
+	return p.SumByWork(e.b.Rows, func(row int) float64 {
 		sum := float64(row) * RowCost(rank)
 		for _, part := range e.own {
 			sum += part.Work(row, rank)
 		}
 		return sum
-	}
-	total := work(rows)
-	sums := make([]float64, max(1, min(rows, partsPerThread*p.Threads(), int(total/leastWork))))
-	cut := func(part int) int {
-		if part == len(sums) {
-			return rows
-		}
-		return sort.Search(rows, func(i int) bool { return work(i) >= total*float64(part)/float64(len(sums)) })
-	}
-	p.Run(len(sums), func(part int) {
-		if lo, hi := cut(part), cut(part+1); lo < hi {
-			sums[part] = body(lo, hi)
-		}
-	})
-	return floats.Sum(sums)
+	}, body)
 }
 
 // RowCost is about how many nanoseconds it takes to solve a row with its own G.

@@ -50,8 +50,10 @@ func (l Listed) Add(first int, g, b linalg.Matrix) {
 				row++
 			}
 			hi := min(l.Rows.Before(first+row+1)-at, z.Rows)
-			terms := wz.RowRange(lo, hi)
-			linalg.Product(nil, linalg.Form{TransA: true, Add: true}, g.RowRange(row*rank, (row+1)*rank), l.Weight, z.RowRange(lo, hi), terms)
+			terms, own := wz.RowRange(lo, hi), g.RowRange(row*rank, (row+1)*rank)
+			if !linalg.AddLower(own, l.Weight, z.RowRange(lo, hi), terms) && at+hi == l.Rows.Before(first+row+1) {
+				linalg.Mirror(own)
+			}
 			if l.Scale != 0 {
 				linalg.Product(nil, linalg.Form{Add: true}, b.RowRange(row, row+1), l.Weight, linalg.Wrap(1, hi-lo, x[lo:]), terms)
 			}
@@ -113,9 +115,7 @@ func (l Listed) eachChunk(lo, hi, rank int, use func(at int, z linalg.Matrix, x 
 		l.Gather(z.RowRange(0, n), lo)
 		if l.Scale != 0 {
 			l.Rows.Values(x.Data[:n], lo)
-			for k := range n {
-				x.Data[k] *= l.Scale
-			}
+			floats.Scale(l.Scale, x.Data[:n])
 		}
 		use(lo, z.RowRange(0, n), x.Data[:n])
 	}

@@ -7,6 +7,7 @@ package pool
 
 import (
 	"runtime"
+	"sort"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -115,11 +116,41 @@ func (p *Pool) Sum(n int, cost float64, body func(lo, hi int) float64) float64 {
 	}
 	sums := make([]float64, parts)
 	p.Split(n, cost, func(part, lo, hi int) { sums[part] = body(lo, hi) })
-	total := 0.0
-	for _, s := range sums {
-		total += s
+	return total(sums)
+}
+
+// SumByWork is Sum for items of uneven cost, where work gives the nanoseconds for
+// the items before i. It cuts more ranges than there are threads, so that one that
+// is done early takes on more.
+func (p *Pool) SumByWork(n int, work func(i int) float64, body func(lo, hi int) float64) float64 {
+	const leastWork, partsPerThread = 10_000, 8
+	sums := make([]float64, max(1, min(n, partsPerThread*p.Threads(), int(work(n)/leastWork))))
+	p.SplitByWork(n, len(sums), work, func(part, lo, hi int) { sums[part] = body(lo, hi) })
+	return total(sums)
+}
+
+// SplitByWork cuts 0…n into that many ranges of about equal work, and calls body on
+// those that are not empty.
+func (p *Pool) SplitByWork(n, parts int, work func(i int) float64, body func(part, lo, hi int)) {
+	cut := func(part int) int {
+		if part == parts {
+			return n
+		}
+		share := work(n) * float64(part) / float64(parts)
+		return sort.Search(n, func(i int) bool { return work(i) >= share })
 	}
-	return total
+	p.Run(parts, func(part int) {
+		if lo, hi := cut(part), cut(part+1); lo < hi {
+			body(part, lo, hi)
+		}
+	})
+}
+
+func total(sums []float64) (sum float64) {
+	for _, s := range sums {
+		sum += s
+	}
+	return sum
 }
 
 func (l *loop) run() {

@@ -96,12 +96,3 @@ func whitener(g linalg.Matrix) linalg.Matrix {
 	}
 	return root.ColRange(0, n)
 }
-
-// mirror copies the lower triangle of g to the upper.
-func mirror(g linalg.Matrix) {
-	for i := range g.Rows {
-		for j, v := range g.Row(i)[:i] {
-			g.Row(j)[i] = v
-		}
-	}
-}

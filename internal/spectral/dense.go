@@ -123,21 +123,14 @@ func (y Unfolding) eachRun(lo, hi int, visit func(column int, run linalg.Matrix)
 func (y Unfolding) sumOver(sum linalg.Matrix, n, elements int, cost float64, add func(sum, scratch linalg.Matrix, first int)) {
 	const blockElements = 1 << 15
 	step := max(blockElements/elements/48, 2) * 48
-	sums := make([]linalg.Matrix, y.pool.Parts(n, cost))
-	sum.Zero()
-	y.pool.Split(n, cost, func(part, lo, hi int) {
-		if sums[part] = sum; part > 0 {
-			sums[part] = linalg.New(sum.Rows, sum.Cols)
-		}
+	linalg.SumInParts(y.pool, sum, n, cost*float64(n), func(sum linalg.Matrix, lo, hi int) {
+		sum.Zero()
 		scratch := linalg.Borrow[float64](min(step, hi-lo), elements)
+		defer linalg.Return(scratch)
 		for ; lo < hi; lo += step {
-			add(sums[part], scratch.RowRange(0, min(step, hi-lo)), lo)
+			add(sum, scratch.RowRange(0, min(step, hi-lo)), lo)
 		}
-		linalg.Return(scratch)
 	})
-	for _, part := range sums[1:] {
-		linalg.AddScaled(sum, 1, part)
-	}
 }
 
 // smallerGram returns YYᵀ or YᵀY, whichever is smaller.
@@ -146,7 +139,6 @@ func (y Unfolding) smallerGram() linalg.Matrix {
 	if side > terms {
 		side, terms, block = terms, side, y.rowBlock
 	}
-	const band = 32
 	gram := linalg.New(side, side)
 	y.sumOver(gram, terms, side, float64(side)*linalg.ElementCost(side), func(sum, scratch linalg.Matrix, first int) {
 		b, alpha := block(scratch, first), y.scale*y.scale
@@ -155,12 +147,9 @@ func (y Unfolding) smallerGram() linalg.Matrix {
 			linalg.Scale(scratch, y.scale)
 			b, alpha = scratch, 1
 		}
-		for lo := 0; lo < side; lo += band {
-			hi := min(lo+band, side)
-			linalg.Product(nil, linalg.Form{TransA: true, Add: true}, sum.RowRange(lo, side).ColRange(lo, hi), alpha, b.ColRange(lo, side), b.ColRange(lo, hi))
-		}
+		linalg.AddLower(sum, alpha, b, b)
 	})
-	mirror(gram)
+	linalg.Mirror(gram)
 	return gram
 }
 

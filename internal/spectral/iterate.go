@@ -62,7 +62,7 @@ func (s *search) rayleighRitz() {
 	basis, image := s.basis.ColRange(0, s.size), s.image.ColRange(0, s.size)
 	h := linalg.New(s.size, s.size)
 	linalg.MulTransA(s.pool, h, image, basis)
-	mirror(h)
+	linalg.Mirror(h)
 	spectrum := linalg.NewSpectrum(h)
 	s.values = spectrum.Values[:s.k]
 	turn := linalg.New(s.size, min(2*s.k, s.size))

@@ -104,7 +104,7 @@ func (y *fibres) gram(p *pool.Pool) linalg.Matrix {
 	for i, v := range y.diagonal {
 		g.Row(i)[i] += v
 	}
-	mirror(g)
+	linalg.Mirror(g)
 	return g
 }
 

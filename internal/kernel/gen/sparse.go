@@ -126,7 +126,7 @@ func (m multiplier) multiplyInLoop(record reg.Register, use func(j int, product 
 }
 
 // fetchAhead emits the prefetch of the rows of the record that lies some bytes
-// ahead, unless that argument is 0.
+// ahead, unless that argument is 0 or the operands are not unrolled.
 func (m multiplier) fetchAhead(record reg.Register) {
 	skip := newLabel("skip")
 	CMPQ(slot("ahead"), U8(0))
@@ -143,10 +143,10 @@ func (m multiplier) fetchAhead(record reg.Register) {
 }
 
 // accumulate emits the sparse MTTKRP: for each run of records,
-// out[row] += Σ value · (product of the operands' rows).
+// out[row] += alpha · Σ value · (product of the operands' rows).
 func accumulate(t target) {
 	t.begin("accumulate", "func(out *%[1]s, records *byte, runs *"+runType+", operands *"+operandType+
-		", m, n, count, unrolled, size, ld, ahead int, valueMask uint64)")
+		", m, n, count, unrolled, size, ld, ahead int, valueMask uint64, alpha %[1]s)")
 	byOperands(t, func(m multiplier) {
 		sums, value, mask := m.vectors.many(m.width), m.vectors.one(), m.vectors.one()
 		t.broadcast(slot("valueMask"), mask)
@@ -156,9 +156,7 @@ func accumulate(t target) {
 			count := GP64()
 			MOVL(at(argument("runs")).Offset(runCount), count.As32())
 			repeat(count, func() {
-				if m.bits != nil {
-					m.fetchAhead(record)
-				}
+				m.fetchAhead(record)
 				// The value is the top of a float64 that ends where the record does.
 				end := copyOf(record)
 				ADDQ(m.size, end)
@@ -171,6 +169,10 @@ func accumulate(t target) {
 			MOVL(at(argument("runs")), row.As32())
 			IMULQ(m.rowBytes, row)
 			ADDQ(slot("out"), row)
+			t.broadcast(slot("alpha"), value)
+			for _, sum := range sums {
+				t.mul(value, sum, sum)
+			}
 			for j, sum := range sums {
 				t.apply(t.add, at(row), j, m.width, sum, sum, value)
 				t.store(sum, at(row), j, m.width)
@@ -182,11 +184,12 @@ func accumulate(t target) {
 
 // gather emits z[e] = product of the operands' rows, for each record e.
 func gather(t target) {
-	t.begin("gather", "func(z *%[1]s, records *byte, operands *"+operandType+", m, n, count, unrolled, size, ld, ldz int)")
+	t.begin("gather", "func(z *%[1]s, records *byte, operands *"+operandType+", m, n, count, unrolled, size, ld, ldz, ahead int)")
 	SHLQ(U8(3), slot("ldz"))
 	byOperands(t, func(m multiplier) {
 		record, z := argument("records"), argument("z")
 		repeat(slot("m"), func() {
+			m.fetchAhead(record)
 			m.multiply(record, func(j int, product reg.Register) { t.store(product, at(z), j, m.width) })
 			ADDQ(m.size, record)
 			ADDQ(slot("ldz"), z)
