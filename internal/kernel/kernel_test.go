@@ -64,7 +64,7 @@ func checkMultiply[T Float](t *rapid.T, table *Table) {
 			}
 		}
 	}
-	product.Multiply(c, ld, a, b, ld, m, n, k, alpha, update, Next{Offset: m * k, Parts: m % 3})
+	product.Multiply(c, ld, a, b, ld, m, n, k, alpha, update, Next{Offset: m * k, Parts: m % 3, Along: k%2 == 0})
 	mustEqual(t, c, want)
 }
 

@@ -10,7 +10,7 @@ type Float interface{ float32 | float64 }
 
 // A Product is a matrix-product kernel with its block sizes.
 type Product[T Float] struct {
-	// Rows is a multiple of every tile's height, and Cols is the usual panel.
+	// Rows is a multiple of every tile's height, and Cols is the widest panel.
 	Rows, Cols int
 
 	lanes   int
@@ -32,12 +32,13 @@ type Strided[T Float] struct {
 	Row, Col int
 }
 
-// Panel returns how many of the n columns that are left to take next.
+// Panel returns how many of the n columns that are left to take next. It leaves no
+// single vector, whose tile would be slow.
 func (p *Product[T]) Panel(n int) int {
-	if n <= len(p.heights)*p.lanes {
-		return n
+	if n > p.Cols && n <= p.Cols+p.lanes && len(p.heights) > 1 {
+		return p.Cols - p.lanes
 	}
-	return p.Cols
+	return min(n, p.Cols)
 }
 
 // Height returns the height of the tile for a panel of n columns.
@@ -51,8 +52,10 @@ type Next struct {
 	// Stride, if not 0, is the distance between its runs, each of which is as long
 	// as one tile's part of A. Otherwise it has no gaps.
 	Stride int
-	// The call fetches this one of so many parts. With no parts it fetches nothing.
+	// The call fetches this one of so many parts. Past the last it fetches nothing.
 	Part, Parts int
+	// Along has the call fetch instead what lies Offset beyond each element that it reads.
+	Along bool
 }
 
 // An Update says what becomes of the matrix c in a product.
@@ -74,7 +77,9 @@ func (p *Product[T]) Multiply(c []T, ldc int, a Strided[T], b []T, ldb, m, n, k 
 	// A tile starts fetching ahead bytes from its own part of A, and moves on by
 	// pace for each k. From one tile to the next, ahead grows by drift.
 	ahead, pace, drift, height := 0, 0, 0, p.Height(n)
-	if size := int(unsafe.Sizeof(alpha)); next.Parts > 0 {
+	if size := int(unsafe.Sizeof(alpha)); next.Along {
+		ahead, pace = next.Offset*size, a.Col*size
+	} else if next.Part < next.Parts {
 		pace = (height*size + next.Parts - 1) / next.Parts
 		ahead = next.Offset*size + next.Part*pace*k
 		drift = (cmp.Or(next.Stride, height*k) - height*a.Row) * size
