@@ -12,6 +12,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/internal/numbers"
+	"github.com/polyad-go/polyad/internal/pool"
 )
 
 // A Linkage gives the distance between two groups from those between points.
@@ -29,7 +30,7 @@ const (
 const MaxPoints = 200_000
 
 // Hierarchy clusters the rows of a matrix by their Euclidean distances. Ward's
-// linkage needs only a copy of the points; the others keep every distance, and
+// linkage needs only two copies of the points; the others keep every distance, and
 // are refused if those do not fit in memory.
 func Hierarchy(ctx context.Context, points *mat.Dense, linkage Linkage) (*Tree, error) {
 	if _, ok := updates[linkage]; !ok && linkage != Ward {
@@ -46,12 +47,15 @@ func Hierarchy(ctx context.Context, points *mat.Dense, linkage Linkage) (*Tree, 
 	if err != nil {
 		return nil, err
 	}
-	var groups space = newCentroids(scaled)
-	if linkage != Ward {
-		distance := func(i, j int) float64 { return math.Sqrt(squaredDistance(scaled.Row(i), scaled.Row(j))) }
-		if groups, err = newPairs(ctx, n, linkage, distance); err != nil {
-			return nil, err
-		}
+	if linkage == Ward {
+		threads := pool.New(0)
+		defer threads.Close()
+		return agglomerate(ctx, newCentroids(scaled, threads), n, unit)
+	}
+	distance := func(i, j int) float64 { return math.Sqrt(squaredDistance(scaled.Row(i), scaled.Row(j))) }
+	groups, err := newPairs(ctx, n, linkage, distance)
+	if err != nil {
+		return nil, err
 	}
 	return agglomerate(ctx, groups, n, unit)
 }

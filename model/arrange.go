@@ -29,9 +29,20 @@ func (m *Model) Arrange(fixed []int) {
 // to the first such mode. A component with a column of zeros gets weight 0.
 func (m *Model) Normalize(fixed []int) {
 	m.makeReal()
+	m.normalize(m.norms(), fixed)
+}
+
+// norms returns the norms of each factor's columns.
+func (m *Model) norms() [][]float64 {
 	norms := make([][]float64, len(m.Factors))
 	for mode, f := range m.Factors {
 		norms[mode] = columnNorms(f)
+	}
+	return norms
+}
+
+func (m *Model) normalize(norms [][]float64, fixed []int) {
+	for mode, f := range m.Factors {
 		if !slices.Contains(fixed, mode) {
 			divideColumns(f, norms[mode])
 			continue
@@ -140,49 +151,6 @@ func product(v float64, scales [][]float64, pick func(mode int) int) float64 {
 }
 
 func sign(v float64) float64 { return float64(cmp.Compare(v, 0)) }
-
-// columnPeaks returns each column's largest magnitude.
-func columnPeaks(f *mat.Dense) []float64 {
-	size, rank := f.Dims()
-	peaks := make([]float64, rank)
-	for i := range size {
-		for r, v := range f.RawRowView(i) {
-			if v = math.Abs(v); v > peaks[r] {
-				peaks[r] = v
-			}
-		}
-	}
-	return peaks
-}
-
-func columnNorms(f *mat.Dense) []float64 {
-	peaks := columnPeaks(f)
-	norms := make([]float64, len(peaks))
-	for i := range f.RawMatrix().Rows {
-		for r, v := range f.RawRowView(i) {
-			if v != 0 {
-				v /= peaks[r]
-				norms[r] += v * v
-			}
-		}
-	}
-	for r, sum := range norms {
-		norms[r] = peaks[r] * math.Sqrt(sum)
-	}
-	return norms
-}
-
-// divideColumns divides each column by its divisor, unless that is 0.
-func divideColumns(f *mat.Dense, divisors []float64) {
-	for i := range f.RawMatrix().Rows {
-		row := f.RawRowView(i)
-		for r, d := range divisors {
-			if d != 0 && row[r] != 0 { // a zero stays +0
-				row[r] /= d
-			}
-		}
-	}
-}
 
 // leadingSigns returns the sign of the first entry in each column that ties
 // for the largest magnitude, and 1 for a column of zeros.

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -64,31 +65,32 @@ func Compare(a, b *Model, options CompareOptions) (Match, error) {
 			return Match{}, fmt.Errorf("mode %d has size %d in one model and %d in the other", mode+1, m, n)
 		}
 		if len(a.Axes) > 0 && len(b.Axes) > 0 {
-			if err := alignRows(ub.Factors[mode], b.Axes[mode], a.Axes[mode]); err != nil {
+			var err error
+			if ub.Factors[mode], err = alignRows(ub.Factors[mode], b.Axes[mode], a.Axes[mode]); err != nil {
 				return Match{}, fmt.Errorf("mode %d: %w", mode+1, err)
 			}
 		}
 	}
 	if a.Kind == Tucker || b.Kind == Tucker {
-		return matchSubspaces(ua, ub, modes)
+		return matchSubspaces(ua, ub, modes), nil
 	}
 	return matchComponents(ua, ub, options), nil
 }
 
-// alignRows moves the rows of f from the order of one axis's labels to another's.
-func alignRows(f *mat.Dense, from, to tensor.Axis) error {
+// alignRows returns f, whose rows go by one axis's labels, in the order of another's.
+func alignRows(f *mat.Dense, from, to tensor.Axis) (*mat.Dense, error) {
 	if len(from.Labels) == 0 || len(to.Labels) == 0 || slices.Equal(from.Labels, to.Labels) {
-		return nil
+		return f, nil
 	}
-	old, index := mat.DenseCopyOf(f), from.Indexer(len(from.Labels))
+	aligned, index := cloneFactor(f), from.Indexer(len(from.Labels))
 	for i, label := range to.Labels {
 		j := index(label)
 		if j == tensor.Unseen {
-			return fmt.Errorf("only the first model has the label %q", label)
+			return nil, fmt.Errorf("only the first model has the label %q", label)
 		}
-		f.SetRow(i, old.RawRowView(j))
+		aligned.SetRow(i, f.RawRowView(j))
 	}
-	return nil
+	return aligned, nil
 }
 
 func matchComponents(a, b *Model, options CompareOptions) Match {
@@ -112,26 +114,18 @@ func matchComponents(a, b *Model, options CompareOptions) Match {
 	return match
 }
 
-func matchSubspaces(a, b *Model, modes []int) (Match, error) {
-	const rankTolerance = 1e-12 // relative to the largest singular value
+func matchSubspaces(a, b *Model, modes []int) Match {
 	match := Match{Score: 1}
 	for _, mode := range modes {
-		var bases [2]*mat.Dense
-		least := MaxRank
-		for k, f := range []*mat.Dense{a.Factors[mode], b.Factors[mode]} {
-			var svd mat.SVD
-			if !svd.Factorize(f, mat.SVDThinU) {
-				return Match{}, fmt.Errorf("the SVD of the factor of mode %d failed", mode+1)
-			}
-			rank := svd.Rank(rankTolerance)
-			if rank == 0 {
-				return Match{}, nil
-			}
-			var u mat.Dense
-			svd.UTo(&u)
-			bases[k], least = u.Slice(0, u.RawMatrix().Rows, 0, rank).(*mat.Dense), min(least, rank)
+		wa, rankA := whitening(a.Factors[mode])
+		wb, rankB := whitening(b.Factors[mode])
+		if rankA == 0 || rankB == 0 {
+			return Match{}
 		}
-		match.Score *= min(1, crossProduct(bases[0], bases[1]).Norm(2)/math.Sqrt(float64(least)))
+		// The singular values of this product are the cosines of the principal angles.
+		cross := linalg.View(crossProduct(a.Factors[mode], b.Factors[mode]))
+		cosines := linalg.NewProduct(linalg.Form{TransA: true}, wa, linalg.NewProduct(linalg.Form{}, cross, wb))
+		match.Score *= min(1, linalg.Norm(nil, cosines.Data)/math.Sqrt(float64(min(rankA, rankB))))
 	}
-	return match, nil
+	return match
 }

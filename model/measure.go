@@ -2,11 +2,11 @@ package model
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/internal/memory"
 )
 
@@ -58,10 +58,24 @@ func (m *Model) Degeneracy() (least float64, pair [2]int) {
 	return least, pair
 }
 
-// normalized returns a copy of the multilinear part, with unit columns.
+// normalized returns the multilinear part with unit columns and no negative
+// weight. Its weights or core are its own, but it shares the factors that need no
+// change, as those of most fits do.
 func (m *Model) normalized() *Model {
-	unit := (&Model{Kind: m.Kind, Weights: m.Weights, Core: m.Core, Factors: m.Factors}).Clone()
-	unit.Normalize(nil)
+	const rounding = 1e-13
+	m = m.Real()
+	unit := (&Model{Kind: m.Kind, Weights: m.Weights, Core: m.Core}).Clone()
+	unit.Factors = slices.Clone(m.Factors)
+	norms, signed := m.norms(), slices.ContainsFunc(m.Weights, math.Signbit)
+	var shared []int
+	for mode, f := range m.Factors {
+		if signed || slices.ContainsFunc(norms[mode], func(norm float64) bool { return norm != 0 && math.Abs(norm-1) > rounding }) {
+			unit.Factors[mode] = cloneFactor(f)
+		} else {
+			shared = append(shared, mode)
+		}
+	}
+	unit.normalize(norms, shared)
 	return unit
 }
 
@@ -74,13 +88,6 @@ func congruence(a, b *Model, skip []int) *mat.Dense {
 		c.MulElem(c, crossProduct(a.Factors[mode], b.Factors[mode]))
 	}
 	return c
-}
-
-// crossProduct returns AᵀB.
-func crossProduct(a, b *mat.Dense) *mat.Dense {
-	c := linalg.New(a.RawMatrix().Cols, b.RawMatrix().Cols)
-	linalg.MulTransA(nil, c, linalg.View(a), linalg.View(b))
-	return linalg.Gonum(c)
 }
 
 // checkCopy returns an error if there is no model, or no memory to normalise it.

@@ -186,8 +186,8 @@ func (m *Model) Clone() *Model {
 	c.Weights, c.Axes = slices.Clone(m.Weights), slices.Clone(m.Axes)
 	c.Factors, c.Offsets = slices.Clone(m.Factors), slices.Clone(m.Offsets)
 	for mode, f := range c.Factors {
-		if f != nil {
-			c.Factors[mode] = mat.DenseCopyOf(f)
+		if f != nil && !f.IsEmpty() {
+			c.Factors[mode] = cloneFactor(f)
 		}
 	}
 	for mode, offsets := range c.Offsets {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -35,11 +34,8 @@ const (
 // down to 1e-7 of the data. A link or offsets rule that out, and then a tensor
 // of over 2³⁰ cells is refused.
 func (m *Model) SliceFits(ctx context.Context, x tensor.Tensor) ([]SliceFit, error) {
-	if err := cmp.Or(m.checkCopy(), tensor.Check(x)); err != nil {
+	if err := cmp.Or(m.checkCopy(), m.checkData(x)); err != nil {
 		return nil, err
-	}
-	if !slices.Equal(x.Shape(), m.Shape()) {
-		return nil, fmt.Errorf("the data is %s, but the model is %s", tensor.FormatShape(x.Shape()), tensor.FormatShape(m.Shape()))
 	}
 	x, _, err := m.Preprocessing.Apply(x, SameSamples)
 	if err != nil {

@@ -12,8 +12,8 @@ import (
 // seen if it is known or, in data with nothing missing or that is sparse, if it
 // is not zero. Seen may share the data's indices.
 func (m *Model) Remember(x tensor.Tensor) error {
-	if !slices.Equal(x.Shape(), m.Shape()) {
-		return errors.New("the data is " + tensor.FormatShape(x.Shape()) + ", but the model is " + tensor.FormatShape(m.Shape()))
+	if err := m.checkData(x); err != nil {
+		return err
 	}
 	_, observed := x.(*tensor.Observed)
 	_, sparse := x.(*tensor.Sparse)

@@ -5,6 +5,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/pool"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -14,16 +16,10 @@ func (m *Model) Leverage(mode int) ([]float64, error) {
 	if err := m.checkMode(mode); err != nil {
 		return nil, err
 	}
-	f := m.normalized().Factors[mode]
-	size, rank := f.Dims()
-	root, whitened := linalg.New(rank, rank), linalg.New(size, rank)
-	linalg.InverseRoot(root, linalg.View(crossProduct(f, f)))
-	linalg.Mul(nil, whitened, linalg.View(f), root)
-	leverage := make([]float64, size)
-	for i := range leverage {
-		leverage[i] = min(1, linalg.Dot(whitened.Row(i), whitened.Row(i)))
-	}
-	return leverage, nil
+	alone := &Model{Factors: m.Real().Factors[mode : mode+1]}
+	f := alone.normalized().Factors[0]
+	w, _ := whitening(f)
+	return mapRows(f, w, func(_, white []float64) float64 { return min(1, floats.Dot(white, white)) }), nil
 }
 
 // Scores returns the factor of a mode with the components' sizes moved into it,
@@ -42,8 +38,9 @@ func (m *Model) Scores(mode int) (*mat.Dense, error) {
 			sizes[r] = linalg.Norm(nil, core.Row(r))
 		}
 	}
-	linalg.ScaleColumns(nil, f, f, sizes)
-	return unit.Factors[mode], nil
+	scores := linalg.Wrap(f.Rows, f.Cols, memory.Make[float64](f.Rows*f.Cols))
+	pool.For(f.Rows, float64(f.Cols), func(lo, hi int) { linalg.ScaleColumns(nil, scores.RowRange(lo, hi), f.RowRange(lo, hi), sizes) })
+	return linalg.Gonum(scores), nil
 }
 
 // Shares returns ⟨Mᵣ, M⟩/‖M‖² for each component Mᵣ of the multilinear part M.
@@ -97,14 +94,7 @@ func (m *Model) sliceMetric(mode int) linalg.Matrix {
 
 // sliceEnergies returns the squared norm of each slice of the multilinear part.
 func (m *Model) sliceEnergies(mode int) []float64 {
-	f := linalg.View(m.Factors[mode])
-	joined := linalg.New(f.Rows, f.Cols)
-	linalg.Mul(nil, joined, f, m.sliceMetric(mode))
-	energies := make([]float64, f.Rows)
-	for i := range energies {
-		energies[i] = linalg.Dot(f.Row(i), joined.Row(i))
-	}
-	return energies
+	return mapRows(m.Factors[mode], m.sliceMetric(mode), floats.Dot)
 }
 
 func unfolded(core *tensor.Dense, mode int) linalg.Matrix {

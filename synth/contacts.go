@@ -34,9 +34,9 @@ func contacts(rng *rand.Rand) (*Problem, error) {
 			cells.Append([]int{min(at[0], at[1]), max(at[0], at[1]), at[2]}, count)
 		}
 	}
-	p.Data, err = tensor.NewSparse(p.Data.Shape(), cells)
-	for mode := 0; mode < len(truth.Axes) && err == nil; mode++ {
-		err = p.Data.SetAxis(mode, truth.Axes[mode])
+	if p.Data, err = tensor.NewSparse(p.Data.Shape(), cells); err != nil {
+		return nil, err
 	}
-	return p, err
+	copy(p.Data.Axes(), truth.Axes)
+	return p, nil
 }

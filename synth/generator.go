@@ -2,6 +2,7 @@ package synth
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -10,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/internal/memory"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -64,37 +66,35 @@ func (g Generator) fill(rng *rand.Rand, values []float64, cols int) error {
 	return nil
 }
 
-func column(f *mat.Dense, r int) *mat.VecDense { return f.ColView(r).(*mat.VecDense) }
-
 // sumToOne divides each column by its sum, unless that is 0, and returns the sums.
 func sumToOne(f *mat.Dense) []float64 {
-	sums := make([]float64, f.RawMatrix().Cols)
-	for r := range sums {
-		c := column(f, r)
-		if sums[r] = mat.Sum(c); sums[r] != 0 {
-			c.ScaleVec(1/sums[r], c)
-		}
+	size, rank := f.Dims()
+	sums, scales := make([]float64, rank), make([]float64, rank)
+	for i := range size {
+		floats.Add(sums, f.RawRowView(i))
 	}
+	for r, sum := range sums {
+		scales[r] = 1 / cmp.Or(sum, 1)
+	}
+	linalg.ScaleColumns(nil, linalg.View(f), linalg.View(f), scales)
 	return sums
 }
 
-// orthonormalize applies Gram-Schmidt, twice for accuracy. Of Gaussian columns
-// it makes a uniformly random orthonormal set.
+// orthonormalize makes, of Gaussian columns, a uniformly random orthonormal set.
 func orthonormalize(f *mat.Dense) error {
 	size, rank := f.Dims()
 	if rank > size {
 		return fmt.Errorf("%d orthogonal or equally collinear columns need a size of at least %d, not %d", rank, rank, size)
 	}
-	q := mat.DenseCopyOf(f.T())
-	for r := range rank {
-		v := q.RawRowView(r)
-		for s := range 2 * r {
-			u := q.RawRowView(s % r)
-			floats.AddScaled(v, -floats.Dot(u, v), u)
+	// Q = F·R⁻¹, for the Cholesky factor R of FᵀF, is what Gram-Schmidt gives. A
+	// second round removes the rounding error of the first.
+	q, root := linalg.View(f), linalg.New(rank, rank)
+	for range 2 {
+		if !linalg.InverseRoot(root, linalg.NewProduct(linalg.Form{TransA: true}, q, q)) {
+			return errors.New("the columns that were drawn are not independent: try another seed")
 		}
-		floats.Scale(1/floats.Norm(v, 2), v)
+		linalg.Transform(nil, q, root)
 	}
-	f.Copy(q.T())
 	return nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -123,8 +124,10 @@ func drawEvents(rng *rand.Rand, m *model.Model, n float64) (*tensor.Sparse, erro
 		cells.Values = append(cells.Values, 1)
 	}
 	for mode, f := range m.Factors {
+		columns := linalg.New(len(counts), f.RawMatrix().Rows)
+		columns.TransposeFrom(linalg.View(f))
 		for r, count := range counts {
-			index := newSampler(mat.Col(nil, r, f))
+			index := newSampler(columns.Row(r))
 			for range count {
 				cells.Index[mode] = append(cells.Index[mode], int32(index.draw(rng)))
 			}

@@ -79,10 +79,11 @@ func Symmetrize(x Tensor, modes []int) (symmetric Tensor, already bool, err erro
 		}
 		symmetric, err = WithValues(x, values)
 	}
-	for mode := 0; mode < len(x.Shape()) && err == nil; mode++ {
-		err = symmetric.SetAxis(mode, x.Axes()[mode])
+	if err != nil {
+		return nil, false, err
 	}
-	return symmetric, already, err
+	copy(symmetric.Axes(), x.Axes())
+	return symmetric, already, nil
 }
 
 // A mirror reads a cell together with its mirror cells.

@@ -50,7 +50,7 @@ func newFrame(shape []int) (frame, error) {
 	if err := CheckShape(shape); err != nil {
 		return frame{}, err
 	}
-	return frame{shape: append([]int(nil), shape...), axes: make([]Axis, len(shape))}, nil
+	return frame{shape: slices.Clone(shape), axes: make([]Axis, len(shape))}, nil
 }
 
 // Shape returns the size of each mode.

@@ -6,48 +6,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/pool"
 )
-
-// centroids is the space of Ward's linkage, in which groups of sizes p and q
-// lie √(2pq/(p+q)) times as far apart as their means.
-type centroids struct {
-	means linalg.Matrix
-	sizes []float64
-}
-
-func newCentroids(points linalg.Matrix) *centroids {
-	return &centroids{points, slices.Repeat([]float64{1}, points.Rows)}
-}
-
-func (c *centroids) nearest(a int, candidates []int) (int, float64) {
-	best, least := -1, math.Inf(1)
-	mean, p := c.means.Row(a), c.sizes[a]
-	for _, b := range candidates {
-		q := c.sizes[b]
-		if d := squaredDistance(mean, c.means.Row(b)) * (2 * p * q / (p + q)); d < least && b != a {
-			best, least = b, d
-		}
-	}
-	return best, math.Sqrt(least)
-}
-
-func (c *centroids) merge(a, b int, _ []int) {
-	c.sizes[b] += c.sizes[a]
-	share, mean := c.sizes[a]/c.sizes[b], c.means.Row(b)
-	for r, v := range c.means.Row(a) {
-		mean[r] += share * (v - mean[r])
-	}
-}
-
-func squaredDistance(x, y []float64) (sum float64) {
-	y = y[:len(x)]
-	for r, v := range x {
-		sum += (v - y[r]) * (v - y[r])
-	}
-	return sum
-}
 
 // updates holds the Lance-Williams formulas: the distance to the union of two
 // groups, from the distance to each and the first one's share of the points.
@@ -69,11 +30,16 @@ func newPairs(ctx context.Context, n int, linkage Linkage, distance func(i, j in
 		return nil, err
 	}
 	p := &pairs{memory.Make[float64](n * (n - 1) / 2), slices.Repeat([]float64{1}, n), updates[linkage]}
-	for i := 0; i < n && ctx.Err() == nil; i++ {
-		for j := range i {
-			*p.at(i, j) = distance(i, j)
+	// Each task takes a short row with a long one, and so costs the same.
+	pool.For((n+1)/2, 10*float64(n), func(lo, hi int) {
+		for k := lo; k < hi && ctx.Err() == nil; k++ {
+			for _, i := range [2]int{k, n - 1 - k} {
+				for j := range i {
+					*p.at(i, j) = distance(i, j)
+				}
+			}
 		}
-	}
+	})
 	return p, ctx.Err()
 }
 
