@@ -18,6 +18,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/polyad-go/polyad/cluster"
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/internal/testkit"
 )
 
@@ -115,6 +116,47 @@ func TestEachMergeJoinsTheNearestGroups(t *testing.T) {
 			}
 		}
 	})
+}
+
+// wardHeights merges the nearest pair of all, by the formula of Lance and Williams.
+func wardHeights(points *mat.Dense) (heights []float64) {
+	n, _ := points.Dims()
+	d, sizes := mat.NewDense(n, n, nil), slices.Repeat([]float64{1}, n)
+	d.Apply(func(i, j int, _ float64) float64 {
+		return math.Pow(floats.Distance(points.RawRowView(i), points.RawRowView(j), 2), 2)
+	}, d)
+	for live := numbers.Below(n); len(live) > 1; {
+		a, b := live[0], live[1]
+		for k, i := range live {
+			for _, j := range live[:k] {
+				if d.At(i, j) < d.At(a, b) {
+					a, b = i, j
+				}
+			}
+		}
+		heights, live = append(heights, math.Sqrt(d.At(a, b))), slices.DeleteFunc(live, func(i int) bool { return i == a })
+		for _, c := range live {
+			v := ((sizes[a]+sizes[c])*d.At(a, c) + (sizes[b]+sizes[c])*d.At(b, c) - sizes[c]*d.At(a, b)) / (sizes[a] + sizes[b] + sizes[c])
+			if c != b {
+				d.Set(b, c, v)
+				d.Set(c, b, v)
+			}
+		}
+		sizes[b] += sizes[a]
+	}
+	return heights
+}
+
+// Far from the origin, inner products say nothing of the distances.
+func TestWardIsExactOnManyPointsAnywhere(t *testing.T) {
+	for _, offset := range []float64{0, 1e5, 1e8} {
+		points := normals(3, 300, 5)
+		floats.AddConst(offset, points.RawMatrix().Data)
+		merges := testkit.Must(cluster.Hierarchy(t.Context(), points, cluster.Ward)).Merges
+		for k, height := range wardHeights(points) {
+			testkit.Near(t, "a height", merges[k].Height, height, 1e-6)
+		}
+	}
 }
 
 func TestHierarchyRefuses(t *testing.T) {

@@ -4,6 +4,12 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/polyad-go/polyad/internal/kernel"
+	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/tensor"
 )
 
 // fibres contracts a model with one row of each factor but the last. It keeps
@@ -12,10 +18,11 @@ type fibres struct {
 	model   *Model
 	index   []int       // the rows last used
 	partial [][]float64 // partial[n] is the coefficients contracted in modes below n
+	run     [1]kernel.Run
 }
 
 func (m *Model) newFibres() *fibres {
-	f := &fibres{m, slices.Repeat([]int{-1}, len(m.Factors)-1), [][]float64{m.coefficients()}}
+	f := &fibres{model: m, index: slices.Repeat([]int{-1}, len(m.Factors)-1), partial: [][]float64{m.coefficients()}}
 	for mode, rank := range m.Ranks()[:len(f.index)] {
 		n := len(f.partial[mode])
 		if m.Kind == Tucker {
@@ -47,9 +54,51 @@ func (f *fibres) at(index []int) []float64 {
 			continue
 		}
 		clear(to)
-		for r, v := range row {
-			floats.AddScaled(to, v, from[r*len(to):(r+1)*len(to)])
-		}
+		f.run[0].Count = uint32(len(row))
+		kernel.Active.Combine(to, from, row, f.run[:], len(to))
 	}
 	return f.partial[len(f.index)]
+}
+
+// A filler predicts whole fibres of the last mode, a tile to a matrix product.
+type filler struct {
+	model    *Model
+	loadings linalg.Matrix // the last factor, transposed
+	finish   func(index []int, value float64) float64
+}
+
+const tileFibres, tileLength = 96, 4096
+
+func (m *Model) newFiller() filler {
+	last := linalg.View(m.Factors[len(m.Factors)-1])
+	f := filler{m, linalg.Wrap(last.Cols, last.Rows, memory.Make[float64](last.Cols*last.Rows)), m.finisher()}
+	f.loadings.TransposeFrom(last)
+	return f
+}
+
+// fill writes predictions to values in row-major order, after skipping some fibres.
+func (f filler) fill(skipped int, values []float64) {
+	shape, last := f.model.Shape(), len(f.model.Factors)-1
+	size := shape[last]
+	all := linalg.Wrap(len(values)/size, size, values)
+	down, across := (all.Rows+tileFibres-1)/tileFibres, (size+tileLength-1)/tileLength
+	pool.For(down*across, float64(len(values)/(down*across)), func(lo, hi int) {
+		fibres, index, scores := f.model.newFibres(), make([]int, last+1), linalg.New(tileFibres, f.loadings.Rows)
+		for t := lo; t < hi; t++ {
+			first, from := t/across*tileFibres, t%across*tileLength
+			tile := all.RowRange(first, min(first+tileFibres, all.Rows)).ColRange(from, min(from+tileLength, size))
+			for k := 0; k < tile.Rows && (t == lo || from == 0); k++ {
+				copy(scores.Row(k), fibres.at(tensor.Unravel(index, shape[:last], skipped+first+k)))
+			}
+			linalg.Mul(nil, tile, scores.RowRange(0, tile.Rows), f.loadings.ColRange(from, from+tile.Cols))
+			for k := 0; k < tile.Rows && f.finish != nil; k++ {
+				tensor.Unravel(index, shape[:last], skipped+first+k)
+				row := tile.Row(k)
+				for i, v := range row {
+					index[last] = from + i
+					row[i] = f.finish(index, v)
+				}
+			}
+		}
+	})
 }

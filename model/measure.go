@@ -27,7 +27,7 @@ func (m *Model) Norm() float64 {
 		for mode, f := range unit.Factors {
 			unit.Factors[mode] = crossProduct(f, f)
 		}
-		unit.fill(joined)
+		unit.newFiller().fill(0, joined)
 	} else {
 		mat.NewVecDense(len(c), joined).MulVec(congruence(unit, unit, nil), mat.NewVecDense(len(c), c))
 	}

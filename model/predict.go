@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/internal/pool"
 	"github.com/polyad-go/polyad/tensor"
@@ -92,45 +91,8 @@ func (m *Model) Dense() (*tensor.Dense, error) {
 		return nil, err
 	}
 	copy(x.Axes(), m.Axes)
-	m.Expected().fill(x.Values())
+	m.Expected().newFiller().fill(0, x.Values())
 	return x, checkPredictions(x.Values())
-}
-
-// fibreBlock is how many fibres one matrix product fills.
-const fibreBlock = 96
-
-// fill writes every cell's prediction to values, in row-major order.
-func (m *Model) fill(values []float64) { m.fillFrom(0, values) }
-
-// fillFrom is fill for whole fibres of the last mode, after skipping some.
-func (m *Model) fillFrom(skipped int, values []float64) {
-	shape, last := m.Shape(), len(m.Factors)-1
-	size, rank := m.Factors[last].Dims()
-	loadings := linalg.New(rank, size)
-	loadings.TransposeFrom(linalg.View(m.Factors[last]))
-	finish := m.finisher()
-	count := len(values) / size
-	blocks := (count + fibreBlock - 1) / fibreBlock
-	pool.For(blocks, float64(fibreBlock*size), func(lo, hi int) {
-		fibres, index := m.newFibres(), make([]int, last+1)
-		scores := make([]float64, fibreBlock*rank)
-		for first := lo * fibreBlock; first < min(hi*fibreBlock, count); first += fibreBlock {
-			n := min(fibreBlock, count-first)
-			for k := range n {
-				tensor.Unravel(index, shape[:last], skipped+first+k)
-				copy(scores[k*rank:], fibres.at(index))
-			}
-			block := values[first*size : (first+n)*size]
-			linalg.Mul(nil, linalg.Wrap(n, size, block), linalg.Wrap(n, rank, scores), loadings)
-			for k := 0; finish != nil && k < n; k++ {
-				tensor.Unravel(index, shape[:last], skipped+first+k)
-				for i := range size {
-					index[last] = i
-					block[k*size+i] = finish(index, block[k*size+i])
-				}
-			}
-		}
-	})
 }
 
 func checkPredictions(values []float64) error {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/memory"
 	"github.com/polyad-go/polyad/internal/numbers"
+	"github.com/polyad-go/polyad/internal/pool"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -76,147 +77,107 @@ func (p *Preprocessing) run(x tensor.Tensor) (tensor.Tensor, *Preprocessing, err
 	if err := memory.Check("preprocessing", p.workspace()); err != nil {
 		return nil, nil, err
 	}
-	y, err := tensor.Clone(x)
+	y, err := transformed(x, p.Transform)
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := transformValues(y, p.Transform); err != nil {
-		return nil, nil, err
-	}
-	before := sliceRanges(y, p.Scale)
+	before := p.ranges(y)
 	after := before
+	if len(p.Center) > 0 {
+		p.center(y)
+		after = p.ranges(y)
+	}
+	p.scale(y, before, after)
+	return y, p, nil
+}
+
+// ranges returns those of the slices of each mode whose scales are to be found.
+func (p *Preprocessing) ranges(y tensor.Tensor) [][]sliceRange {
+	all := make([][]sliceRange, len(p.Scale))
+	for k, mode := range p.Scale {
+		if p.Scales[k] == nil {
+			all[k] = sliceRanges(y, mode)
+		}
+	}
+	return all
+}
+
+func (p *Preprocessing) center(y tensor.Tensor) {
 	for k, mode := range p.Center {
 		if p.Means[k] == nil {
 			p.Means[k] = fibreMeans(y, mode)
 		}
-		update(y, func(index []int, v float64) float64 { return v - p.Means[k][fibreOf(index, p.Shape, mode)] })
+		means := p.Means[k]
+		visitFibres(y, mode, func(values []float64, first, step int) {
+			for e := range values {
+				values[e] -= means[first+e*step]
+			}
+		})
 	}
-	if len(p.Center) > 0 {
-		after = sliceRanges(y, p.Scale)
-	}
+}
+
+// scale tells the constant slices by their ranges before and after centring.
+func (p *Preprocessing) scale(y tensor.Tensor, before, after [][]sliceRange) {
 	for k, mode := range p.Scale {
 		if p.Scales[k] == nil {
-			p.Scales[k] = sliceRMS(y, mode)
+			now := after[k]
+			if k > 0 {
+				now = sliceRanges(y, mode)
+			}
+			p.Scales[k] = sliceRMS(y, mode, now)
 			for i, r := range after[k] {
 				if r.high-r.low <= centringNoise*before[k][i].peak() || p.Scales[k][i] == 0 {
 					p.Scales[k][i] = 1
 				}
 			}
 		}
-		update(y, func(index []int, v float64) float64 { return v / p.Scales[k][index[mode]] })
+		scales := p.Scales[k]
+		visitSlices(y, mode, func(values []float64, first, step int) {
+			for e := range values {
+				values[e] /= scales[first+e*step]
+			}
+		})
 	}
-	return y, p, nil
+}
+
+// transformed returns a copy of x after a transform, or none.
+func transformed(x tensor.Tensor, name string) (tensor.Tensor, error) {
+	y, err := tensor.Clone(x)
+	if err != nil {
+		return nil, err
+	}
+	t, to := transforms[name], y.Values()
+	if t.forward != nil {
+		pool.For(len(to), 5*valueCost, func(lo, hi int) {
+			for e := lo; e < hi; e++ {
+				to[e] = t.forward(to[e])
+			}
+		})
+	}
+	if numbers.AllFinite(to) {
+		return y, nil
+	}
+	e := 0
+	for index, v := range x.All() {
+		if math.IsInf(v, 0) {
+			return nil, fmt.Errorf("cell %s is infinite", tensor.FormatIndex(index))
+		}
+		if !math.IsNaN(v) && !numbers.Finite(to[e]) {
+			return nil, fmt.Errorf("%s needs values %s, but cell %s is %g", name, t.domain, tensor.FormatIndex(index), v)
+		}
+		e++
+	}
+	return y, nil
 }
 
 // workspace returns the bytes that the means, scales and their sums take.
 func (p *Preprocessing) workspace() float64 {
 	bytes := 0.0
 	for _, mode := range p.Center {
-		bytes += 16 * fibreCount(p.Shape, mode)
+		bytes += 32 * fibreCount(p.Shape, mode)
 	}
 	for _, mode := range p.Scale {
-		bytes += 80 * float64(p.Shape[mode])
+		bytes += 104 * float64(p.Shape[mode])
 	}
 	return bytes
-}
-
-// update replaces each listed value of x.
-func update(x tensor.Tensor, f func(index []int, v float64) float64) {
-	values, e := x.Values(), 0
-	for index, v := range x.All() {
-		values[e] = f(index, v)
-		e++
-	}
-}
-
-func transformValues(x tensor.Tensor, name string) (err error) {
-	t, ok := transforms[name]
-	update(x, func(index []int, v float64) float64 {
-		switch {
-		case err != nil || math.IsNaN(v):
-		case math.IsInf(v, 0):
-			err = fmt.Errorf("cell %s is infinite", tensor.FormatIndex(index))
-		case ok:
-			w := t.forward(v)
-			if !numbers.Finite(w) {
-				err = fmt.Errorf("%s needs values %s, but cell %s is %g", name, t.domain, tensor.FormatIndex(index), v)
-			}
-			return w
-		}
-		return v
-	})
-	return err
-}
-
-// fibreMeans returns the mean of each fibre along a mode, and the overall mean
-// for a fibre with no known cell. Running means are exact for constant fibres.
-func fibreMeans(x tensor.Tensor, mode int) []float64 {
-	shape := x.Shape()
-	means := make([]float64, int(fibreCount(shape, mode)))
-	counts := make([]float64, len(means))
-	var overall, total float64
-	for index, v := range x.All() {
-		if !math.IsNaN(v) {
-			f := fibreOf(index, shape, mode)
-			counts[f]++
-			means[f] += (v - means[f]) / counts[f]
-			overall, total = overall+v, total+1
-		}
-	}
-	for f, n := range counts {
-		if n == 0 && total > 0 {
-			means[f] = overall / total
-		}
-	}
-	return means
-}
-
-// A sliceRange describes the known cells of a slice, unlisted zeros included.
-type sliceRange struct{ low, high, count float64 }
-
-func (r sliceRange) peak() float64 { return max(-r.low, r.high) }
-
-func (r *sliceRange) add(v, times float64) {
-	if r.count == 0 {
-		r.low, r.high = v, v
-	}
-	r.low, r.high, r.count = min(r.low, v), max(r.high, v), r.count+times
-}
-
-// sliceRanges returns the range of each slice of each of the modes.
-func sliceRanges(x tensor.Tensor, modes []int) [][]sliceRange {
-	_, sparse := x.(*tensor.Sparse)
-	all := make([][]sliceRange, len(modes))
-	for k, mode := range modes {
-		ranges, listed := make([]sliceRange, x.Shape()[mode]), make([]float64, x.Shape()[mode])
-		for index, v := range x.All() {
-			listed[index[mode]]++
-			if !math.IsNaN(v) {
-				ranges[index[mode]].add(v, 1)
-			}
-		}
-		for i, n := range listed {
-			if zeros := fibreCount(x.Shape(), mode) - n; sparse && zeros > 0 {
-				ranges[i].add(0, zeros)
-			}
-		}
-		all[k] = ranges
-	}
-	return all
-}
-
-// sliceRMS returns the root mean square of the known cells of each slice.
-func sliceRMS(x tensor.Tensor, mode int) []float64 {
-	ranges := sliceRanges(x, []int{mode})[0]
-	rms := make([]float64, len(ranges))
-	for index, v := range x.All() {
-		if i := index[mode]; v != 0 && !math.IsNaN(v) {
-			v /= ranges[i].peak() // so that no square overflows
-			rms[i] += v * v
-		}
-	}
-	for i, r := range ranges {
-		rms[i] = r.peak() * math.Sqrt(rms[i]/max(r.count, 1))
-	}
-	return rms
 }

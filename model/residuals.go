@@ -105,12 +105,13 @@ func (s *sliceSums) add(mode, i int, t terms) {
 func (s *sliceSums) addAll(ctx context.Context, m *Model, read func(first int, block []float64)) error {
 	shape, last := m.Shape(), len(m.Factors)-1
 	size, fibres := shape[last], int(tensor.Size(shape[:last]))
+	filler := m.newFiller()
 	step := min(fibres, max(1, visitBlock/size))
 	data, predicted, index := make([]float64, step*size), make([]float64, step*size), make([]int, last)
 	for first := 0; first < fibres && ctx.Err() == nil; first += step {
 		n := min(step, fibres-first)
 		read(first*size, data[:n*size])
-		m.fillFrom(first, predicted[:n*size])
+		filler.fill(first, predicted[:n*size])
 		for k := range n {
 			var fibre terms
 			for i := range size {

@@ -18,7 +18,7 @@ func (m *Model) Remember(x tensor.Tensor) error {
 	_, observed := x.(*tensor.Observed)
 	_, sparse := x.(*tensor.Sparse)
 	m.ZerosKnown = sparse || !observed && x.Missing() == 0
-	if listed, ok := x.(interface{ Cells() tensor.Cells }); ok && !slices.ContainsFunc(x.Values(), math.IsNaN) {
+	if listed, ok := x.(cellList); ok && !slices.ContainsFunc(x.Values(), math.IsNaN) {
 		m.Seen = listed.Cells().Index
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -61,10 +62,11 @@ func (s *subject) overviews(modes []mode) (blocks []Block) {
 	curves := Figure{Name: "loadings", Caption: "The loadings, coloured by component."}
 	maps := Figure{Name: "loading maps", Caption: "The loadings of all the components. Of a long list of labels, each component's leaders are shown."}
 	for _, m := range modes {
-		if panel, ok := m.overview().(Lines); ok {
+		switch panel := m.overview().(type) {
+		case Lines:
 			curves.Panels = append(curves.Panels, panel)
-		} else {
-			maps.Panels, maps.Columns = append(maps.Panels, m.heatMap()), min(len(maps.Panels)+1, 2)
+		default:
+			maps.Panels, maps.Columns = append(maps.Panels, panel), min(len(maps.Panels)+1, 2)
 		}
 	}
 	for _, figure := range []Figure{curves, maps} {
@@ -103,17 +105,15 @@ func (t *Table) addHighest(header string, m mode, n int) {
 }
 
 // highest names the peak of a component in an ordered mode, or its n leaders.
-func (m mode) highest(r, n int) (names string) {
+func (m mode) highest(r, n int) string {
 	if m.ordered {
 		n = 1
 	}
-	for k, title := range m.titles(m.leading[r][:min(n, len(m.leading[r]))]) {
-		if k > 0 {
-			names += ", "
-		}
-		names += spell.Short(title, 32)
+	names := m.titles(m.leading[r][:min(n, len(m.leading[r]))])
+	for k, name := range names {
+		names[k] = spell.Short(name, 32)
 	}
-	return names
+	return strings.Join(names, ", ")
 }
 
 // rowsOf draws a row of panels, one to a mode, for each of some CP components.

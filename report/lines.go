@@ -77,7 +77,9 @@ func (l Lines) height(width vg.Length) vg.Length {
 func (l Lines) rulers() (x, y *ruler) {
 	x, y = newRuler(l.X, 0), newRuler(l.Y, 0.05)
 	for _, s := range l.Series {
-		y.hold(slices.Concat(s.Y, s.Low, s.High)...)
+		y.hold(s.Y...)
+		y.hold(s.Low...)
+		y.hold(s.High...)
 		for i := range s.Y {
 			x.hold(s.x(i))
 			if s.Style == Columns {

@@ -1,12 +1,10 @@
 package report
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/polyad-go/polyad/internal/memory"
@@ -44,10 +42,13 @@ func New(ctx context.Context, m *model.Model, options Options) (*Page, error) {
 	if err := memory.Check("drawing the model", 3*8*float64(slices.Max(m.Shape()))*float64(slices.Max(m.Ranks()))); err != nil {
 		return nil, err
 	}
-	if x := options.Data; x != nil && tensor.Check(x) != nil {
-		return nil, tensor.Check(x)
-	} else if x != nil && !slices.Equal(x.Shape(), m.Shape()) {
-		return nil, fmt.Errorf("the data is %s, but the model is %s", tensor.FormatShape(x.Shape()), tensor.FormatShape(m.Shape()))
+	if x := options.Data; x != nil {
+		if err := tensor.Check(x); err != nil {
+			return nil, err
+		}
+		if !slices.Equal(x.Shape(), m.Shape()) {
+			return nil, fmt.Errorf("the data is %s, but the model is %s", tensor.FormatShape(x.Shape()), tensor.FormatShape(m.Shape()))
+		}
 	}
 	s := newSubject(m, options.Data)
 	clustered, err := s.clustered(ctx)
@@ -159,22 +160,4 @@ func (s *subject) convergence() Section {
 			Lines{X: sweeps, Y: Axis{Title: "above the last", Log: true}, Series: []Series{{Y: gaps}}},
 		},
 	}}}
-}
-
-func percent(share float64) string { return tidyNumber(fmt.Sprintf("%.1f%%", 100*share)) }
-
-// Number spells a value to four figures, or more before the point.
-func Number(v float64) string {
-	if size := max(v, -v); size >= 1e4 && size < 1e9 {
-		return tidyNumber(strconv.FormatFloat(v, 'f', 0, 64))
-	}
-	return tidyNumber(strconv.FormatFloat(cmp.Or(v, 0), 'g', 4, 64))
-}
-
-// firstOf returns a sentence that says how much of a list is shown, if not all.
-func firstOf(shown, all int, things string) string {
-	if shown >= all {
-		return ""
-	}
-	return fmt.Sprintf(" The first %d of %d %s are shown.", shown, all, things)
 }

@@ -158,7 +158,7 @@ func (m mode) heatMap() HeatMap {
 		}
 		return HeatMap{X: x, Y: components, Z: loading, Values: m.factor.T()}
 	}
-	rows, y := numbers.Below(m.size), Axis{Title: m.name}
+	rows, y := numbers.Below(min(m.size, maxMapRows)), Axis{Title: m.name}
 	if m.size > maxMapRows {
 		rows, y.Title = union(m.leading, maxMapRows*2/3), m.name+", leading"
 	}

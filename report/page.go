@@ -9,6 +9,7 @@
 package report
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -107,12 +108,12 @@ func (p *Page) Save(path string) error { return atomicfile.Write(path, p.Write) 
 func (p *Page) SaveFigures(folder string, format Format) error {
 	return atomicfile.WriteFolder(folder, func(staging string) error {
 		for k, figure := range p.Figures() {
-			var picture strings.Builder
+			var picture bytes.Buffer
 			if err := figure.Write(&picture, format); err != nil {
 				return err
 			}
 			name := slug(fmt.Sprintf("%02d %.40s", k+1, figure.Name)) + "." + string(format)
-			if err := os.WriteFile(filepath.Join(staging, name), []byte(picture.String()), 0o666); err != nil {
+			if err := os.WriteFile(filepath.Join(staging, name), picture.Bytes(), 0o666); err != nil {
 				return err
 			}
 		}

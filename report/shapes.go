@@ -2,14 +2,12 @@ package report
 
 import (
 	"image/color"
-	"math"
 
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/polyad-go/polyad/internal/canvas"
-	"github.com/polyad-go/polyad/internal/numbers"
 )
 
 // Sizes in points. Journals ask for text of 6 to 9.
@@ -91,33 +89,3 @@ func titled(c draw.Canvas, title string) draw.Canvas {
 	c.FillText(canvas.Text(titleSize, text.XLeft, text.YTop), vg.Point{X: c.Min.X, Y: c.Max.Y + 1}, canvas.Fit(title, titleSize, c.Size().X))
 	return draw.Crop(c, 0, 0, 0, -titleHeight)
 }
-
-// A span is a range of values that grows to hold them.
-type span struct{ lo, hi float64 }
-
-func emptySpan() span { return span{math.Inf(1), math.Inf(-1)} }
-
-func (s *span) hold(values ...float64) {
-	for _, v := range values {
-		if numbers.Finite(v) {
-			s.lo, s.hi = min(s.lo, v), max(s.hi, v)
-		}
-	}
-}
-
-// proper returns a span whose ends are finite and can be told apart.
-func (s span) proper() span {
-	const far = 1e307 // so that differences are finite
-	empty := s.lo > s.hi
-	s = span{min(max(s.lo, -far), far), min(max(s.hi, -far), far)}
-	switch size := max(math.Abs(s.lo), math.Abs(s.hi)); {
-	case empty || size < 1e-300:
-		return span{0, 1}
-	case s.hi-s.lo < 1e-10*size:
-		return span{s.lo - 0.1*size, s.hi + 0.1*size}
-	}
-	return s
-}
-
-// share returns how far along the span a value lies.
-func (s span) share(v float64) float64 { return (v - s.lo) / (s.hi - s.lo) }

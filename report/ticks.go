@@ -3,7 +3,6 @@ package report
 import (
 	"math"
 	"strconv"
-	"strings"
 
 	"gonum.org/v1/plot"
 )
@@ -48,9 +47,6 @@ func tickLabel(v, step float64, exponent bool) string {
 	}
 	return tidyNumber(strconv.FormatFloat(v, 'f', max(0, places), 64))
 }
-
-// tidyNumber turns "-1.5e-07" into "−1.5e−7".
-var tidyNumber = strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e−", "-", "−").Replace
 
 // logTicks returns round values within a positive span.
 func logTicks(s span, count int) (ticks []plot.Tick) {

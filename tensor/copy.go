@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/pool"
 )
 
 // WithValues returns a tensor of x's kind, shape and axes that lists the same
@@ -33,7 +34,7 @@ func Clone(x Tensor) (Tensor, error) {
 
 func clone[T memory.Number](s []T) []T {
 	c := memory.Make[T](len(s))
-	copy(c, s)
+	pool.For(len(s), 1, func(lo, hi int) { copy(c[lo:hi], s[lo:hi]) })
 	return c
 }
 

@@ -9,6 +9,25 @@ import (
 	"github.com/polyad-go/polyad/tensor"
 )
 
+// The same two cells mean different tensors.
+func Example() {
+	cells := func() tensor.Cells { return tensor.Cells{Index: [][]int32{{0, 1}, {0, 2}}, Values: []float64{4, 3}} }
+	counts, err := tensor.NewSparse([]int{2, 3}, cells())
+	if err != nil {
+		log.Fatal(err)
+	}
+	ratings, err := tensor.NewObserved([]int{2, 3}, cells())
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, x := range []tensor.Tensor{counts, ratings} {
+		fmt.Println(x.At(0, 0), x.At(0, 1), x.Missing(), x.Norm())
+	}
+	// Output:
+	// 4 0 0 5
+	// 4 NaN 4 5
+}
+
 func ExampleUnfold() {
 	x, err := tensor.NewDense([]int{2, 3, 4}, nil)
 	if err != nil {

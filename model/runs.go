@@ -1,0 +1,69 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// A visitor takes a run of a tensor's own values, of which the kth belongs to the
+// fibre or slice first + k·step. Runs of one fibre or slice come in row-major
+// order and never at the same time, so sums repeat on any number of threads.
+type visitor func(values []float64, first, step int)
+
+// A cellList is a tensor that is not dense.
+type cellList interface{ Cells() tensor.Cells }
+
+// valueCost is about how many nanoseconds a visitor spends on a value.
+const valueCost = 2
+
+// visitFibres visits the listed cells by their fibre along a mode.
+func visitFibres(x tensor.Tensor, mode int, visit visitor) {
+	const longest = 4096 // run, so that its sums stay in cache
+	shape, values := x.Shape(), x.Values()
+	if listed, ok := x.(cellList); ok {
+		cells, index := listed.Cells(), make([]int, len(shape))
+		for e := range values {
+			visit(values[e:e+1], fibreOf(cells.At(e, index), shape, mode), 0)
+		}
+		return
+	}
+	size, after := shape[mode], int(tensor.Size(shape[mode+1:]))
+	pool.For(len(values)/size, valueCost*float64(size), func(lo, hi int) {
+		for fibre, n := lo, 1; fibre < hi; fibre += n {
+			block := values[fibre/after*size*after+fibre%after:]
+			if after == 1 {
+				visit(block[:size], fibre, 0)
+				continue
+			}
+			n = min(longest, hi-fibre, after-fibre%after)
+			for i := range size {
+				visit(block[i*after:][:n], fibre, 1)
+			}
+		}
+	})
+}
+
+// visitSlices visits the listed cells by their index in a mode.
+func visitSlices(x tensor.Tensor, mode int, visit visitor) {
+	values := x.Values()
+	if listed, ok := x.(cellList); ok {
+		for e, i := range listed.Cells().Index[mode] {
+			visit(values[e:e+1], int(i), 0)
+		}
+		return
+	}
+	size, after := x.Shape()[mode], int(tensor.Size(x.Shape()[mode+1:]))
+	pool.For(size, valueCost*float64(len(values)/size), func(lo, hi int) {
+		for block := range slices.Chunk(values, size*after) {
+			if after == 1 {
+				visit(block[lo:hi], lo, 1)
+				continue
+			}
+			for i := lo; i < hi; i++ {
+				visit(block[i*after:][:after], i, 0)
+			}
+		}
+	})
+}
