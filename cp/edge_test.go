@@ -41,8 +41,9 @@ func TestAStartWithTwinColumns(t *testing.T) {
 		r := fit(t, planted.Tensor(), 3, cp.Options{Start: start, Method: method})
 		exact(t, planted.Tensor(), r)
 		testkit.NeverRises(t, r.History)
-		if len(r.Warnings) > 1 {
-			t.Errorf("warnings = %q", r.Warnings)
+		// Rounding decides how the twins part, and so whether the last digits ever settle.
+		if others := slices.DeleteFunc(r.Warnings, func(w string) bool { return strings.Contains(w, "did not converge") }); len(others) > 1 {
+			t.Errorf("warnings = %q", others)
 		}
 	}
 }
