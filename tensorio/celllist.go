@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/polyad-go/polyad/model"
@@ -139,50 +138,12 @@ func (l *cellList) meaning(o Options) (Absent, error) {
 // merge sorts the cells and combines repeats. A cell is missing only if all of
 // its entries are.
 func (l *cellList) merge(rule tensor.Repeats, o Options) (repeats int, err error) {
-	before, missing := l.Len(), l.takeMissing()
-	if repeats, err = l.Merge(l.shape, rule); err != nil {
-		return 0, err
-	}
-	if repeats > 0 {
+	if repeats, err = l.Merge(l.shape, rule); repeats > 0 {
 		if e := screen(l.Values, Options{Threads: o.Threads}); e >= 0 {
 			return 0, fmt.Errorf("the values of cell %s are too large to add up", tensor.FormatIndex(l.position(e)))
 		}
 	}
-	if missing.Len() == 0 {
-		return repeats, nil
-	}
-	for mode := range l.Index {
-		l.Index[mode] = append(l.Index[mode], missing.Index[mode]...)
-	}
-	l.Values = append(l.Values, missing.Values...)
-	_, err = l.Merge(l.shape, tensor.First)
-	return before - l.Len(), err
-}
-
-// takeMissing removes the cells that are NaN, and returns them.
-func (l *cellList) takeMissing() tensor.Cells {
-	missing := tensor.Cells{Index: make([][]int32, len(l.Index))}
-	if !slices.ContainsFunc(l.Values, math.IsNaN) {
-		return missing
-	}
-	for mode, index := range l.Index {
-		l.Index[mode], missing.Index[mode] = splitByNaN(index, l.Values)
-	}
-	l.Values, missing.Values = splitByNaN(l.Values, l.Values)
-	return missing
-}
-
-// splitByNaN reuses s for the entries whose value is known.
-func splitByNaN[T any](s []T, values []float64) (known, missing []T) {
-	known = s[:0]
-	for e, v := range values {
-		if math.IsNaN(v) {
-			missing = append(missing, s[e])
-		} else {
-			known = append(known, s[e])
-		}
-	}
-	return known, missing
+	return repeats, err
 }
 
 // tensor returns the kind of tensor that suits the merged cells.
@@ -200,13 +161,7 @@ func (l *cellList) tensor(absent Absent) (tensor.Tensor, error) {
 		l.Len(), size, tensor.FormatShape(l.shape))
 }
 
-func (l *cellList) position(e int) []int {
-	index := make([]int, len(l.Index))
-	for mode := range index {
-		index[mode] = int(l.Index[mode][e])
-	}
-	return index
-}
+func (l *cellList) position(e int) []int { return l.At(e, make([]int, len(l.Index))) }
 
 func setAxes(x tensor.Tensor, axes []tensor.Axis) error {
 	for mode, axis := range axes {

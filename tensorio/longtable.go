@@ -162,17 +162,10 @@ func (l *longTable) uniteLabels(groups [][]int) error {
 		for k, mode := range group {
 			m := l.modes[mode]
 			m.axis.Labels, m.axis.Coords = united, nil
-			m.move(places[k])
+			table.Recode(m.index, places[k])
 		}
 	}
 	return nil
-}
-
-// move changes each index i to places[i].
-func (m *tableMode) move(places []int32) {
-	for e, i := range m.index {
-		m.index[e] = places[i]
-	}
 }
 
 // relabel changes the indices to a model's, and returns the labels that it lacks.
@@ -194,7 +187,7 @@ func (m *tableMode) relabel(like *model.Model, mode int) (unknown []string) {
 			unknown = append(unknown, label)
 		}
 	}
-	m.move(places)
+	table.Recode(m.index, places)
 	return unknown
 }
 

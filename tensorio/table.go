@@ -122,6 +122,7 @@ func openTable(s *source, kind table.Format, o Options) (*table.Table, error) {
 
 func (s *source) table(o table.Options) (*table.Table, error) {
 	if o.Format != table.Parquet && o.Format != table.Excel {
+		o.Whole = s.plain
 		return table.Open(s.stream, o)
 	}
 	whole, err := s.sections()

@@ -66,7 +66,7 @@ func (m *tableMode) fillLabels(c table.Column) (warning string) {
 	if blank := slices.Index(c.Levels, ""); blank >= 0 {
 		labels, places := table.Unite(slices.Replace(slices.Clone(c.Levels), blank, blank+1, noLabel))
 		m.axis.Labels, m.firstBlank = labels, slices.Index(m.index, int32(blank))+1
-		m.move(places[0])
+		table.Recode(m.index, places[0])
 	}
 	m.axis.Coords = coordinates(m.source, m.axis.Labels)
 	return lookalikeWarning(c.Levels)
@@ -114,7 +114,7 @@ func (m *tableMode) labelBins(first int64, used []bool, keepEmpty bool) (warning
 	if places[size] = int32(len(m.axis.Labels)); used[size] {
 		m.axis.Labels = append(m.axis.Labels, noLabel)
 	}
-	m.move(places)
+	table.Recode(m.index, places)
 	m.axis.Coords = table.Scale(m.axis.Labels)
 	if keepEmpty && m.bin.Cycle == 0 && longest >= max(10, size/4) {
 		warning = fmt.Sprintf("%d of its %d bins lie in one gap, from %s to %s; check for a stray date",

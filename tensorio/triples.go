@@ -142,11 +142,17 @@ func (l *longTable) checkTriples(chosen bool) error {
 		}
 	}
 	heads := l.modes[0].axis.Labels
-	shared := func(labels []string) int {
-		united, _ := table.Unite(heads, labels)
-		return len(heads) + len(labels) - len(united)
+	shared := func(mode int) int {
+		known, n := map[string]bool{}, 0
+		for _, label := range l.modes[mode].axis.Labels {
+			known[label] = true
+		}
+		for _, label := range heads {
+			n += either(known[label], 1, 0)
+		}
+		return n
 	}
-	if second := shared(l.modes[1].axis.Labels); !chosen && 2*second > len(heads) && second > 2*shared(l.modes[2].axis.Labels) {
+	if second := shared(1); !chosen && 2*second > len(heads) && second > 2*shared(2) {
 		return errors.New("the second column seems to hold entities: pass --modes 1,3,2 for head, tail, relation, or else --modes 1,2,3")
 	}
 	return nil

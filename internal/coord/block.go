@@ -3,7 +3,10 @@ package coord
 import (
 	"bytes"
 	"fmt"
+	"math/bits"
+	"strings"
 
+	"github.com/polyad-go/polyad/internal/textio"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -19,6 +22,9 @@ func (l layout) fields() int {
 	}
 	return l.order
 }
+
+// bytes returns the memory that n entries take.
+func (l layout) bytes(n int) float64 { return float64(n) * float64(4*l.order+8*(l.fields()-l.order)) }
 
 // An extent is the range of the indices as they are written, with the lines
 // that an error would have to name.
@@ -53,66 +59,96 @@ func (x *extent) add(later *extent) {
 type block struct {
 	layout
 	firstLine, lines int
-	// cells has room for an entry on every line. It holds the indices as
+	// index and values have room for an entry on every line. The indices are as
 	// written less one, since most files count from 1.
-	cells tensor.Cells
-	count int
+	index  []*[]int32
+	values *[]float64
+	count  int
 	extent
 	err error
 }
 
-// parse reads the block's lines from text, which has padding after them.
-func (b *block) parse(text []byte) {
-	at := 0
-	for line := b.firstLine; line < b.firstLine+b.lines; line++ {
-		next, ok := b.plainLine(text, at, line)
-		if !ok {
-			next = at + bytes.IndexByte(text[at:], '\n') + 1
-			if err := b.anyLine(split(text[at:next]), line); err != nil {
-				b.err = atLine(line, err)
-				return
-			}
+// parse reads the block's lines from text, which has padding after them. It
+// returns the bytes of those that hold no entry.
+func (b *block) parse(text []byte) (filler int) {
+	var cells tensor.Cells
+	for _, part := range b.index {
+		cells.Index = append(cells.Index, (*part)[:b.lines])
+	}
+	if b.valued {
+		cells.Values = (*b.values)[:b.lines]
+	}
+	line, end := b.firstLine, b.firstLine+b.lines
+	for at := 0; line < end; line++ {
+		if at, line = b.plainLines(cells, text, at, line); line == end {
+			break
+		}
+		next := at + bytes.IndexByte(text[at:], '\n') + 1
+		if words := uncommented(text[at:next]); len(words) == 0 {
+			filler += next - at
+		} else if err := b.anyLine(cells, words, line); err != nil {
+			b.err = atLine(line, err)
+			return filler
 		}
 		at = next
 	}
-}
-
-// plainLine reads an entry as programs write it, and returns where the next
-// line starts. It leaves whatever else it meets to anyLine.
-func (b *block) plainLine(text []byte, at, line int) (next int, ok bool) {
-	for mode, column := range b.cells.Index {
-		index, n := digits(text, at)
-		for n == 0 {
-			if !blank(text[at]) {
-				return 0, false
-			}
-			at++
-			index, n = digits(text, at)
-		}
-		if at += n; n == 8 {
-			if index, next = moreDigits(text, at, index); next > at+2 || index > tensor.MaxSize {
-				return 0, false
-			}
-			at = next
-		}
-		if blank(text[at]) {
-			at++
-		} else if text[at] != '\n' {
-			return 0, false
-		}
-		b.see(mode, int(index), line)
-		column[b.count] = int32(index) - 1
+	for _, part := range b.index {
+		*part = (*part)[:b.count]
 	}
 	if b.valued {
-		if b.cells.Values[b.count], at, ok = decimal(text, skipBlanks(text, at)); !ok {
-			return 0, false
+		*b.values = cells.Values[:b.count]
+	}
+	return filler
+}
+
+// plainLines reads entries as programs write them, up to the first line that it
+// leaves to anyLine, and returns that line's place and number.
+func (b *block) plainLines(cells tensor.Cells, text []byte, at, line int) (int, int) {
+	for end := b.firstLine + b.lines; line < end; line++ {
+		next := at
+		for mode, column := range cells.Index {
+			word := textio.Word(text, next)
+			n := bits.TrailingZeros64(textio.NonDigits(word)|1<<63) >> 3
+			index := textio.Whole(word, n)
+			if n > 0 && (text[next+n] == ' ' || text[next+n] == '\t') {
+				next += n + 1
+			} else if index, next = looseIndex(text, next); next < 0 {
+				return at, line
+			}
+			b.see(mode, int(index), line)
+			column[b.count] = int32(index) - 1
 		}
+		if b.valued {
+			word := textio.Word(text, next)
+			n := bits.TrailingZeros64(textio.NonDigits(word)|1<<63) >> 3
+			value, ok := float64(int64(textio.Whole(word, n))), true
+			if n > 0 && text[next+n] == '\n' {
+				next += n
+			} else if value, next, ok = textio.Decimal(text, skipBlanks(text, next)); !ok {
+				return at, line
+			}
+			cells.Values[b.count] = value
+		}
+		if text[next] != '\n' {
+			if next = skipBlanks(text, next); text[next] != '\n' {
+				return at, line
+			}
+		}
+		b.count++
+		at = next + 1
 	}
-	if at = skipBlanks(text, at); text[at] != '\n' {
-		return 0, false
+	return at, line
+}
+
+// looseIndex reads an index of any length between any blanks. It returns −1 for
+// its end if there is none.
+func looseIndex(text []byte, at int) (index uint64, end int) {
+	at = skipBlanks(text, at)
+	index, end = textio.Digits(text, at, 0)
+	if end == at || end > at+10 || index > tensor.MaxSize || !blank(text[end]) && text[end] != '\n' {
+		return 0, -1
 	}
-	b.count++
-	return at + 1, true
+	return index, skipBlanks(text, end)
 }
 
 func blank(c byte) bool { return c == ' ' || c == '\t' || c == '\r' }
@@ -124,16 +160,14 @@ func skipBlanks(text []byte, at int) int {
 	return at
 }
 
-// anyLine reads the words of a line, or says what is wrong with them.
-func (b *block) anyLine(words []string, line int) (err error) {
-	if len(words) == 0 {
-		return nil
-	}
+// anyLine reads a line that is not blank, or says what is wrong with it.
+func (b *block) anyLine(cells tensor.Cells, text []byte, line int) (err error) {
+	words := strings.Fields(string(text))
 	if len(words) != b.fields() {
 		return fmt.Errorf("there are %d fields, but each line should have %d", len(words), b.fields())
 	}
-	for mode, column := range b.cells.Index {
-		index, err := parseIndex(words[mode])
+	for mode, column := range cells.Index {
+		index, err := parseWhole(words[mode], tensor.MaxSize)
 		if err != nil {
 			return fmt.Errorf("the index %w", err)
 		}
@@ -141,7 +175,7 @@ func (b *block) anyLine(words []string, line int) (err error) {
 		column[b.count] = int32(index - 1)
 	}
 	if b.valued {
-		b.cells.Values[b.count], err = parseValue(words[b.order])
+		cells.Values[b.count], err = parseValue(words[b.order])
 	}
 	b.count++
 	return err

@@ -9,10 +9,11 @@ import (
 	"bytes"
 	"cmp"
 	"io"
-	"iter"
 	"slices"
 	"strings"
 
+	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/rawarray"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -37,7 +38,7 @@ type Options struct {
 	// Threads is one for each CPU by default.
 	Threads int
 	// Whole, if not nil, is all of the text. Its lines are counted first, so
-	// that entries go straight to their place; a stream's are copied once.
+	// that entries go straight to their place; a stream's are moved once.
 	Whole *io.SectionReader
 }
 
@@ -64,7 +65,7 @@ type reader struct {
 
 // Read reads a file in any of the formats, which it tells by the first word.
 func Read(text io.Reader, opts Options) (*File, error) {
-	return (&reader{newLines(text), opts}).read()
+	return newReader(text, opts).read()
 }
 
 func (r *reader) read() (*File, error) {
@@ -96,19 +97,21 @@ func Detect(head []byte) (format Format, ok bool) {
 
 // ResemblesFROSTT reports whether the first line of data in head is an entry.
 func ResemblesFROSTT(head []byte) bool {
-	words, _ := newLines(bytes.NewReader(head)).peek()
+	words, _ := newReader(bytes.NewReader(head), Options{}).peek()
 	if len(words) < 3 || len(words) > tensor.MaxOrder+1 {
 		return false
 	}
-	l := layout{len(words) - 1, true}
-	b := block{layout: l, cells: l.make(1)}
-	return b.anyLine(words, 1) == nil
+	_, err := parseValue(words[len(words)-1])
+	return err == nil && !slices.ContainsFunc(words[:len(words)-1], func(word string) bool {
+		_, err := parseWhole(word, tensor.MaxSize)
+		return err != nil
+	})
 }
 
 // ReadCells reads a list of cells in a tensor of opts.Shape, a line for each.
 // The lines may all end in a value.
 func ReadCells(text io.Reader, opts Options) (*File, error) {
-	r := &reader{newLines(text), opts}
+	r := newReader(text, opts)
 	words, err := r.peek()
 	if err != nil {
 		return nil, err
@@ -171,34 +174,11 @@ func (r *reader) columnMajor(shape []int) (*tensor.Dense, error) {
 	if err != nil {
 		return nil, err
 	}
-	x, err := tensor.NewDense(shape, nil)
-	if err != nil {
+	byColumns := rawarray.Layout{Type: rawarray.Float64, BigEndian: rawarray.HostIsBigEndian, ColumnMajor: true, Shape: shape}
+	stored := memory.Bytes(values)
+	if values, err = byColumns.ReadAt(io.NewSectionReader(bytes.NewReader(stored), 0, int64(len(stored))), 0, r.Threads); err != nil {
 		return nil, err
 	}
-	cells := x.Values()
-	for from, to := range columnOrder(shape) {
-		cells[to] = values[from]
-	}
-	return x, nil
-}
-
-// columnOrder yields each cell's column-major and row-major place, in
-// column-major order.
-func columnOrder(shape []int) iter.Seq2[int, int] {
-	return func(yield func(int, int) bool) {
-		index, cells, place := make([]int, len(shape)), int(tensor.Size(shape)), 0
-		strides := make([]int, len(shape))
-		for mode := range shape {
-			strides[mode] = int(tensor.Size(shape[mode+1:]))
-		}
-		for n := 0; n < cells && yield(n, place); n++ {
-			for mode, size := range shape {
-				place += strides[mode]
-				if index[mode]++; index[mode] < size {
-					break
-				}
-				index[mode], place = 0, place-size*strides[mode]
-			}
-		}
-	}
+	memory.Release(stored)
+	return tensor.NewDense(shape, values)
 }

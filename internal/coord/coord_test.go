@@ -4,11 +4,9 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"math"
 	"math/rand/v2"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -24,39 +22,10 @@ func whole(text []byte) *io.SectionReader {
 	return io.NewSectionReader(bytes.NewReader(text), 0, int64(len(text)))
 }
 
-// checkDecimal compares the fast path with strconv.
-func checkDecimal(t interface{ Fatalf(string, ...any) }, word string) bool {
-	got, end, ok := decimal(append([]byte(word+"\n"), make([]byte, padding)...), 0)
-	if !ok {
-		return false
-	}
-	if want, err := strconv.ParseFloat(word[:end], 64); err != nil || math.Float64bits(got) != math.Float64bits(want) {
-		t.Fatalf("%q gave %v, want %v, %v", word[:end], got, want, err)
-	}
-	return end == len(word)
-}
-
-func TestDecimalIsCorrectlyRounded(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for range 200_000 {
-		value := random.NormFloat64() * math.Pow(10, float64(random.IntN(61)-30))
-		if word := strconv.FormatFloat(value, "efgE"[random.IntN(4)], random.IntN(23)-1, 64); !checkDecimal(t, word) {
-			t.Fatalf("the fast path declined %q", word)
-		}
-	}
-}
-
-func FuzzDecimal(f *testing.F) {
-	for _, seed := range []string{"-0", "1.5e-3", ".5", "9007199254740993", "1e+000", "-", "0.000000000000000000001"} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, word string) { checkDecimal(t, word) })
-}
-
 // manyLines returns text of several blocks, with blank lines, and its cells.
 func manyLines(n int) ([]byte, tensor.Cells) {
 	random := rand.New(rand.NewPCG(3, 4))
-	cells := layout{3, true}.make(n)
+	cells := tensor.Cells{Index: [][]int32{make([]int32, n), make([]int32, n), make([]int32, n)}, Values: make([]float64, n)}
 	var text []byte
 	for e := range n {
 		for _, column := range cells.Index {
@@ -156,14 +125,4 @@ func FuzzRead(f *testing.F) {
 			}
 		}
 	})
-}
-
-func BenchmarkRead(b *testing.B) {
-	text, _ := manyLines(1_000_000)
-	b.SetBytes(int64(len(text)))
-	for b.Loop() {
-		if _, err := Read(bytes.NewReader(text), Options{Whole: whole(text)}); err != nil {
-			b.Fatal(err)
-		}
-	}
 }

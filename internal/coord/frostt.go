@@ -67,10 +67,13 @@ func (r *reader) headedFROSTT(order int) (*File, error) {
 // WriteFROSTT writes the listed cells of x, which for a dense tensor are all.
 // A comment gives whatever a reader could not tell from them.
 func WriteFROSTT(to io.Writer, x tensor.Tensor, base model.IndexBase) error {
-	reach, hasFirst := make([]int, len(x.Shape())), false
-	for index := range x.All() {
-		for mode, i := range index {
-			reach[mode], hasFirst = max(reach[mode], i+1), hasFirst || i == 0
+	reach, hasFirst := x.Shape(), true
+	if listed, ok := x.(interface{ Cells() tensor.Cells }); ok {
+		reach, hasFirst = make([]int, len(reach)), false
+		for mode, index := range listed.Cells().Index {
+			if len(index) > 0 {
+				reach[mode], hasFirst = int(slices.Max(index))+1, hasFirst || slices.Contains(index, 0)
+			}
 		}
 	}
 	n, first := notes{observed: isObserved(x)}, 1
@@ -82,8 +85,8 @@ func WriteFROSTT(to io.Writer, x tensor.Tensor, base model.IndexBase) error {
 			n.base = base
 		}
 	}
-	w := newWriter(to)
-	_, _ = w.WriteString(n.comment("#"))
-	w.entries(x.All(), first)
-	return w.Flush()
+	w := &writer{to: to}
+	_, _ = io.WriteString(w, n.comment("#"))
+	w.entries(x, first)
+	return w.err
 }

@@ -8,6 +8,8 @@ import (
 	"io"
 	"math"
 	"strings"
+
+	"github.com/polyad-go/polyad/internal/textio"
 )
 
 // lines reads a file's header a line at a time, and hands on the rest.
@@ -20,6 +22,9 @@ type lines struct {
 	// comments holds those that stand before the first line of data.
 	comments []string
 	started  bool
+
+	filler *textio.Filler
+	bytes  int64 // read so far
 }
 
 // maxComments is how many of the leading comments are kept.
@@ -27,15 +32,29 @@ const maxComments = 100
 
 var errLongLine = fmt.Errorf("the line is longer than %d bytes", blockSize)
 
-func newLines(r io.Reader) *lines { return &lines{r: bufio.NewReaderSize(r, blockSize)} }
+func newReader(text io.Reader, opts Options) *reader {
+	l := &lines{r: bufio.NewReaderSize(text, blockSize)}
+	if opts.Whole == nil {
+		l.filler = new(textio.Filler)
+	}
+	return &reader{l, opts}
+}
+
+// uncommented returns a line without any comment, and without the space round it.
+func uncommented(line []byte) []byte {
+	for _, mark := range []string{"#", "%", "//"} {
+		line, _, _ = bytes.Cut(line, []byte(mark))
+	}
+	return bytes.TrimSpace(line)
+}
 
 // split returns a line's words, without any comment.
-func split(line []byte) []string {
-	if i := bytes.IndexAny(line, "#%"); i >= 0 {
-		line = line[:i]
-	}
-	line, _, _ = bytes.Cut(line, []byte("//"))
-	return strings.Fields(string(line))
+func split(line []byte) []string { return strings.Fields(string(uncommented(line))) }
+
+// advance counts more bytes as read.
+func (l *lines) advance(bytes int) error {
+	l.bytes += int64(bytes)
+	return l.filler.Check(l.bytes)
 }
 
 // peek returns the words of the next line that has any, or none at the end of
@@ -50,13 +69,17 @@ func (l *lines) peek() ([]string, error) {
 			return nil, err
 		case len(line) == 0:
 			return nil, nil
-		case len(split(line)) > 0:
+		case len(uncommented(line)) > 0:
 			l.ahead, l.started = line, true
 		default:
 			l.number++
-			if text := strings.TrimSpace(string(line)); text != "" && !l.started && len(l.comments) < maxComments {
-				l.comments = append(l.comments, text)
+			l.filler.Add(len(line))
+			if text := bytes.TrimSpace(line); len(text) > 0 && !l.started && len(l.comments) < maxComments {
+				l.comments = append(l.comments, string(text))
 			}
+		}
+		if err := l.advance(len(line)); err != nil {
+			return nil, err
 		}
 	}
 	return split(l.ahead), nil
@@ -80,15 +103,15 @@ func (l *lines) rest() io.Reader {
 	return io.MultiReader(bytes.NewReader(bytes.Clone(l.ahead)), l.r)
 }
 
-// numbers reads n numbers that fill one or more lines.
-func numbers[T any](l *lines, n int, what string, parse func(string) (T, error)) ([]T, error) {
-	var all []T // grows with the file, whatever the header claims
-	for len(all) < n {
+// numbers appends n numbers that fill one or more lines. The list grows with the
+// file, whatever a header claims.
+func numbers[T any](l *lines, all []T, n int, what string, parse func(string) (T, error)) ([]T, error) {
+	for end := len(all) + n; len(all) < end; {
 		words, err := l.next(what)
 		if err != nil {
 			return nil, err
 		}
-		if len(all)+len(words) > n {
+		if len(all)+len(words) > end {
 			return nil, l.errorf("too many numbers for %s, which should have %d", what, n)
 		}
 		for _, word := range words {
@@ -104,7 +127,7 @@ func numbers[T any](l *lines, n int, what string, parse func(string) (T, error))
 
 // counts reads n whole numbers.
 func (l *lines) counts(n int, what string) ([]int, error) {
-	return numbers(l, n, what, func(word string) (int, error) { return parseWhole(word, min(1<<53, math.MaxInt/2)) })
+	return numbers(l, nil, n, what, func(word string) (int, error) { return parseWhole(word, min(1<<53, math.MaxInt/2)) })
 }
 
 // end returns an error if anything but comments is left.

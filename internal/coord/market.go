@@ -138,16 +138,16 @@ func (r *reader) triangle(size int, mirror float64) (*tensor.Dense, error) {
 // dense.
 func WriteMatrixMarket(to io.Writer, x tensor.Tensor) error {
 	shape := x.Shape()
-	w := newWriter(to)
+	w := &writer{to: to}
 	if dense, ok := x.(*tensor.Dense); ok {
 		w.line(bannerWord, "matrix array real general")
 		w.sizes(shape)
 		w.columnMajor(dense)
 	} else {
 		w.line(bannerWord, "matrix coordinate real general")
-		_, _ = w.WriteString(notes{observed: isObserved(x)}.comment("%"))
+		_, _ = io.WriteString(w, notes{observed: isObserved(x)}.comment("%"))
 		w.line(shape[0], shape[1], len(x.Values()))
-		w.entries(x.All(), 1)
+		w.entries(x, 1)
 	}
-	return w.Flush()
+	return w.err
 }

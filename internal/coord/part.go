@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/textio"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -19,7 +20,7 @@ type Part struct {
 
 // ReadPart reads whole lines of entries, which follow that many other lines.
 func ReadPart(text io.Reader, linesBefore int, opts Options) (*Part, error) {
-	r := &reader{newLines(text), opts}
+	r := newReader(text, opts)
 	r.number = linesBefore
 	words, err := r.peek()
 	if err != nil {
@@ -120,6 +121,6 @@ func Lines(file *io.SectionReader, part, n int) (lines *io.SectionReader, offset
 
 // LinesBefore returns the number of lines before an offset.
 func LinesBefore(file *io.SectionReader, offset int64) (int, error) {
-	lines, err := countLines(io.NewSectionReader(file, 0, offset), nil)
+	lines, err := textio.CountLines(io.NewSectionReader(file, 0, offset), nil)
 	return lines - 1, err
 }

@@ -1,14 +1,16 @@
 package coord
 
 import (
+	"cmp"
 	"fmt"
 	"io"
-	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad/internal/memory"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -112,16 +114,13 @@ func (r *reader) matrix(shape []int) (*tensor.Dense, error) {
 }
 
 // rows reads a matrix that has a row on each line.
-func (r *reader) rows(shape []int, what string, parse func(string) (float64, error)) ([]float64, error) {
-	var values []float64
-	for i := range shape[0] {
-		row, err := numbers(r.lines, shape[1], fmt.Sprintf("row %d of %s", i+1, what), parse)
-		if err != nil {
-			return nil, err
-		}
-		values = append(values, row...)
+func (r *reader) rows(shape []int, what string, parse func(string) (float64, error)) (values []float64, err error) {
+	var held memory.Growth
+	for i := 0; i < shape[0] && err == nil; i++ {
+		values, err = numbers(r.lines, values, shape[1], "row "+strconv.Itoa(i+1)+" of "+what, parse)
+		err = cmp.Or(err, held.Add(what, 8*float64(shape[1])))
 	}
-	return values, nil
+	return values, err
 }
 
 func (r *reader) ktensor(shape []int) (*model.Model, error) {
@@ -133,7 +132,7 @@ func (r *reader) ktensor(shape []int) (*model.Model, error) {
 		return nil, r.errorf("the rank is %d, outside 1 to %d", rank[0], model.MaxRank)
 	}
 	m := &model.Model{Kind: model.CP, Axes: make([]tensor.Axis, len(shape))}
-	if m.Weights, err = numbers(r.lines, rank[0], "the weights", parseFinite); err != nil {
+	if m.Weights, err = numbers(r.lines, nil, rank[0], "the weights", parseFinite); err != nil {
 		return nil, err
 	}
 	for mode, size := range shape {
@@ -154,45 +153,35 @@ func (r *reader) ktensor(shape []int) (*model.Model, error) {
 	return m, r.end()
 }
 
-func parseFinite(word string) (float64, error) {
-	value, err := parseValue(word)
-	if math.IsNaN(value) || math.IsInf(value, 0) {
-		return 0, fmt.Errorf("%.40q is not a finite number", word)
-	}
-	return value, err
-}
-
 // WriteToolbox writes x as a tensor or an sptensor, with indices from 1.
 func WriteToolbox(to io.Writer, x tensor.Tensor) error {
-	w := newWriter(to)
+	w := &writer{to: to}
 	if dense, ok := x.(*tensor.Dense); ok {
 		w.toolboxHeader("tensor", x.Shape())
 		w.columnMajor(dense)
 	} else {
 		w.toolboxHeader("sptensor", x.Shape())
 		w.line(len(x.Values()))
-		w.entries(x.All(), 1)
+		w.entries(x, 1)
 	}
-	return w.Flush()
+	return w.err
 }
 
 // WriteKtensor writes the weights and factors of a CP or NMF model.
 func WriteKtensor(to io.Writer, m *model.Model) error {
-	w := newWriter(to)
+	w := &writer{to: to}
 	w.toolboxHeader("ktensor", m.Shape())
 	w.line(len(m.Weights))
-	w.entry(nil, 0, m.Weights...)
+	w.rows(1, len(m.Weights), func(text []byte, _ int) []byte { return appendValues(text, m.Weights...) })
 	for _, factor := range m.Factors {
 		rows, rank := factor.Dims()
 		w.toolboxHeader("matrix", []int{rows, rank})
-		for i := range rows {
-			w.entry(nil, 0, factor.RawRowView(i)...)
-		}
+		w.rows(rows, rank, func(text []byte, i int) []byte { return appendValues(text, factor.RawRowView(i)...) })
 	}
-	return w.Flush()
+	return w.err
 }
 
-func (w writer) toolboxHeader(keyword string, shape []int) {
+func (w *writer) toolboxHeader(keyword string, shape []int) {
 	w.line(keyword)
 	w.line(len(shape))
 	w.sizes(shape)

@@ -14,8 +14,10 @@ import (
 const (
 	kibibyte = 1024
 
-	// arena is the address space that the Go heap takes at a time.
+	// The Go heap takes an arena of address space at a time, and makes it writable
+	// a chunk at a time.
 	arena = 64 << 20
+	chunk = 4 << 20
 )
 
 func available() float64 {
@@ -31,20 +33,21 @@ type linux struct {
 // available returns the least of the machine's available memory, the room in
 // the process's control groups, and the room under its resource limits.
 func (l linux) available() float64 {
-	room := min(l.cgroupRoom(), l.rlimitRoom(unix.RLIMIT_AS, "VmSize:"), l.rlimitRoom(unix.RLIMIT_DATA, "VmData:"))
+	room := min(l.cgroupRoom(), l.rlimitRoom(unix.RLIMIT_AS, "VmSize:", arena), l.rlimitRoom(unix.RLIMIT_DATA, "VmData:", chunk))
 	if free, ok := l.number("proc/meminfo", "MemAvailable:"); ok {
 		room = min(room, free*kibibyte)
 	}
 	return max(0, min(room, unknown))
 }
 
-func (l linux) rlimitRoom(resource int, usage string) float64 {
+func (l linux) rlimitRoom(resource int, usage string, step float64) float64 {
 	var limit unix.Rlimit
 	if l.getrlimit(resource, &limit) != nil {
 		return unknown
 	}
 	used, _ := l.number("proc/self/status", usage)
-	return float64(limit.Cur) - used*kibibyte - arena
+	// With less than a step left, small needs are met from what the heap already has.
+	return max(float64(limit.Cur)-used*kibibyte-step, step/4)
 }
 
 // cgroupFiles names the files of one version of the memory controller.

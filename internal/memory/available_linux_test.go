@@ -39,7 +39,7 @@ func TestAvailableIsTheTightestLimit(t *testing.T) {
 			"proc/self/cgroup": "0::/\n", "sys/fs/cgroup/memory.max": "10\n", "sys/fs/cgroup/memory.current": "11\n",
 		}, nil, 0},
 		"address space": {nil, map[int]uint64{unix.RLIMIT_AS: 1 << 30}, 1<<30 - 2000*kibibyte - arena},
-		"data":          {nil, map[int]uint64{unix.RLIMIT_DATA: 1 << 30}, 1<<30 - 500*kibibyte - arena},
+		"data":          {nil, map[int]uint64{unix.RLIMIT_DATA: 1 << 30}, 1<<30 - 500*kibibyte - chunk},
 		"nothing known": {files{"proc/meminfo": ""}, nil, unknown},
 	} {
 		root := fstest.MapFS{

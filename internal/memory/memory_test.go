@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"errors"
 	"regexp"
 	"slices"
 	"testing"
@@ -26,7 +27,7 @@ func TestViewSharesMemory(t *testing.T) {
 }
 
 func TestCheckGivesBothFigures(t *testing.T) {
-	if err := Check("a little", checkFrom); err != nil {
+	if err := Check("a little", askEvery); err != nil {
 		t.Error(err)
 	}
 	want := regexp.MustCompile(`^the tensor would need 8 EB of memory, but [\d.]+ [MGT]B is available$`)
@@ -50,5 +51,34 @@ func TestGrowthIsRefusedOnceItCannotDouble(t *testing.T) {
 	}
 	if g.Add("it", 1<<60) == nil {
 		t.Error("an exabyte was granted")
+	}
+}
+
+func TestSmallNeedsAreCheckedToo(t *testing.T) {
+	little := func() float64 { return 1000 }
+	if check("it", 2<<20, little) == nil {
+		t.Error("two megabytes were granted")
+	}
+	var err error
+	for range askEvery/2000 + 1 {
+		err = errors.Join(err, check("it", 2000, little))
+	}
+	if err == nil {
+		t.Error("many small needs were all granted")
+	}
+}
+
+func TestAPileJoinsItsParts(t *testing.T) {
+	for _, expected := range []int{0, 1000, 5 << 20} {
+		p := NewPile[int32](expected)
+		var want []int32
+		for k := range int32(40) {
+			filling := slices.Repeat([]int32{k}, int(k%3)<<16)
+			part := p.Take(1 << 17)
+			*part, want = append(*part, filling...), append(want, filling...)
+		}
+		if !slices.Equal(p.Join(), want) {
+			t.Errorf("expecting %d, the elements differ", expected)
+		}
 	}
 }

@@ -7,7 +7,13 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func adviseHugePages(b []byte) {
-	skip := -uintptr(unsafe.Pointer(&b[0])) % uintptr(os.Getpagesize())
-	_ = unix.Madvise(b[skip:], unix.MADV_HUGEPAGE) // only advice
+func adviseHugePages(b []byte) { advise(b, unix.MADV_HUGEPAGE) }
+
+func releasePages(b []byte) { advise(b, unix.MADV_DONTNEED) }
+
+// advise applies to the pages that lie wholly within b.
+func advise(b []byte, advice int) {
+	page := os.Getpagesize()
+	b = b[-uintptr(unsafe.Pointer(&b[0]))%uintptr(page):]
+	_ = unix.Madvise(b[:len(b)/page*page], advice) // only advice
 }

@@ -3,6 +3,7 @@ package rawarray
 import (
 	"cmp"
 	"io"
+	"iter"
 	"slices"
 
 	"github.com/polyad-go/polyad/internal/memory"
@@ -129,22 +130,41 @@ func (l Layout) Write(w io.Writer, values []float64) error {
 	if len(values) == 0 {
 		return nil
 	}
-	c, t := codecs[l.Type], newTiling(l.Shape, l.ColumnMajor, true)
-	buffer, raw := t.newBuffer(), l.newRaw(len(values))
-	for k := range t.count() {
-		at := t.tile(k)
-		staged := t.staged(at, values, buffer)
-		t.transpose(at, values, staged, true)
-		for chunk := range slices.Chunk(staged, tileSize) {
-			b := raw[:len(chunk)*c.size]
-			if i := c.encode(b, chunk); i >= 0 {
-				return l.Type.misfit(chunk[i])
+	c, raw := codecs[l.Type], l.newRaw(len(values))
+	runs := slices.Values([][]float64{values})
+	if l.ColumnMajor {
+		runs = ByColumns(l.Shape, values)
+	}
+	for run := range runs {
+		for chunk := range slices.Chunk(run, tileSize) {
+			b := memory.Bytes(chunk)
+			if l.Type != Float64 || l.BigEndian != HostIsBigEndian {
+				b = raw[:len(chunk)*c.size]
+				if i := c.encode(b, chunk); i >= 0 {
+					return l.Type.misfit(chunk[i])
+				}
+				reorder(b, c.size, l.BigEndian)
 			}
-			reorder(b, c.size, l.BigEndian)
 			if _, err := w.Write(b); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// ByColumns yields row-major values in column-major order, in runs that share
+// their memory.
+func ByColumns(shape []int, values []float64) iter.Seq[[]float64] {
+	return func(yield func([]float64) bool) {
+		t := newTiling(shape, true, true)
+		buffer := t.newBuffer()
+		for k := range t.count() {
+			at := t.tile(k)
+			staged := t.staged(at, values, buffer)
+			if t.transpose(at, values, staged, true); !yield(staged) {
+				return
+			}
+		}
+	}
 }

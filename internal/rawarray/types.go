@@ -6,7 +6,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
-	"slices"
+	"math/bits"
 	"unsafe"
 )
 
@@ -153,13 +153,26 @@ func encodeHalves(dst []byte, src []float64) int {
 	return -1
 }
 
-var hostIsBigEndian = binary.NativeEndian.Uint16([]byte{0, 1}) == 1
+// HostIsBigEndian is the byte order of arrays in memory.
+var HostIsBigEndian = binary.NativeEndian.Uint16([]byte{0, 1}) == 1
 
 // reorder converts elements of that size between a byte order and the machine's.
 func reorder(b []byte, size int, bigEndian bool) {
-	if bigEndian != hostIsBigEndian && size > 1 {
-		for element := range slices.Chunk(b, size) {
-			slices.Reverse(element)
+	if bigEndian == HostIsBigEndian {
+		return
+	}
+	switch size {
+	case 2:
+		for i, v := range view[uint16](b) {
+			view[uint16](b)[i] = bits.ReverseBytes16(v)
+		}
+	case 4:
+		for i, v := range view[uint32](b) {
+			view[uint32](b)[i] = bits.ReverseBytes32(v)
+		}
+	case 8:
+		for i, v := range view[uint64](b) {
+			view[uint64](b)[i] = bits.ReverseBytes64(v)
 		}
 	}
 }

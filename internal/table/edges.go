@@ -40,7 +40,9 @@ func (g *grid) edges(header, labels Answer) (hasHeader, hasLabels bool, err erro
 func mostlyText(cells []string) bool {
 	text, numbers := 0, 0
 	for _, cell := range cells {
-		if isNumber(cell) {
+		if 2*max(text, numbers) > len(cells) {
+			break
+		} else if isNumber(cell) {
 			numbers++
 		} else if !IsMissing(cell) {
 			text++
@@ -85,9 +87,11 @@ func (g *grid) looksLikeKeys(edge []string, corner string, named bool) bool {
 		return false
 	}
 	low, high := math.Inf(1), math.Inf(-1)
-	for _, value := range g.inner {
-		if !math.IsNaN(value) {
-			low, high = min(low, value), max(high, value)
+	for i := range g.side {
+		for _, value := range g.inner(i) {
+			if !math.IsNaN(value) {
+				low, high = min(low, value), max(high, value)
+			}
 		}
 	}
 	least, most := slices.Min(keys), slices.Max(keys)

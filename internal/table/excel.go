@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"math"
@@ -13,6 +14,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/pool"
 )
 
 // maxUnzipped bounds a workbook's XML, which takes many times its size in memory.
@@ -44,15 +46,42 @@ func (t *Table) openExcel(r io.Reader) (_ source, err error) {
 		t.Notes = append(t.Notes, fmt.Sprintf("sheet %q of %d", sheet, book.SheetCount))
 	}
 	rows, err := sheetRows(book, sheet, cells)
-	return func() (batch, error) {
-		if rows == nil {
-			return nil, io.EOF
-		}
-		all := batchOf(rows)
-		rows = nil
-		return all, nil
-	}, err
+	return &sheetSource{rows}, err
 }
+
+// A sheetSource yields a sheet as one batch.
+type sheetSource struct{ rows sheetBatch }
+
+func (s *sheetSource) next(*[]byte) (batch, error) {
+	rows := s.rows
+	if s.rows = nil; rows == nil {
+		return nil, io.EOF
+	}
+	return rows, nil
+}
+
+func (*sheetSource) mostRows(int, *pool.Pool) int { return 0 }
+
+type sheetBatch []Row
+
+func (b sheetBatch) rows(yield func(Row, error) bool) {
+	for _, row := range b {
+		if extent(row.Cells) > 0 && !yield(row, nil) {
+			return
+		}
+	}
+}
+
+func (b sheetBatch) gather(g *gatherer) error {
+	for _, row := range b {
+		if err := g.add(row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b sheetBatch) mostRows(int) int { return len(b) }
 
 // chooseSheet reads the sheet asked for, or else the first visible one that
 // has more than one column, which passes over a cover sheet.
@@ -151,7 +180,7 @@ func (d dateSpeller) spell(cell string, row, column int) (string, error) {
 	if whole == 0 {
 		return t.Format(time.TimeOnly), err
 	}
-	return spellTime(t), err
+	return string(appendTime(nil, t)), err
 }
 
 // showsDate follows the built-in formats of ECMA-376 part 1, section 18.8.30.
@@ -163,54 +192,11 @@ func showsDate(style *excelize.Style) bool {
 	return id >= 14 && id <= 22 || id >= 27 && id <= 36 || id >= 45 && id <= 47 || id >= 50 && id <= 58
 }
 
-// spellTime leaves out a time of midnight.
-func spellTime(t time.Time) string {
-	return strings.TrimSuffix(t.Format("2006-01-02 15:04:05.999999999"), " 00:00:00")
-}
-
-// The size of a sheet.
-const (
-	excelRows    = excelize.TotalRows
-	excelColumns = excelize.MaxColumns
-)
-
-func writeExcel(w io.Writer, sheets []Sheet) error {
-	book := excelize.NewFile()
-	defer book.Close()
-	for i, name := range Names(sheets) {
-		var err error
-		if i == 0 {
-			err = book.SetSheetName(book.GetSheetName(0), name)
-		} else {
-			_, err = book.NewSheet(name)
-		}
-		if err != nil {
-			return err
-		}
-		stream, err := book.NewStreamWriter(name)
-		if err != nil {
-			return err
-		}
-		if err := writeSheet(stream, sheets[i]); err != nil {
-			return err
-		}
-	}
-	return book.Write(w)
-}
-
-// writeSheet stores text as strings, which Excel never takes for formulas.
-func writeSheet(stream *excelize.StreamWriter, s Sheet) error {
-	line := 0
-	for row := range rowsOf(s, func(text string) any { return text }, func(number float64) any {
-		if math.IsNaN(number) || math.IsInf(number, 0) {
-			return formatNumber(number)
-		}
-		return number
-	}) {
-		line++
-		if err := stream.SetRow("A"+strconv.Itoa(line), row); err != nil {
-			return err
-		}
-	}
-	return stream.Flush()
+// appendTime spells a time in UTC with a space before the clock, and no clock at
+// midnight. The layout that it starts from is several times faster than any other.
+func appendTime(text []byte, t time.Time) []byte {
+	start := len(text)
+	text = bytes.TrimSuffix(t.UTC().AppendFormat(text, time.RFC3339Nano), []byte("Z"))
+	text[start+bytes.IndexByte(text[start:], 'T')] = ' '
+	return bytes.TrimSuffix(text, []byte(" 00:00:00"))
 }

@@ -1,9 +1,6 @@
 package table
 
 import (
-	"cmp"
-	"math"
-	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -12,41 +9,6 @@ import (
 // Canonical returns the one spelling of a label whose accents Unicode can
 // encode in several ways.
 func Canonical(label string) string { return norm.NFC.String(label) }
-
-// Unite returns the distinct labels of some lists, numbers first by value and
-// then text, and the place among them of each list's labels.
-func Unite(lists ...[]string) (united []string, places [][]int32) {
-	type entry struct {
-		number float64
-		label  string
-		place  *int32
-	}
-	var entries []entry
-	places = make([][]int32, len(lists))
-	for l, list := range lists {
-		places[l] = make([]int32, len(list))
-		for i, label := range list {
-			number, ok := Number(label)
-			if !ok {
-				number = math.Inf(1)
-			}
-			entries = append(entries, entry{number, Canonical(label), &places[l][i]})
-		}
-	}
-	slices.SortFunc(entries, func(a, b entry) int {
-		if a.number != b.number {
-			return cmp.Compare(a.number, b.number)
-		}
-		return strings.Compare(a.label, b.label)
-	})
-	for i, e := range entries {
-		if i == 0 || e.label != entries[i-1].label {
-			united = append(united, e.label)
-		}
-		*e.place = int32(len(united) - 1)
-	}
-	return united, places
-}
 
 // Scale returns labels as numbers if they are places on a scale: they rise or
 // fall throughout, and none has a leading zero, as codes do.

@@ -1,7 +1,7 @@
 package table
 
 import (
-	"errors"
+	"cmp"
 	"io"
 	"slices"
 
@@ -16,7 +16,6 @@ type Lines struct {
 
 	parser    numberParser
 	separator byte
-	held      memory.Growth
 }
 
 // ReadLines reads text or a workbook, whole.
@@ -24,64 +23,41 @@ func ReadLines(r io.Reader, o Options) (*Lines, error) {
 	if err := o.check(); err != nil {
 		return nil, err
 	}
-	l := &Lines{parser: numberParser{decimal: o.Decimal}}
-	open := func(r io.Reader) (source, error) { return l.openText(r, o.Encoding) }
+	t := &Table{options: o}
+	var err error
 	if o.Format == Excel {
-		open = (&Table{options: o}).openExcel
+		t.source, err = t.openExcel(r)
+	} else {
+		t.source, err = t.chunk(r, separatorOfNumbers)
 	}
-	next, err := open(r)
-	for err == nil {
-		var b batch
-		if b, err = next(); err == nil {
-			err = l.add(b)
-		}
-	}
-	if !errors.Is(err, io.EOF) {
+	if err != nil {
 		return nil, err
+	}
+	l := &Lines{parser: numberParser{decimal: o.Decimal}, separator: t.separator}
+	var held memory.Growth
+	for row, err := range t.allRows {
+		if err := cmp.Or(err, held.Add(restOfTable, row.bytes())); err != nil {
+			return nil, err
+		}
+		l.Rows = append(l.Rows, Row{row.Line, slices.Clone(row.Cells)})
 	}
 	return l, nil
 }
 
-// openText takes the separator that sets the most numbers apart. As in
+// separatorOfNumbers returns the separator that sets the most numbers apart. As in
 // findSeparator, the earlier ones have the benefit of the doubt.
-func (l *Lines) openText(r io.Reader, encoding string) (source, error) {
-	r, err := Decode(r, encoding)
-	if err != nil {
-		return nil, err
-	}
-	c := &chunker{r: r, line: 1, separator: '\t'}
-	if err := c.fill(chunkSize); err != nil {
-		return nil, err
-	}
-	text, most := string(c.buffer), 0
+func separatorOfNumbers(text []byte) byte {
+	best, most := byte('\t'), 0
 	for _, separator := range []byte("\t;, ") {
-		head, _ := headOf(chunk{text, 1, separator}.rows) // an error is met again with the winner
 		n := 0
-		for _, row := range head {
+		for _, row := range firstRows(text, separator) {
 			n += CountNumbers(row.Cells)
 		}
 		if 2*n > 3*most {
-			c.separator, most = separator, n
+			best, most = separator, n
 		}
 	}
-	l.separator = c.separator
-	return c.next, nil
-}
-
-func (l *Lines) add(b batch) error {
-	for row, err := range b {
-		if err != nil {
-			return err
-		}
-		if extent(row.Cells) == 0 {
-			continue
-		}
-		if err := l.held.Add(restOfTable, row.bytes()); err != nil {
-			return err
-		}
-		l.Rows = append(l.Rows, Row{row.Line, slices.Clone(row.Cells)})
-	}
-	return nil
+	return best
 }
 
 // Numbers parses the first width cells of each row, in row-major order. A
@@ -103,9 +79,6 @@ func (l *Lines) Numbers(rows []Row, width int) ([]float64, error) {
 	}
 	return values, l.parser.settle(l.separator)
 }
-
-// Filled returns the row's cells up to the last that is not blank.
-func (r Row) Filled() []string { return r.Cells[:extent(r.Cells)] }
 
 // CountNumbers counts the cells that hold a number.
 func CountNumbers(cells []string) (n int) {

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"math"
 	"strings"
-
-	"github.com/polyad-go/polyad/internal/memory"
 )
 
 // A Matrix is a table of numbers, with any labels along its edges.
@@ -44,18 +42,39 @@ func (t *Table) Matrix() (*Matrix, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := new(Matrix)
+	m, err := t.fillMatrix(g, hasHeader, hasLabels, topLine, &numbers)
+	if err != nil {
+		return nil, err
+	}
+	if len(m.Values) == 0 {
+		return nil, errors.New("the table holds no numbers; if it lists events, name its columns with --modes")
+	}
+	if m.endsInTotals() {
+		return nil, TotalsError(g.lines[len(g.lines)-1])
+	}
+	if t.options.RowLabels == "" && m.looksLong() {
+		return nil, fmt.Errorf("this looks like a long table, with a row for each cell: pass %s, or --row-labels yes|no if it is a matrix", t.suggestModes())
+	}
+	if blank := g.blankRows(); blank > 0 && !hasLabels {
+		// With no labels, a row of missing values that is left out shifts the rest.
+		t.Notes = append(t.Notes, Count(blank, "blank row")+" left out")
+	}
+	return m, numbers.settle(t.separator)
+}
+
+// fillMatrix parses the edges that are data, and leaves out of the grid's values
+// those that are not.
+func (t *Table) fillMatrix(g *grid, hasHeader, hasLabels bool, topLine int, numbers *numberParser) (*Matrix, error) {
+	m, skip := &Matrix{Values: g.values[:0]}, 0
 	if hasHeader {
 		m.ColumnLabels = g.top
 	}
-	skip := 0
 	if hasLabels {
 		if skip = 1; hasHeader {
 			m.Corner, m.ColumnLabels = g.top[0], g.top[1:]
 		}
 	}
 	m.Columns = len(g.top) - skip
-	m.Values = memory.Make[float64]((len(g.side) + 1) * m.Columns)[:0]
 	add := func(line int, cells []string) error {
 		if m.Rows++; hasLabels {
 			m.RowLabels = append(m.RowLabels, Canonical(cells[0]))
@@ -78,22 +97,9 @@ func (t *Table) Matrix() (*Matrix, error) {
 		if err := add(line, g.side[i:i+1]); err != nil {
 			return nil, err
 		}
-		m.Values = append(m.Values, g.innerRow(i)...)
+		m.Values = append(m.Values, g.inner(i)...)
 	}
-	if len(m.Values) == 0 {
-		return nil, errors.New("the table holds no numbers; if it lists events, name its columns with --modes")
-	}
-	if m.endsInTotals() {
-		return nil, TotalsError(g.lines[len(g.lines)-1])
-	}
-	if t.options.RowLabels == "" && m.looksLong() {
-		return nil, fmt.Errorf("this looks like a long table, with a row for each cell: pass %s, or --row-labels yes|no if it is a matrix", t.suggestModes())
-	}
-	if blank := g.blankRows(); blank > 0 && !hasLabels {
-		// With no labels, a row of missing values that is left out shifts the rest.
-		t.Notes = append(t.Notes, Count(blank, "blank row")+" left out")
-	}
-	return m, numbers.settle(t.separator)
+	return m, nil
 }
 
 // ignoredColumns marks the columns that the options leave out.

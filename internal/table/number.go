@@ -1,11 +1,14 @@
 package table
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"regexp"
-	"strconv"
 	"strings"
+	"unicode"
+
+	"github.com/polyad-go/polyad/internal/textio"
 )
 
 // IsMissing reports whether a cell is blank or a usual word for no value.
@@ -80,6 +83,25 @@ func (p *numberParser) parse(cell string, line int) (float64, error) {
 	return 0, fmt.Errorf("%.40q is not a finite number", cell)
 }
 
+// at is parse for a cell of a block. Once a point is known to be a decimal mark,
+// plain numbers give no further evidence.
+func (p *numberParser) at(b *block, row, column int) (float64, error) {
+	if b.stored != nil && b.stored[column] {
+		value := b.numbers[row*b.width+column]
+		if math.IsInf(value, 0) {
+			return p.parse(fmt.Sprint(value), b.lines[row])
+		}
+		return value, nil
+	}
+	if cell := b.cells[row*b.width+column]; cell.end > cell.start && b.text[cell.start] <= '9' {
+		value, end, ok := textio.Decimal(b.text, cell.start)
+		if ok && end == cell.end && (p.decimal != "comma" && p.sure[point].seen() || bytes.IndexByte(b.text[cell.start:end], '.') < 0) {
+			return value, nil
+		}
+	}
+	return p.parse(b.cell(row, column), b.lines[row])
+}
+
 func (p *numberParser) number(cell string, line int) (float64, bool) {
 	if cell == "" || cell[0] > '9' && !strings.HasPrefix(cell, "−") {
 		return 0, false
@@ -120,32 +142,24 @@ func markOf(b byte) int {
 // plainNumber reads digits with at most one decimal mark, whose place it
 // returns, and perhaps an exponent.
 func plainNumber(cell string) (value float64, mark int, ok bool) {
-	mantissa, digits, exponent := uint64(0), 0, false
 	mark = -1
 	for i := range len(cell) {
 		switch b := cell[i]; {
-		case b-'0' <= 9:
-			mantissa, digits = mantissa*10+uint64(b-'0'), digits+1
-		case (b == '.' || b == ',') && mark < 0:
+		case b == '.' || b == ',':
 			mark = i
-		case b == 'e' || b == 'E':
-			exponent = true
-		case b != '-' && b != '+' || i > 0 && !exponent:
+		case b-'0' > 9 && b != '-' && b != '+' && b|0x20 != 'e':
 			return 0, 0, false
 		}
 	}
-	if exponent || digits == 0 || digits > 15 {
-		value, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
-		return value, mark, err == nil
+	if mark >= 0 && cell[mark] == ',' {
+		var room [textio.Padding]byte
+		pointed := append(room[:0], cell...)
+		pointed[mark] = '.'
+		value, ok = textio.Float(string(pointed))
+	} else {
+		value, ok = textio.Float(cell)
 	}
-	// Both operands are exact, so the quotient is correctly rounded (Clinger 1990).
-	if value = float64(mantissa); mark >= 0 {
-		value /= math.Pow10(len(cell) - 1 - mark)
-	}
-	if cell[0] == '-' {
-		value = -value
-	}
-	return value, mark, true
+	return value, mark, ok
 }
 
 // grouped matches numbers with thousands separators, for each decimal mark.
@@ -158,6 +172,9 @@ var grouped = [2]*regexp.Regexp{
 func (p *numberParser) spelledNumber(cell string, line int) (float64, bool) {
 	if strings.Contains(cell, "−") {
 		return p.number(strings.ReplaceAll(cell, "−", "-"), line)
+	}
+	if cell[0] < '+' || cell[0] == '/' || strings.ContainsFunc(cell, unicode.IsLetter) {
+		return 0, false // for most labels, far sooner than the patterns
 	}
 	for mark, pattern := range grouped {
 		parts := pattern.FindStringSubmatch(cell)

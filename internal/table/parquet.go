@@ -2,29 +2,26 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"math/big"
+	"math"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/internal/textio"
 )
 
 const (
-	parquetBatchCells = 1 << 16
+	maxParquetRows = math.MaxInt32
 
 	// pandasIndex is the column in which pandas keeps an unnamed index.
 	pandasIndex = "__index_level_0__"
-
-	// julianEpoch is the Julian day of 1 January 1970, from which INT96 times count.
-	julianEpoch = 2440588
 )
 
 func (t *Table) openParquet(r io.Reader) (_ source, err error) {
@@ -37,20 +34,21 @@ func (t *Table) openParquet(r io.Reader) (_ source, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("this is not a readable Parquet file: %w", err)
 	}
-	p := &parquetReader{rows: parquet.NewReader(file), line: 1}
+	t.filler = new(textio.Filler)
+	p := &parquetSource{groups: file.RowGroups(), rows: file.NumRows(), line: 2, filler: t.filler}
 	for _, path := range file.Schema().Columns() {
 		leaf, _ := file.Schema().Lookup(path...)
 		t.Header = append(t.Header, strings.TrimSpace(strings.Join(path, ".")))
-		p.spell = append(p.spell, parquetSpeller(leaf))
+		p.columns = append(p.columns, newParquetColumn(leaf))
 	}
 	if len(t.Header) == 0 {
 		return nil, errNoRows
 	}
 	// Row labels come first, as they do when pandas writes CSV.
 	if last := len(t.Header) - 1; t.Header[last] == pandasIndex {
-		t.Header, p.shift = slices.Insert(t.Header[:last], 0, ""), 1
+		t.Header, p.columns = slices.Insert(t.Header[:last], 0, ""), slices.Insert(p.columns[:last], 0, p.columns[last])
 	}
-	return p.next, nil
+	return p, nil
 }
 
 // checkedWhole returns a file for reading at any offset, if it passes the check.
@@ -66,148 +64,162 @@ func checkedWhole(r io.Reader, check func(*io.SectionReader) error) (*io.Section
 	return whole, check(whole)
 }
 
-type parquetReader struct {
-	rows  parquet.RowReader
-	spell []func(parquet.Value) string
-	shift int // by how many places the columns are rotated
-	line  int // of the last row, the header being line 1
+// A parquetSource yields each group of rows as a batch.
+type parquetSource struct {
+	groups  []parquet.RowGroup
+	columns []parquetColumn
+	rows    int64
+	line    int            // of the next row, the header being line 1
+	filler  *textio.Filler // a blank row counts a byte for each cell
 }
 
-func (p *parquetReader) next() (_ batch, err error) {
-	defer survive(Parquet, &err)
-	width := len(p.spell)
-	records := make([]parquet.Row, max(1, parquetBatchCells/width))
-	n, err := p.rows.ReadRows(records)
-	if err != nil && (n == 0 || !errors.Is(err, io.EOF)) {
-		return nil, err
+func (p *parquetSource) next(*[]byte) (batch, error) {
+	if len(p.groups) == 0 {
+		return nil, io.EOF
 	}
-	if n == 0 {
-		return nil, io.ErrNoProgress
+	b := parquetBatch{p.groups[0], p.columns, p.line, p.filler}
+	if b.NumRows() < 0 || b.NumRows() > maxParquetRows {
+		return nil, errParquetDamaged
 	}
-	rows, cells := make([]Row, n), make([]string, n*width)
-	var held memory.Growth // a dictionary can repeat a long text in every row
-	for i, record := range records[:n] {
-		p.line++
-		rows[i] = Row{p.line, cells[i*width : (i+1)*width]}
-		for _, value := range record {
-			if !value.IsNull() {
-				rows[i].Cells[(value.Column()+p.shift)%width] = p.spell[value.Column()](value)
+	p.groups, p.line = p.groups[1:], p.line+int(b.NumRows())
+	return b, nil
+}
+
+func (p *parquetSource) mostRows(int, *pool.Pool) int {
+	return int(min(max(0, p.rows), maxParquetRows))
+}
+
+type parquetBatch struct {
+	parquet.RowGroup
+	columns []parquetColumn
+	line    int
+	filler  *textio.Filler
+}
+
+func (p parquetBatch) mostRows(int) int { return int(p.NumRows()) }
+
+func (p parquetBatch) rows(yield func(Row, error) bool) {
+	var row Row
+	err := p.blocks(nil, func(*block) bool { return true }, func(b *block, _ bool) error {
+		defer func() { b.text = nil }() // the rows keep it
+		for i, line := range b.lines {
+			if row = (Row{line, b.row(row.Cells[:0], i)}); extent(row.Cells) == 0 {
+				p.filler.Add(b.width)
+			} else if !yield(row, nil) {
+				return io.EOF
 			}
 		}
-		if err := held.Add(restOfTable, rows[i].bytes()); err != nil {
-			return nil, err
+		return nil
+	})
+	if err != nil && !errors.Is(err, io.EOF) {
+		yield(Row{}, err)
+	}
+}
+
+// gather reads only the columns that are used, unless the first shows that a row may
+// be blank, a header or totals.
+func (p parquetBatch) gather(g *gatherer) error {
+	needsCare := func(b *block) bool {
+		for row := range b.lines {
+			if g.table.needsCare(b.cell(row, 0)) {
+				return true
+			}
 		}
+		return IsTotal(b.cell(len(b.lines)-1, 0))
 	}
-	return batchOf(rows), nil
-}
-
-// parquetSpeller returns how to turn a column's values into text.
-func parquetSpeller(leaf parquet.LeafColumn) func(parquet.Value) string {
-	if leaf.MaxRepetitionLevel > 0 {
-		return func(parquet.Value) string { return "(a list)" }
-	}
-	logical := leaf.Node.Type().LogicalType()
-	if logical == nil {
-		return spellPhysical
-	}
-	switch kind := logical.Value.(type) {
-	case *format.DateType:
-		return func(v parquet.Value) string { return spellTime(time.Unix(int64(v.Int32())*secondsPerDay, 0).UTC()) }
-	case *format.TimeType:
-		return func(v parquet.Value) string { return instant(v, kind.Unit).Format(time.TimeOnly) }
-	case *format.TimestampType:
-		if kind.IsAdjustedToUTC {
-			return func(v parquet.Value) string { return instant(v, kind.Unit).Format(time.RFC3339Nano) }
+	var cells []string
+	return p.blocks(g.uses, needsCare, func(b *block, whole bool) (err error) {
+		if !whole {
+			return g.parse(b)
 		}
-		return func(v parquet.Value) string { return spellTime(instant(v, kind.Unit)) }
-	case *format.DecimalType:
-		unit := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(min(kind.Scale, 400))), nil)
-		return func(v parquet.Value) string {
-			return new(big.Rat).SetFrac(unscaled(v), unit).FloatString(int(min(kind.Scale, 400)))
+		for row := 0; row < len(b.lines) && err == nil; row++ {
+			cells = b.row(cells[:0], row)
+			err = g.add(Row{b.lines[row], cells})
 		}
-	case *format.IntType:
-		if !kind.IsSigned {
-			return func(v parquet.Value) string { return strconv.FormatUint(v.Uint64()&(1<<kind.BitWidth-1), 10) }
+		return cmp.Or(g.flush(), err)
+	})
+}
+
+// blocks reads the first column of each block, and then either the whole as text or
+// the columns that are used.
+func (p parquetBatch) blocks(uses []use, wanted func(*block) (whole bool), parse func(b *block, whole bool) error) error {
+	width, rows := len(p.columns), int(p.NumRows())
+	step := min(rows, max(blockCells/width, 32))
+	if err := memory.Check("its rows", 24*float64(step)*float64(width)); err != nil {
+		return err
+	}
+	readers := make([]parquetReader, width)
+	defer func() {
+		for _, r := range readers {
+			r.close()
 		}
-	case *format.UUIDType:
-		return func(v parquet.Value) string { return fmt.Sprintf("%x", v.ByteArray()) }
-	}
-	return spellPhysical
-}
-
-func spellPhysical(v parquet.Value) string {
-	switch v.Kind() {
-	case parquet.Boolean:
-		return strconv.Itoa(int(v.Int32()))
-	case parquet.Int32, parquet.Int64:
-		return strconv.FormatInt(integer(v), 10)
-	case parquet.Float:
-		return strconv.FormatFloat(float64(v.Float()), 'g', -1, 32)
-	case parquet.Double:
-		return formatNumber(v.Double())
-	case parquet.Int96:
-		words := v.Int96()
-		return spellTime(time.Unix((int64(words[2])-julianEpoch)*secondsPerDay, int64(words[1])<<32|int64(words[0])).UTC())
-	}
-	return strings.TrimSpace(string(v.ByteArray()))
-}
-
-func integer(v parquet.Value) int64 {
-	if v.Kind() == parquet.Int32 {
-		return int64(v.Int32())
-	}
-	return v.Int64()
-}
-
-func instant(v parquet.Value, unit format.TimeUnit) time.Time {
-	tick := int64(unit.Value.Duration())
-	perSecond := int64(time.Second) / tick
-	return time.Unix(integer(v)/perSecond, integer(v)%perSecond*tick).UTC()
-}
-
-// unscaled returns a decimal's digits. Long ones are big-endian two's complement.
-func unscaled(v parquet.Value) *big.Int {
-	if v.Kind() == parquet.Int32 || v.Kind() == parquet.Int64 {
-		return big.NewInt(integer(v))
-	}
-	data := v.ByteArray()
-	n := new(big.Int).SetBytes(data)
-	if len(data) > 0 && data[0] >= 0x80 {
-		n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(data))))
-	}
-	return n
-}
-
-// An orderedGroup keeps its fields in order, where a group sorts them by name.
-type orderedGroup struct {
-	parquet.Group
-	fields []parquet.Field
-}
-
-func (g orderedGroup) Fields() []parquet.Field { return g.fields }
-
-func writeParquet(w io.Writer, s Sheet) error {
-	var names []string
-	for _, c := range s.Columns {
-		names = append(names, c.Name)
-	}
-	group := orderedGroup{Group: parquet.Group{}}
-	for j, name := range distinctNames(names, "column") {
-		if group.Group[name] = parquet.Leaf(parquet.DoubleType); s.Columns[j].Text != nil {
-			group.Group[name] = parquet.Encoded(parquet.String(), &parquet.RLEDictionary)
+	}()
+	b := &block{width: width, cells: make([]span, step*width), stored: make([]bool, width), numbers: make([]float64, step*width)}
+	values := make([]parquet.Value, step)
+	for first := 0; first < rows; first += step {
+		b.text, b.lines = b.text[:0], b.lines[:0]
+		for row := first; row < min(rows, first+step); row++ {
+			b.lines = append(b.lines, p.line+row)
 		}
-		group.fields = append(group.fields, parquet.Group{name: group.Group[name]}.Fields()...)
-	}
-	out := parquet.NewWriter(w, parquet.NewSchema("table", group),
-		parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(1<<20))
-	s.NoHeader = true
-	for row := range rowsOf(s, func(text string) parquet.Value { return parquet.ByteArrayValue([]byte(text)) }, parquet.DoubleValue) {
-		for j := range row {
-			row[j] = row[j].Level(0, 0, j)
+		b.cells = b.cells[:len(b.lines)*width]
+		clear(b.cells)
+		b.text.add("")
+		whole := false
+		for j, column := range p.columns {
+			if j == 0 || whole || uses[j] != unused {
+				b.stored[j] = j > 0 && !whole && uses[j] == asNumbers && column.number != nil
+				if err := readers[j].read(p.RowGroup, column, first, values, b, j); err != nil {
+					return err
+				}
+			}
+			whole = whole || j == 0 && wanted(b)
 		}
-		if _, err := out.WriteRows([]parquet.Row{row}); err != nil {
+		if err := cmp.Or(parse(b, whole), p.filler.Check(int64(p.line+first+step)*int64(width))); err != nil {
 			return err
 		}
 	}
-	return out.Close()
+	return nil
+}
+
+// A parquetReader reads a column of a group of rows.
+type parquetReader struct {
+	values parquet.ColumnChunkValueReader
+	row    int // that comes next
+}
+
+// read fills column j of a block, whose rows begin with the group's first.
+func (r *parquetReader) read(group parquet.RowGroup, c parquetColumn, first int, buffer []parquet.Value, b *block, j int) (err error) {
+	defer survive(Parquet, &err)
+	if c.spell == nil {
+		for row := range b.lines {
+			b.cells[row*b.width+j] = b.text.add("(a list)")
+		}
+		return nil
+	}
+	if r.values == nil {
+		r.values = parquet.NewColumnChunkValueReader(group.ColumnChunks()[c.place])
+	}
+	for end := first + len(b.lines); r.row < end; {
+		room := end - r.row
+		if r.row < first {
+			room = min(first-r.row, len(buffer))
+		}
+		n, err := r.values.ReadValues(buffer[:room])
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			return errParquetDamaged
+		}
+		if err == nil && r.row >= first {
+			err = c.put(b, (r.row-first)*b.width+j, buffer[:n], b.stored[j])
+		}
+		if r.row += n; err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *parquetReader) close() {
+	if r.values != nil {
+		_ = r.values.Close() // it only returns buffers
+	}
 }

@@ -1,69 +1,82 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"io"
-	"runtime"
 	"sync"
 
 	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/pool"
 )
 
 const restOfTable = "the rest of the table"
 
-func (t *Table) threads() int {
-	if t.options.Threads > 0 {
-		return min(t.options.Threads, runtime.GOMAXPROCS(0))
-	}
-	return runtime.GOMAXPROCS(0)
+// A scan is a pass of all threads over a table's rows of data.
+type scan struct {
+	*pool.Pool
+	table *Table
+	uses  []use
+	// The result takes rowBytes for each row. There is known to be memory for
+	// the expected rows, which are 0 if the file does not tell their number.
+	rowBytes, expected int
+
+	mu   sync.Mutex
+	rows int // the most in the batches so far
+	held memory.Growth
+	errs []error // of each batch
+	done bool
 }
 
-// scan parses a table's batches on t.threads() workers, which take turns to
-// read. It returns the results in file order, or the error nearest the top.
-// Besides its result, parse returns how many bytes that holds.
-func scan[T any](t *Table, parse func(worker int, rows batch) (T, int, error)) ([]T, error) {
-	var (
-		mu      sync.Mutex
-		workers sync.WaitGroup
-		results []T
-		errs    []error
-		done    bool
-		held    memory.Growth
-	)
-	take := func() (rows batch, slot int) {
-		mu.Lock()
-		defer mu.Unlock()
-		if done {
-			return nil, 0
-		}
-		rows, err := t.nextBatch()
-		if err != nil {
-			if done = true; !errors.Is(err, io.EOF) {
-				errs = append(errs, err)
+// newScan starts threads, which the caller must close.
+func (t *Table) newScan(uses []use, rowBytes int) *scan {
+	s := &scan{Pool: pool.New(t.options.Threads), table: t, uses: uses, rowBytes: rowBytes}
+	if rows := t.source.mostRows(t.Width, s.Pool); memory.Check(restOfTable, float64(rows)*float64(rowBytes)) == nil {
+		s.expected = rows
+	}
+	return s
+}
+
+// A reserver makes room for a batch of at most that many rows, and returns what
+// parses its blocks there. It is called for one batch at a time, in file order.
+type reserver func(worker, rows int) func(*block) error
+
+// run returns the error nearest the top of the table.
+func (s *scan) run(reserve reserver) error {
+	s.Run(s.Threads(), func(worker int) {
+		g := &gatherer{block: block{width: s.table.Width}, table: s.table, uses: s.uses}
+		for b, slot := s.take(g, worker, reserve); b != nil; b, slot = s.take(g, worker, reserve) {
+			err := b.gather(g)
+			if err = cmp.Or(g.flush(), err); err != nil {
+				s.mu.Lock()
+				s.errs[slot], s.done = err, true
+				s.mu.Unlock()
 			}
-			return nil, 0
 		}
-		results, errs = append(results, *new(T)), append(errs, nil)
-		return rows, len(results) - 1
+	})
+	return cmp.Or(s.errs...)
+}
+
+// take returns the next batch and its place, or nil.
+func (s *scan) take(g *gatherer, worker int, reserve reserver) (batch, int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.done {
+		return nil, 0
 	}
-	for worker := range t.threads() {
-		workers.Go(func() {
-			for rows, slot := take(); rows != nil; rows, slot = take() {
-				result, size, err := parse(worker, rows)
-				mu.Lock()
-				if err == nil {
-					err = held.Add(restOfTable, float64(size))
-				}
-				results[slot], errs[slot], done = result, err, done || err != nil
-				mu.Unlock()
-			}
-		})
-	}
-	workers.Wait()
-	for _, err := range errs {
-		if err != nil {
-			return nil, err
+	b, err := s.table.nextBatch(&g.buffer)
+	if err == nil {
+		rows := b.mostRows(g.width)
+		if s.rows += rows; s.rows > s.expected || rows > s.expected {
+			err = s.held.Add(restOfTable, float64(rows)*float64(s.rowBytes))
 		}
 	}
-	return results, nil
+	if s.done = err != nil; errors.Is(err, io.EOF) {
+		return nil, 0
+	}
+	if s.errs = append(s.errs, err); err != nil {
+		return nil, 0
+	}
+	g.parse = reserve(worker, b.mostRows(g.width))
+	return b, len(s.errs) - 1
 }

@@ -1,10 +1,10 @@
 // Package table reads and writes rows and columns as delimited text, Excel
 // workbooks and Parquet.
 //
-// Every format is first turned into rows of text, so that titles, headers,
-// numbers, labels and times are understood in one way. [Open] looks at the
-// first rows. [Table.Rows], [Table.Read] or [Table.Matrix] then reads them all,
-// once. Errors name lines and flags, but leave the file's name to the caller.
+// Every format is turned into cells of text, Parquet's plain numbers aside, so that
+// titles, headers, numbers, labels and times are understood in one way. [Open] looks
+// at the first rows. [Table.Rows], [Table.Read] or [Table.Matrix] then reads them
+// all, once. Errors name lines and flags, but leave the file's name to the caller.
 package table
 
 import (
@@ -15,7 +15,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/textio"
 )
 
 // A Format is a way to store a table.
@@ -55,6 +55,9 @@ type Options struct {
 	// Phrases says that spaces do not separate columns, as in a list of names.
 	Phrases bool
 	Threads int
+	// Whole, if not nil, is all of the text. Its lines are counted first, so that
+	// cells go straight to their place.
+	Whole *io.SectionReader
 }
 
 func (o Options) check() error {
@@ -71,47 +74,6 @@ func (o Options) check() error {
 	return nil
 }
 
-// A Row is one record, with no space round its cells.
-type Row struct {
-	Line  int // of the file or sheet, from 1
-	Cells []string
-}
-
-// bytes returns about how much memory it takes to keep the row in a growing list.
-func (r Row) bytes() float64 {
-	n := 64 + 32*len(r.Cells)
-	for _, cell := range r.Cells {
-		n += len(cell)
-	}
-	return float64(n)
-}
-
-// A batch is a run of rows that one thread can parse on its own. It can be
-// ranged over again, and may reuse the cells' slice from row to row.
-type batch = iter.Seq2[Row, error]
-
-// A source returns a table's batches in order, and then io.EOF.
-type source func() (batch, error)
-
-// withMissing turns the cells that hold one of the words into NA.
-func (next source) withMissing(words []string) source {
-	return func() (batch, error) {
-		b, err := next()
-		return func(yield func(Row, error) bool) {
-			for row, err := range b {
-				for j, cell := range row.Cells {
-					if slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(word, cell) }) {
-						row.Cells[j] = "NA"
-					}
-				}
-				if !yield(row, err) {
-					return
-				}
-			}
-		}, err
-	}
-}
-
 // A Table is a file of rows, open at its start.
 type Table struct {
 	// Header names the columns. It is nil until a header is found or taken.
@@ -125,9 +87,11 @@ type Table struct {
 
 	options   Options
 	separator byte // 0 unless the table is text
-	first     batch
-	next      source
-	start     int // the line of the first row of data
+	source    source
+	first     batch // until it is read as data
+	filler    *textio.Filler
+	start     int  // the line of the first row of data
+	named     bool // whether a row that repeats the header is none
 }
 
 // headRows is how many rows decide the separator, title and header.
@@ -147,19 +111,16 @@ func Open(r io.Reader, o Options) (*Table, error) {
 		open = t.openParquet
 	}
 	var err error
-	if t.next, err = open(r); err != nil {
+	if t.source, err = open(r); err != nil {
 		return nil, err
 	}
-	if len(o.Missing) > 0 {
-		t.next = t.next.withMissing(o.Missing)
-	}
 	for len(t.Head) == 0 {
-		if t.first, err = t.next(); errors.Is(err, io.EOF) {
+		if t.first, err = t.source.next(new([]byte)); errors.Is(err, io.EOF) {
 			return nil, errNoRows
 		} else if err != nil {
 			return nil, err
 		}
-		if t.Head, err = headOf(t.first); err != nil {
+		if t.Head, err = headOf(t.rowsOf(t.first)); err != nil {
 			return nil, err
 		}
 	}
@@ -176,106 +137,16 @@ func Open(r io.Reader, o Options) (*Table, error) {
 
 var errNoRows = errors.New("the table has no rows of data")
 
-// headOf copies the first rows that are not blank.
-func headOf(b batch) ([]Row, error) {
+// headOf copies the first rows.
+func headOf(rows iter.Seq2[Row, error]) ([]Row, error) {
 	var head []Row
-	for row, err := range b {
+	for row, err := range rows {
 		if err != nil || len(head) == headRows {
 			return head, err
 		}
-		if extent(row.Cells) > 0 {
-			head = append(head, Row{row.Line, slices.Clone(row.Cells)})
-		}
+		head = append(head, Row{row.Line, slices.Clone(row.Cells)})
 	}
 	return head, nil
-}
-
-// extent counts the cells up to the last that is not blank.
-func extent(cells []string) int {
-	n := len(cells)
-	for n > 0 && cells[n-1] == "" {
-		n--
-	}
-	return n
-}
-
-// Rows yields the rows of data in order, each Width cells long. It reuses the
-// cells' slice, and stops after an error.
-func (t *Table) Rows() iter.Seq2[Row, error] {
-	return func(yield func(Row, error) bool) {
-		var held memory.Growth
-		for {
-			b, err := t.nextBatch()
-			if err != nil {
-				if !errors.Is(err, io.EOF) {
-					yield(Row{}, err)
-				}
-				return
-			}
-			for row, err := range b {
-				if err == nil {
-					err = held.Add(restOfTable, row.bytes())
-				}
-				if !yield(row, err) || err != nil {
-					return
-				}
-			}
-		}
-	}
-}
-
-// nextBatch returns the next rows of data, checked against the table's width.
-// Blank rows are left out, and so are the headers of files joined end to end.
-func (t *Table) nextBatch() (batch, error) {
-	b := t.first
-	if t.first = nil; b == nil {
-		var err error
-		if b, err = t.next(); err != nil {
-			return nil, err
-		}
-	}
-	named := t.Header != nil && textOnly(t.Header)
-	return func(yield func(Row, error) bool) {
-		for row, err := range b {
-			if err == nil {
-				if extent(row.Cells) == 0 || row.Line < t.start {
-					continue
-				}
-				if len(row.Cells) != t.Width {
-					err = t.checkWidth(row)
-					row.Cells = row.Cells[:min(t.Width, len(row.Cells))]
-				}
-				if err == nil && named && slices.Equal(row.Cells, t.Header) {
-					continue
-				}
-			}
-			if !yield(row, err) {
-				return
-			}
-		}
-	}, nil
-}
-
-func (t *Table) checkWidth(row Row) error {
-	if len(row.Cells) < t.Width || extent(row.Cells) > t.Width {
-		return t.widthError(row)
-	}
-	return nil
-}
-
-func (t *Table) widthError(row Row) error {
-	return fmt.Errorf("line %d has %s, but the table has %d", row.Line, Count(len(row.Cells), "column"), t.Width)
-}
-
-// batchOf returns rows that are already split as a batch.
-func batchOf(rows []Row) batch {
-	return func(yield func(Row, error) bool) {
-		for _, row := range rows {
-			if !yield(row, nil) {
-				return
-			}
-		}
-	}
 }
 
 // Count spells a number of things, as in "1 line" and "2 lines".

@@ -46,13 +46,14 @@ func TestSplitterReadsWhatEncodingCSVWrites(t *testing.T) {
 			t.Fatal(err)
 		}
 		var got [][]string
-		for row, err := range (chunk{text.String(), 1, ','}).rows {
+		for row, err := range newChunk([]byte(text.String()), 1, ',').rows {
 			if err != nil {
 				t.Fatal(err)
 			}
 			got = append(got, slices.Clone(row.Cells))
 		}
-		if !reflect.DeepEqual(got, want) {
+		want = slices.DeleteFunc(want, func(cells []string) bool { return extent(cells) == 0 })
+		if len(got)+len(want) > 0 && !reflect.DeepEqual(got, want) {
 			t.Fatalf("got %q", got)
 		}
 	})
@@ -165,22 +166,5 @@ func TestParquetTypes(t *testing.T) {
 	}
 	if got := allRows(t, data.Bytes(), Options{Format: Parquet}); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %q", got)
-	}
-}
-
-func BenchmarkRead(b *testing.B) {
-	var text bytes.Buffer
-	for i := range 1_000_000 {
-		fmt.Fprintf(&text, "u%d,%d,%s,%d.5\n", i*7919%50021, i*31%9973, time.Unix(int64(i)*37, 0).UTC().Format(time.DateTime), i%5)
-	}
-	b.SetBytes(int64(text.Len()))
-	for b.Loop() {
-		table, err := Open(bytes.NewReader(text.Bytes()), Options{})
-		if err == nil {
-			_, err = table.Read(Field{Column: 0}, Field{Column: 1}, Field{Column: 2, Kind: Times}, Field{Column: 3, Kind: Numbers})
-		}
-		if err != nil {
-			b.Fatal(err)
-		}
 	}
 }

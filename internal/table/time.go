@@ -52,9 +52,6 @@ type timeParser struct {
 	dates  map[string]int64
 	clocks map[string]clockTime
 
-	lastCell string
-	lastTime int64
-
 	dayFirst, monthFirst, either, numeric, dated, undated sighting
 }
 
@@ -63,14 +60,7 @@ func (p *timeParser) parse(cell string, line int) (int64, error) {
 	if IsMissing(cell) {
 		return NoTime, nil
 	}
-	if cell != p.lastCell {
-		seconds, err := p.parseNew(cell, line)
-		if err != nil {
-			return 0, err
-		}
-		p.lastCell, p.lastTime = cell, seconds
-	}
-	return p.lastTime, nil
+	return p.parseTime(cell, line)
 }
 
 // Zone returns the time zone of a name or an offset, or nil for "".
@@ -108,7 +98,7 @@ func isTime(cell string) bool {
 	return err == nil && seconds != NoTime
 }
 
-func (p *timeParser) parseNew(cell string, line int) (int64, error) {
+func (p *timeParser) parseTime(cell string, line int) (int64, error) {
 	if p.dates == nil {
 		p.dates, p.clocks = map[string]int64{}, map[string]clockTime{}
 	}
@@ -120,7 +110,9 @@ func (p *timeParser) parseNew(cell string, line int) (int64, error) {
 		for colon > 0 && cell[colon-1]-'0' <= 9 {
 			colon--
 		}
-		date = strings.TrimRight(cell[:colon], " Tt_")
+		for date = cell[:colon]; date != "" && joinsDate(date[len(date)-1]); {
+			date = date[:len(date)-1]
+		}
 		clock, ok = p.clock(cell[colon:])
 	} else if number, _, isNumber := plainNumber(cell); isNumber {
 		if math.Abs(number) > maxSeconds {
@@ -143,6 +135,8 @@ func (p *timeParser) parseNew(cell string, line int) (int64, error) {
 	return seconds, nil
 }
 
+func joinsDate(c byte) bool { return c == ' ' || c == 'T' || c == 't' || c == '_' }
+
 // onClock returns what the zone's clocks show at a Unix time.
 func (p *timeParser) onClock(unix int64) int64 {
 	if p.zone == nil {
@@ -153,6 +147,9 @@ func (p *timeParser) onClock(unix int64) int64 {
 }
 
 func (p *timeParser) clock(text string) (clockTime, bool) {
+	if seconds, ok := plainClock(strings.TrimSuffix(text, "Z")); ok {
+		return clockTime{seconds: seconds, hasOffset: strings.HasSuffix(text, "Z")}, true
+	}
 	if clock, ok := p.clocks[text]; ok {
 		return clock, true
 	}
@@ -172,6 +169,22 @@ func (p *timeParser) clock(text string) (clockTime, bool) {
 		p.clocks[strings.Clone(text)] = clock
 	}
 	return clock, ok
+}
+
+// plainClock reads HH:MM:SS, perhaps with a fraction, sooner than it can be looked up.
+func plainClock(text string) (seconds int32, ok bool) {
+	if len(text) < 8 || text[2] != ':' || text[5] != ':' ||
+		len(text) > 8 && (len(text) == 9 || text[8] != '.' || strings.ContainsFunc(text[9:], func(r rune) bool { return r < '0' || r > '9' })) {
+		return 0, false
+	}
+	for k, limit := range [...]byte{24, 60, 60} {
+		tens, ones := text[3*k]-'0', text[3*k+1]-'0'
+		if tens > 9 || ones > 9 || 10*tens+ones >= limit {
+			return 0, false
+		}
+		seconds = 60*seconds + int32(10*tens+ones)
+	}
+	return seconds, true
 }
 
 // date returns the start of a day, and notes what it says about the column.

@@ -1,15 +1,15 @@
 package table
 
 import (
-	"encoding/csv"
 	"fmt"
 	"io"
-	"iter"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
+
+	"github.com/polyad-go/polyad/internal/textio"
 )
 
 // A Sheet is a table to be written.
@@ -20,11 +20,28 @@ type Sheet struct {
 	NoHeader bool
 }
 
-// A Series is a column to be written. It has either Text or Number.
+// firstRow is −1 if there is a header.
+func (s Sheet) firstRow() int {
+	if s.NoHeader {
+		return 0
+	}
+	return -1
+}
+
+// A Series is a column to be written. It has either Text or Number, which several
+// threads may call at once.
 type Series struct {
 	Name   string
 	Text   func(row int) string
 	Number func(row int) float64
+}
+
+// text returns the name for row −1.
+func (c Series) text(row int) string {
+	if row < 0 {
+		return c.Name
+	}
+	return c.Text(row)
 }
 
 // Fits returns an error if the format cannot hold so many rows below a header,
@@ -50,53 +67,48 @@ func Write(w io.Writer, format Format, sheets ...Sheet) error {
 	case Parquet:
 		return writeParquet(w, sheets[0])
 	}
-	out := csv.NewWriter(w)
-	switch format {
-	case TSV:
-		out.Comma = '\t'
-	case Spaces:
-		out.Comma = ' '
-	}
-	for row := range rowsOf(sheets[0], escape, formatNumber) {
-		if err := out.Write(row); err != nil {
-			return err
-		}
-	}
-	out.Flush()
-	return out.Error()
+	return writeText(w, map[Format]byte{CSV: ',', TSV: '\t', Spaces: ' '}[format], sheets[0])
 }
 
-// rowsOf yields a sheet's header and rows, with its cells converted.
-func rowsOf[T any](s Sheet, text func(string) T, number func(float64) T) iter.Seq[[]T] {
-	return func(yield func([]T) bool) {
-		row := make([]T, len(s.Columns))
-		for j, c := range s.Columns {
-			row[j] = text(c.Name)
-		}
-		if !s.NoHeader && !yield(row) {
-			return
-		}
-		for i := range s.Rows {
-			for j, c := range s.Columns {
-				if c.Text != nil {
-					row[j] = text(c.Text(i))
+// writeText follows RFC 4180. Unlike [csv.Writer] it needs no string for a number.
+func writeText(w io.Writer, separator byte, s Sheet) error {
+	first := s.firstRow()
+	return textio.WriteLines(w, s.Rows-first, len(s.Columns), func(text []byte, lo, hi int) []byte {
+		for i := lo + first; i < hi+first; i++ {
+			for j := range s.Columns {
+				if j > 0 {
+					text = append(text, separator)
+				}
+				if c := &s.Columns[j]; i < 0 || c.Text != nil {
+					text = appendCell(text, c.text(i), separator)
 				} else {
-					row[j] = number(c.Number(i))
+					text = textio.AppendFloat(text, c.Number(i))
 				}
 			}
-			if !yield(row) {
-				return
-			}
+			text = append(text, '\n')
 		}
-	}
+		return text
+	})
 }
 
-// formatNumber gives the shortest digits that read back exactly.
-func formatNumber(number float64) string {
-	if size := math.Abs(number); size >= 1 && size < 1e15 {
-		return strconv.FormatFloat(number, 'f', -1, 64)
+// appendCell quotes a cell if it must.
+func appendCell(text []byte, cell string, separator byte) []byte {
+	if cell == "" {
+		return text
 	}
-	return strconv.FormatFloat(number, 'g', -1, 64)
+	quote := false
+	if cell[0] <= '-' || cell[0] == '=' || cell[0] == '@' || cell[0] >= utf8.RuneSelf {
+		cell = escape(cell)
+		first, _ := utf8.DecodeRuneInString(cell)
+		quote = unicode.IsSpace(first)
+	}
+	for _, c := range []byte(cell) {
+		quote = quote || c == separator || c == '"' || c == '\r' || c == '\n'
+	}
+	if !quote {
+		return append(text, cell...)
+	}
+	return append(append(append(text, '"'), strings.ReplaceAll(cell, `"`, `""`)...), '"')
 }
 
 // escape puts an apostrophe before text that a spreadsheet would run as a

@@ -1,0 +1,115 @@
+package table
+
+import (
+	"cmp"
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"slices"
+	"strings"
+)
+
+// Unite returns the distinct labels of some lists, numbers first by value and
+// then text, and the place among them of each list's labels.
+func Unite(lists ...[]string) (united []string, places [][]int32) {
+	labels := slices.Concat(lists...)
+	keys, numbers, texts := make([]sortKey, len(labels)), 0, len(labels)
+	for i, label := range labels {
+		labels[i] = Canonical(label)
+		if number, ok := Number(label); ok {
+			keys[numbers] = sortKey{orderedBits(number), i}
+			numbers++
+		} else {
+			texts--
+			keys[texts].label = i
+		}
+	}
+	s := labelSorter{labels, make([]sortKey, len(labels))}
+	s.sort(keys[:numbers], 0)
+	s.sort(keys[numbers:], 0)
+
+	all := make([]int32, len(labels))
+	united = make([]string, 0, len(labels))
+	for k, key := range keys {
+		if k == 0 || labels[key.label] != united[len(united)-1] {
+			united = append(united, labels[key.label])
+		}
+		all[key.label] = int32(len(united) - 1)
+	}
+	for _, list := range lists {
+		places, all = append(places, all[:len(list):len(list)]), all[len(list):]
+	}
+	return united, places
+}
+
+// A sortKey stands for a label, so that sorting seldom has to fetch its text.
+type sortKey struct {
+	bits  uint64
+	label int
+}
+
+// orderedBits returns bits that are in the order of the numbers.
+func orderedBits(number float64) uint64 {
+	bits := math.Float64bits(number + 0) // −0 becomes 0
+	return bits ^ (uint64(int64(bits)>>63) | 1<<63)
+}
+
+type labelSorter struct {
+	labels []string
+	spare  []sortKey
+}
+
+// sort orders keys by their bits and then by their labels, which agree before
+// that depth. It is a radix sort from the leading bits (McIlroy et al., 1993).
+func (s labelSorter) sort(keys []sortKey, depth int) {
+	const fewKeys, deepest = 24, 256
+	var differ uint64
+	for _, key := range keys {
+		differ |= key.bits ^ keys[0].bits
+	}
+	switch {
+	case len(keys) <= fewKeys || depth > deepest:
+		slices.SortFunc(keys, s.compare)
+	case differ == 0:
+		for k, key := range keys {
+			var window [8]byte
+			label := s.labels[key.label]
+			copy(window[:], label[min(depth, len(label)):])
+			keys[k].bits = binary.BigEndian.Uint64(window[:])
+		}
+		s.sort(keys, depth+8)
+	default:
+		shift, start := max(0, bits.Len64(differ)-8), 0
+		for _, end := range s.distribute(keys, shift) {
+			if end-start > 1 {
+				s.sort(keys[start:end], depth)
+			}
+			start = end
+		}
+	}
+}
+
+func (s labelSorter) compare(a, b sortKey) int {
+	if a.bits != b.bits {
+		return cmp.Compare(a.bits, b.bits)
+	}
+	return strings.Compare(s.labels[a.label], s.labels[b.label])
+}
+
+// distribute orders keys by a byte of their bits, and returns where each value's end.
+func (s labelSorter) distribute(keys []sortKey, shift int) (next [256]int) {
+	for _, key := range keys {
+		next[byte(key.bits>>shift)]++
+	}
+	start := 0
+	for digit, count := range next {
+		next[digit], start = start, start+count
+	}
+	for _, key := range keys {
+		digit := byte(key.bits >> shift)
+		s.spare[next[digit]] = key
+		next[digit]++
+	}
+	copy(keys, s.spare)
+	return next
+}
