@@ -2,7 +2,6 @@ package cp
 
 import (
 	"cmp"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -34,8 +33,8 @@ type cells struct {
 	rank       int
 	key        fitting.Key
 
-	// slices groups the entries of listed data, and zeros a sample of the rest.
-	slices, zeros func() *layout.Slices
+	// zeros returns a weighted sample of the unlisted cells.
+	zeros func() (layout.Entries, []float64)
 }
 
 // The parts of the seed's stream that are not a start's.
@@ -69,8 +68,7 @@ func (j *job) newCells() (*cells, error) {
 		return nil, err
 	}
 	c.wholeListed = g.Total(float64(len(c.Values())))
-	c.slices = sync.OnceValue(func() *layout.Slices { return layout.NewSlices(c.pool, c.entries(), c.Weights, c.modes) })
-	c.zeros = sync.OnceValue(c.sampleZeros)
+	c.zeros = sync.OnceValues(c.sampleZeros)
 	if !c.listed() {
 		return c, nil
 	}
@@ -79,11 +77,11 @@ func (j *job) newCells() (*cells, error) {
 
 // listingPays reports whether that many entries take less time than all cells.
 func (c *cells) listingPays(entries float64) bool {
-	return entries*gcp.EntryCost(c.rank) < c.wholeSize*gcp.CellCost(c.rank)
+	return entries*float64(len(c.shape))*gcp.EntryCost(c.rank) < c.wholeSize*gcp.CellCost(c.rank)
 }
 
 func (c *cells) checkListing(entries int) error {
-	return memory.Check("the data's layout", float64(entries)*float64(len(c.modes)*(16+2*len(c.shape))))
+	return memory.Check("the data's layout", float64(entries)*float64(32+8*len(c.shape)))
 }
 
 func (c *cells) listed() bool {
@@ -99,15 +97,27 @@ func (c *cells) entries() layout.Entries {
 	return layout.Entries{Shape: c.shape, Values: c.Values()}
 }
 
-func (c *cells) array(values, weights []float64, f gcp.Func) *gcp.Array {
-	return &gcp.Array{Layout: layout.NewDense(c.pool, c.shape, values, 1, c.modes), Values: values, Weights: weights, F: f}
+// sum returns the sum of f over some entries: over all cells, if they have no indices.
+func (c *cells) sum(e layout.Entries, weights []float64, f gcp.Func) gcp.Term {
+	if e.Index != nil {
+		return gcp.NewListed(c.pool, e, weights, f)
+	}
+	return &gcp.Array{Layout: layout.NewDense(c.pool, c.shape, e.Values, 1, c.modes), Values: e.Values, Weights: weights, F: f}
+}
+
+// lossFunc returns the Func of weight times a loss of scale times the data, which may have holes.
+func lossFunc(loss Loss, scale, weight float64, holes bool) gcp.Func {
+	if l, ok := loss.(named); ok {
+		return gcp.Builtin(l.kernel(scale, weight), holes)
+	}
+	return gcp.Custom(loss, scale, weight, holes)
 }
 
 // population returns the cells under a loss of scale times the data.
-func (c *cells) population(loss gcp.Loss, scale float64) *gcp.Population {
-	pop := &gcp.Population{Entries: c.entries(), Weights: c.Weights, F: gcp.Cellwise(loss, scale, 1, c.Holes > 0)}
+func (c *cells) population(loss Loss, scale float64) *gcp.Population {
+	pop := &gcp.Population{Entries: c.entries(), Weights: c.Weights, F: lossFunc(loss, scale, 1, c.Holes > 0)}
 	if c.zeroWeight > 0 {
-		pop.Zeros = gcp.Cellwise(loss, scale, c.zeroWeight, false)
+		pop.Zeros = lossFunc(loss, scale, c.zeroWeight, false)
 		pop.F = gcp.Less(pop.F, pop.Zeros)
 	}
 	return pop
@@ -118,32 +128,28 @@ func (c *cells) population(loss gcp.Loss, scale float64) *gcp.Population {
 // else are sampled, so that the sum is not exact.
 func (c *cells) terms(loss Loss, scale, limit float64) (terms []gcp.Term, exact bool) {
 	pop := c.population(loss, scale)
-	if !c.listed() {
-		return []gcp.Term{c.array(c.Values(), c.Weights, pop.F)}, true
-	}
-	listed := &gcp.Listed{Pool: c.pool, Slices: c.slices(), F: pop.F}
+	entries := func(f gcp.Func) gcp.Term { return c.sum(pop.Entries, c.Weights, f) }
 	switch {
 	case pop.Zeros == nil:
-		return []gcp.Term{listed}, true
+		return []gcp.Term{entries(pop.F)}, true
 	case loss == Gaussian:
-		return []gcp.Term{listed, &gcp.Squares{Pool: c.pool, Weight: c.zeroWeight}}, true
+		return []gcp.Term{entries(pop.F), &gcp.Squares{Pool: c.pool, Weight: c.zeroWeight}}, true
 	case c.wholeSize <= limit:
-		return []gcp.Term{listed, c.array(nil, nil, pop.Zeros)}, true
+		return []gcp.Term{entries(pop.F), c.sum(layout.Entries{}, nil, pop.Zeros)}, true
 	}
-	listed.F = gcp.Cellwise(loss, scale, 1, c.Holes > 0)
-	zeros := &gcp.Listed{Pool: c.pool, Slices: c.zeros(), F: pop.Zeros}
-	return []gcp.Term{listed, zeros}, false
+	zeros, weights := c.zeros()
+	return []gcp.Term{entries(lossFunc(loss, scale, 1, c.Holes > 0)), c.sum(zeros, weights, pop.Zeros)}, false
 }
 
 // shuffled returns the population, ready for draws.
-func (c *cells) shuffled(loss gcp.Loss, scale float64) *gcp.Population {
+func (c *cells) shuffled(loss Loss, scale float64) *gcp.Population {
 	pop := c.population(loss, scale)
 	pop.Shuffle(c.pool, uint64(c.key.With(shuffleStream)))
 	return pop
 }
 
 // sampleZeros returns a weighted sample of the unlisted cells of data that is not compacted.
-func (c *cells) sampleZeros() *layout.Slices {
+func (c *cells) sampleZeros() (layout.Entries, []float64) {
 	const least, most = 1 << 18, 1 << 21
 	weights := make([]float64, min(max(least, len(c.Values())), most))
 	drawn := tensor.Cells{Values: make([]float64, len(weights))}
@@ -151,7 +157,7 @@ func (c *cells) sampleZeros() *layout.Slices {
 		drawn.Index = append(drawn.Index, make([]int32, len(weights)))
 	}
 	rng := rand.New(rand.NewPCG(uint64(c.key.With(zerosStream)), 0))
-	c.shuffled(Gaussian, 1).DrawAny(rng, weights, func(k, mode, i int) { drawn.Index[mode][k] = int32(i) })
+	c.shuffled(Gaussian, 1).DrawAny(rng, drawn.Index, weights, 0)
 	c.pool.Split(len(weights), 200, func(_, lo, hi int) {
 		for k, index := lo, make([]int, len(c.shape)); k < hi; k++ {
 			if c.At(drawn.At(k, index)...) != 0 {
@@ -159,44 +165,44 @@ func (c *cells) sampleZeros() *layout.Slices {
 			}
 		}
 	})
-	return layout.NewSlices(c.pool, layout.Entries{Shape: c.shape, Index: drawn.Index, Values: drawn.Values}, weights, c.modes[:1])
+	return layout.Entries{Shape: c.shape, Index: drawn.Index, Values: drawn.Values}, weights
 }
 
-// logTerm returns −Σ w·scale·x·log m. It is listed if that is asked for or is faster.
-func (c *cells) logTerm(scale float64, list bool) (gcp.Term, error) {
-	f, e := gcp.LogTerm(scale), c.entries()
-	if c.listed() && c.Holes == 0 && c.Weights == nil {
-		return &gcp.Listed{Pool: c.pool, Slices: c.slices(), F: f}, nil
-	}
+// counts returns weight times value for the cells of Poisson's logarithms. Dense data
+// is listed only if that is asked for or is faster.
+func (c *cells) counts(list bool) (layout.Entries, error) {
+	e := c.entries()
 	if e.Values = c.Filled(); c.Weights != nil {
 		e.Values = floats.MulTo(memory.Make[float64](len(e.Values)), e.Values, c.Weights)
 	}
-	if !c.listed() {
-		nonzeros := c.pool.Sum(len(e.Values), 0.5, func(lo, hi int) float64 { return countNonzeros(e.Values[lo:hi]) })
-		if !list && !c.listingPays(c.Split.All().Total(nonzeros)) {
-			return c.array(e.Values, nil, f), nil
-		}
-		dense, err := tensor.NewDense(c.shape, e.Values)
-		if err = cmp.Or(err, c.checkListing(int(nonzeros))); err != nil {
-			return nil, err
-		}
-		sparse, err := tensor.ToSparse(dense)
-		if err != nil {
-			return nil, err
-		}
-		e = fitting.Entries(sparse)
+	if c.listed() {
+		return e, nil
 	}
-	return &gcp.Listed{Pool: c.pool, Slices: layout.NewSlices(c.pool, e, nil, c.modes), F: f}, nil
+	nonzeros := countNonzeros(c.pool, e.Values)
+	if !list && !c.listingPays(c.Split.All().Total(nonzeros)) {
+		return e, nil
+	}
+	dense, err := tensor.NewDense(c.shape, e.Values)
+	if err = cmp.Or(err, c.checkListing(int(nonzeros))); err != nil {
+		return e, err
+	}
+	sparse, err := tensor.ToSparse(dense)
+	if err != nil {
+		return e, err
+	}
+	return fitting.Entries(sparse), nil
 }
 
-func countNonzeros(values []float64) float64 {
-	count := 0
-	for _, v := range values {
-		if math.Float64bits(v) != 0 {
-			count++
+func countNonzeros(p *pool.Pool, values []float64) float64 {
+	return p.Sum(len(values), 0.5, func(lo, hi int) float64 {
+		count := 0
+		for _, word := range memory.Words(values[lo:hi]) {
+			if word != 0 {
+				count++
+			}
 		}
-	}
-	return float64(count)
+		return float64(count)
+	})
 }
 
 // exposure returns Σ w·m, the rest of Poisson's loss.

@@ -240,12 +240,14 @@ func (e *generalised) annotate(m *model.Model, run *driver.Run, factors []linalg
 }
 
 func (e *generalised) warnings() []string {
-	if e.errorIsExact && !e.estimated {
+	measures := "objective and the error are"
+	switch {
+	case e.errorIsExact && !e.estimated:
 		return nil
-	}
-	measures := map[bool]string{false: "error is", true: "objective is"}[e.estimated]
-	if e.estimated && !e.errorIsExact {
-		measures = "objective and the error are"
+	case e.errorIsExact:
+		measures = "objective is"
+	case !e.estimated:
+		measures = "error is"
 	}
 	return []string{"the data has too many zeros to visit, so the " + measures + " estimated from a sample of them"}
 }

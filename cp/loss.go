@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/internal/kernel"
+	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/model"
 )
 
@@ -146,8 +148,21 @@ type named struct {
 	p float64
 }
 
-func (l named) Value(dst, x, m []float64)      { l.value(dst, x[:len(dst)], m[:len(dst)], l.p) }
-func (l named) Derivative(dst, x, m []float64) { l.derivative(dst, x[:len(dst)], m[:len(dst)], l.p) }
+func (l named) kernel(scale, weight float64) kernel.Loss {
+	return kernel.Loss{Family: l.formula, P: l.p, Scale: scale, Weight: weight}
+}
+
+func (l named) Value(dst, x, m []float64) {
+	slopes := linalg.Borrow[float64](1, len(dst))
+	defer linalg.Return(slopes)
+	kernel.Active.Loss(dst, slopes.Data, x, m[:len(dst)], l.kernel(1, 1))
+}
+
+func (l named) Derivative(dst, x, m []float64) {
+	values := linalg.Borrow[float64](1, len(dst))
+	defer linalg.Return(values)
+	kernel.Active.Loss(values.Data, dst, x, m[:len(dst)], l.kernel(1, 1))
+}
 
 func (l named) Domain() Domain {
 	if l.family == &betaDivergence && l.p < 0 {

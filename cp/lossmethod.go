@@ -8,6 +8,7 @@ import (
 	"github.com/polyad-go/polyad/internal/driver"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/internal/gcp"
+	"github.com/polyad-go/polyad/internal/layout"
 	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -171,18 +172,18 @@ func (e *generalised) addTerms() error {
 		}
 		return nil
 	}
-	logs, err := e.cells.logTerm(e.dataScale, e.method == Newton)
+	counts, err := e.cells.counts(e.method == Newton)
 	if err != nil {
 		return err
 	}
-	if e.Terms = []gcp.Term{logs, e.cells.exposure()}; e.method == Newton {
-		e.updates.Newton = &gcp.Counts{Slices: logs.(*gcp.Listed).Slices, Scale: e.dataScale}
+	if e.Terms = []gcp.Term{e.cells.sum(counts, nil, gcp.LogTerm(e.dataScale)), e.cells.exposure()}; e.method == Newton {
+		e.updates.Newton = &gcp.Counts{Slices: layout.NewSlices(e.Pool, counts, nil, e.cells.modes), Scale: e.dataScale}
 	}
 	return nil
 }
 
 // sampleCost is about how many nanoseconds a cell of a batch takes.
-func sampleCost(rank, order int) float64 { return float64(order) * (20 + 3*float64(rank)) }
+func sampleCost(rank, order int) float64 { return float64(order) * (10 + 1.5*float64(rank)) }
 
 // planEpochs makes an epoch one pass over the entries, unless that would take far
 // longer than judging it does, and at least a hundred steps.

@@ -17,9 +17,7 @@ func (j *job) newWarmUp() (*leastSquares, error) {
 	if j.loss() != Poisson || j.Method != Auto || len(shape) != 2 || j.given() != nil || j.coverage != nil || j.Weights != nil || j.ZeroWeight != 0 || len(j.Symmetric) > 0 {
 		return nil, nil
 	}
-	values := j.data.Values()
-	nonzeros := j.pool.Sum(len(values), 0.5, func(lo, hi int) float64 { return countNonzeros(values[lo:hi]) })
-	if j.data.Split.All().Total(nonzeros) < tensor.Size(shape)/2 {
+	if j.data.Split.All().Total(countNonzeros(j.pool, j.data.Values())) < tensor.Size(shape)/2 {
 		return nil, nil
 	}
 	return j.newLeastSquares()

@@ -6,12 +6,14 @@ package descent
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/polyad-go/polyad/internal/driver"
 	"github.com/polyad-go/polyad/internal/group"
 	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/memory"
 	"github.com/polyad-go/polyad/internal/pool"
 )
 
@@ -71,7 +73,7 @@ type Method struct {
 	rule      Rule
 
 	at, trial       *point
-	direction, open []float64 // open is the gradient by the variables that may move
+	direction, open []float64 // open is room for a gradient, if any variable is Projected
 	metrics         []Metric
 	begun           bool
 }
@@ -83,7 +85,9 @@ const Vectors = 2*pairs + 10
 func New(p *pool.Pool, objective Objective, free []Variable, rule Rule, start []linalg.Matrix) *Method {
 	m := &Method{pool: p, objective: objective, free: free, rule: rule}
 	m.at, m.trial = m.newPoint(start), m.newPoint(start)
-	m.direction, m.open = m.vector(), m.vector()
+	if m.direction = m.vector(); slices.ContainsFunc(free, func(v Variable) bool { return v.Bound == Projected }) {
+		m.open = m.vector()
+	}
 	m.each(func(v Variable, lo, hi int) {
 		copy(m.at.x[lo:hi], start[v.Factor].Data)
 		if v.Bound == Squared {
@@ -97,15 +101,20 @@ func New(p *pool.Pool, objective Objective, free []Variable, rule Rule, start []
 // since they have no gradient.
 func takeRoots(a linalg.Matrix, g *group.Group) {
 	const least = 1e-5
-	peaks, peak := make([]float64, a.Cols), math.Sqrt(floats.Max(a.Data))
-	for k, v := range a.Data {
-		a.Data[k] = math.Sqrt(v)
-		peaks[k%a.Cols] = max(peaks[k%a.Cols], a.Data[k], least*peak)
+	peaks := make([]float64, a.Cols)
+	for row := range slices.Chunk(a.Data, a.Cols) {
+		for r, v := range row {
+			if row[r] = math.Sqrt(v); row[r] > peaks[r] {
+				peaks[r] = row[r]
+			}
+		}
 	}
-	g.Max(peaks)
-	for k, v := range a.Data {
-		if v == 0 {
-			a.Data[k] = least * peaks[k%a.Cols]
+	peak := floats.Max(g.Max(peaks))
+	for row := range slices.Chunk(a.Data, a.Cols) {
+		for r, v := range row {
+			if v == 0 {
+				row[r] = least * max(peaks[r], least*peak)
+			}
 		}
 	}
 }
@@ -116,8 +125,8 @@ func (m *Method) newPoint(start []linalg.Matrix) *point {
 		size += start[v.Factor].Rows * start[v.Factor].Cols
 	}
 	p := &point{
-		x: make([]float64, size), gradient: make([]float64, size),
-		factors: append([]linalg.Matrix(nil), start...), grads: make([]linalg.Matrix, len(start)),
+		x: memory.Make[float64](size), gradient: memory.Make[float64](size),
+		factors: slices.Clone(start), grads: make([]linalg.Matrix, len(start)),
 	}
 	lo := 0
 	for _, v := range m.free {
@@ -130,69 +139,48 @@ func (m *Method) newPoint(start []linalg.Matrix) *point {
 	return p
 }
 
-func (m *Method) vector() []float64 { return make([]float64, len(m.at.x)) }
-
-// each calls use with the range of each free factor in a vector.
-func (m *Method) each(use func(v Variable, lo, hi int)) {
-	lo := 0
-	for _, v := range m.free {
-		hi := lo + len(m.at.grads[v.Factor].Data)
-		use(v, lo, hi)
-		lo = hi
-	}
-}
-
-// dot returns an inner product. Every sum over the variables passes through here.
-func (m *Method) dot(a, b []float64) (sum float64) {
-	m.each(func(v Variable, lo, hi int) {
-		sum += v.Group.Total(m.pool.Sum(hi-lo, 0.3, func(i, j int) float64 { return floats.Dot(a[lo+i:lo+j], b[lo+i:lo+j]) }))
-	})
-	return sum
-}
-
-// addScaled sets dst to a + c·b.
-func (m *Method) addScaled(dst, a []float64, c float64, b []float64) {
-	m.pool.Split(len(dst), 0.3, func(_, lo, hi int) { floats.AddScaledTo(dst[lo:hi], a[lo:hi], c, b[lo:hi]) })
-}
-
 // evaluate completes a point from its variables.
 func (m *Method) evaluate(p *point) {
-	m.each(func(v Variable, lo, hi int) {
-		if v.Bound == Squared {
-			const negligible = 1e-60 // keeps products of several squares normal
-			squares := p.factors[v.Factor].Data
-			for k, u := range p.x[lo:hi] {
-				if squares[k] = u * u; squares[k] < negligible {
-					squares[k] = 0
-				}
+	m.eachBounded(Squared, func(v Variable, first, lo, hi int) {
+		const negligible = 1e-60 // keeps products of several squares normal
+		squares := p.factors[v.Factor].Data[lo-first : hi-first]
+		for k, u := range p.x[lo:hi] {
+			if squares[k] = u * u; u*u < negligible {
+				squares[k] = 0
 			}
 		}
 	})
 	p.report = m.objective.Gradient(p.grads, p.factors)
-	m.each(func(v Variable, lo, hi int) {
-		for k := lo; v.Bound == Squared && k < hi; k++ {
-			p.gradient[k] *= 2 * p.x[k]
-		}
-	})
-}
-
-// eachProjected calls use on the variables that are clipped at zero.
-func (m *Method) eachProjected(use func(k int)) {
-	m.each(func(v Variable, lo, hi int) {
-		for k := lo; v.Bound == Projected && k < hi; k++ {
-			use(k)
+	m.eachBounded(Squared, func(_ Variable, _, lo, hi int) {
+		gradient := p.gradient[lo:hi]
+		for k, u := range p.x[lo:hi] {
+			gradient[k] *= 2 * u
 		}
 	})
 }
 
 // hold zeroes v at the variables that their gradient presses against the bound.
 func (m *Method) hold(v []float64) []float64 {
-	m.eachProjected(func(k int) {
-		if m.at.x[k] == 0 && m.at.gradient[k] > 0 {
-			v[k] = 0
+	m.eachBounded(Projected, func(_ Variable, _, lo, hi int) {
+		words, gradient := memory.Words(v[lo:hi]), m.at.gradient[lo:hi]
+		for k, x := range m.at.x[lo:hi] {
+			words[k] = unless(x == 0, gradient[k] > 0, words[k])
 		}
 	})
 	return v
+}
+
+// unless returns a word, or 0 if both conditions hold. It takes no branch, since
+// which variables lie on their bound cannot be predicted.
+func unless(a, b bool, word uint64) uint64 {
+	ifA := word
+	if b {
+		ifA = 0
+	}
+	if a {
+		word = ifA
+	}
+	return word
 }
 
 // Model implements driver.Method.
@@ -206,10 +194,12 @@ func (m *Method) Step() driver.Report {
 		m.begun = true
 	}
 	m.metrics = m.objective.Metrics(m.at.factors)
-	copy(m.open, m.at.gradient)
-	m.hold(m.open)
+	open := m.at.gradient // by the variables that may move
+	if m.open != nil {
+		open = m.hold(m.scaled(m.open, 1, open))
+	}
 	for range 2 {
-		length := m.rule.direct(m, m.direction, m.open)
+		length := m.rule.direct(m, m.direction, open)
 		if m.search(length) {
 			m.rule.learn(m, m.at, m.trial)
 			m.at, m.trial = m.trial, m.at

@@ -3,7 +3,7 @@ package descent
 import (
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
+	"github.com/polyad-go/polyad/internal/memory"
 )
 
 // pairs is how many steps LBFGS remembers.
@@ -17,38 +17,53 @@ type LBFGS struct {
 	scratch []float64
 }
 
-// A pair is a step s, the change y in the gradient, and s·y.
+// A pair is a step s and the change y in the gradient. sy[k] is the product of y with
+// the s of k pairs before.
 type pair struct {
 	s, y []float64
-	sy   float64
+	sy   [pairs]float64
 }
 
 func (*LBFGS) flatness() float64 { return 0.9 }
 
 func (r *LBFGS) forget() { r.memory = r.memory[:0] }
 
+// direct runs the two loops on the pairs' products with each other, so that it reads
+// each vector twice and not four times, and processes exchange sums only thrice.
 func (r *LBFGS) direct(m *Method, d, gradient []float64) float64 {
 	if r.scratch == nil {
 		r.scratch = m.vector()
 	}
-	q := floats.ScaleTo(r.scratch, -1, gradient)
-	if len(r.memory) == 0 {
+	q, n := m.scaled(r.scratch, -1, gradient), len(r.memory)
+	if n == 0 {
 		m.precondition(d, q)
 		return 0
 	}
-	var shares [pairs]float64
-	for k, p := range slices.Backward(r.memory) {
-		shares[k] = m.dot(p.s, q) / p.sy
-		m.addScaled(q, q, -shares[k], p.y)
+	var steps, changes [][]float64
+	for _, p := range r.memory {
+		steps, changes = append(steps, p.s), append(changes, p.y)
 	}
-	newest := r.memory[len(r.memory)-1]
+	newest, products := &r.memory[n-1], m.dots(steps, q, changes[n-1])
+	shares := products[:n]
+	for i := n - 1; i >= 0; i-- {
+		newest.sy[n-1-i] = products[n+i]
+		for j := i + 1; j < n; j++ {
+			shares[i] += shares[j] * r.memory[j].sy[j-i]
+		}
+		shares[i] /= -r.memory[i].sy[0]
+	}
+	m.combine(q, 1, shares, changes)
 	m.precondition(d, newest.y)
-	scale := newest.sy / m.dot(d, newest.y)
+	scale := newest.sy[0] / m.dot(d, newest.y)
 	m.precondition(d, m.hold(q))
-	floats.Scale(scale, d)
-	for k, p := range r.memory {
-		m.addScaled(d, d, shares[k]-m.dot(p.y, d)/p.sy, p.s)
+	for i, product := range m.dots(changes, d) {
+		product *= scale
+		for j := range i {
+			product += shares[j] * r.memory[i].sy[i-j]
+		}
+		shares[i] = -shares[i] - product/r.memory[i].sy[0]
 	}
+	m.combine(d, scale, shares, steps)
 	m.hold(d)
 	return 1
 }
@@ -60,12 +75,13 @@ func (r *LBFGS) learn(m *Method, from, to *point) {
 	}
 	m.addScaled(p.s, to.x, -1, from.x)
 	m.addScaled(p.y, to.gradient, -1, from.gradient)
-	m.eachProjected(func(k int) {
-		if p.s[k] == 0 {
-			p.y[k] = 0
+	m.eachBounded(Projected, func(_ Variable, _, lo, hi int) {
+		words := memory.Words(p.y[lo:hi])
+		for k, s := range p.s[lo:hi] {
+			words[k] = unless(s == 0, true, words[k])
 		}
 	})
-	if p.sy = m.dot(p.s, p.y); !(p.sy > 0) {
+	if p.sy[0] = m.dot(p.s, p.y); !(p.sy[0] > 0) {
 		return
 	}
 	learnt := *p
@@ -96,12 +112,11 @@ func (r *NCG) direct(m *Method, d, gradient []float64) float64 {
 	norm := m.dot(r.steepest, gradient)
 	if r.fall > 0 {
 		beta := max(0, (norm-m.dot(r.steepest, r.previous))/r.norm)
-		floats.Scale(beta, m.hold(d))
+		m.combine(m.hold(d), beta, []float64{-1}, [][]float64{r.steepest})
 	} else {
-		clear(d)
+		m.scaled(d, -1, r.steepest)
 	}
-	floats.Sub(d, r.steepest)
-	copy(r.previous, gradient)
+	m.scaled(r.previous, 1, gradient)
 	if r.norm = norm; r.fall <= 0 {
 		return 0
 	}

@@ -1,6 +1,13 @@
 package descent
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/polyad-go/polyad/internal/kernel"
+	"github.com/polyad-go/polyad/internal/memory"
+)
 
 // A probe is a step length with the objective and its slope there.
 type probe struct{ length, value, slope float64 }
@@ -64,25 +71,28 @@ func cubic(a, b probe) float64 {
 // probe evaluates the trial point at a step length.
 func (m *Method) probe(length float64) probe {
 	m.addScaled(m.trial.x, m.at.x, length, m.direction)
-	m.eachProjected(func(k int) { m.trial.x[k] = max(m.trial.x[k], 0) })
+	m.eachBounded(Projected, func(_ Variable, _, lo, hi int) {
+		x := m.trial.x[lo:hi]
+		kernel.Active.Extrapolate(x, x, x, 0, 0)
+	})
 	m.evaluate(m.trial)
 	return probe{length, m.trial.report.Objective, m.slope(m.trial)}
 }
 
 // slope returns the derivative along the projected path at one of its points.
 func (m *Method) slope(p *point) float64 {
-	clipped := 0.0
-	m.each(func(v Variable, lo, hi int) {
-		if v.Bound != Projected {
-			return
-		}
-		sum := 0.0
-		for k := lo; k < hi; k++ {
-			if p.x[k] == 0 && m.direction[k] < 0 {
-				sum += p.gradient[k] * m.direction[k]
+	slope := 0.0
+	m.each(func(v Variable, first, end int) {
+		slope += v.Group.Total(m.pool.Sum(end-first, elementCost, func(lo, hi int) (sum float64) {
+			x, gradient, direction := p.x[first:][lo:hi], p.gradient[first:][lo:hi], m.direction[first:][lo:hi]
+			if v.Bound != Projected {
+				return floats.Dot(gradient, direction)
 			}
-		}
-		clipped += v.Group.Total(sum)
+			for k, word := range memory.Words(direction) {
+				sum += gradient[k] * math.Float64frombits(unless(x[k] == 0, direction[k] < 0, word))
+			}
+			return sum
+		}))
 	})
-	return m.dot(p.gradient, m.direction) - clipped
+	return slope
 }

@@ -7,12 +7,10 @@ import (
 
 	"github.com/polyad-go/polyad/internal/kernel"
 	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/memory"
 )
 
-// Floor is added to m in logarithms and divisors, where typical data is about 1.
-const Floor = 1e-30
-
-// A Loss gives f(x, m) and ∂f/∂m over slices.
+// A Loss is one that the kernels lack. It gives f(x, m) and ∂f/∂m over slices.
 type Loss interface {
 	Value(dst, x, m []float64)
 	Derivative(dst, x, m []float64)
@@ -25,45 +23,66 @@ type Want struct{ Value, Slope bool }
 // derivatives. The values x are nil if all are zero, and the weights w if all are 1.
 type Func func(x, w, m []float64, want Want) float64
 
-// Cellwise returns the Func of weight·Σ w·f(scale·x, m). If holes is set, an x
-// may be NaN, and counts for nothing.
-func Cellwise(loss Loss, scale, weight float64, holes bool) Func {
-	return func(x, w, m []float64, want Want) (sum float64) {
+// Builtin returns the Func of Σ w·l(x, m). If holes is set, an x may be NaN, and
+// counts for nothing.
+func Builtin(l kernel.Loss, holes bool) Func {
+	return weighted(holes, func(values, x, m []float64, _ Want) { kernel.Active.Loss(values, m, x, m, l) })
+}
+
+// Custom is Builtin for weight·f(scale·x, m).
+func Custom(f Loss, scale, weight float64, holes bool) Func {
+	return weighted(holes, func(values, x, m []float64, want Want) {
 		scratch := linalg.Borrow[float64](2, len(m))
 		defer linalg.Return(scratch)
-		scaled, out := scratch.Row(0), scratch.Row(1)
+		scaled, slopes := scratch.Row(0), scratch.Row(1)
 		if x == nil {
 			clear(scaled)
 		} else {
 			floats.ScaleTo(scaled, scale, x)
 		}
-		weigh := func() []float64 {
-			if w != nil {
-				floats.Mul(out, w)
-			}
-			if holes {
-				clearHoles(out, x)
-			}
-			return out
-		}
 		if want.Value {
-			loss.Value(out, scaled, m)
-			sum = weight * floats.Sum(weigh())
+			f.Value(values, scaled, m)
+			floats.Scale(weight, values)
 		}
 		if want.Slope {
-			loss.Derivative(out, scaled, m)
-			floats.ScaleTo(m, weight, weigh())
+			f.Derivative(slopes, scaled, m)
+			floats.ScaleTo(m, weight, slopes)
+		}
+	})
+}
+
+// weighted returns the Func of a loss that sets each cell's value, and overwrites m.
+func weighted(holes bool, loss func(values, x, m []float64, want Want)) Func {
+	weigh := func(out, x, w []float64) []float64 {
+		if w != nil {
+			floats.Mul(out, w)
+		}
+		if holes {
+			clearHoles(out, x)
+		}
+		return out
+	}
+	return func(x, w, m []float64, want Want) (sum float64) {
+		values := linalg.Borrow[float64](1, len(m))
+		defer linalg.Return(values)
+		if loss(values.Data, x, m, want); want.Value {
+			sum = floats.Sum(weigh(values.Data, x, w))
+		}
+		if want.Slope {
+			weigh(m, x, w)
 		}
 		return sum
 	}
 }
 
-// clearHoles zeroes out where x is NaN, with no branch to mispredict.
+// clearHoles zeroes out where x is NaN. On words, that takes no branch to mispredict.
 func clearHoles(out, x []float64) {
-	const infinity = 0x7ff << 52
-	for i, v := range x {
-		isNaN := (infinity - math.Float64bits(math.Abs(v))) >> 63
-		out[i] = math.Float64frombits(math.Float64bits(out[i]) & (isNaN - 1))
+	words := memory.Words(out)[:len(x)]
+	for i, word := range words {
+		if math.IsNaN(x[i]) {
+			word = 0
+		}
+		words[i] = word
 	}
 }
 
@@ -85,10 +104,10 @@ func Less(f, zeros Func) Func {
 func LogTerm(scale float64) Func {
 	return func(x, _, m []float64, want Want) (sum float64) {
 		if want.Value {
-			sum = -scale * kernel.Active.SumLogs(x, m, Floor)
+			sum = -scale * kernel.Active.SumLogs(x, m, kernel.Floor)
 		}
 		if want.Slope {
-			kernel.Active.Quotient(m, x, m, -scale, Floor)
+			kernel.Active.Quotient(m, x, m, -scale, kernel.Floor)
 		}
 		return sum
 	}

@@ -89,19 +89,19 @@ type termCase struct {
 }
 
 func (f *fixture) cases() map[string]termCase {
-	dense, slices := layout.NewDense(f.pool, f.shape, f.weights, 1, f.modes), layout.NewSlices(f.pool, f.entries, nil, f.modes)
-	plain := Cellwise(cubic{}, 2, 1, false)
+	dense := layout.NewDense(f.pool, f.shape, f.weights, 1, f.modes)
+	plain := Custom(cubic{}, 2, 1, false)
 	return map[string]termCase{
 		"weighted array": {
 			[]Term{&Array{dense, f.values, f.weights, plain}},
 			func(k int, m float64) float64 { return f.weights[k] * (m*m*m - 2*f.values[k]*m) },
 		},
 		"zeros and entries": {
-			[]Term{&Array{Layout: dense, F: plain}, &Listed{f.pool, slices, Less(plain, plain)}},
+			[]Term{&Array{Layout: dense, F: plain}, NewListed(f.pool, f.entries, nil, Less(plain, plain))},
 			func(k int, m float64) float64 { return m*m*m - 2*f.values[k]*m },
 		},
 		"poisson": {
-			[]Term{&Listed{f.pool, slices, LogTerm(3)}, &Linear{f.pool, 0.5, dense}},
+			[]Term{NewListed(f.pool, f.entries, nil, LogTerm(3)), &Linear{f.pool, 0.5, dense}},
 			func(k int, m float64) float64 { return (0.5+f.weights[k])*m - 3*f.values[k]*math.Log(m) },
 		},
 		"dense logarithms and squares": {
@@ -161,7 +161,7 @@ func TestModesMayShareAFactor(t *testing.T) {
 }
 
 func TestBatchesEstimateTheGradientWithoutBias(t *testing.T) {
-	f, plain := newFixture(t, 2, 4, 3, 5), Cellwise(cubic{}, 2, 1, false)
+	f, plain := newFixture(t, 8, 4, 3, 5), Custom(cubic{}, 2, 1, false)
 	for name, pop := range map[string]*Population{
 		"weighted array":    {Entries: layout.Entries{Shape: f.shape, Values: f.values}, Weights: f.weights, F: plain},
 		"zeros and entries": {Entries: f.entries, F: Less(plain, plain), Zeros: plain},
@@ -172,10 +172,10 @@ func TestBatchesEstimateTheGradientWithoutBias(t *testing.T) {
 		pr.Gradient(want, f.factors)
 		const batches = 200
 		for k := range uint64(batches) {
-			b.draw(f.pool, rand.New(rand.NewPCG(k, 3)))
-			b.differentiate(f.pool, f.factors)
+			b.draw(rand.New(rand.NewPCG(k, 3)))
+			b.measure(f.pool, f.factors)
 			for mode := range f.shape {
-				b.addGradient(got[mode], f.factors, mode)
+				b.scatter(got[mode], f.factors, mode, 0, len(b.slopes)) // rank 8 needs no padding
 			}
 		}
 		for mode := range f.shape {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/descent"
 	"github.com/polyad-go/polyad/internal/group"
+	"github.com/polyad-go/polyad/internal/kernel"
 	"github.com/polyad-go/polyad/internal/linalg"
 )
 
@@ -16,19 +17,22 @@ type mover struct {
 	descent.Variable
 	modes []int
 	// drawers is the processes whose batches all add to the gradient, or nil.
-	drawers     *group.Group
-	a, gradient linalg.Matrix
-	// expected is how often a batch holds each row, and seen whether this one does.
-	expected []float64
-	seen     []bool
-	touched  []uint32
+	drawers *group.Group
+	// The variables are the factor a or, if Squared, its roots.
+	a, variables linalg.Matrix
+	gradient     linalg.Matrix // padded, as are Adam's means
+	// expected is how often a batch holds each row, and rarity 1 over the chance that it does.
+	expected, rarity []float64
+	// touched lists the rows of this batch, and unseen is 0 for them while it is made.
+	touched []int32
+	unseen  []uint8
 
 	// The first rank columns are components. Of the rest only own is learnt: an
 	// offset with that mean, and that share of the penalty.
 	rank, own    int
 	level, share float64
 
-	size float64 // of a typical variable: an element or, if Squared, its root
+	size float64 // of a typical variable
 	gain float64 // 1 over a typical gradient, for plain descent
 	// Adam's running means, and the weights that each row has gathered in them.
 	mean, square linalg.Matrix
@@ -37,7 +41,11 @@ type mover struct {
 
 func (m *Stochastic) newMover(v descent.Variable) *mover {
 	a := m.factors[v.Factor]
-	mv := &mover{Variable: v, a: a, gradient: linalg.New(a.Rows, a.Cols), expected: make([]float64, a.Rows), seen: make([]bool, a.Rows)}
+	padded := func() linalg.Matrix { return linalg.New(a.Rows, kernel.Active.Padded(a.Cols)) }
+	mv := &mover{
+		Variable: v, a: a, variables: a, gradient: padded(), drawers: m.Split.OverData(v.Factor),
+		expected: make([]float64, a.Rows), rarity: make([]float64, a.Rows), touched: make([]int32, 0, a.Rows+1), unseen: slices.Repeat([]uint8{1}, a.Rows),
+	}
 	if mv.rank = a.Cols - len(m.Offsets); m.Offsets != nil {
 		mv.own, mv.share = mv.rank+v.Factor, m.Offsets[v.Factor]
 	}
@@ -49,26 +57,35 @@ func (m *Stochastic) newMover(v descent.Variable) *mover {
 			}
 		}
 	}
-	mv.drawers = m.Split.OverData(v.Factor)
-	mv.drawers.Sum(mv.expected)
+	for i, times := range mv.drawers.Sum(mv.expected) {
+		mv.rarity[i] = 1 / -math.Expm1(-times)
+	}
+	if v.Bound == descent.Squared {
+		mv.variables = linalg.New(a.Rows, a.Cols)
+	}
 	if m.Adam {
-		mv.mean, mv.square, mv.gathered = linalg.New(a.Rows, a.Cols), linalg.New(a.Rows, a.Cols), make([][2]float64, a.Rows)
+		mv.mean, mv.square, mv.gathered = padded(), padded(), make([][2]float64, a.Rows)
 	}
 	return mv
 }
 
-// measure finds the size of a typical variable, and the offsets' mean.
+// row is Matrix.Row without a copy of the matrix, which short rows would feel.
+func row(m *linalg.Matrix, i int32) []float64 { return m.Data[int(i)*m.Stride:][:m.Cols] }
+
+func rms(values []float64) float64 { return linalg.Norm(nil, values) / math.Sqrt(float64(len(values))) }
+
+// measure finds the variables, their typical size, and the offsets' mean.
 func (mv *mover) measure() {
-	switch {
-	case mv.Bound == descent.Squared:
-		mv.size = math.Sqrt(floats.Sum(mv.a.Data) / float64(len(mv.a.Data)))
-	case mv.rank < mv.a.Cols:
+	if mv.Bound == descent.Squared {
+		for k, v := range mv.a.Data {
+			mv.variables.Data[k] = math.Sqrt(v)
+		}
+	}
+	if mv.size = rms(mv.variables.Data); mv.rank < mv.a.Cols {
 		squares := columnSquares(nil, mv.a)
 		squares[mv.own] = 0
 		mv.size = math.Sqrt(floats.Sum(squares) / float64(mv.a.Rows*(mv.a.Cols-1)))
-		mv.level = ColumnSums(nil, mv.a)[mv.own] / float64(mv.a.Rows)
-	default:
-		mv.size = rms(mv.a.Data)
+		mv.level = columnSums(nil, mv.a)[mv.own] / float64(mv.a.Rows)
 	}
 }
 
@@ -78,114 +95,123 @@ func (mv *mover) forget() {
 	clear(mv.gathered)
 }
 
-// collect sets the gradient of the rows that a batch touches. Each gets the
-// penalty's gradient over the chance of that, so that the estimate is unbiased.
-func (mv *mover) collect(b *batch, factors []linalg.Matrix, ridges [][]float64, unit float64) {
-	mv.touched = mv.touched[:0]
+// collect sets the loss's gradient by the factor, in the rows that a batch touches.
+func (mv *mover) collect(b *batch, factors []linalg.Matrix) {
+	touched, count := mv.touched[:cap(mv.touched)], 0
 	for _, mode := range mv.modes {
-		b.addGradient(mv.gradient, factors, mode)
-		for _, run := range b.runs[mode] {
-			if !mv.seen[run.Row] {
-				mv.seen[run.Row], mv.touched = true, append(mv.touched, run.Row)
-			}
+		b.scatter(mv.gradient, factors, mode, 0, len(b.slopes))
+		for _, i := range b.index[mode] { // with no branch to mispredict
+			touched[count] = i
+			count, mv.unseen[i] = count+int(mv.unseen[i]), 0
 		}
+	}
+	mv.touched = touched[:count]
+	for _, i := range mv.touched {
+		mv.unseen[i] = 1
 	}
 	if mv.drawers != nil {
 		mv.sumOverDrawers()
-	}
-	for _, i := range mv.touched {
-		if mv.seen[i] = false; ridges != nil {
-			weight, g := unit/-math.Expm1(-mv.expected[i]), mv.gradient.Row(int(i))
-			for r, v := range mv.a.Row(int(i)) {
-				if r >= mv.rank {
-					v = mv.share * (v - mv.level)
-				}
-				g[r] += weight * ridges[mv.Factor][r] * v
-			}
-		}
-		for r := mv.rank; r < mv.a.Cols; r++ {
-			if r != mv.own {
-				mv.gradient.Row(int(i))[r] = 0
-			}
-		}
-		if mv.Bound == descent.Squared {
-			g := mv.gradient.Row(int(i))
-			for r, v := range mv.a.Row(int(i)) {
-				g[r] *= math.Sqrt(v)
-			}
-		}
 	}
 }
 
 // sumOverDrawers adds the other processes' gradients, and touches their rows.
 func (mv *mover) sumOverDrawers() {
 	mv.drawers.Sum(mv.gradient.Data)
-	clear(mv.seen)
 	mv.touched = mv.touched[:0]
 	for i := range mv.gradient.Rows {
 		if slices.ContainsFunc(mv.gradient.Row(i), func(v float64) bool { return v != 0 }) {
-			mv.touched = append(mv.touched, uint32(i))
+			mv.touched = append(mv.touched, int32(i))
 		}
 	}
 }
 
-// move steps the touched rows, and clears their gradient.
-func (mv *mover) move(rate float64) {
-	if mv.gathered == nil && mv.gain == 0 {
-		mv.calibrate()
+// complete turns the gradient of some rows into the objective's, by the variables. A
+// row gets the penalty's gradient times its rarity, so that the estimate is unbiased.
+func (mv *mover) complete(rows []int32, ridge []float64) {
+	if ridge == nil && mv.rank == mv.a.Cols && mv.Bound != descent.Squared {
+		return
 	}
-	for _, i := range mv.touched {
-		a, step := mv.a.Row(int(i)), mv.gradient.Row(int(i))
-		length := rate * mv.size
-		if mv.gathered != nil {
-			length *= mv.adapt(int(i), step)
-		} else {
-			length *= mv.gain / max(1, mv.expected[i])
-		}
-		for r, v := range a {
-			// One cell's slope may be huge, and must not throw a row far.
-			change := length * step[r]
-			if math.Abs(change) > mv.size {
-				change = math.Copysign(mv.size, change)
+	for _, i := range rows {
+		a := row(&mv.a, i)
+		g := row(&mv.gradient, i)[:len(a)]
+		if ridge != nil {
+			for r, v := range a {
+				if r >= mv.rank {
+					v = mv.share * (v - mv.level)
+				}
+				g[r] += mv.rarity[i] * ridge[r] * v
 			}
-			switch step[r] = 0; {
-			case mv.Bound == descent.Squared:
-				root := math.Abs(math.Sqrt(v)-change) + leastRoot*mv.size
-				a[r] = root * root
-			case mv.Bound == descent.Projected && change > v && r < mv.rank:
-				a[r] = 0
-			default:
-				a[r] = v - change
+		}
+		for r := mv.rank; r < len(a); r++ {
+			if r != mv.own {
+				g[r] = 0
+			}
+		}
+		if mv.Bound == descent.Squared {
+			for r, root := range row(&mv.variables, i)[:len(g)] {
+				g[r] *= root
 			}
 		}
 	}
 }
-
-// leastRoot, as a share of a typical one, keeps clear of zero, which has no gradient.
-const leastRoot = 1e-12
 
 // calibrate measures a typical gradient, per cell of a row.
 func (mv *mover) calibrate() {
-	sizes := make([]float64, len(mv.touched))
-	for k, i := range mv.touched {
-		sizes[k] = rms(mv.gradient.Row(int(i))) / max(1, mv.expected[i])
+	sum := 0.0
+	for _, i := range mv.touched {
+		sum += rms(row(&mv.gradient, i)[:mv.a.Cols]) / max(1, mv.expected[i])
 	}
-	if mean := floats.Sum(sizes) / float64(len(sizes)); mean > 0 {
-		mv.gain = 1 / mean
+	if sum > 0 {
+		mv.gain = float64(len(mv.touched)) / sum
 	}
 }
 
-// adapt turns the gradient of row i into Adam's direction, but for the factor
-// that it returns.
-func (mv *mover) adapt(i int, g []float64) float64 {
-	const forMean, forSquare = 0.1, 0.001
-	mean, square, gathered := mv.mean.Row(i)[:len(g)], mv.square.Row(i)[:len(g)], &mv.gathered[i]
-	gathered[0] += forMean * (1 - gathered[0])
-	gathered[1] += forSquare * (1 - gathered[1])
-	for r, v := range g {
-		mean[r] += forMean * (v - mean[r])
-		square[r] += forSquare * (v*v - square[r])
-		g[r] = mean[r] / math.Sqrt(square[r]+0x1p-1000)
+// move steps the touched rows, given the penalty's ridge or nil, and clears their gradient.
+func (mv *mover) move(rate float64, ridge []float64) {
+	if mv.gathered == nil {
+		if mv.complete(mv.touched, ridge); mv.gain == 0 {
+			mv.calibrate()
+		}
+		for _, i := range mv.touched {
+			mv.step(i, rate*mv.gain/max(1, mv.expected[i]))
+		}
+		return
 	}
-	return math.Sqrt(gathered[1]) / gathered[0]
+	for rows := range slices.Chunk(mv.touched, max(1, 512/mv.a.Cols)) { // they stay in the first-level cache
+		mv.complete(rows, ridge)
+		kernel.Active.Adam(mv.gradient.Data, mv.mean.Data, mv.square.Data, rows, mv.a.Cols)
+		for _, i := range rows {
+			gathered := &mv.gathered[i]
+			gathered[0] += kernel.AdamMean * (1 - gathered[0])
+			gathered[1] += kernel.AdamSquare * (1 - gathered[1])
+			mv.step(i, rate*math.Sqrt(gathered[1])/gathered[0])
+		}
+	}
+}
+
+// step takes length times its gradient from row i, in units of a typical variable.
+func (mv *mover) step(i int32, length float64) {
+	// leastRoot, as a share of a typical one, keeps clear of zero, which has no gradient.
+	const leastRoot = 1e-12
+	u, g, size := row(&mv.variables, i), row(&mv.gradient, i), mv.size
+	length *= size
+	for r, slope := range g[:len(u)] {
+		change := length * slope
+		if math.Abs(change) > size { // one cell's slope may be huge, and must not throw a row far
+			change = math.Copysign(size, change)
+		}
+		u[r] -= change
+	}
+	switch clear(g); mv.Bound {
+	case descent.Squared:
+		a := row(&mv.a, i)[:len(u)]
+		for r, v := range u {
+			root := math.Abs(v) + leastRoot*size
+			u[r], a[r] = root, root*root
+		}
+	case descent.Projected:
+		for r, v := range u[:mv.rank] {
+			u[r] = (v + math.Abs(v)) / 2
+		}
+	}
 }

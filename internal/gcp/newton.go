@@ -33,7 +33,7 @@ const (
 func (c *Counts) update(p *pool.Pool, mode int, factors []linalg.Matrix, exposure linalg.Matrix, tol float64) (worst float64) {
 	rows, a := c.Slices.Mode(mode), factors[mode]
 	var mu sync.Mutex
-	rows.Sum(p, 6*EntryCost(a.Cols), 1000, func(lo, hi int) float64 {
+	rows.Sum(p, 12*EntryCost(a.Cols), 1000, func(lo, hi int) float64 {
 		row, most := newRowProblem(rows, rows.Gatherer(factors), c.Scale, a.Cols), 0.0
 		defer linalg.Return(row.z)
 		for i := lo; i < hi; i++ {
@@ -61,6 +61,9 @@ type rowProblem struct {
 	weighted, hessian, system         linalg.Matrix
 	free                              []int
 }
+
+// chunkRows is how many entries' z stay in the first-level cache.
+func chunkRows(rank int) int { return max(48, min(512, 3072/rank)) }
 
 // heldElements is how much of a row's z stays in the second-level cache between passes.
 const heldElements = 1 << 16
@@ -94,7 +97,7 @@ func (p *rowProblem) each(a []float64, use func(z linalg.Matrix, x, m []float64,
 func (p *rowProblem) value(a []float64) float64 {
 	sum := floats.Dot(a, p.exposure)
 	p.each(a, func(_ linalg.Matrix, x, m []float64, _ []kernel.Run) {
-		sum -= p.scale * kernel.Active.SumLogs(x, m, Floor)
+		sum -= p.scale * kernel.Active.SumLogs(x, m, kernel.Floor)
 	})
 	return sum
 }
@@ -106,10 +109,10 @@ func (p *rowProblem) differentiate(a []float64) float64 {
 	p.hessian.Zero()
 	p.each(a, func(z linalg.Matrix, x, m []float64, run []kernel.Run) {
 		q := p.q[:len(x)]
-		sum -= p.scale * kernel.Active.SumLogs(x, m, Floor)
-		kernel.Active.Quotient(q, x, m, p.scale, Floor)
+		sum -= p.scale * kernel.Active.SumLogs(x, m, kernel.Floor)
+		kernel.Active.Quotient(q, x, m, p.scale, kernel.Floor)
 		kernel.Active.Combine(p.phi, z.Data, q, run, z.Cols)
-		kernel.Active.Quotient(q, q, m, 1, Floor)
+		kernel.Active.Quotient(q, q, m, 1, kernel.Floor)
 		for lo, step := 0, chunkRows(z.Cols)/2; lo < z.Rows; lo += step {
 			part, w := z.RowRange(lo, min(lo+step, z.Rows)), &p.weighted
 			w.Reshape(part.Cols, part.Rows)

@@ -1,6 +1,7 @@
 package gcp
 
 import (
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 
@@ -32,30 +33,16 @@ func (pop *Population) Shuffle(p *pool.Pool, seed uint64) {
 		}
 		return
 	}
-	order, index := rand.New(rand.NewPCG(seed, 0)).Perm(len(pop.Values)), make([][]int32, len(pop.Shape))
+	order, index := rand.New(rand.NewPCG(seed, 0)).Perm(len(pop.Values)), renumbered(pop.Entries)
 	p.Run(len(index), func(mode int) {
-		index[mode], pop.shares[mode] = permuted(pop.Index[mode], order), make([]float64, pop.Shape[mode])
-		for k, i := range index[mode] {
-			if pop.Renumber != nil && pop.Renumber[mode] != nil {
-				i = pop.Renumber[mode][i]
-			}
-			index[mode][k] = i
+		pop.shares[mode] = make([]float64, pop.Shape[mode])
+		for _, i := range index[mode] {
 			pop.shares[mode][i] += 1 / float64(len(order))
 		}
+		index[mode] = picked(index[mode], order)
 	})
-	pop.Entries = layout.Entries{Shape: pop.Shape, Index: index, Values: permuted(pop.Values, order)}
-	pop.Weights = permuted(pop.Weights, order)
-}
-
-func permuted[T any](values []T, order []int) []T {
-	if values == nil {
-		return nil
-	}
-	result := make([]T, len(order))
-	for k, from := range order {
-		result[k] = values[from]
-	}
-	return result
+	pop.Entries = layout.Entries{Shape: pop.Shape, Index: index, Values: picked(pop.Values, order)}
+	pop.Weights = picked(pop.Weights, order)
 }
 
 // anyShare returns the chance that DrawAny picks index i of a mode.
@@ -63,26 +50,30 @@ func (pop *Population) anyShare(mode, i int) float64 {
 	return (pop.shares[mode][i] + 1/float64(pop.Shape[mode])) / 2
 }
 
-// DrawAny picks one of all the cells of listed data for each of weights, and sets
-// these so that the weighted sum over them estimates that over all. A model is
-// large where the entries are, so each index is that of some entry half of the
-// time, and uniform otherwise.
-func (pop *Population) DrawAny(rng *rand.Rand, weights []float64, place func(k, mode, i int)) {
+// DrawAny sets the indices and weights of some cells, from first on, to those of a draw
+// from all the cells of listed data, such that its weighted sum estimates theirs. A model
+// is large where the entries are, so each index is that of some entry half of the time,
+// and uniform otherwise.
+func (pop *Population) DrawAny(rng *rand.Rand, index [][]int32, weights []float64, first int) {
+	weights = weights[first:]
 	for k := range weights {
-		weights[k] = 1 / float64(len(weights))
+		weights[k] = float64(len(weights))
 	}
 	for mode, size := range pop.Shape {
-		listed, e := pop.Index[mode], rng.IntN(len(pop.Values))
-		for k := range weights {
-			i := rng.IntN(2 * size)
+		listed, e, drawn := pop.Index[mode], rng.IntN(len(pop.Values)), index[mode][first:]
+		for k := range drawn {
 			if e++; e == len(listed) {
 				e = 0
 			}
-			if i >= size {
-				i = int(listed[e])
-			}
-			place(k, mode, i)
-			weights[k] /= pop.anyShare(mode, i)
+			word := rng.Uint64()
+			uniform, _ := bits.Mul64(word, uint64(size))
+			drawn[k] = [2]int32{int32(uniform), listed[e]}[word&1] // with no branch to mispredict
 		}
+		for k, i := range drawn {
+			weights[k] *= pop.anyShare(mode, int(i))
+		}
+	}
+	for k, times := range weights {
+		weights[k] = 1 / times
 	}
 }

@@ -109,7 +109,7 @@ func (pr *Problem) penalised(factors []linalg.Matrix) [][]float64 {
 	squares := pr.overRows(columnSquares, factors)
 	for n, share := range pr.Offsets {
 		own := factors[n].Cols - len(pr.Offsets) + n
-		sum := ColumnSums(pr.Pool, factors[n])[own]
+		sum := columnSums(pr.Pool, factors[n])[own]
 		squares[n][own] = share * max(0, squares[n][own]-sum*sum/float64(factors[n].Rows))
 	}
 	return squares
@@ -122,10 +122,10 @@ func (pr *Problem) withError(r driver.Report, factors []linalg.Matrix) driver.Re
 	return r
 }
 
-// ridges returns, for each factor, the c for which the penalty's gradient by a
-// column is c times that column.
-func (pr *Problem) ridges(factors []linalg.Matrix) [][]float64 {
-	return pr.overModes(2*pr.L2, pr.overRows(columnSquares, factors), len(factors))
+// ridges returns, for each factor, the c for which the gradient of weight times the
+// penalty by a column is c times that column.
+func (pr *Problem) ridges(weight float64, factors []linalg.Matrix) [][]float64 {
+	return pr.overModes(2*weight*pr.L2, pr.overRows(columnSquares, factors), len(factors))
 }
 
 // overModes returns, for each factor, the sum over its modes of c times the
@@ -146,13 +146,11 @@ func (pr *Problem) overModes(c float64, vectors [][]float64, factors int) [][]fl
 func (pr *Problem) Gradient(grads, factors []linalg.Matrix) driver.Report {
 	report := pr.report(pr.sum(pr.Terms, grads, factors, true), factors)
 	for _, g := range grads {
-		floats.Scale(1/pr.Unit, g.Data)
+		pr.Pool.Split(len(g.Data), 0.3, func(_, lo, hi int) { floats.Scale(1/pr.Unit, g.Data[lo:hi]) })
 	}
 	if pr.L2 > 0 {
-		for n, ridge := range pr.ridges(factors) {
-			for k := range grads[n].Data {
-				grads[n].Data[k] += ridge[k%len(ridge)] * factors[n].Data[k]
-			}
+		for n, ridge := range pr.ridges(1, factors) {
+			addScaledColumns(pr.Pool, grads[n], factors[n], ridge)
 		}
 	}
 	return pr.withError(report, factors)
@@ -182,7 +180,7 @@ func gram(p *pool.Pool, a linalg.Matrix) []float64 {
 
 func diagonalOfSums(p *pool.Pool, a linalg.Matrix) []float64 {
 	g := linalg.New(a.Cols, a.Cols)
-	for r, sum := range ColumnSums(p, a) {
+	for r, sum := range columnSums(p, a) {
 		g.Row(r)[r] = math.Abs(sum)
 	}
 	return g.Data

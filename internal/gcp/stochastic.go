@@ -92,7 +92,7 @@ func (m *Stochastic) epoch() {
 		rows += int(mv.Group.Total(float64(mv.a.Rows)))
 	}
 	each := func(body func(*mover)) {
-		cost := float64(m.Batch) * EntryCost(factors[0].Cols)
+		cost := 2 * float64(m.Batch) * EntryCost(factors[0].Cols)
 		if m.Pool.Parts(len(m.movers), cost) == 1 || m.Split != nil {
 			for _, mv := range m.movers {
 				body(mv)
@@ -101,14 +101,14 @@ func (m *Stochastic) epoch() {
 		}
 		m.Pool.Run(len(m.movers), func(k int) { body(m.movers[k]) })
 	}
-	var ridges [][]float64
+	ridges := make([][]float64, len(m.factors))
 	for step := range m.Steps {
 		if m.L2 > 0 && step%(1+rows/m.Batch) == 0 { // as often as costs no more than the steps
-			ridges = m.ridges(m.factors)
+			ridges = m.ridges(m.Unit, m.factors)
 		}
-		m.batch.draw(m.Pool, rng)
-		m.batch.differentiate(m.Pool, factors)
-		each(func(mv *mover) { mv.collect(m.batch, factors, ridges, m.Unit) })
-		each(func(mv *mover) { mv.move(m.Rate) })
+		m.batch.draw(rng)
+		m.batch.measure(m.Pool, factors)
+		each(func(mv *mover) { mv.collect(m.batch, factors) })
+		each(func(mv *mover) { mv.move(m.Rate, ridges[mv.Factor]) })
 	}
 }

@@ -81,6 +81,24 @@ func combine64AVX512(out *float64, z *float64, y *float64, runs *struct {
 }, m int, n int, ld int)
 
 //go:noescape
+func evaluate64AVX512(m *float64, lookups *struct {
+	Rows  *float64
+	Index *int32
+}, count int, first int, end int, n int, ld int, column int, add bool)
+
+//go:noescape
+func scatter64AVX512(out *float64, y *float64, index *int32, lookups *struct {
+	Rows  *float64
+	Index *int32
+}, count int, first int, end int, n int, ld int, column int, outBytes int)
+
+//go:noescape
+func adam64AVX512(gradient *float64, mean *float64, square *float64, rows *int32, m int, n int)
+
+//go:noescape
+func loss64AVX512(values *float64, slopes *float64, x *float64, m *float64, n int, family int, p float64, scale float64, weight float64, hasX bool)
+
+//go:noescape
 func expColumns32AVX512(x *float32, peak *float32, sum *float32, m int, n int, ld int)
 
 //go:noescape
@@ -164,6 +182,24 @@ func combine64AVX2(out *float64, z *float64, y *float64, runs *struct {
 	Row   uint32
 	Count uint32
 }, m int, n int, ld int)
+
+//go:noescape
+func evaluate64AVX2(m *float64, lookups *struct {
+	Rows  *float64
+	Index *int32
+}, count int, first int, end int, n int, ld int, column int, add bool)
+
+//go:noescape
+func scatter64AVX2(out *float64, y *float64, index *int32, lookups *struct {
+	Rows  *float64
+	Index *int32
+}, count int, first int, end int, n int, ld int, column int, outBytes int)
+
+//go:noescape
+func adam64AVX2(gradient *float64, mean *float64, square *float64, rows *int32, m int, n int)
+
+//go:noescape
+func loss64AVX2(values *float64, slopes *float64, x *float64, m *float64, n int, family int, p float64, scale float64, weight float64, hasX bool)
 
 //go:noescape
 func expColumns32AVX2(x *float32, peak *float32, sum *float32, m int, n int, ld int)

@@ -21453,6 +21453,2940 @@ loop909:
 	VZEROUPPER
 	RET
 
+// func evaluate64AVX512(m *float64, lookups *struct{Rows *float64; Index *int32}, count int, first int, end int, n int, ld int, column int, add bool)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·evaluate64AVX512(SB), NOSPLIT, $0-65
+	MOVQ  n+40(FP), AX
+	LEAQ  -1(AX), CX
+	ANDQ  $0x00000007, CX
+	INCQ  CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
+	CMPQ  AX, $0x00000008
+	JG    wider910
+	CMPQ  count+16(FP), $0x01
+	JNE   other911
+	MOVQ  first+24(FP), AX
+	MOVQ  lookups+8(FP), CX
+	MOVQ  ld+48(FP), DX
+	SHLQ  $0x03, DX
+	MOVQ  column+56(FP), BX
+	SHLQ  $0x03, BX
+
+loop912:
+	MOVQ          8(CX), SI
+	MOVL          (SI)(AX*4), SI
+	IMULQ         DX, SI
+	ADDQ          (CX), SI
+	VMOVUPD.Z     (SI)(BX*1), K1, Z0
+	MOVQ          m+0(FP), SI
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VUNPCKHPD     X0, X0, X2
+	VADDSD        X2, X0, X0
+	CMPB          add+64(FP), $0x00
+	JE            skip913
+	VADDSD        (SI)(AX*8), X0, X0
+
+skip913:
+	VMOVSD X0, (SI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, end+32(FP)
+	JL     loop912
+	VZEROUPPER
+	RET
+
+other911:
+	CMPQ count+16(FP), $0x02
+	JNE  other914
+	MOVQ first+24(FP), AX
+	MOVQ lookups+8(FP), CX
+	MOVQ ld+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+56(FP), BX
+	SHLQ $0x03, BX
+
+loop915:
+	MOVQ          8(CX), SI
+	MOVL          (SI)(AX*4), SI
+	IMULQ         DX, SI
+	ADDQ          (CX), SI
+	VMOVUPD.Z     (SI)(BX*1), K1, Z0
+	MOVQ          24(CX), SI
+	MOVL          (SI)(AX*4), SI
+	IMULQ         DX, SI
+	ADDQ          16(CX), SI
+	VMULPD        (SI)(BX*1), Z0, K1, Z0
+	MOVQ          m+0(FP), SI
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VUNPCKHPD     X0, X0, X2
+	VADDSD        X2, X0, X0
+	CMPB          add+64(FP), $0x00
+	JE            skip916
+	VADDSD        (SI)(AX*8), X0, X0
+
+skip916:
+	VMOVSD X0, (SI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, end+32(FP)
+	JL     loop915
+	VZEROUPPER
+	RET
+
+other914:
+	CMPQ count+16(FP), $0x03
+	JNE  other917
+	MOVQ first+24(FP), AX
+	MOVQ lookups+8(FP), CX
+	MOVQ ld+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+56(FP), BX
+	SHLQ $0x03, BX
+
+loop918:
+	MOVQ          8(CX), SI
+	MOVL          (SI)(AX*4), SI
+	IMULQ         DX, SI
+	ADDQ          (CX), SI
+	VMOVUPD.Z     (SI)(BX*1), K1, Z0
+	MOVQ          24(CX), SI
+	MOVL          (SI)(AX*4), SI
+	IMULQ         DX, SI
+	ADDQ          16(CX), SI
+	VMULPD        (SI)(BX*1), Z0, K1, Z0
+	MOVQ          40(CX), SI
+	MOVL          (SI)(AX*4), SI
+	IMULQ         DX, SI
+	ADDQ          32(CX), SI
+	VMULPD        (SI)(BX*1), Z0, K1, Z0
+	MOVQ          m+0(FP), SI
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VUNPCKHPD     X0, X0, X2
+	VADDSD        X2, X0, X0
+	CMPB          add+64(FP), $0x00
+	JE            skip919
+	VADDSD        (SI)(AX*8), X0, X0
+
+skip919:
+	VMOVSD X0, (SI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, end+32(FP)
+	JL     loop918
+	VZEROUPPER
+	RET
+
+other917:
+	MOVQ first+24(FP), AX
+	MOVQ lookups+8(FP), CX
+	MOVQ ld+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+56(FP), BX
+	SHLQ $0x03, BX
+
+loop920:
+	MOVQ      8(CX), SI
+	MOVL      (SI)(AX*4), SI
+	IMULQ     DX, SI
+	ADDQ      (CX), SI
+	VMOVUPD.Z (SI)(BX*1), K1, Z0
+	MOVQ      CX, SI
+	MOVQ      count+16(FP), DI
+	DECQ      DI
+
+loop921:
+	ADDQ          $0x10, SI
+	MOVQ          8(SI), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         DX, R8
+	ADDQ          (SI), R8
+	VMULPD        (R8)(BX*1), Z0, K1, Z0
+	DECQ          DI
+	JNZ           loop921
+	MOVQ          m+0(FP), SI
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VUNPCKHPD     X0, X0, X2
+	VADDSD        X2, X0, X0
+	CMPB          add+64(FP), $0x00
+	JE            skip922
+	VADDSD        (SI)(AX*8), X0, X0
+
+skip922:
+	VMOVSD X0, (SI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, end+32(FP)
+	JL     loop920
+	VZEROUPPER
+	RET
+
+wider910:
+	CMPQ AX, $0x00000010
+	JG   wider923
+	CMPQ count+16(FP), $0x01
+	JNE  other924
+	MOVQ first+24(FP), AX
+	MOVQ lookups+8(FP), CX
+	MOVQ ld+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+56(FP), BX
+	SHLQ $0x03, BX
+
+loop925:
+	MOVQ          8(CX), SI
+	MOVL          (SI)(AX*4), SI
+	IMULQ         DX, SI
+	ADDQ          (CX), SI
+	VMOVUPD       (SI)(BX*1), Z0
+	VMOVUPD.Z     64(SI)(BX*1), K1, Z1
+	MOVQ          m+0(FP), SI
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y3
+	VADDPD        Y3, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X3
+	VADDPD        X3, X0, X0
+	VUNPCKHPD     X0, X0, X3
+	VADDSD        X3, X0, X0
+	CMPB          add+64(FP), $0x00
+	JE            skip926
+	VADDSD        (SI)(AX*8), X0, X0
+
+skip926:
+	VMOVSD X0, (SI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, end+32(FP)
+	JL     loop925
+	VZEROUPPER
+	RET
+
+other924:
+	CMPQ count+16(FP), $0x02
+	JNE  other927
+	MOVQ first+24(FP), AX
+	MOVQ lookups+8(FP), CX
+	MOVQ ld+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+56(FP), BX
+	SHLQ $0x03, BX
+
+loop928:
+	MOVQ          8(CX), SI
+	MOVL          (SI)(AX*4), SI
+	IMULQ         DX, SI
+	ADDQ          (CX), SI
+	VMOVUPD       (SI)(BX*1), Z0
+	VMOVUPD.Z     64(SI)(BX*1), K1, Z1
+	MOVQ          24(CX), SI
+	MOVL          (SI)(AX*4), SI
+	IMULQ         DX, SI
+	ADDQ          16(CX), SI
+	VMULPD        (SI)(BX*1), Z0, Z0
+	VMULPD        64(SI)(BX*1), Z1, K1, Z1
+	MOVQ          m+0(FP), SI
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y3
+	VADDPD        Y3, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X3
+	VADDPD        X3, X0, X0
+	VUNPCKHPD     X0, X0, X3
+	VADDSD        X3, X0, X0
+	CMPB          add+64(FP), $0x00
+	JE            skip929
+	VADDSD        (SI)(AX*8), X0, X0
+
+skip929:
+	VMOVSD X0, (SI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, end+32(FP)
+	JL     loop928
+	VZEROUPPER
+	RET
+
+other927:
+	CMPQ count+16(FP), $0x03
+	JNE  other930
+	MOVQ first+24(FP), AX
+	MOVQ lookups+8(FP), CX
+	MOVQ ld+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+56(FP), BX
+	SHLQ $0x03, BX
+
+loop931:
+	MOVQ          8(CX), SI
+	MOVL          (SI)(AX*4), SI
+	IMULQ         DX, SI
+	ADDQ          (CX), SI
+	VMOVUPD       (SI)(BX*1), Z0
+	VMOVUPD.Z     64(SI)(BX*1), K1, Z1
+	MOVQ          24(CX), SI
+	MOVL          (SI)(AX*4), SI
+	IMULQ         DX, SI
+	ADDQ          16(CX), SI
+	VMULPD        (SI)(BX*1), Z0, Z0
+	VMULPD        64(SI)(BX*1), Z1, K1, Z1
+	MOVQ          40(CX), SI
+	MOVL          (SI)(AX*4), SI
+	IMULQ         DX, SI
+	ADDQ          32(CX), SI
+	VMULPD        (SI)(BX*1), Z0, Z0
+	VMULPD        64(SI)(BX*1), Z1, K1, Z1
+	MOVQ          m+0(FP), SI
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y3
+	VADDPD        Y3, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X3
+	VADDPD        X3, X0, X0
+	VUNPCKHPD     X0, X0, X3
+	VADDSD        X3, X0, X0
+	CMPB          add+64(FP), $0x00
+	JE            skip932
+	VADDSD        (SI)(AX*8), X0, X0
+
+skip932:
+	VMOVSD X0, (SI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, end+32(FP)
+	JL     loop931
+	VZEROUPPER
+	RET
+
+other930:
+	MOVQ first+24(FP), AX
+	MOVQ lookups+8(FP), CX
+	MOVQ ld+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+56(FP), BX
+	SHLQ $0x03, BX
+
+loop933:
+	MOVQ      8(CX), SI
+	MOVL      (SI)(AX*4), SI
+	IMULQ     DX, SI
+	ADDQ      (CX), SI
+	VMOVUPD   (SI)(BX*1), Z0
+	VMOVUPD.Z 64(SI)(BX*1), K1, Z1
+	MOVQ      CX, SI
+	MOVQ      count+16(FP), DI
+	DECQ      DI
+
+loop934:
+	ADDQ          $0x10, SI
+	MOVQ          8(SI), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         DX, R8
+	ADDQ          (SI), R8
+	VMULPD        (R8)(BX*1), Z0, Z0
+	VMULPD        64(R8)(BX*1), Z1, K1, Z1
+	DECQ          DI
+	JNZ           loop934
+	MOVQ          m+0(FP), SI
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y3
+	VADDPD        Y3, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X3
+	VADDPD        X3, X0, X0
+	VUNPCKHPD     X0, X0, X3
+	VADDSD        X3, X0, X0
+	CMPB          add+64(FP), $0x00
+	JE            skip935
+	VADDSD        (SI)(AX*8), X0, X0
+
+skip935:
+	VMOVSD X0, (SI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, end+32(FP)
+	JL     loop933
+	VZEROUPPER
+	RET
+
+wider923:
+	CMPQ AX, $0x00000018
+	JG   wider936
+	CMPQ count+16(FP), $0x01
+	JNE  other937
+	MOVQ first+24(FP), AX
+	MOVQ lookups+8(FP), CX
+	MOVQ ld+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+56(FP), BX
+	SHLQ $0x03, BX
+
+loop938:
+	MOVQ          8(CX), SI
+	MOVL          (SI)(AX*4), SI
+	IMULQ         DX, SI
+	ADDQ          (CX), SI
+	VMOVUPD       (SI)(BX*1), Z0
+	VMOVUPD       64(SI)(BX*1), Z1
+	VMOVUPD.Z     128(SI)(BX*1), K1, Z2
+	MOVQ          m+0(FP), SI
+	VADDPD        Z1, Z0, Z0
+	VADDPD        Z2, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y4
+	VADDPD        Y4, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X4
+	VADDPD        X4, X0, X0
+	VUNPCKHPD     X0, X0, X4
+	VADDSD        X4, X0, X0
+	CMPB          add+64(FP), $0x00
+	JE            skip939
+	VADDSD        (SI)(AX*8), X0, X0
+
+skip939:
+	VMOVSD X0, (SI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, end+32(FP)
+	JL     loop938
+	VZEROUPPER
+	RET
+
+other937:
+	CMPQ count+16(FP), $0x02
+	JNE  other940
+	MOVQ first+24(FP), AX
+	MOVQ lookups+8(FP), CX
+	MOVQ ld+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+56(FP), BX
+	SHLQ $0x03, BX
+
+loop941:
+	MOVQ          8(CX), SI
+	MOVL          (SI)(AX*4), SI
+	IMULQ         DX, SI
+	ADDQ          (CX), SI
+	VMOVUPD       (SI)(BX*1), Z0
+	VMOVUPD       64(SI)(BX*1), Z1
+	VMOVUPD.Z     128(SI)(BX*1), K1, Z2
+	MOVQ          24(CX), SI
+	MOVL          (SI)(AX*4), SI
+	IMULQ         DX, SI
+	ADDQ          16(CX), SI
+	VMULPD        (SI)(BX*1), Z0, Z0
+	VMULPD        64(SI)(BX*1), Z1, Z1
+	VMULPD        128(SI)(BX*1), Z2, K1, Z2
+	MOVQ          m+0(FP), SI
+	VADDPD        Z1, Z0, Z0
+	VADDPD        Z2, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y4
+	VADDPD        Y4, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X4
+	VADDPD        X4, X0, X0
+	VUNPCKHPD     X0, X0, X4
+	VADDSD        X4, X0, X0
+	CMPB          add+64(FP), $0x00
+	JE            skip942
+	VADDSD        (SI)(AX*8), X0, X0
+
+skip942:
+	VMOVSD X0, (SI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, end+32(FP)
+	JL     loop941
+	VZEROUPPER
+	RET
+
+other940:
+	CMPQ count+16(FP), $0x03
+	JNE  other943
+	MOVQ first+24(FP), AX
+	MOVQ lookups+8(FP), CX
+	MOVQ ld+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+56(FP), BX
+	SHLQ $0x03, BX
+
+loop944:
+	MOVQ          8(CX), SI
+	MOVL          (SI)(AX*4), SI
+	IMULQ         DX, SI
+	ADDQ          (CX), SI
+	VMOVUPD       (SI)(BX*1), Z0
+	VMOVUPD       64(SI)(BX*1), Z1
+	VMOVUPD.Z     128(SI)(BX*1), K1, Z2
+	MOVQ          24(CX), SI
+	MOVL          (SI)(AX*4), SI
+	IMULQ         DX, SI
+	ADDQ          16(CX), SI
+	VMULPD        (SI)(BX*1), Z0, Z0
+	VMULPD        64(SI)(BX*1), Z1, Z1
+	VMULPD        128(SI)(BX*1), Z2, K1, Z2
+	MOVQ          40(CX), SI
+	MOVL          (SI)(AX*4), SI
+	IMULQ         DX, SI
+	ADDQ          32(CX), SI
+	VMULPD        (SI)(BX*1), Z0, Z0
+	VMULPD        64(SI)(BX*1), Z1, Z1
+	VMULPD        128(SI)(BX*1), Z2, K1, Z2
+	MOVQ          m+0(FP), SI
+	VADDPD        Z1, Z0, Z0
+	VADDPD        Z2, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y4
+	VADDPD        Y4, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X4
+	VADDPD        X4, X0, X0
+	VUNPCKHPD     X0, X0, X4
+	VADDSD        X4, X0, X0
+	CMPB          add+64(FP), $0x00
+	JE            skip945
+	VADDSD        (SI)(AX*8), X0, X0
+
+skip945:
+	VMOVSD X0, (SI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, end+32(FP)
+	JL     loop944
+	VZEROUPPER
+	RET
+
+other943:
+	MOVQ first+24(FP), AX
+	MOVQ lookups+8(FP), CX
+	MOVQ ld+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+56(FP), BX
+	SHLQ $0x03, BX
+
+loop946:
+	MOVQ      8(CX), SI
+	MOVL      (SI)(AX*4), SI
+	IMULQ     DX, SI
+	ADDQ      (CX), SI
+	VMOVUPD   (SI)(BX*1), Z0
+	VMOVUPD   64(SI)(BX*1), Z1
+	VMOVUPD.Z 128(SI)(BX*1), K1, Z2
+	MOVQ      CX, SI
+	MOVQ      count+16(FP), DI
+	DECQ      DI
+
+loop947:
+	ADDQ          $0x10, SI
+	MOVQ          8(SI), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         DX, R8
+	ADDQ          (SI), R8
+	VMULPD        (R8)(BX*1), Z0, Z0
+	VMULPD        64(R8)(BX*1), Z1, Z1
+	VMULPD        128(R8)(BX*1), Z2, K1, Z2
+	DECQ          DI
+	JNZ           loop947
+	MOVQ          m+0(FP), SI
+	VADDPD        Z1, Z0, Z0
+	VADDPD        Z2, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y4
+	VADDPD        Y4, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X4
+	VADDPD        X4, X0, X0
+	VUNPCKHPD     X0, X0, X4
+	VADDSD        X4, X0, X0
+	CMPB          add+64(FP), $0x00
+	JE            skip948
+	VADDSD        (SI)(AX*8), X0, X0
+
+skip948:
+	VMOVSD X0, (SI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, end+32(FP)
+	JL     loop946
+	VZEROUPPER
+	RET
+
+wider936:
+	CMPQ count+16(FP), $0x01
+	JNE  other950
+	MOVQ first+24(FP), AX
+	MOVQ lookups+8(FP), CX
+	MOVQ ld+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+56(FP), BX
+	SHLQ $0x03, BX
+
+loop951:
+	MOVQ          8(CX), SI
+	MOVL          (SI)(AX*4), SI
+	IMULQ         DX, SI
+	ADDQ          (CX), SI
+	VMOVUPD       (SI)(BX*1), Z0
+	VMOVUPD       64(SI)(BX*1), Z1
+	VMOVUPD       128(SI)(BX*1), Z2
+	VMOVUPD.Z     192(SI)(BX*1), K1, Z3
+	MOVQ          m+0(FP), SI
+	VADDPD        Z1, Z0, Z0
+	VADDPD        Z2, Z0, Z0
+	VADDPD        Z3, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y5
+	VADDPD        Y5, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X5
+	VADDPD        X5, X0, X0
+	VUNPCKHPD     X0, X0, X5
+	VADDSD        X5, X0, X0
+	CMPB          add+64(FP), $0x00
+	JE            skip952
+	VADDSD        (SI)(AX*8), X0, X0
+
+skip952:
+	VMOVSD X0, (SI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, end+32(FP)
+	JL     loop951
+	VZEROUPPER
+	RET
+
+other950:
+	CMPQ count+16(FP), $0x02
+	JNE  other953
+	MOVQ first+24(FP), AX
+	MOVQ lookups+8(FP), CX
+	MOVQ ld+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+56(FP), BX
+	SHLQ $0x03, BX
+
+loop954:
+	MOVQ          8(CX), SI
+	MOVL          (SI)(AX*4), SI
+	IMULQ         DX, SI
+	ADDQ          (CX), SI
+	VMOVUPD       (SI)(BX*1), Z0
+	VMOVUPD       64(SI)(BX*1), Z1
+	VMOVUPD       128(SI)(BX*1), Z2
+	VMOVUPD.Z     192(SI)(BX*1), K1, Z3
+	MOVQ          24(CX), SI
+	MOVL          (SI)(AX*4), SI
+	IMULQ         DX, SI
+	ADDQ          16(CX), SI
+	VMULPD        (SI)(BX*1), Z0, Z0
+	VMULPD        64(SI)(BX*1), Z1, Z1
+	VMULPD        128(SI)(BX*1), Z2, Z2
+	VMULPD        192(SI)(BX*1), Z3, K1, Z3
+	MOVQ          m+0(FP), SI
+	VADDPD        Z1, Z0, Z0
+	VADDPD        Z2, Z0, Z0
+	VADDPD        Z3, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y5
+	VADDPD        Y5, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X5
+	VADDPD        X5, X0, X0
+	VUNPCKHPD     X0, X0, X5
+	VADDSD        X5, X0, X0
+	CMPB          add+64(FP), $0x00
+	JE            skip955
+	VADDSD        (SI)(AX*8), X0, X0
+
+skip955:
+	VMOVSD X0, (SI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, end+32(FP)
+	JL     loop954
+	VZEROUPPER
+	RET
+
+other953:
+	CMPQ count+16(FP), $0x03
+	JNE  other956
+	MOVQ first+24(FP), AX
+	MOVQ lookups+8(FP), CX
+	MOVQ ld+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+56(FP), BX
+	SHLQ $0x03, BX
+
+loop957:
+	MOVQ          8(CX), SI
+	MOVL          (SI)(AX*4), SI
+	IMULQ         DX, SI
+	ADDQ          (CX), SI
+	VMOVUPD       (SI)(BX*1), Z0
+	VMOVUPD       64(SI)(BX*1), Z1
+	VMOVUPD       128(SI)(BX*1), Z2
+	VMOVUPD.Z     192(SI)(BX*1), K1, Z3
+	MOVQ          24(CX), SI
+	MOVL          (SI)(AX*4), SI
+	IMULQ         DX, SI
+	ADDQ          16(CX), SI
+	VMULPD        (SI)(BX*1), Z0, Z0
+	VMULPD        64(SI)(BX*1), Z1, Z1
+	VMULPD        128(SI)(BX*1), Z2, Z2
+	VMULPD        192(SI)(BX*1), Z3, K1, Z3
+	MOVQ          40(CX), SI
+	MOVL          (SI)(AX*4), SI
+	IMULQ         DX, SI
+	ADDQ          32(CX), SI
+	VMULPD        (SI)(BX*1), Z0, Z0
+	VMULPD        64(SI)(BX*1), Z1, Z1
+	VMULPD        128(SI)(BX*1), Z2, Z2
+	VMULPD        192(SI)(BX*1), Z3, K1, Z3
+	MOVQ          m+0(FP), SI
+	VADDPD        Z1, Z0, Z0
+	VADDPD        Z2, Z0, Z0
+	VADDPD        Z3, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y5
+	VADDPD        Y5, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X5
+	VADDPD        X5, X0, X0
+	VUNPCKHPD     X0, X0, X5
+	VADDSD        X5, X0, X0
+	CMPB          add+64(FP), $0x00
+	JE            skip958
+	VADDSD        (SI)(AX*8), X0, X0
+
+skip958:
+	VMOVSD X0, (SI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, end+32(FP)
+	JL     loop957
+	VZEROUPPER
+	RET
+
+other956:
+	MOVQ first+24(FP), AX
+	MOVQ lookups+8(FP), CX
+	MOVQ ld+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+56(FP), BX
+	SHLQ $0x03, BX
+
+loop959:
+	MOVQ      8(CX), SI
+	MOVL      (SI)(AX*4), SI
+	IMULQ     DX, SI
+	ADDQ      (CX), SI
+	VMOVUPD   (SI)(BX*1), Z0
+	VMOVUPD   64(SI)(BX*1), Z1
+	VMOVUPD   128(SI)(BX*1), Z2
+	VMOVUPD.Z 192(SI)(BX*1), K1, Z3
+	MOVQ      CX, SI
+	MOVQ      count+16(FP), DI
+	DECQ      DI
+
+loop960:
+	ADDQ          $0x10, SI
+	MOVQ          8(SI), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         DX, R8
+	ADDQ          (SI), R8
+	VMULPD        (R8)(BX*1), Z0, Z0
+	VMULPD        64(R8)(BX*1), Z1, Z1
+	VMULPD        128(R8)(BX*1), Z2, Z2
+	VMULPD        192(R8)(BX*1), Z3, K1, Z3
+	DECQ          DI
+	JNZ           loop960
+	MOVQ          m+0(FP), SI
+	VADDPD        Z1, Z0, Z0
+	VADDPD        Z2, Z0, Z0
+	VADDPD        Z3, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y5
+	VADDPD        Y5, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X5
+	VADDPD        X5, X0, X0
+	VUNPCKHPD     X0, X0, X5
+	VADDSD        X5, X0, X0
+	CMPB          add+64(FP), $0x00
+	JE            skip961
+	VADDSD        (SI)(AX*8), X0, X0
+
+skip961:
+	VMOVSD X0, (SI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, end+32(FP)
+	JL     loop959
+	VZEROUPPER
+	RET
+
+// func scatter64AVX512(out *float64, y *float64, index *int32, lookups *struct{Rows *float64; Index *int32}, count int, first int, end int, n int, ld int, column int, outBytes int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·scatter64AVX512(SB), NOSPLIT, $0-88
+	MOVQ  n+56(FP), AX
+	LEAQ  -1(AX), CX
+	ANDQ  $0x00000007, CX
+	INCQ  CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
+	CMPQ  AX, $0x00000008
+	JG    wider962
+	CMPQ  count+32(FP), $0x01
+	JNE   other963
+	MOVQ  first+40(FP), AX
+	MOVQ  lookups+24(FP), CX
+	MOVQ  ld+64(FP), DX
+	SHLQ  $0x03, DX
+	MOVQ  column+72(FP), BX
+	SHLQ  $0x03, BX
+
+loop964:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMOVUPD.Z    (SI)(BX*1), K1, Z0
+	MOVQ         y+8(FP), SI
+	VBROADCASTSD (SI)(AX*8), Z2
+	MOVQ         index+16(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        outBytes+80(FP), SI
+	ADDQ         out+0(FP), SI
+	VFMADD213PD  (SI), Z2, Z0
+	VMOVUPD      Z0, (SI)
+	INCQ         AX
+	CMPQ         AX, end+48(FP)
+	JL           loop964
+	VZEROUPPER
+	RET
+
+other963:
+	CMPQ count+32(FP), $0x02
+	JNE  other965
+	MOVQ first+40(FP), AX
+	MOVQ lookups+24(FP), CX
+	MOVQ ld+64(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+72(FP), BX
+	SHLQ $0x03, BX
+
+loop966:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMOVUPD.Z    (SI)(BX*1), K1, Z0
+	MOVQ         24(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         16(CX), SI
+	VMULPD       (SI)(BX*1), Z0, K1, Z0
+	MOVQ         y+8(FP), SI
+	VBROADCASTSD (SI)(AX*8), Z2
+	MOVQ         index+16(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        outBytes+80(FP), SI
+	ADDQ         out+0(FP), SI
+	VFMADD213PD  (SI), Z2, Z0
+	VMOVUPD      Z0, (SI)
+	INCQ         AX
+	CMPQ         AX, end+48(FP)
+	JL           loop966
+	VZEROUPPER
+	RET
+
+other965:
+	CMPQ count+32(FP), $0x03
+	JNE  other967
+	MOVQ first+40(FP), AX
+	MOVQ lookups+24(FP), CX
+	MOVQ ld+64(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+72(FP), BX
+	SHLQ $0x03, BX
+
+loop968:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMOVUPD.Z    (SI)(BX*1), K1, Z0
+	MOVQ         24(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         16(CX), SI
+	VMULPD       (SI)(BX*1), Z0, K1, Z0
+	MOVQ         40(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         32(CX), SI
+	VMULPD       (SI)(BX*1), Z0, K1, Z0
+	MOVQ         y+8(FP), SI
+	VBROADCASTSD (SI)(AX*8), Z2
+	MOVQ         index+16(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        outBytes+80(FP), SI
+	ADDQ         out+0(FP), SI
+	VFMADD213PD  (SI), Z2, Z0
+	VMOVUPD      Z0, (SI)
+	INCQ         AX
+	CMPQ         AX, end+48(FP)
+	JL           loop968
+	VZEROUPPER
+	RET
+
+other967:
+	MOVQ first+40(FP), AX
+	MOVQ lookups+24(FP), CX
+	MOVQ ld+64(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+72(FP), BX
+	SHLQ $0x03, BX
+
+loop969:
+	MOVQ      8(CX), SI
+	MOVL      (SI)(AX*4), SI
+	IMULQ     DX, SI
+	ADDQ      (CX), SI
+	VMOVUPD.Z (SI)(BX*1), K1, Z0
+	MOVQ      CX, SI
+	MOVQ      count+32(FP), DI
+	DECQ      DI
+
+loop970:
+	ADDQ         $0x10, SI
+	MOVQ         8(SI), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        DX, R8
+	ADDQ         (SI), R8
+	VMULPD       (R8)(BX*1), Z0, K1, Z0
+	DECQ         DI
+	JNZ          loop970
+	MOVQ         y+8(FP), SI
+	VBROADCASTSD (SI)(AX*8), Z2
+	MOVQ         index+16(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        outBytes+80(FP), SI
+	ADDQ         out+0(FP), SI
+	VFMADD213PD  (SI), Z2, Z0
+	VMOVUPD      Z0, (SI)
+	INCQ         AX
+	CMPQ         AX, end+48(FP)
+	JL           loop969
+	VZEROUPPER
+	RET
+
+wider962:
+	CMPQ AX, $0x00000010
+	JG   wider971
+	CMPQ count+32(FP), $0x01
+	JNE  other972
+	MOVQ first+40(FP), AX
+	MOVQ lookups+24(FP), CX
+	MOVQ ld+64(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+72(FP), BX
+	SHLQ $0x03, BX
+
+loop973:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMOVUPD      (SI)(BX*1), Z0
+	VMOVUPD.Z    64(SI)(BX*1), K1, Z1
+	MOVQ         y+8(FP), SI
+	VBROADCASTSD (SI)(AX*8), Z3
+	MOVQ         index+16(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        outBytes+80(FP), SI
+	ADDQ         out+0(FP), SI
+	VFMADD213PD  (SI), Z3, Z0
+	VMOVUPD      Z0, (SI)
+	VFMADD213PD  64(SI), Z3, Z1
+	VMOVUPD      Z1, 64(SI)
+	INCQ         AX
+	CMPQ         AX, end+48(FP)
+	JL           loop973
+	VZEROUPPER
+	RET
+
+other972:
+	CMPQ count+32(FP), $0x02
+	JNE  other974
+	MOVQ first+40(FP), AX
+	MOVQ lookups+24(FP), CX
+	MOVQ ld+64(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+72(FP), BX
+	SHLQ $0x03, BX
+
+loop975:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMOVUPD      (SI)(BX*1), Z0
+	VMOVUPD.Z    64(SI)(BX*1), K1, Z1
+	MOVQ         24(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         16(CX), SI
+	VMULPD       (SI)(BX*1), Z0, Z0
+	VMULPD       64(SI)(BX*1), Z1, K1, Z1
+	MOVQ         y+8(FP), SI
+	VBROADCASTSD (SI)(AX*8), Z3
+	MOVQ         index+16(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        outBytes+80(FP), SI
+	ADDQ         out+0(FP), SI
+	VFMADD213PD  (SI), Z3, Z0
+	VMOVUPD      Z0, (SI)
+	VFMADD213PD  64(SI), Z3, Z1
+	VMOVUPD      Z1, 64(SI)
+	INCQ         AX
+	CMPQ         AX, end+48(FP)
+	JL           loop975
+	VZEROUPPER
+	RET
+
+other974:
+	CMPQ count+32(FP), $0x03
+	JNE  other976
+	MOVQ first+40(FP), AX
+	MOVQ lookups+24(FP), CX
+	MOVQ ld+64(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+72(FP), BX
+	SHLQ $0x03, BX
+
+loop977:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMOVUPD      (SI)(BX*1), Z0
+	VMOVUPD.Z    64(SI)(BX*1), K1, Z1
+	MOVQ         24(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         16(CX), SI
+	VMULPD       (SI)(BX*1), Z0, Z0
+	VMULPD       64(SI)(BX*1), Z1, K1, Z1
+	MOVQ         40(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         32(CX), SI
+	VMULPD       (SI)(BX*1), Z0, Z0
+	VMULPD       64(SI)(BX*1), Z1, K1, Z1
+	MOVQ         y+8(FP), SI
+	VBROADCASTSD (SI)(AX*8), Z3
+	MOVQ         index+16(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        outBytes+80(FP), SI
+	ADDQ         out+0(FP), SI
+	VFMADD213PD  (SI), Z3, Z0
+	VMOVUPD      Z0, (SI)
+	VFMADD213PD  64(SI), Z3, Z1
+	VMOVUPD      Z1, 64(SI)
+	INCQ         AX
+	CMPQ         AX, end+48(FP)
+	JL           loop977
+	VZEROUPPER
+	RET
+
+other976:
+	MOVQ first+40(FP), AX
+	MOVQ lookups+24(FP), CX
+	MOVQ ld+64(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+72(FP), BX
+	SHLQ $0x03, BX
+
+loop978:
+	MOVQ      8(CX), SI
+	MOVL      (SI)(AX*4), SI
+	IMULQ     DX, SI
+	ADDQ      (CX), SI
+	VMOVUPD   (SI)(BX*1), Z0
+	VMOVUPD.Z 64(SI)(BX*1), K1, Z1
+	MOVQ      CX, SI
+	MOVQ      count+32(FP), DI
+	DECQ      DI
+
+loop979:
+	ADDQ         $0x10, SI
+	MOVQ         8(SI), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        DX, R8
+	ADDQ         (SI), R8
+	VMULPD       (R8)(BX*1), Z0, Z0
+	VMULPD       64(R8)(BX*1), Z1, K1, Z1
+	DECQ         DI
+	JNZ          loop979
+	MOVQ         y+8(FP), SI
+	VBROADCASTSD (SI)(AX*8), Z3
+	MOVQ         index+16(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        outBytes+80(FP), SI
+	ADDQ         out+0(FP), SI
+	VFMADD213PD  (SI), Z3, Z0
+	VMOVUPD      Z0, (SI)
+	VFMADD213PD  64(SI), Z3, Z1
+	VMOVUPD      Z1, 64(SI)
+	INCQ         AX
+	CMPQ         AX, end+48(FP)
+	JL           loop978
+	VZEROUPPER
+	RET
+
+wider971:
+	CMPQ AX, $0x00000018
+	JG   wider980
+	CMPQ count+32(FP), $0x01
+	JNE  other981
+	MOVQ first+40(FP), AX
+	MOVQ lookups+24(FP), CX
+	MOVQ ld+64(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+72(FP), BX
+	SHLQ $0x03, BX
+
+loop982:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMOVUPD      (SI)(BX*1), Z0
+	VMOVUPD      64(SI)(BX*1), Z1
+	VMOVUPD.Z    128(SI)(BX*1), K1, Z2
+	MOVQ         y+8(FP), SI
+	VBROADCASTSD (SI)(AX*8), Z4
+	MOVQ         index+16(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        outBytes+80(FP), SI
+	ADDQ         out+0(FP), SI
+	VFMADD213PD  (SI), Z4, Z0
+	VMOVUPD      Z0, (SI)
+	VFMADD213PD  64(SI), Z4, Z1
+	VMOVUPD      Z1, 64(SI)
+	VFMADD213PD  128(SI), Z4, Z2
+	VMOVUPD      Z2, 128(SI)
+	INCQ         AX
+	CMPQ         AX, end+48(FP)
+	JL           loop982
+	VZEROUPPER
+	RET
+
+other981:
+	CMPQ count+32(FP), $0x02
+	JNE  other983
+	MOVQ first+40(FP), AX
+	MOVQ lookups+24(FP), CX
+	MOVQ ld+64(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+72(FP), BX
+	SHLQ $0x03, BX
+
+loop984:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMOVUPD      (SI)(BX*1), Z0
+	VMOVUPD      64(SI)(BX*1), Z1
+	VMOVUPD.Z    128(SI)(BX*1), K1, Z2
+	MOVQ         24(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         16(CX), SI
+	VMULPD       (SI)(BX*1), Z0, Z0
+	VMULPD       64(SI)(BX*1), Z1, Z1
+	VMULPD       128(SI)(BX*1), Z2, K1, Z2
+	MOVQ         y+8(FP), SI
+	VBROADCASTSD (SI)(AX*8), Z4
+	MOVQ         index+16(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        outBytes+80(FP), SI
+	ADDQ         out+0(FP), SI
+	VFMADD213PD  (SI), Z4, Z0
+	VMOVUPD      Z0, (SI)
+	VFMADD213PD  64(SI), Z4, Z1
+	VMOVUPD      Z1, 64(SI)
+	VFMADD213PD  128(SI), Z4, Z2
+	VMOVUPD      Z2, 128(SI)
+	INCQ         AX
+	CMPQ         AX, end+48(FP)
+	JL           loop984
+	VZEROUPPER
+	RET
+
+other983:
+	CMPQ count+32(FP), $0x03
+	JNE  other985
+	MOVQ first+40(FP), AX
+	MOVQ lookups+24(FP), CX
+	MOVQ ld+64(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+72(FP), BX
+	SHLQ $0x03, BX
+
+loop986:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMOVUPD      (SI)(BX*1), Z0
+	VMOVUPD      64(SI)(BX*1), Z1
+	VMOVUPD.Z    128(SI)(BX*1), K1, Z2
+	MOVQ         24(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         16(CX), SI
+	VMULPD       (SI)(BX*1), Z0, Z0
+	VMULPD       64(SI)(BX*1), Z1, Z1
+	VMULPD       128(SI)(BX*1), Z2, K1, Z2
+	MOVQ         40(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         32(CX), SI
+	VMULPD       (SI)(BX*1), Z0, Z0
+	VMULPD       64(SI)(BX*1), Z1, Z1
+	VMULPD       128(SI)(BX*1), Z2, K1, Z2
+	MOVQ         y+8(FP), SI
+	VBROADCASTSD (SI)(AX*8), Z4
+	MOVQ         index+16(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        outBytes+80(FP), SI
+	ADDQ         out+0(FP), SI
+	VFMADD213PD  (SI), Z4, Z0
+	VMOVUPD      Z0, (SI)
+	VFMADD213PD  64(SI), Z4, Z1
+	VMOVUPD      Z1, 64(SI)
+	VFMADD213PD  128(SI), Z4, Z2
+	VMOVUPD      Z2, 128(SI)
+	INCQ         AX
+	CMPQ         AX, end+48(FP)
+	JL           loop986
+	VZEROUPPER
+	RET
+
+other985:
+	MOVQ first+40(FP), AX
+	MOVQ lookups+24(FP), CX
+	MOVQ ld+64(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+72(FP), BX
+	SHLQ $0x03, BX
+
+loop987:
+	MOVQ      8(CX), SI
+	MOVL      (SI)(AX*4), SI
+	IMULQ     DX, SI
+	ADDQ      (CX), SI
+	VMOVUPD   (SI)(BX*1), Z0
+	VMOVUPD   64(SI)(BX*1), Z1
+	VMOVUPD.Z 128(SI)(BX*1), K1, Z2
+	MOVQ      CX, SI
+	MOVQ      count+32(FP), DI
+	DECQ      DI
+
+loop988:
+	ADDQ         $0x10, SI
+	MOVQ         8(SI), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        DX, R8
+	ADDQ         (SI), R8
+	VMULPD       (R8)(BX*1), Z0, Z0
+	VMULPD       64(R8)(BX*1), Z1, Z1
+	VMULPD       128(R8)(BX*1), Z2, K1, Z2
+	DECQ         DI
+	JNZ          loop988
+	MOVQ         y+8(FP), SI
+	VBROADCASTSD (SI)(AX*8), Z4
+	MOVQ         index+16(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        outBytes+80(FP), SI
+	ADDQ         out+0(FP), SI
+	VFMADD213PD  (SI), Z4, Z0
+	VMOVUPD      Z0, (SI)
+	VFMADD213PD  64(SI), Z4, Z1
+	VMOVUPD      Z1, 64(SI)
+	VFMADD213PD  128(SI), Z4, Z2
+	VMOVUPD      Z2, 128(SI)
+	INCQ         AX
+	CMPQ         AX, end+48(FP)
+	JL           loop987
+	VZEROUPPER
+	RET
+
+wider980:
+	CMPQ count+32(FP), $0x01
+	JNE  other990
+	MOVQ first+40(FP), AX
+	MOVQ lookups+24(FP), CX
+	MOVQ ld+64(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+72(FP), BX
+	SHLQ $0x03, BX
+
+loop991:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMOVUPD      (SI)(BX*1), Z0
+	VMOVUPD      64(SI)(BX*1), Z1
+	VMOVUPD      128(SI)(BX*1), Z2
+	VMOVUPD.Z    192(SI)(BX*1), K1, Z3
+	MOVQ         y+8(FP), SI
+	VBROADCASTSD (SI)(AX*8), Z5
+	MOVQ         index+16(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        outBytes+80(FP), SI
+	ADDQ         out+0(FP), SI
+	VFMADD213PD  (SI), Z5, Z0
+	VMOVUPD      Z0, (SI)
+	VFMADD213PD  64(SI), Z5, Z1
+	VMOVUPD      Z1, 64(SI)
+	VFMADD213PD  128(SI), Z5, Z2
+	VMOVUPD      Z2, 128(SI)
+	VFMADD213PD  192(SI), Z5, Z3
+	VMOVUPD      Z3, 192(SI)
+	INCQ         AX
+	CMPQ         AX, end+48(FP)
+	JL           loop991
+	VZEROUPPER
+	RET
+
+other990:
+	CMPQ count+32(FP), $0x02
+	JNE  other992
+	MOVQ first+40(FP), AX
+	MOVQ lookups+24(FP), CX
+	MOVQ ld+64(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+72(FP), BX
+	SHLQ $0x03, BX
+
+loop993:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMOVUPD      (SI)(BX*1), Z0
+	VMOVUPD      64(SI)(BX*1), Z1
+	VMOVUPD      128(SI)(BX*1), Z2
+	VMOVUPD.Z    192(SI)(BX*1), K1, Z3
+	MOVQ         24(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         16(CX), SI
+	VMULPD       (SI)(BX*1), Z0, Z0
+	VMULPD       64(SI)(BX*1), Z1, Z1
+	VMULPD       128(SI)(BX*1), Z2, Z2
+	VMULPD       192(SI)(BX*1), Z3, K1, Z3
+	MOVQ         y+8(FP), SI
+	VBROADCASTSD (SI)(AX*8), Z5
+	MOVQ         index+16(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        outBytes+80(FP), SI
+	ADDQ         out+0(FP), SI
+	VFMADD213PD  (SI), Z5, Z0
+	VMOVUPD      Z0, (SI)
+	VFMADD213PD  64(SI), Z5, Z1
+	VMOVUPD      Z1, 64(SI)
+	VFMADD213PD  128(SI), Z5, Z2
+	VMOVUPD      Z2, 128(SI)
+	VFMADD213PD  192(SI), Z5, Z3
+	VMOVUPD      Z3, 192(SI)
+	INCQ         AX
+	CMPQ         AX, end+48(FP)
+	JL           loop993
+	VZEROUPPER
+	RET
+
+other992:
+	CMPQ count+32(FP), $0x03
+	JNE  other994
+	MOVQ first+40(FP), AX
+	MOVQ lookups+24(FP), CX
+	MOVQ ld+64(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+72(FP), BX
+	SHLQ $0x03, BX
+
+loop995:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMOVUPD      (SI)(BX*1), Z0
+	VMOVUPD      64(SI)(BX*1), Z1
+	VMOVUPD      128(SI)(BX*1), Z2
+	VMOVUPD.Z    192(SI)(BX*1), K1, Z3
+	MOVQ         24(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         16(CX), SI
+	VMULPD       (SI)(BX*1), Z0, Z0
+	VMULPD       64(SI)(BX*1), Z1, Z1
+	VMULPD       128(SI)(BX*1), Z2, Z2
+	VMULPD       192(SI)(BX*1), Z3, K1, Z3
+	MOVQ         40(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         32(CX), SI
+	VMULPD       (SI)(BX*1), Z0, Z0
+	VMULPD       64(SI)(BX*1), Z1, Z1
+	VMULPD       128(SI)(BX*1), Z2, Z2
+	VMULPD       192(SI)(BX*1), Z3, K1, Z3
+	MOVQ         y+8(FP), SI
+	VBROADCASTSD (SI)(AX*8), Z5
+	MOVQ         index+16(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        outBytes+80(FP), SI
+	ADDQ         out+0(FP), SI
+	VFMADD213PD  (SI), Z5, Z0
+	VMOVUPD      Z0, (SI)
+	VFMADD213PD  64(SI), Z5, Z1
+	VMOVUPD      Z1, 64(SI)
+	VFMADD213PD  128(SI), Z5, Z2
+	VMOVUPD      Z2, 128(SI)
+	VFMADD213PD  192(SI), Z5, Z3
+	VMOVUPD      Z3, 192(SI)
+	INCQ         AX
+	CMPQ         AX, end+48(FP)
+	JL           loop995
+	VZEROUPPER
+	RET
+
+other994:
+	MOVQ first+40(FP), AX
+	MOVQ lookups+24(FP), CX
+	MOVQ ld+64(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+72(FP), BX
+	SHLQ $0x03, BX
+
+loop996:
+	MOVQ      8(CX), SI
+	MOVL      (SI)(AX*4), SI
+	IMULQ     DX, SI
+	ADDQ      (CX), SI
+	VMOVUPD   (SI)(BX*1), Z0
+	VMOVUPD   64(SI)(BX*1), Z1
+	VMOVUPD   128(SI)(BX*1), Z2
+	VMOVUPD.Z 192(SI)(BX*1), K1, Z3
+	MOVQ      CX, SI
+	MOVQ      count+32(FP), DI
+	DECQ      DI
+
+loop997:
+	ADDQ         $0x10, SI
+	MOVQ         8(SI), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        DX, R8
+	ADDQ         (SI), R8
+	VMULPD       (R8)(BX*1), Z0, Z0
+	VMULPD       64(R8)(BX*1), Z1, Z1
+	VMULPD       128(R8)(BX*1), Z2, Z2
+	VMULPD       192(R8)(BX*1), Z3, K1, Z3
+	DECQ         DI
+	JNZ          loop997
+	MOVQ         y+8(FP), SI
+	VBROADCASTSD (SI)(AX*8), Z5
+	MOVQ         index+16(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        outBytes+80(FP), SI
+	ADDQ         out+0(FP), SI
+	VFMADD213PD  (SI), Z5, Z0
+	VMOVUPD      Z0, (SI)
+	VFMADD213PD  64(SI), Z5, Z1
+	VMOVUPD      Z1, 64(SI)
+	VFMADD213PD  128(SI), Z5, Z2
+	VMOVUPD      Z2, 128(SI)
+	VFMADD213PD  192(SI), Z5, Z3
+	VMOVUPD      Z3, 192(SI)
+	INCQ         AX
+	CMPQ         AX, end+48(FP)
+	JL           loop996
+	VZEROUPPER
+	RET
+
+// func adam64AVX512(gradient *float64, mean *float64, square *float64, rows *int32, m int, n int)
+// Requires: AVX, AVX512F
+TEXT ·adam64AVX512(SB), NOSPLIT, $0-48
+	MOVQ gradient+0(FP), AX
+	MOVQ mean+8(FP), CX
+	MOVQ square+16(FP), DX
+	MOVQ rows+24(FP), BX
+	MOVQ n+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+32(FP), DI
+
+loop998:
+	MOVL  (BX), R8
+	IMULQ SI, R8
+	MOVQ  n+40(FP), R9
+
+loop999:
+	CMPQ        R9, $0x00000008
+	JL          done1000
+	VMOVUPD     (AX)(R8*1), Z0
+	VMOVUPD     (CX)(R8*1), Z1
+	VSUBPD      Z1, Z0, Z3
+	VFMADD231PD constant43<>+0(SB), Z3, Z1
+	VMOVUPD     Z1, (CX)(R8*1)
+	VMULPD      Z0, Z0, Z0
+	VMOVUPD     (DX)(R8*1), Z2
+	VSUBPD      Z2, Z0, Z3
+	VFMADD231PD constant44<>+0(SB), Z3, Z2
+	VMOVUPD     Z2, (DX)(R8*1)
+	VADDPD      constant45<>+0(SB), Z2, Z2
+	VSQRTPD     Z2, Z2
+	VDIVPD      Z2, Z1, Z1
+	VMOVUPD     Z1, (AX)(R8*1)
+	ADDQ        $0x40, R8
+	SUBQ        $0x00000008, R9
+	JMP         loop999
+
+done1000:
+	ADDQ $0x04, BX
+	DECQ DI
+	JNZ  loop998
+	VZEROUPPER
+	RET
+
+DATA constant43<>+0(SB)/8, $0x3fb999999999999a
+DATA constant43<>+8(SB)/8, $0x3fb999999999999a
+DATA constant43<>+16(SB)/8, $0x3fb999999999999a
+DATA constant43<>+24(SB)/8, $0x3fb999999999999a
+DATA constant43<>+32(SB)/8, $0x3fb999999999999a
+DATA constant43<>+40(SB)/8, $0x3fb999999999999a
+DATA constant43<>+48(SB)/8, $0x3fb999999999999a
+DATA constant43<>+56(SB)/8, $0x3fb999999999999a
+GLOBL constant43<>(SB), RODATA|NOPTR, $64
+
+DATA constant44<>+0(SB)/8, $0x3f50624dd2f1a9fc
+DATA constant44<>+8(SB)/8, $0x3f50624dd2f1a9fc
+DATA constant44<>+16(SB)/8, $0x3f50624dd2f1a9fc
+DATA constant44<>+24(SB)/8, $0x3f50624dd2f1a9fc
+DATA constant44<>+32(SB)/8, $0x3f50624dd2f1a9fc
+DATA constant44<>+40(SB)/8, $0x3f50624dd2f1a9fc
+DATA constant44<>+48(SB)/8, $0x3f50624dd2f1a9fc
+DATA constant44<>+56(SB)/8, $0x3f50624dd2f1a9fc
+GLOBL constant44<>(SB), RODATA|NOPTR, $64
+
+DATA constant45<>+0(SB)/8, $0x0170000000000000
+DATA constant45<>+8(SB)/8, $0x0170000000000000
+DATA constant45<>+16(SB)/8, $0x0170000000000000
+DATA constant45<>+24(SB)/8, $0x0170000000000000
+DATA constant45<>+32(SB)/8, $0x0170000000000000
+DATA constant45<>+40(SB)/8, $0x0170000000000000
+DATA constant45<>+48(SB)/8, $0x0170000000000000
+DATA constant45<>+56(SB)/8, $0x0170000000000000
+GLOBL constant45<>(SB), RODATA|NOPTR, $64
+
+// func loss64AVX512(values *float64, slopes *float64, x *float64, m *float64, n int, family int, p float64, scale float64, weight float64, hasX bool)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·loss64AVX512(SB), NOSPLIT, $0-73
+	VBROADCASTSD p+48(FP), Z4
+	VBROADCASTSD scale+56(FP), Z12
+	VBROADCASTSD weight+64(FP), Z13
+	VMOVUPD      constant0<>+0(SB), Z5
+	VDIVPD       Z4, Z5, Z5
+	VXORPD       Z0, Z0, Z0
+	MOVQ         values+0(FP), AX
+	MOVQ         slopes+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         m+24(FP), BX
+	CMPQ         family+40(FP), $0x00
+	JNE          other1001
+	MOVQ         n+32(FP), SI
+	LEAQ         -1(SI), DI
+	ANDQ         $0x00000007, DI
+	INCQ         DI
+	MOVQ         $-1, R8
+	BZHIQ        DI, R8, R8
+	KMOVW        R8, K1
+	DECQ         SI
+
+loop1002:
+	CMPQ   SI, $0x00000008
+	JL     done1003
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1004
+	VMULPD (DX), Z12, Z0
+
+skip1004:
+	VMOVUPD (BX), Z1
+	VSUBPD  Z0, Z1, Z6
+	VMULPD  Z6, Z6, Z2
+	VADDPD  Z6, Z6, Z3
+	VMULPD  Z13, Z2, Z2
+	VMULPD  Z13, Z3, Z3
+	VMOVUPD Z2, (AX)
+	VMOVUPD Z3, (CX)
+	ADDQ    $0x40, AX
+	ADDQ    $0x40, CX
+	ADDQ    $0x40, DX
+	ADDQ    $0x40, BX
+	SUBQ    $0x00000008, SI
+	JMP     loop1002
+
+done1003:
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1005
+	VMULPD (DX), Z12, K1, Z0
+
+skip1005:
+	VMOVUPD.Z (BX), K1, Z1
+	VSUBPD    Z0, Z1, Z6
+	VMULPD    Z6, Z6, Z2
+	VADDPD    Z6, Z6, Z3
+	VMULPD    Z13, Z2, Z2
+	VMULPD    Z13, Z3, Z3
+	VMOVUPD   Z2, K1, (AX)
+	VMOVUPD   Z3, K1, (CX)
+	VZEROUPPER
+	RET
+
+other1001:
+	CMPQ  family+40(FP), $0x01
+	JNE   other1006
+	MOVQ  n+32(FP), SI
+	LEAQ  -1(SI), DI
+	ANDQ  $0x00000007, DI
+	INCQ  DI
+	MOVQ  $-1, R8
+	BZHIQ DI, R8, R8
+	KMOVW R8, K1
+	DECQ  SI
+
+loop1007:
+	CMPQ   SI, $0x00000008
+	JL     done1008
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1009
+	VMULPD (DX), Z12, Z0
+
+skip1009:
+	VMOVUPD      (BX), Z1
+	VMOVUPD      Z1, Z2
+	VMOVUPD      constant0<>+0(SB), Z3
+	CMPB         hasX+72(FP), $0x00
+	JE           skip1010
+	VADDPD       constant46<>+0(SB), Z1, Z6
+	VDIVPD       Z6, Z0, Z7
+	VSUBPD       Z7, Z3, Z3
+	VMULPD       constant0<>+0(SB), Z1, Z6
+	VADDPD       constant46<>+0(SB), Z6, Z6
+	VMOVUPD      constant23<>+0(SB), Z7
+	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
+	VMOVUPD      constant40<>+0(SB), K2, Z7
+	VPADDQ       constant25<>+0(SB), Z6, Z6
+	VPSRLQ       $0x34, Z6, Z8
+	VORPD        constant26<>+0(SB), Z8, Z8
+	VSUBPD       Z7, Z8, Z8
+	VANDPD       constant27<>+0(SB), Z6, Z6
+	VPADDQ       constant28<>+0(SB), Z6, Z6
+	VSUBPD       constant0<>+0(SB), Z6, Z6
+	VADDPD       constant29<>+0(SB), Z6, Z9
+	VDIVPD       Z9, Z6, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant30<>+0(SB), Z7
+	VFMADD213PD  constant31<>+0(SB), Z11, Z7
+	VFMADD213PD  constant32<>+0(SB), Z11, Z7
+	VFMADD213PD  constant33<>+0(SB), Z11, Z7
+	VFMADD213PD  constant34<>+0(SB), Z11, Z7
+	VFMADD213PD  constant35<>+0(SB), Z11, Z7
+	VFMADD213PD  constant36<>+0(SB), Z11, Z7
+	VFMADD213PD  constant37<>+0(SB), Z11, Z7
+	VFMADD213PD  constant38<>+0(SB), Z11, Z7
+	VFMADD213PD  constant39<>+0(SB), Z11, Z7
+	VMULPD       constant21<>+0(SB), Z6, Z10
+	VMULPD       Z6, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z7
+	VMULPD       constant9<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z7
+	VSUBPD       Z10, Z7, Z7
+	VADDPD       Z6, Z7, Z7
+	VFMADD231PD  constant8<>+0(SB), Z8, Z7
+	VFNMADD231PD Z0, Z7, Z2
+
+skip1010:
+	VMULPD  Z13, Z2, Z2
+	VMULPD  Z13, Z3, Z3
+	VMOVUPD Z2, (AX)
+	VMOVUPD Z3, (CX)
+	ADDQ    $0x40, AX
+	ADDQ    $0x40, CX
+	ADDQ    $0x40, DX
+	ADDQ    $0x40, BX
+	SUBQ    $0x00000008, SI
+	JMP     loop1007
+
+done1008:
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1011
+	VMULPD (DX), Z12, K1, Z0
+
+skip1011:
+	VMOVUPD.Z    (BX), K1, Z1
+	VMOVUPD      Z1, Z2
+	VMOVUPD      constant0<>+0(SB), Z3
+	CMPB         hasX+72(FP), $0x00
+	JE           skip1012
+	VADDPD       constant46<>+0(SB), Z1, Z6
+	VDIVPD       Z6, Z0, Z7
+	VSUBPD       Z7, Z3, Z3
+	VMULPD       constant0<>+0(SB), Z1, Z6
+	VADDPD       constant46<>+0(SB), Z6, Z6
+	VMOVUPD      constant23<>+0(SB), Z7
+	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
+	VMOVUPD      constant40<>+0(SB), K2, Z7
+	VPADDQ       constant25<>+0(SB), Z6, Z6
+	VPSRLQ       $0x34, Z6, Z8
+	VORPD        constant26<>+0(SB), Z8, Z8
+	VSUBPD       Z7, Z8, Z8
+	VANDPD       constant27<>+0(SB), Z6, Z6
+	VPADDQ       constant28<>+0(SB), Z6, Z6
+	VSUBPD       constant0<>+0(SB), Z6, Z6
+	VADDPD       constant29<>+0(SB), Z6, Z9
+	VDIVPD       Z9, Z6, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant30<>+0(SB), Z7
+	VFMADD213PD  constant31<>+0(SB), Z11, Z7
+	VFMADD213PD  constant32<>+0(SB), Z11, Z7
+	VFMADD213PD  constant33<>+0(SB), Z11, Z7
+	VFMADD213PD  constant34<>+0(SB), Z11, Z7
+	VFMADD213PD  constant35<>+0(SB), Z11, Z7
+	VFMADD213PD  constant36<>+0(SB), Z11, Z7
+	VFMADD213PD  constant37<>+0(SB), Z11, Z7
+	VFMADD213PD  constant38<>+0(SB), Z11, Z7
+	VFMADD213PD  constant39<>+0(SB), Z11, Z7
+	VMULPD       constant21<>+0(SB), Z6, Z10
+	VMULPD       Z6, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z7
+	VMULPD       constant9<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z7
+	VSUBPD       Z10, Z7, Z7
+	VADDPD       Z6, Z7, Z7
+	VFMADD231PD  constant8<>+0(SB), Z8, Z7
+	VFNMADD231PD Z0, Z7, Z2
+
+skip1012:
+	VMULPD  Z13, Z2, Z2
+	VMULPD  Z13, Z3, Z3
+	VMOVUPD Z2, K1, (AX)
+	VMOVUPD Z3, K1, (CX)
+	VZEROUPPER
+	RET
+
+other1006:
+	CMPQ  family+40(FP), $0x02
+	JNE   other1013
+	MOVQ  n+32(FP), SI
+	LEAQ  -1(SI), DI
+	ANDQ  $0x00000007, DI
+	INCQ  DI
+	MOVQ  $-1, R8
+	BZHIQ DI, R8, R8
+	KMOVW R8, K1
+	DECQ  SI
+
+loop1014:
+	CMPQ   SI, $0x00000008
+	JL     done1015
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1016
+	VMULPD (DX), Z12, Z0
+
+skip1016:
+	VMOVUPD      (BX), Z1
+	VMOVUPD      Z1, Z6
+	VMOVUPD      constant4<>+0(SB), Z2
+	VMAXPD       Z6, Z2, Z6
+	VMOVUPD      constant5<>+0(SB), Z2
+	VMINPD       Z6, Z2, Z6
+	VMOVUPD      constant6<>+0(SB), Z8
+	VFMADD231PD  constant7<>+0(SB), Z6, Z8
+	VSUBPD       constant6<>+0(SB), Z8, Z8
+	VFNMADD231PD constant8<>+0(SB), Z8, Z6
+	VFNMADD231PD constant9<>+0(SB), Z8, Z6
+	VMOVUPD      constant10<>+0(SB), Z2
+	VFMADD213PD  constant11<>+0(SB), Z6, Z2
+	VFMADD213PD  constant12<>+0(SB), Z6, Z2
+	VFMADD213PD  constant13<>+0(SB), Z6, Z2
+	VFMADD213PD  constant14<>+0(SB), Z6, Z2
+	VFMADD213PD  constant15<>+0(SB), Z6, Z2
+	VFMADD213PD  constant16<>+0(SB), Z6, Z2
+	VFMADD213PD  constant17<>+0(SB), Z6, Z2
+	VFMADD213PD  constant18<>+0(SB), Z6, Z2
+	VFMADD213PD  constant19<>+0(SB), Z6, Z2
+	VFMADD213PD  constant20<>+0(SB), Z6, Z2
+	VFMADD213PD  constant21<>+0(SB), Z6, Z2
+	VFMADD213PD  constant0<>+0(SB), Z6, Z2
+	VFMADD213PD  constant0<>+0(SB), Z6, Z2
+	VSCALEFPD    Z8, Z2, Z2
+	VSUBPD       Z0, Z2, Z3
+	VFNMADD231PD Z0, Z1, Z2
+	VMULPD       Z13, Z2, Z2
+	VMULPD       Z13, Z3, Z3
+	VMOVUPD      Z2, (AX)
+	VMOVUPD      Z3, (CX)
+	ADDQ         $0x40, AX
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	ADDQ         $0x40, BX
+	SUBQ         $0x00000008, SI
+	JMP          loop1014
+
+done1015:
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1017
+	VMULPD (DX), Z12, K1, Z0
+
+skip1017:
+	VMOVUPD.Z    (BX), K1, Z1
+	VMOVUPD      Z1, Z6
+	VMOVUPD      constant4<>+0(SB), Z2
+	VMAXPD       Z6, Z2, Z6
+	VMOVUPD      constant5<>+0(SB), Z2
+	VMINPD       Z6, Z2, Z6
+	VMOVUPD      constant6<>+0(SB), Z8
+	VFMADD231PD  constant7<>+0(SB), Z6, Z8
+	VSUBPD       constant6<>+0(SB), Z8, Z8
+	VFNMADD231PD constant8<>+0(SB), Z8, Z6
+	VFNMADD231PD constant9<>+0(SB), Z8, Z6
+	VMOVUPD      constant10<>+0(SB), Z2
+	VFMADD213PD  constant11<>+0(SB), Z6, Z2
+	VFMADD213PD  constant12<>+0(SB), Z6, Z2
+	VFMADD213PD  constant13<>+0(SB), Z6, Z2
+	VFMADD213PD  constant14<>+0(SB), Z6, Z2
+	VFMADD213PD  constant15<>+0(SB), Z6, Z2
+	VFMADD213PD  constant16<>+0(SB), Z6, Z2
+	VFMADD213PD  constant17<>+0(SB), Z6, Z2
+	VFMADD213PD  constant18<>+0(SB), Z6, Z2
+	VFMADD213PD  constant19<>+0(SB), Z6, Z2
+	VFMADD213PD  constant20<>+0(SB), Z6, Z2
+	VFMADD213PD  constant21<>+0(SB), Z6, Z2
+	VFMADD213PD  constant0<>+0(SB), Z6, Z2
+	VFMADD213PD  constant0<>+0(SB), Z6, Z2
+	VSCALEFPD    Z8, Z2, Z2
+	VSUBPD       Z0, Z2, Z3
+	VFNMADD231PD Z0, Z1, Z2
+	VMULPD       Z13, Z2, Z2
+	VMULPD       Z13, Z3, Z3
+	VMOVUPD      Z2, K1, (AX)
+	VMOVUPD      Z3, K1, (CX)
+	VZEROUPPER
+	RET
+
+other1013:
+	CMPQ  family+40(FP), $0x03
+	JNE   other1018
+	MOVQ  n+32(FP), SI
+	LEAQ  -1(SI), DI
+	ANDQ  $0x00000007, DI
+	INCQ  DI
+	MOVQ  $-1, R8
+	BZHIQ DI, R8, R8
+	KMOVW R8, K1
+	DECQ  SI
+
+loop1019:
+	CMPQ   SI, $0x00000008
+	JL     done1020
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1021
+	VMULPD (DX), Z12, Z0
+
+skip1021:
+	VMOVUPD      (BX), Z1
+	VADDPD       constant0<>+0(SB), Z1, Z6
+	VMOVUPD      constant0<>+0(SB), Z3
+	VDIVPD       Z6, Z3, Z3
+	VMOVUPD      constant23<>+0(SB), Z2
+	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
+	VMOVUPD      constant40<>+0(SB), K2, Z2
+	VPADDQ       constant25<>+0(SB), Z6, Z6
+	VPSRLQ       $0x34, Z6, Z8
+	VORPD        constant26<>+0(SB), Z8, Z8
+	VSUBPD       Z2, Z8, Z8
+	VANDPD       constant27<>+0(SB), Z6, Z6
+	VPADDQ       constant28<>+0(SB), Z6, Z6
+	VSUBPD       constant0<>+0(SB), Z6, Z6
+	VADDPD       constant29<>+0(SB), Z6, Z9
+	VDIVPD       Z9, Z6, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant30<>+0(SB), Z2
+	VFMADD213PD  constant31<>+0(SB), Z11, Z2
+	VFMADD213PD  constant32<>+0(SB), Z11, Z2
+	VFMADD213PD  constant33<>+0(SB), Z11, Z2
+	VFMADD213PD  constant34<>+0(SB), Z11, Z2
+	VFMADD213PD  constant35<>+0(SB), Z11, Z2
+	VFMADD213PD  constant36<>+0(SB), Z11, Z2
+	VFMADD213PD  constant37<>+0(SB), Z11, Z2
+	VFMADD213PD  constant38<>+0(SB), Z11, Z2
+	VFMADD213PD  constant39<>+0(SB), Z11, Z2
+	VMULPD       constant21<>+0(SB), Z6, Z10
+	VMULPD       Z6, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z2
+	VMULPD       constant9<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z2
+	VSUBPD       Z10, Z2, Z2
+	VADDPD       Z6, Z2, Z2
+	VFMADD231PD  constant8<>+0(SB), Z8, Z2
+	CMPB         hasX+72(FP), $0x00
+	JE           skip1022
+	VADDPD       constant46<>+0(SB), Z1, Z6
+	VDIVPD       Z6, Z0, Z7
+	VSUBPD       Z7, Z3, Z3
+	VMULPD       constant0<>+0(SB), Z1, Z6
+	VADDPD       constant46<>+0(SB), Z6, Z6
+	VMOVUPD      constant23<>+0(SB), Z7
+	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
+	VMOVUPD      constant40<>+0(SB), K2, Z7
+	VPADDQ       constant25<>+0(SB), Z6, Z6
+	VPSRLQ       $0x34, Z6, Z8
+	VORPD        constant26<>+0(SB), Z8, Z8
+	VSUBPD       Z7, Z8, Z8
+	VANDPD       constant27<>+0(SB), Z6, Z6
+	VPADDQ       constant28<>+0(SB), Z6, Z6
+	VSUBPD       constant0<>+0(SB), Z6, Z6
+	VADDPD       constant29<>+0(SB), Z6, Z9
+	VDIVPD       Z9, Z6, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant30<>+0(SB), Z7
+	VFMADD213PD  constant31<>+0(SB), Z11, Z7
+	VFMADD213PD  constant32<>+0(SB), Z11, Z7
+	VFMADD213PD  constant33<>+0(SB), Z11, Z7
+	VFMADD213PD  constant34<>+0(SB), Z11, Z7
+	VFMADD213PD  constant35<>+0(SB), Z11, Z7
+	VFMADD213PD  constant36<>+0(SB), Z11, Z7
+	VFMADD213PD  constant37<>+0(SB), Z11, Z7
+	VFMADD213PD  constant38<>+0(SB), Z11, Z7
+	VFMADD213PD  constant39<>+0(SB), Z11, Z7
+	VMULPD       constant21<>+0(SB), Z6, Z10
+	VMULPD       Z6, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z7
+	VMULPD       constant9<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z7
+	VSUBPD       Z10, Z7, Z7
+	VADDPD       Z6, Z7, Z7
+	VFMADD231PD  constant8<>+0(SB), Z8, Z7
+	VFNMADD231PD Z0, Z7, Z2
+
+skip1022:
+	VMULPD  Z13, Z2, Z2
+	VMULPD  Z13, Z3, Z3
+	VMOVUPD Z2, (AX)
+	VMOVUPD Z3, (CX)
+	ADDQ    $0x40, AX
+	ADDQ    $0x40, CX
+	ADDQ    $0x40, DX
+	ADDQ    $0x40, BX
+	SUBQ    $0x00000008, SI
+	JMP     loop1019
+
+done1020:
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1023
+	VMULPD (DX), Z12, K1, Z0
+
+skip1023:
+	VMOVUPD.Z    (BX), K1, Z1
+	VADDPD       constant0<>+0(SB), Z1, Z6
+	VMOVUPD      constant0<>+0(SB), Z3
+	VDIVPD       Z6, Z3, Z3
+	VMOVUPD      constant23<>+0(SB), Z2
+	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
+	VMOVUPD      constant40<>+0(SB), K2, Z2
+	VPADDQ       constant25<>+0(SB), Z6, Z6
+	VPSRLQ       $0x34, Z6, Z8
+	VORPD        constant26<>+0(SB), Z8, Z8
+	VSUBPD       Z2, Z8, Z8
+	VANDPD       constant27<>+0(SB), Z6, Z6
+	VPADDQ       constant28<>+0(SB), Z6, Z6
+	VSUBPD       constant0<>+0(SB), Z6, Z6
+	VADDPD       constant29<>+0(SB), Z6, Z9
+	VDIVPD       Z9, Z6, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant30<>+0(SB), Z2
+	VFMADD213PD  constant31<>+0(SB), Z11, Z2
+	VFMADD213PD  constant32<>+0(SB), Z11, Z2
+	VFMADD213PD  constant33<>+0(SB), Z11, Z2
+	VFMADD213PD  constant34<>+0(SB), Z11, Z2
+	VFMADD213PD  constant35<>+0(SB), Z11, Z2
+	VFMADD213PD  constant36<>+0(SB), Z11, Z2
+	VFMADD213PD  constant37<>+0(SB), Z11, Z2
+	VFMADD213PD  constant38<>+0(SB), Z11, Z2
+	VFMADD213PD  constant39<>+0(SB), Z11, Z2
+	VMULPD       constant21<>+0(SB), Z6, Z10
+	VMULPD       Z6, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z2
+	VMULPD       constant9<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z2
+	VSUBPD       Z10, Z2, Z2
+	VADDPD       Z6, Z2, Z2
+	VFMADD231PD  constant8<>+0(SB), Z8, Z2
+	CMPB         hasX+72(FP), $0x00
+	JE           skip1024
+	VADDPD       constant46<>+0(SB), Z1, Z6
+	VDIVPD       Z6, Z0, Z7
+	VSUBPD       Z7, Z3, Z3
+	VMULPD       constant0<>+0(SB), Z1, Z6
+	VADDPD       constant46<>+0(SB), Z6, Z6
+	VMOVUPD      constant23<>+0(SB), Z7
+	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
+	VMOVUPD      constant40<>+0(SB), K2, Z7
+	VPADDQ       constant25<>+0(SB), Z6, Z6
+	VPSRLQ       $0x34, Z6, Z8
+	VORPD        constant26<>+0(SB), Z8, Z8
+	VSUBPD       Z7, Z8, Z8
+	VANDPD       constant27<>+0(SB), Z6, Z6
+	VPADDQ       constant28<>+0(SB), Z6, Z6
+	VSUBPD       constant0<>+0(SB), Z6, Z6
+	VADDPD       constant29<>+0(SB), Z6, Z9
+	VDIVPD       Z9, Z6, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant30<>+0(SB), Z7
+	VFMADD213PD  constant31<>+0(SB), Z11, Z7
+	VFMADD213PD  constant32<>+0(SB), Z11, Z7
+	VFMADD213PD  constant33<>+0(SB), Z11, Z7
+	VFMADD213PD  constant34<>+0(SB), Z11, Z7
+	VFMADD213PD  constant35<>+0(SB), Z11, Z7
+	VFMADD213PD  constant36<>+0(SB), Z11, Z7
+	VFMADD213PD  constant37<>+0(SB), Z11, Z7
+	VFMADD213PD  constant38<>+0(SB), Z11, Z7
+	VFMADD213PD  constant39<>+0(SB), Z11, Z7
+	VMULPD       constant21<>+0(SB), Z6, Z10
+	VMULPD       Z6, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z7
+	VMULPD       constant9<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z7
+	VSUBPD       Z10, Z7, Z7
+	VADDPD       Z6, Z7, Z7
+	VFMADD231PD  constant8<>+0(SB), Z8, Z7
+	VFNMADD231PD Z0, Z7, Z2
+
+skip1024:
+	VMULPD  Z13, Z2, Z2
+	VMULPD  Z13, Z3, Z3
+	VMOVUPD Z2, K1, (AX)
+	VMOVUPD Z3, K1, (CX)
+	VZEROUPPER
+	RET
+
+other1018:
+	CMPQ  family+40(FP), $0x04
+	JNE   other1025
+	MOVQ  n+32(FP), SI
+	LEAQ  -1(SI), DI
+	ANDQ  $0x00000007, DI
+	INCQ  DI
+	MOVQ  $-1, R8
+	BZHIQ DI, R8, R8
+	KMOVW R8, K1
+	DECQ  SI
+
+loop1026:
+	CMPQ   SI, $0x00000008
+	JL     done1027
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1028
+	VMULPD (DX), Z12, Z0
+
+skip1028:
+	VMOVUPD      (BX), Z1
+	VORPD        constant47<>+0(SB), Z1, Z6
+	VMOVUPD      constant4<>+0(SB), Z3
+	VMAXPD       Z6, Z3, Z6
+	VMOVUPD      constant5<>+0(SB), Z3
+	VMINPD       Z6, Z3, Z6
+	VMOVUPD      constant6<>+0(SB), Z8
+	VFMADD231PD  constant7<>+0(SB), Z6, Z8
+	VSUBPD       constant6<>+0(SB), Z8, Z8
+	VFNMADD231PD constant8<>+0(SB), Z8, Z6
+	VFNMADD231PD constant9<>+0(SB), Z8, Z6
+	VMOVUPD      constant10<>+0(SB), Z3
+	VFMADD213PD  constant11<>+0(SB), Z6, Z3
+	VFMADD213PD  constant12<>+0(SB), Z6, Z3
+	VFMADD213PD  constant13<>+0(SB), Z6, Z3
+	VFMADD213PD  constant14<>+0(SB), Z6, Z3
+	VFMADD213PD  constant15<>+0(SB), Z6, Z3
+	VFMADD213PD  constant16<>+0(SB), Z6, Z3
+	VFMADD213PD  constant17<>+0(SB), Z6, Z3
+	VFMADD213PD  constant18<>+0(SB), Z6, Z3
+	VFMADD213PD  constant19<>+0(SB), Z6, Z3
+	VFMADD213PD  constant20<>+0(SB), Z6, Z3
+	VFMADD213PD  constant21<>+0(SB), Z6, Z3
+	VFMADD213PD  constant0<>+0(SB), Z6, Z3
+	VFMADD213PD  constant0<>+0(SB), Z6, Z3
+	VSCALEFPD    Z8, Z3, Z3
+	VADDPD       constant0<>+0(SB), Z3, Z6
+	VCMPPD       $0x15, constant3<>+0(SB), Z1, K2
+	VMOVUPD      constant0<>+0(SB), K2, Z3
+	VDIVPD       Z6, Z3, Z3
+	VSUBPD       Z0, Z3, Z3
+	VMOVUPD      constant23<>+0(SB), Z2
+	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
+	VMOVUPD      constant40<>+0(SB), K2, Z2
+	VPADDQ       constant25<>+0(SB), Z6, Z6
+	VPSRLQ       $0x34, Z6, Z8
+	VORPD        constant26<>+0(SB), Z8, Z8
+	VSUBPD       Z2, Z8, Z8
+	VANDPD       constant27<>+0(SB), Z6, Z6
+	VPADDQ       constant28<>+0(SB), Z6, Z6
+	VSUBPD       constant0<>+0(SB), Z6, Z6
+	VADDPD       constant29<>+0(SB), Z6, Z9
+	VDIVPD       Z9, Z6, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant30<>+0(SB), Z2
+	VFMADD213PD  constant31<>+0(SB), Z11, Z2
+	VFMADD213PD  constant32<>+0(SB), Z11, Z2
+	VFMADD213PD  constant33<>+0(SB), Z11, Z2
+	VFMADD213PD  constant34<>+0(SB), Z11, Z2
+	VFMADD213PD  constant35<>+0(SB), Z11, Z2
+	VFMADD213PD  constant36<>+0(SB), Z11, Z2
+	VFMADD213PD  constant37<>+0(SB), Z11, Z2
+	VFMADD213PD  constant38<>+0(SB), Z11, Z2
+	VFMADD213PD  constant39<>+0(SB), Z11, Z2
+	VMULPD       constant21<>+0(SB), Z6, Z10
+	VMULPD       Z6, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z2
+	VMULPD       constant9<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z2
+	VSUBPD       Z10, Z2, Z2
+	VADDPD       Z6, Z2, Z2
+	VFMADD231PD  constant8<>+0(SB), Z8, Z2
+	VMAXPD       constant3<>+0(SB), Z1, Z6
+	VFNMADD231PD Z0, Z1, Z6
+	VADDPD       Z6, Z2, Z2
+	VMULPD       Z13, Z2, Z2
+	VMULPD       Z13, Z3, Z3
+	VMOVUPD      Z2, (AX)
+	VMOVUPD      Z3, (CX)
+	ADDQ         $0x40, AX
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	ADDQ         $0x40, BX
+	SUBQ         $0x00000008, SI
+	JMP          loop1026
+
+done1027:
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1029
+	VMULPD (DX), Z12, K1, Z0
+
+skip1029:
+	VMOVUPD.Z    (BX), K1, Z1
+	VORPD        constant47<>+0(SB), Z1, Z6
+	VMOVUPD      constant4<>+0(SB), Z3
+	VMAXPD       Z6, Z3, Z6
+	VMOVUPD      constant5<>+0(SB), Z3
+	VMINPD       Z6, Z3, Z6
+	VMOVUPD      constant6<>+0(SB), Z8
+	VFMADD231PD  constant7<>+0(SB), Z6, Z8
+	VSUBPD       constant6<>+0(SB), Z8, Z8
+	VFNMADD231PD constant8<>+0(SB), Z8, Z6
+	VFNMADD231PD constant9<>+0(SB), Z8, Z6
+	VMOVUPD      constant10<>+0(SB), Z3
+	VFMADD213PD  constant11<>+0(SB), Z6, Z3
+	VFMADD213PD  constant12<>+0(SB), Z6, Z3
+	VFMADD213PD  constant13<>+0(SB), Z6, Z3
+	VFMADD213PD  constant14<>+0(SB), Z6, Z3
+	VFMADD213PD  constant15<>+0(SB), Z6, Z3
+	VFMADD213PD  constant16<>+0(SB), Z6, Z3
+	VFMADD213PD  constant17<>+0(SB), Z6, Z3
+	VFMADD213PD  constant18<>+0(SB), Z6, Z3
+	VFMADD213PD  constant19<>+0(SB), Z6, Z3
+	VFMADD213PD  constant20<>+0(SB), Z6, Z3
+	VFMADD213PD  constant21<>+0(SB), Z6, Z3
+	VFMADD213PD  constant0<>+0(SB), Z6, Z3
+	VFMADD213PD  constant0<>+0(SB), Z6, Z3
+	VSCALEFPD    Z8, Z3, Z3
+	VADDPD       constant0<>+0(SB), Z3, Z6
+	VCMPPD       $0x15, constant3<>+0(SB), Z1, K2
+	VMOVUPD      constant0<>+0(SB), K2, Z3
+	VDIVPD       Z6, Z3, Z3
+	VSUBPD       Z0, Z3, Z3
+	VMOVUPD      constant23<>+0(SB), Z2
+	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
+	VMOVUPD      constant40<>+0(SB), K2, Z2
+	VPADDQ       constant25<>+0(SB), Z6, Z6
+	VPSRLQ       $0x34, Z6, Z8
+	VORPD        constant26<>+0(SB), Z8, Z8
+	VSUBPD       Z2, Z8, Z8
+	VANDPD       constant27<>+0(SB), Z6, Z6
+	VPADDQ       constant28<>+0(SB), Z6, Z6
+	VSUBPD       constant0<>+0(SB), Z6, Z6
+	VADDPD       constant29<>+0(SB), Z6, Z9
+	VDIVPD       Z9, Z6, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant30<>+0(SB), Z2
+	VFMADD213PD  constant31<>+0(SB), Z11, Z2
+	VFMADD213PD  constant32<>+0(SB), Z11, Z2
+	VFMADD213PD  constant33<>+0(SB), Z11, Z2
+	VFMADD213PD  constant34<>+0(SB), Z11, Z2
+	VFMADD213PD  constant35<>+0(SB), Z11, Z2
+	VFMADD213PD  constant36<>+0(SB), Z11, Z2
+	VFMADD213PD  constant37<>+0(SB), Z11, Z2
+	VFMADD213PD  constant38<>+0(SB), Z11, Z2
+	VFMADD213PD  constant39<>+0(SB), Z11, Z2
+	VMULPD       constant21<>+0(SB), Z6, Z10
+	VMULPD       Z6, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z2
+	VMULPD       constant9<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z2
+	VSUBPD       Z10, Z2, Z2
+	VADDPD       Z6, Z2, Z2
+	VFMADD231PD  constant8<>+0(SB), Z8, Z2
+	VMAXPD       constant3<>+0(SB), Z1, Z6
+	VFNMADD231PD Z0, Z1, Z6
+	VADDPD       Z6, Z2, Z2
+	VMULPD       Z13, Z2, Z2
+	VMULPD       Z13, Z3, Z3
+	VMOVUPD      Z2, K1, (AX)
+	VMOVUPD      Z3, K1, (CX)
+	VZEROUPPER
+	RET
+
+other1025:
+	CMPQ  family+40(FP), $0x05
+	JNE   other1030
+	MOVQ  n+32(FP), SI
+	LEAQ  -1(SI), DI
+	ANDQ  $0x00000007, DI
+	INCQ  DI
+	MOVQ  $-1, R8
+	BZHIQ DI, R8, R8
+	KMOVW R8, K1
+	DECQ  SI
+
+loop1031:
+	CMPQ   SI, $0x00000008
+	JL     done1032
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1033
+	VMULPD (DX), Z12, Z0
+
+skip1033:
+	VMOVUPD      (BX), Z1
+	VADDPD       constant46<>+0(SB), Z1, Z1
+	VMOVUPD      constant0<>+0(SB), Z7
+	VDIVPD       Z1, Z7, Z7
+	VMULPD       Z0, Z7, Z6
+	VMOVUPD      constant23<>+0(SB), Z2
+	VCMPPD       $0x1a, constant3<>+0(SB), Z1, K2
+	VMOVUPD      constant40<>+0(SB), K2, Z2
+	VPADDQ       constant25<>+0(SB), Z1, Z1
+	VPSRLQ       $0x34, Z1, Z8
+	VORPD        constant26<>+0(SB), Z8, Z8
+	VSUBPD       Z2, Z8, Z8
+	VANDPD       constant27<>+0(SB), Z1, Z1
+	VPADDQ       constant28<>+0(SB), Z1, Z1
+	VSUBPD       constant0<>+0(SB), Z1, Z1
+	VADDPD       constant29<>+0(SB), Z1, Z9
+	VDIVPD       Z9, Z1, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant30<>+0(SB), Z2
+	VFMADD213PD  constant31<>+0(SB), Z11, Z2
+	VFMADD213PD  constant32<>+0(SB), Z11, Z2
+	VFMADD213PD  constant33<>+0(SB), Z11, Z2
+	VFMADD213PD  constant34<>+0(SB), Z11, Z2
+	VFMADD213PD  constant35<>+0(SB), Z11, Z2
+	VFMADD213PD  constant36<>+0(SB), Z11, Z2
+	VFMADD213PD  constant37<>+0(SB), Z11, Z2
+	VFMADD213PD  constant38<>+0(SB), Z11, Z2
+	VFMADD213PD  constant39<>+0(SB), Z11, Z2
+	VMULPD       constant21<>+0(SB), Z1, Z10
+	VMULPD       Z1, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z2
+	VMULPD       constant9<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z2
+	VSUBPD       Z10, Z2, Z2
+	VADDPD       Z1, Z2, Z2
+	VFMADD231PD  constant8<>+0(SB), Z8, Z2
+	VADDPD       Z6, Z2, Z2
+	VMOVUPD      Z7, Z3
+	VFNMADD231PD Z6, Z7, Z3
+	VMULPD       Z13, Z2, Z2
+	VMULPD       Z13, Z3, Z3
+	VMOVUPD      Z2, (AX)
+	VMOVUPD      Z3, (CX)
+	ADDQ         $0x40, AX
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	ADDQ         $0x40, BX
+	SUBQ         $0x00000008, SI
+	JMP          loop1031
+
+done1032:
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1034
+	VMULPD (DX), Z12, K1, Z0
+
+skip1034:
+	VMOVUPD.Z    (BX), K1, Z1
+	VADDPD       constant46<>+0(SB), Z1, Z1
+	VMOVUPD      constant0<>+0(SB), Z7
+	VDIVPD       Z1, Z7, Z7
+	VMULPD       Z0, Z7, Z6
+	VMOVUPD      constant23<>+0(SB), Z2
+	VCMPPD       $0x1a, constant3<>+0(SB), Z1, K2
+	VMOVUPD      constant40<>+0(SB), K2, Z2
+	VPADDQ       constant25<>+0(SB), Z1, Z1
+	VPSRLQ       $0x34, Z1, Z8
+	VORPD        constant26<>+0(SB), Z8, Z8
+	VSUBPD       Z2, Z8, Z8
+	VANDPD       constant27<>+0(SB), Z1, Z1
+	VPADDQ       constant28<>+0(SB), Z1, Z1
+	VSUBPD       constant0<>+0(SB), Z1, Z1
+	VADDPD       constant29<>+0(SB), Z1, Z9
+	VDIVPD       Z9, Z1, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant30<>+0(SB), Z2
+	VFMADD213PD  constant31<>+0(SB), Z11, Z2
+	VFMADD213PD  constant32<>+0(SB), Z11, Z2
+	VFMADD213PD  constant33<>+0(SB), Z11, Z2
+	VFMADD213PD  constant34<>+0(SB), Z11, Z2
+	VFMADD213PD  constant35<>+0(SB), Z11, Z2
+	VFMADD213PD  constant36<>+0(SB), Z11, Z2
+	VFMADD213PD  constant37<>+0(SB), Z11, Z2
+	VFMADD213PD  constant38<>+0(SB), Z11, Z2
+	VFMADD213PD  constant39<>+0(SB), Z11, Z2
+	VMULPD       constant21<>+0(SB), Z1, Z10
+	VMULPD       Z1, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z2
+	VMULPD       constant9<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z2
+	VSUBPD       Z10, Z2, Z2
+	VADDPD       Z1, Z2, Z2
+	VFMADD231PD  constant8<>+0(SB), Z8, Z2
+	VADDPD       Z6, Z2, Z2
+	VMOVUPD      Z7, Z3
+	VFNMADD231PD Z6, Z7, Z3
+	VMULPD       Z13, Z2, Z2
+	VMULPD       Z13, Z3, Z3
+	VMOVUPD      Z2, K1, (AX)
+	VMOVUPD      Z3, K1, (CX)
+	VZEROUPPER
+	RET
+
+other1030:
+	CMPQ  family+40(FP), $0x06
+	JNE   other1035
+	MOVQ  n+32(FP), SI
+	LEAQ  -1(SI), DI
+	ANDQ  $0x00000007, DI
+	INCQ  DI
+	MOVQ  $-1, R8
+	BZHIQ DI, R8, R8
+	KMOVW R8, K1
+	DECQ  SI
+
+loop1036:
+	CMPQ   SI, $0x00000008
+	JL     done1037
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1038
+	VMULPD (DX), Z12, Z0
+
+skip1038:
+	VMOVUPD      (BX), Z1
+	VADDPD       constant46<>+0(SB), Z1, Z1
+	VMOVUPD      constant0<>+0(SB), Z7
+	VDIVPD       Z1, Z7, Z7
+	VMULPD       Z0, Z7, Z6
+	VMOVUPD      constant23<>+0(SB), Z2
+	VCMPPD       $0x1a, constant3<>+0(SB), Z1, K2
+	VMOVUPD      constant40<>+0(SB), K2, Z2
+	VPADDQ       constant25<>+0(SB), Z1, Z1
+	VPSRLQ       $0x34, Z1, Z8
+	VORPD        constant26<>+0(SB), Z8, Z8
+	VSUBPD       Z2, Z8, Z8
+	VANDPD       constant27<>+0(SB), Z1, Z1
+	VPADDQ       constant28<>+0(SB), Z1, Z1
+	VSUBPD       constant0<>+0(SB), Z1, Z1
+	VADDPD       constant29<>+0(SB), Z1, Z9
+	VDIVPD       Z9, Z1, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant30<>+0(SB), Z2
+	VFMADD213PD  constant31<>+0(SB), Z11, Z2
+	VFMADD213PD  constant32<>+0(SB), Z11, Z2
+	VFMADD213PD  constant33<>+0(SB), Z11, Z2
+	VFMADD213PD  constant34<>+0(SB), Z11, Z2
+	VFMADD213PD  constant35<>+0(SB), Z11, Z2
+	VFMADD213PD  constant36<>+0(SB), Z11, Z2
+	VFMADD213PD  constant37<>+0(SB), Z11, Z2
+	VFMADD213PD  constant38<>+0(SB), Z11, Z2
+	VFMADD213PD  constant39<>+0(SB), Z11, Z2
+	VMULPD       constant21<>+0(SB), Z1, Z10
+	VMULPD       Z1, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z2
+	VMULPD       constant9<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z2
+	VSUBPD       Z10, Z2, Z2
+	VADDPD       Z1, Z2, Z2
+	VFMADD231PD  constant8<>+0(SB), Z8, Z2
+	VMULPD       Z6, Z6, Z6
+	VADDPD       Z2, Z2, Z2
+	VFMADD231PD  constant48<>+0(SB), Z6, Z2
+	VMOVUPD      constant29<>+0(SB), Z3
+	VFNMADD231PD constant49<>+0(SB), Z6, Z3
+	VMULPD       Z7, Z3, Z3
+	VMULPD       Z13, Z2, Z2
+	VMULPD       Z13, Z3, Z3
+	VMOVUPD      Z2, (AX)
+	VMOVUPD      Z3, (CX)
+	ADDQ         $0x40, AX
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	ADDQ         $0x40, BX
+	SUBQ         $0x00000008, SI
+	JMP          loop1036
+
+done1037:
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1039
+	VMULPD (DX), Z12, K1, Z0
+
+skip1039:
+	VMOVUPD.Z    (BX), K1, Z1
+	VADDPD       constant46<>+0(SB), Z1, Z1
+	VMOVUPD      constant0<>+0(SB), Z7
+	VDIVPD       Z1, Z7, Z7
+	VMULPD       Z0, Z7, Z6
+	VMOVUPD      constant23<>+0(SB), Z2
+	VCMPPD       $0x1a, constant3<>+0(SB), Z1, K2
+	VMOVUPD      constant40<>+0(SB), K2, Z2
+	VPADDQ       constant25<>+0(SB), Z1, Z1
+	VPSRLQ       $0x34, Z1, Z8
+	VORPD        constant26<>+0(SB), Z8, Z8
+	VSUBPD       Z2, Z8, Z8
+	VANDPD       constant27<>+0(SB), Z1, Z1
+	VPADDQ       constant28<>+0(SB), Z1, Z1
+	VSUBPD       constant0<>+0(SB), Z1, Z1
+	VADDPD       constant29<>+0(SB), Z1, Z9
+	VDIVPD       Z9, Z1, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant30<>+0(SB), Z2
+	VFMADD213PD  constant31<>+0(SB), Z11, Z2
+	VFMADD213PD  constant32<>+0(SB), Z11, Z2
+	VFMADD213PD  constant33<>+0(SB), Z11, Z2
+	VFMADD213PD  constant34<>+0(SB), Z11, Z2
+	VFMADD213PD  constant35<>+0(SB), Z11, Z2
+	VFMADD213PD  constant36<>+0(SB), Z11, Z2
+	VFMADD213PD  constant37<>+0(SB), Z11, Z2
+	VFMADD213PD  constant38<>+0(SB), Z11, Z2
+	VFMADD213PD  constant39<>+0(SB), Z11, Z2
+	VMULPD       constant21<>+0(SB), Z1, Z10
+	VMULPD       Z1, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z2
+	VMULPD       constant9<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z2
+	VSUBPD       Z10, Z2, Z2
+	VADDPD       Z1, Z2, Z2
+	VFMADD231PD  constant8<>+0(SB), Z8, Z2
+	VMULPD       Z6, Z6, Z6
+	VADDPD       Z2, Z2, Z2
+	VFMADD231PD  constant48<>+0(SB), Z6, Z2
+	VMOVUPD      constant29<>+0(SB), Z3
+	VFNMADD231PD constant49<>+0(SB), Z6, Z3
+	VMULPD       Z7, Z3, Z3
+	VMULPD       Z13, Z2, Z2
+	VMULPD       Z13, Z3, Z3
+	VMOVUPD      Z2, K1, (AX)
+	VMOVUPD      Z3, K1, (CX)
+	VZEROUPPER
+	RET
+
+other1035:
+	CMPQ  family+40(FP), $0x07
+	JNE   other1040
+	MOVQ  n+32(FP), SI
+	LEAQ  -1(SI), DI
+	ANDQ  $0x00000007, DI
+	INCQ  DI
+	MOVQ  $-1, R8
+	BZHIQ DI, R8, R8
+	KMOVW R8, K1
+	DECQ  SI
+
+loop1041:
+	CMPQ   SI, $0x00000008
+	JL     done1042
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1043
+	VMULPD (DX), Z12, Z0
+
+skip1043:
+	VMOVUPD      (BX), Z1
+	VADDPD       Z4, Z0, Z7
+	VADDPD       Z4, Z1, Z3
+	VDIVPD       Z3, Z7, Z3
+	VMOVUPD      constant0<>+0(SB), Z6
+	VFMADD231PD  Z5, Z1, Z6
+	VMOVUPD      constant23<>+0(SB), Z2
+	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
+	VMOVUPD      constant40<>+0(SB), K2, Z2
+	VPADDQ       constant25<>+0(SB), Z6, Z6
+	VPSRLQ       $0x34, Z6, Z8
+	VORPD        constant26<>+0(SB), Z8, Z8
+	VSUBPD       Z2, Z8, Z8
+	VANDPD       constant27<>+0(SB), Z6, Z6
+	VPADDQ       constant28<>+0(SB), Z6, Z6
+	VSUBPD       constant0<>+0(SB), Z6, Z6
+	VADDPD       constant29<>+0(SB), Z6, Z9
+	VDIVPD       Z9, Z6, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant30<>+0(SB), Z2
+	VFMADD213PD  constant31<>+0(SB), Z11, Z2
+	VFMADD213PD  constant32<>+0(SB), Z11, Z2
+	VFMADD213PD  constant33<>+0(SB), Z11, Z2
+	VFMADD213PD  constant34<>+0(SB), Z11, Z2
+	VFMADD213PD  constant35<>+0(SB), Z11, Z2
+	VFMADD213PD  constant36<>+0(SB), Z11, Z2
+	VFMADD213PD  constant37<>+0(SB), Z11, Z2
+	VFMADD213PD  constant38<>+0(SB), Z11, Z2
+	VFMADD213PD  constant39<>+0(SB), Z11, Z2
+	VMULPD       constant21<>+0(SB), Z6, Z10
+	VMULPD       Z6, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z2
+	VMULPD       constant9<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z2
+	VSUBPD       Z10, Z2, Z2
+	VADDPD       Z6, Z2, Z2
+	VFMADD231PD  constant8<>+0(SB), Z8, Z2
+	VMULPD       Z7, Z2, Z2
+	CMPB         hasX+72(FP), $0x00
+	JE           skip1044
+	VADDPD       constant46<>+0(SB), Z1, Z6
+	VDIVPD       Z6, Z0, Z7
+	VSUBPD       Z7, Z3, Z3
+	VMULPD       Z5, Z1, Z6
+	VADDPD       constant46<>+0(SB), Z6, Z6
+	VMOVUPD      constant23<>+0(SB), Z7
+	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
+	VMOVUPD      constant40<>+0(SB), K2, Z7
+	VPADDQ       constant25<>+0(SB), Z6, Z6
+	VPSRLQ       $0x34, Z6, Z8
+	VORPD        constant26<>+0(SB), Z8, Z8
+	VSUBPD       Z7, Z8, Z8
+	VANDPD       constant27<>+0(SB), Z6, Z6
+	VPADDQ       constant28<>+0(SB), Z6, Z6
+	VSUBPD       constant0<>+0(SB), Z6, Z6
+	VADDPD       constant29<>+0(SB), Z6, Z9
+	VDIVPD       Z9, Z6, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant30<>+0(SB), Z7
+	VFMADD213PD  constant31<>+0(SB), Z11, Z7
+	VFMADD213PD  constant32<>+0(SB), Z11, Z7
+	VFMADD213PD  constant33<>+0(SB), Z11, Z7
+	VFMADD213PD  constant34<>+0(SB), Z11, Z7
+	VFMADD213PD  constant35<>+0(SB), Z11, Z7
+	VFMADD213PD  constant36<>+0(SB), Z11, Z7
+	VFMADD213PD  constant37<>+0(SB), Z11, Z7
+	VFMADD213PD  constant38<>+0(SB), Z11, Z7
+	VFMADD213PD  constant39<>+0(SB), Z11, Z7
+	VMULPD       constant21<>+0(SB), Z6, Z10
+	VMULPD       Z6, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z7
+	VMULPD       constant9<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z7
+	VSUBPD       Z10, Z7, Z7
+	VADDPD       Z6, Z7, Z7
+	VFMADD231PD  constant8<>+0(SB), Z8, Z7
+	VFNMADD231PD Z0, Z7, Z2
+
+skip1044:
+	VMULPD  Z13, Z2, Z2
+	VMULPD  Z13, Z3, Z3
+	VMOVUPD Z2, (AX)
+	VMOVUPD Z3, (CX)
+	ADDQ    $0x40, AX
+	ADDQ    $0x40, CX
+	ADDQ    $0x40, DX
+	ADDQ    $0x40, BX
+	SUBQ    $0x00000008, SI
+	JMP     loop1041
+
+done1042:
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1045
+	VMULPD (DX), Z12, K1, Z0
+
+skip1045:
+	VMOVUPD.Z    (BX), K1, Z1
+	VADDPD       Z4, Z0, Z7
+	VADDPD       Z4, Z1, Z3
+	VDIVPD       Z3, Z7, Z3
+	VMOVUPD      constant0<>+0(SB), Z6
+	VFMADD231PD  Z5, Z1, Z6
+	VMOVUPD      constant23<>+0(SB), Z2
+	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
+	VMOVUPD      constant40<>+0(SB), K2, Z2
+	VPADDQ       constant25<>+0(SB), Z6, Z6
+	VPSRLQ       $0x34, Z6, Z8
+	VORPD        constant26<>+0(SB), Z8, Z8
+	VSUBPD       Z2, Z8, Z8
+	VANDPD       constant27<>+0(SB), Z6, Z6
+	VPADDQ       constant28<>+0(SB), Z6, Z6
+	VSUBPD       constant0<>+0(SB), Z6, Z6
+	VADDPD       constant29<>+0(SB), Z6, Z9
+	VDIVPD       Z9, Z6, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant30<>+0(SB), Z2
+	VFMADD213PD  constant31<>+0(SB), Z11, Z2
+	VFMADD213PD  constant32<>+0(SB), Z11, Z2
+	VFMADD213PD  constant33<>+0(SB), Z11, Z2
+	VFMADD213PD  constant34<>+0(SB), Z11, Z2
+	VFMADD213PD  constant35<>+0(SB), Z11, Z2
+	VFMADD213PD  constant36<>+0(SB), Z11, Z2
+	VFMADD213PD  constant37<>+0(SB), Z11, Z2
+	VFMADD213PD  constant38<>+0(SB), Z11, Z2
+	VFMADD213PD  constant39<>+0(SB), Z11, Z2
+	VMULPD       constant21<>+0(SB), Z6, Z10
+	VMULPD       Z6, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z2
+	VMULPD       constant9<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z2
+	VSUBPD       Z10, Z2, Z2
+	VADDPD       Z6, Z2, Z2
+	VFMADD231PD  constant8<>+0(SB), Z8, Z2
+	VMULPD       Z7, Z2, Z2
+	CMPB         hasX+72(FP), $0x00
+	JE           skip1046
+	VADDPD       constant46<>+0(SB), Z1, Z6
+	VDIVPD       Z6, Z0, Z7
+	VSUBPD       Z7, Z3, Z3
+	VMULPD       Z5, Z1, Z6
+	VADDPD       constant46<>+0(SB), Z6, Z6
+	VMOVUPD      constant23<>+0(SB), Z7
+	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
+	VMOVUPD      constant40<>+0(SB), K2, Z7
+	VPADDQ       constant25<>+0(SB), Z6, Z6
+	VPSRLQ       $0x34, Z6, Z8
+	VORPD        constant26<>+0(SB), Z8, Z8
+	VSUBPD       Z7, Z8, Z8
+	VANDPD       constant27<>+0(SB), Z6, Z6
+	VPADDQ       constant28<>+0(SB), Z6, Z6
+	VSUBPD       constant0<>+0(SB), Z6, Z6
+	VADDPD       constant29<>+0(SB), Z6, Z9
+	VDIVPD       Z9, Z6, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant30<>+0(SB), Z7
+	VFMADD213PD  constant31<>+0(SB), Z11, Z7
+	VFMADD213PD  constant32<>+0(SB), Z11, Z7
+	VFMADD213PD  constant33<>+0(SB), Z11, Z7
+	VFMADD213PD  constant34<>+0(SB), Z11, Z7
+	VFMADD213PD  constant35<>+0(SB), Z11, Z7
+	VFMADD213PD  constant36<>+0(SB), Z11, Z7
+	VFMADD213PD  constant37<>+0(SB), Z11, Z7
+	VFMADD213PD  constant38<>+0(SB), Z11, Z7
+	VFMADD213PD  constant39<>+0(SB), Z11, Z7
+	VMULPD       constant21<>+0(SB), Z6, Z10
+	VMULPD       Z6, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z7
+	VMULPD       constant9<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z7
+	VSUBPD       Z10, Z7, Z7
+	VADDPD       Z6, Z7, Z7
+	VFMADD231PD  constant8<>+0(SB), Z8, Z7
+	VFNMADD231PD Z0, Z7, Z2
+
+skip1046:
+	VMULPD  Z13, Z2, Z2
+	VMULPD  Z13, Z3, Z3
+	VMOVUPD Z2, K1, (AX)
+	VMOVUPD Z3, K1, (CX)
+	VZEROUPPER
+	RET
+
+other1040:
+	CMPQ  family+40(FP), $0x08
+	JNE   other1047
+	MOVQ  n+32(FP), SI
+	LEAQ  -1(SI), DI
+	ANDQ  $0x00000007, DI
+	INCQ  DI
+	MOVQ  $-1, R8
+	BZHIQ DI, R8, R8
+	KMOVW R8, K1
+	DECQ  SI
+
+loop1048:
+	CMPQ   SI, $0x00000008
+	JL     done1049
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1050
+	VMULPD (DX), Z12, Z0
+
+skip1050:
+	VMOVUPD      (BX), Z1
+	VADDPD       constant46<>+0(SB), Z1, Z1
+	VMOVUPD      Z1, Z6
+	VMOVUPD      constant23<>+0(SB), Z7
+	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
+	VMOVUPD      constant40<>+0(SB), K2, Z7
+	VPADDQ       constant25<>+0(SB), Z6, Z6
+	VPSRLQ       $0x34, Z6, Z8
+	VORPD        constant26<>+0(SB), Z8, Z8
+	VSUBPD       Z7, Z8, Z8
+	VANDPD       constant27<>+0(SB), Z6, Z6
+	VPADDQ       constant28<>+0(SB), Z6, Z6
+	VSUBPD       constant0<>+0(SB), Z6, Z6
+	VADDPD       constant29<>+0(SB), Z6, Z9
+	VDIVPD       Z9, Z6, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant30<>+0(SB), Z7
+	VFMADD213PD  constant31<>+0(SB), Z11, Z7
+	VFMADD213PD  constant32<>+0(SB), Z11, Z7
+	VFMADD213PD  constant33<>+0(SB), Z11, Z7
+	VFMADD213PD  constant34<>+0(SB), Z11, Z7
+	VFMADD213PD  constant35<>+0(SB), Z11, Z7
+	VFMADD213PD  constant36<>+0(SB), Z11, Z7
+	VFMADD213PD  constant37<>+0(SB), Z11, Z7
+	VFMADD213PD  constant38<>+0(SB), Z11, Z7
+	VFMADD213PD  constant39<>+0(SB), Z11, Z7
+	VMULPD       constant21<>+0(SB), Z6, Z10
+	VMULPD       Z6, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z7
+	VMULPD       constant9<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z7
+	VSUBPD       Z10, Z7, Z7
+	VADDPD       Z6, Z7, Z7
+	VFMADD231PD  constant8<>+0(SB), Z8, Z7
+	VSUBPD       constant29<>+0(SB), Z4, Z6
+	VMULPD       Z6, Z7, Z7
+	VMOVUPD      constant4<>+0(SB), Z6
+	VMAXPD       Z7, Z6, Z7
+	VMOVUPD      constant5<>+0(SB), Z6
+	VMINPD       Z7, Z6, Z7
+	VMOVUPD      constant6<>+0(SB), Z8
+	VFMADD231PD  constant7<>+0(SB), Z7, Z8
+	VSUBPD       constant6<>+0(SB), Z8, Z8
+	VFNMADD231PD constant8<>+0(SB), Z8, Z7
+	VFNMADD231PD constant9<>+0(SB), Z8, Z7
+	VMOVUPD      constant10<>+0(SB), Z6
+	VFMADD213PD  constant11<>+0(SB), Z7, Z6
+	VFMADD213PD  constant12<>+0(SB), Z7, Z6
+	VFMADD213PD  constant13<>+0(SB), Z7, Z6
+	VFMADD213PD  constant14<>+0(SB), Z7, Z6
+	VFMADD213PD  constant15<>+0(SB), Z7, Z6
+	VFMADD213PD  constant16<>+0(SB), Z7, Z6
+	VFMADD213PD  constant17<>+0(SB), Z7, Z6
+	VFMADD213PD  constant18<>+0(SB), Z7, Z6
+	VFMADD213PD  constant19<>+0(SB), Z7, Z6
+	VFMADD213PD  constant20<>+0(SB), Z7, Z6
+	VFMADD213PD  constant21<>+0(SB), Z7, Z6
+	VFMADD213PD  constant0<>+0(SB), Z7, Z6
+	VFMADD213PD  constant0<>+0(SB), Z7, Z6
+	VSCALEFPD    Z8, Z6, Z6
+	VSUBPD       Z0, Z1, Z3
+	VMULPD       Z6, Z3, Z3
+	VSUBPD       constant0<>+0(SB), Z4, Z7
+	VDIVPD       Z7, Z0, Z7
+	VMULPD       Z5, Z1, Z2
+	VSUBPD       Z7, Z2, Z2
+	VMULPD       Z1, Z6, Z6
+	VMULPD       Z6, Z2, Z2
+	VMULPD       Z13, Z2, Z2
+	VMULPD       Z13, Z3, Z3
+	VMOVUPD      Z2, (AX)
+	VMOVUPD      Z3, (CX)
+	ADDQ         $0x40, AX
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	ADDQ         $0x40, BX
+	SUBQ         $0x00000008, SI
+	JMP          loop1048
+
+done1049:
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1051
+	VMULPD (DX), Z12, K1, Z0
+
+skip1051:
+	VMOVUPD.Z    (BX), K1, Z1
+	VADDPD       constant46<>+0(SB), Z1, Z1
+	VMOVUPD      Z1, Z6
+	VMOVUPD      constant23<>+0(SB), Z7
+	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
+	VMOVUPD      constant40<>+0(SB), K2, Z7
+	VPADDQ       constant25<>+0(SB), Z6, Z6
+	VPSRLQ       $0x34, Z6, Z8
+	VORPD        constant26<>+0(SB), Z8, Z8
+	VSUBPD       Z7, Z8, Z8
+	VANDPD       constant27<>+0(SB), Z6, Z6
+	VPADDQ       constant28<>+0(SB), Z6, Z6
+	VSUBPD       constant0<>+0(SB), Z6, Z6
+	VADDPD       constant29<>+0(SB), Z6, Z9
+	VDIVPD       Z9, Z6, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant30<>+0(SB), Z7
+	VFMADD213PD  constant31<>+0(SB), Z11, Z7
+	VFMADD213PD  constant32<>+0(SB), Z11, Z7
+	VFMADD213PD  constant33<>+0(SB), Z11, Z7
+	VFMADD213PD  constant34<>+0(SB), Z11, Z7
+	VFMADD213PD  constant35<>+0(SB), Z11, Z7
+	VFMADD213PD  constant36<>+0(SB), Z11, Z7
+	VFMADD213PD  constant37<>+0(SB), Z11, Z7
+	VFMADD213PD  constant38<>+0(SB), Z11, Z7
+	VFMADD213PD  constant39<>+0(SB), Z11, Z7
+	VMULPD       constant21<>+0(SB), Z6, Z10
+	VMULPD       Z6, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z7
+	VMULPD       constant9<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z7
+	VSUBPD       Z10, Z7, Z7
+	VADDPD       Z6, Z7, Z7
+	VFMADD231PD  constant8<>+0(SB), Z8, Z7
+	VSUBPD       constant29<>+0(SB), Z4, Z6
+	VMULPD       Z6, Z7, Z7
+	VMOVUPD      constant4<>+0(SB), Z6
+	VMAXPD       Z7, Z6, Z7
+	VMOVUPD      constant5<>+0(SB), Z6
+	VMINPD       Z7, Z6, Z7
+	VMOVUPD      constant6<>+0(SB), Z8
+	VFMADD231PD  constant7<>+0(SB), Z7, Z8
+	VSUBPD       constant6<>+0(SB), Z8, Z8
+	VFNMADD231PD constant8<>+0(SB), Z8, Z7
+	VFNMADD231PD constant9<>+0(SB), Z8, Z7
+	VMOVUPD      constant10<>+0(SB), Z6
+	VFMADD213PD  constant11<>+0(SB), Z7, Z6
+	VFMADD213PD  constant12<>+0(SB), Z7, Z6
+	VFMADD213PD  constant13<>+0(SB), Z7, Z6
+	VFMADD213PD  constant14<>+0(SB), Z7, Z6
+	VFMADD213PD  constant15<>+0(SB), Z7, Z6
+	VFMADD213PD  constant16<>+0(SB), Z7, Z6
+	VFMADD213PD  constant17<>+0(SB), Z7, Z6
+	VFMADD213PD  constant18<>+0(SB), Z7, Z6
+	VFMADD213PD  constant19<>+0(SB), Z7, Z6
+	VFMADD213PD  constant20<>+0(SB), Z7, Z6
+	VFMADD213PD  constant21<>+0(SB), Z7, Z6
+	VFMADD213PD  constant0<>+0(SB), Z7, Z6
+	VFMADD213PD  constant0<>+0(SB), Z7, Z6
+	VSCALEFPD    Z8, Z6, Z6
+	VSUBPD       Z0, Z1, Z3
+	VMULPD       Z6, Z3, Z3
+	VSUBPD       constant0<>+0(SB), Z4, Z7
+	VDIVPD       Z7, Z0, Z7
+	VMULPD       Z5, Z1, Z2
+	VSUBPD       Z7, Z2, Z2
+	VMULPD       Z1, Z6, Z6
+	VMULPD       Z6, Z2, Z2
+	VMULPD       Z13, Z2, Z2
+	VMULPD       Z13, Z3, Z3
+	VMOVUPD      Z2, K1, (AX)
+	VMOVUPD      Z3, K1, (CX)
+	VZEROUPPER
+	RET
+
+other1047:
+	CMPQ  family+40(FP), $0x09
+	JNE   other1052
+	MOVQ  n+32(FP), SI
+	LEAQ  -1(SI), DI
+	ANDQ  $0x00000007, DI
+	INCQ  DI
+	MOVQ  $-1, R8
+	BZHIQ DI, R8, R8
+	KMOVW R8, K1
+	DECQ  SI
+
+loop1053:
+	CMPQ   SI, $0x00000008
+	JL     done1054
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1055
+	VMULPD (DX), Z12, Z0
+
+skip1055:
+	VMOVUPD (BX), Z1
+	VSUBPD  Z0, Z1, Z6
+	VMULPD  constant50<>+0(SB), Z4, Z7
+	VMAXPD  Z6, Z7, Z7
+	VMINPD  Z7, Z4, Z7
+	VADDPD  Z7, Z7, Z3
+	VADDPD  Z6, Z6, Z2
+	VSUBPD  Z7, Z2, Z2
+	VMULPD  Z7, Z2, Z2
+	VMULPD  Z13, Z2, Z2
+	VMULPD  Z13, Z3, Z3
+	VMOVUPD Z2, (AX)
+	VMOVUPD Z3, (CX)
+	ADDQ    $0x40, AX
+	ADDQ    $0x40, CX
+	ADDQ    $0x40, DX
+	ADDQ    $0x40, BX
+	SUBQ    $0x00000008, SI
+	JMP     loop1053
+
+done1054:
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1056
+	VMULPD (DX), Z12, K1, Z0
+
+skip1056:
+	VMOVUPD.Z (BX), K1, Z1
+	VSUBPD    Z0, Z1, Z6
+	VMULPD    constant50<>+0(SB), Z4, Z7
+	VMAXPD    Z6, Z7, Z7
+	VMINPD    Z7, Z4, Z7
+	VADDPD    Z7, Z7, Z3
+	VADDPD    Z6, Z6, Z2
+	VSUBPD    Z7, Z2, Z2
+	VMULPD    Z7, Z2, Z2
+	VMULPD    Z13, Z2, Z2
+	VMULPD    Z13, Z3, Z3
+	VMOVUPD   Z2, K1, (AX)
+	VMOVUPD   Z3, K1, (CX)
+	VZEROUPPER
+	RET
+
+other1052:
+	VZEROUPPER
+	RET
+
+DATA constant46<>+0(SB)/8, $0x39b4484bfeebc2a0
+DATA constant46<>+8(SB)/8, $0x39b4484bfeebc2a0
+DATA constant46<>+16(SB)/8, $0x39b4484bfeebc2a0
+DATA constant46<>+24(SB)/8, $0x39b4484bfeebc2a0
+DATA constant46<>+32(SB)/8, $0x39b4484bfeebc2a0
+DATA constant46<>+40(SB)/8, $0x39b4484bfeebc2a0
+DATA constant46<>+48(SB)/8, $0x39b4484bfeebc2a0
+DATA constant46<>+56(SB)/8, $0x39b4484bfeebc2a0
+GLOBL constant46<>(SB), RODATA|NOPTR, $64
+
+DATA constant47<>+0(SB)/8, $0x8000000000000000
+DATA constant47<>+8(SB)/8, $0x8000000000000000
+DATA constant47<>+16(SB)/8, $0x8000000000000000
+DATA constant47<>+24(SB)/8, $0x8000000000000000
+DATA constant47<>+32(SB)/8, $0x8000000000000000
+DATA constant47<>+40(SB)/8, $0x8000000000000000
+DATA constant47<>+48(SB)/8, $0x8000000000000000
+DATA constant47<>+56(SB)/8, $0x8000000000000000
+GLOBL constant47<>(SB), RODATA|NOPTR, $64
+
+DATA constant48<>+0(SB)/8, $0x3fe921fb54442d18
+DATA constant48<>+8(SB)/8, $0x3fe921fb54442d18
+DATA constant48<>+16(SB)/8, $0x3fe921fb54442d18
+DATA constant48<>+24(SB)/8, $0x3fe921fb54442d18
+DATA constant48<>+32(SB)/8, $0x3fe921fb54442d18
+DATA constant48<>+40(SB)/8, $0x3fe921fb54442d18
+DATA constant48<>+48(SB)/8, $0x3fe921fb54442d18
+DATA constant48<>+56(SB)/8, $0x3fe921fb54442d18
+GLOBL constant48<>(SB), RODATA|NOPTR, $64
+
+DATA constant49<>+0(SB)/8, $0x3ff921fb54442d18
+DATA constant49<>+8(SB)/8, $0x3ff921fb54442d18
+DATA constant49<>+16(SB)/8, $0x3ff921fb54442d18
+DATA constant49<>+24(SB)/8, $0x3ff921fb54442d18
+DATA constant49<>+32(SB)/8, $0x3ff921fb54442d18
+DATA constant49<>+40(SB)/8, $0x3ff921fb54442d18
+DATA constant49<>+48(SB)/8, $0x3ff921fb54442d18
+DATA constant49<>+56(SB)/8, $0x3ff921fb54442d18
+GLOBL constant49<>(SB), RODATA|NOPTR, $64
+
+DATA constant50<>+0(SB)/8, $0xbff0000000000000
+DATA constant50<>+8(SB)/8, $0xbff0000000000000
+DATA constant50<>+16(SB)/8, $0xbff0000000000000
+DATA constant50<>+24(SB)/8, $0xbff0000000000000
+DATA constant50<>+32(SB)/8, $0xbff0000000000000
+DATA constant50<>+40(SB)/8, $0xbff0000000000000
+DATA constant50<>+48(SB)/8, $0xbff0000000000000
+DATA constant50<>+56(SB)/8, $0xbff0000000000000
+GLOBL constant50<>(SB), RODATA|NOPTR, $64
+
 // func expColumns32AVX512(x *float32, peak *float32, sum *float32, m int, n int, ld int)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·expColumns32AVX512(SB), NOSPLIT, $0-48
@@ -21464,7 +24398,7 @@ TEXT ·expColumns32AVX512(SB), NOSPLIT, $0-48
 	BZHIQ     CX, DX, DX
 	KMOVW     DX, K1
 	CMPQ      AX, $0x00000010
-	JG        wider910
+	JG        wider1057
 	MOVQ      peak+8(FP), AX
 	VMOVUPS.Z (AX), K1, Z0
 	MOVQ      x+0(FP), AX
@@ -21472,40 +24406,40 @@ TEXT ·expColumns32AVX512(SB), NOSPLIT, $0-48
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop911:
+loop1058:
 	VMAXPS (AX), Z0, K1, Z0
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop911
+	JNZ    loop1058
 	VXORPD Z1, Z1, Z1
 	MOVQ   x+0(FP), AX
 	MOVQ   ld+40(FP), CX
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop912:
+loop1059:
 	VMOVUPS.Z    (AX), K1, Z2
 	VSUBPS       Z0, Z2, Z2
-	VMAXPS       constant43<>+0(SB), Z2, Z2
-	VMOVUPS      constant44<>+0(SB), Z4
-	VFMADD231PS  constant45<>+0(SB), Z2, Z4
-	VSUBPS       constant44<>+0(SB), Z4, Z4
-	VFNMADD231PS constant46<>+0(SB), Z4, Z2
-	VFNMADD231PS constant47<>+0(SB), Z4, Z2
-	VMOVUPS      constant48<>+0(SB), Z3
-	VFMADD213PS  constant49<>+0(SB), Z2, Z3
-	VFMADD213PS  constant50<>+0(SB), Z2, Z3
-	VFMADD213PS  constant51<>+0(SB), Z2, Z3
-	VFMADD213PS  constant52<>+0(SB), Z2, Z3
-	VFMADD213PS  constant53<>+0(SB), Z2, Z3
-	VFMADD213PS  constant54<>+0(SB), Z2, Z3
-	VFMADD213PS  constant54<>+0(SB), Z2, Z3
+	VMAXPS       constant51<>+0(SB), Z2, Z2
+	VMOVUPS      constant52<>+0(SB), Z4
+	VFMADD231PS  constant53<>+0(SB), Z2, Z4
+	VSUBPS       constant52<>+0(SB), Z4, Z4
+	VFNMADD231PS constant54<>+0(SB), Z4, Z2
+	VFNMADD231PS constant55<>+0(SB), Z4, Z2
+	VMOVUPS      constant56<>+0(SB), Z3
+	VFMADD213PS  constant57<>+0(SB), Z2, Z3
+	VFMADD213PS  constant58<>+0(SB), Z2, Z3
+	VFMADD213PS  constant59<>+0(SB), Z2, Z3
+	VFMADD213PS  constant60<>+0(SB), Z2, Z3
+	VFMADD213PS  constant61<>+0(SB), Z2, Z3
+	VFMADD213PS  constant62<>+0(SB), Z2, Z3
+	VFMADD213PS  constant62<>+0(SB), Z2, Z3
 	VSCALEFPS    Z4, Z3, Z3
 	VADDPS       Z3, Z1, Z1
 	VMOVUPS      Z3, K1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop912
+	JNZ          loop1059
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, K1, (AX)
@@ -21513,9 +24447,9 @@ loop912:
 	VZEROUPPER
 	RET
 
-wider910:
+wider1057:
 	CMPQ      AX, $0x00000020
-	JG        wider913
+	JG        wider1060
 	MOVQ      peak+8(FP), AX
 	VMOVUPS   (AX), Z0
 	VMOVUPS.Z 64(AX), K1, Z1
@@ -21524,12 +24458,12 @@ wider910:
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop914:
+loop1061:
 	VMAXPS (AX), Z0, Z0
 	VMAXPS 64(AX), Z1, K1, Z1
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop914
+	JNZ    loop1061
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	MOVQ   x+0(FP), AX
@@ -21537,48 +24471,48 @@ loop914:
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop915:
+loop1062:
 	VMOVUPS      (AX), Z4
 	VSUBPS       Z0, Z4, Z4
-	VMAXPS       constant43<>+0(SB), Z4, Z4
-	VMOVUPS      constant44<>+0(SB), Z6
-	VFMADD231PS  constant45<>+0(SB), Z4, Z6
-	VSUBPS       constant44<>+0(SB), Z6, Z6
-	VFNMADD231PS constant46<>+0(SB), Z6, Z4
-	VFNMADD231PS constant47<>+0(SB), Z6, Z4
-	VMOVUPS      constant48<>+0(SB), Z5
-	VFMADD213PS  constant49<>+0(SB), Z4, Z5
-	VFMADD213PS  constant50<>+0(SB), Z4, Z5
-	VFMADD213PS  constant51<>+0(SB), Z4, Z5
-	VFMADD213PS  constant52<>+0(SB), Z4, Z5
-	VFMADD213PS  constant53<>+0(SB), Z4, Z5
-	VFMADD213PS  constant54<>+0(SB), Z4, Z5
-	VFMADD213PS  constant54<>+0(SB), Z4, Z5
+	VMAXPS       constant51<>+0(SB), Z4, Z4
+	VMOVUPS      constant52<>+0(SB), Z6
+	VFMADD231PS  constant53<>+0(SB), Z4, Z6
+	VSUBPS       constant52<>+0(SB), Z6, Z6
+	VFNMADD231PS constant54<>+0(SB), Z6, Z4
+	VFNMADD231PS constant55<>+0(SB), Z6, Z4
+	VMOVUPS      constant56<>+0(SB), Z5
+	VFMADD213PS  constant57<>+0(SB), Z4, Z5
+	VFMADD213PS  constant58<>+0(SB), Z4, Z5
+	VFMADD213PS  constant59<>+0(SB), Z4, Z5
+	VFMADD213PS  constant60<>+0(SB), Z4, Z5
+	VFMADD213PS  constant61<>+0(SB), Z4, Z5
+	VFMADD213PS  constant62<>+0(SB), Z4, Z5
+	VFMADD213PS  constant62<>+0(SB), Z4, Z5
 	VSCALEFPS    Z6, Z5, Z5
 	VADDPS       Z5, Z2, Z2
 	VMOVUPS      Z5, (AX)
 	VMOVUPS.Z    64(AX), K1, Z4
 	VSUBPS       Z1, Z4, Z4
-	VMAXPS       constant43<>+0(SB), Z4, Z4
-	VMOVUPS      constant44<>+0(SB), Z6
-	VFMADD231PS  constant45<>+0(SB), Z4, Z6
-	VSUBPS       constant44<>+0(SB), Z6, Z6
-	VFNMADD231PS constant46<>+0(SB), Z6, Z4
-	VFNMADD231PS constant47<>+0(SB), Z6, Z4
-	VMOVUPS      constant48<>+0(SB), Z5
-	VFMADD213PS  constant49<>+0(SB), Z4, Z5
-	VFMADD213PS  constant50<>+0(SB), Z4, Z5
-	VFMADD213PS  constant51<>+0(SB), Z4, Z5
-	VFMADD213PS  constant52<>+0(SB), Z4, Z5
-	VFMADD213PS  constant53<>+0(SB), Z4, Z5
-	VFMADD213PS  constant54<>+0(SB), Z4, Z5
-	VFMADD213PS  constant54<>+0(SB), Z4, Z5
+	VMAXPS       constant51<>+0(SB), Z4, Z4
+	VMOVUPS      constant52<>+0(SB), Z6
+	VFMADD231PS  constant53<>+0(SB), Z4, Z6
+	VSUBPS       constant52<>+0(SB), Z6, Z6
+	VFNMADD231PS constant54<>+0(SB), Z6, Z4
+	VFNMADD231PS constant55<>+0(SB), Z6, Z4
+	VMOVUPS      constant56<>+0(SB), Z5
+	VFMADD213PS  constant57<>+0(SB), Z4, Z5
+	VFMADD213PS  constant58<>+0(SB), Z4, Z5
+	VFMADD213PS  constant59<>+0(SB), Z4, Z5
+	VFMADD213PS  constant60<>+0(SB), Z4, Z5
+	VFMADD213PS  constant61<>+0(SB), Z4, Z5
+	VFMADD213PS  constant62<>+0(SB), Z4, Z5
+	VFMADD213PS  constant62<>+0(SB), Z4, Z5
 	VSCALEFPS    Z6, Z5, Z5
 	VADDPS       Z5, Z3, Z3
 	VMOVUPS      Z5, K1, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop915
+	JNZ          loop1062
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, (AX)
@@ -21588,9 +24522,9 @@ loop915:
 	VZEROUPPER
 	RET
 
-wider913:
+wider1060:
 	CMPQ      AX, $0x00000030
-	JG        wider916
+	JG        wider1063
 	MOVQ      peak+8(FP), AX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
@@ -21600,13 +24534,13 @@ wider913:
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop917:
+loop1064:
 	VMAXPS (AX), Z0, Z0
 	VMAXPS 64(AX), Z1, Z1
 	VMAXPS 128(AX), Z2, K1, Z2
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop917
+	JNZ    loop1064
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
@@ -21615,67 +24549,67 @@ loop917:
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop918:
+loop1065:
 	VMOVUPS      (AX), Z6
 	VSUBPS       Z0, Z6, Z6
-	VMAXPS       constant43<>+0(SB), Z6, Z6
-	VMOVUPS      constant44<>+0(SB), Z8
-	VFMADD231PS  constant45<>+0(SB), Z6, Z8
-	VSUBPS       constant44<>+0(SB), Z8, Z8
-	VFNMADD231PS constant46<>+0(SB), Z8, Z6
-	VFNMADD231PS constant47<>+0(SB), Z8, Z6
-	VMOVUPS      constant48<>+0(SB), Z7
-	VFMADD213PS  constant49<>+0(SB), Z6, Z7
-	VFMADD213PS  constant50<>+0(SB), Z6, Z7
-	VFMADD213PS  constant51<>+0(SB), Z6, Z7
-	VFMADD213PS  constant52<>+0(SB), Z6, Z7
-	VFMADD213PS  constant53<>+0(SB), Z6, Z7
-	VFMADD213PS  constant54<>+0(SB), Z6, Z7
-	VFMADD213PS  constant54<>+0(SB), Z6, Z7
+	VMAXPS       constant51<>+0(SB), Z6, Z6
+	VMOVUPS      constant52<>+0(SB), Z8
+	VFMADD231PS  constant53<>+0(SB), Z6, Z8
+	VSUBPS       constant52<>+0(SB), Z8, Z8
+	VFNMADD231PS constant54<>+0(SB), Z8, Z6
+	VFNMADD231PS constant55<>+0(SB), Z8, Z6
+	VMOVUPS      constant56<>+0(SB), Z7
+	VFMADD213PS  constant57<>+0(SB), Z6, Z7
+	VFMADD213PS  constant58<>+0(SB), Z6, Z7
+	VFMADD213PS  constant59<>+0(SB), Z6, Z7
+	VFMADD213PS  constant60<>+0(SB), Z6, Z7
+	VFMADD213PS  constant61<>+0(SB), Z6, Z7
+	VFMADD213PS  constant62<>+0(SB), Z6, Z7
+	VFMADD213PS  constant62<>+0(SB), Z6, Z7
 	VSCALEFPS    Z8, Z7, Z7
 	VADDPS       Z7, Z3, Z3
 	VMOVUPS      Z7, (AX)
 	VMOVUPS      64(AX), Z6
 	VSUBPS       Z1, Z6, Z6
-	VMAXPS       constant43<>+0(SB), Z6, Z6
-	VMOVUPS      constant44<>+0(SB), Z8
-	VFMADD231PS  constant45<>+0(SB), Z6, Z8
-	VSUBPS       constant44<>+0(SB), Z8, Z8
-	VFNMADD231PS constant46<>+0(SB), Z8, Z6
-	VFNMADD231PS constant47<>+0(SB), Z8, Z6
-	VMOVUPS      constant48<>+0(SB), Z7
-	VFMADD213PS  constant49<>+0(SB), Z6, Z7
-	VFMADD213PS  constant50<>+0(SB), Z6, Z7
-	VFMADD213PS  constant51<>+0(SB), Z6, Z7
-	VFMADD213PS  constant52<>+0(SB), Z6, Z7
-	VFMADD213PS  constant53<>+0(SB), Z6, Z7
-	VFMADD213PS  constant54<>+0(SB), Z6, Z7
-	VFMADD213PS  constant54<>+0(SB), Z6, Z7
+	VMAXPS       constant51<>+0(SB), Z6, Z6
+	VMOVUPS      constant52<>+0(SB), Z8
+	VFMADD231PS  constant53<>+0(SB), Z6, Z8
+	VSUBPS       constant52<>+0(SB), Z8, Z8
+	VFNMADD231PS constant54<>+0(SB), Z8, Z6
+	VFNMADD231PS constant55<>+0(SB), Z8, Z6
+	VMOVUPS      constant56<>+0(SB), Z7
+	VFMADD213PS  constant57<>+0(SB), Z6, Z7
+	VFMADD213PS  constant58<>+0(SB), Z6, Z7
+	VFMADD213PS  constant59<>+0(SB), Z6, Z7
+	VFMADD213PS  constant60<>+0(SB), Z6, Z7
+	VFMADD213PS  constant61<>+0(SB), Z6, Z7
+	VFMADD213PS  constant62<>+0(SB), Z6, Z7
+	VFMADD213PS  constant62<>+0(SB), Z6, Z7
 	VSCALEFPS    Z8, Z7, Z7
 	VADDPS       Z7, Z4, Z4
 	VMOVUPS      Z7, 64(AX)
 	VMOVUPS.Z    128(AX), K1, Z6
 	VSUBPS       Z2, Z6, Z6
-	VMAXPS       constant43<>+0(SB), Z6, Z6
-	VMOVUPS      constant44<>+0(SB), Z8
-	VFMADD231PS  constant45<>+0(SB), Z6, Z8
-	VSUBPS       constant44<>+0(SB), Z8, Z8
-	VFNMADD231PS constant46<>+0(SB), Z8, Z6
-	VFNMADD231PS constant47<>+0(SB), Z8, Z6
-	VMOVUPS      constant48<>+0(SB), Z7
-	VFMADD213PS  constant49<>+0(SB), Z6, Z7
-	VFMADD213PS  constant50<>+0(SB), Z6, Z7
-	VFMADD213PS  constant51<>+0(SB), Z6, Z7
-	VFMADD213PS  constant52<>+0(SB), Z6, Z7
-	VFMADD213PS  constant53<>+0(SB), Z6, Z7
-	VFMADD213PS  constant54<>+0(SB), Z6, Z7
-	VFMADD213PS  constant54<>+0(SB), Z6, Z7
+	VMAXPS       constant51<>+0(SB), Z6, Z6
+	VMOVUPS      constant52<>+0(SB), Z8
+	VFMADD231PS  constant53<>+0(SB), Z6, Z8
+	VSUBPS       constant52<>+0(SB), Z8, Z8
+	VFNMADD231PS constant54<>+0(SB), Z8, Z6
+	VFNMADD231PS constant55<>+0(SB), Z8, Z6
+	VMOVUPS      constant56<>+0(SB), Z7
+	VFMADD213PS  constant57<>+0(SB), Z6, Z7
+	VFMADD213PS  constant58<>+0(SB), Z6, Z7
+	VFMADD213PS  constant59<>+0(SB), Z6, Z7
+	VFMADD213PS  constant60<>+0(SB), Z6, Z7
+	VFMADD213PS  constant61<>+0(SB), Z6, Z7
+	VFMADD213PS  constant62<>+0(SB), Z6, Z7
+	VFMADD213PS  constant62<>+0(SB), Z6, Z7
 	VSCALEFPS    Z8, Z7, Z7
 	VADDPS       Z7, Z5, Z5
 	VMOVUPS      Z7, K1, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop918
+	JNZ          loop1065
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, (AX)
@@ -21687,7 +24621,7 @@ loop918:
 	VZEROUPPER
 	RET
 
-wider916:
+wider1063:
 	MOVQ      peak+8(FP), AX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
@@ -21698,14 +24632,14 @@ wider916:
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop920:
+loop1067:
 	VMAXPS (AX), Z0, Z0
 	VMAXPS 64(AX), Z1, Z1
 	VMAXPS 128(AX), Z2, Z2
 	VMAXPS 192(AX), Z3, K1, Z3
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop920
+	JNZ    loop1067
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
@@ -21715,86 +24649,86 @@ loop920:
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop921:
+loop1068:
 	VMOVUPS      (AX), Z8
 	VSUBPS       Z0, Z8, Z8
-	VMAXPS       constant43<>+0(SB), Z8, Z8
-	VMOVUPS      constant44<>+0(SB), Z10
-	VFMADD231PS  constant45<>+0(SB), Z8, Z10
-	VSUBPS       constant44<>+0(SB), Z10, Z10
-	VFNMADD231PS constant46<>+0(SB), Z10, Z8
-	VFNMADD231PS constant47<>+0(SB), Z10, Z8
-	VMOVUPS      constant48<>+0(SB), Z9
-	VFMADD213PS  constant49<>+0(SB), Z8, Z9
-	VFMADD213PS  constant50<>+0(SB), Z8, Z9
-	VFMADD213PS  constant51<>+0(SB), Z8, Z9
-	VFMADD213PS  constant52<>+0(SB), Z8, Z9
-	VFMADD213PS  constant53<>+0(SB), Z8, Z9
-	VFMADD213PS  constant54<>+0(SB), Z8, Z9
-	VFMADD213PS  constant54<>+0(SB), Z8, Z9
+	VMAXPS       constant51<>+0(SB), Z8, Z8
+	VMOVUPS      constant52<>+0(SB), Z10
+	VFMADD231PS  constant53<>+0(SB), Z8, Z10
+	VSUBPS       constant52<>+0(SB), Z10, Z10
+	VFNMADD231PS constant54<>+0(SB), Z10, Z8
+	VFNMADD231PS constant55<>+0(SB), Z10, Z8
+	VMOVUPS      constant56<>+0(SB), Z9
+	VFMADD213PS  constant57<>+0(SB), Z8, Z9
+	VFMADD213PS  constant58<>+0(SB), Z8, Z9
+	VFMADD213PS  constant59<>+0(SB), Z8, Z9
+	VFMADD213PS  constant60<>+0(SB), Z8, Z9
+	VFMADD213PS  constant61<>+0(SB), Z8, Z9
+	VFMADD213PS  constant62<>+0(SB), Z8, Z9
+	VFMADD213PS  constant62<>+0(SB), Z8, Z9
 	VSCALEFPS    Z10, Z9, Z9
 	VADDPS       Z9, Z4, Z4
 	VMOVUPS      Z9, (AX)
 	VMOVUPS      64(AX), Z8
 	VSUBPS       Z1, Z8, Z8
-	VMAXPS       constant43<>+0(SB), Z8, Z8
-	VMOVUPS      constant44<>+0(SB), Z10
-	VFMADD231PS  constant45<>+0(SB), Z8, Z10
-	VSUBPS       constant44<>+0(SB), Z10, Z10
-	VFNMADD231PS constant46<>+0(SB), Z10, Z8
-	VFNMADD231PS constant47<>+0(SB), Z10, Z8
-	VMOVUPS      constant48<>+0(SB), Z9
-	VFMADD213PS  constant49<>+0(SB), Z8, Z9
-	VFMADD213PS  constant50<>+0(SB), Z8, Z9
-	VFMADD213PS  constant51<>+0(SB), Z8, Z9
-	VFMADD213PS  constant52<>+0(SB), Z8, Z9
-	VFMADD213PS  constant53<>+0(SB), Z8, Z9
-	VFMADD213PS  constant54<>+0(SB), Z8, Z9
-	VFMADD213PS  constant54<>+0(SB), Z8, Z9
+	VMAXPS       constant51<>+0(SB), Z8, Z8
+	VMOVUPS      constant52<>+0(SB), Z10
+	VFMADD231PS  constant53<>+0(SB), Z8, Z10
+	VSUBPS       constant52<>+0(SB), Z10, Z10
+	VFNMADD231PS constant54<>+0(SB), Z10, Z8
+	VFNMADD231PS constant55<>+0(SB), Z10, Z8
+	VMOVUPS      constant56<>+0(SB), Z9
+	VFMADD213PS  constant57<>+0(SB), Z8, Z9
+	VFMADD213PS  constant58<>+0(SB), Z8, Z9
+	VFMADD213PS  constant59<>+0(SB), Z8, Z9
+	VFMADD213PS  constant60<>+0(SB), Z8, Z9
+	VFMADD213PS  constant61<>+0(SB), Z8, Z9
+	VFMADD213PS  constant62<>+0(SB), Z8, Z9
+	VFMADD213PS  constant62<>+0(SB), Z8, Z9
 	VSCALEFPS    Z10, Z9, Z9
 	VADDPS       Z9, Z5, Z5
 	VMOVUPS      Z9, 64(AX)
 	VMOVUPS      128(AX), Z8
 	VSUBPS       Z2, Z8, Z8
-	VMAXPS       constant43<>+0(SB), Z8, Z8
-	VMOVUPS      constant44<>+0(SB), Z10
-	VFMADD231PS  constant45<>+0(SB), Z8, Z10
-	VSUBPS       constant44<>+0(SB), Z10, Z10
-	VFNMADD231PS constant46<>+0(SB), Z10, Z8
-	VFNMADD231PS constant47<>+0(SB), Z10, Z8
-	VMOVUPS      constant48<>+0(SB), Z9
-	VFMADD213PS  constant49<>+0(SB), Z8, Z9
-	VFMADD213PS  constant50<>+0(SB), Z8, Z9
-	VFMADD213PS  constant51<>+0(SB), Z8, Z9
-	VFMADD213PS  constant52<>+0(SB), Z8, Z9
-	VFMADD213PS  constant53<>+0(SB), Z8, Z9
-	VFMADD213PS  constant54<>+0(SB), Z8, Z9
-	VFMADD213PS  constant54<>+0(SB), Z8, Z9
+	VMAXPS       constant51<>+0(SB), Z8, Z8
+	VMOVUPS      constant52<>+0(SB), Z10
+	VFMADD231PS  constant53<>+0(SB), Z8, Z10
+	VSUBPS       constant52<>+0(SB), Z10, Z10
+	VFNMADD231PS constant54<>+0(SB), Z10, Z8
+	VFNMADD231PS constant55<>+0(SB), Z10, Z8
+	VMOVUPS      constant56<>+0(SB), Z9
+	VFMADD213PS  constant57<>+0(SB), Z8, Z9
+	VFMADD213PS  constant58<>+0(SB), Z8, Z9
+	VFMADD213PS  constant59<>+0(SB), Z8, Z9
+	VFMADD213PS  constant60<>+0(SB), Z8, Z9
+	VFMADD213PS  constant61<>+0(SB), Z8, Z9
+	VFMADD213PS  constant62<>+0(SB), Z8, Z9
+	VFMADD213PS  constant62<>+0(SB), Z8, Z9
 	VSCALEFPS    Z10, Z9, Z9
 	VADDPS       Z9, Z6, Z6
 	VMOVUPS      Z9, 128(AX)
 	VMOVUPS.Z    192(AX), K1, Z8
 	VSUBPS       Z3, Z8, Z8
-	VMAXPS       constant43<>+0(SB), Z8, Z8
-	VMOVUPS      constant44<>+0(SB), Z10
-	VFMADD231PS  constant45<>+0(SB), Z8, Z10
-	VSUBPS       constant44<>+0(SB), Z10, Z10
-	VFNMADD231PS constant46<>+0(SB), Z10, Z8
-	VFNMADD231PS constant47<>+0(SB), Z10, Z8
-	VMOVUPS      constant48<>+0(SB), Z9
-	VFMADD213PS  constant49<>+0(SB), Z8, Z9
-	VFMADD213PS  constant50<>+0(SB), Z8, Z9
-	VFMADD213PS  constant51<>+0(SB), Z8, Z9
-	VFMADD213PS  constant52<>+0(SB), Z8, Z9
-	VFMADD213PS  constant53<>+0(SB), Z8, Z9
-	VFMADD213PS  constant54<>+0(SB), Z8, Z9
-	VFMADD213PS  constant54<>+0(SB), Z8, Z9
+	VMAXPS       constant51<>+0(SB), Z8, Z8
+	VMOVUPS      constant52<>+0(SB), Z10
+	VFMADD231PS  constant53<>+0(SB), Z8, Z10
+	VSUBPS       constant52<>+0(SB), Z10, Z10
+	VFNMADD231PS constant54<>+0(SB), Z10, Z8
+	VFNMADD231PS constant55<>+0(SB), Z10, Z8
+	VMOVUPS      constant56<>+0(SB), Z9
+	VFMADD213PS  constant57<>+0(SB), Z8, Z9
+	VFMADD213PS  constant58<>+0(SB), Z8, Z9
+	VFMADD213PS  constant59<>+0(SB), Z8, Z9
+	VFMADD213PS  constant60<>+0(SB), Z8, Z9
+	VFMADD213PS  constant61<>+0(SB), Z8, Z9
+	VFMADD213PS  constant62<>+0(SB), Z8, Z9
+	VFMADD213PS  constant62<>+0(SB), Z8, Z9
 	VSCALEFPS    Z10, Z9, Z9
 	VADDPS       Z9, Z7, Z7
 	VMOVUPS      Z9, K1, 192(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop921
+	JNZ          loop1068
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, (AX)
@@ -21808,125 +24742,125 @@ loop921:
 	VZEROUPPER
 	RET
 
-DATA constant43<>+0(SB)/8, $0xc1f00000c1f00000
-DATA constant43<>+8(SB)/8, $0xc1f00000c1f00000
-DATA constant43<>+16(SB)/8, $0xc1f00000c1f00000
-DATA constant43<>+24(SB)/8, $0xc1f00000c1f00000
-DATA constant43<>+32(SB)/8, $0xc1f00000c1f00000
-DATA constant43<>+40(SB)/8, $0xc1f00000c1f00000
-DATA constant43<>+48(SB)/8, $0xc1f00000c1f00000
-DATA constant43<>+56(SB)/8, $0xc1f00000c1f00000
-GLOBL constant43<>(SB), RODATA|NOPTR, $64
-
-DATA constant44<>+0(SB)/8, $0x4b4000004b400000
-DATA constant44<>+8(SB)/8, $0x4b4000004b400000
-DATA constant44<>+16(SB)/8, $0x4b4000004b400000
-DATA constant44<>+24(SB)/8, $0x4b4000004b400000
-DATA constant44<>+32(SB)/8, $0x4b4000004b400000
-DATA constant44<>+40(SB)/8, $0x4b4000004b400000
-DATA constant44<>+48(SB)/8, $0x4b4000004b400000
-DATA constant44<>+56(SB)/8, $0x4b4000004b400000
-GLOBL constant44<>(SB), RODATA|NOPTR, $64
-
-DATA constant45<>+0(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constant45<>+8(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constant45<>+16(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constant45<>+24(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constant45<>+32(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constant45<>+40(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constant45<>+48(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constant45<>+56(SB)/8, $0x3fb8aa3b3fb8aa3b
-GLOBL constant45<>(SB), RODATA|NOPTR, $64
-
-DATA constant46<>+0(SB)/8, $0x3f3180003f318000
-DATA constant46<>+8(SB)/8, $0x3f3180003f318000
-DATA constant46<>+16(SB)/8, $0x3f3180003f318000
-DATA constant46<>+24(SB)/8, $0x3f3180003f318000
-DATA constant46<>+32(SB)/8, $0x3f3180003f318000
-DATA constant46<>+40(SB)/8, $0x3f3180003f318000
-DATA constant46<>+48(SB)/8, $0x3f3180003f318000
-DATA constant46<>+56(SB)/8, $0x3f3180003f318000
-GLOBL constant46<>(SB), RODATA|NOPTR, $64
-
-DATA constant47<>+0(SB)/8, $0xb95e8083b95e8083
-DATA constant47<>+8(SB)/8, $0xb95e8083b95e8083
-DATA constant47<>+16(SB)/8, $0xb95e8083b95e8083
-DATA constant47<>+24(SB)/8, $0xb95e8083b95e8083
-DATA constant47<>+32(SB)/8, $0xb95e8083b95e8083
-DATA constant47<>+40(SB)/8, $0xb95e8083b95e8083
-DATA constant47<>+48(SB)/8, $0xb95e8083b95e8083
-DATA constant47<>+56(SB)/8, $0xb95e8083b95e8083
-GLOBL constant47<>(SB), RODATA|NOPTR, $64
-
-DATA constant48<>+0(SB)/8, $0x39500d0139500d01
-DATA constant48<>+8(SB)/8, $0x39500d0139500d01
-DATA constant48<>+16(SB)/8, $0x39500d0139500d01
-DATA constant48<>+24(SB)/8, $0x39500d0139500d01
-DATA constant48<>+32(SB)/8, $0x39500d0139500d01
-DATA constant48<>+40(SB)/8, $0x39500d0139500d01
-DATA constant48<>+48(SB)/8, $0x39500d0139500d01
-DATA constant48<>+56(SB)/8, $0x39500d0139500d01
-GLOBL constant48<>(SB), RODATA|NOPTR, $64
-
-DATA constant49<>+0(SB)/8, $0x3ab60b613ab60b61
-DATA constant49<>+8(SB)/8, $0x3ab60b613ab60b61
-DATA constant49<>+16(SB)/8, $0x3ab60b613ab60b61
-DATA constant49<>+24(SB)/8, $0x3ab60b613ab60b61
-DATA constant49<>+32(SB)/8, $0x3ab60b613ab60b61
-DATA constant49<>+40(SB)/8, $0x3ab60b613ab60b61
-DATA constant49<>+48(SB)/8, $0x3ab60b613ab60b61
-DATA constant49<>+56(SB)/8, $0x3ab60b613ab60b61
-GLOBL constant49<>(SB), RODATA|NOPTR, $64
-
-DATA constant50<>+0(SB)/8, $0x3c0888893c088889
-DATA constant50<>+8(SB)/8, $0x3c0888893c088889
-DATA constant50<>+16(SB)/8, $0x3c0888893c088889
-DATA constant50<>+24(SB)/8, $0x3c0888893c088889
-DATA constant50<>+32(SB)/8, $0x3c0888893c088889
-DATA constant50<>+40(SB)/8, $0x3c0888893c088889
-DATA constant50<>+48(SB)/8, $0x3c0888893c088889
-DATA constant50<>+56(SB)/8, $0x3c0888893c088889
-GLOBL constant50<>(SB), RODATA|NOPTR, $64
-
-DATA constant51<>+0(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constant51<>+8(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constant51<>+16(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constant51<>+24(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constant51<>+32(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constant51<>+40(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constant51<>+48(SB)/8, $0x3d2aaaab3d2aaaab
-DATA constant51<>+56(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant51<>+0(SB)/8, $0xc1f00000c1f00000
+DATA constant51<>+8(SB)/8, $0xc1f00000c1f00000
+DATA constant51<>+16(SB)/8, $0xc1f00000c1f00000
+DATA constant51<>+24(SB)/8, $0xc1f00000c1f00000
+DATA constant51<>+32(SB)/8, $0xc1f00000c1f00000
+DATA constant51<>+40(SB)/8, $0xc1f00000c1f00000
+DATA constant51<>+48(SB)/8, $0xc1f00000c1f00000
+DATA constant51<>+56(SB)/8, $0xc1f00000c1f00000
 GLOBL constant51<>(SB), RODATA|NOPTR, $64
 
-DATA constant52<>+0(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constant52<>+8(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constant52<>+16(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constant52<>+24(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constant52<>+32(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constant52<>+40(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constant52<>+48(SB)/8, $0x3e2aaaab3e2aaaab
-DATA constant52<>+56(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant52<>+0(SB)/8, $0x4b4000004b400000
+DATA constant52<>+8(SB)/8, $0x4b4000004b400000
+DATA constant52<>+16(SB)/8, $0x4b4000004b400000
+DATA constant52<>+24(SB)/8, $0x4b4000004b400000
+DATA constant52<>+32(SB)/8, $0x4b4000004b400000
+DATA constant52<>+40(SB)/8, $0x4b4000004b400000
+DATA constant52<>+48(SB)/8, $0x4b4000004b400000
+DATA constant52<>+56(SB)/8, $0x4b4000004b400000
 GLOBL constant52<>(SB), RODATA|NOPTR, $64
 
-DATA constant53<>+0(SB)/8, $0x3f0000003f000000
-DATA constant53<>+8(SB)/8, $0x3f0000003f000000
-DATA constant53<>+16(SB)/8, $0x3f0000003f000000
-DATA constant53<>+24(SB)/8, $0x3f0000003f000000
-DATA constant53<>+32(SB)/8, $0x3f0000003f000000
-DATA constant53<>+40(SB)/8, $0x3f0000003f000000
-DATA constant53<>+48(SB)/8, $0x3f0000003f000000
-DATA constant53<>+56(SB)/8, $0x3f0000003f000000
+DATA constant53<>+0(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant53<>+8(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant53<>+16(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant53<>+24(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant53<>+32(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant53<>+40(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant53<>+48(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constant53<>+56(SB)/8, $0x3fb8aa3b3fb8aa3b
 GLOBL constant53<>(SB), RODATA|NOPTR, $64
 
-DATA constant54<>+0(SB)/8, $0x3f8000003f800000
-DATA constant54<>+8(SB)/8, $0x3f8000003f800000
-DATA constant54<>+16(SB)/8, $0x3f8000003f800000
-DATA constant54<>+24(SB)/8, $0x3f8000003f800000
-DATA constant54<>+32(SB)/8, $0x3f8000003f800000
-DATA constant54<>+40(SB)/8, $0x3f8000003f800000
-DATA constant54<>+48(SB)/8, $0x3f8000003f800000
-DATA constant54<>+56(SB)/8, $0x3f8000003f800000
+DATA constant54<>+0(SB)/8, $0x3f3180003f318000
+DATA constant54<>+8(SB)/8, $0x3f3180003f318000
+DATA constant54<>+16(SB)/8, $0x3f3180003f318000
+DATA constant54<>+24(SB)/8, $0x3f3180003f318000
+DATA constant54<>+32(SB)/8, $0x3f3180003f318000
+DATA constant54<>+40(SB)/8, $0x3f3180003f318000
+DATA constant54<>+48(SB)/8, $0x3f3180003f318000
+DATA constant54<>+56(SB)/8, $0x3f3180003f318000
 GLOBL constant54<>(SB), RODATA|NOPTR, $64
+
+DATA constant55<>+0(SB)/8, $0xb95e8083b95e8083
+DATA constant55<>+8(SB)/8, $0xb95e8083b95e8083
+DATA constant55<>+16(SB)/8, $0xb95e8083b95e8083
+DATA constant55<>+24(SB)/8, $0xb95e8083b95e8083
+DATA constant55<>+32(SB)/8, $0xb95e8083b95e8083
+DATA constant55<>+40(SB)/8, $0xb95e8083b95e8083
+DATA constant55<>+48(SB)/8, $0xb95e8083b95e8083
+DATA constant55<>+56(SB)/8, $0xb95e8083b95e8083
+GLOBL constant55<>(SB), RODATA|NOPTR, $64
+
+DATA constant56<>+0(SB)/8, $0x39500d0139500d01
+DATA constant56<>+8(SB)/8, $0x39500d0139500d01
+DATA constant56<>+16(SB)/8, $0x39500d0139500d01
+DATA constant56<>+24(SB)/8, $0x39500d0139500d01
+DATA constant56<>+32(SB)/8, $0x39500d0139500d01
+DATA constant56<>+40(SB)/8, $0x39500d0139500d01
+DATA constant56<>+48(SB)/8, $0x39500d0139500d01
+DATA constant56<>+56(SB)/8, $0x39500d0139500d01
+GLOBL constant56<>(SB), RODATA|NOPTR, $64
+
+DATA constant57<>+0(SB)/8, $0x3ab60b613ab60b61
+DATA constant57<>+8(SB)/8, $0x3ab60b613ab60b61
+DATA constant57<>+16(SB)/8, $0x3ab60b613ab60b61
+DATA constant57<>+24(SB)/8, $0x3ab60b613ab60b61
+DATA constant57<>+32(SB)/8, $0x3ab60b613ab60b61
+DATA constant57<>+40(SB)/8, $0x3ab60b613ab60b61
+DATA constant57<>+48(SB)/8, $0x3ab60b613ab60b61
+DATA constant57<>+56(SB)/8, $0x3ab60b613ab60b61
+GLOBL constant57<>(SB), RODATA|NOPTR, $64
+
+DATA constant58<>+0(SB)/8, $0x3c0888893c088889
+DATA constant58<>+8(SB)/8, $0x3c0888893c088889
+DATA constant58<>+16(SB)/8, $0x3c0888893c088889
+DATA constant58<>+24(SB)/8, $0x3c0888893c088889
+DATA constant58<>+32(SB)/8, $0x3c0888893c088889
+DATA constant58<>+40(SB)/8, $0x3c0888893c088889
+DATA constant58<>+48(SB)/8, $0x3c0888893c088889
+DATA constant58<>+56(SB)/8, $0x3c0888893c088889
+GLOBL constant58<>(SB), RODATA|NOPTR, $64
+
+DATA constant59<>+0(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant59<>+8(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant59<>+16(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant59<>+24(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant59<>+32(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant59<>+40(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant59<>+48(SB)/8, $0x3d2aaaab3d2aaaab
+DATA constant59<>+56(SB)/8, $0x3d2aaaab3d2aaaab
+GLOBL constant59<>(SB), RODATA|NOPTR, $64
+
+DATA constant60<>+0(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant60<>+8(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant60<>+16(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant60<>+24(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant60<>+32(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant60<>+40(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant60<>+48(SB)/8, $0x3e2aaaab3e2aaaab
+DATA constant60<>+56(SB)/8, $0x3e2aaaab3e2aaaab
+GLOBL constant60<>(SB), RODATA|NOPTR, $64
+
+DATA constant61<>+0(SB)/8, $0x3f0000003f000000
+DATA constant61<>+8(SB)/8, $0x3f0000003f000000
+DATA constant61<>+16(SB)/8, $0x3f0000003f000000
+DATA constant61<>+24(SB)/8, $0x3f0000003f000000
+DATA constant61<>+32(SB)/8, $0x3f0000003f000000
+DATA constant61<>+40(SB)/8, $0x3f0000003f000000
+DATA constant61<>+48(SB)/8, $0x3f0000003f000000
+DATA constant61<>+56(SB)/8, $0x3f0000003f000000
+GLOBL constant61<>(SB), RODATA|NOPTR, $64
+
+DATA constant62<>+0(SB)/8, $0x3f8000003f800000
+DATA constant62<>+8(SB)/8, $0x3f8000003f800000
+DATA constant62<>+16(SB)/8, $0x3f8000003f800000
+DATA constant62<>+24(SB)/8, $0x3f8000003f800000
+DATA constant62<>+32(SB)/8, $0x3f8000003f800000
+DATA constant62<>+40(SB)/8, $0x3f8000003f800000
+DATA constant62<>+48(SB)/8, $0x3f8000003f800000
+DATA constant62<>+56(SB)/8, $0x3f8000003f800000
+GLOBL constant62<>(SB), RODATA|NOPTR, $64
 
 // func scaleColumns32AVX512(dst *float32, x *float32, scale *float32, m int, n int, ld int)
 // Requires: AVX, AVX512F, BMI2
@@ -21939,7 +24873,7 @@ TEXT ·scaleColumns32AVX512(SB), NOSPLIT, $0-48
 	BZHIQ     CX, DX, DX
 	KMOVW     DX, K1
 	CMPQ      AX, $0x00000010
-	JG        wider922
+	JG        wider1069
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -21950,19 +24884,19 @@ TEXT ·scaleColumns32AVX512(SB), NOSPLIT, $0-48
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop923:
+loop1070:
 	VMULPS  (AX), Z0, K1, Z1
 	VMOVUPS Z1, K1, (CX)
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop923
+	JNZ     loop1070
 	VZEROUPPER
 	RET
 
-wider922:
+wider1069:
 	CMPQ      AX, $0x00000020
-	JG        wider924
+	JG        wider1071
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -21974,7 +24908,7 @@ wider922:
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop925:
+loop1072:
 	VMULPS  (AX), Z0, Z2
 	VMOVUPS Z2, (CX)
 	VMULPS  64(AX), Z1, K1, Z2
@@ -21982,13 +24916,13 @@ loop925:
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop925
+	JNZ     loop1072
 	VZEROUPPER
 	RET
 
-wider924:
+wider1071:
 	CMPQ      AX, $0x00000030
-	JG        wider926
+	JG        wider1073
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -22001,7 +24935,7 @@ wider924:
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop927:
+loop1074:
 	VMULPS  (AX), Z0, Z3
 	VMOVUPS Z3, (CX)
 	VMULPS  64(AX), Z1, Z3
@@ -22011,11 +24945,11 @@ loop927:
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop927
+	JNZ     loop1074
 	VZEROUPPER
 	RET
 
-wider926:
+wider1073:
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -22029,7 +24963,7 @@ wider926:
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop929:
+loop1076:
 	VMULPS  (AX), Z0, Z4
 	VMOVUPS Z4, (CX)
 	VMULPS  64(AX), Z1, Z4
@@ -22041,7 +24975,7 @@ loop929:
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop929
+	JNZ     loop1076
 	VZEROUPPER
 	RET
 
@@ -22061,9 +24995,9 @@ TEXT ·adagrad32AVX512(SB), NOSPLIT, $0-36
 	KMOVW        DI, K1
 	DECQ         BX
 
-loop930:
+loop1077:
 	CMPQ         BX, $0x00000010
-	JL           done931
+	JL           done1078
 	VMOVUPS      (DX), Z2
 	VMOVUPS      (CX), Z1
 	VFMADD231PS  Z2, Z2, Z1
@@ -22077,9 +25011,9 @@ loop930:
 	ADDQ         $0x40, CX
 	ADDQ         $0x40, DX
 	SUBQ         $0x00000010, BX
-	JMP          loop930
+	JMP          loop1077
 
-done931:
+done1078:
 	VMOVUPS.Z    (DX), K1, Z2
 	VMOVUPS.Z    (CX), K1, Z1
 	VFMADD231PS  Z2, Z2, Z1
@@ -22103,14 +25037,14 @@ TEXT ·product64AVX2(SB), NOSPLIT, $0-115
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider932
+	JG      wider1079
 	MOVQ    m+24(FP), AX
 	MOVQ    a+8(FP), CX
 	MOVQ    c+0(FP), DX
 
-loop933:
+loop1080:
 	CMPQ       AX, $0x0000000c
-	JL         done934
+	JL         done1081
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -22124,7 +25058,7 @@ loop933:
 	VXORPD     Y10, Y10, Y10
 	VXORPD     Y11, Y11, Y11
 	CMPB       resume+112(FP), $0x00
-	JE         skip935
+	JE         skip1082
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -22153,7 +25087,7 @@ loop933:
 	VMASKMOVPD (BX), Y15, Y11
 	ADDQ       SI, BX
 
-skip935:
+skip1082:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -22170,7 +25104,7 @@ skip935:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop936:
+loop1083:
 	VMASKMOVPD   (R10), Y15, Y12
 	PREFETCHT0   (R14)
 	PREFETCHT0   64(R14)
@@ -22204,13 +25138,13 @@ loop936:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop936
+	JNZ          loop1083
 	IMUL3Q       $0x0000000c, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip937
+	JE           skip1084
 	VBROADCASTSD alpha+104(FP), Y13
 	VMULPD       Y13, Y0, Y0
 	VMULPD       Y13, Y1, Y1
@@ -22225,9 +25159,9 @@ loop936:
 	VMULPD       Y13, Y10, Y10
 	VMULPD       Y13, Y11, Y11
 
-skip937:
+skip1084:
 	CMPB       add+114(FP), $0x00
-	JE         skip938
+	JE         skip1085
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -22268,268 +25202,268 @@ skip937:
 	VADDPD     Y13, Y11, Y11
 	ADDQ       SI, BX
 
-skip938:
+skip1085:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole939
+	JZ         whole1086
 	TESTB      $0x02, n+32(FP)
-	JZ         single940
+	JZ         single1087
 	VMOVUPD    X0, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done941
+	JZ         done1088
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done941
+	JMP        done1088
 
-single940:
+single1087:
 	VMOVSD X0, (DX)
-	JMP    done941
+	JMP    done1088
 
-whole939:
+whole1086:
 	VMOVUPD Y0, (DX)
 
-done941:
+done1088:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole942
+	JZ         whole1089
 	TESTB      $0x02, n+32(FP)
-	JZ         single943
+	JZ         single1090
 	VMOVUPD    X1, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done944
+	JZ         done1091
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done944
+	JMP        done1091
 
-single943:
+single1090:
 	VMOVSD X1, (DX)
-	JMP    done944
+	JMP    done1091
 
-whole942:
+whole1089:
 	VMOVUPD Y1, (DX)
 
-done944:
+done1091:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole945
+	JZ         whole1092
 	TESTB      $0x02, n+32(FP)
-	JZ         single946
+	JZ         single1093
 	VMOVUPD    X2, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done947
+	JZ         done1094
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done947
+	JMP        done1094
 
-single946:
+single1093:
 	VMOVSD X2, (DX)
-	JMP    done947
+	JMP    done1094
 
-whole945:
+whole1092:
 	VMOVUPD Y2, (DX)
 
-done947:
+done1094:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole948
+	JZ         whole1095
 	TESTB      $0x02, n+32(FP)
-	JZ         single949
+	JZ         single1096
 	VMOVUPD    X3, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done950
+	JZ         done1097
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done950
+	JMP        done1097
 
-single949:
+single1096:
 	VMOVSD X3, (DX)
-	JMP    done950
+	JMP    done1097
 
-whole948:
+whole1095:
 	VMOVUPD Y3, (DX)
 
-done950:
+done1097:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole951
+	JZ         whole1098
 	TESTB      $0x02, n+32(FP)
-	JZ         single952
+	JZ         single1099
 	VMOVUPD    X4, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done953
+	JZ         done1100
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
 	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done953
+	JMP        done1100
 
-single952:
+single1099:
 	VMOVSD X4, (DX)
-	JMP    done953
+	JMP    done1100
 
-whole951:
+whole1098:
 	VMOVUPD Y4, (DX)
 
-done953:
+done1100:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole954
+	JZ         whole1101
 	TESTB      $0x02, n+32(FP)
-	JZ         single955
+	JZ         single1102
 	VMOVUPD    X5, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done956
+	JZ         done1103
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
 	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done956
+	JMP        done1103
 
-single955:
+single1102:
 	VMOVSD X5, (DX)
-	JMP    done956
+	JMP    done1103
 
-whole954:
+whole1101:
 	VMOVUPD Y5, (DX)
 
-done956:
+done1103:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole957
+	JZ         whole1104
 	TESTB      $0x02, n+32(FP)
-	JZ         single958
+	JZ         single1105
 	VMOVUPD    X6, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done959
+	JZ         done1106
 	VPERM2F128 $0x01, Y6, Y6, Y6
 	VMOVSD     X6, 16(DX)
 	VPERM2F128 $0x01, Y6, Y6, Y6
-	JMP        done959
+	JMP        done1106
 
-single958:
+single1105:
 	VMOVSD X6, (DX)
-	JMP    done959
+	JMP    done1106
 
-whole957:
+whole1104:
 	VMOVUPD Y6, (DX)
 
-done959:
+done1106:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole960
+	JZ         whole1107
 	TESTB      $0x02, n+32(FP)
-	JZ         single961
+	JZ         single1108
 	VMOVUPD    X7, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done962
+	JZ         done1109
 	VPERM2F128 $0x01, Y7, Y7, Y7
 	VMOVSD     X7, 16(DX)
 	VPERM2F128 $0x01, Y7, Y7, Y7
-	JMP        done962
+	JMP        done1109
 
-single961:
+single1108:
 	VMOVSD X7, (DX)
-	JMP    done962
+	JMP    done1109
 
-whole960:
+whole1107:
 	VMOVUPD Y7, (DX)
 
-done962:
+done1109:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole963
+	JZ         whole1110
 	TESTB      $0x02, n+32(FP)
-	JZ         single964
+	JZ         single1111
 	VMOVUPD    X8, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done965
+	JZ         done1112
 	VPERM2F128 $0x01, Y8, Y8, Y8
 	VMOVSD     X8, 16(DX)
 	VPERM2F128 $0x01, Y8, Y8, Y8
-	JMP        done965
+	JMP        done1112
 
-single964:
+single1111:
 	VMOVSD X8, (DX)
-	JMP    done965
+	JMP    done1112
 
-whole963:
+whole1110:
 	VMOVUPD Y8, (DX)
 
-done965:
+done1112:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole966
+	JZ         whole1113
 	TESTB      $0x02, n+32(FP)
-	JZ         single967
+	JZ         single1114
 	VMOVUPD    X9, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done968
+	JZ         done1115
 	VPERM2F128 $0x01, Y9, Y9, Y9
 	VMOVSD     X9, 16(DX)
 	VPERM2F128 $0x01, Y9, Y9, Y9
-	JMP        done968
+	JMP        done1115
 
-single967:
+single1114:
 	VMOVSD X9, (DX)
-	JMP    done968
+	JMP    done1115
 
-whole966:
+whole1113:
 	VMOVUPD Y9, (DX)
 
-done968:
+done1115:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole969
+	JZ         whole1116
 	TESTB      $0x02, n+32(FP)
-	JZ         single970
+	JZ         single1117
 	VMOVUPD    X10, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done971
+	JZ         done1118
 	VPERM2F128 $0x01, Y10, Y10, Y10
 	VMOVSD     X10, 16(DX)
 	VPERM2F128 $0x01, Y10, Y10, Y10
-	JMP        done971
+	JMP        done1118
 
-single970:
+single1117:
 	VMOVSD X10, (DX)
-	JMP    done971
+	JMP    done1118
 
-whole969:
+whole1116:
 	VMOVUPD Y10, (DX)
 
-done971:
+done1118:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole972
+	JZ         whole1119
 	TESTB      $0x02, n+32(FP)
-	JZ         single973
+	JZ         single1120
 	VMOVUPD    X11, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done974
+	JZ         done1121
 	VPERM2F128 $0x01, Y11, Y11, Y11
 	VMOVSD     X11, 16(DX)
 	VPERM2F128 $0x01, Y11, Y11, Y11
-	JMP        done974
+	JMP        done1121
 
-single973:
+single1120:
 	VMOVSD X11, (DX)
-	JMP    done974
+	JMP    done1121
 
-whole972:
+whole1119:
 	VMOVUPD Y11, (DX)
 
-done974:
+done1121:
 	ADDQ BX, DX
 	SUBQ $0x0000000c, AX
-	JMP  loop933
+	JMP  loop1080
 
-done934:
-loop975:
+done1081:
+loop1122:
 	CMPQ       AX, $0x0000000b
-	JL         done976
+	JL         done1123
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -22542,7 +25476,7 @@ loop975:
 	VXORPD     Y9, Y9, Y9
 	VXORPD     Y10, Y10, Y10
 	CMPB       resume+112(FP), $0x00
-	JE         skip977
+	JE         skip1124
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -22569,7 +25503,7 @@ loop975:
 	VMASKMOVPD (BX), Y15, Y10
 	ADDQ       SI, BX
 
-skip977:
+skip1124:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -22586,7 +25520,7 @@ skip977:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop978:
+loop1125:
 	VMASKMOVPD   (R10), Y15, Y11
 	PREFETCHT0   (R14)
 	PREFETCHT0   64(R14)
@@ -22618,13 +25552,13 @@ loop978:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop978
+	JNZ          loop1125
 	IMUL3Q       $0x0000000b, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip979
+	JE           skip1126
 	VBROADCASTSD alpha+104(FP), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -22638,9 +25572,9 @@ loop978:
 	VMULPD       Y12, Y9, Y9
 	VMULPD       Y12, Y10, Y10
 
-skip979:
+skip1126:
 	CMPB       add+114(FP), $0x00
-	JE         skip980
+	JE         skip1127
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -22678,247 +25612,247 @@ skip979:
 	VADDPD     Y12, Y10, Y10
 	ADDQ       SI, BX
 
-skip980:
+skip1127:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole981
+	JZ         whole1128
 	TESTB      $0x02, n+32(FP)
-	JZ         single982
+	JZ         single1129
 	VMOVUPD    X0, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done983
+	JZ         done1130
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done983
+	JMP        done1130
 
-single982:
+single1129:
 	VMOVSD X0, (DX)
-	JMP    done983
+	JMP    done1130
 
-whole981:
+whole1128:
 	VMOVUPD Y0, (DX)
 
-done983:
+done1130:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole984
+	JZ         whole1131
 	TESTB      $0x02, n+32(FP)
-	JZ         single985
+	JZ         single1132
 	VMOVUPD    X1, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done986
+	JZ         done1133
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done986
+	JMP        done1133
 
-single985:
+single1132:
 	VMOVSD X1, (DX)
-	JMP    done986
+	JMP    done1133
 
-whole984:
+whole1131:
 	VMOVUPD Y1, (DX)
 
-done986:
+done1133:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole987
+	JZ         whole1134
 	TESTB      $0x02, n+32(FP)
-	JZ         single988
+	JZ         single1135
 	VMOVUPD    X2, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done989
+	JZ         done1136
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done989
+	JMP        done1136
 
-single988:
+single1135:
 	VMOVSD X2, (DX)
-	JMP    done989
+	JMP    done1136
 
-whole987:
+whole1134:
 	VMOVUPD Y2, (DX)
 
-done989:
+done1136:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole990
+	JZ         whole1137
 	TESTB      $0x02, n+32(FP)
-	JZ         single991
+	JZ         single1138
 	VMOVUPD    X3, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done992
+	JZ         done1139
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done992
+	JMP        done1139
 
-single991:
+single1138:
 	VMOVSD X3, (DX)
-	JMP    done992
+	JMP    done1139
 
-whole990:
+whole1137:
 	VMOVUPD Y3, (DX)
 
-done992:
+done1139:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole993
+	JZ         whole1140
 	TESTB      $0x02, n+32(FP)
-	JZ         single994
+	JZ         single1141
 	VMOVUPD    X4, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done995
+	JZ         done1142
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
 	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done995
+	JMP        done1142
 
-single994:
+single1141:
 	VMOVSD X4, (DX)
-	JMP    done995
+	JMP    done1142
 
-whole993:
+whole1140:
 	VMOVUPD Y4, (DX)
 
-done995:
+done1142:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole996
+	JZ         whole1143
 	TESTB      $0x02, n+32(FP)
-	JZ         single997
+	JZ         single1144
 	VMOVUPD    X5, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done998
+	JZ         done1145
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
 	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done998
+	JMP        done1145
 
-single997:
+single1144:
 	VMOVSD X5, (DX)
-	JMP    done998
+	JMP    done1145
 
-whole996:
+whole1143:
 	VMOVUPD Y5, (DX)
 
-done998:
+done1145:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole999
+	JZ         whole1146
 	TESTB      $0x02, n+32(FP)
-	JZ         single1000
+	JZ         single1147
 	VMOVUPD    X6, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1001
+	JZ         done1148
 	VPERM2F128 $0x01, Y6, Y6, Y6
 	VMOVSD     X6, 16(DX)
 	VPERM2F128 $0x01, Y6, Y6, Y6
-	JMP        done1001
+	JMP        done1148
 
-single1000:
+single1147:
 	VMOVSD X6, (DX)
-	JMP    done1001
+	JMP    done1148
 
-whole999:
+whole1146:
 	VMOVUPD Y6, (DX)
 
-done1001:
+done1148:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1002
+	JZ         whole1149
 	TESTB      $0x02, n+32(FP)
-	JZ         single1003
+	JZ         single1150
 	VMOVUPD    X7, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1004
+	JZ         done1151
 	VPERM2F128 $0x01, Y7, Y7, Y7
 	VMOVSD     X7, 16(DX)
 	VPERM2F128 $0x01, Y7, Y7, Y7
-	JMP        done1004
+	JMP        done1151
 
-single1003:
+single1150:
 	VMOVSD X7, (DX)
-	JMP    done1004
+	JMP    done1151
 
-whole1002:
+whole1149:
 	VMOVUPD Y7, (DX)
 
-done1004:
+done1151:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1005
+	JZ         whole1152
 	TESTB      $0x02, n+32(FP)
-	JZ         single1006
+	JZ         single1153
 	VMOVUPD    X8, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1007
+	JZ         done1154
 	VPERM2F128 $0x01, Y8, Y8, Y8
 	VMOVSD     X8, 16(DX)
 	VPERM2F128 $0x01, Y8, Y8, Y8
-	JMP        done1007
+	JMP        done1154
 
-single1006:
+single1153:
 	VMOVSD X8, (DX)
-	JMP    done1007
+	JMP    done1154
 
-whole1005:
+whole1152:
 	VMOVUPD Y8, (DX)
 
-done1007:
+done1154:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1008
+	JZ         whole1155
 	TESTB      $0x02, n+32(FP)
-	JZ         single1009
+	JZ         single1156
 	VMOVUPD    X9, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1010
+	JZ         done1157
 	VPERM2F128 $0x01, Y9, Y9, Y9
 	VMOVSD     X9, 16(DX)
 	VPERM2F128 $0x01, Y9, Y9, Y9
-	JMP        done1010
+	JMP        done1157
 
-single1009:
+single1156:
 	VMOVSD X9, (DX)
-	JMP    done1010
+	JMP    done1157
 
-whole1008:
+whole1155:
 	VMOVUPD Y9, (DX)
 
-done1010:
+done1157:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1011
+	JZ         whole1158
 	TESTB      $0x02, n+32(FP)
-	JZ         single1012
+	JZ         single1159
 	VMOVUPD    X10, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1013
+	JZ         done1160
 	VPERM2F128 $0x01, Y10, Y10, Y10
 	VMOVSD     X10, 16(DX)
 	VPERM2F128 $0x01, Y10, Y10, Y10
-	JMP        done1013
+	JMP        done1160
 
-single1012:
+single1159:
 	VMOVSD X10, (DX)
-	JMP    done1013
+	JMP    done1160
 
-whole1011:
+whole1158:
 	VMOVUPD Y10, (DX)
 
-done1013:
+done1160:
 	ADDQ BX, DX
 	SUBQ $0x0000000b, AX
-	JMP  loop975
+	JMP  loop1122
 
-done976:
-loop1014:
+done1123:
+loop1161:
 	CMPQ       AX, $0x0000000a
-	JL         done1015
+	JL         done1162
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -22930,7 +25864,7 @@ loop1014:
 	VXORPD     Y8, Y8, Y8
 	VXORPD     Y9, Y9, Y9
 	CMPB       resume+112(FP), $0x00
-	JE         skip1016
+	JE         skip1163
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -22955,7 +25889,7 @@ loop1014:
 	VMASKMOVPD (BX), Y15, Y9
 	ADDQ       SI, BX
 
-skip1016:
+skip1163:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -22972,7 +25906,7 @@ skip1016:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1017:
+loop1164:
 	VMASKMOVPD   (R10), Y15, Y10
 	PREFETCHT0   (R14)
 	PREFETCHT0   64(R14)
@@ -23002,13 +25936,13 @@ loop1017:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1017
+	JNZ          loop1164
 	IMUL3Q       $0x0000000a, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1018
+	JE           skip1165
 	VBROADCASTSD alpha+104(FP), Y11
 	VMULPD       Y11, Y0, Y0
 	VMULPD       Y11, Y1, Y1
@@ -23021,9 +25955,9 @@ loop1017:
 	VMULPD       Y11, Y8, Y8
 	VMULPD       Y11, Y9, Y9
 
-skip1018:
+skip1165:
 	CMPB       add+114(FP), $0x00
-	JE         skip1019
+	JE         skip1166
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -23058,226 +25992,226 @@ skip1018:
 	VADDPD     Y11, Y9, Y9
 	ADDQ       SI, BX
 
-skip1019:
+skip1166:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1020
+	JZ         whole1167
 	TESTB      $0x02, n+32(FP)
-	JZ         single1021
+	JZ         single1168
 	VMOVUPD    X0, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1022
+	JZ         done1169
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1022
+	JMP        done1169
 
-single1021:
+single1168:
 	VMOVSD X0, (DX)
-	JMP    done1022
+	JMP    done1169
 
-whole1020:
+whole1167:
 	VMOVUPD Y0, (DX)
 
-done1022:
+done1169:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1023
+	JZ         whole1170
 	TESTB      $0x02, n+32(FP)
-	JZ         single1024
+	JZ         single1171
 	VMOVUPD    X1, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1025
+	JZ         done1172
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1025
+	JMP        done1172
 
-single1024:
+single1171:
 	VMOVSD X1, (DX)
-	JMP    done1025
+	JMP    done1172
 
-whole1023:
+whole1170:
 	VMOVUPD Y1, (DX)
 
-done1025:
+done1172:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1026
+	JZ         whole1173
 	TESTB      $0x02, n+32(FP)
-	JZ         single1027
+	JZ         single1174
 	VMOVUPD    X2, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1028
+	JZ         done1175
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1028
+	JMP        done1175
 
-single1027:
+single1174:
 	VMOVSD X2, (DX)
-	JMP    done1028
+	JMP    done1175
 
-whole1026:
+whole1173:
 	VMOVUPD Y2, (DX)
 
-done1028:
+done1175:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1029
+	JZ         whole1176
 	TESTB      $0x02, n+32(FP)
-	JZ         single1030
+	JZ         single1177
 	VMOVUPD    X3, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1031
+	JZ         done1178
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1031
+	JMP        done1178
 
-single1030:
+single1177:
 	VMOVSD X3, (DX)
-	JMP    done1031
+	JMP    done1178
 
-whole1029:
+whole1176:
 	VMOVUPD Y3, (DX)
 
-done1031:
+done1178:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1032
+	JZ         whole1179
 	TESTB      $0x02, n+32(FP)
-	JZ         single1033
+	JZ         single1180
 	VMOVUPD    X4, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1034
+	JZ         done1181
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
 	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done1034
+	JMP        done1181
 
-single1033:
+single1180:
 	VMOVSD X4, (DX)
-	JMP    done1034
+	JMP    done1181
 
-whole1032:
+whole1179:
 	VMOVUPD Y4, (DX)
 
-done1034:
+done1181:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1035
+	JZ         whole1182
 	TESTB      $0x02, n+32(FP)
-	JZ         single1036
+	JZ         single1183
 	VMOVUPD    X5, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1037
+	JZ         done1184
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
 	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done1037
+	JMP        done1184
 
-single1036:
+single1183:
 	VMOVSD X5, (DX)
-	JMP    done1037
+	JMP    done1184
 
-whole1035:
+whole1182:
 	VMOVUPD Y5, (DX)
 
-done1037:
+done1184:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1038
+	JZ         whole1185
 	TESTB      $0x02, n+32(FP)
-	JZ         single1039
+	JZ         single1186
 	VMOVUPD    X6, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1040
+	JZ         done1187
 	VPERM2F128 $0x01, Y6, Y6, Y6
 	VMOVSD     X6, 16(DX)
 	VPERM2F128 $0x01, Y6, Y6, Y6
-	JMP        done1040
+	JMP        done1187
 
-single1039:
+single1186:
 	VMOVSD X6, (DX)
-	JMP    done1040
+	JMP    done1187
 
-whole1038:
+whole1185:
 	VMOVUPD Y6, (DX)
 
-done1040:
+done1187:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1041
+	JZ         whole1188
 	TESTB      $0x02, n+32(FP)
-	JZ         single1042
+	JZ         single1189
 	VMOVUPD    X7, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1043
+	JZ         done1190
 	VPERM2F128 $0x01, Y7, Y7, Y7
 	VMOVSD     X7, 16(DX)
 	VPERM2F128 $0x01, Y7, Y7, Y7
-	JMP        done1043
+	JMP        done1190
 
-single1042:
+single1189:
 	VMOVSD X7, (DX)
-	JMP    done1043
+	JMP    done1190
 
-whole1041:
+whole1188:
 	VMOVUPD Y7, (DX)
 
-done1043:
+done1190:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1044
+	JZ         whole1191
 	TESTB      $0x02, n+32(FP)
-	JZ         single1045
+	JZ         single1192
 	VMOVUPD    X8, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1046
+	JZ         done1193
 	VPERM2F128 $0x01, Y8, Y8, Y8
 	VMOVSD     X8, 16(DX)
 	VPERM2F128 $0x01, Y8, Y8, Y8
-	JMP        done1046
+	JMP        done1193
 
-single1045:
+single1192:
 	VMOVSD X8, (DX)
-	JMP    done1046
+	JMP    done1193
 
-whole1044:
+whole1191:
 	VMOVUPD Y8, (DX)
 
-done1046:
+done1193:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1047
+	JZ         whole1194
 	TESTB      $0x02, n+32(FP)
-	JZ         single1048
+	JZ         single1195
 	VMOVUPD    X9, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1049
+	JZ         done1196
 	VPERM2F128 $0x01, Y9, Y9, Y9
 	VMOVSD     X9, 16(DX)
 	VPERM2F128 $0x01, Y9, Y9, Y9
-	JMP        done1049
+	JMP        done1196
 
-single1048:
+single1195:
 	VMOVSD X9, (DX)
-	JMP    done1049
+	JMP    done1196
 
-whole1047:
+whole1194:
 	VMOVUPD Y9, (DX)
 
-done1049:
+done1196:
 	ADDQ BX, DX
 	SUBQ $0x0000000a, AX
-	JMP  loop1014
+	JMP  loop1161
 
-done1015:
-loop1050:
+done1162:
+loop1197:
 	CMPQ       AX, $0x00000009
-	JL         done1051
+	JL         done1198
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -23288,7 +26222,7 @@ loop1050:
 	VXORPD     Y7, Y7, Y7
 	VXORPD     Y8, Y8, Y8
 	CMPB       resume+112(FP), $0x00
-	JE         skip1052
+	JE         skip1199
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -23311,7 +26245,7 @@ loop1050:
 	VMASKMOVPD (BX), Y15, Y8
 	ADDQ       SI, BX
 
-skip1052:
+skip1199:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -23328,7 +26262,7 @@ skip1052:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1053:
+loop1200:
 	VMASKMOVPD   (R10), Y15, Y9
 	PREFETCHT0   (R14)
 	PREFETCHT0   64(R14)
@@ -23356,13 +26290,13 @@ loop1053:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1053
+	JNZ          loop1200
 	IMUL3Q       $0x00000009, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1054
+	JE           skip1201
 	VBROADCASTSD alpha+104(FP), Y10
 	VMULPD       Y10, Y0, Y0
 	VMULPD       Y10, Y1, Y1
@@ -23374,9 +26308,9 @@ loop1053:
 	VMULPD       Y10, Y7, Y7
 	VMULPD       Y10, Y8, Y8
 
-skip1054:
+skip1201:
 	CMPB       add+114(FP), $0x00
-	JE         skip1055
+	JE         skip1202
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -23408,205 +26342,205 @@ skip1054:
 	VADDPD     Y10, Y8, Y8
 	ADDQ       SI, BX
 
-skip1055:
+skip1202:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1056
+	JZ         whole1203
 	TESTB      $0x02, n+32(FP)
-	JZ         single1057
+	JZ         single1204
 	VMOVUPD    X0, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1058
+	JZ         done1205
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1058
+	JMP        done1205
 
-single1057:
+single1204:
 	VMOVSD X0, (DX)
-	JMP    done1058
+	JMP    done1205
 
-whole1056:
+whole1203:
 	VMOVUPD Y0, (DX)
 
-done1058:
+done1205:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1059
+	JZ         whole1206
 	TESTB      $0x02, n+32(FP)
-	JZ         single1060
+	JZ         single1207
 	VMOVUPD    X1, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1061
+	JZ         done1208
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1061
+	JMP        done1208
 
-single1060:
+single1207:
 	VMOVSD X1, (DX)
-	JMP    done1061
+	JMP    done1208
 
-whole1059:
+whole1206:
 	VMOVUPD Y1, (DX)
 
-done1061:
+done1208:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1062
+	JZ         whole1209
 	TESTB      $0x02, n+32(FP)
-	JZ         single1063
+	JZ         single1210
 	VMOVUPD    X2, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1064
+	JZ         done1211
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1064
+	JMP        done1211
 
-single1063:
+single1210:
 	VMOVSD X2, (DX)
-	JMP    done1064
+	JMP    done1211
 
-whole1062:
+whole1209:
 	VMOVUPD Y2, (DX)
 
-done1064:
+done1211:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1065
+	JZ         whole1212
 	TESTB      $0x02, n+32(FP)
-	JZ         single1066
+	JZ         single1213
 	VMOVUPD    X3, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1067
+	JZ         done1214
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1067
+	JMP        done1214
 
-single1066:
+single1213:
 	VMOVSD X3, (DX)
-	JMP    done1067
+	JMP    done1214
 
-whole1065:
+whole1212:
 	VMOVUPD Y3, (DX)
 
-done1067:
+done1214:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1068
+	JZ         whole1215
 	TESTB      $0x02, n+32(FP)
-	JZ         single1069
+	JZ         single1216
 	VMOVUPD    X4, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1070
+	JZ         done1217
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
 	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done1070
+	JMP        done1217
 
-single1069:
+single1216:
 	VMOVSD X4, (DX)
-	JMP    done1070
+	JMP    done1217
 
-whole1068:
+whole1215:
 	VMOVUPD Y4, (DX)
 
-done1070:
+done1217:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1071
+	JZ         whole1218
 	TESTB      $0x02, n+32(FP)
-	JZ         single1072
+	JZ         single1219
 	VMOVUPD    X5, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1073
+	JZ         done1220
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
 	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done1073
+	JMP        done1220
 
-single1072:
+single1219:
 	VMOVSD X5, (DX)
-	JMP    done1073
+	JMP    done1220
 
-whole1071:
+whole1218:
 	VMOVUPD Y5, (DX)
 
-done1073:
+done1220:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1074
+	JZ         whole1221
 	TESTB      $0x02, n+32(FP)
-	JZ         single1075
+	JZ         single1222
 	VMOVUPD    X6, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1076
+	JZ         done1223
 	VPERM2F128 $0x01, Y6, Y6, Y6
 	VMOVSD     X6, 16(DX)
 	VPERM2F128 $0x01, Y6, Y6, Y6
-	JMP        done1076
+	JMP        done1223
 
-single1075:
+single1222:
 	VMOVSD X6, (DX)
-	JMP    done1076
+	JMP    done1223
 
-whole1074:
+whole1221:
 	VMOVUPD Y6, (DX)
 
-done1076:
+done1223:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1077
+	JZ         whole1224
 	TESTB      $0x02, n+32(FP)
-	JZ         single1078
+	JZ         single1225
 	VMOVUPD    X7, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1079
+	JZ         done1226
 	VPERM2F128 $0x01, Y7, Y7, Y7
 	VMOVSD     X7, 16(DX)
 	VPERM2F128 $0x01, Y7, Y7, Y7
-	JMP        done1079
+	JMP        done1226
 
-single1078:
+single1225:
 	VMOVSD X7, (DX)
-	JMP    done1079
+	JMP    done1226
 
-whole1077:
+whole1224:
 	VMOVUPD Y7, (DX)
 
-done1079:
+done1226:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1080
+	JZ         whole1227
 	TESTB      $0x02, n+32(FP)
-	JZ         single1081
+	JZ         single1228
 	VMOVUPD    X8, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1082
+	JZ         done1229
 	VPERM2F128 $0x01, Y8, Y8, Y8
 	VMOVSD     X8, 16(DX)
 	VPERM2F128 $0x01, Y8, Y8, Y8
-	JMP        done1082
+	JMP        done1229
 
-single1081:
+single1228:
 	VMOVSD X8, (DX)
-	JMP    done1082
+	JMP    done1229
 
-whole1080:
+whole1227:
 	VMOVUPD Y8, (DX)
 
-done1082:
+done1229:
 	ADDQ BX, DX
 	SUBQ $0x00000009, AX
-	JMP  loop1050
+	JMP  loop1197
 
-done1051:
-loop1083:
+done1198:
+loop1230:
 	CMPQ       AX, $0x00000008
-	JL         done1084
+	JL         done1231
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -23616,7 +26550,7 @@ loop1083:
 	VXORPD     Y6, Y6, Y6
 	VXORPD     Y7, Y7, Y7
 	CMPB       resume+112(FP), $0x00
-	JE         skip1085
+	JE         skip1232
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -23637,7 +26571,7 @@ loop1083:
 	VMASKMOVPD (BX), Y15, Y7
 	ADDQ       SI, BX
 
-skip1085:
+skip1232:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -23653,7 +26587,7 @@ skip1085:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1086:
+loop1233:
 	VMASKMOVPD   (R9), Y15, Y8
 	PREFETCHT0   (R13)
 	VBROADCASTSD (DI), Y9
@@ -23677,13 +26611,13 @@ loop1086:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1086
+	JNZ          loop1233
 	IMUL3Q       $0x00000008, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1087
+	JE           skip1234
 	VBROADCASTSD alpha+104(FP), Y9
 	VMULPD       Y9, Y0, Y0
 	VMULPD       Y9, Y1, Y1
@@ -23694,9 +26628,9 @@ loop1086:
 	VMULPD       Y9, Y6, Y6
 	VMULPD       Y9, Y7, Y7
 
-skip1087:
+skip1234:
 	CMPB       add+114(FP), $0x00
-	JE         skip1088
+	JE         skip1235
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -23725,184 +26659,184 @@ skip1087:
 	VADDPD     Y9, Y7, Y7
 	ADDQ       SI, BX
 
-skip1088:
+skip1235:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1089
+	JZ         whole1236
 	TESTB      $0x02, n+32(FP)
-	JZ         single1090
+	JZ         single1237
 	VMOVUPD    X0, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1091
+	JZ         done1238
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1091
+	JMP        done1238
 
-single1090:
+single1237:
 	VMOVSD X0, (DX)
-	JMP    done1091
+	JMP    done1238
 
-whole1089:
+whole1236:
 	VMOVUPD Y0, (DX)
 
-done1091:
+done1238:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1092
+	JZ         whole1239
 	TESTB      $0x02, n+32(FP)
-	JZ         single1093
+	JZ         single1240
 	VMOVUPD    X1, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1094
+	JZ         done1241
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1094
+	JMP        done1241
 
-single1093:
+single1240:
 	VMOVSD X1, (DX)
-	JMP    done1094
+	JMP    done1241
 
-whole1092:
+whole1239:
 	VMOVUPD Y1, (DX)
 
-done1094:
+done1241:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1095
+	JZ         whole1242
 	TESTB      $0x02, n+32(FP)
-	JZ         single1096
+	JZ         single1243
 	VMOVUPD    X2, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1097
+	JZ         done1244
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1097
+	JMP        done1244
 
-single1096:
+single1243:
 	VMOVSD X2, (DX)
-	JMP    done1097
+	JMP    done1244
 
-whole1095:
+whole1242:
 	VMOVUPD Y2, (DX)
 
-done1097:
+done1244:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1098
+	JZ         whole1245
 	TESTB      $0x02, n+32(FP)
-	JZ         single1099
+	JZ         single1246
 	VMOVUPD    X3, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1100
+	JZ         done1247
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1100
+	JMP        done1247
 
-single1099:
+single1246:
 	VMOVSD X3, (DX)
-	JMP    done1100
+	JMP    done1247
 
-whole1098:
+whole1245:
 	VMOVUPD Y3, (DX)
 
-done1100:
+done1247:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1101
+	JZ         whole1248
 	TESTB      $0x02, n+32(FP)
-	JZ         single1102
+	JZ         single1249
 	VMOVUPD    X4, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1103
+	JZ         done1250
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
 	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done1103
+	JMP        done1250
 
-single1102:
+single1249:
 	VMOVSD X4, (DX)
-	JMP    done1103
+	JMP    done1250
 
-whole1101:
+whole1248:
 	VMOVUPD Y4, (DX)
 
-done1103:
+done1250:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1104
+	JZ         whole1251
 	TESTB      $0x02, n+32(FP)
-	JZ         single1105
+	JZ         single1252
 	VMOVUPD    X5, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1106
+	JZ         done1253
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
 	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done1106
+	JMP        done1253
 
-single1105:
+single1252:
 	VMOVSD X5, (DX)
-	JMP    done1106
+	JMP    done1253
 
-whole1104:
+whole1251:
 	VMOVUPD Y5, (DX)
 
-done1106:
+done1253:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1107
+	JZ         whole1254
 	TESTB      $0x02, n+32(FP)
-	JZ         single1108
+	JZ         single1255
 	VMOVUPD    X6, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1109
+	JZ         done1256
 	VPERM2F128 $0x01, Y6, Y6, Y6
 	VMOVSD     X6, 16(DX)
 	VPERM2F128 $0x01, Y6, Y6, Y6
-	JMP        done1109
+	JMP        done1256
 
-single1108:
+single1255:
 	VMOVSD X6, (DX)
-	JMP    done1109
+	JMP    done1256
 
-whole1107:
+whole1254:
 	VMOVUPD Y6, (DX)
 
-done1109:
+done1256:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1110
+	JZ         whole1257
 	TESTB      $0x02, n+32(FP)
-	JZ         single1111
+	JZ         single1258
 	VMOVUPD    X7, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1112
+	JZ         done1259
 	VPERM2F128 $0x01, Y7, Y7, Y7
 	VMOVSD     X7, 16(DX)
 	VPERM2F128 $0x01, Y7, Y7, Y7
-	JMP        done1112
+	JMP        done1259
 
-single1111:
+single1258:
 	VMOVSD X7, (DX)
-	JMP    done1112
+	JMP    done1259
 
-whole1110:
+whole1257:
 	VMOVUPD Y7, (DX)
 
-done1112:
+done1259:
 	ADDQ BX, DX
 	SUBQ $0x00000008, AX
-	JMP  loop1083
+	JMP  loop1230
 
-done1084:
-loop1113:
+done1231:
+loop1260:
 	CMPQ       AX, $0x00000007
-	JL         done1114
+	JL         done1261
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -23911,7 +26845,7 @@ loop1113:
 	VXORPD     Y5, Y5, Y5
 	VXORPD     Y6, Y6, Y6
 	CMPB       resume+112(FP), $0x00
-	JE         skip1115
+	JE         skip1262
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -23930,7 +26864,7 @@ loop1113:
 	VMASKMOVPD (BX), Y15, Y6
 	ADDQ       SI, BX
 
-skip1115:
+skip1262:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -23946,7 +26880,7 @@ skip1115:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1116:
+loop1263:
 	VMASKMOVPD   (R9), Y15, Y7
 	PREFETCHT0   (R13)
 	VBROADCASTSD (DI), Y8
@@ -23968,13 +26902,13 @@ loop1116:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1116
+	JNZ          loop1263
 	IMUL3Q       $0x00000007, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1117
+	JE           skip1264
 	VBROADCASTSD alpha+104(FP), Y8
 	VMULPD       Y8, Y0, Y0
 	VMULPD       Y8, Y1, Y1
@@ -23984,9 +26918,9 @@ loop1116:
 	VMULPD       Y8, Y5, Y5
 	VMULPD       Y8, Y6, Y6
 
-skip1117:
+skip1264:
 	CMPB       add+114(FP), $0x00
-	JE         skip1118
+	JE         skip1265
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -24012,163 +26946,163 @@ skip1117:
 	VADDPD     Y8, Y6, Y6
 	ADDQ       SI, BX
 
-skip1118:
+skip1265:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1119
+	JZ         whole1266
 	TESTB      $0x02, n+32(FP)
-	JZ         single1120
+	JZ         single1267
 	VMOVUPD    X0, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1121
+	JZ         done1268
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1121
+	JMP        done1268
 
-single1120:
+single1267:
 	VMOVSD X0, (DX)
-	JMP    done1121
+	JMP    done1268
 
-whole1119:
+whole1266:
 	VMOVUPD Y0, (DX)
 
-done1121:
+done1268:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1122
+	JZ         whole1269
 	TESTB      $0x02, n+32(FP)
-	JZ         single1123
+	JZ         single1270
 	VMOVUPD    X1, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1124
+	JZ         done1271
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1124
+	JMP        done1271
 
-single1123:
+single1270:
 	VMOVSD X1, (DX)
-	JMP    done1124
+	JMP    done1271
 
-whole1122:
+whole1269:
 	VMOVUPD Y1, (DX)
 
-done1124:
+done1271:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1125
+	JZ         whole1272
 	TESTB      $0x02, n+32(FP)
-	JZ         single1126
+	JZ         single1273
 	VMOVUPD    X2, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1127
+	JZ         done1274
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1127
+	JMP        done1274
 
-single1126:
+single1273:
 	VMOVSD X2, (DX)
-	JMP    done1127
+	JMP    done1274
 
-whole1125:
+whole1272:
 	VMOVUPD Y2, (DX)
 
-done1127:
+done1274:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1128
+	JZ         whole1275
 	TESTB      $0x02, n+32(FP)
-	JZ         single1129
+	JZ         single1276
 	VMOVUPD    X3, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1130
+	JZ         done1277
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1130
+	JMP        done1277
 
-single1129:
+single1276:
 	VMOVSD X3, (DX)
-	JMP    done1130
+	JMP    done1277
 
-whole1128:
+whole1275:
 	VMOVUPD Y3, (DX)
 
-done1130:
+done1277:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1131
+	JZ         whole1278
 	TESTB      $0x02, n+32(FP)
-	JZ         single1132
+	JZ         single1279
 	VMOVUPD    X4, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1133
+	JZ         done1280
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
 	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done1133
+	JMP        done1280
 
-single1132:
+single1279:
 	VMOVSD X4, (DX)
-	JMP    done1133
+	JMP    done1280
 
-whole1131:
+whole1278:
 	VMOVUPD Y4, (DX)
 
-done1133:
+done1280:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1134
+	JZ         whole1281
 	TESTB      $0x02, n+32(FP)
-	JZ         single1135
+	JZ         single1282
 	VMOVUPD    X5, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1136
+	JZ         done1283
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
 	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done1136
+	JMP        done1283
 
-single1135:
+single1282:
 	VMOVSD X5, (DX)
-	JMP    done1136
+	JMP    done1283
 
-whole1134:
+whole1281:
 	VMOVUPD Y5, (DX)
 
-done1136:
+done1283:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1137
+	JZ         whole1284
 	TESTB      $0x02, n+32(FP)
-	JZ         single1138
+	JZ         single1285
 	VMOVUPD    X6, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1139
+	JZ         done1286
 	VPERM2F128 $0x01, Y6, Y6, Y6
 	VMOVSD     X6, 16(DX)
 	VPERM2F128 $0x01, Y6, Y6, Y6
-	JMP        done1139
+	JMP        done1286
 
-single1138:
+single1285:
 	VMOVSD X6, (DX)
-	JMP    done1139
+	JMP    done1286
 
-whole1137:
+whole1284:
 	VMOVUPD Y6, (DX)
 
-done1139:
+done1286:
 	ADDQ BX, DX
 	SUBQ $0x00000007, AX
-	JMP  loop1113
+	JMP  loop1260
 
-done1114:
-loop1140:
+done1261:
+loop1287:
 	CMPQ       AX, $0x00000006
-	JL         done1141
+	JL         done1288
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -24176,7 +27110,7 @@ loop1140:
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
 	CMPB       resume+112(FP), $0x00
-	JE         skip1142
+	JE         skip1289
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -24193,7 +27127,7 @@ loop1140:
 	VMASKMOVPD (BX), Y15, Y5
 	ADDQ       SI, BX
 
-skip1142:
+skip1289:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -24209,7 +27143,7 @@ skip1142:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1143:
+loop1290:
 	VMASKMOVPD   (R9), Y15, Y6
 	PREFETCHT0   (R13)
 	VBROADCASTSD (DI), Y7
@@ -24229,13 +27163,13 @@ loop1143:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1143
+	JNZ          loop1290
 	IMUL3Q       $0x00000006, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1144
+	JE           skip1291
 	VBROADCASTSD alpha+104(FP), Y7
 	VMULPD       Y7, Y0, Y0
 	VMULPD       Y7, Y1, Y1
@@ -24244,9 +27178,9 @@ loop1143:
 	VMULPD       Y7, Y4, Y4
 	VMULPD       Y7, Y5, Y5
 
-skip1144:
+skip1291:
 	CMPB       add+114(FP), $0x00
-	JE         skip1145
+	JE         skip1292
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -24269,149 +27203,149 @@ skip1144:
 	VADDPD     Y7, Y5, Y5
 	ADDQ       SI, BX
 
-skip1145:
+skip1292:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1146
+	JZ         whole1293
 	TESTB      $0x02, n+32(FP)
-	JZ         single1147
+	JZ         single1294
 	VMOVUPD    X0, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1148
+	JZ         done1295
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1148
+	JMP        done1295
 
-single1147:
+single1294:
 	VMOVSD X0, (DX)
-	JMP    done1148
+	JMP    done1295
 
-whole1146:
+whole1293:
 	VMOVUPD Y0, (DX)
 
-done1148:
+done1295:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1149
+	JZ         whole1296
 	TESTB      $0x02, n+32(FP)
-	JZ         single1150
+	JZ         single1297
 	VMOVUPD    X1, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1151
+	JZ         done1298
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1151
+	JMP        done1298
 
-single1150:
+single1297:
 	VMOVSD X1, (DX)
-	JMP    done1151
+	JMP    done1298
 
-whole1149:
+whole1296:
 	VMOVUPD Y1, (DX)
 
-done1151:
+done1298:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1152
+	JZ         whole1299
 	TESTB      $0x02, n+32(FP)
-	JZ         single1153
+	JZ         single1300
 	VMOVUPD    X2, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1154
+	JZ         done1301
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1154
+	JMP        done1301
 
-single1153:
+single1300:
 	VMOVSD X2, (DX)
-	JMP    done1154
+	JMP    done1301
 
-whole1152:
+whole1299:
 	VMOVUPD Y2, (DX)
 
-done1154:
+done1301:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1155
+	JZ         whole1302
 	TESTB      $0x02, n+32(FP)
-	JZ         single1156
+	JZ         single1303
 	VMOVUPD    X3, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1157
+	JZ         done1304
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1157
+	JMP        done1304
 
-single1156:
+single1303:
 	VMOVSD X3, (DX)
-	JMP    done1157
+	JMP    done1304
 
-whole1155:
+whole1302:
 	VMOVUPD Y3, (DX)
 
-done1157:
+done1304:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1158
+	JZ         whole1305
 	TESTB      $0x02, n+32(FP)
-	JZ         single1159
+	JZ         single1306
 	VMOVUPD    X4, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1160
+	JZ         done1307
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
 	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done1160
+	JMP        done1307
 
-single1159:
+single1306:
 	VMOVSD X4, (DX)
-	JMP    done1160
+	JMP    done1307
 
-whole1158:
+whole1305:
 	VMOVUPD Y4, (DX)
 
-done1160:
+done1307:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1161
+	JZ         whole1308
 	TESTB      $0x02, n+32(FP)
-	JZ         single1162
+	JZ         single1309
 	VMOVUPD    X5, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1163
+	JZ         done1310
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
 	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done1163
+	JMP        done1310
 
-single1162:
+single1309:
 	VMOVSD X5, (DX)
-	JMP    done1163
+	JMP    done1310
 
-whole1161:
+whole1308:
 	VMOVUPD Y5, (DX)
 
-done1163:
+done1310:
 	ADDQ BX, DX
 	SUBQ $0x00000006, AX
-	JMP  loop1140
+	JMP  loop1287
 
-done1141:
-loop1164:
+done1288:
+loop1311:
 	CMPQ       AX, $0x00000005
-	JL         done1165
+	JL         done1312
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	VXORPD     Y4, Y4, Y4
 	CMPB       resume+112(FP), $0x00
-	JE         skip1166
+	JE         skip1313
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -24426,7 +27360,7 @@ loop1164:
 	VMASKMOVPD (BX), Y15, Y4
 	ADDQ       SI, BX
 
-skip1166:
+skip1313:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -24442,7 +27376,7 @@ skip1166:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1167:
+loop1314:
 	VMASKMOVPD   (R9), Y15, Y5
 	PREFETCHT0   (R13)
 	VBROADCASTSD (DI), Y6
@@ -24460,13 +27394,13 @@ loop1167:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1167
+	JNZ          loop1314
 	IMUL3Q       $0x00000005, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1168
+	JE           skip1315
 	VBROADCASTSD alpha+104(FP), Y6
 	VMULPD       Y6, Y0, Y0
 	VMULPD       Y6, Y1, Y1
@@ -24474,9 +27408,9 @@ loop1167:
 	VMULPD       Y6, Y3, Y3
 	VMULPD       Y6, Y4, Y4
 
-skip1168:
+skip1315:
 	CMPB       add+114(FP), $0x00
-	JE         skip1169
+	JE         skip1316
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -24496,127 +27430,127 @@ skip1168:
 	VADDPD     Y6, Y4, Y4
 	ADDQ       SI, BX
 
-skip1169:
+skip1316:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1170
+	JZ         whole1317
 	TESTB      $0x02, n+32(FP)
-	JZ         single1171
+	JZ         single1318
 	VMOVUPD    X0, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1172
+	JZ         done1319
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1172
+	JMP        done1319
 
-single1171:
+single1318:
 	VMOVSD X0, (DX)
-	JMP    done1172
+	JMP    done1319
 
-whole1170:
+whole1317:
 	VMOVUPD Y0, (DX)
 
-done1172:
+done1319:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1173
+	JZ         whole1320
 	TESTB      $0x02, n+32(FP)
-	JZ         single1174
+	JZ         single1321
 	VMOVUPD    X1, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1175
+	JZ         done1322
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1175
+	JMP        done1322
 
-single1174:
+single1321:
 	VMOVSD X1, (DX)
-	JMP    done1175
+	JMP    done1322
 
-whole1173:
+whole1320:
 	VMOVUPD Y1, (DX)
 
-done1175:
+done1322:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1176
+	JZ         whole1323
 	TESTB      $0x02, n+32(FP)
-	JZ         single1177
+	JZ         single1324
 	VMOVUPD    X2, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1178
+	JZ         done1325
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1178
+	JMP        done1325
 
-single1177:
+single1324:
 	VMOVSD X2, (DX)
-	JMP    done1178
+	JMP    done1325
 
-whole1176:
+whole1323:
 	VMOVUPD Y2, (DX)
 
-done1178:
+done1325:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1179
+	JZ         whole1326
 	TESTB      $0x02, n+32(FP)
-	JZ         single1180
+	JZ         single1327
 	VMOVUPD    X3, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1181
+	JZ         done1328
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1181
+	JMP        done1328
 
-single1180:
+single1327:
 	VMOVSD X3, (DX)
-	JMP    done1181
+	JMP    done1328
 
-whole1179:
+whole1326:
 	VMOVUPD Y3, (DX)
 
-done1181:
+done1328:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1182
+	JZ         whole1329
 	TESTB      $0x02, n+32(FP)
-	JZ         single1183
+	JZ         single1330
 	VMOVUPD    X4, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1184
+	JZ         done1331
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
 	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done1184
+	JMP        done1331
 
-single1183:
+single1330:
 	VMOVSD X4, (DX)
-	JMP    done1184
+	JMP    done1331
 
-whole1182:
+whole1329:
 	VMOVUPD Y4, (DX)
 
-done1184:
+done1331:
 	ADDQ BX, DX
 	SUBQ $0x00000005, AX
-	JMP  loop1164
+	JMP  loop1311
 
-done1165:
-loop1185:
+done1312:
+loop1332:
 	CMPQ       AX, $0x00000004
-	JL         done1186
+	JL         done1333
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	CMPB       resume+112(FP), $0x00
-	JE         skip1187
+	JE         skip1334
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -24629,7 +27563,7 @@ loop1185:
 	VMASKMOVPD (BX), Y15, Y3
 	ADDQ       SI, BX
 
-skip1187:
+skip1334:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -24644,7 +27578,7 @@ skip1187:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1188:
+loop1335:
 	VMASKMOVPD   (R8), Y15, Y4
 	PREFETCHT0   (R12)
 	VBROADCASTSD (DI), Y5
@@ -24659,22 +27593,22 @@ loop1188:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1188
+	JNZ          loop1335
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1189
+	JE           skip1336
 	VBROADCASTSD alpha+104(FP), Y5
 	VMULPD       Y5, Y0, Y0
 	VMULPD       Y5, Y1, Y1
 	VMULPD       Y5, Y2, Y2
 	VMULPD       Y5, Y3, Y3
 
-skip1189:
+skip1336:
 	CMPB       add+114(FP), $0x00
-	JE         skip1190
+	JE         skip1337
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -24691,105 +27625,105 @@ skip1189:
 	VADDPD     Y5, Y3, Y3
 	ADDQ       SI, BX
 
-skip1190:
+skip1337:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1191
+	JZ         whole1338
 	TESTB      $0x02, n+32(FP)
-	JZ         single1192
+	JZ         single1339
 	VMOVUPD    X0, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1193
+	JZ         done1340
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1193
+	JMP        done1340
 
-single1192:
+single1339:
 	VMOVSD X0, (DX)
-	JMP    done1193
+	JMP    done1340
 
-whole1191:
+whole1338:
 	VMOVUPD Y0, (DX)
 
-done1193:
+done1340:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1194
+	JZ         whole1341
 	TESTB      $0x02, n+32(FP)
-	JZ         single1195
+	JZ         single1342
 	VMOVUPD    X1, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1196
+	JZ         done1343
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1196
+	JMP        done1343
 
-single1195:
+single1342:
 	VMOVSD X1, (DX)
-	JMP    done1196
+	JMP    done1343
 
-whole1194:
+whole1341:
 	VMOVUPD Y1, (DX)
 
-done1196:
+done1343:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1197
+	JZ         whole1344
 	TESTB      $0x02, n+32(FP)
-	JZ         single1198
+	JZ         single1345
 	VMOVUPD    X2, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1199
+	JZ         done1346
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1199
+	JMP        done1346
 
-single1198:
+single1345:
 	VMOVSD X2, (DX)
-	JMP    done1199
+	JMP    done1346
 
-whole1197:
+whole1344:
 	VMOVUPD Y2, (DX)
 
-done1199:
+done1346:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1200
+	JZ         whole1347
 	TESTB      $0x02, n+32(FP)
-	JZ         single1201
+	JZ         single1348
 	VMOVUPD    X3, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1202
+	JZ         done1349
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1202
+	JMP        done1349
 
-single1201:
+single1348:
 	VMOVSD X3, (DX)
-	JMP    done1202
+	JMP    done1349
 
-whole1200:
+whole1347:
 	VMOVUPD Y3, (DX)
 
-done1202:
+done1349:
 	ADDQ BX, DX
 	SUBQ $0x00000004, AX
-	JMP  loop1185
+	JMP  loop1332
 
-done1186:
-loop1203:
+done1333:
+loop1350:
 	CMPQ       AX, $0x00000003
-	JL         done1204
+	JL         done1351
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	CMPB       resume+112(FP), $0x00
-	JE         skip1205
+	JE         skip1352
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -24800,7 +27734,7 @@ loop1203:
 	VMASKMOVPD (BX), Y15, Y2
 	ADDQ       SI, BX
 
-skip1205:
+skip1352:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -24815,7 +27749,7 @@ skip1205:
 	ADDQ CX, R11
 	MOVQ k+40(FP), R12
 
-loop1206:
+loop1353:
 	VMASKMOVPD   (DI), Y15, Y3
 	PREFETCHT0   (R11)
 	VBROADCASTSD (SI), Y4
@@ -24828,21 +27762,21 @@ loop1206:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop1206
+	JNZ          loop1353
 	IMUL3Q       $0x00000003, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1207
+	JE           skip1354
 	VBROADCASTSD alpha+104(FP), Y4
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 	VMULPD       Y4, Y2, Y2
 
-skip1207:
+skip1354:
 	CMPB       add+114(FP), $0x00
-	JE         skip1208
+	JE         skip1355
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -24856,83 +27790,83 @@ skip1207:
 	VADDPD     Y4, Y2, Y2
 	ADDQ       SI, BX
 
-skip1208:
+skip1355:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1209
+	JZ         whole1356
 	TESTB      $0x02, n+32(FP)
-	JZ         single1210
+	JZ         single1357
 	VMOVUPD    X0, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1211
+	JZ         done1358
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1211
+	JMP        done1358
 
-single1210:
+single1357:
 	VMOVSD X0, (DX)
-	JMP    done1211
+	JMP    done1358
 
-whole1209:
+whole1356:
 	VMOVUPD Y0, (DX)
 
-done1211:
+done1358:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1212
+	JZ         whole1359
 	TESTB      $0x02, n+32(FP)
-	JZ         single1213
+	JZ         single1360
 	VMOVUPD    X1, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1214
+	JZ         done1361
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1214
+	JMP        done1361
 
-single1213:
+single1360:
 	VMOVSD X1, (DX)
-	JMP    done1214
+	JMP    done1361
 
-whole1212:
+whole1359:
 	VMOVUPD Y1, (DX)
 
-done1214:
+done1361:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1215
+	JZ         whole1362
 	TESTB      $0x02, n+32(FP)
-	JZ         single1216
+	JZ         single1363
 	VMOVUPD    X2, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1217
+	JZ         done1364
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1217
+	JMP        done1364
 
-single1216:
+single1363:
 	VMOVSD X2, (DX)
-	JMP    done1217
+	JMP    done1364
 
-whole1215:
+whole1362:
 	VMOVUPD Y2, (DX)
 
-done1217:
+done1364:
 	ADDQ BX, DX
 	SUBQ $0x00000003, AX
-	JMP  loop1203
+	JMP  loop1350
 
-done1204:
-loop1218:
+done1351:
+loop1365:
 	CMPQ       AX, $0x00000002
-	JL         done1219
+	JL         done1366
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	CMPB       resume+112(FP), $0x00
-	JE         skip1220
+	JE         skip1367
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -24941,7 +27875,7 @@ loop1218:
 	VMASKMOVPD (BX), Y15, Y1
 	ADDQ       SI, BX
 
-skip1220:
+skip1367:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -24956,7 +27890,7 @@ skip1220:
 	ADDQ CX, R11
 	MOVQ k+40(FP), R12
 
-loop1221:
+loop1368:
 	VMASKMOVPD   (DI), Y15, Y2
 	PREFETCHT0   (R11)
 	VBROADCASTSD (SI), Y3
@@ -24967,20 +27901,20 @@ loop1221:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop1221
+	JNZ          loop1368
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1222
+	JE           skip1369
 	VBROADCASTSD alpha+104(FP), Y3
 	VMULPD       Y3, Y0, Y0
 	VMULPD       Y3, Y1, Y1
 
-skip1222:
+skip1369:
 	CMPB       add+114(FP), $0x00
-	JE         skip1223
+	JE         skip1370
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -24991,68 +27925,68 @@ skip1222:
 	VADDPD     Y3, Y1, Y1
 	ADDQ       SI, BX
 
-skip1223:
+skip1370:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1224
+	JZ         whole1371
 	TESTB      $0x02, n+32(FP)
-	JZ         single1225
+	JZ         single1372
 	VMOVUPD    X0, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1226
+	JZ         done1373
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1226
+	JMP        done1373
 
-single1225:
+single1372:
 	VMOVSD X0, (DX)
-	JMP    done1226
+	JMP    done1373
 
-whole1224:
+whole1371:
 	VMOVUPD Y0, (DX)
 
-done1226:
+done1373:
 	ADDQ       BX, DX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1227
+	JZ         whole1374
 	TESTB      $0x02, n+32(FP)
-	JZ         single1228
+	JZ         single1375
 	VMOVUPD    X1, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1229
+	JZ         done1376
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1229
+	JMP        done1376
 
-single1228:
+single1375:
 	VMOVSD X1, (DX)
-	JMP    done1229
+	JMP    done1376
 
-whole1227:
+whole1374:
 	VMOVUPD Y1, (DX)
 
-done1229:
+done1376:
 	ADDQ BX, DX
 	SUBQ $0x00000002, AX
-	JMP  loop1218
+	JMP  loop1365
 
-done1219:
-loop1230:
+done1366:
+loop1377:
 	CMPQ       AX, $0x00000001
-	JL         done1231
+	JL         done1378
 	VXORPD     Y0, Y0, Y0
 	CMPB       resume+112(FP), $0x00
-	JE         skip1232
+	JE         skip1379
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
 	VMASKMOVPD (BX), Y15, Y0
 	ADDQ       SI, BX
 
-skip1232:
+skip1379:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -25067,7 +28001,7 @@ skip1232:
 	ADDQ CX, R11
 	MOVQ k+40(FP), R12
 
-loop1233:
+loop1380:
 	VMASKMOVPD   (DI), Y15, Y1
 	PREFETCHT0   (R11)
 	VBROADCASTSD (SI), Y2
@@ -25076,19 +28010,19 @@ loop1233:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop1233
+	JNZ          loop1380
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1234
+	JE           skip1381
 	VBROADCASTSD alpha+104(FP), Y2
 	VMULPD       Y2, Y0, Y0
 
-skip1234:
+skip1381:
 	CMPB       add+114(FP), $0x00
-	JE         skip1235
+	JE         skip1382
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -25096,47 +28030,47 @@ skip1234:
 	VADDPD     Y2, Y0, Y0
 	ADDQ       SI, BX
 
-skip1235:
+skip1382:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1236
+	JZ         whole1383
 	TESTB      $0x02, n+32(FP)
-	JZ         single1237
+	JZ         single1384
 	VMOVUPD    X0, (DX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1238
+	JZ         done1385
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1238
+	JMP        done1385
 
-single1237:
+single1384:
 	VMOVSD X0, (DX)
-	JMP    done1238
+	JMP    done1385
 
-whole1236:
+whole1383:
 	VMOVUPD Y0, (DX)
 
-done1238:
+done1385:
 	ADDQ BX, DX
 	SUBQ $0x00000001, AX
-	JMP  loop1230
+	JMP  loop1377
 
-done1231:
+done1378:
 	VZEROUPPER
 	RET
 
-wider932:
+wider1079:
 	CMPQ AX, $0x00000008
-	JG   wider1239
+	JG   wider1386
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop1240:
+loop1387:
 	CMPQ    AX, $0x00000006
-	JL      done1241
+	JL      done1388
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000040, BX
@@ -25153,7 +28087,7 @@ loop1240:
 	VXORPD  Y10, Y10, Y10
 	VXORPD  Y11, Y11, Y11
 	CMPB    resume+112(FP), $0x00
-	JE      skip1242
+	JE      skip1389
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -25176,7 +28110,7 @@ loop1240:
 	VMOVUPD 32(SI)(BX*1), Y11
 	ADDQ    DI, SI
 
-skip1242:
+skip1389:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -25192,7 +28126,7 @@ skip1242:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1243:
+loop1390:
 	VMOVUPD      (R10), Y12
 	VMOVUPD      32(R10)(BX*1), Y13
 	PREFETCHT0   (R14)
@@ -25219,13 +28153,13 @@ loop1243:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1243
+	JNZ          loop1390
 	IMUL3Q       $0x00000006, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1244
+	JE           skip1391
 	VBROADCASTSD alpha+104(FP), Y14
 	VMULPD       Y14, Y0, Y0
 	VMULPD       Y14, Y1, Y1
@@ -25240,9 +28174,9 @@ loop1243:
 	VMULPD       Y14, Y10, Y10
 	VMULPD       Y14, Y11, Y11
 
-skip1244:
+skip1391:
 	CMPB   add+114(FP), $0x00
-	JE     skip1245
+	JE     skip1392
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -25265,7 +28199,7 @@ skip1244:
 	VADDPD 32(SI)(BX*1), Y11, Y11
 	ADDQ   DI, SI
 
-skip1245:
+skip1392:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -25287,12 +28221,12 @@ skip1245:
 	VMOVUPD Y11, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000006, AX
-	JMP     loop1240
+	JMP     loop1387
 
-done1241:
-loop1246:
+done1388:
+loop1393:
 	CMPQ    AX, $0x00000005
-	JL      done1247
+	JL      done1394
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000040, BX
@@ -25307,7 +28241,7 @@ loop1246:
 	VXORPD  Y8, Y8, Y8
 	VXORPD  Y9, Y9, Y9
 	CMPB    resume+112(FP), $0x00
-	JE      skip1248
+	JE      skip1395
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -25327,7 +28261,7 @@ loop1246:
 	VMOVUPD 32(SI)(BX*1), Y9
 	ADDQ    DI, SI
 
-skip1248:
+skip1395:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -25343,7 +28277,7 @@ skip1248:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1249:
+loop1396:
 	VMOVUPD      (R10), Y10
 	VMOVUPD      32(R10)(BX*1), Y11
 	PREFETCHT0   (R14)
@@ -25367,13 +28301,13 @@ loop1249:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1249
+	JNZ          loop1396
 	IMUL3Q       $0x00000005, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1250
+	JE           skip1397
 	VBROADCASTSD alpha+104(FP), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -25386,9 +28320,9 @@ loop1249:
 	VMULPD       Y12, Y8, Y8
 	VMULPD       Y12, Y9, Y9
 
-skip1250:
+skip1397:
 	CMPB   add+114(FP), $0x00
-	JE     skip1251
+	JE     skip1398
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -25408,7 +28342,7 @@ skip1250:
 	VADDPD 32(SI)(BX*1), Y9, Y9
 	ADDQ   DI, SI
 
-skip1251:
+skip1398:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -25427,12 +28361,12 @@ skip1251:
 	VMOVUPD Y9, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000005, AX
-	JMP     loop1246
+	JMP     loop1393
 
-done1247:
-loop1252:
+done1394:
+loop1399:
 	CMPQ    AX, $0x00000004
-	JL      done1253
+	JL      done1400
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000040, BX
@@ -25445,7 +28379,7 @@ loop1252:
 	VXORPD  Y6, Y6, Y6
 	VXORPD  Y7, Y7, Y7
 	CMPB    resume+112(FP), $0x00
-	JE      skip1254
+	JE      skip1401
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -25462,7 +28396,7 @@ loop1252:
 	VMOVUPD 32(SI)(BX*1), Y7
 	ADDQ    DI, SI
 
-skip1254:
+skip1401:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -25477,7 +28411,7 @@ skip1254:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1255:
+loop1402:
 	VMOVUPD      (R9), Y8
 	VMOVUPD      32(R9)(BX*1), Y9
 	PREFETCHT0   (R13)
@@ -25497,13 +28431,13 @@ loop1255:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1255
+	JNZ          loop1402
 	IMUL3Q       $0x00000004, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1256
+	JE           skip1403
 	VBROADCASTSD alpha+104(FP), Y10
 	VMULPD       Y10, Y0, Y0
 	VMULPD       Y10, Y1, Y1
@@ -25514,9 +28448,9 @@ loop1255:
 	VMULPD       Y10, Y6, Y6
 	VMULPD       Y10, Y7, Y7
 
-skip1256:
+skip1403:
 	CMPB   add+114(FP), $0x00
-	JE     skip1257
+	JE     skip1404
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -25533,7 +28467,7 @@ skip1256:
 	VADDPD 32(SI)(BX*1), Y7, Y7
 	ADDQ   DI, SI
 
-skip1257:
+skip1404:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -25549,12 +28483,12 @@ skip1257:
 	VMOVUPD Y7, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop1252
+	JMP     loop1399
 
-done1253:
-loop1258:
+done1400:
+loop1405:
 	CMPQ    AX, $0x00000003
-	JL      done1259
+	JL      done1406
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000040, BX
@@ -25565,7 +28499,7 @@ loop1258:
 	VXORPD  Y4, Y4, Y4
 	VXORPD  Y5, Y5, Y5
 	CMPB    resume+112(FP), $0x00
-	JE      skip1260
+	JE      skip1407
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -25579,7 +28513,7 @@ loop1258:
 	VMOVUPD 32(SI)(BX*1), Y5
 	ADDQ    DI, SI
 
-skip1260:
+skip1407:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -25594,7 +28528,7 @@ skip1260:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1261:
+loop1408:
 	VMOVUPD      (R8), Y6
 	VMOVUPD      32(R8)(BX*1), Y7
 	PREFETCHT0   (R12)
@@ -25611,13 +28545,13 @@ loop1261:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1261
+	JNZ          loop1408
 	IMUL3Q       $0x00000003, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1262
+	JE           skip1409
 	VBROADCASTSD alpha+104(FP), Y8
 	VMULPD       Y8, Y0, Y0
 	VMULPD       Y8, Y1, Y1
@@ -25626,9 +28560,9 @@ loop1261:
 	VMULPD       Y8, Y4, Y4
 	VMULPD       Y8, Y5, Y5
 
-skip1262:
+skip1409:
 	CMPB   add+114(FP), $0x00
-	JE     skip1263
+	JE     skip1410
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -25642,7 +28576,7 @@ skip1262:
 	VADDPD 32(SI)(BX*1), Y5, Y5
 	ADDQ   DI, SI
 
-skip1263:
+skip1410:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -25655,12 +28589,12 @@ skip1263:
 	VMOVUPD Y5, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000003, AX
-	JMP     loop1258
+	JMP     loop1405
 
-done1259:
-loop1264:
+done1406:
+loop1411:
 	CMPQ    AX, $0x00000002
-	JL      done1265
+	JL      done1412
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000040, BX
@@ -25669,7 +28603,7 @@ loop1264:
 	VXORPD  Y2, Y2, Y2
 	VXORPD  Y3, Y3, Y3
 	CMPB    resume+112(FP), $0x00
-	JE      skip1266
+	JE      skip1413
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -25680,7 +28614,7 @@ loop1264:
 	VMOVUPD 32(SI)(BX*1), Y3
 	ADDQ    DI, SI
 
-skip1266:
+skip1413:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -25695,7 +28629,7 @@ skip1266:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1267:
+loop1414:
 	VMOVUPD      (R8), Y4
 	VMOVUPD      32(R8)(BX*1), Y5
 	PREFETCHT0   (R12)
@@ -25709,22 +28643,22 @@ loop1267:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1267
+	JNZ          loop1414
 	IMUL3Q       $0x00000002, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1268
+	JE           skip1415
 	VBROADCASTSD alpha+104(FP), Y6
 	VMULPD       Y6, Y0, Y0
 	VMULPD       Y6, Y1, Y1
 	VMULPD       Y6, Y2, Y2
 	VMULPD       Y6, Y3, Y3
 
-skip1268:
+skip1415:
 	CMPB   add+114(FP), $0x00
-	JE     skip1269
+	JE     skip1416
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -25735,7 +28669,7 @@ skip1268:
 	VADDPD 32(SI)(BX*1), Y3, Y3
 	ADDQ   DI, SI
 
-skip1269:
+skip1416:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -25745,19 +28679,19 @@ skip1269:
 	VMOVUPD Y3, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop1264
+	JMP     loop1411
 
-done1265:
-loop1270:
+done1412:
+loop1417:
 	CMPQ    AX, $0x00000001
-	JL      done1271
+	JL      done1418
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000040, BX
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	CMPB    resume+112(FP), $0x00
-	JE      skip1272
+	JE      skip1419
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -25765,7 +28699,7 @@ loop1270:
 	VMOVUPD 32(SI)(BX*1), Y1
 	ADDQ    DI, SI
 
-skip1272:
+skip1419:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -25780,7 +28714,7 @@ skip1272:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1273:
+loop1420:
 	VMOVUPD      (R8), Y2
 	VMOVUPD      32(R8)(BX*1), Y3
 	PREFETCHT0   (R12)
@@ -25791,20 +28725,20 @@ loop1273:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1273
+	JNZ          loop1420
 	IMUL3Q       $0x00000001, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1274
+	JE           skip1421
 	VBROADCASTSD alpha+104(FP), Y4
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 
-skip1274:
+skip1421:
 	CMPB   add+114(FP), $0x00
-	JE     skip1275
+	JE     skip1422
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -25812,27 +28746,27 @@ skip1274:
 	VADDPD 32(SI)(BX*1), Y1, Y1
 	ADDQ   DI, SI
 
-skip1275:
+skip1422:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
 	VMOVUPD Y1, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop1270
+	JMP     loop1417
 
-done1271:
+done1418:
 	VZEROUPPER
 	RET
 
-wider1239:
+wider1386:
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop1277:
+loop1424:
 	CMPQ    AX, $0x00000004
-	JL      done1278
+	JL      done1425
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000060, BX
@@ -25849,7 +28783,7 @@ loop1277:
 	VXORPD  Y10, Y10, Y10
 	VXORPD  Y11, Y11, Y11
 	CMPB    resume+112(FP), $0x00
-	JE      skip1279
+	JE      skip1426
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -25870,7 +28804,7 @@ loop1277:
 	VMOVUPD 64(SI)(BX*1), Y11
 	ADDQ    DI, SI
 
-skip1279:
+skip1426:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -25885,7 +28819,7 @@ skip1279:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1280:
+loop1427:
 	VMOVUPD      (R9), Y12
 	VMOVUPD      32(R9), Y13
 	VMOVUPD      64(R9)(BX*1), Y14
@@ -25910,13 +28844,13 @@ loop1280:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1280
+	JNZ          loop1427
 	IMUL3Q       $0x00000004, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1281
+	JE           skip1428
 	VBROADCASTSD alpha+104(FP), Y15
 	VMULPD       Y15, Y0, Y0
 	VMULPD       Y15, Y1, Y1
@@ -25931,9 +28865,9 @@ loop1280:
 	VMULPD       Y15, Y10, Y10
 	VMULPD       Y15, Y11, Y11
 
-skip1281:
+skip1428:
 	CMPB   add+114(FP), $0x00
-	JE     skip1282
+	JE     skip1429
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -25954,7 +28888,7 @@ skip1281:
 	VADDPD 64(SI)(BX*1), Y11, Y11
 	ADDQ   DI, SI
 
-skip1282:
+skip1429:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -25974,12 +28908,12 @@ skip1282:
 	VMOVUPD Y11, 64(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop1277
+	JMP     loop1424
 
-done1278:
-loop1283:
+done1425:
+loop1430:
 	CMPQ    AX, $0x00000003
-	JL      done1284
+	JL      done1431
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000060, BX
@@ -25993,7 +28927,7 @@ loop1283:
 	VXORPD  Y7, Y7, Y7
 	VXORPD  Y8, Y8, Y8
 	CMPB    resume+112(FP), $0x00
-	JE      skip1285
+	JE      skip1432
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -26010,7 +28944,7 @@ loop1283:
 	VMOVUPD 64(SI)(BX*1), Y8
 	ADDQ    DI, SI
 
-skip1285:
+skip1432:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -26025,7 +28959,7 @@ skip1285:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1286:
+loop1433:
 	VMOVUPD      (R8), Y9
 	VMOVUPD      32(R8), Y10
 	VMOVUPD      64(R8)(BX*1), Y11
@@ -26046,13 +28980,13 @@ loop1286:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1286
+	JNZ          loop1433
 	IMUL3Q       $0x00000003, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1287
+	JE           skip1434
 	VBROADCASTSD alpha+104(FP), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -26064,9 +28998,9 @@ loop1286:
 	VMULPD       Y12, Y7, Y7
 	VMULPD       Y12, Y8, Y8
 
-skip1287:
+skip1434:
 	CMPB   add+114(FP), $0x00
-	JE     skip1288
+	JE     skip1435
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -26083,7 +29017,7 @@ skip1287:
 	VADDPD 64(SI)(BX*1), Y8, Y8
 	ADDQ   DI, SI
 
-skip1288:
+skip1435:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -26099,12 +29033,12 @@ skip1288:
 	VMOVUPD Y8, 64(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000003, AX
-	JMP     loop1283
+	JMP     loop1430
 
-done1284:
-loop1289:
+done1431:
+loop1436:
 	CMPQ    AX, $0x00000002
-	JL      done1290
+	JL      done1437
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000060, BX
@@ -26115,7 +29049,7 @@ loop1289:
 	VXORPD  Y4, Y4, Y4
 	VXORPD  Y5, Y5, Y5
 	CMPB    resume+112(FP), $0x00
-	JE      skip1291
+	JE      skip1438
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -26128,7 +29062,7 @@ loop1289:
 	VMOVUPD 64(SI)(BX*1), Y5
 	ADDQ    DI, SI
 
-skip1291:
+skip1438:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -26143,7 +29077,7 @@ skip1291:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1292:
+loop1439:
 	VMOVUPD      (R8), Y6
 	VMOVUPD      32(R8), Y7
 	VMOVUPD      64(R8)(BX*1), Y8
@@ -26160,13 +29094,13 @@ loop1292:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1292
+	JNZ          loop1439
 	IMUL3Q       $0x00000002, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1293
+	JE           skip1440
 	VBROADCASTSD alpha+104(FP), Y9
 	VMULPD       Y9, Y0, Y0
 	VMULPD       Y9, Y1, Y1
@@ -26175,9 +29109,9 @@ loop1292:
 	VMULPD       Y9, Y4, Y4
 	VMULPD       Y9, Y5, Y5
 
-skip1293:
+skip1440:
 	CMPB   add+114(FP), $0x00
-	JE     skip1294
+	JE     skip1441
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -26190,7 +29124,7 @@ skip1293:
 	VADDPD 64(SI)(BX*1), Y5, Y5
 	ADDQ   DI, SI
 
-skip1294:
+skip1441:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -26202,12 +29136,12 @@ skip1294:
 	VMOVUPD Y5, 64(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop1289
+	JMP     loop1436
 
-done1290:
-loop1295:
+done1437:
+loop1442:
 	CMPQ    AX, $0x00000001
-	JL      done1296
+	JL      done1443
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000060, BX
@@ -26215,7 +29149,7 @@ loop1295:
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
 	CMPB    resume+112(FP), $0x00
-	JE      skip1297
+	JE      skip1444
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -26224,7 +29158,7 @@ loop1295:
 	VMOVUPD 64(SI)(BX*1), Y2
 	ADDQ    DI, SI
 
-skip1297:
+skip1444:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -26239,7 +29173,7 @@ skip1297:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1298:
+loop1445:
 	VMOVUPD      (R8), Y3
 	VMOVUPD      32(R8), Y4
 	VMOVUPD      64(R8)(BX*1), Y5
@@ -26252,21 +29186,21 @@ loop1298:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1298
+	JNZ          loop1445
 	IMUL3Q       $0x00000001, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1299
+	JE           skip1446
 	VBROADCASTSD alpha+104(FP), Y6
 	VMULPD       Y6, Y0, Y0
 	VMULPD       Y6, Y1, Y1
 	VMULPD       Y6, Y2, Y2
 
-skip1299:
+skip1446:
 	CMPB   add+114(FP), $0x00
-	JE     skip1300
+	JE     skip1447
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -26275,7 +29209,7 @@ skip1299:
 	VADDPD 64(SI)(BX*1), Y2, Y2
 	ADDQ   DI, SI
 
-skip1300:
+skip1447:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -26283,9 +29217,9 @@ skip1300:
 	VMOVUPD Y2, 64(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop1295
+	JMP     loop1442
 
-done1296:
+done1443:
 	VZEROUPPER
 	RET
 
@@ -26300,14 +29234,14 @@ TEXT ·product32AVX2(SB), NOSPLIT, $0-111
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*4), Y15
 	CMPQ    AX, $0x00000008
-	JG      wider1301
+	JG      wider1448
 	MOVQ    m+24(FP), AX
 	MOVQ    a+8(FP), CX
 	MOVQ    c+0(FP), DX
 
-loop1302:
+loop1449:
 	CMPQ       AX, $0x0000000c
-	JL         done1303
+	JL         done1450
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -26321,7 +29255,7 @@ loop1302:
 	VXORPD     Y10, Y10, Y10
 	VXORPD     Y11, Y11, Y11
 	CMPB       resume+108(FP), $0x00
-	JE         skip1304
+	JE         skip1451
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -26350,7 +29284,7 @@ loop1302:
 	VMASKMOVPS (BX), Y15, Y11
 	ADDQ       SI, BX
 
-skip1304:
+skip1451:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -26367,7 +29301,7 @@ skip1304:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1305:
+loop1452:
 	VMASKMOVPS   (R10), Y15, Y12
 	PREFETCHT0   (R14)
 	VBROADCASTSS (DI), Y13
@@ -26400,13 +29334,13 @@ loop1305:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1305
+	JNZ          loop1452
 	IMUL3Q       $0x0000000c, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1306
+	JE           skip1453
 	VBROADCASTSS alpha+104(FP), Y13
 	VMULPS       Y13, Y0, Y0
 	VMULPS       Y13, Y1, Y1
@@ -26421,9 +29355,9 @@ loop1305:
 	VMULPS       Y13, Y10, Y10
 	VMULPS       Y13, Y11, Y11
 
-skip1306:
+skip1453:
 	CMPB       add+110(FP), $0x00
-	JE         skip1307
+	JE         skip1454
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -26464,7 +29398,7 @@ skip1306:
 	VADDPS     Y13, Y11, Y11
 	ADDQ       SI, BX
 
-skip1307:
+skip1454:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -26492,12 +29426,12 @@ skip1307:
 	VMASKMOVPS Y11, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x0000000c, AX
-	JMP        loop1302
+	JMP        loop1449
 
-done1303:
-loop1308:
+done1450:
+loop1455:
 	CMPQ       AX, $0x0000000b
-	JL         done1309
+	JL         done1456
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -26510,7 +29444,7 @@ loop1308:
 	VXORPD     Y9, Y9, Y9
 	VXORPD     Y10, Y10, Y10
 	CMPB       resume+108(FP), $0x00
-	JE         skip1310
+	JE         skip1457
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -26537,7 +29471,7 @@ loop1308:
 	VMASKMOVPS (BX), Y15, Y10
 	ADDQ       SI, BX
 
-skip1310:
+skip1457:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -26554,7 +29488,7 @@ skip1310:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1311:
+loop1458:
 	VMASKMOVPS   (R10), Y15, Y11
 	PREFETCHT0   (R14)
 	VBROADCASTSS (DI), Y12
@@ -26585,13 +29519,13 @@ loop1311:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1311
+	JNZ          loop1458
 	IMUL3Q       $0x0000000b, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1312
+	JE           skip1459
 	VBROADCASTSS alpha+104(FP), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -26605,9 +29539,9 @@ loop1311:
 	VMULPS       Y12, Y9, Y9
 	VMULPS       Y12, Y10, Y10
 
-skip1312:
+skip1459:
 	CMPB       add+110(FP), $0x00
-	JE         skip1313
+	JE         skip1460
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -26645,7 +29579,7 @@ skip1312:
 	VADDPS     Y12, Y10, Y10
 	ADDQ       SI, BX
 
-skip1313:
+skip1460:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -26671,12 +29605,12 @@ skip1313:
 	VMASKMOVPS Y10, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x0000000b, AX
-	JMP        loop1308
+	JMP        loop1455
 
-done1309:
-loop1314:
+done1456:
+loop1461:
 	CMPQ       AX, $0x0000000a
-	JL         done1315
+	JL         done1462
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -26688,7 +29622,7 @@ loop1314:
 	VXORPD     Y8, Y8, Y8
 	VXORPD     Y9, Y9, Y9
 	CMPB       resume+108(FP), $0x00
-	JE         skip1316
+	JE         skip1463
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -26713,7 +29647,7 @@ loop1314:
 	VMASKMOVPS (BX), Y15, Y9
 	ADDQ       SI, BX
 
-skip1316:
+skip1463:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -26730,7 +29664,7 @@ skip1316:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1317:
+loop1464:
 	VMASKMOVPS   (R10), Y15, Y10
 	PREFETCHT0   (R14)
 	VBROADCASTSS (DI), Y11
@@ -26759,13 +29693,13 @@ loop1317:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1317
+	JNZ          loop1464
 	IMUL3Q       $0x0000000a, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1318
+	JE           skip1465
 	VBROADCASTSS alpha+104(FP), Y11
 	VMULPS       Y11, Y0, Y0
 	VMULPS       Y11, Y1, Y1
@@ -26778,9 +29712,9 @@ loop1317:
 	VMULPS       Y11, Y8, Y8
 	VMULPS       Y11, Y9, Y9
 
-skip1318:
+skip1465:
 	CMPB       add+110(FP), $0x00
-	JE         skip1319
+	JE         skip1466
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -26815,7 +29749,7 @@ skip1318:
 	VADDPS     Y11, Y9, Y9
 	ADDQ       SI, BX
 
-skip1319:
+skip1466:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -26839,12 +29773,12 @@ skip1319:
 	VMASKMOVPS Y9, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x0000000a, AX
-	JMP        loop1314
+	JMP        loop1461
 
-done1315:
-loop1320:
+done1462:
+loop1467:
 	CMPQ       AX, $0x00000009
-	JL         done1321
+	JL         done1468
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -26855,7 +29789,7 @@ loop1320:
 	VXORPD     Y7, Y7, Y7
 	VXORPD     Y8, Y8, Y8
 	CMPB       resume+108(FP), $0x00
-	JE         skip1322
+	JE         skip1469
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -26878,7 +29812,7 @@ loop1320:
 	VMASKMOVPS (BX), Y15, Y8
 	ADDQ       SI, BX
 
-skip1322:
+skip1469:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -26895,7 +29829,7 @@ skip1322:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1323:
+loop1470:
 	VMASKMOVPS   (R10), Y15, Y9
 	PREFETCHT0   (R14)
 	VBROADCASTSS (DI), Y10
@@ -26922,13 +29856,13 @@ loop1323:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1323
+	JNZ          loop1470
 	IMUL3Q       $0x00000009, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1324
+	JE           skip1471
 	VBROADCASTSS alpha+104(FP), Y10
 	VMULPS       Y10, Y0, Y0
 	VMULPS       Y10, Y1, Y1
@@ -26940,9 +29874,9 @@ loop1323:
 	VMULPS       Y10, Y7, Y7
 	VMULPS       Y10, Y8, Y8
 
-skip1324:
+skip1471:
 	CMPB       add+110(FP), $0x00
-	JE         skip1325
+	JE         skip1472
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -26974,7 +29908,7 @@ skip1324:
 	VADDPS     Y10, Y8, Y8
 	ADDQ       SI, BX
 
-skip1325:
+skip1472:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -26996,12 +29930,12 @@ skip1325:
 	VMASKMOVPS Y8, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000009, AX
-	JMP        loop1320
+	JMP        loop1467
 
-done1321:
-loop1326:
+done1468:
+loop1473:
 	CMPQ       AX, $0x00000008
-	JL         done1327
+	JL         done1474
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -27011,7 +29945,7 @@ loop1326:
 	VXORPD     Y6, Y6, Y6
 	VXORPD     Y7, Y7, Y7
 	CMPB       resume+108(FP), $0x00
-	JE         skip1328
+	JE         skip1475
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -27032,7 +29966,7 @@ loop1326:
 	VMASKMOVPS (BX), Y15, Y7
 	ADDQ       SI, BX
 
-skip1328:
+skip1475:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -27048,7 +29982,7 @@ skip1328:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1329:
+loop1476:
 	VMASKMOVPS   (R9), Y15, Y8
 	PREFETCHT0   (R13)
 	VBROADCASTSS (DI), Y9
@@ -27072,13 +30006,13 @@ loop1329:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1329
+	JNZ          loop1476
 	IMUL3Q       $0x00000008, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1330
+	JE           skip1477
 	VBROADCASTSS alpha+104(FP), Y9
 	VMULPS       Y9, Y0, Y0
 	VMULPS       Y9, Y1, Y1
@@ -27089,9 +30023,9 @@ loop1329:
 	VMULPS       Y9, Y6, Y6
 	VMULPS       Y9, Y7, Y7
 
-skip1330:
+skip1477:
 	CMPB       add+110(FP), $0x00
-	JE         skip1331
+	JE         skip1478
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -27120,7 +30054,7 @@ skip1330:
 	VADDPS     Y9, Y7, Y7
 	ADDQ       SI, BX
 
-skip1331:
+skip1478:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -27140,12 +30074,12 @@ skip1331:
 	VMASKMOVPS Y7, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000008, AX
-	JMP        loop1326
+	JMP        loop1473
 
-done1327:
-loop1332:
+done1474:
+loop1479:
 	CMPQ       AX, $0x00000007
-	JL         done1333
+	JL         done1480
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -27154,7 +30088,7 @@ loop1332:
 	VXORPD     Y5, Y5, Y5
 	VXORPD     Y6, Y6, Y6
 	CMPB       resume+108(FP), $0x00
-	JE         skip1334
+	JE         skip1481
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -27173,7 +30107,7 @@ loop1332:
 	VMASKMOVPS (BX), Y15, Y6
 	ADDQ       SI, BX
 
-skip1334:
+skip1481:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -27189,7 +30123,7 @@ skip1334:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1335:
+loop1482:
 	VMASKMOVPS   (R9), Y15, Y7
 	PREFETCHT0   (R13)
 	VBROADCASTSS (DI), Y8
@@ -27211,13 +30145,13 @@ loop1335:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1335
+	JNZ          loop1482
 	IMUL3Q       $0x00000007, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1336
+	JE           skip1483
 	VBROADCASTSS alpha+104(FP), Y8
 	VMULPS       Y8, Y0, Y0
 	VMULPS       Y8, Y1, Y1
@@ -27227,9 +30161,9 @@ loop1335:
 	VMULPS       Y8, Y5, Y5
 	VMULPS       Y8, Y6, Y6
 
-skip1336:
+skip1483:
 	CMPB       add+110(FP), $0x00
-	JE         skip1337
+	JE         skip1484
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -27255,7 +30189,7 @@ skip1336:
 	VADDPS     Y8, Y6, Y6
 	ADDQ       SI, BX
 
-skip1337:
+skip1484:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -27273,12 +30207,12 @@ skip1337:
 	VMASKMOVPS Y6, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000007, AX
-	JMP        loop1332
+	JMP        loop1479
 
-done1333:
-loop1338:
+done1480:
+loop1485:
 	CMPQ       AX, $0x00000006
-	JL         done1339
+	JL         done1486
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -27286,7 +30220,7 @@ loop1338:
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
 	CMPB       resume+108(FP), $0x00
-	JE         skip1340
+	JE         skip1487
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -27303,7 +30237,7 @@ loop1338:
 	VMASKMOVPS (BX), Y15, Y5
 	ADDQ       SI, BX
 
-skip1340:
+skip1487:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -27319,7 +30253,7 @@ skip1340:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1341:
+loop1488:
 	VMASKMOVPS   (R9), Y15, Y6
 	PREFETCHT0   (R13)
 	VBROADCASTSS (DI), Y7
@@ -27339,13 +30273,13 @@ loop1341:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1341
+	JNZ          loop1488
 	IMUL3Q       $0x00000006, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1342
+	JE           skip1489
 	VBROADCASTSS alpha+104(FP), Y7
 	VMULPS       Y7, Y0, Y0
 	VMULPS       Y7, Y1, Y1
@@ -27354,9 +30288,9 @@ loop1341:
 	VMULPS       Y7, Y4, Y4
 	VMULPS       Y7, Y5, Y5
 
-skip1342:
+skip1489:
 	CMPB       add+110(FP), $0x00
-	JE         skip1343
+	JE         skip1490
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -27379,7 +30313,7 @@ skip1342:
 	VADDPS     Y7, Y5, Y5
 	ADDQ       SI, BX
 
-skip1343:
+skip1490:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -27395,19 +30329,19 @@ skip1343:
 	VMASKMOVPS Y5, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000006, AX
-	JMP        loop1338
+	JMP        loop1485
 
-done1339:
-loop1344:
+done1486:
+loop1491:
 	CMPQ       AX, $0x00000005
-	JL         done1345
+	JL         done1492
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	VXORPD     Y4, Y4, Y4
 	CMPB       resume+108(FP), $0x00
-	JE         skip1346
+	JE         skip1493
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -27422,7 +30356,7 @@ loop1344:
 	VMASKMOVPS (BX), Y15, Y4
 	ADDQ       SI, BX
 
-skip1346:
+skip1493:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -27438,7 +30372,7 @@ skip1346:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1347:
+loop1494:
 	VMASKMOVPS   (R9), Y15, Y5
 	PREFETCHT0   (R13)
 	VBROADCASTSS (DI), Y6
@@ -27456,13 +30390,13 @@ loop1347:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1347
+	JNZ          loop1494
 	IMUL3Q       $0x00000005, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1348
+	JE           skip1495
 	VBROADCASTSS alpha+104(FP), Y6
 	VMULPS       Y6, Y0, Y0
 	VMULPS       Y6, Y1, Y1
@@ -27470,9 +30404,9 @@ loop1347:
 	VMULPS       Y6, Y3, Y3
 	VMULPS       Y6, Y4, Y4
 
-skip1348:
+skip1495:
 	CMPB       add+110(FP), $0x00
-	JE         skip1349
+	JE         skip1496
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -27492,7 +30426,7 @@ skip1348:
 	VADDPS     Y6, Y4, Y4
 	ADDQ       SI, BX
 
-skip1349:
+skip1496:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -27506,18 +30440,18 @@ skip1349:
 	VMASKMOVPS Y4, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000005, AX
-	JMP        loop1344
+	JMP        loop1491
 
-done1345:
-loop1350:
+done1492:
+loop1497:
 	CMPQ       AX, $0x00000004
-	JL         done1351
+	JL         done1498
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	CMPB       resume+108(FP), $0x00
-	JE         skip1352
+	JE         skip1499
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -27530,7 +30464,7 @@ loop1350:
 	VMASKMOVPS (BX), Y15, Y3
 	ADDQ       SI, BX
 
-skip1352:
+skip1499:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -27545,7 +30479,7 @@ skip1352:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1353:
+loop1500:
 	VMASKMOVPS   (R8), Y15, Y4
 	PREFETCHT0   (R12)
 	VBROADCASTSS (DI), Y5
@@ -27560,22 +30494,22 @@ loop1353:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1353
+	JNZ          loop1500
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1354
+	JE           skip1501
 	VBROADCASTSS alpha+104(FP), Y5
 	VMULPS       Y5, Y0, Y0
 	VMULPS       Y5, Y1, Y1
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 
-skip1354:
+skip1501:
 	CMPB       add+110(FP), $0x00
-	JE         skip1355
+	JE         skip1502
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -27592,7 +30526,7 @@ skip1354:
 	VADDPS     Y5, Y3, Y3
 	ADDQ       SI, BX
 
-skip1355:
+skip1502:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -27604,17 +30538,17 @@ skip1355:
 	VMASKMOVPS Y3, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000004, AX
-	JMP        loop1350
+	JMP        loop1497
 
-done1351:
-loop1356:
+done1498:
+loop1503:
 	CMPQ       AX, $0x00000003
-	JL         done1357
+	JL         done1504
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	CMPB       resume+108(FP), $0x00
-	JE         skip1358
+	JE         skip1505
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -27625,7 +30559,7 @@ loop1356:
 	VMASKMOVPS (BX), Y15, Y2
 	ADDQ       SI, BX
 
-skip1358:
+skip1505:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -27640,7 +30574,7 @@ skip1358:
 	ADDQ CX, R11
 	MOVQ k+40(FP), R12
 
-loop1359:
+loop1506:
 	VMASKMOVPS   (DI), Y15, Y3
 	PREFETCHT0   (R11)
 	VBROADCASTSS (SI), Y4
@@ -27653,21 +30587,21 @@ loop1359:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop1359
+	JNZ          loop1506
 	IMUL3Q       $0x00000003, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1360
+	JE           skip1507
 	VBROADCASTSS alpha+104(FP), Y4
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y4, Y2, Y2
 
-skip1360:
+skip1507:
 	CMPB       add+110(FP), $0x00
-	JE         skip1361
+	JE         skip1508
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -27681,7 +30615,7 @@ skip1360:
 	VADDPS     Y4, Y2, Y2
 	ADDQ       SI, BX
 
-skip1361:
+skip1508:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -27691,16 +30625,16 @@ skip1361:
 	VMASKMOVPS Y2, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000003, AX
-	JMP        loop1356
+	JMP        loop1503
 
-done1357:
-loop1362:
+done1504:
+loop1509:
 	CMPQ       AX, $0x00000002
-	JL         done1363
+	JL         done1510
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	CMPB       resume+108(FP), $0x00
-	JE         skip1364
+	JE         skip1511
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -27709,7 +30643,7 @@ loop1362:
 	VMASKMOVPS (BX), Y15, Y1
 	ADDQ       SI, BX
 
-skip1364:
+skip1511:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -27724,7 +30658,7 @@ skip1364:
 	ADDQ CX, R11
 	MOVQ k+40(FP), R12
 
-loop1365:
+loop1512:
 	VMASKMOVPS   (DI), Y15, Y2
 	PREFETCHT0   (R11)
 	VBROADCASTSS (SI), Y3
@@ -27735,20 +30669,20 @@ loop1365:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop1365
+	JNZ          loop1512
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1366
+	JE           skip1513
 	VBROADCASTSS alpha+104(FP), Y3
 	VMULPS       Y3, Y0, Y0
 	VMULPS       Y3, Y1, Y1
 
-skip1366:
+skip1513:
 	CMPB       add+110(FP), $0x00
-	JE         skip1367
+	JE         skip1514
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -27759,7 +30693,7 @@ skip1366:
 	VADDPS     Y3, Y1, Y1
 	ADDQ       SI, BX
 
-skip1367:
+skip1514:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -27767,22 +30701,22 @@ skip1367:
 	VMASKMOVPS Y1, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000002, AX
-	JMP        loop1362
+	JMP        loop1509
 
-done1363:
-loop1368:
+done1510:
+loop1515:
 	CMPQ       AX, $0x00000001
-	JL         done1369
+	JL         done1516
 	VXORPD     Y0, Y0, Y0
 	CMPB       resume+108(FP), $0x00
-	JE         skip1370
+	JE         skip1517
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
 	VMASKMOVPS (BX), Y15, Y0
 	ADDQ       SI, BX
 
-skip1370:
+skip1517:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -27797,7 +30731,7 @@ skip1370:
 	ADDQ CX, R11
 	MOVQ k+40(FP), R12
 
-loop1371:
+loop1518:
 	VMASKMOVPS   (DI), Y15, Y1
 	PREFETCHT0   (R11)
 	VBROADCASTSS (SI), Y2
@@ -27806,19 +30740,19 @@ loop1371:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop1371
+	JNZ          loop1518
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1372
+	JE           skip1519
 	VBROADCASTSS alpha+104(FP), Y2
 	VMULPS       Y2, Y0, Y0
 
-skip1372:
+skip1519:
 	CMPB       add+110(FP), $0x00
-	JE         skip1373
+	JE         skip1520
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -27826,28 +30760,28 @@ skip1372:
 	VADDPS     Y2, Y0, Y0
 	ADDQ       SI, BX
 
-skip1373:
+skip1520:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000001, AX
-	JMP        loop1368
+	JMP        loop1515
 
-done1369:
+done1516:
 	VZEROUPPER
 	RET
 
-wider1301:
+wider1448:
 	CMPQ AX, $0x00000010
-	JG   wider1374
+	JG   wider1521
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop1375:
+loop1522:
 	CMPQ    AX, $0x00000006
-	JL      done1376
+	JL      done1523
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000040, BX
@@ -27864,7 +30798,7 @@ loop1375:
 	VXORPD  Y10, Y10, Y10
 	VXORPD  Y11, Y11, Y11
 	CMPB    resume+108(FP), $0x00
-	JE      skip1377
+	JE      skip1524
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -27887,7 +30821,7 @@ loop1375:
 	VMOVUPS 32(SI)(BX*1), Y11
 	ADDQ    DI, SI
 
-skip1377:
+skip1524:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -27903,7 +30837,7 @@ skip1377:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1378:
+loop1525:
 	VMOVUPS      (R10), Y12
 	VMOVUPS      32(R10)(BX*1), Y13
 	PREFETCHT0   (R14)
@@ -27930,13 +30864,13 @@ loop1378:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1378
+	JNZ          loop1525
 	IMUL3Q       $0x00000006, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1379
+	JE           skip1526
 	VBROADCASTSS alpha+104(FP), Y14
 	VMULPS       Y14, Y0, Y0
 	VMULPS       Y14, Y1, Y1
@@ -27951,9 +30885,9 @@ loop1378:
 	VMULPS       Y14, Y10, Y10
 	VMULPS       Y14, Y11, Y11
 
-skip1379:
+skip1526:
 	CMPB   add+110(FP), $0x00
-	JE     skip1380
+	JE     skip1527
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -27976,7 +30910,7 @@ skip1379:
 	VADDPS 32(SI)(BX*1), Y11, Y11
 	ADDQ   DI, SI
 
-skip1380:
+skip1527:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -27998,12 +30932,12 @@ skip1380:
 	VMOVUPS Y11, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000006, AX
-	JMP     loop1375
+	JMP     loop1522
 
-done1376:
-loop1381:
+done1523:
+loop1528:
 	CMPQ    AX, $0x00000005
-	JL      done1382
+	JL      done1529
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000040, BX
@@ -28018,7 +30952,7 @@ loop1381:
 	VXORPD  Y8, Y8, Y8
 	VXORPD  Y9, Y9, Y9
 	CMPB    resume+108(FP), $0x00
-	JE      skip1383
+	JE      skip1530
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -28038,7 +30972,7 @@ loop1381:
 	VMOVUPS 32(SI)(BX*1), Y9
 	ADDQ    DI, SI
 
-skip1383:
+skip1530:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -28054,7 +30988,7 @@ skip1383:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1384:
+loop1531:
 	VMOVUPS      (R10), Y10
 	VMOVUPS      32(R10)(BX*1), Y11
 	PREFETCHT0   (R14)
@@ -28078,13 +31012,13 @@ loop1384:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1384
+	JNZ          loop1531
 	IMUL3Q       $0x00000005, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1385
+	JE           skip1532
 	VBROADCASTSS alpha+104(FP), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -28097,9 +31031,9 @@ loop1384:
 	VMULPS       Y12, Y8, Y8
 	VMULPS       Y12, Y9, Y9
 
-skip1385:
+skip1532:
 	CMPB   add+110(FP), $0x00
-	JE     skip1386
+	JE     skip1533
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -28119,7 +31053,7 @@ skip1385:
 	VADDPS 32(SI)(BX*1), Y9, Y9
 	ADDQ   DI, SI
 
-skip1386:
+skip1533:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -28138,12 +31072,12 @@ skip1386:
 	VMOVUPS Y9, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000005, AX
-	JMP     loop1381
+	JMP     loop1528
 
-done1382:
-loop1387:
+done1529:
+loop1534:
 	CMPQ    AX, $0x00000004
-	JL      done1388
+	JL      done1535
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000040, BX
@@ -28156,7 +31090,7 @@ loop1387:
 	VXORPD  Y6, Y6, Y6
 	VXORPD  Y7, Y7, Y7
 	CMPB    resume+108(FP), $0x00
-	JE      skip1389
+	JE      skip1536
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -28173,7 +31107,7 @@ loop1387:
 	VMOVUPS 32(SI)(BX*1), Y7
 	ADDQ    DI, SI
 
-skip1389:
+skip1536:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -28188,7 +31122,7 @@ skip1389:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1390:
+loop1537:
 	VMOVUPS      (R9), Y8
 	VMOVUPS      32(R9)(BX*1), Y9
 	PREFETCHT0   (R13)
@@ -28208,13 +31142,13 @@ loop1390:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1390
+	JNZ          loop1537
 	IMUL3Q       $0x00000004, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1391
+	JE           skip1538
 	VBROADCASTSS alpha+104(FP), Y10
 	VMULPS       Y10, Y0, Y0
 	VMULPS       Y10, Y1, Y1
@@ -28225,9 +31159,9 @@ loop1390:
 	VMULPS       Y10, Y6, Y6
 	VMULPS       Y10, Y7, Y7
 
-skip1391:
+skip1538:
 	CMPB   add+110(FP), $0x00
-	JE     skip1392
+	JE     skip1539
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -28244,7 +31178,7 @@ skip1391:
 	VADDPS 32(SI)(BX*1), Y7, Y7
 	ADDQ   DI, SI
 
-skip1392:
+skip1539:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -28260,12 +31194,12 @@ skip1392:
 	VMOVUPS Y7, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop1387
+	JMP     loop1534
 
-done1388:
-loop1393:
+done1535:
+loop1540:
 	CMPQ    AX, $0x00000003
-	JL      done1394
+	JL      done1541
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000040, BX
@@ -28276,7 +31210,7 @@ loop1393:
 	VXORPD  Y4, Y4, Y4
 	VXORPD  Y5, Y5, Y5
 	CMPB    resume+108(FP), $0x00
-	JE      skip1395
+	JE      skip1542
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -28290,7 +31224,7 @@ loop1393:
 	VMOVUPS 32(SI)(BX*1), Y5
 	ADDQ    DI, SI
 
-skip1395:
+skip1542:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -28305,7 +31239,7 @@ skip1395:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1396:
+loop1543:
 	VMOVUPS      (R8), Y6
 	VMOVUPS      32(R8)(BX*1), Y7
 	PREFETCHT0   (R12)
@@ -28322,13 +31256,13 @@ loop1396:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1396
+	JNZ          loop1543
 	IMUL3Q       $0x00000003, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1397
+	JE           skip1544
 	VBROADCASTSS alpha+104(FP), Y8
 	VMULPS       Y8, Y0, Y0
 	VMULPS       Y8, Y1, Y1
@@ -28337,9 +31271,9 @@ loop1396:
 	VMULPS       Y8, Y4, Y4
 	VMULPS       Y8, Y5, Y5
 
-skip1397:
+skip1544:
 	CMPB   add+110(FP), $0x00
-	JE     skip1398
+	JE     skip1545
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -28353,7 +31287,7 @@ skip1397:
 	VADDPS 32(SI)(BX*1), Y5, Y5
 	ADDQ   DI, SI
 
-skip1398:
+skip1545:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -28366,12 +31300,12 @@ skip1398:
 	VMOVUPS Y5, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000003, AX
-	JMP     loop1393
+	JMP     loop1540
 
-done1394:
-loop1399:
+done1541:
+loop1546:
 	CMPQ    AX, $0x00000002
-	JL      done1400
+	JL      done1547
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000040, BX
@@ -28380,7 +31314,7 @@ loop1399:
 	VXORPD  Y2, Y2, Y2
 	VXORPD  Y3, Y3, Y3
 	CMPB    resume+108(FP), $0x00
-	JE      skip1401
+	JE      skip1548
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -28391,7 +31325,7 @@ loop1399:
 	VMOVUPS 32(SI)(BX*1), Y3
 	ADDQ    DI, SI
 
-skip1401:
+skip1548:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -28406,7 +31340,7 @@ skip1401:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1402:
+loop1549:
 	VMOVUPS      (R8), Y4
 	VMOVUPS      32(R8)(BX*1), Y5
 	PREFETCHT0   (R12)
@@ -28420,22 +31354,22 @@ loop1402:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1402
+	JNZ          loop1549
 	IMUL3Q       $0x00000002, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1403
+	JE           skip1550
 	VBROADCASTSS alpha+104(FP), Y6
 	VMULPS       Y6, Y0, Y0
 	VMULPS       Y6, Y1, Y1
 	VMULPS       Y6, Y2, Y2
 	VMULPS       Y6, Y3, Y3
 
-skip1403:
+skip1550:
 	CMPB   add+110(FP), $0x00
-	JE     skip1404
+	JE     skip1551
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -28446,7 +31380,7 @@ skip1403:
 	VADDPS 32(SI)(BX*1), Y3, Y3
 	ADDQ   DI, SI
 
-skip1404:
+skip1551:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -28456,19 +31390,19 @@ skip1404:
 	VMOVUPS Y3, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop1399
+	JMP     loop1546
 
-done1400:
-loop1405:
+done1547:
+loop1552:
 	CMPQ    AX, $0x00000001
-	JL      done1406
+	JL      done1553
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000040, BX
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	CMPB    resume+108(FP), $0x00
-	JE      skip1407
+	JE      skip1554
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -28476,7 +31410,7 @@ loop1405:
 	VMOVUPS 32(SI)(BX*1), Y1
 	ADDQ    DI, SI
 
-skip1407:
+skip1554:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -28491,7 +31425,7 @@ skip1407:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1408:
+loop1555:
 	VMOVUPS      (R8), Y2
 	VMOVUPS      32(R8)(BX*1), Y3
 	PREFETCHT0   (R12)
@@ -28502,20 +31436,20 @@ loop1408:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1408
+	JNZ          loop1555
 	IMUL3Q       $0x00000001, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1409
+	JE           skip1556
 	VBROADCASTSS alpha+104(FP), Y4
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 
-skip1409:
+skip1556:
 	CMPB   add+110(FP), $0x00
-	JE     skip1410
+	JE     skip1557
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -28523,27 +31457,27 @@ skip1409:
 	VADDPS 32(SI)(BX*1), Y1, Y1
 	ADDQ   DI, SI
 
-skip1410:
+skip1557:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, 32(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop1405
+	JMP     loop1552
 
-done1406:
+done1553:
 	VZEROUPPER
 	RET
 
-wider1374:
+wider1521:
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop1412:
+loop1559:
 	CMPQ    AX, $0x00000004
-	JL      done1413
+	JL      done1560
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000060, BX
@@ -28560,7 +31494,7 @@ loop1412:
 	VXORPD  Y10, Y10, Y10
 	VXORPD  Y11, Y11, Y11
 	CMPB    resume+108(FP), $0x00
-	JE      skip1414
+	JE      skip1561
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -28581,7 +31515,7 @@ loop1412:
 	VMOVUPS 64(SI)(BX*1), Y11
 	ADDQ    DI, SI
 
-skip1414:
+skip1561:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -28596,7 +31530,7 @@ skip1414:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1415:
+loop1562:
 	VMOVUPS      (R9), Y12
 	VMOVUPS      32(R9), Y13
 	VMOVUPS      64(R9)(BX*1), Y14
@@ -28621,13 +31555,13 @@ loop1415:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1415
+	JNZ          loop1562
 	IMUL3Q       $0x00000004, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1416
+	JE           skip1563
 	VBROADCASTSS alpha+104(FP), Y15
 	VMULPS       Y15, Y0, Y0
 	VMULPS       Y15, Y1, Y1
@@ -28642,9 +31576,9 @@ loop1415:
 	VMULPS       Y15, Y10, Y10
 	VMULPS       Y15, Y11, Y11
 
-skip1416:
+skip1563:
 	CMPB   add+110(FP), $0x00
-	JE     skip1417
+	JE     skip1564
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -28665,7 +31599,7 @@ skip1416:
 	VADDPS 64(SI)(BX*1), Y11, Y11
 	ADDQ   DI, SI
 
-skip1417:
+skip1564:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -28685,12 +31619,12 @@ skip1417:
 	VMOVUPS Y11, 64(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop1412
+	JMP     loop1559
 
-done1413:
-loop1418:
+done1560:
+loop1565:
 	CMPQ    AX, $0x00000003
-	JL      done1419
+	JL      done1566
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000060, BX
@@ -28704,7 +31638,7 @@ loop1418:
 	VXORPD  Y7, Y7, Y7
 	VXORPD  Y8, Y8, Y8
 	CMPB    resume+108(FP), $0x00
-	JE      skip1420
+	JE      skip1567
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -28721,7 +31655,7 @@ loop1418:
 	VMOVUPS 64(SI)(BX*1), Y8
 	ADDQ    DI, SI
 
-skip1420:
+skip1567:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -28736,7 +31670,7 @@ skip1420:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1421:
+loop1568:
 	VMOVUPS      (R8), Y9
 	VMOVUPS      32(R8), Y10
 	VMOVUPS      64(R8)(BX*1), Y11
@@ -28757,13 +31691,13 @@ loop1421:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1421
+	JNZ          loop1568
 	IMUL3Q       $0x00000003, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1422
+	JE           skip1569
 	VBROADCASTSS alpha+104(FP), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -28775,9 +31709,9 @@ loop1421:
 	VMULPS       Y12, Y7, Y7
 	VMULPS       Y12, Y8, Y8
 
-skip1422:
+skip1569:
 	CMPB   add+110(FP), $0x00
-	JE     skip1423
+	JE     skip1570
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -28794,7 +31728,7 @@ skip1422:
 	VADDPS 64(SI)(BX*1), Y8, Y8
 	ADDQ   DI, SI
 
-skip1423:
+skip1570:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -28810,12 +31744,12 @@ skip1423:
 	VMOVUPS Y8, 64(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000003, AX
-	JMP     loop1418
+	JMP     loop1565
 
-done1419:
-loop1424:
+done1566:
+loop1571:
 	CMPQ    AX, $0x00000002
-	JL      done1425
+	JL      done1572
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000060, BX
@@ -28826,7 +31760,7 @@ loop1424:
 	VXORPD  Y4, Y4, Y4
 	VXORPD  Y5, Y5, Y5
 	CMPB    resume+108(FP), $0x00
-	JE      skip1426
+	JE      skip1573
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -28839,7 +31773,7 @@ loop1424:
 	VMOVUPS 64(SI)(BX*1), Y5
 	ADDQ    DI, SI
 
-skip1426:
+skip1573:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -28854,7 +31788,7 @@ skip1426:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1427:
+loop1574:
 	VMOVUPS      (R8), Y6
 	VMOVUPS      32(R8), Y7
 	VMOVUPS      64(R8)(BX*1), Y8
@@ -28871,13 +31805,13 @@ loop1427:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1427
+	JNZ          loop1574
 	IMUL3Q       $0x00000002, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1428
+	JE           skip1575
 	VBROADCASTSS alpha+104(FP), Y9
 	VMULPS       Y9, Y0, Y0
 	VMULPS       Y9, Y1, Y1
@@ -28886,9 +31820,9 @@ loop1427:
 	VMULPS       Y9, Y4, Y4
 	VMULPS       Y9, Y5, Y5
 
-skip1428:
+skip1575:
 	CMPB   add+110(FP), $0x00
-	JE     skip1429
+	JE     skip1576
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -28901,7 +31835,7 @@ skip1428:
 	VADDPS 64(SI)(BX*1), Y5, Y5
 	ADDQ   DI, SI
 
-skip1429:
+skip1576:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -28913,12 +31847,12 @@ skip1429:
 	VMOVUPS Y5, 64(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop1424
+	JMP     loop1571
 
-done1425:
-loop1430:
+done1572:
+loop1577:
 	CMPQ    AX, $0x00000001
-	JL      done1431
+	JL      done1578
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000060, BX
@@ -28926,7 +31860,7 @@ loop1430:
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
 	CMPB    resume+108(FP), $0x00
-	JE      skip1432
+	JE      skip1579
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -28935,7 +31869,7 @@ loop1430:
 	VMOVUPS 64(SI)(BX*1), Y2
 	ADDQ    DI, SI
 
-skip1432:
+skip1579:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -28950,7 +31884,7 @@ skip1432:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1433:
+loop1580:
 	VMOVUPS      (R8), Y3
 	VMOVUPS      32(R8), Y4
 	VMOVUPS      64(R8)(BX*1), Y5
@@ -28963,21 +31897,21 @@ loop1433:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1433
+	JNZ          loop1580
 	IMUL3Q       $0x00000001, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1434
+	JE           skip1581
 	VBROADCASTSS alpha+104(FP), Y6
 	VMULPS       Y6, Y0, Y0
 	VMULPS       Y6, Y1, Y1
 	VMULPS       Y6, Y2, Y2
 
-skip1434:
+skip1581:
 	CMPB   add+110(FP), $0x00
-	JE     skip1435
+	JE     skip1582
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -28986,7 +31920,7 @@ skip1434:
 	VADDPS 64(SI)(BX*1), Y2, Y2
 	ADDQ   DI, SI
 
-skip1435:
+skip1582:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -28994,9 +31928,9 @@ skip1435:
 	VMOVUPS Y2, 64(DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop1430
+	JMP     loop1577
 
-done1431:
+done1578:
 	VZEROUPPER
 	RET
 
@@ -29011,7 +31945,7 @@ TEXT ·contract64AVX2(SB), NOSPLIT, $0-81
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider1436
+	JG      wider1583
 	MOVQ    out+0(FP), AX
 	MOVQ    p+8(FP), CX
 	MOVQ    ldout+48(FP), DX
@@ -29024,56 +31958,56 @@ TEXT ·contract64AVX2(SB), NOSPLIT, $0-81
 	SHLQ    $0x03, DI
 	MOVQ    m+24(FP), R8
 
-loop1437:
+loop1584:
 	VXORPD Y0, Y0, Y0
 	MOVQ   CX, R9
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop1438:
+loop1585:
 	VMASKMOVPD  (R10), Y15, Y1
 	VMASKMOVPD  (R9), Y15, Y2
 	VFMADD231PD Y2, Y1, Y0
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop1438
+	JNZ         loop1585
 	CMPB        add+80(FP), $0x00
-	JE          skip1439
+	JE          skip1586
 	VMASKMOVPD  (AX), Y15, Y2
 	VADDPD      Y2, Y0, Y0
 
-skip1439:
+skip1586:
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1440
+	JZ         whole1587
 	TESTB      $0x02, n+32(FP)
-	JZ         single1441
+	JZ         single1588
 	VMOVUPD    X0, (AX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1442
+	JZ         done1589
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(AX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1442
+	JMP        done1589
 
-single1441:
+single1588:
 	VMOVSD X0, (AX)
-	JMP    done1442
+	JMP    done1589
 
-whole1440:
+whole1587:
 	VMOVUPD Y0, (AX)
 
-done1442:
+done1589:
 	ADDQ BX, CX
 	ADDQ DX, AX
 	DECQ R8
-	JNZ  loop1437
+	JNZ  loop1584
 	VZEROUPPER
 	RET
 
-wider1436:
+wider1583:
 	CMPQ AX, $0x00000008
-	JG   wider1443
+	JG   wider1590
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -29086,14 +32020,14 @@ wider1436:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop1444:
+loop1591:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   CX, R9
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop1445:
+loop1592:
 	VMOVUPD     (R10), Y2
 	VFMADD231PD (R9), Y2, Y0
 	VMASKMOVPD  32(R10), Y15, Y2
@@ -29102,45 +32036,45 @@ loop1445:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop1445
+	JNZ         loop1592
 	CMPB        add+80(FP), $0x00
-	JE          skip1446
+	JE          skip1593
 	VADDPD      (AX), Y0, Y0
 	VMASKMOVPD  32(AX), Y15, Y3
 	VADDPD      Y3, Y1, Y1
 
-skip1446:
+skip1593:
 	VMOVUPD    Y0, (AX)
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1447
+	JZ         whole1594
 	TESTB      $0x02, n+32(FP)
-	JZ         single1448
+	JZ         single1595
 	VMOVUPD    X1, 32(AX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1449
+	JZ         done1596
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 48(AX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1449
+	JMP        done1596
 
-single1448:
+single1595:
 	VMOVSD X1, 32(AX)
-	JMP    done1449
+	JMP    done1596
 
-whole1447:
+whole1594:
 	VMOVUPD Y1, 32(AX)
 
-done1449:
+done1596:
 	ADDQ BX, CX
 	ADDQ DX, AX
 	DECQ R8
-	JNZ  loop1444
+	JNZ  loop1591
 	VZEROUPPER
 	RET
 
-wider1443:
+wider1590:
 	CMPQ AX, $0x0000000c
-	JG   wider1450
+	JG   wider1597
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -29153,7 +32087,7 @@ wider1443:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop1451:
+loop1598:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -29161,7 +32095,7 @@ loop1451:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop1452:
+loop1599:
 	VMOVUPD     (R10), Y3
 	VFMADD231PD (R9), Y3, Y0
 	VMOVUPD     32(R10), Y3
@@ -29172,45 +32106,45 @@ loop1452:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop1452
+	JNZ         loop1599
 	CMPB        add+80(FP), $0x00
-	JE          skip1453
+	JE          skip1600
 	VADDPD      (AX), Y0, Y0
 	VADDPD      32(AX), Y1, Y1
 	VMASKMOVPD  64(AX), Y15, Y4
 	VADDPD      Y4, Y2, Y2
 
-skip1453:
+skip1600:
 	VMOVUPD    Y0, (AX)
 	VMOVUPD    Y1, 32(AX)
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1454
+	JZ         whole1601
 	TESTB      $0x02, n+32(FP)
-	JZ         single1455
+	JZ         single1602
 	VMOVUPD    X2, 64(AX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1456
+	JZ         done1603
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 80(AX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1456
+	JMP        done1603
 
-single1455:
+single1602:
 	VMOVSD X2, 64(AX)
-	JMP    done1456
+	JMP    done1603
 
-whole1454:
+whole1601:
 	VMOVUPD Y2, 64(AX)
 
-done1456:
+done1603:
 	ADDQ BX, CX
 	ADDQ DX, AX
 	DECQ R8
-	JNZ  loop1451
+	JNZ  loop1598
 	VZEROUPPER
 	RET
 
-wider1450:
+wider1597:
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -29223,7 +32157,7 @@ wider1450:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop1458:
+loop1605:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -29232,7 +32166,7 @@ loop1458:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop1459:
+loop1606:
 	VMOVUPD     (R10), Y4
 	VFMADD231PD (R9), Y4, Y0
 	VMOVUPD     32(R10), Y4
@@ -29245,43 +32179,43 @@ loop1459:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop1459
+	JNZ         loop1606
 	CMPB        add+80(FP), $0x00
-	JE          skip1460
+	JE          skip1607
 	VADDPD      (AX), Y0, Y0
 	VADDPD      32(AX), Y1, Y1
 	VADDPD      64(AX), Y2, Y2
 	VMASKMOVPD  96(AX), Y15, Y5
 	VADDPD      Y5, Y3, Y3
 
-skip1460:
+skip1607:
 	VMOVUPD    Y0, (AX)
 	VMOVUPD    Y1, 32(AX)
 	VMOVUPD    Y2, 64(AX)
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1461
+	JZ         whole1608
 	TESTB      $0x02, n+32(FP)
-	JZ         single1462
+	JZ         single1609
 	VMOVUPD    X3, 96(AX)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1463
+	JZ         done1610
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 112(AX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1463
+	JMP        done1610
 
-single1462:
+single1609:
 	VMOVSD X3, 96(AX)
-	JMP    done1463
+	JMP    done1610
 
-whole1461:
+whole1608:
 	VMOVUPD Y3, 96(AX)
 
-done1463:
+done1610:
 	ADDQ BX, CX
 	ADDQ DX, AX
 	DECQ R8
-	JNZ  loop1458
+	JNZ  loop1605
 	VZEROUPPER
 	RET
 
@@ -29296,9 +32230,9 @@ TEXT ·accumulate64AVX2(SB), NOSPLIT, $0-104
 	NEGQ         CX
 	VMOVDQU      32(DX)(CX*8), Y15
 	CMPQ         AX, $0x00000004
-	JG           wider1464
+	JG           wider1611
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other1465
+	JNE          other1612
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -29310,14 +32244,14 @@ TEXT ·accumulate64AVX2(SB), NOSPLIT, $0-104
 	VBROADCASTSD valueMask+88(FP), Y2
 	MOVQ         records+8(FP), R9
 
-loop1466:
+loop1613:
 	VXORPD Y0, Y0, Y0
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop1467:
+loop1614:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1468
+	JE         skip1615
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -29341,7 +32275,7 @@ loop1467:
 	ADDQ       96(AX), R11
 	PREFETCHT0 (R11)
 
-skip1468:
+skip1615:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Y1
@@ -29373,7 +32307,7 @@ skip1468:
 	VFMADD231PD  Y3, Y1, Y0
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop1467
+	JNZ          loop1614
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -29383,34 +32317,34 @@ skip1468:
 	VMASKMOVPD   (R10), Y15, Y1
 	VADDPD       Y1, Y0, Y0
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1469
+	JZ           whole1616
 	TESTB        $0x02, n+40(FP)
-	JZ           single1470
+	JZ           single1617
 	VMOVUPD      X0, (R10)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1471
+	JZ           done1618
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(R10)
 	VPERM2F128   $0x01, Y0, Y0, Y0
-	JMP          done1471
+	JMP          done1618
 
-single1470:
+single1617:
 	VMOVSD X0, (R10)
-	JMP    done1471
+	JMP    done1618
 
-whole1469:
+whole1616:
 	VMOVUPD Y0, (R10)
 
-done1471:
+done1618:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1466
+	JNZ  loop1613
 	VZEROUPPER
 	RET
 
-other1465:
+other1612:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other1472
+	JNE          other1619
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -29421,14 +32355,14 @@ other1465:
 	VBROADCASTSD valueMask+88(FP), Y2
 	MOVQ         records+8(FP), R8
 
-loop1473:
+loop1620:
 	VXORPD Y0, Y0, Y0
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1474:
+loop1621:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1475
+	JE         skip1622
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -29448,7 +32382,7 @@ loop1474:
 	ADDQ       72(AX), R10
 	PREFETCHT0 (R10)
 
-skip1475:
+skip1622:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Y1
@@ -29475,7 +32409,7 @@ skip1475:
 	VFMADD231PD  Y3, Y1, Y0
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1474
+	JNZ          loop1621
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -29485,34 +32419,34 @@ skip1475:
 	VMASKMOVPD   (R9), Y15, Y1
 	VADDPD       Y1, Y0, Y0
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1476
+	JZ           whole1623
 	TESTB        $0x02, n+40(FP)
-	JZ           single1477
+	JZ           single1624
 	VMOVUPD      X0, (R9)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1478
+	JZ           done1625
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(R9)
 	VPERM2F128   $0x01, Y0, Y0, Y0
-	JMP          done1478
+	JMP          done1625
 
-single1477:
+single1624:
 	VMOVSD X0, (R9)
-	JMP    done1478
+	JMP    done1625
 
-whole1476:
+whole1623:
 	VMOVUPD Y0, (R9)
 
-done1478:
+done1625:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1473
+	JNZ  loop1620
 	VZEROUPPER
 	RET
 
-other1472:
+other1619:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other1479
+	JNE          other1626
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -29526,14 +32460,14 @@ other1472:
 	VBROADCASTSD valueMask+88(FP), Y2
 	MOVQ         records+8(FP), R10
 
-loop1480:
+loop1627:
 	VXORPD Y0, Y0, Y0
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop1481:
+loop1628:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1482
+	JE         skip1629
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -29549,7 +32483,7 @@ loop1481:
 	ADDQ       AX, R12
 	PREFETCHT0 (R12)
 
-skip1482:
+skip1629:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Y1
@@ -29571,7 +32505,7 @@ skip1482:
 	VFMADD231PD  Y3, Y1, Y0
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop1481
+	JNZ          loop1628
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -29581,34 +32515,34 @@ skip1482:
 	VMASKMOVPD   (R11), Y15, Y1
 	VADDPD       Y1, Y0, Y0
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1483
+	JZ           whole1630
 	TESTB        $0x02, n+40(FP)
-	JZ           single1484
+	JZ           single1631
 	VMOVUPD      X0, (R11)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1485
+	JZ           done1632
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(R11)
 	VPERM2F128   $0x01, Y0, Y0, Y0
-	JMP          done1485
+	JMP          done1632
 
-single1484:
+single1631:
 	VMOVSD X0, (R11)
-	JMP    done1485
+	JMP    done1632
 
-whole1483:
+whole1630:
 	VMOVUPD Y0, (R11)
 
-done1485:
+done1632:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1480
+	JNZ  loop1627
 	VZEROUPPER
 	RET
 
-other1479:
+other1626:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other1486
+	JNE          other1633
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -29620,14 +32554,14 @@ other1479:
 	VBROADCASTSD valueMask+88(FP), Y2
 	MOVQ         records+8(FP), R8
 
-loop1487:
+loop1634:
 	VXORPD Y0, Y0, Y0
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1488:
+loop1635:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1489
+	JE         skip1636
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -29639,7 +32573,7 @@ loop1488:
 	ADDQ       AX, R10
 	PREFETCHT0 (R10)
 
-skip1489:
+skip1636:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Y1
@@ -29656,7 +32590,7 @@ skip1489:
 	VFMADD231PD  Y3, Y1, Y0
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1488
+	JNZ          loop1635
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -29666,34 +32600,34 @@ skip1489:
 	VMASKMOVPD   (R9), Y15, Y1
 	VADDPD       Y1, Y0, Y0
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1490
+	JZ           whole1637
 	TESTB        $0x02, n+40(FP)
-	JZ           single1491
+	JZ           single1638
 	VMOVUPD      X0, (R9)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1492
+	JZ           done1639
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(R9)
 	VPERM2F128   $0x01, Y0, Y0, Y0
-	JMP          done1492
+	JMP          done1639
 
-single1491:
+single1638:
 	VMOVSD X0, (R9)
-	JMP    done1492
+	JMP    done1639
 
-whole1490:
+whole1637:
 	VMOVUPD Y0, (R9)
 
-done1492:
+done1639:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1487
+	JNZ  loop1634
 	VZEROUPPER
 	RET
 
-other1486:
+other1633:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other1493
+	JNE          other1640
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -29703,14 +32637,14 @@ other1486:
 	VBROADCASTSD valueMask+88(FP), Y2
 	MOVQ         records+8(FP), SI
 
-loop1494:
+loop1641:
 	VXORPD Y0, Y0, Y0
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop1495:
+loop1642:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1496
+	JE         skip1643
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -29718,7 +32652,7 @@ loop1495:
 	ADDQ       AX, R8
 	PREFETCHT0 (R8)
 
-skip1496:
+skip1643:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Y1
@@ -29730,7 +32664,7 @@ skip1496:
 	VFMADD231PD  Y3, Y1, Y0
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop1495
+	JNZ          loop1642
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -29740,32 +32674,32 @@ skip1496:
 	VMASKMOVPD   (DI), Y15, Y1
 	VADDPD       Y1, Y0, Y0
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1497
+	JZ           whole1644
 	TESTB        $0x02, n+40(FP)
-	JZ           single1498
+	JZ           single1645
 	VMOVUPD      X0, (DI)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1499
+	JZ           done1646
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(DI)
 	VPERM2F128   $0x01, Y0, Y0, Y0
-	JMP          done1499
+	JMP          done1646
 
-single1498:
+single1645:
 	VMOVSD X0, (DI)
-	JMP    done1499
+	JMP    done1646
 
-whole1497:
+whole1644:
 	VMOVUPD Y0, (DI)
 
-done1499:
+done1646:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1494
+	JNZ  loop1641
 	VZEROUPPER
 	RET
 
-other1493:
+other1640:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -29773,18 +32707,18 @@ other1493:
 	VBROADCASTSD valueMask+88(FP), Y2
 	MOVQ         records+8(FP), BX
 
-loop1501:
+loop1648:
 	VXORPD Y0, Y0, Y0
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop1502:
+loop1649:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip1503
+	JE   skip1650
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip1503:
+skip1650:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Y1
@@ -29793,7 +32727,7 @@ skip1503:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop1504:
+loop1651:
 	MOVQ         8(R8), R10
 	MOVQ         16(R8), R11
 	BEXTRQ       R11, (BX)(R10*1), R10
@@ -29803,11 +32737,11 @@ loop1504:
 	VMULPD       Y7, Y3, Y3
 	ADDQ         $0x18, R8
 	DECQ         R9
-	JNZ          loop1504
+	JNZ          loop1651
 	VFMADD231PD  Y3, Y1, Y0
 	MOVQ         DI, BX
 	DECQ         SI
-	JNZ          loop1502
+	JNZ          loop1649
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -29817,36 +32751,36 @@ loop1504:
 	VMASKMOVPD   (SI), Y15, Y1
 	VADDPD       Y1, Y0, Y0
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1505
+	JZ           whole1652
 	TESTB        $0x02, n+40(FP)
-	JZ           single1506
+	JZ           single1653
 	VMOVUPD      X0, (SI)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1507
+	JZ           done1654
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(SI)
 	VPERM2F128   $0x01, Y0, Y0, Y0
-	JMP          done1507
+	JMP          done1654
 
-single1506:
+single1653:
 	VMOVSD X0, (SI)
-	JMP    done1507
+	JMP    done1654
 
-whole1505:
+whole1652:
 	VMOVUPD Y0, (SI)
 
-done1507:
+done1654:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1501
+	JNZ  loop1648
 	VZEROUPPER
 	RET
 
-wider1464:
+wider1611:
 	CMPQ         AX, $0x00000008
-	JG           wider1508
+	JG           wider1655
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other1509
+	JNE          other1656
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -29858,15 +32792,15 @@ wider1464:
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         records+8(FP), R9
 
-loop1510:
+loop1657:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop1511:
+loop1658:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1512
+	JE         skip1659
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -29890,7 +32824,7 @@ loop1511:
 	ADDQ       96(AX), R11
 	PREFETCHT0 (R11)
 
-skip1512:
+skip1659:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Y2
@@ -29928,7 +32862,7 @@ skip1512:
 	VFMADD231PD  Y4, Y2, Y1
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop1511
+	JNZ          loop1658
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -29941,34 +32875,34 @@ skip1512:
 	VMASKMOVPD   32(R10), Y15, Y2
 	VADDPD       Y2, Y1, Y1
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1513
+	JZ           whole1660
 	TESTB        $0x02, n+40(FP)
-	JZ           single1514
+	JZ           single1661
 	VMOVUPD      X1, 32(R10)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1515
+	JZ           done1662
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(R10)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done1515
+	JMP          done1662
 
-single1514:
+single1661:
 	VMOVSD X1, 32(R10)
-	JMP    done1515
+	JMP    done1662
 
-whole1513:
+whole1660:
 	VMOVUPD Y1, 32(R10)
 
-done1515:
+done1662:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1510
+	JNZ  loop1657
 	VZEROUPPER
 	RET
 
-other1509:
+other1656:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other1516
+	JNE          other1663
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -29979,15 +32913,15 @@ other1509:
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         records+8(FP), R8
 
-loop1517:
+loop1664:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1518:
+loop1665:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1519
+	JE         skip1666
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -30007,7 +32941,7 @@ loop1518:
 	ADDQ       72(AX), R10
 	PREFETCHT0 (R10)
 
-skip1519:
+skip1666:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Y2
@@ -30039,7 +32973,7 @@ skip1519:
 	VFMADD231PD  Y4, Y2, Y1
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1518
+	JNZ          loop1665
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -30052,34 +32986,34 @@ skip1519:
 	VMASKMOVPD   32(R9), Y15, Y2
 	VADDPD       Y2, Y1, Y1
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1520
+	JZ           whole1667
 	TESTB        $0x02, n+40(FP)
-	JZ           single1521
+	JZ           single1668
 	VMOVUPD      X1, 32(R9)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1522
+	JZ           done1669
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(R9)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done1522
+	JMP          done1669
 
-single1521:
+single1668:
 	VMOVSD X1, 32(R9)
-	JMP    done1522
+	JMP    done1669
 
-whole1520:
+whole1667:
 	VMOVUPD Y1, 32(R9)
 
-done1522:
+done1669:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1517
+	JNZ  loop1664
 	VZEROUPPER
 	RET
 
-other1516:
+other1663:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other1523
+	JNE          other1670
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -30093,15 +33027,15 @@ other1516:
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         records+8(FP), R10
 
-loop1524:
+loop1671:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop1525:
+loop1672:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1526
+	JE         skip1673
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -30117,7 +33051,7 @@ loop1525:
 	ADDQ       AX, R12
 	PREFETCHT0 (R12)
 
-skip1526:
+skip1673:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Y2
@@ -30143,7 +33077,7 @@ skip1526:
 	VFMADD231PD  Y4, Y2, Y1
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop1525
+	JNZ          loop1672
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -30156,34 +33090,34 @@ skip1526:
 	VMASKMOVPD   32(R11), Y15, Y2
 	VADDPD       Y2, Y1, Y1
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1527
+	JZ           whole1674
 	TESTB        $0x02, n+40(FP)
-	JZ           single1528
+	JZ           single1675
 	VMOVUPD      X1, 32(R11)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1529
+	JZ           done1676
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(R11)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done1529
+	JMP          done1676
 
-single1528:
+single1675:
 	VMOVSD X1, 32(R11)
-	JMP    done1529
+	JMP    done1676
 
-whole1527:
+whole1674:
 	VMOVUPD Y1, 32(R11)
 
-done1529:
+done1676:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1524
+	JNZ  loop1671
 	VZEROUPPER
 	RET
 
-other1523:
+other1670:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other1530
+	JNE          other1677
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -30195,15 +33129,15 @@ other1523:
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         records+8(FP), R8
 
-loop1531:
+loop1678:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1532:
+loop1679:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1533
+	JE         skip1680
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -30215,7 +33149,7 @@ loop1532:
 	ADDQ       AX, R10
 	PREFETCHT0 (R10)
 
-skip1533:
+skip1680:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Y2
@@ -30235,7 +33169,7 @@ skip1533:
 	VFMADD231PD  Y4, Y2, Y1
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1532
+	JNZ          loop1679
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -30248,34 +33182,34 @@ skip1533:
 	VMASKMOVPD   32(R9), Y15, Y2
 	VADDPD       Y2, Y1, Y1
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1534
+	JZ           whole1681
 	TESTB        $0x02, n+40(FP)
-	JZ           single1535
+	JZ           single1682
 	VMOVUPD      X1, 32(R9)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1536
+	JZ           done1683
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(R9)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done1536
+	JMP          done1683
 
-single1535:
+single1682:
 	VMOVSD X1, 32(R9)
-	JMP    done1536
+	JMP    done1683
 
-whole1534:
+whole1681:
 	VMOVUPD Y1, 32(R9)
 
-done1536:
+done1683:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1531
+	JNZ  loop1678
 	VZEROUPPER
 	RET
 
-other1530:
+other1677:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other1537
+	JNE          other1684
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -30285,15 +33219,15 @@ other1530:
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         records+8(FP), SI
 
-loop1538:
+loop1685:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop1539:
+loop1686:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1540
+	JE         skip1687
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -30301,7 +33235,7 @@ loop1539:
 	ADDQ       AX, R8
 	PREFETCHT0 (R8)
 
-skip1540:
+skip1687:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Y2
@@ -30315,7 +33249,7 @@ skip1540:
 	VFMADD231PD  Y4, Y2, Y1
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop1539
+	JNZ          loop1686
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -30328,32 +33262,32 @@ skip1540:
 	VMASKMOVPD   32(DI), Y15, Y2
 	VADDPD       Y2, Y1, Y1
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1541
+	JZ           whole1688
 	TESTB        $0x02, n+40(FP)
-	JZ           single1542
+	JZ           single1689
 	VMOVUPD      X1, 32(DI)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1543
+	JZ           done1690
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(DI)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done1543
+	JMP          done1690
 
-single1542:
+single1689:
 	VMOVSD X1, 32(DI)
-	JMP    done1543
+	JMP    done1690
 
-whole1541:
+whole1688:
 	VMOVUPD Y1, 32(DI)
 
-done1543:
+done1690:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1538
+	JNZ  loop1685
 	VZEROUPPER
 	RET
 
-other1537:
+other1684:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -30361,19 +33295,19 @@ other1537:
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         records+8(FP), BX
 
-loop1545:
+loop1692:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop1546:
+loop1693:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip1547
+	JE   skip1694
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip1547:
+skip1694:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Y2
@@ -30383,7 +33317,7 @@ skip1547:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop1548:
+loop1695:
 	MOVQ         8(R8), R10
 	MOVQ         16(R8), R11
 	BEXTRQ       R11, (BX)(R10*1), R10
@@ -30394,12 +33328,12 @@ loop1548:
 	VMULPD       Y8, Y5, Y5
 	ADDQ         $0x18, R8
 	DECQ         R9
-	JNZ          loop1548
+	JNZ          loop1695
 	VFMADD231PD  Y4, Y2, Y0
 	VFMADD231PD  Y5, Y2, Y1
 	MOVQ         DI, BX
 	DECQ         SI
-	JNZ          loop1546
+	JNZ          loop1693
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -30412,36 +33346,36 @@ loop1548:
 	VMASKMOVPD   32(SI), Y15, Y2
 	VADDPD       Y2, Y1, Y1
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1549
+	JZ           whole1696
 	TESTB        $0x02, n+40(FP)
-	JZ           single1550
+	JZ           single1697
 	VMOVUPD      X1, 32(SI)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1551
+	JZ           done1698
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(SI)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done1551
+	JMP          done1698
 
-single1550:
+single1697:
 	VMOVSD X1, 32(SI)
-	JMP    done1551
+	JMP    done1698
 
-whole1549:
+whole1696:
 	VMOVUPD Y1, 32(SI)
 
-done1551:
+done1698:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1545
+	JNZ  loop1692
 	VZEROUPPER
 	RET
 
-wider1508:
+wider1655:
 	CMPQ         AX, $0x0000000c
-	JG           wider1552
+	JG           wider1699
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other1553
+	JNE          other1700
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -30453,16 +33387,16 @@ wider1508:
 	VBROADCASTSD valueMask+88(FP), Y4
 	MOVQ         records+8(FP), R9
 
-loop1554:
+loop1701:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop1555:
+loop1702:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1556
+	JE         skip1703
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -30491,7 +33425,7 @@ loop1555:
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 
-skip1556:
+skip1703:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Y3
@@ -30535,7 +33469,7 @@ skip1556:
 	VFMADD231PD  Y5, Y3, Y2
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop1555
+	JNZ          loop1702
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -30551,34 +33485,34 @@ skip1556:
 	VMASKMOVPD   64(R10), Y15, Y3
 	VADDPD       Y3, Y2, Y2
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1557
+	JZ           whole1704
 	TESTB        $0x02, n+40(FP)
-	JZ           single1558
+	JZ           single1705
 	VMOVUPD      X2, 64(R10)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1559
+	JZ           done1706
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(R10)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done1559
+	JMP          done1706
 
-single1558:
+single1705:
 	VMOVSD X2, 64(R10)
-	JMP    done1559
+	JMP    done1706
 
-whole1557:
+whole1704:
 	VMOVUPD Y2, 64(R10)
 
-done1559:
+done1706:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1554
+	JNZ  loop1701
 	VZEROUPPER
 	RET
 
-other1553:
+other1700:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other1560
+	JNE          other1707
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -30589,16 +33523,16 @@ other1553:
 	VBROADCASTSD valueMask+88(FP), Y4
 	MOVQ         records+8(FP), R8
 
-loop1561:
+loop1708:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1562:
+loop1709:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1563
+	JE         skip1710
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -30622,7 +33556,7 @@ loop1562:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip1563:
+skip1710:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Y3
@@ -30659,7 +33593,7 @@ skip1563:
 	VFMADD231PD  Y5, Y3, Y2
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1562
+	JNZ          loop1709
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -30675,34 +33609,34 @@ skip1563:
 	VMASKMOVPD   64(R9), Y15, Y3
 	VADDPD       Y3, Y2, Y2
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1564
+	JZ           whole1711
 	TESTB        $0x02, n+40(FP)
-	JZ           single1565
+	JZ           single1712
 	VMOVUPD      X2, 64(R9)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1566
+	JZ           done1713
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(R9)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done1566
+	JMP          done1713
 
-single1565:
+single1712:
 	VMOVSD X2, 64(R9)
-	JMP    done1566
+	JMP    done1713
 
-whole1564:
+whole1711:
 	VMOVUPD Y2, 64(R9)
 
-done1566:
+done1713:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1561
+	JNZ  loop1708
 	VZEROUPPER
 	RET
 
-other1560:
+other1707:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other1567
+	JNE          other1714
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -30716,16 +33650,16 @@ other1560:
 	VBROADCASTSD valueMask+88(FP), Y4
 	MOVQ         records+8(FP), R10
 
-loop1568:
+loop1715:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop1569:
+loop1716:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1570
+	JE         skip1717
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -30744,7 +33678,7 @@ loop1569:
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
 
-skip1570:
+skip1717:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Y3
@@ -30774,7 +33708,7 @@ skip1570:
 	VFMADD231PD  Y5, Y3, Y2
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop1569
+	JNZ          loop1716
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -30790,34 +33724,34 @@ skip1570:
 	VMASKMOVPD   64(R11), Y15, Y3
 	VADDPD       Y3, Y2, Y2
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1571
+	JZ           whole1718
 	TESTB        $0x02, n+40(FP)
-	JZ           single1572
+	JZ           single1719
 	VMOVUPD      X2, 64(R11)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1573
+	JZ           done1720
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(R11)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done1573
+	JMP          done1720
 
-single1572:
+single1719:
 	VMOVSD X2, 64(R11)
-	JMP    done1573
+	JMP    done1720
 
-whole1571:
+whole1718:
 	VMOVUPD Y2, 64(R11)
 
-done1573:
+done1720:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1568
+	JNZ  loop1715
 	VZEROUPPER
 	RET
 
-other1567:
+other1714:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other1574
+	JNE          other1721
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -30829,16 +33763,16 @@ other1567:
 	VBROADCASTSD valueMask+88(FP), Y4
 	MOVQ         records+8(FP), R8
 
-loop1575:
+loop1722:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1576:
+loop1723:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1577
+	JE         skip1724
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -30852,7 +33786,7 @@ loop1576:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip1577:
+skip1724:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Y3
@@ -30875,7 +33809,7 @@ skip1577:
 	VFMADD231PD  Y5, Y3, Y2
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1576
+	JNZ          loop1723
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -30891,34 +33825,34 @@ skip1577:
 	VMASKMOVPD   64(R9), Y15, Y3
 	VADDPD       Y3, Y2, Y2
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1578
+	JZ           whole1725
 	TESTB        $0x02, n+40(FP)
-	JZ           single1579
+	JZ           single1726
 	VMOVUPD      X2, 64(R9)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1580
+	JZ           done1727
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(R9)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done1580
+	JMP          done1727
 
-single1579:
+single1726:
 	VMOVSD X2, 64(R9)
-	JMP    done1580
+	JMP    done1727
 
-whole1578:
+whole1725:
 	VMOVUPD Y2, 64(R9)
 
-done1580:
+done1727:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1575
+	JNZ  loop1722
 	VZEROUPPER
 	RET
 
-other1574:
+other1721:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other1581
+	JNE          other1728
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -30928,16 +33862,16 @@ other1574:
 	VBROADCASTSD valueMask+88(FP), Y4
 	MOVQ         records+8(FP), SI
 
-loop1582:
+loop1729:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop1583:
+loop1730:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1584
+	JE         skip1731
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -30946,7 +33880,7 @@ loop1583:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-skip1584:
+skip1731:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Y3
@@ -30962,7 +33896,7 @@ skip1584:
 	VFMADD231PD  Y5, Y3, Y2
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop1583
+	JNZ          loop1730
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -30978,32 +33912,32 @@ skip1584:
 	VMASKMOVPD   64(DI), Y15, Y3
 	VADDPD       Y3, Y2, Y2
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1585
+	JZ           whole1732
 	TESTB        $0x02, n+40(FP)
-	JZ           single1586
+	JZ           single1733
 	VMOVUPD      X2, 64(DI)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1587
+	JZ           done1734
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(DI)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done1587
+	JMP          done1734
 
-single1586:
+single1733:
 	VMOVSD X2, 64(DI)
-	JMP    done1587
+	JMP    done1734
 
-whole1585:
+whole1732:
 	VMOVUPD Y2, 64(DI)
 
-done1587:
+done1734:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1582
+	JNZ  loop1729
 	VZEROUPPER
 	RET
 
-other1581:
+other1728:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -31011,20 +33945,20 @@ other1581:
 	VBROADCASTSD valueMask+88(FP), Y4
 	MOVQ         records+8(FP), BX
 
-loop1589:
+loop1736:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop1590:
+loop1737:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip1591
+	JE   skip1738
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip1591:
+skip1738:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Y3
@@ -31035,7 +33969,7 @@ skip1591:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop1592:
+loop1739:
 	MOVQ         8(R8), R10
 	MOVQ         16(R8), R11
 	BEXTRQ       R11, (BX)(R10*1), R10
@@ -31047,13 +33981,13 @@ loop1592:
 	VMULPD       Y9, Y7, Y7
 	ADDQ         $0x18, R8
 	DECQ         R9
-	JNZ          loop1592
+	JNZ          loop1739
 	VFMADD231PD  Y5, Y3, Y0
 	VFMADD231PD  Y6, Y3, Y1
 	VFMADD231PD  Y7, Y3, Y2
 	MOVQ         DI, BX
 	DECQ         SI
-	JNZ          loop1590
+	JNZ          loop1737
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -31069,36 +34003,36 @@ loop1592:
 	VMASKMOVPD   64(SI), Y15, Y3
 	VADDPD       Y3, Y2, Y2
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1593
+	JZ           whole1740
 	TESTB        $0x02, n+40(FP)
-	JZ           single1594
+	JZ           single1741
 	VMOVUPD      X2, 64(SI)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1595
+	JZ           done1742
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(SI)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done1595
+	JMP          done1742
 
-single1594:
+single1741:
 	VMOVSD X2, 64(SI)
-	JMP    done1595
+	JMP    done1742
 
-whole1593:
+whole1740:
 	VMOVUPD Y2, 64(SI)
 
-done1595:
+done1742:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1589
+	JNZ  loop1736
 	VZEROUPPER
 	RET
 
-wider1552:
+wider1699:
 	CMPQ         AX, $0x00000010
-	JG           wider1596
+	JG           wider1743
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other1597
+	JNE          other1744
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -31110,7 +34044,7 @@ wider1552:
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         records+8(FP), R9
 
-loop1598:
+loop1745:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -31118,9 +34052,9 @@ loop1598:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop1599:
+loop1746:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1600
+	JE         skip1747
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -31149,7 +34083,7 @@ loop1599:
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 
-skip1600:
+skip1747:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Y4
@@ -31199,7 +34133,7 @@ skip1600:
 	VFMADD231PD  Y6, Y4, Y3
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop1599
+	JNZ          loop1746
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -31218,34 +34152,34 @@ skip1600:
 	VMASKMOVPD   96(R10), Y15, Y4
 	VADDPD       Y4, Y3, Y3
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1601
+	JZ           whole1748
 	TESTB        $0x02, n+40(FP)
-	JZ           single1602
+	JZ           single1749
 	VMOVUPD      X3, 96(R10)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1603
+	JZ           done1750
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(R10)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done1603
+	JMP          done1750
 
-single1602:
+single1749:
 	VMOVSD X3, 96(R10)
-	JMP    done1603
+	JMP    done1750
 
-whole1601:
+whole1748:
 	VMOVUPD Y3, 96(R10)
 
-done1603:
+done1750:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1598
+	JNZ  loop1745
 	VZEROUPPER
 	RET
 
-other1597:
+other1744:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other1604
+	JNE          other1751
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -31256,7 +34190,7 @@ other1597:
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         records+8(FP), R8
 
-loop1605:
+loop1752:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -31264,9 +34198,9 @@ loop1605:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1606:
+loop1753:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1607
+	JE         skip1754
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -31290,7 +34224,7 @@ loop1606:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip1607:
+skip1754:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Y4
@@ -31332,7 +34266,7 @@ skip1607:
 	VFMADD231PD  Y6, Y4, Y3
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1606
+	JNZ          loop1753
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -31351,34 +34285,34 @@ skip1607:
 	VMASKMOVPD   96(R9), Y15, Y4
 	VADDPD       Y4, Y3, Y3
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1608
+	JZ           whole1755
 	TESTB        $0x02, n+40(FP)
-	JZ           single1609
+	JZ           single1756
 	VMOVUPD      X3, 96(R9)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1610
+	JZ           done1757
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(R9)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done1610
+	JMP          done1757
 
-single1609:
+single1756:
 	VMOVSD X3, 96(R9)
-	JMP    done1610
+	JMP    done1757
 
-whole1608:
+whole1755:
 	VMOVUPD Y3, 96(R9)
 
-done1610:
+done1757:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1605
+	JNZ  loop1752
 	VZEROUPPER
 	RET
 
-other1604:
+other1751:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other1611
+	JNE          other1758
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -31392,7 +34326,7 @@ other1604:
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         records+8(FP), R10
 
-loop1612:
+loop1759:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -31400,9 +34334,9 @@ loop1612:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop1613:
+loop1760:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1614
+	JE         skip1761
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -31421,7 +34355,7 @@ loop1613:
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
 
-skip1614:
+skip1761:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Y4
@@ -31455,7 +34389,7 @@ skip1614:
 	VFMADD231PD  Y6, Y4, Y3
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop1613
+	JNZ          loop1760
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -31474,34 +34408,34 @@ skip1614:
 	VMASKMOVPD   96(R11), Y15, Y4
 	VADDPD       Y4, Y3, Y3
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1615
+	JZ           whole1762
 	TESTB        $0x02, n+40(FP)
-	JZ           single1616
+	JZ           single1763
 	VMOVUPD      X3, 96(R11)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1617
+	JZ           done1764
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(R11)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done1617
+	JMP          done1764
 
-single1616:
+single1763:
 	VMOVSD X3, 96(R11)
-	JMP    done1617
+	JMP    done1764
 
-whole1615:
+whole1762:
 	VMOVUPD Y3, 96(R11)
 
-done1617:
+done1764:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1612
+	JNZ  loop1759
 	VZEROUPPER
 	RET
 
-other1611:
+other1758:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other1618
+	JNE          other1765
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -31513,7 +34447,7 @@ other1611:
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         records+8(FP), R8
 
-loop1619:
+loop1766:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -31521,9 +34455,9 @@ loop1619:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1620:
+loop1767:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1621
+	JE         skip1768
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -31537,7 +34471,7 @@ loop1620:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip1621:
+skip1768:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Y4
@@ -31563,7 +34497,7 @@ skip1621:
 	VFMADD231PD  Y6, Y4, Y3
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1620
+	JNZ          loop1767
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -31582,34 +34516,34 @@ skip1621:
 	VMASKMOVPD   96(R9), Y15, Y4
 	VADDPD       Y4, Y3, Y3
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1622
+	JZ           whole1769
 	TESTB        $0x02, n+40(FP)
-	JZ           single1623
+	JZ           single1770
 	VMOVUPD      X3, 96(R9)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1624
+	JZ           done1771
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(R9)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done1624
+	JMP          done1771
 
-single1623:
+single1770:
 	VMOVSD X3, 96(R9)
-	JMP    done1624
+	JMP    done1771
 
-whole1622:
+whole1769:
 	VMOVUPD Y3, 96(R9)
 
-done1624:
+done1771:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1619
+	JNZ  loop1766
 	VZEROUPPER
 	RET
 
-other1618:
+other1765:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other1625
+	JNE          other1772
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -31619,7 +34553,7 @@ other1618:
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         records+8(FP), SI
 
-loop1626:
+loop1773:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -31627,9 +34561,9 @@ loop1626:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop1627:
+loop1774:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1628
+	JE         skip1775
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -31638,7 +34572,7 @@ loop1627:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-skip1628:
+skip1775:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Y4
@@ -31656,7 +34590,7 @@ skip1628:
 	VFMADD231PD  Y6, Y4, Y3
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop1627
+	JNZ          loop1774
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -31675,32 +34609,32 @@ skip1628:
 	VMASKMOVPD   96(DI), Y15, Y4
 	VADDPD       Y4, Y3, Y3
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1629
+	JZ           whole1776
 	TESTB        $0x02, n+40(FP)
-	JZ           single1630
+	JZ           single1777
 	VMOVUPD      X3, 96(DI)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1631
+	JZ           done1778
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(DI)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done1631
+	JMP          done1778
 
-single1630:
+single1777:
 	VMOVSD X3, 96(DI)
-	JMP    done1631
+	JMP    done1778
 
-whole1629:
+whole1776:
 	VMOVUPD Y3, 96(DI)
 
-done1631:
+done1778:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1626
+	JNZ  loop1773
 	VZEROUPPER
 	RET
 
-other1625:
+other1772:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -31708,7 +34642,7 @@ other1625:
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         records+8(FP), BX
 
-loop1633:
+loop1780:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -31716,13 +34650,13 @@ loop1633:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop1634:
+loop1781:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip1635
+	JE   skip1782
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip1635:
+skip1782:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Y4
@@ -31734,7 +34668,7 @@ skip1635:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop1636:
+loop1783:
 	MOVQ         8(R8), R10
 	MOVQ         16(R8), R11
 	BEXTRQ       R11, (BX)(R10*1), R10
@@ -31747,14 +34681,14 @@ loop1636:
 	VMULPD       Y10, Y9, Y9
 	ADDQ         $0x18, R8
 	DECQ         R9
-	JNZ          loop1636
+	JNZ          loop1783
 	VFMADD231PD  Y6, Y4, Y0
 	VFMADD231PD  Y7, Y4, Y1
 	VFMADD231PD  Y8, Y4, Y2
 	VFMADD231PD  Y9, Y4, Y3
 	MOVQ         DI, BX
 	DECQ         SI
-	JNZ          loop1634
+	JNZ          loop1781
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -31773,36 +34707,36 @@ loop1636:
 	VMASKMOVPD   96(SI), Y15, Y4
 	VADDPD       Y4, Y3, Y3
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1637
+	JZ           whole1784
 	TESTB        $0x02, n+40(FP)
-	JZ           single1638
+	JZ           single1785
 	VMOVUPD      X3, 96(SI)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1639
+	JZ           done1786
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(SI)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done1639
+	JMP          done1786
 
-single1638:
+single1785:
 	VMOVSD X3, 96(SI)
-	JMP    done1639
+	JMP    done1786
 
-whole1637:
+whole1784:
 	VMOVUPD Y3, 96(SI)
 
-done1639:
+done1786:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1633
+	JNZ  loop1780
 	VZEROUPPER
 	RET
 
-wider1596:
+wider1743:
 	CMPQ         AX, $0x00000014
-	JG           wider1640
+	JG           wider1787
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other1641
+	JNE          other1788
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -31814,7 +34748,7 @@ wider1596:
 	VBROADCASTSD valueMask+88(FP), Y6
 	MOVQ         records+8(FP), R9
 
-loop1642:
+loop1789:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -31823,9 +34757,9 @@ loop1642:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop1643:
+loop1790:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1644
+	JE         skip1791
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -31859,7 +34793,7 @@ loop1643:
 	PREFETCHT0 64(R11)
 	PREFETCHT0 128(R11)
 
-skip1644:
+skip1791:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Y5
@@ -31915,7 +34849,7 @@ skip1644:
 	VFMADD231PD  Y7, Y5, Y4
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop1643
+	JNZ          loop1790
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -31937,34 +34871,34 @@ skip1644:
 	VMASKMOVPD   128(R10), Y15, Y5
 	VADDPD       Y5, Y4, Y4
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1645
+	JZ           whole1792
 	TESTB        $0x02, n+40(FP)
-	JZ           single1646
+	JZ           single1793
 	VMOVUPD      X4, 128(R10)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1647
+	JZ           done1794
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 144(R10)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done1647
+	JMP          done1794
 
-single1646:
+single1793:
 	VMOVSD X4, 128(R10)
-	JMP    done1647
+	JMP    done1794
 
-whole1645:
+whole1792:
 	VMOVUPD Y4, 128(R10)
 
-done1647:
+done1794:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1642
+	JNZ  loop1789
 	VZEROUPPER
 	RET
 
-other1641:
+other1788:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other1648
+	JNE          other1795
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -31975,7 +34909,7 @@ other1641:
 	VBROADCASTSD valueMask+88(FP), Y6
 	MOVQ         records+8(FP), R8
 
-loop1649:
+loop1796:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -31984,9 +34918,9 @@ loop1649:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1650:
+loop1797:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1651
+	JE         skip1798
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -32014,7 +34948,7 @@ loop1650:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip1651:
+skip1798:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Y5
@@ -32061,7 +34995,7 @@ skip1651:
 	VFMADD231PD  Y7, Y5, Y4
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1650
+	JNZ          loop1797
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -32083,34 +35017,34 @@ skip1651:
 	VMASKMOVPD   128(R9), Y15, Y5
 	VADDPD       Y5, Y4, Y4
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1652
+	JZ           whole1799
 	TESTB        $0x02, n+40(FP)
-	JZ           single1653
+	JZ           single1800
 	VMOVUPD      X4, 128(R9)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1654
+	JZ           done1801
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 144(R9)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done1654
+	JMP          done1801
 
-single1653:
+single1800:
 	VMOVSD X4, 128(R9)
-	JMP    done1654
+	JMP    done1801
 
-whole1652:
+whole1799:
 	VMOVUPD Y4, 128(R9)
 
-done1654:
+done1801:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1649
+	JNZ  loop1796
 	VZEROUPPER
 	RET
 
-other1648:
+other1795:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other1655
+	JNE          other1802
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -32124,7 +35058,7 @@ other1648:
 	VBROADCASTSD valueMask+88(FP), Y6
 	MOVQ         records+8(FP), R10
 
-loop1656:
+loop1803:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -32133,9 +35067,9 @@ loop1656:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop1657:
+loop1804:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1658
+	JE         skip1805
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -32157,7 +35091,7 @@ loop1657:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 
-skip1658:
+skip1805:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Y5
@@ -32195,7 +35129,7 @@ skip1658:
 	VFMADD231PD  Y7, Y5, Y4
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop1657
+	JNZ          loop1804
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -32217,34 +35151,34 @@ skip1658:
 	VMASKMOVPD   128(R11), Y15, Y5
 	VADDPD       Y5, Y4, Y4
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1659
+	JZ           whole1806
 	TESTB        $0x02, n+40(FP)
-	JZ           single1660
+	JZ           single1807
 	VMOVUPD      X4, 128(R11)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1661
+	JZ           done1808
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 144(R11)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done1661
+	JMP          done1808
 
-single1660:
+single1807:
 	VMOVSD X4, 128(R11)
-	JMP    done1661
+	JMP    done1808
 
-whole1659:
+whole1806:
 	VMOVUPD Y4, 128(R11)
 
-done1661:
+done1808:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1656
+	JNZ  loop1803
 	VZEROUPPER
 	RET
 
-other1655:
+other1802:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other1662
+	JNE          other1809
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -32256,7 +35190,7 @@ other1655:
 	VBROADCASTSD valueMask+88(FP), Y6
 	MOVQ         records+8(FP), R8
 
-loop1663:
+loop1810:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -32265,9 +35199,9 @@ loop1663:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1664:
+loop1811:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1665
+	JE         skip1812
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -32283,7 +35217,7 @@ loop1664:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip1665:
+skip1812:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Y5
@@ -32312,7 +35246,7 @@ skip1665:
 	VFMADD231PD  Y7, Y5, Y4
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1664
+	JNZ          loop1811
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -32334,34 +35268,34 @@ skip1665:
 	VMASKMOVPD   128(R9), Y15, Y5
 	VADDPD       Y5, Y4, Y4
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1666
+	JZ           whole1813
 	TESTB        $0x02, n+40(FP)
-	JZ           single1667
+	JZ           single1814
 	VMOVUPD      X4, 128(R9)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1668
+	JZ           done1815
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 144(R9)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done1668
+	JMP          done1815
 
-single1667:
+single1814:
 	VMOVSD X4, 128(R9)
-	JMP    done1668
+	JMP    done1815
 
-whole1666:
+whole1813:
 	VMOVUPD Y4, 128(R9)
 
-done1668:
+done1815:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1663
+	JNZ  loop1810
 	VZEROUPPER
 	RET
 
-other1662:
+other1809:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other1669
+	JNE          other1816
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -32371,7 +35305,7 @@ other1662:
 	VBROADCASTSD valueMask+88(FP), Y6
 	MOVQ         records+8(FP), SI
 
-loop1670:
+loop1817:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -32380,9 +35314,9 @@ loop1670:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop1671:
+loop1818:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1672
+	JE         skip1819
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -32392,7 +35326,7 @@ loop1671:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-skip1672:
+skip1819:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Y5
@@ -32412,7 +35346,7 @@ skip1672:
 	VFMADD231PD  Y7, Y5, Y4
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop1671
+	JNZ          loop1818
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -32434,32 +35368,32 @@ skip1672:
 	VMASKMOVPD   128(DI), Y15, Y5
 	VADDPD       Y5, Y4, Y4
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1673
+	JZ           whole1820
 	TESTB        $0x02, n+40(FP)
-	JZ           single1674
+	JZ           single1821
 	VMOVUPD      X4, 128(DI)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1675
+	JZ           done1822
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 144(DI)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done1675
+	JMP          done1822
 
-single1674:
+single1821:
 	VMOVSD X4, 128(DI)
-	JMP    done1675
+	JMP    done1822
 
-whole1673:
+whole1820:
 	VMOVUPD Y4, 128(DI)
 
-done1675:
+done1822:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1670
+	JNZ  loop1817
 	VZEROUPPER
 	RET
 
-other1669:
+other1816:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -32467,7 +35401,7 @@ other1669:
 	VBROADCASTSD valueMask+88(FP), Y6
 	MOVQ         records+8(FP), BX
 
-loop1677:
+loop1824:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -32476,13 +35410,13 @@ loop1677:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop1678:
+loop1825:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip1679
+	JE   skip1826
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip1679:
+skip1826:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Y5
@@ -32494,7 +35428,7 @@ skip1679:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop1680:
+loop1827:
 	MOVQ        8(R8), R10
 	MOVQ        16(R8), R11
 	BEXTRQ      R11, (BX)(R10*1), R10
@@ -32506,7 +35440,7 @@ loop1680:
 	VMULPD      96(R10), Y10, Y10
 	ADDQ        $0x18, R8
 	DECQ        R9
-	JNZ         loop1680
+	JNZ         loop1827
 	VFMADD231PD Y7, Y5, Y0
 	VFMADD231PD Y8, Y5, Y1
 	VFMADD231PD Y9, Y5, Y2
@@ -32515,7 +35449,7 @@ loop1680:
 	MOVQ        AX, R8
 	MOVQ        count+48(FP), R9
 
-loop1681:
+loop1828:
 	MOVQ         8(R8), R10
 	MOVQ         16(R8), R11
 	BEXTRQ       R11, (BX)(R10*1), R10
@@ -32525,11 +35459,11 @@ loop1681:
 	VMULPD       Y11, Y7, Y7
 	ADDQ         $0x18, R8
 	DECQ         R9
-	JNZ          loop1681
+	JNZ          loop1828
 	VFMADD231PD  Y7, Y5, Y4
 	MOVQ         DI, BX
 	DECQ         SI
-	JNZ          loop1678
+	JNZ          loop1825
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -32551,36 +35485,36 @@ loop1681:
 	VMASKMOVPD   128(SI), Y15, Y5
 	VADDPD       Y5, Y4, Y4
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1682
+	JZ           whole1829
 	TESTB        $0x02, n+40(FP)
-	JZ           single1683
+	JZ           single1830
 	VMOVUPD      X4, 128(SI)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1684
+	JZ           done1831
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 144(SI)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done1684
+	JMP          done1831
 
-single1683:
+single1830:
 	VMOVSD X4, 128(SI)
-	JMP    done1684
+	JMP    done1831
 
-whole1682:
+whole1829:
 	VMOVUPD Y4, 128(SI)
 
-done1684:
+done1831:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1677
+	JNZ  loop1824
 	VZEROUPPER
 	RET
 
-wider1640:
+wider1787:
 	CMPQ         AX, $0x00000018
-	JG           wider1685
+	JG           wider1832
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other1686
+	JNE          other1833
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -32592,7 +35526,7 @@ wider1640:
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         records+8(FP), R9
 
-loop1687:
+loop1834:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -32602,9 +35536,9 @@ loop1687:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop1688:
+loop1835:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1689
+	JE         skip1836
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -32638,7 +35572,7 @@ loop1688:
 	PREFETCHT0 64(R11)
 	PREFETCHT0 128(R11)
 
-skip1689:
+skip1836:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Y6
@@ -32700,7 +35634,7 @@ skip1689:
 	VFMADD231PD  Y8, Y6, Y5
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop1688
+	JNZ          loop1835
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -32725,34 +35659,34 @@ skip1689:
 	VMASKMOVPD   160(R10), Y15, Y6
 	VADDPD       Y6, Y5, Y5
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1690
+	JZ           whole1837
 	TESTB        $0x02, n+40(FP)
-	JZ           single1691
+	JZ           single1838
 	VMOVUPD      X5, 160(R10)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1692
+	JZ           done1839
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 176(R10)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done1692
+	JMP          done1839
 
-single1691:
+single1838:
 	VMOVSD X5, 160(R10)
-	JMP    done1692
+	JMP    done1839
 
-whole1690:
+whole1837:
 	VMOVUPD Y5, 160(R10)
 
-done1692:
+done1839:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1687
+	JNZ  loop1834
 	VZEROUPPER
 	RET
 
-other1686:
+other1833:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other1693
+	JNE          other1840
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -32763,7 +35697,7 @@ other1686:
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         records+8(FP), R8
 
-loop1694:
+loop1841:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -32773,9 +35707,9 @@ loop1694:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1695:
+loop1842:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1696
+	JE         skip1843
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -32803,7 +35737,7 @@ loop1695:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip1696:
+skip1843:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Y6
@@ -32855,7 +35789,7 @@ skip1696:
 	VFMADD231PD  Y8, Y6, Y5
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1695
+	JNZ          loop1842
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -32880,34 +35814,34 @@ skip1696:
 	VMASKMOVPD   160(R9), Y15, Y6
 	VADDPD       Y6, Y5, Y5
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1697
+	JZ           whole1844
 	TESTB        $0x02, n+40(FP)
-	JZ           single1698
+	JZ           single1845
 	VMOVUPD      X5, 160(R9)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1699
+	JZ           done1846
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 176(R9)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done1699
+	JMP          done1846
 
-single1698:
+single1845:
 	VMOVSD X5, 160(R9)
-	JMP    done1699
+	JMP    done1846
 
-whole1697:
+whole1844:
 	VMOVUPD Y5, 160(R9)
 
-done1699:
+done1846:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1694
+	JNZ  loop1841
 	VZEROUPPER
 	RET
 
-other1693:
+other1840:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other1700
+	JNE          other1847
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -32921,7 +35855,7 @@ other1693:
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         records+8(FP), R10
 
-loop1701:
+loop1848:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -32931,9 +35865,9 @@ loop1701:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop1702:
+loop1849:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1703
+	JE         skip1850
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -32955,7 +35889,7 @@ loop1702:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 
-skip1703:
+skip1850:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Y6
@@ -32997,7 +35931,7 @@ skip1703:
 	VFMADD231PD  Y8, Y6, Y5
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop1702
+	JNZ          loop1849
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -33022,34 +35956,34 @@ skip1703:
 	VMASKMOVPD   160(R11), Y15, Y6
 	VADDPD       Y6, Y5, Y5
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1704
+	JZ           whole1851
 	TESTB        $0x02, n+40(FP)
-	JZ           single1705
+	JZ           single1852
 	VMOVUPD      X5, 160(R11)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1706
+	JZ           done1853
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 176(R11)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done1706
+	JMP          done1853
 
-single1705:
+single1852:
 	VMOVSD X5, 160(R11)
-	JMP    done1706
+	JMP    done1853
 
-whole1704:
+whole1851:
 	VMOVUPD Y5, 160(R11)
 
-done1706:
+done1853:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1701
+	JNZ  loop1848
 	VZEROUPPER
 	RET
 
-other1700:
+other1847:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other1707
+	JNE          other1854
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -33061,7 +35995,7 @@ other1700:
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         records+8(FP), R8
 
-loop1708:
+loop1855:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -33071,9 +36005,9 @@ loop1708:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1709:
+loop1856:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1710
+	JE         skip1857
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -33089,7 +36023,7 @@ loop1709:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip1710:
+skip1857:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Y6
@@ -33121,7 +36055,7 @@ skip1710:
 	VFMADD231PD  Y8, Y6, Y5
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1709
+	JNZ          loop1856
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -33146,34 +36080,34 @@ skip1710:
 	VMASKMOVPD   160(R9), Y15, Y6
 	VADDPD       Y6, Y5, Y5
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1711
+	JZ           whole1858
 	TESTB        $0x02, n+40(FP)
-	JZ           single1712
+	JZ           single1859
 	VMOVUPD      X5, 160(R9)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1713
+	JZ           done1860
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 176(R9)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done1713
+	JMP          done1860
 
-single1712:
+single1859:
 	VMOVSD X5, 160(R9)
-	JMP    done1713
+	JMP    done1860
 
-whole1711:
+whole1858:
 	VMOVUPD Y5, 160(R9)
 
-done1713:
+done1860:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1708
+	JNZ  loop1855
 	VZEROUPPER
 	RET
 
-other1707:
+other1854:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other1714
+	JNE          other1861
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -33183,7 +36117,7 @@ other1707:
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         records+8(FP), SI
 
-loop1715:
+loop1862:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -33193,9 +36127,9 @@ loop1715:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop1716:
+loop1863:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1717
+	JE         skip1864
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -33205,7 +36139,7 @@ loop1716:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-skip1717:
+skip1864:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Y6
@@ -33227,7 +36161,7 @@ skip1717:
 	VFMADD231PD  Y8, Y6, Y5
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop1716
+	JNZ          loop1863
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -33252,32 +36186,32 @@ skip1717:
 	VMASKMOVPD   160(DI), Y15, Y6
 	VADDPD       Y6, Y5, Y5
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1718
+	JZ           whole1865
 	TESTB        $0x02, n+40(FP)
-	JZ           single1719
+	JZ           single1866
 	VMOVUPD      X5, 160(DI)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1720
+	JZ           done1867
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 176(DI)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done1720
+	JMP          done1867
 
-single1719:
+single1866:
 	VMOVSD X5, 160(DI)
-	JMP    done1720
+	JMP    done1867
 
-whole1718:
+whole1865:
 	VMOVUPD Y5, 160(DI)
 
-done1720:
+done1867:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1715
+	JNZ  loop1862
 	VZEROUPPER
 	RET
 
-other1714:
+other1861:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -33285,7 +36219,7 @@ other1714:
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         records+8(FP), BX
 
-loop1722:
+loop1869:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -33295,13 +36229,13 @@ loop1722:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop1723:
+loop1870:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip1724
+	JE   skip1871
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip1724:
+skip1871:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Y6
@@ -33313,7 +36247,7 @@ skip1724:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop1725:
+loop1872:
 	MOVQ        8(R8), R10
 	MOVQ        16(R8), R11
 	BEXTRQ      R11, (BX)(R10*1), R10
@@ -33325,7 +36259,7 @@ loop1725:
 	VMULPD      96(R10), Y11, Y11
 	ADDQ        $0x18, R8
 	DECQ        R9
-	JNZ         loop1725
+	JNZ         loop1872
 	VFMADD231PD Y8, Y6, Y0
 	VFMADD231PD Y9, Y6, Y1
 	VFMADD231PD Y10, Y6, Y2
@@ -33335,7 +36269,7 @@ loop1725:
 	MOVQ        AX, R8
 	MOVQ        count+48(FP), R9
 
-loop1726:
+loop1873:
 	MOVQ         8(R8), R10
 	MOVQ         16(R8), R11
 	BEXTRQ       R11, (BX)(R10*1), R10
@@ -33346,12 +36280,12 @@ loop1726:
 	VMULPD       Y12, Y9, Y9
 	ADDQ         $0x18, R8
 	DECQ         R9
-	JNZ          loop1726
+	JNZ          loop1873
 	VFMADD231PD  Y8, Y6, Y4
 	VFMADD231PD  Y9, Y6, Y5
 	MOVQ         DI, BX
 	DECQ         SI
-	JNZ          loop1723
+	JNZ          loop1870
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -33376,36 +36310,36 @@ loop1726:
 	VMASKMOVPD   160(SI), Y15, Y6
 	VADDPD       Y6, Y5, Y5
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1727
+	JZ           whole1874
 	TESTB        $0x02, n+40(FP)
-	JZ           single1728
+	JZ           single1875
 	VMOVUPD      X5, 160(SI)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1729
+	JZ           done1876
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 176(SI)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done1729
+	JMP          done1876
 
-single1728:
+single1875:
 	VMOVSD X5, 160(SI)
-	JMP    done1729
+	JMP    done1876
 
-whole1727:
+whole1874:
 	VMOVUPD Y5, 160(SI)
 
-done1729:
+done1876:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1722
+	JNZ  loop1869
 	VZEROUPPER
 	RET
 
-wider1685:
+wider1832:
 	CMPQ         AX, $0x0000001c
-	JG           wider1730
+	JG           wider1877
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other1731
+	JNE          other1878
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -33417,7 +36351,7 @@ wider1685:
 	VBROADCASTSD valueMask+88(FP), Y8
 	MOVQ         records+8(FP), R9
 
-loop1732:
+loop1879:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -33428,9 +36362,9 @@ loop1732:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop1733:
+loop1880:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1734
+	JE         skip1881
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -33469,7 +36403,7 @@ loop1733:
 	PREFETCHT0 128(R11)
 	PREFETCHT0 192(R11)
 
-skip1734:
+skip1881:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Y7
@@ -33537,7 +36471,7 @@ skip1734:
 	VFMADD231PD  Y9, Y7, Y6
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop1733
+	JNZ          loop1880
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -33565,34 +36499,34 @@ skip1734:
 	VMASKMOVPD   192(R10), Y15, Y7
 	VADDPD       Y7, Y6, Y6
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1735
+	JZ           whole1882
 	TESTB        $0x02, n+40(FP)
-	JZ           single1736
+	JZ           single1883
 	VMOVUPD      X6, 192(R10)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1737
+	JZ           done1884
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 208(R10)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done1737
+	JMP          done1884
 
-single1736:
+single1883:
 	VMOVSD X6, 192(R10)
-	JMP    done1737
+	JMP    done1884
 
-whole1735:
+whole1882:
 	VMOVUPD Y6, 192(R10)
 
-done1737:
+done1884:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1732
+	JNZ  loop1879
 	VZEROUPPER
 	RET
 
-other1731:
+other1878:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other1738
+	JNE          other1885
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -33603,7 +36537,7 @@ other1731:
 	VBROADCASTSD valueMask+88(FP), Y8
 	MOVQ         records+8(FP), R8
 
-loop1739:
+loop1886:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -33614,9 +36548,9 @@ loop1739:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1740:
+loop1887:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1741
+	JE         skip1888
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -33648,7 +36582,7 @@ loop1740:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip1741:
+skip1888:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Y7
@@ -33705,7 +36639,7 @@ skip1741:
 	VFMADD231PD  Y9, Y7, Y6
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1740
+	JNZ          loop1887
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -33733,34 +36667,34 @@ skip1741:
 	VMASKMOVPD   192(R9), Y15, Y7
 	VADDPD       Y7, Y6, Y6
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1742
+	JZ           whole1889
 	TESTB        $0x02, n+40(FP)
-	JZ           single1743
+	JZ           single1890
 	VMOVUPD      X6, 192(R9)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1744
+	JZ           done1891
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 208(R9)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done1744
+	JMP          done1891
 
-single1743:
+single1890:
 	VMOVSD X6, 192(R9)
-	JMP    done1744
+	JMP    done1891
 
-whole1742:
+whole1889:
 	VMOVUPD Y6, 192(R9)
 
-done1744:
+done1891:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1739
+	JNZ  loop1886
 	VZEROUPPER
 	RET
 
-other1738:
+other1885:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other1745
+	JNE          other1892
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -33774,7 +36708,7 @@ other1738:
 	VBROADCASTSD valueMask+88(FP), Y8
 	MOVQ         records+8(FP), R10
 
-loop1746:
+loop1893:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -33785,9 +36719,9 @@ loop1746:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop1747:
+loop1894:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1748
+	JE         skip1895
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -33812,7 +36746,7 @@ loop1747:
 	PREFETCHT0 128(R12)
 	PREFETCHT0 192(R12)
 
-skip1748:
+skip1895:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Y7
@@ -33858,7 +36792,7 @@ skip1748:
 	VFMADD231PD  Y9, Y7, Y6
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop1747
+	JNZ          loop1894
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -33886,34 +36820,34 @@ skip1748:
 	VMASKMOVPD   192(R11), Y15, Y7
 	VADDPD       Y7, Y6, Y6
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1749
+	JZ           whole1896
 	TESTB        $0x02, n+40(FP)
-	JZ           single1750
+	JZ           single1897
 	VMOVUPD      X6, 192(R11)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1751
+	JZ           done1898
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 208(R11)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done1751
+	JMP          done1898
 
-single1750:
+single1897:
 	VMOVSD X6, 192(R11)
-	JMP    done1751
+	JMP    done1898
 
-whole1749:
+whole1896:
 	VMOVUPD Y6, 192(R11)
 
-done1751:
+done1898:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1746
+	JNZ  loop1893
 	VZEROUPPER
 	RET
 
-other1745:
+other1892:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other1752
+	JNE          other1899
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -33925,7 +36859,7 @@ other1745:
 	VBROADCASTSD valueMask+88(FP), Y8
 	MOVQ         records+8(FP), R8
 
-loop1753:
+loop1900:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -33936,9 +36870,9 @@ loop1753:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1754:
+loop1901:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1755
+	JE         skip1902
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -33956,7 +36890,7 @@ loop1754:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip1755:
+skip1902:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Y7
@@ -33991,7 +36925,7 @@ skip1755:
 	VFMADD231PD  Y9, Y7, Y6
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1754
+	JNZ          loop1901
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -34019,34 +36953,34 @@ skip1755:
 	VMASKMOVPD   192(R9), Y15, Y7
 	VADDPD       Y7, Y6, Y6
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1756
+	JZ           whole1903
 	TESTB        $0x02, n+40(FP)
-	JZ           single1757
+	JZ           single1904
 	VMOVUPD      X6, 192(R9)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1758
+	JZ           done1905
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 208(R9)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done1758
+	JMP          done1905
 
-single1757:
+single1904:
 	VMOVSD X6, 192(R9)
-	JMP    done1758
+	JMP    done1905
 
-whole1756:
+whole1903:
 	VMOVUPD Y6, 192(R9)
 
-done1758:
+done1905:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1753
+	JNZ  loop1900
 	VZEROUPPER
 	RET
 
-other1752:
+other1899:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other1759
+	JNE          other1906
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -34056,7 +36990,7 @@ other1752:
 	VBROADCASTSD valueMask+88(FP), Y8
 	MOVQ         records+8(FP), SI
 
-loop1760:
+loop1907:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -34067,9 +37001,9 @@ loop1760:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop1761:
+loop1908:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1762
+	JE         skip1909
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -34080,7 +37014,7 @@ loop1761:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-skip1762:
+skip1909:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Y7
@@ -34104,7 +37038,7 @@ skip1762:
 	VFMADD231PD  Y9, Y7, Y6
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop1761
+	JNZ          loop1908
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -34132,32 +37066,32 @@ skip1762:
 	VMASKMOVPD   192(DI), Y15, Y7
 	VADDPD       Y7, Y6, Y6
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1763
+	JZ           whole1910
 	TESTB        $0x02, n+40(FP)
-	JZ           single1764
+	JZ           single1911
 	VMOVUPD      X6, 192(DI)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1765
+	JZ           done1912
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 208(DI)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done1765
+	JMP          done1912
 
-single1764:
+single1911:
 	VMOVSD X6, 192(DI)
-	JMP    done1765
+	JMP    done1912
 
-whole1763:
+whole1910:
 	VMOVUPD Y6, 192(DI)
 
-done1765:
+done1912:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1760
+	JNZ  loop1907
 	VZEROUPPER
 	RET
 
-other1759:
+other1906:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -34165,7 +37099,7 @@ other1759:
 	VBROADCASTSD valueMask+88(FP), Y8
 	MOVQ         records+8(FP), BX
 
-loop1767:
+loop1914:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -34176,13 +37110,13 @@ loop1767:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop1768:
+loop1915:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip1769
+	JE   skip1916
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip1769:
+skip1916:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Y7
@@ -34194,7 +37128,7 @@ skip1769:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop1770:
+loop1917:
 	MOVQ        8(R8), R10
 	MOVQ        16(R8), R11
 	BEXTRQ      R11, (BX)(R10*1), R10
@@ -34206,7 +37140,7 @@ loop1770:
 	VMULPD      96(R10), Y12, Y12
 	ADDQ        $0x18, R8
 	DECQ        R9
-	JNZ         loop1770
+	JNZ         loop1917
 	VFMADD231PD Y9, Y7, Y0
 	VFMADD231PD Y10, Y7, Y1
 	VFMADD231PD Y11, Y7, Y2
@@ -34217,7 +37151,7 @@ loop1770:
 	MOVQ        AX, R8
 	MOVQ        count+48(FP), R9
 
-loop1771:
+loop1918:
 	MOVQ         8(R8), R10
 	MOVQ         16(R8), R11
 	BEXTRQ       R11, (BX)(R10*1), R10
@@ -34229,13 +37163,13 @@ loop1771:
 	VMULPD       Y13, Y11, Y11
 	ADDQ         $0x18, R8
 	DECQ         R9
-	JNZ          loop1771
+	JNZ          loop1918
 	VFMADD231PD  Y9, Y7, Y4
 	VFMADD231PD  Y10, Y7, Y5
 	VFMADD231PD  Y11, Y7, Y6
 	MOVQ         DI, BX
 	DECQ         SI
-	JNZ          loop1768
+	JNZ          loop1915
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -34263,34 +37197,34 @@ loop1771:
 	VMASKMOVPD   192(SI), Y15, Y7
 	VADDPD       Y7, Y6, Y6
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1772
+	JZ           whole1919
 	TESTB        $0x02, n+40(FP)
-	JZ           single1773
+	JZ           single1920
 	VMOVUPD      X6, 192(SI)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1774
+	JZ           done1921
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 208(SI)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done1774
+	JMP          done1921
 
-single1773:
+single1920:
 	VMOVSD X6, 192(SI)
-	JMP    done1774
+	JMP    done1921
 
-whole1772:
+whole1919:
 	VMOVUPD Y6, 192(SI)
 
-done1774:
+done1921:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1767
+	JNZ  loop1914
 	VZEROUPPER
 	RET
 
-wider1730:
+wider1877:
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other1776
+	JNE          other1923
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -34302,7 +37236,7 @@ wider1730:
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         records+8(FP), R9
 
-loop1777:
+loop1924:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -34314,9 +37248,9 @@ loop1777:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop1778:
+loop1925:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1779
+	JE         skip1926
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -34355,7 +37289,7 @@ loop1778:
 	PREFETCHT0 128(R11)
 	PREFETCHT0 192(R11)
 
-skip1779:
+skip1926:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Y8
@@ -34429,7 +37363,7 @@ skip1779:
 	VFMADD231PD  Y10, Y8, Y7
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop1778
+	JNZ          loop1925
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -34460,34 +37394,34 @@ skip1779:
 	VMASKMOVPD   224(R10), Y15, Y8
 	VADDPD       Y8, Y7, Y7
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1780
+	JZ           whole1927
 	TESTB        $0x02, n+40(FP)
-	JZ           single1781
+	JZ           single1928
 	VMOVUPD      X7, 224(R10)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1782
+	JZ           done1929
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 240(R10)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done1782
+	JMP          done1929
 
-single1781:
+single1928:
 	VMOVSD X7, 224(R10)
-	JMP    done1782
+	JMP    done1929
 
-whole1780:
+whole1927:
 	VMOVUPD Y7, 224(R10)
 
-done1782:
+done1929:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1777
+	JNZ  loop1924
 	VZEROUPPER
 	RET
 
-other1776:
+other1923:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other1783
+	JNE          other1930
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -34498,7 +37432,7 @@ other1776:
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         records+8(FP), R8
 
-loop1784:
+loop1931:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -34510,9 +37444,9 @@ loop1784:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1785:
+loop1932:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1786
+	JE         skip1933
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -34544,7 +37478,7 @@ loop1785:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip1786:
+skip1933:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Y8
@@ -34606,7 +37540,7 @@ skip1786:
 	VFMADD231PD  Y10, Y8, Y7
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1785
+	JNZ          loop1932
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -34637,34 +37571,34 @@ skip1786:
 	VMASKMOVPD   224(R9), Y15, Y8
 	VADDPD       Y8, Y7, Y7
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1787
+	JZ           whole1934
 	TESTB        $0x02, n+40(FP)
-	JZ           single1788
+	JZ           single1935
 	VMOVUPD      X7, 224(R9)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1789
+	JZ           done1936
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 240(R9)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done1789
+	JMP          done1936
 
-single1788:
+single1935:
 	VMOVSD X7, 224(R9)
-	JMP    done1789
+	JMP    done1936
 
-whole1787:
+whole1934:
 	VMOVUPD Y7, 224(R9)
 
-done1789:
+done1936:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1784
+	JNZ  loop1931
 	VZEROUPPER
 	RET
 
-other1783:
+other1930:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other1790
+	JNE          other1937
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -34678,7 +37612,7 @@ other1783:
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         records+8(FP), R10
 
-loop1791:
+loop1938:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -34690,9 +37624,9 @@ loop1791:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop1792:
+loop1939:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1793
+	JE         skip1940
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -34717,7 +37651,7 @@ loop1792:
 	PREFETCHT0 128(R12)
 	PREFETCHT0 192(R12)
 
-skip1793:
+skip1940:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Y8
@@ -34767,7 +37701,7 @@ skip1793:
 	VFMADD231PD  Y10, Y8, Y7
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop1792
+	JNZ          loop1939
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -34798,34 +37732,34 @@ skip1793:
 	VMASKMOVPD   224(R11), Y15, Y8
 	VADDPD       Y8, Y7, Y7
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1794
+	JZ           whole1941
 	TESTB        $0x02, n+40(FP)
-	JZ           single1795
+	JZ           single1942
 	VMOVUPD      X7, 224(R11)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1796
+	JZ           done1943
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 240(R11)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done1796
+	JMP          done1943
 
-single1795:
+single1942:
 	VMOVSD X7, 224(R11)
-	JMP    done1796
+	JMP    done1943
 
-whole1794:
+whole1941:
 	VMOVUPD Y7, 224(R11)
 
-done1796:
+done1943:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1791
+	JNZ  loop1938
 	VZEROUPPER
 	RET
 
-other1790:
+other1937:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other1797
+	JNE          other1944
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -34837,7 +37771,7 @@ other1790:
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         records+8(FP), R8
 
-loop1798:
+loop1945:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -34849,9 +37783,9 @@ loop1798:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1799:
+loop1946:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1800
+	JE         skip1947
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -34869,7 +37803,7 @@ loop1799:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip1800:
+skip1947:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Y8
@@ -34907,7 +37841,7 @@ skip1800:
 	VFMADD231PD  Y10, Y8, Y7
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1799
+	JNZ          loop1946
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -34938,34 +37872,34 @@ skip1800:
 	VMASKMOVPD   224(R9), Y15, Y8
 	VADDPD       Y8, Y7, Y7
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1801
+	JZ           whole1948
 	TESTB        $0x02, n+40(FP)
-	JZ           single1802
+	JZ           single1949
 	VMOVUPD      X7, 224(R9)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1803
+	JZ           done1950
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 240(R9)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done1803
+	JMP          done1950
 
-single1802:
+single1949:
 	VMOVSD X7, 224(R9)
-	JMP    done1803
+	JMP    done1950
 
-whole1801:
+whole1948:
 	VMOVUPD Y7, 224(R9)
 
-done1803:
+done1950:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1798
+	JNZ  loop1945
 	VZEROUPPER
 	RET
 
-other1797:
+other1944:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other1804
+	JNE          other1951
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -34975,7 +37909,7 @@ other1797:
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         records+8(FP), SI
 
-loop1805:
+loop1952:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -34987,9 +37921,9 @@ loop1805:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop1806:
+loop1953:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1807
+	JE         skip1954
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -35000,7 +37934,7 @@ loop1806:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-skip1807:
+skip1954:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Y8
@@ -35026,7 +37960,7 @@ skip1807:
 	VFMADD231PD  Y10, Y8, Y7
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop1806
+	JNZ          loop1953
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -35057,32 +37991,32 @@ skip1807:
 	VMASKMOVPD   224(DI), Y15, Y8
 	VADDPD       Y8, Y7, Y7
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1808
+	JZ           whole1955
 	TESTB        $0x02, n+40(FP)
-	JZ           single1809
+	JZ           single1956
 	VMOVUPD      X7, 224(DI)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1810
+	JZ           done1957
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 240(DI)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done1810
+	JMP          done1957
 
-single1809:
+single1956:
 	VMOVSD X7, 224(DI)
-	JMP    done1810
+	JMP    done1957
 
-whole1808:
+whole1955:
 	VMOVUPD Y7, 224(DI)
 
-done1810:
+done1957:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1805
+	JNZ  loop1952
 	VZEROUPPER
 	RET
 
-other1804:
+other1951:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -35090,7 +38024,7 @@ other1804:
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         records+8(FP), BX
 
-loop1812:
+loop1959:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -35102,13 +38036,13 @@ loop1812:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop1813:
+loop1960:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip1814
+	JE   skip1961
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip1814:
+skip1961:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Y8
@@ -35120,7 +38054,7 @@ skip1814:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop1815:
+loop1962:
 	MOVQ        8(R8), R10
 	MOVQ        16(R8), R11
 	BEXTRQ      R11, (BX)(R10*1), R10
@@ -35132,7 +38066,7 @@ loop1815:
 	VMULPD      96(R10), Y13, Y13
 	ADDQ        $0x18, R8
 	DECQ        R9
-	JNZ         loop1815
+	JNZ         loop1962
 	VFMADD231PD Y10, Y8, Y0
 	VFMADD231PD Y11, Y8, Y1
 	VFMADD231PD Y12, Y8, Y2
@@ -35144,7 +38078,7 @@ loop1815:
 	MOVQ        AX, R8
 	MOVQ        count+48(FP), R9
 
-loop1816:
+loop1963:
 	MOVQ         8(R8), R10
 	MOVQ         16(R8), R11
 	BEXTRQ       R11, (BX)(R10*1), R10
@@ -35157,14 +38091,14 @@ loop1816:
 	VMULPD       Y14, Y13, Y13
 	ADDQ         $0x18, R8
 	DECQ         R9
-	JNZ          loop1816
+	JNZ          loop1963
 	VFMADD231PD  Y10, Y8, Y4
 	VFMADD231PD  Y11, Y8, Y5
 	VFMADD231PD  Y12, Y8, Y6
 	VFMADD231PD  Y13, Y8, Y7
 	MOVQ         DI, BX
 	DECQ         SI
-	JNZ          loop1813
+	JNZ          loop1960
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -35195,28 +38129,28 @@ loop1816:
 	VMASKMOVPD   224(SI), Y15, Y8
 	VADDPD       Y8, Y7, Y7
 	TESTB        $0x03, n+40(FP)
-	JZ           whole1817
+	JZ           whole1964
 	TESTB        $0x02, n+40(FP)
-	JZ           single1818
+	JZ           single1965
 	VMOVUPD      X7, 224(SI)
 	TESTB        $0x01, n+40(FP)
-	JZ           done1819
+	JZ           done1966
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 240(SI)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done1819
+	JMP          done1966
 
-single1818:
+single1965:
 	VMOVSD X7, 224(SI)
-	JMP    done1819
+	JMP    done1966
 
-whole1817:
+whole1964:
 	VMOVUPD Y7, 224(SI)
 
-done1819:
+done1966:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1812
+	JNZ  loop1959
 	VZEROUPPER
 	RET
 
@@ -35232,9 +38166,9 @@ TEXT ·gather64AVX2(SB), NOSPLIT, $0-88
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider1820
+	JG      wider1967
 	CMPQ    unrolled+48(FP), $0x05
-	JNE     other1821
+	JNE     other1968
 	MOVQ    operands+16(FP), AX
 	MOVQ    ld+64(FP), CX
 	SHLQ    $0x03, CX
@@ -35246,9 +38180,9 @@ TEXT ·gather64AVX2(SB), NOSPLIT, $0-88
 	MOVQ    records+8(FP), R9
 	MOVQ    z+0(FP), R10
 
-loop1822:
+loop1969:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1823
+	JE         skip1970
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -35272,7 +38206,7 @@ loop1822:
 	ADDQ       96(AX), R11
 	PREFETCHT0 (R11)
 
-skip1823:
+skip1970:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -35298,35 +38232,35 @@ skip1823:
 	VMASKMOVPD (R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1824
+	JZ         whole1971
 	TESTB      $0x02, n+32(FP)
-	JZ         single1825
+	JZ         single1972
 	VMOVUPD    X0, (R10)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1826
+	JZ         done1973
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1826
+	JMP        done1973
 
-single1825:
+single1972:
 	VMOVSD X0, (R10)
-	JMP    done1826
+	JMP    done1973
 
-whole1824:
+whole1971:
 	VMOVUPD Y0, (R10)
 
-done1826:
+done1973:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JNZ  loop1822
+	JNZ  loop1969
 	VZEROUPPER
 	RET
 
-other1821:
+other1968:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other1827
+	JNE  other1974
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -35337,9 +38271,9 @@ other1821:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop1828:
+loop1975:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1829
+	JE         skip1976
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -35359,7 +38293,7 @@ loop1828:
 	ADDQ       72(AX), R10
 	PREFETCHT0 (R10)
 
-skip1829:
+skip1976:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -35380,35 +38314,35 @@ skip1829:
 	VMASKMOVPD (R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1830
+	JZ         whole1977
 	TESTB      $0x02, n+32(FP)
-	JZ         single1831
+	JZ         single1978
 	VMOVUPD    X0, (R9)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1832
+	JZ         done1979
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1832
+	JMP        done1979
 
-single1831:
+single1978:
 	VMOVSD X0, (R9)
-	JMP    done1832
+	JMP    done1979
 
-whole1830:
+whole1977:
 	VMOVUPD Y0, (R9)
 
-done1832:
+done1979:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop1828
+	JNZ  loop1975
 	VZEROUPPER
 	RET
 
-other1827:
+other1974:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other1833
+	JNE  other1980
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -35422,9 +38356,9 @@ other1827:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop1834:
+loop1981:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1835
+	JE         skip1982
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -35440,7 +38374,7 @@ loop1834:
 	ADDQ       AX, R12
 	PREFETCHT0 (R12)
 
-skip1835:
+skip1982:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -35456,35 +38390,35 @@ skip1835:
 	VMASKMOVPD (R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1836
+	JZ         whole1983
 	TESTB      $0x02, n+32(FP)
-	JZ         single1837
+	JZ         single1984
 	VMOVUPD    X0, (R11)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1838
+	JZ         done1985
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1838
+	JMP        done1985
 
-single1837:
+single1984:
 	VMOVSD X0, (R11)
-	JMP    done1838
+	JMP    done1985
 
-whole1836:
+whole1983:
 	VMOVUPD Y0, (R11)
 
-done1838:
+done1985:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JNZ  loop1834
+	JNZ  loop1981
 	VZEROUPPER
 	RET
 
-other1833:
+other1980:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other1839
+	JNE  other1986
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -35496,9 +38430,9 @@ other1833:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop1840:
+loop1987:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1841
+	JE         skip1988
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -35510,7 +38444,7 @@ loop1840:
 	ADDQ       AX, R10
 	PREFETCHT0 (R10)
 
-skip1841:
+skip1988:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -35521,35 +38455,35 @@ skip1841:
 	VMASKMOVPD (R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1842
+	JZ         whole1989
 	TESTB      $0x02, n+32(FP)
-	JZ         single1843
+	JZ         single1990
 	VMOVUPD    X0, (R9)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1844
+	JZ         done1991
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1844
+	JMP        done1991
 
-single1843:
+single1990:
 	VMOVSD X0, (R9)
-	JMP    done1844
+	JMP    done1991
 
-whole1842:
+whole1989:
 	VMOVUPD Y0, (R9)
 
-done1844:
+done1991:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop1840
+	JNZ  loop1987
 	VZEROUPPER
 	RET
 
-other1839:
+other1986:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other1845
+	JNE  other1992
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -35559,9 +38493,9 @@ other1839:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop1846:
+loop1993:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1847
+	JE         skip1994
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -35569,39 +38503,39 @@ loop1846:
 	ADDQ       AX, R8
 	PREFETCHT0 (R8)
 
-skip1847:
+skip1994:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
 	VMASKMOVPD (R8), Y15, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1848
+	JZ         whole1995
 	TESTB      $0x02, n+32(FP)
-	JZ         single1849
+	JZ         single1996
 	VMOVUPD    X0, (DI)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1850
+	JZ         done1997
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1850
+	JMP        done1997
 
-single1849:
+single1996:
 	VMOVSD X0, (DI)
-	JMP    done1850
+	JMP    done1997
 
-whole1848:
+whole1995:
 	VMOVUPD Y0, (DI)
 
-done1850:
+done1997:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JNZ  loop1846
+	JNZ  loop1993
 	VZEROUPPER
 	RET
 
-other1845:
+other1992:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -35609,18 +38543,18 @@ other1845:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop1852:
+loop1999:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip1853
+	JE   skip2000
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip1853:
+skip2000:
 	VMOVUPD constant0<>+0(SB), Y0
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop1854:
+loop2001:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -35630,39 +38564,39 @@ loop1854:
 	VMULPD     Y4, Y0, Y0
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop1854
+	JNZ        loop2001
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1855
+	JZ         whole2002
 	TESTB      $0x02, n+32(FP)
-	JZ         single1856
+	JZ         single2003
 	VMOVUPD    X0, (SI)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1857
+	JZ         done2004
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(SI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1857
+	JMP        done2004
 
-single1856:
+single2003:
 	VMOVSD X0, (SI)
-	JMP    done1857
+	JMP    done2004
 
-whole1855:
+whole2002:
 	VMOVUPD Y0, (SI)
 
-done1857:
+done2004:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JNZ  loop1852
+	JNZ  loop1999
 	VZEROUPPER
 	RET
 
-wider1820:
+wider1967:
 	CMPQ AX, $0x00000008
-	JG   wider1858
+	JG   wider2005
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other1859
+	JNE  other2006
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -35674,9 +38608,9 @@ wider1820:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop1860:
+loop2007:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1861
+	JE         skip2008
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -35700,7 +38634,7 @@ loop1860:
 	ADDQ       96(AX), R11
 	PREFETCHT0 (R11)
 
-skip1861:
+skip2008:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -35732,35 +38666,35 @@ skip1861:
 	VMASKMOVPD 32(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1862
+	JZ         whole2009
 	TESTB      $0x02, n+32(FP)
-	JZ         single1863
+	JZ         single2010
 	VMOVUPD    X0, 32(R10)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1864
+	JZ         done2011
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1864
+	JMP        done2011
 
-single1863:
+single2010:
 	VMOVSD X0, 32(R10)
-	JMP    done1864
+	JMP    done2011
 
-whole1862:
+whole2009:
 	VMOVUPD Y0, 32(R10)
 
-done1864:
+done2011:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JNZ  loop1860
+	JNZ  loop2007
 	VZEROUPPER
 	RET
 
-other1859:
+other2006:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other1865
+	JNE  other2012
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -35771,9 +38705,9 @@ other1859:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop1866:
+loop2013:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1867
+	JE         skip2014
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -35793,7 +38727,7 @@ loop1866:
 	ADDQ       72(AX), R10
 	PREFETCHT0 (R10)
 
-skip1867:
+skip2014:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -35819,35 +38753,35 @@ skip1867:
 	VMASKMOVPD 32(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1868
+	JZ         whole2015
 	TESTB      $0x02, n+32(FP)
-	JZ         single1869
+	JZ         single2016
 	VMOVUPD    X0, 32(R9)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1870
+	JZ         done2017
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1870
+	JMP        done2017
 
-single1869:
+single2016:
 	VMOVSD X0, 32(R9)
-	JMP    done1870
+	JMP    done2017
 
-whole1868:
+whole2015:
 	VMOVUPD Y0, 32(R9)
 
-done1870:
+done2017:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop1866
+	JNZ  loop2013
 	VZEROUPPER
 	RET
 
-other1865:
+other2012:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other1871
+	JNE  other2018
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -35861,9 +38795,9 @@ other1865:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop1872:
+loop2019:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1873
+	JE         skip2020
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -35879,7 +38813,7 @@ loop1872:
 	ADDQ       AX, R12
 	PREFETCHT0 (R12)
 
-skip1873:
+skip2020:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -35899,35 +38833,35 @@ skip1873:
 	VMASKMOVPD 32(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1874
+	JZ         whole2021
 	TESTB      $0x02, n+32(FP)
-	JZ         single1875
+	JZ         single2022
 	VMOVUPD    X0, 32(R11)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1876
+	JZ         done2023
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1876
+	JMP        done2023
 
-single1875:
+single2022:
 	VMOVSD X0, 32(R11)
-	JMP    done1876
+	JMP    done2023
 
-whole1874:
+whole2021:
 	VMOVUPD Y0, 32(R11)
 
-done1876:
+done2023:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JNZ  loop1872
+	JNZ  loop2019
 	VZEROUPPER
 	RET
 
-other1871:
+other2018:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other1877
+	JNE  other2024
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -35939,9 +38873,9 @@ other1871:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop1878:
+loop2025:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1879
+	JE         skip2026
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -35953,7 +38887,7 @@ loop1878:
 	ADDQ       AX, R10
 	PREFETCHT0 (R10)
 
-skip1879:
+skip2026:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -35967,35 +38901,35 @@ skip1879:
 	VMASKMOVPD 32(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1880
+	JZ         whole2027
 	TESTB      $0x02, n+32(FP)
-	JZ         single1881
+	JZ         single2028
 	VMOVUPD    X0, 32(R9)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1882
+	JZ         done2029
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1882
+	JMP        done2029
 
-single1881:
+single2028:
 	VMOVSD X0, 32(R9)
-	JMP    done1882
+	JMP    done2029
 
-whole1880:
+whole2027:
 	VMOVUPD Y0, 32(R9)
 
-done1882:
+done2029:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop1878
+	JNZ  loop2025
 	VZEROUPPER
 	RET
 
-other1877:
+other2024:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other1883
+	JNE  other2030
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -36005,9 +38939,9 @@ other1877:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop1884:
+loop2031:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1885
+	JE         skip2032
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -36015,7 +38949,7 @@ loop1884:
 	ADDQ       AX, R8
 	PREFETCHT0 (R8)
 
-skip1885:
+skip2032:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -36023,33 +38957,33 @@ skip1885:
 	VMOVUPD    Y0, (DI)
 	VMASKMOVPD 32(R8), Y15, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1886
+	JZ         whole2033
 	TESTB      $0x02, n+32(FP)
-	JZ         single1887
+	JZ         single2034
 	VMOVUPD    X0, 32(DI)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1888
+	JZ         done2035
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1888
+	JMP        done2035
 
-single1887:
+single2034:
 	VMOVSD X0, 32(DI)
-	JMP    done1888
+	JMP    done2035
 
-whole1886:
+whole2033:
 	VMOVUPD Y0, 32(DI)
 
-done1888:
+done2035:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JNZ  loop1884
+	JNZ  loop2031
 	VZEROUPPER
 	RET
 
-other1883:
+other2030:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -36057,19 +38991,19 @@ other1883:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop1890:
+loop2037:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip1891
+	JE   skip2038
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip1891:
+skip2038:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop1892:
+loop2039:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -36080,40 +39014,40 @@ loop1892:
 	VMULPD     Y4, Y1, Y1
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop1892
+	JNZ        loop2039
 	VMOVUPD    Y0, (SI)
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1893
+	JZ         whole2040
 	TESTB      $0x02, n+32(FP)
-	JZ         single1894
+	JZ         single2041
 	VMOVUPD    X1, 32(SI)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1895
+	JZ         done2042
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 48(SI)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1895
+	JMP        done2042
 
-single1894:
+single2041:
 	VMOVSD X1, 32(SI)
-	JMP    done1895
+	JMP    done2042
 
-whole1893:
+whole2040:
 	VMOVUPD Y1, 32(SI)
 
-done1895:
+done2042:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JNZ  loop1890
+	JNZ  loop2037
 	VZEROUPPER
 	RET
 
-wider1858:
+wider2005:
 	CMPQ AX, $0x0000000c
-	JG   wider1896
+	JG   wider2043
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other1897
+	JNE  other2044
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -36125,9 +39059,9 @@ wider1858:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop1898:
+loop2045:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1899
+	JE         skip2046
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -36156,7 +39090,7 @@ loop1898:
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 
-skip1899:
+skip2046:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -36194,35 +39128,35 @@ skip1899:
 	VMASKMOVPD 64(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1900
+	JZ         whole2047
 	TESTB      $0x02, n+32(FP)
-	JZ         single1901
+	JZ         single2048
 	VMOVUPD    X0, 64(R10)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1902
+	JZ         done2049
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1902
+	JMP        done2049
 
-single1901:
+single2048:
 	VMOVSD X0, 64(R10)
-	JMP    done1902
+	JMP    done2049
 
-whole1900:
+whole2047:
 	VMOVUPD Y0, 64(R10)
 
-done1902:
+done2049:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JNZ  loop1898
+	JNZ  loop2045
 	VZEROUPPER
 	RET
 
-other1897:
+other2044:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other1903
+	JNE  other2050
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -36233,9 +39167,9 @@ other1897:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop1904:
+loop2051:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1905
+	JE         skip2052
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -36259,7 +39193,7 @@ loop1904:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip1905:
+skip2052:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -36290,35 +39224,35 @@ skip1905:
 	VMASKMOVPD 64(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1906
+	JZ         whole2053
 	TESTB      $0x02, n+32(FP)
-	JZ         single1907
+	JZ         single2054
 	VMOVUPD    X0, 64(R9)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1908
+	JZ         done2055
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1908
+	JMP        done2055
 
-single1907:
+single2054:
 	VMOVSD X0, 64(R9)
-	JMP    done1908
+	JMP    done2055
 
-whole1906:
+whole2053:
 	VMOVUPD Y0, 64(R9)
 
-done1908:
+done2055:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop1904
+	JNZ  loop2051
 	VZEROUPPER
 	RET
 
-other1903:
+other2050:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other1909
+	JNE  other2056
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -36332,9 +39266,9 @@ other1903:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop1910:
+loop2057:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1911
+	JE         skip2058
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -36353,7 +39287,7 @@ loop1910:
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
 
-skip1911:
+skip2058:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -36377,35 +39311,35 @@ skip1911:
 	VMASKMOVPD 64(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1912
+	JZ         whole2059
 	TESTB      $0x02, n+32(FP)
-	JZ         single1913
+	JZ         single2060
 	VMOVUPD    X0, 64(R11)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1914
+	JZ         done2061
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1914
+	JMP        done2061
 
-single1913:
+single2060:
 	VMOVSD X0, 64(R11)
-	JMP    done1914
+	JMP    done2061
 
-whole1912:
+whole2059:
 	VMOVUPD Y0, 64(R11)
 
-done1914:
+done2061:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JNZ  loop1910
+	JNZ  loop2057
 	VZEROUPPER
 	RET
 
-other1909:
+other2056:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other1915
+	JNE  other2062
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -36417,9 +39351,9 @@ other1909:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop1916:
+loop2063:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1917
+	JE         skip2064
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -36433,7 +39367,7 @@ loop1916:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip1917:
+skip2064:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -36450,35 +39384,35 @@ skip1917:
 	VMASKMOVPD 64(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1918
+	JZ         whole2065
 	TESTB      $0x02, n+32(FP)
-	JZ         single1919
+	JZ         single2066
 	VMOVUPD    X0, 64(R9)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1920
+	JZ         done2067
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1920
+	JMP        done2067
 
-single1919:
+single2066:
 	VMOVSD X0, 64(R9)
-	JMP    done1920
+	JMP    done2067
 
-whole1918:
+whole2065:
 	VMOVUPD Y0, 64(R9)
 
-done1920:
+done2067:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop1916
+	JNZ  loop2063
 	VZEROUPPER
 	RET
 
-other1915:
+other2062:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other1921
+	JNE  other2068
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -36488,9 +39422,9 @@ other1915:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop1922:
+loop2069:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1923
+	JE         skip2070
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -36499,7 +39433,7 @@ loop1922:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-skip1923:
+skip2070:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -36509,33 +39443,33 @@ skip1923:
 	VMOVUPD    Y0, 32(DI)
 	VMASKMOVPD 64(R8), Y15, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1924
+	JZ         whole2071
 	TESTB      $0x02, n+32(FP)
-	JZ         single1925
+	JZ         single2072
 	VMOVUPD    X0, 64(DI)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1926
+	JZ         done2073
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1926
+	JMP        done2073
 
-single1925:
+single2072:
 	VMOVSD X0, 64(DI)
-	JMP    done1926
+	JMP    done2073
 
-whole1924:
+whole2071:
 	VMOVUPD Y0, 64(DI)
 
-done1926:
+done2073:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JNZ  loop1922
+	JNZ  loop2069
 	VZEROUPPER
 	RET
 
-other1921:
+other2068:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -36543,20 +39477,20 @@ other1921:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop1928:
+loop2075:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip1929
+	JE   skip2076
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip1929:
+skip2076:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop1930:
+loop2077:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -36568,41 +39502,41 @@ loop1930:
 	VMULPD     Y4, Y2, Y2
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop1930
+	JNZ        loop2077
 	VMOVUPD    Y0, (SI)
 	VMOVUPD    Y1, 32(SI)
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1931
+	JZ         whole2078
 	TESTB      $0x02, n+32(FP)
-	JZ         single1932
+	JZ         single2079
 	VMOVUPD    X2, 64(SI)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1933
+	JZ         done2080
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 80(SI)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1933
+	JMP        done2080
 
-single1932:
+single2079:
 	VMOVSD X2, 64(SI)
-	JMP    done1933
+	JMP    done2080
 
-whole1931:
+whole2078:
 	VMOVUPD Y2, 64(SI)
 
-done1933:
+done2080:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JNZ  loop1928
+	JNZ  loop2075
 	VZEROUPPER
 	RET
 
-wider1896:
+wider2043:
 	CMPQ AX, $0x00000010
-	JG   wider1934
+	JG   wider2081
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other1935
+	JNE  other2082
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -36614,9 +39548,9 @@ wider1896:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop1936:
+loop2083:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1937
+	JE         skip2084
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -36645,7 +39579,7 @@ loop1936:
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 
-skip1937:
+skip2084:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -36689,35 +39623,35 @@ skip1937:
 	VMASKMOVPD 96(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1938
+	JZ         whole2085
 	TESTB      $0x02, n+32(FP)
-	JZ         single1939
+	JZ         single2086
 	VMOVUPD    X0, 96(R10)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1940
+	JZ         done2087
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1940
+	JMP        done2087
 
-single1939:
+single2086:
 	VMOVSD X0, 96(R10)
-	JMP    done1940
+	JMP    done2087
 
-whole1938:
+whole2085:
 	VMOVUPD Y0, 96(R10)
 
-done1940:
+done2087:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JNZ  loop1936
+	JNZ  loop2083
 	VZEROUPPER
 	RET
 
-other1935:
+other2082:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other1941
+	JNE  other2088
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -36728,9 +39662,9 @@ other1935:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop1942:
+loop2089:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1943
+	JE         skip2090
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -36754,7 +39688,7 @@ loop1942:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip1943:
+skip2090:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -36790,35 +39724,35 @@ skip1943:
 	VMASKMOVPD 96(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1944
+	JZ         whole2091
 	TESTB      $0x02, n+32(FP)
-	JZ         single1945
+	JZ         single2092
 	VMOVUPD    X0, 96(R9)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1946
+	JZ         done2093
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1946
+	JMP        done2093
 
-single1945:
+single2092:
 	VMOVSD X0, 96(R9)
-	JMP    done1946
+	JMP    done2093
 
-whole1944:
+whole2091:
 	VMOVUPD Y0, 96(R9)
 
-done1946:
+done2093:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop1942
+	JNZ  loop2089
 	VZEROUPPER
 	RET
 
-other1941:
+other2088:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other1947
+	JNE  other2094
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -36832,9 +39766,9 @@ other1941:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop1948:
+loop2095:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1949
+	JE         skip2096
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -36853,7 +39787,7 @@ loop1948:
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
 
-skip1949:
+skip2096:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -36881,35 +39815,35 @@ skip1949:
 	VMASKMOVPD 96(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1950
+	JZ         whole2097
 	TESTB      $0x02, n+32(FP)
-	JZ         single1951
+	JZ         single2098
 	VMOVUPD    X0, 96(R11)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1952
+	JZ         done2099
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1952
+	JMP        done2099
 
-single1951:
+single2098:
 	VMOVSD X0, 96(R11)
-	JMP    done1952
+	JMP    done2099
 
-whole1950:
+whole2097:
 	VMOVUPD Y0, 96(R11)
 
-done1952:
+done2099:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JNZ  loop1948
+	JNZ  loop2095
 	VZEROUPPER
 	RET
 
-other1947:
+other2094:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other1953
+	JNE  other2100
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -36921,9 +39855,9 @@ other1947:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop1954:
+loop2101:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1955
+	JE         skip2102
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -36937,7 +39871,7 @@ loop1954:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip1955:
+skip2102:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -36957,35 +39891,35 @@ skip1955:
 	VMASKMOVPD 96(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1956
+	JZ         whole2103
 	TESTB      $0x02, n+32(FP)
-	JZ         single1957
+	JZ         single2104
 	VMOVUPD    X0, 96(R9)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1958
+	JZ         done2105
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1958
+	JMP        done2105
 
-single1957:
+single2104:
 	VMOVSD X0, 96(R9)
-	JMP    done1958
+	JMP    done2105
 
-whole1956:
+whole2103:
 	VMOVUPD Y0, 96(R9)
 
-done1958:
+done2105:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop1954
+	JNZ  loop2101
 	VZEROUPPER
 	RET
 
-other1953:
+other2100:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other1959
+	JNE  other2106
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -36995,9 +39929,9 @@ other1953:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop1960:
+loop2107:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1961
+	JE         skip2108
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -37006,7 +39940,7 @@ loop1960:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-skip1961:
+skip2108:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -37018,33 +39952,33 @@ skip1961:
 	VMOVUPD    Y0, 64(DI)
 	VMASKMOVPD 96(R8), Y15, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1962
+	JZ         whole2109
 	TESTB      $0x02, n+32(FP)
-	JZ         single1963
+	JZ         single2110
 	VMOVUPD    X0, 96(DI)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1964
+	JZ         done2111
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1964
+	JMP        done2111
 
-single1963:
+single2110:
 	VMOVSD X0, 96(DI)
-	JMP    done1964
+	JMP    done2111
 
-whole1962:
+whole2109:
 	VMOVUPD Y0, 96(DI)
 
-done1964:
+done2111:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JNZ  loop1960
+	JNZ  loop2107
 	VZEROUPPER
 	RET
 
-other1959:
+other2106:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -37052,13 +39986,13 @@ other1959:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop1966:
+loop2113:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip1967
+	JE   skip2114
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip1967:
+skip2114:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
@@ -37066,7 +40000,7 @@ skip1967:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop1968:
+loop2115:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -37079,42 +40013,42 @@ loop1968:
 	VMULPD     Y4, Y3, Y3
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop1968
+	JNZ        loop2115
 	VMOVUPD    Y0, (SI)
 	VMOVUPD    Y1, 32(SI)
 	VMOVUPD    Y2, 64(SI)
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1969
+	JZ         whole2116
 	TESTB      $0x02, n+32(FP)
-	JZ         single1970
+	JZ         single2117
 	VMOVUPD    X3, 96(SI)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1971
+	JZ         done2118
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 112(SI)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1971
+	JMP        done2118
 
-single1970:
+single2117:
 	VMOVSD X3, 96(SI)
-	JMP    done1971
+	JMP    done2118
 
-whole1969:
+whole2116:
 	VMOVUPD Y3, 96(SI)
 
-done1971:
+done2118:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JNZ  loop1966
+	JNZ  loop2113
 	VZEROUPPER
 	RET
 
-wider1934:
+wider2081:
 	CMPQ AX, $0x00000014
-	JG   wider1972
+	JG   wider2119
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other1973
+	JNE  other2120
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -37126,9 +40060,9 @@ wider1934:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop1974:
+loop2121:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1975
+	JE         skip2122
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -37162,7 +40096,7 @@ loop1974:
 	PREFETCHT0 64(R11)
 	PREFETCHT0 128(R11)
 
-skip1975:
+skip2122:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -37212,35 +40146,35 @@ skip1975:
 	VMASKMOVPD 128(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1976
+	JZ         whole2123
 	TESTB      $0x02, n+32(FP)
-	JZ         single1977
+	JZ         single2124
 	VMOVUPD    X0, 128(R10)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1978
+	JZ         done2125
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1978
+	JMP        done2125
 
-single1977:
+single2124:
 	VMOVSD X0, 128(R10)
-	JMP    done1978
+	JMP    done2125
 
-whole1976:
+whole2123:
 	VMOVUPD Y0, 128(R10)
 
-done1978:
+done2125:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JNZ  loop1974
+	JNZ  loop2121
 	VZEROUPPER
 	RET
 
-other1973:
+other2120:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other1979
+	JNE  other2126
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -37251,9 +40185,9 @@ other1973:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop1980:
+loop2127:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1981
+	JE         skip2128
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -37281,7 +40215,7 @@ loop1980:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip1981:
+skip2128:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -37322,35 +40256,35 @@ skip1981:
 	VMASKMOVPD 128(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1982
+	JZ         whole2129
 	TESTB      $0x02, n+32(FP)
-	JZ         single1983
+	JZ         single2130
 	VMOVUPD    X0, 128(R9)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1984
+	JZ         done2131
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1984
+	JMP        done2131
 
-single1983:
+single2130:
 	VMOVSD X0, 128(R9)
-	JMP    done1984
+	JMP    done2131
 
-whole1982:
+whole2129:
 	VMOVUPD Y0, 128(R9)
 
-done1984:
+done2131:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop1980
+	JNZ  loop2127
 	VZEROUPPER
 	RET
 
-other1979:
+other2126:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other1985
+	JNE  other2132
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -37364,9 +40298,9 @@ other1979:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop1986:
+loop2133:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1987
+	JE         skip2134
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -37388,7 +40322,7 @@ loop1986:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 
-skip1987:
+skip2134:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -37420,35 +40354,35 @@ skip1987:
 	VMASKMOVPD 128(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1988
+	JZ         whole2135
 	TESTB      $0x02, n+32(FP)
-	JZ         single1989
+	JZ         single2136
 	VMOVUPD    X0, 128(R11)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1990
+	JZ         done2137
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1990
+	JMP        done2137
 
-single1989:
+single2136:
 	VMOVSD X0, 128(R11)
-	JMP    done1990
+	JMP    done2137
 
-whole1988:
+whole2135:
 	VMOVUPD Y0, 128(R11)
 
-done1990:
+done2137:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JNZ  loop1986
+	JNZ  loop2133
 	VZEROUPPER
 	RET
 
-other1985:
+other2132:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other1991
+	JNE  other2138
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -37460,9 +40394,9 @@ other1985:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop1992:
+loop2139:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1993
+	JE         skip2140
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -37478,7 +40412,7 @@ loop1992:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip1993:
+skip2140:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -37501,35 +40435,35 @@ skip1993:
 	VMASKMOVPD 128(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole1994
+	JZ         whole2141
 	TESTB      $0x02, n+32(FP)
-	JZ         single1995
+	JZ         single2142
 	VMOVUPD    X0, 128(R9)
 	TESTB      $0x01, n+32(FP)
-	JZ         done1996
+	JZ         done2143
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1996
+	JMP        done2143
 
-single1995:
+single2142:
 	VMOVSD X0, 128(R9)
-	JMP    done1996
+	JMP    done2143
 
-whole1994:
+whole2141:
 	VMOVUPD Y0, 128(R9)
 
-done1996:
+done2143:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop1992
+	JNZ  loop2139
 	VZEROUPPER
 	RET
 
-other1991:
+other2138:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other1997
+	JNE  other2144
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -37539,9 +40473,9 @@ other1991:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop1998:
+loop2145:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1999
+	JE         skip2146
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -37551,7 +40485,7 @@ loop1998:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-skip1999:
+skip2146:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -37565,33 +40499,33 @@ skip1999:
 	VMOVUPD    Y0, 96(DI)
 	VMASKMOVPD 128(R8), Y15, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole2000
+	JZ         whole2147
 	TESTB      $0x02, n+32(FP)
-	JZ         single2001
+	JZ         single2148
 	VMOVUPD    X0, 128(DI)
 	TESTB      $0x01, n+32(FP)
-	JZ         done2002
+	JZ         done2149
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2002
+	JMP        done2149
 
-single2001:
+single2148:
 	VMOVSD X0, 128(DI)
-	JMP    done2002
+	JMP    done2149
 
-whole2000:
+whole2147:
 	VMOVUPD Y0, 128(DI)
 
-done2002:
+done2149:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JNZ  loop1998
+	JNZ  loop2145
 	VZEROUPPER
 	RET
 
-other1997:
+other2144:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -37599,13 +40533,13 @@ other1997:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop2004:
+loop2151:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip2005
+	JE   skip2152
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip2005:
+skip2152:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
@@ -37613,7 +40547,7 @@ skip2005:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2006:
+loop2153:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -37625,7 +40559,7 @@ loop2006:
 	VMULPD  96(R9), Y3, Y3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop2006
+	JNZ     loop2153
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y1, 32(SI)
 	VMOVUPD Y2, 64(SI)
@@ -37634,7 +40568,7 @@ loop2006:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2007:
+loop2154:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -37644,39 +40578,39 @@ loop2007:
 	VMULPD     Y4, Y0, Y0
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop2007
+	JNZ        loop2154
 	TESTB      $0x03, n+32(FP)
-	JZ         whole2008
+	JZ         whole2155
 	TESTB      $0x02, n+32(FP)
-	JZ         single2009
+	JZ         single2156
 	VMOVUPD    X0, 128(SI)
 	TESTB      $0x01, n+32(FP)
-	JZ         done2010
+	JZ         done2157
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(SI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2010
+	JMP        done2157
 
-single2009:
+single2156:
 	VMOVSD X0, 128(SI)
-	JMP    done2010
+	JMP    done2157
 
-whole2008:
+whole2155:
 	VMOVUPD Y0, 128(SI)
 
-done2010:
+done2157:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JNZ  loop2004
+	JNZ  loop2151
 	VZEROUPPER
 	RET
 
-wider1972:
+wider2119:
 	CMPQ AX, $0x00000018
-	JG   wider2011
+	JG   wider2158
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other2012
+	JNE  other2159
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -37688,9 +40622,9 @@ wider1972:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop2013:
+loop2160:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2014
+	JE         skip2161
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -37724,7 +40658,7 @@ loop2013:
 	PREFETCHT0 64(R11)
 	PREFETCHT0 128(R11)
 
-skip2014:
+skip2161:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -37780,35 +40714,35 @@ skip2014:
 	VMASKMOVPD 160(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole2015
+	JZ         whole2162
 	TESTB      $0x02, n+32(FP)
-	JZ         single2016
+	JZ         single2163
 	VMOVUPD    X0, 160(R10)
 	TESTB      $0x01, n+32(FP)
-	JZ         done2017
+	JZ         done2164
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2017
+	JMP        done2164
 
-single2016:
+single2163:
 	VMOVSD X0, 160(R10)
-	JMP    done2017
+	JMP    done2164
 
-whole2015:
+whole2162:
 	VMOVUPD Y0, 160(R10)
 
-done2017:
+done2164:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JNZ  loop2013
+	JNZ  loop2160
 	VZEROUPPER
 	RET
 
-other2012:
+other2159:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other2018
+	JNE  other2165
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -37819,9 +40753,9 @@ other2012:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2019:
+loop2166:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2020
+	JE         skip2167
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -37849,7 +40783,7 @@ loop2019:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip2020:
+skip2167:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -37895,35 +40829,35 @@ skip2020:
 	VMASKMOVPD 160(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole2021
+	JZ         whole2168
 	TESTB      $0x02, n+32(FP)
-	JZ         single2022
+	JZ         single2169
 	VMOVUPD    X0, 160(R9)
 	TESTB      $0x01, n+32(FP)
-	JZ         done2023
+	JZ         done2170
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2023
+	JMP        done2170
 
-single2022:
+single2169:
 	VMOVSD X0, 160(R9)
-	JMP    done2023
+	JMP    done2170
 
-whole2021:
+whole2168:
 	VMOVUPD Y0, 160(R9)
 
-done2023:
+done2170:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2019
+	JNZ  loop2166
 	VZEROUPPER
 	RET
 
-other2018:
+other2165:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other2024
+	JNE  other2171
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -37937,9 +40871,9 @@ other2018:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop2025:
+loop2172:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2026
+	JE         skip2173
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -37961,7 +40895,7 @@ loop2025:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 
-skip2026:
+skip2173:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -37997,35 +40931,35 @@ skip2026:
 	VMASKMOVPD 160(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole2027
+	JZ         whole2174
 	TESTB      $0x02, n+32(FP)
-	JZ         single2028
+	JZ         single2175
 	VMOVUPD    X0, 160(R11)
 	TESTB      $0x01, n+32(FP)
-	JZ         done2029
+	JZ         done2176
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2029
+	JMP        done2176
 
-single2028:
+single2175:
 	VMOVSD X0, 160(R11)
-	JMP    done2029
+	JMP    done2176
 
-whole2027:
+whole2174:
 	VMOVUPD Y0, 160(R11)
 
-done2029:
+done2176:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JNZ  loop2025
+	JNZ  loop2172
 	VZEROUPPER
 	RET
 
-other2024:
+other2171:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other2030
+	JNE  other2177
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -38037,9 +40971,9 @@ other2024:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2031:
+loop2178:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2032
+	JE         skip2179
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -38055,7 +40989,7 @@ loop2031:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip2032:
+skip2179:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -38081,35 +41015,35 @@ skip2032:
 	VMASKMOVPD 160(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole2033
+	JZ         whole2180
 	TESTB      $0x02, n+32(FP)
-	JZ         single2034
+	JZ         single2181
 	VMOVUPD    X0, 160(R9)
 	TESTB      $0x01, n+32(FP)
-	JZ         done2035
+	JZ         done2182
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2035
+	JMP        done2182
 
-single2034:
+single2181:
 	VMOVSD X0, 160(R9)
-	JMP    done2035
+	JMP    done2182
 
-whole2033:
+whole2180:
 	VMOVUPD Y0, 160(R9)
 
-done2035:
+done2182:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2031
+	JNZ  loop2178
 	VZEROUPPER
 	RET
 
-other2030:
+other2177:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other2036
+	JNE  other2183
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -38119,9 +41053,9 @@ other2030:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop2037:
+loop2184:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2038
+	JE         skip2185
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -38131,7 +41065,7 @@ loop2037:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-skip2038:
+skip2185:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -38147,33 +41081,33 @@ skip2038:
 	VMOVUPD    Y0, 128(DI)
 	VMASKMOVPD 160(R8), Y15, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole2039
+	JZ         whole2186
 	TESTB      $0x02, n+32(FP)
-	JZ         single2040
+	JZ         single2187
 	VMOVUPD    X0, 160(DI)
 	TESTB      $0x01, n+32(FP)
-	JZ         done2041
+	JZ         done2188
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2041
+	JMP        done2188
 
-single2040:
+single2187:
 	VMOVSD X0, 160(DI)
-	JMP    done2041
+	JMP    done2188
 
-whole2039:
+whole2186:
 	VMOVUPD Y0, 160(DI)
 
-done2041:
+done2188:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JNZ  loop2037
+	JNZ  loop2184
 	VZEROUPPER
 	RET
 
-other2036:
+other2183:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -38181,13 +41115,13 @@ other2036:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop2043:
+loop2190:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip2044
+	JE   skip2191
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip2044:
+skip2191:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
@@ -38195,7 +41129,7 @@ skip2044:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2045:
+loop2192:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -38207,7 +41141,7 @@ loop2045:
 	VMULPD  96(R9), Y3, Y3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop2045
+	JNZ     loop2192
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y1, 32(SI)
 	VMOVUPD Y2, 64(SI)
@@ -38217,7 +41151,7 @@ loop2045:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2046:
+loop2193:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -38228,40 +41162,40 @@ loop2046:
 	VMULPD     Y4, Y1, Y1
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop2046
+	JNZ        loop2193
 	VMOVUPD    Y0, 128(SI)
 	TESTB      $0x03, n+32(FP)
-	JZ         whole2047
+	JZ         whole2194
 	TESTB      $0x02, n+32(FP)
-	JZ         single2048
+	JZ         single2195
 	VMOVUPD    X1, 160(SI)
 	TESTB      $0x01, n+32(FP)
-	JZ         done2049
+	JZ         done2196
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 176(SI)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done2049
+	JMP        done2196
 
-single2048:
+single2195:
 	VMOVSD X1, 160(SI)
-	JMP    done2049
+	JMP    done2196
 
-whole2047:
+whole2194:
 	VMOVUPD Y1, 160(SI)
 
-done2049:
+done2196:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JNZ  loop2043
+	JNZ  loop2190
 	VZEROUPPER
 	RET
 
-wider2011:
+wider2158:
 	CMPQ AX, $0x0000001c
-	JG   wider2050
+	JG   wider2197
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other2051
+	JNE  other2198
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -38273,9 +41207,9 @@ wider2011:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop2052:
+loop2199:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2053
+	JE         skip2200
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -38314,7 +41248,7 @@ loop2052:
 	PREFETCHT0 128(R11)
 	PREFETCHT0 192(R11)
 
-skip2053:
+skip2200:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -38376,35 +41310,35 @@ skip2053:
 	VMASKMOVPD 192(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole2054
+	JZ         whole2201
 	TESTB      $0x02, n+32(FP)
-	JZ         single2055
+	JZ         single2202
 	VMOVUPD    X0, 192(R10)
 	TESTB      $0x01, n+32(FP)
-	JZ         done2056
+	JZ         done2203
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2056
+	JMP        done2203
 
-single2055:
+single2202:
 	VMOVSD X0, 192(R10)
-	JMP    done2056
+	JMP    done2203
 
-whole2054:
+whole2201:
 	VMOVUPD Y0, 192(R10)
 
-done2056:
+done2203:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JNZ  loop2052
+	JNZ  loop2199
 	VZEROUPPER
 	RET
 
-other2051:
+other2198:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other2057
+	JNE  other2204
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -38415,9 +41349,9 @@ other2051:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2058:
+loop2205:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2059
+	JE         skip2206
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -38449,7 +41383,7 @@ loop2058:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip2059:
+skip2206:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -38500,35 +41434,35 @@ skip2059:
 	VMASKMOVPD 192(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole2060
+	JZ         whole2207
 	TESTB      $0x02, n+32(FP)
-	JZ         single2061
+	JZ         single2208
 	VMOVUPD    X0, 192(R9)
 	TESTB      $0x01, n+32(FP)
-	JZ         done2062
+	JZ         done2209
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2062
+	JMP        done2209
 
-single2061:
+single2208:
 	VMOVSD X0, 192(R9)
-	JMP    done2062
+	JMP    done2209
 
-whole2060:
+whole2207:
 	VMOVUPD Y0, 192(R9)
 
-done2062:
+done2209:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2058
+	JNZ  loop2205
 	VZEROUPPER
 	RET
 
-other2057:
+other2204:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other2063
+	JNE  other2210
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -38542,9 +41476,9 @@ other2057:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop2064:
+loop2211:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2065
+	JE         skip2212
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -38569,7 +41503,7 @@ loop2064:
 	PREFETCHT0 128(R12)
 	PREFETCHT0 192(R12)
 
-skip2065:
+skip2212:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -38609,35 +41543,35 @@ skip2065:
 	VMASKMOVPD 192(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole2066
+	JZ         whole2213
 	TESTB      $0x02, n+32(FP)
-	JZ         single2067
+	JZ         single2214
 	VMOVUPD    X0, 192(R11)
 	TESTB      $0x01, n+32(FP)
-	JZ         done2068
+	JZ         done2215
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2068
+	JMP        done2215
 
-single2067:
+single2214:
 	VMOVSD X0, 192(R11)
-	JMP    done2068
+	JMP    done2215
 
-whole2066:
+whole2213:
 	VMOVUPD Y0, 192(R11)
 
-done2068:
+done2215:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JNZ  loop2064
+	JNZ  loop2211
 	VZEROUPPER
 	RET
 
-other2063:
+other2210:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other2069
+	JNE  other2216
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -38649,9 +41583,9 @@ other2063:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2070:
+loop2217:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2071
+	JE         skip2218
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -38669,7 +41603,7 @@ loop2070:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip2071:
+skip2218:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -38698,35 +41632,35 @@ skip2071:
 	VMASKMOVPD 192(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole2072
+	JZ         whole2219
 	TESTB      $0x02, n+32(FP)
-	JZ         single2073
+	JZ         single2220
 	VMOVUPD    X0, 192(R9)
 	TESTB      $0x01, n+32(FP)
-	JZ         done2074
+	JZ         done2221
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2074
+	JMP        done2221
 
-single2073:
+single2220:
 	VMOVSD X0, 192(R9)
-	JMP    done2074
+	JMP    done2221
 
-whole2072:
+whole2219:
 	VMOVUPD Y0, 192(R9)
 
-done2074:
+done2221:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2070
+	JNZ  loop2217
 	VZEROUPPER
 	RET
 
-other2069:
+other2216:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other2075
+	JNE  other2222
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -38736,9 +41670,9 @@ other2069:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop2076:
+loop2223:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2077
+	JE         skip2224
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -38749,7 +41683,7 @@ loop2076:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-skip2077:
+skip2224:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -38767,33 +41701,33 @@ skip2077:
 	VMOVUPD    Y0, 160(DI)
 	VMASKMOVPD 192(R8), Y15, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole2078
+	JZ         whole2225
 	TESTB      $0x02, n+32(FP)
-	JZ         single2079
+	JZ         single2226
 	VMOVUPD    X0, 192(DI)
 	TESTB      $0x01, n+32(FP)
-	JZ         done2080
+	JZ         done2227
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2080
+	JMP        done2227
 
-single2079:
+single2226:
 	VMOVSD X0, 192(DI)
-	JMP    done2080
+	JMP    done2227
 
-whole2078:
+whole2225:
 	VMOVUPD Y0, 192(DI)
 
-done2080:
+done2227:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JNZ  loop2076
+	JNZ  loop2223
 	VZEROUPPER
 	RET
 
-other2075:
+other2222:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -38801,13 +41735,13 @@ other2075:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop2082:
+loop2229:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip2083
+	JE   skip2230
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip2083:
+skip2230:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
@@ -38815,7 +41749,7 @@ skip2083:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2084:
+loop2231:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -38827,7 +41761,7 @@ loop2084:
 	VMULPD  96(R9), Y3, Y3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop2084
+	JNZ     loop2231
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y1, 32(SI)
 	VMOVUPD Y2, 64(SI)
@@ -38838,7 +41772,7 @@ loop2084:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2085:
+loop2232:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -38850,39 +41784,39 @@ loop2085:
 	VMULPD     Y4, Y2, Y2
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop2085
+	JNZ        loop2232
 	VMOVUPD    Y0, 128(SI)
 	VMOVUPD    Y1, 160(SI)
 	TESTB      $0x03, n+32(FP)
-	JZ         whole2086
+	JZ         whole2233
 	TESTB      $0x02, n+32(FP)
-	JZ         single2087
+	JZ         single2234
 	VMOVUPD    X2, 192(SI)
 	TESTB      $0x01, n+32(FP)
-	JZ         done2088
+	JZ         done2235
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 208(SI)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done2088
+	JMP        done2235
 
-single2087:
+single2234:
 	VMOVSD X2, 192(SI)
-	JMP    done2088
+	JMP    done2235
 
-whole2086:
+whole2233:
 	VMOVUPD Y2, 192(SI)
 
-done2088:
+done2235:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JNZ  loop2082
+	JNZ  loop2229
 	VZEROUPPER
 	RET
 
-wider2050:
+wider2197:
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other2090
+	JNE  other2237
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -38894,9 +41828,9 @@ wider2050:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop2091:
+loop2238:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2092
+	JE         skip2239
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -38935,7 +41869,7 @@ loop2091:
 	PREFETCHT0 128(R11)
 	PREFETCHT0 192(R11)
 
-skip2092:
+skip2239:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -39003,35 +41937,35 @@ skip2092:
 	VMASKMOVPD 224(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole2093
+	JZ         whole2240
 	TESTB      $0x02, n+32(FP)
-	JZ         single2094
+	JZ         single2241
 	VMOVUPD    X0, 224(R10)
 	TESTB      $0x01, n+32(FP)
-	JZ         done2095
+	JZ         done2242
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2095
+	JMP        done2242
 
-single2094:
+single2241:
 	VMOVSD X0, 224(R10)
-	JMP    done2095
+	JMP    done2242
 
-whole2093:
+whole2240:
 	VMOVUPD Y0, 224(R10)
 
-done2095:
+done2242:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JNZ  loop2091
+	JNZ  loop2238
 	VZEROUPPER
 	RET
 
-other2090:
+other2237:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other2096
+	JNE  other2243
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -39042,9 +41976,9 @@ other2090:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2097:
+loop2244:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2098
+	JE         skip2245
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -39076,7 +42010,7 @@ loop2097:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip2098:
+skip2245:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -39132,35 +42066,35 @@ skip2098:
 	VMASKMOVPD 224(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole2099
+	JZ         whole2246
 	TESTB      $0x02, n+32(FP)
-	JZ         single2100
+	JZ         single2247
 	VMOVUPD    X0, 224(R9)
 	TESTB      $0x01, n+32(FP)
-	JZ         done2101
+	JZ         done2248
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2101
+	JMP        done2248
 
-single2100:
+single2247:
 	VMOVSD X0, 224(R9)
-	JMP    done2101
+	JMP    done2248
 
-whole2099:
+whole2246:
 	VMOVUPD Y0, 224(R9)
 
-done2101:
+done2248:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2097
+	JNZ  loop2244
 	VZEROUPPER
 	RET
 
-other2096:
+other2243:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other2102
+	JNE  other2249
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -39174,9 +42108,9 @@ other2096:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop2103:
+loop2250:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2104
+	JE         skip2251
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -39201,7 +42135,7 @@ loop2103:
 	PREFETCHT0 128(R12)
 	PREFETCHT0 192(R12)
 
-skip2104:
+skip2251:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -39245,35 +42179,35 @@ skip2104:
 	VMASKMOVPD 224(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole2105
+	JZ         whole2252
 	TESTB      $0x02, n+32(FP)
-	JZ         single2106
+	JZ         single2253
 	VMOVUPD    X0, 224(R11)
 	TESTB      $0x01, n+32(FP)
-	JZ         done2107
+	JZ         done2254
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2107
+	JMP        done2254
 
-single2106:
+single2253:
 	VMOVSD X0, 224(R11)
-	JMP    done2107
+	JMP    done2254
 
-whole2105:
+whole2252:
 	VMOVUPD Y0, 224(R11)
 
-done2107:
+done2254:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JNZ  loop2103
+	JNZ  loop2250
 	VZEROUPPER
 	RET
 
-other2102:
+other2249:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other2108
+	JNE  other2255
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -39285,9 +42219,9 @@ other2102:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2109:
+loop2256:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2110
+	JE         skip2257
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -39305,7 +42239,7 @@ loop2109:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip2110:
+skip2257:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -39337,35 +42271,35 @@ skip2110:
 	VMASKMOVPD 224(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole2111
+	JZ         whole2258
 	TESTB      $0x02, n+32(FP)
-	JZ         single2112
+	JZ         single2259
 	VMOVUPD    X0, 224(R9)
 	TESTB      $0x01, n+32(FP)
-	JZ         done2113
+	JZ         done2260
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2113
+	JMP        done2260
 
-single2112:
+single2259:
 	VMOVSD X0, 224(R9)
-	JMP    done2113
+	JMP    done2260
 
-whole2111:
+whole2258:
 	VMOVUPD Y0, 224(R9)
 
-done2113:
+done2260:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2109
+	JNZ  loop2256
 	VZEROUPPER
 	RET
 
-other2108:
+other2255:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other2114
+	JNE  other2261
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -39375,9 +42309,9 @@ other2108:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop2115:
+loop2262:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2116
+	JE         skip2263
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -39388,7 +42322,7 @@ loop2115:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-skip2116:
+skip2263:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -39408,33 +42342,33 @@ skip2116:
 	VMOVUPD    Y0, 192(DI)
 	VMASKMOVPD 224(R8), Y15, Y0
 	TESTB      $0x03, n+32(FP)
-	JZ         whole2117
+	JZ         whole2264
 	TESTB      $0x02, n+32(FP)
-	JZ         single2118
+	JZ         single2265
 	VMOVUPD    X0, 224(DI)
 	TESTB      $0x01, n+32(FP)
-	JZ         done2119
+	JZ         done2266
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2119
+	JMP        done2266
 
-single2118:
+single2265:
 	VMOVSD X0, 224(DI)
-	JMP    done2119
+	JMP    done2266
 
-whole2117:
+whole2264:
 	VMOVUPD Y0, 224(DI)
 
-done2119:
+done2266:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JNZ  loop2115
+	JNZ  loop2262
 	VZEROUPPER
 	RET
 
-other2114:
+other2261:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -39442,13 +42376,13 @@ other2114:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop2121:
+loop2268:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip2122
+	JE   skip2269
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip2122:
+skip2269:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
@@ -39456,7 +42390,7 @@ skip2122:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2123:
+loop2270:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -39468,7 +42402,7 @@ loop2123:
 	VMULPD  96(R9), Y3, Y3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop2123
+	JNZ     loop2270
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y1, 32(SI)
 	VMOVUPD Y2, 64(SI)
@@ -39480,7 +42414,7 @@ loop2123:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2124:
+loop2271:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -39493,34 +42427,34 @@ loop2124:
 	VMULPD     Y4, Y3, Y3
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop2124
+	JNZ        loop2271
 	VMOVUPD    Y0, 128(SI)
 	VMOVUPD    Y1, 160(SI)
 	VMOVUPD    Y2, 192(SI)
 	TESTB      $0x03, n+32(FP)
-	JZ         whole2125
+	JZ         whole2272
 	TESTB      $0x02, n+32(FP)
-	JZ         single2126
+	JZ         single2273
 	VMOVUPD    X3, 224(SI)
 	TESTB      $0x01, n+32(FP)
-	JZ         done2127
+	JZ         done2274
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 240(SI)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done2127
+	JMP        done2274
 
-single2126:
+single2273:
 	VMOVSD X3, 224(SI)
-	JMP    done2127
+	JMP    done2274
 
-whole2125:
+whole2272:
 	VMOVUPD Y3, 224(SI)
 
-done2127:
+done2274:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JNZ  loop2121
+	JNZ  loop2268
 	VZEROUPPER
 	RET
 
@@ -39536,7 +42470,7 @@ TEXT ·descend64AVX2(SB), NOSPLIT, $0-56
 	MOVQ   coordinates+32(FP), SI
 	MOVQ   rank+40(FP), DI
 
-loop2128:
+loop2275:
 	VBROADCASTSD (SI), Y10
 	VMULPD       (DX), Y10, Y0
 	VMULPD       32(DX), Y10, Y1
@@ -39549,7 +42483,7 @@ loop2128:
 	MOVQ         a+8(FP), R8
 	MOVQ         rank+40(FP), R9
 
-loop2129:
+loop2276:
 	VBROADCASTSD (BX), Y10
 	VFMADD231PD  (R8), Y10, Y0
 	VFMADD231PD  32(R8), Y10, Y1
@@ -39562,7 +42496,7 @@ loop2129:
 	ADDQ         $0x08, BX
 	ADDQ         $0x00000100, R8
 	DECQ         R9
-	JNZ          loop2129
+	JNZ          loop2276
 	VBROADCASTSD 8(SI), Y11
 	VBROADCASTSD 16(SI), Y12
 	VBROADCASTSD 24(SI), Y10
@@ -39627,7 +42561,7 @@ loop2129:
 	ADDQ         $0x00000100, DX
 	ADDQ         $0x20, SI
 	DECQ         DI
-	JNZ          loop2128
+	JNZ          loop2275
 	VADDPD       Y9, Y8, Y8
 	VEXTRACTF128 $0x01, Y8, X9
 	VADDPD       X9, X8, X8
@@ -39654,9 +42588,9 @@ TEXT ·extrapolate64AVX2(SB), NOSPLIT, $0-48
 	VMOVDQU      32(DI)(SI*8), Y15
 	DECQ         BX
 
-loop2130:
+loop2277:
 	CMPQ        BX, $0x00000004
-	JL          done2131
+	JL          done2278
 	VMOVUPD     (CX), Y2
 	VMOVUPD     (DX), Y3
 	VSUBPD      Y3, Y2, Y3
@@ -39667,34 +42601,34 @@ loop2130:
 	ADDQ        $0x20, CX
 	ADDQ        $0x20, DX
 	SUBQ        $0x00000004, BX
-	JMP         loop2130
+	JMP         loop2277
 
-done2131:
+done2278:
 	VMASKMOVPD  (CX), Y15, Y2
 	VMASKMOVPD  (DX), Y15, Y3
 	VSUBPD      Y3, Y2, Y3
 	VFMADD231PD Y3, Y0, Y2
 	VMAXPD      Y1, Y2, Y2
 	TESTB       $0x03, n+24(FP)
-	JZ          whole2132
+	JZ          whole2279
 	TESTB       $0x02, n+24(FP)
-	JZ          single2133
+	JZ          single2280
 	VMOVUPD     X2, (AX)
 	TESTB       $0x01, n+24(FP)
-	JZ          done2134
+	JZ          done2281
 	VPERM2F128  $0x01, Y2, Y2, Y2
 	VMOVSD      X2, 16(AX)
 	VPERM2F128  $0x01, Y2, Y2, Y2
-	JMP         done2134
+	JMP         done2281
 
-single2133:
+single2280:
 	VMOVSD X2, (AX)
-	JMP    done2134
+	JMP    done2281
 
-whole2132:
+whole2279:
 	VMOVUPD Y2, (AX)
 
-done2134:
+done2281:
 	VZEROUPPER
 	RET
 
@@ -39714,9 +42648,9 @@ TEXT ·lift64AVX2(SB), NOSPLIT, $0-40
 	VMOVDQU      32(DI)(SI*8), Y15
 	DECQ         BX
 
-loop2135:
+loop2282:
 	CMPQ    BX, $0x00000004
-	JL      done2136
+	JL      done2283
 	VMOVUPD (CX), Y1
 	VMOVUPD (DX), Y2
 	VANDPD  constant1<>+0(SB), Y2, Y2
@@ -39727,34 +42661,34 @@ loop2135:
 	ADDQ    $0x20, CX
 	ADDQ    $0x20, DX
 	SUBQ    $0x00000004, BX
-	JMP     loop2135
+	JMP     loop2282
 
-done2136:
+done2283:
 	VMASKMOVPD (CX), Y15, Y1
 	VMASKMOVPD (DX), Y15, Y2
 	VANDPD     constant1<>+0(SB), Y2, Y2
 	VMULPD     Y0, Y2, Y2
 	VMAXPD     Y2, Y1, Y1
 	TESTB      $0x03, n+24(FP)
-	JZ         whole2137
+	JZ         whole2284
 	TESTB      $0x02, n+24(FP)
-	JZ         single2138
+	JZ         single2285
 	VMOVUPD    X1, (AX)
 	TESTB      $0x01, n+24(FP)
-	JZ         done2139
+	JZ         done2286
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(AX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done2139
+	JMP        done2286
 
-single2138:
+single2285:
 	VMOVSD X1, (AX)
-	JMP    done2139
+	JMP    done2286
 
-whole2137:
+whole2284:
 	VMOVUPD Y1, (AX)
 
-done2139:
+done2286:
 	VZEROUPPER
 	RET
 
@@ -39775,9 +42709,9 @@ TEXT ·rescale64AVX2(SB), NOSPLIT, $0-40
 	VMOVDQU 32(R9)(R8*8), Y15
 	DECQ    DI
 
-loop2140:
+loop2287:
 	CMPQ        DI, $0x00000004
-	JL          done2141
+	JL          done2288
 	VMOVUPD     (CX), Y0
 	VMOVUPD     (DX), Y1
 	VMOVUPD     (BX), Y2
@@ -39793,9 +42727,9 @@ loop2140:
 	ADDQ        $0x20, BX
 	ADDQ        $0x20, SI
 	SUBQ        $0x00000004, DI
-	JMP         loop2140
+	JMP         loop2287
 
-done2141:
+done2288:
 	VMASKMOVPD  (CX), Y15, Y0
 	VMASKMOVPD  (DX), Y15, Y1
 	VMASKMOVPD  (BX), Y15, Y2
@@ -39805,25 +42739,25 @@ done2141:
 	VFMADD231PD Y1, Y2, Y0
 	VMAXPD      constant3<>+0(SB), Y0, Y0
 	TESTB       $0x03, n+32(FP)
-	JZ          whole2142
+	JZ          whole2289
 	TESTB       $0x02, n+32(FP)
-	JZ          single2143
+	JZ          single2290
 	VMOVUPD     X0, (AX)
 	TESTB       $0x01, n+32(FP)
-	JZ          done2144
+	JZ          done2291
 	VPERM2F128  $0x01, Y0, Y0, Y0
 	VMOVSD      X0, 16(AX)
 	VPERM2F128  $0x01, Y0, Y0, Y0
-	JMP         done2144
+	JMP         done2291
 
-single2143:
+single2290:
 	VMOVSD X0, (AX)
-	JMP    done2144
+	JMP    done2291
 
-whole2142:
+whole2289:
 	VMOVUPD Y0, (AX)
 
-done2144:
+done2291:
 	VZEROUPPER
 	RET
 
@@ -39841,7 +42775,7 @@ TEXT ·substitute64AVX2(SB), NOSPLIT, $0-48
 	XORQ DX, DX
 	MOVQ n+16(FP), R8
 
-loop2145:
+loop2292:
 	MOVQ    CX, R9
 	MOVQ    x+0(FP), R10
 	VMOVUPD (AX), Y0
@@ -39850,9 +42784,9 @@ loop2145:
 	VMOVUPD 96(AX), Y3
 	MOVQ    DX, R11
 
-loop2146:
+loop2293:
 	CMPQ         R11, $0x00000001
-	JL           done2147
+	JL           done2294
 	VMOVUPD      (R10), Y4
 	VFNMADD231PD (R9), Y4, Y0
 	VMOVUPD      32(R10), Y4
@@ -39864,9 +42798,9 @@ loop2146:
 	ADDQ         BX, R10
 	ADDQ         DI, R9
 	SUBQ         $0x00000001, R11
-	JMP          loop2146
+	JMP          loop2293
 
-done2147:
+done2294:
 	VMULPD  (R9), Y0, Y0
 	VMOVUPD Y0, (AX)
 	VMULPD  32(R9), Y1, Y1
@@ -39879,7 +42813,7 @@ done2147:
 	ADDQ    SI, CX
 	INCQ    DX
 	DECQ    R8
-	JNZ     loop2145
+	JNZ     loop2292
 	VZEROUPPER
 	RET
 
@@ -39899,9 +42833,9 @@ TEXT ·pivot64AVX2(SB), NOSPLIT, $0-24
 	VMOVUPD      64(CX), Y2
 	VMOVUPD      96(CX), Y3
 
-loop2148:
+loop2295:
 	CMPQ         AX, $0x00000001
-	JL           done2149
+	JL           done2296
 	VMOVUPD      (DX), Y4
 	VFNMADD231PD (BX), Y4, Y0
 	VMOVUPD      32(DX), Y4
@@ -39913,9 +42847,9 @@ loop2148:
 	ADDQ         $0x00000080, DX
 	ADDQ         $0x00000080, BX
 	SUBQ         $0x00000001, AX
-	JMP          loop2148
+	JMP          loop2295
 
-done2149:
+done2296:
 	VMULPD    (CX), Y6, Y5
 	VMAXPD    Y8, Y5, Y5
 	VSUBPD    Y5, Y0, Y5
@@ -39973,9 +42907,9 @@ TEXT ·sumSquares64AVX2(SB), NOSPLIT, $0-32
 	VMOVDQU      32(BX)(DX*8), Y15
 	DECQ         CX
 
-loop2150:
+loop2297:
 	CMPQ        CX, $0x00000020
-	JL          done2151
+	JL          done2298
 	VMULPD      (AX), Y8, Y9
 	VFMADD231PD Y9, Y9, Y0
 	VMULPD      32(AX), Y8, Y9
@@ -39994,19 +42928,19 @@ loop2150:
 	VFMADD231PD Y9, Y9, Y7
 	ADDQ        $0x00000100, AX
 	SUBQ        $0x00000020, CX
-	JMP         loop2150
+	JMP         loop2297
 
-done2151:
-loop2152:
+done2298:
+loop2299:
 	CMPQ        CX, $0x00000004
-	JL          done2153
+	JL          done2300
 	VMULPD      (AX), Y8, Y9
 	VFMADD231PD Y9, Y9, Y0
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x00000004, CX
-	JMP         loop2152
+	JMP         loop2299
 
-done2153:
+done2300:
 	VMASKMOVPD   (AX), Y15, Y9
 	VMULPD       Y9, Y8, Y9
 	VFMADD231PD  Y9, Y9, Y0
@@ -40041,9 +42975,9 @@ TEXT ·exp64AVX2(SB), NOSPLIT, $0-24
 	VMOVDQU 32(SI)(BX*8), Y15
 	DECQ    DX
 
-loop2154:
+loop2301:
 	CMPQ         DX, $0x00000004
-	JL           done2155
+	JL           done2302
 	VMOVUPD      (CX), Y0
 	VMAXPD       Y0, Y3, Y0
 	VMINPD       Y0, Y4, Y0
@@ -40066,10 +43000,10 @@ loop2154:
 	VFMADD213PD  constant21<>+0(SB), Y0, Y1
 	VFMADD213PD  constant0<>+0(SB), Y0, Y1
 	VFMADD213PD  constant0<>+0(SB), Y0, Y1
-	VMOVUPD      constant55<>+0(SB), Y0
+	VMOVUPD      constant63<>+0(SB), Y0
 	VFMADD231PD  constant21<>+0(SB), Y2, Y0
 	VSUBPD       Y0, Y2, Y2
-	VADDPD       constant56<>+0(SB), Y2, Y2
+	VADDPD       constant64<>+0(SB), Y2, Y2
 	VPSLLQ       $0x34, Y0, Y0
 	VMULPD       Y0, Y1, Y1
 	VPSLLQ       $0x34, Y2, Y2
@@ -40078,9 +43012,9 @@ loop2154:
 	ADDQ         $0x20, AX
 	ADDQ         $0x20, CX
 	SUBQ         $0x00000004, DX
-	JMP          loop2154
+	JMP          loop2301
 
-done2155:
+done2302:
 	VMASKMOVPD   (CX), Y15, Y0
 	VMAXPD       Y0, Y3, Y0
 	VMINPD       Y0, Y4, Y0
@@ -40103,56 +43037,56 @@ done2155:
 	VFMADD213PD  constant21<>+0(SB), Y0, Y1
 	VFMADD213PD  constant0<>+0(SB), Y0, Y1
 	VFMADD213PD  constant0<>+0(SB), Y0, Y1
-	VMOVUPD      constant55<>+0(SB), Y0
+	VMOVUPD      constant63<>+0(SB), Y0
 	VFMADD231PD  constant21<>+0(SB), Y2, Y0
 	VSUBPD       Y0, Y2, Y2
-	VADDPD       constant56<>+0(SB), Y2, Y2
+	VADDPD       constant64<>+0(SB), Y2, Y2
 	VPSLLQ       $0x34, Y0, Y0
 	VMULPD       Y0, Y1, Y1
 	VPSLLQ       $0x34, Y2, Y2
 	VMULPD       Y2, Y1, Y1
 	TESTB        $0x03, n+16(FP)
-	JZ           whole2156
+	JZ           whole2303
 	TESTB        $0x02, n+16(FP)
-	JZ           single2157
+	JZ           single2304
 	VMOVUPD      X1, (AX)
 	TESTB        $0x01, n+16(FP)
-	JZ           done2158
+	JZ           done2305
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 16(AX)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done2158
+	JMP          done2305
 
-single2157:
+single2304:
 	VMOVSD X1, (AX)
-	JMP    done2158
+	JMP    done2305
 
-whole2156:
+whole2303:
 	VMOVUPD Y1, (AX)
 
-done2158:
+done2305:
 	VZEROUPPER
 	RET
 
-DATA constant55<>+0(SB)/8, $0x43380000000003ff
-DATA constant55<>+8(SB)/8, $0x43380000000003ff
-DATA constant55<>+16(SB)/8, $0x43380000000003ff
-DATA constant55<>+24(SB)/8, $0x43380000000003ff
-DATA constant55<>+32(SB)/8, $0x43380000000003ff
-DATA constant55<>+40(SB)/8, $0x43380000000003ff
-DATA constant55<>+48(SB)/8, $0x43380000000003ff
-DATA constant55<>+56(SB)/8, $0x43380000000003ff
-GLOBL constant55<>(SB), RODATA|NOPTR, $64
+DATA constant63<>+0(SB)/8, $0x43380000000003ff
+DATA constant63<>+8(SB)/8, $0x43380000000003ff
+DATA constant63<>+16(SB)/8, $0x43380000000003ff
+DATA constant63<>+24(SB)/8, $0x43380000000003ff
+DATA constant63<>+32(SB)/8, $0x43380000000003ff
+DATA constant63<>+40(SB)/8, $0x43380000000003ff
+DATA constant63<>+48(SB)/8, $0x43380000000003ff
+DATA constant63<>+56(SB)/8, $0x43380000000003ff
+GLOBL constant63<>(SB), RODATA|NOPTR, $64
 
-DATA constant56<>+0(SB)/8, $0x43480000000003ff
-DATA constant56<>+8(SB)/8, $0x43480000000003ff
-DATA constant56<>+16(SB)/8, $0x43480000000003ff
-DATA constant56<>+24(SB)/8, $0x43480000000003ff
-DATA constant56<>+32(SB)/8, $0x43480000000003ff
-DATA constant56<>+40(SB)/8, $0x43480000000003ff
-DATA constant56<>+48(SB)/8, $0x43480000000003ff
-DATA constant56<>+56(SB)/8, $0x43480000000003ff
-GLOBL constant56<>(SB), RODATA|NOPTR, $64
+DATA constant64<>+0(SB)/8, $0x43480000000003ff
+DATA constant64<>+8(SB)/8, $0x43480000000003ff
+DATA constant64<>+16(SB)/8, $0x43480000000003ff
+DATA constant64<>+24(SB)/8, $0x43480000000003ff
+DATA constant64<>+32(SB)/8, $0x43480000000003ff
+DATA constant64<>+40(SB)/8, $0x43480000000003ff
+DATA constant64<>+48(SB)/8, $0x43480000000003ff
+DATA constant64<>+56(SB)/8, $0x43480000000003ff
+GLOBL constant64<>(SB), RODATA|NOPTR, $64
 
 // func log64AVX2(dst *float64, src *float64, n int)
 // Requires: AVX, AVX2, FMA3
@@ -40168,9 +43102,9 @@ TEXT ·log64AVX2(SB), NOSPLIT, $0-24
 	VMOVDQU 32(SI)(BX*8), Y15
 	DECQ    DX
 
-loop2159:
+loop2306:
 	CMPQ        DX, $0x00000004
-	JL          done2160
+	JL          done2307
 	VMOVUPD     (CX), Y0
 	VMOVUPD     constant0<>+0(SB), Y1
 	VCMPPD      $0x11, constant2<>+0(SB), Y0, Y3
@@ -40217,9 +43151,9 @@ loop2159:
 	ADDQ        $0x20, AX
 	ADDQ        $0x20, CX
 	SUBQ        $0x00000004, DX
-	JMP         loop2159
+	JMP         loop2306
 
-done2160:
+done2307:
 	VMASKMOVPD  (CX), Y15, Y0
 	VMOVUPD     constant0<>+0(SB), Y1
 	VCMPPD      $0x11, constant2<>+0(SB), Y0, Y3
@@ -40263,25 +43197,25 @@ done2160:
 	VCMPPD      $0x15, constant42<>+0(SB), Y0, Y3
 	VBLENDVPD   Y3, Y0, Y2, Y2
 	TESTB       $0x03, n+16(FP)
-	JZ          whole2161
+	JZ          whole2308
 	TESTB       $0x02, n+16(FP)
-	JZ          single2162
+	JZ          single2309
 	VMOVUPD     X2, (AX)
 	TESTB       $0x01, n+16(FP)
-	JZ          done2163
+	JZ          done2310
 	VPERM2F128  $0x01, Y2, Y2, Y2
 	VMOVSD      X2, 16(AX)
 	VPERM2F128  $0x01, Y2, Y2, Y2
-	JMP         done2163
+	JMP         done2310
 
-single2162:
+single2309:
 	VMOVSD X2, (AX)
-	JMP    done2163
+	JMP    done2310
 
-whole2161:
+whole2308:
 	VMOVUPD Y2, (AX)
 
-done2163:
+done2310:
 	VZEROUPPER
 	RET
 
@@ -40302,9 +43236,9 @@ TEXT ·quotient64AVX2(SB), NOSPLIT, $0-48
 	VMOVDQU      32(DI)(SI*8), Y15
 	DECQ         BX
 
-loop2164:
+loop2311:
 	CMPQ    BX, $0x00000004
-	JL      done2165
+	JL      done2312
 	VMOVUPD (CX), Y0
 	VMOVUPD (DX), Y1
 	VMULPD  Y2, Y0, Y0
@@ -40315,34 +43249,34 @@ loop2164:
 	ADDQ    $0x20, CX
 	ADDQ    $0x20, DX
 	SUBQ    $0x00000004, BX
-	JMP     loop2164
+	JMP     loop2311
 
-done2165:
+done2312:
 	VMASKMOVPD (CX), Y15, Y0
 	VMASKMOVPD (DX), Y15, Y1
 	VMULPD     Y2, Y0, Y0
 	VADDPD     Y3, Y1, Y1
 	VDIVPD     Y1, Y0, Y0
 	TESTB      $0x03, n+24(FP)
-	JZ         whole2166
+	JZ         whole2313
 	TESTB      $0x02, n+24(FP)
-	JZ         single2167
+	JZ         single2314
 	VMOVUPD    X0, (AX)
 	TESTB      $0x01, n+24(FP)
-	JZ         done2168
+	JZ         done2315
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(AX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2168
+	JMP        done2315
 
-single2167:
+single2314:
 	VMOVSD X0, (AX)
-	JMP    done2168
+	JMP    done2315
 
-whole2166:
+whole2313:
 	VMOVUPD Y0, (AX)
 
-done2168:
+done2315:
 	VZEROUPPER
 	RET
 
@@ -40363,9 +43297,9 @@ TEXT ·sumLogs64AVX2(SB), NOSPLIT, $0-40
 	VMOVDQU      32(SI)(BX*8), Y15
 	DECQ         DX
 
-loop2169:
+loop2316:
 	CMPQ        DX, $0x00000004
-	JL          done2170
+	JL          done2317
 	VMOVUPD     (CX), Y2
 	VADDPD      Y4, Y2, Y2
 	VMOVUPD     constant23<>+0(SB), Y3
@@ -40402,9 +43336,9 @@ loop2169:
 	ADDQ        $0x20, AX
 	ADDQ        $0x20, CX
 	SUBQ        $0x00000004, DX
-	JMP         loop2169
+	JMP         loop2316
 
-done2170:
+done2317:
 	VMASKMOVPD   (CX), Y15, Y2
 	VADDPD       Y4, Y2, Y2
 	VMOVUPD      constant23<>+0(SB), Y3
@@ -40458,7 +43392,7 @@ TEXT ·dots64AVX2(SB), NOSPLIT, $0-57
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider2171
+	JG      wider2318
 	MOVQ    z+8(FP), AX
 	MOVQ    out+0(FP), CX
 	MOVQ    runs+24(FP), DX
@@ -40466,14 +43400,14 @@ TEXT ·dots64AVX2(SB), NOSPLIT, $0-57
 	SHLQ    $0x03, BX
 	MOVQ    m+32(FP), SI
 
-loop2172:
+loop2319:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
 	VMASKMOVPD (DI), Y15, Y2
 	MOVL       4(DX), DI
 
-loop2173:
+loop2320:
 	VXORPD       Y0, Y0, Y0
 	VMASKMOVPD   (AX), Y15, Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -40482,24 +43416,24 @@ loop2173:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+56(FP), $0x00
-	JE           skip2174
+	JE           skip2321
 	VADDSD       (CX), X0, X0
 
-skip2174:
+skip2321:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop2173
+	JNZ    loop2320
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop2172
+	JNZ    loop2319
 	VZEROUPPER
 	RET
 
-wider2171:
+wider2318:
 	CMPQ AX, $0x00000008
-	JG   wider2175
+	JG   wider2322
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -40507,7 +43441,7 @@ wider2171:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop2176:
+loop2323:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
@@ -40515,7 +43449,7 @@ loop2176:
 	VMASKMOVPD 32(DI), Y15, Y3
 	MOVL       4(DX), DI
 
-loop2177:
+loop2324:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (AX), Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -40526,24 +43460,24 @@ loop2177:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+56(FP), $0x00
-	JE           skip2178
+	JE           skip2325
 	VADDSD       (CX), X0, X0
 
-skip2178:
+skip2325:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop2177
+	JNZ    loop2324
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop2176
+	JNZ    loop2323
 	VZEROUPPER
 	RET
 
-wider2175:
+wider2322:
 	CMPQ AX, $0x0000000c
-	JG   wider2179
+	JG   wider2326
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -40551,7 +43485,7 @@ wider2175:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop2180:
+loop2327:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
@@ -40560,7 +43494,7 @@ loop2180:
 	VMASKMOVPD 64(DI), Y15, Y4
 	MOVL       4(DX), DI
 
-loop2181:
+loop2328:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (AX), Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -40573,22 +43507,22 @@ loop2181:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+56(FP), $0x00
-	JE           skip2182
+	JE           skip2329
 	VADDSD       (CX), X0, X0
 
-skip2182:
+skip2329:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop2181
+	JNZ    loop2328
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop2180
+	JNZ    loop2327
 	VZEROUPPER
 	RET
 
-wider2179:
+wider2326:
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -40596,7 +43530,7 @@ wider2179:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop2184:
+loop2331:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
@@ -40606,7 +43540,7 @@ loop2184:
 	VMASKMOVPD 96(DI), Y15, Y5
 	MOVL       4(DX), DI
 
-loop2185:
+loop2332:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (AX), Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -40621,18 +43555,18 @@ loop2185:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+56(FP), $0x00
-	JE           skip2186
+	JE           skip2333
 	VADDSD       (CX), X0, X0
 
-skip2186:
+skip2333:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop2185
+	JNZ    loop2332
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop2184
+	JNZ    loop2331
 	VZEROUPPER
 	RET
 
@@ -40647,7 +43581,7 @@ TEXT ·combine64AVX2(SB), NOSPLIT, $0-56
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider2187
+	JG      wider2334
 	MOVQ    z+8(FP), AX
 	MOVQ    y+16(FP), CX
 	MOVQ    runs+24(FP), DX
@@ -40655,50 +43589,50 @@ TEXT ·combine64AVX2(SB), NOSPLIT, $0-56
 	SHLQ    $0x03, BX
 	MOVQ    m+32(FP), SI
 
-loop2188:
+loop2335:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
 	VMASKMOVPD (DI), Y15, Y0
 	MOVL       4(DX), R8
 
-loop2189:
+loop2336:
 	VBROADCASTSD (CX), Y1
 	VMASKMOVPD   (AX), Y15, Y2
 	VFMADD231PD  Y2, Y1, Y0
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop2189
+	JNZ          loop2336
 	TESTB        $0x03, n+40(FP)
-	JZ           whole2190
+	JZ           whole2337
 	TESTB        $0x02, n+40(FP)
-	JZ           single2191
+	JZ           single2338
 	VMOVUPD      X0, (DI)
 	TESTB        $0x01, n+40(FP)
-	JZ           done2192
+	JZ           done2339
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(DI)
 	VPERM2F128   $0x01, Y0, Y0, Y0
-	JMP          done2192
+	JMP          done2339
 
-single2191:
+single2338:
 	VMOVSD X0, (DI)
-	JMP    done2192
+	JMP    done2339
 
-whole2190:
+whole2337:
 	VMOVUPD Y0, (DI)
 
-done2192:
+done2339:
 	ADDQ $0x08, DX
 	DECQ SI
-	JNZ  loop2188
+	JNZ  loop2335
 	VZEROUPPER
 	RET
 
-wider2187:
+wider2334:
 	CMPQ AX, $0x00000008
-	JG   wider2193
+	JG   wider2340
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -40706,7 +43640,7 @@ wider2187:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop2194:
+loop2341:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
@@ -40714,7 +43648,7 @@ loop2194:
 	VMASKMOVPD 32(DI), Y15, Y1
 	MOVL       4(DX), R8
 
-loop2195:
+loop2342:
 	VBROADCASTSD (CX), Y2
 	VFMADD231PD  (AX), Y2, Y0
 	VMASKMOVPD   32(AX), Y15, Y3
@@ -40722,37 +43656,37 @@ loop2195:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop2195
+	JNZ          loop2342
 	VMOVUPD      Y0, (DI)
 	TESTB        $0x03, n+40(FP)
-	JZ           whole2196
+	JZ           whole2343
 	TESTB        $0x02, n+40(FP)
-	JZ           single2197
+	JZ           single2344
 	VMOVUPD      X1, 32(DI)
 	TESTB        $0x01, n+40(FP)
-	JZ           done2198
+	JZ           done2345
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(DI)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done2198
+	JMP          done2345
 
-single2197:
+single2344:
 	VMOVSD X1, 32(DI)
-	JMP    done2198
+	JMP    done2345
 
-whole2196:
+whole2343:
 	VMOVUPD Y1, 32(DI)
 
-done2198:
+done2345:
 	ADDQ $0x08, DX
 	DECQ SI
-	JNZ  loop2194
+	JNZ  loop2341
 	VZEROUPPER
 	RET
 
-wider2193:
+wider2340:
 	CMPQ AX, $0x0000000c
-	JG   wider2199
+	JG   wider2346
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -40760,7 +43694,7 @@ wider2193:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop2200:
+loop2347:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
@@ -40769,7 +43703,7 @@ loop2200:
 	VMASKMOVPD 64(DI), Y15, Y2
 	MOVL       4(DX), R8
 
-loop2201:
+loop2348:
 	VBROADCASTSD (CX), Y3
 	VFMADD231PD  (AX), Y3, Y0
 	VFMADD231PD  32(AX), Y3, Y1
@@ -40778,36 +43712,36 @@ loop2201:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop2201
+	JNZ          loop2348
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
 	TESTB        $0x03, n+40(FP)
-	JZ           whole2202
+	JZ           whole2349
 	TESTB        $0x02, n+40(FP)
-	JZ           single2203
+	JZ           single2350
 	VMOVUPD      X2, 64(DI)
 	TESTB        $0x01, n+40(FP)
-	JZ           done2204
+	JZ           done2351
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(DI)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done2204
+	JMP          done2351
 
-single2203:
+single2350:
 	VMOVSD X2, 64(DI)
-	JMP    done2204
+	JMP    done2351
 
-whole2202:
+whole2349:
 	VMOVUPD Y2, 64(DI)
 
-done2204:
+done2351:
 	ADDQ $0x08, DX
 	DECQ SI
-	JNZ  loop2200
+	JNZ  loop2347
 	VZEROUPPER
 	RET
 
-wider2199:
+wider2346:
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -40815,7 +43749,7 @@ wider2199:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop2206:
+loop2353:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
@@ -40825,7 +43759,7 @@ loop2206:
 	VMASKMOVPD 96(DI), Y15, Y3
 	MOVL       4(DX), R8
 
-loop2207:
+loop2354:
 	VBROADCASTSD (CX), Y4
 	VFMADD231PD  (AX), Y4, Y0
 	VFMADD231PD  32(AX), Y4, Y1
@@ -40835,33 +43769,3319 @@ loop2207:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop2207
+	JNZ          loop2354
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
 	VMOVUPD      Y2, 64(DI)
 	TESTB        $0x03, n+40(FP)
-	JZ           whole2208
+	JZ           whole2355
 	TESTB        $0x02, n+40(FP)
-	JZ           single2209
+	JZ           single2356
 	VMOVUPD      X3, 96(DI)
 	TESTB        $0x01, n+40(FP)
-	JZ           done2210
+	JZ           done2357
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(DI)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done2210
+	JMP          done2357
 
-single2209:
+single2356:
 	VMOVSD X3, 96(DI)
-	JMP    done2210
+	JMP    done2357
 
-whole2208:
+whole2355:
 	VMOVUPD Y3, 96(DI)
 
-done2210:
+done2357:
 	ADDQ $0x08, DX
 	DECQ SI
-	JNZ  loop2206
+	JNZ  loop2353
+	VZEROUPPER
+	RET
+
+// func evaluate64AVX2(m *float64, lookups *struct{Rows *float64; Index *int32}, count int, first int, end int, n int, ld int, column int, add bool)
+// Requires: AVX
+TEXT ·evaluate64AVX2(SB), NOSPLIT, $0-65
+	MOVQ    n+40(FP), AX
+	LEAQ    -1(AX), CX
+	ANDQ    $0x00000003, CX
+	INCQ    CX
+	LEAQ    laneMasks<>+0(SB), DX
+	NEGQ    CX
+	VMOVDQU 32(DX)(CX*8), Y15
+	CMPQ    AX, $0x00000004
+	JG      wider2358
+	CMPQ    count+16(FP), $0x01
+	JNE     other2359
+	MOVQ    first+24(FP), AX
+	MOVQ    lookups+8(FP), CX
+	MOVQ    ld+48(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    column+56(FP), BX
+	SHLQ    $0x03, BX
+
+loop2360:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMASKMOVPD   (SI)(BX*1), Y15, Y0
+	MOVQ         m+0(FP), SI
+	VEXTRACTF128 $0x01, Y0, X2
+	VADDPD       X2, X0, X0
+	VUNPCKHPD    X0, X0, X2
+	VADDSD       X2, X0, X0
+	CMPB         add+64(FP), $0x00
+	JE           skip2361
+	VADDSD       (SI)(AX*8), X0, X0
+
+skip2361:
+	VMOVSD X0, (SI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, end+32(FP)
+	JL     loop2360
+	VZEROUPPER
+	RET
+
+other2359:
+	CMPQ count+16(FP), $0x02
+	JNE  other2362
+	MOVQ first+24(FP), AX
+	MOVQ lookups+8(FP), CX
+	MOVQ ld+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+56(FP), BX
+	SHLQ $0x03, BX
+
+loop2363:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMASKMOVPD   (SI)(BX*1), Y15, Y0
+	MOVQ         24(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         16(CX), SI
+	VMASKMOVPD   (SI)(BX*1), Y15, Y1
+	VMULPD       Y1, Y0, Y0
+	MOVQ         m+0(FP), SI
+	VEXTRACTF128 $0x01, Y0, X2
+	VADDPD       X2, X0, X0
+	VUNPCKHPD    X0, X0, X2
+	VADDSD       X2, X0, X0
+	CMPB         add+64(FP), $0x00
+	JE           skip2364
+	VADDSD       (SI)(AX*8), X0, X0
+
+skip2364:
+	VMOVSD X0, (SI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, end+32(FP)
+	JL     loop2363
+	VZEROUPPER
+	RET
+
+other2362:
+	CMPQ count+16(FP), $0x03
+	JNE  other2365
+	MOVQ first+24(FP), AX
+	MOVQ lookups+8(FP), CX
+	MOVQ ld+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+56(FP), BX
+	SHLQ $0x03, BX
+
+loop2366:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMASKMOVPD   (SI)(BX*1), Y15, Y0
+	MOVQ         24(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         16(CX), SI
+	VMASKMOVPD   (SI)(BX*1), Y15, Y1
+	VMULPD       Y1, Y0, Y0
+	MOVQ         40(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         32(CX), SI
+	VMASKMOVPD   (SI)(BX*1), Y15, Y1
+	VMULPD       Y1, Y0, Y0
+	MOVQ         m+0(FP), SI
+	VEXTRACTF128 $0x01, Y0, X2
+	VADDPD       X2, X0, X0
+	VUNPCKHPD    X0, X0, X2
+	VADDSD       X2, X0, X0
+	CMPB         add+64(FP), $0x00
+	JE           skip2367
+	VADDSD       (SI)(AX*8), X0, X0
+
+skip2367:
+	VMOVSD X0, (SI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, end+32(FP)
+	JL     loop2366
+	VZEROUPPER
+	RET
+
+other2365:
+	MOVQ first+24(FP), AX
+	MOVQ lookups+8(FP), CX
+	MOVQ ld+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+56(FP), BX
+	SHLQ $0x03, BX
+
+loop2368:
+	MOVQ       8(CX), SI
+	MOVL       (SI)(AX*4), SI
+	IMULQ      DX, SI
+	ADDQ       (CX), SI
+	VMASKMOVPD (SI)(BX*1), Y15, Y0
+	MOVQ       CX, SI
+	MOVQ       count+16(FP), DI
+	DECQ       DI
+
+loop2369:
+	ADDQ         $0x10, SI
+	MOVQ         8(SI), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        DX, R8
+	ADDQ         (SI), R8
+	VMASKMOVPD   (R8)(BX*1), Y15, Y1
+	VMULPD       Y1, Y0, Y0
+	DECQ         DI
+	JNZ          loop2369
+	MOVQ         m+0(FP), SI
+	VEXTRACTF128 $0x01, Y0, X2
+	VADDPD       X2, X0, X0
+	VUNPCKHPD    X0, X0, X2
+	VADDSD       X2, X0, X0
+	CMPB         add+64(FP), $0x00
+	JE           skip2370
+	VADDSD       (SI)(AX*8), X0, X0
+
+skip2370:
+	VMOVSD X0, (SI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, end+32(FP)
+	JL     loop2368
+	VZEROUPPER
+	RET
+
+wider2358:
+	CMPQ AX, $0x00000008
+	JG   wider2371
+	CMPQ count+16(FP), $0x01
+	JNE  other2372
+	MOVQ first+24(FP), AX
+	MOVQ lookups+8(FP), CX
+	MOVQ ld+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+56(FP), BX
+	SHLQ $0x03, BX
+
+loop2373:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMOVUPD      (SI)(BX*1), Y0
+	VMASKMOVPD   32(SI)(BX*1), Y15, Y1
+	MOVQ         m+0(FP), SI
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X3
+	VADDPD       X3, X0, X0
+	VUNPCKHPD    X0, X0, X3
+	VADDSD       X3, X0, X0
+	CMPB         add+64(FP), $0x00
+	JE           skip2374
+	VADDSD       (SI)(AX*8), X0, X0
+
+skip2374:
+	VMOVSD X0, (SI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, end+32(FP)
+	JL     loop2373
+	VZEROUPPER
+	RET
+
+other2372:
+	CMPQ count+16(FP), $0x02
+	JNE  other2375
+	MOVQ first+24(FP), AX
+	MOVQ lookups+8(FP), CX
+	MOVQ ld+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+56(FP), BX
+	SHLQ $0x03, BX
+
+loop2376:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMOVUPD      (SI)(BX*1), Y0
+	VMASKMOVPD   32(SI)(BX*1), Y15, Y1
+	MOVQ         24(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         16(CX), SI
+	VMULPD       (SI)(BX*1), Y0, Y0
+	VMASKMOVPD   32(SI)(BX*1), Y15, Y2
+	VMULPD       Y2, Y1, Y1
+	MOVQ         m+0(FP), SI
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X3
+	VADDPD       X3, X0, X0
+	VUNPCKHPD    X0, X0, X3
+	VADDSD       X3, X0, X0
+	CMPB         add+64(FP), $0x00
+	JE           skip2377
+	VADDSD       (SI)(AX*8), X0, X0
+
+skip2377:
+	VMOVSD X0, (SI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, end+32(FP)
+	JL     loop2376
+	VZEROUPPER
+	RET
+
+other2375:
+	CMPQ count+16(FP), $0x03
+	JNE  other2378
+	MOVQ first+24(FP), AX
+	MOVQ lookups+8(FP), CX
+	MOVQ ld+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+56(FP), BX
+	SHLQ $0x03, BX
+
+loop2379:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMOVUPD      (SI)(BX*1), Y0
+	VMASKMOVPD   32(SI)(BX*1), Y15, Y1
+	MOVQ         24(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         16(CX), SI
+	VMULPD       (SI)(BX*1), Y0, Y0
+	VMASKMOVPD   32(SI)(BX*1), Y15, Y2
+	VMULPD       Y2, Y1, Y1
+	MOVQ         40(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         32(CX), SI
+	VMULPD       (SI)(BX*1), Y0, Y0
+	VMASKMOVPD   32(SI)(BX*1), Y15, Y2
+	VMULPD       Y2, Y1, Y1
+	MOVQ         m+0(FP), SI
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X3
+	VADDPD       X3, X0, X0
+	VUNPCKHPD    X0, X0, X3
+	VADDSD       X3, X0, X0
+	CMPB         add+64(FP), $0x00
+	JE           skip2380
+	VADDSD       (SI)(AX*8), X0, X0
+
+skip2380:
+	VMOVSD X0, (SI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, end+32(FP)
+	JL     loop2379
+	VZEROUPPER
+	RET
+
+other2378:
+	MOVQ first+24(FP), AX
+	MOVQ lookups+8(FP), CX
+	MOVQ ld+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+56(FP), BX
+	SHLQ $0x03, BX
+
+loop2381:
+	MOVQ       8(CX), SI
+	MOVL       (SI)(AX*4), SI
+	IMULQ      DX, SI
+	ADDQ       (CX), SI
+	VMOVUPD    (SI)(BX*1), Y0
+	VMASKMOVPD 32(SI)(BX*1), Y15, Y1
+	MOVQ       CX, SI
+	MOVQ       count+16(FP), DI
+	DECQ       DI
+
+loop2382:
+	ADDQ         $0x10, SI
+	MOVQ         8(SI), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        DX, R8
+	ADDQ         (SI), R8
+	VMULPD       (R8)(BX*1), Y0, Y0
+	VMASKMOVPD   32(R8)(BX*1), Y15, Y2
+	VMULPD       Y2, Y1, Y1
+	DECQ         DI
+	JNZ          loop2382
+	MOVQ         m+0(FP), SI
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X3
+	VADDPD       X3, X0, X0
+	VUNPCKHPD    X0, X0, X3
+	VADDSD       X3, X0, X0
+	CMPB         add+64(FP), $0x00
+	JE           skip2383
+	VADDSD       (SI)(AX*8), X0, X0
+
+skip2383:
+	VMOVSD X0, (SI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, end+32(FP)
+	JL     loop2381
+	VZEROUPPER
+	RET
+
+wider2371:
+	CMPQ AX, $0x0000000c
+	JG   wider2384
+	CMPQ count+16(FP), $0x01
+	JNE  other2385
+	MOVQ first+24(FP), AX
+	MOVQ lookups+8(FP), CX
+	MOVQ ld+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+56(FP), BX
+	SHLQ $0x03, BX
+
+loop2386:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMOVUPD      (SI)(BX*1), Y0
+	VMOVUPD      32(SI)(BX*1), Y1
+	VMASKMOVPD   64(SI)(BX*1), Y15, Y2
+	MOVQ         m+0(FP), SI
+	VADDPD       Y1, Y0, Y0
+	VADDPD       Y2, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X4
+	VADDPD       X4, X0, X0
+	VUNPCKHPD    X0, X0, X4
+	VADDSD       X4, X0, X0
+	CMPB         add+64(FP), $0x00
+	JE           skip2387
+	VADDSD       (SI)(AX*8), X0, X0
+
+skip2387:
+	VMOVSD X0, (SI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, end+32(FP)
+	JL     loop2386
+	VZEROUPPER
+	RET
+
+other2385:
+	CMPQ count+16(FP), $0x02
+	JNE  other2388
+	MOVQ first+24(FP), AX
+	MOVQ lookups+8(FP), CX
+	MOVQ ld+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+56(FP), BX
+	SHLQ $0x03, BX
+
+loop2389:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMOVUPD      (SI)(BX*1), Y0
+	VMOVUPD      32(SI)(BX*1), Y1
+	VMASKMOVPD   64(SI)(BX*1), Y15, Y2
+	MOVQ         24(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         16(CX), SI
+	VMULPD       (SI)(BX*1), Y0, Y0
+	VMULPD       32(SI)(BX*1), Y1, Y1
+	VMASKMOVPD   64(SI)(BX*1), Y15, Y3
+	VMULPD       Y3, Y2, Y2
+	MOVQ         m+0(FP), SI
+	VADDPD       Y1, Y0, Y0
+	VADDPD       Y2, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X4
+	VADDPD       X4, X0, X0
+	VUNPCKHPD    X0, X0, X4
+	VADDSD       X4, X0, X0
+	CMPB         add+64(FP), $0x00
+	JE           skip2390
+	VADDSD       (SI)(AX*8), X0, X0
+
+skip2390:
+	VMOVSD X0, (SI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, end+32(FP)
+	JL     loop2389
+	VZEROUPPER
+	RET
+
+other2388:
+	CMPQ count+16(FP), $0x03
+	JNE  other2391
+	MOVQ first+24(FP), AX
+	MOVQ lookups+8(FP), CX
+	MOVQ ld+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+56(FP), BX
+	SHLQ $0x03, BX
+
+loop2392:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMOVUPD      (SI)(BX*1), Y0
+	VMOVUPD      32(SI)(BX*1), Y1
+	VMASKMOVPD   64(SI)(BX*1), Y15, Y2
+	MOVQ         24(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         16(CX), SI
+	VMULPD       (SI)(BX*1), Y0, Y0
+	VMULPD       32(SI)(BX*1), Y1, Y1
+	VMASKMOVPD   64(SI)(BX*1), Y15, Y3
+	VMULPD       Y3, Y2, Y2
+	MOVQ         40(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         32(CX), SI
+	VMULPD       (SI)(BX*1), Y0, Y0
+	VMULPD       32(SI)(BX*1), Y1, Y1
+	VMASKMOVPD   64(SI)(BX*1), Y15, Y3
+	VMULPD       Y3, Y2, Y2
+	MOVQ         m+0(FP), SI
+	VADDPD       Y1, Y0, Y0
+	VADDPD       Y2, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X4
+	VADDPD       X4, X0, X0
+	VUNPCKHPD    X0, X0, X4
+	VADDSD       X4, X0, X0
+	CMPB         add+64(FP), $0x00
+	JE           skip2393
+	VADDSD       (SI)(AX*8), X0, X0
+
+skip2393:
+	VMOVSD X0, (SI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, end+32(FP)
+	JL     loop2392
+	VZEROUPPER
+	RET
+
+other2391:
+	MOVQ first+24(FP), AX
+	MOVQ lookups+8(FP), CX
+	MOVQ ld+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+56(FP), BX
+	SHLQ $0x03, BX
+
+loop2394:
+	MOVQ       8(CX), SI
+	MOVL       (SI)(AX*4), SI
+	IMULQ      DX, SI
+	ADDQ       (CX), SI
+	VMOVUPD    (SI)(BX*1), Y0
+	VMOVUPD    32(SI)(BX*1), Y1
+	VMASKMOVPD 64(SI)(BX*1), Y15, Y2
+	MOVQ       CX, SI
+	MOVQ       count+16(FP), DI
+	DECQ       DI
+
+loop2395:
+	ADDQ         $0x10, SI
+	MOVQ         8(SI), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        DX, R8
+	ADDQ         (SI), R8
+	VMULPD       (R8)(BX*1), Y0, Y0
+	VMULPD       32(R8)(BX*1), Y1, Y1
+	VMASKMOVPD   64(R8)(BX*1), Y15, Y3
+	VMULPD       Y3, Y2, Y2
+	DECQ         DI
+	JNZ          loop2395
+	MOVQ         m+0(FP), SI
+	VADDPD       Y1, Y0, Y0
+	VADDPD       Y2, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X4
+	VADDPD       X4, X0, X0
+	VUNPCKHPD    X0, X0, X4
+	VADDSD       X4, X0, X0
+	CMPB         add+64(FP), $0x00
+	JE           skip2396
+	VADDSD       (SI)(AX*8), X0, X0
+
+skip2396:
+	VMOVSD X0, (SI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, end+32(FP)
+	JL     loop2394
+	VZEROUPPER
+	RET
+
+wider2384:
+	CMPQ count+16(FP), $0x01
+	JNE  other2398
+	MOVQ first+24(FP), AX
+	MOVQ lookups+8(FP), CX
+	MOVQ ld+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+56(FP), BX
+	SHLQ $0x03, BX
+
+loop2399:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMOVUPD      (SI)(BX*1), Y0
+	VMOVUPD      32(SI)(BX*1), Y1
+	VMOVUPD      64(SI)(BX*1), Y2
+	VMASKMOVPD   96(SI)(BX*1), Y15, Y3
+	MOVQ         m+0(FP), SI
+	VADDPD       Y1, Y0, Y0
+	VADDPD       Y2, Y0, Y0
+	VADDPD       Y3, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X5
+	VADDPD       X5, X0, X0
+	VUNPCKHPD    X0, X0, X5
+	VADDSD       X5, X0, X0
+	CMPB         add+64(FP), $0x00
+	JE           skip2400
+	VADDSD       (SI)(AX*8), X0, X0
+
+skip2400:
+	VMOVSD X0, (SI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, end+32(FP)
+	JL     loop2399
+	VZEROUPPER
+	RET
+
+other2398:
+	CMPQ count+16(FP), $0x02
+	JNE  other2401
+	MOVQ first+24(FP), AX
+	MOVQ lookups+8(FP), CX
+	MOVQ ld+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+56(FP), BX
+	SHLQ $0x03, BX
+
+loop2402:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMOVUPD      (SI)(BX*1), Y0
+	VMOVUPD      32(SI)(BX*1), Y1
+	VMOVUPD      64(SI)(BX*1), Y2
+	VMASKMOVPD   96(SI)(BX*1), Y15, Y3
+	MOVQ         24(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         16(CX), SI
+	VMULPD       (SI)(BX*1), Y0, Y0
+	VMULPD       32(SI)(BX*1), Y1, Y1
+	VMULPD       64(SI)(BX*1), Y2, Y2
+	VMASKMOVPD   96(SI)(BX*1), Y15, Y4
+	VMULPD       Y4, Y3, Y3
+	MOVQ         m+0(FP), SI
+	VADDPD       Y1, Y0, Y0
+	VADDPD       Y2, Y0, Y0
+	VADDPD       Y3, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X5
+	VADDPD       X5, X0, X0
+	VUNPCKHPD    X0, X0, X5
+	VADDSD       X5, X0, X0
+	CMPB         add+64(FP), $0x00
+	JE           skip2403
+	VADDSD       (SI)(AX*8), X0, X0
+
+skip2403:
+	VMOVSD X0, (SI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, end+32(FP)
+	JL     loop2402
+	VZEROUPPER
+	RET
+
+other2401:
+	CMPQ count+16(FP), $0x03
+	JNE  other2404
+	MOVQ first+24(FP), AX
+	MOVQ lookups+8(FP), CX
+	MOVQ ld+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+56(FP), BX
+	SHLQ $0x03, BX
+
+loop2405:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMOVUPD      (SI)(BX*1), Y0
+	VMOVUPD      32(SI)(BX*1), Y1
+	VMOVUPD      64(SI)(BX*1), Y2
+	VMASKMOVPD   96(SI)(BX*1), Y15, Y3
+	MOVQ         24(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         16(CX), SI
+	VMULPD       (SI)(BX*1), Y0, Y0
+	VMULPD       32(SI)(BX*1), Y1, Y1
+	VMULPD       64(SI)(BX*1), Y2, Y2
+	VMASKMOVPD   96(SI)(BX*1), Y15, Y4
+	VMULPD       Y4, Y3, Y3
+	MOVQ         40(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         32(CX), SI
+	VMULPD       (SI)(BX*1), Y0, Y0
+	VMULPD       32(SI)(BX*1), Y1, Y1
+	VMULPD       64(SI)(BX*1), Y2, Y2
+	VMASKMOVPD   96(SI)(BX*1), Y15, Y4
+	VMULPD       Y4, Y3, Y3
+	MOVQ         m+0(FP), SI
+	VADDPD       Y1, Y0, Y0
+	VADDPD       Y2, Y0, Y0
+	VADDPD       Y3, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X5
+	VADDPD       X5, X0, X0
+	VUNPCKHPD    X0, X0, X5
+	VADDSD       X5, X0, X0
+	CMPB         add+64(FP), $0x00
+	JE           skip2406
+	VADDSD       (SI)(AX*8), X0, X0
+
+skip2406:
+	VMOVSD X0, (SI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, end+32(FP)
+	JL     loop2405
+	VZEROUPPER
+	RET
+
+other2404:
+	MOVQ first+24(FP), AX
+	MOVQ lookups+8(FP), CX
+	MOVQ ld+48(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+56(FP), BX
+	SHLQ $0x03, BX
+
+loop2407:
+	MOVQ       8(CX), SI
+	MOVL       (SI)(AX*4), SI
+	IMULQ      DX, SI
+	ADDQ       (CX), SI
+	VMOVUPD    (SI)(BX*1), Y0
+	VMOVUPD    32(SI)(BX*1), Y1
+	VMOVUPD    64(SI)(BX*1), Y2
+	VMASKMOVPD 96(SI)(BX*1), Y15, Y3
+	MOVQ       CX, SI
+	MOVQ       count+16(FP), DI
+	DECQ       DI
+
+loop2408:
+	ADDQ         $0x10, SI
+	MOVQ         8(SI), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        DX, R8
+	ADDQ         (SI), R8
+	VMULPD       (R8)(BX*1), Y0, Y0
+	VMULPD       32(R8)(BX*1), Y1, Y1
+	VMULPD       64(R8)(BX*1), Y2, Y2
+	VMASKMOVPD   96(R8)(BX*1), Y15, Y4
+	VMULPD       Y4, Y3, Y3
+	DECQ         DI
+	JNZ          loop2408
+	MOVQ         m+0(FP), SI
+	VADDPD       Y1, Y0, Y0
+	VADDPD       Y2, Y0, Y0
+	VADDPD       Y3, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X5
+	VADDPD       X5, X0, X0
+	VUNPCKHPD    X0, X0, X5
+	VADDSD       X5, X0, X0
+	CMPB         add+64(FP), $0x00
+	JE           skip2409
+	VADDSD       (SI)(AX*8), X0, X0
+
+skip2409:
+	VMOVSD X0, (SI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, end+32(FP)
+	JL     loop2407
+	VZEROUPPER
+	RET
+
+// func scatter64AVX2(out *float64, y *float64, index *int32, lookups *struct{Rows *float64; Index *int32}, count int, first int, end int, n int, ld int, column int, outBytes int)
+// Requires: AVX, FMA3
+TEXT ·scatter64AVX2(SB), NOSPLIT, $0-88
+	MOVQ    n+56(FP), AX
+	LEAQ    -1(AX), CX
+	ANDQ    $0x00000003, CX
+	INCQ    CX
+	LEAQ    laneMasks<>+0(SB), DX
+	NEGQ    CX
+	VMOVDQU 32(DX)(CX*8), Y15
+	CMPQ    AX, $0x00000004
+	JG      wider2410
+	CMPQ    count+32(FP), $0x01
+	JNE     other2411
+	MOVQ    first+40(FP), AX
+	MOVQ    lookups+24(FP), CX
+	MOVQ    ld+64(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    column+72(FP), BX
+	SHLQ    $0x03, BX
+
+loop2412:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMASKMOVPD   (SI)(BX*1), Y15, Y0
+	MOVQ         y+8(FP), SI
+	VBROADCASTSD (SI)(AX*8), Y2
+	MOVQ         index+16(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        outBytes+80(FP), SI
+	ADDQ         out+0(FP), SI
+	VFMADD213PD  (SI), Y2, Y0
+	VMOVUPD      Y0, (SI)
+	INCQ         AX
+	CMPQ         AX, end+48(FP)
+	JL           loop2412
+	VZEROUPPER
+	RET
+
+other2411:
+	CMPQ count+32(FP), $0x02
+	JNE  other2413
+	MOVQ first+40(FP), AX
+	MOVQ lookups+24(FP), CX
+	MOVQ ld+64(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+72(FP), BX
+	SHLQ $0x03, BX
+
+loop2414:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMASKMOVPD   (SI)(BX*1), Y15, Y0
+	MOVQ         24(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         16(CX), SI
+	VMASKMOVPD   (SI)(BX*1), Y15, Y1
+	VMULPD       Y1, Y0, Y0
+	MOVQ         y+8(FP), SI
+	VBROADCASTSD (SI)(AX*8), Y2
+	MOVQ         index+16(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        outBytes+80(FP), SI
+	ADDQ         out+0(FP), SI
+	VFMADD213PD  (SI), Y2, Y0
+	VMOVUPD      Y0, (SI)
+	INCQ         AX
+	CMPQ         AX, end+48(FP)
+	JL           loop2414
+	VZEROUPPER
+	RET
+
+other2413:
+	CMPQ count+32(FP), $0x03
+	JNE  other2415
+	MOVQ first+40(FP), AX
+	MOVQ lookups+24(FP), CX
+	MOVQ ld+64(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+72(FP), BX
+	SHLQ $0x03, BX
+
+loop2416:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMASKMOVPD   (SI)(BX*1), Y15, Y0
+	MOVQ         24(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         16(CX), SI
+	VMASKMOVPD   (SI)(BX*1), Y15, Y1
+	VMULPD       Y1, Y0, Y0
+	MOVQ         40(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         32(CX), SI
+	VMASKMOVPD   (SI)(BX*1), Y15, Y1
+	VMULPD       Y1, Y0, Y0
+	MOVQ         y+8(FP), SI
+	VBROADCASTSD (SI)(AX*8), Y2
+	MOVQ         index+16(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        outBytes+80(FP), SI
+	ADDQ         out+0(FP), SI
+	VFMADD213PD  (SI), Y2, Y0
+	VMOVUPD      Y0, (SI)
+	INCQ         AX
+	CMPQ         AX, end+48(FP)
+	JL           loop2416
+	VZEROUPPER
+	RET
+
+other2415:
+	MOVQ first+40(FP), AX
+	MOVQ lookups+24(FP), CX
+	MOVQ ld+64(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+72(FP), BX
+	SHLQ $0x03, BX
+
+loop2417:
+	MOVQ       8(CX), SI
+	MOVL       (SI)(AX*4), SI
+	IMULQ      DX, SI
+	ADDQ       (CX), SI
+	VMASKMOVPD (SI)(BX*1), Y15, Y0
+	MOVQ       CX, SI
+	MOVQ       count+32(FP), DI
+	DECQ       DI
+
+loop2418:
+	ADDQ         $0x10, SI
+	MOVQ         8(SI), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        DX, R8
+	ADDQ         (SI), R8
+	VMASKMOVPD   (R8)(BX*1), Y15, Y1
+	VMULPD       Y1, Y0, Y0
+	DECQ         DI
+	JNZ          loop2418
+	MOVQ         y+8(FP), SI
+	VBROADCASTSD (SI)(AX*8), Y2
+	MOVQ         index+16(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        outBytes+80(FP), SI
+	ADDQ         out+0(FP), SI
+	VFMADD213PD  (SI), Y2, Y0
+	VMOVUPD      Y0, (SI)
+	INCQ         AX
+	CMPQ         AX, end+48(FP)
+	JL           loop2417
+	VZEROUPPER
+	RET
+
+wider2410:
+	CMPQ AX, $0x00000008
+	JG   wider2419
+	CMPQ count+32(FP), $0x01
+	JNE  other2420
+	MOVQ first+40(FP), AX
+	MOVQ lookups+24(FP), CX
+	MOVQ ld+64(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+72(FP), BX
+	SHLQ $0x03, BX
+
+loop2421:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMOVUPD      (SI)(BX*1), Y0
+	VMASKMOVPD   32(SI)(BX*1), Y15, Y1
+	MOVQ         y+8(FP), SI
+	VBROADCASTSD (SI)(AX*8), Y3
+	MOVQ         index+16(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        outBytes+80(FP), SI
+	ADDQ         out+0(FP), SI
+	VFMADD213PD  (SI), Y3, Y0
+	VMOVUPD      Y0, (SI)
+	VFMADD213PD  32(SI), Y3, Y1
+	VMOVUPD      Y1, 32(SI)
+	INCQ         AX
+	CMPQ         AX, end+48(FP)
+	JL           loop2421
+	VZEROUPPER
+	RET
+
+other2420:
+	CMPQ count+32(FP), $0x02
+	JNE  other2422
+	MOVQ first+40(FP), AX
+	MOVQ lookups+24(FP), CX
+	MOVQ ld+64(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+72(FP), BX
+	SHLQ $0x03, BX
+
+loop2423:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMOVUPD      (SI)(BX*1), Y0
+	VMASKMOVPD   32(SI)(BX*1), Y15, Y1
+	MOVQ         24(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         16(CX), SI
+	VMULPD       (SI)(BX*1), Y0, Y0
+	VMASKMOVPD   32(SI)(BX*1), Y15, Y2
+	VMULPD       Y2, Y1, Y1
+	MOVQ         y+8(FP), SI
+	VBROADCASTSD (SI)(AX*8), Y3
+	MOVQ         index+16(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        outBytes+80(FP), SI
+	ADDQ         out+0(FP), SI
+	VFMADD213PD  (SI), Y3, Y0
+	VMOVUPD      Y0, (SI)
+	VFMADD213PD  32(SI), Y3, Y1
+	VMOVUPD      Y1, 32(SI)
+	INCQ         AX
+	CMPQ         AX, end+48(FP)
+	JL           loop2423
+	VZEROUPPER
+	RET
+
+other2422:
+	CMPQ count+32(FP), $0x03
+	JNE  other2424
+	MOVQ first+40(FP), AX
+	MOVQ lookups+24(FP), CX
+	MOVQ ld+64(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+72(FP), BX
+	SHLQ $0x03, BX
+
+loop2425:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMOVUPD      (SI)(BX*1), Y0
+	VMASKMOVPD   32(SI)(BX*1), Y15, Y1
+	MOVQ         24(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         16(CX), SI
+	VMULPD       (SI)(BX*1), Y0, Y0
+	VMASKMOVPD   32(SI)(BX*1), Y15, Y2
+	VMULPD       Y2, Y1, Y1
+	MOVQ         40(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         32(CX), SI
+	VMULPD       (SI)(BX*1), Y0, Y0
+	VMASKMOVPD   32(SI)(BX*1), Y15, Y2
+	VMULPD       Y2, Y1, Y1
+	MOVQ         y+8(FP), SI
+	VBROADCASTSD (SI)(AX*8), Y3
+	MOVQ         index+16(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        outBytes+80(FP), SI
+	ADDQ         out+0(FP), SI
+	VFMADD213PD  (SI), Y3, Y0
+	VMOVUPD      Y0, (SI)
+	VFMADD213PD  32(SI), Y3, Y1
+	VMOVUPD      Y1, 32(SI)
+	INCQ         AX
+	CMPQ         AX, end+48(FP)
+	JL           loop2425
+	VZEROUPPER
+	RET
+
+other2424:
+	MOVQ first+40(FP), AX
+	MOVQ lookups+24(FP), CX
+	MOVQ ld+64(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+72(FP), BX
+	SHLQ $0x03, BX
+
+loop2426:
+	MOVQ       8(CX), SI
+	MOVL       (SI)(AX*4), SI
+	IMULQ      DX, SI
+	ADDQ       (CX), SI
+	VMOVUPD    (SI)(BX*1), Y0
+	VMASKMOVPD 32(SI)(BX*1), Y15, Y1
+	MOVQ       CX, SI
+	MOVQ       count+32(FP), DI
+	DECQ       DI
+
+loop2427:
+	ADDQ         $0x10, SI
+	MOVQ         8(SI), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        DX, R8
+	ADDQ         (SI), R8
+	VMULPD       (R8)(BX*1), Y0, Y0
+	VMASKMOVPD   32(R8)(BX*1), Y15, Y2
+	VMULPD       Y2, Y1, Y1
+	DECQ         DI
+	JNZ          loop2427
+	MOVQ         y+8(FP), SI
+	VBROADCASTSD (SI)(AX*8), Y3
+	MOVQ         index+16(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        outBytes+80(FP), SI
+	ADDQ         out+0(FP), SI
+	VFMADD213PD  (SI), Y3, Y0
+	VMOVUPD      Y0, (SI)
+	VFMADD213PD  32(SI), Y3, Y1
+	VMOVUPD      Y1, 32(SI)
+	INCQ         AX
+	CMPQ         AX, end+48(FP)
+	JL           loop2426
+	VZEROUPPER
+	RET
+
+wider2419:
+	CMPQ AX, $0x0000000c
+	JG   wider2428
+	CMPQ count+32(FP), $0x01
+	JNE  other2429
+	MOVQ first+40(FP), AX
+	MOVQ lookups+24(FP), CX
+	MOVQ ld+64(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+72(FP), BX
+	SHLQ $0x03, BX
+
+loop2430:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMOVUPD      (SI)(BX*1), Y0
+	VMOVUPD      32(SI)(BX*1), Y1
+	VMASKMOVPD   64(SI)(BX*1), Y15, Y2
+	MOVQ         y+8(FP), SI
+	VBROADCASTSD (SI)(AX*8), Y4
+	MOVQ         index+16(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        outBytes+80(FP), SI
+	ADDQ         out+0(FP), SI
+	VFMADD213PD  (SI), Y4, Y0
+	VMOVUPD      Y0, (SI)
+	VFMADD213PD  32(SI), Y4, Y1
+	VMOVUPD      Y1, 32(SI)
+	VFMADD213PD  64(SI), Y4, Y2
+	VMOVUPD      Y2, 64(SI)
+	INCQ         AX
+	CMPQ         AX, end+48(FP)
+	JL           loop2430
+	VZEROUPPER
+	RET
+
+other2429:
+	CMPQ count+32(FP), $0x02
+	JNE  other2431
+	MOVQ first+40(FP), AX
+	MOVQ lookups+24(FP), CX
+	MOVQ ld+64(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+72(FP), BX
+	SHLQ $0x03, BX
+
+loop2432:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMOVUPD      (SI)(BX*1), Y0
+	VMOVUPD      32(SI)(BX*1), Y1
+	VMASKMOVPD   64(SI)(BX*1), Y15, Y2
+	MOVQ         24(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         16(CX), SI
+	VMULPD       (SI)(BX*1), Y0, Y0
+	VMULPD       32(SI)(BX*1), Y1, Y1
+	VMASKMOVPD   64(SI)(BX*1), Y15, Y3
+	VMULPD       Y3, Y2, Y2
+	MOVQ         y+8(FP), SI
+	VBROADCASTSD (SI)(AX*8), Y4
+	MOVQ         index+16(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        outBytes+80(FP), SI
+	ADDQ         out+0(FP), SI
+	VFMADD213PD  (SI), Y4, Y0
+	VMOVUPD      Y0, (SI)
+	VFMADD213PD  32(SI), Y4, Y1
+	VMOVUPD      Y1, 32(SI)
+	VFMADD213PD  64(SI), Y4, Y2
+	VMOVUPD      Y2, 64(SI)
+	INCQ         AX
+	CMPQ         AX, end+48(FP)
+	JL           loop2432
+	VZEROUPPER
+	RET
+
+other2431:
+	CMPQ count+32(FP), $0x03
+	JNE  other2433
+	MOVQ first+40(FP), AX
+	MOVQ lookups+24(FP), CX
+	MOVQ ld+64(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+72(FP), BX
+	SHLQ $0x03, BX
+
+loop2434:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMOVUPD      (SI)(BX*1), Y0
+	VMOVUPD      32(SI)(BX*1), Y1
+	VMASKMOVPD   64(SI)(BX*1), Y15, Y2
+	MOVQ         24(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         16(CX), SI
+	VMULPD       (SI)(BX*1), Y0, Y0
+	VMULPD       32(SI)(BX*1), Y1, Y1
+	VMASKMOVPD   64(SI)(BX*1), Y15, Y3
+	VMULPD       Y3, Y2, Y2
+	MOVQ         40(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         32(CX), SI
+	VMULPD       (SI)(BX*1), Y0, Y0
+	VMULPD       32(SI)(BX*1), Y1, Y1
+	VMASKMOVPD   64(SI)(BX*1), Y15, Y3
+	VMULPD       Y3, Y2, Y2
+	MOVQ         y+8(FP), SI
+	VBROADCASTSD (SI)(AX*8), Y4
+	MOVQ         index+16(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        outBytes+80(FP), SI
+	ADDQ         out+0(FP), SI
+	VFMADD213PD  (SI), Y4, Y0
+	VMOVUPD      Y0, (SI)
+	VFMADD213PD  32(SI), Y4, Y1
+	VMOVUPD      Y1, 32(SI)
+	VFMADD213PD  64(SI), Y4, Y2
+	VMOVUPD      Y2, 64(SI)
+	INCQ         AX
+	CMPQ         AX, end+48(FP)
+	JL           loop2434
+	VZEROUPPER
+	RET
+
+other2433:
+	MOVQ first+40(FP), AX
+	MOVQ lookups+24(FP), CX
+	MOVQ ld+64(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+72(FP), BX
+	SHLQ $0x03, BX
+
+loop2435:
+	MOVQ       8(CX), SI
+	MOVL       (SI)(AX*4), SI
+	IMULQ      DX, SI
+	ADDQ       (CX), SI
+	VMOVUPD    (SI)(BX*1), Y0
+	VMOVUPD    32(SI)(BX*1), Y1
+	VMASKMOVPD 64(SI)(BX*1), Y15, Y2
+	MOVQ       CX, SI
+	MOVQ       count+32(FP), DI
+	DECQ       DI
+
+loop2436:
+	ADDQ         $0x10, SI
+	MOVQ         8(SI), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        DX, R8
+	ADDQ         (SI), R8
+	VMULPD       (R8)(BX*1), Y0, Y0
+	VMULPD       32(R8)(BX*1), Y1, Y1
+	VMASKMOVPD   64(R8)(BX*1), Y15, Y3
+	VMULPD       Y3, Y2, Y2
+	DECQ         DI
+	JNZ          loop2436
+	MOVQ         y+8(FP), SI
+	VBROADCASTSD (SI)(AX*8), Y4
+	MOVQ         index+16(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        outBytes+80(FP), SI
+	ADDQ         out+0(FP), SI
+	VFMADD213PD  (SI), Y4, Y0
+	VMOVUPD      Y0, (SI)
+	VFMADD213PD  32(SI), Y4, Y1
+	VMOVUPD      Y1, 32(SI)
+	VFMADD213PD  64(SI), Y4, Y2
+	VMOVUPD      Y2, 64(SI)
+	INCQ         AX
+	CMPQ         AX, end+48(FP)
+	JL           loop2435
+	VZEROUPPER
+	RET
+
+wider2428:
+	CMPQ count+32(FP), $0x01
+	JNE  other2438
+	MOVQ first+40(FP), AX
+	MOVQ lookups+24(FP), CX
+	MOVQ ld+64(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+72(FP), BX
+	SHLQ $0x03, BX
+
+loop2439:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMOVUPD      (SI)(BX*1), Y0
+	VMOVUPD      32(SI)(BX*1), Y1
+	VMOVUPD      64(SI)(BX*1), Y2
+	VMASKMOVPD   96(SI)(BX*1), Y15, Y3
+	MOVQ         y+8(FP), SI
+	VBROADCASTSD (SI)(AX*8), Y5
+	MOVQ         index+16(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        outBytes+80(FP), SI
+	ADDQ         out+0(FP), SI
+	VFMADD213PD  (SI), Y5, Y0
+	VMOVUPD      Y0, (SI)
+	VFMADD213PD  32(SI), Y5, Y1
+	VMOVUPD      Y1, 32(SI)
+	VFMADD213PD  64(SI), Y5, Y2
+	VMOVUPD      Y2, 64(SI)
+	VFMADD213PD  96(SI), Y5, Y3
+	VMOVUPD      Y3, 96(SI)
+	INCQ         AX
+	CMPQ         AX, end+48(FP)
+	JL           loop2439
+	VZEROUPPER
+	RET
+
+other2438:
+	CMPQ count+32(FP), $0x02
+	JNE  other2440
+	MOVQ first+40(FP), AX
+	MOVQ lookups+24(FP), CX
+	MOVQ ld+64(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+72(FP), BX
+	SHLQ $0x03, BX
+
+loop2441:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMOVUPD      (SI)(BX*1), Y0
+	VMOVUPD      32(SI)(BX*1), Y1
+	VMOVUPD      64(SI)(BX*1), Y2
+	VMASKMOVPD   96(SI)(BX*1), Y15, Y3
+	MOVQ         24(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         16(CX), SI
+	VMULPD       (SI)(BX*1), Y0, Y0
+	VMULPD       32(SI)(BX*1), Y1, Y1
+	VMULPD       64(SI)(BX*1), Y2, Y2
+	VMASKMOVPD   96(SI)(BX*1), Y15, Y4
+	VMULPD       Y4, Y3, Y3
+	MOVQ         y+8(FP), SI
+	VBROADCASTSD (SI)(AX*8), Y5
+	MOVQ         index+16(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        outBytes+80(FP), SI
+	ADDQ         out+0(FP), SI
+	VFMADD213PD  (SI), Y5, Y0
+	VMOVUPD      Y0, (SI)
+	VFMADD213PD  32(SI), Y5, Y1
+	VMOVUPD      Y1, 32(SI)
+	VFMADD213PD  64(SI), Y5, Y2
+	VMOVUPD      Y2, 64(SI)
+	VFMADD213PD  96(SI), Y5, Y3
+	VMOVUPD      Y3, 96(SI)
+	INCQ         AX
+	CMPQ         AX, end+48(FP)
+	JL           loop2441
+	VZEROUPPER
+	RET
+
+other2440:
+	CMPQ count+32(FP), $0x03
+	JNE  other2442
+	MOVQ first+40(FP), AX
+	MOVQ lookups+24(FP), CX
+	MOVQ ld+64(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+72(FP), BX
+	SHLQ $0x03, BX
+
+loop2443:
+	MOVQ         8(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         (CX), SI
+	VMOVUPD      (SI)(BX*1), Y0
+	VMOVUPD      32(SI)(BX*1), Y1
+	VMOVUPD      64(SI)(BX*1), Y2
+	VMASKMOVPD   96(SI)(BX*1), Y15, Y3
+	MOVQ         24(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         16(CX), SI
+	VMULPD       (SI)(BX*1), Y0, Y0
+	VMULPD       32(SI)(BX*1), Y1, Y1
+	VMULPD       64(SI)(BX*1), Y2, Y2
+	VMASKMOVPD   96(SI)(BX*1), Y15, Y4
+	VMULPD       Y4, Y3, Y3
+	MOVQ         40(CX), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        DX, SI
+	ADDQ         32(CX), SI
+	VMULPD       (SI)(BX*1), Y0, Y0
+	VMULPD       32(SI)(BX*1), Y1, Y1
+	VMULPD       64(SI)(BX*1), Y2, Y2
+	VMASKMOVPD   96(SI)(BX*1), Y15, Y4
+	VMULPD       Y4, Y3, Y3
+	MOVQ         y+8(FP), SI
+	VBROADCASTSD (SI)(AX*8), Y5
+	MOVQ         index+16(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        outBytes+80(FP), SI
+	ADDQ         out+0(FP), SI
+	VFMADD213PD  (SI), Y5, Y0
+	VMOVUPD      Y0, (SI)
+	VFMADD213PD  32(SI), Y5, Y1
+	VMOVUPD      Y1, 32(SI)
+	VFMADD213PD  64(SI), Y5, Y2
+	VMOVUPD      Y2, 64(SI)
+	VFMADD213PD  96(SI), Y5, Y3
+	VMOVUPD      Y3, 96(SI)
+	INCQ         AX
+	CMPQ         AX, end+48(FP)
+	JL           loop2443
+	VZEROUPPER
+	RET
+
+other2442:
+	MOVQ first+40(FP), AX
+	MOVQ lookups+24(FP), CX
+	MOVQ ld+64(FP), DX
+	SHLQ $0x03, DX
+	MOVQ column+72(FP), BX
+	SHLQ $0x03, BX
+
+loop2444:
+	MOVQ       8(CX), SI
+	MOVL       (SI)(AX*4), SI
+	IMULQ      DX, SI
+	ADDQ       (CX), SI
+	VMOVUPD    (SI)(BX*1), Y0
+	VMOVUPD    32(SI)(BX*1), Y1
+	VMOVUPD    64(SI)(BX*1), Y2
+	VMASKMOVPD 96(SI)(BX*1), Y15, Y3
+	MOVQ       CX, SI
+	MOVQ       count+32(FP), DI
+	DECQ       DI
+
+loop2445:
+	ADDQ         $0x10, SI
+	MOVQ         8(SI), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        DX, R8
+	ADDQ         (SI), R8
+	VMULPD       (R8)(BX*1), Y0, Y0
+	VMULPD       32(R8)(BX*1), Y1, Y1
+	VMULPD       64(R8)(BX*1), Y2, Y2
+	VMASKMOVPD   96(R8)(BX*1), Y15, Y4
+	VMULPD       Y4, Y3, Y3
+	DECQ         DI
+	JNZ          loop2445
+	MOVQ         y+8(FP), SI
+	VBROADCASTSD (SI)(AX*8), Y5
+	MOVQ         index+16(FP), SI
+	MOVL         (SI)(AX*4), SI
+	IMULQ        outBytes+80(FP), SI
+	ADDQ         out+0(FP), SI
+	VFMADD213PD  (SI), Y5, Y0
+	VMOVUPD      Y0, (SI)
+	VFMADD213PD  32(SI), Y5, Y1
+	VMOVUPD      Y1, 32(SI)
+	VFMADD213PD  64(SI), Y5, Y2
+	VMOVUPD      Y2, 64(SI)
+	VFMADD213PD  96(SI), Y5, Y3
+	VMOVUPD      Y3, 96(SI)
+	INCQ         AX
+	CMPQ         AX, end+48(FP)
+	JL           loop2444
+	VZEROUPPER
+	RET
+
+// func adam64AVX2(gradient *float64, mean *float64, square *float64, rows *int32, m int, n int)
+// Requires: AVX, FMA3
+TEXT ·adam64AVX2(SB), NOSPLIT, $0-48
+	MOVQ gradient+0(FP), AX
+	MOVQ mean+8(FP), CX
+	MOVQ square+16(FP), DX
+	MOVQ rows+24(FP), BX
+	MOVQ n+40(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+32(FP), DI
+
+loop2446:
+	MOVL  (BX), R8
+	IMULQ SI, R8
+	MOVQ  n+40(FP), R9
+
+loop2447:
+	CMPQ        R9, $0x00000004
+	JL          done2448
+	VMOVUPD     (AX)(R8*1), Y0
+	VMOVUPD     (CX)(R8*1), Y1
+	VSUBPD      Y1, Y0, Y3
+	VFMADD231PD constant43<>+0(SB), Y3, Y1
+	VMOVUPD     Y1, (CX)(R8*1)
+	VMULPD      Y0, Y0, Y0
+	VMOVUPD     (DX)(R8*1), Y2
+	VSUBPD      Y2, Y0, Y3
+	VFMADD231PD constant44<>+0(SB), Y3, Y2
+	VMOVUPD     Y2, (DX)(R8*1)
+	VADDPD      constant45<>+0(SB), Y2, Y2
+	VSQRTPD     Y2, Y2
+	VDIVPD      Y2, Y1, Y1
+	VMOVUPD     Y1, (AX)(R8*1)
+	ADDQ        $0x20, R8
+	SUBQ        $0x00000004, R9
+	JMP         loop2447
+
+done2448:
+	ADDQ $0x04, BX
+	DECQ DI
+	JNZ  loop2446
+	VZEROUPPER
+	RET
+
+// func loss64AVX2(values *float64, slopes *float64, x *float64, m *float64, n int, family int, p float64, scale float64, weight float64, hasX bool)
+// Requires: AVX, AVX2, FMA3
+TEXT ·loss64AVX2(SB), NOSPLIT, $0-73
+	VBROADCASTSD p+48(FP), Y4
+	VBROADCASTSD scale+56(FP), Y12
+	VBROADCASTSD weight+64(FP), Y13
+	VMOVUPD      constant0<>+0(SB), Y5
+	VDIVPD       Y4, Y5, Y5
+	VXORPD       Y0, Y0, Y0
+	MOVQ         values+0(FP), AX
+	MOVQ         slopes+8(FP), CX
+	MOVQ         x+16(FP), DX
+	MOVQ         m+24(FP), BX
+	CMPQ         family+40(FP), $0x00
+	JNE          other2449
+	MOVQ         n+32(FP), SI
+	LEAQ         -1(SI), DI
+	ANDQ         $0x00000003, DI
+	INCQ         DI
+	LEAQ         laneMasks<>+0(SB), R8
+	NEGQ         DI
+	VMOVDQU      32(R8)(DI*8), Y15
+	DECQ         SI
+
+loop2450:
+	CMPQ   SI, $0x00000004
+	JL     done2451
+	CMPB   hasX+72(FP), $0x00
+	JE     skip2452
+	VMULPD (DX), Y12, Y0
+
+skip2452:
+	VMOVUPD (BX), Y1
+	VSUBPD  Y0, Y1, Y6
+	VMULPD  Y6, Y6, Y2
+	VADDPD  Y6, Y6, Y3
+	VMULPD  Y13, Y2, Y2
+	VMULPD  Y13, Y3, Y3
+	VMOVUPD Y2, (AX)
+	VMOVUPD Y3, (CX)
+	ADDQ    $0x20, AX
+	ADDQ    $0x20, CX
+	ADDQ    $0x20, DX
+	ADDQ    $0x20, BX
+	SUBQ    $0x00000004, SI
+	JMP     loop2450
+
+done2451:
+	CMPB       hasX+72(FP), $0x00
+	JE         skip2453
+	VMASKMOVPD (DX), Y15, Y0
+	VMULPD     Y0, Y12, Y0
+
+skip2453:
+	VMASKMOVPD (BX), Y15, Y1
+	VSUBPD     Y0, Y1, Y6
+	VMULPD     Y6, Y6, Y2
+	VADDPD     Y6, Y6, Y3
+	VMULPD     Y13, Y2, Y2
+	VMULPD     Y13, Y3, Y3
+	TESTB      $0x03, n+32(FP)
+	JZ         whole2454
+	TESTB      $0x02, n+32(FP)
+	JZ         single2455
+	VMOVUPD    X2, (AX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done2456
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(AX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	JMP        done2456
+
+single2455:
+	VMOVSD X2, (AX)
+	JMP    done2456
+
+whole2454:
+	VMOVUPD Y2, (AX)
+
+done2456:
+	TESTB      $0x03, n+32(FP)
+	JZ         whole2457
+	TESTB      $0x02, n+32(FP)
+	JZ         single2458
+	VMOVUPD    X3, (CX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done2459
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(CX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done2459
+
+single2458:
+	VMOVSD X3, (CX)
+	JMP    done2459
+
+whole2457:
+	VMOVUPD Y3, (CX)
+
+done2459:
+	VZEROUPPER
+	RET
+
+other2449:
+	CMPQ    family+40(FP), $0x01
+	JNE     other2460
+	MOVQ    n+32(FP), SI
+	LEAQ    -1(SI), DI
+	ANDQ    $0x00000003, DI
+	INCQ    DI
+	LEAQ    laneMasks<>+0(SB), R8
+	NEGQ    DI
+	VMOVDQU 32(R8)(DI*8), Y15
+	DECQ    SI
+
+loop2461:
+	CMPQ   SI, $0x00000004
+	JL     done2462
+	CMPB   hasX+72(FP), $0x00
+	JE     skip2463
+	VMULPD (DX), Y12, Y0
+
+skip2463:
+	VMOVUPD      (BX), Y1
+	VMOVUPD      Y1, Y2
+	VMOVUPD      constant0<>+0(SB), Y3
+	CMPB         hasX+72(FP), $0x00
+	JE           skip2464
+	VADDPD       constant46<>+0(SB), Y1, Y6
+	VDIVPD       Y6, Y0, Y7
+	VSUBPD       Y7, Y3, Y3
+	VMULPD       constant0<>+0(SB), Y1, Y6
+	VADDPD       constant46<>+0(SB), Y6, Y6
+	VMOVUPD      constant23<>+0(SB), Y7
+	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
+	VBLENDVPD    Y8, constant40<>+0(SB), Y7, Y7
+	VPADDQ       constant25<>+0(SB), Y6, Y6
+	VPSRLQ       $0x34, Y6, Y8
+	VORPD        constant26<>+0(SB), Y8, Y8
+	VSUBPD       Y7, Y8, Y8
+	VANDPD       constant27<>+0(SB), Y6, Y6
+	VPADDQ       constant28<>+0(SB), Y6, Y6
+	VSUBPD       constant0<>+0(SB), Y6, Y6
+	VADDPD       constant29<>+0(SB), Y6, Y9
+	VDIVPD       Y9, Y6, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant30<>+0(SB), Y7
+	VFMADD213PD  constant31<>+0(SB), Y11, Y7
+	VFMADD213PD  constant32<>+0(SB), Y11, Y7
+	VFMADD213PD  constant33<>+0(SB), Y11, Y7
+	VFMADD213PD  constant34<>+0(SB), Y11, Y7
+	VFMADD213PD  constant35<>+0(SB), Y11, Y7
+	VFMADD213PD  constant36<>+0(SB), Y11, Y7
+	VFMADD213PD  constant37<>+0(SB), Y11, Y7
+	VFMADD213PD  constant38<>+0(SB), Y11, Y7
+	VFMADD213PD  constant39<>+0(SB), Y11, Y7
+	VMULPD       constant21<>+0(SB), Y6, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y7
+	VMULPD       constant9<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y7
+	VSUBPD       Y10, Y7, Y7
+	VADDPD       Y6, Y7, Y7
+	VFMADD231PD  constant8<>+0(SB), Y8, Y7
+	VFNMADD231PD Y0, Y7, Y2
+
+skip2464:
+	VMULPD  Y13, Y2, Y2
+	VMULPD  Y13, Y3, Y3
+	VMOVUPD Y2, (AX)
+	VMOVUPD Y3, (CX)
+	ADDQ    $0x20, AX
+	ADDQ    $0x20, CX
+	ADDQ    $0x20, DX
+	ADDQ    $0x20, BX
+	SUBQ    $0x00000004, SI
+	JMP     loop2461
+
+done2462:
+	CMPB       hasX+72(FP), $0x00
+	JE         skip2465
+	VMASKMOVPD (DX), Y15, Y0
+	VMULPD     Y0, Y12, Y0
+
+skip2465:
+	VMASKMOVPD   (BX), Y15, Y1
+	VMOVUPD      Y1, Y2
+	VMOVUPD      constant0<>+0(SB), Y3
+	CMPB         hasX+72(FP), $0x00
+	JE           skip2466
+	VADDPD       constant46<>+0(SB), Y1, Y6
+	VDIVPD       Y6, Y0, Y7
+	VSUBPD       Y7, Y3, Y3
+	VMULPD       constant0<>+0(SB), Y1, Y6
+	VADDPD       constant46<>+0(SB), Y6, Y6
+	VMOVUPD      constant23<>+0(SB), Y7
+	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
+	VBLENDVPD    Y8, constant40<>+0(SB), Y7, Y7
+	VPADDQ       constant25<>+0(SB), Y6, Y6
+	VPSRLQ       $0x34, Y6, Y8
+	VORPD        constant26<>+0(SB), Y8, Y8
+	VSUBPD       Y7, Y8, Y8
+	VANDPD       constant27<>+0(SB), Y6, Y6
+	VPADDQ       constant28<>+0(SB), Y6, Y6
+	VSUBPD       constant0<>+0(SB), Y6, Y6
+	VADDPD       constant29<>+0(SB), Y6, Y9
+	VDIVPD       Y9, Y6, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant30<>+0(SB), Y7
+	VFMADD213PD  constant31<>+0(SB), Y11, Y7
+	VFMADD213PD  constant32<>+0(SB), Y11, Y7
+	VFMADD213PD  constant33<>+0(SB), Y11, Y7
+	VFMADD213PD  constant34<>+0(SB), Y11, Y7
+	VFMADD213PD  constant35<>+0(SB), Y11, Y7
+	VFMADD213PD  constant36<>+0(SB), Y11, Y7
+	VFMADD213PD  constant37<>+0(SB), Y11, Y7
+	VFMADD213PD  constant38<>+0(SB), Y11, Y7
+	VFMADD213PD  constant39<>+0(SB), Y11, Y7
+	VMULPD       constant21<>+0(SB), Y6, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y7
+	VMULPD       constant9<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y7
+	VSUBPD       Y10, Y7, Y7
+	VADDPD       Y6, Y7, Y7
+	VFMADD231PD  constant8<>+0(SB), Y8, Y7
+	VFNMADD231PD Y0, Y7, Y2
+
+skip2466:
+	VMULPD     Y13, Y2, Y2
+	VMULPD     Y13, Y3, Y3
+	TESTB      $0x03, n+32(FP)
+	JZ         whole2467
+	TESTB      $0x02, n+32(FP)
+	JZ         single2468
+	VMOVUPD    X2, (AX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done2469
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(AX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	JMP        done2469
+
+single2468:
+	VMOVSD X2, (AX)
+	JMP    done2469
+
+whole2467:
+	VMOVUPD Y2, (AX)
+
+done2469:
+	TESTB      $0x03, n+32(FP)
+	JZ         whole2470
+	TESTB      $0x02, n+32(FP)
+	JZ         single2471
+	VMOVUPD    X3, (CX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done2472
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(CX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done2472
+
+single2471:
+	VMOVSD X3, (CX)
+	JMP    done2472
+
+whole2470:
+	VMOVUPD Y3, (CX)
+
+done2472:
+	VZEROUPPER
+	RET
+
+other2460:
+	CMPQ    family+40(FP), $0x02
+	JNE     other2473
+	MOVQ    n+32(FP), SI
+	LEAQ    -1(SI), DI
+	ANDQ    $0x00000003, DI
+	INCQ    DI
+	LEAQ    laneMasks<>+0(SB), R8
+	NEGQ    DI
+	VMOVDQU 32(R8)(DI*8), Y15
+	DECQ    SI
+
+loop2474:
+	CMPQ   SI, $0x00000004
+	JL     done2475
+	CMPB   hasX+72(FP), $0x00
+	JE     skip2476
+	VMULPD (DX), Y12, Y0
+
+skip2476:
+	VMOVUPD      (BX), Y1
+	VMOVUPD      Y1, Y6
+	VMOVUPD      constant4<>+0(SB), Y2
+	VMAXPD       Y6, Y2, Y6
+	VMOVUPD      constant5<>+0(SB), Y2
+	VMINPD       Y6, Y2, Y6
+	VMOVUPD      constant6<>+0(SB), Y8
+	VFMADD231PD  constant7<>+0(SB), Y6, Y8
+	VSUBPD       constant6<>+0(SB), Y8, Y8
+	VFNMADD231PD constant8<>+0(SB), Y8, Y6
+	VFNMADD231PD constant9<>+0(SB), Y8, Y6
+	VMOVUPD      constant10<>+0(SB), Y2
+	VFMADD213PD  constant11<>+0(SB), Y6, Y2
+	VFMADD213PD  constant12<>+0(SB), Y6, Y2
+	VFMADD213PD  constant13<>+0(SB), Y6, Y2
+	VFMADD213PD  constant14<>+0(SB), Y6, Y2
+	VFMADD213PD  constant15<>+0(SB), Y6, Y2
+	VFMADD213PD  constant16<>+0(SB), Y6, Y2
+	VFMADD213PD  constant17<>+0(SB), Y6, Y2
+	VFMADD213PD  constant18<>+0(SB), Y6, Y2
+	VFMADD213PD  constant19<>+0(SB), Y6, Y2
+	VFMADD213PD  constant20<>+0(SB), Y6, Y2
+	VFMADD213PD  constant21<>+0(SB), Y6, Y2
+	VFMADD213PD  constant0<>+0(SB), Y6, Y2
+	VFMADD213PD  constant0<>+0(SB), Y6, Y2
+	VMOVUPD      constant63<>+0(SB), Y6
+	VFMADD231PD  constant21<>+0(SB), Y8, Y6
+	VSUBPD       Y6, Y8, Y8
+	VADDPD       constant64<>+0(SB), Y8, Y8
+	VPSLLQ       $0x34, Y6, Y6
+	VMULPD       Y6, Y2, Y2
+	VPSLLQ       $0x34, Y8, Y8
+	VMULPD       Y8, Y2, Y2
+	VSUBPD       Y0, Y2, Y3
+	VFNMADD231PD Y0, Y1, Y2
+	VMULPD       Y13, Y2, Y2
+	VMULPD       Y13, Y3, Y3
+	VMOVUPD      Y2, (AX)
+	VMOVUPD      Y3, (CX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	ADDQ         $0x20, BX
+	SUBQ         $0x00000004, SI
+	JMP          loop2474
+
+done2475:
+	CMPB       hasX+72(FP), $0x00
+	JE         skip2477
+	VMASKMOVPD (DX), Y15, Y0
+	VMULPD     Y0, Y12, Y0
+
+skip2477:
+	VMASKMOVPD   (BX), Y15, Y1
+	VMOVUPD      Y1, Y6
+	VMOVUPD      constant4<>+0(SB), Y2
+	VMAXPD       Y6, Y2, Y6
+	VMOVUPD      constant5<>+0(SB), Y2
+	VMINPD       Y6, Y2, Y6
+	VMOVUPD      constant6<>+0(SB), Y8
+	VFMADD231PD  constant7<>+0(SB), Y6, Y8
+	VSUBPD       constant6<>+0(SB), Y8, Y8
+	VFNMADD231PD constant8<>+0(SB), Y8, Y6
+	VFNMADD231PD constant9<>+0(SB), Y8, Y6
+	VMOVUPD      constant10<>+0(SB), Y2
+	VFMADD213PD  constant11<>+0(SB), Y6, Y2
+	VFMADD213PD  constant12<>+0(SB), Y6, Y2
+	VFMADD213PD  constant13<>+0(SB), Y6, Y2
+	VFMADD213PD  constant14<>+0(SB), Y6, Y2
+	VFMADD213PD  constant15<>+0(SB), Y6, Y2
+	VFMADD213PD  constant16<>+0(SB), Y6, Y2
+	VFMADD213PD  constant17<>+0(SB), Y6, Y2
+	VFMADD213PD  constant18<>+0(SB), Y6, Y2
+	VFMADD213PD  constant19<>+0(SB), Y6, Y2
+	VFMADD213PD  constant20<>+0(SB), Y6, Y2
+	VFMADD213PD  constant21<>+0(SB), Y6, Y2
+	VFMADD213PD  constant0<>+0(SB), Y6, Y2
+	VFMADD213PD  constant0<>+0(SB), Y6, Y2
+	VMOVUPD      constant63<>+0(SB), Y6
+	VFMADD231PD  constant21<>+0(SB), Y8, Y6
+	VSUBPD       Y6, Y8, Y8
+	VADDPD       constant64<>+0(SB), Y8, Y8
+	VPSLLQ       $0x34, Y6, Y6
+	VMULPD       Y6, Y2, Y2
+	VPSLLQ       $0x34, Y8, Y8
+	VMULPD       Y8, Y2, Y2
+	VSUBPD       Y0, Y2, Y3
+	VFNMADD231PD Y0, Y1, Y2
+	VMULPD       Y13, Y2, Y2
+	VMULPD       Y13, Y3, Y3
+	TESTB        $0x03, n+32(FP)
+	JZ           whole2478
+	TESTB        $0x02, n+32(FP)
+	JZ           single2479
+	VMOVUPD      X2, (AX)
+	TESTB        $0x01, n+32(FP)
+	JZ           done2480
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	VMOVSD       X2, 16(AX)
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	JMP          done2480
+
+single2479:
+	VMOVSD X2, (AX)
+	JMP    done2480
+
+whole2478:
+	VMOVUPD Y2, (AX)
+
+done2480:
+	TESTB      $0x03, n+32(FP)
+	JZ         whole2481
+	TESTB      $0x02, n+32(FP)
+	JZ         single2482
+	VMOVUPD    X3, (CX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done2483
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(CX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done2483
+
+single2482:
+	VMOVSD X3, (CX)
+	JMP    done2483
+
+whole2481:
+	VMOVUPD Y3, (CX)
+
+done2483:
+	VZEROUPPER
+	RET
+
+other2473:
+	CMPQ    family+40(FP), $0x03
+	JNE     other2484
+	MOVQ    n+32(FP), SI
+	LEAQ    -1(SI), DI
+	ANDQ    $0x00000003, DI
+	INCQ    DI
+	LEAQ    laneMasks<>+0(SB), R8
+	NEGQ    DI
+	VMOVDQU 32(R8)(DI*8), Y15
+	DECQ    SI
+
+loop2485:
+	CMPQ   SI, $0x00000004
+	JL     done2486
+	CMPB   hasX+72(FP), $0x00
+	JE     skip2487
+	VMULPD (DX), Y12, Y0
+
+skip2487:
+	VMOVUPD      (BX), Y1
+	VADDPD       constant0<>+0(SB), Y1, Y6
+	VMOVUPD      constant0<>+0(SB), Y3
+	VDIVPD       Y6, Y3, Y3
+	VMOVUPD      constant23<>+0(SB), Y2
+	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
+	VBLENDVPD    Y8, constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant25<>+0(SB), Y6, Y6
+	VPSRLQ       $0x34, Y6, Y8
+	VORPD        constant26<>+0(SB), Y8, Y8
+	VSUBPD       Y2, Y8, Y8
+	VANDPD       constant27<>+0(SB), Y6, Y6
+	VPADDQ       constant28<>+0(SB), Y6, Y6
+	VSUBPD       constant0<>+0(SB), Y6, Y6
+	VADDPD       constant29<>+0(SB), Y6, Y9
+	VDIVPD       Y9, Y6, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant30<>+0(SB), Y2
+	VFMADD213PD  constant31<>+0(SB), Y11, Y2
+	VFMADD213PD  constant32<>+0(SB), Y11, Y2
+	VFMADD213PD  constant33<>+0(SB), Y11, Y2
+	VFMADD213PD  constant34<>+0(SB), Y11, Y2
+	VFMADD213PD  constant35<>+0(SB), Y11, Y2
+	VFMADD213PD  constant36<>+0(SB), Y11, Y2
+	VFMADD213PD  constant37<>+0(SB), Y11, Y2
+	VFMADD213PD  constant38<>+0(SB), Y11, Y2
+	VFMADD213PD  constant39<>+0(SB), Y11, Y2
+	VMULPD       constant21<>+0(SB), Y6, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y2
+	VMULPD       constant9<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y2
+	VSUBPD       Y10, Y2, Y2
+	VADDPD       Y6, Y2, Y2
+	VFMADD231PD  constant8<>+0(SB), Y8, Y2
+	CMPB         hasX+72(FP), $0x00
+	JE           skip2488
+	VADDPD       constant46<>+0(SB), Y1, Y6
+	VDIVPD       Y6, Y0, Y7
+	VSUBPD       Y7, Y3, Y3
+	VMULPD       constant0<>+0(SB), Y1, Y6
+	VADDPD       constant46<>+0(SB), Y6, Y6
+	VMOVUPD      constant23<>+0(SB), Y7
+	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
+	VBLENDVPD    Y8, constant40<>+0(SB), Y7, Y7
+	VPADDQ       constant25<>+0(SB), Y6, Y6
+	VPSRLQ       $0x34, Y6, Y8
+	VORPD        constant26<>+0(SB), Y8, Y8
+	VSUBPD       Y7, Y8, Y8
+	VANDPD       constant27<>+0(SB), Y6, Y6
+	VPADDQ       constant28<>+0(SB), Y6, Y6
+	VSUBPD       constant0<>+0(SB), Y6, Y6
+	VADDPD       constant29<>+0(SB), Y6, Y9
+	VDIVPD       Y9, Y6, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant30<>+0(SB), Y7
+	VFMADD213PD  constant31<>+0(SB), Y11, Y7
+	VFMADD213PD  constant32<>+0(SB), Y11, Y7
+	VFMADD213PD  constant33<>+0(SB), Y11, Y7
+	VFMADD213PD  constant34<>+0(SB), Y11, Y7
+	VFMADD213PD  constant35<>+0(SB), Y11, Y7
+	VFMADD213PD  constant36<>+0(SB), Y11, Y7
+	VFMADD213PD  constant37<>+0(SB), Y11, Y7
+	VFMADD213PD  constant38<>+0(SB), Y11, Y7
+	VFMADD213PD  constant39<>+0(SB), Y11, Y7
+	VMULPD       constant21<>+0(SB), Y6, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y7
+	VMULPD       constant9<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y7
+	VSUBPD       Y10, Y7, Y7
+	VADDPD       Y6, Y7, Y7
+	VFMADD231PD  constant8<>+0(SB), Y8, Y7
+	VFNMADD231PD Y0, Y7, Y2
+
+skip2488:
+	VMULPD  Y13, Y2, Y2
+	VMULPD  Y13, Y3, Y3
+	VMOVUPD Y2, (AX)
+	VMOVUPD Y3, (CX)
+	ADDQ    $0x20, AX
+	ADDQ    $0x20, CX
+	ADDQ    $0x20, DX
+	ADDQ    $0x20, BX
+	SUBQ    $0x00000004, SI
+	JMP     loop2485
+
+done2486:
+	CMPB       hasX+72(FP), $0x00
+	JE         skip2489
+	VMASKMOVPD (DX), Y15, Y0
+	VMULPD     Y0, Y12, Y0
+
+skip2489:
+	VMASKMOVPD   (BX), Y15, Y1
+	VADDPD       constant0<>+0(SB), Y1, Y6
+	VMOVUPD      constant0<>+0(SB), Y3
+	VDIVPD       Y6, Y3, Y3
+	VMOVUPD      constant23<>+0(SB), Y2
+	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
+	VBLENDVPD    Y8, constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant25<>+0(SB), Y6, Y6
+	VPSRLQ       $0x34, Y6, Y8
+	VORPD        constant26<>+0(SB), Y8, Y8
+	VSUBPD       Y2, Y8, Y8
+	VANDPD       constant27<>+0(SB), Y6, Y6
+	VPADDQ       constant28<>+0(SB), Y6, Y6
+	VSUBPD       constant0<>+0(SB), Y6, Y6
+	VADDPD       constant29<>+0(SB), Y6, Y9
+	VDIVPD       Y9, Y6, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant30<>+0(SB), Y2
+	VFMADD213PD  constant31<>+0(SB), Y11, Y2
+	VFMADD213PD  constant32<>+0(SB), Y11, Y2
+	VFMADD213PD  constant33<>+0(SB), Y11, Y2
+	VFMADD213PD  constant34<>+0(SB), Y11, Y2
+	VFMADD213PD  constant35<>+0(SB), Y11, Y2
+	VFMADD213PD  constant36<>+0(SB), Y11, Y2
+	VFMADD213PD  constant37<>+0(SB), Y11, Y2
+	VFMADD213PD  constant38<>+0(SB), Y11, Y2
+	VFMADD213PD  constant39<>+0(SB), Y11, Y2
+	VMULPD       constant21<>+0(SB), Y6, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y2
+	VMULPD       constant9<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y2
+	VSUBPD       Y10, Y2, Y2
+	VADDPD       Y6, Y2, Y2
+	VFMADD231PD  constant8<>+0(SB), Y8, Y2
+	CMPB         hasX+72(FP), $0x00
+	JE           skip2490
+	VADDPD       constant46<>+0(SB), Y1, Y6
+	VDIVPD       Y6, Y0, Y7
+	VSUBPD       Y7, Y3, Y3
+	VMULPD       constant0<>+0(SB), Y1, Y6
+	VADDPD       constant46<>+0(SB), Y6, Y6
+	VMOVUPD      constant23<>+0(SB), Y7
+	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
+	VBLENDVPD    Y8, constant40<>+0(SB), Y7, Y7
+	VPADDQ       constant25<>+0(SB), Y6, Y6
+	VPSRLQ       $0x34, Y6, Y8
+	VORPD        constant26<>+0(SB), Y8, Y8
+	VSUBPD       Y7, Y8, Y8
+	VANDPD       constant27<>+0(SB), Y6, Y6
+	VPADDQ       constant28<>+0(SB), Y6, Y6
+	VSUBPD       constant0<>+0(SB), Y6, Y6
+	VADDPD       constant29<>+0(SB), Y6, Y9
+	VDIVPD       Y9, Y6, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant30<>+0(SB), Y7
+	VFMADD213PD  constant31<>+0(SB), Y11, Y7
+	VFMADD213PD  constant32<>+0(SB), Y11, Y7
+	VFMADD213PD  constant33<>+0(SB), Y11, Y7
+	VFMADD213PD  constant34<>+0(SB), Y11, Y7
+	VFMADD213PD  constant35<>+0(SB), Y11, Y7
+	VFMADD213PD  constant36<>+0(SB), Y11, Y7
+	VFMADD213PD  constant37<>+0(SB), Y11, Y7
+	VFMADD213PD  constant38<>+0(SB), Y11, Y7
+	VFMADD213PD  constant39<>+0(SB), Y11, Y7
+	VMULPD       constant21<>+0(SB), Y6, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y7
+	VMULPD       constant9<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y7
+	VSUBPD       Y10, Y7, Y7
+	VADDPD       Y6, Y7, Y7
+	VFMADD231PD  constant8<>+0(SB), Y8, Y7
+	VFNMADD231PD Y0, Y7, Y2
+
+skip2490:
+	VMULPD     Y13, Y2, Y2
+	VMULPD     Y13, Y3, Y3
+	TESTB      $0x03, n+32(FP)
+	JZ         whole2491
+	TESTB      $0x02, n+32(FP)
+	JZ         single2492
+	VMOVUPD    X2, (AX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done2493
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(AX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	JMP        done2493
+
+single2492:
+	VMOVSD X2, (AX)
+	JMP    done2493
+
+whole2491:
+	VMOVUPD Y2, (AX)
+
+done2493:
+	TESTB      $0x03, n+32(FP)
+	JZ         whole2494
+	TESTB      $0x02, n+32(FP)
+	JZ         single2495
+	VMOVUPD    X3, (CX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done2496
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(CX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done2496
+
+single2495:
+	VMOVSD X3, (CX)
+	JMP    done2496
+
+whole2494:
+	VMOVUPD Y3, (CX)
+
+done2496:
+	VZEROUPPER
+	RET
+
+other2484:
+	CMPQ    family+40(FP), $0x04
+	JNE     other2497
+	MOVQ    n+32(FP), SI
+	LEAQ    -1(SI), DI
+	ANDQ    $0x00000003, DI
+	INCQ    DI
+	LEAQ    laneMasks<>+0(SB), R8
+	NEGQ    DI
+	VMOVDQU 32(R8)(DI*8), Y15
+	DECQ    SI
+
+loop2498:
+	CMPQ   SI, $0x00000004
+	JL     done2499
+	CMPB   hasX+72(FP), $0x00
+	JE     skip2500
+	VMULPD (DX), Y12, Y0
+
+skip2500:
+	VMOVUPD      (BX), Y1
+	VORPD        constant47<>+0(SB), Y1, Y6
+	VMOVUPD      constant4<>+0(SB), Y3
+	VMAXPD       Y6, Y3, Y6
+	VMOVUPD      constant5<>+0(SB), Y3
+	VMINPD       Y6, Y3, Y6
+	VMOVUPD      constant6<>+0(SB), Y8
+	VFMADD231PD  constant7<>+0(SB), Y6, Y8
+	VSUBPD       constant6<>+0(SB), Y8, Y8
+	VFNMADD231PD constant8<>+0(SB), Y8, Y6
+	VFNMADD231PD constant9<>+0(SB), Y8, Y6
+	VMOVUPD      constant10<>+0(SB), Y3
+	VFMADD213PD  constant11<>+0(SB), Y6, Y3
+	VFMADD213PD  constant12<>+0(SB), Y6, Y3
+	VFMADD213PD  constant13<>+0(SB), Y6, Y3
+	VFMADD213PD  constant14<>+0(SB), Y6, Y3
+	VFMADD213PD  constant15<>+0(SB), Y6, Y3
+	VFMADD213PD  constant16<>+0(SB), Y6, Y3
+	VFMADD213PD  constant17<>+0(SB), Y6, Y3
+	VFMADD213PD  constant18<>+0(SB), Y6, Y3
+	VFMADD213PD  constant19<>+0(SB), Y6, Y3
+	VFMADD213PD  constant20<>+0(SB), Y6, Y3
+	VFMADD213PD  constant21<>+0(SB), Y6, Y3
+	VFMADD213PD  constant0<>+0(SB), Y6, Y3
+	VFMADD213PD  constant0<>+0(SB), Y6, Y3
+	VMOVUPD      constant63<>+0(SB), Y6
+	VFMADD231PD  constant21<>+0(SB), Y8, Y6
+	VSUBPD       Y6, Y8, Y8
+	VADDPD       constant64<>+0(SB), Y8, Y8
+	VPSLLQ       $0x34, Y6, Y6
+	VMULPD       Y6, Y3, Y3
+	VPSLLQ       $0x34, Y8, Y8
+	VMULPD       Y8, Y3, Y3
+	VADDPD       constant0<>+0(SB), Y3, Y6
+	VCMPPD       $0x15, constant3<>+0(SB), Y1, Y7
+	VBLENDVPD    Y7, constant0<>+0(SB), Y3, Y3
+	VDIVPD       Y6, Y3, Y3
+	VSUBPD       Y0, Y3, Y3
+	VMOVUPD      constant23<>+0(SB), Y2
+	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
+	VBLENDVPD    Y8, constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant25<>+0(SB), Y6, Y6
+	VPSRLQ       $0x34, Y6, Y8
+	VORPD        constant26<>+0(SB), Y8, Y8
+	VSUBPD       Y2, Y8, Y8
+	VANDPD       constant27<>+0(SB), Y6, Y6
+	VPADDQ       constant28<>+0(SB), Y6, Y6
+	VSUBPD       constant0<>+0(SB), Y6, Y6
+	VADDPD       constant29<>+0(SB), Y6, Y9
+	VDIVPD       Y9, Y6, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant30<>+0(SB), Y2
+	VFMADD213PD  constant31<>+0(SB), Y11, Y2
+	VFMADD213PD  constant32<>+0(SB), Y11, Y2
+	VFMADD213PD  constant33<>+0(SB), Y11, Y2
+	VFMADD213PD  constant34<>+0(SB), Y11, Y2
+	VFMADD213PD  constant35<>+0(SB), Y11, Y2
+	VFMADD213PD  constant36<>+0(SB), Y11, Y2
+	VFMADD213PD  constant37<>+0(SB), Y11, Y2
+	VFMADD213PD  constant38<>+0(SB), Y11, Y2
+	VFMADD213PD  constant39<>+0(SB), Y11, Y2
+	VMULPD       constant21<>+0(SB), Y6, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y2
+	VMULPD       constant9<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y2
+	VSUBPD       Y10, Y2, Y2
+	VADDPD       Y6, Y2, Y2
+	VFMADD231PD  constant8<>+0(SB), Y8, Y2
+	VMAXPD       constant3<>+0(SB), Y1, Y6
+	VFNMADD231PD Y0, Y1, Y6
+	VADDPD       Y6, Y2, Y2
+	VMULPD       Y13, Y2, Y2
+	VMULPD       Y13, Y3, Y3
+	VMOVUPD      Y2, (AX)
+	VMOVUPD      Y3, (CX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	ADDQ         $0x20, BX
+	SUBQ         $0x00000004, SI
+	JMP          loop2498
+
+done2499:
+	CMPB       hasX+72(FP), $0x00
+	JE         skip2501
+	VMASKMOVPD (DX), Y15, Y0
+	VMULPD     Y0, Y12, Y0
+
+skip2501:
+	VMASKMOVPD   (BX), Y15, Y1
+	VORPD        constant47<>+0(SB), Y1, Y6
+	VMOVUPD      constant4<>+0(SB), Y3
+	VMAXPD       Y6, Y3, Y6
+	VMOVUPD      constant5<>+0(SB), Y3
+	VMINPD       Y6, Y3, Y6
+	VMOVUPD      constant6<>+0(SB), Y8
+	VFMADD231PD  constant7<>+0(SB), Y6, Y8
+	VSUBPD       constant6<>+0(SB), Y8, Y8
+	VFNMADD231PD constant8<>+0(SB), Y8, Y6
+	VFNMADD231PD constant9<>+0(SB), Y8, Y6
+	VMOVUPD      constant10<>+0(SB), Y3
+	VFMADD213PD  constant11<>+0(SB), Y6, Y3
+	VFMADD213PD  constant12<>+0(SB), Y6, Y3
+	VFMADD213PD  constant13<>+0(SB), Y6, Y3
+	VFMADD213PD  constant14<>+0(SB), Y6, Y3
+	VFMADD213PD  constant15<>+0(SB), Y6, Y3
+	VFMADD213PD  constant16<>+0(SB), Y6, Y3
+	VFMADD213PD  constant17<>+0(SB), Y6, Y3
+	VFMADD213PD  constant18<>+0(SB), Y6, Y3
+	VFMADD213PD  constant19<>+0(SB), Y6, Y3
+	VFMADD213PD  constant20<>+0(SB), Y6, Y3
+	VFMADD213PD  constant21<>+0(SB), Y6, Y3
+	VFMADD213PD  constant0<>+0(SB), Y6, Y3
+	VFMADD213PD  constant0<>+0(SB), Y6, Y3
+	VMOVUPD      constant63<>+0(SB), Y6
+	VFMADD231PD  constant21<>+0(SB), Y8, Y6
+	VSUBPD       Y6, Y8, Y8
+	VADDPD       constant64<>+0(SB), Y8, Y8
+	VPSLLQ       $0x34, Y6, Y6
+	VMULPD       Y6, Y3, Y3
+	VPSLLQ       $0x34, Y8, Y8
+	VMULPD       Y8, Y3, Y3
+	VADDPD       constant0<>+0(SB), Y3, Y6
+	VCMPPD       $0x15, constant3<>+0(SB), Y1, Y7
+	VBLENDVPD    Y7, constant0<>+0(SB), Y3, Y3
+	VDIVPD       Y6, Y3, Y3
+	VSUBPD       Y0, Y3, Y3
+	VMOVUPD      constant23<>+0(SB), Y2
+	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
+	VBLENDVPD    Y8, constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant25<>+0(SB), Y6, Y6
+	VPSRLQ       $0x34, Y6, Y8
+	VORPD        constant26<>+0(SB), Y8, Y8
+	VSUBPD       Y2, Y8, Y8
+	VANDPD       constant27<>+0(SB), Y6, Y6
+	VPADDQ       constant28<>+0(SB), Y6, Y6
+	VSUBPD       constant0<>+0(SB), Y6, Y6
+	VADDPD       constant29<>+0(SB), Y6, Y9
+	VDIVPD       Y9, Y6, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant30<>+0(SB), Y2
+	VFMADD213PD  constant31<>+0(SB), Y11, Y2
+	VFMADD213PD  constant32<>+0(SB), Y11, Y2
+	VFMADD213PD  constant33<>+0(SB), Y11, Y2
+	VFMADD213PD  constant34<>+0(SB), Y11, Y2
+	VFMADD213PD  constant35<>+0(SB), Y11, Y2
+	VFMADD213PD  constant36<>+0(SB), Y11, Y2
+	VFMADD213PD  constant37<>+0(SB), Y11, Y2
+	VFMADD213PD  constant38<>+0(SB), Y11, Y2
+	VFMADD213PD  constant39<>+0(SB), Y11, Y2
+	VMULPD       constant21<>+0(SB), Y6, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y2
+	VMULPD       constant9<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y2
+	VSUBPD       Y10, Y2, Y2
+	VADDPD       Y6, Y2, Y2
+	VFMADD231PD  constant8<>+0(SB), Y8, Y2
+	VMAXPD       constant3<>+0(SB), Y1, Y6
+	VFNMADD231PD Y0, Y1, Y6
+	VADDPD       Y6, Y2, Y2
+	VMULPD       Y13, Y2, Y2
+	VMULPD       Y13, Y3, Y3
+	TESTB        $0x03, n+32(FP)
+	JZ           whole2502
+	TESTB        $0x02, n+32(FP)
+	JZ           single2503
+	VMOVUPD      X2, (AX)
+	TESTB        $0x01, n+32(FP)
+	JZ           done2504
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	VMOVSD       X2, 16(AX)
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	JMP          done2504
+
+single2503:
+	VMOVSD X2, (AX)
+	JMP    done2504
+
+whole2502:
+	VMOVUPD Y2, (AX)
+
+done2504:
+	TESTB      $0x03, n+32(FP)
+	JZ         whole2505
+	TESTB      $0x02, n+32(FP)
+	JZ         single2506
+	VMOVUPD    X3, (CX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done2507
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(CX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done2507
+
+single2506:
+	VMOVSD X3, (CX)
+	JMP    done2507
+
+whole2505:
+	VMOVUPD Y3, (CX)
+
+done2507:
+	VZEROUPPER
+	RET
+
+other2497:
+	CMPQ    family+40(FP), $0x05
+	JNE     other2508
+	MOVQ    n+32(FP), SI
+	LEAQ    -1(SI), DI
+	ANDQ    $0x00000003, DI
+	INCQ    DI
+	LEAQ    laneMasks<>+0(SB), R8
+	NEGQ    DI
+	VMOVDQU 32(R8)(DI*8), Y15
+	DECQ    SI
+
+loop2509:
+	CMPQ   SI, $0x00000004
+	JL     done2510
+	CMPB   hasX+72(FP), $0x00
+	JE     skip2511
+	VMULPD (DX), Y12, Y0
+
+skip2511:
+	VMOVUPD      (BX), Y1
+	VADDPD       constant46<>+0(SB), Y1, Y1
+	VMOVUPD      constant0<>+0(SB), Y7
+	VDIVPD       Y1, Y7, Y7
+	VMULPD       Y0, Y7, Y6
+	VMOVUPD      constant23<>+0(SB), Y2
+	VCMPPD       $0x1a, constant3<>+0(SB), Y1, Y8
+	VBLENDVPD    Y8, constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant25<>+0(SB), Y1, Y1
+	VPSRLQ       $0x34, Y1, Y8
+	VORPD        constant26<>+0(SB), Y8, Y8
+	VSUBPD       Y2, Y8, Y8
+	VANDPD       constant27<>+0(SB), Y1, Y1
+	VPADDQ       constant28<>+0(SB), Y1, Y1
+	VSUBPD       constant0<>+0(SB), Y1, Y1
+	VADDPD       constant29<>+0(SB), Y1, Y9
+	VDIVPD       Y9, Y1, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant30<>+0(SB), Y2
+	VFMADD213PD  constant31<>+0(SB), Y11, Y2
+	VFMADD213PD  constant32<>+0(SB), Y11, Y2
+	VFMADD213PD  constant33<>+0(SB), Y11, Y2
+	VFMADD213PD  constant34<>+0(SB), Y11, Y2
+	VFMADD213PD  constant35<>+0(SB), Y11, Y2
+	VFMADD213PD  constant36<>+0(SB), Y11, Y2
+	VFMADD213PD  constant37<>+0(SB), Y11, Y2
+	VFMADD213PD  constant38<>+0(SB), Y11, Y2
+	VFMADD213PD  constant39<>+0(SB), Y11, Y2
+	VMULPD       constant21<>+0(SB), Y1, Y10
+	VMULPD       Y1, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y2
+	VMULPD       constant9<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y2
+	VSUBPD       Y10, Y2, Y2
+	VADDPD       Y1, Y2, Y2
+	VFMADD231PD  constant8<>+0(SB), Y8, Y2
+	VADDPD       Y6, Y2, Y2
+	VMOVUPD      Y7, Y3
+	VFNMADD231PD Y6, Y7, Y3
+	VMULPD       Y13, Y2, Y2
+	VMULPD       Y13, Y3, Y3
+	VMOVUPD      Y2, (AX)
+	VMOVUPD      Y3, (CX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	ADDQ         $0x20, BX
+	SUBQ         $0x00000004, SI
+	JMP          loop2509
+
+done2510:
+	CMPB       hasX+72(FP), $0x00
+	JE         skip2512
+	VMASKMOVPD (DX), Y15, Y0
+	VMULPD     Y0, Y12, Y0
+
+skip2512:
+	VMASKMOVPD   (BX), Y15, Y1
+	VADDPD       constant46<>+0(SB), Y1, Y1
+	VMOVUPD      constant0<>+0(SB), Y7
+	VDIVPD       Y1, Y7, Y7
+	VMULPD       Y0, Y7, Y6
+	VMOVUPD      constant23<>+0(SB), Y2
+	VCMPPD       $0x1a, constant3<>+0(SB), Y1, Y8
+	VBLENDVPD    Y8, constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant25<>+0(SB), Y1, Y1
+	VPSRLQ       $0x34, Y1, Y8
+	VORPD        constant26<>+0(SB), Y8, Y8
+	VSUBPD       Y2, Y8, Y8
+	VANDPD       constant27<>+0(SB), Y1, Y1
+	VPADDQ       constant28<>+0(SB), Y1, Y1
+	VSUBPD       constant0<>+0(SB), Y1, Y1
+	VADDPD       constant29<>+0(SB), Y1, Y9
+	VDIVPD       Y9, Y1, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant30<>+0(SB), Y2
+	VFMADD213PD  constant31<>+0(SB), Y11, Y2
+	VFMADD213PD  constant32<>+0(SB), Y11, Y2
+	VFMADD213PD  constant33<>+0(SB), Y11, Y2
+	VFMADD213PD  constant34<>+0(SB), Y11, Y2
+	VFMADD213PD  constant35<>+0(SB), Y11, Y2
+	VFMADD213PD  constant36<>+0(SB), Y11, Y2
+	VFMADD213PD  constant37<>+0(SB), Y11, Y2
+	VFMADD213PD  constant38<>+0(SB), Y11, Y2
+	VFMADD213PD  constant39<>+0(SB), Y11, Y2
+	VMULPD       constant21<>+0(SB), Y1, Y10
+	VMULPD       Y1, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y2
+	VMULPD       constant9<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y2
+	VSUBPD       Y10, Y2, Y2
+	VADDPD       Y1, Y2, Y2
+	VFMADD231PD  constant8<>+0(SB), Y8, Y2
+	VADDPD       Y6, Y2, Y2
+	VMOVUPD      Y7, Y3
+	VFNMADD231PD Y6, Y7, Y3
+	VMULPD       Y13, Y2, Y2
+	VMULPD       Y13, Y3, Y3
+	TESTB        $0x03, n+32(FP)
+	JZ           whole2513
+	TESTB        $0x02, n+32(FP)
+	JZ           single2514
+	VMOVUPD      X2, (AX)
+	TESTB        $0x01, n+32(FP)
+	JZ           done2515
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	VMOVSD       X2, 16(AX)
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	JMP          done2515
+
+single2514:
+	VMOVSD X2, (AX)
+	JMP    done2515
+
+whole2513:
+	VMOVUPD Y2, (AX)
+
+done2515:
+	TESTB      $0x03, n+32(FP)
+	JZ         whole2516
+	TESTB      $0x02, n+32(FP)
+	JZ         single2517
+	VMOVUPD    X3, (CX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done2518
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(CX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done2518
+
+single2517:
+	VMOVSD X3, (CX)
+	JMP    done2518
+
+whole2516:
+	VMOVUPD Y3, (CX)
+
+done2518:
+	VZEROUPPER
+	RET
+
+other2508:
+	CMPQ    family+40(FP), $0x06
+	JNE     other2519
+	MOVQ    n+32(FP), SI
+	LEAQ    -1(SI), DI
+	ANDQ    $0x00000003, DI
+	INCQ    DI
+	LEAQ    laneMasks<>+0(SB), R8
+	NEGQ    DI
+	VMOVDQU 32(R8)(DI*8), Y15
+	DECQ    SI
+
+loop2520:
+	CMPQ   SI, $0x00000004
+	JL     done2521
+	CMPB   hasX+72(FP), $0x00
+	JE     skip2522
+	VMULPD (DX), Y12, Y0
+
+skip2522:
+	VMOVUPD      (BX), Y1
+	VADDPD       constant46<>+0(SB), Y1, Y1
+	VMOVUPD      constant0<>+0(SB), Y7
+	VDIVPD       Y1, Y7, Y7
+	VMULPD       Y0, Y7, Y6
+	VMOVUPD      constant23<>+0(SB), Y2
+	VCMPPD       $0x1a, constant3<>+0(SB), Y1, Y8
+	VBLENDVPD    Y8, constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant25<>+0(SB), Y1, Y1
+	VPSRLQ       $0x34, Y1, Y8
+	VORPD        constant26<>+0(SB), Y8, Y8
+	VSUBPD       Y2, Y8, Y8
+	VANDPD       constant27<>+0(SB), Y1, Y1
+	VPADDQ       constant28<>+0(SB), Y1, Y1
+	VSUBPD       constant0<>+0(SB), Y1, Y1
+	VADDPD       constant29<>+0(SB), Y1, Y9
+	VDIVPD       Y9, Y1, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant30<>+0(SB), Y2
+	VFMADD213PD  constant31<>+0(SB), Y11, Y2
+	VFMADD213PD  constant32<>+0(SB), Y11, Y2
+	VFMADD213PD  constant33<>+0(SB), Y11, Y2
+	VFMADD213PD  constant34<>+0(SB), Y11, Y2
+	VFMADD213PD  constant35<>+0(SB), Y11, Y2
+	VFMADD213PD  constant36<>+0(SB), Y11, Y2
+	VFMADD213PD  constant37<>+0(SB), Y11, Y2
+	VFMADD213PD  constant38<>+0(SB), Y11, Y2
+	VFMADD213PD  constant39<>+0(SB), Y11, Y2
+	VMULPD       constant21<>+0(SB), Y1, Y10
+	VMULPD       Y1, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y2
+	VMULPD       constant9<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y2
+	VSUBPD       Y10, Y2, Y2
+	VADDPD       Y1, Y2, Y2
+	VFMADD231PD  constant8<>+0(SB), Y8, Y2
+	VMULPD       Y6, Y6, Y6
+	VADDPD       Y2, Y2, Y2
+	VFMADD231PD  constant48<>+0(SB), Y6, Y2
+	VMOVUPD      constant29<>+0(SB), Y3
+	VFNMADD231PD constant49<>+0(SB), Y6, Y3
+	VMULPD       Y7, Y3, Y3
+	VMULPD       Y13, Y2, Y2
+	VMULPD       Y13, Y3, Y3
+	VMOVUPD      Y2, (AX)
+	VMOVUPD      Y3, (CX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	ADDQ         $0x20, BX
+	SUBQ         $0x00000004, SI
+	JMP          loop2520
+
+done2521:
+	CMPB       hasX+72(FP), $0x00
+	JE         skip2523
+	VMASKMOVPD (DX), Y15, Y0
+	VMULPD     Y0, Y12, Y0
+
+skip2523:
+	VMASKMOVPD   (BX), Y15, Y1
+	VADDPD       constant46<>+0(SB), Y1, Y1
+	VMOVUPD      constant0<>+0(SB), Y7
+	VDIVPD       Y1, Y7, Y7
+	VMULPD       Y0, Y7, Y6
+	VMOVUPD      constant23<>+0(SB), Y2
+	VCMPPD       $0x1a, constant3<>+0(SB), Y1, Y8
+	VBLENDVPD    Y8, constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant25<>+0(SB), Y1, Y1
+	VPSRLQ       $0x34, Y1, Y8
+	VORPD        constant26<>+0(SB), Y8, Y8
+	VSUBPD       Y2, Y8, Y8
+	VANDPD       constant27<>+0(SB), Y1, Y1
+	VPADDQ       constant28<>+0(SB), Y1, Y1
+	VSUBPD       constant0<>+0(SB), Y1, Y1
+	VADDPD       constant29<>+0(SB), Y1, Y9
+	VDIVPD       Y9, Y1, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant30<>+0(SB), Y2
+	VFMADD213PD  constant31<>+0(SB), Y11, Y2
+	VFMADD213PD  constant32<>+0(SB), Y11, Y2
+	VFMADD213PD  constant33<>+0(SB), Y11, Y2
+	VFMADD213PD  constant34<>+0(SB), Y11, Y2
+	VFMADD213PD  constant35<>+0(SB), Y11, Y2
+	VFMADD213PD  constant36<>+0(SB), Y11, Y2
+	VFMADD213PD  constant37<>+0(SB), Y11, Y2
+	VFMADD213PD  constant38<>+0(SB), Y11, Y2
+	VFMADD213PD  constant39<>+0(SB), Y11, Y2
+	VMULPD       constant21<>+0(SB), Y1, Y10
+	VMULPD       Y1, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y2
+	VMULPD       constant9<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y2
+	VSUBPD       Y10, Y2, Y2
+	VADDPD       Y1, Y2, Y2
+	VFMADD231PD  constant8<>+0(SB), Y8, Y2
+	VMULPD       Y6, Y6, Y6
+	VADDPD       Y2, Y2, Y2
+	VFMADD231PD  constant48<>+0(SB), Y6, Y2
+	VMOVUPD      constant29<>+0(SB), Y3
+	VFNMADD231PD constant49<>+0(SB), Y6, Y3
+	VMULPD       Y7, Y3, Y3
+	VMULPD       Y13, Y2, Y2
+	VMULPD       Y13, Y3, Y3
+	TESTB        $0x03, n+32(FP)
+	JZ           whole2524
+	TESTB        $0x02, n+32(FP)
+	JZ           single2525
+	VMOVUPD      X2, (AX)
+	TESTB        $0x01, n+32(FP)
+	JZ           done2526
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	VMOVSD       X2, 16(AX)
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	JMP          done2526
+
+single2525:
+	VMOVSD X2, (AX)
+	JMP    done2526
+
+whole2524:
+	VMOVUPD Y2, (AX)
+
+done2526:
+	TESTB      $0x03, n+32(FP)
+	JZ         whole2527
+	TESTB      $0x02, n+32(FP)
+	JZ         single2528
+	VMOVUPD    X3, (CX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done2529
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(CX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done2529
+
+single2528:
+	VMOVSD X3, (CX)
+	JMP    done2529
+
+whole2527:
+	VMOVUPD Y3, (CX)
+
+done2529:
+	VZEROUPPER
+	RET
+
+other2519:
+	CMPQ    family+40(FP), $0x07
+	JNE     other2530
+	MOVQ    n+32(FP), SI
+	LEAQ    -1(SI), DI
+	ANDQ    $0x00000003, DI
+	INCQ    DI
+	LEAQ    laneMasks<>+0(SB), R8
+	NEGQ    DI
+	VMOVDQU 32(R8)(DI*8), Y15
+	DECQ    SI
+
+loop2531:
+	CMPQ   SI, $0x00000004
+	JL     done2532
+	CMPB   hasX+72(FP), $0x00
+	JE     skip2533
+	VMULPD (DX), Y12, Y0
+
+skip2533:
+	VMOVUPD      (BX), Y1
+	VADDPD       Y4, Y0, Y7
+	VADDPD       Y4, Y1, Y3
+	VDIVPD       Y3, Y7, Y3
+	VMOVUPD      constant0<>+0(SB), Y6
+	VFMADD231PD  Y5, Y1, Y6
+	VMOVUPD      constant23<>+0(SB), Y2
+	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
+	VBLENDVPD    Y8, constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant25<>+0(SB), Y6, Y6
+	VPSRLQ       $0x34, Y6, Y8
+	VORPD        constant26<>+0(SB), Y8, Y8
+	VSUBPD       Y2, Y8, Y8
+	VANDPD       constant27<>+0(SB), Y6, Y6
+	VPADDQ       constant28<>+0(SB), Y6, Y6
+	VSUBPD       constant0<>+0(SB), Y6, Y6
+	VADDPD       constant29<>+0(SB), Y6, Y9
+	VDIVPD       Y9, Y6, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant30<>+0(SB), Y2
+	VFMADD213PD  constant31<>+0(SB), Y11, Y2
+	VFMADD213PD  constant32<>+0(SB), Y11, Y2
+	VFMADD213PD  constant33<>+0(SB), Y11, Y2
+	VFMADD213PD  constant34<>+0(SB), Y11, Y2
+	VFMADD213PD  constant35<>+0(SB), Y11, Y2
+	VFMADD213PD  constant36<>+0(SB), Y11, Y2
+	VFMADD213PD  constant37<>+0(SB), Y11, Y2
+	VFMADD213PD  constant38<>+0(SB), Y11, Y2
+	VFMADD213PD  constant39<>+0(SB), Y11, Y2
+	VMULPD       constant21<>+0(SB), Y6, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y2
+	VMULPD       constant9<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y2
+	VSUBPD       Y10, Y2, Y2
+	VADDPD       Y6, Y2, Y2
+	VFMADD231PD  constant8<>+0(SB), Y8, Y2
+	VMULPD       Y7, Y2, Y2
+	CMPB         hasX+72(FP), $0x00
+	JE           skip2534
+	VADDPD       constant46<>+0(SB), Y1, Y6
+	VDIVPD       Y6, Y0, Y7
+	VSUBPD       Y7, Y3, Y3
+	VMULPD       Y5, Y1, Y6
+	VADDPD       constant46<>+0(SB), Y6, Y6
+	VMOVUPD      constant23<>+0(SB), Y7
+	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
+	VBLENDVPD    Y8, constant40<>+0(SB), Y7, Y7
+	VPADDQ       constant25<>+0(SB), Y6, Y6
+	VPSRLQ       $0x34, Y6, Y8
+	VORPD        constant26<>+0(SB), Y8, Y8
+	VSUBPD       Y7, Y8, Y8
+	VANDPD       constant27<>+0(SB), Y6, Y6
+	VPADDQ       constant28<>+0(SB), Y6, Y6
+	VSUBPD       constant0<>+0(SB), Y6, Y6
+	VADDPD       constant29<>+0(SB), Y6, Y9
+	VDIVPD       Y9, Y6, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant30<>+0(SB), Y7
+	VFMADD213PD  constant31<>+0(SB), Y11, Y7
+	VFMADD213PD  constant32<>+0(SB), Y11, Y7
+	VFMADD213PD  constant33<>+0(SB), Y11, Y7
+	VFMADD213PD  constant34<>+0(SB), Y11, Y7
+	VFMADD213PD  constant35<>+0(SB), Y11, Y7
+	VFMADD213PD  constant36<>+0(SB), Y11, Y7
+	VFMADD213PD  constant37<>+0(SB), Y11, Y7
+	VFMADD213PD  constant38<>+0(SB), Y11, Y7
+	VFMADD213PD  constant39<>+0(SB), Y11, Y7
+	VMULPD       constant21<>+0(SB), Y6, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y7
+	VMULPD       constant9<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y7
+	VSUBPD       Y10, Y7, Y7
+	VADDPD       Y6, Y7, Y7
+	VFMADD231PD  constant8<>+0(SB), Y8, Y7
+	VFNMADD231PD Y0, Y7, Y2
+
+skip2534:
+	VMULPD  Y13, Y2, Y2
+	VMULPD  Y13, Y3, Y3
+	VMOVUPD Y2, (AX)
+	VMOVUPD Y3, (CX)
+	ADDQ    $0x20, AX
+	ADDQ    $0x20, CX
+	ADDQ    $0x20, DX
+	ADDQ    $0x20, BX
+	SUBQ    $0x00000004, SI
+	JMP     loop2531
+
+done2532:
+	CMPB       hasX+72(FP), $0x00
+	JE         skip2535
+	VMASKMOVPD (DX), Y15, Y0
+	VMULPD     Y0, Y12, Y0
+
+skip2535:
+	VMASKMOVPD   (BX), Y15, Y1
+	VADDPD       Y4, Y0, Y7
+	VADDPD       Y4, Y1, Y3
+	VDIVPD       Y3, Y7, Y3
+	VMOVUPD      constant0<>+0(SB), Y6
+	VFMADD231PD  Y5, Y1, Y6
+	VMOVUPD      constant23<>+0(SB), Y2
+	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
+	VBLENDVPD    Y8, constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant25<>+0(SB), Y6, Y6
+	VPSRLQ       $0x34, Y6, Y8
+	VORPD        constant26<>+0(SB), Y8, Y8
+	VSUBPD       Y2, Y8, Y8
+	VANDPD       constant27<>+0(SB), Y6, Y6
+	VPADDQ       constant28<>+0(SB), Y6, Y6
+	VSUBPD       constant0<>+0(SB), Y6, Y6
+	VADDPD       constant29<>+0(SB), Y6, Y9
+	VDIVPD       Y9, Y6, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant30<>+0(SB), Y2
+	VFMADD213PD  constant31<>+0(SB), Y11, Y2
+	VFMADD213PD  constant32<>+0(SB), Y11, Y2
+	VFMADD213PD  constant33<>+0(SB), Y11, Y2
+	VFMADD213PD  constant34<>+0(SB), Y11, Y2
+	VFMADD213PD  constant35<>+0(SB), Y11, Y2
+	VFMADD213PD  constant36<>+0(SB), Y11, Y2
+	VFMADD213PD  constant37<>+0(SB), Y11, Y2
+	VFMADD213PD  constant38<>+0(SB), Y11, Y2
+	VFMADD213PD  constant39<>+0(SB), Y11, Y2
+	VMULPD       constant21<>+0(SB), Y6, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y2
+	VMULPD       constant9<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y2
+	VSUBPD       Y10, Y2, Y2
+	VADDPD       Y6, Y2, Y2
+	VFMADD231PD  constant8<>+0(SB), Y8, Y2
+	VMULPD       Y7, Y2, Y2
+	CMPB         hasX+72(FP), $0x00
+	JE           skip2536
+	VADDPD       constant46<>+0(SB), Y1, Y6
+	VDIVPD       Y6, Y0, Y7
+	VSUBPD       Y7, Y3, Y3
+	VMULPD       Y5, Y1, Y6
+	VADDPD       constant46<>+0(SB), Y6, Y6
+	VMOVUPD      constant23<>+0(SB), Y7
+	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
+	VBLENDVPD    Y8, constant40<>+0(SB), Y7, Y7
+	VPADDQ       constant25<>+0(SB), Y6, Y6
+	VPSRLQ       $0x34, Y6, Y8
+	VORPD        constant26<>+0(SB), Y8, Y8
+	VSUBPD       Y7, Y8, Y8
+	VANDPD       constant27<>+0(SB), Y6, Y6
+	VPADDQ       constant28<>+0(SB), Y6, Y6
+	VSUBPD       constant0<>+0(SB), Y6, Y6
+	VADDPD       constant29<>+0(SB), Y6, Y9
+	VDIVPD       Y9, Y6, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant30<>+0(SB), Y7
+	VFMADD213PD  constant31<>+0(SB), Y11, Y7
+	VFMADD213PD  constant32<>+0(SB), Y11, Y7
+	VFMADD213PD  constant33<>+0(SB), Y11, Y7
+	VFMADD213PD  constant34<>+0(SB), Y11, Y7
+	VFMADD213PD  constant35<>+0(SB), Y11, Y7
+	VFMADD213PD  constant36<>+0(SB), Y11, Y7
+	VFMADD213PD  constant37<>+0(SB), Y11, Y7
+	VFMADD213PD  constant38<>+0(SB), Y11, Y7
+	VFMADD213PD  constant39<>+0(SB), Y11, Y7
+	VMULPD       constant21<>+0(SB), Y6, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y7
+	VMULPD       constant9<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y7
+	VSUBPD       Y10, Y7, Y7
+	VADDPD       Y6, Y7, Y7
+	VFMADD231PD  constant8<>+0(SB), Y8, Y7
+	VFNMADD231PD Y0, Y7, Y2
+
+skip2536:
+	VMULPD     Y13, Y2, Y2
+	VMULPD     Y13, Y3, Y3
+	TESTB      $0x03, n+32(FP)
+	JZ         whole2537
+	TESTB      $0x02, n+32(FP)
+	JZ         single2538
+	VMOVUPD    X2, (AX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done2539
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(AX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	JMP        done2539
+
+single2538:
+	VMOVSD X2, (AX)
+	JMP    done2539
+
+whole2537:
+	VMOVUPD Y2, (AX)
+
+done2539:
+	TESTB      $0x03, n+32(FP)
+	JZ         whole2540
+	TESTB      $0x02, n+32(FP)
+	JZ         single2541
+	VMOVUPD    X3, (CX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done2542
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(CX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done2542
+
+single2541:
+	VMOVSD X3, (CX)
+	JMP    done2542
+
+whole2540:
+	VMOVUPD Y3, (CX)
+
+done2542:
+	VZEROUPPER
+	RET
+
+other2530:
+	CMPQ    family+40(FP), $0x08
+	JNE     other2543
+	MOVQ    n+32(FP), SI
+	LEAQ    -1(SI), DI
+	ANDQ    $0x00000003, DI
+	INCQ    DI
+	LEAQ    laneMasks<>+0(SB), R8
+	NEGQ    DI
+	VMOVDQU 32(R8)(DI*8), Y15
+	DECQ    SI
+
+loop2544:
+	CMPQ   SI, $0x00000004
+	JL     done2545
+	CMPB   hasX+72(FP), $0x00
+	JE     skip2546
+	VMULPD (DX), Y12, Y0
+
+skip2546:
+	VMOVUPD      (BX), Y1
+	VADDPD       constant46<>+0(SB), Y1, Y1
+	VMOVUPD      Y1, Y6
+	VMOVUPD      constant23<>+0(SB), Y7
+	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
+	VBLENDVPD    Y8, constant40<>+0(SB), Y7, Y7
+	VPADDQ       constant25<>+0(SB), Y6, Y6
+	VPSRLQ       $0x34, Y6, Y8
+	VORPD        constant26<>+0(SB), Y8, Y8
+	VSUBPD       Y7, Y8, Y8
+	VANDPD       constant27<>+0(SB), Y6, Y6
+	VPADDQ       constant28<>+0(SB), Y6, Y6
+	VSUBPD       constant0<>+0(SB), Y6, Y6
+	VADDPD       constant29<>+0(SB), Y6, Y9
+	VDIVPD       Y9, Y6, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant30<>+0(SB), Y7
+	VFMADD213PD  constant31<>+0(SB), Y11, Y7
+	VFMADD213PD  constant32<>+0(SB), Y11, Y7
+	VFMADD213PD  constant33<>+0(SB), Y11, Y7
+	VFMADD213PD  constant34<>+0(SB), Y11, Y7
+	VFMADD213PD  constant35<>+0(SB), Y11, Y7
+	VFMADD213PD  constant36<>+0(SB), Y11, Y7
+	VFMADD213PD  constant37<>+0(SB), Y11, Y7
+	VFMADD213PD  constant38<>+0(SB), Y11, Y7
+	VFMADD213PD  constant39<>+0(SB), Y11, Y7
+	VMULPD       constant21<>+0(SB), Y6, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y7
+	VMULPD       constant9<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y7
+	VSUBPD       Y10, Y7, Y7
+	VADDPD       Y6, Y7, Y7
+	VFMADD231PD  constant8<>+0(SB), Y8, Y7
+	VSUBPD       constant29<>+0(SB), Y4, Y6
+	VMULPD       Y6, Y7, Y7
+	VMOVUPD      constant4<>+0(SB), Y6
+	VMAXPD       Y7, Y6, Y7
+	VMOVUPD      constant5<>+0(SB), Y6
+	VMINPD       Y7, Y6, Y7
+	VMOVUPD      constant6<>+0(SB), Y8
+	VFMADD231PD  constant7<>+0(SB), Y7, Y8
+	VSUBPD       constant6<>+0(SB), Y8, Y8
+	VFNMADD231PD constant8<>+0(SB), Y8, Y7
+	VFNMADD231PD constant9<>+0(SB), Y8, Y7
+	VMOVUPD      constant10<>+0(SB), Y6
+	VFMADD213PD  constant11<>+0(SB), Y7, Y6
+	VFMADD213PD  constant12<>+0(SB), Y7, Y6
+	VFMADD213PD  constant13<>+0(SB), Y7, Y6
+	VFMADD213PD  constant14<>+0(SB), Y7, Y6
+	VFMADD213PD  constant15<>+0(SB), Y7, Y6
+	VFMADD213PD  constant16<>+0(SB), Y7, Y6
+	VFMADD213PD  constant17<>+0(SB), Y7, Y6
+	VFMADD213PD  constant18<>+0(SB), Y7, Y6
+	VFMADD213PD  constant19<>+0(SB), Y7, Y6
+	VFMADD213PD  constant20<>+0(SB), Y7, Y6
+	VFMADD213PD  constant21<>+0(SB), Y7, Y6
+	VFMADD213PD  constant0<>+0(SB), Y7, Y6
+	VFMADD213PD  constant0<>+0(SB), Y7, Y6
+	VMOVUPD      constant63<>+0(SB), Y7
+	VFMADD231PD  constant21<>+0(SB), Y8, Y7
+	VSUBPD       Y7, Y8, Y8
+	VADDPD       constant64<>+0(SB), Y8, Y8
+	VPSLLQ       $0x34, Y7, Y7
+	VMULPD       Y7, Y6, Y6
+	VPSLLQ       $0x34, Y8, Y8
+	VMULPD       Y8, Y6, Y6
+	VSUBPD       Y0, Y1, Y3
+	VMULPD       Y6, Y3, Y3
+	VSUBPD       constant0<>+0(SB), Y4, Y7
+	VDIVPD       Y7, Y0, Y7
+	VMULPD       Y5, Y1, Y2
+	VSUBPD       Y7, Y2, Y2
+	VMULPD       Y1, Y6, Y6
+	VMULPD       Y6, Y2, Y2
+	VMULPD       Y13, Y2, Y2
+	VMULPD       Y13, Y3, Y3
+	VMOVUPD      Y2, (AX)
+	VMOVUPD      Y3, (CX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	ADDQ         $0x20, BX
+	SUBQ         $0x00000004, SI
+	JMP          loop2544
+
+done2545:
+	CMPB       hasX+72(FP), $0x00
+	JE         skip2547
+	VMASKMOVPD (DX), Y15, Y0
+	VMULPD     Y0, Y12, Y0
+
+skip2547:
+	VMASKMOVPD   (BX), Y15, Y1
+	VADDPD       constant46<>+0(SB), Y1, Y1
+	VMOVUPD      Y1, Y6
+	VMOVUPD      constant23<>+0(SB), Y7
+	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
+	VBLENDVPD    Y8, constant40<>+0(SB), Y7, Y7
+	VPADDQ       constant25<>+0(SB), Y6, Y6
+	VPSRLQ       $0x34, Y6, Y8
+	VORPD        constant26<>+0(SB), Y8, Y8
+	VSUBPD       Y7, Y8, Y8
+	VANDPD       constant27<>+0(SB), Y6, Y6
+	VPADDQ       constant28<>+0(SB), Y6, Y6
+	VSUBPD       constant0<>+0(SB), Y6, Y6
+	VADDPD       constant29<>+0(SB), Y6, Y9
+	VDIVPD       Y9, Y6, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant30<>+0(SB), Y7
+	VFMADD213PD  constant31<>+0(SB), Y11, Y7
+	VFMADD213PD  constant32<>+0(SB), Y11, Y7
+	VFMADD213PD  constant33<>+0(SB), Y11, Y7
+	VFMADD213PD  constant34<>+0(SB), Y11, Y7
+	VFMADD213PD  constant35<>+0(SB), Y11, Y7
+	VFMADD213PD  constant36<>+0(SB), Y11, Y7
+	VFMADD213PD  constant37<>+0(SB), Y11, Y7
+	VFMADD213PD  constant38<>+0(SB), Y11, Y7
+	VFMADD213PD  constant39<>+0(SB), Y11, Y7
+	VMULPD       constant21<>+0(SB), Y6, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y7
+	VMULPD       constant9<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y7
+	VSUBPD       Y10, Y7, Y7
+	VADDPD       Y6, Y7, Y7
+	VFMADD231PD  constant8<>+0(SB), Y8, Y7
+	VSUBPD       constant29<>+0(SB), Y4, Y6
+	VMULPD       Y6, Y7, Y7
+	VMOVUPD      constant4<>+0(SB), Y6
+	VMAXPD       Y7, Y6, Y7
+	VMOVUPD      constant5<>+0(SB), Y6
+	VMINPD       Y7, Y6, Y7
+	VMOVUPD      constant6<>+0(SB), Y8
+	VFMADD231PD  constant7<>+0(SB), Y7, Y8
+	VSUBPD       constant6<>+0(SB), Y8, Y8
+	VFNMADD231PD constant8<>+0(SB), Y8, Y7
+	VFNMADD231PD constant9<>+0(SB), Y8, Y7
+	VMOVUPD      constant10<>+0(SB), Y6
+	VFMADD213PD  constant11<>+0(SB), Y7, Y6
+	VFMADD213PD  constant12<>+0(SB), Y7, Y6
+	VFMADD213PD  constant13<>+0(SB), Y7, Y6
+	VFMADD213PD  constant14<>+0(SB), Y7, Y6
+	VFMADD213PD  constant15<>+0(SB), Y7, Y6
+	VFMADD213PD  constant16<>+0(SB), Y7, Y6
+	VFMADD213PD  constant17<>+0(SB), Y7, Y6
+	VFMADD213PD  constant18<>+0(SB), Y7, Y6
+	VFMADD213PD  constant19<>+0(SB), Y7, Y6
+	VFMADD213PD  constant20<>+0(SB), Y7, Y6
+	VFMADD213PD  constant21<>+0(SB), Y7, Y6
+	VFMADD213PD  constant0<>+0(SB), Y7, Y6
+	VFMADD213PD  constant0<>+0(SB), Y7, Y6
+	VMOVUPD      constant63<>+0(SB), Y7
+	VFMADD231PD  constant21<>+0(SB), Y8, Y7
+	VSUBPD       Y7, Y8, Y8
+	VADDPD       constant64<>+0(SB), Y8, Y8
+	VPSLLQ       $0x34, Y7, Y7
+	VMULPD       Y7, Y6, Y6
+	VPSLLQ       $0x34, Y8, Y8
+	VMULPD       Y8, Y6, Y6
+	VSUBPD       Y0, Y1, Y3
+	VMULPD       Y6, Y3, Y3
+	VSUBPD       constant0<>+0(SB), Y4, Y7
+	VDIVPD       Y7, Y0, Y7
+	VMULPD       Y5, Y1, Y2
+	VSUBPD       Y7, Y2, Y2
+	VMULPD       Y1, Y6, Y6
+	VMULPD       Y6, Y2, Y2
+	VMULPD       Y13, Y2, Y2
+	VMULPD       Y13, Y3, Y3
+	TESTB        $0x03, n+32(FP)
+	JZ           whole2548
+	TESTB        $0x02, n+32(FP)
+	JZ           single2549
+	VMOVUPD      X2, (AX)
+	TESTB        $0x01, n+32(FP)
+	JZ           done2550
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	VMOVSD       X2, 16(AX)
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	JMP          done2550
+
+single2549:
+	VMOVSD X2, (AX)
+	JMP    done2550
+
+whole2548:
+	VMOVUPD Y2, (AX)
+
+done2550:
+	TESTB      $0x03, n+32(FP)
+	JZ         whole2551
+	TESTB      $0x02, n+32(FP)
+	JZ         single2552
+	VMOVUPD    X3, (CX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done2553
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(CX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done2553
+
+single2552:
+	VMOVSD X3, (CX)
+	JMP    done2553
+
+whole2551:
+	VMOVUPD Y3, (CX)
+
+done2553:
+	VZEROUPPER
+	RET
+
+other2543:
+	CMPQ    family+40(FP), $0x09
+	JNE     other2554
+	MOVQ    n+32(FP), SI
+	LEAQ    -1(SI), DI
+	ANDQ    $0x00000003, DI
+	INCQ    DI
+	LEAQ    laneMasks<>+0(SB), R8
+	NEGQ    DI
+	VMOVDQU 32(R8)(DI*8), Y15
+	DECQ    SI
+
+loop2555:
+	CMPQ   SI, $0x00000004
+	JL     done2556
+	CMPB   hasX+72(FP), $0x00
+	JE     skip2557
+	VMULPD (DX), Y12, Y0
+
+skip2557:
+	VMOVUPD (BX), Y1
+	VSUBPD  Y0, Y1, Y6
+	VMULPD  constant50<>+0(SB), Y4, Y7
+	VMAXPD  Y6, Y7, Y7
+	VMINPD  Y7, Y4, Y7
+	VADDPD  Y7, Y7, Y3
+	VADDPD  Y6, Y6, Y2
+	VSUBPD  Y7, Y2, Y2
+	VMULPD  Y7, Y2, Y2
+	VMULPD  Y13, Y2, Y2
+	VMULPD  Y13, Y3, Y3
+	VMOVUPD Y2, (AX)
+	VMOVUPD Y3, (CX)
+	ADDQ    $0x20, AX
+	ADDQ    $0x20, CX
+	ADDQ    $0x20, DX
+	ADDQ    $0x20, BX
+	SUBQ    $0x00000004, SI
+	JMP     loop2555
+
+done2556:
+	CMPB       hasX+72(FP), $0x00
+	JE         skip2558
+	VMASKMOVPD (DX), Y15, Y0
+	VMULPD     Y0, Y12, Y0
+
+skip2558:
+	VMASKMOVPD (BX), Y15, Y1
+	VSUBPD     Y0, Y1, Y6
+	VMULPD     constant50<>+0(SB), Y4, Y7
+	VMAXPD     Y6, Y7, Y7
+	VMINPD     Y7, Y4, Y7
+	VADDPD     Y7, Y7, Y3
+	VADDPD     Y6, Y6, Y2
+	VSUBPD     Y7, Y2, Y2
+	VMULPD     Y7, Y2, Y2
+	VMULPD     Y13, Y2, Y2
+	VMULPD     Y13, Y3, Y3
+	TESTB      $0x03, n+32(FP)
+	JZ         whole2559
+	TESTB      $0x02, n+32(FP)
+	JZ         single2560
+	VMOVUPD    X2, (AX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done2561
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(AX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	JMP        done2561
+
+single2560:
+	VMOVSD X2, (AX)
+	JMP    done2561
+
+whole2559:
+	VMOVUPD Y2, (AX)
+
+done2561:
+	TESTB      $0x03, n+32(FP)
+	JZ         whole2562
+	TESTB      $0x02, n+32(FP)
+	JZ         single2563
+	VMOVUPD    X3, (CX)
+	TESTB      $0x01, n+32(FP)
+	JZ         done2564
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(CX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done2564
+
+single2563:
+	VMOVSD X3, (CX)
+	JMP    done2564
+
+whole2562:
+	VMOVUPD Y3, (CX)
+
+done2564:
+	VZEROUPPER
+	RET
+
+other2554:
 	VZEROUPPER
 	RET
 
@@ -40876,7 +47096,7 @@ TEXT ·expColumns32AVX2(SB), NOSPLIT, $0-48
 	NEGQ       CX
 	VMOVDQU    32(DX)(CX*4), Y15
 	CMPQ       AX, $0x00000008
-	JG         wider2211
+	JG         wider2565
 	MOVQ       peak+8(FP), AX
 	VMASKMOVPS (AX), Y15, Y0
 	MOVQ       x+0(FP), AX
@@ -40884,43 +47104,43 @@ TEXT ·expColumns32AVX2(SB), NOSPLIT, $0-48
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop2212:
+loop2566:
 	VMASKMOVPS (AX), Y15, Y2
 	VMAXPS     Y2, Y0, Y0
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop2212
+	JNZ        loop2566
 	VXORPD     Y1, Y1, Y1
 	MOVQ       x+0(FP), AX
 	MOVQ       ld+40(FP), CX
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop2213:
+loop2567:
 	VMASKMOVPS   (AX), Y15, Y2
 	VSUBPS       Y0, Y2, Y2
-	VMAXPS       constant43<>+0(SB), Y2, Y2
-	VMOVUPS      constant44<>+0(SB), Y4
-	VFMADD231PS  constant45<>+0(SB), Y2, Y4
-	VSUBPS       constant44<>+0(SB), Y4, Y4
-	VFNMADD231PS constant46<>+0(SB), Y4, Y2
-	VFNMADD231PS constant47<>+0(SB), Y4, Y2
-	VMOVUPS      constant48<>+0(SB), Y3
-	VFMADD213PS  constant49<>+0(SB), Y2, Y3
-	VFMADD213PS  constant50<>+0(SB), Y2, Y3
-	VFMADD213PS  constant51<>+0(SB), Y2, Y3
-	VFMADD213PS  constant52<>+0(SB), Y2, Y3
-	VFMADD213PS  constant53<>+0(SB), Y2, Y3
-	VFMADD213PS  constant54<>+0(SB), Y2, Y3
-	VFMADD213PS  constant54<>+0(SB), Y2, Y3
-	VADDPS       constant57<>+0(SB), Y4, Y4
+	VMAXPS       constant51<>+0(SB), Y2, Y2
+	VMOVUPS      constant52<>+0(SB), Y4
+	VFMADD231PS  constant53<>+0(SB), Y2, Y4
+	VSUBPS       constant52<>+0(SB), Y4, Y4
+	VFNMADD231PS constant54<>+0(SB), Y4, Y2
+	VFNMADD231PS constant55<>+0(SB), Y4, Y2
+	VMOVUPS      constant56<>+0(SB), Y3
+	VFMADD213PS  constant57<>+0(SB), Y2, Y3
+	VFMADD213PS  constant58<>+0(SB), Y2, Y3
+	VFMADD213PS  constant59<>+0(SB), Y2, Y3
+	VFMADD213PS  constant60<>+0(SB), Y2, Y3
+	VFMADD213PS  constant61<>+0(SB), Y2, Y3
+	VFMADD213PS  constant62<>+0(SB), Y2, Y3
+	VFMADD213PS  constant62<>+0(SB), Y2, Y3
+	VADDPS       constant65<>+0(SB), Y4, Y4
 	VPSLLD       $0x17, Y4, Y4
 	VMULPS       Y4, Y3, Y3
 	VADDPS       Y3, Y1, Y1
 	VMASKMOVPS   Y3, Y15, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop2213
+	JNZ          loop2567
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMASKMOVPS   Y0, Y15, (AX)
@@ -40928,9 +47148,9 @@ loop2213:
 	VZEROUPPER
 	RET
 
-wider2211:
+wider2565:
 	CMPQ       AX, $0x00000010
-	JG         wider2214
+	JG         wider2568
 	MOVQ       peak+8(FP), AX
 	VMOVUPS    (AX), Y0
 	VMASKMOVPS 32(AX), Y15, Y1
@@ -40939,13 +47159,13 @@ wider2211:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop2215:
+loop2569:
 	VMAXPS     (AX), Y0, Y0
 	VMASKMOVPS 32(AX), Y15, Y4
 	VMAXPS     Y4, Y1, Y1
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop2215
+	JNZ        loop2569
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	MOVQ       x+0(FP), AX
@@ -40953,52 +47173,52 @@ loop2215:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop2216:
+loop2570:
 	VMOVUPS      (AX), Y4
 	VSUBPS       Y0, Y4, Y4
-	VMAXPS       constant43<>+0(SB), Y4, Y4
-	VMOVUPS      constant44<>+0(SB), Y6
-	VFMADD231PS  constant45<>+0(SB), Y4, Y6
-	VSUBPS       constant44<>+0(SB), Y6, Y6
-	VFNMADD231PS constant46<>+0(SB), Y6, Y4
-	VFNMADD231PS constant47<>+0(SB), Y6, Y4
-	VMOVUPS      constant48<>+0(SB), Y5
-	VFMADD213PS  constant49<>+0(SB), Y4, Y5
-	VFMADD213PS  constant50<>+0(SB), Y4, Y5
-	VFMADD213PS  constant51<>+0(SB), Y4, Y5
-	VFMADD213PS  constant52<>+0(SB), Y4, Y5
-	VFMADD213PS  constant53<>+0(SB), Y4, Y5
-	VFMADD213PS  constant54<>+0(SB), Y4, Y5
-	VFMADD213PS  constant54<>+0(SB), Y4, Y5
-	VADDPS       constant57<>+0(SB), Y6, Y6
+	VMAXPS       constant51<>+0(SB), Y4, Y4
+	VMOVUPS      constant52<>+0(SB), Y6
+	VFMADD231PS  constant53<>+0(SB), Y4, Y6
+	VSUBPS       constant52<>+0(SB), Y6, Y6
+	VFNMADD231PS constant54<>+0(SB), Y6, Y4
+	VFNMADD231PS constant55<>+0(SB), Y6, Y4
+	VMOVUPS      constant56<>+0(SB), Y5
+	VFMADD213PS  constant57<>+0(SB), Y4, Y5
+	VFMADD213PS  constant58<>+0(SB), Y4, Y5
+	VFMADD213PS  constant59<>+0(SB), Y4, Y5
+	VFMADD213PS  constant60<>+0(SB), Y4, Y5
+	VFMADD213PS  constant61<>+0(SB), Y4, Y5
+	VFMADD213PS  constant62<>+0(SB), Y4, Y5
+	VFMADD213PS  constant62<>+0(SB), Y4, Y5
+	VADDPS       constant65<>+0(SB), Y6, Y6
 	VPSLLD       $0x17, Y6, Y6
 	VMULPS       Y6, Y5, Y5
 	VADDPS       Y5, Y2, Y2
 	VMOVUPS      Y5, (AX)
 	VMASKMOVPS   32(AX), Y15, Y4
 	VSUBPS       Y1, Y4, Y4
-	VMAXPS       constant43<>+0(SB), Y4, Y4
-	VMOVUPS      constant44<>+0(SB), Y6
-	VFMADD231PS  constant45<>+0(SB), Y4, Y6
-	VSUBPS       constant44<>+0(SB), Y6, Y6
-	VFNMADD231PS constant46<>+0(SB), Y6, Y4
-	VFNMADD231PS constant47<>+0(SB), Y6, Y4
-	VMOVUPS      constant48<>+0(SB), Y5
-	VFMADD213PS  constant49<>+0(SB), Y4, Y5
-	VFMADD213PS  constant50<>+0(SB), Y4, Y5
-	VFMADD213PS  constant51<>+0(SB), Y4, Y5
-	VFMADD213PS  constant52<>+0(SB), Y4, Y5
-	VFMADD213PS  constant53<>+0(SB), Y4, Y5
-	VFMADD213PS  constant54<>+0(SB), Y4, Y5
-	VFMADD213PS  constant54<>+0(SB), Y4, Y5
-	VADDPS       constant57<>+0(SB), Y6, Y6
+	VMAXPS       constant51<>+0(SB), Y4, Y4
+	VMOVUPS      constant52<>+0(SB), Y6
+	VFMADD231PS  constant53<>+0(SB), Y4, Y6
+	VSUBPS       constant52<>+0(SB), Y6, Y6
+	VFNMADD231PS constant54<>+0(SB), Y6, Y4
+	VFNMADD231PS constant55<>+0(SB), Y6, Y4
+	VMOVUPS      constant56<>+0(SB), Y5
+	VFMADD213PS  constant57<>+0(SB), Y4, Y5
+	VFMADD213PS  constant58<>+0(SB), Y4, Y5
+	VFMADD213PS  constant59<>+0(SB), Y4, Y5
+	VFMADD213PS  constant60<>+0(SB), Y4, Y5
+	VFMADD213PS  constant61<>+0(SB), Y4, Y5
+	VFMADD213PS  constant62<>+0(SB), Y4, Y5
+	VFMADD213PS  constant62<>+0(SB), Y4, Y5
+	VADDPS       constant65<>+0(SB), Y6, Y6
 	VPSLLD       $0x17, Y6, Y6
 	VMULPS       Y6, Y5, Y5
 	VADDPS       Y5, Y3, Y3
 	VMASKMOVPS   Y5, Y15, 32(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop2216
+	JNZ          loop2570
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -41008,9 +47228,9 @@ loop2216:
 	VZEROUPPER
 	RET
 
-wider2214:
+wider2568:
 	CMPQ       AX, $0x00000018
-	JG         wider2217
+	JG         wider2571
 	MOVQ       peak+8(FP), AX
 	VMOVUPS    (AX), Y0
 	VMOVUPS    32(AX), Y1
@@ -41020,14 +47240,14 @@ wider2214:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop2218:
+loop2572:
 	VMAXPS     (AX), Y0, Y0
 	VMAXPS     32(AX), Y1, Y1
 	VMASKMOVPS 64(AX), Y15, Y6
 	VMAXPS     Y6, Y2, Y2
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop2218
+	JNZ        loop2572
 	VXORPD     Y3, Y3, Y3
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
@@ -41036,73 +47256,73 @@ loop2218:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop2219:
+loop2573:
 	VMOVUPS      (AX), Y6
 	VSUBPS       Y0, Y6, Y6
-	VMAXPS       constant43<>+0(SB), Y6, Y6
-	VMOVUPS      constant44<>+0(SB), Y8
-	VFMADD231PS  constant45<>+0(SB), Y6, Y8
-	VSUBPS       constant44<>+0(SB), Y8, Y8
-	VFNMADD231PS constant46<>+0(SB), Y8, Y6
-	VFNMADD231PS constant47<>+0(SB), Y8, Y6
-	VMOVUPS      constant48<>+0(SB), Y7
-	VFMADD213PS  constant49<>+0(SB), Y6, Y7
-	VFMADD213PS  constant50<>+0(SB), Y6, Y7
-	VFMADD213PS  constant51<>+0(SB), Y6, Y7
-	VFMADD213PS  constant52<>+0(SB), Y6, Y7
-	VFMADD213PS  constant53<>+0(SB), Y6, Y7
-	VFMADD213PS  constant54<>+0(SB), Y6, Y7
-	VFMADD213PS  constant54<>+0(SB), Y6, Y7
-	VADDPS       constant57<>+0(SB), Y8, Y8
+	VMAXPS       constant51<>+0(SB), Y6, Y6
+	VMOVUPS      constant52<>+0(SB), Y8
+	VFMADD231PS  constant53<>+0(SB), Y6, Y8
+	VSUBPS       constant52<>+0(SB), Y8, Y8
+	VFNMADD231PS constant54<>+0(SB), Y8, Y6
+	VFNMADD231PS constant55<>+0(SB), Y8, Y6
+	VMOVUPS      constant56<>+0(SB), Y7
+	VFMADD213PS  constant57<>+0(SB), Y6, Y7
+	VFMADD213PS  constant58<>+0(SB), Y6, Y7
+	VFMADD213PS  constant59<>+0(SB), Y6, Y7
+	VFMADD213PS  constant60<>+0(SB), Y6, Y7
+	VFMADD213PS  constant61<>+0(SB), Y6, Y7
+	VFMADD213PS  constant62<>+0(SB), Y6, Y7
+	VFMADD213PS  constant62<>+0(SB), Y6, Y7
+	VADDPS       constant65<>+0(SB), Y8, Y8
 	VPSLLD       $0x17, Y8, Y8
 	VMULPS       Y8, Y7, Y7
 	VADDPS       Y7, Y3, Y3
 	VMOVUPS      Y7, (AX)
 	VMOVUPS      32(AX), Y6
 	VSUBPS       Y1, Y6, Y6
-	VMAXPS       constant43<>+0(SB), Y6, Y6
-	VMOVUPS      constant44<>+0(SB), Y8
-	VFMADD231PS  constant45<>+0(SB), Y6, Y8
-	VSUBPS       constant44<>+0(SB), Y8, Y8
-	VFNMADD231PS constant46<>+0(SB), Y8, Y6
-	VFNMADD231PS constant47<>+0(SB), Y8, Y6
-	VMOVUPS      constant48<>+0(SB), Y7
-	VFMADD213PS  constant49<>+0(SB), Y6, Y7
-	VFMADD213PS  constant50<>+0(SB), Y6, Y7
-	VFMADD213PS  constant51<>+0(SB), Y6, Y7
-	VFMADD213PS  constant52<>+0(SB), Y6, Y7
-	VFMADD213PS  constant53<>+0(SB), Y6, Y7
-	VFMADD213PS  constant54<>+0(SB), Y6, Y7
-	VFMADD213PS  constant54<>+0(SB), Y6, Y7
-	VADDPS       constant57<>+0(SB), Y8, Y8
+	VMAXPS       constant51<>+0(SB), Y6, Y6
+	VMOVUPS      constant52<>+0(SB), Y8
+	VFMADD231PS  constant53<>+0(SB), Y6, Y8
+	VSUBPS       constant52<>+0(SB), Y8, Y8
+	VFNMADD231PS constant54<>+0(SB), Y8, Y6
+	VFNMADD231PS constant55<>+0(SB), Y8, Y6
+	VMOVUPS      constant56<>+0(SB), Y7
+	VFMADD213PS  constant57<>+0(SB), Y6, Y7
+	VFMADD213PS  constant58<>+0(SB), Y6, Y7
+	VFMADD213PS  constant59<>+0(SB), Y6, Y7
+	VFMADD213PS  constant60<>+0(SB), Y6, Y7
+	VFMADD213PS  constant61<>+0(SB), Y6, Y7
+	VFMADD213PS  constant62<>+0(SB), Y6, Y7
+	VFMADD213PS  constant62<>+0(SB), Y6, Y7
+	VADDPS       constant65<>+0(SB), Y8, Y8
 	VPSLLD       $0x17, Y8, Y8
 	VMULPS       Y8, Y7, Y7
 	VADDPS       Y7, Y4, Y4
 	VMOVUPS      Y7, 32(AX)
 	VMASKMOVPS   64(AX), Y15, Y6
 	VSUBPS       Y2, Y6, Y6
-	VMAXPS       constant43<>+0(SB), Y6, Y6
-	VMOVUPS      constant44<>+0(SB), Y8
-	VFMADD231PS  constant45<>+0(SB), Y6, Y8
-	VSUBPS       constant44<>+0(SB), Y8, Y8
-	VFNMADD231PS constant46<>+0(SB), Y8, Y6
-	VFNMADD231PS constant47<>+0(SB), Y8, Y6
-	VMOVUPS      constant48<>+0(SB), Y7
-	VFMADD213PS  constant49<>+0(SB), Y6, Y7
-	VFMADD213PS  constant50<>+0(SB), Y6, Y7
-	VFMADD213PS  constant51<>+0(SB), Y6, Y7
-	VFMADD213PS  constant52<>+0(SB), Y6, Y7
-	VFMADD213PS  constant53<>+0(SB), Y6, Y7
-	VFMADD213PS  constant54<>+0(SB), Y6, Y7
-	VFMADD213PS  constant54<>+0(SB), Y6, Y7
-	VADDPS       constant57<>+0(SB), Y8, Y8
+	VMAXPS       constant51<>+0(SB), Y6, Y6
+	VMOVUPS      constant52<>+0(SB), Y8
+	VFMADD231PS  constant53<>+0(SB), Y6, Y8
+	VSUBPS       constant52<>+0(SB), Y8, Y8
+	VFNMADD231PS constant54<>+0(SB), Y8, Y6
+	VFNMADD231PS constant55<>+0(SB), Y8, Y6
+	VMOVUPS      constant56<>+0(SB), Y7
+	VFMADD213PS  constant57<>+0(SB), Y6, Y7
+	VFMADD213PS  constant58<>+0(SB), Y6, Y7
+	VFMADD213PS  constant59<>+0(SB), Y6, Y7
+	VFMADD213PS  constant60<>+0(SB), Y6, Y7
+	VFMADD213PS  constant61<>+0(SB), Y6, Y7
+	VFMADD213PS  constant62<>+0(SB), Y6, Y7
+	VFMADD213PS  constant62<>+0(SB), Y6, Y7
+	VADDPS       constant65<>+0(SB), Y8, Y8
 	VPSLLD       $0x17, Y8, Y8
 	VMULPS       Y8, Y7, Y7
 	VADDPS       Y7, Y5, Y5
 	VMASKMOVPS   Y7, Y15, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop2219
+	JNZ          loop2573
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -41114,7 +47334,7 @@ loop2219:
 	VZEROUPPER
 	RET
 
-wider2217:
+wider2571:
 	MOVQ       peak+8(FP), AX
 	VMOVUPS    (AX), Y0
 	VMOVUPS    32(AX), Y1
@@ -41125,7 +47345,7 @@ wider2217:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop2221:
+loop2575:
 	VMAXPS     (AX), Y0, Y0
 	VMAXPS     32(AX), Y1, Y1
 	VMAXPS     64(AX), Y2, Y2
@@ -41133,7 +47353,7 @@ loop2221:
 	VMAXPS     Y8, Y3, Y3
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop2221
+	JNZ        loop2575
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
 	VXORPD     Y6, Y6, Y6
@@ -41143,94 +47363,94 @@ loop2221:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop2222:
+loop2576:
 	VMOVUPS      (AX), Y8
 	VSUBPS       Y0, Y8, Y8
-	VMAXPS       constant43<>+0(SB), Y8, Y8
-	VMOVUPS      constant44<>+0(SB), Y10
-	VFMADD231PS  constant45<>+0(SB), Y8, Y10
-	VSUBPS       constant44<>+0(SB), Y10, Y10
-	VFNMADD231PS constant46<>+0(SB), Y10, Y8
-	VFNMADD231PS constant47<>+0(SB), Y10, Y8
-	VMOVUPS      constant48<>+0(SB), Y9
-	VFMADD213PS  constant49<>+0(SB), Y8, Y9
-	VFMADD213PS  constant50<>+0(SB), Y8, Y9
-	VFMADD213PS  constant51<>+0(SB), Y8, Y9
-	VFMADD213PS  constant52<>+0(SB), Y8, Y9
-	VFMADD213PS  constant53<>+0(SB), Y8, Y9
-	VFMADD213PS  constant54<>+0(SB), Y8, Y9
-	VFMADD213PS  constant54<>+0(SB), Y8, Y9
-	VADDPS       constant57<>+0(SB), Y10, Y10
+	VMAXPS       constant51<>+0(SB), Y8, Y8
+	VMOVUPS      constant52<>+0(SB), Y10
+	VFMADD231PS  constant53<>+0(SB), Y8, Y10
+	VSUBPS       constant52<>+0(SB), Y10, Y10
+	VFNMADD231PS constant54<>+0(SB), Y10, Y8
+	VFNMADD231PS constant55<>+0(SB), Y10, Y8
+	VMOVUPS      constant56<>+0(SB), Y9
+	VFMADD213PS  constant57<>+0(SB), Y8, Y9
+	VFMADD213PS  constant58<>+0(SB), Y8, Y9
+	VFMADD213PS  constant59<>+0(SB), Y8, Y9
+	VFMADD213PS  constant60<>+0(SB), Y8, Y9
+	VFMADD213PS  constant61<>+0(SB), Y8, Y9
+	VFMADD213PS  constant62<>+0(SB), Y8, Y9
+	VFMADD213PS  constant62<>+0(SB), Y8, Y9
+	VADDPS       constant65<>+0(SB), Y10, Y10
 	VPSLLD       $0x17, Y10, Y10
 	VMULPS       Y10, Y9, Y9
 	VADDPS       Y9, Y4, Y4
 	VMOVUPS      Y9, (AX)
 	VMOVUPS      32(AX), Y8
 	VSUBPS       Y1, Y8, Y8
-	VMAXPS       constant43<>+0(SB), Y8, Y8
-	VMOVUPS      constant44<>+0(SB), Y10
-	VFMADD231PS  constant45<>+0(SB), Y8, Y10
-	VSUBPS       constant44<>+0(SB), Y10, Y10
-	VFNMADD231PS constant46<>+0(SB), Y10, Y8
-	VFNMADD231PS constant47<>+0(SB), Y10, Y8
-	VMOVUPS      constant48<>+0(SB), Y9
-	VFMADD213PS  constant49<>+0(SB), Y8, Y9
-	VFMADD213PS  constant50<>+0(SB), Y8, Y9
-	VFMADD213PS  constant51<>+0(SB), Y8, Y9
-	VFMADD213PS  constant52<>+0(SB), Y8, Y9
-	VFMADD213PS  constant53<>+0(SB), Y8, Y9
-	VFMADD213PS  constant54<>+0(SB), Y8, Y9
-	VFMADD213PS  constant54<>+0(SB), Y8, Y9
-	VADDPS       constant57<>+0(SB), Y10, Y10
+	VMAXPS       constant51<>+0(SB), Y8, Y8
+	VMOVUPS      constant52<>+0(SB), Y10
+	VFMADD231PS  constant53<>+0(SB), Y8, Y10
+	VSUBPS       constant52<>+0(SB), Y10, Y10
+	VFNMADD231PS constant54<>+0(SB), Y10, Y8
+	VFNMADD231PS constant55<>+0(SB), Y10, Y8
+	VMOVUPS      constant56<>+0(SB), Y9
+	VFMADD213PS  constant57<>+0(SB), Y8, Y9
+	VFMADD213PS  constant58<>+0(SB), Y8, Y9
+	VFMADD213PS  constant59<>+0(SB), Y8, Y9
+	VFMADD213PS  constant60<>+0(SB), Y8, Y9
+	VFMADD213PS  constant61<>+0(SB), Y8, Y9
+	VFMADD213PS  constant62<>+0(SB), Y8, Y9
+	VFMADD213PS  constant62<>+0(SB), Y8, Y9
+	VADDPS       constant65<>+0(SB), Y10, Y10
 	VPSLLD       $0x17, Y10, Y10
 	VMULPS       Y10, Y9, Y9
 	VADDPS       Y9, Y5, Y5
 	VMOVUPS      Y9, 32(AX)
 	VMOVUPS      64(AX), Y8
 	VSUBPS       Y2, Y8, Y8
-	VMAXPS       constant43<>+0(SB), Y8, Y8
-	VMOVUPS      constant44<>+0(SB), Y10
-	VFMADD231PS  constant45<>+0(SB), Y8, Y10
-	VSUBPS       constant44<>+0(SB), Y10, Y10
-	VFNMADD231PS constant46<>+0(SB), Y10, Y8
-	VFNMADD231PS constant47<>+0(SB), Y10, Y8
-	VMOVUPS      constant48<>+0(SB), Y9
-	VFMADD213PS  constant49<>+0(SB), Y8, Y9
-	VFMADD213PS  constant50<>+0(SB), Y8, Y9
-	VFMADD213PS  constant51<>+0(SB), Y8, Y9
-	VFMADD213PS  constant52<>+0(SB), Y8, Y9
-	VFMADD213PS  constant53<>+0(SB), Y8, Y9
-	VFMADD213PS  constant54<>+0(SB), Y8, Y9
-	VFMADD213PS  constant54<>+0(SB), Y8, Y9
-	VADDPS       constant57<>+0(SB), Y10, Y10
+	VMAXPS       constant51<>+0(SB), Y8, Y8
+	VMOVUPS      constant52<>+0(SB), Y10
+	VFMADD231PS  constant53<>+0(SB), Y8, Y10
+	VSUBPS       constant52<>+0(SB), Y10, Y10
+	VFNMADD231PS constant54<>+0(SB), Y10, Y8
+	VFNMADD231PS constant55<>+0(SB), Y10, Y8
+	VMOVUPS      constant56<>+0(SB), Y9
+	VFMADD213PS  constant57<>+0(SB), Y8, Y9
+	VFMADD213PS  constant58<>+0(SB), Y8, Y9
+	VFMADD213PS  constant59<>+0(SB), Y8, Y9
+	VFMADD213PS  constant60<>+0(SB), Y8, Y9
+	VFMADD213PS  constant61<>+0(SB), Y8, Y9
+	VFMADD213PS  constant62<>+0(SB), Y8, Y9
+	VFMADD213PS  constant62<>+0(SB), Y8, Y9
+	VADDPS       constant65<>+0(SB), Y10, Y10
 	VPSLLD       $0x17, Y10, Y10
 	VMULPS       Y10, Y9, Y9
 	VADDPS       Y9, Y6, Y6
 	VMOVUPS      Y9, 64(AX)
 	VMASKMOVPS   96(AX), Y15, Y8
 	VSUBPS       Y3, Y8, Y8
-	VMAXPS       constant43<>+0(SB), Y8, Y8
-	VMOVUPS      constant44<>+0(SB), Y10
-	VFMADD231PS  constant45<>+0(SB), Y8, Y10
-	VSUBPS       constant44<>+0(SB), Y10, Y10
-	VFNMADD231PS constant46<>+0(SB), Y10, Y8
-	VFNMADD231PS constant47<>+0(SB), Y10, Y8
-	VMOVUPS      constant48<>+0(SB), Y9
-	VFMADD213PS  constant49<>+0(SB), Y8, Y9
-	VFMADD213PS  constant50<>+0(SB), Y8, Y9
-	VFMADD213PS  constant51<>+0(SB), Y8, Y9
-	VFMADD213PS  constant52<>+0(SB), Y8, Y9
-	VFMADD213PS  constant53<>+0(SB), Y8, Y9
-	VFMADD213PS  constant54<>+0(SB), Y8, Y9
-	VFMADD213PS  constant54<>+0(SB), Y8, Y9
-	VADDPS       constant57<>+0(SB), Y10, Y10
+	VMAXPS       constant51<>+0(SB), Y8, Y8
+	VMOVUPS      constant52<>+0(SB), Y10
+	VFMADD231PS  constant53<>+0(SB), Y8, Y10
+	VSUBPS       constant52<>+0(SB), Y10, Y10
+	VFNMADD231PS constant54<>+0(SB), Y10, Y8
+	VFNMADD231PS constant55<>+0(SB), Y10, Y8
+	VMOVUPS      constant56<>+0(SB), Y9
+	VFMADD213PS  constant57<>+0(SB), Y8, Y9
+	VFMADD213PS  constant58<>+0(SB), Y8, Y9
+	VFMADD213PS  constant59<>+0(SB), Y8, Y9
+	VFMADD213PS  constant60<>+0(SB), Y8, Y9
+	VFMADD213PS  constant61<>+0(SB), Y8, Y9
+	VFMADD213PS  constant62<>+0(SB), Y8, Y9
+	VFMADD213PS  constant62<>+0(SB), Y8, Y9
+	VADDPS       constant65<>+0(SB), Y10, Y10
 	VPSLLD       $0x17, Y10, Y10
 	VMULPS       Y10, Y9, Y9
 	VADDPS       Y9, Y7, Y7
 	VMASKMOVPS   Y9, Y15, 96(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop2222
+	JNZ          loop2576
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -41244,15 +47464,15 @@ loop2222:
 	VZEROUPPER
 	RET
 
-DATA constant57<>+0(SB)/8, $0x4b40007f4b40007f
-DATA constant57<>+8(SB)/8, $0x4b40007f4b40007f
-DATA constant57<>+16(SB)/8, $0x4b40007f4b40007f
-DATA constant57<>+24(SB)/8, $0x4b40007f4b40007f
-DATA constant57<>+32(SB)/8, $0x4b40007f4b40007f
-DATA constant57<>+40(SB)/8, $0x4b40007f4b40007f
-DATA constant57<>+48(SB)/8, $0x4b40007f4b40007f
-DATA constant57<>+56(SB)/8, $0x4b40007f4b40007f
-GLOBL constant57<>(SB), RODATA|NOPTR, $64
+DATA constant65<>+0(SB)/8, $0x4b40007f4b40007f
+DATA constant65<>+8(SB)/8, $0x4b40007f4b40007f
+DATA constant65<>+16(SB)/8, $0x4b40007f4b40007f
+DATA constant65<>+24(SB)/8, $0x4b40007f4b40007f
+DATA constant65<>+32(SB)/8, $0x4b40007f4b40007f
+DATA constant65<>+40(SB)/8, $0x4b40007f4b40007f
+DATA constant65<>+48(SB)/8, $0x4b40007f4b40007f
+DATA constant65<>+56(SB)/8, $0x4b40007f4b40007f
+GLOBL constant65<>(SB), RODATA|NOPTR, $64
 
 // func scaleColumns32AVX2(dst *float32, x *float32, scale *float32, m int, n int, ld int)
 // Requires: AVX
@@ -41265,7 +47485,7 @@ TEXT ·scaleColumns32AVX2(SB), NOSPLIT, $0-48
 	NEGQ       CX
 	VMOVDQU    32(DX)(CX*4), Y15
 	CMPQ       AX, $0x00000008
-	JG         wider2223
+	JG         wider2577
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -41276,20 +47496,20 @@ TEXT ·scaleColumns32AVX2(SB), NOSPLIT, $0-48
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop2224:
+loop2578:
 	VMASKMOVPS (AX), Y15, Y1
 	VMULPS     Y1, Y0, Y1
 	VMASKMOVPS Y1, Y15, (CX)
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop2224
+	JNZ        loop2578
 	VZEROUPPER
 	RET
 
-wider2223:
+wider2577:
 	CMPQ       AX, $0x00000010
-	JG         wider2225
+	JG         wider2579
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -41301,7 +47521,7 @@ wider2223:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop2226:
+loop2580:
 	VMULPS     (AX), Y0, Y2
 	VMOVUPS    Y2, (CX)
 	VMASKMOVPS 32(AX), Y15, Y2
@@ -41310,13 +47530,13 @@ loop2226:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop2226
+	JNZ        loop2580
 	VZEROUPPER
 	RET
 
-wider2225:
+wider2579:
 	CMPQ       AX, $0x00000018
-	JG         wider2227
+	JG         wider2581
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -41329,7 +47549,7 @@ wider2225:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop2228:
+loop2582:
 	VMULPS     (AX), Y0, Y3
 	VMOVUPS    Y3, (CX)
 	VMULPS     32(AX), Y1, Y3
@@ -41340,11 +47560,11 @@ loop2228:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop2228
+	JNZ        loop2582
 	VZEROUPPER
 	RET
 
-wider2227:
+wider2581:
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -41358,7 +47578,7 @@ wider2227:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop2230:
+loop2584:
 	VMULPS     (AX), Y0, Y4
 	VMOVUPS    Y4, (CX)
 	VMULPS     32(AX), Y1, Y4
@@ -41371,7 +47591,7 @@ loop2230:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop2230
+	JNZ        loop2584
 	VZEROUPPER
 	RET
 
@@ -41391,9 +47611,9 @@ TEXT ·adagrad32AVX2(SB), NOSPLIT, $0-36
 	VMOVDQU      32(DI)(SI*4), Y15
 	DECQ         BX
 
-loop2231:
+loop2585:
 	CMPQ         BX, $0x00000008
-	JL           done2232
+	JL           done2586
 	VMOVUPS      (DX), Y2
 	VMOVUPS      (CX), Y1
 	VFMADD231PS  Y2, Y2, Y1
@@ -41407,9 +47627,9 @@ loop2231:
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, DX
 	SUBQ         $0x00000008, BX
-	JMP          loop2231
+	JMP          loop2585
 
-done2232:
+done2586:
 	VMASKMOVPS   (DX), Y15, Y2
 	VMASKMOVPS   (CX), Y15, Y1
 	VFMADD231PS  Y2, Y2, Y1
@@ -41435,7 +47655,7 @@ TEXT ·transpose64AVX2(SB), NOSPLIT, $0-48
 	XORQ SI, SI
 	SUBQ $0x04, DI
 
-loop2233:
+loop2587:
 	CMPQ    SI, DI
 	CMOVQGT DI, SI
 	MOVQ    SI, R8
@@ -41445,7 +47665,7 @@ loop2233:
 	XORQ    R9, R9
 	SUBQ    $0x04, R10
 
-loop2234:
+loop2588:
 	CMPQ        R9, R10
 	CMOVQGT     R10, R9
 	MOVQ        R9, R12
@@ -41471,9 +47691,9 @@ loop2234:
 	VMOVUPD     Y3, (R12)(DX*1)
 	ADDQ        $0x04, R9
 	CMPQ        R9, n+24(FP)
-	JL          loop2234
+	JL          loop2588
 	ADDQ        $0x04, SI
 	CMPQ        SI, m+16(FP)
-	JL          loop2233
+	JL          loop2587
 	VZEROUPPER
 	RET

@@ -50,6 +50,12 @@ type Table struct {
 	dots     func(out, z, a *float64, runs *Run, m, n, ld int, add bool)
 	combine  func(out, z, y *float64, runs *Run, m, n, ld int)
 
+	vector   int // how many float64s make a whole one
+	evaluate func(m *float64, lookups *Lookup, count, first, end, n, ld, column int, add bool)
+	scatter  func(out, y *float64, index *int32, lookups *Lookup, count, first, end, n, ld, column, outBytes int)
+	adam     func(g, mean, square *float64, rows *int32, m, n int)
+	loss     func(values, slopes, x, m *float64, n, family int, p, scale, weight float64, hasX bool)
+
 	// In float32, a panel has twice the columns.
 	expColumns   func(x, peak, sum *float32, m, n, ld int)
 	scaleColumns func(dst, x, scale *float32, m, n, ld int)
@@ -104,4 +110,10 @@ var goTable = &Table{
 	expColumns:   expColumnsGo,
 	scaleColumns: scaleColumnsGo,
 	adagrad:      adagradGo,
+
+	vector:   1,
+	evaluate: evaluateGo,
+	scatter:  scatterGo,
+	adam:     adamGo,
+	loss:     lossGo,
 }

@@ -45,6 +45,12 @@ var avx512Table = &Table{
 	expColumns:   expColumns32AVX512,
 	scaleColumns: scaleColumns32AVX512,
 	adagrad:      adagrad32AVX512,
+
+	vector:   8,
+	evaluate: evaluate64AVX512,
+	scatter:  scatter64AVX512,
+	adam:     adam64AVX512,
+	loss:     loss64AVX512,
 }
 
 var avx2Table = &Table{
@@ -77,4 +83,10 @@ var avx2Table = &Table{
 	expColumns:   expColumns32AVX2,
 	scaleColumns: scaleColumns32AVX2,
 	adagrad:      adagrad32AVX2,
+
+	vector:   4,
+	evaluate: evaluate64AVX2,
+	scatter:  scatter64AVX2,
+	adam:     adam64AVX2,
+	loss:     loss64AVX2,
 }

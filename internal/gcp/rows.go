@@ -1,0 +1,70 @@
+package gcp
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/polyad-go/polyad/internal/kernel"
+	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/pool"
+)
+
+// productBut returns c times the elementwise product of the vectors, but for one.
+func productBut(c float64, vectors [][]float64, skip int) []float64 {
+	product := slices.Repeat([]float64{c}, len(vectors[0]))
+	for n, v := range vectors {
+		if n != skip {
+			floats.Mul(product, v)
+		}
+	}
+	return product
+}
+
+// columnSums returns the sum of a's rows.
+func columnSums(p *pool.Pool, a linalg.Matrix) []float64 { return sumRows(p, a, nil) }
+
+// columnSquares returns the squared norms of a's columns.
+func columnSquares(p *pool.Pool, a linalg.Matrix) []float64 { return sumRows(p, a, a.Data) }
+
+// sumRows returns the sum of the rows of a∘b, where a nil b is all ones.
+func sumRows(p *pool.Pool, a linalg.Matrix, b []float64) []float64 {
+	cost := 1 + 0.2*float64(a.Cols)
+	sums := linalg.New(p.Parts(a.Rows, cost), a.Cols)
+	p.Split(a.Rows, cost, func(part, lo, hi int) {
+		w, ldw := slices.Repeat([]float64{1}, a.Cols), 0
+		if b != nil {
+			w, ldw = b[lo*a.Cols:], a.Cols
+		}
+		kernel.Active.Contract(sums.Row(part), 0, kernel.Terms{Data: a.Data[lo*a.Cols:], Term: a.Cols}, w, ldw, 1, a.Cols, hi-lo, false)
+	})
+	for part := 1; part < sums.Rows; part++ {
+		floats.Add(sums.Row(0), sums.Row(part))
+	}
+	return sums.Row(0)
+}
+
+// addToRows adds v to every row of a.
+func addToRows(p *pool.Pool, a linalg.Matrix, v []float64) {
+	ones := slices.Repeat([]float64{1}, a.Cols)
+	linalg.EachBlock(p, a.Rows, a.Cols, 0.2*float64(a.Cols), func(lo, hi int) {
+		kernel.Active.Contract(a.Data[lo*a.Cols:], a.Cols, kernel.Terms{Data: v}, ones, 0, hi-lo, a.Cols, 1, true)
+	})
+}
+
+// addStacked adds to a the matrices that lie one above the other in stack, whose
+// rows may be longer.
+func addStacked(p *pool.Pool, a, stack linalg.Matrix) {
+	ones, count := slices.Repeat([]float64{1}, a.Cols), stack.Rows/a.Rows
+	linalg.EachBlock(p, a.Rows, a.Cols, 0.3*float64(count*a.Cols), func(lo, hi int) {
+		terms := kernel.Terms{Data: stack.Data[lo*stack.Stride:], Row: stack.Stride, Term: a.Rows * stack.Stride}
+		kernel.Active.Contract(a.Data[lo*a.Cols:], a.Cols, terms, ones, 0, hi-lo, a.Cols, count, true)
+	})
+}
+
+// addScaledColumns adds b·diag(scales) to a, which may be empty.
+func addScaledColumns(p *pool.Pool, a, b linalg.Matrix, scales []float64) {
+	linalg.EachBlock(p, a.Rows, b.Cols, 0.3*float64(b.Cols), func(lo, hi int) {
+		kernel.Active.Contract(a.Data[lo*a.Cols:], a.Cols, kernel.Terms{Data: b.Data[lo*b.Cols:], Row: b.Cols}, scales, 0, hi-lo, a.Cols, 1, true)
+	})
+}
