@@ -150,7 +150,7 @@ func (e *generalised) chooseMethod(j *job) error {
 		return err
 	}
 	if j.given() == nil { // the components of a given start keep their meaning
-		e.attempts = gcp.Attempts{Failures: fitting.DefaultStarts(e.Cost(e.cells.rank)), Steps: j.MaxIter / 2, Index: j.compaction.Index}
+		e.attempts = gcp.Attempts{Failures: 1 + fitting.DefaultStarts(e.Cost(e.cells.rank)), Steps: j.MaxIter / 2, Index: j.compaction.Index}
 	}
 	if e.method.stochastic() {
 		if e.Split.All().Any(len(e.cells.Values()) == 0) {
@@ -169,6 +169,9 @@ func (e *generalised) addTerms() error {
 		terms, exact := e.cells.terms(e.loss, e.dataScale, e.streamed())
 		if e.Terms, e.estimated = terms, !exact; e.estimated && e.method.allAtOnce() {
 			return fitting.Refuse("method", "%s would visit all %.3g cells, zeros included, in every step: use %s", e.method, e.cells.wholeSize, Adam)
+		}
+		if _, known := e.loss.(named); known && e.loss.Domain().NonNegative && e.method.allAtOnce() {
+			e.Exposure, _ = e.cells.terms(e.loss, 0, e.streamed())
 		}
 		return nil
 	}

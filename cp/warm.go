@@ -5,16 +5,18 @@ import (
 
 	"github.com/polyad-go/polyad/internal/cpsolve"
 	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
 
-// newWarmUp returns the least-squares engine that improves the starts of a
-// Poisson fit, or nil. On a matrix with few zeros, multiplicative updates take a
-// hundred sweeps to tell random components apart, and HALS takes ten cheaper ones.
-// With many zeros the two losses want different models.
+// newWarmUp returns the least-squares engine that improves the starts under a loss of
+// positive amounts, or nil. On data with few zeros, such a loss takes a hundred sweeps
+// to tell random components apart, and HALS takes ten cheaper ones. With many zeros
+// the two want different models.
 func (j *job) newWarmUp() (*leastSquares, error) {
-	shape := j.data.WholeShape()
-	if j.loss() != Poisson || j.Method != Auto || len(shape) != 2 || j.given() != nil || j.coverage != nil || j.Weights != nil || j.ZeroWeight != 0 || len(j.Symmetric) > 0 {
+	shape, domain := j.data.WholeShape(), j.loss().Domain()
+	plain := j.coverage == nil && j.Weights == nil && j.ZeroWeight == 0 && len(j.Symmetric) == 0
+	if !domain.NonNegative || domain.Link != model.Identity || j.Method != Auto || j.given() != nil || !plain {
 		return nil, nil
 	}
 	if j.data.Split.All().Total(countNonzeros(j.pool, j.data.Values())) < tensor.Size(shape)/2 {
@@ -25,7 +27,7 @@ func (j *job) newWarmUp() (*leastSquares, error) {
 
 // warm improves a start, if the job has a warm-up.
 func (j *job) warm(ctx context.Context, start []linalg.Matrix) []linalg.Matrix {
-	// Some of the start is kept, since Poisson's loss is infinite at a wrong zero.
+	// Some of the start is kept, since the loss is infinite at a wrong zero.
 	const sweeps, kept = 10, 1e-3
 	if j.warmUp == nil {
 		return start

@@ -75,7 +75,7 @@ type Method struct {
 	at, trial       *point
 	direction, open []float64 // open is room for a gradient, if any variable is Projected
 	metrics         []Metric
-	begun           bool
+	steps, renewal  int // renewal is the step at which the metrics are due
 }
 
 // Vectors is about how many copies of the factors a Method holds.
@@ -189,11 +189,11 @@ func (m *Method) Model() []linalg.Matrix { return m.at.factors }
 // Step implements driver.Method. If not even the steepest direction gains
 // anything, it stays where it is.
 func (m *Method) Step() driver.Report {
-	if !m.begun {
+	if m.steps == 0 {
 		m.evaluate(m.at)
-		m.begun = true
 	}
-	m.metrics = m.objective.Metrics(m.at.factors)
+	m.renewMetrics()
+	m.steps++
 	open := m.at.gradient // by the variables that may move
 	if m.open != nil {
 		open = m.hold(m.scaled(m.open, 1, open))

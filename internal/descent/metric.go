@@ -11,41 +11,77 @@ import (
 type Metric struct {
 	G    linalg.Matrix
 	Rows []float64
+	// Elements, for a Squared factor, may take the place of both with each variable's own
+	// curvature. That is taken to cost a gradient, and so to serve for several steps.
+	Elements linalg.Matrix
+}
+
+// renewMetrics does so in every step or, if they are dear, at ever longer intervals.
+func (m *Method) renewMetrics() {
+	const longest = 10
+	if m.steps >= m.renewal {
+		m.metrics = m.objective.Metrics(m.at.factors)
+		if m.metrics[m.free[0].Factor].Elements.Rows > 0 {
+			m.renewal = m.steps + min(1+m.steps/2, longest)
+		}
+	}
 }
 
 // precondition sets dst to v divided by the metric: by its diagonal alone where
 // there is a bound.
 func (m *Method) precondition(dst, v []float64) {
-	const damping, leastRow = 1e-3, 1e-12
+	const leastRow = 1e-12
 	m.each(func(variable Variable, first, end int) {
-		metric := m.metrics[variable.Factor]
-		g, rank := metric.G.Clone(), metric.G.Cols
-		diagonal, scales := make([]float64, rank), make([]float64, rank)
-		for r := range scales {
-			if g.Row(r)[r] *= 1 + damping; g.At(r, r) > 0 {
-				diagonal[r], scales[r] = g.At(r, r), 1/g.At(r, r)
-			}
-		}
-		if variable.Bound == Unbounded {
-			root := linalg.New(rank, rank)
-			linalg.InverseRoot(root, g)
-			linalg.MulTransB(nil, g, root, root)
-		}
+		metric, rank := m.metrics[variable.Factor], m.at.grads[variable.Factor].Cols
+		inverse, diagonal, scales := invert(metric.G, variable.Bound == Unbounded)
 		linalg.EachBlock(m.pool, (end-first)/rank, rank, 2*float64(rank), func(lo, hi int) {
 			block := func(vector []float64) linalg.Matrix { return linalg.Wrap(hi-lo, rank, vector[first+lo*rank:]) }
-			switch to, from := block(dst), block(v); variable.Bound {
-			case Unbounded:
-				linalg.Mul(nil, to, from, g)
-			case Projected:
+			switch to, from, roots := block(dst), block(v), block(m.at.x); {
+			case variable.Bound == Unbounded:
+				linalg.Mul(nil, to, from, inverse)
+			case variable.Bound == Projected:
 				linalg.ScaleColumns(nil, to, from, scales)
-			case Squared:
-				divideStiffly(to.Data, from.Data, block(m.at.x).Data, diagonal, scales)
+			case metric.Elements.Rows == 0:
+				divideStiffly(to.Data, from.Data, roots.Data, diagonal, scales)
+			default:
+				own := make([]float64, rank)
+				for i := range to.Rows {
+					diagonal := metric.Elements.Row(lo + i)
+					divideStiffly(to.Row(i), from.Row(i), roots.Row(i), diagonal, reciprocals(own, diagonal))
+				}
 			}
 			for i := lo; metric.Rows != nil && i < hi; i++ {
 				floats.Scale(1/max(metric.Rows[i], leastRow), dst[first+i*rank:][:rank])
 			}
 		})
 	})
+}
+
+// invert damps g, and returns its inverse if whole is set, its diagonal, and that of
+// the diagonal's inverse.
+func invert(g linalg.Matrix, whole bool) (inverse linalg.Matrix, diagonal, scales []float64) {
+	const damping = 1e-3
+	inverse, diagonal = g.Clone(), make([]float64, g.Rows)
+	for r := range diagonal {
+		diagonal[r] = (1 + damping) * g.At(r, r)
+		inverse.Row(r)[r] = diagonal[r]
+	}
+	if whole {
+		root := linalg.New(g.Rows, g.Rows)
+		linalg.InverseRoot(root, inverse)
+		linalg.MulTransB(nil, inverse, root, root)
+	}
+	return inverse, diagonal, reciprocals(make([]float64, g.Rows), diagonal)
+}
+
+// reciprocals sets dst to 1/d, or to 0 for a variable on which nothing depends.
+func reciprocals(dst, d []float64) []float64 {
+	for r, v := range d {
+		if dst[r] = 0; v > 0x1p-1000 {
+			dst[r] = 1 / v
+		}
+	}
+	return dst
 }
 
 // divideStiffly sets the rows of to to those of from over a diagonal, whose

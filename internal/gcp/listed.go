@@ -16,14 +16,15 @@ type Listed struct {
 	pool *pool.Pool
 	cells
 	f Func
-	// copies holds each mode's private gradients, one above the other.
-	copies []linalg.Matrix
+	// For each mode, copies holds private gradients one above the other, and
+	// padded a copy of the factor.
+	copies, padded []linalg.Matrix
 }
 
 // NewListed returns the term of some entries, whose weights may be nil.
 func NewListed(p *pool.Pool, e layout.Entries, weights []float64, f Func) *Listed {
 	c := cells{index: renumbered(e), x: e.Values, w: weights, slopes: make([]float64, len(e.Values))}
-	return &Listed{pool: p, cells: c, f: f, copies: make([]linalg.Matrix, len(e.Shape))}
+	return &Listed{pool: p, cells: c, f: f, copies: make([]linalg.Matrix, len(e.Shape)), padded: make([]linalg.Matrix, len(e.Shape))}
 }
 
 // renumbered returns the entries' indices as their shape counts them.
@@ -60,6 +61,7 @@ func (t *Listed) Add(grads, factors []linalg.Matrix, value bool) float64 {
 	if len(t.x) == 0 {
 		return 0
 	}
+	factors = t.aligned(factors)
 	want := Want{Value: value, Slope: slices.ContainsFunc(grads, wanted)}
 	sum := t.pool.Sum(len(t.x), EntryCost(factors[0].Cols), func(lo, hi int) float64 { return t.differentiate(t.f, factors, lo, hi, want) })
 	var tasks []func()
@@ -68,13 +70,7 @@ func (t *Listed) Add(grads, factors []linalg.Matrix, value bool) float64 {
 			tasks = append(tasks, t.scatterTasks(factors, mode)...)
 		}
 	}
-	if t.pool.Parts(len(t.x), EntryCost(factors[0].Cols)) > 1 {
-		t.pool.Run(len(tasks), func(k int) { tasks[k]() })
-	} else {
-		for _, task := range tasks {
-			task()
-		}
-	}
+	runAll(t.pool, len(tasks), float64(len(t.x))*EntryCost(factors[0].Cols), func(k int) { tasks[k]() })
 	for mode, g := range grads {
 		if wanted(g) {
 			addStacked(t.pool, g, t.copies[mode])
@@ -83,10 +79,36 @@ func (t *Listed) Add(grads, factors []linalg.Matrix, value bool) float64 {
 	return sum
 }
 
+// runAll is Pool.Run, on one thread if the tasks' cost in all is too small to share.
+func runAll(p *pool.Pool, tasks int, cost float64, body func(task int)) {
+	if p.Parts(2, cost/2) == 1 {
+		p = nil
+	}
+	p.Run(tasks, body)
+}
+
+// leastForRow is how many entries for each of its rows make a copy of a matrix pay.
+const leastForRow = 4
+
+// aligned returns the factors with columns of zeros that fill their last vector, if
+// that pays: then no load straddles two cache lines.
+func (t *Listed) aligned(factors []linalg.Matrix) []linalg.Matrix {
+	rank := factors[0].Cols
+	long := func(f linalg.Matrix) bool { return len(factors)*leastForRow*f.Rows > len(t.x) }
+	if kernel.Active.Padded(rank) == rank || slices.ContainsFunc(factors, long) {
+		return factors
+	}
+	for mode, f := range factors {
+		t.padded[mode].Reshape(f.Rows, kernel.Active.Padded(rank))
+		t.padded[mode].Zero()
+		t.padded[mode].ColRange(0, rank).CopyFrom(f)
+	}
+	return t.padded
+}
+
 // scatterTasks shares the entries among copies of a mode's gradient: one for each
 // thread, unless clearing and adding them would outweigh the entries.
 func (t *Listed) scatterTasks(factors []linalg.Matrix, mode int) []func() {
-	const leastForRow = 4
 	n, rows, rank := len(t.x), factors[mode].Rows, factors[mode].Cols
 	tasks := make([]func(), max(1, min(t.pool.Parts(n, EntryCost(rank)), n/(leastForRow*rows))))
 	t.copies[mode].Reshape(len(tasks)*rows, kernel.Active.Padded(rank))

@@ -35,6 +35,8 @@ type Problem struct {
 	// Coverage, if not nil, holds how much each slice of each mode curves the objective:
 	// the share of it that is known, and the penalty's part.
 	Coverage [][]float64
+	// Exposure, if not nil, holds the terms of a loss that needs m ≥ 0, were all data zero.
+	Exposure []Term
 	// Error, if not nil, gives the error of every report, from each mode's factor.
 	Error func(factors []linalg.Matrix) float64
 }
@@ -142,23 +144,31 @@ func (pr *Problem) overModes(c float64, vectors [][]float64, factors int) [][]fl
 	return sums
 }
 
+// addPenalty adds weight times the penalty's gradient to those of grads that are not empty.
+func (pr *Problem) addPenalty(grads, factors []linalg.Matrix, weight float64) {
+	if pr.L2 > 0 {
+		for n, ridge := range pr.ridges(weight, factors) {
+			addScaledColumns(pr.Pool, grads[n], factors[n], ridge)
+		}
+	}
+}
+
 // Gradient implements descent.Objective.
 func (pr *Problem) Gradient(grads, factors []linalg.Matrix) driver.Report {
 	report := pr.report(pr.sum(pr.Terms, grads, factors, true), factors)
 	for _, g := range grads {
 		pr.Pool.Split(len(g.Data), 0.3, func(_, lo, hi int) { floats.Scale(1/pr.Unit, g.Data[lo:hi]) })
 	}
-	if pr.L2 > 0 {
-		for n, ridge := range pr.ridges(1, factors) {
-			addScaledColumns(pr.Pool, grads[n], factors[n], ridge)
-		}
-	}
+	pr.addPenalty(grads, factors, 1)
 	return pr.withError(report, factors)
 }
 
 // Metrics implements descent.Objective. The curvature is about that of least
 // squares or, in the square roots of a factor, about that of Poisson's loss.
 func (pr *Problem) Metrics(factors []linalg.Matrix) []descent.Metric {
+	if pr.Exposure != nil {
+		return pr.exposureMetrics(factors)
+	}
 	rank, sum := factors[0].Cols, gram
 	if slices.ContainsFunc(pr.Free, func(v descent.Variable) bool { return v.Bound == descent.Squared }) {
 		sum = diagonalOfSums
@@ -169,6 +179,20 @@ func (pr *Problem) Metrics(factors []linalg.Matrix) []descent.Metric {
 			metrics[n].Rows = pr.Coverage[slices.Index(pr.Factors, n)]
 		}
 	}
+	return metrics
+}
+
+// exposureMetrics gives each element the denominator of its multiplicative update
+// (Févotte and Idier, Neural Computation 23, 2011), which bounds the curvature by its
+// root. Under gamma's loss that is as uneven as the data's magnitudes are.
+func (pr *Problem) exposureMetrics(factors []linalg.Matrix) []descent.Metric {
+	metrics, grads := make([]descent.Metric, len(factors)), make([]linalg.Matrix, len(factors))
+	for _, v := range pr.Free {
+		grads[v.Factor] = linalg.New(factors[v.Factor].Rows, factors[v.Factor].Cols)
+		metrics[v.Factor].Elements = grads[v.Factor]
+	}
+	pr.sum(pr.Exposure, grads, factors, false)
+	pr.addPenalty(grads, factors, pr.Unit)
 	return metrics
 }
 

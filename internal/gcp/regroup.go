@@ -92,7 +92,10 @@ func (m *Regrouping) regrouped() []linalg.Matrix {
 	sums, rank := m.problem.overRows(columnSums, factors), factors[0].Cols
 	byMass := make([]int, rank)
 	floats.ArgsortStable(productBut(1, sums, -1), byMass)
-	light, heavy := byMass[m.rng.IntN(rank/2)], byMass[rank-1-m.rng.IntN(rank/2)]
+	light, heavy := byMass[0], byMass[rank-1]
+	if m.failures > 0 {
+		light, heavy = byMass[m.rng.IntN(rank/2)], byMass[rank-1-m.rng.IntN(rank/2)]
+	}
 	for n, a := range factors {
 		means := sums[slices.Index(m.problem.Factors, n)]
 		floats.Scale(1/m.problem.Split.OverRows(n).Total(float64(a.Rows)), means)

@@ -91,16 +91,11 @@ func (m *Stochastic) epoch() {
 		mv.measure()
 		rows += int(mv.Group.Total(float64(mv.a.Rows)))
 	}
-	each := func(body func(*mover)) {
-		cost := 2 * float64(m.Batch) * EntryCost(factors[0].Cols)
-		if m.Pool.Parts(len(m.movers), cost) == 1 || m.Split != nil {
-			for _, mv := range m.movers {
-				body(mv)
-			}
-			return
-		}
-		m.Pool.Run(len(m.movers), func(k int) { body(m.movers[k]) })
+	p, cost := m.Pool, float64(2*m.Batch*len(m.movers))*EntryCost(factors[0].Cols)
+	if m.Split != nil {
+		p = nil // the movers must reach their sums in the same order everywhere
 	}
+	each := func(body func(*mover)) { runAll(p, len(m.movers), cost, func(k int) { body(m.movers[k]) }) }
 	ridges := make([][]float64, len(m.factors))
 	for step := range m.Steps {
 		if m.L2 > 0 && step%(1+rows/m.Batch) == 0 { // as often as costs no more than the steps

@@ -21468,19 +21468,20 @@ TEXT ·evaluate64AVX512(SB), NOSPLIT, $0-65
 	CMPQ  count+16(FP), $0x01
 	JNE   other911
 	MOVQ  first+24(FP), AX
-	MOVQ  lookups+8(FP), CX
-	MOVQ  ld+48(FP), DX
-	SHLQ  $0x03, DX
-	MOVQ  column+56(FP), BX
+	MOVQ  end+32(FP), CX
+	MOVQ  lookups+8(FP), DX
+	MOVQ  ld+48(FP), BX
 	SHLQ  $0x03, BX
+	MOVQ  column+56(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  m+0(FP), DI
 
 loop912:
-	MOVQ          8(CX), SI
-	MOVL          (SI)(AX*4), SI
-	IMULQ         DX, SI
-	ADDQ          (CX), SI
-	VMOVUPD.Z     (SI)(BX*1), K1, Z0
-	MOVQ          m+0(FP), SI
+	MOVQ          8(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          (DX), R8
+	VMOVUPD.Z     (R8)(SI*1), K1, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y2
 	VADDPD        Y2, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X2
@@ -21489,12 +21490,12 @@ loop912:
 	VADDSD        X2, X0, X0
 	CMPB          add+64(FP), $0x00
 	JE            skip913
-	VADDSD        (SI)(AX*8), X0, X0
+	VADDSD        (DI)(AX*8), X0, X0
 
 skip913:
-	VMOVSD X0, (SI)(AX*8)
+	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
-	CMPQ   AX, end+32(FP)
+	CMPQ   AX, CX
 	JL     loop912
 	VZEROUPPER
 	RET
@@ -21503,24 +21504,25 @@ other911:
 	CMPQ count+16(FP), $0x02
 	JNE  other914
 	MOVQ first+24(FP), AX
-	MOVQ lookups+8(FP), CX
-	MOVQ ld+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+56(FP), BX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
 	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
 
 loop915:
-	MOVQ          8(CX), SI
-	MOVL          (SI)(AX*4), SI
-	IMULQ         DX, SI
-	ADDQ          (CX), SI
-	VMOVUPD.Z     (SI)(BX*1), K1, Z0
-	MOVQ          24(CX), SI
-	MOVL          (SI)(AX*4), SI
-	IMULQ         DX, SI
-	ADDQ          16(CX), SI
-	VMULPD        (SI)(BX*1), Z0, K1, Z0
-	MOVQ          m+0(FP), SI
+	MOVQ          8(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          (DX), R8
+	VMOVUPD.Z     (R8)(SI*1), K1, Z0
+	MOVQ          24(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          16(DX), R8
+	VMULPD        (R8)(SI*1), Z0, K1, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y2
 	VADDPD        Y2, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X2
@@ -21529,12 +21531,12 @@ loop915:
 	VADDSD        X2, X0, X0
 	CMPB          add+64(FP), $0x00
 	JE            skip916
-	VADDSD        (SI)(AX*8), X0, X0
+	VADDSD        (DI)(AX*8), X0, X0
 
 skip916:
-	VMOVSD X0, (SI)(AX*8)
+	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
-	CMPQ   AX, end+32(FP)
+	CMPQ   AX, CX
 	JL     loop915
 	VZEROUPPER
 	RET
@@ -21543,29 +21545,30 @@ other914:
 	CMPQ count+16(FP), $0x03
 	JNE  other917
 	MOVQ first+24(FP), AX
-	MOVQ lookups+8(FP), CX
-	MOVQ ld+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+56(FP), BX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
 	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
 
 loop918:
-	MOVQ          8(CX), SI
-	MOVL          (SI)(AX*4), SI
-	IMULQ         DX, SI
-	ADDQ          (CX), SI
-	VMOVUPD.Z     (SI)(BX*1), K1, Z0
-	MOVQ          24(CX), SI
-	MOVL          (SI)(AX*4), SI
-	IMULQ         DX, SI
-	ADDQ          16(CX), SI
-	VMULPD        (SI)(BX*1), Z0, K1, Z0
-	MOVQ          40(CX), SI
-	MOVL          (SI)(AX*4), SI
-	IMULQ         DX, SI
-	ADDQ          32(CX), SI
-	VMULPD        (SI)(BX*1), Z0, K1, Z0
-	MOVQ          m+0(FP), SI
+	MOVQ          8(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          (DX), R8
+	VMOVUPD.Z     (R8)(SI*1), K1, Z0
+	MOVQ          24(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          16(DX), R8
+	VMULPD        (R8)(SI*1), Z0, K1, Z0
+	MOVQ          40(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          32(DX), R8
+	VMULPD        (R8)(SI*1), Z0, K1, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y2
 	VADDPD        Y2, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X2
@@ -21574,44 +21577,45 @@ loop918:
 	VADDSD        X2, X0, X0
 	CMPB          add+64(FP), $0x00
 	JE            skip919
-	VADDSD        (SI)(AX*8), X0, X0
+	VADDSD        (DI)(AX*8), X0, X0
 
 skip919:
-	VMOVSD X0, (SI)(AX*8)
+	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
-	CMPQ   AX, end+32(FP)
+	CMPQ   AX, CX
 	JL     loop918
 	VZEROUPPER
 	RET
 
 other917:
 	MOVQ first+24(FP), AX
-	MOVQ lookups+8(FP), CX
-	MOVQ ld+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+56(FP), BX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
 	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
 
 loop920:
-	MOVQ      8(CX), SI
-	MOVL      (SI)(AX*4), SI
-	IMULQ     DX, SI
-	ADDQ      (CX), SI
-	VMOVUPD.Z (SI)(BX*1), K1, Z0
-	MOVQ      CX, SI
-	MOVQ      count+16(FP), DI
-	DECQ      DI
+	MOVQ      8(DX), R8
+	MOVL      (R8)(AX*4), R8
+	IMULQ     BX, R8
+	ADDQ      (DX), R8
+	VMOVUPD.Z (R8)(SI*1), K1, Z0
+	MOVQ      DX, R8
+	MOVQ      count+16(FP), R9
+	DECQ      R9
 
 loop921:
-	ADDQ          $0x10, SI
-	MOVQ          8(SI), R8
-	MOVL          (R8)(AX*4), R8
-	IMULQ         DX, R8
-	ADDQ          (SI), R8
-	VMULPD        (R8)(BX*1), Z0, K1, Z0
-	DECQ          DI
+	ADDQ          $0x10, R8
+	MOVQ          8(R8), R10
+	MOVL          (R10)(AX*4), R10
+	IMULQ         BX, R10
+	ADDQ          (R8), R10
+	VMULPD        (R10)(SI*1), Z0, K1, Z0
+	DECQ          R9
 	JNZ           loop921
-	MOVQ          m+0(FP), SI
 	VEXTRACTF64X4 $0x01, Z0, Y2
 	VADDPD        Y2, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X2
@@ -21620,12 +21624,12 @@ loop921:
 	VADDSD        X2, X0, X0
 	CMPB          add+64(FP), $0x00
 	JE            skip922
-	VADDSD        (SI)(AX*8), X0, X0
+	VADDSD        (DI)(AX*8), X0, X0
 
 skip922:
-	VMOVSD X0, (SI)(AX*8)
+	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
-	CMPQ   AX, end+32(FP)
+	CMPQ   AX, CX
 	JL     loop920
 	VZEROUPPER
 	RET
@@ -21636,20 +21640,21 @@ wider910:
 	CMPQ count+16(FP), $0x01
 	JNE  other924
 	MOVQ first+24(FP), AX
-	MOVQ lookups+8(FP), CX
-	MOVQ ld+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+56(FP), BX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
 	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
 
 loop925:
-	MOVQ          8(CX), SI
-	MOVL          (SI)(AX*4), SI
-	IMULQ         DX, SI
-	ADDQ          (CX), SI
-	VMOVUPD       (SI)(BX*1), Z0
-	VMOVUPD.Z     64(SI)(BX*1), K1, Z1
-	MOVQ          m+0(FP), SI
+	MOVQ          8(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          (DX), R8
+	VMOVUPD       (R8)(SI*1), Z0
+	VMOVUPD.Z     64(R8)(SI*1), K1, Z1
 	VADDPD        Z1, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y3, Y0, Y0
@@ -21659,12 +21664,12 @@ loop925:
 	VADDSD        X3, X0, X0
 	CMPB          add+64(FP), $0x00
 	JE            skip926
-	VADDSD        (SI)(AX*8), X0, X0
+	VADDSD        (DI)(AX*8), X0, X0
 
 skip926:
-	VMOVSD X0, (SI)(AX*8)
+	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
-	CMPQ   AX, end+32(FP)
+	CMPQ   AX, CX
 	JL     loop925
 	VZEROUPPER
 	RET
@@ -21673,26 +21678,27 @@ other924:
 	CMPQ count+16(FP), $0x02
 	JNE  other927
 	MOVQ first+24(FP), AX
-	MOVQ lookups+8(FP), CX
-	MOVQ ld+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+56(FP), BX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
 	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
 
 loop928:
-	MOVQ          8(CX), SI
-	MOVL          (SI)(AX*4), SI
-	IMULQ         DX, SI
-	ADDQ          (CX), SI
-	VMOVUPD       (SI)(BX*1), Z0
-	VMOVUPD.Z     64(SI)(BX*1), K1, Z1
-	MOVQ          24(CX), SI
-	MOVL          (SI)(AX*4), SI
-	IMULQ         DX, SI
-	ADDQ          16(CX), SI
-	VMULPD        (SI)(BX*1), Z0, Z0
-	VMULPD        64(SI)(BX*1), Z1, K1, Z1
-	MOVQ          m+0(FP), SI
+	MOVQ          8(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          (DX), R8
+	VMOVUPD       (R8)(SI*1), Z0
+	VMOVUPD.Z     64(R8)(SI*1), K1, Z1
+	MOVQ          24(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          16(DX), R8
+	VMULPD        (R8)(SI*1), Z0, Z0
+	VMULPD        64(R8)(SI*1), Z1, K1, Z1
 	VADDPD        Z1, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y3, Y0, Y0
@@ -21702,12 +21708,12 @@ loop928:
 	VADDSD        X3, X0, X0
 	CMPB          add+64(FP), $0x00
 	JE            skip929
-	VADDSD        (SI)(AX*8), X0, X0
+	VADDSD        (DI)(AX*8), X0, X0
 
 skip929:
-	VMOVSD X0, (SI)(AX*8)
+	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
-	CMPQ   AX, end+32(FP)
+	CMPQ   AX, CX
 	JL     loop928
 	VZEROUPPER
 	RET
@@ -21716,32 +21722,33 @@ other927:
 	CMPQ count+16(FP), $0x03
 	JNE  other930
 	MOVQ first+24(FP), AX
-	MOVQ lookups+8(FP), CX
-	MOVQ ld+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+56(FP), BX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
 	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
 
 loop931:
-	MOVQ          8(CX), SI
-	MOVL          (SI)(AX*4), SI
-	IMULQ         DX, SI
-	ADDQ          (CX), SI
-	VMOVUPD       (SI)(BX*1), Z0
-	VMOVUPD.Z     64(SI)(BX*1), K1, Z1
-	MOVQ          24(CX), SI
-	MOVL          (SI)(AX*4), SI
-	IMULQ         DX, SI
-	ADDQ          16(CX), SI
-	VMULPD        (SI)(BX*1), Z0, Z0
-	VMULPD        64(SI)(BX*1), Z1, K1, Z1
-	MOVQ          40(CX), SI
-	MOVL          (SI)(AX*4), SI
-	IMULQ         DX, SI
-	ADDQ          32(CX), SI
-	VMULPD        (SI)(BX*1), Z0, Z0
-	VMULPD        64(SI)(BX*1), Z1, K1, Z1
-	MOVQ          m+0(FP), SI
+	MOVQ          8(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          (DX), R8
+	VMOVUPD       (R8)(SI*1), Z0
+	VMOVUPD.Z     64(R8)(SI*1), K1, Z1
+	MOVQ          24(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          16(DX), R8
+	VMULPD        (R8)(SI*1), Z0, Z0
+	VMULPD        64(R8)(SI*1), Z1, K1, Z1
+	MOVQ          40(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          32(DX), R8
+	VMULPD        (R8)(SI*1), Z0, Z0
+	VMULPD        64(R8)(SI*1), Z1, K1, Z1
 	VADDPD        Z1, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y3, Y0, Y0
@@ -21751,46 +21758,47 @@ loop931:
 	VADDSD        X3, X0, X0
 	CMPB          add+64(FP), $0x00
 	JE            skip932
-	VADDSD        (SI)(AX*8), X0, X0
+	VADDSD        (DI)(AX*8), X0, X0
 
 skip932:
-	VMOVSD X0, (SI)(AX*8)
+	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
-	CMPQ   AX, end+32(FP)
+	CMPQ   AX, CX
 	JL     loop931
 	VZEROUPPER
 	RET
 
 other930:
 	MOVQ first+24(FP), AX
-	MOVQ lookups+8(FP), CX
-	MOVQ ld+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+56(FP), BX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
 	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
 
 loop933:
-	MOVQ      8(CX), SI
-	MOVL      (SI)(AX*4), SI
-	IMULQ     DX, SI
-	ADDQ      (CX), SI
-	VMOVUPD   (SI)(BX*1), Z0
-	VMOVUPD.Z 64(SI)(BX*1), K1, Z1
-	MOVQ      CX, SI
-	MOVQ      count+16(FP), DI
-	DECQ      DI
+	MOVQ      8(DX), R8
+	MOVL      (R8)(AX*4), R8
+	IMULQ     BX, R8
+	ADDQ      (DX), R8
+	VMOVUPD   (R8)(SI*1), Z0
+	VMOVUPD.Z 64(R8)(SI*1), K1, Z1
+	MOVQ      DX, R8
+	MOVQ      count+16(FP), R9
+	DECQ      R9
 
 loop934:
-	ADDQ          $0x10, SI
-	MOVQ          8(SI), R8
-	MOVL          (R8)(AX*4), R8
-	IMULQ         DX, R8
-	ADDQ          (SI), R8
-	VMULPD        (R8)(BX*1), Z0, Z0
-	VMULPD        64(R8)(BX*1), Z1, K1, Z1
-	DECQ          DI
+	ADDQ          $0x10, R8
+	MOVQ          8(R8), R10
+	MOVL          (R10)(AX*4), R10
+	IMULQ         BX, R10
+	ADDQ          (R8), R10
+	VMULPD        (R10)(SI*1), Z0, Z0
+	VMULPD        64(R10)(SI*1), Z1, K1, Z1
+	DECQ          R9
 	JNZ           loop934
-	MOVQ          m+0(FP), SI
 	VADDPD        Z1, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y3, Y0, Y0
@@ -21800,12 +21808,12 @@ loop934:
 	VADDSD        X3, X0, X0
 	CMPB          add+64(FP), $0x00
 	JE            skip935
-	VADDSD        (SI)(AX*8), X0, X0
+	VADDSD        (DI)(AX*8), X0, X0
 
 skip935:
-	VMOVSD X0, (SI)(AX*8)
+	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
-	CMPQ   AX, end+32(FP)
+	CMPQ   AX, CX
 	JL     loop933
 	VZEROUPPER
 	RET
@@ -21816,21 +21824,22 @@ wider923:
 	CMPQ count+16(FP), $0x01
 	JNE  other937
 	MOVQ first+24(FP), AX
-	MOVQ lookups+8(FP), CX
-	MOVQ ld+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+56(FP), BX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
 	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
 
 loop938:
-	MOVQ          8(CX), SI
-	MOVL          (SI)(AX*4), SI
-	IMULQ         DX, SI
-	ADDQ          (CX), SI
-	VMOVUPD       (SI)(BX*1), Z0
-	VMOVUPD       64(SI)(BX*1), Z1
-	VMOVUPD.Z     128(SI)(BX*1), K1, Z2
-	MOVQ          m+0(FP), SI
+	MOVQ          8(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          (DX), R8
+	VMOVUPD       (R8)(SI*1), Z0
+	VMOVUPD       64(R8)(SI*1), Z1
+	VMOVUPD.Z     128(R8)(SI*1), K1, Z2
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y4
@@ -21841,12 +21850,12 @@ loop938:
 	VADDSD        X4, X0, X0
 	CMPB          add+64(FP), $0x00
 	JE            skip939
-	VADDSD        (SI)(AX*8), X0, X0
+	VADDSD        (DI)(AX*8), X0, X0
 
 skip939:
-	VMOVSD X0, (SI)(AX*8)
+	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
-	CMPQ   AX, end+32(FP)
+	CMPQ   AX, CX
 	JL     loop938
 	VZEROUPPER
 	RET
@@ -21855,28 +21864,29 @@ other937:
 	CMPQ count+16(FP), $0x02
 	JNE  other940
 	MOVQ first+24(FP), AX
-	MOVQ lookups+8(FP), CX
-	MOVQ ld+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+56(FP), BX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
 	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
 
 loop941:
-	MOVQ          8(CX), SI
-	MOVL          (SI)(AX*4), SI
-	IMULQ         DX, SI
-	ADDQ          (CX), SI
-	VMOVUPD       (SI)(BX*1), Z0
-	VMOVUPD       64(SI)(BX*1), Z1
-	VMOVUPD.Z     128(SI)(BX*1), K1, Z2
-	MOVQ          24(CX), SI
-	MOVL          (SI)(AX*4), SI
-	IMULQ         DX, SI
-	ADDQ          16(CX), SI
-	VMULPD        (SI)(BX*1), Z0, Z0
-	VMULPD        64(SI)(BX*1), Z1, Z1
-	VMULPD        128(SI)(BX*1), Z2, K1, Z2
-	MOVQ          m+0(FP), SI
+	MOVQ          8(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          (DX), R8
+	VMOVUPD       (R8)(SI*1), Z0
+	VMOVUPD       64(R8)(SI*1), Z1
+	VMOVUPD.Z     128(R8)(SI*1), K1, Z2
+	MOVQ          24(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          16(DX), R8
+	VMULPD        (R8)(SI*1), Z0, Z0
+	VMULPD        64(R8)(SI*1), Z1, Z1
+	VMULPD        128(R8)(SI*1), Z2, K1, Z2
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y4
@@ -21887,12 +21897,12 @@ loop941:
 	VADDSD        X4, X0, X0
 	CMPB          add+64(FP), $0x00
 	JE            skip942
-	VADDSD        (SI)(AX*8), X0, X0
+	VADDSD        (DI)(AX*8), X0, X0
 
 skip942:
-	VMOVSD X0, (SI)(AX*8)
+	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
-	CMPQ   AX, end+32(FP)
+	CMPQ   AX, CX
 	JL     loop941
 	VZEROUPPER
 	RET
@@ -21901,35 +21911,36 @@ other940:
 	CMPQ count+16(FP), $0x03
 	JNE  other943
 	MOVQ first+24(FP), AX
-	MOVQ lookups+8(FP), CX
-	MOVQ ld+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+56(FP), BX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
 	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
 
 loop944:
-	MOVQ          8(CX), SI
-	MOVL          (SI)(AX*4), SI
-	IMULQ         DX, SI
-	ADDQ          (CX), SI
-	VMOVUPD       (SI)(BX*1), Z0
-	VMOVUPD       64(SI)(BX*1), Z1
-	VMOVUPD.Z     128(SI)(BX*1), K1, Z2
-	MOVQ          24(CX), SI
-	MOVL          (SI)(AX*4), SI
-	IMULQ         DX, SI
-	ADDQ          16(CX), SI
-	VMULPD        (SI)(BX*1), Z0, Z0
-	VMULPD        64(SI)(BX*1), Z1, Z1
-	VMULPD        128(SI)(BX*1), Z2, K1, Z2
-	MOVQ          40(CX), SI
-	MOVL          (SI)(AX*4), SI
-	IMULQ         DX, SI
-	ADDQ          32(CX), SI
-	VMULPD        (SI)(BX*1), Z0, Z0
-	VMULPD        64(SI)(BX*1), Z1, Z1
-	VMULPD        128(SI)(BX*1), Z2, K1, Z2
-	MOVQ          m+0(FP), SI
+	MOVQ          8(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          (DX), R8
+	VMOVUPD       (R8)(SI*1), Z0
+	VMOVUPD       64(R8)(SI*1), Z1
+	VMOVUPD.Z     128(R8)(SI*1), K1, Z2
+	MOVQ          24(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          16(DX), R8
+	VMULPD        (R8)(SI*1), Z0, Z0
+	VMULPD        64(R8)(SI*1), Z1, Z1
+	VMULPD        128(R8)(SI*1), Z2, K1, Z2
+	MOVQ          40(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          32(DX), R8
+	VMULPD        (R8)(SI*1), Z0, Z0
+	VMULPD        64(R8)(SI*1), Z1, Z1
+	VMULPD        128(R8)(SI*1), Z2, K1, Z2
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y4
@@ -21940,48 +21951,49 @@ loop944:
 	VADDSD        X4, X0, X0
 	CMPB          add+64(FP), $0x00
 	JE            skip945
-	VADDSD        (SI)(AX*8), X0, X0
+	VADDSD        (DI)(AX*8), X0, X0
 
 skip945:
-	VMOVSD X0, (SI)(AX*8)
+	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
-	CMPQ   AX, end+32(FP)
+	CMPQ   AX, CX
 	JL     loop944
 	VZEROUPPER
 	RET
 
 other943:
 	MOVQ first+24(FP), AX
-	MOVQ lookups+8(FP), CX
-	MOVQ ld+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+56(FP), BX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
 	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
 
 loop946:
-	MOVQ      8(CX), SI
-	MOVL      (SI)(AX*4), SI
-	IMULQ     DX, SI
-	ADDQ      (CX), SI
-	VMOVUPD   (SI)(BX*1), Z0
-	VMOVUPD   64(SI)(BX*1), Z1
-	VMOVUPD.Z 128(SI)(BX*1), K1, Z2
-	MOVQ      CX, SI
-	MOVQ      count+16(FP), DI
-	DECQ      DI
+	MOVQ      8(DX), R8
+	MOVL      (R8)(AX*4), R8
+	IMULQ     BX, R8
+	ADDQ      (DX), R8
+	VMOVUPD   (R8)(SI*1), Z0
+	VMOVUPD   64(R8)(SI*1), Z1
+	VMOVUPD.Z 128(R8)(SI*1), K1, Z2
+	MOVQ      DX, R8
+	MOVQ      count+16(FP), R9
+	DECQ      R9
 
 loop947:
-	ADDQ          $0x10, SI
-	MOVQ          8(SI), R8
-	MOVL          (R8)(AX*4), R8
-	IMULQ         DX, R8
-	ADDQ          (SI), R8
-	VMULPD        (R8)(BX*1), Z0, Z0
-	VMULPD        64(R8)(BX*1), Z1, Z1
-	VMULPD        128(R8)(BX*1), Z2, K1, Z2
-	DECQ          DI
+	ADDQ          $0x10, R8
+	MOVQ          8(R8), R10
+	MOVL          (R10)(AX*4), R10
+	IMULQ         BX, R10
+	ADDQ          (R8), R10
+	VMULPD        (R10)(SI*1), Z0, Z0
+	VMULPD        64(R10)(SI*1), Z1, Z1
+	VMULPD        128(R10)(SI*1), Z2, K1, Z2
+	DECQ          R9
 	JNZ           loop947
-	MOVQ          m+0(FP), SI
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y4
@@ -21992,12 +22004,12 @@ loop947:
 	VADDSD        X4, X0, X0
 	CMPB          add+64(FP), $0x00
 	JE            skip948
-	VADDSD        (SI)(AX*8), X0, X0
+	VADDSD        (DI)(AX*8), X0, X0
 
 skip948:
-	VMOVSD X0, (SI)(AX*8)
+	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
-	CMPQ   AX, end+32(FP)
+	CMPQ   AX, CX
 	JL     loop946
 	VZEROUPPER
 	RET
@@ -22006,22 +22018,23 @@ wider936:
 	CMPQ count+16(FP), $0x01
 	JNE  other950
 	MOVQ first+24(FP), AX
-	MOVQ lookups+8(FP), CX
-	MOVQ ld+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+56(FP), BX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
 	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
 
 loop951:
-	MOVQ          8(CX), SI
-	MOVL          (SI)(AX*4), SI
-	IMULQ         DX, SI
-	ADDQ          (CX), SI
-	VMOVUPD       (SI)(BX*1), Z0
-	VMOVUPD       64(SI)(BX*1), Z1
-	VMOVUPD       128(SI)(BX*1), Z2
-	VMOVUPD.Z     192(SI)(BX*1), K1, Z3
-	MOVQ          m+0(FP), SI
+	MOVQ          8(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          (DX), R8
+	VMOVUPD       (R8)(SI*1), Z0
+	VMOVUPD       64(R8)(SI*1), Z1
+	VMOVUPD       128(R8)(SI*1), Z2
+	VMOVUPD.Z     192(R8)(SI*1), K1, Z3
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z0, Z0
@@ -22033,12 +22046,12 @@ loop951:
 	VADDSD        X5, X0, X0
 	CMPB          add+64(FP), $0x00
 	JE            skip952
-	VADDSD        (SI)(AX*8), X0, X0
+	VADDSD        (DI)(AX*8), X0, X0
 
 skip952:
-	VMOVSD X0, (SI)(AX*8)
+	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
-	CMPQ   AX, end+32(FP)
+	CMPQ   AX, CX
 	JL     loop951
 	VZEROUPPER
 	RET
@@ -22047,30 +22060,31 @@ other950:
 	CMPQ count+16(FP), $0x02
 	JNE  other953
 	MOVQ first+24(FP), AX
-	MOVQ lookups+8(FP), CX
-	MOVQ ld+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+56(FP), BX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
 	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
 
 loop954:
-	MOVQ          8(CX), SI
-	MOVL          (SI)(AX*4), SI
-	IMULQ         DX, SI
-	ADDQ          (CX), SI
-	VMOVUPD       (SI)(BX*1), Z0
-	VMOVUPD       64(SI)(BX*1), Z1
-	VMOVUPD       128(SI)(BX*1), Z2
-	VMOVUPD.Z     192(SI)(BX*1), K1, Z3
-	MOVQ          24(CX), SI
-	MOVL          (SI)(AX*4), SI
-	IMULQ         DX, SI
-	ADDQ          16(CX), SI
-	VMULPD        (SI)(BX*1), Z0, Z0
-	VMULPD        64(SI)(BX*1), Z1, Z1
-	VMULPD        128(SI)(BX*1), Z2, Z2
-	VMULPD        192(SI)(BX*1), Z3, K1, Z3
-	MOVQ          m+0(FP), SI
+	MOVQ          8(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          (DX), R8
+	VMOVUPD       (R8)(SI*1), Z0
+	VMOVUPD       64(R8)(SI*1), Z1
+	VMOVUPD       128(R8)(SI*1), Z2
+	VMOVUPD.Z     192(R8)(SI*1), K1, Z3
+	MOVQ          24(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          16(DX), R8
+	VMULPD        (R8)(SI*1), Z0, Z0
+	VMULPD        64(R8)(SI*1), Z1, Z1
+	VMULPD        128(R8)(SI*1), Z2, Z2
+	VMULPD        192(R8)(SI*1), Z3, K1, Z3
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z0, Z0
@@ -22082,12 +22096,12 @@ loop954:
 	VADDSD        X5, X0, X0
 	CMPB          add+64(FP), $0x00
 	JE            skip955
-	VADDSD        (SI)(AX*8), X0, X0
+	VADDSD        (DI)(AX*8), X0, X0
 
 skip955:
-	VMOVSD X0, (SI)(AX*8)
+	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
-	CMPQ   AX, end+32(FP)
+	CMPQ   AX, CX
 	JL     loop954
 	VZEROUPPER
 	RET
@@ -22096,38 +22110,39 @@ other953:
 	CMPQ count+16(FP), $0x03
 	JNE  other956
 	MOVQ first+24(FP), AX
-	MOVQ lookups+8(FP), CX
-	MOVQ ld+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+56(FP), BX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
 	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
 
 loop957:
-	MOVQ          8(CX), SI
-	MOVL          (SI)(AX*4), SI
-	IMULQ         DX, SI
-	ADDQ          (CX), SI
-	VMOVUPD       (SI)(BX*1), Z0
-	VMOVUPD       64(SI)(BX*1), Z1
-	VMOVUPD       128(SI)(BX*1), Z2
-	VMOVUPD.Z     192(SI)(BX*1), K1, Z3
-	MOVQ          24(CX), SI
-	MOVL          (SI)(AX*4), SI
-	IMULQ         DX, SI
-	ADDQ          16(CX), SI
-	VMULPD        (SI)(BX*1), Z0, Z0
-	VMULPD        64(SI)(BX*1), Z1, Z1
-	VMULPD        128(SI)(BX*1), Z2, Z2
-	VMULPD        192(SI)(BX*1), Z3, K1, Z3
-	MOVQ          40(CX), SI
-	MOVL          (SI)(AX*4), SI
-	IMULQ         DX, SI
-	ADDQ          32(CX), SI
-	VMULPD        (SI)(BX*1), Z0, Z0
-	VMULPD        64(SI)(BX*1), Z1, Z1
-	VMULPD        128(SI)(BX*1), Z2, Z2
-	VMULPD        192(SI)(BX*1), Z3, K1, Z3
-	MOVQ          m+0(FP), SI
+	MOVQ          8(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          (DX), R8
+	VMOVUPD       (R8)(SI*1), Z0
+	VMOVUPD       64(R8)(SI*1), Z1
+	VMOVUPD       128(R8)(SI*1), Z2
+	VMOVUPD.Z     192(R8)(SI*1), K1, Z3
+	MOVQ          24(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          16(DX), R8
+	VMULPD        (R8)(SI*1), Z0, Z0
+	VMULPD        64(R8)(SI*1), Z1, Z1
+	VMULPD        128(R8)(SI*1), Z2, Z2
+	VMULPD        192(R8)(SI*1), Z3, K1, Z3
+	MOVQ          40(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          32(DX), R8
+	VMULPD        (R8)(SI*1), Z0, Z0
+	VMULPD        64(R8)(SI*1), Z1, Z1
+	VMULPD        128(R8)(SI*1), Z2, Z2
+	VMULPD        192(R8)(SI*1), Z3, K1, Z3
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z0, Z0
@@ -22139,50 +22154,51 @@ loop957:
 	VADDSD        X5, X0, X0
 	CMPB          add+64(FP), $0x00
 	JE            skip958
-	VADDSD        (SI)(AX*8), X0, X0
+	VADDSD        (DI)(AX*8), X0, X0
 
 skip958:
-	VMOVSD X0, (SI)(AX*8)
+	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
-	CMPQ   AX, end+32(FP)
+	CMPQ   AX, CX
 	JL     loop957
 	VZEROUPPER
 	RET
 
 other956:
 	MOVQ first+24(FP), AX
-	MOVQ lookups+8(FP), CX
-	MOVQ ld+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+56(FP), BX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
 	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
 
 loop959:
-	MOVQ      8(CX), SI
-	MOVL      (SI)(AX*4), SI
-	IMULQ     DX, SI
-	ADDQ      (CX), SI
-	VMOVUPD   (SI)(BX*1), Z0
-	VMOVUPD   64(SI)(BX*1), Z1
-	VMOVUPD   128(SI)(BX*1), Z2
-	VMOVUPD.Z 192(SI)(BX*1), K1, Z3
-	MOVQ      CX, SI
-	MOVQ      count+16(FP), DI
-	DECQ      DI
+	MOVQ      8(DX), R8
+	MOVL      (R8)(AX*4), R8
+	IMULQ     BX, R8
+	ADDQ      (DX), R8
+	VMOVUPD   (R8)(SI*1), Z0
+	VMOVUPD   64(R8)(SI*1), Z1
+	VMOVUPD   128(R8)(SI*1), Z2
+	VMOVUPD.Z 192(R8)(SI*1), K1, Z3
+	MOVQ      DX, R8
+	MOVQ      count+16(FP), R9
+	DECQ      R9
 
 loop960:
-	ADDQ          $0x10, SI
-	MOVQ          8(SI), R8
-	MOVL          (R8)(AX*4), R8
-	IMULQ         DX, R8
-	ADDQ          (SI), R8
-	VMULPD        (R8)(BX*1), Z0, Z0
-	VMULPD        64(R8)(BX*1), Z1, Z1
-	VMULPD        128(R8)(BX*1), Z2, Z2
-	VMULPD        192(R8)(BX*1), Z3, K1, Z3
-	DECQ          DI
+	ADDQ          $0x10, R8
+	MOVQ          8(R8), R10
+	MOVL          (R10)(AX*4), R10
+	IMULQ         BX, R10
+	ADDQ          (R8), R10
+	VMULPD        (R10)(SI*1), Z0, Z0
+	VMULPD        64(R10)(SI*1), Z1, Z1
+	VMULPD        128(R10)(SI*1), Z2, Z2
+	VMULPD        192(R10)(SI*1), Z3, K1, Z3
+	DECQ          R9
 	JNZ           loop960
-	MOVQ          m+0(FP), SI
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z0, Z0
@@ -22194,18 +22210,18 @@ loop960:
 	VADDSD        X5, X0, X0
 	CMPB          add+64(FP), $0x00
 	JE            skip961
-	VADDSD        (SI)(AX*8), X0, X0
+	VADDSD        (DI)(AX*8), X0, X0
 
 skip961:
-	VMOVSD X0, (SI)(AX*8)
+	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
-	CMPQ   AX, end+32(FP)
+	CMPQ   AX, CX
 	JL     loop959
 	VZEROUPPER
 	RET
 
 // func scatter64AVX512(out *float64, y *float64, index *int32, lookups *struct{Rows *float64; Index *int32}, count int, first int, end int, n int, ld int, column int, outBytes int)
-// Requires: AVX, AVX512F, BMI2
+// Requires: AVX, AVX512F, BMI2, CMOV
 TEXT ·scatter64AVX512(SB), NOSPLIT, $0-88
 	MOVQ  n+56(FP), AX
 	LEAQ  -1(AX), CX
@@ -22219,682 +22235,842 @@ TEXT ·scatter64AVX512(SB), NOSPLIT, $0-88
 	CMPQ  count+32(FP), $0x01
 	JNE   other963
 	MOVQ  first+40(FP), AX
-	MOVQ  lookups+24(FP), CX
-	MOVQ  ld+64(FP), DX
-	SHLQ  $0x03, DX
-	MOVQ  column+72(FP), BX
+	MOVQ  end+48(FP), CX
+	MOVQ  lookups+24(FP), DX
+	MOVQ  ld+64(FP), BX
 	SHLQ  $0x03, BX
+	MOVQ  column+72(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  out+0(FP), DI
+	MOVQ  index+16(FP), R8
+	MOVQ  outBytes+80(FP), R9
+	MOVL  (R8)(AX*4), R10
+	IMULQ R9, R10
+	ADDQ  DI, R10
 
 loop964:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMOVUPD.Z    (SI)(BX*1), K1, Z0
-	MOVQ         y+8(FP), SI
-	VBROADCASTSD (SI)(AX*8), Z2
-	MOVQ         index+16(FP), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        outBytes+80(FP), SI
-	ADDQ         out+0(FP), SI
-	VFMADD213PD  (SI), Z2, Z0
-	VMOVUPD      Z0, (SI)
+	MOVQ         R10, R11
+	LEAQ         1(AX), R10
+	CMPQ         R10, CX
+	CMOVQEQ      AX, R10
+	MOVL         (R8)(R10*4), R10
+	IMULQ        R9, R10
+	ADDQ         DI, R10
+	MOVQ         8(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         (DX), R12
+	VMOVUPD.Z    (R12)(SI*1), K1, Z0
+	MOVQ         y+8(FP), R12
+	VBROADCASTSD (R12)(AX*8), Z2
+	VFMADD213PD  (R11), Z2, Z0
+	VMOVUPD      Z0, (R11)
 	INCQ         AX
-	CMPQ         AX, end+48(FP)
+	CMPQ         AX, CX
 	JL           loop964
 	VZEROUPPER
 	RET
 
 other963:
-	CMPQ count+32(FP), $0x02
-	JNE  other965
-	MOVQ first+40(FP), AX
-	MOVQ lookups+24(FP), CX
-	MOVQ ld+64(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+72(FP), BX
-	SHLQ $0x03, BX
+	CMPQ  count+32(FP), $0x02
+	JNE   other965
+	MOVQ  first+40(FP), AX
+	MOVQ  end+48(FP), CX
+	MOVQ  lookups+24(FP), DX
+	MOVQ  ld+64(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  column+72(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  out+0(FP), DI
+	MOVQ  index+16(FP), R8
+	MOVQ  outBytes+80(FP), R9
+	MOVL  (R8)(AX*4), R10
+	IMULQ R9, R10
+	ADDQ  DI, R10
 
 loop966:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMOVUPD.Z    (SI)(BX*1), K1, Z0
-	MOVQ         24(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         16(CX), SI
-	VMULPD       (SI)(BX*1), Z0, K1, Z0
-	MOVQ         y+8(FP), SI
-	VBROADCASTSD (SI)(AX*8), Z2
-	MOVQ         index+16(FP), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        outBytes+80(FP), SI
-	ADDQ         out+0(FP), SI
-	VFMADD213PD  (SI), Z2, Z0
-	VMOVUPD      Z0, (SI)
+	MOVQ         R10, R11
+	LEAQ         1(AX), R10
+	CMPQ         R10, CX
+	CMOVQEQ      AX, R10
+	MOVL         (R8)(R10*4), R10
+	IMULQ        R9, R10
+	ADDQ         DI, R10
+	MOVQ         8(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         (DX), R12
+	VMOVUPD.Z    (R12)(SI*1), K1, Z0
+	MOVQ         24(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         16(DX), R12
+	VMULPD       (R12)(SI*1), Z0, K1, Z0
+	MOVQ         y+8(FP), R12
+	VBROADCASTSD (R12)(AX*8), Z2
+	VFMADD213PD  (R11), Z2, Z0
+	VMOVUPD      Z0, (R11)
 	INCQ         AX
-	CMPQ         AX, end+48(FP)
+	CMPQ         AX, CX
 	JL           loop966
 	VZEROUPPER
 	RET
 
 other965:
-	CMPQ count+32(FP), $0x03
-	JNE  other967
-	MOVQ first+40(FP), AX
-	MOVQ lookups+24(FP), CX
-	MOVQ ld+64(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+72(FP), BX
-	SHLQ $0x03, BX
+	CMPQ  count+32(FP), $0x03
+	JNE   other967
+	MOVQ  first+40(FP), AX
+	MOVQ  end+48(FP), CX
+	MOVQ  lookups+24(FP), DX
+	MOVQ  ld+64(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  column+72(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  out+0(FP), DI
+	MOVQ  index+16(FP), R8
+	MOVQ  outBytes+80(FP), R9
+	MOVL  (R8)(AX*4), R10
+	IMULQ R9, R10
+	ADDQ  DI, R10
 
 loop968:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMOVUPD.Z    (SI)(BX*1), K1, Z0
-	MOVQ         24(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         16(CX), SI
-	VMULPD       (SI)(BX*1), Z0, K1, Z0
-	MOVQ         40(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         32(CX), SI
-	VMULPD       (SI)(BX*1), Z0, K1, Z0
-	MOVQ         y+8(FP), SI
-	VBROADCASTSD (SI)(AX*8), Z2
-	MOVQ         index+16(FP), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        outBytes+80(FP), SI
-	ADDQ         out+0(FP), SI
-	VFMADD213PD  (SI), Z2, Z0
-	VMOVUPD      Z0, (SI)
+	MOVQ         R10, R11
+	LEAQ         1(AX), R10
+	CMPQ         R10, CX
+	CMOVQEQ      AX, R10
+	MOVL         (R8)(R10*4), R10
+	IMULQ        R9, R10
+	ADDQ         DI, R10
+	MOVQ         8(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         (DX), R12
+	VMOVUPD.Z    (R12)(SI*1), K1, Z0
+	MOVQ         24(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         16(DX), R12
+	VMULPD       (R12)(SI*1), Z0, K1, Z0
+	MOVQ         40(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         32(DX), R12
+	VMULPD       (R12)(SI*1), Z0, K1, Z0
+	MOVQ         y+8(FP), R12
+	VBROADCASTSD (R12)(AX*8), Z2
+	VFMADD213PD  (R11), Z2, Z0
+	VMOVUPD      Z0, (R11)
 	INCQ         AX
-	CMPQ         AX, end+48(FP)
+	CMPQ         AX, CX
 	JL           loop968
 	VZEROUPPER
 	RET
 
 other967:
-	MOVQ first+40(FP), AX
-	MOVQ lookups+24(FP), CX
-	MOVQ ld+64(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+72(FP), BX
-	SHLQ $0x03, BX
+	MOVQ  first+40(FP), AX
+	MOVQ  end+48(FP), CX
+	MOVQ  lookups+24(FP), DX
+	MOVQ  ld+64(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  column+72(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  out+0(FP), DI
+	MOVQ  index+16(FP), R8
+	MOVQ  outBytes+80(FP), R9
+	MOVL  (R8)(AX*4), R10
+	IMULQ R9, R10
+	ADDQ  DI, R10
 
 loop969:
-	MOVQ      8(CX), SI
-	MOVL      (SI)(AX*4), SI
-	IMULQ     DX, SI
-	ADDQ      (CX), SI
-	VMOVUPD.Z (SI)(BX*1), K1, Z0
-	MOVQ      CX, SI
-	MOVQ      count+32(FP), DI
-	DECQ      DI
+	MOVQ      R10, R11
+	LEAQ      1(AX), R10
+	CMPQ      R10, CX
+	CMOVQEQ   AX, R10
+	MOVL      (R8)(R10*4), R10
+	IMULQ     R9, R10
+	ADDQ      DI, R10
+	MOVQ      8(DX), R12
+	MOVL      (R12)(AX*4), R12
+	IMULQ     BX, R12
+	ADDQ      (DX), R12
+	VMOVUPD.Z (R12)(SI*1), K1, Z0
+	MOVQ      DX, R12
+	MOVQ      count+32(FP), R13
+	DECQ      R13
 
 loop970:
-	ADDQ         $0x10, SI
-	MOVQ         8(SI), R8
-	MOVL         (R8)(AX*4), R8
-	IMULQ        DX, R8
-	ADDQ         (SI), R8
-	VMULPD       (R8)(BX*1), Z0, K1, Z0
-	DECQ         DI
+	ADDQ         $0x10, R12
+	MOVQ         8(R12), R14
+	MOVL         (R14)(AX*4), R14
+	IMULQ        BX, R14
+	ADDQ         (R12), R14
+	VMULPD       (R14)(SI*1), Z0, K1, Z0
+	DECQ         R13
 	JNZ          loop970
-	MOVQ         y+8(FP), SI
-	VBROADCASTSD (SI)(AX*8), Z2
-	MOVQ         index+16(FP), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        outBytes+80(FP), SI
-	ADDQ         out+0(FP), SI
-	VFMADD213PD  (SI), Z2, Z0
-	VMOVUPD      Z0, (SI)
+	MOVQ         y+8(FP), R12
+	VBROADCASTSD (R12)(AX*8), Z2
+	VFMADD213PD  (R11), Z2, Z0
+	VMOVUPD      Z0, (R11)
 	INCQ         AX
-	CMPQ         AX, end+48(FP)
+	CMPQ         AX, CX
 	JL           loop969
 	VZEROUPPER
 	RET
 
 wider962:
-	CMPQ AX, $0x00000010
-	JG   wider971
-	CMPQ count+32(FP), $0x01
-	JNE  other972
-	MOVQ first+40(FP), AX
-	MOVQ lookups+24(FP), CX
-	MOVQ ld+64(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+72(FP), BX
-	SHLQ $0x03, BX
+	CMPQ  AX, $0x00000010
+	JG    wider971
+	CMPQ  count+32(FP), $0x01
+	JNE   other972
+	MOVQ  first+40(FP), AX
+	MOVQ  end+48(FP), CX
+	MOVQ  lookups+24(FP), DX
+	MOVQ  ld+64(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  column+72(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  out+0(FP), DI
+	MOVQ  index+16(FP), R8
+	MOVQ  outBytes+80(FP), R9
+	MOVL  (R8)(AX*4), R10
+	IMULQ R9, R10
+	ADDQ  DI, R10
 
 loop973:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMOVUPD      (SI)(BX*1), Z0
-	VMOVUPD.Z    64(SI)(BX*1), K1, Z1
-	MOVQ         y+8(FP), SI
-	VBROADCASTSD (SI)(AX*8), Z3
-	MOVQ         index+16(FP), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        outBytes+80(FP), SI
-	ADDQ         out+0(FP), SI
-	VFMADD213PD  (SI), Z3, Z0
-	VMOVUPD      Z0, (SI)
-	VFMADD213PD  64(SI), Z3, Z1
-	VMOVUPD      Z1, 64(SI)
+	MOVQ         R10, R11
+	LEAQ         1(AX), R10
+	CMPQ         R10, CX
+	CMOVQEQ      AX, R10
+	MOVL         (R8)(R10*4), R10
+	IMULQ        R9, R10
+	ADDQ         DI, R10
+	MOVQ         8(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         (DX), R12
+	VMOVUPD      (R12)(SI*1), Z0
+	VMOVUPD.Z    64(R12)(SI*1), K1, Z1
+	MOVQ         y+8(FP), R12
+	VBROADCASTSD (R12)(AX*8), Z3
+	VFMADD213PD  (R11), Z3, Z0
+	VMOVUPD      Z0, (R11)
+	VFMADD213PD  64(R11), Z3, Z1
+	VMOVUPD      Z1, 64(R11)
 	INCQ         AX
-	CMPQ         AX, end+48(FP)
+	CMPQ         AX, CX
 	JL           loop973
 	VZEROUPPER
 	RET
 
 other972:
-	CMPQ count+32(FP), $0x02
-	JNE  other974
-	MOVQ first+40(FP), AX
-	MOVQ lookups+24(FP), CX
-	MOVQ ld+64(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+72(FP), BX
-	SHLQ $0x03, BX
+	CMPQ  count+32(FP), $0x02
+	JNE   other974
+	MOVQ  first+40(FP), AX
+	MOVQ  end+48(FP), CX
+	MOVQ  lookups+24(FP), DX
+	MOVQ  ld+64(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  column+72(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  out+0(FP), DI
+	MOVQ  index+16(FP), R8
+	MOVQ  outBytes+80(FP), R9
+	MOVL  (R8)(AX*4), R10
+	IMULQ R9, R10
+	ADDQ  DI, R10
 
 loop975:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMOVUPD      (SI)(BX*1), Z0
-	VMOVUPD.Z    64(SI)(BX*1), K1, Z1
-	MOVQ         24(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         16(CX), SI
-	VMULPD       (SI)(BX*1), Z0, Z0
-	VMULPD       64(SI)(BX*1), Z1, K1, Z1
-	MOVQ         y+8(FP), SI
-	VBROADCASTSD (SI)(AX*8), Z3
-	MOVQ         index+16(FP), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        outBytes+80(FP), SI
-	ADDQ         out+0(FP), SI
-	VFMADD213PD  (SI), Z3, Z0
-	VMOVUPD      Z0, (SI)
-	VFMADD213PD  64(SI), Z3, Z1
-	VMOVUPD      Z1, 64(SI)
+	MOVQ         R10, R11
+	LEAQ         1(AX), R10
+	CMPQ         R10, CX
+	CMOVQEQ      AX, R10
+	MOVL         (R8)(R10*4), R10
+	IMULQ        R9, R10
+	ADDQ         DI, R10
+	MOVQ         8(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         (DX), R12
+	VMOVUPD      (R12)(SI*1), Z0
+	VMOVUPD.Z    64(R12)(SI*1), K1, Z1
+	MOVQ         24(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         16(DX), R12
+	VMULPD       (R12)(SI*1), Z0, Z0
+	VMULPD       64(R12)(SI*1), Z1, K1, Z1
+	MOVQ         y+8(FP), R12
+	VBROADCASTSD (R12)(AX*8), Z3
+	VFMADD213PD  (R11), Z3, Z0
+	VMOVUPD      Z0, (R11)
+	VFMADD213PD  64(R11), Z3, Z1
+	VMOVUPD      Z1, 64(R11)
 	INCQ         AX
-	CMPQ         AX, end+48(FP)
+	CMPQ         AX, CX
 	JL           loop975
 	VZEROUPPER
 	RET
 
 other974:
-	CMPQ count+32(FP), $0x03
-	JNE  other976
-	MOVQ first+40(FP), AX
-	MOVQ lookups+24(FP), CX
-	MOVQ ld+64(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+72(FP), BX
-	SHLQ $0x03, BX
+	CMPQ  count+32(FP), $0x03
+	JNE   other976
+	MOVQ  first+40(FP), AX
+	MOVQ  end+48(FP), CX
+	MOVQ  lookups+24(FP), DX
+	MOVQ  ld+64(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  column+72(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  out+0(FP), DI
+	MOVQ  index+16(FP), R8
+	MOVQ  outBytes+80(FP), R9
+	MOVL  (R8)(AX*4), R10
+	IMULQ R9, R10
+	ADDQ  DI, R10
 
 loop977:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMOVUPD      (SI)(BX*1), Z0
-	VMOVUPD.Z    64(SI)(BX*1), K1, Z1
-	MOVQ         24(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         16(CX), SI
-	VMULPD       (SI)(BX*1), Z0, Z0
-	VMULPD       64(SI)(BX*1), Z1, K1, Z1
-	MOVQ         40(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         32(CX), SI
-	VMULPD       (SI)(BX*1), Z0, Z0
-	VMULPD       64(SI)(BX*1), Z1, K1, Z1
-	MOVQ         y+8(FP), SI
-	VBROADCASTSD (SI)(AX*8), Z3
-	MOVQ         index+16(FP), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        outBytes+80(FP), SI
-	ADDQ         out+0(FP), SI
-	VFMADD213PD  (SI), Z3, Z0
-	VMOVUPD      Z0, (SI)
-	VFMADD213PD  64(SI), Z3, Z1
-	VMOVUPD      Z1, 64(SI)
+	MOVQ         R10, R11
+	LEAQ         1(AX), R10
+	CMPQ         R10, CX
+	CMOVQEQ      AX, R10
+	MOVL         (R8)(R10*4), R10
+	IMULQ        R9, R10
+	ADDQ         DI, R10
+	MOVQ         8(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         (DX), R12
+	VMOVUPD      (R12)(SI*1), Z0
+	VMOVUPD.Z    64(R12)(SI*1), K1, Z1
+	MOVQ         24(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         16(DX), R12
+	VMULPD       (R12)(SI*1), Z0, Z0
+	VMULPD       64(R12)(SI*1), Z1, K1, Z1
+	MOVQ         40(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         32(DX), R12
+	VMULPD       (R12)(SI*1), Z0, Z0
+	VMULPD       64(R12)(SI*1), Z1, K1, Z1
+	MOVQ         y+8(FP), R12
+	VBROADCASTSD (R12)(AX*8), Z3
+	VFMADD213PD  (R11), Z3, Z0
+	VMOVUPD      Z0, (R11)
+	VFMADD213PD  64(R11), Z3, Z1
+	VMOVUPD      Z1, 64(R11)
 	INCQ         AX
-	CMPQ         AX, end+48(FP)
+	CMPQ         AX, CX
 	JL           loop977
 	VZEROUPPER
 	RET
 
 other976:
-	MOVQ first+40(FP), AX
-	MOVQ lookups+24(FP), CX
-	MOVQ ld+64(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+72(FP), BX
-	SHLQ $0x03, BX
+	MOVQ  first+40(FP), AX
+	MOVQ  end+48(FP), CX
+	MOVQ  lookups+24(FP), DX
+	MOVQ  ld+64(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  column+72(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  out+0(FP), DI
+	MOVQ  index+16(FP), R8
+	MOVQ  outBytes+80(FP), R9
+	MOVL  (R8)(AX*4), R10
+	IMULQ R9, R10
+	ADDQ  DI, R10
 
 loop978:
-	MOVQ      8(CX), SI
-	MOVL      (SI)(AX*4), SI
-	IMULQ     DX, SI
-	ADDQ      (CX), SI
-	VMOVUPD   (SI)(BX*1), Z0
-	VMOVUPD.Z 64(SI)(BX*1), K1, Z1
-	MOVQ      CX, SI
-	MOVQ      count+32(FP), DI
-	DECQ      DI
+	MOVQ      R10, R11
+	LEAQ      1(AX), R10
+	CMPQ      R10, CX
+	CMOVQEQ   AX, R10
+	MOVL      (R8)(R10*4), R10
+	IMULQ     R9, R10
+	ADDQ      DI, R10
+	MOVQ      8(DX), R12
+	MOVL      (R12)(AX*4), R12
+	IMULQ     BX, R12
+	ADDQ      (DX), R12
+	VMOVUPD   (R12)(SI*1), Z0
+	VMOVUPD.Z 64(R12)(SI*1), K1, Z1
+	MOVQ      DX, R12
+	MOVQ      count+32(FP), R13
+	DECQ      R13
 
 loop979:
-	ADDQ         $0x10, SI
-	MOVQ         8(SI), R8
-	MOVL         (R8)(AX*4), R8
-	IMULQ        DX, R8
-	ADDQ         (SI), R8
-	VMULPD       (R8)(BX*1), Z0, Z0
-	VMULPD       64(R8)(BX*1), Z1, K1, Z1
-	DECQ         DI
+	ADDQ         $0x10, R12
+	MOVQ         8(R12), R14
+	MOVL         (R14)(AX*4), R14
+	IMULQ        BX, R14
+	ADDQ         (R12), R14
+	VMULPD       (R14)(SI*1), Z0, Z0
+	VMULPD       64(R14)(SI*1), Z1, K1, Z1
+	DECQ         R13
 	JNZ          loop979
-	MOVQ         y+8(FP), SI
-	VBROADCASTSD (SI)(AX*8), Z3
-	MOVQ         index+16(FP), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        outBytes+80(FP), SI
-	ADDQ         out+0(FP), SI
-	VFMADD213PD  (SI), Z3, Z0
-	VMOVUPD      Z0, (SI)
-	VFMADD213PD  64(SI), Z3, Z1
-	VMOVUPD      Z1, 64(SI)
+	MOVQ         y+8(FP), R12
+	VBROADCASTSD (R12)(AX*8), Z3
+	VFMADD213PD  (R11), Z3, Z0
+	VMOVUPD      Z0, (R11)
+	VFMADD213PD  64(R11), Z3, Z1
+	VMOVUPD      Z1, 64(R11)
 	INCQ         AX
-	CMPQ         AX, end+48(FP)
+	CMPQ         AX, CX
 	JL           loop978
 	VZEROUPPER
 	RET
 
 wider971:
-	CMPQ AX, $0x00000018
-	JG   wider980
-	CMPQ count+32(FP), $0x01
-	JNE  other981
-	MOVQ first+40(FP), AX
-	MOVQ lookups+24(FP), CX
-	MOVQ ld+64(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+72(FP), BX
-	SHLQ $0x03, BX
+	CMPQ  AX, $0x00000018
+	JG    wider980
+	CMPQ  count+32(FP), $0x01
+	JNE   other981
+	MOVQ  first+40(FP), AX
+	MOVQ  end+48(FP), CX
+	MOVQ  lookups+24(FP), DX
+	MOVQ  ld+64(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  column+72(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  out+0(FP), DI
+	MOVQ  index+16(FP), R8
+	MOVQ  outBytes+80(FP), R9
+	MOVL  (R8)(AX*4), R10
+	IMULQ R9, R10
+	ADDQ  DI, R10
 
 loop982:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMOVUPD      (SI)(BX*1), Z0
-	VMOVUPD      64(SI)(BX*1), Z1
-	VMOVUPD.Z    128(SI)(BX*1), K1, Z2
-	MOVQ         y+8(FP), SI
-	VBROADCASTSD (SI)(AX*8), Z4
-	MOVQ         index+16(FP), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        outBytes+80(FP), SI
-	ADDQ         out+0(FP), SI
-	VFMADD213PD  (SI), Z4, Z0
-	VMOVUPD      Z0, (SI)
-	VFMADD213PD  64(SI), Z4, Z1
-	VMOVUPD      Z1, 64(SI)
-	VFMADD213PD  128(SI), Z4, Z2
-	VMOVUPD      Z2, 128(SI)
+	MOVQ         R10, R11
+	LEAQ         1(AX), R10
+	CMPQ         R10, CX
+	CMOVQEQ      AX, R10
+	MOVL         (R8)(R10*4), R10
+	IMULQ        R9, R10
+	ADDQ         DI, R10
+	MOVQ         8(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         (DX), R12
+	VMOVUPD      (R12)(SI*1), Z0
+	VMOVUPD      64(R12)(SI*1), Z1
+	VMOVUPD.Z    128(R12)(SI*1), K1, Z2
+	MOVQ         y+8(FP), R12
+	VBROADCASTSD (R12)(AX*8), Z4
+	VFMADD213PD  (R11), Z4, Z0
+	VMOVUPD      Z0, (R11)
+	VFMADD213PD  64(R11), Z4, Z1
+	VMOVUPD      Z1, 64(R11)
+	VFMADD213PD  128(R11), Z4, Z2
+	VMOVUPD      Z2, 128(R11)
 	INCQ         AX
-	CMPQ         AX, end+48(FP)
+	CMPQ         AX, CX
 	JL           loop982
 	VZEROUPPER
 	RET
 
 other981:
-	CMPQ count+32(FP), $0x02
-	JNE  other983
-	MOVQ first+40(FP), AX
-	MOVQ lookups+24(FP), CX
-	MOVQ ld+64(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+72(FP), BX
-	SHLQ $0x03, BX
+	CMPQ  count+32(FP), $0x02
+	JNE   other983
+	MOVQ  first+40(FP), AX
+	MOVQ  end+48(FP), CX
+	MOVQ  lookups+24(FP), DX
+	MOVQ  ld+64(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  column+72(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  out+0(FP), DI
+	MOVQ  index+16(FP), R8
+	MOVQ  outBytes+80(FP), R9
+	MOVL  (R8)(AX*4), R10
+	IMULQ R9, R10
+	ADDQ  DI, R10
 
 loop984:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMOVUPD      (SI)(BX*1), Z0
-	VMOVUPD      64(SI)(BX*1), Z1
-	VMOVUPD.Z    128(SI)(BX*1), K1, Z2
-	MOVQ         24(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         16(CX), SI
-	VMULPD       (SI)(BX*1), Z0, Z0
-	VMULPD       64(SI)(BX*1), Z1, Z1
-	VMULPD       128(SI)(BX*1), Z2, K1, Z2
-	MOVQ         y+8(FP), SI
-	VBROADCASTSD (SI)(AX*8), Z4
-	MOVQ         index+16(FP), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        outBytes+80(FP), SI
-	ADDQ         out+0(FP), SI
-	VFMADD213PD  (SI), Z4, Z0
-	VMOVUPD      Z0, (SI)
-	VFMADD213PD  64(SI), Z4, Z1
-	VMOVUPD      Z1, 64(SI)
-	VFMADD213PD  128(SI), Z4, Z2
-	VMOVUPD      Z2, 128(SI)
+	MOVQ         R10, R11
+	LEAQ         1(AX), R10
+	CMPQ         R10, CX
+	CMOVQEQ      AX, R10
+	MOVL         (R8)(R10*4), R10
+	IMULQ        R9, R10
+	ADDQ         DI, R10
+	MOVQ         8(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         (DX), R12
+	VMOVUPD      (R12)(SI*1), Z0
+	VMOVUPD      64(R12)(SI*1), Z1
+	VMOVUPD.Z    128(R12)(SI*1), K1, Z2
+	MOVQ         24(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         16(DX), R12
+	VMULPD       (R12)(SI*1), Z0, Z0
+	VMULPD       64(R12)(SI*1), Z1, Z1
+	VMULPD       128(R12)(SI*1), Z2, K1, Z2
+	MOVQ         y+8(FP), R12
+	VBROADCASTSD (R12)(AX*8), Z4
+	VFMADD213PD  (R11), Z4, Z0
+	VMOVUPD      Z0, (R11)
+	VFMADD213PD  64(R11), Z4, Z1
+	VMOVUPD      Z1, 64(R11)
+	VFMADD213PD  128(R11), Z4, Z2
+	VMOVUPD      Z2, 128(R11)
 	INCQ         AX
-	CMPQ         AX, end+48(FP)
+	CMPQ         AX, CX
 	JL           loop984
 	VZEROUPPER
 	RET
 
 other983:
-	CMPQ count+32(FP), $0x03
-	JNE  other985
-	MOVQ first+40(FP), AX
-	MOVQ lookups+24(FP), CX
-	MOVQ ld+64(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+72(FP), BX
-	SHLQ $0x03, BX
+	CMPQ  count+32(FP), $0x03
+	JNE   other985
+	MOVQ  first+40(FP), AX
+	MOVQ  end+48(FP), CX
+	MOVQ  lookups+24(FP), DX
+	MOVQ  ld+64(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  column+72(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  out+0(FP), DI
+	MOVQ  index+16(FP), R8
+	MOVQ  outBytes+80(FP), R9
+	MOVL  (R8)(AX*4), R10
+	IMULQ R9, R10
+	ADDQ  DI, R10
 
 loop986:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMOVUPD      (SI)(BX*1), Z0
-	VMOVUPD      64(SI)(BX*1), Z1
-	VMOVUPD.Z    128(SI)(BX*1), K1, Z2
-	MOVQ         24(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         16(CX), SI
-	VMULPD       (SI)(BX*1), Z0, Z0
-	VMULPD       64(SI)(BX*1), Z1, Z1
-	VMULPD       128(SI)(BX*1), Z2, K1, Z2
-	MOVQ         40(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         32(CX), SI
-	VMULPD       (SI)(BX*1), Z0, Z0
-	VMULPD       64(SI)(BX*1), Z1, Z1
-	VMULPD       128(SI)(BX*1), Z2, K1, Z2
-	MOVQ         y+8(FP), SI
-	VBROADCASTSD (SI)(AX*8), Z4
-	MOVQ         index+16(FP), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        outBytes+80(FP), SI
-	ADDQ         out+0(FP), SI
-	VFMADD213PD  (SI), Z4, Z0
-	VMOVUPD      Z0, (SI)
-	VFMADD213PD  64(SI), Z4, Z1
-	VMOVUPD      Z1, 64(SI)
-	VFMADD213PD  128(SI), Z4, Z2
-	VMOVUPD      Z2, 128(SI)
+	MOVQ         R10, R11
+	LEAQ         1(AX), R10
+	CMPQ         R10, CX
+	CMOVQEQ      AX, R10
+	MOVL         (R8)(R10*4), R10
+	IMULQ        R9, R10
+	ADDQ         DI, R10
+	MOVQ         8(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         (DX), R12
+	VMOVUPD      (R12)(SI*1), Z0
+	VMOVUPD      64(R12)(SI*1), Z1
+	VMOVUPD.Z    128(R12)(SI*1), K1, Z2
+	MOVQ         24(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         16(DX), R12
+	VMULPD       (R12)(SI*1), Z0, Z0
+	VMULPD       64(R12)(SI*1), Z1, Z1
+	VMULPD       128(R12)(SI*1), Z2, K1, Z2
+	MOVQ         40(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         32(DX), R12
+	VMULPD       (R12)(SI*1), Z0, Z0
+	VMULPD       64(R12)(SI*1), Z1, Z1
+	VMULPD       128(R12)(SI*1), Z2, K1, Z2
+	MOVQ         y+8(FP), R12
+	VBROADCASTSD (R12)(AX*8), Z4
+	VFMADD213PD  (R11), Z4, Z0
+	VMOVUPD      Z0, (R11)
+	VFMADD213PD  64(R11), Z4, Z1
+	VMOVUPD      Z1, 64(R11)
+	VFMADD213PD  128(R11), Z4, Z2
+	VMOVUPD      Z2, 128(R11)
 	INCQ         AX
-	CMPQ         AX, end+48(FP)
+	CMPQ         AX, CX
 	JL           loop986
 	VZEROUPPER
 	RET
 
 other985:
-	MOVQ first+40(FP), AX
-	MOVQ lookups+24(FP), CX
-	MOVQ ld+64(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+72(FP), BX
-	SHLQ $0x03, BX
+	MOVQ  first+40(FP), AX
+	MOVQ  end+48(FP), CX
+	MOVQ  lookups+24(FP), DX
+	MOVQ  ld+64(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  column+72(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  out+0(FP), DI
+	MOVQ  index+16(FP), R8
+	MOVQ  outBytes+80(FP), R9
+	MOVL  (R8)(AX*4), R10
+	IMULQ R9, R10
+	ADDQ  DI, R10
 
 loop987:
-	MOVQ      8(CX), SI
-	MOVL      (SI)(AX*4), SI
-	IMULQ     DX, SI
-	ADDQ      (CX), SI
-	VMOVUPD   (SI)(BX*1), Z0
-	VMOVUPD   64(SI)(BX*1), Z1
-	VMOVUPD.Z 128(SI)(BX*1), K1, Z2
-	MOVQ      CX, SI
-	MOVQ      count+32(FP), DI
-	DECQ      DI
+	MOVQ      R10, R11
+	LEAQ      1(AX), R10
+	CMPQ      R10, CX
+	CMOVQEQ   AX, R10
+	MOVL      (R8)(R10*4), R10
+	IMULQ     R9, R10
+	ADDQ      DI, R10
+	MOVQ      8(DX), R12
+	MOVL      (R12)(AX*4), R12
+	IMULQ     BX, R12
+	ADDQ      (DX), R12
+	VMOVUPD   (R12)(SI*1), Z0
+	VMOVUPD   64(R12)(SI*1), Z1
+	VMOVUPD.Z 128(R12)(SI*1), K1, Z2
+	MOVQ      DX, R12
+	MOVQ      count+32(FP), R13
+	DECQ      R13
 
 loop988:
-	ADDQ         $0x10, SI
-	MOVQ         8(SI), R8
-	MOVL         (R8)(AX*4), R8
-	IMULQ        DX, R8
-	ADDQ         (SI), R8
-	VMULPD       (R8)(BX*1), Z0, Z0
-	VMULPD       64(R8)(BX*1), Z1, Z1
-	VMULPD       128(R8)(BX*1), Z2, K1, Z2
-	DECQ         DI
+	ADDQ         $0x10, R12
+	MOVQ         8(R12), R14
+	MOVL         (R14)(AX*4), R14
+	IMULQ        BX, R14
+	ADDQ         (R12), R14
+	VMULPD       (R14)(SI*1), Z0, Z0
+	VMULPD       64(R14)(SI*1), Z1, Z1
+	VMULPD       128(R14)(SI*1), Z2, K1, Z2
+	DECQ         R13
 	JNZ          loop988
-	MOVQ         y+8(FP), SI
-	VBROADCASTSD (SI)(AX*8), Z4
-	MOVQ         index+16(FP), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        outBytes+80(FP), SI
-	ADDQ         out+0(FP), SI
-	VFMADD213PD  (SI), Z4, Z0
-	VMOVUPD      Z0, (SI)
-	VFMADD213PD  64(SI), Z4, Z1
-	VMOVUPD      Z1, 64(SI)
-	VFMADD213PD  128(SI), Z4, Z2
-	VMOVUPD      Z2, 128(SI)
+	MOVQ         y+8(FP), R12
+	VBROADCASTSD (R12)(AX*8), Z4
+	VFMADD213PD  (R11), Z4, Z0
+	VMOVUPD      Z0, (R11)
+	VFMADD213PD  64(R11), Z4, Z1
+	VMOVUPD      Z1, 64(R11)
+	VFMADD213PD  128(R11), Z4, Z2
+	VMOVUPD      Z2, 128(R11)
 	INCQ         AX
-	CMPQ         AX, end+48(FP)
+	CMPQ         AX, CX
 	JL           loop987
 	VZEROUPPER
 	RET
 
 wider980:
-	CMPQ count+32(FP), $0x01
-	JNE  other990
-	MOVQ first+40(FP), AX
-	MOVQ lookups+24(FP), CX
-	MOVQ ld+64(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+72(FP), BX
-	SHLQ $0x03, BX
+	CMPQ  count+32(FP), $0x01
+	JNE   other990
+	MOVQ  first+40(FP), AX
+	MOVQ  end+48(FP), CX
+	MOVQ  lookups+24(FP), DX
+	MOVQ  ld+64(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  column+72(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  out+0(FP), DI
+	MOVQ  index+16(FP), R8
+	MOVQ  outBytes+80(FP), R9
+	MOVL  (R8)(AX*4), R10
+	IMULQ R9, R10
+	ADDQ  DI, R10
 
 loop991:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMOVUPD      (SI)(BX*1), Z0
-	VMOVUPD      64(SI)(BX*1), Z1
-	VMOVUPD      128(SI)(BX*1), Z2
-	VMOVUPD.Z    192(SI)(BX*1), K1, Z3
-	MOVQ         y+8(FP), SI
-	VBROADCASTSD (SI)(AX*8), Z5
-	MOVQ         index+16(FP), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        outBytes+80(FP), SI
-	ADDQ         out+0(FP), SI
-	VFMADD213PD  (SI), Z5, Z0
-	VMOVUPD      Z0, (SI)
-	VFMADD213PD  64(SI), Z5, Z1
-	VMOVUPD      Z1, 64(SI)
-	VFMADD213PD  128(SI), Z5, Z2
-	VMOVUPD      Z2, 128(SI)
-	VFMADD213PD  192(SI), Z5, Z3
-	VMOVUPD      Z3, 192(SI)
+	MOVQ         R10, R11
+	LEAQ         1(AX), R10
+	CMPQ         R10, CX
+	CMOVQEQ      AX, R10
+	MOVL         (R8)(R10*4), R10
+	IMULQ        R9, R10
+	ADDQ         DI, R10
+	MOVQ         8(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         (DX), R12
+	VMOVUPD      (R12)(SI*1), Z0
+	VMOVUPD      64(R12)(SI*1), Z1
+	VMOVUPD      128(R12)(SI*1), Z2
+	VMOVUPD.Z    192(R12)(SI*1), K1, Z3
+	MOVQ         y+8(FP), R12
+	VBROADCASTSD (R12)(AX*8), Z5
+	VFMADD213PD  (R11), Z5, Z0
+	VMOVUPD      Z0, (R11)
+	VFMADD213PD  64(R11), Z5, Z1
+	VMOVUPD      Z1, 64(R11)
+	VFMADD213PD  128(R11), Z5, Z2
+	VMOVUPD      Z2, 128(R11)
+	VFMADD213PD  192(R11), Z5, Z3
+	VMOVUPD      Z3, 192(R11)
 	INCQ         AX
-	CMPQ         AX, end+48(FP)
+	CMPQ         AX, CX
 	JL           loop991
 	VZEROUPPER
 	RET
 
 other990:
-	CMPQ count+32(FP), $0x02
-	JNE  other992
-	MOVQ first+40(FP), AX
-	MOVQ lookups+24(FP), CX
-	MOVQ ld+64(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+72(FP), BX
-	SHLQ $0x03, BX
+	CMPQ  count+32(FP), $0x02
+	JNE   other992
+	MOVQ  first+40(FP), AX
+	MOVQ  end+48(FP), CX
+	MOVQ  lookups+24(FP), DX
+	MOVQ  ld+64(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  column+72(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  out+0(FP), DI
+	MOVQ  index+16(FP), R8
+	MOVQ  outBytes+80(FP), R9
+	MOVL  (R8)(AX*4), R10
+	IMULQ R9, R10
+	ADDQ  DI, R10
 
 loop993:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMOVUPD      (SI)(BX*1), Z0
-	VMOVUPD      64(SI)(BX*1), Z1
-	VMOVUPD      128(SI)(BX*1), Z2
-	VMOVUPD.Z    192(SI)(BX*1), K1, Z3
-	MOVQ         24(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         16(CX), SI
-	VMULPD       (SI)(BX*1), Z0, Z0
-	VMULPD       64(SI)(BX*1), Z1, Z1
-	VMULPD       128(SI)(BX*1), Z2, Z2
-	VMULPD       192(SI)(BX*1), Z3, K1, Z3
-	MOVQ         y+8(FP), SI
-	VBROADCASTSD (SI)(AX*8), Z5
-	MOVQ         index+16(FP), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        outBytes+80(FP), SI
-	ADDQ         out+0(FP), SI
-	VFMADD213PD  (SI), Z5, Z0
-	VMOVUPD      Z0, (SI)
-	VFMADD213PD  64(SI), Z5, Z1
-	VMOVUPD      Z1, 64(SI)
-	VFMADD213PD  128(SI), Z5, Z2
-	VMOVUPD      Z2, 128(SI)
-	VFMADD213PD  192(SI), Z5, Z3
-	VMOVUPD      Z3, 192(SI)
+	MOVQ         R10, R11
+	LEAQ         1(AX), R10
+	CMPQ         R10, CX
+	CMOVQEQ      AX, R10
+	MOVL         (R8)(R10*4), R10
+	IMULQ        R9, R10
+	ADDQ         DI, R10
+	MOVQ         8(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         (DX), R12
+	VMOVUPD      (R12)(SI*1), Z0
+	VMOVUPD      64(R12)(SI*1), Z1
+	VMOVUPD      128(R12)(SI*1), Z2
+	VMOVUPD.Z    192(R12)(SI*1), K1, Z3
+	MOVQ         24(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         16(DX), R12
+	VMULPD       (R12)(SI*1), Z0, Z0
+	VMULPD       64(R12)(SI*1), Z1, Z1
+	VMULPD       128(R12)(SI*1), Z2, Z2
+	VMULPD       192(R12)(SI*1), Z3, K1, Z3
+	MOVQ         y+8(FP), R12
+	VBROADCASTSD (R12)(AX*8), Z5
+	VFMADD213PD  (R11), Z5, Z0
+	VMOVUPD      Z0, (R11)
+	VFMADD213PD  64(R11), Z5, Z1
+	VMOVUPD      Z1, 64(R11)
+	VFMADD213PD  128(R11), Z5, Z2
+	VMOVUPD      Z2, 128(R11)
+	VFMADD213PD  192(R11), Z5, Z3
+	VMOVUPD      Z3, 192(R11)
 	INCQ         AX
-	CMPQ         AX, end+48(FP)
+	CMPQ         AX, CX
 	JL           loop993
 	VZEROUPPER
 	RET
 
 other992:
-	CMPQ count+32(FP), $0x03
-	JNE  other994
-	MOVQ first+40(FP), AX
-	MOVQ lookups+24(FP), CX
-	MOVQ ld+64(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+72(FP), BX
-	SHLQ $0x03, BX
+	CMPQ  count+32(FP), $0x03
+	JNE   other994
+	MOVQ  first+40(FP), AX
+	MOVQ  end+48(FP), CX
+	MOVQ  lookups+24(FP), DX
+	MOVQ  ld+64(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  column+72(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  out+0(FP), DI
+	MOVQ  index+16(FP), R8
+	MOVQ  outBytes+80(FP), R9
+	MOVL  (R8)(AX*4), R10
+	IMULQ R9, R10
+	ADDQ  DI, R10
 
 loop995:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMOVUPD      (SI)(BX*1), Z0
-	VMOVUPD      64(SI)(BX*1), Z1
-	VMOVUPD      128(SI)(BX*1), Z2
-	VMOVUPD.Z    192(SI)(BX*1), K1, Z3
-	MOVQ         24(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         16(CX), SI
-	VMULPD       (SI)(BX*1), Z0, Z0
-	VMULPD       64(SI)(BX*1), Z1, Z1
-	VMULPD       128(SI)(BX*1), Z2, Z2
-	VMULPD       192(SI)(BX*1), Z3, K1, Z3
-	MOVQ         40(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         32(CX), SI
-	VMULPD       (SI)(BX*1), Z0, Z0
-	VMULPD       64(SI)(BX*1), Z1, Z1
-	VMULPD       128(SI)(BX*1), Z2, Z2
-	VMULPD       192(SI)(BX*1), Z3, K1, Z3
-	MOVQ         y+8(FP), SI
-	VBROADCASTSD (SI)(AX*8), Z5
-	MOVQ         index+16(FP), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        outBytes+80(FP), SI
-	ADDQ         out+0(FP), SI
-	VFMADD213PD  (SI), Z5, Z0
-	VMOVUPD      Z0, (SI)
-	VFMADD213PD  64(SI), Z5, Z1
-	VMOVUPD      Z1, 64(SI)
-	VFMADD213PD  128(SI), Z5, Z2
-	VMOVUPD      Z2, 128(SI)
-	VFMADD213PD  192(SI), Z5, Z3
-	VMOVUPD      Z3, 192(SI)
+	MOVQ         R10, R11
+	LEAQ         1(AX), R10
+	CMPQ         R10, CX
+	CMOVQEQ      AX, R10
+	MOVL         (R8)(R10*4), R10
+	IMULQ        R9, R10
+	ADDQ         DI, R10
+	MOVQ         8(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         (DX), R12
+	VMOVUPD      (R12)(SI*1), Z0
+	VMOVUPD      64(R12)(SI*1), Z1
+	VMOVUPD      128(R12)(SI*1), Z2
+	VMOVUPD.Z    192(R12)(SI*1), K1, Z3
+	MOVQ         24(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         16(DX), R12
+	VMULPD       (R12)(SI*1), Z0, Z0
+	VMULPD       64(R12)(SI*1), Z1, Z1
+	VMULPD       128(R12)(SI*1), Z2, Z2
+	VMULPD       192(R12)(SI*1), Z3, K1, Z3
+	MOVQ         40(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         32(DX), R12
+	VMULPD       (R12)(SI*1), Z0, Z0
+	VMULPD       64(R12)(SI*1), Z1, Z1
+	VMULPD       128(R12)(SI*1), Z2, Z2
+	VMULPD       192(R12)(SI*1), Z3, K1, Z3
+	MOVQ         y+8(FP), R12
+	VBROADCASTSD (R12)(AX*8), Z5
+	VFMADD213PD  (R11), Z5, Z0
+	VMOVUPD      Z0, (R11)
+	VFMADD213PD  64(R11), Z5, Z1
+	VMOVUPD      Z1, 64(R11)
+	VFMADD213PD  128(R11), Z5, Z2
+	VMOVUPD      Z2, 128(R11)
+	VFMADD213PD  192(R11), Z5, Z3
+	VMOVUPD      Z3, 192(R11)
 	INCQ         AX
-	CMPQ         AX, end+48(FP)
+	CMPQ         AX, CX
 	JL           loop995
 	VZEROUPPER
 	RET
 
 other994:
-	MOVQ first+40(FP), AX
-	MOVQ lookups+24(FP), CX
-	MOVQ ld+64(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+72(FP), BX
-	SHLQ $0x03, BX
+	MOVQ  first+40(FP), AX
+	MOVQ  end+48(FP), CX
+	MOVQ  lookups+24(FP), DX
+	MOVQ  ld+64(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  column+72(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  out+0(FP), DI
+	MOVQ  index+16(FP), R8
+	MOVQ  outBytes+80(FP), R9
+	MOVL  (R8)(AX*4), R10
+	IMULQ R9, R10
+	ADDQ  DI, R10
 
 loop996:
-	MOVQ      8(CX), SI
-	MOVL      (SI)(AX*4), SI
-	IMULQ     DX, SI
-	ADDQ      (CX), SI
-	VMOVUPD   (SI)(BX*1), Z0
-	VMOVUPD   64(SI)(BX*1), Z1
-	VMOVUPD   128(SI)(BX*1), Z2
-	VMOVUPD.Z 192(SI)(BX*1), K1, Z3
-	MOVQ      CX, SI
-	MOVQ      count+32(FP), DI
-	DECQ      DI
+	MOVQ      R10, R11
+	LEAQ      1(AX), R10
+	CMPQ      R10, CX
+	CMOVQEQ   AX, R10
+	MOVL      (R8)(R10*4), R10
+	IMULQ     R9, R10
+	ADDQ      DI, R10
+	MOVQ      8(DX), R12
+	MOVL      (R12)(AX*4), R12
+	IMULQ     BX, R12
+	ADDQ      (DX), R12
+	VMOVUPD   (R12)(SI*1), Z0
+	VMOVUPD   64(R12)(SI*1), Z1
+	VMOVUPD   128(R12)(SI*1), Z2
+	VMOVUPD.Z 192(R12)(SI*1), K1, Z3
+	MOVQ      DX, R12
+	MOVQ      count+32(FP), R13
+	DECQ      R13
 
 loop997:
-	ADDQ         $0x10, SI
-	MOVQ         8(SI), R8
-	MOVL         (R8)(AX*4), R8
-	IMULQ        DX, R8
-	ADDQ         (SI), R8
-	VMULPD       (R8)(BX*1), Z0, Z0
-	VMULPD       64(R8)(BX*1), Z1, Z1
-	VMULPD       128(R8)(BX*1), Z2, Z2
-	VMULPD       192(R8)(BX*1), Z3, K1, Z3
-	DECQ         DI
+	ADDQ         $0x10, R12
+	MOVQ         8(R12), R14
+	MOVL         (R14)(AX*4), R14
+	IMULQ        BX, R14
+	ADDQ         (R12), R14
+	VMULPD       (R14)(SI*1), Z0, Z0
+	VMULPD       64(R14)(SI*1), Z1, Z1
+	VMULPD       128(R14)(SI*1), Z2, Z2
+	VMULPD       192(R14)(SI*1), Z3, K1, Z3
+	DECQ         R13
 	JNZ          loop997
-	MOVQ         y+8(FP), SI
-	VBROADCASTSD (SI)(AX*8), Z5
-	MOVQ         index+16(FP), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        outBytes+80(FP), SI
-	ADDQ         out+0(FP), SI
-	VFMADD213PD  (SI), Z5, Z0
-	VMOVUPD      Z0, (SI)
-	VFMADD213PD  64(SI), Z5, Z1
-	VMOVUPD      Z1, 64(SI)
-	VFMADD213PD  128(SI), Z5, Z2
-	VMOVUPD      Z2, 128(SI)
-	VFMADD213PD  192(SI), Z5, Z3
-	VMOVUPD      Z3, 192(SI)
+	MOVQ         y+8(FP), R12
+	VBROADCASTSD (R12)(AX*8), Z5
+	VFMADD213PD  (R11), Z5, Z0
+	VMOVUPD      Z0, (R11)
+	VFMADD213PD  64(R11), Z5, Z1
+	VMOVUPD      Z1, 64(R11)
+	VFMADD213PD  128(R11), Z5, Z2
+	VMOVUPD      Z2, 128(R11)
+	VFMADD213PD  192(R11), Z5, Z3
+	VMOVUPD      Z3, 192(R11)
 	INCQ         AX
-	CMPQ         AX, end+48(FP)
+	CMPQ         AX, CX
 	JL           loop996
 	VZEROUPPER
 	RET
@@ -43814,31 +43990,32 @@ TEXT ·evaluate64AVX2(SB), NOSPLIT, $0-65
 	CMPQ    count+16(FP), $0x01
 	JNE     other2359
 	MOVQ    first+24(FP), AX
-	MOVQ    lookups+8(FP), CX
-	MOVQ    ld+48(FP), DX
-	SHLQ    $0x03, DX
-	MOVQ    column+56(FP), BX
+	MOVQ    end+32(FP), CX
+	MOVQ    lookups+8(FP), DX
+	MOVQ    ld+48(FP), BX
 	SHLQ    $0x03, BX
+	MOVQ    column+56(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    m+0(FP), DI
 
 loop2360:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMASKMOVPD   (SI)(BX*1), Y15, Y0
-	MOVQ         m+0(FP), SI
+	MOVQ         8(DX), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        BX, R8
+	ADDQ         (DX), R8
+	VMASKMOVPD   (R8)(SI*1), Y15, Y0
 	VEXTRACTF128 $0x01, Y0, X2
 	VADDPD       X2, X0, X0
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
 	CMPB         add+64(FP), $0x00
 	JE           skip2361
-	VADDSD       (SI)(AX*8), X0, X0
+	VADDSD       (DI)(AX*8), X0, X0
 
 skip2361:
-	VMOVSD X0, (SI)(AX*8)
+	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
-	CMPQ   AX, end+32(FP)
+	CMPQ   AX, CX
 	JL     loop2360
 	VZEROUPPER
 	RET
@@ -43847,37 +44024,38 @@ other2359:
 	CMPQ count+16(FP), $0x02
 	JNE  other2362
 	MOVQ first+24(FP), AX
-	MOVQ lookups+8(FP), CX
-	MOVQ ld+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+56(FP), BX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
 	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
 
 loop2363:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMASKMOVPD   (SI)(BX*1), Y15, Y0
-	MOVQ         24(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         16(CX), SI
-	VMASKMOVPD   (SI)(BX*1), Y15, Y1
+	MOVQ         8(DX), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        BX, R8
+	ADDQ         (DX), R8
+	VMASKMOVPD   (R8)(SI*1), Y15, Y0
+	MOVQ         24(DX), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        BX, R8
+	ADDQ         16(DX), R8
+	VMASKMOVPD   (R8)(SI*1), Y15, Y1
 	VMULPD       Y1, Y0, Y0
-	MOVQ         m+0(FP), SI
 	VEXTRACTF128 $0x01, Y0, X2
 	VADDPD       X2, X0, X0
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
 	CMPB         add+64(FP), $0x00
 	JE           skip2364
-	VADDSD       (SI)(AX*8), X0, X0
+	VADDSD       (DI)(AX*8), X0, X0
 
 skip2364:
-	VMOVSD X0, (SI)(AX*8)
+	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
-	CMPQ   AX, end+32(FP)
+	CMPQ   AX, CX
 	JL     loop2363
 	VZEROUPPER
 	RET
@@ -43886,88 +44064,90 @@ other2362:
 	CMPQ count+16(FP), $0x03
 	JNE  other2365
 	MOVQ first+24(FP), AX
-	MOVQ lookups+8(FP), CX
-	MOVQ ld+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+56(FP), BX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
 	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
 
 loop2366:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMASKMOVPD   (SI)(BX*1), Y15, Y0
-	MOVQ         24(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         16(CX), SI
-	VMASKMOVPD   (SI)(BX*1), Y15, Y1
+	MOVQ         8(DX), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        BX, R8
+	ADDQ         (DX), R8
+	VMASKMOVPD   (R8)(SI*1), Y15, Y0
+	MOVQ         24(DX), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        BX, R8
+	ADDQ         16(DX), R8
+	VMASKMOVPD   (R8)(SI*1), Y15, Y1
 	VMULPD       Y1, Y0, Y0
-	MOVQ         40(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         32(CX), SI
-	VMASKMOVPD   (SI)(BX*1), Y15, Y1
+	MOVQ         40(DX), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        BX, R8
+	ADDQ         32(DX), R8
+	VMASKMOVPD   (R8)(SI*1), Y15, Y1
 	VMULPD       Y1, Y0, Y0
-	MOVQ         m+0(FP), SI
 	VEXTRACTF128 $0x01, Y0, X2
 	VADDPD       X2, X0, X0
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
 	CMPB         add+64(FP), $0x00
 	JE           skip2367
-	VADDSD       (SI)(AX*8), X0, X0
+	VADDSD       (DI)(AX*8), X0, X0
 
 skip2367:
-	VMOVSD X0, (SI)(AX*8)
+	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
-	CMPQ   AX, end+32(FP)
+	CMPQ   AX, CX
 	JL     loop2366
 	VZEROUPPER
 	RET
 
 other2365:
 	MOVQ first+24(FP), AX
-	MOVQ lookups+8(FP), CX
-	MOVQ ld+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+56(FP), BX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
 	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
 
 loop2368:
-	MOVQ       8(CX), SI
-	MOVL       (SI)(AX*4), SI
-	IMULQ      DX, SI
-	ADDQ       (CX), SI
-	VMASKMOVPD (SI)(BX*1), Y15, Y0
-	MOVQ       CX, SI
-	MOVQ       count+16(FP), DI
-	DECQ       DI
+	MOVQ       8(DX), R8
+	MOVL       (R8)(AX*4), R8
+	IMULQ      BX, R8
+	ADDQ       (DX), R8
+	VMASKMOVPD (R8)(SI*1), Y15, Y0
+	MOVQ       DX, R8
+	MOVQ       count+16(FP), R9
+	DECQ       R9
 
 loop2369:
-	ADDQ         $0x10, SI
-	MOVQ         8(SI), R8
-	MOVL         (R8)(AX*4), R8
-	IMULQ        DX, R8
-	ADDQ         (SI), R8
-	VMASKMOVPD   (R8)(BX*1), Y15, Y1
+	ADDQ         $0x10, R8
+	MOVQ         8(R8), R10
+	MOVL         (R10)(AX*4), R10
+	IMULQ        BX, R10
+	ADDQ         (R8), R10
+	VMASKMOVPD   (R10)(SI*1), Y15, Y1
 	VMULPD       Y1, Y0, Y0
-	DECQ         DI
+	DECQ         R9
 	JNZ          loop2369
-	MOVQ         m+0(FP), SI
 	VEXTRACTF128 $0x01, Y0, X2
 	VADDPD       X2, X0, X0
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
 	CMPB         add+64(FP), $0x00
 	JE           skip2370
-	VADDSD       (SI)(AX*8), X0, X0
+	VADDSD       (DI)(AX*8), X0, X0
 
 skip2370:
-	VMOVSD X0, (SI)(AX*8)
+	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
-	CMPQ   AX, end+32(FP)
+	CMPQ   AX, CX
 	JL     loop2368
 	VZEROUPPER
 	RET
@@ -43978,20 +44158,21 @@ wider2358:
 	CMPQ count+16(FP), $0x01
 	JNE  other2372
 	MOVQ first+24(FP), AX
-	MOVQ lookups+8(FP), CX
-	MOVQ ld+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+56(FP), BX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
 	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
 
 loop2373:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMOVUPD      (SI)(BX*1), Y0
-	VMASKMOVPD   32(SI)(BX*1), Y15, Y1
-	MOVQ         m+0(FP), SI
+	MOVQ         8(DX), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        BX, R8
+	ADDQ         (DX), R8
+	VMOVUPD      (R8)(SI*1), Y0
+	VMASKMOVPD   32(R8)(SI*1), Y15, Y1
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X3
 	VADDPD       X3, X0, X0
@@ -43999,12 +44180,12 @@ loop2373:
 	VADDSD       X3, X0, X0
 	CMPB         add+64(FP), $0x00
 	JE           skip2374
-	VADDSD       (SI)(AX*8), X0, X0
+	VADDSD       (DI)(AX*8), X0, X0
 
 skip2374:
-	VMOVSD X0, (SI)(AX*8)
+	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
-	CMPQ   AX, end+32(FP)
+	CMPQ   AX, CX
 	JL     loop2373
 	VZEROUPPER
 	RET
@@ -44013,27 +44194,28 @@ other2372:
 	CMPQ count+16(FP), $0x02
 	JNE  other2375
 	MOVQ first+24(FP), AX
-	MOVQ lookups+8(FP), CX
-	MOVQ ld+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+56(FP), BX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
 	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
 
 loop2376:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMOVUPD      (SI)(BX*1), Y0
-	VMASKMOVPD   32(SI)(BX*1), Y15, Y1
-	MOVQ         24(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         16(CX), SI
-	VMULPD       (SI)(BX*1), Y0, Y0
-	VMASKMOVPD   32(SI)(BX*1), Y15, Y2
+	MOVQ         8(DX), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        BX, R8
+	ADDQ         (DX), R8
+	VMOVUPD      (R8)(SI*1), Y0
+	VMASKMOVPD   32(R8)(SI*1), Y15, Y1
+	MOVQ         24(DX), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        BX, R8
+	ADDQ         16(DX), R8
+	VMULPD       (R8)(SI*1), Y0, Y0
+	VMASKMOVPD   32(R8)(SI*1), Y15, Y2
 	VMULPD       Y2, Y1, Y1
-	MOVQ         m+0(FP), SI
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X3
 	VADDPD       X3, X0, X0
@@ -44041,12 +44223,12 @@ loop2376:
 	VADDSD       X3, X0, X0
 	CMPB         add+64(FP), $0x00
 	JE           skip2377
-	VADDSD       (SI)(AX*8), X0, X0
+	VADDSD       (DI)(AX*8), X0, X0
 
 skip2377:
-	VMOVSD X0, (SI)(AX*8)
+	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
-	CMPQ   AX, end+32(FP)
+	CMPQ   AX, CX
 	JL     loop2376
 	VZEROUPPER
 	RET
@@ -44055,34 +44237,35 @@ other2375:
 	CMPQ count+16(FP), $0x03
 	JNE  other2378
 	MOVQ first+24(FP), AX
-	MOVQ lookups+8(FP), CX
-	MOVQ ld+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+56(FP), BX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
 	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
 
 loop2379:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMOVUPD      (SI)(BX*1), Y0
-	VMASKMOVPD   32(SI)(BX*1), Y15, Y1
-	MOVQ         24(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         16(CX), SI
-	VMULPD       (SI)(BX*1), Y0, Y0
-	VMASKMOVPD   32(SI)(BX*1), Y15, Y2
+	MOVQ         8(DX), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        BX, R8
+	ADDQ         (DX), R8
+	VMOVUPD      (R8)(SI*1), Y0
+	VMASKMOVPD   32(R8)(SI*1), Y15, Y1
+	MOVQ         24(DX), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        BX, R8
+	ADDQ         16(DX), R8
+	VMULPD       (R8)(SI*1), Y0, Y0
+	VMASKMOVPD   32(R8)(SI*1), Y15, Y2
 	VMULPD       Y2, Y1, Y1
-	MOVQ         40(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         32(CX), SI
-	VMULPD       (SI)(BX*1), Y0, Y0
-	VMASKMOVPD   32(SI)(BX*1), Y15, Y2
+	MOVQ         40(DX), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        BX, R8
+	ADDQ         32(DX), R8
+	VMULPD       (R8)(SI*1), Y0, Y0
+	VMASKMOVPD   32(R8)(SI*1), Y15, Y2
 	VMULPD       Y2, Y1, Y1
-	MOVQ         m+0(FP), SI
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X3
 	VADDPD       X3, X0, X0
@@ -44090,47 +44273,48 @@ loop2379:
 	VADDSD       X3, X0, X0
 	CMPB         add+64(FP), $0x00
 	JE           skip2380
-	VADDSD       (SI)(AX*8), X0, X0
+	VADDSD       (DI)(AX*8), X0, X0
 
 skip2380:
-	VMOVSD X0, (SI)(AX*8)
+	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
-	CMPQ   AX, end+32(FP)
+	CMPQ   AX, CX
 	JL     loop2379
 	VZEROUPPER
 	RET
 
 other2378:
 	MOVQ first+24(FP), AX
-	MOVQ lookups+8(FP), CX
-	MOVQ ld+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+56(FP), BX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
 	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
 
 loop2381:
-	MOVQ       8(CX), SI
-	MOVL       (SI)(AX*4), SI
-	IMULQ      DX, SI
-	ADDQ       (CX), SI
-	VMOVUPD    (SI)(BX*1), Y0
-	VMASKMOVPD 32(SI)(BX*1), Y15, Y1
-	MOVQ       CX, SI
-	MOVQ       count+16(FP), DI
-	DECQ       DI
+	MOVQ       8(DX), R8
+	MOVL       (R8)(AX*4), R8
+	IMULQ      BX, R8
+	ADDQ       (DX), R8
+	VMOVUPD    (R8)(SI*1), Y0
+	VMASKMOVPD 32(R8)(SI*1), Y15, Y1
+	MOVQ       DX, R8
+	MOVQ       count+16(FP), R9
+	DECQ       R9
 
 loop2382:
-	ADDQ         $0x10, SI
-	MOVQ         8(SI), R8
-	MOVL         (R8)(AX*4), R8
-	IMULQ        DX, R8
-	ADDQ         (SI), R8
-	VMULPD       (R8)(BX*1), Y0, Y0
-	VMASKMOVPD   32(R8)(BX*1), Y15, Y2
+	ADDQ         $0x10, R8
+	MOVQ         8(R8), R10
+	MOVL         (R10)(AX*4), R10
+	IMULQ        BX, R10
+	ADDQ         (R8), R10
+	VMULPD       (R10)(SI*1), Y0, Y0
+	VMASKMOVPD   32(R10)(SI*1), Y15, Y2
 	VMULPD       Y2, Y1, Y1
-	DECQ         DI
+	DECQ         R9
 	JNZ          loop2382
-	MOVQ         m+0(FP), SI
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X3
 	VADDPD       X3, X0, X0
@@ -44138,12 +44322,12 @@ loop2382:
 	VADDSD       X3, X0, X0
 	CMPB         add+64(FP), $0x00
 	JE           skip2383
-	VADDSD       (SI)(AX*8), X0, X0
+	VADDSD       (DI)(AX*8), X0, X0
 
 skip2383:
-	VMOVSD X0, (SI)(AX*8)
+	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
-	CMPQ   AX, end+32(FP)
+	CMPQ   AX, CX
 	JL     loop2381
 	VZEROUPPER
 	RET
@@ -44154,21 +44338,22 @@ wider2371:
 	CMPQ count+16(FP), $0x01
 	JNE  other2385
 	MOVQ first+24(FP), AX
-	MOVQ lookups+8(FP), CX
-	MOVQ ld+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+56(FP), BX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
 	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
 
 loop2386:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMOVUPD      (SI)(BX*1), Y0
-	VMOVUPD      32(SI)(BX*1), Y1
-	VMASKMOVPD   64(SI)(BX*1), Y15, Y2
-	MOVQ         m+0(FP), SI
+	MOVQ         8(DX), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        BX, R8
+	ADDQ         (DX), R8
+	VMOVUPD      (R8)(SI*1), Y0
+	VMOVUPD      32(R8)(SI*1), Y1
+	VMASKMOVPD   64(R8)(SI*1), Y15, Y2
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X4
@@ -44177,12 +44362,12 @@ loop2386:
 	VADDSD       X4, X0, X0
 	CMPB         add+64(FP), $0x00
 	JE           skip2387
-	VADDSD       (SI)(AX*8), X0, X0
+	VADDSD       (DI)(AX*8), X0, X0
 
 skip2387:
-	VMOVSD X0, (SI)(AX*8)
+	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
-	CMPQ   AX, end+32(FP)
+	CMPQ   AX, CX
 	JL     loop2386
 	VZEROUPPER
 	RET
@@ -44191,29 +44376,30 @@ other2385:
 	CMPQ count+16(FP), $0x02
 	JNE  other2388
 	MOVQ first+24(FP), AX
-	MOVQ lookups+8(FP), CX
-	MOVQ ld+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+56(FP), BX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
 	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
 
 loop2389:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMOVUPD      (SI)(BX*1), Y0
-	VMOVUPD      32(SI)(BX*1), Y1
-	VMASKMOVPD   64(SI)(BX*1), Y15, Y2
-	MOVQ         24(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         16(CX), SI
-	VMULPD       (SI)(BX*1), Y0, Y0
-	VMULPD       32(SI)(BX*1), Y1, Y1
-	VMASKMOVPD   64(SI)(BX*1), Y15, Y3
+	MOVQ         8(DX), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        BX, R8
+	ADDQ         (DX), R8
+	VMOVUPD      (R8)(SI*1), Y0
+	VMOVUPD      32(R8)(SI*1), Y1
+	VMASKMOVPD   64(R8)(SI*1), Y15, Y2
+	MOVQ         24(DX), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        BX, R8
+	ADDQ         16(DX), R8
+	VMULPD       (R8)(SI*1), Y0, Y0
+	VMULPD       32(R8)(SI*1), Y1, Y1
+	VMASKMOVPD   64(R8)(SI*1), Y15, Y3
 	VMULPD       Y3, Y2, Y2
-	MOVQ         m+0(FP), SI
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X4
@@ -44222,12 +44408,12 @@ loop2389:
 	VADDSD       X4, X0, X0
 	CMPB         add+64(FP), $0x00
 	JE           skip2390
-	VADDSD       (SI)(AX*8), X0, X0
+	VADDSD       (DI)(AX*8), X0, X0
 
 skip2390:
-	VMOVSD X0, (SI)(AX*8)
+	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
-	CMPQ   AX, end+32(FP)
+	CMPQ   AX, CX
 	JL     loop2389
 	VZEROUPPER
 	RET
@@ -44236,37 +44422,38 @@ other2388:
 	CMPQ count+16(FP), $0x03
 	JNE  other2391
 	MOVQ first+24(FP), AX
-	MOVQ lookups+8(FP), CX
-	MOVQ ld+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+56(FP), BX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
 	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
 
 loop2392:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMOVUPD      (SI)(BX*1), Y0
-	VMOVUPD      32(SI)(BX*1), Y1
-	VMASKMOVPD   64(SI)(BX*1), Y15, Y2
-	MOVQ         24(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         16(CX), SI
-	VMULPD       (SI)(BX*1), Y0, Y0
-	VMULPD       32(SI)(BX*1), Y1, Y1
-	VMASKMOVPD   64(SI)(BX*1), Y15, Y3
+	MOVQ         8(DX), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        BX, R8
+	ADDQ         (DX), R8
+	VMOVUPD      (R8)(SI*1), Y0
+	VMOVUPD      32(R8)(SI*1), Y1
+	VMASKMOVPD   64(R8)(SI*1), Y15, Y2
+	MOVQ         24(DX), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        BX, R8
+	ADDQ         16(DX), R8
+	VMULPD       (R8)(SI*1), Y0, Y0
+	VMULPD       32(R8)(SI*1), Y1, Y1
+	VMASKMOVPD   64(R8)(SI*1), Y15, Y3
 	VMULPD       Y3, Y2, Y2
-	MOVQ         40(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         32(CX), SI
-	VMULPD       (SI)(BX*1), Y0, Y0
-	VMULPD       32(SI)(BX*1), Y1, Y1
-	VMASKMOVPD   64(SI)(BX*1), Y15, Y3
+	MOVQ         40(DX), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        BX, R8
+	ADDQ         32(DX), R8
+	VMULPD       (R8)(SI*1), Y0, Y0
+	VMULPD       32(R8)(SI*1), Y1, Y1
+	VMASKMOVPD   64(R8)(SI*1), Y15, Y3
 	VMULPD       Y3, Y2, Y2
-	MOVQ         m+0(FP), SI
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X4
@@ -44275,49 +44462,50 @@ loop2392:
 	VADDSD       X4, X0, X0
 	CMPB         add+64(FP), $0x00
 	JE           skip2393
-	VADDSD       (SI)(AX*8), X0, X0
+	VADDSD       (DI)(AX*8), X0, X0
 
 skip2393:
-	VMOVSD X0, (SI)(AX*8)
+	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
-	CMPQ   AX, end+32(FP)
+	CMPQ   AX, CX
 	JL     loop2392
 	VZEROUPPER
 	RET
 
 other2391:
 	MOVQ first+24(FP), AX
-	MOVQ lookups+8(FP), CX
-	MOVQ ld+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+56(FP), BX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
 	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
 
 loop2394:
-	MOVQ       8(CX), SI
-	MOVL       (SI)(AX*4), SI
-	IMULQ      DX, SI
-	ADDQ       (CX), SI
-	VMOVUPD    (SI)(BX*1), Y0
-	VMOVUPD    32(SI)(BX*1), Y1
-	VMASKMOVPD 64(SI)(BX*1), Y15, Y2
-	MOVQ       CX, SI
-	MOVQ       count+16(FP), DI
-	DECQ       DI
+	MOVQ       8(DX), R8
+	MOVL       (R8)(AX*4), R8
+	IMULQ      BX, R8
+	ADDQ       (DX), R8
+	VMOVUPD    (R8)(SI*1), Y0
+	VMOVUPD    32(R8)(SI*1), Y1
+	VMASKMOVPD 64(R8)(SI*1), Y15, Y2
+	MOVQ       DX, R8
+	MOVQ       count+16(FP), R9
+	DECQ       R9
 
 loop2395:
-	ADDQ         $0x10, SI
-	MOVQ         8(SI), R8
-	MOVL         (R8)(AX*4), R8
-	IMULQ        DX, R8
-	ADDQ         (SI), R8
-	VMULPD       (R8)(BX*1), Y0, Y0
-	VMULPD       32(R8)(BX*1), Y1, Y1
-	VMASKMOVPD   64(R8)(BX*1), Y15, Y3
+	ADDQ         $0x10, R8
+	MOVQ         8(R8), R10
+	MOVL         (R10)(AX*4), R10
+	IMULQ        BX, R10
+	ADDQ         (R8), R10
+	VMULPD       (R10)(SI*1), Y0, Y0
+	VMULPD       32(R10)(SI*1), Y1, Y1
+	VMASKMOVPD   64(R10)(SI*1), Y15, Y3
 	VMULPD       Y3, Y2, Y2
-	DECQ         DI
+	DECQ         R9
 	JNZ          loop2395
-	MOVQ         m+0(FP), SI
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X4
@@ -44326,12 +44514,12 @@ loop2395:
 	VADDSD       X4, X0, X0
 	CMPB         add+64(FP), $0x00
 	JE           skip2396
-	VADDSD       (SI)(AX*8), X0, X0
+	VADDSD       (DI)(AX*8), X0, X0
 
 skip2396:
-	VMOVSD X0, (SI)(AX*8)
+	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
-	CMPQ   AX, end+32(FP)
+	CMPQ   AX, CX
 	JL     loop2394
 	VZEROUPPER
 	RET
@@ -44340,22 +44528,23 @@ wider2384:
 	CMPQ count+16(FP), $0x01
 	JNE  other2398
 	MOVQ first+24(FP), AX
-	MOVQ lookups+8(FP), CX
-	MOVQ ld+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+56(FP), BX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
 	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
 
 loop2399:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMOVUPD      (SI)(BX*1), Y0
-	VMOVUPD      32(SI)(BX*1), Y1
-	VMOVUPD      64(SI)(BX*1), Y2
-	VMASKMOVPD   96(SI)(BX*1), Y15, Y3
-	MOVQ         m+0(FP), SI
+	MOVQ         8(DX), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        BX, R8
+	ADDQ         (DX), R8
+	VMOVUPD      (R8)(SI*1), Y0
+	VMOVUPD      32(R8)(SI*1), Y1
+	VMOVUPD      64(R8)(SI*1), Y2
+	VMASKMOVPD   96(R8)(SI*1), Y15, Y3
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y0, Y0
@@ -44365,12 +44554,12 @@ loop2399:
 	VADDSD       X5, X0, X0
 	CMPB         add+64(FP), $0x00
 	JE           skip2400
-	VADDSD       (SI)(AX*8), X0, X0
+	VADDSD       (DI)(AX*8), X0, X0
 
 skip2400:
-	VMOVSD X0, (SI)(AX*8)
+	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
-	CMPQ   AX, end+32(FP)
+	CMPQ   AX, CX
 	JL     loop2399
 	VZEROUPPER
 	RET
@@ -44379,31 +44568,32 @@ other2398:
 	CMPQ count+16(FP), $0x02
 	JNE  other2401
 	MOVQ first+24(FP), AX
-	MOVQ lookups+8(FP), CX
-	MOVQ ld+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+56(FP), BX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
 	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
 
 loop2402:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMOVUPD      (SI)(BX*1), Y0
-	VMOVUPD      32(SI)(BX*1), Y1
-	VMOVUPD      64(SI)(BX*1), Y2
-	VMASKMOVPD   96(SI)(BX*1), Y15, Y3
-	MOVQ         24(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         16(CX), SI
-	VMULPD       (SI)(BX*1), Y0, Y0
-	VMULPD       32(SI)(BX*1), Y1, Y1
-	VMULPD       64(SI)(BX*1), Y2, Y2
-	VMASKMOVPD   96(SI)(BX*1), Y15, Y4
+	MOVQ         8(DX), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        BX, R8
+	ADDQ         (DX), R8
+	VMOVUPD      (R8)(SI*1), Y0
+	VMOVUPD      32(R8)(SI*1), Y1
+	VMOVUPD      64(R8)(SI*1), Y2
+	VMASKMOVPD   96(R8)(SI*1), Y15, Y3
+	MOVQ         24(DX), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        BX, R8
+	ADDQ         16(DX), R8
+	VMULPD       (R8)(SI*1), Y0, Y0
+	VMULPD       32(R8)(SI*1), Y1, Y1
+	VMULPD       64(R8)(SI*1), Y2, Y2
+	VMASKMOVPD   96(R8)(SI*1), Y15, Y4
 	VMULPD       Y4, Y3, Y3
-	MOVQ         m+0(FP), SI
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y0, Y0
@@ -44413,12 +44603,12 @@ loop2402:
 	VADDSD       X5, X0, X0
 	CMPB         add+64(FP), $0x00
 	JE           skip2403
-	VADDSD       (SI)(AX*8), X0, X0
+	VADDSD       (DI)(AX*8), X0, X0
 
 skip2403:
-	VMOVSD X0, (SI)(AX*8)
+	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
-	CMPQ   AX, end+32(FP)
+	CMPQ   AX, CX
 	JL     loop2402
 	VZEROUPPER
 	RET
@@ -44427,40 +44617,41 @@ other2401:
 	CMPQ count+16(FP), $0x03
 	JNE  other2404
 	MOVQ first+24(FP), AX
-	MOVQ lookups+8(FP), CX
-	MOVQ ld+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+56(FP), BX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
 	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
 
 loop2405:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMOVUPD      (SI)(BX*1), Y0
-	VMOVUPD      32(SI)(BX*1), Y1
-	VMOVUPD      64(SI)(BX*1), Y2
-	VMASKMOVPD   96(SI)(BX*1), Y15, Y3
-	MOVQ         24(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         16(CX), SI
-	VMULPD       (SI)(BX*1), Y0, Y0
-	VMULPD       32(SI)(BX*1), Y1, Y1
-	VMULPD       64(SI)(BX*1), Y2, Y2
-	VMASKMOVPD   96(SI)(BX*1), Y15, Y4
+	MOVQ         8(DX), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        BX, R8
+	ADDQ         (DX), R8
+	VMOVUPD      (R8)(SI*1), Y0
+	VMOVUPD      32(R8)(SI*1), Y1
+	VMOVUPD      64(R8)(SI*1), Y2
+	VMASKMOVPD   96(R8)(SI*1), Y15, Y3
+	MOVQ         24(DX), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        BX, R8
+	ADDQ         16(DX), R8
+	VMULPD       (R8)(SI*1), Y0, Y0
+	VMULPD       32(R8)(SI*1), Y1, Y1
+	VMULPD       64(R8)(SI*1), Y2, Y2
+	VMASKMOVPD   96(R8)(SI*1), Y15, Y4
 	VMULPD       Y4, Y3, Y3
-	MOVQ         40(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         32(CX), SI
-	VMULPD       (SI)(BX*1), Y0, Y0
-	VMULPD       32(SI)(BX*1), Y1, Y1
-	VMULPD       64(SI)(BX*1), Y2, Y2
-	VMASKMOVPD   96(SI)(BX*1), Y15, Y4
+	MOVQ         40(DX), R8
+	MOVL         (R8)(AX*4), R8
+	IMULQ        BX, R8
+	ADDQ         32(DX), R8
+	VMULPD       (R8)(SI*1), Y0, Y0
+	VMULPD       32(R8)(SI*1), Y1, Y1
+	VMULPD       64(R8)(SI*1), Y2, Y2
+	VMASKMOVPD   96(R8)(SI*1), Y15, Y4
 	VMULPD       Y4, Y3, Y3
-	MOVQ         m+0(FP), SI
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y0, Y0
@@ -44470,51 +44661,52 @@ loop2405:
 	VADDSD       X5, X0, X0
 	CMPB         add+64(FP), $0x00
 	JE           skip2406
-	VADDSD       (SI)(AX*8), X0, X0
+	VADDSD       (DI)(AX*8), X0, X0
 
 skip2406:
-	VMOVSD X0, (SI)(AX*8)
+	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
-	CMPQ   AX, end+32(FP)
+	CMPQ   AX, CX
 	JL     loop2405
 	VZEROUPPER
 	RET
 
 other2404:
 	MOVQ first+24(FP), AX
-	MOVQ lookups+8(FP), CX
-	MOVQ ld+48(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+56(FP), BX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
 	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
 
 loop2407:
-	MOVQ       8(CX), SI
-	MOVL       (SI)(AX*4), SI
-	IMULQ      DX, SI
-	ADDQ       (CX), SI
-	VMOVUPD    (SI)(BX*1), Y0
-	VMOVUPD    32(SI)(BX*1), Y1
-	VMOVUPD    64(SI)(BX*1), Y2
-	VMASKMOVPD 96(SI)(BX*1), Y15, Y3
-	MOVQ       CX, SI
-	MOVQ       count+16(FP), DI
-	DECQ       DI
+	MOVQ       8(DX), R8
+	MOVL       (R8)(AX*4), R8
+	IMULQ      BX, R8
+	ADDQ       (DX), R8
+	VMOVUPD    (R8)(SI*1), Y0
+	VMOVUPD    32(R8)(SI*1), Y1
+	VMOVUPD    64(R8)(SI*1), Y2
+	VMASKMOVPD 96(R8)(SI*1), Y15, Y3
+	MOVQ       DX, R8
+	MOVQ       count+16(FP), R9
+	DECQ       R9
 
 loop2408:
-	ADDQ         $0x10, SI
-	MOVQ         8(SI), R8
-	MOVL         (R8)(AX*4), R8
-	IMULQ        DX, R8
-	ADDQ         (SI), R8
-	VMULPD       (R8)(BX*1), Y0, Y0
-	VMULPD       32(R8)(BX*1), Y1, Y1
-	VMULPD       64(R8)(BX*1), Y2, Y2
-	VMASKMOVPD   96(R8)(BX*1), Y15, Y4
+	ADDQ         $0x10, R8
+	MOVQ         8(R8), R10
+	MOVL         (R10)(AX*4), R10
+	IMULQ        BX, R10
+	ADDQ         (R8), R10
+	VMULPD       (R10)(SI*1), Y0, Y0
+	VMULPD       32(R10)(SI*1), Y1, Y1
+	VMULPD       64(R10)(SI*1), Y2, Y2
+	VMASKMOVPD   96(R10)(SI*1), Y15, Y4
 	VMULPD       Y4, Y3, Y3
-	DECQ         DI
+	DECQ         R9
 	JNZ          loop2408
-	MOVQ         m+0(FP), SI
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y0, Y0
@@ -44524,18 +44716,18 @@ loop2408:
 	VADDSD       X5, X0, X0
 	CMPB         add+64(FP), $0x00
 	JE           skip2409
-	VADDSD       (SI)(AX*8), X0, X0
+	VADDSD       (DI)(AX*8), X0, X0
 
 skip2409:
-	VMOVSD X0, (SI)(AX*8)
+	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
-	CMPQ   AX, end+32(FP)
+	CMPQ   AX, CX
 	JL     loop2407
 	VZEROUPPER
 	RET
 
 // func scatter64AVX2(out *float64, y *float64, index *int32, lookups *struct{Rows *float64; Index *int32}, count int, first int, end int, n int, ld int, column int, outBytes int)
-// Requires: AVX, FMA3
+// Requires: AVX, CMOV, FMA3
 TEXT ·scatter64AVX2(SB), NOSPLIT, $0-88
 	MOVQ    n+56(FP), AX
 	LEAQ    -1(AX), CX
@@ -44549,698 +44741,858 @@ TEXT ·scatter64AVX2(SB), NOSPLIT, $0-88
 	CMPQ    count+32(FP), $0x01
 	JNE     other2411
 	MOVQ    first+40(FP), AX
-	MOVQ    lookups+24(FP), CX
-	MOVQ    ld+64(FP), DX
-	SHLQ    $0x03, DX
-	MOVQ    column+72(FP), BX
+	MOVQ    end+48(FP), CX
+	MOVQ    lookups+24(FP), DX
+	MOVQ    ld+64(FP), BX
 	SHLQ    $0x03, BX
+	MOVQ    column+72(FP), SI
+	SHLQ    $0x03, SI
+	MOVQ    out+0(FP), DI
+	MOVQ    index+16(FP), R8
+	MOVQ    outBytes+80(FP), R9
+	MOVL    (R8)(AX*4), R10
+	IMULQ   R9, R10
+	ADDQ    DI, R10
 
 loop2412:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMASKMOVPD   (SI)(BX*1), Y15, Y0
-	MOVQ         y+8(FP), SI
-	VBROADCASTSD (SI)(AX*8), Y2
-	MOVQ         index+16(FP), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        outBytes+80(FP), SI
-	ADDQ         out+0(FP), SI
-	VFMADD213PD  (SI), Y2, Y0
-	VMOVUPD      Y0, (SI)
+	MOVQ         R10, R11
+	LEAQ         1(AX), R10
+	CMPQ         R10, CX
+	CMOVQEQ      AX, R10
+	MOVL         (R8)(R10*4), R10
+	IMULQ        R9, R10
+	ADDQ         DI, R10
+	MOVQ         8(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         (DX), R12
+	VMASKMOVPD   (R12)(SI*1), Y15, Y0
+	MOVQ         y+8(FP), R12
+	VBROADCASTSD (R12)(AX*8), Y2
+	VFMADD213PD  (R11), Y2, Y0
+	VMOVUPD      Y0, (R11)
 	INCQ         AX
-	CMPQ         AX, end+48(FP)
+	CMPQ         AX, CX
 	JL           loop2412
 	VZEROUPPER
 	RET
 
 other2411:
-	CMPQ count+32(FP), $0x02
-	JNE  other2413
-	MOVQ first+40(FP), AX
-	MOVQ lookups+24(FP), CX
-	MOVQ ld+64(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+72(FP), BX
-	SHLQ $0x03, BX
+	CMPQ  count+32(FP), $0x02
+	JNE   other2413
+	MOVQ  first+40(FP), AX
+	MOVQ  end+48(FP), CX
+	MOVQ  lookups+24(FP), DX
+	MOVQ  ld+64(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  column+72(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  out+0(FP), DI
+	MOVQ  index+16(FP), R8
+	MOVQ  outBytes+80(FP), R9
+	MOVL  (R8)(AX*4), R10
+	IMULQ R9, R10
+	ADDQ  DI, R10
 
 loop2414:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMASKMOVPD   (SI)(BX*1), Y15, Y0
-	MOVQ         24(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         16(CX), SI
-	VMASKMOVPD   (SI)(BX*1), Y15, Y1
+	MOVQ         R10, R11
+	LEAQ         1(AX), R10
+	CMPQ         R10, CX
+	CMOVQEQ      AX, R10
+	MOVL         (R8)(R10*4), R10
+	IMULQ        R9, R10
+	ADDQ         DI, R10
+	MOVQ         8(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         (DX), R12
+	VMASKMOVPD   (R12)(SI*1), Y15, Y0
+	MOVQ         24(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         16(DX), R12
+	VMASKMOVPD   (R12)(SI*1), Y15, Y1
 	VMULPD       Y1, Y0, Y0
-	MOVQ         y+8(FP), SI
-	VBROADCASTSD (SI)(AX*8), Y2
-	MOVQ         index+16(FP), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        outBytes+80(FP), SI
-	ADDQ         out+0(FP), SI
-	VFMADD213PD  (SI), Y2, Y0
-	VMOVUPD      Y0, (SI)
+	MOVQ         y+8(FP), R12
+	VBROADCASTSD (R12)(AX*8), Y2
+	VFMADD213PD  (R11), Y2, Y0
+	VMOVUPD      Y0, (R11)
 	INCQ         AX
-	CMPQ         AX, end+48(FP)
+	CMPQ         AX, CX
 	JL           loop2414
 	VZEROUPPER
 	RET
 
 other2413:
-	CMPQ count+32(FP), $0x03
-	JNE  other2415
-	MOVQ first+40(FP), AX
-	MOVQ lookups+24(FP), CX
-	MOVQ ld+64(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+72(FP), BX
-	SHLQ $0x03, BX
+	CMPQ  count+32(FP), $0x03
+	JNE   other2415
+	MOVQ  first+40(FP), AX
+	MOVQ  end+48(FP), CX
+	MOVQ  lookups+24(FP), DX
+	MOVQ  ld+64(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  column+72(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  out+0(FP), DI
+	MOVQ  index+16(FP), R8
+	MOVQ  outBytes+80(FP), R9
+	MOVL  (R8)(AX*4), R10
+	IMULQ R9, R10
+	ADDQ  DI, R10
 
 loop2416:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMASKMOVPD   (SI)(BX*1), Y15, Y0
-	MOVQ         24(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         16(CX), SI
-	VMASKMOVPD   (SI)(BX*1), Y15, Y1
+	MOVQ         R10, R11
+	LEAQ         1(AX), R10
+	CMPQ         R10, CX
+	CMOVQEQ      AX, R10
+	MOVL         (R8)(R10*4), R10
+	IMULQ        R9, R10
+	ADDQ         DI, R10
+	MOVQ         8(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         (DX), R12
+	VMASKMOVPD   (R12)(SI*1), Y15, Y0
+	MOVQ         24(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         16(DX), R12
+	VMASKMOVPD   (R12)(SI*1), Y15, Y1
 	VMULPD       Y1, Y0, Y0
-	MOVQ         40(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         32(CX), SI
-	VMASKMOVPD   (SI)(BX*1), Y15, Y1
+	MOVQ         40(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         32(DX), R12
+	VMASKMOVPD   (R12)(SI*1), Y15, Y1
 	VMULPD       Y1, Y0, Y0
-	MOVQ         y+8(FP), SI
-	VBROADCASTSD (SI)(AX*8), Y2
-	MOVQ         index+16(FP), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        outBytes+80(FP), SI
-	ADDQ         out+0(FP), SI
-	VFMADD213PD  (SI), Y2, Y0
-	VMOVUPD      Y0, (SI)
+	MOVQ         y+8(FP), R12
+	VBROADCASTSD (R12)(AX*8), Y2
+	VFMADD213PD  (R11), Y2, Y0
+	VMOVUPD      Y0, (R11)
 	INCQ         AX
-	CMPQ         AX, end+48(FP)
+	CMPQ         AX, CX
 	JL           loop2416
 	VZEROUPPER
 	RET
 
 other2415:
-	MOVQ first+40(FP), AX
-	MOVQ lookups+24(FP), CX
-	MOVQ ld+64(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+72(FP), BX
-	SHLQ $0x03, BX
+	MOVQ  first+40(FP), AX
+	MOVQ  end+48(FP), CX
+	MOVQ  lookups+24(FP), DX
+	MOVQ  ld+64(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  column+72(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  out+0(FP), DI
+	MOVQ  index+16(FP), R8
+	MOVQ  outBytes+80(FP), R9
+	MOVL  (R8)(AX*4), R10
+	IMULQ R9, R10
+	ADDQ  DI, R10
 
 loop2417:
-	MOVQ       8(CX), SI
-	MOVL       (SI)(AX*4), SI
-	IMULQ      DX, SI
-	ADDQ       (CX), SI
-	VMASKMOVPD (SI)(BX*1), Y15, Y0
-	MOVQ       CX, SI
-	MOVQ       count+32(FP), DI
-	DECQ       DI
+	MOVQ       R10, R11
+	LEAQ       1(AX), R10
+	CMPQ       R10, CX
+	CMOVQEQ    AX, R10
+	MOVL       (R8)(R10*4), R10
+	IMULQ      R9, R10
+	ADDQ       DI, R10
+	MOVQ       8(DX), R12
+	MOVL       (R12)(AX*4), R12
+	IMULQ      BX, R12
+	ADDQ       (DX), R12
+	VMASKMOVPD (R12)(SI*1), Y15, Y0
+	MOVQ       DX, R12
+	MOVQ       count+32(FP), R13
+	DECQ       R13
 
 loop2418:
-	ADDQ         $0x10, SI
-	MOVQ         8(SI), R8
-	MOVL         (R8)(AX*4), R8
-	IMULQ        DX, R8
-	ADDQ         (SI), R8
-	VMASKMOVPD   (R8)(BX*1), Y15, Y1
+	ADDQ         $0x10, R12
+	MOVQ         8(R12), R14
+	MOVL         (R14)(AX*4), R14
+	IMULQ        BX, R14
+	ADDQ         (R12), R14
+	VMASKMOVPD   (R14)(SI*1), Y15, Y1
 	VMULPD       Y1, Y0, Y0
-	DECQ         DI
+	DECQ         R13
 	JNZ          loop2418
-	MOVQ         y+8(FP), SI
-	VBROADCASTSD (SI)(AX*8), Y2
-	MOVQ         index+16(FP), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        outBytes+80(FP), SI
-	ADDQ         out+0(FP), SI
-	VFMADD213PD  (SI), Y2, Y0
-	VMOVUPD      Y0, (SI)
+	MOVQ         y+8(FP), R12
+	VBROADCASTSD (R12)(AX*8), Y2
+	VFMADD213PD  (R11), Y2, Y0
+	VMOVUPD      Y0, (R11)
 	INCQ         AX
-	CMPQ         AX, end+48(FP)
+	CMPQ         AX, CX
 	JL           loop2417
 	VZEROUPPER
 	RET
 
 wider2410:
-	CMPQ AX, $0x00000008
-	JG   wider2419
-	CMPQ count+32(FP), $0x01
-	JNE  other2420
-	MOVQ first+40(FP), AX
-	MOVQ lookups+24(FP), CX
-	MOVQ ld+64(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+72(FP), BX
-	SHLQ $0x03, BX
+	CMPQ  AX, $0x00000008
+	JG    wider2419
+	CMPQ  count+32(FP), $0x01
+	JNE   other2420
+	MOVQ  first+40(FP), AX
+	MOVQ  end+48(FP), CX
+	MOVQ  lookups+24(FP), DX
+	MOVQ  ld+64(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  column+72(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  out+0(FP), DI
+	MOVQ  index+16(FP), R8
+	MOVQ  outBytes+80(FP), R9
+	MOVL  (R8)(AX*4), R10
+	IMULQ R9, R10
+	ADDQ  DI, R10
 
 loop2421:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMOVUPD      (SI)(BX*1), Y0
-	VMASKMOVPD   32(SI)(BX*1), Y15, Y1
-	MOVQ         y+8(FP), SI
-	VBROADCASTSD (SI)(AX*8), Y3
-	MOVQ         index+16(FP), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        outBytes+80(FP), SI
-	ADDQ         out+0(FP), SI
-	VFMADD213PD  (SI), Y3, Y0
-	VMOVUPD      Y0, (SI)
-	VFMADD213PD  32(SI), Y3, Y1
-	VMOVUPD      Y1, 32(SI)
+	MOVQ         R10, R11
+	LEAQ         1(AX), R10
+	CMPQ         R10, CX
+	CMOVQEQ      AX, R10
+	MOVL         (R8)(R10*4), R10
+	IMULQ        R9, R10
+	ADDQ         DI, R10
+	MOVQ         8(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         (DX), R12
+	VMOVUPD      (R12)(SI*1), Y0
+	VMASKMOVPD   32(R12)(SI*1), Y15, Y1
+	MOVQ         y+8(FP), R12
+	VBROADCASTSD (R12)(AX*8), Y3
+	VFMADD213PD  (R11), Y3, Y0
+	VMOVUPD      Y0, (R11)
+	VFMADD213PD  32(R11), Y3, Y1
+	VMOVUPD      Y1, 32(R11)
 	INCQ         AX
-	CMPQ         AX, end+48(FP)
+	CMPQ         AX, CX
 	JL           loop2421
 	VZEROUPPER
 	RET
 
 other2420:
-	CMPQ count+32(FP), $0x02
-	JNE  other2422
-	MOVQ first+40(FP), AX
-	MOVQ lookups+24(FP), CX
-	MOVQ ld+64(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+72(FP), BX
-	SHLQ $0x03, BX
+	CMPQ  count+32(FP), $0x02
+	JNE   other2422
+	MOVQ  first+40(FP), AX
+	MOVQ  end+48(FP), CX
+	MOVQ  lookups+24(FP), DX
+	MOVQ  ld+64(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  column+72(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  out+0(FP), DI
+	MOVQ  index+16(FP), R8
+	MOVQ  outBytes+80(FP), R9
+	MOVL  (R8)(AX*4), R10
+	IMULQ R9, R10
+	ADDQ  DI, R10
 
 loop2423:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMOVUPD      (SI)(BX*1), Y0
-	VMASKMOVPD   32(SI)(BX*1), Y15, Y1
-	MOVQ         24(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         16(CX), SI
-	VMULPD       (SI)(BX*1), Y0, Y0
-	VMASKMOVPD   32(SI)(BX*1), Y15, Y2
+	MOVQ         R10, R11
+	LEAQ         1(AX), R10
+	CMPQ         R10, CX
+	CMOVQEQ      AX, R10
+	MOVL         (R8)(R10*4), R10
+	IMULQ        R9, R10
+	ADDQ         DI, R10
+	MOVQ         8(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         (DX), R12
+	VMOVUPD      (R12)(SI*1), Y0
+	VMASKMOVPD   32(R12)(SI*1), Y15, Y1
+	MOVQ         24(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         16(DX), R12
+	VMULPD       (R12)(SI*1), Y0, Y0
+	VMASKMOVPD   32(R12)(SI*1), Y15, Y2
 	VMULPD       Y2, Y1, Y1
-	MOVQ         y+8(FP), SI
-	VBROADCASTSD (SI)(AX*8), Y3
-	MOVQ         index+16(FP), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        outBytes+80(FP), SI
-	ADDQ         out+0(FP), SI
-	VFMADD213PD  (SI), Y3, Y0
-	VMOVUPD      Y0, (SI)
-	VFMADD213PD  32(SI), Y3, Y1
-	VMOVUPD      Y1, 32(SI)
+	MOVQ         y+8(FP), R12
+	VBROADCASTSD (R12)(AX*8), Y3
+	VFMADD213PD  (R11), Y3, Y0
+	VMOVUPD      Y0, (R11)
+	VFMADD213PD  32(R11), Y3, Y1
+	VMOVUPD      Y1, 32(R11)
 	INCQ         AX
-	CMPQ         AX, end+48(FP)
+	CMPQ         AX, CX
 	JL           loop2423
 	VZEROUPPER
 	RET
 
 other2422:
-	CMPQ count+32(FP), $0x03
-	JNE  other2424
-	MOVQ first+40(FP), AX
-	MOVQ lookups+24(FP), CX
-	MOVQ ld+64(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+72(FP), BX
-	SHLQ $0x03, BX
+	CMPQ  count+32(FP), $0x03
+	JNE   other2424
+	MOVQ  first+40(FP), AX
+	MOVQ  end+48(FP), CX
+	MOVQ  lookups+24(FP), DX
+	MOVQ  ld+64(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  column+72(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  out+0(FP), DI
+	MOVQ  index+16(FP), R8
+	MOVQ  outBytes+80(FP), R9
+	MOVL  (R8)(AX*4), R10
+	IMULQ R9, R10
+	ADDQ  DI, R10
 
 loop2425:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMOVUPD      (SI)(BX*1), Y0
-	VMASKMOVPD   32(SI)(BX*1), Y15, Y1
-	MOVQ         24(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         16(CX), SI
-	VMULPD       (SI)(BX*1), Y0, Y0
-	VMASKMOVPD   32(SI)(BX*1), Y15, Y2
+	MOVQ         R10, R11
+	LEAQ         1(AX), R10
+	CMPQ         R10, CX
+	CMOVQEQ      AX, R10
+	MOVL         (R8)(R10*4), R10
+	IMULQ        R9, R10
+	ADDQ         DI, R10
+	MOVQ         8(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         (DX), R12
+	VMOVUPD      (R12)(SI*1), Y0
+	VMASKMOVPD   32(R12)(SI*1), Y15, Y1
+	MOVQ         24(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         16(DX), R12
+	VMULPD       (R12)(SI*1), Y0, Y0
+	VMASKMOVPD   32(R12)(SI*1), Y15, Y2
 	VMULPD       Y2, Y1, Y1
-	MOVQ         40(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         32(CX), SI
-	VMULPD       (SI)(BX*1), Y0, Y0
-	VMASKMOVPD   32(SI)(BX*1), Y15, Y2
+	MOVQ         40(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         32(DX), R12
+	VMULPD       (R12)(SI*1), Y0, Y0
+	VMASKMOVPD   32(R12)(SI*1), Y15, Y2
 	VMULPD       Y2, Y1, Y1
-	MOVQ         y+8(FP), SI
-	VBROADCASTSD (SI)(AX*8), Y3
-	MOVQ         index+16(FP), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        outBytes+80(FP), SI
-	ADDQ         out+0(FP), SI
-	VFMADD213PD  (SI), Y3, Y0
-	VMOVUPD      Y0, (SI)
-	VFMADD213PD  32(SI), Y3, Y1
-	VMOVUPD      Y1, 32(SI)
+	MOVQ         y+8(FP), R12
+	VBROADCASTSD (R12)(AX*8), Y3
+	VFMADD213PD  (R11), Y3, Y0
+	VMOVUPD      Y0, (R11)
+	VFMADD213PD  32(R11), Y3, Y1
+	VMOVUPD      Y1, 32(R11)
 	INCQ         AX
-	CMPQ         AX, end+48(FP)
+	CMPQ         AX, CX
 	JL           loop2425
 	VZEROUPPER
 	RET
 
 other2424:
-	MOVQ first+40(FP), AX
-	MOVQ lookups+24(FP), CX
-	MOVQ ld+64(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+72(FP), BX
-	SHLQ $0x03, BX
+	MOVQ  first+40(FP), AX
+	MOVQ  end+48(FP), CX
+	MOVQ  lookups+24(FP), DX
+	MOVQ  ld+64(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  column+72(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  out+0(FP), DI
+	MOVQ  index+16(FP), R8
+	MOVQ  outBytes+80(FP), R9
+	MOVL  (R8)(AX*4), R10
+	IMULQ R9, R10
+	ADDQ  DI, R10
 
 loop2426:
-	MOVQ       8(CX), SI
-	MOVL       (SI)(AX*4), SI
-	IMULQ      DX, SI
-	ADDQ       (CX), SI
-	VMOVUPD    (SI)(BX*1), Y0
-	VMASKMOVPD 32(SI)(BX*1), Y15, Y1
-	MOVQ       CX, SI
-	MOVQ       count+32(FP), DI
-	DECQ       DI
+	MOVQ       R10, R11
+	LEAQ       1(AX), R10
+	CMPQ       R10, CX
+	CMOVQEQ    AX, R10
+	MOVL       (R8)(R10*4), R10
+	IMULQ      R9, R10
+	ADDQ       DI, R10
+	MOVQ       8(DX), R12
+	MOVL       (R12)(AX*4), R12
+	IMULQ      BX, R12
+	ADDQ       (DX), R12
+	VMOVUPD    (R12)(SI*1), Y0
+	VMASKMOVPD 32(R12)(SI*1), Y15, Y1
+	MOVQ       DX, R12
+	MOVQ       count+32(FP), R13
+	DECQ       R13
 
 loop2427:
-	ADDQ         $0x10, SI
-	MOVQ         8(SI), R8
-	MOVL         (R8)(AX*4), R8
-	IMULQ        DX, R8
-	ADDQ         (SI), R8
-	VMULPD       (R8)(BX*1), Y0, Y0
-	VMASKMOVPD   32(R8)(BX*1), Y15, Y2
+	ADDQ         $0x10, R12
+	MOVQ         8(R12), R14
+	MOVL         (R14)(AX*4), R14
+	IMULQ        BX, R14
+	ADDQ         (R12), R14
+	VMULPD       (R14)(SI*1), Y0, Y0
+	VMASKMOVPD   32(R14)(SI*1), Y15, Y2
 	VMULPD       Y2, Y1, Y1
-	DECQ         DI
+	DECQ         R13
 	JNZ          loop2427
-	MOVQ         y+8(FP), SI
-	VBROADCASTSD (SI)(AX*8), Y3
-	MOVQ         index+16(FP), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        outBytes+80(FP), SI
-	ADDQ         out+0(FP), SI
-	VFMADD213PD  (SI), Y3, Y0
-	VMOVUPD      Y0, (SI)
-	VFMADD213PD  32(SI), Y3, Y1
-	VMOVUPD      Y1, 32(SI)
+	MOVQ         y+8(FP), R12
+	VBROADCASTSD (R12)(AX*8), Y3
+	VFMADD213PD  (R11), Y3, Y0
+	VMOVUPD      Y0, (R11)
+	VFMADD213PD  32(R11), Y3, Y1
+	VMOVUPD      Y1, 32(R11)
 	INCQ         AX
-	CMPQ         AX, end+48(FP)
+	CMPQ         AX, CX
 	JL           loop2426
 	VZEROUPPER
 	RET
 
 wider2419:
-	CMPQ AX, $0x0000000c
-	JG   wider2428
-	CMPQ count+32(FP), $0x01
-	JNE  other2429
-	MOVQ first+40(FP), AX
-	MOVQ lookups+24(FP), CX
-	MOVQ ld+64(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+72(FP), BX
-	SHLQ $0x03, BX
+	CMPQ  AX, $0x0000000c
+	JG    wider2428
+	CMPQ  count+32(FP), $0x01
+	JNE   other2429
+	MOVQ  first+40(FP), AX
+	MOVQ  end+48(FP), CX
+	MOVQ  lookups+24(FP), DX
+	MOVQ  ld+64(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  column+72(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  out+0(FP), DI
+	MOVQ  index+16(FP), R8
+	MOVQ  outBytes+80(FP), R9
+	MOVL  (R8)(AX*4), R10
+	IMULQ R9, R10
+	ADDQ  DI, R10
 
 loop2430:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMOVUPD      (SI)(BX*1), Y0
-	VMOVUPD      32(SI)(BX*1), Y1
-	VMASKMOVPD   64(SI)(BX*1), Y15, Y2
-	MOVQ         y+8(FP), SI
-	VBROADCASTSD (SI)(AX*8), Y4
-	MOVQ         index+16(FP), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        outBytes+80(FP), SI
-	ADDQ         out+0(FP), SI
-	VFMADD213PD  (SI), Y4, Y0
-	VMOVUPD      Y0, (SI)
-	VFMADD213PD  32(SI), Y4, Y1
-	VMOVUPD      Y1, 32(SI)
-	VFMADD213PD  64(SI), Y4, Y2
-	VMOVUPD      Y2, 64(SI)
+	MOVQ         R10, R11
+	LEAQ         1(AX), R10
+	CMPQ         R10, CX
+	CMOVQEQ      AX, R10
+	MOVL         (R8)(R10*4), R10
+	IMULQ        R9, R10
+	ADDQ         DI, R10
+	MOVQ         8(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         (DX), R12
+	VMOVUPD      (R12)(SI*1), Y0
+	VMOVUPD      32(R12)(SI*1), Y1
+	VMASKMOVPD   64(R12)(SI*1), Y15, Y2
+	MOVQ         y+8(FP), R12
+	VBROADCASTSD (R12)(AX*8), Y4
+	VFMADD213PD  (R11), Y4, Y0
+	VMOVUPD      Y0, (R11)
+	VFMADD213PD  32(R11), Y4, Y1
+	VMOVUPD      Y1, 32(R11)
+	VFMADD213PD  64(R11), Y4, Y2
+	VMOVUPD      Y2, 64(R11)
 	INCQ         AX
-	CMPQ         AX, end+48(FP)
+	CMPQ         AX, CX
 	JL           loop2430
 	VZEROUPPER
 	RET
 
 other2429:
-	CMPQ count+32(FP), $0x02
-	JNE  other2431
-	MOVQ first+40(FP), AX
-	MOVQ lookups+24(FP), CX
-	MOVQ ld+64(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+72(FP), BX
-	SHLQ $0x03, BX
+	CMPQ  count+32(FP), $0x02
+	JNE   other2431
+	MOVQ  first+40(FP), AX
+	MOVQ  end+48(FP), CX
+	MOVQ  lookups+24(FP), DX
+	MOVQ  ld+64(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  column+72(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  out+0(FP), DI
+	MOVQ  index+16(FP), R8
+	MOVQ  outBytes+80(FP), R9
+	MOVL  (R8)(AX*4), R10
+	IMULQ R9, R10
+	ADDQ  DI, R10
 
 loop2432:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMOVUPD      (SI)(BX*1), Y0
-	VMOVUPD      32(SI)(BX*1), Y1
-	VMASKMOVPD   64(SI)(BX*1), Y15, Y2
-	MOVQ         24(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         16(CX), SI
-	VMULPD       (SI)(BX*1), Y0, Y0
-	VMULPD       32(SI)(BX*1), Y1, Y1
-	VMASKMOVPD   64(SI)(BX*1), Y15, Y3
+	MOVQ         R10, R11
+	LEAQ         1(AX), R10
+	CMPQ         R10, CX
+	CMOVQEQ      AX, R10
+	MOVL         (R8)(R10*4), R10
+	IMULQ        R9, R10
+	ADDQ         DI, R10
+	MOVQ         8(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         (DX), R12
+	VMOVUPD      (R12)(SI*1), Y0
+	VMOVUPD      32(R12)(SI*1), Y1
+	VMASKMOVPD   64(R12)(SI*1), Y15, Y2
+	MOVQ         24(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         16(DX), R12
+	VMULPD       (R12)(SI*1), Y0, Y0
+	VMULPD       32(R12)(SI*1), Y1, Y1
+	VMASKMOVPD   64(R12)(SI*1), Y15, Y3
 	VMULPD       Y3, Y2, Y2
-	MOVQ         y+8(FP), SI
-	VBROADCASTSD (SI)(AX*8), Y4
-	MOVQ         index+16(FP), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        outBytes+80(FP), SI
-	ADDQ         out+0(FP), SI
-	VFMADD213PD  (SI), Y4, Y0
-	VMOVUPD      Y0, (SI)
-	VFMADD213PD  32(SI), Y4, Y1
-	VMOVUPD      Y1, 32(SI)
-	VFMADD213PD  64(SI), Y4, Y2
-	VMOVUPD      Y2, 64(SI)
+	MOVQ         y+8(FP), R12
+	VBROADCASTSD (R12)(AX*8), Y4
+	VFMADD213PD  (R11), Y4, Y0
+	VMOVUPD      Y0, (R11)
+	VFMADD213PD  32(R11), Y4, Y1
+	VMOVUPD      Y1, 32(R11)
+	VFMADD213PD  64(R11), Y4, Y2
+	VMOVUPD      Y2, 64(R11)
 	INCQ         AX
-	CMPQ         AX, end+48(FP)
+	CMPQ         AX, CX
 	JL           loop2432
 	VZEROUPPER
 	RET
 
 other2431:
-	CMPQ count+32(FP), $0x03
-	JNE  other2433
-	MOVQ first+40(FP), AX
-	MOVQ lookups+24(FP), CX
-	MOVQ ld+64(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+72(FP), BX
-	SHLQ $0x03, BX
+	CMPQ  count+32(FP), $0x03
+	JNE   other2433
+	MOVQ  first+40(FP), AX
+	MOVQ  end+48(FP), CX
+	MOVQ  lookups+24(FP), DX
+	MOVQ  ld+64(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  column+72(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  out+0(FP), DI
+	MOVQ  index+16(FP), R8
+	MOVQ  outBytes+80(FP), R9
+	MOVL  (R8)(AX*4), R10
+	IMULQ R9, R10
+	ADDQ  DI, R10
 
 loop2434:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMOVUPD      (SI)(BX*1), Y0
-	VMOVUPD      32(SI)(BX*1), Y1
-	VMASKMOVPD   64(SI)(BX*1), Y15, Y2
-	MOVQ         24(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         16(CX), SI
-	VMULPD       (SI)(BX*1), Y0, Y0
-	VMULPD       32(SI)(BX*1), Y1, Y1
-	VMASKMOVPD   64(SI)(BX*1), Y15, Y3
+	MOVQ         R10, R11
+	LEAQ         1(AX), R10
+	CMPQ         R10, CX
+	CMOVQEQ      AX, R10
+	MOVL         (R8)(R10*4), R10
+	IMULQ        R9, R10
+	ADDQ         DI, R10
+	MOVQ         8(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         (DX), R12
+	VMOVUPD      (R12)(SI*1), Y0
+	VMOVUPD      32(R12)(SI*1), Y1
+	VMASKMOVPD   64(R12)(SI*1), Y15, Y2
+	MOVQ         24(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         16(DX), R12
+	VMULPD       (R12)(SI*1), Y0, Y0
+	VMULPD       32(R12)(SI*1), Y1, Y1
+	VMASKMOVPD   64(R12)(SI*1), Y15, Y3
 	VMULPD       Y3, Y2, Y2
-	MOVQ         40(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         32(CX), SI
-	VMULPD       (SI)(BX*1), Y0, Y0
-	VMULPD       32(SI)(BX*1), Y1, Y1
-	VMASKMOVPD   64(SI)(BX*1), Y15, Y3
+	MOVQ         40(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         32(DX), R12
+	VMULPD       (R12)(SI*1), Y0, Y0
+	VMULPD       32(R12)(SI*1), Y1, Y1
+	VMASKMOVPD   64(R12)(SI*1), Y15, Y3
 	VMULPD       Y3, Y2, Y2
-	MOVQ         y+8(FP), SI
-	VBROADCASTSD (SI)(AX*8), Y4
-	MOVQ         index+16(FP), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        outBytes+80(FP), SI
-	ADDQ         out+0(FP), SI
-	VFMADD213PD  (SI), Y4, Y0
-	VMOVUPD      Y0, (SI)
-	VFMADD213PD  32(SI), Y4, Y1
-	VMOVUPD      Y1, 32(SI)
-	VFMADD213PD  64(SI), Y4, Y2
-	VMOVUPD      Y2, 64(SI)
+	MOVQ         y+8(FP), R12
+	VBROADCASTSD (R12)(AX*8), Y4
+	VFMADD213PD  (R11), Y4, Y0
+	VMOVUPD      Y0, (R11)
+	VFMADD213PD  32(R11), Y4, Y1
+	VMOVUPD      Y1, 32(R11)
+	VFMADD213PD  64(R11), Y4, Y2
+	VMOVUPD      Y2, 64(R11)
 	INCQ         AX
-	CMPQ         AX, end+48(FP)
+	CMPQ         AX, CX
 	JL           loop2434
 	VZEROUPPER
 	RET
 
 other2433:
-	MOVQ first+40(FP), AX
-	MOVQ lookups+24(FP), CX
-	MOVQ ld+64(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+72(FP), BX
-	SHLQ $0x03, BX
+	MOVQ  first+40(FP), AX
+	MOVQ  end+48(FP), CX
+	MOVQ  lookups+24(FP), DX
+	MOVQ  ld+64(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  column+72(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  out+0(FP), DI
+	MOVQ  index+16(FP), R8
+	MOVQ  outBytes+80(FP), R9
+	MOVL  (R8)(AX*4), R10
+	IMULQ R9, R10
+	ADDQ  DI, R10
 
 loop2435:
-	MOVQ       8(CX), SI
-	MOVL       (SI)(AX*4), SI
-	IMULQ      DX, SI
-	ADDQ       (CX), SI
-	VMOVUPD    (SI)(BX*1), Y0
-	VMOVUPD    32(SI)(BX*1), Y1
-	VMASKMOVPD 64(SI)(BX*1), Y15, Y2
-	MOVQ       CX, SI
-	MOVQ       count+32(FP), DI
-	DECQ       DI
+	MOVQ       R10, R11
+	LEAQ       1(AX), R10
+	CMPQ       R10, CX
+	CMOVQEQ    AX, R10
+	MOVL       (R8)(R10*4), R10
+	IMULQ      R9, R10
+	ADDQ       DI, R10
+	MOVQ       8(DX), R12
+	MOVL       (R12)(AX*4), R12
+	IMULQ      BX, R12
+	ADDQ       (DX), R12
+	VMOVUPD    (R12)(SI*1), Y0
+	VMOVUPD    32(R12)(SI*1), Y1
+	VMASKMOVPD 64(R12)(SI*1), Y15, Y2
+	MOVQ       DX, R12
+	MOVQ       count+32(FP), R13
+	DECQ       R13
 
 loop2436:
-	ADDQ         $0x10, SI
-	MOVQ         8(SI), R8
-	MOVL         (R8)(AX*4), R8
-	IMULQ        DX, R8
-	ADDQ         (SI), R8
-	VMULPD       (R8)(BX*1), Y0, Y0
-	VMULPD       32(R8)(BX*1), Y1, Y1
-	VMASKMOVPD   64(R8)(BX*1), Y15, Y3
+	ADDQ         $0x10, R12
+	MOVQ         8(R12), R14
+	MOVL         (R14)(AX*4), R14
+	IMULQ        BX, R14
+	ADDQ         (R12), R14
+	VMULPD       (R14)(SI*1), Y0, Y0
+	VMULPD       32(R14)(SI*1), Y1, Y1
+	VMASKMOVPD   64(R14)(SI*1), Y15, Y3
 	VMULPD       Y3, Y2, Y2
-	DECQ         DI
+	DECQ         R13
 	JNZ          loop2436
-	MOVQ         y+8(FP), SI
-	VBROADCASTSD (SI)(AX*8), Y4
-	MOVQ         index+16(FP), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        outBytes+80(FP), SI
-	ADDQ         out+0(FP), SI
-	VFMADD213PD  (SI), Y4, Y0
-	VMOVUPD      Y0, (SI)
-	VFMADD213PD  32(SI), Y4, Y1
-	VMOVUPD      Y1, 32(SI)
-	VFMADD213PD  64(SI), Y4, Y2
-	VMOVUPD      Y2, 64(SI)
+	MOVQ         y+8(FP), R12
+	VBROADCASTSD (R12)(AX*8), Y4
+	VFMADD213PD  (R11), Y4, Y0
+	VMOVUPD      Y0, (R11)
+	VFMADD213PD  32(R11), Y4, Y1
+	VMOVUPD      Y1, 32(R11)
+	VFMADD213PD  64(R11), Y4, Y2
+	VMOVUPD      Y2, 64(R11)
 	INCQ         AX
-	CMPQ         AX, end+48(FP)
+	CMPQ         AX, CX
 	JL           loop2435
 	VZEROUPPER
 	RET
 
 wider2428:
-	CMPQ count+32(FP), $0x01
-	JNE  other2438
-	MOVQ first+40(FP), AX
-	MOVQ lookups+24(FP), CX
-	MOVQ ld+64(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+72(FP), BX
-	SHLQ $0x03, BX
+	CMPQ  count+32(FP), $0x01
+	JNE   other2438
+	MOVQ  first+40(FP), AX
+	MOVQ  end+48(FP), CX
+	MOVQ  lookups+24(FP), DX
+	MOVQ  ld+64(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  column+72(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  out+0(FP), DI
+	MOVQ  index+16(FP), R8
+	MOVQ  outBytes+80(FP), R9
+	MOVL  (R8)(AX*4), R10
+	IMULQ R9, R10
+	ADDQ  DI, R10
 
 loop2439:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMOVUPD      (SI)(BX*1), Y0
-	VMOVUPD      32(SI)(BX*1), Y1
-	VMOVUPD      64(SI)(BX*1), Y2
-	VMASKMOVPD   96(SI)(BX*1), Y15, Y3
-	MOVQ         y+8(FP), SI
-	VBROADCASTSD (SI)(AX*8), Y5
-	MOVQ         index+16(FP), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        outBytes+80(FP), SI
-	ADDQ         out+0(FP), SI
-	VFMADD213PD  (SI), Y5, Y0
-	VMOVUPD      Y0, (SI)
-	VFMADD213PD  32(SI), Y5, Y1
-	VMOVUPD      Y1, 32(SI)
-	VFMADD213PD  64(SI), Y5, Y2
-	VMOVUPD      Y2, 64(SI)
-	VFMADD213PD  96(SI), Y5, Y3
-	VMOVUPD      Y3, 96(SI)
+	MOVQ         R10, R11
+	LEAQ         1(AX), R10
+	CMPQ         R10, CX
+	CMOVQEQ      AX, R10
+	MOVL         (R8)(R10*4), R10
+	IMULQ        R9, R10
+	ADDQ         DI, R10
+	MOVQ         8(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         (DX), R12
+	VMOVUPD      (R12)(SI*1), Y0
+	VMOVUPD      32(R12)(SI*1), Y1
+	VMOVUPD      64(R12)(SI*1), Y2
+	VMASKMOVPD   96(R12)(SI*1), Y15, Y3
+	MOVQ         y+8(FP), R12
+	VBROADCASTSD (R12)(AX*8), Y5
+	VFMADD213PD  (R11), Y5, Y0
+	VMOVUPD      Y0, (R11)
+	VFMADD213PD  32(R11), Y5, Y1
+	VMOVUPD      Y1, 32(R11)
+	VFMADD213PD  64(R11), Y5, Y2
+	VMOVUPD      Y2, 64(R11)
+	VFMADD213PD  96(R11), Y5, Y3
+	VMOVUPD      Y3, 96(R11)
 	INCQ         AX
-	CMPQ         AX, end+48(FP)
+	CMPQ         AX, CX
 	JL           loop2439
 	VZEROUPPER
 	RET
 
 other2438:
-	CMPQ count+32(FP), $0x02
-	JNE  other2440
-	MOVQ first+40(FP), AX
-	MOVQ lookups+24(FP), CX
-	MOVQ ld+64(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+72(FP), BX
-	SHLQ $0x03, BX
+	CMPQ  count+32(FP), $0x02
+	JNE   other2440
+	MOVQ  first+40(FP), AX
+	MOVQ  end+48(FP), CX
+	MOVQ  lookups+24(FP), DX
+	MOVQ  ld+64(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  column+72(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  out+0(FP), DI
+	MOVQ  index+16(FP), R8
+	MOVQ  outBytes+80(FP), R9
+	MOVL  (R8)(AX*4), R10
+	IMULQ R9, R10
+	ADDQ  DI, R10
 
 loop2441:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMOVUPD      (SI)(BX*1), Y0
-	VMOVUPD      32(SI)(BX*1), Y1
-	VMOVUPD      64(SI)(BX*1), Y2
-	VMASKMOVPD   96(SI)(BX*1), Y15, Y3
-	MOVQ         24(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         16(CX), SI
-	VMULPD       (SI)(BX*1), Y0, Y0
-	VMULPD       32(SI)(BX*1), Y1, Y1
-	VMULPD       64(SI)(BX*1), Y2, Y2
-	VMASKMOVPD   96(SI)(BX*1), Y15, Y4
+	MOVQ         R10, R11
+	LEAQ         1(AX), R10
+	CMPQ         R10, CX
+	CMOVQEQ      AX, R10
+	MOVL         (R8)(R10*4), R10
+	IMULQ        R9, R10
+	ADDQ         DI, R10
+	MOVQ         8(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         (DX), R12
+	VMOVUPD      (R12)(SI*1), Y0
+	VMOVUPD      32(R12)(SI*1), Y1
+	VMOVUPD      64(R12)(SI*1), Y2
+	VMASKMOVPD   96(R12)(SI*1), Y15, Y3
+	MOVQ         24(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         16(DX), R12
+	VMULPD       (R12)(SI*1), Y0, Y0
+	VMULPD       32(R12)(SI*1), Y1, Y1
+	VMULPD       64(R12)(SI*1), Y2, Y2
+	VMASKMOVPD   96(R12)(SI*1), Y15, Y4
 	VMULPD       Y4, Y3, Y3
-	MOVQ         y+8(FP), SI
-	VBROADCASTSD (SI)(AX*8), Y5
-	MOVQ         index+16(FP), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        outBytes+80(FP), SI
-	ADDQ         out+0(FP), SI
-	VFMADD213PD  (SI), Y5, Y0
-	VMOVUPD      Y0, (SI)
-	VFMADD213PD  32(SI), Y5, Y1
-	VMOVUPD      Y1, 32(SI)
-	VFMADD213PD  64(SI), Y5, Y2
-	VMOVUPD      Y2, 64(SI)
-	VFMADD213PD  96(SI), Y5, Y3
-	VMOVUPD      Y3, 96(SI)
+	MOVQ         y+8(FP), R12
+	VBROADCASTSD (R12)(AX*8), Y5
+	VFMADD213PD  (R11), Y5, Y0
+	VMOVUPD      Y0, (R11)
+	VFMADD213PD  32(R11), Y5, Y1
+	VMOVUPD      Y1, 32(R11)
+	VFMADD213PD  64(R11), Y5, Y2
+	VMOVUPD      Y2, 64(R11)
+	VFMADD213PD  96(R11), Y5, Y3
+	VMOVUPD      Y3, 96(R11)
 	INCQ         AX
-	CMPQ         AX, end+48(FP)
+	CMPQ         AX, CX
 	JL           loop2441
 	VZEROUPPER
 	RET
 
 other2440:
-	CMPQ count+32(FP), $0x03
-	JNE  other2442
-	MOVQ first+40(FP), AX
-	MOVQ lookups+24(FP), CX
-	MOVQ ld+64(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+72(FP), BX
-	SHLQ $0x03, BX
+	CMPQ  count+32(FP), $0x03
+	JNE   other2442
+	MOVQ  first+40(FP), AX
+	MOVQ  end+48(FP), CX
+	MOVQ  lookups+24(FP), DX
+	MOVQ  ld+64(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  column+72(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  out+0(FP), DI
+	MOVQ  index+16(FP), R8
+	MOVQ  outBytes+80(FP), R9
+	MOVL  (R8)(AX*4), R10
+	IMULQ R9, R10
+	ADDQ  DI, R10
 
 loop2443:
-	MOVQ         8(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         (CX), SI
-	VMOVUPD      (SI)(BX*1), Y0
-	VMOVUPD      32(SI)(BX*1), Y1
-	VMOVUPD      64(SI)(BX*1), Y2
-	VMASKMOVPD   96(SI)(BX*1), Y15, Y3
-	MOVQ         24(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         16(CX), SI
-	VMULPD       (SI)(BX*1), Y0, Y0
-	VMULPD       32(SI)(BX*1), Y1, Y1
-	VMULPD       64(SI)(BX*1), Y2, Y2
-	VMASKMOVPD   96(SI)(BX*1), Y15, Y4
+	MOVQ         R10, R11
+	LEAQ         1(AX), R10
+	CMPQ         R10, CX
+	CMOVQEQ      AX, R10
+	MOVL         (R8)(R10*4), R10
+	IMULQ        R9, R10
+	ADDQ         DI, R10
+	MOVQ         8(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         (DX), R12
+	VMOVUPD      (R12)(SI*1), Y0
+	VMOVUPD      32(R12)(SI*1), Y1
+	VMOVUPD      64(R12)(SI*1), Y2
+	VMASKMOVPD   96(R12)(SI*1), Y15, Y3
+	MOVQ         24(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         16(DX), R12
+	VMULPD       (R12)(SI*1), Y0, Y0
+	VMULPD       32(R12)(SI*1), Y1, Y1
+	VMULPD       64(R12)(SI*1), Y2, Y2
+	VMASKMOVPD   96(R12)(SI*1), Y15, Y4
 	VMULPD       Y4, Y3, Y3
-	MOVQ         40(CX), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        DX, SI
-	ADDQ         32(CX), SI
-	VMULPD       (SI)(BX*1), Y0, Y0
-	VMULPD       32(SI)(BX*1), Y1, Y1
-	VMULPD       64(SI)(BX*1), Y2, Y2
-	VMASKMOVPD   96(SI)(BX*1), Y15, Y4
+	MOVQ         40(DX), R12
+	MOVL         (R12)(AX*4), R12
+	IMULQ        BX, R12
+	ADDQ         32(DX), R12
+	VMULPD       (R12)(SI*1), Y0, Y0
+	VMULPD       32(R12)(SI*1), Y1, Y1
+	VMULPD       64(R12)(SI*1), Y2, Y2
+	VMASKMOVPD   96(R12)(SI*1), Y15, Y4
 	VMULPD       Y4, Y3, Y3
-	MOVQ         y+8(FP), SI
-	VBROADCASTSD (SI)(AX*8), Y5
-	MOVQ         index+16(FP), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        outBytes+80(FP), SI
-	ADDQ         out+0(FP), SI
-	VFMADD213PD  (SI), Y5, Y0
-	VMOVUPD      Y0, (SI)
-	VFMADD213PD  32(SI), Y5, Y1
-	VMOVUPD      Y1, 32(SI)
-	VFMADD213PD  64(SI), Y5, Y2
-	VMOVUPD      Y2, 64(SI)
-	VFMADD213PD  96(SI), Y5, Y3
-	VMOVUPD      Y3, 96(SI)
+	MOVQ         y+8(FP), R12
+	VBROADCASTSD (R12)(AX*8), Y5
+	VFMADD213PD  (R11), Y5, Y0
+	VMOVUPD      Y0, (R11)
+	VFMADD213PD  32(R11), Y5, Y1
+	VMOVUPD      Y1, 32(R11)
+	VFMADD213PD  64(R11), Y5, Y2
+	VMOVUPD      Y2, 64(R11)
+	VFMADD213PD  96(R11), Y5, Y3
+	VMOVUPD      Y3, 96(R11)
 	INCQ         AX
-	CMPQ         AX, end+48(FP)
+	CMPQ         AX, CX
 	JL           loop2443
 	VZEROUPPER
 	RET
 
 other2442:
-	MOVQ first+40(FP), AX
-	MOVQ lookups+24(FP), CX
-	MOVQ ld+64(FP), DX
-	SHLQ $0x03, DX
-	MOVQ column+72(FP), BX
-	SHLQ $0x03, BX
+	MOVQ  first+40(FP), AX
+	MOVQ  end+48(FP), CX
+	MOVQ  lookups+24(FP), DX
+	MOVQ  ld+64(FP), BX
+	SHLQ  $0x03, BX
+	MOVQ  column+72(FP), SI
+	SHLQ  $0x03, SI
+	MOVQ  out+0(FP), DI
+	MOVQ  index+16(FP), R8
+	MOVQ  outBytes+80(FP), R9
+	MOVL  (R8)(AX*4), R10
+	IMULQ R9, R10
+	ADDQ  DI, R10
 
 loop2444:
-	MOVQ       8(CX), SI
-	MOVL       (SI)(AX*4), SI
-	IMULQ      DX, SI
-	ADDQ       (CX), SI
-	VMOVUPD    (SI)(BX*1), Y0
-	VMOVUPD    32(SI)(BX*1), Y1
-	VMOVUPD    64(SI)(BX*1), Y2
-	VMASKMOVPD 96(SI)(BX*1), Y15, Y3
-	MOVQ       CX, SI
-	MOVQ       count+32(FP), DI
-	DECQ       DI
+	MOVQ       R10, R11
+	LEAQ       1(AX), R10
+	CMPQ       R10, CX
+	CMOVQEQ    AX, R10
+	MOVL       (R8)(R10*4), R10
+	IMULQ      R9, R10
+	ADDQ       DI, R10
+	MOVQ       8(DX), R12
+	MOVL       (R12)(AX*4), R12
+	IMULQ      BX, R12
+	ADDQ       (DX), R12
+	VMOVUPD    (R12)(SI*1), Y0
+	VMOVUPD    32(R12)(SI*1), Y1
+	VMOVUPD    64(R12)(SI*1), Y2
+	VMASKMOVPD 96(R12)(SI*1), Y15, Y3
+	MOVQ       DX, R12
+	MOVQ       count+32(FP), R13
+	DECQ       R13
 
 loop2445:
-	ADDQ         $0x10, SI
-	MOVQ         8(SI), R8
-	MOVL         (R8)(AX*4), R8
-	IMULQ        DX, R8
-	ADDQ         (SI), R8
-	VMULPD       (R8)(BX*1), Y0, Y0
-	VMULPD       32(R8)(BX*1), Y1, Y1
-	VMULPD       64(R8)(BX*1), Y2, Y2
-	VMASKMOVPD   96(R8)(BX*1), Y15, Y4
+	ADDQ         $0x10, R12
+	MOVQ         8(R12), R14
+	MOVL         (R14)(AX*4), R14
+	IMULQ        BX, R14
+	ADDQ         (R12), R14
+	VMULPD       (R14)(SI*1), Y0, Y0
+	VMULPD       32(R14)(SI*1), Y1, Y1
+	VMULPD       64(R14)(SI*1), Y2, Y2
+	VMASKMOVPD   96(R14)(SI*1), Y15, Y4
 	VMULPD       Y4, Y3, Y3
-	DECQ         DI
+	DECQ         R13
 	JNZ          loop2445
-	MOVQ         y+8(FP), SI
-	VBROADCASTSD (SI)(AX*8), Y5
-	MOVQ         index+16(FP), SI
-	MOVL         (SI)(AX*4), SI
-	IMULQ        outBytes+80(FP), SI
-	ADDQ         out+0(FP), SI
-	VFMADD213PD  (SI), Y5, Y0
-	VMOVUPD      Y0, (SI)
-	VFMADD213PD  32(SI), Y5, Y1
-	VMOVUPD      Y1, 32(SI)
-	VFMADD213PD  64(SI), Y5, Y2
-	VMOVUPD      Y2, 64(SI)
-	VFMADD213PD  96(SI), Y5, Y3
-	VMOVUPD      Y3, 96(SI)
+	MOVQ         y+8(FP), R12
+	VBROADCASTSD (R12)(AX*8), Y5
+	VFMADD213PD  (R11), Y5, Y0
+	VMOVUPD      Y0, (R11)
+	VFMADD213PD  32(R11), Y5, Y1
+	VMOVUPD      Y1, 32(R11)
+	VFMADD213PD  64(R11), Y5, Y2
+	VMOVUPD      Y2, 64(R11)
+	VFMADD213PD  96(R11), Y5, Y3
+	VMOVUPD      Y3, 96(R11)
 	INCQ         AX
-	CMPQ         AX, end+48(FP)
+	CMPQ         AX, CX
 	JL           loop2444
 	VZEROUPPER
 	RET

@@ -15,31 +15,39 @@ const (
 // mostLookups is how many lookups get code of their own. More take a loop.
 const mostLookups = 3
 
-// eachCell emits body for the cells from first to end−1, and ends the routine. Body
-// is given the cell's number, and a function that emits the product of its rows.
-func (t target) eachCell(body func(v *bank, cell reg.Register, product func() []reg.Physical)) {
+// A cellWalk emits the parts of a loop over the cells from first to end−1.
+type cellWalk struct {
+	*bank
+	cell, end reg.Register
+	// product emits the product of the cell's rows.
+	product func() []reg.Physical
+}
+
+// eachCell emits body, which calls loop once, for each width and number of lookups.
+// It ends the routine.
+func (t target) eachCell(body func(cellWalk)) {
 	t.byWidth(panelVectors, func(width int) {
 		for count := 1; count <= mostLookups; count++ {
 			other := newLabel("other")
 			CMPQ(slot("count"), U8(count))
 			JNE(other)
-			t.cellLoop(width, count, body)
+			body(t.newCellWalk(width, count))
 			t.end()
 			Label(string(other))
 		}
-		t.cellLoop(width, 0, body)
+		body(t.newCellWalk(width, 0))
 	})
 }
 
-// cellLoop is eachCell for count lookups, or for any number if that is 0.
-func (t target) cellLoop(width, count int, body func(*bank, reg.Register, func() []reg.Physical)) {
-	v := t.bank()
-	terms, scratch := v.many(width), v.one()
-	cell, lookups, rowBytes, column := argument("first"), argument("lookups"), t.stride("ld"), t.stride("column")
+// newCellWalk returns the walk for count lookups, or for any number if that is 0.
+func (t target) newCellWalk(width, count int) cellWalk {
+	w := cellWalk{bank: t.bank(), cell: argument("first"), end: argument("end")}
+	terms, scratch := w.many(width), w.one()
+	lookups, rowBytes, column := argument("lookups"), t.stride("ld"), t.stride("column")
 	take := func(lookup Mem, first bool) {
 		row := GP64()
 		MOVQ(lookup.Offset(lookupIndex), row)
-		MOVL(at(row).Idx(cell, 4), row.As32())
+		MOVL(at(row).Idx(w.cell, 4), row.As32())
 		IMULQ(rowBytes, row)
 		ADDQ(lookup, row)
 		for j, term := range terms {
@@ -50,9 +58,7 @@ func (t target) cellLoop(width, count int, body func(*bank, reg.Register, func()
 			}
 		}
 	}
-	top := newLabel("loop")
-	Label(string(top))
-	body(v, cell, func() []reg.Physical {
+	w.product = func() []reg.Physical {
 		for k := range max(count, 1) {
 			take(at(lookups).Offset(k*lookupSize), k == 0)
 		}
@@ -65,40 +71,63 @@ func (t target) cellLoop(width, count int, body func(*bank, reg.Register, func()
 			})
 		}
 		return terms
-	})
-	INCQ(cell)
-	CMPQ(cell, slot("end"))
+	}
+	return w
+}
+
+func (w cellWalk) loop(body func()) {
+	top := newLabel("loop")
+	Label(string(top))
+	body()
+	INCQ(w.cell)
+	CMPQ(w.cell, w.end)
 	JL(top)
 }
 
 // evaluate emits m[e] (+)= the sum of the product of cell e's rows.
 func evaluate(t target) {
 	t.begin("evaluate", "func(m *%[1]s, lookups *"+lookupType+", count, first, end, n, ld, column int, add bool)")
-	t.eachCell(func(v *bank, cell reg.Register, product func() []reg.Physical) {
-		terms, out := product(), at(argument("m")).Idx(cell, 8)
-		for _, term := range terms[1:] {
-			t.add(term, terms[0], terms[0])
-		}
-		low := t.sumLanes(terms[0], v.one())
-		when("add", func() { VADDSD(out, low, low) })
-		VMOVSD(low, out)
+	t.eachCell(func(w cellWalk) {
+		out := at(argument("m")).Idx(w.cell, 8)
+		w.loop(func() {
+			terms := w.product()
+			for _, term := range terms[1:] {
+				t.add(term, terms[0], terms[0])
+			}
+			low := t.sumLanes(terms[0], w.one())
+			when("add", func() { VADDSD(out, low, low) })
+			VMOVSD(low, out)
+		})
 	})
 }
 
 // scatter emits out[index[e]] += y[e]·(the product of cell e's rows), in whole
-// vectors: AVX2's masked store takes a dozen cycles or more on AMD.
+// vectors: AVX2's masked store takes a dozen cycles or more on AMD. It finds each row
+// a cell early, since many virtual machines let no load pass a store whose address
+// is not known.
 func scatter(t target) {
 	t.begin("scatter", "func(out, y *%[1]s, index *int32, lookups *"+lookupType+", count, first, end, n, ld, column, outBytes int)")
-	t.eachCell(func(v *bank, cell reg.Register, product func() []reg.Physical) {
-		terms, weight, row := product(), v.one(), GP64()
-		t.broadcast(at(argument("y")).Idx(cell, 8), weight)
-		MOVL(at(argument("index")).Idx(cell, 4), row.As32())
-		IMULQ(slot("outBytes"), row)
-		ADDQ(slot("out"), row)
-		for j, term := range terms {
-			VFMADD213PD(at(row).Offset(j*t.bytes), weight, term)
-			t.move(term, at(row).Offset(j*t.bytes))
+	t.eachCell(func(w cellWalk) {
+		out, index, outBytes, next := argument("out"), argument("index"), argument("outBytes"), GP64()
+		find := func(cell reg.Register) {
+			MOVL(at(index).Idx(cell, 4), next.As32())
+			IMULQ(outBytes, next)
+			ADDQ(out, next)
 		}
+		find(w.cell)
+		w.loop(func() {
+			row := at(copyOf(next))
+			LEAQ(at(w.cell).Offset(1), next)
+			CMPQ(next, w.end)
+			CMOVQEQ(w.cell, next)
+			find(next)
+			terms, weight := w.product(), w.one()
+			t.broadcast(at(argument("y")).Idx(w.cell, 8), weight)
+			for j, term := range terms {
+				VFMADD213PD(row.Offset(j*t.bytes), weight, term)
+				t.move(term, row.Offset(j*t.bytes))
+			}
+		})
 	})
 }
 
