@@ -158,10 +158,13 @@ func (e *generalised) chooseMethod(j *job) error {
 		}
 		e.planEpochs(j)
 	}
-	if e.method.allAtOnce() || e.method == Auto {
-		return j.checkMemory(e.cells.shape, descent.Vectors)
+	if !e.method.allAtOnce() && e.method != Auto && !e.schedule.Finish {
+		return nil
 	}
-	return nil
+	if _, known := e.loss.(named); known && e.loss != Poisson && e.loss.Domain().NonNegative {
+		e.Exposure, _ = e.cells.terms(e.loss, 0, e.streamed())
+	}
+	return j.checkMemory(e.cells.shape, descent.Vectors)
 }
 
 func (e *generalised) addTerms() error {
@@ -169,9 +172,6 @@ func (e *generalised) addTerms() error {
 		terms, exact := e.cells.terms(e.loss, e.dataScale, e.streamed())
 		if e.Terms, e.estimated = terms, !exact; e.estimated && e.method.allAtOnce() {
 			return fitting.Refuse("method", "%s would visit all %.3g cells, zeros included, in every step: use %s", e.method, e.cells.wholeSize, Adam)
-		}
-		if _, known := e.loss.(named); known && e.loss.Domain().NonNegative && e.method.allAtOnce() {
-			e.Exposure, _ = e.cells.terms(e.loss, 0, e.streamed())
 		}
 		return nil
 	}
@@ -188,6 +188,16 @@ func (e *generalised) addTerms() error {
 // sampleCost is about how many nanoseconds a cell of a batch takes.
 func sampleCost(rank, order int) float64 { return float64(order) * (10 + 1.5*float64(rank)) }
 
+// roomToFinish reports whether the vectors of L-BFGS are small, or small beside the data.
+func (e *generalised) roomToFinish() bool {
+	const small, forEntry = 1 << 24, 8 // numbers
+	numbers := 0.0
+	for _, size := range e.cells.WholeShape() {
+		numbers += descent.Vectors * float64(size) * float64(e.cells.rank)
+	}
+	return numbers <= max(small, forEntry*e.cells.wholeListed)
+}
+
 // planEpochs makes an epoch one pass over the entries, unless that would take far
 // longer than judging it does, and at least a hundred steps.
 func (e *generalised) planEpochs(j *job) {
@@ -196,6 +206,7 @@ func (e *generalised) planEpochs(j *job) {
 	judged := e.Cost(rank) / sampleCost(rank, len(e.Factors))
 	samples := max(judged, min(float64(entries), mostJudged*judged))
 	s := gcp.Schedule{Adam: e.method == Adam, Rate: cmp.Or(j.Step, defaultRate), Tol: e.tol}
+	s.Finish = j.Tol != NoTol && !e.estimated && !j.Offsets && e.roomToFinish()
 	s.Batch = cmp.Or(j.Batch, max(leastBatch, min(entries/10, mostBatch)))
 	s.Steps = max(int(samples)/s.Batch, min(leastSteps, 1+leastSteps*mostBatch/s.Batch))
 	s.Batch = 1 + (s.Batch-1)/e.Split.All().Size() // each process draws its share

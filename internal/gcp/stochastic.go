@@ -3,6 +3,7 @@ package gcp
 import (
 	"math/rand/v2"
 
+	"github.com/polyad-go/polyad/internal/descent"
 	"github.com/polyad-go/polyad/internal/driver"
 	"github.com/polyad-go/polyad/internal/linalg"
 )
@@ -20,6 +21,9 @@ type Schedule struct {
 	Seed, Epoch uint64
 	// Tol is the relative rise that counts as no change.
 	Tol float64
+	// Finish lets L-BFGS take over once the steps are short. Noise ends them on a
+	// plateau as it does at a minimum, and whole gradients tell the two apart.
+	Finish bool
 }
 
 // Stochastic descends on mini-batches, and moves only the rows that a batch
@@ -33,10 +37,12 @@ type Stochastic struct {
 	movers         []*mover
 	best           driver.Report
 	failures       int // epochs since the best
+	finishing      bool
+	finisher       *descent.Method
 }
 
-// The changes of the rate, and the rate at which steps are lost in rounding.
-const rateUp, rateDown, leastRate = 1.1, 0.5, 1e-14
+// The changes of the rate, and the rates at which steps are short and are lost in rounding.
+const rateUp, rateDown, shortRate, leastRate = 1.1, 0.5, 1e-3, 1e-14
 
 // patience is how many steps may pass with no gain: a short epoch often fails by chance.
 const patience = 300
@@ -51,10 +57,28 @@ func NewStochastic(pr *Problem, pop *Population, s Schedule, start []linalg.Matr
 }
 
 // Model implements driver.Method.
-func (m *Stochastic) Model() []linalg.Matrix { return m.saved }
+func (m *Stochastic) Model() []linalg.Matrix {
+	if m.finisher != nil {
+		return m.finisher.Model()
+	}
+	return m.saved
+}
+
+// Escape implements driver.Escaper.
+func (m *Stochastic) Escape() bool {
+	escapes := m.Finish && !m.finishing
+	m.finishing = m.Finish
+	return escapes
+}
 
 // Step implements driver.Method: it runs an epoch, and reports the best model.
 func (m *Stochastic) Step() driver.Report {
+	if m.finishing {
+		if m.finisher == nil {
+			m.finisher = descent.New(m.Pool, m.Problem, m.Free, &descent.LBFGS{}, m.saved)
+		}
+		return m.finisher.Step()
+	}
 	if !m.best.Monotone {
 		m.best = m.Measure(m.factors)
 	}
@@ -66,6 +90,7 @@ func (m *Stochastic) Step() driver.Report {
 		m.copyFree(m.saved, m.factors)
 	} else if m.failures*m.Steps >= patience || !(rise < m.best.Objective) {
 		m.failures, m.Rate = 0, rateDown*m.Rate
+		m.finishing = m.Finish && m.Rate < shortRate
 		m.copyFree(m.factors, m.saved)
 		for _, mv := range m.movers {
 			mv.forget()
