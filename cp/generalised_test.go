@@ -253,3 +253,25 @@ func TestLargeSparseDataIsSampled(t *testing.T) {
 		t.Error("lbfgs took on 10¹² cells")
 	}
 }
+
+func TestGammaFitsDataOfAWideRange(t *testing.T) {
+	m, rng := randomModel(1, 3, 40, 30), rand.New(rand.NewPCG(1, 0))
+	for _, f := range m.Factors {
+		f.Apply(func(int, int, float64) float64 { return math.Exp(2.5 * rng.NormFloat64()) }, f)
+	}
+	x := testkit.Must(m.Dense())
+	r := fit(t, x, 3, cp.Options{Loss: cp.Gamma, Starts: 1, MaxIter: 300})
+	for k, v := range testkit.Must(r.Model.Dense()).Values() {
+		if ratio := v / x.Values()[k]; !(math.Abs(ratio-1) < 1e-3) {
+			t.Fatalf("cell %d is off by a factor of %v after %d sweeps", k, ratio, r.Sweeps)
+		}
+	}
+}
+
+func TestStochasticFitsEndAtTheOptimum(t *testing.T) {
+	x := counts(randomModel(3, 3, 12, 10, 8, 6), 50)
+	want := fit(t, x, 3, cp.Options{}).Objective
+	for _, method := range []cp.Method{cp.SGD, cp.Adam} {
+		testkit.Near(t, string(method), fit(t, x, 3, cp.Options{Method: method, Starts: 1}).Objective/want, 1, 2e-5)
+	}
+}

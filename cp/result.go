@@ -62,6 +62,9 @@ func (j *job) model(run *driver.Run, factors []linalg.Matrix) (*model.Model, err
 		Axes: slices.Clone(j.coupling.Tensor.Axes()), Preprocessing: j.data.Preprocessing, Run: record,
 	}
 	factors = j.engine.annotate(m, run, factors)
+	if err := j.inferFromSides(factors); err != nil {
+		return nil, err
+	}
 	if j.Offsets {
 		j.takeOffsets(m, factors[:len(m.Axes)])
 	}

@@ -88,6 +88,32 @@ func (j *job) warmSides(ctx context.Context, factors []linalg.Matrix) []linalg.M
 	return factors
 }
 
+// inferFromSides keeps the rows of unobserved slices within what the side matrices can
+// tell, unless a graph or a constraint other than NonNegative bears on them too.
+func (j *job) inferFromSides(factors []linalg.Matrix) error {
+	e, ok := j.engine.(*leastSquares)
+	if !ok || j.Offsets {
+		return nil
+	}
+	for mode, c := range j.constraints {
+		rows, cells := j.unobserved(mode), 0.0
+		for _, side := range j.coupling.Sides {
+			if slices.Contains(side.Modes, mode) {
+				cells += tensor.Size(side.Data.Shape()) - side.Data.Missing()
+			}
+		}
+		if len(rows) == 0 || cells == 0 || c&^NonNegative != 0 || j.coupling.Graphs[mode] != nil {
+			continue
+		}
+		// Each of those rows can fit as many of its cells as it has elements.
+		spent := float64(len(rows)) * min(float64(factors[mode].Cols), cells/float64(factors[mode].Rows))
+		if err := e.InferRows(factors, mode, rows, cells-spent); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // fittedSides holds the side factors with the shared factors as they were fitted.
 type fittedSides struct {
 	*job

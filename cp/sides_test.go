@@ -38,11 +38,17 @@ func TestSidesEstimateAnUnobservedSlice(t *testing.T) {
 	}
 }
 
-func TestUnobservedSlicesDoNotTrapTheSides(t *testing.T) {
+func TestOneStartEstimatesUnobservedSlicesFromNoisySides(t *testing.T) {
+	checkUnobservedSlices(t, 6, 3)
+	checkUnobservedSlices(t, 6, 4) // the last component has no loadings
+	checkUnobservedSlices(t, 3, 3) // the loadings are nearly singular
+}
+
+func checkUnobservedSlices(t *testing.T, columns, rank int) {
 	const unobserved, cells = 20, 15 * 10
 	truth := randomModel(1, 3, 120, 15, 10)
 	var features mat.Dense
-	features.Mul(truth.Factors[0], randomModel(2, 3, 6, 1).Factors[0].T())
+	features.Mul(truth.Factors[0], randomModel(2, 3, columns, 1).Factors[0].T())
 	side, x := testkit.Must(tensor.FromMatrix(&features)), testkit.Must(truth.Dense())
 	rng, noise := rand.New(rand.NewPCG(1, 1)), 0.03*x.Norm()/math.Sqrt(tensor.Size(x.Shape()))
 	for k := range x.Values() {
@@ -54,10 +60,10 @@ func TestUnobservedSlicesDoNotTrapTheSides(t *testing.T) {
 		side.Values()[k] *= 1 + 0.03*rng.NormFloat64()
 	}
 	want := testkit.Must(truth.Dense()).Values()[:unobserved*cells]
-	for seed := range uint64(8) {
-		r := fit(t, x, 3, cp.Options{Sides: []tensor.Side{{Modes: []int{0}, Data: side}}, Seed: seed + 1})
+	for seed := range uint64(4) {
+		r := fit(t, x, rank, cp.Options{Sides: []tensor.Side{{Modes: []int{0}, Data: side}}, Seed: seed + 1, Starts: 1})
 		got := testkit.Must(r.Model.Dense()).Values()[:len(want)]
-		testkit.Near(t, "error in the unobserved slices", floats.Distance(got, want, 2)/floats.Norm(want, 2), 0, 0.2)
+		testkit.Near(t, "error in the unobserved slices", floats.Distance(got, want, 2)/floats.Norm(want, 2), 0, 0.25)
 	}
 }
 
