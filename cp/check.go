@@ -20,7 +20,7 @@ func (o *Options) settle(shape, ranks []int) error {
 	if err := o.settleGibbs(); err != nil {
 		return err
 	}
-	o.Method, o.Init, o.Seed = cmp.Or(o.Method, Auto), cmp.Or(o.Init, Random), cmp.Or(o.Seed, 1)
+	o.Method, o.Init, o.Seed = cmp.Or(o.Method, Auto), cmp.Or(o.Init, Rehearsed), cmp.Or(o.Seed, 1)
 	o.Tol, o.MaxIter = cmp.Or(o.Tol, driver.DefaultTol), cmp.Or(o.MaxIter, driver.DefaultMaxIter)
 	if len(ranks) == 0 {
 		return fitting.Refuse("rank", "none is given")
@@ -54,8 +54,8 @@ func (o *Options) checkWeights() error {
 func (o *Options) checkStart(shape []int, rank int) error {
 	start := o.Start
 	switch {
-	case o.Init != Random && o.Init != SVD:
-		return fitting.Refuse("init", "%q is neither %s nor %s", o.Init, Random, SVD)
+	case o.Init != Rehearsed && o.Init != Random && o.Init != SVD:
+		return fitting.Refuse("init", "%q is not %s, %s or %s", o.Init, Rehearsed, Random, SVD)
 	case start == nil:
 		return nil
 	case start.Kind == model.Tucker:

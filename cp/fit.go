@@ -87,6 +87,7 @@ func fit(ctx context.Context, x tensor.Tensor, ranks []int, o Options, keep int)
 	if err := j.prepare(x); err != nil {
 		return nil, err
 	}
+	j.rehearse(ctx)
 	runs, solve, stopped := j.run(ctx)
 	if runs == nil {
 		return nil, stopped

@@ -11,8 +11,13 @@ import (
 // Init names a way to start.
 type Init string
 
-// The starts. The zero value is Random.
+// The starts. The zero value is Rehearsed.
 const (
+	// Rehearsed takes the first start from a fit to a compression of the data, where
+	// the method Auto fits a dense tensor with no missing cell by least squares.
+	// Otherwise, for further starts and in [FitRanks], it is Random.
+	Rehearsed Init = "auto"
+	// Random draws every start from the seed.
 	Random Init = "random"
 	// SVD starts from each mode's leading singular vectors. Further starts, and
 	// columns beyond the data's own rank, are random.

@@ -25,6 +25,8 @@ type starter struct {
 	// given holds the user's factors, and leading the singular vectors, if any.
 	given   *model.Model
 	leading []linalg.Matrix
+	// first holds the first start, if a rehearsal has found it.
+	first []linalg.Matrix
 	// mended lists the modes in which a given column of zeros is drawn afresh.
 	mended []int
 	// carrier is the mode whose columns take the components' sizes.
@@ -91,6 +93,9 @@ func (s *starter) random() bool { return s.given == nil && s.leading == nil }
 
 // factors returns a start. Starts differ in the modes that the user left out.
 func (s *starter) factors(p *pool.Pool, start, rank int) []linalg.Matrix {
+	if start == 0 && s.first != nil {
+		return linalg.CloneAll(s.first)
+	}
 	factors := make([]linalg.Matrix, len(s.shape))
 	sizes := slices.Repeat([]float64{1}, rank)
 	if s.whole() && s.given.Weights != nil {
@@ -162,7 +167,8 @@ func (s *starter) mend(p *pool.Pool, factor linalg.Matrix, norms []float64, star
 // madeWhole reports whether a factor must be made with all its rows, even if the
 // engine has only some.
 func (s *starter) madeWhole(mode int) bool {
-	return s.gives(mode) || s.constraints[mode].forSolver().TiesRows()
+	wholeVectors := s.leading != nil && s.leading[mode].Rows == s.shape[mode]
+	return s.gives(mode) || wholeVectors || s.constraints[mode].forSolver().TiesRows()
 }
 
 // normalise scales each column that is not zero to unit norm, and returns the norms.

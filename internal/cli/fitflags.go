@@ -38,7 +38,7 @@ func (f *fitFlags) register(cmd *cobra.Command, filters ...filter) {
 		choiceVar(set, &f.transform, "transform", "transform the values first", "log1p", "sqrt")
 		set.StringSliceVar(&f.center, "center", nil, "subtract the mean across these `MODES`")
 		set.StringSliceVar(&f.scale, "scale", nil, "scale each slice within these `MODES` to unit RMS")
-		set.StringVar(&f.init, "init", string(cp.Random), "the `START`: random, svd, or a model file, which may leave modes out")
+		set.StringVar(&f.init, "init", string(cp.Rehearsed), "the `START`: auto, random, svd, or a model file, which may leave modes out")
 		set.StringSliceVar(&f.fix, "fix", nil, "keep the factors of these `MODES` as --init gives them")
 		set.StringSliceVar(&f.order, "order", nil, "update the `MODES` in this order")
 		set.IntVar(&f.starts, "starts", 0, "keep the best of `N` starts (default several, where they are cheap)")
@@ -149,12 +149,14 @@ func (f *fitFlags) start(o *cp.Options, s *session, order int) (err error) {
 			o.Start.LeaveOut(order)
 		}
 	case f.set.Changed("init"):
-		o.Init, o.Start = cp.Init(strings.ToLower(f.init)), nil
+		if o.Init, o.Start = cp.Init(strings.ToLower(f.init)), nil; o.Init == cp.Rehearsed {
+			o.Init = "" // each kind of model has its own
+		}
 	}
 	return err
 }
 
 func (f *fitFlags) startsFromFile() bool {
 	init := cp.Init(strings.ToLower(f.init))
-	return f.set.Changed("init") && init != cp.Random && init != cp.SVD
+	return f.set.Changed("init") && init != cp.Rehearsed && init != cp.Random && init != cp.SVD
 }

@@ -54,7 +54,6 @@ gives one. A slice with no observation is estimated from its side matrices.`,
 	reword(cmd, map[string]string{
 		"method": "the algorithm's `NAME`: auto, hooi, hosvd, st-hosvd, als or sgd",
 		"l2":     "a fixed `PENALTY` on the squares of the core and factors; 0 is plain least squares",
-		"init":   "the `START`: random, svd, or a model file, which may leave modes out (default by the data)",
 	})
 	job := newFitJob(s, cmd, except("symmetric"))
 	cmd.RunE = func(_ *cobra.Command, args []string) error { return f.run(job, args[0]) }

@@ -147,12 +147,21 @@ func (pr *Problem) build(eq *normal.Equations, at Point, n int) []float64 {
 
 // SweepCost is about how many nanoseconds a sweep takes on one thread.
 func (pr *Problem) SweepCost(rank int) float64 {
+	cost := pr.SolveCost(rank)
+	for _, n := range pr.Order {
+		cost += pr.buildCost(n, rank)
+	}
+	return cost
+}
+
+// SolveCost is the part of SweepCost that does not read the data.
+func (pr *Problem) SolveCost(rank int) float64 {
 	cost, row := 0.0, normal.RowCost(rank)
 	if _, shared := pr.Terms[0].Data.(*Complete); shared {
 		row = 3 * float64(rank) * linalg.ElementCost(rank)
 	}
 	for _, n := range pr.Order {
-		cost += 1500 + pr.buildCost(n, rank) + float64(pr.Modes[n].Rows)*row
+		cost += 1500 + float64(pr.Modes[n].Rows)*row
 	}
 	return cost
 }

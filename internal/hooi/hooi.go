@@ -27,13 +27,14 @@ type Iteration struct {
 	order   []int
 	factors []linalg.Matrix
 	core    layout.Array
+	effort  spectral.Effort
 }
 
 // New returns the iteration from orthonormal factors, which it takes over. A
 // sweep updates the modes in order. With no modes it only finds
 // the core, from the projection for mode 0.
 func New(p *pool.Pool, data layout.Projector, factors []linalg.Matrix, order []int) *Iteration {
-	return &Iteration{pool: p, data: data, order: order, factors: factors}
+	return &Iteration{pool: p, data: data, order: order, factors: factors, effort: sweepEffort}
 }
 
 // sweepEffort is enough to follow the exact iteration closely. Starting from the
@@ -58,7 +59,7 @@ func (it *Iteration) update(mode int) {
 	it.data.Project(mode, it.factors, func(_, first int, block linalg.Matrix) {
 		y.RowRange(first, first+block.Rows).CopyFrom(block)
 	})
-	effort := sweepEffort
+	effort := it.effort
 	effort.Start = u
 	u = leading(it.pool, layout.NewArray([]int{y.Rows, y.Cols}, y.Data), 1, 0, u.Cols, effort)
 	it.factors[mode] = u

@@ -93,6 +93,11 @@ func (x *DenseProjector) Others(mode int) []int { return othersBySize(x.data.Siz
 
 // Project implements Projector.
 func (x *DenseProjector) Project(mode int, factors []linalg.Matrix, visit func(part, first int, y linalg.Matrix)) {
+	visit(0, 0, x.Projection(mode, factors).Unfolding(mode, x.Others(mode)))
+}
+
+// Projection returns the tensor's product with the other modes' transposed factors.
+func (x *DenseProjector) Projection(mode int, factors []linalg.Matrix) Array {
 	var others []int // the one that a sweep in the usual order comes to last, first
 	for back := 1; back < len(factors); back++ {
 		others = append(others, (mode+len(factors)-back)%len(factors))
@@ -114,7 +119,7 @@ func (x *DenseProjector) Project(mode int, factors []linalg.Matrix, visit func(p
 			y = y.Times(x.pool, n, 1, factors[n], nil)
 		}
 	}
-	visit(0, 0, y.Unfolding(mode, x.Others(mode)))
+	return y
 }
 
 // note remembers a factor, and reports whether it has changed.

@@ -1,0 +1,112 @@
+package cp
+
+import (
+	"context"
+	"slices"
+
+	"github.com/polyad-go/polyad/internal/cpsolve"
+	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/internal/hooi"
+	"github.com/polyad-go/polyad/internal/layout"
+	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// rehearse finds the first start, where that suits the job, by fitting a
+// Tucker compression of the data from its singular vectors (Bro and Andersson 1998).
+// Those sweeps cost next to nothing, and leave few to make on the data. They also
+// find the weak components that random starts lose to a strong one.
+func (j *job) rehearse(ctx context.Context) {
+	e, ranks := j.rehearsed(), j.compressedRanks()
+	if e == nil {
+		return
+	}
+	sweeps := rehearsalSweeps(e, j.data.WholeShape(), ranks)
+	if sweeps == 0 {
+		return
+	}
+	svd := *j.starts
+	if svd.leading = j.compress(ctx, e, ranks); svd.leading == nil {
+		return
+	}
+	settings := j.control().Settings(e.objective, nil)
+	settings = driver.Settings{Tol: settings.Tol, MaxIter: min(sweeps, j.MaxIter), Reached: settings.Reached, Group: e.Split.All()}
+	begin := func(int) driver.Method { return e.begin(0, svd.factors(j.pool, 0, j.rank())) }
+	if runs, _ := driver.Minimise(ctx, 1, begin, settings); runs != nil { // or else it diverged
+		j.starts.first = runs[0].Model()
+	}
+}
+
+// rehearsed returns a copy of the engine, or nil if the job is not one to rehearse.
+// Starts that are all kept are compared with each other, and so must be drawn alike.
+func (j *job) rehearsed() *leastSquares {
+	e, squares := j.engine.(*leastSquares)
+	_, dense := j.data.Tensor.(*tensor.Dense)
+	if !squares || !dense || j.Init != Rehearsed || j.Method != Auto || j.Tol == NoTol || j.given() != nil ||
+		len(j.data.Shape()) < 3 || len(e.Terms) > 1 || j.Offsets || j.keepsAll {
+		return nil
+	}
+	if _, complete := e.Terms[0].Data.(*cpsolve.Complete); !complete {
+		return nil
+	}
+	twin := *e
+	twin.Terms, twin.fuser = slices.Clone(e.Terms), cpsolve.Fuser{}
+	return &twin
+}
+
+// compressedRanks rounds the rank up to whole vectors, which cost no more.
+func (j *job) compressedRanks() []int {
+	var ranks []int
+	for _, size := range j.data.WholeShape() {
+		ranks = append(ranks, min(size, (j.rank()+3)&^3))
+	}
+	return ranks
+}
+
+// rehearsalSweeps returns how many sweeps over a core of those ranks to allow: none if
+// they would save little time, or the compression would take much memory.
+func rehearsalSweeps(e *leastSquares, shape, ranks []int) int {
+	const (
+		budget, fewest         = 10, 30 // sweeps over the data, and over the core
+		tiny                   = 1 << 16
+		mostShare, freeOfShare = 0.25, 1 << 22
+	)
+	rank, cells := slices.Max(ranks), tensor.Size(shape)
+	if cells <= tiny {
+		return fewest
+	}
+	// A projection contracts one of the two modes that shrink most.
+	var kept []float64
+	for mode, size := range shape {
+		kept = append(kept, float64(ranks[mode])/float64(size))
+	}
+	slices.Sort(kept)
+	rows := e.SolveCost(rank)
+	sweeps := budget * e.SweepCost(rank) / (rows + float64(len(shape))*layout.CompressedCost(shape, ranks, rank))
+	if sweeps < fewest || kept[1] > mostShare && kept[1]*cells > freeOfShare {
+		return 0
+	}
+	return int(sweeps)
+}
+
+// compress replaces an engine's data by a Tucker model of those ranks, and returns its
+// factors, or nil if ctx is cancelled. The data keeps its norm, so that the objective
+// counts what the compression leaves out.
+func (j *job) compress(ctx context.Context, e *leastSquares, ranks []int) []linalg.Matrix {
+	const stream = -5 // of the seed's
+	bases := make([]linalg.Matrix, len(ranks))
+	for mode, size := range j.data.WholeShape() {
+		bases[mode] = fitting.RandomFactor(j.pool, j.starts.key.With(stream).With(mode), size, ranks[mode], nil, false)
+	}
+	core := hooi.Sketch(ctx, j.pool, layout.NewDenseProjector(j.pool, j.data.Shape(), j.data.Values(), e.dataScale), e.Split, bases)
+	if core == nil {
+		return nil
+	}
+	compressed, whole := *e.Terms[0].Data.(*cpsolve.Complete), layout.NewCompressed(j.pool, bases, core, j.order)
+	if compressed.Layout = whole; e.Split != nil {
+		compressed.Layout = whole.Slices(e.Split.Mode, e.Split.First, e.Split.First+j.data.Shape()[e.Split.Mode])
+	}
+	e.Terms[0].Data = &compressed
+	return bases
+}
