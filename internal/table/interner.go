@@ -25,6 +25,7 @@ type interner struct {
 
 	keys   []uint64
 	misses []int32
+	fetched byte // keeps the loads of fetch from being compiled away
 }
 
 const (
@@ -49,6 +50,9 @@ func (in *interner) encode(codes []int32, b *block, column int) ([]int32, error)
 	anyLong := in.findKeys(b, column)
 	for _, row := range in.probe(own) {
 		own[row] = in.code(in.keys[row], label(int(row)))
+	}
+	if anyLong {
+		in.fetch(own)
 	}
 	for row := 0; anyLong && row < n; row++ {
 		// Of long labels with the same hash, the later ones take the next keys.
@@ -84,6 +88,15 @@ func (in *interner) probe(codes []int32) (misses []int32) {
 		missed += int((differs | -differs) >> 63)
 	}
 	return misses[:missed]
+}
+
+// fetch brings labels into the cache.
+func (in *interner) fetch(codes []int32) {
+	sum := in.fetched
+	for _, code := range codes {
+		sum += in.labels.text[in.labels.cells[code].start]
+	}
+	in.fetched = sum
 }
 
 func home(key, mix uint64, slots int) int {

@@ -144,7 +144,7 @@ func (p parquetBatch) gather(g *gatherer) error {
 // the columns that are used.
 func (p parquetBatch) blocks(uses []use, wanted func(*block) (whole bool), parse func(b *block, whole bool) error) error {
 	width, rows := len(p.columns), int(p.NumRows())
-	step := min(rows, max(blockCells/width, 32))
+	step := min(rows, 1024, max(16, (1<<18)/width)) // long enough to pay for a visit to each column
 	if err := memory.Check("its rows", 24*float64(step)*float64(width)); err != nil {
 		return err
 	}

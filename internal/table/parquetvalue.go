@@ -22,15 +22,15 @@ const julianEpoch = 2440588
 type parquetColumn struct {
 	place int
 	// spell appends a value as text. It is nil for a list.
-	spell func([]byte, parquet.Value) []byte
+	spell func([]byte, *parquet.Value) []byte
 	// number is nil unless it gives what parsing that text would.
-	number func(parquet.Value) float64
+	number func(*parquet.Value) float64
 }
 
 // put sets a column of a block from a cell down.
 func (c parquetColumn) put(b *block, cell int, values []parquet.Value, asNumbers bool) error {
-	for _, v := range values {
-		switch {
+	for k := range values {
+		switch v := &values[k]; {
 		case asNumbers && v.IsNull():
 			b.numbers[cell] = math.NaN()
 		case asNumbers:
@@ -61,49 +61,51 @@ func newParquetColumn(leaf parquet.LeafColumn) parquetColumn {
 	}
 	switch c.spell = spellPhysical; leaf.Node.Type().Kind() {
 	case parquet.Double:
-		c.number = parquet.Value.Double
+		c.number = func(v *parquet.Value) float64 { return v.Double() }
+	case parquet.ByteArray:
+		c.spell = spellBytes
 	case parquet.Int32, parquet.Int64:
-		c.number = func(v parquet.Value) float64 { return float64(integer(v)) }
+		c.number = func(v *parquet.Value) float64 { return float64(integer(v)) }
 	}
 	return c
 }
 
 // logicalSpeller returns nil for a type that means no more than it stores.
-func logicalSpeller(logical *format.LogicalType) func([]byte, parquet.Value) []byte {
+func logicalSpeller(logical *format.LogicalType) func([]byte, *parquet.Value) []byte {
 	switch kind := logical.Value.(type) {
 	case *format.DateType:
-		return func(text []byte, v parquet.Value) []byte {
+		return func(text []byte, v *parquet.Value) []byte {
 			return appendTime(text, time.Unix(int64(v.Int32())*secondsPerDay, 0))
 		}
 	case *format.TimeType:
-		return func(text []byte, v parquet.Value) []byte {
+		return func(text []byte, v *parquet.Value) []byte {
 			return instant(v, kind.Unit).AppendFormat(text, time.TimeOnly)
 		}
 	case *format.TimestampType:
 		if kind.IsAdjustedToUTC {
-			return func(text []byte, v parquet.Value) []byte {
+			return func(text []byte, v *parquet.Value) []byte {
 				return instant(v, kind.Unit).AppendFormat(text, time.RFC3339Nano)
 			}
 		}
-		return func(text []byte, v parquet.Value) []byte { return appendTime(text, instant(v, kind.Unit)) }
+		return func(text []byte, v *parquet.Value) []byte { return appendTime(text, instant(v, kind.Unit)) }
 	case *format.DecimalType:
 		unit := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(min(kind.Scale, 400))), nil)
-		return func(text []byte, v parquet.Value) []byte {
+		return func(text []byte, v *parquet.Value) []byte {
 			return append(text, new(big.Rat).SetFrac(unscaled(v), unit).FloatString(int(min(kind.Scale, 400)))...)
 		}
 	case *format.IntType:
 		if !kind.IsSigned {
-			return func(text []byte, v parquet.Value) []byte {
+			return func(text []byte, v *parquet.Value) []byte {
 				return strconv.AppendUint(text, v.Uint64()&(1<<kind.BitWidth-1), 10)
 			}
 		}
 	case *format.UUIDType:
-		return func(text []byte, v parquet.Value) []byte { return hex.AppendEncode(text, v.ByteArray()) }
+		return func(text []byte, v *parquet.Value) []byte { return hex.AppendEncode(text, v.ByteArray()) }
 	}
 	return nil
 }
 
-func spellPhysical(text []byte, v parquet.Value) []byte {
+func spellPhysical(text []byte, v *parquet.Value) []byte {
 	switch v.Kind() {
 	case parquet.Boolean:
 		return strconv.AppendInt(text, int64(v.Int32()), 10)
@@ -117,24 +119,32 @@ func spellPhysical(text []byte, v parquet.Value) []byte {
 		words := v.Int96()
 		return appendTime(text, time.Unix((int64(words[2])-julianEpoch)*secondsPerDay, int64(words[1])<<32|int64(words[0])))
 	}
-	return append(text, bytes.TrimSpace(v.ByteArray())...)
+	return spellBytes(text, v)
 }
 
-func integer(v parquet.Value) int64 {
+func spellBytes(text []byte, v *parquet.Value) []byte {
+	cell := v.ByteArray()
+	if n := len(cell); n > 0 && (!ordinary(cell[0]) || !ordinary(cell[n-1])) {
+		cell = bytes.TrimSpace(cell)
+	}
+	return append(text, cell...)
+}
+
+func integer(v *parquet.Value) int64 {
 	if v.Kind() == parquet.Int32 {
 		return int64(v.Int32())
 	}
 	return v.Int64()
 }
 
-func instant(v parquet.Value, unit format.TimeUnit) time.Time {
+func instant(v *parquet.Value, unit format.TimeUnit) time.Time {
 	tick := int64(unit.Value.Duration())
 	perSecond := int64(time.Second) / tick
 	return time.Unix(integer(v)/perSecond, integer(v)%perSecond*tick).UTC()
 }
 
 // unscaled returns a decimal's digits. Long ones are big-endian two's complement.
-func unscaled(v parquet.Value) *big.Int {
+func unscaled(v *parquet.Value) *big.Int {
 	if v.Kind() == parquet.Int32 || v.Kind() == parquet.Int64 {
 		return big.NewInt(integer(v))
 	}

@@ -37,7 +37,7 @@ func writeParquet(w io.Writer, s Sheet) error {
 		pool.For(len(errs), 20*float64(end-first), func(lo, hi int) {
 			values := make([]parquet.Value, 0, 1024)
 			for j := lo; j < hi; j++ {
-				errs[j] = writeParquetColumn(out.ColumnWriters()[j], s.Columns[j], j, first, end, values)
+				errs[j] = writeParquetColumn(out.ColumnWriters()[j], s.Columns[j], first, end, values)
 			}
 		})
 		if err := cmp.Or(cmp.Or(errs...), out.Flush()); err != nil {
@@ -47,18 +47,16 @@ func writeParquet(w io.Writer, s Sheet) error {
 	return out.Close()
 }
 
-func writeParquetColumn(w *parquet.ColumnWriter, c Series, place, first, end int, values []parquet.Value) error {
+func writeParquetColumn(w *parquet.ColumnWriter, c Series, first, end int, values []parquet.Value) error {
 	var text []byte
 	for row := first; row < end; row++ {
-		var v parquet.Value
-		if c.Text != nil {
-			start := len(text)
+		if start := len(text); c.Text != nil {
 			text = append(text, c.Text(row)...)
-			v = parquet.ByteArrayValue(text[start:])
+			values = append(values, parquet.ByteArrayValue(text[start:]))
 		} else {
-			v = parquet.DoubleValue(c.Number(row))
+			values = append(values, parquet.DoubleValue(c.Number(row)))
 		}
-		if values = append(values, v.Level(0, 0, place)); len(values) == cap(values) || row == end-1 {
+		if len(values) == cap(values) || row == end-1 {
 			if _, err := w.WriteRowValues(values); err != nil {
 				return err
 			}
