@@ -38,13 +38,13 @@ func fitShared(t *testing.T, n int, x tensor.Tensor, rank int, o cp.Options) (fi
 		weights = saved(t, o.Weights)
 	}
 	group.Simulate(n, func(g *group.Group) {
-		o, read := o, tensorio.Options{Plan: &shard.Plan{Group: g}, Threads: 1}
-		in, err := tensorio.LoadShards([]string{path}, read)
+		o, read, plan := o, tensorio.Options{Threads: 1}, &shard.Plan{Group: g}
+		in, err := tensorio.LoadShare([]string{path}, read, plan)
 		if errors.Is(err, shard.ErrIdle) {
 			return
 		}
 		if o.Threads = 1; weights != "" {
-			o.Weights = testkit.Must(tensorio.LoadShards([]string{weights}, read)).Tensor
+			o.Weights = testkit.Must(tensorio.LoadShare([]string{weights}, read, plan)).Tensor
 		}
 		if r, err := cp.Fit(context.Background(), testkit.Must(in, err).Tensor, rank, o); g.Rank() == 0 {
 			first, failure = r, err

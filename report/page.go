@@ -9,12 +9,9 @@
 package report
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -106,19 +103,14 @@ func (p *Page) Save(path string) error { return atomicfile.Write(path, p.Write) 
 // SaveFigures writes each figure into a folder, under its number on the page
 // and its name, as in "01-loadings.pdf". Other files there stay.
 func (p *Page) SaveFigures(folder string, format Format) error {
-	return atomicfile.WriteFolder(folder, func(staging string) error {
-		for k, figure := range p.Figures() {
-			var picture bytes.Buffer
-			if err := figure.Write(&picture, format); err != nil {
-				return err
-			}
-			name := slug(fmt.Sprintf("%02d %.40s", k+1, figure.Name)) + "." + string(format)
-			if err := os.WriteFile(filepath.Join(staging, name), picture.Bytes(), 0o666); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	var files []atomicfile.File
+	for k, figure := range p.Figures() {
+		files = append(files, atomicfile.File{
+			Name: slug(fmt.Sprintf("%02d %.40s", k+1, figure.Name)) + "." + string(format),
+			Fill: func(w io.Writer) error { return figure.Write(w, format) },
+		})
+	}
+	return atomicfile.WriteFolder(folder, files...)
 }
 
 // slug keeps the letters and digits of a name, so that it is safe in a path.

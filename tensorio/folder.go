@@ -16,7 +16,7 @@ func folderFormat() *format {
 	return &format{
 		name: "folder", noun: "a folder of matrices", extensions: []string{folderExtension},
 		read: readFolder, readFlags: []flag{flagHeader, flagRowLabels, flagSheet, flagEncoding, flagDecimal, flagVar, flagIgnore, flagMissingText},
-		writeModelFolder: writeModelFolder,
+		modelFiles: modelFiles,
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/polyad-go/polyad/internal/atomicfile"
 	"github.com/polyad-go/polyad/internal/table"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -62,9 +63,8 @@ type format struct {
 	holds func(TensorOutline, WriteOptions) error
 
 	writeModel func(io.Writer, *model.Model) error
-	// writeModelFolder is writeModel for a format of several files. It is given
-	// an empty folder.
-	writeModelFolder func(folder string, m *model.Model) error
+	// modelFiles takes the place of writeModel in a format of several files.
+	modelFiles func(*model.Model) []atomicfile.File
 	// holdsModel returns an error if such a model could not be stored.
 	holdsModel func(ModelOutline) error
 }

@@ -75,10 +75,10 @@ func matArray(x tensor.Tensor) (*matfile.Array, error) {
 			Index:  [2][]int32{byColumns.Index[1], byColumns.Index[0]}, Values: byColumns.Values,
 		}, err
 	}
-	subs := make([]float64, 0, cells.Len()*len(shape))
-	for index := range cells.All() {
-		for _, i := range index {
-			subs = append(subs, float64(i+1))
+	subs := memory.Make[float64](cells.Len() * len(shape))
+	for mode, index := range cells.Index {
+		for e, i := range index {
+			subs[e*len(shape)+mode] = float64(i) + 1
 		}
 	}
 	return matfile.NewObject("sptensor", []string{"subs", "vals", "size"},
@@ -94,7 +94,7 @@ func matDense(shape []int, values []float64) *matfile.Array {
 }
 
 func matSize(shape []int) *matfile.Array {
-	return matfile.NewNumeric(asFloats(0, shape), 1, len(shape))
+	return matfile.NewNumeric(convertNumbers[float64](shape), 1, len(shape))
 }
 
 func matHoldsModel(m ModelOutline) error {

@@ -73,7 +73,7 @@ func (n *nullable) UnmarshalJSON(text []byte) error {
 	return json.Unmarshal(text, (*float64)(n))
 }
 
-func convertNumbers[To, From ~float64 | int32](from []From) []To {
+func convertNumbers[To, From ~float64 | int32 | int](from []From) []To {
 	to := slices.Grow([]To(nil), len(from))
 	for _, v := range from {
 		to = append(to, To(v))

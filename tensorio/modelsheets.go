@@ -1,174 +1,166 @@
 package tensorio
 
 import (
-	"bufio"
-	"errors"
+	"cmp"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
-	"unicode"
 
-	"gonum.org/v1/gonum/mat"
-
+	"github.com/polyad-go/polyad/internal/atomicfile"
 	"github.com/polyad-go/polyad/internal/table"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
 
-// readModelBook returns nil, and rewinds the source, unless it holds a model.
-func readModelBook(s *source) (*contents, error) {
-	whole, err := s.sections()
-	if err != nil {
-		return nil, err
-	}
-	rewound := func() io.Reader { return io.NewSectionReader(whole, 0, whole.Size()) }
-	s.stream = bufio.NewReader(rewound())
-	return sheetReader(func(name string) (*savedSheet, error) {
-		return readSheet(rewound(), "sheet "+name, table.Options{Format: table.Excel, Sheet: name})
-	}).contents()
-}
+// The names of a model's sheets, other than those of its modes.
+const (
+	weightsName, coreName, settingsName = "weights", "core", "model"
+	modesName                           = "polyad" // by which a model is recognised
+)
 
-// readModelFolder returns nil unless the folder holds a model.
-func readModelFolder(folder string) (*contents, error) {
-	return sheetReader(func(name string) (*savedSheet, error) {
-		f, err := os.OpenInRoot(folder, filepath.Base(name)+".csv")
-		if err != nil {
-			return nil, fmt.Errorf("%s.csv: %w", name, errors.Unwrap(err))
-		}
-		defer f.Close()
-		return readSheet(f, name+".csv", table.Options{Format: table.CSV})
-	}).contents()
-}
+// What the first column of a mode's sheet holds.
+const byLabel, byCoordinate, byNumber = "labels", "coordinates", "numbers"
 
-// A sheetReader reads, by name, the sheets that modelSheets makes.
-type sheetReader func(name string) (*savedSheet, error)
+func meansName(mode int) string { return "center" + strconv.Itoa(mode+1) }
 
-func (read sheetReader) contents() (*contents, error) {
-	modes, _ := read(modesName) // without it, this is data
-	if modes == nil || modes.text("sheet") == nil {
-		return nil, nil
+// modelSheets lays a model out for people: a sheet for each mode, the weights
+// or core, and the few other things that its values depend on.
+func modelSheets(m *model.Model) []table.Sheet {
+	rest := []table.Sheet{sizesSheet(m), settingsSheet(m)}
+	for k, mode := range stepsOf(m).Center {
+		rest = append(rest, numberedSheet(meansName(mode), "fibre", "mean", m.Preprocessing.Means[k]))
 	}
-	m := new(model.Model)
-	steps, err := read.settings(m)
-	if err != nil {
-		return nil, err
-	}
-	scales := make([][]float64, len(modes.rows))
-	for mode := range modes.rows {
-		if scales[mode], err = read.addMode(m, modes, mode); err != nil {
-			return nil, err
+	var factors []table.Sheet
+	for mode, factor := range m.Factors {
+		if factor != nil {
+			factors = append(factors, factorSheet(m, mode))
 		}
 	}
-	if err := firstError(modes.checkOrder(len(modes.rows)), read.sizes(m), read.preprocessing(m, steps, scales)); err != nil {
-		return nil, err
+	// A mode gives way if it has the name of another sheet.
+	names := table.Names(slices.Concat([]table.Sheet{{Name: modesName}}, rest, factors))[1+len(rest):]
+	for i := range factors {
+		factors[i].Name = names[i]
 	}
-	if slices.Contains(m.Factors, nil) {
-		return &contents{model: m}, nil // a start, which the fit checks
-	}
-	return &contents{model: m}, m.Validate()
+	return slices.Concat(factors, rest, []table.Sheet{modesSheet(m, names)})
 }
 
-func (read sheetReader) settings(m *model.Model) (steps model.Steps, err error) {
-	s, err := read(settingsName)
-	if err != nil {
-		return steps, err
+func stepsOf(m *model.Model) model.Steps {
+	if m.Preprocessing == nil {
+		return model.Steps{}
 	}
-	modes := func(column string) (list []int) {
-		for word := range strings.FieldsFuncSeq(s.cell(column, 0), func(r rune) bool { return !unicode.IsDigit(r) }) {
-			number, _ := strconv.Atoi(word) // out of range, it is no mode
-			list = append(list, number-1)
+	return m.Preprocessing.Steps
+}
+
+func sizesSheet(m *model.Model) table.Sheet {
+	if m.Core == nil {
+		return numberedSheet(weightsName, "component", "weight", m.Weights)
+	}
+	core := tensorSheet(m.Core, WriteOptions{Long: true})
+	core.Name = coreName
+	return core
+}
+
+func numberedSheet(name, row, value string, values []float64) table.Sheet {
+	return table.Sheet{Name: name, Rows: len(values), Columns: []table.Series{
+		{Name: row, Number: func(i int) float64 { return float64(i + 1) }},
+		Column{Name: value, Numbers: values}.series(),
+	}}
+}
+
+// modesSheet says which sheet holds each mode, given the names of those that
+// have a factor.
+func modesSheet(m *model.Model, names []string) table.Sheet {
+	sheets := make([]string, len(m.Factors))
+	for mode, factor := range m.Factors {
+		if factor != nil {
+			sheets[mode], names = names[0], names[1:]
 		}
-		return list
 	}
-	m.Kind, m.IndexBase = model.Kind(s.cell("kind", 0)), model.IndexBase(s.cell("index base", 0))
-	m.Link = model.Link(strings.TrimPrefix(s.cell("link", 0), "identity"))
-	if mean := s.numbers("mean"); len(mean) > 0 {
-		m.Mean = mean[0]
+	text := func(name string, of func(tensor.Axis) string) table.Series {
+		return table.Series{Name: name, Text: func(mode int) string { return of(axisOf(m, mode)) }}
 	}
-	return model.Steps{Transform: s.cell("transform", 0), Center: modes("centred modes"), Scale: modes("scaled modes")}, s.err
+	return table.Sheet{Name: modesName, Rows: len(sheets), Columns: []table.Series{
+		{Name: "mode", Number: func(mode int) float64 { return float64(mode + 1) }},
+		Column{Name: "sheet", Text: sheets}.series(),
+		text("name", func(a tensor.Axis) string { return a.Name }),
+		text("unit", func(a tensor.Axis) string { return a.Unit }),
+		text("bin", func(a tensor.Axis) string { return a.Bin }),
+		text("zone", func(a tensor.Axis) string { return a.Zone }),
+		text("rows", func(a tensor.Axis) string {
+			return either(len(a.Labels) > 0, byLabel, either(len(a.Coords) > 0, byCoordinate, byNumber))
+		}),
+	}}
 }
 
-// addMode appends a mode to the model, and returns any scales of its slices.
-func (read sheetReader) addMode(m *model.Model, modes *savedSheet, mode int) (scales []float64, err error) {
-	about := func(column string) string { return modes.cell(column, mode) }
-	m.Axes = append(m.Axes, tensor.Axis{Name: about("name"), Unit: about("unit"), Bin: about("bin"), Zone: about("zone")})
-	if m.Factors = append(m.Factors, nil); about("sheet") == "" {
-		return nil, nil
+func factorSheet(m *model.Model, mode int) table.Sheet {
+	axis, factor := axisOf(m, mode), m.Factors[mode]
+	size, rank := factor.Dims()
+	sheet := table.Sheet{Name: cmp.Or(axis.Name, "mode"+strconv.Itoa(mode+1)), Rows: size}
+	labels := LabelColumns(longName(axis, mode), axis, size)
+	if len(axis.Labels) == 0 && len(axis.Coords) > 0 {
+		labels[0].Text, labels[0].Numbers = nil, axis.Coords // as numbers, they can be plotted
+	} else if len(axis.Coords) > 0 {
+		labels = append(labels, Column{Name: "coordinate", Numbers: axis.Coords})
 	}
-	s, err := read(about("sheet"))
-	if err != nil {
-		return nil, err
+	for _, c := range labels {
+		sheet.Columns = append(sheet.Columns, c.series())
 	}
-	axis := &m.Axes[mode]
-	axis.Titles, axis.Coords = s.text("title"), s.numbers("coordinate")
-	switch about("rows") {
-	case byLabel:
-		axis.Labels = s.textAt(0)
-	case byCoordinate:
-		axis.Coords = s.numbersAt(0)
-	default:
-		err = s.checkOrder(len(s.rows))
+	for r := range rank {
+		sheet.Columns = append(sheet.Columns, table.Series{
+			Name: "component" + strconv.Itoa(r+1), Number: func(i int) float64 { return factor.At(i, r) },
+		})
 	}
-	if offsets := s.numbers("offset"); offsets != nil {
-		m.Offsets = append(m.Offsets, make([][]float64, len(modes.rows)-len(m.Offsets))...)
-		m.Offsets[mode] = offsets
+	if mode < len(m.Offsets) && len(m.Offsets[mode]) > 0 {
+		sheet.Columns = append(sheet.Columns, Column{Name: "offset", Numbers: m.Offsets[mode]}.series())
 	}
-	var columns []float64
-	for r := 1; s.find("component"+strconv.Itoa(r)) > 0; r++ {
-		columns = append(columns, s.numbers("component"+strconv.Itoa(r))...)
+	if k := slices.Index(stepsOf(m).Scale, mode); k >= 0 {
+		sheet.Columns = append(sheet.Columns, Column{Name: "scale", Numbers: m.Preprocessing.Scales[k]}.series())
 	}
-	if len(columns) == 0 {
-		return nil, fmt.Errorf("%s has no column component1", s.name)
-	}
-	m.Factors[mode] = mat.DenseCopyOf(mat.NewDense(len(columns)/len(s.rows), len(s.rows), columns).T())
-	scales = s.numbers("scale")
-	return scales, firstError(err, s.err)
+	return sheet
 }
 
-func (read sheetReader) sizes(m *model.Model) (err error) {
-	if m.Kind != model.Tucker {
-		m.Weights, err = read.array(weightsName, m.Rank())
-		return err
-	}
-	values, err := read.array(coreName, m.Ranks()...)
-	if err == nil {
-		m.Core, err = tensor.NewDense(m.Ranks(), values)
-	}
-	return err
+func settingsSheet(m *model.Model) table.Sheet {
+	steps := stepsOf(m)
+	modes := func(list []int) []string { return []string{either(len(list) > 0, tensor.FormatIndex(list), "")} }
+	sheet, _ := columnSheet([]Column{ // each has one row
+		{Name: "kind", Text: []string{string(m.Kind)}},
+		{Name: "mean", Numbers: []float64{m.Mean}},
+		{Name: "link", Text: []string{string(cmp.Or(m.Link, "identity"))}},
+		{Name: "transform", Text: []string{steps.Transform}},
+		{Name: "centred modes", Text: modes(steps.Center)},
+		{Name: "scaled modes", Text: modes(steps.Scale)},
+		{Name: "index base", Text: []string{string(m.IndexBase)}},
+	})
+	sheet.Name = settingsName
+	return sheet
 }
 
-func (read sheetReader) preprocessing(m *model.Model, steps model.Steps, scales [][]float64) error {
-	if steps.IsZero() {
-		return nil
-	}
-	p := &model.Preprocessing{Steps: steps, Shape: m.Shape()}
-	if err := firstError(tensor.CheckModes(steps.Center, len(scales)), tensor.CheckModes(steps.Scale, len(scales))); err != nil {
-		return fmt.Errorf("the settings: %w", err)
-	}
-	for _, mode := range steps.Center {
-		means, err := read.array(meansName(mode), int(tensor.Size(slices.Delete(m.Shape(), mode, mode+1))))
-		if err != nil {
-			return err
+func excelHoldsModel(m ModelOutline) error {
+	const otherColumns = 5 // label, title, coordinate, offset and scale
+	core := 1.0
+	for mode, size := range m.Shape {
+		if err := table.Fits(table.Excel, float64(size), float64(m.rank(mode)+otherColumns)); err != nil {
+			return fmt.Errorf("mode %d: %w, by naming a folder", mode+1, err)
 		}
-		p.Means = append(p.Means, means)
+		core *= float64(m.rank(mode))
 	}
-	for _, mode := range steps.Scale {
-		p.Scales = append(p.Scales, scales[mode])
+	for _, mode := range m.Center {
+		if err := table.Fits(table.Excel, tensor.Size(m.Shape)/float64(m.Shape[mode]), 2); err != nil {
+			return fmt.Errorf("the means across mode %d: %w, by naming a folder", mode+1, err)
+		}
 	}
-	m.Preprocessing = p
+	if err := table.Fits(table.Excel, core, float64(len(m.Shape)+1)); err != nil && m.Kind == model.Tucker {
+		return fmt.Errorf("the core: %w, by naming a folder", err)
+	}
 	return nil
 }
 
-// array returns the last column of a sheet that lists an array of that shape.
-func (read sheetReader) array(name string, shape ...int) ([]float64, error) {
-	s, err := read(name)
-	if err != nil {
-		return nil, err
+// modelFiles returns a CSV file for each sheet.
+func modelFiles(m *model.Model) (files []atomicfile.File) {
+	sheets := modelSheets(m)
+	for i, name := range table.Names(sheets) {
+		files = append(files, atomicfile.File{Name: name + ".csv", Fill: func(w io.Writer) error { return table.Write(w, table.CSV, sheets[i]) }})
 	}
-	values := s.numbersAt(len(s.header) - 1)
-	return values, firstError(s.checkOrder(shape...), s.err)
+	return files
 }

@@ -5,7 +5,6 @@ import (
 	"io"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/shard"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -89,10 +88,6 @@ type Options struct {
 	// FreeModes lists the modes in which the file has its own size and labels,
 	// not those of Like: the mode of new samples.
 	FreeModes []int
-
-	// Plan is set by the command under MPI, so that LoadShards gives each process
-	// its own slices.
-	Plan *shard.Plan
 
 	// Stdin is read for the path "-". The default is the process's own.
 	Stdin io.Reader

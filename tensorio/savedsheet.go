@@ -1,7 +1,6 @@
 package tensorio
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -81,12 +80,15 @@ func (s *savedSheet) textAt(column int) []string {
 	return cells
 }
 
-func (s *savedSheet) numbersAt(column int) []float64 {
-	numbers := make([]float64, len(s.rows))
-	for i, row := range s.rows {
-		var ok bool
-		if numbers[i], ok = table.Number(row.Cells[column]); !ok {
-			s.err = cmp.Or(s.err, fmt.Errorf("%s, line %d: %q in %s is not a number", s.name, row.Line, row.Cells[column], s.header[column]))
+// numbersAt returns columns in row-major order.
+func (s *savedSheet) numbersAt(columns ...int) []float64 {
+	numbers := make([]float64, 0, len(s.rows)*len(columns))
+	for _, row := range s.rows {
+		for _, j := range columns {
+			number, ok := table.Number(row.Cells[j])
+			if numbers = append(numbers, number); !ok && s.err == nil {
+				s.err = fmt.Errorf("%s, line %d: %q in %s is not a number", s.name, row.Line, row.Cells[j], s.header[j])
+			}
 		}
 	}
 	return numbers

@@ -55,16 +55,13 @@ func readSciPySparse(archive npy.Archive) (*contents, error) {
 }
 
 // indices returns an array of whole numbers.
-func (r *scipyReader) indices(name string) (whole []int32) {
+func (r *scipyReader) indices(name string) []int32 {
 	member := r.archive.Find(name)
 	if member == nil {
 		r.err = firstError(r.err, fmt.Errorf("its sparse array lacks %q", name))
 		return nil
 	}
-	values, err := member.Values()
-	if err == nil {
-		whole, err = wholeNumbers[int32](name, values, 0, 1, 0)
-	}
+	whole, err := member.Indices()
 	r.err = firstError(r.err, err)
 	return whole
 }
@@ -144,13 +141,13 @@ func addSciPySparse(archive *npy.Writer, x listedTensor, o WriteOptions) {
 	}
 	cells, order := x.Cells(), len(x.Shape())
 	if order == 2 {
-		add("row", rawarray.Int32, asFloats(0, cells.Index[0]), cells.Len())
-		add("col", rawarray.Int32, asFloats(0, cells.Index[1]), cells.Len())
+		archive.Indices("row", []int{cells.Len()}, cells.Index[0])
+		archive.Indices("col", []int{cells.Len()}, cells.Index[1])
 	} else {
-		add("coords", rawarray.Int32, asFloats(0, cells.Index...), order, cells.Len())
+		archive.Indices("coords", []int{order, cells.Len()}, cells.Index...)
 	}
 	archive.Word("format", "coo")
-	add("shape", rawarray.Int64, asFloats(0, x.Shape()), order)
+	add("shape", rawarray.Int64, convertNumbers[float64](x.Shape()), order)
 	add("data", o.elementType(), cells.Values, cells.Len())
 	add("_is_array", rawarray.Bool, []float64{1})
 }

@@ -5,46 +5,28 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/polyad-go/polyad/internal/coord"
-	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/group"
-	"github.com/polyad-go/polyad/internal/npy"
-	"github.com/polyad-go/polyad/tensor"
 )
 
 // LoadShards returns the tensor whose entries are spread over several FROSTT files.
-func LoadShards(paths []string, o Options) (*Input, error) {
-	if err := o.check(); err != nil {
-		return nil, err
-	}
-	if len(paths) == 0 {
-		return nil, errors.New("there are no files")
-	}
-	if extension, _ := extensions(paths[0]); len(paths) == 1 && extension == ".npy" && o.Plan != nil {
-		return withSource(paths[0], o, func(s *source) (*Input, error) { return readSlab(s, o) })
-	}
+func LoadShards(paths []string, o Options) (*Input, error) { return LoadShare(paths, o, alone{}) }
+
+// loadListed is [LoadShare] for FROSTT files.
+func loadListed(paths []string, o Options, with Sharer) (*Input, error) {
 	if err := o.flags().refuse(frosttFormat.noun, frosttFormat.readFlags...); err != nil {
 		return nil, err
 	}
-	list, err := readShards(paths, o)
+	list, err := readShards(paths, o, with)
 	if err != nil {
 		return nil, err
 	}
-	in, err := finishShards(list, o)
+	in, err := finishShards(list, o, with)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", strings.Join(paths[:min(len(paths), 3)], ", "), err)
 	}
 	return in, nil
-}
-
-func (o Options) group() *group.Group {
-	if o.Plan == nil {
-		return nil
-	}
-	return o.Plan.Group
 }
 
 // A piece is one of some equal parts of a file.
@@ -55,8 +37,9 @@ type piece struct {
 
 // ownPieces returns this process's share of the files. Fewer files than processes
 // are each cut into ranges of bytes.
-func ownPieces(paths []string, g *group.Group) (pieces []piece, err error) {
-	parts := (g.Size() + len(paths) - 1) / len(paths)
+func ownPieces(paths []string, with Sharer) (pieces []piece, err error) {
+	process, processes := with.Place()
+	parts := (processes + len(paths) - 1) / len(paths)
 	for _, path := range paths {
 		extension, packing := extensions(path)
 		if _, err := os.Stat(path); err != nil && path != "-" {
@@ -70,7 +53,7 @@ func ownPieces(paths []string, g *group.Group) (pieces []piece, err error) {
 			pieces = append(pieces, piece{path, part, parts})
 		}
 	}
-	return pieces[len(pieces)*g.Rank()/g.Size() : len(pieces)*(g.Rank()+1)/g.Size()], nil
+	return pieces[len(pieces)*process/processes : len(pieces)*(process+1)/processes], nil
 }
 
 // read parses the piece. Its lines have their numbers in the file if that is asked for.
@@ -79,7 +62,7 @@ func (p piece) read(o Options, numbered bool) (*coord.Part, error) {
 		options, text, before := coordinateOptions(s, o), unmarked(s.stream, s.head), 0
 		if p.parts > 1 {
 			if s.plain == nil {
-				return nil, errors.New("only an ordinary, uncompressed file can be read in parts")
+				return nil, errNotPlain
 			}
 			lines, offset, err := coord.Lines(s.plain, p.part, p.parts)
 			if numbered && err == nil {
@@ -106,8 +89,8 @@ func (p piece) explain(o Options, whole *coord.File) error {
 }
 
 // readShards returns the cells of this process's pieces.
-func readShards(paths []string, o Options) (*cellList, error) {
-	pieces, err := ownPieces(paths, o.group())
+func readShards(paths []string, o Options, with Sharer) (*cellList, error) {
+	pieces, err := ownPieces(paths, with)
 	if err != nil {
 		return nil, err
 	}
@@ -119,7 +102,7 @@ func readShards(paths []string, o Options) (*cellList, error) {
 		}
 		survey.Add(parts[k])
 	}
-	o.group().Max(survey[:])
+	with.Max(survey[:])
 	options := coordinateOptions(&source{}, o)
 	if o.Like != nil {
 		options.Shape = o.Like.Shape()
@@ -148,66 +131,19 @@ func readShards(paths []string, o Options) (*cellList, error) {
 
 // finishShards deals the cells out, if there are several processes, and applies
 // the options.
-func finishShards(list *cellList, o Options) (in *Input, err error) {
-	var own []int
-	if o.Plan != nil {
-		if list.Cells, own, err = o.Plan.Deal(list.Cells, list.shape); err != nil {
-			return nil, err
-		}
+func finishShards(list *cellList, o Options, with Sharer) (in *Input, err error) {
+	if list.Cells, err = with.Deal(list.Cells, list.shape); err != nil {
+		return nil, err
 	}
 	in, o.Like = &Input{Format: frosttFormat.name}, nil
 	if _, err := list.finish(in, o); err != nil {
 		return nil, err
 	}
-	g := o.group()
 	notes := []string{in.Format, "indices from " + string(in.IndexBase)}
-	if in.Repeats = int(g.Total(float64(in.Repeats))); in.Repeats > 0 {
+	if in.Repeats = int(with.Total(float64(in.Repeats))); in.Repeats > 0 {
 		notes = append(notes, counted(in.Repeats, "repeat")+" combined")
 	}
-	in.describe(int(g.Total(float64(len(in.Tensor.Values())))), notes)
-	if o.Plan == nil {
-		return in, nil
-	}
-	split, cells := o.Plan.Split, in.Tensor.(fitting.Listed).Cells()
-	for e := range cells.Values {
-		cells.Index[split.Mode][e] -= int32(split.First)
-	}
-	if _, sparse := in.Tensor.(*tensor.Sparse); sparse {
-		in.Tensor, err = tensor.NewSparse(own, cells)
-	} else {
-		in.Tensor, err = tensor.NewObserved(own, cells)
-	}
-	in.Tensor = fitting.NewBlock(in.Tensor, split)
+	in.describe(int(with.Total(float64(len(in.Tensor.Values())))), notes)
+	in.Tensor, err = with.Block(in.Tensor)
 	return in, err
-}
-
-// readSlab returns this process's slices of a NumPy array.
-func readSlab(s *source, o Options) (*Input, error) {
-	h, err := npy.ReadHeader(s.stream)
-	if err != nil {
-		return nil, err
-	}
-	err = firstError(o.flags().refuse(npyFormat.noun), h.CheckReal(), tensor.CheckShape(h.Shape), agreeOnShape(h.Shape, o))
-	if err != nil {
-		return nil, err
-	}
-	if s.plain == nil {
-		return nil, errors.New("only an ordinary, uncompressed file can be read in parts")
-	}
-	own, err := o.Plan.ReadSlab(s.plain, h.Length, h.Layout, o.Threads)
-	if err != nil {
-		return nil, err
-	}
-	if e := screen(own.Values(), o); e >= 0 {
-		index := tensor.Unravel(slices.Clone(h.Shape), own.Shape(), e)
-		index[o.Plan.Split.Mode] += o.Plan.Split.First
-		return nil, infinite(index)
-	}
-	o.Shape, o.Like = nil, nil
-	if own, err = finishDense(own, o); err != nil {
-		return nil, err
-	}
-	in := &Input{Tensor: fitting.NewBlock(own, o.Plan.Split), Format: npyFormat.name}
-	in.describe(0, []string{in.Format, string(h.Type)})
-	return in, nil
 }

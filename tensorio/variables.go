@@ -143,14 +143,3 @@ func wholeNumbers[T int | int32](what string, values []float64, first, step int,
 	}
 	return whole, nil
 }
-
-// asFloats returns the rows end to end, with add added to each number.
-func asFloats[T int | int32](add float64, rows ...[]T) []float64 {
-	values := make([]float64, 0, len(rows)*len(rows[0]))
-	for _, row := range rows {
-		for _, n := range row {
-			values = append(values, float64(n)+add)
-		}
-	}
-	return values
-}

@@ -39,7 +39,7 @@ func WriteModel(path string, m *model.Model) error {
 		return err
 	}
 	if out.folder {
-		return atomicfile.WriteFolder(path, func(folder string) error { return out.format.writeModelFolder(folder, m) })
+		return atomicfile.WriteFolder(path, out.format.modelFiles(m)...)
 	}
 	return out.write(func(w io.Writer) error { return out.format.writeModel(w, m) })
 }
@@ -87,7 +87,7 @@ func tensorOutput(path string, x TensorOutline, o WriteOptions, inputs []string)
 }
 
 func modelOutput(path string, m ModelOutline, inputs []string) (output, error) {
-	out, err := newOutput(path, "a model", func(f *format) bool { return f.writeModel != nil || f.writeModelFolder != nil })
+	out, err := newOutput(path, "a model", func(f *format) bool { return f.writeModel != nil || f.modelFiles != nil })
 	if err == nil && m.Draws && !slices.Contains(out.format.extensions, ".npz") {
 		err = errors.New("this form has no place for the posterior draws of the method gibbs; use .npz")
 	}

@@ -18,54 +18,68 @@ import (
 // It follows a symbolic link and keeps an existing file's permissions.
 func Write(path string, fill func(io.Writer) error) error {
 	target := resolve(path)
-	old, err := replaceable(target)
+	d, err := prepare(filepath.Dir(target), target, fill)
 	if err != nil {
 		return failure(path, err)
 	}
-	f, err := newDraft(filepath.Dir(target))
-	if err != nil {
-		return failure(path, err)
-	}
-	defer f.discard()
-	if old != nil {
-		_ = f.Chmod(old.Mode().Perm()) // some file systems have no permissions
-	}
-	w := bufio.NewWriterSize(f, 1<<18)
-	if err := fill(w); err != nil {
-		return failure(path, err)
-	}
-	for _, step := range []func() error{w.Flush, f.Sync} {
-		if err := step(); err != nil {
-			return failure(path, err)
-		}
-	}
-	return failure(path, f.replace(target))
+	defer d.discard()
+	return failure(path, atomically(func() error { return d.replace(target) }))
 }
 
-// WriteFolder has fill write files into an empty folder, and only then moves
-// them into the folder at path, which it makes if need be. Files there with
-// other names stay.
-func WriteFolder(path string, fill func(folder string) error) error {
+// A File is one of a folder's.
+type File struct {
+	Name string
+	Fill func(io.Writer) error
+}
+
+// WriteFolder writes all the files, and only then puts them into the folder at
+// path, which it makes if need be. Files there with other names stay.
+func WriteFolder(path string, files ...File) error {
 	target := resolve(path)
-	home := stagingPlace(target)
-	stage := reserve(home)
-	defer release(stage)
-	if err := atomically(func() error { return os.Mkdir(stage, 0o777) }); err != nil {
-		return failure(path, err)
-	}
-	if err := fill(stage); err != nil {
-		return failure(path, err)
-	}
-	return failure(path, atomically(func() error {
-		if home != target {
-			return os.Rename(stage, target)
+	home := draftsPlace(target)
+	drafts := make([]*draft, len(files))
+	for k, f := range files {
+		d, err := prepare(home, filepath.Join(target, f.Name), f.Fill)
+		if err != nil {
+			return failure(path, fmt.Errorf("%s: %w", f.Name, cause(err)))
 		}
-		files, err := os.ReadDir(stage)
-		for _, f := range files {
-			err = errors.Join(err, os.Rename(filepath.Join(stage, f.Name()), filepath.Join(target, f.Name())))
+		defer d.discard()
+		drafts[k] = d
+	}
+	return failure(path, atomically(func() (err error) {
+		if home != target {
+			err = os.Mkdir(target, 0o777)
+		}
+		for k := 0; k < len(files) && err == nil; k++ {
+			if err = drafts[k].replace(filepath.Join(target, files[k].Name)); err != nil && home != target {
+				_ = os.RemoveAll(target) // it was not there before
+			}
 		}
 		return err
 	}))
+}
+
+// prepare returns a finished draft, in folder, of what is to replace target.
+func prepare(folder, target string, fill func(io.Writer) error) (*draft, error) {
+	old, err := replaceable(target)
+	if err != nil {
+		return nil, err
+	}
+	d, err := newDraft(folder)
+	if err != nil {
+		return nil, err
+	}
+	if old != nil {
+		_ = d.Chmod(old.Mode().Perm()) // some file systems have no permissions
+	}
+	w := bufio.NewWriterSize(d, 1<<18)
+	for _, step := range []func() error{func() error { return fill(w) }, w.Flush, d.Sync} {
+		if err := step(); err != nil {
+			d.discard()
+			return nil, err
+		}
+	}
+	return d, nil
 }
 
 // Check returns an error if [Write] could not put that many bytes at path, or
@@ -98,7 +112,7 @@ func CheckFolder(path string, bytes float64, inputs ...string) error {
 			}
 		}
 	}
-	return failure(path, checkRoom(stagingPlace(target), bytes))
+	return failure(path, checkRoom(draftsPlace(target), bytes))
 }
 
 // checkRoom makes a file in folder, the only sure test of permission.
@@ -134,9 +148,9 @@ func replaceable(path string) (fs.FileInfo, error) {
 	return info, nil
 }
 
-// stagingPlace returns where to prepare a folder's files so that moving them
+// draftsPlace returns where to prepare a folder's files so that moving them
 // stays within one file system.
-func stagingPlace(folder string) string {
+func draftsPlace(folder string) string {
 	if _, err := os.Stat(folder); err == nil {
 		return folder
 	}
@@ -171,11 +185,15 @@ func failure(path string, err error) error {
 	if err == nil {
 		return nil
 	}
-	if inner, ok := errors.AsType[*Error](err); ok {
-		err = inner.Err
-	}
+	return &Error{path, cause(err)}
+}
+
+func cause(err error) error {
 	if inner, ok := errors.AsType[*fs.PathError](err); ok {
-		err = inner.Err
+		return inner.Err
 	}
-	return &Error{path, err}
+	if inner, ok := errors.AsType[*os.LinkError](err); ok {
+		return inner.Err
+	}
+	return err
 }

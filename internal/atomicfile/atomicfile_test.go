@@ -42,9 +42,15 @@ func TestWriteKeepsLinksAndPermissions(t *testing.T) {
 func TestWriteFolderIsAllOrNothing(t *testing.T) {
 	folder := filepath.Join(t.TempDir(), "out")
 	write := func(name, text string, failure error) error {
-		return WriteFolder(folder, func(stage string) error { return errors.Join(put(filepath.Join(stage, name), text), failure) })
+		return WriteFolder(folder, File{name, func(w io.Writer) error {
+			_, err := io.WriteString(w, text)
+			return err
+		}}, File{"b", func(w io.Writer) error {
+			_, err := io.WriteString(w, "2")
+			return errors.Join(err, failure)
+		}})
 	}
-	if err := errors.Join(write("a", "1", nil), write("b", "2", nil)); err != nil {
+	if err := errors.Join(write("a", "1", nil), write("c", "2", nil)); err != nil {
 		t.Fatal(err)
 	}
 	if write("a", "3", io.ErrShortWrite) == nil {
@@ -52,7 +58,7 @@ func TestWriteFolderIsAllOrNothing(t *testing.T) {
 	}
 	holds(t, filepath.Join(folder, "a"), "1")
 	holds(t, filepath.Join(folder, "b"), "2")
-	if files, _ := os.ReadDir(folder); len(files) != 2 {
+	if files, _ := os.ReadDir(folder); len(files) != 3 {
 		t.Errorf("the folder holds %v", files)
 	}
 	if CheckFolder(folder, 0, filepath.Join(folder, "a")) == nil {

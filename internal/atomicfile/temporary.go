@@ -7,7 +7,7 @@ import (
 	"sync"
 )
 
-// unfinished holds the names of the temporary files and folders in use.
+// unfinished holds the names of the temporary files in use.
 var unfinished = struct {
 	sync.Mutex
 	names map[string]bool
@@ -18,7 +18,7 @@ var unfinished = struct {
 func Abandon() {
 	unfinished.Lock()
 	for name := range unfinished.names {
-		_ = os.RemoveAll(name)
+		_ = os.Remove(name)
 	}
 }
 
@@ -42,7 +42,7 @@ func reserve(folder string) string {
 func release(name string) {
 	unfinished.Lock()
 	defer unfinished.Unlock()
-	_ = os.RemoveAll(name)
+	_ = os.Remove(name)
 	delete(unfinished.names, name)
 }
 
@@ -69,19 +69,18 @@ func newDraft(folder string) (*draft, error) {
 	return d, err
 }
 
-// replace closes the draft and puts it in the place of target.
+// replace closes the draft and puts it in the place of target. It must be run
+// atomically.
 func (d *draft) replace(target string) error {
-	return atomically(func() error {
-		if d.link != nil {
-			if err := d.link(d.name); err != nil {
-				return err
-			}
-		}
-		if err := d.Close(); err != nil {
+	if d.link != nil {
+		if err := d.link(d.name); err != nil {
 			return err
 		}
-		return os.Rename(d.name, target)
-	})
+	}
+	if err := d.Close(); err != nil {
+		return err
+	}
+	return os.Rename(d.name, target)
 }
 
 // discard does nothing to a draft that has replaced its target.

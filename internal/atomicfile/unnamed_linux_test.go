@@ -1,6 +1,7 @@
 package atomicfile
 
 import (
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -14,27 +15,27 @@ func TestAKilledWriteWouldLeaveNothing(t *testing.T) {
 		t.Skip("this file system has no unnamed files")
 	}
 	defer f.Close()
-	err := Write(filepath.Join(folder, "x"), func(io.Writer) error {
+	look := func(io.Writer) error {
 		files, err := os.ReadDir(folder)
 		if len(files) > 0 {
 			t.Errorf("%s is there during the write", files[0].Name())
 		}
 		return err
-	})
-	if err != nil {
+	}
+	path := filepath.Join(folder, "x")
+	if err := errors.Join(Write(path, look), os.Remove(path), WriteFolder(path, File{"a", look}, File{"b", look})); err != nil {
 		t.Error(err)
 	}
 }
 
-func TestAbandonRemovesAHalfWrittenFolder(t *testing.T) {
-	parent := t.TempDir()
-	err := WriteFolder(filepath.Join(parent, "x"), func(folder string) error {
-		err := os.WriteFile(filepath.Join(folder, "a"), nil, 0o600)
-		Abandon()
-		unfinished.Unlock() // this process goes on
-		return err
-	})
-	if files, _ := os.ReadDir(parent); err == nil || len(files) > 0 {
+func TestAbandonRemovesNamedDrafts(t *testing.T) {
+	folder := t.TempDir()
+	name := reserve(folder)
+	defer release(name)
+	err := os.WriteFile(name, nil, 0o600)
+	Abandon()
+	unfinished.Unlock() // this process goes on
+	if files, _ := os.ReadDir(folder); err != nil || len(files) > 0 {
 		t.Errorf("got %v, and %v is left", err, files)
 	}
 }

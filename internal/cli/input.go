@@ -85,8 +85,12 @@ func (s *session) load(path string, f *inputFlags) (*tensorio.Input, error) {
 		return nil, usagef("the processes share a file, so save the example first, without the launcher: polyad convert %s data.npy", path)
 	case len(f.shards) > 0 || f.shared:
 		paths := append([]string{path}, f.shards...)
-		s.inputs, o.Plan = append(s.inputs, paths...), s.plan
-		if in, err = tensorio.LoadShards(paths, o); len(paths) > 1 {
+		if s.inputs = append(s.inputs, paths...); s.plan != nil {
+			in, err = tensorio.LoadShare(paths, o, s.plan)
+		} else {
+			in, err = tensorio.LoadShards(paths, o)
+		}
+		if len(paths) > 1 {
 			path += " and " + spell.Count(len(f.shards), "more shard")
 		}
 	case example:

@@ -3,6 +3,7 @@ package matfile
 import (
 	"bufio"
 	"encoding/binary"
+	"errors"
 	"io"
 
 	"github.com/polyad-go/polyad/internal/memory"
@@ -58,8 +59,6 @@ const (
 	tagSize = 8
 	// Arrays from parallelFrom bytes up bypass the buffer, if the file allows.
 	parallelFrom = 1 << 16
-	// Memory is asked for in steps, so that many small arrays cannot add up unseen.
-	memoryStep = 64 << 20
 )
 
 func padded(size int64) int64 { return (size + 7) &^ 7 }
@@ -72,8 +71,7 @@ type decoder struct {
 	order   binary.ByteOrder
 	threads int
 	// at is the offset reached, and end is that of the enclosing element's end.
-	at, end   int64
-	unchecked float64 // bytes allocated since memory was last checked
+	at, end int64
 }
 
 // A tag describes the data that comes next.
@@ -120,14 +118,6 @@ func (d *decoder) skipTo(offset int64) error {
 	return err
 }
 
-func (d *decoder) reserve(bytes float64) error {
-	if d.unchecked += bytes; d.unchecked < memoryStep {
-		return nil
-	}
-	d.unchecked = 0
-	return memory.Check("it", bytes+memoryStep)
-}
-
 // bytes returns the next element's data.
 func (d *decoder) bytes() ([]byte, error) {
 	t, err := d.tag()
@@ -138,7 +128,7 @@ func (d *decoder) bytes() ([]byte, error) {
 }
 
 func (d *decoder) data(t tag) ([]byte, error) {
-	if err := d.reserve(float64(t.size)); err != nil {
+	if err := memory.Check("it", float64(t.size)); err != nil {
 		return nil, err
 	}
 	b := make([]byte, t.size)
@@ -149,26 +139,23 @@ func (d *decoder) data(t tag) ([]byte, error) {
 	return b, d.skipTo(t.next)
 }
 
-// vector returns all the numbers of the next element.
-func (d *decoder) vector() ([]float64, error) {
-	t, err := d.tag()
-	if err != nil {
-		return nil, err
-	}
-	return d.numbers(t, t.count())
-}
-
 // count returns how many numbers the element holds.
 func (t tag) count() int { return int(t.size) / max(1, elementTypes[t.kind].Size()) }
+
+// layout describes an array of that shape at the start of an element's data.
+func (d *decoder) layout(t tag, shape ...int) (rawarray.Layout, error) {
+	l := rawarray.Layout{Type: elementTypes[t.kind], BigEndian: d.order == binary.BigEndian, ColumnMajor: true, Shape: shape}
+	if l.Type == "" || l.Bytes() > float64(t.size) {
+		return l, errDamaged
+	}
+	return l, nil
+}
 
 // numbers returns, in row-major order, an array of that shape from the start of
 // an element's data.
 func (d *decoder) numbers(t tag, shape ...int) (values []float64, err error) {
-	l := rawarray.Layout{Type: elementTypes[t.kind], BigEndian: d.order == binary.BigEndian, ColumnMajor: true, Shape: shape}
-	if l.Type == "" || l.Bytes() > float64(t.size) {
-		return nil, errDamaged
-	}
-	if err := d.reserve(8 * l.Count()); err != nil {
+	l, err := d.layout(t, shape...)
+	if err != nil {
 		return nil, err
 	}
 	if d.file != nil && t.size >= parallelFrom {
@@ -185,15 +172,20 @@ func (d *decoder) numbers(t tag, shape ...int) (values []float64, err error) {
 
 // counts returns the next element, which must hold sizes or indices.
 func (d *decoder) counts() ([]int32, error) {
-	values, err := d.vector()
+	t, err := d.tag()
 	if err != nil {
 		return nil, err
 	}
-	counts := make([]int32, len(values))
-	for i, v := range values {
-		if counts[i] = int32(v); v < 0 || float64(counts[i]) != v {
-			return nil, errDamaged
-		}
+	l, err := d.layout(t, t.count())
+	if err != nil {
+		return nil, err
 	}
-	return counts, nil
+	counts, err := l.ReadIndices(d.stream)
+	if errors.Is(err, rawarray.ErrNotIndex) {
+		return nil, errDamaged
+	} else if err != nil {
+		return nil, err
+	}
+	d.at += int64(l.Bytes())
+	return counts, d.skipTo(t.next)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/klauspost/compress/zlib"
 
+	"github.com/polyad-go/polyad/internal/memory"
 	"github.com/polyad-go/polyad/internal/rawarray"
 )
 
@@ -211,7 +212,7 @@ func (d *decoder) fields(a *Array) error {
 	if len(width) != 1 || width[0] == 0 {
 		return errDamaged
 	}
-	if err := d.reserve(32 * float64(len(names)) / float64(width[0])); err != nil {
+	if err := memory.Check("it", 32*float64(len(names))/float64(width[0])); err != nil {
 		return err
 	}
 	for name := range slices.Chunk(names, int(width[0])) {
@@ -224,7 +225,7 @@ func (d *decoder) elements(a *Array, count float64, depth int) error {
 	if count*tagSize > float64(d.end-d.at) {
 		return errDamaged
 	}
-	if err := d.reserve(count * arrayCost); err != nil {
+	if err := memory.Check("it", count*arrayCost); err != nil {
 		return err
 	}
 	for range int(count) {
@@ -238,7 +239,7 @@ func (d *decoder) elements(a *Array, count float64, depth int) error {
 }
 
 func (d *decoder) text(a *Array, t tag) error {
-	if err := d.reserve(32 * float64(t.size)); err != nil {
+	if err := memory.Check("it", 32*float64(t.size)); err != nil {
 		return err
 	}
 	var units []uint16

@@ -92,12 +92,17 @@ func (m *Member) failure(err error) error {
 }
 
 // Values returns an array of real numbers, in row-major order.
-func (m *Member) Values() (values []float64, err error) {
+func (m *Member) Values() ([]float64, error) { return numbers(m, m.Read) }
+
+// Indices is Values for whole numbers from 0 that fit 32 bits.
+func (m *Member) Indices() ([]int32, error) { return numbers(m, m.ReadIndices) }
+
+func numbers[T any](m *Member, read func(io.Reader) ([]T, error)) (values []T, err error) {
 	if err := m.CheckReal(); err != nil {
 		return nil, m.failure(err)
 	}
 	err = m.elements(m.Bytes(), func(r io.Reader) (err error) {
-		values, err = m.Read(r)
+		values, err = read(r)
 		return err
 	})
 	return values, err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/klauspost/compress/zip"
 
+	"github.com/polyad-go/polyad/internal/memory"
 	"github.com/polyad-go/polyad/internal/rawarray"
 )
 
@@ -30,6 +31,18 @@ func (w *Writer) Array(name string, l rawarray.Layout, values []float64) {
 	w.add(name, func(member io.Writer) error { return Write(member, l, values) })
 }
 
+// Indices adds an array of int32, given in pieces.
+func (w *Writer) Indices(name string, shape []int, pieces ...[]int32) {
+	descr, bytes := "<i4", make([][]byte, len(pieces))
+	if rawarray.HostIsBigEndian {
+		descr = ">i4"
+	}
+	for k, piece := range pieces {
+		bytes[k] = memory.Bytes(piece)
+	}
+	w.raw(name, descr, shape, bytes...)
+}
+
 // Bytes adds a vector of uint8.
 func (w *Writer) Bytes(name string, b []byte) { w.raw(name, "|u1", []int{len(b)}, b) }
 
@@ -38,12 +51,12 @@ func (w *Writer) Word(name, word string) {
 	w.raw(name, "|S"+strconv.Itoa(len(word)), nil, []byte(word))
 }
 
-func (w *Writer) raw(name, descr string, shape []int, b []byte) {
+func (w *Writer) raw(name, descr string, shape []int, pieces ...[]byte) {
 	w.add(name, func(member io.Writer) error {
-		if err := writeHeader(member, descr, false, shape); err != nil {
-			return err
+		err := writeHeader(member, descr, false, shape)
+		for k := 0; k < len(pieces) && err == nil; k++ {
+			_, err = member.Write(pieces[k])
 		}
-		_, err := member.Write(b)
 		return err
 	})
 }

@@ -38,12 +38,7 @@ func (l Layout) Count() float64 {
 func (l Layout) Bytes() float64 { return l.Count() * float64(l.Type.Size()) }
 
 // Read returns, in row-major order, the array that comes next in a stream.
-func (l Layout) Read(r io.Reader) ([]float64, error) {
-	return l.read(nil, true, func(b []byte, _ int64) error {
-		_, err := io.ReadFull(r, b)
-		return err
-	})
-}
+func (l Layout) Read(r io.Reader) ([]float64, error) { return l.read(nil, true, streamed(r)) }
 
 // ReadAt is Read, in parallel, for the array at an offset of a file. Zero
 // threads means one for each CPU.
@@ -66,6 +61,13 @@ func (l Layout) ReadAt(file *io.SectionReader, offset int64, threads int) ([]flo
 
 // A fetcher fills b with the bytes at an offset from the array's start.
 type fetcher func(b []byte, offset int64) error
+
+func streamed(r io.Reader) fetcher {
+	return func(b []byte, _ int64) error {
+		_, err := io.ReadFull(r, b)
+		return err
+	}
+}
 
 func (l Layout) read(p *pool.Pool, stream bool, fetch fetcher) ([]float64, error) {
 	if l.Count() == 0 {

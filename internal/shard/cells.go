@@ -10,10 +10,9 @@ import (
 
 // Deal sends every cell to the process that holds its slice, and returns those that
 // arrive, in the order of the processes that read them. It takes over the cells.
-// It also returns the shape of this process's slices.
-func (p *Plan) Deal(cells tensor.Cells, shape []int) (tensor.Cells, []int, error) {
+func (p *Plan) Deal(cells tensor.Cells, shape []int) (tensor.Cells, error) {
 	if err := memory.Check("counting the entries of each slice", 12*float64(shape[longest(shape)])); err != nil {
-		return cells, nil, err
+		return cells, err
 	}
 	err := p.settle(shape, func(mode int) []float64 {
 		counts := make([]float64, shape[mode])
@@ -23,19 +22,18 @@ func (p *Plan) Deal(cells tensor.Cells, shape []int) (tensor.Cells, []int, error
 		return p.Group.Sum(counts)
 	})
 	if err != nil {
-		return cells, nil, err
+		return cells, err
 	}
 	places, counts := p.order(cells.Index[p.Split.Mode])
 	route, err := p.Group.NewRoute(counts)
 	if err != nil {
-		return cells, nil, err
+		return cells, err
 	}
 	for mode := range cells.Index {
 		send(route, &cells.Index[mode], places)
 	}
 	send(route, &cells.Values, places)
-	own, err := p.dismiss()
-	return cells, own, err
+	return cells, p.dismiss()
 }
 
 // order returns each cell's place when they are sorted by process, and how many

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/internal/group"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -15,7 +16,7 @@ import (
 var ErrIdle = errors.New("there are more processes than slices")
 
 // A Plan says which process holds which slices. The first tensor that is read
-// settles it, and later ones, such as its weights, follow.
+// settles it, and later ones, such as its weights, follow. It is a tensorio.Sharer.
 type Plan struct {
 	// Group is the processes: once the plan is settled, those that hold a slice.
 	Group *group.Group
@@ -23,6 +24,44 @@ type Plan struct {
 	Split *group.Split
 	// cuts holds each process's first slice, and then the mode's size.
 	cuts []int
+}
+
+// Place returns this process's number, from 0, and how many there are.
+func (p *Plan) Place() (process, processes int) { return p.Group.Rank(), p.Group.Size() }
+
+// Max replaces values by their maxima over the processes.
+func (p *Plan) Max(values []float64) { p.Group.Max(values) }
+
+// Total returns the sum of one number from each process.
+func (p *Plan) Total(v float64) float64 { return p.Group.Total(v) }
+
+// Slices returns which slices of a full array this process holds.
+func (p *Plan) Slices(shape []int) (mode, first, count int, err error) {
+	err = p.settle(shape, func(mode int) []float64 { return slices.Repeat([]float64{1}, shape[mode]) })
+	if err == nil {
+		err = p.dismiss()
+	}
+	if err != nil {
+		return 0, 0, 0, err
+	}
+	return p.Split.Mode, p.Split.First, p.ownShape()[p.Split.Mode], nil
+}
+
+// Block returns the tensor that stands for the whole in a fit, given this process's
+// slices of a full array or the cells that were dealt to it, which it takes over.
+func (p *Plan) Block(own tensor.Tensor) (_ tensor.Tensor, err error) {
+	if listed, ok := own.(fitting.Listed); ok {
+		cells := listed.Cells()
+		for e := range cells.Values {
+			cells.Index[p.Split.Mode][e] -= int32(p.Split.First)
+		}
+		if _, sparse := own.(*tensor.Sparse); sparse {
+			own, err = tensor.NewSparse(p.ownShape(), cells)
+		} else {
+			own, err = tensor.NewObserved(p.ownShape(), cells)
+		}
+	}
+	return fitting.NewBlock(own, p.Split), err
 }
 
 // longest returns the first of the longest modes.
@@ -60,15 +99,18 @@ func cut(counts []float64, n int) []int {
 	return append(cuts, len(counts))
 }
 
-// dismiss leaves the idle processes out of the group, and returns the shape of
-// this one's slices.
-func (p *Plan) dismiss() ([]int, error) {
+// dismiss leaves the idle processes out of the group.
+func (p *Plan) dismiss() error {
 	active, member := p.Group.First(len(p.cuts) - 1)
 	if !member {
-		return nil, ErrIdle
+		return ErrIdle
 	}
 	p.Group, p.Split.Group = active, active
+	return nil
+}
+
+func (p *Plan) ownShape() []int {
 	shape := slices.Clone(p.Split.Shape)
-	shape[p.Split.Mode] = p.cuts[active.Rank()+1] - p.Split.First
-	return shape, nil
+	shape[p.Split.Mode] = p.cuts[p.Group.Rank()+1] - p.Split.First
+	return shape
 }

@@ -24,7 +24,8 @@ func TestParquetFootersAreNotBelieved(t *testing.T) {
 
 func TestASheetCostsTheCellsThatItPassesOver(t *testing.T) {
 	sheet := `<row r="1"><c r="A1"/><c r="C1"></c></row><row r="500"><c r="XFD500"/></row><end/>`
-	if got, want := countElements(bufio.NewReader(strings.NewReader(sheet))), 1.0+(1+3)+(1+excelColumns)+500; got != want {
+	got, _ := countElements(bufio.NewReader(strings.NewReader(sheet)))
+	if want := 1.0 + (1 + 3) + (1 + excelColumns) + 500; got != want {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -1,15 +1,11 @@
 package table
 
 import (
-	"bytes"
 	"fmt"
 	"io"
-	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/xuri/excelize/v2"
 
@@ -20,16 +16,13 @@ import (
 // maxUnzipped bounds a workbook's XML, which takes many times its size in memory.
 const maxUnzipped = 1 << 30
 
-// survive turns a decoding library's panic on a damaged file into an error.
-func survive(format Format, err *error) {
-	if problem := recover(); problem != nil {
-		*err = fmt.Errorf("the %s file is damaged: %v", format, problem)
-	}
-}
-
 func (t *Table) openExcel(r io.Reader) (_ source, err error) {
 	defer survive(Excel, &err)
-	whole, err := checkedWhole(r, checkWorkbook)
+	whole, err := wholeOf(r)
+	if err != nil {
+		return nil, err
+	}
+	merges, err := surveyWorkbook(whole)
 	if err != nil {
 		return nil, err
 	}
@@ -46,6 +39,9 @@ func (t *Table) openExcel(r io.Reader) (_ source, err error) {
 		t.Notes = append(t.Notes, fmt.Sprintf("sheet %q of %d", sheet, book.SheetCount))
 	}
 	rows, err := sheetRows(book, sheet, cells)
+	if err == nil && merges { // asking has the library load the sheet again, as does a cell's style
+		err = fillMerged(book, sheet, rows)
+	}
 	return &sheetSource{rows}, err
 }
 
@@ -108,8 +104,7 @@ func chooseSheet(book *excelize.File, wanted string) (string, [][]string, error)
 	return sheets[at], cells, err
 }
 
-// sheetRows turns raw cells into rows of one width. Dates are spelled out, and
-// a label merged down several rows stands in each.
+// sheetRows turns raw cells into rows of one width. Dates are spelled out.
 func sheetRows(book *excelize.File, sheet string, cells [][]string) ([]Row, error) {
 	width := 0
 	for _, row := range cells {
@@ -122,7 +117,7 @@ func sheetRows(book *excelize.File, sheet string, cells [][]string) ([]Row, erro
 	if err != nil {
 		return nil, err
 	}
-	dates := dateSpeller{book, sheet, props.Date1904 != nil && *props.Date1904, map[int]bool{}}
+	dates := dateSpeller{book, sheet, props.Date1904 != nil && *props.Date1904, dateStyles(book)}
 	rows := make([]Row, len(cells))
 	for i, raw := range cells {
 		rows[i] = Row{i + 1, make([]string, width)}
@@ -132,71 +127,18 @@ func sheetRows(book *excelize.File, sheet string, cells [][]string) ([]Row, erro
 			}
 		}
 	}
+	return rows, nil
+}
+
+// fillMerged puts a label that is merged down several rows in each.
+func fillMerged(book *excelize.File, sheet string, rows []Row) error {
 	merged, err := book.GetMergeCells(sheet, true)
 	for _, area := range merged {
 		left, top, _ := excelize.CellNameToCoordinates(area.GetStartAxis())
 		right, bottom, _ := excelize.CellNameToCoordinates(area.GetEndAxis())
-		for i := top; i > 0 && i < min(bottom, len(rows)) && left == right && left <= width; i++ {
+		for i := top; i > 0 && i < min(bottom, len(rows)) && left == right && left <= len(rows[i].Cells); i++ {
 			rows[i].Cells[left-1] = rows[top-1].Cells[left-1]
 		}
 	}
-	return rows, err
-}
-
-// A dateSpeller knows dates, which Excel stores as numbers, by their format.
-type dateSpeller struct {
-	book     *excelize.File
-	sheet    string
-	from1904 bool
-	isDate   map[int]bool // by style
-}
-
-// literals matches the parts of a number format that are shown as they stand.
-var literals = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|[\\_*].`)
-
-func (d dateSpeller) spell(cell string, row, column int) (string, error) {
-	days, _, ok := plainNumber(cell)
-	if !ok || days < 0 {
-		return cell, nil
-	}
-	name, err := excelize.CoordinatesToCellName(column+1, row+1)
-	if err != nil {
-		return "", err
-	}
-	id, err := d.book.GetCellStyle(d.sheet, name)
-	if err != nil {
-		return "", err
-	}
-	if _, known := d.isDate[id]; !known {
-		style, err := d.book.GetStyle(id)
-		d.isDate[id] = err == nil && showsDate(style)
-	}
-	if !d.isDate[id] {
-		return cell, nil
-	}
-	whole, fraction := math.Modf(days)
-	t, err := excelize.ExcelDateToTime(whole, d.from1904)
-	t = t.Add(time.Duration(math.Round(fraction*secondsPerDay)) * time.Second)
-	if whole == 0 {
-		return t.Format(time.TimeOnly), err
-	}
-	return string(appendTime(nil, t)), err
-}
-
-// showsDate follows the built-in formats of ECMA-376 part 1, section 18.8.30.
-func showsDate(style *excelize.Style) bool {
-	if style.CustomNumFmt != nil {
-		return strings.ContainsAny(literals.ReplaceAllString(*style.CustomNumFmt, ""), "ymdhsYMDHS")
-	}
-	id := style.NumFmt
-	return id >= 14 && id <= 22 || id >= 27 && id <= 36 || id >= 45 && id <= 47 || id >= 50 && id <= 58
-}
-
-// appendTime spells a time in UTC with a space before the clock, and no clock at
-// midnight. The layout that it starts from is several times faster than any other.
-func appendTime(text []byte, t time.Time) []byte {
-	start := len(text)
-	text = bytes.TrimSuffix(t.UTC().AppendFormat(text, time.RFC3339Nano), []byte("Z"))
-	text[start+bytes.IndexByte(text[start:], 'T')] = ' '
-	return bytes.TrimSuffix(text, []byte(" 00:00:00"))
+	return err
 }

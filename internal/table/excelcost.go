@@ -14,40 +14,43 @@ import (
 // and for each row or cell that a reference passes over.
 const elementCost = 200
 
-// checkWorkbook refuses a workbook that would not fit in memory once opened.
-func checkWorkbook(file *io.SectionReader) error {
+// surveyWorkbook refuses a workbook that would not fit in memory once opened, and
+// reports whether it may have merged cells.
+func surveyWorkbook(file *io.SectionReader) (merges bool, err error) {
 	archive, err := zip.NewReader(file, file.Size())
 	if err != nil {
-		return nil // the library says what is wrong
+		return false, nil // the library says what is wrong
 	}
 	var unzipped, largest float64
 	for _, f := range archive.File {
 		unzipped += float64(f.UncompressedSize64)
 	}
 	if err := memory.Check("the workbook", float64(file.Size())+2*unzipped); err != nil || unzipped > maxUnzipped {
-		return err
+		return false, err
 	}
 	for _, f := range archive.File {
 		if r, err := f.Open(); err == nil {
-			largest = max(largest, countElements(bufio.NewReader(r)))
+			elements, merged := countElements(bufio.NewReader(r))
+			largest, merges = max(largest, elements), merges || merged
 			_ = r.Close()
 		}
 	}
-	return memory.Check("the workbook", float64(file.Size())+2*unzipped+elementCost*largest)
+	return merges, memory.Check("the workbook", float64(file.Size())+2*unzipped+elementCost*largest)
 }
 
 // countElements counts the elements of XML, with the cells that a sheet leaves
 // out before the last of each row, and the rows before its last.
-func countElements(text *bufio.Reader) float64 {
-	var elements, column, rows float64
+func countElements(text *bufio.Reader) (elements float64, merges bool) {
+	var column, rows float64
 	for {
 		tag, err := text.ReadSlice('<')
 		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-			return elements + min(rows, excelRows)
+			return elements + min(rows, excelRows), merges
 		}
 		if tag[0] == '/' {
 			continue
 		}
+		merges = merges || bytes.Contains(tag, []byte("mergeCell"))
 		next, row := reference(tag)
 		if next > 0 && next <= column {
 			column = 0

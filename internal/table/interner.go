@@ -23,8 +23,8 @@ type interner struct {
 	labels block
 	held   memory.Growth
 
-	keys   []uint64
-	misses []int32
+	keys    []uint64
+	misses  []int32
 	fetched byte // keeps the loads of fetch from being compiled away
 }
 

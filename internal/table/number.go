@@ -33,6 +33,11 @@ func isNumber(cell string) bool {
 
 // Number reads one finite number. A lone point or comma is the decimal mark.
 func Number(cell string) (float64, bool) {
+	if cell != "" && cell[0]-'-' <= '9'-'-' && !strings.Contains(cell, ",") {
+		if value, ok := textio.Float(cell); ok {
+			return value, true
+		}
+	}
 	var p numberParser
 	return p.number(cell, 0)
 }

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -26,7 +25,10 @@ const (
 
 func (t *Table) openParquet(r io.Reader) (_ source, err error) {
 	defer survive(Parquet, &err)
-	whole, err := checkedWhole(r, checkParquet)
+	whole, err := wholeOf(r)
+	if err == nil {
+		err = checkParquet(whole)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -49,19 +51,6 @@ func (t *Table) openParquet(r io.Reader) (_ source, err error) {
 		t.Header, p.columns = slices.Insert(t.Header[:last], 0, ""), slices.Insert(p.columns[:last], 0, p.columns[last])
 	}
 	return p, nil
-}
-
-// checkedWhole returns a file for reading at any offset, if it passes the check.
-func checkedWhole(r io.Reader, check func(*io.SectionReader) error) (*io.SectionReader, error) {
-	whole, ok := r.(*io.SectionReader)
-	if !ok {
-		data, err := io.ReadAll(r)
-		if err != nil {
-			return nil, err
-		}
-		whole = io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
-	}
-	return whole, check(whole)
 }
 
 // A parquetSource yields each group of rows as a batch.

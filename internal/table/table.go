@@ -8,6 +8,7 @@
 package table
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -133,6 +134,22 @@ func Open(r io.Reader, o Options) (*Table, error) {
 		return t, t.TakeHeader()
 	}
 	return t, nil
+}
+
+// wholeOf returns a file for reading at any offset.
+func wholeOf(r io.Reader) (*io.SectionReader, error) {
+	if whole, ok := r.(*io.SectionReader); ok {
+		return whole, nil
+	}
+	data, err := io.ReadAll(r)
+	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), err
+}
+
+// survive turns a decoding library's panic on a damaged file into an error.
+func survive(format Format, err *error) {
+	if problem := recover(); problem != nil {
+		*err = fmt.Errorf("the %s file is damaged: %v", format, problem)
+	}
 }
 
 var errNoRows = errors.New("the table has no rows of data")

@@ -94,6 +94,9 @@ func Decimal(text []byte, at int) (value float64, end int, ok bool) {
 			return math.Float64frombits(math.Float64bits(value) | sign<<63), end, true
 		}
 	}
+	if end == first || end == first+1 && text[first] == '.' { // strconv's error would cost an allocation
+		return 0, end, false
+	}
 	value, err := strconv.ParseFloat(string(text[at:end]), 64)
 	return value, end, err == nil
 }

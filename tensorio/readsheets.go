@@ -1,0 +1,174 @@
+package tensorio
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// readModelBook returns nil, and rewinds the source, unless it holds a model.
+func readModelBook(s *source) (*contents, error) {
+	whole, err := s.sections()
+	if err != nil {
+		return nil, err
+	}
+	rewound := func() io.Reader { return io.NewSectionReader(whole, 0, whole.Size()) }
+	s.stream = bufio.NewReader(rewound())
+	return sheetReader(func(name string) (*savedSheet, error) {
+		return readSheet(rewound(), "sheet "+name, table.Options{Format: table.Excel, Sheet: name})
+	}).contents()
+}
+
+// readModelFolder returns nil unless the folder holds a model.
+func readModelFolder(folder string) (*contents, error) {
+	return sheetReader(func(name string) (*savedSheet, error) {
+		f, err := os.OpenInRoot(folder, filepath.Base(name)+".csv")
+		if err != nil {
+			return nil, fmt.Errorf("%s.csv: %w", name, errors.Unwrap(err))
+		}
+		defer f.Close()
+		return readSheet(f, name+".csv", table.Options{Format: table.CSV})
+	}).contents()
+}
+
+// A sheetReader reads, by name, the sheets that modelSheets makes.
+type sheetReader func(name string) (*savedSheet, error)
+
+func (read sheetReader) contents() (*contents, error) {
+	modes, _ := read(modesName) // without it, this is data
+	if modes == nil || modes.text("sheet") == nil {
+		return nil, nil
+	}
+	m := new(model.Model)
+	steps, err := read.settings(m)
+	if err != nil {
+		return nil, err
+	}
+	scales := make([][]float64, len(modes.rows))
+	for mode := range modes.rows {
+		if scales[mode], err = read.addMode(m, modes, mode); err != nil {
+			return nil, err
+		}
+	}
+	if err := firstError(modes.checkOrder(len(modes.rows)), read.sizes(m), read.preprocessing(m, steps, scales)); err != nil {
+		return nil, err
+	}
+	if slices.Contains(m.Factors, nil) {
+		return &contents{model: m}, nil // a start, which the fit checks
+	}
+	return &contents{model: m}, m.Validate()
+}
+
+func (read sheetReader) settings(m *model.Model) (steps model.Steps, err error) {
+	s, err := read(settingsName)
+	if err != nil {
+		return steps, err
+	}
+	modes := func(column string) (list []int) {
+		for word := range strings.FieldsFuncSeq(s.cell(column, 0), func(r rune) bool { return !unicode.IsDigit(r) }) {
+			number, _ := strconv.Atoi(word) // out of range, it is no mode
+			list = append(list, number-1)
+		}
+		return list
+	}
+	m.Kind, m.IndexBase = model.Kind(s.cell("kind", 0)), model.IndexBase(s.cell("index base", 0))
+	m.Link = model.Link(strings.TrimPrefix(s.cell("link", 0), "identity"))
+	if mean := s.numbers("mean"); len(mean) > 0 {
+		m.Mean = mean[0]
+	}
+	return model.Steps{Transform: s.cell("transform", 0), Center: modes("centred modes"), Scale: modes("scaled modes")}, s.err
+}
+
+// addMode appends a mode to the model, and returns any scales of its slices.
+func (read sheetReader) addMode(m *model.Model, modes *savedSheet, mode int) (scales []float64, err error) {
+	about := func(column string) string { return modes.cell(column, mode) }
+	m.Axes = append(m.Axes, tensor.Axis{Name: about("name"), Unit: about("unit"), Bin: about("bin"), Zone: about("zone")})
+	if m.Factors = append(m.Factors, nil); about("sheet") == "" {
+		return nil, nil
+	}
+	s, err := read(about("sheet"))
+	if err != nil {
+		return nil, err
+	}
+	axis := &m.Axes[mode]
+	axis.Titles, axis.Coords = s.text("title"), s.numbers("coordinate")
+	switch about("rows") {
+	case byLabel:
+		axis.Labels = s.textAt(0)
+	case byCoordinate:
+		axis.Coords = s.numbersAt(0)
+	default:
+		err = s.checkOrder(len(s.rows))
+	}
+	if offsets := s.numbers("offset"); offsets != nil {
+		m.Offsets = append(m.Offsets, make([][]float64, len(modes.rows)-len(m.Offsets))...)
+		m.Offsets[mode] = offsets
+	}
+	var components []int
+	for r := 1; s.find("component"+strconv.Itoa(r)) > 0; r++ {
+		components = append(components, s.find("component"+strconv.Itoa(r)))
+	}
+	if len(components) == 0 {
+		return nil, fmt.Errorf("%s has no column component1", s.name)
+	}
+	m.Factors[mode] = mat.NewDense(len(s.rows), len(components), s.numbersAt(components...))
+	scales = s.numbers("scale")
+	return scales, firstError(err, s.err)
+}
+
+func (read sheetReader) sizes(m *model.Model) (err error) {
+	if m.Kind != model.Tucker {
+		m.Weights, err = read.array(weightsName, m.Rank())
+		return err
+	}
+	values, err := read.array(coreName, m.Ranks()...)
+	if err == nil {
+		m.Core, err = tensor.NewDense(m.Ranks(), values)
+	}
+	return err
+}
+
+func (read sheetReader) preprocessing(m *model.Model, steps model.Steps, scales [][]float64) error {
+	if steps.IsZero() {
+		return nil
+	}
+	p := &model.Preprocessing{Steps: steps, Shape: m.Shape()}
+	if err := firstError(tensor.CheckModes(steps.Center, len(scales)), tensor.CheckModes(steps.Scale, len(scales))); err != nil {
+		return fmt.Errorf("the settings: %w", err)
+	}
+	for _, mode := range steps.Center {
+		means, err := read.array(meansName(mode), int(tensor.Size(slices.Delete(m.Shape(), mode, mode+1))))
+		if err != nil {
+			return err
+		}
+		p.Means = append(p.Means, means)
+	}
+	for _, mode := range steps.Scale {
+		p.Scales = append(p.Scales, scales[mode])
+	}
+	m.Preprocessing = p
+	return nil
+}
+
+// array returns the last column of a sheet that lists an array of that shape.
+func (read sheetReader) array(name string, shape ...int) ([]float64, error) {
+	s, err := read(name)
+	if err != nil {
+		return nil, err
+	}
+	values := s.numbersAt(len(s.header) - 1)
+	return values, firstError(s.checkOrder(shape...), s.err)
+}
