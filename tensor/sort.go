@@ -51,6 +51,8 @@ func (c Cells) sort(shape []int) error {
 	defer threads.Close()
 	cutter := cutter{s, threads, memory.Make[uint16](n), memory.Make[float64](n)}
 	spans := cutter.cut(nil, span{0, n, 0})
+	memory.Release(cutter.digits)
+	memory.Release(cutter.spare)
 	var next atomic.Int64
 	threads.Run(threads.Threads(), func(int) {
 		f := s.newFinisher(cachedSpan)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/internal/table"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -171,7 +172,7 @@ func (f axisFile) byPosition(axis tensor.Axis, size int, noHeader bool) (tensor.
 		cells = cells[1:]
 	}
 	if len(cells) != size {
-		return axis, fmt.Errorf("it has %s, but the mode has %d", counted(len(cells), "row"), size)
+		return axis, fmt.Errorf("it has %s, but the mode has %d", spell.Count(len(cells), "row"), size)
 	}
 	coords := table.Scale(cells)
 	switch {

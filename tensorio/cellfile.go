@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/polyad-go/polyad/internal/coord"
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/internal/table"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -58,7 +59,7 @@ func ReadCells(path string, o Options) (*CellFile, error) {
 		if e := screen(cells.Values, o); e >= 0 {
 			return nil, fmt.Errorf("entry %d is infinite", e+1)
 		}
-		cells.Description = fmt.Sprintf("%s %s values (%s)", counted(cells.Len(), "cell"), either(cells.Values != nil, "with", "without"),
+		cells.Description = fmt.Sprintf("%s %s values (%s)", spell.Count(cells.Len(), "cell"), either(cells.Values != nil, "with", "without"),
 			strings.Join(append([]string{f.name}, notes...), ", "))
 		return cells, nil
 	})
@@ -268,16 +269,4 @@ func WriteCells(path string, cells *CellFile, results ...Column) error {
 	sheet.NoHeader = true
 	out := output{path: path, compression: compressionNamed(packing)}
 	return out.write(func(w io.Writer) error { return table.Write(w, table.Spaces, sheet) })
-}
-
-// PrintCells is [WriteCells] to a stream, as CSV.
-func PrintCells(w io.Writer, cells *CellFile, results ...Column) error {
-	if cells == nil {
-		return errNoCells
-	}
-	sheet, err := resultSheet(cells.Len(), cells.labels, results)
-	if err != nil {
-		return err
-	}
-	return table.Write(w, table.CSV, sheet)
 }

@@ -55,9 +55,9 @@ func TestCellsFollowTheModel(t *testing.T) {
 		t.Errorf("got %v, want %v", cells.Cells, want)
 	}
 	result := tensorio.Column{Name: "prediction", Numbers: []float64{-1, 0.5, 2}}
-	var out strings.Builder
-	if err := tensorio.PrintCells(&out, cells, result); err != nil || out.String() != "Who,AT,prediction\n'=1+1,90000,-1\nnew,0,0.5\n'=1+1,90000,2\n" {
-		t.Errorf("printed %q, %v", out.String(), err)
+	err = tensorio.WriteCells(path+".csv", cells, result)
+	if out, _ := os.ReadFile(path + ".csv"); err != nil || string(out) != "Who,AT,prediction\n'=1+1,90000,-1\nnew,0,0.5\n'=1+1,90000,2\n" {
+		t.Errorf("wrote %q, %v", out, err)
 	}
 	if err := tensorio.WriteCells(path+".tns", cells, result); err == nil {
 		t.Error("an unseen label was given an index")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -54,7 +55,7 @@ func (l *cellList) finish(in *Input, o Options) (notes []string, err error) {
 		return nil, err
 	}
 	if in.Repeats > 0 {
-		notes = append(notes, fmt.Sprintf("%s combined by %s", counted(in.Repeats, "repeat"), rule))
+		notes = append(notes, fmt.Sprintf("%s combined by %s", spell.Count(in.Repeats, "repeat"), rule))
 	}
 	if in.Tensor, err = l.tensor(absent); err != nil {
 		return nil, err
@@ -112,7 +113,7 @@ func (l *cellList) settleShape(o Options) error {
 	case len(o.Shape) == len(l.Index):
 		l.shape = slices.Clone(o.Shape)
 	case len(o.Shape) > 0:
-		return fmt.Errorf("--shape has %s, but the file has %d", counted(len(o.Shape), "mode"), len(l.Index))
+		return fmt.Errorf("--shape has %s, but the file has %d", spell.Count(len(o.Shape), "mode"), len(l.Index))
 	default:
 		for _, index := range l.Index {
 			l.shape = append(l.shape, int(slices.Max(index))+1)

@@ -3,6 +3,7 @@ package tensorio
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"io"
 
 	"github.com/klauspost/compress/gzip"
@@ -79,6 +80,6 @@ func (c *compression) around(fill func(io.Writer) error) func(io.Writer) error {
 		if err != nil {
 			return err
 		}
-		return firstError(fill(packed), packed.Close())
+		return cmp.Or(fill(packed), packed.Close())
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/polyad-go/polyad/internal/coord"
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -59,7 +60,7 @@ var matrixMarketFormat = &format{
 	write: func(w io.Writer, x tensor.Tensor, _ WriteOptions) error { return coord.WriteMatrixMarket(w, x) },
 	holds: func(x TensorOutline, _ WriteOptions) error {
 		if len(x.Shape) != 2 {
-			return fmt.Errorf("a Matrix Market file holds a matrix, not a tensor of %s", counted(len(x.Shape), "mode"))
+			return fmt.Errorf("a Matrix Market file holds a matrix, not a tensor of %s", spell.Count(len(x.Shape), "mode"))
 		}
 		return nil
 	},

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/internal/table"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -29,7 +30,7 @@ func readFolder(s *source, o Options) (*contents, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &contents{notes: []string{"a matrix from each of " + counted(len(names), "file")}}
+	c := &contents{notes: []string{"a matrix from each of " + spell.Count(len(names), "file")}}
 	if len(skipped) > 0 {
 		c.warnings = append(c.warnings, "left out "+table.List(skipped))
 	}
@@ -54,7 +55,7 @@ func readFolder(s *source, o Options) (*contents, error) {
 		}
 	}
 	if n := len(mismatches); n > 0 {
-		return nil, fmt.Errorf("%s did not match %s, which is %s: %s", counted(n, "file"), names[0],
+		return nil, fmt.Errorf("%s did not match %s, which is %s: %s", spell.Count(n, "file"), names[0],
 			tensor.FormatShape(first.Shape()), strings.Join(mismatches[:min(n, 5)], "; "))
 	}
 	samples := tensor.Axis{Name: "sample"}

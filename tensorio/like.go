@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -22,7 +23,7 @@ type alignment struct {
 func align(shape []int, axes []tensor.Axis, stated bool, o Options) (alignment, error) {
 	want := o.Like.Shape()
 	if len(shape) != len(want) {
-		return alignment{}, fmt.Errorf("it has %s, but the model has %d", counted(len(shape), "mode"), len(want))
+		return alignment{}, fmt.Errorf("it has %s, but the model has %d", spell.Count(len(shape), "mode"), len(want))
 	}
 	a := alignment{slices.Clone(shape), make([]tensor.Axis, len(shape)), make([][]int32, len(shape))}
 	copy(a.axes, axes)

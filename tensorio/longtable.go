@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/internal/table"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -111,7 +112,7 @@ func readLongTable(t *table.Table, o Options, asTyped bool) (*longTable, error) 
 		}
 		names = append(names, m.axis.Name)
 	}
-	l.notes = append(l.notes, counted(len(modes[0].index), "row")+" of "+strings.Join(names, " × "))
+	l.notes = append(l.notes, spell.Count(len(modes[0].index), "row")+" of "+strings.Join(names, " × "))
 	if value >= 0 {
 		l.values, l.notes = columns[len(columns)-1].Numbers, append(l.notes, "values from "+columnName(t, value))
 	}

@@ -42,7 +42,7 @@ func objectShape(a *matfile.Array) []int {
 // trailing modes of size 1.
 func statedShape(a *matfile.Array) ([]int, error) {
 	shape, err := wholeNumbers[int]("its size", a.Field("size").Numbers(), 0, 1, 0)
-	return shape, firstError(err, tensor.CheckShape(shape))
+	return shape, cmp.Or(err, tensor.CheckShape(shape))
 }
 
 func withoutUnitModes(shape []int) []int {

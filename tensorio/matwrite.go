@@ -101,7 +101,7 @@ func matHoldsModel(m ModelOutline) error {
 	if slices.Contains(m.Shape, 0) {
 		return errors.New("this form needs a factor for every mode; use .npz")
 	}
-	return firstError(multilinearOnly(m), matfile.CheckVariable(modelVariable, rawarray.Float64, m.bytes()))
+	return cmp.Or(multilinearOnly(m), matfile.CheckVariable(modelVariable, rawarray.Float64, m.bytes()))
 }
 
 func writeMATModel(w io.Writer, m *model.Model) error {

@@ -163,7 +163,7 @@ func decodeMetadata(text []byte) (*metadata, error) {
 		return nil, err
 	}
 	meta := new(metadata)
-	if err := firstError(json.Unmarshal(text, meta), meta.check(0)); err != nil {
+	if err := cmp.Or(json.Unmarshal(text, meta), meta.check(0)); err != nil {
 		return nil, fmt.Errorf("its metadata is damaged: %w", err)
 	}
 	return meta, nil

@@ -33,7 +33,7 @@ func readNPY(s *source, o Options) (*contents, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := firstError(h.CheckReal(), tensor.CheckShape(arrayShape(h.Shape))); err != nil {
+	if err := cmp.Or(h.CheckReal(), tensor.CheckShape(arrayShape(h.Shape))); err != nil {
 		return nil, err
 	}
 	var values []float64

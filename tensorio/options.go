@@ -1,6 +1,7 @@
 package tensorio
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -194,7 +195,7 @@ func (o Options) check() error {
 			errs = append(errs, tensor.CheckMode(mode, len(o.Like.Factors)))
 		}
 	}
-	return firstError(errs...)
+	return cmp.Or(errs...)
 }
 
 func oneOf[T ~string](name flag, value T, allowed ...T) error {

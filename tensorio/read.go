@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -128,9 +129,9 @@ func (in *Input) summary(listed int) string {
 	shape := tensor.FormatShape(in.Tensor.Shape())
 	switch in.Tensor.(type) {
 	case *tensor.Sparse:
-		return fmt.Sprintf("sparse %s tensor, %s listed, the rest zero", shape, counted(listed, "cell"))
+		return fmt.Sprintf("sparse %s tensor, %s listed, the rest zero", shape, spell.Count(listed, "cell"))
 	case *tensor.Observed:
-		return fmt.Sprintf("%s tensor, %s observed, the rest missing", shape, counted(listed, "cell"))
+		return fmt.Sprintf("%s tensor, %s observed, the rest missing", shape, spell.Count(listed, "cell"))
 	}
 	return "dense " + shape + " tensor"
 }

@@ -2,6 +2,7 @@ package tensorio
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -63,7 +64,7 @@ func (read sheetReader) contents() (*contents, error) {
 			return nil, err
 		}
 	}
-	if err := firstError(modes.checkOrder(len(modes.rows)), read.sizes(m), read.preprocessing(m, steps, scales)); err != nil {
+	if err := cmp.Or(modes.checkOrder(len(modes.rows)), read.sizes(m), read.preprocessing(m, steps, scales)); err != nil {
 		return nil, err
 	}
 	if slices.Contains(m.Factors, nil) {
@@ -126,7 +127,7 @@ func (read sheetReader) addMode(m *model.Model, modes *savedSheet, mode int) (sc
 	}
 	m.Factors[mode] = mat.NewDense(len(s.rows), len(components), s.numbersAt(components...))
 	scales = s.numbers("scale")
-	return scales, firstError(err, s.err)
+	return scales, cmp.Or(err, s.err)
 }
 
 func (read sheetReader) sizes(m *model.Model) (err error) {
@@ -146,7 +147,7 @@ func (read sheetReader) preprocessing(m *model.Model, steps model.Steps, scales 
 		return nil
 	}
 	p := &model.Preprocessing{Steps: steps, Shape: m.Shape()}
-	if err := firstError(tensor.CheckModes(steps.Center, len(scales)), tensor.CheckModes(steps.Scale, len(scales))); err != nil {
+	if err := cmp.Or(tensor.CheckModes(steps.Center, len(scales)), tensor.CheckModes(steps.Scale, len(scales))); err != nil {
 		return fmt.Errorf("the settings: %w", err)
 	}
 	for _, mode := range steps.Center {
@@ -170,5 +171,5 @@ func (read sheetReader) array(name string, shape ...int) ([]float64, error) {
 		return nil, err
 	}
 	values := s.numbersAt(len(s.header) - 1)
-	return values, firstError(s.checkOrder(shape...), s.err)
+	return values, cmp.Or(s.checkOrder(shape...), s.err)
 }

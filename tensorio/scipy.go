@@ -1,6 +1,7 @@
 package tensorio
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -37,7 +38,7 @@ func readSciPySparse(archive npy.Archive) (*contents, error) {
 		r.list.shape = append(r.list.shape, int(size))
 	}
 	r.list.Values, err = archive.Find("data").Values()
-	if err := firstError(r.err, err, tensor.CheckShape(r.list.shape)); err != nil {
+	if err := cmp.Or(r.err, err, tensor.CheckShape(r.list.shape)); err != nil {
 		return nil, err
 	}
 	read := map[string]func() bool{
@@ -58,11 +59,11 @@ func readSciPySparse(archive npy.Archive) (*contents, error) {
 func (r *scipyReader) indices(name string) []int32 {
 	member := r.archive.Find(name)
 	if member == nil {
-		r.err = firstError(r.err, fmt.Errorf("its sparse array lacks %q", name))
+		r.err = cmp.Or(r.err, fmt.Errorf("its sparse array lacks %q", name))
 		return nil
 	}
 	whole, err := member.Indices()
-	r.err = firstError(r.err, err)
+	r.err = cmp.Or(r.err, err)
 	return whole
 }
 

@@ -1,6 +1,7 @@
 package tensorio
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/polyad-go/polyad/internal/coord"
+	"github.com/polyad-go/polyad/internal/spell"
 )
 
 // LoadShards returns the tensor whose entries are spread over several FROSTT files.
@@ -98,7 +100,7 @@ func readShards(paths []string, o Options, with Sharer) (*cellList, error) {
 	parts := make([]*coord.Part, len(pieces))
 	for k, p := range pieces {
 		if parts[k], err = p.read(o, false); err != nil {
-			return nil, firstError(p.explain(o, nil), err)
+			return nil, cmp.Or(p.explain(o, nil), err)
 		}
 		survey.Add(parts[k])
 	}
@@ -141,7 +143,7 @@ func finishShards(list *cellList, o Options, with Sharer) (in *Input, err error)
 	}
 	notes := []string{in.Format, "indices from " + string(in.IndexBase)}
 	if in.Repeats = int(with.Total(float64(in.Repeats))); in.Repeats > 0 {
-		notes = append(notes, counted(in.Repeats, "repeat")+" combined")
+		notes = append(notes, spell.Count(in.Repeats, "repeat")+" combined")
 	}
 	in.describe(int(with.Total(float64(len(in.Tensor.Values())))), notes)
 	in.Tensor, err = with.Block(in.Tensor)

@@ -1,6 +1,7 @@
 package tensorio
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -59,7 +60,7 @@ func readSlices(s *source, o Options, with Sharer) (*Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = firstError(o.flags().refuse(npyFormat.noun), h.CheckReal(), tensor.CheckShape(h.Shape), agreeOnShape(h.Shape, o))
+	err = cmp.Or(o.flags().refuse(npyFormat.noun), h.CheckReal(), tensor.CheckShape(h.Shape), agreeOnShape(h.Shape, o))
 	if err != nil {
 		return nil, err
 	}

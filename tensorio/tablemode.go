@@ -9,6 +9,7 @@ import (
 	"time"
 	_ "time/tzdata" // so that --zone works on systems with no zone files
 
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/internal/table"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -111,7 +112,7 @@ func nameModes(t *table.Table, modes []*tableMode, value int) error {
 // bins times as it did.
 func followModel(modes []*tableMode, o Options) ([]*tableMode, error) {
 	if order := len(o.Like.Factors); len(modes) != order {
-		return nil, fmt.Errorf("--modes names %s, but the model has %s", counted(len(modes), "column"), counted(order, "mode"))
+		return nil, fmt.Errorf("--modes names %s, but the model has %s", spell.Count(len(modes), "column"), spell.Count(order, "mode"))
 	}
 	var ordered []*tableMode
 	for mode := range modes {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/internal/table"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -70,11 +71,11 @@ func describeTriples(in *Input, l *longTable, notes []string) string {
 		fmt.Sprintf("head, relation and tail from %s, %s and %s", l.modes[0].source, l.modes[1].source, l.modes[2].source),
 	})
 	if in.Repeats > 0 {
-		notes = append(notes, counted(in.Repeats, "repeat"))
+		notes = append(notes, spell.Count(in.Repeats, "repeat"))
 	}
 	shape := in.Tensor.Shape()
 	return fmt.Sprintf("%s of %d entities and %s (%s)",
-		counted(len(in.Tensor.Values())+in.Repeats, "triple"), shape[0], counted(shape[1], "relation"), strings.Join(notes, ", "))
+		spell.Count(len(in.Tensor.Values())+in.Repeats, "triple"), shape[0], spell.Count(shape[1], "relation"), strings.Join(notes, ", "))
 }
 
 // tripleColumns returns the columns of the heads, relations and tails, and
@@ -82,12 +83,12 @@ func describeTriples(in *Input, l *longTable, notes []string) string {
 func tripleColumns(t *table.Table, o Options) (columns []string, chosen bool, err error) {
 	if len(o.Modes) > 0 {
 		if len(o.Modes) != len(roleNames) {
-			return nil, false, fmt.Errorf("--modes names %s, but a triple has head, relation and tail", counted(len(o.Modes), "column"))
+			return nil, false, fmt.Errorf("--modes names %s, but a triple has head, relation and tail", spell.Count(len(o.Modes), "column"))
 		}
 		return o.Modes, true, takeUsualHeader(t)
 	}
 	if t.Width < len(roleNames) {
-		return nil, false, fmt.Errorf("it has %s, but a triple has head, relation and tail", counted(t.Width, "column"))
+		return nil, false, fmt.Errorf("it has %s, but a triple has head, relation and tail", spell.Count(t.Width, "column"))
 	}
 	places := usualColumns(t)
 	if chosen = places != nil; !chosen {

@@ -1,6 +1,7 @@
 package tensorio
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -68,7 +69,7 @@ type output struct {
 func tensorOutput(path string, x TensorOutline, o WriteOptions, inputs []string) (output, error) {
 	out, err := newOutput(path, "a tensor", func(f *format) bool { return f.write != nil })
 	if err == nil {
-		err = firstError(o.flags().refuse(out.format.noun, out.format.writeFlags...),
+		err = cmp.Or(o.flags().refuse(out.format.noun, out.format.writeFlags...),
 			oneOf(flagType, o.elementType(), rawarray.Types...),
 			oneOf(flagIndexBase, o.IndexBase, model.FromZero, model.FromOne))
 	}

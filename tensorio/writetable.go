@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/polyad-go/polyad/internal/atomicfile"
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/internal/table"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -103,7 +104,7 @@ func resultSheet(rows int, labels []table.Series, results []Column) (table.Sheet
 	sheet := table.Sheet{Name: "results", Rows: rows, Columns: slices.Clone(labels)}
 	for _, c := range results {
 		if c.len() != rows {
-			return sheet, fmt.Errorf("column %q has %s, but the table has %d", c.Name, counted(c.len(), "row"), rows)
+			return sheet, fmt.Errorf("column %q has %s, but the table has %d", c.Name, spell.Count(c.len(), "row"), rows)
 		}
 		sheet.Columns = append(sheet.Columns, c.series())
 	}

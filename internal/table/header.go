@@ -8,6 +8,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/polyad-go/polyad/internal/spell"
 )
 
 // commonWidth returns the commonest number of cells in a row, and the share of
@@ -53,7 +55,7 @@ func (t *Table) skipTitle() {
 		odd = prose
 	}
 	if odd > 0 {
-		t.Notes = append(t.Notes, "below a title of "+Count(odd, "line"))
+		t.Notes = append(t.Notes, "below a title of "+spell.Count(odd, "line"))
 	}
 	t.Head = t.Head[odd:]
 	t.start = t.Head[0].Line

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"strings"
+
+	"github.com/polyad-go/polyad/internal/spell"
 )
 
 // A Matrix is a table of numbers, with any labels along its edges.
@@ -57,7 +59,7 @@ func (t *Table) Matrix() (*Matrix, error) {
 	}
 	if blank := g.blankRows(); blank > 0 && !hasLabels {
 		// With no labels, a row of missing values that is left out shifts the rest.
-		t.Notes = append(t.Notes, Count(blank, "blank row")+" left out")
+		t.Notes = append(t.Notes, spell.Count(blank, "blank row")+" left out")
 	}
 	return m, numbers.settle(t.separator)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/memory"
 	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/internal/spell"
 )
 
 // A Row is one record, with no space round its cells.
@@ -113,7 +114,7 @@ func (t *Table) checkWidth(row Row) error {
 }
 
 func (t *Table) widthError(row Row) error {
-	return fmt.Errorf("line %d has %s, but the table has %d", row.Line, Count(len(row.Cells), "column"), t.Width)
+	return fmt.Errorf("line %d has %s, but the table has %d", row.Line, spell.Count(len(row.Cells), "column"), t.Width)
 }
 
 // Rows yields the rows of data in order, each Width cells long. It reuses the

@@ -51,6 +51,17 @@ func stop(text []byte, at int, separators uint64) int {
 func (s *splitter) row(cells []span) (_ []span, err error) {
 	text, at, separator := *s.text, s.at, s.separator
 	for {
+		// Most cells end within a word, and have only ordinary bytes.
+		word := textio.Word(text, at)
+		other := word ^ uint64(separator)*textio.Ones
+		n := uint(bits.TrailingZeros64(((other-textio.Ones)&^other|(word-('\''+1)*textio.Ones)|word)&(0x80*textio.Ones)|1<<63)) >> 3
+		if last := byte(word >> (8 * n % 64)); last == '\n' && n > 0 {
+			cells, at = append(cells, span{at, at + int(n)}), at+int(n)+1
+			break
+		} else if last == separator && n > 0 {
+			cells, at = append(cells, span{at, at + int(n)}), at+int(n)+1
+			continue
+		}
 		end := stop(text, at, uint64(separator)*textio.Ones)
 		switch {
 		case s.ends[text[end]] && end > at && ordinary(text[at]) && ordinary(text[end-1]):

@@ -3,8 +3,10 @@ package table
 import (
 	"bytes"
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"reflect"
 	"slices"
 	"strconv"
@@ -166,5 +168,47 @@ func TestParquetTypes(t *testing.T) {
 	}
 	if got := allRows(t, data.Bytes(), Options{Format: Parquet}); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %q", got)
+	}
+}
+func TestAChunkEndsWhereSplittingAllOfItWould(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	c := &chunker{separator: ','}
+	for range 20000 {
+		text := make([]byte, 1+random.IntN(200))
+		for i := range text {
+			text[i] = "aa\"\",, \n"[random.IntN(8)]
+		}
+		text = append(text, '\n')
+		if _, err := headOf(newChunk(slices.Clip(text), 1, ',').rows); errors.Is(err, csv.ErrQuote) {
+			continue // reading stops there, wherever the chunk ends
+		}
+		if got, want := c.wholeRows(text), c.openRow(text); got != want {
+			t.Fatalf("%q is cut at %d, want %d", text, got, want)
+		}
+	}
+}
+
+// Blocks that are read in part and blocks that are read whole may alternate.
+func TestParquetLeavesOutBlankRowsOnly(t *testing.T) {
+	type record struct {
+		Label  *string
+		Note   *string
+		Number *float64
+	}
+	records := make([]record, 5000)
+	for i := range records {
+		records[i] = record{new("x"), new("y"), new(float64(i))}
+	}
+	records[2500], records[4200] = record{}, record{Note: new("y")}
+	var data bytes.Buffer
+	if err := parquet.Write(&data, records, parquet.MaxRowsPerRowGroup(3000), parquet.PageBufferSize(512)); err != nil {
+		t.Fatal(err)
+	}
+	columns, err := testkit.Must(Open(&data, Options{Format: Parquet})).Read(Field{Column: 2, Kind: Numbers})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := columns[0].Numbers; len(got) != 4999 || got[2500] != 2501 || !math.IsNaN(got[4199]) || got[4998] != 4999 {
+		t.Errorf("got %d numbers, ending in %v", len(got), got[len(got)-1])
 	}
 }

@@ -65,6 +65,9 @@ func Decimal(text []byte, at int) (value float64, end int, ok bool) {
 	if text[at] == '+' {
 		first++
 	}
+	if value, n := short(Word(text, first)); n > 0 && text[first+n]|0x20 != 'e' {
+		return math.Float64frombits(math.Float64bits(value) | sign<<63), first + n, true
+	}
 	mantissa, end := uint64(text[first]-'0'), first+1
 	if mantissa > 9 || text[end] != '.' {
 		mantissa, end = Digits(text, first, 0)
@@ -99,6 +102,17 @@ func Decimal(text []byte, at int) (value float64, end int, ok bool) {
 	}
 	value, err := strconv.ParseFloat(string(text[at:end]), 64)
 	return value, end, err == nil
+}
+
+// short reads digits and a point that end within a word, or returns a length of 0.
+func short(word uint64) (value float64, length int) {
+	marks := NonDigits(word)
+	point, length := uint(bits.TrailingZeros64(marks|1<<63)>>3), bits.TrailingZeros64(marks&(marks-1))>>3
+	if byte(word>>(8*point%64)) != '.' || length == 8 || length == 1 {
+		return 0, 0
+	}
+	before := uint64(1)<<(8*point%64) - 1
+	return float64(int64(Whole(word&before|word>>8&^before, length-1))) / exactPowers[(uint(length)-1-point)%8], length
 }
 
 // scaled returns mantissa × 10^power, if it can be sure of the rounding.
