@@ -28,6 +28,8 @@ type Iteration struct {
 	factors []linalg.Matrix
 	core    layout.Array
 	effort  spectral.Effort
+	// projection is the storage of each mode's.
+	projection linalg.Matrix
 }
 
 // New returns the iteration from orthonormal factors, which it takes over. A
@@ -54,8 +56,8 @@ func (it *Iteration) Step() driver.Report {
 
 func (it *Iteration) update(mode int) {
 	u := it.factors[mode]
-	y := linalg.Borrow[float64](u.Rows, layout.Width(it.factors, it.data.Others(mode)))
-	defer linalg.Return(y)
+	y := &it.projection
+	y.Reshape(u.Rows, layout.Width(it.factors, it.data.Others(mode)))
 	it.data.Project(mode, it.factors, func(_, first int, block linalg.Matrix) {
 		y.RowRange(first, first+block.Rows).CopyFrom(block)
 	})

@@ -35,8 +35,9 @@ func (a Array) Times(p *pool.Pool, mode int, alpha float64, u linalg.Matrix, buf
 	slabs, run := product(a.Sizes[:at]), product(a.Sizes[at+1:])
 	out := linalg.Matrix{Data: buffer}
 	out.Reshape(slabs*run, u.Cols)
-	if run == 1 {
-		linalg.Product(p, linalg.Form{}, out, alpha, linalg.Wrap(slabs, u.Rows, a.Values), u)
+	const shortRun = 4 // slabs of which are taken together, by one product with u ⊗ I
+	if run == 1 || run <= shortRun && slabs > run*u.Cols {
+		linalg.Product(p, linalg.Form{}, linalg.Wrap(slabs, run*u.Cols, out.Data), alpha, linalg.Wrap(slabs, u.Rows*run, a.Values), spread(u, run))
 	} else {
 		p.Split(out.Rows, float64(u.Rows)*linalg.ElementCost(u.Cols), func(_, lo, hi int) {
 			for lo < hi {
@@ -52,6 +53,18 @@ func (a Array) Times(p *pool.Pool, mode int, alpha float64, u linalg.Matrix, buf
 		Sizes:  slices.Concat(a.Sizes[:at], a.Sizes[at+1:], []int{u.Cols}),
 		Values: out.Data,
 	}
+}
+
+// spread returns the matrix whose row (i, k) holds row i of u in block k of its columns.
+func spread(u linalg.Matrix, blocks int) linalg.Matrix {
+	if blocks == 1 {
+		return u
+	}
+	m := linalg.New(u.Rows*blocks, blocks*u.Cols)
+	for row := range m.Rows {
+		copy(m.Row(row)[row%blocks*u.Cols:], u.Row(row/blocks))
+	}
+	return m
 }
 
 // Arranged returns the array with its modes in that order. It is a copy unless

@@ -74,14 +74,19 @@ func newSorted(p *pool.Pool, e Entries, mode, valueBits int, place []int) sorted
 		Size:      size,
 		ValueMask: math.MaxUint64 << (64 - valueBits),
 	}
-	// Each thread needs a count for every row, which must not outweigh its entries.
-	cost := 5 * min(1, float64(len(e.Values))/float64(e.Shape[mode]))
-	next := s.count(p, e, cost)
-	p.Split(len(e.Values), cost, func(part, lo, hi int) {
+	count := func(lo, hi int, counts []int) {
+		var buffer [chunk]int32
+		for ; lo < hi; lo += chunk {
+			for _, row := range e.indices(mode, lo, min(lo+chunk, hi), &buffer) {
+				counts[row]++
+			}
+		}
+	}
+	s.starts = countingSort(p, len(e.Values), e.Shape[mode], count, func(lo, hi int, next []int) {
 		var buffer [chunk]int32
 		var places [chunk]int
 		words := (size + 7) / 8
-		packed, next := make([]uint64, chunk*words), next[part]
+		packed := make([]uint64, chunk*words)
 		for ; lo < hi; lo += chunk {
 			end := min(lo+chunk, hi)
 			clear(packed)
@@ -117,32 +122,6 @@ func (s *sorted) scatter(places []int, packed []uint64, words int) {
 	for k, at := range places {
 		store(data[at*size:][:size], packed[k*words:])
 	}
-}
-
-// count sets s.starts, and returns where each thread puts its first record of
-// each row.
-func (s *sorted) count(p *pool.Pool, e Entries, cost float64) [][]int {
-	rows := e.Shape[s.mode]
-	next := make([][]int, p.Parts(len(e.Values), cost))
-	p.Split(len(e.Values), cost, func(part, lo, hi int) {
-		var buffer [chunk]int32
-		counts := make([]int, rows)
-		for ; lo < hi; lo += chunk {
-			for _, row := range e.indices(s.mode, lo, min(lo+chunk, hi), &buffer) {
-				counts[row]++
-			}
-		}
-		next[part] = counts
-	})
-	s.starts = make([]int, rows+1)
-	total := 0
-	for row := range rows {
-		for _, counts := range next {
-			counts[row], total = total, total+counts[row]
-		}
-		s.starts[row+1] = total
-	}
-	return next
 }
 
 // insert puts fields[k]>>drop at the given bit of record k, which is words long.

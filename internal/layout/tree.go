@@ -43,25 +43,23 @@ func NewTrees(p *pool.Pool, e Entries, modes []int, values [][]float64, scales [
 		all[k] = &Trees{pool: p, shape: e.Shape, scale: scales[k], trees: make([]tree, len(e.Shape))}
 	}
 	n := len(e.Index[0])
-	leaves := Entries{Index: [][]int32{make([]int32, n), make([]int32, n)}, Values: make([]float64, n)}
-	order, spare := make([]int, n), memory.View[int](leaves.Values)[:n] // free until the sort is done
+	leaves := Entries{Index: [][]int32{memory.Make[int32](n), memory.Make[int32](n)}, Values: memory.Make[float64](n)}
+	order, spare := memory.Make[int](n), memory.View[int](leaves.Values)[:n] // free until the sort is done
 	for _, mode := range modes {
 		t := tree{others: othersBySize(e.Shape, mode)}
 		leaf := t.others[len(t.others)-1]
 		path := slices.Concat([]int{mode}, t.others[:len(t.others)-1])
 		e.sortBy(p, path, order, spare, leaves.Index[1])
 		t.levels = newLevels(p, e, path, order, leaves.Index[0], leaves.Index[1])
-		e.gatherIndex(p, leaves.Index[1], leaf, order)
+		e.GatherIndex(p, leaves.Index[1], leaf, order)
 		fibres := &t.levels[len(path)-1]
 		leaves.Shape = []int{max(1, len(fibres.children)-1), e.Shape[leaf]}
 		for k, set := range values {
-			p.Split(n, 2, func(_, lo, hi int) {
-				for at := lo; at < hi; at++ {
-					if leaves.Values[at] = 1; set != nil {
-						leaves.Values[at] = set[order[at]]
-					}
-				}
-			})
+			if set == nil {
+				linalg.Wrap(1, n, leaves.Values).Fill(1)
+			} else {
+				Gather(p, leaves.Values, set, order)
+			}
 			t.leaves = newSorted(p, leaves, 0, significantBits(p, leaves.Values), nil)
 			t.leaves.starts = nil
 			all[k].trees[mode] = t
@@ -74,7 +72,7 @@ func NewTrees(p *pool.Pool, e Entries, modes []int, values [][]float64, scales [
 // order. It leaves each entry's fibre in node.
 func newLevels(p *pool.Pool, e Entries, path, order []int, node, index []int32) []level {
 	levels := make([]level, len(path))
-	e.gatherIndex(p, node, path[0], order)
+	e.GatherIndex(p, node, path[0], order)
 	nodes := e.Shape[path[0]]
 	for k := range levels {
 		children := make([]int, nodes+1)
@@ -83,7 +81,7 @@ func newLevels(p *pool.Pool, e Entries, path, order []int, node, index []int32) 
 				children[parent+1]++
 			}
 		} else {
-			e.gatherIndex(p, index, path[k+1], order)
+			e.GatherIndex(p, index, path[k+1], order)
 			levels[k+1].index, nodes = branch(node, index, children[1:])
 		}
 		for i := range children[1:] {
@@ -216,13 +214,13 @@ func addOuterProducts(sum []float64, a, b linalg.Matrix, lo, hi int) {
 }
 
 func (w *walk) sumFibres(out linalg.Matrix, starts []int) {
-	w.runs = w.runs[:0]
+	runs, count := slices.Grow(w.runs[:0], len(starts))[:len(starts)], 0
 	for i, end := range starts[1:] {
-		if end > starts[i] {
-			w.runs = append(w.runs, kernel.Run{Row: uint32(i), Count: uint32(end - starts[i])})
+		if runs[count] = (kernel.Run{Row: uint32(i), Count: uint32(end - starts[i])}); end > starts[i] {
+			count++
 		}
 	}
-	if len(w.runs) > 0 {
-		kernel.Active.Accumulate(out.Data, w.scale, &w.leaves.records, starts[0], w.runs, w.operands[len(w.operands)-1], out.Cols)
+	if w.runs = runs; count > 0 {
+		kernel.Active.Accumulate(out.Data, w.scale, &w.leaves.records, starts[0], runs[:count], w.operands[len(w.operands)-1], out.Cols)
 	}
 }

@@ -2,11 +2,13 @@ package spectral
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/polyad-go/polyad/internal/layout"
 	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/memory"
 	"github.com/polyad-go/polyad/internal/pool"
 )
 
@@ -50,37 +52,34 @@ type fibres struct {
 }
 
 func newFibres(p *pool.Pool, e layout.Entries, mode int, scale float64) *fibres {
-	y := &fibres{
-		starts: []int{0}, diagonal: make([]float64, e.Shape[mode]),
-		rows: make([]int32, 0, len(e.Values)), values: make([]float64, 0, len(e.Values)),
-	}
 	// Entries are in row-major order, so sorting by the later modes brings those
 	// of a fibre together, by rising row.
 	order := e.SortedBy(p, layout.NewArray(e.Shape, nil).Modes[mode+1:])
-	for lo, hi := 0, 0; lo < len(order); lo = hi {
-		for hi++; hi < len(order) && sameFibre(e, mode, order[lo], order[hi]); {
-			hi++
+	rows, values, begins := memory.Make[int32](len(order)), memory.Make[float64](len(order)), make([]bool, len(order)+1)
+	for n := range e.Shape {
+		if n != mode {
+			e.GatherIndex(p, rows, n, order)
+			for at := 1; at < len(rows); at++ {
+				begins[at] = rows[at] != rows[at-1] || begins[at]
+			}
 		}
-		if v := scale * e.Values[order[lo]]; hi == lo+1 {
-			y.diagonal[e.At(mode, order[lo])] += v * v
+	}
+	e.GatherIndex(p, rows, mode, order)
+	layout.Gather(p, values, e.Values, order)
+	floats.Scale(scale, values)
+
+	y := &fibres{starts: []int{0}, diagonal: make([]float64, e.Shape[mode]), rows: rows[:0], values: values[:0]}
+	begins[len(order)] = true
+	for lo, hi := 0, 0; lo < len(order); lo = hi {
+		if hi = lo + 1 + slices.Index(begins[lo+1:], true); hi == lo+1 {
+			y.diagonal[rows[lo]] += values[lo] * values[lo]
 			continue
 		}
-		for _, entry := range order[lo:hi] {
-			y.rows, y.values = append(y.rows, e.At(mode, entry)), append(y.values, scale*e.Values[entry])
-		}
+		y.rows, y.values = append(y.rows, rows[lo:hi]...), append(y.values, values[lo:hi]...)
 		y.starts = append(y.starts, len(y.rows))
 		y.pairs += float64(hi-lo) * float64(hi-lo) / 2
 	}
 	return y
-}
-
-func sameFibre(e layout.Entries, mode, a, b int) bool {
-	for n, index := range e.Index {
-		if n != mode && index[a] != index[b] {
-			return false
-		}
-	}
-	return true
 }
 
 // gram returns YYᵀ. Each thread takes its share of the rows.
