@@ -46,7 +46,7 @@ the second mode's labels for each of the first's, and is meant for recommend.`,
 	})
 	reword(cmd, map[string]string{
 		"rank":        "fit `R` components (default chosen)",
-		"offsets":     "add a mean, and an offset for each index of each mode (default on; --offsets=false leaves them out)",
+		"offsets":     "add a mean, and an offset for each index of each mode (default chosen; --offsets=false leaves them out)",
 		"l2":          "add `PENALTY` times the squared weights to the squared error (default chosen)",
 		"zero-weight": "the `WEIGHT` of the cells that are zero, such as items never clicked (default chosen)",
 		"method":      "the algorithm's `NAME`, as for cp (default chosen)",

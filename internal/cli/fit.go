@@ -39,7 +39,7 @@ type fitJob struct {
 	ownsPartial bool
 }
 
-// newFitJob gives cmd the input and output flags, except those that do not apply.
+// newFitJob gives cmd the input and output flags that pass the filters.
 func newFitJob(s *session, cmd *cobra.Command, filters ...filter) *fitJob {
 	j := &fitJob{session: s, cmd: cmd}
 	j.input.register(cmd, filters...)

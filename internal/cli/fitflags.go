@@ -28,7 +28,7 @@ type fitFlags struct {
 	tol, targetError, targetObjective float64
 }
 
-// register gives cmd the flags, except those that do not apply to it.
+// register gives cmd the flags that pass the filters.
 func (f *fitFlags) register(cmd *cobra.Command, filters ...filter) {
 	f.set = cmd.Flags()
 	groupFitting.add(cmd, func(set *pflag.FlagSet) {

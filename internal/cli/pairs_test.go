@@ -24,7 +24,7 @@ type setting struct {
 	words string
 	// steers says that the setting need not change the result, only be recorded.
 	steers bool
-	holds  func(first *mat.Dense) bool // of the first mode's factor
+	holds  func(*model.Model) bool
 }
 
 var settings = []setting{
@@ -35,7 +35,8 @@ var settings = []setting{
 	{words: "--constraint=1=smooth --smoothness=0.3"},
 	{words: "--l1=0.02"}, {words: "--l2=0.07"},
 	{words: "--loss=poisson"}, {words: "--loss=huber:0.5"},
-	{words: "--offsets", steers: true},
+	{words: "--offsets", steers: true, holds: func(m *model.Model) bool { return m.Offsets != nil }},
+	{words: "--offsets=false", steers: true, holds: func(m *model.Model) bool { return m.Offsets == nil }},
 	{words: "--symmetric=1,2"},
 	{words: "--weights=weights.tns"}, {words: "--zero-weight=0.4"},
 	{words: "--side=1=side.csv"}, {words: "--similar=1=similar.csv"},
@@ -68,7 +69,7 @@ var subjects = []subject{
 	{"rank", "--ranks=2 --max-iter=4 --starts=1", "als", []int{5, 5, 3}},
 }
 
-var everyKind = flag.Bool("every-kind", false, "try each pair of flags on all three kinds of data, not on one in turn")
+var everyKind = flag.Bool("every-kind", os.Getenv("CI") != "", "try each pair of flags on all three kinds of data, not on one in turn")
 
 // TestEveryPairOfFittingFlags checks that two flags work together, or that one
 // is refused by name.
@@ -235,11 +236,11 @@ func inspect(t *testing.T, line, stdout string, chosen []setting) trial {
 		t.Fatalf("%s: %v", line, err)
 	}
 	for _, a := range chosen {
-		if a.holds != nil && !a.holds(m.Factors[0]) && !vanishes(m) {
+		if a.holds != nil && !a.holds(m) && !vanishes(m) {
 			t.Errorf("%s: %s does not hold", line, a.words)
 		}
 	}
-	done.record = string(m.Run.Options) + fmt.Sprint(m.Run.Command)
+	done.record = string(m.Run.Options) // the command line would hold even a flag that was ignored
 	return done
 }
 
@@ -247,6 +248,8 @@ func inspect(t *testing.T, line, stdout string, chosen []setting) trial {
 func (with trial) heeds(t *testing.T, a setting, without trial) {
 	switch {
 	case with.result == "" || with.result != without.result:
+	case a.holds != nil && a.steers: // it was the default, and inspect has checked it
+	case a.words == "--method=mu" && strings.Contains(with.line, "--adaptive"): // likewise the default
 	case !a.steers:
 		t.Errorf("%s: %s has no effect", with.line, a.words)
 	case with.record != "" && with.record == without.record:
@@ -257,13 +260,15 @@ func (with trial) heeds(t *testing.T, a setting, without trial) {
 // vanishes reports whether a component is zero, and so has arbitrary columns.
 func vanishes(m *model.Model) bool { return slices.Contains(m.Weights, 0) }
 
-func nonnegative(f *mat.Dense) bool { return mat.Min(f) >= 0 }
+func nonnegative(m *model.Model) bool { return mat.Min(m.Factors[0]) >= 0 }
 
-func orthogonal(f *mat.Dense) bool {
+func orthogonal(m *model.Model) bool {
+	f := m.Factors[0]
 	return math.Abs(mat.Dot(f.ColView(0), f.ColView(1))) < 1e-6
 }
 
-func unimodal(f *mat.Dense) bool {
+func unimodal(m *model.Model) bool {
+	f := m.Factors[0]
 	for r := range f.RawMatrix().Cols {
 		column := mat.Col(nil, r, f)
 		peak := slices.Index(column, slices.Max(column))
