@@ -12,6 +12,7 @@ import (
 	"github.com/polyad-go/polyad/internal/gcp"
 	"github.com/polyad-go/polyad/internal/layout"
 	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/internal/pool"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -221,7 +222,7 @@ func (c *cells) exposure() *gcp.Linear {
 	default:
 		e.Values = memory.Make[float64](len(e.Values))
 		for k, v := range c.Values() {
-			e.Values[k] = 1 - fitting.OneIfNaN(v) - c.zeroWeight
+			e.Values[k] = 1 - numbers.OneIfNaN(v) - c.zeroWeight
 		}
 	}
 	if c.listed() {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/driver"
 	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -62,7 +63,7 @@ func (o *Options) checkStart(shape []int, rank int) error {
 		return fitting.Refuse("init", "the start is a Tucker model")
 	case start.Weights != nil && len(start.Weights) != rank:
 		return fitting.Refuse("init", "the start has rank %d, not %d", len(start.Weights), rank)
-	case !fitting.Finite(start.Weights):
+	case !numbers.AllFinite(start.Weights):
 		return fitting.Refuse("init", "the start's weights are not finite")
 	}
 	return fitting.CheckStart(start, shape, slices.Repeat([]int{rank}, len(shape)))

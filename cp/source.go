@@ -12,6 +12,7 @@ import (
 	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/internal/memory"
 	"github.com/polyad-go/polyad/internal/normal"
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/internal/pool"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -159,7 +160,7 @@ func (s source) mask() []float64 {
 	mask := memory.Make[float64](len(values))
 	s.pool.Split(len(values), 1, func(_, lo, hi int) {
 		for k, v := range values[lo:hi] {
-			mask[lo+k] = 1 - fitting.OneIfNaN(v)
+			mask[lo+k] = 1 - numbers.OneIfNaN(v)
 		}
 	})
 	return mask

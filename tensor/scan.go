@@ -7,6 +7,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/kernel"
 	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/internal/pool"
 )
 
@@ -73,10 +74,7 @@ func norm(values []float64) float64 {
 		known := linalg.Borrow[float64](1, hi-lo)
 		defer linalg.Return(known)
 		for k, v := range values[lo:hi] {
-			if math.IsNaN(v) {
-				v = 0
-			}
-			known.Data[k] = v
+			known.Data[k] = numbers.ZeroIfNaN(v)
 		}
 		return linalg.Norm(nil, known.Row(0))
 	}))

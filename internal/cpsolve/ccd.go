@@ -79,23 +79,40 @@ func (m *CCD) load(r int) {
 	}
 }
 
-// product returns the component at entry e, without the mode skipped.
-func (m *CCD) product(e, skip int) float64 {
-	z := 1.0
-	for n, index := range m.Index {
-		if n != skip {
-			z *= m.columns[n][index[e]]
+// eachChunk calls use on consecutive entries from first on, with the component at
+// each of them, less the mode skipped.
+func (m *CCD) eachChunk(skip int, use func(part, first int, z []float64)) {
+	m.Pool.Split(len(m.residuals), entryTime, func(part, lo, hi int) {
+		buffer := make([]float64, 1024)
+		for ; lo < hi; lo += len(buffer) {
+			z, fresh := buffer[:min(len(buffer), hi-lo)], true
+			for n, index := range m.Index {
+				if n != skip {
+					multiplyAt(z, m.columns[n], index[lo:], fresh)
+					fresh = false
+				}
+			}
+			use(part, lo, z)
 		}
+	})
+}
+
+// multiplyAt multiplies z[e], or 1 if it is fresh, by column[index[e]].
+func multiplyAt(z, column []float64, index []int32, fresh bool) {
+	index = index[:len(z)]
+	if fresh {
+		for e, i := range index {
+			z[e] = column[i]
+		}
+		return
 	}
-	return z
+	for e, i := range index {
+		z[e] *= column[i]
+	}
 }
 
 func (m *CCD) addComponent(sign float64) {
-	m.Pool.Split(len(m.residuals), entryTime, func(_, lo, hi int) {
-		for e := lo; e < hi; e++ {
-			m.residuals[e] += sign * m.product(e, -1)
-		}
-	})
+	m.eachChunk(-1, func(_, first int, z []float64) { floats.AddScaled(m.residuals[first:][:len(z)], sign, z) })
 }
 
 // solve sets column r of factor n to (Σ w·e·z + ridge·level) / (Σ w·z² + ridge).
@@ -128,17 +145,18 @@ func (m *CCD) solve(n, r int, offset bool) {
 }
 
 func (m *CCD) gather(n int) {
-	m.Pool.Split(len(m.residuals), entryTime, func(part, lo, hi int) {
-		sums := m.sums[part][:m.Shape[n]]
-		clear(sums)
-		for e := lo; e < hi; e++ {
-			z, sum := m.product(e, n), &sums[m.Index[n][e]]
-			weighted := z
+	for _, sums := range m.sums {
+		clear(sums[:m.Shape[n]])
+	}
+	m.eachChunk(n, func(part, first int, z []float64) {
+		sums, index, residuals := m.sums[part], m.Index[n][first:][:len(z)], m.residuals[first:][:len(z)]
+		for e, v := range z {
+			weighted, sum := v, &sums[index[e]]
 			if m.Weights != nil {
-				weighted *= m.Weights[e]
+				weighted *= m.Weights[first+e]
 			}
-			sum[0] += weighted * m.residuals[e]
-			sum[1] += weighted * z
+			sum[0] += weighted * residuals[e]
+			sum[1] += weighted * v
 		}
 	})
 }

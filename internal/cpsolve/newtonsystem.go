@@ -4,6 +4,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/pool"
 )
 
 // A system is (JᵀJ + μD)·V = descent, where D is the diagonal that JᵀJ would have
@@ -15,6 +16,7 @@ import (
 // Every vector that conjugate gradients meet has the form Vₙ = [Aₙ descentₙ]·Cₙ,
 // so they run on the small C alone, at a cost that no mode's size affects.
 type system struct {
+	pool  *pool.Pool
 	modes []systemMode
 	rank  int
 	work  float64 // about how many nanoseconds solve took
@@ -30,7 +32,7 @@ type systemMode struct {
 
 func newSystem(pr *Problem, at sloped, damping float64) *system {
 	rank := at.Factors[0].Cols
-	s := &system{rank: rank, modes: make([]systemMode, len(pr.Order))}
+	s := &system{pool: pr.Pool, rank: rank, modes: make([]systemMode, len(pr.Order))}
 	root, sizes := linalg.New(rank, rank), pr.others(at.Point, 2)
 	largest := max(floats.Max(sizes), 1e-300)
 	for k, n := range pr.Order {
@@ -88,7 +90,7 @@ func (s *system) solve() (step []linalg.Matrix, foreseen float64) {
 	var first, before float64
 	for iteration := range mostIterations {
 		for k, m := range s.modes {
-			linalg.Mul(nil, s.part(z, k), s.part(residual, k), m.inverse)
+			linalg.Mul(s.pool, s.part(z, k), s.part(residual, k), m.inverse)
 		}
 		s.measure(image, z)
 		size := floats.Dot(residual, image)
@@ -128,7 +130,7 @@ func (s *system) solve() (step []linalg.Matrix, foreseen float64) {
 // of each part is then AₙᵀVₙ.
 func (s *system) measure(out, v vector) {
 	for k, m := range s.modes {
-		linalg.Mul(nil, s.part(out, k), m.metric, s.part(v, k))
+		linalg.Mul(s.pool, s.part(out, k), m.metric, s.part(v, k))
 	}
 }
 
@@ -139,7 +141,7 @@ func (s *system) apply(out, v, measured, scratch vector) {
 		s.part(scratch, p).RowRange(0, s.rank).TransposeFrom(s.part(measured, p).RowRange(0, s.rank))
 	}
 	for k, m := range s.modes {
-		linalg.Mul(nil, s.part(out, k), s.part(v, k), m.gamma)
+		linalg.Mul(s.pool, s.part(out, k), s.part(v, k), m.gamma)
 		top := s.part(out, k).Data[:square]
 		for p, cross := range m.cross {
 			if p != k {

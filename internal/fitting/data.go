@@ -13,6 +13,7 @@ import (
 	"github.com/polyad-go/polyad/internal/layout"
 	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/internal/pool"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -76,13 +77,13 @@ func Prepare(p *pool.Pool, x, weights tensor.Tensor, steps model.Steps) (*Data, 
 
 func (d *Data) measure(p *pool.Pool) error {
 	values := d.Values()
-	if d.Norm, d.Holes = linalg.Norm(p, values), 0; math.IsNaN(d.Norm) || math.IsInf(d.Norm, 0) {
-		for k, v := range values {
-			if d.Holes += int(nanBit(v)); math.Abs(v) > math.MaxFloat64 {
+	if d.Norm, d.Holes = linalg.Norm(p, values), 0; !numbers.Finite(d.Norm) {
+		if d.Norm = d.Tensor.Norm(); math.IsInf(d.Norm, 0) {
+			if k := slices.IndexFunc(values, func(v float64) bool { return math.IsInf(v, 0) }); k >= 0 {
 				return fmt.Errorf("the value at %s is infinite", d.Position(k))
 			}
 		}
-		d.Norm = d.Tensor.Norm()
+		d.Holes = int(p.Sum(len(values), 0.5, func(lo, hi int) float64 { return float64(numbers.CountNaN(values[lo:hi])) }))
 	}
 	if d.Weights != nil {
 		weighted := slices.Clone(d.Filled())
@@ -142,7 +143,7 @@ func (d *Data) Filled() []float64 {
 	filled := memory.Make[float64](len(values))
 	pool.For(len(values), 1, func(lo, hi int) {
 		for k, v := range values[lo:hi] {
-			filled[lo+k] = math.Float64frombits(math.Float64bits(v) & (nanBit(v) - 1))
+			filled[lo+k] = numbers.ZeroIfNaN(v)
 		}
 	})
 	return filled
@@ -258,13 +259,3 @@ func (d *Data) weighDense(weights []float64) error {
 	d.Tensor, err = tensor.WithValues(x, values)
 	return err
 }
-
-// nanBit is 1 for NaN and otherwise 0. It has no branch, since holes at random
-// would defeat its prediction.
-func nanBit(v float64) uint64 {
-	const infinity = 0x7ff << 52
-	return (infinity - math.Float64bits(math.Abs(v))) >> 63
-}
-
-// OneIfNaN is 1 for NaN and otherwise 0.
-func OneIfNaN(v float64) float64 { return float64(int64(nanBit(v))) }

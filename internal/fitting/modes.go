@@ -2,9 +2,9 @@ package fitting
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -26,17 +26,12 @@ func CheckStart(start *model.Model, shape, ranks []int) error {
 			return Refuse("init", "the start's factor for mode %d is %d×%d, not %d×%d", mode+1, rows, cols, shape[mode], ranks[mode])
 		}
 		for i := range shape[mode] {
-			if !Finite(f.RawRowView(i)) {
+			if !numbers.AllFinite(f.RawRowView(i)) {
 				return Refuse("init", "row %d of the start's factor for mode %d is not finite", i+1, mode+1)
 			}
 		}
 	}
 	return nil
-}
-
-// Finite reports whether no value is NaN or infinite.
-func Finite(values []float64) bool {
-	return !slices.ContainsFunc(values, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) })
 }
 
 // CheckSweep refuses an order of updates that forgets a mode, and fixed modes for

@@ -9,6 +9,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/layout"
 	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/internal/pool"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -27,7 +28,7 @@ func (d *Data) Coverage(p *pool.Pool) [][]float64 {
 	case *tensor.Sparse:
 		counts = countListed(p, d.HoleEntries())
 	default:
-		counts = countHoles(shape, x.Values())
+		counts = countHoles(p, shape, x.Values())
 	}
 	_, observed := d.Tensor.(*tensor.Observed)
 	for mode, slice := range counts {
@@ -55,24 +56,33 @@ func countListed(p *pool.Pool, e layout.Entries) [][]float64 {
 	return counts
 }
 
-func countHoles(shape []int, values []float64) [][]float64 {
-	counts, last := make([][]float64, len(shape)), len(shape)-1
-	for mode, size := range shape {
-		counts[mode] = make([]float64, size)
+func countHoles(p *pool.Pool, shape []int, values []float64) [][]float64 {
+	last, rows := len(shape)-1, 0
+	for _, size := range shape {
+		rows += size
 	}
-	index := make([]int, last)
-	for fibre := range len(values) / shape[last] {
-		holes, across := 0.0, counts[last]
-		for i, v := range values[fibre*shape[last]:][:shape[last]] {
-			hole := OneIfNaN(v)
-			across[i] += hole
-			holes += hole
+	byMode := func(all []float64) (counts [][]float64) {
+		for _, size := range shape {
+			counts, all = append(counts, all[:size:size]), all[size:]
 		}
-		for mode, i := range tensor.Unravel(index, shape[:last], fibre) {
-			counts[mode][i] += holes
-		}
+		return counts
 	}
-	return counts
+	total := linalg.New(1, rows)
+	linalg.SumInParts(p, total, len(values)/shape[last], float64(len(values)), func(sum linalg.Matrix, lo, hi int) {
+		sum.Zero()
+		counts, index := byMode(sum.Data), make([]int, last)
+		for fibre := lo; fibre < hi; fibre++ {
+			cells, across := values[fibre*shape[last]:][:shape[last]], counts[last]
+			for i, v := range cells {
+				across[i] += numbers.OneIfNaN(v)
+			}
+			holes := float64(numbers.CountNaN(cells))
+			for mode, i := range tensor.Unravel(index, shape[:last], fibre) {
+				counts[mode][i] += holes
+			}
+		}
+	})
+	return byMode(total.Data)
 }
 
 // Unobserved returns the indices of the slices that have no known cell, given

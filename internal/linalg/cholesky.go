@@ -1,6 +1,10 @@
 package linalg
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
 
 // PivotFloor is the share of a diagonal element below which what is left of it
 // in a factorisation is rounding error.
@@ -14,7 +18,7 @@ func Cholesky(g Matrix) bool {
 		row := g.Row(i)[:i+1]
 		for j := range i {
 			other := g.Row(j)[:j+1]
-			row[j] = (row[j] - Dot(row[:j], other)) * other[j]
+			row[j] = (row[j] - longDot(row[:j], other)) * other[j]
 		}
 		pivot := row[i] - Dot(row[:i], row)
 		if !(pivot > PivotFloor*row[i]) {
@@ -40,11 +44,21 @@ func Dot(x, y []float64) float64 {
 	return even + odd
 }
 
+// long is the length from which a call of vector code pays.
+const long = 24
+
+func longDot(x, y []float64) float64 {
+	if len(x) >= long {
+		return floats.Dot(x, y[:len(x)])
+	}
+	return Dot(x, y)
+}
+
 // SolveLower overwrites x with L⁻¹x, for l as Cholesky left it.
 func SolveLower(l Matrix, x []float64) {
 	for i := range x {
 		row := l.Row(i)
-		x[i] = (x[i] - Dot(x[:i], row)) * row[i]
+		x[i] = (x[i] - longDot(x[:i], row)) * row[i]
 	}
 }
 
@@ -54,6 +68,10 @@ func SolveUpper(l Matrix, x []float64) {
 		row := l.Row(i)
 		x[i] *= row[i]
 		xi := x[i]
+		if i >= long {
+			floats.AddScaled(x[:i], -xi, row[:i])
+			continue
+		}
 		for j, v := range row[:i] {
 			x[j] -= v * xi
 		}

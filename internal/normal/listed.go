@@ -3,6 +3,7 @@ package normal
 import (
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/polyad-go/polyad/internal/kernel"
 	"github.com/polyad-go/polyad/internal/layout"
 	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/internal/pool"
@@ -31,92 +32,97 @@ func (l Listed) Work(row, rank int) float64 { return float64(l.Rows.Before(row))
 
 // Add implements Own: G += Σ w·zᵀz and b += Σ w·x·z.
 func (l Listed) Add(first int, g, b linalg.Matrix) {
-	rank, row := b.Cols, 0
+	rank := b.Cols
 	weighted := linalg.Borrow[float64](chunkRows(rank), rank)
 	defer linalg.Return(weighted)
-	l.eachChunk(l.Rows.Before(first), l.Rows.Before(first+b.Rows), rank, func(at int, z linalg.Matrix, x []float64) {
-		wz := z
-		if l.Rows.Weights != nil {
-			wz = weighted.RowRange(0, z.Rows)
-			for k, w := range l.Rows.Weights[at:][:z.Rows] {
+	l.eachChunk(first, first+b.Rows, rank, func(c chunk) {
+		wz := c.z
+		if c.weights != nil {
+			wz = weighted.RowRange(0, c.z.Rows)
+			for k, w := range c.weights {
 				to := wz.Row(k)
-				for r, v := range z.Row(k) {
+				for r, v := range c.z.Row(k) {
 					to[r] = w * v
 				}
 			}
 		}
-		for lo := 0; lo < z.Rows; {
-			for l.Rows.Before(first+row+1) <= at+lo {
-				row++
-			}
-			hi := min(l.Rows.Before(first+row+1)-at, z.Rows)
-			terms, own := wz.RowRange(lo, hi), g.RowRange(row*rank, (row+1)*rank)
-			if !linalg.AddLower(own, l.Weight, z.RowRange(lo, hi), terms) && at+hi == l.Rows.Before(first+row+1) {
+		lo := 0
+		for _, run := range c.runs {
+			row, hi := int(run.Row), lo+int(run.Count)
+			own := g.RowRange(row*rank, (row+1)*rank)
+			if !linalg.AddLower(own, l.Weight, c.z.RowRange(lo, hi), wz.RowRange(lo, hi)) && c.at+hi == l.Rows.Before(first+row+1) {
 				linalg.Mirror(own)
 			}
-			if l.Scale != 0 {
-				linalg.Product(nil, linalg.Form{Add: true}, b.RowRange(row, row+1), l.Weight, linalg.Wrap(1, hi-lo, x[lo:]), terms)
-			}
 			lo = hi
+		}
+		if l.Scale != 0 {
+			floats.Scale(l.Weight, c.x)
+			kernel.Active.Combine(b.Data, wz.Data, c.x, c.runs, rank)
 		}
 	})
 }
 
 // SquaredError returns the sum at the factor a.
 func (l Listed) SquaredError(p *pool.Pool, a linalg.Matrix) float64 {
-	return l.Weight * l.Rows.Sum(p, 3+0.5*float64(a.Cols), 2, func(row, end int) float64 {
-		sum := 0.0
-		l.eachChunk(l.Rows.Before(row), l.Rows.Before(end), a.Cols, func(at int, z linalg.Matrix, x []float64) {
-			chunk := 0.0
-			for k, value := range x {
-				for l.Rows.Before(row+1) <= at+k {
-					row++
-				}
-				e, w := value-linalg.Dot(z.Row(k), a.Row(row)), 1.0
-				if l.Rows.Weights != nil {
-					w = l.Rows.Weights[at+k]
-				}
-				chunk += w * e * e
-			}
-			sum += chunk
-		})
+	return l.Rows.Sum(p, 3+0.5*float64(a.Cols), 2, func(lo, hi int) (sum float64) {
+		l.eachChunk(lo, hi, a.Cols, func(c chunk) { sum += floats.Dot(l.residuals(c, a.RowRange(lo, hi)), c.x) })
 		return sum
 	})
 }
 
 // AddResiduals adds Σ w·(x − a·z)·z to each row of b.
 func (l Listed) AddResiduals(p *pool.Pool, b, a linalg.Matrix) {
-	l.Rows.Sum(p, 3+float64(a.Cols), 2, func(row, end int) float64 {
-		l.eachChunk(l.Rows.Before(row), l.Rows.Before(end), a.Cols, func(at int, z linalg.Matrix, x []float64) {
-			for k, value := range x {
-				for l.Rows.Before(row+1) <= at+k {
-					row++
-				}
-				e := l.Weight * (value - linalg.Dot(z.Row(k), a.Row(row)))
-				if l.Rows.Weights != nil {
-					e *= l.Rows.Weights[at+k]
-				}
-				floats.AddScaled(b.Row(row), e, z.Row(k))
-			}
+	l.Rows.Sum(p, 3+float64(a.Cols), 2, func(lo, hi int) float64 {
+		l.eachChunk(lo, hi, a.Cols, func(c chunk) {
+			kernel.Active.Combine(b.RowRange(lo, hi).Data, c.z.Data, l.residuals(c, a.RowRange(lo, hi)), c.runs, a.Cols)
 		})
 		return 0
 	})
 }
 
-// eachChunk calls use with the z and the scaled values of the entries lo to hi−1.
-func (l Listed) eachChunk(lo, hi, rank int, use func(at int, z linalg.Matrix, x []float64)) {
+// residuals replaces a chunk's x by x − a·z, and returns that times the weights.
+func (l Listed) residuals(c chunk, a linalg.Matrix) []float64 {
+	kernel.Active.Dots(c.spare, c.z.Data, a.Data, c.runs, a.Cols)
+	floats.Sub(c.x, c.spare)
+	if floats.ScaleTo(c.spare, l.Weight, c.x); c.weights != nil {
+		floats.Mul(c.spare, c.weights)
+	}
+	return c.spare
+}
+
+// A chunk is some consecutive entries, from at on.
+type chunk struct {
+	at                int
+	z                 linalg.Matrix
+	x, weights, spare []float64
+	// runs counts its rows from the first that eachChunk was given.
+	runs []kernel.Run
+}
+
+// eachChunk calls use on the entries of the rows first to end−1, with x scaled.
+func (l Listed) eachChunk(first, end, rank int, use func(chunk)) {
 	step := chunkRows(rank)
-	z, x := linalg.Borrow[float64](step, rank), linalg.Borrow[float64](1, step)
+	z, vectors := linalg.Borrow[float64](step, rank), linalg.Borrow[float64](2, step)
 	defer linalg.Return(z)
-	defer linalg.Return(x)
-	x.Zero()
-	for ; lo < hi; lo += step {
-		n := min(step, hi-lo)
-		l.Gather(z.RowRange(0, n), lo)
-		if l.Scale != 0 {
-			l.Rows.Values(x.Data[:n], lo)
-			floats.Scale(l.Scale, x.Data[:n])
+	defer linalg.Return(vectors)
+	c, row := chunk{runs: make([]kernel.Run, 0, min(step, end-first))}, first
+	for c.at = l.Rows.Before(first); c.at < l.Rows.Before(end); c.at += step {
+		n := min(step, l.Rows.Before(end)-c.at)
+		c.z, c.x, c.spare = z.RowRange(0, n), vectors.Row(0)[:n], vectors.Row(1)[:n]
+		l.Gather(c.z, c.at)
+		if l.Scale == 0 {
+			clear(c.x)
+		} else {
+			l.Rows.Values(c.x, c.at)
+			floats.Scale(l.Scale, c.x)
 		}
-		use(lo, z.RowRange(0, n), x.Data[:n])
+		if l.Rows.Weights != nil {
+			c.weights = l.Rows.Weights[c.at:][:n]
+		}
+		c.runs, row = l.Rows.Runs(c.runs[:0], row, c.at, c.at+n)
+		for k := range c.runs {
+			c.runs[k].Row -= uint32(first)
+		}
+		use(c)
 	}
 }
