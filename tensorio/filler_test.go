@@ -1,6 +1,7 @@
 package tensorio_test
 
 import (
+	"bytes"
 	"io"
 	"strings"
 	"testing"
@@ -27,6 +28,8 @@ func TestAStreamOfLinesWithNoDataIsRefused(t *testing.T) {
 		"comments among entries":  {"1 1 1\n", "2 2 2\n% a comment\n" + blanks},
 		"nothing but blank lines": {"", blanks},
 		"blank rows":              {"a,b\n1,2\n", "3,4\n,\n" + blanks},
+		"padded entries":          {"1 1 1\n", "2 2 2" + strings.Repeat(" ", 60000) + "\n"},
+		"padded cells":            {"a,b\n1,2\n", "3,4" + strings.Repeat(" ", 60000) + "\n"},
 		"headers":                 {"first column,second column\n1,2\n", strings.Repeat("first column,second column\n", 1000)},
 	} {
 		o := tensorio.Options{Stdin: io.MultiReader(strings.NewReader(c.start), &endless{text: c.repeated})}
@@ -36,5 +39,13 @@ func TestAStreamOfLinesWithNoDataIsRefused(t *testing.T) {
 		if _, err := tensorio.Load("-", o); err == nil || !strings.Contains(err.Error(), "lines with no data") {
 			t.Errorf("%s: got %v", name, err)
 		}
+	}
+}
+
+func TestWhatFollowsAnArrayIsNotReadForEver(t *testing.T) {
+	array := bytesOf(t, saved(t, "x.npy", everyKind(t, 2, 3)[0], tensorio.WriteOptions{}))
+	o := tensorio.Options{Stdin: io.MultiReader(bytes.NewReader(array), &endless{text: strings.Repeat("x", 1<<16)})}
+	if _, err := tensorio.Read("-", o); err != nil {
+		t.Error(err)
 	}
 }

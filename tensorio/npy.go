@@ -40,7 +40,7 @@ func readNPY(s *source, o Options) (*contents, error) {
 	if s.plain != nil {
 		values, err = h.ReadAt(s.plain, h.Length, o.Threads)
 	} else if values, err = h.Read(s.stream); err == nil {
-		_, err = io.Copy(io.Discard, s.stream) // a compressed file ends with its checksum
+		err = rawarray.Drain(s.stream)
 	}
 	if err != nil {
 		return nil, err

@@ -69,7 +69,7 @@ type block struct {
 }
 
 // parse reads the block's lines from text, which has padding after them. It
-// returns the bytes of those that hold no entry.
+// returns the bytes of those that hold no entry, or that no entry could need.
 func (b *block) parse(text []byte) (filler int) {
 	var cells tensor.Cells
 	for _, part := range b.index {
@@ -78,8 +78,8 @@ func (b *block) parse(text []byte) (filler int) {
 	if b.valued {
 		cells.Values = (*b.values)[:b.lines]
 	}
-	line, end := b.firstLine, b.firstLine+b.lines
-	for at := 0; line < end; line++ {
+	at, line, end := 0, b.firstLine, b.firstLine+b.lines
+	for ; line < end; line++ {
 		if at, line = b.plainLines(cells, text, at, line); line == end {
 			break
 		}
@@ -98,7 +98,7 @@ func (b *block) parse(text []byte) (filler int) {
 	if b.valued {
 		*b.values = cells.Values[:b.count]
 	}
-	return filler
+	return max(filler, at-b.count*b.fields()*textio.WidestField)
 }
 
 // plainLines reads entries as programs write them, up to the first line that it

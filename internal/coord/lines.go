@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
+	"github.com/polyad-go/polyad/internal/memory"
 	"github.com/polyad-go/polyad/internal/textio"
 )
 
@@ -113,6 +115,12 @@ func numbers[T any](l *lines, all []T, n int, what string, parse func(string) (T
 		}
 		if len(all)+len(words) > end {
 			return nil, l.errorf("too many numbers for %s, which should have %d", what, n)
+		}
+		if len(all)+len(words) > cap(all) {
+			if err := memory.Check(what, 20*float64(len(all))); err != nil {
+				return nil, err
+			}
+			all = slices.Grow(all, len(all)+len(words))
 		}
 		for _, word := range words {
 			value, err := parse(word)

@@ -1,7 +1,6 @@
 package coord
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -10,7 +9,6 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/memory"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -115,10 +113,8 @@ func (r *reader) matrix(shape []int) (*tensor.Dense, error) {
 
 // rows reads a matrix that has a row on each line.
 func (r *reader) rows(shape []int, what string, parse func(string) (float64, error)) (values []float64, err error) {
-	var held memory.Growth
 	for i := 0; i < shape[0] && err == nil; i++ {
 		values, err = numbers(r.lines, values, shape[1], "row "+strconv.Itoa(i+1)+" of "+what, parse)
-		err = cmp.Or(err, held.Add(what, 8*float64(shape[1])))
 	}
 	return values, err
 }

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"runtime/metrics"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,13 +22,21 @@ const (
 )
 
 func available() float64 {
-	return linux{os.DirFS("/"), unix.Getrlimit}.available()
+	return linux{os.DirFS("/"), unix.Getrlimit, idleHeap}.available()
 }
 
 // linux is where the kernel says how much memory there is.
 type linux struct {
 	root      fs.FS
 	getrlimit func(resource int, limit *unix.Rlimit) error
+	idleHeap  func() float64
+}
+
+// idleHeap returns the bytes that the Go heap has mapped and does not use.
+func idleHeap() float64 {
+	idle := []metrics.Sample{{Name: "/memory/classes/heap/free:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	metrics.Read(idle)
+	return float64(idle[0].Value.Uint64() + idle[1].Value.Uint64())
 }
 
 // available returns the least of the machine's available memory, the room in
@@ -42,12 +51,13 @@ func (l linux) available() float64 {
 
 func (l linux) rlimitRoom(resource int, usage string, step float64) float64 {
 	var limit unix.Rlimit
-	if l.getrlimit(resource, &limit) != nil {
+	if l.getrlimit(resource, &limit) != nil || limit.Cur == unix.RLIM_INFINITY {
 		return unknown
 	}
 	used, _ := l.number("proc/self/status", usage)
-	// With less than a step left, small needs are met from what the heap already has.
-	return max(float64(limit.Cur)-used*kibibyte-step, step/4)
+	// What the heap has already mapped meets small needs. It may lie in too many
+	// pieces for a large one.
+	return max(float64(limit.Cur)-used*kibibyte-step, min(l.idleHeap(), arena), step/4)
 }
 
 // cgroupFiles names the files of one version of the memory controller.

@@ -40,6 +40,7 @@ func TestAvailableIsTheTightestLimit(t *testing.T) {
 		}, nil, 0},
 		"address space": {nil, map[int]uint64{unix.RLIMIT_AS: 1 << 30}, 1<<30 - 2000*kibibyte - arena},
 		"data":          {nil, map[int]uint64{unix.RLIMIT_DATA: 1 << 30}, 1<<30 - 500*kibibyte - chunk},
+		"idle heap":     {nil, map[int]uint64{unix.RLIMIT_DATA: 1 << 20}, 9e6},
 		"nothing known": {files{"proc/meminfo": ""}, nil, unknown},
 	} {
 		root := fstest.MapFS{
@@ -55,7 +56,7 @@ func TestAvailableIsTheTightestLimit(t *testing.T) {
 			}
 			return nil
 		}
-		if got := (linux{root, getrlimit}).available(); got != min(c.want, unknown) {
+		if got := (linux{root, getrlimit, func() float64 { return 9e6 }}).available(); got != min(c.want, unknown) {
 			t.Errorf("%s: %.0f bytes, want %.0f", name, got, c.want)
 		}
 	}

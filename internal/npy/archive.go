@@ -79,8 +79,7 @@ func (m *Member) elements(bytes float64, use func(io.Reader) error) error {
 		if err := use(r); err != nil {
 			return err
 		}
-		_, err := io.Copy(io.Discard, r)
-		return err
+		return rawarray.Drain(r)
 	})
 }
 

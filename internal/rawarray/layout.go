@@ -14,6 +14,13 @@ import (
 // what a compressed array can truthfully claim to hold.
 const MaxInflation = 1032
 
+// Drain reads what follows an array, since a compressed stream ends with its checksum.
+// It stops, with no error, if that end is very far off.
+func Drain(r io.Reader) error {
+	_, err := io.Copy(io.Discard, io.LimitReader(r, 256<<20))
+	return err
+}
+
 // A Layout says how an array stands in a file.
 type Layout struct {
 	Type        Type

@@ -105,6 +105,12 @@ func (g *gatherer) endRow(line, bytes int) error {
 		}
 		g.cells = g.cells[:first+g.width]
 	}
+	if bytes -= g.width * textio.WidestField; bytes > 0 {
+		for _, cell := range g.cells[first:] {
+			bytes -= cell.end - cell.start
+		}
+		t.filler.Add(bytes)
+	}
 	if g.lines = append(g.lines, line); len(g.cells) < blockCells {
 		return nil
 	}

@@ -67,7 +67,7 @@ func (s *scan) take(g *gatherer, worker int, reserve reserver) (batch, int) {
 	b, err := s.table.nextBatch(&g.buffer)
 	if err == nil {
 		rows := b.mostRows(g.width)
-		if s.rows += rows; s.rows > s.expected || rows > s.expected {
+		if s.rows += rows; s.rows > s.expected {
 			err = s.held.Add(restOfTable, float64(rows)*float64(s.rowBytes))
 		}
 	}

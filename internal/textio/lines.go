@@ -67,6 +67,9 @@ func WriteLines(w io.Writer, n, width int, spell func(text []byte, lo, hi int) [
 type Filler struct{ bytes atomic.Int64 }
 
 const (
+	// WidestField is the most that a number, or the space round a cell, takes in earnest.
+	WidestField = 64
+
 	freeFiller    = 8 << 20
 	fillerPerByte = 8 // of data
 )
@@ -84,8 +87,8 @@ func (f *Filler) Check(bytes int64) error {
 		return nil
 	}
 	if filler := f.bytes.Load(); filler > freeFiller && filler > fillerPerByte*(bytes-filler) {
-		return fmt.Errorf("%s of its first %s are lines with no data; if that is as it should be, save it as a file of plain text",
-			memory.Format(float64(filler)), memory.Format(float64(bytes)))
+		return fmt.Errorf("nearly all of its first %s is blank space or lines with no data; if that is as it should be, save it as a file of plain text",
+			memory.Format(float64(bytes)))
 	}
 	return nil
 }
