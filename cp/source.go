@@ -115,7 +115,7 @@ func (s source) array(values []float64, scale float64) *layout.Dense {
 func (s source) dense() (cpsolve.Data, error) {
 	all := s.array(s.Values(), s.scale)
 	if s.Missing() == 0 && s.Weights == nil {
-		return s.complete(all, s.weight), nil
+		return s.complete(all, s.weight), memory.Check("the partial products", all.PartialBytes(s.rank))
 	}
 	cells := &cpsolve.Holed{Layout: all, Weights: s.Weights, Weight: s.weight, Scale: s.scale}
 	byHoles, byMask, byEntries := s.costs(all)
@@ -129,7 +129,7 @@ func (s source) dense() (cpsolve.Data, error) {
 		} else {
 			products = floats.MulTo(memory.Make[float64](len(weights)), products, weights)
 		}
-		return &cpsolve.Weighted{Holed: cells, Products: s.array(products, s.weight*s.scale), Weights: s.array(weights, s.weight)}, nil
+		return &cpsolve.Weighted{Holed: cells, Pool: s.pool, Products: s.array(products, s.weight*s.scale), Weights: s.array(weights, s.weight)}, nil
 	}
 	entries, weights, err := s.Known()
 	if err != nil {

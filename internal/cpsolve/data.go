@@ -166,6 +166,7 @@ func (x *Holed) SquaredError(at Point) (float64, bool) {
 // of it runs at the speed of a matrix product, on the dimension tree.
 type Weighted struct {
 	*Holed
+	Pool *pool.Pool
 	// Products holds W∘X, and Weights holds W.
 	Products, Weights layout.Complete
 }
@@ -181,7 +182,7 @@ func (x *Weighted) AddRows(eq *normal.Equations, at Point, mode int) {
 		if n != mode {
 			squares := linalg.Borrow[float64](f.Rows, Pairs(f.Cols))
 			defer linalg.Return(squares)
-			multiplyColumns(*squares, f)
+			x.Pool.Split(f.Rows, float64(squares.Cols), func(_, lo, hi int) { multiplyColumns(squares.RowRange(lo, hi), f.RowRange(lo, hi)) })
 			pairs[n] = *squares
 		}
 	}

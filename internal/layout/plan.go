@@ -12,12 +12,21 @@ type modeRange struct{ lo, hi int }
 
 func (r modeRange) has(mode int) bool { return r.lo <= mode && mode < r.hi }
 
-// The partial tensor may take this share of the tensor's size, or these many
-// elements if that is more.
-const (
-	partialShare = 0.17
-	partialFree  = 1 << 22
-)
+// roomForPartial returns how many elements the partial tensor may have: a small share
+// of the tensor or, at high ranks, where it saves the most, up to 512 MB.
+func roomForPartial(cells, rank float64) float64 {
+	return max(0.17*cells, 1<<22, min(2048*rank*rank, 1<<26))
+}
+
+// PartialBytes returns the size of the largest partial tensor that sweeps keep.
+func (x *Dense) PartialBytes(rank int) (bytes float64) {
+	for _, mode := range x.order {
+		if r := x.plan(mode, rank); r.hi-r.lo < len(x.shape)-1 {
+			bytes = max(bytes, 8*float64(rank)*float64(len(x.values)/product(x.shape[r.lo:r.hi])))
+		}
+	}
+	return bytes
+}
 
 // Passes are planned for horizon sweeps ahead. Each sweep counts for a little less
 // than the one before, or else every plan could begin with the same short cut.
@@ -80,7 +89,7 @@ func (x *Dense) passCost(r modeRange, rank, served int) float64 {
 	if r.hi-r.lo > 1 {
 		cost += 2 * middle * float64(rank) / cells // the Khatri-Rao rows
 	}
-	if partial > partialShare && partial*cells > partialFree {
+	if partial*cells > roomForPartial(cells, float64(rank)) {
 		cost += 100 * partial // only if nothing smaller will do
 	}
 	return cost
