@@ -33,17 +33,18 @@ func TestASpareComponent(t *testing.T) {
 }
 
 func TestAStartWithTwinColumns(t *testing.T) {
-	start := randomModel(1, 3, 4, 3, 5)
-	for _, f := range start.Factors {
-		f.SetCol(2, mat.Col(nil, 1, f))
-	}
-	for _, method := range []cp.Method{cp.Auto, cp.ALS} {
-		r := fit(t, planted.Tensor(), 3, cp.Options{Start: start, Method: method})
-		exact(t, planted.Tensor(), r)
-		testkit.NeverRises(t, r.History)
-		// Rounding decides how the twins part, and so whether the last digits ever settle.
-		if others := slices.DeleteFunc(r.Warnings, func(w string) bool { return strings.Contains(w, "did not converge") }); len(others) > 1 {
-			t.Errorf("warnings = %q", others)
+	for seed := range uint64(10) {
+		start := randomModel(seed+1, 3, 4, 3, 5)
+		for _, f := range start.Factors {
+			f.SetCol(2, mat.Col(nil, 1, f))
+		}
+		for _, method := range []cp.Method{cp.Auto, cp.ALS} {
+			r := fit(t, planted.Tensor(), 3, cp.Options{Start: start, Method: method})
+			exact(t, planted.Tensor(), r)
+			testkit.NeverRises(t, r.History)
+			if len(r.Warnings) > 1 || r.Stop != model.Converged {
+				t.Errorf("seed %d, %s: stop = %v, warnings = %q", seed+1, method, r.Stop, r.Warnings)
+			}
 		}
 	}
 }

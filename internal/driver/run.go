@@ -12,6 +12,9 @@ const (
 	stallsToConverge = 3
 	// exact is the objective of an error of 1e-14: rounding level.
 	exact = 1e-28
+	// Nearly singular solves round more coarsely. So a run below an error of 1e-9 is
+	// at rounding level too, once it has not improved for that many steps.
+	nearlyExact, fruitless = 1e-18, 10
 )
 
 // A Run is the course of one start.
@@ -82,8 +85,13 @@ func (r *Run) keep() {
 	}
 }
 
+func (r *Run) jitters() bool {
+	h, recent := r.History, len(r.History)-fruitless
+	return recent > 0 && h[len(h)-1] < nearlyExact && slices.Min(h[recent:]) >= slices.Min(h[:recent])
+}
+
 func (r *Run) converged(report Report, before, tol float64) bool {
-	if report.Verdict == Settled || report.Objective <= exact {
+	if report.Verdict == Settled || report.Objective <= exact || r.jitters() {
 		return true
 	}
 	// A start that crawls off a saddle has gained little so far, and so does not
