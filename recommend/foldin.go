@@ -158,10 +158,7 @@ func (n *newcomer) solve(users, items linalg.Matrix, baseline func(int) float64)
 // spread returns the mean of some rows, which it centres, and a root of their
 // covariance.
 func spread(rows linalg.Matrix) (mean []float64, root linalg.Matrix) {
-	mean = make([]float64, rows.Cols)
-	for i := range rows.Rows {
-		floats.AddScaled(mean, 1/float64(rows.Rows), rows.Row(i))
-	}
+	mean = linalg.ColumnMeans(rows)
 	for i := range rows.Rows {
 		floats.Sub(rows.Row(i), mean)
 	}

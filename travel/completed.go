@@ -31,11 +31,7 @@ func newCompleted(m *model.Model, fitted []Trip) completed {
 	c := completed{Model: m, slots: m.Shape()[slotMode] / 2, trust: make([]float64, m.Shape()[driverMode])}
 	c.reach = outlying * m.Run.DataNorm / math.Sqrt(float64(countPasses(fitted)))
 	for mode, f := range m.Factors {
-		rows := linalg.View(f)
-		c.average[mode] = make([]float64, rows.Cols)
-		for i := range rows.Rows {
-			floats.AddScaled(c.average[mode], 1/float64(rows.Rows), rows.Row(i))
-		}
+		c.average[mode] = linalg.ColumnMeans(linalg.View(f))
 	}
 	for _, t := range fitted {
 		if t.Driver != tensor.Unseen {

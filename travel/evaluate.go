@@ -119,10 +119,3 @@ func pathMeans(history, trips []Trip, otherwise []float64) []float64 {
 	}
 	return means
 }
-
-func (w weighted) meanOr(none float64) float64 {
-	if w.weight == 0 {
-		return none
-	}
-	return w.sum / w.weight
-}

@@ -34,17 +34,6 @@ type evidence struct {
 	usual, lately weighted
 }
 
-type weighted struct{ weight, sum, squares float64 }
-
-func (w *weighted) add(weight, v float64) {
-	w.weight, w.sum, w.squares = w.weight+weight, w.sum+weight*v, w.squares+weight*v*v
-}
-
-// mean returns the mean with a prior that has some weight of its own.
-func (w weighted) mean(prior, weight float64) float64 {
-	return (w.sum + weight*prior) / (w.weight + weight)
-}
-
 // gather returns the evidence on the pieces that begin at a place of the route,
 // from the shortest.
 func (r *route) gather(from int) []evidence {

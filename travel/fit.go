@@ -102,10 +102,6 @@ func newHistory(trips *Trips, o Options) (*history, error) {
 	return h, nil
 }
 
-func finder(labels []string) func(string) int {
-	return tensor.Axis{Labels: labels}.Indexer(len(labels))
-}
-
 // holdBack keeps from the fit what the first test trip could not have known.
 func (h *history) holdBack(test *Trips) error {
 	if err := test.check(); err != nil {

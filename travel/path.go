@@ -51,14 +51,14 @@ func (e *Estimator) Estimate(q Query) (Estimate, error) {
 	}
 	links, unknown := make([]int32, len(q.Path)), []string(nil)
 	for k, label := range q.Path {
-		if links[k] = int32(e.findLink(table.Canonical(label))); links[k] == tensor.Unseen {
+		if links[k] = int32(e.findLink(label)); links[k] == tensor.Unseen {
 			unknown = append(unknown, label)
 		}
 	}
 	if len(unknown) > 0 {
 		return Estimate{}, fmt.Errorf("the path has %s that the model lacks: %s", table.Count(len(unknown), "link"), table.List(unknown))
 	}
-	driver := int32(e.findDriver(table.Canonical(q.Driver)))
+	driver := int32(e.findDriver(q.Driver))
 	estimate := Estimate{KnownDriver: driver != tensor.Unseen}
 	for _, c := range e.concatenate(links, driver, q.Depart) {
 		c.Links = slices.Clone(q.Path[c.from:c.to])

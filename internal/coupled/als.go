@@ -75,6 +75,7 @@ func (a *ALS) newTerm(spec *Term, core []float64) *term {
 	}
 	t.core, t.variance = layout.NewArray(ranks, make([]float64, cells)), layout.NewArray(ranks, make([]float64, cells))
 	copy(t.core.Values, core)
+	t.last = t.lastMode(a.Order)
 	return t
 }
 

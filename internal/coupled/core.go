@@ -22,17 +22,18 @@ type coreProblem struct {
 
 func (t *term) coreProblem() *coreProblem {
 	mode, means := t.coreMode(), t.means()
-	shape := layout.Fold(layout.Contract(t.pool, t.Values, mode, means), mode, t.Values.Others(mode), means)
+	shape := layout.Fold(t.contract(t.Values, mode, means, t.kept[0]), mode, t.Values.Others(mode), means)
 	c := &coreProblem{term: t, shape: shape, side: shape.Values, diagonal: t.gramDiagonal(shape.Modes)}
 	floats.Scale(t.Base, c.diagonal)
 	if t.Weights != nil {
-		c.packed = layout.Contract(t.pool, t.Weights, mode, t.moments())
+		c.packed = t.contract(t.Weights, mode, t.moments(), t.kept[1])
 		table, width := t.table(mode), len(c.side)/shape.Sizes[0]
 		for at := range c.diagonal {
 			r, j := at/width, at%width
 			c.diagonal[at] += c.packed.At(pair(r, r), int(table[j*width+j]))
 		}
 	}
+	clear(t.kept[:])
 	return c
 }
 

@@ -1,6 +1,8 @@
 package coupled
 
 import (
+	"slices"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/polyad-go/polyad/internal/linalg"
@@ -66,7 +68,7 @@ func (f *factor) update(learn bool) {
 	f.solver.Solve(f.pool, rowsolve.Block{A: f.rows, B: e.sides, G: e.shared})
 	covariance := make([]float64, pairCount(rank))
 	if learn {
-		addInverse(covariance, e.shared, make([]float64, rank))
+		invertEach(linalg.Wrap(1, len(covariance), covariance), e.shared)
 	}
 	f.setMoments(covariance)
 }
@@ -75,9 +77,7 @@ func (f *factor) update(learn bool) {
 // toward the rows like it as they now stand.
 func (f *factor) priorPull(sides linalg.Matrix) {
 	pull := linalg.NewProduct(plain, f.mean, f.precision).Data
-	for i := range sides.Rows {
-		copy(sides.Row(i), pull)
-	}
+	linalg.Copy(f.pool, sides, linalg.Repeated(pull, sides.Rows))
 	if f.Similar != nil {
 		linalg.Product(f.pool, linalg.Form{Add: true}, sides, 1, f.Similar.times(f.rows), f.precision)
 	}
@@ -86,56 +86,53 @@ func (f *factor) priorPull(sides linalg.Matrix) {
 // solveEach solves rows that each have a matrix, and overwrites it with their moment.
 func (f *factor) solveEach(e rowProblems, learn bool) {
 	rank := f.rows.Cols
+	places, pairs := pairTable([]int{rank}), pairCount(rank)
 	linalg.EachBlock(f.pool, f.rows.Rows, rank*rank, float64(rank*rank*(rank+10)), func(lo, hi int) {
-		stack, work := linalg.Borrow[float64]((hi-lo)*rank, rank), make([]float64, rank)
+		stack, moments := linalg.Borrow[float64]((hi-lo)*rank, rank), f.moments.RowRange(lo, hi)
 		defer linalg.Return(stack)
-		block := rowsolve.Block{First: lo, A: f.rows.RowRange(lo, hi), B: e.sides.RowRange(lo, hi), G: *stack}
-		for i := lo; i < hi; i++ {
-			g := block.Gram(i - lo)
-			g.CopyFrom(e.shared)
-			addUnpacked(g, 1, e.packed.Row(i))
+		for i := range hi - lo {
+			g, packed := stack.Data[i*len(places):][:len(places)], moments.Data[i*pairs:][:pairs]
+			for at, v := range e.shared.Data[:len(g)] {
+				g[at] = v + packed[places[at]]
+			}
 			if f.Similar != nil {
-				linalg.AddScaled(g, f.Similar.degrees[i], f.precision)
+				floats.AddScaled(g, f.Similar.degrees[lo+i], f.precision.Data)
 			}
 		}
-		f.solver.Solve(nil, block)
-		for i := lo; i < hi; i++ {
-			moment := f.moments.Row(i)
-			clear(moment)
-			addOuter(moment, f.rows.Row(i))
-			if learn {
-				addInverse(moment, block.Gram(i-lo), work)
-			}
+		f.solver.Solve(nil, rowsolve.Block{First: lo, A: f.rows.RowRange(lo, hi), B: e.sides.RowRange(lo, hi), G: *stack})
+		if learn {
+			invertEach(moments, *stack)
+		} else {
+			moments.Zero()
 		}
+		f.addOuters(lo, hi)
 	})
+}
+
+// addOuters adds some rows' outer products to their moments.
+func (f *factor) addOuters(lo, hi int) {
+	for i := lo; i < hi; i++ {
+		addOuter(f.moments.Data[i*f.moments.Stride:], f.rows.Data[i*f.rows.Stride:][:f.rows.Cols])
+	}
 }
 
 // setMoments finds the moments of rows that share one packed covariance.
 func (f *factor) setMoments(covariance []float64) {
-	weighted := false
-	for _, u := range f.uses {
-		weighted = weighted || u.Weights != nil
-	}
+	weighted := slices.ContainsFunc(f.uses, func(u use) bool { return u.Weights != nil })
 	if !weighted && f.Similar == nil {
 		linalg.Gram(f.pool, f.gram, f.rows)
 		addUnpacked(f.gram, float64(f.rows.Rows), covariance)
 		return
 	}
 	f.moments.Reshape(f.rows.Rows, len(covariance))
-	for i := range f.rows.Rows {
-		copy(f.moments.Row(i), covariance)
-		addOuter(f.moments.Row(i), f.rows.Row(i))
-	}
+	f.moments.CopyFrom(linalg.Repeated(covariance, f.rows.Rows))
+	f.addOuters(0, f.rows.Rows)
 	f.sumMoments()
 }
 
 func (f *factor) sumMoments() {
-	sum := make([]float64, f.moments.Cols)
-	for i := range f.moments.Rows {
-		floats.Add(sum, f.moments.Row(i))
-	}
 	f.gram.Zero()
-	addUnpacked(f.gram, 1, sum)
+	addUnpacked(f.gram, 1, linalg.ColumnSums(f.pool, f.moments))
 	if f.Similar == nil {
 		return
 	}

@@ -73,10 +73,7 @@ func (a *ALS) learnCorePriors(before float64) bool {
 // scatter of a few rows regular.
 func (f *factor) learnPrior(rows, gram linalg.Matrix) {
 	size := float64(rows.Rows)
-	f.mean.Zero()
-	for i := range rows.Rows {
-		floats.AddScaled(f.mean.Data, 1/size, rows.Row(i))
-	}
+	copy(f.mean.Data, linalg.ColumnMeans(rows))
 	scatter := f.roughness.Clone()
 	linalg.AddScaled(scatter, 1+1/size, gram)
 	linalg.Product(nil, linalg.Form{TransA: true, Add: true}, scatter, -size, f.mean, f.mean)

@@ -1,6 +1,9 @@
 package coupled
 
-import "github.com/polyad-go/polyad/internal/linalg"
+import (
+	"github.com/polyad-go/polyad/internal/kernel"
+	"github.com/polyad-go/polyad/internal/linalg"
+)
 
 // A symmetric matrix is packed as its lower triangle, by rows.
 
@@ -31,18 +34,31 @@ func addOuter(packed, a []float64) {
 	}
 }
 
-// addInverse adds the inverse of g to a packed matrix, unless g is singular. It
-// spoils g, and uses work for a row.
-func addInverse(packed []float64, g linalg.Matrix, work []float64) {
-	if !linalg.Cholesky(g) {
-		return
-	}
-	for r := range g.Rows { // g⁻¹ is the sum of the squares of L⁻¹'s rows
-		row := work[:r+1]
-		clear(row)
-		row[r] = 1
-		linalg.SolveUpper(g, row)
-		addOuter(packed, row)
+// invertEach sets each row of packed to the inverse of one of some stacked matrices,
+// a batch of them side by side. An unknown that a matrix does not settle gets zeros.
+func invertEach(packed, stack linalg.Matrix) {
+	const lanes = kernel.Batch
+	k, rank := kernel.Active, stack.Cols
+	work := linalg.Borrow[float64](rank*rank+rank+pairCount(rank), lanes)
+	defer linalg.Return(work)
+	l, x, inverse := work.Data[:rank*rank*lanes], work.Data[rank*rank*lanes:][:rank*lanes], work.Data[(rank*rank+rank)*lanes:]
+	for lo := 0; lo < packed.Rows; lo += lanes {
+		count := min(lanes, packed.Rows-lo)
+		if count < lanes {
+			clear(l)
+		}
+		k.Transpose(l, lanes, stack.Data[lo*rank*rank:], rank*rank, count, rank*rank)
+		k.Cholesky(l, rank, linalg.PivotFloor)
+		for r := range rank {
+			clear(x)
+			for lane := range lanes {
+				x[r*lanes+lane] = 1
+			}
+			k.SolveLower(l, x, rank)
+			k.SolveUpper(l, x, rank)
+			copy(inverse[pairCount(r)*lanes:], x[:(r+1)*lanes])
+		}
+		k.Transpose(packed.Data[lo*packed.Stride:], packed.Stride, inverse, lanes, packed.Cols, count)
 	}
 }
 

@@ -23,6 +23,10 @@ type term struct {
 	precision, misfit float64
 
 	tables [][]int32 // each mode's pairTable, for the other modes
+	// last is the mode that a sweep updates last, or −1. If they are small, kept holds its
+	// projections of Values and Weights until the core's equations have taken them.
+	last int
+	kept [2]linalg.Matrix
 }
 
 func (t *term) collect(part func(*factor) linalg.Matrix) []linalg.Matrix {
@@ -73,9 +77,9 @@ func (t *term) gramDiagonal(modes []int) []float64 {
 func (t *term) addRowProblems(e *rowProblems, mode int) {
 	others := t.Values.Others(mode)
 	core, variance := t.core.Unfolding(mode, others), t.variance.Unfolding(mode, others)
-	t.addProjection(e.sides, t.Values, mode, t.means(), core)
+	t.kept[0] = t.addProjection(e.sides, t.Values, mode, t.means(), core)
 	if t.Weights != nil {
-		t.addProjection(e.own(), t.Weights, mode, t.moments(), t.coreMoments(mode, core, variance))
+		t.kept[1] = t.addProjection(e.own(), t.Weights, mode, t.moments(), t.coreMoments(mode, core, variance))
 	}
 	if t.Base != 0 {
 		g := linalg.NewProduct(transB, core, t.timesGrams(t.core, others).Unfolding(mode, others))
@@ -87,13 +91,50 @@ func (t *term) addRowProblems(e *rowProblems, mode int) {
 	}
 }
 
-// addProjection adds precision·Y·cᵀ to sum.
-func (t *term) addProjection(sum linalg.Matrix, x layout.Projector, mode int, factors []linalg.Matrix, c linalg.Matrix) {
+// addProjection adds precision·Y·cᵀ to sum. It returns Y if that is to be kept.
+func (t *term) addProjection(sum linalg.Matrix, x layout.Projector, mode int, factors []linalg.Matrix, c linalg.Matrix) (kept linalg.Matrix) {
+	if mode == t.last {
+		kept = linalg.New(sum.Rows, c.Cols)
+	}
 	right := linalg.New(c.Cols, c.Rows)
 	right.TransposeFrom(c)
 	x.Project(mode, factors, func(_, first int, y linalg.Matrix) {
 		linalg.Product(t.pool, linalg.Form{Add: true}, sum.RowRange(first, first+y.Rows), t.precision, y, right)
+		if kept.Rows > 0 {
+			kept.RowRange(first, first+y.Rows).CopyFrom(y)
+		}
 	})
+	return kept
+}
+
+// contract is layout.Contract, from the kept projection if there is one.
+func (t *term) contract(x layout.Projector, mode int, factors []linalg.Matrix, kept linalg.Matrix) linalg.Matrix {
+	if kept.Rows == 0 {
+		return layout.Contract(t.pool, x, mode, factors)
+	}
+	product := linalg.New(factors[mode].Cols, kept.Cols)
+	linalg.MulTransA(t.pool, product, factors[mode], kept)
+	return product
+}
+
+// lastMode returns the value of last for sweeps in some order.
+func (t *term) lastMode(order []int) int {
+	const mostKept = 1 << 20
+	for _, k := range slices.Backward(order) {
+		mode := slices.Index(t.Factors, k)
+		if mode < 0 {
+			continue
+		}
+		size := float64(t.factors[mode].rows.Rows)
+		for _, other := range t.Values.Others(mode) {
+			size *= float64(pairCount(t.core.Sizes[other]))
+		}
+		if size <= mostKept {
+			return mode
+		}
+		break
+	}
+	return -1
 }
 
 // coreMoments returns the map from H to CHCᵀ, both packed, for the unfolded core
@@ -128,10 +169,13 @@ func scatterOuter(packed []float64, table []int32, a, b []float64) {
 	}
 }
 
-// coreMode is the mode whose projections build the core's equations: the
-// shortest that has a row for each thread, since every row costs as much as the
-// equations are large.
+// coreMode is the mode whose projections build the core's equations: the last, if they
+// are kept, or else the shortest that has a row for each thread, since every row costs
+// as much as the equations are large.
 func (t *term) coreMode() int {
+	if t.kept[0].Rows > 0 {
+		return t.last
+	}
 	shape := t.Values.Shape()
 	best := slices.Index(shape, slices.Max(shape))
 	for mode, size := range shape {

@@ -3,8 +3,6 @@ package cpsolve
 import (
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/internal/normal"
 	"github.com/polyad-go/polyad/internal/rowsolve"
@@ -34,11 +32,7 @@ func (pr *Problem) InferRows(factors []linalg.Matrix, n int, rows []int, freedom
 	linalg.Scale(precision, noise)
 	linalg.AddScaled(eq.G, 1, precision)
 	pull := linalg.NewProduct(linalg.Form{}, mean, precision).Data
-	eq.AddB(func(b linalg.Matrix) {
-		for i := range b.Rows {
-			copy(b.Row(i), pull)
-		}
-	})
+	eq.AddB(func(b linalg.Matrix) { b.CopyFrom(linalg.Repeated(pull, b.Rows)) })
 	for _, i := range rows {
 		copy(a.Row(i), mean.Data)
 	}
@@ -55,10 +49,8 @@ func rowPrior(a linalg.Matrix, unknown []int) (mean, precision linalg.Matrix) {
 	for _, i := range unknown {
 		clear(a.Row(i))
 	}
-	count, mean := float64(a.Rows-len(unknown)), linalg.New(1, a.Cols)
-	for i := range a.Rows {
-		floats.AddScaled(mean.Data, 1/count, a.Row(i))
-	}
+	count, mean := float64(a.Rows-len(unknown)), linalg.Wrap(1, a.Cols, linalg.ColumnSums(nil, a))
+	linalg.Scale(mean, 1/count)
 	scatter, root := linalg.NewProduct(linalg.Form{TransA: true}, a, a), linalg.New(a.Cols, a.Cols)
 	for r := range a.Cols {
 		scatter.Row(r)[r] *= 1 + 1/count

@@ -82,10 +82,10 @@ func (mv *mover) measure() {
 		}
 	}
 	if mv.size = rms(mv.variables.Data); mv.rank < mv.a.Cols {
-		squares := columnSquares(nil, mv.a)
+		squares := linalg.ColumnSquares(nil, mv.a)
 		squares[mv.own] = 0
 		mv.size = math.Sqrt(floats.Sum(squares) / float64(mv.a.Rows*(mv.a.Cols-1)))
-		mv.level = columnSums(nil, mv.a)[mv.own] / float64(mv.a.Rows)
+		mv.level = linalg.ColumnSums(nil, mv.a)[mv.own] / float64(mv.a.Rows)
 	}
 }
 

@@ -108,10 +108,10 @@ func (pr *Problem) Penalty(factors []linalg.Matrix) float64 {
 
 // penalised returns the squared norm of each column, as the penalty counts it.
 func (pr *Problem) penalised(factors []linalg.Matrix) [][]float64 {
-	squares := pr.overRows(columnSquares, factors)
+	squares := pr.overRows(linalg.ColumnSquares, factors)
 	for n, share := range pr.Offsets {
 		own := factors[n].Cols - len(pr.Offsets) + n
-		sum := columnSums(pr.Pool, factors[n])[own]
+		sum := linalg.ColumnSums(pr.Pool, factors[n])[own]
 		squares[n][own] = share * max(0, squares[n][own]-sum*sum/float64(factors[n].Rows))
 	}
 	return squares
@@ -127,7 +127,7 @@ func (pr *Problem) withError(r driver.Report, factors []linalg.Matrix) driver.Re
 // ridges returns, for each factor, the c for which the gradient of weight times the
 // penalty by a column is c times that column.
 func (pr *Problem) ridges(weight float64, factors []linalg.Matrix) [][]float64 {
-	return pr.overModes(2*weight*pr.L2, pr.overRows(columnSquares, factors), len(factors))
+	return pr.overModes(2*weight*pr.L2, pr.overRows(linalg.ColumnSquares, factors), len(factors))
 }
 
 // overModes returns, for each factor, the sum over its modes of c times the
@@ -204,7 +204,7 @@ func gram(p *pool.Pool, a linalg.Matrix) []float64 {
 
 func diagonalOfSums(p *pool.Pool, a linalg.Matrix) []float64 {
 	g := linalg.New(a.Cols, a.Cols)
-	for r, sum := range columnSums(p, a) {
+	for r, sum := range linalg.ColumnSums(p, a) {
 		g.Row(r)[r] = math.Abs(sum)
 	}
 	return g.Data

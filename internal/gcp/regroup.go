@@ -89,7 +89,7 @@ func (m *Regrouping) Escape() bool {
 func (m *Regrouping) regrouped() []linalg.Matrix {
 	const blur = 0.1
 	factors := linalg.CloneAll(m.settled)
-	sums, rank := m.problem.overRows(columnSums, factors), factors[0].Cols
+	sums, rank := m.problem.overRows(linalg.ColumnSums, factors), factors[0].Cols
 	byMass := make([]int, rank)
 	floats.ArgsortStable(productBut(1, sums, -1), byMass)
 	light, heavy := byMass[0], byMass[rank-1]

@@ -21,29 +21,6 @@ func productBut(c float64, vectors [][]float64, skip int) []float64 {
 	return product
 }
 
-// columnSums returns the sum of a's rows.
-func columnSums(p *pool.Pool, a linalg.Matrix) []float64 { return sumRows(p, a, nil) }
-
-// columnSquares returns the squared norms of a's columns.
-func columnSquares(p *pool.Pool, a linalg.Matrix) []float64 { return sumRows(p, a, a.Data) }
-
-// sumRows returns the sum of the rows of a∘b, where a nil b is all ones.
-func sumRows(p *pool.Pool, a linalg.Matrix, b []float64) []float64 {
-	cost := 1 + 0.2*float64(a.Cols)
-	sums := linalg.New(p.Parts(a.Rows, cost), a.Cols)
-	p.Split(a.Rows, cost, func(part, lo, hi int) {
-		w, ldw := slices.Repeat([]float64{1}, a.Cols), 0
-		if b != nil {
-			w, ldw = b[lo*a.Cols:], a.Cols
-		}
-		kernel.Active.Contract(sums.Row(part), 0, kernel.Terms{Data: a.Data[lo*a.Cols:], Term: a.Cols}, w, ldw, 1, a.Cols, hi-lo, false)
-	})
-	for part := 1; part < sums.Rows; part++ {
-		floats.Add(sums.Row(0), sums.Row(part))
-	}
-	return sums.Row(0)
-}
-
 // addToRows adds v to every row of a.
 func addToRows(p *pool.Pool, a linalg.Matrix, v []float64) {
 	ones := slices.Repeat([]float64{1}, a.Cols)

@@ -72,7 +72,7 @@ type Linear struct {
 func (t *Linear) Add(grads, factors []linalg.Matrix, value bool) (sum float64) {
 	sums := make([][]float64, len(factors))
 	for mode, f := range factors {
-		sums[mode] = columnSums(t.Pool, f)
+		sums[mode] = linalg.ColumnSums(t.Pool, f)
 	}
 	for mode, g := range grads {
 		if wanted(g) {

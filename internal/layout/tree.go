@@ -34,6 +34,9 @@ type level struct {
 	children []int          // node i has children[i] to children[i+1]−1
 }
 
+// farRows is how many rows of a factor the second-level cache does not keep, at any usual rank.
+const farRows = 1 << 14
+
 // NewTrees returns a projector, for the given modes, of the entries with each of
 // some sets of values times its scale. They share their structure. A nil set is
 // all ones.
@@ -62,6 +65,9 @@ func NewTrees(p *pool.Pool, e Entries, modes []int, values [][]float64, scales [
 			}
 			t.leaves = newSorted(p, leaves, 0, significantBits(p, leaves.Values), nil)
 			t.leaves.starts = nil
+			if e.Shape[leaf] >= farRows {
+				t.leaves.records.Ahead = fetchAhead
+			}
 			all[k].trees[mode] = t
 		}
 	}
