@@ -11,6 +11,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -77,8 +79,12 @@ func CoreConsistency(ctx context.Context, x tensor.Tensor, m *model.Model) (floa
 func evenFactors(m *model.Model) (bases, inverses []*mat.Dense) {
 	m = m.Clone()
 	m.Normalize(nil)
+	shares := make([]float64, len(m.Weights))
+	for r, weight := range m.Weights {
+		shares[r] = math.Pow(weight, 1/float64(len(m.Factors)))
+	}
 	for _, f := range m.Factors {
-		f.Apply(func(_, r int, v float64) float64 { return v * math.Pow(m.Weights[r], 1/float64(len(m.Factors))) }, f)
+		linalg.ScaleColumns(nil, linalg.View(f), linalg.View(f), shares)
 		var svd mat.SVD
 		var u, v mat.Dense
 		svd.Factorize(f, mat.SVDThin)
@@ -106,23 +112,22 @@ func timesEach[M mat.Matrix](x *tensor.Dense, matrices []M) (_ *tensor.Dense, er
 
 // fitCore returns the core that best fits x's known cells, given orthonormal factors.
 func fitCore(ctx context.Context, x tensor.Tensor, bases []*mat.Dense) (*tensor.Dense, error) {
-	shape, transposed := make([]int, len(bases)), make([]mat.Matrix, len(bases))
+	shape, transposed, factors := make([]int, len(bases)), make([]mat.Matrix, len(bases)), make([]linalg.Matrix, len(bases))
 	for mode, u := range bases {
-		shape[mode], transposed[mode] = u.RawMatrix().Cols, u.T()
+		shape[mode], transposed[mode], factors[mode] = u.RawMatrix().Cols, u.T(), linalg.View(u)
 	}
 	if dense, ok := x.(*tensor.Dense); ok && x.Missing() == 0 {
 		return timesEach(dense, transposed)
 	}
-	known, holes := splitCells(x)
-	core := coreMap{bases, known}.adjoint(known.Values)
+	knownCells, holes := splitCells(x)
+	known, lost := &coreMap{factors, knownCells}, &coreMap{factors, holes}
 	// Over all cells the normal equations are the identity, so they follow from
 	// the missing cells as well as from the known ones.
-	normal := coreMap{bases, known}.normal
-	if _, observed := x.(*tensor.Observed); !observed {
-		lost := coreMap{bases, holes}.normal
-		normal = func(g []float64) []float64 { return floats.SubTo(make([]float64, len(g)), g, lost(g)) }
+	normal := known.normal
+	if _, sparse := x.(*tensor.Sparse); sparse || x.Missing() == float64(holes.Len()) && holes.Len() < knownCells.Len() {
+		normal = func(g []float64) []float64 { return floats.SubTo(make([]float64, len(g)), g, lost.normal(g)) }
 	}
-	core = conjugateGradients(ctx, normal, core)
+	core := conjugateGradients(ctx, normal, known.adjoint())
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -132,6 +137,9 @@ func fitCore(ctx context.Context, x tensor.Tensor, bases []*mat.Dense) (*tensor.
 // splitCells returns the listed cells that are known, and those that are missing.
 func splitCells(x tensor.Tensor) (known, holes tensor.Cells) {
 	known.Index, holes.Index = make([][]int32, len(x.Shape())), make([][]int32, len(x.Shape()))
+	if listed, ok := x.(fitting.Listed); ok && !slices.ContainsFunc(x.Values(), math.IsNaN) {
+		return listed.Cells(), holes
+	}
 	for index, v := range x.All() {
 		if math.IsNaN(v) {
 			holes.Append(index, 0)
@@ -144,7 +152,7 @@ func splitCells(x tensor.Tensor) (known, holes tensor.Cells) {
 
 // conjugateGradients solves a(x) = b, for a positive semidefinite map a.
 func conjugateGradients(ctx context.Context, a func([]float64) []float64, b []float64) []float64 {
-	const tolerance, maxSteps = 1e-9, 200
+	const tolerance, maxSteps = 1e-7, 200
 	x, size := make([]float64, len(b)), floats.Norm(b, 2)
 	if size == 0 {
 		return x

@@ -80,17 +80,40 @@ func (s surveyor) fit(ctx context.Context, x tensor.Tensor, ranks []int, polish 
 		return nil, err
 	}
 	o := brief(s.Options, c.unseen)
-	o.Preprocess, o.Threads, o.MaxIter = model.Steps{}, 1, cmp.Or(s.MaxIter, coreSteps)
-	models, err := fitRanks(ctx, c.core, ranks, o)
-	for k := 0; k < len(models) && err == nil; k++ {
-		for _, m := range models[k] {
-			c.expand(m, x.Axes())
-		}
+	o.Preprocess, o.Threads, o.MaxIter, o.Progress = model.Steps{}, 1, cmp.Or(s.MaxIter, coreSteps), nil
+	models, small := make([][]*model.Model, len(ranks)), len(x.Values()) < smallData
+	finish := func(k int) (err error) {
 		if polish {
 			models[k][0], err = s.polish(ctx, x, models[k][0])
 		}
+		return err
+	}
+	err = eachRank(s.Threads, len(ranks), func(k int) error { // a core is too small to share among threads
+		starts, err := fitRanks(ctx, c.core, ranks[k:k+1], o)
+		if err != nil {
+			return err
+		}
+		for _, m := range starts[0] {
+			c.expand(m, x.Axes())
+		}
+		if models[k] = starts[0]; small {
+			return finish(k)
+		}
+		return nil
+	})
+	for k := 0; k < len(models) && err == nil && !small; k++ {
+		err = finish(k)
 	}
 	return models, err
+}
+
+// eachRank calls use on the places of some rising ranks, side by side and the dearest
+// first. It returns the error of the lowest that has one.
+func eachRank(threads, count int, use func(k int) error) error {
+	p, errs := pool.New(threads), make([]error, count)
+	defer p.Close()
+	p.Run(count, func(task int) { errs[count-1-task] = use(count - 1 - task) })
+	return cmp.Or(errs...)
 }
 
 func fitRanks(ctx context.Context, x tensor.Tensor, ranks []int, o cp.Options) ([][]*model.Model, error) {
@@ -108,7 +131,7 @@ func (s surveyor) polish(ctx context.Context, x tensor.Tensor, start *model.Mode
 	o := s.Options
 	o.Start, o.Starts, o.MaxIter = start, 1, polishSweeps
 	if len(x.Values()) < smallData {
-		o.Threads = 1
+		o.Threads, o.Progress = 1, nil
 	}
 	o.Enough = func(history []float64) bool {
 		last := len(history) - 1
