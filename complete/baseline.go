@@ -22,11 +22,12 @@ type Baseline struct {
 }
 
 func (t *tuner) baselines() (all []Baseline, err error) {
-	for rounds := 0; t.lists == nil && rounds <= offsetRounds; rounds += offsetRounds {
-		b := Baseline{"offsets", additive(t.x, t.Fit.Weights, rounds), math.NaN()}
-		if rounds == 0 {
-			b.Name = "mean"
-		}
+	if t.lists != nil {
+		return nil, nil
+	}
+	for k, name := range []string{"mean", "offsets"} {
+		rounds := k * offsetRounds
+		b := Baseline{name, additive(t.x, t.Fit.Weights, rounds), math.NaN()}
 		if t.train != nil {
 			if b.RMSE, err = t.rmse(additive(t.train, t.Fit.Weights, rounds)); err != nil {
 				return nil, err

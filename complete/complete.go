@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/polyad-go/polyad/cp"
@@ -121,7 +122,7 @@ func Filled(m *model.Model, x tensor.Tensor) (*tensor.Dense, error) {
 	if err := cmp.Or(m.Validate(), tensor.Check(x)); err != nil {
 		return nil, err
 	}
-	if tensor.FormatShape(m.Shape()) != tensor.FormatShape(x.Shape()) {
+	if !slices.Equal(m.Shape(), x.Shape()) {
 		return nil, errors.New("the model and the data differ in shape")
 	}
 	known, err := tensor.ToDense(x)

@@ -117,6 +117,7 @@ func (t *tuner) judge(trial *Trial, m *model.Model) (err error) {
 	if err := m.Remember(t.train); err != nil {
 		return err
 	}
+	t.lists.Threads = t.Fit.Threads
 	lists, err := recommend.Evaluate(t.ctx, m, t.hidden, *t.lists)
 	if errors.Is(err, recommend.ErrNothingNew) {
 		return errors.New("sparse data is taken for clicks or counts, but these values are not positive; if its unlisted cells are missing, add --absent missing")

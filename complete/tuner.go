@@ -39,14 +39,21 @@ func newTuner(ctx context.Context, x tensor.Tensor, o Options) (t *tuner, err er
 
 // free reports whether a choice is left to tuning.
 func (t *tuner) free(c Choice) bool {
-	given := map[Choice]bool{
-		L2: t.Fit.L2 != 0, Offsets: t.Fit.Offsets, Smooth: t.constrained(),
-		Transform: t.Fit.Preprocess.Transform != "", ZeroWeight: t.Fit.ZeroWeight != 0 || t.Fit.Weights != nil,
+	o, given := &t.Fit, false
+	switch c {
+	case L2:
+		given = o.L2 != 0
+	case Offsets:
+		given = o.Offsets
+	case Smooth:
+		given = o.Constraint != 0 || len(o.Constraints) > 0
+	case Transform:
+		given = o.Preprocess.Transform != ""
+	case ZeroWeight:
+		given = o.ZeroWeight != 0 || o.Weights != nil
 	}
-	return t.Keep&c == 0 && !given[c]
+	return t.Keep&c == 0 && !given
 }
-
-func (t *tuner) constrained() bool { return t.Fit.Constraint != 0 || len(t.Fit.Constraints) > 0 }
 
 // fit is cp.Fit, without the offsets of tuning's own if the options allow none.
 func (t *tuner) fit(x tensor.Tensor, rank int, o cp.Options) (*cp.Result, error) {

@@ -47,7 +47,15 @@ const (
 
 // String describes the range.
 func (r Range) String() string {
-	return map[Range]string{AnyValue: "of any size", ZeroOrMore: "of 0 or more", AboveZero: "above 0", ZeroToOne: "from 0 to 1"}[r]
+	switch r {
+	case ZeroOrMore:
+		return "of 0 or more"
+	case AboveZero:
+		return "above 0"
+	case ZeroToOne:
+		return "from 0 to 1"
+	}
+	return "of any size"
 }
 
 // bounds returns the least and the greatest value in the range.

@@ -152,7 +152,7 @@ func splitCells(x tensor.Tensor) (known, holes tensor.Cells) {
 
 // conjugateGradients solves a(x) = b, for a positive semidefinite map a.
 func conjugateGradients(ctx context.Context, a func([]float64) []float64, b []float64) []float64 {
-	const tolerance, maxSteps = 1e-7, 200
+	const tolerance, maxSteps = 1e-9, 200
 	x, size := make([]float64, len(b)), floats.Norm(b, 2)
 	if size == 0 {
 		return x

@@ -208,3 +208,16 @@ func BenchmarkAmino(b *testing.B) {
 		testkit.Must(Ranks(b.Context(), x, upTo(8), Options{}))
 	}
 }
+
+func TestRanksOfALongModeGoOneByOne(t *testing.T) {
+	cells := tensor.Cells{Index: make([][]int32, 3)}
+	for k := range 2 * 5 * 4 * 3 { // two blocks
+		block, at := k/60, k%60
+		cells.Append([]int{100_000*block + at/12, 4*block + at/3%4, 3*block + at%3}, float64(1+block))
+	}
+	x := testkit.Must(tensor.NewSparse([]int{300_000, 8, 6}, cells))
+	e := testkit.Must(Ranks(t.Context(), x, []int{2, 1}, Options{}))
+	if len(e.Candidates) != 2 || e.Candidates[0].Rank != 1 || e.Suggested != 2 {
+		t.Errorf("suggested %d of %d candidates: %s", e.Suggested, len(e.Candidates), e.Reason)
+	}
+}

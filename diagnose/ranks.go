@@ -116,4 +116,3 @@ func largestRank(shape []int, o cp.Options) int {
 	}
 	return int(min(limit, model.MaxRank))
 }
-

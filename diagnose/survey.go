@@ -3,16 +3,11 @@ package diagnose
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/mat"
+	"sync"
 
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/internal/pool"
-	"github.com/polyad-go/polyad/internal/spectral"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -44,6 +39,14 @@ type surveyor struct {
 
 func newSurveyor(x tensor.Tensor, o cp.Options) surveyor {
 	o.Starts, o.Seed = cmp.Or(o.Starts, defaultStarts), cmp.Or(o.Seed, 1)
+	if progress := o.Progress; progress != nil {
+		var mu sync.Mutex // fits run side by side
+		o.Progress = func(p cp.Progress) {
+			mu.Lock()
+			defer mu.Unlock()
+			progress(p)
+		}
+	}
 	_, dense := x.(*tensor.Dense)
 	free := o.Constraint == 0 && len(o.Constraints) == 0 && o.L1 == 0 && o.L2 == 0 && o.Start == nil && len(o.Symmetric) == 0
 	free = free && !o.Offsets && o.Method != cp.Gibbs
@@ -80,7 +83,7 @@ func (s surveyor) fit(ctx context.Context, x tensor.Tensor, ranks []int, polish 
 		return nil, err
 	}
 	o := brief(s.Options, c.unseen)
-	o.Preprocess, o.Threads, o.MaxIter, o.Progress = model.Steps{}, 1, cmp.Or(s.MaxIter, coreSteps), nil
+	o.Preprocess, o.Threads, o.MaxIter = model.Steps{}, 1, cmp.Or(s.MaxIter, coreSteps)
 	models, small := make([][]*model.Model, len(ranks)), len(x.Values()) < smallData
 	finish := func(k int) (err error) {
 		if polish {
@@ -131,7 +134,7 @@ func (s surveyor) polish(ctx context.Context, x tensor.Tensor, start *model.Mode
 	o := s.Options
 	o.Start, o.Starts, o.MaxIter = start, 1, polishSweeps
 	if len(x.Values()) < smallData {
-		o.Threads, o.Progress = 1, nil
+		o.Threads = 1
 	}
 	o.Enough = func(history []float64) bool {
 		last := len(history) - 1
@@ -142,52 +145,4 @@ func (s surveyor) polish(ctx context.Context, x tensor.Tensor, start *model.Mode
 		return nil, err
 	}
 	return r.Model, nil
-}
-
-// A compression is data in the bases of its modes' leading singular vectors. A
-// CP model of the core, expanded, is nearly one of the data (Bro and Andersson 1998).
-type compression struct {
-	core  *tensor.Dense
-	bases []*mat.Dense
-	// unseen is the squared norm that was left out, beside the core's.
-	unseen float64
-}
-
-// compress shrinks each mode to at most that size, the shortest first. Missing
-// cells, which are a few at random, count as zero.
-func (s surveyor) compress(x tensor.Tensor, size int) (*compression, error) {
-	p := pool.New(s.Threads)
-	defer p.Close()
-	data, err := fitting.Prepare(p, x, nil, s.Preprocess)
-	if err != nil {
-		return nil, err
-	}
-	shape := x.Shape()
-	c := &compression{bases: make([]*mat.Dense, len(shape))}
-	if c.core, err = tensor.NewDense(shape, data.Filled()); err != nil {
-		return nil, err
-	}
-	modes := fitting.SweepOrder(nil, nil, len(shape))
-	slices.SortStableFunc(modes, func(a, b int) int { return shape[a] - shape[b] })
-	for _, mode := range modes {
-		if shape[mode] <= size {
-			continue
-		}
-		vectors, _ := spectral.Unfold(p, c.core.Shape(), c.core.Values(), 1/data.Norm, mode).Leading(size, spectral.Effort{Products: 4})
-		c.bases[mode] = linalg.Gonum(vectors)
-		if c.core, err = tensor.TimesMatrix(c.core, mode, c.bases[mode].T()); err != nil {
-			return nil, err
-		}
-	}
-	c.unseen = max(0, math.Pow(data.Norm/c.core.Norm(), 2)-1)
-	return c, nil
-}
-
-func (c *compression) expand(m *model.Model, axes []tensor.Axis) {
-	for mode, basis := range c.bases {
-		if basis != nil {
-			m.Factors[mode] = linalg.Gonum(linalg.NewProduct(linalg.Form{}, linalg.View(basis), linalg.View(m.Factors[mode])))
-		}
-	}
-	m.Axes = slices.Clone(axes)
 }

@@ -19,6 +19,17 @@ const (
 	Difference Change = "difference" // a − baseline
 )
 
+// unit returns that of the change in values of some unit.
+func (c Change) unit(of string) string {
+	switch c {
+	case Percent:
+		return "%"
+	case Decibels:
+		return "dB"
+	}
+	return of
+}
+
 // A mean leaves out missing values, and is NaN if there are no others.
 type mean struct{ sum, count float64 }
 
@@ -59,7 +70,7 @@ func (c Change) apply(x *tensor.Dense, lo, hi int) {
 	eachBlock(x, timeMode+1, func(block []float64, trials int) {
 		if c == Decibels {
 			for k, a := range block {
-				block[k] = finite(20 * math.Log10(a))
+				block[k] = missingIfInfinite(20 * math.Log10(a))
 			}
 		}
 		var m mean
@@ -68,7 +79,7 @@ func (c Change) apply(x *tensor.Dense, lo, hi int) {
 		}
 		baseline, scale := m.value(), 1.0
 		if c == Percent {
-			scale = finite(100 / baseline)
+			scale = missingIfInfinite(100 / baseline)
 		}
 		for k, a := range block {
 			block[k] = (a - baseline) * scale
@@ -76,7 +87,7 @@ func (c Change) apply(x *tensor.Dense, lo, hi int) {
 	})
 }
 
-func finite(v float64) float64 {
+func missingIfInfinite(v float64) float64 {
 	if math.IsInf(v, 0) {
 		return math.NaN()
 	}

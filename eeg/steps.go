@@ -51,7 +51,7 @@ func (p *preparation) correctBaseline() error {
 	default:
 		change := cmp.Or(p.o.Change, Percent)
 		change.apply(p.Tensor, lo, hi)
-		p.Unit, p.Signed = map[Change]string{Percent: "%", Decibels: "dB", Difference: p.Unit}[change], true
+		p.Unit, p.Signed = change.unit(p.Unit), true
 		p.did("change (%s) from the baseline of %.0f to %.0f ms", change, times[lo], times[hi-1])
 	}
 	return nil

@@ -82,12 +82,12 @@ func readExport(r io.Reader, format table.Format, o ReadOptions) (*export, error
 	if first < 0 {
 		return e, nil
 	}
-	end := first
-	for i := first; i < len(rows); i++ {
-		numbers := table.CountNumbers(rows[i].Cells)
-		if numbers > 1 || i == end && numbers == 1 && table.CountNumbers(rows[i].Cells[:1]) == 1 {
-			end = i + 1
-		}
+	end := len(rows)
+	for end > first && table.CountNumbers(rows[end-1].Cells) <= 1 {
+		end--
+	}
+	for end < len(rows) && table.CountNumbers(rows[end].Cells[:1]) == 1 { // a wavelength with no values
+		end++
 	}
 	e.above, e.body = rows[:first], rows[first:end]
 	return e, nil

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/pool"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -42,9 +43,9 @@ var ErrNothingNew = errors.New("no test cell is a positive value for an item tha
 
 // Evaluate makes a list for each user in the test cells, with the contexts
 // averaged. Cells with a positive value, or with none, are what it should hold.
-// Of the query it uses Mode, User and Top.
+// Of the query it uses Mode, User, Top and Threads.
 func Evaluate(ctx context.Context, m *model.Model, test tensor.Cells, q Query) (Metrics, error) {
-	q = Query{Mode: q.Mode, User: q.User, Top: cmp.Or(q.Top, DefaultTop)}
+	q = Query{Mode: q.Mode, User: q.User, Top: cmp.Or(q.Top, DefaultTop), Threads: q.Threads}
 	user, err := q.check(m)
 	if err != nil {
 		return Metrics{}, err
@@ -58,17 +59,13 @@ func Evaluate(ctx context.Context, m *model.Model, test tensor.Cells, q Query) (
 	}
 	j := newJudge(m, user, q)
 	wanted := j.collect(test)
-	for users := range slices.Chunk(slices.Sorted(maps.Keys(wanted)), 32) {
-		scores, err := s.scores(users)
-		if err := cmp.Or(err, ctx.Err()); err != nil {
-			return Metrics{}, err
-		}
-		for k, u := range users {
-			if j.network {
-				j.seen[u] = append(j.seen[u], int32(u))
-			}
-			j.add(scores.Row(k), j.seen[u], wanted[u])
-		}
+	users := slices.Sorted(maps.Keys(wanted))
+	lists, err := j.lists(ctx, s, users, q.Threads)
+	if err != nil {
+		return Metrics{}, err
+	}
+	for k, u := range users {
+		j.add(lists[k].best(), j.popular(lists[k].leftOut), wanted[u])
 	}
 	if j.Users == 0 {
 		return Metrics{}, ErrNothingNew
@@ -85,18 +82,54 @@ type judge struct {
 	user, item int
 	network    bool
 	seen       [][]int32
-	popularity []float64
+	// byPopularity lists the items by how many users have seen them.
+	byPopularity []scored
 }
 
 func newJudge(m *model.Model, user int, q Query) *judge {
 	j := &judge{
 		Metrics: Metrics{Top: q.Top}, user: user, item: q.Mode, network: isNetwork(m, user, q.Mode),
-		seen: histories(m, user, q.Mode), popularity: make([]float64, m.Shape()[q.Mode]),
+		seen: histories(m, user, q.Mode), byPopularity: make([]scored, m.Shape()[q.Mode]),
+	}
+	for i := range j.byPopularity {
+		j.byPopularity[i].item = int32(i)
 	}
 	for _, i := range slices.Concat(j.seen...) {
-		j.popularity[i]++
+		j.byPopularity[i].score++
 	}
+	slices.SortStableFunc(j.byPopularity, byScore)
 	return j
+}
+
+// popular returns the list of the most popular items, but for some that are in order.
+func (j *judge) popular(leftOut []int32) (list []scored) {
+	for k := 0; k < len(j.byPopularity) && len(list) < j.Top; k++ {
+		if _, out := slices.BinarySearch(leftOut, j.byPopularity[k].item); !out {
+			list = append(list, j.byPopularity[k])
+		}
+	}
+	return list
+}
+
+// lists returns the model's list for each of some users.
+func (j *judge) lists(ctx context.Context, s *scorer, users []int, threads int) ([]shortlist, error) {
+	const atOnce = 32
+	lists := make([]shortlist, len(users))
+	for k, u := range users {
+		if j.network {
+			j.seen[u] = append(j.seen[u], int32(u))
+		}
+		lists[k] = newShortlist(j.Top, j.seen[u])
+	}
+	p, errs := pool.New(threads), make([]error, (len(users)+atOnce-1)/atOnce)
+	defer p.Close()
+	p.Run(len(errs), func(task int) {
+		lo, hi := task*atOnce, min((task+1)*atOnce, len(users))
+		if errs[task] = ctx.Err(); errs[task] == nil {
+			errs[task] = s.offerAll(lists[lo:hi], users[lo:hi])
+		}
+	})
+	return lists, cmp.Or(errs...)
 }
 
 // collect returns each known user's new items. Unseen users cannot be told apart,
@@ -114,7 +147,7 @@ func (j *judge) collect(test tensor.Cells) map[int][]int32 {
 			met[[2]int32{u, i}] = true
 		}
 		if u == tensor.Unseen {
-			j.add(j.popularity, nil, []int32{i})
+			j.add(j.popular(nil), j.popular(nil), []int32{i})
 		} else if _, seen := slices.BinarySearch(j.seen[u], i); seen {
 			j.Repeated++
 		} else {
@@ -124,19 +157,19 @@ func (j *judge) collect(test tensor.Cells) map[int][]int32 {
 	return wanted
 }
 
-func (j *judge) add(scores []float64, seen, wanted []int32) {
+func (j *judge) add(list, popular []scored, wanted []int32) {
 	j.Users, j.Count = j.Users+1, j.Count+len(wanted)
-	j.Quality.add(best(scores, seen, j.Top), wanted, j.Top)
-	j.Popularity.add(best(j.popularity, seen, j.Top), wanted, j.Top)
+	j.Quality.add(list, wanted, j.Top)
+	j.Popularity.add(popular, wanted, j.Top)
 }
 
-func (q *Quality) add(list []int, wanted []int32, top int) {
+func (q *Quality) add(list []scored, wanted []int32, top int) {
 	gain, ideal := func(place int) float64 { return 1 / math.Log2(float64(place+2)) }, 0.0
 	for place := range min(top, len(wanted)) {
 		ideal += gain(place)
 	}
-	for place, i := range list {
-		if slices.Contains(wanted, int32(i)) {
+	for place, s := range list {
+		if slices.Contains(wanted, s.item) {
 			q.Recall += 1 / float64(len(wanted))
 			q.NDCG += gain(place) / ideal
 		}

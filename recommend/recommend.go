@@ -33,6 +33,8 @@ type Query struct {
 	Top int
 	// IncludeSeen keeps the labels that the user has seen.
 	IncludeSeen bool
+	// Threads, for [Evaluate], is one for each CPU by default.
+	Threads int
 }
 
 // A List answers a query.
@@ -87,12 +89,12 @@ func Top(m *model.Model, q Query) (*List, error) {
 	if known && isNetwork(m, user, q.Mode) {
 		seen = append(seen, int32(who))
 	}
-	scores, err := s.scores([]int{who})
-	if err != nil {
+	best := []shortlist{newShortlist(cmp.Or(q.Top, DefaultTop), seen)}
+	if err := s.offerAll(best, []int{who}); err != nil {
 		return nil, err
 	}
-	for _, i := range best(scores.Row(0), seen, cmp.Or(q.Top, DefaultTop)) {
-		list.Suggestions = append(list.Suggestions, s.explain(who, i, scores.At(0, i)))
+	for _, b := range best[0].best() {
+		list.Suggestions = append(list.Suggestions, s.explain(who, int(b.item), b.score))
 	}
 	return list, nil
 }
@@ -107,7 +109,7 @@ func (q Query) check(m *model.Model) (user int, err error) {
 	}
 	shape, given := m.Shape(), slices.Sorted(maps.Keys(q.For))
 	if err := cmp.Or(fitting.Blame("mode", tensor.CheckMode(q.Mode, len(shape))), fitting.Blame("for", tensor.CheckModes(given, len(shape))),
-		fitting.NotNegative("top", q.Top)); err != nil {
+		fitting.NotNegative("top", q.Top), fitting.NotNegative("threads", q.Threads)); err != nil {
 		return 0, err
 	}
 	for _, mode := range given {
@@ -130,30 +132,4 @@ func (q Query) check(m *model.Model) (user int, err error) {
 		return 0, fitting.Refuse("rated", "is for a new user, so %s cannot be given too", fitting.ModeName(m.Axes, user))
 	}
 	return user, nil
-}
-
-// best returns the indices of the highest scores, but for those left out. Ties
-// go to the lower index.
-func best(scores []float64, leftOut []int32, top int) []int {
-	skip := make([]bool, len(scores))
-	for _, i := range leftOut {
-		skip[i] = true
-	}
-	var kept []int
-	trim := func() {
-		slices.SortStableFunc(kept, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
-		kept = kept[:min(top, len(kept))]
-	}
-	last := -1 // the worst of a full list
-	for i, score := range scores {
-		if skip[i] || last >= 0 && score <= scores[last] {
-			continue
-		}
-		if kept = append(kept, i); len(kept)/2 >= top {
-			trim()
-			last = kept[top-1]
-		}
-	}
-	trim()
-	return kept
 }

@@ -1,6 +1,7 @@
 package recommend
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -87,56 +88,84 @@ func (s *scorer) of(m *model.Model, average mix, user int) mix {
 	return own
 }
 
-// scores returns a row of scores for each of the users.
-func (s *scorer) scores(users []int) (linalg.Matrix, error) {
-	m := s.model.Expected()
-	scores := linalg.New(len(users), m.Shape()[s.item])
+// offerAll offers every item, with its score for each of some users, to that user's list.
+func (s *scorer) offerAll(lists []shortlist, users []int) error {
 	if !s.separable() {
-		return scores, s.predict(scores, users)
+		return s.offerPredictions(lists, users)
 	}
-	weights, levels := linalg.New(len(users), len(m.Weights)), make([]float64, len(users))
+	const blockRows = 96 // whole tiles, whose scores stay in the first-level cache
+	m := s.model.Expected()
+	weights, levels := linalg.New(len(m.Weights), len(users)), make([]float64, len(users))
 	for k, user := range users {
 		own := s.of(m, s.mix, user)
+		weights.ColRange(k, k+1).CopyFrom(linalg.Wrap(len(own.weights), 1, own.weights))
 		levels[k] = own.level
-		copy(weights.Row(k), own.weights)
 	}
-	byItem := linalg.New(scores.Cols, scores.Rows)
-	linalg.MulTransB(nil, byItem, linalg.View(m.Factors[s.item]), weights)
-	scores.TransposeFrom(byItem)
-	for k, level := range levels {
-		for i := range scores.Cols {
-			scores.Row(k)[i] += level + offset(m, s.item, i)
-		}
-	}
-	return scores, nil
-}
-
-// predict averages the model's predictions, one context after another.
-func (s *scorer) predict(scores linalg.Matrix, users []int) error {
-	const mostCells = 1 << 27
-	if s.contexts.Len()*scores.Cols > mostCells {
-		return tooManyContexts(float64(s.contexts.Len()))
-	}
-	for k, user := range users {
-		for index := range s.contexts.All() {
-			cells := tensor.Cells{Index: make([][]int32, len(index))}
-			if s.personal {
-				index[s.user] = user
+	items, scores := linalg.View(m.Factors[s.item]), linalg.New(blockRows, len(users))
+	floors := slices.Repeat([]float64{math.NaN()}, len(users)) // of the lists, less the levels
+	for lo := 0; lo < items.Rows; lo += blockRows {
+		n := min(blockRows, items.Rows-lo)
+		linalg.Mul(nil, scores.RowRange(0, n), items.RowRange(lo, lo+n), weights)
+		for i := range n {
+			row, own := scores.Data[i*len(users):][:len(floors)], offset(m, s.item, lo+i)
+			for k := firstAbove(row, floors, own); k < len(row); k++ {
+				lists[k].offer(lo+i, row[k]+own+levels[k])
+				floors[k] = lists[k].floor - levels[k]
 			}
-			for index[s.item] = 0; index[s.item] < scores.Cols; index[s.item]++ {
-				cells.Append(index, 0)
-			}
-			values, err := s.model.Predict(cells)
-			if err != nil {
-				return err
-			}
-			floats.AddScaled(scores.Row(k), 1/float64(s.contexts.Len()), values)
 		}
 	}
 	return nil
 }
 
-// explain returns the suggestion of an item, given what scores made of it.
+// firstAbove returns the first k at which scores[k] + shift passes floors[k], or their length.
+func firstAbove(scores, floors []float64, shift float64) int {
+	for k, floor := range floors[:len(scores)] {
+		if !(scores[k]+shift <= floor) {
+			return k
+		}
+	}
+	return len(scores)
+}
+
+// offerPredictions is offerAll from the model's predictions, one context after another.
+func (s *scorer) offerPredictions(lists []shortlist, users []int) error {
+	const mostCells = 1 << 27
+	items := s.model.Shape()[s.item]
+	if s.contexts.Len()*items > mostCells {
+		return tooManyContexts(float64(s.contexts.Len()))
+	}
+	for k, user := range users {
+		scores := make([]float64, items)
+		for index := range s.contexts.All() {
+			if s.personal {
+				index[s.user] = user
+			}
+			values, err := s.model.Predict(fibre(index, s.item, items))
+			if err != nil {
+				return err
+			}
+			floats.AddScaled(scores, 1/float64(s.contexts.Len()), values)
+		}
+		for i, score := range scores {
+			lists[k].offer(i, score)
+		}
+	}
+	return nil
+}
+
+// fibre returns the cells that differ from one only in a mode of that size.
+func fibre(index []int, mode, size int) tensor.Cells {
+	cells := tensor.Cells{Values: make([]float64, size)}
+	for _, i := range index {
+		cells.Index = append(cells.Index, slices.Repeat([]int32{int32(i)}, size))
+	}
+	for i := range cells.Index[mode] {
+		cells.Index[mode][i] = int32(i)
+	}
+	return cells
+}
+
+// explain returns the suggestion of an item, given its score.
 func (s *scorer) explain(user, item int, score float64) Suggestion {
 	if !s.separable() {
 		return Suggestion{Index: item, Score: score}

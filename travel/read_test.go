@@ -99,3 +99,16 @@ func FuzzTripsAndLinks(f *testing.F) {
 		}
 	})
 }
+
+func TestIDsMatchWithOrWithoutAZeroAfterThePoint(t *testing.T) {
+	text := tripHeader + "1,7.0,110.0,2024-05-06 08:00:00,10\n1.0,7,110.5,2024-05-06 08:00:10,5\n2,7,110,2024-05-06 09:00:00,12\n"
+	trips := testkit.Must(travel.ReadTrips(file(t, text), travel.Columns{}, tensorio.Options{}))
+	if got := fmt.Sprint(len(trips.List), trips.Links, trips.Drivers); got != "2 [110 110.5] [7]" {
+		t.Errorf("got %s", got)
+	}
+	links := testkit.Must(travel.ReadLinks(file(t, "link_id,length\n110.00,80\n110.5,40\n"), travel.Columns{}, tensorio.Options{}))
+	e := fit(t, trips, travel.Options{Links: links})
+	if got, want := estimate(t, e, "110.0", "7.0", 0), estimate(t, e, "110", "7", 0); got.Seconds != want.Seconds || !got.KnownDriver {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}

@@ -115,12 +115,14 @@ func (p *rowProblem) differentiate(a []float64) float64 {
 		kernel.Active.Quotient(q, q, m, 1, kernel.Floor)
 		for lo, step := 0, chunkRows(z.Cols)/2; lo < z.Rows; lo += step {
 			part, w := z.RowRange(lo, min(lo+step, z.Rows)), &p.weighted
-			w.Reshape(part.Cols, part.Rows)
-			w.TransposeFrom(part)
-			kernel.Active.Contract(w.Data, w.Stride, kernel.Terms{Data: w.Data, Row: w.Stride}, q[lo:], 0, w.Rows, w.Cols, 1, false)
-			linalg.Product(nil, linalg.Form{Add: true}, p.hessian, 1, *w, part)
+			w.Reshape(part.Rows, part.Cols)
+			for e, weight := range q[lo:][:part.Rows] {
+				floats.ScaleTo(w.Data[e*w.Cols:][:w.Cols], weight, part.Data[e*w.Cols:][:w.Cols])
+			}
+			linalg.AddLower(p.hessian, 1, *w, part)
 		}
 	})
+	linalg.Mirror(p.hessian)
 	return sum
 }
 

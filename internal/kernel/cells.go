@@ -37,7 +37,10 @@ func (t *Table) Scatter(out, y []float64, index []int32, lookups []Lookup, lo, h
 }
 
 // The shares of each new gradient in Adam's running mean and mean square.
-const AdamMean, AdamSquare = 0.1, 0.001
+const (
+	AdamMean   = 0.1
+	AdamSquare = 0.001
+)
 
 // Adam takes some rows of g, at least one, into their running mean and mean square,
 // and overwrites them with mean/√square. The caller vouches that the three matrices

@@ -1,0 +1,78 @@
+package cp
+
+import (
+	"math"
+
+	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// The generalised engine works in units of its own, in which typical data is about 1.
+
+func (e *generalised) rescale() {
+	l, ok := e.loss.(named)
+	if !ok || l.unscale == nil {
+		return
+	}
+	e.dataScale = min(e.totals.weight/e.totals.magnitude, math.MaxFloat64)
+	e.totals.sum, e.totals.magnitude = e.dataScale*e.totals.sum, e.dataScale*e.totals.magnitude
+	if l.family == &huber {
+		e.loss = Huber(l.p * e.dataScale)
+	}
+}
+
+// findLevels measures the objective from the model that fits every cell, in units
+// of the loss of a poor one: zero where that means no signal, and otherwise a constant.
+func (e *generalised) findLevels(j *job) error {
+	const mostOdds, rounding = 100, 4e-16
+	domain, mean, poor := e.loss.Domain(), e.totals.sum/e.totals.weight, []float64{0}
+	density := e.totals.weight / e.cells.wholeSize
+	if e.cells.zeroWeight == 0 {
+		density = j.data.Density()
+	}
+	// norm is about that of a good model.
+	norm := e.dataScale * j.data.Norm / math.Sqrt(density)
+	e.typical = math.Copysign(norm/math.Sqrt(tensor.Size(j.data.WholeShape())), mean)
+	if domain.NonNegative || domain.Link != model.Identity {
+		bestModel(e.loss, poor, []float64{mean})
+		e.typical = poor[0]
+	}
+	switch domain.Link {
+	case model.Odds:
+		e.typical = min(e.typical, mostOdds)
+	case model.Log, model.Logit: // a large random m would overflow
+		e.typical = math.Copysign(max(1, -e.typical), e.typical)
+		norm = math.Abs(e.typical) * math.Sqrt(tensor.Size(j.data.WholeShape()))
+	}
+	least, magnitude, constant := e.cells.levels(e.loss, e.dataScale, poor[0])
+	if !(magnitude+math.Abs(constant)+norm*norm <= math.MaxFloat64) {
+		return fitting.Refuse("loss", "%s is not finite on this data", lossName(e.given))
+	}
+	sums := 0.0 // parts of a loss that cancel, such as Poisson's Σ m
+	if domain.NonNegative {
+		sums = e.totals.magnitude
+	}
+	e.Least, e.Noise = least, rounding*(magnitude+math.Abs(constant)+sums)
+	if e.Unit, e.L2 = constant-least, j.L2/norm/norm; e.Unit <= 1e6*e.Noise { // the data is constant
+		e.Unit = magnitude + e.totals.weight
+	}
+	return nil
+}
+
+func (e *generalised) objective(r driver.Report) float64 {
+	if e.divergence {
+		return max(e.total(r)-e.total(driver.Report{}), 0)
+	}
+	return e.total(r)
+}
+
+// total returns the total loss and the penalty, in the data's units.
+func (e *generalised) total(r driver.Report) float64 {
+	total := e.Least + r.Objective*e.Unit
+	if l, ok := e.given.(named); ok && l.unscale != nil {
+		total = l.unscale(total, e.dataScale, l.p, e.totals)
+	}
+	return max(-math.MaxFloat64, min(total*e.cells.WeightUnit, math.MaxFloat64))
+}
