@@ -14,7 +14,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/atomicfile"
 	"github.com/polyad-go/polyad/internal/npy"
-	"github.com/polyad-go/polyad/internal/rawarray"
+	"github.com/polyad-go/polyad/tensor"
 )
 
 // An input is a file of the workloads or of the public data, or a copy of one
@@ -111,18 +111,25 @@ func gunzip(w io.Writer, r io.Reader) error {
 	return err
 }
 
-// firstUnfolding makes a small array a matrix with a row for each slice.
-func firstUnfolding(w io.Writer, r io.Reader) error {
-	header, err := npy.ReadHeader(r)
-	if err != nil {
+// reshaped makes an array of that shape from another's first values.
+func reshaped(shape ...int) converter {
+	return func(w io.Writer, r io.Reader) error {
+		header, err := npy.ReadHeader(r)
+		if err != nil {
+			return err
+		}
+		if err := npy.WriteHeader(w, header.Descr, header.ColumnMajor, shape); err != nil {
+			return err
+		}
+		_, err = io.CopyN(w, r, int64(tensor.Size(shape))*int64(header.Type.Size()))
 		return err
 	}
-	values, err := header.Read(r)
-	if err != nil {
-		return err
-	}
-	rows := header.Shape[0]
-	return npy.Write(w, rawarray.Layout{Type: rawarray.Float64, Shape: []int{rows, len(values) / rows}}, values)
+}
+
+// inShape returns an input of the first values of another, named for its shape.
+func (in input) inShape(shape ...int) input {
+	in.name = tensor.FormatShape(shape)
+	return in.as(in.name+".npy", reshaped(shape...))
 }
 
 // longTable makes three-way coordinates a CSV table with text for labels.

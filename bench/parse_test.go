@@ -104,10 +104,10 @@ func TestConverters(t *testing.T) {
 	}
 	var cube, matrix bytes.Buffer
 	values := []float64{1, 2, 3, 4, 5, 6}
-	err := errors.Join(npy.Write(&cube, rawarray.Layout{Type: rawarray.Uint8, Shape: []int{2, 1, 3}}, values), firstUnfolding(&matrix, &cube))
+	err := errors.Join(npy.Write(&cube, rawarray.Layout{Type: rawarray.Uint8, Shape: []int{2, 1, 3}}, values), reshaped(2, 2)(&matrix, &cube))
 	header, headerErr := npy.ReadHeader(&matrix)
 	got, readErr := header.Read(&matrix)
-	if err := errors.Join(err, headerErr, readErr); err != nil || !slices.Equal(header.Shape, []int{2, 3}) || !slices.Equal(got, values) {
+	if err := errors.Join(err, headerErr, readErr); err != nil || !slices.Equal(header.Shape, []int{2, 2}) || !slices.Equal(got, values[:4]) {
 		t.Errorf("got %v of shape %v, %v", got, header.Shape, err)
 	}
 }

@@ -14,7 +14,7 @@ var (
 
 	amino   = public("amino", "amino/amino.npy")
 	dorrit  = public("dorrit", "dorrit/dorrit_trimmed.npy")
-	faces   = public("orl-faces", "orl-faces/orl.npy").as("faces.npy", firstUnfolding)
+	faces   = public("orl-faces", "orl-faces/orl.npy").as("faces.npy", reshaped(400, 112*92))
 	news    = public("bbc-news", "bbc-news/bbc.mtx")
 	flights = public("flights", "us-flights-2001/flights.tns.gz").as("flights.tns", gunzip)
 	enron   = public("enron-email", "enron-email/emails.tns.gz").as("enron.tns", gunzip)
@@ -24,8 +24,23 @@ var (
 	denseAll     = slices.Insert(slices.Clone(densePlanted), 1, problem{cube, "32", 2.5})
 	sparse16     = []problem{{text, "16", 6}, {trips, "16", 1.5}, {long, "16", 15}, {flights, "16", 1}}
 	sparseAll    = slices.Insert(slices.Clone(sparse16), 1, problem{text, "32", 7})
-	distributed  = []problem{{cube, "32", 1.5}, {text, "32", 6}}
+	otherShapes  = []problem{
+		{four.inShape(6000, 4000), "7", 1}, {four.inShape(2, 4000, 3000), "7", 1}, {four.inShape(1e6, 6, 4), "7", 3},
+		{four.inShape(30, 30, 30, 30, 30), "7", 1}, {four.inShape(17, 17, 17, 17, 17, 17), "7", 1},
+	}
+	distributed = []problem{{cube, "32", 1.5}, {text, "32", 6}}
 )
+
+// otherRanks returns an input's problems at ranks that no other row has, given
+// its cost at rank 16.
+func otherRanks(in input, cost float64) (problems []problem) {
+	for _, rank := range surveyedRanks {
+		problems = append(problems, problem{in, str(rank), cost * max(1, float64(rank)/32)})
+	}
+	return problems
+}
+
+var surveyedRanks = []int{1, 3, 7, 17, 50, 200}
 
 // poissonSeconds is how long each algorithm of cp_apr may take. Left to its own
 // stopping rule, it can take an hour.
@@ -57,6 +72,12 @@ var targets = []target{{
 	peers: splattCP, ours: sweeps("cp", "--method", "als"),
 }, {
 	name: "Sparse CP", measure: peakMemory, must: 1.25, aim: 0.6, problems: sparse16,
+	peers: splattCP, ours: sweeps("cp", "--method", "als"),
+}, {
+	name: "Dense CP, survey", measure: perSweep, aim: 2, problems: slices.Concat(otherRanks(four, 1.5), otherShapes),
+	peers: planc(plancALS), ours: sweeps("cp", "--method", "als"),
+}, {
+	name: "Sparse CP, survey", measure: perSweep, aim: 2, problems: otherRanks(trips, 1.5),
 	peers: splattCP, ours: sweeps("cp", "--method", "als"),
 }, {
 	name: "Reading", measure: fileToModel, must: 2, aim: 4, problems: sparse16,

@@ -19,8 +19,6 @@ import (
 )
 
 var (
-	surveyedRanks = []int{1, 3, 7, 17, 50, 200}
-
 	// But for the first, these have about eight million cells.
 	denseShapes = [][]int{
 		{23, 19, 17}, {4001, 1999}, {211, 199, 191}, {2, 2003, 1999}, {2003, 2, 1999}, {2003, 1999, 2}, {1e6, 4, 2}, {2, 4, 1e6},

@@ -127,7 +127,8 @@ func (h Header) CheckReal() error {
 	return fmt.Errorf("it holds %s, not real numbers", what)
 }
 
-func writeHeader(w io.Writer, descr string, columnMajor bool, shape []int) error {
+// WriteHeader writes what comes before an array's first element.
+func WriteHeader(w io.Writer, descr string, columnMajor bool, shape []int) error {
 	order, sizes := "False", ""
 	if columnMajor {
 		order = "True"
@@ -154,7 +155,7 @@ func Write(w io.Writer, l rawarray.Layout, values []float64) error {
 	} else if l.BigEndian {
 		order = ">"
 	}
-	if err := writeHeader(w, order+typeCodes[l.Type], l.ColumnMajor, l.Shape); err != nil {
+	if err := WriteHeader(w, order+typeCodes[l.Type], l.ColumnMajor, l.Shape); err != nil {
 		return err
 	}
 	return l.Write(w, values)

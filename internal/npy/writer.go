@@ -53,7 +53,7 @@ func (w *Writer) Word(name, word string) {
 
 func (w *Writer) raw(name, descr string, shape []int, pieces ...[]byte) {
 	w.add(name, func(member io.Writer) error {
-		err := writeHeader(member, descr, false, shape)
+		err := WriteHeader(member, descr, false, shape)
 		for k := 0; k < len(pieces) && err == nil; k++ {
 			_, err = member.Write(pieces[k])
 		}
