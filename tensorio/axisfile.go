@@ -179,7 +179,7 @@ func (f axisFile) byPosition(axis tensor.Axis, size int, noHeader bool) (tensor.
 	case coords != nil && !table.NamesKey(f.Name(column)):
 		axis.Coords = coords
 		axis.Name = cmp.Or(axis.Name, f.Name(column))
-	case len(axis.Labels) == 0 && allDistinct(cells):
+	case len(axis.Labels) == 0 && table.AllDistinct(cells):
 		axis.Labels = cells
 	default:
 		axis.Titles = cells

@@ -12,17 +12,14 @@ import (
 )
 
 // A cellList is what a reader of coordinates or of a long table found: cells
-// in any order, perhaps repeated.
+// in any order, perhaps repeated, with indices from 0.
 type cellList struct {
 	tensor.Cells
 	// shape is the shape that the file states, or nil if the indices decide.
 	shape []int
 	// axes is nil, or has one axis for each mode.
 	axes []tensor.Axis
-	// asWritten says that the indices are the file's own, from a base still to
-	// be settled. Otherwise they count from 0.
-	asWritten bool
-	// base is the first index, if the file or its format states it.
+	// base is the file's own first index, if it has indices.
 	base model.IndexBase
 	// absent is what the format means by an unlisted cell. If it is empty, the
 	// user must say, unless every cell is listed.
@@ -63,45 +60,16 @@ func (l *cellList) finish(in *Input, o Options) (notes []string, err error) {
 	return notes, setAxes(in.Tensor, l.axes)
 }
 
-// place makes the indices count from 0 and settles the shape and axes.
+// place settles the shape and axes.
 func (l *cellList) place(o Options) error {
 	if l.Len() == 0 && l.shape == nil {
 		return errors.New("it lists no cells")
-	}
-	if l.asWritten {
-		if err := l.rebase(o); err != nil {
-			return err
-		}
 	}
 	stated := l.shape != nil || len(o.Shape) > 0
 	if err := l.settleShape(o); err != nil {
 		return err
 	}
 	return l.like(o, stated)
-}
-
-func (l *cellList) rebase(o Options) error {
-	zeroIn := slices.IndexFunc(l.Index, func(index []int32) bool { return slices.Contains(index, 0) })
-	l.base = cmp.Or(o.IndexBase, l.base)
-	if l.base == "" && o.Like != nil {
-		l.base = o.Like.IndexBase
-	}
-	l.asWritten = false
-	switch {
-	case l.base == model.FromOne && zeroIn >= 0:
-		return fmt.Errorf("entry %d has index 0 in mode %d, but indices count from 1 (see --index-base)",
-			slices.Index(l.Index[zeroIn], 0)+1, zeroIn+1)
-	case l.base == model.FromZero || zeroIn >= 0:
-		l.base = model.FromZero
-		return nil
-	}
-	l.base = model.FromOne
-	for _, index := range l.Index {
-		for e := range index {
-			index[e]--
-		}
-	}
-	return nil
 }
 
 func (l *cellList) settleShape(o Options) error {

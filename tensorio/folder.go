@@ -63,7 +63,7 @@ func readFolder(s *source, o Options) (*contents, error) {
 		extension, packing := extensions(name)
 		samples.Labels = append(samples.Labels, table.Canonical(name[:len(name)-len(extension+packing)]))
 	}
-	if !allDistinct(samples.Labels) {
+	if !table.AllDistinct(samples.Labels) {
 		samples.Labels = names
 	}
 	return c, setAxes(c.dense, append([]tensor.Axis{samples}, first.Axes()...))
@@ -123,8 +123,4 @@ func differs(x, from *tensor.Dense) string {
 		}
 	}
 	return ""
-}
-
-func allDistinct(labels []string) bool {
-	return len(slices.Compact(slices.Sorted(slices.Values(labels)))) == len(labels)
 }

@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/polyad-go/polyad/internal/spell"
+	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -139,4 +142,49 @@ func (a alignment) scatter(x *tensor.Dense) (*tensor.Dense, error) {
 		moved.Set(value, target...)
 	}
 	return moved, nil
+}
+
+// relabel changes the indices to a model's, and returns the labels that it lacks.
+func (m *tableMode) relabel(like *model.Model, mode int) (unknown []string) {
+	axis := axisOf(like, mode)
+	find := axis.Indexer(like.Shape()[mode])
+	findTitle := tensor.Axis{Labels: uniqueOnly(axis.Titles)}.Indexer(0)
+	fromZero := like.IndexBase == model.FromZero && len(axis.Labels)+len(axis.Coords) == 0
+	places := make([]int32, len(m.axis.Labels))
+	for i, label := range m.axis.Labels {
+		place := find(label)
+		if n, err := strconv.Atoi(label); fromZero && err == nil {
+			place = find(strconv.Itoa(n + 1))
+		}
+		if place == tensor.Unseen {
+			place = findTitle(label)
+		}
+		if places[i] = int32(place); place == tensor.Unseen {
+			unknown = append(unknown, label)
+		}
+	}
+	table.Recode(m.index, places)
+	return unknown
+}
+
+// uniqueOnly blanks the titles that several labels share.
+func uniqueOnly(titles []string) []string {
+	uses := map[string]int{}
+	for _, title := range titles {
+		uses[title]++
+	}
+	unique := make([]string, len(titles))
+	for i, title := range titles {
+		if uses[title] == 1 {
+			unique[i] = title
+		}
+	}
+	return unique
+}
+
+func axisOf(m *model.Model, mode int) tensor.Axis {
+	if m == nil || mode >= len(m.Axes) {
+		return tensor.Axis{}
+	}
+	return m.Axes[mode]
 }

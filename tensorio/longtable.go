@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/internal/table"
-	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -167,73 +165,6 @@ func (l *longTable) uniteLabels(groups [][]int) error {
 		}
 	}
 	return nil
-}
-
-// relabel changes the indices to a model's, and returns the labels that it lacks.
-func (m *tableMode) relabel(like *model.Model, mode int) (unknown []string) {
-	axis := axisOf(like, mode)
-	find := axis.Indexer(like.Shape()[mode])
-	findTitle := tensor.Axis{Labels: uniqueOnly(axis.Titles)}.Indexer(0)
-	fromZero := like.IndexBase == model.FromZero && len(axis.Labels)+len(axis.Coords) == 0
-	places := make([]int32, len(m.axis.Labels))
-	for i, label := range m.axis.Labels {
-		place := find(label)
-		if n, err := strconv.Atoi(label); fromZero && err == nil {
-			place = find(strconv.Itoa(n + 1))
-		}
-		if place == tensor.Unseen {
-			place = findTitle(label)
-		}
-		if places[i] = int32(place); place == tensor.Unseen {
-			unknown = append(unknown, label)
-		}
-	}
-	table.Recode(m.index, places)
-	return unknown
-}
-
-// uniqueOnly blanks the titles that several labels share.
-func uniqueOnly(titles []string) []string {
-	uses := map[string]int{}
-	for _, title := range titles {
-		uses[title]++
-	}
-	unique := make([]string, len(titles))
-	for i, title := range titles {
-		if uses[title] == 1 {
-			unique[i] = title
-		}
-	}
-	return unique
-}
-
-func axisOf(m *model.Model, mode int) tensor.Axis {
-	if m == nil || mode >= len(m.Axes) {
-		return tensor.Axis{}
-	}
-	return m.Axes[mode]
-}
-
-// coordinates returns a column's labels as places on a scale, unless they seem
-// to be identifiers: whole numbers that are unevenly spaced or merely count.
-func coordinates(name string, labels []string) []float64 {
-	coords := table.Scale(labels)
-	if len(coords) < 3 || table.NamesKey(name) {
-		return nil
-	}
-	if slices.ContainsFunc(coords, func(c float64) bool { return c != math.Trunc(c) }) {
-		return coords
-	}
-	step := coords[1] - coords[0]
-	for i := range coords[1:] {
-		if coords[i+1]-coords[i] != step {
-			return nil
-		}
-	}
-	if step == 1 && (coords[0] == 0 || coords[0] == 1) {
-		return nil
-	}
-	return coords
 }
 
 // unnamedColumn begins the name of a mode that comes from a column with no name.

@@ -3,6 +3,7 @@ package tensorio
 import (
 	"fmt"
 
+	"github.com/polyad-go/polyad/internal/table"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -54,5 +55,5 @@ func namesIndices(labels []string, x tensor.Tensor, mode int) bool {
 			found++
 		}
 	}
-	return found > 0 && 2*found >= min(size, len(labels)) && allDistinct(labels)
+	return found > 0 && 2*found >= min(size, len(labels)) && table.AllDistinct(labels)
 }

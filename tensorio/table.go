@@ -172,10 +172,3 @@ func readMatrix(t *table.Table, o Options) (*contents, error) {
 		either(m.RowLabels != nil, "row labels", "no row labels"))
 	return &contents{dense: x, notes: append(t.Notes, edges)}, setAxes(x, axes)
 }
-
-func either[T any](condition bool, yes, no T) T {
-	if condition {
-		return yes
-	}
-	return no
-}

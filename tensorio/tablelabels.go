@@ -3,6 +3,7 @@ package tensorio
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/polyad-go/polyad/internal/memory"
@@ -70,6 +71,28 @@ func (m *tableMode) fillLabels(c table.Column) (warning string) {
 	}
 	m.axis.Coords = coordinates(m.source, m.axis.Labels)
 	return lookalikeWarning(c.Levels)
+}
+
+// coordinates returns a column's labels as places on a scale, unless they seem
+// to be identifiers: whole numbers that are unevenly spaced or merely count.
+func coordinates(name string, labels []string) []float64 {
+	coords := table.Scale(labels)
+	if len(coords) < 3 || table.NamesKey(name) {
+		return nil
+	}
+	if slices.ContainsFunc(coords, func(c float64) bool { return c != math.Trunc(c) }) {
+		return coords
+	}
+	step := coords[1] - coords[0]
+	for i := range coords[1:] {
+		if coords[i+1]-coords[i] != step {
+			return nil
+		}
+	}
+	if step == 1 && (coords[0] == 0 || coords[0] == 1) {
+		return nil
+	}
+	return coords
 }
 
 func lookalikeWarning(labels []string) string {

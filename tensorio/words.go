@@ -15,3 +15,10 @@ func alternatives[T ~string](items []T) string {
 	}
 	return strings.Join(words, "")
 }
+
+func either[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
+}

@@ -121,7 +121,8 @@ func (b *block) plainLines(cells tensor.Cells, text []byte, at, line int) (int, 
 		if b.valued {
 			word := textio.Word(text, next)
 			n := bits.TrailingZeros64(textio.NonDigits(word)|1<<63) >> 3
-			value, ok := float64(int64(textio.Whole(word, n))), true
+			var ok bool
+			value := float64(int64(textio.Whole(word, n)))
 			if n > 0 && text[next+n] == '\n' {
 				next += n
 			} else if value, next, ok = textio.Decimal(text, skipBlanks(text, next)); !ok {

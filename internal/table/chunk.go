@@ -49,7 +49,8 @@ func (c *chunker) next(buffer *[]byte) (_ batch, err error) {
 	if err := c.filler.Check(c.bytes); err != nil {
 		return nil, err
 	}
-	text := append((*buffer)[:0], c.carry...)
+	text := (*buffer)[:0]
+	text = append(text, c.carry...)
 	for size := chunkSize; size <= maxRowSize; size *= 2 {
 		if text, err = c.fill(text, size); err != nil {
 			return nil, err
@@ -126,8 +127,9 @@ func (c *chunker) outsideQuotes(text []byte) int {
 func (c *chunker) openRow(text []byte) int {
 	b := newChunk(slices.Clip(text), 0, c.separator)
 	var cells []span
+	var err error
 	for s := newSplitter(&b.text, b.size, c.separator); s.at < b.size; {
-		start, err := s.at, error(nil)
+		start := s.at
 		if cells, err = s.row(cells[:0]); errors.Is(err, errOpenQuote) {
 			return start
 		}
@@ -158,8 +160,9 @@ func (c *chunk) rows(yield func(Row, error) bool) {
 	s, plain := newSplitter(&text, c.size, c.separator), isPlainText(text)
 	var spans []span
 	var row Row
+	var err error
 	for s.at < c.size {
-		start, err := s.at, error(nil)
+		start := s.at
 		row.Line, row.Cells = c.line+s.lines, row.Cells[:0]
 		if spans, err = s.row(spans[:0]); err != nil || !plain {
 			if err = rowError(row.Line, text[start:s.at], err); err != nil {

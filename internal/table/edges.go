@@ -42,7 +42,8 @@ func mostlyText(cells []string) bool {
 	for _, cell := range cells {
 		if 2*max(text, numbers) > len(cells) {
 			break
-		} else if isNumber(cell) {
+		}
+		if isNumber(cell) {
 			numbers++
 		} else if !IsMissing(cell) {
 			text++
@@ -52,11 +53,7 @@ func mostlyText(cells []string) bool {
 }
 
 func distinct(cells []string) bool {
-	return !slices.Contains(cells, "") && countDistinct(cells) == len(cells)
-}
-
-func countDistinct(cells []string) int {
-	return len(slices.Compact(slices.Sorted(slices.Values(cells))))
+	return !slices.Contains(cells, "") && AllDistinct(cells)
 }
 
 // counts reports whether numbers go up in ones from first.

@@ -26,6 +26,17 @@ func Scale(labels []string) []float64 {
 	return numbers
 }
 
+// AllDistinct reports whether no label occurs twice.
+func AllDistinct(labels []string) bool { return countDistinct(labels) == len(labels) }
+
+func countDistinct(labels []string) int {
+	seen := make(map[string]struct{}, len(labels))
+	for _, label := range labels {
+		seen[label] = struct{}{}
+	}
+	return len(seen)
+}
+
 // NamesKey reports whether a column's name says that it holds identifiers.
 func NamesKey(name string) bool {
 	for _, suffix := range []string{"Id", "ID", "_id", " id", "-id", ".id"} {

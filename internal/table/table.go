@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/internal/textio"
 )
 
@@ -168,10 +169,7 @@ func headOf(rows iter.Seq2[Row, error]) ([]Row, error) {
 
 // Count spells a number of things, as in "1 line" and "2 lines".
 func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return spell.Count(n, noun)
 }
 
 // List spells the first few of some names, for a message.

@@ -178,7 +178,7 @@ func TestAChunkEndsWhereSplittingAllOfItWould(t *testing.T) {
 		for i := range text {
 			text[i] = "aa\"\",, \n"[random.IntN(8)]
 		}
-		text = append(text, '\n')
+		text[len(text)-1] = '\n'
 		if _, err := headOf(newChunk(slices.Clip(text), 1, ',').rows); errors.Is(err, csv.ErrQuote) {
 			continue // reading stops there, wherever the chunk ends
 		}
