@@ -74,7 +74,7 @@ func (job product[T]) nextInOrder(rows, _, k int) kernel.Next {
 	switch a := job.a; {
 	case job.c.Rows*job.depth < fetchFrom:
 	case a.Col == 1 && a.Row == k && job.c.Cols <= job.kernel.Cols:
-		return kernel.Next{Offset: max(job.kernel.Rows*k/2, 512), Parts: 1}
+		return kernel.Next{Offset: max(job.kernel.Rows*k/2, job.kernel.Height(job.c.Cols)*k, 512), Parts: 1}
 	case a.Col == 1 && a.Row == k, a.Row == 1 && a.Col == rows:
 		return kernel.Next{Offset: rows * k, Parts: 1}
 	}
