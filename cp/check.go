@@ -86,7 +86,7 @@ func (o *Options) given() *model.Model { return cmp.Or(o.Resume, o.Start) }
 
 // constraints returns each mode's constraint: none if it is fixed.
 func (o *Options) constraints(shape []int, rank int) ([]Constraint, error) {
-	all, any := make([]Constraint, len(shape)), Constraint(0)
+	all, union := make([]Constraint, len(shape)), Constraint(0)
 	free := fitting.SweepOrder(o.Order, o.Fix, len(shape))
 	for _, mode := range free {
 		c := o.Constraint | o.Constraints[mode]
@@ -98,14 +98,14 @@ func (o *Options) constraints(shape []int, rank int) ([]Constraint, error) {
 		case c.has(Orthogonal) && shape[mode] < rank:
 			return nil, fitting.Refuse("constraint", "mode %d has size %d, so it cannot have %d orthogonal columns", mode+1, shape[mode], rank)
 		}
-		all[mode], any = c, any|c
+		all[mode], union = c, union|c
 	}
 	for _, mode := range free {
-		if o.L1 > 0 && !any.has(L1) && !all[mode].has(sized) {
+		if o.L1 > 0 && !union.has(L1) && !all[mode].has(sized) {
 			all[mode] |= L1
 		}
 	}
-	if o.Smoothness > 0 && !any.has(Smooth) {
+	if o.Smoothness > 0 && !union.has(Smooth) {
 		return nil, fitting.Refuse("smoothness", "no mode has the constraint smooth")
 	}
 	if len(o.Fix) == 0 && carrier(all, free) < 0 {

@@ -76,7 +76,7 @@ func carrier(constraints []Constraint, free []int) int {
 	return -1
 }
 
-func (c Constraint) has(any Constraint) bool { return c&any != 0 }
+func (c Constraint) has(oneOf Constraint) bool { return c&oneOf != 0 }
 
 func (c Constraint) forSolver() rowsolve.Constraint {
 	shape := map[Constraint]rowsolve.Shape{Unimodal: rowsolve.Unimodal, Orthogonal: rowsolve.Orthogonal, Simplex: rowsolve.Simplex}

@@ -61,9 +61,8 @@ type job struct {
 	// order lists the modes that are not fixed, as a sweep takes them.
 	order       []int
 	constraints []Constraint
-	// coverage holds the share of each slice that is known, unless all is.
-	coverage   [][]float64
-	compaction fitting.Compaction
+	coverage    fitting.Coverage
+	compaction  fitting.Compaction
 
 	engine engine
 	starts *starter
@@ -193,12 +192,8 @@ func (j *job) run(ctx context.Context) ([]*driver.Run, time.Duration, error) {
 	})
 	settings.Width, settings.Together = j.engine.together(j.rank())
 	settings.Group = j.data.Split.All()
-	var starting time.Duration
-	began := time.Now()
-	runs, err := driver.Minimise(ctx, j.Starts*len(j.ranks), func(start int) driver.Method {
-		defer func(began time.Time) { starting += time.Since(began) }(time.Now())
+	return fitting.Minimise(ctx, j.Starts*len(j.ranks), func(start int) driver.Method {
 		factors := j.tie(j.starts.factors(j.pool, start%j.Starts, j.ranks[start/j.Starts]))
 		return j.engine.begin(start, j.warmSides(ctx, j.warm(ctx, factors)))
 	}, settings)
-	return runs, time.Since(began) - starting, err
 }

@@ -70,7 +70,7 @@ func (j *job) model(run *driver.Run, factors []linalg.Matrix) (*model.Model, err
 	}
 	for mode := range m.Axes {
 		m.Factors = append(m.Factors, linalg.Gonum(j.compaction.Expand(mode, factors[mode])))
-		if empty := j.unobserved(mode); len(empty) > 0 && !j.estimates(mode) {
+		if empty := j.coverage.Unobserved(mode, j.Fix); len(empty) > 0 && !j.estimates(mode) {
 			fitting.FillRows(m.Factors[mode], empty)
 		}
 	}
@@ -122,14 +122,6 @@ func columnRatios(from, to *mat.Dense, order []int) []float64 {
 	return ratios
 }
 
-// unobserved returns the slices of a free mode that have no known cell.
-func (j *job) unobserved(mode int) []int {
-	if j.coverage == nil || slices.Contains(j.Fix, mode) {
-		return nil
-	}
-	return fitting.Unobserved(j.coverage[mode])
-}
-
 // estimates reports whether the fit itself gives values to a mode's unobserved slices.
 func (j *job) estimates(mode int) bool {
 	return j.coupling.Covers(mode) || j.constraints[mode].has(Smooth|Unimodal|Orthogonal)
@@ -137,15 +129,7 @@ func (j *job) estimates(mode int) bool {
 
 func (j *job) warnings(run *driver.Run, m *model.Model) []string {
 	warnings := slices.Concat(j.coupling.Warnings, j.control().CapWarning(m.Run), j.engine.warnings())
-	for mode := range m.Factors {
-		outcome := "they cannot be estimated, and get the mean of the other slices"
-		if j.estimates(mode) {
-			outcome = "they are estimated from side matrices or constraints alone"
-		}
-		if empty := j.unobserved(mode); len(empty) > 0 {
-			warnings = append(warnings, fitting.UnobservedWarning(m.Axes, mode, empty, outcome))
-		}
-	}
+	warnings = append(warnings, j.coverage.Warnings(m.Axes, j.Fix, j.estimates, "side matrices or constraints")...)
 	if m.Draws != nil { // its components are only a summary
 		return warnings
 	}

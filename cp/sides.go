@@ -65,7 +65,7 @@ func (j *job) warmSides(ctx context.Context, factors []linalg.Matrix) []linalg.M
 	unobserved := map[int][]int{}
 	for _, side := range j.coupling.Sides {
 		for _, mode := range side.Modes {
-			if rows := j.unobserved(mode); len(rows) > 0 {
+			if rows := j.coverage.Unobserved(mode, j.Fix); len(rows) > 0 {
 				unobserved[mode] = rows
 			}
 		}
@@ -96,7 +96,7 @@ func (j *job) inferFromSides(factors []linalg.Matrix) error {
 		return nil
 	}
 	for mode, c := range j.constraints {
-		rows, cells := j.unobserved(mode), 0.0
+		rows, cells := j.coverage.Unobserved(mode, j.Fix), 0.0
 		for _, side := range j.coupling.Sides {
 			if slices.Contains(side.Modes, mode) {
 				cells += tensor.Size(side.Data.Shape()) - side.Data.Missing()

@@ -21,7 +21,7 @@ import (
 type source struct {
 	*fitting.Data
 	pool       *pool.Pool
-	coverage   [][]float64
+	coverage   fitting.Coverage
 	compaction fitting.Compaction
 	zeroWeight float64
 	// modes lists those that sweeps update, in order.

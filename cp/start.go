@@ -62,26 +62,13 @@ func (j *job) newStarter() *starter {
 	}
 	if j.Init == SVD {
 		s.leading = make([]linalg.Matrix, len(s.shape))
-		values := j.data.Filled()
 		for _, mode := range j.order {
 			if !s.gives(mode) {
-				s.leading[mode] = j.leadingVectors(values, mode)
+				s.leading[mode] = j.data.Leading(j.pool, j.compaction, mode, j.rank(), spectral.Effort{})
 			}
 		}
 	}
 	return s
-}
-
-// leadingVectors returns a mode's singular vectors, with 0 for missing cells.
-func (j *job) leadingVectors(values []float64, mode int) (vectors linalg.Matrix) {
-	if x, ok := j.data.Tensor.(fitting.Listed); ok {
-		entries := j.compaction.Entries(fitting.Entries(x))
-		entries.Values = values
-		vectors, _ = spectral.Sparse(j.pool, entries, mode, j.rank())
-	} else {
-		vectors, _ = spectral.Dense(j.pool, j.data.Shape(), values, 1/j.data.Norm, mode, j.rank())
-	}
-	return vectors
 }
 
 func (s *starter) gives(mode int) bool { return s.given != nil && s.given.Factors[mode] != nil }

@@ -43,9 +43,8 @@ type job struct {
 	// order lists the modes that are not fixed, as a sweep takes them.
 	order []int
 	// method is the one that runs.
-	method Method
-	// coverage holds the share of each slice that is known, unless all is.
-	coverage   [][]float64
+	method     Method
+	coverage   fitting.Coverage
 	compaction fitting.Compaction
 	// scoring is the model on which new samples are projected, if they are.
 	scoring  *model.Model
@@ -166,11 +165,5 @@ func (j *job) run(ctx context.Context, e engine) ([]*driver.Run, time.Duration, 
 		return j.model(context.WithoutCancel(ctx), e, run)
 	})
 	settings.Width = 1
-	var starting time.Duration
-	began := time.Now()
-	runs, err := driver.Minimise(ctx, j.starts(e), func(start int) driver.Method {
-		defer func(began time.Time) { starting += time.Since(began) }(time.Now())
-		return e.begin(start)
-	}, settings)
-	return runs, time.Since(began) - starting, err
+	return fitting.Minimise(ctx, j.starts(e), e.begin, settings)
 }

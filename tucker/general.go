@@ -10,6 +10,7 @@ import (
 	"github.com/polyad-go/polyad/internal/layout"
 	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -34,7 +35,7 @@ func (j *job) newGeneral() (engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	term.Factors, term.Weight = layout.NewArray(j.ranks, nil).Modes, 1
+	term.Factors, term.Weight = numbers.Below(len(j.ranks)), 1
 	term.NonNegative, term.Fixed = j.nonNegativeCore(), j.scoring != nil
 	e := &general{job: j, scales: []float64{scale}}
 	e.problem = coupled.Problem{Pool: j.pool, Terms: []coupled.Term{term}, Order: slices.Clone(j.order), Learn: j.learns(), Ridge: max(j.L2, 0)}

@@ -11,6 +11,7 @@ import (
 	"github.com/polyad-go/polyad/internal/layout"
 	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -72,7 +73,7 @@ func (j *job) newTerm(d *fitting.Data, c fitting.Compaction, coverage [][]float6
 	if !whole {
 		return j.listedTerm(d, c)
 	}
-	modes := layout.NewArray(ranks, nil).Modes
+	modes := numbers.Below(len(ranks))
 	t := coupled.Term{Base: 1, Count: tensor.Size(d.Shape()) - float64(d.Holes)}
 	scale := math.Sqrt(t.Count) / d.Norm
 	t.Values = j.project(d, c, scale, modes)
@@ -84,7 +85,7 @@ func (j *job) newTerm(d *fitting.Data, c fitting.Compaction, coverage [][]float6
 
 // listedTerm is newTerm by a list of the known cells.
 func (j *job) listedTerm(d *fitting.Data, c fitting.Compaction) (t coupled.Term, scale float64, err error) {
-	modes := layout.NewArray(d.Shape(), nil).Modes
+	modes := numbers.Below(len(d.Shape()))
 	if err := memory.Check("the data's layout", float64(len(d.Values())-d.Holes)*float64(40+24*len(modes))); err != nil {
 		return t, 0, err
 	}

@@ -106,25 +106,9 @@ func (j *job) weightedError(residuals, weights []float64) float64 {
 	return math.Sqrt(sum)
 }
 
-// unobserved returns the slices of a free mode that have no known cell.
-func (j *job) unobserved(mode int) []int {
-	if j.coverage == nil || j.fixes(mode) {
-		return nil
-	}
-	return fitting.Unobserved(j.coverage[mode])
-}
-
 func (j *job) allWarnings(m *model.Model) []string {
 	warnings := slices.Concat(j.warnings, j.coupling.Warnings, j.control().CapWarning(m.Run))
-	for mode := range m.Factors {
-		outcome := "they cannot be estimated, and get the mean of the other slices"
-		if j.coupling.Covers(mode) {
-			outcome = "they are estimated from side matrices alone"
-		}
-		if empty := j.unobserved(mode); len(empty) > 0 {
-			warnings = append(warnings, fitting.UnobservedWarning(m.Axes, mode, empty, outcome))
-		}
-	}
+	warnings = append(warnings, j.coverage.Warnings(m.Axes, j.Fix, j.coupling.Covers, "side matrices")...)
 	if m.Core.Norm() < 1e-6*j.data.Norm && m.Run.Error > 0.999 {
 		warnings = append(warnings, "the model is zero: nothing fits the data under these constraints and penalties")
 	}

@@ -57,7 +57,7 @@ func (j *job) standard(mode int, a linalg.Matrix) (factor, link linalg.Matrix) {
 // filled returns a copy of a with a row for every slice.
 func (j *job) filled(mode int, a linalg.Matrix) linalg.Matrix {
 	a = j.compaction.Expand(mode, a.Clone())
-	if empty := j.unobserved(mode); len(empty) > 0 && !j.coupling.Covers(mode) {
+	if empty := j.coverage.Unobserved(mode, j.Fix); len(empty) > 0 && !j.coupling.Covers(mode) {
 		fitting.FillRows(linalg.Gonum(a), empty)
 	}
 	return a

@@ -20,16 +20,7 @@ func (j *job) random(start, mode int, positive bool) linalg.Matrix {
 // leading returns a mode's leading singular vectors, roughly, with zeros for the
 // missing cells.
 func (j *job) leading(d *fitting.Data, c fitting.Compaction, mode, rank int) linalg.Matrix {
-	effort := spectral.Effort{Tolerance: 1e-2, Products: 10}
-	var vectors linalg.Matrix
-	if x, listed := d.Tensor.(fitting.Listed); listed {
-		entries := c.Entries(fitting.Entries(x))
-		entries.Values = d.Filled()
-		vectors, _ = spectral.SparseLeading(j.pool, entries, mode, rank, effort)
-	} else {
-		vectors, _ = spectral.Unfold(j.pool, d.Shape(), d.Filled(), 1/d.Norm, mode).Leading(rank, effort)
-	}
-	return spectral.Basis(j.pool, vectors, rank)
+	return spectral.Basis(j.pool, d.Leading(j.pool, c, mode, rank, spectral.Effort{Tolerance: 1e-2, Products: 10}), rank)
 }
 
 // unitRMS returns a copy of m, divided by the size that gives it unit RMS.

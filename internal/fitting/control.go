@@ -2,6 +2,7 @@ package fitting
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -140,4 +141,16 @@ func (c Control) CapWarning(run *model.Run) []string {
 func DefaultStarts(cost float64) int {
 	const budget, most = 8e6, 5
 	return int(max(1, min(most, budget/cost)))
+}
+
+// Minimise is [driver.Minimise], which also returns the time that the steps took,
+// without that of making the starts.
+func Minimise(ctx context.Context, starts int, begin func(start int) driver.Method, s driver.Settings) ([]*driver.Run, time.Duration, error) {
+	var starting time.Duration
+	began := time.Now()
+	runs, err := driver.Minimise(ctx, starts, func(start int) driver.Method {
+		defer func(began time.Time) { starting += time.Since(began) }(time.Now())
+		return begin(start)
+	}, s)
+	return runs, time.Since(began) - starting, err
 }

@@ -1,7 +1,6 @@
 package fitting
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -182,80 +181,4 @@ func (d *Data) HoleEntries() layout.Entries {
 // Entries returns a tensor's listed cells for a layout.
 func Entries(x Listed) layout.Entries {
 	return layout.Entries{Shape: x.Shape(), Index: x.Cells().Index, Values: x.Values()}
-}
-
-// weigh lists the cells that have both a value and a weight.
-func (d *Data) weigh(weights tensor.Tensor, split *group.Split) error {
-	if !slices.Equal(weights.Shape(), d.Shape()) {
-		return fmt.Errorf("they are %s, but the data is %s", tensor.FormatShape(weights.Shape()), tensor.FormatShape(d.Shape()))
-	}
-	d.WeightUnit = 0
-	for k, w := range weights.Values() {
-		if w < 0 || math.IsInf(w, 0) {
-			return fmt.Errorf("the weight at %s is %v, but must be finite, and 0 or more", position(weights, split, k), w)
-		} else if w > d.WeightUnit {
-			d.WeightUnit = w
-		}
-	}
-	if d.WeightUnit = split.All().Max([]float64{d.WeightUnit})[0]; d.WeightUnit == 0 {
-		return errors.New("none is above 0")
-	}
-	_, observed := d.Tensor.(*tensor.Observed)
-	if _, dense := weights.(*tensor.Dense); dense && !observed {
-		return d.weighDense(weights.Values())
-	}
-	if d.weighsEveryCell(weights) {
-		if d.Weights = weights.Values(); d.WeightUnit != 1 {
-			d.Weights = slices.Clone(d.Weights)
-			for k := range d.Weights {
-				d.Weights[k] /= d.WeightUnit
-			}
-		}
-		return nil
-	}
-	source := weights
-	if observed {
-		source = d.Tensor
-	}
-	cells := tensor.Cells{Index: make([][]int32, len(d.Shape()))}
-	d.Weights = []float64{}
-	for index := range source.All() {
-		if v, w := d.At(index...), weights.At(index...)/d.WeightUnit; w > 0 && !math.IsNaN(v) {
-			cells.Append(index, v)
-			d.Weights = append(d.Weights, w)
-		}
-	}
-	x, err := tensor.NewObserved(d.Shape(), cells)
-	if err == nil {
-		copy(x.Axes(), d.Axes())
-		d.Tensor = x
-	}
-	return err
-}
-
-// weighsEveryCell reports whether weights list just the observed cells, and leave
-// none out, so that the data needs no copy.
-func (d *Data) weighsEveryCell(weights tensor.Tensor) bool {
-	x, observed := d.Tensor.(*tensor.Observed)
-	w, listed := weights.(*tensor.Observed)
-	return observed && listed && slices.EqualFunc(x.Cells().Index, w.Cells().Index, slices.Equal) &&
-		!slices.ContainsFunc(w.Values(), func(v float64) bool { return !(v/d.WeightUnit > 0) })
-}
-
-func (d *Data) weighDense(weights []float64) error {
-	x, err := tensor.ToDense(d.Tensor)
-	if err = cmp.Or(err, memory.Check("weighted data", 16*float64(len(weights)))); err != nil {
-		return err
-	}
-	values := slices.Clone(x.Values())
-	d.Weights = make([]float64, len(values))
-	for k, w := range weights {
-		if w /= d.WeightUnit; w > 0 && !math.IsNaN(values[k]) {
-			d.Weights[k] = w
-		} else {
-			values[k] = math.NaN()
-		}
-	}
-	d.Tensor, err = tensor.WithValues(x, values)
-	return err
 }

@@ -33,7 +33,7 @@ func TestPrepareMeasuresTheKnownCellsInAnyUnit(t *testing.T) {
 		if norm := d.Norm / unit * math.Sqrt(d.WeightUnit); math.Abs(norm-10) > 1e-12 || d.Missing() != 2 || x.Values()[3] != 99*unit {
 			t.Errorf("unit %g: norm %v, %v missing, data %v", unit, norm, d.Missing(), x.Values())
 		}
-		if empty := fitting.Unobserved(d.Coverage(nil)[1]); !slices.Equal(empty, []int{1}) {
+		if empty := d.Coverage(nil).Unobserved(1, nil); !slices.Equal(empty, []int{1}) {
 			t.Errorf("unit %g: the empty columns are %v", unit, empty)
 		}
 	}

@@ -182,7 +182,7 @@ func (c *Coupling) places(side tensor.Side, edge, mode int) ([]int, error) {
 			return nil, fmt.Errorf("the matrix has more than one %s for %q", what, label)
 		}
 	}
-	if absent := Unobserved(found); len(absent) > 0 && (dense || len(absent) == size) {
+	if absent := zerosOf(found); len(absent) > 0 && (dense || len(absent) == size) {
 		return nil, fmt.Errorf("the matrix has no %s for %s of %s", what, Labels(axes[mode], absent), name)
 	}
 	if len(unknown) > 0 {

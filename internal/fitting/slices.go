@@ -14,9 +14,12 @@ import (
 	"github.com/polyad-go/polyad/tensor"
 )
 
-// Coverage returns the share of each slice's cells that are known, by mode, or
-// nil if no cell is missing.
-func (d *Data) Coverage(p *pool.Pool) [][]float64 {
+// Coverage holds the share of each slice's cells that are known, by mode. It is nil if
+// no cell is missing.
+type Coverage [][]float64
+
+// Coverage returns the data's.
+func (d *Data) Coverage(p *pool.Pool) Coverage {
 	if d.Missing() == 0 {
 		return nil
 	}
@@ -85,16 +88,36 @@ func countHoles(p *pool.Pool, shape []int, values []float64) [][]float64 {
 	return byMode(total.Data)
 }
 
-// Unobserved returns the indices of the slices that have no known cell, given
-// a mode's coverage.
-func Unobserved(coverage []float64) []int {
-	var empty []int
-	for i, share := range coverage {
-		if share == 0 {
-			empty = append(empty, i)
+// Unobserved returns the slices that have no known cell, unless the mode is fixed.
+func (c Coverage) Unobserved(mode int, fixed []int) []int {
+	if c == nil || slices.Contains(fixed, mode) {
+		return nil
+	}
+	return zerosOf(c[mode])
+}
+
+func zerosOf(values []float64) (places []int) {
+	for i, v := range values {
+		if v == 0 {
+			places = append(places, i)
 		}
 	}
-	return empty
+	return places
+}
+
+// Warnings names the slices of free modes that have no known cell. Those of a mode that
+// is estimated have values from the sources named, and the rest from FillRows.
+func (c Coverage) Warnings(axes []tensor.Axis, fixed []int, estimated func(mode int) bool, sources string) (warnings []string) {
+	for mode, axis := range axes {
+		outcome := "they cannot be estimated, and get the mean of the other slices"
+		if estimated(mode) {
+			outcome = "they are estimated from " + sources + " alone"
+		}
+		if empty := c.Unobserved(mode, fixed); len(empty) > 0 {
+			warnings = append(warnings, fmt.Sprintf("%s has no observation for %s: %s", ModeName(axes, mode), Labels(axis, empty), outcome))
+		}
+	}
+	return warnings
 }
 
 // FillRows sets the listed rows of a factor to the mean of the others, so that
@@ -111,9 +134,4 @@ func FillRows(factor *mat.Dense, rows []int) {
 	for _, i := range rows {
 		factor.SetRow(i, mean)
 	}
-}
-
-// UnobservedWarning names the slices of a mode that have no known cell.
-func UnobservedWarning(axes []tensor.Axis, mode int, rows []int, outcome string) string {
-	return fmt.Sprintf("%s has no observation for %s: %s", ModeName(axes, mode), Labels(axes[mode], rows), outcome)
 }

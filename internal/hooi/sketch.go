@@ -7,6 +7,7 @@ import (
 	"github.com/polyad-go/polyad/internal/group"
 	"github.com/polyad-go/polyad/internal/layout"
 	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/internal/pool"
 )
 
@@ -15,7 +16,7 @@ import (
 // randomised HOSVD, and a second finds what the noise hid from that. If processes
 // share the tensor, each gets the whole model.
 func Sketch(ctx context.Context, p *pool.Pool, data *layout.DenseProjector, split *group.Split, factors []linalg.Matrix) []float64 {
-	it := New(p, data, factors, layout.NewArray(data.Shape(), nil).Modes)
+	it := New(p, data, factors, numbers.Below(len(data.Shape())))
 	if it.effort = roughEffort; split != nil {
 		it.data = shared{data, split}
 	}
@@ -37,7 +38,7 @@ type shared struct {
 func (x shared) Shape() []int { return x.split.Shape }
 
 func (x shared) Others(mode int) []int {
-	return slices.Delete(layout.NewArray(x.Shape(), nil).Modes, mode, mode+1)
+	return slices.Delete(numbers.Below(len(x.Shape())), mode, mode+1)
 }
 
 func (x shared) Project(mode int, factors []linalg.Matrix, visit func(part, first int, y linalg.Matrix)) {

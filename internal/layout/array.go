@@ -5,6 +5,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/internal/pool"
 )
 
@@ -18,11 +19,7 @@ type Array struct {
 
 // NewArray returns the array with those row-major values.
 func NewArray(shape []int, values []float64) Array {
-	modes := make([]int, len(shape))
-	for mode := range modes {
-		modes[mode] = mode
-	}
-	return Array{modes, shape, values}
+	return Array{numbers.Below(len(shape)), shape, values}
 }
 
 // Place returns where a mode stands in Modes.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/internal/pool"
 )
 
@@ -60,7 +61,7 @@ func Contract(p *pool.Pool, x Projector, mode int, factors []linalg.Matrix) lina
 
 // othersBySize lists all modes but one, the shortest first.
 func othersBySize(shape []int, mode int) []int {
-	others := slices.Delete(NewArray(shape, nil).Modes, mode, mode+1)
+	others := slices.Delete(numbers.Below(len(shape)), mode, mode+1)
 	slices.SortStableFunc(others, func(a, b int) int { return cmp.Compare(shape[a], shape[b]) })
 	return others
 }

@@ -7,12 +7,13 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/internal/pool"
 )
 
 // naiveCore returns the entries' product with all transposed factors, row-major.
 func naiveCore(e Entries, factors []linalg.Matrix) []float64 {
-	core := make([]float64, Width(factors, NewArray(e.Shape, nil).Modes))
+	core := make([]float64, Width(factors, numbers.Below(len(e.Shape))))
 	for entry, value := range e.Values {
 		for at := range core {
 			term, rest := value, at
@@ -49,7 +50,7 @@ func TestProjectorsAgreeWithTheDefinition(t *testing.T) {
 				}
 			}
 		}
-		modes := NewArray(c.shape, nil).Modes
+		modes := numbers.Below(len(c.shape))
 		projectors := []Projector{NewDenseProjector(p, c.shape, values, 2), NewTrees(p, e, modes, [][]float64{e.Values}, []float64{2})[0]}
 		factors := make([]linalg.Matrix, len(modes))
 		for n := range factors {

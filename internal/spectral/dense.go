@@ -15,7 +15,8 @@ type Unfolding struct {
 	scale            float64
 }
 
-// Unfold returns a mode's unfolding of scale·values, without a copy.
+// Unfold returns a mode's unfolding of scale·values, without a copy. The scale
+// should bring the data to a size whose square does not overflow.
 func Unfold(p *pool.Pool, shape []int, values []float64, scale float64, mode int) Unfolding {
 	y := Unfolding{pool: p, slabs: 1, rows: shape[mode], run: 1, values: values, scale: scale}
 	for _, size := range shape[:mode] {
@@ -29,7 +30,9 @@ func Unfold(p *pool.Pool, shape []int, values []float64, scale float64, mode int
 
 func (y Unfolding) cols() int { return y.slabs * y.run }
 
-// Leading is Dense, with a choice of effort.
+// Leading returns the leading left singular vectors, as columns, and the singular
+// values. There are k of them, or as many as are not zero. Each vector's largest
+// element is positive.
 func (y Unfolding) Leading(k int, effort Effort) (vectors linalg.Matrix, singular []float64) {
 	side := min(y.rows, y.cols())
 	if k = min(k, side); k == 0 {

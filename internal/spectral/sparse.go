@@ -9,10 +9,11 @@ import (
 	"github.com/polyad-go/polyad/internal/layout"
 	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/internal/pool"
 )
 
-// SparseLeading is Sparse, with a choice of effort.
+// SparseLeading is [Unfolding.Leading] for a tensor whose unlisted cells are zero.
 func SparseLeading(p *pool.Pool, e layout.Entries, mode, k int, effort Effort) (vectors linalg.Matrix, singular []float64) {
 	n, norm := e.Shape[mode], linalg.Norm(p, e.Values)
 	if k = min(k, n, len(e.Values)); k == 0 || norm == 0 {
@@ -54,7 +55,7 @@ type fibres struct {
 func newFibres(p *pool.Pool, e layout.Entries, mode int, scale float64) *fibres {
 	// Entries are in row-major order, so sorting by the later modes brings those
 	// of a fibre together, by rising row.
-	order := e.SortedBy(p, layout.NewArray(e.Shape, nil).Modes[mode+1:])
+	order := e.SortedBy(p, numbers.Below(len(e.Shape))[mode+1:])
 	rows, values, begins := memory.Make[int32](len(order)), memory.Make[float64](len(order)), make([]bool, len(order)+1)
 	for n := range e.Shape {
 		if n != mode {

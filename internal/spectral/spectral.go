@@ -10,27 +10,12 @@ package spectral
 import (
 	"math"
 
-	"github.com/polyad-go/polyad/internal/layout"
 	"github.com/polyad-go/polyad/internal/linalg"
-	"github.com/polyad-go/polyad/internal/pool"
 )
 
 // Resolution is the share of a Gram matrix's largest eigenvalue below which the
 // others are rounding error.
 const Resolution = 1e-14
-
-// Dense returns the leading left singular vectors, as columns, and the singular
-// values of a mode's unfolding of the row-major array scale·values. There are k
-// of them, or as many as are not zero. Each vector's largest element is positive.
-// The scale should bring the data to a size whose square does not overflow.
-func Dense(p *pool.Pool, shape []int, values []float64, scale float64, mode, k int) (vectors linalg.Matrix, singular []float64) {
-	return Unfold(p, shape, values, scale, mode).Leading(k, Effort{})
-}
-
-// Sparse is Dense for a tensor whose unlisted cells are zero.
-func Sparse(p *pool.Pool, e layout.Entries, mode, k int) (vectors linalg.Matrix, singular []float64) {
-	return SparseLeading(p, e, mode, k, Effort{})
-}
 
 // Effort lets a caller that knows the answer roughly, or needs it only roughly,
 // save work. The zero value asks for full accuracy.

@@ -79,9 +79,9 @@ func TestAgreesWithTheSVD(t *testing.T) {
 							return
 						}
 						y := unfolded(shape, values, mode)
-						vectors, singular := Dense(p, shape, values, 1, mode, k)
+						vectors, singular := Unfold(p, shape, values, 1, mode).Leading(k, Effort{})
 						check(t, y, k, vectors, singular)
-						vectors, singular = Sparse(p, e, mode, k)
+						vectors, singular = SparseLeading(p, e, mode, k, Effort{})
 						check(t, y, k, vectors, singular)
 					})
 				}
@@ -104,13 +104,13 @@ func TestFewerVectorsThanAsked(t *testing.T) {
 	for _, n := range []int{5, 900} {
 		for _, unit := range []float64{1, 1e200, 1e-200} {
 			values := make([]float64, n*n)
-			if vectors, _ := Dense(nil, []int{n, n}, values, 1, 0, 3); vectors.Cols != 0 || vectors.Rows != n {
+			if vectors, _ := Unfold(nil, []int{n, n}, values, 1, 0).Leading(3, Effort{}); vectors.Cols != 0 || vectors.Rows != n {
 				t.Errorf("zeros give %d×%d", vectors.Rows, vectors.Cols)
 			}
 			for i := range values {
 				values[i] = -unit
 			}
-			vectors, singular := Dense(nil, []int{n, n}, values, 1/unit, 0, 3)
+			vectors, singular := Unfold(nil, []int{n, n}, values, 1/unit, 0).Leading(3, Effort{})
 			if len(singular) != 1 || math.Abs(singular[0]-float64(n)) > 1e-9 || vectors.At(0, 0) <= 0 {
 				t.Errorf("%d×%d of %g: singular values %v", n, n, unit, singular)
 			}
