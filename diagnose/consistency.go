@@ -127,7 +127,7 @@ func fitCore(ctx context.Context, x tensor.Tensor, bases []*mat.Dense) (*tensor.
 	if _, sparse := x.(*tensor.Sparse); sparse || x.Missing() == float64(holes.Len()) && holes.Len() < knownCells.Len() {
 		normal = func(g []float64) []float64 { return floats.SubTo(make([]float64, len(g)), g, lost.normal(g)) }
 	}
-	core := conjugateGradients(ctx, normal, known.adjoint())
+	core := solve(ctx, normal, known.adjoint())
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -150,26 +150,15 @@ func splitCells(x tensor.Tensor) (known, holes tensor.Cells) {
 	return known, holes
 }
 
-// conjugateGradients solves a(x) = b, for a positive semidefinite map a.
-func conjugateGradients(ctx context.Context, a func([]float64) []float64, b []float64) []float64 {
+// solve returns the x for which a(x) = b, for a positive semidefinite map a. It overwrites b.
+func solve(ctx context.Context, a func([]float64) []float64, b []float64) []float64 {
 	const tolerance, maxSteps = 1e-9, 200
 	x, size := make([]float64, len(b)), floats.Norm(b, 2)
 	if size == 0 {
 		return x
 	}
-	residual := floats.ScaleTo(make([]float64, len(b)), 1/size, b)
-	direction, squared := slices.Clone(residual), 1.0
-	for step := 0; step < maxSteps && squared > tolerance*tolerance && ctx.Err() == nil; step++ {
-		image := a(direction)
-		curvature := floats.Dot(direction, image)
-		if curvature <= 0 {
-			break
-		}
-		floats.AddScaled(x, size*squared/curvature, direction)
-		floats.AddScaled(residual, -squared/curvature, image)
-		next := floats.Dot(residual, residual)
-		floats.AddScaledTo(direction, residual, next/squared, direction)
-		squared = next
-	}
-	return x
+	linalg.ConjugateGradients(a, x, floats.ScaleTo(b, 1/size, b), nil, func(steps int, squared float64) bool {
+		return steps < maxSteps && squared > tolerance*tolerance && ctx.Err() == nil
+	})
+	return floats.ScaleTo(x, size, x)
 }

@@ -30,7 +30,7 @@ func (f *completeFlags) evidence(ctx context.Context, r *complete.Result, done *
 	switch test := f.job.test; {
 	case test != nil && r.Baselines == nil:
 		user, item := recommend.Modes(r.Model.Axes)
-		metrics, err := recommend.Evaluate(ctx, r.Model, *test, recommend.Query{Mode: item, User: &user})
+		metrics, err := recommend.Evaluate(ctx, r.Model, *test, recommend.Query{Mode: item, User: &user, Threads: r.Options.Threads})
 		if err != nil {
 			done.warnings = append(done.warnings, fmt.Sprintf("%s: %v", f.job.testPath, err))
 			break

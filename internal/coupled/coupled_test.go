@@ -65,7 +65,7 @@ func TestCoreEquationsAgreeWithTheDesignMatrix(t *testing.T) {
 	c.unpack(&buffer)
 	for name, pair := range map[string][2][]float64{
 		"side":     {c.side, side.RawVector().Data},
-		"diagonal": {c.diagonal, diagonal(linalg.View(g))},
+		"diagonal": {c.diagonal, linalg.DiagonalOf(linalg.View(g))},
 		"packed":   {packed, image.RawVector().Data},
 		"unpacked": {c.times(c.side), image.RawVector().Data},
 	} {

@@ -95,14 +95,6 @@ func kronecker(vectors [][]float64) []float64 {
 	return product
 }
 
-func diagonal(g linalg.Matrix) []float64 {
-	d := make([]float64, g.Rows)
-	for r := range d {
-		d[r] = g.At(r, r)
-	}
-	return d
-}
-
 var plain, transA, transB = linalg.Form{}, linalg.Form{TransA: true}, linalg.Form{TransB: true}
 
 // congruent returns tᵀgt.

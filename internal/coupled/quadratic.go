@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/polyad-go/polyad/internal/linalg"
 )
 
 // quadratic is ½xᵀ(G + diag(ridge))x − side·x, for a G that is too large to
@@ -23,40 +25,20 @@ func (q quadratic) curve(x []float64) []float64 {
 	return y
 }
 
-// reciprocals returns 1/d, and 0 for the cells on which nothing depends.
-func reciprocals(d []float64) []float64 {
-	inverse := make([]float64, len(d))
-	for at, v := range d {
-		if v > 1e-200 {
-			inverse[at] = 1 / v
-		}
-	}
-	return inverse
-}
+func reciprocals(d []float64) []float64 { return linalg.Reciprocals(make([]float64, len(d)), d) }
 
 // minimise runs conjugate gradients, preconditioned by the diagonal.
 func (q quadratic) minimise(x []float64) {
 	const mostSteps, settled, rounding = 40, 1e-4, 1e-28
 	n := len(x)
 	scales := reciprocals(floats.AddTo(make([]float64, n), q.diagonal, q.ridge))
-	residual := floats.SubTo(make([]float64, n), q.side, q.curve(x))
-	scaled := floats.MulTo(make([]float64, n), scales, q.side)
-	floor := rounding * floats.Dot(scaled, q.side)
-	direction := slices.Clone(floats.MulTo(scaled, scales, residual))
-	size := floats.Dot(scaled, residual)
-	floor = max(floor, settled*size)
-	for step := 0; step < mostSteps && size > floor; step++ {
-		image := q.curve(direction)
-		curvature := floats.Dot(direction, image)
-		if !(curvature > 0) {
-			return
+	floor := rounding * floats.Dot(floats.MulTo(make([]float64, n), scales, q.side), q.side)
+	linalg.ConjugateGradients(q.curve, x, floats.SubTo(make([]float64, n), q.side, q.curve(x)), scales, func(steps int, size float64) bool {
+		if steps == 0 {
+			floor = max(floor, settled*size)
 		}
-		floats.AddScaled(x, size/curvature, direction)
-		floats.AddScaled(residual, -size/curvature, image)
-		next := floats.Dot(floats.MulTo(scaled, scales, residual), residual)
-		floats.AddScaledTo(direction, scaled, next/size, direction)
-		size = next
-	}
+		return steps < mostSteps && size > floor
+	})
 }
 
 // minimiseNonNegative runs projected gradient steps with Nesterov's momentum,

@@ -68,7 +68,7 @@ func (t *term) timesGrams(x layout.Array, modes []int) layout.Array {
 func (t *term) gramDiagonal(modes []int) []float64 {
 	var diagonals [][]float64
 	for _, mode := range modes {
-		diagonals = append(diagonals, diagonal(t.factors[mode].gram))
+		diagonals = append(diagonals, linalg.DiagonalOf(t.factors[mode].gram))
 	}
 	return kronecker(diagonals)
 }

@@ -47,7 +47,7 @@ func (m *Method) precondition(dst, v []float64) {
 				own := make([]float64, rank)
 				for i := range to.Rows {
 					diagonal := metric.Elements.Row(lo + i)
-					divideStiffly(to.Row(i), from.Row(i), roots.Row(i), diagonal, reciprocals(own, diagonal))
+					divideStiffly(to.Row(i), from.Row(i), roots.Row(i), diagonal, linalg.Reciprocals(own, diagonal))
 				}
 			}
 			for i := lo; metric.Rows != nil && i < hi; i++ {
@@ -71,17 +71,7 @@ func invert(g linalg.Matrix, whole bool) (inverse linalg.Matrix, diagonal, scale
 		linalg.InverseRoot(root, inverse)
 		linalg.MulTransB(nil, inverse, root, root)
 	}
-	return inverse, diagonal, reciprocals(make([]float64, g.Rows), diagonal)
-}
-
-// reciprocals sets dst to 1/d, or to 0 for a variable on which nothing depends.
-func reciprocals(dst, d []float64) []float64 {
-	for r, v := range d {
-		if dst[r] = 0; v > 0x1p-1000 {
-			dst[r] = 1 / v
-		}
-	}
-	return dst
+	return inverse, diagonal, linalg.Reciprocals(make([]float64, g.Rows), diagonal)
 }
 
 // divideStiffly sets the rows of to to those of from over a diagonal, whose

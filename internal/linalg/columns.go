@@ -35,3 +35,12 @@ func sumRows(p *pool.Pool, a, b Matrix) []float64 {
 	})
 	return sum.Data
 }
+
+// DiagonalOf returns a copy of a square matrix's diagonal.
+func DiagonalOf(g Matrix) []float64 {
+	d := make([]float64, g.Rows)
+	for r := range d {
+		d[r] = g.At(r, r)
+	}
+	return d
+}

@@ -21,7 +21,7 @@ func (procrustes) NeedsWholeFactor() {}
 // Solve implements Solver.
 func (s procrustes) Solve(p *pool.Pool, b Block) {
 	if b.Shared() {
-		s.step(p, b.A, b.A, b.B, diagonal(b.G))
+		s.step(p, b.A, b.A, b.B, linalg.DiagonalOf(b.G))
 		return
 	}
 	s.step(p, b.A, b.A, b.A, nil)
@@ -76,14 +76,6 @@ func columnProducts(a, b linalg.Matrix) []float64 {
 		}
 	}
 	return products
-}
-
-func diagonal(g linalg.Matrix) []float64 {
-	d := make([]float64, g.Cols)
-	for r := range d {
-		d[r] = g.At(r, r)
-	}
-	return d
 }
 
 // columnBounds returns a diagonal that bounds every row's G.
