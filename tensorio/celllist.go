@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
+	"sync/atomic"
 
+	"github.com/polyad-go/polyad/internal/pool"
 	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -48,14 +51,11 @@ func (l *cellList) finish(in *Input, o Options) (notes []string, err error) {
 	if absent == AbsentZero || l.events {
 		rule = cmp.Or(o.Repeats, tensor.Sum)
 	}
-	if in.Repeats, err = l.merge(rule, o); err != nil {
+	if in.Tensor, in.Repeats, err = l.merged(absent, rule, o); err != nil {
 		return nil, err
 	}
 	if in.Repeats > 0 {
 		notes = append(notes, fmt.Sprintf("%s combined by %s", spell.Count(in.Repeats, "repeat"), rule))
-	}
-	if in.Tensor, err = l.tensor(absent); err != nil {
-		return nil, err
 	}
 	return notes, setAxes(in.Tensor, l.axes)
 }
@@ -104,15 +104,54 @@ func (l *cellList) meaning(o Options) (Absent, error) {
 	return cmp.Or(o.Absent, o.DefaultAbsent, l.absent), nil
 }
 
-// merge sorts the cells and combines repeats. A cell is missing only if all of
-// its entries are.
-func (l *cellList) merge(rule tensor.Repeats, o Options) (repeats int, err error) {
-	if repeats, err = l.Merge(l.shape, rule); repeats > 0 {
-		if e := screen(l.Values, Options{Threads: o.Threads}); e >= 0 {
-			return 0, fmt.Errorf("the values of cell %s are too large to add up", tensor.FormatIndex(l.position(e)))
+// merged returns the tensor, and the number of entries that were combined with others.
+func (l *cellList) merged(absent Absent, rule tensor.Repeats, o Options) (x tensor.Tensor, repeats int, err error) {
+	before, spared := l.Len(), l.constructorSuffices(absent, rule)
+	if !spared {
+		if repeats, err = l.Merge(l.shape, rule); err != nil {
+			return nil, 0, err
 		}
 	}
-	return repeats, err
+	if x, err = l.tensor(absent); err != nil {
+		return nil, 0, err
+	}
+	if spared {
+		repeats = before - len(x.Values())
+	}
+	if repeats == 0 || screen(x.Values(), Options{Threads: o.Threads}) < 0 {
+		return x, repeats, nil
+	}
+	for index, value := range x.All() {
+		if math.IsInf(value, 0) {
+			err = fmt.Errorf("the values of cell %s are too large to add up", tensor.FormatIndex(index))
+			break
+		}
+	}
+	return nil, 0, err
+}
+
+// constructorSuffices reports whether the tensor's constructor merges by that rule
+// and will drop no cell, so that merging first would only repeat its passes.
+func (l *cellList) constructorSuffices(absent Absent, rule tensor.Repeats) bool {
+	var least float64
+	switch {
+	case l.absent == "" && float64(l.Len()) >= tensor.Size(l.shape): // it may be dense
+		return false
+	case absent == AbsentMissing && rule == tensor.Mean:
+		least = math.Inf(-1)
+	case absent != AbsentZero || rule != tensor.Sum:
+		return false
+	}
+	var dropped atomic.Bool
+	pool.For(len(l.Values), 0.5, func(lo, hi int) {
+		for _, v := range l.Values[lo:hi] {
+			if !(v > least) {
+				dropped.Store(true)
+				return
+			}
+		}
+	})
+	return !dropped.Load()
 }
 
 // tensor returns the kind of tensor that suits the merged cells.

@@ -185,3 +185,19 @@ func TestKtensorTextIsExact(t *testing.T) {
 		t.Errorf("read back %+v, %v", back, err)
 	}
 }
+
+func TestRepeatsAreCountedWhateverIsDropped(t *testing.T) {
+	for _, second := range []string{"2", "-1", "0", "nan"} {
+		for _, absent := range []tensorio.Absent{tensorio.AbsentZero, tensorio.AbsentMissing} {
+			text := "1 1 1\n2 2 " + second + "\n1 1 " + second + "\n"
+			in, err := tensorio.Load("-", tensorio.Options{Stdin: strings.NewReader(text), Absent: absent})
+			if err != nil || in.Repeats != 1 {
+				t.Errorf("%q with absent %s: got %+v, %v", text, absent, in, err)
+			}
+		}
+	}
+	_, err := tensorio.Load("-", tensorio.Options{Stdin: strings.NewReader("1 1 1\n1 2 1e308\n1 2 1e308\n")})
+	if err == nil || !strings.Contains(err.Error(), "too large to add up") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -89,7 +89,8 @@ type numberReader struct {
 }
 
 func (r *numberReader) reserve(worker, rows int) fieldParser {
-	return cellByCell(r.numbers.Take(rows), r.column, r.parsers[worker].at)
+	part := r.numbers.Take(rows)
+	return func(b *block) (int, error) { return r.parsers[worker].column(extend(part, len(b.lines)), b, r.column) }
 }
 
 func (r *numberReader) join() (Column, error) {
@@ -108,9 +109,16 @@ type timeReader struct {
 }
 
 func (r *timeReader) reserve(worker, rows int) fieldParser {
-	return cellByCell(r.times.Take(rows), r.column, func(b *block, row, column int) (int64, error) {
-		return r.parsers[worker].parse(b.cell(row, column), b.lines[row])
-	})
+	part := r.times.Take(rows)
+	return func(b *block) (_ int, err error) {
+		times := extend(part, len(b.lines))
+		for row, line := range b.lines {
+			if times[row], err = r.parsers[worker].parse(b.cell(row, r.column), line); err != nil {
+				return row, err
+			}
+		}
+		return 0, nil
+	}
 }
 
 func (r *timeReader) join() (Column, error) {
@@ -122,15 +130,8 @@ func (r *timeReader) join() (Column, error) {
 	return c, all.settle(c.Times, r.dateOrder)
 }
 
-func cellByCell[T any](part *[]T, column int, parse func(b *block, row, column int) (T, error)) fieldParser {
-	return func(b *block) (_ int, err error) {
-		*part = (*part)[:len(*part)+len(b.lines)]
-		own := (*part)[len(*part)-len(b.lines):]
-		for row := range own {
-			if own[row], err = parse(b, row, column); err != nil {
-				return row, err
-			}
-		}
-		return 0, nil
-	}
+// extend lengthens a part by n elements, and returns them.
+func extend[T any](part *[]T, n int) []T {
+	*part = (*part)[:len(*part)+n]
+	return (*part)[len(*part)-n:]
 }

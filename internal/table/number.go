@@ -88,8 +88,28 @@ func (p *numberParser) parse(cell string, line int) (float64, error) {
 	return 0, fmt.Errorf("%.40q is not a finite number", cell)
 }
 
-// at is parse for a cell of a block. Once a point is known to be a decimal mark,
-// plain numbers give no further evidence.
+// trustsPoints reports whether a point is known to be a decimal mark, so that plain
+// numbers give no further evidence.
+func (p *numberParser) trustsPoints() bool { return p.decimal != "comma" && p.sure[point].seen() }
+
+// column parses a column of a block, up to any row that has an error.
+func (p *numberParser) column(values []float64, b *block, column int) (row int, err error) {
+	quick := p.trustsPoints() && (b.stored == nil || !b.stored[column])
+	for row := range values {
+		if cell := b.cells[row*b.width+column]; quick && cell.end > cell.start {
+			var n int
+			if values[row], n = textio.Short(textio.Word(b.text, cell.start)); n == cell.end-cell.start {
+				continue
+			}
+		}
+		if values[row], err = p.at(b, row, column); err != nil {
+			return row, err
+		}
+	}
+	return 0, nil
+}
+
+// at is parse for a cell of a block.
 func (p *numberParser) at(b *block, row, column int) (float64, error) {
 	if b.stored != nil && b.stored[column] {
 		value := b.numbers[row*b.width+column]
@@ -100,7 +120,7 @@ func (p *numberParser) at(b *block, row, column int) (float64, error) {
 	}
 	if cell := b.cells[row*b.width+column]; cell.end > cell.start && b.text[cell.start] <= '9' {
 		value, end, ok := textio.Decimal(b.text, cell.start)
-		if ok && end == cell.end && (p.decimal != "comma" && p.sure[point].seen() || bytes.IndexByte(b.text[cell.start:end], '.') < 0) {
+		if ok && end == cell.end && (p.trustsPoints() || bytes.IndexByte(b.text[cell.start:end], '.') < 0) {
 			return value, nil
 		}
 	}

@@ -65,7 +65,7 @@ func Decimal(text []byte, at int) (value float64, end int, ok bool) {
 	if text[at] == '+' {
 		first++
 	}
-	if value, n := short(Word(text, first)); n > 0 && text[first+n]|0x20 != 'e' {
+	if value, n := Short(Word(text, first)); n > 0 && text[first+n]|0x20 != 'e' {
 		return math.Float64frombits(math.Float64bits(value) | sign<<63), first + n, true
 	}
 	mantissa, end := uint64(text[first]-'0'), first+1
@@ -104,8 +104,8 @@ func Decimal(text []byte, at int) (value float64, end int, ok bool) {
 	return value, end, err == nil
 }
 
-// short reads digits and a point that end within a word, or returns a length of 0.
-func short(word uint64) (value float64, length int) {
+// Short reads digits and a point that end within a word, or returns a length of 0.
+func Short(word uint64) (value float64, length int) {
 	marks := NonDigits(word)
 	point, length := uint(bits.TrailingZeros64(marks|1<<63)>>3), bits.TrailingZeros64(marks&(marks-1))>>3
 	if byte(word>>(8*point%64)) != '.' || length == 8 || length == 1 {
