@@ -64,7 +64,7 @@ func (j *job) newStarter() *starter {
 		s.leading = make([]linalg.Matrix, len(s.shape))
 		for _, mode := range j.order {
 			if !s.gives(mode) {
-				s.leading[mode] = j.data.Leading(j.pool, j.compaction, mode, j.rank(), spectral.Effort{})
+				s.leading[mode] = j.data.Leading(j.pool, j.compaction, mode, j.rank(), spectral.Effort{Tolerance: 1e-4, Products: 30})
 			}
 		}
 	}

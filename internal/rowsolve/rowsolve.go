@@ -58,11 +58,12 @@ func (b Block) Gram(i int) linalg.Matrix {
 // Value returns Σ aGaᵀ − 2a·b over the rows, which is the squared error less
 // the data's squared norm. It leaves out L1 and Rough.
 func (b Block) Value() float64 {
-	sum := 0.0
+	sum, rank := 0.0, b.A.Cols
 	for i := range b.A.Rows {
-		a, g := b.A.Row(i), b.Gram(i)
-		for r, v := range a {
-			sum += v * (linalg.Dot(a, g.Row(r)) - 2*b.B.At(i, r))
+		a, side, g := b.A.Row(i), b.B.Row(i), b.Gram(i)
+		for r, v := range a { // G is symmetric
+			row := g.Data[r*g.Stride:][:rank]
+			sum += v * (v*row[r] + 2*(linalg.Dot(a[:r], row)-side[r]))
 		}
 	}
 	return sum
