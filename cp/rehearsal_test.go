@@ -30,7 +30,7 @@ func TestTheDefaultStartFindsWeakComponents(t *testing.T) {
 func TestARehearsedStartIsNearlyTheAnswer(t *testing.T) {
 	x := graded(1e-5, 70, 60, 50).Data
 	start := func(init cp.Init) float64 {
-		o := cp.Options{Starts: 1, Init: init}
+		o := cp.Options{Starts: 1, Init: init, MaxIter: 60}
 		o.Start, o.MaxIter, o.Method = fit(t, x, 6, o).Start(), 1, cp.ALS
 		return fit(t, x, 6, o).Error
 	}
