@@ -2,6 +2,7 @@ package cp
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/polyad-go/polyad/internal/cpsolve"
@@ -26,16 +27,34 @@ func (j *job) rehearse(ctx context.Context) {
 	if sweeps == 0 {
 		return
 	}
-	svd := *j.starts
+	svd, random := *j.starts, *j.starts
 	if svd.leading = j.compress(ctx, e, ranks); svd.leading == nil {
 		return
 	}
 	settings := j.control().Settings(e.objective, nil)
 	settings = driver.Settings{Tol: settings.Tol, MaxIter: min(sweeps, j.MaxIter), Reached: settings.Reached, Group: e.Split.All()}
-	begin := func(int) driver.Method { return e.begin(0, svd.factors(j.pool, 0, j.rank())) }
-	if runs, _ := driver.Minimise(ctx, 1, begin, settings); runs != nil { // or else it diverged
-		j.starts.first = runs[0].Model()
+	// Singular vectors that are cut to be nonnegative may lose a component in their
+	// first sweep, and never regain it. Then the random start has its turn.
+	best := math.Inf(1)
+	for _, from := range []*starter{&svd, &random} {
+		begin := func(int) driver.Method { return e.begin(0, from.factors(j.pool, 0, j.rank())) }
+		runs, _ := driver.Minimise(ctx, 1, begin, settings)
+		if runs == nil || runs[0].Best.Objective >= best { // nil if it diverged
+			continue
+		}
+		if j.starts.first, best = runs[0].Model(), runs[0].Best.Objective; !e.hasZeroColumn(j.starts.first) {
+			return
+		}
 	}
+}
+
+func (e *leastSquares) hasZeroColumn(factors []linalg.Matrix) bool {
+	for mode, factor := range factors {
+		if slices.Contains(e.Split.OverRows(mode).Sum(linalg.ColumnSquares(e.Pool, factor)), 0) {
+			return true
+		}
+	}
+	return false
 }
 
 // rehearsed returns a copy of the engine, or nil if the job is not one to rehearse.
