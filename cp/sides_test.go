@@ -38,6 +38,18 @@ func TestSidesEstimateAnUnobservedSlice(t *testing.T) {
 	}
 }
 
+func TestFeaturesMayHaveAnyUnit(t *testing.T) {
+	x := planted.Noisy(randomModel(1, 2, 12, 9, 8), 0.1, 0.5)
+	fitIn := func(unit float64) *cp.Result {
+		side := testkit.Must(randomModel(2, 2, 12, 4).Dense())
+		floats.Scale(unit, side.Values())
+		return fit(t, x, 2, cp.Options{Sides: []tensor.Side{{Modes: []int{0}, Data: side}}, Starts: 1, MaxIter: 5})
+	}
+	for _, unit := range []float64{1e200, 1e-200} {
+		sameValues(t, fitIn(unit).Model, fitIn(1).Model, 1e-9)
+	}
+}
+
 func TestOneStartEstimatesUnobservedSlicesFromNoisySides(t *testing.T) {
 	checkUnobservedSlices(t, 6, 3)
 	checkUnobservedSlices(t, 6, 4) // the last component has no loadings

@@ -31,18 +31,18 @@ func standardise(features tensor.Tensor) (u featureUnits) {
 		index := listed.Cells().Index[1]
 		column = func(k int) int { return int(index[k]) }
 	}
-	counts, means, squares := make([]float64, width), make([]float64, width), make([]float64, width)
-	for k, v := range values { // Welford's updates
+	counts, means, norms := make([]float64, width), make([]float64, width), make([]float64, width)
+	for k, v := range values { // Welford's updates, with no square that could overflow
 		if c := column(k); !math.IsNaN(v) && !math.IsInf(v, 0) {
 			step := v - means[c]
 			counts[c]++
 			means[c] += step / counts[c]
-			squares[c] += step * (v - means[c])
+			norms[c] = math.Hypot(norms[c], step*math.Sqrt(1-1/counts[c]))
 		}
 	}
 	origins, scales := make([]float64, width), make([]float64, width)
 	for c, mean := range means {
-		spread := math.Sqrt(squares[c] / max(counts[c], 1))
+		spread := norms[c] / math.Sqrt(max(counts[c], 1))
 		if size := math.Abs(mean); size > far*spread && size < constant*spread {
 			origins[c], u.origins = mean, origins
 		}
