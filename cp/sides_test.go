@@ -38,6 +38,19 @@ func TestSidesEstimateAnUnobservedSlice(t *testing.T) {
 	}
 }
 
+func TestAnExactFeatureLeavesTheRestOfARowToTheOtherRows(t *testing.T) {
+	truth := randomModel(1, 3, 30, 9, 8)
+	x := testkit.Must(truth.Dense())
+	copy(x.Values(), slices.Repeat([]float64{math.NaN()}, 72))
+	fitWith := func(noise float64) *cp.Result {
+		feature := mat.Col(nil, 0, truth.Factors[0])
+		floats.Add(feature, mat.Col(nil, 1, truth.Factors[0]))
+		feature[1] += noise
+		return fit(t, x, 3, cp.Options{Sides: []tensor.Side{{Modes: []int{0}, Data: testkit.Must(tensor.NewDense([]int{30, 1}, feature))}}})
+	}
+	sameValues(t, fitWith(0).Model, fitWith(1e-4).Model, 1e-3)
+}
+
 func TestFeaturesMayHaveAnyUnit(t *testing.T) {
 	x := planted.Noisy(randomModel(1, 2, 12, 9, 8), 0.1, 0.5)
 	fitIn := func(unit float64) *cp.Result {

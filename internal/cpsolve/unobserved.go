@@ -14,6 +14,8 @@ import (
 // it turns noise into rows far larger than any that were observed. Of the sides' known
 // cells, freedom is how many are left to tell the noise.
 func (pr *Problem) InferRows(factors []linalg.Matrix, n int, rows []int, freedom float64) error {
+	const leastError = 1e-10 // or rounding would lose the prior beside an exact side
+
 	solver, err := rowsolve.New(pr.Modes[n].Constraint, rowsolve.Auto, 1e6) // it has one call to converge in
 	if err != nil {
 		return err
@@ -25,7 +27,7 @@ func (pr *Problem) InferRows(factors []linalg.Matrix, n int, rows []int, freedom
 		if mode := slices.Index(t.Factors, n); mode >= 0 {
 			t.AddRows(&eq, at.of(t), mode)
 			squared, _ := t.SquaredError(at.of(t))
-			noise += max(squared, 0) / freedom
+			noise += max(squared, leastError) / freedom
 		}
 	}
 	mean, precision := rowPrior(a, rows)
