@@ -128,6 +128,9 @@ func (f *recommendFlags) readSeen(path string) error {
 }
 
 func (f *recommendFlags) evaluate() error {
+	if f.model.ZerosKnown && hid(f.model, f.test) {
+		return usagef("--test: the fit hid the cells of %s, which told them from the zeros and flatters their places; fit without --test, or by complete", f.test)
+	}
 	o, err := f.input.options()
 	if err != nil {
 		return err

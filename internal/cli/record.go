@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -61,6 +62,14 @@ func commandLine(cmd *cobra.Command, replayed *model.Model) []string {
 // ranWith reports whether the command that fitted a model had a flag.
 func ranWith(m *model.Model, flag string) bool {
 	return m.Run != nil && slices.ContainsFunc(m.Run.Command, func(word string) bool { return strings.HasPrefix(word, "--"+flag+"=") })
+}
+
+// hid reports whether a model's fit hid the cells of a test file of that name.
+func hid(m *model.Model, path string) bool {
+	return m.Run != nil && slices.ContainsFunc(m.Run.Command, func(word string) bool {
+		hidden, ok := strings.CutPrefix(word, "--test=")
+		return ok && filepath.Base(hidden) == filepath.Base(path)
+	})
 }
 
 // givenValues returns what to type, once for each, to give a flag its value.
