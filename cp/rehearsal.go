@@ -2,7 +2,6 @@ package cp
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/polyad-go/polyad/internal/cpsolve"
@@ -27,34 +26,19 @@ func (j *job) rehearse(ctx context.Context) {
 	if sweeps == 0 {
 		return
 	}
-	svd, random := *j.starts, *j.starts
+	svd := *j.starts
 	if svd.leading = j.compress(ctx, e, ranks); svd.leading == nil {
 		return
 	}
 	settings := j.control().Settings(e.objective, nil)
-	settings = driver.Settings{Tol: settings.Tol, MaxIter: min(sweeps, j.MaxIter), Reached: settings.Reached, Group: e.Split.All()}
-	// Singular vectors that are cut to be nonnegative may lose a component in their
-	// first sweep, and never regain it. Then the random start has its turn.
-	best := math.Inf(1)
-	for _, from := range []*starter{&svd, &random} {
-		begin := func(int) driver.Method { return e.begin(0, from.factors(j.pool, 0, j.rank())) }
-		runs, _ := driver.Minimise(ctx, 1, begin, settings)
-		if runs == nil || runs[0].Best.Objective >= best { // nil if it diverged
-			continue
-		}
-		if j.starts.first, best = runs[0].Model(), runs[0].Best.Objective; !e.hasZeroColumn(j.starts.first) {
-			return
-		}
+	settings = driver.Settings{Tol: settings.Tol, MaxIter: min(sweeps, j.MaxIter), Reached: settings.Reached, Width: 1, Group: e.Split.All()}
+	// Singular vectors that are cut to be nonnegative may lose a component for good, so
+	// the random start has its turn too.
+	from := []*starter{&svd, j.starts}
+	begin := func(k int) driver.Method { return e.begin(0, from[k].factors(j.pool, 0, j.rank())) }
+	if runs, _ := driver.Minimise(ctx, len(from), begin, settings); runs != nil { // or else they diverged
+		j.starts.first = runs[0].Model()
 	}
-}
-
-func (e *leastSquares) hasZeroColumn(factors []linalg.Matrix) bool {
-	for mode, factor := range factors {
-		if slices.Contains(e.Split.OverRows(mode).Sum(linalg.ColumnSquares(e.Pool, factor)), 0) {
-			return true
-		}
-	}
-	return false
 }
 
 // rehearsed returns a copy of the engine, or nil if the job is not one to rehearse.
