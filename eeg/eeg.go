@@ -18,7 +18,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -104,9 +104,9 @@ func startOf(times []float64, rate float64) (float64, error) {
 func (r *Recording) String() string {
 	shape, axes := r.Data.Shape(), r.Data.Axes()
 	times := axes[timeMode].Coords
-	text := fmt.Sprintf("%s at %g Hz from %.6g to %.6g ms", table.Count(shape[channelMode], "channel"), r.Rate, times[0], times[len(times)-1])
+	text := fmt.Sprintf("%s at %g Hz from %.6g to %.6g ms", spell.Count(shape[channelMode], "channel"), r.Rate, times[0], times[len(times)-1])
 	for mode := trialMode; mode < len(shape); mode++ {
-		text += ", " + table.Count(shape[mode], axes[mode].Name)
+		text += ", " + spell.Count(shape[mode], axes[mode].Name)
 	}
 	return text
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/internal/table"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -91,7 +92,7 @@ func (r *Recording) checkTypes(types []string) error {
 	present, _ = table.Unite(present)
 	for _, name := range types {
 		if !containsFold(present, name) {
-			return fmt.Errorf("--epoch: no event has the type %q; there are %s: %s", name, table.Count(len(present), "type"), table.List(present))
+			return fmt.Errorf("--epoch: no event has the type %q; there are %s: %s", name, spell.Count(len(present), "type"), table.List(present))
 		}
 	}
 	return nil

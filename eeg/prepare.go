@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/internal/table"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -86,7 +87,7 @@ func (o Options) check(r *Recording) error {
 	case last < trialMode && (o.Groups != nil || o.Average):
 		return errors.New("--group and --average need trials; --epoch cuts a continuous recording into them")
 	case o.Groups != nil && len(o.Groups) != shape[last]:
-		return fmt.Errorf("--group gives %s for %s", table.Count(len(o.Groups), "value"), table.Count(shape[last], r.Data.Axes()[last].Name))
+		return fmt.Errorf("--group gives %s for %s", spell.Count(len(o.Groups), "value"), spell.Count(shape[last], r.Data.Axes()[last].Name))
 	case !slices.Contains([]Change{"", Percent, Decibels, Difference}, o.Change):
 		return fmt.Errorf("--change is percent, db or difference, not %q", o.Change)
 	case o.Change != "" && (o.Wavelets == nil || o.NoBaseline):

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/internal/table"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -92,10 +93,10 @@ func (p *preparation) average() error {
 		names, places := table.Unite(p.Groups)
 		groupOf, groups, p.Groups = places[0], len(names), nil
 		shape[mode], axes[mode] = groups, tensor.Axis{Name: "group", Labels: names}
-		p.did("averaged the trials within %s", table.Count(groups, "group"))
+		p.did("averaged the trials within %s", spell.Count(groups, "group"))
 	} else {
 		shape, axes = slices.Delete(shape, mode, mode+1), slices.Delete(axes, mode, mode+1)
-		p.did("averaged %s", table.Count(trials, "trial"))
+		p.did("averaged %s", spell.Count(trials, "trial"))
 	}
 	x, err := newTensor(shape, axes, nil)
 	if err != nil {

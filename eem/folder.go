@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/internal/table"
 )
 
@@ -35,7 +36,7 @@ func (s *Study) String() string {
 			formats = append(formats, m.Format)
 		}
 	}
-	text := fmt.Sprintf("%s (%s), %s", table.Count(len(s.Samples), "sample"), strings.Join(formats, ", "), s.Samples[0].grid())
+	text := fmt.Sprintf("%s (%s), %s", spell.Count(len(s.Samples), "sample"), strings.Join(formats, ", "), s.Samples[0].grid())
 	if len(s.Blanks) > 0 {
 		text += "; blanks " + table.List(names(s.Blanks))
 	}

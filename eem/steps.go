@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/interp"
 
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/internal/table"
 )
 
@@ -69,7 +70,7 @@ func (c *correction) subtractBlanks() error {
 			return fmt.Errorf("the blank %q is not on the wavelengths of %q, which are %s", blank.Name, m.Name, m.grid())
 		}
 		if gaps := gapsOver(blank, m); fresh && gaps > 0 {
-			c.warnf("the blank %q lacks %s, so its samples are missing there too", blank.Name, table.Count(gaps, "value"))
+			c.warnf("the blank %q lacks %s, so its samples are missing there too", blank.Name, spell.Count(gaps, "value"))
 		}
 		floats.Sub(m.Values, blank.Values)
 	}

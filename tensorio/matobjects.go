@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/internal/matfile"
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -189,7 +190,7 @@ func datasetAxis(a *matfile.Array, mode, size int) tensor.Axis {
 	// Beside labels, numbers that neither rise nor fall are serial numbers.
 	coords := a.Field("axisscale").Cell(mode, 0).Numbers()
 	falling := slices.IsSortedFunc(coords, func(a, b float64) int { return cmp.Compare(b, a) })
-	if len(coords) == size && allFinite(coords) && (axis.Labels == nil || slices.IsSorted(coords) || falling) {
+	if len(coords) == size && numbers.AllFinite(coords) && (axis.Labels == nil || slices.IsSorted(coords) || falling) {
 		quantity, unit, _ := strings.Cut(a.Field("axisscale").Cell(mode, 1).Text(), "/") // as in "Wavelength/nm"
 		axis.Coords, axis.Name, axis.Unit = coords, cmp.Or(axis.Name, quantity), unit
 	}

@@ -11,6 +11,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -62,7 +63,7 @@ type savedRun struct {
 type nullable float64
 
 func (n nullable) MarshalJSON() ([]byte, error) {
-	if !allFinite([]float64{float64(n)}) {
+	if !numbers.Finite(float64(n)) {
 		return []byte("null"), nil
 	}
 	return json.Marshal(float64(n))

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -120,14 +121,10 @@ func ReadVariableAxis(path, name string) (tensor.Axis, error) {
 }
 
 func coordinateAxis(name string, shape []int, values []float64) (tensor.Axis, error) {
-	if len(values) == 0 || longModes(shape) > 1 || !allFinite(values) {
+	if len(values) == 0 || longModes(shape) > 1 || !numbers.AllFinite(values) {
 		return tensor.Axis{}, fmt.Errorf("variable %q is not an axis: that is text, or a vector of finite numbers", name)
 	}
 	return tensor.Axis{Coords: values}, nil
-}
-
-func allFinite(values []float64) bool {
-	return !slices.ContainsFunc(values, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) })
 }
 
 // wholeNumbers converts the values at first, first+step, … and subtracts least.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/internal/table"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -81,7 +82,7 @@ func newHistory(trips *Trips, o Options) (*history, error) {
 	}
 	var unknown []string
 	if o.Links, unknown = o.Links.startingWith(trips.Links); len(unknown) > 0 {
-		return nil, fmt.Errorf("--links lacks %s that the trips pass: %s", table.Count(len(unknown), "link"), table.List(unknown))
+		return nil, fmt.Errorf("--links lacks %s that the trips pass: %s", spell.Count(len(unknown), "link"), table.List(unknown))
 	}
 	h := &history{Options: o, axes: []tensor.Axis{
 		{Name: "link", Labels: o.Links.IDs}, {Name: "driver", Labels: trips.Drivers}, slotAxis(o.Slots, trips.Zone),
@@ -89,7 +90,7 @@ func newHistory(trips *Trips, o Options) (*history, error) {
 	list := slices.Clone(trips.List)
 	h.trips = byEnd(list)
 	if copies := len(list) - len(h.trips); copies > 0 {
-		h.warnings = append(h.warnings, fmt.Sprintf("left out %s: the same vehicle, links and times as another", table.Count(copies, "repeated trip")))
+		h.warnings = append(h.warnings, fmt.Sprintf("left out %s: the same vehicle, links and times as another", spell.Count(copies, "repeated trip")))
 	}
 	if h.fitted = h.trips; o.Test != nil {
 		if err := h.holdBack(o.Test); err != nil {

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/numbers"
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/internal/table"
 )
 
@@ -26,10 +28,10 @@ type Feature struct {
 
 // String describes the links in one line.
 func (l *Links) String() string {
-	text := table.Count(len(l.IDs), "link")
+	text := spell.Count(len(l.IDs), "link")
 	if l.Regions != nil {
 		regions, _ := table.Unite(l.Regions)
-		text += " in " + table.Count(len(regions), "region")
+		text += " in " + spell.Count(len(regions), "region")
 	}
 	if names := featureNames(l.Features); len(names) > 0 {
 		text += ", described by " + table.List(names)
@@ -56,21 +58,11 @@ func (l *Links) startingWith(first []string) (sorted *Links, lacking []string) {
 			order = append(order, link)
 		}
 	}
-	sorted = &Links{IDs: pick(l.IDs, order), Regions: pick(l.Regions, order)}
+	sorted = &Links{IDs: numbers.Pick(l.IDs, order), Regions: numbers.Pick(l.Regions, order)}
 	for _, f := range l.Features {
-		sorted.Features = append(sorted.Features, Feature{f.Name, pick(f.Values, order)})
+		sorted.Features = append(sorted.Features, Feature{f.Name, numbers.Pick(f.Values, order)})
 	}
 	return sorted, lacking
-}
-
-func pick[T any](values []T, order []int) (picked []T) {
-	if values == nil {
-		return nil
-	}
-	for _, i := range order {
-		picked = append(picked, values[i])
-	}
-	return picked
 }
 
 func featureNames(features []Feature) (names []string) {

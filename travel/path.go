@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/internal/table"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -56,7 +57,7 @@ func (e *Estimator) Estimate(q Query) (Estimate, error) {
 		}
 	}
 	if len(unknown) > 0 {
-		return Estimate{}, fmt.Errorf("the path has %s that the model lacks: %s", table.Count(len(unknown), "link"), table.List(unknown))
+		return Estimate{}, fmt.Errorf("the path has %s that the model lacks: %s", spell.Count(len(unknown), "link"), table.List(unknown))
 	}
 	driver := int32(e.findDriver(q.Driver))
 	estimate := Estimate{KnownDriver: driver != tensor.Unseen}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -86,8 +86,8 @@ func (t *Trips) Split(when int64) (before, after *Trips) {
 
 // String describes the trips in one line.
 func (t *Trips) String() string {
-	return fmt.Sprintf("%s by %s, with %d passes of %s, from %s to %s", table.Count(len(t.List), "trip"), table.Count(len(t.Drivers), "driver"),
-		countPasses(t.List), table.Count(len(t.Links), "link"), FormatTime(t.Start()), FormatTime(lastEnd(t.List)))
+	return fmt.Sprintf("%s by %s, with %d passes of %s, from %s to %s", spell.Count(len(t.List), "trip"), spell.Count(len(t.Drivers), "driver"),
+		countPasses(t.List), spell.Count(len(t.Links), "link"), FormatTime(t.Start()), FormatTime(lastEnd(t.List)))
 }
 
 // FormatTime spells a clock time.

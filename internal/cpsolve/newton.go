@@ -72,7 +72,7 @@ func (m *Newton) Step() driver.Report {
 	gain, noise := m.at.report.Objective-m.trial.report.Objective, m.at.report.Noise
 	if !(gain > 0) {
 		m.damping, m.growth = min(m.damping*m.growth, 1/leastDamping), 2*m.growth
-		if foreseen <= noise { // there is nothing left to gain
+		if foreseen <= noise || m.damping == 1/leastDamping { // there is nothing left to gain
 			return m.at.report
 		}
 		return unsettled(m.at.report)

@@ -12,9 +12,9 @@ const (
 	stallsToConverge = 3
 	// exact is the objective of an error of 1e-14: rounding level.
 	exact = 1e-28
-	// Nearly singular solves round more coarsely. So a run below an error of 1e-9 is
+	// Nearly singular solves round more coarsely. So a run below an error of 1e-8 is
 	// at rounding level too, once it has not improved for that many steps.
-	nearlyExact, fruitless = 1e-18, 10
+	nearlyExact, fruitless = 1e-16, 10
 )
 
 // A Run is the course of one start.

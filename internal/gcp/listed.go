@@ -6,6 +6,7 @@ import (
 	"github.com/polyad-go/polyad/internal/kernel"
 	"github.com/polyad-go/polyad/internal/layout"
 	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/internal/pool"
 )
 
@@ -30,24 +31,12 @@ func NewListed(p *pool.Pool, e layout.Entries, weights []float64, f Func) *Liste
 // renumbered returns the entries' indices as their shape counts them.
 func renumbered(e layout.Entries) [][]int32 {
 	index := slices.Clone(e.Index)
-	for mode, numbers := range e.Renumber {
-		if numbers != nil {
-			index[mode] = picked(numbers, e.Index[mode])
+	for mode, places := range e.Renumber {
+		if places != nil {
+			index[mode] = numbers.Pick(places, e.Index[mode])
 		}
 	}
 	return index
-}
-
-// picked returns the values at some places, or nil if there are no values.
-func picked[T any, I int | int32](values []T, places []I) []T {
-	if values == nil {
-		return nil
-	}
-	result := make([]T, len(places))
-	for k, from := range places {
-		result[k] = values[from]
-	}
-	return result
 }
 
 // EntryCost is about how many nanoseconds an entry of a Listed takes in one pass.

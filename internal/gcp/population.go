@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/polyad-go/polyad/internal/layout"
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/internal/pool"
 )
 
@@ -39,10 +40,10 @@ func (pop *Population) Shuffle(p *pool.Pool, seed uint64) {
 		for _, i := range index[mode] {
 			pop.shares[mode][i] += 1 / float64(len(order))
 		}
-		index[mode] = picked(index[mode], order)
+		index[mode] = numbers.Pick(index[mode], order)
 	})
-	pop.Entries = layout.Entries{Shape: pop.Shape, Index: index, Values: picked(pop.Values, order)}
-	pop.Weights = picked(pop.Weights, order)
+	pop.Entries = layout.Entries{Shape: pop.Shape, Index: index, Values: numbers.Pick(pop.Values, order)}
+	pop.Weights = numbers.Pick(pop.Weights, order)
 }
 
 // anyShare returns the chance that DrawAny picks index i of a mode.

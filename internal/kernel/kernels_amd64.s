@@ -25381,12 +25381,12 @@ skip1084:
 skip1085:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1086
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1087
 	VMOVUPD    X0, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1088
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
@@ -25402,12 +25402,12 @@ whole1086:
 
 done1088:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1089
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1090
 	VMOVUPD    X1, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1091
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
@@ -25423,12 +25423,12 @@ whole1089:
 
 done1091:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1092
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1093
 	VMOVUPD    X2, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1094
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
@@ -25444,12 +25444,12 @@ whole1092:
 
 done1094:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1095
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1096
 	VMOVUPD    X3, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1097
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
@@ -25465,12 +25465,12 @@ whole1095:
 
 done1097:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1098
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1099
 	VMOVUPD    X4, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1100
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
@@ -25486,12 +25486,12 @@ whole1098:
 
 done1100:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1101
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1102
 	VMOVUPD    X5, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1103
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
@@ -25507,12 +25507,12 @@ whole1101:
 
 done1103:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1104
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1105
 	VMOVUPD    X6, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1106
 	VPERM2F128 $0x01, Y6, Y6, Y6
 	VMOVSD     X6, 16(DX)
@@ -25528,12 +25528,12 @@ whole1104:
 
 done1106:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1107
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1108
 	VMOVUPD    X7, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1109
 	VPERM2F128 $0x01, Y7, Y7, Y7
 	VMOVSD     X7, 16(DX)
@@ -25549,12 +25549,12 @@ whole1107:
 
 done1109:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1110
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1111
 	VMOVUPD    X8, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1112
 	VPERM2F128 $0x01, Y8, Y8, Y8
 	VMOVSD     X8, 16(DX)
@@ -25570,12 +25570,12 @@ whole1110:
 
 done1112:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1113
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1114
 	VMOVUPD    X9, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1115
 	VPERM2F128 $0x01, Y9, Y9, Y9
 	VMOVSD     X9, 16(DX)
@@ -25591,12 +25591,12 @@ whole1113:
 
 done1115:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1116
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1117
 	VMOVUPD    X10, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1118
 	VPERM2F128 $0x01, Y10, Y10, Y10
 	VMOVSD     X10, 16(DX)
@@ -25612,12 +25612,12 @@ whole1116:
 
 done1118:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1119
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1120
 	VMOVUPD    X11, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1121
 	VPERM2F128 $0x01, Y11, Y11, Y11
 	VMOVSD     X11, 16(DX)
@@ -25791,12 +25791,12 @@ skip1126:
 skip1127:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1128
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1129
 	VMOVUPD    X0, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1130
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
@@ -25812,12 +25812,12 @@ whole1128:
 
 done1130:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1131
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1132
 	VMOVUPD    X1, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1133
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
@@ -25833,12 +25833,12 @@ whole1131:
 
 done1133:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1134
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1135
 	VMOVUPD    X2, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1136
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
@@ -25854,12 +25854,12 @@ whole1134:
 
 done1136:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1137
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1138
 	VMOVUPD    X3, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1139
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
@@ -25875,12 +25875,12 @@ whole1137:
 
 done1139:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1140
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1141
 	VMOVUPD    X4, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1142
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
@@ -25896,12 +25896,12 @@ whole1140:
 
 done1142:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1143
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1144
 	VMOVUPD    X5, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1145
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
@@ -25917,12 +25917,12 @@ whole1143:
 
 done1145:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1146
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1147
 	VMOVUPD    X6, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1148
 	VPERM2F128 $0x01, Y6, Y6, Y6
 	VMOVSD     X6, 16(DX)
@@ -25938,12 +25938,12 @@ whole1146:
 
 done1148:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1149
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1150
 	VMOVUPD    X7, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1151
 	VPERM2F128 $0x01, Y7, Y7, Y7
 	VMOVSD     X7, 16(DX)
@@ -25959,12 +25959,12 @@ whole1149:
 
 done1151:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1152
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1153
 	VMOVUPD    X8, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1154
 	VPERM2F128 $0x01, Y8, Y8, Y8
 	VMOVSD     X8, 16(DX)
@@ -25980,12 +25980,12 @@ whole1152:
 
 done1154:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1155
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1156
 	VMOVUPD    X9, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1157
 	VPERM2F128 $0x01, Y9, Y9, Y9
 	VMOVSD     X9, 16(DX)
@@ -26001,12 +26001,12 @@ whole1155:
 
 done1157:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1158
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1159
 	VMOVUPD    X10, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1160
 	VPERM2F128 $0x01, Y10, Y10, Y10
 	VMOVSD     X10, 16(DX)
@@ -26171,12 +26171,12 @@ skip1165:
 skip1166:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1167
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1168
 	VMOVUPD    X0, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1169
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
@@ -26192,12 +26192,12 @@ whole1167:
 
 done1169:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1170
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1171
 	VMOVUPD    X1, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1172
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
@@ -26213,12 +26213,12 @@ whole1170:
 
 done1172:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1173
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1174
 	VMOVUPD    X2, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1175
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
@@ -26234,12 +26234,12 @@ whole1173:
 
 done1175:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1176
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1177
 	VMOVUPD    X3, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1178
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
@@ -26255,12 +26255,12 @@ whole1176:
 
 done1178:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1179
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1180
 	VMOVUPD    X4, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1181
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
@@ -26276,12 +26276,12 @@ whole1179:
 
 done1181:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1182
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1183
 	VMOVUPD    X5, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1184
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
@@ -26297,12 +26297,12 @@ whole1182:
 
 done1184:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1185
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1186
 	VMOVUPD    X6, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1187
 	VPERM2F128 $0x01, Y6, Y6, Y6
 	VMOVSD     X6, 16(DX)
@@ -26318,12 +26318,12 @@ whole1185:
 
 done1187:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1188
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1189
 	VMOVUPD    X7, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1190
 	VPERM2F128 $0x01, Y7, Y7, Y7
 	VMOVSD     X7, 16(DX)
@@ -26339,12 +26339,12 @@ whole1188:
 
 done1190:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1191
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1192
 	VMOVUPD    X8, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1193
 	VPERM2F128 $0x01, Y8, Y8, Y8
 	VMOVSD     X8, 16(DX)
@@ -26360,12 +26360,12 @@ whole1191:
 
 done1193:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1194
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1195
 	VMOVUPD    X9, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1196
 	VPERM2F128 $0x01, Y9, Y9, Y9
 	VMOVSD     X9, 16(DX)
@@ -26521,12 +26521,12 @@ skip1201:
 skip1202:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1203
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1204
 	VMOVUPD    X0, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1205
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
@@ -26542,12 +26542,12 @@ whole1203:
 
 done1205:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1206
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1207
 	VMOVUPD    X1, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1208
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
@@ -26563,12 +26563,12 @@ whole1206:
 
 done1208:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1209
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1210
 	VMOVUPD    X2, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1211
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
@@ -26584,12 +26584,12 @@ whole1209:
 
 done1211:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1212
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1213
 	VMOVUPD    X3, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1214
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
@@ -26605,12 +26605,12 @@ whole1212:
 
 done1214:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1215
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1216
 	VMOVUPD    X4, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1217
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
@@ -26626,12 +26626,12 @@ whole1215:
 
 done1217:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1218
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1219
 	VMOVUPD    X5, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1220
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
@@ -26647,12 +26647,12 @@ whole1218:
 
 done1220:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1221
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1222
 	VMOVUPD    X6, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1223
 	VPERM2F128 $0x01, Y6, Y6, Y6
 	VMOVSD     X6, 16(DX)
@@ -26668,12 +26668,12 @@ whole1221:
 
 done1223:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1224
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1225
 	VMOVUPD    X7, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1226
 	VPERM2F128 $0x01, Y7, Y7, Y7
 	VMOVSD     X7, 16(DX)
@@ -26689,12 +26689,12 @@ whole1224:
 
 done1226:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1227
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1228
 	VMOVUPD    X8, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1229
 	VPERM2F128 $0x01, Y8, Y8, Y8
 	VMOVSD     X8, 16(DX)
@@ -26838,12 +26838,12 @@ skip1234:
 skip1235:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1236
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1237
 	VMOVUPD    X0, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1238
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
@@ -26859,12 +26859,12 @@ whole1236:
 
 done1238:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1239
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1240
 	VMOVUPD    X1, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1241
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
@@ -26880,12 +26880,12 @@ whole1239:
 
 done1241:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1242
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1243
 	VMOVUPD    X2, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1244
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
@@ -26901,12 +26901,12 @@ whole1242:
 
 done1244:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1245
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1246
 	VMOVUPD    X3, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1247
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
@@ -26922,12 +26922,12 @@ whole1245:
 
 done1247:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1248
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1249
 	VMOVUPD    X4, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1250
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
@@ -26943,12 +26943,12 @@ whole1248:
 
 done1250:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1251
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1252
 	VMOVUPD    X5, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1253
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
@@ -26964,12 +26964,12 @@ whole1251:
 
 done1253:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1254
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1255
 	VMOVUPD    X6, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1256
 	VPERM2F128 $0x01, Y6, Y6, Y6
 	VMOVSD     X6, 16(DX)
@@ -26985,12 +26985,12 @@ whole1254:
 
 done1256:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1257
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1258
 	VMOVUPD    X7, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1259
 	VPERM2F128 $0x01, Y7, Y7, Y7
 	VMOVSD     X7, 16(DX)
@@ -27125,12 +27125,12 @@ skip1264:
 skip1265:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1266
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1267
 	VMOVUPD    X0, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1268
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
@@ -27146,12 +27146,12 @@ whole1266:
 
 done1268:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1269
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1270
 	VMOVUPD    X1, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1271
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
@@ -27167,12 +27167,12 @@ whole1269:
 
 done1271:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1272
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1273
 	VMOVUPD    X2, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1274
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
@@ -27188,12 +27188,12 @@ whole1272:
 
 done1274:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1275
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1276
 	VMOVUPD    X3, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1277
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
@@ -27209,12 +27209,12 @@ whole1275:
 
 done1277:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1278
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1279
 	VMOVUPD    X4, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1280
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
@@ -27230,12 +27230,12 @@ whole1278:
 
 done1280:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1281
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1282
 	VMOVUPD    X5, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1283
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
@@ -27251,12 +27251,12 @@ whole1281:
 
 done1283:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1284
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1285
 	VMOVUPD    X6, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1286
 	VPERM2F128 $0x01, Y6, Y6, Y6
 	VMOVSD     X6, 16(DX)
@@ -27382,12 +27382,12 @@ skip1291:
 skip1292:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1293
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1294
 	VMOVUPD    X0, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1295
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
@@ -27403,12 +27403,12 @@ whole1293:
 
 done1295:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1296
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1297
 	VMOVUPD    X1, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1298
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
@@ -27424,12 +27424,12 @@ whole1296:
 
 done1298:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1299
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1300
 	VMOVUPD    X2, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1301
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
@@ -27445,12 +27445,12 @@ whole1299:
 
 done1301:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1302
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1303
 	VMOVUPD    X3, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1304
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
@@ -27466,12 +27466,12 @@ whole1302:
 
 done1304:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1305
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1306
 	VMOVUPD    X4, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1307
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
@@ -27487,12 +27487,12 @@ whole1305:
 
 done1307:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1308
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1309
 	VMOVUPD    X5, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1310
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
@@ -27609,12 +27609,12 @@ skip1315:
 skip1316:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1317
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1318
 	VMOVUPD    X0, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1319
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
@@ -27630,12 +27630,12 @@ whole1317:
 
 done1319:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1320
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1321
 	VMOVUPD    X1, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1322
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
@@ -27651,12 +27651,12 @@ whole1320:
 
 done1322:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1323
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1324
 	VMOVUPD    X2, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1325
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
@@ -27672,12 +27672,12 @@ whole1323:
 
 done1325:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1326
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1327
 	VMOVUPD    X3, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1328
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
@@ -27693,12 +27693,12 @@ whole1326:
 
 done1328:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1329
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1330
 	VMOVUPD    X4, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1331
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
@@ -27804,12 +27804,12 @@ skip1336:
 skip1337:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1338
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1339
 	VMOVUPD    X0, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1340
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
@@ -27825,12 +27825,12 @@ whole1338:
 
 done1340:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1341
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1342
 	VMOVUPD    X1, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1343
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
@@ -27846,12 +27846,12 @@ whole1341:
 
 done1343:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1344
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1345
 	VMOVUPD    X2, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1346
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
@@ -27867,12 +27867,12 @@ whole1344:
 
 done1346:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1347
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1348
 	VMOVUPD    X3, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1349
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
@@ -27969,12 +27969,12 @@ skip1354:
 skip1355:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1356
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1357
 	VMOVUPD    X0, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1358
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
@@ -27990,12 +27990,12 @@ whole1356:
 
 done1358:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1359
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1360
 	VMOVUPD    X1, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1361
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
@@ -28011,12 +28011,12 @@ whole1359:
 
 done1361:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1362
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1363
 	VMOVUPD    X2, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1364
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
@@ -28104,12 +28104,12 @@ skip1369:
 skip1370:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1371
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1372
 	VMOVUPD    X0, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1373
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
@@ -28125,12 +28125,12 @@ whole1371:
 
 done1373:
 	ADDQ       BX, DX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1374
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1375
 	VMOVUPD    X1, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1376
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
@@ -28209,12 +28209,12 @@ skip1381:
 skip1382:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1383
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1384
 	VMOVUPD    X0, (DX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1385
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
@@ -32154,12 +32154,12 @@ loop1585:
 	VADDPD      Y2, Y0, Y0
 
 skip1586:
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1587
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1588
 	VMOVUPD    X0, (AX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1589
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(AX)
@@ -32221,12 +32221,12 @@ loop1592:
 
 skip1593:
 	VMOVUPD    Y0, (AX)
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1594
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1595
 	VMOVUPD    X1, 32(AX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1596
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 48(AX)
@@ -32293,12 +32293,12 @@ loop1599:
 skip1600:
 	VMOVUPD    Y0, (AX)
 	VMOVUPD    Y1, 32(AX)
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1601
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1602
 	VMOVUPD    X2, 64(AX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1603
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 80(AX)
@@ -32368,12 +32368,12 @@ skip1607:
 	VMOVUPD    Y0, (AX)
 	VMOVUPD    Y1, 32(AX)
 	VMOVUPD    Y2, 64(AX)
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1608
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1609
 	VMOVUPD    X3, 96(AX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1610
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 112(AX)
@@ -32492,12 +32492,12 @@ skip1615:
 	VMULPD       Y1, Y0, Y0
 	VMASKMOVPD   (R10), Y15, Y1
 	VADDPD       Y1, Y0, Y0
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1616
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1617
 	VMOVUPD      X0, (R10)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1618
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(R10)
@@ -32594,12 +32594,12 @@ skip1622:
 	VMULPD       Y1, Y0, Y0
 	VMASKMOVPD   (R9), Y15, Y1
 	VADDPD       Y1, Y0, Y0
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1623
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1624
 	VMOVUPD      X0, (R9)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1625
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(R9)
@@ -32690,12 +32690,12 @@ skip1629:
 	VMULPD       Y1, Y0, Y0
 	VMASKMOVPD   (R11), Y15, Y1
 	VADDPD       Y1, Y0, Y0
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1630
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1631
 	VMOVUPD      X0, (R11)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1632
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(R11)
@@ -32775,12 +32775,12 @@ skip1636:
 	VMULPD       Y1, Y0, Y0
 	VMASKMOVPD   (R9), Y15, Y1
 	VADDPD       Y1, Y0, Y0
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1637
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1638
 	VMOVUPD      X0, (R9)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1639
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(R9)
@@ -32849,12 +32849,12 @@ skip1643:
 	VMULPD       Y1, Y0, Y0
 	VMASKMOVPD   (DI), Y15, Y1
 	VADDPD       Y1, Y0, Y0
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1644
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1645
 	VMOVUPD      X0, (DI)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1646
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(DI)
@@ -32926,12 +32926,12 @@ loop1651:
 	VMULPD       Y1, Y0, Y0
 	VMASKMOVPD   (SI), Y15, Y1
 	VADDPD       Y1, Y0, Y0
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1652
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1653
 	VMOVUPD      X0, (SI)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1654
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(SI)
@@ -33050,12 +33050,12 @@ skip1659:
 	VMOVUPD      Y0, (R10)
 	VMASKMOVPD   32(R10), Y15, Y2
 	VADDPD       Y2, Y1, Y1
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1660
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1661
 	VMOVUPD      X1, 32(R10)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1662
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(R10)
@@ -33161,12 +33161,12 @@ skip1666:
 	VMOVUPD      Y0, (R9)
 	VMASKMOVPD   32(R9), Y15, Y2
 	VADDPD       Y2, Y1, Y1
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1667
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1668
 	VMOVUPD      X1, 32(R9)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1669
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(R9)
@@ -33265,12 +33265,12 @@ skip1673:
 	VMOVUPD      Y0, (R11)
 	VMASKMOVPD   32(R11), Y15, Y2
 	VADDPD       Y2, Y1, Y1
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1674
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1675
 	VMOVUPD      X1, 32(R11)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1676
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(R11)
@@ -33357,12 +33357,12 @@ skip1680:
 	VMOVUPD      Y0, (R9)
 	VMASKMOVPD   32(R9), Y15, Y2
 	VADDPD       Y2, Y1, Y1
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1681
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1682
 	VMOVUPD      X1, 32(R9)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1683
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(R9)
@@ -33437,12 +33437,12 @@ skip1687:
 	VMOVUPD      Y0, (DI)
 	VMASKMOVPD   32(DI), Y15, Y2
 	VADDPD       Y2, Y1, Y1
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1688
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1689
 	VMOVUPD      X1, 32(DI)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1690
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(DI)
@@ -33521,12 +33521,12 @@ loop1695:
 	VMOVUPD      Y0, (SI)
 	VMASKMOVPD   32(SI), Y15, Y2
 	VADDPD       Y2, Y1, Y1
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1696
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1697
 	VMOVUPD      X1, 32(SI)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1698
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(SI)
@@ -33660,12 +33660,12 @@ skip1703:
 	VMOVUPD      Y1, 32(R10)
 	VMASKMOVPD   64(R10), Y15, Y3
 	VADDPD       Y3, Y2, Y2
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1704
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1705
 	VMOVUPD      X2, 64(R10)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1706
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(R10)
@@ -33784,12 +33784,12 @@ skip1710:
 	VMOVUPD      Y1, 32(R9)
 	VMASKMOVPD   64(R9), Y15, Y3
 	VADDPD       Y3, Y2, Y2
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1711
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1712
 	VMOVUPD      X2, 64(R9)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1713
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(R9)
@@ -33899,12 +33899,12 @@ skip1717:
 	VMOVUPD      Y1, 32(R11)
 	VMASKMOVPD   64(R11), Y15, Y3
 	VADDPD       Y3, Y2, Y2
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1718
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1719
 	VMOVUPD      X2, 64(R11)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1720
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(R11)
@@ -34000,12 +34000,12 @@ skip1724:
 	VMOVUPD      Y1, 32(R9)
 	VMASKMOVPD   64(R9), Y15, Y3
 	VADDPD       Y3, Y2, Y2
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1725
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1726
 	VMOVUPD      X2, 64(R9)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1727
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(R9)
@@ -34087,12 +34087,12 @@ skip1731:
 	VMOVUPD      Y1, 32(DI)
 	VMASKMOVPD   64(DI), Y15, Y3
 	VADDPD       Y3, Y2, Y2
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1732
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1733
 	VMOVUPD      X2, 64(DI)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1734
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(DI)
@@ -34178,12 +34178,12 @@ loop1739:
 	VMOVUPD      Y1, 32(SI)
 	VMASKMOVPD   64(SI), Y15, Y3
 	VADDPD       Y3, Y2, Y2
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1740
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1741
 	VMOVUPD      X2, 64(SI)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1742
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(SI)
@@ -34327,12 +34327,12 @@ skip1747:
 	VMOVUPD      Y2, 64(R10)
 	VMASKMOVPD   96(R10), Y15, Y4
 	VADDPD       Y4, Y3, Y3
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1748
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1749
 	VMOVUPD      X3, 96(R10)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1750
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(R10)
@@ -34460,12 +34460,12 @@ skip1754:
 	VMOVUPD      Y2, 64(R9)
 	VMASKMOVPD   96(R9), Y15, Y4
 	VADDPD       Y4, Y3, Y3
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1755
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1756
 	VMOVUPD      X3, 96(R9)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1757
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(R9)
@@ -34583,12 +34583,12 @@ skip1761:
 	VMOVUPD      Y2, 64(R11)
 	VMASKMOVPD   96(R11), Y15, Y4
 	VADDPD       Y4, Y3, Y3
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1762
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1763
 	VMOVUPD      X3, 96(R11)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1764
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(R11)
@@ -34691,12 +34691,12 @@ skip1768:
 	VMOVUPD      Y2, 64(R9)
 	VMASKMOVPD   96(R9), Y15, Y4
 	VADDPD       Y4, Y3, Y3
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1769
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1770
 	VMOVUPD      X3, 96(R9)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1771
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(R9)
@@ -34784,12 +34784,12 @@ skip1775:
 	VMOVUPD      Y2, 64(DI)
 	VMASKMOVPD   96(DI), Y15, Y4
 	VADDPD       Y4, Y3, Y3
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1776
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1777
 	VMOVUPD      X3, 96(DI)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1778
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(DI)
@@ -34882,12 +34882,12 @@ loop1783:
 	VMOVUPD      Y2, 64(SI)
 	VMASKMOVPD   96(SI), Y15, Y4
 	VADDPD       Y4, Y3, Y3
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1784
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1785
 	VMOVUPD      X3, 96(SI)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1786
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(SI)
@@ -35046,12 +35046,12 @@ skip1791:
 	VMOVUPD      Y3, 96(R10)
 	VMASKMOVPD   128(R10), Y15, Y5
 	VADDPD       Y5, Y4, Y4
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1792
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1793
 	VMOVUPD      X4, 128(R10)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1794
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 144(R10)
@@ -35192,12 +35192,12 @@ skip1798:
 	VMOVUPD      Y3, 96(R9)
 	VMASKMOVPD   128(R9), Y15, Y5
 	VADDPD       Y5, Y4, Y4
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1799
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1800
 	VMOVUPD      X4, 128(R9)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1801
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 144(R9)
@@ -35326,12 +35326,12 @@ skip1805:
 	VMOVUPD      Y3, 96(R11)
 	VMASKMOVPD   128(R11), Y15, Y5
 	VADDPD       Y5, Y4, Y4
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1806
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1807
 	VMOVUPD      X4, 128(R11)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1808
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 144(R11)
@@ -35443,12 +35443,12 @@ skip1812:
 	VMOVUPD      Y3, 96(R9)
 	VMASKMOVPD   128(R9), Y15, Y5
 	VADDPD       Y5, Y4, Y4
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1813
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1814
 	VMOVUPD      X4, 128(R9)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1815
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 144(R9)
@@ -35543,12 +35543,12 @@ skip1819:
 	VMOVUPD      Y3, 96(DI)
 	VMASKMOVPD   128(DI), Y15, Y5
 	VADDPD       Y5, Y4, Y4
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1820
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1821
 	VMOVUPD      X4, 128(DI)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1822
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 144(DI)
@@ -35660,12 +35660,12 @@ loop1828:
 	VMOVUPD      Y3, 96(SI)
 	VMASKMOVPD   128(SI), Y15, Y5
 	VADDPD       Y5, Y4, Y4
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1829
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1830
 	VMOVUPD      X4, 128(SI)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1831
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 144(SI)
@@ -35834,12 +35834,12 @@ skip1836:
 	VMOVUPD      Y4, 128(R10)
 	VMASKMOVPD   160(R10), Y15, Y6
 	VADDPD       Y6, Y5, Y5
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1837
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1838
 	VMOVUPD      X5, 160(R10)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1839
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 176(R10)
@@ -35989,12 +35989,12 @@ skip1843:
 	VMOVUPD      Y4, 128(R9)
 	VMASKMOVPD   160(R9), Y15, Y6
 	VADDPD       Y6, Y5, Y5
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1844
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1845
 	VMOVUPD      X5, 160(R9)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1846
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 176(R9)
@@ -36131,12 +36131,12 @@ skip1850:
 	VMOVUPD      Y4, 128(R11)
 	VMASKMOVPD   160(R11), Y15, Y6
 	VADDPD       Y6, Y5, Y5
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1851
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1852
 	VMOVUPD      X5, 160(R11)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1853
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 176(R11)
@@ -36255,12 +36255,12 @@ skip1857:
 	VMOVUPD      Y4, 128(R9)
 	VMASKMOVPD   160(R9), Y15, Y6
 	VADDPD       Y6, Y5, Y5
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1858
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1859
 	VMOVUPD      X5, 160(R9)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1860
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 176(R9)
@@ -36361,12 +36361,12 @@ skip1864:
 	VMOVUPD      Y4, 128(DI)
 	VMASKMOVPD   160(DI), Y15, Y6
 	VADDPD       Y6, Y5, Y5
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1865
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1866
 	VMOVUPD      X5, 160(DI)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1867
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 176(DI)
@@ -36485,12 +36485,12 @@ loop1873:
 	VMOVUPD      Y4, 128(SI)
 	VMASKMOVPD   160(SI), Y15, Y6
 	VADDPD       Y6, Y5, Y5
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1874
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1875
 	VMOVUPD      X5, 160(SI)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1876
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 176(SI)
@@ -36674,12 +36674,12 @@ skip1881:
 	VMOVUPD      Y5, 160(R10)
 	VMASKMOVPD   192(R10), Y15, Y7
 	VADDPD       Y7, Y6, Y6
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1882
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1883
 	VMOVUPD      X6, 192(R10)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1884
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 208(R10)
@@ -36842,12 +36842,12 @@ skip1888:
 	VMOVUPD      Y5, 160(R9)
 	VMASKMOVPD   192(R9), Y15, Y7
 	VADDPD       Y7, Y6, Y6
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1889
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1890
 	VMOVUPD      X6, 192(R9)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1891
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 208(R9)
@@ -36995,12 +36995,12 @@ skip1895:
 	VMOVUPD      Y5, 160(R11)
 	VMASKMOVPD   192(R11), Y15, Y7
 	VADDPD       Y7, Y6, Y6
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1896
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1897
 	VMOVUPD      X6, 192(R11)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1898
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 208(R11)
@@ -37128,12 +37128,12 @@ skip1902:
 	VMOVUPD      Y5, 160(R9)
 	VMASKMOVPD   192(R9), Y15, Y7
 	VADDPD       Y7, Y6, Y6
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1903
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1904
 	VMOVUPD      X6, 192(R9)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1905
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 208(R9)
@@ -37241,12 +37241,12 @@ skip1909:
 	VMOVUPD      Y5, 160(DI)
 	VMASKMOVPD   192(DI), Y15, Y7
 	VADDPD       Y7, Y6, Y6
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1910
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1911
 	VMOVUPD      X6, 192(DI)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1912
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 208(DI)
@@ -37372,12 +37372,12 @@ loop1918:
 	VMOVUPD      Y5, 160(SI)
 	VMASKMOVPD   192(SI), Y15, Y7
 	VADDPD       Y7, Y6, Y6
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1919
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1920
 	VMOVUPD      X6, 192(SI)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1921
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 208(SI)
@@ -37569,12 +37569,12 @@ skip1926:
 	VMOVUPD      Y6, 192(R10)
 	VMASKMOVPD   224(R10), Y15, Y8
 	VADDPD       Y8, Y7, Y7
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1927
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1928
 	VMOVUPD      X7, 224(R10)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1929
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 240(R10)
@@ -37746,12 +37746,12 @@ skip1933:
 	VMOVUPD      Y6, 192(R9)
 	VMASKMOVPD   224(R9), Y15, Y8
 	VADDPD       Y8, Y7, Y7
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1934
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1935
 	VMOVUPD      X7, 224(R9)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1936
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 240(R9)
@@ -37907,12 +37907,12 @@ skip1940:
 	VMOVUPD      Y6, 192(R11)
 	VMASKMOVPD   224(R11), Y15, Y8
 	VADDPD       Y8, Y7, Y7
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1941
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1942
 	VMOVUPD      X7, 224(R11)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1943
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 240(R11)
@@ -38047,12 +38047,12 @@ skip1947:
 	VMOVUPD      Y6, 192(R9)
 	VMASKMOVPD   224(R9), Y15, Y8
 	VADDPD       Y8, Y7, Y7
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1948
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1949
 	VMOVUPD      X7, 224(R9)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1950
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 240(R9)
@@ -38166,12 +38166,12 @@ skip1954:
 	VMOVUPD      Y6, 192(DI)
 	VMASKMOVPD   224(DI), Y15, Y8
 	VADDPD       Y8, Y7, Y7
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1955
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1956
 	VMOVUPD      X7, 224(DI)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1957
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 240(DI)
@@ -38304,12 +38304,12 @@ loop1963:
 	VMOVUPD      Y6, 192(SI)
 	VMASKMOVPD   224(SI), Y15, Y8
 	VADDPD       Y8, Y7, Y7
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole1964
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single1965
 	VMOVUPD      X7, 224(SI)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done1966
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 240(SI)
@@ -38407,12 +38407,12 @@ skip1970:
 	VMULPD     Y1, Y0, Y0
 	VMASKMOVPD (R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1971
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1972
 	VMOVUPD    X0, (R10)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1973
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(R10)
@@ -38489,12 +38489,12 @@ skip1976:
 	VMULPD     Y1, Y0, Y0
 	VMASKMOVPD (R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1977
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1978
 	VMOVUPD    X0, (R9)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1979
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(R9)
@@ -38565,12 +38565,12 @@ skip1982:
 	VMULPD     Y1, Y0, Y0
 	VMASKMOVPD (R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1983
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1984
 	VMOVUPD    X0, (R11)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1985
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(R11)
@@ -38630,12 +38630,12 @@ skip1988:
 	VMASKMOVPD (R10), Y15, Y0
 	VMASKMOVPD (R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1989
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1990
 	VMOVUPD    X0, (R9)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1991
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(R9)
@@ -38684,12 +38684,12 @@ skip1994:
 	IMULQ      CX, R8
 	ADDQ       AX, R8
 	VMASKMOVPD (R8), Y15, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1995
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1996
 	VMOVUPD    X0, (DI)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1997
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DI)
@@ -38741,12 +38741,12 @@ loop2001:
 	ADDQ       $0x18, DI
 	DECQ       R8
 	JNZ        loop2001
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2002
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2003
 	VMOVUPD    X0, (SI)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2004
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(SI)
@@ -38841,12 +38841,12 @@ skip2008:
 	VMULPD     Y1, Y0, Y0
 	VMASKMOVPD 32(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2009
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2010
 	VMOVUPD    X0, 32(R10)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2011
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(R10)
@@ -38928,12 +38928,12 @@ skip2014:
 	VMULPD     Y1, Y0, Y0
 	VMASKMOVPD 32(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2015
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2016
 	VMOVUPD    X0, 32(R9)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2017
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(R9)
@@ -39008,12 +39008,12 @@ skip2020:
 	VMULPD     Y1, Y0, Y0
 	VMASKMOVPD 32(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2021
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2022
 	VMOVUPD    X0, 32(R11)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2023
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(R11)
@@ -39076,12 +39076,12 @@ skip2026:
 	VMASKMOVPD 32(R10), Y15, Y0
 	VMASKMOVPD 32(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2027
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2028
 	VMOVUPD    X0, 32(R9)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2029
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(R9)
@@ -39132,12 +39132,12 @@ skip2032:
 	VMOVUPD    (R8), Y0
 	VMOVUPD    Y0, (DI)
 	VMASKMOVPD 32(R8), Y15, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2033
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2034
 	VMOVUPD    X0, 32(DI)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2035
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(DI)
@@ -39192,12 +39192,12 @@ loop2039:
 	DECQ       R8
 	JNZ        loop2039
 	VMOVUPD    Y0, (SI)
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2040
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2041
 	VMOVUPD    X1, 32(SI)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2042
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 48(SI)
@@ -39303,12 +39303,12 @@ skip2046:
 	VMULPD     Y1, Y0, Y0
 	VMASKMOVPD 64(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2047
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2048
 	VMOVUPD    X0, 64(R10)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2049
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(R10)
@@ -39399,12 +39399,12 @@ skip2052:
 	VMULPD     Y1, Y0, Y0
 	VMASKMOVPD 64(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2053
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2054
 	VMOVUPD    X0, 64(R9)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2055
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(R9)
@@ -39486,12 +39486,12 @@ skip2058:
 	VMULPD     Y1, Y0, Y0
 	VMASKMOVPD 64(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2059
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2060
 	VMOVUPD    X0, 64(R11)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2061
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(R11)
@@ -39559,12 +39559,12 @@ skip2064:
 	VMASKMOVPD 64(R10), Y15, Y0
 	VMASKMOVPD 64(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2065
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2066
 	VMOVUPD    X0, 64(R9)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2067
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(R9)
@@ -39618,12 +39618,12 @@ skip2070:
 	VMOVUPD    32(R8), Y0
 	VMOVUPD    Y0, 32(DI)
 	VMASKMOVPD 64(R8), Y15, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2071
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2072
 	VMOVUPD    X0, 64(DI)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2073
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(DI)
@@ -39681,12 +39681,12 @@ loop2077:
 	JNZ        loop2077
 	VMOVUPD    Y0, (SI)
 	VMOVUPD    Y1, 32(SI)
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2078
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2079
 	VMOVUPD    X2, 64(SI)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2080
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 80(SI)
@@ -39798,12 +39798,12 @@ skip2084:
 	VMULPD     Y1, Y0, Y0
 	VMASKMOVPD 96(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2085
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2086
 	VMOVUPD    X0, 96(R10)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2087
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(R10)
@@ -39899,12 +39899,12 @@ skip2090:
 	VMULPD     Y1, Y0, Y0
 	VMASKMOVPD 96(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2091
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2092
 	VMOVUPD    X0, 96(R9)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2093
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(R9)
@@ -39990,12 +39990,12 @@ skip2096:
 	VMULPD     Y1, Y0, Y0
 	VMASKMOVPD 96(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2097
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2098
 	VMOVUPD    X0, 96(R11)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2099
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(R11)
@@ -40066,12 +40066,12 @@ skip2102:
 	VMASKMOVPD 96(R10), Y15, Y0
 	VMASKMOVPD 96(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2103
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2104
 	VMOVUPD    X0, 96(R9)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2105
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(R9)
@@ -40127,12 +40127,12 @@ skip2108:
 	VMOVUPD    64(R8), Y0
 	VMOVUPD    Y0, 64(DI)
 	VMASKMOVPD 96(R8), Y15, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2109
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2110
 	VMOVUPD    X0, 96(DI)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2111
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(DI)
@@ -40193,12 +40193,12 @@ loop2115:
 	VMOVUPD    Y0, (SI)
 	VMOVUPD    Y1, 32(SI)
 	VMOVUPD    Y2, 64(SI)
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2116
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2117
 	VMOVUPD    X3, 96(SI)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2118
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 112(SI)
@@ -40321,12 +40321,12 @@ skip2122:
 	VMULPD     Y1, Y0, Y0
 	VMASKMOVPD 128(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2123
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2124
 	VMOVUPD    X0, 128(R10)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2125
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(R10)
@@ -40431,12 +40431,12 @@ skip2128:
 	VMULPD     Y1, Y0, Y0
 	VMASKMOVPD 128(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2129
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2130
 	VMOVUPD    X0, 128(R9)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2131
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(R9)
@@ -40529,12 +40529,12 @@ skip2134:
 	VMULPD     Y1, Y0, Y0
 	VMASKMOVPD 128(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2135
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2136
 	VMOVUPD    X0, 128(R11)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2137
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(R11)
@@ -40610,12 +40610,12 @@ skip2140:
 	VMASKMOVPD 128(R10), Y15, Y0
 	VMASKMOVPD 128(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2141
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2142
 	VMOVUPD    X0, 128(R9)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2143
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(R9)
@@ -40674,12 +40674,12 @@ skip2146:
 	VMOVUPD    96(R8), Y0
 	VMOVUPD    Y0, 96(DI)
 	VMASKMOVPD 128(R8), Y15, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2147
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2148
 	VMOVUPD    X0, 128(DI)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2149
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(DI)
@@ -40755,12 +40755,12 @@ loop2154:
 	ADDQ       $0x18, DI
 	DECQ       R8
 	JNZ        loop2154
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2155
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2156
 	VMOVUPD    X0, 128(SI)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2157
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(SI)
@@ -40889,12 +40889,12 @@ skip2161:
 	VMULPD     Y1, Y0, Y0
 	VMASKMOVPD 160(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2162
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2163
 	VMOVUPD    X0, 160(R10)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2164
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(R10)
@@ -41004,12 +41004,12 @@ skip2167:
 	VMULPD     Y1, Y0, Y0
 	VMASKMOVPD 160(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2168
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2169
 	VMOVUPD    X0, 160(R9)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2170
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(R9)
@@ -41106,12 +41106,12 @@ skip2173:
 	VMULPD     Y1, Y0, Y0
 	VMASKMOVPD 160(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2174
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2175
 	VMOVUPD    X0, 160(R11)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2176
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(R11)
@@ -41190,12 +41190,12 @@ skip2179:
 	VMASKMOVPD 160(R10), Y15, Y0
 	VMASKMOVPD 160(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2180
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2181
 	VMOVUPD    X0, 160(R9)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2182
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(R9)
@@ -41256,12 +41256,12 @@ skip2185:
 	VMOVUPD    128(R8), Y0
 	VMOVUPD    Y0, 128(DI)
 	VMASKMOVPD 160(R8), Y15, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2186
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2187
 	VMOVUPD    X0, 160(DI)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2188
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(DI)
@@ -41340,12 +41340,12 @@ loop2193:
 	DECQ       R8
 	JNZ        loop2193
 	VMOVUPD    Y0, 128(SI)
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2194
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2195
 	VMOVUPD    X1, 160(SI)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2196
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 176(SI)
@@ -41485,12 +41485,12 @@ skip2200:
 	VMULPD     Y1, Y0, Y0
 	VMASKMOVPD 192(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2201
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2202
 	VMOVUPD    X0, 192(R10)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2203
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(R10)
@@ -41609,12 +41609,12 @@ skip2206:
 	VMULPD     Y1, Y0, Y0
 	VMASKMOVPD 192(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2207
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2208
 	VMOVUPD    X0, 192(R9)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2209
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(R9)
@@ -41718,12 +41718,12 @@ skip2212:
 	VMULPD     Y1, Y0, Y0
 	VMASKMOVPD 192(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2213
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2214
 	VMOVUPD    X0, 192(R11)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2215
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(R11)
@@ -41807,12 +41807,12 @@ skip2218:
 	VMASKMOVPD 192(R10), Y15, Y0
 	VMASKMOVPD 192(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2219
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2220
 	VMOVUPD    X0, 192(R9)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2221
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(R9)
@@ -41876,12 +41876,12 @@ skip2224:
 	VMOVUPD    160(R8), Y0
 	VMOVUPD    Y0, 160(DI)
 	VMASKMOVPD 192(R8), Y15, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2225
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2226
 	VMOVUPD    X0, 192(DI)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2227
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(DI)
@@ -41963,12 +41963,12 @@ loop2232:
 	JNZ        loop2232
 	VMOVUPD    Y0, 128(SI)
 	VMOVUPD    Y1, 160(SI)
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2233
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2234
 	VMOVUPD    X2, 192(SI)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2235
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 208(SI)
@@ -42112,12 +42112,12 @@ skip2239:
 	VMULPD     Y1, Y0, Y0
 	VMASKMOVPD 224(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2240
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2241
 	VMOVUPD    X0, 224(R10)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2242
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(R10)
@@ -42241,12 +42241,12 @@ skip2245:
 	VMULPD     Y1, Y0, Y0
 	VMASKMOVPD 224(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2246
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2247
 	VMOVUPD    X0, 224(R9)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2248
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(R9)
@@ -42354,12 +42354,12 @@ skip2251:
 	VMULPD     Y1, Y0, Y0
 	VMASKMOVPD 224(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2252
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2253
 	VMOVUPD    X0, 224(R11)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2254
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(R11)
@@ -42446,12 +42446,12 @@ skip2257:
 	VMASKMOVPD 224(R10), Y15, Y0
 	VMASKMOVPD 224(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2258
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2259
 	VMOVUPD    X0, 224(R9)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2260
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(R9)
@@ -42517,12 +42517,12 @@ skip2263:
 	VMOVUPD    192(R8), Y0
 	VMOVUPD    Y0, 192(DI)
 	VMASKMOVPD 224(R8), Y15, Y0
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2264
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2265
 	VMOVUPD    X0, 224(DI)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2266
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(DI)
@@ -42607,12 +42607,12 @@ loop2271:
 	VMOVUPD    Y0, 128(SI)
 	VMOVUPD    Y1, 160(SI)
 	VMOVUPD    Y2, 192(SI)
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2272
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2273
 	VMOVUPD    X3, 224(SI)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2274
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 240(SI)
@@ -42785,12 +42785,12 @@ done2278:
 	VSUBPD      Y3, Y2, Y3
 	VFMADD231PD Y3, Y0, Y2
 	VMAXPD      Y1, Y2, Y2
-	TESTB       $0x03, n+24(FP)
+	TESTQ       $0x00000003, n+24(FP)
 	JZ          whole2279
-	TESTB       $0x02, n+24(FP)
+	TESTQ       $0x00000002, n+24(FP)
 	JZ          single2280
 	VMOVUPD     X2, (AX)
-	TESTB       $0x01, n+24(FP)
+	TESTQ       $0x00000001, n+24(FP)
 	JZ          done2281
 	VPERM2F128  $0x01, Y2, Y2, Y2
 	VMOVSD      X2, 16(AX)
@@ -42845,12 +42845,12 @@ done2283:
 	VANDPD     constant1<>+0(SB), Y2, Y2
 	VMULPD     Y0, Y2, Y2
 	VMAXPD     Y2, Y1, Y1
-	TESTB      $0x03, n+24(FP)
+	TESTQ      $0x00000003, n+24(FP)
 	JZ         whole2284
-	TESTB      $0x02, n+24(FP)
+	TESTQ      $0x00000002, n+24(FP)
 	JZ         single2285
 	VMOVUPD    X1, (AX)
-	TESTB      $0x01, n+24(FP)
+	TESTQ      $0x00000001, n+24(FP)
 	JZ         done2286
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(AX)
@@ -42914,12 +42914,12 @@ done2288:
 	VDIVPD      Y3, Y2, Y2
 	VFMADD231PD Y1, Y2, Y0
 	VMAXPD      constant3<>+0(SB), Y0, Y0
-	TESTB       $0x03, n+32(FP)
+	TESTQ       $0x00000003, n+32(FP)
 	JZ          whole2289
-	TESTB       $0x02, n+32(FP)
+	TESTQ       $0x00000002, n+32(FP)
 	JZ          single2290
 	VMOVUPD     X0, (AX)
-	TESTB       $0x01, n+32(FP)
+	TESTQ       $0x00000001, n+32(FP)
 	JZ          done2291
 	VPERM2F128  $0x01, Y0, Y0, Y0
 	VMOVSD      X0, 16(AX)
@@ -43221,12 +43221,12 @@ done2302:
 	VMULPD       Y0, Y1, Y1
 	VPSLLQ       $0x34, Y2, Y2
 	VMULPD       Y2, Y1, Y1
-	TESTB        $0x03, n+16(FP)
+	TESTQ        $0x00000003, n+16(FP)
 	JZ           whole2303
-	TESTB        $0x02, n+16(FP)
+	TESTQ        $0x00000002, n+16(FP)
 	JZ           single2304
 	VMOVUPD      X1, (AX)
-	TESTB        $0x01, n+16(FP)
+	TESTQ        $0x00000001, n+16(FP)
 	JZ           done2305
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 16(AX)
@@ -43372,12 +43372,12 @@ done2307:
 	VBLENDVPD   Y3, constant41<>+0(SB), Y2, Y2
 	VCMPPD      $0x15, constant42<>+0(SB), Y0, Y3
 	VBLENDVPD   Y3, Y0, Y2, Y2
-	TESTB       $0x03, n+16(FP)
+	TESTQ       $0x00000003, n+16(FP)
 	JZ          whole2308
-	TESTB       $0x02, n+16(FP)
+	TESTQ       $0x00000002, n+16(FP)
 	JZ          single2309
 	VMOVUPD     X2, (AX)
-	TESTB       $0x01, n+16(FP)
+	TESTQ       $0x00000001, n+16(FP)
 	JZ          done2310
 	VPERM2F128  $0x01, Y2, Y2, Y2
 	VMOVSD      X2, 16(AX)
@@ -43433,12 +43433,12 @@ done2312:
 	VMULPD     Y2, Y0, Y0
 	VADDPD     Y3, Y1, Y1
 	VDIVPD     Y1, Y0, Y0
-	TESTB      $0x03, n+24(FP)
+	TESTQ      $0x00000003, n+24(FP)
 	JZ         whole2313
-	TESTB      $0x02, n+24(FP)
+	TESTQ      $0x00000002, n+24(FP)
 	JZ         single2314
 	VMOVUPD    X0, (AX)
-	TESTB      $0x01, n+24(FP)
+	TESTQ      $0x00000001, n+24(FP)
 	JZ         done2315
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(AX)
@@ -43780,12 +43780,12 @@ loop2336:
 	ADDQ         $0x08, CX
 	DECQ         R8
 	JNZ          loop2336
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole2337
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single2338
 	VMOVUPD      X0, (DI)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done2339
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(DI)
@@ -43834,12 +43834,12 @@ loop2342:
 	DECQ         R8
 	JNZ          loop2342
 	VMOVUPD      Y0, (DI)
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole2343
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single2344
 	VMOVUPD      X1, 32(DI)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done2345
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(DI)
@@ -43891,12 +43891,12 @@ loop2348:
 	JNZ          loop2348
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole2349
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single2350
 	VMOVUPD      X2, 64(DI)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done2351
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(DI)
@@ -43949,12 +43949,12 @@ loop2354:
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
 	VMOVUPD      Y2, 64(DI)
-	TESTB        $0x03, n+40(FP)
+	TESTQ        $0x00000003, n+40(FP)
 	JZ           whole2355
-	TESTB        $0x02, n+40(FP)
+	TESTQ        $0x00000002, n+40(FP)
 	JZ           single2356
 	VMOVUPD      X3, 96(DI)
-	TESTB        $0x01, n+40(FP)
+	TESTQ        $0x00000001, n+40(FP)
 	JZ           done2357
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(DI)
@@ -45701,12 +45701,12 @@ skip2453:
 	VADDPD     Y6, Y6, Y3
 	VMULPD     Y13, Y2, Y2
 	VMULPD     Y13, Y3, Y3
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2454
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2455
 	VMOVUPD    X2, (AX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2456
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(AX)
@@ -45721,12 +45721,12 @@ whole2454:
 	VMOVUPD Y2, (AX)
 
 done2456:
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2457
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2458
 	VMOVUPD    X3, (CX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2459
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
@@ -45872,12 +45872,12 @@ skip2465:
 skip2466:
 	VMULPD     Y13, Y2, Y2
 	VMULPD     Y13, Y3, Y3
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2467
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2468
 	VMOVUPD    X2, (AX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2469
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(AX)
@@ -45892,12 +45892,12 @@ whole2467:
 	VMOVUPD Y2, (AX)
 
 done2469:
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2470
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2471
 	VMOVUPD    X3, (CX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2472
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
@@ -46025,12 +46025,12 @@ skip2477:
 	VFNMADD231PD Y0, Y1, Y2
 	VMULPD       Y13, Y2, Y2
 	VMULPD       Y13, Y3, Y3
-	TESTB        $0x03, n+32(FP)
+	TESTQ        $0x00000003, n+32(FP)
 	JZ           whole2478
-	TESTB        $0x02, n+32(FP)
+	TESTQ        $0x00000002, n+32(FP)
 	JZ           single2479
 	VMOVUPD      X2, (AX)
-	TESTB        $0x01, n+32(FP)
+	TESTQ        $0x00000001, n+32(FP)
 	JZ           done2480
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 16(AX)
@@ -46045,12 +46045,12 @@ whole2478:
 	VMOVUPD Y2, (AX)
 
 done2480:
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2481
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2482
 	VMOVUPD    X3, (CX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2483
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
@@ -46260,12 +46260,12 @@ skip2489:
 skip2490:
 	VMULPD     Y13, Y2, Y2
 	VMULPD     Y13, Y3, Y3
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2491
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2492
 	VMOVUPD    X2, (AX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2493
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(AX)
@@ -46280,12 +46280,12 @@ whole2491:
 	VMOVUPD Y2, (AX)
 
 done2493:
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2494
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2495
 	VMOVUPD    X3, (CX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2496
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
@@ -46487,12 +46487,12 @@ skip2501:
 	VADDPD       Y6, Y2, Y2
 	VMULPD       Y13, Y2, Y2
 	VMULPD       Y13, Y3, Y3
-	TESTB        $0x03, n+32(FP)
+	TESTQ        $0x00000003, n+32(FP)
 	JZ           whole2502
-	TESTB        $0x02, n+32(FP)
+	TESTQ        $0x00000002, n+32(FP)
 	JZ           single2503
 	VMOVUPD      X2, (AX)
-	TESTB        $0x01, n+32(FP)
+	TESTQ        $0x00000001, n+32(FP)
 	JZ           done2504
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 16(AX)
@@ -46507,12 +46507,12 @@ whole2502:
 	VMOVUPD Y2, (AX)
 
 done2504:
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2505
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2506
 	VMOVUPD    X3, (CX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2507
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
@@ -46648,12 +46648,12 @@ skip2512:
 	VFNMADD231PD Y6, Y7, Y3
 	VMULPD       Y13, Y2, Y2
 	VMULPD       Y13, Y3, Y3
-	TESTB        $0x03, n+32(FP)
+	TESTQ        $0x00000003, n+32(FP)
 	JZ           whole2513
-	TESTB        $0x02, n+32(FP)
+	TESTQ        $0x00000002, n+32(FP)
 	JZ           single2514
 	VMOVUPD      X2, (AX)
-	TESTB        $0x01, n+32(FP)
+	TESTQ        $0x00000001, n+32(FP)
 	JZ           done2515
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 16(AX)
@@ -46668,12 +46668,12 @@ whole2513:
 	VMOVUPD Y2, (AX)
 
 done2515:
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2516
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2517
 	VMOVUPD    X3, (CX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2518
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
@@ -46815,12 +46815,12 @@ skip2523:
 	VMULPD       Y7, Y3, Y3
 	VMULPD       Y13, Y2, Y2
 	VMULPD       Y13, Y3, Y3
-	TESTB        $0x03, n+32(FP)
+	TESTQ        $0x00000003, n+32(FP)
 	JZ           whole2524
-	TESTB        $0x02, n+32(FP)
+	TESTQ        $0x00000002, n+32(FP)
 	JZ           single2525
 	VMOVUPD      X2, (AX)
-	TESTB        $0x01, n+32(FP)
+	TESTQ        $0x00000001, n+32(FP)
 	JZ           done2526
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 16(AX)
@@ -46835,12 +46835,12 @@ whole2524:
 	VMOVUPD Y2, (AX)
 
 done2526:
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2527
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2528
 	VMOVUPD    X3, (CX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2529
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
@@ -47056,12 +47056,12 @@ skip2535:
 skip2536:
 	VMULPD     Y13, Y2, Y2
 	VMULPD     Y13, Y3, Y3
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2537
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2538
 	VMOVUPD    X2, (AX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2539
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(AX)
@@ -47076,12 +47076,12 @@ whole2537:
 	VMOVUPD Y2, (AX)
 
 done2539:
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2540
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2541
 	VMOVUPD    X3, (CX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2542
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
@@ -47289,12 +47289,12 @@ skip2547:
 	VMULPD       Y6, Y2, Y2
 	VMULPD       Y13, Y2, Y2
 	VMULPD       Y13, Y3, Y3
-	TESTB        $0x03, n+32(FP)
+	TESTQ        $0x00000003, n+32(FP)
 	JZ           whole2548
-	TESTB        $0x02, n+32(FP)
+	TESTQ        $0x00000002, n+32(FP)
 	JZ           single2549
 	VMOVUPD      X2, (AX)
-	TESTB        $0x01, n+32(FP)
+	TESTQ        $0x00000001, n+32(FP)
 	JZ           done2550
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 16(AX)
@@ -47309,12 +47309,12 @@ whole2548:
 	VMOVUPD Y2, (AX)
 
 done2550:
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2551
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2552
 	VMOVUPD    X3, (CX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2553
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
@@ -47390,12 +47390,12 @@ skip2558:
 	VMULPD     Y7, Y2, Y2
 	VMULPD     Y13, Y2, Y2
 	VMULPD     Y13, Y3, Y3
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2559
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2560
 	VMOVUPD    X2, (AX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2561
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(AX)
@@ -47410,12 +47410,12 @@ whole2559:
 	VMOVUPD Y2, (AX)
 
 done2561:
-	TESTB      $0x03, n+32(FP)
+	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole2562
-	TESTB      $0x02, n+32(FP)
+	TESTQ      $0x00000002, n+32(FP)
 	JZ         single2563
 	VMOVUPD    X3, (CX)
-	TESTB      $0x01, n+32(FP)
+	TESTQ      $0x00000001, n+32(FP)
 	JZ         done2564
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)

@@ -31,7 +31,7 @@ func Below(n int) []int {
 }
 
 // Pick returns the items at the given indices, or nil if there are no items.
-func Pick[T any](items []T, indices []int) []T {
+func Pick[T any, I int | int32](items []T, indices []I) []T {
 	if len(items) == 0 {
 		return nil
 	}

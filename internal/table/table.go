@@ -16,7 +16,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/internal/textio"
 )
 
@@ -165,11 +164,6 @@ func headOf(rows iter.Seq2[Row, error]) ([]Row, error) {
 		head = append(head, Row{row.Line, slices.Clone(row.Cells)})
 	}
 	return head, nil
-}
-
-// Count spells a number of things, as in "1 line" and "2 lines".
-func Count(n int, noun string) string {
-	return spell.Count(n, noun)
 }
 
 // List spells the first few of some names, for a message.

@@ -163,8 +163,8 @@ func (t target) store(src reg.Register, row Mem, j, width int) {
 func storeInPieces(src reg.Register, to Mem) {
 	low := reg.LookupPhysical(reg.KindVector, src.(reg.Physical).PhysicalIndex(), reg.S128)
 	whole, single, done := newLabel("whole"), newLabel("single"), newLabel("done")
-	unless := func(bits uint8, label LabelRef) {
-		TESTB(U8(bits), slot("n"))
+	unless := func(bits uint32, label LabelRef) {
+		TESTQ(U32(bits), slot("n"))
 		JZ(label)
 	}
 	unless(3, whole)
