@@ -71,7 +71,8 @@ func newFibres(p *pool.Pool, e layout.Entries, mode int, scale float64) *fibres 
 
 	y := &fibres{starts: []int{0}, diagonal: make([]float64, e.Shape[mode]), rows: rows[:0], values: values[:0]}
 	begins[len(order)] = true
-	for lo, hi := 0, 0; lo < len(order); lo = hi {
+	var hi int
+	for lo := 0; lo < len(order); lo = hi {
 		if hi = lo + 1 + slices.Index(begins[lo+1:], true); hi == lo+1 {
 			y.diagonal[rows[lo]] += values[lo] * values[lo]
 			continue
