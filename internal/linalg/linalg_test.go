@@ -54,6 +54,23 @@ func TestProductMatchesGonum(t *testing.T) {
 	})
 }
 
+func TestGramAndDeepProductsMatchGonum(t *testing.T) {
+	p, rng := pool.New(3), rand.New(rand.NewPCG(1, 0))
+	defer p.Close()
+	for _, shape := range [][2]int{{1, 1}, {5, 13}, {700, 33}, {90, 70}, {15000, 17}, {4100, 140}} {
+		a, got := random(rng, shape[0], shape[1]), random(rng, shape[1], shape[1])
+		var want mat.Dense
+		want.Mul(Gonum(a).T(), Gonum(a))
+		if Gram(p, got, a); !mat.EqualApprox(Gonum(got), &want, 1e-10) {
+			t.Errorf("%v: wrong Gram matrix", shape)
+		}
+		want.Scale(-2, &want)
+		if Product(nil, Form{TransA: true}, got, -2, a, a); !mat.EqualApprox(Gonum(got), &want, 1e-10) {
+			t.Errorf("%v: wrong product", shape)
+		}
+	}
+}
+
 func TestInverseRootGivesThePseudoInverse(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 0))
 	for _, rows := range []int{3, 20} {

@@ -24,11 +24,13 @@ func Gram(p *pool.Pool, c, a Matrix) {
 func AddLower(c Matrix, alpha float64, a, b Matrix) (whole bool) {
 	n, tile := c.Rows, kernel.ProductOf[float64](kernel.Active)
 	mustAgree(c.Cols == n && a.Cols == n && b.Cols == n && a.Rows == b.Rows)
-	for j := 0; j < n; j += tile.Panel(n - j) {
+	// A panel takes in a corner above the diagonal, so it is kept narrow.
+	panel := func(j int) int { return min(tile.Panel(n-j), 2*tile.Rows) }
+	for j := 0; j < n; j += panel(j) {
 		tile.Multiply(c.Data[j*c.Stride+j:], c.Stride, from(strided(a, true), j, 0), b.Data[j:], b.Stride,
-			n-j, tile.Panel(n-j), a.Rows, alpha, kernel.Add, kernel.Next{})
+			n-j, panel(j), a.Rows, alpha, kernel.Add, kernel.Next{})
 	}
-	return tile.Panel(n) == n
+	return panel(0) == n
 }
 
 // Mirror copies the lower triangle of g to the upper.
