@@ -67,6 +67,7 @@ type job struct {
 	engine engine
 	starts *starter
 	warmUp *leastSquares
+	notes  []string // warnings from the setup
 	// sideScales holds the size of the engine's side matrices beside the given ones.
 	sideScales []float64
 }

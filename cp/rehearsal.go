@@ -10,6 +10,7 @@ import (
 	"github.com/polyad-go/polyad/internal/hooi"
 	"github.com/polyad-go/polyad/internal/layout"
 	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/memory"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -24,6 +25,10 @@ func (j *job) rehearse(ctx context.Context) {
 	}
 	sweeps := rehearsalSweeps(e, j.data.WholeShape(), ranks)
 	if sweeps == 0 {
+		return
+	}
+	if _, need := layout.ProjectorBytes(j.data.Shape(), ranks); e.Split.All().Any(memory.Check("the rehearsal", need) != nil) {
+		j.Init, j.notes = Random, append(j.notes, "there is too little memory to rehearse the first start, so it is random")
 		return
 	}
 	svd := *j.starts

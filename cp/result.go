@@ -128,7 +128,7 @@ func (j *job) estimates(mode int) bool {
 }
 
 func (j *job) warnings(run *driver.Run, m *model.Model) []string {
-	warnings := slices.Concat(j.coupling.Warnings, j.control().CapWarning(m.Run), j.engine.warnings())
+	warnings := slices.Concat(j.coupling.Warnings, j.notes, j.control().CapWarning(m.Run), j.engine.warnings())
 	warnings = append(warnings, j.coverage.Warnings(m.Axes, j.Fix, j.estimates, "side matrices or constraints")...)
 	if m.Draws != nil { // its components are only a summary
 		return warnings

@@ -101,14 +101,16 @@ func (e *orthogonal) checkMemory() error {
 		return nil
 	}
 	const copies = 4
-	cells, widest := tensor.Size(e.ranks), 0.0
+	cells, widest, partials := tensor.Size(e.ranks), 0.0, 0.0
 	for mode, size := range e.compaction.Shape(e.data.Shape()) {
 		widest = max(widest, float64(size)*cells/float64(e.ranks[mode]))
 	}
 	if _, listed := e.data.Tensor.(fitting.Listed); listed && !e.iterates() {
 		widest = 0
+	} else if !listed && e.iterates() {
+		partials, _ = layout.ProjectorBytes(e.data.Shape(), e.ranks)
 	}
-	return memory.Check("a core of "+tensor.FormatShape(e.ranks)+" with its factors and projections", 8*(copies*cells+2*widest)+e.factorBytes(copies))
+	return memory.Check("a core of "+tensor.FormatShape(e.ranks)+" with its factors and projections", 8*(copies*cells+2*widest)+partials+e.factorBytes(copies))
 }
 
 func (e *orthogonal) sweepCost() float64 {

@@ -81,6 +81,28 @@ type DenseProjector struct {
 	seen       []uint64 // the fingerprints of the last projection's factors
 }
 
+// A factor that keeps more than this share of the tensor is not worth a pass, unless
+// no other will do.
+const worthwhile = 0.25
+
+// ProjectorBytes returns about how much a DenseProjector holds at once at those ranks,
+// which is two partial tensors and their products, and the most that a sweep
+// allocates, with a partial tensor for each mode that it may contract.
+func ProjectorBytes(shape, ranks []int) (held, most float64) {
+	var kept []float64
+	for mode, size := range shape {
+		kept = append(kept, min(1, float64(ranks[mode])/float64(size)))
+	}
+	slices.Sort(kept)
+	whole := 8 * float64(product(shape))
+	for k, share := range kept {
+		if k < 2 || share <= worthwhile {
+			most += whole * share * (1 + 2*kept[1])
+		}
+	}
+	return min(3*whole*kept[1], most), most
+}
+
 // NewDenseProjector returns the projector of scale·values.
 func NewDenseProjector(p *pool.Pool, shape []int, values []float64, scale float64) *DenseProjector {
 	return &DenseProjector{pool: p, data: NewArray(shape, values), scale: scale, contracted: -1, seen: make([]uint64, len(shape))}
@@ -107,8 +129,6 @@ func (x *DenseProjector) Projection(mode int, factors []linalg.Matrix) Array {
 	slices.SortStableFunc(others, func(a, b int) int { return cmp.Compare(kept(a), kept(b)) })
 	changed := slices.DeleteFunc(slices.Clone(others), func(n int) bool { return !x.note(n, factors[n]) })
 	if x.contracted < 0 || x.contracted == mode || slices.Contains(changed, x.contracted) {
-		// A factor that hardly shrinks the tensor is not worth a pass.
-		const worthwhile = 0.25
 		if x.contracted = others[0]; len(changed) > 0 && kept(changed[0]) <= worthwhile {
 			x.contracted = changed[0]
 		}

@@ -2,6 +2,8 @@ package layout
 
 import (
 	"math/rand/v2"
+	"runtime"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -67,6 +69,27 @@ func TestProjectorsAgreeWithTheDefinition(t *testing.T) {
 					t.Errorf("%T of %v, step %d: wrong core", x, c.shape, step)
 				}
 			}
+		}
+	}
+}
+
+func TestProjectorBytesBoundsWhatIsAllocated(t *testing.T) {
+	for _, shape := range [][]int{{100, 90, 80}, {32, 25, 60, 50}, {9000, 12, 10}} {
+		ranks, factors := slices.Repeat([]int{6}, len(shape)), make([]linalg.Matrix, len(shape))
+		for mode, size := range shape {
+			factors[mode] = linalg.New(size, ranks[mode])
+		}
+		x := NewDenseProjector(nil, shape, make([]float64, product(shape)), 1)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		for mode := range shape {
+			x.Projection(mode, factors)
+			factors[mode].Data[0]++
+		}
+		runtime.ReadMemStats(&after)
+		held, most := ProjectorBytes(shape, ranks)
+		if got := float64(after.TotalAlloc - before.TotalAlloc); got < held/3 || got > most {
+			t.Errorf("%v: a sweep allocated %g bytes, but %g are held and %g is the most", shape, got, held, most)
 		}
 	}
 }
