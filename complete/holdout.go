@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/recommend"
 	"github.com/polyad-go/polyad/tensor"
@@ -72,7 +73,7 @@ func weightAt(weights tensor.Tensor, index []int) float64 {
 func (h *holdOut) chooser(x tensor.Tensor, key fitting.Key) func(index []int) bool {
 	const ampleCells, ampleUsers = 2e5, 2000
 	shape, cells := x.Shape(), knownCells(x)
-	share, modes := min(0.2, max(0.1, 2000/cells), ampleCells/cells), fitting.SweepOrder(nil, nil, len(shape))
+	share, modes := min(0.2, max(0.1, 2000/cells), ampleCells/cells), numbers.Below(len(shape))
 	if _, sparse := x.(*tensor.Sparse); sparse {
 		user, item := recommend.Modes(x.Axes())
 		h.lists, modes = &recommend.Query{Mode: item, User: &user}, []int{user, item}

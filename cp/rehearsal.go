@@ -19,10 +19,11 @@ import (
 // Those sweeps cost next to nothing, and leave few to make on the data. They also
 // find the weak components that random starts lose to a strong one.
 func (j *job) rehearse(ctx context.Context) {
-	e, ranks := j.rehearsed(), j.compressedRanks()
+	e := j.rehearsed()
 	if e == nil {
 		return
 	}
+	ranks := j.compressedRanks()
 	sweeps := rehearsalSweeps(e, j.data.WholeShape(), ranks)
 	if sweeps == 0 {
 		return
@@ -85,11 +86,7 @@ func rehearsalSweeps(e *leastSquares, shape, ranks []int) int {
 		return fewest
 	}
 	// A projection contracts one of the two modes that shrink most.
-	var kept []float64
-	for mode, size := range shape {
-		kept = append(kept, float64(ranks[mode])/float64(size))
-	}
-	slices.Sort(kept)
+	kept := layout.KeptShares(shape, ranks)
 	rows := e.SolveCost(rank)
 	sweeps := budget * e.SweepCost(rank) / (rows + float64(len(shape))*layout.CompressedCost(shape, ranks, rank))
 	if sweeps < fewest || kept[1] > mostShare && kept[1]*cells > freeOfShare {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/internal/pool"
 	"github.com/polyad-go/polyad/internal/spectral"
 	"github.com/polyad-go/polyad/model"
@@ -37,7 +38,7 @@ func (s surveyor) compress(x tensor.Tensor, size int) (*compression, error) {
 	if c.core, err = tensor.NewDense(shape, data.Filled()); err != nil {
 		return nil, err
 	}
-	modes := fitting.SweepOrder(nil, nil, len(shape))
+	modes := numbers.Below(len(shape))
 	slices.SortStableFunc(modes, func(a, b int) int { return shape[a] - shape[b] })
 	for _, mode := range modes {
 		if shape[mode] <= size {

@@ -18,6 +18,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -63,7 +64,7 @@ func FromTensor(x *tensor.Dense, rate, start float64) (*Recording, error) {
 		return nil, fmt.Errorf("EEG is channel × time (× trial (× subject)), not %s", tensor.FormatShape(shape))
 	case !(rate > 0) || math.IsInf(rate, 0):
 		return nil, errors.New("an array needs --rate, the number of samples in a second")
-	case shape[timeMode] < 2 || math.IsNaN(start) || math.IsInf(start, 0):
+	case shape[timeMode] < 2 || !numbers.Finite(start):
 		return nil, errors.New("EEG needs at least two samples, and a finite time for the first")
 	}
 	if given := axes[timeMode].Coords; len(given) > 0 {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -61,7 +62,7 @@ func (s *scorer) newcomer(rated map[int]float64) (*newcomer, error) {
 	}
 	n := &newcomer{scorer: s, items: slices.Sorted(maps.Keys(rated))}
 	for _, i := range n.items {
-		if v := rated[i]; i < 0 || i >= m.Shape()[s.item] || math.IsNaN(v) || math.IsInf(v, 0) {
+		if v := rated[i]; i < 0 || i >= m.Shape()[s.item] || !numbers.Finite(v) {
 			return nil, fitting.Refuse("rated", "index %d cannot have the value %v", i+1, v)
 		}
 		n.values = append(n.values, rated[i])

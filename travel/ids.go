@@ -39,9 +39,7 @@ func withPlainIDs(c table.Column) table.Column {
 		return c
 	}
 	levels, places := table.Unite(plain)
-	for row, code := range c.Codes {
-		c.Codes[row] = places[0][code]
-	}
+	table.Recode(c.Codes, places[0])
 	c.Levels = levels
 	return c
 }

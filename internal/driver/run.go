@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/numbers"
 )
 
 const (
@@ -54,7 +55,7 @@ func (r *Run) Found() bool { return !math.IsInf(r.Best.Objective, 1) }
 
 func (r *Run) step(s *Settings) {
 	report, before := r.Method.Step(), r.Best.Objective
-	if math.IsNaN(report.Objective) || math.IsInf(report.Objective, 0) {
+	if !numbers.Finite(report.Objective) {
 		if r.Best.Monotone {
 			r.Best = Report{Objective: math.Inf(1)} // that model is overwritten
 		}

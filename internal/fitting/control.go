@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -41,7 +42,7 @@ func (c Control) Check() error {
 		return Refuse("threads", "must be at most %d, not %d", mostThreads, c.Threads)
 	case c.Starts > mostStarts:
 		return Refuse("starts", "must be at most %d, not %d", mostStarts, c.Starts)
-	case c.TargetObjective != nil && (math.IsNaN(*c.TargetObjective) || math.IsInf(*c.TargetObjective, 0)):
+	case c.TargetObjective != nil && !numbers.Finite(*c.TargetObjective):
 		return Refuse("target-objective", "must be a finite number")
 	}
 	return cmp.Or(

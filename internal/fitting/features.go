@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -33,7 +34,7 @@ func standardise(features tensor.Tensor) (u featureUnits) {
 	}
 	counts, means, norms := make([]float64, width), make([]float64, width), make([]float64, width)
 	for k, v := range values { // Welford's updates, with no square that could overflow
-		if c := column(k); !math.IsNaN(v) && !math.IsInf(v, 0) {
+		if c := column(k); numbers.Finite(v) {
 			step := v - means[c]
 			counts[c]++
 			means[c] += step / counts[c]

@@ -85,16 +85,22 @@ type DenseProjector struct {
 // no other will do.
 const worthwhile = 0.25
 
+// KeptShares returns the share of a tensor that contracting each mode to its rank
+// keeps, from the least to the greatest.
+func KeptShares(shape, ranks []int) []float64 {
+	kept := make([]float64, len(shape))
+	for mode, size := range shape {
+		kept[mode] = min(1, float64(ranks[mode])/float64(size))
+	}
+	slices.Sort(kept)
+	return kept
+}
+
 // ProjectorBytes returns about how much a DenseProjector holds at once at those ranks,
 // which is two partial tensors and their products, and the most that a sweep
 // allocates, with a partial tensor for each mode that it may contract.
 func ProjectorBytes(shape, ranks []int) (held, most float64) {
-	var kept []float64
-	for mode, size := range shape {
-		kept = append(kept, min(1, float64(ranks[mode])/float64(size)))
-	}
-	slices.Sort(kept)
-	whole := 8 * float64(product(shape))
+	kept, whole := KeptShares(shape, ranks), 8*float64(product(shape))
 	for k, share := range kept {
 		if k < 2 || share <= worthwhile {
 			most += whole * share * (1 + 2*kept[1])

@@ -3,10 +3,11 @@ package table
 import (
 	"fmt"
 	"io"
-	"math"
 	"strconv"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/polyad-go/polyad/internal/numbers"
 )
 
 // The size of a sheet.
@@ -46,7 +47,7 @@ func writeSheet(stream *excelize.StreamWriter, s Sheet) error {
 		for j, c := range s.Columns {
 			if i < 0 || c.Text != nil {
 				row[j] = c.text(i)
-			} else if number := c.Number(i); math.IsNaN(number) || math.IsInf(number, 0) {
+			} else if number := c.Number(i); !numbers.Finite(number) {
 				row[j] = fmt.Sprint(number)
 			} else {
 				row[j] = number
