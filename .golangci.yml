@@ -9,6 +9,7 @@ linters:
     - errorlint
     - gocritic
     - intrange
+    - lll
     - makezero
     - nolintlint
     - revive
@@ -16,6 +17,9 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    lll:
+      line-length: 120
+      tab-width: 4
     gocritic:
       disabled-checks:
         - captLocal # matrices are capitals in the formulas

@@ -37,12 +37,18 @@ func TestMain(m *testing.M) {
 
 func acting(t *testing.T, role string) command {
 	t.Setenv("BENCH_TEST_PROGRAM", os.Args[0])
-	return command{program: program{name: role, variable: "BENCH_TEST_PROGRAM"}, threads: 1, env: []string{actVariable + "=" + role}}
+	return command{
+		program: program{name: role, variable: "BENCH_TEST_PROGRAM"},
+		threads: 1,
+		env:     []string{actVariable + "=" + role},
+	}
 }
 
 func peerThat(c command) contenders {
 	return func(p problem) []job {
-		return []job{{tool: c.program.name, problem: p, runs: c.converse(func(*bench) ([]string, error) { return nil, nil })}}
+		return []job{
+			{tool: c.program.name, problem: p, runs: c.converse(func(*bench) ([]string, error) { return nil, nil })},
+		}
 	}
 }
 
@@ -65,7 +71,9 @@ func TestRowFromProcesses(t *testing.T) {
 	b, ours := testBench(t, options{workloads: folder}), toError("cp")
 	ours.command = acting(t, "polyad")
 	evaluate := func(peers, standIn contenders) result {
-		return b.evaluate(row{target{measure: toAnswer, peers: peers, standIn: standIn, ours: ours}, problem{cube, "2", 1}})
+		return b.evaluate(
+			row{target{measure: toAnswer, peers: peers, standIn: standIn, ours: ours}, problem{cube, "2", 1}},
+		)
 	}
 	absent := peerThat(command{program: program{name: "no such peer"}})
 
@@ -89,7 +97,8 @@ func TestRowFromProcesses(t *testing.T) {
 // counted returns a job whose runs take that long, and which counts them.
 func counted(name string, wall float64, calls *int) job {
 	return job{tool: name, ours: name == "polyad", runs: eachSeed(func(context.Context, *bench, int) (sample, error) {
-		if *calls++; name == "broken" {
+		*calls++
+		if name == "broken" {
 			return sample{}, errors.New("out of order")
 		}
 		return sample{Seconds: 1, Wall: wall}, nil
@@ -99,7 +108,10 @@ func counted(name string, wall float64, calls *int) job {
 func TestPatience(t *testing.T) {
 	for wall, want := range map[float64]int{1: 5, 6: 3, 11: 1, 100: 1} {
 		calls := 0
-		if r := testBench(t, options{}).obtain(counted("peer", wall, &calls), 5); calls != want || len(r.Samples) != want {
+		if r := testBench(
+			t, options{},
+		).obtain(counted("peer", wall, &calls), 5); calls != want ||
+			len(r.Samples) != want {
 			t.Errorf("%d runs of %v s, want %d", calls, wall, want)
 		}
 	}

@@ -24,8 +24,11 @@ type timing struct {
 
 var (
 	splattTiming     = timing{seconds: regexp.MustCompile(`its = +\d+ \((\d+\.\d+)s\)`)}
-	completionTiming = timing{seconds: regexp.MustCompile(`epoch: +` + str(sweepCount) + ` .* time: (\d+\.\d+)s`), total: true}
-	plancTiming      = timing{seconds: regexp.MustCompile(`NTF took (\d+\.\d+) secs`), total: true}
+	completionTiming = timing{
+		seconds: regexp.MustCompile(`epoch: +` + str(sweepCount) + ` .* time: (\d+\.\d+)s`),
+		total:   true,
+	}
+	plancTiming = timing{seconds: regexp.MustCompile(`NTF took (\d+\.\d+) secs`), total: true}
 )
 
 func (t timing) perSweep(output string) (float64, error) {
@@ -120,7 +123,8 @@ func planc(algorithm int) contenders {
 func grid(sizes []int, processes int) []int {
 	parts, longest := make([]int, len(sizes)), 0
 	for n, size := range sizes {
-		if parts[n] = 1; size >= sizes[longest] {
+		parts[n] = 1
+		if size >= sizes[longest] {
 			longest = n
 		}
 	}

@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/polyad-go/polyad/internal/atomicfile"
-	"github.com/polyad-go/polyad/internal/npy"
+	"github.com/polyad-go/polyad/internal/base/atomicfile"
+	"github.com/polyad-go/polyad/internal/codec/npy"
 	"github.com/polyad-go/polyad/tensor"
 )
 

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/polyad-go/polyad/internal/npy"
-	"github.com/polyad-go/polyad/internal/rawarray"
+	"github.com/polyad-go/polyad/internal/codec/npy"
+	"github.com/polyad-go/polyad/internal/codec/rawarray"
 )
 
 func near(a, b float64) bool { return math.Abs(a-b) <= 1e-12*math.Abs(b) }
@@ -99,15 +99,24 @@ func TestFlagsThatContradict(t *testing.T) {
 
 func TestConverters(t *testing.T) {
 	var table strings.Builder
-	if err := longTable(&table, strings.NewReader("3 1 2 0.5\n")); err != nil || table.String() != "user,item,context,rating\nu3,i1,c2,0.5\n" {
+	if err := longTable(&table, strings.NewReader("3 1 2 0.5\n")); err != nil ||
+		table.String() != "user,item,context,rating\nu3,i1,c2,0.5\n" {
 		t.Errorf("got %q, %v", table.String(), err)
 	}
 	var cube, matrix bytes.Buffer
 	values := []float64{1, 2, 3, 4, 5, 6}
-	err := errors.Join(npy.Write(&cube, rawarray.Layout{Type: rawarray.Uint8, Shape: []int{2, 1, 3}}, values), reshaped(2, 2)(&matrix, &cube))
+	err := errors.Join(
+		npy.Write(&cube, rawarray.Layout{Type: rawarray.Uint8, Shape: []int{2, 1, 3}}, values),
+		reshaped(2, 2)(&matrix, &cube),
+	)
 	header, headerErr := npy.ReadHeader(&matrix)
 	got, readErr := header.Read(&matrix)
-	if err := errors.Join(err, headerErr, readErr); err != nil || !slices.Equal(header.Shape, []int{2, 2}) || !slices.Equal(got, values[:4]) {
+	if err := errors.Join(
+		err,
+		headerErr,
+		readErr,
+	); err != nil || !slices.Equal(header.Shape, []int{2, 2}) ||
+		!slices.Equal(got, values[:4]) {
 		t.Errorf("got %v of shape %v, %v", got, header.Shape, err)
 	}
 }

@@ -92,7 +92,8 @@ func oneProcess(p problem) []job {
 // than polyad, its answers serve as targets in turn.
 func (v invocation) job(p problem, peer record) job {
 	j := job{tool: "polyad", problem: p, program: v.program, ours: true}
-	j.variant = fmt.Sprintf("%s, %d×%d threads", join(" ", slices.Concat(v.env, v.args)...), max(v.processes, 1), v.threads)
+	j.variant = fmt.Sprintf("%s, %d×%d threads",
+		join(" ", slices.Concat(v.env, v.args)...), max(v.processes, 1), v.threads)
 	if v.target != "" {
 		j.variant += " | to " + peer.Job
 	}
@@ -125,7 +126,8 @@ func (v invocation) parse(output string, s sample, goal float64) (sample, error)
 	if err := json.Unmarshal([]byte(output), &r); err != nil {
 		return s, fmt.Errorf("the output is not one JSON object: %w", err)
 	}
-	if s.Seconds = v.seconds(r, s.Wall); !(s.Seconds > 0) || math.IsInf(s.Seconds, 0) {
+	s.Seconds = v.seconds(r, s.Wall)
+	if !(s.Seconds > 0) || math.IsInf(s.Seconds, 0) {
 		return s, fmt.Errorf("the output gives %v sweeps in %v s", r.Sweeps, r.Seconds.Solve)
 	}
 	if v.target == "" {

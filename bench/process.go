@@ -47,7 +47,8 @@ func (b *bench) build(p program) build {
 	case os.Getenv(p.variable) != "":
 		found.path, found.err = exec.LookPath(os.Getenv(p.variable))
 	default:
-		if found.path, found.err = exec.LookPath(p.name); found.err != nil {
+		found.path, found.err = exec.LookPath(p.name)
+		if found.err != nil {
 			found.err = errNotInstalled
 		}
 	}
@@ -126,7 +127,8 @@ func (c command) converse(arguments func(*bench) ([]string, error)) runner {
 		return func(yield func(sample, error) bool) {
 			args, err := arguments(b)
 			found := b.build(c.program)
-			if err = cmp.Or(found.err, err); err == nil {
+			err = cmp.Or(found.err, err)
+			if err == nil {
 				err = c.ask(ctx, found.path, args, func(s sample) bool { return yield(s, nil) })
 			}
 			if err != nil {
@@ -149,12 +151,14 @@ func (c command) ask(ctx context.Context, path string, args []string, more func(
 		start := time.Now()
 		fmt.Fprintln(seeds, seed) // if the program has ended, Decode says so
 		err = answers.Decode(&s)
-		if s.Wall = time.Since(start).Seconds(); err != nil || !more(s) {
+		s.Wall = time.Since(start).Seconds()
+		if err != nil || !more(s) {
 			break
 		}
 	}
 	seeds.Close()
-	if exit := cmd.Wait(); err != nil {
+	exit := cmd.Wait()
+	if err != nil {
 		return explain(ctx, cmp.Or(exit, err), messages.String())
 	}
 	return nil

@@ -40,13 +40,19 @@ func pyttb(method string, more ...string) contenders {
 
 func pandas(engine string) contenders {
 	return func(p problem) []job {
-		return []job{script(job{tool: "pandas", setting: engine + " engine", problem: p}, pythonCommand, "pandas", engine)}
+		return []job{
+			script(job{tool: "pandas", setting: engine + " engine", problem: p}, pythonCommand, "pandas", engine),
+		}
 	}
 }
 
 func pytorch(batch int) contenders {
 	return func(p problem) []job {
 		p.cost = 5 // it times only some of the steps
-		return []job{script(job{tool: "PyTorch", setting: "batch " + str(batch), problem: p}, torchCommand, "torch", "", str(batch))}
+		return []job{
+			script(
+				job{tool: "PyTorch", setting: "batch " + str(batch), problem: p}, torchCommand, "torch", "", str(batch),
+			),
+		}
 	}
 }

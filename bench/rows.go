@@ -47,91 +47,129 @@ var surveyedRanks = []int{1, 3, 7, 17, 50, 200}
 const poissonSeconds = 20
 
 // targets is the whole benchmark, in the order of the table.
-var targets = []target{{
-	name: "Dense CP", measure: perSweep, must: 2, aim: 3, problems: denseAll,
-	peers: planc(plancALS), standIn: python("two products in NumPy", "numpy", ""), ours: sweeps("cp", "--method", "als"),
-}, {
-	name: "Dense CP", measure: shareOfLimit, aim: 0.8, problems: denseAll,
-	peers: machineLimit, ours: sweeps("cp", "--method", "als"),
-}, {
-	name: "Dense CP", measure: toAnswer, must: 10, aim: 30,
-	problems: []problem{{cube, "16", 33}, {four, "10", 28}, {skinny, "6", 14}, {swamp, "8", 0.5}},
-	peers:    tensorly("cp"), ours: toError("cp"),
-}, {
-	name: "Dense CP", measure: toAnswer, must: 10, aim: 30,
-	problems: []problem{{cube, "16", 12}, {four, "10", 6.5}, {skinny, "6", 2.5}, {swamp, "8", 0.2}},
-	peers:    pyttb("cp"), ours: toError("cp"),
-}, {
-	name: "Dense CP", measure: peakMemory, must: 1.2, aim: 1.05, problems: densePlanted[:1],
-	peers: tensorSize, ours: sweeps("cp", "--method", "als"),
-}, {
-	name: "Dense CP, Go kernels", measure: perSweep, must: 1.5, aim: 2.5, problems: densePlanted,
-	peers: gonumProduct, ours: sweeps("cp", "--method", "als").onKernels("go"),
-}, {
-	name: "Sparse CP", measure: perSweep, must: 2, aim: 3, problems: sparseAll,
-	peers: splattCP, ours: sweeps("cp", "--method", "als"),
-}, {
-	name: "Sparse CP", measure: peakMemory, must: 1.25, aim: 0.6, problems: sparse16,
-	peers: splattCP, ours: sweeps("cp", "--method", "als"),
-}, {
-	name: "Dense CP, survey", measure: perSweep, aim: 2, problems: slices.Concat(otherRanks(four, 1.5), otherShapes),
-	peers: planc(plancALS), ours: sweeps("cp", "--method", "als"),
-}, {
-	name: "Sparse CP, survey", measure: perSweep, aim: 2, problems: otherRanks(trips, 1.5),
-	peers: splattCP, ours: sweeps("cp", "--method", "als"),
-}, {
-	name: "Reading", measure: fileToModel, must: 2, aim: 4, problems: sparse16,
-	peers: splattCP, ours: sweeps("cp", "--method", "als"),
-}, {
-	name: "Reading", measure: tableToTensor, must: 1, aim: 2, problems: []problem{{ratingsTable, "", 2}},
-	peers: either(pandas("c"), pandas("pyarrow")),
-	ours:  whole("info", "--modes", "user,item,context", "--value", "rating", "--absent", "missing"),
-}, {
-	name: "Nonnegative CP", measure: perSweep, must: 2, aim: 3, problems: densePlanted,
-	peers: planc(plancHALS), ours: sweeps("cp", "--nonneg", "--method", "hals"),
-}, {
-	name: "Nonnegative CP", measure: toAnswer, must: 10, aim: 30,
-	problems: []problem{{cube, "16", 35}, {four, "10", 30}, {skinny, "6", 15}, {amino, "3", 0.4}},
-	peers:    tensorly("hals"), ours: toError("cp", "--nonneg"),
-}, {
-	name: "NMF", measure: toAnswer, must: 4, aim: 10,
-	problems: []problem{{matrix, "32", 8}, {faces, "25", 3}, {news, "5", 0.5}},
-	peers:    python("scikit-learn", "sklearn", "gaussian"), ours: toError("nmf"),
-}, {
-	name: "NMF, KL loss", measure: toAnswer, must: 4, aim: 10,
-	problems: []problem{{matrix, "32", 45}, {faces, "25", 9}, {news, "5", 5}},
-	peers:    python("scikit-learn", "sklearn", "kl"), ours: toObjective("nmf", "--loss", "kl"),
-}, {
-	name: "Poisson CP", measure: toAnswer, must: 20, aim: 100,
-	problems: []problem{{counts, "10", 85}, {enron, "10", 55}},
-	peers:    pyttb("poisson", str(poissonSeconds)), ours: toObjective("cp", "--loss", "poisson"),
-}, {
-	name: "Missing values", measure: toAnswer, must: 10, aim: 30,
-	problems: []problem{{holes, "8", 5}, {dorrit, "4", 0.1}},
-	peers:    tensorly("cp"), ours: toError("cp"),
-}, {
-	name: "Missing values", measure: perSweep, must: 2, aim: 3, problems: []problem{{ratings, "10", 8}},
-	peers: splattCompletion, ours: sweeps("cp", "--absent", "missing", "--method", "als"),
-}, {
-	name: "Tucker", measure: toAnswer, must: 5, aim: 15,
-	problems: []problem{{cube, "16,16,16", 2.5}, {four, "10,10,10,10", 1.5}},
-	peers:    either(tensorly("tucker"), pyttb("tucker")), ours: toError("tucker"),
-}, {
-	name: "Tucker", measure: perSweep, must: 2, aim: 3,
-	problems: []problem{{trips, "10,10,10,10", 9}, {counts, "10,10,10", 0.6}},
-	peers:    splattTucker, ours: sweeps("tucker", "--method", "hooi"),
-}, {
-	name: "Rank sweep", measure: allStarts, must: 20, aim: 50,
-	problems: []problem{{amino, "1-8", 1}, {skinny, "1-8", 70}},
-	peers:    tensorly("ranks"), ours: rankSweep,
-}, {
-	name: "Knowledge graphs", measure: perEpoch, must: 2, aim: 3,
-	problems: []problem{{fb15k, "25", 40}, {fb15k, "200", 160}},
-	peers:    either(pytorch(100), pytorch(1000)), ours: epoch,
-}, {
-	name: "MPI, 2 processes", measure: perSweep, must: 1.7, aim: 1.9, problems: distributed,
-	peers: oneProcess, ours: sweeps("cp", "--method", "als").onProcesses(2),
-}, {
-	name: "MPI, 4 processes", measure: peakMemory, must: 0.4, aim: 0.3, problems: distributed,
-	peers: oneProcess, ours: sweeps("cp", "--method", "als").onProcesses(4),
-}}
+var targets = []target{
+	{
+		name:     "Dense CP",
+		measure:  perSweep,
+		must:     2,
+		aim:      3,
+		problems: denseAll,
+		peers: planc(
+			plancALS,
+		),
+		standIn: python("two products in NumPy", "numpy", ""),
+		ours:    sweeps("cp", "--method", "als"),
+	},
+	{
+		name: "Dense CP", measure: shareOfLimit, aim: 0.8, problems: denseAll,
+		peers: machineLimit, ours: sweeps("cp", "--method", "als"),
+	},
+	{
+		name: "Dense CP", measure: toAnswer, must: 10, aim: 30,
+		problems: []problem{{cube, "16", 33}, {four, "10", 28}, {skinny, "6", 14}, {swamp, "8", 0.5}},
+		peers:    tensorly("cp"), ours: toError("cp"),
+	},
+	{
+		name: "Dense CP", measure: toAnswer, must: 10, aim: 30,
+		problems: []problem{{cube, "16", 12}, {four, "10", 6.5}, {skinny, "6", 2.5}, {swamp, "8", 0.2}},
+		peers:    pyttb("cp"), ours: toError("cp"),
+	},
+	{
+		name: "Dense CP", measure: peakMemory, must: 1.2, aim: 1.05, problems: densePlanted[:1],
+		peers: tensorSize, ours: sweeps("cp", "--method", "als"),
+	},
+	{
+		name: "Dense CP, Go kernels", measure: perSweep, must: 1.5, aim: 2.5, problems: densePlanted,
+		peers: gonumProduct, ours: sweeps("cp", "--method", "als").onKernels("go"),
+	},
+	{
+		name: "Sparse CP", measure: perSweep, must: 2, aim: 3, problems: sparseAll,
+		peers: splattCP, ours: sweeps("cp", "--method", "als"),
+	},
+	{
+		name: "Sparse CP", measure: peakMemory, must: 1.25, aim: 0.6, problems: sparse16,
+		peers: splattCP, ours: sweeps("cp", "--method", "als"),
+	},
+	{
+		name:     "Dense CP, survey",
+		measure:  perSweep,
+		aim:      2,
+		problems: slices.Concat(otherRanks(four, 1.5), otherShapes),
+		peers:    planc(plancALS),
+		ours:     sweeps("cp", "--method", "als"),
+	},
+	{
+		name: "Sparse CP, survey", measure: perSweep, aim: 2, problems: otherRanks(trips, 1.5),
+		peers: splattCP, ours: sweeps("cp", "--method", "als"),
+	},
+	{
+		name: "Reading", measure: fileToModel, must: 2, aim: 4, problems: sparse16,
+		peers: splattCP, ours: sweeps("cp", "--method", "als"),
+	},
+	{
+		name: "Reading", measure: tableToTensor, must: 1, aim: 2, problems: []problem{{ratingsTable, "", 2}},
+		peers: either(pandas("c"), pandas("pyarrow")),
+		ours:  whole("info", "--modes", "user,item,context", "--value", "rating", "--absent", "missing"),
+	},
+	{
+		name: "Nonnegative CP", measure: perSweep, must: 2, aim: 3, problems: densePlanted,
+		peers: planc(plancHALS), ours: sweeps("cp", "--nonneg", "--method", "hals"),
+	},
+	{
+		name: "Nonnegative CP", measure: toAnswer, must: 10, aim: 30,
+		problems: []problem{{cube, "16", 35}, {four, "10", 30}, {skinny, "6", 15}, {amino, "3", 0.4}},
+		peers:    tensorly("hals"), ours: toError("cp", "--nonneg"),
+	},
+	{
+		name: "NMF", measure: toAnswer, must: 4, aim: 10,
+		problems: []problem{{matrix, "32", 8}, {faces, "25", 3}, {news, "5", 0.5}},
+		peers:    python("scikit-learn", "sklearn", "gaussian"), ours: toError("nmf"),
+	},
+	{
+		name: "NMF, KL loss", measure: toAnswer, must: 4, aim: 10,
+		problems: []problem{{matrix, "32", 45}, {faces, "25", 9}, {news, "5", 5}},
+		peers:    python("scikit-learn", "sklearn", "kl"), ours: toObjective("nmf", "--loss", "kl"),
+	},
+	{
+		name: "Poisson CP", measure: toAnswer, must: 20, aim: 100,
+		problems: []problem{{counts, "10", 85}, {enron, "10", 55}},
+		peers:    pyttb("poisson", str(poissonSeconds)), ours: toObjective("cp", "--loss", "poisson"),
+	},
+	{
+		name: "Missing values", measure: toAnswer, must: 10, aim: 30,
+		problems: []problem{{holes, "8", 5}, {dorrit, "4", 0.1}},
+		peers:    tensorly("cp"), ours: toError("cp"),
+	},
+	{
+		name: "Missing values", measure: perSweep, must: 2, aim: 3, problems: []problem{{ratings, "10", 8}},
+		peers: splattCompletion, ours: sweeps("cp", "--absent", "missing", "--method", "als"),
+	},
+	{
+		name: "Tucker", measure: toAnswer, must: 5, aim: 15,
+		problems: []problem{{cube, "16,16,16", 2.5}, {four, "10,10,10,10", 1.5}},
+		peers:    either(tensorly("tucker"), pyttb("tucker")), ours: toError("tucker"),
+	},
+	{
+		name: "Tucker", measure: perSweep, must: 2, aim: 3,
+		problems: []problem{{trips, "10,10,10,10", 9}, {counts, "10,10,10", 0.6}},
+		peers:    splattTucker, ours: sweeps("tucker", "--method", "hooi"),
+	},
+	{
+		name: "Rank sweep", measure: allStarts, must: 20, aim: 50,
+		problems: []problem{{amino, "1-8", 1}, {skinny, "1-8", 70}},
+		peers:    tensorly("ranks"), ours: rankSweep,
+	},
+	{
+		name: "Knowledge graphs", measure: perEpoch, must: 2, aim: 3,
+		problems: []problem{{fb15k, "25", 40}, {fb15k, "200", 160}},
+		peers:    either(pytorch(100), pytorch(1000)), ours: epoch,
+	},
+	{
+		name: "MPI, 2 processes", measure: perSweep, must: 1.7, aim: 1.9, problems: distributed,
+		peers: oneProcess, ours: sweeps("cp", "--method", "als").onProcesses(2),
+	},
+	{
+		name: "MPI, 4 processes", measure: peakMemory, must: 0.4, aim: 0.3, problems: distributed,
+		peers: oneProcess, ours: sweeps("cp", "--method", "als").onProcesses(4),
+	},
+}

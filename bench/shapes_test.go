@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/base/memory"
 	"github.com/polyad-go/polyad/synth"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tucker"
@@ -21,11 +21,33 @@ import (
 var (
 	// But for the first, these have about eight million cells.
 	denseShapes = [][]int{
-		{23, 19, 17}, {4001, 1999}, {211, 199, 191}, {2, 2003, 1999}, {2003, 2, 1999}, {2003, 1999, 2}, {1e6, 4, 2}, {2, 4, 1e6},
-		{59, 53, 47, 55}, {23, 25, 24, 22, 26}, {13, 15, 14, 12, 16, 15},
+		{
+			23,
+			19,
+			17,
+		},
+		{4001, 1999},
+		{211, 199, 191},
+		{2, 2003, 1999},
+		{2003, 2, 1999},
+		{2003, 1999, 2},
+		{1e6, 4, 2},
+		{2, 4, 1e6},
+		{59, 53, 47, 55},
+		{23, 25, 24, 22, 26},
+		{13, 15, 14, 12, 16, 15},
 	}
 	listedShapes = [][]int{
-		{20011, 9973}, {3001, 2003, 997}, {2, 5003, 4999}, {1e6, 997, 101}, {307, 293, 211, 101}, {101, 97, 89, 83, 79}, {53, 47, 43, 41, 37, 31},
+		{
+			20011,
+			9973,
+		},
+		{3001, 2003, 997},
+		{2, 5003, 4999},
+		{1e6, 997, 101},
+		{307, 293, 211, 101},
+		{101, 97, 89, 83, 79},
+		{53, 47, 43, 41, 37, 31},
 	}
 )
 
@@ -42,8 +64,18 @@ const listedEntries = 500_000
 
 var kinds = []kind{
 	{"dense", denseShapes, withHoles(0), sharedWork},
-	{"holes", denseShapes, withHoles(0.3), func(shape []int, rank float64) float64 { return ownWork(shape, tensor.Size(shape)/3, rank) }},
-	{"sparse", listedShapes, func(shape []int) (tensor.Tensor, error) { return synth.RandomSparse(shape, listedEntries, 1) }, sharedWork},
+	{
+		"holes",
+		denseShapes,
+		withHoles(0.3),
+		func(shape []int, rank float64) float64 { return ownWork(shape, tensor.Size(shape)/3, rank) },
+	},
+	{
+		"sparse",
+		listedShapes,
+		func(shape []int) (tensor.Tensor, error) { return synth.RandomSparse(shape, listedEntries, 1) },
+		sharedWork,
+	},
 	{"observed", listedShapes, func(shape []int) (tensor.Tensor, error) {
 		x, err := synth.RandomSparse(shape, listedEntries, 1)
 		if err != nil {
@@ -57,7 +89,8 @@ func withHoles(share float64) func([]int) (tensor.Tensor, error) {
 	return func(shape []int) (tensor.Tensor, error) {
 		rng, values := rand.New(rand.NewPCG(1, 2)), memory.Make[float64](int(tensor.Size(shape)))
 		for k := range values {
-			if values[k] = rng.Float64(); rng.Float64() < share {
+			values[k] = rng.Float64()
+			if rng.Float64() < share {
 				values[k] = math.NaN()
 			}
 		}
@@ -80,7 +113,9 @@ const surveySweeps = 4
 
 func fitCP(method cp.Method, c cp.Constraint) fitter {
 	return func(ctx context.Context, x tensor.Tensor, rank int) (setup, sweep time.Duration, err error) {
-		r, err := cp.Fit(ctx, x, rank, cp.Options{Method: method, Constraint: c, Starts: 1, Tol: cp.NoTol, MaxIter: surveySweeps})
+		r, err := cp.Fit(
+			ctx, x, rank, cp.Options{Method: method, Constraint: c, Starts: 1, Tol: cp.NoTol, MaxIter: surveySweeps},
+		)
 		if err != nil {
 			return 0, 0, err
 		}
@@ -108,7 +143,9 @@ func BenchmarkShapes(b *testing.B) {
 				for _, m := range surveyedMethods {
 					for _, rank := range surveyedRanks {
 						if rank <= m.highestRank && k.work(shape, float64(rank)) < 2e10 {
-							b.Run(fmt.Sprintf("%s/%d", m.name, rank), func(b *testing.B) { survey(b, m.fit, data, rank) })
+							b.Run(
+								fmt.Sprintf("%s/%d", m.name, rank), func(b *testing.B) { survey(b, m.fit, data, rank) },
+							)
 						}
 					}
 				}

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/polyad-go/polyad/internal/atomicfile"
-	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/base/atomicfile"
+	"github.com/polyad-go/polyad/internal/base/memory"
 )
 
 // A table is the benchmark's report, which prints as Markdown.
@@ -24,7 +24,9 @@ type table struct {
 func (t table) String() string {
 	var s strings.Builder
 	if t.tuning {
-		s.WriteString("**For tuning only, not to be published: the peers and the machine were timed in an earlier run.**\n\n")
+		s.WriteString(
+			"**For tuning only, not to be published: the peers and the machine were timed in an earlier run.**\n\n",
+		)
 	}
 	fmt.Fprintf(&s, "%s\n\n", join(" ", t.machine.String(), t.period(), t.tally()))
 	s.WriteString("| Row | Measure | Input | Against | Peer (runs) | polyad (runs) | Ratio | Must | Aim | Met |\n")
@@ -56,12 +58,17 @@ func (t table) period() string {
 	for _, r := range t.results {
 		times = append(times, r.peer.Started, r.ours.Started)
 	}
-	if times = slices.DeleteFunc(times, time.Time.IsZero); len(times) == 0 {
+	times = slices.DeleteFunc(times, time.Time.IsZero)
+	if len(times) == 0 {
 		return ""
 	}
 	const layout = "2006-01-02 15:04"
-	return fmt.Sprintf("Measured from %s to %s UTC.",
-		slices.MinFunc(times, time.Time.Compare).Format(layout), slices.MaxFunc(times, time.Time.Compare).Format(layout))
+	return fmt.Sprintf(
+		"Measured from %s to %s UTC.",
+		slices.MinFunc(times, time.Time.Compare).
+			Format(layout),
+		slices.MaxFunc(times, time.Time.Compare).Format(layout),
+	)
 }
 
 func (t table) tally() string {
@@ -86,7 +93,11 @@ func (r record) title() string {
 
 func (m measure) cell(r record) string {
 	figure, runs := m.of(r), str(len(r.Samples))
-	if hits := slices.DeleteFunc(slices.Clone(r.Samples), func(s sample) bool { return s.Missed }); len(hits) < len(r.Samples) {
+	if hits := slices.DeleteFunc(slices.Clone(r.Samples), func(s sample) bool { return s.Missed }); len(
+		hits,
+	) < len(
+		r.Samples,
+	) {
 		runs = fmt.Sprintf("%d of %s reach it", len(hits), runs)
 	}
 	text := formatSeconds(figure)

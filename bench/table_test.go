@@ -55,7 +55,9 @@ func TestTable(t *testing.T) {
 }
 
 func TestTuningIsMarked(t *testing.T) {
-	if got := (table{tuning: true, machine: machine{timed(1), timed(1)}}).String(); !strings.HasPrefix(got, "**For tuning only") {
+	if got := (table{tuning: true, machine: machine{timed(1), timed(1)}}).String(); !strings.HasPrefix(
+		got, "**For tuning only",
+	) {
 		t.Error(got)
 	}
 }

@@ -79,7 +79,11 @@ var (
 	peakMemory    = measure{name: "peak memory", figure: least(func(s sample) float64 { return s.Peak }), bytes: true}
 	toAnswer      = measure{name: "to an answer", figure: medianSeconds, overSeeds: true}
 	// A run of allStarts fits every rank from one start.
-	allStarts = measure{name: "five starts", overSeeds: true, figure: func(s []sample) float64 { return sweepStarts * meanSeconds(s) }}
+	allStarts = measure{
+		name:      "five starts",
+		overSeeds: true,
+		figure:    func(s []sample) float64 { return sweepStarts * meanSeconds(s) },
+	}
 
 	leastSeconds = least(func(s sample) float64 { return s.Seconds })
 )
@@ -94,7 +98,8 @@ func least(of func(sample) float64) func([]sample) float64 {
 func medianSeconds(samples []sample) float64 {
 	seconds := make([]float64, len(samples))
 	for i, s := range samples {
-		if seconds[i] = s.Seconds; s.Missed {
+		seconds[i] = s.Seconds
+		if s.Missed {
 			seconds[i] = math.Inf(1)
 		}
 	}

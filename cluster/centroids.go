@@ -7,10 +7,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/kernel"
-	"github.com/polyad-go/polyad/internal/linalg"
-	"github.com/polyad-go/polyad/internal/numbers"
-	"github.com/polyad-go/polyad/internal/pool"
 )
 
 // centroids is the space of Ward's linkage, in which groups of sizes p and q
@@ -33,7 +33,13 @@ const blockSlots = 64
 
 func newCentroids(points linalg.Matrix, threads *pool.Pool) *centroids {
 	n := points.Rows
-	c := &centroids{means: points, sizes: slices.Repeat([]float64{1}, n), threads: threads, groups: numbers.Below(n), slots: numbers.Below(n)}
+	c := &centroids{
+		means:   points,
+		sizes:   slices.Repeat([]float64{1}, n),
+		threads: threads,
+		groups:  numbers.Below(n),
+		slots:   numbers.Below(n),
+	}
 	for group := range n {
 		if group%blockSlots == 0 {
 			c.blocks = append(c.blocks, linalg.New(points.Cols+1, blockSlots))

@@ -74,7 +74,8 @@ func Mode(ctx context.Context, m *model.Model, mode int, options Options) (*Resu
 		return nil, err
 	}
 	size, rank := scores.Dims()
-	if options, err = options.resolve(m, size, rank); err != nil {
+	options, err = options.resolve(m, size, rank)
+	if err != nil {
 		return nil, err
 	}
 	if options.By == ByComponent {

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/cluster"
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/synth"
 	"github.com/polyad-go/polyad/tensor"
@@ -26,7 +26,12 @@ func TestProfilesIgnoreLevelAndSizesDoNot(t *testing.T) {
 	core := testkit.Must(tensor.NewDense([]int{2, 2}, []float64{0, 1, 1, 0}))
 	for _, m := range []*model.Model{testkit.Must(model.NewCP(nil, communities(), identity(2))), testkit.Must(model.NewTucker(core, communities(), identity(2)))} {
 		for scaling, want := range map[cluster.Scaling][]int{"": {0, 1, 0, 1}, cluster.Size: {0, 0, 1, 0}} {
-			if got := testkit.Must(cluster.Mode(t.Context(), m, 0, cluster.Options{By: cluster.ByTree, Scaling: scaling})); !slices.Equal(got.Groups, want) {
+			if got := testkit.Must(
+				cluster.Mode(t.Context(), m, 0, cluster.Options{By: cluster.ByTree, Scaling: scaling}),
+			); !slices.Equal(
+				got.Groups,
+				want,
+			) {
 				t.Errorf("%s, scaling %q: got %v, want %v", m.Kind, scaling, got.Groups, want)
 			}
 		}
@@ -39,13 +44,25 @@ func TestProfilesIgnoreLevelAndSizesDoNot(t *testing.T) {
 func TestLargestComponentCountsWeightsAndOtherModes(t *testing.T) {
 	w := mat.NewDense(3, 2, []float64{5, 1, 7, 1, 0, 0})
 	m := testkit.Must(model.NewNMF([]float64{1, 2}, w, mat.NewDense(2, 2, []float64{1, 0, 0, 3})))
-	if got, want := testkit.Must(cluster.Mode(t.Context(), m, 0, cluster.Options{})).Groups, []int{1, 0, cluster.Unassigned}; !slices.Equal(got, want) {
+	if got, want := testkit.Must(
+		cluster.Mode(t.Context(), m, 0, cluster.Options{}),
+	).Groups, []int{
+		1,
+		0,
+		cluster.Unassigned,
+	}; !slices.Equal(
+		got, want,
+	) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
 func TestDefaults(t *testing.T) {
-	positive, signed := testkit.Must(model.NewCP(nil, communities(), identity(2))), testkit.Must(model.NewCP(nil, communities(), normals(1, 9, 2)))
+	positive, signed := testkit.Must(
+		model.NewCP(nil, communities(), identity(2)),
+	), testkit.Must(
+		model.NewCP(nil, communities(), normals(1, 9, 2)),
+	)
 	single := testkit.Must(model.NewCP(nil, mat.NewDense(3, 1, []float64{1, 2, 9}), identity(1)))
 	tree := func(groups int, l cluster.Linkage, s cluster.Scaling) cluster.Options {
 		return cluster.Options{Groups: groups, By: cluster.ByTree, Linkage: l, Scaling: s}
@@ -71,7 +88,8 @@ func TestDefaults(t *testing.T) {
 		"no grouping":    {By: "size"},
 		"no scaling":     {Scaling: "unit"},
 	} {
-		if _, err := cluster.Mode(t.Context(), positive, 0, options); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := cluster.Mode(t.Context(), positive, 0, options); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -88,7 +106,13 @@ func TestTreeFindsThePlantedStudentGroups(t *testing.T) {
 	}
 }
 
-var votes = [][]int{{0, 0, 0, 1, 1, 1, 2}, {0, 0, 1, 1, 1, 2, 2}, {1, 1, 1, 0, 0, 2, 2}, {0, 0, 0, 0, 1, 1, 1}, {2, 2, 1, 1, 1, 0, 0}}
+var votes = [][]int{
+	{0, 0, 0, 1, 1, 1, 2},
+	{0, 0, 1, 1, 1, 2, 2},
+	{1, 1, 1, 0, 0, 2, 2},
+	{0, 0, 0, 0, 1, 1, 1},
+	{2, 2, 1, 1, 1, 0, 0},
+}
 
 func voters(votes ...[]int) (models []*model.Model) {
 	for _, groups := range votes {

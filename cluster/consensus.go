@@ -36,7 +36,8 @@ func NewConsensus(ctx context.Context, models []*model.Model, mode int) (*Consen
 	if err != nil {
 		return nil, err
 	}
-	if c.Tree, err = agglomerate(ctx, groups, len(votes), 1); err != nil {
+	c.Tree, err = agglomerate(ctx, groups, len(votes), 1)
+	if err != nil {
 		return nil, err
 	}
 	c.Cophenetic = c.Tree.cophenetic(distance)

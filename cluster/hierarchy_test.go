@@ -18,8 +18,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/polyad-go/polyad/cluster"
-	"github.com/polyad-go/polyad/internal/numbers"
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 )
 
 var linkages = []cluster.Linkage{cluster.Single, cluster.Complete, cluster.Average, cluster.Ward}
@@ -32,10 +32,38 @@ func normals(seed uint64, n, dims int) *mat.Dense {
 
 func TestTreesMatchSciPy(t *testing.T) {
 	want := map[cluster.Linkage][][4]float64{ // from scipy.cluster.hierarchy.linkage
-		cluster.Single:   {{2, 6, 0.98488578018, 2}, {0, 1, 1.01980390272, 2}, {4, 7, 1.80277563773, 3}, {3, 8, 1.93132079158, 3}, {9, 10, 4.49444101085, 6}, {5, 11, 5, 7}},
-		cluster.Complete: {{2, 6, 0.98488578018, 2}, {0, 1, 1.01980390272, 2}, {3, 8, 2.02237484162, 3}, {4, 7, 2.19544984001, 3}, {5, 10, 5.9640590205, 4}, {9, 11, 9.05538513814, 7}},
-		cluster.Average:  {{2, 6, 0.98488578018, 2}, {0, 1, 1.01980390272, 2}, {3, 8, 1.9768478166, 3}, {4, 7, 1.99911273887, 3}, {5, 10, 5.4574619779, 4}, {9, 11, 6.72700125019, 7}},
-		cluster.Ward:     {{2, 6, 0.98488578018, 2}, {0, 1, 1.01980390272, 2}, {3, 8, 2.20605228104, 3}, {4, 7, 2.24870333007, 3}, {5, 10, 6.58812062225, 4}, {9, 11, 11.7424950703, 7}},
+		cluster.Single: {
+			{2, 6, 0.98488578018, 2},
+			{0, 1, 1.01980390272, 2},
+			{4, 7, 1.80277563773, 3},
+			{3, 8, 1.93132079158, 3},
+			{9, 10, 4.49444101085, 6},
+			{5, 11, 5, 7},
+		},
+		cluster.Complete: {
+			{2, 6, 0.98488578018, 2},
+			{0, 1, 1.01980390272, 2},
+			{3, 8, 2.02237484162, 3},
+			{4, 7, 2.19544984001, 3},
+			{5, 10, 5.9640590205, 4},
+			{9, 11, 9.05538513814, 7},
+		},
+		cluster.Average: {
+			{2, 6, 0.98488578018, 2},
+			{0, 1, 1.01980390272, 2},
+			{3, 8, 1.9768478166, 3},
+			{4, 7, 1.99911273887, 3},
+			{5, 10, 5.4574619779, 4},
+			{9, 11, 6.72700125019, 7},
+		},
+		cluster.Ward: {
+			{2, 6, 0.98488578018, 2},
+			{0, 1, 1.01980390272, 2},
+			{3, 8, 2.20605228104, 3},
+			{4, 7, 2.24870333007, 3},
+			{5, 10, 6.58812062225, 4},
+			{9, 11, 11.7424950703, 7},
+		},
 	}
 	for _, unit := range []float64{1, 1e-200, 1e200} {
 		points := mat.NewDense(7, 2, []float64{0, 0, 1, .2, 5, 4, .3, 2, 6, 5.5, 9, 1, 4.1, 4.4})
@@ -111,7 +139,10 @@ func TestEachMergeJoinsTheNearestGroups(t *testing.T) {
 					want[i] = node
 				}
 			}
-			if cut := testkit.Must(tree.Cut(len(groups))); testkit.Must(cluster.AdjustedRand(cut, want)) != 1 || cut[0] != 0 || slices.Max(cut) != len(groups)-1 {
+			if cut := testkit.Must(
+				tree.Cut(len(groups)),
+			); testkit.Must(cluster.AdjustedRand(cut, want)) != 1 || cut[0] != 0 ||
+				slices.Max(cut) != len(groups)-1 {
 				t.Fatalf("the cut into %d is %v, want the groups of %v", len(groups), cut, want)
 			}
 		}
@@ -134,7 +165,13 @@ func wardHeights(points *mat.Dense) (heights []float64) {
 				}
 			}
 		}
-		heights, live = append(heights, math.Sqrt(d.At(a, b))), slices.DeleteFunc(live, func(i int) bool { return i == a })
+		heights, live = append(
+			heights,
+			math.Sqrt(d.At(a, b)),
+		), slices.DeleteFunc(
+			live,
+			func(i int) bool { return i == a },
+		)
 		for _, c := range live {
 			v := ((sizes[a]+sizes[c])*d.At(a, c) + (sizes[b]+sizes[c])*d.At(b, c) - sizes[c]*d.At(a, b)) / (sizes[a] + sizes[b] + sizes[c])
 			if c != b {
@@ -169,7 +206,8 @@ func TestHierarchyRefuses(t *testing.T) {
 		"not finite":      {mat.NewDense(2, 1, []float64{1, math.NaN()}), cluster.Ward},
 		"above the limit": {mat.NewDense(cluster.MaxPoints+1, 1, nil), cluster.Ward},
 	} {
-		if _, err := cluster.Hierarchy(t.Context(), c.points, c.linkage); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := cluster.Hierarchy(t.Context(), c.points, c.linkage); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

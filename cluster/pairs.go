@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/memory"
-	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/base/pool"
 )
 
 // updates holds the Lance-Williams formulas: the distance to the union of two

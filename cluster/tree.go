@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/numbers"
+	"github.com/polyad-go/polyad/internal/base/numbers"
 )
 
 // A Tree is a hierarchical clustering of n points, laid out as SciPy's linkage

@@ -29,7 +29,8 @@ func (t *tuner) baselines() (all []Baseline, err error) {
 		rounds := k * offsetRounds
 		b := Baseline{name, additive(t.x, t.Fit.Weights, rounds), math.NaN()}
 		if t.train != nil {
-			if b.RMSE, err = t.rmse(additive(t.train, t.Fit.Weights, rounds)); err != nil {
+			b.RMSE, err = t.rmse(additive(t.train, t.Fit.Weights, rounds))
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -88,11 +88,15 @@ func Fit(ctx context.Context, x tensor.Tensor, o Options) (*Result, error) {
 		return nil, stopped
 	}
 	r := &Result{Result: last, Trials: t.trials, Chosen: t.best, Hidden: t.hidden.Len()}
-	if r.Baselines, err = t.baselines(); err != nil {
+	r.Baselines, err = t.baselines()
+	if err != nil {
 		return nil, err
 	}
 	if r.Trials == nil {
-		r.Warnings = append(r.Warnings, "there are too few cells to hide some, so nothing was tuned and the error is not known")
+		r.Warnings = append(
+			r.Warnings,
+			"there are too few cells to hide some, so nothing was tuned and the error is not known",
+		)
 	}
 	r.Setup = time.Since(began) - r.Solve
 	return r, cmp.Or(stopped, r.Model.Remember(x))

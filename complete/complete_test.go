@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -20,7 +20,8 @@ func planted(noise float64) (truth, x *tensor.Dense) {
 	for index := range truth.All() {
 		i, j := float64(index[0]), float64(index[1])
 		v := 10 + math.Sin(i*i)*math.Cos(3*j*j) + math.Cos(2*i*i)*math.Sin(5*j*j)
-		if truth.Set(v, index...); rng.Float64() < 0.3 {
+		truth.Set(v, index...)
+		if rng.Float64() < 0.3 {
 			v = math.NaN()
 		}
 		x.Set(v+noise*rng.NormFloat64(), index...)
@@ -38,7 +39,12 @@ func TestHolesAreFilledAndKnownCellsKept(t *testing.T) {
 				t.Fatalf("%s: a known cell changed from %v to %v", name, v, filled[k])
 			}
 		}
-		if rmse := floats.Distance(filled, truth.Values(), 2) / math.Sqrt(float64(len(filled))); rmse > 0.1 || r.Chosen.RMSE > r.Baselines[1].RMSE/3 {
+		if rmse := floats.Distance(
+			filled, truth.Values(), 2,
+		) / math.Sqrt(
+			float64(len(filled)),
+		); rmse > 0.1 ||
+			r.Chosen.RMSE > r.Baselines[1].RMSE/3 {
 			t.Errorf("%s: the RMSE is %v, and %v at the hidden cells", name, rmse, r.Chosen.RMSE)
 		}
 	}
@@ -47,7 +53,8 @@ func TestHolesAreFilledAndKnownCellsKept(t *testing.T) {
 func TestGivenChoicesAreKept(t *testing.T) {
 	_, x := planted(0.1)
 	r := testkit.Must(Fit(t.Context(), x, Options{Rank: 3, Keep: L2 | Offsets}))
-	if len(r.Trials) != 1 || r.Model.Rank() != 3 || r.Options.L2 != 0 || r.Model.Offsets != nil || r.Model.Draws != nil {
+	if len(r.Trials) != 1 || r.Model.Rank() != 3 || r.Options.L2 != 0 || r.Model.Offsets != nil ||
+		r.Model.Draws != nil {
 		t.Errorf("%d trials gave rank %d and %+v", len(r.Trials), r.Model.Rank(), r.Options)
 	}
 }
@@ -66,7 +73,9 @@ func TestMirrorCellsAreHiddenTogether(t *testing.T) {
 }
 
 func TestTinyDataIsFittedWithAWarning(t *testing.T) {
-	r := testkit.Must(Fit(t.Context(), testkit.Must(tensor.NewDense([]int{2, 2}, []float64{1, 2, 3, math.NaN()})), Options{}))
+	r := testkit.Must(
+		Fit(t.Context(), testkit.Must(tensor.NewDense([]int{2, 2}, []float64{1, 2, 3, math.NaN()})), Options{}),
+	)
 	if len(r.Trials) != 0 || len(r.Warnings) == 0 {
 		t.Errorf("got %d trials and the warnings %q", len(r.Trials), r.Warnings)
 	}
@@ -74,7 +83,10 @@ func TestTinyDataIsFittedWithAWarning(t *testing.T) {
 
 func TestTinyExactDataIsFilledExactly(t *testing.T) {
 	x := testkit.Must(tensor.NewDense([]int{3, 3}, []float64{1, 2, 3, 2, 4, math.NaN(), 3, 6, 9}))
-	if got := testkit.Must(Filled(testkit.Must(Fit(t.Context(), x, Options{})).Model, x)).At(1, 2); math.Abs(got-6) > 1e-4 {
+	if got := testkit.Must(Filled(testkit.Must(Fit(t.Context(), x, Options{})).Model, x)).
+		At(1, 2); math.Abs(
+		got-6,
+	) > 1e-4 {
 		t.Errorf("filled in %v, want 6", got)
 	}
 }
@@ -93,7 +105,9 @@ func TestClicksBeatPopularity(t *testing.T) {
 		user := rng.IntN(100)
 		cells.Append([]int{user, 4*rng.IntN(20) + user%4}, 1) // four crowds
 	}
-	lists := testkit.Must(Fit(t.Context(), testkit.Must(tensor.NewSparse([]int{100, 80}, cells)), Options{})).Chosen.Lists
+	lists := testkit.Must(
+		Fit(t.Context(), testkit.Must(tensor.NewSparse([]int{100, 80}, cells)), Options{}),
+	).Chosen.Lists
 	if lists.NDCG < 3*lists.Popularity.NDCG {
 		t.Errorf("got %+v", lists)
 	}

@@ -15,7 +15,9 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	r, err := complete.Fit(context.Background(), ratings.Data, complete.Options{Rank: 3, Fit: cp.Options{Method: cp.ALS}})
+	r, err := complete.Fit(
+		context.Background(), ratings.Data, complete.Options{Rank: 3, Fit: cp.Options{Method: cp.ALS}},
+	)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -7,8 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/recommend"
 	"github.com/polyad-go/polyad/tensor"
@@ -85,7 +85,8 @@ func (h *holdOut) chooser(x tensor.Tensor, key fitting.Key) func(index []int) bo
 		for k, mode := range modes {
 			own := key.With(shape[mode]).With(index[mode])
 			sum += own
-			sampled = sampled || (k == 0 || shape[mode] == shape[modes[0]]) && own.Uniform()*float64(shape[mode]) < ampleUsers
+			sampled = sampled ||
+				(k == 0 || shape[mode] == shape[modes[0]]) && own.Uniform()*float64(shape[mode]) < ampleUsers
 		}
 		return sampled && sum.With(0).Uniform() < share
 	}
@@ -121,7 +122,9 @@ func (t *tuner) judge(trial *Trial, m *model.Model) (err error) {
 	t.lists.Threads = t.Fit.Threads
 	lists, err := recommend.Evaluate(t.ctx, m, t.hidden, *t.lists)
 	if errors.Is(err, recommend.ErrNothingNew) {
-		return errors.New("sparse data is taken for clicks or counts, but these values are not positive; if its unlisted cells are missing, add --absent missing")
+		return errors.New(
+			"sparse data is taken for clicks or counts, but these values are not positive; if its unlisted cells are missing, add `absent=missing`",
+		)
 	}
 	trial.RMSE, trial.Lists = math.NaN(), &lists
 	return err

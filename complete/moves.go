@@ -20,7 +20,8 @@ func (t *tuner) climb(change move, share float64, times int) (moved bool, err er
 		if !change(&trial) {
 			break
 		}
-		if trial, err = t.run(trial); err != nil || !t.beats(trial, t.best, share) {
+		trial, err = t.run(trial)
+		if err != nil || !t.beats(trial, t.best, share) {
 			break
 		}
 		t.best, moved = trial, true
@@ -76,7 +77,8 @@ func (t *tuner) root(trial *Trial) bool {
 	mean, squares := t.x.Sum()/t.cells, math.Pow(t.x.Norm()/t.x.Sum(), 2)*t.cells
 	trial.Options.Preprocess.Transform = "sqrt"
 	const skewed = 1.25 // the mean square over the squared mean
-	return t.free(Transform) && mean > 0 && squares > skewed && !slices.ContainsFunc(t.x.Values(), func(v float64) bool { return v < 0 })
+	return t.free(Transform) && mean > 0 && squares > skewed &&
+		!slices.ContainsFunc(t.x.Values(), func(v float64) bool { return v < 0 })
 }
 
 // typicalL2 returns the penalty for data as noisy as it is structured: the ratio

@@ -18,7 +18,8 @@ const margin = 0.002
 // search sets the best trial.
 func (t *tuner) search() error {
 	first := t.first()
-	if t.best = first; t.train == nil {
+	t.best = first
+	if t.train == nil {
 		return t.guess()
 	}
 	if t.Fit.Method == cp.Gibbs {
@@ -65,7 +66,8 @@ func (t *tuner) guess() error {
 	trial := plain
 	trial.Offsets, trial.Checkpoint, trial.Resume = false, nil, nil
 	r, err := t.fit(t.x, t.best.Rank, trial)
-	if plain.Offsets = false; err == nil && r.Error < exact {
+	plain.Offsets = false
+	if err == nil && r.Error < exact {
 		t.best.Options = plain
 	}
 	return err
@@ -82,7 +84,8 @@ func (t *tuner) first() Trial {
 	if t.free(Offsets) { // they would undo nonnegativity
 		o.Offsets = t.lists == nil && o.Constraint&cp.NonNegative == 0
 	}
-	if t.lists != nil && t.free(Transform) && o.Loss == nil && slices.Min(t.x.Values()) > 0 && slices.Max(t.x.Values()) > 1 {
+	if t.lists != nil && t.free(Transform) && o.Loss == nil && slices.Min(t.x.Values()) > 0 &&
+		slices.Max(t.x.Values()) > 1 {
 		o.Preprocess.Transform = "log1p" // a hundred plays are not a hundred times one
 	}
 	if t.lists != nil && t.free(ZeroWeight) && o.Loss == nil {
@@ -95,7 +98,8 @@ func (t *tuner) first() Trial {
 // sample finds the best trial of the method Gibbs, which needs no penalty.
 func (t *tuner) sample(first Trial) (err error) {
 	first.Options.Method = cp.Gibbs
-	if t.best, err = t.run(first); err != nil {
+	t.best, err = t.run(first)
+	if err != nil {
 		return err
 	}
 	rising, err := t.climb(t.stepRank(1), margin, 1)
@@ -120,7 +124,8 @@ func (t *tuner) dropIdle() error {
 	noise := max(t.best.noise, 1000*t.exact) // the sampler resolves no less
 	for trial := t.best; t.stepRank(-1)(&trial); t.best = trial {
 		var err error
-		if trial, err = t.run(trial); err != nil || trial.noise > mostRise*noise && !t.beats(trial, t.best, 10*margin) {
+		trial, err = t.run(trial)
+		if err != nil || trial.noise > mostRise*noise && !t.beats(trial, t.best, 10*margin) {
 			return err
 		}
 	}
@@ -135,15 +140,18 @@ func (t *tuner) minimise(first Trial) (err error) {
 		return err
 	}
 	fromAbove := t.best
-	if first.Rank = 1; t.free(L2) {
+	first.Rank = 1
+	if t.free(L2) {
 		first.Options.L2 = rounded(t.typicalL2(1) / 30)
 	}
-	if t.best, err = t.run(first); err != nil {
+	t.best, err = t.run(first)
+	if err != nil {
 		return err
 	}
 	// One more component may gain nothing where two do.
 	for moved := true; moved && err == nil && t.best.Rank < fromAbove.Rank; {
-		if moved, err = t.climb(t.stepRank(1), margin, 1); !moved && err == nil {
+		moved, err = t.climb(t.stepRank(1), margin, 1)
+		if !moved && err == nil {
 			moved, err = t.climb(t.stepRank(2), margin, 1)
 		}
 	}
@@ -161,7 +169,8 @@ func (t *tuner) penalise(first Trial, anyRank bool) (err error) {
 	if t.free(L2) {
 		first.Options.L2 = t.typicalL2(first.Rank)
 	}
-	if t.best, err = t.run(first); err != nil {
+	t.best, err = t.run(first)
+	if err != nil {
 		return err
 	}
 	both := func(scale func(float64) move, factor float64, times int) {

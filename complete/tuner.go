@@ -27,7 +27,8 @@ type tuner struct {
 }
 
 func newTuner(ctx context.Context, x tensor.Tensor, o Options) (t *tuner, err error) {
-	if x, err = checked(x, o); err != nil {
+	x, err = checked(x, o)
+	if err != nil {
 		return nil, err
 	}
 	t = &tuner{Options: o, ctx: ctx, x: x, cells: knownCells(x)}
@@ -69,14 +70,16 @@ func (t *tuner) fit(x tensor.Tensor, rank int, o cp.Options) (*cp.Result, error)
 func (t *tuner) run(trial Trial) (Trial, error) {
 	o := trial.Options
 	o.Starts, o.Checkpoint, o.Resume, o.Draws = 1, nil, nil, 0
-	if o.MaxIter = t.sweeps(trial.Rank, trialTime, 30, 200); o.Method != cp.Gibbs {
+	o.MaxIter = t.sweeps(trial.Rank, trialTime, 30, 200)
+	if o.Method != cp.Gibbs {
 		o.Tol = max(o.Tol, tolerance)
 	}
 	r, err := t.fit(t.train, trial.Rank, o)
 	if err != nil {
 		return trial, err
 	}
-	if trial.Options.Offsets = r.Options.Offsets; r.Model.Draws != nil {
+	trial.Options.Offsets = r.Options.Offsets
+	if r.Model.Draws != nil {
 		trial.noise = stat.Mean(r.Model.Draws.Noise, nil)
 	}
 	if err := t.judge(&trial, r.Model); err != nil {
@@ -139,6 +142,7 @@ func (t *tuner) ranks() []int {
 	const alwaysAffordable = 32
 	shape := t.x.Shape()
 	return slices.DeleteFunc([]int{1, 2, 3, 4, 6, 8, 16, 32, 64, 128}, func(rank int) bool {
-		return float64(rank) > tensor.Size(shape)/float64(slices.Max(shape)) || rank > alwaysAffordable && t.sweepTime(rank) > longestSweep
+		return float64(rank) > tensor.Size(shape)/float64(slices.Max(shape)) ||
+			rank > alwaysAffordable && t.sweepTime(rank) > longestSweep
 	})
 }

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/testkit"
-	"github.com/polyad-go/polyad/internal/testkit/planted"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit/planted"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -49,7 +49,10 @@ func TestALSWithHolesFollowsNaiveALS(t *testing.T) {
 	for _, missing := range []float64{0.005, 0.4, 0.95} { // each has a layout of its own
 		x := planted.Noisy(randomModel(1, 4, 16, 14, 15), 0.2, missing)
 		for _, kind := range []tensor.Tensor{x, testkit.Must(tensor.ToSparse(x)), testkit.Must(tensor.ToObserved(x))} {
-			t.Run(fmt.Sprintf("%T/%v", kind, missing), func(t *testing.T) { followsNaive(t, kind, unweighted, cp.Options{}) })
+			t.Run(
+				fmt.Sprintf("%T/%v", kind, missing),
+				func(t *testing.T) { followsNaive(t, kind, unweighted, cp.Options{}) },
+			)
 		}
 	}
 }
@@ -68,7 +71,9 @@ func TestWeightedALSFollowsNaiveALS(t *testing.T) {
 			x.Values()[k] = 0
 		}
 	}
-	followsNaive(t, x, func(cell int) float64 { return 1 - 0.9*math.Exp2(-1e9*x.Values()[cell]) }, cp.Options{ZeroWeight: 0.1})
+	followsNaive(
+		t, x, func(cell int) float64 { return 1 - 0.9*math.Exp2(-1e9*x.Values()[cell]) }, cp.Options{ZeroWeight: 0.1},
+	)
 }
 
 func TestFusedStartsMatchStartsRunAlone(t *testing.T) {
@@ -76,7 +81,10 @@ func TestFusedStartsMatchStartsRunAlone(t *testing.T) {
 		x := planted.Noisy(randomModel(1, 4, 20, 15, 10), 0.1, missing)
 		o := cp.Options{Method: cp.ALS, Starts: 3, Tol: cp.NoTol, MaxIter: 8}
 		for k, starts := range testkit.Must(cp.FitRanks(t.Context(), x, []int{1, 3, 4}, o)) {
-			if len(starts) != 3 || !slices.IsSortedFunc(starts, func(a, b *cp.Result) int { return int(math.Round(1e12 * (a.Error - b.Error))) }) {
+			if len(starts) != 3 ||
+				!slices.IsSortedFunc(
+					starts, func(a, b *cp.Result) int { return int(math.Round(1e12 * (a.Error - b.Error))) },
+				) {
 				t.Fatalf("rank number %d does not have three starts, the best first", k)
 			}
 			for _, r := range starts {
@@ -137,12 +145,14 @@ func TestTheDefaultCrossesASwamp(t *testing.T) {
 	}
 	for _, method := range []cp.Method{cp.Auto, cp.GaussNewton} {
 		r := fit(t, x, 4, cp.Options{Method: method, Starts: 1, MaxIter: 250})
-		if match := testkit.Must(model.Compare(r.Model, truth, model.CompareOptions{})); r.Stop != model.Converged || match.Score < 0.9999 {
+		if match := testkit.Must(model.Compare(r.Model, truth, model.CompareOptions{})); r.Stop != model.Converged ||
+			match.Score < 0.9999 {
 			t.Errorf("%s stopped as %q with a match of %g", method, r.Stop, match.Score)
 		}
 		testkit.Near(t, "error", r.Error, planted.Error(x, r.Model), 1e-12)
 	}
-	if searched := fit(t, x, 4, cp.Options{Method: cp.LineSearch, Starts: 1, MaxIter: 250}); searched.Error >= plain.Error {
+	if searched := fit(t, x, 4,
+		cp.Options{Method: cp.LineSearch, Starts: 1, MaxIter: 250}); searched.Error >= plain.Error {
 		t.Errorf("the line search reached %g, and plain ALS %g", searched.Error, plain.Error)
 	}
 }

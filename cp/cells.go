@@ -8,12 +8,12 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/layout"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/gcp"
-	"github.com/polyad-go/polyad/internal/layout"
-	"github.com/polyad-go/polyad/internal/memory"
-	"github.com/polyad-go/polyad/internal/numbers"
-	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/internal/method/gcp"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -43,9 +43,17 @@ const shuffleStream, zerosStream, methodStream = -2, -3, -4
 
 func (j *job) newCells() (*cells, error) {
 	data := *j.data
-	c := &cells{Data: &data, pool: j.pool, compaction: j.compaction, modes: j.order, rank: j.width(j.rank()), key: fitting.Key(j.Seed)}
+	c := &cells{
+		Data:       &data,
+		pool:       j.pool,
+		compaction: j.compaction,
+		modes:      j.order,
+		rank:       j.width(j.rank()),
+		key:        fitting.Key(j.Seed),
+	}
 	c.shape = j.compaction.Shape(data.Shape())
-	if c.size = tensor.Size(c.shape); len(c.modes) == 0 {
+	c.size = tensor.Size(c.shape)
+	if len(c.modes) == 0 {
 		c.modes = []int{0} // to measure the model
 	}
 	g := data.Split.All()
@@ -103,7 +111,12 @@ func (c *cells) sum(e layout.Entries, weights []float64, f gcp.Func) gcp.Term {
 	if e.Index != nil {
 		return gcp.NewListed(c.pool, e, weights, f)
 	}
-	return &gcp.Array{Layout: layout.NewDense(c.pool, c.shape, e.Values, 1, c.modes), Values: e.Values, Weights: weights, F: f}
+	return &gcp.Array{
+		Layout:  layout.NewDense(c.pool, c.shape, e.Values, 1, c.modes),
+		Values:  e.Values,
+		Weights: weights,
+		F:       f,
+	}
 }
 
 // lossFunc returns the Func of weight times a loss of scale times the data, which may have holes.
@@ -173,7 +186,8 @@ func (c *cells) sampleZeros() (layout.Entries, []float64) {
 // is listed only if that is asked for or is faster.
 func (c *cells) counts(list bool) (layout.Entries, error) {
 	e := c.entries()
-	if e.Values = c.Filled(); c.Weights != nil {
+	e.Values = c.Filled()
+	if c.Weights != nil {
 		e.Values = floats.MulTo(memory.Make[float64](len(e.Values)), e.Values, c.Weights)
 	}
 	if c.listed() {
@@ -184,7 +198,8 @@ func (c *cells) counts(list bool) (layout.Entries, error) {
 		return e, nil
 	}
 	dense, err := tensor.NewDense(c.shape, e.Values)
-	if err = cmp.Or(err, c.checkListing(int(nonzeros))); err != nil {
+	err = cmp.Or(err, c.checkListing(int(nonzeros)))
+	if err != nil {
 		return e, err
 	}
 	sparse, err := tensor.ToSparse(dense)

@@ -6,9 +6,9 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/engine/driver"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -35,8 +35,16 @@ func (o *Options) settle(shape, ranks []int) error {
 		}
 	}
 	return cmp.Or(
-		o.control().Check(), o.Method.check(), o.settleLoss(), o.checkWeights(), o.checkModes(len(shape)),
-		fitting.NotNegative("l2", o.L2), fitting.NotNegative("l1", o.L1), fitting.NotNegative("smoothness", o.Smoothness),
+		o.control().Check(),
+		o.Method.check(),
+		o.settleLoss(),
+		o.checkWeights(),
+		o.checkModes(len(shape)),
+		fitting.NotNegative(
+			"l2", o.L2,
+		),
+		fitting.NotNegative("l1", o.L1),
+		fitting.NotNegative("smoothness", o.Smoothness),
 	)
 }
 
@@ -96,7 +104,8 @@ func (o *Options) constraints(shape []int, rank int) ([]Constraint, error) {
 		case bits.OnesCount8(uint8(c&shapes)) > 1:
 			return nil, fitting.Refuse("constraint", "mode %d cannot be %v at once", mode+1, c&shapes)
 		case c.has(Orthogonal) && shape[mode] < rank:
-			return nil, fitting.Refuse("constraint", "mode %d has size %d, so it cannot have %d orthogonal columns", mode+1, shape[mode], rank)
+			return nil, fitting.Refuse("constraint", "mode %d has size %d, so it cannot have %d orthogonal columns",
+				mode+1, shape[mode], rank)
 		}
 		all[mode], union = c, union|c
 	}
@@ -109,7 +118,8 @@ func (o *Options) constraints(shape []int, rank int) ([]Constraint, error) {
 		return nil, fitting.Refuse("smoothness", "no mode has the constraint smooth")
 	}
 	if len(o.Fix) == 0 && carrier(all, free) < 0 {
-		return nil, fitting.Refuse("constraint", "not every mode can be a simplex: one must carry the components' sizes")
+		return nil, fitting.Refuse("constraint",
+			"not every mode can be a simplex: one must carry the components' sizes")
 	}
 	return all, nil
 }

@@ -3,8 +3,8 @@ package cp
 import (
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/cpsolve"
 	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/internal/method/cpsolve"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -23,7 +23,9 @@ func (j *job) checkCompletion() error {
 	case len(j.Symmetric) > 0:
 		return fitting.Refuse("method", "%s cannot keep modes symmetric", j.Method)
 	case sparse:
-		return fitting.Refuse("method", "%s visits each known cell, and the zeros of sparse data are known: if they are missing, add --absent missing", j.Method)
+		return fitting.Refuse("method",
+			"%s visits each known cell, and the zeros of sparse data are known: if they are missing, add `absent=missing`",
+			j.Method)
 	case j.ZeroWeight != 0 && j.ZeroWeight != 1:
 		return fitting.Refuse("zero-weight", "the method %s has none", j.Method)
 	case j.Method == EM:
@@ -51,18 +53,23 @@ func (s source) known() (cpsolve.Known, error) {
 func (e *leastSquares) addData(s source) (err error) {
 	var data cpsolve.Data
 	if e.method == CCD || e.method == EM {
-		if e.known, err = s.known(); err != nil {
+		e.known, err = s.known()
+		if err != nil {
 			return err
 		}
 		if len(s.modes) == 0 {
 			s.modes = []int{0} // to measure the error
 		}
 		listed := s.listed(e.known.Entries, e.known.Weights, e.known.Weight, e.known.Scale)
-		if data, e.dataScale = listed, e.known.Scale; e.method == EM {
+		data, e.dataScale = listed, e.known.Scale
+		if e.method == EM {
 			data = cpsolve.Imputed{Listed: listed}
 		}
-	} else if data, e.dataScale, err = s.term(1); err != nil {
-		return err
+	} else {
+		data, e.dataScale, err = s.term(1)
+		if err != nil {
+			return err
+		}
 	}
 	e.Terms = []cpsolve.Term{{Data: data}}
 	return nil

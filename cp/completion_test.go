@@ -12,8 +12,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/testkit"
-	"github.com/polyad-go/polyad/internal/testkit/planted"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit/planted"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
@@ -35,7 +35,8 @@ func split(m *model.Model, noise, missing float64) (known *tensor.Dense, hidden 
 	rng, x := rand.New(rand.NewPCG(5, 0)), testkit.Must(m.Dense())
 	hidden.Index = make([][]int32, len(m.Factors))
 	for index, v := range x.All() {
-		if v += noise * rng.NormFloat64(); rng.Float64() < missing {
+		v += noise * rng.NormFloat64()
+		if rng.Float64() < missing {
 			hidden.Append(index, v)
 			v = math.NaN()
 		}
@@ -50,7 +51,9 @@ func TestOffsetsAreRecovered(t *testing.T) {
 			x, hidden := split(truth, 0, 0.3)
 			r := fit(t, x, 2, cp.Options{Method: method, Offsets: true, Starts: 3, TargetError: 1e-5})
 			testkit.Near(t, string(method)+": the error", r.Error, planted.Error(x, r.Model), 1e-9)
-			testkit.Near(t, string(method)+": the hidden cells' RMSE", testkit.Must(r.Model.Score(hidden)).RMSE, 0, 2e-3)
+			testkit.Near(
+				t, string(method)+": the hidden cells' RMSE", testkit.Must(r.Model.Score(hidden)).RMSE, 0, 2e-3,
+			)
 			testkit.Near(t, "the sum of the offsets", floats.Sum(r.Model.Offsets[1]), 0, 1e-9)
 		}
 	}
@@ -129,7 +132,10 @@ func TestSavedDrawsPredictTheSameOnAnyThreads(t *testing.T) {
 	if err := tensorio.WriteModel(path, m); err != nil {
 		t.Fatal(err)
 	}
-	if m.Draws.Count() != 10 || !slices.Equal(testkit.Must(m.Predict(hidden)), testkit.Must(testkit.Must(tensorio.ReadModel(path)).Predict(hidden))) {
+	if m.Draws.Count() != 10 ||
+		!slices.Equal(
+			testkit.Must(m.Predict(hidden)), testkit.Must(testkit.Must(tensorio.ReadModel(path)).Predict(hidden)),
+		) {
 		t.Errorf("the file of %d draws predicts other values", m.Draws.Count())
 	}
 	o.Threads = 3
@@ -149,7 +155,9 @@ func TestGibbsIsFreeOfUnitsAndNoise(t *testing.T) {
 
 func TestSmoothPriorFillsAMissingTime(t *testing.T) {
 	truth := randomModel(1, 2, 10, 80)
-	truth.Factors[1].Apply(func(i, r int, _ float64) float64 { return math.Sin(float64(i*(r+1)) / 7) }, truth.Factors[1])
+	truth.Factors[1].Apply(
+		func(i, r int, _ float64) float64 { return math.Sin(float64(i*(r+1)) / 7) }, truth.Factors[1],
+	)
 	x, _ := split(truth, 0.02, 0)
 	hidden := tensor.Cells{Index: make([][]int32, 2)}
 	for index, v := range x.All() {
@@ -158,7 +166,13 @@ func TestSmoothPriorFillsAMissingTime(t *testing.T) {
 		}
 	}
 	o := cp.Options{Method: cp.Gibbs, MaxIter: 200, Constraints: map[int]cp.Constraint{1: cp.Smooth}}
-	testkit.Near(t, "the RMSE at the missing times", testkit.Must(fit(t, testkit.Must(tensor.Hide(x, hidden)), 2, o).Model.Score(hidden)).RMSE, 0, 0.06)
+	testkit.Near(
+		t,
+		"the RMSE at the missing times",
+		testkit.Must(fit(t, testkit.Must(tensor.Hide(x, hidden)), 2, o).Model.Score(hidden)).RMSE,
+		0,
+		0.06,
+	)
 }
 
 func TestCompletionMethodsRefuseByName(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/polyad-go/polyad/internal/rowsolve"
+	"github.com/polyad-go/polyad/internal/engine/rowsolve"
 )
 
 // A Constraint is a set of demands on a factor, joined with |.
@@ -79,8 +79,17 @@ func carrier(constraints []Constraint, free []int) int {
 func (c Constraint) has(oneOf Constraint) bool { return c&oneOf != 0 }
 
 func (c Constraint) forSolver() rowsolve.Constraint {
-	shape := map[Constraint]rowsolve.Shape{Unimodal: rowsolve.Unimodal, Orthogonal: rowsolve.Orthogonal, Simplex: rowsolve.Simplex}
-	return rowsolve.Constraint{NonNegative: c.has(NonNegative), L1: c.has(L1), Smooth: c.has(Smooth), Shape: shape[c&shapes]}
+	shape := map[Constraint]rowsolve.Shape{
+		Unimodal:   rowsolve.Unimodal,
+		Orthogonal: rowsolve.Orthogonal,
+		Simplex:    rowsolve.Simplex,
+	}
+	return rowsolve.Constraint{
+		NonNegative: c.has(NonNegative),
+		L1:          c.has(L1),
+		Smooth:      c.has(Smooth),
+		Shape:       shape[c&shapes],
+	}
 }
 
 // forCarrier is forSolver for the mode that carries the components' sizes.

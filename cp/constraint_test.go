@@ -11,14 +11,22 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/testkit"
-	"github.com/polyad-go/polyad/internal/testkit/planted"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit/planted"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
 )
 
-var nonnegativeMethods = []cp.Method{cp.Auto, cp.ALS, cp.LineSearch, cp.HALS, cp.ActiveSet, cp.ProjectedGradient, cp.Multiplicative}
+var nonnegativeMethods = []cp.Method{
+	cp.Auto,
+	cp.ALS,
+	cp.LineSearch,
+	cp.HALS,
+	cp.ActiveSet,
+	cp.ProjectedGradient,
+	cp.Multiplicative,
+}
 
 func eachNonnegativeMethod(t *testing.T, check func(t *testing.T, o cp.Options)) {
 	for _, method := range nonnegativeMethods {
@@ -73,7 +81,13 @@ func TestNonnegativeMethodsAgreeAndMeetKKT(t *testing.T) {
 			testkit.NeverRises(t, r.History)
 			testkit.Near(t, "error", r.Error, best.Error, 1e-8)
 			testkit.Near(t, "KKT violation", kktViolation(x, r.Model), 0, 1e-5)
-			testkit.Near(t, "match with the truth", testkit.Must(model.Compare(truth, r.Model, model.CompareOptions{})).Score, 1, 0.05)
+			testkit.Near(
+				t,
+				"match with the truth",
+				testkit.Must(model.Compare(truth, r.Model, model.CompareOptions{})).Score,
+				1,
+				0.05,
+			)
 		})
 	}
 }
@@ -82,7 +96,8 @@ func TestNegativeDataGivesTheZeroModel(t *testing.T) {
 	x := planted.Tensor()
 	floats.Scale(-1, x.Values())
 	eachNonnegativeMethod(t, func(t *testing.T, o cp.Options) {
-		if r := fit(t, x, 2, o); math.Abs(r.Error-1) > 1e-12 || slices.Max(r.Model.Weights) != 0 || !testkit.Mentions(r.Warnings, "zero") {
+		if r := fit(t, x, 2, o); math.Abs(r.Error-1) > 1e-12 || slices.Max(r.Model.Weights) != 0 ||
+			!testkit.Mentions(r.Warnings, "zero") {
 			t.Errorf("error %v, weights %v, warnings %q", r.Error, r.Model.Weights, r.Warnings)
 		}
 	})
@@ -112,7 +127,8 @@ func TestNonnegativeMethodsOnAnExactModel(t *testing.T) {
 		testkit.Near(t, "first weight", r.Model.Weights[0], 36.331804, 50*exact)
 		testkit.Near(t, "second weight", r.Model.Weights[1], 31.464265, 50*exact)
 		o.MaxIter = 2
-		if r := fit(t, planted.Tensor(), 2, o); r.Stop != model.MaxIter || !testkit.Mentions(r.Warnings, "did not converge") {
+		if r := fit(t, planted.Tensor(), 2, o); r.Stop != model.MaxIter ||
+			!testkit.Mentions(r.Warnings, "did not converge") {
 			t.Errorf("two sweeps ended as %s, with warnings %q", r.Stop, r.Warnings)
 		}
 		o.MaxIter, o.Start = 1, planted.Model()
@@ -174,9 +190,16 @@ func TestEveryConstraintRecoversPlantedFactors(t *testing.T) {
 					o.L1 = 0.01
 				}
 				r := fit(t, x, 3, o)
-				testkit.Near(t, "match with the truth", testkit.Must(model.Compare(truth, r.Model, model.CompareOptions{})).Score, 1, 0.05)
+				testkit.Near(
+					t,
+					"match with the truth",
+					testkit.Must(model.Compare(truth, r.Model, model.CompareOptions{})).Score,
+					1,
+					0.05,
+				)
 				if !holds(r.Model.Factors[0], c) || r.Stop != model.Converged {
-					t.Errorf("%s after %d sweeps; the constraint holds: %v", r.Stop, r.Sweeps, holds(r.Model.Factors[0], c))
+					t.Errorf("%s after %d sweeps; the constraint holds: %v",
+						r.Stop, r.Sweeps, holds(r.Model.Factors[0], c))
 				}
 			})
 		}
@@ -185,7 +208,9 @@ func TestEveryConstraintRecoversPlantedFactors(t *testing.T) {
 
 func TestAminoScoresFollowTheConcentrations(t *testing.T) {
 	x := testkit.Must(tensorio.Read(testkit.Data(t, "amino/amino.npy"), tensorio.Options{}))
-	table := testkit.Must(tensorio.Read(testkit.Data(t, "amino/concentrations.csv"), tensorio.Options{RowLabels: tensorio.Yes}))
+	table := testkit.Must(
+		tensorio.Read(testkit.Data(t, "amino/concentrations.csv"), tensorio.Options{RowLabels: tensorio.Yes}),
+	)
 	concentrations := testkit.Must(table.(*tensor.Dense).Matrix())
 	scores := fit(t, x, 3, cp.Options{Constraint: cp.NonNegative}).Model.Factors[0]
 	for acid := range 3 {
@@ -203,7 +228,12 @@ func TestADroppedComponentComesBack(t *testing.T) {
 	for _, method := range []cp.Method{cp.Auto, cp.ALS, cp.HALS} {
 		start := randomModel(1, 1, 4, 3, 5)
 		start.Factors[1].Scale(-1, start.Factors[1])
-		r := fit(t, planted.Tensor(), 1, cp.Options{Constraints: map[int]cp.Constraint{0: cp.NonNegative}, Start: start, Method: method})
+		r := fit(
+			t,
+			planted.Tensor(),
+			1,
+			cp.Options{Constraints: map[int]cp.Constraint{0: cp.NonNegative}, Start: start, Method: method},
+		)
 		testkit.Near(t, string(method)+" error", r.Error, 0.5063473, 1e-5)
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/testkit"
-	"github.com/polyad-go/polyad/internal/testkit/planted"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit/planted"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -49,7 +49,17 @@ func TestAnInterruptedFitResumes(t *testing.T) {
 
 func TestReplayGivesTheSameBytes(t *testing.T) {
 	x := planted.Noisy(randomModel(1, 3, 9, 8, 7), 0.1, 0.1)
-	r := fit(t, x, 2, cp.Options{Seed: 9, L2: 0.01, Constraints: map[int]cp.Constraint{1: cp.NonNegative | cp.Smooth}, Order: []int{2, 0, 1}})
+	r := fit(
+		t,
+		x,
+		2,
+		cp.Options{
+			Seed:        9,
+			L2:          0.01,
+			Constraints: map[int]cp.Constraint{1: cp.NonNegative | cp.Smooth},
+			Order:       []int{2, 0, 1},
+		},
+	)
 	rank, o, err := cp.Replay(r.Model)
 	if err != nil || !identical(fit(t, x, rank, o).Model, r.Model) {
 		t.Errorf("the replay with %+v differs (%v)", o, err)
@@ -80,7 +90,8 @@ func TestBadOptionsAreRefusedByName(t *testing.T) {
 	} {
 		for _, o := range all {
 			var refusal *cp.OptionError
-			if _, err := cp.Fit(t.Context(), planted.Tensor(), 2, o); !errors.As(err, &refusal) || refusal.Option != option {
+			if _, err := cp.Fit(t.Context(), planted.Tensor(), 2, o); !errors.As(err, &refusal) ||
+				refusal.Option != option {
 				t.Errorf("%+v gave %v, want a refusal of %s", o, err, option)
 			}
 		}

@@ -9,8 +9,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/testkit"
-	"github.com/polyad-go/polyad/internal/testkit/planted"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit/planted"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -81,7 +81,10 @@ func TestOneSweepKeepsAnExactModel(t *testing.T) {
 }
 
 func TestSignsDoNotDependOnTheSeed(t *testing.T) {
-	x := testkit.Must(testkit.Must(model.NewCP(nil, mat.NewDense(2, 1, []float64{1, -1}), mat.NewDense(2, 1, []float64{1, 2}), mat.NewDense(2, 1, []float64{3, 4}))).Dense())
+	x := testkit.Must(
+		testkit.Must(model.NewCP(nil, mat.NewDense(2, 1, []float64{1, -1}), mat.NewDense(2, 1, []float64{1, 2}), mat.NewDense(2, 1, []float64{3, 4}))).
+			Dense(),
+	)
 	for seed := range uint64(6) {
 		m := fit(t, x, 1, cp.Options{Seed: seed}).Model
 		testkit.Near(t, "weight", m.Weights[0], 15.811388, 1e-6)
@@ -123,7 +126,9 @@ func TestProject(t *testing.T) {
 			t.Errorf("scores = %v", mat.Formatted(scores))
 		}
 	}
-	if _, err := cp.Project(t.Context(), m, testkit.Must(tensor.NewDense([]int{3, 4}, nil)), 0, cp.Options{}); err == nil || !strings.Contains(err.Error(), "3×4") {
+	if _, err := cp.Project(t.Context(), m, testkit.Must(tensor.NewDense([]int{3, 4}, nil)), 0,
+		cp.Options{}); err == nil ||
+		!strings.Contains(err.Error(), "3×4") {
 		t.Errorf("for the wrong shape, the error is %v", err)
 	}
 }
@@ -131,7 +136,8 @@ func TestProject(t *testing.T) {
 func TestAModeOfSizeOne(t *testing.T) {
 	x := testkit.Must(tensor.Select(planted.Tensor(), 1, []int{0}))
 	r := fit(t, x, 2, cp.Options{})
-	if exact(t, x, r); !slices.Equal(r.Model.Shape(), []int{4, 1, 5}) {
+	exact(t, x, r)
+	if !slices.Equal(r.Model.Shape(), []int{4, 1, 5}) {
 		t.Errorf("shape = %v", r.Model.Shape())
 	}
 }
@@ -143,7 +149,10 @@ func TestAMatrixAtRankOneIsItsTruncatedSVD(t *testing.T) {
 }
 
 func TestHolesAreFilledIn(t *testing.T) {
-	x, holes := planted.Tensor(), tensor.Cells{Index: [][]int32{{1, 2, 3}, {0, 2, 0}, {1, 3, 4}}, Values: []float64{4, 9, 6}}
+	x, holes := planted.Tensor(), tensor.Cells{
+		Index:  [][]int32{{1, 2, 3}, {0, 2, 0}, {1, 3, 4}},
+		Values: []float64{4, 9, 6},
+	}
 	hidden := testkit.Must(tensor.Hide(x, holes))
 	for _, x := range []tensor.Tensor{hidden, testkit.Must(tensor.ToSparse(hidden)), testkit.Must(tensor.ToObserved(hidden))} {
 		for _, c := range []cp.Constraint{0, cp.NonNegative} {
@@ -175,10 +184,17 @@ func TestAnUnobservedSliceGetsTheBaseline(t *testing.T) {
 	for _, x := range []tensor.Tensor{x, testkit.Must(tensor.ToSparse(x)), testkit.Must(tensor.ToObserved(x))} {
 		for _, c := range []cp.Constraint{0, cp.NonNegative} {
 			r := fit(t, x, 2, cp.Options{Constraint: c})
-			if exact(t, x, r); !testkit.Mentions(r.Warnings, `mode 1 has no observation for "3"`) {
+			exact(t, x, r)
+			if !testkit.Mentions(r.Warnings, `mode 1 has no observation for "3"`) {
 				t.Errorf("warnings = %q", r.Warnings)
 			}
-			testkit.Near(t, "a cell", testkit.Must(r.Model.Dense()).At(2, 0, 3), (x.At(0, 0, 3)+x.At(1, 0, 3)+x.At(3, 0, 3))/3, 1e-5)
+			testkit.Near(
+				t,
+				"a cell",
+				testkit.Must(r.Model.Dense()).At(2, 0, 3),
+				(x.At(0, 0, 3)+x.At(1, 0, 3)+x.At(3, 0, 3))/3,
+				1e-5,
+			)
 		}
 	}
 }

@@ -3,8 +3,8 @@ package cp
 import (
 	"cmp"
 
-	"github.com/polyad-go/polyad/internal/descent"
-	"github.com/polyad-go/polyad/internal/gcp"
+	"github.com/polyad-go/polyad/internal/engine/descent"
+	"github.com/polyad-go/polyad/internal/method/gcp"
 )
 
 // sampleCost is about how many nanoseconds a cell of a batch takes.

@@ -20,7 +20,16 @@ type family struct {
 }
 
 var families = []*family{
-	&gaussian, &poisson, &poissonLog, &bernoulliOdds, &bernoulliLogit, &gamma, &rayleigh, &negativeBinomial, &betaDivergence, &huber,
+	&gaussian,
+	&poisson,
+	&poissonLog,
+	&bernoulliOdds,
+	&bernoulliLogit,
+	&gamma,
+	&rayleigh,
+	&negativeBinomial,
+	&betaDivergence,
+	&huber,
 }
 
 var (
@@ -37,8 +46,10 @@ var (
 		best: func(x float64) float64 { return math.Log(x + kernel.Floor) },
 	}
 	bernoulliOdds = family{
-		name: "bernoulli-odds", formula: kernel.BernoulliOdds, domain: Domain{Data: ZeroToOne, NonNegative: true, Link: model.Odds},
-		best: odds,
+		name:    "bernoulli-odds",
+		formula: kernel.BernoulliOdds,
+		domain:  Domain{Data: ZeroToOne, NonNegative: true, Link: model.Odds},
+		best:    odds,
 	}
 	bernoulliLogit = family{
 		name: "bernoulli-logit", formula: kernel.BernoulliLogit, domain: Domain{Data: ZeroToOne, Link: model.Logit},
@@ -53,8 +64,13 @@ var (
 		best:    func(x float64) float64 { return x * math.SqrtPi / 2 },
 		unscale: func(total, s, _ float64, scaled totals) float64 { return total - 2*scaled.weight*math.Log(s) },
 	}
-	negativeBinomial = family{name: "negative-binomial", parameter: "R", formula: kernel.NegativeBinomial, domain: poisson.domain}
-	betaDivergence   = family{
+	negativeBinomial = family{
+		name:      "negative-binomial",
+		parameter: "R",
+		formula:   kernel.NegativeBinomial,
+		domain:    poisson.domain,
+	}
+	betaDivergence = family{
 		name: "beta", parameter: "B", formula: kernel.Beta, domain: poisson.domain,
 		unscale: func(total, s, beta float64, _ totals) float64 { return total * math.Pow(s, -beta) },
 	}

@@ -14,11 +14,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/driver"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/linalg"
-	"github.com/polyad-go/polyad/internal/memory"
-	"github.com/polyad-go/polyad/internal/pool"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -118,7 +118,8 @@ func (j *job) prepare(x tensor.Tensor) (err error) {
 			return err
 		}
 	}
-	if j.coupling, err = fitting.Couple(x, j.Sides, j.Similar, defaultSideWeight); err != nil {
+	j.coupling, err = fitting.Couple(x, j.Sides, j.Similar, defaultSideWeight)
+	if err != nil {
 		return err
 	}
 	shape := j.coupling.Tensor.Shape()
@@ -126,13 +127,15 @@ func (j *job) prepare(x tensor.Tensor) (err error) {
 		return err
 	}
 	j.order = fitting.SweepOrder(j.Order, j.Fix, len(shape))
-	if j.constraints, err = j.Options.constraints(shape, j.rank()); err != nil {
+	j.constraints, err = j.Options.constraints(shape, j.rank())
+	if err != nil {
 		return err
 	}
 	if err := j.checkSymmetric(shape); err != nil {
 		return err
 	}
-	if j.data, err = fitting.Prepare(j.pool, j.coupling.Tensor, j.Weights, j.Preprocess); err != nil {
+	j.data, err = fitting.Prepare(j.pool, j.coupling.Tensor, j.Weights, j.Preprocess)
+	if err != nil {
 		return err
 	}
 	if err := j.control().CheckResume(shape, slices.Repeat(j.ranks[:1], len(shape)), j.data.Norm); err != nil {
@@ -144,15 +147,17 @@ func (j *job) prepare(x tensor.Tensor) (err error) {
 	}
 	j.coverage = j.data.Coverage(j.pool)
 	j.compaction = j.data.Compact(j.pool, j.canCompact)
-	if j.engine, err = j.newEngine(); err != nil {
+	j.engine, err = j.newEngine()
+	if err != nil {
 		return err
 	}
-	if j.warmUp, err = j.newWarmUp(); err != nil {
+	j.warmUp, err = j.newWarmUp()
+	if err != nil {
 		return err
 	}
 	j.starts = j.newStarter()
 	if j.Starts > 1 && j.Resume == nil && j.starts.whole() && !j.Method.stochastic() && j.Method != Gibbs {
-		return fitting.Refuse("starts", "--init gives every mode, so all starts would be the same")
+		return fitting.Refuse("starts", "`init` gives every mode, so all starts would be the same")
 	}
 	if j.Resume != nil || j.Starts == 0 && !j.starts.random() {
 		j.Starts = 1

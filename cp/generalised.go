@@ -8,10 +8,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/polyad-go/polyad/internal/descent"
-	"github.com/polyad-go/polyad/internal/driver"
-	"github.com/polyad-go/polyad/internal/gcp"
-	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/engine/descent"
+	"github.com/polyad-go/polyad/internal/engine/driver"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
+	"github.com/polyad-go/polyad/internal/method/gcp"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -46,8 +46,16 @@ func (j *job) newGeneralised() (*generalised, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &generalised{cells: c, method: j.Method, given: j.loss(), loss: j.loss(), divergence: j.Divergence, dataScale: 1}
-	if e.totals, err = c.totals(e.loss); err != nil {
+	e := &generalised{
+		cells:      c,
+		method:     j.Method,
+		given:      j.loss(),
+		loss:       j.loss(),
+		divergence: j.Divergence,
+		dataScale:  1,
+	}
+	e.totals, err = c.totals(e.loss)
+	if err != nil {
 		return nil, err
 	}
 	e.rescale()
@@ -71,8 +79,11 @@ func (e *generalised) addFactors(j *job) {
 		e.Offsets = append(e.Offsets, ridge/cmp.Or(j.L2, 1))
 	}
 	for mode := range e.cells.shape {
-		if e.Factors = append(e.Factors, j.factorOf(mode)); j.coverage != nil {
-			shares := slices.Clone(j.compaction.Select(mode, linalg.Wrap(len(j.coverage[mode]), 1, j.coverage[mode])).Data)
+		e.Factors = append(e.Factors, j.factorOf(mode))
+		if j.coverage != nil {
+			shares := slices.Clone(
+				j.compaction.Select(mode, linalg.Wrap(len(j.coverage[mode]), 1, j.coverage[mode])).Data,
+			)
 			floats.AddConst(j.L2*j.data.Density(), shares) // the penalty curves even where no cell is known
 			e.Coverage = append(e.Coverage, shares)
 		}
@@ -115,7 +126,8 @@ func (e *generalised) sweepCost(rank int) float64 {
 }
 
 func (e *generalised) begin(start int, factors []linalg.Matrix) driver.Method {
-	switch seed := uint64(e.cells.key.With(methodStream).With(start)); {
+	seed := uint64(e.cells.key.With(methodStream).With(start))
+	switch {
 	case len(e.Free) == 0:
 		return unmoved{&e.Problem, factors}
 	case e.method.stochastic():

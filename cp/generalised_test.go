@@ -12,8 +12,8 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/testkit"
-	"github.com/polyad-go/polyad/internal/testkit/planted"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit/planted"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -29,7 +29,10 @@ func mapped(x *tensor.Dense, f func(float64) float64) *tensor.Dense {
 // counts draws from Poisson distributions whose means are a multiple of a model.
 func counts(m *model.Model, scale float64) *tensor.Dense {
 	source := rand.NewPCG(11, 0)
-	return mapped(testkit.Must(m.Dense()), func(v float64) float64 { return distuv.Poisson{Lambda: scale * v, Src: source}.Rand() })
+	return mapped(
+		testkit.Must(m.Dense()),
+		func(v float64) float64 { return distuv.Poisson{Lambda: scale * v, Src: source}.Rand() },
+	)
 }
 
 func withHoles(x *tensor.Dense, share float64) *tensor.Dense {
@@ -38,7 +41,11 @@ func withHoles(x *tensor.Dense, share float64) *tensor.Dense {
 }
 
 func kinds(x *tensor.Dense) map[string]tensor.Tensor {
-	return map[string]tensor.Tensor{"dense": x, "sparse": testkit.Must(tensor.ToSparse(x)), "observed": testkit.Must(tensor.ToObserved(x))}
+	return map[string]tensor.Tensor{
+		"dense":    x,
+		"sparse":   testkit.Must(tensor.ToSparse(x)),
+		"observed": testkit.Must(tensor.ToObserved(x)),
+	}
 }
 
 // suited returns a model for a loss, and the data that it fits best.
@@ -47,7 +54,8 @@ func suited(loss cp.Loss) (*model.Model, *tensor.Dense) {
 	for _, f := range m.Factors {
 		f.Apply(func(_, _ int, v float64) float64 { return 0.1 + 1.5*v*v }, f)
 	}
-	if m.Link = loss.Domain().Link; loss == cp.Rayleigh {
+	m.Link = loss.Domain().Link
+	if loss == cp.Rayleigh {
 		return m, mapped(testkit.Must(m.Dense()), func(v float64) float64 { return v * 2 / math.SqrtPi })
 	}
 	return m, testkit.Must(m.Dense())
@@ -101,7 +109,13 @@ func TestObjectiveAndErrorAreThoseOfTheModel(t *testing.T) {
 				for _, method := range []cp.Method{cp.Auto, cp.NCG, cp.Adam} {
 					r := fit(t, data, 2, cp.Options{Loss: loss, Method: method, Starts: 1, MaxIter: 2})
 					what := strings.Join([]string{name, kind, string(method), "objective"}, " ")
-					testkit.Near(t, what, r.Objective, naiveObjective(name, x, r.Model, unweighted), 1e-9*(1+math.Abs(r.Objective)))
+					testkit.Near(
+						t,
+						what,
+						r.Objective,
+						naiveObjective(name, x, r.Model, unweighted),
+						1e-9*(1+math.Abs(r.Objective)),
+					)
 					testkit.Near(t, what+"'s error", r.Error, planted.Error(x, r.Model), 1e-7)
 				}
 			}
@@ -113,13 +127,27 @@ func TestLossesTakeWeights(t *testing.T) {
 	for _, name := range []string{"poisson", "poisson-log", "huber:0.25"} {
 		loss := testkit.Must(cp.ParseLoss(name))
 		x := withHoles(sample(loss), 0.1)
-		weights := mapped(testkit.Must(randomModel(8, 1, 7, 6, 5).Dense()), func(v float64) float64 { return math.Round(20 * v) })
+		weights := mapped(
+			testkit.Must(randomModel(8, 1, 7, 6, 5).Dense()), func(v float64) float64 { return math.Round(20 * v) },
+		)
 		for kind, data := range kinds(x) {
 			r := fit(t, data, 2, cp.Options{Loss: loss, Weights: weights, MaxIter: 5})
-			testkit.Near(t, name+" "+kind, r.Objective, naiveObjective(name, x, r.Model, func(k int) float64 { return weights.Values()[k] }), 1e-8)
+			testkit.Near(
+				t,
+				name+" "+kind,
+				r.Objective,
+				naiveObjective(name, x, r.Model, func(k int) float64 { return weights.Values()[k] }),
+				1e-8,
+			)
 		}
 		r := fit(t, x, 2, cp.Options{Loss: loss, ZeroWeight: 0.25, MaxIter: 5})
-		testkit.Near(t, name+" with lighter zeros", r.Objective, naiveObjective(name, x, r.Model, func(k int) float64 { return 0.25 + 0.75*min(1, x.Values()[k]) }), 1e-8)
+		testkit.Near(
+			t,
+			name+" with lighter zeros",
+			r.Objective,
+			naiveObjective(name, x, r.Model, func(k int) float64 { return 0.25 + 0.75*min(1, x.Values()[k]) }),
+			1e-8,
+		)
 	}
 }
 
@@ -150,7 +178,10 @@ func TestFitsDoNotDependOnTheUnit(t *testing.T) {
 
 func TestGradientMethodsReachTheLeastSquaresOptimum(t *testing.T) {
 	m := randomModel(9, 2, 12, 10, 8)
-	side := tensor.Side{Modes: []int{0}, Data: planted.Noisy(testkit.Must(model.NewCP(nil, m.Factors[0], m.Factors[2])), 0.1, 0)}
+	side := tensor.Side{
+		Modes: []int{0},
+		Data:  planted.Noisy(testkit.Must(model.NewCP(nil, m.Factors[0], m.Factors[2])), 0.1, 0),
+	}
 	for name, o := range map[string]cp.Options{
 		"plain": {}, "l2": {L2: 0.01}, "nonneg": {Constraint: cp.NonNegative}, "side": {Sides: []tensor.Side{side}},
 		"fixed": {Start: m, Fix: []int{1}}, "all fixed": {Start: m, Fix: []int{0, 1, 2}},
@@ -165,8 +196,15 @@ func TestGradientMethodsReachTheLeastSquaresOptimum(t *testing.T) {
 				testkit.NeverRises(t, r.History)
 			}
 			for _, o.Method = range []cp.Method{cp.SGD, cp.Adam} {
-				if o.Starts, o.MaxIter = 1, 60; o.Sides == nil {
-					testkit.Near(t, name+" "+string(o.Method), fit(t, testkit.Must(tensor.ToObserved(x)), 2, o).Objective/want, 1, 5e-3)
+				o.Starts, o.MaxIter = 1, 60
+				if o.Sides == nil {
+					testkit.Near(
+						t,
+						name+" "+string(o.Method),
+						fit(t, testkit.Must(tensor.ToObserved(x)), 2, o).Objective/want,
+						1,
+						5e-3,
+					)
 				}
 			}
 		}
@@ -217,12 +255,19 @@ func TestLossesWorkThroughTheDriver(t *testing.T) {
 		if !mat.EqualApprox(scores, whole.Model.Factors[0], 0.05) {
 			t.Errorf("%v: the data's own scores differ from its factor", o.Loss)
 		}
-		testkit.Near(t, "objective of FitRanks", testkit.Must(cp.FitRanks(t.Context(), x, []int{1, 2}, o))[1][0].Objective, whole.Objective, 2)
+		testkit.Near(
+			t,
+			"objective of FitRanks",
+			testkit.Must(cp.FitRanks(t.Context(), x, []int{1, 2}, o))[1][0].Objective,
+			whole.Objective,
+			2,
+		)
 
 		short := o
 		short.TargetObjective = new(whole.Objective + 20)
 		begun := fit(t, x, 2, short)
-		if o.Resume = begun.Model; begun.Objective > *short.TargetObjective || begun.Sweeps >= whole.Sweeps {
+		o.Resume = begun.Model
+		if begun.Objective > *short.TargetObjective || begun.Sweeps >= whole.Sweeps {
 			t.Errorf("%v: stopped at %v after %d sweeps", o.Loss, begun.Objective, begun.Sweeps)
 		}
 		testkit.Near(t, "objective once resumed", fit(t, x, 2, o).Objective, whole.Objective, 2)
@@ -249,7 +294,8 @@ func TestLargeSparseDataIsSampled(t *testing.T) {
 	testkit.Near(t, "error", r.Error, 0, 0.15)
 	// Near m = x, the two losses differ by a constant for each entry.
 	testkit.Near(t, "objective", r.Objective, exact.Objective+1000*(11*math.Log(1.1)+math.Log(10)-1), 10)
-	if _, err := cp.Fit(t.Context(), testkit.Must(tensor.NewSparse([]int{1e4, 1e4, 1e4}, ones)), 2, cp.Options{Loss: cp.PoissonLog, Method: cp.LBFGS}); err == nil {
+	if _, err := cp.Fit(t.Context(), testkit.Must(tensor.NewSparse([]int{1e4, 1e4, 1e4}, ones)), 2,
+		cp.Options{Loss: cp.PoissonLog, Method: cp.LBFGS}); err == nil {
 		t.Error("lbfgs took on 10¹² cells")
 	}
 }

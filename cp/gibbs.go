@@ -7,11 +7,11 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/polyad-go/polyad/internal/cpsolve"
-	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/engine/driver"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/linalg"
-	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/method/cpsolve"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -30,9 +30,9 @@ func (o *Options) settleGibbs() error {
 	case o.Smoothness > 0:
 		return fitting.Refuse("smoothness", "the method %s learns it", Gibbs)
 	case o.Tol != 0 && o.Tol != NoTol:
-		return fitting.Refuse("tol", "the method %s runs all of --max-iter", Gibbs)
+		return fitting.Refuse("tol", "the method %s runs all of `max-iter`", Gibbs)
 	case o.TargetError != 0 || o.TargetObjective != nil || o.Enough != nil:
-		return fitting.Refuse(o.target(), "the method %s runs all of --max-iter", Gibbs)
+		return fitting.Refuse(o.target(), "the method %s runs all of `max-iter`", Gibbs)
 	case len(o.Fix) > 0:
 		return fitting.Refuse("fix", "the method %s draws every mode", Gibbs)
 	}
@@ -57,7 +57,8 @@ func (j *job) newBayesian() (*bayesian, error) {
 	}
 	e := &bayesian{leastSquares: base, job: j, key: fitting.Key(j.Seed).With(-4), chains: map[int][]*cpsolve.Gibbs{}}
 	e.chain.Cells, e.chain.Sweeps = float64(len(j.data.Values())-j.data.Holes), j.MaxIter
-	if _, e.chain.Spread = j.level(); j.Resume != nil {
+	_, e.chain.Spread = j.level()
+	if j.Resume != nil {
 		past := len(j.Resume.Run.History)
 		e.key, e.chain.Sweeps, j.Starts = e.key.With(past), max(1, j.MaxIter-past), 1
 	}

@@ -10,8 +10,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/testkit"
-	"github.com/polyad-go/polyad/internal/testkit/planted"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit/planted"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -41,7 +41,8 @@ func sameValues(t *testing.T, got, want *model.Model, tol float64) {
 }
 
 func identical(a, b *model.Model) bool {
-	return slices.Equal(a.Weights, b.Weights) && slices.EqualFunc(a.Factors, b.Factors, func(f, g *mat.Dense) bool { return mat.Equal(f, g) })
+	return slices.Equal(a.Weights, b.Weights) &&
+		slices.EqualFunc(a.Factors, b.Factors, func(f, g *mat.Dense) bool { return mat.Equal(f, g) })
 }
 
 // naiveSweep solves each row's weighted normal equations, built cell by cell.
@@ -61,7 +62,8 @@ func naiveSweep(x *tensor.Dense, weight func(cell int) float64, factors []*mat.D
 					floats.Mul(z, factors[other].RawRowView(i))
 				}
 			}
-			if w, i := weight(cell), index[mode]; !math.IsNaN(v) {
+			w, i := weight(cell), index[mode]
+			if !math.IsNaN(v) {
 				floats.AddScaled(b.RawRowView(i), w*v, z)
 				for r := range rank {
 					floats.AddScaled(g[i].RawRowView(r), w*z[r], z)

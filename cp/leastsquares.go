@@ -5,11 +5,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/cpsolve"
-	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/engine/driver"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
+	"github.com/polyad-go/polyad/internal/engine/rowsolve"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/linalg"
-	"github.com/polyad-go/polyad/internal/rowsolve"
+	"github.com/polyad-go/polyad/internal/method/cpsolve"
 	"github.com/polyad-go/polyad/model"
 )
 
@@ -27,22 +27,45 @@ type leastSquares struct {
 
 // rowSolvers holds the methods that name a solver for constrained modes.
 var rowSolvers = map[Method]rowsolve.Method{
-	HALS: rowsolve.HALS, ActiveSet: rowsolve.ActiveSet, ProjectedGradient: rowsolve.ProjectedGradient, Multiplicative: rowsolve.Multiplicative,
+	HALS:              rowsolve.HALS,
+	ActiveSet:         rowsolve.ActiveSet,
+	ProjectedGradient: rowsolve.ProjectedGradient,
+	Multiplicative:    rowsolve.Multiplicative,
 }
 
 func (j *job) newLeastSquares() (*leastSquares, error) {
-	e := &leastSquares{method: j.Method, fuser: cpsolve.Fuser{Pool: j.pool}, unit: j.data.Norm * math.Sqrt(j.data.WeightUnit)}
-	e.Problem = cpsolve.Problem{Pool: j.pool, Split: j.data.Split, Order: slices.Clone(j.order), L2: j.L2, Offsets: j.offsetRidges(), Tol: j.Tol}
+	e := &leastSquares{
+		method: j.Method,
+		fuser:  cpsolve.Fuser{Pool: j.pool},
+		unit:   j.data.Norm * math.Sqrt(j.data.WeightUnit),
+	}
+	e.Problem = cpsolve.Problem{
+		Pool:    j.pool,
+		Split:   j.data.Split,
+		Order:   slices.Clone(j.order),
+		L2:      j.L2,
+		Offsets: j.offsetRidges(),
+		Tol:     j.Tol,
+	}
 	if e.Split != nil {
 		e.fuser.Pool = nil // the starts must reach their sums in the same order everywhere
 	}
-	if e.converges = j.Tol != NoTol; !e.converges {
+	e.converges = j.Tol != NoTol
+	if !e.converges {
 		e.Tol = driver.DefaultTol
 	}
 	if err := e.addModes(j); err != nil {
 		return nil, err
 	}
-	source := source{Data: j.data, pool: j.pool, coverage: j.coverage, compaction: j.compaction, zeroWeight: j.ZeroWeight, modes: j.order, rank: j.width(j.rank())}
+	source := source{
+		Data:       j.data,
+		pool:       j.pool,
+		coverage:   j.coverage,
+		compaction: j.compaction,
+		zeroWeight: j.ZeroWeight,
+		modes:      j.order,
+		rank:       j.width(j.rank()),
+	}
 	if err := e.addData(source); err != nil {
 		return nil, err
 	}
@@ -53,7 +76,9 @@ func (j *job) newLeastSquares() (*leastSquares, error) {
 		return nil, err
 	}
 	if e.method == GaussNewton && !e.SuitsNewton() {
-		return nil, fitting.Refuse("method", "%s needs complete data and two free modes, with no constraint, penalty, weights or side matrix", e.method)
+		return nil, fitting.Refuse("method",
+			"%s needs complete data and two free modes, with no constraint, penalty, weights or side matrix",
+			e.method)
 	}
 	return e, nil
 }
@@ -62,7 +87,7 @@ func (j *job) newLeastSquares() (*leastSquares, error) {
 func (e *leastSquares) addModes(j *job) error {
 	solver, named := rowSolvers[e.method]
 	if named && !slices.ContainsFunc(j.constraints, func(c Constraint) bool { return c != 0 }) {
-		return fitting.Refuse("method", "%s solves constrained modes: add --nonneg", e.method)
+		return fitting.Refuse("method", "%s solves constrained modes: add `nonneg`", e.method)
 	}
 	culprit := "constraint"
 	if named {
@@ -70,11 +95,16 @@ func (e *leastSquares) addModes(j *job) error {
 	}
 	for mode, rows := range j.compaction.Shape(j.data.Shape()) {
 		c := j.constraints[mode]
-		m := cpsolve.Mode{Rows: int(e.Split.OverRows(mode).Total(float64(rows))), Constraint: c.forSolver(), Similar: j.coupling.Graphs[mode]}
+		m := cpsolve.Mode{
+			Rows:       int(e.Split.OverRows(mode).Total(float64(rows))),
+			Constraint: c.forSolver(),
+			Similar:    j.coupling.Graphs[mode],
+		}
 		if mode == carrier(j.constraints, j.order) {
 			m.Constraint = c.forCarrier()
 		}
-		if m.Constraint.Free = len(e.Offsets); c != 0 {
+		m.Constraint.Free = len(e.Offsets)
+		if c != 0 {
 			m.Solver = solver
 		}
 		if c == NonNegative && e.method == ALS {
@@ -110,7 +140,8 @@ func (e *leastSquares) sweepCost(rank int) float64 { return e.SweepCost(rank) }
 
 func (e *leastSquares) begin(start int, factors []linalg.Matrix) driver.Method {
 	factors = e.withSideFactors(factors)
-	switch pass := e.fuser.Pass(start); {
+	pass := e.fuser.Pass(start)
+	switch {
 	case e.method == GaussNewton:
 		return cpsolve.NewNewton(&e.Problem, factors, pass)
 	case e.method.allAtOnce() && len(e.Order) > 0:

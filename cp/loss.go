@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/internal/kernel"
-	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/model"
 )
 
@@ -126,7 +126,8 @@ var lossAliases = map[string]string{
 // letter case. It reads what these losses print as.
 func ParseLoss(text string) (Loss, error) {
 	name, number, hasNumber := strings.Cut(strings.ToLower(strings.TrimSpace(text)), ":")
-	if name = strings.ReplaceAll(name, "_", "-"); lossAliases[name] != "" {
+	name = strings.ReplaceAll(name, "_", "-")
+	if lossAliases[name] != "" {
 		name = lossAliases[name]
 	}
 	k := slices.IndexFunc(families, func(f *family) bool { return f.name == name })
@@ -141,7 +142,8 @@ func ParseLoss(text string) (Loss, error) {
 		return l, nil
 	}
 	var err error
-	if l.p, err = strconv.ParseFloat(strings.TrimSpace(number), 64); err != nil {
+	l.p, err = strconv.ParseFloat(strings.TrimSpace(number), 64)
+	if err != nil {
 		return nil, fitting.Refuse("loss", "%s needs a number, as in %s:0.5", name, name)
 	}
 	if l.family == &betaDivergence {

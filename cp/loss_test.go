@@ -11,9 +11,9 @@ import (
 	"testing"
 
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/driver"
-	"github.com/polyad-go/polyad/internal/testkit"
-	"github.com/polyad-go/polyad/internal/testkit/planted"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit/planted"
+	"github.com/polyad-go/polyad/internal/engine/driver"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -135,19 +135,37 @@ func TestWhatALossOrMethodCannotHonourIsRefused(t *testing.T) {
 func TestAwkwardDataGivesAFiniteModelOrARefusal(t *testing.T) {
 	rng, names := rand.New(rand.NewPCG(1, 0)), slices.Sorted(maps.Keys(formulas))
 	methods := []cp.Method{cp.Auto, cp.Multiplicative, cp.Newton, cp.LBFGS, cp.NCG, cp.SGD, cp.Adam}
-	palettes := [][]float64{{1}, {0, 1}, {0, 0, 0, 0, 1}, {1, math.NaN()}, {1e-300, 1}, {1, 1e12, math.NaN()}, {0, 1e100}, {1e-100, 3e-100}}
+	palettes := [][]float64{
+		{1},
+		{0, 1},
+		{0, 0, 0, 0, 1},
+		{1, math.NaN()},
+		{1e-300, 1},
+		{1, 1e12, math.NaN()},
+		{0, 1e100},
+		{1e-100, 3e-100},
+	}
 	for range 1000 {
-		x, palette := testkit.Must(tensor.NewDense([]int{1 + rng.IntN(4), 1 + rng.IntN(4), 1 + rng.IntN(3)}, nil)), palettes[rng.IntN(len(palettes))]
+		x, palette := testkit.Must(
+			tensor.NewDense([]int{1 + rng.IntN(4), 1 + rng.IntN(4), 1 + rng.IntN(3)}, nil),
+		), palettes[rng.IntN(len(palettes))]
 		for k := range x.Values() {
 			x.Values()[k] = palette[rng.IntN(len(palette))]
 		}
-		o := cp.Options{Loss: testkit.Must(cp.ParseLoss(names[rng.IntN(len(names))])), Method: methods[rng.IntN(len(methods))], Starts: 1, MaxIter: 50, Threads: 1}
+		o := cp.Options{
+			Loss:    testkit.Must(cp.ParseLoss(names[rng.IntN(len(names))])),
+			Method:  methods[rng.IntN(len(methods))],
+			Starts:  1,
+			MaxIter: 50,
+			Threads: 1,
+		}
 		if o.Method == cp.SGD || o.Method == cp.Adam {
 			o.MaxIter = 3
 		}
 		kind := []string{"dense", "sparse", "observed"}[rng.IntN(3)]
 		r, err := cp.Fit(t.Context(), kinds(x)[kind], 1+rng.IntN(3), o)
-		if errors.Is(err, driver.ErrDiverged) || err == nil && (math.IsNaN(r.Error+r.Objective) || r.Model.Validate() != nil) {
+		if errors.Is(err, driver.ErrDiverged) ||
+			err == nil && (math.IsNaN(r.Error+r.Objective) || r.Model.Validate() != nil) {
 			t.Errorf("%v by %s on %s %v %v: %v", o.Loss, o.Method, kind, x.Shape(), x.Values(), err)
 		}
 	}

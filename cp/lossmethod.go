@@ -3,12 +3,12 @@ package cp
 import (
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/descent"
-	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/engine/descent"
+	"github.com/polyad-go/polyad/internal/engine/driver"
+	"github.com/polyad-go/polyad/internal/engine/layout"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/gcp"
-	"github.com/polyad-go/polyad/internal/layout"
-	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/method/gcp"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -55,7 +55,8 @@ func (o *Options) settleLoss() error {
 	case loss == Poisson && forPoisson && o.L2 > 0:
 		return fitting.Refuse("method", "%s takes no penalty under the loss poisson: use %s", o.Method, LBFGS)
 	case loss != Gaussian && !anyLoss && (loss != Poisson || !forPoisson):
-		return fitting.Refuse("method", "%s cannot fit the loss %s: use %s, %s, %s or %s", o.Method, lossName(loss), LBFGS, NCG, SGD, Adam)
+		return fitting.Refuse("method", "%s cannot fit the loss %s: use %s, %s, %s or %s",
+			o.Method, lossName(loss), LBFGS, NCG, SGD, Adam)
 	case o.Step != 0 && !o.Method.stochastic():
 		return fitting.Refuse("step", "only the methods %s and %s have one", SGD, Adam)
 	case o.Batch != 0 && !o.Method.stochastic():
@@ -72,7 +73,7 @@ func (o *Options) settleLoss() error {
 func (j *job) checkLoss() error {
 	domain, culprit := j.loss().Domain(), "the loss "+lossName(j.loss())
 	if len(j.Symmetric) > 0 {
-		culprit = "a --symmetric fit"
+		culprit = "a `symmetric` fit"
 	} else if j.loss() == Gaussian {
 		culprit = "the method " + string(j.Method)
 	}
@@ -80,7 +81,7 @@ func (j *job) checkLoss() error {
 	case j.leastSquares() && !j.Method.allAtOnce():
 		return nil
 	case j.L1 > 0:
-		return fitting.Refuse("l1", "%s takes no penalty but --l2", culprit)
+		return fitting.Refuse("l1", "%s takes no penalty but `l2`", culprit)
 	case slices.ContainsFunc(j.constraints, func(c Constraint) bool { return c&^NonNegative != 0 }):
 		return fitting.Refuse("constraint", "%s takes no constraint but nonneg", culprit)
 	case j.leastSquares():
@@ -96,7 +97,8 @@ func (j *job) checkLoss() error {
 	}
 	for _, mode := range j.Fix {
 		if domain.NonNegative && slices.Min(linalg.View(j.given().Factors[mode]).Clone().Data) < 0 {
-			return fitting.Refuse("fix", "%s needs nonnegative factors, but that of mode %d has a negative element", culprit, mode+1)
+			return fitting.Refuse("fix", "%s needs nonnegative factors, but that of mode %d has a negative element",
+				culprit, mode+1)
 		}
 	}
 	return nil
@@ -134,7 +136,8 @@ func (e *generalised) large() bool {
 
 // chooseMethod settles the method, and lays the data out for it.
 func (e *generalised) chooseMethod(j *job) error {
-	if e.tol = j.Tol; e.tol == NoTol {
+	e.tol = j.Tol
+	if e.tol == NoTol {
 		e.tol = driver.DefaultTol
 	}
 	e.updates.KKT = 100 * e.tol // CP-APR's 1e-4, by default
@@ -149,7 +152,11 @@ func (e *generalised) chooseMethod(j *job) error {
 		return err
 	}
 	if j.given() == nil { // the components of a given start keep their meaning
-		e.attempts = gcp.Attempts{Failures: 1 + fitting.DefaultStarts(e.Cost(e.cells.rank)), Steps: j.MaxIter / 2, Index: j.compaction.Index}
+		e.attempts = gcp.Attempts{
+			Failures: 1 + fitting.DefaultStarts(e.Cost(e.cells.rank)),
+			Steps:    j.MaxIter / 2,
+			Index:    j.compaction.Index,
+		}
 	}
 	if e.method.stochastic() {
 		if e.Split.All().Any(len(e.cells.Values()) == 0) {
@@ -169,8 +176,10 @@ func (e *generalised) chooseMethod(j *job) error {
 func (e *generalised) addTerms() error {
 	if e.loss != Poisson {
 		terms, exact := e.cells.terms(e.loss, e.dataScale, e.streamed())
-		if e.Terms, e.estimated = terms, !exact; e.estimated && e.method.allAtOnce() {
-			return fitting.Refuse("method", "%s would visit all %.3g cells, zeros included, in every step: use %s", e.method, e.cells.wholeSize, Adam)
+		e.Terms, e.estimated = terms, !exact
+		if e.estimated && e.method.allAtOnce() {
+			return fitting.Refuse("method", "%s would visit all %.3g cells, zeros included, in every step: use %s",
+				e.method, e.cells.wholeSize, Adam)
 		}
 		return nil
 	}
@@ -178,7 +187,8 @@ func (e *generalised) addTerms() error {
 	if err != nil {
 		return err
 	}
-	if e.Terms = []gcp.Term{e.cells.sum(counts, nil, gcp.LogTerm(e.dataScale)), e.cells.exposure()}; e.method == Newton {
+	e.Terms = []gcp.Term{e.cells.sum(counts, nil, gcp.LogTerm(e.dataScale)), e.cells.exposure()}
+	if e.method == Newton {
 		e.updates.Newton = &gcp.Counts{Slices: layout.NewSlices(e.Pool, counts, nil, e.cells.modes), Scale: e.dataScale}
 	}
 	return nil

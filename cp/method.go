@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/engine/driver"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/model"
 )
 
@@ -57,7 +57,24 @@ const (
 
 // Methods lists the methods.
 func Methods() []Method {
-	return []Method{Auto, ALS, LineSearch, GaussNewton, HALS, ActiveSet, ProjectedGradient, Multiplicative, Newton, LBFGS, NCG, SGD, Adam, CCD, EM, Gibbs}
+	return []Method{
+		Auto,
+		ALS,
+		LineSearch,
+		GaussNewton,
+		HALS,
+		ActiveSet,
+		ProjectedGradient,
+		Multiplicative,
+		Newton,
+		LBFGS,
+		NCG,
+		SGD,
+		Adam,
+		CCD,
+		EM,
+		Gibbs,
+	}
 }
 
 func (m Method) check() error {

@@ -153,7 +153,8 @@ func Replay(m *model.Model) (rank int, o Options, err error) {
 		return 0, o, err
 	}
 	r.Start, r.needsWeights = m.Run.Start, r.Weighted
-	if r.needsLoss = m.Run.Loss == customLoss; !r.needsLoss && m.Run.Loss != "" && m.Run.Loss != gaussian.name {
+	r.needsLoss = m.Run.Loss == customLoss
+	if !r.needsLoss && m.Run.Loss != "" && m.Run.Loss != gaussian.name {
 		r.Loss, err = ParseLoss(m.Run.Loss)
 	}
 	return m.Rank(), r.Options, err

@@ -7,8 +7,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/testkit"
-	"github.com/polyad-go/polyad/internal/testkit/planted"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit/planted"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -38,7 +38,8 @@ func TestEveryModeOrthogonal(t *testing.T) {
 			}
 			for _, f := range m.Factors {
 				var gram mat.Dense
-				if gram.Mul(f.T(), f); !mat.EqualApprox(&gram, mat.NewDiagDense(3, slices.Repeat([]float64{1}, 3)), 1e-10) {
+				gram.Mul(f.T(), f)
+				if !mat.EqualApprox(&gram, mat.NewDiagDense(3, slices.Repeat([]float64{1}, 3)), 1e-10) {
 					t.Errorf("%s: the Gram matrix is %v", name, gram.RawMatrix().Data)
 				}
 			}

@@ -8,8 +8,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/testkit"
-	"github.com/polyad-go/polyad/internal/testkit/planted"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit/planted"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -26,7 +26,13 @@ func square(values ...float64) *tensor.Dense {
 
 func TestPoissonTakesASubnormalForZero(t *testing.T) {
 	forPoissonMethods(t, func(t *testing.T, o cp.Options) {
-		testkit.Near(t, "loss", fit(t, square(1e-323, 2, 3, 4), 1, o).Objective, fit(t, square(0, 2, 3, 4), 1, o).Objective, 1e-12)
+		testkit.Near(
+			t,
+			"loss",
+			fit(t, square(1e-323, 2, 3, 4), 1, o).Objective,
+			fit(t, square(0, 2, 3, 4), 1, o).Objective,
+			1e-12,
+		)
 	})
 }
 
@@ -42,9 +48,20 @@ func TestPoissonLeavesAnInadmissibleZero(t *testing.T) {
 }
 
 func TestPoissonOfRankOneIsTheProductOfTheMargins(t *testing.T) {
-	x := testkit.Must(tensor.NewSparse([]int{3, 3, 2}, tensor.Cells{Index: [][]int32{{0, 0, 2, 2}, {0, 1, 0, 2}, {0, 1, 1, 0}}, Values: []float64{4, 2, 1, 3}}))
-	want := testkit.Must(model.NewCP([]float64{10},
-		mat.NewDense(3, 1, []float64{0.6, 0, 0.4}), mat.NewDense(3, 1, []float64{0.5, 0.2, 0.3}), mat.NewDense(2, 1, []float64{0.7, 0.3})))
+	x := testkit.Must(
+		tensor.NewSparse(
+			[]int{3, 3, 2},
+			tensor.Cells{Index: [][]int32{{0, 0, 2, 2}, {0, 1, 0, 2}, {0, 1, 1, 0}}, Values: []float64{4, 2, 1, 3}},
+		),
+	)
+	want := testkit.Must(model.NewCP(
+		[]float64{10},
+		mat.NewDense(
+			3, 1, []float64{0.6, 0, 0.4},
+		),
+		mat.NewDense(3, 1, []float64{0.5, 0.2, 0.3}),
+		mat.NewDense(2, 1, []float64{0.7, 0.3}),
+	))
 	forPoissonMethods(t, func(t *testing.T, o cp.Options) {
 		r := fit(t, x, 1, o)
 		testkit.Near(t, "log-likelihood", *r.LogLikelihood, -10.109439, 1e-6)
@@ -89,7 +106,8 @@ func poissonSums(x *tensor.Dense, m *model.Model, mode int) (phi, exposure *mat.
 					z *= m.Factors[other].At(i, r)
 				}
 			}
-			if exposure.RawRowView(index[mode])[r] += z; v > 0 {
+			exposure.RawRowView(index[mode])[r] += z
+			if v > 0 {
 				phi.RawRowView(index[mode])[r] += v * z / means.At(index...)
 			}
 		}

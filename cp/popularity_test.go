@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -19,7 +19,9 @@ func TestGibbsLearnsThatPopularSlicesDiffer(t *testing.T) {
 		}
 	}
 	x := testkit.Must(tensor.NewObserved([]int{users, items}, cells))
-	predicted, squares := testkit.Must(fit(t, x, 1, cp.Options{Method: cp.Gibbs, Offsets: true, MaxIter: 150}).Model.Dense()), 0.0
+	predicted, squares := testkit.Must(
+		fit(t, x, 1, cp.Options{Method: cp.Gibbs, Offsets: true, MaxIter: 150}).Model.Dense(),
+	), 0.0
 	for item := 0; item < items; item += 2 {
 		squares += math.Pow(predicted.At(0, item)+1, 2) / (items / 2)
 	}

@@ -6,9 +6,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/polyad-go/polyad/internal/cpsolve"
-	"github.com/polyad-go/polyad/internal/linalg"
-	"github.com/polyad-go/polyad/internal/rowsolve"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
+	"github.com/polyad-go/polyad/internal/engine/rowsolve"
+	"github.com/polyad-go/polyad/internal/method/cpsolve"
 	"github.com/polyad-go/polyad/model"
 )
 
@@ -93,7 +93,12 @@ func (j *job) approximate(factors, wide []linalg.Matrix, scale float64) {
 	rank, across := factors[0].Cols, linalg.Form{TransA: true}
 	grams, crosses := make([]linalg.Matrix, len(wide)), make([]linalg.Matrix, len(wide))
 	refresh := func(mode int) {
-		grams[mode], crosses[mode] = linalg.NewProduct(across, factors[mode], factors[mode]), linalg.New(wide[mode].Cols, rank)
+		grams[mode], crosses[mode] = linalg.NewProduct(
+			across, factors[mode], factors[mode],
+		), linalg.New(
+			wide[mode].Cols,
+			rank,
+		)
 		linalg.MulTransA(j.pool, crosses[mode], wide[mode], factors[mode])
 	}
 	for mode := range wide {

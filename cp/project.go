@@ -8,8 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -38,7 +38,8 @@ func Project(ctx context.Context, m *model.Model, x tensor.Tensor, mode int, o O
 	// The fit has put the scores' sizes into the weights.
 	sizes := r.Model.Weights
 	for k, w := range m.Weights {
-		if sizes[k] /= w; w == 0 {
+		sizes[k] /= w
+		if w == 0 {
 			sizes[k] = 0
 		}
 	}
@@ -48,7 +49,8 @@ func Project(ctx context.Context, m *model.Model, x tensor.Tensor, mode int, o O
 	projected.Factors[mode], projected.Axes[mode] = r.Model.Factors[mode], x.Axes()[mode]
 	projected.Axes[mode].Name = cmp.Or(x.Axes()[mode].Name, m.Axes[mode].Name)
 	projected.Preprocessing, projected.Sides, projected.Run = preprocessing, nil, r.Run
-	if projected.Draws, projected.Seen = nil, nil; r.Model.Offsets != nil {
+	projected.Draws, projected.Seen = nil, nil
+	if r.Model.Offsets != nil {
 		projected.Offsets = r.Model.Offsets
 		floats.AddConst(r.Model.Mean-m.Mean, projected.Offsets[mode])
 	}
@@ -61,14 +63,26 @@ func projection(m *model.Model, mode int, given Options) Options {
 	_, was, _ := Replay(m) // a model with no record has no constraint
 	o := Options{
 		Constraint: (was.Constraint | was.Constraints[mode]) & (NonNegative | Simplex),
-		L2:         was.L2, ZeroWeight: was.ZeroWeight, Offsets: m.Mean != 0 || len(m.Offsets) > 0,
-		Start:   &model.Model{Kind: model.CP, Weights: m.Weights, Factors: slices.Clone(m.Factors), Offsets: m.Offsets},
-		Weights: given.Weights, Tol: cmp.Or(given.Tol, 1e-10), MaxIter: given.MaxIter, Threads: given.Threads, Progress: given.Progress,
+		L2:         was.L2,
+		ZeroWeight: was.ZeroWeight,
+		Offsets:    m.Mean != 0 || len(m.Offsets) > 0,
+		Start: &model.Model{
+			Kind:    model.CP,
+			Weights: m.Weights,
+			Factors: slices.Clone(m.Factors),
+			Offsets: m.Offsets,
+		},
+		Weights:  given.Weights,
+		Tol:      cmp.Or(given.Tol, 1e-10),
+		MaxIter:  given.MaxIter,
+		Threads:  given.Threads,
+		Progress: given.Progress,
 	}
 	if m.Kind == model.NMF || (was.Constraint | was.Constraints[mode]).has(Unimodal) {
 		o.Constraint |= NonNegative
 	}
-	if o.Loss, o.needsLoss = was.Loss, was.needsLoss || m.Link != model.Identity; given.Loss != nil {
+	o.Loss, o.needsLoss = was.Loss, was.needsLoss || m.Link != model.Identity
+	if given.Loss != nil {
 		o.Loss = given.Loss
 	}
 	if o.Constraint == NonNegative && o.leastSquares() {

@@ -4,13 +4,13 @@ import (
 	"context"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/cpsolve"
-	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/engine/driver"
+	"github.com/polyad-go/polyad/internal/engine/layout"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/hooi"
-	"github.com/polyad-go/polyad/internal/layout"
-	"github.com/polyad-go/polyad/internal/linalg"
-	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/method/cpsolve"
+	"github.com/polyad-go/polyad/internal/method/hooi"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -28,16 +28,27 @@ func (j *job) rehearse(ctx context.Context) {
 	if sweeps == 0 {
 		return
 	}
-	if _, need := layout.ProjectorBytes(j.data.Shape(), ranks); e.Split.All().Any(memory.Check("the rehearsal", need) != nil) {
-		j.Init, j.notes = Random, append(j.notes, "there is too little memory to rehearse the first start, so it is random")
+	if _, need := layout.ProjectorBytes(j.data.Shape(), ranks); e.Split.All().
+		Any(memory.Check("the rehearsal", need) != nil) {
+		j.Init, j.notes = Random, append(
+			j.notes,
+			"there is too little memory to rehearse the first start, so it is random",
+		)
 		return
 	}
 	svd := *j.starts
-	if svd.leading = j.compress(ctx, e, ranks); svd.leading == nil {
+	svd.leading = j.compress(ctx, e, ranks)
+	if svd.leading == nil {
 		return
 	}
 	settings := j.control().Settings(e.objective, nil)
-	settings = driver.Settings{Tol: settings.Tol, MaxIter: min(sweeps, j.MaxIter), Reached: settings.Reached, Width: 1, Group: e.Split.All()}
+	settings = driver.Settings{
+		Tol:     settings.Tol,
+		MaxIter: min(sweeps, j.MaxIter),
+		Reached: settings.Reached,
+		Width:   1,
+		Group:   e.Split.All(),
+	}
 	// Singular vectors that are cut to be nonnegative may lose a component for good, so
 	// the random start has its turn too.
 	from := []*starter{&svd, j.starts}
@@ -104,12 +115,15 @@ func (j *job) compress(ctx context.Context, e *leastSquares, ranks []int) []lina
 	for mode, size := range j.data.WholeShape() {
 		bases[mode] = fitting.RandomFactor(j.pool, j.starts.key.With(stream).With(mode), size, ranks[mode], nil, false)
 	}
-	core := hooi.Sketch(ctx, j.pool, layout.NewDenseProjector(j.pool, j.data.Shape(), j.data.Values(), e.dataScale), e.Split, bases)
+	core := hooi.Sketch(
+		ctx, j.pool, layout.NewDenseProjector(j.pool, j.data.Shape(), j.data.Values(), e.dataScale), e.Split, bases,
+	)
 	if core == nil {
 		return nil
 	}
 	compressed, whole := *e.Terms[0].Data.(*cpsolve.Complete), layout.NewCompressed(j.pool, bases, core, j.order)
-	if compressed.Layout = whole; e.Split != nil {
+	compressed.Layout = whole
+	if e.Split != nil {
 		compressed.Layout = whole.Slices(e.Split.Mode, e.Split.First, e.Split.First+j.data.Shape()[e.Split.Mode])
 	}
 	e.Terms[0].Data = &compressed

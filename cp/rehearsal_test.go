@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/synth"
 )
 
@@ -29,7 +29,14 @@ func TestTheDefaultStartFindsWeakComponents(t *testing.T) {
 
 func TestTheDefaultStartKeepsEveryNonnegativeComponent(t *testing.T) {
 	for seed := range uint64(20) {
-		o := synth.Options{Shape: []int{8, 7, 9, 6}, Ranks: []int{3}, Factors: synth.Uniform, Weights: synth.Ones, Noise: 0.01, Seed: seed + 1}
+		o := synth.Options{
+			Shape:   []int{8, 7, 9, 6},
+			Ranks:   []int{3},
+			Factors: synth.Uniform,
+			Weights: synth.Ones,
+			Noise:   0.01,
+			Seed:    seed + 1,
+		}
 		r := fit(t, testkit.Must(synth.Create(o)).Data, 3, cp.Options{Constraint: cp.NonNegative, Starts: 1})
 		testkit.Near(t, fmt.Sprint("error at seed ", o.Seed), r.Error, 0.01, 0.001)
 	}

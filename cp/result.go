@@ -8,9 +8,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/engine/driver"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/model"
 )
 
@@ -111,7 +111,8 @@ func columnRatios(from, to *mat.Dense, order []int) []float64 {
 	ratios, peaks := make([]float64, rank), make([]float64, rank)
 	for i := range size {
 		for r, v := range to.RawRowView(i) {
-			if was := r; max(v, -v) > peaks[r] {
+			was := r
+			if max(v, -v) > peaks[r] {
 				if order != nil {
 					was = order[r]
 				}
@@ -139,12 +140,26 @@ func (j *job) warnings(run *driver.Run, m *model.Model) []string {
 	case dead == m.Rank():
 		return append(warnings, "the model is zero: no component fits the data under these constraints and penalties")
 	case congruence < model.Degenerate:
-		return append(warnings, fmt.Sprintf("components %d and %d are degenerate: they mostly cancel (congruence %.3f) and mean nothing on their own; "+
-			"try a lower rank, --nonneg, --l2 or an orthogonal mode", pair[0]+1, pair[1]+1, congruence))
+		return append(
+			warnings,
+			fmt.Sprintf(
+				"components %d and %d are degenerate: they mostly cancel (congruence %.3f) and mean nothing on their own; "+
+					"try a lower rank, `nonneg`, `l2` or an orthogonal mode",
+				pair[0]+1,
+				pair[1]+1,
+				congruence,
+			),
+		)
 	case dead > 0:
-		return append(warnings, fmt.Sprintf("%d of the %d components are zero; try a lower rank or a weaker penalty", dead, m.Rank()))
+		return append(
+			warnings,
+			fmt.Sprintf("%d of the %d components are zero; try a lower rank or a weaker penalty", dead, m.Rank()),
+		)
 	case ok && singular.Singular():
-		return append(warnings, "some components could not be told apart, so the solution of least norm was taken; try a lower rank")
+		return append(
+			warnings,
+			"some components could not be told apart, so the solution of least norm was taken; try a lower rank",
+		)
 	}
 	return warnings
 }

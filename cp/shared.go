@@ -11,9 +11,23 @@ import (
 
 // What several processes can do together. Options go by their recorded names.
 var (
-	sharedMethods = []Method{Auto, ALS, GaussNewton, HALS, ActiveSet, ProjectedGradient, Multiplicative, LBFGS, NCG, SGD, Adam}
-	sharedOptions = strings.Fields(`method step batch divergence constraint constraints l2 l1 smoothness zero_weight preprocess
-		init fix order starts seed tol target_error target_objective max_iter threads`)
+	sharedMethods = []Method{
+		Auto,
+		ALS,
+		GaussNewton,
+		HALS,
+		ActiveSet,
+		ProjectedGradient,
+		Multiplicative,
+		LBFGS,
+		NCG,
+		SGD,
+		Adam,
+	}
+	sharedOptions = strings.Fields(
+		`method step batch divergence constraint constraints l2 l1 smoothness zero_weight preprocess
+		init fix order starts seed tol target_error target_objective max_iter threads`,
+	)
 )
 
 // checkShared refuses what a fit on several processes does not cover.

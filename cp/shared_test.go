@@ -9,10 +9,10 @@ import (
 	"testing"
 
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/group"
-	"github.com/polyad-go/polyad/internal/shard"
-	"github.com/polyad-go/polyad/internal/testkit"
-	"github.com/polyad-go/polyad/internal/testkit/planted"
+	"github.com/polyad-go/polyad/internal/base/group"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit/planted"
+	"github.com/polyad-go/polyad/internal/fitting/shard"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
 )
@@ -43,10 +43,12 @@ func fitShared(t *testing.T, n int, x tensor.Tensor, rank int, o cp.Options) (fi
 		if errors.Is(err, shard.ErrIdle) {
 			return
 		}
-		if o.Threads = 1; weights != "" {
+		o.Threads = 1
+		if weights != "" {
 			o.Weights = testkit.Must(tensorio.LoadShare([]string{weights}, read, plan)).Tensor
 		}
-		if r, err := cp.Fit(context.Background(), testkit.Must(in, err).Tensor, rank, o); g.Rank() == 0 {
+		r, err := cp.Fit(context.Background(), testkit.Must(in, err).Tensor, rank, o)
+		if g.Rank() == 0 {
 			first, failure = r, err
 		}
 	})
@@ -67,9 +69,14 @@ func TestProcessesGiveTheModelOfOne(t *testing.T) {
 		spaced.Append([]int{100 * index[0], 100 * index[1], index[2]}, v)
 	}
 	data := map[string]tensor.Tensor{
-		"dense": full, "sparse": testkit.Must(tensor.ToSparse(full)), "matrix": roundedData(0, 9, 20), "short": roundedData(0, 3, 3, 3, 3),
-		"holed": holed, "few holes": roundedData(0.01, 9, 8, 7), "observed": testkit.Must(tensor.ToObserved(holed)),
-		"spaced": testkit.Must(tensor.NewSparse([]int{600, 1100, 5}, spaced)),
+		"dense":     full,
+		"sparse":    testkit.Must(tensor.ToSparse(full)),
+		"matrix":    roundedData(0, 9, 20),
+		"short":     roundedData(0, 3, 3, 3, 3),
+		"holed":     holed,
+		"few holes": roundedData(0.01, 9, 8, 7),
+		"observed":  testkit.Must(tensor.ToObserved(holed)),
+		"spaced":    testkit.Must(tensor.NewSparse([]int{600, 1100, 5}, spaced)),
 	}
 	for name, x := range data {
 		for k, o := range []cp.Options{
@@ -106,7 +113,13 @@ func TestSharedSGDIsAsGood(t *testing.T) {
 	x := testkit.Must(tensor.ToObserved(planted.Noisy(randomModel(1, 2, 30, 20, 10), 0.1, 0.3)))
 	best := fit(t, x, 2, cp.Options{}).Error
 	for _, method := range []cp.Method{cp.SGD, cp.Adam} {
-		testkit.Near(t, "error", testkit.Must(fitShared(t, 3, x, 2, cp.Options{Method: method, MaxIter: 40, Starts: 1})).Error, best, 0.03*best)
+		testkit.Near(
+			t,
+			"error",
+			testkit.Must(fitShared(t, 3, x, 2, cp.Options{Method: method, MaxIter: 40, Starts: 1})).Error,
+			best,
+			0.03*best,
+		)
 	}
 }
 

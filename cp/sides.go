@@ -7,9 +7,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/cpsolve"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/method/cpsolve"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -27,7 +27,8 @@ func (e *leastSquares) addSides(j *job) error {
 		matrix, own := side.Data, len(e.Modes)
 		var err error
 		if len(side.Modes) == 2 {
-			if matrix, err = tensor.Reshape(matrix, append(slices.Clone(matrix.Shape()), 1)...); err != nil {
+			matrix, err = tensor.Reshape(matrix, append(slices.Clone(matrix.Shape()), 1)...)
+			if err != nil {
 				return err
 			}
 		}
@@ -36,7 +37,13 @@ func (e *leastSquares) addSides(j *job) error {
 			return fitting.BlameSide("side", side, err)
 		}
 		shape := data.Shape()
-		source := source{Data: data, pool: j.pool, coverage: data.Coverage(j.pool), modes: []int{2, 0, 1}[3-len(shape):], rank: j.width(j.rank())}
+		source := source{
+			Data:     data,
+			pool:     j.pool,
+			coverage: data.Coverage(j.pool),
+			modes:    []int{2, 0, 1}[3-len(shape):],
+			rank:     j.width(j.rank()),
+		}
 		term, scale, err := source.term(side.Weight)
 		if err != nil {
 			return err

@@ -11,8 +11,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/testkit"
-	"github.com/polyad-go/polyad/internal/testkit/planted"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit/planted"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -24,7 +24,14 @@ func TestSidesEstimateAnUnobservedSlice(t *testing.T) {
 	for modes, side := range []*mat.Dense{&features, &pairs} {
 		x := testkit.Must(truth.Dense())
 		copy(x.Values(), slices.Repeat([]float64{math.NaN()}, 72))
-		r := fit(t, x, 2, cp.Options{Sides: []tensor.Side{{Modes: []int{0, 2}[:modes+1], Data: testkit.Must(tensor.FromMatrix(side))}}})
+		r := fit(
+			t,
+			x,
+			2,
+			cp.Options{
+				Sides: []tensor.Side{{Modes: []int{0, 2}[:modes+1], Data: testkit.Must(tensor.FromMatrix(side))}},
+			},
+		)
 		sameValues(t, r.Model, truth, 1e-6)
 		var fitted mat.Dense
 		if modes == 0 {
@@ -46,7 +53,14 @@ func TestAnExactFeatureLeavesTheRestOfARowToTheOtherRows(t *testing.T) {
 		feature := mat.Col(nil, 0, truth.Factors[0])
 		floats.Add(feature, mat.Col(nil, 1, truth.Factors[0]))
 		feature[1] += noise
-		return fit(t, x, 3, cp.Options{Sides: []tensor.Side{{Modes: []int{0}, Data: testkit.Must(tensor.NewDense([]int{30, 1}, feature))}}})
+		return fit(
+			t,
+			x,
+			3,
+			cp.Options{
+				Sides: []tensor.Side{{Modes: []int{0}, Data: testkit.Must(tensor.NewDense([]int{30, 1}, feature))}},
+			},
+		)
 	}
 	sameValues(t, fitWith(0).Model, fitWith(1e-4).Model, 1e-3)
 }
@@ -77,7 +91,8 @@ func checkUnobservedSlices(t *testing.T, columns, rank int) {
 	side, x := testkit.Must(tensor.FromMatrix(&features)), testkit.Must(truth.Dense())
 	rng, noise := rand.New(rand.NewPCG(1, 1)), 0.03*x.Norm()/math.Sqrt(tensor.Size(x.Shape()))
 	for k := range x.Values() {
-		if x.Values()[k] += noise * rng.NormFloat64(); k < unobserved*cells || rng.IntN(5) > 0 {
+		x.Values()[k] += noise * rng.NormFloat64()
+		if k < unobserved*cells || rng.IntN(5) > 0 {
 			x.Values()[k] = math.NaN()
 		}
 	}
@@ -100,7 +115,9 @@ func labelled[T tensor.Tensor](x T, labels ...string) T {
 func TestSidesAreMatchedByLabel(t *testing.T) {
 	x := labelled(testkit.Must(tensor.ToObserved(planted.Tensor())), "a", "b", "c", "d")
 	// These are the rows of the first factor, shuffled, and a twin of b's.
-	side := labelled(testkit.Must(tensor.NewDense([]int{5, 2}, []float64{1, 1, 2, 1, 0, 3, 1, 0, 2, 1})), "d", "new", "c", "a", "b")
+	side := labelled(
+		testkit.Must(tensor.NewDense([]int{5, 2}, []float64{1, 1, 2, 1, 0, 3, 1, 0, 2, 1})), "d", "new", "c", "a", "b",
+	)
 	m := fit(t, x, 2, cp.Options{Sides: []tensor.Side{{Modes: []int{0}, Data: side}}}).Model
 	if got := m.Axes[0].Labels; !slices.Equal(got, []string{"a", "b", "c", "d", "new"}) {
 		t.Fatalf("labels = %q", got)
@@ -108,7 +125,9 @@ func TestSidesAreMatchedByLabel(t *testing.T) {
 	testkit.Near(t, "a cell of the new slice", testkit.Must(m.Dense()).At(4, 2, 4), x.At(1, 2, 4), 1e-6)
 
 	labelled(side, "d", "new", "c", "a", "typo")
-	if _, err := cp.Fit(t.Context(), x, 2, cp.Options{Sides: []tensor.Side{{Modes: []int{0}, Data: side, Name: "shops.csv"}}}); err == nil || !strings.Contains(err.Error(), `shops.csv: the matrix has no row for "b"`) {
+	if _, err := cp.Fit(t.Context(), x, 2,
+		cp.Options{Sides: []tensor.Side{{Modes: []int{0}, Data: side, Name: "shops.csv"}}}); err == nil ||
+		!strings.Contains(err.Error(), `shops.csv: the matrix has no row for "b"`) {
 		t.Errorf("got %v", err)
 	}
 }

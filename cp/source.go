@@ -6,14 +6,14 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/polyad-go/polyad/internal/cpsolve"
+	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/layout"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
+	"github.com/polyad-go/polyad/internal/engine/normal"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/layout"
-	"github.com/polyad-go/polyad/internal/linalg"
-	"github.com/polyad-go/polyad/internal/memory"
-	"github.com/polyad-go/polyad/internal/normal"
-	"github.com/polyad-go/polyad/internal/numbers"
-	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/internal/method/cpsolve"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -44,7 +44,8 @@ func (s source) term(size float64) (data cpsolve.Data, scale float64, err error)
 			return nil, 0, fitting.Refuse("zero-weight", "the data's unlisted cells are missing, not zero")
 		}
 		sparse := *s.Data
-		if sparse.Tensor, err = tensor.ToSparse(s.Tensor); err != nil {
+		sparse.Tensor, err = tensor.ToSparse(s.Tensor)
+		if err != nil {
 			return nil, 0, err
 		}
 		s.Data = &sparse
@@ -80,11 +81,21 @@ func (s source) checkMemory() error {
 }
 
 func (s source) complete(x layout.Complete, weight float64) *cpsolve.Complete {
-	return &cpsolve.Complete{Pool: s.pool, Layout: x, Weight: weight, SquaredNorm: (s.scale * s.Norm) * (s.scale * s.Norm) / float64(s.Split.All().Size())}
+	return &cpsolve.Complete{
+		Pool:        s.pool,
+		Layout:      x,
+		Weight:      weight,
+		SquaredNorm: (s.scale * s.Norm) * (s.scale * s.Norm) / float64(s.Split.All().Size()),
+	}
 }
 
 func (s source) listed(e layout.Entries, weights []float64, weight, scale float64) *cpsolve.Listed {
-	return &cpsolve.Listed{Pool: s.pool, Slices: layout.NewSlices(s.pool, s.compaction.Entries(e), weights, s.modes), Weight: weight, Scale: scale}
+	return &cpsolve.Listed{
+		Pool:   s.pool,
+		Slices: layout.NewSlices(s.pool, s.compaction.Entries(e), weights, s.modes),
+		Weight: weight,
+		Scale:  scale,
+	}
 }
 
 // holes returns the change that takes the missing cells out of complete data.
@@ -97,11 +108,15 @@ func (s source) sparse(e layout.Entries, weighZeros bool) cpsolve.Data {
 	case weighZeros:
 		changes := make([]float64, len(e.Values))
 		for k, v := range s.Values() {
-			if changes[k] = -s.zeroWeight; !math.IsNaN(v) {
+			changes[k] = -s.zeroWeight
+			if !math.IsNaN(v) {
 				changes[k]++
 			}
 		}
-		return &cpsolve.Amended{Whole: s.complete(all, s.weight*s.zeroWeight), Changes: s.listed(e, changes, s.weight, s.scale)}
+		return &cpsolve.Amended{
+			Whole:   s.complete(all, s.weight*s.zeroWeight),
+			Changes: s.listed(e, changes, s.weight, s.scale),
+		}
 	case s.Missing() > 0:
 		return &cpsolve.Amended{Whole: s.complete(all, s.weight), Changes: s.holes()}
 	}
@@ -121,7 +136,11 @@ func (s source) dense() (cpsolve.Data, error) {
 	byHoles, byMask, byEntries := s.costs(all)
 	switch min(byHoles, byMask, byEntries) {
 	case byHoles:
-		return &cpsolve.Amended{Whole: s.complete(s.array(s.Filled(), s.scale), s.weight), Changes: s.holes(), Cells: cells}, nil
+		return &cpsolve.Amended{
+			Whole:   s.complete(s.array(s.Filled(), s.scale), s.weight),
+			Changes: s.holes(),
+			Cells:   cells,
+		}, nil
 	case byMask:
 		products, weights := s.Filled(), s.Weights
 		if weights == nil {
@@ -129,7 +148,12 @@ func (s source) dense() (cpsolve.Data, error) {
 		} else {
 			products = floats.MulTo(memory.Make[float64](len(weights)), products, weights)
 		}
-		return &cpsolve.Weighted{Holed: cells, Pool: s.pool, Products: s.array(products, s.weight*s.scale), Weights: s.array(weights, s.weight)}, nil
+		return &cpsolve.Weighted{
+			Holed:    cells,
+			Pool:     s.pool,
+			Products: s.array(products, s.weight*s.scale),
+			Weights:  s.array(weights, s.weight),
+		}, nil
 	}
 	entries, weights, err := s.Known()
 	if err != nil {
@@ -146,7 +170,10 @@ func (s source) costs(all *layout.Dense) (byHoles, byMask, byEntries float64) {
 	byMask = pass + size*linalg.ElementCost(pairs)*2/float64(len(s.Shape()))
 	byEntries = (size - s.Missing()) * normal.EntryCost(s.rank)
 	// Subtraction loses the G of a slice that is nearly all holes.
-	if s.Weights != nil || slices.ContainsFunc(slices.Concat(s.coverage...), func(share float64) bool { return share > 0 && share < 0.05 }) {
+	if s.Weights != nil ||
+		slices.ContainsFunc(
+			slices.Concat(s.coverage...), func(share float64) bool { return share > 0 && share < 0.05 },
+		) {
 		byHoles = math.Inf(1)
 	}
 	if float64(slices.Max(s.WholeShape()))*float64(pairs) > max(size, 1<<22) {

@@ -7,10 +7,10 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
+	"github.com/polyad-go/polyad/internal/engine/spectral"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/linalg"
-	"github.com/polyad-go/polyad/internal/pool"
-	"github.com/polyad-go/polyad/internal/spectral"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -50,13 +50,15 @@ func (j *job) newStarter() *starter {
 	if j.Resume == nil {
 		s.mended = j.order
 	}
-	if s.carrier = carrier(j.constraints, j.order); s.carrier < 0 {
+	s.carrier = carrier(j.constraints, j.order)
+	if s.carrier < 0 {
 		s.carrier, s.fixedCarrier = j.Fix[0], true
 	}
 	j.engine.shapeStarts(s)
 	if j.Offsets {
 		mean, spread := j.level()
-		if s.mean, s.size, s.constant = mean, s.size*math.Sqrt(spread), unitColumn; j.Method.stochastic() {
+		s.mean, s.size, s.constant = mean, s.size*math.Sqrt(spread), unitColumn
+		if j.Method.stochastic() {
 			s.constant = typicalElement
 		}
 	}
@@ -64,7 +66,9 @@ func (j *job) newStarter() *starter {
 		s.leading = make([]linalg.Matrix, len(s.shape))
 		for _, mode := range j.order {
 			if !s.gives(mode) {
-				s.leading[mode] = j.data.Leading(j.pool, j.compaction, mode, j.rank(), spectral.Effort{Tolerance: 1e-4, Products: 30})
+				s.leading[mode] = j.data.Leading(
+					j.pool, j.compaction, mode, j.rank(), spectral.Effort{Tolerance: 1e-4, Products: 30},
+				)
 			}
 		}
 	}

@@ -7,9 +7,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad/internal/engine/linalg"
+	"github.com/polyad-go/polyad/internal/engine/spectral"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/linalg"
-	"github.com/polyad-go/polyad/internal/spectral"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -27,12 +27,14 @@ func (j *job) checkSymmetric(shape []int) error {
 	case err != nil:
 		return fitting.Blame("symmetric", err)
 	case j.Method != Auto && !j.Method.allAtOnce():
-		return fitting.Refuse("method", "%s cannot fit a factor that --symmetric modes share: use %s or %s", j.Method, LBFGS, NCG)
+		return fitting.Refuse("method", "%s cannot fit a factor that `symmetric` modes share: use %s or %s",
+			j.Method, LBFGS, NCG)
 	}
 	var shared Constraint
 	for _, mode := range j.Symmetric {
-		if shared |= j.constraints[mode]; slices.Contains(j.Fix, mode) {
-			return fitting.Refuse("fix", "mode %d is one of the --symmetric modes", mode+1)
+		shared |= j.constraints[mode]
+		if slices.Contains(j.Fix, mode) {
+			return fitting.Refuse("fix", "mode %d is one of the `symmetric` modes", mode+1)
 		}
 	}
 	for _, mode := range j.Symmetric {

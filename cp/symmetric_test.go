@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/synth"
 )
@@ -16,7 +16,11 @@ import (
 func TestSymmetricModesShareOneFactor(t *testing.T) {
 	for name, o := range map[string]cp.Options{"free": {}, "nonneg": {Constraints: map[int]cp.Constraint{2: cp.NonNegative}}, "poisson": {Loss: cp.Poisson}} {
 		for _, missing := range []float64{0, 0.3} {
-			truth := testkit.Must(synth.Create(synth.Options{Shape: []int{9, 6, 9}, Ranks: []int{2}, Factors: synth.Uniform, Weights: synth.Ones})).Truth
+			truth := testkit.Must(
+				synth.Create(
+					synth.Options{Shape: []int{9, 6, 9}, Ranks: []int{2}, Factors: synth.Uniform, Weights: synth.Ones},
+				),
+			).Truth
 			truth.Factors[2] = truth.Factors[0]
 			x := testkit.Must(synth.Create(synth.Options{Truth: truth, Noise: synth.NoNoise, Missing: missing})).Data
 			o.Symmetric, o.Starts = []int{2, 0}, 2

@@ -7,8 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/polyad-go/polyad/internal/group"
-	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/base/group"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 )
 
 // totals holds Σ w, Σ w·x and Σ w·|x| over the known cells.
@@ -29,9 +29,11 @@ func (c *cells) total(count int, add func(sums, x, w []float64)) []float64 {
 			if c.Weights != nil {
 				w = c.Weights[lo:][:len(x)]
 			}
-			if n := 0; c.Holes > 0 {
+			n := 0
+			if c.Holes > 0 {
 				for k, v := range x {
-					if knownX[n], knownW[n] = v, w[k]; !math.IsNaN(v) {
+					knownX[n], knownW[n] = v, w[k]
+					if !math.IsNaN(v) {
 						n++
 					}
 				}
@@ -58,7 +60,8 @@ func (c *cells) totals(loss Loss) (totals, error) {
 	sums := c.total(4, func(sums, x, w []float64) {
 		magnitude := 0.0
 		for k, v := range x {
-			if magnitude += w[k] * math.Abs(v); outside(v) {
+			magnitude += w[k] * math.Abs(v)
+			if outside(v) {
 				sums[3]++
 			}
 		}
@@ -75,7 +78,10 @@ func (c *cells) totals(loss Loss) (totals, error) {
 	default:
 		return totals{}, fmt.Errorf("%s, but the value at %s is %v", needs, c.Position(k), c.Values()[k])
 	}
-	return totals{}, fmt.Errorf("%s, but the cells that are not listed are 0; if they are missing, add --absent missing", needs)
+	return totals{}, fmt.Errorf(
+		"%s, but the cells that are not listed are 0; if they are missing, add `absent=missing`",
+		needs,
+	)
 }
 
 // levels returns the total loss of scale times the data under the model that fits

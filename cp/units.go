@@ -3,7 +3,7 @@ package cp
 import (
 	"math"
 
-	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/engine/driver"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -55,7 +55,8 @@ func (e *generalised) findLevels(j *job) error {
 		sums = e.totals.magnitude
 	}
 	e.Least, e.Noise = least, rounding*(magnitude+math.Abs(constant)+sums)
-	if e.Unit, e.L2 = constant-least, j.L2/norm/norm; e.Unit <= 1e6*e.Noise { // the data is constant
+	e.Unit, e.L2 = constant-least, j.L2/norm/norm
+	if e.Unit <= 1e6*e.Noise { // the data is constant
 		e.Unit = magnitude + e.totals.weight
 	}
 	return nil

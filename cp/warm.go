@@ -3,8 +3,8 @@ package cp
 import (
 	"context"
 
-	"github.com/polyad-go/polyad/internal/cpsolve"
-	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
+	"github.com/polyad-go/polyad/internal/method/cpsolve"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -42,7 +42,9 @@ func (j *job) warm(ctx context.Context, start []linalg.Matrix) []linalg.Matrix {
 	linalg.Scale(factors[j.starts.carrier], ratio)
 	for mode, f := range factors {
 		g := j.data.Split.OverRows(mode)
-		linalg.AddScaled(f, kept*g.Norm(linalg.Norm(j.pool, f.Data))/g.Norm(linalg.Norm(j.pool, start[mode].Data)), start[mode])
+		linalg.AddScaled(
+			f, kept*g.Norm(linalg.Norm(j.pool, f.Data))/g.Norm(linalg.Norm(j.pool, start[mode].Data)), start[mode],
+		)
 	}
 	return factors
 }

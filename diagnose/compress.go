@@ -6,11 +6,11 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
+	"github.com/polyad-go/polyad/internal/engine/spectral"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/linalg"
-	"github.com/polyad-go/polyad/internal/numbers"
-	"github.com/polyad-go/polyad/internal/pool"
-	"github.com/polyad-go/polyad/internal/spectral"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -35,7 +35,8 @@ func (s surveyor) compress(x tensor.Tensor, size int) (*compression, error) {
 	}
 	shape := x.Shape()
 	c := &compression{bases: make([]*mat.Dense, len(shape))}
-	if c.core, err = tensor.NewDense(shape, data.Filled()); err != nil {
+	c.core, err = tensor.NewDense(shape, data.Filled())
+	if err != nil {
 		return nil, err
 	}
 	modes := numbers.Below(len(shape))
@@ -44,9 +45,11 @@ func (s surveyor) compress(x tensor.Tensor, size int) (*compression, error) {
 		if shape[mode] <= size {
 			continue
 		}
-		vectors, _ := spectral.Unfold(p, c.core.Shape(), c.core.Values(), 1/data.Norm, mode).Leading(size, spectral.Effort{Products: 4})
+		vectors, _ := spectral.Unfold(p, c.core.Shape(), c.core.Values(), 1/data.Norm, mode).
+			Leading(size, spectral.Effort{Products: 4})
 		c.bases[mode] = linalg.Gonum(vectors)
-		if c.core, err = tensor.TimesMatrix(c.core, mode, c.bases[mode].T()); err != nil {
+		c.core, err = tensor.TimesMatrix(c.core, mode, c.bases[mode].T())
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -57,7 +60,9 @@ func (s surveyor) compress(x tensor.Tensor, size int) (*compression, error) {
 func (c *compression) expand(m *model.Model, axes []tensor.Axis) {
 	for mode, basis := range c.bases {
 		if basis != nil {
-			m.Factors[mode] = linalg.Gonum(linalg.NewProduct(linalg.Form{}, linalg.View(basis), linalg.View(m.Factors[mode])))
+			m.Factors[mode] = linalg.Gonum(
+				linalg.NewProduct(linalg.Form{}, linalg.View(basis), linalg.View(m.Factors[mode])),
+			)
 		}
 	}
 	m.Axes = slices.Clone(axes)

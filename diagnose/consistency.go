@@ -11,8 +11,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -43,7 +43,8 @@ func CoreConsistency(ctx context.Context, x tensor.Tensor, m *model.Model) (floa
 	order := len(m.Factors)
 	switch {
 	case !slices.Equal(x.Shape(), m.Shape()):
-		return 0, fmt.Errorf("the data is %s, but the model is %s", tensor.FormatShape(x.Shape()), tensor.FormatShape(m.Shape()))
+		return 0, fmt.Errorf("the data is %s, but the model is %s",
+			tensor.FormatShape(x.Shape()), tensor.FormatShape(m.Shape()))
 	case order < 3:
 		return 0, notApplicable(what, "it needs three modes or more")
 	case m.Kind != model.CP || m.Link != model.Identity || m.Mean != 0 || m.Offsets != nil:
@@ -60,7 +61,8 @@ func CoreConsistency(ctx context.Context, x tensor.Tensor, m *model.Model) (floa
 	if err != nil {
 		return 0, err
 	}
-	if core, err = timesEach(core, inverses); err != nil {
+	core, err = timesEach(core, inverses)
+	if err != nil {
 		return 0, err
 	}
 	size := core.Norm()
@@ -112,7 +114,14 @@ func timesEach[M mat.Matrix](x *tensor.Dense, matrices []M) (_ *tensor.Dense, er
 
 // fitCore returns the core that best fits x's known cells, given orthonormal factors.
 func fitCore(ctx context.Context, x tensor.Tensor, bases []*mat.Dense) (*tensor.Dense, error) {
-	shape, transposed, factors := make([]int, len(bases)), make([]mat.Matrix, len(bases)), make([]linalg.Matrix, len(bases))
+	shape, transposed, factors := make(
+		[]int, len(bases),
+	), make(
+		[]mat.Matrix,
+		len(bases),
+	), make(
+		[]linalg.Matrix, len(bases),
+	)
 	for mode, u := range bases {
 		shape[mode], transposed[mode], factors[mode] = u.RawMatrix().Cols, u.T(), linalg.View(u)
 	}
@@ -124,7 +133,8 @@ func fitCore(ctx context.Context, x tensor.Tensor, bases []*mat.Dense) (*tensor.
 	// Over all cells the normal equations are the identity, so they follow from
 	// the missing cells as well as from the known ones.
 	normal := known.normal
-	if _, sparse := x.(*tensor.Sparse); sparse || x.Missing() == float64(holes.Len()) && holes.Len() < knownCells.Len() {
+	if _, sparse := x.(*tensor.Sparse); sparse ||
+		x.Missing() == float64(holes.Len()) && holes.Len() < knownCells.Len() {
 		normal = func(g []float64) []float64 { return floats.SubTo(make([]float64, len(g)), g, lost.normal(g)) }
 	}
 	core := solve(ctx, normal, known.adjoint())

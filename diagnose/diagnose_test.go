@@ -14,7 +14,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/synth"
 	"github.com/polyad-go/polyad/tensor"
@@ -63,7 +63,9 @@ func TestCoreConsistencyFollowsScaling(t *testing.T) {
 
 // The core is solved for from the Kronecker product's rows of known cells.
 func TestCoreConsistencyWithMissingCells(t *testing.T) {
-	p := testkit.Must(synth.Create(synth.Options{Shape: []int{5, 4, 6, 3}, Ranks: []int{2}, Noise: 0.5, Missing: 0.4, Seed: 3}))
+	p := testkit.Must(
+		synth.Create(synth.Options{Shape: []int{5, 4, 6, 3}, Ranks: []int{2}, Noise: 0.5, Missing: 0.4, Seed: 3}),
+	)
 	m := p.Truth.Clone()
 	var factors []mat.Matrix
 	for _, f := range m.Factors {
@@ -95,7 +97,8 @@ func TestDeadComponentScoresZero(t *testing.T) {
 	for _, f := range dead.Factors {
 		f.SetCol(1, make([]float64, f.RawMatrix().Rows))
 	}
-	if match := testkit.Must(model.Compare(whole, dead, model.CompareOptions{})); match.Pairs[1].Score != 0 || math.Abs(match.Score-0.5) > 1e-12 {
+	if match := testkit.Must(model.Compare(whole, dead, model.CompareOptions{})); match.Pairs[1].Score != 0 ||
+		math.Abs(match.Score-0.5) > 1e-12 {
 		t.Errorf("got %+v", match)
 	}
 	dead.Normalize(nil)
@@ -125,19 +128,39 @@ func TestPlantedRanksAreFound(t *testing.T) {
 	for seed := range uint64(50) {
 		random := rand.New(rand.NewPCG(seed, 7))
 		rank := 2 + int(seed%7)
-		truth := testkit.Must(synth.Create(synth.Options{Shape: []int{7 + random.IntN(14), 10 + random.IntN(10), 10 + random.IntN(8)}, Ranks: []int{rank}, Seed: seed + 1})).Truth
+		truth := testkit.Must(
+			synth.Create(
+				synth.Options{
+					Shape: []int{7 + random.IntN(14), 10 + random.IntN(10), 10 + random.IntN(8)},
+					Ranks: []int{rank},
+					Seed:  seed + 1,
+				},
+			),
+		).Truth
 		for r := range truth.Weights {
 			truth.Weights[r] = 1 + 2*random.Float64()
 		}
-		p := testkit.Must(synth.Create(synth.Options{Truth: truth, Noise: 0.01 + 0.29*random.Float64(), Missing: float64(seed%2) * 0.4 * random.Float64(), Seed: seed + 1}))
+		p := testkit.Must(
+			synth.Create(
+				synth.Options{
+					Truth:   truth,
+					Noise:   0.01 + 0.29*random.Float64(),
+					Missing: float64(seed%2) * 0.4 * random.Float64(),
+					Seed:    seed + 1,
+				},
+			),
+		)
 		wait.Go(func() {
-			if e := testkit.Must(Ranks(t.Context(), p.Data, upTo(rank+2), Options{Options: cp.Options{Starts: 3, Threads: 1}})); e.Suggested == rank {
+			if e := testkit.Must(
+				Ranks(t.Context(), p.Data, upTo(rank+2), Options{Options: cp.Options{Starts: 3, Threads: 1}}),
+			); e.Suggested == rank {
 				right.Add(1)
 			}
 		})
 	}
 	wait.Wait()
-	if t.Logf("%d of 50 are right", right.Load()); right.Load() < 45 {
+	t.Logf("%d of 50 are right", right.Load())
+	if right.Load() < 45 {
 		t.Fail()
 	}
 }
@@ -158,7 +181,8 @@ func TestEveryKindOfProblem(t *testing.T) {
 	} {
 		c.problem.Ranks, c.problem.Weights, c.problem.Seed = []int{3}, synth.Ones, 5
 		e := testkit.Must(Ranks(t.Context(), testkit.Must(synth.Create(c.problem)).Data, upTo(5), c.options))
-		if e.Suggested != 3 || !strings.Contains(strings.Join(e.Omitted, ""), c.omitted) || math.IsNaN(e.Candidates[2].Cophenetic) == (name == "nmf") {
+		if e.Suggested != 3 || !strings.Contains(strings.Join(e.Omitted, ""), c.omitted) ||
+			math.IsNaN(e.Candidates[2].Cophenetic) == (name == "nmf") {
 			t.Errorf("%s: %s %v\n%v", name, e.Reason, e.Omitted, e.Table())
 		}
 	}
@@ -175,11 +199,15 @@ func TestSplitHalfAcceptsOnlyTheTrueRank(t *testing.T) {
 	p := testkit.Must(synth.Create(synth.Options{Shape: []int{12, 30, 14}, Ranks: []int{3}, Weights: synth.Ones}))
 	for rank, want := range map[int]bool{3: true, 4: false} {
 		m := testkit.Must(cp.Fit(t.Context(), p.Data, rank, cp.Options{MaxIter: 50})).Model
-		if v := testkit.Must(SplitHalf(t.Context(), p.Data, m, 1, cp.Options{})); v.Valid != want || len(v.Splits) != 3 {
+		if v := testkit.Must(SplitHalf(t.Context(), p.Data, m, 1, cp.Options{})); v.Valid != want ||
+			len(v.Splits) != 3 {
 			t.Errorf("rank %d: least congruence %v", rank, v.Least)
 		}
 	}
-	if _, err := SplitHalf(t.Context(), testkit.Must(small().Dense()), small(), 0, cp.Options{}); !errors.Is(err, ErrNotApplicable) {
+	if _, err := SplitHalf(t.Context(), testkit.Must(small().Dense()), small(), 0, cp.Options{}); !errors.Is(
+		err,
+		ErrNotApplicable,
+	) {
 		t.Errorf("four samples gave %v", err)
 	}
 }

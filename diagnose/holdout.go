@@ -59,7 +59,8 @@ func newHoldOut(x tensor.Tensor, o cp.Options) (h *holdOut, err error) {
 		cells = cells.Mirrored(o.Symmetric)
 	}
 	h = &holdOut{}
-	if h.cells, err = tensor.NewObserved(shape, cells); err != nil {
+	h.cells, err = tensor.NewObserved(shape, cells)
+	if err != nil {
 		return nil, err
 	}
 	h.weigh(o.Weights, zeroWeight)

@@ -107,7 +107,8 @@ func largestRank(shape []int, o cp.Options) int {
 	cells, rows := tensor.Size(shape), 1.0
 	limit := cells / float64(slices.Max(shape))
 	for mode, size := range shape {
-		if rows += float64(size - 1); (o.Constraint|o.Constraints[mode])&cp.Orthogonal != 0 {
+		rows += float64(size - 1)
+		if (o.Constraint|o.Constraints[mode])&cp.Orthogonal != 0 {
 			limit = min(limit, float64(size))
 		}
 	}

@@ -20,7 +20,13 @@ type measure struct {
 var measures = []measure{
 	{"Fit", "%.5f", func(c Candidate) float64 { return c.Fit }, report.Axis{}, 0},
 	{"Hold-out error", "%.5f", func(c Candidate) float64 { return c.HoldOutError }, report.Axis{}, 0},
-	{"Core consistency", "%.2f", func(c Candidate) float64 { return c.CoreConsistency }, report.Axis{Min: -5, Max: 105}, Consistent},
+	{
+		"Core consistency",
+		"%.2f",
+		func(c Candidate) float64 { return c.CoreConsistency },
+		report.Axis{Min: -5, Max: 105},
+		Consistent,
+	},
 	{"Similarity", "%.2f", func(c Candidate) float64 { return c.Similarity }, report.Axis{Max: 1.05}, Similar},
 	{"Split-half", "%.2f", func(c Candidate) float64 { return c.SplitHalf }, report.Axis{Max: 1.05}, Congruent},
 	{"Cophenetic", "%.3f", func(c Candidate) float64 { return c.Cophenetic }, report.Axis{}, 0},
@@ -78,18 +84,28 @@ func (e *Evidence) Section() report.Section {
 func (e *Evidence) figure() report.Figure {
 	ranks := e.column(func(c Candidate) float64 { return float64(c.Rank) })
 	panel := func(title string, y report.Axis, series ...report.Series) report.Lines {
-		return report.Lines{Title: title, X: report.Axis{Title: "Rank"}, Y: y, Series: series, Marks: []report.Mark{{At: float64(e.Suggested), Vertical: true}}}
+		return report.Lines{
+			Title:  title,
+			X:      report.Axis{Title: "Rank"},
+			Y:      y,
+			Series: series,
+			Marks:  []report.Mark{{At: float64(e.Suggested), Vertical: true}},
+		}
 	}
 	line := func(name string, values []float64) report.Series {
 		return report.Series{Name: name, X: ranks, Y: values, Style: report.LineAndPoints}
 	}
 	fitted := e.column(func(c Candidate) float64 { return 1 - c.Fit })
-	errors := panel("Relative error", report.Axis{Log: slices.Max(fitted) > 10*slices.Min(fitted)}, line("Fitted", fitted))
+	errors := panel(
+		"Relative error", report.Axis{Log: slices.Max(fitted) > 10*slices.Min(fitted)}, line("Fitted", fitted),
+	)
 	if hidden := e.column(measures[1].of); hidden != nil {
 		errors.Series = append(errors.Series, line("Hidden", hidden))
 	}
 	figure := report.Figure{
-		Name: "rank", Panels: []report.Panel{errors}, Columns: 2,
+		Name:    "rank",
+		Panels:  []report.Panel{errors},
+		Columns: 2,
 		Caption: "The evidence for each rank. The upright line is the suggested rank, and a sound model lies above the level ones.",
 	}
 	for _, m := range measures[2:] {
@@ -105,10 +121,15 @@ func (e *Evidence) figure() report.Figure {
 }
 
 func (e *Evidence) singularFigure() report.Figure {
-	figure := report.Figure{Name: "singular-values", Caption: "The leading singular values of each mode, as shares of the data's norm. Missing cells count as zero."}
+	figure := report.Figure{
+		Name:    "singular-values",
+		Caption: "The leading singular values of each mode, as shares of the data's norm. Missing cells count as zero.",
+	}
 	for mode, values := range e.Singular {
 		figure.Panels = append(figure.Panels, report.Lines{
-			Title: report.AxisOf(e.Candidates[0].Model.Axes[mode], mode).Title, X: report.Axis{Title: "Number"}, Y: report.Axis{Log: true},
+			Title:  report.AxisOf(e.Candidates[0].Model.Axes[mode], mode).Title,
+			X:      report.Axis{Title: "Number"},
+			Y:      report.Axis{Log: true},
 			Series: []report.Series{{Y: values, Style: report.LineAndPoints}},
 		})
 	}

@@ -4,9 +4,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/spectral"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/pool"
-	"github.com/polyad-go/polyad/internal/spectral"
 	"github.com/polyad-go/polyad/tensor"
 )
 

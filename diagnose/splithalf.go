@@ -87,7 +87,9 @@ func canSplit(x tensor.Tensor, mode int, o cp.Options) error {
 	case err != nil:
 		return err
 	case x.Shape()[mode] < minSamples:
-		return notApplicable(what, "%s has %d samples, and it needs %d", fitting.ModeName(x.Axes(), mode), x.Shape()[mode], minSamples)
+		return notApplicable(
+			what, "%s has %d samples, and it needs %d", fitting.ModeName(x.Axes(), mode), x.Shape()[mode], minSamples,
+		)
 	case slices.Contains(o.Symmetric, mode):
 		return notApplicable(what, "%s is symmetric", fitting.ModeName(x.Axes(), mode))
 	case coupled(o) || len(o.Fix) > 0:
@@ -101,11 +103,14 @@ func canSplit(x tensor.Tensor, mode int, o cp.Options) error {
 const freeRotation = "the components of a matrix with no constraint can be rotated at will"
 
 func rotates(x tensor.Tensor, o cp.Options) bool {
-	return len(x.Shape()) == 2 && o.Constraint == 0 && len(o.Constraints) == 0 && o.L1 == 0 && (o.Loss == nil || !o.Loss.Domain().NonNegative)
+	return len(x.Shape()) == 2 && o.Constraint == 0 && len(o.Constraints) == 0 && o.L1 == 0 &&
+		(o.Loss == nil || !o.Loss.Domain().NonNegative)
 }
 
 // split fits two halves at the rank of each of the whole data's models.
-func (s surveyor) split(ctx context.Context, x tensor.Tensor, whole []*model.Model, mode int, names [2]string) ([]Split, error) {
+func (s surveyor) split(
+	ctx context.Context, x tensor.Tensor, whole []*model.Model, mode int, names [2]string,
+) ([]Split, error) {
 	found, ranks := make([]Split, len(whole)), make([]int, len(whole))
 	for k, m := range whole {
 		ranks[k] = m.Rank()
@@ -116,7 +121,8 @@ func (s surveyor) split(ctx context.Context, x tensor.Tensor, whole []*model.Mod
 			return nil, err
 		}
 		for k := range found {
-			if found[k].Models[h], err = align(models[k][0], whole[k], mode); err != nil {
+			found[k].Models[h], err = align(models[k][0], whole[k], mode)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -126,13 +132,18 @@ func (s surveyor) split(ctx context.Context, x tensor.Tensor, whole []*model.Mod
 		found[k].Names = names
 		for r := range ranks[k] {
 			found[k].Congruence = append(found[k].Congruence, congruence(a, b, r, mode))
-			found[k].WithWhole = append(found[k].WithWhole, min(congruence(a, whole[k], r, mode), congruence(b, whole[k], r, mode)))
+			found[k].WithWhole = append(
+				found[k].WithWhole,
+				min(congruence(a, whole[k], r, mode), congruence(b, whole[k], r, mode)),
+			)
 		}
 	}
 	return found, nil
 }
 
-func (s surveyor) fitHalf(ctx context.Context, x tensor.Tensor, ranks []int, mode int, quarters string) ([][]*model.Model, error) {
+func (s surveyor) fitHalf(
+	ctx context.Context, x tensor.Tensor, ranks []int, mode int, quarters string,
+) ([][]*model.Model, error) {
 	var samples []int
 	for i := range x.Shape()[mode] {
 		if quarter := byte('A' + i%4); quarter == quarters[0] || quarter == quarters[1] {

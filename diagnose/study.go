@@ -10,8 +10,8 @@ import (
 
 	"github.com/polyad-go/polyad/cluster"
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/base/memory"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/memory"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -77,10 +77,21 @@ func (s *study) addTogether(ctx context.Context, ranks []int) error {
 		c, best, none := &added[k], models[0], math.NaN()
 		least, _ := best.Degeneracy()
 		*c = Candidate{
-			Rank: ranks[k], Model: best, Fit: 1 - best.Run.Error, Degenerate: least < model.Degenerate || slices.Contains(best.Weights, 0),
-			CoreConsistency: none, HoldOutError: none, Similarity: none, SplitHalf: none, Cophenetic: none,
+			Rank:            ranks[k],
+			Model:           best,
+			Fit:             1 - best.Run.Error,
+			Degenerate:      least < model.Degenerate || slices.Contains(best.Weights, 0),
+			CoreConsistency: none,
+			HoldOutError:    none,
+			Similarity:      none,
+			SplitHalf:       none,
+			Cophenetic:      none,
 		}
-		if err := cmp.Or(s.note(s.addConsistency(ctx, c)), s.note(s.addSimilarity(c, models)), s.note(s.addConsensus(ctx, c, models))); err != nil {
+		if err := cmp.Or(
+			s.note(s.addConsistency(ctx, c)),
+			s.note(s.addSimilarity(c, models)),
+			s.note(s.addConsensus(ctx, c, models)),
+		); err != nil {
 			return err
 		}
 	}

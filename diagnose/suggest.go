@@ -32,7 +32,10 @@ func (s *study) suggest() (more bool) {
 	case 1-c.Fit < exact:
 		s.Reason = fmt.Sprintf("Rank %d is the lowest that fits the data exactly.", c.Rank)
 	case last < top && !c.Degenerate && (c.Similarity >= Similar || !(c.CoreConsistency < Consistent) || s.faults(c) == nil):
-		s.Reason = fmt.Sprintf("Rank %d is the last that fits more than noise: further components do not predict hidden cells clearly better.", c.Rank)
+		s.Reason = fmt.Sprintf(
+			"Rank %d is the last that fits more than noise: further components do not predict hidden cells clearly better.",
+			c.Rank,
+		)
 		if c.losses == nil {
 			s.Reason = fmt.Sprintf("Rank %d is the last that fits more than noise would.", c.Rank)
 		}
@@ -110,20 +113,26 @@ func (s *study) noiseGain(c Candidate) float64 {
 func (s *study) lastSound(last int) (chosen int, more bool) {
 	all, end := s.Candidates, last
 	for k := last; k > 0; k-- {
-		if gain := s.gain(k); gain < cliff*s.gain(k-1) && gain < all[k].residual() && s.gain(k-1) > all[k-1].residual() {
+		if gain := s.gain(k); gain < cliff*s.gain(k-1) && gain < all[k].residual() &&
+			s.gain(k-1) > all[k-1].residual() {
 			end = k - 1
 		}
 	}
 	for chosen = end; chosen > 0 && s.faults(all[chosen]) != nil; {
 		chosen--
 	}
-	switch rank := all[chosen].Rank; {
+	rank := all[chosen].Rank
+	switch {
 	case s.faults(all[chosen]) != nil:
 		s.Reason = fmt.Sprintf("No rank that was tried gives a sound model, and %d is the lowest.", rank)
 	case chosen < end:
-		s.Reason = fmt.Sprintf("Rank %d is the highest with a sound model: at rank %d, %s.", rank, all[chosen+1].Rank, strings.Join(s.faults(all[chosen+1]), " and "))
+		s.Reason = fmt.Sprintf("Rank %d is the highest with a sound model: at rank %d, %s.",
+			rank, all[chosen+1].Rank, strings.Join(s.faults(all[chosen+1]), " and "))
 	case end < last:
-		s.Reason = fmt.Sprintf("Rank %d gives a sound model, and the fit levels off there: another component explains only %.2g%% of the data.", rank, 100*s.gain(end+1))
+		s.Reason = fmt.Sprintf(
+			"Rank %d gives a sound model, and the fit levels off there: another component explains only %.2g%% of the data.",
+			rank, 100*s.gain(end+1),
+		)
 	default:
 		s.Reason = fmt.Sprintf("Rank %d gives a sound model, and is the highest tried.", rank)
 	}
@@ -151,10 +160,17 @@ func (s *study) conflicts(chosen int) (conflicts []string) {
 		conflicts = append(conflicts, fmt.Sprintf("At rank %d, %s.", c.Rank, strings.Join(faults, " and ")))
 	}
 	if c.SplitHalf < Congruent {
-		conflicts = append(conflicts, fmt.Sprintf("At rank %d, the two halves of the samples give different components (congruence %.2f).", c.Rank, c.SplitHalf))
+		conflicts = append(
+			conflicts,
+			fmt.Sprintf("At rank %d, the two halves of the samples give different components (congruence %.2f).",
+				c.Rank, c.SplitHalf),
+		)
 	}
 	if best := s.bestPredictor(len(all)); best >= 0 && 1-c.Fit >= exact && excess(c.losses, all[best].losses) > 2 {
-		conflicts = append(conflicts, fmt.Sprintf("Rank %d predicts hidden cells better, so it may suit prediction.", all[best].Rank))
+		conflicts = append(
+			conflicts,
+			fmt.Sprintf("Rank %d predicts hidden cells better, so it may suit prediction.", all[best].Rank),
+		)
 	}
 	if chosen == 0 && c.Rank > 1 {
 		conflicts = append(conflicts, "Lower ranks were not tried, and may be enough.")

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -48,7 +48,8 @@ func newSurveyor(x tensor.Tensor, o cp.Options) surveyor {
 		}
 	}
 	_, dense := x.(*tensor.Dense)
-	free := o.Constraint == 0 && len(o.Constraints) == 0 && o.L1 == 0 && o.L2 == 0 && o.Start == nil && len(o.Symmetric) == 0
+	free := o.Constraint == 0 && len(o.Constraints) == 0 && o.L1 == 0 && o.L2 == 0 && o.Start == nil &&
+		len(o.Symmetric) == 0
 	free = free && !o.Offsets && o.Method != cp.Gibbs
 	return surveyor{o, dense && free && leastSquares(o) && !coupled(o) && o.Tol == 0 && x.Missing() == 0}
 }
@@ -62,12 +63,14 @@ func coupled(o cp.Options) bool { return len(o.Sides)+len(o.Similar) > 0 }
 // brief returns options whose starts end early, unless the caller has set a
 // tolerance. unseen is the objective of what compression has left out.
 func brief(o cp.Options, unseen float64) cp.Options {
-	if o.MaxIter = cmp.Or(o.MaxIter, surveySweeps); o.Tol != 0 || o.Method == cp.Gibbs {
+	o.MaxIter = cmp.Or(o.MaxIter, surveySweeps)
+	if o.Tol != 0 || o.Method == cp.Gibbs {
 		return o
 	}
 	o.Enough = func(history []float64) bool {
 		last := len(history) - 1
-		return last >= 2*window && history[last-window]-history[last] < creep*min(history[last]+unseen, history[0]-history[last])
+		return last >= 2*window &&
+			history[last-window]-history[last] < creep*min(history[last]+unseen, history[0]-history[last])
 	}
 	return o
 }
@@ -99,7 +102,8 @@ func (s surveyor) fit(ctx context.Context, x tensor.Tensor, ranks []int, polish 
 		for _, m := range starts[0] {
 			c.expand(m, x.Axes())
 		}
-		if models[k] = starts[0]; small {
+		models[k] = starts[0]
+		if small {
 			return finish(k)
 		}
 		return nil

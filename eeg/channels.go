@@ -29,7 +29,9 @@ func polar(angle, radius float64) *Position {
 	return &Position{radius * sin, radius * cos}
 }
 
-var otherSignal = regexp.MustCompile(`(?i)eog|ecg|ekg|emg|exg|gsr|^(eda|resp|pleth|temp|trig|sti|status|mark|event|aux|misc|acc|gyr|photo|audio|meg|fid|[hv]eo[lru]?$)`)
+var otherSignal = regexp.MustCompile(
+	`(?i)eog|ecg|ekg|emg|exg|gsr|^(eda|resp|pleth|temp|trig|sti|status|mark|event|aux|misc|acc|gyr|photo|audio|meg|fid|[hv]eo[lru]?$)`,
+)
 
 // IsEEG reports whether neither the channel's type nor its name says that it
 // measures something else, such as the eyes, the heart or a trigger.
@@ -41,7 +43,20 @@ var (
 	standardName = regexp.MustCompile(`^(?:EEG ?)?([A-Z]+?)(Z|[1-9]|10)\.*$`)
 	// standardRows counts tenths of the arc from nasion to inion, from the vertex.
 	standardRows = map[string]float64{
-		"N": -5, "FP": -4, "AF": -3, "F": -2, "FC": -1, "FT": -1, "C": 0, "T": 0, "CP": 1, "TP": 1, "P": 2, "PO": 3, "O": 4, "I": 5,
+		"N":  -5,
+		"FP": -4,
+		"AF": -3,
+		"F":  -2,
+		"FC": -1,
+		"FT": -1,
+		"C":  0,
+		"T":  0,
+		"CP": 1,
+		"TP": 1,
+		"P":  2,
+		"PO": 3,
+		"O":  4,
+		"I":  5,
 	}
 	oldNames = strings.NewReplacer("T3", "T7", "T4", "T8", "T5", "P7", "T6", "P8")
 )
@@ -60,7 +75,8 @@ func standardPosition(name string) *Position {
 	}
 	number, _ := strconv.Atoi(parts[2]) // Z is 0
 	side, steps := float64(1-2*(number%2)), float64((number+1)/2)
-	switch end := 90 + 18*row; {
+	end := 90 + 18*row
+	switch {
 	case number == 0:
 		return &Position{0, -row / 4}
 	case math.Abs(row) >= 4: // Fp1, O2 and the like lie on the circle or below it

@@ -13,7 +13,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/model"
 )
 
@@ -139,7 +139,13 @@ func spectrum(course, times []float64) (frequencies, amplitudes []float64) {
 	copy(padded, series)
 	fft := fourier.NewFFT(len(padded))
 	for k, z := range fft.Coefficients(nil, padded) {
-		frequencies, amplitudes = append(frequencies, fft.Freq(k)*1000/(times[1]-times[0])), append(amplitudes, cmplx.Abs(z))
+		frequencies, amplitudes = append(
+			frequencies,
+			fft.Freq(k)*1000/(times[1]-times[0]),
+		), append(
+			amplitudes,
+			cmplx.Abs(z),
+		)
 	}
 	if top := floats.Max(amplitudes); top > 0 {
 		floats.Scale(1/top, amplitudes)
@@ -155,7 +161,8 @@ func byGroup(strengths []float64, conditions []string) []Group {
 	}
 	for g, name := range names {
 		mean, deviation := stat.MeanStdDev(values[g], nil)
-		if groups[g].Name, groups[g].Mean = name, mean; len(values[g]) > 1 {
+		groups[g].Name, groups[g].Mean = name, mean
+		if len(values[g]) > 1 {
 			groups[g].Error = stat.StdErr(deviation, float64(len(values[g])))
 		}
 	}

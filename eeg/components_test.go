@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 )
 
 // fitted returns the components of the simulated recording, grouped by type.
@@ -26,11 +26,14 @@ func under(t *testing.T, components []Component, electrode string) Component {
 }
 
 func TestPlantedOscillationsAreRecoveredInPlaceFrequencyAndTime(t *testing.T) {
-	components := fitted(t, 2, Options{Wavelets: &Wavelets{Frequencies: []float64{7, 8, 9, 10, 11, 12, 14, 17, 20, 22, 24, 28}}})
+	components := fitted(
+		t, 2, Options{Wavelets: &Wavelets{Frequencies: []float64{7, 8, 9, 10, 11, 12, 14, 17, 20, 22, 24, 28}}},
+	)
 	for _, s := range sources[:2] {
 		c := under(t, components, s.electrode)
 		if c.Frequency != s.frequency || math.Abs(c.Time-s.time) > 35 {
-			t.Errorf("the burst under %s is at %g Hz and %g ms, want %g and %g", s.electrode, c.Frequency, c.Time, s.frequency, s.time)
+			t.Errorf("the burst under %s is at %g Hz and %g ms, want %g and %g",
+				s.electrode, c.Frequency, c.Time, s.frequency, s.time)
 		}
 		if standard, target := c.Groups[0], c.Groups[1]; (standard.Mean > target.Mean) != (s.amplitude["standard"] > s.amplitude["target"]) {
 			t.Errorf("the burst under %s has strengths %v and %v", s.electrode, standard, target)
@@ -44,8 +47,10 @@ func TestPlantedWavesKeepTheirSignAndSize(t *testing.T) {
 	for _, s := range sources[2:] {
 		c := under(t, components, s.electrode)
 		for _, g := range c.Groups {
-			if got, want := c.Size*g.Mean, s.amplitude[g.Name]; math.Abs(got-want) > halfTheNoise || math.Abs(c.Time-s.time) > 35 {
-				t.Errorf("the %s wave under %s is %.3g µV at %g ms, want %g at %g", g.Name, s.electrode, got, c.Time, want, s.time)
+			if got, want := c.Size*g.Mean, s.amplitude[g.Name]; math.Abs(got-want) > halfTheNoise ||
+				math.Abs(c.Time-s.time) > 35 {
+				t.Errorf("the %s wave under %s is %.3g µV at %g ms, want %g at %g",
+					g.Name, s.electrode, got, c.Time, want, s.time)
 			}
 		}
 	}

@@ -18,8 +18,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/numbers"
-	"github.com/polyad-go/polyad/internal/spell"
+	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -63,13 +63,14 @@ func FromTensor(x *tensor.Dense, rate, start float64) (*Recording, error) {
 	case len(shape) < 2 || len(shape) > 4:
 		return nil, fmt.Errorf("EEG is channel × time (× trial (× subject)), not %s", tensor.FormatShape(shape))
 	case !(rate > 0) || math.IsInf(rate, 0):
-		return nil, errors.New("an array needs --rate, the number of samples in a second")
+		return nil, errors.New("an array needs `rate`, the number of samples in a second")
 	case shape[timeMode] < 2 || !numbers.Finite(start):
 		return nil, errors.New("EEG needs at least two samples, and a finite time for the first")
 	}
 	if given := axes[timeMode].Coords; len(given) > 0 {
 		var err error
-		if start, err = startOf(given, rate); err != nil {
+		start, err = startOf(given, rate)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -98,14 +99,16 @@ func startOf(times []float64, rate float64) (float64, error) {
 			return times[0] * 1000 / perSecond, nil
 		}
 	}
-	return 0, fmt.Errorf("the time axis has steps of %.6g, which are neither seconds nor milliseconds at --rate %g", step, rate)
+	return 0, fmt.Errorf("the time axis has steps of %.6g, which are neither seconds nor milliseconds at `rate` %g",
+		step, rate)
 }
 
 // String describes the recording in one line.
 func (r *Recording) String() string {
 	shape, axes := r.Data.Shape(), r.Data.Axes()
 	times := axes[timeMode].Coords
-	text := fmt.Sprintf("%s at %g Hz from %.6g to %.6g ms", spell.Count(shape[channelMode], "channel"), r.Rate, times[0], times[len(times)-1])
+	text := fmt.Sprintf("%s at %g Hz from %.6g to %.6g ms",
+		spell.Count(shape[channelMode], "channel"), r.Rate, times[0], times[len(times)-1])
 	for mode := trialMode; mode < len(shape); mode++ {
 		text += ", " + spell.Count(shape[mode], axes[mode].Name)
 	}
@@ -135,7 +138,8 @@ func (v Interval) isZero() bool { return v == Interval{} }
 func (v Interval) checkUnit(flag string, rate float64) error {
 	const samples = 3
 	if v.From < v.To && max(-v.From, v.To) < samples*1000/rate {
-		return fmt.Errorf("%s is in milliseconds, and %g:%g holds hardly a sample: if those are seconds, give %g:%g", flag, v.From, v.To, 1000*v.From, 1000*v.To)
+		return fmt.Errorf("%s is in milliseconds, and %g:%g holds hardly a sample: if those are seconds, give %g:%g",
+			flag, v.From, v.To, 1000*v.From, 1000*v.To)
 	}
 	return nil
 }

@@ -12,8 +12,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/polyad-go/polyad/internal/matfile"
-	"github.com/polyad-go/polyad/internal/rawarray"
+	"github.com/polyad-go/polyad/internal/codec/matfile"
+	"github.com/polyad-go/polyad/internal/codec/rawarray"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -56,11 +56,13 @@ func readSet(file *io.SectionReader, path string) (*Recording, error) {
 	files, values := []string{path}, d.Field("data").Numbers()
 	if name := d.Field("data").Text(); name != "" {
 		files = append(files, valuesPath(path, name))
-		if values, err = readValues(files[1], shape); err != nil {
+		values, err = readValues(files[1], shape)
+		if err != nil {
 			return nil, err
 		}
 	} else if values == nil || !slices.Equal(d.Field("data").Shape, shape) {
-		return nil, fmt.Errorf("its data are not the %s array that nbchan, pnts and trials describe", tensor.FormatShape(shape))
+		return nil, fmt.Errorf("its data are not the %s array that nbchan, pnts and trials describe",
+			tensor.FormatShape(shape))
 	}
 	x, err := tensor.NewDense(shape, values)
 	if err != nil {
@@ -82,7 +84,10 @@ func readDataset(file *io.SectionReader) (dataset, error) {
 	}
 	d := dataset{matfile.NewObject("", nil)}
 	for _, v := range variables {
-		if !slices.Contains([]string{"EEG", "nbchan", "pnts", "trials", "srate", "xmin", "data", "chanlocs", "chaninfo", "event"}, v.Name) {
+		if !slices.Contains(
+			[]string{"EEG", "nbchan", "pnts", "trials", "srate", "xmin", "data", "chanlocs", "chaninfo", "event"},
+			v.Name,
+		) {
 			continue
 		}
 		a, err := v.Read()
@@ -111,7 +116,8 @@ func (d dataset) shape() (shape []int, err error) {
 		}
 		shape = append(shape, int(n))
 	}
-	if shape = shape[1:]; shape[trialMode] == 1 {
+	shape = shape[1:]
+	if shape[trialMode] == 1 {
 		shape = shape[:trialMode]
 	}
 	return shape, tensor.CheckShape(shape)
@@ -131,7 +137,8 @@ func valuesPath(set, stated string) string {
 // readValues reads little-endian float32, with the channel running fastest.
 func readValues(path string, shape []int) ([]float64, error) {
 	if !strings.EqualFold(filepath.Ext(path), ".fdt") {
-		return nil, fmt.Errorf("its values are in %q, which is no .fdt file: save it again in EEGLAB", filepath.Base(path))
+		return nil, fmt.Errorf("its values are in %q, which is no .fdt file: save it again in EEGLAB",
+			filepath.Base(path))
 	}
 	file, size, err := open(path)
 	if errors.Is(err, os.ErrNotExist) {
@@ -142,7 +149,8 @@ func readValues(path string, shape []int) ([]float64, error) {
 	defer file.Close()
 	layout := rawarray.Layout{Type: rawarray.Float32, ColumnMajor: true, Shape: shape}
 	if layout.Bytes() != float64(size) {
-		return nil, fmt.Errorf("%s has %d bytes, but %s values take %.0f", path, size, tensor.FormatShape(shape), layout.Bytes())
+		return nil, fmt.Errorf("%s has %d bytes, but %s values take %.0f",
+			path, size, tensor.FormatShape(shape), layout.Bytes())
 	}
 	return layout.ReadAt(io.NewSectionReader(file, 0, size), 0, 0)
 }
@@ -192,7 +200,11 @@ func (d dataset) events(r *Recording) (events []Event) {
 		if !(trial < float64(trials)) {
 			continue
 		}
-		e := Event{Trial: int(trial), Time: start + 1000*(sample-trial*float64(samples))/r.Rate, Fields: map[string]string{}}
+		e := Event{
+			Trial:  int(trial),
+			Time:   start + 1000*(sample-trial*float64(samples))/r.Rate,
+			Fields: map[string]string{},
+		}
 		for _, field := range list.Fields {
 			if value := text(list.FieldAt(i, field)); value != "" {
 				e.Fields[strings.ToLower(field)] = value

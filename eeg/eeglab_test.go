@@ -10,16 +10,19 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/polyad-go/polyad/internal/matfile"
-	"github.com/polyad-go/polyad/internal/rawarray"
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/codec/matfile"
+	"github.com/polyad-go/polyad/internal/codec/rawarray"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/tensorio"
 )
 
 func TestEEGLABsSampleAgreesWithItsExport(t *testing.T) {
 	folder := testkit.Data(t, "eeg-eeglab")
 	r := testkit.Must(ReadSet(filepath.Join(folder, "eeglab_data_epochs_ica.set")))
-	if want := testkit.Must(tensorio.Read(filepath.Join(folder, "eeg.npy"), tensorio.Options{})); !slices.Equal(r.Data.Values(), want.Values()) {
+	if want := testkit.Must(tensorio.Read(filepath.Join(folder, "eeg.npy"), tensorio.Options{})); !slices.Equal(
+		r.Data.Values(),
+		want.Values(),
+	) {
 		t.Error("the values differ from eeg.npy")
 	}
 	if got := r.String(); got != "32 channels at 128 Hz from -1000 to 1992.19 ms, 80 trials" {
@@ -82,14 +85,17 @@ func TestValuesInsideOrBesideTheSet(t *testing.T) {
 	testkit.WantError(t, err, "has 20 bytes, but 1×3×2 values take 24")
 
 	var values bytes.Buffer
-	if err := (rawarray.Layout{Type: rawarray.Float32, Shape: []int{6}}).Write(&values, []float64{1, 3, 5, 2, 4, 6}); err != nil {
+	if err := (rawarray.Layout{Type: rawarray.Float32, Shape: []int{6}}).Write(&values,
+		[]float64{1, 3, 5, 2, 4, 6}); err != nil {
 		t.Fatal(err)
 	}
 	write("new.fdt", values.Bytes())
 	for _, path := range []string{inside, renamed} {
 		r := testkit.Must(ReadSet(path))
 		p, e := r.Channels[0].Position, r.Events[0]
-		if !slices.Equal(r.Data.Values(), smallValues) || math.Hypot(p.X, p.Y-0.5) > 1e-12 || e.Trial != 1 || e.Time != 10 || e.Fields["type"] != "7" {
+		if !slices.Equal(r.Data.Values(), smallValues) || math.Hypot(p.X, p.Y-0.5) > 1e-12 || e.Trial != 1 ||
+			e.Time != 10 ||
+			e.Fields["type"] != "7" {
 			t.Errorf("%s: values %v, position %v, event %v", path, r.Data.Values(), p, e)
 		}
 	}
@@ -100,12 +106,15 @@ func FuzzReadSet(f *testing.F) {
 	f.Add(smallSet(matfile.NewNumeric(smallValues, 1, 3, 2)))
 	folder := f.TempDir()
 	f.Fuzz(func(t *testing.T, file []byte) {
-		r, err := readSet(io.NewSectionReader(bytes.NewReader(file), 0, int64(len(file))), filepath.Join(folder, "x.set"))
+		r, err := readSet(
+			io.NewSectionReader(bytes.NewReader(file), 0, int64(len(file))), filepath.Join(folder, "x.set"),
+		)
 		if err != nil {
 			return
 		}
 		groups, _ := r.Groups("type")
-		if p, err := Prepare(t.Context(), r, Options{Groups: groups, Average: true}); err == nil && len(p.Channels) != p.Tensor.Shape()[0] {
+		if p, err := Prepare(t.Context(), r, Options{Groups: groups, Average: true}); err == nil &&
+			len(p.Channels) != p.Tensor.Shape()[0] {
 			t.Error("the channels do not match the tensor")
 		}
 	})

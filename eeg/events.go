@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/polyad-go/polyad/internal/spell"
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -36,7 +36,8 @@ func (r *Recording) Groups(field string) ([]string, error) {
 	case len(fields) == 0:
 		return nil, errors.New("the recording has no events")
 	case !fields[field]:
-		return nil, fmt.Errorf("the events have no field %q, but %s", field, table.List(slices.Sorted(maps.Keys(fields))))
+		return nil, fmt.Errorf("the events have no field %q, but %s",
+			field, table.List(slices.Sorted(maps.Keys(fields))))
 	}
 	return groups, nil
 }
@@ -49,9 +50,9 @@ func (r *Recording) Epochs(types []string, around Interval) (trials *Recording, 
 	times := axes[timeMode].Coords
 	first, last := math.Round(around.From*r.Rate/1000), math.Round(around.To*r.Rate/1000)
 	if len(shape) > trialMode {
-		return nil, 0, errors.New("--epoch is for a continuous recording, and this one has trials")
+		return nil, 0, errors.New("`epoch` is for a continuous recording, and this one has trials")
 	}
-	if err := cmp.Or(r.checkTypes(types), around.checkUnit("--epoch-times", r.Rate)); err != nil {
+	if err := cmp.Or(r.checkTypes(types), around.checkUnit("`epoch-times`", r.Rate)); err != nil {
 		return nil, 0, err
 	}
 	var starts []int
@@ -81,7 +82,9 @@ func (r *Recording) Epochs(types []string, around Interval) (trials *Recording, 
 }
 
 func (r *Recording) ofTypes(types ...string) []Event {
-	return slices.DeleteFunc(slices.Clone(r.Events), func(e Event) bool { return !containsFold(types, e.Fields["type"]) })
+	return slices.DeleteFunc(
+		slices.Clone(r.Events), func(e Event) bool { return !containsFold(types, e.Fields["type"]) },
+	)
 }
 
 func (r *Recording) checkTypes(types []string) error {
@@ -92,7 +95,8 @@ func (r *Recording) checkTypes(types []string) error {
 	present, _ = table.Unite(present)
 	for _, name := range types {
 		if !containsFold(present, name) {
-			return fmt.Errorf("--epoch: no event has the type %q; there are %s: %s", name, spell.Count(len(present), "type"), table.List(present))
+			return fmt.Errorf("`epoch`: no event has the type %q; there are %s: %s",
+				name, spell.Count(len(present), "type"), table.List(present))
 		}
 	}
 	return nil

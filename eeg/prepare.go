@@ -8,8 +8,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/spell"
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -85,15 +85,16 @@ func (o Options) check(r *Recording) error {
 	case last < timeMode || len(r.Channels) != shape[channelMode] || len(r.Data.Axes()[timeMode].Coords) == 0:
 		return errors.New("a recording needs a Channel for each row, and times; FromTensor makes one")
 	case last < trialMode && (o.Groups != nil || o.Average):
-		return errors.New("--group and --average need trials; --epoch cuts a continuous recording into them")
+		return errors.New("`group` and `average` need trials; `epoch` cuts a continuous recording into them")
 	case o.Groups != nil && len(o.Groups) != shape[last]:
-		return fmt.Errorf("--group gives %s for %s", spell.Count(len(o.Groups), "value"), spell.Count(shape[last], r.Data.Axes()[last].Name))
+		return fmt.Errorf("`group` gives %s for %s",
+			spell.Count(len(o.Groups), "value"), spell.Count(shape[last], r.Data.Axes()[last].Name))
 	case !slices.Contains([]Change{"", Percent, Decibels, Difference}, o.Change):
-		return fmt.Errorf("--change is percent, db or difference, not %q", o.Change)
+		return fmt.Errorf("`change` is percent, db or difference, not %q", o.Change)
 	case o.Change != "" && (o.Wavelets == nil || o.NoBaseline):
-		return errors.New("--change needs --wavelet and a baseline")
+		return errors.New("`change` needs `wavelet` and a baseline")
 	}
-	return cmp.Or(o.Baseline.checkUnit("--baseline", r.Rate), o.Window.checkUnit("--window", r.Rate))
+	return cmp.Or(o.Baseline.checkUnit("`baseline`", r.Rate), o.Window.checkUnit("`window`", r.Rate))
 }
 
 func (p *preparation) did(format string, args ...any) {
@@ -136,7 +137,8 @@ func (p *preparation) chooseChannels(r *Recording) (err error) {
 	p.didTo(other, "dropped %s (not EEG)")
 	p.didTo(dead, "dropped %s (flat)")
 	p.didTo(partly, "took %s as missing in the trials where flat")
-	if p.Tensor, err = tensor.Select(r.Data, channelMode, kept); err != nil {
+	p.Tensor, err = tensor.Select(r.Data, channelMode, kept)
+	if err != nil {
 		return err
 	}
 	for row, i := range kept {

@@ -17,9 +17,21 @@ const drawnComponents = 12
 // with [report.Page.Insert].
 func (p *Prepared) Sections(components []Component) []report.Section {
 	figure := report.Figure{Name: "components", Caption: p.caption()}
-	peaks := report.Table{Caption: "Where each component peaks.", Header: []string{"Component", "Channel", "Frequency (Hz)", "Time (ms)", withUnit("Size", p.Unit)}}
+	peaks := report.Table{
+		Caption: "Where each component peaks.",
+		Header:  []string{"Component", "Channel", "Frequency (Hz)", "Time (ms)", withUnit("Size", p.Unit)},
+	}
 	for r, c := range components {
-		peaks.Rows = append(peaks.Rows, []string{strconv.Itoa(r + 1), c.Channel, fmt.Sprintf("%.1f", c.Frequency), fmt.Sprintf("%.0f", c.Time), report.Number(c.Size)})
+		peaks.Rows = append(
+			peaks.Rows,
+			[]string{
+				strconv.Itoa(r + 1),
+				c.Channel,
+				fmt.Sprintf("%.1f", c.Frequency),
+				fmt.Sprintf("%.0f", c.Time),
+				report.Number(c.Size),
+			},
+		)
 		if r < drawnComponents {
 			panels := p.panels(c, r+1)
 			figure.Panels, figure.Columns = append(figure.Panels, panels...), len(panels)
@@ -61,7 +73,11 @@ func (p *Prepared) panels(c Component, number int) []report.Panel {
 		course.Marks = []report.Mark{{Vertical: true}}
 	}
 	spectrum := report.Lines{
-		X: report.Axis{Title: "frequency (Hz)", Log: p.TimeMode == timeMode}, Y: report.Axis{Title: "relative amplitude"},
+		X: report.Axis{
+			Title: "frequency (Hz)",
+			Log:   p.TimeMode == timeMode,
+		},
+		Y:      report.Axis{Title: "relative amplitude"},
 		Series: []report.Series{{X: c.Frequencies, Y: c.Spectrum, Color: color}},
 	}
 	return []report.Panel{p.channelPanel(c, number), spectrum, course}
@@ -78,7 +94,9 @@ func (p *Prepared) channelPanel(c Component, number int) report.Panel {
 	title := fmt.Sprint("Component ", number)
 	if _, maps := p.Unplaced(); !maps {
 		return report.Lines{
-			Title: title, X: report.Axis{Title: "channel", Labels: channelNames(p.Channels)}, Y: report.Axis{Title: "loading"},
+			Title:  title,
+			X:      report.Axis{Title: "channel", Labels: channelNames(p.Channels)},
+			Y:      report.Axis{Title: "loading"},
 			Series: []report.Series{{Y: c.Map, Style: report.Columns, Color: report.Color(number)}},
 		}
 	}
@@ -154,12 +172,21 @@ func (p *Prepared) strengthPanel(c Component, number, k int) report.Lines {
 }
 
 func groupPanel(c Component, _ int) report.Lines {
-	panel := report.Lines{X: report.Axis{Title: "group", Min: 0.5, Max: float64(len(c.Groups)) + 0.5}, Y: report.Axis{Title: "mean strength"}}
+	panel := report.Lines{
+		X: report.Axis{Title: "group", Min: 0.5, Max: float64(len(c.Groups)) + 0.5},
+		Y: report.Axis{Title: "mean strength"},
+	}
 	for g, group := range c.Groups {
 		panel.X.Labels = append(panel.X.Labels, group.Name)
 		panel.Series = append(panel.Series, report.Series{
-			X: []float64{float64(g + 1)}, Y: []float64{group.Mean}, Low: []float64{group.Mean - group.Error}, High: []float64{group.Mean + group.Error},
-			Style: report.Points, Color: report.Color(g + 1),
+			X: []float64{
+				float64(g + 1),
+			},
+			Y:     []float64{group.Mean},
+			Low:   []float64{group.Mean - group.Error},
+			High:  []float64{group.Mean + group.Error},
+			Style: report.Points,
+			Color: report.Color(g + 1),
 		})
 	}
 	return panel

@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/spell"
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -21,16 +21,28 @@ func (p *preparation) transform(ctx context.Context, rate float64) error {
 	if err != nil {
 		return err
 	}
-	if p.Tensor, err = b.transform(ctx, p.Tensor, p.o.Threads); err != nil {
+	p.Tensor, err = b.transform(ctx, p.Tensor, p.o.Threads)
+	if err != nil {
 		return err
 	}
 	p.TimeMode, p.Signed = timeMode+1, false
 	edge, last := p.times()[0]-start, len(b.frequencies)-1
 	cycles := func(j int) float64 { return 2 * math.Pi * b.frequencies[j] * b.sigmas[j] / rate }
-	p.did("Morlet amplitudes at %d frequencies from %g to %g Hz (%.3g to %.3g cycles), every %.3g ms, without %.0f ms at either end",
-		last+1, b.frequencies[0], b.frequencies[last], cycles(0), cycles(last), 1000*float64(b.step)/rate, edge)
+	p.did(
+		"Morlet amplitudes at %d frequencies from %g to %g Hz (%.3g to %.3g cycles), every %.3g ms, without %.0f ms at either end",
+		last+1,
+		b.frequencies[0],
+		b.frequencies[last],
+		cycles(0),
+		cycles(last),
+		1000*float64(b.step)/rate,
+		edge,
+	)
 	if start < 0 && start+edge >= 0 && !p.o.NoBaseline && p.o.Baseline.isZero() {
-		p.Warnings = append(p.Warnings, "the wavelets leave nothing before time 0, so there is no baseline: raise the lowest of --freqs, or lower --cycles")
+		p.Warnings = append(
+			p.Warnings,
+			"the wavelets leave nothing before time 0, so there is no baseline: raise the lowest of `freqs`, or lower `cycles`",
+		)
 	}
 	return nil
 }
@@ -45,7 +57,7 @@ func (p *preparation) correctBaseline() error {
 	case p.o.NoBaseline || lo == hi && !asked:
 		p.did("no baseline correction")
 	case lo == hi:
-		return p.outside("--baseline")
+		return p.outside("`baseline`")
 	case p.o.Wavelets == nil:
 		subtractBaseline(p.Tensor, lo, hi)
 		p.did("subtracted each trial's mean from %.0f to %.0f ms", times[lo], times[hi-1])
@@ -69,7 +81,7 @@ func (p *preparation) crop() (err error) {
 	}
 	lo, hi := p.o.Window.span(p.times())
 	if lo == hi {
-		return p.outside("--window")
+		return p.outside("`window`")
 	}
 	p.did("kept %.0f to %.0f ms", p.times()[lo], p.times()[hi-1])
 	kept := make([]int, hi-lo)

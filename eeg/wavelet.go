@@ -10,9 +10,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/polyad-go/polyad/internal/linalg"
-	"github.com/polyad-go/polyad/internal/memory"
-	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -58,9 +58,10 @@ func newBank(w Wavelets, rate float64, samples int) (*bank, error) {
 	few, many := cmp.Or(w.Cycles[0], 3), cmp.Or(w.Cycles[1], w.Cycles[0], 7)
 	switch {
 	case !(lowest > 0 && highest < rate/2) || !slices.IsSorted(b.frequencies):
-		return nil, fmt.Errorf("--freqs must rise, from above 0 to below %g Hz, which is half the sampling rate", rate/2)
+		return nil, fmt.Errorf("`freqs` must rise, from above 0 to below %g Hz, which is half the sampling rate",
+			rate/2)
 	case !(min(few, many) >= 1) || !(w.Step >= 0):
-		return nil, errors.New("--cycles must be at least 1, and --time-step above 0")
+		return nil, errors.New("`cycles` must be at least 1, and `time-step` above 0")
 	}
 	for _, f := range b.frequencies {
 		cycles := few
@@ -71,8 +72,10 @@ func newBank(w Wavelets, rate float64, samples int) (*bank, error) {
 	}
 	longest := floats.Max(b.sigmas)
 	if edge := math.Ceil(margin * longest); !(2*edge+2 <= float64(samples)) {
-		return nil, fmt.Errorf("the longest wavelet needs %.0f ms, but the data last %.0f ms: raise the lowest of --freqs, or lower --cycles",
-			1000*(2*edge+2)/rate, 1000*float64(samples)/rate)
+		return nil, fmt.Errorf(
+			"the longest wavelet needs %.0f ms, but the data last %.0f ms: raise the lowest of `freqs`, or lower `cycles`",
+			1000*(2*edge+2)/rate, 1000*float64(samples)/rate,
+		)
 	}
 	b.half, b.first = int(reach*longest), int(math.Ceil(margin*longest))
 	b.step = int(min(max(1, math.Round(cmp.Or(w.Step*rate/1000, floats.Min(b.sigmas)))), float64(samples)))
@@ -98,7 +101,8 @@ func (b *bank) kernels() linalg.Matrix {
 	for j, f := range b.frequencies {
 		for i := range envelope {
 			t := float64(i - b.half)
-			if envelope[i] = 0; math.Abs(t) <= reach*b.sigmas[j] {
+			envelope[i] = 0
+			if math.Abs(t) <= reach*b.sigmas[j] {
 				envelope[i] = math.Exp(-t * t / (2 * b.sigmas[j] * b.sigmas[j]))
 			}
 			waves[1][i], waves[0][i] = math.Sincos(2 * math.Pi * f * t / b.rate)

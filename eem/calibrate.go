@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/codec/table"
 )
 
 // A Calibration ties an analyte to a component, by the least-squares line
@@ -42,7 +42,8 @@ func (c *Components) Calibrate(analytes []Quantity) (calibrations []Calibration,
 		if err != nil {
 			return nil, nil, err
 		}
-		if warning := "these standards are not among the samples: " + table.List(strangers); strangers != nil && !slices.Contains(warnings, warning) {
+		if warning := "these standards are not among the samples: " + table.List(strangers); strangers != nil &&
+			!slices.Contains(warnings, warning) {
 			warnings = append(warnings, warning)
 		}
 		for r := range c.Peaks {
@@ -61,11 +62,19 @@ func (c *Components) Calibrate(analytes []Quantity) (calibrations []Calibration,
 	for _, analyte := range analytes {
 		line, ok := chosen[analyte.Name]
 		if !ok {
-			warnings = append(warnings, fmt.Sprintf("%q is not calibrated: no component of its own rises with it", analyte.Name))
+			warnings = append(
+				warnings,
+				fmt.Sprintf("%q is not calibrated: no component of its own rises with it", analyte.Name),
+			)
 			continue
 		}
-		if calibrations = append(calibrations, line); line.R2 < goodR2 {
-			warnings = append(warnings, fmt.Sprintf("%q follows component %d with an R² of only %.2f: do not rely on its concentrations", analyte.Name, line.Component+1, line.R2))
+		calibrations = append(calibrations, line)
+		if line.R2 < goodR2 {
+			warnings = append(
+				warnings,
+				fmt.Sprintf("%q follows component %d with an R² of only %.2f: do not rely on its concentrations",
+					analyte.Name, line.Component+1, line.R2),
+			)
 		}
 	}
 	return calibrations, warnings, nil
@@ -91,8 +100,10 @@ func standards(analyte Quantity, samples []string) (known []float64, strangers [
 	}
 	matched, lacking := match(spellings, samples)
 	if n := len(matched) - len(lacking); n < fewestStandards {
-		return nil, nil, fmt.Errorf("--standards gives %q for %d of the samples, but a calibration needs %d; the samples are %s",
-			analyte.Name, n, fewestStandards, table.List(samples))
+		return nil, nil, fmt.Errorf(
+			"`standards` gives %q for %d of the samples, but a calibration needs %d; the samples are %s",
+			analyte.Name, n, fewestStandards, table.List(samples),
+		)
 	}
 	known = slices.Repeat([]float64{math.NaN()}, len(matched))
 	for i, name := range matched {

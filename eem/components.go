@@ -53,7 +53,12 @@ func Describe(m *model.Model) (*Components, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Components{Axes: m.Axes, Fmax: factors[SampleMode], Emission: factors[EmissionMode], Excitation: factors[ExcitationMode]}
+	c := &Components{
+		Axes:       m.Axes,
+		Fmax:       factors[SampleMode],
+		Emission:   factors[EmissionMode],
+		Excitation: factors[ExcitationMode],
+	}
 	if m.Shape()[SampleMode] == 1 && m.Rank() > 1 {
 		c.Warnings = append(c.Warnings, "one sample does not settle the components: many other sets fit it as well")
 	}
@@ -64,9 +69,15 @@ func Describe(m *model.Model) (*Components, error) {
 		floats.Scale(weight*emission*excitation, scores)
 		c.Fmax.SetCol(r, scores)
 		peak := Peak{Excitation: m.Axes[ExcitationMode].Coords[j], Emission: m.Axes[EmissionMode].Coords[i]}
-		if c.Peaks = append(c.Peaks, peak); peak.Emission <= peak.Excitation+defaultWidth && weight != 0 {
-			c.Warnings = append(c.Warnings, fmt.Sprintf("%s peaks at excitation %g nm and emission %g nm, which is no fluorescence: widen --rayleigh, or check the wavelengths",
-				componentName(r), peak.Excitation, peak.Emission))
+		c.Peaks = append(c.Peaks, peak)
+		if peak.Emission <= peak.Excitation+defaultWidth && weight != 0 {
+			c.Warnings = append(
+				c.Warnings,
+				fmt.Sprintf(
+					"%s peaks at excitation %g nm and emission %g nm, which is no fluorescence: widen `rayleigh`, or check the wavelengths",
+					componentName(r), peak.Excitation, peak.Emission,
+				),
+			)
 		}
 	}
 	return c, nil

@@ -11,17 +11,31 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
 
 // twoComponents has four samples, of which the last was halved before the fit.
 func twoComponents() *Components {
-	m := testkit.Must(model.NewCP([]float64{10, 1},
-		mat.NewDense(4, 2, []float64{1, 9, 2, 3, 3, 6, 2, 1}), mat.NewDense(2, 2, []float64{0.1, 2, 0.4, 1}), mat.NewDense(2, 2, []float64{0.5, 0, 0.25, 3})))
-	m.Axes = []tensor.Axis{{Labels: []string{"a", "b", "c", "d"}}, {Coords: []float64{400, 410.5}}, {Coords: []float64{250, 260}}}
-	m.Preprocessing = &model.Preprocessing{Steps: model.Steps{Scale: []int{SampleMode}}, Shape: m.Shape(), Scales: [][]float64{{1, 1, 1, 2}}}
+	m := testkit.Must(model.NewCP(
+		[]float64{10, 1},
+		mat.NewDense(
+			4, 2, []float64{1, 9, 2, 3, 3, 6, 2, 1},
+		),
+		mat.NewDense(2, 2, []float64{0.1, 2, 0.4, 1}),
+		mat.NewDense(2, 2, []float64{0.5, 0, 0.25, 3}),
+	))
+	m.Axes = []tensor.Axis{
+		{Labels: []string{"a", "b", "c", "d"}},
+		{Coords: []float64{400, 410.5}},
+		{Coords: []float64{250, 260}},
+	}
+	m.Preprocessing = &model.Preprocessing{
+		Steps:  model.Steps{Scale: []int{SampleMode}},
+		Shape:  m.Shape(),
+		Scales: [][]float64{{1, 1, 1, 2}},
+	}
 	return testkit.Must(Describe(m))
 }
 
@@ -36,9 +50,19 @@ func TestFmaxIncludesWeightPeaksAndScale(t *testing.T) {
 }
 
 func TestALoneSampleAndAPeakOnTheRayleighLineAreNamed(t *testing.T) {
-	m := testkit.Must(model.NewCP(nil, mat.NewDense(1, 2, []float64{1, 1}), mat.NewDense(2, 2, []float64{0, 1, 1, 0}), mat.NewDense(2, 2, []float64{0, 0, 1, 1})))
+	m := testkit.Must(
+		model.NewCP(
+			nil,
+			mat.NewDense(1, 2, []float64{1, 1}),
+			mat.NewDense(2, 2, []float64{0, 1, 1, 0}),
+			mat.NewDense(2, 2, []float64{0, 0, 1, 1}),
+		),
+	)
 	m.Axes = []tensor.Axis{{}, {Coords: []float64{300, 400}}, {Coords: []float64{250, 300}}}
-	if warnings := testkit.Must(Describe(m)).Warnings; len(warnings) != 2 || !strings.HasPrefix(warnings[0], "one sample") || !strings.HasPrefix(warnings[1], "C2 peaks") {
+	if warnings := testkit.Must(
+		Describe(m),
+	).Warnings; len(warnings) != 2 || !strings.HasPrefix(warnings[0], "one sample") ||
+		!strings.HasPrefix(warnings[1], "C2 peaks") {
 		t.Errorf("the warnings are %q", warnings)
 	}
 }
@@ -69,10 +93,14 @@ func TestCalibrationGivesEachAnalyteItsOwnComponent(t *testing.T) {
 		t.Fatal(lines, err)
 	}
 	x, y := lines[0], lines[1]
-	if x.Component != 1 || y.Component != 0 || !floats.EqualApprox([]float64{x.Slope, x.Intercept, x.Found[3], y.Found[3], y.RMSE}, []float64{9, 9, 1.0 / 3, 40, 0}, 1e-12) {
+	if x.Component != 1 || y.Component != 0 ||
+		!floats.EqualApprox(
+			[]float64{x.Slope, x.Intercept, x.Found[3], y.Found[3], y.RMSE}, []float64{9, 9, 1.0 / 3, 40, 0}, 1e-12,
+		) {
 		t.Errorf("got %+v", lines)
 	}
-	if len(warnings) != 2 || !strings.Contains(warnings[0], `"lost"`) || !strings.Contains(warnings[1], `"z" is not calibrated`) {
+	if len(warnings) != 2 || !strings.Contains(warnings[0], `"lost"`) ||
+		!strings.Contains(warnings[1], `"z" is not calibrated`) {
 		t.Errorf("the warnings are %q", warnings)
 	}
 	_, _, err = twoComponents().Calibrate([]Quantity{{"x", map[string]float64{"a": 1, "b": 2}}})
@@ -85,9 +113,13 @@ func TestRawStudyGivesBackItsFluorophores(t *testing.T) {
 		t.Fatal(err)
 	}
 	absorbance := testkit.Must(ReadAbsorbance(filepath.Join(folder, "absorbance"), ReadOptions{}))
-	data := testkit.Must(Correct(testkit.Must(ReadFolder(folder, ReadOptions{})).Samples, Corrections{Absorbance: absorbance}))
+	data := testkit.Must(
+		Correct(testkit.Must(ReadFolder(folder, ReadOptions{})).Samples, Corrections{Absorbance: absorbance}),
+	)
 	c := testkit.Must(Describe(testkit.Must(cp.Fit(t.Context(), data.Tensor, 3, FitOptions())).Model))
-	lines, warnings, err := c.Calibrate(testkit.Must(ReadQuantities(filepath.Join(folder, "standards.csv"), ReadOptions{})))
+	lines, warnings, err := c.Calibrate(
+		testkit.Must(ReadQuantities(filepath.Join(folder, "standards.csv"), ReadOptions{})),
+	)
 	if err != nil || warnings != nil {
 		t.Fatal(warnings, err)
 	}
@@ -96,7 +128,15 @@ func TestRawStudyGivesBackItsFluorophores(t *testing.T) {
 			t.Errorf("%s gives %v Raman units, want %v", f.name, line.Slope, f.brightness)
 		}
 		for i, nm := range c.Axes[EmissionMode].Coords {
-			if got, want := c.Emission.At(i, lines[k].Component), band(nm, f.peak.Emission, f.width.Emission); math.Abs(got-want) > 0.02 {
+			if got, want := c.Emission.At(
+				i, lines[k].Component,
+			), band(
+				nm,
+				f.peak.Emission,
+				f.width.Emission,
+			); math.Abs(
+				got-want,
+			) > 0.02 {
 				t.Fatalf("%s emits %v at %v nm, want %v", f.name, got, nm, want)
 			}
 		}

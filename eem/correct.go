@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -67,8 +67,9 @@ type correction struct {
 // It refuses samples on another grid than the rest, and those that lack a
 // blank, an absorbance or a dilution that others have.
 func Correct(samples []*Matrix, o Corrections) (*Corrected, error) {
-	if o.PathCM = cmp.Or(o.PathCM, 1); !(o.PathCM > 0) || math.IsInf(o.PathCM, 0) {
-		return nil, errors.New("--path-cm must be above 0")
+	o.PathCM = cmp.Or(o.PathCM, 1)
+	if !(o.PathCM > 0) || math.IsInf(o.PathCM, 0) {
+		return nil, errors.New("`path-cm` must be above 0")
 	}
 	c := &correction{Corrections: o, Corrected: Corrected{Unit: InstrumentUnits}}
 	if err := c.take(samples); err != nil {
@@ -100,7 +101,7 @@ func (c *correction) take(samples []*Matrix) error {
 	}
 	excluded, unknown := match(byName, c.Exclude)
 	if unknown != nil {
-		return fmt.Errorf("--exclude: there is no sample %s", table.List(unknown))
+		return fmt.Errorf("`exclude`: there is no sample %s", table.List(unknown))
 	}
 	var padded []string
 	for _, m := range samples {
@@ -156,7 +157,7 @@ func (c *correction) checkGrids() error {
 	var groups [][]*Matrix
 	for _, m := range c.samples {
 		if len(m.Emission) < 2 || len(m.Excitation) < 2 {
-			return fmt.Errorf("--em-range and --ex-range leave fewer than two wavelengths of %q", m.Name)
+			return fmt.Errorf("`em-range` and `ex-range` leave fewer than two wavelengths of %q", m.Name)
 		}
 		k := slices.IndexFunc(groups, func(g []*Matrix) bool { return sameGrid(g[0], m) })
 		if k < 0 {
@@ -172,8 +173,10 @@ func (c *correction) checkGrids() error {
 	for _, g := range groups[:min(len(groups), 5)] {
 		parts = append(parts, table.List(names(g))+" on "+g[0].grid())
 	}
-	return fmt.Errorf("the samples are on %d grids of wavelengths: %s; choose with --exclude, or keep what they share with --em-range and --ex-range",
-		len(groups), strings.Join(parts, "; "))
+	return fmt.Errorf(
+		"the samples are on %d grids of wavelengths: %s; choose with `exclude`, or keep what they share with `em-range` and `ex-range`",
+		len(groups), strings.Join(parts, "; "),
+	)
 }
 
 // stack makes the tensor, without the wavelengths that no sample has.
@@ -183,7 +186,11 @@ func (c *correction) stack() error {
 	if err != nil {
 		return err
 	}
-	known := [][]bool{make([]bool, len(c.samples)), make([]bool, len(first.Emission)), make([]bool, len(first.Excitation))}
+	known := [][]bool{
+		make([]bool, len(c.samples)),
+		make([]bool, len(first.Emission)),
+		make([]bool, len(first.Excitation)),
+	}
 	for k, m := range c.samples {
 		copy(x.Values()[k*len(m.Values):], m.Values)
 		m.update(func(i, j int, v float64) float64 {
@@ -193,7 +200,7 @@ func (c *correction) stack() error {
 			return v
 		})
 		if !slices.ContainsFunc(m.Values, func(v float64) bool { return math.Abs(v) > 0 }) {
-			return fmt.Errorf("nothing is left of %q but padding and scatter; --exclude leaves a sample out", m.Name)
+			return fmt.Errorf("nothing is left of %q but padding and scatter; `exclude` leaves a sample out", m.Name)
 		}
 	}
 	for mode, axis := range []tensor.Axis{
@@ -204,7 +211,8 @@ func (c *correction) stack() error {
 		if err := x.SetAxis(mode, axis); err != nil {
 			return err
 		}
-		if x, err = c.dropEmpty(x, mode, known[mode]); err != nil {
+		x, err = c.dropEmpty(x, mode, known[mode])
+		if err != nil {
 			return err
 		}
 	}

@@ -8,13 +8,18 @@ import (
 
 	"gonum.org/v1/gonum/floats/scalar"
 
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 )
 
 var keepScatter = Scatter{Rayleigh: [2]Band{{Keep: true}, {Keep: true}}, Raman: [2]Band{{Keep: true}, {Keep: true}}}
 
 func matrixOf(name string, emission, excitation []float64, value func(em, ex float64) float64) *Matrix {
-	m := &Matrix{Name: name, Emission: emission, Excitation: excitation, Values: make([]float64, len(emission)*len(excitation))}
+	m := &Matrix{
+		Name:       name,
+		Emission:   emission,
+		Excitation: excitation,
+		Values:     make([]float64, len(emission)*len(excitation)),
+	}
 	m.update(func(i, j int, _ float64) float64 { return value(emission[i], excitation[j]) })
 	return m
 }
@@ -44,7 +49,8 @@ func missingAt300(c *Corrected) (nm []float64) {
 
 func TestRamanAreaIsInterpolatedInExcitation(t *testing.T) {
 	areas := map[float64]float64{348: 900, 351: 1200}
-	blank := matrixOf("blank", steps(360, 440, 4), []float64{351, 348}, func(_, ex float64) float64 { return areas[ex] / (427 - 371) })
+	blank := matrixOf("blank", steps(360, 440, 4), []float64{351, 348},
+		func(_, ex float64) float64 { return areas[ex] / (427 - 371) })
 	if area := testkit.Must(RamanArea(blank)); !scalar.EqualWithinRel(area, 1100, 1e-12) {
 		t.Errorf("area %v, want 1100", area)
 	}
@@ -74,16 +80,21 @@ func TestDefaultBandsAreStaRdoms(t *testing.T) {
 }
 
 func TestInterpolationFillsOnlyScatter(t *testing.T) {
-	m := matrixOf("s", steps(270, 700, 1), []float64{300, 310}, func(em, ex float64) float64 { return em + 1e4*band(em, ex, 1) })
+	m := matrixOf("s", steps(270, 700, 1), []float64{300, 310},
+		func(em, ex float64) float64 { return em + 1e4*band(em, ex, 1) })
 	m.row(200)[0] = math.NaN()
 	c := testkit.Must(Correct([]*Matrix{m}, Corrections{Scatter: Scatter{Interpolate: true}}))
-	if got := c.Tensor.At(0, 30, 0); !scalar.EqualWithinAbs(got, 300, 1e-6) || !slices.Equal(missingAt300(c), []float64{470}) {
+	if got := c.Tensor.At(0, 30, 0); !scalar.EqualWithinAbs(got, 300, 1e-6) ||
+		!slices.Equal(missingAt300(c), []float64{470}) {
 		t.Errorf("the Rayleigh peak became %v, and %v are missing", got, missingAt300(c))
 	}
 }
 
 func TestInnerFilterNeedsEverySample(t *testing.T) {
-	o := Corrections{Absorbance: map[string]*Spectrum{"s1": straight(func(float64) float64 { return 0.1 })}, Scatter: keepScatter}
+	o := Corrections{
+		Absorbance: map[string]*Spectrum{"s1": straight(func(float64) float64 { return 0.1 })},
+		Scatter:    keepScatter,
+	}
 	_, err := Correct([]*Matrix{flat("s1", 1), flat("s2", 1)}, o)
 	testkit.WantError(t, err, `no spectrum for "s2"`)
 	for _, v := range testkit.Must(Correct([]*Matrix{flat("s1", 1)}, o)).Tensor.Values() {
@@ -92,7 +103,8 @@ func TestInnerFilterNeedsEverySample(t *testing.T) {
 		}
 	}
 	o.PathCM = 0.1
-	if c := testkit.Must(Correct([]*Matrix{flat("s1", 1)}, o)); len(c.Warnings) != 1 || !strings.Contains(c.Warnings[0], "dilute") {
+	if c := testkit.Must(Correct([]*Matrix{flat("s1", 1)}, o)); len(c.Warnings) != 1 ||
+		!strings.Contains(c.Warnings[0], "dilute") {
 		t.Errorf("a total absorbance of 2 gave the warnings %q", c.Warnings)
 	}
 }
@@ -132,7 +144,10 @@ func TestPaddingAndSaturationAreMissing(t *testing.T) {
 		return 1
 	})
 	m.Saturation = 9999.9
-	if got := missingAt300(testkit.Must(Correct([]*Matrix{m}, Corrections{Scatter: keepScatter}))); !slices.Equal(got, []float64{400, 700}) {
+	if got := missingAt300(testkit.Must(Correct([]*Matrix{m}, Corrections{Scatter: keepScatter}))); !slices.Equal(
+		got,
+		[]float64{400, 700},
+	) {
 		t.Errorf("missing at %v, want 400 and 700", got)
 	}
 }
@@ -149,14 +164,14 @@ func TestMismatchesAreNamed(t *testing.T) {
 		samples []*Matrix
 		Corrections
 	}{
-		`"short" on emission 300–600 nm`:  {samples: []*Matrix{short, flat("a", 1), flat("b", 1)}},
-		`no blank in the folder of "b"`:   {samples: []*Matrix{withBlank("a", flat("blank", 1)), flat("b", 1)}},
-		`the blank "short" is not on`:     {samples: []*Matrix{withBlank("a", short)}},
-		`nothing is left of "dark"`:       {samples: []*Matrix{flat("dark", 0)}},
-		`--dilution has no factor for "a`: {one, Corrections{Dilution: map[string]float64{}}},
-		`there is no sample "z"`:          {one, Corrections{Exclude: []string{"z"}}},
-		`fewer than two wavelengths`:      {one, Corrections{Emission: Range{1, 2}}},
-		`does not reach 270 nm`:           {one, Corrections{EmissionFactors: &Spectrum{[]float64{300, 800}, []float64{1, 1}}}},
+		`"short" on emission 300–600 nm`:   {samples: []*Matrix{short, flat("a", 1), flat("b", 1)}},
+		`no blank in the folder of "b"`:    {samples: []*Matrix{withBlank("a", flat("blank", 1)), flat("b", 1)}},
+		`the blank "short" is not on`:      {samples: []*Matrix{withBlank("a", short)}},
+		`nothing is left of "dark"`:        {samples: []*Matrix{flat("dark", 0)}},
+		"`dilution` has no factor for \"a": {one, Corrections{Dilution: map[string]float64{}}},
+		`there is no sample "z"`:           {one, Corrections{Exclude: []string{"z"}}},
+		`fewer than two wavelengths`:       {one, Corrections{Emission: Range{1, 2}}},
+		`does not reach 270 nm`:            {one, Corrections{EmissionFactors: &Spectrum{[]float64{300, 800}, []float64{1, 1}}}},
 	} {
 		_, err := Correct(c.samples, c.Corrections)
 		testkit.WantError(t, err, want)

@@ -66,7 +66,9 @@ func checkAxes(axes []tensor.Axis) error {
 		return fmt.Errorf("fluorescence has the 3 modes sample, emission and excitation, not %d", len(axes))
 	}
 	if len(axes[EmissionMode].Coords) == 0 || len(axes[ExcitationMode].Coords) == 0 {
-		return errors.New("the wavelengths are not known: pass --axis 2=FILE for emission and --axis 3=FILE for excitation")
+		return errors.New(
+			"the wavelengths are not known: pass `axis=2=FILE` for emission and `axis=3=FILE` for excitation",
+		)
 	}
 	return nil
 }

@@ -39,7 +39,8 @@ func Example() {
 	calibrations, _, err := components.Calibrate(standards)
 	check(err)
 	for _, c := range calibrations {
-		fmt.Printf("%s: excited at %g nm, %.1f %s a unit\n", c.Analyte, components.Peaks[c.Component].Excitation, c.Slope, data.Unit)
+		fmt.Printf("%s: excited at %g nm, %.1f %s a unit\n",
+			c.Analyte, components.Peaks[c.Component].Excitation, c.Slope, data.Unit)
 	}
 	// Output:
 	// tryptophan: excited at 280 nm, 0.5 RU a unit

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/polyad-go/polyad/internal/pool"
-	"github.com/polyad-go/polyad/internal/spell"
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/internal/codec/table"
 )
 
 // NoBlank is the ReadOptions.Blank that leaves blanks out and gives the samples none.
@@ -36,7 +36,8 @@ func (s *Study) String() string {
 			formats = append(formats, m.Format)
 		}
 	}
-	text := fmt.Sprintf("%s (%s), %s", spell.Count(len(s.Samples), "sample"), strings.Join(formats, ", "), s.Samples[0].grid())
+	text := fmt.Sprintf("%s (%s), %s",
+		spell.Count(len(s.Samples), "sample"), strings.Join(formats, ", "), s.Samples[0].grid())
 	if len(s.Blanks) > 0 {
 		text += "; blanks " + table.List(names(s.Blanks))
 	}
@@ -74,9 +75,9 @@ func ReadFolder(folder string, o ReadOptions) (*Study, error) {
 	case len(s.Samples) == 0:
 		return nil, fmt.Errorf("%s holds no excitation-emission matrix of a sample", folder)
 	case len(s.Blanks) == 0 && o.Blank != "" && o.Blank != NoBlank:
-		return nil, fmt.Errorf("--blank %s is neither a file nor in the name of one in %s", o.Blank, folder)
+		return nil, fmt.Errorf("`blank` %s is neither a file nor in the name of one in %s", o.Blank, folder)
 	case o.Excitation != nil && !slices.ContainsFunc(matrices, func(m *Matrix) bool { return m.Format == shimadzu }):
-		return nil, errors.New("--excitation is for files that lack those wavelengths, and these have them")
+		return nil, errors.New("`excitation` is for files that lack those wavelengths, and these have them")
 	}
 	return s, nil
 }
@@ -86,8 +87,11 @@ func (s *Study) readAll(folder string, o ReadOptions) (matrices []*Matrix, paths
 	var files []string
 	if info, statErr := os.Stat(folder); statErr == nil && !info.IsDir() {
 		folder, files = filepath.Dir(folder), []string{filepath.Base(folder)}
-	} else if files, err = tables(folder, o.Skip); err != nil {
-		return nil, nil, err
+	} else {
+		files, err = tables(folder, o.Skip)
+		if err != nil {
+			return nil, nil, err
+		}
 	}
 	read, errs := make([]*Matrix, len(files)), make([]error, len(files))
 	const nanosecondsAFile = 1e6
@@ -122,7 +126,8 @@ func (s *Study) pair(matrices []*Matrix, paths []string, pattern string) {
 		pattern = ""
 	}
 	for k, m := range matrices {
-		if folder := filepath.Dir(paths[k]); pairing && isBlank(paths[k], pattern) {
+		folder := filepath.Dir(paths[k])
+		if pairing && isBlank(paths[k], pattern) {
 			s.Blanks, byFolder[folder] = append(s.Blanks, m), append(byFolder[folder], m)
 		}
 	}
@@ -174,7 +179,9 @@ func tables(folder string, skip []string) (paths []string, err error) {
 
 // IsTable reports whether a file's extension is one that a matrix may have.
 func IsTable(name string) bool {
-	return slices.Contains([]string{".csv", ".tsv", ".txt", ".dat", ".asc", ".xlsx"}, strings.ToLower(filepath.Ext(name)))
+	return slices.Contains(
+		[]string{".csv", ".tsv", ".txt", ".dat", ".asc", ".xlsx"}, strings.ToLower(filepath.Ext(name)),
+	)
 }
 
 func isAmong(path string, paths []string) bool {
@@ -216,7 +223,8 @@ func withFile[T any](path string, read func(io.Reader, table.Format) (T, error))
 	if strings.EqualFold(filepath.Ext(path), ".xlsx") {
 		format = table.Excel
 	}
-	if result, err = read(file, format); err != nil {
+	result, err = read(file, format)
+	if err != nil {
 		err = fmt.Errorf("%s: %w", path, err)
 	}
 	return result, err

@@ -60,7 +60,8 @@ func (e *export) shimadzu(excitation []float64) (*Matrix, error) {
 	emission := columns[0][:n]
 	for i, em := range columns[0] {
 		if em != emission[i%n] {
-			return nil, fmt.Errorf("line %d has emission %g nm where the first scan has %g nm", e.body[i].Line, em, emission[i%n])
+			return nil, fmt.Errorf("line %d has emission %g nm where the first scan has %g nm",
+				e.body[i].Line, em, emission[i%n])
 		}
 	}
 	scans := slices.Collect(slices.Chunk(columns[1], n))
@@ -68,9 +69,11 @@ func (e *export) shimadzu(excitation []float64) (*Matrix, error) {
 	case len(last) < n:
 		return nil, fmt.Errorf("the last scan has %d of %d wavelengths: is the file cut short?", len(last), n)
 	case len(excitation) == 0:
-		return nil, fmt.Errorf("the file does not give the excitation of its %d scans: pass --excitation FROM:TO:STEP", len(scans))
+		return nil, fmt.Errorf("the file does not give the excitation of its %d scans: pass `excitation=FROM:TO:STEP`",
+			len(scans))
 	case len(excitation) != len(scans):
-		return nil, fmt.Errorf("the file has %d scans, but --excitation gives %d wavelengths", len(scans), len(excitation))
+		return nil, fmt.Errorf("the file has %d scans, but `excitation` gives %d wavelengths",
+			len(scans), len(excitation))
 	}
 	return fromScans(shimadzu, emission, slices.Clone(excitation), scans), nil
 }

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/codec/table"
 )
 
 // ReadOptions settle what files may leave open.
@@ -199,7 +199,9 @@ func (e *export) takeTop() ([]float64, error) {
 		return nil, fmt.Errorf("line %d does not hold a wavelength in nm for each column", e.above[len(e.above)-1].Line)
 	}
 	if e.mentions("Wavelength (nm)") && width%2 == 0 && cells[0] == e.body[0].Cells[2] {
-		return nil, errors.New("it has a Cary Eclipse's pairs of columns, but no names such as lake_EX_250.00 that give their excitation")
+		return nil, errors.New(
+			"it has a Cary Eclipse's pairs of columns, but no names such as lake_EX_250.00 that give their excitation",
+		)
 	}
 	return nil, errNoMatrix
 }

@@ -12,7 +12,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/floats/scalar"
 
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 )
 
 func TestInstrumentFilesGiveTheirValues(t *testing.T) {
@@ -26,7 +26,9 @@ func TestInstrumentFilesGiveTheirValues(t *testing.T) {
 		First                float64 `json:"first_value"`
 		Sum, Max             float64
 	}
-	if err := json.Unmarshal(testkit.Must(os.ReadFile(filepath.Join(folder, "expected.json"))), &expected); err != nil || len(expected) == 0 {
+	if err := json.Unmarshal(testkit.Must(os.ReadFile(filepath.Join(folder, "expected.json"))),
+		&expected); err != nil ||
+		len(expected) == 0 {
 		t.Fatal(err)
 	}
 	of := func(nm []float64) axis { return axis{len(nm), nm[0], nm[len(nm)-1]} }
@@ -43,7 +45,11 @@ func TestInstrumentFilesGiveTheirValues(t *testing.T) {
 			t.Errorf("%s has %s", name, m.grid())
 		}
 		got := []float64{m.Values[0], floats.Sum(m.Values), floats.Max(m.Values)}
-		if !floats.EqualFunc(got, []float64{want.First, want.Sum, want.Max}, func(a, b float64) bool { return scalar.EqualWithinRel(a, b, 1e-10) }) {
+		if !floats.EqualFunc(
+			got,
+			[]float64{want.First, want.Sum, want.Max},
+			func(a, b float64) bool { return scalar.EqualWithinRel(a, b, 1e-10) },
+		) {
 			t.Errorf("%s: first, sum and largest are %v, want %+v", name, got, want)
 		}
 	}
@@ -91,7 +97,7 @@ func TestDamagedFilesAreRefused(t *testing.T) {
 		"1,2,3\n4,5,6\n":                                     errNoMatrix.Error(),
 		"300,1\n310,2\n320,3\n":                              errNoMatrix.Error(),
 		"":                                                   errNoMatrix.Error(),
-		layouts["Shimadzu"]:                                  "pass --excitation",
+		layouts["Shimadzu"]:                                  "pass `excitation=",
 		layouts["Shimadzu"] + "300\t1\n":                     "cut short",
 		strings.Replace(layouts["Cary"], "310.02", "315", 1): "line 4: the scan at 260 nm",
 	} {
@@ -110,7 +116,8 @@ func FuzzRead(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if c, err := Correct([]*Matrix{m}, Corrections{Scatter: Scatter{Interpolate: true}}); err == nil && math.IsNaN(c.Tensor.Norm()) {
+		if c, err := Correct([]*Matrix{m}, Corrections{Scatter: Scatter{Interpolate: true}}); err == nil &&
+			math.IsNaN(c.Tensor.Norm()) {
 			t.Error("the corrected matrix has no norm")
 		}
 	})
@@ -148,11 +155,11 @@ func TestBlanksArePairedByFolder(t *testing.T) {
 			pairs = append(pairs, s.Name+":"+strings.Join(names(s.Blanks), ","))
 		}
 		if got := strings.Join(pairs, " "); got != want || !slices.Equal(study.Others, []string{"notes.txt"}) {
-			t.Errorf("--blank %q gave %s and left out %v, want %s", blank, got, study.Others, want)
+			t.Errorf("`blank` %q gave %s and left out %v, want %s", blank, got, study.Others, want)
 		}
 	}
 	_, err := ReadFolder(folder, ReadOptions{Blank: "water"})
-	testkit.WantError(t, err, "--blank water")
+	testkit.WantError(t, err, "`blank` water")
 }
 
 func TestAbsorbanceComesFromAFolderOrATable(t *testing.T) {
@@ -161,8 +168,11 @@ func TestAbsorbanceComesFromAFolderOrATable(t *testing.T) {
 		"all.csv": "Lake\nwavelength;s1;s2.csv\n400;0,1;0,3\n300;0,2;0,4\n",
 	})
 	for _, name := range []string{"each", "all.csv"} {
-		spectra, lacking := match(testkit.Must(ReadAbsorbance(filepath.Join(folder, name), ReadOptions{})), []string{"s1", "s2"})
-		if lacking != nil || !slices.Equal(slices.Concat(spectra[0].Values, spectra[1].Values), []float64{0.1, 0.2, 0.3, 0.4}) {
+		spectra, lacking := match(
+			testkit.Must(ReadAbsorbance(filepath.Join(folder, name), ReadOptions{})), []string{"s1", "s2"},
+		)
+		if lacking != nil ||
+			!slices.Equal(slices.Concat(spectra[0].Values, spectra[1].Values), []float64{0.1, 0.2, 0.3, 0.4}) {
 			t.Errorf("%s lacks %v, or has wrong values", name, lacking)
 		}
 	}

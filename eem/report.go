@@ -42,8 +42,11 @@ func (c *Components) landscape(title string, values mat.Matrix, z report.Axis) r
 }
 
 func (c *Components) fingerprints() report.Figure {
-	figure := report.Figure{Name: "components", Columns: c.columns(),
-		Caption: "The fluorescence of each component, relative to its peak, whose excitation and emission are in the title."}
+	figure := report.Figure{
+		Name:    "components",
+		Columns: c.columns(),
+		Caption: "The fluorescence of each component, relative to its peak, whose excitation and emission are in the title.",
+	}
 	for r, peak := range c.Peaks {
 		var values mat.Dense
 		values.Outer(1, c.Emission.ColView(r), c.Excitation.ColView(r))
@@ -62,8 +65,11 @@ func (c *Components) columns() int {
 }
 
 func (c *Components) spectra() report.Figure {
-	figure := report.Figure{Name: "spectra", Columns: c.columns(),
-		Caption: "The excitation spectrum (grey) and emission spectrum (coloured) of each component, scaled to a peak of 1."}
+	figure := report.Figure{
+		Name:    "spectra",
+		Columns: c.columns(),
+		Caption: "The excitation spectrum (grey) and emission spectrum (coloured) of each component, scaled to a peak of 1.",
+	}
 	for r := range c.Peaks {
 		panel := spectraPanel(r)
 		panel.Series = c.curves(c.Emission, c.Excitation, r)
@@ -73,7 +79,11 @@ func (c *Components) spectra() report.Figure {
 }
 
 func spectraPanel(r int) report.Lines {
-	return report.Lines{Title: componentName(r), X: report.Axis{Title: "wavelength (nm)"}, Y: report.Axis{Title: "loading"}}
+	return report.Lines{
+		Title: componentName(r),
+		X:     report.Axis{Title: "wavelength (nm)"},
+		Y:     report.Axis{Title: "loading"},
+	}
 }
 
 func (c *Components) curves(emission, excitation *mat.Dense, r int) []report.Series {
@@ -86,15 +96,25 @@ func (c *Components) curves(emission, excitation *mat.Dense, r int) []report.Ser
 func (c *Components) fmaxFigure(unit string) report.Figure {
 	const mostColumns = 100
 	samples := c.samples()
-	panel := report.Lines{X: report.Axis{Title: "sample", Labels: samples}, Y: report.Axis{Title: "Fmax (" + unit + ")"}}
+	panel := report.Lines{
+		X: report.Axis{Title: "sample", Labels: samples},
+		Y: report.Axis{Title: "Fmax (" + unit + ")"},
+	}
 	style := report.Columns
 	if len(samples)*len(c.Peaks) > mostColumns {
 		style = report.Points
 	}
 	for r := range c.Peaks {
-		panel.Series = append(panel.Series, report.Series{Name: componentName(r), Y: mat.Col(nil, r, c.Fmax), Style: style, Color: report.Color(r + 1)})
+		panel.Series = append(
+			panel.Series,
+			report.Series{Name: componentName(r), Y: mat.Col(nil, r, c.Fmax), Style: style, Color: report.Color(r + 1)},
+		)
 	}
-	return report.Figure{Name: "fmax", Caption: "The fluorescence of each component at its peak, in each sample.", Panels: []report.Panel{panel}}
+	return report.Figure{
+		Name:    "fmax",
+		Caption: "The fluorescence of each component at its peak, in each sample.",
+		Panels:  []report.Panel{panel},
+	}
 }
 
 func (c *Components) fmaxTable(unit string) report.Table {
@@ -125,16 +145,32 @@ func (c *Components) calibrationSection(calibrations []Calibration, unit string)
 	if len(calibrations) == 0 {
 		return report.Section{}
 	}
-	figure := report.Figure{Name: "calibration", Columns: c.columns(), Caption: "Fmax of the standards against their known concentrations, with the least-squares line."}
+	figure := report.Figure{
+		Name:    "calibration",
+		Columns: c.columns(),
+		Caption: "Fmax of the standards against their known concentrations, with the least-squares line.",
+	}
 	lines := report.Table{Header: []string{"Analyte", "Component", "Slope", "Intercept", "R²", "RMSE of the standards"}}
 	var analytes []string
 	for _, line := range calibrations {
 		analytes = append(analytes, line.Analyte)
 		figure.Panels = append(figure.Panels, c.calibrationPanel(line, unit))
-		lines.Rows = append(lines.Rows, []string{line.Analyte, componentName(line.Component),
-			report.Number(line.Slope), report.Number(line.Intercept), fmt.Sprintf("%.4f", line.R2), report.Number(line.RMSE)})
+		lines.Rows = append(lines.Rows, []string{
+			line.Analyte,
+			componentName(line.Component),
+			report.Number(
+				line.Slope,
+			),
+			report.Number(line.Intercept),
+			fmt.Sprintf("%.4f", line.R2),
+			report.Number(line.RMSE),
+		})
 	}
-	found := c.bySample("Concentrations, in the units of the standards.", analytes, func(i, k int) float64 { return calibrations[k].Found[i] })
+	found := c.bySample(
+		"Concentrations, in the units of the standards.",
+		analytes,
+		func(i, k int) float64 { return calibrations[k].Found[i] },
+	)
 	return report.Section{Title: "Calibration", Blocks: []report.Block{figure, lines, found}}
 }
 
@@ -146,7 +182,11 @@ func (c *Components) calibrationPanel(line Calibration, unit string) report.Pane
 		}
 	}
 	low, high := min(0, floats.Min(standards.X)), floats.Max(standards.X)
-	fitted := report.Series{X: []float64{low, high}, Y: []float64{line.Intercept + line.Slope*low, line.Intercept + line.Slope*high}, Color: report.Grey}
+	fitted := report.Series{
+		X:     []float64{low, high},
+		Y:     []float64{line.Intercept + line.Slope*low, line.Intercept + line.Slope*high},
+		Color: report.Grey,
+	}
 	return report.Lines{
 		Title: fmt.Sprintf("%s: R² = %.4f", componentName(line.Component), line.R2),
 		X:     report.Axis{Title: line.Analyte}, Y: report.Axis{Title: "Fmax (" + unit + ")"},
@@ -171,7 +211,8 @@ func (c *Components) compare(data *Corrected, sample int) comparison {
 	s.residual.Sub(s.measured, s.modelled)
 	var squares, residuals float64
 	for k, v := range s.measured.RawMatrix().Data {
-		if r := s.residual.RawMatrix().Data[k]; !math.IsNaN(v) {
+		r := s.residual.RawMatrix().Data[k]
+		if !math.IsNaN(v) {
 			squares, residuals, s.brightest = squares+v*v, residuals+r*r, max(s.brightest, v, v-r)
 		}
 	}
@@ -187,9 +228,13 @@ func (c *Components) residuals(data *Corrected) report.Figure {
 		order[i], relative[i] = i, c.compare(data, i).relative
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(relative[b], relative[a]) })
-	figure := report.Figure{Name: "samples", Columns: 3, Caption: "Corrected samples, their models and what is left, with its norm as a share of the sample's. " +
-		"Grey is missing, and the largest 1% of residuals pass the end of their scale. " +
-		"A peak in a residual points to a fluorophore that the model lacks, and a diagonal ridge to scatter."}
+	figure := report.Figure{
+		Name:    "samples",
+		Columns: 3,
+		Caption: "Corrected samples, their models and what is left, with its norm as a share of the sample's. " +
+			"Grey is missing, and the largest 1% of residuals pass the end of their scale. " +
+			"A peak in a residual points to a fluorophore that the model lacks, and a diagonal ridge to scatter.",
+	}
 	if n := len(order); n > drawnSamples {
 		order = []int{order[0], order[1], order[n/2], order[n-1]}
 		figure.Caption += " Shown are the two samples that fit worst, the median one and the best."
@@ -197,8 +242,16 @@ func (c *Components) residuals(data *Corrected) report.Figure {
 	for _, i := range order {
 		s := c.compare(data, i)
 		scale, usual := report.Axis{Title: data.Unit, Max: s.brightest}, mostlyWithin(s.residual)
-		figure.Panels = append(figure.Panels, c.landscape(samples[i], s.measured, scale), c.landscape("model", s.modelled, scale),
-			c.landscape(fmt.Sprintf("residual (%.1f%%)", 100*s.relative), s.residual, report.Axis{Title: data.Unit, Min: -usual, Max: usual}))
+		figure.Panels = append(
+			figure.Panels,
+			c.landscape(samples[i], s.measured, scale),
+			c.landscape("model", s.modelled, scale),
+			c.landscape(
+				fmt.Sprintf("residual (%.1f%%)", 100*s.relative),
+				s.residual,
+				report.Axis{Title: data.Unit, Min: -usual, Max: usual},
+			),
+		)
 	}
 	return figure
 }

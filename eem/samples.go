@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/codec/table"
 )
 
 // key is the form in which the names of samples are compared.
@@ -32,8 +32,10 @@ func match[T any](bySample map[string]T, samples []string) (found []T, lacking [
 	found = make([]T, len(samples))
 	for k, name := range samples {
 		var ok bool
-		if found[k], ok = bySample[name]; !ok {
-			if found[k], ok = loose[key(name)]; !ok {
+		found[k], ok = bySample[name]
+		if !ok {
+			found[k], ok = loose[key(name)]
+			if !ok {
 				lacking = append(lacking, name)
 			}
 		}
@@ -62,7 +64,9 @@ func ReadQuantities(path string, o ReadOptions) ([]Quantity, error) {
 		if err != nil {
 			return nil, err
 		}
-		fields := []table.Field{{Column: max(0, slices.IndexFunc(t.Header, sampleHeading.MatchString)), Kind: table.Labels}}
+		fields := []table.Field{
+			{Column: max(0, slices.IndexFunc(t.Header, sampleHeading.MatchString)), Kind: table.Labels},
+		}
 		for column := range t.Width {
 			if column != fields[0].Column && slices.ContainsFunc(t.Head, func(row table.Row) bool {
 				return column < len(row.Cells) && table.CountNumbers(row.Cells[column:column+1]) == 1

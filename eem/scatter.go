@@ -65,7 +65,7 @@ type Scatter struct {
 func (s Scatter) check() error {
 	for _, b := range slices.Concat(s.Rayleigh[:], s.Raman[:]) {
 		if !(min(b.Width, b.Below, b.Above) >= 0) {
-			return errors.New("the widths of --rayleigh and --raman must be 0 or more")
+			return errors.New("the widths of `rayleigh` and `raman` must be 0 or more")
 		}
 	}
 	return nil

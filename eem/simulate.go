@@ -74,9 +74,17 @@ func simulate(rng *rand.Rand, lamp float64, amounts []float64) *Matrix {
 	haze := 2 + rng.Float64()
 	m.update(func(i, j int, _ float64) float64 {
 		em, ex := m.Emission[i], m.Excitation[j]
-		light := haze*(band(em, ex, lineWidth/2)+band(em, 2*ex, lineWidth/2)/4) + band(em, ramanLine(ex), lineWidth)/(lineWidth*math.Sqrt(2*math.Pi))
+		light := haze*(band(em, ex, lineWidth/2)+band(em, 2*ex, lineWidth/2)/4) + band(
+			em, ramanLine(ex), lineWidth,
+		)/(lineWidth*math.Sqrt(2*math.Pi))
 		for r, f := range fluorophores {
-			light += amounts[r] * f.brightness * band(em, f.peak.Emission, f.width.Emission) * band(ex, f.peak.Excitation, f.width.Excitation)
+			light += amounts[r] * f.brightness * band(
+				em, f.peak.Emission, f.width.Emission,
+			) * band(
+				ex,
+				f.peak.Excitation,
+				f.width.Excitation,
+			)
 		}
 		light *= math.Pow(10, -(absorbanceOf(amounts, ex)+absorbanceOf(amounts, em))/2)
 		return math.Round(100*lamp*(light+noise*rng.NormFloat64())) / 100

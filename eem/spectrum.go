@@ -12,7 +12,7 @@ import (
 
 	"gonum.org/v1/gonum/interp"
 
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/codec/table"
 )
 
 // A Spectrum is an absorbance or a correction factor at each of some

@@ -8,8 +8,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/interp"
 
-	"github.com/polyad-go/polyad/internal/spell"
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/internal/codec/table"
 )
 
 func (c *correction) correctSpectra() error {
@@ -17,13 +17,13 @@ func (c *correction) correctSpectra() error {
 		return nil
 	}
 	if s := c.EmissionFactors; s != nil {
-		if _, err := s.over(c.samples[0].Emission, &interp.PiecewiseLinear{}, "--em-range"); err != nil {
-			return fmt.Errorf("--em-correction: %w", err)
+		if _, err := s.over(c.samples[0].Emission, &interp.PiecewiseLinear{}, "`em-range`"); err != nil {
+			return fmt.Errorf("`em-correction`: %w", err)
 		}
 	}
 	if s := c.ExcitationFactors; s != nil {
-		if _, err := s.over(c.samples[0].Excitation, &interp.PiecewiseLinear{}, "--ex-range"); err != nil {
-			return fmt.Errorf("--ex-correction: %w", err)
+		if _, err := s.over(c.samples[0].Excitation, &interp.PiecewiseLinear{}, "`ex-range`"); err != nil {
+			return fmt.Errorf("`ex-correction`: %w", err)
 		}
 	}
 	for _, m := range c.samples {
@@ -56,7 +56,10 @@ func (c *correction) subtractBlanks() error {
 	case len(c.samples):
 		return nil
 	default:
-		return fmt.Errorf("there is no blank in the folder of %s; --blank FILE gives all samples one blank, and --blank none does without", table.List(names(lacking)))
+		return fmt.Errorf(
+			"there is no blank in the folder of %s; `blank=FILE` gives all samples one blank, and `blank=none` does without",
+			table.List(names(lacking)),
+		)
 	}
 	for k, m := range c.samples {
 		fresh := k == 0 || !slices.Equal(m.Blanks, c.samples[k-1].Blanks)
@@ -67,10 +70,12 @@ func (c *correction) subtractBlanks() error {
 		}
 		blank := c.blanks[k].within(c.Emission, c.Excitation)
 		if !sameGrid(m, blank) {
-			return fmt.Errorf("the blank %q is not on the wavelengths of %q, which are %s", blank.Name, m.Name, m.grid())
+			return fmt.Errorf("the blank %q is not on the wavelengths of %q, which are %s",
+				blank.Name, m.Name, m.grid())
 		}
 		if gaps := gapsOver(blank, m); fresh && gaps > 0 {
-			c.warnf("the blank %q lacks %s, so its samples are missing there too", blank.Name, spell.Count(gaps, "value"))
+			c.warnf("the blank %q lacks %s, so its samples are missing there too",
+				blank.Name, spell.Count(gaps, "value"))
 		}
 		floats.Sub(m.Values, blank.Values)
 	}
@@ -113,27 +118,29 @@ func (c *correction) correctInnerFilter() error {
 	}
 	spectra, lacking := match(c.Absorbance, names(c.samples))
 	if lacking != nil {
-		return fmt.Errorf("--absorbance has no spectrum for %s", table.List(lacking))
+		return fmt.Errorf("`absorbance` has no spectrum for %s", table.List(lacking))
 	}
 	var dark []string
 	largest := 0.0
 	for k, m := range c.samples {
-		rows, err := c.halfPathLoss(spectra[k], m.Emission, "--em-range")
+		rows, err := c.halfPathLoss(spectra[k], m.Emission, "`em-range`")
 		var columns []float64
 		if err == nil {
-			columns, err = c.halfPathLoss(spectra[k], m.Excitation, "--ex-range")
+			columns, err = c.halfPathLoss(spectra[k], m.Excitation, "`ex-range`")
 		}
 		if err != nil {
 			return fmt.Errorf("the absorbance of %q: %w", m.Name, err)
 		}
 		m.scale(rows, columns)
 		factor := floats.Max(rows) * floats.Max(columns)
-		if largest = max(largest, factor); 2*math.Log10(factor) > mostAbsorbance {
+		largest = max(largest, factor)
+		if 2*math.Log10(factor) > mostAbsorbance {
 			dark = append(dark, m.Name)
 		}
 	}
 	if dark != nil {
-		c.warnf("the total absorbance of %s is above %g, where inner-filter correction fails: dilute and measure again", table.List(dark), mostAbsorbance)
+		c.warnf("the total absorbance of %s is above %g, where inner-filter correction fails: dilute and measure again",
+			table.List(dark), mostAbsorbance)
 	}
 	c.did("inner-filter correction (%g cm path, factors up to %.3g)", c.PathCM, largest)
 	return nil
@@ -154,7 +161,7 @@ func (c *correction) toRamanUnits() error {
 	for k, m := range c.samples {
 		area, err := RamanArea(c.blanks[k])
 		if err != nil {
-			return fmt.Errorf("the blank %q gives no Raman units: %w; --keep-units does without", c.blanks[k].Name, err)
+			return fmt.Errorf("the blank %q gives no Raman units: %w; `keep-units` does without", c.blanks[k].Name, err)
 		}
 		floats.Scale(1/area, m.Values)
 	}
@@ -182,11 +189,11 @@ func (c *correction) undoDilution() error {
 	}
 	factors, lacking := match(c.Dilution, names(c.samples))
 	if lacking != nil {
-		return fmt.Errorf("--dilution has no factor for %s", table.List(lacking))
+		return fmt.Errorf("`dilution` has no factor for %s", table.List(lacking))
 	}
 	for k, m := range c.samples {
 		if !(factors[k] > 0) || math.IsInf(factors[k], 0) {
-			return fmt.Errorf("--dilution: the factor of %q is %g, but must be above 0", m.Name, factors[k])
+			return fmt.Errorf("`dilution`: the factor of %q is %g, but must be above 0", m.Name, factors[k])
 		}
 		floats.Scale(factors[k], m.Values)
 	}

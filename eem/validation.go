@@ -25,10 +25,13 @@ func Congruences(v *diagnose.Validation) []float64 {
 // Verdict says in a sentence how a split-half validation came out.
 func Verdict(v *diagnose.Validation) string {
 	if v.Valid {
-		return fmt.Sprintf("split-half validation passed: the least congruence is %.3f, above %g", v.Least, diagnose.Congruent)
+		return fmt.Sprintf("split-half validation passed: the least congruence is %.3f, above %g",
+			v.Least, diagnose.Congruent)
 	}
-	return fmt.Sprintf("split-half validation failed: the least congruence is %.3f, not above %g; try a lower rank, more samples, or --exclude for outliers",
-		v.Least, diagnose.Congruent)
+	return fmt.Sprintf(
+		"split-half validation failed: the least congruence is %.3f, not above %g; try a lower rank, more samples, or `exclude` for outliers",
+		v.Least, diagnose.Congruent,
+	)
 }
 
 // ValidationSection returns the spectra of all halves, drawn over each other,
@@ -36,7 +39,10 @@ func Verdict(v *diagnose.Validation) string {
 func (c *Components) ValidationSection(v *diagnose.Validation) report.Section {
 	figure := c.spectra()
 	figure.Name, figure.Caption = "split-half", "The excitation (grey) and emission (coloured) spectra of six halves of the samples, each fitted on its own. The curves of a sound component coincide."
-	congruences := report.Table{Caption: "The lesser of the Tucker congruences in excitation and emission.", Header: []string{"Component"}}
+	congruences := report.Table{
+		Caption: "The lesser of the Tucker congruences in excitation and emission.",
+		Header:  []string{"Component"},
+	}
 	for _, split := range v.Splits {
 		congruences.Header = append(congruences.Header, split.Names[0]+" with "+split.Names[1])
 	}
@@ -46,7 +52,9 @@ func (c *Components) ValidationSection(v *diagnose.Validation) report.Section {
 		for _, split := range v.Splits {
 			row = append(row, fmt.Sprintf("%.3f", split.Congruence[r]))
 			for _, half := range split.Models {
-				emission, excitation := mat.DenseCopyOf(half.Factors[EmissionMode]), mat.DenseCopyOf(half.Factors[ExcitationMode])
+				emission, excitation := mat.DenseCopyOf(half.Factors[EmissionMode]), mat.DenseCopyOf(
+					half.Factors[ExcitationMode],
+				)
 				toUnitPeak(emission, r)
 				toUnitPeak(excitation, r)
 				panel.Series = append(panel.Series, c.curves(emission, excitation, r)...)
@@ -54,5 +62,8 @@ func (c *Components) ValidationSection(v *diagnose.Validation) report.Section {
 		}
 		figure.Panels[r], congruences.Rows = panel, append(congruences.Rows, append(row, fmt.Sprintf("%.3f", least)))
 	}
-	return report.Section{Title: "Split-half validation", Blocks: []report.Block{report.Text("The " + Verdict(v) + "."), figure, congruences}}
+	return report.Section{
+		Title:  "Split-half validation",
+		Blocks: []report.Block{report.Text("The " + Verdict(v) + "."), figure, congruences},
+	}
 }

@@ -3,7 +3,7 @@ package kg
 import (
 	"math"
 
-	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/model"
 )
 

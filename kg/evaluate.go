@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/linalg"
-	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -51,7 +51,8 @@ func Evaluate(ctx context.Context, m *model.Model, test tensor.Tensor, o Evaluat
 	}
 	var known []fact
 	if o.Known != nil {
-		if known, err = g.translate(o.Known); err != nil {
+		known, err = g.translate(o.Known)
+		if err != nil {
 			return Metrics{}, err
 		}
 	}

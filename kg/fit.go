@@ -7,9 +7,9 @@ import (
 	"math"
 	"time"
 
-	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/driver"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/pool"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -66,7 +66,7 @@ func Fit(ctx context.Context, x tensor.Tensor, o Options) (*Result, error) {
 	case ctx.Err() != nil:
 		r = resultOf(runs[0], model.Interrupted)
 	case errors.Is(err, driver.ErrDiverged):
-		return nil, fmt.Errorf("%w; try a smaller --step", err)
+		return nil, fmt.Errorf("%w; try a smaller `step`", err)
 	case err != nil:
 		return nil, err
 	default:

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -41,7 +41,8 @@ func newGraph(x tensor.Tensor) (*graph, error) {
 	g := new(graph)
 	g.entities, _ = table.Unite(labels[0], labels[2])
 	g.relations, _ = table.Unite(labels[1])
-	if g.facts, err = g.translate(x); err != nil {
+	g.facts, err = g.translate(x)
+	if err != nil {
 		return nil, err
 	}
 	g.facts = distinct(g.facts)
@@ -54,7 +55,8 @@ func distinct(facts []fact) []fact {
 }
 
 func labelsOf(x tensor.Tensor) (labels [3][]string, err error) {
-	if _, ok := x.(*tensor.Sparse); !ok || tensor.Check(x) != nil || len(x.Shape()) != len(labels) || len(x.Values()) == 0 {
+	if _, ok := x.(*tensor.Sparse); !ok || tensor.Check(x) != nil || len(x.Shape()) != len(labels) ||
+		len(x.Values()) == 0 {
 		return labels, errors.New("a knowledge graph is a sparse head × relation × tail tensor with at least one fact")
 	}
 	for mode, size := range x.Shape() {
@@ -74,7 +76,14 @@ func (g *graph) translate(x tensor.Tensor) ([]fact, error) {
 	if err != nil {
 		return nil, err
 	}
-	heads, relations, tails := places(labels[0], g.entities), places(labels[1], g.relations), places(labels[2], g.entities)
+	heads, relations, tails := places(
+		labels[0], g.entities,
+	), places(
+		labels[1],
+		g.relations,
+	), places(
+		labels[2], g.entities,
+	)
 	facts := make([]fact, 0, len(x.Values()))
 	for index, count := range x.(*tensor.Sparse).All() {
 		if count < 1 || count > mostRepeats || count != math.Trunc(count) {

@@ -11,7 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/kg"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/synth"
@@ -22,7 +22,11 @@ import (
 func company() tensor.Tensor { return testkit.Must(synth.Example("company")).Data }
 
 func triples(lines ...string) tensor.Tensor {
-	return testkit.Must(tensorio.LoadTriples("-", tensorio.Options{Header: tensorio.No, Stdin: strings.NewReader(strings.Join(lines, "\n"))})).Tensor
+	return testkit.Must(
+		tensorio.LoadTriples(
+			"-", tensorio.Options{Header: tensorio.No, Stdin: strings.NewReader(strings.Join(lines, "\n"))},
+		),
+	).Tensor
 }
 
 func reread(t *testing.T, m *model.Model) *model.Model {
@@ -35,7 +39,14 @@ func reread(t *testing.T, m *model.Model) *model.Model {
 
 // byHand scores the tails a to e as 4, 3, 3, 2, 1, and the heads the other way round.
 func byHand() *model.Model {
-	m := testkit.Must(model.NewCP(nil, mat.NewDense(5, 1, []float64{1, 1, 1, 1, 1}), mat.NewDense(2, 1, []float64{1, -1}), mat.NewDense(5, 1, []float64{4, 3, 3, 2, 1})))
+	m := testkit.Must(
+		model.NewCP(
+			nil,
+			mat.NewDense(5, 1, []float64{1, 1, 1, 1, 1}),
+			mat.NewDense(2, 1, []float64{1, -1}),
+			mat.NewDense(5, 1, []float64{4, 3, 3, 2, 1}),
+		),
+	)
 	entities := tensor.Axis{Labels: []string{"a", "b", "c", "d", "e"}}
 	m.Axes = []tensor.Axis{entities, {Labels: []string{"likes", "inverse of likes"}}, entities}
 	m.Seen = [][]int32{{4}, {0}, {0}} // e likes a
@@ -57,7 +68,9 @@ func TestRanksAreFilteredAndTiesCountAgainst(t *testing.T) {
 		{[]string{"e likes a", "e likes a", "e hates a", "z likes a"}, nil,
 			kg.Metrics{Count: 4, MRR: 0.5, Hits1: 0.5, Hits3: 0.5, Hits10: 0.5, Unseen: 2, InTraining: 2}},
 	} {
-		if got := testkit.Must(kg.Evaluate(t.Context(), byHand(), triples(c.test...), kg.EvaluateOptions{Known: c.known})); got != c.want {
+		if got := testkit.Must(
+			kg.Evaluate(t.Context(), byHand(), triples(c.test...), kg.EvaluateOptions{Known: c.known}),
+		); got != c.want {
 			t.Errorf("%q: got %+v, want %+v", c.test, got, c.want)
 		}
 	}
@@ -90,7 +103,9 @@ func TestLearnsThePlantedGraph(t *testing.T) {
 	for _, o := range []kg.Options{{}, {Kind: model.CP, Rank: 64}, {Negatives: 8, Batch: 16}} {
 		o.N3, o.Rank = 0.02, max(o.Rank, 16)
 		r := testkit.Must(kg.Fit(t.Context(), company(), o))
-		if r.Valid.Hits3 < 0.85 || r.Stop != model.Converged || r.HeldOut != r.Valid.Count || r.Valid.InTraining+r.Valid.Unseen != 0 || r.Objective != 1-r.Valid.MRR {
+		if r.Valid.Hits3 < 0.85 || r.Stop != model.Converged || r.HeldOut != r.Valid.Count ||
+			r.Valid.InTraining+r.Valid.Unseen != 0 ||
+			r.Objective != 1-r.Valid.MRR {
 			t.Errorf("%+v: %s with %+v", o, r.Stop, r.Valid)
 		}
 		// The saved model gives the same scores to a query and as a tensor.
@@ -123,7 +138,8 @@ func TestResumingChangesNothing(t *testing.T) {
 		if !slices.Equal(got.History, want.History) || !mat.Equal(got.Model.Factors[1], want.Model.Factors[1]) {
 			t.Errorf("the history is %v, want %v", got.History, want.History)
 		}
-		if _, err := kg.Fit(t.Context(), triples("a r b"), o); err == nil || !strings.Contains(err.Error(), "other training") {
+		if _, err := kg.Fit(t.Context(), triples("a r b"), o); err == nil ||
+			!strings.Contains(err.Error(), "other training") {
 			t.Errorf("resuming on another graph: %v", err)
 		}
 	}
@@ -136,7 +152,8 @@ func TestFirstEpochCanBeInterrupted(t *testing.T) {
 	if !errors.Is(err, context.Canceled) || r.Sweeps != 0 {
 		t.Fatalf("got %+v and %v", r, err)
 	}
-	if r = testkit.Must(kg.Fit(t.Context(), company(), kg.Options{Rank: 4, MaxIter: 2, Resume: reread(t, r.Model)})); r.Sweeps != 2 {
+	r = testkit.Must(kg.Fit(t.Context(), company(), kg.Options{Rank: 4, MaxIter: 2, Resume: reread(t, r.Model)}))
+	if r.Sweeps != 2 {
 		t.Errorf("the resumed fit took %d epochs", r.Sweeps)
 	}
 }
@@ -151,7 +168,7 @@ func TestTinyGraphKeepsAllItsFacts(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	for want, o := range map[string]kg.Options{
 		"rank:": {Rank: 2049}, "score:": {Kind: model.Tucker}, "n3:": {N3: math.NaN()}, "batch:": {Batch: -1}, "tol:": {Tol: 2},
-		"smaller --step": {Step: 1e30}, "--valid": {Valid: triples("x y z")}, "not one of a knowledge graph": {Resume: testkit.Must(synth.Example("company")).Truth},
+		"smaller `step`": {Step: 1e30}, "`valid`": {Valid: triples("x y z")}, "not one of a knowledge graph": {Resume: testkit.Must(synth.Example("company")).Truth},
 	} {
 		if _, err := kg.Fit(t.Context(), company(), o); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -167,7 +184,10 @@ func TestDefaultsOnUMLS(t *testing.T) {
 		return testkit.Must(tensorio.LoadTriples(testkit.Data(t, "umls/"+part+".txt"), tensorio.Options{})).Tensor
 	}
 	r := testkit.Must(kg.Fit(t.Context(), load("train"), kg.Options{Valid: load("valid")}))
-	if got := testkit.Must(kg.Evaluate(t.Context(), r.Model, load("test"), kg.EvaluateOptions{Known: load("valid")})); got.Count != 661 || got.MRR < 0.93 {
+	if got := testkit.Must(
+		kg.Evaluate(t.Context(), r.Model, load("test"), kg.EvaluateOptions{Known: load("valid")}),
+	); got.Count != 661 ||
+		got.MRR < 0.93 {
 		t.Errorf("got %+v, want an MRR of 0.93 or more", got)
 	}
 }

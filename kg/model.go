@@ -7,8 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/linalg"
-	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -23,8 +23,14 @@ func newModel(g *graph, kind model.Kind, e embedding) *model.Model {
 		relations = append(relations, reciprocalPrefix+name)
 	}
 	m := &model.Model{
-		Kind: kind, Weights: slices.Repeat([]float64{1}, e.width/e.parts), Seen: make([][]int32, 3),
-		Axes: []tensor.Axis{{Name: "head", Labels: g.entities}, {Name: "relation", Labels: relations}, {Name: "tail", Labels: g.entities}},
+		Kind:    kind,
+		Weights: slices.Repeat([]float64{1}, e.width/e.parts),
+		Seen:    make([][]int32, 3),
+		Axes: []tensor.Axis{
+			{Name: "head", Labels: g.entities},
+			{Name: "relation", Labels: relations},
+			{Name: "tail", Labels: g.entities},
+		},
 	}
 	for _, rows := range e.factors(e.table) {
 		factor := mat.NewDense(rows.Rows, rows.Cols, nil)
@@ -71,7 +77,9 @@ func open(m *model.Model) (*graph, embedding, error) {
 // IsGraph reports whether m is the model of a knowledge graph.
 func IsGraph(m *model.Model) bool {
 	return m != nil && m.Seen != nil && algebras[m.Kind] != nil && len(m.Axes) == 3 &&
-		slices.ContainsFunc(m.Axes[1].Labels, func(label string) bool { return strings.HasPrefix(label, reciprocalPrefix) })
+		slices.ContainsFunc(
+			m.Axes[1].Labels, func(label string) bool { return strings.HasPrefix(label, reciprocalPrefix) },
+		)
 }
 
 func graphOf(m *model.Model) (*graph, error) {
@@ -83,7 +91,8 @@ func graphOf(m *model.Model) (*graph, error) {
 	}
 	g := &graph{entities: m.Axes[0].Labels, relations: m.Axes[1].Labels[:len(m.Axes[1].Labels)/2]}
 	sizes := []int{len(g.entities), len(g.relations), len(g.entities)}
-	if !slices.Equal(m.Shape(), []int{sizes[0], 2 * sizes[1], sizes[2]}) || algebras[m.Kind].oneTable && !mat.Equal(m.Factors[0], m.Factors[2]) {
+	if !slices.Equal(m.Shape(), []int{sizes[0], 2 * sizes[1], sizes[2]}) ||
+		algebras[m.Kind].oneTable && !mat.Equal(m.Factors[0], m.Factors[2]) {
 		return nil, errNotAGraph
 	}
 	for e, relation := range m.Seen[1] {

@@ -87,7 +87,16 @@ type Progress struct {
 func (o *Options) settle(g *graph) error {
 	o.Kind, o.Rank, o.Seed = cmp.Or(o.Kind, model.ComplEx), cmp.Or(o.Rank, DefaultRank), cmp.Or(o.Seed, 1)
 	o.Step, o.Batch = cmp.Or(o.Step, DefaultStep), cmp.Or(o.Batch, DefaultBatch)
-	o.Tol, o.Patience, o.MaxIter = cmp.Or(o.Tol, DefaultTol), cmp.Or(o.Patience, DefaultPatience), cmp.Or(o.MaxIter, DefaultMaxIter)
+	o.Tol, o.Patience, o.MaxIter = cmp.Or(
+		o.Tol,
+		DefaultTol,
+	), cmp.Or(
+		o.Patience,
+		DefaultPatience,
+	), cmp.Or(
+		o.MaxIter,
+		DefaultMaxIter,
+	)
 	if len(g.entities) > sampleFrom {
 		o.Negatives = cmp.Or(o.Negatives, defaultNegatives)
 	}
@@ -106,8 +115,14 @@ func (o *Options) check() error {
 	case o.Negatives < AllEntities:
 		return fitting.NotNegative("negatives", o.Negatives)
 	}
-	return cmp.Or(o.control().Check(),
-		fitting.NotNegative("step", o.Step), fitting.NotNegative("batch", o.Batch), fitting.NotNegative("patience", o.Patience))
+	return cmp.Or(
+		o.control().Check(),
+		fitting.NotNegative(
+			"step", o.Step,
+		),
+		fitting.NotNegative("batch", o.Batch),
+		fitting.NotNegative("patience", o.Patience),
+	)
 }
 
 func (o *Options) control() fitting.Control {

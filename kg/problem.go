@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/polyad-go/polyad/internal/memory"
-	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/base/pool"
 )
 
 // mostAnswers caps the answers that share one softmax. Sharing leaves the loss as
@@ -33,19 +33,25 @@ func newProblem(g *graph, o Options) (*problem, error) {
 	switch {
 	case o.Valid != nil:
 		var err error
-		if valid, err = g.translate(o.Valid); err != nil {
-			return nil, fmt.Errorf("--valid: %w", err)
+		valid, err = g.translate(o.Valid)
+		if err != nil {
+			return nil, fmt.Errorf("`valid`: %w", err)
 		}
 	case o.Tol != NoTol:
 		kept, held := g.holdOut(rng)
-		if training.facts, valid = distinct(kept), held; len(held) < leastHeldOut {
+		training.facts, valid = distinct(kept), held
+		if len(held) < leastHeldOut {
 			training.facts, valid = g.facts, g.facts
-			p.warnings = append(p.warnings, "too few triples can be set aside for validation, so the fit is judged on its training triples")
+			p.warnings = append(
+				p.warnings,
+				"too few triples can be set aside for validation, so the fit is judged on its training triples",
+			)
 		}
 	}
 	if valid != nil {
-		if p.exam = newExam(&training, valid, nil); len(p.exam.tasks) == 0 {
-			return nil, errors.New("--valid: every triple names an entity or relation that the training triples lack")
+		p.exam = newExam(&training, valid, nil)
+		if len(p.exam.tasks) == 0 {
+			return nil, errors.New("`valid`: every triple names an entity or relation that the training triples lack")
 		}
 	}
 	lot := mostAnswers

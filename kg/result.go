@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/engine/driver"
 	"github.com/polyad-go/polyad/model"
 )
 
@@ -46,9 +46,12 @@ func (p *problem) finish(ctx context.Context, run *driver.Run) *Result {
 	case run.Converged:
 		r.Stop = model.Converged
 	case r.Sweeps < r.Options.MaxIter:
-		r.Warnings = append(r.Warnings, fmt.Sprintf("epoch %d diverged: try a smaller --step", r.Sweeps+1))
+		r.Warnings = append(r.Warnings, fmt.Sprintf("epoch %d diverged: try a smaller `step`", r.Sweeps+1))
 	case r.Options.Tol != NoTol:
-		r.Warnings = append(r.Warnings, fmt.Sprintf("the validation MRR had not settled by epoch %d: raise --max-iter", r.Sweeps))
+		r.Warnings = append(
+			r.Warnings,
+			fmt.Sprintf("the validation MRR had not settled by epoch %d: raise `max-iter`", r.Sweeps),
+		)
 	}
 	if r.Model.Kind == model.CP {
 		r.Model.Arrange(nil)

@@ -8,8 +8,8 @@ import (
 	"hash/fnv"
 	"math"
 
+	"github.com/polyad-go/polyad/internal/base/memory"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/memory"
 )
 
 // resume returns a trainer that goes on from o.Resume, with its penalty unless

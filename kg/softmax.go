@@ -3,9 +3,9 @@ package kg
 import (
 	"math"
 
+	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/kernel"
-	"github.com/polyad-go/polyad/internal/linalg"
-	"github.com/polyad-go/polyad/internal/pool"
 )
 
 // blockRows is how many candidates are taken at once. Their rows and scores then

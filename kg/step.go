@@ -6,8 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/blas/gonum"
 
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/kernel"
-	"github.com/polyad-go/polyad/internal/pool"
 )
 
 func addScaled(dst []float32, alpha float32, x []float32) {

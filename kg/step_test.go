@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"pgregory.net/rapid"
 
-	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/model"
 )
 
@@ -29,7 +29,8 @@ func randomBatch(l layout, size int, rng *rand.Rand) []question {
 // naiveLoss is the loss of a batch in complex128, straight from its definition.
 func naiveLoss(l layout, table []float64, batch []question, n3 float64) (loss float64) {
 	number := func(row, r int) complex128 {
-		if at := row*l.width + r*l.parts; l.parts == 2 {
+		at := row*l.width + r*l.parts
+		if l.parts == 2 {
 			return complex(table[at], table[at+1])
 		}
 		return complex(table[row*l.width+r], 0)

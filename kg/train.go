@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/polyad-go/polyad/internal/driver"
-	"github.com/polyad-go/polyad/internal/linalg"
-	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/engine/driver"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 )
 
 const (
@@ -66,7 +66,14 @@ type trainer struct {
 
 func (p *problem) newTrainer(ctx context.Context, o Options, s state, resumed float64) *trainer {
 	e, squares := s.unpack(p.layout)
-	return &trainer{problem: p, ctx: ctx, options: o, state: s, learner: newLearner(p.pool, e, squares, o), resumed: resumed}
+	return &trainer{
+		problem: p,
+		ctx:     ctx,
+		options: o,
+		state:   s,
+		learner: newLearner(p.pool, e, squares, o),
+		resumed: resumed,
+	}
 }
 
 // Model implements [driver.Method].
@@ -78,7 +85,8 @@ func (t *trainer) Model() []linalg.Matrix {
 // on its model, so that no worse one can replace it.
 func (t *trainer) Step() driver.Report {
 	objective := t.resumed
-	if t.resumed = math.NaN(); math.IsNaN(objective) {
+	t.resumed = math.NaN()
+	if math.IsNaN(objective) {
 		objective = t.epoch()
 	}
 	return driver.Report{Objective: objective, Error: math.NaN(), Verdict: driver.Unsettled}
@@ -96,7 +104,8 @@ func (t *trainer) epoch() float64 {
 		for _, i := range order {
 			batch = append(batch, t.lots[i])
 		}
-		if loss += t.learner.learn(batch, rng); t.ctx.Err() != nil || !(math.Abs(loss) < math.Inf(1)) {
+		loss += t.learner.learn(batch, rng)
+		if t.ctx.Err() != nil || !(math.Abs(loss) < math.Inf(1)) {
 			t.training += time.Since(began)
 			return math.NaN()
 		}
@@ -108,7 +117,8 @@ func (t *trainer) epoch() float64 {
 	}
 	began = time.Now()
 	metrics, err := t.exam.sit(t.ctx, t.pool, t.learner.embedding)
-	if t.validating += time.Since(began); err != nil {
+	t.validating += time.Since(began)
+	if err != nil {
 		return math.NaN()
 	}
 	return 1 - metrics.MRR

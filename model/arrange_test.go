@@ -9,8 +9,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
 
-	"github.com/polyad-go/polyad/internal/testkit"
-	"github.com/polyad-go/polyad/internal/testkit/planted"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit/planted"
 	"github.com/polyad-go/polyad/model"
 )
 
@@ -64,8 +64,14 @@ func TestSignsDoNotDependOnChance(t *testing.T) {
 			flips := rapid.SliceOfN(rapid.SampledFrom([]float64{1, -1}), 3, 3).Draw(t, "flips")
 			a, b, c := flips[0], flips[1], flips[2]
 			tie := 1 + rapid.Float64Range(-1e-7, 1e-7).Draw(t, "rounding")
-			m := testkit.Must(model.NewCP([]float64{sign * floats.Prod(flips)},
-				mat.NewDense(2, 1, []float64{a, 2 * a}), mat.NewDense(2, 1, []float64{b, -b * tie}), mat.NewDense(2, 1, []float64{3 * c, 4 * c})))
+			m := testkit.Must(model.NewCP(
+				[]float64{sign * floats.Prod(flips)},
+				mat.NewDense(
+					2, 1, []float64{a, 2 * a},
+				),
+				mat.NewDense(2, 1, []float64{b, -b * tie}),
+				mat.NewDense(2, 1, []float64{3 * c, 4 * c}),
+			))
 			m.Arrange(nil)
 			m.FixSigns(nil)
 			got := []float64{m.Weights[0], m.Factors[0].At(0, 0), m.Factors[1].At(0, 0), m.Factors[2].At(0, 0)}

@@ -9,7 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -66,7 +66,8 @@ func Compare(a, b *Model, options CompareOptions) (Match, error) {
 		}
 		if len(a.Axes) > 0 && len(b.Axes) > 0 {
 			var err error
-			if ub.Factors[mode], err = alignRows(ub.Factors[mode], b.Axes[mode], a.Axes[mode]); err != nil {
+			ub.Factors[mode], err = alignRows(ub.Factors[mode], b.Axes[mode], a.Axes[mode])
+			if err != nil {
 				return Match{}, fmt.Errorf("mode %d: %w", mode+1, err)
 			}
 		}
@@ -97,7 +98,8 @@ func matchComponents(a, b *Model, options CompareOptions) Match {
 	scores := congruence(a, b, options.Skip)
 	scores.Apply(func(r, s int, cosine float64) float64 {
 		small, large := min(a.Weights[r], b.Weights[s]), max(a.Weights[r], b.Weights[s])
-		switch score := min(math.Abs(cosine), 1); {
+		score := min(math.Abs(cosine), 1)
+		switch {
 		case small == 0:
 			return 0
 		case options.IgnoreWeights || len(options.Skip) > 0:

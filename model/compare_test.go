@@ -11,8 +11,8 @@ import (
 	"gonum.org/v1/gonum/stat/combin"
 	"pgregory.net/rapid"
 
-	"github.com/polyad-go/polyad/internal/testkit"
-	"github.com/polyad-go/polyad/internal/testkit/planted"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit/planted"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -50,7 +50,13 @@ func TestCompareFindsTheBestPairing(t *testing.T) {
 		for _, m := range [][2]*model.Model{{a, b}, {b, a}} {
 			match := testkit.Must(model.Compare(m[0], m[1], model.CompareOptions{IgnoreWeights: !penalty}))
 			p := match.Pairs[small-1]
-			checkNear(t, "scores", []float64{match.Score, p.Score}, []float64{best, pairScore(m[0], m[1], p.A, p.B, penalty)}, 1e-12)
+			checkNear(
+				t,
+				"scores",
+				[]float64{match.Score, p.Score},
+				[]float64{best, pairScore(m[0], m[1], p.A, p.B, penalty)},
+				1e-12,
+			)
 		}
 	})
 }
@@ -62,7 +68,13 @@ func TestDeadComponentScoresZero(t *testing.T) {
 	}
 	for _, a := range []*model.Model{planted.Model(), dead} {
 		match := testkit.Must(model.Compare(a, dead, model.CompareOptions{}))
-		checkNear(t, "scores", []float64{match.Score, match.Pairs[0].Score, match.Pairs[1].Score}, []float64{0.5, 1, 0}, 1e-12)
+		checkNear(
+			t,
+			"scores",
+			[]float64{match.Score, match.Pairs[0].Score, match.Pairs[1].Score},
+			[]float64{0.5, 1, 0},
+			1e-12,
+		)
 	}
 }
 
@@ -85,7 +97,13 @@ func TestCompareSkipsModesAndMatchesLabels(t *testing.T) {
 
 func TestTuckerModelsCompareBySubspace(t *testing.T) {
 	tucker := func(first ...float64) *model.Model {
-		return testkit.Must(model.NewTucker(testkit.Must(tensor.NewDense([]int{2, 1}, []float64{1, 2})), mat.NewDense(3, 2, first), mat.NewDense(1, 1, []float64{1})))
+		return testkit.Must(
+			model.NewTucker(
+				testkit.Must(tensor.NewDense([]int{2, 1}, []float64{1, 2})),
+				mat.NewDense(3, 2, first),
+				mat.NewDense(1, 1, []float64{1}),
+			),
+		)
 	}
 	plane := tucker(1, 0, 0, 1, 0, 0)
 	rotated := testkit.Must(model.Compare(plane, tucker(1, 2, -3, 4, 0, 0), model.CompareOptions{}))

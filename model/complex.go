@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/numbers"
+	"github.com/polyad-go/polyad/internal/base/numbers"
 )
 
 // realTerms spells Re(a·b·conj c) as four products: the part, real (0) or
@@ -33,7 +33,8 @@ func (m *Model) Real() *Model {
 			from, to := m.Factors[mode].RawRowView(i), cp.Factors[mode].RawRowView(i)
 			for c := range to {
 				term := realTerms[c%4]
-				if to[c] = from[c/4*2+term.parts[mode]]; mode == 0 {
+				to[c] = from[c/4*2+term.parts[mode]]
+				if mode == 0 {
 					to[c] *= term.sign
 				}
 			}
@@ -50,7 +51,8 @@ func (m *Model) makeReal() {
 }
 
 func (m *Model) checkComplex() error {
-	if columns := 2 * len(m.Weights); !slices.Equal(m.Ranks(), []int{columns, columns, columns}) || !numbers.AllFinite(m.Weights) {
+	if columns := 2 * len(m.Weights); !slices.Equal(m.Ranks(), []int{columns, columns, columns}) ||
+		!numbers.AllFinite(m.Weights) {
 		return errors.New("a ComplEx model has 3 modes, and two columns in each for every finite weight")
 	}
 	return nil

@@ -11,8 +11,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/polyad-go/polyad/internal/numbers"
-	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -55,7 +55,9 @@ func (m *Model) Expected() *Model {
 func (m *Model) Interval(cells tensor.Cells, probability float64) (low, high []float64, err error) {
 	switch {
 	case m == nil || m.Draws == nil:
-		return nil, nil, errors.New("the model has no posterior draws: fit it with the method gibbs, and save it as .npz")
+		return nil, nil, errors.New(
+			"the model has no posterior draws: fit it with the method gibbs, and save it as .npz",
+		)
 	case !(probability > 0 && probability < 1):
 		return nil, nil, fmt.Errorf("the probability must be between 0 and 1, such as 0.9, not %v", probability)
 	}
@@ -66,7 +68,14 @@ func (m *Model) Interval(cells tensor.Cells, probability float64) (low, high []f
 	noise := floats.Norm(m.Draws.Noise, 2) / math.Sqrt(float64(count))
 	low, high = make([]float64, cells.Len()), make([]float64, cells.Len())
 	pool.For(len(low), float64(len(m.Draws.Weights)), func(lo, hi int) {
-		index, values, terms := make([]int, len(m.Factors)), make([]float64, count), make([]float64, len(m.Draws.Weights)/count)
+		index, values, terms := make(
+			[]int, len(m.Factors),
+		), make(
+			[]float64,
+			count,
+		), make(
+			[]float64, len(m.Draws.Weights)/count,
+		)
 		for e := lo; e < hi; e++ {
 			cells.At(e, index)
 			for draw := range values {
@@ -77,7 +86,8 @@ func (m *Model) Interval(cells tensor.Cells, probability float64) (low, high []f
 				centre = 0
 			}
 			reach := quantile * math.Sqrt(1+variance*float64(count+1)/float64(max(1, count-1)))
-			if low[e], high[e] = noise*(centre-reach), noise*(centre+reach); finish != nil {
+			low[e], high[e] = noise*(centre-reach), noise*(centre+reach)
+			if finish != nil {
 				low[e], high[e] = finish(index, low[e]), finish(index, high[e])
 			}
 		}
@@ -93,7 +103,8 @@ func (m *Model) drawn(draw int, index []int, terms []float64) (value float64) {
 	for mode, i := range index {
 		factor := m.Draws.Factors[mode]
 		if i == tensor.Unseen {
-			if i = draw * factor.RawMatrix().Rows / m.Draws.Count(); len(m.Offsets) > 0 && len(m.Offsets[mode]) > 0 {
+			i = draw * factor.RawMatrix().Rows / m.Draws.Count()
+			if len(m.Offsets) > 0 && len(m.Offsets[mode]) > 0 {
 				value += m.Offsets[mode][i]
 			}
 		}
@@ -110,7 +121,8 @@ func (m *Model) checkDraws() error {
 	sound := m.Kind == CP && d.Count() > 0 && len(d.Weights)%d.Count() == 0 && len(d.Factors) == len(m.Factors) &&
 		numbers.AllFinite(d.Weights, d.Noise) && slices.Min(d.Noise) > 0
 	for mode, size := range m.Shape() {
-		if sound = sound && d.Factors[mode] != nil; sound {
+		sound = sound && d.Factors[mode] != nil
+		if sound {
 			raw := d.Factors[mode].RawMatrix()
 			sound = raw.Rows == size && raw.Cols == len(d.Weights) && numbers.AllFinite(raw.Data)
 		}

@@ -7,9 +7,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/linalg"
-	"github.com/polyad-go/polyad/internal/memory"
-	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 )
 
 // A factor may have millions of rows. These functions read it once, in order and
@@ -75,7 +75,8 @@ func columnPeaks(f *mat.Dense) []float64 {
 	peaks := make([]float64, rank)
 	for i := range size {
 		for r, v := range f.RawRowView(i) {
-			if v = math.Abs(v); v > peaks[r] {
+			v = math.Abs(v)
+			if v > peaks[r] {
 				peaks[r] = v
 			}
 		}
@@ -138,6 +139,10 @@ func divideColumns(f *mat.Dense, divisors []float64) {
 func cloneFactor(f *mat.Dense) *mat.Dense {
 	size, rank := f.Dims()
 	c := mat.NewDense(size, rank, memory.Make[float64](size*rank))
-	pool.For(size, float64(rank), func(lo, hi int) { linalg.View(c).RowRange(lo, hi).CopyFrom(linalg.View(f).RowRange(lo, hi)) })
+	pool.For(
+		size,
+		float64(rank),
+		func(lo, hi int) { linalg.View(c).RowRange(lo, hi).CopyFrom(linalg.View(f).RowRange(lo, hi)) },
+	)
 	return c
 }

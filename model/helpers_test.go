@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
 
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -40,7 +40,9 @@ func drawModel(t *rapid.T, kind model.Kind, unit float64) *model.Model {
 	if kind == model.CP {
 		return testkit.Must(model.NewCP(normals(rng, ranks[0], 1), factors...))
 	}
-	return testkit.Must(model.NewTucker(testkit.Must(tensor.NewDense(ranks, normals(rng, int(tensor.Size(ranks)), 1))), factors...))
+	return testkit.Must(
+		model.NewTucker(testkit.Must(tensor.NewDense(ranks, normals(rng, int(tensor.Size(ranks)), 1))), factors...),
+	)
 }
 
 var kinds = rapid.SampledFrom([]model.Kind{model.CP, model.Tucker})

@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/base/memory"
 )
 
 // Norm returns the Frobenius norm of the multilinear part, without forming it.
@@ -69,7 +69,10 @@ func (m *Model) normalized() *Model {
 	norms, signed := m.norms(), slices.ContainsFunc(m.Weights, math.Signbit)
 	var shared []int
 	for mode, f := range m.Factors {
-		if signed || slices.ContainsFunc(norms[mode], func(norm float64) bool { return norm != 0 && math.Abs(norm-1) > rounding }) {
+		if signed ||
+			slices.ContainsFunc(
+				norms[mode], func(norm float64) bool { return norm != 0 && math.Abs(norm-1) > rounding },
+			) {
 			unit.Factors[mode] = cloneFactor(f)
 		} else {
 			shared = append(shared, mode)

@@ -157,7 +157,8 @@ func (m *Model) Rank() int {
 // leaving out the later ones.
 func (m *Model) LeaveOut(order int) {
 	for len(m.Factors) < order {
-		if m.Factors = append(m.Factors, nil); len(m.Axes) > 0 {
+		m.Factors = append(m.Factors, nil)
+		if len(m.Axes) > 0 {
 			m.Axes = append(m.Axes, tensor.Axis{})
 		}
 	}

@@ -16,7 +16,8 @@ func fibreMeans(x tensor.Tensor, mode int) []float64 {
 	sums := make([]struct{ origin, sum, count float64 }, int(fibreCount(x.Shape(), mode)))
 	visitFibres(x, mode, func(values []float64, first, step int) {
 		for k, v := range values {
-			if s := &sums[first+k*step]; !math.IsNaN(v) {
+			s := &sums[first+k*step]
+			if !math.IsNaN(v) {
 				if s.count == 0 {
 					s.origin = v
 				}
@@ -86,7 +87,8 @@ func sliceRMS(x tensor.Tensor, mode int, ranges []sliceRange) []float64 {
 	visitSlices(x, mode, func(values []float64, first, step int) {
 		for k, v := range values {
 			i := first + k*step
-			if v /= peaks[i]; !math.IsNaN(v) { // so that no square overflows
+			v /= peaks[i]
+			if !math.IsNaN(v) { // so that no square overflows
 				rms[i] += v * v
 			}
 		}

@@ -9,8 +9,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
 
-	"github.com/polyad-go/polyad/internal/testkit"
-	"github.com/polyad-go/polyad/internal/testkit/planted"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit/planted"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -37,7 +37,9 @@ func TestPredictionsFollowTheFormula(t *testing.T) {
 func TestLargePredictionsAgree(t *testing.T) {
 	m := planted.Model()
 	for mode, f := range m.Factors {
-		m.Factors[mode] = testkit.Must(tensor.Kronecker(mat.NewDense(11, 1, []float64{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}), f))
+		m.Factors[mode] = testkit.Must(
+			tensor.Kronecker(mat.NewDense(11, 1, []float64{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}), f),
+		)
 	}
 	m.Offsets = [][]float64{nil, mat.Col(nil, 0, m.Factors[1]), nil}
 	cells := testkit.Must(tensor.ToObserved(testkit.Must(m.Dense()))).Cells()
@@ -56,8 +58,14 @@ func TestMeanOffsetsLinkAndPreprocessing(t *testing.T) {
 	} {
 		m := planted.Model()
 		m.Mean, m.Offsets, m.Link = 0.5, [][]float64{{0, 0.25, 0, 0}, {2, 0, 0}, nil}, link
-		m.Preprocessing = &model.Preprocessing{Steps: model.Steps{Scale: []int{1}}, Shape: m.Shape(), Scales: [][]float64{{10, 20, 60}}}
-		checkNear(t, string(link), testkit.Must(m.Predict(cells)), []float64{10 * f(6.75), 10 * f(2.5), 30 * f(0.75)}, 1e-9)
+		m.Preprocessing = &model.Preprocessing{
+			Steps:  model.Steps{Scale: []int{1}},
+			Shape:  m.Shape(),
+			Scales: [][]float64{{10, 20, 60}},
+		}
+		checkNear(
+			t, string(link), testkit.Must(m.Predict(cells)), []float64{10 * f(6.75), 10 * f(2.5), 30 * f(0.75)}, 1e-9,
+		)
 	}
 }
 
@@ -69,7 +77,10 @@ func TestWithNoOffsetsAnUnseenLabelIsTheAverageOne(t *testing.T) {
 
 func TestScore(t *testing.T) {
 	for _, u := range []float64{1, 1e-170, 1e170} {
-		cells := tensor.Cells{Index: [][]int32{{0, tensor.Unseen, 1, 2}}, Values: []float64{2 * u, 0, math.NaN(), -4 * u}}
+		cells := tensor.Cells{
+			Index:  [][]int32{{0, tensor.Unseen, 1, 2}},
+			Values: []float64{2 * u, 0, math.NaN(), -4 * u},
+		}
 		s := testkit.Must(model.NewScore(cells, []float64{3 * u, 2 * u, 9 * u, -8 * u}))
 		got := []float64{float64(s.Count), float64(s.Unseen), s.RMSE / u, s.MAE / u, s.MAPE}
 		checkNear(t, "score", got, []float64{3, 1, math.Sqrt(7), 7.0 / 3, 0.75}, 1e-12)

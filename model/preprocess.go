@@ -6,9 +6,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/memory"
-	"github.com/polyad-go/polyad/internal/numbers"
-	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -163,7 +163,8 @@ func transformed(x tensor.Tensor, name string) (tensor.Tensor, error) {
 			return nil, fmt.Errorf("cell %s is infinite", tensor.FormatIndex(index))
 		}
 		if !math.IsNaN(v) && !numbers.Finite(to[e]) {
-			return nil, fmt.Errorf("%s needs values %s, but cell %s is %g", name, t.domain, tensor.FormatIndex(index), v)
+			return nil, fmt.Errorf("%s needs values %s, but cell %s is %g",
+				name, t.domain, tensor.FormatIndex(index), v)
 		}
 		e++
 	}

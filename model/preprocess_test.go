@@ -8,8 +8,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/polyad-go/polyad/internal/testkit"
-	"github.com/polyad-go/polyad/internal/testkit/planted"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit/planted"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -23,11 +23,25 @@ func preprocessed(x tensor.Tensor, steps model.Steps) []float64 {
 
 func TestPreprocessByHand(t *testing.T) {
 	for _, u := range []float64{1, 1e-170, 1e170} {
-		x := testkit.Must(tensor.NewDense([]int{3, 3}, []float64{u, 0, 0.1 * u, 3 * u, 0, 0.1 * u, nan, 6 * u, 0.1 * u}))
+		x := testkit.Must(
+			tensor.NewDense([]int{3, 3}, []float64{u, 0, 0.1 * u, 3 * u, 0, 0.1 * u, nan, 6 * u, 0.1 * u}),
+		)
 		h := math.Sqrt(0.5)
 		for _, y := range []tensor.Tensor{x, testkit.Must(tensor.ToObserved(x))} {
-			checkNear(t, "centred", preprocessed(y, model.Steps{Center: []int{0}}), []float64{-u, -2 * u, 0, u, -2 * u, 0, nan, 4 * u, 0}, 1e-14*u)
-			checkNear(t, "both", preprocessed(y, model.Steps{Center: []int{0}, Scale: []int{1}}), []float64{-1, -h, 0, 1, -h, 0, nan, 2 * h, 0}, 1e-14)
+			checkNear(
+				t,
+				"centred",
+				preprocessed(y, model.Steps{Center: []int{0}}),
+				[]float64{-u, -2 * u, 0, u, -2 * u, 0, nan, 4 * u, 0},
+				1e-14*u,
+			)
+			checkNear(
+				t,
+				"both",
+				preprocessed(y, model.Steps{Center: []int{0}, Scale: []int{1}}),
+				[]float64{-1, -h, 0, 1, -h, 0, nan, 2 * h, 0},
+				1e-14,
+			)
 		}
 		for _, y := range []tensor.Tensor{x, testkit.Must(tensor.ToSparse(x))} {
 			want := []float64{1 / math.Sqrt(5), 0, 0.1 * u, 3 / math.Sqrt(5), 0, 0.1 * u, nan, math.Sqrt(3), 0.1 * u}
@@ -38,7 +52,9 @@ func TestPreprocessByHand(t *testing.T) {
 
 func TestRoundingErrorIsNotScaledUp(t *testing.T) {
 	x := testkit.Must(tensor.NewDense([]int{2, 3}, []float64{0.1, 0.2, 0.7, 0.4, 0.5, 1})) // rows plus columns
-	checkNear(t, "residue", preprocessed(x, model.Steps{Center: []int{0, 1}, Scale: []int{0}}), make([]float64, 6), 1e-15)
+	checkNear(
+		t, "residue", preprocessed(x, model.Steps{Center: []int{0, 1}, Scale: []int{0}}), make([]float64, 6), 1e-15,
+	)
 }
 
 func drawPreprocessing(t *rapid.T) (*tensor.Dense, model.Steps) {
@@ -80,7 +96,13 @@ func TestPreprocessingIsUndoneAndRepeated(t *testing.T) {
 		mode := rapid.IntRange(0, len(x.Shape())-1).Draw(t, "mode")
 		sample := testkit.Must(tensor.Select(x, mode, []int{1}))
 		z, q, err := p.Apply(sample, mode)
-		checkNear(t, "new sample", testkit.Must(z, err).Values(), testkit.Must(tensor.Select(y, mode, []int{1})).Values(), 1e-11)
+		checkNear(
+			t,
+			"new sample",
+			testkit.Must(z, err).Values(),
+			testkit.Must(tensor.Select(y, mode, []int{1})).Values(),
+			1e-11,
+		)
 		checkUndoes(t, q, z, sample)
 	})
 }

@@ -8,7 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/polyad-go/polyad/internal/numbers"
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -71,7 +71,8 @@ func (p *Preprocessing) check(shape []int) error {
 		return nil
 	}
 	if !slices.Equal(p.Shape, shape) {
-		return fmt.Errorf("the preprocessing is for %s data, not %s", tensor.FormatShape(p.Shape), tensor.FormatShape(shape))
+		return fmt.Errorf("the preprocessing is for %s data, not %s",
+			tensor.FormatShape(p.Shape), tensor.FormatShape(shape))
 	}
 	if err := p.Steps.check(len(shape)); err != nil {
 		return err
@@ -81,7 +82,8 @@ func (p *Preprocessing) check(shape []int) error {
 	}
 	for k, mode := range p.Center {
 		if float64(len(p.Means[k])) != fibreCount(shape, mode) || !numbers.AllFinite(p.Means[k]) {
-			return fmt.Errorf("the preprocessing needs %.0f finite means across mode %d", fibreCount(shape, mode), mode+1)
+			return fmt.Errorf("the preprocessing needs %.0f finite means across mode %d",
+				fibreCount(shape, mode), mode+1)
 		}
 	}
 	for k, mode := range p.Scale {

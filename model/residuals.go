@@ -78,7 +78,10 @@ func newSliceSums(x tensor.Tensor) *sliceSums {
 		s.unit = 1
 	}
 	for _, size := range x.Shape() {
-		s.fits = append(s.fits, SliceFit{Count: make([]float64, size), Data: make([]float64, size), Residual: make([]float64, size)})
+		s.fits = append(
+			s.fits,
+			SliceFit{Count: make([]float64, size), Data: make([]float64, size), Residual: make([]float64, size)},
+		)
 	}
 	return s
 }
@@ -149,8 +152,10 @@ func (s *sliceSums) addListed(m *Model, cells tensor.Cells, counted bool) error 
 func (s *sliceSums) addSparse(ctx context.Context, m *Model, x *tensor.Sparse) error {
 	if m.finisher() != nil {
 		if cells := tensor.Size(x.Shape()); cells > maxVisits {
-			return fmt.Errorf("the residuals of a model with a link or offsets need a visit to each of %.3g cells, and the limit is %.3g",
-				cells, float64(maxVisits))
+			return fmt.Errorf(
+				"the residuals of a model with a link or offsets need a visit to each of %.3g cells, and the limit is %.3g",
+				cells, float64(maxVisits),
+			)
 		}
 		return s.addAll(ctx, m, scatterer(x))
 	}

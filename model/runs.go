@@ -3,7 +3,7 @@ package model
 import (
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/tensor"
 )
 

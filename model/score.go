@@ -57,7 +57,8 @@ func NewScore(cells tensor.Cells, predicted []float64) (Score, error) {
 			s.Unseen++
 		}
 	}
-	if s.Count = len(residuals); s.Count == 0 {
+	s.Count = len(residuals)
+	if s.Count == 0 {
 		return Score{}, errors.New("there is no known value to score")
 	}
 	s.RMSE = floats.Norm(residuals, 2) / math.Sqrt(float64(s.Count))

@@ -4,9 +4,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/linalg"
-	"github.com/polyad-go/polyad/internal/memory"
-	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -39,7 +39,11 @@ func (m *Model) Scores(mode int) (*mat.Dense, error) {
 		}
 	}
 	scores := linalg.Wrap(f.Rows, f.Cols, memory.Make[float64](f.Rows*f.Cols))
-	pool.For(f.Rows, float64(f.Cols), func(lo, hi int) { linalg.ScaleColumns(nil, scores.RowRange(lo, hi), f.RowRange(lo, hi), sizes) })
+	pool.For(
+		f.Rows,
+		float64(f.Cols),
+		func(lo, hi int) { linalg.ScaleColumns(nil, scores.RowRange(lo, hi), f.RowRange(lo, hi), sizes) },
+	)
 	return linalg.Gonum(scores), nil
 }
 
@@ -84,7 +88,9 @@ func (m *Model) sliceMetric(mode int) linalg.Matrix {
 	}
 	joined := m.Core
 	for _, other := range m.free([]int{mode}) {
-		joined, _ = tensor.TimesMatrix(joined, other, crossProduct(m.Factors[other], m.Factors[other])) // the sizes agree
+		joined, _ = tensor.TimesMatrix(
+			joined, other, crossProduct(m.Factors[other], m.Factors[other]),
+		) // the sizes agree
 	}
 	core := unfolded(m.Core, mode)
 	metric := linalg.New(core.Rows, core.Rows)

@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
 
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -21,7 +21,11 @@ func TestLeverageIsTheDiagonalOfTheHatMatrix(t *testing.T) {
 	// A straight line through x = 1…5 has leverage 1/5 + (x−3)²/10. The third
 	// column repeats the first.
 	f := mat.NewDense(5, 3, []float64{1, 1e9, 2, 1, 2e9, 2, 1, 3e9, 2, 1, 4e9, 2, 1, 5e9, 2})
-	if got := testkit.Must(testkit.Must(model.NewCP(nil, f, f)).Leverage(1)); !floats.EqualApprox(got, []float64{.6, .3, .2, .3, .6}, 1e-10) {
+	if got := testkit.Must(testkit.Must(model.NewCP(nil, f, f)).Leverage(1)); !floats.EqualApprox(
+		got,
+		[]float64{.6, .3, .2, .3, .6},
+		1e-10,
+	) {
 		t.Errorf("got %v", got)
 	}
 }
@@ -35,7 +39,9 @@ func TestSharesAreInnerProductsWithTheModel(t *testing.T) {
 			one := m.Clone()
 			one.Factors[mode].Zero()
 			one.Factors[mode].SetCol(r, mat.Col(nil, r, m.Factors[mode]))
-			if want := testkit.Must(tensor.Inner(testkit.Must(one.Dense()), whole)) / whole.Norm() / whole.Norm(); !(math.Abs(got-want) < 1e-7*max(1, want*want)) {
+			if want := testkit.Must(
+				tensor.Inner(testkit.Must(one.Dense()), whole),
+			) / whole.Norm() / whole.Norm(); !(math.Abs(got-want) < 1e-7*max(1, want*want)) {
 				t.Fatalf("component %d has the share %g, want %g", r+1, got, want)
 			}
 		}
@@ -60,12 +66,19 @@ func TestSliceFitsMatchSumsOverCells(t *testing.T) {
 				for i := range fit.Count {
 					var n, data, residual float64
 					for index, v := range dense.All() {
-						if r := (v - predicted.At(index...)) / unit; index[mode] == i && !math.IsNaN(v) {
+						r := (v - predicted.At(index...)) / unit
+						if index[mode] == i && !math.IsNaN(v) {
 							n, data, residual = n+1, data+(v/unit)*(v/unit), residual+r*r
 						}
 					}
 					got := []float64{fit.Count[i], fit.Data[i] / unit, fit.Residual[i] / unit}
-					if want := []float64{n, math.Sqrt(data / max(n, 1)), math.Sqrt(residual / max(n, 1))}; !floats.EqualApprox(got, want, 1e-6) {
+					if want := []float64{
+						n,
+						math.Sqrt(data / max(n, 1)),
+						math.Sqrt(residual / max(n, 1)),
+					}; !floats.EqualApprox(
+						got, want, 1e-6,
+					) {
 						t.Fatalf("%T, slice %d of mode %d: got %v, want %v", x, i+1, mode+1, got, want)
 					}
 				}
@@ -90,7 +103,11 @@ func noisy(seed uint64, shape ...int) (*model.Model, *tensor.Dense) {
 func TestSliceFitsSpanBlocksAndUndoPreprocessing(t *testing.T) {
 	m, x := noisy(1, 70, 80, 90)
 	m.Mean = 1e-9 // so that sparse data is visited cell by cell too
-	m.Preprocessing = &model.Preprocessing{Steps: model.Steps{Scale: []int{0}}, Shape: m.Shape(), Scales: [][]float64{slices.Repeat([]float64{5}, 70)}}
+	m.Preprocessing = &model.Preprocessing{
+		Steps:  model.Steps{Scale: []int{0}},
+		Shape:  m.Shape(),
+		Scales: [][]float64{slices.Repeat([]float64{5}, 70)},
+	}
 	floats.Scale(5, x.Values())
 	for _, x := range []tensor.Tensor{x, testkit.Must(tensor.ToSparse(x))} {
 		for mode, fit := range testkit.Must(m.SliceFits(t.Context(), x)) {
@@ -123,14 +140,21 @@ func TestOutliers(t *testing.T) {
 		}
 		m.Factors[0].SetRow(7, []float64{30, 0})
 		spoilt := testkit.Must(m.Dense())
-		if found := testkit.Must(m.SliceFits(t.Context(), spoilt))[0].Outliers(); !slices.Equal(found, []model.Outlier{{Index: 7, Influential: true}}) {
+		if found := testkit.Must(m.SliceFits(t.Context(), spoilt))[0].Outliers(); !slices.Equal(
+			found, []model.Outlier{{Index: 7, Influential: true}},
+		) {
 			t.Errorf("seed %d: an exact model has the outliers %v", seed, found)
 		}
 		// Several faults at once must not mask each other.
 		for e, noise := range normals(rand.New(rand.NewPCG(seed, 1)), len(x.Values()), 1) {
 			spoilt.Values()[e] += noise * []float64{2, 4, 8, 0.1}[min(e/900, 3)]
 		}
-		want := []model.Outlier{{Index: 2, Misfit: true}, {Index: 1, Misfit: true}, {Index: 0, Misfit: true}, {Index: 7, Influential: true}}
+		want := []model.Outlier{
+			{Index: 2, Misfit: true},
+			{Index: 1, Misfit: true},
+			{Index: 0, Misfit: true},
+			{Index: 7, Influential: true},
+		}
 		if found := testkit.Must(m.SliceFits(t.Context(), spoilt))[0].Outliers(); !slices.Equal(found, want) {
 			t.Errorf("seed %d: got %v, want %v", seed, found, want)
 		}

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/numbers"
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -45,7 +45,8 @@ func (m *Model) checkData(x tensor.Tensor) error {
 		return err
 	}
 	if !slices.Equal(x.Shape(), m.Shape()) {
-		return fmt.Errorf("the data is %s, but the model is %s", tensor.FormatShape(x.Shape()), tensor.FormatShape(m.Shape()))
+		return fmt.Errorf("the data is %s, but the model is %s",
+			tensor.FormatShape(x.Shape()), tensor.FormatShape(m.Shape()))
 	}
 	return nil
 }
@@ -91,7 +92,8 @@ func (m *Model) checkKind() error {
 func (m *Model) checkWeights() error {
 	for mode, rank := range m.Ranks() {
 		if rank != len(m.Weights) {
-			return fmt.Errorf("the factor of mode %d has %d columns, but there are %d weights", mode+1, rank, len(m.Weights))
+			return fmt.Errorf("the factor of mode %d has %d columns, but there are %d weights",
+				mode+1, rank, len(m.Weights))
 		}
 	}
 	if !numbers.AllFinite(m.Weights) {

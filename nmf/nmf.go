@@ -14,8 +14,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/linalg"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -60,7 +60,8 @@ func Fit(ctx context.Context, x tensor.Tensor, rank int, o Options) (*Result, er
 	}
 	r := &Result{Result: starts[0]}
 	for _, start := range starts {
-		if o.mark(start.Model); o.KeepStarts {
+		o.mark(start.Model)
+		if o.KeepStarts {
 			r.Starts = append(r.Starts, start.Model)
 		}
 	}
@@ -78,11 +79,15 @@ func (o Options) forCP(x tensor.Tensor) (cp.Options, error) {
 	case tensor.Check(x) != nil:
 		return o.Options, tensor.Check(x)
 	case len(x.Shape()) != 2:
-		return o.Options, fmt.Errorf("NMF needs a matrix, but the data is %s: for more modes, fit a nonnegative CP model", tensor.FormatShape(x.Shape()))
+		return o.Options, fmt.Errorf(
+			"NMF needs a matrix, but the data is %s: for more modes, fit a nonnegative CP model",
+			tensor.FormatShape(x.Shape()),
+		)
 	case len(o.Preprocess.Center) > 0:
 		return o.Options, fitting.Refuse("center", "centred data has negative values, which NMF cannot fit")
 	case o.Loss != nil && o.Loss.Domain().Link != model.Identity:
-		return o.Options, fitting.Refuse("loss", "W·H must stand for the data itself, not for its logarithm or odds: fit a CP model instead")
+		return o.Options, fitting.Refuse("loss",
+			"W·H must stand for the data itself, not for its logarithm or odds: fit a CP model instead")
 	}
 	o.Constraint, o.Divergence = o.Constraint|cp.NonNegative, true
 	if save := o.Checkpoint; save != nil {
@@ -113,7 +118,10 @@ func negativeWarning(x tensor.Tensor) []string {
 	if k < 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("the data has negative values, which W·H cannot reach: the first is %g at %s", x.Values()[k], fitting.Position(x, k))}
+	return []string{
+		fmt.Sprintf("the data has negative values, which W·H cannot reach: the first is %g at %s",
+			x.Values()[k], fitting.Position(x, k)),
+	}
 }
 
 // Factors returns a two-way model in the usual form: W is rows × rank and has

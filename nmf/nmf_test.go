@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/nmf"
 	"github.com/polyad-go/polyad/synth"
@@ -53,7 +53,8 @@ func TestWTimesHIsTheModel(t *testing.T) {
 	for _, x := range []tensor.Tensor{p.Data, testkit.Must(tensor.ToSparse(p.Data)), testkit.Must(tensor.ToObserved(p.Data))} {
 		r := fit(t, x, 3, cp.Options{Tol: 1e-12})
 		var product mat.Dense
-		if product.Mul(r.W, r.H); !mat.EqualApprox(&product, testkit.Must(p.Data.(*tensor.Dense).Matrix()), 1e-5) {
+		product.Mul(r.W, r.H)
+		if !mat.EqualApprox(&product, testkit.Must(p.Data.(*tensor.Dense).Matrix()), 1e-5) {
 			t.Errorf("%T: W·H is not the data; the error is %g", x, r.Error)
 		}
 		if length := mat.Norm(r.H.RowView(1), 2); math.Abs(length-1) > 1e-12 {
@@ -82,11 +83,15 @@ func TestRowsOfVeryDifferentSize(t *testing.T) {
 func TestKLDivergence(t *testing.T) {
 	want := 2*math.Log(2/(2.0*6/9)) + 3*math.Log(3/(7.0*3/9)) + 4*math.Log(4/(7.0*6/9))
 	for _, corner := range []float64{0, 1e-323} {
-		if r := fit(t, matrix(2, corner, 2, 3, 4), 1, cp.Options{Loss: cp.Poisson}); math.Abs(r.Objective-want) > 5e-13 {
+		if r := fit(t, matrix(2, corner, 2, 3, 4), 1, cp.Options{Loss: cp.Poisson}); math.Abs(
+			r.Objective-want,
+		) > 5e-13 {
 			t.Errorf("with %g in the corner the divergence is %.15g, want %.15g", corner, r.Objective, want)
 		}
 	}
-	if _, err := nmf.Fit(t.Context(), matrix(2, 1, 2, -3, 4), 1, nmf.Options{Options: cp.Options{Loss: cp.Poisson}}); err == nil || !strings.Contains(err.Error(), "(2, 1)") {
+	if _, err := nmf.Fit(t.Context(), matrix(2, 1, 2, -3, 4), 1,
+		nmf.Options{Options: cp.Options{Loss: cp.Poisson}}); err == nil ||
+		!strings.Contains(err.Error(), "(2, 1)") {
 		t.Errorf("a negative count gave %v", err)
 	}
 }
@@ -130,9 +135,12 @@ func TestNegativeDataIsPointedOut(t *testing.T) {
 func TestAdaptiveIsOneRunOfMultiplicativeUpdates(t *testing.T) {
 	stops := map[model.Stop]int{}
 	for _, rows := range []int{4, 40, 100, 150, 400} {
-		x := testkit.Must(synth.Create(synth.Options{Shape: []int{rows, 25}, Ranks: []int{3}, Factors: synth.Uniform, Noise: 0.2})).Data
+		x := testkit.Must(
+			synth.Create(synth.Options{Shape: []int{rows, 25}, Ranks: []int{3}, Factors: synth.Uniform, Noise: 0.2}),
+		).Data
 		r := testkit.Must(nmf.Fit(t.Context(), x, 3, nmf.Options{Adaptive: true}))
-		if r.Probes[0] != rows || r.Sweeps != r.Probes[len(r.Probes)-1] || r.Sweeps > 2*rows || !slices.IsSorted(r.Probes) {
+		if r.Probes[0] != rows || r.Sweeps != r.Probes[len(r.Probes)-1] || r.Sweeps > 2*rows ||
+			!slices.IsSorted(r.Probes) {
 			t.Errorf("%d rows: %d sweeps, with probes at %v", rows, r.Sweeps, r.Probes)
 		}
 		fixed := fit(t, x, 3, cp.Options{Method: cp.Multiplicative, Starts: 1, Tol: cp.NoTol, MaxIter: 2 * rows})
@@ -173,7 +181,8 @@ func TestAdaptiveResumesAndReplays(t *testing.T) {
 		t.Error("the replay differs")
 	}
 	o.Resume = part.Model
-	if rest := testkit.Must(nmf.Fit(t.Context(), x, rank, o)); rest.Sweeps != whole.Sweeps || !mat.EqualApprox(rest.W, whole.W, 1e-3) {
+	if rest := testkit.Must(nmf.Fit(t.Context(), x, rank, o)); rest.Sweeps != whole.Sweeps ||
+		!mat.EqualApprox(rest.W, whole.W, 1e-3) {
 		t.Errorf("resumed for %d sweeps in all, want %d", rest.Sweeps, whole.Sweeps)
 	}
 }

@@ -44,7 +44,8 @@ func ChooseRank(ctx context.Context, x tensor.Tensor, o Options) (rank int, prob
 		return 0, nil, fitting.Refuse("rank", "the starting model has a rank already")
 	}
 	s := rankSearch{x: x}
-	if s.options, err = o.forProbes().forCP(x); err != nil {
+	s.options, err = o.forProbes().forCP(x)
+	if err != nil {
 		return 0, nil, err
 	}
 	for next := 1; next > 0; next = s.next() {
@@ -99,7 +100,9 @@ func noiseShare(rows, cols int) float64 {
 
 // best returns the place of the probe with the least score.
 func (s *rankSearch) best() int {
-	return slices.Index(s.probes, slices.MinFunc(s.probes, func(a, b RankProbe) int { return cmp.Compare(a.Score, b.Score) }))
+	return slices.Index(
+		s.probes, slices.MinFunc(s.probes, func(a, b RankProbe) int { return cmp.Compare(a.Score, b.Score) }),
+	)
 }
 
 // next returns the rank to try next, or 0 once the best has beaten both its neighbours.

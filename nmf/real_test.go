@@ -12,7 +12,7 @@ import (
 
 	"github.com/polyad-go/polyad/cluster"
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/tensorio"
 )
 

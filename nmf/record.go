@@ -24,12 +24,14 @@ func Replay(m *model.Model) (rank int, o Options, err error) {
 	if m == nil || m.Kind != model.NMF {
 		return 0, o, fitting.Refuse("replay", "that model is not an NMF")
 	}
-	if rank, o.Options, err = cp.Replay(m); err != nil {
+	rank, o.Options, err = cp.Replay(m)
+	if err != nil {
 		return 0, o, err
 	}
 	var own struct{ Adaptive bool }
 	err = json.Unmarshal(m.Run.Options, &own)
-	if o.Adaptive = own.Adaptive; o.Adaptive {
+	o.Adaptive = own.Adaptive
+	if o.Adaptive {
 		o.Tol, o.MaxIter = 0, 0 // the search set them
 	}
 	return rank, o, err

@@ -8,7 +8,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -125,7 +125,8 @@ func (j *judge) lists(ctx context.Context, s *scorer, users []int, threads int) 
 	defer p.Close()
 	p.Run(len(errs), func(task int) {
 		lo, hi := task*atOnce, min((task+1)*atOnce, len(users))
-		if errs[task] = ctx.Err(); errs[task] == nil {
+		errs[task] = ctx.Err()
+		if errs[task] == nil {
 			errs[task] = s.offerAll(lists[lo:hi], users[lo:hi])
 		}
 	})

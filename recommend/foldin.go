@@ -9,9 +9,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/linalg"
-	"github.com/polyad-go/polyad/internal/numbers"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -58,7 +58,8 @@ func withRow(factor *mat.Dense, row []float64) *mat.Dense {
 func (s *scorer) newcomer(rated map[int]float64) (*newcomer, error) {
 	m := s.model
 	if !s.separable() || m.Link != model.Identity || m.Shape()[s.user] < 2 {
-		return nil, fitting.Refuse("rated", "needs a CP model of several users, with no link, centring or scaling; project scores new samples of others")
+		return nil, fitting.Refuse("rated",
+			"needs a CP model of several users, with no link, centring or scaling; project scores new samples of others")
 	}
 	n := &newcomer{scorer: s, items: slices.Sorted(maps.Keys(rated))}
 	for _, i := range n.items {
@@ -85,7 +86,8 @@ func (n *newcomer) measureNoise() {
 		var o struct {
 			ZeroWeight float64 `json:"zero_weight"`
 		}
-		if n.zeros = 1; fitting.Replay(m, &o) == nil && o.ZeroWeight > 0 {
+		n.zeros = 1
+		if fitting.Replay(m, &o) == nil && o.ZeroWeight > 0 {
 			n.zeros = o.ZeroWeight
 		}
 	}
@@ -152,7 +154,9 @@ func (n *newcomer) solve(users, items linalg.Matrix, baseline func(int) float64)
 	}
 	inverse := linalg.New(k, k)
 	linalg.InverseRoot(inverse, g)
-	t := linalg.NewProduct(linalg.Form{TransB: true}, linalg.NewProduct(linalg.Form{}, linalg.Wrap(1, k, b), inverse), inverse)
+	t := linalg.NewProduct(
+		linalg.Form{TransB: true}, linalg.NewProduct(linalg.Form{}, linalg.Wrap(1, k, b), inverse), inverse,
+	)
 	return floats.AddTo(mean, mean, linalg.NewProduct(linalg.Form{TransB: true}, t, root).Data)
 }
 

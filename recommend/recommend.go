@@ -73,7 +73,8 @@ func Top(m *model.Model, q Query) (*List, error) {
 	who, known := q.For[user]
 	var seen []int32
 	if len(q.Rated) > 0 {
-		if who, err = s.foldIn(q.Rated); err != nil {
+		who, err = s.foldIn(q.Rated)
+		if err != nil {
 			return nil, err
 		}
 		for i := range q.Rated {
@@ -108,12 +109,17 @@ func (q Query) check(m *model.Model) (user int, err error) {
 		return 0, err
 	}
 	shape, given := m.Shape(), slices.Sorted(maps.Keys(q.For))
-	if err := cmp.Or(fitting.Blame("mode", tensor.CheckMode(q.Mode, len(shape))), fitting.Blame("for", tensor.CheckModes(given, len(shape))),
-		fitting.NotNegative("top", q.Top), fitting.NotNegative("threads", q.Threads)); err != nil {
+	if err := cmp.Or(
+		fitting.Blame("mode", tensor.CheckMode(q.Mode, len(shape))),
+		fitting.Blame("for", tensor.CheckModes(given, len(shape))),
+		fitting.NotNegative("top", q.Top),
+		fitting.NotNegative("threads", q.Threads),
+	); err != nil {
 		return 0, err
 	}
 	for _, mode := range given {
-		if i := q.For[mode]; mode == q.Mode {
+		i := q.For[mode]
+		if mode == q.Mode {
 			return 0, fitting.Refuse("for", "%s is the one to be ranked", fitting.ModeName(m.Axes, mode))
 		} else if i < 0 || i >= shape[mode] {
 			return 0, fitting.Refuse("for", "%s has no index %d", fitting.ModeName(m.Axes, mode), i+1)
@@ -122,14 +128,16 @@ func (q Query) check(m *model.Model) (user int, err error) {
 	if len(q.Rated) > 0 {
 		given = nil // they are contexts
 	}
-	if user = userMode(m, q.Mode, given); q.User != nil {
+	user = userMode(m, q.Mode, given)
+	if q.User != nil {
 		user = *q.User
 	}
 	if tensor.CheckMode(user, len(shape)) != nil || user == q.Mode {
 		return 0, fitting.Refuse("user", "must be one of the modes that are not ranked")
 	}
 	if _, both := q.For[user]; both && len(q.Rated) > 0 {
-		return 0, fitting.Refuse("rated", "is for a new user, so %s cannot be given too", fitting.ModeName(m.Axes, user))
+		return 0, fitting.Refuse("rated", "is for a new user, so %s cannot be given too",
+			fitting.ModeName(m.Axes, user))
 	}
 	return user, nil
 }

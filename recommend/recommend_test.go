@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -31,7 +31,11 @@ func TestScoresAreMeansOverTheContextsThatOccur(t *testing.T) {
 	m := random(3, 6, 2, 2)
 	m.Seen = [][]int32{{0, 0, 1, 2}, {1, 4, 1, 2}, {0, 0, 0, 1}, {0, 0, 1, 1}}
 	scaled := m.Clone() // the same values, cell by cell
-	scaled.Preprocessing = &model.Preprocessing{Steps: model.Steps{Scale: []int{2}}, Shape: m.Shape(), Scales: [][]float64{{1, 1}}}
+	scaled.Preprocessing = &model.Preprocessing{
+		Steps:  model.Steps{Scale: []int{2}},
+		Shape:  m.Shape(),
+		Scales: [][]float64{{1, 1}},
+	}
 	x := testkit.Must(m.Dense())
 	for _, c := range []struct {
 		given    map[int]int
@@ -61,7 +65,10 @@ func TestNobodyIsLinkedToThemselves(t *testing.T) {
 	m := random(3, 3)
 	m.Axes = slices.Repeat([]tensor.Axis{{Labels: []string{"a", "b", "c"}}}, 2)
 	m.Seen = [][]int32{{0}, {1}}
-	if got := testkit.Must(Top(m, Query{Mode: 1, For: map[int]int{0: 0}})).Suggestions; len(got) != 1 || got[0].Index != 2 {
+	if got := testkit.Must(
+		Top(m, Query{Mode: 1, For: map[int]int{0: 0}}),
+	).Suggestions; len(got) != 1 ||
+		got[0].Index != 2 {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -41,7 +41,8 @@ func newScorer(m *model.Model, item, user int, given map[int]int, anyUser bool) 
 			free = append(free, mode)
 		}
 	}
-	if s.contexts, err = contexts(m, free, given, user); err == nil && s.separable() {
+	s.contexts, err = contexts(m, free, given, user)
+	if err == nil && s.separable() {
 		s.mix, s.summary = s.average(m.Expected()), s.average(m)
 	}
 	return s, err

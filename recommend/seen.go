@@ -88,8 +88,11 @@ func histories(m *model.Model, user, item int) [][]int32 {
 func contexts(m *model.Model, free []int, given map[int]int, user int) (cells tensor.Cells, err error) {
 	if m.Seen == nil || len(free) == 0 {
 		cells, err = everyCombination(m.Shape(), free)
-	} else if cells = occurring(m, free, given, user); cells.Len() == 0 {
-		cells = occurring(m, free, nil, user)
+	} else {
+		cells = occurring(m, free, given, user)
+		if cells.Len() == 0 {
+			cells = occurring(m, free, nil, user)
+		}
 	}
 	if err != nil {
 		return cells, err
@@ -135,5 +138,7 @@ func everyCombination(shape, free []int) (tensor.Cells, error) {
 }
 
 func tooManyContexts(count float64) error {
-	return fitting.Refuse("for", "the other modes have %.3g combinations to average over: give a label for more of them", count)
+	return fitting.Refuse("for",
+		"the other modes have %.3g combinations to average over: give a label for more of them",
+		count)
 }

@@ -35,7 +35,8 @@ func (l *shortlist) admit(item int32, score float64) {
 	if _, out := slices.BinarySearch(l.leftOut, item); out {
 		return
 	}
-	if l.kept = append(l.kept, scored{item, score}); len(l.kept)/2 >= l.top {
+	l.kept = append(l.kept, scored{item, score})
+	if len(l.kept)/2 >= l.top {
 		l.floor = l.best()[l.top-1].score
 	}
 }

@@ -9,9 +9,9 @@ import (
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 
-	"github.com/polyad-go/polyad/internal/canvas"
-	"github.com/polyad-go/polyad/internal/numbers"
-	"github.com/polyad-go/polyad/internal/spell"
+	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/internal/codec/canvas"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -79,7 +79,8 @@ func (r *ruler) settle() {
 		r.hold(0)
 	}
 	r.Log = r.Log && r.lo <= r.hi // unless there is nothing to show
-	switch s := r.proper(); {
+	s := r.proper()
+	switch {
 	case r.Min < r.Max && r.shows(r.Min) && r.shows(r.Max):
 		r.span, r.fractions = span{r.Min, r.Max}.proper(), r.fractions || r.Max-r.Min < 3
 	case r.Log:

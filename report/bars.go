@@ -46,7 +46,8 @@ func (b Bars) draw(c draw.Canvas) {
 	f := newFrame(titled(c, b.Title), x, cellRuler(Axis{Labels: append([]string{}, b.Labels...)}, len(b.Values), true))
 	var path vg.Path
 	for i, v := range b.Values {
-		if row := float64(i + 1); x.shows(v) {
+		row := float64(i + 1)
+		if x.shows(v) {
 			path = append(path, vg.Rectangle{Min: f.at(min(v, 0), row+0.36), Max: f.at(max(v, 0), row-0.36)}.Path()...)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/report"
 )
 
@@ -47,7 +47,11 @@ const inspect = `(() => {
 })()`
 
 func TestPagesInChromium(t *testing.T) {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testkit.Program(t, "chromium")), chromedp.WSURLReadTimeout(time.Minute))
+	options := append(
+		chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(testkit.Program(t, "chromium")),
+		chromedp.WSURLReadTimeout(time.Minute),
+	)
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
 	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
@@ -72,12 +76,15 @@ func TestPagesInChromium(t *testing.T) {
 		}
 		address := url.URL{Scheme: "file", Path: filepath.ToSlash(path)}
 		for _, width := range []int64{400, 1200} {
-			if err := chromedp.Do(ctx, chromedp.EmulateViewport(width, 800), chromedp.Navigate(address.String())); err != nil {
+			if err := chromedp.Do(ctx, chromedp.EmulateViewport(width, 800),
+				chromedp.Navigate(address.String())); err != nil {
 				t.Fatal(err)
 			}
 			seen := testkit.Must(chromedp.Run(ctx, chromedp.Evaluate[inspection](inspect)))
-			if len(seen.Faults) > 0 || seen.Figures != len(c.page.Figures()) || !slices.Contains(seen.Headings, c.heading) {
-				t.Errorf("%s, %d wide: %d figures, headings %q, faults %q", name, width, seen.Figures, seen.Headings, seen.Faults)
+			if len(seen.Faults) > 0 || seen.Figures != len(c.page.Figures()) ||
+				!slices.Contains(seen.Headings, c.heading) {
+				t.Errorf("%s, %d wide: %d figures, headings %q, faults %q",
+					name, width, seen.Figures, seen.Headings, seen.Faults)
 			}
 			for _, text := range c.texts {
 				if !strings.Contains(seen.Text, text) {

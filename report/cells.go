@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/polyad-go/polyad/internal/numbers"
+	"github.com/polyad-go/polyad/internal/base/numbers"
 )
 
 const (
@@ -32,7 +32,16 @@ func (s colorScale) paintCells(c draw.Canvas, rows, cols int, value func(i, j in
 		return uint8(s.band(v))
 	}
 	if rows*cols > vectorCells || cols == 1 && rows >= shades {
-		c.DrawImage(c.Rectangle, cellImage(c.Size(), rows, cols, colors, func(i0, i1, j0, j1 int) uint8 { return shade(meanOf(value, i0, i1, j0, j1)) }))
+		c.DrawImage(
+			c.Rectangle,
+			cellImage(
+				c.Size(),
+				rows,
+				cols,
+				colors,
+				func(i0, i1, j0, j1 int) uint8 { return shade(meanOf(value, i0, i1, j0, j1)) },
+			),
+		)
 		return
 	}
 	// A cell reaches under the next ones, so that no seam shows between them.
@@ -88,7 +97,8 @@ func (s colorScale) writeCells(f frame, rows, cols int, value func(i, j int) flo
 		}
 		return tickLabel(math.Round(v/step)*step, step, reach >= 1e6 || reach < 1e-3)
 	}
-	if rows*cols > 150 || f.Size().Y < (rowPitch+1)*vg.Length(rows) || f.Size().X < (textWidth(spell(-reach))+2)*vg.Length(cols) {
+	if rows*cols > 150 || f.Size().Y < (rowPitch+1)*vg.Length(rows) ||
+		f.Size().X < (textWidth(spell(-reach))+2)*vg.Length(cols) {
 		return
 	}
 	for k := range rows * cols {

@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/cluster"
-	"github.com/polyad-go/polyad/internal/numbers"
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -69,7 +69,9 @@ func largestComponents(ctx context.Context, m *model.Model, mode int) []int {
 // representatives returns every index, or of a long mode the leaders of each component.
 func (m mode) representatives() []int {
 	if m.size > maxClustered {
-		if rows := union(numbers.Leading(m.factor, min(m.rank, maxClustered), maxClustered), maxClustered); len(rows) > 0 {
+		if rows := union(numbers.Leading(m.factor, min(m.rank, maxClustered), maxClustered), maxClustered); len(
+			rows,
+		) > 0 {
 			return rows
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/polyad-go/polyad/internal/canvas"
+	"github.com/polyad-go/polyad/internal/codec/canvas"
 )
 
 // A Color is a place in the palette, from 1. Give a component its own number,
@@ -21,7 +21,18 @@ const Grey Color = -1
 
 // palette begins with the colours of Okabe and Ito, which the colour-blind can
 // tell apart, and goes on with Tol's.
-var palette = []uint32{0x0072B2, 0xD55E00, 0x009E73, 0xCC79A7, 0xE69F00, 0x56B4E9, 0x332288, 0x999933, 0x882255, 0x444444}
+var palette = []uint32{
+	0x0072B2,
+	0xD55E00,
+	0x009E73,
+	0xCC79A7,
+	0xE69F00,
+	0x56B4E9,
+	0x332288,
+	0x999933,
+	0x882255,
+	0x444444,
+}
 
 var (
 	ink      = rgb(0x333333)
@@ -61,7 +72,8 @@ const minority = 0.1
 
 // newColorScale returns a scale that is symmetric about zero for signed values.
 func newColorScale(values span, bands int) colorScale {
-	if values = values.proper(); values.lo < -minority*values.hi {
+	values = values.proper()
+	if values.lo < -minority*values.hi {
 		reach := max(-values.lo, values.hi)
 		return colorScale{span{-reach, reach}, diverging, bands}
 	}
@@ -101,7 +113,9 @@ func (s colorScale) keyWidth(unit string) vg.Length {
 func (s colorScale) drawKey(area draw.Canvas, unit string) {
 	left, margin := area.Max.X+barGap, max(2, (area.Size().Y-barLength)/2)
 	bar := part(area, left, area.Min.Y+margin, left+barWidth, area.Max.Y-margin)
-	s.paintCells(bar, s.bands, 1, func(i, _ int) float64 { return s.hi - (float64(i)+0.5)/float64(s.bands)*(s.hi-s.lo) })
+	s.paintCells(
+		bar, s.bands, 1, func(i, _ int) float64 { return s.hi - (float64(i)+0.5)/float64(s.bands)*(s.hi-s.lo) },
+	)
 	marks := bar.Path()
 	for _, tick := range linearTicks(s.span, 4, false) {
 		at := vg.Point{X: bar.Max.X, Y: bar.Y(s.share(tick.Value))}
@@ -111,5 +125,9 @@ func (s colorScale) drawKey(area draw.Canvas, unit string) {
 	stroke(bar, ink, hairline/2, marks)
 	style := small(text.XCenter)
 	style.Rotation = math.Pi / 2
-	bar.FillText(style, vg.Point{X: area.Max.X + s.keyWidth(unit) - 3, Y: bar.Center().Y}, canvas.Fit(unit, tickSize, area.Size().Y))
+	bar.FillText(
+		style,
+		vg.Point{X: area.Max.X + s.keyWidth(unit) - 3, Y: bar.Center().Y},
+		canvas.Fit(unit, tickSize, area.Size().Y),
+	)
 }

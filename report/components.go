@@ -8,8 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/polyad-go/polyad/internal/numbers"
-	"github.com/polyad-go/polyad/internal/spell"
+	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/model"
 )
 
@@ -32,7 +32,8 @@ func (s *subject) distinct() (modes []mode) {
 // repeats reports whether two modes would look the same, as those of symmetric data do.
 func (m mode) repeats(o mode) bool {
 	const visible = 0.01 // as a share of a column's norm
-	if m.size <= 2 || m.size != o.size || m.rank != o.rank || !slices.Equal(m.axis.Labels, o.axis.Labels) || !slices.Equal(m.axis.Coords, o.axis.Coords) {
+	if m.size <= 2 || m.size != o.size || m.rank != o.rank || !slices.Equal(m.axis.Labels, o.axis.Labels) ||
+		!slices.Equal(m.axis.Coords, o.axis.Coords) {
 		return false
 	}
 	return !slices.ContainsFunc(numbers.Below(m.rank), func(r int) bool {
@@ -60,7 +61,10 @@ func (s *subject) components() Section {
 // taller, get a figure of their own.
 func (s *subject) overviews(modes []mode) (blocks []Block) {
 	curves := Figure{Name: "loadings", Caption: "The loadings, coloured by component."}
-	maps := Figure{Name: "loading maps", Caption: "The loadings of all the components. Of a long list of labels, each component's leaders are shown."}
+	maps := Figure{
+		Name:    "loading maps",
+		Caption: "The loadings of all the components. Of a long list of labels, each component's leaders are shown.",
+	}
 	for _, m := range modes {
 		switch panel := m.overview().(type) {
 		case Lines:
@@ -84,8 +88,11 @@ func (s *subject) overviews(modes []mode) (blocks []Block) {
 func (s *subject) sizes(modes []mode) Table {
 	shown := min(s.Rank(), maxListed)
 	table := Table{
-		Caption: "A component's share of the fit is its inner product with the model, over the model's sum of squares." + firstOf(shown, s.Rank(), "components"),
-		Header:  []string{"Component", "Weight", "Share"},
+		Caption: "A component's share of the fit is its inner product with the model, over the model's sum of squares." + firstOf(
+			shown,
+			s.Rank(), "components",
+		),
+		Header: []string{"Component", "Weight", "Share"},
 	}
 	for r := range shown {
 		table.Rows = append(table.Rows, []string{strconv.Itoa(r + 1), Number(s.Weights[r]), percent(s.shares[0][r])})
@@ -150,8 +157,9 @@ func componentTitle(r int, share float64) string {
 func (s *subject) columnsOf(m mode) Figure {
 	shown := min(m.rank, rowsPerFigure)
 	figure := Figure{
-		Name:    "components " + m.name,
-		Caption: "The components of " + m.name + ", each with its share of the fit." + firstOf(shown, m.rank, "components"),
+		Name: "components " + m.name,
+		Caption: "The components of " + m.name + ", each with its share of the fit." + firstOf(shown, m.rank,
+			"components"),
 	}
 	for r := range shown {
 		figure.Panels = append(figure.Panels, m.component(r, componentTitle(r, s.shares[m.index][r])))

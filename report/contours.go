@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/polyad-go/polyad/internal/numbers"
+	"github.com/polyad-go/polyad/internal/base/numbers"
 )
 
 // Contours is a panel of filled contours, such as a fluorescence landscape.
@@ -38,7 +38,8 @@ func (p Contours) check() error {
 	if err != nil {
 		return err
 	}
-	if p.Rows != nil && len(p.Rows) != rows || p.Columns != nil && len(p.Columns) != cols || !numbers.AllFinite(p.Rows, p.Columns) {
+	if p.Rows != nil && len(p.Rows) != rows || p.Columns != nil && len(p.Columns) != cols ||
+		!numbers.AllFinite(p.Rows, p.Columns) {
 		return fmt.Errorf("it needs finite coordinates for %d rows and %d columns", rows, cols)
 	}
 	return nil

@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/numbers"
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -20,23 +20,38 @@ func (s *subject) core() Section {
 	ranks, values := s.Ranks(), s.Core.Values()
 	count := int(tensor.Size(ranks[2:]))
 	shown, reach := min(count, rowsPerFigure), floats.Norm(values, math.Inf(1))
-	figure := Figure{Name: "core", Caption: "The core, which says how strongly the components of the modes interact." + firstOf(shown, count, "slices")}
+	figure := Figure{
+		Name: "core",
+		Caption: "The core, which says how strongly the components of the modes interact." + firstOf(shown, count,
+			"slices"),
+	}
 	for k := range shown {
 		slice := mat.NewDense(ranks[0], ranks[1], nil)
 		slice.Apply(func(i, j int, _ float64) float64 { return values[(i*ranks[1]+j)*count+k] }, slice)
-		panel := HeatMap{X: Axis{Title: s.modes[1].name + " component"}, Y: Axis{Title: s.modes[0].name + " component"}, Z: Axis{Min: -reach, Max: reach}, Values: slice}
+		panel := HeatMap{
+			X:      Axis{Title: s.modes[1].name + " component"},
+			Y:      Axis{Title: s.modes[0].name + " component"},
+			Z:      Axis{Min: -reach, Max: reach},
+			Values: slice,
+		}
 		for n, r := range tensor.Unravel(make([]int, len(ranks)-2), ranks[2:], k) {
 			panel.Title += fmt.Sprintf("%s component %d ", s.modes[n+2].name, r+1)
 		}
 		figure.Panels = append(figure.Panels, panel)
 	}
-	table := Table{Caption: "The largest entries, with their shares of the core's sum of squares.", Header: []string{"Components", "Value", "Share", "Running total"}}
+	table := Table{
+		Caption: "The largest entries, with their shares of the core's sum of squares.",
+		Header:  []string{"Components", "Value", "Share", "Running total"},
+	}
 	norm, total := s.Core.Norm(), 0.0
 	for _, e := range numbers.Leading(mat.NewDense(len(values), 1, values), 1, leaders)[0] {
 		share := (values[e] / norm) * (values[e] / norm)
 		total += share
 		index := tensor.Unravel(make([]int, len(ranks)), ranks, e)
-		table.Rows = append(table.Rows, []string{tensor.FormatIndex(index), Number(values[e]), percent(share), percent(total)})
+		table.Rows = append(
+			table.Rows,
+			[]string{tensor.FormatIndex(index), Number(values[e]), percent(share), percent(total)},
+		)
 	}
 	return Section{"Core", []Block{figure, table}}
 }

@@ -39,8 +39,13 @@ func drawTree(c draw.Canvas, tree *cluster.Tree, colors []Color, at func(place f
 	for k, merge := range tree.Merges {
 		a, b := nodes[merge.A], nodes[merge.B]
 		joint := node{(a.place + b.place) / 2, base + vg.Length(merge.Height/tallest)*(treeDepth-1-base)}
-		if nodes = append(nodes, joint); n-k <= maxBranches {
-			path = append(path, polyline(at(a.place, a.height), at(a.place, joint.height), at(b.place, joint.height), at(b.place, b.height))...)
+		nodes = append(nodes, joint)
+		if n-k <= maxBranches {
+			path = append(
+				path,
+				polyline(
+					at(a.place, a.height), at(a.place, joint.height), at(b.place, joint.height), at(b.place, b.height),
+				)...)
 		}
 	}
 	stroke(c, ink, 0.4, path)

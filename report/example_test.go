@@ -23,9 +23,11 @@ func Example() {
 		report.Text("Scores rise in proportion to the concentration."),
 		report.Figure{Name: "calibration", Caption: "Three standards.", Panels: []report.Panel{
 			report.Lines{
-				X:      report.Axis{Title: "concentration (µM)"},
-				Y:      report.Axis{Title: "score"},
-				Series: []report.Series{{X: []float64{1, 2, 4}, Y: []float64{0.11, 0.19, 0.41}, Style: report.LineAndPoints}},
+				X: report.Axis{Title: "concentration (µM)"},
+				Y: report.Axis{Title: "score"},
+				Series: []report.Series{
+					{X: []float64{1, 2, 4}, Y: []float64{0.11, 0.19, 0.41}, Style: report.LineAndPoints},
+				},
 			},
 		}},
 	}})

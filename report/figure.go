@@ -13,8 +13,8 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/polyad-go/polyad/internal/atomicfile"
-	"github.com/polyad-go/polyad/internal/canvas"
+	"github.com/polyad-go/polyad/internal/base/atomicfile"
+	"github.com/polyad-go/polyad/internal/codec/canvas"
 )
 
 // A Figure is a grid of panels, seven inches wide: two columns of a journal.
@@ -116,7 +116,8 @@ func (f Figure) drawing() canvas.Drawing {
 		top := c.Max.Y
 		for k, row := range rows {
 			for column, panel := range row {
-				if left := vg.Length(column) * width; panel != nil {
+				left := vg.Length(column) * width
+				if panel != nil {
 					panel.draw(part(c, left+gutter, top-heights[k]+gutter, left+width-gutter, top-gutter))
 				}
 			}

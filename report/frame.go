@@ -8,8 +8,8 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/polyad-go/polyad/internal/canvas"
-	"github.com/polyad-go/polyad/internal/numbers"
+	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/codec/canvas"
 )
 
 // A frame is the area inside a pair of axes.
@@ -37,7 +37,8 @@ func newFrame(c draw.Canvas, x, y *ruler) frame {
 		ticks[k].Label += "\u00a0\u00a0" // gonum/plot would set them against the ticks
 	}
 	x.configure(&p.X, ticks, length)
-	if p.X.Tick.Label.YAlign = -1.12; upright {
+	p.X.Tick.Label.YAlign = -1.12
+	if upright {
 		p.X.Tick.Label.Rotation, p.X.Tick.Label.XAlign, p.X.Tick.Label.YAlign = math.Pi/2, text.XRight, -0.36
 	}
 	size := vg.Point{X: c.Size().X, Y: p.DataCanvas(c).Size().Y}

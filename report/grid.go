@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/plot/vg"
 
-	"github.com/polyad-go/polyad/internal/numbers"
+	"github.com/polyad-go/polyad/internal/base/numbers"
 )
 
 // A grid gives the place and value of each of its nodes.
@@ -37,7 +37,8 @@ func (g grid) above(level float64) (path vg.Path) {
 			delete(next, e)
 			e = to
 		}
-		if loop = slices.Compact(loop); len(loop) > 2 {
+		loop = slices.Compact(loop)
+		if len(loop) > 2 {
 			path = append(path, polygon(loop...)...)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/polyad-go/polyad/cluster"
-	"github.com/polyad-go/polyad/internal/numbers"
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/tensor"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/report"
 	"github.com/polyad-go/polyad/synth"
@@ -58,9 +58,16 @@ func networkPage(t testing.TB) *report.Page {
 	people := uniform(len(awkwardLabels), 3)
 	m := testkit.Must(model.NewCP(nil, people, people, uniform(7, 3)))
 	person := tensor.Axis{Name: awkwardLabels[1] + awkwardLabels[3], Labels: awkwardLabels}
-	m.Axes = []tensor.Axis{person, person, {Name: "day", Unit: awkwardLabels[0], Bin: "weekday", Labels: strings.Fields("Mon Tue Wed Thu Fri Sat Sun")}}
+	m.Axes = []tensor.Axis{
+		person,
+		person,
+		{Name: "day", Unit: awkwardLabels[0], Bin: "weekday", Labels: strings.Fields("Mon Tue Wed Thu Fri Sat Sun")},
+	}
 	m.Run = &model.Run{Command: []string{"polyad", "cp", "it's <b>$HOME.csv"}, Method: awkwardLabels[0]}
-	return testkit.Must(report.New(t.Context(), m, report.Options{Data: testkit.Must(m.Dense()), Title: awkwardLabels[3], Warnings: awkwardLabels[:4]}))
+	return testkit.Must(
+		report.New(t.Context(), m,
+			report.Options{Data: testkit.Must(m.Dense()), Title: awkwardLabels[3], Warnings: awkwardLabels[:4]}),
+	)
 }
 
 // panels returns one panel of each kind, with values of that size.
@@ -76,7 +83,13 @@ func panels(unit float64) []report.Panel {
 		y, x := math.Sincos(2.4 * float64(k))
 		radius := math.Sqrt(float64(k) / 30)
 		scalp.X, scalp.Y = append(scalp.X, radius*x), append(scalp.Y, radius*y)
-		scalp.Values, scalp.Labels = append(scalp.Values, unit*math.Sin(3*radius*y)*math.Cos(radius*x)), append(scalp.Labels, fmt.Sprint("E", k+1))
+		scalp.Values, scalp.Labels = append(
+			scalp.Values,
+			unit*math.Sin(3*radius*y)*math.Cos(radius*x),
+		), append(
+			scalp.Labels,
+			fmt.Sprint("E", k+1),
+		)
 	}
 	scaled := func(values ...float64) []float64 {
 		for k := range values {
@@ -86,10 +99,21 @@ func panels(unit float64) []report.Panel {
 	}
 	y, low, high := scaled(9, 4, 2, 1.8), scaled(8, 3, 1.5, 1), scaled(10, 5, 3, 2)
 	return []report.Panel{
-		report.Lines{Title: "Lines", X: report.Axis{Title: "rank"}, Y: report.Axis{Title: "error", Log: true}, Marks: []report.Mark{{At: 3, Vertical: true, Label: "chosen"}},
-			Series: []report.Series{{Name: "fit", Y: y, Low: low, High: high, Style: report.LineAndPoints}, {Name: "hold-out", Y: scaled(12, 8, 6, 7), Low: scaled(11, 7, 5, 5), High: scaled(13, 9, 7, 9)}}},
+		report.Lines{
+			Title: "Lines",
+			X:     report.Axis{Title: "rank"},
+			Y:     report.Axis{Title: "error", Log: true},
+			Marks: []report.Mark{{At: 3, Vertical: true, Label: "chosen"}},
+			Series: []report.Series{
+				{Name: "fit", Y: y, Low: low, High: high, Style: report.LineAndPoints},
+				{Name: "hold-out", Y: scaled(12, 8, 6, 7), Low: scaled(11, 7, 5, 5), High: scaled(13, 9, 7, 9)},
+			},
+		},
 		report.Bars{Title: "Bars", Labels: awkwardLabels[4:7], Values: scaled(3, -1, 2)},
-		report.Scatter{Title: "Scatter", Points: []report.Point{{X: 1, Y: unit, Label: "one"}, {X: 2, Y: 3 * unit, Label: "two", Color: 2}}},
+		report.Scatter{
+			Title:  "Scatter",
+			Points: []report.Point{{X: 1, Y: unit, Label: "one"}, {X: 2, Y: 3 * unit, Label: "two", Color: 2}},
+		},
 		report.HeatMap{Title: "Heat map", Values: hill},
 		report.Contours{Title: "Contours", Values: hill, Z: report.Axis{Title: "intensity"}},
 		scalp,
@@ -97,5 +121,10 @@ func panels(unit float64) []report.Panel {
 }
 
 func vocabularyPage() *report.Page {
-	return &report.Page{Title: "Panels", Sections: []report.Section{{Title: "All", Blocks: []report.Block{report.Figure{Name: "all", Panels: panels(1)}}}}}
+	return &report.Page{
+		Title: "Panels",
+		Sections: []report.Section{
+			{Title: "All", Blocks: []report.Block{report.Figure{Name: "all", Panels: panels(1)}}},
+		},
+	}
 }

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/polyad-go/polyad/internal/spell"
+	"github.com/polyad-go/polyad/internal/base/spell"
 )
 
 //go:embed page.html
@@ -74,7 +74,8 @@ func numericColumns(header []string, rows [][]string) map[int]bool {
 	numeric := map[int]bool{}
 	for column := range header {
 		numeric[column] = !slices.ContainsFunc(rows, func(row []string) bool {
-			if column >= len(row) || !strings.ContainsFunc(row[column], unicode.IsLetter) && len(row[column]) <= len("–") {
+			if column >= len(row) ||
+				!strings.ContainsFunc(row[column], unicode.IsLetter) && len(row[column]) <= len("–") {
 				return false
 			}
 			_, err := strconv.ParseFloat(strings.NewReplacer("%", "", ",", "", "−", "-").Replace(row[column]), 64)

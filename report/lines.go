@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/polyad-go/polyad/internal/numbers"
+	"github.com/polyad-go/polyad/internal/base/numbers"
 )
 
 // Lines is a panel of series over a common x axis.
@@ -112,7 +112,8 @@ func (l Lines) draw(c draw.Canvas) {
 	}
 	f.drawMarks(l.Marks)
 	for k, s := range l.Series {
-		switch shade := s.Color.or(k); s.Style {
+		shade := s.Color.or(k)
+		switch s.Style {
 		case Columns:
 			width := 0.8 / float64(len(columns))
 			f.drawColumns(s, shade, width*float64(slices.Index(columns, k))-0.4, width)
@@ -149,7 +150,8 @@ func (f frame) stretches(s Series, values []float64) (all []stretch) {
 			continue
 		}
 		p := f.at(s.x(i), v)
-		if last := len(all) - 1; int(p.X/sliver) != column {
+		last := len(all) - 1
+		if int(p.X/sliver) != column {
 			all, column = append(all, stretch{p, p, true, gap}), int(p.X/sliver)
 		} else if p.Y < all[last].low.Y {
 			all[last].low, all[last].rising = p, false
@@ -198,7 +200,8 @@ func (f frame) drawBand(s Series, shade color.NRGBA) {
 	for _, st := range slices.Backward(f.stretches(s, s.Low)) {
 		outline = append(outline, st.low)
 	}
-	if shade.A = 56; len(outline) > 0 {
+	shade.A = 56
+	if len(outline) > 0 {
 		fill(f.Canvas, shade, polygon(outline...))
 	}
 }
@@ -212,7 +215,12 @@ func (f frame) drawWhiskers(s Series, shade color.Color, shift float64) {
 	for i := 0; i < len(s.Low); i += f.every(len(s.Low)) {
 		if x := s.x(i) + shift; f.shows(x, s.High[i]) && numbers.Finite(s.Low[i]) {
 			low, high := f.at(x, s.Low[i]), f.at(x, s.High[i])
-			path = slices.Concat(path, polyline(low, high), polyline(low.Sub(end), low.Add(end)), polyline(high.Sub(end), high.Add(end)))
+			path = slices.Concat(
+				path,
+				polyline(low, high),
+				polyline(low.Sub(end), low.Add(end)),
+				polyline(high.Sub(end), high.Add(end)),
+			)
 		}
 	}
 	stroke(f.Canvas, shade, hairline, path)
@@ -223,7 +231,9 @@ func (f frame) drawColumns(s Series, shade color.NRGBA, shift, width float64) {
 	for _, st := range f.stretches(s, s.Y) {
 		unit, base := f.Size().X/vg.Length(f.x.hi-f.x.lo), f.at(f.x.lo, 0).Y
 		left := st.low.X + unit*vg.Length(shift)
-		path = append(path, box(left, min(base, st.low.Y), left+max(sliver, unit*vg.Length(width)), max(base, st.high.Y)).Path()...)
+		path = append(
+			path,
+			box(left, min(base, st.low.Y), left+max(sliver, unit*vg.Length(width)), max(base, st.high.Y)).Path()...)
 	}
 	fill(f.Canvas, shade, path)
 	f.drawWhiskers(s, ink, shift+width/2)

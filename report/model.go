@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/base/memory"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -39,7 +39,8 @@ func New(ctx context.Context, m *model.Model, options Options) (*Page, error) {
 		return nil, err
 	}
 	m = m.Real()
-	if err := memory.Check("drawing the model", 3*8*float64(slices.Max(m.Shape()))*float64(slices.Max(m.Ranks()))); err != nil {
+	if err := memory.Check("drawing the model",
+		3*8*float64(slices.Max(m.Shape()))*float64(slices.Max(m.Ranks()))); err != nil {
 		return nil, err
 	}
 	if x := options.Data; x != nil {
@@ -47,7 +48,8 @@ func New(ctx context.Context, m *model.Model, options Options) (*Page, error) {
 			return nil, err
 		}
 		if !slices.Equal(x.Shape(), m.Shape()) {
-			return nil, fmt.Errorf("the data is %s, but the model is %s", tensor.FormatShape(x.Shape()), tensor.FormatShape(m.Shape()))
+			return nil, fmt.Errorf("the data is %s, but the model is %s",
+				tensor.FormatShape(x.Shape()), tensor.FormatShape(m.Shape()))
 		}
 	}
 	s := newSubject(m, options.Data)
@@ -56,7 +58,15 @@ func New(ctx context.Context, m *model.Model, options Options) (*Page, error) {
 		return nil, err
 	}
 	page := &Page{Title: s.name(), Subtitle: options.Title, Sections: []Section{
-		s.summary(options.Warnings), s.components(), s.network(ctx), s.core(), clustered, s.residuals(ctx), s.convergence(),
+		s.summary(
+			options.Warnings,
+		),
+		s.components(),
+		s.network(ctx),
+		s.core(),
+		clustered,
+		s.residuals(ctx),
+		s.convergence(),
 	}}
 	if m.Run != nil {
 		page.Command = m.Run.Command
@@ -99,14 +109,26 @@ func (s *subject) summary(warnings []string) Section {
 		facts = append(facts, []string{"Preprocessing", s.steps()})
 	}
 	if run := s.Run; run != nil {
-		facts = append(facts,
-			[]string{"Relative error", fmt.Sprintf("%.5g (%.2f%% of the sum of squares explained)", run.Error, 100*(1-run.Error*run.Error))},
+		facts = append(
+			facts,
+			[]string{
+				"Relative error",
+				fmt.Sprintf("%.5g (%.2f%% of the sum of squares explained)", run.Error, 100*(1-run.Error*run.Error)),
+			},
 			[]string{"Loss and method", run.Loss + ", " + run.Method},
-			[]string{"Sweeps", fmt.Sprintf("%d (%s)", run.Sweeps, run.Stop)})
+			[]string{"Sweeps", fmt.Sprintf("%d (%s)", run.Sweeps, run.Stop)},
+		)
 	}
 	least, pair := s.Degeneracy()
 	if pair[0] >= 0 {
-		facts = append(facts, []string{"Least congruence", fmt.Sprintf("%s, of components %d and %d (below %s is degenerate)", Number(math.Round(100*least)/100), pair[0]+1, pair[1]+1, Number(model.Degenerate))})
+		facts = append(
+			facts,
+			[]string{
+				"Least congruence",
+				fmt.Sprintf("%s, of components %d and %d (below %s is degenerate)",
+					Number(math.Round(100*least)/100), pair[0]+1, pair[1]+1, Number(model.Degenerate)),
+			},
+		)
 	}
 	blocks := []Block{Table{Rows: facts}}
 	for _, warning := range slices.Concat(warnings, s.doubts(least, pair, strings.Join(warnings, " "))) {
@@ -118,11 +140,19 @@ func (s *subject) summary(warnings []string) Section {
 // doubts returns the warnings that the model calls for, beyond those given already.
 func (s *subject) doubts(congruence float64, pair [2]int, given string) (doubts []string) {
 	if congruence < model.Degenerate && !strings.Contains(given, "degenera") {
-		doubts = append(doubts, fmt.Sprintf("components %d and %d are degenerate: they largely cancel each other, and mean nothing on their own; "+
-			"try a lower rank, nonnegativity or an orthogonal mode", pair[0]+1, pair[1]+1))
+		doubts = append(
+			doubts,
+			fmt.Sprintf(
+				"components %d and %d are degenerate: they largely cancel each other, and mean nothing on their own; "+
+					"try a lower rank, nonnegativity or an orthogonal mode",
+				pair[0]+1,
+				pair[1]+1,
+			),
+		)
 	}
 	// A sampler runs all of its sweeps.
-	if s.Run != nil && (s.Run.Stop == model.MaxIter && s.Draws == nil || s.Run.Stop == model.Interrupted) && !strings.Contains(given, "converg") {
+	if s.Run != nil && (s.Run.Stop == model.MaxIter && s.Draws == nil || s.Run.Stop == model.Interrupted) &&
+		!strings.Contains(given, "converg") {
 		doubts = append(doubts, "the fit ended before it had converged")
 	}
 	return doubts
@@ -156,7 +186,11 @@ func (s *subject) convergence() Section {
 		Name: "convergence", RowHeight: 1.9,
 		Caption: "The objective after each sweep of the best start, and how far it then lay above its final value.",
 		Panels: []Panel{
-			Lines{X: sweeps, Y: Axis{Title: "relative objective", Log: slices.Min(history) > 0}, Series: []Series{{Y: history}}},
+			Lines{
+				X:      sweeps,
+				Y:      Axis{Title: "relative objective", Log: slices.Min(history) > 0},
+				Series: []Series{{Y: history}},
+			},
 			Lines{X: sweeps, Y: Axis{Title: "above the last", Log: true}, Series: []Series{{Y: gaps}}},
 		},
 	}}}

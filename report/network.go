@@ -39,8 +39,11 @@ func (s *subject) network(ctx context.Context) Section {
 	}
 	shown := min(s.Rank(), maxListed)
 	table := Table{
-		Caption: "Each component as a community. Members are those whose largest weighted loading it has." + firstOf(shown, s.Rank(), "components"),
-		Header:  []string{"Component", "Members"},
+		Caption: "Each component as a community. Members are those whose largest weighted loading it has." + firstOf(
+			shown,
+			s.Rank(), "components",
+		),
+		Header: []string{"Component", "Members"},
 	}
 	counts := map[int]int{}
 	for _, group := range largestComponents(ctx, s.Model, members[0].index) {
@@ -57,8 +60,16 @@ func (s *subject) network(ctx context.Context) Section {
 	}
 	blocks := []Block{table}
 	for _, m := range s.modes {
-		if first := members[0]; m.index != first.index && !m.repeats(first) && !s.Run.Unites(m.index, first.index) && !sameLabels(m, first) {
-			blocks = append(blocks, Figure{Name: "activity " + m.name, Caption: "The activity of each community by " + m.name + ".", Panels: []Panel{m.overview()}})
+		if first := members[0]; m.index != first.index && !m.repeats(first) && !s.Run.Unites(m.index, first.index) &&
+			!sameLabels(m, first) {
+			blocks = append(
+				blocks,
+				Figure{
+					Name:    "activity " + m.name,
+					Caption: "The activity of each community by " + m.name + ".",
+					Panels:  []Panel{m.overview()},
+				},
+			)
 		}
 	}
 	return Section{"Communities", blocks}

@@ -16,7 +16,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/polyad-go/polyad/internal/atomicfile"
+	"github.com/polyad-go/polyad/internal/base/atomicfile"
 )
 
 //go:generate go test -run TestReadmeFigure -update

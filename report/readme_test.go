@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/internal/kernel"
-	"github.com/polyad-go/polyad/internal/testkit"
 	"github.com/polyad-go/polyad/report"
 	"github.com/polyad-go/polyad/synth"
 )
@@ -21,10 +21,13 @@ var update = flag.Bool("update", false, "rewrite the README's figure")
 // digits may depend on the CPU.
 func TestReadmeFigure(t *testing.T) {
 	const path = "../docs/loadings.svg"
-	if tables := kernel.Supported(); *update { // every CPU has the last
+	tables := kernel.Supported()
+	if *update { // every CPU has the last
 		kernel.Active = tables[len(tables)-1]
 	}
-	m := testkit.Must(cp.Fit(t.Context(), testkit.Must(synth.Example("fluorescence")).Data, 3, cp.Options{Threads: 1, Tol: 1e-10})).Model
+	m := testkit.Must(
+		cp.Fit(t.Context(), testkit.Must(synth.Example("fluorescence")).Data, 3, cp.Options{Threads: 1, Tol: 1e-10}),
+	).Model
 	for _, factor := range m.Factors { // so that they seldom do
 		factor.Apply(func(_, _ int, v float64) float64 { return math.Round(1000*v) / 1000 }, factor)
 	}

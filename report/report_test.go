@@ -17,7 +17,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
 
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/report"
 	"github.com/polyad-go/polyad/synth"
@@ -48,7 +48,8 @@ func TestEachModeIsDrawnAsSuitsIt(t *testing.T) {
 
 func TestPageNamesOutliersAndDegeneracy(t *testing.T) {
 	problem := testkit.Must(synth.Example("fluorescence"))
-	if text := html(t, examplePage(t, "fluorescence")); !strings.Contains(text, "No slice stands out") || strings.Contains(text, "Warning") {
+	if text := html(t, examplePage(t, "fluorescence")); !strings.Contains(text, "No slice stands out") ||
+		strings.Contains(text, "Warning") {
 		t.Error("a sound model is doubted")
 	}
 	values := problem.Data.Values()
@@ -60,7 +61,10 @@ func TestPageNamesOutliersAndDegeneracy(t *testing.T) {
 		t.Error("the spoilt sample is not named")
 	}
 	near, opposite := mat.NewDense(2, 2, []float64{1, 1, 0, 0.1}), mat.NewDense(2, 2, []float64{1, -1, 0.1, 0})
-	text = html(t, testkit.Must(report.New(t.Context(), testkit.Must(model.NewCP(nil, near, near, opposite)), report.Options{})))
+	text = html(
+		t,
+		testkit.Must(report.New(t.Context(), testkit.Must(model.NewCP(nil, near, near, opposite)), report.Options{})),
+	)
 	if !strings.Contains(text, "components 1 and 2 are degenerate") || !strings.Contains(text, "they need the data") {
 		t.Error("the degeneracy, or why there are no residuals, goes unsaid")
 	}
@@ -85,7 +89,10 @@ func TestLargeModelsGiveSmallPages(t *testing.T) {
 func TestAnyValidModelHasAPage(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		shape := rapid.SliceOfN(rapid.SampledFrom([]int{1, 2, 3, 13}), 2, 3).Draw(t, "shape")
-		rank, unit := rapid.SampledFrom([]int{1, 2, 7}).Draw(t, "rank"), rapid.SampledFrom([]float64{0, 1, -1, 1e-200, 1e200}).Draw(t, "unit")
+		rank, unit := rapid.SampledFrom([]int{1, 2, 7}).
+			Draw(t, "rank"),
+			rapid.SampledFrom([]float64{0, 1, -1, 1e-200, 1e200}).
+				Draw(t, "unit")
 		var factors []*mat.Dense
 		for _, size := range shape {
 			factors = append(factors, uniform(size, rank))
@@ -96,10 +103,15 @@ func TestAnyValidModelHasAPage(t *testing.T) {
 			m.Kind = model.NMF
 		} else if other {
 			ranks := m.Ranks()
-			m = testkit.Must(model.NewTucker(testkit.Must(tensor.NewDense(ranks, uniform(int(tensor.Size(ranks)), 1).RawMatrix().Data)), factors...))
+			m = testkit.Must(
+				model.NewTucker(
+					testkit.Must(tensor.NewDense(ranks, uniform(int(tensor.Size(ranks)), 1).RawMatrix().Data)),
+					factors...),
+			)
 		}
 		var text strings.Builder
-		if err := testkit.Must(report.New(t.Context(), m, report.Options{Data: testkit.Must(m.Dense())})).Write(&text); err != nil {
+		if err := testkit.Must(report.New(t.Context(), m, report.Options{Data: testkit.Must(m.Dense())})).
+			Write(&text); err != nil {
 			t.Fatal(err)
 		}
 		checkFinite(t, text.String())
@@ -108,7 +120,8 @@ func TestAnyValidModelHasAPage(t *testing.T) {
 
 func checkFinite(t interface{ Errorf(string, ...any) }, picture string) {
 	for line := range strings.Lines(picture) {
-		if !strings.Contains(line, "base64") && (strings.Contains(line, "NaN") || strings.Contains(line, "+Inf") || strings.Contains(line, "-Inf")) {
+		if !strings.Contains(line, "base64") &&
+			(strings.Contains(line, "NaN") || strings.Contains(line, "+Inf") || strings.Contains(line, "-Inf")) {
 			t.Errorf("a number is not finite in %.200s", line)
 			return
 		}
@@ -119,7 +132,8 @@ func TestPanelsTakeValuesOfAnySize(t *testing.T) {
 	for _, unit := range []float64{0, -1, 1e-310, 1e-200, 1e200, 1e307, math.Inf(1), math.NaN()} {
 		for _, panel := range panels(unit) {
 			var picture strings.Builder
-			if err := (report.Figure{Panels: []report.Panel{panel}}).Write(&picture, report.SVG); err != nil && !strings.Contains(err.Error(), "no values") {
+			if err := (report.Figure{Panels: []report.Panel{panel}}).Write(&picture, report.SVG); err != nil &&
+				!strings.Contains(err.Error(), "no values") {
 				t.Errorf("%T, unit %g: %v", panel, unit, err)
 			}
 			checkFinite(t, picture.String())
@@ -146,7 +160,11 @@ func TestFiguresThatDoNotAddUpAreRefused(t *testing.T) {
 }
 
 func TestContoursLeaveHolesOpen(t *testing.T) {
-	crater := matrix(41, 41, func(i, j int) float64 { return math.Exp(-math.Pow(math.Hypot(float64(i-20), float64(j-20))-14, 2) / 9) })
+	crater := matrix(
+		41,
+		41,
+		func(i, j int) float64 { return math.Exp(-math.Pow(math.Hypot(float64(i-20), float64(j-20))-14, 2) / 9) },
+	)
 	path := filepath.Join(t.TempDir(), "crater.PNG")
 	if err := (report.Figure{Panels: []report.Panel{report.Contours{Values: crater}}}).Save(path); err != nil {
 		t.Fatal(err)
@@ -162,13 +180,20 @@ func TestContoursLeaveHolesOpen(t *testing.T) {
 }
 
 func TestSaveFigures(t *testing.T) {
-	page := &report.Page{Sections: []report.Section{{Blocks: []report.Block{&report.Figure{Name: "../Rank: 3", Panels: panels(1)[2:]}}}}}
+	page := &report.Page{
+		Sections: []report.Section{{Blocks: []report.Block{&report.Figure{Name: "../Rank: 3", Panels: panels(1)[2:]}}}},
+	}
 	folder := filepath.Join(t.TempDir(), "figures")
 	for format, start := range map[report.Format]string{report.SVG: "<svg", report.PNG: "\x89PNG", report.PDF: "%PDF"} {
 		if err := page.SaveFigures(folder, format); err != nil {
 			t.Fatal(err)
 		}
-		if picture := testkit.Must(os.ReadFile(filepath.Join(folder, fmt.Sprint("01-rank-3.", format)))); !strings.HasPrefix(string(picture), start) {
+		if picture := testkit.Must(
+			os.ReadFile(filepath.Join(folder, fmt.Sprint("01-rank-3.", format))),
+		); !strings.HasPrefix(
+			string(picture),
+			start,
+		) {
 			t.Errorf("the %s file begins %q", format, picture[:4])
 		}
 	}

@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/polyad-go/polyad/internal/spell"
+	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/model"
 )
 
@@ -14,11 +14,18 @@ import (
 func (s *subject) residuals(ctx context.Context) Section {
 	fits, lack := s.sliceFits(ctx)
 	section := Section{Title: "Residuals and leverage"}
-	figure := Figure{Name: "residuals", Columns: 2, RowHeight: 1.7,
-		Caption: "Left, the root mean square residual of each slice. Right, the same against its leverage: how far the slice decides its own fit. Outliers are orange."}
+	figure := Figure{
+		Name:      "residuals",
+		Columns:   2,
+		RowHeight: 1.7,
+		Caption:   "Left, the root mean square residual of each slice. Right, the same against its leverage: how far the slice decides its own fit. Outliers are orange.",
+	}
 	if lack != "" {
 		section = Section{"Leverage", []Block{Text(lack)}}
-		figure = Figure{Name: "leverage", Caption: "The leverage of each slice: how far it decides its own fit, from 0 to 1."}
+		figure = Figure{
+			Name:    "leverage",
+			Caption: "The leverage of each slice: how far it decides its own fit, from 0 to 1.",
+		}
 	}
 	table := Table{Header: []string{"Mode", "Label", "Residual", "Leverage", "Why"}}
 	found := 0
@@ -28,7 +35,11 @@ func (s *subject) residuals(ctx context.Context) Section {
 		if lack != "" {
 			figure.Panels = append(figure.Panels, m.bySlice("leverage", fit.Leverage, outliers))
 		} else {
-			figure.Panels = append(figure.Panels, m.bySlice("RMS residual", fit.Residual, outliers), m.influence(fit, outliers))
+			figure.Panels = append(
+				figure.Panels,
+				m.bySlice("RMS residual", fit.Residual, outliers),
+				m.influence(fit, outliers),
+			)
 		}
 		found += len(outliers)
 		for _, o := range outliers[:min(len(outliers), leaders)] {
@@ -37,7 +48,10 @@ func (s *subject) residuals(ctx context.Context) Section {
 	}
 	section.Blocks = append(section.Blocks, figure, Text("No slice stands out."))
 	if found > 0 {
-		table.Caption = "Slices that stand out. If one is a faulty measurement, fit again without it." + firstOf(len(table.Rows), found, "outliers")
+		table.Caption = "Slices that stand out. If one is a faulty measurement, fit again without it." + firstOf(
+			len(table.Rows),
+			found, "outliers",
+		)
 		section.Blocks[len(section.Blocks)-1] = table
 	}
 	return section

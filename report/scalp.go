@@ -12,8 +12,8 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/polyad-go/polyad/internal/canvas"
-	"github.com/polyad-go/polyad/internal/numbers"
+	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/codec/canvas"
 )
 
 // Scalp is a panel that spreads values at electrodes over a head seen from
@@ -77,7 +77,11 @@ func (s Scalp) disc(radius float64, at func(x, y float64) vg.Point) grid {
 		x, y := radius*u*math.Sqrt(1-v*v/2), radius*v*math.Sqrt(1-u*u/2)
 		places[k], values[k] = at(x, y), surface(x, y)
 	}
-	return grid{scalpSide, scalpSide, func(i, j int) (vg.Point, float64) { return places[i*scalpSide+j], values[i*scalpSide+j] }}
+	return grid{
+		scalpSide,
+		scalpSide,
+		func(i, j int) (vg.Point, float64) { return places[i*scalpSide+j], values[i*scalpSide+j] },
+	}
 }
 
 // spline returns the thin-plate spline through the electrodes' values (Duchon
@@ -132,7 +136,8 @@ func (s Scalp) drawElectrodes(c draw.Canvas, at func(x, y float64) vg.Point) {
 		near := func(q vg.Point) bool {
 			return math.Abs(float64(p.X-q.X)) < 4*tickSize && math.Abs(float64(p.Y-q.Y)) < rowPitch
 		}
-		if half := textWidth(label)/2 + 1; label != "" && !slices.ContainsFunc(named, near) {
+		half := textWidth(label)/2 + 1
+		if label != "" && !slices.ContainsFunc(named, near) {
 			named = append(named, p)
 			fill(c, color.NRGBA{R: 255, G: 255, B: 255, A: 200}, box(p.X-half, p.Y-3.5, p.X+half, p.Y+3.5).Path())
 			c.FillText(small(text.XCenter), p, label)

@@ -34,7 +34,8 @@ func (s Scatter) draw(c draw.Canvas) {
 	for i, p := range s.Points {
 		x.hold(p.X)
 		y.hold(p.Y)
-		if byColor[p.Color] = append(byColor[p.Color], i); len(byColor[p.Color]) == 1 {
+		byColor[p.Color] = append(byColor[p.Color], i)
+		if len(byColor[p.Color]) == 1 {
 			colors = append(colors, p.Color)
 		}
 	}
@@ -44,7 +45,11 @@ func (s Scatter) draw(c draw.Canvas) {
 	slices.Sort(colors) // grey goes underneath
 	for _, shade := range colors {
 		members := byColor[shade]
-		f.drawDots(shade.or(0), len(members), func(k int) (float64, float64) { return s.Points[members[k]].X, s.Points[members[k]].Y })
+		f.drawDots(
+			shade.or(0),
+			len(members),
+			func(k int) (float64, float64) { return s.Points[members[k]].X, s.Points[members[k]].Y },
+		)
 	}
 	f.drawLabels(s.Points)
 	f.drawAxes()
@@ -81,7 +86,8 @@ func (f frame) drawLabels(points []Point) {
 	var labels, dots []vg.Rectangle
 	var named []Point
 	for _, p := range points {
-		if at := f.at(p.X, p.Y); f.shows(p.X, p.Y) && len(points) <= crowd {
+		at := f.at(p.X, p.Y)
+		if f.shows(p.X, p.Y) && len(points) <= crowd {
 			dots = append(dots, box(at.X-dotRadius, at.Y-dotRadius, at.X+dotRadius, at.Y+dotRadius))
 		}
 		if p.Label != "" && f.shows(p.X, p.Y) && len(named) < maxLabels {
@@ -90,7 +96,8 @@ func (f frame) drawLabels(points []Point) {
 	}
 	for _, p := range named {
 		label, places := f.placesBeside(f.at(p.X, p.Y), p.Label)
-		if places = slices.DeleteFunc(places, overlapsAny(labels)); len(places) > 0 {
+		places = slices.DeleteFunc(places, overlapsAny(labels))
+		if len(places) > 0 {
 			place := append(slices.DeleteFunc(slices.Clone(places), overlapsAny(dots)), places[0])[0]
 			labels = append(labels, place)
 			f.note(place, label)

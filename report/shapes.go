@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/polyad-go/polyad/internal/canvas"
+	"github.com/polyad-go/polyad/internal/codec/canvas"
 )
 
 // Sizes in points. Journals ask for text of 6 to 9.
@@ -86,6 +86,10 @@ func titled(c draw.Canvas, title string) draw.Canvas {
 	if title == "" {
 		return c
 	}
-	c.FillText(canvas.Text(titleSize, text.XLeft, text.YTop), vg.Point{X: c.Min.X, Y: c.Max.Y + 1}, canvas.Fit(title, titleSize, c.Size().X))
+	c.FillText(
+		canvas.Text(titleSize, text.XLeft, text.YTop),
+		vg.Point{X: c.Min.X, Y: c.Max.Y + 1},
+		canvas.Fit(title, titleSize, c.Size().X),
+	)
 	return draw.Crop(c, 0, 0, 0, -titleHeight)
 }

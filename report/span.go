@@ -3,7 +3,7 @@ package report
 import (
 	"math"
 
-	"github.com/polyad-go/polyad/internal/numbers"
+	"github.com/polyad-go/polyad/internal/base/numbers"
 )
 
 // A span is a range of values that grows to hold them.

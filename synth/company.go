@@ -22,7 +22,11 @@ func company(rng *rand.Rand) (*Problem, error) {
 	shape, rank := []int{len(entities), len(relations), len(entities)}, teams*len(relations)
 
 	// Each component joins some heads, by one relation, to some tails.
-	factors := []*mat.Dense{mat.NewDense(shape[0], rank, nil), mat.NewDense(shape[1], rank, nil), mat.NewDense(shape[2], rank, nil)}
+	factors := []*mat.Dense{
+		mat.NewDense(shape[0], rank, nil),
+		mat.NewDense(shape[1], rank, nil),
+		mat.NewDense(shape[2], rank, nil),
+	}
 	cells, r := tensor.Cells{Index: make([][]int32, 3)}, 0
 	link := func(heads []int, relation int, tails ...int) {
 		for mode, rows := range [][]int{heads, {relation}, tails} {
@@ -55,7 +59,11 @@ func company(rng *rand.Rand) (*Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	truth.Axes = []tensor.Axis{{Name: "head", Labels: entities}, {Name: "relation", Labels: relations}, {Name: "tail", Labels: entities}}
+	truth.Axes = []tensor.Axis{
+		{Name: "head", Labels: entities},
+		{Name: "relation", Labels: relations},
+		{Name: "tail", Labels: entities},
+	}
 	truth.Arrange(nil)
 	data, err := tensor.NewSparse(shape, cells)
 	if err != nil {

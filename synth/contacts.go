@@ -34,7 +34,8 @@ func contacts(rng *rand.Rand) (*Problem, error) {
 			cells.Append([]int{min(at[0], at[1]), max(at[0], at[1]), at[2]}, count)
 		}
 	}
-	if p.Data, err = tensor.NewSparse(p.Data.Shape(), cells); err != nil {
+	p.Data, err = tensor.NewSparse(p.Data.Shape(), cells)
+	if err != nil {
 		return nil, err
 	}
 	copy(p.Data.Axes(), truth.Axes)

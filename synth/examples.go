@@ -111,7 +111,8 @@ func grades(rng *rand.Rand) (*Problem, error) {
 	}
 	values := p.Data.Values()
 	for k, v := range values {
-		if values[k] = 0; !math.IsNaN(v) {
+		values[k] = 0
+		if !math.IsNaN(v) {
 			values[k] = min(max(math.Round(10*v), 1), 100) / 10
 		}
 	}

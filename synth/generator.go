@@ -11,8 +11,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/linalg"
-	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -84,7 +84,8 @@ func sumToOne(f *mat.Dense) []float64 {
 func orthonormalize(f *mat.Dense) error {
 	size, rank := f.Dims()
 	if rank > size {
-		return fmt.Errorf("%d orthogonal or equally collinear columns need a size of at least %d, not %d", rank, rank, size)
+		return fmt.Errorf("%d orthogonal or equally collinear columns need a size of at least %d, not %d",
+			rank, rank, size)
 	}
 	// Q = F·R⁻¹, for the Cholesky factor R of FᵀF, is what Gram-Schmidt gives. A
 	// second round removes the rounding error of the first.

@@ -10,7 +10,7 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -154,7 +154,8 @@ func (o Options) measure(rng *rand.Rand, truth *model.Model) (tensor.Tensor, err
 	if err != nil {
 		return nil, err
 	}
-	if cells.Values, err = truth.Predict(cells); err != nil {
+	cells.Values, err = truth.Predict(cells)
+	if err != nil {
 		return nil, err
 	}
 	addNoise(rng, cells.Values, noise)

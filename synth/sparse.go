@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -138,7 +138,8 @@ func drawEvents(rng *rand.Rand, m *model.Model, n float64) (*tensor.Sparse, erro
 
 // scaleToEvents makes each column of m sum to 1, and its weights to n.
 func scaleToEvents(m *model.Model, n float64) error {
-	if m.Kind == model.Tucker || m.Mean != 0 || len(m.Offsets) > 0 || m.Link != model.Identity || m.Preprocessing != nil {
+	if m.Kind == model.Tucker || m.Mean != 0 || len(m.Offsets) > 0 || m.Link != model.Identity ||
+		m.Preprocessing != nil {
 		return errors.New("events need a plain CP model, with no offsets, link or preprocessing")
 	}
 	if floats.Min(m.Weights) < 0 || slices.ContainsFunc(m.Factors, func(f *mat.Dense) bool { return mat.Min(f) < 0 }) {

@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
 
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/synth"
 	"github.com/polyad-go/polyad/tensor"
@@ -27,10 +27,11 @@ func TestNoiseAndMissingShareAreExact(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		percent := rapid.IntRange(0, 60).Draw(t, "missing")
 		o := synth.Options{
-			Kind:     rapid.SampledFrom([]model.Kind{"", model.Tucker}).Draw(t, "kind"),
-			Shape:    []int{5, 4, 5},
-			Ranks:    []int{rapid.IntRange(1, 4).Draw(t, "rank")},
-			Factors:  rapid.SampledFrom([]synth.Generator{"", synth.Uniform, synth.Orthogonal, synth.Stochastic}).Draw(t, "factors"),
+			Kind:  rapid.SampledFrom([]model.Kind{"", model.Tucker}).Draw(t, "kind"),
+			Shape: []int{5, 4, 5},
+			Ranks: []int{rapid.IntRange(1, 4).Draw(t, "rank")},
+			Factors: rapid.SampledFrom([]synth.Generator{"", synth.Uniform, synth.Orthogonal, synth.Stochastic}).
+				Draw(t, "factors"),
 			Noise:    rapid.SampledFrom([]float64{0, synth.NoNoise, 0.3}).Draw(t, "noise"),
 			Missing:  float64(percent) / 100,
 			Observed: rapid.Bool().Draw(t, "observed"),
@@ -39,13 +40,15 @@ func TestNoiseAndMissingShareAreExact(t *testing.T) {
 		p := testkit.Must(synth.Create(o))
 		want := map[float64]float64{0: 0.1, synth.NoNoise: 0, 0.3: 0.3}[o.Noise]
 		_, observed := p.Data.(*tensor.Observed)
-		if got := relativeNoise(p); math.Abs(got-want) > 1e-12 || p.Data.Missing() != float64(percent) || observed != o.Observed {
+		if got := relativeNoise(p); math.Abs(got-want) > 1e-12 || p.Data.Missing() != float64(percent) ||
+			observed != o.Observed {
 			t.Fatalf("%T with noise %g and %g missing", p.Data, got, p.Data.Missing())
 		}
 		if !floats.Same(p.Data.Values(), testkit.Must(synth.Create(o)).Data.Values()) {
 			t.Fatal("the same seed gave other data")
 		}
-		if o.Seed++; floats.Same(p.Data.Values(), testkit.Must(synth.Create(o)).Data.Values()) {
+		o.Seed++
+		if floats.Same(p.Data.Values(), testkit.Must(synth.Create(o)).Data.Values()) {
 			t.Fatal("another seed gave the same data")
 		}
 	})
@@ -53,10 +56,15 @@ func TestNoiseAndMissingShareAreExact(t *testing.T) {
 
 func TestColumnsHaveTheChosenCosine(t *testing.T) {
 	for _, c := range []float64{0, 0.5, 0.999} {
-		p := testkit.Must(synth.Create(synth.Options{Shape: []int{3, 9, 20}, Ranks: []int{3}, Factors: synth.Orthogonal, Collinearity: c}))
+		p := testkit.Must(
+			synth.Create(
+				synth.Options{Shape: []int{3, 9, 20}, Ranks: []int{3}, Factors: synth.Orthogonal, Collinearity: c},
+			),
+		)
 		for _, f := range p.Truth.Factors {
 			var gram mat.Dense
-			if gram.Mul(f.T(), f); !floats.EqualApprox(gram.RawMatrix().Data, []float64{1, c, c, c, 1, c, c, c, 1}, 1e-13) {
+			gram.Mul(f.T(), f)
+			if !floats.EqualApprox(gram.RawMatrix().Data, []float64{1, c, c, c, 1, c, c, c, 1}, 1e-13) {
 				t.Errorf("collinearity %g gives %v", c, gram.RawMatrix().Data)
 			}
 		}
@@ -86,7 +94,8 @@ func TestRandomSparseHasExactlyThatManyEntries(t *testing.T) {
 		{[]int{50, 40, 30}, 3000, 3000}, {slices.Repeat([]int{tensor.MaxSize}, 4), 500, 500},
 	} {
 		x := testkit.Must(synth.RandomSparse(c.shape, c.n, 1))
-		if v := x.Values(); len(v) != c.want || slices.ContainsFunc(v, func(v float64) bool { return v <= 0 || v > 1 }) {
+		if v := x.Values(); len(v) != c.want ||
+			slices.ContainsFunc(v, func(v float64) bool { return v <= 0 || v > 1 }) {
 			t.Errorf("%v, %g: %d entries, or a value outside (0, 1]", c.shape, c.n, len(v))
 		}
 	}
@@ -95,7 +104,11 @@ func TestRandomSparseHasExactlyThatManyEntries(t *testing.T) {
 func TestRandomSparseIsUniform(t *testing.T) {
 	for _, n := range []float64{5000, 50_000} {
 		halves := testkit.Must(tensor.Reshape(testkit.Must(synth.RandomSparse([]int{100, 1000}, n, 1)), 2, 50_000))
-		if first := float64(len(testkit.Must(tensor.Slice(halves, 0, 0)).Values())); math.Abs(first-n/2) > 2*math.Sqrt(n) {
+		if first := float64(len(testkit.Must(tensor.Slice(halves, 0, 0)).Values())); math.Abs(
+			first-n/2,
+		) > 2*math.Sqrt(
+			n,
+		) {
 			t.Errorf("%g of %g entries are in the first half", first, n)
 		}
 	}
@@ -108,7 +121,9 @@ func TestGuesses(t *testing.T) {
 	if sum := mat.Sum(guess.Factors[1].ColView(2)); math.Abs(sum-1) > 1e-14 || mat.Min(guess.Factors[1]) <= 0 {
 		t.Errorf("a stochastic column sums to %g", sum)
 	}
-	if match := testkit.Must(model.Compare(truth, guess, model.CompareOptions{IgnoreWeights: true})); match.Score > 0.9 {
+	if match := testkit.Must(
+		model.Compare(truth, guess, model.CompareOptions{IgnoreWeights: true}),
+	); match.Score > 0.9 {
 		t.Errorf("the guess gives the truth away: %g", match.Score)
 	}
 	var change mat.Dense
@@ -125,12 +140,16 @@ func TestExamplesAreNamedAndRepeat(t *testing.T) {
 			t.Errorf("%s: %q with axes %v", info.Name, p.Description, p.Data.Axes())
 		}
 		// A few events stray far from their expected counts.
-		if noise := relativeNoise(p); noise < 0.01 || noise > 0.5 && info.Name != "contacts" || !slices.Equal(p.Data.Values(), testkit.Must(synth.Example(info.Name)).Data.Values()) {
+		if noise := relativeNoise(p); noise < 0.01 || noise > 0.5 && info.Name != "contacts" ||
+			!slices.Equal(p.Data.Values(), testkit.Must(synth.Example(info.Name)).Data.Values()) {
 			t.Errorf("%s has noise %g, or does not repeat", info.Name, noise)
 		}
 	}
 	grades := testkit.Must(tensor.ToSparse(testkit.Must(synth.Example("grades")).Data))
-	if zeros := 1 - float64(len(grades.Values()))/(264*319); math.Abs(zeros-0.159) > 1e-4 || floats.Max(grades.Values()) > 10 {
+	if zeros := 1 - float64(
+		len(grades.Values()),
+	)/(264*319); math.Abs(zeros-0.159) > 1e-4 ||
+		floats.Max(grades.Values()) > 10 {
 		t.Errorf("%g of the grades are zero, or one is above 10", zeros)
 	}
 }

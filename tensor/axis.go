@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/polyad-go/polyad/internal/numbers"
+	"github.com/polyad-go/polyad/internal/base/numbers"
 )
 
 // An Axis says what a mode and its indices stand for. Every field is optional.
@@ -55,6 +55,13 @@ func (a Axis) Title(i int) string {
 
 // Select returns the axis of the given indices.
 func (a Axis) Select(indices []int) Axis {
-	a.Labels, a.Titles, a.Coords = numbers.Pick(a.Labels, indices), numbers.Pick(a.Titles, indices), numbers.Pick(a.Coords, indices)
+	a.Labels, a.Titles, a.Coords = numbers.Pick(
+		a.Labels, indices,
+	), numbers.Pick(
+		a.Titles,
+		indices,
+	), numbers.Pick(
+		a.Coords, indices,
+	)
 	return a
 }

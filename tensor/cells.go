@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/base/memory"
 )
 
 // Cells is a list of positions, with or without values: cell e is at

@@ -60,7 +60,8 @@ func newContraction(x, y *Sparse, shared int) (*contraction, error) {
 	}
 	positions := Cells{y.cells.Index[shared:], y.cells.Values}
 	var err error
-	if c.columns, err = positions.copyWithRoom(0); err != nil {
+	c.columns, err = positions.copyWithRoom(0)
+	if err != nil {
 		return nil, err
 	}
 	if _, err := c.columns.Merge(y.shape[shared:], First); err != nil {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/memory"
-	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/base/pool"
 )
 
 // WithValues returns a tensor of x's kind, shape and axes that lists the same

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/base/memory"
 )
 
 // Dense lists every cell of a tensor. NaN is a missing value.
@@ -60,7 +60,8 @@ func (x *Dense) All() iter.Seq2[[]int, float64] {
 				return
 			}
 			for mode := len(index) - 1; mode >= 0; mode-- {
-				if index[mode]++; index[mode] < x.shape[mode] {
+				index[mode]++
+				if index[mode] < x.shape[mode] {
 					break
 				}
 				index[mode] = 0

@@ -53,8 +53,11 @@ func chain(matrices []mat.Matrix, join func(a, b *mat.Dense) (*mat.Dense, error)
 		}
 		if k == 0 {
 			result = mat.DenseCopyOf(a)
-		} else if result, err = join(result, mat.DenseCopyOf(a)); err != nil {
-			return nil, err
+		} else {
+			result, err = join(result, mat.DenseCopyOf(a))
+			if err != nil {
+				return nil, err
+			}
 		}
 	}
 	return result, nil

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/internal/base/pool"
 )
 
 // Repeats is a rule for combining the values given for one cell. The zero value
@@ -122,7 +122,8 @@ func joinKnown(values []float64, join func(sofar, v, n float64) float64) float64
 	result, known := math.NaN(), 0.0
 	for _, v := range values {
 		if !math.IsNaN(v) {
-			if known++; known > 1 {
+			known++
+			if known > 1 {
 				v = join(result, v, known)
 			}
 			result = v

@@ -53,7 +53,8 @@ func checkMerge(t rapid.TB, shape []int, c tensor.Cells, rule tensor.Repeats) {
 	}
 	var previous []int
 	for index, v := range c.All() {
-		if want := naiveRules[rule](groups[keyOf(index)]); slices.Compare(previous, index) >= 0 || math.Abs(v-want) > 1e-9 {
+		if want := naiveRules[rule](groups[keyOf(index)]); slices.Compare(previous, index) >= 0 ||
+			math.Abs(v-want) > 1e-9 {
 			t.Fatalf("%v: %v = %g follows %v; want %g", shape, index, v, previous, want)
 		}
 		previous = append(previous[:0], index...)

@@ -8,9 +8,9 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/linalg"
-	"github.com/polyad-go/polyad/internal/numbers"
-	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 )
 
 // TimesMatrix returns x ×ₙ A, which multiplies each fibre along a mode by A. The
@@ -44,7 +44,8 @@ func TimesTensor(x, y Tensor, xModes, yModes []int) (Tensor, error) {
 		return nil, err
 	}
 	if a, b := numbers.Pick(x.Shape(), xModes), numbers.Pick(y.Shape(), yModes); !slices.Equal(a, b) {
-		return nil, fmt.Errorf("the modes to sum over have sizes [%s] in one tensor and [%s] in the other", FormatShape(a), FormatShape(b))
+		return nil, fmt.Errorf("the modes to sum over have sizes [%s] in one tensor and [%s] in the other",
+			FormatShape(a), FormatShape(b))
 	}
 	xKept, yKept := otherModes(len(x.Shape()), xModes...), otherModes(len(y.Shape()), yModes...)
 	left, right := frameOf(x).pick(xKept), frameOf(y).pick(yKept)
@@ -56,7 +57,8 @@ func TimesTensor(x, y Tensor, xModes, yModes []int) (Tensor, error) {
 	if err != nil {
 		return nil, err
 	}
-	if y, err = inOrder(y, slices.Concat(yModes, yKept)); err != nil {
+	y, err = inOrder(y, slices.Concat(yModes, yKept))
+	if err != nil {
 		return nil, err
 	}
 	_, xListed := cellsOf(x)
@@ -67,7 +69,9 @@ func TimesTensor(x, y Tensor, xModes, yModes []int) (Tensor, error) {
 	if err != nil {
 		return nil, err
 	}
-	multiplySlabs(z.values, x.Values(), y.Values(), product(left.shape), product(y.Shape()[:len(yModes)]), product(right.shape))
+	multiplySlabs(
+		z.values, x.Values(), y.Values(), product(left.shape), product(y.Shape()[:len(yModes)]), product(right.shape),
+	)
 	return z, nil
 }
 
@@ -136,7 +140,8 @@ func listedTimesMatrix(f frame, x Tensor, mode int, a mat.Matrix) (Tensor, error
 		return nil, err
 	}
 	last := len(f.shape) - 1
-	if y, err = inOrder(y, slices.Insert(otherModes(last), mode, last)); err != nil {
+	y, err = inOrder(y, slices.Insert(otherModes(last), mode, last))
+	if err != nil {
 		return nil, err
 	}
 	copy(y.Axes(), f.axes)

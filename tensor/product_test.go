@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
 
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -61,7 +61,13 @@ func TestTimesTensor(t *testing.T) {
 		if len(left)+len(shared) == 0 || len(shared)+len(right) == 0 || len(left)+len(right) == 0 {
 			t.Skip("a number is not a tensor")
 		}
-		x, y := drawTensor(t, slices.Concat(left, shared), complete), drawTensor(t, slices.Concat(shared, right), complete)
+		x, y := drawTensor(
+			t, slices.Concat(left, shared), complete,
+		), drawTensor(
+			t,
+			slices.Concat(shared, right),
+			complete,
+		)
 		// Move x's shared modes to the front, and y's to the back.
 		modes := []int{0, 1, 2, 3}
 		l, s, r := len(left), len(shared), len(right)
@@ -92,9 +98,17 @@ func TestKhatriRaoAndKronecker(t *testing.T) {
 			}
 			return v
 		}
-		checkCells(t, testkit.Must(tensor.FromMatrix(testkit.Must(tensor.Kronecker(factors...)))), []int{len(rows), len(cols)},
-			func(index []int) float64 { return entry(rows[index[0]], cols[index[1]]) })
-		checkCells(t, testkit.Must(tensor.FromMatrix(testkit.Must(tensor.KhatriRao(factors...)))), []int{len(rows), rank},
-			func(index []int) float64 { return entry(rows[index[0]], slices.Repeat(index[1:], len(shape))) })
+		checkCells(
+			t,
+			testkit.Must(tensor.FromMatrix(testkit.Must(tensor.Kronecker(factors...)))),
+			[]int{len(rows), len(cols)},
+			func(index []int) float64 { return entry(rows[index[0]], cols[index[1]]) },
+		)
+		checkCells(
+			t,
+			testkit.Must(tensor.FromMatrix(testkit.Must(tensor.KhatriRao(factors...)))),
+			[]int{len(rows), rank},
+			func(index []int) float64 { return entry(rows[index[0]], slices.Repeat(index[1:], len(shape))) },
+		)
 	})
 }

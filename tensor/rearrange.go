@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/numbers"
-	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/base/pool"
 )
 
 // Permute returns x with its modes reordered: mode k is x's mode order[k].
@@ -159,7 +159,8 @@ func unfold(x Tensor, mode int) (Tensor, error) {
 	if columns > MaxSize {
 		return nil, fmt.Errorf("the unfolding would have %.3g columns, above the limit of %d", columns, MaxSize)
 	}
-	if y, err = reshape(y, []int{x.Shape()[mode], int(columns)}); err != nil {
+	y, err = reshape(y, []int{x.Shape()[mode], int(columns)})
+	if err != nil {
 		return nil, err
 	}
 	return y, y.SetAxis(0, x.Axes()[mode])
@@ -170,7 +171,8 @@ func fold(unfolding Tensor, mode int, shape []int) (Tensor, error) {
 		return nil, err
 	}
 	if s := unfolding.Shape(); len(s) != 2 || s[0] != shape[mode] {
-		return nil, fmt.Errorf("%s is not the shape of an unfolding of %s in mode %d", FormatShape(s), FormatShape(shape), mode+1)
+		return nil, fmt.Errorf("%s is not the shape of an unfolding of %s in mode %d",
+			FormatShape(s), FormatShape(shape), mode+1)
 	}
 	y, err := reshape(unfolding, numbers.Pick(shape, append([]int{mode}, otherModes(len(shape), mode)...)))
 	if err != nil {

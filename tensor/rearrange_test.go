@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -66,9 +66,14 @@ func TestSelectAndSlice(t *testing.T) {
 		if y.Axes()[mode].Label(0) != x.Axes()[mode].Label(indices[0]) {
 			t.Fatalf("labels %v", y.Axes()[mode])
 		}
-		checkCells(t, testkit.Must(tensor.Slice(x, mode, indices[0])), without(x.Shape(), mode), func(index []int) float64 {
-			return x.At(inserted(index, mode, indices[0])...)
-		})
+		checkCells(
+			t,
+			testkit.Must(tensor.Slice(x, mode, indices[0])),
+			without(x.Shape(), mode),
+			func(index []int) float64 {
+				return x.At(inserted(index, mode, indices[0])...)
+			},
+		)
 	})
 }
 

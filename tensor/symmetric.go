@@ -21,7 +21,8 @@ func CheckSymmetric(shape, modes []int) error {
 	}
 	for _, mode := range modes {
 		if shape[mode] != shape[modes[0]] {
-			return fmt.Errorf("mode %d has size %d, but mode %d has size %d", modes[0]+1, shape[modes[0]], mode+1, shape[mode])
+			return fmt.Errorf("mode %d has size %d, but mode %d has size %d",
+				modes[0]+1, shape[modes[0]], mode+1, shape[mode])
 		}
 	}
 	return nil
@@ -45,7 +46,8 @@ func exchanges(order int, modes []int) (orders [][]int) {
 	for _, p := range combin.Permutations(len(modes), len(modes)) {
 		moved := make([]int, order)
 		for mode := range moved {
-			if moved[mode] = mode; slices.Contains(modes, mode) {
+			moved[mode] = mode
+			if slices.Contains(modes, mode) {
 				moved[mode] = modes[p[slices.Index(modes, mode)]]
 			}
 		}
@@ -112,7 +114,8 @@ func (m *mirror) agrees() bool {
 	const rounding = 1e-6 // of single precision, with room for a sum
 	floor := 1e-12 * m.x.Norm()
 	for index := range m.x.All() {
-		if v := slices.DeleteFunc(m.at(index), math.IsNaN); len(v) > 1 && v[len(v)-1]-v[0] > max(rounding*math.Abs(v[0]), floor) {
+		if v := slices.DeleteFunc(m.at(index), math.IsNaN); len(v) > 1 &&
+			v[len(v)-1]-v[0] > max(rounding*math.Abs(v[0]), floor) {
 			return false
 		}
 	}

@@ -11,7 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
 )
@@ -171,7 +171,7 @@ func TestAminoIsTheSameInEveryFile(t *testing.T) {
 
 func TestSeveralCandidatesAreListed(t *testing.T) {
 	_, err := tensorio.Read(testkit.Data(t, "formats/mat/ttb_sptensor_icebreaker.mat"), tensorio.Options{})
-	testkit.WantError(t, err, "--var: X (")
+	testkit.WantError(t, err, "`var`: X (")
 }
 
 func TestDatasetObjectKeepsItsAxesAndExclusions(t *testing.T) {
@@ -183,10 +183,12 @@ func TestDatasetObjectKeepsItsAxesAndExclusions(t *testing.T) {
 	for i := 10; i < 27; i++ {
 		samples = append(samples, i)
 	}
-	if !slices.Equal(in.Tensor.Shape(), []int{23, 432, 18}) || axes[0].Labels[1] != "QAD" || axes[1].Name != "Emission" || axes[2].Unit != "nm" {
+	if !slices.Equal(in.Tensor.Shape(), []int{23, 432, 18}) || axes[0].Labels[1] != "QAD" ||
+		axes[1].Name != "Emission" ||
+		axes[2].Unit != "nm" {
 		t.Fatalf("read %s with the axes %v", in.Description, axes)
 	}
-	if len(in.Warnings) != 1 || !strings.Contains(in.Warnings[0], "--var EEM.data") {
+	if len(in.Warnings) != 1 || !strings.Contains(in.Warnings[0], "`var` EEM.data") {
 		t.Errorf("the warnings are %q", in.Warnings)
 	}
 	for index, got := range in.Tensor.All() {
@@ -205,6 +207,7 @@ func sameCells(t testing.TB, got, want tensor.Tensor) {
 	b, err := tensor.ToDense(want)
 	testkit.NoError(t, err)
 	if !slices.Equal(a.Shape(), b.Shape()) || !floats.Same(a.Values(), b.Values()) {
-		t.Fatalf("got %v %v, want %v %v", a.Shape(), a.Values()[:min(len(a.Values()), 30)], b.Shape(), b.Values()[:min(len(b.Values()), 30)])
+		t.Fatalf("got %v %v, want %v %v",
+			a.Shape(), a.Values()[:min(len(a.Values()), 30)], b.Shape(), b.Values()[:min(len(b.Values()), 30)])
 	}
 }

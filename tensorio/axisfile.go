@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/polyad-go/polyad/internal/spell"
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -29,7 +29,8 @@ func ReadAxis(spec string, axis tensor.Axis, size int, o Options) (tensor.Axis, 
 			return axis, errors.New("it is a folder, not a table")
 		}
 		options := o.tableOptions(table.CSV)
-		if f := findFormat(func(f *format) bool { return f.signature != nil && f.signature(s.head) }); f != nil && f.table != "" {
+		if f := findFormat(func(f *format) bool { return f.signature != nil && f.signature(s.head) }); f != nil &&
+			f.table != "" {
 			options.Format = f.table
 		}
 		options.Phrases = column == ""
@@ -70,7 +71,8 @@ func readAxisFile(t *table.Table, column string) (f axisFile, err error) {
 		return f, err
 	}
 	if column != "" {
-		if f.chosen, err = t.Find(column); err != nil {
+		f.chosen, err = t.Find(column)
+		if err != nil {
 			return f, err
 		}
 	}
@@ -167,7 +169,10 @@ func (f axisFile) byPosition(axis tensor.Axis, size int, noHeader bool) (tensor.
 	if len(cells) == size+1 && f.Header == nil && !noHeader && table.IsText(cells[0]) {
 		usual := slices.Contains([]string{"name", "label", strings.ToLower(axis.Name)}, strings.ToLower(cells[0]))
 		if f.Width == 1 && !usual {
-			return axis, fmt.Errorf("it has %d rows, but the mode has %d; if %q is a header, add :%[3]s to the file's name, and if the last index is unused, pass --shape", len(cells), size, cells[0])
+			return axis, fmt.Errorf(
+				"it has %d rows, but the mode has %d; if %q is a header, add :%[3]s to the file's name, and if the last index is unused, pass `shape`",
+				len(cells), size, cells[0],
+			)
 		}
 		cells = cells[1:]
 	}

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/polyad-go/polyad/internal/coord"
-	"github.com/polyad-go/polyad/internal/spell"
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/internal/codec/coord"
+	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -58,7 +58,8 @@ func ReadCells(path string, o Options) (*CellFile, error) {
 		if e := screen(cells.Values, o); e >= 0 {
 			return nil, fmt.Errorf("entry %d is infinite", e+1)
 		}
-		cells.Description = fmt.Sprintf("%s %s values (%s)", spell.Count(cells.Len(), "cell"), either(cells.Values != nil, "with", "without"),
+		cells.Description = fmt.Sprintf("%s %s values (%s)",
+			spell.Count(cells.Len(), "cell"), either(cells.Values != nil, "with", "without"),
 			strings.Join(append([]string{f.name}, notes...), ", "))
 		return cells, nil
 	})
@@ -72,12 +73,14 @@ func (f *CellFile) read(s *source, from *format, o Options) (notes []string, err
 		if err != nil {
 			return nil, err
 		}
-		if o.Modes, o.Value, err = cellColumns(t, o); err != nil {
+		o.Modes, o.Value, err = cellColumns(t, o)
+		if err != nil {
 			return nil, err
 		} else if len(o.Modes) > 0 {
 			return f.fromTable(t, o)
 		}
-		if c, err = readMatrix(t, o); err != nil {
+		c, err = readMatrix(t, o)
+		if err != nil {
 			return nil, err
 		}
 	case from.name == string(coord.FROSTT):
@@ -89,7 +92,8 @@ func (f *CellFile) read(s *source, from *format, o Options) (notes []string, err
 		}
 		c = &contents{list: &cellList{Cells: file.Cells, shape: options.Shape, base: file.Base}}
 	default:
-		if c, err = from.read(s, o); err != nil {
+		c, err = from.read(s, o)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -98,17 +102,20 @@ func (f *CellFile) read(s *source, from *format, o Options) (notes []string, err
 
 // cellColumns returns the columns of modes and values, or none for a matrix.
 func cellColumns(t *table.Table, o Options) (modes []string, value string, err error) {
-	if modes = o.Modes; len(modes) == 0 {
+	modes = o.Modes
+	if len(modes) == 0 {
 		modes = modelColumns(t, o.Like)
 	}
 	shape := o.Like.Shape()
-	if extra := t.Width - len(shape); modes == nil {
+	extra := t.Width - len(shape)
+	if modes == nil {
 		if o.RowLabels != "" || resemblesMatrix(t, shape) {
 			return nil, o.Value, nil
 		}
 		for mode := range shape {
 			if name := axisOf(o.Like, mode).Name; extra < 0 || extra > 1 || t.Has(name) {
-				return nil, "", fmt.Errorf("say with --modes which columns hold the model's modes, %s", table.List(modeNames(o.Like)))
+				return nil, "", fmt.Errorf("say with `modes` which columns hold the model's modes, %s",
+					table.List(modeNames(o.Like)))
 			}
 			modes = append(modes, strconv.Itoa(mode+1))
 		}
@@ -131,7 +138,8 @@ func cellColumns(t *table.Table, o Options) (modes []string, value string, err e
 	if len(others) != 1 || table.NamesKey(t.Name(others[0])) || slices.ContainsFunc(t.Head, isText) {
 		return modes, "", nil
 	}
-	if name := columnName(t, others[0]); !o.CountRows || table.SameName(name, "value") || table.SameName(name, "count") {
+	if name := columnName(t, others[0]); !o.CountRows || table.SameName(name, "value") ||
+		table.SameName(name, "count") {
 		value = name
 	}
 	return modes, value, nil
@@ -140,7 +148,8 @@ func cellColumns(t *table.Table, o Options) (modes []string, value string, err e
 // resemblesMatrix reports whether a table's first rows suit a matrix of that
 // shape, with or without labels along its edges.
 func resemblesMatrix(t *table.Table, shape []int) bool {
-	if len(shape) != 2 || t.Width < shape[1] || t.Width > shape[1]+1 || len(t.Head) > shape[0]+1 || len(t.Head) < min(shape[0], 100) {
+	if len(shape) != 2 || t.Width < shape[1] || t.Width > shape[1]+1 || len(t.Head) > shape[0]+1 ||
+		len(t.Head) < min(shape[0], 100) {
 		return false
 	}
 	return !slices.ContainsFunc(t.Head[1:], func(row table.Row) bool {
@@ -173,13 +182,17 @@ func (f *CellFile) fromTable(t *table.Table, o Options) (notes []string, err err
 			return nil, fmt.Errorf("mode %d runs from %s to %s and has no labels, but %s has %s", mode+1,
 				f.label(mode, 0), f.label(mode, o.Like.Shape()[mode]-1), m.source, table.List(unknown))
 		}
-		if f.Index = append(f.Index, m.index); !slices.Contains(columns, m.field.Column) {
+		f.Index = append(f.Index, m.index)
+		if !slices.Contains(columns, m.field.Column) {
 			columns = append(columns, m.field.Column)
 			name := m.source
 			if t.Name(m.field.Column) == "" && m.bin.Name == "" {
 				name = longName(axisOf(o.Like, mode), mode)
 			}
-			f.labels = append(f.labels, table.Series{Name: name, Text: func(e int) string { return m.typed.Levels[m.typed.Codes[e]] }})
+			f.labels = append(
+				f.labels,
+				table.Series{Name: name, Text: func(e int) string { return m.typed.Levels[m.typed.Codes[e]] }},
+			)
 		}
 	}
 	f.Values = l.values
@@ -192,7 +205,8 @@ func (f *CellFile) fromContents(c *contents, o Options) error {
 		if err := c.list.place(o); err != nil {
 			return err
 		}
-		if f.Cells = c.list.Cells; c.list.base != "" {
+		f.Cells = c.list.Cells
+		if c.list.base != "" {
 			f.base = c.list.base
 		}
 	case c.dense != nil:
@@ -209,7 +223,10 @@ func (f *CellFile) fromContents(c *contents, o Options) error {
 		return errors.New("it holds a model, not cells")
 	}
 	for mode, name := range modeNames(f.like) {
-		f.labels = append(f.labels, table.Series{Name: name, Text: func(e int) string { return f.label(mode, int(f.Index[mode][e])) }})
+		f.labels = append(
+			f.labels,
+			table.Series{Name: name, Text: func(e int) string { return f.label(mode, int(f.Index[mode][e])) }},
+		)
 	}
 	return nil
 }

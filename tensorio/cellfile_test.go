@@ -12,7 +12,7 @@ import (
 	"github.com/xuri/excelize/v2"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
@@ -56,7 +56,8 @@ func TestCellsFollowTheModel(t *testing.T) {
 	}
 	result := tensorio.Column{Name: "prediction", Numbers: []float64{-1, 0.5, 2}}
 	err = tensorio.WriteCells(path+".csv", cells, result)
-	if out, _ := os.ReadFile(path + ".csv"); err != nil || string(out) != "Who,AT,prediction\n'=1+1,90000,-1\nnew,0,0.5\n'=1+1,90000,2\n" {
+	if out, _ := os.ReadFile(path + ".csv"); err != nil ||
+		string(out) != "Who,AT,prediction\n'=1+1,90000,-1\nnew,0,0.5\n'=1+1,90000,2\n" {
 		t.Errorf("wrote %q, %v", out, err)
 	}
 	if err := tensorio.WriteCells(path+".tns", cells, result); err == nil {
@@ -76,7 +77,8 @@ func TestCellsOfAModelWithNoLabels(t *testing.T) {
 		if err := tensorio.WriteCells(path+".tns", cells, tensorio.Column{Numbers: []float64{7, 8}}); err != nil {
 			t.Fatal(err)
 		}
-		if got := fileText(t, path+".tns"); got != "1 2 1 7\n1 1 1 8\n" || cells.Values != nil || cells.Index[1][0] != 2 {
+		if got := fileText(t, path+".tns"); got != "1 2 1 7\n1 1 1 8\n" || cells.Values != nil ||
+			cells.Index[1][0] != 2 {
 			t.Errorf("%s: read %v, wrote %q", name, cells.Cells, got)
 		}
 	}
@@ -104,7 +106,8 @@ func TestNewSamplesTakeTheModelsAxes(t *testing.T) {
 	if got := spellCells(x); got != "new,Thu,2=1" || !slices.Equal(x.Shape(), []int{1, 7, 24}) {
 		t.Errorf("got %s in %v", got, x.Shape())
 	}
-	if _, err := tensorio.Read(path, tensorio.Options{Like: visitsModel(t)}); err == nil || !strings.Contains(err.Error(), `no "new"`) {
+	if _, err := tensorio.Read(path, tensorio.Options{Like: visitsModel(t)}); err == nil ||
+		!strings.Contains(err.Error(), `no "new"`) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -148,7 +151,9 @@ func TestModelExport(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := book.GetSheetList(); !slices.Equal(got, []string{"who", "at_weekday", "at_hour", "weights", "model", "polyad"}) {
+	if got := book.GetSheetList(); !slices.Equal(
+		got, []string{"who", "at_weekday", "at_hour", "weights", "model", "polyad"},
+	) {
 		t.Errorf("sheets %q", got)
 	}
 	label, _ := book.GetCellValue("who", "A3")

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/polyad-go/polyad/internal/pool"
-	"github.com/polyad-go/polyad/internal/spell"
+	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -37,7 +37,8 @@ func (l *cellList) finish(in *Input, o Options) (notes []string, err error) {
 	if err := l.place(o); err != nil {
 		return nil, err
 	}
-	if in.IndexBase = l.base; l.base != "" {
+	in.IndexBase = l.base
+	if l.base != "" {
 		notes = append(notes, "indices from "+string(l.base))
 	}
 	absent, err := l.meaning(o)
@@ -51,7 +52,8 @@ func (l *cellList) finish(in *Input, o Options) (notes []string, err error) {
 	if absent == AbsentZero || l.events {
 		rule = cmp.Or(o.Repeats, tensor.Sum)
 	}
-	if in.Tensor, in.Repeats, err = l.merged(absent, rule, o); err != nil {
+	in.Tensor, in.Repeats, err = l.merged(absent, rule, o)
+	if err != nil {
 		return nil, err
 	}
 	if in.Repeats > 0 {
@@ -81,7 +83,7 @@ func (l *cellList) settleShape(o Options) error {
 	case len(o.Shape) == len(l.Index):
 		l.shape = slices.Clone(o.Shape)
 	case len(o.Shape) > 0:
-		return fmt.Errorf("--shape has %s, but the file has %d", spell.Count(len(o.Shape), "mode"), len(l.Index))
+		return fmt.Errorf("`shape` has %s, but the file has %d", spell.Count(len(o.Shape), "mode"), len(l.Index))
 	default:
 		for _, index := range l.Index {
 			l.shape = append(l.shape, int(slices.Max(index))+1)
@@ -95,7 +97,7 @@ func (l *cellList) meaning(o Options) (Absent, error) {
 	zeroIsMissing := slices.Contains(o.Missing, 0)
 	switch {
 	case zeroIsMissing && o.Absent == AbsentZero:
-		return "", errors.New("--absent zero contradicts --missing 0")
+		return "", errors.New("`absent=zero` contradicts `missing=0`")
 	case zeroIsMissing:
 		return AbsentMissing, nil
 	case l.events:
@@ -108,11 +110,13 @@ func (l *cellList) meaning(o Options) (Absent, error) {
 func (l *cellList) merged(absent Absent, rule tensor.Repeats, o Options) (x tensor.Tensor, repeats int, err error) {
 	before, spared := l.Len(), l.constructorSuffices(absent, rule)
 	if !spared {
-		if repeats, err = l.Merge(l.shape, rule); err != nil {
+		repeats, err = l.Merge(l.shape, rule)
+		if err != nil {
 			return nil, 0, err
 		}
 	}
-	if x, err = l.tensor(absent); err != nil {
+	x, err = l.tensor(absent)
+	if err != nil {
 		return nil, 0, err
 	}
 	if spared {
@@ -165,8 +169,10 @@ func (l *cellList) tensor(absent Absent) (tensor.Tensor, error) {
 	case absent == AbsentMissing:
 		return tensor.NewObserved(l.shape, l.Cells)
 	}
-	return nil, fmt.Errorf("it lists %d of the %.0f cells of a %s tensor: say what the others are with --absent zero or --absent missing",
-		l.Len(), size, tensor.FormatShape(l.shape))
+	return nil, fmt.Errorf(
+		"it lists %d of the %.0f cells of a %s tensor: say what the others are with `absent=zero` or `absent=missing`",
+		l.Len(), size, tensor.FormatShape(l.shape),
+	)
 }
 
 func (l *cellList) position(e int) []int { return l.At(e, make([]int, len(l.Index))) }

@@ -94,7 +94,8 @@ func askKeptModel(m *model.Model) (a keptAnswers, err error) {
 	for _, share := range []float64{0, 0.31, 0.57, 0.83, 1} {
 		cells.Append(tensor.Unravel(make([]int, len(m.Factors)), m.Shape(), int(share*(tensor.Size(m.Shape())-1))), 0)
 	}
-	if a.Values, err = m.Predict(cells); err != nil {
+	a.Values, err = m.Predict(cells)
+	if err != nil {
 		return a, err
 	}
 	switch {

@@ -11,8 +11,8 @@ import (
 	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
-	"github.com/polyad-go/polyad/internal/coord"
-	"github.com/polyad-go/polyad/internal/spell"
+	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/internal/codec/coord"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -60,7 +60,8 @@ var matrixMarketFormat = &format{
 	write: func(w io.Writer, x tensor.Tensor, _ WriteOptions) error { return coord.WriteMatrixMarket(w, x) },
 	holds: func(x TensorOutline, _ WriteOptions) error {
 		if len(x.Shape) != 2 {
-			return fmt.Errorf("a Matrix Market file holds a matrix, not a tensor of %s", spell.Count(len(x.Shape), "mode"))
+			return fmt.Errorf("a Matrix Market file holds a matrix, not a tensor of %s",
+				spell.Count(len(x.Shape), "mode"))
 		}
 		return nil
 	},
@@ -100,7 +101,14 @@ func readCoordinates(s *source, o Options) (*contents, error) {
 		return nil, err
 	}
 	if f.Model != nil || f.Dense != nil {
-		return &contents{model: f.Model, dense: f.Dense}, flags{flagIndexBase: o.IndexBase != ""}.refuse("a file that has no indices")
+		return &contents{
+				model: f.Model,
+				dense: f.Dense,
+			}, flags{
+				flagIndexBase: o.IndexBase != "",
+			}.refuse(
+				"a file that has no indices",
+			)
 	}
 	list := &cellList{Cells: f.Cells, shape: f.Shape, base: f.Base, absent: AbsentZero}
 	if f.Inferred && o.Like != nil {

@@ -8,15 +8,27 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/polyad-go/polyad/internal/spell"
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/tensor"
 )
 
 func folderFormat() *format {
 	return &format{
-		name: "folder", noun: "a folder of matrices", extensions: []string{folderExtension},
-		read: readFolder, readFlags: []flag{flagHeader, flagRowLabels, flagSheet, flagEncoding, flagDecimal, flagVar, flagIgnore, flagMissingText},
+		name:       "folder",
+		noun:       "a folder of matrices",
+		extensions: []string{folderExtension},
+		read:       readFolder,
+		readFlags: []flag{
+			flagHeader,
+			flagRowLabels,
+			flagSheet,
+			flagEncoding,
+			flagDecimal,
+			flagVar,
+			flagIgnore,
+			flagMissingText,
+		},
 		modelFiles: modelFiles,
 	}
 }
@@ -38,13 +50,16 @@ func readFolder(s *source, o Options) (*contents, error) {
 	var first *tensor.Dense
 	var mismatches []string
 	for i, name := range names {
-		x, err := withSource(filepath.Join(s.path, name), o, func(s *source) (*tensor.Dense, error) { return s.matrix(o) })
+		x, err := withSource(
+			filepath.Join(s.path, name), o, func(s *source) (*tensor.Dense, error) { return s.matrix(o) },
+		)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, errors.Unwrap(err))
 		}
 		if i == 0 {
 			first = x
-			if c.dense, err = tensor.NewDense(append([]int{len(names)}, x.Shape()...), nil); err != nil {
+			c.dense, err = tensor.NewDense(append([]int{len(names)}, x.Shape()...), nil)
+			if err != nil {
 				return nil, err
 			}
 		}

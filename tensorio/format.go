@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/polyad-go/polyad/internal/atomicfile"
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/base/atomicfile"
+	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -118,7 +118,8 @@ func recognise(s *source) (*format, error) {
 	byName, byContent := findFormat(named), findFormat(signed)
 	switch {
 	case byName != nil && byContent != nil:
-		return nil, fmt.Errorf("its name ends in %s, but it is %s: rename it to end in %s", s.extension, byContent.noun, byContent.extensions[0])
+		return nil, fmt.Errorf("its name ends in %s, but it is %s: rename it to end in %s",
+			s.extension, byContent.noun, byContent.extensions[0])
 	case byContent != nil:
 		return byContent, nil
 	case byName != nil:

@@ -10,7 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
@@ -59,11 +59,11 @@ func TestMissingCodesMatchSinglePrecision(t *testing.T) {
 func TestOptionsThatDoNotApplyAreRefused(t *testing.T) {
 	path := saved(t, "x.npy", ramp(t, 9, 2, 3), tensorio.WriteOptions{})
 	for words, o := range map[string]tensorio.Options{
-		"--sheet does not apply":   {Sheet: "a"},
-		"--var does not apply":     {Var: "X"},
-		"--repeats does not apply": {Repeats: tensor.Sum},
-		"--absent must be":         {Absent: "blank"},
-		"--shape is 3×2":           {Shape: []int{3, 2}},
+		"`sheet` does not apply":   {Sheet: "a"},
+		"`var` does not apply":     {Var: "X"},
+		"`repeats` does not apply": {Repeats: tensor.Sum},
+		"`absent` must be":         {Absent: "blank"},
+		"`shape` is 3×2":           {Shape: []int{3, 2}},
 	} {
 		_, err := tensorio.Read(path, o)
 		testkit.WantError(t, err, words)
@@ -97,7 +97,9 @@ func TestFilesAreReadLikeAModel(t *testing.T) {
 		t.Error("the slices were not matched by label")
 	}
 
-	got, err = tensorio.Read(saved(t, "x.npy", ramp(t, 99, 3, 4), tensorio.WriteOptions{}), tensorio.Options{Like: m, FreeModes: []int{0}})
+	got, err = tensorio.Read(
+		saved(t, "x.npy", ramp(t, 99, 3, 4), tensorio.WriteOptions{}), tensorio.Options{Like: m, FreeModes: []int{0}},
+	)
 	testkit.NoError(t, err)
 	sameCells(t, got, ramp(t, 99, 1, 3, 4))
 }
@@ -105,7 +107,11 @@ func TestFilesAreReadLikeAModel(t *testing.T) {
 func TestAFailedWriteLeavesTheOldFile(t *testing.T) {
 	path := saved(t, "x.npy", ramp(t, 9, 2, 3), tensorio.WriteOptions{})
 	old := bytesOf(t, path)
-	testkit.WantError(t, tensorio.Write(path, ramp(t, 300, 20, 30), tensorio.WriteOptions{Type: "uint8"}), "uint8 cannot hold the value 256")
+	testkit.WantError(
+		t,
+		tensorio.Write(path, ramp(t, 300, 20, 30), tensorio.WriteOptions{Type: "uint8"}),
+		"uint8 cannot hold the value 256",
+	)
 	files, err := os.ReadDir(filepath.Dir(path))
 	testkit.NoError(t, err)
 	if len(files) != 1 || !slices.Equal(bytesOf(t, path), old) {
@@ -124,10 +130,10 @@ func TestOutputsAreCheckedBeforehand(t *testing.T) {
 		{"x.npy", "it is the input", small, tensorio.WriteOptions{}},
 		{"no/y.npy", "there is no folder", small, tensorio.WriteOptions{}},
 		{"y.doc", ".npy, .npz", small, tensorio.WriteOptions{}},
-		{"y.mat", "--fortran does not apply", small, tensorio.WriteOptions{Fortran: true}},
+		{"y.mat", "`fortran` does not apply", small, tensorio.WriteOptions{Fortran: true}},
 		{"y.mat", "only matrices", small, tensorio.WriteOptions{MATVersion: 4}},
 		{"y.mat", "not a MATLAB name", small, tensorio.WriteOptions{Var: "a b"}},
-		{"y.npy", "--type must be", small, tensorio.WriteOptions{Type: "real"}},
+		{"y.npy", "`type` must be", small, tensorio.WriteOptions{Type: "real"}},
 		{"y.mat", "must stay under", tensorio.TensorOutline{Shape: []int{1e5, 1e4}}, tensorio.WriteOptions{}},
 		{"y.npy", "of disk", tensorio.TensorOutline{Shape: []int{1e9, 1e9}}, tensorio.WriteOptions{}},
 		{"y.npy", "keep it sparse", tensorio.TensorOutline{Shape: []int{1e9, 1e9}, Listed: true}, tensorio.WriteOptions{}},

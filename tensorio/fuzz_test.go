@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/polyad-go/polyad/internal/npy"
-	"github.com/polyad-go/polyad/internal/rawarray"
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/codec/npy"
+	"github.com/polyad-go/polyad/internal/codec/rawarray"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/tensorio"
 )
 
@@ -50,7 +50,8 @@ func FuzzCellsAndAxes(f *testing.F) {
 			}
 		}
 		size := m.Shape()[0]
-		if axis, err := tensorio.ReadAxis(path, m.Axes[0], size, tensorio.Options{}); err == nil && axis.Check(size) != nil {
+		if axis, err := tensorio.ReadAxis(path, m.Axes[0], size, tensorio.Options{}); err == nil &&
+			axis.Check(size) != nil {
 			t.Errorf("the axis %v does not suit %d indices", axis, size)
 		}
 	})
@@ -124,7 +125,8 @@ func TestDamagedMetadataIsNotTakenForAnotherProgram(t *testing.T) {
 	archive.Array("mode1", rawarray.Layout{Type: rawarray.Float64, Shape: []int{1, 1}}, []float64{1})
 	archive.Bytes("meta", []byte(`{"format":"polyad","format_version":1,"shape":[`))
 	testkit.Must(0, archive.Close())
-	if _, err := tensorio.Load("-", tensorio.Options{Stdin: &file}); err == nil || !strings.Contains(err.Error(), "metadata is damaged") {
+	if _, err := tensorio.Load("-", tensorio.Options{Stdin: &file}); err == nil ||
+		!strings.Contains(err.Error(), "metadata is damaged") {
 		t.Errorf("got %v", err)
 	}
 }

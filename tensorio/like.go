@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/polyad-go/polyad/internal/spell"
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -48,7 +48,8 @@ func align(shape []int, axes []tensor.Axis, stated bool, o Options) (alignment, 
 			}
 			a.moves[mode] = moves
 		case shape[mode] > want[mode] || stated && shape[mode] < want[mode]:
-			return alignment{}, fmt.Errorf("mode %d has size %d, but the model's has size %d", mode+1, shape[mode], want[mode])
+			return alignment{}, fmt.Errorf("mode %d has size %d, but the model's has size %d",
+				mode+1, shape[mode], want[mode])
 		case len(own.Coords) > 0 && len(theirs.Coords) > 0 && !slices.EqualFunc(own.Coords, theirs.Coords, sameCoordinate):
 			return alignment{}, fmt.Errorf("the coordinates of mode %d differ from the model's", mode+1)
 		}
@@ -113,11 +114,13 @@ func denseLike(x *tensor.Dense, o Options) (*tensor.Dense, error) {
 	if err != nil {
 		return nil, err
 	}
-	if x, err = tensor.NewDense(shape, x.Values()); err != nil {
+	x, err = tensor.NewDense(shape, x.Values())
+	if err != nil {
 		return nil, err
 	}
 	if slices.ContainsFunc(a.moves, func(moves []int32) bool { return moves != nil }) {
-		if x, err = a.scatter(x); err != nil {
+		x, err = a.scatter(x)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -135,7 +138,8 @@ func (a alignment) scatter(x *tensor.Dense) (*tensor.Dense, error) {
 	target := make([]int, len(a.shape))
 	for index, value := range x.All() {
 		for mode, i := range index {
-			if target[mode] = i; a.moves[mode] != nil {
+			target[mode] = i
+			if a.moves[mode] != nil {
 				target[mode] = int(a.moves[mode][i])
 			}
 		}
@@ -159,7 +163,8 @@ func (m *tableMode) relabel(like *model.Model, mode int) (unknown []string) {
 		if place == tensor.Unseen {
 			place = findTitle(label)
 		}
-		if places[i] = int32(place); place == tensor.Unseen {
+		places[i] = int32(place)
+		if place == tensor.Unseen {
 			unknown = append(unknown, label)
 		}
 	}

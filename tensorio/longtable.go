@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/polyad-go/polyad/internal/spell"
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -47,7 +47,16 @@ func (l *longTable) contents(o Options) (*contents, error) {
 			}
 			size, m.axis = o.Like.Shape()[mode], axisOf(o.Like, mode)
 		}
-		list.Index, list.shape, list.axes = append(list.Index, m.index), append(list.shape, size), append(list.axes, m.axis)
+		list.Index, list.shape, list.axes = append(
+			list.Index,
+			m.index,
+		), append(
+			list.shape,
+			size,
+		), append(
+			list.axes,
+			m.axis,
+		)
 	}
 	return &contents{list: list, notes: l.notes, warnings: l.warnings}, nil
 }
@@ -73,7 +82,9 @@ func (l *longTable) countRows() error {
 // readLongTable reads the columns of o.Modes and o.Value. If asTyped, it also
 // keeps the text of times.
 func readLongTable(t *table.Table, o Options, asTyped bool) (*longTable, error) {
-	if err := (flags{flagRowLabels: o.RowLabels != "", flagIgnore: len(o.Ignore) > 0}).refuse("a long table"); err != nil {
+	if err := (flags{flagRowLabels: o.RowLabels != "", flagIgnore: len(o.Ignore) > 0}).refuse(
+		"a long table",
+	); err != nil {
 		return nil, err
 	}
 	modes, value, err := planColumns(t, o)
@@ -115,7 +126,10 @@ func readLongTable(t *table.Table, o Options, asTyped bool) (*longTable, error) 
 		l.values, l.notes = columns[len(columns)-1].Numbers, append(l.notes, "values from "+columnName(t, value))
 	}
 	if t.Header == nil && o.Header == "" && l.firstRowStandsAlone() {
-		return nil, fmt.Errorf("line %d may be a header, since its labels occur nowhere else: pass --header yes or --header no", t.Head[0].Line)
+		return nil, fmt.Errorf(
+			"line %d may be a header, since its labels occur nowhere else: pass `header=yes` or `header=no`",
+			t.Head[0].Line,
+		)
 	}
 	return l, nil
 }

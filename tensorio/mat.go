@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/polyad-go/polyad/internal/matfile"
+	"github.com/polyad-go/polyad/internal/codec/matfile"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -153,9 +153,12 @@ func matContents(a *matfile.Array) (*contents, error) {
 		c.notes = slices.Insert(c.notes, 0, a.ClassName)
 		return c, nil
 	case len(a.Fields) > 0 && a.Len() == 1:
-		return nil, errors.New("it has fields; choose one with --var NAME.FIELD, from " + printable(alternatives(a.Fields)))
+		return nil, errors.New(
+			"it has fields; choose one with `var=NAME.FIELD`, from " + printable(alternatives(a.Fields)),
+		)
 	}
-	return nil, fmt.Errorf("it is of class %s, not an array of numbers", printable(cmp.Or(a.ClassName, string(a.Class))))
+	return nil, fmt.Errorf("it is of class %s, not an array of numbers",
+		printable(cmp.Or(a.ClassName, string(a.Class))))
 }
 
 func (v matValue) axis() (tensor.Axis, error) {
@@ -167,7 +170,8 @@ func (v matValue) axis() (tensor.Axis, error) {
 		return tensor.Axis{Labels: labels}, nil
 	}
 	if a.Class == matfile.Opaque {
-		return tensor.Axis{}, fmt.Errorf("variable %q is in a form that only MATLAB reads; save cellstr(%s) instead", v.Name, printable(v.Name))
+		return tensor.Axis{}, fmt.Errorf("variable %q is in a form that only MATLAB reads; save cellstr(%s) instead",
+			v.Name, printable(v.Name))
 	}
 	return coordinateAxis(v.Name, a.Shape, a.Numbers())
 }

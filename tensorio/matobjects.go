@@ -10,8 +10,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/matfile"
-	"github.com/polyad-go/polyad/internal/numbers"
+	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/codec/matfile"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -60,7 +60,8 @@ func readTensorObject(a *matfile.Array) (*contents, error) {
 		return nil, err
 	}
 	if !slices.Equal(withoutUnitModes(shape), withoutUnitModes(data.Shape())) {
-		return nil, fmt.Errorf("its size is %s, but its data are %s", tensor.FormatShape(shape), tensor.FormatShape(data.Shape()))
+		return nil, fmt.Errorf("its size is %s, but its data are %s",
+			tensor.FormatShape(shape), tensor.FormatShape(data.Shape()))
 	}
 	return denseContents(shape, data.Values())
 }
@@ -92,12 +93,18 @@ func readSptensorObject(a *matfile.Array) (*contents, error) {
 	if vals != nil && vals.Complex {
 		return matContents(vals)
 	}
-	l := &cellList{shape: shape, absent: AbsentZero, Cells: tensor.Cells{Index: make([][]int32, len(shape)), Values: vals.Numbers()}}
-	if subs == nil || len(subs.Numbers()) != len(l.Values)*len(shape) || len(l.Values) > 0 && subs.Shape[0] != len(l.Values) {
+	l := &cellList{
+		shape:  shape,
+		absent: AbsentZero,
+		Cells:  tensor.Cells{Index: make([][]int32, len(shape)), Values: vals.Numbers()},
+	}
+	if subs == nil || len(subs.Numbers()) != len(l.Values)*len(shape) ||
+		len(l.Values) > 0 && subs.Shape[0] != len(l.Values) {
 		return nil, errors.New("its subs, vals and size do not agree with each other")
 	}
 	for mode := range shape {
-		if l.Index[mode], err = wholeNumbers[int32]("its subs", subs.Numbers(), mode, len(shape), 1); err != nil {
+		l.Index[mode], err = wholeNumbers[int32]("its subs", subs.Numbers(), mode, len(shape), 1)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -163,7 +170,8 @@ func readDatasetObject(a *matfile.Array) (*contents, error) {
 			continue
 		}
 		excluded = append(excluded, fmt.Sprintf("%d of %d in mode %d", size-len(kept), size, mode+1))
-		if axes[mode] = axes[mode].Select(kept); axes[mode].Labels == nil && axes[mode].Coords == nil {
+		axes[mode] = axes[mode].Select(kept)
+		if axes[mode].Labels == nil && axes[mode].Coords == nil {
 			for _, i := range kept {
 				axes[mode].Labels = append(axes[mode].Labels, strconv.Itoa(i+1))
 			}
@@ -171,10 +179,13 @@ func readDatasetObject(a *matfile.Array) (*contents, error) {
 		values, shape[mode] = keepSlices(values, size, int(tensor.Size(shape[mode+1:])), kept), len(kept)
 	}
 	if len(excluded) > 0 {
-		c.warnings = []string{fmt.Sprintf("left out what the dataset marks as excluded (%s); --var %s.data reads it all",
-			strings.Join(excluded, ", "), printable(cmp.Or(a.Name, "NAME")))}
+		c.warnings = []string{
+			fmt.Sprintf("left out what the dataset marks as excluded (%s); `var` %s.data reads it all",
+				strings.Join(excluded, ", "), printable(cmp.Or(a.Name, "NAME"))),
+		}
 	}
-	if c.dense, err = tensor.NewDense(shape, values); err != nil {
+	c.dense, err = tensor.NewDense(shape, values)
+	if err != nil {
 		return nil, err
 	}
 	return c, setAxes(c.dense, axes)
@@ -210,7 +221,8 @@ func datasetIncluded(a *matfile.Array, mode, size int) ([]int, error) {
 	if err != nil {
 		return nil, err
 	}
-	if slices.Sort(kept); len(kept) == 0 || kept[len(kept)-1] >= size {
+	slices.Sort(kept)
+	if len(kept) == 0 || kept[len(kept)-1] >= size {
 		return nil, fmt.Errorf("its include field must list some of 1 to %d for mode %d", size, mode+1)
 	}
 	return slices.Compact(kept), nil

@@ -7,9 +7,9 @@ import (
 	"io"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/matfile"
-	"github.com/polyad-go/polyad/internal/memory"
-	"github.com/polyad-go/polyad/internal/rawarray"
+	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/codec/matfile"
+	"github.com/polyad-go/polyad/internal/codec/rawarray"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -68,7 +68,10 @@ func matArray(x tensor.Tensor) (*matfile.Array, error) {
 	}
 	cells := sparse.Cells()
 	if Outline(x).isSparseMatrix() {
-		byColumns := tensor.Cells{Index: [][]int32{slices.Clone(cells.Index[1]), slices.Clone(cells.Index[0])}, Values: slices.Clone(cells.Values)}
+		byColumns := tensor.Cells{
+			Index:  [][]int32{slices.Clone(cells.Index[1]), slices.Clone(cells.Index[0])},
+			Values: slices.Clone(cells.Values),
+		}
 		_, err := byColumns.Merge([]int{shape[1], shape[0]}, tensor.Sum)
 		return &matfile.Array{
 			Header: matfile.Header{Class: matfile.Sparse, Shape: shape},
@@ -81,8 +84,15 @@ func matArray(x tensor.Tensor) (*matfile.Array, error) {
 			subs[e*len(shape)+mode] = float64(i) + 1
 		}
 	}
-	return matfile.NewObject("sptensor", []string{"subs", "vals", "size"},
-		matfile.NewNumeric(subs, cells.Len(), len(shape)), matfile.NewNumeric(cells.Values, cells.Len(), 1), matSize(shape)), nil
+	return matfile.NewObject(
+		"sptensor",
+		[]string{"subs", "vals", "size"},
+		matfile.NewNumeric(
+			subs, cells.Len(), len(shape),
+		),
+		matfile.NewNumeric(cells.Values, cells.Len(), 1),
+		matSize(shape),
+	), nil
 }
 
 // matDense makes a column of a vector.
@@ -112,7 +122,9 @@ func writeMATModel(w io.Writer, m *model.Model) error {
 	u := matfile.NewCell(factors...)
 	a := matfile.NewObject("ktensor", []string{"lambda", "u"}, matfile.NewNumeric(m.Weights, len(m.Weights), 1), u)
 	if m.Kind == model.Tucker {
-		core := matfile.NewObject("tensor", []string{"data", "size"}, matDense(m.Core.Shape(), m.Core.Values()), matSize(m.Core.Shape()))
+		core := matfile.NewObject(
+			"tensor", []string{"data", "size"}, matDense(m.Core.Shape(), m.Core.Values()), matSize(m.Core.Shape()),
+		)
 		a = matfile.NewObject("ttensor", []string{"core", "u"}, core, u)
 	}
 	a.Name = modelVariable

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"unicode/utf16"
 
-	"github.com/polyad-go/polyad/internal/memory"
-	"github.com/polyad-go/polyad/internal/numbers"
+	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -84,7 +84,13 @@ func convertNumbers[To, From ~float64 | int32 | int](from []From) []To {
 
 // tensorMetadata returns nil if the array alone says everything.
 func tensorMetadata(x tensor.Tensor, variable string) *metadata {
-	meta := &metadata{stamp: stamp{formatName, formatVersion}, Kind: tensorKind, Variable: variable, Shape: x.Shape(), Axes: x.Axes()}
+	meta := &metadata{
+		stamp:    stamp{formatName, formatVersion},
+		Kind:     tensorKind,
+		Variable: variable,
+		Shape:    x.Shape(),
+		Axes:     x.Axes(),
+	}
 	if _, ok := x.(*tensor.Observed); ok {
 		meta.Absent = AbsentMissing
 	} else if !slices.ContainsFunc(x.Axes(), func(a tensor.Axis) bool { return !reflect.ValueOf(a).IsZero() }) {
@@ -95,8 +101,16 @@ func tensorMetadata(x tensor.Tensor, variable string) *metadata {
 
 func modelMetadata(m *model.Model) *metadata {
 	meta := &metadata{
-		stamp: stamp{formatName, formatVersion}, Kind: m.Kind, Shape: m.Shape(), Axes: m.Axes,
-		IndexBase: m.IndexBase, Mean: m.Mean, Link: m.Link, Sides: m.Sides, Draws: m.Draws.Count(), ZerosKnown: m.ZerosKnown,
+		stamp:      stamp{formatName, formatVersion},
+		Kind:       m.Kind,
+		Shape:      m.Shape(),
+		Axes:       m.Axes,
+		IndexBase:  m.IndexBase,
+		Mean:       m.Mean,
+		Link:       m.Link,
+		Sides:      m.Sides,
+		Draws:      m.Draws.Count(),
+		ZerosKnown: m.ZerosKnown,
 	}
 	if m.Preprocessing != nil {
 		meta.Preprocessing = &m.Preprocessing.Steps
@@ -118,7 +132,8 @@ func (meta *metadata) model() *model.Model {
 	m := emptyModel(meta.Kind, len(meta.Shape))
 	copy(m.Axes, meta.Axes)
 	m.IndexBase, m.Mean, m.Link, m.Sides = meta.IndexBase, meta.Mean, meta.Link, meta.Sides
-	if m.ZerosKnown = meta.ZerosKnown; meta.Draws > 0 {
+	m.ZerosKnown = meta.ZerosKnown
+	if meta.Draws > 0 {
 		m.Draws = new(model.Draws)
 	}
 	if meta.Preprocessing != nil {
@@ -154,13 +169,16 @@ func (meta *metadata) encode() ([]byte, error) {
 // decodeMetadata returns nil for text that some other program stored.
 func decodeMetadata(text []byte) (*metadata, error) {
 	var s stamp
-	if _ = json.Unmarshal(text, &s); s.Format != formatName && !bytes.HasPrefix(text, []byte(`{"format":"`+formatName+`"`)) {
+	_ = json.Unmarshal(text, &s)
+	if s.Format != formatName && !bytes.HasPrefix(text, []byte(`{"format":"`+formatName+`"`)) {
 		return nil, nil
 	}
 	if s.Version > formatVersion {
-		return nil, fmt.Errorf("it is in format version %d, but this polyad reads up to version %d: use a newer one", s.Version, formatVersion)
+		return nil, fmt.Errorf("it is in format version %d, but this polyad reads up to version %d: use a newer one",
+			s.Version, formatVersion)
 	}
-	if err := memory.Check("its metadata", float64(len(text)+64*bytes.Count(text, []byte(","))+512*bytes.Count(text, []byte("{")))); err != nil {
+	if err := memory.Check("its metadata",
+		float64(len(text)+64*bytes.Count(text, []byte(","))+512*bytes.Count(text, []byte("{")))); err != nil {
 		return nil, err
 	}
 	meta := new(metadata)

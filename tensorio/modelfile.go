@@ -10,8 +10,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/npy"
-	"github.com/polyad-go/polyad/internal/rawarray"
+	"github.com/polyad-go/polyad/internal/codec/npy"
+	"github.com/polyad-go/polyad/internal/codec/rawarray"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -36,7 +36,11 @@ func modelArrays(m *model.Model, prefix string) []storedArray {
 	arrays = append(arrays, storedByMode(prefix+"seen", modes, &m.Seen, storedIndices)...)
 	arrays = append(arrays, storedMatrix(prefix+"trips", &m.Trips), storedMatrix(prefix+"passes", &m.Passes))
 	if d := m.Draws; d != nil {
-		arrays = append(arrays, storedVector(prefix+"draws_weights", &d.Weights), storedVector(prefix+"draws_noise", &d.Noise))
+		arrays = append(
+			arrays,
+			storedVector(prefix+"draws_weights", &d.Weights),
+			storedVector(prefix+"draws_noise", &d.Noise),
+		)
 		arrays = append(arrays, storedByMode(prefix+"draws_"+factorKey, modes, &d.Factors, storedSingles)...)
 	}
 	if m.Run != nil {
@@ -67,7 +71,8 @@ func storedVector(key string, field *[]float64) storedArray {
 	return storedArray{key, rawarray.Float64,
 		func() ([]int, []float64) { return []int{len(*field)}, *field },
 		func(shape []int, values []float64) error {
-			if *field = values; longModes(shape) > 1 {
+			*field = values
+			if longModes(shape) > 1 {
 				return errors.New("not a vector")
 			}
 			return nil
@@ -98,7 +103,8 @@ func storedIndices(key string, field *[]int32) storedArray {
 	return storedArray{key, rawarray.Int32,
 		func() ([]int, []float64) { return []int{len(*field)}, convertNumbers[float64](*field) },
 		func(_ []int, values []float64) error {
-			if *field = convertNumbers[int32](values); !slices.Equal(convertNumbers[float64](*field), values) {
+			*field = convertNumbers[int32](values)
+			if !slices.Equal(convertNumbers[float64](*field), values) {
 				return errors.New("not indices")
 			}
 			return nil
@@ -206,7 +212,8 @@ func validateStart(m *model.Model) error {
 		if m.Core != nil && mode < len(m.Core.Shape()) {
 			rank = m.Core.Shape()[mode]
 		}
-		if whole.Factors[mode] = f; f == nil {
+		whole.Factors[mode] = f
+		if f == nil {
 			whole.Factors[mode] = mat.NewDense(1, rank, nil)
 		}
 	}

@@ -11,9 +11,9 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/npy"
-	"github.com/polyad-go/polyad/internal/rawarray"
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/codec/npy"
+	"github.com/polyad-go/polyad/internal/codec/rawarray"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
@@ -49,7 +49,9 @@ func richModel(t testing.TB) *model.Model {
 		m.Draws.Factors = append(m.Draws.Factors, mat.NewDense(size, 2, slices.Repeat([]float64{0.5, -2}, size)))
 	}
 	var err error
-	_, m.Preprocessing, err = model.Preprocess(ramp(t, 11, 2, 3, 4), model.Steps{Transform: "log1p", Center: []int{2, 0}, Scale: []int{1}})
+	_, m.Preprocessing, err = model.Preprocess(
+		ramp(t, 11, 2, 3, 4), model.Steps{Transform: "log1p", Center: []int{2, 0}, Scale: []int{1}},
+	)
 	testkit.NoError(t, err)
 	m.Run = &model.Run{
 		Options: json.RawMessage(`{"seed":1}`), Command: []string{"cp"}, Loss: "gaussian", Method: "als", Error: 0.1,
@@ -129,7 +131,8 @@ func TestPlainArraysAreAStart(t *testing.T) {
 	first := namedArray{"mode1", []int{2, 2}, []float64{1, 2, 3, 4}}
 	in, err := loadArchive(t, nil, first, namedArray{"mode3", []int{1, 2}, []float64{5, 6}})
 	testkit.NoError(t, err)
-	if m := in.Model; !slices.Equal(m.Shape(), []int{2, 0, 1}) || !slices.Equal(m.Weights, []float64{1, 1}) || m.Factors[0].At(1, 0) != 3 {
+	if m := in.Model; !slices.Equal(m.Shape(), []int{2, 0, 1}) || !slices.Equal(m.Weights, []float64{1, 1}) ||
+		m.Factors[0].At(1, 0) != 3 {
 		t.Errorf("got %+v", m)
 	}
 	_, err = loadArchive(t, nil, first, namedArray{"mode3", []int{2, 1}, []float64{5, 6}})

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/polyad-go/polyad/internal/atomicfile"
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/base/atomicfile"
+	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -160,7 +160,13 @@ func excelHoldsModel(m ModelOutline) error {
 func modelFiles(m *model.Model) (files []atomicfile.File) {
 	sheets := modelSheets(m)
 	for i, name := range table.Names(sheets) {
-		files = append(files, atomicfile.File{Name: name + ".csv", Fill: func(w io.Writer) error { return table.Write(w, table.CSV, sheets[i]) }})
+		files = append(
+			files,
+			atomicfile.File{
+				Name: name + ".csv",
+				Fill: func(w io.Writer) error { return table.Write(w, table.CSV, sheets[i]) },
+			},
+		)
 	}
 	return files
 }

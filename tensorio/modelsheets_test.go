@@ -30,7 +30,12 @@ func sheetModels(t *testing.T) map[string]*model.Model {
 	return map[string]*model.Model{
 		"plain":  {Kind: model.CP, Weights: []float64{2, 1}, Factors: factors(), Axes: make([]tensor.Axis, 3)},
 		"tucker": {Kind: model.Tucker, Core: core, Factors: factors(), Axes: make([]tensor.Axis, 3)},
-		"start":  {Kind: model.CP, Weights: []float64{1, 1}, Factors: []*mat.Dense{nil, factors()[1]}, Axes: make([]tensor.Axis, 2)},
+		"start": {
+			Kind:    model.CP,
+			Weights: []float64{1, 1},
+			Factors: []*mat.Dense{nil, factors()[1]},
+			Axes:    make([]tensor.Axis, 2),
+		},
 		"everything": {
 			Kind: model.CP, Weights: []float64{2, 1}, Factors: factors(), IndexBase: model.FromZero,
 			Axes: []tensor.Axis{
@@ -78,7 +83,8 @@ func TestEditedSheets(t *testing.T) {
 			t.Fatal(err)
 		}
 		m, err := tensorio.ReadModel(folder)
-		if c.want == "" && (err != nil || m.Factors[1].At(0, 0) != 1.5) || c.want != "" && (err == nil || !strings.Contains(err.Error(), c.want)) {
+		if c.want == "" && (err != nil || m.Factors[1].At(0, 0) != 1.5) ||
+			c.want != "" && (err == nil || !strings.Contains(err.Error(), c.want)) {
 			t.Errorf("%q: got %v, want %q", c.text, err, c.want)
 		}
 	}

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/polyad-go/polyad/internal/memory"
-	"github.com/polyad-go/polyad/internal/npy"
-	"github.com/polyad-go/polyad/internal/rawarray"
+	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/codec/npy"
+	"github.com/polyad-go/polyad/internal/codec/rawarray"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -39,8 +39,11 @@ func readNPY(s *source, o Options) (*contents, error) {
 	var values []float64
 	if s.plain != nil {
 		values, err = h.ReadAt(s.plain, h.Length, o.Threads)
-	} else if values, err = h.Read(s.stream); err == nil {
-		err = rawarray.Drain(s.stream)
+	} else {
+		values, err = h.Read(s.stream)
+		if err == nil {
+			err = rawarray.Drain(s.stream)
+		}
 	}
 	if err != nil {
 		return nil, err

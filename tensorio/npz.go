@@ -8,7 +8,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/npy"
+	"github.com/polyad-go/polyad/internal/codec/npy"
 	"github.com/polyad-go/polyad/tensor"
 )
 

@@ -120,25 +120,25 @@ type WriteOptions struct {
 type flag string
 
 const (
-	flagVar         flag = "--var"
-	flagIndexBase   flag = "--index-base"
-	flagModes       flag = "--modes"
-	flagValue       flag = "--value"
-	flagHeader      flag = "--header"
-	flagRowLabels   flag = "--row-labels"
-	flagIgnore      flag = "--ignore"
-	flagMissingText flag = "--missing WORD"
-	flagSheet       flag = "--sheet"
-	flagEncoding    flag = "--encoding"
-	flagZone        flag = "--zone"
-	flagDateOrder   flag = "--date-order"
-	flagDecimal     flag = "--decimal"
+	flagVar         flag = "`var`"
+	flagIndexBase   flag = "`index-base`"
+	flagModes       flag = "`modes`"
+	flagValue       flag = "`value`"
+	flagHeader      flag = "`header`"
+	flagRowLabels   flag = "`row-labels`"
+	flagIgnore      flag = "`ignore`"
+	flagMissingText flag = "`missing=WORD`"
+	flagSheet       flag = "`sheet`"
+	flagEncoding    flag = "`encoding`"
+	flagZone        flag = "`zone`"
+	flagDateOrder   flag = "`date-order`"
+	flagDecimal     flag = "`decimal`"
 
-	flagType       flag = "--type"
-	flagFortran    flag = "--fortran"
-	flagCompress   flag = "--compress"
-	flagMATVersion flag = "--mat-version"
-	flagLong       flag = "--long"
+	flagType       flag = "`type`"
+	flagFortran    flag = "`fortran`"
+	flagCompress   flag = "`compress`"
+	flagMATVersion flag = "`mat-version`"
+	flagLong       flag = "`long`"
 )
 
 // flags says of each flag whether it was given.
@@ -178,16 +178,16 @@ func (given flags) refuse(what string, taken ...flag) error {
 // check refuses values that no file could make sense of.
 func (o Options) check() error {
 	errs := []error{
-		oneOf("--absent", o.Absent, AbsentZero, AbsentMissing),
-		oneOf("--absent", o.DefaultAbsent, AbsentZero, AbsentMissing),
-		oneOf("--repeats", o.Repeats, tensor.Sum, tensor.Mean, tensor.Min, tensor.Max, tensor.First, tensor.Last),
+		oneOf("`absent`", o.Absent, AbsentZero, AbsentMissing),
+		oneOf("`absent`", o.DefaultAbsent, AbsentZero, AbsentMissing),
+		oneOf("`repeats`", o.Repeats, tensor.Sum, tensor.Mean, tensor.Min, tensor.Max, tensor.First, tensor.Last),
 		oneOf(flagIndexBase, o.IndexBase, model.FromZero, model.FromOne),
 		oneOf(flagHeader, o.Header, Yes, No),
 		oneOf(flagRowLabels, o.RowLabels, Yes, No),
 	}
 	if len(o.Shape) > 0 {
 		if err := tensor.CheckShape(o.Shape); err != nil {
-			return fmt.Errorf("--shape: %w", err)
+			return fmt.Errorf("`shape`: %w", err)
 		}
 	}
 	if o.Like != nil {

@@ -56,9 +56,14 @@ type ModelOutline struct {
 
 func outlineOfModel(m *model.Model) ModelOutline {
 	o := ModelOutline{
-		Kind: m.Kind, Shape: m.Shape(), Ranks: m.Ranks(), Link: m.Link, Preprocessed: m.Preprocessing != nil, Draws: m.Draws != nil,
-		Center:  stepsOf(m).Center,
-		Offsets: m.Mean != 0 || slices.ContainsFunc(m.Offsets, func(v []float64) bool { return len(v) > 0 }),
+		Kind:         m.Kind,
+		Shape:        m.Shape(),
+		Ranks:        m.Ranks(),
+		Link:         m.Link,
+		Preprocessed: m.Preprocessing != nil,
+		Draws:        m.Draws != nil,
+		Center:       stepsOf(m).Center,
+		Offsets:      m.Mean != 0 || slices.ContainsFunc(m.Offsets, func(v []float64) bool { return len(v) > 0 }),
 	}
 	if m.Kind != model.Tucker {
 		o.Ranks = []int{m.Rank()}
@@ -70,7 +75,8 @@ func outlineOfModel(m *model.Model) ModelOutline {
 func (m ModelOutline) String() string {
 	sizes := make([]string, len(m.Shape))
 	for mode, size := range m.Shape {
-		if sizes[mode] = "?"; size > 0 {
+		sizes[mode] = "?"
+		if size > 0 {
 			sizes[mode] = strconv.Itoa(size)
 		}
 	}

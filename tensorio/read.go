@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/polyad-go/polyad/internal/spell"
+	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -104,7 +104,12 @@ func (c *contents) finish(in *Input, o Options) (err error) {
 	case c.model != nil:
 		in.Model, in.IndexBase = c.model, c.model.IndexBase
 		return flags{
-			"--shape": len(o.Shape) > 0, "--absent": o.Absent != "", "--missing": len(o.Missing) > 0, "--repeats": o.Repeats != "",
+			"`shape`": len(
+				o.Shape,
+			) > 0,
+			"`absent`":  o.Absent != "",
+			"`missing`": len(o.Missing) > 0,
+			"`repeats`": o.Repeats != "",
 		}.refuse("a model")
 	case c.dense != nil:
 		in.Tensor, err = finishDense(c.dense, o)

@@ -15,7 +15,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -60,11 +60,16 @@ func (read sheetReader) contents() (*contents, error) {
 	}
 	scales := make([][]float64, len(modes.rows))
 	for mode := range modes.rows {
-		if scales[mode], err = read.addMode(m, modes, mode); err != nil {
+		scales[mode], err = read.addMode(m, modes, mode)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if err := cmp.Or(modes.checkOrder(len(modes.rows)), read.sizes(m), read.preprocessing(m, steps, scales)); err != nil {
+	if err := cmp.Or(
+		modes.checkOrder(len(modes.rows)),
+		read.sizes(m),
+		read.preprocessing(m, steps, scales),
+	); err != nil {
 		return nil, err
 	}
 	if slices.Contains(m.Factors, nil) {
@@ -90,14 +95,22 @@ func (read sheetReader) settings(m *model.Model) (steps model.Steps, err error) 
 	if mean := s.numbers("mean"); len(mean) > 0 {
 		m.Mean = mean[0]
 	}
-	return model.Steps{Transform: s.cell("transform", 0), Center: modes("centred modes"), Scale: modes("scaled modes")}, s.err
+	return model.Steps{
+		Transform: s.cell("transform", 0),
+		Center:    modes("centred modes"),
+		Scale:     modes("scaled modes"),
+	}, s.err
 }
 
 // addMode appends a mode to the model, and returns any scales of its slices.
 func (read sheetReader) addMode(m *model.Model, modes *savedSheet, mode int) (scales []float64, err error) {
 	about := func(column string) string { return modes.cell(column, mode) }
-	m.Axes = append(m.Axes, tensor.Axis{Name: about("name"), Unit: about("unit"), Bin: about("bin"), Zone: about("zone")})
-	if m.Factors = append(m.Factors, nil); about("sheet") == "" {
+	m.Axes = append(
+		m.Axes,
+		tensor.Axis{Name: about("name"), Unit: about("unit"), Bin: about("bin"), Zone: about("zone")},
+	)
+	m.Factors = append(m.Factors, nil)
+	if about("sheet") == "" {
 		return nil, nil
 	}
 	s, err := read(about("sheet"))
@@ -147,7 +160,10 @@ func (read sheetReader) preprocessing(m *model.Model, steps model.Steps, scales 
 		return nil
 	}
 	p := &model.Preprocessing{Steps: steps, Shape: m.Shape()}
-	if err := cmp.Or(tensor.CheckModes(steps.Center, len(scales)), tensor.CheckModes(steps.Scale, len(scales))); err != nil {
+	if err := cmp.Or(
+		tensor.CheckModes(steps.Center, len(scales)),
+		tensor.CheckModes(steps.Scale, len(scales)),
+	); err != nil {
 		return fmt.Errorf("the settings: %w", err)
 	}
 	for _, mode := range steps.Center {

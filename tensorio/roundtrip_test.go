@@ -14,7 +14,7 @@ import (
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
 
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 )
 
 // ramp returns a tensor of 0, 1, 2, … up to a limit and round again.
@@ -59,7 +59,8 @@ func TestEveryElementTypeComesBack(t *testing.T) {
 	x := ramp(t, 2, 3, 1, 5, 3)
 	for name := range strings.FieldsSeq("float64 float32 float16 int64 int32 int16 int8 uint64 uint32 uint16 uint8 bool") {
 		for _, form := range append(binaryForms, binaryForm{"x.npy", tensorio.WriteOptions{Fortran: true}}) {
-			if form.options.Type = name; name == "float16" && strings.Contains(form.name, ".mat") {
+			form.options.Type = name
+			if name == "float16" && strings.Contains(form.name, ".mat") {
 				continue
 			}
 			in, err := tensorio.Load(saved(t, form.name, x, form.options), tensorio.Options{})
@@ -104,7 +105,8 @@ func TestKindsAndAxesComeBack(t *testing.T) {
 				in, err := tensorio.Load("-", tensorio.Options{Stdin: bytes.NewReader(file)})
 				testkit.NoError(t, err)
 				sameCells(t, in.Tensor, x)
-				if in.Format != "npy" && (reflect.TypeOf(in.Tensor) != reflect.TypeOf(x) || !reflect.DeepEqual(in.Tensor.Axes(), x.Axes())) {
+				if in.Format != "npy" &&
+					(reflect.TypeOf(in.Tensor) != reflect.TypeOf(x) || !reflect.DeepEqual(in.Tensor.Axes(), x.Axes())) {
 					t.Errorf("got a %T with the axes %v", in.Tensor, in.Tensor.Axes())
 				}
 			})

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -86,7 +86,8 @@ func (s *savedSheet) numbersAt(columns ...int) []float64 {
 	for _, row := range s.rows {
 		for _, j := range columns {
 			number, ok := table.Number(row.Cells[j])
-			if numbers = append(numbers, number); !ok && s.err == nil {
+			numbers = append(numbers, number)
+			if !ok && s.err == nil {
 				s.err = fmt.Errorf("%s, line %d: %q in %s is not a number", s.name, row.Line, row.Cells[j], s.header[j])
 			}
 		}
@@ -98,12 +99,14 @@ func (s *savedSheet) numbersAt(columns ...int) []float64 {
 // of that shape, as they do until somebody sorts the sheet.
 func (s *savedSheet) checkOrder(shape ...int) error {
 	if size := tensor.Size(shape); float64(len(s.rows)) != size || len(s.header) <= len(shape) {
-		return fmt.Errorf("%s should have %.0f rows of %d cells, not %d of %d", s.name, size, len(shape)+1, len(s.rows), len(s.header))
+		return fmt.Errorf("%s should have %.0f rows of %d cells, not %d of %d",
+			s.name, size, len(shape)+1, len(s.rows), len(s.header))
 	}
 	for i, row := range s.rows {
 		for mode, size := range slices.Backward(shape) {
 			if row.Cells[mode] != strconv.Itoa(i%size+1) {
-				return fmt.Errorf("%s, line %d: the rows are out of order; sort them by %s", s.name, row.Line, table.List(s.header[:len(shape)]))
+				return fmt.Errorf("%s, line %d: the rows are out of order; sort them by %s",
+					s.name, row.Line, table.List(s.header[:len(shape)]))
 			}
 			i /= size
 		}

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/npy"
-	"github.com/polyad-go/polyad/internal/rawarray"
+	"github.com/polyad-go/polyad/internal/codec/npy"
+	"github.com/polyad-go/polyad/internal/codec/rawarray"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -122,7 +122,8 @@ func (r *scipyReader) diagonals() bool {
 		return false
 	}
 	var offsets []float64
-	if offsets, r.err = member.Values(); r.err != nil {
+	offsets, r.err = member.Values()
+	if r.err != nil {
 		return false
 	}
 	data := l.Values
@@ -130,7 +131,16 @@ func (r *scipyReader) diagonals() bool {
 	for e, value := range data {
 		j := e % size[1]
 		if i := float64(j) - offsets[e/size[1]]; value != 0 && j < l.shape[1] && i >= 0 && i < float64(l.shape[0]) {
-			l.Index[0], l.Index[1], l.Values = append(l.Index[0], int32(i)), append(l.Index[1], int32(j)), append(l.Values, value)
+			l.Index[0], l.Index[1], l.Values = append(
+				l.Index[0],
+				int32(i),
+			), append(
+				l.Index[1],
+				int32(j),
+			), append(
+				l.Values,
+				value,
+			)
 		}
 	}
 	return true

@@ -8,8 +8,8 @@ import (
 	"os"
 	"strings"
 
-	"github.com/polyad-go/polyad/internal/coord"
-	"github.com/polyad-go/polyad/internal/spell"
+	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/internal/codec/coord"
 )
 
 // LoadShards returns the tensor whose entries are spread over several FROSTT files.
@@ -47,9 +47,13 @@ func ownPieces(paths []string, with Sharer) (pieces []piece, err error) {
 		if _, err := os.Stat(path); err != nil && path != "-" {
 			return nil, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
 		} else if extension != ".tns" {
-			return nil, fmt.Errorf("%s: only .tns files, or a single .npy, can be read in parts: convert it first", path)
+			return nil, fmt.Errorf("%s: only .tns files, or a single .npy, can be read in parts: convert it first",
+				path)
 		} else if packing != "" && parts > 1 {
-			return nil, fmt.Errorf("%s: a compressed file cannot be read in parts: unpack it, or give at least one shard for each process", path)
+			return nil, fmt.Errorf(
+				"%s: a compressed file cannot be read in parts: unpack it, or give at least one shard for each process",
+				path,
+			)
 		}
 		for part := range parts {
 			pieces = append(pieces, piece{path, part, parts})
@@ -99,7 +103,8 @@ func readShards(paths []string, o Options, with Sharer) (*cellList, error) {
 	var survey coord.Survey
 	parts := make([]*coord.Part, len(pieces))
 	for k, p := range pieces {
-		if parts[k], err = p.read(o, false); err != nil {
+		parts[k], err = p.read(o, false)
+		if err != nil {
 			return nil, cmp.Or(p.explain(o, nil), err)
 		}
 		survey.Add(parts[k])
@@ -119,7 +124,8 @@ func readShards(paths []string, o Options, with Sharer) (*cellList, error) {
 		if err != nil {
 			return nil, pieces[k].explain(o, whole)
 		}
-		if parts[k] = nil; k == 0 {
+		parts[k] = nil
+		if k == 0 {
 			list.Cells = cells
 			continue
 		}
@@ -134,7 +140,8 @@ func readShards(paths []string, o Options, with Sharer) (*cellList, error) {
 // finishShards deals the cells out, if there are several processes, and applies
 // the options.
 func finishShards(list *cellList, o Options, with Sharer) (in *Input, err error) {
-	if list.Cells, err = with.Deal(list.Cells, list.shape); err != nil {
+	list.Cells, err = with.Deal(list.Cells, list.shape)
+	if err != nil {
 		return nil, err
 	}
 	in, o.Like = &Input{Format: frosttFormat.name}, nil
@@ -142,7 +149,8 @@ func finishShards(list *cellList, o Options, with Sharer) (in *Input, err error)
 		return nil, err
 	}
 	notes := []string{in.Format, "indices from " + string(in.IndexBase)}
-	if in.Repeats = int(with.Total(float64(in.Repeats))); in.Repeats > 0 {
+	in.Repeats = int(with.Total(float64(in.Repeats)))
+	if in.Repeats > 0 {
 		notes = append(notes, spell.Count(in.Repeats, "repeat")+" combined")
 	}
 	in.describe(int(with.Total(float64(len(in.Tensor.Values())))), notes)

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/npy"
+	"github.com/polyad-go/polyad/internal/codec/npy"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -85,11 +85,13 @@ func readSlices(s *source, o Options, with Sharer) (*Input, error) {
 		return nil, infinite(index)
 	}
 	o.Shape, o.Like = nil, nil
-	if own, err = finishDense(own, o); err != nil {
+	own, err = finishDense(own, o)
+	if err != nil {
 		return nil, err
 	}
 	in := &Input{Format: npyFormat.name}
-	if in.Tensor, err = with.Block(own); err != nil {
+	in.Tensor, err = with.Block(own)
+	if err != nil {
 		return nil, err
 	}
 	in.describe(0, []string{in.Format, string(h.Type)})

@@ -3,7 +3,7 @@ package tensorio
 import (
 	"fmt"
 
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -28,7 +28,8 @@ func ReadSide(path string, x tensor.Tensor, modes ...int) (*Input, error) {
 		return in, nil
 	}
 	// Numbers that could be labels are not, if the mode has none such and the rows fit.
-	if bare, e := loadMatrix(path, Options{RowLabels: No, Header: No}); e == nil && bare.Tensor.Shape()[0] == x.Shape()[modes[0]] {
+	if bare, e := loadMatrix(path, Options{RowLabels: No, Header: No}); e == nil &&
+		bare.Tensor.Shape()[0] == x.Shape()[modes[0]] {
 		return bare, nil
 	}
 	return nil, err

@@ -10,7 +10,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/atomicfile"
+	"github.com/polyad-go/polyad/internal/base/atomicfile"
 )
 
 // headSize is how much of a file its format is recognised by.
@@ -32,7 +32,8 @@ type source struct {
 func withSource[T any](path string, o Options, use func(*source) (T, error)) (result T, err error) {
 	s := &source{path: path}
 	defer s.close()
-	if err = s.open(o.Stdin); err == nil {
+	err = s.open(o.Stdin)
+	if err == nil {
 		result, err = use(s)
 	}
 	if err == nil {

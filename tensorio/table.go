@@ -7,7 +7,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -15,7 +15,10 @@ import (
 // tableFormat returns a format of rows and columns. It is named after its kind.
 func tableFormat(kind table.Format, noun string, extensions []string, own ...flag) *format {
 	return &format{
-		name: string(kind), noun: noun, extensions: extensions, table: kind,
+		name:       string(kind),
+		noun:       noun,
+		extensions: extensions,
+		table:      kind,
 		read: func(s *source, o Options) (*contents, error) {
 			t, err := openTable(s, kind, o)
 			if err != nil {
@@ -23,7 +26,18 @@ func tableFormat(kind table.Format, noun string, extensions []string, own ...fla
 			}
 			return readTable(t, o)
 		},
-		readFlags: append(own, flagModes, flagValue, flagHeader, flagRowLabels, flagZone, flagDateOrder, flagDecimal, flagIgnore, flagMissingText),
+		readFlags: append(
+			own,
+			flagModes,
+			flagValue,
+			flagHeader,
+			flagRowLabels,
+			flagZone,
+			flagDateOrder,
+			flagDecimal,
+			flagIgnore,
+			flagMissingText,
+		),
 		write: func(w io.Writer, x tensor.Tensor, o WriteOptions) error {
 			return table.Write(w, kind, tensorSheet(x, o))
 		},
@@ -51,9 +65,12 @@ func excelFormat() *format {
 	f.signature = func(head []byte) bool {
 		const nameAt = 30
 		return bytes.HasPrefix(head, []byte("PK\x03\x04")) &&
-			slices.ContainsFunc([]string{"[Content_Types]", "xl/", "docProps/", "_rels/", "customXml/"}, func(name string) bool {
-				return bytes.HasPrefix(head[min(nameAt, len(head)):], []byte(name))
-			})
+			slices.ContainsFunc(
+				[]string{"[Content_Types]", "xl/", "docProps/", "_rels/", "customXml/"},
+				func(name string) bool {
+					return bytes.HasPrefix(head[min(nameAt, len(head)):], []byte(name))
+				},
+			)
 	}
 	readData := f.read
 	f.read = func(s *source, o Options) (*contents, error) {
@@ -77,8 +94,16 @@ func parquetFormat() *format {
 
 func (o Options) tableOptions(kind table.Format) table.Options {
 	return table.Options{
-		Format: kind, Encoding: o.Encoding, Sheet: o.Sheet, Header: table.Answer(o.Header), RowLabels: table.Answer(o.RowLabels),
-		Decimal: o.Decimal, DateOrder: o.DateOrder, Missing: o.MissingText, Ignore: o.Ignore, Threads: o.Threads,
+		Format:    kind,
+		Encoding:  o.Encoding,
+		Sheet:     o.Sheet,
+		Header:    table.Answer(o.Header),
+		RowLabels: table.Answer(o.RowLabels),
+		Decimal:   o.Decimal,
+		DateOrder: o.DateOrder,
+		Missing:   o.MissingText,
+		Ignore:    o.Ignore,
+		Threads:   o.Threads,
 	}
 }
 
@@ -90,7 +115,9 @@ func UseTable(path string, o Options, use func(*table.Table) error) error {
 }
 
 // withTable is withSource for a file that must be a table, of the sort that noun says.
-func withTable[T any](path string, o Options, noun string, use func(*format, *table.Table) (T, error)) (none T, err error) {
+func withTable[T any](
+	path string, o Options, noun string, use func(*format, *table.Table) (T, error),
+) (none T, err error) {
 	if err := o.check(); err != nil {
 		return none, err
 	}
@@ -137,18 +164,19 @@ func readTable(t *table.Table, o Options) (*contents, error) {
 	if len(o.Modes) > 0 {
 		return readLong(t, o)
 	}
-	if o.Modes = modelColumns(t, o.Like); o.Modes == nil {
+	o.Modes = modelColumns(t, o.Like)
+	if o.Modes == nil {
 		return readMatrix(t, o)
 	}
 	if o.Value == "" && t.Width > len(o.Modes) {
-		return nil, errors.New("name its column of values with --value, or count its rows with --modes")
+		return nil, errors.New("name its column of values with `value`, or count its rows with `modes`")
 	}
 	return readLong(t, o)
 }
 
 func readMatrix(t *table.Table, o Options) (*contents, error) {
 	given := flags{flagValue: o.Value != "", flagZone: o.Zone != "", flagDateOrder: o.DateOrder != ""}
-	if err := given.refuse("a matrix; name the columns of a long table with --modes"); err != nil {
+	if err := given.refuse("a matrix; name the columns of a long table with `modes`"); err != nil {
 		return nil, err
 	}
 	m, err := t.Matrix()
@@ -165,7 +193,8 @@ func readMatrix(t *table.Table, o Options) (*contents, error) {
 			axes[mode].Coords = coords
 		}
 	}
-	if len(o.SameLabels) > 0 && (m.Rows != m.Columns || m.RowLabels != nil && m.ColumnLabels != nil && !slices.Equal(m.RowLabels, m.ColumnLabels)) {
+	if len(o.SameLabels) > 0 &&
+		(m.Rows != m.Columns || m.RowLabels != nil && m.ColumnLabels != nil && !slices.Equal(m.RowLabels, m.ColumnLabels)) {
 		return nil, errors.New("to share labels, a matrix needs the same ones in the same order along both edges")
 	}
 	edges := fmt.Sprintf("a matrix with %s and %s", either(m.ColumnLabels != nil, "a header", "no header"),

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"unicode/utf16"
 
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
 )
@@ -151,20 +151,20 @@ func TestBadTablesNameTheCause(t *testing.T) {
 		o    tensorio.Options
 		want string
 	}{
-		{"a,b,v\nx,p,1\ny,q,2\n", tensorio.Options{Modes: []string{"a", "b"}, Value: "v"}, "--absent"},
+		{"a,b,v\nx,p,1\ny,q,2\n", tensorio.Options{Modes: []string{"a", "b"}, Value: "v"}, "`absent="},
 		{"a,b,v\nx,p,1\n\ny,q,2kg\n", long("a,b", "v"), `line 4, column "v"`},
 		{"a,b,v\nx,p,1\ny,q,inf\n", long("a,b", "v"), "line 3"},
 		{"a,b,v\nx,\"p\nq\",1\ny,q\nz,r,1\n", long("a,b", "v"), "line 4 has 2 columns"},
 		{"a,b,v\nx,p,1\ny,\"q,2\nz,r,1\n", long("a,b", "v"), "line 3"},
 		{"x,p\ny,q,1\nz,r,2\nz,s,2\n", long("1,2", "3"), "line 1"},
 		{"a,b,v\nx,p,1\nTotal,,1\n", long("a,b", "v"), "line 3 holds totals"},
-		{"a,b,v\nx,p,\"1,234\"\n", long("a,b", "v"), "--decimal"},
-		{"a;b;v\nx;p;1.234\ny;p;0,5\n", long("a,b", "v"), "--decimal"},
-		{"a,b\ncaf\xe9,p\n", long("a,b", ""), "--encoding"},
+		{"a,b,v\nx,p,\"1,234\"\n", long("a,b", "v"), "`decimal="},
+		{"a;b;v\nx;p;1.234\ny;p;0,5\n", long("a,b", "v"), "`decimal="},
+		{"a,b\ncaf\xe9,p\n", long("a,b", ""), "`encoding`"},
 		{"a,b\nx,p\n", long("a,c", ""), `no column "c" among "a", "b"`},
 		{"a,b\n", long("a,b", ""), "no rows"},
-		{"who,what\nx,p\nx,p\nx,q\n", long("1,2", ""), "--header"},
-		{"a,t\nx,03/04/2020\n", long("a,t:1d", ""), "--date-order"},
+		{"who,what\nx,p\nx,p\nx,q\n", long("1,2", ""), "`header="},
+		{"a,t\nx,03/04/2020\n", long("a,t:1d", ""), "`date-order="},
 		{"a,t\nx,13/04/2020\nx,04/14/2020\n", long("a,t:1d", ""), "line 3 has the month first"},
 		{"a,t\nx,2020-02-30\n", long("a,t:1d", ""), "line 2"},
 		{"a,t\nx,1585872000000\n", long("a,t:1d", ""), "milliseconds"},
@@ -172,12 +172,12 @@ func TestBadTablesNameTheCause(t *testing.T) {
 		{"a,t\nx,10:30\n", long("a,t:weekday", ""), "no date"},
 		{"a,t\nx,0001-01-01\nx,9999-01-01\n", long("a,t:1m", ""), "longer bins"},
 		{"a,t\nx,2020-01-01\n", long("a,t:fortnight", ""), "weekday"},
-		{"a,b,v\nx,p,1\ny,q,2\n", none, "--modes"},
-		{"a,b,v\nx,1,1\nx,2,2\ny,1,2\ny,2,2\n", none, "--modes"},
-		{"user,item,stars\n1,1,5\n1,2,4\n2,1,3\n", none, "--modes"},
-		{"1 1 5\n1 2 4\n1 3 4\n2 1 3\n2 2 1\n2 3 2\n3 1 2\n3 2 2\n3 3 1\n", none, "--modes"},
-		{"land,2001,2002\nx,5000,6\ny,7,80000\n", none, "--header"},
-		{"p,q,r\n1001,1,2\n1007,3,4\n1003,5,6\n", none, "--row-labels"},
+		{"a,b,v\nx,p,1\ny,q,2\n", none, "`modes="},
+		{"a,b,v\nx,1,1\nx,2,2\ny,1,2\ny,2,2\n", none, "`modes="},
+		{"user,item,stars\n1,1,5\n1,2,4\n2,1,3\n", none, "`modes="},
+		{"1 1 5\n1 2 4\n1 3 4\n2 1 3\n2 2 1\n2 3 2\n3 1 2\n3 2 2\n3 3 1\n", none, "`modes="},
+		{"land,2001,2002\nx,5000,6\ny,7,80000\n", none, "`header="},
+		{"p,q,r\n1001,1,2\n1007,3,4\n1003,5,6\n", none, "`row-labels="},
 		{"1,2,3\n4,5,6\n7x,8,9\n1,1,1\n", none, "line 3, column 1"},
 		{"a,t\nx,2020-01-01\n", long("a,t:7m/day", ""), "equal parts"},
 		{"1,2\n3,4\n", tensorio.Options{Ignore: []string{"1", "2"}}, "no columns"},
@@ -203,7 +203,9 @@ func TestAxesOfLongTables(t *testing.T) {
 		!slices.Equal(axes[2].Coords, []float64{250, 255, 260}) || axes[3].Name != "t" || axes[3].Bin != "1d" {
 		t.Errorf("shape %v, axes %v", in.Tensor.Shape(), axes)
 	}
-	if got, want := spellCells(in.Tensor), "3,5,250,2020-01-01=1 3,9,260,2020-03-01=1 7,3,255,2020-01-02=1"; got != want {
+	if got, want := spellCells(
+		in.Tensor,
+	), "3,5,250,2020-01-01=1 3,9,260,2020-03-01=1 7,3,255,2020-01-02=1"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	if len(in.Warnings) != 1 || !strings.Contains(in.Warnings[0], "from 2020-01-03 to 2020-02-29") {
@@ -229,7 +231,9 @@ func TestFolderOfMatrices(t *testing.T) {
 	}
 	add("s2.tsv", "n\tp\nx\t2\ny\t3\n")
 	add(".DS_Store", "\x00")
-	if got, want := spellCells(mustRead(t, folder, tensorio.Options{})), "s2,x,p=2 s2,y,p=3 s10,x,p=10 s10,y,p=11"; got != want {
+	if got, want := spellCells(
+		mustRead(t, folder, tensorio.Options{}),
+	), "s2,x,p=2 s2,y,p=3 s10,x,p=10 s10,y,p=11"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	add("s3.csv", "n,p\nx,1\n")
@@ -268,12 +272,13 @@ func TestRealTables(t *testing.T) {
 				entries, sum = entries+1, sum+value
 			}
 		}
-		if shape := tensor.FormatShape(x.Shape()); shape != c.shape || entries != c.entries || math.Abs(sum/c.sum-1) > 1e-9 {
+		if shape := tensor.FormatShape(x.Shape()); shape != c.shape || entries != c.entries ||
+			math.Abs(sum/c.sum-1) > 1e-9 {
 			t.Errorf("%s: shape %s, %d entries, sum %v", c.file, shape, entries, sum)
 		}
 	}
 	for file, want := range map[string]string{
-		"los-loop-speed/los_speed.csv.gz": "--header", "ml-latest-small/ratings.csv.gz": "--modes", "depaulmovie/ratings.txt": "--modes",
+		"los-loop-speed/los_speed.csv.gz": "`header=", "ml-latest-small/ratings.csv.gz": "`modes=", "depaulmovie/ratings.txt": "`modes=",
 	} {
 		if _, err := tensorio.Read(testkit.Data(t, file), none); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want a request for %s", file, err, want)
@@ -298,7 +303,8 @@ func FuzzTable(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, o := range []tensorio.Options{{}, long("1,2", ""), long("a,b:1y", "v")} {
 			o.Stdin = strings.NewReader(text)
-			if x, err := tensorio.Read("-", o); err == nil && slices.ContainsFunc(x.Values(), func(v float64) bool { return math.IsInf(v, 0) }) {
+			if x, err := tensorio.Read("-", o); err == nil &&
+				slices.ContainsFunc(x.Values(), func(v float64) bool { return math.IsInf(v, 0) }) {
 				t.Error("an infinite value was read")
 			}
 		}

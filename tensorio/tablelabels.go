@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/memory"
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/codec/table"
 )
 
 // fill sets the mode's labels and indices. A mode of times with its own extent
@@ -28,7 +28,10 @@ func (m *tableMode) fill(c table.Column, own bool) (warning string, err error) {
 		}
 	}
 	if own && c.Numeric && m.bin.NeedsDate() && resembleDays(earliest, latest) {
-		return "", fmt.Errorf("numbers are read as seconds, but %d to %d look like days: write them as dates, such as 2020-04-23", earliest, latest)
+		return "", fmt.Errorf(
+			"numbers are read as seconds, but %d to %d look like days: write them as dates, such as 2020-04-23",
+			earliest, latest,
+		)
 	}
 	first, size := int64(0), int64(m.bin.Cycle)
 	if size == 0 && latest >= earliest {
@@ -36,8 +39,10 @@ func (m *tableMode) fill(c table.Column, own bool) (warning string, err error) {
 		size = m.bin.Slice(latest) - first + 1
 	}
 	if size > maxBins {
-		return "", fmt.Errorf("from %s to %s there are %d bins of %s, but the limit is %d: check the dates, or use longer bins",
-			m.bin.Label(first), m.bin.Label(first+size-1), size, m.bin.Name, maxBins)
+		return "", fmt.Errorf(
+			"from %s to %s there are %d bins of %s, but the limit is %d: check the dates, or use longer bins",
+			m.bin.Label(first), m.bin.Label(first+size-1), size, m.bin.Name, maxBins,
+		)
 	}
 	if err := memory.Check("the labels of the bins", 64*float64(size)); err != nil {
 		return "", err
@@ -45,7 +50,8 @@ func (m *tableMode) fill(c table.Column, own bool) (warning string, err error) {
 	m.index = make([]int32, len(c.Times))
 	used := make([]bool, size+1) // the last stands for a missing time
 	for e, t := range c.Times {
-		if m.index[e] = int32(size); t != table.NoTime {
+		m.index[e] = int32(size)
+		if t != table.NoTime {
 			m.index[e] = int32(m.bin.Slice(t) - first)
 		}
 		used[m.index[e]] = true
@@ -61,7 +67,8 @@ const maxTypedLabels = 5000
 const noLabel = "NA"
 
 func (m *tableMode) fillLabels(c table.Column) (warning string) {
-	if m.axis.Labels, m.index = c.Levels, c.Codes; m.typed.Codes != nil {
+	m.axis.Labels, m.index = c.Levels, c.Codes
+	if m.typed.Codes != nil {
 		m.index = slices.Clone(c.Codes)
 	}
 	if blank := slices.Index(c.Levels, ""); blank >= 0 {
@@ -112,7 +119,8 @@ const maxBins = 1 << 25
 // a spreadsheet's day numbers, years, or dates such as 20200423.
 func resembleDays(low, high int64) bool {
 	within := func(from, to int64) bool { return low >= from && high <= to }
-	return within(20000, 60000) || within(1800, 2200) || within(18000101, 22001231) && high-low < 1e6 && low%100 <= 31 && low/100%100 <= 12
+	return within(20000, 60000) || within(1800, 2200) ||
+		within(18000101, 22001231) && high-low < 1e6 && low%100 <= 31 && low/100%100 <= 12
 }
 
 // labelBins names the bins from first on, and warns of a long gap among them.
@@ -121,20 +129,23 @@ func (m *tableMode) labelBins(first int64, used []bool, keepEmpty bool) (warning
 	places := make([]int32, len(used))
 	gap, longest, end := 0, 0, 0
 	for i := range size {
-		if gap++; used[i] {
+		gap++
+		if used[i] {
 			gap = 0
 		}
 		if gap > longest {
 			longest, end = gap, i
 		}
-		if places[i] = int32(len(m.axis.Labels)); used[i] || keepEmpty {
+		places[i] = int32(len(m.axis.Labels))
+		if used[i] || keepEmpty {
 			m.axis.Labels = append(m.axis.Labels, m.bin.Label(first+int64(i)))
 		}
 	}
 	if len(m.axis.Labels) == 0 && keepEmpty {
 		return "", errors.New("the column holds no times")
 	}
-	if places[size] = int32(len(m.axis.Labels)); used[size] {
+	places[size] = int32(len(m.axis.Labels))
+	if used[size] {
 		m.axis.Labels = append(m.axis.Labels, noLabel)
 	}
 	table.Recode(m.index, places)

@@ -9,8 +9,8 @@ import (
 	"time"
 	_ "time/tzdata" // so that --zone works on systems with no zone files
 
-	"github.com/polyad-go/polyad/internal/spell"
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -33,7 +33,8 @@ type tableMode struct {
 // planColumns finds the columns of the modes, and that of the values or -1.
 func planColumns(t *table.Table, o Options) (modes []*tableMode, value int, err error) {
 	if len(o.Modes) > tensor.MaxOrder {
-		return nil, 0, fmt.Errorf("--modes names %d columns, but a tensor has at most %d modes", len(o.Modes), tensor.MaxOrder)
+		return nil, 0, fmt.Errorf("`modes` names %d columns, but a tensor has at most %d modes",
+			len(o.Modes), tensor.MaxOrder)
 	}
 	if err := t.GuessHeader(); err != nil {
 		return nil, 0, err
@@ -41,20 +42,23 @@ func planColumns(t *table.Table, o Options) (modes []*tableMode, value int, err 
 	for _, spec := range o.Modes {
 		m, err := findMode(t, spec)
 		if err != nil {
-			return nil, 0, fmt.Errorf("--modes: %w", err)
+			return nil, 0, fmt.Errorf("`modes`: %w", err)
 		}
 		modes = append(modes, m)
 	}
-	if value = -1; o.Value != "" {
-		if value, err = findColumn(t, o.Value); err != nil {
-			return nil, 0, fmt.Errorf("--value: %w", err)
+	value = -1
+	if o.Value != "" {
+		value, err = findColumn(t, o.Value)
+		if err != nil {
+			return nil, 0, fmt.Errorf("`value`: %w", err)
 		}
 	}
 	if err := nameModes(t, modes, value); err != nil {
 		return nil, 0, err
 	}
 	if o.Like != nil {
-		if modes, err = followModel(modes, o); err != nil {
+		modes, err = followModel(modes, o)
+		if err != nil {
 			return nil, 0, err
 		}
 	}
@@ -68,8 +72,11 @@ func findMode(t *table.Table, spec string) (m *tableMode, err error) {
 		bin, err := table.ParseBin(spec[colon+1:])
 		if t.Has(spec) {
 			m.binned = err == nil
-		} else if m.bin, spec = bin, spec[:colon]; err != nil {
-			return nil, err
+		} else {
+			m.bin, spec = bin, spec[:colon]
+			if err != nil {
+				return nil, err
+			}
 		}
 	}
 	m.field.Column, err = findColumn(t, spec)
@@ -98,7 +105,7 @@ func nameModes(t *table.Table, modes []*tableMode, value int) error {
 				continue
 			}
 			if other.bin == m.bin {
-				return fmt.Errorf("--modes names %s twice", m.source)
+				return fmt.Errorf("`modes` names %s twice", m.source)
 			}
 			if m.bin.Name != "" {
 				m.axis.Name = m.source + ":" + m.bin.Name
@@ -112,7 +119,8 @@ func nameModes(t *table.Table, modes []*tableMode, value int) error {
 // bins times as it did.
 func followModel(modes []*tableMode, o Options) ([]*tableMode, error) {
 	if order := len(o.Like.Factors); len(modes) != order {
-		return nil, fmt.Errorf("--modes names %s, but the model has %s", spell.Count(len(modes), "column"), spell.Count(order, "mode"))
+		return nil, fmt.Errorf("`modes` names %s, but the model has %s",
+			spell.Count(len(modes), "column"), spell.Count(order, "mode"))
 	}
 	var ordered []*tableMode
 	for mode := range modes {
@@ -163,7 +171,12 @@ func placeInZones(modes []*tableMode, o Options) error {
 	if timed || o.Like != nil {
 		return nil
 	}
-	return flags{flagZone: o.Zone != "", flagDateOrder: o.DateOrder != ""}.refuse("modes that bin no times, as date:1d would")
+	return flags{
+		flagZone:      o.Zone != "",
+		flagDateOrder: o.DateOrder != "",
+	}.refuse(
+		"modes that bin no times, as date:1d would",
+	)
 }
 
 // modelColumns returns the --modes that select a model's modes from a table, or

@@ -1,7 +1,7 @@
 package tensorio
 
 import (
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -45,12 +45,16 @@ func matrixSheet(x tensor.Tensor) table.Sheet {
 	rows, columns := x.Axes()[0], x.Axes()[1]
 	width, values := x.Shape()[1], x.Values()
 	sheet := table.Sheet{Name: "data", Rows: x.Shape()[0]}
-	if sheet.NoHeader = len(rows.Labels)+len(rows.Coords)+len(columns.Labels)+len(columns.Coords) == 0; !sheet.NoHeader {
+	sheet.NoHeader = len(rows.Labels)+len(rows.Coords)+len(columns.Labels)+len(columns.Coords) == 0
+	if !sheet.NoHeader {
 		corner := either(table.IsText(rows.Label(0)) && table.IsText(columns.Label(0)), rows.Name, "")
 		sheet.Columns = append(sheet.Columns, table.Series{Name: corner, Text: rows.Label})
 	}
 	for j := range width {
-		sheet.Columns = append(sheet.Columns, table.Series{Name: columns.Label(j), Number: func(i int) float64 { return values[i*width+j] }})
+		sheet.Columns = append(
+			sheet.Columns,
+			table.Series{Name: columns.Label(j), Number: func(i int) float64 { return values[i*width+j] }},
+		)
 	}
 	return sheet
 }

@@ -7,15 +7,28 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/polyad-go/polyad/internal/spell"
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/tensor"
 )
 
 // roleNames lists the usual names of the columns of heads, relations and tails.
 var roleNames = [3][]string{
 	{"head", "subject", "source", "from", "head entity", "head id", "entity1", "e1", "node1", "subj", "src", "h", "s"},
-	{"relation", "predicate", "relationship", "property", "relation id", "edge", "type", "label", "rel", "pred", "r", "p"},
+	{
+		"relation",
+		"predicate",
+		"relationship",
+		"property",
+		"relation id",
+		"edge",
+		"type",
+		"label",
+		"rel",
+		"pred",
+		"r",
+		"p",
+	},
 	{"tail", "object", "target", "to", "tail entity", "tail id", "entity2", "e2", "node2", "obj", "dst", "t", "o"},
 }
 
@@ -68,14 +81,22 @@ func readTriples(in *Input, t *table.Table, o Options) error {
 
 func describeTriples(in *Input, l *longTable, notes []string) string {
 	notes = slices.Concat([]string{in.Format}, notes, []string{
-		fmt.Sprintf("head, relation and tail from %s, %s and %s", l.modes[0].source, l.modes[1].source, l.modes[2].source),
+		fmt.Sprintf("head, relation and tail from %s, %s and %s",
+			l.modes[0].source, l.modes[1].source, l.modes[2].source),
 	})
 	if in.Repeats > 0 {
 		notes = append(notes, spell.Count(in.Repeats, "repeat"))
 	}
 	shape := in.Tensor.Shape()
-	return fmt.Sprintf("%s of %d entities and %s (%s)",
-		spell.Count(len(in.Tensor.Values())+in.Repeats, "triple"), shape[0], spell.Count(shape[1], "relation"), strings.Join(notes, ", "))
+	return fmt.Sprintf(
+		"%s of %d entities and %s (%s)",
+		spell.Count(
+			len(in.Tensor.Values())+in.Repeats, "triple",
+		),
+		shape[0],
+		spell.Count(shape[1], "relation"),
+		strings.Join(notes, ", "),
+	)
 }
 
 // tripleColumns returns the columns of the heads, relations and tails, and
@@ -83,15 +104,18 @@ func describeTriples(in *Input, l *longTable, notes []string) string {
 func tripleColumns(t *table.Table, o Options) (columns []string, chosen bool, err error) {
 	if len(o.Modes) > 0 {
 		if len(o.Modes) != len(roleNames) {
-			return nil, false, fmt.Errorf("--modes names %s, but a triple has head, relation and tail", spell.Count(len(o.Modes), "column"))
+			return nil, false, fmt.Errorf("`modes` names %s, but a triple has head, relation and tail",
+				spell.Count(len(o.Modes), "column"))
 		}
 		return o.Modes, true, takeUsualHeader(t)
 	}
 	if t.Width < len(roleNames) {
-		return nil, false, fmt.Errorf("it has %s, but a triple has head, relation and tail", spell.Count(t.Width, "column"))
+		return nil, false, fmt.Errorf("it has %s, but a triple has head, relation and tail",
+			spell.Count(t.Width, "column"))
 	}
 	places := usualColumns(t)
-	if chosen = places != nil; !chosen {
+	chosen = places != nil
+	if !chosen {
 		places = []int{0, 1, 2}
 	}
 	for _, place := range places {
@@ -103,8 +127,10 @@ func tripleColumns(t *table.Table, o Options) (columns []string, chosen bool, er
 	for column := range t.Width {
 		for _, row := range t.Head {
 			if !slices.Contains(places, column) && column < len(row.Cells) && row.Cells[column] != "" {
-				return nil, false, fmt.Errorf("line %d has %.40q in column %d, but a triple has three columns: to leave the rest out, pass --modes %s",
-					row.Line, row.Cells[column], column+1, strings.Join(columns, ","))
+				return nil, false, fmt.Errorf(
+					"line %d has %.40q in column %d, but a triple has three columns: to leave the rest out, pass `modes=%s`",
+					row.Line, row.Cells[column], column+1, strings.Join(columns, ","),
+				)
 			}
 		}
 	}
@@ -123,7 +149,10 @@ func usualColumns(t *table.Table) (places []int) {
 		if header == nil {
 			header = t.Head[0].Cells
 		}
-		places = append(places, slices.IndexFunc(header, func(cell string) bool { return table.SameName(cell, names[name]) }))
+		places = append(
+			places,
+			slices.IndexFunc(header, func(cell string) bool { return table.SameName(cell, names[name]) }),
+		)
 	}
 	return places
 }
@@ -154,7 +183,9 @@ func (l *longTable) checkTriples(chosen bool) error {
 		return n
 	}
 	if second := shared(1); !chosen && 2*second > len(heads) && second > 2*shared(2) {
-		return errors.New("the second column seems to hold entities: pass --modes 1,3,2 for head, tail, relation, or else --modes 1,2,3")
+		return errors.New(
+			"the second column seems to hold entities: pass `modes=1,3,2` for head, tail, relation, or else `modes=1,2,3`",
+		)
 	}
 	return nil
 }

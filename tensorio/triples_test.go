@@ -17,7 +17,11 @@ func spellTriples(text string, o tensorio.Options) string {
 	var lines []string
 	axes := in.Tensor.Axes()
 	for index, count := range in.Tensor.All() {
-		lines = append(lines, fmt.Sprintf("%s|%s|%s|%g", axes[0].Label(index[0]), axes[1].Label(index[1]), axes[2].Label(index[2]), count))
+		lines = append(
+			lines,
+			fmt.Sprintf("%s|%s|%s|%g",
+				axes[0].Label(index[0]), axes[1].Label(index[1]), axes[2].Label(index[2]), count),
+		)
 	}
 	return strings.Join(lines, " ")
 }
@@ -45,7 +49,8 @@ func TestNamesOfTriplesStayAsTyped(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := fmt.Sprint(in.Tensor.Axes()[0].Labels, in.Warnings); got != `[BW NA ZA za] ["ZA" and "za" look alike, but are kept apart]` {
+	if got := fmt.Sprint(in.Tensor.Axes()[0].Labels,
+		in.Warnings); got != `[BW NA ZA za] ["ZA" and "za" look alike, but are kept apart]` {
 		t.Error(got)
 	}
 }
@@ -53,12 +58,12 @@ func TestNamesOfTriplesStayAsTyped(t *testing.T) {
 func TestDoubtfulTriplesAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		"a,r,b,2014-05-13\nb,r,c,2014-05-14\n":           `line 1 has "2014-05-13" in column 4`,
-		"id,head,relation,tail\n1,a,r,b\n2,b,r,c\n":      "--modes 2,3,4",
+		"id,head,relation,tail\n1,a,r,b\n2,b,r,c\n":      "`modes=2,3,4`",
 		strings.Repeat("a,r,b,\n", 300) + "a,r,b,2014\n": "line 301 has 4 columns",
 		"a,r,b\nb,r,c\nc,r,\n":                           "triple 3 has no tail",
 		"a,b\nb,c\n":                                     "it has 2 columns",
-		"a,b,r\nb,c,r\nc,a,r\n":                          "--modes 1,3,2",
-		"drug,effect,gene\na,r,b\nb,r,c\nc,r,a\na,r,c\n": "--header yes",
+		"a,b,r\nb,c,r\nc,a,r\n":                          "`modes=1,3,2`",
+		"drug,effect,gene\na,r,b\nb,r,c\nc,r,a\na,r,c\n": "`header=yes`",
 	} {
 		if got := spellTriples(text, tensorio.Options{}); !strings.Contains(got, want) {
 			t.Errorf("%.40q: got %s, want %s", text, got, want)

@@ -5,13 +5,13 @@ import (
 	"math"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/tensor"
 )
 
 // finishDense applies the options to a full array.
 func finishDense(x *tensor.Dense, o Options) (*tensor.Dense, error) {
-	if err := (flags{"--repeats": o.Repeats != ""}).refuse("a full array, which lists each cell once"); err != nil {
+	if err := (flags{"`repeats`": o.Repeats != ""}).refuse("a full array, which lists each cell once"); err != nil {
 		return nil, err
 	}
 	if err := agreeOnShape(x.Shape(), o); err != nil {
@@ -33,7 +33,7 @@ func finishDense(x *tensor.Dense, o Options) (*tensor.Dense, error) {
 
 func agreeOnShape(shape []int, o Options) error {
 	if len(o.Shape) > 0 && !slices.Equal(shape, o.Shape) {
-		return fmt.Errorf("--shape is %s, but the file's is %s", tensor.FormatShape(o.Shape), tensor.FormatShape(shape))
+		return fmt.Errorf("`shape` is %s, but the file's is %s", tensor.FormatShape(o.Shape), tensor.FormatShape(shape))
 	}
 	return nil
 }
@@ -74,5 +74,6 @@ func screen(values []float64, o Options) int {
 }
 
 func infinite(index []int) error {
-	return fmt.Errorf("cell %s is infinite; to treat such cells as missing, add --missing inf,-inf", tensor.FormatIndex(index))
+	return fmt.Errorf("cell %s is infinite; to treat such cells as missing, add `missing=inf,-inf`",
+		tensor.FormatIndex(index))
 }

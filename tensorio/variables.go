@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/polyad-go/polyad/internal/numbers"
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -41,7 +41,10 @@ func listVariables(variables []variable) string {
 	const most = 12
 	var words []string
 	for _, v := range variables[:min(len(variables), most)] {
-		words = append(words, fmt.Sprintf("%s (%s)", printable(v.name), printable(cmp.Or(v.about, tensor.FormatShape(v.shape)))))
+		words = append(
+			words,
+			fmt.Sprintf("%s (%s)", printable(v.name), printable(cmp.Or(v.about, tensor.FormatShape(v.shape)))),
+		)
 	}
 	if len(variables) > most {
 		words = append(words, strconv.Itoa(len(variables)-most)+" more")
@@ -82,7 +85,9 @@ func readVariable(variables []variable, name string, meta *metadata) (*contents,
 		case 1:
 			name = best[0].name
 		default:
-			return nil, errors.New("it holds several arrays of the same order; choose one with --var: " + listVariables(best))
+			return nil, errors.New(
+				"it holds several arrays of the same order; choose one with `var`: " + listVariables(best),
+			)
 		}
 	}
 	v, err := variableNamed(variables, name)
@@ -122,7 +127,8 @@ func ReadVariableAxis(path, name string) (tensor.Axis, error) {
 
 func coordinateAxis(name string, shape []int, values []float64) (tensor.Axis, error) {
 	if len(values) == 0 || longModes(shape) > 1 || !numbers.AllFinite(values) {
-		return tensor.Axis{}, fmt.Errorf("variable %q is not an axis: that is text, or a vector of finite numbers", name)
+		return tensor.Axis{}, fmt.Errorf("variable %q is not an axis: that is text, or a vector of finite numbers",
+			name)
 	}
 	return tensor.Axis{Coords: values}, nil
 }
@@ -134,7 +140,8 @@ func wholeNumbers[T int | int32](what string, values []float64, first, step int,
 	for e := first; e < len(values); e += step {
 		v := values[e]
 		if v < least || v > tensor.MaxSize || v != math.Trunc(v) {
-			return nil, fmt.Errorf("%s holds %v, which is not a whole number from %v to %d", what, v, least, tensor.MaxSize)
+			return nil, fmt.Errorf("%s holds %v, which is not a whole number from %v to %d",
+				what, v, least, tensor.MaxSize)
 		}
 		whole = append(whole, T(v-least))
 	}

@@ -8,8 +8,8 @@ import (
 	"os"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/atomicfile"
-	"github.com/polyad-go/polyad/internal/rawarray"
+	"github.com/polyad-go/polyad/internal/base/atomicfile"
+	"github.com/polyad-go/polyad/internal/codec/rawarray"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -108,13 +108,15 @@ func newOutput(path, what string, able func(*format) bool) (output, error) {
 	extension, packing := extensions(path)
 	out := output{path: path, compression: compressionNamed(packing)}
 	named := func(f *format) bool { return able(f) && slices.Contains(f.extensions, extension) }
-	if out.format = findFormat(named); out.format != nil {
+	out.format = findFormat(named)
+	if out.format != nil {
 		return out, nil
 	}
 	if info, err := os.Stat(path); extension+packing == "" || err == nil && info.IsDir() {
 		extension, out.folder = folderExtension, true
 	}
-	if out.format = findFormat(named); out.format == nil {
+	out.format = findFormat(named)
+	if out.format == nil {
 		return out, fmt.Errorf("%s is saved as %s", what, knownExtensions(able))
 	}
 	return out, nil

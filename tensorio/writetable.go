@@ -5,9 +5,9 @@ import (
 	"io"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/atomicfile"
-	"github.com/polyad-go/polyad/internal/spell"
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/base/atomicfile"
+	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -96,7 +96,8 @@ func resultSheet(rows int, labels []table.Series, results []Column) (table.Sheet
 	sheet := table.Sheet{Name: "results", Rows: rows, Columns: slices.Clone(labels)}
 	for _, c := range results {
 		if c.len() != rows {
-			return sheet, fmt.Errorf("column %q has %s, but the table has %d", c.Name, spell.Count(c.len(), "row"), rows)
+			return sheet, fmt.Errorf("column %q has %s, but the table has %d",
+				c.Name, spell.Count(c.len(), "row"), rows)
 		}
 		sheet.Columns = append(sheet.Columns, c.series())
 	}

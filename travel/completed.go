@@ -5,7 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -64,7 +64,11 @@ type driving struct {
 
 func (c *completed) newDriving() *driving {
 	ranks := c.Ranks()
-	return &driving{completed: c, core: linalg.New(ranks[linkMode], ranks[slotMode]), slopes: make([]float64, 1+ranks[slotMode])}
+	return &driving{
+		completed: c,
+		core:      linalg.New(ranks[linkMode], ranks[slotMode]),
+		slopes:    make([]float64, 1+ranks[slotMode]),
+	}
 }
 
 func (d *driving) setDriver(driver int32) {

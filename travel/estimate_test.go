@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/tensorio"
 	"github.com/polyad-go/polyad/travel"
 )
@@ -58,7 +58,8 @@ func TestDriversDiffer(t *testing.T) {
 	e := fit(t, junction(), travel.Options{})
 	near(t, "the slow driver", estimate(t, e, "a b c", "slow", 9*hour).Seconds, 90, 0.08)
 	stranger := estimate(t, e, "a b c", "stranger", 9*hour)
-	if near(t, "an unknown driver", stranger.Seconds, 62, 0.08); stranger.KnownDriver {
+	near(t, "an unknown driver", stranger.Seconds, 62, 0.08)
+	if stranger.KnownDriver {
 		t.Error("the stranger is known")
 	}
 }
@@ -67,7 +68,8 @@ func TestASingleTripIsNotAPiece(t *testing.T) {
 	trips := junction()
 	add(trips, "A", 5000, "c a", 100, 200)
 	got := estimate(t, fit(t, trips, travel.Options{}), "c a", "B", 5000)
-	if near(t, "the path", got.Seconds, 30, 0.2); len(got.Pieces) != 2 {
+	near(t, "the path", got.Seconds, 30, 0.2)
+	if len(got.Pieces) != 2 {
 		t.Errorf("got the pieces %+v", got.Pieces)
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/model"
 )
 
@@ -47,11 +47,14 @@ func Open(m *model.Model) (*Estimator, error) {
 		return nil, err
 	}
 	lacking := func(offsets []float64) bool { return len(offsets) == 0 }
-	if m.Kind != model.Tucker || len(m.Factors) != modes || len(m.Offsets) != modes || slices.ContainsFunc(m.Offsets, lacking) || m.Shape()[slotMode] != 2*o.Slots {
+	if m.Kind != model.Tucker || len(m.Factors) != modes || len(m.Offsets) != modes ||
+		slices.ContainsFunc(m.Offsets, lacking) ||
+		m.Shape()[slotMode] != 2*o.Slots {
 		return nil, errNoTrips
 	}
 	e := &Estimator{halfLife: o.HalfLife.Seconds()}
-	if e.trips, err = loadTrips(m); err != nil {
+	e.trips, err = loadTrips(m)
+	if err != nil {
 		return nil, err
 	}
 	bare := *m
@@ -105,7 +108,10 @@ func (e *Estimator) index() {
 	for k, t := range e.trips {
 		d.setDriver(t.Driver)
 		for _, p := range t.Passes {
-			e.passes = append(e.passes, timedPass{p.Link, int32(k), p.Enter, float32(p.Seconds), float32(d.seconds(p.Link, p.Enter))})
+			e.passes = append(
+				e.passes,
+				timedPass{p.Link, int32(k), p.Enter, float32(p.Seconds), float32(d.seconds(p.Link, p.Enter))},
+			)
 			links = append(links, p.Link)
 		}
 	}
@@ -121,7 +127,8 @@ func (e *Estimator) measureSpread() {
 	rest := e.passes
 	for _, t := range e.trips {
 		passes := rest[:len(t.Passes)]
-		if rest = rest[len(passes):]; !t.fitted {
+		rest = rest[len(passes):]
+		if !t.fitted {
 			continue
 		}
 		var seconds, expected float64

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/pool"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -41,7 +41,10 @@ func (e *Estimator) Evaluate(ctx context.Context, test *Trips, threads int) (*Ev
 	trips, _ := test.renumbered(e.findLink, e.findDriver)
 	trips = slices.DeleteFunc(trips, func(t Trip) bool { return t.Start() <= e.historyEnd })
 	if len(trips) == 0 {
-		return nil, fmt.Errorf("every trip began before the model's history ended, at %s, and a trip may use only earlier ones", FormatTime(e.historyEnd))
+		return nil, fmt.Errorf(
+			"every trip began before the model's history ended, at %s, and a trip may use only earlier ones",
+			FormatTime(e.historyEnd),
+		)
 	}
 	v := &Evaluation{Estimates: make([]float64, len(trips)), Early: len(test.List) - len(trips), Unknown: unknown}
 	workers := pool.New(threads)

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/travel"
 )
 
@@ -76,7 +76,8 @@ func TestBaselines(t *testing.T) {
 	add(test, "A", day+8*hour, "a b", 20, 24)   // 50 by links, and 45 by path
 	add(test, "C", day+9*hour, "a new", 20, 20) // 20 + 24 by both
 	v := evaluate(t, fit(t, history, travel.Options{}), test)
-	if v.LinkMeans.MAE != 5 || v.PathMeans.MAE != 2.5 || v.Score.Unseen != 1 || !slices.Equal(v.Unknown, []string{"new"}) {
+	if v.LinkMeans.MAE != 5 || v.PathMeans.MAE != 2.5 || v.Score.Unseen != 1 ||
+		!slices.Equal(v.Unknown, []string{"new"}) {
 		t.Errorf("got %+v", v)
 	}
 }

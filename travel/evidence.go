@@ -75,7 +75,9 @@ func (ev *evidence) add(deviation, closeness, freshness float64) {
 // knownPasses returns the places of the latest passes of a link that may be used.
 func (r *route) knownPasses(link int32) []int32 {
 	places := r.byLink.members(int(link))
-	n, _ := slices.BinarySearchFunc(places, r.known, func(place, known int32) int { return cmp.Compare(r.passes[place].trip, known) })
+	n, _ := slices.BinarySearchFunc(
+		places, r.known, func(place, known int32) int { return cmp.Compare(r.passes[place].trip, known) },
+	)
 	return places[max(n-mostTrips, 0):n]
 }
 

@@ -18,11 +18,14 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	if e, _, err = e.Fold(today); err != nil {
+	e, _, err = e.Fold(today)
+	if err != nil {
 		log.Fatal(err)
 	}
 	// Many have driven the first two links, and nobody the last.
-	estimate, err := e.Estimate(travel.Query{Path: []string{"j46-j47", "j47-j48", "j48-j49"}, Driver: "driver7", Depart: e.End()})
+	estimate, err := e.Estimate(
+		travel.Query{Path: []string{"j46-j47", "j47-j48", "j48-j49"}, Driver: "driver7", Depart: e.End()},
+	)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/spell"
-	"github.com/polyad-go/polyad/internal/table"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tucker"
@@ -81,8 +81,10 @@ func newHistory(trips *Trips, o Options) (*history, error) {
 		o.Links = &Links{IDs: trips.Links}
 	}
 	var unknown []string
-	if o.Links, unknown = o.Links.startingWith(trips.Links); len(unknown) > 0 {
-		return nil, fmt.Errorf("--links lacks %s that the trips pass: %s", spell.Count(len(unknown), "link"), table.List(unknown))
+	o.Links, unknown = o.Links.startingWith(trips.Links)
+	if len(unknown) > 0 {
+		return nil, fmt.Errorf("`links` lacks %s that the trips pass: %s",
+			spell.Count(len(unknown), "link"), table.List(unknown))
 	}
 	h := &history{Options: o, axes: []tensor.Axis{
 		{Name: "link", Labels: o.Links.IDs}, {Name: "driver", Labels: trips.Drivers}, slotAxis(o.Slots, trips.Zone),
@@ -90,9 +92,14 @@ func newHistory(trips *Trips, o Options) (*history, error) {
 	list := slices.Clone(trips.List)
 	h.trips = byEnd(list)
 	if copies := len(list) - len(h.trips); copies > 0 {
-		h.warnings = append(h.warnings, fmt.Sprintf("left out %s: the same vehicle, links and times as another", spell.Count(copies, "repeated trip")))
+		h.warnings = append(
+			h.warnings,
+			fmt.Sprintf("left out %s: the same vehicle, links and times as another",
+				spell.Count(copies, "repeated trip")),
+		)
 	}
-	if h.fitted = h.trips; o.Test != nil {
+	h.fitted = h.trips
+	if o.Test != nil {
 		if err := h.holdBack(o.Test); err != nil {
 			return nil, err
 		}
@@ -106,11 +113,12 @@ func newHistory(trips *Trips, o Options) (*history, error) {
 // holdBack keeps from the fit what the first test trip could not have known.
 func (h *history) holdBack(test *Trips) error {
 	if err := test.check(); err != nil {
-		return fmt.Errorf("--test: %w", err)
+		return fmt.Errorf("`test`: %w", err)
 	}
 	h.fitted = endedBefore(h.trips, test.Start())
 	late := len(h.trips) - len(h.fitted)
-	overlap := fmt.Sprintf("%d of the %d training trips had not ended when the first test trip began, at %s", late, len(h.trips), FormatTime(test.Start()))
+	overlap := fmt.Sprintf("%d of the %d training trips had not ended when the first test trip began, at %s",
+		late, len(h.trips), FormatTime(test.Start()))
 	if late > len(h.fitted) {
 		return fmt.Errorf("%s, and a trip may use only earlier ones: split the trips by time", overlap)
 	}
@@ -121,7 +129,16 @@ func (h *history) holdBack(test *Trips) error {
 }
 
 func (h *history) tuckerOptions(weights tensor.Tensor, sides []tensor.Side) tucker.Options {
-	o := tucker.Options{Weights: weights, Sides: sides, Starts: 1, Seed: h.Seed, Tol: h.Tol, MaxIter: h.MaxIter, Threads: h.Threads, Progress: h.Progress}
+	o := tucker.Options{
+		Weights:  weights,
+		Sides:    sides,
+		Starts:   1,
+		Seed:     h.Seed,
+		Tol:      h.Tol,
+		MaxIter:  h.MaxIter,
+		Threads:  h.Threads,
+		Progress: h.Progress,
+	}
 	if h.Resume != nil {
 		bare := *h.Resume
 		bare.Mean, bare.Offsets, bare.Link = 0, nil, model.Identity
@@ -152,8 +169,13 @@ func (h *history) model(residuals *model.Model) (_ *model.Model, err error) {
 // allWarnings leaves out those of empty slices, which are the rule here.
 func (h *history) allWarnings(r *tucker.Result) []string {
 	warnings := h.warnings
-	if asked, ranks := h.Ranks, r.Model.Ranks(); len(asked) > 0 && !slices.Equal(slices.Repeat(asked, len(ranks)/len(asked)), ranks) {
-		warnings = append(warnings, fmt.Sprintf("the core is reduced to %s, the largest that a %s tensor can use", tensor.FormatShape(ranks), tensor.FormatShape(r.Model.Shape())))
+	if asked, ranks := h.Ranks, r.Model.Ranks(); len(asked) > 0 &&
+		!slices.Equal(slices.Repeat(asked, len(ranks)/len(asked)), ranks) {
+		warnings = append(
+			warnings,
+			fmt.Sprintf("the core is reduced to %s, the largest that a %s tensor can use",
+				tensor.FormatShape(ranks), tensor.FormatShape(r.Model.Shape())),
+		)
 	}
 	return append(warnings, fitting.Control{Tol: h.Tol, MaxIter: h.MaxIter}.CapWarning(r.Run)...)
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/travel"
 )
@@ -20,14 +20,22 @@ func TestTheModelHasBothHalvesAndBothSides(t *testing.T) {
 	if slots := m.Axes[2].Labels; slots[8] != "history 08:00" || slots[32] != "recent 08:00" {
 		t.Errorf("got the slots %q", slots)
 	}
-	if len(m.Sides) != 2 || !slices.Equal(m.Sides[0].Features.Labels, []string{"length", "lanes"}) || len(m.Sides[1].Features.Labels) != 4 {
+	if len(m.Sides) != 2 || !slices.Equal(m.Sides[0].Features.Labels, []string{"length", "lanes"}) ||
+		len(m.Sides[1].Features.Labels) != 4 {
 		t.Errorf("got the sides %+v", m.Sides)
 	}
 }
 
 func TestWithoutRegionsEachLinkIsItsOwn(t *testing.T) {
 	m := fit(t, junction(), travel.Options{}).Model()
-	if want := []string{"link a", "link b", "link c", "link d"}; !slices.Equal(slices.Sorted(slices.Values(m.Sides[0].Features.Labels)), want) {
+	if want := []string{
+		"link a",
+		"link b",
+		"link c",
+		"link d",
+	}; !slices.Equal(
+		slices.Sorted(slices.Values(m.Sides[0].Features.Labels)), want,
+	) {
 		t.Errorf("got the sides %+v", m.Sides)
 	}
 }
@@ -58,7 +66,8 @@ func TestBadOptions(t *testing.T) {
 		fail(t, err, words)
 	}
 	r, err := travel.Fit(t.Context(), junction(), travel.Options{Ranks: []int{1 << 30, 2, 2}})
-	if testkit.NoError(t, err); len(r.Warnings) != 1 || r.Model.Ranks()[0] != 4 {
+	testkit.NoError(t, err)
+	if len(r.Warnings) != 1 || r.Model.Ranks()[0] != 4 {
 		t.Errorf("got the core %v, with the warnings %q", r.Model.Ranks(), r.Warnings)
 	}
 }

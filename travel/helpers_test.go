@@ -11,7 +11,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/travel"
 )
@@ -68,7 +68,10 @@ func add(trips *travel.Trips, driver string, start int64, path string, seconds .
 	}
 	trip := travel.Trip{Driver: number(&trips.Drivers, driver)}
 	for k, link := range strings.Fields(path) {
-		trip.Passes = append(trip.Passes, travel.Pass{Link: number(&trips.Links, link), Enter: start, Seconds: seconds[k]})
+		trip.Passes = append(
+			trip.Passes,
+			travel.Pass{Link: number(&trips.Links, link), Enter: start, Seconds: seconds[k]},
+		)
 		start += int64(seconds[k])
 	}
 	trips.List = append(trips.List, trip)
@@ -81,7 +84,8 @@ func writeTrips(t testing.TB, path string, trips *travel.Trips) {
 	fmt.Fprintln(w, "trip,vehicle_id,link_id,enter_time,seconds")
 	for _, trip := range trips.List {
 		for _, p := range trip.Passes {
-			fmt.Fprintf(w, "%s,%s,%s,%s,%v\n", trip.ID, trips.Drivers[trip.Driver], trips.Links[p.Link], travel.FormatTime(p.Enter), p.Seconds)
+			fmt.Fprintf(w, "%s,%s,%s,%s,%v\n",
+				trip.ID, trips.Drivers[trip.Driver], trips.Links[p.Link], travel.FormatTime(p.Enter), p.Seconds)
 		}
 	}
 	testkit.NoError(t, w.Flush())

@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/numbers"
-	"github.com/polyad-go/polyad/internal/spell"
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/internal/codec/table"
 )
 
 // Links describes a road network, including links that nobody has driven.
@@ -84,7 +84,8 @@ func (l *Links) check() error {
 		return fmt.Errorf("there are regions for %d of %d links", len(l.Regions), len(l.IDs))
 	}
 	for _, f := range l.Features {
-		if len(f.Values) != len(l.IDs) || slices.ContainsFunc(f.Values, func(v float64) bool { return math.IsInf(v, 0) }) {
+		if len(f.Values) != len(l.IDs) ||
+			slices.ContainsFunc(f.Values, func(v float64) bool { return math.IsInf(v, 0) }) {
 			return fmt.Errorf("the feature %.40q needs a finite number, or NaN, for each link", f.Name)
 		}
 	}

@@ -7,8 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/polyad-go/polyad/internal/spell"
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -52,12 +52,14 @@ func (e *Estimator) Estimate(q Query) (Estimate, error) {
 	}
 	links, unknown := make([]int32, len(q.Path)), []string(nil)
 	for k, label := range q.Path {
-		if links[k] = int32(e.findLink(label)); links[k] == tensor.Unseen {
+		links[k] = int32(e.findLink(label))
+		if links[k] == tensor.Unseen {
 			unknown = append(unknown, label)
 		}
 	}
 	if len(unknown) > 0 {
-		return Estimate{}, fmt.Errorf("the path has %s that the model lacks: %s", spell.Count(len(unknown), "link"), table.List(unknown))
+		return Estimate{}, fmt.Errorf("the path has %s that the model lacks: %s",
+			spell.Count(len(unknown), "link"), table.List(unknown))
 	}
 	driver := int32(e.findDriver(q.Driver))
 	estimate := Estimate{KnownDriver: driver != tensor.Unseen}
@@ -92,7 +94,8 @@ func (e *Estimator) concatenate(links []int32, driver int32, depart int64) []can
 				break
 			}
 			c := r.candidate(from, to, ev)
-			if c.cost += best[from].cost; to < len(links) {
+			c.cost += best[from].cost
+			if to < len(links) {
 				c.cost += square(turnShare * r.current[to-1])
 			}
 			if best[to].to == 0 || c.cost < best[to].cost {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/tensorio"
 	"github.com/polyad-go/polyad/travel"
 )
@@ -39,7 +39,7 @@ func TestBadTrips(t *testing.T) {
 	const good = tripHeader + "1,v,a,2024-05-06 08:00,5\n"
 	for text, words := range map[string]string{
 		tripHeader + "1,v,a,45418.333,200\n1,v,b,45418.336,5\n": "do not count seconds",
-		"trip,car\n1,2\n":                    "--vehicle-column",
+		"trip,car\n1,2\n":                    "`vehicle-column`",
 		good + "2,v,a,2024-05-06 09:00,\n":   `in trip "2", has no seconds`,
 		good + "2,v,,2024-05-06 09:00,5\n":   "no link",
 		good + ",v,a,2024-05-06 09:00,5\n":   "no trip",
@@ -66,15 +66,18 @@ func TestReadLinks(t *testing.T) {
 	if got := fmt.Sprint(*links); got != want {
 		t.Errorf("got %v, want %v", got, want)
 	}
-	links, err = travel.ReadLinks(path, travel.Columns{Features: []string{"node_id"}, Region: "class"}, tensorio.Options{})
-	if testkit.NoError(t, err); fmt.Sprint(links.Features, links.Regions) != "[{node_id [7 8 9]}] [Main side main]" {
+	links, err = travel.ReadLinks(
+		path, travel.Columns{Features: []string{"node_id"}, Region: "class"}, tensorio.Options{},
+	)
+	testkit.NoError(t, err)
+	if fmt.Sprint(links.Features, links.Regions) != "[{node_id [7 8 9]}] [Main side main]" {
 		t.Errorf("got %v", *links)
 	}
 	for text, words := range map[string]string{
 		"link_id,length\na,1\nb,2\nc,3o\n": "line 4",
 		"link_id,length\na,1\na,2\n":       `"a" is listed twice`,
 		"link_id,length\na,1\nTotal,1\n":   "totals",
-		"road,length\na,1\n":               "--link-column",
+		"road,length\na,1\n":               "`link-column`",
 	} {
 		_, err := travel.ReadLinks(file(t, text), travel.Columns{}, tensorio.Options{})
 		fail(t, err, words)
@@ -106,9 +109,20 @@ func TestIDsMatchWithOrWithoutAZeroAfterThePoint(t *testing.T) {
 	if got := fmt.Sprint(len(trips.List), trips.Links, trips.Drivers); got != "2 [110 110.5] [7]" {
 		t.Errorf("got %s", got)
 	}
-	links := testkit.Must(travel.ReadLinks(file(t, "link_id,length\n110.00,80\n110.5,40\n"), travel.Columns{}, tensorio.Options{}))
+	links := testkit.Must(
+		travel.ReadLinks(file(t, "link_id,length\n110.00,80\n110.5,40\n"), travel.Columns{}, tensorio.Options{}),
+	)
 	e := fit(t, trips, travel.Options{Links: links})
-	if got, want := estimate(t, e, "110.0", "7.0", 0), estimate(t, e, "110", "7", 0); got.Seconds != want.Seconds || !got.KnownDriver {
+	if got, want := estimate(
+		t, e, "110.0", "7.0", 0,
+	), estimate(
+		t,
+		e,
+		"110",
+		"7",
+		0,
+	); got.Seconds != want.Seconds ||
+		!got.KnownDriver {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/tensorio"
 )
 
@@ -47,18 +47,20 @@ func (r *linkReader) findColumns(c Columns) (err error) {
 	if r.t.Has(usual.Link) && !r.t.Has(c.Link) {
 		c.Link = ""
 	}
-	if r.key, err = r.t.Find(cmp.Or(c.Link, usual.Link)); err != nil {
-		return fmt.Errorf("--link-column: %w", err)
+	r.key, err = r.t.Find(cmp.Or(c.Link, usual.Link))
+	if err != nil {
+		return fmt.Errorf("`link-column`: %w", err)
 	}
 	if c.Region != "" || r.t.Has(usual.Region) {
-		if r.region, err = r.t.Find(cmp.Or(c.Region, usual.Region)); err != nil {
-			return fmt.Errorf("--region-column: %w", err)
+		r.region, err = r.t.Find(cmp.Or(c.Region, usual.Region))
+		if err != nil {
+			return fmt.Errorf("`region-column`: %w", err)
 		}
 	}
 	for _, name := range c.Features {
 		column, err := r.t.Find(name)
 		if err != nil {
-			return fmt.Errorf("--features: %w", err)
+			return fmt.Errorf("`features`: %w", err)
 		}
 		r.chosen = append(r.chosen, column)
 	}
@@ -79,7 +81,8 @@ func (r *linkReader) read() error {
 			columns[column] = append(columns[column], table.Canonical(strings.Clone(cell)))
 		}
 	}
-	if r.IDs = plainIDs(columns[r.key]); len(r.IDs) == 0 {
+	r.IDs = plainIDs(columns[r.key])
+	if len(r.IDs) == 0 {
 		return errors.New("it lists no links")
 	}
 	if last := len(r.IDs) - 1; table.IsTotal(r.IDs[last]) {
@@ -116,7 +119,7 @@ func (r *linkReader) addFeatures(column int, cells []string) error {
 	kinds, places := table.Unite(lowerCase(cells))
 	switch few := len(kinds) <= mostKinds; {
 	case chosen && !few:
-		return fmt.Errorf("--features: column %.40q holds neither numbers nor at most %d kinds", name, mostKinds)
+		return fmt.Errorf("`features`: column %.40q holds neither numbers nor at most %d kinds", name, mostKinds)
 	case !chosen && (!few || len(kinds) == len(cells)):
 		r.Ignored = append(r.Ignored, name)
 		return nil

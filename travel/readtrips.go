@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/tensorio"
 )
 
@@ -25,7 +25,14 @@ type Columns struct {
 
 // DefaultColumns returns the usual names.
 func DefaultColumns() Columns {
-	return Columns{Trip: "trip", Vehicle: "vehicle_id", Link: "link_id", Enter: "enter_time", Seconds: "seconds", Region: "region"}
+	return Columns{
+		Trip:    "trip",
+		Vehicle: "vehicle_id",
+		Link:    "link_id",
+		Enter:   "enter_time",
+		Seconds: "seconds",
+		Region:  "region",
+	}
 }
 
 // longestStop is the pause after which a trip's id stands for another trip, as in
@@ -55,7 +62,7 @@ func ReadTrips(path string, c Columns, o tensorio.Options) (trips *Trips, err er
 		} {
 			column, err := t.Find(want.name)
 			if err != nil {
-				return fmt.Errorf("--%s-column: %w", want.flag, err)
+				return fmt.Errorf("`%s-column`: %w", want.flag, err)
 			}
 			fields = append(fields, table.Field{Column: column, Kind: want.kind, Zone: zone})
 		}
@@ -66,7 +73,13 @@ func ReadTrips(path string, c Columns, o tensorio.Options) (trips *Trips, err er
 		if err != nil {
 			return err
 		}
-		trips, err = passRows{withPlainIDs(columns[0]), withPlainIDs(columns[1]), withPlainIDs(columns[2]), columns[3], columns[4]}.trips()
+		trips, err = passRows{
+			withPlainIDs(columns[0]),
+			withPlainIDs(columns[1]),
+			withPlainIDs(columns[2]),
+			columns[3],
+			columns[4],
+		}.trips()
 		return err
 	})
 	if err != nil {
@@ -99,12 +112,21 @@ func (r passRows) trips() (*Trips, error) {
 	for k, row := range order {
 		passes[k] = Pass{r.link.Codes[row], r.enter.Times[row], r.seconds.Numbers[row]}
 		if k+1 == len(order) || !r.continues(row, order[k+1]) {
-			t.List = append(t.List, Trip{ID: r.trip.Levels[r.trip.Codes[row]], Driver: r.vehicle.Codes[row], Passes: passes[first : k+1 : k+1]})
+			t.List = append(
+				t.List,
+				Trip{
+					ID:     r.trip.Levels[r.trip.Codes[row]],
+					Driver: r.vehicle.Codes[row],
+					Passes: passes[first : k+1 : k+1],
+				},
+			)
 			first = k + 1
 		}
 	}
 	if r.enter.Numeric && clockStands(t.List) {
-		return nil, errors.New("its times of entry are numbers that do not count seconds, as a spreadsheet's days do not: save them as dates and times")
+		return nil, errors.New(
+			"its times of entry are numbers that do not count seconds, as a spreadsheet's days do not: save them as dates and times",
+		)
 	}
 	return t, t.check()
 }
@@ -130,7 +152,10 @@ func (r passRows) order() []int32 {
 	trips := groupBy(len(r.trip.Levels), r.trip.Codes)
 	for trip := range r.trip.Levels {
 		slices.SortStableFunc(trips.members(trip), func(a, b int32) int {
-			return cmp.Or(cmp.Compare(r.vehicle.Codes[a], r.vehicle.Codes[b]), cmp.Compare(r.enter.Times[a], r.enter.Times[b]))
+			return cmp.Or(
+				cmp.Compare(r.vehicle.Codes[a], r.vehicle.Codes[b]),
+				cmp.Compare(r.enter.Times[a], r.enter.Times[b]),
+			)
 		})
 	}
 	return trips.all
@@ -156,7 +181,8 @@ func (r passRows) check() error {
 		default:
 			continue
 		}
-		return fmt.Errorf("row %d of the data, in trip %.40s, has no %s", row+1, strconv.Quote(r.trip.Levels[trip]), lacks)
+		return fmt.Errorf("row %d of the data, in trip %.40s, has no %s",
+			row+1, strconv.Quote(r.trip.Levels[trip]), lacks)
 	}
 	return nil
 }

@@ -3,7 +3,7 @@ package travel
 import (
 	"math"
 
-	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 )
 
 // recentRows gives the tensor's recent slot at any moment. With the core and the
@@ -39,7 +39,8 @@ func (e *Estimator) newRecentRows() recentRows {
 		now = t.End()
 		d.setDriver(t.Driver)
 		for _, p := range t.Passes {
-			if expected := d.seconds(p.Link, p.Enter); p.Link >= 0 {
+			expected := d.seconds(p.Link, p.Enter)
+			if p.Link >= 0 {
 				sum.add(d.slopes, deviation(p.Seconds, expected))
 			}
 		}
@@ -84,7 +85,10 @@ func (e *Estimator) at(now int64) moment {
 	}
 	last := len(endedBefore(e.trips, now)) - 1
 	return moment{
-		now: now, known: int32(last + 1), ended: int32(last + 1), recent: int32(len(endedBefore(e.trips, now-e.recentSpan()))),
-		shift: e.recent.sums[last-e.recent.first].solve(e.fading(now-e.trips[last].End()), e.recent.ridge),
+		now:    now,
+		known:  int32(last + 1),
+		ended:  int32(last + 1),
+		recent: int32(len(endedBefore(e.trips, now-e.recentSpan()))),
+		shift:  e.recent.sums[last-e.recent.first].solve(e.fading(now-e.trips[last].End()), e.recent.ridge),
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/base/memory"
 )
 
 // A City is a square grid of two-way roads, of which every third is an avenue.
@@ -75,7 +75,10 @@ func (c City) Simulate() (*Trips, *Links, error) {
 	trips := &Trips{Links: links.IDs}
 	for d := range c.Drivers {
 		trips.Drivers = append(trips.Drivers, fmt.Sprintf("driver%d", d+1))
-		s.drivers = append(s.drivers, habits{0.15 * s.rng.NormFloat64(), 0.12 * s.rng.NormFloat64(), 0.3 * s.rng.NormFloat64()})
+		s.drivers = append(
+			s.drivers,
+			habits{0.15 * s.rng.NormFloat64(), 0.12 * s.rng.NormFloat64(), 0.3 * s.rng.NormFloat64()},
+		)
 	}
 	starts := make([]int64, c.Trips)
 	for k := range starts {
@@ -97,7 +100,11 @@ func (s *simulation) buildRoads() *Links {
 			if min(x, y) < 0 || max(x, y) >= s.Side {
 				continue
 			}
-			r := road{avenue: []int{y, x}[h%2]%3 == 0, region: x/regionSide + y/regionSide*s.Side, rush: 0.1 + 0.2*s.rng.Float64()}
+			r := road{
+				avenue: []int{y, x}[h%2]%3 == 0,
+				region: x/regionSide + y/regionSide*s.Side,
+				rush:   0.1 + 0.2*s.rng.Float64(),
+			}
 			length, lanes, speed := math.Round(250*math.Exp(0.4*s.rng.NormFloat64())), 1.0, 9.0
 			if r.avenue {
 				lanes, speed, r.rush = 3, 15, r.rush+0.4
@@ -126,7 +133,10 @@ func (s *simulation) drive(id string, start int64) Trip {
 			p.Seconds += leftTurn * s.rng.ExpFloat64()
 		}
 		p.Seconds = math.Round(100*p.Seconds) / 100
-		t.Passes, elapsed, junction = append(t.Passes, p), elapsed+p.Seconds, junction+headings[h][0]+headings[h][1]*s.Side
+		t.Passes, elapsed, junction = append(
+			t.Passes,
+			p,
+		), elapsed+p.Seconds, junction+headings[h][0]+headings[h][1]*s.Side
 	}
 	return t
 }
@@ -143,12 +153,17 @@ func (s *simulation) plan() (junction int, turns []int) {
 		}
 		first := s.rng.IntN(2)
 		corner := from
-		if corner[first] = to[first]; from == to || from == last || corner == last || to == last {
+		corner[first] = to[first]
+		if from == to || from == last || corner == last || to == last {
 			continue
 		}
 		for _, axis := range []int{first, 1 - first} {
 			steps := to[axis] - from[axis]
-			turns = slices.Concat(turns, slices.Repeat([]int{axis}, max(steps, 0)), slices.Repeat([]int{axis + 2}, max(-steps, 0)))
+			turns = slices.Concat(
+				turns,
+				slices.Repeat([]int{axis}, max(steps, 0)),
+				slices.Repeat([]int{axis + 2}, max(-steps, 0)),
+			)
 		}
 		return from[0] + from[1]*s.Side, turns
 	}

@@ -21,7 +21,13 @@ const storedColumns = 3
 
 // storeTrips returns a model's Trips and Passes.
 func storeTrips(trips []Trip) (tripRows, passRows *mat.Dense) {
-	tripRows, passRows = mat.NewDense(len(trips), storedColumns, nil), mat.NewDense(countPasses(trips), storedColumns, nil)
+	tripRows, passRows = mat.NewDense(
+		len(trips), storedColumns, nil,
+	), mat.NewDense(
+		countPasses(trips),
+		storedColumns,
+		nil,
+	)
 	e := 0
 	for k, t := range trips {
 		tripRows.SetRow(k, []float64{float64(t.Driver), float64(len(t.Passes)), 0})

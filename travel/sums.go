@@ -3,7 +3,7 @@ package travel
 import (
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/polyad-go/polyad/internal/linalg"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 )
 
 // weighted sums weights, values and their squares.

@@ -63,7 +63,8 @@ func (h *history) tensors() (x *tensor.Observed, sides []tensor.Side, err error)
 	shape := []int{len(h.axes[linkMode].Labels), len(h.axes[driverMode].Labels), 2 * h.Slots}
 	h.offsets, h.undriven = removeOffsets(cells, shape, h.fitted, features)
 	limitOutliers(cells.Values)
-	if x, err = tensor.NewObserved(shape, cells); err != nil {
+	x, err = tensor.NewObserved(shape, cells)
+	if err != nil {
 		return nil, nil, err
 	}
 	if x.Norm() == 0 { // every time is the same, and a fit needs something to fit
@@ -132,7 +133,7 @@ func (h *history) traffic(cells tensor.Cells) (*tensor.Dense, error) {
 	regionOf, names := h.Links.regions()
 	x, err := tensor.NewDense([]int{2 * h.Slots, len(names)}, nil)
 	if err != nil {
-		return nil, fmt.Errorf("the traffic by slot and region: %w; give the links regions, or use fewer --slots", err)
+		return nil, fmt.Errorf("the traffic by slot and region: %w; give the links regions, or use fewer `slots`", err)
 	}
 	x.Axes()[1] = tensor.Axis{Name: "region", Labels: names}
 	counts, e := x.Values(), 0
@@ -167,7 +168,8 @@ func (h *history) traffic(cells tensor.Cells) (*tensor.Dense, error) {
 func (l *Links) regions() (regionOf []int, names []string) {
 	numbers := map[string]int{}
 	for link, name := range l.IDs {
-		if name = "link " + name; l.Regions != nil && l.Regions[link] != "" {
+		name = "link " + name
+		if l.Regions != nil && l.Regions[link] != "" {
 			name = l.Regions[link]
 		}
 		if _, known := numbers[name]; !known {
@@ -195,7 +197,8 @@ func standardised(features []Feature) (varying []Feature) {
 		}
 		mean, deviation := stat.PopMeanStdDev(known, nil)
 		for i, v := range values {
-			if values[i] = (v - mean) / deviation; math.IsNaN(values[i]) {
+			values[i] = (v - mean) / deviation
+			if math.IsNaN(values[i]) {
 				values[i] = 0
 			}
 		}

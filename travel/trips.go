@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/polyad-go/polyad/internal/spell"
+	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -86,8 +86,9 @@ func (t *Trips) Split(when int64) (before, after *Trips) {
 
 // String describes the trips in one line.
 func (t *Trips) String() string {
-	return fmt.Sprintf("%s by %s, with %d passes of %s, from %s to %s", spell.Count(len(t.List), "trip"), spell.Count(len(t.Drivers), "driver"),
-		countPasses(t.List), spell.Count(len(t.Links), "link"), FormatTime(t.Start()), FormatTime(lastEnd(t.List)))
+	return fmt.Sprintf("%s by %s, with %d passes of %s, from %s to %s",
+		spell.Count(len(t.List), "trip"), spell.Count(len(t.Drivers), "driver"), countPasses(t.List),
+		spell.Count(len(t.Links), "link"), FormatTime(t.Start()), FormatTime(lastEnd(t.List)))
 }
 
 // FormatTime spells a clock time.
@@ -145,7 +146,8 @@ func (t Trip) check(least int32, links, drivers int) error {
 func (t *Trips) renumbered(link, driver func(string) int) (trips []Trip, unknown []string) {
 	links := make([]int32, len(t.Links))
 	for l, label := range t.Links {
-		if links[l] = int32(link(label)); links[l] == tensor.Unseen {
+		links[l] = int32(link(label))
+		if links[l] == tensor.Unseen {
 			unknown = append(unknown, label)
 		}
 	}

@@ -3,8 +3,8 @@ package tucker_test
 import (
 	"testing"
 
-	"github.com/polyad-go/polyad/internal/testkit"
-	"github.com/polyad-go/polyad/internal/testkit/planted"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit/planted"
 	"github.com/polyad-go/polyad/synth"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tucker"
@@ -20,7 +20,9 @@ func BenchmarkFit(b *testing.B) {
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				testkit.Must(tucker.Fit(b.Context(), x, []int{8}, tucker.Options{Starts: 1, MaxIter: 10, Tol: tucker.NoTol}))
+				testkit.Must(
+					tucker.Fit(b.Context(), x, []int{8}, tucker.Options{Starts: 1, MaxIter: 10, Tol: tucker.NoTol}),
+				)
 			}
 		})
 	}

@@ -22,7 +22,7 @@ func (o *Options) check(order int) error {
 	case o.needsWeights && o.Weights == nil:
 		return fitting.Refuse("weights", "the replayed fit had weights, which must be given again")
 	case o.L2 == NoL2 && len(o.Similar) > 0:
-		return fitting.Refuse("similar", "similarities shape the penalty, so --l2 cannot be 0")
+		return fitting.Refuse("similar", "similarities shape the penalty, so `l2` cannot be 0")
 	case o.Step != 0 && o.Method != SGD:
 		return fitting.Refuse("step", "only the method sgd has a step")
 	case o.L2 != NoL2 && fitting.NotNegative("l2", o.L2) != nil:
@@ -33,7 +33,10 @@ func (o *Options) check(order int) error {
 			return fitting.Refuse("nonneg", "mode %d is fixed", mode+1)
 		}
 	}
-	return cmp.Or(fitting.NotNegative("step", o.Step), fitting.Blame("nonneg", tensor.CheckModes(o.NonNegativeModes, order)))
+	return cmp.Or(
+		fitting.NotNegative("step", o.Step),
+		fitting.Blame("nonneg", tensor.CheckModes(o.NonNegativeModes, order)),
+	)
 }
 
 // settleRanks gives every mode a rank that it can have, unless Error is to.
@@ -47,23 +50,31 @@ func (j *job) settleRanks(shape []int) error {
 	case len(j.ranks) == 0 && (j.Method == HOSVD || j.Method == STHOSVD):
 		j.ranks = j.possible(shape, shape)
 		if slices.Max(j.ranks) > model.MaxRank {
-			return fitting.Refuse("rank", "a full HOSVD would need more than %d in a mode; give ranks or --error", model.MaxRank)
+			return fitting.Refuse("rank", "a full HOSVD would need more than %d in a mode; give ranks or `error`",
+				model.MaxRank)
 		}
 		return nil
 	case len(j.ranks) == 0:
-		return fitting.Refuse("rank", "give ranks, or the largest --error to allow")
+		return fitting.Refuse("rank", "give ranks, or the largest `error` to allow")
 	case len(j.ranks) == 1:
 		j.ranks = slices.Repeat(j.ranks, len(shape))
 	case len(j.ranks) != len(shape):
-		return fitting.Refuse("rank", "give one rank, or one for each of the %d modes, not %d", len(shape), len(j.ranks))
+		return fitting.Refuse("rank", "give one rank, or one for each of the %d modes, not %d",
+			len(shape), len(j.ranks))
 	}
 	if slices.Min(j.ranks) < 1 {
 		return checkRanks(j.ranks)
 	}
 	asked := j.ranks
-	if j.ranks = j.possible(shape, asked); !slices.Equal(j.ranks, asked) {
-		j.warnings = append(j.warnings, fmt.Sprintf("the core is reduced from %s to %s, which loses nothing: a rank cannot exceed its mode's size or the product of the other ranks",
-			tensor.FormatShape(asked), tensor.FormatShape(j.ranks)))
+	j.ranks = j.possible(shape, asked)
+	if !slices.Equal(j.ranks, asked) {
+		j.warnings = append(
+			j.warnings,
+			fmt.Sprintf(
+				"the core is reduced from %s to %s, which loses nothing: a rank cannot exceed its mode's size or the product of the other ranks",
+				tensor.FormatShape(asked), tensor.FormatShape(j.ranks),
+			),
+		)
 	}
 	return checkRanks(j.ranks)
 }
@@ -83,7 +94,8 @@ func checkRanks(ranks []int) error {
 func (j *job) possible(shape, asked []int) []int {
 	ranks := slices.Clone(asked)
 	given := func(mode int) bool {
-		return j.gives(mode) && j.given().Ranks()[mode] == asked[mode] && (j.scoring != nil || asked[mode] <= shape[mode])
+		return j.gives(mode) && j.given().Ranks()[mode] == asked[mode] &&
+			(j.scoring != nil || asked[mode] <= shape[mode])
 	}
 	for mode, size := range shape {
 		if !given(mode) && j.scoring == nil {

@@ -10,8 +10,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/testkit"
-	"github.com/polyad-go/polyad/internal/testkit/planted"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit/planted"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/synth"
 	"github.com/polyad-go/polyad/tensor"
@@ -35,14 +35,22 @@ func TestRefusals(t *testing.T) {
 	refused(t, "method", holed, two, tucker.Options{Method: "newton"})
 	refused(t, "max-iter", planted.Tensor(), two, tucker.Options{Method: tucker.HOSVD, MaxIter: 3})
 	refused(t, "init", planted.Tensor(), nil, tucker.Options{Method: tucker.HOOI, Error: 0.1, Init: tucker.Random})
-	refused(t, "init", planted.Tensor(), two, tucker.Options{Start: randomModel([]int{4, 3, 5}, []int{1, 1, 1}, normal(1))})
+	refused(
+		t, "init", planted.Tensor(), two, tucker.Options{Start: randomModel([]int{4, 3, 5}, []int{1, 1, 1}, normal(1))},
+	)
 	refused(t, "fix", planted.Tensor(), two, tucker.Options{Fix: []int{0}})
 	twins := &model.Model{Factors: []*mat.Dense{nil, mat.NewDense(3, 2, []float64{1, 1, 2, 2, 3, 3}), nil}}
 	refused(t, "fix", planted.Tensor(), two, tucker.Options{Fix: []int{1}, Start: twins})
 	refused(t, "step", planted.Tensor(), two, tucker.Options{Step: 1})
 	refused(t, "l2", planted.Tensor(), two, tucker.Options{L2: -2})
 	refused(t, "nonneg", planted.Tensor(), two, tucker.Options{NonNegativeModes: []int{3}})
-	refused(t, "side", planted.Tensor(), two, tucker.Options{Sides: []tensor.Side{{Modes: []int{0}, Data: testkit.Must(tensor.NewDense([]int{3, 2}, nil))}}})
+	refused(
+		t,
+		"side",
+		planted.Tensor(),
+		two,
+		tucker.Options{Sides: []tensor.Side{{Modes: []int{0}, Data: testkit.Must(tensor.NewDense([]int{3, 2}, nil))}}},
+	)
 }
 
 func TestRepeatsReplaysAndIgnoresTheUnit(t *testing.T) {
@@ -79,7 +87,12 @@ func TestResumesAfterCancellation(t *testing.T) {
 }
 
 func TestPreprocessingIsUndone(t *testing.T) {
-	r := fit(t, planted.Tensor(), nil, tucker.Options{Error: 1e-10, Preprocess: model.Steps{Center: []int{0}, Scale: []int{1}}})
+	r := fit(
+		t,
+		planted.Tensor(),
+		nil,
+		tucker.Options{Error: 1e-10, Preprocess: model.Steps{Center: []int{0}, Scale: []int{1}}},
+	)
 	testkit.Near(t, "distance", planted.Error(planted.Tensor(), r.Model), 0, 1e-10)
 }
 
@@ -94,12 +107,18 @@ func TestProjectFindsTheScores(t *testing.T) {
 		fresh.Factors[0] = product(mat.NewDense(2, 3, []float64{1, 2, 0, 0, 0.5, 3}), m.Factors[0].Slice(0, 3, 0, 3))
 		for _, x := range []tensor.Tensor{planted.Noisy(fresh, 0, 0), planted.Noisy(fresh, 0, 0.6), testkit.Must(tensor.ToSparse(planted.Noisy(fresh, 0, 0)))} {
 			r := testkit.Must(tucker.Project(t.Context(), m, x, 0, tucker.Options{}))
-			if !mat.EqualApprox(r.Model.Factors[0], fresh.Factors[0], 1e-7) || !mat.Equal(r.Model.Factors[1], m.Factors[1]) {
-				t.Errorf("%T: scores\n%v\nwant\n%v", x, mat.Formatted(r.Model.Factors[0]), mat.Formatted(fresh.Factors[0]))
+			if !mat.EqualApprox(r.Model.Factors[0], fresh.Factors[0], 1e-7) ||
+				!mat.Equal(r.Model.Factors[1], m.Factors[1]) {
+				t.Errorf("%T: scores\n%v\nwant\n%v",
+					x, mat.Formatted(r.Model.Factors[0]), mat.Formatted(fresh.Factors[0]))
 			}
 			testkit.Near(t, "error", r.Error, 0, 1e-7)
 		}
-		one := testkit.Must(tucker.Project(t.Context(), m, testkit.Must(tensor.Slice(planted.Noisy(fresh, 0, 0), 0, 1)), 0, tucker.Options{}))
+		one := testkit.Must(
+			tucker.Project(
+				t.Context(), m, testkit.Must(tensor.Slice(planted.Noisy(fresh, 0, 0), 0, 1)), 0, tucker.Options{},
+			),
+		)
 		if !floats.EqualApprox(one.Model.Factors[0].RawRowView(0), fresh.Factors[0].RawRowView(1), 1e-9) {
 			t.Error("one sample has other scores")
 		}

@@ -32,7 +32,9 @@ func ExampleFit_coupled() {
 	nan := math.NaN()
 	x, _ := tensor.NewDense([]int{4, 3}, []float64{1, 2, 3, 2, 4, 6, 3, 6, 9, nan, nan, nan})
 	features, _ := tensor.NewDense([]int{4, 1}, []float64{10, 20, 30, 50})
-	r, err := tucker.Fit(context.Background(), x, []int{1}, tucker.Options{Sides: []tensor.Side{{Modes: []int{0}, Data: features}}})
+	r, err := tucker.Fit(
+		context.Background(), x, []int{1}, tucker.Options{Sides: []tensor.Side{{Modes: []int{0}, Data: features}}},
+	)
 	if err != nil {
 		log.Fatal(err)
 	}

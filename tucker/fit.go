@@ -13,11 +13,11 @@ import (
 	"context"
 	"time"
 
-	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/driver"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/linalg"
-	"github.com/polyad-go/polyad/internal/memory"
-	"github.com/polyad-go/polyad/internal/pool"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -95,11 +95,13 @@ func (j *job) fit(ctx context.Context, x tensor.Tensor) (*Result, error) {
 
 // prepare checks everything that it can before any large allocation.
 func (j *job) prepare(x tensor.Tensor) (err error) {
-	if j.coupling, err = fitting.Couple(x, j.Sides, j.Similar, defaultSideWeight); err != nil {
+	j.coupling, err = fitting.Couple(x, j.Sides, j.Similar, defaultSideWeight)
+	if err != nil {
 		return err
 	}
 	shape := j.coupling.Tensor.Shape()
-	if j.data, err = fitting.Prepare(j.pool, j.coupling.Tensor, j.Weights, j.Preprocess); err != nil {
+	j.data, err = fitting.Prepare(j.pool, j.coupling.Tensor, j.Weights, j.Preprocess)
+	if err != nil {
 		return err
 	}
 	if err := cmp.Or(j.check(len(shape)), j.settleRanks(shape)); err != nil {

@@ -4,13 +4,13 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/coupled"
-	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/engine/driver"
+	"github.com/polyad-go/polyad/internal/engine/layout"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/layout"
-	"github.com/polyad-go/polyad/internal/linalg"
-	"github.com/polyad-go/polyad/internal/memory"
-	"github.com/polyad-go/polyad/internal/numbers"
+	"github.com/polyad-go/polyad/internal/method/tuckersolve"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -18,7 +18,7 @@ import (
 // general is the engine of ALS and SGD.
 type general struct {
 	*job
-	problem coupled.Problem
+	problem tuckersolve.Problem
 	// scales holds what each term's data is multiplied by.
 	scales []float64
 	// features holds the starts of the factors that sides have to themselves.
@@ -38,11 +38,17 @@ func (j *job) newGeneral() (engine, error) {
 	term.Factors, term.Weight = numbers.Below(len(j.ranks)), 1
 	term.NonNegative, term.Fixed = j.nonNegativeCore(), j.scoring != nil
 	e := &general{job: j, scales: []float64{scale}}
-	e.problem = coupled.Problem{Pool: j.pool, Terms: []coupled.Term{term}, Order: slices.Clone(j.order), Learn: j.learns(), Ridge: max(j.L2, 0)}
+	e.problem = tuckersolve.Problem{
+		Pool:  j.pool,
+		Terms: []tuckersolve.Term{term},
+		Order: slices.Clone(j.order),
+		Learn: j.learns(),
+		Ridge: max(j.L2, 0),
+	}
 	for mode, rank := range j.ranks {
-		factor := coupled.Factor{NonNegative: j.nonNegative(mode)}
+		factor := tuckersolve.Factor{NonNegative: j.nonNegative(mode)}
 		if graph := j.coupling.Graphs[mode]; graph != nil {
-			factor.Similar = coupled.NewGraph(j.pool, graph, rank)
+			factor.Similar = tuckersolve.NewGraph(j.pool, graph, rank)
 		}
 		if j.scoring != nil && !j.fixes(mode) {
 			factor.Like, _ = unitRMS(linalg.View(j.scoring.Factors[mode]))
@@ -87,7 +93,7 @@ func (e *general) addSide(side tensor.Side) error {
 	if len(factors) == 1 {
 		ranks[1] = min(ranks[1], data.Shape()[1])
 		factors = append(factors, len(e.problem.Factors))
-		e.problem.Factors = append(e.problem.Factors, coupled.Factor{})
+		e.problem.Factors = append(e.problem.Factors, tuckersolve.Factor{})
 		e.problem.Order = append(e.problem.Order, factors[1])
 		start, _ := unitRMS(e.leading(data, fitting.Compaction{}, 1, ranks[1]))
 		e.features = append(e.features, start)
@@ -118,9 +124,9 @@ func (e *general) sweepCost() float64 {
 func (e *general) begin(start int) driver.Method {
 	s := e.start(start)
 	if e.method == SGD {
-		return coupled.NewSGD(&e.problem, s, e.Step, rand.New(rand.NewPCG(e.Seed, uint64(start))))
+		return tuckersolve.NewSGD(&e.problem, s, e.Step, rand.New(rand.NewPCG(e.Seed, uint64(start))))
 	}
-	return coupled.NewALS(&e.problem, s)
+	return tuckersolve.NewALS(&e.problem, s)
 }
 
 func (e *general) model(matrices []linalg.Matrix) (*model.Model, error) {
@@ -145,7 +151,9 @@ func (e *general) model(matrices []linalg.Matrix) (*model.Model, error) {
 		// The side is A·core·Bᵀ, where A is the model's factor times linkᵀ.
 		own := e.problem.Terms[k+1].Factors
 		left, right := links[own[0]], matrices[own[1]]
-		loadings := linalg.NewProduct(linalg.Form{TransA: true}, left, linalg.Wrap(left.Rows, right.Cols, cores[k+1].Data))
+		loadings := linalg.NewProduct(
+			linalg.Form{TransA: true}, left, linalg.Wrap(left.Rows, right.Cols, cores[k+1].Data),
+		)
 		if len(side.Modes) == 1 {
 			loadings = linalg.NewProduct(linalg.Form{TransB: true}, right, loadings)
 		} else {

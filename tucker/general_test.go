@@ -9,8 +9,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/testkit"
-	"github.com/polyad-go/polyad/internal/testkit/planted"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit/planted"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tucker"
@@ -24,7 +24,8 @@ func TestFillsInMissingCells(t *testing.T) {
 	for _, kind := range []tensor.Tensor{x, testkit.Must(tensor.ToObserved(x)), testkit.Must(tensor.ToSparse(x))} {
 		for _, o := range []tucker.Options{{}, {L2: tucker.NoL2}, {NonNegative: true}, {Init: tucker.SVD}} {
 			r := fit(t, kind, []int{2}, o)
-			if testkit.Near(t, "distance from the truth", planted.Error(planted.Tensor(), r.Model), 0, 1e-6); r.Missing != 3 || r.Method != "als" || r.Stop != model.Converged {
+			testkit.Near(t, "distance from the truth", planted.Error(planted.Tensor(), r.Model), 0, 1e-6)
+			if r.Missing != 3 || r.Method != "als" || r.Stop != model.Converged {
 				t.Errorf("%T, %+v: %v missing, method %s, stop %s", kind, o, r.Missing, r.Method, r.Stop)
 			}
 		}
@@ -41,8 +42,16 @@ func TestLeastSquaresAgreesWithHOOI(t *testing.T) {
 }
 
 func TestWeightedFitIsStationary(t *testing.T) {
-	x, random := planted.Noisy(randomModel([]int{9, 8, 7}, []int{2, 3, 2}, normal(6)), 0.3, 0.1), rand.New(rand.NewPCG(1, 2))
-	weights := testkit.Must(tensor.NewDense(x.Shape(), randomMatrix(1, len(x.Values()), func() float64 { return 5 * random.Float64() }).RawRowView(0)))
+	x, random := planted.Noisy(
+		randomModel([]int{9, 8, 7}, []int{2, 3, 2}, normal(6)), 0.3, 0.1,
+	), rand.New(
+		rand.NewPCG(1, 2),
+	)
+	weights := testkit.Must(
+		tensor.NewDense(
+			x.Shape(), randomMatrix(1, len(x.Values()), func() float64 { return 5 * random.Float64() }).RawRowView(0),
+		),
+	)
 	r := fit(t, x, []int{2, 3, 2}, tucker.Options{Weights: weights, L2: tucker.NoL2, Tol: 1e-13})
 	objective := func() (sum float64) {
 		for k, v := range testkit.Must(r.Model.Dense()).Values() {
@@ -56,7 +65,8 @@ func TestWeightedFitIsStationary(t *testing.T) {
 	for _, values := range [][]float64{r.Model.Core.Values(), r.Model.Factors[1].RawMatrix().Data} {
 		for k, v := range values {
 			for _, step := range []float64{-1e-4, 1e-4} {
-				if values[k] = v + step; objective() < r.Objective-1e-9 {
+				values[k] = v + step
+				if objective() < r.Objective-1e-9 {
 					t.Fatal("a small step lowers the objective")
 				}
 			}
@@ -101,7 +111,8 @@ func TestNonNegative(t *testing.T) {
 	if r := fit(t, negative, []int{2}, tucker.Options{NonNegative: true}); !testkit.Mentions(r.Warnings, "zero") {
 		t.Errorf("error %g, warnings %q", r.Error, r.Warnings)
 	}
-	if r := fit(t, negative, []int{2}, tucker.Options{NonNegativeModes: []int{1}}); r.Error > 1e-6 || mat.Min(r.Model.Factors[1]) < 0 {
+	if r := fit(t, negative, []int{2}, tucker.Options{NonNegativeModes: []int{1}}); r.Error > 1e-6 ||
+		mat.Min(r.Model.Factors[1]) < 0 {
 		t.Errorf("with one nonnegative mode, error %g", r.Error)
 	}
 }
@@ -130,12 +141,16 @@ func TestSidesEstimateUnobservedSlices(t *testing.T) {
 	draw := normal(8)
 	truth := randomModel([]int{40, 12, 10}, []int{3, 2, 4}, draw)
 	x, coldError := coldSlices(truth, 4)
-	if r := fit(t, x, truth.Ranks(), tucker.Options{}); coldError(r.Model) < 0.5 || !testkit.Mentions(r.Warnings, "cannot be estimated") {
+	if r := fit(t, x, truth.Ranks(), tucker.Options{}); coldError(r.Model) < 0.5 ||
+		!testkit.Mentions(r.Warnings, "cannot be estimated") {
 		t.Errorf("without sides: error %g, warnings %q", coldError(r.Model), r.Warnings)
 	}
 	features := product(truth.Factors[0], randomMatrix(3, 6, draw))
 	tie := product(truth.Factors[0], randomMatrix(3, 4, draw), truth.Factors[2].T())
-	sides := []tensor.Side{{Modes: []int{0}, Data: testkit.Must(tensor.FromMatrix(features))}, {Modes: []int{0, 2}, Data: testkit.Must(tensor.FromMatrix(tie))}}
+	sides := []tensor.Side{
+		{Modes: []int{0}, Data: testkit.Must(tensor.FromMatrix(features))},
+		{Modes: []int{0, 2}, Data: testkit.Must(tensor.FromMatrix(tie))},
+	}
 	for _, c := range []struct {
 		tucker.Options
 		tol float64
@@ -171,7 +186,12 @@ func TestFeaturesMayHaveAnyUnits(t *testing.T) {
 	features := product(truth.Factors[0], randomMatrix(3, 6, draw))
 	scales, origins := []float64{1e6, 1, 1, 1e-3, 1, 100}, []float64{0, 2000, -74, 0, 0, 0}
 	features.Apply(func(_, c int, v float64) float64 { return origins[c] + scales[c]*v }, features)
-	r := fit(t, x, truth.Ranks(), tucker.Options{Sides: []tensor.Side{{Modes: []int{0}, Data: testkit.Must(tensor.FromMatrix(features))}}})
+	r := fit(
+		t,
+		x,
+		truth.Ranks(),
+		tucker.Options{Sides: []tensor.Side{{Modes: []int{0}, Data: testkit.Must(tensor.FromMatrix(features))}}},
+	)
 	testkit.Near(t, "error in the unobserved slices", coldError(r.Model), 0, 0.1)
 	side := r.Model.Sides[0]
 	got := product(r.Model.Factors[0], side.Factor.T())
@@ -183,9 +203,17 @@ func TestFeaturesMayHaveAnyUnits(t *testing.T) {
 func TestSimilaritiesGivenAsFeaturesArePointedOut(t *testing.T) {
 	truth := randomModel([]int{5, 4, 3}, []int{2, 2, 2}, normal(1))
 	for _, right := range []*mat.Dense{truth.Factors[0], randomMatrix(5, 2, normal(2))} {
-		side := tensor.Side{Modes: []int{0}, Data: testkit.Must(tensor.FromMatrix(product(truth.Factors[0], right.T())))}
-		r := fit(t, testkit.Must(truth.Dense()), truth.Ranks(), tucker.Options{Sides: []tensor.Side{side}, Starts: 1, MaxIter: 2})
-		if testkit.Mentions(r.Warnings, "--similar") != (right == truth.Factors[0]) {
+		side := tensor.Side{
+			Modes: []int{0},
+			Data:  testkit.Must(tensor.FromMatrix(product(truth.Factors[0], right.T()))),
+		}
+		r := fit(
+			t,
+			testkit.Must(truth.Dense()),
+			truth.Ranks(),
+			tucker.Options{Sides: []tensor.Side{side}, Starts: 1, MaxIter: 2},
+		)
+		if testkit.Mentions(r.Warnings, "`similar`") != (right == truth.Factors[0]) {
 			t.Errorf("warnings: %q", r.Warnings)
 		}
 	}

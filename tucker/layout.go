@@ -6,12 +6,12 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/polyad-go/polyad/internal/coupled"
+	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/engine/layout"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/layout"
-	"github.com/polyad-go/polyad/internal/linalg"
-	"github.com/polyad-go/polyad/internal/memory"
-	"github.com/polyad-go/polyad/internal/numbers"
+	"github.com/polyad-go/polyad/internal/method/tuckersolve"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -47,7 +47,9 @@ func (j *job) factorBytes(copies int) float64 {
 
 // newTerm lays data out for the given ranks, and returns the scale that brings it
 // to unit RMS.
-func (j *job) newTerm(d *fitting.Data, c fitting.Compaction, coverage [][]float64, ranks []int) (coupled.Term, float64, error) {
+func (j *job) newTerm(
+	d *fitting.Data, c fitting.Compaction, coverage [][]float64, ranks []int,
+) (tuckersolve.Term, float64, error) {
 	_, sparse := d.Tensor.(*tensor.Sparse)
 	_, dense := d.Tensor.(*tensor.Dense)
 	// It is cheaper to take a few missing cells out of all, but that loses the
@@ -60,21 +62,22 @@ func (j *job) newTerm(d *fitting.Data, c fitting.Compaction, coverage [][]float6
 		for mode, size := range d.Shape() {
 			kept = max(kept, float64(ranks[mode])/float64(size))
 		}
-		if err := memory.Check("the projections for a core of "+tensor.FormatShape(ranks), 4*8*kept*float64(len(d.Values()))); err != nil {
-			return coupled.Term{}, 0, err
+		if err := memory.Check("the projections for a core of "+tensor.FormatShape(ranks),
+			4*8*kept*float64(len(d.Values()))); err != nil {
+			return tuckersolve.Term{}, 0, err
 		}
 	}
 	if !whole || d.Holes > 0 {
-		need := coupled.Bytes(c.Shape(d.Shape()), ranks, j.pool.Threads())
+		need := tuckersolve.Bytes(c.Shape(d.Shape()), ranks, j.pool.Threads())
 		if err := memory.Check("a core of "+tensor.FormatShape(ranks)+" with missing cells", need); err != nil {
-			return coupled.Term{}, 0, err
+			return tuckersolve.Term{}, 0, err
 		}
 	}
 	if !whole {
 		return j.listedTerm(d, c)
 	}
 	modes := numbers.Below(len(ranks))
-	t := coupled.Term{Base: 1, Count: tensor.Size(d.Shape()) - float64(d.Holes)}
+	t := tuckersolve.Term{Base: 1, Count: tensor.Size(d.Shape()) - float64(d.Holes)}
 	scale := math.Sqrt(t.Count) / d.Norm
 	t.Values = j.project(d, c, scale, modes)
 	if d.Holes > 0 {
@@ -84,9 +87,10 @@ func (j *job) newTerm(d *fitting.Data, c fitting.Compaction, coverage [][]float6
 }
 
 // listedTerm is newTerm by a list of the known cells.
-func (j *job) listedTerm(d *fitting.Data, c fitting.Compaction) (t coupled.Term, scale float64, err error) {
+func (j *job) listedTerm(d *fitting.Data, c fitting.Compaction) (t tuckersolve.Term, scale float64, err error) {
 	modes := numbers.Below(len(d.Shape()))
-	if err := memory.Check("the data's layout", float64(len(d.Values())-d.Holes)*float64(40+24*len(modes))); err != nil {
+	if err := memory.Check("the data's layout",
+		float64(len(d.Values())-d.Holes)*float64(40+24*len(modes))); err != nil {
 		return t, 0, err
 	}
 	entries, weights, err := d.Known()
@@ -100,10 +104,16 @@ func (j *job) listedTerm(d *fitting.Data, c fitting.Compaction) (t coupled.Term,
 		products = floats.MulTo(make([]float64, len(weights)), weights, products)
 	}
 	scale = math.Sqrt(t.Count*meanWeight) / d.Norm
-	trees := layout.NewTrees(j.pool, entries, modes, [][]float64{products, weights}, []float64{scale / meanWeight, 1 / meanWeight})
+	trees := layout.NewTrees(
+		j.pool, entries, modes, [][]float64{products, weights}, []float64{scale / meanWeight, 1 / meanWeight},
+	)
 	if weights != nil && j.method == SGD {
 		weights = floats.ScaleTo(products, 1/meanWeight, weights) // the trees have their own copy
 	}
-	t.Values, t.Weights, t.Cells = trees[0], trees[1], coupled.Cells{Entries: entries, Weights: weights, Scale: scale}
+	t.Values, t.Weights, t.Cells = trees[0], trees[1], tuckersolve.Cells{
+		Entries: entries,
+		Weights: weights,
+		Scale:   scale,
+	}
 	return t, scale, nil
 }

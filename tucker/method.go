@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/engine/driver"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -20,7 +20,8 @@ func (j *job) chooseMethod() (err error) {
 	if err := j.checkMethod(sparse, large); err != nil {
 		return err
 	}
-	switch j.method = j.Method; {
+	j.method = j.Method
+	switch {
 	case j.Method != Auto && j.Method != ALS:
 	case j.needsGeneral() != "":
 		j.method = ALS
@@ -34,7 +35,8 @@ func (j *job) chooseMethod() (err error) {
 	// Only dense data can be truncated in sequence, or to a tiny error.
 	truncates := !j.iterates() || j.Error != 0
 	if sparse && !large && truncates || !sparse && j.data.Missing() == 0 {
-		if j.data.Tensor, err = tensor.ToDense(j.data.Tensor); err != nil {
+		j.data.Tensor, err = tensor.ToDense(j.data.Tensor)
+		if err != nil {
 			return err
 		}
 	}
@@ -44,11 +46,11 @@ func (j *job) chooseMethod() (err error) {
 func (j *job) checkMethod(sparse, large bool) error {
 	switch need := j.needsGeneral(); {
 	case j.Error != 0 && (need != "" || j.Method == SGD):
-		return fitting.Refuse("error", "it cannot be guaranteed with %s; give --rank", cmp.Or(need, "the method sgd"))
+		return fitting.Refuse("error", "it cannot be guaranteed with %s; give `rank`", cmp.Or(need, "the method sgd"))
 	case need != "" && !slices.Contains([]Method{Auto, ALS, SGD}, j.Method):
 		return fitting.Refuse("method", "%s cannot fit with %s; use als", j.Method, need)
 	case sparse && j.Method == SGD:
-		return fitting.Refuse("method", "sgd would visit every zero of the sparse data; use als, or --absent missing")
+		return fitting.Refuse("method", "sgd would visit every zero of the sparse data; use als, or `absent=missing`")
 	case large && j.Method == STHOSVD:
 		return fitting.Refuse("method", "st-hosvd would make the sparse data dense; use hosvd or hooi")
 	case large && j.Error != 0 && j.Error < 1e-6:
@@ -100,7 +102,7 @@ func (j *job) settleIteration() error {
 		if o.given && !j.iterates() {
 			return fitting.Refuse(o.name, "the method %s does not iterate; use hooi", j.method)
 		} else if o.given && o.choosesRun && j.Error != 0 {
-			return fitting.Refuse(o.name, "with --error, the fit starts from the model that meets it")
+			return fitting.Refuse(o.name, "with `error`, the fit starts from the model that meets it")
 		}
 	}
 	if j.iterates() {

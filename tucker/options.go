@@ -154,7 +154,8 @@ func Replay(m *model.Model) (ranks []int, o Options, err error) {
 	if err := fitting.Replay(m, &r); err != nil {
 		return nil, o, err
 	}
-	if r.Start, r.needsWeights = m.Run.Start, r.Weighted; r.Error == 0 {
+	r.Start, r.needsWeights = m.Run.Start, r.Weighted
+	if r.Error == 0 {
 		ranks = m.Ranks()
 	}
 	return ranks, r.Options, nil

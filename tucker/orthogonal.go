@@ -7,13 +7,13 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/engine/driver"
+	"github.com/polyad-go/polyad/internal/engine/layout"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
+	"github.com/polyad-go/polyad/internal/engine/spectral"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/hooi"
-	"github.com/polyad-go/polyad/internal/layout"
-	"github.com/polyad-go/polyad/internal/linalg"
-	"github.com/polyad-go/polyad/internal/memory"
-	"github.com/polyad-go/polyad/internal/spectral"
+	"github.com/polyad-go/polyad/internal/method/hooi"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -38,7 +38,12 @@ func (j *job) newOrthogonal(ctx context.Context) (engine, error) {
 	if err := e.checkMemory(); err != nil {
 		return nil, err
 	}
-	t := hooi.Truncation{Ranks: j.ranks, Error: j.Error, Sequential: j.method != HOSVD, Rough: j.method == HOOI && j.Error == 0}
+	t := hooi.Truncation{
+		Ranks:      j.ranks,
+		Error:      j.Error,
+		Sequential: j.method != HOSVD,
+		Rough:      j.method == HOOI && j.Error == 0,
+	}
 	if err := e.takeGiven(); err != nil {
 		return nil, err
 	}
@@ -110,7 +115,10 @@ func (e *orthogonal) checkMemory() error {
 	} else if !listed && e.iterates() {
 		partials, _ = layout.ProjectorBytes(e.data.Shape(), e.ranks)
 	}
-	return memory.Check("a core of "+tensor.FormatShape(e.ranks)+" with its factors and projections", 8*(copies*cells+2*widest)+partials+e.factorBytes(copies))
+	return memory.Check(
+		"a core of "+tensor.FormatShape(e.ranks)+" with its factors and projections",
+		8*(copies*cells+2*widest)+partials+e.factorBytes(copies),
+	)
 }
 
 func (e *orthogonal) sweepCost() float64 {

@@ -9,8 +9,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/testkit"
-	"github.com/polyad-go/polyad/internal/testkit/planted"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit/planted"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/synth"
 	"github.com/polyad-go/polyad/tensor"
@@ -48,11 +48,18 @@ func TestErrorsMatchTheToolboxes(t *testing.T) {
 	} {
 		x := zeroFilled(t, c.name)
 		for method, want := range map[tucker.Method]float64{tucker.Auto: c.hooi, tucker.STHOSVD: c.sequential, tucker.HOSVD: c.hosvd} {
-			testkit.Near(t, fmt.Sprint(c.name, c.ranks, method), fit(t, x, c.ranks, tucker.Options{Method: method}).Error, want, 2e-7)
+			testkit.Near(
+				t,
+				fmt.Sprint(c.name, c.ranks, method),
+				fit(t, x, c.ranks, tucker.Options{Method: method}).Error,
+				want,
+				2e-7,
+			)
 		}
 	}
 	r := fit(t, zeroFilled(t, metro), nil, tucker.Options{Error: 0.1})
-	if testkit.Near(t, "error", r.Error, 0.098472981, 1e-9); !slices.Equal(r.Model.Ranks(), []int{29, 10, 16}) {
+	testkit.Near(t, "error", r.Error, 0.098472981, 1e-9)
+	if !slices.Equal(r.Model.Ranks(), []int{29, 10, 16}) {
 		t.Errorf("ranks %v", r.Model.Ranks())
 	}
 }
@@ -72,7 +79,8 @@ func TestErrorIsNeverExceeded(t *testing.T) {
 			for _, method := range []tucker.Method{tucker.Auto, tucker.HOSVD, tucker.HOOI} {
 				r := fit(t, x, nil, tucker.Options{Error: limit, Method: method})
 				if r.Error > limit || x.Shape()[0] == 40 && r.Model.Rank() > 16 {
-					t.Errorf("%v by %s: error %g for %g, at ranks %v", x.Shape(), method, r.Error, limit, r.Model.Ranks())
+					t.Errorf("%v by %s: error %g for %g, at ranks %v",
+						x.Shape(), method, r.Error, limit, r.Model.Ranks())
 				}
 			}
 		}
@@ -81,14 +89,17 @@ func TestErrorIsNeverExceeded(t *testing.T) {
 
 func TestRanksResolveTinyErrors(t *testing.T) {
 	for _, method := range []tucker.Method{tucker.HOOI, tucker.HOSVD, tucker.STHOSVD} {
-		testkit.Near(t, string(method), fit(t, hilbert(40, 30, 20), []int{17}, tucker.Options{Method: method}).Error, 0, 1e-11)
+		testkit.Near(
+			t, string(method), fit(t, hilbert(40, 30, 20), []int{17}, tucker.Options{Method: method}).Error, 0, 1e-11,
+		)
 	}
 }
 
 func TestFullHOSVD(t *testing.T) {
 	x := planted.Noisy(randomModel([]int{30, 3, 4}, []int{2, 2, 2}, normal(2)), 1, 0)
 	r := fit(t, x, nil, tucker.Options{Method: tucker.HOSVD})
-	if testkit.Near(t, "error", r.Error, 0, 1e-14); !slices.Equal(r.Model.Ranks(), []int{12, 3, 4}) {
+	testkit.Near(t, "error", r.Error, 0, 1e-14)
+	if !slices.Equal(r.Model.Ranks(), []int{12, 3, 4}) {
 		t.Fatalf("ranks %v", r.Model.Ranks())
 	}
 	for mode := range x.Shape() { // the core's slices are orthogonal, with the singular values as norms
@@ -112,7 +123,9 @@ func TestSparseAgreesWithDense(t *testing.T) {
 		sparse := testkit.Must(synth.RandomSparse(shape, 300, 3))
 		dense := testkit.Must(tensor.ToDense(sparse))
 		start := fit(t, dense, []int{3}, tucker.Options{Method: tucker.HOSVD})
-		testkit.Near(t, "HOSVD", fit(t, sparse, []int{3}, tucker.Options{Method: tucker.HOSVD}).Error, start.Error, 1e-7)
+		testkit.Near(
+			t, "HOSVD", fit(t, sparse, []int{3}, tucker.Options{Method: tucker.HOSVD}).Error, start.Error, 1e-7,
+		)
 		o := tucker.Options{Start: start.Model, MaxIter: 3, Tol: tucker.NoTol}
 		r := fit(t, sparse, []int{3}, o)
 		testkit.Near(t, "HOOI", r.Error, fit(t, dense, []int{3}, o).Error, 1e-7)
@@ -135,12 +148,16 @@ func TestImpossibleRanksAreReduced(t *testing.T) {
 	} {
 		r := fit(t, planted.Tensor(), c.asked, tucker.Options{})
 		testkit.Near(t, "error", r.Error, c.error, max(1e-14, c.error*1e-6))
-		if !slices.Equal(r.Model.Ranks(), c.got) || testkit.Mentions(r.Warnings, "reduced") == slices.Equal(c.asked, c.got) {
+		if !slices.Equal(r.Model.Ranks(), c.got) ||
+			testkit.Mentions(r.Warnings, "reduced") == slices.Equal(c.asked, c.got) {
 			t.Errorf("%v became %v, with warnings %q", c.asked, r.Model.Ranks(), r.Warnings)
 		}
 	}
 	wide := testkit.Must(synth.RandomSparse([]int{1000, 1000, 5}, 100, 1))
-	if r := fit(t, wide, []int{10, 10, 6}, tucker.Options{MaxIter: 2}); !slices.Equal(r.Model.Ranks(), []int{10, 10, 5}) {
+	if r := fit(t, wide, []int{10, 10, 6}, tucker.Options{MaxIter: 2}); !slices.Equal(
+		r.Model.Ranks(),
+		[]int{10, 10, 5},
+	) {
 		t.Errorf("ranks %v", r.Model.Ranks())
 	}
 }
@@ -166,7 +183,11 @@ func TestMemoryFollowsTheInput(t *testing.T) {
 		t.Errorf("the sparse fit allocated %g bytes", bytes)
 	}
 	dense := planted.Noisy(randomModel([]int{2000, 2000, 2}, []int{5, 5, 2}, normal(3)), 0.1, 0)
-	if bytes := allocated(func() { testkit.Near(t, "error", fit(t, dense, []int{5}, o).Error, 0.1, 2e-3) }); bytes > 8*float64(len(dense.Values())) {
+	if bytes := allocated(
+		func() { testkit.Near(t, "error", fit(t, dense, []int{5}, o).Error, 0.1, 2e-3) },
+	); bytes > 8*float64(
+		len(dense.Values()),
+	) {
 		t.Errorf("the dense fit allocated %g bytes", bytes)
 	}
 	if _, err := tucker.Fit(t.Context(), sparse, []int{4000}, o); err == nil {
@@ -182,11 +203,23 @@ func TestFixedModeComesBackUnchanged(t *testing.T) {
 	truth := randomModel([]int{12, 10, 8}, []int{3, 2, 3}, normal(4))
 	start := &model.Model{Factors: []*mat.Dense{nil, truth.Factors[1], nil}}
 	for _, missing := range []float64{0, 0.2} {
-		r := fit(t, planted.Noisy(truth, 0, missing), truth.Ranks(), tucker.Options{Start: start, Fix: []int{1}, Order: []int{2, 0}})
-		if testkit.Near(t, "error", r.Error, 0, 1e-6); !mat.Equal(r.Model.Factors[1], truth.Factors[1]) {
+		r := fit(
+			t,
+			planted.Noisy(truth, 0, missing),
+			truth.Ranks(),
+			tucker.Options{Start: start, Fix: []int{1}, Order: []int{2, 0}},
+		)
+		testkit.Near(t, "error", r.Error, 0, 1e-6)
+		if !mat.Equal(r.Model.Factors[1], truth.Factors[1]) {
 			t.Error("the fixed factor changed")
 		}
 		all := tucker.Options{Start: truth, Fix: []int{0, 1, 2}}
-		testkit.Near(t, "error with every mode fixed", fit(t, planted.Noisy(truth, 0, missing), truth.Ranks(), all).Error, 0, 1e-6)
+		testkit.Near(
+			t,
+			"error with every mode fixed",
+			fit(t, planted.Noisy(truth, 0, missing), truth.Ranks(), all).Error,
+			0,
+			1e-6,
+		)
 	}
 }

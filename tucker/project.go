@@ -45,9 +45,13 @@ func Project(ctx context.Context, m *model.Model, x tensor.Tensor, mode int, o O
 func projection(m *model.Model, mode int, given Options) Options {
 	_, was, _ := Replay(m) // a model with no record has no constraint
 	o := Options{
-		L2:      min(was.L2, 0),
-		Start:   &model.Model{Kind: model.Tucker, Core: m.Core, Factors: slices.Clone(m.Factors)},
-		Weights: given.Weights, Tol: given.Tol, MaxIter: given.MaxIter, Threads: given.Threads, Progress: given.Progress,
+		L2:       min(was.L2, 0),
+		Start:    &model.Model{Kind: model.Tucker, Core: m.Core, Factors: slices.Clone(m.Factors)},
+		Weights:  given.Weights,
+		Tol:      given.Tol,
+		MaxIter:  given.MaxIter,
+		Threads:  given.Threads,
+		Progress: given.Progress,
 	}
 	if was.nonNegative(mode) {
 		o.NonNegativeModes = []int{mode}

@@ -8,7 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/polyad-go/polyad/internal/driver"
+	"github.com/polyad-go/polyad/internal/engine/driver"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -61,17 +61,23 @@ func (j *job) model(ctx context.Context, e engine, run *driver.Run) (*model.Mode
 	report := run.Best
 	if j.learns() || report.Error < roughBelow {
 		rough := report.Error
-		if report.Error, err = j.exactError(ctx, m); err != nil {
+		report.Error, err = j.exactError(ctx, m)
+		if err != nil {
 			return nil, err
 		}
 		if !j.learns() {
 			report.Objective = max(report.Objective-rough*rough, 0) + report.Error*report.Error
 		}
 	}
-	if m.Run, err = fitting.Record(run, recorded{j.Options, j.Weights != nil}); err != nil {
+	m.Run, err = fitting.Record(run, recorded{j.Options, j.Weights != nil})
+	if err != nil {
 		return nil, err
 	}
-	m.Run.Loss, m.Run.Method, m.Run.Error, m.Run.Objective = "gaussian", string(j.method), report.Error, j.objective(report)
+	m.Run.Loss, m.Run.Method, m.Run.Error, m.Run.Objective = "gaussian", string(
+		j.method,
+	), report.Error, j.objective(
+		report,
+	)
 	m.Run.DataNorm, m.Run.Start, m.Preprocessing = j.data.Norm, j.Start, j.data.Preprocessing
 	return m, nil
 }

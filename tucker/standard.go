@@ -6,10 +6,10 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad/internal/engine/layout"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
+	"github.com/polyad-go/polyad/internal/engine/spectral"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/layout"
-	"github.com/polyad-go/polyad/internal/linalg"
-	"github.com/polyad-go/polyad/internal/spectral"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -23,7 +23,9 @@ func (j *job) asGiven(mode int, a linalg.Matrix) (factor, link linalg.Matrix) {
 	unit, size := unitRMS(factor)
 	root := linalg.New(a.Cols, a.Cols)
 	linalg.InverseRoot(root, linalg.NewProduct(transA, unit, unit))
-	link = linalg.NewProduct(linalg.Form{TransB: true}, linalg.NewProduct(linalg.Form{}, linalg.NewProduct(transA, a, unit), root), root)
+	link = linalg.NewProduct(
+		linalg.Form{TransB: true}, linalg.NewProduct(linalg.Form{}, linalg.NewProduct(transA, a, unit), root), root,
+	)
 	linalg.Scale(link, 1/size)
 	return factor, link
 }
@@ -49,7 +51,11 @@ func (j *job) standard(mode int, a linalg.Matrix) (factor, link linalg.Matrix) {
 		factor = spectral.Basis(j.pool, a, a.Cols)
 		return factor, linalg.NewProduct(transA, a, factor)
 	}
-	unit := model.Model{Kind: model.CP, Weights: slices.Repeat([]float64{1}, a.Cols), Factors: []*mat.Dense{linalg.Gonum(a)}}
+	unit := model.Model{
+		Kind:    model.CP,
+		Weights: slices.Repeat([]float64{1}, a.Cols),
+		Factors: []*mat.Dense{linalg.Gonum(a)},
+	}
 	unit.Normalize(nil)
 	return a, linalg.Diagonal(unit.Weights)
 }
@@ -66,7 +72,9 @@ func (j *job) filled(mode int, a linalg.Matrix) linalg.Matrix {
 // alignCore rotates an orthonormal factor so that the core's slices in that mode
 // are orthogonal and descend in size, as in the HOSVD, and settles its signs.
 func alignCore(core layout.Array, mode int, factor, link *linalg.Matrix) layout.Array {
-	unfolding, _ := unitRMS(core.Unfolding(mode, slices.Delete(slices.Clone(core.Modes), core.Place(mode), core.Place(mode)+1)))
+	unfolding, _ := unitRMS(
+		core.Unfolding(mode, slices.Delete(slices.Clone(core.Modes), core.Place(mode), core.Place(mode)+1)),
+	)
 	_, rotation := linalg.Eigen(linalg.NewProduct(linalg.Form{TransB: true}, unfolding, unfolding))
 	*factor = linalg.NewProduct(linalg.Form{}, *factor, rotation)
 	linalg.ScaleColumns(nil, rotation, rotation, spectral.SettleSigns(*factor))

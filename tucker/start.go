@@ -6,10 +6,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/polyad-go/polyad/internal/coupled"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
+	"github.com/polyad-go/polyad/internal/engine/spectral"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/linalg"
-	"github.com/polyad-go/polyad/internal/spectral"
+	"github.com/polyad-go/polyad/internal/method/tuckersolve"
 )
 
 func (j *job) random(start, mode int, positive bool) linalg.Matrix {
@@ -20,13 +20,16 @@ func (j *job) random(start, mode int, positive bool) linalg.Matrix {
 // leading returns a mode's leading singular vectors, roughly, with zeros for the
 // missing cells.
 func (j *job) leading(d *fitting.Data, c fitting.Compaction, mode, rank int) linalg.Matrix {
-	return spectral.Basis(j.pool, d.Leading(j.pool, c, mode, rank, spectral.Effort{Tolerance: 1e-2, Products: 10}), rank)
+	return spectral.Basis(
+		j.pool, d.Leading(j.pool, c, mode, rank, spectral.Effort{Tolerance: 1e-2, Products: 10}), rank,
+	)
 }
 
 // unitRMS returns a copy of m, divided by the size that gives it unit RMS.
 func unitRMS(m linalg.Matrix) (unit linalg.Matrix, size float64) {
 	unit = m.Clone()
-	if size = linalg.Norm(nil, unit.Data) / math.Sqrt(float64(len(unit.Data))); size == 0 {
+	size = linalg.Norm(nil, unit.Data) / math.Sqrt(float64(len(unit.Data)))
+	if size == 0 {
 		return unit, 1
 	}
 	linalg.Scale(unit, 1/size)
@@ -35,8 +38,8 @@ func unitRMS(m linalg.Matrix) (unit linalg.Matrix, size float64) {
 
 // start returns a start for ALS or SGD. Only the first uses the SVD, or the given
 // factors of modes that are not fixed.
-func (e *general) start(start int) coupled.Start {
-	s := coupled.Start{Cores: make([][]float64, len(e.problem.Terms))}
+func (e *general) start(start int) tuckersolve.Start {
+	s := tuckersolve.Start{Cores: make([][]float64, len(e.problem.Terms))}
 	whole, coreScale := e.given() != nil && e.given().Core != nil, e.scales[0]
 	for mode, rank := range e.ranks {
 		var rows linalg.Matrix

@@ -23,10 +23,10 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/kernel"
-	"github.com/polyad-go/polyad/internal/linalg"
-	"github.com/polyad-go/polyad/internal/memory"
-	"github.com/polyad-go/polyad/internal/pool"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
 )

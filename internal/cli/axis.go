@@ -11,7 +11,9 @@ import (
 )
 
 func axisVar(set *pflag.FlagSet, specs *[]string) {
-	set.StringArrayVar(specs, "axis", nil, "name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME; repeatable")
+	set.StringArrayVar(
+		specs, "axis", nil, "name a mode's indices from `MODE=FILE[:COLUMN]` or MODE=var:NAME; repeatable",
+	)
 }
 
 // nameAxis applies one --axis to what was read from path.

@@ -17,7 +17,8 @@ import (
 // loadCells reads cells of the model o.Like, and says what it understood.
 func (s *session) loadCells(path string, o tensorio.Options) (*tensorio.CellFile, error) {
 	if _, format := splitExtension(path); lacksSlices(o.Like) && strings.HasPrefix(strings.ToLower(format), ".tns") {
-		return nil, fmt.Errorf("%s gives positions, which --exclude changed in this model: list the cells in a table", path)
+		return nil, fmt.Errorf("%s gives positions, which --exclude changed in this model: list the cells in a table",
+			path)
 	}
 	s.inputs = append(s.inputs, path)
 	cells, err := tensorio.ReadCells(path, o)
@@ -36,7 +37,10 @@ func (s *session) warnUnseen(cells tensor.Cells, path string) {
 		}
 	}
 	if unseen > 0 {
-		s.warn(fmt.Sprintf("for %d of the cells in %s, the model lacks a label and predicts only its baseline", unseen, path))
+		s.warn(
+			fmt.Sprintf("for %d of the cells in %s, the model lacks a label and predicts only its baseline",
+				unseen, path),
+		)
 	}
 }
 

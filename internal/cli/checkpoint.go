@@ -57,7 +57,9 @@ func (j *fitJob) readReplayed() (err error) {
 		j.replayed, err = tensorio.ReadModel(j.partialPath())
 		return err
 	case exists:
-		j.warn(j.partialPath() + " holds an unfinished fit, which this one's checkpoints will replace; --resume would go on from it")
+		j.warn(
+			j.partialPath() + " holds an unfinished fit, which this one's checkpoints will replace; --resume would go on from it",
+		)
 	}
 	return nil
 }

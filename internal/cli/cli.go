@@ -18,12 +18,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/polyad-go/polyad/internal/atomicfile"
+	"github.com/polyad-go/polyad/internal/base/atomicfile"
+	"github.com/polyad-go/polyad/internal/base/group"
+	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/group"
+	"github.com/polyad-go/polyad/internal/fitting/shard"
 	"github.com/polyad-go/polyad/internal/kernel"
-	"github.com/polyad-go/polyad/internal/memory"
-	"github.com/polyad-go/polyad/internal/shard"
 )
 
 //go:generate go test -run TestReferenceIsCurrent -update
@@ -156,9 +157,10 @@ func (s *session) outcome(cmd *cobra.Command, err error) (status int, message st
 	case errors.Is(err, group.ErrElsewhere):
 		return exitFailed, ""
 	case badUsage || !cmd.HasParent():
-		return exitUsage, fmt.Sprintf("polyad: %s (see %s --help)\n", printable(err.Error()), cmd.CommandPath())
+		return exitUsage, fmt.Sprintf("polyad: %s (see %s --help)\n",
+			printable(spell.Options(err.Error(), spell.Flag)), cmd.CommandPath())
 	}
-	return exitFailed, "polyad: " + printable(err.Error()) + "\n"
+	return exitFailed, "polyad: " + printable(spell.Options(err.Error(), spell.Flag)) + "\n"
 }
 
 // flagBehind returns the flag by which the user set an option.

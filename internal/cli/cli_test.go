@@ -14,7 +14,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 )
 
 func TestMain(m *testing.M) {

@@ -52,13 +52,31 @@ tree of how often two labels share a component, with its cophenetic correlation.
 		set.StringVar(&f.mode, "mode", "", "group the labels of this `MODE`")
 		set.IntVar(&f.options.Groups, "groups", 0, "make `K` groups (default the rank)")
 		choiceVar(set, &f.options.By, "by", "how to form the groups", cluster.ByTree, cluster.ByComponent)
-		choiceVar(set, &f.options.Linkage, "linkage", "the tree's linkage (default ward)", cluster.Ward, cluster.Average, cluster.Complete, cluster.Single)
-		choiceVar(set, &f.options.Scaling, "scaling", "compare the mix of components, or also its level (default profile)", cluster.Profile, cluster.Size)
+		choiceVar(
+			set,
+			&f.options.Linkage,
+			"linkage",
+			"the tree's linkage (default ward)",
+			cluster.Ward,
+			cluster.Average,
+			cluster.Complete,
+			cluster.Single,
+		)
+		choiceVar(
+			set,
+			&f.options.Scaling,
+			"scaling",
+			"compare the mix of components, or also its level (default profile)",
+			cluster.Profile,
+			cluster.Size,
+		)
 		set.StringVar(&f.truth, "truth", "", "give the adjusted Rand index against the classes in `FILE[:COLUMN]`")
 		axisVar(set, &f.axes)
 	})
 	groupOutput.add(cmd, func(set *pflag.FlagSet) {
-		outputVar(set, &f.output, "output", "save the groups in `FILE` (.csv, .tsv, .xlsx or .parquet), and print a summary")
+		outputVar(
+			set, &f.output, "output", "save the groups in `FILE` (.csv, .tsv, .xlsx or .parquet), and print a summary",
+		)
 		outputVar(set, &f.treePath, "tree", "save the tree's merges in `FILE`")
 	})
 	s.printFlags(cmd)
@@ -86,7 +104,8 @@ func (f *clusterFlags) run(ctx context.Context, paths []string) error {
 	models := make([]*model.Model, len(paths))
 	for k, path := range paths {
 		var err error
-		if models[k], err = f.loadModel(path, f.axes...); err != nil {
+		models[k], err = f.loadModel(path, f.axes...)
+		if err != nil {
 			return err
 		}
 	}
@@ -122,7 +141,8 @@ func (f *clusterFlags) readTruth(path string, m *model.Model, mode int) ([]strin
 	}
 	keys, size := tensor.Axis{Labels: m.Axes[mode].Labels}, m.Shape()[mode]
 	axis, err := f.readAxis(f.truth, path, keys, size)
-	if err = cmp.Or(err, axis.Check(size)); err != nil {
+	err = cmp.Or(err, axis.Check(size))
+	if err != nil {
 		return nil, fmt.Errorf("--truth: %w", err)
 	}
 	if len(axis.Titles) > 0 {
@@ -148,7 +168,11 @@ func (f *clusterFlags) group(ctx context.Context, models []*model.Model, mode in
 	if err != nil {
 		return nil, err
 	}
-	options := cluster.Options{Groups: cmp.Or(f.options.Groups, min(m.Ranks()[mode], len(g.labels))), By: "consensus", Linkage: cluster.Average}
+	options := cluster.Options{
+		Groups:  cmp.Or(f.options.Groups, min(m.Ranks()[mode], len(g.labels))),
+		By:      "consensus",
+		Linkage: cluster.Average,
+	}
 	g.Result, g.cophenetic = &cluster.Result{Tree: consensus.Tree, Options: options}, &consensus.Cophenetic
 	g.Groups, err = consensus.Tree.Cut(options.Groups)
 	return g, err

@@ -10,7 +10,7 @@ import (
 
 	"github.com/polyad-go/polyad/complete"
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/base/memory"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
@@ -72,13 +72,17 @@ func (f *completeFlags) run(path string) error {
 		return err
 	}
 	outline := tensorio.ModelOutline{
-		Kind: model.CP, Shape: x.Shape(), Offsets: options.Offsets || o.Keep&complete.Offsets == 0,
-		Draws:        options.Method == cp.Gibbs || (options.Method == "" || options.Method == cp.Auto) && o.Keep&complete.L2 == 0,
+		Kind:    model.CP,
+		Shape:   x.Shape(),
+		Offsets: options.Offsets || o.Keep&complete.Offsets == 0,
+		Draws: options.Method == cp.Gibbs ||
+			(options.Method == "" || options.Method == cp.Auto) && o.Keep&complete.L2 == 0,
 		Preprocessed: !options.Preprocess.IsZero(),
 	}
 	var result *complete.Result
 	err = j.run(outline, func(ctx context.Context) (done fitted, err error) {
-		if result, err = complete.Fit(ctx, x, o); result == nil {
+		result, err = complete.Fit(ctx, x, o)
+		if result == nil {
 			return fitted{}, err
 		}
 		done, _ = fittedCP(result.Result, nil)

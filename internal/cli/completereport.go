@@ -9,7 +9,7 @@ import (
 
 	"github.com/polyad-go/polyad/complete"
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/spell"
+	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/recommend"
 	"github.com/polyad-go/polyad/report"
 )
@@ -30,7 +30,9 @@ func (f *completeFlags) evidence(ctx context.Context, r *complete.Result, done *
 	switch test := f.job.test; {
 	case test != nil && r.Baselines == nil:
 		user, item := recommend.Modes(r.Model.Axes)
-		metrics, err := recommend.Evaluate(ctx, r.Model, *test, recommend.Query{Mode: item, User: &user, Threads: r.Options.Threads})
+		metrics, err := recommend.Evaluate(
+			ctx, r.Model, *test, recommend.Query{Mode: item, User: &user, Threads: r.Options.Threads},
+		)
 		if err != nil {
 			done.warnings = append(done.warnings, fmt.Sprintf("%s: %v", f.job.testPath, err))
 			break
@@ -43,7 +45,8 @@ func (f *completeFlags) evidence(ctx context.Context, r *complete.Result, done *
 			if err != nil {
 				return err
 			}
-			if rows[k+1] = append(rows[k+1], score.RMSE); k > 0 {
+			rows[k+1] = append(rows[k+1], score.RMSE)
+			if k > 0 {
 				baselines[b.Name].(object)["test_rmse"] = score.RMSE
 			}
 		}
@@ -134,7 +137,12 @@ func trialFlags(trial complete.Trial) string {
 	add(o.L2 > 0, "--l2 ", o.L2)
 	add(o.ZeroWeight > 0, "--zero-weight ", o.ZeroWeight)
 	add(o.Preprocess.Transform != "", "--transform ", o.Preprocess.Transform)
-	add(len(smoothModes(o)) > 0, "--constraint ", strings.ReplaceAll(strings.Trim(fmt.Sprint(smoothModes(o)), "[]"), " ", ","), "=smooth")
+	add(
+		len(smoothModes(o)) > 0,
+		"--constraint ",
+		strings.ReplaceAll(strings.Trim(fmt.Sprint(smoothModes(o)), "[]"), " ", ","),
+		"=smooth",
+	)
 	return strings.Join(words, " ")
 }
 
@@ -151,7 +159,14 @@ func smoothModes(o cp.Options) []int {
 
 func trialObject(trial complete.Trial) object {
 	o := trial.Options
-	result := object{"rank": trial.Rank, "method": o.Method, "l2": o.L2, "offsets": o.Offsets, "transform": o.Preprocess.Transform, "smooth": smoothModes(o)}
+	result := object{
+		"rank":      trial.Rank,
+		"method":    o.Method,
+		"l2":        o.L2,
+		"offsets":   o.Offsets,
+		"transform": o.Preprocess.Transform,
+		"smooth":    smoothModes(o),
+	}
 	if trial.Lists != nil {
 		result["zero_weight"], result["lists"] = o.ZeroWeight, trial.Lists
 	} else {

@@ -26,11 +26,17 @@ type constraintFlags struct {
 func (f *constraintFlags) define(set *pflag.FlagSet) {
 	set.StringSliceVar(&f.nonneg, "nonneg", nil, "keep the factors nonnegative, in all modes or in these `MODES`")
 	set.Lookup("nonneg").NoOptDefVal = allModes
-	set.StringArrayVar(&f.constraints, "constraint", nil,
-		"constrain a factor by `MODE=KIND`: nonneg, unimodal, orthogonal, simplex, smooth or l1, or several joined by +; repeatable")
+	set.StringArrayVar(
+		&f.constraints,
+		"constraint",
+		nil,
+		"constrain a factor by `MODE=KIND`: nonneg, unimodal, orthogonal, simplex, smooth or l1, or several joined by +; repeatable",
+	)
 	set.Float64Var(&f.l2, "l2", 0, "add `PENALTY` times the squared weights to the squared error")
 	set.Float64Var(&f.l1, "l1", 0, "the `PENALTY` that makes factors sparse: those with the constraint l1, or else all")
-	set.Float64Var(&f.smoothness, "smoothness", 0, "the `PENALTY` on roughness in modes with the constraint smooth (default 1)")
+	set.Float64Var(
+		&f.smoothness, "smoothness", 0, "the `PENALTY` on roughness in modes with the constraint smooth (default 1)",
+	)
 }
 
 // apply changes the options whose flags were given.
@@ -59,7 +65,8 @@ func (f *constraintFlags) apply(set *pflag.FlagSet, o *cp.Options, axes []tensor
 func lift(o *cp.Options, kinds cp.Constraint) {
 	o.Constraint &^= kinds
 	for mode := range o.Constraints {
-		if o.Constraints[mode] &^= kinds; o.Constraints[mode] == 0 {
+		o.Constraints[mode] &^= kinds
+		if o.Constraints[mode] == 0 {
 			delete(o.Constraints, mode)
 		}
 	}
@@ -71,7 +78,8 @@ func imposeSpec(o *cp.Options, spec string, axes []tensor.Axis) error {
 	var names []string
 	for item := range strings.SplitSeq(spec, ",") {
 		name, kinds, complete := strings.Cut(item, "=")
-		if names = append(names, name); !complete {
+		names = append(names, name)
+		if !complete {
 			continue
 		}
 		var c cp.Constraint

@@ -32,7 +32,12 @@ func (f *cpFlags) register(cmd *cobra.Command, filters ...filter) {
 	groupFitting.add(cmd, f.losses.define, filters...)
 	groupFitting.add(cmd, func(set *pflag.FlagSet) {
 		offsetsVar(set, &f.offsets)
-		set.IntVar(&f.draws, "draws", 0, "keep `N` posterior draws of the method gibbs (default 20 to 200, by the model's size)")
+		set.IntVar(
+			&f.draws,
+			"draws",
+			0,
+			"keep `N` posterior draws of the method gibbs (default 20 to 200, by the model's size)",
+		)
 	}, filters...)
 	f.fitFlags.register(cmd, filters...)
 }
@@ -93,15 +98,22 @@ func (f *cpFlags) fit(job *fitJob) error {
 		return err
 	}
 	x := job.data.Tensor
-	outline := tensorio.ModelOutline{Kind: model.CP, Shape: x.Shape(), Ranks: []int{max(rank, 1)}, Preprocessed: !options.Preprocess.IsZero()}
+	outline := tensorio.ModelOutline{
+		Kind:         model.CP,
+		Shape:        x.Shape(),
+		Ranks:        []int{max(rank, 1)},
+		Preprocessed: !options.Preprocess.IsZero(),
+	}
 	outline.Offsets, outline.Draws = options.Offsets, options.Method == cp.Gibbs
-	if outline.Center = options.Preprocess.Center; options.Loss != nil {
+	outline.Center = options.Preprocess.Center
+	if options.Loss != nil {
 		outline.Link = options.Loss.Domain().Link
 	}
 	return job.run(outline, func(ctx context.Context) (fitted, error) {
 		choice := rankChoice{samples: f.samples}
 		if f.rank.auto() && !job.resume {
-			if rank, err = choice.make(ctx, x, options); err != nil {
+			rank, err = choice.make(ctx, x, options)
+			if err != nil {
 				return fitted{}, err
 			}
 		}
@@ -118,8 +130,10 @@ func (f *cpFlags) fit(job *fitJob) error {
 // options returns the replayed run's rank and options, if there is one, as the
 // flags change them.
 func (f *cpFlags) options(job *fitJob) (rank int, o cp.Options, err error) {
-	if o = f.defaults; job.replayed != nil {
-		if rank, o, err = cp.Replay(job.replayed); err != nil {
+	o = f.defaults
+	if job.replayed != nil {
+		rank, o, err = cp.Replay(job.replayed)
+		if err != nil {
 			return 0, o, err
 		}
 	}
@@ -129,7 +143,8 @@ func (f *cpFlags) options(job *fitJob) (rank int, o cp.Options, err error) {
 	if err := f.losses.apply(f.set, &o); err != nil {
 		return 0, o, err
 	}
-	if err = f.override(&o, job); rank == 0 && o.Start != nil {
+	err = f.override(&o, job)
+	if rank == 0 && o.Start != nil {
 		rank = len(o.Start.Weights)
 	}
 	return rank, o, err

@@ -34,7 +34,8 @@ func TestDocumentedCommands(t *testing.T) {
 		if script.Len() == 0 {
 			continue
 		}
-		if err := os.WriteFile(filepath.Join(scripts, filepath.Base(path)+".txtar"), []byte(script.String()), 0o600); err != nil {
+		if err := os.WriteFile(filepath.Join(scripts, filepath.Base(path)+".txtar"), []byte(script.String()),
+			0o600); err != nil {
 			t.Fatal(err)
 		}
 	}

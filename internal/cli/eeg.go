@@ -51,7 +51,8 @@ array of channel × time (× trial (× subject)). Name an array's channels with
 }
 
 func (j *eegJob) describe(_ context.Context, result *cp.Result, f *fitted) (err error) {
-	if j.components, err = j.prepared.Describe(result.Model); err != nil {
+	j.components, err = j.prepared.Describe(result.Model)
+	if err != nil {
 		return err
 	}
 	f.add(j.object(), j.summary, func() []report.Section { return j.prepared.Sections(j.components) })
@@ -64,9 +65,15 @@ func (j *eegJob) object() object {
 	for _, c := range j.components {
 		groups := []object{}
 		for _, g := range c.Groups {
-			groups = append(groups, object{"name": g.Name, "count": len(g.Members), "mean": g.Mean, "standard_error": g.Error})
+			groups = append(
+				groups,
+				object{"name": g.Name, "count": len(g.Members), "mean": g.Mean, "standard_error": g.Error},
+			)
 		}
-		components = append(components, object{"channel": c.Channel, "frequency": c.Frequency, "time": c.Time, "size": c.Size, "groups": groups})
+		components = append(
+			components,
+			object{"channel": c.Channel, "frequency": c.Frequency, "time": c.Time, "size": c.Size, "groups": groups},
+		)
 	}
 	return object{"unit": j.prepared.Unit, "steps": j.prepared.Steps, "components": components}
 }
@@ -79,7 +86,13 @@ func (j *eegJob) summary(p *page) {
 	p.row()
 	p.row(header...)
 	for r, c := range j.components {
-		row := []any{r + 1, shorten(c.Channel), fmt.Sprintf("%.1f Hz", c.Frequency), fmt.Sprintf("%.0f ms", c.Time), strings.TrimSpace(fmt.Sprintf("%+.4g %s", c.Size, j.prepared.Unit))}
+		row := []any{
+			r + 1,
+			shorten(c.Channel),
+			fmt.Sprintf("%.1f Hz", c.Frequency),
+			fmt.Sprintf("%.0f ms", c.Time),
+			strings.TrimSpace(fmt.Sprintf("%+.4g %s", c.Size, j.prepared.Unit)),
+		}
 		var groups []string
 		for _, g := range c.Groups {
 			groups = append(groups, fmt.Sprintf("%s: %.2f ± %.2f", shorten(g.Name), g.Mean, g.Error))

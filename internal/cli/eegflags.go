@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/polyad-go/polyad/eeg"
-	"github.com/polyad-go/polyad/internal/spell"
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
 )
@@ -43,14 +43,46 @@ func (f *eegFlags) register(cmd *cobra.Command) {
 		f.define(set)
 		set.StringSliceVar(&f.Drop, "drop", nil, "leave out these `CHANNELS`")
 		set.StringSliceVar(&f.Keep, "keep", nil, "use these `CHANNELS` though they are not EEG")
-		set.StringSliceVar(&f.epoch, "epoch", nil, "cut a continuous recording into a trial for each event of these `TYPES`")
-		parsedVar(set, "epoch-times", "the times `FROM:TO` of those trials, in ms (default -1000:2000)", interval(&f.around.From, &f.around.To))
+		set.StringSliceVar(
+			&f.epoch, "epoch", nil, "cut a continuous recording into a trial for each event of these `TYPES`",
+		)
+		parsedVar(
+			set,
+			"epoch-times",
+			"the times `FROM:TO` of those trials, in ms (default -1000:2000)",
+			interval(&f.around.From, &f.around.To),
+		)
 		set.BoolVar(&f.wavelet, "wavelet", false, "fit the amplitudes of Morlet wavelets, with a mode of frequencies")
-		parsedVar(set, "freqs", "the wavelets' `FREQUENCIES` in Hz: FROM:TO for 20 in equal ratios, FROM:TO:STEP, or a list (default 4:40)", f.setFrequencies)
-		parsedVar(set, "cycles", "the wavelets' width in `CYCLES`, or LOW:HIGH to vary it with frequency (default 3:7)", f.setCycles)
-		set.Float64Var(&f.wavelets.Step, "time-step", 0, "keep an amplitude every `MS` (default the shortest wavelet's standard deviation)")
-		parsedVar(set, "baseline", "the baseline's times `FROM:TO` in ms, or none (default all before 0)", f.setBaseline)
-		choiceVar(set, &f.Change, "change", "how amplitudes are compared with the baseline (default percent)", eeg.Percent, eeg.Decibels, eeg.Difference)
+		parsedVar(
+			set,
+			"freqs",
+			"the wavelets' `FREQUENCIES` in Hz: FROM:TO for 20 in equal ratios, FROM:TO:STEP, or a list (default 4:40)",
+			f.setFrequencies,
+		)
+		parsedVar(
+			set,
+			"cycles",
+			"the wavelets' width in `CYCLES`, or LOW:HIGH to vary it with frequency (default 3:7)",
+			f.setCycles,
+		)
+		set.Float64Var(
+			&f.wavelets.Step,
+			"time-step",
+			0,
+			"keep an amplitude every `MS` (default the shortest wavelet's standard deviation)",
+		)
+		parsedVar(
+			set, "baseline", "the baseline's times `FROM:TO` in ms, or none (default all before 0)", f.setBaseline,
+		)
+		choiceVar(
+			set,
+			&f.Change,
+			"change",
+			"how amplitudes are compared with the baseline (default percent)",
+			eeg.Percent,
+			eeg.Decibels,
+			eeg.Difference,
+		)
 		parsedVar(set, "window", "fit only the times `FROM:TO`, in ms", interval(&f.Window.From, &f.Window.To))
 		set.StringVar(&f.group, "group", "", "group the trials or subjects by an event's `FIELD`, or by FILE[:COLUMN]")
 		set.BoolVar(&f.Average, "average", false, "average the trials, within their groups if they have any")
@@ -76,7 +108,8 @@ func (f *eegFlags) setCycles(text string) error {
 }
 
 func (f *eegFlags) setBaseline(text string) error {
-	if f.NoBaseline = strings.EqualFold(text, "none"); f.NoBaseline {
+	f.NoBaseline = strings.EqualFold(text, "none")
+	if f.NoBaseline {
 		return nil
 	}
 	return interval(&f.Baseline.From, &f.Baseline.To)(text)
@@ -99,7 +132,8 @@ func (f *eegFlags) load(s *session, path string, input *inputFlags) (*tensorio.I
 	s.notef("%s: %v", path, r)
 	if f.epoch != nil {
 		var skipped int
-		if r, skipped, err = r.Epochs(f.epoch, f.around); err != nil {
+		r, skipped, err = r.Epochs(f.epoch, f.around)
+		if err != nil {
 			return nil, err
 		}
 		if skipped > 0 {
@@ -107,17 +141,21 @@ func (f *eegFlags) load(s *session, path string, input *inputFlags) (*tensorio.I
 		}
 	}
 	if f.group != "" {
-		if f.Groups, err = f.groups(s, r, path); err != nil {
+		f.Groups, err = f.groups(s, r, path)
+		if err != nil {
 			return nil, fmt.Errorf("--group %s: %w", f.group, err)
 		}
 	}
 	f.Threads = input.Threads
-	if f.prepared, err = eeg.Prepare(cmd.Context(), r, f.Options); err != nil {
+	f.prepared, err = eeg.Prepare(cmd.Context(), r, f.Options)
+	if err != nil {
 		return nil, err
 	}
 	s.warn(f.prepared.Warnings...)
 	if names, maps := f.prepared.Unplaced(); maps && len(names) > 0 {
-		s.warn("the channels " + table.List(names) + " are fitted, but have no place on the scalp; --drop leaves them out")
+		s.warn(
+			"the channels " + table.List(names) + " are fitted, but have no place on the scalp; --drop leaves them out",
+		)
 	}
 	return f.narrowPrepared(s)
 }
@@ -184,7 +222,8 @@ func (f *eegFlags) groups(s *session, r *eeg.Recording, path string) ([]string, 
 	}
 	groups := make([]string, size)
 	for i := range groups {
-		if groups[i] = axis.Title(i); axis.Titles != nil && axis.Titles[i] == "" {
+		groups[i] = axis.Title(i)
+		if axis.Titles != nil && axis.Titles[i] == "" {
 			return nil, fmt.Errorf("it gives no group for %s %s", plain.Name, plain.Label(i))
 		}
 	}

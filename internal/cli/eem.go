@@ -16,7 +16,7 @@ import (
 	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/diagnose"
 	"github.com/polyad-go/polyad/eem"
-	"github.com/polyad-go/polyad/internal/atomicfile"
+	"github.com/polyad-go/polyad/internal/base/atomicfile"
 	"github.com/polyad-go/polyad/report"
 	"github.com/polyad-go/polyad/tensorio"
 )
@@ -50,7 +50,9 @@ the blank in its own folder. FOLDER may also be a sample × emission × excitati
 	}
 	var j eemJob
 	groupGeneral.add(cmd, func(set *pflag.FlagSet) {
-		set.BoolVar(&j.example, "write-example", false, "only write a simulated raw study into FOLDER, which must be new")
+		set.BoolVar(
+			&j.example, "write-example", false, "only write a simulated raw study into FOLDER, which must be new",
+		)
 	})
 	j.eemFlags.register(cmd)
 	j.preparedFit.register(s, cmd, "corrected")
@@ -59,7 +61,12 @@ the blank in its own folder. FOLDER may also be a sample × emission × excitati
 	})
 	groupOutput.add(cmd, func(set *pflag.FlagSet) {
 		outputVar(set, &j.fmaxPath, "fmax", "save each sample's Fmax in the table `FILE`")
-		outputVar(set, &j.concentrationsPath, "concentrations", "save what --standards gives for each sample in the table `FILE`")
+		outputVar(
+			set,
+			&j.concentrationsPath,
+			"concentrations",
+			"save what --standards gives for each sample in the table `FILE`",
+		)
 		outputVar(set, &j.openFluorPath, "openfluor", "save the spectra in `FILE`, for the OpenFluor database")
 	})
 	j.defaults, j.explain = eem.FitOptions(), j.describe
@@ -99,7 +106,8 @@ func (j *eemJob) writeExample(folder string) error {
 }
 
 func (j *eemJob) checkResults() error {
-	if err := j.job.checkTableOutputs(j.corrected.Tensor.Shape()[eem.SampleMode], 2, j.fmaxPath, j.concentrationsPath); err != nil {
+	if err := j.job.checkTableOutputs(j.corrected.Tensor.Shape()[eem.SampleMode], 2, j.fmaxPath,
+		j.concentrationsPath); err != nil {
 		return err
 	}
 	if j.openFluorPath != "" {
@@ -111,16 +119,19 @@ func (j *eemJob) checkResults() error {
 }
 
 func (j *eemJob) describe(ctx context.Context, result *cp.Result, f *fitted) (err error) {
-	if j.components, err = eem.Describe(result.Model); err != nil {
+	j.components, err = eem.Describe(result.Model)
+	if err != nil {
 		return err
 	}
 	var warnings []string
-	if j.calibrations, warnings, err = j.components.Calibrate(j.analytes); err != nil {
+	j.calibrations, warnings, err = j.components.Calibrate(j.analytes)
+	if err != nil {
 		return err
 	}
 	f.warnings = slices.Concat(f.warnings, j.components.Warnings, warnings)
 	f.add(j.object(), j.summary, func() []report.Section { return j.components.Sections(j.corrected, j.calibrations) })
-	if f.ownComponents = true; j.noSplitHalf {
+	f.ownComponents = true
+	if j.noSplitHalf {
 		return nil
 	}
 	return j.validate(ctx, result, f)
@@ -146,11 +157,24 @@ func (j *eemJob) validate(ctx context.Context, result *cp.Result, f *fitted) err
 func (j *eemJob) object() object {
 	components, calibrations := []object{}, []object{}
 	for r, peak := range j.components.Peaks {
-		components = append(components, object{"excitation": peak.Excitation, "emission": peak.Emission, "fmax": mat.Col(nil, r, j.components.Fmax)})
+		components = append(
+			components,
+			object{
+				"excitation": peak.Excitation,
+				"emission":   peak.Emission,
+				"fmax":       mat.Col(nil, r, j.components.Fmax),
+			},
+		)
 	}
 	for _, c := range j.calibrations {
 		calibrations = append(calibrations, object{
-			"analyte": c.Analyte, "component": c.Component + 1, "slope": c.Slope, "intercept": c.Intercept, "r2": c.R2, "rmse": c.RMSE, "concentrations": c.Found,
+			"analyte":        c.Analyte,
+			"component":      c.Component + 1,
+			"slope":          c.Slope,
+			"intercept":      c.Intercept,
+			"r2":             c.R2,
+			"rmse":           c.RMSE,
+			"concentrations": c.Found,
 		})
 	}
 	return object{
@@ -164,7 +188,12 @@ func (j *eemJob) summary(p *page) {
 	p.row("Component", "Excitation", "Emission", "Fmax ("+j.corrected.Unit+")")
 	for r, peak := range j.components.Peaks {
 		fmax := j.components.Fmax.ColView(r)
-		p.row(fmt.Sprint("C", r+1), fmt.Sprintf("%.0f nm", peak.Excitation), fmt.Sprintf("%.0f nm", peak.Emission), report.Number(mat.Min(fmax))+" to "+report.Number(mat.Max(fmax)))
+		p.row(
+			fmt.Sprint("C", r+1),
+			fmt.Sprintf("%.0f nm", peak.Excitation),
+			fmt.Sprintf("%.0f nm", peak.Emission),
+			report.Number(mat.Min(fmax))+" to "+report.Number(mat.Max(fmax)),
+		)
 	}
 	if j.calibrations != nil {
 		p.row()
@@ -184,7 +213,10 @@ func (j *eemJob) saveResults() error {
 	for _, c := range j.calibrations {
 		concentrations = append(concentrations, tensorio.Column{Name: c.Analyte, Numbers: c.Found})
 	}
-	err := cmp.Or(j.job.saveTable(j.fmaxPath, "Fmax", fmax...), j.job.saveTable(j.concentrationsPath, "the concentrations", concentrations...))
+	err := cmp.Or(
+		j.job.saveTable(j.fmaxPath, "Fmax", fmax...),
+		j.job.saveTable(j.concentrationsPath, "the concentrations", concentrations...),
+	)
 	if err != nil || j.openFluorPath == "" {
 		return err
 	}
@@ -196,5 +228,7 @@ func (j *eemJob) saveResults() error {
 }
 
 func (j *eemJob) writeOpenFluor(w io.Writer) error {
-	return j.components.WriteOpenFluor(w, map[string]string{"unit": j.corrected.Unit, "preprocess": strings.Join(j.corrected.Steps, "; ")})
+	return j.components.WriteOpenFluor(
+		w, map[string]string{"unit": j.corrected.Unit, "preprocess": strings.Join(j.corrected.Steps, "; ")},
+	)
 }

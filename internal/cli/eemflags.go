@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/polyad-go/polyad/eem"
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/tensorio"
 )
 
@@ -29,24 +29,56 @@ type eemFlags struct {
 
 func (f *eemFlags) register(cmd *cobra.Command) {
 	groupPrepare.add(cmd, func(set *pflag.FlagSet) {
-		parsedVar(set, "excitation", "the `WAVELENGTHS` that Shimadzu's files lack, as FROM:TO:STEP or a list", func(text string) (err error) {
-			f.files.Excitation, err = parseSeries(text)
-			return err
-		})
+		parsedVar(
+			set,
+			"excitation",
+			"the `WAVELENGTHS` that Shimadzu's files lack, as FROM:TO:STEP or a list",
+			func(text string) (err error) {
+				f.files.Excitation, err = parseSeries(text)
+				return err
+			},
+		)
 		set.StringSliceVar(&f.Exclude, "exclude", nil, "leave out these `SAMPLES`, as in a,b or sample=a,b")
-		parsedVar(set, "ex-range", "keep the excitation `FROM:TO`, in nm", interval(&f.Excitation.From, &f.Excitation.To))
+		parsedVar(
+			set, "ex-range", "keep the excitation `FROM:TO`, in nm", interval(&f.Excitation.From, &f.Excitation.To),
+		)
 		parsedVar(set, "em-range", "keep the emission `FROM:TO`, in nm", interval(&f.Emission.From, &f.Emission.To))
 		set.StringVar(&f.exFactors, "ex-correction", "", "multiply by the instrument's excitation factors in `FILE`")
 		set.StringVar(&f.emFactors, "em-correction", "", "multiply by the instrument's emission factors in `FILE`")
-		set.StringVar(&f.files.Blank, "blank", "", "the `TEXT` in the name of each folder's blank, or one file for all, or none (default blank, milliq, mq or nano)")
-		set.StringVar(&f.absorbance, "absorbance", "", "correct for the inner filter by the spectra in `PATH`: a file for each sample, or a column")
+		set.StringVar(
+			&f.files.Blank,
+			"blank",
+			"",
+			"the `TEXT` in the name of each folder's blank, or one file for all, or none (default blank, milliq, mq or nano)",
+		)
+		set.StringVar(
+			&f.absorbance,
+			"absorbance",
+			"",
+			"correct for the inner filter by the spectra in `PATH`: a file for each sample, or a column",
+		)
 		set.Float64Var(&f.PathCM, "path-cm", 1, "the `LENGTH` over which --absorbance was measured")
 		set.BoolVar(&f.KeepUnits, "keep-units", false, "do not convert to Raman units")
-		parsedVar(set, "rayleigh", "remove this `BAND` round Rayleigh scatter: a half width in nm, BELOW:ABOVE or none; a second is for the second order (default 10)", bands(&f.Scatter.Rayleigh))
+		parsedVar(
+			set,
+			"rayleigh",
+			"remove this `BAND` round Rayleigh scatter: a half width in nm, BELOW:ABOVE or none; a second is for the second order (default 10)",
+			bands(&f.Scatter.Rayleigh),
+		)
 		parsedVar(set, "raman", "the same `BAND` for Raman scatter (default 10)", bands(&f.Scatter.Raman))
-		set.BoolVar(&f.Scatter.Interpolate, "interpolate", false, "fill the bands from either side, instead of leaving them missing")
+		set.BoolVar(
+			&f.Scatter.Interpolate,
+			"interpolate",
+			false,
+			"fill the bands from either side, instead of leaving them missing",
+		)
 		set.StringVar(&f.dilution, "dilution", "", "multiply by this `FACTOR`, or by each sample's in a table")
-		set.StringVar(&f.standards, "standards", "", "calibrate by the known concentrations in `FILE`: a row for each standard, a column for each analyte")
+		set.StringVar(
+			&f.standards,
+			"standards",
+			"",
+			"calibrate by the known concentrations in `FILE`: a row for each standard, a column for each analyte",
+		)
 	})
 }
 
@@ -99,7 +131,8 @@ func (f *eemFlags) load(s *session, path string, input *inputFlags) (*tensorio.I
 	if err := f.readTables(samples); err != nil {
 		return nil, err
 	}
-	if f.corrected, err = eem.Correct(samples, f.Corrections); err != nil {
+	f.corrected, err = eem.Correct(samples, f.Corrections)
+	if err != nil {
 		return nil, err
 	}
 	s.warn(f.corrected.Warnings...)
@@ -107,7 +140,8 @@ func (f *eemFlags) load(s *session, path string, input *inputFlags) (*tensorio.I
 }
 
 func (f *eemFlags) readFolder(s *session, path string, input *inputFlags) ([]*eem.Matrix, error) {
-	if err := refuse(input.cmd, "an array of samples", "var", "axis", "modes", "value", "header", "row-labels", "sheet"); err != nil {
+	if err := refuse(input.cmd, "an array of samples", "var", "axis", "modes", "value", "header", "row-labels",
+		"sheet"); err != nil {
 		return nil, err
 	}
 	study, err := eem.ReadFolder(path, f.files)
@@ -120,7 +154,9 @@ func (f *eemFlags) readFolder(s *session, path string, input *inputFlags) ([]*ee
 		s.warn("left out these files, which hold no matrix and which no flag names: " + table.List(study.Others))
 	}
 	if study.Blanks == nil && f.files.Blank != eem.NoBlank {
-		s.warn("found no blank, so none is subtracted and the units are the instrument's; --blank names one, and --blank none says that there is none")
+		s.warn(
+			"found no blank, so none is subtracted and the units are the instrument's; --blank names one, and --blank none says that there is none",
+		)
 	}
 	return study.Samples, nil
 }
@@ -153,11 +189,14 @@ func (f *eemFlags) readTables(samples []*eem.Matrix) error {
 	)
 }
 
-func readIfGiven[T any](flag, path string, into *T, read func(string, eem.ReadOptions) (T, error), o eem.ReadOptions) (err error) {
+func readIfGiven[T any](
+	flag, path string, into *T, read func(string, eem.ReadOptions) (T, error), o eem.ReadOptions,
+) (err error) {
 	if path == "" {
 		return nil
 	}
-	if *into, err = read(path, o); err != nil {
+	*into, err = read(path, o)
+	if err != nil {
 		return fmt.Errorf("--%s: %w", flag, err)
 	}
 	return nil

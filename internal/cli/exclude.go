@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/polyad-go/polyad/internal/numbers"
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
@@ -27,7 +27,9 @@ type exclusion struct {
 }
 
 func (e *exclusion) define(set *pflag.FlagSet) {
-	set.StringArrayVar(&e.exclude, "exclude", nil, "leave out some slices, as `MODE=LABELS`, such as sample=3,7; repeatable")
+	set.StringArrayVar(
+		&e.exclude, "exclude", nil, "leave out some slices, as `MODE=LABELS`, such as sample=3,7; repeatable",
+	)
 }
 
 // narrow returns the data without the slices. A label that leaves one of the
@@ -97,7 +99,8 @@ func (e *exclusion) add(spec string, united []int) error {
 			i = slices.Index(axis.Titles, label)
 		}
 		if i < 0 {
-			return usagef("%s has no %q: it runs from %s to %s", modeName(x.Axes(), mode), label, axis.Label(0), axis.Label(size-1))
+			return usagef("%s has no %q: it runs from %s to %s",
+				modeName(x.Axes(), mode), label, axis.Label(0), axis.Label(size-1))
 		}
 		stays[i] = false
 	}
@@ -107,7 +110,8 @@ func (e *exclusion) add(spec string, united []int) error {
 			kept = append(kept, i)
 		}
 	}
-	if e.kept[mode] = kept; kept == nil {
+	e.kept[mode] = kept
+	if kept == nil {
 		return errors.New("nothing would be left")
 	}
 	for _, other := range united {
@@ -123,7 +127,8 @@ func splitExclusion(spec string) (mode string, labels []string, err error) {
 	mode, list, _ := strings.Cut(spec, "=")
 	reader := csv.NewReader(strings.NewReader(list))
 	reader.TrimLeadingSpace, reader.LazyQuotes = true, true
-	if labels, err = reader.Read(); err != nil {
+	labels, err = reader.Read()
+	if err != nil {
 		return "", nil, errors.New("write MODE=LABELS, as in sample=3,7")
 	}
 	return mode, labels, nil
@@ -132,7 +137,8 @@ func splitExclusion(spec string) (mode string, labels []string, err error) {
 // slice leaves the slices out of a tensor that has the whole data's shape.
 func (e *exclusion) slice(x tensor.Tensor) (_ tensor.Tensor, err error) {
 	for _, mode := range slices.Sorted(maps.Keys(e.kept)) {
-		if x, err = tensor.Select(x, mode, e.kept[mode]); err != nil {
+		x, err = tensor.Select(x, mode, e.kept[mode])
+		if err != nil {
 			return nil, err
 		}
 	}

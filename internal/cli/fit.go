@@ -44,11 +44,25 @@ func newFitJob(s *session, cmd *cobra.Command, filters ...filter) *fitJob {
 	j := &fitJob{session: s, cmd: cmd}
 	j.input.register(cmd, filters...)
 	groupOutput.add(cmd, func(set *pflag.FlagSet) {
-		outputVar(set, &j.output, "output", "save the model in `FILE`: .npz (holds everything), .mat, .txt, .xlsx, or a folder of CSV")
+		outputVar(
+			set,
+			&j.output,
+			"output",
+			"save the model in `FILE`: .npz (holds everything), .mat, .txt, .xlsx, or a folder of CSV",
+		)
 		set.StringVar(&j.testPath, "test", "", "hide the cells in `FILE` from the fit, and score the model on them")
-		set.DurationVar(&j.checkpointEvery, "checkpoint", time.Minute, "with -o NAME.npz, save the best model so far in NAME.partial.npz after each `INTERVAL`")
-		set.BoolVar(&j.resume, "resume", false, "go on from NAME.partial.npz, with its fitting flags unless they are given")
-		set.StringVar(&j.replayPath, "replay", "", "take the fitting flags that are not given from the run that made `MODEL`")
+		set.DurationVar(
+			&j.checkpointEvery,
+			"checkpoint",
+			time.Minute,
+			"with -o NAME.npz, save the best model so far in NAME.partial.npz after each `INTERVAL`",
+		)
+		set.BoolVar(
+			&j.resume, "resume", false, "go on from NAME.partial.npz, with its fitting flags unless they are given",
+		)
+		set.StringVar(
+			&j.replayPath, "replay", "", "take the fitting flags that are not given from the run that made `MODEL`",
+		)
 	}, filters...)
 	j.pages.register(cmd, "report", filters...)
 	s.printFlags(cmd)
@@ -58,7 +72,9 @@ func newFitJob(s *session, cmd *cobra.Command, filters ...filter) *fitJob {
 // takeShards makes the command accept several files as the shards of one tensor.
 func (j *fitJob) takeShards(run func(path string) error) {
 	j.cmd.Args = func(cmd *cobra.Command, args []string) error {
-		if !slices.ContainsFunc(args, func(path string) bool { return !strings.Contains(strings.ToLower(path), ".tns") }) {
+		if !slices.ContainsFunc(
+			args, func(path string) bool { return !strings.Contains(strings.ToLower(path), ".tns") },
+		) {
 			return arguments(1, len(args))(cmd, args)
 		}
 		return arguments(1, 1)(cmd, args)
@@ -75,7 +91,9 @@ func (j *fitJob) read(kind model.Kind, path string, threads int) error {
 }
 
 // readBy is read for a command that has its own way to load the data.
-func (j *fitJob) readBy(load func(string, *inputFlags) (*tensorio.Input, error), kind model.Kind, path string, threads int) (err error) {
+func (j *fitJob) readBy(
+	load func(string, *inputFlags) (*tensorio.Input, error), kind model.Kind, path string, threads int,
+) (err error) {
 	j.inputs = append(j.inputs, path)
 	if err := cmp.Or(j.checkCheckpoints(), j.checkOutput(anyModel(kind))); err != nil {
 		return err
@@ -85,7 +103,8 @@ func (j *fitJob) readBy(load func(string, *inputFlags) (*tensorio.Input, error),
 	}
 	began := time.Now()
 	j.input.Threads, j.input.shared = threads, j.everyone != nil
-	if j.data, err = load(path, &j.input); err != nil {
+	j.data, err = load(path, &j.input)
+	if err != nil {
 		return err
 	}
 	j.readTime = time.Since(began)

@@ -34,11 +34,21 @@ func (f *fitFlags) register(cmd *cobra.Command, filters ...filter) {
 	groupFitting.add(cmd, func(set *pflag.FlagSet) {
 		f.constraintFlags.define(set)
 		f.sideFlags.define(set)
-		set.StringVar(&f.method, "method", string(cp.Auto), "the algorithm's `NAME`; als is the textbook iteration, with no acceleration")
+		set.StringVar(
+			&f.method,
+			"method",
+			string(cp.Auto),
+			"the algorithm's `NAME`; als is the textbook iteration, with no acceleration",
+		)
 		choiceVar(set, &f.transform, "transform", "transform the values first", "log1p", "sqrt")
 		set.StringSliceVar(&f.center, "center", nil, "subtract the mean across these `MODES`")
 		set.StringSliceVar(&f.scale, "scale", nil, "scale each slice within these `MODES` to unit RMS")
-		set.StringVar(&f.init, "init", string(cp.Rehearsed), "the `START`: auto, random, svd, or a model file, which may leave modes out")
+		set.StringVar(
+			&f.init,
+			"init",
+			string(cp.Rehearsed),
+			"the `START`: auto, random, svd, or a model file, which may leave modes out",
+		)
 		set.StringSliceVar(&f.fix, "fix", nil, "keep the factors of these `MODES` as --init gives them")
 		set.StringSliceVar(&f.order, "order", nil, "update the `MODES` in this order")
 		set.IntVar(&f.starts, "starts", 0, "keep the best of `N` starts (default several, where they are cheap)")
@@ -145,11 +155,13 @@ func (f *fitFlags) modes(flag string, option *[]int, names []string, axes []tens
 func (f *fitFlags) start(o *cp.Options, s *session, order int) (err error) {
 	switch {
 	case f.startsFromFile():
-		if o.Start, err = s.loadStart(f.init); err == nil {
+		o.Start, err = s.loadStart(f.init)
+		if err == nil {
 			o.Start.LeaveOut(order)
 		}
 	case f.set.Changed("init"):
-		if o.Init, o.Start = cp.Init(strings.ToLower(f.init)), nil; o.Init == cp.Rehearsed {
+		o.Init, o.Start = cp.Init(strings.ToLower(f.init)), nil
+		if o.Init == cp.Rehearsed {
 			o.Init = "" // each kind of model has its own
 		}
 	}

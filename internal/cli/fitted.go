@@ -59,7 +59,8 @@ func (j *fitJob) report(f fitted) error {
 	if j.test != nil {
 		j.warnUnseen(*j.test, j.testPath)
 		var err error
-		if score, err = f.model.Score(*j.test); err != nil {
+		score, err = f.model.Score(*j.test)
+		if err != nil {
 			return fmt.Errorf("%s: %w", j.testPath, err)
 		}
 		result["test"], j.score = scoreObject(score), &score
@@ -89,7 +90,10 @@ func (j *fitJob) draw(f fitted) error {
 		sections = f.sections()
 	}
 	if s := j.score; s != nil {
-		sections = append(sections, report.Section{Title: "Test", Blocks: []report.Block{report.Text(scoreSentence(*s))}})
+		sections = append(
+			sections,
+			report.Section{Title: "Test", Blocks: []report.Block{report.Text(scoreSentence(*s))}},
+		)
 	}
 	options := report.Options{Data: j.data.Tensor, Title: filepath.Base(j.cmd.Flags().Arg(0))}
 	return j.pages.saveModel(j.cmd.Context(), j.session, f.model, options, sections...)

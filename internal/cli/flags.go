@@ -51,7 +51,9 @@ func (g flagGroup) add(cmd *cobra.Command, define func(*pflag.FlagSet), filters 
 		_ = set.SetAnnotation(f.Name, groupKey, []string{string(g)}) // f is in set
 		cmd.Flags().AddFlag(f)
 		if words := f.Annotations[choicesKey]; words != nil {
-			_ = cmd.RegisterFlagCompletionFunc(f.Name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)) // f is new
+			_ = cmd.RegisterFlagCompletionFunc(
+				f.Name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp),
+			) // f is new
 		}
 	})
 }
@@ -66,7 +68,8 @@ func newFlagSet() *pflag.FlagSet {
 func (g flagGroup) of(cmd *cobra.Command) *pflag.FlagSet {
 	set := newFlagSet()
 	cmd.Flags().VisitAll(func(f *pflag.Flag) {
-		if slices.Contains(f.Annotations[groupKey], string(g)) || g == groupGeneral && f.Annotations[groupKey] == nil && f.Name != "help" {
+		if slices.Contains(f.Annotations[groupKey], string(g)) ||
+			g == groupGeneral && f.Annotations[groupKey] == nil && f.Name != "help" {
 			set.AddFlag(f)
 		}
 	})
@@ -145,7 +148,8 @@ func given[T any](set *pflag.FlagSet, flag string, option *T, value T) {
 func reword(cmd *cobra.Command, helps map[string]string) {
 	for name, help := range helps {
 		f := cmd.Flags().Lookup(name)
-		if f.Usage = help; strings.Contains(help, "(default") {
+		f.Usage = help
+		if strings.Contains(help, "(default") {
 			f.DefValue = map[string]string{"int": "0", "float64": "0", "bool": "false"}[f.Value.Type()]
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/polyad-go/polyad/internal/numbers"
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -35,7 +35,8 @@ func (c choice[T]) String() string { return string(*c.value) }
 func (c choice[T]) Type() string   { return "WORD" }
 
 func (c choice[T]) Set(word string) error {
-	if word = strings.ToLower(word); !slices.Contains(c.words, word) {
+	word = strings.ToLower(word)
+	if !slices.Contains(c.words, word) {
 		return fmt.Errorf("the choices are %s", strings.Join(c.words, ", "))
 	}
 	*c.value = T(word)

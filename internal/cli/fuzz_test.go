@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -21,7 +21,8 @@ func FuzzFlagValues(f *testing.F) {
 		if imposeSpec(&o, text, axes) == nil && len(o.Constraints) > len(axes) {
 			t.Errorf("constraints on the modes %v", o.Constraints)
 		}
-		if ranks, err := parseRanks([]string{text}); err == nil && (slices.Min(ranks) < 1 || slices.Max(ranks) > model.MaxRank) {
+		if ranks, err := parseRanks([]string{text}); err == nil &&
+			(slices.Min(ranks) < 1 || slices.Max(ranks) > model.MaxRank) {
 			t.Errorf("the ranks %v", ranks)
 		}
 		if series, err := parseSeries(text); err == nil && len(series) == 0 {

@@ -45,17 +45,35 @@ instead (sptenrand), and --guess or --perturb a start for --init (create_guess).
 		choiceVar(set, &f.Kind, "model", "the kind of model", model.CP, model.Tucker)
 		choiceVar(set, &f.Factors, "factors", "how to draw factors (default randn, but rand for --events and --guess)",
 			synth.Normal, synth.Uniform, synth.Orthogonal, synth.Stochastic)
-		choiceVar(set, &f.Weights, "weights", "how to draw CP weights (default rand)", synth.Uniform, synth.Normal, synth.Ones)
-		choiceVar(set, &f.Core, "core", "how to draw a Tucker core (default randn)", synth.Normal, synth.Uniform, synth.Ones)
+		choiceVar(
+			set,
+			&f.Weights,
+			"weights",
+			"how to draw CP weights (default rand)",
+			synth.Uniform,
+			synth.Normal,
+			synth.Ones,
+		)
+		choiceVar(
+			set, &f.Core, "core", "how to draw a Tucker core (default randn)", synth.Normal, synth.Uniform, synth.Ones,
+		)
 		set.Float64Var(&f.Collinearity, "collinearity", 0, "the `COSINE` between any two columns of a factor")
 		set.StringVar(&f.from, "from", "", "use this `MODEL`, not a random one")
 		set.Float64Var(&f.Noise, "noise", 0.1, "the norm of the noise, as a `SHARE` of the model's")
 		set.Float64Var(&f.Missing, "missing", 0, "leave out this `SHARE` of the cells")
-		set.BoolVar(&f.Observed, "observed", false, "list only the known cells, so that the whole need not fit in memory")
-		set.Float64Var(&f.Events, "events", 0, "draw sparse counts of `N` events, or of that share of the cells if below 1")
-		set.Float64Var(&f.entries, "entries", 0, "draw `N` uniform entries from no model, or that share of the cells if below 1")
+		set.BoolVar(
+			&f.Observed, "observed", false, "list only the known cells, so that the whole need not fit in memory",
+		)
+		set.Float64Var(
+			&f.Events, "events", 0, "draw sparse counts of `N` events, or of that share of the cells if below 1",
+		)
+		set.Float64Var(
+			&f.entries, "entries", 0, "draw `N` uniform entries from no model, or that share of the cells if below 1",
+		)
 		set.BoolVar(&f.guess, "guess", false, "make a random start, not data")
-		set.Float64Var(&f.perturb, "perturb", 0, "make a start from --from, adding this `SHARE` of noise to each factor")
+		set.Float64Var(
+			&f.perturb, "perturb", 0, "make a start from --from, adding this `SHARE` of noise to each factor",
+		)
 		seedVar(set, &f.Seed)
 	})
 	groupOutput.add(cmd, func(set *pflag.FlagSet) {
@@ -107,7 +125,8 @@ func (f *generateFlags) withOnly(generate func() error, taken ...string) error {
 
 func (f *generateFlags) problem() (err error) {
 	if f.from != "" {
-		if f.Truth, err = f.loadModel(f.from); err != nil {
+		f.Truth, err = f.loadModel(f.from)
+		if err != nil {
 			return err
 		}
 		f.Kind, f.Shape, f.Ranks = f.Truth.Kind, f.Truth.Shape(), nil
@@ -119,7 +138,8 @@ func (f *generateFlags) problem() (err error) {
 	if f.Truth != nil {
 		o.Kind, o.Shape = "", nil
 	}
-	if o.Noise = cmp.Or(o.Noise, synth.NoNoise); o.Events > 0 {
+	o.Noise = cmp.Or(o.Noise, synth.NoNoise)
+	if o.Events > 0 {
 		o.Noise = 0
 	}
 	problem, err := synth.Create(o)
@@ -159,7 +179,9 @@ func (f *generateFlags) sparse() error {
 }
 
 func (f *generateFlags) start() error {
-	return f.saveStart(synth.Guess(f.Shape, f.Ranks, synth.GuessOptions{Kind: f.Kind, Factors: f.Factors, Seed: f.Seed}))
+	return f.saveStart(
+		synth.Guess(f.Shape, f.Ranks, synth.GuessOptions{Kind: f.Kind, Factors: f.Factors, Seed: f.Seed}),
+	)
 }
 
 func (f *generateFlags) perturbed() error {
@@ -177,7 +199,9 @@ func (f *generateFlags) saveData(x tensor.Tensor) error {
 	if err := f.saveTensor(f.output, x, f.write); err != nil {
 		return err
 	}
-	return f.print(object{"kind": kindOf(x), "shape": x.Shape(), "entries": len(x.Values()), "missing": x.Missing()}, nil)
+	return f.print(
+		object{"kind": kindOf(x), "shape": x.Shape(), "entries": len(x.Values()), "missing": x.Missing()}, nil,
+	)
 }
 
 func (f *generateFlags) saveStart(m *model.Model, err error) error {

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/polyad-go/polyad/cluster"
-	"github.com/polyad-go/polyad/internal/spell"
+	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
 )
@@ -75,7 +75,14 @@ func (g *grouping) object() object {
 	for _, members := range g.members() {
 		sizes = append(sizes, len(members))
 	}
-	result := object{"by": g.Options.By, "labels": g.labels, "groups": g.numbers(), "sizes": sizes, "cophenetic": g.cophenetic, "adjusted_rand": g.adjustedRand}
+	result := object{
+		"by":            g.Options.By,
+		"labels":        g.labels,
+		"groups":        g.numbers(),
+		"sizes":         sizes,
+		"cophenetic":    g.cophenetic,
+		"adjusted_rand": g.adjustedRand,
+	}
 	if g.Tree != nil {
 		result["linkage"] = g.Options.Linkage
 	}

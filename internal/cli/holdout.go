@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/spell"
+	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -48,7 +48,8 @@ func (j *fitJob) readTest(dataPath string) error {
 		return fmt.Errorf("%s has no values to score", j.testPath)
 	}
 	if j.input.oneWay != nil {
-		if cells.Cells, err = tensor.SumMirrors(j.input.oneWay, cells.Cells, j.input.united); err != nil {
+		cells.Cells, err = tensor.SumMirrors(j.input.oneWay, cells.Cells, j.input.united)
+		if err != nil {
 			return err
 		}
 	}
@@ -66,16 +67,22 @@ func (j *fitJob) hideTest() error {
 	rest, err := j.withoutTest(x)
 	if err == nil && !slices.ContainsFunc(rest.Values(), isEntryOf(x)) {
 		// The file is the whole truth, of which the data is a part.
-		if *j.test = choose(*j.test, func(index []int, _ float64) bool { return !isEntryOf(x)(valueAt(x, index)) }); j.test.Len() == 0 {
-			return fmt.Errorf("--test: %s has all of the data's cells, which leaves none to fit; predict scores a model on any cells", j.testPath)
+		*j.test = choose(*j.test, func(index []int, _ float64) bool { return !isEntryOf(x)(valueAt(x, index)) })
+		if j.test.Len() == 0 {
+			return fmt.Errorf(
+				"--test: %s has all of the data's cells, which leaves none to fit; predict scores a model on any cells",
+				j.testPath,
+			)
 		}
-		j.notef("%s has all of the data's cells, so only its other %s will be scored.", j.testPath, spell.Count(j.test.Len(), "cell"))
+		j.notef("%s has all of the data's cells, so only its other %s will be scored.",
+			j.testPath, spell.Count(j.test.Len(), "cell"))
 		rest, err = j.withoutTest(x)
 	}
 	if err != nil {
 		return err
 	}
-	if j.data.Tensor = rest; j.hidden > 0 {
+	j.data.Tensor = rest
+	if j.hidden > 0 {
 		j.notef("Hid %s of the data from the fit, for --test.", spell.Count(j.hidden, "cell"))
 	}
 	return nil
@@ -95,11 +102,13 @@ func (j *fitJob) withoutTest(x tensor.Tensor) (tensor.Tensor, error) {
 		cells = cells.Mirrored(j.input.united)
 	}
 	cells = choose(cells, func(index []int, _ float64) bool { return !math.IsNaN(valueAt(x, index)) })
-	if j.hidden = cells.Len(); j.hidden == 0 {
+	j.hidden = cells.Len()
+	if j.hidden == 0 {
 		return x, nil
 	}
 	repeats, err := cells.Merge(x.Shape(), tensor.First)
-	if j.hidden -= repeats; err != nil {
+	j.hidden -= repeats
+	if err != nil {
 		return nil, err
 	}
 	return tensor.Hide(x, cells)

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/polyad-go/polyad/internal/spell"
+	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/synth"
 	"github.com/polyad-go/polyad/tensor"
@@ -35,15 +35,35 @@ func (f *inputFlags) register(cmd *cobra.Command, filters ...filter) {
 		shapeVar(set, &f.Shape, "shape", "the `SIZES` of a coordinate file's modes, as in 40,30,20")
 		choiceVar(set, &f.IndexBase, "index-base", "a coordinate file's first index", model.FromZero, model.FromOne)
 		choiceVar(set, &f.Absent, "absent", "what unlisted cells are", tensorio.AbsentZero, tensorio.AbsentMissing)
-		set.StringSliceVar(&f.missing, "missing", nil, "`VALUES` that mean missing, as in 0,-999, or in a table also words")
-		choiceVar(set, &f.Repeats, "repeats", "how to combine a repeated cell", tensor.Sum, tensor.Mean, tensor.Min, tensor.Max, tensor.First, tensor.Last)
-		set.StringSliceVar(&f.Modes, "modes", nil, "read a long table with these `COLUMNS` as modes; a time takes a bin, as in date:weekday")
+		set.StringSliceVar(
+			&f.missing, "missing", nil, "`VALUES` that mean missing, as in 0,-999, or in a table also words",
+		)
+		choiceVar(
+			set,
+			&f.Repeats,
+			"repeats",
+			"how to combine a repeated cell",
+			tensor.Sum,
+			tensor.Mean,
+			tensor.Min,
+			tensor.Max,
+			tensor.First,
+			tensor.Last,
+		)
+		set.StringSliceVar(
+			&f.Modes,
+			"modes",
+			nil,
+			"read a long table with these `COLUMNS` as modes; a time takes a bin, as in date:weekday",
+		)
 		set.StringVar(&f.Value, "value", "", "a long table's `COLUMN` of values (default: count the rows)")
 		f.networkFlags.define(set)
 		f.exclusion.define(set)
 		set.StringSliceVar(&f.Ignore, "ignore", nil, "leave these `COLUMNS` out of a matrix")
 		choiceVar(set, &f.Header, "header", "whether a table's first row holds names", tensorio.Yes, tensorio.No)
-		choiceVar(set, &f.RowLabels, "row-labels", "whether a matrix's first column holds names", tensorio.Yes, tensorio.No)
+		choiceVar(
+			set, &f.RowLabels, "row-labels", "whether a matrix's first column holds names", tensorio.Yes, tensorio.No,
+		)
 		set.StringVar(&f.Sheet, "sheet", "", "read the sheet `NAME` of a workbook")
 		set.StringVar(&f.Encoding, "encoding", "", "a table's text `ENCODING`, as in latin1 (default UTF-8)")
 		set.StringVar(&f.Zone, "zone", "", "bin numeric times in this time `ZONE` (default UTC)")
@@ -82,10 +102,14 @@ func (s *session) load(path string, f *inputFlags) (*tensorio.Input, error) {
 	var in *tensorio.Input
 	switch name, example := strings.CutPrefix(path, examplePrefix); {
 	case example && f.shared:
-		return nil, usagef("the processes share a file, so save the example first, without the launcher: polyad convert %s data.npy", path)
+		return nil, usagef(
+			"the processes share a file, so save the example first, without the launcher: polyad convert %s data.npy",
+			path,
+		)
 	case len(f.shards) > 0 || f.shared:
 		paths := append([]string{path}, f.shards...)
-		if s.inputs = append(s.inputs, paths...); s.plan != nil {
+		s.inputs = append(s.inputs, paths...)
+		if s.plan != nil {
 			in, err = tensorio.LoadShare(paths, o, s.plan)
 		} else {
 			in, err = tensorio.LoadShards(paths, o)
@@ -173,15 +197,20 @@ func loadExample(name string, f *inputFlags) (*tensorio.Input, error) {
 	}
 	x := problem.Data
 	return &tensorio.Input{
-		Tensor: x, Format: "example",
-		Description: fmt.Sprintf("%s %s tensor (%s)", kindOf(x), tensor.FormatShape(x.Shape()), strings.TrimSuffix(problem.Description, ".")),
+		Tensor: x,
+		Format: "example",
+		Description: fmt.Sprintf("%s %s tensor (%s)",
+			kindOf(x), tensor.FormatShape(x.Shape()), strings.TrimSuffix(problem.Description, ".")),
 	}, nil
 }
 
 // completeData has a shell complete the examples' names, or else files.
-func completeData(_ *cobra.Command, args []string, typed string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
+func completeData(
+	_ *cobra.Command, args []string, typed string,
+) (names []cobra.Completion, _ cobra.ShellCompDirective) {
 	for _, example := range synth.Examples() {
-		if name := examplePrefix + example.Name; len(args) == 0 && strings.HasPrefix(typed, "example") && strings.HasPrefix(name, typed) {
+		if name := examplePrefix + example.Name; len(args) == 0 && strings.HasPrefix(typed, "example") &&
+			strings.HasPrefix(name, typed) {
 			names = append(names, cobra.CompletionWithDesc(name, example.Description))
 		}
 	}

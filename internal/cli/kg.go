@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/spell"
 	"github.com/polyad-go/polyad/kg"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -43,7 +43,9 @@ model, and a triple with a name that training lacks counts as a miss.`,
 	}
 	j := new(kgJob)
 	j.register(cmd)
-	j.fitJob = newFitJob(s, cmd, only("modes", "header", "sheet", "encoding", "output", "checkpoint", "resume", "replay"))
+	j.fitJob = newFitJob(
+		s, cmd, only("modes", "header", "sheet", "encoding", "output", "checkpoint", "resume", "replay"),
+	)
 	reword(cmd, map[string]string{
 		"modes":  "the `COLUMNS` of head, relation and tail, by name or number; the rest are left out",
 		"output": "save the model in `FILE`, which ends in .npz",
@@ -74,11 +76,28 @@ func (j *kgJob) register(cmd *cobra.Command) {
 	groupFitting.add(cmd, func(set *pflag.FlagSet) {
 		choiceVar(set, &o.Kind, "score", "the kind of model (default complex)", model.ComplEx, model.CP)
 		set.IntVarP(&o.Rank, "rank", "r", kg.DefaultRank, "the number `R` of components, which for ComplEx are complex")
-		set.Float64Var(&o.N3, "n3", 0, "the `WEIGHT` of the N3 penalty (default by the graph's size, and by validation if it is small)")
+		set.Float64Var(
+			&o.N3,
+			"n3",
+			0,
+			"the `WEIGHT` of the N3 penalty (default by the graph's size, and by validation if it is small)",
+		)
 		set.Float64Var(&o.Step, "step", kg.DefaultStep, "Adagrad's learning `RATE`")
-		set.IntVar(&o.Batch, "batch", kg.DefaultBatch, "take `N` questions a step; each is an entity and a relation with their answers")
-		set.IntVar(&o.Negatives, "negatives", 0, "sample `N` wrong answers a step; 0 takes all (default all, or 4096 above 100,000 entities)")
-		set.Float64Var(&o.Tol, "tol", kg.DefaultTol, "stop when the MRR gains less than this `SHARE`; 0 runs all of --max-iter")
+		set.IntVar(
+			&o.Batch,
+			"batch",
+			kg.DefaultBatch,
+			"take `N` questions a step; each is an entity and a relation with their answers",
+		)
+		set.IntVar(
+			&o.Negatives,
+			"negatives",
+			0,
+			"sample `N` wrong answers a step; 0 takes all (default all, or 4096 above 100,000 entities)",
+		)
+		set.Float64Var(
+			&o.Tol, "tol", kg.DefaultTol, "stop when the MRR gains less than this `SHARE`; 0 runs all of --max-iter",
+		)
 		set.IntVar(&o.Patience, "patience", kg.DefaultPatience, "measure that gain over `N` epochs")
 		set.IntVar(&o.MaxIter, "max-iter", kg.DefaultMaxIter, "run at most `N` epochs")
 		seedVar(set, &o.Seed)
@@ -88,7 +107,12 @@ func (j *kgJob) register(cmd *cobra.Command) {
 		set.StringVar(&j.testFile, "test", "", "rank the triples in `FILE`, which training does not see")
 	})
 	groupInput.add(cmd, func(set *pflag.FlagSet) {
-		set.StringVar(&j.validFile, "valid", "", "the validation triples' `FILE` (default a twentieth of TRAIN, or none with --tol 0)")
+		set.StringVar(
+			&j.validFile,
+			"valid",
+			"",
+			"the validation triples' `FILE` (default a twentieth of TRAIN, or none with --tol 0)",
+		)
 	})
 }
 
@@ -162,11 +186,13 @@ func (j *kgJob) withoutTriples(x, test tensor.Tensor) (tensor.Tensor, error) {
 		}
 		return !(valueAt(test, there) > 0)
 	})
-	switch j.hidden = len(x.Values()) - kept.Len(); {
+	j.hidden = len(x.Values()) - kept.Len()
+	switch {
 	case j.hidden == 0:
 		return x, nil
 	case kept.Len() == 0:
-		return nil, fmt.Errorf("--test: %s has all of the training triples, which leaves none to learn from", j.testFile)
+		return nil, fmt.Errorf("--test: %s has all of the training triples, which leaves none to learn from",
+			j.testFile)
 	}
 	j.notef("Hid %s from training, for --test.", spell.Count(j.hidden, "triple"))
 	rest, err := tensor.NewSparse(x.Shape(), kept)
@@ -200,7 +226,8 @@ func (j *kgJob) train(path string) error {
 	}
 	var valid, test tensor.Tensor
 	err := j.readBy(func(path string, _ *inputFlags) (in *tensorio.Input, err error) {
-		if in, err = j.loadTriples(path); err == nil {
+		in, err = j.loadTriples(path)
+		if err == nil {
 			valid, test, err = j.loadHeldOut()
 		}
 		if err == nil && test != nil {
@@ -216,7 +243,11 @@ func (j *kgJob) train(path string) error {
 		return err
 	}
 	o.Valid = valid
-	outline := tensorio.ModelOutline{Kind: model.CP, Shape: j.data.Tensor.Shape(), Ranks: []int{2 * min(cmp.Or(o.Rank, kg.DefaultRank), model.MaxRank)}}
+	outline := tensorio.ModelOutline{
+		Kind:  model.CP,
+		Shape: j.data.Tensor.Shape(),
+		Ranks: []int{2 * min(cmp.Or(o.Rank, kg.DefaultRank), model.MaxRank)},
+	}
 	return j.run(outline, func(ctx context.Context) (fitted, error) { return j.fit(ctx, o, test) })
 }
 
@@ -227,21 +258,38 @@ func (j *kgJob) fit(ctx context.Context, o kg.Options, test tensor.Tensor) (fitt
 	}
 	var tested *kg.Metrics
 	if err == nil { // the work is done, and a signal now must not lose it
-		if tested, err = evaluate(context.WithoutCancel(ctx), r.Model, test, o.Valid, o.Threads); err != nil {
+		tested, err = evaluate(context.WithoutCancel(ctx), r.Model, test, o.Valid, o.Threads)
+		if err != nil {
 			return fitted{}, err
 		}
 	}
 	j.progress.clear()
 	n3, seconds := max(r.Options.N3, 0), object{
-		"read": j.readTime.Seconds(), "setup": r.Setup.Seconds(), "solve": r.Solve.Seconds(), "validate": r.Validate.Seconds(),
+		"read":     j.readTime.Seconds(),
+		"setup":    r.Setup.Seconds(),
+		"solve":    r.Solve.Seconds(),
+		"validate": r.Validate.Seconds(),
 	}
-	extra := object{"n3": n3, "best_epoch": r.Epoch, "held_out": r.HeldOut, "negatives": max(r.Options.Negatives, 0), "seconds": seconds}
+	extra := object{
+		"n3":         n3,
+		"best_epoch": r.Epoch,
+		"held_out":   r.HeldOut,
+		"negatives":  max(r.Options.Negatives, 0),
+		"seconds":    seconds,
+	}
 	describeRankings := j.rankings(extra, r.Valid, tested)
-	return fitted{model: r.Model, warnings: r.Warnings, setup: r.Setup, solve: r.Solve + r.Validate, extra: extra, describe: func(p *page) {
-		p.linef("Kept epoch %d: %s of rank %d, with --n3 %g.", r.Epoch, r.Model.Kind, r.Model.Rank(), n3)
-		if r.HeldOut > 0 {
-			p.linef("Set %s aside for validation.", spell.Count(r.HeldOut, "training triple"))
-		}
-		describeRankings(p)
-	}}, err
+	return fitted{
+		model:    r.Model,
+		warnings: r.Warnings,
+		setup:    r.Setup,
+		solve:    r.Solve + r.Validate,
+		extra:    extra,
+		describe: func(p *page) {
+			p.linef("Kept epoch %d: %s of rank %d, with --n3 %g.", r.Epoch, r.Model.Kind, r.Model.Rank(), n3)
+			if r.HeldOut > 0 {
+				p.linef("Set %s aside for validation.", spell.Count(r.HeldOut, "training triple"))
+			}
+			describeRankings(p)
+		},
+	}, err
 }

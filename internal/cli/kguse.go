@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/polyad-go/polyad/internal/spell"
+	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/kg"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -99,13 +99,22 @@ func (j *kgJob) rankings(result object, valid, test *kg.Metrics) func(*page) {
 		name, path := []string{"valid", "test"}[i], []string{j.validFile, j.testFile}[i]
 		result[name] = m
 		if m.Unseen > 0 {
-			j.warn(fmt.Sprintf("%s: %d of %s name an entity or relation that training lacks, and count as misses", path, m.Unseen, spell.Count(m.Count, "triple")))
+			j.warn(
+				fmt.Sprintf("%s: %d of %s name an entity or relation that training lacks, and count as misses",
+					path, m.Unseen, spell.Count(m.Count, "triple")),
+			)
 		}
 		if m.InTraining > 0 && path != "" {
-			j.warn(fmt.Sprintf("%s: %d of %s are also in the training data, which flatters the figures", path, m.InTraining, spell.Count(m.Count, "triple")))
+			j.warn(
+				fmt.Sprintf("%s: %d of %s are also in the training data, which flatters the figures",
+					path, m.InTraining, spell.Count(m.Count, "triple")),
+			)
 		}
 		if m.InValidation > 0 {
-			j.warn(fmt.Sprintf("%s: %d of %s are also in --valid, which chose the model, and that flatters the figures", path, m.InValidation, spell.Count(m.Count, "triple")))
+			j.warn(
+				fmt.Sprintf("%s: %d of %s are also in --valid, which chose the model, and that flatters the figures",
+					path, m.InValidation, spell.Count(m.Count, "triple")),
+			)
 		}
 		row := []any{name, m.Count}
 		for _, figure := range []float64{m.MRR, m.Hits1, m.Hits3, m.Hits10} {

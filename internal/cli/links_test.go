@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
@@ -19,7 +19,8 @@ import (
 // which of them exchanged mail better than the product of their degrees does.
 func TestHiddenLinksBeatDegree(t *testing.T) {
 	check := func(err error) {
-		if t.Helper(); err != nil {
+		t.Helper()
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -33,11 +34,17 @@ func TestHiddenLinksBeatDegree(t *testing.T) {
 	for at := range x.All() {
 		linked[[2]int{at[0], at[1]}] = true
 	}
-	random, degree, hidden := rand.New(rand.NewPCG(1, 1)), make([]float64, people), tensor.Cells{Index: make([][]int32, 3)}
+	random, degree, hidden := rand.New(rand.NewPCG(1, 1)), make(
+		[]float64,
+		people,
+	), tensor.Cells{
+		Index: make([][]int32, 3),
+	}
 	var pairs [][2]int
 	for i := range people {
 		for j := range i {
-			if pair := [2]int{i, j}; random.IntN(10) == 0 {
+			pair := [2]int{i, j}
+			if random.IntN(10) == 0 {
 				pairs = append(pairs, pair)
 				for month := range months {
 					hidden.Append([]int{i, j, month}, 0)
@@ -50,7 +57,18 @@ func TestHiddenLinksBeatDegree(t *testing.T) {
 	}
 	train, err := tensor.Hide(x, hidden.Mirrored(ends))
 	check(err)
-	r, err := cp.Fit(t.Context(), train, 10, cp.Options{Symmetric: ends, Loss: cp.Poisson, Preprocess: model.Steps{Transform: "log1p"}, Starts: 1, MaxIter: 60})
+	r, err := cp.Fit(
+		t.Context(),
+		train,
+		10,
+		cp.Options{
+			Symmetric:  ends,
+			Loss:       cp.Poisson,
+			Preprocess: model.Steps{Transform: "log1p"},
+			Starts:     1,
+			MaxIter:    60,
+		},
+	)
 	check(err)
 	predicted, err := r.Model.Predict(hidden)
 	check(err)
@@ -65,7 +83,8 @@ func TestHiddenLinksBeatDegree(t *testing.T) {
 	}
 	byModel := auc(func(k int) float64 { return stat.Mean(predicted[k*months:][:months], nil) })
 	byDegree := auc(func(k int) float64 { return math.Sqrt(degree[pairs[k][0]] * degree[pairs[k][1]]) })
-	if t.Logf("AUC %.3f, against %.3f by degree", byModel, byDegree); byModel <= byDegree {
+	t.Logf("AUC %.3f, against %.3f by degree", byModel, byDegree)
+	if byModel <= byDegree {
 		t.Fail()
 	}
 }

@@ -21,7 +21,12 @@ func (f *lossFlags) define(set *pflag.FlagSet) {
 		f.loss, err = cp.ParseLoss(text)
 		return err
 	})
-	set.Float64Var(&f.step, "step", 0, "the first steps of sgd and adam, as a `SHARE` of a factor's typical element (default 0.03)")
+	set.Float64Var(
+		&f.step,
+		"step",
+		0,
+		"the first steps of sgd and adam, as a `SHARE` of a factor's typical element (default 0.03)",
+	)
 	set.IntVar(&f.batch, "batch", 0, "take `N` cells in each step of sgd and adam (default by the data's size)")
 }
 

@@ -17,7 +17,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/testkit"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensorio"
 )
@@ -127,7 +127,8 @@ func TestMPI(t *testing.T) {
 			_, want := l.fit(t, 1, line+sweeps)
 			for _, n := range counts {
 				r, got := l.fit(t, n, line+sweeps)
-				if sameModel(t, line, got, want); r.Processes != min(n, 11) && line != "cp short.npy" {
+				sameModel(t, line, got, want)
+				if r.Processes != min(n, 11) && line != "cp short.npy" {
 					t.Errorf("%s: %d of %d processes had slices", line, r.Processes, n)
 				}
 			}
@@ -156,7 +157,8 @@ func TestMPI(t *testing.T) {
 			"cp example:fluorescence --rank 2": "polyad convert example:fluorescence", "cp none.tns --rank 2": "polyad: none.tns: no such file",
 		} {
 			cmd := l.start(t, 2, line)
-			if _, failed := errors.AsType[*exec.ExitError](cmd.Run()); !failed || strings.Count(fmt.Sprint(cmd.Stderr), message) != 1 {
+			if _, failed := errors.AsType[*exec.ExitError](cmd.Run()); !failed ||
+				strings.Count(fmt.Sprint(cmd.Stderr), message) != 1 {
 				t.Errorf("%s printed %q", line, cmd.Stderr)
 			}
 		}
@@ -166,7 +168,9 @@ func TestMPI(t *testing.T) {
 
 func (l launcher) killAndResume(t *testing.T) {
 	const line = "cp x.tns --rank 2 --method als --starts 1 --tol 0"
-	cmd := l.start(t, 2, line+" --max-iter 100000000 --checkpoint 1ms -o m.npz", "sh", "-c", `echo $$ >> pids; exec "$0" "$@"`)
+	cmd := l.start(
+		t, 2, line+" --max-iter 100000000 --checkpoint 1ms -o m.npz", "sh", "-c", `echo $$ >> pids; exec "$0" "$@"`,
+	)
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/polyad-go/polyad/internal/spell"
+	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -77,9 +77,11 @@ func findLabel(m *model.Model, mode int, label string) (int, error) {
 	}
 	switch len(matches) {
 	case 0:
-		return 0, fmt.Errorf("%s has no label %q (its first is %q)", modeName(m.Axes, mode), label, title(axis, 0, m.IndexBase))
+		return 0, fmt.Errorf("%s has no label %q (its first is %q)",
+			modeName(m.Axes, mode), label, title(axis, 0, m.IndexBase))
 	case 1:
 		return matches[0], nil
 	}
-	return 0, fmt.Errorf("%q could be %s or %s of %s", label, axis.Label(matches[0]), axis.Label(matches[1]), modeName(m.Axes, mode))
+	return 0, fmt.Errorf("%q could be %s or %s of %s",
+		label, axis.Label(matches[0]), axis.Label(matches[1]), modeName(m.Axes, mode))
 }

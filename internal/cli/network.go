@@ -22,8 +22,15 @@ type networkFlags struct {
 }
 
 func (f *networkFlags) define(set *pflag.FlagSet) {
-	set.StringSliceVar(&f.sameLabels, "same-labels", nil, "give these `MODES` one set of labels, as for senders and receivers")
-	set.StringSliceVar(&f.symmetric, "symmetric", nil, "give these `MODES` one set of labels and one factor, and count each link in both directions")
+	set.StringSliceVar(
+		&f.sameLabels, "same-labels", nil, "give these `MODES` one set of labels, as for senders and receivers",
+	)
+	set.StringSliceVar(
+		&f.symmetric,
+		"symmetric",
+		nil,
+		"give these `MODES` one set of labels and one factor, and count each link in both directions",
+	)
 }
 
 // given returns the flag that was given, with its values.
@@ -64,7 +71,8 @@ func (f *inputFlags) equalSizes(in *tensorio.Input) (err error) {
 	if in.Tensor == nil {
 		return usagef("--%s is for data, not models", flag)
 	}
-	if f.united, err = findModes(flag, names, in.Tensor.Axes()); err != nil || in.IndexBase == "" || f.Shape != nil {
+	f.united, err = findModes(flag, names, in.Tensor.Axes())
+	if err != nil || in.IndexBase == "" || f.Shape != nil {
 		return err
 	}
 	shape, longest := slices.Clone(in.Tensor.Shape()), 0
@@ -119,7 +127,19 @@ func shareAxis(x tensor.Tensor, modes []int) error {
 		if axis.Labels != nil && shared.Labels != nil && !slices.Equal(axis.Labels, shared.Labels) {
 			return fmt.Errorf("%s needs the same labels, in the same order, as the other modes", modeName(axes, mode))
 		}
-		if len(axis.Labels)+len(axis.Titles)+len(axis.Coords) > len(shared.Labels)+len(shared.Titles)+len(shared.Coords) {
+		if len(
+			axis.Labels,
+		)+len(
+			axis.Titles,
+		)+len(
+			axis.Coords,
+		) > len(
+			shared.Labels,
+		)+len(
+			shared.Titles,
+		)+len(
+			shared.Coords,
+		) {
 			shared = axis
 		}
 	}

@@ -46,7 +46,9 @@ where more no longer pay. With --rank auto it searches for the rank as well.`,
 	groupFitting.add(cmd, func(set *pflag.FlagSet) {
 		f.rank.define(set)
 		set.BoolVar(&f.adaptive, "adaptive", false, "search for the number of sweeps, in place of --tol and --max-iter")
-		set.StringVar(&f.consensus, "consensus", "", "measure how far the starts, 30 by default, agree on the groups of a `MODE`")
+		set.StringVar(
+			&f.consensus, "consensus", "", "measure how far the starts, 30 by default, agree on the groups of a `MODE`",
+		)
 	})
 	groupFitting.add(cmd, f.losses.define)
 	f.register(cmd, except("nonneg", "center"))
@@ -83,7 +85,11 @@ func (f *nmfFlags) run(job *fitJob, path string) error {
 	if err := fit.prepare(); err != nil {
 		return err
 	}
-	outline := tensorio.ModelOutline{Kind: model.NMF, Shape: job.data.Tensor.Shape(), Preprocessed: !fit.options.Preprocess.IsZero()}
+	outline := tensorio.ModelOutline{
+		Kind:         model.NMF,
+		Shape:        job.data.Tensor.Shape(),
+		Preprocessed: !fit.options.Preprocess.IsZero(),
+	}
 	if fit.rank > 0 {
 		outline.Ranks = []int{fit.rank}
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/polyad-go/polyad/cluster"
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/spell"
+	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/nmf"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
@@ -36,7 +36,8 @@ func (f *nmfFit) prepare() (err error) {
 	o := &f.options
 	if f.job.replayed != nil {
 		var rank int
-		if rank, *o, err = nmf.Replay(f.job.replayed); err != nil {
+		rank, *o, err = nmf.Replay(f.job.replayed)
+		if err != nil {
 			return err
 		}
 		if !f.nmfFlags.rank.auto() || f.job.resume {
@@ -50,8 +51,10 @@ func (f *nmfFit) prepare() (err error) {
 	if f.rank == 0 && o.Start != nil && !f.nmfFlags.rank.auto() {
 		f.rank = len(o.Start.Weights)
 	}
-	if o.KeepStarts = f.consensus != ""; o.KeepStarts {
-		if f.mode, err = findMode("consensus", f.consensus, f.job.data.Tensor.Axes()); err != nil {
+	o.KeepStarts = f.consensus != ""
+	if o.KeepStarts {
+		f.mode, err = findMode("consensus", f.consensus, f.job.data.Tensor.Axes())
+		if err != nil {
 			return err
 		}
 		o.Starts = cmp.Or(f.starts, consensusStarts)
@@ -66,7 +69,8 @@ func (f *nmfFit) prepare() (err error) {
 func (f *nmfFit) run(ctx context.Context) (_ fitted, err error) {
 	x, began := f.job.data.Tensor, time.Now()
 	var choice rankChoice
-	if o := f.options.Options; f.rank == 0 && !f.options.Adaptive && len(x.Shape()) == 2 {
+	o := f.options.Options
+	if f.rank == 0 && !f.options.Adaptive && len(x.Shape()) == 2 {
 		o.Constraint |= cp.NonNegative
 		f.rank, err = choice.make(ctx, x, o)
 	} else if f.rank == 0 {
@@ -76,7 +80,8 @@ func (f *nmfFit) run(ctx context.Context) (_ fitted, err error) {
 		return fitted{}, err
 	}
 	searched := time.Since(began)
-	if f.result, err = nmf.Fit(ctx, x, f.rank, f.options); f.result == nil {
+	f.result, err = nmf.Fit(ctx, x, f.rank, f.options)
+	if f.result == nil {
 		return fitted{}, err
 	}
 	if err == nil {
@@ -102,7 +107,11 @@ func (f *nmfFit) object() object {
 		result["probes"] = append([]int{}, f.result.Probes...)
 	}
 	if f.options.KeepStarts {
-		result["consensus"] = object{"mode": f.mode + 1, "starts": len(f.result.Starts), "cophenetic": defined(f.cophenetic)}
+		result["consensus"] = object{
+			"mode":       f.mode + 1,
+			"starts":     len(f.result.Starts),
+			"cophenetic": defined(f.cophenetic),
+		}
 	}
 	var ranks []object
 	for _, probe := range f.ranks {
@@ -117,10 +126,12 @@ func (f *nmfFit) describe(p *page) {
 		p.linef("Kullback-Leibler divergence %.10g.", f.result.Objective)
 	}
 	if probes := f.result.Probes; len(probes) > 0 {
-		p.linef("The search made %s, from sweep %d to %d.", spell.Count(len(probes), "probe"), probes[0], probes[len(probes)-1])
+		p.linef("The search made %s, from sweep %d to %d.",
+			spell.Count(len(probes), "probe"), probes[0], probes[len(probes)-1])
 	}
 	if f.options.KeepStarts {
-		p.linef("Consensus of %d starts on %s: cophenetic correlation %.4f.", len(f.result.Starts), modeName(f.result.Model.Axes, f.mode), f.cophenetic)
+		p.linef("Consensus of %d starts on %s: cophenetic correlation %.4f.",
+			len(f.result.Starts), modeName(f.result.Model.Axes, f.mode), f.cophenetic)
 	}
 	if len(f.ranks) > 0 {
 		p.row()

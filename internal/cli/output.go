@@ -50,7 +50,14 @@ func (f *writeFlags) register(cmd *cobra.Command) {
 		set.BoolVar(&f.Compress, "compress", false, "compress the arrays in a .npz or .mat file")
 		set.IntVar(&f.MATVersion, "mat-version", 0, "the `VERSION` of a .mat file, 4 or 5 (default 5)")
 		set.StringVar(&f.Var, "out-var", "", "the variable's `NAME` in a .npz or .mat file (default X)")
-		choiceVar(set, &f.IndexBase, "out-index-base", "the first index of a .tns file (default the input's, or 1)", model.FromZero, model.FromOne)
+		choiceVar(
+			set,
+			&f.IndexBase,
+			"out-index-base",
+			"the first index of a .tns file (default the input's, or 1)",
+			model.FromZero,
+			model.FromOne,
+		)
 	})
 }
 

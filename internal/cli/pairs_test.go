@@ -69,7 +69,9 @@ var subjects = []subject{
 	{"rank", "--ranks=2 --max-iter=4 --starts=1", "als", []int{5, 5, 3}},
 }
 
-var everyKind = flag.Bool("every-kind", os.Getenv("CI") != "", "try each pair of flags on all three kinds of data, not on one in turn")
+var everyKind = flag.Bool(
+	"every-kind", os.Getenv("CI") != "", "try each pair of flags on all three kinds of data, not on one in turn",
+)
 
 // TestEveryPairOfFittingFlags checks that two flags work together, or that one
 // is refused by name.
@@ -84,7 +86,9 @@ func TestEveryPairOfFittingFlags(t *testing.T) {
 				for i, a := range all {
 					alone[i] = s.try(t, data, a)
 					for j, b := range all[:i] {
-						shared := slices.ContainsFunc(flagsOf(a.words), func(name string) bool { return slices.Contains(flagsOf(b.words), name) })
+						shared := slices.ContainsFunc(
+							flagsOf(a.words), func(name string) bool { return slices.Contains(flagsOf(b.words), name) },
+						)
 						if shared || (i+j)%3 != kind && !*everyKind {
 							continue
 						}
@@ -111,7 +115,10 @@ func (s subject) settings(t *testing.T) (all []setting) {
 	cmd, _, _ := rootCommand(new(session)).Find([]string{s.command})
 	covered := flagsOf(s.brief)
 	for _, a := range settings {
-		if names := flagsOf(a.words); !slices.ContainsFunc(names, func(name string) bool { return cmd.Flag(name[2:]) == nil }) {
+		if names := flagsOf(a.words); !slices.ContainsFunc(
+			names,
+			func(name string) bool { return cmd.Flag(name[2:]) == nil },
+		) {
 			a.words = strings.Replace(a.words, "ORDER", "3,2,1"[6-2*len(s.shape):], 1)
 			all, covered = append(all, a), append(covered, names...)
 		}
@@ -168,7 +175,12 @@ func (s subject) writeInputs(t *testing.T) {
 
 // makers spares each run the making of all the other commands.
 var makers = map[string]func(*session) *cobra.Command{
-	"cp": cpCommand, "nmf": nmfCommand, "tucker": tuckerCommand, "complete": completeCommand, "rank": rankCommand, "convert": convertCommand,
+	"cp":       cpCommand,
+	"nmf":      nmfCommand,
+	"tucker":   tuckerCommand,
+	"complete": completeCommand,
+	"rank":     rankCommand,
+	"convert":  convertCommand,
 }
 
 func inProcess(t *testing.T, args ...string) (status int, stdout, message string) {
@@ -198,7 +210,10 @@ func (s subject) try(t *testing.T, data string, chosen ...setting) trial {
 	if s.command != "rank" {
 		args = append(args, "-o", "m.npz")
 	}
-	brief := slices.DeleteFunc(strings.Fields(s.brief+" --threads=1"), func(word string) bool { return strings.Contains(words, flagsOf(word)[0]) })
+	brief := slices.DeleteFunc(
+		strings.Fields(s.brief+" --threads=1"),
+		func(word string) bool { return strings.Contains(words, flagsOf(word)[0]) },
+	)
 	for {
 		status, stdout, message := inProcess(t, slices.Concat(args, brief)...)
 		named := func(word string) bool { return strings.Contains(message, flagsOf(word)[0]) }

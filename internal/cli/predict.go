@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/polyad-go/polyad/internal/spell"
+	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensorio"
 )
@@ -41,7 +41,8 @@ is scored on them. With CELLS, the output is a table, a .tns file or a .npy vect
 			if err != nil {
 				return err
 			}
-			if f.bounded = cmd.Flags().Changed("interval"); f.bounded && len(args) == 1 {
+			f.bounded = cmd.Flags().Changed("interval")
+			if f.bounded && len(args) == 1 {
 				return usagef("--interval needs CELLS")
 			}
 			if len(args) == 2 {
@@ -53,7 +54,12 @@ is scored on them. With CELLS, the output is a table, a .tns file or a .npy vect
 	f.input.register(cmd, except("exclude", "symmetric"))
 	groupOutput.add(cmd, func(set *pflag.FlagSet) {
 		outputVar(set, &f.output, "output", "save the values in `FILE`")
-		set.Float64Var(&f.interval, "interval", 0, "add bounds that hold each value with this `PROBABILITY`, for a model fitted by gibbs")
+		set.Float64Var(
+			&f.interval,
+			"interval",
+			0,
+			"add bounds that hold each value with this `PROBABILITY`, for a model fitted by gibbs",
+		)
 	})
 	f.write.register(cmd)
 	s.printFlags(cmd)
@@ -104,7 +110,10 @@ func (f *predictFlags) cells(m *model.Model, path string) error {
 		return err
 	}
 	f.protect()
-	if err := tensorio.WriteCells(f.output, cells, append([]tensorio.Column{{Name: "prediction", Numbers: values}}, bounds...)...); err != nil {
+	if err := tensorio.WriteCells(
+		f.output,
+		cells,
+		append([]tensorio.Column{{Name: "prediction", Numbers: values}}, bounds...)...); err != nil {
 		return err
 	}
 	f.notef("Saved %s in %s.", spell.Count(len(values), "value"), f.output)
@@ -117,7 +126,8 @@ func (f *predictFlags) cells(m *model.Model, path string) error {
 	}
 	result["test"] = scoreObject(score)
 	return f.print(result, func(p *page) {
-		if p.score(score); f.bounded {
+		p.score(score)
+		if f.bounded {
 			p.linef("The %g%% intervals hold %.1f%% of the values.", 100*f.interval, 100*result["coverage"].(float64))
 		}
 	})

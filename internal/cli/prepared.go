@@ -15,8 +15,26 @@ import (
 // notForSignals leaves out the shared flags that do not suit an instrument's data, or
 // that would take its components out of their units.
 var notForSignals = except(
-	"shape", "index-base", "zone", "date-order", "test", "replay", "center", "transform", "loss",
-	"weights", "zero-weight", "side", "similar", "symmetric", "same-labels", "exclude", "step", "batch", "offsets", "draws",
+	"shape",
+	"index-base",
+	"zone",
+	"date-order",
+	"test",
+	"replay",
+	"center",
+	"transform",
+	"loss",
+	"weights",
+	"zero-weight",
+	"side",
+	"similar",
+	"symmetric",
+	"same-labels",
+	"exclude",
+	"step",
+	"batch",
+	"offsets",
+	"draws",
 )
 
 // A preparedFit is the CP fit of a tensor that a field's command makes from raw data.
@@ -49,12 +67,20 @@ func (f *preparedFit) read(load func(*session, string, *inputFlags) (*tensorio.I
 	if err := f.check(); err != nil {
 		return err
 	}
-	return f.job.readBy(func(path string, input *inputFlags) (*tensorio.Input, error) { return load(f.job.session, path, input) }, model.CP, path, f.threads)
+	return f.job.readBy(
+		func(path string, input *inputFlags) (*tensorio.Input, error) { return load(f.job.session, path, input) },
+		model.CP,
+		path,
+		f.threads,
+	)
 }
 
 // checkOutputs refuses, under --no-fit, the flags of a fit.
 func (f *preparedFit) checkOutputs(j *fitJob) error {
-	ofFit := slices.Concat(groupFitting.changed(j.cmd, "threads"), groupOutput.changed(j.cmd, f.name, "no-fit", "json", "quiet"))
+	ofFit := slices.Concat(
+		groupFitting.changed(j.cmd, "threads"),
+		groupOutput.changed(j.cmd, f.name, "no-fit", "json", "quiet"),
+	)
 	if f.noFit && ofFit != nil {
 		return usagef("--%s needs a fit, which --no-fit leaves out", ofFit[0])
 	}
@@ -79,7 +105,9 @@ func (f *preparedFit) run(steps []string) error {
 	if !f.noFit {
 		return f.fit(j)
 	}
-	return j.print(object{"shape": x.Shape(), "missing": x.Missing(), "norm": x.Norm(), "sum": x.Sum(), "steps": steps}, nil)
+	return j.print(
+		object{"shape": x.Shape(), "missing": x.Missing(), "norm": x.Norm(), "sum": x.Sum(), "steps": steps}, nil,
+	)
 }
 
 func axisNames(axes []tensor.Axis) []string {

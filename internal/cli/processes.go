@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/polyad-go/polyad/internal/group"
+	"github.com/polyad-go/polyad/internal/base/group"
+	"github.com/polyad-go/polyad/internal/fitting/shard"
 	"github.com/polyad-go/polyad/internal/kernel"
-	"github.com/polyad-go/polyad/internal/shard"
 )
 
 // Under an MPI launcher every process runs the same command on its own slices.
@@ -20,7 +20,8 @@ import (
 
 // join makes the session one of the launcher's processes, if there are several.
 func (s *session) join() (err error) {
-	if s.everyone, err = group.Join(); s.everyone == nil {
+	s.everyone, err = group.Join()
+	if s.everyone == nil {
 		return err
 	}
 	s.plan = &shard.Plan{Group: s.everyone}
@@ -67,7 +68,8 @@ func (s *session) leave(status int, message string, stderr io.Writer) {
 	// Most errors strike all processes. The first speaks, unless it has none to tell
 	// of; the turns of the later ones come more and more quickly.
 	const turn, delivery = time.Second, 200 * time.Millisecond
-	if rank := s.everyone.Rank(); message == "" {
+	rank := s.everyone.Rank()
+	if message == "" {
 		time.Sleep(time.Minute)
 	} else {
 		time.Sleep(3 * turn * time.Duration(rank) / time.Duration(rank+2))

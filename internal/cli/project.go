@@ -50,7 +50,12 @@ sample.`,
 	})
 	f.input.register(cmd, except("exclude", "symmetric"))
 	groupOutput.add(cmd, func(set *pflag.FlagSet) {
-		outputVar(set, &f.output, "output", "save the scores in `FILE`: .csv, .tsv or .parquet for a table, or else a model of the new samples")
+		outputVar(
+			set,
+			&f.output,
+			"output",
+			"save the scores in `FILE`: .csv, .tsv or .parquet for a table, or else a model of the new samples",
+		)
 	})
 	s.printFlags(cmd)
 	return cmd
@@ -76,13 +81,16 @@ func (f *projectFlags) run(ctx context.Context, modelPath, dataPath string) erro
 	}
 	o := cp.Options{Threads: f.input.Threads}
 	if f.weights != "" {
-		if o.Weights, err = f.loadWeights(f.weights, dataPath, data, &f.input); err != nil {
+		o.Weights, err = f.loadWeights(f.weights, dataPath, data, &f.input)
+		if err != nil {
 			return err
 		}
 	}
 	var r fitted
 	if m.Kind == model.Tucker {
-		r, err = fittedTucker(tucker.Project(ctx, m, data.Tensor, mode, tucker.Options{Threads: o.Threads, Weights: o.Weights}))
+		r, err = fittedTucker(
+			tucker.Project(ctx, m, data.Tensor, mode, tucker.Options{Threads: o.Threads, Weights: o.Weights}),
+		)
 	} else {
 		r, err = fittedCP(cp.Project(ctx, m, data.Tensor, mode, o))
 	}
@@ -121,7 +129,10 @@ func (f *projectFlags) save(m *model.Model, mode int) error {
 	samples, rank := m.Factors[mode].Dims()
 	columns := tensorio.LabelColumns(cmp.Or(m.Axes[mode].Name, "sample"), m.Axes[mode], samples)
 	for r := range rank {
-		columns = append(columns, tensorio.Column{Name: "component" + strconv.Itoa(r+1), Numbers: mat.Col(nil, r, m.Factors[mode])})
+		columns = append(
+			columns,
+			tensorio.Column{Name: "component" + strconv.Itoa(r+1), Numbers: mat.Col(nil, r, m.Factors[mode])},
+		)
 	}
 	return f.saveTable(f.output, "the scores", columns...)
 }

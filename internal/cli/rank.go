@@ -41,7 +41,9 @@ constraints, loss and preprocessing that the final fit will have.`,
 	}
 	var f rankFlags
 	groupFitting.add(cmd, func(set *pflag.FlagSet) {
-		set.StringSliceVar(&f.ranks, "ranks", nil, "the `RANKS` to try, as in 1-6 or 2,4,8 (default from 1, for as long as it pays)")
+		set.StringSliceVar(
+			&f.ranks, "ranks", nil, "the `RANKS` to try, as in 1-6 or 2,4,8 (default from 1, for as long as it pays)",
+		)
 		set.StringVar(&f.samples, "samples", "1", "the `MODE` that split-half validation divides")
 		offsetsVar(set, &f.offsets)
 		f.losses.define(set)
@@ -49,7 +51,9 @@ constraints, loss and preprocessing that the final fit will have.`,
 	f.register(cmd, except("starts", "tol", "max-iter", "fix", "target-error", "target-objective"))
 	groupFitting.add(cmd, func(set *pflag.FlagSet) {
 		set.IntVar(&f.starts, "starts", 5, "fit each rank from `N` starts")
-		set.Float64Var(&f.tol, "tol", 0, "run each fit until sweeps gain less than this `SHARE` (default until it only creeps)")
+		set.Float64Var(
+			&f.tol, "tol", 0, "run each fit until sweeps gain less than this `SHARE` (default until it only creeps)",
+		)
 		set.IntVar(&f.maxIter, "max-iter", 200, "run at most `N` sweeps")
 	})
 	job := newFitJob(s, cmd, except("output", "test", "checkpoint", "resume", "replay"))
@@ -89,17 +93,25 @@ func (f *rankFlags) run(job *fitJob, path string) error {
 		return err
 	}
 	o := diagnose.Options{Samples: samples, Options: cp.Options{Offsets: f.offsets}}
-	if err := cmp.Or(f.losses.apply(f.set, &o.Options), f.override(&o.Options, job), job.checkOutput(anyModel(model.CP))); err != nil {
+	if err := cmp.Or(
+		f.losses.apply(f.set, &o.Options),
+		f.override(&o.Options, job),
+		job.checkOutput(anyModel(model.CP)),
+	); err != nil {
 		return err
 	}
 	job.progress = job.newProgress()
 	e, err := diagnose.Ranks(job.cmd.Context(), job.data.Tensor, ranks, o)
-	if job.progress.clear(); err != nil {
+	job.progress.clear()
+	if err != nil {
 		return err
 	}
 	result := evidenceObject(e)
 	result["missing"] = x.Missing()
-	result["shape"], result["seconds"] = x.Shape(), object{"read": job.readTime.Seconds(), "solve": time.Since(began).Seconds()}
+	result["shape"], result["seconds"] = x.Shape(), object{
+		"read":  job.readTime.Seconds(),
+		"solve": time.Since(began).Seconds(),
+	}
 	if err := job.print(result, func(p *page) { p.evidence(e) }); err != nil || !job.pages.wanted() {
 		return err
 	}
@@ -113,8 +125,16 @@ func evidenceObject(e *diagnose.Evidence) object {
 	var ranks []object
 	for _, c := range e.Candidates {
 		ranks = append(ranks, object{
-			"rank": c.Rank, "fit": defined(c.Fit), "core_consistency": defined(c.CoreConsistency), "holdout_error": defined(c.HoldOutError),
-			"similarity": defined(c.Similarity), "split_half": defined(c.SplitHalf), "cophenetic": defined(c.Cophenetic), "degenerate": c.Degenerate,
+			"rank":             c.Rank,
+			"fit":              defined(c.Fit),
+			"core_consistency": defined(c.CoreConsistency),
+			"holdout_error":    defined(c.HoldOutError),
+			"similarity": defined(
+				c.Similarity,
+			),
+			"split_half": defined(c.SplitHalf),
+			"cophenetic": defined(c.Cophenetic),
+			"degenerate": c.Degenerate,
 		})
 	}
 	return object{

@@ -48,7 +48,8 @@ func (c *rankChoice) make(ctx context.Context, x tensor.Tensor, o cp.Options) (r
 	began := time.Now()
 	// These are meant for the fit that follows.
 	o.Starts, o.Tol, o.MaxIter = 0, 0, 0
-	if c.evidence, err = diagnose.Ranks(ctx, x, nil, diagnose.Options{Options: o, Samples: c.samples}); err != nil {
+	c.evidence, err = diagnose.Ranks(ctx, x, nil, diagnose.Options{Options: o, Samples: c.samples})
+	if err != nil {
 		return 0, err
 	}
 	c.took = time.Since(began)
@@ -58,6 +59,10 @@ func (c *rankChoice) make(ctx context.Context, x tensor.Tensor, o cp.Options) (r
 func (c *rankChoice) addTo(f *fitted) {
 	if e := c.evidence; e != nil && f.model != nil {
 		f.setup += c.took
-		f.add(evidenceObject(e), func(p *page) { p.verdict(e) }, func() []report.Section { return []report.Section{e.Section()} })
+		f.add(
+			evidenceObject(e),
+			func(p *page) { p.verdict(e) },
+			func() []report.Section { return []report.Section{e.Section()} },
+		)
 	}
 }

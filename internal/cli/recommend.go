@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/pflag"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/spell"
+	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/recommend"
 	"github.com/polyad-go/polyad/tensor"
@@ -50,13 +50,22 @@ beside those of the most popular labels. The input flags describe the files of
 		RunE: func(_ *cobra.Command, args []string) error { return f.run(args[0]) },
 	}
 	groupGeneral.add(f.cmd, func(set *pflag.FlagSet) {
-		set.StringVar(&f.mode, "mode", "", "the `MODE` whose labels are ranked (default the first that is not given, after the users')")
+		set.StringVar(
+			&f.mode,
+			"mode",
+			"",
+			"the `MODE` whose labels are ranked (default the first that is not given, after the users')",
+		)
 		set.StringArrayVar(&f.given, "for", nil, "the user or a context, as `MODE=LABEL`; repeatable")
-		set.StringArrayVar(&f.rated, "rated", nil, "a new user's rating as `LABEL=VALUE`, or a click as LABEL; repeatable")
+		set.StringArrayVar(
+			&f.rated, "rated", nil, "a new user's rating as `LABEL=VALUE`, or a click as LABEL; repeatable",
+		)
 		set.IntVar(&f.query.Top, "top", recommend.DefaultTop, "list `N` labels")
 		set.BoolVar(&f.explain, "explain", false, "show the components behind each score")
 		set.BoolVar(&f.query.IncludeSeen, "include-seen", false, "keep the labels that the user has seen")
-		set.StringVar(&f.user, "user", "", "the `MODE` of the users (default the first or the largest that is not a time)")
+		set.StringVar(
+			&f.user, "user", "", "the `MODE` of the users (default the first or the largest that is not a time)",
+		)
 		set.StringVar(&f.seen, "seen", "", "take what was seen from the data in `FILE`, not from the model")
 	})
 	f.input.register(f.cmd)
@@ -72,7 +81,8 @@ func (f *recommendFlags) run(path string) (err error) {
 	if err := f.check(); err != nil {
 		return err
 	}
-	if f.model, err = f.loadModel(path, f.input.axes...); err != nil {
+	f.model, err = f.loadModel(path, f.input.axes...)
+	if err != nil {
 		return err
 	}
 	f.input.axes, f.input.Like = nil, f.model
@@ -111,7 +121,8 @@ func (f *recommendFlags) readSeen(path string) error {
 		}
 		return nil
 	}
-	if f.input.DefaultAbsent = tensorio.AbsentMissing; f.model.ZerosKnown {
+	f.input.DefaultAbsent = tensorio.AbsentMissing
+	if f.model.ZerosKnown {
 		f.input.DefaultAbsent = tensorio.AbsentZero
 	}
 	in, err := f.loadTensor(f.seen, &f.input)
@@ -120,7 +131,8 @@ func (f *recommendFlags) readSeen(path string) error {
 	}
 	x := in.Tensor
 	if ranWith(f.model, "symmetric") && f.model.Run.United != nil {
-		if x, _, err = tensor.Symmetrize(x, f.model.Run.United); err != nil {
+		x, _, err = tensor.Symmetrize(x, f.model.Run.United)
+		if err != nil {
 			return fmt.Errorf("%s: %w", f.seen, err)
 		}
 	}
@@ -129,7 +141,10 @@ func (f *recommendFlags) readSeen(path string) error {
 
 func (f *recommendFlags) evaluate() error {
 	if f.model.ZerosKnown && hid(f.model, f.test) {
-		return usagef("--test: the fit hid the cells of %s, which told them from the zeros and flatters their places; fit without --test, or by complete", f.test)
+		return usagef(
+			"--test: the fit hid the cells of %s, which told them from the zeros and flatters their places; fit without --test, or by complete",
+			f.test,
+		)
 	}
 	o, err := f.input.options()
 	if err != nil {
@@ -154,7 +169,8 @@ func (p *page) lists(part string, m recommend.Metrics) {
 }
 
 func listsSentence(part string, m recommend.Metrics) string {
-	return fmt.Sprintf("%s on %s of %s (%d with an unseen label; %d seen before were left out).", part, spell.Count(m.Count, "choice"), spell.Count(m.Users, "user"), m.Unseen, m.Repeated)
+	return fmt.Sprintf("%s on %s of %s (%d with an unseen label; %d seen before were left out).",
+		part, spell.Count(m.Count, "choice"), spell.Count(m.Users, "user"), m.Unseen, m.Repeated)
 }
 
 func listsRows(m recommend.Metrics) [][]any {
@@ -174,10 +190,23 @@ func (f *recommendFlags) names(i int) (label, shown string) {
 func (f *recommendFlags) titled() bool { return len(f.model.Axes[f.query.Mode].Titles) > 0 }
 
 func (f *recommendFlags) save(list *recommend.List) error {
-	columns := []tensorio.Column{{Name: modeName(f.model.Axes, f.query.Mode), Text: []string{}}, {Name: "title", Text: []string{}}, {Name: "score"}}
+	columns := []tensorio.Column{
+		{Name: modeName(f.model.Axes, f.query.Mode), Text: []string{}},
+		{Name: "title", Text: []string{}},
+		{Name: "score"},
+	}
 	for _, s := range list.Suggestions {
 		label, shown := f.names(s.Index)
-		columns[0].Text, columns[1].Text, columns[2].Numbers = append(columns[0].Text, label), append(columns[1].Text, shown), append(columns[2].Numbers, s.Score)
+		columns[0].Text, columns[1].Text, columns[2].Numbers = append(
+			columns[0].Text,
+			label,
+		), append(
+			columns[1].Text,
+			shown,
+		), append(
+			columns[2].Numbers,
+			s.Score,
+		)
 	}
 	if !f.titled() {
 		columns = slices.Delete(columns, 1, 2)
@@ -195,7 +224,13 @@ func (f *recommendFlags) object(list *recommend.List) object {
 		}
 		suggestions = append(suggestions, suggestion)
 	}
-	return object{"mode": f.query.Mode + 1, "user_mode": list.User + 1, "left_out": list.LeftOut, "contexts": list.Contexts, "recommendations": suggestions}
+	return object{
+		"mode":            f.query.Mode + 1,
+		"user_mode":       list.User + 1,
+		"left_out":        list.LeftOut,
+		"contexts":        list.Contexts,
+		"recommendations": suggestions,
+	}
 }
 
 func (f *recommendFlags) describe(p *page, list *recommend.List) {
@@ -211,7 +246,8 @@ func (f *recommendFlags) describe(p *page, list *recommend.List) {
 		if f.titled() {
 			cells = append(cells, shown)
 		}
-		if cells = append(cells, score); f.explain {
+		cells = append(cells, score)
+		if f.explain {
 			cells = append(cells, why)
 		}
 		p.row(cells...)
@@ -224,7 +260,8 @@ func (f *recommendFlags) describe(p *page, list *recommend.List) {
 		row(k+1, label, shown, strconv.FormatFloat(s.Score, 'g', 4, 64), why)
 		cited = append(cited, components...)
 	}
-	if slices.Sort(cited); f.explain && cited != nil {
+	slices.Sort(cited)
+	if f.explain && cited != nil {
 		p.row()
 		described := loadings(f.model, f.query.Mode, slices.Max(cited)+1)
 		for _, r := range slices.Compact(cited) {

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/polyad-go/polyad/internal/numbers"
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/recommend"
 )
 
@@ -24,8 +24,11 @@ func (f *recommendFlags) readQuery() (err error) {
 	}
 	if f.mode == "" {
 		f.query.Mode = f.defaultMode()
-	} else if f.query.Mode, err = findMode("mode", f.mode, f.model.Axes); err != nil {
-		return err
+	} else {
+		f.query.Mode, err = findMode("mode", f.mode, f.model.Axes)
+		if err != nil {
+			return err
+		}
 	}
 	return f.readRated()
 }
@@ -66,7 +69,8 @@ func (f *recommendFlags) readGiven() error {
 		if _, twice := f.query.For[mode]; twice {
 			return usagef("--for gives %s twice", name)
 		}
-		if f.query.For[mode], err = findLabel(f.model, mode, label); err != nil {
+		f.query.For[mode], err = findLabel(f.model, mode, label)
+		if err != nil {
 			if user, _ := recommend.Modes(f.model.Axes); user == mode {
 				return fmt.Errorf("--for: %w; --rated describes a new user", err)
 			}
@@ -82,7 +86,8 @@ func (f *recommendFlags) readRated() error {
 		labels, value := []string{spec}, 1.0
 		if at := strings.LastIndex(spec, "="); at >= 0 {
 			var err error
-			if value, err = strconv.ParseFloat(strings.TrimSpace(spec[at+1:]), 64); err != nil {
+			value, err = strconv.ParseFloat(strings.TrimSpace(spec[at+1:]), 64)
+			if err != nil {
 				return usagef("--rated: %q is not a number", spec[at+1:])
 			}
 			labels[0] = spec[:at]

@@ -16,7 +16,8 @@ import (
 func (j *fitJob) stamped(m *model.Model) *model.Model {
 	stamped, run := *m, *m.Run
 	stamped.Run, stamped.IndexBase, run.Command = &run, j.data.IndexBase, commandLine(j.cmd, j.replayed)
-	if run.United = j.input.united; j.hidden > 0 {
+	run.United = j.input.united
+	if j.hidden > 0 {
 		run.Command = append(run.Command, "--test="+j.cmd.Flag("test").Value.String())
 	}
 	if x := j.data.Tensor; x != nil && m.Seen == nil && j.output != "" && remembered(x, run.United != nil) {
@@ -61,7 +62,8 @@ func commandLine(cmd *cobra.Command, replayed *model.Model) []string {
 
 // ranWith reports whether the command that fitted a model had a flag.
 func ranWith(m *model.Model, flag string) bool {
-	return m.Run != nil && slices.ContainsFunc(m.Run.Command, func(word string) bool { return strings.HasPrefix(word, "--"+flag+"=") })
+	return m.Run != nil &&
+		slices.ContainsFunc(m.Run.Command, func(word string) bool { return strings.HasPrefix(word, "--"+flag+"=") })
 }
 
 // hid reports whether a model's fit hid the cells of a test file of that name.

@@ -47,7 +47,8 @@ func TestReferenceIsCurrent(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if page, err := os.ReadFile(referencePath); err != nil || strings.ReplaceAll(string(page), "\r", "") != reference() {
+	if page, err := os.ReadFile(referencePath); err != nil ||
+		strings.ReplaceAll(string(page), "\r", "") != reference() {
 		t.Errorf("docs/commands.md is out of date: run go generate ./internal/cli (%v)", err)
 	}
 }

@@ -45,7 +45,8 @@ with the input flags of that run unless others are given.`,
 			} else {
 				options.Data, err = s.loadFitted(args[1], m, &input)
 			}
-			if err = cmp.Or(err, out.check(s)); err != nil {
+			err = cmp.Or(err, out.check(s))
+			if err != nil {
 				return err
 			}
 			if err := out.saveModel(cmd.Context(), s, m, options); err != nil {
@@ -73,11 +74,14 @@ func (s *session) loadFitted(path string, m *model.Model, f *inputFlags) (tensor
 		return nil, err
 	}
 	if shape := in.Tensor.Shape(); !slices.Equal(shape, m.Shape()) {
-		return nil, fmt.Errorf("%s is %s, but the model is %s", path, tensor.FormatShape(shape), tensor.FormatShape(m.Shape()))
+		return nil, fmt.Errorf("%s is %s, but the model is %s",
+			path, tensor.FormatShape(shape), tensor.FormatShape(m.Shape()))
 	}
 	for mode, axis := range in.Tensor.Axes() {
-		if own := m.Axes[mode].Labels; f.exclude != nil && own != nil && axis.Labels != nil && !slices.Equal(own, axis.Labels) {
-			return nil, fmt.Errorf("after --exclude, %s of %s has other labels than the model", modeName(m.Axes, mode), path)
+		if own := m.Axes[mode].Labels; f.exclude != nil && own != nil && axis.Labels != nil &&
+			!slices.Equal(own, axis.Labels) {
+			return nil, fmt.Errorf("after --exclude, %s of %s has other labels than the model",
+				modeName(m.Axes, mode), path)
 		}
 	}
 	x, _, err := m.Preprocessing.Apply(in.Tensor, model.SameSamples)
@@ -85,14 +89,20 @@ func (s *session) loadFitted(path string, m *model.Model, f *inputFlags) (tensor
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	if m.Run != nil && m.Run.DataNorm > 0 && !ranWith(m, "test") && math.Abs(x.Norm()/m.Run.DataNorm-1) > 1e-6 {
-		s.warn(fmt.Sprintf("%s has norm %.6g, but the model was fitted to data of norm %.6g", path, x.Norm(), m.Run.DataNorm))
+		s.warn(
+			fmt.Sprintf("%s has norm %.6g, but the model was fitted to data of norm %.6g",
+				path, x.Norm(), m.Run.DataNorm),
+		)
 	}
 	return in.Tensor, nil
 }
 
 // inherit takes the input flags that are not given from a run on a file of that name.
 func (f *inputFlags) inherit(path string, run *model.Run) (err error) {
-	if run == nil || !slices.ContainsFunc(run.Command, func(word string) bool { return filepath.Base(word) == filepath.Base(path) }) {
+	if run == nil ||
+		!slices.ContainsFunc(
+			run.Command, func(word string) bool { return filepath.Base(word) == filepath.Base(path) },
+		) {
 		return nil
 	}
 	groupInput.of(f.cmd).VisitAll(func(flag *pflag.Flag) {

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/polyad-go/polyad/internal/atomicfile"
-	"github.com/polyad-go/polyad/internal/spell"
+	"github.com/polyad-go/polyad/internal/base/atomicfile"
+	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/report"
 )
@@ -30,7 +30,15 @@ func (f *reportFlags) register(cmd *cobra.Command, name string, filters ...filte
 	groupOutput.add(cmd, func(set *pflag.FlagSet) {
 		outputVar(set, &f.page, name, "draw the results on one page, `FILE.html`")
 		outputVar(set, &f.figures, "figures", "save each figure of the page in `FOLDER`")
-		choiceVar(set, &f.format, "figure-format", "the format of --figures (default svg)", report.SVG, report.PNG, report.PDF)
+		choiceVar(
+			set,
+			&f.format,
+			"figure-format",
+			"the format of --figures (default svg)",
+			report.SVG,
+			report.PNG,
+			report.PDF,
+		)
 	}, filters...)
 }
 
@@ -74,7 +82,9 @@ func (f *reportFlags) save(s *session, page *report.Page) error {
 
 // saveModel saves the page of a model, if one is wanted, with the warnings so
 // far and with any further sections after its summary.
-func (f *reportFlags) saveModel(ctx context.Context, s *session, m *model.Model, options report.Options, sections ...report.Section) error {
+func (f *reportFlags) saveModel(
+	ctx context.Context, s *session, m *model.Model, options report.Options, sections ...report.Section,
+) error {
 	if !f.wanted() {
 		return nil
 	}

@@ -7,9 +7,10 @@ import (
 	"sync"
 	"text/tabwriter"
 
-	"github.com/polyad-go/polyad/internal/group"
-	"github.com/polyad-go/polyad/internal/numbers"
-	"github.com/polyad-go/polyad/internal/shard"
+	"github.com/polyad-go/polyad/internal/base/group"
+	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/internal/fitting/shard"
 )
 
 // A session is one run of a command: where it prints, and what it has read.
@@ -43,7 +44,8 @@ func (s *session) protect() {
 
 // notef says what was read or written, beside the results or out of their way.
 func (s *session) notef(format string, args ...any) {
-	switch line := printable(fmt.Sprintf(format, args...)); {
+	line := printable(spell.Options(fmt.Sprintf(format, args...), spell.Flag))
+	switch {
 	case s.quiet:
 	case s.json:
 		fmt.Fprintln(s.stderr, line)
@@ -54,6 +56,7 @@ func (s *session) notef(format string, args ...any) {
 
 func (s *session) warn(warnings ...string) {
 	for _, warning := range warnings {
+		warning = spell.Options(warning, spell.Flag)
 		s.warnings = append(s.warnings, warning)
 		fmt.Fprintln(s.stderr, "warning:", printable(warning))
 	}

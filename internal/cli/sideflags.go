@@ -25,14 +25,30 @@ type sideFlags struct {
 
 func (f *sideFlags) define(set *pflag.FlagSet) {
 	weightsVar(set, &f.weights)
-	set.Float64Var(&f.zeroWeight, "zero-weight", 1, "the `WEIGHT` of the cells that are zero, such as items never clicked")
-	set.StringArrayVar(&f.sides, "side", nil,
-		"share a mode's factor with a matrix of features, as `MODE=FILE[:WEIGHT]`, or two modes' as MODE,MODE=FILE; repeatable")
-	set.StringArrayVar(&f.similar, "similar", nil, "draw together the labels that a square matrix calls alike, as `MODE=FILE[:WEIGHT]`; repeatable")
+	set.Float64Var(
+		&f.zeroWeight, "zero-weight", 1, "the `WEIGHT` of the cells that are zero, such as items never clicked",
+	)
+	set.StringArrayVar(
+		&f.sides,
+		"side",
+		nil,
+		"share a mode's factor with a matrix of features, as `MODE=FILE[:WEIGHT]`, or two modes' as MODE,MODE=FILE; repeatable",
+	)
+	set.StringArrayVar(
+		&f.similar,
+		"similar",
+		nil,
+		"draw together the labels that a square matrix calls alike, as `MODE=FILE[:WEIGHT]`; repeatable",
+	)
 }
 
 func weightsVar(set *pflag.FlagSet, spec *string) {
-	set.StringVar(spec, "weights", "", "weight each cell's loss by `FILE`, laid out as the data is, or by a long table's FILE:COLUMN")
+	set.StringVar(
+		spec,
+		"weights",
+		"",
+		"weight each cell's loss by `FILE`, laid out as the data is, or by a long table's FILE:COLUMN",
+	)
 }
 
 // apply reads the files whose flags were given.
@@ -41,14 +57,18 @@ func (f *sideFlags) apply(set *pflag.FlagSet, o *cp.Options, j *fitJob) (err err
 	if !(f.zeroWeight > 0) && set.Changed("zero-weight") {
 		return usagef("--zero-weight must be above 0; --missing 0 leaves the zeros out")
 	}
-	if err := cmp.Or(j.loadSides("side", f.sides, &o.Sides), j.loadSides("similar", f.similar, &o.Similar)); err != nil {
+	if err := cmp.Or(
+		j.loadSides("side", f.sides, &o.Sides),
+		j.loadSides("similar", f.similar, &o.Similar),
+	); err != nil {
 		return err
 	}
 	if err := j.admitLabels(o.Sides); err != nil {
 		return err
 	}
 	if f.weights != "" {
-		if o.Weights, err = j.loadWeights(f.weights, j.cmd.Flags().Arg(0), cmp.Or(j.input.whole, j.data), &j.input); err == nil {
+		o.Weights, err = j.loadWeights(f.weights, j.cmd.Flags().Arg(0), cmp.Or(j.input.whole, j.data), &j.input)
+		if err == nil {
 			o.Weights, err = j.input.slice(o.Weights)
 		}
 	}
@@ -63,7 +83,8 @@ func (j *fitJob) admitLabels(sides []tensor.Side) (err error) {
 		return nil
 	}
 	if len(j.input.Modes) > 0 && j.input.Absent == tensorio.AbsentMissing { // a table with every cell is dense
-		if x, err = tensor.ToObserved(x); err != nil {
+		x, err = tensor.ToObserved(x)
+		if err != nil {
 			return err
 		}
 	}
@@ -98,7 +119,10 @@ func (j *fitJob) loadSides(flag string, specs []string, sides *[]tensor.Side) er
 	}
 	_, zeros := j.data.Tensor.(*tensor.Sparse)
 	if zeros && j.data.IndexBase != "" && j.input.Absent == "" {
-		return usagef("--%s on a coordinate file needs --absent zero or --absent missing, to say what its unlisted cells are", flag)
+		return usagef(
+			"--%s on a coordinate file needs --absent zero or --absent missing, to say what its unlisted cells are",
+			flag,
+		)
 	}
 	*sides = nil
 	for _, spec := range specs {
@@ -116,7 +140,8 @@ func (j *fitJob) loadSide(flag, spec string) (side tensor.Side, err error) {
 	if source == "" {
 		return side, usagef("--%s takes MODE=FILE or MODE=FILE:WEIGHT, not %q", flag, spec)
 	}
-	if side.Modes, err = findModes(flag, strings.Split(names, ","), j.data.Tensor.Axes()); err != nil {
+	side.Modes, err = findModes(flag, strings.Split(names, ","), j.data.Tensor.Axes())
+	if err != nil {
 		return side, err
 	}
 	if slices.ContainsFunc(side.Modes, j.input.renumbers) {
@@ -124,7 +149,8 @@ func (j *fitJob) loadSide(flag, spec string) (side tensor.Side, err error) {
 	}
 	path, weight := tensorio.SplitPath(source)
 	if weight != "" {
-		if side.Weight, err = strconv.ParseFloat(weight, 64); err != nil || !(side.Weight > 0) {
+		side.Weight, err = strconv.ParseFloat(weight, 64)
+		if err != nil || !(side.Weight > 0) {
 			return side, usagef("--%s: the weight %q is not a positive number", flag, weight)
 		}
 	}
@@ -154,5 +180,6 @@ func (j *fitJob) checkReach(path string, matrix tensor.Tensor, modes []int) erro
 	if j.data.IndexBase == "" || j.input.Shape != nil || slices.Equal(shape, j.data.Tensor.Shape()) {
 		return nil
 	}
-	return fmt.Errorf("%s goes beyond the data's last index: if the data leaves slices out, pass --shape %v", path, &shape)
+	return fmt.Errorf("%s goes beyond the data's last index: if the data leaves slices out, pass --shape %v",
+		path, &shape)
 }

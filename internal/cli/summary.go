@@ -10,8 +10,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/numbers"
-	"github.com/polyad-go/polyad/internal/spell"
+	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/kg"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -25,7 +25,8 @@ const (
 )
 
 func (p *page) fit(r *model.Run) {
-	p.linef("Fit %.6f, error %.6g: the model explains %.2f%% of the sum of squares.", 1-r.Error, r.Error, 100*(1-r.Error*r.Error))
+	p.linef("Fit %.6f, error %.6g: the model explains %.2f%% of the sum of squares.",
+		1-r.Error, r.Error, 100*(1-r.Error*r.Error))
 }
 
 // run describes how well a model fits and how its fit ended.
@@ -40,7 +41,11 @@ func (p *page) run(r *model.Run) {
 		p.linef("Sampled for %s (method %s, %s loss).", spell.Count(r.Sweeps, "sweep"), r.Method, r.Loss)
 		return
 	}
-	ended := map[model.Stop]string{model.Converged: "Converged", model.MaxIter: "Stopped at --max-iter", model.Interrupted: "Interrupted"}
+	ended := map[model.Stop]string{
+		model.Converged:   "Converged",
+		model.MaxIter:     "Stopped at --max-iter",
+		model.Interrupted: "Interrupted",
+	}
 	p.linef("%s after %s (method %s, %s loss).", ended[r.Stop], spell.Count(r.Sweeps, "sweep"), r.Method, r.Loss)
 }
 
@@ -64,7 +69,8 @@ func (p *page) components(m *model.Model) {
 	}
 	if rest := m.Weights[shown:]; len(rest) > 0 {
 		p.row()
-		p.linef("Not shown: %s, of weight %.6g to %.6g.", spell.Count(len(rest), "component"), slices.Max(rest), slices.Min(rest))
+		p.linef("Not shown: %s, of weight %.6g to %.6g.",
+			spell.Count(len(rest), "component"), slices.Max(rest), slices.Min(rest))
 	}
 }
 
@@ -91,7 +97,9 @@ func leading(f *mat.Dense, columns, n int) [][]int {
 	const negligible = 0.01
 	all := numbers.Leading(f, columns, n)
 	for r, top := range all {
-		all[r] = slices.DeleteFunc(top, func(i int) bool { return math.Abs(f.At(i, r)) <= negligible*math.Abs(f.At(top[0], r)) })
+		all[r] = slices.DeleteFunc(
+			top, func(i int) bool { return math.Abs(f.At(i, r)) <= negligible*math.Abs(f.At(top[0], r)) },
+		)
 	}
 	return all
 }
@@ -102,7 +110,8 @@ func (p *page) modes(shape []int, axes []tensor.Axis, base model.IndexBase) {
 	p.row("Mode", "Name", "Size", "Range")
 	for mode, size := range shape {
 		axis := axes[mode]
-		span := fmt.Sprintf("%s … %s %s", shorten(title(axis, 0, base)), shorten(title(axis, max(size-1, 0), base)), axis.Unit)
+		span := fmt.Sprintf("%s … %s %s",
+			shorten(title(axis, 0, base)), shorten(title(axis, max(size-1, 0), base)), axis.Unit)
 		p.row(mode+1, cmp.Or(shorten(axis.Name), "-"), size, strings.TrimSpace(span))
 	}
 }
@@ -119,7 +128,13 @@ func scoreSentence(s model.Score) string {
 }
 
 func scoreObject(s model.Score) object {
-	return object{"count": s.Count, "unseen": s.Unseen, "rmse": defined(s.RMSE), "mae": defined(s.MAE), "mape": defined(s.MAPE)}
+	return object{
+		"count":  s.Count,
+		"unseen": s.Unseen,
+		"rmse":   defined(s.RMSE),
+		"mae":    defined(s.MAE),
+		"mape":   defined(s.MAPE),
+	}
 }
 
 // modelObject returns what --json says of any model.

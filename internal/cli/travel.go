@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/polyad-go/polyad/internal/spell"
+	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
@@ -47,7 +47,13 @@ is the seventh.`,
 	}
 	j := new(travelJob)
 	j.register(cmd)
-	j.fitJob = newFitJob(s, cmd, only("header", "sheet", "encoding", "zone", "date-order", "decimal", "output", "checkpoint", "resume", "replay"))
+	j.fitJob = newFitJob(
+		s,
+		cmd,
+		only(
+			"header", "sheet", "encoding", "zone", "date-order", "decimal", "output", "checkpoint", "resume", "replay",
+		),
+	)
 	reword(cmd, map[string]string{"output": "save the model, with its trips, in `FILE`, which ends in .npz"})
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		if err := j.check(args[0]); err != nil {
@@ -66,30 +72,63 @@ func (j *travelJob) register(cmd *cobra.Command) {
 	groupGeneral.add(cmd, func(set *pflag.FlagSet) {
 		set.StringSliceVar(&j.query.Path, "path", nil, "estimate the path along these `LINKS`")
 		set.StringVar(&j.query.Driver, "driver", "", "the `VEHICLE` that drives it (default an average one)")
-		set.StringVar(&j.departure, "depart", "", "when it sets out: a date and `TIME`, or a time alone for a usual day (default when the last trip ended)")
+		set.StringVar(
+			&j.departure,
+			"depart",
+			"",
+			"when it sets out: a date and `TIME`, or a time alone for a usual day (default when the last trip ended)",
+		)
 		set.StringVar(&j.recentFile, "recent", "", "fold in the recent `TRIPS` of this file")
 	})
 	groupFitting.add(cmd, func(set *pflag.FlagSet) {
-		set.VarP((*sizes)(&o.Ranks), "rank", "r", "the core's `SIZES` in links, drivers and slots, or one for all (default 5)")
+		set.VarP(
+			(*sizes)(&o.Ranks),
+			"rank",
+			"r",
+			"the core's `SIZES` in links, drivers and slots, or one for all (default 5)",
+		)
 		set.IntVar(&o.Slots, "slots", travel.DefaultSlots, "cut the day into `N` time slots")
-		set.DurationVar(&o.HalfLife, "half-life", travel.DefaultHalfLife, "the `TIME` in which a recent trip loses half of its say")
-		set.Float64Var(&o.Tol, "tol", travel.DefaultTol, "stop when sweeps gain less than this `SHARE`; 0 runs all of --max-iter")
+		set.DurationVar(
+			&o.HalfLife, "half-life", travel.DefaultHalfLife, "the `TIME` in which a recent trip loses half of its say",
+		)
+		set.Float64Var(
+			&o.Tol, "tol", travel.DefaultTol, "stop when sweeps gain less than this `SHARE`; 0 runs all of --max-iter",
+		)
 		set.IntVar(&o.MaxIter, "max-iter", travel.DefaultMaxIter, "run at most `N` sweeps")
 		seedVar(set, &o.Seed)
 		threadsVar(set, &o.Threads)
 	})
 	groupInput.add(cmd, func(set *pflag.FlagSet) {
-		set.StringVar(&j.linksFile, "links", "", "a `FILE` with a row for each link: its id, features and perhaps region")
-		set.StringSliceVar(&c.Features, "features", nil, "the `COLUMNS` of --links that are features (default those of numbers or a few kinds)")
-		set.StringVar(&c.Region, "region-column", "", "the `COLUMN` of --links that holds regions (default region, or else each link is its own)")
+		set.StringVar(
+			&j.linksFile, "links", "", "a `FILE` with a row for each link: its id, features and perhaps region",
+		)
+		set.StringSliceVar(
+			&c.Features,
+			"features",
+			nil,
+			"the `COLUMNS` of --links that are features (default those of numbers or a few kinds)",
+		)
+		set.StringVar(
+			&c.Region,
+			"region-column",
+			"",
+			"the `COLUMN` of --links that holds regions (default region, or else each link is its own)",
+		)
 		set.StringVar(&c.Trip, "trip-column", usual.Trip, "the `COLUMN` of trip ids, which are local to a file")
 		set.StringVar(&c.Vehicle, "vehicle-column", usual.Vehicle, "the `COLUMN` of vehicles or drivers")
 		set.StringVar(&c.Link, "link-column", usual.Link, "the `COLUMN` of links")
-		set.StringVar(&c.Enter, "enter-column", usual.Enter, "the `COLUMN` of dates and times at which a link was entered")
+		set.StringVar(
+			&c.Enter, "enter-column", usual.Enter, "the `COLUMN` of dates and times at which a link was entered",
+		)
 		set.StringVar(&c.Seconds, "seconds-column", usual.Seconds, "the `COLUMN` of seconds spent on a link")
 	})
 	groupOutput.add(cmd, func(set *pflag.FlagSet) {
-		set.StringVar(&j.testFile, "test", "", "score the whole `TRIPS` of this file, each from trips that had ended before it began")
+		set.StringVar(
+			&j.testFile,
+			"test",
+			"",
+			"score the whole `TRIPS` of this file, each from trips that had ended before it began",
+		)
 	})
 }
 
@@ -115,7 +154,22 @@ func (j *travelJob) check(path string) error {
 		errs = append(errs, refuse(j.cmd, "--links", "features", "region-column"))
 	}
 	if !isTripFile(path) && !isTripFile(j.recentFile) && !isTripFile(j.testFile) && j.linksFile == "" {
-		errs = append(errs, refuse(j.cmd, "files of trips", "trip-column", "vehicle-column", "link-column", "enter-column", "seconds-column", "header", "sheet", "encoding", "decimal"))
+		errs = append(
+			errs,
+			refuse(
+				j.cmd,
+				"files of trips",
+				"trip-column",
+				"vehicle-column",
+				"link-column",
+				"enter-column",
+				"seconds-column",
+				"header",
+				"sheet",
+				"encoding",
+				"decimal",
+			),
+		)
 	}
 	return cmp.Or(errs...)
 }
@@ -124,7 +178,8 @@ func (j *travelJob) check(path string) error {
 func (j *travelJob) settings() (o travel.Options, err error) {
 	set, f := j.cmd.Flags(), j.options
 	if j.replayed != nil {
-		if o, err = travel.Replay(j.replayed); err != nil {
+		o, err = travel.Replay(j.replayed)
+		if err != nil {
 			return o, fmt.Errorf("%s: %w", cmp.Or(j.replayPath, j.partialPath()), err)
 		}
 	}
@@ -146,7 +201,8 @@ func (j *travelJob) train(path string) error {
 	defer debug.SetGCPercent(debug.SetGCPercent(5))
 	var trips *travel.Trips
 	err := j.readBy(func(path string, _ *inputFlags) (_ *tensorio.Input, err error) {
-		if trips, err = j.loadHistory(path); err == nil {
+		trips, err = j.loadHistory(path)
+		if err == nil {
 			err = j.loadRequests()
 		}
 		return new(tensorio.Input), err
@@ -165,7 +221,8 @@ func (j *travelJob) train(path string) error {
 			return fitted{}, err
 		}
 		f := fittedTravel(r)
-		if j.progress.clear(); err == nil && j.requested() {
+		j.progress.clear()
+		if err == nil && j.requested() {
 			unanswered = j.serve(context.WithoutCancel(ctx), &f)
 		}
 		return f, err
@@ -176,8 +233,15 @@ func (j *travelJob) train(path string) error {
 func fittedTravel(r *travel.Result) fitted {
 	shape := r.Model.Shape()
 	return fitted{
-		model: r.Model, warnings: r.Warnings, setup: r.Setup, solve: r.Solve,
-		extra: object{"observed": r.Observed, "missing": tensor.Size(shape) - float64(r.Observed), "undriven": r.Undriven},
+		model:    r.Model,
+		warnings: r.Warnings,
+		setup:    r.Setup,
+		solve:    r.Solve,
+		extra: object{
+			"observed": r.Observed,
+			"missing":  tensor.Size(shape) - float64(r.Observed),
+			"undriven": r.Undriven,
+		},
 		describe: func(p *page) {
 			p.linef("Completed %s links × drivers × slots from %s, with a %s core.",
 				tensor.FormatShape(shape), spell.Count(r.Observed, "cell"), tensor.FormatShape(r.Model.Ranks()))

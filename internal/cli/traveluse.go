@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/polyad-go/polyad/internal/spell"
-	"github.com/polyad-go/polyad/internal/table"
+	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/travel"
 )
@@ -26,14 +26,16 @@ func (j *travelJob) loadTrips(path string, history bool) (trips *travel.Trips, e
 		return nil, nil
 	case strings.EqualFold(path, exampleCity):
 		days, nextDay, links := travel.ExampleCity()
-		if trips, origin = nextDay, " (simulated)"; history {
+		trips, origin = nextDay, " (simulated)"
+		if history {
 			trips, j.options.Links = days, links
 		}
 	case strings.HasPrefix(path, examplePrefix):
 		return nil, usagef("%s has no trips; %s does", path, exampleCity)
 	default:
 		j.inputs = append(j.inputs, path)
-		if trips, err = travel.ReadTrips(path, j.columns, j.input.Options); err != nil {
+		trips, err = travel.ReadTrips(path, j.columns, j.input.Options)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -49,7 +51,8 @@ func (j *travelJob) loadHistory(path string) (*travel.Trips, error) {
 	j.inputs = append(j.inputs, j.linksFile)
 	written := j.input.Options
 	written.Header, written.Sheet = "", "" // those describe the trips
-	if j.options.Links, err = travel.ReadLinks(j.linksFile, j.columns, written); err == nil {
+	j.options.Links, err = travel.ReadLinks(j.linksFile, j.columns, written)
+	if err == nil {
 		j.notef("%s: %s", j.linksFile, j.options.Links)
 	}
 	return trips, err
@@ -63,11 +66,13 @@ func (j *travelJob) requested() bool {
 // loadRequests reads --depart, --recent and --test.
 func (j *travelJob) loadRequests() (err error) {
 	if j.departure != "" {
-		if j.query.Depart, err = travel.ParseTime(j.departure, j.input.Options); err != nil {
+		j.query.Depart, err = travel.ParseTime(j.departure, j.input.Options)
+		if err != nil {
 			return usagef("--depart: %w", err)
 		}
 	}
-	if j.recent, err = j.loadTrips(j.recentFile, false); err == nil {
+	j.recent, err = j.loadTrips(j.recentFile, false)
+	if err == nil {
 		j.tested, err = j.loadTrips(j.testFile, false)
 	}
 	return err
@@ -125,7 +130,8 @@ func (j *travelJob) serve(ctx context.Context, f *fitted) error {
 	}
 	if j.recent != nil {
 		var unknown []string
-		if e, unknown, err = e.Fold(j.recent); err != nil {
+		e, unknown, err = e.Fold(j.recent)
+		if err != nil {
 			return fmt.Errorf("%s: %w", j.recentFile, err)
 		}
 		j.warnLinks(j.recentFile, unknown, "left out")
@@ -146,7 +152,10 @@ func (j *travelJob) serve(ctx context.Context, f *fitted) error {
 
 func (j *travelJob) warnLinks(path string, unknown []string, outcome string) {
 	if len(unknown) > 0 {
-		j.warn(fmt.Sprintf("%s: the model lacks %s, %s: %s", path, spell.Count(len(unknown), "link"), outcome, table.List(unknown)))
+		j.warn(
+			fmt.Sprintf("%s: the model lacks %s, %s: %s",
+				path, spell.Count(len(unknown), "link"), outcome, table.List(unknown)),
+		)
 	}
 }
 
@@ -157,7 +166,10 @@ func (j *travelJob) score(ctx context.Context, e *travel.Estimator, f *fitted) e
 	}
 	j.warnLinks(j.testFile, v.Unknown, "taken as average")
 	if v.Early > 0 {
-		j.warn(fmt.Sprintf("%s: left out of the score: %s that began before the model's history ended", j.testFile, spell.Count(v.Early, "trip")))
+		j.warn(
+			fmt.Sprintf("%s: left out of the score: %s that began before the model's history ended",
+				j.testFile, spell.Count(v.Early, "trip")),
+		)
 	}
 	baselines := object{"link_means": scoreObject(v.LinkMeans), "path_hour_means": scoreObject(v.PathMeans)}
 	f.add(object{"test": scoreObject(v.Score), "baselines": baselines}, func(p *page) {
@@ -186,7 +198,8 @@ func (j *travelJob) estimate(e *travel.Estimator, f *fitted) error {
 	}
 	driver, when := q.Driver, strings.TrimPrefix(travel.FormatTime(q.Depart), "1970-01-01 ")
 	if !estimate.KnownDriver {
-		if driver = "an average driver"; q.Driver != "" {
+		driver = "an average driver"
+		if q.Driver != "" {
 			j.warn(fmt.Sprintf("the model does not know the driver %.40q, and takes an average one", q.Driver))
 		}
 	}
@@ -199,7 +212,9 @@ func (j *travelJob) estimate(e *travel.Estimator, f *fitted) error {
 			if piece.Observed {
 				source = "observed"
 			}
-			p.row(fmt.Sprintf("%.1f", piece.Seconds), source, piece.Trips, piece.Recent, strings.Join(piece.Links, ", "))
+			p.row(
+				fmt.Sprintf("%.1f", piece.Seconds), source, piece.Trips, piece.Recent, strings.Join(piece.Links, ", "),
+			)
 		}
 	}, nil)
 	return nil

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/spell"
+	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
@@ -72,13 +72,20 @@ func (f *tuckerFlags) run(job *fitJob, path string) error {
 		return err
 	}
 	x := job.data.Tensor
-	outline := tensorio.ModelOutline{Kind: model.Tucker, Shape: x.Shape(), Preprocessed: !options.Preprocess.IsZero(), Center: options.Preprocess.Center}
+	outline := tensorio.ModelOutline{
+		Kind:         model.Tucker,
+		Shape:        x.Shape(),
+		Preprocessed: !options.Preprocess.IsZero(),
+		Center:       options.Preprocess.Center,
+	}
 	for mode, size := range x.Shape() {
 		if len(ranks) == 1 || len(ranks) == len(x.Shape()) {
 			outline.Ranks = append(outline.Ranks, min(ranks[mode%len(ranks)], size))
 		}
 	}
-	return job.run(outline, func(ctx context.Context) (fitted, error) { return fittedTucker(tucker.Fit(ctx, x, ranks, options)) })
+	return job.run(
+		outline, func(ctx context.Context) (fitted, error) { return fittedTucker(tucker.Fit(ctx, x, ranks, options)) },
+	)
 }
 
 func (f *tuckerFlags) check(job *fitJob) error {
@@ -99,7 +106,8 @@ func (f *tuckerFlags) check(job *fitJob) error {
 // flags change them.
 func (f *tuckerFlags) options(job *fitJob) (ranks []int, o tucker.Options, err error) {
 	if job.replayed != nil {
-		if ranks, o, err = tucker.Replay(job.replayed); err != nil {
+		ranks, o, err = tucker.Replay(job.replayed)
+		if err != nil {
 			return nil, o, err
 		}
 	}
@@ -107,14 +115,28 @@ func (f *tuckerFlags) options(job *fitJob) (ranks []int, o tucker.Options, err e
 		ranks, o.Error = f.ranks, f.error
 	}
 	c := cp.Options{
-		Method: cp.Method(o.Method), Preprocess: o.Preprocess, Sides: o.Sides, Similar: o.Similar,
-		Init: cp.Init(o.Init), Start: o.Start, Fix: o.Fix, Order: o.Order, Starts: o.Starts, Seed: o.Seed,
-		Tol: o.Tol, TargetError: o.TargetError, TargetObjective: o.TargetObjective, MaxIter: o.MaxIter, Threads: o.Threads,
+		Method:          cp.Method(o.Method),
+		Preprocess:      o.Preprocess,
+		Sides:           o.Sides,
+		Similar:         o.Similar,
+		Init:            cp.Init(o.Init),
+		Start:           o.Start,
+		Fix:             o.Fix,
+		Order:           o.Order,
+		Starts:          o.Starts,
+		Seed:            o.Seed,
+		Tol:             o.Tol,
+		TargetError:     o.TargetError,
+		TargetObjective: o.TargetObjective,
+		MaxIter:         o.MaxIter,
+		Threads:         o.Threads,
 	}
 	if err := f.override(&c, job); err != nil {
 		return nil, o, err
 	}
-	o.Method, o.Preprocess, o.Weights, o.Sides, o.Similar = tucker.Method(c.Method), c.Preprocess, c.Weights, c.Sides, c.Similar
+	o.Method, o.Preprocess, o.Weights, o.Sides, o.Similar = tucker.Method(
+		c.Method,
+	), c.Preprocess, c.Weights, c.Sides, c.Similar
 	o.Init, o.Start, o.Fix, o.Order, o.Starts, o.Seed = tucker.Init(c.Init), c.Start, c.Fix, c.Order, c.Starts, c.Seed
 	o.Tol, o.TargetError, o.TargetObjective, o.MaxIter, o.Threads = c.Tol, c.TargetError, c.TargetObjective, c.MaxIter, c.Threads
 	o.Progress, o.Checkpoint, o.CheckpointEvery, o.Resume = c.Progress, c.Checkpoint, c.CheckpointEvery, c.Resume
@@ -135,7 +157,8 @@ func fittedTucker(r *tucker.Result, err error) (fitted, error) {
 		model: r.Model, missing: r.Missing, warnings: r.Warnings, setup: r.Setup, solve: r.Solve,
 		extra: object{"compression": ratio},
 		describe: func(p *page) {
-			p.linef("Core %s. Compression ratio %.4g: the tensor's cells for each number in the model.", tensor.FormatShape(r.Model.Ranks()), ratio)
+			p.linef("Core %s. Compression ratio %.4g: the tensor's cells for each number in the model.",
+				tensor.FormatShape(r.Model.Ranks()), ratio)
 			p.columns(r.Model)
 		},
 	}, err

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/polyad-go/polyad/internal/group"
+	"github.com/polyad-go/polyad/internal/base/group"
+	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/internal/kernel"
-	"github.com/polyad-go/polyad/internal/spell"
 )
 
 func versionCommand(s *session) *cobra.Command {
@@ -24,10 +24,17 @@ unless the environment variable POLYAD_KERNELS is go, avx2 or avx512.`,
 			if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
 				version = build.Main.Version
 			}
-			result := object{"version": version, "go": runtime.Version(), "platform": platform, "kernels": kernel.Active.Name, "threads": threads}
+			result := object{
+				"version":  version,
+				"go":       runtime.Version(),
+				"platform": platform,
+				"kernels":  kernel.Active.Name,
+				"threads":  threads,
+			}
 			result["mpi"] = group.Library()
 			return s.print(result, func(p *page) {
-				p.linef("polyad %s, %s %s, %s kernels, %s", version, runtime.Version(), platform, kernel.Active.Name, spell.Count(threads, "thread"))
+				p.linef("polyad %s, %s %s, %s kernels, %s",
+					version, runtime.Version(), platform, kernel.Active.Name, spell.Count(threads, "thread"))
 				if library := group.Library(); library != "" {
 					p.linef("Built with %s.", library)
 				}

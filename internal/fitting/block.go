@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/group"
+	"github.com/polyad-go/polyad/internal/base/group"
 	"github.com/polyad-go/polyad/tensor"
 )
 

@@ -3,10 +3,10 @@ package fitting
 import (
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/group"
-	"github.com/polyad-go/polyad/internal/layout"
-	"github.com/polyad-go/polyad/internal/linalg"
-	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/internal/base/group"
+	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/layout"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 )
 
 // A Compaction says which rows of each factor the engine has. It leaves out other
@@ -57,11 +57,18 @@ func (c Compaction) dropEmpty(mode, first int, used []float64) {
 	var kept []int
 	renumber := make([]int32, len(used))
 	for i, mark := range used {
-		if renumber[i] = int32(len(kept)); mark > 0 {
+		renumber[i] = int32(len(kept))
+		if mark > 0 {
 			kept = append(kept, first+i)
 		}
 	}
-	if empty := c.split.OverRows(mode).Total(float64(len(used) - len(kept))); int(empty) < max(worthCompacting, c.whole[mode]/32) {
+	if empty := c.split.OverRows(mode).
+		Total(float64(len(used) - len(kept))); int(
+		empty,
+	) < max(
+		worthCompacting,
+		c.whole[mode]/32,
+	) {
 		return
 	}
 	if len(kept) == 0 {

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/polyad-go/polyad/internal/driver"
-	"github.com/polyad-go/polyad/internal/numbers"
+	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/engine/driver"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -53,7 +53,9 @@ func (c Control) Check() error {
 
 // Settings returns the driver's settings. objective gives a report's objective
 // in the data's units, and snapshot a copy of a run's model.
-func (c Control) Settings(objective func(driver.Report) float64, snapshot func(*driver.Run) (*model.Model, error)) driver.Settings {
+func (c Control) Settings(
+	objective func(driver.Report) float64, snapshot func(*driver.Run) (*model.Model, error),
+) driver.Settings {
 	s := driver.Settings{
 		Tol:             cmp.Or(c.Tol, driver.DefaultTol),
 		MaxIter:         cmp.Or(c.MaxIter, driver.DefaultMaxIter),
@@ -65,12 +67,20 @@ func (c Control) Settings(objective func(driver.Report) float64, snapshot func(*
 	}
 	if c.TargetError > 0 || c.TargetObjective != nil {
 		s.Reached = func(r driver.Report) bool {
-			return c.TargetError > 0 && r.Error <= c.TargetError || c.TargetObjective != nil && objective(r) <= *c.TargetObjective
+			return c.TargetError > 0 && r.Error <= c.TargetError ||
+				c.TargetObjective != nil && objective(r) <= *c.TargetObjective
 		}
 	}
 	if c.Progress != nil {
 		s.Progress = func(best *driver.Run) {
-			c.Progress(model.Progress{Sweep: len(best.History), MaxIter: s.MaxIter, Error: best.Best.Error, Objective: objective(best.Best)})
+			c.Progress(
+				model.Progress{
+					Sweep:     len(best.History),
+					MaxIter:   s.MaxIter,
+					Error:     best.Best.Error,
+					Objective: objective(best.Best),
+				},
+			)
 		}
 	}
 	if c.Checkpoint != nil {
@@ -134,7 +144,9 @@ func (c Control) CapWarning(run *model.Run) []string {
 	if run.Stop != model.MaxIter || c.Tol == NoTol {
 		return nil
 	}
-	return []string{fmt.Sprintf("the fit did not converge in %d sweeps; raise --max-iter, or try a lower rank", run.Sweeps)}
+	return []string{
+		fmt.Sprintf("the fit did not converge in %d sweeps; raise `max-iter`, or try a lower rank", run.Sweeps),
+	}
 }
 
 // DefaultStarts returns how many starts to try when a sweep takes about cost
@@ -146,7 +158,9 @@ func DefaultStarts(cost float64) int {
 
 // Minimise is [driver.Minimise], which also returns the time that the steps took,
 // without that of making the starts.
-func Minimise(ctx context.Context, starts int, begin func(start int) driver.Method, s driver.Settings) ([]*driver.Run, time.Duration, error) {
+func Minimise(
+	ctx context.Context, starts int, begin func(start int) driver.Method, s driver.Settings,
+) ([]*driver.Run, time.Duration, error) {
 	var starting time.Duration
 	began := time.Now()
 	runs, err := driver.Minimise(ctx, starts, func(start int) driver.Method {

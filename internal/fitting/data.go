@@ -8,12 +8,12 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/polyad-go/polyad/internal/group"
-	"github.com/polyad-go/polyad/internal/layout"
-	"github.com/polyad-go/polyad/internal/linalg"
-	"github.com/polyad-go/polyad/internal/memory"
-	"github.com/polyad-go/polyad/internal/numbers"
-	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/internal/base/group"
+	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/layout"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -65,7 +65,8 @@ func Prepare(p *pool.Pool, x, weights tensor.Tensor, steps model.Steps) (*Data, 
 	if _, sparse := d.Tensor.(*tensor.Sparse); sparse && len(steps.Center) > 0 {
 		return nil, Refuse("center", "it would make sparse data dense")
 	}
-	if d.Tensor, d.Preprocessing, err = model.Preprocess(d.Tensor, steps); err != nil {
+	d.Tensor, d.Preprocessing, err = model.Preprocess(d.Tensor, steps)
+	if err != nil {
 		return nil, err
 	}
 	if d.Preprocessing != nil {
@@ -76,13 +77,17 @@ func Prepare(p *pool.Pool, x, weights tensor.Tensor, steps model.Steps) (*Data, 
 
 func (d *Data) measure(p *pool.Pool) error {
 	values := d.Values()
-	if d.Norm, d.Holes = linalg.Norm(p, values), 0; !numbers.Finite(d.Norm) {
-		if d.Norm = d.Tensor.Norm(); math.IsInf(d.Norm, 0) {
+	d.Norm, d.Holes = linalg.Norm(p, values), 0
+	if !numbers.Finite(d.Norm) {
+		d.Norm = d.Tensor.Norm()
+		if math.IsInf(d.Norm, 0) {
 			if k := slices.IndexFunc(values, func(v float64) bool { return math.IsInf(v, 0) }); k >= 0 {
 				return fmt.Errorf("the value at %s is infinite", d.Position(k))
 			}
 		}
-		d.Holes = int(p.Sum(len(values), 0.5, func(lo, hi int) float64 { return float64(numbers.CountNaN(values[lo:hi])) }))
+		d.Holes = int(
+			p.Sum(len(values), 0.5, func(lo, hi int) float64 { return float64(numbers.CountNaN(values[lo:hi])) }),
+		)
 	}
 	if d.Weights != nil {
 		weighted := slices.Clone(d.Filled())

@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/numbers"
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -34,7 +34,8 @@ func standardise(features tensor.Tensor) (u featureUnits) {
 	}
 	counts, means, norms := make([]float64, width), make([]float64, width), make([]float64, width)
 	for k, v := range values { // Welford's updates, with no square that could overflow
-		if c := column(k); numbers.Finite(v) {
+		c := column(k)
+		if numbers.Finite(v) {
 			step := v - means[c]
 			counts[c]++
 			means[c] += step / counts[c]
@@ -62,7 +63,12 @@ func (c *Coupling) Fitted(k int, factor *mat.Dense) model.Side {
 	for feature, scale := range c.units[k].scales {
 		floats.Scale(scale, factor.RawRowView(feature))
 	}
-	return model.Side{Modes: c.Sides[k].Modes, Features: c.Sides[k].Data.Axes()[1], Origins: c.units[k].origins, Factor: factor}
+	return model.Side{
+		Modes:    c.Sides[k].Modes,
+		Features: c.Sides[k].Data.Axes()[1],
+		Origins:  c.units[k].origins,
+		Factor:   factor,
+	}
 }
 
 // isSymmetric reports whether a dense matrix is, with enough rows to rule out chance.

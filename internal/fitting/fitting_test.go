@@ -8,8 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/fitting"
-	"github.com/polyad-go/polyad/internal/pool"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -30,7 +30,8 @@ func TestPrepareMeasuresTheKnownCellsInAnyUnit(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if norm := d.Norm / unit * math.Sqrt(d.WeightUnit); math.Abs(norm-10) > 1e-12 || d.Missing() != 2 || x.Values()[3] != 99*unit {
+		if norm := d.Norm / unit * math.Sqrt(d.WeightUnit); math.Abs(norm-10) > 1e-12 || d.Missing() != 2 ||
+			x.Values()[3] != 99*unit {
 			t.Errorf("unit %g: norm %v, %v missing, data %v", unit, norm, d.Missing(), x.Values())
 		}
 		if empty := d.Coverage(nil).Unobserved(1, nil); !slices.Equal(empty, []int{1}) {
@@ -87,6 +88,7 @@ func TestRandomRowsDependOnTheirIndexAlone(t *testing.T) {
 		}
 	}
 	if squares := floats.Dot(whole.Data, whole.Data); math.Abs(squares-2) > 0.1 || floats.Min(whole.Data) <= 0 {
-		t.Errorf("two positive unit columns have the squared norm %v, and the least value %v", squares, floats.Min(whole.Data))
+		t.Errorf("two positive unit columns have the squared norm %v, and the least value %v",
+			squares, floats.Min(whole.Data))
 	}
 }

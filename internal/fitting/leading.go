@@ -1,9 +1,9 @@
 package fitting
 
 import (
-	"github.com/polyad-go/polyad/internal/linalg"
-	"github.com/polyad-go/polyad/internal/pool"
-	"github.com/polyad-go/polyad/internal/spectral"
+	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
+	"github.com/polyad-go/polyad/internal/engine/spectral"
 )
 
 // Leading returns up to k leading singular vectors of a mode, for the rows that c

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/numbers"
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -23,7 +23,8 @@ func CheckStart(start *model.Model, shape, ranks []int) error {
 			continue
 		}
 		if rows, cols := f.Dims(); rows != shape[mode] || cols != ranks[mode] {
-			return Refuse("init", "the start's factor for mode %d is %d×%d, not %d×%d", mode+1, rows, cols, shape[mode], ranks[mode])
+			return Refuse("init", "the start's factor for mode %d is %d×%d, not %d×%d",
+				mode+1, rows, cols, shape[mode], ranks[mode])
 		}
 		for i := range shape[mode] {
 			if !numbers.AllFinite(f.RawRowView(i)) {
@@ -37,13 +38,16 @@ func CheckStart(start *model.Model, shape, ranks []int) error {
 // CheckSweep refuses an order of updates that forgets a mode, and fixed modes for
 // which the given model has no factor.
 func CheckSweep(order, fix []int, given *model.Model, modes int) error {
-	if err := cmp.Or(Blame("fix", tensor.CheckModes(fix, modes)), Blame("order", tensor.CheckModes(order, modes))); err != nil {
+	if err := cmp.Or(
+		Blame("fix", tensor.CheckModes(fix, modes)),
+		Blame("order", tensor.CheckModes(order, modes)),
+	); err != nil {
 		return err
 	}
 	for mode := range modes {
 		switch fixed := slices.Contains(fix, mode); {
 		case fixed && (given == nil || mode >= len(given.Factors) || given.Factors[mode] == nil):
-			return Refuse("fix", "mode %d needs a factor from --init", mode+1)
+			return Refuse("fix", "mode %d needs a factor from `init`", mode+1)
 		case !fixed && len(order) > 0 && !slices.Contains(order, mode):
 			return Refuse("order", "mode %d is neither listed nor fixed", mode+1)
 		}

@@ -3,8 +3,8 @@ package fitting
 import (
 	"math"
 
-	"github.com/polyad-go/polyad/internal/linalg"
-	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 )
 
 // A Key names a stream of random numbers that can be read in any order. So a

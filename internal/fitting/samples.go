@@ -20,11 +20,13 @@ func NewSamples(m *model.Model, x tensor.Tensor, mode int) (tensor.Tensor, *mode
 		return nil, nil, Blame("mode", err)
 	}
 	want, given := m.Shape(), x.Shape()
-	if want[mode] = 1; len(given) == len(want) {
+	want[mode] = 1
+	if len(given) == len(want) {
 		want[mode] = given[mode]
 	} else if slices.Equal(slices.Insert(slices.Clone(given), min(mode, len(given)), 1), want) {
 		var err error
-		if x, err = tensor.Reshape(x, want...); err != nil {
+		x, err = tensor.Reshape(x, want...)
+		if err != nil {
 			return nil, nil, err
 		}
 	}

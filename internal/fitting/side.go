@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/normal"
+	"github.com/polyad-go/polyad/internal/engine/normal"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -27,7 +27,8 @@ type Coupling struct {
 
 // Covers reports whether a side matrix or a graph speaks of a mode.
 func (c *Coupling) Covers(mode int) bool {
-	return c.Graphs[mode] != nil || slices.ContainsFunc(c.Sides, func(s tensor.Side) bool { return slices.Contains(s.Modes, mode) })
+	return c.Graphs[mode] != nil ||
+		slices.ContainsFunc(c.Sides, func(s tensor.Side) bool { return slices.Contains(s.Modes, mode) })
 }
 
 // Couple matches side matrices, and square matrices of similarities, to x. Those
@@ -53,7 +54,7 @@ func Couple(x tensor.Tensor, sides, similar []tensor.Side, defaultWeight float64
 		if len(side.Modes) == 1 {
 			if isSymmetric(matched.Data) {
 				c.Warnings = append(c.Warnings, cmp.Or(side.Name, "a side matrix")+
-					" is symmetric, but its columns are taken as features: if it says which labels are alike, give it by --similar")
+					" is symmetric, but its columns are taken as features: if it says which labels are alike, give it by `similar`")
 			}
 			units = standardise(matched.Data)
 		}
@@ -100,7 +101,8 @@ func (c *Coupling) admit(axis tensor.Axis, mode int) error {
 	own.Labels, own.Titles = slices.Clip(own.Labels), slices.Clip(own.Titles)
 	for _, label := range axis.Labels {
 		if find(label) == tensor.Unseen {
-			if own.Labels = append(own.Labels, label); own.Titles != nil {
+			own.Labels = append(own.Labels, label)
+			if own.Titles != nil {
 				own.Titles = append(own.Titles, label)
 			}
 		}
@@ -129,7 +131,8 @@ func (c *Coupling) match(side tensor.Side, modes []int) (tensor.Side, error) {
 	shape, places := slices.Clone(side.Data.Shape()), make([][]int, 2)
 	for edge, mode := range modes {
 		var err error
-		if places[edge], err = c.places(side, edge, mode); err != nil {
+		places[edge], err = c.places(side, edge, mode)
+		if err != nil {
 			return side, err
 		}
 		shape[edge] = c.Tensor.Shape()[mode]
@@ -148,8 +151,11 @@ func (c *Coupling) match(side tensor.Side, modes []int) (tensor.Side, error) {
 	var err error
 	if _, sparse := side.Data.(*tensor.Sparse); sparse {
 		matched, err = tensor.NewSparse(shape, cells)
-	} else if matched, err = tensor.NewObserved(shape, cells); err == nil && 4*matched.Missing() < tensor.Size(shape) {
-		matched, err = tensor.ToDense(matched)
+	} else {
+		matched, err = tensor.NewObserved(shape, cells)
+		if err == nil && 4*matched.Missing() < tensor.Size(shape) {
+			matched, err = tensor.ToDense(matched)
+		}
 	}
 	if err == nil && len(modes) == 1 {
 		err = matched.SetAxis(1, side.Data.Axes()[1])
@@ -176,10 +182,14 @@ func (c *Coupling) places(side tensor.Side, edge, mode int) ([]int, error) {
 	find, found := axes[mode].Indexer(size), make([]float64, size)
 	var unknown []int
 	for k, label := range axis.Labels {
-		if places[k] = find(label); places[k] == tensor.Unseen {
+		places[k] = find(label)
+		if places[k] == tensor.Unseen {
 			unknown = append(unknown, k)
-		} else if found[places[k]]++; found[places[k]] > 1 {
-			return nil, fmt.Errorf("the matrix has more than one %s for %q", what, label)
+		} else {
+			found[places[k]]++
+			if found[places[k]] > 1 {
+				return nil, fmt.Errorf("the matrix has more than one %s for %q", what, label)
+			}
 		}
 	}
 	if absent := zerosOf(found); len(absent) > 0 && (dense || len(absent) == size) {
@@ -203,14 +213,16 @@ func (c *Coupling) addGraph(side tensor.Side) error {
 	if c.Graphs[mode] != nil {
 		return fmt.Errorf("%s has two matrices", ModeName(c.Tensor.Axes(), mode))
 	}
-	if side, err = c.match(side, []int{mode, mode}); err != nil {
+	side, err = c.match(side, []int{mode, mode})
+	if err != nil {
 		return err
 	}
 	size, total := c.Tensor.Shape()[mode], 0.0
 	edges := tensor.Cells{Index: make([][]int32, 2)}
 	for index, v := range side.Data.All() {
 		if v < 0 || math.IsInf(v, 0) {
-			return fmt.Errorf("the similarity at %s is %v, but must be finite, and 0 or more", tensor.FormatIndex(index), v)
+			return fmt.Errorf("the similarity at %s is %v, but must be finite, and 0 or more",
+				tensor.FormatIndex(index), v)
 		} else if v > 0 && index[0] != index[1] {
 			edges.Append(index, v)
 			edges.Append([]int{index[1], index[0]}, v)

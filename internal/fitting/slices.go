@@ -7,10 +7,10 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/polyad-go/polyad/internal/layout"
-	"github.com/polyad-go/polyad/internal/linalg"
-	"github.com/polyad-go/polyad/internal/numbers"
-	"github.com/polyad-go/polyad/internal/pool"
+	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/layout"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -39,7 +39,8 @@ func (d *Data) Coverage(p *pool.Pool) Coverage {
 		counts[mode] = slice
 		cells := tensor.Size(slices.Delete(slices.Clone(d.WholeShape()), mode, mode+1))
 		for i, count := range slice {
-			if slice[i] = count / cells; !observed {
+			slice[i] = count / cells
+			if !observed {
 				slice[i] = 1 - slice[i]
 			}
 		}
@@ -107,14 +108,19 @@ func zerosOf(values []float64) (places []int) {
 
 // Warnings names the slices of free modes that have no known cell. Those of a mode that
 // is estimated have values from the sources named, and the rest from FillRows.
-func (c Coverage) Warnings(axes []tensor.Axis, fixed []int, estimated func(mode int) bool, sources string) (warnings []string) {
+func (c Coverage) Warnings(
+	axes []tensor.Axis, fixed []int, estimated func(mode int) bool, sources string,
+) (warnings []string) {
 	for mode, axis := range axes {
 		outcome := "they cannot be estimated, and get the mean of the other slices"
 		if estimated(mode) {
 			outcome = "they are estimated from " + sources + " alone"
 		}
 		if empty := c.Unobserved(mode, fixed); len(empty) > 0 {
-			warnings = append(warnings, fmt.Sprintf("%s has no observation for %s: %s", ModeName(axes, mode), Labels(axis, empty), outcome))
+			warnings = append(
+				warnings,
+				fmt.Sprintf("%s has no observation for %s: %s", ModeName(axes, mode), Labels(axis, empty), outcome),
+			)
 		}
 	}
 	return warnings

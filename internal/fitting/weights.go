@@ -7,25 +7,28 @@ import (
 	"math"
 	"slices"
 
-	"github.com/polyad-go/polyad/internal/group"
-	"github.com/polyad-go/polyad/internal/memory"
+	"github.com/polyad-go/polyad/internal/base/group"
+	"github.com/polyad-go/polyad/internal/base/memory"
 	"github.com/polyad-go/polyad/tensor"
 )
 
 // weigh lists the cells that have both a value and a weight.
 func (d *Data) weigh(weights tensor.Tensor, split *group.Split) error {
 	if !slices.Equal(weights.Shape(), d.Shape()) {
-		return fmt.Errorf("they are %s, but the data is %s", tensor.FormatShape(weights.Shape()), tensor.FormatShape(d.Shape()))
+		return fmt.Errorf("they are %s, but the data is %s",
+			tensor.FormatShape(weights.Shape()), tensor.FormatShape(d.Shape()))
 	}
 	d.WeightUnit = 0
 	for k, w := range weights.Values() {
 		if w < 0 || math.IsInf(w, 0) {
-			return fmt.Errorf("the weight at %s is %v, but must be finite, and 0 or more", position(weights, split, k), w)
+			return fmt.Errorf("the weight at %s is %v, but must be finite, and 0 or more",
+				position(weights, split, k), w)
 		} else if w > d.WeightUnit {
 			d.WeightUnit = w
 		}
 	}
-	if d.WeightUnit = split.All().Max([]float64{d.WeightUnit})[0]; d.WeightUnit == 0 {
+	d.WeightUnit = split.All().Max([]float64{d.WeightUnit})[0]
+	if d.WeightUnit == 0 {
 		return errors.New("none is above 0")
 	}
 	_, observed := d.Tensor.(*tensor.Observed)
@@ -33,7 +36,8 @@ func (d *Data) weigh(weights tensor.Tensor, split *group.Split) error {
 		return d.weighDense(weights.Values())
 	}
 	if d.weighsEveryCell(weights) {
-		if d.Weights = weights.Values(); d.WeightUnit != 1 {
+		d.Weights = weights.Values()
+		if d.WeightUnit != 1 {
 			d.Weights = slices.Clone(d.Weights)
 			for k := range d.Weights {
 				d.Weights[k] /= d.WeightUnit
@@ -72,13 +76,15 @@ func (d *Data) weighsEveryCell(weights tensor.Tensor) bool {
 
 func (d *Data) weighDense(weights []float64) error {
 	x, err := tensor.ToDense(d.Tensor)
-	if err = cmp.Or(err, memory.Check("weighted data", 16*float64(len(weights)))); err != nil {
+	err = cmp.Or(err, memory.Check("weighted data", 16*float64(len(weights))))
+	if err != nil {
 		return err
 	}
 	values := slices.Clone(x.Values())
 	d.Weights = make([]float64, len(values))
 	for k, w := range weights {
-		if w /= d.WeightUnit; w > 0 && !math.IsNaN(values[k]) {
+		w /= d.WeightUnit
+		if w > 0 && !math.IsNaN(values[k]) {
 			d.Weights[k] = w
 		} else {
 			values[k] = math.NaN()

@@ -31,7 +31,19 @@ func (t *Table) Evaluate(m []float64, lookups []Lookup, lo, hi, n int) {
 func (t *Table) Scatter(out, y []float64, index []int32, lookups []Lookup, lo, hi, n int) {
 	for _, _ = y[:hi], index[:hi]; lo < hi; lo += cellsAtOnce {
 		for j := 0; j < n; j += t.panel {
-			t.scatter(&out[j], &y[0], &index[0], &lookups[0], len(lookups), lo, min(lo+cellsAtOnce, hi), min(t.panel, n-j), n, j, 8*t.Padded(n))
+			t.scatter(
+				&out[j],
+				&y[0],
+				&index[0],
+				&lookups[0],
+				len(lookups),
+				lo,
+				min(lo+cellsAtOnce, hi),
+				min(t.panel, n-j),
+				n,
+				j,
+				8*t.Padded(n),
+			)
 		}
 	}
 }
@@ -76,7 +88,8 @@ var ones = func() (row [goPanel]float64) {
 // halves returns two rows whose product is that of a cell's rows.
 func halves(z []float64, lookups []Lookup, e, ld, column int) (a, b []float64) {
 	last := len(lookups) - 1
-	switch b = cellRow(&lookups[last], e, ld, column, len(z)); last {
+	b = cellRow(&lookups[last], e, ld, column, len(z))
+	switch last {
 	case 0:
 		return ones[:len(z)], b
 	case 1:

@@ -29,7 +29,18 @@ func TestEvaluateAndScatter(t *testing.T) {
 				products[at] *= factor[int(index[at/n])*n+at%n]
 			}
 		}
-		m, y, out, index := numbers[float64](t, cells), numbers[float64](t, cells), numbers[float64](t, rows*ld), indices(t, cells, rows)
+		m, y, out, index := numbers[float64](
+			t, cells,
+		), numbers[float64](
+			t,
+			cells,
+		), numbers[float64](
+			t, rows*ld,
+		), indices(
+			t,
+			cells,
+			rows,
+		)
 		wantM, wantOut := slices.Clone(m), slices.Clone(out)
 		clear(wantM[lo:])
 		for at := lo * n; at < len(products); at++ {
@@ -53,7 +64,14 @@ func TestAdam(t *testing.T) {
 	onEveryTable(t, func(t *rapid.T, table *Table) {
 		n := size(t, 1, 20)
 		ld := table.Padded(n)
-		g, mean, square := numbers[float64](t, 3*ld), numbers[float64](t, 3*ld), guarded(t, slices.Repeat([]float64{2}, 3*ld))
+		g, mean, square := numbers[float64](
+			t, 3*ld,
+		), numbers[float64](
+			t,
+			3*ld,
+		), guarded(
+			t, slices.Repeat([]float64{2}, 3*ld),
+		)
 		wantG, wantMean, wantSquare := slices.Clone(g), slices.Clone(mean), slices.Clone(square)
 		for at, v := range g {
 			if at/ld != 1 {
@@ -70,7 +88,18 @@ func TestAdam(t *testing.T) {
 func TestLossMatchesItsFormulas(t *testing.T) {
 	onEveryTable(t, func(t *rapid.T, table *Table) {
 		n, l := size(t, 1, 20), Loss{Family: Family(size(t, 0, int(Huber))), P: 1.5, Scale: 0.25, Weight: 3}
-		x, m, values, zeros := numbers[float64](t, n), numbers[float64](t, n), numbers[float64](t, n), size(t, 0, 3) == 0
+		x, m, values, zeros := numbers[float64](
+			t, n,
+		), numbers[float64](
+			t,
+			n,
+		), numbers[float64](
+			t, n,
+		), size(
+			t,
+			0,
+			3,
+		) == 0
 		want := make([]float64, 2*n)
 		if zeros {
 			clear(x)
@@ -95,7 +124,9 @@ func TestLossIsNaNOutsideItsDomain(t *testing.T) {
 		for family := range Huber + 1 {
 			m, values := []float64{math.NaN(), -2}, make([]float64, 2)
 			table.Loss(values, m, []float64{1, 1}, m, Loss{family, 1.5, 1, 1})
-			if signed := slices.Contains([]Family{Gaussian, PoissonLog, BernoulliLogit, Huber}, family); !math.IsNaN(values[0]) || math.IsNaN(values[1]) == signed {
+			if signed := slices.Contains([]Family{Gaussian, PoissonLog, BernoulliLogit, Huber},
+				family); !math.IsNaN(values[0]) ||
+				math.IsNaN(values[1]) == signed {
 				t.Errorf("%s, family %d: got %v", table.Name, family, values)
 			}
 		}

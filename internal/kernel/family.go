@@ -56,7 +56,8 @@ func lossGo(values, slopes, x, m *float64, n, family int, p, scale, weight float
 
 // at returns f(x, m) and ∂f/∂m.
 func (family Family) at(x, m, p float64) (f, slope float64) {
-	switch u := m + Floor; family {
+	u := m + Floor
+	switch family {
 	case Gaussian:
 		return (m - x) * (m - x), 2 * (m - x)
 	case Poisson:

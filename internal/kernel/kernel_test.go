@@ -182,7 +182,8 @@ func TestChoose(t *testing.T) {
 	if table, err := choose("Go"); err != nil || table != goTable {
 		t.Errorf(`choose("Go") = %v, %v`, table.Name, err)
 	}
-	if table, err := choose("sse"); err == nil || !strings.Contains(err.Error(), "POLYAD_KERNELS") || table != Supported()[0] {
+	if table, err := choose("sse"); err == nil || !strings.Contains(err.Error(), "POLYAD_KERNELS") ||
+		table != Supported()[0] {
 		t.Errorf(`choose("sse") = %v, %v`, table.Name, err)
 	}
 }

@@ -15,7 +15,12 @@ func TestDescend(t *testing.T) {
 		coordinates := guarded(t, make([]Coordinate, rank))
 		for r := range coordinates {
 			low := rapid.SampledFrom([]float64{math.Inf(-1), -2, 0}).Draw(t, "low")
-			coordinates[r] = Coordinate{Scale: float64(size(t, 1, 3)), Low: low, High: float64(size(t, 0, 2)), Weight: float64(r)}
+			coordinates[r] = Coordinate{
+				Scale:  float64(size(t, 1, 3)),
+				Low:    low,
+				High:   float64(size(t, 0, 2)),
+				Weight: float64(r),
+			}
 		}
 		out, want, from := a, slices.Clone(a), a
 		if rapid.Bool().Draw(t, "in place") {
@@ -41,7 +46,17 @@ func TestDescend(t *testing.T) {
 func TestElementwiseSteps(t *testing.T) {
 	onEveryTable(t, func(t *rapid.T, table *Table) {
 		n := size(t, 1, 40)
-		x, y, out, eights := numbers[float64](t, n), numbers[float64](t, n), numbers[float64](t, n), guarded(t, slices.Repeat([]float64{8}, n))
+		x, y, out, eights := numbers[float64](
+			t, n,
+		), numbers[float64](
+			t,
+			n,
+		), numbers[float64](
+			t, n,
+		), guarded(
+			t,
+			slices.Repeat([]float64{8}, n),
+		)
 		expect := func(formula func(x, y float64) float64) {
 			for i, got := range out {
 				mustEqual(t, []float64{got}, []float64{formula(x[i], y[i])})

@@ -72,19 +72,40 @@ const (
 
 // Multiply updates the m×n matrix c with a·b. The sizes are positive, n is a
 // Panel, and b and c have row strides ldb and ldc.
-func (p *Product[T]) Multiply(c []T, ldc int, a Strided[T], b []T, ldb, m, n, k int, alpha T, update Update, next Next) {
+func (p *Product[T]) Multiply(
+	c []T, ldc int, a Strided[T], b []T, ldb, m, n, k int, alpha T, update Update, next Next,
+) {
 	_, _, _ = c[(m-1)*ldc+n-1], a.Data[(m-1)*a.Row+(k-1)*a.Col], b[(k-1)*ldb+n-1]
 	// A tile starts fetching ahead bytes from its own part of A, and moves on by
 	// pace for each k. From one tile to the next, ahead grows by drift.
 	ahead, pace, drift, height := 0, 0, 0, p.Height(n)
-	if size := int(unsafe.Sizeof(alpha)); next.Along {
+	size := int(unsafe.Sizeof(alpha))
+	if next.Along {
 		ahead, pace = next.Offset*size, a.Col*size
 	} else if next.Part < next.Parts {
 		pace = (height*size + next.Parts - 1) / next.Parts
 		ahead = next.Offset*size + next.Part*pace*k
 		drift = (cmp.Or(next.Stride, height*k) - height*a.Row) * size
 	}
-	p.tile(&c[0], &a.Data[0], &b[0], m, n, k, ldc, a.Row, a.Col, ldb, ahead, pace, drift, alpha, update == Resume, alpha != 1, update == Add)
+	p.tile(
+		&c[0],
+		&a.Data[0],
+		&b[0],
+		m,
+		n,
+		k,
+		ldc,
+		a.Row,
+		a.Col,
+		ldb,
+		ahead,
+		pace,
+		drift,
+		alpha,
+		update == Resume,
+		alpha != 1,
+		update == Add,
+	)
 }
 
 // element returns the address of p[i].

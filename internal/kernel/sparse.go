@@ -66,7 +66,21 @@ type Run = struct{ Row, Count uint32 }
 func (t *Table) Accumulate(out []float64, alpha float64, r *Records, first int, runs []Run, operands []Operand, n int) {
 	records := &r.Data[RecordPadding+first*r.Size]
 	t.eachPanel(operands, n, func(j, width int, operands *Operand, count, unrolled int) {
-		t.accumulate(&out[j], records, &runs[0], operands, len(runs), width, count, unrolled, r.Size, n, r.Ahead*r.Size, r.ValueMask, alpha)
+		t.accumulate(
+			&out[j],
+			records,
+			&runs[0],
+			operands,
+			len(runs),
+			width,
+			count,
+			unrolled,
+			r.Size,
+			n,
+			r.Ahead*r.Size,
+			r.ValueMask,
+			alpha,
+		)
 	})
 }
 
@@ -128,7 +142,15 @@ func rowProduct(z []float64, record *byte, operands []Operand, ld int) []float64
 	return product
 }
 
-func accumulateGo(out *float64, record *byte, runs *Run, operands *Operand, m, n, count, _, size, ld, _ int, valueMask uint64, alpha float64) {
+func accumulateGo(
+	out *float64,
+	record *byte,
+	runs *Run,
+	operands *Operand,
+	m, n, count, _, size, ld, _ int,
+	valueMask uint64,
+	alpha float64,
+) {
 	var buffer [goPanel]float64
 	last, others := element(operands, count-1), span(operands, 0, count-1)
 	for _, run := range span(runs, 0, m) {

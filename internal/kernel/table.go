@@ -77,7 +77,8 @@ func choose(name string) (*Table, error) {
 		}
 		names = append(names, t.Name)
 	}
-	return Supported()[0], fmt.Errorf("POLYAD_KERNELS is %q, but this CPU has only: %s", name, strings.Join(names, ", "))
+	return Supported()[0], fmt.Errorf("POLYAD_KERNELS is %q, but this CPU has only: %s",
+		name, strings.Join(names, ", "))
 }
 
 var goTable = &Table{

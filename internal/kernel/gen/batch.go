@@ -54,7 +54,9 @@ func substitute(t arithmetic) {
 func pivot(t arithmetic) {
 	t.begin("pivot", "func(row *%[1]s, n int, floor %[1]s)")
 	vectors := t.bank()
-	sums, scratch, margin, floor, one, zero := vectors.many(batchLanes/t.lanes()), vectors.one(), vectors.one(), vectors.one(), vectors.one(), vectors.one()
+	sums, scratch, margin, floor, one, zero := vectors.many(
+		batchLanes/t.lanes(),
+	), vectors.one(), vectors.one(), vectors.one(), vectors.one(), vectors.one()
 	t.zero(zero)
 	t.move(t.constant(1), one)
 	t.broadcast(slot("floor"), floor)
@@ -85,7 +87,12 @@ func transpose(t target) {
 	LEAQ(Mem{Base: ldd, Index: ldd, Scale: 2}, ldd3)
 	LEAQ(Mem{Base: lds, Index: lds, Scale: 2}, lds3)
 	rows := func(base, step, step3 reg.Register) [4]Mem {
-		return [4]Mem{at(base), {Base: base, Index: step, Scale: 1}, {Base: base, Index: step, Scale: 2}, {Base: base, Index: step3, Scale: 1}}
+		return [4]Mem{
+			at(base),
+			{Base: base, Index: step, Scale: 1},
+			{Base: base, Index: step, Scale: 2},
+			{Base: base, Index: step3, Scale: 1},
+		}
 	}
 	inFours("m", func(i reg.Register) {
 		band := copyOf(i)

@@ -106,7 +106,10 @@ func evaluate(t target) {
 // a cell early, since many virtual machines let no load pass a store whose address
 // is not known.
 func scatter(t target) {
-	t.begin("scatter", "func(out, y *%[1]s, index *int32, lookups *"+lookupType+", count, first, end, n, ld, column, outBytes int)")
+	t.begin(
+		"scatter",
+		"func(out, y *%[1]s, index *int32, lookups *"+lookupType+", count, first, end, n, ld, column, outBytes int)",
+	)
 	t.eachCell(func(w cellWalk) {
 		out, index, outBytes, next := argument("out"), argument("index"), argument("outBytes"), GP64()
 		find := func(cell reg.Register) {
@@ -136,7 +139,17 @@ func adam(t arithmetic) {
 	t.begin("adam", "func(gradient, mean, square *%[1]s, rows *int32, m, n int)")
 	v := t.bank()
 	slope, level, spread, scratch := v.one(), v.one(), v.one(), v.one()
-	g, mean, square, rows, rowBytes := argument("gradient"), argument("mean"), argument("square"), argument("rows"), t.stride("n")
+	g, mean, square, rows, rowBytes := argument(
+		"gradient",
+	), argument(
+		"mean",
+	), argument(
+		"square",
+	), argument(
+		"rows",
+	), t.stride(
+		"n",
+	)
 	repeat(argument("m"), func() {
 		offset := GP64()
 		MOVL(at(rows), offset.As32())

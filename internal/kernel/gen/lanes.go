@@ -15,7 +15,9 @@ const scaleField, lowField, highField, weightField, coordinateSize = 0, 8, 16, 2
 // descend emits out[r] = shrink(scale·b[r] + Σₛ h[r,s]·a[s]), a row problem in
 // each lane. It returns the weighted squared change.
 func descend(t target) {
-	t.begin("descend", "func(out, a, b, h *%[1]s, coordinates *struct{ Scale, Low, High, Weight float64 }, rank int) %[1]s")
+	t.begin(
+		"descend", "func(out, a, b, h *%[1]s, coordinates *struct{ Scale, Low, High, Weight float64 }, rank int) %[1]s",
+	)
 	vectors := t.bank()
 	sums, changes := vectors.many(descentLanes/t.lanes()), vectors.many(2)
 	scalar, low, high, part, step := vectors.one(), vectors.one(), vectors.one(), vectors.one(), vectors.one()
@@ -106,12 +108,17 @@ func lift(t target) {
 // rescale emits a = max(0, a + direction·lifted/denominator), taking 0/0 as 0.
 func rescale(t arithmetic) {
 	t.begin("rescale", "func(a, direction, lifted, denominator *%[1]s, n int)")
-	t.elementwise(t.bank(), "a", []string{"a", "direction", "lifted", "denominator"}, func(v []reg.Physical) reg.Physical {
-		a, direction, ratio, denominator := v[0], v[1], v[2], v[3]
-		t.max(t.constant(0x1p-1022), denominator, denominator)
-		t.div(denominator, ratio, ratio)
-		t.mulAdd(direction, ratio, a)
-		t.max(t.constant(0), a, a)
-		return a
-	})
+	t.elementwise(
+		t.bank(),
+		"a",
+		[]string{"a", "direction", "lifted", "denominator"},
+		func(v []reg.Physical) reg.Physical {
+			a, direction, ratio, denominator := v[0], v[1], v[2], v[3]
+			t.max(t.constant(0x1p-1022), denominator, denominator)
+			t.div(denominator, ratio, ratio)
+			t.mulAdd(direction, ratio, a)
+			t.max(t.constant(0), a, a)
+			return a
+		},
+	)
 }

@@ -19,7 +19,10 @@ var tileRows = map[instructionSet][]int{
 // alpha is not 1. A's elements are broadcast, so it may have
 // any strides and is never packed: in a pass over a tensor, A is the tensor.
 func product(t target) {
-	t.begin("product", "func(c, a, b *%[1]s, m, n, k, ldc, rsa, csa, ldb, ahead, pace, drift int, alpha %[1]s, resume, scale, add bool)")
+	t.begin(
+		"product",
+		"func(c, a, b *%[1]s, m, n, k, ldc, rsa, csa, ldb, ahead, pace, drift int, alpha %[1]s, resume, scale, add bool)",
+	)
 	heights := tileRows[t.instructionSet]
 	t.byWidth(len(heights), func(width int) {
 		left, a, c := argument("m"), argument("a"), argument("c")
@@ -101,7 +104,10 @@ func productTile(t target, height, width int, a, c reg.Register) {
 		}
 	})
 	when("add", func() {
-		eachOfC(copyOf(c), func(row Mem, j, width int, sum reg.Register) { t.apply(t.add, row, j, width, sum, sum, scalar) })
+		eachOfC(
+			copyOf(c),
+			func(row Mem, j, width int, sum reg.Register) { t.apply(t.add, row, j, width, sum, sum, scalar) },
+		)
 	})
 	eachOfC(c, func(row Mem, j, width int, sum reg.Register) { t.store(sum, row, j, width) })
 }

@@ -47,20 +47,28 @@ func byOperands(t target, body func(m multiplier)) {
 				CMPQ(slot("unrolled"), U8(count))
 				JNE(other)
 			}
-			m := multiplier{target: t, vectors: t.bank(), width: width, operands: argument("operands"), rowBytes: t.stride("ld")}
+			m := multiplier{
+				target:   t,
+				vectors:  t.bank(),
+				width:    width,
+				operands: argument("operands"),
+				rowBytes: t.stride("ld"),
+			}
 			for k := range count {
 				m.bits = append(m.bits, GP64())
 				MOVQ(at(m.operands).Offset(k*operandSize+operandBits), m.bits[k])
 				m.bases = append(m.bases, at(m.operands).Offset(k*operandSize))
 			}
-			if m.size = slot("size"); count <= 3 {
+			m.size = slot("size")
+			if count <= 3 {
 				m.size = argument("size")
 				for k, base := range m.bases {
 					m.bases[k] = GP64()
 					MOVQ(base, m.bases[k])
 				}
 			}
-			if body(m); count > 0 {
+			body(m)
+			if count > 0 {
 				t.end()
 				Label(string(other))
 			}
@@ -184,7 +192,10 @@ func accumulate(t target) {
 
 // gather emits z[e] = product of the operands' rows, for each record e.
 func gather(t target) {
-	t.begin("gather", "func(z *%[1]s, records *byte, operands *"+operandType+", m, n, count, unrolled, size, ld, ldz, ahead int)")
+	t.begin(
+		"gather",
+		"func(z *%[1]s, records *byte, operands *"+operandType+", m, n, count, unrolled, size, ld, ldz, ahead int)",
+	)
 	SHLQ(U8(3), slot("ldz"))
 	byOperands(t, func(m multiplier) {
 		record, z := argument("records"), argument("z")

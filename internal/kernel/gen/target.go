@@ -134,7 +134,8 @@ func (t target) setEdge(n reg.Register) {
 
 // load reads vector j of a row of width vectors. The last is cut at the edge.
 func (t target) load(row Mem, j, width int, dst reg.Register) {
-	switch from := row.Offset(j * t.bytes); {
+	from := row.Offset(j * t.bytes)
+	switch {
 	case j < width-1:
 		t.move(from, dst)
 	case t.hasMasks:
@@ -146,7 +147,8 @@ func (t target) load(row Mem, j, width int, dst reg.Register) {
 
 // store is the reverse of load.
 func (t target) store(src reg.Register, row Mem, j, width int) {
-	switch to := row.Offset(j * t.bytes); {
+	to := row.Offset(j * t.bytes)
+	switch {
 	case j < width-1:
 		t.move(src, to)
 	case t.hasMasks:
@@ -186,7 +188,8 @@ func storeInPieces(src reg.Register, to Mem) {
 // apply emits dst = instruction(vector j of row, src, dst), straight from
 // memory where it can and through scratch where it cannot.
 func (t target) apply(instruction func(...Op), row Mem, j, width int, src, dst, scratch reg.Register) {
-	switch from := row.Offset(j * t.bytes); {
+	from := row.Offset(j * t.bytes)
+	switch {
 	case j < width-1:
 		instruction(from, src, dst)
 	case t.hasMasks:

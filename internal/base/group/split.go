@@ -1,0 +1,52 @@
+package group
+
+import "github.com/polyad-go/polyad/internal/engine/linalg"
+
+// A Split says how a tensor is shared: each process holds consecutive slices of
+// one mode, with their rows of its factor, and all of every other factor. A nil
+// Split is a tensor that one process holds whole.
+type Split struct {
+	Group *Group
+	// Shape is the whole tensor's. This process's slices of Mode begin at First.
+	Shape       []int
+	Mode, First int
+}
+
+// All returns the group.
+func (s *Split) All() *Group {
+	if s == nil {
+		return nil
+	}
+	return s.Group
+}
+
+// Cuts reports whether a mode is the one that is shared out.
+func (s *Split) Cuts(mode int) bool { return s != nil && mode == s.Mode }
+
+// OverRows returns the group over which a sum over a factor's rows is spread.
+func (s *Split) OverRows(mode int) *Group {
+	if !s.Cuts(mode) {
+		return nil
+	}
+	return s.Group
+}
+
+// OverData returns the group over which a sum over one slice's cells is spread.
+func (s *Split) OverData(mode int) *Group {
+	if s.Cuts(mode) {
+		return nil
+	}
+	return s.All()
+}
+
+// Whole returns all of a matrix that has the same number of rows, each, for every
+// slice of a mode, given this process's part: that itself unless the mode is cut.
+func (s *Split) Whole(mode int, part linalg.Matrix, each int) linalg.Matrix {
+	if !s.Cuts(mode) {
+		return part
+	}
+	whole := linalg.New(s.Shape[mode]*each, part.Cols)
+	whole.RowRange(s.First*each, s.First*each+part.Rows).CopyFrom(part)
+	s.Group.Sum(whole.Data)
+	return whole
+}

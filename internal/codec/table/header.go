@@ -1,0 +1,196 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/polyad-go/polyad/internal/base/spell"
+)
+
+// commonWidth returns the commonest number of cells in a row, and the share of
+// rows that have it. Of equally common widths the first above one wins.
+func commonWidth(rows []Row) (width int, share float64) {
+	counts := map[int]int{}
+	for _, row := range rows {
+		counts[len(row.Cells)]++
+	}
+	for _, row := range rows {
+		if n := len(row.Cells); counts[n] > counts[width] || counts[n] == counts[width] && width == 1 {
+			width = n
+		}
+	}
+	return width, float64(counts[width]) / float64(max(1, len(rows)))
+}
+
+// skipTitle finds the table's width and first line. Lines of text that do not
+// have the table's shape are a title if a header follows them, or if they are
+// plain prose. Otherwise they may be damaged data, and stay to be reported.
+func (t *Table) skipTitle() {
+	t.Width, _ = commonWidth(t.Head)
+	used := 0
+	for _, row := range t.Head[len(t.Head)/2:] {
+		used = max(used, min(t.Width, extent(row.Cells)))
+	}
+	odd, prose := 0, 0
+	for ; odd < len(t.Head)-1 && used > 1; odd++ {
+		cells := t.Head[odd].Cells
+		filled := slices.DeleteFunc(slices.Clone(cells), func(c string) bool { return c == "" })
+		short := extent(cells) < used && len(filled) <= max(2, used/2)
+		misfit := len(cells) < used || extent(cells) > t.Width
+		comment := cells[0] == "#" || strings.HasPrefix(cells[0], "# ")
+		if !IsText(filled[0]) || !short && !misfit && !comment {
+			break
+		}
+		sentence := t.separator == ' ' && len(cells) != t.Width-1 && textOnly(cells[:min(2, len(cells))])
+		if prose == odd && (len(filled) == 1 || misfit && (comment || sentence)) {
+			prose++
+		}
+	}
+	if odd > 0 && !headsTable(t.Head[odd], t.Head[odd-1]) {
+		odd = prose
+	}
+	if odd > 0 {
+		t.Notes = append(t.Notes, "below a title of "+spell.Count(odd, "line"))
+	}
+	t.Head = t.Head[odd:]
+	t.start = t.Head[0].Line
+
+	// A separator that ends only some lines adds no column.
+	if n := len(t.Head[0].Cells); n >= used && n < t.Width {
+		t.Width = n
+	}
+}
+
+// headsTable reports whether a row is plainly a header: it holds names, or has a
+// blank corner and either stands apart from the row above or holds a scale.
+func headsTable(row, above Row) bool {
+	cells := row.Cells[:extent(row.Cells)]
+	return textOnly(cells) || cells[0] == "" && (row.Line > above.Line+1 || len(Scale(cells[1:])) > 3)
+}
+
+// textOnly reports whether cells hold text, and no numbers.
+func textOnly(cells []string) bool {
+	return slices.ContainsFunc(cells, IsText) && !slices.ContainsFunc(cells, isNumber)
+}
+
+// TakeHeader makes the first row the header, unless there is one already.
+func (t *Table) TakeHeader() error {
+	if t.Header != nil {
+		return nil
+	}
+	if len(t.Head) < 2 {
+		return errNoRows
+	}
+	row := t.Head[0]
+	names := slices.Clone(row.Cells)
+	names[0] = strings.TrimPrefix(names[0], "# ") // NumPy writes its header as a comment
+	switch {
+	case names[0] == "#" && len(names) == t.Width+1:
+		names = names[1:]
+	case len(names) == t.Width-1: // R leaves out the corner above row names
+		names = slices.Insert(names, 0, "")
+	}
+	if len(names) < t.Width || extent(names) > t.Width {
+		return t.widthError(row)
+	}
+	t.Header, t.Head, t.start = names[:t.Width], t.Head[1:], row.Line+1
+	return nil
+}
+
+// GuessHeader takes the first row as the header if it has text above a column
+// of numbers or times, and none of its own.
+func (t *Table) GuessHeader() error {
+	if t.options.Header == No || t.Header != nil {
+		return nil
+	}
+	first := t.Head[0].Cells
+	isData := func(cell string) bool { return isNumber(cell) || isTime(cell) }
+	if slices.ContainsFunc(first, isData) {
+		return nil
+	}
+	for column, name := range first {
+		data, text := 0, 0
+		for _, row := range t.Head[1:] {
+			if column < len(row.Cells) && isData(row.Cells[column]) {
+				data++
+			} else if column < len(row.Cells) && IsText(row.Cells[column]) {
+				text++
+			}
+		}
+		if IsText(name) && data > 4*text {
+			return t.TakeHeader()
+		}
+	}
+	return nil
+}
+
+// Has reports whether the header, or the row that may be one, has that name.
+func (t *Table) Has(name string) bool {
+	names := t.Header
+	if names == nil && t.options.Header != No {
+		names = t.Head[0].Cells
+	}
+	return slices.ContainsFunc(names, func(n string) bool { return SameName(n, name) })
+}
+
+// SameName reports whether two names of columns have the same letters and digits.
+func SameName(a, b string) bool { return fold(a) != "" && fold(a) == fold(b) }
+
+// Find returns the place of a column given by its name, in any letter case, or
+// by its number from 1. A name makes the first row the header.
+func (t *Table) Find(name string) (int, error) {
+	number, err := strconv.Atoi(strings.TrimSpace(name))
+	if err == nil && !slices.Contains(t.Header, name) {
+		if number < 1 || number > t.Width {
+			return 0, fmt.Errorf("there is no column %d: the table has %d", number, t.Width)
+		}
+		return number - 1, nil
+	}
+	if t.options.Header == No && t.Header == nil {
+		return 0, fmt.Errorf("with `header=no`, give column %q by its number", name)
+	}
+	if err := t.TakeHeader(); err != nil {
+		return 0, err
+	}
+	for _, spell := range []func(string) string{strings.TrimSpace, strings.ToLower, fold} {
+		same := func(n string) bool { return spell(n) == spell(name) && spell(n) != "" }
+		if column := slices.IndexFunc(t.Header, same); column >= 0 {
+			if slices.ContainsFunc(t.Header[column+1:], same) {
+				return 0, fmt.Errorf("several columns are called %q: give its number instead", name)
+			}
+			return column, nil
+		}
+	}
+	return 0, fmt.Errorf("there is no column %q among %s; a column's number also works", name, List(t.Header))
+}
+
+// Name returns a column's name, which is empty if the table has no header.
+func (t *Table) Name(column int) string {
+	if t.Header == nil {
+		return ""
+	}
+	return t.Header[column]
+}
+
+// fold reduces a name to its letters and digits, so that "User ID" is "user_id".
+func fold(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, norm.NFKC.String(name))
+}
+
+// cellError says where an error in a cell was found.
+func (t *Table) cellError(line, column int, err error) error {
+	if name := t.Name(column); name != "" {
+		return fmt.Errorf("line %d, column %.40q: %w", line, name, err)
+	}
+	return fmt.Errorf("line %d, column %d: %w", line, column+1, err)
+}

@@ -1,0 +1,91 @@
+package table
+
+import (
+	"cmp"
+	"io"
+	"slices"
+
+	"github.com/polyad-go/polyad/internal/base/memory"
+)
+
+// Lines holds all rows of a file that is not a table throughout, such as an
+// instrument's export with its settings above the numbers and its log below.
+type Lines struct {
+	// Rows holds the rows that are not blank. Their lengths may differ.
+	Rows []Row
+
+	parser    numberParser
+	separator byte
+}
+
+// ReadLines reads text or a workbook, whole.
+func ReadLines(r io.Reader, o Options) (*Lines, error) {
+	if err := o.check(); err != nil {
+		return nil, err
+	}
+	t := &Table{options: o}
+	var err error
+	if o.Format == Excel {
+		t.source, err = t.openExcel(r)
+	} else {
+		t.source, err = t.chunk(r, separatorOfNumbers)
+	}
+	if err != nil {
+		return nil, err
+	}
+	l := &Lines{parser: numberParser{decimal: o.Decimal}, separator: t.separator}
+	var held memory.Growth
+	for row, err := range t.allRows {
+		if err := cmp.Or(err, held.Add(restOfTable, row.bytes())); err != nil {
+			return nil, err
+		}
+		l.Rows = append(l.Rows, Row{row.Line, slices.Clone(row.Cells)})
+	}
+	return l, nil
+}
+
+// separatorOfNumbers returns the separator that sets the most numbers apart. As in
+// findSeparator, the earlier ones have the benefit of the doubt.
+func separatorOfNumbers(text []byte) byte {
+	best, most := byte('\t'), 0
+	for _, separator := range []byte("\t;, ") {
+		n := 0
+		for _, row := range firstRows(text, separator) {
+			n += CountNumbers(row.Cells)
+		}
+		if 2*n > 3*most {
+			best, most = separator, n
+		}
+	}
+	return best
+}
+
+// Numbers parses the first width cells of each row, in row-major order. A
+// missing value is NaN. The rows together settle the decimal mark.
+func (l *Lines) Numbers(rows []Row, width int) ([]float64, error) {
+	t := Table{Width: width}
+	var values []float64
+	for _, row := range rows {
+		if err := t.checkWidth(row); err != nil {
+			return nil, err
+		}
+		for column, cell := range row.Cells[:width] {
+			value, err := l.parser.parse(cell, row.Line)
+			if err != nil {
+				return nil, t.cellError(row.Line, column, err)
+			}
+			values = append(values, value)
+		}
+	}
+	return values, l.parser.settle(l.separator)
+}
+
+// CountNumbers counts the cells that hold a number.
+func CountNumbers(cells []string) (n int) {
+	for _, cell := range cells {
+		if isNumber(cell) {
+			n++
+		}
+	}
+	return n
+}

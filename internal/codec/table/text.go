@@ -1,0 +1,87 @@
+package table
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/polyad-go/polyad/internal/codec/textio"
+)
+
+// Decode returns text as UTF-8. A byte-order mark outranks the named encoding.
+func Decode(r io.Reader, name string) (io.Reader, error) {
+	from, buffered := encoding.Nop, bufio.NewReader(r)
+	first, err := buffered.Peek(1)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	if name == "" && len(first) == 1 && first[0] < utf8.RuneSelf {
+		return buffered, nil // there is no mark, so spare it the copies
+	}
+	if name != "" {
+		from, err = htmlindex.Get(strings.Replace(strings.ToLower(name), "latin-", "latin", 1))
+		if err != nil {
+			return nil, fmt.Errorf("`encoding` %s is unknown: try windows-1252, shift_jis, gbk or utf-16le", name)
+		}
+	}
+	return transform.NewReader(buffered, unicode.BOMOverride(from.NewDecoder())), nil
+}
+
+func (t *Table) openText(r io.Reader) (source, error) {
+	return t.chunk(r, func(text []byte) byte { return findSeparator(text, t.options.Phrases) })
+}
+
+// chunk starts on a text, whose beginning must tell the separator.
+func (t *Table) chunk(r io.Reader, separator func([]byte) byte) (source, error) {
+	r, err := Decode(r, t.options.Encoding)
+	if err != nil {
+		return nil, err
+	}
+	if t.options.Whole == nil {
+		t.filler = new(textio.Filler)
+	}
+	c := &chunker{r: r, line: 1, whole: t.options.Whole, filler: t.filler}
+	c.carry, err = c.fill(nil, chunkSize)
+	if err != nil {
+		return nil, err
+	}
+	c.separator = separator(c.carry)
+	t.separator = c.separator
+	return c, nil
+}
+
+// firstRows splits the beginning of a text on trial. An error is met again when the
+// rows are read in earnest.
+func firstRows(text []byte, separator byte) []Row {
+	head, _ := headOf(newChunk(text, 1, separator).rows)
+	return head
+}
+
+// findSeparator returns the separator that cuts the most lines into the same
+// number of cells, or a line feed if there is one column. Commas yield to tabs
+// and semicolons, since they may be decimal commas, and spaces to all three.
+func findSeparator(text []byte, phrases bool) byte {
+	best, bestShare := byte('\n'), 0.0
+	for _, separator := range []byte("\t;, ") {
+		if separator == ' ' && (phrases || bestShare >= 0.5) {
+			break
+		}
+		head := firstRows(text, separator)
+		width, share := commonWidth(head)
+		if separator == ' ' && width > 1 && isTime(strings.Join(head[len(head)-1].Cells, " ")) {
+			break
+		}
+		if width > 1 && share > bestShare && (!phrases || share > 0.9) {
+			best, bestShare = separator, share
+		}
+	}
+	return best
+}

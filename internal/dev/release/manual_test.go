@@ -1,0 +1,40 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+var localLink = regexp.MustCompile(`\]\(([\w./-]*)(?:#([\w-]+))?\)`)
+
+func TestManualIsLinked(t *testing.T) {
+	t.Chdir("../../..")
+	read := func(path string) string {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Error(err)
+		}
+		return string(text)
+	}
+	pages, _ := filepath.Glob("docs/*.md")
+	for _, page := range pages {
+		if !strings.Contains(read("README.md"), "("+filepath.ToSlash(page)+")") {
+			t.Errorf("README.md does not link to %s", page)
+		}
+	}
+	for _, page := range append(pages, "README.md") {
+		for _, link := range localLink.FindAllStringSubmatch(read(page), -1) {
+			target, heading := page, link[2]
+			if link[1] != "" {
+				target = filepath.Join(filepath.Dir(page), link[1])
+			}
+			text := strings.ToLower(strings.ReplaceAll(read(target), " ", "-"))
+			if heading != "" && !strings.Contains(text, "#-"+heading) {
+				t.Errorf("%s: %s has no heading %q", page, target, heading)
+			}
+		}
+	}
+}

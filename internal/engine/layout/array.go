@@ -1,0 +1,119 @@
+package layout
+
+import (
+	"slices"
+
+	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
+)
+
+// An Array is a dense tensor whose modes may be stored in any order, so that a
+// product can leave its result as the kernel makes it.
+type Array struct {
+	// Modes lists the modes from the slowest to the fastest, and Sizes their sizes.
+	Modes, Sizes []int
+	Values       []float64
+}
+
+// NewArray returns the array with those row-major values.
+func NewArray(shape []int, values []float64) Array {
+	return Array{numbers.Below(len(shape)), shape, values}
+}
+
+// Place returns where a mode stands in Modes.
+func (a Array) Place(mode int) int { return slices.Index(a.Modes, mode) }
+
+// Times returns alpha·a ×ₙ uᵀ, in which the mode has an index for each column of
+// u and is the fastest. It uses buffer if that is large enough.
+func (a Array) Times(p *pool.Pool, mode int, alpha float64, u linalg.Matrix, buffer []float64) Array {
+	at := a.Place(mode)
+	slabs, run := product(a.Sizes[:at]), product(a.Sizes[at+1:])
+	out := linalg.Matrix{Data: buffer}
+	out.Reshape(slabs*run, u.Cols)
+	const shortRun = 4 // slabs of which are taken together, by one product with u ⊗ I
+	if run == 1 || run <= shortRun && slabs > run*u.Cols {
+		linalg.Product(
+			p,
+			linalg.Form{},
+			linalg.Wrap(slabs, run*u.Cols, out.Data),
+			alpha,
+			linalg.Wrap(slabs, u.Rows*run, a.Values),
+			spread(u, run),
+		)
+	} else {
+		p.Split(out.Rows, float64(u.Rows)*linalg.ElementCost(u.Cols), func(_, lo, hi int) {
+			for lo < hi {
+				slab, first := linalg.Wrap(u.Rows, run, a.Values[lo/run*u.Rows*run:]), lo%run
+				count := min(run-first, hi-lo)
+				linalg.Product(
+					nil,
+					linalg.Form{TransA: true},
+					out.RowRange(lo, lo+count),
+					alpha,
+					slab.ColRange(first, first+count),
+					u,
+				)
+				lo += count
+			}
+		})
+	}
+	return Array{
+		Modes:  slices.Concat(a.Modes[:at], a.Modes[at+1:], []int{mode}),
+		Sizes:  slices.Concat(a.Sizes[:at], a.Sizes[at+1:], []int{u.Cols}),
+		Values: out.Data,
+	}
+}
+
+// spread returns the matrix whose row (i, k) holds row i of u in block k of its columns.
+func spread(u linalg.Matrix, blocks int) linalg.Matrix {
+	if blocks == 1 {
+		return u
+	}
+	m := linalg.New(u.Rows*blocks, blocks*u.Cols)
+	for row := range m.Rows {
+		copy(m.Row(row)[row%blocks*u.Cols:], u.Row(row/blocks))
+	}
+	return m
+}
+
+// Arranged returns the array with its modes in that order. It is a copy unless
+// they are so already.
+func (a Array) Arranged(modes []int) Array {
+	if slices.Equal(modes, a.Modes) {
+		return a
+	}
+	b := Array{Modes: modes, Values: memory.Make[float64](len(a.Values))}
+	var strides []int
+	for _, mode := range modes {
+		at := a.Place(mode)
+		b.Sizes, strides = append(b.Sizes, a.Sizes[at]), append(strides, product(a.Sizes[at+1:]))
+	}
+	gatherStrided(b.Values, a.Values, b.Sizes, strides)
+	return b
+}
+
+// RowMajor returns the array with its modes in their own order.
+func (a Array) RowMajor() Array { return a.Arranged(slices.Sorted(slices.Values(a.Modes))) }
+
+// Unfolding returns the matrix with a row for each index of a mode, whose
+// columns run through the others in that order. It may share a's values.
+func (a Array) Unfolding(mode int, others []int) linalg.Matrix {
+	b := a.Arranged(slices.Concat([]int{mode}, others))
+	return linalg.Wrap(b.Sizes[0], product(b.Sizes[1:]), b.Values)
+}
+
+func gatherStrided(dst, src []float64, sizes, strides []int) {
+	stride := strides[0]
+	if len(sizes) == 1 {
+		for i := range dst {
+			dst[i] = src[i*stride]
+		}
+		return
+	}
+	step := len(dst) / sizes[0]
+	for i := range sizes[0] {
+		gatherStrided(dst[i*step:][:step], src[i*stride:], sizes[1:], strides[1:])
+	}
+}

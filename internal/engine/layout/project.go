@@ -1,0 +1,164 @@
+package layout
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
+)
+
+// A Projector takes the products of a Tucker fit. A tensor's projection Y for a
+// mode is its product with the transposed factors of all other modes, unfolded.
+type Projector interface {
+	Shape() []int
+	// Others lists the other modes in the order in which Y's columns run through
+	// them, the last fastest.
+	Others(mode int) []int
+	// Project calls visit on blocks of rows that cover Y, in parallel. Blocks of
+	// one part, which is below the number of threads, come in order.
+	Project(mode int, factors []linalg.Matrix, visit func(part, first int, y linalg.Matrix))
+}
+
+// Width returns the number of columns of a projection.
+func Width(factors []linalg.Matrix, others []int) int {
+	width := 1
+	for _, mode := range others {
+		width *= factors[mode].Cols
+	}
+	return width
+}
+
+// Fold returns the array whose unfolding is m, with the ranks of the factors.
+func Fold(m linalg.Matrix, mode int, others []int, factors []linalg.Matrix) Array {
+	a := Array{Modes: slices.Concat([]int{mode}, others), Values: m.Data}
+	for _, n := range a.Modes {
+		a.Sizes = append(a.Sizes, factors[n].Cols)
+	}
+	return a
+}
+
+// Contract returns the tensor's product with all transposed factors, unfolded
+// as the projection for that mode is.
+func Contract(p *pool.Pool, x Projector, mode int, factors []linalg.Matrix) linalg.Matrix {
+	u, width := factors[mode], Width(factors, x.Others(mode))
+	sums := make([]linalg.Matrix, p.Threads())
+	sums[0] = linalg.New(u.Cols, width)
+	x.Project(mode, factors, func(part, first int, y linalg.Matrix) {
+		if sums[part].Rows == 0 {
+			sums[part] = linalg.New(u.Cols, width)
+		}
+		linalg.Product(p, linalg.Form{TransA: true, Add: true}, sums[part], 1, u.RowRange(first, first+y.Rows), y)
+	})
+	for _, sum := range sums[1:] {
+		if sum.Rows > 0 {
+			linalg.AddScaled(sums[0], 1, sum)
+		}
+	}
+	return sums[0]
+}
+
+// othersBySize lists all modes but one, the shortest first.
+func othersBySize(shape []int, mode int) []int {
+	others := slices.Delete(numbers.Below(len(shape)), mode, mode+1)
+	slices.SortStableFunc(others, func(a, b int) int { return cmp.Compare(shape[a], shape[b]) })
+	return others
+}
+
+// DenseProjector projects a row-major array where it lies.
+//
+// A pass over it contracts one mode, and leaves a smaller tensor that serves
+// every other mode for as long as that factor stays as it is. Contracting the
+// factor that changed last makes a pass last for all but one mode of a sweep.
+type DenseProjector struct {
+	pool  *pool.Pool
+	data  Array
+	scale float64
+
+	partial    Array
+	contracted int      // the mode that partial has contracted, or −1
+	seen       []uint64 // the fingerprints of the last projection's factors
+}
+
+// A factor that keeps more than this share of the tensor is not worth a pass, unless
+// no other will do.
+const worthwhile = 0.25
+
+// KeptShares returns the share of a tensor that contracting each mode to its rank
+// keeps, from the least to the greatest.
+func KeptShares(shape, ranks []int) []float64 {
+	kept := make([]float64, len(shape))
+	for mode, size := range shape {
+		kept[mode] = min(1, float64(ranks[mode])/float64(size))
+	}
+	slices.Sort(kept)
+	return kept
+}
+
+// ProjectorBytes returns about how much a DenseProjector holds at once at those ranks,
+// which is two partial tensors and their products, and the most that a sweep
+// allocates, with a partial tensor for each mode that it may contract.
+func ProjectorBytes(shape, ranks []int) (held, most float64) {
+	kept, whole := KeptShares(shape, ranks), 8*float64(product(shape))
+	for k, share := range kept {
+		if k < 2 || share <= worthwhile {
+			most += whole * share * (1 + 2*kept[1])
+		}
+	}
+	return min(3*whole*kept[1], most), most
+}
+
+// NewDenseProjector returns the projector of scale·values.
+func NewDenseProjector(p *pool.Pool, shape []int, values []float64, scale float64) *DenseProjector {
+	return &DenseProjector{
+		pool:       p,
+		data:       NewArray(shape, values),
+		scale:      scale,
+		contracted: -1,
+		seen:       make([]uint64, len(shape)),
+	}
+}
+
+// Shape implements Projector.
+func (x *DenseProjector) Shape() []int { return x.data.Sizes }
+
+// Others implements Projector.
+func (x *DenseProjector) Others(mode int) []int { return othersBySize(x.data.Sizes, mode) }
+
+// Project implements Projector.
+func (x *DenseProjector) Project(mode int, factors []linalg.Matrix, visit func(part, first int, y linalg.Matrix)) {
+	visit(0, 0, x.Projection(mode, factors).Unfolding(mode, x.Others(mode)))
+}
+
+// Projection returns the tensor's product with the other modes' transposed factors.
+func (x *DenseProjector) Projection(mode int, factors []linalg.Matrix) Array {
+	var others []int // the one that a sweep in the usual order comes to last, first
+	for back := 1; back < len(factors); back++ {
+		others = append(others, (mode+len(factors)-back)%len(factors))
+	}
+	kept := func(n int) float64 { return float64(factors[n].Cols) / float64(factors[n].Rows) }
+	slices.SortStableFunc(others, func(a, b int) int { return cmp.Compare(kept(a), kept(b)) })
+	changed := slices.DeleteFunc(slices.Clone(others), func(n int) bool { return !x.note(n, factors[n]) })
+	if x.contracted < 0 || x.contracted == mode || slices.Contains(changed, x.contracted) {
+		x.contracted = others[0]
+		if len(changed) > 0 && kept(changed[0]) <= worthwhile {
+			x.contracted = changed[0]
+		}
+		x.partial = x.data.Times(x.pool, x.contracted, x.scale, factors[x.contracted], x.partial.Values)
+	}
+	y := x.partial
+	for _, n := range others {
+		if n != x.contracted {
+			y = y.Times(x.pool, n, 1, factors[n], nil)
+		}
+	}
+	return y
+}
+
+// note remembers a factor, and reports whether it has changed.
+func (x *DenseProjector) note(mode int, factor linalg.Matrix) bool {
+	before := x.seen[mode]
+	x.seen[mode] = fingerprint(x.pool, factor)
+	return x.seen[mode] != before
+}

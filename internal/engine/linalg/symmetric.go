@@ -1,0 +1,48 @@
+package linalg
+
+import (
+	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/kernel"
+)
+
+// Gram sets c to aᵀ·a.
+func Gram(p *pool.Pool, c, a Matrix) {
+	cost := float64(a.Rows*a.Cols) * ElementCost(a.Cols) / 2
+	SumInParts(p, c, a.Rows, cost, func(sum Matrix, lo, hi int) {
+		sum.Zero()
+		for step := max(aBlock/max(a.Cols, 1), acrossDepth); lo < hi; lo += step {
+			rows := a.RowRange(lo, min(lo+step, hi))
+			AddLower(sum, 1, rows, rows)
+		}
+	})
+	Mirror(c)
+}
+
+// AddLower adds alpha·aᵀ·b to the lower triangle of c, for a and b that stay in
+// cache. It reports whether that took in the upper triangle too; if not, Mirror
+// must mend that.
+func AddLower(c Matrix, alpha float64, a, b Matrix) (whole bool) {
+	n, tile := c.Rows, kernel.ProductOf[float64](kernel.Active)
+	mustAgree(c.Cols == n && a.Cols == n && b.Cols == n && a.Rows == b.Rows)
+	// A panel takes in a corner above the diagonal, so it is kept narrow.
+	panel := func(j int) int { return min(tile.Panel(n-j), 2*tile.Rows) }
+	for j := 0; j < n; j += panel(j) {
+		tile.Multiply(c.Data[j*c.Stride+j:], c.Stride, from(strided(a, true), j, 0), b.Data[j:], b.Stride,
+			n-j, panel(j), a.Rows, alpha, kernel.Add, kernel.Next{})
+	}
+	return panel(0) == n
+}
+
+// Mirror copies the lower triangle of g to the upper.
+func Mirror(g Matrix) {
+	const band = 8
+	for lo := 0; lo < g.Rows; lo += band {
+		hi := min(lo+band, g.Rows)
+		g.block(0, lo, lo, hi-lo).TransposeFrom(g.block(lo, 0, hi-lo, lo))
+		for i := lo + 1; i < hi; i++ {
+			for j := lo; j < i; j++ {
+				g.Data[j*g.Stride+i] = g.Data[i*g.Stride+j]
+			}
+		}
+	}
+}

@@ -1,0 +1,180 @@
+package spectral
+
+import (
+	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
+)
+
+// An Unfolding is a row-major array, times a scale, seen as a matrix Y with a
+// row for each index of one mode. The array is a stack of slabs, each with those
+// rows and a run of the columns.
+type Unfolding struct {
+	pool             *pool.Pool
+	slabs, rows, run int
+	values           []float64
+	scale            float64
+}
+
+// Unfold returns a mode's unfolding of scale·values, without a copy. The scale
+// should bring the data to a size whose square does not overflow.
+func Unfold(p *pool.Pool, shape []int, values []float64, scale float64, mode int) Unfolding {
+	y := Unfolding{pool: p, slabs: 1, rows: shape[mode], run: 1, values: values, scale: scale}
+	for _, size := range shape[:mode] {
+		y.slabs *= size
+	}
+	for _, size := range shape[mode+1:] {
+		y.run *= size
+	}
+	return y
+}
+
+func (y Unfolding) cols() int { return y.slabs * y.run }
+
+// Leading returns the leading left singular vectors, as columns, and the singular
+// values. There are k of them, or as many as are not zero. Each vector's largest
+// element is positive.
+func (y Unfolding) Leading(k int, effort Effort) (vectors linalg.Matrix, singular []float64) {
+	side := min(y.rows, y.cols())
+	k = min(k, side)
+	if k == 0 {
+		return linalg.Matrix{Rows: y.rows}, nil
+	}
+	cells := float64(len(y.values))
+	gramCost := cells*(0.5+linalg.ElementCost(side)*0.6) + min(spectrumCost(side), 20*stepCost(side, k))
+	vectors, values, ok := tryIteration(y.pool, y.gramTimes, y.rows, k, effort, 2*cells*linalg.ElementCost(k), gramCost)
+	if ok {
+		return finish(vectors, values)
+	}
+	effort.Start = vectors
+	if side < y.rows {
+		effort = Effort{Tolerance: effort.Tolerance}
+	}
+	vectors, values = leadingOf(y.pool, y.smallerGram(), k, effort)
+	return y.leftVectors(vectors, values)
+}
+
+// Spectrum returns the squares of all singular values, descending, and a
+// function that gives the leading vectors as Leading does.
+func (y Unfolding) Spectrum() (squares []float64, leading func(k int) linalg.Matrix) {
+	spectrum := linalg.NewSpectrum(y.smallerGram())
+	return spectrum.Values, func(k int) linalg.Matrix {
+		vectors, _ := y.leftVectors(spectrum.Vectors(k), spectrum.Values)
+		return vectors
+	}
+}
+
+// leftVectors turns eigenpairs of the smaller Gram matrix into singular pairs.
+func (y Unfolding) leftVectors(vectors linalg.Matrix, values []float64) (linalg.Matrix, []float64) {
+	k := resolved(values[:vectors.Cols])
+	if y.rows <= y.cols() || k == 0 {
+		vectors, singular := finish(vectors, values)
+		vectors.Rows = y.rows
+		return vectors, singular
+	}
+	u := linalg.New(y.rows, k)
+	linalg.EachBlock(y.pool, y.rows, y.cols(), float64(y.cols())*linalg.ElementCost(k), func(lo, hi int) {
+		block := linalg.Borrow[float64](hi-lo, y.cols())
+		linalg.Product(nil, linalg.Form{}, u.RowRange(lo, hi), y.scale, y.rowBlock(*block, lo), vectors.ColRange(0, k))
+		linalg.Return(block)
+	})
+	return finish(u.ColRange(0, extend(y.pool, u, 0)), values)
+}
+
+// slab returns one slab.
+func (y Unfolding) slab(s int) linalg.Matrix {
+	return linalg.Wrap(y.rows, y.run, y.values[s*y.rows*y.run:])
+}
+
+// rowBlock returns as many rows as buffer has, from first on and not scaled:
+// where they lie if it can, and otherwise in buffer.
+func (y Unfolding) rowBlock(buffer linalg.Matrix, first int) linalg.Matrix {
+	last := first + buffer.Rows
+	switch {
+	case y.slabs == 1:
+		return y.slab(0).RowRange(first, last)
+	case y.run == 1:
+		buffer.TransposeFrom(linalg.Wrap(y.slabs, y.rows, y.values).ColRange(first, last))
+	default:
+		for s := range y.slabs {
+			buffer.ColRange(s*y.run, (s+1)*y.run).CopyFrom(y.slab(s).RowRange(first, last))
+		}
+	}
+	return buffer
+}
+
+// columnBlock is rowBlock for the rows of Yᵀ.
+func (y Unfolding) columnBlock(buffer linalg.Matrix, first int) linalg.Matrix {
+	if y.run == 1 {
+		return linalg.Wrap(buffer.Rows, y.rows, y.values[first*y.rows:])
+	}
+	y.eachRun(first, first+buffer.Rows, func(column int, run linalg.Matrix) {
+		buffer.RowRange(column-first, column-first+run.Cols).TransposeFrom(run)
+	})
+	return buffer
+}
+
+// eachRun visits columns lo to hi−1, a slab at a time.
+func (y Unfolding) eachRun(lo, hi int, visit func(column int, run linalg.Matrix)) {
+	for lo < hi {
+		at := lo % y.run
+		count := min(y.run-at, hi-lo)
+		visit(lo, y.slab(lo/y.run).ColRange(at, at+count))
+		lo += count
+	}
+}
+
+// sumOver sets sum to the total of what add adds for blocks of 0…n, whose items
+// have that many elements. add is given a scratch matrix with a row for each item.
+func (y Unfolding) sumOver(
+	sum linalg.Matrix, n, elements int, cost float64, add func(sum, scratch linalg.Matrix, first int),
+) {
+	const blockElements = 1 << 15
+	step := max(blockElements/elements/48, 2) * 48
+	linalg.SumInParts(y.pool, sum, n, cost*float64(n), func(sum linalg.Matrix, lo, hi int) {
+		sum.Zero()
+		scratch := linalg.Borrow[float64](min(step, hi-lo), elements)
+		defer linalg.Return(scratch)
+		for ; lo < hi; lo += step {
+			add(sum, scratch.RowRange(0, min(step, hi-lo)), lo)
+		}
+	})
+}
+
+// smallerGram returns YYᵀ or YᵀY, whichever is smaller.
+func (y Unfolding) smallerGram() linalg.Matrix {
+	side, terms, block := y.rows, y.cols(), y.columnBlock
+	if side > terms {
+		side, terms, block = terms, side, y.rowBlock
+	}
+	gram := linalg.New(side, side)
+	y.sumOver(gram, terms, side, float64(side)*linalg.ElementCost(side), func(sum, scratch linalg.Matrix, first int) {
+		b, alpha := block(scratch, first), y.scale*y.scale
+		if alpha < 1e-200 || alpha > 1e200 { // the unscaled squares would overflow or vanish
+			scratch.CopyFrom(b)
+			linalg.Scale(scratch, y.scale)
+			b, alpha = scratch, 1
+		}
+		linalg.AddLower(sum, alpha, b, b)
+	})
+	linalg.Mirror(gram)
+	return gram
+}
+
+// gramTimes sets dst to YYᵀq, reading each block of columns from memory once.
+func (y Unfolding) gramTimes(dst, q linalg.Matrix) {
+	const shortRun = 16
+	cost := 2 * float64(y.rows) * linalg.ElementCost(q.Cols)
+	y.sumOver(dst, y.cols(), y.rows, cost, func(sum, scratch linalg.Matrix, first int) {
+		w := linalg.Borrow[float64](scratch.Rows, q.Cols)
+		defer linalg.Return(w)
+		add := func(block linalg.Matrix, transposed bool, count int) {
+			linalg.Product(nil, linalg.Form{TransA: !transposed}, w.RowRange(0, count), y.scale, block, q)
+			linalg.Product(nil, linalg.Form{TransA: transposed, Add: true}, sum, y.scale, block, w.RowRange(0, count))
+		}
+		if y.run < shortRun {
+			add(y.columnBlock(scratch, first), true, scratch.Rows)
+			return
+		}
+		y.eachRun(first, first+scratch.Rows, func(_ int, run linalg.Matrix) { add(run, false, run.Cols) })
+	})
+}

@@ -1,0 +1,214 @@
+package cpsolve
+
+import (
+	"math"
+
+	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/layout"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
+	"github.com/polyad-go/polyad/internal/engine/normal"
+)
+
+// Data is a tensor under a squared error, Σ w·(x − m)² over its cells.
+type Data interface {
+	// AddRows adds the row problems of a mode.
+	AddRows(eq *normal.Equations, at Point, mode int)
+	// SquaredError returns the sum, and Exact().
+	SquaredError(at Point) (sum float64, exact bool)
+	// Exact reports whether that sum is taken cell by cell, free of cancellation.
+	Exact() bool
+	// Cost is about how many nanoseconds one thread takes to build a mode's rows.
+	Cost(mode, rank int) float64
+}
+
+// Complete is data with one weight for all cells, so that all rows share one G.
+type Complete struct {
+	Pool   *pool.Pool
+	Layout layout.Complete
+	Weight float64
+	// SquaredNorm is that of the layout, without the weight. Of layouts that
+	// several processes hold, only the sum need be right.
+	SquaredNorm float64
+}
+
+// AddRows implements Data: b is the MTTKRP, and G the product of the other Grams.
+func (x *Complete) AddRows(eq *normal.Equations, at Point, mode int) {
+	eq.AddB(func(b linalg.Matrix) {
+		at.Pass(x.Layout, b, mode, at.Factors)
+		if x.Weight != 1 {
+			linalg.Scale(b, x.Weight)
+		}
+	})
+	gamma := linalg.Borrow[float64](eq.G.Rows, eq.G.Cols)
+	defer linalg.Return(gamma)
+	at.Gamma(*gamma, mode)
+	linalg.AddScaled(eq.G, x.Weight, *gamma)
+}
+
+// Exact implements Data.
+func (x *Complete) Exact() bool {
+	_, exact := x.Layout.(layout.Exact)
+	return exact
+}
+
+// SquaredError implements Data.
+func (x *Complete) SquaredError(at Point) (float64, bool) {
+	if exact, ok := x.Layout.(layout.Exact); ok {
+		return x.Weight * exact.SquaredError(at.Factors), true
+	}
+	mode := x.Layout.AnyMode()
+	b := linalg.Borrow[float64](at.Factors[mode].Rows, at.Factors[mode].Cols)
+	defer linalg.Return(b)
+	at.Pass(x.Layout, *b, mode, at.Factors)
+	norm, _ := at.squaredNorm()
+	return x.Weight * (x.SquaredNorm - 2*linalg.Inner(x.Pool, *b, at.Factors[mode]) + norm), false
+}
+
+// Cost implements Data.
+func (x *Complete) Cost(_, rank int) float64 { return x.Layout.Cost(rank) }
+
+// Listed is data of which only the listed entries count.
+type Listed struct {
+	Pool          *pool.Pool
+	Slices        *layout.Slices
+	Weight, Scale float64
+}
+
+func (x *Listed) rows(at Point, mode int) normal.Listed {
+	rows := x.Slices.Mode(mode)
+	return normal.Listed{Rows: rows, Gather: rows.Gatherer(at.Factors), Weight: x.Weight, Scale: x.Scale}
+}
+
+// AddRows implements Data.
+func (x *Listed) AddRows(eq *normal.Equations, at Point, mode int) { eq.AddOwn(x.rows(at, mode)) }
+
+// Exact implements Data.
+func (x *Listed) Exact() bool { return true }
+
+// SquaredError implements Data.
+func (x *Listed) SquaredError(at Point) (float64, bool) {
+	mode := x.Slices.AnyMode()
+	return x.rows(at, mode).SquaredError(x.Pool, at.Factors[mode]), true
+}
+
+// Cost implements Data.
+func (x *Listed) Cost(mode, rank int) float64 {
+	return float64(x.Slices.Mode(mode).Len()) * normal.EntryCost(rank)
+}
+
+// Amended is complete data in which some cells have another weight, such as 0
+// for a hole. They are listed with the difference, so that a few holes cost little.
+type Amended struct {
+	Whole   *Complete
+	Changes *Listed
+	// Cells, if not nil, holds the same data for an exact error.
+	Cells *Holed
+}
+
+// AddRows implements Data.
+func (x *Amended) AddRows(eq *normal.Equations, at Point, mode int) {
+	x.Whole.AddRows(eq, at, mode)
+	x.Changes.AddRows(eq, at, mode)
+}
+
+// Exact implements Data.
+func (x *Amended) Exact() bool { return x.Cells != nil }
+
+// SquaredError implements Data.
+func (x *Amended) SquaredError(at Point) (float64, bool) {
+	if x.Cells != nil {
+		return x.Cells.SquaredError(at)
+	}
+	whole, _ := x.Whole.SquaredError(at)
+	changes, _ := x.Changes.SquaredError(at)
+	return whole + changes, false
+}
+
+// Cost implements Data.
+func (x *Amended) Cost(mode, rank int) float64 {
+	return x.Whole.Cost(mode, rank) + x.Changes.Cost(mode, rank)
+}
+
+// Holed is a dense array in which NaN is missing, for sums cell by cell.
+type Holed struct {
+	Layout *layout.Dense
+	// Weights holds each cell's weight, or is nil.
+	Weights       []float64
+	Weight, Scale float64
+}
+
+// Exact reports true, as Data.
+func (x *Holed) Exact() bool { return true }
+
+// SquaredError returns the sum, as Data.
+func (x *Holed) SquaredError(at Point) (float64, bool) {
+	return x.Weight * x.Layout.SumOverBlocks(at.Factors, func(first int, data, model linalg.Matrix) float64 {
+		sum := 0.0
+		for i := range data.Rows {
+			predicted := model.Row(i)
+			for j, v := range data.Row(i) {
+				e := x.Scale*v - predicted[j]
+				switch {
+				case math.IsNaN(v):
+				case x.Weights == nil:
+					sum += e * e
+				default:
+					sum += x.Weights[first+i*data.Stride+j] * e * e
+				}
+			}
+		}
+		return sum
+	}), true
+}
+
+// Weighted is dense data with a weight W for each cell. Element (r, s) of the
+// rows' G is the MTTKRP of W with the products of columns r and s, so that all
+// of it runs at the speed of a matrix product, on the dimension tree.
+type Weighted struct {
+	*Holed
+	Pool *pool.Pool
+	// Products holds W∘X, and Weights holds W.
+	Products, Weights layout.Complete
+}
+
+// Pairs is the number of distinct elements of a symmetric matrix.
+func Pairs(rank int) int { return rank * (rank + 1) / 2 }
+
+// AddRows implements Data.
+func (x *Weighted) AddRows(eq *normal.Equations, at Point, mode int) {
+	eq.AddB(func(b linalg.Matrix) { at.Pass(x.Products, b, mode, at.Factors) })
+	pairs := make([]linalg.Matrix, len(at.Factors))
+	for n, f := range at.Factors {
+		if n != mode {
+			squares := linalg.Borrow[float64](f.Rows, Pairs(f.Cols))
+			defer linalg.Return(squares)
+			x.Pool.Split(
+				f.Rows,
+				float64(squares.Cols),
+				func(_, lo, hi int) { multiplyColumns(squares.RowRange(lo, hi), f.RowRange(lo, hi)) },
+			)
+			pairs[n] = *squares
+		}
+	}
+	pairs[mode] = eq.AddTriangles()
+	at.Pass(x.Weights, pairs[mode], mode, pairs)
+}
+
+// multiplyColumns sets each row of pairs to the lower triangle of aᵀa, by rows,
+// for that row a of f.
+func multiplyColumns(pairs, f linalg.Matrix) {
+	for i := range f.Rows {
+		a, to := f.Row(i), pairs.Row(i)
+		for r, v := range a {
+			for s, w := range a[:r+1] {
+				to[s] = v * w
+			}
+			to = to[r+1:]
+		}
+	}
+}
+
+// Cost implements Data.
+func (x *Weighted) Cost(_, rank int) float64 {
+	return x.Products.Cost(rank) + x.Weights.Cost(Pairs(rank))
+}

@@ -1,0 +1,149 @@
+package cpsolve
+
+import (
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
+	"github.com/polyad-go/polyad/internal/engine/rowsolve"
+)
+
+// A problem with offsets has one more column for each mode, after those of the
+// components. Column n of these is learnt in mode n, and constant in the others.
+
+// components returns how many of a factor's columns are components.
+func (pr *Problem) components(a linalg.Matrix) int { return a.Cols - len(pr.Offsets) }
+
+// learnt returns how many columns of a factor are learnt.
+func (pr *Problem) learnt(a linalg.Matrix) int { return pr.components(a) + min(1, len(pr.Offsets)) }
+
+func column(a linalg.Matrix, r int) []float64 { return mat.Col(nil, r, linalg.Gonum(a)) }
+
+// offsetPenalty returns Σ Offsets[n]·‖mode n's offsets less their mean‖².
+func (pr *Problem) offsetPenalty(at Point) (sum float64) {
+	for n, ridge := range pr.Offsets {
+		a := at.Factors[n]
+		sum += ridge * float64(a.Rows) * stat.PopVariance(column(a, pr.components(a)+n), nil)
+	}
+	return sum
+}
+
+// A reduction takes the constant columns out of a mode's row problems. What is
+// left are the components and then, if there is one, the offset less a level.
+type reduction struct {
+	// rank counts the components, and own is the column of the offset.
+	rank, own int
+	level     float64
+}
+
+// source returns the column of the factor that is column r of the reduction.
+func (d reduction) source(r int) int {
+	if r < d.rank {
+		return r
+	}
+	return d.own
+}
+
+// gram sets to to scale times what is left of g.
+func (d reduction) gram(to, g linalg.Matrix, scale float64) {
+	for r := range to.Rows {
+		row, from := to.Row(r), g.Row(d.source(r))
+		for s, v := range from[:d.rank] {
+			row[s] = scale * v
+		}
+		if len(row) > d.rank {
+			row[d.rank] = scale * from[d.own]
+		}
+	}
+}
+
+// side sets to to scale times the b of row i, less the constant columns' share.
+func (d reduction) side(to []float64, b rowsolve.Block, i int, scale float64) {
+	a, g, side := b.A.Row(i), b.Gram(i), b.B.Row(i)
+	for r := range to {
+		to[r] = scale * side[d.source(r)]
+	}
+	for c := d.rank; c < len(a); c++ {
+		constant, row := a[c], g.Row(c)
+		if c == d.own {
+			constant = d.level
+		}
+		for r := range to {
+			to[r] -= scale * constant * row[d.source(r)]
+		}
+	}
+}
+
+// take sets to to what is learnt of the factor row a.
+func (d reduction) take(to, a []float64) {
+	copy(to, a[:d.rank])
+	if len(to) > d.rank {
+		to[d.rank] = a[d.own] - d.level
+	}
+}
+
+// put is the inverse of take.
+func (d reduction) put(a, from []float64) {
+	copy(a, from[:d.rank])
+	if len(from) > d.rank {
+		a[d.own] = from[d.rank] + d.level
+	}
+}
+
+// offsetSolver has another solver find the components and the offset. Its level
+// is the offsets' mean before the update, toward which the ridge draws them.
+type offsetSolver struct {
+	reduction
+	inner rowsolve.Solver
+	ridge float64
+}
+
+// wholeSolver marks a solver as a rowsolve.WholeSolver.
+type wholeSolver struct{ rowsolve.Solver }
+
+func (wholeSolver) NeedsWholeFactor() {}
+
+// withOffsets returns the solver for one update of factor n, which is a.
+func (pr *Problem) withOffsets(inner rowsolve.Solver, a linalg.Matrix, n int) rowsolve.Solver {
+	if n >= len(pr.Offsets) {
+		return inner
+	}
+	rank := pr.components(a)
+	s := offsetSolver{reduction{rank, rank + n, stat.Mean(column(a, rank+n), nil)}, inner, pr.Offsets[n]}
+	if pr.Modes[n].Constraint.TiesRows() {
+		return wholeSolver{s}
+	}
+	return s
+}
+
+// Solve implements rowsolve.Solver.
+func (s offsetSolver) Solve(p *pool.Pool, b rowsolve.Block) {
+	k, rows, grams := s.rank+1, b.A.Rows, b.G.Rows/b.G.Cols
+	a, side, g := linalg.Borrow[float64](rows, k), linalg.Borrow[float64](rows, k), linalg.Borrow[float64](grams*k, k)
+	defer linalg.Return(a)
+	defer linalg.Return(side)
+	defer linalg.Return(g)
+	for i := range grams {
+		s.gram(g.RowRange(i*k, (i+1)*k), b.Gram(i), 1)
+		g.Row(i*k + s.rank)[s.rank] += s.ridge
+	}
+	for i := range rows {
+		s.take(a.Row(i), b.A.Row(i))
+		s.side(side.Row(i), b, i, 1)
+	}
+	s.inner.Solve(
+		p,
+		rowsolve.Block{
+			First: b.First,
+			A:     *a,
+			B:     *side,
+			G:     *g,
+			L1:    b.L1[:min(k, len(b.L1))],
+			Rough: b.Rough[:min(k, len(b.Rough))],
+		},
+	)
+	for i := range rows {
+		s.put(b.A.Row(i), a.Row(i))
+	}
+}

@@ -1,0 +1,154 @@
+package cpsolve
+
+import (
+	"math"
+
+	"github.com/polyad-go/polyad/internal/engine/driver"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
+	"github.com/polyad-go/polyad/internal/engine/normal"
+	"github.com/polyad-go/polyad/internal/engine/rowsolve"
+)
+
+// Alternating is the textbook method: a sweep solves for each factor in turn.
+// No sweep raises the objective.
+type Alternating struct {
+	*Problem
+	at      Point
+	solvers []rowsolve.Solver
+	eq      normal.Equations
+	sweeps  int
+	last    driver.Report
+}
+
+// NewAlternating returns the method, which takes over the start.
+func NewAlternating(pr *Problem, start []linalg.Matrix, pass Pass) *Alternating {
+	m := &Alternating{Problem: pr, at: pr.newPoint(start, pass), solvers: make([]rowsolve.Solver, len(start))}
+	m.last.Objective = math.Inf(1)
+	for _, n := range pr.Order {
+		m.use(n, pr.Modes[n].Solver)
+	}
+	return m
+}
+
+// use sets the method by which factor n is solved. It must suit the constraint.
+func (m *Alternating) use(n int, method rowsolve.Method) {
+	c := m.Modes[n].Constraint
+	c.Free = min(c.Free, 1) // the solver sees only its own mode's offset
+	solver, err := rowsolve.New(c, method, m.buildCost(n, m.at.Factors[n].Cols)/float64(m.Modes[n].Rows))
+	if err != nil {
+		panic(err)
+	}
+	if whole, tied := solver.(rowsolve.WholeSolver); tied && m.Split.Cuts(n) {
+		solver = gathering{whole, m.Split}
+	}
+	m.solvers[n] = solver
+}
+
+// Step implements driver.Method.
+func (m *Alternating) Step() driver.Report {
+	report := m.sweep(nil)
+	report.Monotone = true
+	if len(m.Order) == 0 {
+		report.Verdict = driver.Settled
+	}
+	return report
+}
+
+// Model implements driver.Method.
+func (m *Alternating) Model() []linalg.Matrix { return m.at.Factors }
+
+// Singular reports whether a factor has had many solutions, of which the one of
+// least norm was taken.
+func (m *Alternating) Singular() bool {
+	for _, solver := range m.solvers {
+		if plain, ok := solver.(*rowsolve.LeastSquares); ok && plain.Singular.Load() {
+			return true
+		}
+	}
+	return false
+}
+
+// sweep updates every factor. It calls adjust, which may change it, on each but
+// the last.
+func (m *Alternating) sweep(adjust func(n int)) driver.Report {
+	squared := math.NaN()
+	for k, n := range m.Order {
+		m.revive(n)
+		diagonal := m.build(&m.eq, m.at, n)
+		if m.sweeps == 0 && k == 0 {
+			m.rescale(n)
+		}
+		if k == len(m.Order)-1 && m.errorIsFree(n) {
+			squared = m.solveWithError(n, diagonal)
+			break
+		}
+		m.eq.Solve(m.Pool, m.withOffsets(m.solvers[n], m.at.Factors[n], n), m.at.Factors[n], nil)
+		if adjust != nil && k < len(m.Order)-1 {
+			adjust(n)
+		}
+		m.refresh(m.at, n)
+	}
+	m.sweeps++
+	if math.IsNaN(squared) {
+		m.last = m.measure(m.at)
+	} else {
+		m.last = m.estimate(m.at, squared, m.last.Objective)
+	}
+	return m.last
+}
+
+// errorIsFree reports whether the row problems of factor n hold nothing but the
+// tensor's squared error and a diagonal.
+func (m *Alternating) errorIsFree(n int) bool {
+	_, imputed := m.Terms[0].Data.(Imputed)
+	return len(m.Terms) == 1 && m.Modes[n].Similar == nil && !imputed
+}
+
+// solveWithError updates factor n, and returns ‖X‖² − 2⟨X,M⟩ + ‖M‖², which is
+// 1 + Σ aGaᵀ − 2a·b over its rows.
+func (m *Alternating) solveWithError(n int, diagonal []float64) float64 {
+	a, value := m.at.Factors[n], rowsolve.Block.Value
+	if m.eq.Shared() {
+		value = nil
+	}
+	sum := m.Split.OverRows(n).Total(m.eq.Solve(m.Pool, m.withOffsets(m.solvers[n], a, n), a, value))
+	m.refresh(m.at, n)
+	if m.eq.Shared() {
+		sum = linalg.Inner(nil, m.eq.G, m.at.Grams[n]) - 2*m.inner(n, a, m.eq.B())
+	}
+	for r, d := range diagonal {
+		sum -= d * m.at.Grams[n].At(r, r)
+	}
+	return 1 + sum
+}
+
+// rescale gives a start its best overall size. Coordinate descent from one that
+// is too large would zero its first columns (Gillis and Glineur 2012).
+func (m *Alternating) rescale(n int) {
+	if c := m.Modes[n].Constraint; !m.eq.Shared() || m.Offsets != nil || !c.NonNegative || c.Shape != rowsolve.Free {
+		return
+	}
+	a := m.at.Factors[n]
+	if best := m.inner(n, a, m.eq.B()) / linalg.Inner(nil, m.eq.G, m.at.Grams[n]); best > 0 && !math.IsInf(best, 1) {
+		linalg.Scale(a, best)
+	}
+}
+
+// revive lets factor n, if it has no constraint, bring back a component that a
+// nonnegative mode has dropped, perhaps only for its sign. It gives that mode a
+// flat column, which n's solution is free to leave unused.
+func (m *Alternating) revive(n int) {
+	if m.Modes[n].Constraint != (rowsolve.Constraint{Free: len(m.Offsets)}) || !m.errorIsFree(n) {
+		return
+	}
+	for _, k := range m.Order {
+		a, c := m.at.Factors[k], m.Modes[k].Constraint
+		for r := 0; r < m.components(a) && (c.NonNegative || c.Shape == rowsolve.Unimodal) && c.Shape != rowsolve.Simplex && !c.L1; r++ {
+			if m.at.Grams[k].At(r, r) == 0 {
+				a.ColRange(r, r+1).Fill(1 / math.Sqrt(float64(m.Modes[k].Rows)))
+				m.refresh(m.at, k)
+				return // a second flat column would be its twin
+			}
+		}
+	}
+}

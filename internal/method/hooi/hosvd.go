@@ -1,0 +1,111 @@
+package hooi
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/layout"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
+	"github.com/polyad-go/polyad/internal/engine/spectral"
+)
+
+// A Truncation is a higher-order SVD, cut to ranks or to an error.
+type Truncation struct {
+	// Ranks holds each mode's rank. If it is nil, each mode keeps the fewest
+	// vectors that lose at most its even share of Error².
+	Ranks []int
+	Error float64
+	// Order lists the modes whose factors are to be found.
+	Order []int
+	// Sequential shrinks the tensor in each mode before it turns to the next
+	// (Vannieuwenhoven, Vandebril and Meerbergen, SISC 34(2), 2012).
+	Sequential bool
+	// Rough settles for vectors that are good enough to start an iteration.
+	Rough bool
+}
+
+var roughEffort = spectral.Effort{Tolerance: 1e-2, Products: 3}
+
+// Dense fills in the factors of a tensor scale·a of norm 1. The others must be
+// orthonormal. It returns the core.
+func (t Truncation) Dense(
+	ctx context.Context, p *pool.Pool, a layout.Array, scale float64, factors []linalg.Matrix,
+) (layout.Array, error) {
+	core, coreScale := a, scale
+	shrink := func(mode int) { core, coreScale = core.Times(p, mode, coreScale, factors[mode], nil), 1 }
+	for mode, u := range factors {
+		if u.Cols > 0 {
+			shrink(mode)
+		}
+	}
+	for _, mode := range t.Order {
+		if err := ctx.Err(); err != nil {
+			return core, err
+		}
+		if t.Sequential {
+			a, scale = core, coreScale
+		}
+		switch {
+		case t.Ranks == nil:
+			factors[mode] = enough(p, a, scale, mode, t.Error*t.Error/float64(len(factors)))
+		case t.Rough:
+			u, _ := spectral.Unfold(p, a.Sizes, a.Values, scale, a.Place(mode)).Leading(t.Ranks[mode], roughEffort)
+			factors[mode] = spectral.Basis(p, u, t.Ranks[mode])
+		default:
+			factors[mode] = leading(p, a, scale, mode, t.Ranks[mode], spectral.Effort{})
+		}
+		shrink(mode)
+	}
+	return core, nil
+}
+
+// Sparse fills in the factors of a sparse tensor. It cannot be sequential, as a
+// shrunken tensor is no longer sparse.
+func (t Truncation) Sparse(ctx context.Context, p *pool.Pool, e layout.Entries, factors []linalg.Matrix) (err error) {
+	var effort spectral.Effort
+	if t.Rough {
+		effort = roughEffort
+	}
+	for _, mode := range t.Order {
+		err = ctx.Err()
+		if err != nil {
+			return err
+		}
+		if t.Ranks != nil {
+			u, _ := spectral.SparseLeading(p, e, mode, t.Ranks[mode], effort)
+			factors[mode] = spectral.Basis(p, u, t.Ranks[mode])
+		} else {
+			factors[mode], err = t.enoughSparse(ctx, p, e, mode)
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// enoughSparse doubles the number of vectors until some of them are enough.
+func (t Truncation) enoughSparse(ctx context.Context, p *pool.Pool, e layout.Entries, mode int) (linalg.Matrix, error) {
+	const firstTry, matrices = 16, 10 // that an iteration keeps
+	norm, size := linalg.Norm(p, e.Values), e.Shape[mode]
+	for k := firstTry; ctx.Err() == nil; k *= 2 {
+		what := fmt.Sprintf("an error of %g, with a rank above %d in mode %d,", t.Error, k/2, mode+1)
+		if err := memory.Check(what, 8*matrices*float64(size)*float64(min(k, size))); err != nil {
+			return linalg.Matrix{}, err
+		}
+		u, singular := spectral.SparseLeading(p, e, mode, k, spectral.Effort{Tolerance: 1e-4})
+		lost := 1 + Noise
+		for j, s := range singular {
+			lost -= (s / norm) * (s / norm)
+			if lost <= t.Error*t.Error/float64(len(e.Shape)) {
+				return u.ColRange(0, j+1).Clone(), nil
+			}
+		}
+		if len(singular) < k {
+			return spectral.Basis(p, u, max(u.Cols, 1)), nil
+		}
+	}
+	return linalg.Matrix{}, ctx.Err()
+}

@@ -1,0 +1,133 @@
+package tuckersolve
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/polyad-go/polyad/internal/engine/driver"
+	"github.com/polyad-go/polyad/internal/engine/layout"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
+	"github.com/polyad-go/polyad/internal/engine/rowsolve"
+)
+
+// ALS is a fit by alternating least squares.
+type ALS struct {
+	*Problem
+	terms   []*term
+	factors []*factor
+	sweeps  int
+	// last is the last sweep's part of the objective under a learnt penalty.
+	last float64
+}
+
+// NewALS returns the fit from a start. It finds the cores that the start lacks.
+func NewALS(p *Problem, start Start) *ALS {
+	a := &ALS{Problem: p}
+	for k, rows := range start.Factors {
+		a.factors = append(a.factors, a.newFactor(&p.Factors[k], rows))
+	}
+	for k := range p.Terms {
+		a.terms = append(a.terms, a.newTerm(&p.Terms[k], start.Cores[k]))
+	}
+	for _, f := range a.factors {
+		f.setMoments(make([]float64, pairCount(f.rows.Cols)))
+	}
+	for k, t := range a.terms {
+		if start.Cores[k] == nil {
+			t.updateCore(false)
+		} else {
+			t.measure()
+		}
+	}
+	return a
+}
+
+func (a *ALS) newFactor(spec *Factor, rows linalg.Matrix) *factor {
+	rank, method := rows.Cols, rowsolve.Auto
+	if a.Terms[0].Fixed {
+		method = rowsolve.ActiveSet // nothing else will move, so solve to the end
+	}
+	// Sweeps are dear beside row solvers, and these constraints are always possible.
+	const budget = 1000
+	solver, _ := rowsolve.New(rowsolve.Constraint{NonNegative: spec.NonNegative}, method, budget)
+	f := &factor{
+		Factor: spec, pool: a.Pool, solver: solver, rows: rows,
+		gram: linalg.New(rank, rank), roughness: linalg.New(rank, rank), mean: linalg.New(1, rank),
+		precision: linalg.Diagonal(slices.Repeat([]float64{a.Ridge / float64(rows.Rows)}, rank)),
+	}
+	if a.Learn && spec.Like.Rows > 0 {
+		f.learnPrior(spec.Like, linalg.NewProduct(transA, spec.Like, spec.Like))
+	}
+	return f
+}
+
+func (a *ALS) newTerm(spec *Term, core []float64) *term {
+	t := &term{Term: spec, pool: a.Pool, tables: make([][]int32, len(spec.Factors))}
+	t.precision, t.ridge = spec.Weight/spec.Count, spec.Weight*a.Ridge
+	var ranks []int
+	cells := 1
+	for mode, k := range spec.Factors {
+		f := a.factors[k]
+		t.factors, f.uses = append(t.factors, f), append(f.uses, use{t, mode})
+		ranks, cells = append(ranks, f.rows.Cols), cells*f.rows.Cols
+	}
+	t.core, t.variance = layout.NewArray(ranks, make([]float64, cells)), layout.NewArray(ranks, make([]float64, cells))
+	copy(t.core.Values, core)
+	t.last = t.lastMode(a.Order)
+	return t
+}
+
+// Step implements driver.Method.
+func (a *ALS) Step() driver.Report {
+	a.sweeps++
+	before := a.terms[0].misfit
+	if a.Learn {
+		a.learnNoise()
+	}
+	for _, k := range a.Order {
+		f := a.factors[k]
+		f.turn(!a.Learn && a.Ridge > 0)
+		if a.Learn && f.Like.Rows == 0 {
+			f.learnPrior(f.rows, f.gram)
+		}
+		f.update(a.Learn)
+	}
+	for _, t := range a.terms {
+		t.updateCore(a.Learn)
+	}
+	if !a.Learn {
+		return a.report()
+	}
+	report := a.learntReport()
+	if !a.learnCorePriors(before) {
+		report.Verdict = driver.Unsettled
+	}
+	return report
+}
+
+// report gives the objective under a fixed ridge.
+func (a *ALS) report() driver.Report {
+	r := driver.Report{Error: math.Sqrt(a.terms[0].misfit), Noise: noise, Monotone: true}
+	for _, t := range a.terms {
+		r.Objective += t.Weight * (t.misfit + a.Ridge*floats.Dot(t.core.Values, t.core.Values))
+	}
+	for _, f := range a.factors {
+		r.Objective += linalg.Inner(nil, f.precision, f.squares())
+	}
+	return r
+}
+
+// Model implements driver.Method. It lists the factors, and then each row-major
+// core as one row.
+func (a *ALS) Model() []linalg.Matrix {
+	var matrices []linalg.Matrix
+	for _, f := range a.factors {
+		matrices = append(matrices, f.rows)
+	}
+	for _, t := range a.terms {
+		matrices = append(matrices, linalg.Wrap(1, len(t.core.Values), t.core.Values))
+	}
+	return matrices
+}

@@ -1,0 +1,123 @@
+package tuckersolve
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/polyad-go/polyad/internal/engine/driver"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
+)
+
+// At first the misfit is mostly signal. Taking it for noise would shrink the
+// weaker components away before they are found. So the noise is first taken to be
+// a small share of the misfit, which rises to all of it over some sweeps.
+const firstShare, warmSweeps = 0.01, 10
+
+// learnNoise sets each term's precision from its misfit.
+func (a *ALS) learnNoise() {
+	share := math.Pow(firstShare, max(0, float64(warmSweeps-a.sweeps)/(warmSweeps-1)))
+	for _, t := range a.terms {
+		misfit, say := a.heard(t)
+		t.precision = say / t.Count / (share * misfit)
+	}
+}
+
+// heard returns a term's misfit, and how many cells it counts for. A side has no
+// more say than its weight gives it beside the tensor, however many cells it has,
+// and is never taken for exact, which would freeze its factors.
+func (a *ALS) heard(t *term) (misfit, say float64) {
+	const sharpest = 1e-6
+	if t == a.terms[0] {
+		return t.misfit, t.Count
+	}
+	return max(t.misfit, sharpest), t.Weight * min(t.Count, a.terms[0].Count)
+}
+
+// learntReport gives the geometric mean of the terms' misfits, weighted by their
+// say. It takes two sweeps together, since turns and priors can settle into a tiny
+// swing to and fro.
+func (a *ALS) learntReport() driver.Report {
+	logs, says := 0.0, 0.0
+	for _, t := range a.terms {
+		misfit, say := a.heard(t)
+		logs, says = logs+say*math.Log(misfit), says+say
+	}
+	misfit, now := a.terms[0].misfit, math.Exp(logs/says)
+	objective := math.Sqrt(cmp.Or(a.last, now) * now)
+	a.last = now
+	return driver.Report{
+		Objective: objective,
+		Error:     math.Sqrt(misfit),
+		Noise:     noise * objective / min(misfit, 1),
+		Monotone:  true,
+	}
+}
+
+// learnCorePriors reports whether it did so. A component that a core's prior has
+// switched off does not return, so it waits until the misfit, which was before,
+// has nearly stopped falling.
+func (a *ALS) learnCorePriors(before float64) bool {
+	const slow, latest = 0.99, 100
+	main := a.terms[0]
+	if main.spreads == nil && (a.sweeps < warmSweeps || main.misfit < slow*before && a.sweeps < latest) {
+		return false
+	}
+	for _, t := range a.terms {
+		if !t.Fixed {
+			t.learnSpreads()
+		}
+	}
+	return true
+}
+
+// learnPrior sets the prior of a factor's rows to the mean and scatter of some
+// rows with that Gram matrix. One more row, of their typical size, keeps the
+// scatter of a few rows regular.
+func (f *factor) learnPrior(rows, gram linalg.Matrix) {
+	size := float64(rows.Rows)
+	copy(f.mean.Data, linalg.ColumnMeans(rows))
+	scatter := f.roughness.Clone()
+	linalg.AddScaled(scatter, 1+1/size, gram)
+	linalg.Product(nil, linalg.Form{TransA: true, Add: true}, scatter, -size, f.mean, f.mean)
+	floor := 1e-10 * linalg.Trace(scatter)
+	for r := range scatter.Rows {
+		scatter.Row(r)[r] += floor
+	}
+	root := linalg.New(scatter.Rows, scatter.Rows)
+	linalg.InverseRoot(root, scatter)
+	linalg.Product(nil, transB, f.precision, size+1, root, root)
+}
+
+// learnSpreads fits the prior of a core, a mode at a time, by MacKay's rule
+// (Neural Computation 4(3), 1992): a slice's squares are shared among the cells
+// that the data, and not the prior, has settled.
+func (t *term) learnSpreads() {
+	const least = 1e-14 // of a mode's largest spread
+	settled := t.priorPrecision().Values
+	for at, v := range t.variance.Values {
+		settled[at] = max(1-v*settled[at], 1e-6)
+	}
+	if t.spreads == nil {
+		for _, rank := range t.core.Sizes {
+			t.spreads = append(t.spreads, slices.Repeat([]float64{1}, rank))
+		}
+	}
+	run := len(settled)
+	for _, spreads := range t.spreads {
+		rank := len(spreads)
+		squares, counts := make([]float64, rank), make([]float64, rank)
+		run /= rank
+		for at, precision := range t.priorPrecision().Values {
+			squares[at/run%rank] += t.core.Values[at] * t.core.Values[at] * precision
+			counts[at/run%rank] += settled[at]
+		}
+		floats.Mul(spreads, floats.DivTo(squares, squares, counts))
+		floor := max(least*floats.Max(spreads), 1e-30)
+		for r, v := range spreads {
+			spreads[r] = max(v, floor)
+		}
+	}
+}
