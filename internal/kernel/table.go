@@ -15,14 +15,11 @@ import (
 	"strings"
 )
 
-// A Table is the set of kernels for one instruction set.
+// A Table is the set of kernels for one instruction set. The Go table has every
+// routine, and each other table overrides some.
 type Table struct {
 	Name string
-	// Balance is about the rank from which the arithmetic of a pass over a tensor
-	// takes longer than reading it.
-	Balance float64
-	// Cache is about how many bytes of second-level cache a core with these instructions has.
-	Cache int
+	Costs
 
 	product64 Product[float64]
 	product32 Product[float32]
@@ -31,8 +28,9 @@ type Table struct {
 	contract func(out, p, w *float64, m, n, terms, ldout, rowStep, termStep, ldw int, add bool)
 
 	recordPanel int // the same for these two
-	accumulate  func(out *float64, records *byte, runs *Run, operands *Operand, m, n, count, unrolled, size, ld, ahead int, valueMask uint64, alpha float64)
-	gather      func(z *float64, records *byte, operands *Operand, m, n, count, unrolled, size, ld, ldz, ahead int)
+	accumulate  func(out *float64, records *byte, runs *Run, operands *Operand,
+		m, n, count, unrolled, size, ld, ahead int, valueMask uint64, alpha float64)
+	gather func(z *float64, records *byte, operands *Operand, m, n, count, unrolled, size, ld, ldz, ahead int)
 
 	descend    func(out, a, b, h *float64, coordinates *Coordinate, rank int) float64
 	sumSquares func(x *float64, n int, scale float64) float64
@@ -81,10 +79,25 @@ func choose(name string) (*Table, error) {
 		name, strings.Join(names, ", "))
 }
 
+// overridden returns a copy of t under another name, with the changes that override makes.
+func (t *Table) overridden(name string, override func(*Table)) *Table {
+	changed := *t
+	changed.Name = name
+	override(&changed)
+	return &changed
+}
+
 var goTable = &Table{
-	Name:        "go",
-	Balance:     2,
-	Cache:       1 << 19,
+	Name: "go",
+	Costs: Costs{
+		Balance:     2,
+		Cache:       1 << 19,
+		ProductCost: Cost{0.1, 0.02},
+		RecordCost:  Cost{0.5, 0.04},
+		CellCost:    Cost{2.5, 0.15},
+		SolveCost:   Cost{0.7, 0.02},
+	},
+
 	product64:   Product[float64]{Rows: 6, Cols: 64, lanes: 64, heights: []int{6}, tile: productGo[float64]},
 	product32:   Product[float32]{Rows: 6, Cols: 64, lanes: 64, heights: []int{6}, tile: productGo[float32]},
 	panel:       goPanel,

@@ -15,78 +15,83 @@ func vectorTables() []*Table {
 	return []*Table{avx2Table}
 }
 
-var avx512Table = &Table{
-	Name:        "avx512",
-	Balance:     24,
-	Cache:       1 << 20,
-	product64:   Product[float64]{Rows: 24, Cols: 32, lanes: 8, heights: []int{12, 12, 8, 6}, tile: product64AVX512},
-	product32:   Product[float32]{Rows: 24, Cols: 64, lanes: 16, heights: []int{12, 12, 8, 6}, tile: product32AVX512},
-	panel:       32,
-	contract:    contract64AVX512,
-	recordPanel: 64,
-	accumulate:  accumulate64AVX512,
-	gather:      gather64AVX512,
-	descend:     descend64AVX512,
-	sumSquares:  sumSquares64AVX512,
+var avx2Table = goTable.overridden("avx2", func(t *Table) {
+	t.Costs = Costs{
+		Balance:     8,
+		Cache:       1 << 19,
+		ProductCost: Cost{0.1, 0.02},
+		RecordCost:  Cost{0.5, 0.04},
+		CellCost:    Cost{2.5, 0.15},
+		SolveCost:   Cost{0.7, 0.02},
+	}
 
-	extrapolate: extrapolate64AVX512,
-	lift:        lift64AVX512,
-	rescale:     rescale64AVX512,
-	substitute:  substitute64AVX512,
-	pivot:       pivot64AVX512,
-	transpose:   transpose64AVX2,
+	t.product64 = Product[float64]{Rows: 12, Cols: 12, lanes: 4, heights: []int{12, 6, 4}, tile: product64AVX2}
+	t.product32 = Product[float32]{Rows: 12, Cols: 24, lanes: 8, heights: []int{12, 6, 4}, tile: product32AVX2}
+	t.panel = 16
+	t.contract = contract64AVX2
+	t.recordPanel = 32
+	t.accumulate = accumulate64AVX2
+	t.gather = gather64AVX2
+	t.descend = descend64AVX2
+	t.sumSquares = sumSquares64AVX2
 
-	exp:          exp64AVX512,
-	log:          log64AVX512,
-	quotient:     quotient64AVX512,
-	sumLogs:      sumLogs64AVX512,
-	dots:         dots64AVX512,
-	combine:      combine64AVX512,
-	expColumns:   expColumns32AVX512,
-	scaleColumns: scaleColumns32AVX512,
-	adagrad:      adagrad32AVX512,
+	t.extrapolate = extrapolate64AVX2
+	t.lift = lift64AVX2
+	t.rescale = rescale64AVX2
+	t.substitute = substitute64AVX2
+	t.pivot = pivot64AVX2
+	t.transpose = transpose64AVX2
 
-	vector:   8,
-	evaluate: evaluate64AVX512,
-	scatter:  scatter64AVX512,
-	adam:     adam64AVX512,
-	loss:     loss64AVX512,
-}
+	t.exp = exp64AVX2
+	t.log = log64AVX2
+	t.quotient = quotient64AVX2
+	t.sumLogs = sumLogs64AVX2
+	t.dots = dots64AVX2
+	t.combine = combine64AVX2
+	t.expColumns = expColumns32AVX2
+	t.scaleColumns = scaleColumns32AVX2
+	t.adagrad = adagrad32AVX2
 
-var avx2Table = &Table{
-	Name:        "avx2",
-	Balance:     8,
-	Cache:       1 << 19,
-	product64:   Product[float64]{Rows: 12, Cols: 12, lanes: 4, heights: []int{12, 6, 4}, tile: product64AVX2},
-	product32:   Product[float32]{Rows: 12, Cols: 24, lanes: 8, heights: []int{12, 6, 4}, tile: product32AVX2},
-	panel:       16,
-	contract:    contract64AVX2,
-	recordPanel: 32,
-	accumulate:  accumulate64AVX2,
-	gather:      gather64AVX2,
-	descend:     descend64AVX2,
-	sumSquares:  sumSquares64AVX2,
+	t.vector = 4
+	t.evaluate = evaluate64AVX2
+	t.scatter = scatter64AVX2
+	t.adam = adam64AVX2
+	t.loss = loss64AVX2
+})
 
-	extrapolate: extrapolate64AVX2,
-	lift:        lift64AVX2,
-	rescale:     rescale64AVX2,
-	substitute:  substitute64AVX2,
-	pivot:       pivot64AVX2,
-	transpose:   transpose64AVX2,
+var avx512Table = avx2Table.overridden("avx512", func(t *Table) {
+	t.Balance = 24
+	t.Cache = 1 << 20
 
-	exp:          exp64AVX2,
-	log:          log64AVX2,
-	quotient:     quotient64AVX2,
-	sumLogs:      sumLogs64AVX2,
-	dots:         dots64AVX2,
-	combine:      combine64AVX2,
-	expColumns:   expColumns32AVX2,
-	scaleColumns: scaleColumns32AVX2,
-	adagrad:      adagrad32AVX2,
+	t.product64 = Product[float64]{Rows: 24, Cols: 32, lanes: 8, heights: []int{12, 12, 8, 6}, tile: product64AVX512}
+	t.product32 = Product[float32]{Rows: 24, Cols: 64, lanes: 16, heights: []int{12, 12, 8, 6}, tile: product32AVX512}
+	t.panel = 32
+	t.contract = contract64AVX512
+	t.recordPanel = 64
+	t.accumulate = accumulate64AVX512
+	t.gather = gather64AVX512
+	t.descend = descend64AVX512
+	t.sumSquares = sumSquares64AVX512
 
-	vector:   4,
-	evaluate: evaluate64AVX2,
-	scatter:  scatter64AVX2,
-	adam:     adam64AVX2,
-	loss:     loss64AVX2,
-}
+	t.extrapolate = extrapolate64AVX512
+	t.lift = lift64AVX512
+	t.rescale = rescale64AVX512
+	t.substitute = substitute64AVX512
+	t.pivot = pivot64AVX512
+
+	t.exp = exp64AVX512
+	t.log = log64AVX512
+	t.quotient = quotient64AVX512
+	t.sumLogs = sumLogs64AVX512
+	t.dots = dots64AVX512
+	t.combine = combine64AVX512
+	t.expColumns = expColumns32AVX512
+	t.scaleColumns = scaleColumns32AVX512
+	t.adagrad = adagrad32AVX512
+
+	t.vector = 8
+	t.evaluate = evaluate64AVX512
+	t.scatter = scatter64AVX512
+	t.adam = adam64AVX512
+	t.loss = loss64AVX512
+})

@@ -53,7 +53,7 @@ func (x *Sparse) AnyMode() int {
 func (x *Sparse) Cost(rank int) float64 { return float64(x.entries) * entryCost(len(x.shape), rank) }
 
 // entryCost is about how many nanoseconds it takes to multiply an entry's rows.
-func entryCost(order, rank int) float64 { return float64(order-1) * (0.5 + 0.04*float64(rank)) }
+func entryCost(order, rank int) float64 { return float64(order-1) * kernel.Active.RecordCost.At(rank) }
 
 // MTTKRP implements Complete.
 func (x *Sparse) MTTKRP(out linalg.Matrix, mode int, factors []linalg.Matrix) {

@@ -79,7 +79,7 @@ func Product[T kernel.Float](p *pool.Pool, form Form, c Mat[T], alpha T, a, b Ma
 
 // ElementCost is about how many nanoseconds a product spends on each element
 // of a, when b has n columns.
-func ElementCost(n int) float64 { return 0.1 + 0.02*float64(n) }
+func ElementCost(n int) float64 { return kernel.Active.ProductCost.At(n) }
 
 func dims[T kernel.Float](m Mat[T], transposed bool) (rows, cols int) {
 	if transposed {

@@ -7,6 +7,7 @@ import (
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/engine/rowsolve"
+	"github.com/polyad-go/polyad/internal/kernel"
 )
 
 // Equations are the row problems of one factor. The zero value is ready for
@@ -166,6 +167,5 @@ func (e *Equations) overRanges(p *pool.Pool, body func(lo, hi int) float64) floa
 
 // RowCost is about how many nanoseconds it takes to solve a row with its own G.
 func RowCost(rank int) float64 {
-	r := float64(rank)
-	return 30 + r*r*(0.7+0.02*r)
+	return 30 + float64(rank*rank)*kernel.Active.SolveCost.At(rank)
 }

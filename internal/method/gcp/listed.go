@@ -46,7 +46,7 @@ func renumbered(e layout.Entries) [][]int32 {
 }
 
 // EntryCost is about how many nanoseconds an entry of a Listed takes in one pass.
-func EntryCost(rank int) float64 { return 2.5 + 0.15*float64(rank) }
+func EntryCost(rank int) float64 { return kernel.Active.CellCost.At(rank) }
 
 // Cost implements Term.
 func (t *Listed) Cost(rank int) float64 { return float64(len(t.x)) * EntryCost(rank) }
