@@ -16,6 +16,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/model"
 )
 
@@ -68,7 +69,8 @@ type Result struct {
 }
 
 // Mode groups the indices of one mode by their [model.Model.Scores].
-func Mode(ctx context.Context, m *model.Model, mode int, options Options) (*Result, error) {
+func Mode(ctx context.Context, m *model.Model, mode int, options Options) (_ *Result, err error) {
+	defer pool.Recover(&err)
 	scores, err := m.Scores(mode)
 	if err != nil {
 		return nil, err

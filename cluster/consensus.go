@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/model"
 )
 
@@ -25,7 +26,8 @@ type Consensus struct {
 
 // NewConsensus compares models of the same data, such as those from several
 // random starts.
-func NewConsensus(ctx context.Context, models []*model.Model, mode int) (*Consensus, error) {
+func NewConsensus(ctx context.Context, models []*model.Model, mode int) (_ *Consensus, err error) {
+	defer pool.Recover(&err)
 	votes, err := collectVotes(ctx, models, mode)
 	if err != nil {
 		return nil, err

@@ -32,7 +32,8 @@ const MaxPoints = 200_000
 // Hierarchy clusters the rows of a matrix by their Euclidean distances. Ward's
 // linkage needs only two copies of the points; the others keep every distance, and
 // are refused if those do not fit in memory.
-func Hierarchy(ctx context.Context, points *mat.Dense, linkage Linkage) (*Tree, error) {
+func Hierarchy(ctx context.Context, points *mat.Dense, linkage Linkage) (_ *Tree, err error) {
+	defer pool.Recover(&err)
 	if _, ok := updates[linkage]; !ok && linkage != Ward {
 		return nil, fmt.Errorf("there is no linkage %q: use single, complete, average or ward", linkage)
 	}
@@ -48,7 +49,7 @@ func Hierarchy(ctx context.Context, points *mat.Dense, linkage Linkage) (*Tree, 
 		return nil, err
 	}
 	if linkage == Ward {
-		threads := pool.New(0)
+		threads := pool.NewHelper()
 		defer threads.Close()
 		return agglomerate(ctx, newCentroids(scaled, threads), n, unit)
 	}

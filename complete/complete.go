@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/recommend"
@@ -74,7 +75,9 @@ type Result struct {
 
 // Fit tunes and fits a model of x. The model remembers which cells it has seen. If
 // ctx is cancelled in the last fit, it returns the best so far with the error.
-func Fit(ctx context.Context, x tensor.Tensor, o Options) (*Result, error) {
+func Fit(ctx context.Context, x tensor.Tensor, o Options) (_ *Result, err error) {
+	defer pool.Recover(&err)
+	defer pool.Limit(o.Fit.Threads)()
 	began := time.Now()
 	t, err := newTuner(ctx, x, o)
 	if err != nil {
@@ -122,7 +125,8 @@ func checked(x tensor.Tensor, o Options) (tensor.Tensor, error) {
 }
 
 // Filled returns a copy of x whose missing cells hold the model's predictions.
-func Filled(m *model.Model, x tensor.Tensor) (*tensor.Dense, error) {
+func Filled(m *model.Model, x tensor.Tensor) (_ *tensor.Dense, err error) {
+	defer pool.Recover(&err)
 	if err := cmp.Or(m.Validate(), tensor.Check(x)); err != nil {
 		return nil, err
 	}

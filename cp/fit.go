@@ -25,7 +25,9 @@ import (
 
 // Fit returns the best model of that rank from its starts. If ctx is cancelled
 // once the fit is under way, it returns the best so far with the context's error.
-func Fit(ctx context.Context, x tensor.Tensor, rank int, o Options) (*Result, error) {
+func Fit(ctx context.Context, x tensor.Tensor, rank int, o Options) (_ *Result, err error) {
+	defer pool.Recover(&err)
+	defer pool.Limit(o.Threads)()
 	results, err := fit(ctx, x, []int{rank}, o, 1)
 	if results == nil {
 		return nil, err
@@ -35,7 +37,9 @@ func Fit(ctx context.Context, x tensor.Tensor, rank int, o Options) (*Result, er
 
 // FitRanks fits every start of several ranks, which share their passes over the
 // data. For each rank it returns the results of its starts, the best first.
-func FitRanks(ctx context.Context, x tensor.Tensor, ranks []int, o Options) ([][]*Result, error) {
+func FitRanks(ctx context.Context, x tensor.Tensor, ranks []int, o Options) (_ [][]*Result, err error) {
+	defer pool.Recover(&err)
+	defer pool.Limit(o.Threads)()
 	if o.TargetError != 0 || o.TargetObjective != nil {
 		return nil, fitting.Refuse(o.target(), "a target would end some starts before they are done")
 	}

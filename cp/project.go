@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
@@ -23,7 +24,9 @@ import (
 // penalties and those constraints of the fit that apply to a row on its own.
 // Of the options, only Weights, Tol, MaxIter, Threads and Progress are used, and
 // Loss, for a model that does not name its own.
-func Project(ctx context.Context, m *model.Model, x tensor.Tensor, mode int, o Options) (*Result, error) {
+func Project(ctx context.Context, m *model.Model, x tensor.Tensor, mode int, o Options) (_ *Result, err error) {
+	defer pool.Recover(&err)
+	defer pool.Limit(o.Threads)()
 	if m != nil && m.Kind == model.Tucker {
 		return nil, fmt.Errorf("the model is a Tucker model")
 	}

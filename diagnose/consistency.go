@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
@@ -35,7 +36,8 @@ const maxCore = 1 << 20
 //
 // As in the N-way Toolbox, each weight is spread evenly over the modes and
 // missing cells are left out. x is the model's data, in its own units.
-func CoreConsistency(ctx context.Context, x tensor.Tensor, m *model.Model) (float64, error) {
+func CoreConsistency(ctx context.Context, x tensor.Tensor, m *model.Model) (_ float64, err error) {
+	defer pool.Recover(&err)
 	const what = "core consistency"
 	if err := cmp.Or(m.Validate(), tensor.Check(x)); err != nil {
 		return 0, err
@@ -52,7 +54,7 @@ func CoreConsistency(ctx context.Context, x tensor.Tensor, m *model.Model) (floa
 	case math.Pow(float64(m.Rank()), float64(order)) > maxCore:
 		return 0, notApplicable(what, "the core would be too large")
 	}
-	x, _, err := m.Preprocessing.Apply(x, model.SameSamples)
+	x, _, err = m.Preprocessing.Apply(x, model.SameSamples)
 	if err != nil {
 		return 0, err
 	}
@@ -87,19 +89,17 @@ func evenFactors(m *model.Model) (bases, inverses []*mat.Dense) {
 	}
 	for _, f := range m.Factors {
 		linalg.ScaleColumns(nil, linalg.View(f), linalg.View(f), shares)
-		var svd mat.SVD
-		var u, v mat.Dense
-		svd.Factorize(f, mat.SVDThin)
-		svd.UTo(&u)
-		svd.VTo(&v)
-		singular := svd.Values(nil)
+		u, singular, v, ok := linalg.ThinSVD(f)
+		if !ok {
+			panic("diagnose: the SVD of a finite factor did not converge")
+		}
 		v.Apply(func(_, k int, e float64) float64 {
 			if singular[k] <= 1e-12*singular[0] {
 				return 0
 			}
 			return e / singular[k]
-		}, &v)
-		bases, inverses = append(bases, &u), append(inverses, &v)
+		}, v)
+		bases, inverses = append(bases, u), append(inverses, v)
 	}
 	return bases, inverses
 }

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -71,7 +72,9 @@ const rankBatch, mostRanks = 8, 32
 
 // Ranks fits each rank from several starts, and suggests one. With no ranks it
 // tries 1 to 8, and goes on, up to 32, while the evidence asks for more.
-func Ranks(ctx context.Context, x tensor.Tensor, ranks []int, o Options) (*Evidence, error) {
+func Ranks(ctx context.Context, x tensor.Tensor, ranks []int, o Options) (_ *Evidence, err error) {
+	defer pool.Recover(&err)
+	defer pool.Limit(o.Threads)()
 	switch {
 	case tensor.Check(x) != nil:
 		return nil, tensor.Check(x)
@@ -97,7 +100,6 @@ func Ranks(ctx context.Context, x tensor.Tensor, ranks []int, o Options) (*Evide
 			break
 		}
 	}
-	var err error
 	s.Singular, err = singularValues(x, s.Options, s.Candidates[len(s.Candidates)-1].Rank+2)
 	return &s.Evidence, err
 }

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -49,7 +50,11 @@ type Validation struct {
 // of its data. As in drEEM and staRdom, it deals the samples of a mode in turn
 // into four quarters, and compares AC with BD, AB with CD and AD with BC. Each
 // half is fitted from its own starts, under the options that made the model.
-func SplitHalf(ctx context.Context, x tensor.Tensor, m *model.Model, mode int, o cp.Options) (*Validation, error) {
+func SplitHalf(
+	ctx context.Context, x tensor.Tensor, m *model.Model, mode int, o cp.Options,
+) (_ *Validation, err error) {
+	defer pool.Recover(&err)
+	defer pool.Limit(o.Threads)()
 	if err := tensor.Check(x); err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/polyad-go/polyad/cluster"
 	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -64,9 +65,10 @@ func (s *study) checkMemory(kept, fitted float64) error {
 func (s *study) addTogether(ctx context.Context, ranks []int) error {
 	added, hidden := make([]Candidate, len(ranks)), make([]Candidate, len(ranks))
 	holdOut := sync.OnceValue(func() error { return s.addHoldOut(ctx, hidden, ranks) })
-	if s.compresses && s.Threads != 1 { // parts of a fit to a core are too small to share
+	// Parts of a fit to a core are too small to share, so two fits run at once unless threads are limited.
+	if s.compresses && s.Threads != 1 && !pool.Limited() {
 		var wait sync.WaitGroup
-		wait.Go(func() { _ = holdOut() }) // its error is taken below
+		wait.Go(func() { _ = pool.Try(func() { _ = holdOut() }) }) // the call below repeats its error or panic
 		defer wait.Wait()
 	}
 	starts, err := s.fit(ctx, s.x, ranks, true)

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/codec/matfile"
 	"github.com/polyad-go/polyad/internal/codec/rawarray"
 	"github.com/polyad-go/polyad/tensor"
@@ -19,7 +20,8 @@ import (
 
 // ReadSet reads an EEGLAB data set: a .set file, with its values inside it or
 // in the .fdt file beside it.
-func ReadSet(path string) (*Recording, error) {
+func ReadSet(path string) (_ *Recording, err error) {
+	defer pool.Recover(&err)
 	file, size, err := open(path)
 	if err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/tensor"
@@ -62,7 +63,9 @@ type preparation struct {
 
 // Prepare builds a tensor from a recording. A channel that stays flat through a
 // trial is taken as missing there.
-func Prepare(ctx context.Context, r *Recording, o Options) (*Prepared, error) {
+func Prepare(ctx context.Context, r *Recording, o Options) (_ *Prepared, err error) {
+	defer pool.Recover(&err)
+	defer pool.Limit(o.Threads)()
 	if err := o.check(r); err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -66,7 +67,8 @@ type correction struct {
 //
 // It refuses samples on another grid than the rest, and those that lack a
 // blank, an absorbance or a dilution that others have.
-func Correct(samples []*Matrix, o Corrections) (*Corrected, error) {
+func Correct(samples []*Matrix, o Corrections) (_ *Corrected, err error) {
+	defer pool.Recover(&err)
 	o.PathCM = cmp.Or(o.PathCM, 1)
 	if !(o.PathCM > 0) || math.IsInf(o.PathCM, 0) {
 		return nil, errors.New("`path-cm` must be above 0")

@@ -45,7 +45,8 @@ func (s *Study) String() string {
 }
 
 // ReadFile is [Read] for a file, which may also be an Excel workbook.
-func ReadFile(path string, o ReadOptions) (*Matrix, error) {
+func ReadFile(path string, o ReadOptions) (_ *Matrix, err error) {
+	defer pool.Recover(&err)
 	m, err := withFile(path, func(r io.Reader, format table.Format) (*Matrix, error) { return read(r, format, o) })
 	if err != nil {
 		return nil, err
@@ -57,7 +58,8 @@ func ReadFile(path string, o ReadOptions) (*Matrix, error) {
 // ReadFolder reads the matrices in a folder and those within it, and gives each
 // sample the blanks of its own folder. A matrix is named after its file or, if
 // two files share a name, after its path. One file is a study of one sample.
-func ReadFolder(folder string, o ReadOptions) (*Study, error) {
+func ReadFolder(folder string, o ReadOptions) (_ *Study, err error) {
+	defer pool.Recover(&err)
 	s := &Study{}
 	if info, err := os.Stat(o.Blank); err == nil && !info.IsDir() {
 		blank, err := ReadFile(o.Blank, o)

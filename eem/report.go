@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/report"
 )
 
@@ -205,9 +206,11 @@ func (c *Components) compare(data *Corrected, sample int) comparison {
 	rows, columns := len(c.Axes[EmissionMode].Coords), len(c.Axes[ExcitationMode].Coords)
 	s := comparison{
 		measured: mat.NewDense(rows, columns, data.Tensor.Values()[sample*rows*columns:][:rows*columns]),
-		modelled: &mat.Dense{}, residual: &mat.Dense{},
+		modelled: mat.NewDense(rows, columns, nil), residual: &mat.Dense{},
 	}
-	s.modelled.Product(c.Emission, mat.NewDiagDense(len(c.Peaks), c.Fmax.RawRowView(sample)), c.Excitation.T())
+	emission := linalg.New(rows, len(c.Peaks))
+	linalg.ScaleColumns(nil, emission, linalg.View(c.Emission), c.Fmax.RawRowView(sample))
+	linalg.MulTransB(nil, linalg.View(s.modelled), emission, linalg.View(c.Excitation))
 	s.residual.Sub(s.measured, s.modelled)
 	var squares, residuals float64
 	for k, v := range s.measured.RawMatrix().Data {

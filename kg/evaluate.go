@@ -40,7 +40,9 @@ type EvaluateOptions struct {
 }
 
 // Evaluate ranks the triples of test under a model from [Fit].
-func Evaluate(ctx context.Context, m *model.Model, test tensor.Tensor, o EvaluateOptions) (Metrics, error) {
+func Evaluate(ctx context.Context, m *model.Model, test tensor.Tensor, o EvaluateOptions) (_ Metrics, err error) {
+	defer pool.Recover(&err)
+	defer pool.Limit(o.Threads)()
 	g, e, err := open(m)
 	if err != nil {
 		return Metrics{}, err

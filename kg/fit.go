@@ -36,7 +36,9 @@ type Result struct {
 
 // Fit learns a model of the facts that x lists. If ctx is cancelled, it returns
 // the best model so far, which Options.Resume takes, with the context's error.
-func Fit(ctx context.Context, x tensor.Tensor, o Options) (*Result, error) {
+func Fit(ctx context.Context, x tensor.Tensor, o Options) (_ *Result, err error) {
+	defer pool.Recover(&err)
+	defer pool.Limit(o.Threads)()
 	began := time.Now()
 	g, err := newGraph(x)
 	if err != nil {

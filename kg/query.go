@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
@@ -37,7 +38,8 @@ type Answer struct {
 }
 
 // Ask returns the best answers to a query under a model from [Fit], best first.
-func Ask(m *model.Model, q Query) ([]Answer, error) {
+func Ask(m *model.Model, q Query) (_ []Answer, err error) {
+	defer pool.Recover(&err)
 	switch {
 	case (q.Head == "") == (q.Tail == "") || q.Relation == "":
 		return nil, errors.New("a query has a relation, and either a head or a tail")

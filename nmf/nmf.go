@@ -14,6 +14,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
@@ -49,7 +50,9 @@ type Result struct {
 // Fit returns the best factorisation of that rank from its starts. If ctx is
 // cancelled once the fit is under way, it returns the best so far with the
 // context's error.
-func Fit(ctx context.Context, x tensor.Tensor, rank int, o Options) (*Result, error) {
+func Fit(ctx context.Context, x tensor.Tensor, rank int, o Options) (_ *Result, err error) {
+	defer pool.Recover(&err)
+	defer pool.Limit(o.Threads)()
 	options, err := o.forCP(x)
 	if err != nil {
 		return nil, err
@@ -134,7 +137,9 @@ func Factors(m *model.Model) (w, h *mat.Dense) {
 
 // Project factors new rows with the model's H held fixed, so that the result's W
 // compares with the model's own. It uses the options that [cp.Project] does.
-func Project(ctx context.Context, m *model.Model, rows tensor.Tensor, o cp.Options) (*Result, error) {
+func Project(ctx context.Context, m *model.Model, rows tensor.Tensor, o cp.Options) (_ *Result, err error) {
+	defer pool.Recover(&err)
+	defer pool.Limit(o.Threads)()
 	if m == nil || m.Kind != model.NMF {
 		return nil, errors.New("the model is not an NMF")
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -40,6 +41,8 @@ const (
 // The probes use the loss, penalties, weights and preprocessing of o, with the
 // default method and the SVD start.
 func ChooseRank(ctx context.Context, x tensor.Tensor, o Options) (rank int, probes []RankProbe, err error) {
+	defer pool.Recover(&err)
+	defer pool.Limit(o.Threads)()
 	if o.Start != nil || o.Resume != nil {
 		return 0, nil, fitting.Refuse("rank", "the starting model has a rank already")
 	}

@@ -44,7 +44,9 @@ var ErrNothingNew = errors.New("no test cell is a positive value for an item tha
 // Evaluate makes a list for each user in the test cells, with the contexts
 // averaged. Cells with a positive value, or with none, are what it should hold.
 // Of the query it uses Mode, User, Top and Threads.
-func Evaluate(ctx context.Context, m *model.Model, test tensor.Cells, q Query) (Metrics, error) {
+func Evaluate(ctx context.Context, m *model.Model, test tensor.Cells, q Query) (_ Metrics, err error) {
+	defer pool.Recover(&err)
+	defer pool.Limit(q.Threads)()
 	q = Query{Mode: q.Mode, User: q.User, Top: cmp.Or(q.Top, DefaultTop), Threads: q.Threads}
 	user, err := q.check(m)
 	if err != nil {

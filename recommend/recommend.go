@@ -11,6 +11,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -61,7 +62,9 @@ type Suggestion struct {
 }
 
 // Top returns the labels with the highest scores, the best first.
-func Top(m *model.Model, q Query) (*List, error) {
+func Top(m *model.Model, q Query) (_ *List, err error) {
+	defer pool.Recover(&err)
+	defer pool.Limit(q.Threads)()
 	user, err := q.check(m)
 	if err != nil {
 		return nil, err

@@ -14,6 +14,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/polyad-go/polyad/internal/base/atomicfile"
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/codec/canvas"
 )
 
@@ -65,7 +66,8 @@ func (f Figure) Save(path string) error {
 
 // Write writes the figure without its caption. For PNG and PDF, characters
 // beyond Latin, Greek and Cyrillic need a font that is installed.
-func (f Figure) Write(w io.Writer, format Format) error {
+func (f Figure) Write(w io.Writer, format Format) (err error) {
+	defer pool.Recover(&err)
 	write, ok := writers[format]
 	if !ok {
 		return fmt.Errorf("there is no picture format %q: use svg, png or pdf", format)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -34,7 +35,8 @@ type subject struct {
 
 // New returns the page of a model: a summary, the components, the Tucker core or
 // the clustered NMF matrix, residuals and leverage, and convergence.
-func New(ctx context.Context, m *model.Model, options Options) (*Page, error) {
+func New(ctx context.Context, m *model.Model, options Options) (_ *Page, err error) {
+	defer pool.Recover(&err)
 	if err := m.Validate(); err != nil {
 		return nil, err
 	}

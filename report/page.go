@@ -17,6 +17,7 @@ import (
 	"unicode"
 
 	"github.com/polyad-go/polyad/internal/base/atomicfile"
+	"github.com/polyad-go/polyad/internal/base/pool"
 )
 
 //go:generate go test -run TestReadmeFigure -update
@@ -120,7 +121,8 @@ func slug(name string) string {
 }
 
 // Write writes the page as HTML.
-func (p *Page) Write(w io.Writer) error {
+func (p *Page) Write(w io.Writer) (err error) {
+	defer pool.Recover(&err)
 	if p == nil {
 		return errors.New("there is no page")
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/codec/canvas"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 )
 
 // Scalp is a panel that spreads values at electrodes over a head seen from
@@ -108,9 +109,8 @@ func (s Scalp) spline() func(x, y float64) float64 {
 	}
 	system.Set(n+1, n+1, -smoothing)
 	system.Set(n+2, n+2, -smoothing)
-	var weights mat.VecDense
-	_ = weights.SolveVec(system, values) // it only warns of the condition number
-	return func(x, y float64) float64 { return mat.Dot(&weights, mat.NewVecDense(n+3, basis(x, y))) }
+	weights := linalg.SolveSquare(system, values)
+	return func(x, y float64) float64 { return mat.Dot(weights, mat.NewVecDense(n+3, basis(x, y))) }
 }
 
 func drawHead(c draw.Canvas, at func(x, y float64) vg.Point) {

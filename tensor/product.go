@@ -120,7 +120,7 @@ func timesMatrix(x Tensor, mode int, a mat.Matrix) (Tensor, error) {
 // multiplySlabs sets each m×n slab of c to the m×k matrix a times the matching
 // k×n slab of b.
 func multiplySlabs(c, a, b []float64, m, k, n int) {
-	threads := pool.New(0)
+	threads := pool.NewHelper()
 	defer threads.Close()
 	// A pool that is busy with many slabs runs each product on one thread.
 	threads.Split(len(c)/(m*n), float64(m*k)*linalg.ElementCost(n), func(_, lo, hi int) {

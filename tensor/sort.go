@@ -47,7 +47,7 @@ func (c Cells) sort(shape []int) error {
 		s.newFinisher(n).finish(span{0, n, 0})
 		return nil
 	}
-	threads := pool.New(0)
+	threads := pool.NewHelper()
 	defer threads.Close()
 	cutter := cutter{s, threads, memory.Make[uint16](n), memory.Make[float64](n)}
 	spans := cutter.cut(nil, span{0, n, 0})

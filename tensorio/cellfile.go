@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/internal/codec/coord"
 	"github.com/polyad-go/polyad/internal/codec/table"
@@ -34,7 +35,9 @@ type CellFile struct {
 // Without o.Modes, a table's columns are matched to the model's modes by name,
 // or else in order. Without o.Value, the values are those of the one column
 // that remains, if it holds numbers.
-func ReadCells(path string, o Options) (*CellFile, error) {
+func ReadCells(path string, o Options) (_ *CellFile, err error) {
+	defer pool.Recover(&err)
+	defer pool.Limit(o.Threads)()
 	if o.Like == nil {
 		return nil, errors.New("reading cells needs a model in Options.Like")
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/base/pool"
 )
 
 // A compression wraps a whole file, of any format.
@@ -28,8 +29,20 @@ var compressions = []*compression{
 	{
 		extension: ".zst", magic: "\x28\xb5\x2f\xfd",
 		reader: openZstd,
-		writer: func(w io.Writer) (io.WriteCloser, error) { return zstd.NewWriter(w) },
+		writer: func(w io.Writer) (io.WriteCloser, error) {
+			return zstd.NewWriter(w, zstd.WithEncoderConcurrency(zstdThreads()))
+		},
 	},
+}
+
+// zstdThreads returns how many blocks of a stream may be under way at once. With 1, the
+// library starts no goroutines.
+func zstdThreads() int {
+	const mostUseful = 4
+	if pool.Limited() {
+		return 1
+	}
+	return min(mostUseful, pool.Allowed())
 }
 
 // openZstd makes sure of the memory for the window that the first frame claims.
@@ -45,7 +58,8 @@ func openZstd(r *bufio.Reader) (io.ReadCloser, error) {
 	if err := memory.Check("unpacking it", 2*float64(window)); err != nil {
 		return nil, err
 	}
-	d, err := zstd.NewReader(r, zstd.WithDecoderMaxWindow(max(window, usualWindow)))
+	d, err := zstd.NewReader(r,
+		zstd.WithDecoderMaxWindow(max(window, usualWindow)), zstd.WithDecoderConcurrency(zstdThreads()))
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -63,7 +64,9 @@ func ReadModel(path string) (*model.Model, error) {
 }
 
 // Load returns whatever a file or folder holds, and how it was understood.
-func Load(path string, o Options) (*Input, error) {
+func Load(path string, o Options) (_ *Input, err error) {
+	defer pool.Recover(&err)
+	defer pool.Limit(o.Threads)()
 	if err := o.check(); err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/codec/npy"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -26,7 +27,9 @@ type Sharer interface {
 }
 
 // LoadShare reads this process's share of a .npy file, or of one or more FROSTT files.
-func LoadShare(paths []string, o Options, with Sharer) (*Input, error) {
+func LoadShare(paths []string, o Options, with Sharer) (_ *Input, err error) {
+	defer pool.Recover(&err)
+	defer pool.Limit(o.Threads)()
 	if err := o.check(); err != nil {
 		return nil, err
 	}

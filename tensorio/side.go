@@ -3,6 +3,7 @@ package tensorio
 import (
 	"fmt"
 
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -10,7 +11,8 @@ import (
 // ReadSide reads a matrix whose rows stand for the indices of one mode of x, and
 // whose columns stand for those of a second mode, if one is given. Whether a
 // table's first column and row hold labels is settled by those of the modes.
-func ReadSide(path string, x tensor.Tensor, modes ...int) (*Input, error) {
+func ReadSide(path string, x tensor.Tensor, modes ...int) (_ *Input, err error) {
+	defer pool.Recover(&err)
 	if len(modes) != 1 && len(modes) != 2 {
 		return nil, fmt.Errorf("a matrix goes with one mode or two, not %d", len(modes))
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -109,8 +110,10 @@ func (o Options) tableOptions(kind table.Format) table.Options {
 
 // UseTable opens a table for this module's packages that read columns of their own.
 // It puts the file's name before any error.
-func UseTable(path string, o Options, use func(*table.Table) error) error {
-	_, err := withTable(path, o, "a table", func(_ *format, t *table.Table) (any, error) { return nil, use(t) })
+func UseTable(path string, o Options, use func(*table.Table) error) (err error) {
+	defer pool.Recover(&err)
+	defer pool.Limit(o.Threads)()
+	_, err = withTable(path, o, "a table", func(_ *format, t *table.Table) (any, error) { return nil, use(t) })
 	return err
 }
 

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/tensor"
@@ -39,7 +40,9 @@ var roleNames = [3][]string{
 // The columns are those of o.Modes, or else those that a header names in a usual
 // way, or else the three in order. Only o.Modes can leave a column out. Of the
 // other options it uses Header, Sheet, Encoding, Stdin and Threads.
-func LoadTriples(path string, o Options) (*Input, error) {
+func LoadTriples(path string, o Options) (_ *Input, err error) {
+	defer pool.Recover(&err)
+	defer pool.Limit(o.Threads)()
 	return withTable(path, o, "a table of triples", func(f *format, t *table.Table) (*Input, error) {
 		in := &Input{Format: f.name}
 		return in, readTriples(in, t, o)

@@ -9,13 +9,15 @@ import (
 	"slices"
 
 	"github.com/polyad-go/polyad/internal/base/atomicfile"
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/codec/rawarray"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
 
 // Write saves a tensor in the format that the path's extension names.
-func Write(path string, x tensor.Tensor, o WriteOptions) error {
+func Write(path string, x tensor.Tensor, o WriteOptions) (err error) {
+	defer pool.Recover(&err)
 	if err := tensor.Check(x); err != nil {
 		return err
 	}
@@ -28,7 +30,8 @@ func Write(path string, x tensor.Tensor, o WriteOptions) error {
 
 // WriteModel saves a model in the form that the path's extension names, or as
 // a folder if it has none. Only .npz holds everything.
-func WriteModel(path string, m *model.Model) error {
+func WriteModel(path string, m *model.Model) (err error) {
+	defer pool.Recover(&err)
 	if m == nil || len(m.Factors) == 0 {
 		return m.Validate()
 	}

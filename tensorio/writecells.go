@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/polyad-go/polyad/internal/base/atomicfile"
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -17,7 +18,8 @@ var errNoCells = errors.New("there are no cells")
 // WriteCells saves the cells with columns of results, which have a number for
 // each. A table gives the cells as their own file did. A .tns or .npy file holds
 // a single result.
-func WriteCells(path string, cells *CellFile, results ...Column) error {
+func WriteCells(path string, cells *CellFile, results ...Column) (err error) {
+	defer pool.Recover(&err)
 	if cells == nil {
 		return errNoCells
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/polyad-go/polyad/internal/base/atomicfile"
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/tensor"
@@ -42,7 +43,8 @@ func LabelColumns(name string, axis tensor.Axis, size int) []Column {
 
 // WriteTable saves columns of one length as CSV, TSV, a workbook or Parquet, by
 // the path's extension. Text stays text, even if it looks like a formula.
-func WriteTable(path string, columns ...Column) error {
+func WriteTable(path string, columns ...Column) (err error) {
+	defer pool.Recover(&err)
 	sheet, err := columnSheet(columns)
 	if err != nil {
 		return err

@@ -30,7 +30,9 @@ type Evaluation struct {
 
 // Evaluate estimates each test trip from the history and from those trips, test
 // ones too, that had ended before it began. Threads is 0 for one for each CPU.
-func (e *Estimator) Evaluate(ctx context.Context, test *Trips, threads int) (*Evaluation, error) {
+func (e *Estimator) Evaluate(ctx context.Context, test *Trips, threads int) (_ *Evaluation, err error) {
+	defer pool.Recover(&err)
+	defer pool.Limit(threads)()
 	if err := fitting.NotNegative("threads", threads); err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/tensorio"
 )
@@ -15,6 +16,8 @@ import (
 // kinds, such as classes of road, gives a feature for each. Columns of names and of
 // other links' ids are left out.
 func ReadLinks(path string, c Columns, o tensorio.Options) (links *Links, err error) {
+	defer pool.Recover(&err)
+	defer pool.Limit(o.Threads)()
 	err = tensorio.UseTable(path, o, func(t *table.Table) error {
 		r := linkReader{t: t, region: -1}
 		if err := r.findColumns(c); err != nil {

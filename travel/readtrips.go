@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/tensorio"
 )
@@ -43,6 +44,8 @@ const longestStop = hour
 // order. A trip is the rows that share an id and a vehicle, with no pause of over
 // an hour. Of the options it uses those that say how a table is written.
 func ReadTrips(path string, c Columns, o tensorio.Options) (trips *Trips, err error) {
+	defer pool.Recover(&err)
+	defer pool.Limit(o.Threads)()
 	zone, err := table.Zone(o.Zone)
 	if err != nil {
 		return nil, err

@@ -29,7 +29,9 @@ import (
 // Factors are orthonormal unless they are fixed or nonnegative. If ctx is
 // cancelled once sweeps are under way, Fit returns the best model so far with the
 // context's error.
-func Fit(ctx context.Context, x tensor.Tensor, ranks []int, o Options) (*Result, error) {
+func Fit(ctx context.Context, x tensor.Tensor, ranks []int, o Options) (_ *Result, err error) {
+	defer pool.Recover(&err)
+	defer pool.Limit(o.Threads)()
 	return (&job{Options: o, ranks: ranks}).fit(ctx, x)
 }
 

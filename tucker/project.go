@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -20,7 +21,9 @@ import (
 // cells are missing, each sample is drawn toward the model's own as far as its
 // cells leave it in doubt, unless the model was fitted with NoL2. Of the options,
 // only Weights, Tol, MaxIter, Threads and Progress are used.
-func Project(ctx context.Context, m *model.Model, x tensor.Tensor, mode int, o Options) (*Result, error) {
+func Project(ctx context.Context, m *model.Model, x tensor.Tensor, mode int, o Options) (_ *Result, err error) {
+	defer pool.Recover(&err)
+	defer pool.Limit(o.Threads)()
 	if m == nil || m.Kind != model.Tucker {
 		return nil, errors.New("the model is not a Tucker model")
 	}

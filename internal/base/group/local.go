@@ -1,16 +1,35 @@
 package group
 
-import "sync"
+import (
+	"sync"
+
+	"github.com/polyad-go/polyad/internal/base/pool"
+)
 
 // Simulate runs body for each of n groups that share this process, one goroutine
-// each, and waits for all. It serves to test sharing without MPI.
+// each, and waits for all. It serves to test sharing without MPI. If one member
+// panics, the others end at their next meeting, and the panic goes on in the caller.
 func Simulate(n int, body func(*Group)) {
 	shared := newMeeting(n)
-	var wg sync.WaitGroup
+	aborted := make(chan struct{})
+	var first *pool.Panic
+	var abort sync.Once
+	var members sync.WaitGroup
 	for rank := range n {
-		wg.Go(func() { body(&Group{simulated{shared, rank}, rank, n, new(int64)}) })
+		members.Go(func() {
+			g := &Group{simulated{shared, rank, aborted}, rank, n, new(int64)}
+			if failure := pool.Try(func() { body(g) }); failure != nil {
+				abort.Do(func() {
+					first = failure
+					close(aborted)
+				})
+			}
+		})
 	}
-	wg.Wait()
+	members.Wait()
+	if first != nil {
+		panic(first)
+	}
 }
 
 // A meeting has a mailbox from each member to each.
@@ -28,16 +47,26 @@ func newMeeting(n int) meeting {
 
 type simulated struct {
 	meeting
-	rank int
+	rank    int
+	aborted chan struct{} // closed once a member has panicked
 }
 
 // swap sends each member a message, and returns what each has sent.
 func swap[T any](s simulated, message func(to int) T) (got []T) {
 	for to, box := range s.meeting[s.rank] {
-		box <- message(to)
+		select {
+		case box <- message(to):
+		case <-s.aborted:
+			panic(ErrElsewhere)
+		}
 	}
 	for _, boxes := range s.meeting {
-		got = append(got, (<-boxes[s.rank]).(T))
+		select {
+		case arrived := <-boxes[s.rank]:
+			got = append(got, arrived.(T))
+		case <-s.aborted:
+			panic(ErrElsewhere)
+		}
 	}
 	return got
 }
@@ -73,7 +102,7 @@ func (s simulated) first(n int) transport {
 	own := newMeeting(n)
 	shared := swap(s, func(int) meeting { return own })[0]
 	if s.rank < n {
-		return simulated{shared, s.rank}
+		return simulated{shared, s.rank, s.aborted}
 	}
 	return nil
 }

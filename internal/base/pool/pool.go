@@ -35,6 +35,7 @@ type loop struct {
 	body       func(task int)
 	tasks      int64
 	next, done atomic.Int64
+	failure    atomic.Pointer[Panic] // of the first task that panicked
 }
 
 // New starts a pool, which the caller must close. Zero threads means one for
@@ -43,7 +44,15 @@ func New(threads int) *Pool {
 	if threads <= 0 {
 		threads = runtime.GOMAXPROCS(0)
 	}
-	workers := min(threads, runtime.GOMAXPROCS(0)) - 1
+	return start(threads, min(threads, runtime.GOMAXPROCS(0))-1)
+}
+
+// NewHelper starts a pool for a helper that takes no options. It cuts work as New(0)
+// does, so that results do not depend on any [Limit], but runs on the [Allowed] threads.
+func NewHelper() *Pool { return start(runtime.GOMAXPROCS(0), Allowed()-1) }
+
+// start returns a pool that cuts work for so many threads, with workers beside the caller.
+func start(threads, workers int) *Pool {
 	p := &Pool{threads: threads, wake: make(chan struct{}, workers)}
 	for range workers {
 		p.workers.Go(p.work)
@@ -68,7 +77,9 @@ func (p *Pool) Threads() int {
 	return p.threads
 }
 
-// Run calls body(0) … body(tasks−1), in any order, and waits for all.
+// Run calls body(0) … body(tasks−1), in any order, and waits for all. If one
+// panics, the tasks not yet begun are dropped, and Run panics on the caller's
+// goroutine once the others have ended. The pool can then be used again.
 func (p *Pool) Run(tasks int, body func(task int)) {
 	if tasks <= 1 || p.Threads() == 1 || !p.busy.CompareAndSwap(false, true) {
 		for task := range tasks {
@@ -77,6 +88,9 @@ func (p *Pool) Run(tasks int, body func(task int)) {
 		return
 	}
 	defer p.busy.Store(false)
+	parallelLoops.Add(1)
+	defer parallelLoops.Add(-1)
+
 	l := &loop{body: body, tasks: int64(tasks)}
 	p.loop.Store(l)
 	for range min(tasks-1, cap(p.wake)-len(p.wake)) {
@@ -89,6 +103,9 @@ func (p *Pool) Run(tasks int, body func(task int)) {
 		}
 	}
 	l.body = nil // the pool keeps l, but must not keep what body refers to
+	if failure := l.failure.Load(); failure != nil {
+		panic(failure)
+	}
 }
 
 // Parts returns into how many parts to cut n items that take about cost
@@ -155,8 +172,19 @@ func total(sums []float64) (sum float64) {
 
 func (l *loop) run() {
 	for task := l.next.Add(1) - 1; task < l.tasks; task = l.next.Add(1) - 1 {
-		l.body(int(task))
+		l.runTask(int(task))
+	}
+}
+
+func (l *loop) runTask(task int) {
+	defer func() {
+		if value := recover(); value != nil {
+			l.failure.CompareAndSwap(nil, asPanic(value))
+		}
 		l.done.Add(1)
+	}()
+	if l.failure.Load() == nil {
+		l.body(task)
 	}
 }
 

@@ -35,7 +35,7 @@ func WriteLines(w io.Writer, n, width int, spell func(text []byte, lo, hi int) [
 	step := max(1, (1<<14)/max(1, width))
 	var p *pool.Pool
 	if n > step {
-		p = pool.New(0)
+		p = pool.NewHelper()
 		defer p.Close()
 	}
 	// One task of a round writes what the last round spelled.

@@ -18,6 +18,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -110,6 +111,8 @@ func TestCallsShareTheirInputsAndLeaveNoTrace(t *testing.T) {
 
 func TestEmptyArgumentsDoNotPanic(t *testing.T) {
 	t.Chdir(t.TempDir())
+	pool.LetPanicsThrough = true
+	defer func() { pool.LetPanicsThrough = false }()
 	for _, call := range calls(".") {
 		for k, argument := range arguments(call) {
 			for label, empty := range emptied(argument, parameter(call, k)) {

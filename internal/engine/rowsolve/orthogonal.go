@@ -3,8 +3,6 @@ package rowsolve
 import (
 	"math"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 )
@@ -121,12 +119,8 @@ func polar(p *pool.Pool, a, b linalg.Matrix) {
 	linalg.Gram(p, gram, b)
 	values, vectors := linalg.Eigen(gram)
 	if least := values[rank-1]; least < 1e-8*values[0] || least < smallest {
-		var svd mat.SVD
-		if svd.Factorize(linalg.Gonum(b), mat.SVDThin) {
-			var u, v mat.Dense
-			svd.UTo(&u)
-			svd.VTo(&v)
-			linalg.MulTransB(p, a, linalg.View(&u), linalg.View(&v))
+		if u, _, v, ok := linalg.ThinSVD(linalg.Gonum(b)); ok {
+			linalg.MulTransB(p, a, linalg.View(u), linalg.View(v))
 		}
 		return
 	}

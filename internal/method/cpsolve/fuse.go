@@ -1,6 +1,7 @@
 package cpsolve
 
 import (
+	"errors"
 	"iter"
 	"slices"
 
@@ -45,8 +46,8 @@ func (f *Fuser) Pass(start int) Pass {
 	return func(x layout.Complete, out linalg.Matrix, mode int, factors []linalg.Matrix) {
 		if *yield == nil {
 			Direct(x, out, mode, factors)
-		} else {
-			(*yield)(request{x, out, mode, factors})
+		} else if !(*yield)(request{x, out, mode, factors}) {
+			panic(errAbandoned)
 		}
 	}
 }
@@ -66,8 +67,11 @@ func (f *Fuser) Together(active []int, step func(start int)) {
 	for k, start := range active {
 		resume, stop := iter.Pull(func(yield func(request) bool) {
 			*f.yields[start] = yield
-			step(start)
+			failure := pool.Try(func() { step(start) }) // keeps the coroutine's stack
 			*f.yields[start] = nil
+			if failure != nil && !errors.Is(failure, errAbandoned) {
+				panic(failure)
+			}
 		})
 		defer stop()
 		running[k] = &coroutine{resume: resume}
@@ -88,6 +92,9 @@ func (f *Fuser) Together(active []int, step func(start int)) {
 		f.serve(requests)
 	}
 }
+
+// errAbandoned unwinds a step that is waiting for an MTTKRP when another panics.
+var errAbandoned = errors.New("cpsolve: the step was abandoned")
 
 // serve answers requests for one mode of one layout.
 func (f *Fuser) serve(requests []request) {
