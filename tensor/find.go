@@ -2,8 +2,11 @@ package tensor
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/polyad-go/polyad/internal/base/naming"
 )
 
 // Find returns the mode, counting from 0, that a person means by a number from
@@ -42,11 +45,11 @@ func Find(axes []Axis, name string) (int, error) {
 
 // Indexer returns the inverse of [Axis.Label] for a mode of that size: a
 // function from a label to its first index, or to [Unseen]. Labels must match
-// exactly; coordinates and numbers may be spelled in any way.
+// exactly, except that 7.0 is 7; coordinates may be spelled in any way.
 func (a Axis) Indexer(size int) func(label string) int {
 	switch {
 	case len(a.Labels) > 0:
-		return indexer(a.Labels)
+		return labelIndexer(a.Labels)
 	case len(a.Coords) > 0:
 		index := indexer(a.Coords)
 		return func(label string) int {
@@ -61,6 +64,27 @@ func (a Axis) Indexer(size int) func(label string) int {
 			return n - 1
 		}
 		return Unseen
+	}
+}
+
+// labelIndexer prefers a label as it is spelled to another with the same key.
+func labelIndexer(labels []string) func(string) int {
+	exact := indexer(labels)
+	byKey := map[string]int{}
+	for i, label := range slices.Backward(labels) {
+		if key := naming.Key(label); key != label {
+			byKey[key] = i
+		}
+	}
+	return func(label string) int {
+		if i := exact(label); i != Unseen {
+			return i
+		}
+		key := naming.Key(label)
+		if i, ok := byKey[key]; ok {
+			return i
+		}
+		return exact(key)
 	}
 }
 
