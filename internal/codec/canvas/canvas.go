@@ -4,9 +4,11 @@
 package canvas
 
 import (
+	"fmt"
 	"io"
 	"strings"
 
+	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
@@ -30,17 +32,34 @@ var svgRepairs = strings.NewReplacer(
 	`style="font-family:Arial,Liberation Sans,Helvetica,sans-serif;`,
 	`xlink:href="data:image/jpg;`, `preserveAspectRatio="none" xlink:href="data:image/png;`)
 
-// SVG writes an svg element, which serves as a file and inside a page.
+// SVG writes an svg element, which serves as a file and inside a page. Each label
+// states the width that the layout gave it, so it keeps its place in any font.
 func (d Drawing) SVG(w io.Writer) error {
 	c := vgsvg.New(d.Width, d.Height)
-	d.Paint(draw.New(c))
+	labels := &labelMeasurer{Canvas: c}
+	d.Paint(draw.NewCanvas(labels, d.Width, d.Height))
 	var text strings.Builder
 	if _, err := c.WriteTo(&text); err != nil {
 		return err
 	}
 	_, element, _ := strings.Cut(text.String(), "<svg")
-	_, err := svgRepairs.WriteString(w, "<svg"+element)
+	parts := strings.SplitAfter(element, "<text ")
+	for k, width := range labels.widths {
+		parts[k] += fmt.Sprintf(`textLength="%.4g" lengthAdjust="spacingAndGlyphs" `, width.Points())
+	}
+	_, err := svgRepairs.WriteString(w, "<svg"+strings.Join(parts, ""))
 	return err
+}
+
+// A labelMeasurer notes the width of each line of text that is drawn.
+type labelMeasurer struct {
+	vg.Canvas
+	widths []vg.Length
+}
+
+func (m *labelMeasurer) FillString(face font.Face, at vg.Point, line string) {
+	m.widths = append(m.widths, Text(face.Font.Size, 0, 0).Width(line))
+	m.Canvas.FillString(face, at, line)
 }
 
 // PNG writes the drawing at 300 dots an inch.
