@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/polyad-go/polyad/internal/base/atomicfile"
+	"github.com/polyad-go/polyad/internal/codec/foreign"
 	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -28,6 +29,7 @@ func formats() []*format {
 		tsvFormat(),
 		excelFormat(),
 		parquetFormat(),
+		tenxFormat,
 		folderFormat(),
 	}
 }
@@ -47,6 +49,8 @@ type format struct {
 	// resembles stands in for a signature when no extension is known, as on
 	// standard input.
 	resembles func(head []byte) bool
+	// recognisesFolder stands in for a signature in a format of several files.
+	recognisesFolder func(path string) bool
 
 	// read's errors do not name the file; Load adds that.
 	read      func(*source, Options) (*contents, error)
@@ -111,8 +115,11 @@ func recognise(s *source) (*format, error) {
 	readable := func(f *format) bool { return f.read != nil }
 	named := func(f *format) bool { return readable(f) && slices.Contains(f.extensions, s.extension) }
 	signed := func(f *format) bool { return readable(f) && f.signature != nil && f.signature(s.head) }
+	laidOut := func(f *format) bool {
+		return s.extension == folderExtension && f.recognisesFolder != nil && f.recognisesFolder(s.path)
+	}
 
-	if f := findFormat(func(f *format) bool { return named(f) && signed(f) }); f != nil {
+	if f := findFormat(func(f *format) bool { return laidOut(f) || named(f) && signed(f) }); f != nil {
 		return f, nil
 	}
 	byName, byContent := findFormat(named), findFormat(signed)
@@ -130,6 +137,9 @@ func recognise(s *source) (*format, error) {
 	}
 	if f := findFormat(func(f *format) bool { return f.resembles != nil && f.resembles(s.head) }); f != nil {
 		return f, nil
+	}
+	if err := foreign.RefuseExtension(s.extension); err != nil {
+		return nil, err
 	}
 	return nil, errors.New("its format is not known; the known ones are " + knownExtensions(readable))
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/polyad-go/polyad/internal/base/atomicfile"
+	"github.com/polyad-go/polyad/internal/codec/foreign"
 )
 
 // headSize is how much of a file its format is recognised by.
@@ -111,7 +112,7 @@ func (s *source) peek(r io.Reader) error {
 		return errors.New("the file is empty")
 	}
 	s.head = bytes.Clone(head)
-	return nil
+	return foreign.Refuse(head)
 }
 
 // sections returns the input for reading at any offset. What is not a plain

@@ -52,9 +52,7 @@ func Open(file *io.SectionReader, threads int) ([]*Variable, error) {
 	case version == version5:
 		return open5(file, order, threads)
 	case version == version73:
-		return nil, errors.New(
-			"MAT-files of version 7.3 (HDF5) cannot be read; in MATLAB, load it and save it again with save('name.mat', '-v7')",
-		)
+		return nil, errors.New("it is a MAT-file of version 7.3, which is HDF5")
 	case len(head) < headerSize:
 		return nil, io.ErrUnexpectedEOF
 	}
