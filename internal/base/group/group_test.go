@@ -1,0 +1,105 @@
+package group_test
+
+import (
+	"errors"
+	"io"
+	"slices"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/polyad-go/polyad/internal/base/group"
+	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
+)
+
+func check[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if !cmp.Equal(got, want) {
+		t.Errorf("%s is %v, not %v", what, got, want)
+	}
+}
+
+func TestEveryProcessGetsTheReductions(t *testing.T) {
+	group.Simulate(3, func(g *group.Group) {
+		r := float64(g.Rank())
+		check(t, "the sum", g.Sum([]float64{r, 1}), []float64{3, 3})
+		check(t, "the maximum", g.Max([]float64{r, -1 - r}), []float64{2, -1})
+		check(t, "the count of bytes", g.Reduced(), 32)
+		check(t, "the total", g.Total(r*r), 5)
+		check(t, "each number", g.Each(10+r), []float64{10, 11, 12})
+		check(t, "the norm", g.Norm(0x1p1000*[]float64{3, 0, -4}[g.Rank()]), 5*0x1p1000)
+		check(t, "one yes", g.Any(r == 2), true)
+		check(t, "no yes", g.Any(false), false)
+	})
+}
+
+func TestANilGroupIsOneProcess(t *testing.T) {
+	var g *group.Group
+	check(t, "the place", []int{g.Rank(), g.Size()}, []int{0, 1})
+	check(t, "the sum", g.Sum([]float64{1, 2}), []float64{1, 2})
+	check(t, "the norm", g.Norm(-3), 3)
+	check(t, "a yes", g.Any(true), true)
+}
+
+func TestTheFirstProcessesGoOnAlone(t *testing.T) {
+	group.Simulate(4, func(g *group.Group) {
+		first, member := g.First(3)
+		check(t, "membership", member, g.Rank() < 3)
+		if member {
+			check(t, "their ranks", first.Each(float64(first.Rank())), []float64{0, 1, 2})
+		}
+	})
+}
+
+func TestItemsArriveInTheOrderOfTheirSenders(t *testing.T) {
+	message := func(from, to int) []float64 { return slices.Repeat([]float64{float64(10*from+to) / 3}, (from+2*to)%3) }
+	group.Simulate(3, func(g *group.Group) {
+		var sent, want []float64
+		var counts []int
+		for other := range 3 {
+			sent = append(sent, message(g.Rank(), other)...)
+			counts = append(counts, len(message(g.Rank(), other)))
+			want = append(want, message(other, g.Rank())...)
+		}
+		route, err := g.NewRoute(counts)
+		check(t, "the error", err, nil)
+		check(t, "what arrives", group.Exchange(route, sent), want)
+	})
+}
+
+func TestOnlyTheCutModesRowsAreGathered(t *testing.T) {
+	whole, cuts := []float64{1, 2, 3, 4, 5, 6}, []int{0, 2, 3}
+	group.Simulate(2, func(g *group.Group) {
+		first, end := cuts[g.Rank()], cuts[g.Rank()+1]
+		split := &group.Split{Group: g, Shape: []int{5, 3}, Mode: 1, First: first}
+		part := linalg.Wrap(2*(end-first), 1, whole[2*first:2*end])
+		check(t, "the cut mode", split.Whole(1, part, 2).Data, whole)
+		check(t, "another mode", split.Whole(0, part, 2).Data, part.Data)
+		check(t, "the sharers of rows", []int{split.OverRows(0).Size(), split.OverRows(1).Size()}, []int{1, 2})
+		check(t, "the sharers of a slice", []int{split.OverData(0).Size(), split.OverData(1).Size()}, []int{2, 1})
+	})
+}
+
+func TestOneMembersPanicEndsThemAll(t *testing.T) {
+	failure := pool.Try(func() {
+		group.Simulate(3, func(g *group.Group) {
+			if g.Rank() == 1 {
+				panic(io.EOF)
+			}
+			g.Total(1)
+		})
+	})
+	if failure == nil || !errors.Is(failure, io.EOF) {
+		t.Errorf("got %v, want the member's panic", failure)
+	}
+}
+
+func TestTheLauncherSaysHowManyProcessesThereAre(t *testing.T) {
+	t.Setenv("POLYAD_MPI", "")
+	t.Setenv("PMI_SIZE", "1")
+	t.Setenv("OMPI_COMM_WORLD_SIZE", "4")
+	check(t, "the number", group.Launched(), 4)
+	t.Setenv("POLYAD_MPI", "off")
+	check(t, "the number with MPI off", group.Launched(), 1)
+}
