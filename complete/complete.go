@@ -79,6 +79,7 @@ func Fit(ctx context.Context, x tensor.Tensor, o Options) (_ *Result, err error)
 	defer pool.Recover(&err)
 	defer pool.Limit(o.Fit.Threads)()
 	began := time.Now()
+	o.Fit.ExpandNonNegative()
 	t, err := newTuner(ctx, x, o)
 	if err != nil {
 		return nil, err

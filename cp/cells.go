@@ -42,16 +42,16 @@ type cells struct {
 const shuffleStream, zerosStream, methodStream = -2, -3, -4
 
 func (j *job) newCells() (*cells, error) {
-	data := *j.data
+	data := *j.Data
 	c := &cells{
 		Data:       &data,
-		pool:       j.pool,
-		compaction: j.compaction,
-		modes:      j.order,
+		pool:       j.Pool,
+		compaction: j.Compaction,
+		modes:      j.FreeModes,
 		rank:       j.width(j.rank()),
 		key:        fitting.Key(j.Seed),
 	}
-	c.shape = j.compaction.Shape(data.Shape())
+	c.shape = j.Compaction.Shape(data.Shape())
 	c.size = tensor.Size(c.shape)
 	if len(c.modes) == 0 {
 		c.modes = []int{0} // to measure the model
@@ -59,11 +59,8 @@ func (j *job) newCells() (*cells, error) {
 	g := data.Split.All()
 	c.wholeSize = g.Total(c.size)
 	var err error
-	_, observed := data.Tensor.(*tensor.Observed)
 	_, dense := data.Tensor.(*tensor.Dense)
 	switch weighZeros := j.ZeroWeight != 0 && j.ZeroWeight != 1; {
-	case weighZeros && observed:
-		return nil, fitting.Refuse("zero-weight", "the data's unlisted cells are missing, not zero")
 	case weighZeros:
 		c.Tensor, err = tensor.ToSparse(c.Tensor)
 	case dense && c.listingPays(c.wholeSize-c.Missing()):

@@ -1,60 +1,31 @@
 package cp
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/polyad-go/polyad/internal/engine/rowsolve"
+	"github.com/polyad-go/polyad/option"
 )
 
-// A Constraint is a set of demands on a factor, joined with |.
-type Constraint uint8
+// A Constraint is a set of demands on a factor, joined with |. It prints as their
+// names joined with "+", and reads that back as text.
+type Constraint = option.Constraint
 
 // The constraints.
 const (
 	// NonNegative allows no element below zero.
-	NonNegative Constraint = 1 << iota
+	NonNegative = option.NonNegative
 	// Unimodal makes each column nonnegative, with a single peak.
-	Unimodal
+	Unimodal = option.Unimodal
 	// Orthogonal makes the columns orthonormal.
-	Orthogonal
+	Orthogonal = option.Orthogonal
 	// Simplex makes each row nonnegative, summing to one.
-	Simplex
+	Simplex = option.Simplex
 	// Smooth penalises the columns' second differences, by Options.Smoothness.
-	Smooth
+	Smooth = option.Smooth
 	// L1 penalises the elements' magnitudes, by Options.L1, so that many are zero.
-	L1
+	L1 = option.L1
 )
-
-var constraintNames = []string{"nonneg", "unimodal", "orthogonal", "simplex", "smooth", "l1"}
-
-// String returns the constraint's names, joined with "+".
-func (c Constraint) String() string {
-	var names []string
-	for bit, name := range constraintNames {
-		if c&(1<<bit) != 0 {
-			names = append(names, name)
-		}
-	}
-	return strings.Join(names, "+")
-}
-
-// MarshalText returns what String does.
-func (c Constraint) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
-
-// UnmarshalText reads what String returns, in any letter case.
-func (c *Constraint) UnmarshalText(text []byte) error {
-	*c = 0
-	for name := range strings.FieldsFuncSeq(strings.ToLower(string(text)), func(r rune) bool { return r == '+' }) {
-		bit := slices.Index(constraintNames, strings.Replace(name, "nonnegative", "nonneg", 1))
-		if bit < 0 {
-			return fmt.Errorf("%q is not one of %s", name, strings.Join(constraintNames, ", "))
-		}
-		*c |= 1 << bit
-	}
-	return nil
-}
 
 const (
 	shapes = Unimodal | Orthogonal | Simplex
@@ -69,32 +40,30 @@ const (
 // if they are all simplices.
 func carrier(constraints []Constraint, free []int) int {
 	for _, unfit := range []Constraint{sized, Simplex} {
-		if k := slices.IndexFunc(free, func(mode int) bool { return !constraints[mode].has(unfit) }); k >= 0 {
+		if k := slices.IndexFunc(free, func(mode int) bool { return !constraints[mode].Has(unfit) }); k >= 0 {
 			return free[k]
 		}
 	}
 	return -1
 }
 
-func (c Constraint) has(oneOf Constraint) bool { return c&oneOf != 0 }
-
-func (c Constraint) forSolver() rowsolve.Constraint {
+func forSolver(c Constraint) rowsolve.Constraint {
 	shape := map[Constraint]rowsolve.Shape{
 		Unimodal:   rowsolve.Unimodal,
 		Orthogonal: rowsolve.Orthogonal,
 		Simplex:    rowsolve.Simplex,
 	}
 	return rowsolve.Constraint{
-		NonNegative: c.has(NonNegative),
-		L1:          c.has(L1),
-		Smooth:      c.has(Smooth),
+		NonNegative: c.Has(NonNegative),
+		L1:          c.Has(L1),
+		Smooth:      c.Has(Smooth),
 		Shape:       shape[c&shapes],
 	}
 }
 
 // forCarrier is forSolver for the mode that carries the components' sizes.
-func (c Constraint) forCarrier() rowsolve.Constraint {
-	carrying := c.forSolver()
-	carrying.Scaled = c.has(Orthogonal)
+func forCarrier(c Constraint) rowsolve.Constraint {
+	carrying := forSolver(c)
+	carrying.Scaled = c.Has(Orthogonal)
 	return carrying
 }

@@ -82,7 +82,7 @@ func TestBadOptionsAreRefusedByName(t *testing.T) {
 		"fix":         {{Fix: []int{0}}, {Fix: []int{3}, Start: planted.Model()}},
 		"order":       {{Order: []int{0, 1}}, {Order: []int{0, 1, 1}}},
 		"constraint":  {{Constraint: cp.Unimodal | cp.Simplex}, {Constraints: map[int]cp.Constraint{3: cp.NonNegative}}},
-		"l2":          {{L2: -1}, {L2: math.NaN()}},
+		"l2":          {{L2: -2}, {L2: math.NaN()}},
 		"tol":         {{Tol: -2}},
 		"starts":      {{Starts: -1}},
 		"weights":     {{Weights: testkit.Must(tensor.NewDense([]int{4, 3}, nil))}, {Weights: testkit.Must(tensor.NewDense([]int{4, 3, 5}, slices.Repeat([]float64{-1}, 60)))}},

@@ -11,6 +11,7 @@ import (
 	"github.com/polyad-go/polyad/internal/engine/descent"
 	"github.com/polyad-go/polyad/internal/engine/driver"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
+	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/internal/method/gcp"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -74,28 +75,28 @@ func (j *job) newGeneralised() (*generalised, error) {
 }
 
 func (e *generalised) addFactors(j *job) {
-	e.Pool, e.Split = j.pool, j.data.Split
+	e.Pool, e.Split = j.Pool, j.Data.Split
 	for _, ridge := range j.offsetRidges() {
-		e.Offsets = append(e.Offsets, ridge/cmp.Or(j.L2, 1))
+		e.Offsets = append(e.Offsets, ridge/cmp.Or(j.ridge(), 1))
 	}
 	for mode := range e.cells.shape {
 		e.Factors = append(e.Factors, j.factorOf(mode))
-		if j.coverage != nil {
+		if j.Coverage != nil {
 			shares := slices.Clone(
-				j.compaction.Select(mode, linalg.Wrap(len(j.coverage[mode]), 1, j.coverage[mode])).Data,
+				j.Compaction.Select(mode, linalg.Wrap(len(j.Coverage[mode]), 1, j.Coverage[mode])).Data,
 			)
-			floats.AddConst(j.L2*j.data.Density(), shares) // the penalty curves even where no cell is known
+			floats.AddConst(j.ridge()*j.Data.Density(), shares) // the penalty curves even where no cell is known
 			e.Coverage = append(e.Coverage, shares)
 		}
 	}
-	for _, mode := range j.order {
+	for _, mode := range j.FreeModes {
 		if j.borrows(mode) {
 			continue
 		}
 		v := descent.Variable{Factor: j.factorOf(mode), Group: e.Split.OverRows(mode)}
 		if e.loss.Domain().NonNegative {
 			v.Bound = descent.Squared
-		} else if j.constraints[mode].has(NonNegative) {
+		} else if j.constraints[mode].Has(NonNegative) {
 			v.Bound = descent.Projected
 		}
 		e.Free = append(e.Free, v)
@@ -114,9 +115,9 @@ func (e *generalised) error(factors []linalg.Matrix) float64 {
 
 func (e *generalised) describe() (loss, method string) {
 	if e.method == Auto {
-		return lossName(e.given), "mu and lbfgs"
+		return fitting.LossName(e.given), "mu and lbfgs"
 	}
-	return lossName(e.given), string(e.method)
+	return fitting.LossName(e.given), string(e.method)
 }
 
 func (e *generalised) scale() float64 { return e.dataScale }
@@ -130,12 +131,12 @@ func (e *generalised) begin(start int, factors []linalg.Matrix) driver.Method {
 	switch {
 	case len(e.Free) == 0:
 		return unmoved{&e.Problem, factors}
-	case e.method.stochastic():
+	case stochastic(e.method):
 		s := e.schedule
 		s.Seed = seed + uint64(e.Split.All().Rank()) // each process draws its own cells
 		return gcp.NewStochastic(&e.Problem, e.population, s, factors)
-	case e.method.allAtOnce():
-		return descent.New(e.Pool, &e.Problem, e.Free, e.method.rule(), factors)
+	case allAtOnce(e.method):
+		return descent.New(e.Pool, &e.Problem, e.Free, descentRule(e.method), factors)
 	case e.method == Auto && e.attempts.Failures > 0 && factors[0].Cols > 1:
 		attempts := e.attempts
 		attempts.Seed = seed
@@ -201,7 +202,7 @@ func (e *generalised) warnings() []string {
 func (e *generalised) shapeStarts(s *starter) {
 	// The mean of a positive column of unit norm is √3/2 over the root of its size.
 	s.size = e.typical * math.Sqrt(tensor.Size(s.shape)) / math.Pow(math.Sqrt(3)/2, float64(len(s.shape)))
-	if s.constraints[s.carrier].has(signed) {
+	if s.constraints[s.carrier].Has(signed) {
 		s.size = math.Abs(s.size)
 	}
 	s.size, s.leeway, s.positive = cmp.Or(s.size, 1), 1e20, e.loss.Domain().Link != model.Identity

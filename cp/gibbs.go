@@ -16,30 +16,6 @@ import (
 	"github.com/polyad-go/polyad/tensor"
 )
 
-// settleGibbs refuses what a sampler has no use for. Its starts are chains, whose
-// draws are pooled, and it runs all of its sweeps.
-func (o *Options) settleGibbs() error {
-	switch {
-	case o.Method != Gibbs:
-		if o.Draws != 0 {
-			return fitting.Refuse("draws", "only the method %s makes any", Gibbs)
-		}
-		return nil
-	case o.L2 > 0:
-		return fitting.Refuse("l2", "the method %s learns its own penalty", Gibbs)
-	case o.Smoothness > 0:
-		return fitting.Refuse("smoothness", "the method %s learns it", Gibbs)
-	case o.Tol != 0 && o.Tol != NoTol:
-		return fitting.Refuse("tol", "the method %s runs all of `max-iter`", Gibbs)
-	case o.TargetError != 0 || o.TargetObjective != nil || o.Enough != nil:
-		return fitting.Refuse(o.target(), "the method %s runs all of `max-iter`", Gibbs)
-	case len(o.Fix) > 0:
-		return fitting.Refuse("fix", "the method %s draws every mode", Gibbs)
-	}
-	o.Tol, o.Starts = NoTol, cmp.Or(o.Starts, 1)
-	return fitting.NotNegative("draws", o.Draws)
-}
-
 // bayesian is the engine of the method Gibbs.
 type bayesian struct {
 	*leastSquares
@@ -56,19 +32,19 @@ func (j *job) newBayesian() (*bayesian, error) {
 		return nil, err
 	}
 	e := &bayesian{leastSquares: base, job: j, key: fitting.Key(j.Seed).With(-4), chains: map[int][]*cpsolve.Gibbs{}}
-	e.chain.Cells, e.chain.Sweeps = float64(len(j.data.Values())-j.data.Holes), j.MaxIter
+	e.chain.Cells, e.chain.Sweeps = float64(len(j.Data.Values())-j.Data.Holes), j.MaxIter
 	_, e.chain.Spread = j.level()
 	if j.Resume != nil {
 		past := len(j.Resume.Run.History)
 		e.key, e.chain.Sweeps, j.Starts = e.key.With(past), max(1, j.MaxIter-past), 1
 	}
 	e.chain.Counts = make([][]float64, len(j.constraints))
-	for mode, shares := range j.coverage {
-		cells := tensor.Size(j.data.Shape()) / float64(len(shares))
+	for mode, shares := range j.Coverage {
+		cells := tensor.Size(j.Data.Shape()) / float64(len(shares))
 		e.chain.Counts[mode] = floats.ScaleTo(make([]float64, len(shares)), cells, shares)
 	}
 	numbers := 0.0
-	for _, size := range j.data.Shape() {
+	for _, size := range j.Data.Shape() {
 		numbers += float64(size) * float64(j.width(j.rank()))
 	}
 	// Few draws add their own scatter to predictions, and many make a large file.
@@ -111,5 +87,5 @@ func (e *bayesian) posterior(run *driver.Run) (p posterior) {
 
 // noise returns, in the data's units, a draw's deviation for a cell of weight 1.
 func (j *job) noise(d cpsolve.Draw) float64 {
-	return math.Sqrt(d.Variance*j.data.WeightUnit) * j.data.Norm
+	return math.Sqrt(d.Variance*j.Data.WeightUnit) * j.Data.Norm
 }

@@ -36,14 +36,14 @@ var rowSolvers = map[Method]rowsolve.Method{
 func (j *job) newLeastSquares() (*leastSquares, error) {
 	e := &leastSquares{
 		method: j.Method,
-		fuser:  cpsolve.Fuser{Pool: j.pool},
-		unit:   j.data.Norm * math.Sqrt(j.data.WeightUnit),
+		fuser:  cpsolve.Fuser{Pool: j.Pool},
+		unit:   j.Data.Norm * math.Sqrt(j.Data.WeightUnit),
 	}
 	e.Problem = cpsolve.Problem{
-		Pool:    j.pool,
-		Split:   j.data.Split,
-		Order:   slices.Clone(j.order),
-		L2:      j.L2,
+		Pool:    j.Pool,
+		Split:   j.Data.Split,
+		Order:   slices.Clone(j.FreeModes),
+		L2:      j.ridge(),
 		Offsets: j.offsetRidges(),
 		Tol:     j.Tol,
 	}
@@ -58,12 +58,12 @@ func (j *job) newLeastSquares() (*leastSquares, error) {
 		return nil, err
 	}
 	source := source{
-		Data:       j.data,
-		pool:       j.pool,
-		coverage:   j.coverage,
-		compaction: j.compaction,
+		Data:       j.Data,
+		pool:       j.Pool,
+		coverage:   j.Coverage,
+		compaction: j.Compaction,
 		zeroWeight: j.ZeroWeight,
-		modes:      j.order,
+		modes:      j.FreeModes,
 		rank:       j.width(j.rank()),
 	}
 	if err := e.addData(source); err != nil {
@@ -76,9 +76,7 @@ func (j *job) newLeastSquares() (*leastSquares, error) {
 		return nil, err
 	}
 	if e.method == GaussNewton && !e.SuitsNewton() {
-		return nil, fitting.Refuse("method",
-			"%s needs complete data and two free modes, with no constraint, penalty, weights or side matrix",
-			e.method)
+		return nil, fitting.Refuse("method", "%s needs two free modes, and dense or sparse data", e.method)
 	}
 	return e, nil
 }
@@ -86,22 +84,19 @@ func (j *job) newLeastSquares() (*leastSquares, error) {
 // addModes describes the modes, and refuses a method that cannot honour them.
 func (e *leastSquares) addModes(j *job) error {
 	solver, named := rowSolvers[e.method]
-	if named && !slices.ContainsFunc(j.constraints, func(c Constraint) bool { return c != 0 }) {
-		return fitting.Refuse("method", "%s solves constrained modes: add `nonneg`", e.method)
-	}
 	culprit := "constraint"
 	if named {
 		culprit = "method"
 	}
-	for mode, rows := range j.compaction.Shape(j.data.Shape()) {
+	for mode, rows := range j.Compaction.Shape(j.Data.Shape()) {
 		c := j.constraints[mode]
 		m := cpsolve.Mode{
 			Rows:       int(e.Split.OverRows(mode).Total(float64(rows))),
-			Constraint: c.forSolver(),
-			Similar:    j.coupling.Graphs[mode],
+			Constraint: forSolver(c),
+			Similar:    j.Coupling.Graphs[mode],
 		}
-		if mode == carrier(j.constraints, j.order) {
-			m.Constraint = c.forCarrier()
+		if mode == carrier(j.constraints, j.FreeModes) {
+			m.Constraint = forCarrier(c)
 		}
 		m.Constraint.Free = len(e.Offsets)
 		if c != 0 {
@@ -110,10 +105,10 @@ func (e *leastSquares) addModes(j *job) error {
 		if c == NonNegative && e.method == ALS {
 			m.Solver = rowsolve.ActiveSet
 		}
-		if c.has(L1) {
-			m.L1 = cmp.Or(j.L1, defaultL1) / math.Sqrt(float64(j.data.WholeShape()[mode]))
+		if c.Has(L1) {
+			m.L1 = cmp.Or(j.L1, defaultL1) / math.Sqrt(float64(j.Data.WholeShape()[mode]))
 		}
-		if c.has(Smooth) {
+		if c.Has(Smooth) {
 			m.Smooth = cmp.Or(j.Smoothness, defaultSmoothness)
 		}
 		if _, err := rowsolve.New(m.Constraint, m.Solver, 0); err != nil {
@@ -144,8 +139,8 @@ func (e *leastSquares) begin(start int, factors []linalg.Matrix) driver.Method {
 	switch {
 	case e.method == GaussNewton:
 		return cpsolve.NewNewton(&e.Problem, factors, pass)
-	case e.method.allAtOnce() && len(e.Order) > 0:
-		return cpsolve.NewAllAtOnce(&e.Problem, e.method.rule(), factors, pass)
+	case allAtOnce(e.method) && len(e.Order) > 0:
+		return cpsolve.NewAllAtOnce(&e.Problem, descentRule(e.method), factors, pass)
 	case e.method == CCD && len(e.Order) > 0:
 		return cpsolve.NewCCD(&e.Problem, e.known, factors)
 	case e.method == LineSearch:

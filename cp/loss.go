@@ -10,56 +10,30 @@ import (
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/internal/kernel"
-	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/option"
 )
 
-// A Loss is the cost f(x, m) of giving the value m to a cell that holds x. For
-// each x it must fall to a least value and then rise. Its methods get slices of
-// one length that do not overlap, and are called from several goroutines.
-type Loss interface {
-	// Value sets dst[i] to f(x[i], m[i]).
-	Value(dst, x, m []float64)
-	// Derivative sets dst[i] to ∂f/∂m at x[i] and m[i].
-	Derivative(dst, x, m []float64)
-	Domain() Domain
-}
+// A Loss is the cost f(x, m) of giving the value m to a cell that holds x. To write
+// one, implement the methods Value, Derivative and Domain of [option.Loss].
+type Loss = option.Loss
 
-// A Domain says where a loss is defined, and what its m means.
-type Domain struct {
-	// Data is the range of x.
-	Data Range
-	// NonNegative says that m must not be below zero, so no factor may be.
-	NonNegative bool
-	// Link turns m into the expected value of x.
-	Link model.Link
-}
+// A Domain says where a loss is defined, and what its m means. Its fields Data,
+// NonNegative and Link are described at [option.Domain].
+type Domain = option.Domain
 
 // A Range is a set of values that data may take.
-type Range int
+type Range = option.Range
 
 // The ranges.
 const (
-	AnyValue Range = iota
-	ZeroOrMore
-	AboveZero
-	ZeroToOne
+	AnyValue   = option.AnyValue
+	ZeroOrMore = option.ZeroOrMore
+	AboveZero  = option.AboveZero
+	ZeroToOne  = option.ZeroToOne
 )
 
-// String describes the range.
-func (r Range) String() string {
-	switch r {
-	case ZeroOrMore:
-		return "of 0 or more"
-	case AboveZero:
-		return "above 0"
-	case ZeroToOne:
-		return "from 0 to 1"
-	}
-	return "of any size"
-}
-
-// bounds returns the least and the greatest value in the range.
-func (r Range) bounds() (least, greatest float64) {
+// bounds returns the least and the greatest value in a range.
+func bounds(r Range) (least, greatest float64) {
 	switch r {
 	case ZeroOrMore:
 		return 0, math.Inf(1)
@@ -199,12 +173,5 @@ func (l named) check() error {
 	return nil
 }
 
-// customLoss is the recorded name of a loss that the caller supplied.
-const customLoss = "custom"
-
-func lossName(l Loss) string {
-	if l, ok := l.(named); ok {
-		return l.String()
-	}
-	return customLoss
-}
+// RecordedName tells a named loss from a caller's own.
+func (l named) RecordedName() string { return l.String() }

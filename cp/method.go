@@ -1,18 +1,15 @@
 package cp
 
 import (
-	"cmp"
-	"slices"
-	"strings"
-
 	"github.com/polyad-go/polyad/internal/engine/driver"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/option"
 )
 
 // Method names an algorithm.
-type Method string
+type Method = option.Method
 
 // The methods.
 const (
@@ -56,37 +53,7 @@ const (
 )
 
 // Methods lists the methods.
-func Methods() []Method {
-	return []Method{
-		Auto,
-		ALS,
-		LineSearch,
-		GaussNewton,
-		HALS,
-		ActiveSet,
-		ProjectedGradient,
-		Multiplicative,
-		Newton,
-		LBFGS,
-		NCG,
-		SGD,
-		Adam,
-		CCD,
-		EM,
-		Gibbs,
-	}
-}
-
-func (m Method) check() error {
-	var names []string
-	for _, method := range Methods() {
-		names = append(names, string(method))
-	}
-	if !slices.Contains(names, string(m)) {
-		return fitting.Refuse("method", "%q is not one of %s", m, strings.Join(names, ", "))
-	}
-	return nil
-}
+func Methods() []Method { return fitting.CP.Methods() }
 
 // An engine is a method made ready for one job.
 type engine interface {
@@ -114,13 +81,10 @@ type engine interface {
 
 // newEngine returns the engine for the job's loss and method, or refuses them.
 func (j *job) newEngine() (engine, error) {
-	if err := cmp.Or(j.checkLoss(), j.checkOffsets(), j.checkCompletion()); err != nil {
-		return nil, err
-	}
 	if j.Method == Gibbs {
 		return j.newBayesian()
 	}
-	if !j.leastSquares() {
+	if !byLeastSquares(&j.Options) {
 		return j.newGeneralised()
 	}
 	return j.newLeastSquares()

@@ -9,7 +9,6 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/polyad-go/polyad/internal/engine/linalg"
-	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -25,22 +24,6 @@ func (j *job) width(rank int) int {
 	return rank
 }
 
-func (j *job) checkOffsets() error {
-	switch {
-	case !j.Offsets:
-		return nil
-	case len(j.Symmetric) > 0:
-		return fitting.Refuse("offsets", "they cannot be combined with symmetric modes")
-	case j.data.Split != nil:
-		return fitting.Refuse("offsets", "they cannot be fitted by several processes")
-	case j.loss() != Gaussian:
-		return fitting.Refuse("offsets", "they are for the loss gaussian, not %s", lossName(j.loss()))
-	case j.Method.allAtOnce() || j.Method == GaussNewton || j.Method == LineSearch:
-		return fitting.Refuse("offsets", "the method %s fits none: use %s, %s or %s", j.Method, Auto, ALS, SGD)
-	}
-	return nil
-}
-
 // offsetRidges returns the penalty on each mode's offsets, or nil if there are
 // none. It is that of a component, but no more than a few cells with no offset
 // would be: about the ratio of noise to offsets' variance in ratings.
@@ -49,9 +32,9 @@ func (j *job) offsetRidges() (ridges []float64) {
 	if !j.Offsets {
 		return nil
 	}
-	cells := j.data.Density() * tensor.Size(j.data.Shape())
-	for _, size := range j.data.Shape() {
-		ridges = append(ridges, min(j.L2, mostCells*float64(size)/cells))
+	cells := j.Data.Density() * tensor.Size(j.Data.Shape())
+	for _, size := range j.Data.Shape() {
+		ridges = append(ridges, min(j.ridge(), mostCells*float64(size)/cells))
 	}
 	return ridges
 }
@@ -63,10 +46,10 @@ func (j *job) level() (mean, spread float64) {
 		return 0, 1
 	}
 	const leastSpread = 1e-14
-	cells, unit := j.data.Density()*tensor.Size(j.data.Shape()), j.data.Norm
-	for k, v := range j.data.Filled() {
-		if j.data.Weights != nil {
-			v *= j.data.Weights[k]
+	cells, unit := j.Data.Density()*tensor.Size(j.Data.Shape()), j.Data.Norm
+	for k, v := range j.Data.Filled() {
+		if j.Data.Weights != nil {
+			v *= j.Data.Weights[k]
 		}
 		mean += v / unit / cells
 	}

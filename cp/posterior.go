@@ -99,7 +99,7 @@ func (j *job) approximate(factors, wide []linalg.Matrix, scale float64) {
 			wide[mode].Cols,
 			rank,
 		)
-		linalg.MulTransA(j.pool, crosses[mode], wide[mode], factors[mode])
+		linalg.MulTransA(j.Pool, crosses[mode], wide[mode], factors[mode])
 	}
 	for mode := range wide {
 		refresh(mode)
@@ -115,8 +115,8 @@ func (j *job) approximate(factors, wide []linalg.Matrix, scale float64) {
 			}
 		}
 		a, b := linalg.New(wide[mode].Rows, rank), linalg.New(wide[mode].Rows, rank)
-		linalg.Mul(j.pool, b, wide[mode], cross)
-		new(rowsolve.LeastSquares).Solve(j.pool, rowsolve.Block{A: a, B: b, G: g})
+		linalg.Mul(j.Pool, b, wide[mode], cross)
+		new(rowsolve.LeastSquares).Solve(j.Pool, rowsolve.Block{A: a, B: b, G: g})
 		factors[mode].CopyFrom(a)
 		refresh(mode)
 	}

@@ -81,14 +81,14 @@ func projection(m *model.Model, mode int, given Options) Options {
 		Threads:  given.Threads,
 		Progress: given.Progress,
 	}
-	if m.Kind == model.NMF || (was.Constraint | was.Constraints[mode]).has(Unimodal) {
+	if m.Kind == model.NMF || (was.Constraint | was.Constraints[mode]).Has(Unimodal) {
 		o.Constraint |= NonNegative
 	}
-	o.Loss, o.needsLoss = was.Loss, was.needsLoss || m.Link != model.Identity
+	o.Loss, o.NeedsLoss = was.Loss, was.NeedsLoss || m.Link != model.Identity
 	if given.Loss != nil {
 		o.Loss = given.Loss
 	}
-	if o.Constraint == NonNegative && o.leastSquares() {
+	if o.Constraint == NonNegative && byLeastSquares(&o) {
 		o.Method = ActiveSet
 	}
 	o.Start.Factors[mode] = nil

@@ -24,14 +24,14 @@ func (j *job) rehearse(ctx context.Context) {
 		return
 	}
 	ranks := j.compressedRanks()
-	sweeps := rehearsalSweeps(e, j.data.WholeShape(), ranks)
+	sweeps := rehearsalSweeps(e, j.Data.WholeShape(), ranks)
 	if sweeps == 0 {
 		return
 	}
-	if _, need := layout.ProjectorBytes(j.data.Shape(), ranks); e.Split.All().
+	if _, need := layout.ProjectorBytes(j.Data.Shape(), ranks); e.Split.All().
 		Any(memory.Check("the rehearsal", need) != nil) {
-		j.Init, j.notes = Random, append(
-			j.notes,
+		j.Init, j.Warnings = Random, append(
+			j.Warnings,
 			"there is too little memory to rehearse the first start, so it is random",
 		)
 		return
@@ -41,7 +41,7 @@ func (j *job) rehearse(ctx context.Context) {
 	if svd.leading == nil {
 		return
 	}
-	settings := j.control().Settings(e.objective, nil)
+	settings := fitting.Settings(&j.Options, e.objective, nil)
 	settings = driver.Settings{
 		Tol:     settings.Tol,
 		MaxIter: min(sweeps, j.MaxIter),
@@ -52,7 +52,7 @@ func (j *job) rehearse(ctx context.Context) {
 	// Singular vectors that are cut to be nonnegative may lose a component for good, so
 	// the random start has its turn too.
 	from := []*starter{&svd, j.starts}
-	begin := func(k int) driver.Method { return e.begin(0, from[k].factors(j.pool, 0, j.rank())) }
+	begin := func(k int) driver.Method { return e.begin(0, from[k].factors(j.Pool, 0, j.rank())) }
 	if runs, _ := driver.Minimise(ctx, len(from), begin, settings); runs != nil { // or else they diverged
 		j.starts.first = runs[0].Model()
 	}
@@ -62,9 +62,9 @@ func (j *job) rehearse(ctx context.Context) {
 // Starts that are all kept are compared with each other, and so must be drawn alike.
 func (j *job) rehearsed() *leastSquares {
 	e, squares := j.engine.(*leastSquares)
-	_, dense := j.data.Tensor.(*tensor.Dense)
-	if !squares || !dense || j.Init != Rehearsed || j.Method != Auto || j.Tol == NoTol || j.given() != nil ||
-		len(j.data.Shape()) < 3 || len(e.Terms) > 1 || j.Offsets || j.keepsAll {
+	_, dense := j.Data.Tensor.(*tensor.Dense)
+	if !squares || !dense || j.Init != Rehearsed || j.Method != Auto || j.Tol == NoTol || j.Given() != nil ||
+		len(j.Data.Shape()) < 3 || len(e.Terms) > 1 || j.Offsets || j.KeepsEveryStart() {
 		return nil
 	}
 	if _, complete := e.Terms[0].Data.(*cpsolve.Complete); !complete {
@@ -78,7 +78,7 @@ func (j *job) rehearsed() *leastSquares {
 // compressedRanks rounds the rank up to whole vectors, which cost no more.
 func (j *job) compressedRanks() []int {
 	var ranks []int
-	for _, size := range j.data.WholeShape() {
+	for _, size := range j.Data.WholeShape() {
 		ranks = append(ranks, min(size, (j.rank()+3)&^3))
 	}
 	return ranks
@@ -112,19 +112,19 @@ func rehearsalSweeps(e *leastSquares, shape, ranks []int) int {
 func (j *job) compress(ctx context.Context, e *leastSquares, ranks []int) []linalg.Matrix {
 	const stream = -5 // of the seed's
 	bases := make([]linalg.Matrix, len(ranks))
-	for mode, size := range j.data.WholeShape() {
-		bases[mode] = fitting.RandomFactor(j.pool, j.starts.key.With(stream).With(mode), size, ranks[mode], nil, false)
+	for mode, size := range j.Data.WholeShape() {
+		bases[mode] = fitting.RandomFactor(j.Pool, j.starts.key.With(stream).With(mode), size, ranks[mode], nil, false)
 	}
 	core := hooi.Sketch(
-		ctx, j.pool, layout.NewDenseProjector(j.pool, j.data.Shape(), j.data.Values(), e.dataScale), e.Split, bases,
+		ctx, j.Pool, layout.NewDenseProjector(j.Pool, j.Data.Shape(), j.Data.Values(), e.dataScale), e.Split, bases,
 	)
 	if core == nil {
 		return nil
 	}
-	compressed, whole := *e.Terms[0].Data.(*cpsolve.Complete), layout.NewCompressed(j.pool, bases, core, j.order)
+	compressed, whole := *e.Terms[0].Data.(*cpsolve.Complete), layout.NewCompressed(j.Pool, bases, core, j.FreeModes)
 	compressed.Layout = whole
 	if e.Split != nil {
-		compressed.Layout = whole.Slices(e.Split.Mode, e.Split.First, e.Split.First+j.data.Shape()[e.Split.Mode])
+		compressed.Layout = whole.Slices(e.Split.Mode, e.Split.First, e.Split.First+j.Data.Shape()[e.Split.Mode])
 	}
 	e.Terms[0].Data = &compressed
 	return bases

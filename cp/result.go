@@ -1,7 +1,7 @@
 package cp
 
 import (
-	"fmt"
+	"context"
 	"slices"
 	"time"
 
@@ -36,31 +36,33 @@ type Result struct {
 // Start returns the model from which the run began.
 func (r *Result) Start() *model.Model { return r.starts.model(r.start, r.Model.Rank(), r.Model.Axes) }
 
-func (j *job) result(run *driver.Run) (*Result, error) {
-	m, err := j.model(run, run.Model())
-	if err != nil {
-		return nil, err
-	}
+func newResult(outcome *fitting.Outcome) *Result {
+	j, m := outcome.Engine.(*job), outcome.Model
 	return &Result{
-		Model: m, Run: m.Run, Fit: 1 - m.Run.Error, Missing: j.data.Missing(), Options: j.Options,
-		Warnings: j.warnings(run, m), starts: j.starts, start: run.Start % j.Starts,
-	}, nil
+		Model:    m,
+		Run:      m.Run,
+		Fit:      1 - m.Run.Error,
+		Missing:  j.Data.Missing(),
+		Options:  j.Options,
+		Warnings: outcome.Warnings,
+		Setup:    outcome.Setup,
+		Solve:    outcome.Solve,
+		starts:   j.starts,
+		start:    outcome.Start,
+	}
 }
 
-// model returns a run's model in standard form. It takes over the factors.
-func (j *job) model(run *driver.Run, factors []linalg.Matrix) (*model.Model, error) {
-	record, err := fitting.Record(run, recorded{j.Options, j.Weights != nil})
-	if err != nil {
-		return nil, err
-	}
-	report, factors := j.engine.final(run), j.untie(factors)
-	record.Loss, record.Method = j.engine.describe()
-	record.Error, record.Objective = report.Error, j.engine.objective(report)
-	record.DataNorm, record.Start = j.data.Norm, j.Start
+// Model returns a run's model in standard form. It takes over the factors.
+func (j *job) Model(_ context.Context, run *driver.Run, factors []linalg.Matrix) (*model.Model, error) {
+	report := j.engine.final(run)
+	factors = j.untie(factors)
 	m := &model.Model{
-		Kind: model.CP, Weights: slices.Repeat([]float64{1 / j.engine.scale()}, factors[0].Cols-j.width(0)),
-		Axes: slices.Clone(j.coupling.Tensor.Axes()), Preprocessing: j.data.Preprocessing, Run: record,
+		Kind:    model.CP,
+		Weights: slices.Repeat([]float64{1 / j.engine.scale()}, factors[0].Cols-j.width(0)),
+		Axes:    slices.Clone(j.Coupling.Tensor.Axes()),
+		Run:     &model.Run{Error: report.Error, Objective: j.engine.objective(report)},
 	}
+	m.Run.Loss, m.Run.Method = j.engine.describe()
 	factors = j.engine.annotate(m, run, factors)
 	if err := j.inferFromSides(factors); err != nil {
 		return nil, err
@@ -69,29 +71,29 @@ func (j *job) model(run *driver.Run, factors []linalg.Matrix) (*model.Model, err
 		j.takeOffsets(m, factors[:len(m.Axes)])
 	}
 	for mode := range m.Axes {
-		m.Factors = append(m.Factors, linalg.Gonum(j.compaction.Expand(mode, factors[mode])))
-		if empty := j.coverage.Unobserved(mode, j.Fix); len(empty) > 0 && !j.estimates(mode) {
+		m.Factors = append(m.Factors, linalg.Gonum(j.Compaction.Expand(mode, factors[mode])))
+		if empty := j.Coverage.Unobserved(mode, j.Fix); len(empty) > 0 && !j.estimates(mode) {
 			fitting.FillRows(m.Factors[mode], empty)
 		}
 	}
 	sides := j.keepSides(factors)
 	m.Sides = sides.arranged(m, j.arrange(m))
-	return m, m.Validate()
+	return m, nil
 }
 
 // arrange puts a model in standard form, and returns where each component was.
 func (j *job) arrange(m *model.Model) (order []int) {
 	keepSize, keepSign := slices.Clone(j.Fix), slices.Clone(j.Fix)
 	for _, mode := range j.Fix {
-		given := j.given().Factors[mode]
+		given := j.Given().Factors[mode]
 		floats.Mul(m.Weights, columnRatios(m.Factors[mode], given, nil))
 		m.Factors[mode] = mat.DenseCopyOf(given)
 	}
 	for mode, c := range j.constraints {
-		if c.has(Simplex) {
+		if c.Has(Simplex) {
 			keepSize = append(keepSize, mode)
 		}
-		if c.has(signed) {
+		if c.Has(signed) {
 			keepSign = append(keepSign, mode)
 		}
 	}
@@ -125,41 +127,5 @@ func columnRatios(from, to *mat.Dense, order []int) []float64 {
 
 // estimates reports whether the fit itself gives values to a mode's unobserved slices.
 func (j *job) estimates(mode int) bool {
-	return j.coupling.Covers(mode) || j.constraints[mode].has(Smooth|Unimodal|Orthogonal)
-}
-
-func (j *job) warnings(run *driver.Run, m *model.Model) []string {
-	warnings := slices.Concat(j.coupling.Warnings, j.notes, j.control().CapWarning(m.Run), j.engine.warnings())
-	warnings = append(warnings, j.coverage.Warnings(m.Axes, j.Fix, j.estimates, "side matrices or constraints")...)
-	if m.Draws != nil { // its components are only a summary
-		return warnings
-	}
-	dead := floats.Count(func(w float64) bool { return w == 0 }, m.Weights)
-	singular, ok := run.Method.(interface{ Singular() bool })
-	switch congruence, pair := m.Degeneracy(); {
-	case dead == m.Rank():
-		return append(warnings, "the model is zero: no component fits the data under these constraints and penalties")
-	case congruence < model.Degenerate:
-		return append(
-			warnings,
-			fmt.Sprintf(
-				"components %d and %d are degenerate: they mostly cancel (congruence %.3f) and mean nothing on their own; "+
-					"try a lower rank, `nonneg`, `l2` or an orthogonal mode",
-				pair[0]+1,
-				pair[1]+1,
-				congruence,
-			),
-		)
-	case dead > 0:
-		return append(
-			warnings,
-			fmt.Sprintf("%d of the %d components are zero; try a lower rank or a weaker penalty", dead, m.Rank()),
-		)
-	case ok && singular.Singular():
-		return append(
-			warnings,
-			"some components could not be told apart, so the solution of least norm was taken; try a lower rank",
-		)
-	}
-	return warnings
+	return j.Coupling.Covers(mode) || j.constraints[mode].Has(Smooth|Unimodal|Orthogonal)
 }

@@ -124,7 +124,7 @@ func TestSharedSGDIsAsGood(t *testing.T) {
 }
 
 func TestWhatProcessesCannotShareIsRefused(t *testing.T) {
-	for option, o := range map[string]cp.Options{"init": {Init: cp.SVD}, "method": {Method: cp.LineSearch}, "sides": {Sides: []tensor.Side{{}}}} {
+	for option, o := range map[string]cp.Options{"init": {Init: cp.SVD}, "method": {Method: cp.LineSearch}, "side": {Sides: []tensor.Side{{}}}} {
 		_, err := fitShared(t, 2, planted.Tensor(), 2, o)
 		if refusal, ok := errors.AsType[*cp.OptionError](err); !ok || refusal.Option != option {
 			t.Errorf("got %v, want a refusal of %s", err, option)

@@ -23,7 +23,7 @@ const defaultSideWeight = 0.1
 
 // addSides adds the job's side matrices to the problem.
 func (e *leastSquares) addSides(j *job) error {
-	for _, side := range j.coupling.Sides {
+	for _, side := range j.Coupling.Sides {
 		matrix, own := side.Data, len(e.Modes)
 		var err error
 		if len(side.Modes) == 2 {
@@ -32,15 +32,15 @@ func (e *leastSquares) addSides(j *job) error {
 				return err
 			}
 		}
-		data, err := fitting.Prepare(j.pool, matrix, nil, model.Steps{})
+		data, err := fitting.Prepare(j.Pool, matrix, nil, model.Steps{})
 		if err != nil {
 			return fitting.BlameSide("side", side, err)
 		}
 		shape := data.Shape()
 		source := source{
 			Data:     data,
-			pool:     j.pool,
-			coverage: data.Coverage(j.pool),
+			pool:     j.Pool,
+			coverage: data.Coverage(j.Pool),
 			modes:    []int{2, 0, 1}[3-len(shape):],
 			rank:     j.width(j.rank()),
 		}
@@ -70,15 +70,15 @@ func (e *leastSquares) withSideFactors(factors []linalg.Matrix) []linalg.Matrix 
 func (j *job) warmSides(ctx context.Context, factors []linalg.Matrix) []linalg.Matrix {
 	const sweeps = 20
 	unobserved := map[int][]int{}
-	for _, side := range j.coupling.Sides {
+	for _, side := range j.Coupling.Sides {
 		for _, mode := range side.Modes {
-			if rows := j.coverage.Unobserved(mode, j.Fix); len(rows) > 0 {
+			if rows := j.Coverage.Unobserved(mode, j.Fix); len(rows) > 0 {
 				unobserved[mode] = rows
 			}
 		}
 	}
 	e, ok := j.engine.(*leastSquares)
-	if !ok || len(unobserved) == 0 || j.Method != Auto || j.given() != nil || j.Offsets {
+	if !ok || len(unobserved) == 0 || j.Method != Auto || j.Given() != nil || j.Offsets {
 		return factors
 	}
 	factors = e.withSideFactors(factors)
@@ -103,13 +103,13 @@ func (j *job) inferFromSides(factors []linalg.Matrix) error {
 		return nil
 	}
 	for mode, c := range j.constraints {
-		rows, cells := j.coverage.Unobserved(mode, j.Fix), 0.0
-		for _, side := range j.coupling.Sides {
+		rows, cells := j.Coverage.Unobserved(mode, j.Fix), 0.0
+		for _, side := range j.Coupling.Sides {
 			if slices.Contains(side.Modes, mode) {
 				cells += tensor.Size(side.Data.Shape()) - side.Data.Missing()
 			}
 		}
-		if len(rows) == 0 || cells == 0 || c&^NonNegative != 0 || j.coupling.Graphs[mode] != nil {
+		if len(rows) == 0 || cells == 0 || c&^NonNegative != 0 || j.Coupling.Graphs[mode] != nil {
 			continue
 		}
 		// Each of those rows can fit as many of its cells as it has elements.
@@ -132,7 +132,7 @@ func (j *job) keepSides(factors []linalg.Matrix) fittedSides {
 	order := len(j.constraints)
 	s := fittedSides{j, make([]*mat.Dense, order), factors[order:]}
 	for mode := range order {
-		if j.coupling.Covers(mode) {
+		if j.Coupling.Covers(mode) {
 			s.shared[mode] = linalg.Gonum(factors[mode].Clone())
 		}
 	}
@@ -141,7 +141,7 @@ func (j *job) keepSides(factors []linalg.Matrix) fittedSides {
 
 // arranged returns the side factors that go with the model's arranged factors.
 func (s fittedSides) arranged(m *model.Model, order []int) (sides []model.Side) {
-	for k, side := range s.coupling.Sides {
+	for k, side := range s.Coupling.Sides {
 		sizes := slices.Repeat([]float64{1 / s.sideScales[k]}, m.Rank())
 		for _, mode := range side.Modes {
 			floats.Mul(sizes, columnRatios(s.shared[mode], m.Factors[mode], order))
@@ -156,7 +156,7 @@ func (s fittedSides) arranged(m *model.Model, order []int) (sides []model.Side) 
 		if len(side.Modes) == 2 {
 			factor = mat.DenseCopyOf(mat.NewDiagDense(m.Rank(), factor.RawRowView(0)))
 		}
-		sides = append(sides, s.coupling.Fitted(k, factor))
+		sides = append(sides, s.Coupling.Fitted(k, factor))
 	}
 	return sides
 }

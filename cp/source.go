@@ -40,9 +40,6 @@ func (s source) term(size float64) (data cpsolve.Data, scale float64, err error)
 	}
 	density, zeros := s.Density(), s.zeroWeight != 0 && s.zeroWeight != 1
 	if zeros {
-		if _, observed := s.Tensor.(*tensor.Observed); observed {
-			return nil, 0, fitting.Refuse("zero-weight", "the data's unlisted cells are missing, not zero")
-		}
 		sparse := *s.Data
 		sparse.Tensor, err = tensor.ToSparse(s.Tensor)
 		if err != nil {

@@ -44,13 +44,13 @@ type starter struct {
 
 func (j *job) newStarter() *starter {
 	s := &starter{
-		shape: j.data.WholeShape(), compaction: j.compaction, constraints: j.constraints,
-		key: fitting.Key(j.Seed), scale: j.engine.scale(), given: j.given(), size: 1, leeway: 1e6,
+		shape: j.Data.WholeShape(), compaction: j.Compaction, constraints: j.constraints,
+		key: fitting.Key(j.Seed), scale: j.engine.scale(), given: j.Given(), size: 1, leeway: 1e6,
 	}
 	if j.Resume == nil {
-		s.mended = j.order
+		s.mended = j.FreeModes
 	}
-	s.carrier = carrier(j.constraints, j.order)
+	s.carrier = carrier(j.constraints, j.FreeModes)
 	if s.carrier < 0 {
 		s.carrier, s.fixedCarrier = j.Fix[0], true
 	}
@@ -58,16 +58,16 @@ func (j *job) newStarter() *starter {
 	if j.Offsets {
 		mean, spread := j.level()
 		s.mean, s.size, s.constant = mean, s.size*math.Sqrt(spread), unitColumn
-		if j.Method.stochastic() {
+		if stochastic(j.Method) {
 			s.constant = typicalElement
 		}
 	}
 	if j.Init == SVD {
 		s.leading = make([]linalg.Matrix, len(s.shape))
-		for _, mode := range j.order {
+		for _, mode := range j.FreeModes {
 			if !s.gives(mode) {
-				s.leading[mode] = j.data.Leading(
-					j.pool, j.compaction, mode, j.rank(), spectral.Effort{Tolerance: 1e-4, Products: 30},
+				s.leading[mode] = j.Data.Leading(
+					j.Pool, j.Compaction, mode, j.rank(), spectral.Effort{Tolerance: 1e-4, Products: 30},
 				)
 			}
 		}
@@ -100,7 +100,7 @@ func (s *starter) factors(p *pool.Pool, start, rank int) []linalg.Matrix {
 		}
 		if s.gives(mode) {
 			factors[mode] = linalg.View(s.given.Factors[mode]).Clone()
-			if !c.has(Simplex) {
+			if !c.Has(Simplex) {
 				norms := normalise(factors[mode])
 				floats.Mul(sizes, norms)
 				s.mend(p, factors[mode], norms, start, mode)
@@ -112,13 +112,13 @@ func (s *starter) factors(p *pool.Pool, start, rank int) []linalg.Matrix {
 			if s.constant != nil {
 				positive = !positive || size <= rank
 			}
-			positive = positive || s.positive || c.has(signed)
+			positive = positive || s.positive || c.Has(signed)
 			factors[mode] = fitting.RandomFactor(p, s.key.With(start).With(mode), size, rank, rows, positive)
 			if start == 0 && s.leading != nil {
-				insertLeading(factors[mode], s.leading[mode], c.has(signed))
+				insertLeading(factors[mode], s.leading[mode], c.Has(signed))
 			}
 		}
-		c.forSolver().Project(factors[mode])
+		forSolver(c).Project(factors[mode])
 	}
 	// A start far from the data's size keeps only its proportions.
 	switch norm := floats.Norm(sizes, 2) / math.Abs(s.size); {
@@ -129,7 +129,7 @@ func (s *starter) factors(p *pool.Pool, start, rank int) []linalg.Matrix {
 		floats.Scale(1/norm, sizes)
 	}
 	linalg.ScaleColumns(p, factors[s.carrier], factors[s.carrier], sizes)
-	s.constraints[s.carrier].forCarrier().Project(factors[s.carrier])
+	forCarrier(s.constraints[s.carrier]).Project(factors[s.carrier])
 	for mode := range s.shape {
 		if s.madeWhole(mode) {
 			factors[mode] = s.compaction.Select(mode, factors[mode])
@@ -159,7 +159,7 @@ func (s *starter) mend(p *pool.Pool, factor linalg.Matrix, norms []float64, star
 // engine has only some.
 func (s *starter) madeWhole(mode int) bool {
 	wholeVectors := s.leading != nil && s.leading[mode].Rows == s.shape[mode]
-	return s.gives(mode) || wholeVectors || s.constraints[mode].forSolver().TiesRows()
+	return s.gives(mode) || wholeVectors || forSolver(s.constraints[mode]).TiesRows()
 }
 
 // normalise scales each column that is not zero to unit norm, and returns the norms.

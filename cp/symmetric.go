@@ -23,12 +23,8 @@ func (j *job) checkSymmetric(shape []int) error {
 	if len(j.Symmetric) == 0 {
 		return nil
 	}
-	switch err := tensor.CheckSymmetric(shape, j.Symmetric); {
-	case err != nil:
+	if err := tensor.CheckSymmetric(shape, j.Symmetric); err != nil {
 		return fitting.Blame("symmetric", err)
-	case j.Method != Auto && !j.Method.allAtOnce():
-		return fitting.Refuse("method", "%s cannot fit a factor that `symmetric` modes share: use %s or %s",
-			j.Method, LBFGS, NCG)
 	}
 	var shared Constraint
 	for _, mode := range j.Symmetric {
@@ -44,17 +40,17 @@ func (j *job) checkSymmetric(shape []int) error {
 }
 
 // borrows reports whether a mode has no factor of its own.
-func (o *Options) borrows(mode int) bool {
-	return slices.Contains(o.Symmetric, mode) && mode != slices.Min(o.Symmetric)
+func (j *job) borrows(mode int) bool {
+	return slices.Contains(j.Symmetric, mode) && mode != slices.Min(j.Symmetric)
 }
 
 // factorOf returns the place of a mode's factor among the engine's.
-func (o *Options) factorOf(mode int) (n int) {
-	if o.borrows(mode) {
-		mode = slices.Min(o.Symmetric)
+func (j *job) factorOf(mode int) (n int) {
+	if j.borrows(mode) {
+		mode = slices.Min(j.Symmetric)
 	}
 	for earlier := range mode {
-		if !o.borrows(earlier) {
+		if !j.borrows(earlier) {
 			n++
 		}
 	}
@@ -62,21 +58,21 @@ func (o *Options) factorOf(mode int) (n int) {
 }
 
 // tie returns the engine's factors for a start, whose components keep their sizes.
-func (o *Options) tie(factors []linalg.Matrix) (own []linalg.Matrix) {
-	if len(o.Symmetric) == 0 {
+func (j *job) tie(factors []linalg.Matrix) (own []linalg.Matrix) {
+	if len(j.Symmetric) == 0 {
 		return factors
 	}
 	sizes := slices.Repeat([]float64{1}, factors[0].Cols)
-	for _, mode := range o.Symmetric {
+	for _, mode := range j.Symmetric {
 		floats.Mul(sizes, normalise(factors[mode]))
 	}
 	for r, size := range sizes {
-		sizes[r] = math.Pow(size, 1/float64(len(o.Symmetric)))
+		sizes[r] = math.Pow(size, 1/float64(len(j.Symmetric)))
 	}
-	shared := factors[slices.Min(o.Symmetric)]
+	shared := factors[slices.Min(j.Symmetric)]
 	linalg.ScaleColumns(nil, shared, shared, sizes)
 	for mode, factor := range factors {
-		if !o.borrows(mode) {
+		if !j.borrows(mode) {
 			own = append(own, factor)
 		}
 	}
@@ -84,10 +80,10 @@ func (o *Options) tie(factors []linalg.Matrix) (own []linalg.Matrix) {
 }
 
 // untie gives each mode a factor of its own, from the engine's.
-func (o *Options) untie(factors []linalg.Matrix) []linalg.Matrix {
-	for _, mode := range slices.Sorted(slices.Values(o.Symmetric)) {
-		if o.borrows(mode) {
-			factors = slices.Insert(slices.Clip(factors), mode, factors[o.factorOf(mode)].Clone())
+func (j *job) untie(factors []linalg.Matrix) []linalg.Matrix {
+	for _, mode := range slices.Sorted(slices.Values(j.Symmetric)) {
+		if j.borrows(mode) {
+			factors = slices.Insert(slices.Clip(factors), mode, factors[j.factorOf(mode)].Clone())
 		}
 	}
 	return factors
@@ -95,13 +91,13 @@ func (o *Options) untie(factors []linalg.Matrix) []linalg.Matrix {
 
 // settleSharedSigns makes the peak of each shared column positive, where the
 // flips cancel.
-func (o *Options) settleSharedSigns(m *model.Model) {
-	if len(o.Symmetric) == 0 || len(o.Symmetric)%2 != 0 {
+func (j *job) settleSharedSigns(m *model.Model) {
+	if len(j.Symmetric) == 0 || len(j.Symmetric)%2 != 0 {
 		return
 	}
-	shared := m.Factors[o.Symmetric[0]]
+	shared := m.Factors[j.Symmetric[0]]
 	spectral.SettleSigns(linalg.View(shared))
-	for _, mode := range o.Symmetric {
+	for _, mode := range j.Symmetric {
 		m.Factors[mode] = mat.DenseCopyOf(shared)
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/base/group"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
+	"github.com/polyad-go/polyad/internal/fitting"
 )
 
 // totals holds Σ w, Σ w·x and Σ w·|x| over the known cells.
@@ -55,7 +56,7 @@ func (c *cells) total(count int, add func(sums, x, w []float64)) []float64 {
 // totals returns the totals of the data, or refuses data outside a loss's domain.
 func (c *cells) totals(loss Loss) (totals, error) {
 	allowed := loss.Domain().Data
-	least, greatest := allowed.bounds()
+	least, greatest := bounds(allowed)
 	outside := func(v float64) bool { return v < least || v > greatest }
 	sums := c.total(4, func(sums, x, w []float64) {
 		magnitude := 0.0
@@ -70,7 +71,7 @@ func (c *cells) totals(loss Loss) (totals, error) {
 	if sums[3] == 0 {
 		return totals{sums[0], sums[1], sums[2]}, nil
 	}
-	needs := fmt.Sprintf("the loss %s needs values %v", lossName(loss), allowed)
+	needs := fmt.Sprintf("the loss %s needs values %v", fitting.LossName(loss), allowed)
 	switch k := slices.IndexFunc(c.Values(), outside); {
 	case !c.Split.All().Any(k >= 0):
 	case k < 0:

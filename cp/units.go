@@ -30,11 +30,11 @@ func (e *generalised) findLevels(j *job) error {
 	domain, mean, poor := e.loss.Domain(), e.totals.sum/e.totals.weight, []float64{0}
 	density := e.totals.weight / e.cells.wholeSize
 	if e.cells.zeroWeight == 0 {
-		density = j.data.Density()
+		density = j.Data.Density()
 	}
 	// norm is about that of a good model.
-	norm := e.dataScale * j.data.Norm / math.Sqrt(density)
-	e.typical = math.Copysign(norm/math.Sqrt(tensor.Size(j.data.WholeShape())), mean)
+	norm := e.dataScale * j.Data.Norm / math.Sqrt(density)
+	e.typical = math.Copysign(norm/math.Sqrt(tensor.Size(j.Data.WholeShape())), mean)
 	if domain.NonNegative || domain.Link != model.Identity {
 		bestModel(e.loss, poor, []float64{mean})
 		e.typical = poor[0]
@@ -44,18 +44,18 @@ func (e *generalised) findLevels(j *job) error {
 		e.typical = min(e.typical, mostOdds)
 	case model.Log, model.Logit: // a large random m would overflow
 		e.typical = math.Copysign(max(1, -e.typical), e.typical)
-		norm = math.Abs(e.typical) * math.Sqrt(tensor.Size(j.data.WholeShape()))
+		norm = math.Abs(e.typical) * math.Sqrt(tensor.Size(j.Data.WholeShape()))
 	}
 	least, magnitude, constant := e.cells.levels(e.loss, e.dataScale, poor[0])
 	if !(magnitude+math.Abs(constant)+norm*norm <= math.MaxFloat64) {
-		return fitting.Refuse("loss", "%s is not finite on this data", lossName(e.given))
+		return fitting.Refuse("loss", "%s is not finite on this data", fitting.LossName(e.given))
 	}
 	sums := 0.0 // parts of a loss that cancel, such as Poisson's Σ m
 	if domain.NonNegative {
 		sums = e.totals.magnitude
 	}
 	e.Least, e.Noise = least, rounding*(magnitude+math.Abs(constant)+sums)
-	e.Unit, e.L2 = constant-least, j.L2/norm/norm
+	e.Unit, e.L2 = constant-least, j.ridge()/norm/norm
 	if e.Unit <= 1e6*e.Noise { // the data is constant
 		e.Unit = magnitude + e.totals.weight
 	}

@@ -14,12 +14,12 @@ import (
 // to tell random components apart, and HALS takes ten cheaper ones. With many zeros
 // the two want different models.
 func (j *job) newWarmUp() (*leastSquares, error) {
-	shape, domain := j.data.WholeShape(), j.loss().Domain()
-	plain := j.coverage == nil && j.Weights == nil && j.ZeroWeight == 0 && len(j.Symmetric) == 0
-	if !domain.NonNegative || domain.Link != model.Identity || j.Method != Auto || j.given() != nil || !plain {
+	shape, domain := j.Data.WholeShape(), j.loss().Domain()
+	plain := j.Coverage == nil && j.Weights == nil && j.ZeroWeight == 0 && len(j.Symmetric) == 0
+	if !domain.NonNegative || domain.Link != model.Identity || j.Method != Auto || j.Given() != nil || !plain {
 		return nil, nil
 	}
-	if j.data.Split.All().Total(countNonzeros(j.pool, j.data.Values())) < tensor.Size(shape)/2 {
+	if j.Data.Split.All().Total(countNonzeros(j.Pool, j.Data.Values())) < tensor.Size(shape)/2 {
 		return nil, nil
 	}
 	return j.newLeastSquares()
@@ -35,15 +35,15 @@ func (j *job) warm(ctx context.Context, start []linalg.Matrix) []linalg.Matrix {
 	factors, ratio := linalg.CloneAll(start), j.engine.scale()/j.warmUp.scale()
 	linalg.Scale(factors[j.starts.carrier], 1/ratio)
 	method := cpsolve.NewExtrapolated(&j.warmUp.Problem, factors, cpsolve.Direct)
-	for k := 0; k < sweeps && !j.data.Split.All().Any(ctx.Err() != nil); k++ {
+	for k := 0; k < sweeps && !j.Data.Split.All().Any(ctx.Err() != nil); k++ {
 		method.Step()
 	}
 	factors = method.Model()
 	linalg.Scale(factors[j.starts.carrier], ratio)
 	for mode, f := range factors {
-		g := j.data.Split.OverRows(mode)
+		g := j.Data.Split.OverRows(mode)
 		linalg.AddScaled(
-			f, kept*g.Norm(linalg.Norm(j.pool, f.Data))/g.Norm(linalg.Norm(j.pool, start[mode].Data)), start[mode],
+			f, kept*g.Norm(linalg.Norm(j.Pool, f.Data))/g.Norm(linalg.Norm(j.Pool, start[mode].Data)), start[mode],
 		)
 	}
 	return factors

@@ -75,6 +75,7 @@ const rankBatch, mostRanks = 8, 32
 func Ranks(ctx context.Context, x tensor.Tensor, ranks []int, o Options) (_ *Evidence, err error) {
 	defer pool.Recover(&err)
 	defer pool.Limit(o.Threads)()
+	o.ExpandNonNegative()
 	switch {
 	case tensor.Check(x) != nil:
 		return nil, tensor.Check(x)

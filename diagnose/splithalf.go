@@ -61,6 +61,7 @@ func SplitHalf(
 	if o.Weights != nil && tensor.Check(o.Weights) != nil {
 		return nil, fitting.Blame("weights", tensor.Check(o.Weights))
 	}
+	o.ExpandNonNegative()
 	if err := canSplit(x, mode, o); err != nil {
 		return nil, err
 	}
@@ -108,7 +109,7 @@ func canSplit(x tensor.Tensor, mode int, o cp.Options) error {
 const freeRotation = "the components of a matrix with no constraint can be rotated at will"
 
 func rotates(x tensor.Tensor, o cp.Options) bool {
-	return len(x.Shape()) == 2 && o.Constraint == 0 && len(o.Constraints) == 0 && o.L1 == 0 &&
+	return len(x.Shape()) == 2 && o.Constraint == 0 && len(o.Constraints) == 0 && o.L1 <= 0 &&
 		(o.Loss == nil || !o.Loss.Domain().NonNegative)
 }
 

@@ -48,7 +48,7 @@ func newSurveyor(x tensor.Tensor, o cp.Options) surveyor {
 		}
 	}
 	_, dense := x.(*tensor.Dense)
-	free := o.Constraint == 0 && len(o.Constraints) == 0 && o.L1 == 0 && o.L2 == 0 && o.Start == nil &&
+	free := o.Constraint == 0 && len(o.Constraints) == 0 && o.L1 <= 0 && o.L2 <= 0 && o.Start == nil &&
 		len(o.Symmetric) == 0
 	free = free && !o.Offsets && o.Method != cp.Gibbs
 	return surveyor{o, dense && free && leastSquares(o) && !coupled(o) && o.Tol == 0 && x.Missing() == 0}

@@ -108,7 +108,7 @@ func (p *problem) settings(o Options) driver.Settings {
 			o.Progress(Progress{best.Sweep, best.MaxIter, 1 - best.Objective})
 		}
 	}
-	s := c.Settings(func(r driver.Report) float64 { return r.Objective },
+	s := fitting.Settings(c, func(r driver.Report) float64 { return r.Objective },
 		func(best *driver.Run) (*model.Model, error) { return resultOf(best, model.Interrupted).Model, nil })
 	s.Together = func(active []int, step func(int)) { p.pool.Run(len(active), func(i int) { step(active[i]) }) }
 	if o.Resume != nil { // the first step reports its last epoch again

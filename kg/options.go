@@ -116,7 +116,7 @@ func (o *Options) check() error {
 		return fitting.NotNegative("negatives", o.Negatives)
 	}
 	return cmp.Or(
-		o.control().Check(),
+		fitting.CheckControl(o.control()),
 		fitting.NotNegative(
 			"step", o.Step,
 		),
@@ -125,8 +125,9 @@ func (o *Options) check() error {
 	)
 }
 
-func (o *Options) control() fitting.Control {
-	return fitting.Control{
+// control returns the options that steer the driver.
+func (o *Options) control() *fitting.Options {
+	return &fitting.Options{
 		MaxIter: o.MaxIter, Threads: o.Threads, Tol: o.Tol, Enough: o.enough,
 		Checkpoint: o.Checkpoint, CheckpointEvery: o.CheckpointEvery,
 	}

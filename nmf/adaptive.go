@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/polyad-go/polyad/cp"
-	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
 )
 
@@ -22,14 +21,9 @@ const (
 )
 
 // adapt returns the options of an adaptive fit to that many rows.
-func adapt(o cp.Options, rows int) (cp.Options, error) {
-	switch {
-	case o.Tol != 0:
-		return o, fitting.Refuse("tol", "an adaptive fit decides for itself when to stop")
-	case o.MaxIter != 0:
-		return o, fitting.Refuse("max-iter", "an adaptive fit decides for itself when to stop")
-	case o.Method != "" && o.Method != cp.Auto:
-	case o.Loss == nil || o.Loss == cp.Gaussian || o.Loss == cp.Poisson && o.L2 == 0: // the others have no such updates
+func adapt(o cp.Options, rows int) cp.Options {
+	hasUpdates := o.Loss == nil || o.Loss == cp.Gaussian || o.Loss == cp.Poisson && o.L2 <= 0
+	if hasUpdates && (o.Method == "" || o.Method == cp.Auto) {
 		o.Method = cp.Multiplicative
 	}
 	if o.Starts == 0 {
@@ -40,7 +34,7 @@ func adapt(o cp.Options, rows int) (cp.Options, error) {
 		_, enough := probe(history, rows)
 		return enough
 	}
-	return o, nil
+	return o
 }
 
 // probe follows the search along a run's losses, as far as they go. It returns

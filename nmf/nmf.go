@@ -86,18 +86,20 @@ func (o Options) forCP(x tensor.Tensor) (cp.Options, error) {
 			"NMF needs a matrix, but the data is %s: for more modes, fit a nonnegative CP model",
 			tensor.FormatShape(x.Shape()),
 		)
-	case len(o.Preprocess.Center) > 0:
-		return o.Options, fitting.Refuse("center", "centred data has negative values, which NMF cannot fit")
-	case o.Loss != nil && o.Loss.Domain().Link != model.Identity:
-		return o.Options, fitting.Refuse("loss",
-			"W·H must stand for the data itself, not for its logarithm or odds: fit a CP model instead")
+	}
+	var asks fitting.Features
+	if o.Adaptive {
+		asks = fitting.Adaptive
+	}
+	if err := fitting.NMF.Check(&o.Options, asks); err != nil {
+		return o.Options, err
 	}
 	o.Constraint, o.Divergence = o.Constraint|cp.NonNegative, true
 	if save := o.Checkpoint; save != nil {
 		o.Checkpoint = func(m *model.Model) error { return save(o.mark(m)) }
 	}
 	if o.Adaptive {
-		return adapt(o.Options, x.Shape()[0])
+		return adapt(o.Options, x.Shape()[0]), nil
 	}
 	return o.Options, nil
 }

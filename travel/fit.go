@@ -177,5 +177,5 @@ func (h *history) allWarnings(r *tucker.Result) []string {
 				tensor.FormatShape(ranks), tensor.FormatShape(r.Model.Shape())),
 		)
 	}
-	return append(warnings, fitting.Control{Tol: h.Tol, MaxIter: h.MaxIter}.CapWarning(r.Run)...)
+	return append(warnings, fitting.CapWarning(r.Run, h.Tol)...)
 }

@@ -1,42 +1,65 @@
 package tucker
 
 import (
-	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/engine/driver"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/option"
 	"github.com/polyad-go/polyad/tensor"
 )
 
-// check refuses options that are out of range for a tensor of that order.
-func (o *Options) check(order int) error {
-	switch {
-	case !slices.Contains([]Method{"", Auto, HOSVD, STHOSVD, HOOI, ALS, SGD}, o.Method):
-		return fitting.Refuse("method", "%q is none of auto, hosvd, st-hosvd, hooi, als and sgd", o.Method)
-	case o.Init != "" && o.Init != Random && o.Init != SVD:
-		return fitting.Refuse("init", "%q is neither %s nor %s", o.Init, Random, SVD)
-	case o.Error != 0 && !(o.Error >= LeastError && o.Error < 1):
-		return fitting.Refuse("error", "must be at least %g and below 1, not %v", LeastError, o.Error)
-	case o.needsWeights && o.Weights == nil:
-		return fitting.Refuse("weights", "the replayed fit had weights, which must be given again")
-	case o.L2 == NoL2 && len(o.Similar) > 0:
-		return fitting.Refuse("similar", "similarities shape the penalty, so `l2` cannot be 0")
-	case o.Step != 0 && o.Method != SGD:
-		return fitting.Refuse("step", "only the method sgd has a step")
-	case o.L2 != NoL2 && fitting.NotNegative("l2", o.L2) != nil:
-		return fitting.NotNegative("l2", o.L2)
+// withoutDefaults clears the options that only spell out a default, as those of a
+// replayed fit do, so that a method with no use for them does not refuse them.
+func withoutDefaults(o Options) Options {
+	if o.Tol == driver.DefaultTol && o.Method != SGD {
+		o.Tol = 0
 	}
-	for _, mode := range o.NonNegativeModes {
-		if slices.Contains(o.Fix, mode) {
-			return fitting.Refuse("nonneg", "mode %d is fixed", mode+1)
+	if o.MaxIter == driver.DefaultMaxIter {
+		o.MaxIter = 0
+	}
+	if o.Init == "auto" {
+		o.Init = ""
+	}
+	return o
+}
+
+// settle fills in the defaults, and refuses options that do not suit the data's shape.
+func (j *job) settle() error {
+	switch {
+	case j.Init != "" && j.Init != Random && j.Init != SVD:
+		return fitting.Refuse("init", "%q is neither %s nor %s", j.Init, Random, SVD)
+	case j.Error != 0 && !(j.Error >= LeastError && j.Error < 1):
+		return fitting.Refuse("error", "must be at least %g and below 1, not %v", LeastError, j.Error)
+	}
+	j.shortenNonNegative()
+	shape := j.Data.Shape()
+	if err := j.settleRanks(shape); err != nil {
+		return err
+	}
+	if err := j.chooseMethod(); err != nil {
+		return err
+	}
+	if j.Resume != nil && j.ranks == nil {
+		j.ranks = j.Resume.Ranks()
+	}
+	return j.checkStart(shape)
+}
+
+// shortenNonNegative states the constraints, which the table limits to nonnegativity,
+// by NonNegative and NonNegativeModes. A Tucker model records them in that form.
+func (j *job) shortenNonNegative() {
+	j.ExpandNonNegative()
+	j.NonNegative = j.Constraint.Has(option.NonNegative)
+	for _, mode := range slices.Sorted(maps.Keys(j.Constraints)) {
+		if j.Constraints[mode].Has(option.NonNegative) {
+			j.NonNegativeModes = append(j.NonNegativeModes, mode)
 		}
 	}
-	return cmp.Or(
-		fitting.NotNegative("step", o.Step),
-		fitting.Blame("nonneg", tensor.CheckModes(o.NonNegativeModes, order)),
-	)
+	j.Constraint, j.Constraints = 0, nil
 }
 
 // settleRanks gives every mode a rank that it can have, unless Error is to.
@@ -68,13 +91,9 @@ func (j *job) settleRanks(shape []int) error {
 	asked := j.ranks
 	j.ranks = j.possible(shape, asked)
 	if !slices.Equal(j.ranks, asked) {
-		j.warnings = append(
-			j.warnings,
-			fmt.Sprintf(
-				"the core is reduced from %s to %s, which loses nothing: a rank cannot exceed its mode's size or the product of the other ranks",
-				tensor.FormatShape(asked), tensor.FormatShape(j.ranks),
-			),
-		)
+		j.Warnings = append(j.Warnings, fmt.Sprintf("the core is reduced from %s to %s, which loses nothing: "+
+			"a rank cannot exceed its mode's size or the product of the other ranks",
+			tensor.FormatShape(asked), tensor.FormatShape(j.ranks)))
 	}
 	return checkRanks(j.ranks)
 }
@@ -94,7 +113,7 @@ func checkRanks(ranks []int) error {
 func (j *job) possible(shape, asked []int) []int {
 	ranks := slices.Clone(asked)
 	given := func(mode int) bool {
-		return j.gives(mode) && j.given().Ranks()[mode] == asked[mode] &&
+		return j.Gives(mode) && j.Given().Ranks()[mode] == asked[mode] &&
 			(j.scoring != nil || asked[mode] <= shape[mode])
 	}
 	for mode, size := range shape {
@@ -105,7 +124,7 @@ func (j *job) possible(shape, asked []int) []int {
 	// At most one rank can exceed the product of the others.
 	for mode, rank := range ranks {
 		others := tensor.Size(slices.Delete(slices.Clone(ranks), mode, mode+1))
-		if float64(rank) > others && !given(mode) && j.scoring == nil && !j.coupling.Covers(mode) {
+		if float64(rank) > others && !given(mode) && j.scoring == nil && !j.Coupling.Covers(mode) {
 			ranks[mode] = int(others)
 		}
 	}
@@ -124,20 +143,9 @@ func (j *job) checkStart(shape []int) error {
 			return fitting.Blame("init", err)
 		}
 	}
-	return fitting.CheckSweep(j.Order, j.Fix, j.given(), len(shape))
+	return nil
 }
 
-// given returns the model from which the fit starts, if there is one.
-func (o *Options) given() *model.Model { return cmp.Or(o.Resume, o.Start) }
-
-// gives reports whether that model has a mode's factor.
-func (o *Options) gives(mode int) bool {
-	m := o.given()
-	return m != nil && mode < len(m.Factors) && m.Factors[mode] != nil
-}
-
-func (o *Options) fixes(mode int) bool { return slices.Contains(o.Fix, mode) }
-
-func (o *Options) nonNegative(mode int) bool {
-	return o.NonNegative && !o.fixes(mode) || slices.Contains(o.NonNegativeModes, mode)
+func (j *job) nonNegative(mode int) bool {
+	return !j.Fixes(mode) && j.ConstraintOf(mode).Has(option.NonNegative)
 }

@@ -9,12 +9,9 @@
 package tucker
 
 import (
-	"cmp"
 	"context"
-	"time"
 
 	"github.com/polyad-go/polyad/internal/base/memory"
-	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/driver"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
@@ -29,28 +26,35 @@ import (
 // Factors are orthonormal unless they are fixed or nonnegative. If ctx is
 // cancelled once sweeps are under way, Fit returns the best model so far with the
 // context's error.
-func Fit(ctx context.Context, x tensor.Tensor, ranks []int, o Options) (_ *Result, err error) {
-	defer pool.Recover(&err)
-	defer pool.Limit(o.Threads)()
-	return (&job{Options: o, ranks: ranks}).fit(ctx, x)
+func Fit(ctx context.Context, x tensor.Tensor, ranks []int, o Options) (*Result, error) {
+	return fit(ctx, x, ranks, o, nil)
 }
 
-// A job is data and options that have been checked against each other.
+// fit is Fit, which with a model for scoring keeps that model's core.
+func fit(ctx context.Context, x tensor.Tensor, ranks []int, o Options, scoring *model.Model) (*Result, error) {
+	outcomes, err := fitting.Fit(ctx, x, withoutDefaults(o), fitting.Family{
+		Table:      fitting.Tucker,
+		SideWeight: defaultSideWeight,
+		NewEngine: func(shared *fitting.Job) (fitting.Engine, error) {
+			j := &job{Job: shared, ranks: ranks, scoring: scoring}
+			return j, j.settle()
+		},
+	})
+	if outcomes == nil {
+		return nil, err
+	}
+	return newResult(outcomes[0][0]), err
+}
+
+// A job is Tucker's part of a fit. It implements [fitting.Engine].
 type job struct {
-	Options
-	pool     *pool.Pool
-	data     *fitting.Data
-	coupling *fitting.Coupling
-	ranks    []int
-	// order lists the modes that are not fixed, as a sweep takes them.
-	order []int
+	*fitting.Job
+	ranks []int
 	// method is the one that runs.
-	method     Method
-	coverage   fitting.Coverage
-	compaction fitting.Compaction
+	method Method
 	// scoring is the model on which new samples are projected, if they are.
-	scoring  *model.Model
-	warnings []string
+	scoring *model.Model
+	engine  engine
 }
 
 // An engine lays the data out for a method, and converts its starts and models.
@@ -63,82 +67,36 @@ type engine interface {
 	model(matrices []linalg.Matrix) (*model.Model, error)
 }
 
-func (j *job) fit(ctx context.Context, x tensor.Tensor) (*Result, error) {
-	began := time.Now()
-	if err := tensor.Check(x); err != nil {
-		return nil, err
-	}
-	if err := cmp.Or(ctx.Err(), j.control().Check()); err != nil {
-		return nil, err
-	}
-	j.pool = pool.New(j.Threads)
-	defer j.pool.Close()
-	if err := j.prepare(x); err != nil {
-		return nil, err
-	}
-	e, err := j.newEngine(ctx)
-	if err != nil {
-		return nil, err
-	}
-	runs, solve, stopped := j.run(ctx, e)
-	if runs == nil {
-		return nil, stopped
-	}
-	m, err := j.model(context.WithoutCancel(ctx), e, runs[0])
-	if err != nil {
-		return nil, err
-	}
-	j.Starts = j.starts(e)
-	return &Result{
-		Model: m, Run: m.Run, Fit: 1 - m.Run.Error, Missing: j.data.Missing(), Options: j.Options,
-		Warnings: j.allWarnings(m), Setup: time.Since(began) - solve, Solve: solve,
-	}, stopped
-}
+// Ranks returns the core's size, or nil while Error has yet to choose it.
+func (j *job) Ranks() []int { return j.ranks }
 
-// prepare checks everything that it can before any large allocation.
-func (j *job) prepare(x tensor.Tensor) (err error) {
-	j.coupling, err = fitting.Couple(x, j.Sides, j.Similar, defaultSideWeight)
-	if err != nil {
-		return err
-	}
-	shape := j.coupling.Tensor.Shape()
-	j.data, err = fitting.Prepare(j.pool, j.coupling.Tensor, j.Weights, j.Preprocess)
-	if err != nil {
-		return err
-	}
-	if err := cmp.Or(j.check(len(shape)), j.settleRanks(shape)); err != nil {
-		return err
-	}
-	if err := j.chooseMethod(); err != nil {
-		return err
-	}
-	if j.Resume != nil && j.ranks == nil {
-		j.ranks = j.Resume.Ranks()
-	}
-	if err := cmp.Or(j.checkStart(shape), j.control().CheckResume(shape, j.ranks, j.data.Norm)); err != nil {
-		return err
-	}
+// Plan lays out the data. The starts run one after the other.
+func (j *job) Plan(ctx context.Context) (plan fitting.Plan, err error) {
 	if err := memory.Check("the factors", j.factorBytes(1)); err != nil {
-		return err
+		return plan, err
 	}
-	j.order, j.coverage = fitting.SweepOrder(j.Order, j.Fix, len(shape)), j.data.Coverage(j.pool)
+	j.Coverage = j.Data.Coverage(j.Pool)
 	j.compact()
-	return nil
+	j.engine, err = j.newEngine(ctx)
+	if err != nil {
+		return plan, err
+	}
+	return fitting.Plan{Models: 1, Starts: j.starts(), Width: 1, Begin: j.engine.begin}, nil
 }
 
 // compact leaves out the empty slices that nothing else speaks of, where enough
 // remain for the rank.
 func (j *job) compact() {
-	shape := j.data.Shape()
+	shape := j.Data.Shape()
 	left := shape
 	allows := func(mode int) bool {
-		return !j.gives(mode) && !j.coupling.Covers(mode) && (j.ranks == nil || j.ranks[mode] <= left[mode])
+		return !j.Gives(mode) && !j.Coupling.Covers(mode) && (j.ranks == nil || j.ranks[mode] <= left[mode])
 	}
-	j.compaction = j.data.Compact(j.pool, allows)
-	left = j.compaction.Shape(shape)
+	j.Compaction = j.Data.Compact(j.Pool, allows)
+	left = j.Compaction.Shape(shape)
 	for mode, rank := range j.ranks {
 		if rank > left[mode] {
-			j.compaction = j.data.Compact(j.pool, allows)
+			j.Compaction = j.Data.Compact(j.Pool, allows)
 			return
 		}
 	}
@@ -152,22 +110,12 @@ func (j *job) newEngine(ctx context.Context) (engine, error) {
 }
 
 // starts returns how many starts to try.
-func (j *job) starts(e engine) int {
+func (j *job) starts() int {
 	switch {
 	case j.Resume != nil:
 		return 1
 	case j.Starts == 0 && j.iterates() && j.Start == nil && j.Init != SVD && j.Error == 0:
-		return fitting.DefaultStarts(e.sweepCost())
+		return fitting.DefaultStarts(j.engine.sweepCost())
 	}
 	return max(j.Starts, 1)
-}
-
-// run runs the starts one after the other, and returns them with the time that
-// their steps took.
-func (j *job) run(ctx context.Context, e engine) ([]*driver.Run, time.Duration, error) {
-	settings := j.control().Settings(j.objective, func(run *driver.Run) (*model.Model, error) {
-		return j.model(context.WithoutCancel(ctx), e, run)
-	})
-	settings.Width = 1
-	return fitting.Minimise(ctx, j.starts(e), e.begin, settings)
 }

@@ -31,7 +31,7 @@ func (j *job) newGeneral() (engine, error) {
 	if err := memory.Check("a core of "+tensor.FormatShape(j.ranks)+" with its factors", need); err != nil {
 		return nil, err
 	}
-	term, scale, err := j.newTerm(j.data, j.compaction, j.coverage, j.ranks)
+	term, scale, err := j.newTerm(j.Data, j.Compaction, j.Coverage, j.ranks)
 	if err != nil {
 		return nil, err
 	}
@@ -39,23 +39,23 @@ func (j *job) newGeneral() (engine, error) {
 	term.NonNegative, term.Fixed = j.nonNegativeCore(), j.scoring != nil
 	e := &general{job: j, scales: []float64{scale}}
 	e.problem = tuckersolve.Problem{
-		Pool:  j.pool,
+		Pool:  j.Pool,
 		Terms: []tuckersolve.Term{term},
-		Order: slices.Clone(j.order),
+		Order: slices.Clone(j.FreeModes),
 		Learn: j.learns(),
 		Ridge: max(j.L2, 0),
 	}
 	for mode, rank := range j.ranks {
 		factor := tuckersolve.Factor{NonNegative: j.nonNegative(mode)}
-		if graph := j.coupling.Graphs[mode]; graph != nil {
-			factor.Similar = tuckersolve.NewGraph(j.pool, graph, rank)
+		if graph := j.Coupling.Graphs[mode]; graph != nil {
+			factor.Similar = tuckersolve.NewGraph(j.Pool, graph, rank)
 		}
-		if j.scoring != nil && !j.fixes(mode) {
+		if j.scoring != nil && !j.Fixes(mode) {
 			factor.Like, _ = unitRMS(linalg.View(j.scoring.Factors[mode]))
 		}
 		e.problem.Factors = append(e.problem.Factors, factor)
 	}
-	for _, side := range j.coupling.Sides {
+	for _, side := range j.Coupling.Sides {
 		if err := e.addSide(side); err != nil {
 			return nil, fitting.BlameSide("side", side, err)
 		}
@@ -65,7 +65,7 @@ func (j *job) newGeneral() (engine, error) {
 
 // learns reports whether the penalty is learnt from the data.
 func (j *job) learns() bool {
-	return j.method == ALS && j.L2 == 0 && (j.data.Missing() > 0 || j.Weights != nil || len(j.Sides)+len(j.Similar) > 0)
+	return j.method == ALS && j.L2 == 0 && j.uncertain()
 }
 
 // nonNegativeCore reports whether the core is constrained. It can be only if every
@@ -85,7 +85,7 @@ const defaultSideWeight = 1
 // addSide adds a side matrix as a term of two modes. If its columns are features,
 // they get a factor of their own.
 func (e *general) addSide(side tensor.Side) error {
-	data, err := fitting.Prepare(e.pool, side.Data, nil, model.Steps{})
+	data, err := fitting.Prepare(e.Pool, side.Data, nil, model.Steps{})
 	if err != nil {
 		return err
 	}
@@ -98,7 +98,7 @@ func (e *general) addSide(side tensor.Side) error {
 		start, _ := unitRMS(e.leading(data, fitting.Compaction{}, 1, ranks[1]))
 		e.features = append(e.features, start)
 	}
-	term, scale, err := e.newTerm(data, fitting.Compaction{}, data.Coverage(e.pool), ranks)
+	term, scale, err := e.newTerm(data, fitting.Compaction{}, data.Coverage(e.Pool), ranks)
 	term.Factors, term.Weight = factors, side.Weight
 	e.problem.Terms, e.scales = append(e.problem.Terms, term), append(e.scales, scale)
 	return err
@@ -111,7 +111,7 @@ func (e *general) sweepCost() float64 {
 		perRow, core = cells*cells/float64(int(1)<<len(e.ranks)), 10*cells*cells
 	}
 	cost := core
-	for mode, size := range e.compaction.Shape(e.data.Shape()) {
+	for mode, size := range e.Compaction.Shape(e.Data.Shape()) {
 		rank := e.ranks[mode]
 		cost += 3*e.projectionCost(rank) + float64(size)*(0.1*perRow+float64(rank*rank*(rank+10)))
 	}
@@ -136,10 +136,10 @@ func (e *general) model(matrices []linalg.Matrix) (*model.Model, error) {
 	scale := 1 / e.scales[0]
 	for mode := range factors {
 		factors[mode], links[mode] = e.standard(mode, matrices[mode])
-		core, scale = core.Times(e.pool, mode, scale, links[mode], nil), 1
+		core, scale = core.Times(e.Pool, mode, scale, links[mode], nil), 1
 	}
 	for mode := range factors {
-		if !e.fixes(mode) && !e.nonNegative(mode) && e.scoring == nil {
+		if !e.Fixes(mode) && !e.nonNegative(mode) && e.scoring == nil {
 			core = alignCore(core, mode, &factors[mode], &links[mode])
 		}
 	}
@@ -147,7 +147,7 @@ func (e *general) model(matrices []linalg.Matrix) (*model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	for k, side := range e.coupling.Sides {
+	for k, side := range e.Coupling.Sides {
 		// The side is A·core·Bᵀ, where A is the model's factor times linkᵀ.
 		own := e.problem.Terms[k+1].Factors
 		left, right := links[own[0]], matrices[own[1]]
@@ -160,7 +160,7 @@ func (e *general) model(matrices []linalg.Matrix) (*model.Model, error) {
 			loadings = linalg.NewProduct(linalg.Form{}, loadings, links[own[1]])
 		}
 		linalg.Scale(loadings, 1/e.scales[k+1])
-		m.Sides = append(m.Sides, e.coupling.Fitted(k, linalg.Gonum(loadings)))
+		m.Sides = append(m.Sides, e.Coupling.Fitted(k, linalg.Gonum(loadings)))
 	}
 	return m, m.Validate()
 }

@@ -19,23 +19,23 @@ import (
 // zeros for its missing cells.
 func (j *job) project(d *fitting.Data, c fitting.Compaction, scale float64, modes []int) layout.Projector {
 	if x, listed := d.Tensor.(fitting.Listed); listed {
-		return layout.NewTrees(j.pool, c.Entries(fitting.Entries(x)), modes, [][]float64{d.Filled()}, []float64{scale})[0]
+		return layout.NewTrees(j.Pool, c.Entries(fitting.Entries(x)), modes, [][]float64{d.Filled()}, []float64{scale})[0]
 	}
-	return layout.NewDenseProjector(j.pool, d.Shape(), d.Filled(), scale)
+	return layout.NewDenseProjector(j.Pool, d.Shape(), d.Filled(), scale)
 }
 
 // projectionCost is about how many nanoseconds a projection of the data takes.
 func (j *job) projectionCost(rank int) float64 {
-	if _, listed := j.data.Tensor.(fitting.Listed); listed || j.data.Holes > 0 {
-		return float64(len(j.data.Values())) * (5 + 0.05*float64(rank*rank))
+	if _, listed := j.Data.Tensor.(fitting.Listed); listed || j.Data.Holes > 0 {
+		return float64(len(j.Data.Values())) * (5 + 0.05*float64(rank*rank))
 	}
-	return float64(len(j.data.Values())) * linalg.ElementCost(rank)
+	return float64(len(j.Data.Values())) * linalg.ElementCost(rank)
 }
 
 // factorBytes is the size of that many working copies of the factors, and the model's.
 func (j *job) factorBytes(copies int) float64 {
-	shape, bytes := j.data.Shape(), 0.0
-	for mode, size := range j.compaction.Shape(shape) {
+	shape, bytes := j.Data.Shape(), 0.0
+	for mode, size := range j.Compaction.Shape(shape) {
 		rank := 1
 		if j.ranks != nil {
 			rank = j.ranks[mode]
@@ -68,7 +68,7 @@ func (j *job) newTerm(
 		}
 	}
 	if !whole || d.Holes > 0 {
-		need := tuckersolve.Bytes(c.Shape(d.Shape()), ranks, j.pool.Threads())
+		need := tuckersolve.Bytes(c.Shape(d.Shape()), ranks, j.Pool.Threads())
 		if err := memory.Check("a core of "+tensor.FormatShape(ranks)+" with missing cells", need); err != nil {
 			return tuckersolve.Term{}, 0, err
 		}
@@ -81,7 +81,7 @@ func (j *job) newTerm(
 	scale := math.Sqrt(t.Count) / d.Norm
 	t.Values = j.project(d, c, scale, modes)
 	if d.Holes > 0 {
-		t.Weights = layout.NewTrees(j.pool, c.Entries(d.HoleEntries()), modes, [][]float64{nil}, []float64{-1})[0]
+		t.Weights = layout.NewTrees(j.Pool, c.Entries(d.HoleEntries()), modes, [][]float64{nil}, []float64{-1})[0]
 	}
 	return t, scale, nil
 }
@@ -105,7 +105,7 @@ func (j *job) listedTerm(d *fitting.Data, c fitting.Compaction) (t tuckersolve.T
 	}
 	scale = math.Sqrt(t.Count*meanWeight) / d.Norm
 	trees := layout.NewTrees(
-		j.pool, entries, modes, [][]float64{products, weights}, []float64{scale / meanWeight, 1 / meanWeight},
+		j.Pool, entries, modes, [][]float64{products, weights}, []float64{scale / meanWeight, 1 / meanWeight},
 	)
 	if weights != nil && j.method == SGD {
 		weights = floats.ScaleTo(products, 1/meanWeight, weights) // the trees have their own copy

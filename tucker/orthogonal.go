@@ -34,7 +34,7 @@ type orthogonal struct {
 const sketchFrom = 1 << 23
 
 func (j *job) newOrthogonal(ctx context.Context) (engine, error) {
-	e := &orthogonal{job: j, first: make([]linalg.Matrix, len(j.data.Shape()))}
+	e := &orthogonal{job: j, first: make([]linalg.Matrix, len(j.Data.Shape()))}
 	if err := e.checkMemory(); err != nil {
 		return nil, err
 	}
@@ -47,9 +47,9 @@ func (j *job) newOrthogonal(ctx context.Context) (engine, error) {
 	if err := e.takeGiven(); err != nil {
 		return nil, err
 	}
-	_, dense := j.data.Tensor.(*tensor.Dense)
-	if !t.Rough || j.Init == SVD || j.Init == "" && (!dense || len(j.data.Values()) < sketchFrom) {
-		t.Order = slices.DeleteFunc(slices.Clone(j.order), j.gives)
+	_, dense := j.Data.Tensor.(*tensor.Dense)
+	if !t.Rough || j.Init == SVD || j.Init == "" && (!dense || len(j.Data.Values()) < sketchFrom) {
+		t.Order = slices.DeleteFunc(slices.Clone(j.FreeModes), j.Gives)
 	}
 	if err := e.truncate(ctx, t); err != nil {
 		return nil, err
@@ -62,25 +62,25 @@ func (j *job) newOrthogonal(ctx context.Context) (engine, error) {
 			return nil, err
 		}
 	}
-	modes := j.order
+	modes := j.FreeModes
 	if !j.iterates() || len(modes) == 0 {
 		modes = []int{0} // only to find the core
 	}
-	e.projector = j.project(j.data, j.compaction, 1/j.data.Norm, modes)
+	e.projector = j.project(j.Data, j.Compaction, 1/j.Data.Norm, modes)
 	return e, nil
 }
 
 // takeGiven starts from the spans of the factors that the user gave.
 func (e *orthogonal) takeGiven() error {
 	for mode := range e.first {
-		if !e.gives(mode) {
+		if !e.Gives(mode) {
 			continue
 		}
-		given, _ := unitRMS(linalg.View(e.given().Factors[mode]))
-		if e.fixes(mode) && !linalg.Cholesky(linalg.NewProduct(transA, given, given)) {
+		given, _ := unitRMS(linalg.View(e.Given().Factors[mode]))
+		if e.Fixes(mode) && !linalg.Cholesky(linalg.NewProduct(transA, given, given)) {
 			return fitting.Refuse("fix", "the columns of the factor for mode %d are not independent", mode+1)
 		}
-		e.first[mode] = spectral.Basis(e.pool, given, given.Cols)
+		e.first[mode] = spectral.Basis(e.Pool, given, given.Cols)
 	}
 	return nil
 }
@@ -89,15 +89,15 @@ func (e *orthogonal) truncate(ctx context.Context, t hooi.Truncation) (err error
 	if len(t.Order) == 0 {
 		return nil
 	}
-	x, listed := e.data.Tensor.(fitting.Listed)
+	x, listed := e.Data.Tensor.(fitting.Listed)
 	if !listed {
-		e.core, err = t.Dense(ctx, e.pool, layout.NewArray(e.data.Shape(), e.data.Values()), 1/e.data.Norm, e.first)
+		e.core, err = t.Dense(ctx, e.Pool, layout.NewArray(e.Data.Shape(), e.Data.Values()), 1/e.Data.Norm, e.first)
 		return err
 	}
-	if t.Rough && t.Order[0] == e.order[0] {
+	if t.Rough && t.Order[0] == e.FreeModes[0] {
 		t.Order = t.Order[1:] // the first update does not use its own factor
 	}
-	return t.Sparse(ctx, e.pool, e.compaction.Entries(fitting.Entries(x)), e.first)
+	return t.Sparse(ctx, e.Pool, e.Compaction.Entries(fitting.Entries(x)), e.first)
 }
 
 // checkMemory refuses ranks whose factors, core and projections would not fit.
@@ -107,13 +107,13 @@ func (e *orthogonal) checkMemory() error {
 	}
 	const copies = 4
 	cells, widest, partials := tensor.Size(e.ranks), 0.0, 0.0
-	for mode, size := range e.compaction.Shape(e.data.Shape()) {
+	for mode, size := range e.Compaction.Shape(e.Data.Shape()) {
 		widest = max(widest, float64(size)*cells/float64(e.ranks[mode]))
 	}
-	if _, listed := e.data.Tensor.(fitting.Listed); listed && !e.iterates() {
+	if _, listed := e.Data.Tensor.(fitting.Listed); listed && !e.iterates() {
 		widest = 0
 	} else if !listed && e.iterates() {
-		partials, _ = layout.ProjectorBytes(e.data.Shape(), e.ranks)
+		partials, _ = layout.ProjectorBytes(e.Data.Shape(), e.ranks)
 	}
 	return memory.Check(
 		"a core of "+tensor.FormatShape(e.ranks)+" with its factors and projections",
@@ -123,7 +123,7 @@ func (e *orthogonal) checkMemory() error {
 
 func (e *orthogonal) sweepCost() float64 {
 	cost := 0.0
-	for mode, size := range e.compaction.Shape(e.data.Shape()) {
+	for mode, size := range e.Compaction.Shape(e.Data.Shape()) {
 		width := tensor.Size(e.ranks) / float64(e.ranks[mode])
 		side := min(width, float64(size))
 		cost += e.projectionCost(e.ranks[mode]) + 0.05*float64(size)*width*side + 30*side*side
@@ -134,32 +134,32 @@ func (e *orthogonal) sweepCost() float64 {
 func (e *orthogonal) begin(start int) driver.Method {
 	if !e.iterates() {
 		if e.core.Values == nil {
-			e.core = layout.Fold(layout.Contract(e.pool, e.projector, 0, e.first), 0, e.projector.Others(0), e.first)
+			e.core = layout.Fold(layout.Contract(e.Pool, e.projector, 0, e.first), 0, e.projector.Others(0), e.first)
 		}
 		return hooi.Finished{Factors: e.first, Core: e.core}
 	}
 	factors := slices.Clone(e.first)
 	for mode, u := range factors {
-		if u.Cols == 0 || start > 0 && !e.fixes(mode) {
-			factors[mode] = spectral.Basis(e.pool, e.random(start, mode, false), e.ranks[mode])
+		if u.Cols == 0 || start > 0 && !e.Fixes(mode) {
+			factors[mode] = spectral.Basis(e.Pool, e.random(start, mode, false), e.ranks[mode])
 		}
 	}
-	return hooi.New(e.pool, e.projector, factors, e.order)
+	return hooi.New(e.Pool, e.projector, factors, e.FreeModes)
 }
 
 func (e *orthogonal) model(matrices []linalg.Matrix) (*model.Model, error) {
 	core := layout.NewArray(e.ranks, slices.Clone(matrices[len(e.ranks)].Data))
-	floats.Scale(e.data.Norm, core.Values)
+	floats.Scale(e.Data.Norm, core.Values)
 	factors := make([]linalg.Matrix, len(e.ranks))
 	for mode := range factors {
 		var link linalg.Matrix
-		if e.fixes(mode) {
+		if e.Fixes(mode) {
 			factors[mode], link = e.asGiven(mode, matrices[mode])
 		} else {
 			factors[mode] = e.filled(mode, matrices[mode])
 			link = linalg.Diagonal(spectral.SettleSigns(factors[mode]))
 		}
-		core = core.Times(e.pool, mode, 1, link, nil)
+		core = core.Times(e.Pool, mode, 1, link, nil)
 	}
 	return e.assemble(core, factors)
 }

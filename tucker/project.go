@@ -9,6 +9,7 @@ import (
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/option"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -31,8 +32,7 @@ func Project(ctx context.Context, m *model.Model, x tensor.Tensor, mode int, o O
 	if err != nil {
 		return nil, err
 	}
-	j := &job{Options: projection(m, mode, o), ranks: m.Ranks(), scoring: m}
-	r, err := j.fit(ctx, x)
+	r, err := fit(ctx, x, m.Ranks(), projection(m, mode, o), m)
 	if r == nil {
 		return nil, err
 	}
@@ -56,7 +56,7 @@ func projection(m *model.Model, mode int, given Options) Options {
 		Threads:  given.Threads,
 		Progress: given.Progress,
 	}
-	if was.nonNegative(mode) {
+	if was.ConstraintOf(mode).Has(option.NonNegative) && !slices.Contains(was.Fix, mode) {
 		o.NonNegativeModes = []int{mode}
 	}
 	o.Start.Factors[mode] = nil

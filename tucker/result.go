@@ -3,12 +3,12 @@ package tucker
 import (
 	"context"
 	"math"
-	"slices"
 	"time"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/polyad-go/polyad/internal/engine/driver"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -33,6 +33,22 @@ type Result struct {
 	Setup, Solve time.Duration
 }
 
+func newResult(outcome *fitting.Outcome) *Result {
+	j, m := outcome.Engine.(*job), outcome.Model
+	r := &Result{
+		Model:    m,
+		Run:      m.Run,
+		Fit:      1 - m.Run.Error,
+		Missing:  j.Data.Missing(),
+		Options:  j.Options,
+		Warnings: outcome.Warnings,
+		Setup:    outcome.Setup,
+		Solve:    outcome.Solve,
+	}
+	r.Options.Starts = j.starts()
+	return r
+}
+
 // Compression returns how many times more cells a tensor has than its Tucker
 // model has numbers.
 func Compression(m *model.Model) float64 {
@@ -44,17 +60,17 @@ func Compression(m *model.Model) float64 {
 	return tensor.Size(m.Shape()) / numbers
 }
 
-// objective returns a report's objective in the data's units.
-func (j *job) objective(r driver.Report) float64 {
-	return min(r.Objective*j.data.Norm*j.data.Norm*j.data.WeightUnit/2, math.MaxFloat64)
+// Objective returns a report's objective in the data's units.
+func (j *job) Objective(r driver.Report) float64 {
+	return min(r.Objective*j.Data.Norm*j.Data.Norm*j.Data.WeightUnit/2, math.MaxFloat64)
 }
 
 // roughBelow is the error below which ‖X‖² − 2⟨X,M⟩ + ‖M‖² has lost too many digits.
 const roughBelow = 5e-3
 
-// model returns a run's model with its record.
-func (j *job) model(ctx context.Context, e engine, run *driver.Run) (*model.Model, error) {
-	m, err := e.model(run.Model())
+// Model returns a run's model in standard form, with its measures.
+func (j *job) Model(ctx context.Context, run *driver.Run, matrices []linalg.Matrix) (*model.Model, error) {
+	m, err := j.engine.model(matrices)
 	if err != nil {
 		return nil, err
 	}
@@ -69,29 +85,20 @@ func (j *job) model(ctx context.Context, e engine, run *driver.Run) (*model.Mode
 			report.Objective = max(report.Objective-rough*rough, 0) + report.Error*report.Error
 		}
 	}
-	m.Run, err = fitting.Record(run, recorded{j.Options, j.Weights != nil})
-	if err != nil {
-		return nil, err
-	}
-	m.Run.Loss, m.Run.Method, m.Run.Error, m.Run.Objective = "gaussian", string(
-		j.method,
-	), report.Error, j.objective(
-		report,
-	)
-	m.Run.DataNorm, m.Run.Start, m.Preprocessing = j.data.Norm, j.Start, j.data.Preprocessing
+	m.Run = &model.Run{Loss: "gaussian", Method: string(j.method), Error: report.Error, Objective: j.Objective(report)}
 	return m, nil
 }
 
 // exactError sums the residuals of a model of the preprocessed data.
 func (j *job) exactError(ctx context.Context, m *model.Model) (float64, error) {
-	if j.data.Weights == nil {
-		fits, err := m.SliceFits(ctx, j.data.Tensor)
+	if j.Data.Weights == nil {
+		fits, err := m.SliceFits(ctx, j.Data.Tensor)
 		if err != nil {
 			return 0, err
 		}
 		return j.weightedError(fits[0].Residual, fits[0].Count), nil
 	}
-	known, weights, err := j.data.Known()
+	known, weights, err := j.Data.Known()
 	if err != nil {
 		return 0, err
 	}
@@ -106,16 +113,16 @@ func (j *job) exactError(ctx context.Context, m *model.Model) (float64, error) {
 func (j *job) weightedError(residuals, weights []float64) float64 {
 	sum := 0.0
 	for k, r := range residuals {
-		r /= j.data.Norm
+		r /= j.Data.Norm
 		sum += weights[k] * r * r
 	}
 	return math.Sqrt(sum)
 }
 
-func (j *job) allWarnings(m *model.Model) []string {
-	warnings := slices.Concat(j.warnings, j.coupling.Warnings, j.control().CapWarning(m.Run))
-	warnings = append(warnings, j.coverage.Warnings(m.Axes, j.Fix, j.coupling.Covers, "side matrices")...)
-	if m.Core.Norm() < 1e-6*j.data.Norm && m.Run.Error > 0.999 {
+// Judge returns the warnings about a finished model.
+func (j *job) Judge(_ *driver.Run, m *model.Model) []string {
+	warnings := j.Coverage.Warnings(m.Axes, j.Fix, j.Coupling.Covers, "side matrices")
+	if m.Core.Norm() < 1e-6*j.Data.Norm && m.Run.Error > 0.999 {
 		warnings = append(warnings, "the model is zero: nothing fits the data under these constraints and penalties")
 	}
 	return warnings

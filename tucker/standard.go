@@ -19,7 +19,7 @@ import (
 
 // asGiven returns a copy of the factor that the user fixed, and its link to a.
 func (j *job) asGiven(mode int, a linalg.Matrix) (factor, link linalg.Matrix) {
-	factor = linalg.View(j.given().Factors[mode]).Clone()
+	factor = linalg.View(j.Given().Factors[mode]).Clone()
 	unit, size := unitRMS(factor)
 	root := linalg.New(a.Cols, a.Cols)
 	linalg.InverseRoot(root, linalg.NewProduct(transA, unit, unit))
@@ -36,11 +36,11 @@ var transA = linalg.Form{TransA: true}
 // orthonormal, or with unit columns if it is nonnegative. Slices with nothing to
 // estimate them from get the mean row.
 func (j *job) standard(mode int, a linalg.Matrix) (factor, link linalg.Matrix) {
-	if j.fixes(mode) || j.scoring != nil {
-		_, size := unitRMS(linalg.View(cmp.Or(j.scoring, j.given()).Factors[mode]))
+	if j.Fixes(mode) || j.scoring != nil {
+		_, size := unitRMS(linalg.View(cmp.Or(j.scoring, j.Given()).Factors[mode]))
 		link = linalg.Diagonal(slices.Repeat([]float64{1 / size}, a.Cols))
-		if j.fixes(mode) {
-			return linalg.View(j.given().Factors[mode]).Clone(), link
+		if j.Fixes(mode) {
+			return linalg.View(j.Given().Factors[mode]).Clone(), link
 		}
 		factor = j.filled(mode, a)
 		linalg.Scale(factor, size)
@@ -48,7 +48,7 @@ func (j *job) standard(mode int, a linalg.Matrix) (factor, link linalg.Matrix) {
 	}
 	a = j.filled(mode, a)
 	if !j.nonNegative(mode) {
-		factor = spectral.Basis(j.pool, a, a.Cols)
+		factor = spectral.Basis(j.Pool, a, a.Cols)
 		return factor, linalg.NewProduct(transA, a, factor)
 	}
 	unit := model.Model{
@@ -62,8 +62,8 @@ func (j *job) standard(mode int, a linalg.Matrix) (factor, link linalg.Matrix) {
 
 // filled returns a copy of a with a row for every slice.
 func (j *job) filled(mode int, a linalg.Matrix) linalg.Matrix {
-	a = j.compaction.Expand(mode, a.Clone())
-	if empty := j.coverage.Unobserved(mode, j.Fix); len(empty) > 0 && !j.coupling.Covers(mode) {
+	a = j.Compaction.Expand(mode, a.Clone())
+	if empty := j.Coverage.Unobserved(mode, j.Fix); len(empty) > 0 && !j.Coupling.Covers(mode) {
 		fitting.FillRows(linalg.Gonum(a), empty)
 	}
 	return a
@@ -88,7 +88,7 @@ func (j *job) assemble(core layout.Array, factors []linalg.Matrix) (*model.Model
 	if err != nil {
 		return nil, err
 	}
-	m := &model.Model{Kind: model.Tucker, Core: values, Axes: slices.Clone(j.data.Axes())}
+	m := &model.Model{Kind: model.Tucker, Core: values, Axes: slices.Clone(j.Data.Axes())}
 	for _, factor := range factors {
 		m.Factors = append(m.Factors, linalg.Gonum(factor))
 	}

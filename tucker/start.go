@@ -14,14 +14,14 @@ import (
 
 func (j *job) random(start, mode int, positive bool) linalg.Matrix {
 	key := fitting.Key(j.Seed).With(start).With(mode)
-	return fitting.RandomFactor(j.pool, key, j.data.Shape()[mode], j.ranks[mode], j.compaction.Kept(mode), positive)
+	return fitting.RandomFactor(j.Pool, key, j.Data.Shape()[mode], j.ranks[mode], j.Compaction.Kept(mode), positive)
 }
 
 // leading returns a mode's leading singular vectors, roughly, with zeros for the
 // missing cells.
 func (j *job) leading(d *fitting.Data, c fitting.Compaction, mode, rank int) linalg.Matrix {
 	return spectral.Basis(
-		j.pool, d.Leading(j.pool, c, mode, rank, spectral.Effort{Tolerance: 1e-2, Products: 10}), rank,
+		j.Pool, d.Leading(j.Pool, c, mode, rank, spectral.Effort{Tolerance: 1e-2, Products: 10}), rank,
 	)
 }
 
@@ -40,20 +40,20 @@ func unitRMS(m linalg.Matrix) (unit linalg.Matrix, size float64) {
 // factors of modes that are not fixed.
 func (e *general) start(start int) tuckersolve.Start {
 	s := tuckersolve.Start{Cores: make([][]float64, len(e.problem.Terms))}
-	whole, coreScale := e.given() != nil && e.given().Core != nil, e.scales[0]
+	whole, coreScale := e.Given() != nil && e.Given().Core != nil, e.scales[0]
 	for mode, rank := range e.ranks {
 		var rows linalg.Matrix
-		switch given := e.gives(mode) && (start == 0 || e.fixes(mode)); {
+		switch given := e.Gives(mode) && (start == 0 || e.Fixes(mode)); {
 		case given:
-			rows = linalg.View(e.given().Factors[mode])
+			rows = linalg.View(e.Given().Factors[mode])
 		case start == 0 && (e.Init == SVD || e.Init == "" && e.centred()):
-			rows, whole = e.leading(e.data, e.compaction, mode, rank), false
+			rows, whole = e.leading(e.Data, e.Compaction, mode, rank), false
 		default:
 			// Positive starts suit positive data and centred ones the rest, so they take turns.
 			rows, whole = e.random(start, mode, e.nonNegative(mode) || start%2 == 0), false
 		}
 		rows, size := unitRMS(rows)
-		if e.scoring != nil && !e.fixes(mode) {
+		if e.scoring != nil && !e.Fixes(mode) {
 			_, size = unitRMS(linalg.View(e.scoring.Factors[mode]))
 		}
 		if e.nonNegative(mode) && dropSigns(rows.Data) {
@@ -62,7 +62,7 @@ func (e *general) start(start int) tuckersolve.Start {
 		s.Factors, coreScale = append(s.Factors, rows), coreScale*size
 	}
 	if whole || e.scoring != nil {
-		core := slices.Clone(e.given().Core.Values())
+		core := slices.Clone(e.Given().Core.Values())
 		floats.Scale(coreScale, core)
 		if e.scoring != nil || !e.nonNegativeCore() || !dropSigns(core) {
 			s.Cores[0] = core
@@ -77,7 +77,7 @@ func (e *general) start(start int) tuckersolve.Start {
 // centred reports whether the data's mean is small beside its RMS. Then it does
 // not hide the leading singular vectors of data with zeros for missing cells.
 func (e *general) centred() bool {
-	return e.scoring == nil && !e.NonNegative && math.Abs(e.data.Sum())/e.problem.Terms[0].Count*e.scales[0] < 0.3
+	return e.scoring == nil && !e.NonNegative && math.Abs(e.Data.Sum())/e.problem.Terms[0].Count*e.scales[0] < 0.3
 }
 
 // dropSigns takes magnitudes, and reports whether that changed any value.

@@ -3,8 +3,6 @@ package fitting
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -13,92 +11,108 @@ import (
 	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/engine/driver"
 	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/option"
 	"github.com/polyad-go/polyad/tensor"
 )
 
 // NoTol is the tolerance that runs exactly MaxIter sweeps.
-const NoTol = -1
-
-// Control holds the options, common to all fits, that steer the driver.
-type Control struct {
-	Starts, MaxIter, Threads int
-	Tol, TargetError         float64
-	TargetObjective          *float64
-	Enough                   func(history []float64) bool
-	Progress                 func(model.Progress)
-	Checkpoint               func(*model.Model) error
-	CheckpointEvery          time.Duration
-	Resume                   *model.Model
-}
+const NoTol = option.Zero
 
 const mostThreads, mostStarts = 4096, 10_000
 
-// Check refuses values out of range.
-func (c Control) Check() error {
+// CheckControl refuses values out of range among the options that steer the driver.
+func CheckControl(o *Options) error {
 	switch {
-	case c.Tol != NoTol && !(c.Tol >= 0 && c.Tol < 1):
-		return Refuse("tol", "must be at least 0 and below 1, not %v", c.Tol)
-	case c.Threads > mostThreads:
-		return Refuse("threads", "must be at most %d, not %d", mostThreads, c.Threads)
-	case c.Starts > mostStarts:
-		return Refuse("starts", "must be at most %d, not %d", mostStarts, c.Starts)
-	case c.TargetObjective != nil && !numbers.Finite(*c.TargetObjective):
+	case o.Tol != NoTol && !(o.Tol >= 0 && o.Tol < 1):
+		return Refuse("tol", "must be at least 0 and below 1, not %v", o.Tol)
+	case o.Threads > mostThreads:
+		return Refuse("threads", "must be at most %d, not %d", mostThreads, o.Threads)
+	case o.Starts > mostStarts:
+		return Refuse("starts", "must be at most %d, not %d", mostStarts, o.Starts)
+	case o.TargetObjective != nil && !numbers.Finite(*o.TargetObjective):
 		return Refuse("target-objective", "must be a finite number")
 	}
 	return cmp.Or(
-		NotNegative("starts", c.Starts), NotNegative("max-iter", c.MaxIter), NotNegative("threads", c.Threads),
-		NotNegative("target-error", c.TargetError), NotNegative("checkpoint", c.CheckpointEvery.Seconds()),
+		NotNegative("starts", o.Starts), NotNegative("max-iter", o.MaxIter), NotNegative("threads", o.Threads),
+		NotNegative("target-error", o.TargetError), NotNegative("checkpoint", o.CheckpointEvery.Seconds()),
 	)
+}
+
+// checkOptions refuses values that are out of range for every family.
+func checkOptions(o *Options) error {
+	switch {
+	case o.NeedsWeights && o.Weights == nil:
+		return Refuse("weights", "the replayed fit had weights, which must be given again")
+	case o.NeedsLoss && o.Loss == nil:
+		return Refuse("loss", "the model does not name its loss, which must be given again")
+	case !(o.ZeroWeight >= 0 && o.ZeroWeight <= 1):
+		return Refuse("zero-weight", "must be above 0 and at most 1, not %v", o.ZeroWeight)
+	case o.AnyConstraint() >= option.L1<<1:
+		return Refuse("constraint", "%d is not a constraint", o.AnyConstraint())
+	}
+	return cmp.Or(
+		CheckControl(o),
+		checkPenalty("l2", o.L2),
+		checkPenalty("l1", o.L1),
+		checkPenalty("smoothness", o.Smoothness),
+		NotNegative("step", o.Step),
+		NotNegative("draws", o.Draws),
+	)
+}
+
+func checkPenalty(name string, weight float64) error {
+	if weight == option.Zero {
+		return nil
+	}
+	return NotNegative(name, weight)
 }
 
 // Settings returns the driver's settings. objective gives a report's objective
 // in the data's units, and snapshot a copy of a run's model.
-func (c Control) Settings(
-	objective func(driver.Report) float64, snapshot func(*driver.Run) (*model.Model, error),
+func Settings(
+	o *Options, objective func(driver.Report) float64, snapshot func(*driver.Run) (*model.Model, error),
 ) driver.Settings {
 	s := driver.Settings{
-		Tol:             cmp.Or(c.Tol, driver.DefaultTol),
-		MaxIter:         cmp.Or(c.MaxIter, driver.DefaultMaxIter),
-		Enough:          c.Enough,
-		CheckpointEvery: cmp.Or(c.CheckpointEvery, driver.DefaultCheckpointEvery),
+		Tol:             cmp.Or(o.Tol, driver.DefaultTol),
+		MaxIter:         cmp.Or(o.MaxIter, driver.DefaultMaxIter),
+		Enough:          o.Enough,
+		CheckpointEvery: cmp.Or(o.CheckpointEvery, driver.DefaultCheckpointEvery),
 	}
-	if c.Resume != nil {
-		s.Past = c.Resume.Run.History
+	if o.Resume != nil {
+		s.Past = o.Resume.Run.History
 	}
-	if c.TargetError > 0 || c.TargetObjective != nil {
+	if o.TargetError > 0 || o.TargetObjective != nil {
 		s.Reached = func(r driver.Report) bool {
-			return c.TargetError > 0 && r.Error <= c.TargetError ||
-				c.TargetObjective != nil && objective(r) <= *c.TargetObjective
+			return o.TargetError > 0 && r.Error <= o.TargetError ||
+				o.TargetObjective != nil && objective(r) <= *o.TargetObjective
 		}
 	}
-	if c.Progress != nil {
+	if o.Progress != nil {
 		s.Progress = func(best *driver.Run) {
-			c.Progress(
-				model.Progress{
-					Sweep:     len(best.History),
-					MaxIter:   s.MaxIter,
-					Error:     best.Best.Error,
-					Objective: objective(best.Best),
-				},
-			)
+			o.Progress(model.Progress{
+				Sweep:     len(best.History),
+				MaxIter:   s.MaxIter,
+				Error:     best.Best.Error,
+				Objective: objective(best.Best),
+			})
 		}
 	}
-	if c.Checkpoint != nil {
+	if o.Checkpoint != nil {
 		s.Checkpoint = func(best *driver.Run) error {
 			m, err := snapshot(best)
 			if err != nil {
 				return err
 			}
 			m.Run.Stop = model.Interrupted
-			return c.Checkpoint(m)
+			return o.Checkpoint(m)
 		}
 	}
 	return s
 }
 
 // CheckResume refuses to continue a model of other data or other ranks.
-func (c Control) CheckResume(shape, ranks []int, dataNorm float64) error {
-	switch m := c.Resume; {
+func CheckResume(m *model.Model, shape, ranks []int, dataNorm float64) error {
+	switch {
 	case m == nil:
 		return nil
 	case m.Run == nil:
@@ -114,34 +128,9 @@ func (c Control) CheckResume(shape, ranks []int, dataNorm float64) error {
 	return nil
 }
 
-// Record returns the record of a run, with the options as JSON. The caller adds
-// the loss, the method and the measures.
-func Record(run *driver.Run, options any) (*model.Run, error) {
-	record := &model.Run{Sweeps: len(run.History), History: slices.Clone(run.History), Stop: model.MaxIter}
-	if run.Interrupted {
-		record.Stop = model.Interrupted
-	} else if run.Converged {
-		record.Stop = model.Converged
-	}
-	var err error
-	record.Options, err = json.Marshal(options)
-	return record, err
-}
-
-// Replay reads a model's recorded options.
-func Replay(m *model.Model, options any) error {
-	if m == nil || m.Run == nil || len(m.Run.Options) == 0 {
-		return errors.New("the model has no record of its fit: only .npz files keep one")
-	}
-	if err := json.Unmarshal(m.Run.Options, options); err != nil {
-		return fmt.Errorf("the model's recorded options: %w", err)
-	}
-	return nil
-}
-
 // CapWarning returns the warning, if any, that a run was cut short.
-func (c Control) CapWarning(run *model.Run) []string {
-	if run.Stop != model.MaxIter || c.Tol == NoTol {
+func CapWarning(run *model.Run, tol float64) []string {
+	if run.Stop != model.MaxIter || tol == NoTol {
 		return nil
 	}
 	return []string{

@@ -1,5 +1,3 @@
-// Package fitting holds what the packages that fit models share: their common
-// options, the data made ready for the engine, starts, and the record of a run.
 package fitting
 
 import (

@@ -1,82 +1,206 @@
 package fitting
 
 import (
-	"cmp"
-	"math"
+	"strings"
 
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
-
-	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/option"
 	"github.com/polyad-go/polyad/tensor"
 )
 
-// featureUnits records how a side matrix's columns were standardised: a value is
-// its column's origin plus its scale times what is fitted. Either may be nil.
-type featureUnits struct{ origins, scales []float64 }
+// Features is a set of the things that a fit may ask for and a method may lack.
+type Features uint64
 
-// standardise scales each column of features to unit RMS, in place, so that their
-// units do not matter. A column that lies far from zero for its spread, as years
-// and latitudes do, first loses its mean. The others keep it, since the model has no
-// intercept, and a factor's own mean accounts for theirs. Sparse features are
-// counts or tags in one unit, and stay as they are.
-func standardise(features tensor.Tensor) (u featureUnits) {
-	const far, constant = 10, 1e9 // means, in standard deviations
-	if _, sparse := features.(*tensor.Sparse); sparse {
-		return u
-	}
-	width, values := features.Shape()[1], features.Values()
-	column := func(k int) int { return k % width }
-	if listed, ok := features.(Listed); ok {
-		index := listed.Cells().Index[1]
-		column = func(k int) int { return int(index[k]) }
-	}
-	counts, means, norms := make([]float64, width), make([]float64, width), make([]float64, width)
-	for k, v := range values { // Welford's updates, with no square that could overflow
-		c := column(k)
-		if numbers.Finite(v) {
-			step := v - means[c]
-			counts[c]++
-			means[c] += step / counts[c]
-			norms[c] = math.Hypot(norms[c], step*math.Sqrt(1-1/counts[c]))
-		}
-	}
-	origins, scales := make([]float64, width), make([]float64, width)
-	for c, mean := range means {
-		spread := norms[c] / math.Sqrt(max(counts[c], 1))
-		if size := math.Abs(mean); size > far*spread && size < constant*spread {
-			origins[c], u.origins = mean, origins
-		}
-		scales[c] = cmp.Or(math.Hypot(mean-origins[c], spread), 1)
-	}
-	for k, v := range values {
-		values[k] = (v - origins[column(k)]) / scales[column(k)]
-	}
-	u.scales = scales
-	return u
+// The features. Of several that are refused, the first is named.
+const (
+	processes Features = 1 << iota
+	poissonLoss
+	otherLoss
+	linkedLoss  // whose model is not the data's mean
+	boundedLoss // which takes only some values
+	unitLoss    // which takes values from 0 to 1
+	symmetric
+	weights
+	missingCells
+	observedData
+	sparseData
+	largeSparseData
+
+	errorBound
+	step
+	batch
+	draws
+	offsets
+	zeroWeight
+	sides
+	similar
+	l1Penalty
+	l1Modes
+	nonNegative
+	unimodal
+	orthogonal
+	simplex
+	smooth
+	smoothness
+	l2Penalty
+	noPenalty
+	centring
+	scaling
+
+	svdStart
+	chosenStart
+	fixedModes
+	manyStarts
+	tolerance
+	everySweep
+	ownTest
+	sweepCap
+	resuming
+	checkpoints
+	targetError
+	targetObjective
+	// EveryStart is a fit that returns the models of all its starts.
+	EveryStart
+	// Adaptive is a fit that searches for its number of sweeps.
+	Adaptive
+
+	everything = 1<<iota - 1
+)
+
+// A feature describes one of the Features.
+type feature struct {
+	bit Features
+	// option is the one to blame, and phrase stands for the feature in a sentence.
+	option, phrase string
+	// asked tells from the options whether a fit has the feature. It is nil for
+	// those that the data or the caller settles.
+	asked func(o *Options) bool
 }
 
-// Fitted returns the model of side k in the units in which it was given. It takes
-// over the factor, which fits Sides[k].
-func (c *Coupling) Fitted(k int, factor *mat.Dense) model.Side {
-	for feature, scale := range c.units[k].scales {
-		floats.Scale(scale, factor.RawRowView(feature))
-	}
-	return model.Side{
-		Modes:    c.Sides[k].Modes,
-		Features: c.Sides[k].Data.Axes()[1],
-		Origins:  c.units[k].origins,
-		Factor:   factor,
-	}
+var features = []feature{
+	{processes, "method", "data that several processes share", nil},
+	{poissonLoss, "loss", "the loss poisson", func(o *Options) bool { return LossName(o.Loss) == "poisson" }},
+	{otherLoss, "loss", anotherLoss, asksOtherLoss},
+	{linkedLoss, "loss", "a loss of logarithms or odds", asksLink},
+	{boundedLoss, "loss", "a loss that takes only some values", asksBounds},
+	{unitLoss, "loss", "a loss for values from 0 to 1", asksUnitRange},
+	{symmetric, "symmetric", "symmetric modes", func(o *Options) bool { return len(o.Symmetric) > 0 }},
+	{weights, "weights", "weighted cells", func(o *Options) bool { return o.Weights != nil }},
+	{missingCells, "absent", "data with missing cells", nil},
+	{observedData, "absent", "data whose unlisted cells are missing", nil},
+	{sparseData, "absent", "sparse data", nil},
+	{largeSparseData, "absent", "sparse data of over a million cells", nil},
+
+	{errorBound, "error", "an error in place of ranks", func(o *Options) bool { return o.Error != 0 }},
+	{step, "step", "a step length", func(o *Options) bool { return o.Step != 0 }},
+	{batch, "batch", "a batch size", func(o *Options) bool { return o.Batch != 0 }},
+	{draws, "draws", "posterior draws", func(o *Options) bool { return o.Draws != 0 }},
+	{offsets, "offsets", "offsets", func(o *Options) bool { return o.Offsets }},
+	{zeroWeight, "zero-weight", "a weight for zeros", asksZeroWeight},
+	{sides, "side", "side matrices", func(o *Options) bool { return len(o.Sides) > 0 }},
+	{similar, "similar", "similarities", func(o *Options) bool { return len(o.Similar) > 0 }},
+	{l1Penalty, "l1", "an L1 penalty", func(o *Options) bool { return o.L1 > 0 }},
+	{l1Modes, "constraint", "the constraint l1", asksConstraint(option.L1)},
+	{nonNegative, "constraint", "nonnegative factors", asksNonNegative},
+	{unimodal, "constraint", "unimodal factors", asksConstraint(option.Unimodal)},
+	{orthogonal, "constraint", "the constraint orthogonal", asksConstraint(option.Orthogonal)},
+	{simplex, "constraint", "rows on a simplex", asksConstraint(option.Simplex)},
+	{smooth, "constraint", "smooth factors", asksConstraint(option.Smooth)},
+	{smoothness, "smoothness", "a given smoothness", func(o *Options) bool { return o.Smoothness > 0 }},
+	{l2Penalty, "l2", "an L2 penalty", func(o *Options) bool { return o.L2 > 0 }},
+	{noPenalty, "l2", "an L2 penalty of zero", func(o *Options) bool { return o.L2 == option.Zero }},
+	{centring, "center", "centred data", func(o *Options) bool { return len(o.Preprocess.Center) > 0 }},
+	{scaling, "scale", "scaled data", func(o *Options) bool { return len(o.Preprocess.Scale) > 0 }},
+
+	{svdStart, "init", "the start svd", func(o *Options) bool { return o.Init == "svd" }},
+	{chosenStart, "init", "a chosen start", asksStart},
+	{fixedModes, "fix", "fixed modes", func(o *Options) bool { return len(o.Fix) > 0 }},
+	{manyStarts, "starts", "several starts", func(o *Options) bool { return o.Starts > 1 }},
+	{tolerance, "tol", "a tolerance", func(o *Options) bool { return o.Tol > 0 }},
+	{everySweep, "tol", "a tolerance of zero", func(o *Options) bool { return o.Tol == NoTol }},
+	{ownTest, "tol", "a caller's test of convergence", func(o *Options) bool { return o.Enough != nil }},
+	{sweepCap, "max-iter", "a number of sweeps", func(o *Options) bool { return o.MaxIter != 0 }},
+	{resuming, "resume", "a fit to resume", func(o *Options) bool { return o.Resume != nil }},
+	{checkpoints, "checkpoint", "checkpoints", func(o *Options) bool { return o.Checkpoint != nil }},
+	{targetError, "target-error", "a target error", func(o *Options) bool { return o.TargetError != 0 }},
+	{targetObjective, "target-objective", "a target objective", asksTargetObjective},
+	{EveryStart, "starts", "the model of every start", nil},
+	{Adaptive, "adaptive", "a search for the number of sweeps", nil},
 }
 
-// isSymmetric reports whether a dense matrix is, with enough rows to rule out chance.
-func isSymmetric(matrix tensor.Tensor) bool {
-	size := matrix.Shape()[0]
-	if _, dense := matrix.(*tensor.Dense); !dense || size < 3 || matrix.Shape()[1] != size {
-		return false
+const anotherLoss = "a loss other than gaussian and poisson"
+
+// spell returns the feature's phrase in a message about a fit.
+func (f feature) spell(o *Options) string {
+	return strings.Replace(f.phrase, anotherLoss, "the loss "+LossName(o.Loss), 1)
+}
+
+func featuresOf(o *Options) (set Features) {
+	for _, f := range features {
+		if f.asked != nil && f.asked(o) {
+			set |= f.bit
+		}
 	}
-	m := mat.NewDense(size, size, matrix.Values())
-	return mat.Equal(m, m.T())
+	return set
+}
+
+// SmallSparse is the size up to which a dense copy of sparse data costs nothing.
+const SmallSparse = 1 << 20
+
+// features returns those that the data settles.
+func (d *Data) features() (set Features) {
+	if d.Missing() > 0 {
+		set |= missingCells
+	}
+	switch d.Tensor.(type) {
+	case *tensor.Observed:
+		set |= observedData
+	case *tensor.Sparse:
+		set |= sparseData
+		if tensor.Size(d.WholeShape()) > SmallSparse {
+			set |= largeSparseData
+		}
+	}
+	return set
+}
+
+// CustomLoss is the recorded name of a loss that the caller supplied.
+const CustomLoss = "custom"
+
+// LossName returns the name under which a loss, which may be nil, is recorded.
+func LossName(loss option.Loss) string {
+	if loss == nil {
+		return "gaussian"
+	}
+	if builtIn, ok := loss.(interface{ RecordedName() string }); ok {
+		return builtIn.RecordedName()
+	}
+	return CustomLoss
+}
+
+func domainOf(o *Options) option.Domain {
+	if o.Loss == nil {
+		return option.Domain{}
+	}
+	return o.Loss.Domain()
+}
+
+func asksOtherLoss(o *Options) bool {
+	name := LossName(o.Loss)
+	return name != "gaussian" && name != "poisson"
+}
+
+func asksLink(o *Options) bool            { return domainOf(o).Link != model.Identity }
+func asksBounds(o *Options) bool          { return domainOf(o).Data != option.AnyValue }
+func asksUnitRange(o *Options) bool       { return domainOf(o).Data == option.ZeroToOne }
+func asksZeroWeight(o *Options) bool      { return o.ZeroWeight != 0 && o.ZeroWeight != 1 }
+func asksStart(o *Options) bool           { return o.Start != nil || o.Init != "" && o.Init != auto }
+func asksTargetObjective(o *Options) bool { return o.TargetObjective != nil }
+
+func asksNonNegative(o *Options) bool {
+	return domainOf(o).NonNegative || o.AnyConstraint().Has(option.NonNegative)
+}
+
+func asksConstraint(c option.Constraint) func(*Options) bool {
+	return func(o *Options) bool { return o.AnyConstraint().Has(c) }
 }

@@ -57,10 +57,10 @@ func TestPrepareRefuses(t *testing.T) {
 func TestRefusalsNameTheOption(t *testing.T) {
 	other := &model.Model{}
 	for option, err := range map[string]error{
-		"tol":      fitting.Control{Tol: math.NaN()}.Check(),
-		"max-iter": fitting.Control{MaxIter: -1}.Check(),
-		"starts":   fitting.Control{Starts: 1e6}.Check(),
-		"resume":   fitting.Control{Resume: other}.CheckResume([]int{2, 2}, []int{1, 1}, 1),
+		"tol":      fitting.CheckControl(&fitting.Options{Tol: math.NaN()}),
+		"max-iter": fitting.CheckControl(&fitting.Options{MaxIter: -1}),
+		"starts":   fitting.CheckControl(&fitting.Options{Starts: 1e6}),
+		"resume":   fitting.CheckResume(other, []int{2, 2}, []int{1, 1}, 1),
 		"init":     fitting.CheckStart(other, []int{2, 2}, []int{1, 1}),
 		"order":    fitting.CheckSweep([]int{1}, nil, nil, 2),
 		"fix":      fitting.CheckSweep(nil, []int{0}, nil, 2),

@@ -2,6 +2,7 @@ package fitting
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/polyad-go/polyad/internal/base/numbers"
@@ -33,6 +34,23 @@ func CheckStart(start *model.Model, shape, ranks []int) error {
 		}
 	}
 	return nil
+}
+
+// checkModes refuses options that name modes wrongly.
+func (j *Job) checkModes(modes int) error {
+	for _, mode := range j.Fix {
+		if j.Constraints[mode] != 0 {
+			return Refuse("constraint", "mode %d is fixed", mode+1)
+		}
+		if slices.Contains(j.NonNegativeModes, mode) {
+			return Refuse("nonneg", "mode %d is fixed", mode+1)
+		}
+	}
+	return cmp.Or(
+		CheckSweep(j.Order, j.Fix, j.Given(), modes),
+		Blame("constraint", tensor.CheckModes(slices.Sorted(maps.Keys(j.Constraints)), modes)),
+		Blame("nonneg", tensor.CheckModes(j.NonNegativeModes, modes)),
+	)
 }
 
 // CheckSweep refuses an order of updates that forgets a mode, and fixed modes for

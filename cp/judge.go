@@ -1,0 +1,46 @@
+package cp
+
+import (
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/polyad-go/polyad/internal/engine/driver"
+	"github.com/polyad-go/polyad/model"
+)
+
+// Judge returns the warnings about a run's finished model.
+func (j *job) Judge(run *driver.Run, m *model.Model) []string {
+	warnings := slices.Concat(
+		j.engine.warnings(),
+		j.Coverage.Warnings(m.Axes, j.Fix, j.estimates, "side matrices or constraints"),
+	)
+	if m.Draws != nil { // its components are only a summary
+		return warnings
+	}
+	if flaw := componentFlaw(run, m); flaw != "" {
+		warnings = append(warnings, flaw)
+	}
+	return warnings
+}
+
+// componentFlaw says what is most wrong with a model's components, if anything is.
+func componentFlaw(run *driver.Run, m *model.Model) string {
+	dead := floats.Count(func(w float64) bool { return w == 0 }, m.Weights)
+	congruence, pair := m.Degeneracy()
+	method, canTell := run.Method.(interface{ Singular() bool })
+	switch {
+	case dead == m.Rank():
+		return "the model is zero: no component fits the data under these constraints and penalties"
+	case congruence < model.Degenerate:
+		return fmt.Sprintf("components %d and %d are degenerate: they mostly cancel (congruence %.3f) "+
+			"and mean nothing on their own; try a lower rank, `nonneg`, `l2` or an orthogonal mode",
+			pair[0]+1, pair[1]+1, congruence)
+	case dead > 0:
+		return fmt.Sprintf("%d of the %d components are zero; try a lower rank or a weaker penalty", dead, m.Rank())
+	case canTell && method.Singular():
+		return "some components could not be told apart, so the solution of least norm was taken; try a lower rank"
+	}
+	return ""
+}
