@@ -101,7 +101,7 @@ var features = []feature{
 	{similar, "similar", "similarities", func(o *Options) bool { return len(o.Similar) > 0 }},
 	{l1Penalty, "l1", "an L1 penalty", func(o *Options) bool { return o.L1 > 0 }},
 	{l1Modes, "constraint", "the constraint l1", asksConstraint(option.L1)},
-	{nonNegative, "constraint", "nonnegative factors", asksNonNegative},
+	{nonNegative, "constraint", "nonnegativity", asksNonNegative},
 	{unimodal, "constraint", "unimodal factors", asksConstraint(option.Unimodal)},
 	{orthogonal, "constraint", "the constraint orthogonal", asksConstraint(option.Orthogonal)},
 	{simplex, "constraint", "rows on a simplex", asksConstraint(option.Simplex)},
