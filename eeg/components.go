@@ -73,7 +73,7 @@ func (p *Prepared) Describe(m *model.Model) ([]Component, error) {
 	if err := m.Validate(); err != nil {
 		return nil, err
 	}
-	if m.Kind == model.Tucker || !slices.Equal(m.Shape(), p.Tensor.Shape()) {
+	if !m.Kind.IsCP() || !slices.Equal(m.Shape(), p.Tensor.Shape()) {
 		return nil, errors.New("the model is not a CP model of this tensor")
 	}
 	factors, err := m.UnscaledFactors()

@@ -47,6 +47,9 @@ func Evaluate(ctx context.Context, m *model.Model, test tensor.Tensor, o Evaluat
 	if err != nil {
 		return Metrics{}, err
 	}
+	if err := m.CheckRecords(); err != nil {
+		return Metrics{}, err
+	}
 	facts, err := g.translate(test)
 	if err != nil {
 		return Metrics{}, err

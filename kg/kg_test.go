@@ -1,6 +1,7 @@
 package kg_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"math"
@@ -14,6 +15,7 @@ import (
 	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/kg"
 	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/modelfile"
 	"github.com/polyad-go/polyad/synth"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
@@ -189,5 +191,22 @@ func TestDefaultsOnUMLS(t *testing.T) {
 	); got.Count != 661 ||
 		got.MRR < 0.93 {
 		t.Errorf("got %+v, want an MRR of 0.93 or more", got)
+	}
+}
+
+func TestASharedModelAsksForItsTriples(t *testing.T) {
+	whole := testkit.Must(kg.Fit(t.Context(), company(), kg.Options{Rank: 2, MaxIter: 2})).Model
+	var file bytes.Buffer
+	testkit.NoError(t, modelfile.Write(&file, whole))
+	m := testkit.Must(modelfile.Read(&file))
+	query := kg.Query{Head: "team03", Relation: "based_in"}
+	testkit.NoError(t, testkit.ErrorOf(kg.Ask(m, query)))
+	query.New = true
+	testkit.WantError(t, testkit.ErrorOf(kg.Ask(m, query)), "`seen`")
+	testkit.WantError(t, testkit.ErrorOf(kg.Evaluate(t.Context(), m, company(), kg.EvaluateOptions{})), "`seen`")
+	testkit.WantError(t, kg.Remember(m, triples("x based_in y")), "not trained on")
+	testkit.NoError(t, kg.Remember(m, company()))
+	if got, want := testkit.Must(kg.Ask(m, query)), testkit.Must(kg.Ask(whole, query)); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -25,7 +25,6 @@ func newModel(g *graph, kind model.Kind, e embedding) *model.Model {
 	m := &model.Model{
 		Kind:    kind,
 		Weights: slices.Repeat([]float64{1}, e.width/e.parts),
-		Seen:    make([][]int32, 3),
 		Axes: []tensor.Axis{
 			{Name: "head", Labels: g.entities},
 			{Name: "relation", Labels: relations},
@@ -37,11 +36,7 @@ func newModel(g *graph, kind model.Kind, e embedding) *model.Model {
 		convert(factor.RawMatrix().Data, rows.Data)
 		m.Factors = append(m.Factors, factor)
 	}
-	for _, f := range g.facts {
-		for mode, i := range [...]int32{f.head, f.relation, f.tail} {
-			m.Seen[mode] = append(m.Seen[mode], i)
-		}
-	}
+	storeFacts(m, g.facts)
 	return m
 }
 
@@ -76,10 +71,40 @@ func open(m *model.Model) (*graph, embedding, error) {
 
 // IsGraph reports whether m is the model of a knowledge graph.
 func IsGraph(m *model.Model) bool {
-	return m != nil && m.Seen != nil && algebras[m.Kind] != nil && len(m.Axes) == 3 &&
-		slices.ContainsFunc(
-			m.Axes[1].Labels, func(label string) bool { return strings.HasPrefix(label, reciprocalPrefix) },
-		)
+	if m == nil || m.Seen == nil && m.Detached == nil || algebras[m.Kind] == nil || len(m.Axes) != 3 {
+		return false
+	}
+	isReciprocal := func(label string) bool { return strings.HasPrefix(label, reciprocalPrefix) }
+	return slices.ContainsFunc(m.Axes[1].Labels, isReciprocal)
+}
+
+// Remember gives a model the triples that it was trained on, as one that was read
+// without its records needs for [Evaluate] and for [Query.New].
+func Remember(m *model.Model, triples tensor.Tensor) error {
+	g, err := graphOf(m)
+	if err != nil {
+		return err
+	}
+	facts, err := g.translate(triples)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(facts, func(f fact) bool { return !f.seen() }) {
+		return errors.New("the model was not trained on these triples: it lacks some of their entities or relations")
+	}
+	storeFacts(m, distinct(facts))
+	return nil
+}
+
+// storeFacts makes some facts the model's seen cells.
+func storeFacts(m *model.Model, facts []fact) {
+	m.Forget()
+	m.Seen = make([][]int32, 3)
+	for _, f := range facts {
+		for mode, i := range [...]int32{f.head, f.relation, f.tail} {
+			m.Seen[mode] = append(m.Seen[mode], i)
+		}
+	}
 }
 
 func graphOf(m *model.Model) (*graph, error) {
@@ -95,7 +120,8 @@ func graphOf(m *model.Model) (*graph, error) {
 		algebras[m.Kind].oneTable && !mat.Equal(m.Factors[0], m.Factors[2]) {
 		return nil, errNotAGraph
 	}
-	for e, relation := range m.Seen[1] {
+	for e := range (tensor.Cells{Index: m.Seen}).Len() {
+		relation := m.Seen[1][e]
 		if int(relation) >= sizes[1] {
 			return nil, errors.New("the model's facts are damaged: an index is out of range")
 		}

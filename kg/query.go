@@ -33,7 +33,8 @@ type Answer struct {
 	// Probability is the softmax of Score over all entities. A query's true
 	// answers share it, so it is not the chance that the triple is true.
 	Probability float64 `json:"probability"`
-	// Known says that the training triples hold this answer.
+	// Known says that the training triples hold this answer. It is false throughout
+	// for a model that was read without them.
 	Known bool `json:"known"`
 }
 
@@ -48,6 +49,9 @@ func Ask(m *model.Model, q Query) (_ []Answer, err error) {
 	}
 	g, e, err := open(m)
 	if err != nil {
+		return nil, err
+	}
+	if err := m.CheckRecords(); err != nil && q.New {
 		return nil, err
 	}
 	entity, entityErr := find("entity", cmp.Or(q.Head, q.Tail), g.entities)

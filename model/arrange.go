@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/internal/base/numbers"
@@ -28,6 +27,9 @@ func (m *Model) Arrange(fixed []int) {
 // moves their sizes into the weights or the core. A negative weight's sign goes
 // to the first such mode. A component with a column of zeros gets weight 0.
 func (m *Model) Normalize(fixed []int) {
+	if m.Kind.Check() != nil {
+		return
+	}
 	m.makeReal()
 	m.normalize(m.norms(), fixed)
 }
@@ -51,20 +53,7 @@ func (m *Model) normalize(norms [][]float64, fixed []int) {
 			norms[mode][r] = sign(norm)
 		}
 	}
-	if m.Kind == Tucker {
-		m.scaleCore(norms)
-		return
-	}
-	for r, w := range m.Weights {
-		m.Weights[r] = product(w, norms, func(int) int { return r })
-	}
-	if free := m.free(fixed); len(free) > 0 {
-		signs := make([]float64, len(m.Weights))
-		for r, w := range m.Weights {
-			signs[r], m.Weights[r] = sign(w), math.Abs(w)
-		}
-		divideColumns(m.Factors[free[0]], signs)
-	}
+	m.Kind.algebra().absorb(m, norms, m.free(fixed))
 }
 
 // Sort orders the components of a CP or NMF model by descending weight. It
@@ -99,26 +88,11 @@ func (m *Model) Sort() []int {
 // is left in the first mode that is not listed, so list the modes that are
 // fixed or constrained in sign.
 func (m *Model) FixSigns(fixed []int) {
+	if m.Kind.Check() != nil {
+		return
+	}
 	m.makeReal()
-	free := m.free(fixed)
-	signs := make([][]float64, len(m.Factors))
-	for mode, rank := range m.Ranks() {
-		signs[mode] = slices.Repeat([]float64{1}, rank)
-	}
-	for k, mode := range free {
-		if m.Kind == Tucker {
-			signs[mode] = leadingSigns(m.Factors[mode])
-		} else if k > 0 {
-			signs[mode] = leadingSigns(m.Factors[mode])
-			floats.Mul(signs[free[0]], signs[mode])
-		}
-	}
-	for _, mode := range free {
-		divideColumns(m.Factors[mode], signs[mode])
-	}
-	if m.Kind == Tucker {
-		m.scaleCore(signs)
-	}
+	m.Kind.algebra().fixSigns(m, m.free(fixed))
 }
 
 // free returns the modes that are not listed.
@@ -132,20 +106,14 @@ func (m *Model) free(listed []int) []int {
 	return free
 }
 
-// scaleCore multiplies slice r of each mode of the core by scales[mode][r].
-func (m *Model) scaleCore(scales [][]float64) {
-	for index, v := range m.Core.All() {
-		m.Core.Set(product(v, scales, func(mode int) int { return index[mode] }), index...)
-	}
-}
-
 // product returns v · Π scales[mode][pick(mode)]. It keeps the exponent apart,
 // so that no partial product overflows.
 func product(v float64, scales [][]float64, pick func(mode int) int) float64 {
 	fraction, exponent := math.Frexp(v)
 	for mode, s := range scales {
 		f, e := math.Frexp(s[pick(mode)])
-		fraction, exponent = fraction*f, exponent+e
+		fraction *= f
+		exponent += e
 	}
 	return math.Ldexp(fraction, exponent)
 }

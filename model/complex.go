@@ -16,14 +16,12 @@ var realTerms = [4]struct {
 	sign  float64
 }{{[3]int{0, 0, 0}, 1}, {[3]int{1, 0, 1}, 1}, {[3]int{0, 1, 1}, 1}, {[3]int{1, 1, 0}, -1}}
 
-// Real returns a ComplEx model as the CP model, of four times its rank, that has
-// the same values. It returns any other model as it is.
-func (m *Model) Real() *Model {
-	if m.Kind != ComplEx {
-		return m
-	}
+// complexAsCP returns the CP model, of four times the rank, with the same values.
+func complexAsCP(m *Model) *Model {
 	cp := *m
-	cp.Kind, cp.Weights, cp.Factors = CP, nil, make([]*mat.Dense, len(m.Factors))
+	cp.Kind = CP
+	cp.Weights = nil
+	cp.Factors = make([]*mat.Dense, len(m.Factors))
 	for _, w := range m.Weights {
 		cp.Weights = append(cp.Weights, w, w, w, w)
 	}
@@ -43,16 +41,9 @@ func (m *Model) Real() *Model {
 	return &cp
 }
 
-// makeReal is Real in place, for the changes that treat each column on its own.
-func (m *Model) makeReal() {
-	if m.Kind == ComplEx {
-		*m = *m.Real()
-	}
-}
-
-func (m *Model) checkComplex() error {
-	if columns := 2 * len(m.Weights); !slices.Equal(m.Ranks(), []int{columns, columns, columns}) ||
-		!numbers.AllFinite(m.Weights) {
+func validateComplex(m *Model) error {
+	columns := 2 * len(m.Weights)
+	if !slices.Equal(m.Ranks(), []int{columns, columns, columns}) || !numbers.AllFinite(m.Weights) {
 		return errors.New("a ComplEx model has 3 modes, and two columns in each for every finite weight")
 	}
 	return nil

@@ -49,33 +49,30 @@ func (m *Model) Expected() *Model {
 	return &mean
 }
 
+var errNoDraws = errors.New("the model has no posterior draws: fit it with the method gibbs, and save it as .npz")
+
 // Interval returns bounds, in the data's own units, within which each cell's
 // value lies with the given probability. They allow for the spread of the draws
 // and for noise, taken together as normal.
 func (m *Model) Interval(cells tensor.Cells, probability float64) (low, high []float64, err error) {
 	switch {
 	case m == nil || m.Draws == nil:
-		return nil, nil, errors.New(
-			"the model has no posterior draws: fit it with the method gibbs, and save it as .npz",
-		)
+		return nil, nil, errNoDraws
 	case !(probability > 0 && probability < 1):
 		return nil, nil, fmt.Errorf("the probability must be between 0 and 1, such as 0.9, not %v", probability)
 	}
 	if err := cells.CheckIndices(m.Shape()); err != nil {
 		return nil, nil, err
 	}
-	count, quantile, finish := m.Draws.Count(), distuv.UnitNormal.Quantile((1+probability)/2), m.finisher()
+	count := m.Draws.Count()
+	quantile := distuv.UnitNormal.Quantile((1 + probability) / 2)
+	finish := m.finisher()
 	noise := floats.Norm(m.Draws.Noise, 2) / math.Sqrt(float64(count))
 	low, high = make([]float64, cells.Len()), make([]float64, cells.Len())
 	pool.For(len(low), float64(len(m.Draws.Weights)), func(lo, hi int) {
-		index, values, terms := make(
-			[]int, len(m.Factors),
-		), make(
-			[]float64,
-			count,
-		), make(
-			[]float64, len(m.Draws.Weights)/count,
-		)
+		index := make([]int, len(m.Factors))
+		values := make([]float64, count)
+		terms := make([]float64, len(m.Draws.Weights)/count)
 		for e := lo; e < hi; e++ {
 			cells.At(e, index)
 			for draw := range values {

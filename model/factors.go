@@ -139,10 +139,8 @@ func divideColumns(f *mat.Dense, divisors []float64) {
 func cloneFactor(f *mat.Dense) *mat.Dense {
 	size, rank := f.Dims()
 	c := mat.NewDense(size, rank, memory.Make[float64](size*rank))
-	pool.For(
-		size,
-		float64(rank),
-		func(lo, hi int) { linalg.View(c).RowRange(lo, hi).CopyFrom(linalg.View(f).RowRange(lo, hi)) },
-	)
+	pool.For(size, float64(rank), func(lo, hi int) {
+		linalg.View(c).RowRange(lo, hi).CopyFrom(linalg.View(f).RowRange(lo, hi))
+	})
 	return c
 }

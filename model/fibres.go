@@ -4,60 +4,56 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/internal/base/memory"
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
-	"github.com/polyad-go/polyad/internal/kernel"
 	"github.com/polyad-go/polyad/tensor"
 )
 
-// fibres contracts a model with one row of each factor but the last. It keeps
-// the partial results, so that cells in row-major order share most of the work.
-type fibres struct {
-	model   *Model
+// fibres evaluates a model's multilinear part along the last mode.
+type fibres interface {
+	// at returns the vector whose products with the last factor's rows are the
+	// fibre through index. It is valid until the next call.
+	at(index []int) []float64
+}
+
+func (m *Model) newFibres() fibres { return m.Kind.algebra().newFibres(m) }
+
+// cellValue returns the multilinear value of one cell.
+func (m *Model) cellValue(f fibres, index []int) float64 {
+	last := len(m.Factors) - 1
+	return floats.Dot(f.at(index), m.Factors[last].RawRowView(index[last]))
+}
+
+// A contraction joins a model's coefficients with one row of each factor but the
+// last. It keeps the partial results, so that cells in row-major order share most
+// of the work.
+type contraction struct {
+	factors []*mat.Dense
 	index   []int       // the rows last used
 	partial [][]float64 // partial[n] is the coefficients contracted in modes below n
-	run     [1]kernel.Run
 }
 
-func (m *Model) newFibres() *fibres {
-	f := &fibres{model: m, index: slices.Repeat([]int{-1}, len(m.Factors)-1), partial: [][]float64{m.coefficients()}}
-	for mode, rank := range m.Ranks()[:len(f.index)] {
-		n := len(f.partial[mode])
-		if m.Kind == Tucker {
-			n /= rank
-		}
-		f.partial = append(f.partial, make([]float64, n))
+func newContraction(m *Model) contraction {
+	return contraction{
+		factors: m.Factors,
+		index:   slices.Repeat([]int{-1}, len(m.Factors)-1),
+		partial: [][]float64{m.coefficients()},
 	}
-	return f
 }
 
-// value returns the multilinear value of one cell.
-func (f *fibres) value(index []int) float64 {
-	last := len(f.index)
-	return floats.Dot(f.at(index), f.model.Factors[last].RawRowView(index[last]))
-}
-
-// at returns the vector whose products with the last factor's rows are the
-// fibre through index. It is valid until the next call.
-func (f *fibres) at(index []int) []float64 {
-	mode := 0
-	for mode < len(f.index) && f.index[mode] == index[mode] {
-		mode++
+// moveTo notes the rows of a new fibre, and returns the first mode in which they
+// differ from the last one's.
+func (c *contraction) moveTo(index []int) (first int) {
+	for first < len(c.index) && c.index[first] == index[first] {
+		first++
 	}
-	for ; mode < len(f.index); mode++ {
-		f.index[mode] = index[mode]
-		row, from, to := f.model.Factors[mode].RawRowView(index[mode]), f.partial[mode], f.partial[mode+1]
-		if f.model.Kind != Tucker {
-			floats.MulTo(to, from, row)
-			continue
-		}
-		clear(to)
-		f.run[0].Count = uint32(len(row))
-		kernel.Active.Combine(to, from, row, f.run[:], len(to))
+	for mode := first; mode < len(c.index); mode++ {
+		c.index[mode] = index[mode]
 	}
-	return f.partial[len(f.index)]
+	return first
 }
 
 // A filler predicts whole fibres of the last mode, a tile to a matrix product.
@@ -83,7 +79,9 @@ func (f filler) fill(skipped int, values []float64) {
 	all := linalg.Wrap(len(values)/size, size, values)
 	down, across := (all.Rows+tileFibres-1)/tileFibres, (size+tileLength-1)/tileLength
 	pool.For(down*across, float64(len(values)/(down*across)), func(lo, hi int) {
-		fibres, index, scores := f.model.newFibres(), make([]int, last+1), linalg.New(tileFibres, f.loadings.Rows)
+		fibres := f.model.newFibres()
+		index := make([]int, last+1)
+		scores := linalg.New(tileFibres, f.loadings.Rows)
 		for t := lo; t < hi; t++ {
 			first, from := t/across*tileFibres, t%across*tileLength
 			tile := all.RowRange(first, min(first+tileFibres, all.Rows)).ColRange(from, min(from+tileLength, size))

@@ -12,6 +12,9 @@ import (
 
 // Norm returns the Frobenius norm of the multilinear part, without forming it.
 func (m *Model) Norm() float64 {
+	if m.Kind.Check() != nil {
+		return math.NaN()
+	}
 	unit := m.normalized()
 	c := unit.coefficients()
 	scale := floats.Norm(c, math.Inf(1))
@@ -21,17 +24,7 @@ func (m *Model) Norm() float64 {
 	for k := range c {
 		c[k] /= scale
 	}
-	// ‖M‖² = ⟨c, Γc⟩, where Γ joins the factors' Gram matrices.
-	joined := make([]float64, len(c))
-	if m.Kind == Tucker {
-		for mode, f := range unit.Factors {
-			unit.Factors[mode] = crossProduct(f, f)
-		}
-		unit.newFiller().fill(0, joined)
-	} else {
-		mat.NewVecDense(len(c), joined).MulVec(congruence(unit, unit, nil), mat.NewVecDense(len(c), c))
-	}
-	return scale * math.Sqrt(max(0, floats.Dot(c, joined)))
+	return scale * math.Sqrt(max(0, floats.Dot(c, unit.Kind.algebra().applyGram(unit))))
 }
 
 // Degenerate is the congruence below which two components mostly cancel (Bro 1998).
@@ -43,7 +36,7 @@ const Degenerate = -0.85
 // no such pair, it returns 1 and {−1, −1}.
 func (m *Model) Degeneracy() (least float64, pair [2]int) {
 	least, pair = 1, [2]int{-1, -1}
-	if m.Kind == Tucker {
+	if !m.Kind.IsCP() {
 		return least, pair
 	}
 	unit := m.normalized()
@@ -66,13 +59,12 @@ func (m *Model) normalized() *Model {
 	m = m.Real()
 	unit := (&Model{Kind: m.Kind, Weights: m.Weights, Core: m.Core}).Clone()
 	unit.Factors = slices.Clone(m.Factors)
-	norms, signed := m.norms(), slices.ContainsFunc(m.Weights, math.Signbit)
+	norms := m.norms()
+	signed := slices.ContainsFunc(m.Weights, math.Signbit)
+	needsScaling := func(norm float64) bool { return norm != 0 && math.Abs(norm-1) > rounding }
 	var shared []int
 	for mode, f := range m.Factors {
-		if signed ||
-			slices.ContainsFunc(
-				norms[mode], func(norm float64) bool { return norm != 0 && math.Abs(norm-1) > rounding },
-			) {
+		if signed || slices.ContainsFunc(norms[mode], needsScaling) {
 			unit.Factors[mode] = cloneFactor(f)
 		} else {
 			shared = append(shared, mode)

@@ -7,25 +7,13 @@ package model
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/tensor"
-)
-
-// Kind names a family of models.
-type Kind string
-
-// The kinds of model.
-const (
-	CP     Kind = "cp"
-	NMF    Kind = "nmf" // two-way CP with nonnegative factors
-	Tucker Kind = "tucker"
-	// ComplEx is the real part of a three-way CP model with complex factors, the
-	// last conjugated. Each component takes two columns: real, then imaginary.
-	ComplEx Kind = "complex"
 )
 
 // MaxRank is the largest number of components in a mode.
@@ -58,15 +46,19 @@ type Model struct {
 	Sides []Side
 	// Draws, if not nil, makes the predictions.
 	Draws *Draws
+
+	// Seen and Records are records of the data, which a model file leaves to a
+	// second file so that it can be shared.
+	//
 	// Seen, if not nil, holds the indices, by mode, of the cells that the data
 	// listed: the ratings given, the links made, the facts of a knowledge graph.
 	// ZerosKnown says that the fit took the other cells for zero, not missing.
 	Seen       [][]int32
 	ZerosKnown bool
-	// Trips and Passes are what a model of travel times keeps of its trips. A row of
-	// Trips holds a driver, a number of passes, and 1 if the trip was fitted. Those
-	// passes are the next rows of Passes: link, time of entry and seconds.
-	Trips, Passes *mat.Dense
+	// Records holds, by name, what a field keeps of its data, such as travel's trips.
+	Records map[string]*mat.Dense
+	// Detached is not nil if the model was read without the records that it had.
+	Detached *Detached
 
 	// Run records the fit that made the model, or is nil.
 	Run *Run
@@ -145,14 +137,6 @@ func (m *Model) Ranks() []int {
 	return ranks
 }
 
-// Rank returns the number of components: for Tucker, the largest in any mode.
-func (m *Model) Rank() int {
-	if m.Kind == ComplEx {
-		return len(m.Weights)
-	}
-	return slices.Max(append(m.Ranks(), 0))
-}
-
 // LeaveOut makes m a start for data of that order, if it has fewer modes, by
 // leaving out the later ones.
 func (m *Model) LeaveOut(order int) {
@@ -181,11 +165,14 @@ func (m *Model) SetAxis(mode int, axis tensor.Axis) error {
 
 // Clone returns a copy whose numbers, axes and run can be changed freely. It
 // shares what nothing changes in place: labels, the preprocessing, the side
-// factors, the draws, the seen cells and the start.
+// factors, the draws, the records and the start.
 func (m *Model) Clone() *Model {
 	c := *m
-	c.Weights, c.Axes = slices.Clone(m.Weights), slices.Clone(m.Axes)
-	c.Factors, c.Offsets = slices.Clone(m.Factors), slices.Clone(m.Offsets)
+	c.Weights = slices.Clone(m.Weights)
+	c.Axes = slices.Clone(m.Axes)
+	c.Factors = slices.Clone(m.Factors)
+	c.Offsets = slices.Clone(m.Offsets)
+	c.Records = maps.Clone(m.Records)
 	for mode, f := range c.Factors {
 		if f != nil && !f.IsEmpty() {
 			c.Factors[mode] = cloneFactor(f)

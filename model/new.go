@@ -28,7 +28,7 @@ func NewTucker(core *tensor.Dense, factors ...*mat.Dense) (*Model, error) {
 
 func validated(m *Model) (*Model, error) {
 	m.Axes = make([]tensor.Axis, len(m.Factors))
-	if m.Kind != Tucker && m.Weights == nil {
+	if m.Kind.IsCP() && m.Weights == nil {
 		m.Weights = slices.Repeat([]float64{1}, m.Rank())
 	}
 	if err := m.Validate(); err != nil {

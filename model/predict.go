@@ -36,9 +36,9 @@ func (m *Model) Predict(cells tensor.Cells) ([]float64, error) {
 		fibres, index := m.newFibres(), make([]int, last+1)
 		for e := lo; e < hi; e++ {
 			if !slices.Contains(cells.At(e, index), tensor.Unseen) {
-				values[e] = fibres.value(index)
+				values[e] = m.cellValue(fibres, index)
 			} else if averages {
-				values[e] = fibres.value(pastTheEnd(index, shape))
+				values[e] = m.cellValue(fibres, pastTheEnd(index, shape))
 			}
 			if finish != nil {
 				values[e] = finish(index, values[e])
@@ -122,12 +122,4 @@ func (m *Model) finisher() func(index []int, value float64) float64 {
 		}
 		return undo(index, value)
 	}
-}
-
-// coefficients returns the weights or the core's values.
-func (m *Model) coefficients() []float64 {
-	if m.Kind == Tucker {
-		return m.Core.Values()
-	}
-	return m.Weights
 }

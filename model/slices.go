@@ -16,7 +16,7 @@ func (m *Model) Leverage(mode int) ([]float64, error) {
 	if err := m.checkMode(mode); err != nil {
 		return nil, err
 	}
-	alone := &Model{Factors: m.Real().Factors[mode : mode+1]}
+	alone := &Model{Kind: CP, Factors: m.Real().Factors[mode : mode+1]}
 	f := alone.normalized().Factors[0]
 	w, _ := whitening(f)
 	return mapRows(f, w, func(_, white []float64) float64 { return min(1, floats.Dot(white, white)) }), nil
@@ -30,20 +30,12 @@ func (m *Model) Scores(mode int) (*mat.Dense, error) {
 		return nil, err
 	}
 	unit := m.normalized()
-	sizes, f := unit.Weights, linalg.View(unit.Factors[mode])
-	if m.Kind == Tucker {
-		core := unfolded(unit.Core, mode)
-		sizes = make([]float64, core.Rows)
-		for r := range sizes {
-			sizes[r] = linalg.Norm(nil, core.Row(r))
-		}
-	}
+	sizes := unit.Kind.algebra().sizes(unit, mode)
+	f := linalg.View(unit.Factors[mode])
 	scores := linalg.Wrap(f.Rows, f.Cols, memory.Make[float64](f.Rows*f.Cols))
-	pool.For(
-		f.Rows,
-		float64(f.Cols),
-		func(lo, hi int) { linalg.ScaleColumns(nil, scores.RowRange(lo, hi), f.RowRange(lo, hi), sizes) },
-	)
+	pool.For(f.Rows, float64(f.Cols), func(lo, hi int) {
+		linalg.ScaleColumns(nil, scores.RowRange(lo, hi), f.RowRange(lo, hi), sizes)
+	})
 	return linalg.Gonum(scores), nil
 }
 
@@ -58,7 +50,8 @@ func (m *Model) Shares(mode int) ([]float64, error) {
 	unit := m.normalized()
 	unit.divide(floats.Norm(unit.coefficients(), 2))
 	f := unit.Factors[mode]
-	gram, metric := crossProduct(f, f), unit.sliceMetric(mode)
+	gram := crossProduct(f, f)
+	metric := unit.Kind.algebra().sliceMetric(unit, mode)
 	shares := make([]float64, metric.Rows)
 	for r := range shares {
 		shares[r] = floats.Dot(gram.RawRowView(r), metric.Row(r))
@@ -78,34 +71,9 @@ func (m *Model) divide(scale float64) {
 	}
 }
 
-// sliceMetric returns the matrix Γ for which the slice of the multilinear part
-// that has the factor row a in a mode has the squared norm aΓaᵀ.
-func (m *Model) sliceMetric(mode int) linalg.Matrix {
-	if m.Kind != Tucker {
-		metric := congruence(m, m, []int{mode})
-		metric.Apply(func(r, s int, c float64) float64 { return c * m.Weights[r] * m.Weights[s] }, metric)
-		return linalg.View(metric)
-	}
-	joined := m.Core
-	for _, other := range m.free([]int{mode}) {
-		joined, _ = tensor.TimesMatrix(
-			joined, other, crossProduct(m.Factors[other], m.Factors[other]),
-		) // the sizes agree
-	}
-	core := unfolded(m.Core, mode)
-	metric := linalg.New(core.Rows, core.Rows)
-	linalg.MulTransB(nil, metric, core, unfolded(joined, mode))
-	return metric
-}
-
 // sliceEnergies returns the squared norm of each slice of the multilinear part.
 func (m *Model) sliceEnergies(mode int) []float64 {
-	return mapRows(m.Factors[mode], m.sliceMetric(mode), floats.Dot)
-}
-
-func unfolded(core *tensor.Dense, mode int) linalg.Matrix {
-	rows, _ := tensor.Unfold(core, mode) // the mode exists
-	return linalg.Wrap(rows.Shape()[0], rows.Shape()[1], rows.Values())
+	return mapRows(m.Factors[mode], m.Kind.algebra().sliceMetric(m, mode), floats.Dot)
 }
 
 func (m *Model) checkMode(mode int) error {

@@ -12,12 +12,14 @@ import (
 
 // Validate returns an error unless the model's parts are finite and agree with
 // each other. The other methods rely on that, so call it on a model that was
-// read from a file or put together by hand.
+// read from a file or put together by hand. For a model of an unknown kind they
+// return an error or, if they have none to return, give NaN or change nothing.
 func (m *Model) Validate() error {
 	if err := m.exists(); err != nil {
 		return err
 	}
-	for _, check := range []func() error{m.checkFactors, m.checkKind, m.checkAxes, m.checkOffsets, m.checkDraws, m.checkSeen} {
+	checks := []func() error{m.checkFactors, m.checkKind, m.checkAxes, m.checkOffsets, m.checkDraws, m.checkSeen}
+	for _, check := range checks {
 		if err := check(); err != nil {
 			return err
 		}
@@ -36,7 +38,7 @@ func (m *Model) exists() error {
 	if m == nil || len(m.Factors) == 0 {
 		return errors.New("there is no model")
 	}
-	return nil
+	return m.Kind.Check()
 }
 
 // checkData returns an error unless x is a tensor of the model's shape.
@@ -73,46 +75,8 @@ func (m *Model) checkFactors() error {
 }
 
 func (m *Model) checkKind() error {
-	switch m.Kind {
-	case Tucker:
-		return m.checkCore()
-	case NMF:
-		if len(m.Factors) != 2 {
-			return fmt.Errorf("an NMF model has 2 modes, not %d", len(m.Factors))
-		}
-		return m.checkWeights()
-	case CP:
-		return m.checkWeights()
-	case ComplEx:
-		return m.checkComplex()
-	}
-	return fmt.Errorf("the model is of the unknown kind %q", m.Kind)
-}
-
-func (m *Model) checkWeights() error {
-	for mode, rank := range m.Ranks() {
-		if rank != len(m.Weights) {
-			return fmt.Errorf("the factor of mode %d has %d columns, but there are %d weights",
-				mode+1, rank, len(m.Weights))
-		}
-	}
-	if !numbers.AllFinite(m.Weights) {
-		return errors.New("the model's weights are not finite")
-	}
-	return nil
-}
-
-func (m *Model) checkCore() error {
-	switch {
-	case m.Core == nil:
-		return errors.New("the Tucker model has no core")
-	case !slices.Equal(m.Core.Shape(), m.Ranks()):
-		return fmt.Errorf("the core is %s, but the factors have %s columns",
-			tensor.FormatShape(m.Core.Shape()), tensor.FormatShape(m.Ranks()))
-	case !numbers.AllFinite(m.Core.Values()):
-		return errors.New("the model's core is not finite")
-	}
-	return nil
+	rules, _ := m.Kind.rules()
+	return rules.validate(m)
 }
 
 func (m *Model) checkAxes() error {

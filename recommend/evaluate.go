@@ -52,6 +52,9 @@ func Evaluate(ctx context.Context, m *model.Model, test tensor.Cells, q Query) (
 	if err != nil {
 		return Metrics{}, err
 	}
+	if err := m.CheckRecords(); err != nil {
+		return Metrics{}, err
+	}
 	if m.Seen == nil {
 		return Metrics{}, errors.New("the model does not say which cells it has seen")
 	}

@@ -1,8 +1,9 @@
 // Package recommend ranks the labels of one mode of a model, such as films, given
 // labels of others, such as a user and a time of day.
 //
-// It uses the cells that a model has seen ([model.Model.Remember]) to leave out
-// what a user knows already, and to average over the contexts that occur.
+// It uses the cells that a model has seen to leave out what a user knows already,
+// and to average over the contexts that occur. A fit records them where some are
+// left to recommend; [model.Model.Remember] gives them to any other model.
 package recommend
 
 import (
@@ -83,7 +84,10 @@ func Top(m *model.Model, q Query) (_ *List, err error) {
 		for i := range q.Rated {
 			seen = append(seen, int32(i))
 		}
-	} else if known {
+	} else if known && !q.IncludeSeen {
+		if err := m.CheckRecords(); err != nil {
+			return nil, err
+		}
 		seen = histories(m, user, q.Mode)[who]
 	}
 	if q.IncludeSeen {

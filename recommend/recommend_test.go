@@ -65,10 +65,8 @@ func TestNobodyIsLinkedToThemselves(t *testing.T) {
 	m := random(3, 3)
 	m.Axes = slices.Repeat([]tensor.Axis{{Labels: []string{"a", "b", "c"}}}, 2)
 	m.Seen = [][]int32{{0}, {1}}
-	if got := testkit.Must(
-		Top(m, Query{Mode: 1, For: map[int]int{0: 0}}),
-	).Suggestions; len(got) != 1 ||
-		got[0].Index != 2 {
+	got := testkit.Must(Top(m, Query{Mode: 1, For: map[int]int{0: 0}})).Suggestions
+	if len(got) != 1 || got[0].Index != 2 {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -95,7 +93,8 @@ func TestRecallAndNDCGByHand(t *testing.T) {
 	if math.Abs(got.NDCG-second/(1+second)) > 1e-15 {
 		t.Errorf("the NDCG is %v", got.NDCG)
 	}
-	if want := (Metrics{Quality: Quality{0.5, got.NDCG}, Top: 2, Users: 1, Count: 2, Unseen: 1, Repeated: 1}); got != want {
+	want := Metrics{Quality: Quality{0.5, got.NDCG}, Top: 2, Users: 1, Count: 2, Unseen: 1, Repeated: 1}
+	if got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

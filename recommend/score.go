@@ -53,7 +53,7 @@ func (s *scorer) varies(mode int) bool { return mode == s.item || mode == s.user
 // separable reports whether the contexts can be averaged once for all items.
 func (s *scorer) separable() bool {
 	p := s.model.Preprocessing
-	return s.model.Kind != model.Tucker && (p == nil || len(p.Center)+len(p.Scale) == 0)
+	return s.model.Kind.IsCP() && (p == nil || len(p.Center)+len(p.Scale) == 0)
 }
 
 func (s *scorer) average(m *model.Model) mix {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/base/spell"
-	"github.com/polyad-go/polyad/model"
 )
 
 const (
@@ -44,7 +43,7 @@ func (m mode) repeats(o mode) bool {
 func (s *subject) components() Section {
 	modes := s.distinct()
 	blocks := s.overviews(modes)
-	if s.Kind == model.Tucker {
+	if s.Kind.HasCore() {
 		for _, m := range modes {
 			blocks = append(blocks, s.columnsOf(m))
 		}

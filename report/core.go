@@ -8,13 +8,12 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/internal/base/numbers"
-	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
 
 // core shows the first slices of a Tucker core, and lists its largest entries.
 func (s *subject) core() Section {
-	if s.Kind != model.Tucker {
+	if !s.Kind.HasCore() {
 		return Section{}
 	}
 	ranks, values := s.Ranks(), s.Core.Values()

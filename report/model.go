@@ -80,7 +80,7 @@ func newSubject(m *model.Model, data tensor.Tensor) *subject {
 	s := &subject{Model: m, data: data}
 	for n := range m.Factors {
 		s.modes = append(s.modes, newMode(m, n))
-		if n == 0 || m.Kind == model.Tucker {
+		if n == 0 || m.Kind.HasCore() {
 			shares, _ := m.Shares(n) // the mode exists
 			s.shares = append(s.shares, shares)
 		}
@@ -92,7 +92,7 @@ func newSubject(m *model.Model, data tensor.Tensor) *subject {
 }
 
 func (s *subject) name() string {
-	if s.Kind == model.Tucker {
+	if s.Kind.HasCore() {
 		return "Tucker model of rank " + tensor.FormatShape(s.Ranks())
 	}
 	return fmt.Sprintf("%s model of rank %d", strings.ToUpper(string(s.Kind)), s.Rank())

@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 	"strconv"
-
-	"github.com/polyad-go/polyad/model"
 )
 
 // members returns the modes that list the nodes of a network: two with the same
@@ -34,7 +32,7 @@ func (s *subject) continuous(m mode) bool { return len(s.Axes[m.index].Coords) >
 // network reads the components of a CP model of a network as communities.
 func (s *subject) network(ctx context.Context) Section {
 	members := s.members()
-	if members == nil || s.Kind == model.Tucker {
+	if members == nil || !s.Kind.IsCP() {
 		return Section{}
 	}
 	shown := min(s.Rank(), maxListed)

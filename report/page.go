@@ -10,7 +10,6 @@ package report
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -100,19 +99,6 @@ func asFigure(block Block) (Figure, bool) {
 
 // Save writes the page to a file, which it replaces atomically.
 func (p *Page) Save(path string) error { return atomicfile.Write(path, p.Write) }
-
-// SaveFigures writes each figure into a folder, under its number on the page
-// and its name, as in "01-loadings.pdf". Other files there stay.
-func (p *Page) SaveFigures(folder string, format Format) error {
-	var files []atomicfile.File
-	for k, figure := range p.Figures() {
-		files = append(files, atomicfile.File{
-			Name: slug(fmt.Sprintf("%02d %.40s", k+1, figure.Name)) + "." + string(format),
-			Fill: func(w io.Writer) error { return figure.Write(w, format) },
-		})
-	}
-	return atomicfile.WriteFolder(folder, files...)
-}
 
 // slug keeps the letters and digits of a name, so that it is safe in a path.
 func slug(name string) string {

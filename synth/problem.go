@@ -132,7 +132,7 @@ func (o Options) plant(rng *rand.Rand) (*model.Model, error) {
 			correlate(f, o.Collinearity)
 		}
 	}
-	if m.Kind == model.Tucker {
+	if m.Kind.HasCore() {
 		return m, cmp.Or(o.Core, Normal).fill(rng, m.Core.Values(), 1)
 	}
 	return m, cmp.Or(o.Weights, Uniform).fill(rng, m.Weights, 1)

@@ -138,7 +138,7 @@ func drawEvents(rng *rand.Rand, m *model.Model, n float64) (*tensor.Sparse, erro
 
 // scaleToEvents makes each column of m sum to 1, and its weights to n.
 func scaleToEvents(m *model.Model, n float64) error {
-	if m.Kind == model.Tucker || m.Mean != 0 || len(m.Offsets) > 0 || m.Link != model.Identity ||
+	if !m.Kind.IsCP() || m.Mean != 0 || len(m.Offsets) > 0 || m.Link != model.Identity ||
 		m.Preprocessing != nil {
 		return errors.New("events need a plain CP model, with no offsets, link or preprocessing")
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"flag"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -52,10 +53,20 @@ func TestKeptModelsOpenWhole(t *testing.T) {
 			kept, _ := p.Last().Values()
 			return ok && (!kept.IsValid() || entry.Key().String() == "format_version")
 		}, cmp.Ignore())
-		if diff := cmp.Diff(archiveMembers(t, path), archiveMembers(t, again), added); diff != "" {
+		if diff := cmp.Diff(archiveMembers(t, path), withRecordMembers(t, again), added); diff != "" {
 			t.Error(diff)
 		}
 	})
+}
+
+// withRecordMembers is archiveMembers for a model and the file of its records.
+func withRecordMembers(t *testing.T, path string) map[string]any {
+	members := map[string]any{}
+	if _, err := os.Stat(tensorio.RecordsPath(path)); err == nil {
+		members = archiveMembers(t, tensorio.RecordsPath(path))
+	}
+	maps.Copy(members, archiveMembers(t, path))
+	return members
 }
 
 // archiveMembers returns the bytes of each array, and the metadata as decoded JSON.
@@ -103,7 +114,7 @@ func askKeptModel(m *model.Model) (a keptAnswers, err error) {
 		a.Low, a.High, err = m.Interval(cells, 0.9)
 	case kg.IsGraph(m):
 		a.Tails, err = kg.Ask(m, kg.Query{Head: "p1", Relation: "follows", Top: 2})
-	case m.Trips != nil:
+	case travel.IsModel(m):
 		a.Seconds, err = timeOfAllLinks(m)
 	}
 	return a, err

@@ -13,7 +13,6 @@ import (
 
 	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/internal/codec/coord"
-	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -46,7 +45,7 @@ var toolboxTextFormat = &format{
 	},
 	writeModel: coord.WriteKtensor,
 	holdsModel: func(m ModelOutline) error {
-		if m.Kind == model.Tucker {
+		if m.Kind.HasCore() {
 			return errors.New("there is no Tensor Toolbox text for a Tucker model; use .mat or .npz")
 		}
 		return multilinearOnly(m)

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/polyad-go/polyad/internal/codec/matfile"
+	"github.com/polyad-go/polyad/internal/codec/native"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -60,7 +61,7 @@ func openMAT(s *source, o Options) (variables []variable, meta *metadata, err er
 		}
 		text, err := v.Read()
 		if err == nil {
-			meta, err = decodeMetadata([]byte(text.Text()))
+			meta, err = native.Decode([]byte(text.Text()))
 		}
 		if err != nil {
 			return nil, nil, err

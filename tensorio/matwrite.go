@@ -8,7 +8,9 @@ import (
 	"slices"
 
 	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/codec/matfile"
+	"github.com/polyad-go/polyad/internal/codec/native"
 	"github.com/polyad-go/polyad/internal/codec/rawarray"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -104,7 +106,7 @@ func matDense(shape []int, values []float64) *matfile.Array {
 }
 
 func matSize(shape []int) *matfile.Array {
-	return matfile.NewNumeric(convertNumbers[float64](shape), 1, len(shape))
+	return matfile.NewNumeric(numbers.Convert[float64](shape), 1, len(shape))
 }
 
 func matHoldsModel(m ModelOutline) error {
@@ -117,18 +119,18 @@ func matHoldsModel(m ModelOutline) error {
 func writeMATModel(w io.Writer, m *model.Model) error {
 	factors := make([]*matfile.Array, len(m.Factors))
 	for mode, f := range m.Factors {
-		factors[mode] = matDense(matrixValues(f))
+		factors[mode] = matDense(native.MatrixValues(f))
 	}
 	u := matfile.NewCell(factors...)
 	a := matfile.NewObject("ktensor", []string{"lambda", "u"}, matfile.NewNumeric(m.Weights, len(m.Weights), 1), u)
-	if m.Kind == model.Tucker {
+	if m.Kind.HasCore() {
 		core := matfile.NewObject(
 			"tensor", []string{"data", "size"}, matDense(m.Core.Shape(), m.Core.Values()), matSize(m.Core.Shape()),
 		)
 		a = matfile.NewObject("ttensor", []string{"core", "u"}, core, u)
 	}
 	a.Name = modelVariable
-	meta := modelMetadata(m)
+	meta := native.Describe(m)
 	meta.Variable, meta.Run = a.Name, nil
 	return writeMATFile(w, a, meta, WriteOptions{})
 }
@@ -136,7 +138,7 @@ func writeMATModel(w io.Writer, m *model.Model) error {
 func writeMATFile(w io.Writer, a *matfile.Array, meta *metadata, o WriteOptions) error {
 	arrays := []*matfile.Array{a}
 	if meta != nil {
-		text, err := meta.encode()
+		text, err := meta.Encode()
 		if err != nil {
 			return err
 		}

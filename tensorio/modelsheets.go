@@ -3,11 +3,9 @@ package tensorio
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 
-	"github.com/polyad-go/polyad/internal/base/atomicfile"
 	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -31,18 +29,45 @@ func modelSheets(m *model.Model) []table.Sheet {
 	for k, mode := range stepsOf(m).Center {
 		rest = append(rest, numberedSheet(meansName(mode), "fibre", "mean", m.Preprocessing.Means[k]))
 	}
+	names := modeSheetNames(outlineOfModel(m))
 	var factors []table.Sheet
 	for mode, factor := range m.Factors {
 		if factor != nil {
-			factors = append(factors, factorSheet(m, mode))
+			factors = append(factors, factorSheet(m, mode, names[mode]))
 		}
 	}
-	// A mode gives way if it has the name of another sheet.
-	names := table.Names(slices.Concat([]table.Sheet{{Name: modesName}}, rest, factors))[1+len(rest):]
-	for i := range factors {
-		factors[i].Name = names[i]
-	}
 	return slices.Concat(factors, rest, []table.Sheet{modesSheet(m, names)})
+}
+
+// fixedSheetNames lists the sheets that are not those of modes.
+func fixedSheetNames(kind model.Kind, center []int) []string {
+	names := []string{modesName, either(kind.HasCore(), coreName, weightsName), settingsName}
+	for _, mode := range center {
+		names = append(names, meansName(mode))
+	}
+	return names
+}
+
+// modeSheetNames returns the name of each mode's sheet, or "" where a start leaves
+// the mode out. A mode gives way if it has the name of another sheet.
+func modeSheetNames(m ModelOutline) []string {
+	var sheets []table.Sheet
+	for _, name := range fixedSheetNames(m.Kind, m.Center) {
+		sheets = append(sheets, table.Sheet{Name: name})
+	}
+	fixed := len(sheets)
+	var modes []int
+	for mode, axis := range m.Axes {
+		if mode >= len(m.Shape) || m.Shape[mode] > 0 {
+			modes = append(modes, mode)
+			sheets = append(sheets, table.Sheet{Name: cmp.Or(axis.Name, "mode"+strconv.Itoa(mode+1))})
+		}
+	}
+	names := make([]string, len(m.Axes))
+	for k, name := range table.Names(sheets)[fixed:] {
+		names[modes[k]] = name
+	}
+	return names
 }
 
 func stepsOf(m *model.Model) model.Steps {
@@ -53,7 +78,7 @@ func stepsOf(m *model.Model) model.Steps {
 }
 
 func sizesSheet(m *model.Model) table.Sheet {
-	if m.Core == nil {
+	if !m.Kind.HasCore() {
 		return numberedSheet(weightsName, "component", "weight", m.Weights)
 	}
 	core := tensorSheet(m.Core, WriteOptions{Long: true})
@@ -68,15 +93,8 @@ func numberedSheet(name, row, value string, values []float64) table.Sheet {
 	}}
 }
 
-// modesSheet says which sheet holds each mode, given the names of those that
-// have a factor.
-func modesSheet(m *model.Model, names []string) table.Sheet {
-	sheets := make([]string, len(m.Factors))
-	for mode, factor := range m.Factors {
-		if factor != nil {
-			sheets[mode], names = names[0], names[1:]
-		}
-	}
+// modesSheet says which sheet holds each mode.
+func modesSheet(m *model.Model, sheets []string) table.Sheet {
 	text := func(name string, of func(tensor.Axis) string) table.Series {
 		return table.Series{Name: name, Text: func(mode int) string { return of(axisOf(m, mode)) }}
 	}
@@ -93,10 +111,10 @@ func modesSheet(m *model.Model, names []string) table.Sheet {
 	}}
 }
 
-func factorSheet(m *model.Model, mode int) table.Sheet {
+func factorSheet(m *model.Model, mode int, name string) table.Sheet {
 	axis, factor := axisOf(m, mode), m.Factors[mode]
 	size, rank := factor.Dims()
-	sheet := table.Sheet{Name: cmp.Or(axis.Name, "mode"+strconv.Itoa(mode+1)), Rows: size}
+	sheet := table.Sheet{Name: name, Rows: size}
 	labels := LabelColumns(longName(axis, mode), axis, size)
 	if len(axis.Labels) == 0 && len(axis.Coords) > 0 {
 		labels[0].Text, labels[0].Numbers = nil, axis.Coords // as numbers, they can be plotted
@@ -150,23 +168,8 @@ func excelHoldsModel(m ModelOutline) error {
 			return fmt.Errorf("the means across mode %d: %w, by naming a folder", mode+1, err)
 		}
 	}
-	if err := table.Fits(table.Excel, core, float64(len(m.Shape)+1)); err != nil && m.Kind == model.Tucker {
+	if err := table.Fits(table.Excel, core, float64(len(m.Shape)+1)); err != nil && m.Kind.HasCore() {
 		return fmt.Errorf("the core: %w, by naming a folder", err)
 	}
 	return nil
-}
-
-// modelFiles returns a CSV file for each sheet.
-func modelFiles(m *model.Model) (files []atomicfile.File) {
-	sheets := modelSheets(m)
-	for i, name := range table.Names(sheets) {
-		files = append(
-			files,
-			atomicfile.File{
-				Name: name + ".csv",
-				Fill: func(w io.Writer) error { return table.Write(w, table.CSV, sheets[i]) },
-			},
-		)
-	}
-	return files
 }

@@ -8,14 +8,12 @@ import (
 	"io"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/codec/native"
 	"github.com/polyad-go/polyad/internal/codec/npy"
 	"github.com/polyad-go/polyad/tensor"
 )
 
-const (
-	npzMetadata     = "meta"
-	defaultVariable = "X"
-)
+const defaultVariable = "X"
 
 var npzFormat = &format{
 	name: "npz", noun: "a NumPy archive", extensions: []string{".npz"},
@@ -26,7 +24,7 @@ var npzFormat = &format{
 		return npzVariables(archive), err
 	},
 	write: writeNPZ, writeFlags: []flag{flagType, flagFortran, flagCompress, flagVar}, holds: npzHolds,
-	writeModel: writeModelFile,
+	writeModel: native.WriteModel,
 }
 
 // isNPZ looks for a zip archive whose first member is an array.
@@ -52,7 +50,7 @@ func readNPZ(s *source, o Options) (*contents, error) {
 	if err != nil {
 		return nil, err
 	}
-	meta, err := readNPZMetadata(archive)
+	meta, err := native.ReadMetadata(archive)
 	switch {
 	case err != nil:
 		return nil, err
@@ -63,27 +61,17 @@ func readNPZ(s *source, o Options) (*contents, error) {
 		if err != nil {
 			return nil, err
 		}
-		return c, meta.describe(c, "")
-	case meta != nil && meta.Kind == tensorKind:
+		return c, c.annotate(meta, "")
+	case native.HoldsModel(archive, meta):
+		m, err := native.ReadModel(archive, meta)
+		if err != nil {
+			return nil, err
+		}
+		return withRecords(m, s.path), nil
+	case meta != nil:
 		return readVariable(npzVariables(archive), meta.Variable, meta)
-	case meta != nil || highestFactor(archive) > 0:
-		m, err := readModelFile(archive, meta)
-		return &contents{model: m}, err
 	}
 	return readVariable(npzVariables(archive), "", nil)
-}
-
-func readNPZMetadata(archive npy.Archive) (*metadata, error) {
-	member := archive.Find(npzMetadata)
-	if member == nil || member.Type.Size() != 1 && !member.IsText() {
-		return nil, nil
-	}
-	text, err := member.Raw()
-	if err != nil {
-		return nil, err
-	}
-	// JSON has no zero bytes, but ASCII that NumPy stored as a string does.
-	return decodeMetadata(slices.DeleteFunc(text, func(c byte) bool { return c == 0 }))
 }
 
 func npzVariables(archive npy.Archive) []variable {
@@ -123,7 +111,7 @@ func npzHolds(x TensorOutline, o WriteOptions) error {
 	if x.Listed {
 		return o.flags().refuse("a sparse archive, whose arrays SciPy names", flagType, flagCompress)
 	}
-	if o.Var == npzMetadata || factorNumber(o.Var) > 0 {
+	if o.Var == native.MetadataKey || native.FactorNumber(o.Var) > 0 {
 		return fmt.Errorf("the name %q would mark the file as a model; choose another", o.Var)
 	}
 	if slices.ContainsFunc([]byte(o.Var), func(c byte) bool { return c == '/' || c == '\\' }) {
@@ -140,19 +128,7 @@ func writeNPZ(w io.Writer, x tensor.Tensor, o WriteOptions) error {
 		name = cmp.Or(o.Var, defaultVariable)
 		archive.Array(name, o.layout(x.Shape()), x.Values())
 	}
-	return closeNPZ(archive, tensorMetadata(x, name))
-}
-
-// closeNPZ adds the metadata, unless it is nil, and ends the archive.
-func closeNPZ(archive *npy.Writer, meta *metadata) error {
-	if meta != nil {
-		text, err := meta.encode()
-		if err != nil {
-			return err
-		}
-		archive.Bytes(npzMetadata, text)
-	}
-	return archive.Close()
+	return native.Close(archive, tensorMetadata(x, name))
 }
 
 // A listedTensor is a sparse or an observed one.

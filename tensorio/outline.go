@@ -41,6 +41,8 @@ func (t TensorOutline) bytes(valueSize int) float64 {
 type ModelOutline struct {
 	Kind  model.Kind
 	Shape []int
+	// Axes, if not nil, names the modes, after which a folder's files are called.
+	Axes []tensor.Axis
 	// Ranks holds the rank of each mode, or one for all. It may be empty if the
 	// fit chooses them.
 	Ranks []int
@@ -58,6 +60,7 @@ func outlineOfModel(m *model.Model) ModelOutline {
 	o := ModelOutline{
 		Kind:         m.Kind,
 		Shape:        m.Shape(),
+		Axes:         axesOf(m),
 		Ranks:        m.Ranks(),
 		Link:         m.Link,
 		Preprocessed: m.Preprocessing != nil,
@@ -65,10 +68,17 @@ func outlineOfModel(m *model.Model) ModelOutline {
 		Center:       stepsOf(m).Center,
 		Offsets:      m.Mean != 0 || slices.ContainsFunc(m.Offsets, func(v []float64) bool { return len(v) > 0 }),
 	}
-	if m.Kind != model.Tucker {
+	if !m.Kind.HasCore() {
 		o.Ranks = []int{m.Rank()}
 	}
 	return o
+}
+
+// axesOf returns an axis for each mode, even of a model that has none.
+func axesOf(m *model.Model) []tensor.Axis {
+	axes := make([]tensor.Axis, len(m.Factors))
+	copy(axes, m.Axes)
+	return axes
 }
 
 // String describes the model, as in "rank-3 cp model of a 5×201×61 tensor".
@@ -97,7 +107,7 @@ func (m ModelOutline) bytes() float64 {
 		values += float64(size) * float64(m.rank(mode))
 		core *= float64(m.rank(mode))
 	}
-	if m.Kind == model.Tucker {
+	if m.Kind.HasCore() {
 		values += core
 	}
 	return 8 * values

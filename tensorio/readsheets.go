@@ -3,11 +3,8 @@ package tensorio
 import (
 	"bufio"
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,24 +30,21 @@ func readModelBook(s *source) (*contents, error) {
 	}).contents()
 }
 
-// readModelFolder returns nil unless the folder holds a model.
-func readModelFolder(folder string) (*contents, error) {
-	return sheetReader(func(name string) (*savedSheet, error) {
-		f, err := os.OpenInRoot(folder, filepath.Base(name)+".csv")
-		if err != nil {
-			return nil, fmt.Errorf("%s.csv: %w", name, errors.Unwrap(err))
-		}
-		defer f.Close()
-		return readSheet(f, name+".csv", table.Options{Format: table.CSV})
-	}).contents()
-}
-
 // A sheetReader reads, by name, the sheets that modelSheets makes.
 type sheetReader func(name string) (*savedSheet, error)
 
-func (read sheetReader) contents() (*contents, error) {
-	modes, _ := read(modesName) // without it, this is data
+// modes returns the sheet that lists a model's modes, or nil if this is data.
+func (read sheetReader) modes() *savedSheet {
+	modes, _ := read(modesName)
 	if modes == nil || modes.text("sheet") == nil {
+		return nil
+	}
+	return modes
+}
+
+func (read sheetReader) contents() (*contents, error) {
+	modes := read.modes()
+	if modes == nil {
 		return nil, nil
 	}
 	m := new(model.Model)
@@ -90,7 +84,8 @@ func (read sheetReader) settings(m *model.Model) (steps model.Steps, err error) 
 		}
 		return list
 	}
-	m.Kind, m.IndexBase = model.Kind(s.cell("kind", 0)), model.IndexBase(s.cell("index base", 0))
+	m.Kind = model.Kind(s.cell("kind", 0))
+	m.IndexBase = model.IndexBase(s.cell("index base", 0))
 	m.Link = model.Link(strings.TrimPrefix(s.cell("link", 0), "identity"))
 	if mean := s.numbers("mean"); len(mean) > 0 {
 		m.Mean = mean[0]
@@ -105,10 +100,9 @@ func (read sheetReader) settings(m *model.Model) (steps model.Steps, err error) 
 // addMode appends a mode to the model, and returns any scales of its slices.
 func (read sheetReader) addMode(m *model.Model, modes *savedSheet, mode int) (scales []float64, err error) {
 	about := func(column string) string { return modes.cell(column, mode) }
-	m.Axes = append(
-		m.Axes,
-		tensor.Axis{Name: about("name"), Unit: about("unit"), Bin: about("bin"), Zone: about("zone")},
-	)
+	m.Axes = append(m.Axes, tensor.Axis{
+		Name: about("name"), Unit: about("unit"), Bin: about("bin"), Zone: about("zone"),
+	})
 	m.Factors = append(m.Factors, nil)
 	if about("sheet") == "" {
 		return nil, nil
@@ -144,7 +138,10 @@ func (read sheetReader) addMode(m *model.Model, modes *savedSheet, mode int) (sc
 }
 
 func (read sheetReader) sizes(m *model.Model) (err error) {
-	if m.Kind != model.Tucker {
+	if err := m.Kind.Check(); err != nil {
+		return err
+	}
+	if !m.Kind.HasCore() {
 		m.Weights, err = read.array(weightsName, m.Rank())
 		return err
 	}

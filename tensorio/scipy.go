@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/codec/npy"
 	"github.com/polyad-go/polyad/internal/codec/rawarray"
 	"github.com/polyad-go/polyad/tensor"
@@ -158,7 +159,7 @@ func addSciPySparse(archive *npy.Writer, x listedTensor, o WriteOptions) {
 		archive.Indices("coords", []int{order, cells.Len()}, cells.Index...)
 	}
 	archive.Word("format", "coo")
-	add("shape", rawarray.Int64, convertNumbers[float64](x.Shape()), order)
+	add("shape", rawarray.Int64, numbers.Convert[float64](x.Shape()), order)
 	add("data", o.elementType(), cells.Values, cells.Len())
 	add("_is_array", rawarray.Bool, []float64{1})
 }

@@ -99,7 +99,7 @@ func readVariable(variables []variable, name string, meta *metadata) (*contents,
 		return nil, err
 	}
 	c.notes = slices.Insert(c.notes, 0, "variable "+printable(name))
-	return c, meta.describe(c, name)
+	return c, c.annotate(meta, name)
 }
 
 // ReadVariableAxis returns a variable of a .mat or .npz file as an axis: a

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/polyad-go/polyad/internal/base/atomicfile"
 	"github.com/polyad-go/polyad/internal/base/pool"
@@ -29,27 +30,44 @@ func Write(path string, x tensor.Tensor, o WriteOptions) (err error) {
 }
 
 // WriteModel saves a model in the form that the path's extension names, or as
-// a folder if it has none. Only .npz holds everything.
-func WriteModel(path string, m *model.Model) (err error) {
+// a folder if it has none. Only .npz holds everything: there, the model's records
+// of its data go to a second file, [RecordsPath], where [ReadModel] finds them.
+func WriteModel(path string, m *model.Model) error {
+	_, err := SaveModel(path, m, SaveOptions{})
+	return err
+}
+
+// SaveOptions are the choices of [SaveModel].
+type SaveOptions struct {
+	// PermissionsOf names a model whose permissions a .npz model takes, if that
+	// exists, as a checkpoint takes those of the output.
+	PermissionsOf string
+}
+
+// SaveModel is [WriteModel]. It returns the path of the records, if it saved any.
+func SaveModel(path string, m *model.Model, o SaveOptions) (records string, err error) {
 	defer pool.Recover(&err)
 	if m == nil || len(m.Factors) == 0 {
-		return m.Validate()
+		return "", m.Validate()
 	}
 	if extension, _ := extensions(path); extension != ".npz" {
 		m = m.Real()
 	}
 	out, err := modelOutput(path, outlineOfModel(m), nil)
-	if err != nil {
-		return err
+	switch {
+	case err != nil:
+		return "", err
+	case out.format == npzFormat:
+		return out.writeNative(m, o)
+	case out.folder:
+		return "", atomicfile.WriteFolder(path, earlierModelFiles(path), out.format.modelFiles(m)...)
 	}
-	if out.folder {
-		return atomicfile.WriteFolder(path, out.format.modelFiles(m)...)
-	}
-	return out.write(func(w io.Writer) error { return out.format.writeModel(w, m) })
+	return "", out.write(func(w io.Writer) error { return out.format.writeModel(w, m) })
 }
 
 // CheckOutput returns an error if [Write] could not save such a tensor, or
-// would replace one of the inputs. Call it before the work starts.
+// would replace one of the inputs, of which "-" is standard input. Call it before
+// the work starts.
 func CheckOutput(path string, x TensorOutline, o WriteOptions, inputs ...string) error {
 	_, err := tensorOutput(path, x, o, inputs)
 	return err
@@ -92,7 +110,10 @@ func tensorOutput(path string, x TensorOutline, o WriteOptions, inputs []string)
 
 func modelOutput(path string, m ModelOutline, inputs []string) (output, error) {
 	out, err := newOutput(path, "a model", func(f *format) bool { return f.writeModel != nil || f.modelFiles != nil })
-	if err == nil && m.Draws && !slices.Contains(out.format.extensions, ".npz") {
+	if err == nil && m.Kind != "" {
+		err = m.Kind.Check()
+	}
+	if err == nil && m.Draws && out.format != npzFormat {
 		err = errors.New("this form has no place for the posterior draws of the method gibbs; use .npz")
 	}
 	if err == nil && out.format.holdsModel != nil {
@@ -101,7 +122,16 @@ func modelOutput(path string, m ModelOutline, inputs []string) (output, error) {
 	if err != nil {
 		return out, &atomicfile.Error{Path: path, Err: err}
 	}
-	return out, out.check(m.bytes(), inputs)
+	err = out.check(m.bytes(), inputs)
+	switch {
+	case err != nil:
+		return out, err
+	case out.folder:
+		return out, atomicfile.CheckNames(path, earlierModelFiles(path), modelFileNames(m))
+	case out.format == npzFormat:
+		return out, checkRecordsOutput(path, inputs)
+	}
+	return out, nil
 }
 
 func newOutput(path, what string, able func(*format) bool) (output, error) {
@@ -128,6 +158,9 @@ func newOutput(path, what string, able func(*format) bool) (output, error) {
 func (out output) check(bytes float64, inputs []string) error {
 	if out.folder {
 		return atomicfile.CheckFolder(out.path, bytes, inputs...)
+	}
+	if strings.Contains(out.path, ".records.npz") && recordsDigest(out.path) != "" {
+		return &atomicfile.Error{Path: out.path, Err: errors.New("it holds a model's records; choose another name")}
 	}
 	if out.compression != nil {
 		bytes = 0 // the size cannot be foreseen

@@ -1,6 +1,7 @@
 package travel_test
 
 import (
+	"bytes"
 	"math"
 	"math/rand/v2"
 	"path/filepath"
@@ -9,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/modelfile"
 	"github.com/polyad-go/polyad/tensorio"
 	"github.com/polyad-go/polyad/travel"
 )
@@ -130,8 +133,23 @@ func TestASavedModelTakesRecentTripsOnce(t *testing.T) {
 func TestDamagedModelsAreRefused(t *testing.T) {
 	for _, column := range []int{0, 1} {
 		m := open(t, exampleModel(t)).Model()
-		m.Trips.Set(3, column, 1e6)
+		m.Records["trips"].Set(3, column, 1e6)
 		_, err := travel.Open(m)
 		fail(t, err, "damaged")
+	}
+}
+
+func TestASharedModelAsksForItsTrips(t *testing.T) {
+	var file bytes.Buffer
+	testkit.NoError(t, modelfile.Write(&file, exampleModel(t)))
+	m := testkit.Must(modelfile.Read(&file))
+	fail(t, testkit.ErrorOf(travel.Open(m)), "`seen`")
+	history, today, _ := travel.ExampleCity()
+	testkit.NoError(t, travel.Remember(m, history))
+	ask := func(m *model.Model) travel.Estimate {
+		return estimate(t, open(t, m), "j1-j2 j2-j3 j3-j10", "driver7", today.Start())
+	}
+	if got, want := ask(m), ask(exampleModel(t)); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

@@ -58,7 +58,7 @@ func Open(m *model.Model) (*Estimator, error) {
 		return nil, err
 	}
 	bare := *m
-	bare.Trips, bare.Passes = nil, nil
+	bare.Forget()
 	fitted := fittedOf(e.trips)
 	e.completed, e.historyEnd = newCompleted(&bare, fitted), lastEnd(fitted)
 	e.findLink, e.findDriver = finder(m.Axes[linkMode].Labels), finder(m.Axes[driverMode].Labels)
@@ -93,7 +93,7 @@ func (e *Estimator) check() error {
 // Model returns the model with every trip that has been folded in.
 func (e *Estimator) Model() *model.Model {
 	m := e.Clone()
-	m.Trips, m.Passes = storeTrips(e.trips)
+	storeTrips(m, e.trips)
 	return m
 }
 

@@ -161,7 +161,7 @@ func (h *history) tuckerOptions(weights tensor.Tensor, sides []tensor.Side) tuck
 func (h *history) model(residuals *model.Model) (_ *model.Model, err error) {
 	m := residuals.Clone()
 	m.Mean, m.Offsets, m.Link = h.mean, h.byMode[:], model.Log
-	m.Trips, m.Passes = storeTrips(h.trips)
+	storeTrips(m, h.trips)
 	m.Run.Options, err = json.Marshal(h.Options)
 	return m, err
 }

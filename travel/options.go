@@ -52,7 +52,7 @@ type Options struct {
 
 // Replay returns the options with which a model was fitted.
 func Replay(m *model.Model) (o Options, err error) {
-	if m == nil || m.Trips == nil {
+	if !IsModel(m) {
 		return o, errNoTrips
 	}
 	err = fitting.Replay(m, &o)

@@ -17,64 +17,60 @@ import (
 // Write replaces the file at path by what fill writes, or leaves it as it was.
 // It follows a symbolic link and keeps an existing file's permissions.
 func Write(path string, fill func(io.Writer) error) error {
-	target := resolve(path)
-	d, err := prepare(filepath.Dir(target), target, fill)
-	if err != nil {
-		return failure(path, err)
-	}
-	defer d.discard()
-	return failure(path, atomically(func() error { return d.replace(target) }))
+	return WriteAll([]File{{Name: path, Fill: fill}}, nil)
 }
 
-// A File is one of a folder's.
+// A File is one of several that are written together.
 type File struct {
 	Name string
 	Fill func(io.Writer) error
+	// NoWiderThan lists other files. If any exist, this one gets the permissions
+	// that they, and the file that it replaces, all have.
+	NoWiderThan []string
 }
 
-// WriteFolder writes all the files, and only then puts them into the folder at
-// path, which it makes if need be. Files there with other names stay.
-func WriteFolder(path string, files ...File) error {
-	target := resolve(path)
-	home := draftsPlace(target)
+// WriteAll is [Write] for files, named by their paths, that belong together. It
+// puts them in place, and removes the stale paths, only once all are written.
+func WriteAll(files []File, stale []string) error {
 	drafts := make([]*draft, len(files))
 	for k, f := range files {
-		d, err := prepare(home, filepath.Join(target, f.Name), f.Fill)
+		target := resolve(f.Name)
+		d, err := prepare(filepath.Dir(target), target, f)
 		if err != nil {
-			return failure(path, fmt.Errorf("%s: %w", f.Name, cause(err)))
+			return failure(f.Name, err)
 		}
 		defer d.discard()
 		drafts[k] = d
 	}
-	return failure(path, atomically(func() (err error) {
-		if home != target {
-			err = os.Mkdir(target, 0o777)
-		}
-		for k := 0; k < len(files) && err == nil; k++ {
-			err = drafts[k].replace(filepath.Join(target, files[k].Name))
-			if err != nil && home != target {
-				_ = os.RemoveAll(target) // it was not there before
+	return atomically(func() error {
+		for k, f := range files {
+			if err := drafts[k].replace(resolve(f.Name)); err != nil {
+				return failure(f.Name, err)
 			}
 		}
-		return err
-	}))
+		for _, path := range stale {
+			if err := os.Remove(path); err != nil {
+				return failure(path, err)
+			}
+		}
+		return nil
+	})
 }
 
 // prepare returns a finished draft, in folder, of what is to replace target.
-func prepare(folder, target string, fill func(io.Writer) error) (*draft, error) {
-	old, err := replaceable(target)
-	if err != nil {
+func prepare(folder, target string, f File) (*draft, error) {
+	if _, err := replaceable(target); err != nil {
 		return nil, err
 	}
 	d, err := newDraft(folder)
 	if err != nil {
 		return nil, err
 	}
-	if old != nil {
-		_ = d.Chmod(old.Mode().Perm()) // some file systems have no permissions
+	if permissions, found := commonPermissions(append([]string{target}, f.NoWiderThan...)); found {
+		_ = d.Chmod(permissions) // some file systems have no permissions
 	}
 	w := bufio.NewWriterSize(d, 1<<18)
-	for _, step := range []func() error{func() error { return fill(w) }, w.Flush, d.Sync} {
+	for _, step := range []func() error{func() error { return f.Fill(w) }, w.Flush, d.Sync} {
 		if err := step(); err != nil {
 			d.discard()
 			return nil, err
@@ -83,8 +79,20 @@ func prepare(folder, target string, fill func(io.Writer) error) (*draft, error) 
 	return d, nil
 }
 
+// commonPermissions returns those that all the files have, of the ones that exist.
+func commonPermissions(paths []string) (common fs.FileMode, found bool) {
+	common = fs.ModePerm
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			common &= info.Mode().Perm()
+			found = true
+		}
+	}
+	return common, found
+}
+
 // Check returns an error if [Write] could not put that many bytes at path, or
-// would replace one of the inputs.
+// would replace one of the inputs, of which "-" is standard input.
 func Check(path string, bytes float64, inputs ...string) error {
 	target := resolve(path)
 	old, err := replaceable(target)
@@ -93,28 +101,13 @@ func Check(path string, bytes float64, inputs ...string) error {
 	}
 	for _, input := range inputs {
 		if sameFile(old, input) {
-			return failure(path, fmt.Errorf("it is the input %s; choose another name", input))
+			return failure(path, fmt.Errorf("it is %s; choose another name", describeInput(input)))
 		}
+	}
+	if err := checkNotInUse(target); err != nil {
+		return failure(path, err)
 	}
 	return failure(path, checkRoom(filepath.Dir(target), bytes))
-}
-
-// CheckFolder is [Check] for [WriteFolder]. A folder that is or holds an input
-// is refused.
-func CheckFolder(path string, bytes float64, inputs ...string) error {
-	target := resolve(path)
-	if old, err := os.Stat(target); err == nil {
-		if !old.IsDir() {
-			return failure(path, errors.New("it is a file, not a folder"))
-		}
-		for _, input := range inputs {
-			if _, err := os.Stat(input); err == nil &&
-				(sameFile(old, input) || sameFile(old, filepath.Dir(resolve(input)))) {
-				return failure(path, fmt.Errorf("it holds the input %s; choose another folder", input))
-			}
-		}
-	}
-	return failure(path, checkRoom(draftsPlace(target), bytes))
 }
 
 // checkRoom makes a file in folder, the only sure test of permission.
@@ -150,18 +143,20 @@ func replaceable(path string) (fs.FileInfo, error) {
 	return info, nil
 }
 
-// draftsPlace returns where to prepare a folder's files so that moving them
-// stays within one file system.
-func draftsPlace(folder string) string {
-	if _, err := os.Stat(folder); err == nil {
-		return folder
+// sameFile reports whether a file, which may be nil, is an input.
+func sameFile(info fs.FileInfo, input string) bool {
+	other, err := os.Stat(input)
+	if input == "-" {
+		other, err = os.Stdin.Stat()
 	}
-	return filepath.Dir(folder)
+	return info != nil && err == nil && os.SameFile(info, other)
 }
 
-func sameFile(info fs.FileInfo, path string) bool {
-	other, err := os.Stat(path)
-	return info != nil && err == nil && os.SameFile(info, other)
+func describeInput(input string) string {
+	if input == "-" {
+		return "the file behind standard input"
+	}
+	return "the input " + input
 }
 
 func resolve(path string) string {

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/polyad-go/polyad/internal/dev/testkit"
 )
 
 func put(path, text string) error {
@@ -42,19 +44,22 @@ func TestWriteKeepsLinksAndPermissions(t *testing.T) {
 func TestWriteFolderIsAllOrNothing(t *testing.T) {
 	folder := filepath.Join(t.TempDir(), "out")
 	write := func(name, text string, failure error) error {
-		return WriteFolder(folder, File{name, func(w io.Writer) error {
+		return WriteFolder(folder, []string{"a", "b"}, File{Name: name, Fill: func(w io.Writer) error {
 			_, err := io.WriteString(w, text)
 			return err
-		}}, File{"b", func(w io.Writer) error {
+		}}, File{Name: "b", Fill: func(w io.Writer) error {
 			_, err := io.WriteString(w, "2")
 			return errors.Join(err, failure)
 		}})
 	}
-	if err := errors.Join(write("a", "1", nil), write("c", "2", nil)); err != nil {
+	if err := errors.Join(write("c", "2", nil), write("a", "1", nil)); err != nil {
 		t.Fatal(err)
 	}
 	if write("a", "3", io.ErrShortWrite) == nil {
 		t.Error("a failure was not reported")
+	}
+	if write("c", "3", nil) == nil {
+		t.Error("a file that was not listed as earlier was replaced")
 	}
 	holds(t, filepath.Join(folder, "a"), "1")
 	holds(t, filepath.Join(folder, "b"), "2")
@@ -64,4 +69,15 @@ func TestWriteFolderIsAllOrNothing(t *testing.T) {
 	if CheckFolder(folder, 0, filepath.Join(folder, "a")) == nil {
 		t.Error("the folder of an input was accepted")
 	}
+}
+
+func TestTheFileBehindStandardInputIsAnInput(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a")
+	testkit.NoError(t, os.WriteFile(path, nil, 0o666))
+	defer func(stdin *os.File) { os.Stdin = stdin }(os.Stdin)
+	os.Stdin = testkit.Must(os.Open(path))
+	defer os.Stdin.Close()
+	testkit.WantError(t, Check(path, 0, "-"), "behind standard input")
+	testkit.WantError(t, CheckFolder(filepath.Dir(path), 0, "-"), "behind standard input")
+	testkit.NoError(t, Check(path+"2", 0, "-"))
 }

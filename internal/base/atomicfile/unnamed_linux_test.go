@@ -26,7 +26,7 @@ func TestAKilledWriteWouldLeaveNothing(t *testing.T) {
 	if err := errors.Join(
 		Write(path, look),
 		os.Remove(path),
-		WriteFolder(path, File{"a", look}, File{"b", look}),
+		WriteFolder(path, nil, File{Name: "a", Fill: look}, File{Name: "b", Fill: look}),
 	); err != nil {
 		t.Error(err)
 	}
