@@ -9,8 +9,10 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
+	"github.com/polyad-go/polyad/internal/engine/normal"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -25,6 +27,8 @@ type newcomer struct {
 	values []float64
 	// noise is the variance of a value, and zeros the weight of each item not rated.
 	noise, zeros float64
+	// nonNegative says that the row, like the others, has no negative entry.
+	nonNegative bool
 }
 
 // foldIn adds a user to the scorer's model, and returns the index.
@@ -40,7 +44,8 @@ func (s *scorer) foldIn(rated map[int]float64) (int, error) {
 		draws := *m.Draws
 		row, own = n.fit(s.model.Expected(), s.mix, draws.Count())
 		draws.Factors = slices.Clone(draws.Factors)
-		draws.Factors[s.user], m.Draws = withRow(draws.Factors[s.user], row), &draws
+		draws.Factors[s.user] = withRow(draws.Factors[s.user], row)
+		m.Draws = &draws
 	}
 	if s.user < len(m.Offsets) && len(m.Offsets[s.user]) > 0 {
 		m.Offsets[s.user] = append(m.Offsets[s.user], own)
@@ -61,7 +66,7 @@ func (s *scorer) newcomer(rated map[int]float64) (*newcomer, error) {
 		return nil, fitting.Refuse("rated",
 			"needs a CP model of several users, with no link, centring or scaling; project scores new samples of others")
 	}
-	n := &newcomer{scorer: s, items: slices.Sorted(maps.Keys(rated))}
+	n := &newcomer{scorer: s, items: slices.Sorted(maps.Keys(rated)), nonNegative: keptNonNegative(m, s.user)}
 	for _, i := range n.items {
 		if v := rated[i]; i < 0 || i >= m.Shape()[s.item] || !numbers.Finite(v) {
 			return nil, fitting.Refuse("rated", "index %d cannot have the value %v", i+1, v)
@@ -91,8 +96,8 @@ func (n *newcomer) measureNoise() {
 			n.zeros = o.ZeroWeight
 		}
 	}
-	if m.Seen != nil {
-		cells = n.zeros*cells + (1-n.zeros)*float64(len(m.Seen[0]))
+	if seen := m.SeenCount(); seen > 0 {
+		cells = n.zeros*cells + (1-n.zeros)*float64(seen)
 	}
 	// A fit's own error understates the noise, and a model from elsewhere has none.
 	const leastShare = 0.05
@@ -117,7 +122,8 @@ func (n *newcomer) fit(m *model.Model, average mix, draws int) (row []float64, o
 		items := n.features(m, n.item, first, width, func(int) float64 { return 1 })
 		linalg.ScaleColumns(nil, items, items, append(weights, 1))
 		solution := n.solve(users, items, func(i int) float64 { return average.level + offset(m, n.item, i) })
-		row, own = append(row, solution[:width]...), own+solution[width]/float64(draws)
+		row = append(row, solution[:width]...)
+		own += solution[width] / float64(draws)
 	}
 	return row, own
 }
@@ -134,16 +140,12 @@ func (n *newcomer) features(m *model.Model, mode, first, width int, last func(in
 }
 
 // solve returns the most probable row a, where item i has the value
-// baseline(i) + a·items[i]. With the users' mean μ and covariance SSᵀ, it is
-// μ + S·t for the t that has the ridge noise·‖t‖².
+// baseline(i) + a·items[i].
 func (n *newcomer) solve(users, items linalg.Matrix, baseline func(int) float64) []float64 {
-	mean, root := spread(users)
-	k := len(mean)
-	g, b := linalg.Diagonal(slices.Repeat([]float64{n.noise}, k)), make([]float64, k)
+	prior := newPrior(users)
+	evidence := normal.NewRow(items.Cols) // on a − μ
 	add := func(i int, value, weight float64) {
-		z := linalg.NewProduct(linalg.Form{}, items.RowRange(i, i+1), root)
-		linalg.Product(nil, linalg.Form{TransA: true, Add: true}, g, weight, z, z)
-		floats.AddScaled(b, weight*(value-baseline(i)-floats.Dot(items.Row(i), mean)), z.Data)
+		evidence.Add(items.Row(i), value-baseline(i)-floats.Dot(items.Row(i), prior.mean), weight)
 	}
 	for i := range items.Rows {
 		if at, rated := slices.BinarySearch(n.items, i); rated {
@@ -152,25 +154,15 @@ func (n *newcomer) solve(users, items linalg.Matrix, baseline func(int) float64)
 			add(i, 0, n.zeros)
 		}
 	}
-	inverse := linalg.New(k, k)
-	linalg.InverseRoot(inverse, g)
-	t := linalg.NewProduct(
-		linalg.Form{TransB: true}, linalg.NewProduct(linalg.Form{}, linalg.Wrap(1, k, b), inverse), inverse,
-	)
-	return floats.AddTo(mean, mean, linalg.NewProduct(linalg.Form{TransB: true}, t, root).Data)
+	row := prior.mostProbable(evidence, n.noise)
+	if n.nonNegative && slices.Min(row[:len(row)-1]) < 0 {
+		return prior.nearestNonNegative(row, evidence, n.noise)
+	}
+	return row
 }
 
-// spread returns the mean of some rows, which it centres, and a root of their
-// covariance.
-func spread(rows linalg.Matrix) (mean []float64, root linalg.Matrix) {
-	mean = linalg.ColumnMeans(rows)
-	for i := range rows.Rows {
-		floats.Sub(rows.Row(i), mean)
-	}
-	variances, root := linalg.Eigen(linalg.NewProduct(linalg.Form{TransA: true}, rows, rows))
-	for r, v := range variances {
-		variances[r] = math.Sqrt(max(v, 0) / float64(rows.Rows))
-	}
-	linalg.ScaleColumns(nil, root, root, variances)
-	return mean, root
+// keptNonNegative reports whether a model's fit allowed no negative entry in a mode.
+func keptNonNegative(m *model.Model, mode int) bool {
+	_, o, _ := cp.Replay(m) // a model with no record has no constraint
+	return m.Kind == model.NMF || (o.Constraint|o.Constraints[mode])&(cp.NonNegative|cp.Simplex|cp.Unimodal) != 0
 }

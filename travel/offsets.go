@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/polyad-go/polyad/internal/engine/normal"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -115,17 +116,18 @@ func (t *tally) regression(features []Feature) []float64 {
 	for _, f := range features {
 		columns = append(columns, f.Values)
 	}
-	equations, x := newEquations(len(columns)), make([]float64, len(columns))
+	problem := normal.NewRow(len(columns))
+	x := make([]float64, len(columns))
 	for g, n := range t.counts {
 		for k, column := range columns {
 			x[k] = column[g]
 		}
 		if n > 0 {
-			equations.add(x, t.sums[g]/n)
+			problem.Add(x, t.sums[g]/n, 1)
 		}
 	}
 	fitted := make([]float64, len(t.counts))
-	for k, slope := range equations.solve(1, slices.Repeat([]float64{ridge}, len(columns))) {
+	for k, slope := range solveRidge(problem, 1, slices.Repeat([]float64{ridge}, len(columns))) {
 		floats.AddScaled(fitted, slope, columns[k])
 	}
 	return fitted

@@ -3,7 +3,7 @@ package travel
 import (
 	"math"
 
-	"github.com/polyad-go/polyad/internal/engine/linalg"
+	"github.com/polyad-go/polyad/internal/engine/normal"
 )
 
 // recentRows gives the tensor's recent slot at any moment. With the core and the
@@ -13,7 +13,7 @@ type recentRows struct {
 	// The trips from first can be recent. sums holds the equations as they stood
 	// at the end of each.
 	first int
-	sums  []equations
+	sums  []normal.Row
 	ridge []float64
 }
 
@@ -32,16 +32,16 @@ func (e *Estimator) fading(age int64) float64 { return math.Exp2(-float64(max(ag
 func (e *Estimator) newRecentRows() recentRows {
 	r := recentRows{first: len(endedBefore(e.trips, e.historyEnd-e.recentSpan())), ridge: e.recentRidge()}
 	d := e.newDriving()
-	sum, now := newEquations(len(d.slopes)), e.trips[r.first].End()
+	sum := normal.NewRow(len(d.slopes))
+	now := e.trips[r.first].End()
 	for _, t := range e.trips[r.first:] {
-		sum = equations{sum.Clone()}
-		linalg.Scale(sum.Matrix, e.fading(t.End()-now))
+		sum = sum.Scaled(e.fading(t.End() - now))
 		now = t.End()
 		d.setDriver(t.Driver)
 		for _, p := range t.Passes {
 			expected := d.seconds(p.Link, p.Enter)
 			if p.Link >= 0 {
-				sum.add(d.slopes, deviation(p.Seconds, expected))
+				sum.Add(d.slopes, deviation(p.Seconds, expected), 1)
 			}
 		}
 		r.sums = append(r.sums, sum)
@@ -89,6 +89,6 @@ func (e *Estimator) at(now int64) moment {
 		known:  int32(last + 1),
 		ended:  int32(last + 1),
 		recent: int32(len(endedBefore(e.trips, now-e.recentSpan()))),
-		shift:  e.recent.sums[last-e.recent.first].solve(e.fading(now-e.trips[last].End()), e.recent.ridge),
+		shift:  solveRidge(e.recent.sums[last-e.recent.first], e.fading(now-e.trips[last].End()), e.recent.ridge),
 	}
 }
