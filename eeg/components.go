@@ -139,13 +139,8 @@ func spectrum(course, times []float64) (frequencies, amplitudes []float64) {
 	copy(padded, series)
 	fft := fourier.NewFFT(len(padded))
 	for k, z := range fft.Coefficients(nil, padded) {
-		frequencies, amplitudes = append(
-			frequencies,
-			fft.Freq(k)*1000/(times[1]-times[0]),
-		), append(
-			amplitudes,
-			cmplx.Abs(z),
-		)
+		frequencies = append(frequencies, fft.Freq(k)*1000/(times[1]-times[0]))
+		amplitudes = append(amplitudes, cmplx.Abs(z))
 	}
 	if top := floats.Max(amplitudes); top > 0 {
 		floats.Scale(1/top, amplitudes)
@@ -157,7 +152,8 @@ func byGroup(strengths []float64, conditions []string) []Group {
 	names, places := table.Unite(conditions)
 	groups, values := make([]Group, len(names)), make([][]float64, len(names))
 	for k, g := range places[0] {
-		groups[g].Members, values[g] = append(groups[g].Members, k), append(values[g], strengths[k])
+		groups[g].Members = append(groups[g].Members, k)
+		values[g] = append(values[g], strengths[k])
 	}
 	for g, name := range names {
 		mean, deviation := stat.MeanStdDev(values[g], nil)

@@ -5,10 +5,9 @@
 // [Prepare] then builds channel × time × trial or, by Morlet wavelets,
 // channel × frequency × time × trial (Miwakeichi et al. 2004, Mørup et al.
 // 2006). Fit it with package cp, starting from [Prepared.FitOptions], and pass
-// the model to [Prepared.Describe].
+// the model to [Prepared.Describe]. [PrepareSubjects] joins several recordings.
 //
 // Times are in milliseconds from each trial's event, and frequencies in hertz.
-// Errors call options by the names of the command's flags.
 package eeg
 
 import (
@@ -28,7 +27,10 @@ const (
 	channelMode = iota
 	timeMode
 	trialMode
+	subjectMode
 )
+
+var modeNames = []string{"channel", "time", "trial", "subject"}
 
 // A Recording is EEG as it was measured.
 type Recording struct {
@@ -49,26 +51,33 @@ type Recording struct {
 type Event struct {
 	Trial int
 	Time  float64
+	// Duration is 0 if it is not known.
+	Duration float64
 	// Fields holds what is known of it, such as its "type", by lower-case name.
 	Fields map[string]string
 }
 
 // FromTensor returns the recording in a channel × time (× trial (× subject))
-// array. Its first sample is at the time start, unless its time axis has
-// coordinates, which may be seconds or milliseconds. Channels with labels of
-// the 10-10 system get their standard positions.
+// array, or in one whose axes' names give another order. Its first sample is at
+// the time start, unless its time axis has coordinates, which may be seconds or
+// milliseconds. Channels with labels of the 10-10 system get their standard
+// positions; [PositionOf] gives measured ones.
 func FromTensor(x *tensor.Dense, rate, start float64) (*Recording, error) {
+	if order := len(x.Shape()); order < 2 || order > len(modeNames) {
+		return nil, fmt.Errorf("EEG is channel × time (× trial (× subject)), not %s", tensor.FormatShape(x.Shape()))
+	}
+	x, err := arrangeByNames(x)
+	if err != nil {
+		return nil, err
+	}
 	shape, axes := x.Shape(), slices.Clone(x.Axes())
 	switch {
-	case len(shape) < 2 || len(shape) > 4:
-		return nil, fmt.Errorf("EEG is channel × time (× trial (× subject)), not %s", tensor.FormatShape(shape))
 	case !(rate > 0) || math.IsInf(rate, 0):
 		return nil, errors.New("an array needs `rate`, the number of samples in a second")
 	case shape[timeMode] < 2 || !numbers.Finite(start):
 		return nil, errors.New("EEG needs at least two samples, and a finite time for the first")
 	}
 	if given := axes[timeMode].Coords; len(given) > 0 {
-		var err error
 		start, err = startOf(given, rate)
 		if err != nil {
 			return nil, err
@@ -79,14 +88,13 @@ func FromTensor(x *tensor.Dense, rate, start float64) (*Recording, error) {
 		axes[timeMode].Coords[t] = start + 1000*float64(t)/rate
 	}
 	for mode := range axes {
-		axes[mode].Name = cmp.Or(axes[mode].Name, []string{"channel", "time", "trial", "subject"}[mode])
+		axes[mode].Name = cmp.Or(axes[mode].Name, modeNames[mode])
 	}
 	r := &Recording{Rate: rate}
 	for c := range shape[channelMode] {
-		name := axes[channelMode].Title(c)
-		r.Channels = append(r.Channels, Channel{Name: name, Position: standardPosition(name)})
+		r.Channels = append(r.Channels, Channel{Name: axes[channelMode].Title(c)})
 	}
-	var err error
+	placeByName(r.Channels)
 	r.Data, err = newTensor(shape, axes, x.Values())
 	return r, err
 }
@@ -135,11 +143,11 @@ func (v Interval) isZero() bool { return v == Interval{} }
 
 // checkUnit refuses an interval that lies within a few samples of time 0, as one
 // typed in seconds does.
-func (v Interval) checkUnit(flag string, rate float64) error {
+func (v Interval) checkUnit(option string, rate float64) error {
 	const samples = 3
 	if v.From < v.To && max(-v.From, v.To) < samples*1000/rate {
 		return fmt.Errorf("%s is in milliseconds, and %g:%g holds hardly a sample: if those are seconds, give %g:%g",
-			flag, v.From, v.To, 1000*v.From, 1000*v.To)
+			option, v.From, v.To, 1000*v.From, 1000*v.To)
 	}
 	return nil
 }

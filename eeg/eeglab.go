@@ -13,6 +13,9 @@ import (
 	"strings"
 
 	"github.com/polyad-go/polyad/internal/base/pool"
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/polyad-go/polyad/internal/codec/foreign"
 	"github.com/polyad-go/polyad/internal/codec/matfile"
 	"github.com/polyad-go/polyad/internal/codec/rawarray"
 	"github.com/polyad-go/polyad/tensor"
@@ -55,18 +58,14 @@ func readSet(file *io.SectionReader, path string) (*Recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	files, values := []string{path}, d.Field("data").Numbers()
+	files := []string{path}
+	var x *tensor.Dense
 	if name := d.Field("data").Text(); name != "" {
 		files = append(files, valuesPath(path, name))
-		values, err = readValues(files[1], shape)
-		if err != nil {
-			return nil, err
-		}
-	} else if values == nil || !slices.Equal(d.Field("data").Shape, shape) {
-		return nil, fmt.Errorf("its data are not the %s array that nbchan, pnts and trials describe",
-			tensor.FormatShape(shape))
+		x, err = readValues(files[1], shape)
+	} else {
+		x, err = d.values(shape)
 	}
-	x, err := tensor.NewDense(shape, values)
 	if err != nil {
 		return nil, err
 	}
@@ -74,29 +73,54 @@ func readSet(file *io.SectionReader, path string) (*Recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.Unit, r.Files, r.Events = "µV", files, d.events(r)
+	r.Unit = "µV"
+	r.Files = files
+	r.Events = d.events(r)
 	return r, d.locate(r)
 }
 
+// values returns the data within the set. Its trials may stand end to end.
+func (d dataset) values(shape []int) (*tensor.Dense, error) {
+	data := d.Field("data")
+	channels, samples, trials := around(shape, timeMode)
+	if float64(len(data.Numbers())) == tensor.Size(shape) && data.Shape[channelMode] == channels {
+		switch data.Shape[timeMode] {
+		case samples:
+			return tensor.NewDense(shape, data.Values)
+		case samples * trials:
+			x, err := tensor.NewDense([]int{channels, trials, samples}, data.Values)
+			if err != nil {
+				return nil, err
+			}
+			return tensor.Permute(x, 0, 2, 1)
+		}
+	}
+	return nil, fmt.Errorf("its data are not the %s array that nbchan, pnts and trials describe",
+		tensor.FormatShape(shape))
+}
+
+var datasetVariables = strings.Fields("EEG nbchan pnts trials srate xmin data chanlocs chaninfo event epoch")
+
 // readDataset finds the struct, or from EEGLAB 2021 its fields as variables.
 func readDataset(file *io.SectionReader) (dataset, error) {
+	if err := foreign.RefuseFile(file); err != nil {
+		return dataset{}, err
+	}
 	variables, err := matfile.Open(file, 0)
 	if err != nil {
 		return dataset{}, err
 	}
 	d := dataset{matfile.NewObject("", nil)}
 	for _, v := range variables {
-		if !slices.Contains(
-			[]string{"EEG", "nbchan", "pnts", "trials", "srate", "xmin", "data", "chanlocs", "chaninfo", "event"},
-			v.Name,
-		) {
+		if !slices.Contains(datasetVariables, v.Name) {
 			continue
 		}
 		a, err := v.Read()
 		if err != nil || v.Name == "EEG" {
 			return dataset{a}, err
 		}
-		d.Fields, d.Elements = append(d.Fields, v.Name), append(d.Elements, a)
+		d.Fields = append(d.Fields, v.Name)
+		d.Elements = append(d.Elements, a)
 	}
 	return d, nil
 }
@@ -137,7 +161,7 @@ func valuesPath(set, stated string) string {
 }
 
 // readValues reads little-endian float32, with the channel running fastest.
-func readValues(path string, shape []int) ([]float64, error) {
+func readValues(path string, shape []int) (*tensor.Dense, error) {
 	if !strings.EqualFold(filepath.Ext(path), ".fdt") {
 		return nil, fmt.Errorf("its values are in %q, which is no .fdt file: save it again in EEGLAB",
 			filepath.Base(path))
@@ -154,7 +178,11 @@ func readValues(path string, shape []int) ([]float64, error) {
 		return nil, fmt.Errorf("%s has %d bytes, but %s values take %.0f",
 			path, size, tensor.FormatShape(shape), layout.Bytes())
 	}
-	return layout.ReadAt(io.NewSectionReader(file, 0, size), 0, 0)
+	values, err := layout.ReadAt(io.NewSectionReader(file, 0, size), 0, 0)
+	if err != nil {
+		return nil, err
+	}
+	return tensor.NewDense(shape, values)
 }
 
 // locate names and places the channels. Standard positions serve only if the
@@ -167,21 +195,34 @@ func (d dataset) locate(r *Recording) error {
 	if locations.Len() != len(r.Channels) {
 		return fmt.Errorf("it has %d channels, but %d in chanlocs", len(r.Channels), locations.Len())
 	}
-	turn := map[string]float64{"+Y": 90, "-X": 180, "-Y": -90}[strings.ToUpper(d.Field("chaninfo").Field("nosedir").Text())]
-	axis, placed := tensor.Axis{Name: "channel"}, false
+	nose := strings.ToUpper(d.Field("chaninfo").Field("nosedir").Text())
+	turn := map[string]float64{"+Y": 90, "-X": 180, "-Y": -90}[nose]
+	placed := false
 	for i := range r.Channels {
 		c := &r.Channels[i]
-		c.Name, c.Type = cmp.Or(text(locations.FieldAt(i, "labels")), c.Name), text(locations.FieldAt(i, "type"))
-		angle, radius := number(locations.FieldAt(i, "theta")), number(locations.FieldAt(i, "radius"))
-		if math.Abs(angle) <= 360 && math.Abs(radius) <= 1 {
-			c.Position, placed = polar(angle+turn, 2*radius), placed || radius != 0
+		c.Name = cmp.Or(text(locations.FieldAt(i, "labels")), c.Name)
+		c.Type = text(locations.FieldAt(i, "type"))
+		if angle, radius, ok := polarLocation(locations, i); ok {
+			c.Position = polar(angle+turn, radius)
+			placed = placed || radius != 0
 		}
-		axis.Labels = append(axis.Labels, c.Name)
 	}
-	for i := 0; !placed && i < len(r.Channels); i++ {
-		r.Channels[i].Position = standardPosition(r.Channels[i].Name)
+	if !placed {
+		placeByName(r.Channels)
 	}
-	return r.Data.SetAxis(channelMode, axis)
+	return r.Data.SetAxis(channelMode, tensor.Axis{Name: "channel", Labels: channelNames(r.Channels)})
+}
+
+// polarLocation reads theta and radius, or else X (to the nose), Y (to the left
+// ear) and Z. MNE gives a channel of no known place a theta and radius of 0.
+func polarLocation(locations *matfile.Array, i int) (angle, radius float64, ok bool) {
+	field := func(name string) float64 { return number(locations.FieldAt(i, name)) }
+	angle, radius = field("theta"), 2*field("radius")
+	stated := math.Abs(angle) <= 360 && math.Abs(radius) <= 2
+	if stated && (radius != 0 || len(locations.FieldAt(i, "X").Numbers()) == 0) {
+		return angle, radius, true
+	}
+	return toPolar(r3.Vec{X: -field("Y"), Y: field("X"), Z: field("Z")})
 }
 
 // text spells a field that holds text or one number.
@@ -190,29 +231,4 @@ func text(a *matfile.Array) string {
 		return strconv.FormatFloat(n, 'f', -1, 64)
 	}
 	return strings.TrimSpace(a.Text())
-}
-
-// events reads latencies that count samples from 1, through the trials end to end.
-func (d dataset) events(r *Recording) (events []Event) {
-	_, samples, trials := around(r.Data.Shape(), timeMode)
-	start, list := r.Data.Axes()[timeMode].Coords[0], d.Field("event")
-	for i := range list.Len() {
-		sample := number(list.FieldAt(i, "latency")) - 1
-		trial := max(0, math.Floor((sample+0.5)/float64(samples)))
-		if !(trial < float64(trials)) {
-			continue
-		}
-		e := Event{
-			Trial:  int(trial),
-			Time:   start + 1000*(sample-trial*float64(samples))/r.Rate,
-			Fields: map[string]string{},
-		}
-		for _, field := range list.Fields {
-			if value := text(list.FieldAt(i, field)); value != "" {
-				e.Fields[strings.ToLower(field)] = value
-			}
-		}
-		events = append(events, e)
-	}
-	return events
 }

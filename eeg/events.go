@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,58 +14,39 @@ import (
 	"github.com/polyad-go/polyad/tensor"
 )
 
-// noGroup is the group of a trial that lacks one.
-const noGroup = "(none)"
+var (
+	// cutType matches the marks of a cut: EEGLAB's "boundary", ERPLAB's -99, MNE's
+	// "BAD boundary" and "EDGE boundary", and BrainVision's "New Segment".
+	cutType = regexp.MustCompile(`(?i)^(boundary|-99$|(bad|edge)[ _]boundary|new segment)`)
+	// badType matches MNE's annotations of a stretch that no trial may touch.
+	badType = regexp.MustCompile(`^(BAD|(?i:bad)(\PL|$))`)
+)
 
-// Groups returns a field of each trial's own event: of those that have the
-// field, the one nearest to time 0.
-func (r *Recording) Groups(field string) ([]string, error) {
-	_, _, trials := around(r.Data.Shape(), timeMode)
-	groups, nearest := slices.Repeat([]string{noGroup}, trials), slices.Repeat([]float64{math.Inf(1)}, trials)
-	fields := map[string]bool{}
-	field = strings.ToLower(field)
-	for _, e := range r.Events {
-		for name := range e.Fields {
-			fields[name] = true
-		}
-		if value, ok := e.Fields[field]; ok && 0 <= e.Trial && e.Trial < trials && math.Abs(e.Time) < nearest[e.Trial] {
-			groups[e.Trial], nearest[e.Trial] = value, math.Abs(e.Time)
-		}
-	}
-	switch {
-	case len(fields) == 0:
-		return nil, errors.New("the recording has no events")
-	case !fields[field]:
-		return nil, fmt.Errorf("the events have no field %q, but %s",
-			field, table.List(slices.Sorted(maps.Keys(fields))))
-	}
-	return groups, nil
-}
+func (e Event) isCut() bool { return cutType.MatchString(e.Fields["type"]) }
 
 // Epochs cuts a continuous recording into a trial round each event of the given
-// types. It skips, and counts, those that would pass an end of the recording or
-// a "boundary" event, which marks a cut in it.
+// types. It skips, and counts, those that would pass an end of the recording, a
+// cut in it, or a stretch that is annotated as bad.
 func (r *Recording) Epochs(types []string, around Interval) (trials *Recording, skipped int, err error) {
-	shape, axes := r.Data.Shape(), r.Data.Axes()
-	times := axes[timeMode].Coords
-	first, last := math.Round(around.From*r.Rate/1000), math.Round(around.To*r.Rate/1000)
-	if len(shape) > trialMode {
-		return nil, 0, errors.New("`epoch` is for a continuous recording, and this one has trials")
+	if len(r.Data.Shape()) > trialMode {
+		return nil, 0, errors.New("`epoch` with `epoch-times` is for a continuous recording, and this one has trials")
 	}
 	if err := cmp.Or(r.checkTypes(types), around.checkUnit("`epoch-times`", r.Rate)); err != nil {
 		return nil, 0, err
 	}
+	first, last := math.Round(around.From*r.Rate/1000), math.Round(around.To*r.Rate/1000)
+	breaks := r.breaks(types)
 	var starts []int
 	var events []Event
-	cuts := r.ofTypes("boundary")
 	for _, e := range r.ofTypes(types...) {
-		at := math.Round((e.Time - times[0]) * r.Rate / 1000)
-		crossed := func(cut Event) bool { return around.From < cut.Time-e.Time && cut.Time-e.Time < around.To }
-		if !(first < last && at+first >= 0 && at+last < float64(len(times))) || slices.ContainsFunc(cuts, crossed) {
+		at := math.Round(r.sampleAt(e.Time))
+		within := first < last && at+first >= 0 && at+last < float64(r.Data.Shape()[timeMode])
+		if !within || slices.ContainsFunc(breaks, func(b stretch) bool { return b.breaks(at+first, at+last) }) {
 			skipped++
 			continue
 		}
-		events, starts = append(events, Event{Trial: len(starts), Fields: e.Fields}), append(starts, int(at+first))
+		events = append(events, Event{Trial: len(starts), Fields: e.Fields})
+		starts = append(starts, int(at+first))
 	}
 	if starts == nil {
 		return nil, 0, fmt.Errorf("no event has unbroken data from %g to %g ms round it", around.From, around.To)
@@ -77,14 +58,75 @@ func (r *Recording) Epochs(types []string, around Interval) (trials *Recording, 
 	if err != nil {
 		return nil, 0, err
 	}
-	trials.Channels, trials.Events, trials.Unit, trials.Files = r.Channels, events, r.Unit, r.Files
+	trials.Channels, trials.Unit, trials.Files = r.Channels, r.Unit, r.Files
+	trials.Events = events
 	return trials, skipped, nil
 }
 
+// sampleAt counts samples from 0, and may lie between two.
+func (r *Recording) sampleAt(time float64) float64 {
+	return (time - r.Data.Axes()[timeMode].Coords[0]) * r.Rate / 1000
+}
+
+// A stretch is the samples from ≤ s < to. A cut is an empty one: EEGLAB marks it
+// halfway between two samples, and MNE at the first sample after it.
+type stretch struct{ from, to float64 }
+
+// breaks reports whether the stretch touches or divides the samples first…last.
+func (s stretch) breaks(first, last float64) bool {
+	const rounding = 1e-3
+	return s.from < last+rounding && s.to > first+rounding
+}
+
+// breaks lists the cuts, and the bad stretches that are not of the wanted types.
+func (r *Recording) breaks(wanted []string) (list []stretch) {
+	for _, e := range r.Events {
+		switch kind := e.Fields["type"]; {
+		case e.isCut(): // its duration is that of what was removed
+			list = append(list, stretch{r.sampleAt(e.Time), r.sampleAt(e.Time)})
+		case badType.MatchString(kind) && !containsFold(wanted, kind):
+			list = append(list, stretch{r.sampleAt(e.Time), r.sampleAt(e.Time + e.Duration)})
+		}
+	}
+	return list
+}
+
+// Trials keeps the trials that have an event of one of the types at time 0, with
+// only those events and what is known of the whole trial. It counts the others.
+func (r *Recording) Trials(types []string) (trials *Recording, skipped int, err error) {
+	if len(r.Data.Shape()) != trialMode+1 {
+		return nil, 0, errors.New("only a recording of channel × time × trial has trials to choose from")
+	}
+	if err := r.checkTypes(types); err != nil {
+		return nil, 0, err
+	}
+	chosen := *r
+	chosen.Events = nil
+	var kept []int
+	isOwn := func(e Event) bool { return r.atTimeZero(e) && containsFold(types, e.Fields["type"]) }
+	for trial, events := range r.eventsByTrial() {
+		if !slices.ContainsFunc(events, isOwn) {
+			skipped++
+			continue
+		}
+		for _, e := range events {
+			if isOwn(e) || e.Fields["type"] == "" {
+				e.Trial = len(kept)
+				chosen.Events = append(chosen.Events, e)
+			}
+		}
+		kept = append(kept, trial)
+	}
+	if kept == nil {
+		return nil, 0, fmt.Errorf("`epoch`: no trial has %s at time 0", table.List(types))
+	}
+	chosen.Data, err = tensor.Select(r.Data, trialMode, kept)
+	return &chosen, skipped, err
+}
+
 func (r *Recording) ofTypes(types ...string) []Event {
-	return slices.DeleteFunc(
-		slices.Clone(r.Events), func(e Event) bool { return !containsFold(types, e.Fields["type"]) },
-	)
+	isOther := func(e Event) bool { return !containsFold(types, e.Fields["type"]) }
+	return slices.DeleteFunc(slices.Clone(r.Events), isOther)
 }
 
 func (r *Recording) checkTypes(types []string) error {
@@ -118,9 +160,12 @@ func (r *Recording) cut(starts []int, samples int) (*tensor.Dense, error) {
 	return x, nil
 }
 
-// containsFold ignores letter case and runs of spaces, as in "S  1".
-func containsFold(names []string, name string) bool {
-	return slices.ContainsFunc(names, func(other string) bool {
-		return slices.EqualFunc(strings.Fields(other), strings.Fields(name), strings.EqualFold)
+// indexFold ignores letter case and runs of spaces, as in "S  1".
+func indexFold(names []string, name string) int {
+	words := strings.Fields(name)
+	return slices.IndexFunc(names, func(other string) bool {
+		return slices.EqualFunc(strings.Fields(other), words, strings.EqualFold)
 	})
 }
+
+func containsFold(names []string, name string) bool { return indexFold(names, name) >= 0 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/base/spell"
@@ -70,6 +71,7 @@ func Prepare(ctx context.Context, r *Recording, o Options) (_ *Prepared, err err
 		return nil, err
 	}
 	p := &preparation{Prepared{TimeMode: timeMode, Groups: o.Groups, Unit: r.Unit, Signed: true}, o}
+	p.warnOfUngrouped()
 	for _, step := range []func() error{
 		func() error { return p.chooseChannels(r) },
 		func() error { return p.transform(ctx, r.Rate) },
@@ -79,12 +81,14 @@ func Prepare(ctx context.Context, r *Recording, o Options) (_ *Prepared, err err
 			return nil, err
 		}
 	}
+	p.warnOfUnplaced()
 	return &p.Prepared, nil
 }
 
 func (o Options) check(r *Recording) error {
 	shape := r.Data.Shape()
-	switch last := len(shape) - 1; {
+	last := len(shape) - 1
+	switch {
 	case last < timeMode || len(r.Channels) != shape[channelMode] || len(r.Data.Axes()[timeMode].Coords) == 0:
 		return errors.New("a recording needs a Channel for each row, and times; FromTensor makes one")
 	case last < trialMode && (o.Groups != nil || o.Average):
@@ -100,6 +104,38 @@ func (o Options) check(r *Recording) error {
 	return cmp.Or(o.Baseline.checkUnit("`baseline`", r.Rate), o.Window.checkUnit("`window`", r.Rate))
 }
 
+func (o Options) checkChannels(names []string) error {
+	for _, name := range slices.Concat(o.Drop, o.Keep) {
+		if !containsFold(names, name) {
+			return fmt.Errorf("there is no channel %q among %s", name, table.List(names))
+		}
+	}
+	return nil
+}
+
+// warnOfUngrouped names the trials for which [Recording.Groups] found nothing.
+func (p *preparation) warnOfUngrouped() {
+	var trials []string
+	for trial, group := range p.Groups {
+		if group == noGroup {
+			trials = append(trials, strconv.Itoa(trial+1))
+		}
+	}
+	if trials != nil {
+		p.Warnings = append(p.Warnings, fmt.Sprintf("the group %s holds %s with no event that gives a condition: %s",
+			noGroup, spell.Count(len(trials), "trial"), table.List(trials)))
+	}
+}
+
+// warnOfUnplaced names the channels without a position, if others have one: they
+// may be sensors of some other kind.
+func (p *preparation) warnOfUnplaced() {
+	if names, _ := p.Unplaced(); len(names) > 0 && len(names) < len(p.Channels) {
+		p.Warnings = append(p.Warnings,
+			"the channels "+table.List(names)+" are fitted, but have no place on the scalp; `drop` leaves them out")
+	}
+}
+
 func (p *preparation) did(format string, args ...any) {
 	p.Steps = append(p.Steps, fmt.Sprintf(format, args...))
 }
@@ -108,11 +144,8 @@ func (p *Prepared) times() []float64 { return p.Tensor.Axes()[p.TimeMode].Coords
 
 // chooseChannels copies the channels that are wanted and alive.
 func (p *preparation) chooseChannels(r *Recording) (err error) {
-	names := channelNames(r.Channels)
-	for _, name := range slices.Concat(p.o.Drop, p.o.Keep) {
-		if !containsFold(names, name) {
-			return fmt.Errorf("there is no channel %q among %s", name, table.List(names))
-		}
+	if err := p.o.checkChannels(channelNames(r.Channels)); err != nil {
+		return err
 	}
 	var kept []int
 	var asked, other, dead, partly []string
@@ -127,7 +160,8 @@ func (p *preparation) chooseChannels(r *Recording) (err error) {
 		case len(flat[i]) == trials:
 			dead = append(dead, c.Name)
 		default:
-			kept, p.Channels = append(kept, i), append(p.Channels, c)
+			kept = append(kept, i)
+			p.Channels = append(p.Channels, c)
 			if flat[i] != nil {
 				partly = append(partly, c.Name)
 			}

@@ -25,24 +25,17 @@ func (p *preparation) transform(ctx context.Context, rate float64) error {
 	if err != nil {
 		return err
 	}
-	p.TimeMode, p.Signed = timeMode+1, false
-	edge, last := p.times()[0]-start, len(b.frequencies)-1
+	p.TimeMode = timeMode + 1
+	p.Signed = false
+	edge := p.times()[0] - start
+	last := len(b.frequencies) - 1
 	cycles := func(j int) float64 { return 2 * math.Pi * b.frequencies[j] * b.sigmas[j] / rate }
-	p.did(
-		"Morlet amplitudes at %d frequencies from %g to %g Hz (%.3g to %.3g cycles), every %.3g ms, without %.0f ms at either end",
-		last+1,
-		b.frequencies[0],
-		b.frequencies[last],
-		cycles(0),
-		cycles(last),
-		1000*float64(b.step)/rate,
-		edge,
-	)
+	p.did("Morlet amplitudes at %d frequencies from %g to %g Hz (%.3g to %.3g cycles), "+
+		"every %.3g ms, without %.0f ms at either end",
+		last+1, b.frequencies[0], b.frequencies[last], cycles(0), cycles(last), 1000*float64(b.step)/rate, edge)
 	if start < 0 && start+edge >= 0 && !p.o.NoBaseline && p.o.Baseline.isZero() {
-		p.Warnings = append(
-			p.Warnings,
-			"the wavelets leave nothing before time 0, so there is no baseline: raise the lowest of `freqs`, or lower `cycles`",
-		)
+		p.Warnings = append(p.Warnings, "the wavelets leave nothing before time 0, so there is no baseline: "+
+			"raise the lowest of `freqs`, or lower `cycles`")
 	}
 	return nil
 }
@@ -64,15 +57,17 @@ func (p *preparation) correctBaseline() error {
 	default:
 		change := cmp.Or(p.o.Change, Percent)
 		change.apply(p.Tensor, lo, hi)
-		p.Unit, p.Signed = change.unit(p.Unit), true
+		p.Unit = change.unit(p.Unit)
+		p.Signed = true
 		p.did("change (%s) from the baseline of %.0f to %.0f ms", change, times[lo], times[hi-1])
 	}
 	return nil
 }
 
-func (p *preparation) outside(flag string) error {
+func (p *preparation) outside(option string) error {
 	times := p.times()
-	return fmt.Errorf("%s holds none of the times, which run from %.6g to %.6g ms", flag, times[0], times[len(times)-1])
+	return fmt.Errorf("%s holds none of the times, which run from %.6g to %.6g ms",
+		option, times[0], times[len(times)-1])
 }
 
 func (p *preparation) crop() (err error) {
@@ -103,7 +98,8 @@ func (p *preparation) average() error {
 	groupOf, groups := make([]int32, trials), 1
 	if p.Groups != nil && mode == len(shape)-1 {
 		names, places := table.Unite(p.Groups)
-		groupOf, groups, p.Groups = places[0], len(names), nil
+		groupOf, groups = places[0], len(names)
+		p.Groups = nil
 		shape[mode], axes[mode] = groups, tensor.Axis{Name: "group", Labels: names}
 		p.did("averaged the trials within %s", spell.Count(groups, "group"))
 	} else {
