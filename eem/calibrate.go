@@ -42,8 +42,8 @@ func (c *Components) Calibrate(analytes []Quantity) (calibrations []Calibration,
 		if err != nil {
 			return nil, nil, err
 		}
-		if warning := "these standards are not among the samples: " + table.List(strangers); strangers != nil &&
-			!slices.Contains(warnings, warning) {
+		warning := "these standards are not among the samples: " + table.List(strangers)
+		if strangers != nil && !slices.Contains(warnings, warning) {
 			warnings = append(warnings, warning)
 		}
 		for r := range c.Peaks {
@@ -62,19 +62,15 @@ func (c *Components) Calibrate(analytes []Quantity) (calibrations []Calibration,
 	for _, analyte := range analytes {
 		line, ok := chosen[analyte.Name]
 		if !ok {
-			warnings = append(
-				warnings,
-				fmt.Sprintf("%q is not calibrated: no component of its own rises with it", analyte.Name),
-			)
+			warnings = append(warnings,
+				fmt.Sprintf("%q is not calibrated: no component of its own rises with it", analyte.Name))
 			continue
 		}
 		calibrations = append(calibrations, line)
 		if line.R2 < goodR2 {
-			warnings = append(
-				warnings,
+			warnings = append(warnings,
 				fmt.Sprintf("%q follows component %d with an R² of only %.2f: do not rely on its concentrations",
-					analyte.Name, line.Component+1, line.R2),
-			)
+					analyte.Name, line.Component+1, line.R2))
 		}
 	}
 	return calibrations, warnings, nil

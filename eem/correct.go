@@ -64,6 +64,7 @@ type correction struct {
 // Correct applies, in staRdom's order: spectral correction, blank subtraction,
 // inner-filter correction, Raman normalisation, scatter removal and dilution.
 // Rows and columns of nothing but zeros are padding, and become missing first.
+// What a [Matrix] says that the instrument has done is not done again.
 //
 // It refuses samples on another grid than the rest, and those that lack a
 // blank, an absorbance or a dilution that others have.
@@ -78,7 +79,8 @@ func Correct(samples []*Matrix, o Corrections) (_ *Corrected, err error) {
 		return nil, err
 	}
 	for _, step := range []func() error{
-		c.checkGrids, c.correctSpectra, c.subtractBlanks, c.correctInnerFilter, c.toRamanUnits, c.removeScatter, c.undoDilution, c.stack,
+		c.checkGrids, c.correctSpectra, c.subtractBlanks, c.correctInnerFilter,
+		c.toRamanUnits, c.removeScatter, c.undoDilution, c.stack,
 	} {
 		if err := step(); err != nil {
 			return nil, err
@@ -147,7 +149,8 @@ func (c *correction) cleaned(m *Matrix) (clean *Matrix, padded bool) {
 	})
 	clean.update(func(i, j int, v float64) float64 {
 		if v == 0 && (!liveRow[i] && signal(i, 0) || !liveColumn[j] && signal(len(liveRow)-1, j)) {
-			padded, v = true, math.NaN()
+			padded = true
+			return math.NaN()
 		}
 		return v
 	})
@@ -163,7 +166,8 @@ func (c *correction) checkGrids() error {
 		}
 		k := slices.IndexFunc(groups, func(g []*Matrix) bool { return sameGrid(g[0], m) })
 		if k < 0 {
-			k, groups = len(groups), append(groups, nil)
+			k = len(groups)
+			groups = append(groups, nil)
 		}
 		groups[k] = append(groups[k], m)
 	}
@@ -175,10 +179,9 @@ func (c *correction) checkGrids() error {
 	for _, g := range groups[:min(len(groups), 5)] {
 		parts = append(parts, table.List(names(g))+" on "+g[0].grid())
 	}
-	return fmt.Errorf(
-		"the samples are on %d grids of wavelengths: %s; choose with `exclude`, or keep what they share with `em-range` and `ex-range`",
-		len(groups), strings.Join(parts, "; "),
-	)
+	return fmt.Errorf("the samples are on %d grids of wavelengths: %s; "+
+		"choose with `exclude`, or keep what they share with `em-range` and `ex-range`",
+		len(groups), strings.Join(parts, "; "))
 }
 
 // stack makes the tensor, without the wavelengths that no sample has.

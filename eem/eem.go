@@ -7,8 +7,7 @@
 // starting from [FitOptions]. [Describe] then gives the spectra and each
 // sample's Fmax, from which [Components.Calibrate] finds concentrations.
 //
-// Wavelengths are in nanometres, and NaN is a missing value. Errors call options
-// by the names of the command's flags.
+// Wavelengths are in nanometres, and NaN is a missing value.
 package eem
 
 import (
@@ -40,6 +39,9 @@ type Matrix struct {
 	Saturation float64
 	// Blanks are the measurements of pure water that go with a sample.
 	Blanks []*Matrix
+	// These say what the instrument has done already, which [Correct] does not
+	// repeat. Normalised values have been divided by a Raman or other standard.
+	BlankSubtracted, InnerFilterCorrected, Normalised bool
 }
 
 // FromTensor returns the samples of a sample × emission × excitation tensor
@@ -66,9 +68,8 @@ func checkAxes(axes []tensor.Axis) error {
 		return fmt.Errorf("fluorescence has the 3 modes sample, emission and excitation, not %d", len(axes))
 	}
 	if len(axes[EmissionMode].Coords) == 0 || len(axes[ExcitationMode].Coords) == 0 {
-		return errors.New(
-			"the wavelengths are not known: pass `axis=2=FILE` for emission and `axis=3=FILE` for excitation",
-		)
+		return errors.New("the wavelengths are not known: " +
+			"pass `axis=2=FILE` for emission and `axis=3=FILE` for excitation")
 	}
 	return nil
 }
@@ -152,7 +153,8 @@ func (m *Matrix) within(emission, excitation Range) *Matrix {
 func (r Range) pick(nm []float64) (places []int, picked []float64) {
 	for i, w := range nm {
 		if r == (Range{}) || r.From <= w && w <= r.To {
-			places, picked = append(places, i), append(picked, w)
+			places = append(places, i)
+			picked = append(picked, w)
 		}
 	}
 	if nm[0] > nm[1] {

@@ -7,12 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/internal/codec/foreign"
 	"github.com/polyad-go/polyad/internal/codec/table"
 )
 
@@ -26,6 +26,8 @@ type Study struct {
 	// Files lists the files of both, and Others the tables that hold no matrix,
 	// by their path within the folder.
 	Files, Others []string
+	// Warnings names the files that were left out, and says if there is no blank.
+	Warnings []string
 }
 
 // String describes the study in one line.
@@ -45,114 +47,174 @@ func (s *Study) String() string {
 }
 
 // ReadFile is [Read] for a file, which may also be an Excel workbook.
-func ReadFile(path string, o ReadOptions) (_ *Matrix, err error) {
-	defer pool.Recover(&err)
+func ReadFile(path string, o ReadOptions) (*Matrix, error) {
 	m, err := withFile(path, func(r io.Reader, format table.Format) (*Matrix, error) { return read(r, format, o) })
 	if err != nil {
 		return nil, err
 	}
 	m.Name = stem(filepath.Base(path))
+	// An Aqualog names a processed graph after its steps, as in "Processed Graph_ RM_IFE_NRM".
+	// Its code PEM is also that of a kind of wetland, so that counts only in its own kind of file.
+	sample, role := splitRole(m.Name)
+	steps := strings.TrimPrefix(m.Name, sample)
+	onlyCode := strings.HasSuffix(strings.ToUpper(steps), "PEM")
+	if role == processedSample && (!onlyCode || strings.EqualFold(filepath.Ext(path), ".dat")) {
+		m.BlankSubtracted = true
+		m.InnerFilterCorrected = strings.Contains(steps, "IFE")
+		m.Normalised = m.Normalised || strings.Contains(steps, "NRM")
+	}
 	return m, nil
 }
 
-// ReadFolder reads the matrices in a folder and those within it, and gives each
-// sample the blanks of its own folder. A matrix is named after its file or, if
-// two files share a name, after its path. One file is a study of one sample.
-func ReadFolder(folder string, o ReadOptions) (_ *Study, err error) {
-	defer pool.Recover(&err)
-	s := &Study{}
-	if info, err := os.Stat(o.Blank); err == nil && !info.IsDir() {
-		blank, err := ReadFile(o.Blank, o)
-		if err != nil {
-			return nil, err
-		}
-		s.Blanks, s.Files, o.Skip = []*Matrix{blank}, []string{o.Blank}, append(slices.Clone(o.Skip), o.Blank)
+// ReadFolder reads the matrices in a folder and those within it. Each sample gets
+// the blank that bears its name, as lake1_blank or S1BEM do, or else the other
+// blanks of its folder. A matrix is named after its file, without an Aqualog's
+// ending, or after its path if two share a name. One file is a study of one sample.
+func ReadFolder(folder string, o ReadOptions) (*Study, error) {
+	if info, err := os.Stat(folder); err == nil && info.IsDir() && isAmong(o.Blank, []string{folder}) {
+		o.Blank = ""
 	}
-	matrices, paths, err := s.readAll(folder, o)
+	s := &Study{}
+	samples, blanks, err := s.readAndPair(folder, o)
 	if err != nil {
 		return nil, err
 	}
-	s.pair(matrices, paths, o.Blank)
+	samples, spare, err := oneExportEach(samples)
+	if err != nil {
+		return nil, err
+	}
+	nameFiles(samples, blanks)
+	s.Samples, s.Blanks = matrices(samples), matrices(blanks)
+	lacksExcitation := func(m *Matrix) bool { return m.Format == shimadzu }
 	switch {
 	case len(s.Samples) == 0:
 		return nil, fmt.Errorf("%s holds no excitation-emission matrix of a sample", folder)
 	case len(s.Blanks) == 0 && o.Blank != "" && o.Blank != NoBlank:
-		return nil, fmt.Errorf("`blank` %s is neither a file nor in the name of one in %s", o.Blank, folder)
-	case o.Excitation != nil && !slices.ContainsFunc(matrices, func(m *Matrix) bool { return m.Format == shimadzu }):
+		return nil, fmt.Errorf("`blank` %s is neither a file, a folder of matrices, nor in the name of a file in %s",
+			o.Blank, folder)
+	case o.Excitation != nil && !slices.ContainsFunc(slices.Concat(s.Samples, s.Blanks), lacksExcitation):
 		return nil, errors.New("`excitation` is for files that lack those wavelengths, and these have them")
 	}
+	s.warn(paths(spare), o.Blank)
 	return s, nil
 }
 
-// readAll returns the folder's matrices with their paths within it.
-func (s *Study) readAll(folder string, o ReadOptions) (matrices []*Matrix, paths []string, err error) {
-	var files []string
-	if info, statErr := os.Stat(folder); statErr == nil && !info.IsDir() {
-		folder, files = filepath.Dir(folder), []string{filepath.Base(folder)}
-	} else {
-		files, err = tables(folder, o.Skip)
+// readAndPair finds the blanks where o.Blank says.
+func (s *Study) readAndPair(folder string, o ReadOptions) (samples, blanks []*matrixFile, err error) {
+	blankPath, statErr := os.Stat(o.Blank)
+	elsewhere := statErr == nil && o.Blank != NoBlank
+	if elsewhere {
+		blanks, err = s.readBlanks(o, folder)
 		if err != nil {
 			return nil, nil, err
 		}
+		o.Skip = append(slices.Clone(o.Skip), o.Blank)
 	}
-	read, errs := make([]*Matrix, len(files)), make([]error, len(files))
+	files, err := s.readAll(folder, o)
+	if err != nil {
+		return nil, nil, err
+	}
+	if !elsewhere && o.Blank != NoBlank {
+		samples, blanks = separate(files, o.Blank)
+		return samples, blanks, newPairing(samples, blanks, o.Blank).byNameOrFolder()
+	}
+	samples, _ = separate(files, "")
+	if !elsewhere {
+		return samples, nil, nil
+	}
+	if !blankPath.IsDir() {
+		for _, sample := range samples {
+			sample.Blanks = matrices(blanks)
+		}
+		return samples, blanks, nil
+	}
+	err = newPairing(samples, blanks, "").byName()
+	paired := slices.ContainsFunc(samples, func(f *matrixFile) bool { return len(f.Blanks) > 0 })
+	if err == nil && samples != nil && blanks != nil && !paired {
+		err = fmt.Errorf("no blank in %s bears the name of a sample, such as %q; `blank=FILE` gives all samples one blank",
+			o.Blank, samples[0].sample)
+	}
+	return samples, blanks, err
+}
+
+// readBlanks reads the file or folder o.Blank. In a folder where the instrument
+// has marked the blanks, only those count.
+func (s *Study) readBlanks(o ReadOptions, samples string) ([]*matrixFile, error) {
+	o.Skip = append(slices.Clone(o.Skip), samples)
+	blanks, err := s.readAll(o.Blank, o)
+	if marked := filter(blanks, func(f *matrixFile) bool { return f.role == ownBlank }); marked != nil {
+		blanks = marked
+	}
+	return blanks, err
+}
+
+// readAll returns the matrices of a folder, or that of one file.
+func (s *Study) readAll(folder string, o ReadOptions) (files []*matrixFile, err error) {
+	if info, err := os.Stat(folder); err == nil && !info.IsDir() {
+		m, err := ReadFile(folder, o)
+		if err != nil {
+			return nil, err
+		}
+		s.Files = append(s.Files, folder)
+		return []*matrixFile{newMatrixFile(m, filepath.Base(folder))}, nil
+	}
+	paths, err := tables(folder, o.Skip)
+	if err != nil {
+		return nil, err
+	}
+	read, errs := make([]*Matrix, len(paths)), make([]error, len(paths))
 	const nanosecondsAFile = 1e6
-	pool.For(len(files), nanosecondsAFile, func(lo, hi int) {
+	pool.For(len(paths), nanosecondsAFile, func(lo, hi int) {
 		for k := lo; k < hi; k++ {
-			read[k], errs[k] = ReadFile(filepath.Join(folder, files[k]), o)
+			read[k], errs[k] = ReadFile(filepath.Join(folder, paths[k]), o)
 		}
 	})
-	for k, file := range files {
+	// A folder that an option also names holds that option's tables too.
+	shared := isAmong(folder, o.Skip)
+	for k, path := range paths {
 		switch {
-		case errors.Is(errs[k], errNoMatrix):
-			s.Others = append(s.Others, file)
-		case errs[k] != nil:
-			return nil, nil, errs[k]
-		default:
-			matrices, paths = append(matrices, read[k]), append(paths, file)
-			s.Files = append(s.Files, filepath.Join(folder, file))
+		case errs[k] == nil:
+			files = append(files, newMatrixFile(read[k], path))
+			s.Files = append(s.Files, filepath.Join(folder, path))
+		case !errors.Is(errs[k], errNoMatrix):
+			return nil, errs[k]
+		case !shared:
+			s.Others = append(s.Others, path)
 		}
 	}
-	for k, name := range distinctNames(paths) {
-		matrices[k].Name = name
-	}
-	return matrices, paths, nil
+	return files, nil
 }
 
-// pair sorts matrices into samples and blanks. A blank that the study has
-// already serves all samples.
-func (s *Study) pair(matrices []*Matrix, paths []string, pattern string) {
-	common, byFolder := s.Blanks, map[string][]*Matrix{}
-	pairing := common == nil && pattern != NoBlank
-	if !pairing {
-		pattern = ""
+// nameFiles gives each matrix a name that no other of its kind has.
+func nameFiles(samples, blanks []*matrixFile) {
+	var list []string
+	for _, f := range samples {
+		list = append(list, strings.TrimSuffix(f.path, filepath.Base(f.path))+f.sample+filepath.Ext(f.path))
 	}
-	for k, m := range matrices {
-		folder := filepath.Dir(paths[k])
-		if pairing && isBlank(paths[k], pattern) {
-			s.Blanks, byFolder[folder] = append(s.Blanks, m), append(byFolder[folder], m)
-		}
+	if !table.AllDistinct(list) {
+		list = paths(samples)
 	}
-	for k, m := range matrices {
-		if !isBlank(paths[k], pattern) {
-			m.Blanks = slices.Concat(common, byFolder[filepath.Dir(paths[k])])
-			s.Samples = append(s.Samples, m)
-		}
+	for k, name := range distinctNames(list) {
+		samples[k].Name = name
+	}
+	for k, name := range distinctNames(paths(blanks)) {
+		blanks[k].Name = name
 	}
 }
 
-// blankName holds eemR's words for a blank. The short ones must stand alone, so
-// that "nanotubes" is a sample.
-var blankName = regexp.MustCompile(`blank|mill?i-?q|(^|\PL)(mq|nano(pure)?)(\PL|$)`)
-
-func isBlank(path, pattern string) bool {
-	name := strings.ToLower(filepath.Base(path))
-	if pattern == "" {
-		return blankName.MatchString(name)
+func (s *Study) warn(spare []string, blank string) {
+	if s.Others != nil {
+		s.Warnings = append(s.Warnings,
+			"left out these files, which hold no matrix and which no option names: "+table.List(s.Others))
 	}
-	pattern = strings.ToLower(pattern)
-	matches, _ := filepath.Match(pattern, name) // a bad pattern may still be text
-	return matches || strings.Contains(name, pattern)
+	if spare != nil {
+		s.Warnings = append(s.Warnings, "left out these files, which repeat a sample in another form: "+table.List(spare))
+	}
+	blanked := slices.ContainsFunc(s.Samples, func(m *Matrix) bool { return len(m.Blanks) > 0 || m.BlankSubtracted })
+	if !blanked && blank != NoBlank {
+		s.Warnings = append(s.Warnings, "found no blank for the samples, so none is subtracted and the units are "+
+			"the instrument's; `blank` names one, and `blank=none` says that there is none")
+	}
 }
 
 // tables lists the files under a folder that may hold numbers, by their paths
@@ -181,9 +243,8 @@ func tables(folder string, skip []string) (paths []string, err error) {
 
 // IsTable reports whether a file's extension is one that a matrix may have.
 func IsTable(name string) bool {
-	return slices.Contains(
-		[]string{".csv", ".tsv", ".txt", ".dat", ".asc", ".xlsx"}, strings.ToLower(filepath.Ext(name)),
-	)
+	extensions := []string{".csv", ".tsv", ".txt", ".dat", ".asc", ".xlsx"}
+	return slices.Contains(extensions, strings.ToLower(filepath.Ext(name)))
 }
 
 func isAmong(path string, paths []string) bool {
@@ -198,7 +259,8 @@ func isAmong(path string, paths []string) bool {
 // path with the extension that no other has.
 func distinctNames(paths []string) []string {
 	names := slices.Clone(paths)
-	for _, shorten := range []func(string) string{stem, func(path string) string { return stem(filepath.Base(path)) }} {
+	baseStem := func(path string) string { return stem(filepath.Base(path)) }
+	for _, shorten := range []func(string) string{stem, baseStem} {
 		uses := map[string]int{}
 		for _, path := range paths {
 			uses[key(shorten(path))]++
@@ -225,7 +287,10 @@ func withFile[T any](path string, read func(io.Reader, table.Format) (T, error))
 	if strings.EqualFold(filepath.Ext(path), ".xlsx") {
 		format = table.Excel
 	}
-	result, err = read(file, format)
+	err = foreign.RefuseFile(file)
+	if err == nil {
+		result, err = read(file, format)
+	}
 	if err != nil {
 		err = fmt.Errorf("%s: %w", path, err)
 	}

@@ -18,9 +18,10 @@ type ReadOptions struct {
 	// Shimadzu's do.
 	Excitation []float64
 	// Blank says which files of a folder are blanks: those whose name holds this
-	// text or matches it as a shell pattern. It may also be the path of one
-	// blank for all samples, or [NoBlank]. By default a blank has "blank",
-	// "milliq", "mq" or "nano" in its name.
+	// text or matches it as a shell pattern. It may also be the path of one blank
+	// for all samples, that of a folder of blanks named after their samples, or
+	// [NoBlank]. By default a blank has the word "blank", "blk", "milliq", "mq" or
+	// "nano" in its name, or the ending that an Aqualog gives it.
 	Blank string
 	// Skip lists files and folders that hold something else.
 	Skip []string
@@ -28,6 +29,13 @@ type ReadOptions struct {
 	Encoding string
 	// Decimal is "point" or "comma", for files in which 1,234 could be either.
 	Decimal string
+	// MissingText lists words that mean "missing", such as "Over", besides NA and
+	// the like.
+	MissingText []string
+}
+
+func (o ReadOptions) table(format table.Format) table.Options {
+	return table.Options{Format: format, Encoding: o.Encoding, Decimal: o.Decimal, Missing: o.MissingText}
 }
 
 // errNoMatrix is for a file that is something else, not a damaged matrix.
@@ -72,7 +80,7 @@ type export struct {
 }
 
 func readExport(r io.Reader, format table.Format, o ReadOptions) (*export, error) {
-	lines, err := table.ReadLines(r, table.Options{Format: format, Encoding: o.Encoding, Decimal: o.Decimal})
+	lines, err := table.ReadLines(r, o.table(format))
 	if err != nil {
 		return nil, err
 	}
@@ -122,6 +130,15 @@ func (e *export) mentions(text string) bool {
 	return slices.ContainsFunc(e.above, func(row table.Row) bool { return strings.HasPrefix(row.Cells[0], text) })
 }
 
+// normalised looks for an Aqualog's "Normalized by 75.3", with a divisor other than 1.
+func (e *export) normalised() bool {
+	return slices.ContainsFunc(e.above, func(row table.Row) bool {
+		divisor, stated := strings.CutPrefix(row.Cells[0], "Normalized by ")
+		value, _ := table.Number(divisor)
+		return stated && value != 1
+	})
+}
+
 // fromScans returns the matrix that has an emission scan for each excitation.
 func fromScans(format string, emission, excitation []float64, scans [][]float64) *Matrix {
 	m := &Matrix{Format: format, Emission: excitation, Excitation: emission, Values: slices.Concat(scans...)}
@@ -165,6 +182,8 @@ func (e *export) grid() (*Matrix, error) {
 		m.Format, m.Saturation = "Hitachi", 9999.9
 	case e.mentions("Sample - Blank") || e.mentions("Normalized by"):
 		m.Format = "Aqualog"
+		m.BlankSubtracted = e.mentions("Sample - Blank")
+		m.Normalised = e.normalised()
 	case m.looksTransposed():
 		m.Format = "table with excitation down its rows"
 		m.transpose()
@@ -199,9 +218,8 @@ func (e *export) takeTop() ([]float64, error) {
 		return nil, fmt.Errorf("line %d does not hold a wavelength in nm for each column", e.above[len(e.above)-1].Line)
 	}
 	if e.mentions("Wavelength (nm)") && width%2 == 0 && cells[0] == e.body[0].Cells[2] {
-		return nil, errors.New(
-			"it has a Cary Eclipse's pairs of columns, but no names such as lake_EX_250.00 that give their excitation",
-		)
+		return nil, errors.New("it has a Cary Eclipse's pairs of columns, " +
+			"but no names such as lake_EX_250.00 that give their excitation")
 	}
 	return nil, errNoMatrix
 }

@@ -150,11 +150,7 @@ func TestBlanksArePairedByFolder(t *testing.T) {
 		filepath.Join(folder, "b/s2.csv"): "s2:s2 s10:s2 nanotubes:s2",
 	} {
 		study := testkit.Must(ReadFolder(folder, ReadOptions{Blank: blank}))
-		var pairs []string
-		for _, s := range study.Samples {
-			pairs = append(pairs, s.Name+":"+strings.Join(names(s.Blanks), ","))
-		}
-		if got := strings.Join(pairs, " "); got != want || !slices.Equal(study.Others, []string{"notes.txt"}) {
+		if got := pairs(study); got != want || !slices.Equal(study.Others, []string{"notes.txt"}) {
 			t.Errorf("`blank` %q gave %s and left out %v, want %s", blank, got, study.Others, want)
 		}
 	}

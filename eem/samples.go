@@ -17,30 +17,49 @@ import (
 // key is the form in which the names of samples are compared.
 func key(name string) string { return strings.ToLower(table.Canonical(name)) }
 
-// match returns what a map holds for each sample, and the samples that it
-// lacks. A name may be in another letter case, or keep its file's extension.
+// match returns what a map holds for each sample, and the samples that it lacks.
+// A name may be in another letter case, or keep its file's extension or ending.
+// Repeats that an Aqualog numbers, as in "lake (01)", may share an entry.
 func match[T any](bySample map[string]T, samples []string) (found []T, lacking []string) {
 	loose, sorted := map[string]T{}, slices.Sorted(maps.Keys(bySample))
-	for _, name := range sorted {
-		if IsTable(name) {
-			loose[key(stem(name))] = bySample[name]
+	for _, simplify := range []func(string) string{withoutEnding, withoutExtension, strings.TrimSpace} {
+		for _, name := range sorted { // the closer spelling comes later, and wins
+			loose[key(simplify(name))] = bySample[name]
 		}
-	}
-	for _, name := range sorted {
-		loose[key(name)] = bySample[name]
 	}
 	found = make([]T, len(samples))
 	for k, name := range samples {
-		var ok bool
-		found[k], ok = bySample[name]
-		if !ok {
-			found[k], ok = loose[key(name)]
+		value, ok := bySample[name]
+		for _, spelling := range []string{name, withoutEnding(name), repeatNumber.ReplaceAllString(name, "")} {
 			if !ok {
-				lacking = append(lacking, name)
+				value, ok = loose[key(spelling)]
 			}
 		}
+		if !ok {
+			lacking = append(lacking, name)
+		}
+		found[k] = value
 	}
 	return found, lacking
+}
+
+var repeatNumber = regexp.MustCompile(` \(\d\d\)$`)
+
+func withoutExtension(name string) string {
+	if IsTable(name) {
+		return stem(name)
+	}
+	return name
+}
+
+// withoutEnding keeps an ending that says that the file is not about the sample's
+// fluorescence or absorbance.
+func withoutEnding(name string) string {
+	sample, role := splitRole(withoutExtension(name))
+	if role == ownBlank || role == transmittanceSpectrum {
+		return name
+	}
+	return sample
 }
 
 // A Quantity is a number that is known for some samples, such as the
@@ -57,7 +76,7 @@ var sampleHeading = regexp.MustCompile(`(?i)^(sample|file)[ _.]?(s|name|id)?$`)
 // empty cells.
 func ReadQuantities(path string, o ReadOptions) ([]Quantity, error) {
 	return withFile(path, func(r io.Reader, format table.Format) ([]Quantity, error) {
-		t, err := table.Open(r, table.Options{Format: format, Encoding: o.Encoding, Decimal: o.Decimal})
+		t, err := table.Open(r, o.table(format))
 		if err == nil && table.CountNumbers(t.Head[0].Cells) == 0 {
 			err = t.TakeHeader()
 		}

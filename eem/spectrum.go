@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"gonum.org/v1/gonum/interp"
@@ -21,89 +21,132 @@ type Spectrum struct{ Wavelengths, Values []float64 }
 
 // ReadSpectrum reads a table whose two columns are wavelength and value.
 func ReadSpectrum(path string, o ReadOptions) (*Spectrum, error) {
-	spectra, _, err := readSpectra(path, o)
+	t, err := readSpectra(path, o)
 	if err != nil {
 		return nil, err
 	}
-	if len(spectra) != 1 {
-		return nil, fmt.Errorf("%s has %d columns, but a spectrum has two: wavelength and value", path, len(spectra)+1)
+	if len(t.spectra) != 1 {
+		return nil, fmt.Errorf("%s has %d columns, but a spectrum has two: wavelength and value", path, len(t.spectra)+1)
 	}
-	return spectra[0], nil
+	return t.spectra[0], nil
 }
 
 // ReadAbsorbance reads spectra by sample: from a table with a column of
-// wavelengths and a named column for each sample, or from a folder in which
-// each has a file of two columns under its own name.
+// wavelengths and a named column for each sample, or from a folder in which each
+// has a file under its own name. Such a file has two columns or, as an Aqualog's
+// has, one that is headed "Abs". The folder may hold the matrices too.
 func ReadAbsorbance(path string, o ReadOptions) (map[string]*Spectrum, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return readAbsorbanceFolder(path, o)
 	}
-	spectra, header, err := readSpectra(path, o)
+	t, err := readSpectra(path, o)
 	if err != nil {
 		return nil, err
 	}
 	bySample := map[string]*Spectrum{}
-	for k, name := range header {
+	for k, name := range t.header {
 		if bySample[name] != nil {
 			return nil, fmt.Errorf("%s has two columns for %q", path, name)
 		}
-		bySample[name] = spectra[k]
+		bySample[name] = t.spectra[k]
 	}
-	if len(spectra) == 1 {
-		bySample[stem(filepath.Base(path))] = spectra[0]
-	} else if header == nil {
+	if s := t.absorbance(); s != nil {
+		bySample[stem(filepath.Base(path))] = s
+	} else if t.header == nil {
 		return nil, fmt.Errorf("%s has no header that names the sample of each column", path)
 	}
 	return bySample, nil
 }
 
 func readAbsorbanceFolder(folder string, o ReadOptions) (map[string]*Spectrum, error) {
-	paths, err := tables(folder, nil)
+	all, err := tables(folder, o.Skip)
 	if err != nil {
 		return nil, err
 	}
-	byPath, bySample := map[string]*Spectrum{}, map[string]*Spectrum{}
-	for k, name := range distinctNames(paths) {
-		s, err := ReadSpectrum(filepath.Join(folder, paths[k]), o)
-		if err != nil && !errors.Is(err, errNoSpectrum) {
+	var paths []string
+	var spectra []*Spectrum
+	for _, path := range all {
+		s, err := readOwnAbsorbance(filepath.Join(folder, path), o)
+		if err != nil {
 			return nil, err
 		}
-		if err == nil {
-			byPath[stem(paths[k])], bySample[name] = s, s
+		if s != nil {
+			paths = append(paths, path)
+			spectra = append(spectra, s)
 		}
 	}
-	maps.Copy(bySample, byPath)
+	bySample := map[string]*Spectrum{}
+	for k, name := range distinctNames(paths) {
+		bySample[name] = spectra[k]
+	}
+	for k, path := range paths {
+		bySample[stem(path)] = spectra[k]
+	}
 	return bySample, nil
+}
+
+// readOwnAbsorbance returns nil for a file that is something else, such as a matrix.
+func readOwnAbsorbance(path string, o ReadOptions) (*Spectrum, error) {
+	t, err := readSpectra(path, o)
+	switch {
+	case errors.Is(err, errNoSpectrum):
+		return nil, nil
+	case err == nil && t.absorbance() != nil:
+		return t.absorbance(), nil
+	case err == nil:
+		err = fmt.Errorf(`%s has %d columns, and not just one that is headed "Abs"`, path, len(t.spectra)+1)
+	}
+	if _, notMatrix := ReadFile(path, o); notMatrix != nil {
+		return nil, err
+	}
+	return nil, nil
 }
 
 var errNoSpectrum = errors.New("it holds no rows of a wavelength and a value")
 
-// readSpectra returns the columns after the first, and any names above them.
-func readSpectra(path string, o ReadOptions) (spectra []*Spectrum, header []string, err error) {
-	spectra, err = withFile(path, func(r io.Reader, format table.Format) (spectra []*Spectrum, err error) {
+// A spectraTable holds the columns after the first, and any names above them.
+type spectraTable struct {
+	spectra []*Spectrum
+	header  []string
+}
+
+var absorbanceHeading = regexp.MustCompile(`(?i)^abs(orbance)?\.?( ?[(\[].*)?$`)
+
+// absorbance returns the only spectrum, or the only one that is headed so, or nil.
+func (t spectraTable) absorbance() *Spectrum {
+	if len(t.spectra) == 1 {
+		return t.spectra[0]
+	}
+	if len(filter(t.header, absorbanceHeading.MatchString)) != 1 {
+		return nil
+	}
+	return t.spectra[slices.IndexFunc(t.header, absorbanceHeading.MatchString)]
+}
+
+func readSpectra(path string, o ReadOptions) (spectraTable, error) {
+	return withFile(path, func(r io.Reader, format table.Format) (t spectraTable, err error) {
 		e, err := readExport(r, format, o)
 		if err != nil {
-			return nil, err
+			return t, err
 		}
 		width := e.width()
 		if width < 2 {
-			return nil, errNoSpectrum
+			return t, errNoSpectrum
 		}
 		for _, row := range slices.Backward(e.above) {
 			if len(row.Filled()) == width {
-				header = row.Cells[1:width]
+				t.header = row.Cells[1:width]
 			}
 		}
 		columns, err := e.columns(width)
 		if err != nil {
-			return nil, err
+			return t, err
 		}
 		for _, values := range columns[1:] {
-			spectra = append(spectra, &Spectrum{columns[0], values})
+			t.spectra = append(t.spectra, &Spectrum{columns[0], values})
 		}
-		return spectra, checkWavelengths(columns[0])
+		return t, checkWavelengths(columns[0])
 	})
-	return spectra, header, err
 }
 
 // at returns the spectrum at other wavelengths, along a curve through its known
@@ -119,7 +162,8 @@ func (s *Spectrum) at(nm []float64, curve interp.FittablePredictor) ([]float64, 
 	places, _ := Range{}.pick(s.Wavelengths)
 	for _, i := range places {
 		if !math.IsNaN(s.Values[i]) {
-			xs, ys = append(xs, s.Wavelengths[i]), append(ys, s.Values[i])
+			xs = append(xs, s.Wavelengths[i])
+			ys = append(ys, s.Values[i])
 		}
 	}
 	if len(xs) < 3 {
@@ -141,11 +185,11 @@ func (s *Spectrum) at(nm []float64, curve interp.FittablePredictor) ([]float64, 
 }
 
 // over is at for a spectrum that must cover all the wavelengths, which are
-// those that the flag can narrow.
-func (s *Spectrum) over(nm []float64, curve interp.FittablePredictor, flag string) ([]float64, error) {
+// those that the option can narrow.
+func (s *Spectrum) over(nm []float64, curve interp.FittablePredictor, option string) ([]float64, error) {
 	values, err := s.at(nm, curve)
 	if i := slices.IndexFunc(values, math.IsNaN); i >= 0 {
-		return nil, fmt.Errorf("it does not reach %.6g nm; %s leaves wavelengths out", nm[i], flag)
+		return nil, fmt.Errorf("it does not reach %.6g nm; %s leaves wavelengths out", nm[i], option)
 	}
 	return values, err
 }

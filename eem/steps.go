@@ -49,37 +49,52 @@ func (m *Matrix) scale(rows, columns []float64) {
 	m.update(func(i, j int, v float64) float64 { return v * rows[i] * columns[j] })
 }
 
+// subtractBlanks spares the samples that have lost theirs already, whose blanks
+// serve only for Raman units.
 func (c *correction) subtractBlanks() error {
-	lacking := slices.DeleteFunc(slices.Clone(c.samples), func(m *Matrix) bool { return len(m.Blanks) > 0 })
-	switch len(lacking) {
-	case 0:
-	case len(c.samples):
+	raw := filter(c.samples, func(m *Matrix) bool { return !m.BlankSubtracted })
+	lacking := filter(raw, func(m *Matrix) bool { return len(m.Blanks) == 0 })
+	if len(lacking) == len(c.samples) {
 		return nil
-	default:
-		return fmt.Errorf(
-			"there is no blank in the folder of %s; `blank=FILE` gives all samples one blank, and `blank=none` does without",
-			table.List(names(lacking)),
-		)
 	}
+	if lacking != nil {
+		return fmt.Errorf("there is no blank in the folder of %s, and none by name; "+
+			"`blank=FILE` gives all samples one blank, and `blank=none` does without", table.List(names(lacking)))
+	}
+	c.blanks = make([]*Matrix, len(c.samples))
 	for k, m := range c.samples {
+		var err error
 		fresh := k == 0 || !slices.Equal(m.Blanks, c.samples[k-1].Blanks)
 		if !fresh {
-			c.blanks = append(c.blanks, c.blanks[k-1])
-		} else if err := c.addMeanBlank(m.Blanks); err != nil {
+			c.blanks[k] = c.blanks[k-1]
+		} else if len(m.Blanks) > 0 {
+			c.blanks[k], err = c.meanBlank(m.Blanks)
+		}
+		if err == nil && !m.BlankSubtracted {
+			err = c.subtractBlank(m, c.blanks[k], fresh)
+		}
+		if err != nil {
 			return err
 		}
-		blank := c.blanks[k].within(c.Emission, c.Excitation)
-		if !sameGrid(m, blank) {
-			return fmt.Errorf("the blank %q is not on the wavelengths of %q, which are %s",
-				blank.Name, m.Name, m.grid())
-		}
-		if gaps := gapsOver(blank, m); fresh && gaps > 0 {
-			c.warnf("the blank %q lacks %s, so its samples are missing there too",
-				blank.Name, spell.Count(gaps, "value"))
-		}
-		floats.Sub(m.Values, blank.Values)
 	}
-	c.did("blank subtraction")
+	if len(raw) < len(c.samples) {
+		c.did("blank subtraction by the instrument in %s", spell.Count(len(c.samples)-len(raw), "sample"))
+	}
+	if raw != nil {
+		c.did("blank subtraction")
+	}
+	return nil
+}
+
+func (c *correction) subtractBlank(m, blank *Matrix, firstUse bool) error {
+	blank = blank.within(c.Emission, c.Excitation)
+	if !sameGrid(m, blank) {
+		return fmt.Errorf("the blank %q is not on the wavelengths of %q, which are %s", blank.Name, m.Name, m.grid())
+	}
+	if gaps := gapsOver(blank, m); firstUse && gaps > 0 {
+		c.warnf("the blank %q lacks %s, so its samples are missing there too", blank.Name, spell.Count(gaps, "value"))
+	}
+	floats.Sub(m.Values, blank.Values)
 	return nil
 }
 
@@ -93,20 +108,20 @@ func gapsOver(blank, m *Matrix) (n int) {
 	return n
 }
 
-// addMeanBlank keeps the whole grid, since the Raman peak may lie outside the ranges.
-func (c *correction) addMeanBlank(blanks []*Matrix) error {
+// meanBlank keeps the whole grid, since the Raman peak may lie outside the ranges.
+func (c *correction) meanBlank(blanks []*Matrix) (*Matrix, error) {
 	mean, _ := c.cleaned(blanks[0])
 	for _, blank := range blanks[1:] {
 		blank, _ = c.cleaned(blank)
 		if !sameGrid(mean, blank) {
-			return fmt.Errorf("the blanks %q and %q share a folder, but not their wavelengths", mean.Name, blank.Name)
+			return nil, fmt.Errorf("the blanks %q and %q share a folder, but not their wavelengths",
+				mean.Name, blank.Name)
 		}
 		floats.Add(mean.Values, blank.Values)
 	}
 	floats.Scale(1/float64(len(blanks)), mean.Values)
 	c.applyFactors(mean)
-	c.blanks = append(c.blanks, mean)
-	return nil
+	return mean, nil
 }
 
 // correctInnerFilter multiplies by 10^((A(ex)+A(em))/2), for the light that the
@@ -116,13 +131,20 @@ func (c *correction) correctInnerFilter() error {
 	if c.Absorbance == nil {
 		return nil
 	}
-	spectra, lacking := match(c.Absorbance, names(c.samples))
+	samples := filter(c.samples, func(m *Matrix) bool { return !m.InnerFilterCorrected })
+	if done := len(c.samples) - len(samples); done > 0 {
+		c.did("inner-filter correction by the instrument in %s", spell.Count(done, "sample"))
+	}
+	if samples == nil {
+		return nil
+	}
+	spectra, lacking := match(c.Absorbance, names(samples))
 	if lacking != nil {
 		return fmt.Errorf("`absorbance` has no spectrum for %s", table.List(lacking))
 	}
 	var dark []string
 	largest := 0.0
-	for k, m := range c.samples {
+	for k, m := range samples {
 		rows, err := c.halfPathLoss(spectra[k], m.Emission, "`em-range`")
 		var columns []float64
 		if err == nil {
@@ -146,17 +168,39 @@ func (c *correction) correctInnerFilter() error {
 	return nil
 }
 
-func (c *correction) halfPathLoss(absorbance *Spectrum, nm []float64, flag string) ([]float64, error) {
-	loss, err := absorbance.over(nm, &interp.NaturalCubic{}, flag)
+func (c *correction) halfPathLoss(absorbance *Spectrum, nm []float64, option string) ([]float64, error) {
+	const opaque = 10 // no spectrometer reads so high
+	loss, err := absorbance.over(nm, &interp.NaturalCubic{}, option)
 	for i, a := range loss {
+		if a > opaque {
+			return nil, fmt.Errorf("it is %.3g at %g nm, which is no absorbance: is it a transmittance in %%?", a, nm[i])
+		}
 		loss[i] = math.Pow(10, a/c.PathCM/2)
 	}
 	return loss, err
 }
 
 func (c *correction) toRamanUnits() error {
-	if c.KeepUnits || c.blanks == nil {
+	if c.KeepUnits {
 		return nil
+	}
+	// A blank's Raman peak is no measure for a sample that was scaled without it.
+	scaled := filter(c.samples, func(m *Matrix) bool {
+		return m.Normalised && (len(m.Blanks) == 0 || !m.Blanks[0].Normalised)
+	})
+	lacking := filter(c.samples, func(m *Matrix) bool { return len(m.Blanks) == 0 })
+	switch {
+	case len(scaled) == len(c.samples):
+		c.did("normalisation by the instrument")
+		return nil
+	case scaled != nil:
+		return fmt.Errorf("the instrument has normalised only %s, so the samples' units differ; "+
+			"export them alike, or `exclude` those", table.List(names(scaled)))
+	case len(lacking) == len(c.samples):
+		return nil
+	case lacking != nil:
+		return fmt.Errorf("there is no blank to give Raman units to %s; `keep-units` does without",
+			table.List(names(lacking)))
 	}
 	for k, m := range c.samples {
 		area, err := RamanArea(c.blanks[k])
