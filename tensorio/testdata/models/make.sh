@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# How the models here were made, from simulated data. They stand for the files that
-# users have, so never replace one: add another, and record it by go test -record.
+# How the models here were made, from simulated data, by the released polyad. They
+# stand for the files that users have, so never replace one: add another, and record
+# it by go test -record.
 set -euo pipefail
 models=$(cd "$(dirname "$0")" && pwd)
 cd "$(mktemp -d)"
@@ -32,4 +33,15 @@ polyad tucker cube.npy --rank 3,2,2 -o tucker.npz
 polyad complete ratings.tns --method gibbs --rank 2 --draws 5 --max-iter 40 -o completion.npz
 polyad kg graph.tsv --rank 3 --tol 0 --max-iter 20 -o kg.npz
 polyad travel trips.csv --rank 2 --slots 4 --max-iter 20 -o travel.npz
-cp -n {cp,counts,nmf,tucker,completion,kg,travel}.npz "$models"
+
+{
+  echo from,to,day
+  for i in {1..30}; do echo "p$((i % 7)),p$(((i * i + 1) % 7)),d$((i % 3))"; done
+} >contacts.csv
+printf '%s\n' '1 1 1 0.5' '2 3 4 0.2' '8 6 5 0.1' >held.tns
+polyad cp cube.npy --rank 2 --axis 1=samples.txt --exclude 1=b,c --max-iter 20 -o excluded.npz
+polyad cp contacts.csv --modes from,to,day --symmetric from,to --rank 2 --max-iter 20 -o symmetric.npz
+polyad cp cube.npy --rank 2 --test held.tns --max-iter 20 -o tested.npz
+polyad cp counts.tns --rank 2 --init counts.npz --max-iter 5 -o restarted.npz
+polyad tucker cube.npy --rank 2 --side 1=features.npy --max-iter 20 -o sides.npz
+cp -n {cp,counts,nmf,tucker,completion,kg,travel,excluded,symmetric,tested,restarted,sides}.npz "$models"
