@@ -51,7 +51,9 @@ func newCentroids(points linalg.Matrix, threads *pool.Pool) *centroids {
 
 // store copies a group's mean into its slot.
 func (c *centroids) store(group int) {
-	mean, block, column := c.means.Row(group), c.blocks[c.slots[group]/blockSlots], c.slots[group]%blockSlots
+	mean := c.means.Row(group)
+	block := c.blocks[c.slots[group]/blockSlots]
+	column := c.slots[group] % blockSlots
 	for r, v := range mean {
 		block.Row(r)[column] = v
 	}
@@ -74,7 +76,8 @@ func (n neighbour) compare(o neighbour) int {
 }
 
 func (c *centroids) nearest(a int, _ []int) (int, float64) {
-	blocks, cost := (len(c.groups)+blockSlots-1)/blockSlots, blockSlots*(1+float64(c.means.Cols)/8)
+	blocks := (len(c.groups) + blockSlots - 1) / blockSlots
+	cost := blockSlots * (1 + float64(c.means.Cols)/8)
 	found := make([]neighbour, c.threads.Parts(blocks, cost))
 	c.threads.Split(blocks, cost, func(part, lo, hi int) { found[part] = c.search(a, lo, hi) })
 	best := slices.MinFunc(found, neighbour.compare)
@@ -85,8 +88,11 @@ func (c *centroids) nearest(a int, _ []int) (int, float64) {
 func (c *centroids) search(a, lo, hi int) neighbour {
 	mean, p := c.means.Row(a), c.sizes[a]
 	query := append(floats.ScaleTo(make([]float64, len(mean), len(mean)+1), -2, mean), 1)
-	best, bound, own := neighbour{-1, math.Inf(1)}, math.Inf(1), lowSquare(mean)
-	screen, run := make([]float64, blockSlots), []kernel.Run{{Count: uint32(len(query))}}
+	best := neighbour{-1, math.Inf(1)}
+	bound := math.Inf(1)
+	own := lowSquare(mean)
+	screen := make([]float64, blockSlots)
+	run := []kernel.Run{{Count: uint32(len(query))}}
 	for block := lo; block < hi; block++ {
 		clear(screen)
 		kernel.Active.Combine(screen, c.blocks[block].Data, query, run, blockSlots)

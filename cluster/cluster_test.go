@@ -24,7 +24,9 @@ func communities() *mat.Dense { return mat.NewDense(4, 2, []float64{1, .1, .1, 1
 
 func TestProfilesIgnoreLevelAndSizesDoNot(t *testing.T) {
 	core := testkit.Must(tensor.NewDense([]int{2, 2}, []float64{0, 1, 1, 0}))
-	for _, m := range []*model.Model{testkit.Must(model.NewCP(nil, communities(), identity(2))), testkit.Must(model.NewTucker(core, communities(), identity(2)))} {
+	cp := testkit.Must(model.NewCP(nil, communities(), identity(2)))
+	tucker := testkit.Must(model.NewTucker(core, communities(), identity(2)))
+	for _, m := range []*model.Model{cp, tucker} {
 		for scaling, want := range map[cluster.Scaling][]int{"": {0, 1, 0, 1}, cluster.Size: {0, 0, 1, 0}} {
 			if got := testkit.Must(
 				cluster.Mode(t.Context(), m, 0, cluster.Options{By: cluster.ByTree, Scaling: scaling}),

@@ -173,7 +173,8 @@ func wardHeights(points *mat.Dense) (heights []float64) {
 			func(i int) bool { return i == a },
 		)
 		for _, c := range live {
-			v := ((sizes[a]+sizes[c])*d.At(a, c) + (sizes[b]+sizes[c])*d.At(b, c) - sizes[c]*d.At(a, b)) / (sizes[a] + sizes[b] + sizes[c])
+			v := (sizes[a]+sizes[c])*d.At(a, c) + (sizes[b]+sizes[c])*d.At(b, c) - sizes[c]*d.At(a, b)
+			v /= sizes[a] + sizes[b] + sizes[c]
 			if c != b {
 				d.Set(b, c, v)
 				d.Set(c, b, v)

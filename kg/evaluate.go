@@ -63,20 +63,20 @@ func Evaluate(ctx context.Context, m *model.Model, test tensor.Tensor, o Evaluat
 	}
 	p := pool.New(o.Threads)
 	defer p.Close()
-	return newExam(g, facts, known).sit(ctx, p, e)
+	return newTestSet(g, facts, known).evaluate(ctx, p, e)
 }
 
-// An exam is a list of triples to rank.
-type exam struct {
-	// tasks holds the triples that a model can rank, and their reciprocals.
-	tasks  []fact
-	known  questions
-	counts Metrics
+// A testSet is a list of triples to rank.
+type testSet struct {
+	// triples holds the triples that a model can rank, and their reciprocals.
+	triples []fact
+	known   questions
+	counts  Metrics
 }
 
-func newExam(training *graph, facts, known []fact) *exam {
+func newTestSet(training *graph, facts, known []fact) *testSet {
 	relations := len(training.relations)
-	x := &exam{known: questionsOf(relations, training.facts, facts, known), counts: Metrics{Count: len(facts)}}
+	x := &testSet{known: questionsOf(relations, training.facts, facts, known), counts: Metrics{Count: len(facts)}}
 	validation := graph{facts: distinct(slices.Clone(known))}
 	for _, f := range facts {
 		if !f.seen() {
@@ -89,36 +89,36 @@ func newExam(training *graph, facts, known []fact) *exam {
 		if validation.has(f) {
 			x.counts.InValidation++
 		}
-		x.tasks = append(x.tasks, f, f.reciprocal(relations))
+		x.triples = append(x.triples, f, f.reciprocal(relations))
 	}
 	return x
 }
 
-// examBatch is how many tasks are scored at once: a whole panel of any kernel.
-const examBatch = 64
+// rankingBatch is how many triples are scored at once: a whole panel of any kernel.
+const rankingBatch = 64
 
-func (x *exam) sit(ctx context.Context, p *pool.Pool, e embedding) (Metrics, error) {
-	ranks := make([]int32, len(x.tasks))
+func (x *testSet) evaluate(ctx context.Context, p *pool.Pool, e embedding) (Metrics, error) {
+	ranks := make([]int32, len(x.triples))
 	p.Split(len(ranks), float64(e.entities)*linalg.ElementCost(e.width), func(_, lo, hi int) {
 		var asked, scores matrix
-		for ; lo < hi && ctx.Err() == nil; lo += examBatch {
-			tasks := x.tasks[lo:min(lo+examBatch, hi)]
-			asked.Reshape(len(tasks), e.width)
-			scores.Reshape(e.entities, len(tasks))
-			for j, f := range tasks {
+		for ; lo < hi && ctx.Err() == nil; lo += rankingBatch {
+			triples := x.triples[lo:min(lo+rankingBatch, hi)]
+			asked.Reshape(len(triples), e.width)
+			scores.Reshape(e.entities, len(triples))
+			for j, f := range triples {
 				e.ask(asked.Row(j), f.head, f.relation)
 			}
 			linalg.MulTransB(nil, scores, e.tails(), asked)
-			x.rank(ranks[lo:][:len(tasks)], tasks, scores)
+			x.rank(ranks[lo:][:len(triples)], triples, scores)
 		}
 	})
 	return x.summary(ranks), ctx.Err()
 }
 
-// rank finds the place of each task's tail in its column of scores.
-func (x *exam) rank(ranks []int32, tasks []fact, scores matrix) {
+// rank finds the place of each triple's tail in its column of scores.
+func (x *testSet) rank(ranks []int32, triples []fact, scores matrix) {
 	targets := make([]float32, len(ranks))
-	for j, f := range tasks {
+	for j, f := range triples {
 		targets[j], ranks[j] = scores.At(int(f.tail), j), 1
 		for _, answer := range x.known.answers(f.head, f.relation) {
 			ranks[j] -= outranks(scores.At(int(answer), j), targets[j])
@@ -139,7 +139,7 @@ func outranks(score, target float32) int32 {
 	return 1
 }
 
-func (x *exam) summary(ranks []int32) Metrics {
+func (x *testSet) summary(ranks []int32) Metrics {
 	m := x.counts
 	mean := func(credit func(rank int32) float64) (sum float64) {
 		for _, rank := range ranks {

@@ -84,7 +84,7 @@ func Fit(ctx context.Context, x tensor.Tensor, o Options) (_ *Result, err error)
 
 // trainers returns one trainer for each weight of the penalty.
 func (p *problem) trainers(ctx context.Context, o Options) (trainers []*trainer, err error) {
-	penalties := o.penalties(p.graph, p.exam != nil && p.exam.counts.InTraining < p.exam.counts.Count)
+	penalties := o.penalties(p.graph, p.validation != nil && p.validation.counts.InTraining < p.validation.counts.Count)
 	if err := p.checkMemory(o, len(penalties)); err != nil {
 		return nil, err
 	}
@@ -102,7 +102,7 @@ func (p *problem) settings(o Options) driver.Settings {
 	c := o.control()
 	if o.Progress != nil {
 		c.Progress = func(best model.Progress) {
-			if p.exam == nil {
+			if p.validation == nil {
 				best.Objective = math.NaN()
 			}
 			o.Progress(Progress{best.Sweep, best.MaxIter, 1 - best.Objective})

@@ -76,14 +76,9 @@ func (g *graph) translate(x tensor.Tensor) ([]fact, error) {
 	if err != nil {
 		return nil, err
 	}
-	heads, relations, tails := places(
-		labels[0], g.entities,
-	), places(
-		labels[1],
-		g.relations,
-	), places(
-		labels[2], g.entities,
-	)
+	heads := places(labels[0], g.entities)
+	relations := places(labels[1], g.relations)
+	tails := places(labels[2], g.entities)
 	facts := make([]fact, 0, len(x.Values()))
 	for index, count := range x.(*tensor.Sparse).All() {
 		if count < 1 || count > mostRepeats || count != math.Trunc(count) {
@@ -98,7 +93,8 @@ func (g *graph) translate(x tensor.Tensor) ([]fact, error) {
 
 // places returns where each label is among names, or [tensor.Unseen].
 func places(labels, names []string) []int32 {
-	find, found := tensor.Axis{Labels: names}.Indexer(len(names)), make([]int32, len(labels))
+	find := tensor.Axis{Labels: names}.Indexer(len(names))
+	found := make([]int32, len(labels))
 	for i, label := range labels {
 		found[i] = int32(find(table.Canonical(label)))
 	}
@@ -120,7 +116,8 @@ func (g *graph) small(rank int) bool {
 // names an entity or a relation.
 func (g *graph) holdOut(rng *rand.Rand) (kept, held []fact) {
 	const share, most = 20, 5000
-	entityUses, relationUses := make([]int, len(g.entities)), make([]int, len(g.relations))
+	entityUses := make([]int, len(g.entities))
+	relationUses := make([]int, len(g.relations))
 	use := func(f fact, times int) (least int) {
 		entityUses[f.head] += times
 		entityUses[f.tail] += times
@@ -163,7 +160,8 @@ func questionsOf(relations int, lists ...[]fact) (all questions) {
 	for i, f := range both {
 		tails[i] = f.tail
 		if next := i + 1; next == len(both) || both[next].head != f.head || both[next].relation != f.relation {
-			all, first = append(all, question{f.head, f.relation, tails[first:next]}), next
+			all = append(all, question{f.head, f.relation, tails[first:next]})
+			first = next
 		}
 	}
 	return all
@@ -179,13 +177,13 @@ func (all questions) answers(head, relation int32) []int32 {
 	return all[i].answers
 }
 
-// split deals the answers of each question at random into lots of at most size.
-func (all questions) split(size int, rng *rand.Rand) (lots []question) {
+// split deals the answers of each question at random into groups of at most size.
+func (all questions) split(size int, rng *rand.Rand) (groups []question) {
 	for _, q := range all {
 		rng.Shuffle(len(q.answers), func(i, j int) { q.answers[i], q.answers[j] = q.answers[j], q.answers[i] })
 		for answers := range slices.Chunk(q.answers, size) {
-			lots = append(lots, question{q.head, q.relation, answers})
+			groups = append(groups, question{q.head, q.relation, answers})
 		}
 	}
-	return lots
+	return groups
 }

@@ -65,7 +65,8 @@ func TestRanksAreFilteredAndTiesCountAgainst(t *testing.T) {
 		{[]string{"e likes b"}, nil, kg.Metrics{Count: 1, MRR: 0.75, Hits1: 0.5, Hits3: 1, Hits10: 1}},
 		{[]string{"e likes b"}, triples("e likes c"), kg.Metrics{Count: 1, MRR: 1, Hits1: 1, Hits3: 1, Hits10: 1}},
 		{[]string{"e likes b", "e likes c"}, nil, kg.Metrics{Count: 2, MRR: 1, Hits1: 1, Hits3: 1, Hits10: 1}},
-		{[]string{"e likes b"}, triples("e likes b", "e likes c"), kg.Metrics{Count: 1, MRR: 1, Hits1: 1, Hits3: 1, Hits10: 1, InValidation: 1}},
+		{[]string{"e likes b"}, triples("e likes b", "e likes c"),
+			kg.Metrics{Count: 1, MRR: 1, Hits1: 1, Hits3: 1, Hits10: 1, InValidation: 1}},
 		{[]string{"a likes d"}, nil, kg.Metrics{Count: 1, MRR: (1.0/4 + 1.0/5) / 2, Hits10: 1}},
 		{[]string{"e likes a", "e likes a", "e hates a", "z likes a"}, nil,
 			kg.Metrics{Count: 4, MRR: 0.5, Hits1: 0.5, Hits3: 0.5, Hits10: 0.5, Unseen: 2, InTraining: 2}},
@@ -83,9 +84,11 @@ func TestAsk(t *testing.T) {
 		{Head: "e", Relation: "likes", Top: 2}:            "a* b",
 		{Head: "E", Relation: "Likes", Top: 2, New: true}: "b c",
 		{Tail: "a", Relation: "likes"}:                    "e* d b c a",
-		{Head: "z", Relation: "likes"}:                    `the model has no entity "z"; it has "a", "b", "c", "d", "e"`,
-		{Head: "a", Relation: "like"}:                     `the model has no relation "like"; it has "likes"`,
-		{Head: "a", Relation: "likes", Tail: "b"}:         "a query has a relation, and either a head or a tail",
+
+		{Head: "z", Relation: "likes"}: `the model has no entity "z"; it has "a", "b", "c", "d", "e"`,
+
+		{Head: "a", Relation: "like"}:             `the model has no relation "like"; it has "likes"`,
+		{Head: "a", Relation: "likes", Tail: "b"}: "a query has a relation, and either a head or a tail",
 	} {
 		answers, err := kg.Ask(byHand(), query)
 		var got []string
@@ -122,7 +125,10 @@ func TestLearnsThePlantedGraph(t *testing.T) {
 }
 
 func TestResumingChangesNothing(t *testing.T) {
-	for _, o := range []kg.Options{{N3: 0.02, MaxIter: 12}, {Kind: model.CP, Tol: kg.NoTol, MaxIter: 6, Negatives: 30}} {
+	for _, o := range []kg.Options{
+		{N3: 0.02, MaxIter: 12},
+		{Kind: model.CP, Tol: kg.NoTol, MaxIter: 6, Negatives: 30},
+	} {
 		o.Rank, o.Threads = 8, 2
 		want := testkit.Must(kg.Fit(t.Context(), company(), o))
 		ctx, cancel := context.WithCancel(t.Context())
@@ -169,8 +175,14 @@ func TestTinyGraphKeepsAllItsFacts(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for want, o := range map[string]kg.Options{
-		"rank:": {Rank: 2049}, "score:": {Kind: model.Tucker}, "n3:": {N3: math.NaN()}, "batch:": {Batch: -1}, "tol:": {Tol: 2},
-		"smaller `step`": {Step: 1e30}, "`valid`": {Valid: triples("x y z")}, "not one of a knowledge graph": {Resume: testkit.Must(synth.Example("company")).Truth},
+		"rank:":                        {Rank: 2049},
+		"score:":                       {Kind: model.Tucker},
+		"n3:":                          {N3: math.NaN()},
+		"batch:":                       {Batch: -1},
+		"tol:":                         {Tol: 2},
+		"smaller `step`":               {Step: 1e30},
+		"`valid`":                      {Valid: triples("x y z")},
+		"not one of a knowledge graph": {Resume: testkit.Must(synth.Example("company")).Truth},
 	} {
 		if _, err := kg.Fit(t.Context(), company(), o); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -18,12 +18,12 @@ type problem struct {
 	pool   *pool.Pool
 	graph  *graph
 	layout layout
-	// lots holds the questions to learn, which come from that many trained facts.
-	lots    []question
-	trained int
-	// exam is nil if the fit is not validated.
-	exam     *exam
-	warnings []string
+	// examples holds the questions to learn, which come from that many trained facts.
+	examples []question
+	trained  int
+	// validation is nil if the fit is not validated.
+	validation *testSet
+	warnings   []string
 }
 
 func newProblem(g *graph, o Options) (*problem, error) {
@@ -42,23 +42,22 @@ func newProblem(g *graph, o Options) (*problem, error) {
 		training.facts, valid = distinct(kept), held
 		if len(held) < leastHeldOut {
 			training.facts, valid = g.facts, g.facts
-			p.warnings = append(
-				p.warnings,
-				"too few triples can be set aside for validation, so the fit is judged on its training triples",
-			)
+			p.warnings = append(p.warnings,
+				"too few triples can be set aside for validation, so the fit is judged on its training triples")
 		}
 	}
 	if valid != nil {
-		p.exam = newExam(&training, valid, nil)
-		if len(p.exam.tasks) == 0 {
+		p.validation = newTestSet(&training, valid, nil)
+		if len(p.validation.triples) == 0 {
 			return nil, errors.New("`valid`: every triple names an entity or relation that the training triples lack")
 		}
 	}
-	lot := mostAnswers
+	groupSize := mostAnswers
 	if g.small(o.Rank) {
-		lot = 1
+		groupSize = 1
 	}
-	p.lots, p.trained = questionsOf(len(g.relations), training.facts).split(lot, rng), len(training.facts)
+	p.examples = questionsOf(len(g.relations), training.facts).split(groupSize, rng)
+	p.trained = len(training.facts)
 	return p, nil
 }
 
@@ -68,7 +67,9 @@ const leastHeldOut = 10
 // checkMemory refuses a fit of that many starts that would not fit in memory.
 func (p *problem) checkMemory(o Options, starts int) error {
 	l := p.layout
-	width, batch, candidates := float64(l.width), float64(min(o.Batch, len(p.lots))), float64(l.entities)
+	width := float64(l.width)
+	batch := float64(min(o.Batch, len(p.examples)))
+	candidates := float64(l.entities)
 	if o.Negatives != AllEntities {
 		candidates = min(candidates, float64(o.Negatives)+batch*mostAnswers)
 	}
@@ -77,5 +78,5 @@ func (p *problem) checkMemory(o Options, starts int) error {
 	each := 16*float64(l.rows())*width + 4*batch*(candidates+(3+threads)*width)
 	saved := 8*float64(2*l.entities+l.rows())*width + 24*float64(len(p.graph.facts))
 	return memory.Check(fmt.Sprintf("a model of rank %d, with batches of %.0f,", o.Rank, batch),
-		float64(starts)*each+saved+4*threads*examBatch*float64(l.entities))
+		float64(starts)*each+saved+4*threads*rankingBatch*float64(l.entities))
 }

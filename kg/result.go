@@ -48,17 +48,15 @@ func (p *problem) finish(ctx context.Context, run *driver.Run) *Result {
 	case r.Sweeps < r.Options.MaxIter:
 		r.Warnings = append(r.Warnings, fmt.Sprintf("epoch %d diverged: try a smaller `step`", r.Sweeps+1))
 	case r.Options.Tol != NoTol:
-		r.Warnings = append(
-			r.Warnings,
-			fmt.Sprintf("the validation MRR had not settled by epoch %d: raise `max-iter`", r.Sweeps),
-		)
+		r.Warnings = append(r.Warnings,
+			fmt.Sprintf("the validation MRR had not settled by epoch %d: raise `max-iter`", r.Sweeps))
 	}
 	if r.Model.Kind == model.CP {
 		r.Model.Arrange(nil)
 	}
-	if p.exam != nil {
+	if p.validation != nil {
 		e, _ := state(run.Model()[0].Data).unpack(p.layout)
-		valid, _ := p.exam.sit(context.WithoutCancel(ctx), p.pool, e) // its only error is the context's
+		valid, _ := p.validation.evaluate(context.WithoutCancel(ctx), p.pool, e) // its only error is the context's
 		r.Valid = &valid
 	}
 	return r

@@ -35,8 +35,8 @@ func (p *problem) resume(ctx context.Context, o Options) (*trainer, error) {
 // has 52 bits, so that a float64 holds it.
 func (p *problem) fingerprint() float64 {
 	hash, lists := fnv.New64a(), [][]fact{p.graph.facts}
-	if p.exam != nil {
-		lists = append(lists, p.exam.tasks)
+	if p.validation != nil {
+		lists = append(lists, p.validation.triples)
 	}
 	for _, list := range lists {
 		for _, f := range list {

@@ -56,7 +56,10 @@ func (h *share) reset(width, n int) {
 	h.moment.Zero()
 	h.vectors.Reshape(4, n)
 	h.vectors.Zero()
-	h.peak, h.total, h.factor, h.sum = h.vectors.Row(0), h.vectors.Row(1), h.vectors.Row(2), h.vectors.Row(3)
+	h.peak = h.vectors.Row(0)
+	h.total = h.vectors.Row(1)
+	h.factor = h.vectors.Row(2)
+	h.sum = h.vectors.Row(3)
 	for j := range h.peak {
 		h.peak[j] = -math.MaxFloat32
 	}
@@ -100,7 +103,9 @@ func (s *softmax) forward(asked, candidates matrix, blocks []block) {
 // score adds block i to a share.
 func (s *softmax) score(h *share, candidates matrix, i int) {
 	b, n := s.blocks[i], s.asked.Rows
-	rows, exps, peak := candidates.RowRange(b.lo, b.hi), s.exps.RowRange(b.lo, b.hi), s.peaks.Row(i)
+	rows := candidates.RowRange(b.lo, b.hi)
+	exps := s.exps.RowRange(b.lo, b.hi)
+	peak := s.peaks.Row(i)
 	linalg.Mul(nil, exps, rows, s.askedT)
 	copy(peak, h.peak)
 	kernel.Active.ExpColumns(exps.Data[:exps.Rows*n], peak, h.sum, n)
@@ -137,7 +142,9 @@ func (s *softmax) questionGradients(dst matrix, counts []float32) {
 // backward gives use the gradient of Σⱼ counts[j]·logSum(j) in the candidates,
 // block by block and from several threads. It follows questionGradients.
 func (s *softmax) backward(use func(first int, gradient matrix)) {
-	k, whole, n := kernel.Active, &s.shares[0], s.asked.Rows
+	k := kernel.Active
+	whole := &s.shares[0]
+	n := s.asked.Rows
 	k.ExpColumns(s.peaks.Data, whole.peak, whole.sum, n)
 	k.ScaleColumns(s.peaks.Data, s.peaks.Data, whole.factor)
 	s.pool.Split(len(s.blocks), s.cost(), func(part, lo, hi int) {

@@ -98,11 +98,11 @@ func (t *trainer) Step() driver.Report {
 func (t *trainer) epoch() float64 {
 	began := time.Now()
 	rng := t.options.stream(firstEpochStream + t.state.epochs())
-	batch, loss := make([]question, 0, min(t.options.Batch, len(t.lots))), 0.0
-	for order := range slices.Chunk(rng.Perm(len(t.lots)), t.options.Batch) {
+	batch, loss := make([]question, 0, min(t.options.Batch, len(t.examples))), 0.0
+	for order := range slices.Chunk(rng.Perm(len(t.examples)), t.options.Batch) {
 		batch = batch[:0]
 		for _, i := range order {
-			batch = append(batch, t.lots[i])
+			batch = append(batch, t.examples[i])
 		}
 		loss += t.learner.learn(batch, rng)
 		if t.ctx.Err() != nil || !(math.Abs(loss) < math.Inf(1)) {
@@ -112,11 +112,11 @@ func (t *trainer) epoch() float64 {
 	}
 	t.state[0]++
 	t.training += time.Since(began)
-	if t.exam == nil {
+	if t.validation == nil {
 		return loss / float64(2*t.trained) / math.Log(float64(t.layout.entities+1))
 	}
 	began = time.Now()
-	metrics, err := t.exam.sit(t.ctx, t.pool, t.learner.embedding)
+	metrics, err := t.validation.evaluate(t.ctx, t.pool, t.learner.embedding)
 	t.validating += time.Since(began)
 	if err != nil {
 		return math.NaN()

@@ -87,7 +87,10 @@ func TestCompareSkipsModesAndMatchesLabels(t *testing.T) {
 	checkNear(t, "score", []float64{testkit.Must(model.Compare(a, b, skipFirst)).Score}, []float64{1}, 1e-12)
 	b.Axes[1].Labels[0] = "w"
 	for want, options := range map[string]model.CompareOptions{
-		"mode 1 has size 4": {}, `label "z"`: skipFirst, "nothing to compare": {Skip: []int{0, 1, 2}}, "no mode 4": {Skip: []int{3}},
+		"mode 1 has size 4":  {},
+		`label "z"`:          skipFirst,
+		"nothing to compare": {Skip: []int{0, 1, 2}},
+		"no mode 4":          {Skip: []int{3}},
 	} {
 		if _, err := model.Compare(a, b, options); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

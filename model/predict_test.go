@@ -96,11 +96,12 @@ func TestBadModelsAndCellsAreErrors(t *testing.T) {
 	overflowing := planted.Model()
 	overflowing.Link, overflowing.Mean = model.Log, 1000
 	tall := mat.NewDense(100_000, 1, nil)
+	core := testkit.Must(tensor.NewDense([]int{2, 2}, nil))
 	for want, err := range map[string]error{
 		"modes, not 1":         testkit.ErrorOf(model.NewCP(nil, tall)),
 		"mode 2 has no factor": testkit.ErrorOf(model.NewCP(nil, tall, nil)),
 		"no core":              testkit.ErrorOf(model.NewTucker(nil, tall, tall)),
-		"the core is 2×2":      testkit.ErrorOf(model.NewTucker(testkit.Must(tensor.NewDense([]int{2, 2}, nil)), tall, tall)),
+		"the core is 2×2":      testkit.ErrorOf(model.NewTucker(core, tall, tall)),
 		"of memory":            testkit.ErrorOf(testkit.Must(model.NewCP(nil, tall, tall, tall)).Dense()),
 		"there are 1 weights":  spoiled(func(m *model.Model) { m.Weights = m.Weights[:1] }),
 		"row 3 of the factor":  spoiled(func(m *model.Model) { m.Factors[0].Set(2, 0, math.NaN()) }),

@@ -122,13 +122,14 @@ func TestPreprocessingRefusals(t *testing.T) {
 	}
 	_, p, _ := model.Preprocess(x, model.Steps{Center: []int{0}})
 	_, _, wrongShape := p.Apply(testkit.Must(tensor.NewDense([]int{5, 3}, nil)), 0)
+	infinite := testkit.Must(tensor.NewDense([]int{1, 1}, []float64{math.Inf(1)}))
 	for want, err := range map[string]error{
 		"sparse data dense":                try(testkit.Must(tensor.ToSparse(x)), model.Steps{Center: []int{0}}),
 		"above -1, but cell (1, 2) is -1":  try(x, model.Steps{Transform: "log1p"}),
 		"0 or more, but cell (1, 2) is -1": try(x, model.Steps{Transform: "sqrt"}),
 		`no transform "exp"`:               try(x, model.Steps{Transform: "exp"}),
 		"scaling: there is no mode 3":      try(x, model.Steps{Scale: []int{2}}),
-		"(1, 1) is infinite":               try(testkit.Must(tensor.NewDense([]int{1, 1}, []float64{math.Inf(1)})), model.Steps{Scale: []int{0}}),
+		"(1, 1) is infinite":               try(infinite, model.Steps{Scale: []int{0}}),
 		"needs 5×2":                        wrongShape,
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {

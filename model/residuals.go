@@ -59,7 +59,8 @@ func (m *Model) SliceFits(ctx context.Context, x tensor.Tensor) ([]SliceFit, err
 		fit := &sums.fits[mode]
 		for i, n := range fit.Count {
 			unit := sums.unit * min(n, 1) / math.Sqrt(max(n, 1))
-			fit.Data[i], fit.Residual[i] = unit*math.Sqrt(fit.Data[i]), unit*math.Sqrt(max(0, fit.Residual[i]))
+			fit.Data[i] = unit * math.Sqrt(fit.Data[i])
+			fit.Residual[i] = unit * math.Sqrt(max(0, fit.Residual[i]))
 		}
 		fit.Leverage, _ = m.Leverage(mode) // the mode exists
 	}
@@ -78,10 +79,8 @@ func newSliceSums(x tensor.Tensor) *sliceSums {
 		s.unit = 1
 	}
 	for _, size := range x.Shape() {
-		s.fits = append(
-			s.fits,
-			SliceFit{Count: make([]float64, size), Data: make([]float64, size), Residual: make([]float64, size)},
-		)
+		s.fits = append(s.fits,
+			SliceFit{Count: make([]float64, size), Data: make([]float64, size), Residual: make([]float64, size)})
 	}
 	return s
 }
@@ -110,7 +109,9 @@ func (s *sliceSums) addAll(ctx context.Context, m *Model, read func(first int, b
 	size, fibres := shape[last], int(tensor.Size(shape[:last]))
 	filler := m.newFiller()
 	step := min(fibres, max(1, visitBlock/size))
-	data, predicted, index := make([]float64, step*size), make([]float64, step*size), make([]int, last)
+	data := make([]float64, step*size)
+	predicted := make([]float64, step*size)
+	index := make([]int, last)
 	for first := 0; first < fibres && ctx.Err() == nil; first += step {
 		n := min(step, fibres-first)
 		read(first*size, data[:n*size])
@@ -152,10 +153,8 @@ func (s *sliceSums) addListed(m *Model, cells tensor.Cells, counted bool) error 
 func (s *sliceSums) addSparse(ctx context.Context, m *Model, x *tensor.Sparse) error {
 	if m.finisher() != nil {
 		if cells := tensor.Size(x.Shape()); cells > maxVisits {
-			return fmt.Errorf(
-				"the residuals of a model with a link or offsets need a visit to each of %.3g cells, and the limit is %.3g",
-				cells, float64(maxVisits),
-			)
+			return fmt.Errorf("the residuals of a model with a link or offsets need a visit to each of %.3g cells, "+
+				"and the limit is %.3g", cells, float64(maxVisits))
 		}
 		return s.addAll(ctx, m, scatterer(x))
 	}

@@ -61,7 +61,8 @@ func TestSliceFitsMatchSumsOverCells(t *testing.T) {
 		}
 		dense.Values()[0] = unit
 		predicted := testkit.Must(m.Dense())
-		for _, x := range []tensor.Tensor{dense, testkit.Must(tensor.ToSparse(dense)), testkit.Must(tensor.ToObserved(dense))} {
+		sparse, observed := testkit.Must(tensor.ToSparse(dense)), testkit.Must(tensor.ToObserved(dense))
+		for _, x := range []tensor.Tensor{dense, sparse, observed} {
 			for mode, fit := range testkit.Must(m.SliceFits(t.Context(), x)) {
 				for i := range fit.Count {
 					var n, data, residual float64

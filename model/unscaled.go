@@ -15,9 +15,8 @@ func (m *Model) UnscaledFactors() ([]*mat.Dense, error) {
 	}
 	p := m.Preprocessing
 	if m.Link != Identity || p != nil && (p.Transform != "" || len(p.Center) > 0) {
-		return nil, errors.New(
-			"the components of a model with a link, centring or a transform are not in the data's units",
-		)
+		return nil, errors.New("the components of a model with a link, centring or a transform " +
+			"are not in the data's units")
 	}
 	factors := m.Clone().Factors
 	for k := 0; p != nil && k < len(p.Scale); k++ {

@@ -62,27 +62,27 @@ func Evaluate(ctx context.Context, m *model.Model, test tensor.Cells, q Query) (
 	if err := cmp.Or(err, test.CheckIndices(m.Shape())); err != nil {
 		return Metrics{}, err
 	}
-	j := newJudge(m, user, q)
-	wanted := j.collect(test)
+	v := newEvaluation(m, user, q)
+	wanted := v.collect(test)
 	users := slices.Sorted(maps.Keys(wanted))
-	lists, err := j.lists(ctx, s, users, q.Threads)
+	lists, err := v.lists(ctx, s, users, q.Threads)
 	if err != nil {
 		return Metrics{}, err
 	}
 	for k, u := range users {
-		j.add(lists[k].best(), j.popular(lists[k].leftOut), wanted[u])
+		v.add(lists[k].best(), v.popular(lists[k].leftOut), wanted[u])
 	}
-	if j.Users == 0 {
+	if v.Users == 0 {
 		return Metrics{}, ErrNothingNew
 	}
-	for _, sum := range []*float64{&j.Recall, &j.NDCG, &j.Popularity.Recall, &j.Popularity.NDCG} {
-		*sum /= float64(j.Users)
+	for _, sum := range []*float64{&v.Recall, &v.NDCG, &v.Popularity.Recall, &v.Popularity.NDCG} {
+		*sum /= float64(v.Users)
 	}
-	return j.Metrics, nil
+	return v.Metrics, nil
 }
 
-// A judge sums the quality of lists.
-type judge struct {
+// An evaluation sums the quality of lists.
+type evaluation struct {
 	Metrics
 	user, item int
 	network    bool
@@ -91,40 +91,40 @@ type judge struct {
 	byPopularity []scored
 }
 
-func newJudge(m *model.Model, user int, q Query) *judge {
-	j := &judge{
+func newEvaluation(m *model.Model, user int, q Query) *evaluation {
+	v := &evaluation{
 		Metrics: Metrics{Top: q.Top}, user: user, item: q.Mode, network: isNetwork(m, user, q.Mode),
 		seen: histories(m, user, q.Mode), byPopularity: make([]scored, m.Shape()[q.Mode]),
 	}
-	for i := range j.byPopularity {
-		j.byPopularity[i].item = int32(i)
+	for i := range v.byPopularity {
+		v.byPopularity[i].item = int32(i)
 	}
-	for _, i := range slices.Concat(j.seen...) {
-		j.byPopularity[i].score++
+	for _, i := range slices.Concat(v.seen...) {
+		v.byPopularity[i].score++
 	}
-	slices.SortStableFunc(j.byPopularity, byScore)
-	return j
+	slices.SortStableFunc(v.byPopularity, byScore)
+	return v
 }
 
 // popular returns the list of the most popular items, but for some that are in order.
-func (j *judge) popular(leftOut []int32) (list []scored) {
-	for k := 0; k < len(j.byPopularity) && len(list) < j.Top; k++ {
-		if _, out := slices.BinarySearch(leftOut, j.byPopularity[k].item); !out {
-			list = append(list, j.byPopularity[k])
+func (v *evaluation) popular(leftOut []int32) (list []scored) {
+	for k := 0; k < len(v.byPopularity) && len(list) < v.Top; k++ {
+		if _, out := slices.BinarySearch(leftOut, v.byPopularity[k].item); !out {
+			list = append(list, v.byPopularity[k])
 		}
 	}
 	return list
 }
 
 // lists returns the model's list for each of some users.
-func (j *judge) lists(ctx context.Context, s *scorer, users []int, threads int) ([]shortlist, error) {
+func (v *evaluation) lists(ctx context.Context, s *scorer, users []int, threads int) ([]shortlist, error) {
 	const atOnce = 32
 	lists := make([]shortlist, len(users))
 	for k, u := range users {
-		if j.network {
-			j.seen[u] = append(j.seen[u], int32(u))
+		if v.network {
+			v.seen[u] = append(v.seen[u], int32(u))
 		}
-		lists[k] = newShortlist(j.Top, j.seen[u])
+		lists[k] = newShortlist(v.Top, v.seen[u])
 	}
 	p, errs := pool.New(threads), make([]error, (len(users)+atOnce-1)/atOnce)
 	defer p.Close()
@@ -140,22 +140,22 @@ func (j *judge) lists(ctx context.Context, s *scorer, users []int, threads int) 
 
 // collect returns each known user's new items. Unseen users cannot be told apart,
 // so it judges each of their cells at once, as a user of its own.
-func (j *judge) collect(test tensor.Cells) map[int][]int32 {
+func (v *evaluation) collect(test tensor.Cells) map[int][]int32 {
 	wanted, met := map[int][]int32{}, map[[2]int32]bool{}
-	for e, u := range test.Index[j.user] {
-		i := test.Index[j.item][e]
+	for e, u := range test.Index[v.user] {
+		i := test.Index[v.item][e]
 		if e < len(test.Values) && !(test.Values[e] > 0) || met[[2]int32{u, i}] {
 			continue
 		}
 		if u == tensor.Unseen || i == tensor.Unseen {
-			j.Unseen++
+			v.Unseen++
 		} else {
 			met[[2]int32{u, i}] = true
 		}
 		if u == tensor.Unseen {
-			j.add(j.popular(nil), j.popular(nil), []int32{i})
-		} else if _, seen := slices.BinarySearch(j.seen[u], i); seen {
-			j.Repeated++
+			v.add(v.popular(nil), v.popular(nil), []int32{i})
+		} else if _, seen := slices.BinarySearch(v.seen[u], i); seen {
+			v.Repeated++
 		} else {
 			wanted[int(u)] = append(wanted[int(u)], i)
 		}
@@ -163,14 +163,16 @@ func (j *judge) collect(test tensor.Cells) map[int][]int32 {
 	return wanted
 }
 
-func (j *judge) add(list, popular []scored, wanted []int32) {
-	j.Users, j.Count = j.Users+1, j.Count+len(wanted)
-	j.Quality.add(list, wanted, j.Top)
-	j.Popularity.add(popular, wanted, j.Top)
+func (v *evaluation) add(list, popular []scored, wanted []int32) {
+	v.Users++
+	v.Count += len(wanted)
+	v.Quality.add(list, wanted, v.Top)
+	v.Popularity.add(popular, wanted, v.Top)
 }
 
 func (q *Quality) add(list []scored, wanted []int32, top int) {
-	gain, ideal := func(place int) float64 { return 1 / math.Log2(float64(place+2)) }, 0.0
+	gain := func(place int) float64 { return 1 / math.Log2(float64(place+2)) }
+	ideal := 0.0
 	for place := range min(top, len(wanted)) {
 		ideal += gain(place)
 	}

@@ -63,8 +63,8 @@ func withRow(factor *mat.Dense, row []float64) *mat.Dense {
 func (s *scorer) newcomer(rated map[int]float64) (*newcomer, error) {
 	m := s.model
 	if !s.separable() || m.Link != model.Identity || m.Shape()[s.user] < 2 {
-		return nil, fitting.Refuse("rated",
-			"needs a CP model of several users, with no link, centring or scaling; project scores new samples of others")
+		return nil, fitting.Refuse("rated", "needs a CP model of several users, with no link, centring or scaling; "+
+			"project scores new samples of others")
 	}
 	n := &newcomer{scorer: s, items: slices.Sorted(maps.Keys(rated)), nonNegative: keptNonNegative(m, s.user)}
 	for _, i := range n.items {

@@ -57,7 +57,8 @@ func (s *scorer) separable() bool {
 }
 
 func (s *scorer) average(m *model.Model) mix {
-	sum, product := mix{make([]float64, len(m.Weights)), m.Mean}, make([]float64, len(m.Weights))
+	sum := mix{make([]float64, len(m.Weights)), m.Mean}
+	product := make([]float64, len(m.Weights))
 	share := 1 / float64(s.contexts.Len())
 	for index := range s.contexts.All() {
 		copy(product, m.Weights)
@@ -96,13 +97,15 @@ func (s *scorer) offerAll(lists []shortlist, users []int) error {
 	}
 	const blockRows = 96 // whole tiles, whose scores stay in the first-level cache
 	m := s.model.Expected()
-	weights, levels := linalg.New(len(m.Weights), len(users)), make([]float64, len(users))
+	weights := linalg.New(len(m.Weights), len(users))
+	levels := make([]float64, len(users))
 	for k, user := range users {
 		own := s.of(m, s.mix, user)
 		weights.ColRange(k, k+1).CopyFrom(linalg.Wrap(len(own.weights), 1, own.weights))
 		levels[k] = own.level
 	}
-	items, scores := linalg.View(m.Factors[s.item]), linalg.New(blockRows, len(users))
+	items := linalg.View(m.Factors[s.item])
+	scores := linalg.New(blockRows, len(users))
 	floors := slices.Repeat([]float64{math.NaN()}, len(users)) // of the lists, less the levels
 	for lo := 0; lo < items.Rows; lo += blockRows {
 		n := min(blockRows, items.Rows-lo)

@@ -33,7 +33,9 @@ func userMode(m *model.Model, item int, given []int) int {
 	if k := slices.IndexFunc(others, func(mode int) bool { return isNetwork(m, mode, item) }); k >= 0 {
 		return others[k]
 	}
-	first, largest, shape := others[0], others[0], m.Shape()
+	first := others[0]
+	largest := others[0]
+	shape := m.Shape()
 	for _, mode := range others {
 		if m.Axes[mode].Bin == "" && shape[mode] > shape[largest] {
 			largest = mode
@@ -105,7 +107,8 @@ func contexts(m *model.Model, free []int, given map[int]int, user int) (cells te
 }
 
 func occurring(m *model.Model, free []int, given map[int]int, user int) tensor.Cells {
-	cells, index := tensor.Cells{Index: make([][]int32, len(m.Seen))}, make([]int, len(m.Seen))
+	cells := tensor.Cells{Index: make([][]int32, len(m.Seen))}
+	index := make([]int, len(m.Seen))
 	for e := range m.Seen[0] {
 		matches := true
 		for mode, i := range given {
@@ -127,7 +130,8 @@ func everyCombination(shape, free []int) (tensor.Cells, error) {
 	for _, mode := range free {
 		sizes[mode] = shape[mode]
 	}
-	cells, index := tensor.Cells{Index: make([][]int32, len(shape))}, make([]int, len(shape))
+	cells := tensor.Cells{Index: make([][]int32, len(shape))}
+	index := make([]int, len(shape))
 	if tensor.Size(sizes) > most {
 		return cells, tooManyContexts(tensor.Size(sizes))
 	}

@@ -156,7 +156,8 @@ func TestSciPyFormats(t *testing.T) {
 		"coo": {data, vector("row", 0, 0, 1), vector("col", 0, 2, 3)},
 		"csr": {data, vector("indptr", 0, 2, 3), vector("indices", 0, 2, 3)},
 		"csc": {data, vector("indptr", 0, 1, 1, 2, 3), vector("indices", 0, 0, 1)},
-		"bsr": {{"data", []int{2, 2, 2}, []float64{1, 0, 0, 0, 2, 0, 0, 3}}, vector("indptr", 0, 2), vector("indices", 0, 1)},
+		"bsr": {{"data", []int{2, 2, 2}, []float64{1, 0, 0, 0, 2, 0, 0, 3}},
+			vector("indptr", 0, 2), vector("indices", 0, 1)},
 		"dia": {{"data", []int{2, 4}, []float64{1, 0, 9, 9, 9, 9, 2, 3}}, vector("offsets", 0, 2)},
 	} {
 		in, err := loadArchive(t, map[string]string{"format": format}, append(arrays, shape)...)

@@ -51,8 +51,8 @@ func (c *completed) row(mode int, i int32) (row []float64, offset float64) {
 	return c.Factors[mode].RawRowView(int(i)), c.Offsets[mode][i]
 }
 
-// A driving is the tensor's slice for one driver.
-type driving struct {
+// A driverSlice is the tensor's slice for one driver.
+type driverSlice struct {
 	*completed
 	offset float64
 	// core is links' components × slots' components.
@@ -62,16 +62,16 @@ type driving struct {
 	slopes []float64
 }
 
-func (c *completed) newDriving() *driving {
+func (c *completed) newDriverSlice() *driverSlice {
 	ranks := c.Ranks()
-	return &driving{
+	return &driverSlice{
 		completed: c,
 		core:      linalg.New(ranks[linkMode], ranks[slotMode]),
 		slopes:    make([]float64, 1+ranks[slotMode]),
 	}
 }
 
-func (d *driving) setDriver(driver int32) {
+func (d *driverSlice) setDriver(driver int32) {
 	row, offset := d.row(driverMode, driver)
 	trust := 0.0
 	if driver != tensor.Unseen {
@@ -88,7 +88,7 @@ func (d *driving) setDriver(driver int32) {
 }
 
 // seconds returns the time that history gives to a link, and sets slopes.
-func (d *driving) seconds(link int32, enter int64) float64 {
+func (d *driverSlice) seconds(link int32, enter int64) float64 {
 	row, offset := d.row(linkMode, link)
 	clear(d.slopes)
 	d.slopes[0] = 1

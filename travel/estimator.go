@@ -61,7 +61,8 @@ func Open(m *model.Model) (*Estimator, error) {
 	bare.Forget()
 	fitted := fittedOf(e.trips)
 	e.completed, e.historyEnd = newCompleted(&bare, fitted), lastEnd(fitted)
-	e.findLink, e.findDriver = finder(m.Axes[linkMode].Labels), finder(m.Axes[driverMode].Labels)
+	e.findLink = finder(m.Axes[linkMode].Labels)
+	e.findDriver = finder(m.Axes[driverMode].Labels)
 	e.index()
 	return e, nil
 }
@@ -104,14 +105,12 @@ func (e *Estimator) End() int64 { return e.trips[len(e.trips)-1].End() }
 func (e *Estimator) index() {
 	e.passes = make([]timedPass, 0, countPasses(e.trips))
 	links := make([]int32, 0, cap(e.passes))
-	d := e.newDriving()
+	d := e.newDriverSlice()
 	for k, t := range e.trips {
 		d.setDriver(t.Driver)
 		for _, p := range t.Passes {
-			e.passes = append(
-				e.passes,
-				timedPass{p.Link, int32(k), p.Enter, float32(p.Seconds), float32(d.seconds(p.Link, p.Enter))},
-			)
+			e.passes = append(e.passes,
+				timedPass{p.Link, int32(k), p.Enter, float32(p.Seconds), float32(d.seconds(p.Link, p.Enter))})
 			links = append(links, p.Link)
 		}
 	}

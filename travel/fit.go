@@ -92,11 +92,9 @@ func newHistory(trips *Trips, o Options) (*history, error) {
 	list := slices.Clone(trips.List)
 	h.trips = byEnd(list)
 	if copies := len(list) - len(h.trips); copies > 0 {
-		h.warnings = append(
-			h.warnings,
+		h.warnings = append(h.warnings,
 			fmt.Sprintf("left out %s: the same vehicle, links and times as another",
-				spell.Count(copies, "repeated trip")),
-		)
+				spell.Count(copies, "repeated trip")))
 	}
 	h.fitted = h.trips
 	if o.Test != nil {
@@ -141,7 +139,9 @@ func (h *history) tuckerOptions(weights tensor.Tensor, sides []tensor.Side) tuck
 	}
 	if h.Resume != nil {
 		bare := *h.Resume
-		bare.Mean, bare.Offsets, bare.Link = 0, nil, model.Identity
+		bare.Mean = 0
+		bare.Offsets = nil
+		bare.Link = model.Identity
 		o.Resume = &bare
 	}
 	if h.Checkpoint != nil {
@@ -160,7 +160,9 @@ func (h *history) tuckerOptions(weights tensor.Tensor, sides []tensor.Side) tuck
 // model turns the model of what the offsets leave into one of seconds.
 func (h *history) model(residuals *model.Model) (_ *model.Model, err error) {
 	m := residuals.Clone()
-	m.Mean, m.Offsets, m.Link = h.mean, h.byMode[:], model.Log
+	m.Mean = h.mean
+	m.Offsets = h.byMode[:]
+	m.Link = model.Log
 	storeTrips(m, h.trips)
 	m.Run.Options, err = json.Marshal(h.Options)
 	return m, err
@@ -171,11 +173,9 @@ func (h *history) allWarnings(r *tucker.Result) []string {
 	warnings := h.warnings
 	if asked, ranks := h.Ranks, r.Model.Ranks(); len(asked) > 0 &&
 		!slices.Equal(slices.Repeat(asked, len(ranks)/len(asked)), ranks) {
-		warnings = append(
-			warnings,
+		warnings = append(warnings,
 			fmt.Sprintf("the core is reduced to %s, the largest that a %s tensor can use",
-				tensor.FormatShape(ranks), tensor.FormatShape(r.Model.Shape())),
-		)
+				tensor.FormatShape(ranks), tensor.FormatShape(r.Model.Shape())))
 	}
 	return append(warnings, fitting.CapWarning(r.Run, h.Tol)...)
 }

@@ -45,7 +45,9 @@ func (l *Links) String() string {
 // startingWith returns the links with some of them first, so that passes which
 // point into those need no copy, and any of those that it lacks.
 func (l *Links) startingWith(first []string) (sorted *Links, lacking []string) {
-	find, taken, order := finder(l.IDs), make([]bool, len(l.IDs)), []int(nil)
+	find := finder(l.IDs)
+	taken := make([]bool, len(l.IDs))
+	var order []int
 	for _, id := range first {
 		if link := find(id); link < 0 {
 			lacking = append(lacking, id)

@@ -90,7 +90,9 @@ func (t *tally) empty() int { return floats.Count(func(n float64) bool { return 
 // variances within and between groups that the method of moments gives. Where no
 // group has two values, there is no noise to be seen, and means stand.
 func (t *tally) shrunkMeans(prior []float64) []float64 {
-	within, between, groups := t.squares, 0.0, float64(len(t.counts)-t.empty())
+	within := t.squares
+	between := 0.0
+	groups := float64(len(t.counts) - t.empty())
 	for g, n := range t.counts {
 		if n > 0 {
 			gap := t.sums[g] - n*prior[g]

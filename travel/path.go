@@ -65,7 +65,8 @@ func (e *Estimator) Estimate(q Query) (Estimate, error) {
 	estimate := Estimate{KnownDriver: driver != tensor.Unseen}
 	for _, c := range e.concatenate(links, driver, q.Depart) {
 		c.Links = slices.Clone(q.Path[c.from:c.to])
-		estimate.Seconds, estimate.Pieces = estimate.Seconds+c.Seconds, append(estimate.Pieces, c.Piece)
+		estimate.Seconds = estimate.Seconds + c.Seconds
+		estimate.Pieces = append(estimate.Pieces, c.Piece)
 	}
 	return estimate, nil
 }
@@ -124,13 +125,15 @@ type route struct {
 
 func (e *Estimator) newRoute(links []int32, driver int32, depart int64) *route {
 	r := &route{Estimator: e, moment: e.at(depart), links: links}
-	d, elapsed := e.newDriving(), 0.0
+	d, elapsed := e.newDriverSlice(), 0.0
 	d.setDriver(driver)
 	for _, link := range links {
 		enter := depart + int64(elapsed)
 		usual := d.seconds(link, enter)
 		current := usual * ratio(floats.Dot(d.slopes, r.shift))
-		r.enter, r.usual, r.current = append(r.enter, enter), append(r.usual, usual), append(r.current, current)
+		r.enter = append(r.enter, enter)
+		r.usual = append(r.usual, usual)
+		r.current = append(r.current, current)
 		elapsed += current
 	}
 	return r

@@ -31,7 +31,7 @@ func (e *Estimator) fading(age int64) float64 { return math.Exp2(-float64(max(ag
 
 func (e *Estimator) newRecentRows() recentRows {
 	r := recentRows{first: len(endedBefore(e.trips, e.historyEnd-e.recentSpan())), ridge: e.recentRidge()}
-	d := e.newDriving()
+	d := e.newDriverSlice()
 	sum := normal.NewRow(len(d.slopes))
 	now := e.trips[r.first].End()
 	for _, t := range e.trips[r.first:] {

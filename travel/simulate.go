@@ -75,10 +75,8 @@ func (c City) Simulate() (*Trips, *Links, error) {
 	trips := &Trips{Links: links.IDs}
 	for d := range c.Drivers {
 		trips.Drivers = append(trips.Drivers, fmt.Sprintf("driver%d", d+1))
-		s.drivers = append(
-			s.drivers,
-			habits{0.15 * s.rng.NormFloat64(), 0.12 * s.rng.NormFloat64(), 0.3 * s.rng.NormFloat64()},
-		)
+		s.drivers = append(s.drivers,
+			habits{0.15 * s.rng.NormFloat64(), 0.12 * s.rng.NormFloat64(), 0.3 * s.rng.NormFloat64()})
 	}
 	starts := make([]int64, c.Trips)
 	for k := range starts {
@@ -105,9 +103,13 @@ func (s *simulation) buildRoads() *Links {
 				region: x/regionSide + y/regionSide*s.Side,
 				rush:   0.1 + 0.2*s.rng.Float64(),
 			}
-			length, lanes, speed := math.Round(250*math.Exp(0.4*s.rng.NormFloat64())), 1.0, 9.0
+			length := math.Round(250 * math.Exp(0.4*s.rng.NormFloat64()))
+			lanes := 1.0
+			speed := 9.0
 			if r.avenue {
-				lanes, speed, r.rush = 3, 15, r.rush+0.4
+				lanes = 3
+				speed = 15
+				r.rush += 0.4
 			}
 			r.seconds = length / speed * math.Exp(0.1*s.rng.NormFloat64())
 			s.leaving[junction][h], s.roads = int32(len(s.roads)), append(s.roads, r)
@@ -133,10 +135,9 @@ func (s *simulation) drive(id string, start int64) Trip {
 			p.Seconds += leftTurn * s.rng.ExpFloat64()
 		}
 		p.Seconds = math.Round(100*p.Seconds) / 100
-		t.Passes, elapsed, junction = append(
-			t.Passes,
-			p,
-		), elapsed+p.Seconds, junction+headings[h][0]+headings[h][1]*s.Side
+		t.Passes = append(t.Passes, p)
+		elapsed += p.Seconds
+		junction += headings[h][0] + headings[h][1]*s.Side
 	}
 	return t
 }

@@ -9,7 +9,9 @@ import (
 type weighted struct{ weight, sum, squares float64 }
 
 func (w *weighted) add(weight, v float64) {
-	w.weight, w.sum, w.squares = w.weight+weight, w.sum+weight*v, w.squares+weight*v*v
+	w.weight += weight
+	w.sum += weight * v
+	w.squares += weight * v * v
 }
 
 // mean returns the mean with a prior that has some weight of its own.

@@ -84,7 +84,10 @@ func sharedFiles() ([]file, error) {
 		}
 		files = append(files, file{filepath.ToSlash(name), 0o644, data})
 	}
-	for _, c := range [][2]string{{"bash", "polyad.bash"}, {"zsh", "_polyad"}, {"fish", "polyad.fish"}, {"powershell", "polyad.ps1"}} {
+	completions := [][2]string{
+		{"bash", "polyad.bash"}, {"zsh", "_polyad"}, {"fish", "polyad.fish"}, {"powershell", "polyad.ps1"},
+	}
+	for _, c := range completions {
 		script, err := host.goTool("run", "-trimpath", command, "completion", c[0])
 		if err != nil {
 			return nil, err

@@ -40,7 +40,9 @@ func Noisy(m *model.Model, noise, missing float64) *tensor.Dense {
 
 // Error returns ‖X−M‖/‖X‖ over the known cells, summed one by one.
 func Error(x tensor.Tensor, m *model.Model) float64 {
-	predicted, squares, norm := testkit.Must(m.Dense()).Values(), 0.0, x.Norm()
+	predicted := testkit.Must(m.Dense()).Values()
+	squares := 0.0
+	norm := x.Norm()
 	for k, v := range testkit.Must(tensor.ToDense(x)).Values() {
 		e := (v - predicted[k]) / norm
 		if !math.IsNaN(v) {
