@@ -22,6 +22,8 @@ type Run struct {
 	Options json.RawMessage `json:"options,omitempty"`
 	// Command is the command line that repeats the fit, if there was one.
 	Command []string `json:"command,omitempty"`
+	// Treatment is what was done to the data before the fit.
+	Treatment Treatment `json:"treatment,omitzero"`
 	// United lists the modes, from 0, that are the two ends of a network's links.
 	United []int  `json:"united,omitempty"`
 	Loss   string `json:"loss"`

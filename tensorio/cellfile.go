@@ -58,14 +58,18 @@ func ReadCells(path string, o Options) (_ *CellFile, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if e := screen(cells.Values, o); e >= 0 {
-			return nil, fmt.Errorf("entry %d is infinite", e+1)
-		}
-		cells.Description = fmt.Sprintf("%s %s values (%s)",
-			spell.Count(cells.Len(), "cell"), either(cells.Values != nil, "with", "without"),
-			strings.Join(append([]string{f.name}, notes...), ", "))
-		return cells, nil
+		return cells, cells.finish(append([]string{f.name}, notes...), o)
 	})
+}
+
+// finish marks the missing values, and describes the cells.
+func (f *CellFile) finish(notes []string, o Options) error {
+	if e := screen(f.Values, o); e >= 0 {
+		return fmt.Errorf("entry %d is infinite", e+1)
+	}
+	f.Description = fmt.Sprintf("%s %s values (%s)",
+		spell.Count(f.Len(), "cell"), either(f.Values != nil, "with", "without"), strings.Join(notes, ", "))
+	return nil
 }
 
 func (f *CellFile) read(s *source, from *format, o Options) (notes []string, err error) {

@@ -75,18 +75,23 @@ func Load(path string, o Options) (_ *Input, err error) {
 		if err != nil {
 			return nil, err
 		}
-		in := &Input{Format: f.name}
-		if err := c.finish(in, o); err != nil {
-			return nil, err
-		}
-		in.Warnings = c.warnings
-		listed := 0
-		if in.Tensor != nil {
-			listed = len(in.Tensor.Values())
-		}
-		in.describe(listed, append([]string{f.name}, c.notes...))
-		return in, nil
+		return c.input(f.name, o)
 	})
+}
+
+// input applies the options to what a format's reader found.
+func (c *contents) input(format string, o Options) (*Input, error) {
+	in := &Input{Format: format}
+	if err := c.finish(in, o); err != nil {
+		return nil, err
+	}
+	in.Warnings = c.warnings
+	listed := 0
+	if in.Tensor != nil {
+		listed = len(in.Tensor.Values())
+	}
+	in.describe(listed, append([]string{format}, c.notes...))
+	return in, nil
 }
 
 // contents recognises the source's format and runs its reader.

@@ -11,10 +11,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/polyad-go/polyad"
+	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensorio"
 )
@@ -59,7 +60,8 @@ type subject struct {
 	shape   []int
 }
 
-var cpMethods = strings.NewReplacer(",", "", "auto", "", "sgd", "", "adam", "", "gibbs", "").Replace(methodNames())
+var cpMethods = strings.NewReplacer("[", "", "]", "", "auto", "", "sgd", "", "adam", "", "gibbs", "").
+	Replace(fmt.Sprint(cp.Methods()))
 
 var subjects = []subject{
 	{"cp", "--rank=2 --max-iter=4 --starts=1", cpMethods, []int{5, 5, 3}},
@@ -112,7 +114,7 @@ func flagsOf(words string) (names []string) {
 
 // settings returns those that the command has, which must cover its flags.
 func (s subject) settings(t *testing.T) (all []setting) {
-	cmd, _, _ := rootCommand(new(session)).Find([]string{s.command})
+	cmd, _, _ := rootCommand(new(terminal), polyad.Commands()...).Find([]string{s.command})
 	covered := flagsOf(s.brief)
 	for _, a := range settings {
 		if names := flagsOf(a.words); !slices.ContainsFunc(
@@ -131,7 +133,7 @@ func (s subject) settings(t *testing.T) (all []setting) {
 			return strings.Contains(a.words, "--step") || strings.Contains(a.words, "--batch")
 		})
 	}
-	groupFitting.of(cmd).VisitAll(func(f *pflag.Flag) {
+	flagsIn(cmd, polyad.GroupFitting).VisitAll(func(f *pflag.Flag) {
 		if f.Name != "init" && !slices.Contains(covered, "--"+f.Name) {
 			t.Errorf("--%s needs a line in settings", f.Name)
 		}
@@ -173,16 +175,6 @@ func (s subject) writeInputs(t *testing.T) {
 	}
 }
 
-// makers spares each run the making of all the other commands.
-var makers = map[string]func(*session) *cobra.Command{
-	"cp":       cpCommand,
-	"nmf":      nmfCommand,
-	"tucker":   tuckerCommand,
-	"complete": completeCommand,
-	"rank":     rankCommand,
-	"convert":  convertCommand,
-}
-
 func inProcess(t *testing.T, args ...string) (status int, stdout, message string) {
 	defer func() {
 		if problem := recover(); problem != nil {
@@ -190,8 +182,10 @@ func inProcess(t *testing.T, args ...string) (status int, stdout, message string
 		}
 	}()
 	var out, notes strings.Builder
-	s := &session{stdout: &out, stderr: &notes}
-	root := rootOf(s, makers[args[0]](s))
+	s := &terminal{stdout: &out, stderr: &notes}
+	// Making only one command spares each run the making of all the others.
+	isOther := func(command polyad.Command) bool { return command.Name != args[0] }
+	root := rootCommand(s, slices.DeleteFunc(polyad.Commands(), isOther)...)
 	root.SetArgs(args)
 	status, message = s.outcome(root.ExecuteContextC(t.Context()))
 	return status, out.String(), message

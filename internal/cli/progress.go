@@ -8,6 +8,8 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
+
+	"github.com/polyad-go/polyad"
 )
 
 // refresh is how often the bar is drawn, so a quick fit shows none.
@@ -19,13 +21,13 @@ type progress struct {
 	drawn time.Time
 }
 
-func (s *session) newProgress() *progress {
-	terminal, ok := s.stderr.(*os.File)
-	if s.quiet || !ok || !term.IsTerminal(int(terminal.Fd())) {
+func (t *terminal) newProgress() *progress {
+	screen, ok := t.stderr.(*os.File)
+	if t.quiet || !ok || !term.IsTerminal(int(screen.Fd())) {
 		return nil
 	}
 	return &progress{drawn: time.Now(), bar: progressbar.NewOptions(1,
-		progressbar.OptionSetWriter(terminal),
+		progressbar.OptionSetWriter(screen),
 		progressbar.OptionSetWidth(20),
 		progressbar.OptionShowCount(),
 		progressbar.OptionSetPredictTime(false), // most fits stop well short of the cap
@@ -34,20 +36,15 @@ func (s *session) newProgress() *progress {
 }
 
 // show draws the bar. Like clear, it ignores a terminal that has gone away.
-func (p *progress) show(sweep, maxIter int, relativeError float64) {
-	p.showMeasure(sweep, maxIter, "fit", 1-relativeError)
-}
-
-// showMeasure is show with another measure than the fit. It leaves NaN out.
-func (p *progress) showMeasure(sweep, maxIter int, name string, value float64) {
-	if p == nil || time.Since(p.drawn) < refresh || sweep >= maxIter {
+func (p *progress) show(state polyad.Progress) {
+	if p == nil || time.Since(p.drawn) < refresh || state.Sweep >= state.MaxIter {
 		return
 	}
 	p.drawn = time.Now()
-	p.bar.ChangeMax(maxIter)
-	_ = p.bar.Set(sweep)
-	if !math.IsNaN(value) {
-		p.bar.Describe(fmt.Sprintf("%s %.6f", name, value))
+	p.bar.ChangeMax(state.MaxIter)
+	_ = p.bar.Set(state.Sweep)
+	if !math.IsNaN(state.Value) {
+		p.bar.Describe(fmt.Sprintf("%s %.6f", state.Measure, state.Value))
 	}
 }
 

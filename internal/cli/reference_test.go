@@ -6,6 +6,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/polyad-go/polyad"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/commands.md")
@@ -27,7 +29,7 @@ fitting commands share.
 func reference() string {
 	var page strings.Builder
 	page.WriteString(referenceHead + "\n| Command | Does |\n|---|---|\n")
-	all := rootCommand(&session{}).Commands()
+	all := rootCommand(new(terminal), polyad.Commands()...).Commands()
 	for _, cmd := range all {
 		fmt.Fprintf(&page, "| [`%s`](#%[1]s) | %s |\n", cmd.Name(), cmd.Short)
 	}
@@ -54,7 +56,7 @@ func TestReferenceIsCurrent(t *testing.T) {
 }
 
 func TestHelpGivesEachFlagOneDefault(t *testing.T) {
-	for _, cmd := range rootCommand(new(session)).Commands() {
+	for _, cmd := range rootCommand(new(terminal), polyad.Commands()...).Commands() {
 		for line := range strings.Lines(cmd.Flags().FlagUsages()) {
 			if strings.Count(line, "(default") > 1 || strings.Contains(line, `(default "0")`) {
 				t.Errorf("%s: %s", cmd.Name(), line)

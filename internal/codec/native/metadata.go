@@ -130,6 +130,9 @@ func (meta *Metadata) model() *model.Model {
 	}
 	if r := meta.Run; r != nil {
 		m.Run = &r.Run
+		if m.Run.Treatment.Source == "" {
+			m.Run.Treatment = model.TreatmentOf(m.Run.Command)
+		}
 		m.Run.Error = float64(r.Error)
 		m.Run.Objective = float64(r.Objective)
 		m.Run.DataNorm = float64(r.DataNorm)

@@ -97,15 +97,15 @@ func ReadModel(archive npy.Archive, meta *Metadata) (*model.Model, error) {
 	if m.Kind.IsCP() && m.Weights == nil {
 		m.Weights = slices.Repeat([]float64{1}, m.Rank())
 	}
-	return m, validateStart(m)
+	return m, ValidateStart(m)
 }
 
 func emptyModel(kind model.Kind, order int) *model.Model {
 	return &model.Model{Kind: kind, Factors: make([]*mat.Dense, order), Axes: make([]tensor.Axis, order)}
 }
 
-// validateStart is Validate for a model that may leave modes out.
-func validateStart(m *model.Model) error {
+// ValidateStart is Validate for a model that may leave modes out.
+func ValidateStart(m *model.Model) error {
 	if !slices.Contains(m.Factors, nil) {
 		return m.Validate()
 	}

@@ -122,7 +122,7 @@ func WithRecords(m *model.Model, archive npy.Archive) (*model.Model, error) {
 	if whole.Detached != nil {
 		return nil, errors.New("it lacks some of the model's records")
 	}
-	return whole, validateStart(whole)
+	return whole, ValidateStart(whole)
 }
 
 // withOwnStarts returns a shallow copy of a model and of each start within it.

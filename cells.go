@@ -1,0 +1,66 @@
+package polyad
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/polyad-go/polyad/tensor"
+	"github.com/polyad-go/polyad/tensorio"
+)
+
+// loadCells reads cells of the model o.Like, and says what it understood.
+func (s *session) loadCells(source Source, o tensorio.Options) (cells *tensorio.CellFile, err error) {
+	switch {
+	case source.extension() == ".tns" && o.Like.Treatment().Excluded != nil:
+		return nil, fmt.Errorf("%s gives positions, which `exclude` changed in this model: list the cells in a table",
+			source)
+	case source.Model != nil:
+		return nil, notData(source)
+	case source.Tensor != nil:
+		cells, err = tensorio.CellsOf(source.Tensor, o)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", source, err)
+		}
+	default:
+		cells, err = tensorio.ReadCells(source.Path, o)
+		if err != nil {
+			return nil, err
+		}
+	}
+	s.notef("%s: %s", source, cells.Description)
+	return cells, nil
+}
+
+func (s *session) warnUnseen(cells tensor.Cells, source Source) {
+	unseen := 0
+	for e := range cells.Len() {
+		if slices.ContainsFunc(cells.Index, func(index []int32) bool { return index[e] == tensor.Unseen }) {
+			unseen++
+		}
+	}
+	if unseen > 0 {
+		s.warnf("for %d of the cells in %s, the model lacks a label and predicts only its baseline", unseen, source)
+	}
+}
+
+// filterCells returns the cells that are wanted, at the indices that wanted leaves them.
+func filterCells(cells tensor.Cells, wanted func(index []int, value float64) bool) tensor.Cells {
+	kept := tensor.Cells{Index: make([][]int32, len(cells.Index))}
+	for index, value := range cells.All() {
+		if wanted(index, value) {
+			kept.Append(index, value)
+		}
+	}
+	return kept
+}
+
+func isKnown(value float64) bool { return !math.IsNaN(value) }
+
+// valueAt is x.At, but NaN for a label that x lacks.
+func valueAt(x tensor.Tensor, index []int) float64 {
+	if slices.Contains(index, tensor.Unseen) {
+		return math.NaN()
+	}
+	return x.At(index...)
+}

@@ -1,0 +1,145 @@
+package polyad
+
+import (
+	"context"
+	"strings"
+
+	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+	"github.com/polyad-go/polyad/tensorio"
+)
+
+// CP fits a CP (PARAFAC) model. Its details are a *cp.Result.
+type CP struct {
+	Data Source
+	// Shards lists further .tns files that hold more of the same tensor.
+	Shards []string
+	Rank   Rank
+	Fitting
+	Reading
+	Saving
+}
+
+var cpCommand = Command{
+	Name:    "cp",
+	Purpose: "Fit a CP (PARAFAC) model",
+	Description: "Fit a CP (PARAFAC) model: a sum of R components, each a weight times one vector for every mode. " +
+		"The summary shows where each component is largest in each mode.\n\n" +
+		"Missing cells are left out of the fit. The methods are " + methodNames() + ".\n\n" +
+		"With `output=NAME.npz`, an interrupted fit is kept in NAME.partial.npz for `resume`.",
+	New: func() Request { return new(CP) },
+}
+
+func methodNames() string {
+	var names []string
+	for _, method := range cp.Methods() {
+		names = append(names, string(method))
+	}
+	return strings.Join(names, ", ")
+}
+
+func (r *CP) declare(set *optionSet) {
+	declareData(set, &r.Data)
+	declareShards(set, &r.Shards)
+	r.Rank.declare(set)
+	r.Fitting.declare(set)
+	r.Reading.declare(set)
+	r.Saving.declare(set)
+}
+
+func declareData(set *optionSet, data *Source) {
+	set.argument(data, "data", "the tensor, matrix or table").required()
+}
+
+func declareShards(set *optionSet, shards *[]string) {
+	set.argument(shards, "shards", "further .tns files that hold more of the same tensor")
+}
+
+func (r *CP) run(ctx context.Context, s *session) error {
+	if err := r.requireRank(r.Rank, r.Saving); err != nil {
+		return err
+	}
+	j := s.newFitJob(r.Data, r.Reading, r.Saving, r.Threads)
+	j.reader.shards = r.Shards
+	if err := j.readTensor(model.CP); err != nil {
+		return err
+	}
+	return cpFit{rank: r.Rank, given: r.Fitting}.run(ctx, j)
+}
+
+// A cpFit is the CP fit of data that a job has read.
+type cpFit struct {
+	rank  Rank
+	given Fitting
+	// defaults are a field's own options, which the request changes, and explain adds
+	// the field's findings to those of the fit.
+	defaults cp.Options
+	explain  func(context.Context, *cp.Result, *fitted) error
+	// samples is the mode that the choice of rank splits in halves.
+	samples int
+}
+
+// options returns the replayed run's rank and options, if there is one, as the
+// request changes them.
+func (c cpFit) options(j *fitJob) (rank int, o cp.Options, err error) {
+	o = c.defaults
+	if j.replayed != nil {
+		rank, o, err = cp.Replay(j.replayed)
+		if err != nil {
+			return 0, o, err
+		}
+	}
+	err = c.given.apply(&o, j)
+	if rank == 0 && o.Start != nil {
+		rank = len(o.Start.Weights)
+	}
+	return c.rank.or(rank), o, err
+}
+
+func (c cpFit) run(ctx context.Context, j *fitJob) error {
+	rank, o, err := c.options(j)
+	if err != nil {
+		return err
+	}
+	x := j.data.Tensor
+	return j.fit(ctx, outlineOfFit(model.CP, x, []int{max(rank, 1)}, o), func() (*fitted, error) {
+		var choice *rankChoice
+		if c.rank == Auto && !j.Resume {
+			choice, err = chooseRank(ctx, x, o, c.samples)
+			if err != nil {
+				return nil, err
+			}
+			rank = choice.evidence.Suggested
+		}
+		result, err := cp.Fit(ctx, x, rank, o)
+		f, err := fittedCP(result, err)
+		if f == nil {
+			return nil, err
+		}
+		j.result.Details = result
+		j.addRankChoice(f, choice)
+		if err == nil && c.explain != nil {
+			err = c.explain(ctx, result, f)
+		}
+		return f, err
+	})
+}
+
+// outlineOfFit says what a fit will save, so that the output can be checked before it.
+func outlineOfFit(kind model.Kind, x tensor.Tensor, ranks []int, o cp.Options) tensorio.ModelOutline {
+	outline := tensorio.ModelOutline{
+		Kind:         kind,
+		Shape:        x.Shape(),
+		Axes:         x.Axes(),
+		Ranks:        ranks,
+		Offsets:      o.Offsets,
+		Draws:        o.Method == cp.Gibbs,
+		Preprocessed: !o.Preprocess.IsZero(),
+		Center:       o.Preprocess.Center,
+	}
+	if o.Loss != nil {
+		outline.Link = o.Loss.Domain().Link
+	}
+	return outline
+}

@@ -1,0 +1,152 @@
+package polyad
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// An optionSet is a request's options, as its method declare lists them.
+type optionSet struct {
+	all []*Option
+	// group is that of the options that are added next.
+	group Group
+}
+
+func optionsOf(request interface{ declare(*optionSet) }) *optionSet {
+	set := &optionSet{group: GroupGeneral}
+	request.declare(set)
+	return set
+}
+
+// add declares a field, given by its address, as an option.
+func (set *optionSet) add(field any, name, help string) *Option {
+	o := &Option{Name: name, Group: set.group, Help: help, field: reflect.ValueOf(field).Elem()}
+	if o.elementType().Kind() == reflect.Bool {
+		o.Bare = "true"
+	}
+	set.all = append(set.all, o)
+	return o
+}
+
+// argument declares an option that a command line gives by its place.
+func (set *optionSet) argument(field any, name, help string) *Option {
+	o := set.add(field, name, help)
+	o.Group = GroupArguments
+	o.Repeats = o.List()
+	return o
+}
+
+// output declares an option that names a file or folder to write.
+func (set *optionSet) output(field *string, name, help string) *Option {
+	o := set.add(field, name, help)
+	o.Group = GroupOutput
+	o.Writes = true
+	return o
+}
+
+// find returns nil if there is no such option.
+func (set *optionSet) find(name string) *Option {
+	for _, o := range set.all {
+		if o.Name == name {
+			return o
+		}
+	}
+	return nil
+}
+
+// withhold keeps options of the shared structs from a command.
+func (set *optionSet) withhold(names ...string) {
+	for _, name := range names {
+		set.find(name).withheld = true
+	}
+}
+
+// borrow declares a shared struct, of which a command takes only some options.
+func (set *optionSet) borrow(declare func(*optionSet), taken ...string) {
+	first := len(set.all)
+	declare(set)
+	for _, o := range set.all[first:] {
+		o.withheld = !slices.Contains(taken, o.Name)
+	}
+}
+
+// reword gives a shared option the help that suits one command, default and all.
+func (set *optionSet) reword(name, help string) *Option {
+	o := set.find(name)
+	o.Help = help
+	o.usual = ""
+	return o
+}
+
+func (o *Option) required() *Option {
+	o.Required = true
+	return o
+}
+
+func (o *Option) repeatable() *Option {
+	o.Repeats = true
+	o.Help += "; repeatable"
+	return o
+}
+
+// byDefault states the value that the library takes if the option is not given.
+func (o *Option) byDefault(value any) *Option {
+	o.usual = formatValue(reflect.ValueOf(value))
+	o.Help += " (default " + o.usual + ")"
+	return o
+}
+
+func (o *Option) atLeast(least float64) *Option {
+	o.limit = func(number float64) string {
+		if number >= least {
+			return ""
+		}
+		return fmt.Sprint("at least ", least)
+	}
+	return o
+}
+
+func (o *Option) positive() *Option {
+	o.limit = func(number float64) string {
+		if number > 0 {
+			return ""
+		}
+		return "above 0"
+	}
+	return o
+}
+
+// addChoice declares an option that takes one of a few words.
+func addChoice[T ~string](set *optionSet, field *T, name, help string, words ...T) *Option {
+	o := set.add(field, name, help)
+	for _, word := range words {
+		o.Choices = append(o.Choices, string(word))
+	}
+	what, _, _ := strings.Cut(help, " (default")
+	o.Help = what + ": " + strings.Join(o.Choices, ", ") + help[len(what):]
+	return o
+}
+
+// override sets a library's option, if the request gives it.
+func override[T any](option, given *T) {
+	if given != nil {
+		*option = *given
+	}
+}
+
+// overrideZero is override for an option whose zero means its default, and which
+// has another value for a true zero.
+func overrideZero[T comparable](option, given *T, trueZero T) {
+	if given != nil {
+		*option = cmp.Or(*given, trueZero)
+	}
+}
+
+// valueOr returns what the request gives, or else the default.
+func valueOr[T any](given *T, usual T) T {
+	override(&usual, given)
+	return usual
+}

@@ -1,0 +1,125 @@
+package polyad
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensorio"
+)
+
+// Saving says where a fit's results go, and which earlier run it follows.
+type Saving struct {
+	// Output is the model's file. Checkpoints go beside it.
+	Output string
+	// Test holds cells that the fit does not see, and is scored on.
+	Test       Source
+	Checkpoint *time.Duration
+	Resume     bool
+	Replay     Source
+	Drawing
+}
+
+func (s *Saving) declare(set *optionSet) {
+	set.group = GroupOutput
+	set.output(&s.Output, "output",
+		"save the model in `FILE`: .npz (holds everything), .mat, .txt, .xlsx, or a folder of CSV")
+	set.add(&s.Test, "test", "hide the cells in `FILE` from the fit, and score the model on them")
+	set.add(&s.Checkpoint, "checkpoint",
+		"for the output NAME.npz, save the best model so far in NAME.partial.npz after each `INTERVAL`").
+		byDefault(time.Minute).positive()
+	set.add(&s.Resume, "resume", "go on from NAME.partial.npz, with its fitting options unless they are given")
+	set.add(&s.Replay, "replay", "take the fitting options that are not given from the run that made `MODEL`")
+	s.Drawing.declare(set)
+}
+
+// replays reports whether an earlier run supplies the options that are not given.
+func (s *Saving) replays() bool { return s.Resume || s.Replay.given() }
+
+// A fitJob is what every command that fits a model does round the fit itself. The
+// command reads the data, works out its options (see Fitting.apply), and calls fit.
+type fitJob struct {
+	*session
+	Saving
+	source Source
+	reader reader
+
+	data *dataset
+	// replayed is the model of the run that is replayed or resumed.
+	replayed *model.Model
+	holdOut
+	partial  partialFile
+	readTime time.Duration
+}
+
+func (s *session) newFitJob(source Source, reading Reading, saving Saving, threads int) *fitJob {
+	r := reader{Reading: reading, threads: threads, shared: s.host.Processes != nil}
+	return &fitJob{session: s, Saving: saving, source: source, reader: r}
+}
+
+// readTensor checks what it can of the outputs, and reads the data and its test cells.
+func (j *fitJob) readTensor(kind model.Kind) error {
+	err := j.readBy(kind, func() (*dataset, error) { return j.loadTensor(j.source, j.reader) })
+	if err != nil {
+		return err
+	}
+	return j.readTest()
+}
+
+// readBy is readTensor for a command that loads the data in its own way.
+func (j *fitJob) readBy(kind model.Kind, load func() (*dataset, error)) (err error) {
+	if err := j.findPartial(); err != nil {
+		return err
+	}
+	if err := j.checkOutputs(anyModel(kind)); err != nil {
+		return err
+	}
+	if err := j.readReplayed(); err != nil {
+		return err
+	}
+	began := time.Now()
+	j.data, err = load()
+	j.readTime = time.Since(began)
+	return err
+}
+
+func (j *fitJob) checkOutputs(outline tensorio.ModelOutline) error {
+	if err := j.checkDrawing(j.Drawing); err != nil || !j.saves() {
+		return err
+	}
+	return cmp.Or(j.checkModelOutput(j.Output, outline), j.checkModelOutput(j.partial.path, outline))
+}
+
+// saves reports whether this process writes the model.
+func (j *fitJob) saves() bool { return j.Output != "" && j.leads() }
+
+// fit has run fit a model of that outline, and then saves, scores, summarises and
+// draws it. If its context ends, run returns the best model so far with that error.
+func (j *fitJob) fit(ctx context.Context, outline tensorio.ModelOutline, run func() (*fitted, error)) error {
+	if err := j.checkOutputs(outline); err != nil {
+		return err
+	}
+	j.beginWork()
+	f, stopped := run()
+	interrupted := stopped != nil && errors.Is(stopped, ctx.Err())
+	if stopped != nil && (f == nil || !interrupted) {
+		return stopped
+	}
+	f.model = j.withRecord(f.model)
+	j.result.Model = f.model
+	unsaved := j.saveFitted(f.model, interrupted)
+	j.warn(f.warnings...)
+	if unsaved != nil {
+		return unsaved
+	}
+	if err := j.score(f); err != nil {
+		return err
+	}
+	j.summariseFit(f)
+	if interrupted || !j.Drawing.wanted() {
+		return stopped
+	}
+	return j.draw(ctx, f)
+}

@@ -1,0 +1,122 @@
+package polyad
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// A holdOut is the cells on which a fit is tested.
+type holdOut struct {
+	test *tensor.Cells
+	// ranksClicks says that the test cells of sparse data are ranked, and need no values.
+	ranksClicks bool
+	// hidden counts the test cells that the data had, and the fit does not see.
+	hidden int
+}
+
+func (j *fitJob) hasClicks() bool {
+	_, sparse := j.data.Tensor.(*tensor.Sparse)
+	return sparse && j.ranksClicks
+}
+
+// readTest reads the test cells as the data was read.
+func (j *fitJob) readTest() error {
+	if !j.Test.given() {
+		return nil
+	}
+	o, err := j.reader.companionOptions(j.Test, j.data)
+	if err != nil {
+		return err
+	}
+	o.CountRows = j.reader.countsEvents()
+	file, err := j.loadCells(j.Test, o)
+	if err != nil {
+		return err
+	}
+	cells := file.Cells
+	if j.hasClicks() && cells.Values == nil {
+		cells.Values = slices.Repeat([]float64{1}, cells.Len())
+	}
+	if !slices.ContainsFunc(cells.Values, isKnown) {
+		return fmt.Errorf("%s has no values to score", j.Test)
+	}
+	if j.data.oneWay != nil {
+		cells, err = tensor.SumMirrors(j.data.oneWay, cells, j.data.united)
+		if err != nil {
+			return err
+		}
+	}
+	j.test, err = j.data.narrowCells(cells)
+	return err
+}
+
+// hideTest makes the test cells missing from the data, with their mirror cells.
+func (j *fitJob) hideTest() error {
+	if j.test == nil || j.reader.Symmetric == nil && j.testsOtherEvents() {
+		return nil
+	}
+	*j.test = filterCells(*j.test, func(_ []int, value float64) bool { return isKnown(value) })
+	rest, err := j.withoutTest()
+	if err == nil && !slices.ContainsFunc(rest.Values(), isEntryOf(j.data.Tensor)) {
+		rest, err = j.withoutOtherCells()
+	}
+	if err != nil {
+		return err
+	}
+	j.data.Tensor = rest
+	if j.hidden > 0 {
+		j.notef("Hid %s of the data from the fit, for `test`.", spell.Count(j.hidden, "cell"))
+	}
+	return nil
+}
+
+// withoutOtherCells is withoutTest for a test that is the whole truth, of which the
+// data is a part. It keeps only the test cells that the data lacks.
+func (j *fitJob) withoutOtherCells() (tensor.Tensor, error) {
+	x := j.data.Tensor
+	isEntry := isEntryOf(x)
+	*j.test = filterCells(*j.test, func(index []int, _ float64) bool { return !isEntry(valueAt(x, index)) })
+	if j.test.Len() == 0 {
+		return nil, fmt.Errorf("`test`: %s has all of the data's cells, which leaves none to fit; "+
+			"predict scores a model on any cells", j.Test)
+	}
+	j.notef("%s has all of the data's cells, so only its other %s will be scored.",
+		j.Test, spell.Count(j.test.Len(), "cell"))
+	return j.withoutTest()
+}
+
+// testsOtherEvents reports whether the test file adds to the data's cells rather
+// than repeats them: the same cell has other events in another week. Of clicks,
+// one that is still to come is a zero like any other, and one seen before is not scored.
+func (j *fitJob) testsOtherEvents() bool {
+	recounted := func(index []int, count float64) bool { return valueAt(j.data.Tensor, index) != count }
+	return j.hasClicks() || j.reader.countsEvents() && filterCells(*j.test, recounted).Len() > 0
+}
+
+// withoutTest returns the data less the test cells, and counts those that it had.
+func (j *fitJob) withoutTest() (tensor.Tensor, error) {
+	x, cells := j.data.Tensor, *j.test
+	if j.reader.Symmetric != nil {
+		cells = cells.Mirrored(j.data.united)
+	}
+	cells = filterCells(cells, func(index []int, _ float64) bool { return isKnown(valueAt(x, index)) })
+	j.hidden = cells.Len()
+	if j.hidden == 0 {
+		return x, nil
+	}
+	repeats, err := cells.Merge(x.Shape(), tensor.First)
+	if err != nil {
+		return nil, err
+	}
+	j.hidden -= repeats
+	return tensor.Hide(x, cells)
+}
+
+// isEntryOf returns whether a value of x is known and, if x is sparse, not zero.
+func isEntryOf(x tensor.Tensor) func(float64) bool {
+	_, sparse := x.(*tensor.Sparse)
+	return func(v float64) bool { return isKnown(v) && (v != 0 || !sparse) }
+}

@@ -1,0 +1,64 @@
+package model
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Treatment records what was done to the data between its source and the fit.
+// [Preprocessing] holds what was done to the values.
+type Treatment struct {
+	// Source is the path of the data, or what data in memory was called.
+	Source string `json:"source,omitempty"`
+	// Reading holds the options by which it was read, each with its values as typed.
+	Reading map[string][]string `json:"reading,omitempty"`
+	// Excluded lists the slices that were left out, as MODE=LABELS.
+	Excluded []string `json:"excluded,omitempty"`
+	// Mirrored says that the links between the run's united modes count in both directions.
+	Mirrored bool `json:"mirrored,omitempty"`
+	// Hidden names the source of the test cells, if the data had some and they were hidden.
+	Hidden string `json:"hidden,omitempty"`
+}
+
+// Treatment returns the record of what was done to the model's data, which may be empty.
+func (m *Model) Treatment() Treatment {
+	if m.Run == nil {
+		return Treatment{}
+	}
+	return m.Run.Treatment
+}
+
+// AddReading records values of an option by which the data was read.
+func (t *Treatment) AddReading(option string, values ...string) {
+	if t.Reading == nil {
+		t.Reading = map[string][]string{}
+	}
+	t.Reading[option] = append(t.Reading[option], values...)
+}
+
+// readingFlags are those that said how to read data in files of format version 1.
+var readingFlags = strings.Fields(`var shape index-base absent missing repeats modes value same-labels symmetric
+	exclude ignore header row-labels sheet encoding zone date-order decimal axis`)
+
+// TreatmentOf derives the record from a run's command, which is all that files of
+// format version 1 keep: polyad, the command's name, its arguments, and then each
+// flag as --NAME=VALUE.
+func TreatmentOf(command []string) (t Treatment) {
+	if len(command) < 3 {
+		return t
+	}
+	t.Source = command[2]
+	for _, word := range command[3:] {
+		flag, value, _ := strings.Cut(word, "=")
+		name, isFlag := strings.CutPrefix(flag, "--")
+		switch {
+		case isFlag && name == "test":
+			t.Hidden = value
+		case isFlag && slices.Contains(readingFlags, name):
+			t.AddReading(name, value)
+		}
+	}
+	t.Excluded = t.Reading["exclude"]
+	t.Mirrored = t.Reading["symmetric"] != nil
+	return t
+}

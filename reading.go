@@ -1,0 +1,150 @@
+package polyad
+
+import (
+	"strconv"
+	"strings"
+
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+	"github.com/polyad-go/polyad/tensorio"
+)
+
+// Reading says how to understand data. [tensorio.Options] describes most of its fields.
+type Reading struct {
+	Var       string
+	Shape     Sizes
+	IndexBase model.IndexBase
+	Absent    tensorio.Absent
+	// Missing lists the numbers and words that mean "missing".
+	Missing []string
+	Repeats tensor.Repeats
+	Modes   []string
+	Value   string
+	// SameLabels lists the modes that are the two ends of a link. Symmetric also
+	// counts each link in both directions, and has the modes share a factor.
+	SameLabels, Symmetric []Mode
+	// Exclude leaves out slices, each element as MODE=LABELS.
+	Exclude           []string
+	Ignore            []string
+	Header, RowLabels tensorio.Choice
+	Sheet             string
+	Encoding          string
+	Zone              string
+	DateOrder         string
+	Decimal           string
+	// Axis names the indices of modes, each element as MODE=FILE[:COLUMN].
+	Axis []string
+}
+
+func (r *Reading) declare(set *optionSet) {
+	set.group = GroupInput
+	set.add(&r.Var, "var", "read the variable `NAME` of a .mat or .npz file")
+	set.add(&r.Shape, "shape", "the `SIZES` of a coordinate file's modes, as in 40,30,20")
+	addChoice(set, &r.IndexBase, "index-base", "a coordinate file's first index", model.FromZero, model.FromOne)
+	addChoice(set, &r.Absent, "absent", "what unlisted cells are", tensorio.AbsentZero, tensorio.AbsentMissing)
+	set.add(&r.Missing, "missing", "`VALUES` that mean missing, as in 0,-999, or in a table also words")
+	addChoice(set, &r.Repeats, "repeats", "how to combine a repeated cell",
+		tensor.Sum, tensor.Mean, tensor.Min, tensor.Max, tensor.First, tensor.Last)
+	set.add(&r.Modes, "modes",
+		"read a long table with these `COLUMNS` as modes; a time takes a bin, as in date:weekday")
+	set.add(&r.Value, "value", "a long table's `COLUMN` of values (default: count the rows)")
+	set.add(&r.SameLabels, "same-labels", "give these `MODES` one set of labels, as for senders and receivers")
+	set.add(&r.Symmetric, "symmetric",
+		"give these `MODES` one set of labels and one factor, and count each link in both directions")
+	set.add(&r.Exclude, "exclude", "leave out some slices, as `MODE=LABELS`, such as sample=3,7").repeatable()
+	set.add(&r.Ignore, "ignore", "leave these `COLUMNS` out of a matrix")
+	addChoice(set, &r.Header, "header", "whether a table's first row holds names", tensorio.Yes, tensorio.No)
+	addChoice(set, &r.RowLabels, "row-labels", "whether a matrix's first column holds names", tensorio.Yes, tensorio.No)
+	set.add(&r.Sheet, "sheet", "read the sheet `NAME` of a workbook")
+	set.add(&r.Encoding, "encoding", "a table's text `ENCODING`, as in latin1 (default UTF-8)")
+	set.add(&r.Zone, "zone", "bin numeric times in this time `ZONE` (default UTC)")
+	addChoice(set, &r.DateOrder, "date-order", "the order in dates such as 03/04/2020", "dmy", "mdy")
+	addChoice(set, &r.Decimal, "decimal", "the decimal mark in numbers such as 1,234", "point", "comma")
+	declareAxis(set, &r.Axis)
+}
+
+// countsEvents reports whether the data is a long table whose rows are counted.
+func (r *Reading) countsEvents() bool { return len(r.Modes) > 0 && r.Value == "" }
+
+// A reader is a Reading with what the command adds to it.
+type reader struct {
+	Reading
+	// like is a model whose labels the data shares, but for those of freeModes.
+	like      *model.Model
+	freeModes []int
+	// defaultAbsent is what the command takes unlisted cells for.
+	defaultAbsent tensorio.Absent
+	threads       int
+	// shards lists the files that follow the first.
+	shards []string
+	// shared is whether several processes each read their own slices.
+	shared bool
+}
+
+// options returns the reader as tensorio takes it.
+func (r *reader) options() (tensorio.Options, error) {
+	o := tensorio.Options{
+		Var:           r.Var,
+		Shape:         r.Shape,
+		IndexBase:     r.IndexBase,
+		Absent:        r.Absent,
+		DefaultAbsent: r.defaultAbsent,
+		Repeats:       r.Repeats,
+		Modes:         r.Modes,
+		Value:         r.Value,
+		Header:        r.Header,
+		RowLabels:     r.RowLabels,
+		Ignore:        r.Ignore,
+		Sheet:         r.Sheet,
+		Encoding:      r.Encoding,
+		Zone:          r.Zone,
+		DateOrder:     r.DateOrder,
+		Decimal:       r.Decimal,
+		Like:          r.like,
+		FreeModes:     r.freeModes,
+		Threads:       r.threads,
+	}
+	for _, word := range r.Missing {
+		word = strings.TrimSpace(word)
+		if code, err := strconv.ParseFloat(word, 64); err == nil {
+			o.Missing = append(o.Missing, code)
+		} else {
+			o.MissingText = append(o.MissingText, word)
+		}
+	}
+	united, err := r.unitedColumns()
+	if united != nil {
+		o.SameLabels = [][]int{united}
+	}
+	return o, err
+}
+
+// companionOptions returns the options for a source that goes with the data, such as
+// its test cells. One of the data's format is read as the data was.
+func (r *reader) companionOptions(source Source, data *dataset) (tensorio.Options, error) {
+	o, err := r.options()
+	if source.extension() != data.source.extension() || source.Tensor != nil {
+		o = tensorio.Options{Missing: o.Missing, Threads: o.Threads}
+	}
+	o.Like = frameOf(data.asRead())
+	o.FreeModes = nil
+	o.Shape = nil
+	o.Absent = ""
+	o.Repeats = ""
+	return o, err
+}
+
+// frameOf returns a model with no components that has the shape, axes and
+// index base of data, so that test cells can be read before the fit.
+func frameOf(data *tensorio.Input) *model.Model {
+	m := &model.Model{Axes: data.Tensor.Axes(), IndexBase: data.IndexBase}
+	for _, size := range data.Tensor.Shape() {
+		factor := new(mat.Dense)
+		factor.SetRawMatrix(blas64.General{Rows: size})
+		m.Factors = append(m.Factors, factor)
+	}
+	return m
+}

@@ -1,0 +1,144 @@
+package polyad
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/polyad-go/polyad/internal/base/spell"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/recommend"
+	"github.com/polyad-go/polyad/tensorio"
+)
+
+// A shownList is a list of suggestions, with what names them.
+type shownList struct {
+	*recommend.List
+	model   *model.Model
+	mode    int
+	explain bool
+}
+
+// names returns the label and the title of a suggestion.
+func (l *shownList) names(s recommend.Suggestion) (label, shown string) {
+	axis, base := l.model.Axes[l.mode], l.model.IndexBase
+	return key(axis, s.Index, base), title(axis, s.Index, base)
+}
+
+func (l *shownList) titled() bool { return len(l.model.Axes[l.mode].Titles) > 0 }
+
+func (l *shownList) columns() []tensorio.Column {
+	labels := tensorio.Column{Name: modeName(l.model.Axes, l.mode), Text: []string{}}
+	titles := tensorio.Column{Name: "title", Text: []string{}}
+	scores := tensorio.Column{Name: "score"}
+	for _, s := range l.Suggestions {
+		label, shown := l.names(s)
+		labels.Text = append(labels.Text, label)
+		titles.Text = append(titles.Text, shown)
+		scores.Numbers = append(scores.Numbers, s.Score)
+	}
+	if l.titled() {
+		return []tensorio.Column{labels, titles, scores}
+	}
+	return []tensorio.Column{labels, scores}
+}
+
+func (l *shownList) facts() object {
+	suggestions := []object{}
+	for _, s := range l.Suggestions {
+		label, shown := l.names(s)
+		suggestion := object{"label": label, "title": shown, "score": defined(s.Score)}
+		if s.Components != nil {
+			suggestion["baseline"] = s.Baseline
+			suggestion["components"] = s.Components
+		}
+		suggestions = append(suggestions, suggestion)
+	}
+	return object{
+		"mode":            l.mode + 1,
+		"user_mode":       l.User + 1,
+		"left_out":        l.LeftOut,
+		"contexts":        l.Contexts,
+		"recommendations": suggestions,
+	}
+}
+
+func (l *shownList) describe(p *page) {
+	if l.LeftOut > 0 {
+		p.linef("Left out: %s already seen, which `include-seen` keeps.", spell.Count(l.LeftOut, "label"))
+	}
+	if l.Contexts > 1 {
+		p.linef("Scores are averaged over %d combinations of the other modes.", l.Contexts)
+	}
+	p.gap()
+	p.row(l.cells("", modeName(l.model.Axes, l.mode), "Title", "Score", "Largest parts")...)
+	var cited []int
+	for k, s := range l.Suggestions {
+		label, shown := l.names(s)
+		why, components := largestParts(s)
+		p.row(l.cells(strconv.Itoa(k+1), label, shown, fmt.Sprintf("%.4g", s.Score), why)...)
+		cited = append(cited, components...)
+	}
+	if !l.explain || cited == nil {
+		return
+	}
+	p.gap()
+	slices.Sort(cited)
+	described := loadings(l.model, l.mode, slices.Max(cited)+1)
+	for _, r := range slices.Compact(cited) {
+		p.row(fmt.Sprint("Component ", r+1), described[r])
+	}
+}
+
+// cells returns those of a row that the list shows.
+func (l *shownList) cells(place, label, shown, score, why string) []any {
+	cells := []any{place, label}
+	if l.titled() {
+		cells = append(cells, shown)
+	}
+	cells = append(cells, score)
+	if l.explain {
+		cells = append(cells, why)
+	}
+	return cells
+}
+
+// largestParts spells the largest parts of a score, and returns their components.
+func largestParts(s recommend.Suggestion) (string, []int) {
+	const shown = 3
+	if s.Components == nil {
+		return "none: the model is not a plain sum of components", nil
+	}
+	var words []string
+	if s.Baseline != 0 {
+		words = append(words, fmt.Sprintf("baseline %.3g", s.Baseline))
+	}
+	components := leading(mat.NewDense(len(s.Components), 1, s.Components), 1, shown)[0]
+	for _, r := range components {
+		words = append(words, fmt.Sprintf("component %d %+.2g", r+1, s.Components[r]))
+	}
+	return strings.Join(words, ", "), components
+}
+
+// lists describes how well a model's lists hold what users chose.
+func (p *page) lists(part string, m recommend.Metrics) {
+	p.gap()
+	p.row(listsSentence(part, m))
+	p.table(listsRows(m))
+}
+
+func listsSentence(part string, m recommend.Metrics) string {
+	return fmt.Sprintf("%s on %s of %s (%d with an unseen label; %d seen before were left out).",
+		part, spell.Count(m.Count, "choice"), spell.Count(m.Users, "user"), m.Unseen, m.Repeated)
+}
+
+func listsRows(m recommend.Metrics) [][]any {
+	return [][]any{
+		{"", fmt.Sprint("Recall@", m.Top), fmt.Sprint("NDCG@", m.Top)},
+		{"Model", fmt.Sprintf("%.4f", m.Recall), fmt.Sprintf("%.4f", m.NDCG)},
+		{"Popularity", fmt.Sprintf("%.4f", m.Popularity.Recall), fmt.Sprintf("%.4f", m.Popularity.NDCG)},
+	}
+}

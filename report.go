@@ -1,0 +1,123 @@
+package polyad
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/report"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// Report draws a model, and gives the page in the result. Its page's option is
+// called "output".
+type Report struct {
+	// Data is optional, and adds the residuals and outliers.
+	Model, Data Source
+	Reading
+	Drawing
+}
+
+var reportCommand = Command{
+	Name:    "report",
+	Purpose: "Draw a model on one page, or as figures for a paper",
+	Description: "Draw a model on one HTML page that needs no network: its components, leverage, convergence and " +
+		"the command that repeats it. With DATA, the page also shows the residuals and names the outliers. " +
+		"If DATA is the file that was fitted, it is read with the input options of that run unless others are given.",
+	New: func() Request { return new(Report) },
+}
+
+func (r *Report) declare(set *optionSet) {
+	declareModel(set, &r.Model)
+	set.argument(&r.Data, "data", "the data that was fitted, for residuals and outliers")
+	r.Reading.declare(set)
+	r.declareAs(set, "output")
+}
+
+func (r *Report) run(ctx context.Context, s *session) error {
+	m, err := s.loadModel(r.Model, r.Axis...)
+	if err != nil {
+		return err
+	}
+	o := report.Options{Title: pageTitle(r.Model)}
+	if r.Data.given() {
+		o.Title = pageTitle(r.Data)
+		o.Data, err = s.loadFitted(r.Data, m, r.Reading)
+	} else {
+		err = s.options.refuseInput("DATA, and there is none", "axis")
+	}
+	if err := cmp.Or(err, s.checkDrawing(r.Drawing)); err != nil {
+		return err
+	}
+	if err := s.drawModel(ctx, r.Drawing, m, o); err != nil {
+		return err
+	}
+	s.summarise(object{"page": r.Report, "figures": r.Figures}, nil)
+	return nil
+}
+
+// loadFitted reads the data of a model, in the model's order.
+func (s *session) loadFitted(source Source, m *model.Model, reading Reading) (tensor.Tensor, error) {
+	if err := reading.inherit(source, m.Treatment()); err != nil {
+		return nil, err
+	}
+	r := reader{Reading: reading}
+	if r.Exclude == nil { // or else the file has more slices than the model
+		r.like = m
+		r.Axis = nil
+	}
+	d, err := s.loadTensor(source, r)
+	if err != nil {
+		return nil, err
+	}
+	x := d.Tensor
+	if !slices.Equal(x.Shape(), m.Shape()) {
+		return nil, fmt.Errorf("%s is %s, but the model is %s",
+			source, tensor.FormatShape(x.Shape()), tensor.FormatShape(m.Shape()))
+	}
+	for mode, axis := range x.Axes() {
+		own := m.Axes[mode].Labels
+		if r.Exclude != nil && own != nil && axis.Labels != nil && !slices.Equal(own, axis.Labels) {
+			return nil, fmt.Errorf("after `exclude`, %s of %s has other labels than the model",
+				modeName(m.Axes, mode), source)
+		}
+	}
+	return x, s.checkSameData(source, x, m)
+}
+
+// checkSameData warns if x cannot be the data that the model was fitted to.
+func (s *session) checkSameData(source Source, x tensor.Tensor, m *model.Model) error {
+	x, _, err := m.Preprocessing.Apply(x, model.SameSamples)
+	if err != nil {
+		return fmt.Errorf("%s: %w", source, err)
+	}
+	if m.Run == nil || !(m.Run.DataNorm > 0) || m.Treatment().Hidden != "" {
+		return nil
+	}
+	if norm := x.Norm(); math.Abs(norm/m.Run.DataNorm-1) > 1e-6 {
+		s.warnf("%s has norm %.6g, but the model was fitted to data of norm %.6g", source, norm, m.Run.DataNorm)
+	}
+	return nil
+}
+
+// inherit takes the options that are not given from a run on a source of that name.
+func (r *Reading) inherit(source Source, earlier model.Treatment) error {
+	if filepath.Base(source.String()) != filepath.Base(earlier.Source) {
+		return nil
+	}
+	for _, option := range optionsOf(r).all {
+		if option.Given() {
+			continue
+		}
+		for _, text := range earlier.Reading[option.Name] {
+			if err := option.Set(text); err != nil {
+				return fmt.Errorf("the model's record of `%s`: %w", option.Name, err)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,65 @@
+package polyad
+
+import (
+	"strings"
+
+	"github.com/polyad-go/polyad/travel"
+)
+
+const exampleCity = examplePrefix + "city"
+
+// loadTrips reads a file, or takes the example's history or else its next day.
+// It returns nil if the source is not given.
+func (t *travelJob) loadTrips(source Source, history bool) (*travel.Trips, error) {
+	switch {
+	case !source.given():
+		return nil, nil
+	case strings.EqualFold(source.Path, exampleCity):
+		days, trips, links := travel.ExampleCity()
+		if history {
+			trips = days
+			t.links = links
+		}
+		t.notef("%s: %s (simulated)", source, trips)
+		return trips, nil
+	case !source.isFile():
+		return nil, usagef("%s has no trips; %s does", source, exampleCity)
+	}
+	trips, err := travel.ReadTrips(source.Path, t.request.Columns, t.files)
+	if err == nil {
+		t.notef("%s: %s", source, trips)
+	}
+	return trips, err
+}
+
+// loadHistory reads the trips to fit, and their links.
+func (t *travelJob) loadHistory() (*travel.Trips, error) {
+	r := t.request
+	trips, err := t.loadTrips(r.Data, true)
+	if err != nil || !r.Links.given() {
+		return trips, err
+	}
+	o := t.files
+	o.Header, o.Sheet = "", "" // those describe the trips
+	t.links, err = travel.ReadLinks(r.Links.Path, r.Columns, o)
+	if err == nil {
+		t.notef("%s: %s", r.Links, t.links)
+	}
+	return trips, err
+}
+
+// loadRequests reads the time of departure, the recent trips and the test.
+func (t *travelJob) loadRequests() (err error) {
+	r := t.request
+	if r.Depart != "" {
+		t.depart, err = travel.ParseTime(r.Depart, t.files)
+		if err != nil {
+			return usagef("`depart`: %w", err)
+		}
+	}
+	t.recent, err = t.loadTrips(r.Recent, false)
+	if err == nil {
+		t.tested, err = t.loadTrips(r.Test, false)
+	}
+	return err
+}
