@@ -25,7 +25,9 @@ func Fit(ctx context.Context, x tensor.Tensor, rank int, o Options) (*Result, er
 	if outcomes == nil {
 		return nil, err
 	}
-	return newResult(outcomes[0][0]), err
+	r := newResult(outcomes[0][0])
+	fitting.RememberSymmetric(r.Model, x, o.Symmetric)
+	return r, err
 }
 
 // FitRanks fits every start of several ranks, which share their passes over the

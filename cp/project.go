@@ -52,7 +52,8 @@ func Project(ctx context.Context, m *model.Model, x tensor.Tensor, mode int, o O
 	projected.Factors[mode], projected.Axes[mode] = r.Model.Factors[mode], x.Axes()[mode]
 	projected.Axes[mode].Name = cmp.Or(x.Axes()[mode].Name, m.Axes[mode].Name)
 	projected.Preprocessing, projected.Sides, projected.Run = preprocessing, nil, r.Run
-	projected.Draws, projected.Seen = nil, nil
+	projected.Draws = nil
+	projected.Forget()
 	if r.Model.Offsets != nil {
 		projected.Offsets = r.Model.Offsets
 		floats.AddConst(r.Model.Mean-m.Mean, projected.Offsets[mode])

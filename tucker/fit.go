@@ -27,7 +27,11 @@ import (
 // cancelled once sweeps are under way, Fit returns the best model so far with the
 // context's error.
 func Fit(ctx context.Context, x tensor.Tensor, ranks []int, o Options) (*Result, error) {
-	return fit(ctx, x, ranks, o, nil)
+	r, err := fit(ctx, x, ranks, o, nil)
+	if r != nil {
+		fitting.Remember(r.Model, x, nil)
+	}
+	return r, err
 }
 
 // fit is Fit, which with a model for scoring keeps that model's core.

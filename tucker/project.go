@@ -37,6 +37,7 @@ func Project(ctx context.Context, m *model.Model, x tensor.Tensor, mode int, o O
 		return nil, err
 	}
 	projected := m.Clone()
+	projected.Forget()
 	projected.Factors[mode], projected.Axes[mode] = r.Model.Factors[mode], x.Axes()[mode]
 	projected.Axes[mode].Name = cmp.Or(x.Axes()[mode].Name, m.Axes[mode].Name)
 	projected.Preprocessing, projected.Sides, projected.Run = preprocessing, nil, r.Run
