@@ -109,7 +109,11 @@ func (o Options) run(ctx context.Context, x tensor.Tensor, rank int, options cp.
 	if o.KeepStarts {
 		options.Checkpoint = nil
 		all, err := cp.FitRanks(ctx, x, []int{rank}, options)
-		return slices.Concat(all...), err
+		starts := slices.Concat(all...)
+		if len(starts) > 0 {
+			fitting.Remember(starts[0].Model, x, nil)
+		}
+		return starts, err
 	}
 	best, err := cp.Fit(ctx, x, rank, options)
 	if best == nil {

@@ -36,6 +36,7 @@ func Perturb(truth *model.Model, level float64, seed uint64) (*model.Model, erro
 	}
 	rng, guess := newRand(seed, guessStream), truth.Clone()
 	guess.Run = nil
+	guess.Forget()
 	for _, f := range guess.Factors {
 		var noise mat.Dense
 		noise.Apply(func(_, _ int, _ float64) float64 { return 1 - rng.Float64() }, f)

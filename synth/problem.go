@@ -109,7 +109,9 @@ func within(v, limit float64) bool { return v >= 0 && v < limit }
 // plant returns the true model.
 func (o Options) plant(rng *rand.Rand) (*model.Model, error) {
 	if o.Truth != nil {
-		return o.Truth.Clone(), o.Truth.Validate()
+		truth := o.Truth.Clone()
+		truth.Forget()
+		return truth, truth.Validate()
 	}
 	if len(o.Shape) == 0 {
 		o.Shape = []int{100, 100, 100}
