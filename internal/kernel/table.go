@@ -8,6 +8,7 @@
 package kernel
 
 //go:generate go run -C gen . -out ../kernels_amd64.s -stubs ../kernels_amd64.go -pkg kernel
+//go:generate go run -C gen . -neon ../kernels_arm64.s -stubs ../kernels_arm64.go -pkg kernel
 
 import (
 	"fmt"
@@ -90,12 +91,13 @@ func (t *Table) overridden(name string, override func(*Table)) *Table {
 var goTable = &Table{
 	Name: "go",
 	Costs: Costs{
-		Balance:     2,
-		Cache:       1 << 19,
-		ProductCost: Cost{0.1, 0.02},
-		RecordCost:  Cost{0.5, 0.04},
-		CellCost:    Cost{2.5, 0.15},
-		SolveCost:   Cost{0.7, 0.02},
+		Balance: 2,
+		Cache:   1 << 19,
+		// Five times AVX2's, which is about what BenchmarkCosts finds for each.
+		ProductCost: Cost{0.5, 0.1},
+		RecordCost:  Cost{2.5, 0.2},
+		CellCost:    Cost{12.5, 0.75},
+		SolveCost:   Cost{3.5, 0.1},
 	},
 
 	product64:   Product[float64]{Rows: 6, Cols: 64, lanes: 64, heights: []int{6}, tile: productGo[float64]},

@@ -54,9 +54,8 @@ func substitute(t arithmetic) {
 func pivot(t arithmetic) {
 	t.begin("pivot", "func(row *%[1]s, n int, floor %[1]s)")
 	vectors := t.bank()
-	sums, scratch, margin, floor, one, zero := vectors.many(
-		batchLanes/t.lanes(),
-	), vectors.one(), vectors.one(), vectors.one(), vectors.one(), vectors.one()
+	sums := vectors.many(batchLanes / t.lanes())
+	scratch, margin, floor, one, zero := vectors.one(), vectors.one(), vectors.one(), vectors.one(), vectors.one()
 	t.zero(zero)
 	t.move(t.constant(1), one)
 	t.broadcast(slot("floor"), floor)
@@ -104,20 +103,29 @@ func transpose(t target) {
 			IMULQ(ldd, dst)
 			ADDQ(slot("dst"), dst)
 			LEAQ(Mem{Base: dst, Index: i, Scale: 8}, dst)
-			from, to := rows(src, lds, lds3), rows(dst, ldd, ldd3)
-			for half := range 2 {
-				VMOVUPD(from[0].Offset(16*half), reg.X0)
-				VMOVUPD(from[1].Offset(16*half), reg.X1)
-				VINSERTF128(U8(1), from[2].Offset(16*half), reg.Y0, reg.Y0)
-				VINSERTF128(U8(1), from[3].Offset(16*half), reg.Y1, reg.Y1)
-				VUNPCKLPD(reg.Y1, reg.Y0, reg.Y2)
-				VUNPCKHPD(reg.Y1, reg.Y0, reg.Y3)
-				VMOVUPD(reg.Y2, to[2*half])
-				VMOVUPD(reg.Y3, to[2*half+1])
-			}
+			t.transposeBlock(rows(src, lds, lds3), rows(dst, ldd, ldd3))
 		})
 	})
 	t.end()
+}
+
+// transposeBlock emits the transpose of a 4×4 block of float64s, given the rows on each side.
+func (t target) transposeBlock(from, to [4]Mem) {
+	upper, lower, even, odd := t.vector(0), t.vector(1), t.vector(2), t.vector(3)
+	for half := range 2 { // of the columns
+		for i := 0; i < 4; i += t.lanes() {
+			VMOVUPD(from[i].Offset(16*half), reg.X0)
+			VMOVUPD(from[i+1].Offset(16*half), reg.X1)
+			if t.lanes() == 4 {
+				VINSERTF128(U8(1), from[2].Offset(16*half), upper, upper)
+				VINSERTF128(U8(1), from[3].Offset(16*half), lower, lower)
+			}
+			VUNPCKLPD(lower, upper, even)
+			VUNPCKHPD(lower, upper, odd)
+			VMOVUPD(even, to[2*half].Offset(8*i))
+			VMOVUPD(odd, to[2*half+1].Offset(8*i))
+		}
+	}
 }
 
 // inFours emits body for i = 0, 4, 8, … and lastly the named argument less 4.

@@ -26,7 +26,7 @@ type cellWalk struct {
 // eachCell emits body, which calls loop once, for each width and number of lookups.
 // It ends the routine.
 func (t target) eachCell(body func(cellWalk)) {
-	t.byWidth(panelVectors, func(width int) {
+	t.byWidth(t.panelVectors, func(width int) {
 		for count := 1; count <= mostLookups; count++ {
 			other := newLabel("other")
 			CMPQ(slot("count"), U8(count))
@@ -139,17 +139,8 @@ func adam(t arithmetic) {
 	t.begin("adam", "func(gradient, mean, square *%[1]s, rows *int32, m, n int)")
 	v := t.bank()
 	slope, level, spread, scratch := v.one(), v.one(), v.one(), v.one()
-	g, mean, square, rows, rowBytes := argument(
-		"gradient",
-	), argument(
-		"mean",
-	), argument(
-		"square",
-	), argument(
-		"rows",
-	), t.stride(
-		"n",
-	)
+	g, mean, square := argument("gradient"), argument("mean"), argument("square")
+	rows, rowBytes := argument("rows"), t.stride("n")
 	repeat(argument("m"), func() {
 		offset := GP64()
 		MOVL(at(rows), offset.As32())

@@ -52,6 +52,21 @@ func repeat(count Op, body func()) {
 	JNZ(top)
 }
 
+// repeatInPairs runs body as often as an argument says, twice in each turn of the loop.
+// An odd count enters at the second.
+func repeatInPairs(count string, body func()) {
+	second, pairs := newLabel("second"), argument(count)
+	INCQ(pairs)
+	SHRQ(U8(1), pairs)
+	TESTQ(U32(1), slot(count))
+	JNZ(second)
+	repeat(pairs, func() {
+		body()
+		Label(string(second))
+		body()
+	})
+}
+
 // inSteps emits body for as long as step can be taken from left.
 func inSteps(left reg.Register, step int, body func()) {
 	top, done := newLabel("loop"), newLabel("done")

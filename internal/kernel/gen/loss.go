@@ -77,7 +77,7 @@ func (t target) eachRun(matrix, scalars string, body func(row Mem, entries func(
 // dots emits out[e] (+)= z[e]·a[row] for each entry e of each run.
 func dots(t target) {
 	t.begin("dots", "func(out, z, a *%[1]s, runs *"+runType+", m, n, ld int, add bool)")
-	t.byWidth(panelVectors, func(width int) {
+	t.byWidth(t.panelVectors, func(width int) {
 		v := t.bank()
 		sum, term, a := v.one(), v.one(), v.many(width)
 		t.eachRun("a", "out", func(row Mem, entries func(func(z, out Mem))) {
@@ -101,7 +101,7 @@ func dots(t target) {
 // combine emits out[row] += Σ y[e]·z[e] over the entries e of each run.
 func combine(t target) {
 	t.begin("combine", "func(out, z, y *%[1]s, runs *"+runType+", m, n, ld int)")
-	t.byWidth(panelVectors, func(width int) {
+	t.byWidth(t.panelVectors, func(width int) {
 		v := t.bank()
 		sums, weight, scratch := v.many(width), v.one(), v.one()
 		t.eachRun("out", "y", func(row Mem, entries func(func(z, y Mem))) {

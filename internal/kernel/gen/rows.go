@@ -5,13 +5,10 @@ import (
 	. "github.com/mmcloughlin/avo/operand"
 )
 
-// panelVectors is how many vectors of a row the row-wise kernels hold at once.
-const panelVectors = 4
-
 // contract emits out[i] (+)= Σₜ p[i,t] ∘ w[t], where each term is a row.
 func contract(t target) {
 	t.begin("contract", "func(out, p, w *%[1]s, m, n, terms, ldout, rowStep, termStep, ldw int, add bool)")
-	t.byWidth(panelVectors, func(width int) {
+	t.byWidth(t.panelVectors, func(width int) {
 		vectors := t.bank()
 		sums, weight, scratch := vectors.many(width), vectors.one(), vectors.one()
 		out, row := argument("out"), argument("p")

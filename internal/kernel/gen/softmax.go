@@ -21,7 +21,7 @@ func (t target) eachRow(body func(row reg.Register)) {
 // x[i,j] = exp(x[i,j] − peak[j]) and sum[j] = Σᵢ x[i,j].
 func expColumns(t arithmetic) {
 	t.begin("expColumns", "func(x, peak, sum *%[1]s, m, n, ld int)")
-	t.byWidth(panelVectors, func(width int) {
+	t.byWidth(t.panelVectors, func(width int) {
 		v := t.bank()
 		peaks, sums, x, y, n := v.many(width), v.many(width), v.one(), v.one(), v.one()
 		earlier := argument("peak")
@@ -55,7 +55,7 @@ func expColumns(t arithmetic) {
 // scaleColumns emits dst[i,j] = x[i,j]·scale[j].
 func scaleColumns(t target) {
 	t.begin("scaleColumns", "func(dst, x, scale *%[1]s, m, n, ld int)")
-	t.byWidth(panelVectors, func(width int) {
+	t.byWidth(t.panelVectors, func(width int) {
 		v := t.bank()
 		scales, x := v.many(width), v.one()
 		scale, dst, ld := argument("scale"), argument("dst"), t.stride("ld")

@@ -15,12 +15,8 @@ const (
 	runSize, runCount                     = 8, 4
 )
 
-const (
-	// recordVectors is how many vectors of a row one reading of the records serves.
-	recordVectors = 8
-	// mostUnrolled is the most operands whose rows can be kept in registers.
-	mostUnrolled = 5
-)
+// mostUnrolled is the most operands whose rows can be kept in registers.
+const mostUnrolled = 5
 
 // A multiplier emits the elementwise product of the rows that a record names.
 type multiplier struct {
@@ -40,7 +36,7 @@ type multiplier struct {
 // byOperands emits body for each width and each number of unrolled operands, and
 // the jumps to the one that the arguments n and unrolled need.
 func byOperands(t target, body func(m multiplier)) {
-	t.byWidth(recordVectors, func(width int) {
+	t.byWidth(t.recordVectors, func(width int) {
 		for count := mostUnrolled; count >= 0; count-- {
 			other := newLabel("other")
 			if count > 0 {

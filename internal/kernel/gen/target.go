@@ -6,6 +6,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/polyad-go/polyad/internal/kernel/gen/arm64"
 )
 
 // An instructionSet is a family of vector registers.
@@ -15,31 +17,35 @@ type instructionSet struct {
 	registers int
 	spec      reg.Spec
 	hasMasks  bool
+	// How many vectors of a row the row-wise kernels hold at once, and how many
+	// one reading of a sparse tensor's records serves.
+	panelVectors, recordVectors int
 }
 
 var (
-	avx512 = instructionSet{"AVX512", 64, 32, reg.S512, true}
-	avx2   = instructionSet{"AVX2", 32, 16, reg.S256, false}
+	avx512 = instructionSet{"AVX512", 64, 32, reg.S512, true, 4, 8}
+	avx2   = instructionSet{"AVX2", 32, 16, reg.S256, false, 4, 8}
+	neon   = instructionSet{"NEON", 16, 32, reg.S128, false, 8, 16}
 )
 
 // An element is a floating-point type with its instructions.
 type element struct {
-	goType                                 string
-	size                                   int
-	move, moveZeroing, broadcast           func(...Op)
-	add, sub, mul, max, mulAdd, mulAddBcst func(...Op)
-	maskMove                               func(a, b, c Op)
+	goType, suffix                               string
+	size                                         int
+	move, moveZeroing, moveScalar, broadcastWide func(...Op)
+	add, sub, mul, max, mulAdd, mulAddBcst       func(...Op)
+	maskMove                                     func(a, b, c Op)
 }
 
 var (
 	float64s = element{
-		goType: "float64", size: 8,
-		move: VMOVUPD, moveZeroing: three(VMOVUPD_Z), broadcast: VBROADCASTSD, maskMove: VMASKMOVPD,
+		goType: "float64", suffix: "PD", size: 8, moveScalar: VMOVSD,
+		move: VMOVUPD, moveZeroing: three(VMOVUPD_Z), broadcastWide: VBROADCASTSD, maskMove: VMASKMOVPD,
 		add: VADDPD, sub: VSUBPD, mul: VMULPD, max: VMAXPD, mulAdd: VFMADD231PD, mulAddBcst: VFMADD231PD_BCST,
 	}
 	float32s = element{
-		goType: "float32", size: 4,
-		move: VMOVUPS, moveZeroing: three(VMOVUPS_Z), broadcast: VBROADCASTSS, maskMove: VMASKMOVPS,
+		goType: "float32", suffix: "PS", size: 4, moveScalar: VMOVSS,
+		move: VMOVUPS, moveZeroing: three(VMOVUPS_Z), broadcastWide: VBROADCASTSS, maskMove: VMASKMOVPS,
 		add: VADDPS, sub: VSUBPS, mul: VMULPS, max: VMAXPS, mulAdd: VFMADD231PS, mulAddBcst: VFMADD231PS_BCST,
 	}
 )
@@ -79,7 +85,8 @@ type bank struct {
 	unmasked bool // so the register of AVX2's edge mask is free
 }
 
-// bank returns all vector registers but the one that holds AVX2's edge mask.
+// bank returns all vector registers but the last, which holds AVX2's edge mask, and
+// is the scratch register of NEON's translation.
 func (t target) bank() *bank { return &bank{target: t} }
 
 func (b *bank) one() reg.Physical { return b.many(1)[0] }
@@ -102,6 +109,33 @@ func (t target) zero(vectors ...reg.Physical) {
 	}
 }
 
+// broadcast sets every lane of dst to an element in memory.
+func (t target) broadcast(from Mem, dst reg.Register) {
+	if t.lanes() == 2 {
+		VMOVDDUP(from, dst)
+		return
+	}
+	t.broadcastWide(from, dst)
+}
+
+// mulAddElement adds an element in memory times each vector to its sum. It overwrites scratch.
+func (t target) mulAddElement(from Mem, vectors, sums []reg.Physical, scratch reg.Register) {
+	switch {
+	case t.isNEON(): // whose broadcast would take a slot of the multipliers
+		t.moveScalar(from, scratch)
+		for j, sum := range sums {
+			t.pseudo(arm64.MulAddLowest, vectors[j], scratch, sum)
+		}
+	case t.hasMasks && len(sums) == 1:
+		t.mulAddBcst(from, vectors[0], sums[0])
+	default:
+		t.broadcast(from, scratch)
+		for j, sum := range sums {
+			t.mulAdd(vectors[j], scratch, sum)
+		}
+	}
+}
+
 // laneMasks is 32 bytes of ones and 32 of zeros: AVX2's masks are windows on it.
 var laneMasks Mem
 
@@ -115,6 +149,10 @@ func defineLaneMasks() {
 // setEdge makes the edge mask select the lanes that n elements fill in their
 // last vector.
 func (t target) setEdge(n reg.Register) {
+	if t.isNEON() {
+		t.pseudo(arm64.SetEdge, n)
+		return
+	}
 	filled := GP64()
 	LEAQ(Mem{Base: n, Disp: -1}, filled)
 	ANDQ(U32(t.lanes()-1), filled)
@@ -140,6 +178,8 @@ func (t target) load(row Mem, j, width int, dst reg.Register) {
 		t.move(from, dst)
 	case t.hasMasks:
 		t.moveZeroing(from, reg.K1, dst)
+	case t.isNEON():
+		t.pseudo(arm64.LoadEdge, from, dst)
 	default:
 		t.maskMove(from, reg.Y15, dst)
 	}
@@ -153,6 +193,8 @@ func (t target) store(src reg.Register, row Mem, j, width int) {
 		t.move(src, to)
 	case t.hasMasks:
 		t.move(src, reg.K1, to)
+	case t.isNEON():
+		t.pseudo(arm64.StoreEdge, src, to)
 	case t.size == 8:
 		storeInPieces(src, to)
 	default:
@@ -240,8 +282,10 @@ func (t target) sumLanes(first, scratch reg.Physical) reg.Physical {
 		t.add(half, sum, sum)
 	}
 	low, high := part(first, reg.S128), part(scratch, reg.S128)
-	VEXTRACTF128(U8(1), sum, high)
-	t.add(high, low, low)
+	if t.bytes >= 32 {
+		VEXTRACTF128(U8(1), sum, high)
+		t.add(high, low, low)
+	}
 	VUNPCKHPD(low, low, high)
 	VADDSD(high, low, low)
 	return low
