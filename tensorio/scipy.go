@@ -92,8 +92,13 @@ func (r *scipyReader) rows() bool {
 }
 
 func (r *scipyReader) columns() bool {
-	ok := r.rows()
-	slices.Reverse(r.list.Index)
+	l := r.list
+	m := rawarray.CompressedColumns{
+		Height: l.shape[0], Starts: r.indices("indptr"), Rows: r.indices("indices"), Values: l.Values,
+	}
+	entries, ok := m.Entries(0)
+	l.Index = [][]int32{entries.Rows, entries.Columns}
+	l.Values = entries.Values
 	return ok
 }
 
@@ -132,16 +137,7 @@ func (r *scipyReader) diagonals() bool {
 	for e, value := range data {
 		j := e % size[1]
 		if i := float64(j) - offsets[e/size[1]]; value != 0 && j < l.shape[1] && i >= 0 && i < float64(l.shape[0]) {
-			l.Index[0], l.Index[1], l.Values = append(
-				l.Index[0],
-				int32(i),
-			), append(
-				l.Index[1],
-				int32(j),
-			), append(
-				l.Values,
-				value,
-			)
+			l.Append([]int{int(i), j}, value)
 		}
 	}
 	return true

@@ -44,7 +44,8 @@ type Array struct {
 	Header
 	// Values holds a numeric array in row-major order, or a sparse one's entries.
 	Values []float64
-	// Index holds the row and column, from 0, of each sparse entry, by columns.
+	// Index holds the row and column, from 0, of each sparse entry. They are read
+	// in any order, and must be given to a writer by columns.
 	Index [2][]int32
 	// Rows holds text.
 	Rows []string

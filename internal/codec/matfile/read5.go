@@ -61,13 +61,14 @@ func (s stored5) decode(whole bool) (*Array, error) {
 	d := &decoder{file: s.element, order: s.order, threads: s.threads, end: size}
 	d.stream = bufio.NewReader(io.NewSectionReader(s.element, 0, size))
 	if s.compressed {
-		inflated, err := zlib.NewReader(
-			bufio.NewReaderSize(io.NewSectionReader(s.element, tagSize, size-tagSize), int(min(size, 1<<16))),
-		)
+		packed := io.NewSectionReader(s.element, tagSize, size-tagSize)
+		inflated, err := zlib.NewReader(bufio.NewReaderSize(packed, int(min(size, 1<<16))))
 		if err != nil {
 			return nil, errDamaged
 		}
-		d.stream, d.file, d.end = bufio.NewReader(inflated), nil, size*rawarray.MaxInflation
+		d.stream = bufio.NewReader(inflated)
+		d.file = nil
+		d.end = size * rawarray.MaxInflation
 	}
 	a, err := d.array(0, whole)
 	if err == nil && whole && s.compressed {
@@ -137,9 +138,11 @@ func (d *decoder) header() (h Header, err error) {
 	return h, err
 }
 
+var otherClasses = map[uint32]Class{mxCell: Cell, mxStruct: Struct, mxObject: Object, mxChar: Text, mxSparse: Sparse}
+
 func classify(flags uint32) Header {
 	h := Header{Class: Opaque, Type: classTypes[flags&0xff], Complex: flags&flagComplex != 0}
-	if class, ok := map[uint32]Class{mxCell: Cell, mxStruct: Struct, mxObject: Object, mxChar: Text, mxSparse: Sparse}[flags&0xff]; ok {
+	if class, ok := otherClasses[flags&0xff]; ok {
 		h.Class = class
 	} else if h.Type != "" {
 		h.Class = Numeric
@@ -286,21 +289,29 @@ func (d *decoder) sparse(a *Array) error {
 		return errDamaged
 	}
 	n := int(starts[a.Shape[1]]) // the file may have room for more
-	columns, ok := rawarray.ExpandStarts(starts, n)
+	m := rawarray.CompressedColumns{Height: a.Shape[0], Starts: starts, Rows: rows[:n]}
+	if n > 0 {
+		m.Values, err = d.sparseValues(a.Type, n)
+		if err != nil {
+			return err
+		}
+	}
+	list, ok := m.Entries(d.threads)
 	if !ok {
 		return errDamaged
 	}
-	a.Index = [2][]int32{rows[:n], columns}
-	if n == 0 {
-		return nil
-	}
+	a.Index = [2][]int32{list.Rows, list.Columns}
+	a.Values = list.Values
+	return nil
+}
+
+func (d *decoder) sparseValues(class rawarray.Type, n int) ([]float64, error) {
 	t, err := d.tag()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if a.Type == rawarray.Bool && t.count() < n { // MATLAB tags its logical bytes as doubles
+	if class == rawarray.Bool && t.count() < n { // MATLAB tags its logical bytes as doubles
 		t.kind = numericTypes[rawarray.Uint8].element
 	}
-	a.Values, err = d.numbers(t, n)
-	return err
+	return d.numbers(t, n)
 }
