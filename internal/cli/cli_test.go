@@ -14,10 +14,12 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/dev/testkit"
 )
 
 func TestMain(m *testing.M) {
+	pool.LetPanicsThrough = true
 	testscript.Main(m, map[string]func(){"polyad": func() { os.Exit(Main()) }})
 }
 

@@ -1,0 +1,121 @@
+package polyad_test
+
+import (
+	"context"
+	"errors"
+	"math"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/polyad-go/polyad"
+	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+func TestMain(m *testing.M) {
+	pool.LetPanicsThrough = true
+	os.Exit(m.Run())
+}
+
+// smallMatrix is of rank 1, but for a cell that has the code -1.
+func smallMatrix() *tensor.Dense {
+	return testkit.Must(tensor.NewDense([]int{3, 3}, []float64{1, 2, 3, 2, 4, 6, 3, 6, -1}))
+}
+
+func TestWrongRequestsAreUsageErrors(t *testing.T) {
+	data := polyad.Source{Tensor: smallMatrix()}
+	fit := func(f polyad.Fitting) polyad.Request { return &polyad.NMF{Data: data, Rank: 1, Fitting: f} }
+	for want, request := range map[string]polyad.Request{
+		"there is no request":            (*polyad.CP)(nil),
+		"`data` is required":             &polyad.CP{Rank: 1},
+		"`rank` is required":             &polyad.CP{Data: data},
+		"`center` does not apply to nmf": fit(polyad.Fitting{Center: []polyad.Mode{"1"}}),
+		"`starts` must be at least 1":    fit(polyad.Fitting{Starts: new(0)}),
+		"`l2` must be at least 0":        fit(polyad.Fitting{L2: new(math.NaN())}),
+		"`transform`: the choices are":   fit(polyad.Fitting{Transform: "cube"}),
+		"`method`: ":                     &polyad.CP{Data: data, Rank: 1, Fitting: polyad.Fitting{Method: "magic"}},
+	} {
+		_, err := polyad.Run(t.Context(), request)
+		testkit.WantError(t, err, want)
+		if _, ok := errors.AsType[*polyad.UsageError](err); !ok {
+			t.Errorf("%v is not a UsageError", err)
+		}
+	}
+}
+
+func TestHostSpellsOptions(t *testing.T) {
+	var warnings []string
+	host := polyad.Host{
+		Warn:  func(warning string) { warnings = append(warnings, warning) },
+		Spell: func(option, _ string) string { return "<" + option + ">" },
+	}
+	request := &polyad.CP{Data: polyad.File("example:fluorescence"), Rank: 3}
+	request.Method = cp.ALS
+	request.MaxIter = new(1)
+	result := testkit.Must(host.Run(t.Context(), request))
+	if !testkit.Mentions(warnings, "<max-iter>") || !slices.Equal(warnings, result.Warnings) {
+		t.Errorf("the host heard %q, and the result has %q", warnings, result.Warnings)
+	}
+	request.MaxIter = new(0)
+	_, err := host.Run(t.Context(), request)
+	testkit.WantError(t, err, "<max-iter> must be at least 1")
+}
+
+func TestValuesInMemoryAreOnlyBorrowed(t *testing.T) {
+	x := smallMatrix()
+	test := testkit.Must(tensor.NewObserved([]int{3, 3}, tensor.Cells{Index: [][]int32{{1}, {1}}, Values: []float64{4}}))
+	request := &polyad.CP{
+		Data:    polyad.Source{Tensor: x},
+		Rank:    1,
+		Reading: polyad.Reading{Missing: []string{"-1"}, Exclude: []string{"2=3"}},
+		Saving:  polyad.Saving{Test: polyad.Source{Tensor: test}},
+	}
+	before := *request
+	result := testkit.Must(polyad.Run(t.Context(), request))
+	if result.Test.Count != 1 || result.Test.RMSE > 1e-3 {
+		t.Errorf("the test scored %+v", result.Test)
+	}
+	if !reflect.DeepEqual(x, smallMatrix()) || !reflect.DeepEqual(*request, before) {
+		t.Errorf("the run changed its data to %v, or its request", x)
+	}
+	want := model.Treatment{
+		Source:   "the data",
+		Reading:  map[string][]string{"missing": {"-1"}, "exclude": {"2=3"}},
+		Excluded: []string{"2=3"},
+		Hidden:   "the data",
+	}
+	if got := result.Model.Treatment(); !reflect.DeepEqual(got, want) {
+		t.Errorf("the record is %+v, want %+v", got, want)
+	}
+}
+
+func TestCancelledFitGivesItsBestModel(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	request := &polyad.CP{Data: polyad.File("example:fluorescence"), Rank: 3}
+	request.Tol = new(0.0)
+	request.Output = filepath.Join(t.TempDir(), "m.npz")
+	result, err := polyad.Host{Progress: func(polyad.Progress) { cancel() }}.Run(ctx, request)
+	if !errors.Is(err, context.Canceled) || result.Model.Run.Stop != model.Interrupted {
+		t.Fatalf("got %+v and %v", result, err)
+	}
+	request.Tol = new(1e-6)
+	request.Resume = true
+	if resumed := testkit.Must(polyad.Run(t.Context(), request)); resumed.Model.Run.Stop != model.Converged {
+		t.Errorf("the resumed fit ended as %s", resumed.Model.Run.Stop)
+	}
+}
+
+func TestPanicBecomesAnError(t *testing.T) {
+	pool.LetPanicsThrough = false
+	defer func() { pool.LetPanicsThrough = true }()
+	host := polyad.Host{Progress: func(polyad.Progress) { panic("a host's own fault") }}
+	_, err := host.Run(t.Context(), &polyad.CP{Data: polyad.File("example:fluorescence"), Rank: 3})
+	testkit.WantError(t, err, "a host's own fault")
+}
