@@ -43,7 +43,8 @@ func ExampleSource() {
 }
 
 func ExampleDecodeRequest() {
-	request, err := polyad.DecodeRequest([]byte(`{"command": "tucker", "data": "example:fluorescence", "rank": [3, 4, 3]}`))
+	const text = `{"command": "tucker", "data": "example:fluorescence", "rank": [3, 4, 3]}`
+	request, err := polyad.DecodeRequest([]byte(text))
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -63,7 +63,8 @@ func (g *grouping) columns() []tensorio.Column {
 func treeColumns(tree *cluster.Tree) []tensorio.Column {
 	columns := []tensorio.Column{{Name: "node"}, {Name: "left"}, {Name: "right"}, {Name: "height"}, {Name: "size"}}
 	for k, m := range tree.Merges {
-		for c, v := range []float64{float64(tree.Len() + k + 1), float64(m.A + 1), float64(m.B + 1), m.Height, float64(m.Size)} {
+		node := tree.Len() + k + 1
+		for c, v := range []float64{float64(node), float64(m.A + 1), float64(m.B + 1), m.Height, float64(m.Size)} {
 			columns[c].Numbers = append(columns[c].Numbers, v)
 		}
 	}

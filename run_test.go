@@ -69,7 +69,8 @@ func TestHostSpellsOptions(t *testing.T) {
 
 func TestValuesInMemoryAreOnlyBorrowed(t *testing.T) {
 	x := smallMatrix()
-	test := testkit.Must(tensor.NewObserved([]int{3, 3}, tensor.Cells{Index: [][]int32{{1}, {1}}, Values: []float64{4}}))
+	middle := tensor.Cells{Index: [][]int32{{1}, {1}}, Values: []float64{4}}
+	test := testkit.Must(tensor.NewObserved([]int{3, 3}, middle))
 	request := &polyad.CP{
 		Data:    polyad.Source{Tensor: x},
 		Rank:    1,

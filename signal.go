@@ -52,7 +52,8 @@ func (f signalFit) read(s *session, source Source, load func(reader) (*dataset, 
 	if *f.noFit && ofFit != nil {
 		return nil, usagef("`%s` needs a fit, which `no-fit` leaves out", ofFit[0])
 	}
-	if err := s.checkTensorOutput(*f.tensorPath, tensorio.TensorOutline{Shape: []int{1, 1, 1}}, usualStorage); err != nil {
+	anyCube := tensorio.TensorOutline{Shape: []int{1, 1, 1}}
+	if err := s.checkTensorOutput(*f.tensorPath, anyCube, usualStorage); err != nil {
 		return nil, err
 	}
 	if *f.rank == 0 && !f.Resume && !f.Init.Model.given() {

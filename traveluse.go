@@ -82,7 +82,8 @@ func (t *travelJob) serve(ctx context.Context, f *fitted) error {
 
 func (t *travelJob) warnOfLinks(source Source, unknown []string, outcome string) {
 	if len(unknown) > 0 {
-		t.warnf("%s: the model lacks %s, %s: %s", source, spell.Count(len(unknown), "link"), outcome, table.List(unknown))
+		t.warnf("%s: the model lacks %s, %s: %s",
+			source, spell.Count(len(unknown), "link"), outcome, table.List(unknown))
 	}
 }
 
@@ -142,7 +143,8 @@ func (t *travelJob) estimate(e *travel.Estimator, f *fitted) error {
 			if piece.Observed {
 				source = "observed"
 			}
-			p.row(fmt.Sprintf("%.1f", piece.Seconds), source, piece.Trips, piece.Recent, strings.Join(piece.Links, ", "))
+			links := strings.Join(piece.Links, ", ")
+			p.row(fmt.Sprintf("%.1f", piece.Seconds), source, piece.Trips, piece.Recent, links)
 		}
 	}, nil)
 	return nil

@@ -10,7 +10,6 @@ import (
 
 	"github.com/polyad-go/polyad/internal/base/group"
 	"github.com/polyad-go/polyad/internal/base/pool"
-	"github.com/polyad-go/polyad/internal/engine/linalg"
 )
 
 func check[T any](t *testing.T, what string, got, want T) {
@@ -68,14 +67,9 @@ func TestItemsArriveInTheOrderOfTheirSenders(t *testing.T) {
 	})
 }
 
-func TestOnlyTheCutModesRowsAreGathered(t *testing.T) {
-	whole, cuts := []float64{1, 2, 3, 4, 5, 6}, []int{0, 2, 3}
+func TestOnlyTheCutModesRowsAreShared(t *testing.T) {
 	group.Simulate(2, func(g *group.Group) {
-		first, end := cuts[g.Rank()], cuts[g.Rank()+1]
-		split := &group.Split{Group: g, Shape: []int{5, 3}, Mode: 1, First: first}
-		part := linalg.Wrap(2*(end-first), 1, whole[2*first:2*end])
-		check(t, "the cut mode", split.Whole(1, part, 2).Data, whole)
-		check(t, "another mode", split.Whole(0, part, 2).Data, part.Data)
+		split := &group.Split{Group: g, Shape: []int{5, 3}, Mode: 1, First: 2 * g.Rank()}
 		check(t, "the sharers of rows", []int{split.OverRows(0).Size(), split.OverRows(1).Size()}, []int{1, 2})
 		check(t, "the sharers of a slice", []int{split.OverData(0).Size(), split.OverData(1).Size()}, []int{2, 1})
 	})

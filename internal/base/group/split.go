@@ -1,7 +1,5 @@
 package group
 
-import "github.com/polyad-go/polyad/internal/engine/linalg"
-
 // A Split says how a tensor is shared: each process holds consecutive slices of
 // one mode, with their rows of its factor, and all of every other factor. A nil
 // Split is a tensor that one process holds whole.
@@ -37,16 +35,4 @@ func (s *Split) OverData(mode int) *Group {
 		return nil
 	}
 	return s.All()
-}
-
-// Whole returns all of a matrix that has the same number of rows, each, for every
-// slice of a mode, given this process's part: that itself unless the mode is cut.
-func (s *Split) Whole(mode int, part linalg.Matrix, each int) linalg.Matrix {
-	if !s.Cuts(mode) {
-		return part
-	}
-	whole := linalg.New(s.Shape[mode]*each, part.Cols)
-	whole.RowRange(s.First*each, s.First*each+part.Rows).CopyFrom(part)
-	s.Group.Sum(whole.Data)
-	return whole
 }

@@ -3,6 +3,7 @@ package cpsolve
 import (
 	"github.com/polyad-go/polyad/internal/base/group"
 	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/engine/rowsolve"
 )
 
@@ -15,9 +16,9 @@ type gathering struct {
 
 func (s gathering) Solve(p *pool.Pool, own rowsolve.Block) {
 	all, mode := own, s.split.Mode
-	all.A, all.B = s.split.Whole(mode, own.A, 1), s.split.Whole(mode, own.B, 1)
+	all.A, all.B = linalg.Whole(s.split, mode, own.A, 1), linalg.Whole(s.split, mode, own.B, 1)
 	if !own.Shared() {
-		all.G = s.split.Whole(mode, own.G, own.A.Cols)
+		all.G = linalg.Whole(s.split, mode, own.G, own.A.Cols)
 	}
 	s.WholeSolver.Solve(p, all)
 	own.A.CopyFrom(all.A.RowRange(s.split.First, s.split.First+own.A.Rows))

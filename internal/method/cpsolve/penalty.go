@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/engine/normal"
 	"github.com/polyad-go/polyad/internal/engine/rowsolve"
 )
@@ -18,7 +19,7 @@ func (m Mode) quadratic() bool { return m.Smooth > 0 || m.Similar != nil }
 
 // roughness returns the quadratic f of each column.
 func (pr *Problem) roughness(at Point, n int) []float64 {
-	m, a := pr.Modes[n], pr.Split.Whole(n, at.Factors[n], 1)
+	m, a := pr.Modes[n], linalg.Whole(pr.Split, n, at.Factors[n], 1)
 	f := make([]float64, a.Cols)
 	if m.Smooth > 0 {
 		floats.AddScaled(f, m.Smooth, rowsolve.Roughness(a))

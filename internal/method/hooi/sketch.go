@@ -49,5 +49,5 @@ func (x shared) Project(mode int, factors []linalg.Matrix, visit func(part, firs
 	own[cut] = own[cut].RowRange(x.split.First, x.split.First+x.own.Shape()[cut])
 	y := x.own.Projection(mode, own).Unfolding(mode, x.Others(mode))
 	x.split.OverData(mode).Sum(y.Data)
-	visit(0, 0, x.split.Whole(mode, y, 1))
+	visit(0, 0, linalg.Whole(x.split, mode, y, 1))
 }

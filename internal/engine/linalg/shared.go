@@ -1,0 +1,15 @@
+package linalg
+
+import "github.com/polyad-go/polyad/internal/base/group"
+
+// Whole returns all of a matrix that has the same number of rows, each, for every
+// slice of a mode, given this process's part: that itself unless the mode is cut.
+func Whole(s *group.Split, mode int, part Matrix, each int) Matrix {
+	if !s.Cuts(mode) {
+		return part
+	}
+	whole := New(s.Shape[mode]*each, part.Cols)
+	whole.RowRange(s.First*each, s.First*each+part.Rows).CopyFrom(part)
+	s.Group.Sum(whole.Data)
+	return whole
+}
