@@ -108,10 +108,8 @@ func counted(name string, wall float64, calls *int) job {
 func TestPatience(t *testing.T) {
 	for wall, want := range map[float64]int{1: 5, 6: 3, 11: 1, 100: 1} {
 		calls := 0
-		if r := testBench(
-			t, options{},
-		).obtain(counted("peer", wall, &calls), 5); calls != want ||
-			len(r.Samples) != want {
+		r := testBench(t, options{}).obtain(counted("peer", wall, &calls), 5)
+		if calls != want || len(r.Samples) != want {
 			t.Errorf("%d runs of %v s, want %d", calls, wall, want)
 		}
 	}

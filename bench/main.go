@@ -48,16 +48,11 @@ func parseFlags(args []string, messages io.Writer) (options, error) {
 	o := options{rows: regexp.MustCompile("")}
 	set := flag.NewFlagSet("bench", flag.ContinueOnError)
 	set.SetOutput(messages)
-	set.StringVar(
-		&o.workloads,
-		"workloads",
-		os.Getenv("BENCH_WORKLOADS"),
-		"the `folder` of simulated inputs (default $BENCH_WORKLOADS)",
-	)
+	set.StringVar(&o.workloads, "workloads", os.Getenv("BENCH_WORKLOADS"),
+		"the `folder` of simulated inputs (default $BENCH_WORKLOADS)")
 	set.StringVar(&o.data, "data", os.Getenv("BENCH_DATA"), "the `folder` of public data sets (default $BENCH_DATA)")
-	set.StringVar(
-		&o.results, "results", "", "append each result to this JSON-lines `file`, and keep those that it holds",
-	)
+	set.StringVar(&o.results, "results", "",
+		"append each result to this JSON-lines `file`, and keep those that it holds")
 	set.StringVar(&o.doc, "doc", "", "also put the whole table between the markers of this Markdown `file`")
 	set.Func("rows", "take the rows whose names match this `regexp`, in any letter case", func(s string) (err error) {
 		o.rows, err = regexp.Compile("(?i)" + s)
@@ -65,9 +60,8 @@ func parseFlags(args []string, messages io.Writer) (options, error) {
 	})
 	set.IntVar(&o.repeats, "repeats", 3, "take the best of this many `runs`")
 	set.IntVar(&o.seeds, "seeds", 5, "take times to an answer over this many `seeds`")
-	set.DurationVar(
-		&o.patience, "patience", 20*time.Second, "make no further run that would take a measurement past this `time`",
-	)
+	set.DurationVar(&o.patience, "patience", 20*time.Second,
+		"make no further run that would take a measurement past this `time`")
 	set.DurationVar(&o.timeout, "timeout", 10*time.Minute, "give a measurement up after this `time`")
 	set.BoolVar(&o.list, "list", false, "list the rows and the expected duration, and time nothing")
 	set.BoolVar(&o.print, "print", false, "print the table from -results, and time nothing")

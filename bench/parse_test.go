@@ -26,10 +26,13 @@ func TestPeerTimings(t *testing.T) {
      mode = 1 (0.500s)
   its =   2 (0.032s)  fit = 0.34518  delta = +2.5139e-01
   CPD                 0.900s`, 0.036},
-		"completion": {completionTiming, `epoch:   1   loss: 5.50407e+06   RMSE-tr: 2.47138e+00   RMSE-vl: 0.00000e+00   time: 0.064s
+		"completion": {completionTiming,
+			`epoch:   1   loss: 5.50407e+06   RMSE-tr: 2.47138e+00   RMSE-vl: 0.00000e+00   time: 0.064s
   mode: 1 time: 0.019s
 epoch:  10   loss: 2.28212e+06   RMSE-tr: 1.59135e+00   RMSE-vl: 0.00000e+00   time: 0.650s`, 0.065},
-		"PLANC": {plancTiming, "Iter::9::k::16::SIZE::1::algo::6::time::1.31953::relative_error::0.121384\nNTF took 1.322 secs.\n", 0.1322},
+		"PLANC": {plancTiming,
+			"Iter::9::k::16::SIZE::1::algo::6::time::1.31953::relative_error::0.121384\n" +
+				"NTF took 1.322 secs.\n", 0.1322},
 	} {
 		if got, err := c.timing.perSweep(c.output); err != nil || !near(got, c.want) {
 			t.Errorf("%s: got %v, %v; want %v", name, got, err, c.want)
@@ -85,7 +88,8 @@ func TestExplain(t *testing.T) {
 func TestFlagsThatContradict(t *testing.T) {
 	t.Setenv("BENCH_WORKLOADS", "folder")
 	for _, args := range []string{
-		"-tune -results r -doc d", "-rows x -doc d", "-tune", "-print", "-print -tune -results r", "-seeds 0", "-rows (", "extra", "-workloads=",
+		"-tune -results r -doc d", "-rows x -doc d", "-tune", "-print", "-print -tune -results r",
+		"-seeds 0", "-rows (", "extra", "-workloads=",
 	} {
 		if _, err := parseFlags(strings.Fields(args), io.Discard); err == nil {
 			t.Errorf("%q was accepted", args)
@@ -111,11 +115,8 @@ func TestConverters(t *testing.T) {
 	)
 	header, headerErr := npy.ReadHeader(&matrix)
 	got, readErr := header.Read(&matrix)
-	if err := errors.Join(
-		err,
-		headerErr,
-		readErr,
-	); err != nil || !slices.Equal(header.Shape, []int{2, 2}) ||
+	err = errors.Join(err, headerErr, readErr)
+	if err != nil || !slices.Equal(header.Shape, []int{2, 2}) ||
 		!slices.Equal(got, values[:4]) {
 		t.Errorf("got %v of shape %v, %v", got, header.Shape, err)
 	}

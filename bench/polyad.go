@@ -75,7 +75,9 @@ func (v invocation) onKernels(name string) invocation {
 }
 
 func (v invocation) onProcesses(n int) invocation {
-	v.program, v.processes, v.threads = mpiProgram, n, 1
+	v.program = mpiProgram
+	v.processes = n
+	v.threads = 1
 	return v
 }
 

@@ -113,7 +113,9 @@ func (c command) runPath(ctx context.Context, path string, args ...string) (stri
 
 func (c command) prepare(ctx context.Context, path string, args []string) (*exec.Cmd, *bytes.Buffer) {
 	cmd, messages := exec.CommandContext(ctx, path, args...), new(bytes.Buffer)
-	cmd.Env, cmd.Stderr, cmd.WaitDelay = append(os.Environ(), c.env...), messages, time.Second
+	cmd.Env = append(os.Environ(), c.env...)
+	cmd.Stderr = messages
+	cmd.WaitDelay = time.Second
 	for _, name := range []string{"OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "GOMAXPROCS"} {
 		cmd.Env = append(cmd.Env, name+"="+str(c.threads))
 	}

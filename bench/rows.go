@@ -54,11 +54,9 @@ var targets = []target{
 		must:     2,
 		aim:      3,
 		problems: denseAll,
-		peers: planc(
-			plancALS,
-		),
-		standIn: python("two products in NumPy", "numpy", ""),
-		ours:    sweeps("cp", "--method", "als"),
+		peers:    planc(plancALS),
+		standIn:  python("two products in NumPy", "numpy", ""),
+		ours:     sweeps("cp", "--method", "als"),
 	},
 	{
 		name: "Dense CP", measure: shareOfLimit, aim: 0.8, problems: denseAll,

@@ -63,12 +63,8 @@ func (t table) period() string {
 		return ""
 	}
 	const layout = "2006-01-02 15:04"
-	return fmt.Sprintf(
-		"Measured from %s to %s UTC.",
-		slices.MinFunc(times, time.Time.Compare).
-			Format(layout),
-		slices.MaxFunc(times, time.Time.Compare).Format(layout),
-	)
+	first, last := slices.MinFunc(times, time.Time.Compare), slices.MaxFunc(times, time.Time.Compare)
+	return fmt.Sprintf("Measured from %s to %s UTC.", first.Format(layout), last.Format(layout))
 }
 
 func (t table) tally() string {
@@ -93,11 +89,8 @@ func (r record) title() string {
 
 func (m measure) cell(r record) string {
 	figure, runs := m.of(r), str(len(r.Samples))
-	if hits := slices.DeleteFunc(slices.Clone(r.Samples), func(s sample) bool { return s.Missed }); len(
-		hits,
-	) < len(
-		r.Samples,
-	) {
+	hits := slices.DeleteFunc(slices.Clone(r.Samples), func(s sample) bool { return s.Missed })
+	if len(hits) < len(r.Samples) {
 		runs = fmt.Sprintf("%d of %s reach it", len(hits), runs)
 	}
 	text := formatSeconds(figure)

@@ -36,7 +36,8 @@ func TestTable(t *testing.T) {
 		line(perSweep, 2, 3, record{Tool: "Absent", Failure: "not installed"}, timed(1)),
 		line(perSweep, 2, 3, timed(1), record{Failure: "failed: a|b"}),
 	}}.String()
-	const want = `A CPU. With 2 threads it reads 25.0 GB/s and reaches 100 GFLOP/s. Measured from 2030-05-06 12:00 to 2030-05-06 13:00 UTC. Rows that meet their must: 3 of 7.
+	const want = `A CPU. With 2 threads it reads 25.0 GB/s and reaches 100 GFLOP/s. ` +
+		`Measured from 2030-05-06 12:00 to 2030-05-06 13:00 UTC. Rows that meet their must: 3 of 7.
 
 | Row | Measure | Input | Against | Peer (runs) | polyad (runs) | Ratio | Must | Aim | Met |
 |---|---|---|---|--:|--:|--:|--:|--:|---|
@@ -55,9 +56,8 @@ func TestTable(t *testing.T) {
 }
 
 func TestTuningIsMarked(t *testing.T) {
-	if got := (table{tuning: true, machine: machine{timed(1), timed(1)}}).String(); !strings.HasPrefix(
-		got, "**For tuning only",
-	) {
+	got := (table{tuning: true, machine: machine{timed(1), timed(1)}}).String()
+	if !strings.HasPrefix(got, "**For tuning only") {
 		t.Error(got)
 	}
 }

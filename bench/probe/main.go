@@ -78,7 +78,9 @@ func prepare(args []string) (measure func() float64, err error) {
 // several streams at once, as a pass over a tensor does.
 func secondsPerByte(threads int) func() float64 {
 	const streams, length = 12, 1 << 13
-	p, x, v := pool.New(threads), ones(streams<<10, length), ones(length, 1)
+	p := pool.New(threads)
+	x := ones(streams<<10, length)
+	v := ones(length, 1)
 	sums := linalg.New(x.Rows, 1)
 	return func() float64 {
 		product := fastest(5, func() { linalg.Mul(p, sums, x, v) })
@@ -120,7 +122,9 @@ func gonumSweep(path string, rank int) (func() float64, error) {
 		partial, factor := linalg.Gonum(ones(rows, rank)), linalg.Gonum(ones(size, rank))
 		return fastest(1, func() { partial.Mul(unfolding, factor) })
 	}
-	first, last, order := shape[0], shape[len(shape)-1], float64(len(shape))
+	first := shape[0]
+	last := shape[len(shape)-1]
+	order := float64(len(shape))
 	return func() float64 {
 		return order / (order - 1) * min(
 			pass(mat.NewDense(first, len(values)/first, values).T()),

@@ -31,19 +31,8 @@ func (t *Table) Evaluate(m []float64, lookups []Lookup, lo, hi, n int) {
 func (t *Table) Scatter(out, y []float64, index []int32, lookups []Lookup, lo, hi, n int) {
 	for _, _ = y[:hi], index[:hi]; lo < hi; lo += cellsAtOnce {
 		for j := 0; j < n; j += t.panel {
-			t.scatter(
-				&out[j],
-				&y[0],
-				&index[0],
-				&lookups[0],
-				len(lookups),
-				lo,
-				min(lo+cellsAtOnce, hi),
-				min(t.panel, n-j),
-				n,
-				j,
-				8*t.Padded(n),
-			)
+			t.scatter(&out[j], &y[0], &index[0], &lookups[0], len(lookups), lo,
+				min(lo+cellsAtOnce, hi), min(t.panel, n-j), n, j, 8*t.Padded(n))
 		}
 	}
 }

@@ -29,18 +29,10 @@ func TestEvaluateAndScatter(t *testing.T) {
 				products[at] *= factor[int(index[at/n])*n+at%n]
 			}
 		}
-		m, y, out, index := numbers[float64](
-			t, cells,
-		), numbers[float64](
-			t,
-			cells,
-		), numbers[float64](
-			t, rows*ld,
-		), indices(
-			t,
-			cells,
-			rows,
-		)
+		m := numbers[float64](t, cells)
+		y := numbers[float64](t, cells)
+		out := numbers[float64](t, rows*ld)
+		index := indices(t, cells, rows)
 		wantM, wantOut := slices.Clone(m), slices.Clone(out)
 		clear(wantM[lo:])
 		for at := lo * n; at < len(products); at++ {
@@ -64,14 +56,9 @@ func TestAdam(t *testing.T) {
 	onEveryTable(t, func(t *rapid.T, table *Table) {
 		n := size(t, 1, 20)
 		ld := table.Padded(n)
-		g, mean, square := numbers[float64](
-			t, 3*ld,
-		), numbers[float64](
-			t,
-			3*ld,
-		), guarded(
-			t, slices.Repeat([]float64{2}, 3*ld),
-		)
+		g := numbers[float64](t, 3*ld)
+		mean := numbers[float64](t, 3*ld)
+		square := guarded(t, slices.Repeat([]float64{2}, 3*ld))
 		wantG, wantMean, wantSquare := slices.Clone(g), slices.Clone(mean), slices.Clone(square)
 		for at, v := range g {
 			if at/ld != 1 {
@@ -88,18 +75,10 @@ func TestAdam(t *testing.T) {
 func TestLossMatchesItsFormulas(t *testing.T) {
 	onEveryTable(t, func(t *rapid.T, table *Table) {
 		n, l := size(t, 1, 20), Loss{Family: Family(size(t, 0, int(Huber))), P: 1.5, Scale: 0.25, Weight: 3}
-		x, m, values, zeros := numbers[float64](
-			t, n,
-		), numbers[float64](
-			t,
-			n,
-		), numbers[float64](
-			t, n,
-		), size(
-			t,
-			0,
-			3,
-		) == 0
+		x := numbers[float64](t, n)
+		m := numbers[float64](t, n)
+		values := numbers[float64](t, n)
+		zeros := size(t, 0, 3) == 0
 		want := make([]float64, 2*n)
 		if zeros {
 			clear(x)

@@ -46,17 +46,10 @@ func TestDescend(t *testing.T) {
 func TestElementwiseSteps(t *testing.T) {
 	onEveryTable(t, func(t *rapid.T, table *Table) {
 		n := size(t, 1, 40)
-		x, y, out, eights := numbers[float64](
-			t, n,
-		), numbers[float64](
-			t,
-			n,
-		), numbers[float64](
-			t, n,
-		), guarded(
-			t,
-			slices.Repeat([]float64{8}, n),
-		)
+		x := numbers[float64](t, n)
+		y := numbers[float64](t, n)
+		out := numbers[float64](t, n)
+		eights := guarded(t, slices.Repeat([]float64{8}, n))
 		expect := func(formula func(x, y float64) float64) {
 			for i, got := range out {
 				mustEqual(t, []float64{got}, []float64{formula(x[i], y[i])})

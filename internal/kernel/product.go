@@ -78,7 +78,8 @@ func (p *Product[T]) Multiply(
 	_, _, _ = c[(m-1)*ldc+n-1], a.Data[(m-1)*a.Row+(k-1)*a.Col], b[(k-1)*ldb+n-1]
 	// A tile starts fetching ahead bytes from its own part of A, and moves on by
 	// pace for each k. From one tile to the next, ahead grows by drift.
-	ahead, pace, drift, height := 0, 0, 0, p.Height(n)
+	var ahead, pace, drift int
+	height := p.Height(n)
 	size := int(unsafe.Sizeof(alpha))
 	if next.Along {
 		ahead, pace = next.Offset*size, a.Col*size
@@ -87,25 +88,8 @@ func (p *Product[T]) Multiply(
 		ahead = next.Offset*size + next.Part*pace*k
 		drift = (cmp.Or(next.Stride, height*k) - height*a.Row) * size
 	}
-	p.tile(
-		&c[0],
-		&a.Data[0],
-		&b[0],
-		m,
-		n,
-		k,
-		ldc,
-		a.Row,
-		a.Col,
-		ldb,
-		ahead,
-		pace,
-		drift,
-		alpha,
-		update == Resume,
-		alpha != 1,
-		update == Add,
-	)
+	p.tile(&c[0], &a.Data[0], &b[0], m, n, k, ldc, a.Row, a.Col, ldb, ahead,
+		pace, drift, alpha, update == Resume, alpha != 1, update == Add)
 }
 
 // element returns the address of p[i].

@@ -17,19 +17,8 @@ func (t *Table) Contract(out []float64, ldout int, p Terms, w []float64, ldw, m,
 	}
 	for i := 0; i < m; i += rows {
 		for j := 0; j < n; j += t.panel {
-			t.contract(
-				&out[i*ldout+j],
-				&p.Data[i*p.Row+j],
-				&w[j],
-				min(rows, m-i),
-				min(t.panel, n-j),
-				terms,
-				ldout,
-				p.Row,
-				p.Term,
-				ldw,
-				add,
-			)
+			t.contract(&out[i*ldout+j], &p.Data[i*p.Row+j], &w[j], min(rows, m-i),
+				min(t.panel, n-j), terms, ldout, p.Row, p.Term, ldw, add)
 		}
 	}
 }

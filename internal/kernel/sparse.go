@@ -66,21 +66,8 @@ type Run = struct{ Row, Count uint32 }
 func (t *Table) Accumulate(out []float64, alpha float64, r *Records, first int, runs []Run, operands []Operand, n int) {
 	records := &r.Data[RecordPadding+first*r.Size]
 	t.eachPanel(operands, n, func(j, width int, operands *Operand, count, unrolled int) {
-		t.accumulate(
-			&out[j],
-			records,
-			&runs[0],
-			operands,
-			len(runs),
-			width,
-			count,
-			unrolled,
-			r.Size,
-			n,
-			r.Ahead*r.Size,
-			r.ValueMask,
-			alpha,
-		)
+		t.accumulate(&out[j], records, &runs[0], operands, len(runs), width,
+			count, unrolled, r.Size, n, r.Ahead*r.Size, r.ValueMask, alpha)
 	})
 }
 

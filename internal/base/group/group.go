@@ -132,7 +132,9 @@ type Route struct {
 // NewRoute agrees on an exchange in which this process sends counts[p] items to
 // process p.
 func (g *Group) NewRoute(counts []int) (Route, error) {
-	send, receive, ones := make([]uint32, g.size), make([]uint32, g.size), slices.Repeat([]int{1}, g.size)
+	send := make([]uint32, g.size)
+	receive := make([]uint32, g.size)
+	ones := slices.Repeat([]int{1}, g.size)
 	r := Route{g, counts, make([]int, g.size)}
 	for p, count := range counts {
 		send[p] = uint32(min(count, math.MaxUint32))

@@ -42,11 +42,8 @@ func idleHeap() float64 {
 // available returns the least of the machine's available memory, the room in
 // the process's control groups, and the room under its resource limits.
 func (l linux) available() float64 {
-	room := min(
-		l.cgroupRoom(),
-		l.rlimitRoom(unix.RLIMIT_AS, "VmSize:", arena),
-		l.rlimitRoom(unix.RLIMIT_DATA, "VmData:", chunk),
-	)
+	room := min(l.cgroupRoom(), l.rlimitRoom(unix.RLIMIT_AS, "VmSize:", arena),
+		l.rlimitRoom(unix.RLIMIT_DATA, "VmData:", chunk))
 	if free, ok := l.number("proc/meminfo", "MemAvailable:"); ok {
 		room = min(room, free*kibibyte)
 	}

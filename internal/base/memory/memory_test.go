@@ -37,7 +37,8 @@ func TestCheckGivesBothFigures(t *testing.T) {
 }
 
 func TestFormat(t *testing.T) {
-	for bytes, want := range map[float64]string{0: "0 B", 999: "999 B", 999.9: "1 kB", 1.5e9: "1.5 GB", 2e24: "2e+06 EB"} {
+	spellings := map[float64]string{0: "0 B", 999: "999 B", 999.9: "1 kB", 1.5e9: "1.5 GB", 2e24: "2e+06 EB"}
+	for bytes, want := range spellings {
 		if got := Format(bytes); got != want {
 			t.Errorf("Format(%g) = %q, want %q", bytes, got, want)
 		}

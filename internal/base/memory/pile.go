@@ -31,7 +31,9 @@ func (p *Pile[T]) Take(n int) *[]T {
 		r = &p.rooms[len(p.rooms)-1]
 	}
 	part := r.whole[r.taken : r.taken : r.taken+n]
-	r.parts, r.taken, p.taken = append(r.parts, &part), r.taken+n, p.taken+n
+	r.parts = append(r.parts, &part)
+	r.taken = r.taken + n
+	p.taken = p.taken + n
 	return &part
 }
 

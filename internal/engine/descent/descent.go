@@ -133,13 +133,8 @@ func (m *Method) newPoint(start []linalg.Matrix) *point {
 	lo := 0
 	for _, v := range m.free {
 		rows, cols := start[v.Factor].Rows, start[v.Factor].Cols
-		p.factors[v.Factor], p.grads[v.Factor] = linalg.Wrap(
-			rows, cols, p.x[lo:],
-		), linalg.Wrap(
-			rows,
-			cols,
-			p.gradient[lo:],
-		)
+		p.factors[v.Factor] = linalg.Wrap(rows, cols, p.x[lo:])
+		p.grads[v.Factor] = linalg.Wrap(rows, cols, p.gradient[lo:])
 		lo += rows * cols
 		if v.Bound == Squared {
 			p.factors[v.Factor] = linalg.New(rows, cols)

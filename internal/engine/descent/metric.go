@@ -82,7 +82,10 @@ func invert(g linalg.Matrix, whole bool) (inverse linalg.Matrix, diagonal, scale
 func divideStiffly(to, from, roots, diagonal, scales []float64) {
 	const ratio = 32 // of the two curvatures; any from 16 to 64 does about as well
 	for at, rank := 0, len(diagonal); at < len(to); at += rank {
-		u, v, along, norm := roots[at:][:rank], from[at:][:rank], 0.0, 0.0
+		u := roots[at:][:rank]
+		v := from[at:][:rank]
+		along := 0.0
+		norm := 0.0
 		for r, x := range u {
 			along, norm = along+x*v[r], norm+x*x*diagonal[r]
 		}

@@ -34,27 +34,15 @@ func (a Array) Times(p *pool.Pool, mode int, alpha float64, u linalg.Matrix, buf
 	out.Reshape(slabs*run, u.Cols)
 	const shortRun = 4 // slabs of which are taken together, by one product with u ⊗ I
 	if run == 1 || run <= shortRun && slabs > run*u.Cols {
-		linalg.Product(
-			p,
-			linalg.Form{},
-			linalg.Wrap(slabs, run*u.Cols, out.Data),
-			alpha,
-			linalg.Wrap(slabs, u.Rows*run, a.Values),
-			spread(u, run),
-		)
+		linalg.Product(p, linalg.Form{}, linalg.Wrap(slabs, run*u.Cols, out.Data),
+			alpha, linalg.Wrap(slabs, u.Rows*run, a.Values), spread(u, run))
 	} else {
 		p.Split(out.Rows, float64(u.Rows)*linalg.ElementCost(u.Cols), func(_, lo, hi int) {
 			for lo < hi {
 				slab, first := linalg.Wrap(u.Rows, run, a.Values[lo/run*u.Rows*run:]), lo%run
 				count := min(run-first, hi-lo)
-				linalg.Product(
-					nil,
-					linalg.Form{TransA: true},
-					out.RowRange(lo, lo+count),
-					alpha,
-					slab.ColRange(first, first+count),
-					u,
-				)
+				linalg.Product(nil, linalg.Form{TransA: true}, out.RowRange(lo, lo+count),
+					alpha, slab.ColRange(first, first+count), u)
 				lo += count
 			}
 		})

@@ -86,13 +86,9 @@ func (x *Dense) canServe(mode int, factors []linalg.Matrix) bool {
 // the modes to contract and K their Khatri-Rao product, the tensor gives
 // out[o,i,:] = Σₘ X[o,m,i]·K[m,:].
 func (x *Dense) contract(out linalg.Matrix, modes modeRange, factors []linalg.Matrix) {
-	outer, middle, inner := product(
-		x.shape[:modes.lo],
-	), product(
-		x.shape[modes.lo:modes.hi],
-	), product(
-		x.shape[modes.hi:],
-	)
+	outer := product(x.shape[:modes.lo])
+	middle := product(x.shape[modes.lo:modes.hi])
+	inner := product(x.shape[modes.hi:])
 	factors = factors[modes.lo:modes.hi]
 	// multiply adds the terms m = first… to the rows of sums for o = lo…hi−1.
 	multiply := func(p *pool.Pool, sums linalg.Matrix, lo, hi, first int, k linalg.Matrix, add bool) {

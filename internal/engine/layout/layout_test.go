@@ -160,9 +160,8 @@ func TestSlicesHoldEveryEntryInOrder(t *testing.T) {
 				t.Fatalf("entry %d is not at place %d", entry, at)
 			}
 		}
-		if got := rows.Sum(p, 100, 1, func(lo, hi int) float64 { return float64(hi - lo) }); got != float64(
-			shape[mode],
-		) {
+		got := rows.Sum(p, 100, 1, func(lo, hi int) float64 { return float64(hi - lo) })
+		if got != float64(shape[mode]) {
 			t.Fatalf("Sum covered %v of %d rows", got, shape[mode])
 		}
 	})

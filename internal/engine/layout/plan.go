@@ -77,7 +77,9 @@ func (x *Dense) cheapest(mode, rank int) modeRange {
 // passCost estimates the time to contract a range and serve some updates from
 // the result, in units of reading the tensor once.
 func (x *Dense) passCost(r modeRange, rank, served int) float64 {
-	cells, middle, inner := float64(len(x.values)), float64(product(x.shape[r.lo:r.hi])), product(x.shape[r.hi:])
+	cells := float64(len(x.values))
+	middle := float64(product(x.shape[r.lo:r.hi]))
+	inner := product(x.shape[r.hi:])
 	partial := float64(rank) / middle
 	pass := max(1, float64(rank)/kernel.Active.Balance)
 	// A tile of the product is about twelve rows of the result.

@@ -68,13 +68,8 @@ func TestProjectorsAgreeWithTheDefinition(t *testing.T) {
 			mode, want := (step+1)%len(modes), naiveCore(e, factors)
 			floats.Scale(2, want)
 			for _, x := range projectors {
-				if got := Fold(
-					Contract(p, x, mode, factors), mode, x.Others(mode), factors,
-				).RowMajor(); !floats.EqualApprox(
-					got.Values,
-					want,
-					1e-10,
-				) {
+				core := Fold(Contract(p, x, mode, factors), mode, x.Others(mode), factors)
+				if got := core.RowMajor(); !floats.EqualApprox(got.Values, want, 1e-10) {
 					t.Errorf("%T of %v, step %d: wrong core", x, c.shape, step)
 				}
 			}

@@ -83,7 +83,9 @@ type Gatherer func(z linalg.Matrix, first int)
 
 // Gatherer returns the Gatherer for some factors.
 func (r *Rows) Gatherer(factors []linalg.Matrix) Gatherer {
-	operands, records, gathered := r.operands(factors), r.records, 0
+	operands := r.operands(factors)
+	records := r.records
+	gathered := 0
 	for k := range operands {
 		gathered += len(factors[r.modeOf(k)].Data)
 	}

@@ -193,7 +193,9 @@ func (w *walk) sums(out linalg.Matrix, depth, first int) {
 		w.sumFibres(out, children)
 		return
 	}
-	rows, below, node := *w.rows[depth], *w.below[depth], 0
+	rows := *w.rows[depth]
+	below := *w.below[depth]
+	node := 0
 	for lo, end := children[0], children[out.Rows]; lo < end; lo += below.Rows {
 		hi := min(lo+below.Rows, end)
 		w.sums(below.RowRange(0, hi-lo), depth+1, lo)
@@ -215,19 +217,8 @@ func addOuterProducts(sum []float64, a, b linalg.Matrix, lo, hi int) {
 	tile := kernel.ProductOf[float64](kernel.Active)
 	transposed := kernel.Strided[float64]{Data: a.Data[lo*a.Stride:], Row: 1, Col: a.Stride}
 	for j := 0; j < b.Cols; j += tile.Panel(b.Cols - j) {
-		tile.Multiply(
-			sum[j:],
-			b.Cols,
-			transposed,
-			b.Data[lo*b.Stride+j:],
-			b.Stride,
-			a.Cols,
-			tile.Panel(b.Cols-j),
-			hi-lo,
-			1,
-			kernel.Resume,
-			kernel.Next{},
-		)
+		tile.Multiply(sum[j:], b.Cols, transposed, b.Data[lo*b.Stride+j:], b.Stride,
+			a.Cols, tile.Panel(b.Cols-j), hi-lo, 1, kernel.Resume, kernel.Next{})
 	}
 }
 

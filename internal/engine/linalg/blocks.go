@@ -94,8 +94,9 @@ func (job product[T]) blocks(by blocking[T]) {
 	m, n, tile := job.c.Rows, job.c.Cols, job.kernel
 	for j0 := 0; j0 < n; j0 += by.width {
 		// The panels that are as high as the first share the fetching.
-		j1, fetchers := min(j0+by.width, n), 0
-		for j := j0; j < j1 && tile.Height(tile.Panel(j1-j)) == tile.Height(tile.Panel(j1-j0)); j += tile.Panel(j1 - j) {
+		j1 := min(j0+by.width, n)
+		fetchers, firstHeight := 0, tile.Height(tile.Panel(j1-j0))
+		for j := j0; j < j1 && tile.Height(tile.Panel(j1-j)) == firstHeight; j += tile.Panel(j1 - j) {
 			fetchers++
 		}
 		for k0 := 0; k0 < job.depth; k0 += by.depth {
@@ -114,19 +115,8 @@ func (job product[T]) blocks(by blocking[T]) {
 						}
 						b = strided(panel, false)
 					}
-					tile.Multiply(
-						job.c.Data[i*job.c.Stride+j:],
-						job.c.Stride,
-						from(job.a, i, k0),
-						b.Data,
-						b.Row,
-						rows,
-						cols,
-						k,
-						alpha,
-						update,
-						next,
-					)
+					tile.Multiply(job.c.Data[i*job.c.Stride+j:], job.c.Stride,
+						from(job.a, i, k0), b.Data, b.Row, rows, cols, k, alpha, update, next)
 					j += cols
 				}
 			}

@@ -31,17 +31,8 @@ func ColumnSquares(p *pool.Pool, a Matrix) []float64 { return sumRows(p, a, a) }
 func sumRows(p *pool.Pool, a, b Matrix) []float64 {
 	sum := New(1, a.Cols)
 	SumInParts(p, sum, a.Rows, float64(a.Rows)*(1+0.2*float64(a.Cols)), func(own Matrix, lo, hi int) {
-		kernel.Active.Contract(
-			own.Data,
-			0,
-			kernel.Terms{Data: a.Data[lo*a.Stride:], Term: a.Stride},
-			b.Data[lo*b.Stride:],
-			b.Stride,
-			1,
-			a.Cols,
-			hi-lo,
-			false,
-		)
+		kernel.Active.Contract(own.Data, 0, kernel.Terms{Data: a.Data[lo*a.Stride:], Term: a.Stride},
+			b.Data[lo*b.Stride:], b.Stride, 1, a.Cols, hi-lo, false)
 	})
 	return sum.Data
 }

@@ -39,19 +39,8 @@ func Product[T kernel.Float](p *pool.Pool, form Form, c Mat[T], alpha T, a, b Ma
 	if small := m*k > 0 && m*k < fetchFrom && n <= 2*tile.Cols; small && !form.TransB {
 		// Blocking and threading would take longer than the arithmetic.
 		for j := 0; j < n; j += tile.Panel(n - j) {
-			tile.Multiply(
-				c.Data[j:],
-				c.Stride,
-				strided(a, form.TransA),
-				b.Data[j:],
-				b.Stride,
-				m,
-				tile.Panel(n-j),
-				k,
-				alpha,
-				update,
-				kernel.Next{},
-			)
+			tile.Multiply(c.Data[j:], c.Stride, strided(a, form.TransA), b.Data[j:],
+				b.Stride, m, tile.Panel(n-j), k, alpha, update, kernel.Next{})
 		}
 		return
 	}
@@ -142,7 +131,10 @@ const smallOutput = 1 << 16
 func (job product[T]) spreadDepth(p *pool.Pool, cost float64) {
 	SumInParts(p, job.c, job.depth, cost, func(sum Mat[T], lo, hi int) {
 		part := job
-		part.c, part.a, part.b, part.depth = sum, from(job.a, 0, lo), from(job.b, lo, 0), hi-lo
+		part.c = sum
+		part.a = from(job.a, 0, lo)
+		part.b = from(job.b, lo, 0)
+		part.depth = hi - lo
 		if lo > 0 {
 			part.update = kernel.Replace
 		}

@@ -41,7 +41,10 @@ func (e *Equations) Reset(rows, rank int) {
 	e.G.Reshape(rank, rank)
 	e.G.Zero()
 	e.b.Reshape(rows, rank)
-	e.L1, e.Rough, e.empty, e.own = nil, nil, true, e.own[:0]
+	e.L1 = nil
+	e.Rough = nil
+	e.empty = true
+	e.own = e.own[:0]
 }
 
 // AddB adds to b what set writes into a matrix of b's shape.
@@ -109,14 +112,10 @@ func (e *Equations) Solve(
 		for ; lo < hi; lo += step {
 			end := min(lo+step, hi)
 			block := whole
-			block.First, block.A, block.B, block.G = lo, a.RowRange(
-				lo, end,
-			), e.b.RowRange(
-				lo,
-				end,
-			), g.RowRange(
-				0, (end-lo)*a.Cols,
-			)
+			block.First = lo
+			block.A = a.RowRange(lo, end)
+			block.B = e.b.RowRange(lo, end)
+			block.G = g.RowRange(0, (end-lo)*a.Cols)
 			e.build(lo, block.G, block.B)
 			sum += solve(nil, block)
 		}

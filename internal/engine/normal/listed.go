@@ -110,7 +110,9 @@ func (l Listed) eachChunk(first, end, rank int, use func(chunk)) {
 	c, row := chunk{runs: make([]kernel.Run, 0, min(step, end-first))}, first
 	for c.at = l.Rows.Before(first); c.at < l.Rows.Before(end); c.at += step {
 		n := min(step, l.Rows.Before(end)-c.at)
-		c.z, c.x, c.spare = z.RowRange(0, n), vectors.Row(0)[:n], vectors.Row(1)[:n]
+		c.z = z.RowRange(0, n)
+		c.x = vectors.Row(0)[:n]
+		c.spare = vectors.Row(1)[:n]
 		l.Gather(c.z, c.at)
 		if l.Scale == 0 {
 			clear(c.x)

@@ -42,7 +42,8 @@ func TestListedMatchesItsFormula(t *testing.T) {
 			floats.AddScaled(slopes.Row(i), -w*residual, row)
 			squares -= w * residual * residual
 		}
-		for name, left := range map[string][]float64{"G": g.Data, "b": b.Data, "residuals": slopes.Data, "error": {squares}} {
+		leftOver := map[string][]float64{"G": g.Data, "b": b.Data, "residuals": slopes.Data, "error": {squares}}
+		for name, left := range leftOver {
 			testkit.Near(t, "what is left of "+name, floats.Norm(left, 2), 0, 1e-8)
 		}
 	}

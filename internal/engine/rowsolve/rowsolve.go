@@ -32,7 +32,9 @@ func (b Block) rowRange(lo, hi int) Block {
 	if !b.Shared() {
 		b.G = b.G.RowRange(lo*b.G.Cols, hi*b.G.Cols)
 	}
-	b.First, b.A, b.B = b.First+lo, b.A.RowRange(lo, hi), b.B.RowRange(lo, hi)
+	b.First = b.First + lo
+	b.A = b.A.RowRange(lo, hi)
+	b.B = b.B.RowRange(lo, hi)
 	return b
 }
 
@@ -60,7 +62,9 @@ func (b Block) Gram(i int) linalg.Matrix {
 func (b Block) Value() float64 {
 	sum, rank := 0.0, b.A.Cols
 	for i := range b.A.Rows {
-		a, side, g := b.A.Row(i), b.B.Row(i), b.Gram(i)
+		a := b.A.Row(i)
+		side := b.B.Row(i)
+		g := b.Gram(i)
 		for r, v := range a { // G is symmetric
 			row := g.Data[r*g.Stride:][:rank]
 			sum += v * (v*row[r] + 2*(linalg.Dot(a[:r], row)-side[r]))

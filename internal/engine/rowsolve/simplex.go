@@ -33,7 +33,9 @@ func (simplex) Solve(p *pool.Pool, b Block) {
 // exchange moves mass to the column of least gradient from the one that gains
 // most by it. It keeps the gradient up to date and returns the gain.
 func exchange(a, gradient []float64, g linalg.Matrix) (gain float64) {
-	to, from, mass := slices.Index(gradient, slices.Min(gradient)), 0, 0.0
+	to := slices.Index(gradient, slices.Min(gradient))
+	from := 0
+	mass := 0.0
 	if to < 0 {
 		return 0
 	}

@@ -142,7 +142,9 @@ func (y Unfolding) sumOver(
 
 // smallerGram returns YYᵀ or YᵀY, whichever is smaller.
 func (y Unfolding) smallerGram() linalg.Matrix {
-	side, terms, block := y.rows, y.cols(), y.columnBlock
+	side := y.rows
+	terms := y.cols()
+	block := y.columnBlock
 	if side > terms {
 		side, terms, block = terms, side, y.rowBlock
 	}

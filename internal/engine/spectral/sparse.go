@@ -59,7 +59,9 @@ func newFibres(p *pool.Pool, e layout.Entries, mode int, scale float64) *fibres 
 	// Entries are in row-major order, so sorting by the later modes brings those
 	// of a fibre together, by rising row.
 	order := e.SortedBy(p, numbers.Below(len(e.Shape))[mode+1:])
-	rows, values, begins := memory.Make[int32](len(order)), memory.Make[float64](len(order)), make([]bool, len(order)+1)
+	rows := memory.Make[int32](len(order))
+	values := memory.Make[float64](len(order))
+	begins := make([]bool, len(order)+1)
 	for n := range e.Shape {
 		if n != mode {
 			e.GatherIndex(p, rows, n, order)

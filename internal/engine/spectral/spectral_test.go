@@ -104,10 +104,8 @@ func TestFewerVectorsThanAsked(t *testing.T) {
 	for _, n := range []int{5, 900} {
 		for _, unit := range []float64{1, 1e200, 1e-200} {
 			values := make([]float64, n*n)
-			if vectors, _ := Unfold(
-				nil, []int{n, n}, values, 1, 0,
-			).Leading(3, Effort{}); vectors.Cols != 0 ||
-				vectors.Rows != n {
+			vectors, _ := Unfold(nil, []int{n, n}, values, 1, 0).Leading(3, Effort{})
+			if vectors.Cols != 0 || vectors.Rows != n {
 				t.Errorf("zeros give %d×%d", vectors.Rows, vectors.Cols)
 			}
 			for i := range values {

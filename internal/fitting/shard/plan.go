@@ -93,7 +93,9 @@ func cut(counts []float64, n int) []int {
 	cuts, held := []int{0}, 0.0
 	for i, count := range counts {
 		if share := left / float64(n-len(cuts)+1); held > 0 && count > 0 && held+count/2 > share && len(cuts) < n {
-			cuts, left, held = append(cuts, i), left-held, 0
+			cuts = append(cuts, i)
+			left = left - held
+			held = 0
 		}
 		held += count
 	}

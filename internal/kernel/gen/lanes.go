@@ -108,17 +108,13 @@ func lift(t target) {
 // rescale emits a = max(0, a + direction·lifted/denominator), taking 0/0 as 0.
 func rescale(t arithmetic) {
 	t.begin("rescale", "func(a, direction, lifted, denominator *%[1]s, n int)")
-	t.elementwise(
-		t.bank(),
-		"a",
-		[]string{"a", "direction", "lifted", "denominator"},
-		func(v []reg.Physical) reg.Physical {
-			a, direction, ratio, denominator := v[0], v[1], v[2], v[3]
-			t.max(t.constant(0x1p-1022), denominator, denominator)
-			t.div(denominator, ratio, ratio)
-			t.mulAdd(direction, ratio, a)
-			t.max(t.constant(0), a, a)
-			return a
-		},
-	)
+	arrays := []string{"a", "direction", "lifted", "denominator"}
+	t.elementwise(t.bank(), "a", arrays, func(v []reg.Physical) reg.Physical {
+		a, direction, ratio, denominator := v[0], v[1], v[2], v[3]
+		t.max(t.constant(0x1p-1022), denominator, denominator)
+		t.div(denominator, ratio, ratio)
+		t.mulAdd(direction, ratio, a)
+		t.max(t.constant(0), a, a)
+		return a
+	})
 }

@@ -182,11 +182,9 @@ func (x *Weighted) AddRows(eq *normal.Equations, at Point, mode int) {
 		if n != mode {
 			squares := linalg.Borrow[float64](f.Rows, Pairs(f.Cols))
 			defer linalg.Return(squares)
-			x.Pool.Split(
-				f.Rows,
-				float64(squares.Cols),
-				func(_, lo, hi int) { multiplyColumns(squares.RowRange(lo, hi), f.RowRange(lo, hi)) },
-			)
+			x.Pool.Split(f.Rows, float64(squares.Cols), func(_, lo, hi int) {
+				multiplyColumns(squares.RowRange(lo, hi), f.RowRange(lo, hi))
+			})
 			pairs[n] = *squares
 		}
 	}

@@ -57,7 +57,9 @@ func TestAmendedErrorIsTheWeightedSumOverCells(t *testing.T) {
 	}
 
 	dense := layout.NewDense(nil, shape, filled, scale, modes)
-	cells := &Holed{Layout: layout.NewDense(nil, shape, holed, scale, modes), Weights: weights, Weight: weight, Scale: scale}
+	squaredNorm := scale * scale * floats.Dot(filled, filled)
+	withHoles := layout.NewDense(nil, shape, holed, scale, modes)
+	cells := &Holed{Layout: withHoles, Weights: weights, Weight: weight, Scale: scale}
 	for name, c := range map[string]struct {
 		whole layout.Complete
 		cells *Holed
@@ -67,7 +69,7 @@ func TestAmendedErrorIsTheWeightedSumOverCells(t *testing.T) {
 		"cell by cell": {dense, cells},
 	} {
 		x := &Amended{
-			Whole:   &Complete{Layout: c.whole, Weight: weight, SquaredNorm: scale * scale * floats.Dot(filled, filled)},
+			Whole:   &Complete{Layout: c.whole, Weight: weight, SquaredNorm: squaredNorm},
 			Changes: &Listed{Slices: layout.NewSlices(nil, changed, changes, modes), Weight: weight, Scale: scale},
 			Cells:   c.cells,
 		}

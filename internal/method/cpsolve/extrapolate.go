@@ -93,7 +93,9 @@ func (m *Extrapolated) extrapolate(n int) {
 	}
 	a := m.at.Factors[n]
 	linalg.EachBlock(m.Pool, a.Rows, a.Cols, 0.5*float64(a.Cols), func(lo, hi int) {
-		rows, old, step := a.Data[lo*a.Cols:hi*a.Cols], m.other[n].Data[lo*a.Cols:hi*a.Cols], m.step
+		rows := a.Data[lo*a.Cols : hi*a.Cols]
+		old := m.other[n].Data[lo*a.Cols : hi*a.Cols]
+		step := m.step
 		for k, v := range rows {
 			rows[k], old[k] = v+step*(v-old[k]), v
 		}

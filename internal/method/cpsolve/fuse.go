@@ -98,7 +98,9 @@ var errAbandoned = errors.New("cpsolve: the step was abandoned")
 
 // serve answers requests for one mode of one layout.
 func (f *Fuser) serve(requests []request) {
-	x, mode, width := requests[0].x, requests[0].mode, 0
+	x := requests[0].x
+	mode := requests[0].mode
+	width := 0
 	for _, r := range requests {
 		width += r.out.Cols
 	}

@@ -68,13 +68,8 @@ func NewGibbs(pr *Problem, c Chain, start []linalg.Matrix, pass Pass) *Gibbs {
 		for i := range a.Rows {
 			d.take(rows.Row(i), a.Row(i))
 		}
-		m.reductions, m.priors = append(
-			m.reductions,
-			d,
-		), append(
-			m.priors,
-			newPrior(rows, unit, c.Counts[n], pr.Modes[n].Smooth > 0),
-		)
+		m.reductions = append(m.reductions, d)
+		m.priors = append(m.priors, newPrior(rows, unit, c.Counts[n], pr.Modes[n].Smooth > 0))
 	}
 	m.at = pr.newPoint(start, pass)
 	return m

@@ -80,7 +80,10 @@ func (d *differentiable) differentiate(grad linalg.Matrix, at Point, n int) floa
 	trace := linalg.Trace(metric.G) + math.SmallestNonzeroFloat64
 	return d.eq.Solve(d.Pool, unsolved{}, a, func(block rowsolve.Block) (sum float64) {
 		for i := range block.A.Rows {
-			row, g, b, out := block.A.Row(i), block.Gram(i), block.B.Row(i), grad.Row(block.First+i)
+			row := block.A.Row(i)
+			g := block.Gram(i)
+			b := block.B.Row(i)
+			out := grad.Row(block.First + i)
 			for r := range out {
 				out[r] = 2 * (linalg.Dot(row, g.Row(r)) - b[r])
 			}

@@ -36,20 +36,14 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 	} {
 		pr := &Problem{Terms: terms, Modes: make([]Mode, 3), Order: modes, L2: 0.2}
 		factors := []linalg.Matrix{random(3, 2), random(2, 2), random(2, 2)}
-		grads, d := linalg.CloneAll(
-			factors,
-		), &differentiable{
+		grads := linalg.CloneAll(factors)
+		d := &differentiable{
 			Problem: pr,
 			pass:    Direct,
 			metrics: make([]descent.Metric, 3),
 		}
-		if got, want := d.Gradient(
-			grads, factors,
-		).Objective, pr.Measure(
-			factors,
-		).Objective; math.Abs(
-			got-want,
-		) > 1e-12*want {
+		got, want := d.Gradient(grads, factors).Objective, pr.Measure(factors).Objective
+		if math.Abs(got-want) > 1e-12*want {
 			t.Errorf("%s: the objective is %v, not %v", name, got, want)
 		}
 		for n, a := range factors {

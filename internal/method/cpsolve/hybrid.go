@@ -95,6 +95,8 @@ func (m *Hybrid) turnToNewton() {
 }
 
 func (m *Hybrid) turnBack() {
-	m.at, m.last, m.fresh = m.newton.at.Point, m.newton.at.report, true
+	m.at = m.newton.at.Point
+	m.last = m.newton.at.report
+	m.fresh = true
 	m.newton, m.objectives, m.spent, m.wait = nil, nil, nil, 2*m.wait
 }

@@ -86,7 +86,12 @@ func iterationCost(rank int) float64 {
 func (s *system) solve() (step []linalg.Matrix, foreseen float64) {
 	size := 2 * len(s.modes) * s.rank * s.rank
 	newVector := func() vector { return make(vector, size) }
-	x, residual, direction, image, z, measured := newVector(), newVector(), newVector(), newVector(), newVector(), newVector()
+	x := newVector()
+	residual := newVector()
+	direction := newVector()
+	image := newVector()
+	z := newVector()
+	measured := newVector()
 	for k := range s.modes {
 		for r := range s.rank {
 			s.part(residual, k).Row(s.rank + r)[r] = 1

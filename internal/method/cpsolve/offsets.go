@@ -60,7 +60,9 @@ func (d reduction) gram(to, g linalg.Matrix, scale float64) {
 
 // side sets to to scale times the b of row i, less the constant columns' share.
 func (d reduction) side(to []float64, b rowsolve.Block, i int, scale float64) {
-	a, g, side := b.A.Row(i), b.Gram(i), b.B.Row(i)
+	a := b.A.Row(i)
+	g := b.Gram(i)
+	side := b.B.Row(i)
 	for r := range to {
 		to[r] = scale * side[d.source(r)]
 	}
@@ -120,7 +122,9 @@ func (pr *Problem) withOffsets(inner rowsolve.Solver, a linalg.Matrix, n int) ro
 // Solve implements rowsolve.Solver.
 func (s offsetSolver) Solve(p *pool.Pool, b rowsolve.Block) {
 	k, rows, grams := s.rank+1, b.A.Rows, b.G.Rows/b.G.Cols
-	a, side, g := linalg.Borrow[float64](rows, k), linalg.Borrow[float64](rows, k), linalg.Borrow[float64](grams*k, k)
+	a := linalg.Borrow[float64](rows, k)
+	side := linalg.Borrow[float64](rows, k)
+	g := linalg.Borrow[float64](grams*k, k)
 	defer linalg.Return(a)
 	defer linalg.Return(side)
 	defer linalg.Return(g)
@@ -132,17 +136,14 @@ func (s offsetSolver) Solve(p *pool.Pool, b rowsolve.Block) {
 		s.take(a.Row(i), b.A.Row(i))
 		s.side(side.Row(i), b, i, 1)
 	}
-	s.inner.Solve(
-		p,
-		rowsolve.Block{
-			First: b.First,
-			A:     *a,
-			B:     *side,
-			G:     *g,
-			L1:    b.L1[:min(k, len(b.L1))],
-			Rough: b.Rough[:min(k, len(b.Rough))],
-		},
-	)
+	s.inner.Solve(p, rowsolve.Block{
+		First: b.First,
+		A:     *a,
+		B:     *side,
+		G:     *g,
+		L1:    b.L1[:min(k, len(b.L1))],
+		Rough: b.Rough[:min(k, len(b.Rough))],
+	})
 	for i := range rows {
 		s.put(b.A.Row(i), a.Row(i))
 	}

@@ -141,13 +141,8 @@ func (p *prior) drawCoefficients(
 	e, x := p.fill(p.residual), p.fill(regressor)
 	defer linalg.Return(e)
 	defer linalg.Return(x)
-	g, cross := linalg.NewProduct(
-		linalg.Form{TransA: true}, *x, *x,
-	), linalg.NewProduct(
-		linalg.Form{TransA: true},
-		*x,
-		*e,
-	)
+	g := linalg.NewProduct(linalg.Form{TransA: true}, *x, *x)
+	cross := linalg.NewProduct(linalg.Form{TransA: true}, *x, *e)
 	floats.Mul(g.Data, p.precision.Data)
 	b := linalg.New(1, len(c))
 	for r := range c {

@@ -143,7 +143,11 @@ func (m *Alternating) revive(n int) {
 	}
 	for _, k := range m.Order {
 		a, c := m.at.Factors[k], m.Modes[k].Constraint
-		for r := 0; r < m.components(a) && (c.NonNegative || c.Shape == rowsolve.Unimodal) && c.Shape != rowsolve.Simplex && !c.L1; r++ {
+		nonNegative := c.NonNegative || c.Shape == rowsolve.Unimodal
+		if !nonNegative || c.Shape == rowsolve.Simplex || c.L1 {
+			continue
+		}
+		for r := range m.components(a) {
 			if m.at.Grams[k].At(r, r) == 0 {
 				a.ColRange(r, r+1).Fill(1 / math.Sqrt(float64(m.Modes[k].Rows)))
 				m.refresh(m.at, k)

@@ -20,7 +20,9 @@ func (pr *Problem) InferRows(factors []linalg.Matrix, n int, rows []int, freedom
 	if err != nil {
 		return err
 	}
-	at, a, noise := pr.newPoint(factors, Direct), factors[n].Clone(), 0.0
+	at := pr.newPoint(factors, Direct)
+	a := factors[n].Clone()
+	noise := 0.0
 	var eq normal.Equations
 	eq.Reset(a.Rows, a.Cols)
 	for _, t := range pr.Terms[1:] {

@@ -132,13 +132,8 @@ func near(t *testing.T, what string, got, want, tol float64) {
 func checkGradient(t *testing.T, name string, pr *Problem, factors []linalg.Matrix) {
 	const h = 1e-5
 	rng, grads := rand.New(rand.NewPCG(2, 0)), zerosLike(factors)
-	near(
-		t,
-		name+": value beside the gradient",
-		pr.Gradient(grads, factors).Objective,
-		pr.Measure(factors).Objective,
-		1e-12,
-	)
+	near(t, name+": value beside the gradient",
+		pr.Gradient(grads, factors).Objective, pr.Measure(factors).Objective, 1e-12)
 	for n, a := range factors {
 		direction := uniform(rng, len(a.Data))
 		at := func(step float64) float64 {
@@ -152,7 +147,8 @@ func checkGradient(t *testing.T, name string, pr *Problem, factors []linalg.Matr
 
 func TestTermsMatchNaiveSumsAndFiniteDifferences(t *testing.T) {
 	for _, f := range []*fixture{
-		newFixture(t, 1, 1, 3), newFixture(t, 35, 60, 530), newFixture(t, 3, 700, 5, 6), newFixture(t, 5, 4, 3, 5, 2, 3),
+		newFixture(t, 1, 1, 3), newFixture(t, 35, 60, 530),
+		newFixture(t, 3, 700, 5, 6), newFixture(t, 5, 4, 3, 5, 2, 3),
 	} {
 		for name, c := range f.cases() {
 			pr := &Problem{Pool: f.pool, Terms: c.terms, Least: -1000, Unit: 2, Factors: f.modes}
@@ -166,12 +162,8 @@ func TestTermsMatchNaiveSumsAndFiniteDifferences(t *testing.T) {
 func TestModesMayShareAFactor(t *testing.T) {
 	f := newFixture(t, 3, 6, 6, 4)
 	for name, c := range f.cases() {
-		checkGradient(
-			t,
-			name,
-			&Problem{Pool: f.pool, Terms: c.terms, Least: -1000, Unit: 1, L2: 0.1, Factors: []int{0, 0, 1}},
-			f.factors[1:],
-		)
+		tied := &Problem{Pool: f.pool, Terms: c.terms, Least: -1000, Unit: 1, L2: 0.1, Factors: []int{0, 0, 1}}
+		checkGradient(t, name, tied, f.factors[1:])
 	}
 }
 
@@ -201,12 +193,8 @@ func TestBatchesEstimateTheGradientWithoutBias(t *testing.T) {
 		}
 		for mode := range f.shape {
 			linalg.Scale(got[mode], 1.0/batches)
-			if off := floats.Distance(
-				got[mode].Data, want[mode].Data, 2,
-			) / floats.Norm(
-				want[mode].Data,
-				2,
-			); !(off < 0.05) {
+			off := floats.Distance(got[mode].Data, want[mode].Data, 2) / floats.Norm(want[mode].Data, 2)
+			if !(off < 0.05) {
 				t.Errorf("%s: the estimate for mode %d is off by %.2g", name, mode, off)
 			}
 		}

@@ -49,6 +49,8 @@ func (m *Hybrid) Escape() bool {
 	if m.stalled-m.best <= steps*m.tol*m.best {
 		return false
 	}
-	m.Method, m.stalled, m.swept = NewAlternating(m.problem, Updates{}, m.Model()), m.best, false
+	m.Method = NewAlternating(m.problem, Updates{}, m.Model())
+	m.stalled = m.best
+	m.swept = false
 	return true
 }

@@ -58,11 +58,9 @@ func (t *Listed) Add(grads, factors []linalg.Matrix, value bool) float64 {
 	}
 	factors = t.aligned(factors)
 	want := Want{Value: value, Slope: slices.ContainsFunc(grads, wanted)}
-	sum := t.pool.Sum(
-		len(t.x),
-		EntryCost(factors[0].Cols),
-		func(lo, hi int) float64 { return t.differentiate(t.f, factors, lo, hi, want) },
-	)
+	sum := t.pool.Sum(len(t.x), EntryCost(factors[0].Cols), func(lo, hi int) float64 {
+		return t.differentiate(t.f, factors, lo, hi, want)
+	})
 	var tasks []func()
 	for mode, g := range grads {
 		if wanted(g) {
@@ -108,7 +106,9 @@ func (t *Listed) aligned(factors []linalg.Matrix) []linalg.Matrix {
 // scatterTasks shares the entries among copies of a mode's gradient: one for each
 // thread, unless clearing and adding them would outweigh the entries.
 func (t *Listed) scatterTasks(factors []linalg.Matrix, mode int) []func() {
-	n, rows, rank := len(t.x), factors[mode].Rows, factors[mode].Cols
+	n := len(t.x)
+	rows := factors[mode].Rows
+	rank := factors[mode].Cols
 	tasks := make([]func(), max(1, min(t.pool.Parts(n, EntryCost(rank)), n/(leastForRow*rows))))
 	t.copies[mode].Reshape(len(tasks)*rows, kernel.Active.Padded(rank))
 	for k := range tasks {

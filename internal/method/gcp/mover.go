@@ -48,12 +48,10 @@ func (m *Stochastic) newMover(v descent.Variable) *mover {
 		variables: a,
 		gradient:  padded(),
 		drawers:   m.Split.OverData(v.Factor),
-		expected: make(
-			[]float64, a.Rows,
-		),
-		rarity:  make([]float64, a.Rows),
-		touched: make([]int32, 0, a.Rows+1),
-		unseen:  slices.Repeat([]uint8{1}, a.Rows),
+		expected:  make([]float64, a.Rows),
+		rarity:    make([]float64, a.Rows),
+		touched:   make([]int32, 0, a.Rows+1),
+		unseen:    slices.Repeat([]uint8{1}, a.Rows),
 	}
 	mv.rank = a.Cols - len(m.Offsets)
 	if m.Offsets != nil {
@@ -74,7 +72,9 @@ func (m *Stochastic) newMover(v descent.Variable) *mover {
 		mv.variables = linalg.New(a.Rows, a.Cols)
 	}
 	if m.Adam {
-		mv.mean, mv.square, mv.gathered = padded(), padded(), make([][2]float64, a.Rows)
+		mv.mean = padded()
+		mv.square = padded()
+		mv.gathered = make([][2]float64, a.Rows)
 	}
 	return mv
 }
@@ -205,7 +205,9 @@ func (mv *mover) move(rate float64, ridge []float64) {
 func (mv *mover) step(i int32, length float64) {
 	// leastRoot, as a share of a typical one, keeps clear of zero, which has no gradient.
 	const leastRoot = 1e-12
-	u, g, size := row(&mv.variables, i), row(&mv.gradient, i), mv.size
+	u := row(&mv.variables, i)
+	g := row(&mv.gradient, i)
+	size := mv.size
 	length *= size
 	for r, slope := range g[:len(u)] {
 		change := length * slope

@@ -61,7 +61,9 @@ func (pop *Population) DrawAny(rng *rand.Rand, index [][]int32, weights []float6
 		weights[k] = float64(len(weights))
 	}
 	for mode, size := range pop.Shape {
-		listed, e, drawn := pop.Index[mode], rng.IntN(len(pop.Values)), index[mode][first:]
+		listed := pop.Index[mode]
+		e := rng.IntN(len(pop.Values))
+		drawn := index[mode][first:]
 		for k := range drawn {
 			e++
 			if e == len(listed) {

@@ -81,7 +81,9 @@ func (m *Regrouping) Escape() bool {
 	if m.Hybrid.Escape() {
 		return true
 	}
-	m.settled, m.toBeat, m.trial = m.Model(), (1-worthwhile)*m.best, m.trial[:0]
+	m.settled = m.Model()
+	m.toBeat = (1 - worthwhile) * m.best
+	m.trial = m.trial[:0]
 	m.trying = m.mayTry() && worthwhile*m.best > m.problem.Noise/m.problem.Unit
 	return m.trying
 }

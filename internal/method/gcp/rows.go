@@ -42,16 +42,7 @@ func addStacked(p *pool.Pool, a, stack linalg.Matrix) {
 // addScaledColumns adds b·diag(scales) to a, which may be empty.
 func addScaledColumns(p *pool.Pool, a, b linalg.Matrix, scales []float64) {
 	linalg.EachBlock(p, a.Rows, b.Cols, 0.3*float64(b.Cols), func(lo, hi int) {
-		kernel.Active.Contract(
-			a.Data[lo*a.Cols:],
-			a.Cols,
-			kernel.Terms{Data: b.Data[lo*b.Cols:], Row: b.Cols},
-			scales,
-			0,
-			hi-lo,
-			a.Cols,
-			1,
-			true,
-		)
+		kernel.Active.Contract(a.Data[lo*a.Cols:], a.Cols,
+			kernel.Terms{Data: b.Data[lo*b.Cols:], Row: b.Cols}, scales, 0, hi-lo, a.Cols, 1, true)
 	})
 }

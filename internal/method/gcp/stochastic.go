@@ -93,7 +93,9 @@ func (m *Stochastic) Step() driver.Report {
 	rise := report.Objective - m.best.Objective
 	m.failures++
 	if rise <= 0 {
-		m.best, m.failures, m.Rate = report, 0, min(1, rateUp*m.Rate)
+		m.best = report
+		m.failures = 0
+		m.Rate = min(1, rateUp*m.Rate)
 		m.copyFree(m.saved, m.factors)
 	} else if m.failures*m.Steps >= patience || !(rise < m.best.Objective) {
 		m.failures, m.Rate = 0, rateDown*m.Rate
@@ -118,7 +120,9 @@ func (m *Stochastic) copyFree(to, from []linalg.Matrix) {
 
 func (m *Stochastic) epoch() {
 	m.Epoch++
-	rng, factors, rows := rand.New(rand.NewPCG(m.Seed, m.Epoch)), m.ByMode(m.factors), 0
+	rng := rand.New(rand.NewPCG(m.Seed, m.Epoch))
+	factors := m.ByMode(m.factors)
+	rows := 0
 	for _, mv := range m.movers {
 		mv.measure()
 		rows += int(mv.Group.Total(float64(mv.a.Rows)))

@@ -119,14 +119,8 @@ func (t *Squares) Add(grads, factors []linalg.Matrix, _ bool) float64 {
 	}
 	for mode, g := range grads {
 		if wanted(g) {
-			linalg.Product(
-				t.Pool,
-				linalg.Form{Add: true},
-				g,
-				2,
-				factors[mode],
-				linalg.Wrap(rank, rank, productBut(t.Weight, grams, mode)),
-			)
+			linalg.Product(t.Pool, linalg.Form{Add: true}, g, 2, factors[mode],
+				linalg.Wrap(rank, rank, productBut(t.Weight, grams, mode)))
 		}
 	}
 	return floats.Sum(productBut(t.Weight, grams, -1))

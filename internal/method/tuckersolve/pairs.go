@@ -41,7 +41,9 @@ func invertEach(packed, stack linalg.Matrix) {
 	k, rank := kernel.Active, stack.Cols
 	work := linalg.Borrow[float64](rank*rank+rank+pairCount(rank), lanes)
 	defer linalg.Return(work)
-	l, x, inverse := work.Data[:rank*rank*lanes], work.Data[rank*rank*lanes:][:rank*lanes], work.Data[(rank*rank+rank)*lanes:]
+	l := work.Data[:rank*rank*lanes]
+	x := work.Data[rank*rank*lanes:][:rank*lanes]
+	inverse := work.Data[(rank*rank+rank)*lanes:]
 	for lo := 0; lo < packed.Rows; lo += lanes {
 		count := min(lanes, packed.Rows-lo)
 		if count < lanes {

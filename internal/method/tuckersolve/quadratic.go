@@ -33,18 +33,13 @@ func (q quadratic) minimise(x []float64) {
 	n := len(x)
 	scales := reciprocals(floats.AddTo(make([]float64, n), q.diagonal, q.ridge))
 	floor := rounding * floats.Dot(floats.MulTo(make([]float64, n), scales, q.side), q.side)
-	linalg.ConjugateGradients(
-		q.curve,
-		x,
-		floats.SubTo(make([]float64, n), q.side, q.curve(x)),
-		scales,
-		func(steps int, size float64) bool {
-			if steps == 0 {
-				floor = max(floor, settled*size)
-			}
-			return steps < mostSteps && size > floor
-		},
-	)
+	residual := floats.SubTo(make([]float64, n), q.side, q.curve(x))
+	linalg.ConjugateGradients(q.curve, x, residual, scales, func(steps int, size float64) bool {
+		if steps == 0 {
+			floor = max(floor, settled*size)
+		}
+		return steps < mostSteps && size > floor
+	})
 }
 
 // minimiseNonNegative runs projected gradient steps with Nesterov's momentum,

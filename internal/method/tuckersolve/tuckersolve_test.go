@@ -23,16 +23,9 @@ func smallFit() (*ALS, Cells) {
 				cells.Index[mode] = append(cells.Index[mode], int32(i))
 			}
 			value, weight := random.NormFloat64(), random.Float64()
-			cells.Values, cells.Weights, products = append(
-				cells.Values,
-				value,
-			), append(
-				cells.Weights,
-				weight,
-			), append(
-				products,
-				value*weight,
-			)
+			cells.Values = append(cells.Values, value)
+			cells.Weights = append(cells.Weights, weight)
+			products = append(products, value*weight)
 		}
 	}
 	trees := layout.NewTrees(nil, cells.Entries, modes, [][]float64{products, cells.Weights}, []float64{1, 1})
