@@ -89,6 +89,9 @@ func (j *fitJob) checkOutputs(outline tensorio.ModelOutline) error {
 	if err := j.checkDrawing(j.Drawing); err != nil || !j.saves() {
 		return err
 	}
+	if j.data != nil && j.data.Tensor != nil {
+		outline.Axes = j.data.Tensor.Axes()
+	}
 	return cmp.Or(j.checkModelOutput(j.Output, outline), j.checkModelOutput(j.partial.path, outline))
 }
 

@@ -19,6 +19,8 @@ type KG struct {
 	Head, Tail, Relation string
 	Top                  *int
 	New                  bool
+	// Seen holds the training triples, for a model that lacks its records.
+	Seen Source
 
 	Score     model.Kind
 	Rank      *int
@@ -54,13 +56,14 @@ func (r *KG) declare(set *optionSet) {
 	set.add(&r.Relation, "relation", "the `NAME` of the relation to ask about")
 	set.add(&r.Top, "top", "give the best `N` answers, or all for 0").byDefault(usualAnswers).atLeast(0)
 	set.add(&r.New, "new", "leave out the answers that the training triples hold")
+	set.add(&r.Seen, "seen", "take MODEL's training triples from `FILE`, not from the records beside it")
 	r.declareTraining(set)
 	set.group = GroupInput
 	set.add(&r.Valid, "valid", "the validation triples' `FILE` (default a twentieth of TRAIN, or none with `tol=0`)")
 	set.borrow(r.Reading.declare, "modes", "header", "sheet", "encoding")
 	set.borrow(r.Saving.declare, "output", "test", "checkpoint", "resume", "replay")
 	set.reword("modes", "the `COLUMNS` of head, relation and tail, by name or number; the rest are left out")
-	set.reword("output", "save the model in `FILE`, which ends in .npz")
+	set.reword("output", "save the model in `FILE`, which ends in .npz, and its triples beside it")
 	set.reword("test", "rank the triples in `FILE`, which training does not see")
 }
 
@@ -87,6 +90,9 @@ func (r *KG) declareTraining(set *optionSet) {
 func (r *KG) run(ctx context.Context, s *session) error {
 	if r.Data.isModel() {
 		return r.use(ctx, s)
+	}
+	if err := s.options.refuse("a saved model", "seen"); err != nil {
+		return err
 	}
 	return r.train(ctx, s)
 }

@@ -15,10 +15,13 @@ func (r *KG) use(ctx context.Context, s *session) error {
 		return err
 	}
 	m, err := s.loadStored(r.Data)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case !r.Test.given():
+	}
+	if err := r.readSeen(s, m); err != nil {
+		return err
+	}
+	if !r.Test.given() {
 		return r.answer(s, m)
 	}
 	held, err := r.loadHeldOut(s)
@@ -39,6 +42,20 @@ func (r *KG) use(ctx context.Context, s *session) error {
 	return nil
 }
 
+func (r *KG) readSeen(s *session, m *model.Model) error {
+	if !r.Seen.given() {
+		return nil
+	}
+	in, err := r.loadTriples(s, r.Seen)
+	if err != nil {
+		return err
+	}
+	if err := kg.Remember(m, in.Tensor); err != nil {
+		return fmt.Errorf("%s: %w", r.Seen, err)
+	}
+	return nil
+}
+
 func (r *KG) checkUse(set *optionSet) error {
 	training := append(set.givenIn(GroupFitting, "threads"), "output", "checkpoint", "resume", "replay")
 	if err := set.refuse("training, not a saved model", training...); err != nil {
@@ -50,6 +67,9 @@ func (r *KG) checkUse(set *optionSet) error {
 	if r.Relation == "" || (r.Head == "") == (r.Tail == "") {
 		return usagef("with a model, give `relation` and either `head` or `tail`, or else `test`")
 	}
+	if r.Seen.given() {
+		return set.refuse("training or `test`", "threads", "valid")
+	}
 	return cmp.Or(set.refuse("training or `test`", "threads"), set.refuseInput("training or `test`"))
 }
 
@@ -60,6 +80,10 @@ func (r *KG) answer(s *session, m *model.Model) error {
 		return fmt.Errorf("%s: %w", r.Data, err)
 	}
 	s.result.Details = answers
+	lacking := m.CheckRecords()
+	if lacking != nil {
+		s.warnf("no answer is marked as known, since %v", lacking)
+	}
 	asked := "Tail"
 	if query.Head == "" {
 		asked = "Head"
@@ -71,6 +95,8 @@ func (r *KG) answer(s *session, m *model.Model) error {
 			known := "no"
 			if a.Known {
 				known = "yes"
+			} else if lacking != nil {
+				known = "?"
 			}
 			p.row(i+1, a.Entity, fmt.Sprintf("%.3f", a.Score), fmt.Sprintf("%.4f", a.Probability), known)
 		}

@@ -99,7 +99,9 @@ func (r *Project) checkOutput(s *session, m *model.Model) error {
 	if r.savesTable() {
 		return s.checkTableOutput(r.Output, 1, 1)
 	}
-	return s.checkModelOutput(r.Output, anyModel(m.Kind))
+	outline := anyModel(m.Kind)
+	outline.Axes = m.Axes
+	return s.checkModelOutput(r.Output, outline)
 }
 
 func (r *Project) save(s *session, m *model.Model, mode int) error {

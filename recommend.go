@@ -88,6 +88,9 @@ func (r *Recommend) run(ctx context.Context, s *session) error {
 		return err
 	}
 	if r.Test.given() {
+		if err := m.CheckRecords(); err != nil {
+			return fmt.Errorf("%s: %w", r.Model, err)
+		}
 		return r.evaluate(ctx, s, m, query, cells)
 	}
 	list, err := recommend.Top(m, query)
@@ -105,7 +108,7 @@ func (r *Recommend) run(ctx context.Context, s *session) error {
 
 func (r *Recommend) readSeen(s *session, m *model.Model, cells reader) error {
 	if !r.Seen.given() {
-		if m.Seen == nil && !r.IncludeSeen {
+		if m.Seen == nil && m.CheckRecords() == nil && !r.IncludeSeen {
 			s.warnf("%s does not say which cells were seen, so none is left out; give the data with `seen`", r.Model)
 		}
 		return nil

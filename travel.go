@@ -22,6 +22,8 @@ type Travel struct {
 	Path           []string
 	Driver, Depart string
 	Recent         Source
+	// Seen holds the trips of the fit, for a model that lacks its records.
+	Seen Source
 
 	Rank     Sizes
 	Slots    *int
@@ -52,6 +54,7 @@ func (r *Travel) declare(set *optionSet) {
 	set.add(&r.Depart, "depart",
 		"when it sets out: a date and `TIME`, or a time alone for a usual day (default when the last trip ended)")
 	set.add(&r.Recent, "recent", "fold in the recent `TRIPS` of this file")
+	set.add(&r.Seen, "seen", "take the `TRIPS` of MODEL's fit from this file, not from the records beside it")
 	set.group = GroupFitting
 	set.add(&r.Rank, "rank", "the core's `SIZES` in links, drivers and slots, or one for all (default 5)")
 	set.add(&r.Slots, "slots", "cut the day into `N` time slots").byDefault(travel.DefaultSlots).atLeast(1)
@@ -98,6 +101,8 @@ func (r *Travel) check(set *optionSet) error {
 	var errs []error
 	if r.Data.isModel() {
 		errs = append(errs, r.checkUse(set))
+	} else {
+		errs = append(errs, set.refuse("a saved model", "seen"))
 	}
 	if r.Path == nil {
 		errs = append(errs, set.refuse("a query, which needs `path`", "driver", "depart"))

@@ -39,6 +39,9 @@ func (t *travelJob) use(ctx context.Context) error {
 		return err
 	}
 	t.files.Zone = cmp.Or(t.files.Zone, m.Axes[len(m.Axes)-1].Zone)
+	if err := t.readSeen(m); err != nil {
+		return err
+	}
 	if err := t.loadRequests(); err != nil {
 		return err
 	}
@@ -50,6 +53,25 @@ func (t *travelJob) use(ctx context.Context) error {
 		return err
 	}
 	t.summarise(f.facts, f.describe)
+	return nil
+}
+
+// readSeen gives the model its trips, or returns an error if it has none.
+func (t *travelJob) readSeen(m *model.Model) error {
+	r := t.request
+	if !r.Seen.given() {
+		if err := m.CheckRecords(); err != nil {
+			return fmt.Errorf("%s: %w", r.Data, err)
+		}
+		return nil
+	}
+	trips, err := t.loadTrips(r.Seen, true)
+	if err != nil {
+		return err
+	}
+	if err := travel.Remember(m, trips); err != nil {
+		return fmt.Errorf("%s: %w", r.Seen, err)
+	}
 	return nil
 }
 

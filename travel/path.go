@@ -65,7 +65,7 @@ func (e *Estimator) Estimate(q Query) (Estimate, error) {
 	estimate := Estimate{KnownDriver: driver != tensor.Unseen}
 	for _, c := range e.concatenate(links, driver, q.Depart) {
 		c.Links = slices.Clone(q.Path[c.from:c.to])
-		estimate.Seconds = estimate.Seconds + c.Seconds
+		estimate.Seconds += c.Seconds
 		estimate.Pieces = append(estimate.Pieces, c.Piece)
 	}
 	return estimate, nil
