@@ -14,6 +14,10 @@ import (
 // milliseconds. Its details are a []eeg.Component.
 type EEG struct {
 	Data Source
+	// Subjects holds further recordings. Data is then the first subject's.
+	Subjects []Source
+	// ArrayOrder names an array's modes, as they stand.
+	ArrayOrder []string
 	// Rate and Start place an array's samples in time.
 	Rate, Start *float64
 	Drop, Keep  []string
@@ -48,8 +52,9 @@ var eegCommand = Command{
 		"describes the wavelets implies `wavelet`. Wavelets' maps and spectra are nonnegative, and signed values " +
 		"are fitted with `l2=0.01`, which keeps components from cancelling each other.\n\n" +
 		"The data is an EEGLAB .set file, example:eeg for a simulated one, or with `rate` an array of " +
-		"channel × time (× trial (× subject)). Name an array's channels with `axis=1=FILE`: those of the 10-10 " +
-		"system get their places on the scalp.",
+		"channel × time (× trial (× subject)), or in the order that `array-order` gives. Name an array's channels " +
+		"with `axis=1=FILE`: those of the 10-10 system get their places on the scalp.\n\n" +
+		"Several recordings are subjects. Each one's trials are averaged, within the groups of an event's field.",
 	New: func() Request { return new(EEG) },
 }
 
@@ -61,12 +66,16 @@ func (r *EEG) signal() signalFit {
 
 func (r *EEG) declare(set *optionSet) {
 	set.argument(&r.Data, "data", "the recording").required()
+	set.argument(&r.Subjects, "subjects", "the recordings of further subjects")
 	set.group = GroupPreparation
+	set.add(&r.ArrayOrder, "array-order",
+		"an array's `MODES`, as in trial,channel,time (default its axes' names, or channel,time,trial,subject)")
 	set.add(&r.Rate, "rate", "an array's sampling rate, in `HZ`").positive()
 	set.add(&r.Start, "start", "the time of an array's first sample, in `MS`")
 	set.add(&r.Drop, "drop", "leave out these `CHANNELS`")
 	set.add(&r.Keep, "keep", "use these `CHANNELS` though they are not EEG")
-	set.add(&r.Epoch, "epoch", "cut a continuous recording into a trial for each event of these `TYPES`")
+	set.add(&r.Epoch, "epoch",
+		"cut a continuous recording into a trial for each event of these `TYPES`, or keep only such trials")
 	set.add(&r.EpochTimes, "epoch-times", "the times `FROM:TO` of those trials, in ms").byDefault(usualEpoch)
 	set.add(&r.Wavelet, "wavelet", "fit the amplitudes of Morlet wavelets, with a mode of frequencies")
 	set.add(&r.Freqs, "freqs",
@@ -94,6 +103,7 @@ func (r *EEG) run(ctx context.Context, s *session) error {
 		if err != nil {
 			return nil, err
 		}
+		s.warn(prepared.Warnings...)
 		return r.excludeFrom(s, prepared)
 	})
 	if err != nil {

@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/polyad-go/polyad/eeg"
@@ -60,72 +61,140 @@ func (r *EEG) wavelets() (w *eeg.Wavelets, err error) {
 	return w, fitting.Blame("freqs", err)
 }
 
-// prepare reads the recording and makes its tensor.
+// prepare reads the recordings and makes their tensor.
 func (r *EEG) prepare(ctx context.Context, s *session, raw reader, o eeg.Options) (*eeg.Prepared, error) {
-	recording, err := r.read(s, raw)
+	if len(r.Subjects) > 0 {
+		return r.prepareSubjects(ctx, s, raw, o)
+	}
+	recording, err := r.readTrials(s, r.Data, raw)
+	if err != nil {
+		return nil, err
+	}
+	o.Groups, err = r.conditions(recording)
+	if err == nil && o.Groups == nil {
+		last := len(recording.Data.Shape()) - 1
+		o.Groups, err = r.listedGroups(s, recording.Data.Axes()[last], recording.Data.Shape()[last])
+	}
+	if err != nil {
+		return nil, err
+	}
+	return eeg.Prepare(ctx, recording, o)
+}
+
+func (r *EEG) prepareSubjects(ctx context.Context, s *session, raw reader, o eeg.Options) (*eeg.Prepared, error) {
+	sources := append([]Source{r.Data}, r.Subjects...)
+	names, err := subjectNames(sources)
+	if err != nil {
+		return nil, err
+	}
+	o.Groups, err = r.listedGroups(s, tensor.Axis{Name: "subject", Labels: names}, len(names))
+	if err != nil {
+		return nil, err
+	}
+	return eeg.PrepareSubjects(ctx, func(yield func(eeg.Subject, error) bool) {
+		for k, source := range sources {
+			if !yield(r.readSubject(s, names[k], source, raw)) {
+				return
+			}
+		}
+	}, o)
+}
+
+// subjectNames calls subjects after their files or, if two share a name, their paths.
+func subjectNames(sources []Source) ([]string, error) {
+	var short, whole []string
+	for k, source := range sources {
+		path := cmp.Or(source.Path, strconv.Itoa(k+1))
+		stem, _ := splitExtension(path)
+		short = append(short, filepath.Base(stem))
+		whole = append(whole, filepath.ToSlash(filepath.Clean(path)))
+	}
+	for _, names := range [][]string{short, whole} {
+		if table.AllDistinct(names) {
+			return names, nil
+		}
+	}
+	return nil, usagef("a recording is given twice")
+}
+
+func (r *EEG) readSubject(s *session, name string, source Source, raw reader) (eeg.Subject, error) {
+	recording, err := r.readTrials(s, source, raw)
+	if err != nil {
+		return eeg.Subject{}, err
+	}
+	conditions, err := r.conditions(recording)
+	if err != nil {
+		return eeg.Subject{}, fmt.Errorf("%s: %w", source, err)
+	}
+	return eeg.Subject{Name: name, Recording: recording, Conditions: conditions}, nil
+}
+
+// readTrials reads a recording, and cuts or chooses its trials if asked to.
+func (r *EEG) readTrials(s *session, source Source, raw reader) (*eeg.Recording, error) {
+	recording, err := r.read(s, source, raw)
 	if err != nil {
 		return nil, err
 	}
 	s.inputs = append(s.inputs, recording.Files...)
-	s.notef("%s: %v", r.Data, recording)
-	if r.Epoch != nil {
-		recording, err = r.cutTrials(s, recording)
-		if err != nil {
-			return nil, err
-		}
+	s.notef("%s: %v", source, recording)
+	if r.Epoch == nil {
+		return recording, nil
 	}
-	if r.Group != "" {
-		o.Groups, err = r.groups(s, recording)
-		if err != nil {
-			return nil, fmt.Errorf("`group` %s: %w", r.Group, err)
-		}
+	var skipped int
+	var warning string
+	if continuous := len(recording.Data.Shape()) == 2; continuous || r.EpochTimes != nil {
+		recording, skipped, err = recording.Epochs(r.Epoch, eeg.Interval(valueOr(r.EpochTimes, usualEpoch)))
+		warning = spell.Count(skipped, "event") + " too near an end of the recording, a boundary or a bad stretch"
+	} else {
+		recording, skipped, err = recording.Trials(r.Epoch)
+		warning = spell.Count(skipped, "trial") + " of other types"
 	}
-	prepared, err := eeg.Prepare(ctx, recording, o)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", source, err)
+	}
+	if skipped > 0 {
+		s.warnf("%s: skipped %s", source, warning)
+	}
+	return recording, nil
+}
+
+func (r *EEG) read(s *session, source Source, raw reader) (*eeg.Recording, error) {
+	extension := source.extension()
+	if extension == ".fdt" {
+		return nil, usagef("%s holds only values: give the .set file beside it", source)
+	}
+	if source.Path != eegExample && extension != ".set" {
+		return r.readArray(s, source, raw)
+	}
+	err := cmp.Or(s.options.refuseInput("arrays"), s.options.refuse("arrays", "rate", "start", "array-order"))
 	if err != nil {
 		return nil, err
 	}
-	s.warn(prepared.Warnings...)
-	if names, drawsMaps := prepared.Unplaced(); drawsMaps && len(names) > 0 {
-		s.warnf("the channels %s are fitted, but have no place on the scalp; `drop` leaves them out", table.List(names))
-	}
-	return prepared, nil
-}
-
-func (r *EEG) read(s *session, raw reader) (*eeg.Recording, error) {
-	extension := r.Data.extension()
-	if extension == ".fdt" {
-		return nil, usagef("%s holds only values: give the .set file beside it", r.Data)
-	}
-	if r.Data.Path != eegExample && extension != ".set" {
-		return r.readArray(s, raw)
-	}
-	if err := cmp.Or(s.options.refuseInput("arrays"), s.options.refuse("arrays", "rate", "start")); err != nil {
-		return nil, err
-	}
-	if r.Data.Path == eegExample {
-		s.notef("%s is simulated: two waves and two bursts of oscillation, in noise.", r.Data)
+	if source.Path == eegExample {
+		s.notef("%s is simulated: two waves and two bursts of oscillation, in noise.", source)
 		return eeg.Simulate()
 	}
-	return eeg.ReadSet(r.Data.Path)
+	return eeg.ReadSet(source.Path)
 }
 
-func (r *EEG) readArray(s *session, raw reader) (*eeg.Recording, error) {
+func (r *EEG) readArray(s *session, source Source, raw reader) (*eeg.Recording, error) {
+	x, err := s.loadDense(source, raw) // first, since a file of another format needs no rate
+	if err != nil {
+		return nil, err
+	}
 	if r.Rate == nil {
 		return nil, usagef("an array needs `rate`, its number of samples in a second")
 	}
-	x, err := s.loadDense(r.Data, raw)
-	if err != nil {
-		return nil, err
+	if r.ArrayOrder != nil {
+		x, err = eeg.Arrange(x, r.ArrayOrder)
+		if err != nil {
+			return nil, usage(err)
+		}
+	} else if eeg.LooksRearranged(x, *r.Rate) {
+		s.warnf("%s is taken for channel × time × trial, with only %s in a trial; "+
+			"for MNE's epochs, pass `array-order=trial,channel,time`", source, spell.Count(x.Shape()[1], "sample"))
 	}
 	return eeg.FromTensor(x, *r.Rate, valueOr(r.Start, 0))
-}
-
-func (r *EEG) cutTrials(s *session, continuous *eeg.Recording) (*eeg.Recording, error) {
-	trials, skipped, err := continuous.Epochs(r.Epoch, eeg.Interval(valueOr(r.EpochTimes, usualEpoch)))
-	if err == nil && skipped > 0 {
-		s.warnf("skipped %s too near an end of the recording or a boundary", spell.Count(skipped, "event"))
-	}
-	return trials, err
 }
 
 // excludeFrom leaves slices out of the tensor, and of what is known of its modes.
@@ -139,44 +208,4 @@ func (r *EEG) excludeFrom(s *session, p *eeg.Prepared) (d *dataset, err error) {
 	p.Groups = remaining(p.Groups, d.kept[last])
 	p.Tensor, err = tensor.ToDense(d.Tensor)
 	return d, err
-}
-
-// groups takes the option for an event's field, unless it names a file or variable.
-func (r *EEG) groups(s *session, recording *eeg.Recording) ([]string, error) {
-	info, err := os.Stat(r.Group)
-	if isFile := err == nil && !info.IsDir(); !isFile && !strings.ContainsAny(r.Group, `:./\`) {
-		return recording.Groups(r.Group)
-	}
-	last := len(recording.Data.Shape()) - 1
-	size, trials := recording.Data.Shape()[last], recording.Data.Axes()[last]
-	axis, err := r.readGroups(s, trials, size)
-	if err != nil {
-		return nil, err
-	}
-	groups := make([]string, size)
-	for i := range groups {
-		if axis.Titles != nil && axis.Titles[i] == "" {
-			return nil, fmt.Errorf("it gives no group for %s %s", trials.Name, trials.Label(i))
-		}
-		groups[i] = axis.Title(i)
-	}
-	if distinct, _ := table.Unite(groups); size > 2 && len(distinct) == size {
-		return nil, fmt.Errorf("each %s would be a group of its own: choose a column with FILE:COLUMN", trials.Name)
-	}
-	return groups, nil
-}
-
-// readGroups joins a file's rows to the trials by a column of their numbers, and only
-// without one by their order.
-func (r *EEG) readGroups(s *session, trials tensor.Axis, size int) (tensor.Axis, error) {
-	numbered := trials
-	numbered.Labels = make([]string, size)
-	for i := range size {
-		numbered.Labels[i] = trials.Label(i)
-	}
-	axis, err := s.readAxis(r.Group, r.Data.Path, numbered, size)
-	if err != nil {
-		axis, err = s.readAxis(r.Group, r.Data.Path, trials, size)
-	}
-	return axis, cmp.Or(err, axis.Check(size))
 }

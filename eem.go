@@ -45,8 +45,8 @@ var eemCommand = Command{
 		"does, and fit nonnegative PARAFAC to the samples, each scaled to the same size (`scale=none` leaves them " +
 		"as they are). Split-half validation follows.\n\n" +
 		"The files are tables with wavelengths along their edges, or the text exports of a Cary Eclipse, Aqualog, " +
-		"FluoroMax-4, Hitachi F-7000 or Shimadzu. Each sample takes the blank in its own folder. The data may also " +
-		"be a sample × emission × excitation array.",
+		"FluoroMax-4, Hitachi F-7000 or Shimadzu. Each sample takes the blank that bears its name, or else those " +
+		"of its folder. The data may also be a sample × emission × excitation array.",
 	New: func() Request { return new(EEM) },
 }
 

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/polyad-go/polyad/eem"
-	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/tensorio"
 )
@@ -21,8 +20,8 @@ func (r *EEM) declareCorrections(set *optionSet) {
 	set.add(&r.EmRange, "em-range", "keep the emission `FROM:TO`, in nm")
 	set.add(&r.ExCorrection, "ex-correction", "multiply by the instrument's excitation factors in `FILE`")
 	set.add(&r.EmCorrection, "em-correction", "multiply by the instrument's emission factors in `FILE`")
-	set.add(&r.Blank, "blank", "the `TEXT` in the name of each folder's blank, or one file for all, or none "+
-		"(default blank, milliq, mq or nano)")
+	set.add(&r.Blank, "blank", "the `TEXT` in the names of blanks, a folder of blanks named after their samples, "+
+		"one file for all, or none (default blank, blk, milliq, mq or nano)")
 	set.add(&r.Absorbance, "absorbance",
 		"correct for the inner filter by the spectra in `PATH`: a file for each sample, or a column")
 	set.add(&r.PathCM, "path-cm", "the `LENGTH` over which `absorbance` was measured").byDefault(1).positive()
@@ -112,6 +111,7 @@ func (e *eemStudy) load(s *session, raw reader) (*dataset, error) {
 		return nil, err
 	}
 	corrections.Missing = o.Missing
+	files.MissingText = o.MissingText
 	s.inputs = append(s.inputs, files.Skip...)
 	samples, err := r.readSamples(s, raw, files)
 	if err != nil {
@@ -155,13 +155,7 @@ func (r *EEM) readFolder(s *session, files eem.ReadOptions) ([]*eem.Matrix, erro
 	}
 	s.inputs = append(s.inputs, study.Files...)
 	s.notef("%s: %v", r.Data, study)
-	if study.Others != nil {
-		s.warn("left out these files, which hold no matrix and which no option names: " + table.List(study.Others))
-	}
-	if study.Blanks == nil && files.Blank != eem.NoBlank {
-		s.warn("found no blank, so none is subtracted and the units are the instrument's; " +
-			"`blank` names one, and `blank=none` says that there is none")
-	}
+	s.warn(study.Warnings...)
 	return study.Samples, nil
 }
 

@@ -62,6 +62,17 @@ func Arrange(x *tensor.Dense, order []string) (*tensor.Dense, error) {
 	return arranged, nil
 }
 
+// LooksRearranged reports whether an array that does not name its time axis would have
+// trials of under half a second, and more trials than samples in each.
+func LooksRearranged(x *tensor.Dense, rate float64) bool {
+	shape := x.Shape()
+	named := slices.ContainsFunc(x.Axes(), func(axis tensor.Axis) bool {
+		mode, known := modeNamed(axis.Name)
+		return known && mode == timeMode
+	})
+	return !named && len(shape) > trialMode && shape[timeMode] < shape[trialMode] && float64(shape[timeMode]) < rate/2
+}
+
 // arrangeByNames follows the names of the axes, if any says that the order is
 // not the usual one. They must then leave only one order open.
 func arrangeByNames(x *tensor.Dense) (*tensor.Dense, error) {

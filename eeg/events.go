@@ -29,7 +29,7 @@ func (e Event) isCut() bool { return cutType.MatchString(e.Fields["type"]) }
 // cut in it, or a stretch that is annotated as bad.
 func (r *Recording) Epochs(types []string, around Interval) (trials *Recording, skipped int, err error) {
 	if len(r.Data.Shape()) > trialMode {
-		return nil, 0, errors.New("`epoch` with `epoch-times` is for a continuous recording, and this one has trials")
+		return nil, 0, errors.New("`epoch-times` is for a continuous recording, and this one has trials")
 	}
 	if err := cmp.Or(r.checkTypes(types), around.checkUnit("`epoch-times`", r.Rate)); err != nil {
 		return nil, 0, err
@@ -121,7 +121,15 @@ func (r *Recording) Trials(types []string) (trials *Recording, skipped int, err 
 		return nil, 0, fmt.Errorf("`epoch`: no trial has %s at time 0", table.List(types))
 	}
 	chosen.Data, err = tensor.Select(r.Data, trialMode, kept)
-	return &chosen, skipped, err
+	if err != nil {
+		return nil, 0, err
+	}
+	axis := chosen.Data.Axes()[trialMode]
+	axis.Labels = nil
+	for _, trial := range kept { // they keep their numbers, by which a table may refer to them
+		axis.Labels = append(axis.Labels, r.Data.Axes()[trialMode].Label(trial))
+	}
+	return &chosen, skipped, chosen.Data.SetAxis(trialMode, axis)
 }
 
 func (r *Recording) ofTypes(types ...string) []Event {

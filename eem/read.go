@@ -49,10 +49,11 @@ const shimadzu = "Shimadzu"
 func Read(r io.Reader, o ReadOptions) (*Matrix, error) { return read(r, table.CSV, o) }
 
 func read(r io.Reader, format table.Format, o ReadOptions) (*Matrix, error) {
-	e, err := readExport(r, format, o)
+	lines, err := readLines(r, format, o)
 	if err != nil {
 		return nil, err
 	}
+	e := newExport(lines)
 	var m *Matrix
 	switch scans := e.caryScans(); {
 	case len(e.body) < 2:
@@ -79,16 +80,21 @@ type export struct {
 	above, body []table.Row
 }
 
-func readExport(r io.Reader, format table.Format, o ReadOptions) (*export, error) {
+func readLines(r io.Reader, format table.Format, o ReadOptions) (*table.Lines, error) {
 	lines, err := table.ReadLines(r, o.table(format))
 	if err != nil {
 		return nil, err
 	}
+	dropEmptyColumns(lines.Rows)
+	return lines, nil
+}
+
+func newExport(lines *table.Lines) *export {
 	isData := func(row table.Row) bool { return len(row.Cells) > 1 && table.CountNumbers(row.Cells[:1]) == 1 }
 	e, rows := &export{Lines: lines}, lines.Rows
 	first := slices.IndexFunc(rows, isData)
 	if first < 0 {
-		return e, nil
+		return e
 	}
 	end := len(rows)
 	for end > first && table.CountNumbers(rows[end-1].Cells) <= 1 {
@@ -98,7 +104,27 @@ func readExport(r io.Reader, format table.Format, o ReadOptions) (*export, error
 		end++
 	}
 	e.above, e.body = rows[:first], rows[first:end]
-	return e, nil
+	return e
+}
+
+// dropEmptyColumns removes those that a spreadsheet leaves before and between the rest.
+func dropEmptyColumns(rows []table.Row) {
+	var used []bool
+	for _, row := range rows {
+		for column, cell := range row.Filled() {
+			if column == len(used) {
+				used = append(used, false)
+			}
+			used[column] = used[column] || cell != ""
+		}
+	}
+	for column, isUsed := range slices.Backward(used) {
+		for k := 0; !isUsed && k < len(rows); k++ {
+			if column < len(rows[k].Cells) {
+				rows[k].Cells = slices.Delete(rows[k].Cells, column, column+1)
+			}
+		}
+	}
 }
 
 // width counts the columns of the body that hold anything.

@@ -65,6 +65,7 @@ var layouts = map[string]string{
 	"no corner in R": "X250,X260\n300,1.5,2\n310,3,4\n320,5,6\n",
 	"from MATLAB":    "0,250,260\n300,1.5,2\n310,3,4\n320,5,6\n",
 	"trailing comma": ",250,260,\n300,1.5,2,\n310,3,4,\n320,5,6,\n",
+	"empty columns":  ",nm,250,,260\n,300,1.5,,2\n,310,3,,4\n,320,5,,6\n",
 	"transposed":     ",300,310,320\n250,1.5,3,5\n260,2,4,6\n",
 	"Aqualog":        "Sample - Blank\t250\t260\nnm\t\t\nNormalized by 75.3\t\t\n300\t1.5\t2\n310\t3\t4\n320\t5\t6\n",
 	"Hitachi":        "Sample:\t'1\nEX  Start WL:\t250.0 nm\n\nData Points\n\t250.000\t260.000\n300.0\t1.5\t   2\n310.0\t3\t4\n320.0\t5\t6\n",
@@ -161,9 +162,10 @@ func TestBlanksArePairedByFolder(t *testing.T) {
 func TestAbsorbanceComesFromAFolderOrATable(t *testing.T) {
 	folder := writeFiles(t, map[string]string{
 		"each/S1.csv": "400,0.1\n300,0.2\n", "each/s2.txt": "Wavelength nm.\tAbs.\n400\t0.3\n300\t0.4\n",
-		"all.csv": "Lake\nwavelength;s1;s2.csv\n400;0,1;0,3\n300;0,2;0,4\n",
+		"noted.csv": "s2,s1,Wavelength,note\n0.3,0.1,400,checked\n0.4,0.2,300,again\n",
+		"all.csv":   "Lake\nwavelength;s1;s2.csv\n400;0,1;0,3\n300;0,2;0,4\n",
 	})
-	for _, name := range []string{"each", "all.csv"} {
+	for _, name := range []string{"each", "all.csv", "noted.csv"} {
 		spectra, lacking := match(
 			testkit.Must(ReadAbsorbance(filepath.Join(folder, name), ReadOptions{})), []string{"s1", "s2"},
 		)

@@ -83,13 +83,10 @@ func ReadQuantities(path string, o ReadOptions) ([]Quantity, error) {
 		if err != nil {
 			return nil, err
 		}
-		fields := []table.Field{
-			{Column: max(0, slices.IndexFunc(t.Header, sampleHeading.MatchString)), Kind: table.Labels},
-		}
+		fields := []table.Field{{Column: sampleColumn(t), Kind: table.Labels}}
 		for column := range t.Width {
-			if column != fields[0].Column && slices.ContainsFunc(t.Head, func(row table.Row) bool {
-				return column < len(row.Cells) && table.CountNumbers(row.Cells[column:column+1]) == 1
-			}) {
+			isNumber := func(row table.Row) bool { return isNumberAt(row, column) }
+			if column != fields[0].Column && slices.ContainsFunc(t.Head, isNumber) {
 				fields = append(fields, table.Field{Column: column, Kind: table.Numbers})
 			}
 		}
@@ -98,6 +95,20 @@ func ReadQuantities(path string, o ReadOptions) ([]Quantity, error) {
 		}
 		return readQuantities(t, fields)
 	})
+}
+
+// sampleColumn returns the one that is called so, or else the first that is not empty.
+func sampleColumn(t *table.Table) int {
+	if named := slices.IndexFunc(t.Header, sampleHeading.MatchString); named >= 0 || len(t.Head) == 0 {
+		return max(0, named)
+	}
+	first := t.Width - 1
+	for _, row := range t.Head {
+		if filled := slices.IndexFunc(row.Cells, func(cell string) bool { return cell != "" }); filled >= 0 {
+			first = min(first, filled)
+		}
+	}
+	return first
 }
 
 func readQuantities(t *table.Table, fields []table.Field) (quantities []Quantity, err error) {

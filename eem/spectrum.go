@@ -125,18 +125,27 @@ func (t spectraTable) absorbance() *Spectrum {
 
 func readSpectra(path string, o ReadOptions) (spectraTable, error) {
 	return withFile(path, func(r io.Reader, format table.Format) (t spectraTable, err error) {
-		e, err := readExport(r, format, o)
+		lines, err := readLines(r, format, o)
 		if err != nil {
 			return t, err
 		}
-		width := e.width()
+		wavelengthsFirst(lines.Rows)
+		e := newExport(lines)
+		withNotes := e.width()
+		width := withNotes
+		for width > 2 && e.holdsNotes(width-1) {
+			width--
+		}
 		if width < 2 {
 			return t, errNoSpectrum
 		}
 		for _, row := range slices.Backward(e.above) {
-			if len(row.Filled()) == width {
+			if filled := len(row.Filled()); width <= filled && filled <= withNotes {
 				t.header = row.Cells[1:width]
 			}
+		}
+		for k, row := range e.body {
+			e.body[k].Cells = row.Cells[:min(width, len(row.Cells))]
 		}
 		columns, err := e.columns(width)
 		if err != nil {
@@ -147,6 +156,34 @@ func readSpectra(path string, o ReadOptions) (spectraTable, error) {
 		}
 		return t, checkWavelengths(columns[0])
 	})
+}
+
+var wavelengthHeading = regexp.MustCompile(`(?i)^wave ?length`)
+
+// wavelengthsFirst moves to the front the one column that the first row calls wavelength.
+func wavelengthsFirst(rows []table.Row) {
+	if len(rows) == 0 || len(filter(rows[0].Cells, wavelengthHeading.MatchString)) != 1 {
+		return
+	}
+	header := rows[0].Filled()
+	column := slices.IndexFunc(header, wavelengthHeading.MatchString)
+	if len(rows) < 2 || len(rows[1].Filled()) != len(header) || header[0] == "" { // it is a title
+		return
+	}
+	for _, row := range rows {
+		if column < len(row.Cells) {
+			row.Cells[0], row.Cells[column] = row.Cells[column], row.Cells[0]
+		}
+	}
+}
+
+// holdsNotes reports whether a column of the body has no number.
+func (e *export) holdsNotes(column int) bool {
+	return !slices.ContainsFunc(e.body, func(row table.Row) bool { return isNumberAt(row, column) })
+}
+
+func isNumberAt(row table.Row, column int) bool {
+	return column < len(row.Cells) && table.CountNumbers(row.Cells[column:column+1]) == 1
 }
 
 // at returns the spectrum at other wavelengths, along a curve through its known

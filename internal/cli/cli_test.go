@@ -36,6 +36,7 @@ func runScripts(t *testing.T, dir string, env ...string) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "field": field, "await": await},
 		Setup: func(e *testscript.Env) error {
 			e.Vars = append(e.Vars, env...)
+			e.Setenv("REPO", testkit.Must(filepath.Abs("../..")))
 			// Scripts run side by side, and a race build would sleep at exit.
 			e.Setenv("GOMAXPROCS", strconv.Itoa(min(2, runtime.GOMAXPROCS(0))))
 			e.Setenv("GORACE", "atexit_sleep_ms=0")

@@ -112,7 +112,7 @@ var usages = map[string]usage{
 		},
 	},
 	"eeg": {
-		arguments: "FILE",
+		arguments: "FILE...",
 		examples: []string{
 			"polyad eeg example:eeg --rank 2 --group type --report waves.html",
 			"polyad eeg example:eeg --freqs 6:40 --rank 2 --baseline -500:-100 --json",
