@@ -9,6 +9,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
 )
 
 // A Consensus says how far several fits agree on the groups of a mode, when
@@ -58,12 +59,12 @@ func collectVotes(ctx context.Context, models []*model.Model, mode int) (votes [
 		if k == 0 {
 			votes = make([][]int, len(result.Groups))
 		}
-		labels, first := m.Axes[mode].Labels, models[0].Axes[mode].Labels
-		if len(result.Groups) != len(votes) || labels != nil && first != nil && !slices.Equal(labels, first) {
+		a, err := tensor.Align(m.Axes[mode], len(result.Groups), models[0].Axes[mode], len(votes))
+		if err != nil || len(result.Groups) != len(votes) || slices.Contains(a.Places, tensor.Unseen) {
 			return nil, fmt.Errorf("models 1 and %d differ in the size or the labels of mode %d", k+1, mode+1)
 		}
 		for i, group := range result.Groups {
-			votes[i] = append(votes[i], group)
+			votes[a.Places[i]] = append(votes[a.Places[i]], group)
 		}
 	}
 	return votes, nil

@@ -9,9 +9,7 @@ package complete
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/polyad-go/polyad/cp"
@@ -79,7 +77,14 @@ func Fit(ctx context.Context, x tensor.Tensor, o Options) (_ *Result, err error)
 	defer pool.Recover(&err)
 	defer pool.Limit(o.Fit.Threads)()
 	began := time.Now()
+	if err := tensor.Check(x); err != nil {
+		return nil, err
+	}
 	o.Fit.ExpandNonNegative()
+	o.Fit.Weights, _, err = fitting.AlignWeights(o.Fit.Weights, x)
+	if err != nil {
+		return nil, err
+	}
 	t, err := newTuner(ctx, x, o)
 	if err != nil {
 		return nil, err
@@ -125,14 +130,16 @@ func checked(x tensor.Tensor, o Options) (tensor.Tensor, error) {
 	return x, nil
 }
 
-// Filled returns a copy of x whose missing cells hold the model's predictions.
+// Filled returns a copy of x whose missing cells hold the model's predictions. Its
+// slices are in the model's order.
 func Filled(m *model.Model, x tensor.Tensor) (_ *tensor.Dense, err error) {
 	defer pool.Recover(&err)
 	if err := cmp.Or(m.Validate(), tensor.Check(x)); err != nil {
 		return nil, err
 	}
-	if !slices.Equal(m.Shape(), x.Shape()) {
-		return nil, errors.New("the model and the data differ in shape")
+	x, err = m.InOrder(x)
+	if err != nil {
+		return nil, err
 	}
 	known, err := tensor.ToDense(x)
 	if err != nil {

@@ -52,7 +52,7 @@ func newHoldOut(x tensor.Tensor, o Options) (h holdOut, err error) {
 		return h, err
 	}
 	// A click that is still to come is a zero like any other, and not known to be missing.
-	train, err := tensor.NewSparse(x.Shape(), rest)
+	train, err := tensor.AdoptSparse(x.Shape(), rest)
 	if err == nil {
 		h.train = train
 		copy(train.Axes(), x.Axes())

@@ -88,7 +88,7 @@ func (j *job) Plan(ctx context.Context) (fitting.Plan, error) {
 		return fitting.Plan{}, err
 	}
 	j.rehearse(ctx)
-	plan := fitting.Plan{Models: len(j.ranks), Starts: j.Starts}
+	plan := fitting.Plan{Models: len(j.ranks), Starts: j.Starts, Pooled: j.Method == Gibbs}
 	plan.Width, plan.Together = j.engine.together(j.rank())
 	plan.Begin = func(start int) driver.Method {
 		factors := j.tie(j.starts.factors(j.Pool, start%j.Starts, j.ranks[start/j.Starts]))

@@ -20,6 +20,9 @@ import (
 // factor. x may lack the mode if it is one sample. The result's model has the
 // scores as that mode's factor, and no posterior draws.
 //
+// The other modes are matched to the model's as [tensor.Align] does. Labels that the
+// model lacks are left out, and counted in a warning.
+//
 // The data is preprocessed as the model's was, and the mode keeps the loss, the
 // penalties and those constraints of the fit that apply to a row on its own.
 // Of the options, only Weights, Tol, MaxIter, Threads and Progress are used, and
@@ -30,11 +33,11 @@ func Project(ctx context.Context, m *model.Model, x tensor.Tensor, mode int, o O
 	if m != nil && m.Kind == model.Tucker {
 		return nil, fmt.Errorf("the model is a Tucker model")
 	}
-	x, preprocessing, err := fitting.NewSamples(m, x, mode)
+	samples, err := fitting.NewSamples(m, x, o.Weights, mode)
 	if err != nil {
 		return nil, err
 	}
-	r, err := Fit(ctx, x, m.Rank(), projection(m, mode, o))
+	r, err := Fit(ctx, samples.Data, m.Rank(), projection(m, mode, samples, o))
 	if r == nil {
 		return nil, err
 	}
@@ -48,22 +51,17 @@ func Project(ctx context.Context, m *model.Model, x tensor.Tensor, mode int, o O
 	}
 	scores := linalg.View(r.Model.Factors[mode])
 	linalg.ScaleColumns(nil, scores, scores, sizes)
-	projected := m.Clone()
-	projected.Factors[mode], projected.Axes[mode] = r.Model.Factors[mode], x.Axes()[mode]
-	projected.Axes[mode].Name = cmp.Or(x.Axes()[mode].Name, m.Axes[mode].Name)
-	projected.Preprocessing, projected.Sides, projected.Run = preprocessing, nil, r.Run
-	projected.Draws = nil
-	projected.Forget()
+	projected := samples.Model(r.Model)
 	if r.Model.Offsets != nil {
 		projected.Offsets = r.Model.Offsets
 		floats.AddConst(r.Model.Mean-m.Mean, projected.Offsets[mode])
 	}
-	r.Model = projected
+	r.Model, r.Warnings = projected, slices.Concat(samples.Warnings, r.Warnings)
 	return r, err
 }
 
 // projection returns the options that fit one mode of a model afresh.
-func projection(m *model.Model, mode int, given Options) Options {
+func projection(m *model.Model, mode int, samples *fitting.Samples, given Options) Options {
 	_, was, _ := Replay(m) // a model with no record has no constraint
 	o := Options{
 		Constraint: (was.Constraint | was.Constraints[mode]) & (NonNegative | Simplex),
@@ -76,7 +74,8 @@ func projection(m *model.Model, mode int, given Options) Options {
 			Factors: slices.Clone(m.Factors),
 			Offsets: m.Offsets,
 		},
-		Weights:  given.Weights,
+		Fix:      samples.Fixed(),
+		Weights:  samples.Weights,
 		Tol:      cmp.Or(given.Tol, 1e-10),
 		MaxIter:  given.MaxIter,
 		Threads:  given.Threads,
@@ -93,10 +92,5 @@ func projection(m *model.Model, mode int, given Options) Options {
 		o.Method = ActiveSet
 	}
 	o.Start.Factors[mode] = nil
-	for other := range m.Factors {
-		if other != mode {
-			o.Fix = append(o.Fix, other)
-		}
-	}
 	return o
 }

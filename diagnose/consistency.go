@@ -42,11 +42,12 @@ func CoreConsistency(ctx context.Context, x tensor.Tensor, m *model.Model) (_ fl
 	if err := cmp.Or(m.Validate(), tensor.Check(x)); err != nil {
 		return 0, err
 	}
+	x, err = m.InOrder(x)
+	if err != nil {
+		return 0, err
+	}
 	order := len(m.Factors)
 	switch {
-	case !slices.Equal(x.Shape(), m.Shape()):
-		return 0, fmt.Errorf("the data is %s, but the model is %s",
-			tensor.FormatShape(x.Shape()), tensor.FormatShape(m.Shape()))
 	case order < 3:
 		return 0, notApplicable(what, "it needs three modes or more")
 	case m.Kind != model.CP || m.Link != model.Identity || m.Mean != 0 || m.Offsets != nil:

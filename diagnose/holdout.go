@@ -59,7 +59,7 @@ func newHoldOut(x tensor.Tensor, o cp.Options) (h *holdOut, err error) {
 		cells = cells.Mirrored(o.Symmetric)
 	}
 	h = &holdOut{}
-	h.cells, err = tensor.NewObserved(shape, cells)
+	h.cells, err = tensor.AdoptObserved(shape, cells)
 	if err != nil {
 		return nil, err
 	}

@@ -85,6 +85,10 @@ func Ranks(ctx context.Context, x tensor.Tensor, ranks []int, o Options) (_ *Evi
 	if err := tensor.CheckMode(o.Samples, len(x.Shape())); err != nil {
 		return nil, fitting.Blame("samples", err)
 	}
+	o.Weights, _, err = fitting.AlignWeights(o.Weights, x)
+	if err != nil {
+		return nil, err
+	}
 	s := &study{surveyor: newSurveyor(x, independent(o.Options)), x: x, samples: o.Samples}
 	open, limit := len(ranks) == 0, min(mostRanks, largestRank(x.Shape(), o.Options))
 	for ranks = slices.Compact(slices.Sorted(slices.Values(ranks))); ; {

@@ -58,8 +58,9 @@ func SplitHalf(
 	if err := tensor.Check(x); err != nil {
 		return nil, err
 	}
-	if o.Weights != nil && tensor.Check(o.Weights) != nil {
-		return nil, fitting.Blame("weights", tensor.Check(o.Weights))
+	o.Weights, _, err = fitting.AlignWeights(o.Weights, x)
+	if err != nil {
+		return nil, err
 	}
 	o.ExpandNonNegative()
 	if err := canSplit(x, mode, o); err != nil {
@@ -197,9 +198,19 @@ func congruence(a, b *model.Model, r, samples int) float64 {
 	least := 1.0
 	for mode := range a.Factors {
 		if mode != samples {
-			u, v := mat.Col(nil, r, a.Factors[mode]), mat.Col(nil, r, b.Factors[mode])
+			u, v := mat.Col(nil, r, rowsAs(b, a, mode)), mat.Col(nil, r, b.Factors[mode])
 			least = min(least, math.Abs(floats.Dot(u, v))/floats.Norm(u, 2)/floats.Norm(v, 2))
 		}
 	}
 	return least
+}
+
+// rowsAs returns m's factor with the rows of another model's, which [model.Compare]
+// has found that it can have.
+func rowsAs(other, m *model.Model, mode int) *mat.Dense {
+	a, err := tensor.Align(m.Axes[mode], m.Shape()[mode], other.Axes[mode], other.Shape()[mode])
+	if err != nil || a.Same() {
+		return m.Factors[mode]
+	}
+	return a.Rows(m.Factors[mode])
 }

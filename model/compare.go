@@ -7,8 +7,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -40,7 +38,8 @@ type Pair struct {
 // Compare returns the factor match score. Two components score the product
 // over modes of their absolute cosines, times 1 − |λ−μ|/max(λ, μ) for weights λ
 // and μ; a dead component scores 0. The result is the mean under the best
-// pairing. Rows are matched by label where both models have labels.
+// pairing. Rows are matched as [tensor.Align] does, so the second model is
+// interpolated if it is on another grid.
 //
 // A Tucker model's components can be rotated at will, so if either model is one,
 // the score is the product over modes of the root mean square cosine of the
@@ -59,39 +58,18 @@ func Compare(a, b *Model, options CompareOptions) (Match, error) {
 	if len(modes) == 0 {
 		return Match{}, errors.New("every mode is skipped, which leaves nothing to compare")
 	}
-	ua, ub := a.normalized(), b.normalized()
+	aligned := *b
+	aligned.Factors = slices.Clone(b.Factors)
 	for _, mode := range modes {
-		if m, n := a.Shape()[mode], b.Shape()[mode]; m != n {
-			return Match{}, fmt.Errorf("mode %d has size %d in one model and %d in the other", mode+1, m, n)
-		}
-		if len(a.Axes) > 0 && len(b.Axes) > 0 {
-			var err error
-			ub.Factors[mode], err = alignRows(ub.Factors[mode], b.Axes[mode], a.Axes[mode])
-			if err != nil {
-				return Match{}, fmt.Errorf("mode %d: %w", mode+1, err)
-			}
+		if err := aligned.alignFactor(mode, a); err != nil {
+			return Match{}, err
 		}
 	}
+	ua, ub := a.normalized(), aligned.normalized()
 	if a.Kind == Tucker || b.Kind == Tucker {
 		return matchSubspaces(ua, ub, modes), nil
 	}
 	return matchComponents(ua, ub, options), nil
-}
-
-// alignRows returns f, whose rows go by one axis's labels, in the order of another's.
-func alignRows(f *mat.Dense, from, to tensor.Axis) (*mat.Dense, error) {
-	if len(from.Labels) == 0 || len(to.Labels) == 0 || slices.Equal(from.Labels, to.Labels) {
-		return f, nil
-	}
-	aligned, index := cloneFactor(f), from.Indexer(len(from.Labels))
-	for i, label := range to.Labels {
-		j := index(label)
-		if j == tensor.Unseen {
-			return nil, fmt.Errorf("only the first model has the label %q", label)
-		}
-		aligned.SetRow(i, f.RawRowView(j))
-	}
-	return aligned, nil
 }
 
 func matchComponents(a, b *Model, options CompareOptions) Match {

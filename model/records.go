@@ -64,7 +64,8 @@ func (m *Model) Forget() {
 // seen if it is known or, in data with nothing missing or that is sparse, if it
 // is not zero. Seen may share the data's indices.
 func (m *Model) Remember(x tensor.Tensor) error {
-	if err := m.checkData(x); err != nil {
+	x, err := m.InOrder(x)
+	if err != nil {
 		return err
 	}
 	m.Detached = nil

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -34,10 +33,14 @@ const (
 // down to 1e-7 of the data. A link or offsets rule that out, and then a tensor
 // of over 2³⁰ cells is refused.
 func (m *Model) SliceFits(ctx context.Context, x tensor.Tensor) ([]SliceFit, error) {
-	if err := cmp.Or(m.checkCopy(), m.checkData(x)); err != nil {
+	if err := m.checkCopy(); err != nil {
 		return nil, err
 	}
-	x, _, err := m.Preprocessing.Apply(x, SameSamples)
+	x, err := m.InOrder(x)
+	if err != nil {
+		return nil, err
+	}
+	x, _, err = m.Preprocessing.Apply(x, SameSamples)
 	if err != nil {
 		return nil, err
 	}

@@ -72,8 +72,8 @@ type Set struct {
 	// each mode with the constraint [Smooth]. It is 1 by default.
 	Smoothness float64 `json:"smoothness,omitempty"`
 
-	// Weights multiplies each cell's loss. It has the data's shape. A cell whose
-	// weight is 0 or missing is left out.
+	// Weights multiplies each cell's loss. It has the data's labels, in any order,
+	// or else its shape. A cell whose weight is 0 or missing is left out.
 	Weights tensor.Tensor `json:"-"`
 	// ZeroWeight is the weight of the cells that are zero, such as items never
 	// clicked, when the others have 1. It is 1 by default.
@@ -88,7 +88,8 @@ type Set struct {
 
 	Init Init `json:"init,omitempty"`
 	// Start supplies starting factors. Modes whose factor is nil follow Init, and a
-	// Tucker core is used only if none is.
+	// Tucker core is used only if none is. Rows are matched to the data's slices as
+	// [tensor.Align] does, and labels that are new are folded in.
 	Start *model.Model `json:"-"`
 	// Fix lists the modes that keep their factor from Start.
 	Fix []int `json:"fix,omitempty"`

@@ -161,7 +161,7 @@ func (o Options) measure(rng *rand.Rand, truth *model.Model) (tensor.Tensor, err
 		return nil, err
 	}
 	addNoise(rng, cells.Values, noise)
-	x, err := tensor.NewObserved(shape, cells)
+	x, err := tensor.AdoptObserved(shape, cells)
 	if err != nil || o.Observed {
 		return x, err
 	}

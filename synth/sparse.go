@@ -34,7 +34,7 @@ func RandomSparse(shape []int, n float64, seed uint64) (*tensor.Sparse, error) {
 	for e := range cells.Values {
 		cells.Values[e] = 1 - rng.Float64()
 	}
-	return tensor.NewSparse(shape, cells)
+	return tensor.AdoptSparse(shape, cells)
 }
 
 // countOf returns n as a count: below 1, it is a share of the cells.
@@ -133,7 +133,7 @@ func drawEvents(rng *rand.Rand, m *model.Model, n float64) (*tensor.Sparse, erro
 			}
 		}
 	}
-	return tensor.NewSparse(m.Shape(), cells)
+	return tensor.AdoptSparse(m.Shape(), cells)
 }
 
 // scaleToEvents makes each column of m sum to 1, and its weights to n.

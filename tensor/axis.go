@@ -53,15 +53,13 @@ func (a Axis) Title(i int) string {
 	return a.Label(i)
 }
 
+// Keyed reports whether the axis has labels or coordinates, by which [Align] can match it.
+func (a Axis) Keyed() bool { return len(a.Labels)+len(a.Coords) > 0 }
+
 // Select returns the axis of the given indices.
 func (a Axis) Select(indices []int) Axis {
-	a.Labels, a.Titles, a.Coords = numbers.Pick(
-		a.Labels, indices,
-	), numbers.Pick(
-		a.Titles,
-		indices,
-	), numbers.Pick(
-		a.Coords, indices,
-	)
+	a.Labels = numbers.Pick(a.Labels, indices)
+	a.Titles = numbers.Pick(a.Titles, indices)
+	a.Coords = numbers.Pick(a.Coords, indices)
 	return a
 }

@@ -13,6 +13,9 @@ import (
 // ToDense returns x with every cell listed, if that fits in memory: x itself if
 // it is dense already.
 func ToDense(x Tensor) (*Dense, error) {
+	if err := Check(x); err != nil {
+		return nil, err
+	}
 	if d, ok := x.(*Dense); ok {
 		return d, nil
 	}
@@ -105,6 +108,9 @@ func (x *Dense) Matrix() (*mat.Dense, error) {
 // Hide returns a copy of x in which the cells are missing, for hold-out. It
 // ignores their values, and cells with an [Unseen] index.
 func Hide(x Tensor, cells Cells) (Tensor, error) {
+	if err := Check(x); err != nil {
+		return nil, err
+	}
 	if err := cells.CheckIndices(x.Shape()); err != nil {
 		return nil, err
 	}
@@ -153,9 +159,9 @@ func cellsOf(x Tensor) (cells Cells, ok bool) {
 // listedLike returns a tensor over cells: observed if x is, and otherwise sparse.
 func listedLike(x Tensor, f frame, cells Cells) (y Tensor, err error) {
 	if _, ok := x.(*Observed); ok {
-		y, err = NewObserved(f.shape, cells)
+		y, err = AdoptObserved(f.shape, cells)
 	} else {
-		y, err = NewSparse(f.shape, cells)
+		y, err = AdoptSparse(f.shape, cells)
 	}
 	if err != nil {
 		return nil, err

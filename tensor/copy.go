@@ -11,6 +11,9 @@ import (
 // WithValues returns a tensor of x's kind, shape and axes that lists the same
 // cells, with other values. It shares x's indices.
 func WithValues(x Tensor, values []float64) (Tensor, error) {
+	if err := Check(x); err != nil {
+		return nil, err
+	}
 	if len(values) != len(x.Values()) {
 		return nil, fmt.Errorf("the tensor lists %d cells, not %d", len(x.Values()), len(values))
 	}

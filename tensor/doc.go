@@ -23,7 +23,9 @@
 //
 // # Ownership
 //
-// A constructor keeps the slices that it is given, and an accessor returns the
-// tensor's own, which the caller must not change unless it says so. Operations
-// leave their operands unchanged and are safe from several goroutines.
+// NewDense, NewSparse and NewObserved may keep the slices that they are given, but
+// neither they nor any fit writes to them, so the memory may be read-only. An
+// accessor returns the tensor's own slices, which the caller must not change unless
+// it says so. Operations leave their operands unchanged and are safe from several
+// goroutines.
 package tensor

@@ -132,9 +132,14 @@ func joinKnown(values []float64, join func(sofar, v, n float64) float64) float64
 	return result
 }
 
+// hasValue reports whether any cell's value passes a test.
+func (c Cells) hasValue(test func(float64) bool) bool {
+	return firstIn(len(c.Values), func(lo, hi int) int { return slices.IndexFunc(c.Values[lo:hi], test) }) >= 0
+}
+
 // drop removes, in place, the cells whose value is unwanted.
 func (c *Cells) drop(unwanted func(float64) bool) {
-	if firstIn(len(c.Values), func(lo, hi int) int { return slices.IndexFunc(c.Values[lo:hi], unwanted) }) < 0 {
+	if !c.hasValue(unwanted) {
 		return
 	}
 	keep := make([]bool, len(c.Values))

@@ -68,6 +68,9 @@ func (f frame) pick(modes []int) frame {
 }
 
 func permute(x Tensor, order []int) (Tensor, error) {
+	if err := Check(x); err != nil {
+		return nil, err
+	}
 	if err := CheckModes(order, len(x.Shape())); err != nil {
 		return nil, err
 	}
@@ -183,6 +186,9 @@ func fold(unfolding Tensor, mode int, shape []int) (Tensor, error) {
 }
 
 func selectSlices(x Tensor, mode int, indices []int) (Tensor, error) {
+	if err := Check(x); err != nil {
+		return nil, err
+	}
 	f := frameOf(x)
 	if err := CheckMode(mode, len(f.shape)); err != nil {
 		return nil, err

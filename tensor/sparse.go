@@ -1,8 +1,10 @@
 package tensor
 
 import (
+	"cmp"
 	"iter"
 	"math"
+	"slices"
 )
 
 // listed is what Sparse and Observed share: distinct cells in row-major order.
@@ -20,6 +22,23 @@ func newListed(shape []int, cells Cells, rule Repeats) (listed, error) {
 		return listed{}, err
 	}
 	return listed{f, cells}, nil
+}
+
+// borrowOrCopy returns the cells themselves if a constructor would leave them as
+// they are, and otherwise a copy.
+func (c Cells) borrowOrCopy(shape []int, dropped func(float64) bool) (Cells, error) {
+	if err := cmp.Or(CheckShape(shape), c.check(shape)); err != nil {
+		return Cells{}, err
+	}
+	if c.leastStep() <= 0 || c.hasValue(dropped) {
+		return c.copyWithRoom(0)
+	}
+	// With no spare capacity, an append cannot write into the caller's arrays.
+	borrowed := Cells{Values: slices.Clip(c.Values)}
+	for _, index := range c.Index {
+		borrowed.Index = append(borrowed.Index, slices.Clip(index))
+	}
+	return borrowed, nil
 }
 
 // Cells returns the listed cells, in row-major order.
@@ -51,9 +70,20 @@ type Sparse struct {
 	listed
 }
 
-// NewSparse returns a tensor over cells, which it sorts in place. It sums
-// repeated cells and drops zeros.
+// NewSparse returns a tensor of the cells, with repeated ones summed and zeros
+// dropped. It never changes their slices: it borrows them if they are in row-major
+// order with nothing to sum or drop, and otherwise works on a copy.
 func NewSparse(shape []int, cells Cells) (*Sparse, error) {
+	cells, err := cells.borrowOrCopy(shape, isZero)
+	if err != nil {
+		return nil, err
+	}
+	return AdoptSparse(shape, cells)
+}
+
+// AdoptSparse is [NewSparse] for cells that the caller gives up. It sorts them in
+// place, and so needs no memory for a copy.
+func AdoptSparse(shape []int, cells Cells) (*Sparse, error) {
 	l, err := newListed(shape, cells, Sum)
 	if err != nil {
 		return nil, err
@@ -73,9 +103,19 @@ type Observed struct {
 	listed
 }
 
-// NewObserved returns a tensor over cells, which it sorts in place. It drops
-// NaN and averages repeated cells.
+// NewObserved returns a tensor of the cells, with NaN dropped and repeated ones
+// averaged. Like [NewSparse], it never changes their slices.
 func NewObserved(shape []int, cells Cells) (*Observed, error) {
+	cells, err := cells.borrowOrCopy(shape, math.IsNaN)
+	if err != nil {
+		return nil, err
+	}
+	return AdoptObserved(shape, cells)
+}
+
+// AdoptObserved is [NewObserved] for cells that the caller gives up. It sorts them
+// in place.
+func AdoptObserved(shape []int, cells Cells) (*Observed, error) {
 	if err := cells.check(shape); err != nil {
 		return nil, err
 	}

@@ -71,9 +71,9 @@ func Symmetrize(x Tensor, modes []int) (symmetric Tensor, already bool, err erro
 	already = m.agrees()
 	switch x := x.(type) {
 	case *Sparse:
-		symmetric, err = NewSparse(x.Shape(), m.cells(x.Cells(), modes, already, false))
+		symmetric, err = AdoptSparse(x.Shape(), m.cells(x.Cells(), modes, already, false))
 	case *Observed:
-		symmetric, err = NewObserved(x.Shape(), m.cells(x.Cells(), modes, true, true))
+		symmetric, err = AdoptObserved(x.Shape(), m.cells(x.Cells(), modes, true, true))
 	default:
 		values := make([]float64, 0, len(x.Values()))
 		for index := range x.All() {
@@ -162,7 +162,7 @@ func SumMirrors(x Tensor, c Cells, modes []int) (Cells, error) {
 			placed.Append(index, v)
 		}
 	}
-	over, err := NewObserved(x.Shape(), placed)
+	over, err := AdoptObserved(x.Shape(), placed)
 	if err != nil {
 		return c, err
 	}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/polyad-go/polyad/internal/base/group"
 )
 
 // Limits on a tensor's shape.
@@ -17,7 +19,7 @@ const (
 	MaxSize  = math.MaxInt32
 )
 
-// A Tensor is a [*Dense], [*Sparse] or [*Observed].
+// A Tensor is a [*Dense], [*Sparse] or [*Observed]. Any other type is refused.
 type Tensor interface {
 	// Shape returns the size of each mode.
 	Shape() []int
@@ -71,14 +73,26 @@ func (f *frame) SetAxis(mode int, axis Axis) error {
 	return nil
 }
 
-// Check returns an error if x is nil, holds a nil pointer, or is a zero value
-// that no constructor made.
+// Check returns an error if x is nil, holds a nil pointer, is a zero value that no
+// constructor made, or is none of the three kinds, as a type that embeds one is not.
 func Check(x Tensor) error {
-	if v := reflect.ValueOf(x); x == nil || v.Kind() == reflect.Pointer && v.IsNil() || len(x.Shape()) == 0 {
-		return errors.New("there is no data")
+	switch x.(type) {
+	case nil:
+		return errNoData
+	case *Dense, *Sparse, *Observed, shard:
+	default:
+		return fmt.Errorf("a tensor must be a *tensor.Dense, *tensor.Sparse or *tensor.Observed, not a %T", x)
+	}
+	if reflect.ValueOf(x).IsNil() || len(x.Shape()) == 0 {
+		return errNoData
 	}
 	return nil
 }
+
+// A shard is one process's part of a tensor, which only this module can make.
+type shard interface{ Sharing() *group.Split }
+
+var errNoData = errors.New("there is no data")
 
 // CheckShape returns an error if no tensor can have that shape. A vector, of
 // order 1, is a tensor so that products can return one; models need order 2.

@@ -165,9 +165,9 @@ func (l *cellList) tensor(absent Absent) (tensor.Tensor, error) {
 	case l.absent == "" && float64(l.Len()) == size:
 		return tensor.NewDense(l.shape, l.Values)
 	case absent == AbsentZero:
-		return tensor.NewSparse(l.shape, l.Cells)
+		return tensor.AdoptSparse(l.shape, l.Cells)
 	case absent == AbsentMissing:
-		return tensor.NewObserved(l.shape, l.Cells)
+		return tensor.AdoptObserved(l.shape, l.Cells)
 	}
 	return nil, fmt.Errorf(
 		"it lists %d of the %.0f cells of a %s tensor: say what the others are with `absent=zero` or `absent=missing`",

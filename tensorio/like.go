@@ -1,8 +1,8 @@
 package tensorio
 
 import (
+	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 
@@ -16,69 +16,52 @@ import (
 type alignment struct {
 	shape []int
 	axes  []tensor.Axis
-	// moves[mode][i] is the model's index for the file's index i. It is nil for
-	// a mode whose indices stay.
-	moves [][]int32
+	// moves holds the alignments of the modes whose indices change.
+	moves map[int]tensor.Alignment
 }
 
-// align matches modes by label where both sides have labels, and otherwise by
-// position. Unless the file stated its shape, it may be smaller than the model's.
+// align matches modes as [tensor.Align] does. Unless the file stated its shape, it
+// may be smaller than the model's. New samples keep a mode that has what the model
+// lacks, for the projection to leave out or interpolate.
 func align(shape []int, axes []tensor.Axis, stated bool, o Options) (alignment, error) {
 	want := o.Like.Shape()
 	if len(shape) != len(want) {
 		return alignment{}, fmt.Errorf("it has %s, but the model has %d", spell.Count(len(shape), "mode"), len(want))
 	}
-	a := alignment{slices.Clone(shape), make([]tensor.Axis, len(shape)), make([][]int32, len(shape))}
+	a := alignment{slices.Clone(shape), make([]tensor.Axis, len(shape)), map[int]tensor.Alignment{}}
 	copy(a.axes, axes)
 	for mode, own := range a.axes {
-		var theirs tensor.Axis
-		if mode < len(o.Like.Axes) {
-			theirs = o.Like.Axes[mode]
-		}
-		switch {
-		case slices.Contains(o.FreeModes, mode):
-			if own.Name == "" {
-				a.axes[mode].Name = theirs.Name
-			}
+		theirs := axisOf(o.Like, mode)
+		a.axes[mode].Name = cmp.Or(own.Name, theirs.Name)
+		if slices.Contains(o.FreeModes, mode) {
 			continue
-		case len(own.Labels) > 0 && len(theirs.Labels) > 0 && !slices.Equal(own.Labels, theirs.Labels):
-			moves, err := matchLabels(own.Labels, theirs.Labels)
+		}
+		var match tensor.Alignment
+		if own.Keyed() && theirs.Keyed() {
+			var err error
+			match, err = tensor.Align(own, shape[mode], theirs, want[mode])
 			if err != nil {
 				return alignment{}, fmt.Errorf("mode %d: %w", mode+1, err)
 			}
-			a.moves[mode] = moves
-		case shape[mode] > want[mode] || stated && shape[mode] < want[mode]:
-			return alignment{}, fmt.Errorf("mode %d has size %d, but the model's has size %d",
-				mode+1, shape[mode], want[mode])
-		case len(own.Coords) > 0 && len(theirs.Coords) > 0 && !slices.EqualFunc(own.Coords, theirs.Coords, sameCoordinate):
+		}
+		switch unknown := slices.Index(match.Places, tensor.Unseen); {
+		case match.By == tensor.ByPosition:
+			if shape[mode] > want[mode] || stated && shape[mode] < want[mode] {
+				return alignment{}, fmt.Errorf("mode %d has size %d, but the model's has size %d",
+					mode+1, shape[mode], want[mode])
+			}
+		case len(o.FreeModes) > 0 && (unknown >= 0 || match.Interpolated() > 0):
+			continue
+		case match.By == tensor.ByCoordinate && (unknown >= 0 || match.Interpolated() > 0):
 			return alignment{}, fmt.Errorf("the coordinates of mode %d differ from the model's", mode+1)
+		case unknown >= 0:
+			return alignment{}, fmt.Errorf("mode %d: the model has no label %q", mode+1, own.Label(unknown))
+		case !match.Same():
+			a.moves[mode] = match
 		}
 		a.shape[mode], a.axes[mode] = want[mode], theirs
 	}
 	return a, nil
-}
-
-// sameCoordinate allows for one side having been stored as float32.
-func sameCoordinate(a, b float64) bool { return float32(a) == float32(b) }
-
-func matchLabels(own, theirs []string) ([]int32, error) {
-	const taken = -1
-	places := make(map[string]int32, len(theirs))
-	for i, label := range theirs {
-		places[label] = int32(i)
-	}
-	moves := make([]int32, len(own))
-	for i, label := range own {
-		place, ok := places[label]
-		if !ok {
-			return nil, fmt.Errorf("the model has no label %q", label)
-		}
-		if place == taken {
-			return nil, fmt.Errorf("the label %q is there twice", label)
-		}
-		moves[i], places[label] = place, taken
-	}
-	return moves, nil
 }
 
 func (l *cellList) like(o Options, stated bool) error {
@@ -89,11 +72,9 @@ func (l *cellList) like(o Options, stated bool) error {
 	if err != nil {
 		return err
 	}
-	for mode, moves := range a.moves {
-		if moves != nil {
-			for e, i := range l.Index[mode] {
-				l.Index[mode][e] = moves[i]
-			}
+	for mode, match := range a.moves {
+		for e, i := range l.Index[mode] {
+			l.Index[mode][e] = int32(match.Places[i])
 		}
 	}
 	l.shape, l.axes = a.shape, a.axes
@@ -118,43 +99,52 @@ func denseLike(x *tensor.Dense, o Options) (*tensor.Dense, error) {
 	if err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(a.moves, func(moves []int32) bool { return moves != nil }) {
-		x, err = a.scatter(x)
+	for mode, match := range a.moves {
+		moved, err := match.Move(x, mode, a.axes[mode])
 		if err != nil {
 			return nil, err
 		}
+		x = moved.(*tensor.Dense)
 	}
 	return x, setAxes(x, a.axes)
 }
 
-func (a alignment) scatter(x *tensor.Dense) (*tensor.Dense, error) {
-	moved, err := tensor.NewDense(a.shape, nil)
-	if err != nil {
-		return nil, err
-	}
-	for e := range moved.Values() {
-		moved.Values()[e] = math.NaN()
-	}
-	target := make([]int, len(a.shape))
-	for index, value := range x.All() {
-		for mode, i := range index {
-			target[mode] = i
-			if a.moves[mode] != nil {
-				target[mode] = int(a.moves[mode][i])
-			}
-		}
-		moved.Set(value, target...)
-	}
-	return moved, nil
-}
-
 // relabel changes the indices to a model's, and returns the labels that it lacks.
 func (m *tableMode) relabel(like *model.Model, mode int) (unknown []string) {
+	places, unknown := m.placesIn(like, mode)
+	table.Recode(m.index, places)
+	return unknown
+}
+
+// adopt gives the mode a model's indices and axis, and returns its size. New samples
+// keep the labels that the model lacks, after its own, for the projection to leave out.
+func (m *tableMode) adopt(mode int, o Options) (size int, err error) {
+	places, unknown := m.placesIn(o.Like, mode)
+	axis, size := axisOf(o.Like, mode), o.Like.Shape()[mode]
+	if len(unknown) > 0 {
+		if len(o.FreeModes) == 0 || len(axis.Labels) == 0 || len(unknown) == len(places) {
+			return 0, fmt.Errorf("the model has no %s in mode %d (%s)", table.List(unknown), mode+1, m.axis.Name)
+		}
+		axis = tensor.Axis{Name: axis.Name, Labels: slices.Concat(axis.Labels, unknown)}
+	}
+	for i, place := range places {
+		if place == tensor.Unseen {
+			places[i] = int32(size)
+			size++
+		}
+	}
+	table.Recode(m.index, places)
+	m.axis = axis
+	return size, nil
+}
+
+// placesIn returns a model's index for each of the mode's labels, and those that it lacks.
+func (m *tableMode) placesIn(like *model.Model, mode int) (places []int32, unknown []string) {
 	axis := axisOf(like, mode)
 	find := axis.Indexer(like.Shape()[mode])
 	findTitle := tensor.Axis{Labels: uniqueOnly(axis.Titles)}.Indexer(0)
 	fromZero := like.IndexBase == model.FromZero && len(axis.Labels)+len(axis.Coords) == 0
-	places := make([]int32, len(m.axis.Labels))
+	places = make([]int32, len(m.axis.Labels))
 	for i, label := range m.axis.Labels {
 		place := find(label)
 		if n, err := strconv.Atoi(label); fromZero && err == nil {
@@ -168,8 +158,7 @@ func (m *tableMode) relabel(like *model.Model, mode int) (unknown []string) {
 			unknown = append(unknown, label)
 		}
 	}
-	table.Recode(m.index, places)
-	return unknown
+	return places, unknown
 }
 
 // uniqueOnly blanks the titles that several labels share.

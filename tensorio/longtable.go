@@ -42,10 +42,11 @@ func (l *longTable) contents(o Options) (*contents, error) {
 	for mode, m := range l.modes {
 		size := len(m.axis.Labels)
 		if o.Like != nil && !slices.Contains(o.FreeModes, mode) {
-			if unknown := m.relabel(o.Like, mode); len(unknown) > 0 {
-				return nil, fmt.Errorf("the model has no %s in mode %d (%s)", table.List(unknown), mode+1, m.axis.Name)
+			var err error
+			size, err = m.adopt(mode, o)
+			if err != nil {
+				return nil, err
 			}
-			size, m.axis = o.Like.Shape()[mode], axisOf(o.Like, mode)
 		}
 		list.Index, list.shape, list.axes = append(
 			list.Index,

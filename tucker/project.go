@@ -1,7 +1,6 @@
 package tucker
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -18,6 +17,9 @@ import (
 // lack the mode if it is one sample. The result's model has the scores as that
 // mode's factor.
 //
+// The other modes are matched to the model's as [tensor.Align] does. Labels that the
+// model lacks are left out, and counted in a warning.
+//
 // The data is preprocessed as the model's was, and a nonnegative mode stays so. If
 // cells are missing, each sample is drawn toward the model's own as far as its
 // cells leave it in doubt, unless the model was fitted with NoL2. Of the options,
@@ -28,30 +30,27 @@ func Project(ctx context.Context, m *model.Model, x tensor.Tensor, mode int, o O
 	if m == nil || m.Kind != model.Tucker {
 		return nil, errors.New("the model is not a Tucker model")
 	}
-	x, preprocessing, err := fitting.NewSamples(m, x, mode)
+	samples, err := fitting.NewSamples(m, x, o.Weights, mode)
 	if err != nil {
 		return nil, err
 	}
-	r, err := fit(ctx, x, m.Ranks(), projection(m, mode, o), m)
+	r, err := fit(ctx, samples.Data, m.Ranks(), projection(m, mode, samples, o), m)
 	if r == nil {
 		return nil, err
 	}
-	projected := m.Clone()
-	projected.Forget()
-	projected.Factors[mode], projected.Axes[mode] = r.Model.Factors[mode], x.Axes()[mode]
-	projected.Axes[mode].Name = cmp.Or(x.Axes()[mode].Name, m.Axes[mode].Name)
-	projected.Preprocessing, projected.Sides, projected.Run = preprocessing, nil, r.Run
-	r.Model, projected.Run.Start = projected, nil
+	r.Model, r.Warnings = samples.Model(r.Model), slices.Concat(samples.Warnings, r.Warnings)
+	r.Run.Start = nil
 	return r, err
 }
 
 // projection returns the options that fit one mode of a model afresh.
-func projection(m *model.Model, mode int, given Options) Options {
+func projection(m *model.Model, mode int, samples *fitting.Samples, given Options) Options {
 	_, was, _ := Replay(m) // a model with no record has no constraint
 	o := Options{
 		L2:       min(was.L2, 0),
 		Start:    &model.Model{Kind: model.Tucker, Core: m.Core, Factors: slices.Clone(m.Factors)},
-		Weights:  given.Weights,
+		Fix:      samples.Fixed(),
+		Weights:  samples.Weights,
 		Tol:      given.Tol,
 		MaxIter:  given.MaxIter,
 		Threads:  given.Threads,
@@ -61,10 +60,5 @@ func projection(m *model.Model, mode int, given Options) Options {
 		o.NonNegativeModes = []int{mode}
 	}
 	o.Start.Factors[mode] = nil
-	for other := range m.Factors {
-		if other != mode {
-			o.Fix = append(o.Fix, other)
-		}
-	}
 	return o
 }

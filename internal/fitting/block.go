@@ -21,6 +21,9 @@ func NewBlock(own tensor.Tensor, split *group.Split) *Block {
 	return &Block{own, split, make([]tensor.Axis, len(split.Shape))}
 }
 
+// Sharing marks a block as a tensor that [tensor.Check] accepts.
+func (b *Block) Sharing() *group.Split { return b.Split }
+
 // Shape returns the whole tensor's shape.
 func (b *Block) Shape() []int { return b.Split.Shape }
 

@@ -4,15 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
-	"slices"
 	"time"
 
 	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/engine/driver"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/option"
-	"github.com/polyad-go/polyad/tensor"
 )
 
 // NoTol is the tolerance that runs exactly MaxIter sweeps.
@@ -108,24 +105,6 @@ func Settings(
 		}
 	}
 	return s
-}
-
-// CheckResume refuses to continue a model of other data or other ranks.
-func CheckResume(m *model.Model, shape, ranks []int, dataNorm float64) error {
-	switch {
-	case m == nil:
-		return nil
-	case m.Run == nil:
-		return Refuse("resume", "the model has no record of its fit")
-	case m.Validate() != nil:
-		return Blame("resume", m.Validate())
-	case !slices.Equal(m.Shape(), shape) || math.Abs(m.Run.DataNorm-dataNorm) > 1e-9*dataNorm:
-		return Refuse("resume", "the model was fitted to other data: %s of norm %.7g, not %s of norm %.7g",
-			tensor.FormatShape(m.Shape()), m.Run.DataNorm, tensor.FormatShape(shape), dataNorm)
-	case !slices.Equal(m.Ranks(), ranks):
-		return Refuse("resume", "the model's ranks are %v, not %v", m.Ranks(), ranks)
-	}
-	return nil
 }
 
 // CapWarning returns the warning, if any, that a run was cut short.

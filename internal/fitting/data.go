@@ -45,7 +45,10 @@ type Listed interface {
 // Prepare makes x ready for a fit. Weights may be nil. Cells of weight 0, or of
 // none, become missing before the steps see them.
 func Prepare(p *pool.Pool, x, weights tensor.Tensor, steps model.Steps) (*Data, error) {
-	if tensor.Check(x) != nil || len(x.Shape()) < 2 {
+	if err := tensor.Check(x); err != nil {
+		return nil, err
+	}
+	if len(x.Shape()) < 2 {
 		return nil, errors.New("a model needs data with at least two modes")
 	}
 	d := &Data{WeightUnit: 1}

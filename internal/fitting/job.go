@@ -56,6 +56,8 @@ type Plan struct {
 	// Width and Together are as in [driver.Settings].
 	Width    int
 	Together func(active []int, step func(int))
+	// Pooled says that the starts make one model between them, as chains do.
+	Pooled bool
 }
 
 // A Job is data and options that have been checked against each other.
@@ -75,6 +77,8 @@ type Job struct {
 	family Family
 	engine Engine
 	plan   Plan
+	// resumption is nil unless the job takes up a fit of several starts.
+	resumption *resumption
 }
 
 // An Outcome is what one start has led to.
@@ -94,14 +98,29 @@ type Outcome struct {
 func Fit(ctx context.Context, x tensor.Tensor, o Options, family Family) (_ [][]*Outcome, err error) {
 	defer pool.Recover(&err)
 	defer pool.Limit(o.Threads)()
-	began := time.Now()
 	if err := cmp.Or(tensor.Check(x), ctx.Err(), checkOptions(&o)); err != nil {
 		return nil, err
 	}
-	j := &Job{Options: o, Pool: pool.New(o.Threads), family: family}
+	o.Sides, o.Similar = withWeight(o.Sides), withWeight(o.Similar)
+	j := &Job{Options: o, family: family}
+	if !j.KeepsEveryStart() {
+		j.resumption, err = takeUpStarts(&j.Options)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return j.fit(ctx, x)
+}
+
+func (j *Job) fit(ctx context.Context, x tensor.Tensor) ([][]*Outcome, error) {
+	began := time.Now()
+	j.Pool = pool.New(j.Threads)
 	defer j.Pool.Close()
 	if err := j.setUp(ctx, x); err != nil {
 		return nil, err
+	}
+	if r := j.resumption; r != nil && r.cutShort != nil {
+		return r.cutShort, cmp.Or(ctx.Err(), context.Canceled) // perhaps by another process
 	}
 	runs, solve, stopped := j.minimise(ctx)
 	if runs == nil {
@@ -120,9 +139,9 @@ func Fit(ctx context.Context, x tensor.Tensor, o Options, family Family) (_ [][]
 	return outcomes, stopped
 }
 
-// setUp couples, prepares, checks and starts.
+// setUp couples, prepares, checks and plans.
 func (j *Job) setUp(ctx context.Context, x tensor.Tensor) (err error) {
-	asks := j.family.Asks
+	given, asks := j.Options, j.family.Asks
 	if _, shared := x.(*Block); shared {
 		// The steps below would wait for other processes, so this cannot be left to the check.
 		asks |= processes
@@ -134,12 +153,20 @@ func (j *Job) setUp(ctx context.Context, x tensor.Tensor) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := j.align(); err != nil {
+		return err
+	}
 	j.Data, err = Prepare(j.Pool, j.Coupling.Tensor, j.Weights, j.Preprocess)
 	if err != nil {
 		return err
 	}
 	if err := j.check(asks | j.Data.features()); err != nil {
 		return err
+	}
+	if j.resumption != nil {
+		if err := j.settleSaved(ctx, x, given); err != nil || j.resumption.cutShort != nil {
+			return err
+		}
 	}
 	j.plan, err = j.engine.Plan(ctx)
 	return err
@@ -156,7 +183,14 @@ func (j *Job) check(asks Features) (err error) {
 	if err != nil {
 		return err
 	}
-	return CheckResume(j.Resume, shape, j.engine.Ranks(), j.Data.Norm)
+	saved := j.Resume
+	if j.resumption != nil {
+		saved = j.resumption.saved
+	}
+	if err := CheckResume(saved, shape, j.engine.Ranks(), j.Data.Norm); err != nil {
+		return err
+	}
+	return checkResumedLabels(saved, j.Coupling.Tensor)
 }
 
 // minimise runs the starts, and returns them with the time that their steps took.
@@ -166,7 +200,12 @@ func (j *Job) minimise(ctx context.Context) ([]*driver.Run, time.Duration, error
 	})
 	settings.Width, settings.Together = j.plan.Width, j.plan.Together
 	settings.Group = j.Data.Split.All()
-	return Minimise(ctx, j.plan.Models*j.plan.Starts, j.plan.Begin, settings)
+	var before time.Duration
+	if r := j.resumption; r != nil {
+		settings.Earlier, settings.Skip, before = r.run, r.ended(), r.solve
+	}
+	runs, solve, err := Minimise(ctx, j.plan.Models*j.plan.Starts, j.plan.Begin, settings)
+	return runs, before + solve, err
 }
 
 // conclude records and judges the runs that are kept.

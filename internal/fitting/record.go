@@ -1,6 +1,7 @@
 package fitting
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,13 +11,24 @@ import (
 	"github.com/polyad-go/polyad/internal/engine/driver"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
 )
 
+// recorded is the form in which a model keeps its options.
+type recorded struct {
+	Options
+	Unfinished *startsLeft `json:"unfinished,omitempty"`
+}
+
 // record returns a run's model with the record of its fit. It takes over the matrices.
-func (j *Job) record(ctx context.Context, run *driver.Run, matrices []linalg.Matrix) (*model.Model, error) {
-	m, err := j.engine.Model(context.WithoutCancel(ctx), run, matrices)
-	if err != nil {
-		return nil, err
+func (j *Job) record(ctx context.Context, run *driver.Run, matrices []linalg.Matrix) (m *model.Model, err error) {
+	if run.Method == nil { // it ended before the fit was resumed
+		m = j.resumption.saved.Clone()
+	} else {
+		m, err = j.engine.Model(context.WithoutCancel(ctx), run, matrices)
+		if err != nil {
+			return nil, err
+		}
 	}
 	m.Preprocessing = j.Data.Preprocessing
 	m.Run.DataNorm = j.Data.Norm
@@ -25,13 +37,19 @@ func (j *Job) record(ctx context.Context, run *driver.Run, matrices []linalg.Mat
 	m.Run.History = slices.Clone(run.History)
 	m.Run.Stop = stopOf(run)
 
-	recorded := j.Options
-	recorded.NeedsWeights = j.Weights != nil
-	m.Run.Options, err = json.Marshal(recorded)
-	if err != nil {
-		return nil, err
+	var left *startsLeft
+	if run.Interrupted && j.plan.Starts > 1 && !j.plan.Pooled {
+		left = &startsLeft{Starts: j.plan.Starts, Saved: run.Start, Pending: run.Pending, Converged: run.Converged}
 	}
-	return m, m.Validate()
+	return m, cmp.Or(j.recordOptions(m, left), m.Validate())
+}
+
+// recordOptions records the job's options in m, and what is left of its starts if any is.
+func (j *Job) recordOptions(m *model.Model, left *startsLeft) (err error) {
+	r := recorded{j.Options, left}
+	r.NeedsWeights = j.Weights != nil
+	m.Run.Options, err = json.Marshal(r)
+	return err
 }
 
 func stopOf(run *driver.Run) model.Stop {
@@ -62,5 +80,10 @@ func ReplayOptions(m *model.Model) (o Options, err error) {
 		return Options{}, err
 	}
 	o.Start = m.Run.Start
+	if o.Start != nil && !slices.ContainsFunc(o.Start.Axes, tensor.Axis.Keyed) {
+		labelled := *o.Start // its rows were those of the data
+		labelled.Axes = m.Axes
+		o.Start = &labelled
+	}
 	return o, nil
 }

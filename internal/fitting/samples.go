@@ -5,34 +5,135 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
 
-// NewSamples checks that x holds new samples along one of a model's modes, which
-// it may lack if it is one sample. It returns them preprocessed as the model's
-// data was, and the preprocessing that undoes that.
-func NewSamples(m *model.Model, x tensor.Tensor, mode int) (tensor.Tensor, *model.Preprocessing, error) {
+// Samples are new slices along one of a model's modes, made ready to be projected.
+type Samples struct {
+	// Data has the model's slices in the other modes, and is preprocessed as the
+	// model's data was. Weights, if there are any, has the same slices.
+	Data, Weights tensor.Tensor
+	Warnings      []string
+
+	model *model.Model
+	mode  int
+	// preprocessing undoes what was done to Data.
+	preprocessing *model.Preprocessing
+}
+
+// NewSamples matches x, and weights that may be nil, to a model in all modes but
+// one, which they may lack if x is one sample. What the model does not have is left out.
+func NewSamples(m *model.Model, x, weights tensor.Tensor, mode int) (_ *Samples, err error) {
 	if err := cmp.Or(m.Validate(), tensor.Check(x)); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if err := tensor.CheckMode(mode, len(m.Factors)); err != nil {
-		return nil, nil, Blame("mode", err)
+		return nil, Blame("mode", err)
 	}
-	want, given := m.Shape(), x.Shape()
-	want[mode] = 1
-	if len(given) == len(want) {
-		want[mode] = given[mode]
-	} else if slices.Equal(slices.Insert(slices.Clone(given), min(mode, len(given)), 1), want) {
-		var err error
-		x, err = tensor.Reshape(x, want...)
-		if err != nil {
-			return nil, nil, err
+	s := &Samples{model: m, mode: mode}
+	s.Data, err = s.withSampleMode(x)
+	if err != nil {
+		return nil, err
+	}
+	if len(s.Data.Shape()) != len(m.Factors) {
+		return nil, s.mismatch(x)
+	}
+	if err := s.takeWeights(weights); err != nil {
+		return nil, err
+	}
+	for other := range m.Factors {
+		if other == mode {
+			continue
+		}
+		if err := s.match(other, x); err != nil {
+			return nil, err
 		}
 	}
-	if !slices.Equal(x.Shape(), want) {
-		return nil, nil, fmt.Errorf("the data is %s, but must match the model's %s in all but %s",
-			tensor.FormatShape(given), tensor.FormatShape(m.Shape()), ModeName(m.Axes, mode))
+	s.Data, s.preprocessing, err = m.Preprocessing.Apply(s.Data, mode)
+	return s, err
+}
+
+func (s *Samples) mismatch(x tensor.Tensor) error {
+	return fmt.Errorf("the data is %s, but must match the model's %s in all but %s",
+		tensor.FormatShape(x.Shape()), tensor.FormatShape(s.model.Shape()), ModeName(s.model.Axes, s.mode))
+}
+
+// withSampleMode gives a single sample the mode that it lacks.
+func (s *Samples) withSampleMode(x tensor.Tensor) (tensor.Tensor, error) {
+	if len(x.Shape()) != len(s.model.Factors)-1 {
+		return x, nil
 	}
-	return m.Preprocessing.Apply(x, mode)
+	y, err := tensor.Reshape(x, slices.Insert(slices.Clone(x.Shape()), s.mode, 1)...)
+	if err != nil {
+		return nil, err
+	}
+	copy(y.Axes(), slices.Insert(slices.Clone(x.Axes()), s.mode, tensor.Axis{}))
+	return y, nil
+}
+
+// takeWeights puts the weights in the order of the samples as they were given.
+func (s *Samples) takeWeights(weights tensor.Tensor) (err error) {
+	if weights == nil {
+		return nil
+	}
+	if err := tensor.Check(weights); err != nil {
+		return Blame("weights", err)
+	}
+	weights, err = s.withSampleMode(weights)
+	if err != nil {
+		return Blame("weights", err)
+	}
+	s.Weights, s.Warnings, err = AlignWeights(weights, s.Data)
+	if err != nil {
+		return err
+	}
+	return Blame("weights", checkWeightsShape(s.Weights, s.Data))
+}
+
+// match gives the samples the model's slices in one mode. given is the data as it came.
+func (s *Samples) match(mode int, given tensor.Tensor) error {
+	own, size := s.Data.Axes()[mode], s.Data.Shape()[mode]
+	axis, want, name := s.model.Axes[mode], s.model.Shape()[mode], ModeName(s.model.Axes, mode)
+	a, err := tensor.Align(own, size, axis, want)
+	switch {
+	case err != nil:
+		return fmt.Errorf("%s: %w", name, err)
+	case a.Same():
+		return nil
+	case a.By == tensor.ByPosition:
+		return s.mismatch(given)
+	case len(a.Lacking()) == want:
+		return fmt.Errorf("the model has none of the data's labels in %s, such as %q", name, own.Label(0))
+	}
+	if a.Interpolated() > 0 {
+		s.Warnings = append(s.Warnings, fmt.Sprintf("the data has %s on another grid, and is interpolated at %s",
+			name, spell.Count(a.Interpolated(), "point")))
+	}
+	if unused := a.Unused(); len(unused) > 0 {
+		s.Warnings = append(s.Warnings, fmt.Sprintf("left out %s of %s that the model lacks: %s",
+			spell.Count(len(unused), "label"), name, Labels(own, unused)))
+	}
+	s.Data, err = a.Move(s.Data, mode, axis)
+	if err != nil || s.Weights == nil {
+		return err
+	}
+	s.Weights, err = a.Move(s.Weights, mode, axis)
+	return Blame("weights", err)
+}
+
+// Fixed lists the modes that a projection holds fixed.
+func (s *Samples) Fixed() []int { return SweepOrder(nil, []int{s.mode}, len(s.model.Factors)) }
+
+// Model returns the model of the samples, from the fit that found their scores.
+func (s *Samples) Model(fitted *model.Model) *model.Model {
+	m := s.model.Clone()
+	axis := s.Data.Axes()[s.mode]
+	axis.Name = cmp.Or(axis.Name, m.Axes[s.mode].Name)
+	m.Factors[s.mode], m.Axes[s.mode] = fitted.Factors[s.mode], axis
+	m.Preprocessing = s.preprocessing
+	m.Run = fitted.Run
+	m.Sides, m.Draws, m.Seen = nil, nil, nil
+	return m
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/polyad-go/polyad/internal/engine/normal"
+	"github.com/polyad-go/polyad/option"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -35,6 +36,7 @@ func (c *Coupling) Covers(mode int) bool {
 // with no weight get the default, which depends on what a weight means to the fit.
 func Couple(x tensor.Tensor, sides, similar []tensor.Side, defaultWeight float64) (*Coupling, error) {
 	c := &Coupling{Tensor: x, Graphs: make([]*normal.Graph, len(x.Shape())), defaultWeight: defaultWeight}
+	sides, similar = withWeight(sides), withWeight(similar)
 	for _, side := range sides {
 		if err := c.check(side, 2); err != nil {
 			return nil, BlameSide("side", side, err)
@@ -54,7 +56,8 @@ func Couple(x tensor.Tensor, sides, similar []tensor.Side, defaultWeight float64
 		if len(side.Modes) == 1 {
 			if isSymmetric(matched.Data) {
 				c.Warnings = append(c.Warnings, cmp.Or(side.Name, "a side matrix")+
-					" is symmetric, but its columns are taken as features: if it says which labels are alike, give it by `similar`")
+					" is symmetric, but its columns are taken as features: "+
+					"if it says which labels are alike, give it by `similar`")
 			}
 			units = standardise(matched.Data)
 		}
@@ -66,6 +69,11 @@ func Couple(x tensor.Tensor, sides, similar []tensor.Side, defaultWeight float64
 		}
 	}
 	return c, nil
+}
+
+// withWeight returns the matrices whose weight is not [option.Zero].
+func withWeight(sides []tensor.Side) []tensor.Side {
+	return slices.DeleteFunc(slices.Clone(sides), func(side tensor.Side) bool { return side.Weight == option.Zero })
 }
 
 // BlameSide is Blame for an error in a matrix, which it names if it can.
@@ -80,6 +88,8 @@ func (c *Coupling) check(side tensor.Side, mostModes int) error {
 	switch {
 	case side.Data == nil:
 		return fmt.Errorf("its matrix must be given again, since a model does not keep it")
+	case tensor.Check(side.Data) != nil:
+		return tensor.Check(side.Data)
 	case len(side.Data.Shape()) != 2:
 		return fmt.Errorf("it must be a matrix, not %s", tensor.FormatShape(side.Data.Shape()))
 	case len(side.Modes) < 1 || len(side.Modes) > mostModes:
@@ -110,12 +120,9 @@ func (c *Coupling) admit(axis tensor.Axis, mode int) error {
 	if len(own.Labels) == size {
 		return nil
 	}
-	shape, cells := slices.Clone(x.Shape()), tensor.Cells{Values: slices.Clone(x.Values())}
-	for _, index := range x.Cells().Index {
-		cells.Index = append(cells.Index, slices.Clone(index))
-	}
+	shape := slices.Clone(x.Shape())
 	shape[mode] = len(own.Labels)
-	grown, err := tensor.NewObserved(shape, cells)
+	grown, err := tensor.NewObserved(shape, x.Cells())
 	if err != nil {
 		return err
 	}
@@ -150,9 +157,9 @@ func (c *Coupling) match(side tensor.Side, modes []int) (tensor.Side, error) {
 	var matched tensor.Tensor
 	var err error
 	if _, sparse := side.Data.(*tensor.Sparse); sparse {
-		matched, err = tensor.NewSparse(shape, cells)
+		matched, err = tensor.AdoptSparse(shape, cells)
 	} else {
-		matched, err = tensor.NewObserved(shape, cells)
+		matched, err = tensor.AdoptObserved(shape, cells)
 		if err == nil && 4*matched.Missing() < tensor.Size(shape) {
 			matched, err = tensor.ToDense(matched)
 		}
@@ -167,39 +174,26 @@ func (c *Coupling) match(side tensor.Side, modes []int) (tensor.Side, error) {
 // places returns the index in a mode of each row (edge 0) or column of a side.
 func (c *Coupling) places(side tensor.Side, edge, mode int) ([]int, error) {
 	axes, size := c.Tensor.Axes(), c.Tensor.Shape()[mode]
-	axis, places := side.Data.Axes()[edge], make([]int, side.Data.Shape()[edge])
+	axis, count := side.Data.Axes()[edge], side.Data.Shape()[edge]
 	what, name := []string{"row", "column"}[edge], ModeName(axes, mode)
+	a, err := tensor.Align(axis, count, axes[mode], size)
+	if err != nil {
+		return nil, fmt.Errorf("among the matrix's %ss, %w", what, err)
+	}
 	_, dense := side.Data.(*tensor.Dense)
-	if axis.Labels == nil || axes[mode].Labels == nil {
-		if len(places) > size || dense && len(places) < size {
-			return nil, fmt.Errorf("the matrix has %d %ss, but %s has size %d", len(places), what, name, size)
-		}
-		for i := range places {
-			places[i] = i
-		}
-		return places, nil
-	}
-	find, found := axes[mode].Indexer(size), make([]float64, size)
-	var unknown []int
-	for k, label := range axis.Labels {
-		places[k] = find(label)
-		if places[k] == tensor.Unseen {
-			unknown = append(unknown, k)
-		} else {
-			found[places[k]]++
-			if found[places[k]] > 1 {
-				return nil, fmt.Errorf("the matrix has more than one %s for %q", what, label)
-			}
-		}
-	}
-	if absent := zerosOf(found); len(absent) > 0 && (dense || len(absent) == size) {
-		return nil, fmt.Errorf("the matrix has no %s for %s of %s", what, Labels(axes[mode], absent), name)
-	}
-	if len(unknown) > 0 {
+	lacking, unused := a.Lacking(), a.Unused()
+	switch {
+	case a.By == tensor.ByPosition && (count > size || dense && count < size):
+		return nil, fmt.Errorf("the matrix has %d %ss, but %s has size %d", count, what, name, size)
+	case a.Interpolated() > 0:
+		return nil, fmt.Errorf("the matrix's %ss are on another grid than %s", what, name)
+	case len(lacking) == size || dense && len(lacking) > 0:
+		return nil, fmt.Errorf("the matrix has no %s for %s of %s", what, Labels(axes[mode], lacking), name)
+	case len(unused) > 0:
 		c.Warnings = append(c.Warnings, fmt.Sprintf("%s has %ss that %s lacks, which are not used: %s",
-			cmp.Or(side.Name, "a side matrix"), what, name, Labels(axis, unknown)))
+			cmp.Or(side.Name, "a side matrix"), what, name, Labels(axis, unused)))
 	}
-	return places, nil
+	return a.Places, nil
 }
 
 // addGraph adds a square matrix of similarities. They are made symmetric, and

@@ -14,9 +14,8 @@ import (
 
 // weigh lists the cells that have both a value and a weight.
 func (d *Data) weigh(weights tensor.Tensor, split *group.Split) error {
-	if !slices.Equal(weights.Shape(), d.Shape()) {
-		return fmt.Errorf("they are %s, but the data is %s",
-			tensor.FormatShape(weights.Shape()), tensor.FormatShape(d.Shape()))
+	if err := checkWeightsShape(weights, d.Tensor); err != nil {
+		return err
 	}
 	d.WeightUnit = 0
 	for k, w := range weights.Values() {
@@ -57,7 +56,7 @@ func (d *Data) weigh(weights tensor.Tensor, split *group.Split) error {
 			d.Weights = append(d.Weights, w)
 		}
 	}
-	x, err := tensor.NewObserved(d.Shape(), cells)
+	x, err := tensor.AdoptObserved(d.Shape(), cells)
 	if err == nil {
 		copy(x.Axes(), d.Axes())
 		d.Tensor = x
@@ -92,4 +91,12 @@ func (d *Data) weighDense(weights []float64) error {
 	}
 	d.Tensor, err = tensor.WithValues(x, values)
 	return err
+}
+
+func checkWeightsShape(weights, x tensor.Tensor) error {
+	if !slices.Equal(weights.Shape(), x.Shape()) {
+		return fmt.Errorf("they are %s, but the data is %s",
+			tensor.FormatShape(weights.Shape()), tensor.FormatShape(x.Shape()))
+	}
+	return nil
 }

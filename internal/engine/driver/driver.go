@@ -83,6 +83,11 @@ type Settings struct {
 
 	// Past holds the history of an earlier run that the starts continue.
 	Past []float64
+	// Earlier, if not nil, is the best of the starts that ended in an earlier fit,
+	// and competes with the rest.
+	Earlier *Run
+	// Skip lists the starts that are not to be run.
+	Skip []int
 
 	Progress        func(best *Run)
 	Checkpoint      func(best *Run) error
@@ -109,31 +114,78 @@ func Minimise(ctx context.Context, starts int, begin func(start int) Method, s S
 	if s.Together == nil {
 		s.Together = inTurn
 	}
-	var runs []*Run
-	var active []int
+	q := newStartQueue(starts, &s)
 	saved := time.Now()
 	for {
-		for len(runs) < starts && len(active) < s.Width {
-			active = append(active, len(runs))
-			runs = append(runs, newRun(len(runs), begin(len(runs)), s.Past))
+		q.admit(begin, &s)
+		if len(q.active) > 0 {
+			s.Together(q.active, func(start int) { q.byStart[start].step(&s) })
 		}
-		s.Together(active, func(i int) { runs[i].step(&s) })
-		active = slices.DeleteFunc(active, func(i int) bool { return runs[i].Done() })
-		best := slices.MinFunc(runs, compare)
+		q.active = slices.DeleteFunc(q.active, func(start int) bool { return q.byStart[start].Done() })
+		best := slices.MinFunc(q.runs, compare)
 		if s.Progress != nil && best.Found() {
 			s.Progress(best)
 		}
-		finished := len(active) == 0 && len(runs) == starts || s.Reached != nil && best.Found() && s.Reached(best.Best)
-		if finished || s.Group.Any(ctx.Err() != nil) {
-			return ranked(ctx, runs, finished)
+		reached := s.Reached != nil && best.Found() && s.Reached(best.Best)
+		if reached || len(q.active)+len(q.waiting) == 0 {
+			return ranked(q.runs)
+		}
+		if s.Group.Any(ctx.Err() != nil) {
+			return q.interrupted(cmp.Or(ctx.Err(), context.Canceled)) // perhaps by another process
 		}
 		if s.Checkpoint != nil && best.Found() && s.Group.Any(time.Since(saved) >= s.CheckpointEvery) {
-			if err := s.Checkpoint(best); err != nil {
+			if err := s.Checkpoint(q.cutShort(best)); err != nil {
 				return nil, err
 			}
 			saved = time.Now()
 		}
 	}
+}
+
+// A startQueue follows the starts of one fit.
+type startQueue struct {
+	// runs holds those that have begun, and byStart the same by their numbers.
+	runs, byStart   []*Run
+	active, waiting []int
+}
+
+func newStartQueue(starts int, s *Settings) *startQueue {
+	q := &startQueue{byStart: make([]*Run, starts)}
+	for start := range starts {
+		if !slices.Contains(s.Skip, start) {
+			q.waiting = append(q.waiting, start)
+		}
+	}
+	if s.Earlier != nil {
+		q.runs = append(q.runs, s.Earlier)
+	}
+	return q
+}
+
+// admit begins as many starts as there is room for.
+func (q *startQueue) admit(begin func(start int) Method, s *Settings) {
+	for len(q.waiting) > 0 && len(q.active) < s.Width {
+		start := q.waiting[0]
+		q.byStart[start] = newRun(start, begin(start), s.Past)
+		q.runs = append(q.runs, q.byStart[start])
+		q.active, q.waiting = append(q.active, start), q.waiting[1:]
+	}
+}
+
+// cutShort returns a copy of the best run that says what is left of the fit.
+func (q *startQueue) cutShort(best *Run) *Run {
+	run := *best
+	run.Interrupted, run.Pending = true, slices.Concat(q.active, q.waiting)
+	return &run
+}
+
+func (q *startQueue) interrupted(cause error) ([]*Run, error) {
+	runs, err := ranked(q.runs)
+	if err != nil {
+		return nil, err
+	}
+	runs[0] = q.cutShort(runs[0])
+	return runs, cause
 }
 
 func inTurn(active []int, step func(int)) {
@@ -144,7 +196,7 @@ func inTurn(active []int, step func(int)) {
 
 func compare(a, b *Run) int { return cmp.Compare(a.Best.Objective, b.Best.Objective) }
 
-func ranked(ctx context.Context, runs []*Run, finished bool) ([]*Run, error) {
+func ranked(runs []*Run) ([]*Run, error) {
 	slices.SortStableFunc(runs, compare)
 	if math.IsInf(runs[0].Best.Objective, 1) {
 		return nil, ErrDiverged
@@ -153,10 +205,6 @@ func ranked(ctx context.Context, runs []*Run, finished bool) ([]*Run, error) {
 	same := func(r *Run) bool { return r.Converged && r.Best.Objective <= runs[0].Best.Objective*(1+1e-9) }
 	if i := slices.IndexFunc(runs, same); i > 0 {
 		runs[0], runs[i] = runs[i], runs[0]
-	}
-	if !finished {
-		runs[0].Interrupted = true
-		return runs, cmp.Or(ctx.Err(), context.Canceled) // perhaps by another process
 	}
 	return runs, nil
 }

@@ -29,6 +29,9 @@ type Run struct {
 	// A run that is done and neither converged nor interrupted hit MaxIter or
 	// diverged.
 	Converged, Interrupted bool
+	// Pending lists, in the best run of a fit that is interrupted or being saved,
+	// the starts that have not ended.
+	Pending []int
 
 	kept   []linalg.Matrix // the best model, unless the method's own is
 	stalls int
@@ -37,6 +40,11 @@ type Run struct {
 
 func newRun(start int, method Method, past []float64) *Run {
 	return &Run{Start: start, Method: method, Best: Report{Objective: math.Inf(1)}, History: slices.Clone(past)}
+}
+
+// Ended returns a run for [Settings.Earlier]. It has no method, and so no model.
+func Ended(start int, best Report, history []float64, converged bool) *Run {
+	return &Run{Start: start, Best: best, History: history, Converged: converged, done: true}
 }
 
 // Done reports whether the run has ended.

@@ -56,9 +56,9 @@ func (p *Plan) Block(own tensor.Tensor) (_ tensor.Tensor, err error) {
 			cells.Index[p.Split.Mode][e] -= int32(p.Split.First)
 		}
 		if _, sparse := own.(*tensor.Sparse); sparse {
-			own, err = tensor.NewSparse(p.ownShape(), cells)
+			own, err = tensor.AdoptSparse(p.ownShape(), cells)
 		} else {
-			own, err = tensor.NewObserved(p.ownShape(), cells)
+			own, err = tensor.AdoptObserved(p.ownShape(), cells)
 		}
 	}
 	return fitting.NewBlock(own, p.Split), err
