@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/internal/fitting"
@@ -31,7 +32,9 @@ type Result struct {
 
 // Fit completes the tensor of some trips. If ctx is cancelled once sweeps are
 // under way, it returns the best model so far with the context's error.
-func Fit(ctx context.Context, trips *Trips, o Options) (*Result, error) {
+func Fit(ctx context.Context, trips *Trips, o Options) (_ *Result, err error) {
+	defer pool.Recover(&err)
+	defer pool.Limit(o.Threads)()
 	began := time.Now()
 	if err := cmp.Or(ctx.Err(), trips.check(), o.settle()); err != nil {
 		return nil, err

@@ -18,7 +18,7 @@ func versionCommand(t *terminal) *cobra.Command {
 		Use:   "version",
 		Short: "Print the version and the kernels in use",
 		Long: `Print the version and the kernels in use. They are the fastest that the CPU has,
-unless the environment variable POLYAD_KERNELS is go, avx2 or avx512.`,
+unless the environment variable POLYAD_KERNELS is go, avx2, avx512 or neon.`,
 		Example: "  polyad version",
 		RunE: func(cmd *cobra.Command, words []string) error {
 			if err := setArguments(cmd, nil, words); err != nil {
