@@ -47,7 +47,8 @@ func (s *Study) String() string {
 }
 
 // ReadFile is [Read] for a file, which may also be an Excel workbook.
-func ReadFile(path string, o ReadOptions) (*Matrix, error) {
+func ReadFile(path string, o ReadOptions) (_ *Matrix, err error) {
+	defer pool.Recover(&err)
 	m, err := withFile(path, func(r io.Reader, format table.Format) (*Matrix, error) { return read(r, format, o) })
 	if err != nil {
 		return nil, err
@@ -70,7 +71,8 @@ func ReadFile(path string, o ReadOptions) (*Matrix, error) {
 // the blank that bears its name, as lake1_blank or S1BEM do, or else the other
 // blanks of its folder. A matrix is named after its file, without an Aqualog's
 // ending, or after its path if two share a name. One file is a study of one sample.
-func ReadFolder(folder string, o ReadOptions) (*Study, error) {
+func ReadFolder(folder string, o ReadOptions) (_ *Study, err error) {
+	defer pool.Recover(&err)
 	if info, err := os.Stat(folder); err == nil && info.IsDir() && isAmong(o.Blank, []string{folder}) {
 		o.Blank = ""
 	}

@@ -32,8 +32,8 @@ func (p *Pile[T]) Take(n int) *[]T {
 	}
 	part := r.whole[r.taken : r.taken : r.taken+n]
 	r.parts = append(r.parts, &part)
-	r.taken = r.taken + n
-	p.taken = p.taken + n
+	r.taken += n
+	p.taken += n
 	return &part
 }
 

@@ -39,7 +39,7 @@ func Recover(err *error) {
 	if LetPanicsThrough {
 		return
 	}
-	if value := recover(); value != nil { //nolint:revive // callers defer this function
+	if value := recover(); value != nil {
 		*err = asPanic(value)
 	}
 }

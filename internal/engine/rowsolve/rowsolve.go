@@ -32,7 +32,7 @@ func (b Block) rowRange(lo, hi int) Block {
 	if !b.Shared() {
 		b.G = b.G.RowRange(lo*b.G.Cols, hi*b.G.Cols)
 	}
-	b.First = b.First + lo
+	b.First += lo
 	b.A = b.A.RowRange(lo, hi)
 	b.B = b.B.RowRange(lo, hi)
 	return b

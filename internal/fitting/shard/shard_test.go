@@ -60,7 +60,7 @@ func TestEachCellIsDealtToTheHolderOfItsSlice(t *testing.T) {
 		plan := shard.Plan{Group: g}
 		dealt := testkit.Must(plan.Deal(read, shape))
 		testkit.Near(t, "a process's cells", float64(len(dealt.Values)), cells/processes, 5)
-		ends := append(g.Each(float64(plan.Split.First))[1:], 1000)
+		ends := slices.Concat(g.Each(float64(plan.Split.First))[1:], []float64{1000})
 		for k, e := range dealt.Index[0] {
 			holders[e]++
 			j := dealt.Index[1][k]

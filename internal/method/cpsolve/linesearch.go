@@ -42,7 +42,9 @@ func (m *LineSearch) Step() driver.Report {
 		m.refresh(m.trial, n)
 	}
 	if tried := m.measure(m.trial); tried.Objective < report.Objective {
-		m.at, m.trial, m.last, m.failures = m.trial, m.at, tried, 0
+		m.at, m.trial = m.trial, m.at
+		m.last = tried
+		m.failures = 0
 		tried.Monotone = true
 		return tried
 	}
