@@ -10,6 +10,7 @@ import (
 
 	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/option"
 	"github.com/polyad-go/polyad/tensor"
 	"github.com/polyad-go/polyad/tensorio"
 )
@@ -51,7 +52,7 @@ func (s *Side) UnmarshalText(text []byte) error {
 	}
 	number, err := strconv.ParseFloat(weight, 64)
 	if err != nil {
-		return fmt.Errorf("the weight %q is not a positive number", weight)
+		return fmt.Errorf("the weight %q is not a number", weight)
 	}
 	s.Weight = &number
 	return nil
@@ -161,26 +162,27 @@ func (j *fitJob) loadSides(option string, given []Side, sides *[]tensor.Side) er
 	return nil
 }
 
-func (j *fitJob) loadSide(option string, given Side) (side tensor.Side, err error) {
-	side = tensor.Side{Name: given.Matrix.String(), Weight: valueOr(given.Weight, 0)}
-	side.Modes, err = findModes(option, given.Modes, j.data.Tensor.Axes())
+func (j *fitJob) loadSide(name string, given Side) (side tensor.Side, err error) {
+	side = tensor.Side{Name: given.Matrix.String()}
+	overrideZero(&side.Weight, given.Weight, option.Zero)
+	side.Modes, err = findModes(name, given.Modes, j.data.Tensor.Axes())
 	switch {
 	case err != nil:
 		return side, err
 	case len(side.Modes) == 0:
-		return side, usagef("`%s` needs a mode", option)
+		return side, usagef("`%s` needs a mode", name)
 	case slices.ContainsFunc(side.Modes, j.data.renumbers):
-		return side, usagef("`%s` is matched by position, which `exclude` changes", option)
-	case given.Weight != nil && !(side.Weight > 0):
-		return side, usagef("`%s`: the weight %v is not a positive number", option, side.Weight)
+		return side, usagef("`%s` is matched by position, which `exclude` changes", name)
+	case !(valueOr(given.Weight, 0) >= 0):
+		return side, usagef("`%s`: the weight must be 0 or more, not %v", name, *given.Weight)
 	}
 	edges := side.Modes
-	if option == "similar" {
+	if name == "similar" {
 		edges = []int{edges[0], edges[0]}
 	}
 	side.Data, err = j.readSide(given.Matrix, edges)
 	if err != nil {
-		return side, fmt.Errorf("`%s`: %w", option, err)
+		return side, fmt.Errorf("`%s`: %w", name, err)
 	}
 	return side, j.checkReach(side, edges)
 }

@@ -123,7 +123,8 @@ func (t *tuner) judge(trial *Trial, m *model.Model) (err error) {
 	lists, err := recommend.Evaluate(t.ctx, m, t.hidden, *t.lists)
 	if errors.Is(err, recommend.ErrNothingNew) {
 		return errors.New(
-			"sparse data is taken for clicks or counts, but these values are not positive; if its unlisted cells are missing, add `absent=missing`",
+			"sparse data is taken for clicks or counts, but these values are not positive; " +
+				"if its unlisted cells are missing, add `absent=missing`",
 		)
 	}
 	trial.RMSE, trial.Lists = math.NaN(), &lists

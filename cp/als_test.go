@@ -110,7 +110,13 @@ func TestEmptySlicesStayZero(t *testing.T) {
 }
 
 func TestResultsDoNotDependOnTheUnit(t *testing.T) {
-	for _, o := range []cp.Options{{}, {Init: cp.SVD}, {L2: 0.01}, {Constraint: cp.NonNegative, L1: 0.01}, {Start: randomModel(5, 3, 8, 7, 6)}} {
+	for _, o := range []cp.Options{
+		{},
+		{Init: cp.SVD},
+		{L2: 0.01},
+		{Constraint: cp.NonNegative, L1: 0.01},
+		{Start: randomModel(5, 3, 8, 7, 6)},
+	} {
 		for _, missing := range []float64{0, 0.3} {
 			o.Tol, o.MaxIter, o.Starts = 1e-12, 3000, 1
 			x := planted.Noisy(randomModel(1, 3, 8, 7, 6), 0.02, missing)

@@ -63,7 +63,11 @@ func TestOffsetsSuitEveryKindOfData(t *testing.T) {
 	truth := shifted(1, 9, 8, 7)
 	truth.Factors = randomModel(1, 1, 9, 8, 7).Factors
 	full := testkit.Must(truth.Dense())
-	for _, x := range []tensor.Tensor{full, testkit.Must(tensor.ToSparse(full)), testkit.Must(tensor.ToObserved(full))} {
+	for _, x := range []tensor.Tensor{
+		full,
+		testkit.Must(tensor.ToSparse(full)),
+		testkit.Must(tensor.ToObserved(full)),
+	} {
 		for _, c := range []cp.Constraint{0, cp.NonNegative} {
 			r := fit(t, x, 1, cp.Options{Offsets: true, Constraint: c})
 			sameValues(t, r.Model, truth, 1e-5)

@@ -177,13 +177,18 @@ func holds(f *mat.Dense, c cp.Constraint) bool {
 
 func TestEveryConstraintRecoversPlantedFactors(t *testing.T) {
 	for _, c := range []cp.Constraint{
-		cp.NonNegative, cp.L1, cp.Unimodal, cp.Orthogonal, cp.Simplex, cp.Smooth, cp.NonNegative | cp.L1, cp.NonNegative | cp.Smooth,
+		cp.NonNegative, cp.L1, cp.Unimodal, cp.Orthogonal, cp.Simplex, cp.Smooth, cp.NonNegative | cp.L1,
+		cp.NonNegative | cp.Smooth,
 		cp.Unimodal | cp.Smooth, cp.Orthogonal | cp.Smooth, cp.Simplex | cp.Smooth,
 	} {
 		truth := sparseModel(2, 3, 40, 12, 10)
 		plant(truth, c)
 		complete := planted.Noisy(truth, 0.05, 0)
-		for kind, x := range []tensor.Tensor{complete, testkit.Must(tensor.ToSparse(complete)), planted.Noisy(truth, 0.05, 0.3)} {
+		for kind, x := range []tensor.Tensor{
+			complete,
+			testkit.Must(tensor.ToSparse(complete)),
+			planted.Noisy(truth, 0.05, 0.3),
+		} {
 			t.Run(fmt.Sprint(c, kind), func(t *testing.T) {
 				o := cp.Options{Constraints: map[int]cp.Constraint{0: c}, Starts: 3, Tol: 1e-4}
 				if c&cp.L1 != 0 {

@@ -77,15 +77,24 @@ func TestATargetEndsTheFit(t *testing.T) {
 
 func TestBadOptionsAreRefusedByName(t *testing.T) {
 	for option, all := range map[string][]cp.Options{
-		"method":      {{Method: "best"}, {Method: cp.HALS}, {Method: cp.GaussNewton, L2: 1}},
-		"init":        {{Init: "zeros"}, {Start: randomModel(1, 3, 4, 3, 5)}, {Start: randomModel(1, 2, 4, 3, 6)}, {Start: randomModel(1, 2, 4, 3)}},
-		"fix":         {{Fix: []int{0}}, {Fix: []int{3}, Start: planted.Model()}},
-		"order":       {{Order: []int{0, 1}}, {Order: []int{0, 1, 1}}},
-		"constraint":  {{Constraint: cp.Unimodal | cp.Simplex}, {Constraints: map[int]cp.Constraint{3: cp.NonNegative}}},
-		"l2":          {{L2: -2}, {L2: math.NaN()}},
-		"tol":         {{Tol: -2}},
-		"starts":      {{Starts: -1}},
-		"weights":     {{Weights: testkit.Must(tensor.NewDense([]int{4, 3}, nil))}, {Weights: testkit.Must(tensor.NewDense([]int{4, 3, 5}, slices.Repeat([]float64{-1}, 60)))}},
+		"method": {{Method: "best"}, {Method: cp.HALS}, {Method: cp.GaussNewton, L2: 1}},
+		"init": {
+			{Init: "zeros"}, {Start: randomModel(1, 3, 4, 3, 5)}, {Start: randomModel(1, 2, 4, 3, 6)},
+			{Start: randomModel(1, 2, 4, 3)},
+		},
+		"fix":   {{Fix: []int{0}}, {Fix: []int{3}, Start: planted.Model()}},
+		"order": {{Order: []int{0, 1}}, {Order: []int{0, 1, 1}}},
+		"constraint": {
+			{Constraint: cp.Unimodal | cp.Simplex},
+			{Constraints: map[int]cp.Constraint{3: cp.NonNegative}},
+		},
+		"l2":     {{L2: -2}, {L2: math.NaN()}},
+		"tol":    {{Tol: -2}},
+		"starts": {{Starts: -1}},
+		"weights": {
+			{Weights: testkit.Must(tensor.NewDense([]int{4, 3}, nil))},
+			{Weights: testkit.Must(tensor.NewDense([]int{4, 3, 5}, slices.Repeat([]float64{-1}, 60)))},
+		},
 		"zero-weight": {{ZeroWeight: 2}},
 	} {
 		for _, o := range all {
@@ -103,9 +112,15 @@ func TestBadDataIsRefused(t *testing.T) {
 	infinite.Set(math.Inf(1), 1, 0, 1)
 	for words, x := range map[string]tensor.Tensor{
 		"(2, 1, 2) is infinite": infinite,
-		"all zeros":             testkit.Must(tensor.NewSparse([]int{2, 3, 4}, tensor.Cells{Index: make([][]int32, 3)})),
-		"is missing":            testkit.Must(tensor.NewDense([]int{1, 1}, []float64{math.NaN()})),
-		"available":             testkit.Must(tensor.NewSparse(slices.Repeat([]int{tensor.MaxSize}, 2), tensor.Cells{Index: [][]int32{{0}, {0}}, Values: []float64{1}})),
+		"all zeros": testkit.Must(tensor.NewSparse(
+			[]int{2, 3, 4},
+			tensor.Cells{Index: make([][]int32, 3)},
+		)),
+		"is missing": testkit.Must(tensor.NewDense([]int{1, 1}, []float64{math.NaN()})),
+		"available": testkit.Must(tensor.NewSparse(
+			slices.Repeat([]int{tensor.MaxSize}, 2),
+			tensor.Cells{Index: [][]int32{{0}, {0}}, Values: []float64{1}},
+		)),
 	} {
 		if _, err := cp.Fit(t.Context(), x, 4096, cp.Options{}); err == nil || !strings.Contains(err.Error(), words) {
 			t.Errorf("got %v, want %q", err, words)

@@ -82,7 +82,12 @@ func TestOneSweepKeepsAnExactModel(t *testing.T) {
 
 func TestSignsDoNotDependOnTheSeed(t *testing.T) {
 	x := testkit.Must(
-		testkit.Must(model.NewCP(nil, mat.NewDense(2, 1, []float64{1, -1}), mat.NewDense(2, 1, []float64{1, 2}), mat.NewDense(2, 1, []float64{3, 4}))).
+		testkit.Must(model.NewCP(
+			nil,
+			mat.NewDense(2, 1, []float64{1, -1}),
+			mat.NewDense(2, 1, []float64{1, 2}),
+			mat.NewDense(2, 1, []float64{3, 4}),
+		)).
 			Dense(),
 	)
 	for seed := range uint64(6) {
@@ -154,7 +159,11 @@ func TestHolesAreFilledIn(t *testing.T) {
 		Values: []float64{4, 9, 6},
 	}
 	hidden := testkit.Must(tensor.Hide(x, holes))
-	for _, x := range []tensor.Tensor{hidden, testkit.Must(tensor.ToSparse(hidden)), testkit.Must(tensor.ToObserved(hidden))} {
+	for _, x := range []tensor.Tensor{
+		hidden,
+		testkit.Must(tensor.ToSparse(hidden)),
+		testkit.Must(tensor.ToObserved(hidden)),
+	} {
 		for _, c := range []cp.Constraint{0, cp.NonNegative} {
 			r := fit(t, x, 2, cp.Options{Constraint: c})
 			exact(t, x, r)

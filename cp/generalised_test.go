@@ -96,7 +96,10 @@ func naiveObjective(name string, x *tensor.Dense, m *model.Model, weight func(ce
 // sample returns data with zeros, where a loss allows them.
 func sample(loss cp.Loss) *tensor.Dense {
 	return mapped(counts(randomModel(6, 2, 7, 6, 5), 4), map[cp.Range]func(float64) float64{
-		cp.AnyValue: math.Sqrt, cp.ZeroOrMore: math.Abs, cp.AboveZero: math.Exp2, cp.ZeroToOne: func(v float64) float64 { return min(v, 1) },
+		cp.AnyValue:   math.Sqrt,
+		cp.ZeroOrMore: math.Abs,
+		cp.AboveZero:  math.Exp2,
+		cp.ZeroToOne:  func(v float64) float64 { return min(v, 1) },
 	}[loss.Domain().Data])
 }
 

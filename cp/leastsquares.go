@@ -146,7 +146,7 @@ func (e *leastSquares) begin(start int, factors []linalg.Matrix) driver.Method {
 	case e.method == LineSearch:
 		return cpsolve.NewLineSearch(&e.Problem, factors, pass)
 	case e.method == Multiplicative && e.converges:
-		return cpsolve.NewFinished(&e.Problem, factors, pass)
+		return cpsolve.NewMUThenHALS(&e.Problem, factors, pass)
 	case e.method != Auto || len(e.Order) < 2:
 		return cpsolve.NewAlternating(&e.Problem, factors, pass)
 	case e.SuitsNewton():

@@ -64,13 +64,16 @@ func TestLossesMatchTheirFormulasAndFiniteDifferences(t *testing.T) {
 
 func TestParseLoss(t *testing.T) {
 	for text, want := range map[string]cp.Loss{
-		" KL ": cp.Poisson, "Bernoulli": cp.BernoulliLogit, "poisson_log": cp.PoissonLog, "beta:1": cp.Poisson, "beta:0": cp.Gamma, "huber: 2": cp.Huber(2),
+		" KL ": cp.Poisson, "Bernoulli": cp.BernoulliLogit, "poisson_log": cp.PoissonLog,
+		"beta:1": cp.Poisson, "beta:0": cp.Gamma, "huber: 2": cp.Huber(2),
 	} {
 		if got, err := cp.ParseLoss(text); got != want || err != nil {
 			t.Errorf("%q gives %v, %v", text, got, err)
 		}
 	}
-	for _, text := range []string{"", "cauchy", "huber", "huber:0", "huber:inf", "beta:nan", "poisson:1", "negative-binomial:-1"} {
+	for _, text := range []string{
+		"", "cauchy", "huber", "huber:0", "huber:inf", "beta:nan", "poisson:1", "negative-binomial:-1",
+	} {
 		if _, err := cp.ParseLoss(text); err == nil {
 			t.Errorf("%q is accepted", text)
 		}
@@ -89,7 +92,9 @@ func FuzzParseLoss(f *testing.F) {
 }
 
 func TestDataOutsideTheDomainIsRefusedWithItsPosition(t *testing.T) {
-	for name, bad := range map[string]float64{"poisson": -1, "poisson-log": -1, "bernoulli": 2, "gamma": 0, "rayleigh": 0, "beta:-1": 0} {
+	for name, bad := range map[string]float64{
+		"poisson": -1, "poisson-log": -1, "bernoulli": 2, "gamma": 0, "rayleigh": 0, "beta:-1": 0,
+	} {
 		x := testkit.Must(tensor.NewDense([]int{2, 2}, []float64{1, math.NaN(), bad, 1}))
 		_, err := cp.Fit(t.Context(), x, 1, cp.Options{Loss: testkit.Must(cp.ParseLoss(name))})
 		if err == nil || !strings.Contains(err.Error(), tensor.FormatIndex([]int{1, 0})) {

@@ -29,8 +29,14 @@ func TestEveryModeOrthogonal(t *testing.T) {
 	truth := orthogonalModel()
 	start := &model.Model{Kind: model.CP, Factors: []*mat.Dense{truth.Factors[0], nil, nil}}
 	whole := planted.Noisy(truth, 0, 0)
-	for name, x := range map[string]tensor.Tensor{"dense": whole, "sparse": testkit.Must(tensor.ToSparse(whole)), "holes": planted.Noisy(truth, 0, 0.2)} {
-		for _, o := range []cp.Options{{}, {Method: cp.ALS, Init: cp.SVD}, {Method: cp.LineSearch}, {Start: start, Fix: []int{0}}} {
+	for name, x := range map[string]tensor.Tensor{
+		"dense":  whole,
+		"sparse": testkit.Must(tensor.ToSparse(whole)),
+		"holes":  planted.Noisy(truth, 0, 0.2),
+	} {
+		for _, o := range []cp.Options{
+			{}, {Method: cp.ALS, Init: cp.SVD}, {Method: cp.LineSearch}, {Start: start, Fix: []int{0}},
+		} {
 			o.Constraint, o.Tol = cp.Orthogonal, 1e-10
 			m := fit(t, x, 3, o).Model
 			for r, w := range truth.Weights {

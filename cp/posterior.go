@@ -93,12 +93,8 @@ func (j *job) approximate(factors, wide []linalg.Matrix, scale float64) {
 	rank, across := factors[0].Cols, linalg.Form{TransA: true}
 	grams, crosses := make([]linalg.Matrix, len(wide)), make([]linalg.Matrix, len(wide))
 	refresh := func(mode int) {
-		grams[mode], crosses[mode] = linalg.NewProduct(
-			across, factors[mode], factors[mode],
-		), linalg.New(
-			wide[mode].Cols,
-			rank,
-		)
+		grams[mode] = linalg.NewProduct(across, factors[mode], factors[mode])
+		crosses[mode] = linalg.New(wide[mode].Cols, rank)
 		linalg.MulTransA(j.Pool, crosses[mode], wide[mode], factors[mode])
 	}
 	for mode := range wide {

@@ -80,11 +80,14 @@ func TestProcessesGiveTheModelOfOne(t *testing.T) {
 	}
 	for name, x := range data {
 		for k, o := range []cp.Options{
-			{}, {Method: cp.ALS, L2: 0.01, Order: []int{3, 2, 1, 0}[4-len(x.Shape()):]}, {Method: cp.LBFGS, Constraint: cp.NonNegative},
+			{},
+			{Method: cp.ALS, L2: 0.01, Order: []int{3, 2, 1, 0}[4-len(x.Shape()):]},
+			{Method: cp.LBFGS, Constraint: cp.NonNegative},
 			{Constraint: cp.NonNegative}, {Constraint: cp.NonNegative, Method: cp.ProjectedGradient}, {L1: 0.01},
 			{Constraints: map[int]cp.Constraint{1: cp.Smooth}}, {Constraints: map[int]cp.Constraint{1: cp.Unimodal}},
 			{Loss: cp.Poisson}, {Loss: cp.Poisson, Method: cp.Multiplicative}, {Loss: cp.PoissonLog},
-			{Weights: testkit.Must(randomModel(5, 1, x.Shape()...).Dense())}, {Start: randomModel(5, 2, x.Shape()...), Fix: []int{1}},
+			{Weights: testkit.Must(randomModel(5, 1, x.Shape()...).Dense())},
+			{Start: randomModel(5, 2, x.Shape()...), Fix: []int{1}},
 		} {
 			if name == "spaced" && (k > 9 || o.Constraints != nil) {
 				continue // these visit every cell, or leave most rows to rounding
@@ -124,7 +127,9 @@ func TestSharedSGDIsAsGood(t *testing.T) {
 }
 
 func TestWhatProcessesCannotShareIsRefused(t *testing.T) {
-	for option, o := range map[string]cp.Options{"init": {Init: cp.SVD}, "method": {Method: cp.LineSearch}, "side": {Sides: []tensor.Side{{}}}} {
+	for option, o := range map[string]cp.Options{
+		"init": {Init: cp.SVD}, "method": {Method: cp.LineSearch}, "side": {Sides: []tensor.Side{{}}},
+	} {
 		_, err := fitShared(t, 2, planted.Tensor(), 2, o)
 		if refusal, ok := errors.AsType[*cp.OptionError](err); !ok || refusal.Option != option {
 			t.Errorf("got %v, want a refusal of %s", err, option)

@@ -14,7 +14,11 @@ import (
 )
 
 func TestSymmetricModesShareOneFactor(t *testing.T) {
-	for name, o := range map[string]cp.Options{"free": {}, "nonneg": {Constraints: map[int]cp.Constraint{2: cp.NonNegative}}, "poisson": {Loss: cp.Poisson}} {
+	for name, o := range map[string]cp.Options{
+		"free":    {},
+		"nonneg":  {Constraints: map[int]cp.Constraint{2: cp.NonNegative}},
+		"poisson": {Loss: cp.Poisson},
+	} {
 		for _, missing := range []float64{0, 0.3} {
 			truth := testkit.Must(
 				synth.Create(

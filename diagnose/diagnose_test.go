@@ -85,7 +85,11 @@ func TestCoreConsistencyWithMissingCells(t *testing.T) {
 	}
 	size := mat.Dot(&core, &core)
 	want := 100 * (1 - (size-2*(core.AtVec(0)+core.AtVec(15))+2)/size)
-	for _, x := range []tensor.Tensor{p.Data, testkit.Must(tensor.ToSparse(p.Data)), testkit.Must(tensor.ToObserved(p.Data))} {
+	for _, x := range []tensor.Tensor{
+		p.Data,
+		testkit.Must(tensor.ToSparse(p.Data)),
+		testkit.Must(tensor.ToObserved(p.Data)),
+	} {
 		if got := testkit.Must(CoreConsistency(t.Context(), x, p.Truth)); math.Abs(got-want) > 1e-6 {
 			t.Errorf("%T: got %v, want %v", x, got, want)
 		}
@@ -174,10 +178,18 @@ func TestEveryKindOfProblem(t *testing.T) {
 	}{
 		"exact":    {problem: synth.Options{Shape: cube, Noise: synth.NoNoise}},
 		"observed": {problem: synth.Options{Shape: cube, Missing: 0.7, Observed: true}},
-		"scaled":   {synth.Options{Shape: cube}, Options{Options: cp.Options{Preprocess: model.Steps{Center: []int{0}, Scale: []int{1}}}}, ""},
-		"counts":   {synth.Options{Shape: cube, Events: 20000}, Options{Options: cp.Options{Loss: cp.Poisson, Starts: 2}}, "least squares"},
-		"matrix":   {problem: synth.Options{Shape: []int{40, 30}}, omitted: "rotated"},
-		"nmf":      {synth.Options{Shape: []int{40, 30}, Factors: synth.Uniform, Noise: 0.03}, positive, "three modes"},
+		"scaled": {
+			synth.Options{Shape: cube},
+			Options{Options: cp.Options{Preprocess: model.Steps{Center: []int{0}, Scale: []int{1}}}},
+			"",
+		},
+		"counts": {
+			synth.Options{Shape: cube, Events: 20000},
+			Options{Options: cp.Options{Loss: cp.Poisson, Starts: 2}},
+			"least squares",
+		},
+		"matrix": {problem: synth.Options{Shape: []int{40, 30}}, omitted: "rotated"},
+		"nmf":    {synth.Options{Shape: []int{40, 30}, Factors: synth.Uniform, Noise: 0.03}, positive, "three modes"},
 	} {
 		c.problem.Ranks, c.problem.Weights, c.problem.Seed = []int{3}, synth.Ones, 5
 		e := testkit.Must(Ranks(t.Context(), testkit.Must(synth.Create(c.problem)).Data, upTo(5), c.options))

@@ -106,7 +106,8 @@ func (e *Evidence) figure() report.Figure {
 		Name:    "rank",
 		Panels:  []report.Panel{errors},
 		Columns: 2,
-		Caption: "The evidence for each rank. The upright line is the suggested rank, and a sound model lies above the level ones.",
+		Caption: "The evidence for each rank. The upright line is the suggested rank, " +
+			"and a sound model lies above the level ones.",
 	}
 	for _, m := range measures[2:] {
 		if values := e.column(m.of); values != nil {

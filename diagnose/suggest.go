@@ -31,9 +31,11 @@ func (s *study) suggest() (more bool) {
 	switch c := all[last]; {
 	case 1-c.Fit < exact:
 		s.Reason = fmt.Sprintf("Rank %d is the lowest that fits the data exactly.", c.Rank)
-	case last < top && !c.Degenerate && (c.Similarity >= Similar || !(c.CoreConsistency < Consistent) || s.faults(c) == nil):
+	case last < top && !c.Degenerate &&
+		(c.Similarity >= Similar || !(c.CoreConsistency < Consistent) || s.faults(c) == nil):
 		s.Reason = fmt.Sprintf(
-			"Rank %d is the last that fits more than noise: further components do not predict hidden cells clearly better.",
+			"Rank %d is the last that fits more than noise: "+
+				"further components do not predict hidden cells clearly better.",
 			c.Rank,
 		)
 		if c.losses == nil {
@@ -130,7 +132,8 @@ func (s *study) lastSound(last int) (chosen int, more bool) {
 			rank, all[chosen+1].Rank, strings.Join(s.faults(all[chosen+1]), " and "))
 	case end < last:
 		s.Reason = fmt.Sprintf(
-			"Rank %d gives a sound model, and the fit levels off there: another component explains only %.2g%% of the data.",
+			"Rank %d gives a sound model, and the fit levels off there: "+
+				"another component explains only %.2g%% of the data.",
 			rank, 100*s.gain(end+1),
 		)
 	default:

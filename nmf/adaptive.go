@@ -68,7 +68,8 @@ func (r *Result) adapted(rows int) {
 	r.Probes, _ = probe(r.History, rows)
 	if r.Stop == model.MaxIter {
 		r.Warnings = append(r.Warnings, fmt.Sprintf(
-			"sweeps still paid at %d, twice the number of rows, where the search ends; a fit without `adaptive` runs until it converges",
+			"sweeps still paid at %d, twice the number of rows, where the search ends; "+
+				"a fit without `adaptive` runs until it converges",
 			r.Sweeps,
 		))
 	}

@@ -50,7 +50,11 @@ func blocks(rows, cols, rank int, noise float64) *synth.Problem {
 
 func TestWTimesHIsTheModel(t *testing.T) {
 	p := blocks(30, 20, 3, synth.NoNoise)
-	for _, x := range []tensor.Tensor{p.Data, testkit.Must(tensor.ToSparse(p.Data)), testkit.Must(tensor.ToObserved(p.Data))} {
+	for _, x := range []tensor.Tensor{
+		p.Data,
+		testkit.Must(tensor.ToSparse(p.Data)),
+		testkit.Must(tensor.ToObserved(p.Data)),
+	} {
 		r := fit(t, x, 3, cp.Options{Tol: 1e-12})
 		var product mat.Dense
 		product.Mul(r.W, r.H)
@@ -192,7 +196,8 @@ func TestChooseRankFindsThePlantedOne(t *testing.T) {
 		rows, cols, rank int
 		noise            float64
 	}{
-		{60, 40, 1, 0.2}, {60, 40, 3, 0.3}, {40, 60, 7, 0.1}, {100, 80, 20, 0.1}, {30, 20, 5, synth.NoNoise}, {50, 2, 1, 0.1}, {1, 9, 1, 0.1},
+		{60, 40, 1, 0.2}, {60, 40, 3, 0.3}, {40, 60, 7, 0.1}, {100, 80, 20, 0.1}, {30, 20, 5, synth.NoNoise},
+		{50, 2, 1, 0.1}, {1, 9, 1, 0.1},
 	} {
 		rank, probes, err := nmf.ChooseRank(t.Context(), blocks(c.rows, c.cols, c.rank, c.noise).Data, nmf.Options{})
 		if err != nil || rank != c.rank {

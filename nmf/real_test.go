@@ -19,7 +19,8 @@ import (
 // Brunet et al. (2004) separate the two leukaemias at rank 2.
 func TestLeukaemiasAreSeparated(t *testing.T) {
 	x := testkit.Must(tensorio.Read(testkit.Data(t, "all-aml/all_aml.csv"), tensorio.Options{}))
-	labels := testkit.Must(csv.NewReader(strings.NewReader(string(testkit.Must(os.ReadFile(testkit.Data(t, "all-aml/labels.csv")))))).ReadAll())[1:]
+	text := testkit.Must(os.ReadFile(testkit.Data(t, "all-aml/labels.csv")))
+	labels := testkit.Must(csv.NewReader(strings.NewReader(string(text))).ReadAll())[1:]
 	for _, init := range []cp.Init{cp.Random, cp.SVD} {
 		r, errors := fit(t, x, 2, cp.Options{Init: init}), 0
 		for i, group := range testkit.Must(cluster.Mode(t.Context(), r.Model, 1, cluster.Options{})).Groups {

@@ -105,7 +105,11 @@ func TestProjectFindsTheScores(t *testing.T) {
 		m := fit(t, planted.Noisy(truth, 0.1, 0), truth.Ranks(), o).Model
 		fresh := m.Clone()
 		fresh.Factors[0] = product(mat.NewDense(2, 3, []float64{1, 2, 0, 0, 0.5, 3}), m.Factors[0].Slice(0, 3, 0, 3))
-		for _, x := range []tensor.Tensor{planted.Noisy(fresh, 0, 0), planted.Noisy(fresh, 0, 0.6), testkit.Must(tensor.ToSparse(planted.Noisy(fresh, 0, 0)))} {
+		for _, x := range []tensor.Tensor{
+			planted.Noisy(fresh, 0, 0),
+			planted.Noisy(fresh, 0, 0.6),
+			testkit.Must(tensor.ToSparse(planted.Noisy(fresh, 0, 0))),
+		} {
 			r := testkit.Must(tucker.Project(t.Context(), m, x, 0, tucker.Options{}))
 			if !mat.EqualApprox(r.Model.Factors[0], fresh.Factors[0], 1e-7) ||
 				!mat.Equal(r.Model.Factors[1], m.Factors[1]) {

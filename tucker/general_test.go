@@ -93,7 +93,12 @@ func TestNonNegative(t *testing.T) {
 	spikes.Set(5000, 5, 5, 5)
 	random := rand.New(rand.NewPCG(3, 3))
 	truth := randomModel([]int{15, 12, 10}, []int{3, 3, 3}, func() float64 { return max(random.Float64()-0.3, 0) })
-	for _, x := range []tensor.Tensor{spikes, testkit.Must(tensor.ToSparse(spikes)), planted.Noisy(truth, 0, 0), planted.Noisy(truth, 0, 0.6)} {
+	for _, x := range []tensor.Tensor{
+		spikes,
+		testkit.Must(tensor.ToSparse(spikes)),
+		planted.Noisy(truth, 0, 0),
+		planted.Noisy(truth, 0, 0.6),
+	} {
 		r := fit(t, x, []int{3}, tucker.Options{NonNegative: true, Starts: 2, TargetError: 5e-4})
 		least := slices.Min(r.Model.Core.Values())
 		for _, f := range r.Model.Factors {

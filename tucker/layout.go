@@ -19,7 +19,8 @@ import (
 // zeros for its missing cells.
 func (j *job) project(d *fitting.Data, c fitting.Compaction, scale float64, modes []int) layout.Projector {
 	if x, listed := d.Tensor.(fitting.Listed); listed {
-		return layout.NewTrees(j.Pool, c.Entries(fitting.Entries(x)), modes, [][]float64{d.Filled()}, []float64{scale})[0]
+		entries := c.Entries(fitting.Entries(x))
+		return layout.NewTrees(j.Pool, entries, modes, [][]float64{d.Filled()}, []float64{scale})[0]
 	}
 	return layout.NewDenseProjector(j.Pool, d.Shape(), d.Filled(), scale)
 }
@@ -110,10 +111,7 @@ func (j *job) listedTerm(d *fitting.Data, c fitting.Compaction) (t tuckersolve.T
 	if weights != nil && j.method == SGD {
 		weights = floats.ScaleTo(products, 1/meanWeight, weights) // the trees have their own copy
 	}
-	t.Values, t.Weights, t.Cells = trees[0], trees[1], tuckersolve.Cells{
-		Entries: entries,
-		Weights: weights,
-		Scale:   scale,
-	}
+	t.Values, t.Weights = trees[0], trees[1]
+	t.Cells = tuckersolve.Cells{Entries: entries, Weights: weights, Scale: scale}
 	return t, scale, nil
 }

@@ -136,7 +136,7 @@ func (e *orthogonal) begin(start int) driver.Method {
 		if e.core.Values == nil {
 			e.core = layout.Fold(layout.Contract(e.Pool, e.projector, 0, e.first), 0, e.projector.Others(0), e.first)
 		}
-		return hooi.Finished{Factors: e.first, Core: e.core}
+		return hooi.Direct{Factors: e.first, Core: e.core}
 	}
 	factors := slices.Clone(e.first)
 	for mode, u := range factors {

@@ -47,7 +47,9 @@ func TestErrorsMatchTheToolboxes(t *testing.T) {
 		{parking, []int{8, 6, 2}, 0.104777254, 0.109398076, 0.109611815},
 	} {
 		x := zeroFilled(t, c.name)
-		for method, want := range map[tucker.Method]float64{tucker.Auto: c.hooi, tucker.STHOSVD: c.sequential, tucker.HOSVD: c.hosvd} {
+		for method, want := range map[tucker.Method]float64{
+			tucker.Auto: c.hooi, tucker.STHOSVD: c.sequential, tucker.HOSVD: c.hosvd,
+		} {
 			testkit.Near(
 				t,
 				fmt.Sprint(c.name, c.ranks, method),
@@ -74,7 +76,11 @@ func hilbert(shape ...int) *tensor.Dense {
 }
 
 func TestErrorIsNeverExceeded(t *testing.T) {
-	for _, x := range []*tensor.Dense{hilbert(40, 30, 20), hilbert(5, 200, 6), planted.Noisy(randomModel([]int{20, 9, 8}, []int{3, 2, 2}, normal(1)), 1e-9, 0)} {
+	for _, x := range []*tensor.Dense{
+		hilbert(40, 30, 20),
+		hilbert(5, 200, 6),
+		planted.Noisy(randomModel([]int{20, 9, 8}, []int{3, 2, 2}, normal(1)), 1e-9, 0),
+	} {
 		for limit := 0.1; limit > 0.5e-10; limit /= 10 {
 			for _, method := range []tucker.Method{tucker.Auto, tucker.HOSVD, tucker.HOOI} {
 				r := fit(t, x, nil, tucker.Options{Error: limit, Method: method})

@@ -113,7 +113,7 @@ func (j *Job) alignStart(x tensor.Tensor) error {
 		return Refuse("init", "the start has none of the data's labels")
 	}
 	if len(j.Order) == 0 {
-		j.Order = SweepOrder(grown, j.Fix, order)
+		j.Order = SweepOrder(grown, nil, order)
 	}
 	return nil
 }
@@ -171,7 +171,8 @@ func checkResumedLabels(m *model.Model, x tensor.Tensor) error {
 	}
 	for mode := range m.Factors {
 		if _, moves, err := alignRows(m, mode, x); moves || err != nil {
-			return Refuse("resume", "the model was fitted to other data: the labels of %s differ; start from it by `init`",
+			return Refuse("resume",
+				"the model was fitted to other data: the labels of %s differ; start from it by `init`",
 				ModeName(x.Axes(), mode))
 		}
 	}

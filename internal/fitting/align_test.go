@@ -119,7 +119,8 @@ func TestAnotherGridIsInterpolated(t *testing.T) {
 	fixed := f.mustFit(t, spectra(9, 5, 3, 1), option.Set{Start: m.Model, Fix: []int{1}})
 	testkit.Near(t, "error with the factor fixed", fixed.Run.Error, 0, 1e-5)
 	projected := testkit.Must(f.project(t.Context(), m.Model, spectra(1, 3, 5, 7, 9), option.Set{}))
-	if !mat.EqualApprox(projected.Factors[0], m.Factors[0], 1e-5) || !testkit.Mentions(projected.warnings, "interpolated") {
+	if !mat.EqualApprox(projected.Factors[0], m.Factors[0], 1e-5) ||
+		!testkit.Mentions(projected.warnings, "interpolated") {
 		t.Errorf("the scores are %v, with the warnings %q", projected.Factors[0], projected.warnings)
 	}
 	_, err := f.fit(t.Context(), spectra(1, 5, 11), option.Set{Start: m.Model, Fix: []int{1}})

@@ -62,13 +62,8 @@ func (c Compaction) dropEmpty(mode, first int, used []float64) {
 			kept = append(kept, first+i)
 		}
 	}
-	if empty := c.split.OverRows(mode).
-		Total(float64(len(used) - len(kept))); int(
-		empty,
-	) < max(
-		worthCompacting,
-		c.whole[mode]/32,
-	) {
+	empty := c.split.OverRows(mode).Total(float64(len(used) - len(kept)))
+	if int(empty) < max(worthCompacting, c.whole[mode]/32) {
 		return
 	}
 	if len(kept) == 0 {

@@ -88,9 +88,8 @@ func (d *Data) measure(p *pool.Pool) error {
 				return fmt.Errorf("the value at %s is infinite", d.Position(k))
 			}
 		}
-		d.Holes = int(
-			p.Sum(len(values), 0.5, func(lo, hi int) float64 { return float64(numbers.CountNaN(values[lo:hi])) }),
-		)
+		holesIn := func(lo, hi int) float64 { return float64(numbers.CountNaN(values[lo:hi])) }
+		d.Holes = int(p.Sum(len(values), 0.5, holesIn))
 	}
 	if d.Weights != nil {
 		weighted := slices.Clone(d.Filled())

@@ -79,7 +79,9 @@ func lendModel(t *testing.T, m *model.Model) *model.Model {
 }
 
 func TestFitsNeverWriteToWhatTheyBorrow(t *testing.T) {
-	methods := map[string][]option.Method{"cp": fitting.CP.Methods(), "nmf": {"auto"}, "tucker": fitting.Tucker.Methods()}
+	methods := map[string][]option.Method{
+		"cp": fitting.CP.Methods(), "nmf": {"auto"}, "tucker": fitting.Tucker.Methods(),
+	}
 	for name, f := range families {
 		data := lend(t, labelled(0.1, f.shape...))
 		sides, similar := lend(t, labelled(1, f.shape[0], 3)), lend(t, labelled(1, f.shape[0], f.shape[0]))

@@ -20,7 +20,7 @@ const introduction = `# What combines
 <!-- Written by go generate ./internal/fitting from table.go there. Do not edit. -->
 
 A fit refuses an option that it cannot honour, and names the methods that can. This page lists what each family of
-models takes. The default method, ` + "`auto`" + `, takes nearly everything. [Methods](methods.md) and [Tucker](tucker.md)
+models takes. The default method takes nearly everything. [Methods](methods.md) and [Tucker](tucker.md)
 say what the methods do.
 `
 

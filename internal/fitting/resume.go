@@ -60,7 +60,8 @@ func takeUpStarts(o *Options) (*resumption, error) {
 	for start := left.Starts; start < wanted; start++ {
 		left.Pending = append(left.Pending, start)
 	}
-	left.Pending = slices.DeleteFunc(left.Pending, func(start int) bool { return start >= wanted && start != left.Saved })
+	unwanted := func(start int) bool { return start >= wanted && start != left.Saved }
+	left.Pending = slices.DeleteFunc(left.Pending, unwanted)
 	left.Pending = slices.Compact(slices.Sorted(slices.Values(left.Pending)))
 	left.Starts = max(wanted, left.Saved+1)
 

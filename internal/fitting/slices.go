@@ -117,10 +117,8 @@ func (c Coverage) Warnings(
 			outcome = "they are estimated from " + sources + " alone"
 		}
 		if empty := c.Unobserved(mode, fixed); len(empty) > 0 {
-			warnings = append(
-				warnings,
-				fmt.Sprintf("%s has no observation for %s: %s", ModeName(axes, mode), Labels(axis, empty), outcome),
-			)
+			warnings = append(warnings,
+				fmt.Sprintf("%s has no observation for %s: %s", ModeName(axes, mode), Labels(axis, empty), outcome))
 		}
 	}
 	return warnings

@@ -57,7 +57,10 @@ var CP = &Table{
 		{name: "line-search", takes: byRows &^ (offsets | processes)},
 		{name: "gauss-newton", takes: everyCP | sparse | processes, blamed: anyConstraint | l2Penalty | coupled},
 		{name: "hals", takes: byRows, needs: anyConstraint, without: needsConstraint},
-		{name: "active-set", takes: byRows &^ shaped, needs: nonNegative | l1, without: needsConstraint, blamed: shaped},
+		{
+			name: "active-set", takes: byRows &^ shaped, needs: nonNegative | l1, without: needsConstraint,
+			blamed: shaped,
+		},
 		{name: "pg", takes: byRows &^ shaped, needs: nonNegative | l1, without: needsConstraint, blamed: shaped},
 		{
 			name: "mu", takes: byRows&^(shaped|offsets) | poissonLoss | boundedLoss,
@@ -102,9 +105,17 @@ var CP = &Table{
 			when: symmetric, takes: everything &^ (l1 | shaped),
 			reason: "a `symmetric` fit takes no constraint but nonneg, and no penalty but `l2`",
 		},
-		{when: symmetric, takes: everything &^ (coupled | offsets), reason: "a `symmetric` fit does not take {feature}"},
+		{
+			when:   symmetric,
+			takes:  everything &^ (coupled | offsets),
+			reason: "a `symmetric` fit does not take {feature}",
+		},
 		{when: weights, takes: everything &^ zeroWeight, reason: "cannot be combined with weights"},
-		{when: observedData, takes: everything &^ zeroWeight, reason: "the data's unlisted cells are missing, not zero"},
+		{
+			when:   observedData,
+			takes:  everything &^ zeroWeight,
+			reason: "the data's unlisted cells are missing, not zero",
+		},
 		{when: EveryStart, takes: everything &^ targets, reason: "a target would end some starts before they are done"},
 		{
 			when: EveryStart, takes: everything &^ (resuming | checkpoints), blame: "resume",

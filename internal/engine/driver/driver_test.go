@@ -59,7 +59,13 @@ func TestStopping(t *testing.T) {
 		{"the method's own test", &scripted{objectives: []float64{0.5}, verdict: driver.Settled}, usual, 1, true},
 		{"no tolerance", script(0), driver.Settings{Tol: -1}, 10, false},
 		{"a resumed run", script(0.5), driver.Settings{Tol: -1, Past: []float64{0.9, 0.8}}, 8, false},
-		{"a target", script(0.5, 0.3, 0.1), driver.Settings{Reached: func(r driver.Report) bool { return r.Objective < 0.4 }}, 2, true},
+		{
+			"a target",
+			script(0.5, 0.3, 0.1),
+			driver.Settings{Reached: func(r driver.Report) bool { return r.Objective < 0.4 }},
+			2,
+			true,
+		},
 	} {
 		runs, err := minimise(t.Context(), c.settings, c.method)
 		if err != nil || c.method.steps != c.steps || runs[0].Converged != c.converged {

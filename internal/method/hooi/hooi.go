@@ -91,18 +91,18 @@ func report(core layout.Array) driver.Report {
 	return driver.Report{Objective: objective, Error: math.Sqrt(objective), Noise: Noise, Monotone: true}
 }
 
-// Finished is a model that needs no iteration, as a driver.Method.
-type Finished struct {
+// Direct is a model that needs no iteration, as a driver.Method.
+type Direct struct {
 	Factors []linalg.Matrix
 	Core    layout.Array
 }
 
 // Step implements driver.Method.
-func (f Finished) Step() driver.Report {
-	r := report(f.Core)
+func (d Direct) Step() driver.Report {
+	r := report(d.Core)
 	r.Verdict = driver.Settled
 	return r
 }
 
 // Model implements driver.Method.
-func (f Finished) Model() []linalg.Matrix { return matrices(f.Factors, f.Core) }
+func (d Direct) Model() []linalg.Matrix { return matrices(d.Factors, d.Core) }

@@ -6,21 +6,21 @@ import (
 	"github.com/polyad-go/polyad/internal/engine/rowsolve"
 )
 
-// Finished makes multiplicative updates until they crawl, and then turns to
+// MUThenHALS makes multiplicative updates until they crawl, and then turns to
 // coordinate descent. They move a value in proportion to its size, so they stall
 // short of the optimum, and near an exact fit's zeros only as 1/sweeps.
-type Finished struct {
+type MUThenHALS struct {
 	*Alternating
-	finishing bool
+	usesHALS bool
 }
 
-// NewFinished returns the method, which takes over the start.
-func NewFinished(pr *Problem, start []linalg.Matrix, pass Pass) *Finished {
-	return &Finished{Alternating: NewAlternating(pr, start, pass)}
+// NewMUThenHALS returns the method, which takes over the start.
+func NewMUThenHALS(pr *Problem, start []linalg.Matrix, pass Pass) *MUThenHALS {
+	return &MUThenHALS{Alternating: NewAlternating(pr, start, pass)}
 }
 
 // Step implements driver.Method.
-func (m *Finished) Step() driver.Report {
+func (m *MUThenHALS) Step() driver.Report {
 	// Below this error, a sweep that keeps this share of the objective crawls.
 	const nearlyExact, kept = 1e-2, 0.98
 	before, report := m.last, m.Alternating.Step()
@@ -31,11 +31,11 @@ func (m *Finished) Step() driver.Report {
 }
 
 // Escape implements driver.Escaper.
-func (m *Finished) Escape() bool {
-	if m.finishing {
+func (m *MUThenHALS) Escape() bool {
+	if m.usesHALS {
 		return false
 	}
-	m.finishing = true
+	m.usesHALS = true
 	for _, n := range m.Order {
 		m.use(n, rowsolve.HALS)
 	}
