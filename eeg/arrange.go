@@ -92,8 +92,8 @@ func arrangeByNames(x *tensor.Dense) (*tensor.Dense, error) {
 		order[unknown] = modeNames[left]
 	}
 	if slices.Contains(order, "") {
-		return nil, errors.New("the names of its axes do not say which is which: pass `array-order=trial,channel,time` " +
-			"or the like")
+		return nil, errors.New("the names of its axes do not say which is which: " +
+			"pass `array-order=trial,channel,time` or the like")
 	}
 	return Arrange(x, order)
 }

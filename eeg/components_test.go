@@ -35,7 +35,8 @@ func TestPlantedOscillationsAreRecoveredInPlaceFrequencyAndTime(t *testing.T) {
 			t.Errorf("the burst under %s is at %g Hz and %g ms, want %g and %g",
 				s.electrode, c.Frequency, c.Time, s.frequency, s.time)
 		}
-		if standard, target := c.Groups[0], c.Groups[1]; (standard.Mean > target.Mean) != (s.amplitude["standard"] > s.amplitude["target"]) {
+		standard, target := c.Groups[0], c.Groups[1]
+		if (standard.Mean > target.Mean) != (s.amplitude["standard"] > s.amplitude["target"]) {
 			t.Errorf("the burst under %s has strengths %v and %v", s.electrode, standard, target)
 		}
 	}

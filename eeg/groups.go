@@ -45,7 +45,8 @@ func (r *Recording) Groups(field string) ([]string, error) {
 
 // isMarker reports whether every trial has the value, and another beside it.
 func isMarker(byTrial [][]string, value string) bool {
-	return !slices.ContainsFunc(byTrial, func(own []string) bool { return len(own) < 2 || !slices.Contains(own, value) })
+	lacks := func(own []string) bool { return len(own) < 2 || !slices.Contains(own, value) }
+	return !slices.ContainsFunc(byTrial, lacks)
 }
 
 func (r *Recording) checkField(field string) error {
@@ -57,7 +58,8 @@ func (r *Recording) checkField(field string) error {
 	}
 	switch {
 	case len(fields) == 0:
-		return errors.New("the recording has no events that belong to known trials; `group=FILE` gives each a condition")
+		return errors.New("the recording has no events that belong to known trials; " +
+			"`group=FILE` gives each a condition")
 	case !fields[field]:
 		return fmt.Errorf("the events have no field %q, but %s", field, table.List(slices.Sorted(maps.Keys(fields))))
 	}

@@ -22,19 +22,13 @@ func (p *Prepared) Sections(components []Component) []report.Section {
 		Header:  []string{"Component", "Channel", "Frequency (Hz)", "Time (ms)", withUnit("Size", p.Unit)},
 	}
 	for r, c := range components {
-		peaks.Rows = append(
-			peaks.Rows,
-			[]string{
-				strconv.Itoa(r + 1),
-				c.Channel,
-				fmt.Sprintf("%.1f", c.Frequency),
-				fmt.Sprintf("%.0f", c.Time),
-				report.Number(c.Size),
-			},
-		)
+		frequency, time := fmt.Sprintf("%.1f", c.Frequency), fmt.Sprintf("%.0f", c.Time)
+		row := []string{strconv.Itoa(r + 1), c.Channel, frequency, time, report.Number(c.Size)}
+		peaks.Rows = append(peaks.Rows, row)
 		if r < drawnComponents {
 			panels := p.panels(c, r+1)
-			figure.Panels, figure.Columns = append(figure.Panels, panels...), len(panels)
+			figure.Panels = append(figure.Panels, panels...)
+			figure.Columns = len(panels)
 		}
 	}
 	return []report.Section{
@@ -52,7 +46,8 @@ func withUnit(name, unit string) string {
 }
 
 func (p *Prepared) caption() string {
-	caption := "Each row is a component: its loading on the channels, its spectrum, and its time course at the strongest channel"
+	caption := "Each row is a component: its loading on the channels, its spectrum, " +
+		"and its time course at the strongest channel"
 	if p.TimeMode == timeMode {
 		return caption + ". The spectrum is the Fourier amplitude of the time course."
 	}
@@ -73,10 +68,7 @@ func (p *Prepared) panels(c Component, number int) []report.Panel {
 		course.Marks = []report.Mark{{Vertical: true}}
 	}
 	spectrum := report.Lines{
-		X: report.Axis{
-			Title: "frequency (Hz)",
-			Log:   p.TimeMode == timeMode,
-		},
+		X:      report.Axis{Title: "frequency (Hz)", Log: p.TimeMode == timeMode},
 		Y:      report.Axis{Title: "relative amplitude"},
 		Series: []report.Series{{X: c.Frequencies, Y: c.Spectrum, Color: color}},
 	}
@@ -106,8 +98,10 @@ func (p *Prepared) channelPanel(c Component, number int) report.Panel {
 	}
 	for i, channel := range p.Channels {
 		if at := channel.Position; at != nil {
-			scalp.X, scalp.Y = append(scalp.X, at.X), append(scalp.Y, at.Y)
-			scalp.Values, scalp.Labels = append(scalp.Values, c.Map[i]), append(scalp.Labels, channel.Name)
+			scalp.X = append(scalp.X, at.X)
+			scalp.Y = append(scalp.Y, at.Y)
+			scalp.Values = append(scalp.Values, c.Map[i])
+			scalp.Labels = append(scalp.Labels, channel.Name)
 		}
 	}
 	return scalp
@@ -164,7 +158,8 @@ func (p *Prepared) strengthPanel(c Component, number, k int) report.Lines {
 	for g, group := range c.Groups {
 		series := report.Series{Name: group.Name, Style: report.Points, Color: report.Color(g + 1)}
 		for _, i := range group.Members {
-			series.X, series.Y = append(series.X, float64(i+1)), append(series.Y, strengths[i])
+			series.X = append(series.X, float64(i+1))
+			series.Y = append(series.Y, strengths[i])
 		}
 		panel.Series = append(panel.Series, series)
 	}

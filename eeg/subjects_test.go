@@ -39,7 +39,8 @@ func TestSubjectsAreMatchedByChannelAndCondition(t *testing.T) {
 		}
 	}
 	steps := strings.Join(p.Steps, "; ")
-	if !math.IsNaN(x.At(0, 5, 1, 1)) || !math.IsNaN(x.At(1, 5, 0, 1)) || !strings.Contains(steps, `"go" as missing (b)`) {
+	if !math.IsNaN(x.At(0, 5, 1, 1)) || !math.IsNaN(x.At(1, 5, 0, 1)) ||
+		!strings.Contains(steps, `"go" as missing (b)`) {
 		t.Errorf("what b lacks is not missing, or not named: %s", steps)
 	}
 

@@ -72,10 +72,8 @@ func newBank(w Wavelets, rate float64, samples int) (*bank, error) {
 	}
 	longest := floats.Max(b.sigmas)
 	if edge := math.Ceil(margin * longest); !(2*edge+2 <= float64(samples)) {
-		return nil, fmt.Errorf(
-			"the longest wavelet needs %.0f ms, but the data last %.0f ms: raise the lowest of `freqs`, or lower `cycles`",
-			1000*(2*edge+2)/rate, 1000*float64(samples)/rate,
-		)
+		return nil, fmt.Errorf("the longest wavelet needs %.0f ms, but the data last %.0f ms: "+
+			"raise the lowest of `freqs`, or lower `cycles`", 1000*(2*edge+2)/rate, 1000*float64(samples)/rate)
 	}
 	b.half, b.first = int(reach*longest), int(math.Ceil(margin*longest))
 	b.step = int(min(max(1, math.Round(cmp.Or(w.Step*rate/1000, floats.Min(b.sigmas)))), float64(samples)))

@@ -186,7 +186,8 @@ func oneExportEach(samples []*matrixFile) (kept, spare []*matrixFile, err error)
 		}
 		switch {
 		case len(wanted) > 1:
-			return nil, nil, fmt.Errorf("%s are exports of one sample: keep one in the folder", table.List(paths(wanted)))
+			return nil, nil, fmt.Errorf("%s are exports of one sample: keep one in the folder",
+				table.List(paths(wanted)))
 		case wanted == nil || wanted[0] == f:
 			kept = append(kept, f)
 		default:

@@ -116,7 +116,8 @@ func (c *Components) line(analyte string, r int, known []float64) Calibration {
 	var x, y []float64
 	for i, v := range known {
 		if !math.IsNaN(v) {
-			x, y = append(x, v), append(y, fmax[i])
+			x = append(x, v)
+			y = append(y, fmax[i])
 		}
 	}
 	line := Calibration{Analyte: analyte, Component: r, Known: known, Found: fmax}

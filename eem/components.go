@@ -71,13 +71,9 @@ func Describe(m *model.Model) (*Components, error) {
 		peak := Peak{Excitation: m.Axes[ExcitationMode].Coords[j], Emission: m.Axes[EmissionMode].Coords[i]}
 		c.Peaks = append(c.Peaks, peak)
 		if peak.Emission <= peak.Excitation+defaultWidth && weight != 0 {
-			c.Warnings = append(
-				c.Warnings,
-				fmt.Sprintf(
-					"%s peaks at excitation %g nm and emission %g nm, which is no fluorescence: widen `rayleigh`, or check the wavelengths",
-					componentName(r), peak.Excitation, peak.Emission,
-				),
-			)
+			c.Warnings = append(c.Warnings, fmt.Sprintf("%s peaks at excitation %g nm and emission %g nm, "+
+				"which is no fluorescence: widen `rayleigh`, or check the wavelengths",
+				componentName(r), peak.Excitation, peak.Emission))
 		}
 	}
 	return c, nil

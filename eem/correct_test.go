@@ -171,7 +171,9 @@ func TestMismatchesAreNamed(t *testing.T) {
 		"`dilution` has no factor for \"a": {one, Corrections{Dilution: map[string]float64{}}},
 		`there is no sample "z"`:           {one, Corrections{Exclude: []string{"z"}}},
 		`fewer than two wavelengths`:       {one, Corrections{Emission: Range{1, 2}}},
-		`does not reach 270 nm`:            {one, Corrections{EmissionFactors: &Spectrum{[]float64{300, 800}, []float64{1, 1}}}},
+		`does not reach 270 nm`: {
+			one, Corrections{EmissionFactors: &Spectrum{[]float64{300, 800}, []float64{1, 1}}},
+		},
 	} {
 		_, err := Correct(c.samples, c.Corrections)
 		testkit.WantError(t, err, want)

@@ -68,18 +68,21 @@ var layouts = map[string]string{
 	"empty columns":  ",nm,250,,260\n,300,1.5,,2\n,310,3,,4\n,320,5,,6\n",
 	"transposed":     ",300,310,320\n250,1.5,3,5\n260,2,4,6\n",
 	"Aqualog":        "Sample - Blank\t250\t260\nnm\t\t\nNormalized by 75.3\t\t\n300\t1.5\t2\n310\t3\t4\n320\t5\t6\n",
-	"Hitachi":        "Sample:\t'1\nEX  Start WL:\t250.0 nm\n\nData Points\n\t250.000\t260.000\n300.0\t1.5\t   2\n310.0\t3\t4\n320.0\t5\t6\n",
-	"Shimadzu":       "300  \t1.5  \n310\t3\n320\t5\n300\t2\n310\t4\n320\t6\n",
+	"Hitachi": "Sample:\t'1\nEX  Start WL:\t250.0 nm\n\nData Points\n" +
+		"\t250.000\t260.000\n300.0\t1.5\t   2\n310.0\t3\t4\n320.0\t5\t6\n",
+	"Shimadzu": "300  \t1.5  \n310\t3\n320\t5\n300\t2\n310\t4\n320\t6\n",
 	"Cary": "a_EX_250.00,,a_EX_260.00,,\nWavelength (nm),Intensity (a.u.),Wavelength (nm),Intensity (a.u.),\n" +
-		"300,1.5,300,2,\n310,3,310.02,4,\n320,5,320,6,\n\na_EX_250.00,\nStart (nm)     300.00\n[Excitation (nm)] , 260.0000\n",
+		"300,1.5,300,2,\n310,3,310.02,4,\n320,5,320,6,\n\n" +
+		"a_EX_250.00,\nStart (nm)     300.00\n[Excitation (nm)] , 260.0000\n",
 }
 
 func TestLayoutsGiveTheSameMatrix(t *testing.T) {
+	want := []float64{300, 310, 320, 250, 260, 1.5, 2, 3, 4, 5, 6}
 	for name, text := range layouts {
 		m, err := Read(strings.NewReader(text), ReadOptions{Excitation: []float64{250, 260}})
 		if err != nil {
 			t.Errorf("%s: %v", name, err)
-		} else if !slices.Equal(slices.Concat(m.Emission, m.Excitation, m.Values), []float64{300, 310, 320, 250, 260, 1.5, 2, 3, 4, 5, 6}) {
+		} else if !slices.Equal(slices.Concat(m.Emission, m.Excitation, m.Values), want) {
 			t.Errorf("%s: %+v", name, m)
 		}
 	}

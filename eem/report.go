@@ -46,7 +46,8 @@ func (c *Components) fingerprints() report.Figure {
 	figure := report.Figure{
 		Name:    "components",
 		Columns: c.columns(),
-		Caption: "The fluorescence of each component, relative to its peak, whose excitation and emission are in the title.",
+		Caption: "The fluorescence of each component, relative to its peak, " +
+			"whose excitation and emission are in the title.",
 	}
 	for r, peak := range c.Peaks {
 		var values mat.Dense
@@ -69,7 +70,8 @@ func (c *Components) spectra() report.Figure {
 	figure := report.Figure{
 		Name:    "spectra",
 		Columns: c.columns(),
-		Caption: "The excitation spectrum (grey) and emission spectrum (coloured) of each component, scaled to a peak of 1.",
+		Caption: "The excitation spectrum (grey) and emission spectrum (coloured) of each component, " +
+			"scaled to a peak of 1.",
 	}
 	for r := range c.Peaks {
 		panel := spectraPanel(r)
@@ -106,10 +108,9 @@ func (c *Components) fmaxFigure(unit string) report.Figure {
 		style = report.Points
 	}
 	for r := range c.Peaks {
-		panel.Series = append(
-			panel.Series,
-			report.Series{Name: componentName(r), Y: mat.Col(nil, r, c.Fmax), Style: style, Color: report.Color(r + 1)},
-		)
+		fmax := mat.Col(nil, r, c.Fmax)
+		panel.Series = append(panel.Series,
+			report.Series{Name: componentName(r), Y: fmax, Style: style, Color: report.Color(r + 1)})
 	}
 	return report.Figure{
 		Name:    "fmax",
@@ -179,7 +180,8 @@ func (c *Components) calibrationPanel(line Calibration, unit string) report.Pane
 	standards := report.Series{Style: report.Points, Color: report.Color(line.Component + 1)}
 	for i, known := range line.Known {
 		if !math.IsNaN(known) {
-			standards.X, standards.Y = append(standards.X, known), append(standards.Y, c.Fmax.At(i, line.Component))
+			standards.X = append(standards.X, known)
+			standards.Y = append(standards.Y, c.Fmax.At(i, line.Component))
 		}
 	}
 	low, high := min(0, floats.Min(standards.X)), floats.Max(standards.X)
@@ -216,7 +218,9 @@ func (c *Components) compare(data *Corrected, sample int) comparison {
 	for k, v := range s.measured.RawMatrix().Data {
 		r := s.residual.RawMatrix().Data[k]
 		if !math.IsNaN(v) {
-			squares, residuals, s.brightest = squares+v*v, residuals+r*r, max(s.brightest, v, v-r)
+			squares += v * v
+			residuals += r * r
+			s.brightest = max(s.brightest, v, v-r)
 		}
 	}
 	s.relative = math.Sqrt(residuals / squares)
@@ -245,15 +249,11 @@ func (c *Components) residuals(data *Corrected) report.Figure {
 	for _, i := range order {
 		s := c.compare(data, i)
 		scale, usual := report.Axis{Title: data.Unit, Max: s.brightest}, mostlyWithin(s.residual)
-		figure.Panels = append(
-			figure.Panels,
+		residualScale := report.Axis{Title: data.Unit, Min: -usual, Max: usual}
+		figure.Panels = append(figure.Panels,
 			c.landscape(samples[i], s.measured, scale),
 			c.landscape("model", s.modelled, scale),
-			c.landscape(
-				fmt.Sprintf("residual (%.1f%%)", 100*s.relative),
-				s.residual,
-				report.Axis{Title: data.Unit, Min: -usual, Max: usual},
-			),
+			c.landscape(fmt.Sprintf("residual (%.1f%%)", 100*s.relative), s.residual, residualScale),
 		)
 	}
 	return figure

@@ -26,7 +26,8 @@ func ReadSpectrum(path string, o ReadOptions) (*Spectrum, error) {
 		return nil, err
 	}
 	if len(t.spectra) != 1 {
-		return nil, fmt.Errorf("%s has %d columns, but a spectrum has two: wavelength and value", path, len(t.spectra)+1)
+		return nil, fmt.Errorf("%s has %d columns, but a spectrum has two: wavelength and value",
+			path, len(t.spectra)+1)
 	}
 	return t.spectra[0], nil
 }

@@ -173,7 +173,8 @@ func (c *correction) halfPathLoss(absorbance *Spectrum, nm []float64, option str
 	loss, err := absorbance.over(nm, &interp.NaturalCubic{}, option)
 	for i, a := range loss {
 		if a > opaque {
-			return nil, fmt.Errorf("it is %.3g at %g nm, which is no absorbance: is it a transmittance in %%?", a, nm[i])
+			return nil, fmt.Errorf("it is %.3g at %g nm, which is no absorbance: is it a transmittance in %%?",
+				a, nm[i])
 		}
 		loss[i] = math.Pow(10, a/c.PathCM/2)
 	}

@@ -28,17 +28,17 @@ func Verdict(v *diagnose.Validation) string {
 		return fmt.Sprintf("split-half validation passed: the least congruence is %.3f, above %g",
 			v.Least, diagnose.Congruent)
 	}
-	return fmt.Sprintf(
-		"split-half validation failed: the least congruence is %.3f, not above %g; try a lower rank, more samples, or `exclude` for outliers",
-		v.Least, diagnose.Congruent,
-	)
+	return fmt.Sprintf("split-half validation failed: the least congruence is %.3f, not above %g; "+
+		"try a lower rank, more samples, or `exclude` for outliers", v.Least, diagnose.Congruent)
 }
 
 // ValidationSection returns the spectra of all halves, drawn over each other,
 // and their congruences.
 func (c *Components) ValidationSection(v *diagnose.Validation) report.Section {
 	figure := c.spectra()
-	figure.Name, figure.Caption = "split-half", "The excitation (grey) and emission (coloured) spectra of six halves of the samples, each fitted on its own. The curves of a sound component coincide."
+	figure.Name = "split-half"
+	figure.Caption = "The excitation (grey) and emission (coloured) spectra of six halves of the samples, " +
+		"each fitted on its own. The curves of a sound component coincide."
 	congruences := report.Table{
 		Caption: "The lesser of the Tucker congruences in excitation and emission.",
 		Header:  []string{"Component"},
@@ -60,7 +60,8 @@ func (c *Components) ValidationSection(v *diagnose.Validation) report.Section {
 				panel.Series = append(panel.Series, c.curves(emission, excitation, r)...)
 			}
 		}
-		figure.Panels[r], congruences.Rows = panel, append(congruences.Rows, append(row, fmt.Sprintf("%.3f", least)))
+		figure.Panels[r] = panel
+		congruences.Rows = append(congruences.Rows, append(row, fmt.Sprintf("%.3f", least)))
 	}
 	return report.Section{
 		Title:  "Split-half validation",

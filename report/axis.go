@@ -167,7 +167,8 @@ func (r *ruler) configure(axis *plot.Axis, ticks []plot.Tick, length vg.Length) 
 	for k := range ticks {
 		ticks[k].Value = r.place(ticks[k].Value)
 	}
-	axis.Min, axis.Max, axis.Padding = 0, 1, 0
+	axis.Min, axis.Max = 0, 1
+	axis.Padding = 0
 	axis.Label.Text, axis.Label.Padding = canvas.Fit(r.Title, labelSize, length), 3
 	axis.Label.TextStyle = canvas.Text(labelSize, text.XCenter, text.YBottom)
 	axis.Tick.Label = canvas.Text(tickSize, axis.Tick.Label.XAlign, axis.Tick.Label.YAlign)

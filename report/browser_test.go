@@ -32,9 +32,11 @@ const inspect = `(() => {
 		if (frame.width < 300 || frame.height < 40) faults.push("a figure has no size");
 		for (const text of svg.querySelectorAll("text")) {
 			const b = text.getBoundingClientRect(), name = text.textContent;
-			if (b.left < frame.left || b.right > frame.right || b.top < frame.top || b.bottom > frame.bottom) faults.push(name + " is cut off");
+			if (b.left < frame.left || b.right > frame.right || b.top < frame.top || b.bottom > frame.bottom)
+				faults.push(name + " is cut off");
 			for (const [other, o] of placed) {
-				const across = Math.min(b.right, o.right) - Math.max(b.left, o.left), down = Math.min(b.bottom, o.bottom) - Math.max(b.top, o.top);
+				const across = Math.min(b.right, o.right) - Math.max(b.left, o.left);
+				const down = Math.min(b.bottom, o.bottom) - Math.max(b.top, o.top);
 				if (across > slack && down > slack) faults.push(name + " covers " + other);
 			}
 			placed.push([name, b]);
@@ -64,11 +66,14 @@ func TestPagesInChromium(t *testing.T) {
 		heading string
 		texts   []string
 	}{
-		"cp":      {examplePage(t, "fluorescence"), "Residuals and leverage", []string{"emission (nm)"}},
-		"nmf":     {examplePage(t, "grades"), "Clusters", []string{"NMF model of rank 6"}},
-		"tucker":  {tuckerPage(t), "Core", []string{"before it had converged"}},
-		"network": {networkPage(t), "Communities", []string{awkwardLabels[0], "東京都渋谷区", `polyad cp 'it'\''s <b>$HOME.csv'`}},
-		"panels":  {vocabularyPage(), "All", []string{"hold-out", "µV"}},
+		"cp":     {examplePage(t, "fluorescence"), "Residuals and leverage", []string{"emission (nm)"}},
+		"nmf":    {examplePage(t, "grades"), "Clusters", []string{"NMF model of rank 6"}},
+		"tucker": {tuckerPage(t), "Core", []string{"before it had converged"}},
+		"network": {
+			networkPage(t), "Communities",
+			[]string{awkwardLabels[0], "東京都渋谷区", `polyad cp 'it'\''s <b>$HOME.csv'`},
+		},
+		"panels": {vocabularyPage(), "All", []string{"hold-out", "µV"}},
 	} {
 		path := filepath.Join(t.TempDir(), name+".html")
 		if err := c.page.Save(path); err != nil {

@@ -69,7 +69,8 @@ func (s *subject) overviews(modes []mode) (blocks []Block) {
 		case Lines:
 			curves.Panels = append(curves.Panels, panel)
 		default:
-			maps.Panels, maps.Columns = append(maps.Panels, panel), min(len(maps.Panels)+1, 2)
+			maps.Panels = append(maps.Panels, panel)
+			maps.Columns = min(len(maps.Panels), 2)
 		}
 	}
 	for _, figure := range []Figure{curves, maps} {
@@ -87,10 +88,8 @@ func (s *subject) overviews(modes []mode) (blocks []Block) {
 func (s *subject) sizes(modes []mode) Table {
 	shown := min(s.Rank(), maxListed)
 	table := Table{
-		Caption: "A component's share of the fit is its inner product with the model, over the model's sum of squares." + firstOf(
-			shown,
-			s.Rank(), "components",
-		),
+		Caption: "A component's share of the fit is its inner product with the model, over the model's sum of squares." +
+			firstOf(shown, s.Rank(), "components"),
 		Header: []string{"Component", "Weight", "Share"},
 	}
 	for r := range shown {
@@ -139,7 +138,8 @@ func (s *subject) rowsOf(components []int, modes []mode) Figure {
 	for _, r := range components {
 		title := componentTitle(r, s.shares[0][r])
 		for _, m := range modes {
-			figure.Panels, title = append(figure.Panels, m.component(r, title)), " "
+			figure.Panels = append(figure.Panels, m.component(r, title))
+			title = " "
 		}
 		for len(modes) > widestRow && len(figure.Panels)%widestRow != 0 {
 			figure.Panels = append(figure.Panels, nil)

@@ -47,10 +47,8 @@ func (s *subject) core() Section {
 		share := (values[e] / norm) * (values[e] / norm)
 		total += share
 		index := tensor.Unravel(make([]int, len(ranks)), ranks, e)
-		table.Rows = append(
-			table.Rows,
-			[]string{tensor.FormatIndex(index), Number(values[e]), percent(share), percent(total)},
-		)
+		row := []string{tensor.FormatIndex(index), Number(values[e]), percent(share), percent(total)}
+		table.Rows = append(table.Rows, row)
 	}
 	return Section{"Core", []Block{figure, table}}
 }

@@ -25,7 +25,8 @@ func drawTree(c draw.Canvas, tree *cluster.Tree, colors []Color, at func(place f
 		place  float64
 		height vg.Length
 	}
-	n, order, base := tree.Len(), tree.Order(), vg.Length(1)
+	n, order := tree.Len(), tree.Order()
+	base := vg.Length(1)
 	if colors != nil {
 		drawStrip(c, order, colors, at)
 		base += stripDepth
@@ -41,11 +42,10 @@ func drawTree(c draw.Canvas, tree *cluster.Tree, colors []Color, at func(place f
 		joint := node{(a.place + b.place) / 2, base + vg.Length(merge.Height/tallest)*(treeDepth-1-base)}
 		nodes = append(nodes, joint)
 		if n-k <= maxBranches {
-			path = append(
-				path,
-				polyline(
-					at(a.place, a.height), at(a.place, joint.height), at(b.place, joint.height), at(b.place, b.height),
-				)...)
+			branch := polyline(
+				at(a.place, a.height), at(a.place, joint.height), at(b.place, joint.height), at(b.place, b.height),
+			)
+			path = append(path, branch...)
 		}
 	}
 	stroke(c, ink, 0.4, path)

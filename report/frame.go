@@ -39,7 +39,8 @@ func newFrame(c draw.Canvas, x, y *ruler) frame {
 	x.configure(&p.X, ticks, length)
 	p.X.Tick.Label.YAlign = -1.12
 	if upright {
-		p.X.Tick.Label.Rotation, p.X.Tick.Label.XAlign, p.X.Tick.Label.YAlign = math.Pi/2, text.XRight, -0.36
+		p.X.Tick.Label.Rotation = math.Pi / 2
+		p.X.Tick.Label.XAlign, p.X.Tick.Label.YAlign = text.XRight, -0.36
 	}
 	size := vg.Point{X: c.Size().X, Y: p.DataCanvas(c).Size().Y}
 	y.configure(&p.Y, y.down(size), size.Y+labelSize)
@@ -92,7 +93,9 @@ func (f frame) placesBeside(at vg.Point, label string) (fitted string, places []
 	const gap, half = 3.5, tickSize / 2
 	fitted = canvas.Fit(label, tickSize, f.Size().X/2-gap)
 	width := textWidth(fitted)
-	for _, shift := range []vg.Point{{X: gap}, {X: -gap - width}, {X: -width / 2, Y: -gap - half}, {X: -width / 2, Y: gap + half}} {
+	right, left := vg.Point{X: gap}, vg.Point{X: -gap - width}
+	below, above := vg.Point{X: -width / 2, Y: -gap - half}, vg.Point{X: -width / 2, Y: gap + half}
+	for _, shift := range []vg.Point{right, left, below, above} {
 		if p := at.Add(shift); f.Contains(p) && f.ContainsX(p.X+width) {
 			places = append(places, box(p.X, p.Y-half, p.X+width, p.Y+half))
 		}

@@ -66,7 +66,8 @@ func (g grid) boundary(level float64) (starts []edge, next map[edge]edge) {
 					back--
 				}
 				leave := edge{corners[k], corners[(k+1)%4]}
-				starts, next[leave] = append(starts, leave), edge{corners[back%4], corners[(back-1)%4]}
+				starts = append(starts, leave)
+				next[leave] = edge{corners[back%4], corners[(back-1)%4]}
 			}
 		}
 	}

@@ -152,7 +152,8 @@ func (f frame) stretches(s Series, values []float64) (all []stretch) {
 		p := f.at(s.x(i), v)
 		last := len(all) - 1
 		if int(p.X/sliver) != column {
-			all, column = append(all, stretch{p, p, true, gap}), int(p.X/sliver)
+			all = append(all, stretch{p, p, true, gap})
+			column = int(p.X / sliver)
 		} else if p.Y < all[last].low.Y {
 			all[last].low, all[last].rising = p, false
 		} else if p.Y > all[last].high.Y {
@@ -231,9 +232,8 @@ func (f frame) drawColumns(s Series, shade color.NRGBA, shift, width float64) {
 	for _, st := range f.stretches(s, s.Y) {
 		unit, base := f.Size().X/vg.Length(f.x.hi-f.x.lo), f.at(f.x.lo, 0).Y
 		left := st.low.X + unit*vg.Length(shift)
-		path = append(
-			path,
-			box(left, min(base, st.low.Y), left+max(sliver, unit*vg.Length(width)), max(base, st.high.Y)).Path()...)
+		right := left + max(sliver, unit*vg.Length(width))
+		path = append(path, box(left, min(base, st.low.Y), right, max(base, st.high.Y)).Path()...)
 	}
 	fill(f.Canvas, shade, path)
 	f.drawWhiskers(s, ink, shift+width/2)

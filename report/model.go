@@ -123,14 +123,9 @@ func (s *subject) summary(warnings []string) Section {
 	}
 	least, pair := s.Degeneracy()
 	if pair[0] >= 0 {
-		facts = append(
-			facts,
-			[]string{
-				"Least congruence",
-				fmt.Sprintf("%s, of components %d and %d (below %s is degenerate)",
-					Number(math.Round(100*least)/100), pair[0]+1, pair[1]+1, Number(model.Degenerate)),
-			},
-		)
+		congruence := fmt.Sprintf("%s, of components %d and %d (below %s is degenerate)",
+			Number(math.Round(100*least)/100), pair[0]+1, pair[1]+1, Number(model.Degenerate))
+		facts = append(facts, []string{"Least congruence", congruence})
 	}
 	blocks := []Block{Table{Rows: facts}}
 	for _, warning := range slices.Concat(warnings, s.doubts(least, pair, strings.Join(warnings, " "))) {
@@ -142,15 +137,9 @@ func (s *subject) summary(warnings []string) Section {
 // doubts returns the warnings that the model calls for, beyond those given already.
 func (s *subject) doubts(congruence float64, pair [2]int, given string) (doubts []string) {
 	if congruence < model.Degenerate && !strings.Contains(given, "degenera") {
-		doubts = append(
-			doubts,
-			fmt.Sprintf(
-				"components %d and %d are degenerate: they largely cancel each other, and mean nothing on their own; "+
-					"try a lower rank, nonnegativity or an orthogonal mode",
-				pair[0]+1,
-				pair[1]+1,
-			),
-		)
+		doubts = append(doubts, fmt.Sprintf("components %d and %d are degenerate: they largely cancel each other, "+
+			"and mean nothing on their own; try a lower rank, nonnegativity or an orthogonal mode",
+			pair[0]+1, pair[1]+1))
 	}
 	// A sampler runs all of its sweeps.
 	if s.Run != nil && (s.Run.Stop == model.MaxIter && s.Draws == nil || s.Run.Stop == model.Interrupted) &&

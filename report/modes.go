@@ -75,7 +75,8 @@ func union(lists [][]int, n int) []int {
 	for turn := range n {
 		for k, list := range lists {
 			if turn < len(list) && !taken[list[turn]] && len(taken) < n {
-				taken[list[turn]], parts[k] = true, append(parts[k], list[turn])
+				taken[list[turn]] = true
+				parts[k] = append(parts[k], list[turn])
 			}
 		}
 	}

@@ -60,14 +60,11 @@ func (s *subject) network(ctx context.Context) Section {
 	for _, m := range s.modes {
 		if first := members[0]; m.index != first.index && !m.repeats(first) && !s.Run.Unites(m.index, first.index) &&
 			!sameLabels(m, first) {
-			blocks = append(
-				blocks,
-				Figure{
-					Name:    "activity " + m.name,
-					Caption: "The activity of each community by " + m.name + ".",
-					Panels:  []Panel{m.overview()},
-				},
-			)
+			blocks = append(blocks, Figure{
+				Name:    "activity " + m.name,
+				Caption: "The activity of each community by " + m.name + ".",
+				Panels:  []Panel{m.overview()},
+			})
 		}
 	}
 	return Section{"Communities", blocks}

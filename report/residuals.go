@@ -18,7 +18,8 @@ func (s *subject) residuals(ctx context.Context) Section {
 		Name:      "residuals",
 		Columns:   2,
 		RowHeight: 1.7,
-		Caption:   "Left, the root mean square residual of each slice. Right, the same against its leverage: how far the slice decides its own fit. Outliers are orange.",
+		Caption: "Left, the root mean square residual of each slice. " +
+			"Right, the same against its leverage: how far the slice decides its own fit. Outliers are orange.",
 	}
 	if lack != "" {
 		section = Section{"Leverage", []Block{Text(lack)}}
@@ -35,11 +36,8 @@ func (s *subject) residuals(ctx context.Context) Section {
 		if lack != "" {
 			figure.Panels = append(figure.Panels, m.bySlice("leverage", fit.Leverage, outliers))
 		} else {
-			figure.Panels = append(
-				figure.Panels,
-				m.bySlice("RMS residual", fit.Residual, outliers),
-				m.influence(fit, outliers),
-			)
+			figure.Panels = append(figure.Panels,
+				m.bySlice("RMS residual", fit.Residual, outliers), m.influence(fit, outliers))
 		}
 		found += len(outliers)
 		for _, o := range outliers[:min(len(outliers), leaders)] {
@@ -85,7 +83,8 @@ func (m mode) bySlice(title string, values []float64, outliers []model.Outlier) 
 	panel := m.along("", Axis{Title: title, Zero: true}, all)
 	marked := Series{X: []float64{}, Style: Points, Color: outlierColor}
 	for _, o := range outliers {
-		marked.X, marked.Y = append(marked.X, panel.Series[0].x(o.Index)), append(marked.Y, values[o.Index])
+		marked.X = append(marked.X, panel.Series[0].x(o.Index))
+		marked.Y = append(marked.Y, values[o.Index])
 	}
 	if len(outliers) > 0 {
 		panel.Series = append(panel.Series, marked)

@@ -64,10 +64,8 @@ func logTicks(s span, count int) (ticks []plot.Tick) {
 	for power := first; power <= last; power++ {
 		for _, multiple := range multiples {
 			if v := multiple * math.Pow10(power); power%stride == 0 && s.lo <= v && v <= s.hi {
-				ticks = append(
-					ticks,
-					plot.Tick{Value: v, Label: tickLabel(v, math.Pow10(power), first < -4 || last > 5)},
-				)
+				label := tickLabel(v, math.Pow10(power), first < -4 || last > 5)
+				ticks = append(ticks, plot.Tick{Value: v, Label: label})
 			}
 		}
 	}

@@ -100,14 +100,8 @@ func readCoordinates(s *source, o Options) (*contents, error) {
 		return nil, err
 	}
 	if f.Model != nil || f.Dense != nil {
-		return &contents{
-				model: f.Model,
-				dense: f.Dense,
-			}, flags{
-				flagIndexBase: o.IndexBase != "",
-			}.refuse(
-				"a file that has no indices",
-			)
+		given := flags{flagIndexBase: o.IndexBase != ""}
+		return &contents{model: f.Model, dense: f.Dense}, given.refuse("a file that has no indices")
 	}
 	list := &cellList{Cells: f.Cells, shape: f.Shape, base: f.Base, absent: AbsentZero}
 	if f.Inferred && o.Like != nil {

@@ -203,7 +203,8 @@ func datasetAxis(a *matfile.Array, mode, size int) tensor.Axis {
 	falling := slices.IsSortedFunc(coords, func(a, b float64) int { return cmp.Compare(b, a) })
 	if len(coords) == size && numbers.AllFinite(coords) && (axis.Labels == nil || slices.IsSorted(coords) || falling) {
 		quantity, unit, _ := strings.Cut(a.Field("axisscale").Cell(mode, 1).Text(), "/") // as in "Wavelength/nm"
-		axis.Coords, axis.Name, axis.Unit = coords, cmp.Or(axis.Name, quantity), unit
+		axis.Name = cmp.Or(axis.Name, quantity)
+		axis.Coords, axis.Unit = coords, unit
 	}
 	return axis
 }

@@ -89,9 +89,7 @@ func matArray(x tensor.Tensor) (*matfile.Array, error) {
 	return matfile.NewObject(
 		"sptensor",
 		[]string{"subs", "vals", "size"},
-		matfile.NewNumeric(
-			subs, cells.Len(), len(shape),
-		),
+		matfile.NewNumeric(subs, cells.Len(), len(shape)),
 		matfile.NewNumeric(cells.Values, cells.Len(), 1),
 		matSize(shape),
 	), nil

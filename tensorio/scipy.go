@@ -123,7 +123,9 @@ func (r *scipyReader) blocks() bool {
 
 // diagonals reads data[d, j] as the cell (j − offsets[d], j).
 func (r *scipyReader) diagonals() bool {
-	l, size, member := r.list, r.archive.Find("data").Shape, r.archive.Find("offsets")
+	l := r.list
+	size := r.archive.Find("data").Shape
+	member := r.archive.Find("offsets")
 	if member == nil || len(size) != 2 || member.Count() != float64(size[0]) {
 		return false
 	}

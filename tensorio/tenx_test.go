@@ -77,7 +77,8 @@ func TestCellRangersOwnFolder(t *testing.T) {
 func TestUnreadFormatsAreNamedWhateverTheirExtension(t *testing.T) {
 	const octave = "# Created by Octave 10.3.0\n# name: X\n# type: matrix\n# rows: 1\n# columns: 2\n 1 2\n"
 	for _, name := range []string{"x.mat", "x.txt", "x.csv.gz", "x"} {
-		_, err := tensorio.Read(filepath.Join(packedFolder(t, map[string]string{name: octave}), name), tensorio.Options{})
+		folder := packedFolder(t, map[string]string{name: octave})
+		_, err := tensorio.Read(filepath.Join(folder, name), tensorio.Options{})
 		testkit.WantError(t, err, "Octave's text format")
 	}
 }

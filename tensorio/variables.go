@@ -41,10 +41,8 @@ func listVariables(variables []variable) string {
 	const most = 12
 	var words []string
 	for _, v := range variables[:min(len(variables), most)] {
-		words = append(
-			words,
-			fmt.Sprintf("%s (%s)", printable(v.name), printable(cmp.Or(v.about, tensor.FormatShape(v.shape)))),
-		)
+		about := cmp.Or(v.about, tensor.FormatShape(v.shape))
+		words = append(words, fmt.Sprintf("%s (%s)", printable(v.name), printable(about)))
 	}
 	if len(variables) > most {
 		words = append(words, strconv.Itoa(len(variables)-most)+" more")

@@ -82,10 +82,8 @@ func TestOtherScriptsAreDrawnOrRefused(t *testing.T) {
 		t.Errorf("the picture is %d wide (%v), want 200 points at 300 dots an inch", config.Width, err)
 	}
 	const unassigned = "\U0003FFF0"
-	if err := writing(
-		unassigned,
-	).PDF(new(bytes.Buffer)); err == nil ||
-		!strings.Contains(err.Error(), "no installed font") {
+	err := writing(unassigned).PDF(new(bytes.Buffer))
+	if err == nil || !strings.Contains(err.Error(), "no installed font") {
 		t.Errorf("got %v for a character of no font", err)
 	}
 }

@@ -83,9 +83,8 @@ func (o *outliner) shape(runes []rune) []shaping.Output {
 		runs = append(runs, shaper.Shape(input))
 	}
 	lines, _ := wrapper.WrapParagraph(shaping.WrapConfig{}, math.MaxInt32>>7, runes, shaping.NewSliceIterator(runs))
-	return slices.SortedFunc(
-		slices.Values(lines[0]), func(a, b shaping.Output) int { return int(a.VisualIndex - b.VisualIndex) },
-	)
+	leftToRight := func(a, b shaping.Output) int { return int(a.VisualIndex - b.VisualIndex) }
+	return slices.SortedFunc(slices.Values(lines[0]), leftToRight)
 }
 
 func glyphPath(segments []opentype.Segment, origin vg.Point, scale vg.Length) (path vg.Path) {

@@ -78,7 +78,8 @@ func (b *block) parse(text []byte) (filler int) {
 	if b.valued {
 		cells.Values = (*b.values)[:b.lines]
 	}
-	at, line, end := 0, b.firstLine, b.firstLine+b.lines
+	at := 0
+	line, end := b.firstLine, b.firstLine+b.lines
 	for ; line < end; line++ {
 		at, line = b.plainLines(cells, text, at, line)
 		if line == end {

@@ -103,7 +103,9 @@ func (e *entries) reflect(ratio float64) {
 	rows, columns := e.Index[0], e.Index[1]
 	for k, value := range e.Values {
 		if i, j := rows[k], columns[k]; i != j {
-			rows, columns, e.Values = append(rows, j), append(columns, i), append(e.Values, ratio*value)
+			rows = append(rows, j)
+			columns = append(columns, i)
+			e.Values = append(e.Values, ratio*value)
 		}
 	}
 	e.Index[0], e.Index[1] = rows, columns

@@ -186,12 +186,17 @@ func (d *decoder) counts() ([]int32, error) {
 	if err != nil {
 		return nil, err
 	}
-	counts, err := l.ReadIndices(d.stream)
+	var counts []int32
+	if d.file != nil && t.size >= parallelFrom {
+		counts, err = l.ReadIndicesAt(d.file, d.at, d.threads)
+	} else {
+		counts, err = l.ReadIndices(d.stream)
+		d.at += int64(l.Bytes())
+	}
 	if errors.Is(err, rawarray.ErrNotIndex) {
 		return nil, errDamaged
 	} else if err != nil {
 		return nil, err
 	}
-	d.at += int64(l.Bytes())
 	return counts, d.skipTo(t.next)
 }

@@ -45,7 +45,9 @@ func parseHeader4(b []byte) (header4, bool) {
 	}
 	for machine, order := range []binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
 		word := func(i int) int { return int(int32(order.Uint32(b[4*i:]))) }
-		code, rows, columns, imaginary, name := word(0)-1000*machine, word(1), word(2), word(3), word(4)
+		code := word(0) - 1000*machine
+		rows, columns := word(1), word(2)
+		imaginary, name := word(3), word(4)
 		if min(code, rows, columns, imaginary, name-1) >= 0 && code/10 < len(types4) && code%10 < len(classes4) &&
 			imaginary <= 1 &&
 			name <= maxName4 {
@@ -103,7 +105,8 @@ func open4(file *io.SectionReader, threads int) ([]*Variable, error) {
 			}
 			return array4(v.Header, values)
 		}
-		variables, offset = append(variables, v), start+int64(size)
+		variables = append(variables, v)
+		offset = start + int64(size)
 	}
 	return variables, nil
 }
@@ -115,7 +118,8 @@ func (h *Header) sparseHeader4(stored header4, file *io.SectionReader, start int
 	if rows == 0 || columns != 3 && columns != 4 {
 		return errDamaged
 	}
-	h.Shape, h.Complex, stored.Shape = nil, columns == 4, nil
+	h.Shape, stored.Shape = nil, nil
+	h.Complex = columns == 4
 	for column := range 2 {
 		size, err := stored.ReadAt(file, start+int64((column+1)*rows-1)*int64(stored.Type.Size()), 1)
 		if err != nil {
@@ -177,7 +181,8 @@ func Write4(w io.Writer, arrays ...*Array) error {
 			for e, value := range a.Values {
 				values = append(values, float64(a.Index[0][e])+1, float64(a.Index[1][e])+1, value)
 			}
-			values, l.Shape = append(values, float64(a.Shape[0]), float64(a.Shape[1]), 0), []int{len(a.Values) + 1, 3}
+			values = append(values, float64(a.Shape[0]), float64(a.Shape[1]), 0)
+			l.Shape = []int{len(a.Values) + 1, 3}
 		default:
 			return fmt.Errorf("MAT-files of version 4 have no %s arrays", a.Class)
 		}
@@ -185,9 +190,8 @@ func Write4(w io.Writer, arrays ...*Array) error {
 			return err
 		}
 		code := 10*slices.Index(types4, l.Type) + slices.Index(classes4, a.Class)
-		if _, err := w.Write(
-			append(words(code, l.Shape[0], l.Shape[1], 0, len(a.Name)+1), a.Name+"\x00"...),
-		); err != nil {
+		header := append(words(code, l.Shape[0], l.Shape[1], 0, len(a.Name)+1), a.Name+"\x00"...)
+		if _, err := w.Write(header); err != nil {
 			return err
 		}
 		if err := l.Write(w, values); err != nil {

@@ -82,18 +82,15 @@ func ReadHeader(r io.Reader) (Header, error) {
 }
 
 func parseHeader(text string) (Header, error) {
-	descr, order, shape := descrEntry.FindStringSubmatch(
-		text,
-	), orderEntry.FindStringSubmatch(
-		text,
-	), shapeEntry.FindStringSubmatch(
-		text,
-	)
+	descr := descrEntry.FindStringSubmatch(text)
+	order := orderEntry.FindStringSubmatch(text)
+	shape := shapeEntry.FindStringSubmatch(text)
 	if descr == nil || order == nil || shape == nil {
 		return Header{}, errHeader
 	}
 	h := Header{Descr: descr[1]}
-	h.BigEndian, h.ColumnMajor = strings.HasPrefix(h.Descr, ">"), order[1] == "True"
+	h.BigEndian = strings.HasPrefix(h.Descr, ">")
+	h.ColumnMajor = order[1] == "True"
 	for t, code := range typeCodes {
 		if code == h.code() {
 			h.Type = t

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/base/pool"
 )
 
 // ErrNotIndex is the cause when an array of indices holds something else.
@@ -34,6 +35,25 @@ func (l Layout) ReadIndices(r io.Reader) ([]int32, error) {
 		}
 	}
 	return indices, nil
+}
+
+// ReadIndicesAt is ReadIndices, in parallel, for a vector at an offset of a file.
+func (l Layout) ReadIndicesAt(file *io.SectionReader, offset int64, threads int) ([]int32, error) {
+	if l.Type != Int32 {
+		return l.ReadIndices(io.NewSectionReader(file, offset, int64(l.Bytes())))
+	}
+	if err := memory.Check("the array", l.Bytes()); err != nil {
+		return nil, err
+	}
+	indices := memory.Make[int32](int(l.Count()))
+	p := pool.New(threads)
+	defer p.Close()
+	errs := make([]error, p.Threads())
+	size := int64(Int32.Size())
+	p.Split(len(indices), 1, func(part, lo, hi int) {
+		errs[part] = l.readInt32(indices[lo:hi], io.NewSectionReader(file, offset+int64(lo)*size, int64(hi-lo)*size))
+	})
+	return indices, cmp.Or(errs...)
 }
 
 // readInt32 reads indices that need no conversion, checking each piece while it is in cache.

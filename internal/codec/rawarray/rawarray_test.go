@@ -10,7 +10,9 @@ import (
 )
 
 func TestColumnMajorFollowsItsDefinition(t *testing.T) {
-	for _, shape := range [][]int{{3, 4}, {5, 1, 7}, {2, 3, 4, 5}, {3, 100001}, {100001, 3}, {70, 61, 67}, {200, 201, 9}, {1, 9}} {
+	for _, shape := range [][]int{
+		{3, 4}, {5, 1, 7}, {2, 3, 4, 5}, {3, 100001}, {100001, 3}, {70, 61, 67}, {200, 201, 9}, {1, 9},
+	} {
 		l := Layout{Type: Int32, BigEndian: true, ColumnMajor: true, Shape: shape}
 		values, file := make([]float64, int(l.Count())), make([]byte, int(l.Bytes()))
 		for e := range values {
@@ -45,7 +47,8 @@ func TestHalves(t *testing.T) {
 		return binary.LittleEndian.Uint16(b.Bytes())
 	}
 	for v, want := range map[float64]uint16{
-		0: 0, 1: 0x3c00, -2: 0xc000, 65504: 0x7bff, 0x1p-24: 1, 0x1p-25: 0, 1.0 / 3: 0x3555, 2047.5: 0x6800, math.Inf(-1): 0xfc00,
+		0: 0, 1: 0x3c00, -2: 0xc000, 65504: 0x7bff, 0x1p-24: 1, 0x1p-25: 0,
+		1.0 / 3: 0x3555, 2047.5: 0x6800, math.Inf(-1): 0xfc00,
 	} {
 		if got := encode(v); got != want {
 			t.Errorf("%v became %#x, want %#x", v, got, want)
