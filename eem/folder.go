@@ -133,8 +133,8 @@ func (s *Study) readAndPair(folder string, o ReadOptions) (samples, blanks []*ma
 	err = newPairing(samples, blanks, "").byName()
 	paired := slices.ContainsFunc(samples, func(f *matrixFile) bool { return len(f.Blanks) > 0 })
 	if err == nil && samples != nil && blanks != nil && !paired {
-		err = fmt.Errorf("no blank in %s bears the name of a sample, such as %q; `blank=FILE` gives all samples one blank",
-			o.Blank, samples[0].sample)
+		err = fmt.Errorf("no blank in %s bears the name of a sample, such as %q; "+
+			"`blank=FILE` gives all samples one blank", o.Blank, samples[0].sample)
 	}
 	return samples, blanks, err
 }
@@ -210,7 +210,8 @@ func (s *Study) warn(spare []string, blank string) {
 			"left out these files, which hold no matrix and which no option names: "+table.List(s.Others))
 	}
 	if spare != nil {
-		s.Warnings = append(s.Warnings, "left out these files, which repeat a sample in another form: "+table.List(spare))
+		s.Warnings = append(s.Warnings,
+			"left out these files, which repeat a sample in another form: "+table.List(spare))
 	}
 	blanked := slices.ContainsFunc(s.Samples, func(m *Matrix) bool { return len(m.Blanks) > 0 || m.BlankSubtracted })
 	if !blanked && blank != NoBlank {

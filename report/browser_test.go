@@ -80,16 +80,23 @@ func TestPagesInChromium(t *testing.T) {
 			t.Fatal(err)
 		}
 		address := url.URL{Scheme: "file", Path: filepath.ToSlash(path)}
-		for _, width := range []int64{400, 1200} {
-			if err := chromedp.Do(ctx, chromedp.EmulateViewport(width, 800),
+		for _, view := range []struct {
+			width int64
+			font  string // in place of the figures' own
+		}{{400, ""}, {1200, ""}, {1200, "serif"}, {1200, "monospace"}} {
+			if err := chromedp.Do(ctx, chromedp.EmulateViewport(view.width, 800),
 				chromedp.Navigate(address.String())); err != nil {
 				t.Fatal(err)
 			}
-			seen := testkit.Must(chromedp.Run(ctx, chromedp.Evaluate[inspection](inspect)))
+			setFont := `for (const t of document.querySelectorAll("text")) t.style.fontFamily = "` + view.font + `";`
+			if view.font == "" {
+				setFont = ""
+			}
+			seen := testkit.Must(chromedp.Run(ctx, chromedp.Evaluate[inspection](setFont+inspect)))
 			if len(seen.Faults) > 0 || seen.Figures != len(c.page.Figures()) ||
 				!slices.Contains(seen.Headings, c.heading) {
-				t.Errorf("%s, %d wide: %d figures, headings %q, faults %q",
-					name, width, seen.Figures, seen.Headings, seen.Faults)
+				t.Errorf("%s, %v: %d figures, headings %q, faults %q",
+					name, view, seen.Figures, seen.Headings, seen.Faults)
 			}
 			for _, text := range c.texts {
 				if !strings.Contains(seen.Text, text) {
