@@ -81,10 +81,11 @@ func Fit(ctx context.Context, x tensor.Tensor, o Options) (_ *Result, err error)
 		return nil, err
 	}
 	o.Fit.ExpandNonNegative()
-	o.Fit.Weights, _, err = fitting.AlignWeights(o.Fit.Weights, x)
+	weights, unweighted, err := fitting.AlignWeights(o.Fit.Weights, x)
 	if err != nil {
 		return nil, err
 	}
+	o.Fit.Weights = weights
 	t, err := newTuner(ctx, x, o)
 	if err != nil {
 		return nil, err
@@ -97,6 +98,7 @@ func Fit(ctx context.Context, x tensor.Tensor, o Options) (_ *Result, err error)
 		return nil, stopped
 	}
 	r := &Result{Result: last, Trials: t.trials, Chosen: t.best, Hidden: t.hidden.Len()}
+	r.Warnings = append(r.Warnings, unweighted...)
 	r.Baselines, err = t.baselines()
 	if err != nil {
 		return nil, err

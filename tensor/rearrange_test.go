@@ -80,7 +80,10 @@ func TestSelectAndSlice(t *testing.T) {
 func TestConversionsKeepEveryCell(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		x := drawTensor(t, drawShape(t, 1), holed)
-		for _, y := range []tensor.Tensor{testkit.Must(tensor.ToDense(x)), testkit.Must(tensor.ToSparse(x)), testkit.Must(tensor.ToObserved(x)), testkit.Must(tensor.Clone(x))} {
+		for _, y := range []tensor.Tensor{
+			testkit.Must(tensor.ToDense(x)), testkit.Must(tensor.ToSparse(x)),
+			testkit.Must(tensor.ToObserved(x)), testkit.Must(tensor.Clone(x)),
+		} {
 			checkCells(t, y, x.Shape(), cellOf(x))
 			if y.Missing() != x.Missing() || y.Axes()[0].Name != "m0" {
 				t.Fatalf("%T has %g missing and axes %v", y, y.Missing(), y.Axes())

@@ -38,7 +38,9 @@ func TestFind(t *testing.T) {
 			t.Errorf("Find(%q) = %d, %v; want %d", name, got, err, want)
 		}
 	}
-	for name, want := range map[string]string{"": "no mode", "0": "1 (User), 2, 3 (time)", "6": "no mode", "TIME": "modes 3 and 4"} {
+	for name, want := range map[string]string{
+		"": "no mode", "0": "1 (User), 2, 3 (time)", "6": "no mode", "TIME": "modes 3 and 4",
+	} {
 		if _, err := tensor.Find(axes, name); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("Find(%q): %v, want %q", name, err, want)
 		}

@@ -39,7 +39,7 @@ func Project(ctx context.Context, m *model.Model, x tensor.Tensor, mode int, o O
 		return nil, err
 	}
 	r.Model, r.Warnings = samples.Model(r.Model), slices.Concat(samples.Warnings, r.Warnings)
-	r.Run.Start = nil
+	r.Model.Run.Start = nil
 	return r, err
 }
 

@@ -94,7 +94,7 @@ func cut(counts []float64, n int) []int {
 	for i, count := range counts {
 		if share := left / float64(n-len(cuts)+1); held > 0 && count > 0 && held+count/2 > share && len(cuts) < n {
 			cuts = append(cuts, i)
-			left = left - held
+			left -= held
 			held = 0
 		}
 		held += count
