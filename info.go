@@ -48,7 +48,7 @@ func (r *Info) run(_ context.Context, s *session) error {
 func summariseTensor(s *session, in *tensorio.Input) {
 	x := in.Tensor
 	sum, least, most := 0.0, math.Inf(1), math.Inf(-1)
-	for _, v := range x.Values() {
+	for _, v := range x.All() {
 		if isKnown(v) {
 			sum += v
 			least = min(least, v)
@@ -61,7 +61,7 @@ func summariseTensor(s *session, in *tensorio.Input) {
 		"kind":    kindOf(x),
 		"shape":   x.Shape(),
 		"modes":   modeNames(x.Axes()),
-		"entries": len(x.Values()),
+		"entries": tensor.Len(x),
 		"missing": missing,
 		"repeats": in.Repeats,
 		"norm":    defined(norm),
@@ -74,7 +74,7 @@ func summariseTensor(s *session, in *tensorio.Input) {
 	}
 	s.summarise(facts, func(p *page) {
 		p.gap()
-		p.row("Entries", len(x.Values()))
+		p.row("Entries", tensor.Len(x))
 		p.row("Missing", fmt.Sprintf("%.0f", missing))
 		p.row("Norm", norm)
 		p.row("Sum", sum)

@@ -109,7 +109,7 @@ func (c *cells) sum(e layout.Entries, weights []float64, f gcp.Func) gcp.Term {
 		return gcp.NewListed(c.pool, e, weights, f)
 	}
 	return &gcp.Array{
-		Layout:  layout.NewDense(c.pool, c.shape, e.Values, 1, c.modes),
+		Layout:  layout.NewDense(c.pool, layout.NewArray(c.shape, e.Values), 1, c.modes),
 		Values:  e.Values,
 		Weights: weights,
 		F:       f,
@@ -240,7 +240,7 @@ func (c *cells) exposure() *gcp.Linear {
 	if c.listed() {
 		t.Layout = layout.NewSparse(c.pool, e, 1, c.modes, c.rank)
 	} else {
-		t.Layout = layout.NewDense(c.pool, c.shape, e.Values, 1, c.modes)
+		t.Layout = layout.NewDense(c.pool, layout.NewArray(c.shape, e.Values), 1, c.modes)
 	}
 	return t
 }

@@ -115,9 +115,7 @@ func (j *job) compress(ctx context.Context, e *leastSquares, ranks []int) []lina
 	for mode, size := range j.Data.WholeShape() {
 		bases[mode] = fitting.RandomFactor(j.Pool, j.starts.key.With(stream).With(mode), size, ranks[mode], nil, false)
 	}
-	core := hooi.Sketch(
-		ctx, j.Pool, layout.NewDenseProjector(j.Pool, j.Data.Shape(), j.Data.Values(), e.dataScale), e.Split, bases,
-	)
+	core := hooi.Sketch(ctx, j.Pool, layout.NewDenseProjector(j.Pool, j.Data.Array(), e.dataScale), e.Split, bases)
 	if core == nil {
 		return nil
 	}

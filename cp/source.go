@@ -46,7 +46,7 @@ func (s source) term(size float64) (data cpsolve.Data, scale float64, err error)
 			return nil, 0, err
 		}
 		s.Data = &sparse
-		density -= (1 - s.zeroWeight) * (1 - s.Split.All().Total(float64(len(s.Values())))/tensor.Size(s.WholeShape()))
+		density -= (1 - s.zeroWeight) * (1 - s.Split.All().Total(float64(s.Len()))/tensor.Size(s.WholeShape()))
 	}
 	s.weight, s.scale = s.units(size, density)
 	if err := s.checkMemory(); err != nil {
@@ -74,7 +74,7 @@ func (s source) checkMemory() error {
 	} else if s.Missing() == 0 && s.Weights == nil {
 		return nil
 	}
-	return memory.Check("the data's layout", perCell*float64(len(s.Values())))
+	return memory.Check("the data's layout", perCell*float64(s.Len()))
 }
 
 func (s source) complete(x layout.Complete, weight float64) *cpsolve.Complete {
@@ -121,14 +121,15 @@ func (s source) sparse(e layout.Entries, weighZeros bool) cpsolve.Data {
 }
 
 func (s source) array(values []float64, scale float64) *layout.Dense {
-	return layout.NewDense(s.pool, s.Shape(), values, scale, s.modes)
+	return layout.NewDense(s.pool, layout.NewArray(s.Shape(), values), scale, s.modes)
 }
 
 func (s source) dense() (cpsolve.Data, error) {
-	all := s.array(s.Values(), s.scale)
 	if s.Missing() == 0 && s.Weights == nil {
+		all := layout.NewDense(s.pool, s.Array(), s.scale, s.modes)
 		return s.complete(all, s.weight), memory.Check("the partial products", all.PartialBytes(s.rank))
 	}
+	all := s.array(s.Values(), s.scale)
 	cells := &cpsolve.Holed{Layout: all, Weights: s.Weights, Weight: s.weight, Scale: s.scale}
 	byHoles, byMask, byEntries := s.costs(all)
 	switch min(byHoles, byMask, byEntries) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/layout"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/engine/spectral"
 	"github.com/polyad-go/polyad/internal/fitting"
@@ -45,7 +46,7 @@ func (s surveyor) compress(x tensor.Tensor, size int) (*compression, error) {
 		if shape[mode] <= size {
 			continue
 		}
-		vectors, _ := spectral.Unfold(p, c.core.Shape(), c.core.Values(), 1/data.Norm, mode).
+		vectors, _ := spectral.Unfold(p, layout.NewArray(c.core.Shape(), c.core.Values()), 1/data.Norm, mode).
 			Leading(size, spectral.Effort{Products: 4})
 		c.bases[mode] = linalg.Gonum(vectors)
 		c.core, err = tensor.TimesMatrix(c.core, mode, c.bases[mode].T())

@@ -5,6 +5,7 @@ import (
 
 	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/layout"
 	"github.com/polyad-go/polyad/internal/engine/spectral"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/tensor"
@@ -27,7 +28,7 @@ func singularValues(x tensor.Tensor, o cp.Options, k int) ([][]float64, error) {
 			entries.Values = floats.ScaleTo(make([]float64, len(values)), 1/data.Norm, values)
 			_, singular[mode] = spectral.SparseLeading(p, entries, mode, min(k, size), effort)
 		} else {
-			_, singular[mode] = spectral.Unfold(p, x.Shape(), values, 1/data.Norm, mode).Leading(min(k, size), effort)
+			_, singular[mode] = spectral.Unfold(p, layout.NewArray(x.Shape(), values), 1/data.Norm, mode).Leading(min(k, size), effort)
 		}
 	}
 	return singular, nil

@@ -38,7 +38,7 @@ func (s *study) add(ctx context.Context, ranks []int) error {
 		components += largest
 	}
 	together, fitted := len(ranks), components
-	if rows*components*float64(s.Starts) > max(small, float64(len(s.x.Values()))) {
+	if rows*components*float64(s.Starts) > max(small, float64(tensor.Len(s.x))) {
 		together, fitted = 1, largest
 	}
 	err := s.checkMemory(rows*components, rows*fitted)
@@ -57,7 +57,7 @@ func (s *study) checkMemory(kept, fitted float64) error {
 		need = 8 * (kept + 2*fitted*float64(s.Starts))
 	}
 	if _, listed := s.x.(fitting.Listed); listed {
-		need += float64(len(s.x.Values())) * float64(entryBytes+indexBytes*len(s.x.Shape()))
+		need += float64(tensor.Len(s.x)) * float64(entryBytes+indexBytes*len(s.x.Shape()))
 	}
 	return memory.Check("the fits of these ranks", need)
 }

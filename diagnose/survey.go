@@ -87,7 +87,7 @@ func (s surveyor) fit(ctx context.Context, x tensor.Tensor, ranks []int, polish 
 	}
 	o := brief(s.Options, c.unseen)
 	o.Preprocess, o.Threads, o.MaxIter = model.Steps{}, 1, cmp.Or(s.MaxIter, coreSteps)
-	models, small := make([][]*model.Model, len(ranks)), len(x.Values()) < smallData
+	models, small := make([][]*model.Model, len(ranks)), tensor.Len(x) < smallData
 	finish := func(k int) (err error) {
 		if polish {
 			models[k][0], err = s.polish(ctx, x, models[k][0])
@@ -137,7 +137,7 @@ func fitRanks(ctx context.Context, x tensor.Tensor, ranks []int, o cp.Options) (
 func (s surveyor) polish(ctx context.Context, x tensor.Tensor, start *model.Model) (*model.Model, error) {
 	o := s.Options
 	o.Start, o.Starts, o.MaxIter = start, 1, polishSweeps
-	if len(x.Values()) < smallData {
+	if tensor.Len(x) < smallData {
 		o.Threads = 1
 	}
 	o.Enough = func(history []float64) bool {

@@ -49,7 +49,7 @@ func (m *Model) SliceFits(ctx context.Context, x tensor.Tensor) ([]SliceFit, err
 	sums := newSliceSums(x)
 	switch x := x.(type) {
 	case *tensor.Dense:
-		err = sums.addAll(ctx, &fitted, func(first int, block []float64) { copy(block, x.Values()[first:]) })
+		err = sums.addAll(ctx, &fitted, func(first int, block []float64) { x.CopyValues(block, first) })
 	case *tensor.Observed:
 		err = sums.addListed(&fitted, x.Cells(), false)
 	case *tensor.Sparse:

@@ -123,13 +123,13 @@ func (o Options) run(ctx context.Context, x tensor.Tensor, rank int, options cp.
 }
 
 func negativeWarning(x tensor.Tensor) []string {
-	k := slices.IndexFunc(x.Values(), func(v float64) bool { return v < 0 })
+	k, value := fitting.FirstWhere(x, func(v float64) bool { return v < 0 })
 	if k < 0 {
 		return nil
 	}
 	return []string{
 		fmt.Sprintf("the data has negative values, which W·H cannot reach: the first is %g at %s",
-			x.Values()[k], fitting.Position(x, k)),
+			value, fitting.Position(x, k)),
 	}
 }
 

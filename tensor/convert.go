@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/polyad-go/polyad/internal/base/memory"
@@ -69,10 +70,8 @@ func list(x Tensor, leftOut func(float64) bool) (listed, error) {
 		return listed{}, err
 	}
 	n := 0
-	for _, v := range d.values {
-		if !leftOut(v) {
-			n++
-		}
+	for block := range blocksOf(d) {
+		n += len(block) - floats.Count(leftOut, block)
 	}
 	cells, err := NewCells(len(d.shape), float64(n))
 	if err != nil {
@@ -102,7 +101,7 @@ func (x *Dense) Matrix() (*mat.Dense, error) {
 	if len(x.shape) != 2 {
 		return nil, fmt.Errorf("a matrix has 2 modes, not %d", len(x.shape))
 	}
-	return mat.NewDense(x.shape[0], x.shape[1], x.values), nil
+	return mat.NewDense(x.shape[0], x.shape[1], x.Values()), nil
 }
 
 // Hide returns a copy of x in which the cells are missing, for hold-out. It

@@ -14,8 +14,8 @@ func WithValues(x Tensor, values []float64) (Tensor, error) {
 	if err := Check(x); err != nil {
 		return nil, err
 	}
-	if len(values) != len(x.Values()) {
-		return nil, fmt.Errorf("the tensor lists %d cells, not %d", len(x.Values()), len(values))
+	if len(values) != Len(x) {
+		return nil, fmt.Errorf("the tensor lists %d cells, not %d", Len(x), len(values))
 	}
 	f := frameOf(x)
 	switch x := x.(type) {
@@ -24,15 +24,21 @@ func WithValues(x Tensor, values []float64) (Tensor, error) {
 	case *Observed:
 		return &Observed{listed{f, Cells{slices.Clone(x.cells.Index), values}}}, nil
 	}
-	return &Dense{f, values}, nil
+	return &Dense{frame: f, values: values}, nil
 }
 
 // Clone returns a tensor like x whose values and axes can be changed freely.
 func Clone(x Tensor) (Tensor, error) {
-	if err := memory.Check("a copy of the tensor", 8*float64(len(x.Values()))); err != nil {
+	if err := memory.Check("a copy of the tensor", 8*float64(Len(x))); err != nil {
 		return nil, err
 	}
-	return WithValues(x, clone(x.Values()))
+	d, dense := x.(*Dense)
+	if !dense {
+		return WithValues(x, clone(x.Values()))
+	}
+	values := memory.Make[float64](d.Len())
+	pool.For(len(values), 1, func(lo, hi int) { d.CopyValues(values[lo:hi], lo) })
+	return WithValues(x, values)
 }
 
 func clone[T memory.Number](s []T) []T {

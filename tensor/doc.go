@@ -15,6 +15,11 @@
 // unfolding of the CP model [[A, B, C]] is B(A⊙C)ᵀ. Error messages count from
 // 1, since people read them.
 //
+// # Storage
+//
+// A dense tensor may also lie in memory as float32s, or with its first index
+// fastest: see [NewDenseOver]. That changes no index and no result's order.
+//
 // # Operations
 //
 // An operation on one tensor returns one of the same kind, with the axes of the

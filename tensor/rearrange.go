@@ -131,7 +131,7 @@ func reshape(x Tensor, shape []int) (Tensor, error) {
 		return nil, fmt.Errorf("a %s tensor cannot be reshaped to %s", FormatShape(x.Shape()), FormatShape(shape))
 	}
 	if _, ok := x.(*Dense); ok {
-		return &Dense{f, x.Values()}, nil
+		return &Dense{frame: f, values: x.Values()}, nil
 	}
 	cells, err := NewCells(len(shape), float64(len(x.Values())))
 	if err != nil {
@@ -252,5 +252,5 @@ func dropMode(x Tensor, mode int) (Tensor, error) {
 	if cells, ok := cellsOf(x); ok {
 		return listedLike(x, f, Cells{numbers.Pick(cells.Index, others), cells.Values})
 	}
-	return &Dense{f, x.Values()}, nil
+	return &Dense{frame: f, values: x.Values()}, nil
 }

@@ -67,15 +67,17 @@ func sum(values []float64) float64 {
 
 // norm returns the 2-norm of the values that are not NaN, for any magnitude.
 func norm(values []float64) float64 {
-	return linalg.Norm(nil, scan(len(values), func(lo, hi int) float64 {
-		if n := linalg.Norm(nil, values[lo:hi]); !math.IsNaN(n) {
-			return n
-		}
-		known := linalg.Borrow[float64](1, hi-lo)
-		defer linalg.Return(known)
-		for k, v := range values[lo:hi] {
-			known.Data[k] = numbers.ZeroIfNaN(v)
-		}
-		return linalg.Norm(nil, known.Row(0))
-	}))
+	return linalg.Norm(nil, scan(len(values), func(lo, hi int) float64 { return chunkNorm(values[lo:hi]) }))
+}
+
+func chunkNorm(values []float64) float64 {
+	if n := linalg.Norm(nil, values); !math.IsNaN(n) {
+		return n
+	}
+	known := linalg.Borrow[float64](1, len(values))
+	defer linalg.Return(known)
+	for k, v := range values {
+		known.Data[k] = numbers.ZeroIfNaN(v)
+	}
+	return linalg.Norm(nil, known.Row(0))
 }

@@ -95,7 +95,7 @@ func denseLike(x *tensor.Dense, o Options) (*tensor.Dense, error) {
 	if err != nil {
 		return nil, err
 	}
-	x, err = tensor.NewDense(shape, x.Values())
+	x, err = tensor.NewDenseOver(shape, x.Storage())
 	if err != nil {
 		return nil, err
 	}

@@ -142,7 +142,7 @@ func matContents(a *matfile.Array) (*contents, error) {
 	case a.Complex:
 		return nil, errors.New("it holds complex numbers, not real ones")
 	case a.Class == matfile.Numeric:
-		return denseContents(a.Shape, a.Values, string(a.Type))
+		return storedContents(a.Shape, a.Cells(), string(a.Type))
 	case a.Class == matfile.Sparse:
 		cells := tensor.Cells{Index: a.Index[:], Values: a.Values}
 		return &contents{list: &cellList{Cells: cells, shape: a.Shape, absent: AbsentZero}}, tensor.CheckShape(a.Shape)

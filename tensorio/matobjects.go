@@ -63,7 +63,7 @@ func readTensorObject(a *matfile.Array) (*contents, error) {
 		return nil, fmt.Errorf("its size is %s, but its data are %s",
 			tensor.FormatShape(shape), tensor.FormatShape(data.Shape()))
 	}
-	return denseContents(shape, data.Values())
+	return storedContents(shape, data.Storage())
 }
 
 // denseField returns a field that holds an array or a tensor object, in full.
@@ -119,7 +119,7 @@ func objectFactors(a *matfile.Array) (factors []*mat.Dense, err error) {
 		if len(f.Shape) != 2 || len(f.Numbers()) == 0 {
 			return nil, fmt.Errorf("the factor of mode %d is not a full matrix of real numbers", mode+1)
 		}
-		factors = append(factors, mat.NewDense(f.Shape[0], f.Shape[1], f.Values))
+		factors = append(factors, mat.NewDense(f.Shape[0], f.Shape[1], f.Numbers()))
 	}
 	return factors, nil
 }
@@ -158,7 +158,7 @@ func readDatasetObject(a *matfile.Array) (*contents, error) {
 		return nil, err
 	}
 	c, shape := new(contents), slices.Clone(x.Shape())
-	values, axes := x.Values(), make([]tensor.Axis, len(shape))
+	cells, axes := x.Storage(), make([]tensor.Axis, len(shape))
 	var excluded []string
 	for mode, size := range shape {
 		axes[mode] = datasetAxis(a, mode, size)
@@ -176,7 +176,10 @@ func readDatasetObject(a *matfile.Array) (*contents, error) {
 				axes[mode].Labels = append(axes[mode].Labels, strconv.Itoa(i+1))
 			}
 		}
-		values, shape[mode] = keepSlices(values, size, int(tensor.Size(shape[mode+1:])), kept), len(kept)
+		run := int(tensor.Size(shape[mode+1:]))
+		cells.Float64 = keepSlices(cells.Float64, size, run, kept)
+		cells.Float32 = keepSlices(cells.Float32, size, run, kept)
+		shape[mode] = len(kept)
 	}
 	if len(excluded) > 0 {
 		c.warnings = []string{
@@ -184,7 +187,7 @@ func readDatasetObject(a *matfile.Array) (*contents, error) {
 				strings.Join(excluded, ", "), printable(cmp.Or(a.Name, "NAME"))),
 		}
 	}
-	c.dense, err = tensor.NewDense(shape, values)
+	c.dense, err = tensor.NewDenseOver(shape, cells)
 	if err != nil {
 		return nil, err
 	}
@@ -231,7 +234,7 @@ func datasetIncluded(a *matfile.Array, mode, size int) ([]int, error) {
 
 // keepSlices keeps, in place, some rising indices of a mode of that size and
 // stride.
-func keepSlices(values []float64, size, stride int, kept []int) []float64 {
+func keepSlices[T any](values []T, size, stride int, kept []int) []T {
 	result := values[:0]
 	for block := range slices.Chunk(values, size*stride) {
 		for _, i := range kept {

@@ -61,15 +61,16 @@ func contentsOf(x tensor.Tensor, o Options) (*contents, error) {
 	case *tensor.Observed:
 		return listedContents(x, x.Cells(), AbsentMissing), nil
 	}
-	values := x.Values()
+	cells := x.(*tensor.Dense).Storage()
 	if len(o.Missing) > 0 || o.Absent == AbsentZero { // which change values in place
-		values = slices.Clone(values)
+		cells.Float64, cells.Float32 = slices.Clone(cells.Float64), slices.Clone(cells.Float32)
 	}
-	own, err := tensor.WithValues(x, values)
+	c, err := storedContents(x.Shape(), cells)
 	if err != nil {
 		return nil, err
 	}
-	return &contents{dense: own.(*tensor.Dense)}, nil
+	copy(c.dense.Axes(), x.Axes())
+	return c, nil
 }
 
 // listedContents copies the cells, since a list is sorted and merged in place.

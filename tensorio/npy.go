@@ -36,11 +36,11 @@ func readNPY(s *source, o Options) (*contents, error) {
 	if err := cmp.Or(h.CheckReal(), tensor.CheckShape(arrayShape(h.Shape))); err != nil {
 		return nil, err
 	}
-	var values []float64
+	var cells tensor.Storage
 	if s.plain != nil {
-		values, err = h.ReadAt(s.plain, h.Length, o.Threads)
+		cells, err = h.LoadAt(s.plain, h.Length, o.Threads)
 	} else {
-		values, err = h.Read(s.stream)
+		cells, err = h.Load(s.stream)
 		if err == nil {
 			err = rawarray.Drain(s.stream)
 		}
@@ -48,7 +48,7 @@ func readNPY(s *source, o Options) (*contents, error) {
 	if err != nil {
 		return nil, err
 	}
-	return denseContents(h.Shape, values, string(h.Type))
+	return storedContents(h.Shape, cells, string(h.Type))
 }
 
 func writeNPY(w io.Writer, x tensor.Tensor, o WriteOptions) error {
@@ -67,8 +67,8 @@ func arrayShape(shape []int) []int {
 	return shape
 }
 
-func denseContents(shape []int, values []float64, notes ...string) (*contents, error) {
-	x, err := tensor.NewDense(arrayShape(shape), values)
+func storedContents(shape []int, cells tensor.Storage, notes ...string) (*contents, error) {
+	x, err := tensor.NewDenseOver(arrayShape(shape), cells)
 	return &contents{dense: x, notes: notes}, err
 }
 

@@ -80,11 +80,11 @@ func npzVariables(archive npy.Archive) []variable {
 		variables[i] = variable{
 			name: m.Name, shape: arrayShape(m.Shape),
 			read: func() (*contents, error) {
-				values, err := m.Values()
+				cells, err := m.Cells()
 				if err != nil {
 					return nil, err
 				}
-				return denseContents(m.Shape, values, string(m.Type))
+				return storedContents(m.Shape, cells, string(m.Type))
 			},
 			axis: func() (tensor.Axis, error) { return npzAxis(m) },
 		}

@@ -26,7 +26,7 @@ type TensorOutline struct {
 func Outline(x tensor.Tensor) TensorOutline {
 	_, dense := x.(*tensor.Dense)
 	_, observed := x.(*tensor.Observed)
-	return TensorOutline{Shape: x.Shape(), Listed: !dense, Entries: len(x.Values()), Observed: observed}
+	return TensorOutline{Shape: x.Shape(), Listed: !dense, Entries: tensor.Len(x), Observed: observed}
 }
 
 // bytes estimates the size of a file whose values take that many bytes each.

@@ -88,7 +88,7 @@ func (c *contents) input(format string, o Options) (*Input, error) {
 	in.Warnings = c.warnings
 	listed := 0
 	if in.Tensor != nil {
-		listed = len(in.Tensor.Values())
+		listed = tensor.Len(in.Tensor)
 	}
 	in.describe(listed, append([]string{format}, c.notes...))
 	return in, nil

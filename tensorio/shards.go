@@ -10,6 +10,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/internal/codec/coord"
+	"github.com/polyad-go/polyad/tensor"
 )
 
 // LoadShards returns the tensor whose entries are spread over several FROSTT files.
@@ -153,7 +154,7 @@ func finishShards(list *cellList, o Options, with Sharer) (in *Input, err error)
 	if in.Repeats > 0 {
 		notes = append(notes, spell.Count(in.Repeats, "repeat")+" combined")
 	}
-	in.describe(int(with.Total(float64(len(in.Tensor.Values())))), notes)
+	in.describe(int(with.Total(float64(tensor.Len(in.Tensor)))), notes)
 	in.Tensor, err = with.Block(in.Tensor)
 	return in, err
 }

@@ -74,15 +74,15 @@ func readSlices(s *source, o Options, with Sharer) (*Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	values, err := h.ReadSlices(s.plain, h.Length, mode, first, count, o.Threads)
+	cells, err := h.LoadSlices(s.plain, h.Length, mode, first, count, o.Threads)
 	if err != nil {
 		return nil, err
 	}
-	own, err := tensor.NewDense(slices.Replace(slices.Clone(h.Shape), mode, mode+1, count), values)
+	own, err := tensor.NewDenseOver(slices.Replace(slices.Clone(h.Shape), mode, mode+1, count), cells)
 	if err != nil {
 		return nil, err
 	}
-	if e := screen(values, o); e >= 0 {
+	if e := screenDense(own, o); e >= 0 {
 		index := tensor.Unravel(slices.Clone(h.Shape), own.Shape(), e)
 		index[mode] += first
 		return nil, infinite(index)

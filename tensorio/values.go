@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/kernel"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -17,15 +18,11 @@ func finishDense(x *tensor.Dense, o Options) (*tensor.Dense, error) {
 	if err := agreeOnShape(x.Shape(), o); err != nil {
 		return nil, err
 	}
-	values := x.Values()
 	if o.Absent == AbsentZero {
-		for e, v := range values {
-			if math.IsNaN(v) {
-				values[e] = 0
-			}
-		}
+		zeroMissing(x.Storage().Float64)
+		zeroMissing(x.Storage().Float32)
 	}
-	if e := screen(values, o); e >= 0 {
+	if e := screenDense(x, o); e >= 0 {
 		return nil, infinite(tensor.Unravel(make([]int, len(x.Shape())), x.Shape(), e))
 	}
 	return denseLike(x, o)
@@ -38,9 +35,26 @@ func agreeOnShape(shape []int, o Options) error {
 	return nil
 }
 
+func zeroMissing[T kernel.Float](values []T) {
+	for e, v := range values {
+		if math.IsNaN(float64(v)) {
+			values[e] = 0
+		}
+	}
+}
+
+// screenDense is screen for a tensor, with the place in row-major order.
+func screenDense(x *tensor.Dense, o Options) int {
+	if screen(x.Storage().Float64, o) < 0 && screen(x.Storage().Float32, o) < 0 {
+		return -1
+	}
+	e, _ := tensor.FirstWhere(x, func(v float64) bool { return math.IsInf(v, 0) })
+	return e
+}
+
 // screen turns the codes for "missing" into NaN. It returns the place of the
 // first infinite value that remains, or -1.
-func screen(values []float64, o Options) int {
+func screen[T kernel.Float](values []T, o Options) int {
 	codes := slices.Clone(o.Missing)
 	for _, code := range o.Missing {
 		// A file of float32 holds -999.9 rounded.
@@ -55,13 +69,13 @@ func screen(values []float64, o Options) int {
 		block := values[lo:hi]
 		for _, code := range codes {
 			for e, v := range block {
-				if v == code {
-					block[e] = math.NaN()
+				if float64(v) == code {
+					block[e] = T(math.NaN())
 				}
 			}
 		}
 		for e, v := range block {
-			if math.Abs(v) > math.MaxFloat64 {
+			if v-v != 0 && !math.IsNaN(float64(v)) {
 				first[part] = lo + e
 				return
 			}

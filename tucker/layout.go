@@ -22,15 +22,15 @@ func (j *job) project(d *fitting.Data, c fitting.Compaction, scale float64, mode
 		entries := c.Entries(fitting.Entries(x))
 		return layout.NewTrees(j.Pool, entries, modes, [][]float64{d.Filled()}, []float64{scale})[0]
 	}
-	return layout.NewDenseProjector(j.Pool, d.Shape(), d.Filled(), scale)
+	return layout.NewDenseProjector(j.Pool, d.Array(), scale)
 }
 
 // projectionCost is about how many nanoseconds a projection of the data takes.
 func (j *job) projectionCost(rank int) float64 {
 	if _, listed := j.Data.Tensor.(fitting.Listed); listed || j.Data.Holes > 0 {
-		return float64(len(j.Data.Values())) * (5 + 0.05*float64(rank*rank))
+		return float64(j.Data.Len()) * (5 + 0.05*float64(rank*rank))
 	}
-	return float64(len(j.Data.Values())) * linalg.ElementCost(rank)
+	return float64(j.Data.Len()) * linalg.ElementCost(rank)
 }
 
 // factorBytes is the size of that many working copies of the factors, and the model's.
@@ -64,7 +64,7 @@ func (j *job) newTerm(
 			kept = max(kept, float64(ranks[mode])/float64(size))
 		}
 		if err := memory.Check("the projections for a core of "+tensor.FormatShape(ranks),
-			4*8*kept*float64(len(d.Values()))); err != nil {
+			4*8*kept*float64(d.Len())); err != nil {
 			return tuckersolve.Term{}, 0, err
 		}
 	}
@@ -91,7 +91,7 @@ func (j *job) newTerm(
 func (j *job) listedTerm(d *fitting.Data, c fitting.Compaction) (t tuckersolve.Term, scale float64, err error) {
 	modes := numbers.Below(len(d.Shape()))
 	if err := memory.Check("the data's layout",
-		float64(len(d.Values())-d.Holes)*float64(40+24*len(modes))); err != nil {
+		float64(d.Len()-d.Holes)*float64(40+24*len(modes))); err != nil {
 		return t, 0, err
 	}
 	entries, weights, err := d.Known()

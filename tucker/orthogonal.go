@@ -48,7 +48,7 @@ func (j *job) newOrthogonal(ctx context.Context) (engine, error) {
 		return nil, err
 	}
 	_, dense := j.Data.Tensor.(*tensor.Dense)
-	if !t.Rough || j.Init == SVD || j.Init == "" && (!dense || len(j.Data.Values()) < sketchFrom) {
+	if !t.Rough || j.Init == SVD || j.Init == "" && (!dense || j.Data.Len() < sketchFrom) {
 		t.Order = slices.DeleteFunc(slices.Clone(j.FreeModes), j.Gives)
 	}
 	if err := e.truncate(ctx, t); err != nil {
@@ -91,7 +91,7 @@ func (e *orthogonal) truncate(ctx context.Context, t hooi.Truncation) (err error
 	}
 	x, listed := e.Data.Tensor.(fitting.Listed)
 	if !listed {
-		e.core, err = t.Dense(ctx, e.Pool, layout.NewArray(e.Data.Shape(), e.Data.Values()), 1/e.Data.Norm, e.first)
+		e.core, err = t.Dense(ctx, e.Pool, e.Data.Array(), 1/e.Data.Norm, e.first)
 		return err
 	}
 	if t.Rough && t.Order[0] == e.FreeModes[0] {

@@ -27,6 +27,9 @@ func (b *Block) Sharing() *group.Split { return b.Split }
 // Shape returns the whole tensor's shape.
 func (b *Block) Shape() []int { return b.Split.Shape }
 
+// Len returns the number of cells that this process lists.
+func (b *Block) Len() int { return tensor.Len(b.Tensor) }
+
 // Axes returns the whole tensor's axes.
 func (b *Block) Axes() []tensor.Axis { return b.axes }
 
@@ -48,6 +51,12 @@ func unwrap(x tensor.Tensor) (tensor.Tensor, *group.Split) {
 		return b.Tensor, b.Split
 	}
 	return x, nil
+}
+
+// FirstWhere is [tensor.FirstWhere] for the slices that this process holds.
+func FirstWhere(x tensor.Tensor, test func(float64) bool) (place int, value float64) {
+	own, _ := unwrap(x)
+	return tensor.FirstWhere(own, test)
 }
 
 // Position spells the place in x of its listed cell k.

@@ -53,6 +53,9 @@ func Prepare(p *pool.Pool, x, weights tensor.Tensor, steps model.Steps) (*Data, 
 	}
 	d := &Data{WeightUnit: 1}
 	d.Tensor, d.Split = unwrap(x)
+	if dense, ok := d.Tensor.(*tensor.Dense); ok {
+		d.Tensor = dense.View() // so that a method that needs float64s does not leave them in x
+	}
 	if weights != nil {
 		if err := tensor.Check(weights); err != nil {
 			return nil, Blame("weights", err)
@@ -79,17 +82,16 @@ func Prepare(p *pool.Pool, x, weights tensor.Tensor, steps model.Steps) (*Data, 
 }
 
 func (d *Data) measure(p *pool.Pool) error {
-	values := d.Values()
-	d.Norm, d.Holes = linalg.Norm(p, values), 0
+	values := d.Stored()
+	d.Norm, d.Holes = values.Norm(p), 0
 	if !numbers.Finite(d.Norm) {
 		d.Norm = d.Tensor.Norm()
 		if math.IsInf(d.Norm, 0) {
-			if k := slices.IndexFunc(values, func(v float64) bool { return math.IsInf(v, 0) }); k >= 0 {
+			if k, _ := tensor.FirstWhere(d.Tensor, func(v float64) bool { return math.IsInf(v, 0) }); k >= 0 {
 				return fmt.Errorf("the value at %s is infinite", d.Position(k))
 			}
 		}
-		holesIn := func(lo, hi int) float64 { return float64(numbers.CountNaN(values[lo:hi])) }
-		d.Holes = int(p.Sum(len(values), 0.5, holesIn))
+		d.Holes = int(values.Sum(p, 0.5, func(block []float64) float64 { return float64(numbers.CountNaN(block)) }))
 	}
 	if d.Weights != nil {
 		weighted := slices.Clone(d.Filled())
@@ -129,6 +131,37 @@ func (d *Data) WholeShape() []int {
 		return d.Split.Shape
 	}
 	return d.Shape()
+}
+
+// Len returns the number of listed cells here.
+func (d *Data) Len() int { return tensor.Len(d.Tensor) }
+
+// Stored returns the listed values, in the precision and order in which they lie.
+func (d *Data) Stored() linalg.Values {
+	if x, dense := d.Tensor.(*tensor.Dense); dense {
+		return ArrayOf(x).Stored()
+	}
+	return linalg.Values{Float64: d.Values()}
+}
+
+// Array returns dense data with 0 for NaN: where it lies, if it has none.
+func (d *Data) Array() layout.Array {
+	if d.Holes > 0 {
+		return layout.NewArray(d.Shape(), d.Filled())
+	}
+	return ArrayOf(d.Tensor.(*tensor.Dense))
+}
+
+// ArrayOf returns a dense tensor where it lies. A column-major one has its modes reversed.
+func ArrayOf(x *tensor.Dense) layout.Array {
+	cells := x.Storage()
+	a := layout.NewArray(slices.Clone(x.Shape()), cells.Float64)
+	a.Singles = cells.Float32
+	if cells.ColumnMajor {
+		slices.Reverse(a.Modes)
+		slices.Reverse(a.Sizes)
+	}
+	return a
 }
 
 // Position spells the place of listed cell k.

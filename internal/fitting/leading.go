@@ -14,7 +14,7 @@ func (d *Data) Leading(p *pool.Pool, c Compaction, mode, k int, effort spectral.
 		entries.Values = d.Filled()
 		vectors, _ = spectral.SparseLeading(p, entries, mode, k, effort)
 	} else {
-		vectors, _ = spectral.Unfold(p, d.Shape(), d.Filled(), 1/d.Norm, mode).Leading(k, effort)
+		vectors, _ = spectral.Unfold(p, d.Array(), 1/d.Norm, mode).Leading(k, effort)
 	}
 	return vectors
 }

@@ -39,5 +39,5 @@ func RememberSymmetric(m *model.Model, x tensor.Tensor, symmetric []int) {
 
 func canRemember(x tensor.Tensor) bool {
 	_, shared := x.(*Block)
-	return !shared && len(x.Values()) <= mostRemembered
+	return !shared && tensor.Len(x) <= mostRemembered
 }

@@ -68,25 +68,41 @@ func checkMultiply[T Float](t *rapid.T, table *Table) {
 	mustEqual(t, c, want)
 }
 
-func TestContract(t *testing.T) {
-	onEveryTable(t, func(t *rapid.T, table *Table) {
-		m, n, terms := size(t, 1, 5), size(t, 1, 70), size(t, 1, 4)
-		ld, add := n+size(t, 0, 2), rapid.Bool().Draw(t, "add")
-		p := Terms{Data: numbers[float64](t, (m*terms-1)*ld+n), Row: terms * ld, Term: ld}
-		w, out := numbers[float64](t, (terms-1)*ld+n), numbers[float64](t, (m-1)*ld+n)
-		want := slices.Clone(out)
-		for i := range m {
-			for j := range n {
-				if !add {
-					want[i*ld+j] = 0
-				}
-				for s := range terms {
-					want[i*ld+j] += p.Data[i*p.Row+s*p.Term+j] * w[s*ld+j]
-				}
+func TestContract64(t *testing.T) { onEveryTable(t, checkContract[float64]) }
+func TestContract32(t *testing.T) { onEveryTable(t, checkContract[float32]) }
+
+func checkContract[T Float](t *rapid.T, table *Table) {
+	m, n, terms := size(t, 1, 5), size(t, 1, 70), size(t, 1, 4)
+	ld, add := n+size(t, 0, 2), rapid.Bool().Draw(t, "add")
+	p := Stack[T]{Data: numbers[T](t, (m*terms-1)*ld+n), Row: terms * ld, Term: ld}
+	w, out := numbers[T](t, (terms-1)*ld+n), numbers[T](t, (m-1)*ld+n)
+	want := slices.Clone(out)
+	for i := range m {
+		for j := range n {
+			if !add {
+				want[i*ld+j] = 0
+			}
+			for s := range terms {
+				want[i*ld+j] += p.Data[i*p.Row+s*p.Term+j] * w[s*ld+j]
 			}
 		}
-		table.Contract(out, ld, p, w, ld, m, n, terms, add)
-		mustEqual(t, out, want)
+	}
+	Contract(table, out, ld, p, w, ld, m, n, terms, add)
+	mustEqual(t, out, want)
+}
+
+func TestNarrowScalesAndFlushesAndWidenIsExact(t *testing.T) {
+	onEveryTable(t, func(t *rapid.T, table *Table) {
+		n := size(t, 1, 80)
+		wide, narrow, want := numbers[float64](t, n), numbers[float32](t, n), make([]float64, n)
+		for i, v := range wide {
+			wide[i], want[i] = v/3*0x1p500, float64(float32(v/3))
+		}
+		tiny := size(t, 0, n-1)
+		wide[tiny], want[tiny] = 0x1p430, 0
+		table.Narrow(narrow, wide, 0x1p-500)
+		table.Widen(wide, narrow)
+		mustEqual(t, wide, want)
 	})
 }
 

@@ -14,6 +14,15 @@ func product32AVX512(c *float32, a *float32, b *float32, m int, n int, k int, ld
 func contract64AVX512(out *float64, p *float64, w *float64, m int, n int, terms int, ldout int, rowStep int, termStep int, ldw int, add bool)
 
 //go:noescape
+func contract32AVX512(out *float32, p *float32, w *float32, m int, n int, terms int, ldout int, rowStep int, termStep int, ldw int, add bool)
+
+//go:noescape
+func widen64AVX512(dst *float64, src *float32, n int)
+
+//go:noescape
+func narrow64AVX512(dst *float32, src *float64, n int, scale float64, offset float64)
+
+//go:noescape
 func accumulate64AVX512(out *float64, records *byte, runs *struct {
 	Row   uint32
 	Count uint32
@@ -115,6 +124,15 @@ func product32AVX2(c *float32, a *float32, b *float32, m int, n int, k int, ldc 
 
 //go:noescape
 func contract64AVX2(out *float64, p *float64, w *float64, m int, n int, terms int, ldout int, rowStep int, termStep int, ldw int, add bool)
+
+//go:noescape
+func contract32AVX2(out *float32, p *float32, w *float32, m int, n int, terms int, ldout int, rowStep int, termStep int, ldw int, add bool)
+
+//go:noescape
+func widen64AVX2(dst *float64, src *float32, n int)
+
+//go:noescape
+func narrow64AVX2(dst *float32, src *float64, n int, scale float64, offset float64)
 
 //go:noescape
 func accumulate64AVX2(out *float64, records *byte, runs *struct {

@@ -11353,6 +11353,300 @@ skip480:
 	VZEROUPPER
 	RET
 
+// func contract32AVX512(out *float32, p *float32, w *float32, m int, n int, terms int, ldout int, rowStep int, termStep int, ldw int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·contract32AVX512(SB), NOSPLIT, $0-81
+	MOVQ  n+32(FP), AX
+	LEAQ  -1(AX), CX
+	ANDQ  $0x0000000f, CX
+	INCQ  CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
+	CMPQ  AX, $0x00000010
+	JG    wider481
+	MOVQ  out+0(FP), AX
+	MOVQ  p+8(FP), CX
+	MOVQ  ldout+48(FP), DX
+	SHLQ  $0x02, DX
+	MOVQ  rowStep+56(FP), BX
+	SHLQ  $0x02, BX
+	MOVQ  termStep+64(FP), SI
+	SHLQ  $0x02, SI
+	MOVQ  ldw+72(FP), DI
+	SHLQ  $0x02, DI
+	MOVQ  m+24(FP), R8
+
+loop482:
+	VXORPD Z0, Z0, Z0
+	MOVQ   CX, R9
+	MOVQ   w+16(FP), R10
+	MOVQ   terms+40(FP), R11
+
+loop483:
+	VMOVUPS.Z   (R10), K1, Z1
+	VFMADD231PS (R9), Z1, K1, Z0
+	ADDQ        SI, R9
+	ADDQ        DI, R10
+	DECQ        R11
+	JNZ         loop483
+	CMPB        add+80(FP), $0x00
+	JE          skip484
+	VADDPS      (AX), Z0, K1, Z0
+
+skip484:
+	VMOVUPS Z0, K1, (AX)
+	ADDQ    BX, CX
+	ADDQ    DX, AX
+	DECQ    R8
+	JNZ     loop482
+	VZEROUPPER
+	RET
+
+wider481:
+	CMPQ AX, $0x00000020
+	JG   wider485
+	MOVQ out+0(FP), AX
+	MOVQ p+8(FP), CX
+	MOVQ ldout+48(FP), DX
+	SHLQ $0x02, DX
+	MOVQ rowStep+56(FP), BX
+	SHLQ $0x02, BX
+	MOVQ termStep+64(FP), SI
+	SHLQ $0x02, SI
+	MOVQ ldw+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ m+24(FP), R8
+
+loop486:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	MOVQ   CX, R9
+	MOVQ   w+16(FP), R10
+	MOVQ   terms+40(FP), R11
+
+loop487:
+	VMOVUPS     (R10), Z2
+	VFMADD231PS (R9), Z2, Z0
+	VMOVUPS.Z   64(R10), K1, Z2
+	VFMADD231PS 64(R9), Z2, K1, Z1
+	ADDQ        SI, R9
+	ADDQ        DI, R10
+	DECQ        R11
+	JNZ         loop487
+	CMPB        add+80(FP), $0x00
+	JE          skip488
+	VADDPS      (AX), Z0, Z0
+	VADDPS      64(AX), Z1, K1, Z1
+
+skip488:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, K1, 64(AX)
+	ADDQ    BX, CX
+	ADDQ    DX, AX
+	DECQ    R8
+	JNZ     loop486
+	VZEROUPPER
+	RET
+
+wider485:
+	CMPQ AX, $0x00000030
+	JG   wider489
+	MOVQ out+0(FP), AX
+	MOVQ p+8(FP), CX
+	MOVQ ldout+48(FP), DX
+	SHLQ $0x02, DX
+	MOVQ rowStep+56(FP), BX
+	SHLQ $0x02, BX
+	MOVQ termStep+64(FP), SI
+	SHLQ $0x02, SI
+	MOVQ ldw+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ m+24(FP), R8
+
+loop490:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	MOVQ   CX, R9
+	MOVQ   w+16(FP), R10
+	MOVQ   terms+40(FP), R11
+
+loop491:
+	VMOVUPS     (R10), Z3
+	VFMADD231PS (R9), Z3, Z0
+	VMOVUPS     64(R10), Z3
+	VFMADD231PS 64(R9), Z3, Z1
+	VMOVUPS.Z   128(R10), K1, Z3
+	VFMADD231PS 128(R9), Z3, K1, Z2
+	ADDQ        SI, R9
+	ADDQ        DI, R10
+	DECQ        R11
+	JNZ         loop491
+	CMPB        add+80(FP), $0x00
+	JE          skip492
+	VADDPS      (AX), Z0, Z0
+	VADDPS      64(AX), Z1, Z1
+	VADDPS      128(AX), Z2, K1, Z2
+
+skip492:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, K1, 128(AX)
+	ADDQ    BX, CX
+	ADDQ    DX, AX
+	DECQ    R8
+	JNZ     loop490
+	VZEROUPPER
+	RET
+
+wider489:
+	MOVQ out+0(FP), AX
+	MOVQ p+8(FP), CX
+	MOVQ ldout+48(FP), DX
+	SHLQ $0x02, DX
+	MOVQ rowStep+56(FP), BX
+	SHLQ $0x02, BX
+	MOVQ termStep+64(FP), SI
+	SHLQ $0x02, SI
+	MOVQ ldw+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ m+24(FP), R8
+
+loop494:
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	MOVQ   CX, R9
+	MOVQ   w+16(FP), R10
+	MOVQ   terms+40(FP), R11
+
+loop495:
+	VMOVUPS     (R10), Z4
+	VFMADD231PS (R9), Z4, Z0
+	VMOVUPS     64(R10), Z4
+	VFMADD231PS 64(R9), Z4, Z1
+	VMOVUPS     128(R10), Z4
+	VFMADD231PS 128(R9), Z4, Z2
+	VMOVUPS.Z   192(R10), K1, Z4
+	VFMADD231PS 192(R9), Z4, K1, Z3
+	ADDQ        SI, R9
+	ADDQ        DI, R10
+	DECQ        R11
+	JNZ         loop495
+	CMPB        add+80(FP), $0x00
+	JE          skip496
+	VADDPS      (AX), Z0, Z0
+	VADDPS      64(AX), Z1, Z1
+	VADDPS      128(AX), Z2, Z2
+	VADDPS      192(AX), Z3, K1, Z3
+
+skip496:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, K1, 192(AX)
+	ADDQ    BX, CX
+	ADDQ    DX, AX
+	DECQ    R8
+	JNZ     loop494
+	VZEROUPPER
+	RET
+
+// func widen64AVX512(dst *float64, src *float32, n int)
+// Requires: AVX, AVX512F
+TEXT ·widen64AVX512(SB), NOSPLIT, $0-24
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ n+16(FP), DX
+
+loop497:
+	CMPQ      DX, $0x00000020
+	JL        done498
+	VCVTPS2PD (CX), Z0
+	VMOVUPD   Z0, (AX)
+	VCVTPS2PD 32(CX), Z0
+	VMOVUPD   Z0, 64(AX)
+	VCVTPS2PD 64(CX), Z0
+	VMOVUPD   Z0, 128(AX)
+	VCVTPS2PD 96(CX), Z0
+	VMOVUPD   Z0, 192(AX)
+	ADDQ      $0x00000100, AX
+	ADDQ      $0x00000080, CX
+	SUBQ      $0x00000020, DX
+	JMP       loop497
+
+done498:
+loop499:
+	CMPQ      DX, $0x00000008
+	JL        done500
+	VCVTPS2PD (CX), Z0
+	VMOVUPD   Z0, (AX)
+	ADDQ      $0x00000040, AX
+	ADDQ      $0x00000020, CX
+	SUBQ      $0x00000008, DX
+	JMP       loop499
+
+done500:
+	VZEROUPPER
+	RET
+
+// func narrow64AVX512(dst *float32, src *float64, n int, scale float64, offset float64)
+// Requires: AVX, AVX512F
+TEXT ·narrow64AVX512(SB), NOSPLIT, $0-40
+	VBROADCASTSD scale+24(FP), Z1
+	VBROADCASTSD offset+32(FP), Z2
+	MOVQ         src+8(FP), AX
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+16(FP), DX
+
+loop501:
+	CMPQ        DX, $0x00000020
+	JL          done502
+	VMOVUPD     Z2, Z0
+	VFMADD231PD (AX), Z1, Z0
+	VSUBPD      Z2, Z0, Z0
+	VCVTPD2PS   Z0, Y0
+	VMOVUPS     Y0, (CX)
+	VMOVUPD     Z2, Z0
+	VFMADD231PD 64(AX), Z1, Z0
+	VSUBPD      Z2, Z0, Z0
+	VCVTPD2PS   Z0, Y0
+	VMOVUPS     Y0, 32(CX)
+	VMOVUPD     Z2, Z0
+	VFMADD231PD 128(AX), Z1, Z0
+	VSUBPD      Z2, Z0, Z0
+	VCVTPD2PS   Z0, Y0
+	VMOVUPS     Y0, 64(CX)
+	VMOVUPD     Z2, Z0
+	VFMADD231PD 192(AX), Z1, Z0
+	VSUBPD      Z2, Z0, Z0
+	VCVTPD2PS   Z0, Y0
+	VMOVUPS     Y0, 96(CX)
+	ADDQ        $0x00000100, AX
+	ADDQ        $0x00000080, CX
+	SUBQ        $0x00000020, DX
+	JMP         loop501
+
+done502:
+loop503:
+	CMPQ        DX, $0x00000008
+	JL          done504
+	VMOVUPD     Z2, Z0
+	VFMADD231PD (AX), Z1, Z0
+	VSUBPD      Z2, Z0, Z0
+	VCVTPD2PS   Z0, Y0
+	VMOVUPS     Y0, (CX)
+	ADDQ        $0x00000040, AX
+	ADDQ        $0x00000020, CX
+	SUBQ        $0x00000008, DX
+	JMP         loop503
+
+done504:
+	VZEROUPPER
+	RET
+
 // func accumulate64AVX512(out *float64, records *byte, runs *struct{Row uint32; Count uint32}, operands *struct{Rows *float64; Byte uint64; Bits uint64}, m int, n int, count int, unrolled int, size int, ld int, ahead int, valueMask uint64, alpha float64)
 // Requires: AVX, AVX512DQ, AVX512F, BMI, BMI2, MMX+
 TEXT ·accumulate64AVX512(SB), NOSPLIT, $0-104
@@ -11364,9 +11658,9 @@ TEXT ·accumulate64AVX512(SB), NOSPLIT, $0-104
 	BZHIQ        CX, DX, DX
 	KMOVW        DX, K1
 	CMPQ         AX, $0x00000008
-	JG           wider481
+	JG           wider505
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other482
+	JNE          other506
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -11378,14 +11672,14 @@ TEXT ·accumulate64AVX512(SB), NOSPLIT, $0-104
 	VBROADCASTSD valueMask+88(FP), Z2
 	MOVQ         records+8(FP), R9
 
-loop483:
+loop507:
 	VXORPD Z0, Z0, Z0
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop484:
+loop508:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip485
+	JE         skip509
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -11409,7 +11703,7 @@ loop484:
 	ADDQ       96(AX), R11
 	PREFETCHT0 (R11)
 
-skip485:
+skip509:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Z1
@@ -11437,7 +11731,7 @@ skip485:
 	VFMADD231PD  Z3, Z1, Z0
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop484
+	JNZ          loop508
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -11448,13 +11742,13 @@ skip485:
 	VMOVUPD      Z0, K1, (R10)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop483
+	JNZ          loop507
 	VZEROUPPER
 	RET
 
-other482:
+other506:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other486
+	JNE          other510
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -11465,14 +11759,14 @@ other482:
 	VBROADCASTSD valueMask+88(FP), Z2
 	MOVQ         records+8(FP), R8
 
-loop487:
+loop511:
 	VXORPD Z0, Z0, Z0
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop488:
+loop512:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip489
+	JE         skip513
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -11492,7 +11786,7 @@ loop488:
 	ADDQ       72(AX), R10
 	PREFETCHT0 (R10)
 
-skip489:
+skip513:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Z1
@@ -11516,7 +11810,7 @@ skip489:
 	VFMADD231PD  Z3, Z1, Z0
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop488
+	JNZ          loop512
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -11527,13 +11821,13 @@ skip489:
 	VMOVUPD      Z0, K1, (R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop487
+	JNZ          loop511
 	VZEROUPPER
 	RET
 
-other486:
+other510:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other490
+	JNE          other514
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -11547,14 +11841,14 @@ other486:
 	VBROADCASTSD valueMask+88(FP), Z2
 	MOVQ         records+8(FP), R10
 
-loop491:
+loop515:
 	VXORPD Z0, Z0, Z0
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop492:
+loop516:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip493
+	JE         skip517
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -11570,7 +11864,7 @@ loop492:
 	ADDQ       AX, R12
 	PREFETCHT0 (R12)
 
-skip493:
+skip517:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Z1
@@ -11590,7 +11884,7 @@ skip493:
 	VFMADD231PD  Z3, Z1, Z0
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop492
+	JNZ          loop516
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -11601,13 +11895,13 @@ skip493:
 	VMOVUPD      Z0, K1, (R11)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop491
+	JNZ          loop515
 	VZEROUPPER
 	RET
 
-other490:
+other514:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other494
+	JNE          other518
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -11619,14 +11913,14 @@ other490:
 	VBROADCASTSD valueMask+88(FP), Z2
 	MOVQ         records+8(FP), R8
 
-loop495:
+loop519:
 	VXORPD Z0, Z0, Z0
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop496:
+loop520:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip497
+	JE         skip521
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -11638,7 +11932,7 @@ loop496:
 	ADDQ       AX, R10
 	PREFETCHT0 (R10)
 
-skip497:
+skip521:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Z1
@@ -11654,7 +11948,7 @@ skip497:
 	VFMADD231PD  Z3, Z1, Z0
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop496
+	JNZ          loop520
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -11665,13 +11959,13 @@ skip497:
 	VMOVUPD      Z0, K1, (R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop495
+	JNZ          loop519
 	VZEROUPPER
 	RET
 
-other494:
+other518:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other498
+	JNE          other522
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -11681,14 +11975,14 @@ other494:
 	VBROADCASTSD valueMask+88(FP), Z2
 	MOVQ         records+8(FP), SI
 
-loop499:
+loop523:
 	VXORPD Z0, Z0, Z0
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop500:
+loop524:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip501
+	JE         skip525
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -11696,7 +11990,7 @@ loop500:
 	ADDQ       AX, R8
 	PREFETCHT0 (R8)
 
-skip501:
+skip525:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Z1
@@ -11708,7 +12002,7 @@ skip501:
 	VFMADD231PD  Z3, Z1, Z0
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop500
+	JNZ          loop524
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -11719,11 +12013,11 @@ skip501:
 	VMOVUPD      Z0, K1, (DI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop499
+	JNZ          loop523
 	VZEROUPPER
 	RET
 
-other498:
+other522:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -11731,18 +12025,18 @@ other498:
 	VBROADCASTSD valueMask+88(FP), Z2
 	MOVQ         records+8(FP), BX
 
-loop503:
+loop527:
 	VXORPD Z0, Z0, Z0
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop504:
+loop528:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip505
+	JE   skip529
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip505:
+skip529:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Z1
@@ -11751,7 +12045,7 @@ skip505:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop506:
+loop530:
 	MOVQ         8(R8), R10
 	MOVQ         16(R8), R11
 	BEXTRQ       R11, (BX)(R10*1), R10
@@ -11760,11 +12054,11 @@ loop506:
 	VMULPD       (R10), Z3, K1, Z3
 	ADDQ         $0x18, R8
 	DECQ         R9
-	JNZ          loop506
+	JNZ          loop530
 	VFMADD231PD  Z3, Z1, Z0
 	MOVQ         DI, BX
 	DECQ         SI
-	JNZ          loop504
+	JNZ          loop528
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -11775,15 +12069,15 @@ loop506:
 	VMOVUPD      Z0, K1, (SI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop503
+	JNZ          loop527
 	VZEROUPPER
 	RET
 
-wider481:
+wider505:
 	CMPQ         AX, $0x00000010
-	JG           wider507
+	JG           wider531
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other508
+	JNE          other532
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -11795,15 +12089,15 @@ wider481:
 	VBROADCASTSD valueMask+88(FP), Z3
 	MOVQ         records+8(FP), R9
 
-loop509:
+loop533:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop510:
+loop534:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip511
+	JE         skip535
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -11832,7 +12126,7 @@ loop510:
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 
-skip511:
+skip535:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Z2
@@ -11866,7 +12160,7 @@ skip511:
 	VFMADD231PD  Z4, Z2, Z1
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop510
+	JNZ          loop534
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -11880,13 +12174,13 @@ skip511:
 	VMOVUPD      Z1, K1, 64(R10)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop509
+	JNZ          loop533
 	VZEROUPPER
 	RET
 
-other508:
+other532:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other512
+	JNE          other536
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -11897,15 +12191,15 @@ other508:
 	VBROADCASTSD valueMask+88(FP), Z3
 	MOVQ         records+8(FP), R8
 
-loop513:
+loop537:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop514:
+loop538:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip515
+	JE         skip539
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -11929,7 +12223,7 @@ loop514:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip515:
+skip539:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Z2
@@ -11958,7 +12252,7 @@ skip515:
 	VFMADD231PD  Z4, Z2, Z1
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop514
+	JNZ          loop538
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -11972,13 +12266,13 @@ skip515:
 	VMOVUPD      Z1, K1, 64(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop513
+	JNZ          loop537
 	VZEROUPPER
 	RET
 
-other512:
+other536:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other516
+	JNE          other540
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -11992,15 +12286,15 @@ other512:
 	VBROADCASTSD valueMask+88(FP), Z3
 	MOVQ         records+8(FP), R10
 
-loop517:
+loop541:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop518:
+loop542:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip519
+	JE         skip543
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -12019,7 +12313,7 @@ loop518:
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
 
-skip519:
+skip543:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Z2
@@ -12043,7 +12337,7 @@ skip519:
 	VFMADD231PD  Z4, Z2, Z1
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop518
+	JNZ          loop542
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -12057,13 +12351,13 @@ skip519:
 	VMOVUPD      Z1, K1, 64(R11)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop517
+	JNZ          loop541
 	VZEROUPPER
 	RET
 
-other516:
+other540:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other520
+	JNE          other544
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -12075,15 +12369,15 @@ other516:
 	VBROADCASTSD valueMask+88(FP), Z3
 	MOVQ         records+8(FP), R8
 
-loop521:
+loop545:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop522:
+loop546:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip523
+	JE         skip547
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -12097,7 +12391,7 @@ loop522:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip523:
+skip547:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Z2
@@ -12116,7 +12410,7 @@ skip523:
 	VFMADD231PD  Z4, Z2, Z1
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop522
+	JNZ          loop546
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -12130,13 +12424,13 @@ skip523:
 	VMOVUPD      Z1, K1, 64(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop521
+	JNZ          loop545
 	VZEROUPPER
 	RET
 
-other520:
+other544:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other524
+	JNE          other548
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -12146,15 +12440,15 @@ other520:
 	VBROADCASTSD valueMask+88(FP), Z3
 	MOVQ         records+8(FP), SI
 
-loop525:
+loop549:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop526:
+loop550:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip527
+	JE         skip551
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -12163,7 +12457,7 @@ loop526:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-skip527:
+skip551:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Z2
@@ -12177,7 +12471,7 @@ skip527:
 	VFMADD231PD  Z4, Z2, Z1
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop526
+	JNZ          loop550
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -12191,11 +12485,11 @@ skip527:
 	VMOVUPD      Z1, K1, 64(DI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop525
+	JNZ          loop549
 	VZEROUPPER
 	RET
 
-other524:
+other548:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -12203,19 +12497,19 @@ other524:
 	VBROADCASTSD valueMask+88(FP), Z3
 	MOVQ         records+8(FP), BX
 
-loop529:
+loop553:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop530:
+loop554:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip531
+	JE   skip555
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip531:
+skip555:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Z2
@@ -12225,7 +12519,7 @@ skip531:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop532:
+loop556:
 	MOVQ         8(R8), R10
 	MOVQ         16(R8), R11
 	BEXTRQ       R11, (BX)(R10*1), R10
@@ -12235,12 +12529,12 @@ loop532:
 	VMULPD       64(R10), Z5, K1, Z5
 	ADDQ         $0x18, R8
 	DECQ         R9
-	JNZ          loop532
+	JNZ          loop556
 	VFMADD231PD  Z4, Z2, Z0
 	VFMADD231PD  Z5, Z2, Z1
 	MOVQ         DI, BX
 	DECQ         SI
-	JNZ          loop530
+	JNZ          loop554
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -12254,15 +12548,15 @@ loop532:
 	VMOVUPD      Z1, K1, 64(SI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop529
+	JNZ          loop553
 	VZEROUPPER
 	RET
 
-wider507:
+wider531:
 	CMPQ         AX, $0x00000018
-	JG           wider533
+	JG           wider557
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other534
+	JNE          other558
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -12274,16 +12568,16 @@ wider507:
 	VBROADCASTSD valueMask+88(FP), Z4
 	MOVQ         records+8(FP), R9
 
-loop535:
+loop559:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop536:
+loop560:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip537
+	JE         skip561
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -12317,7 +12611,7 @@ loop536:
 	PREFETCHT0 64(R11)
 	PREFETCHT0 128(R11)
 
-skip537:
+skip561:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Z3
@@ -12357,7 +12651,7 @@ skip537:
 	VFMADD231PD  Z5, Z3, Z2
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop536
+	JNZ          loop560
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -12374,13 +12668,13 @@ skip537:
 	VMOVUPD      Z2, K1, 128(R10)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop535
+	JNZ          loop559
 	VZEROUPPER
 	RET
 
-other534:
+other558:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other538
+	JNE          other562
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -12391,16 +12685,16 @@ other534:
 	VBROADCASTSD valueMask+88(FP), Z4
 	MOVQ         records+8(FP), R8
 
-loop539:
+loop563:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop540:
+loop564:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip541
+	JE         skip565
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -12428,7 +12722,7 @@ loop540:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip541:
+skip565:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Z3
@@ -12462,7 +12756,7 @@ skip541:
 	VFMADD231PD  Z5, Z3, Z2
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop540
+	JNZ          loop564
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -12479,13 +12773,13 @@ skip541:
 	VMOVUPD      Z2, K1, 128(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop539
+	JNZ          loop563
 	VZEROUPPER
 	RET
 
-other538:
+other562:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other542
+	JNE          other566
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -12499,16 +12793,16 @@ other538:
 	VBROADCASTSD valueMask+88(FP), Z4
 	MOVQ         records+8(FP), R10
 
-loop543:
+loop567:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop544:
+loop568:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip545
+	JE         skip569
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -12530,7 +12824,7 @@ loop544:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 
-skip545:
+skip569:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Z3
@@ -12558,7 +12852,7 @@ skip545:
 	VFMADD231PD  Z5, Z3, Z2
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop544
+	JNZ          loop568
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -12575,13 +12869,13 @@ skip545:
 	VMOVUPD      Z2, K1, 128(R11)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop543
+	JNZ          loop567
 	VZEROUPPER
 	RET
 
-other542:
+other566:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other546
+	JNE          other570
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -12593,16 +12887,16 @@ other542:
 	VBROADCASTSD valueMask+88(FP), Z4
 	MOVQ         records+8(FP), R8
 
-loop547:
+loop571:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop548:
+loop572:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip549
+	JE         skip573
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -12618,7 +12912,7 @@ loop548:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip549:
+skip573:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Z3
@@ -12640,7 +12934,7 @@ skip549:
 	VFMADD231PD  Z5, Z3, Z2
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop548
+	JNZ          loop572
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -12657,13 +12951,13 @@ skip549:
 	VMOVUPD      Z2, K1, 128(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop547
+	JNZ          loop571
 	VZEROUPPER
 	RET
 
-other546:
+other570:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other550
+	JNE          other574
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -12673,16 +12967,16 @@ other546:
 	VBROADCASTSD valueMask+88(FP), Z4
 	MOVQ         records+8(FP), SI
 
-loop551:
+loop575:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop552:
+loop576:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip553
+	JE         skip577
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -12692,7 +12986,7 @@ loop552:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-skip553:
+skip577:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Z3
@@ -12708,7 +13002,7 @@ skip553:
 	VFMADD231PD  Z5, Z3, Z2
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop552
+	JNZ          loop576
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -12725,11 +13019,11 @@ skip553:
 	VMOVUPD      Z2, K1, 128(DI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop551
+	JNZ          loop575
 	VZEROUPPER
 	RET
 
-other550:
+other574:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -12737,20 +13031,20 @@ other550:
 	VBROADCASTSD valueMask+88(FP), Z4
 	MOVQ         records+8(FP), BX
 
-loop555:
+loop579:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop556:
+loop580:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip557
+	JE   skip581
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip557:
+skip581:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Z3
@@ -12761,7 +13055,7 @@ skip557:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop558:
+loop582:
 	MOVQ         8(R8), R10
 	MOVQ         16(R8), R11
 	BEXTRQ       R11, (BX)(R10*1), R10
@@ -12772,13 +13066,13 @@ loop558:
 	VMULPD       128(R10), Z7, K1, Z7
 	ADDQ         $0x18, R8
 	DECQ         R9
-	JNZ          loop558
+	JNZ          loop582
 	VFMADD231PD  Z5, Z3, Z0
 	VFMADD231PD  Z6, Z3, Z1
 	VFMADD231PD  Z7, Z3, Z2
 	MOVQ         DI, BX
 	DECQ         SI
-	JNZ          loop556
+	JNZ          loop580
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -12795,15 +13089,15 @@ loop558:
 	VMOVUPD      Z2, K1, 128(SI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop555
+	JNZ          loop579
 	VZEROUPPER
 	RET
 
-wider533:
+wider557:
 	CMPQ         AX, $0x00000020
-	JG           wider559
+	JG           wider583
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other560
+	JNE          other584
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -12815,7 +13109,7 @@ wider533:
 	VBROADCASTSD valueMask+88(FP), Z5
 	MOVQ         records+8(FP), R9
 
-loop561:
+loop585:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -12823,9 +13117,9 @@ loop561:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop562:
+loop586:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip563
+	JE         skip587
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -12864,7 +13158,7 @@ loop562:
 	PREFETCHT0 128(R11)
 	PREFETCHT0 192(R11)
 
-skip563:
+skip587:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Z4
@@ -12910,7 +13204,7 @@ skip563:
 	VFMADD231PD  Z6, Z4, Z3
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop562
+	JNZ          loop586
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -12930,13 +13224,13 @@ skip563:
 	VMOVUPD      Z3, K1, 192(R10)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop561
+	JNZ          loop585
 	VZEROUPPER
 	RET
 
-other560:
+other584:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other564
+	JNE          other588
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -12947,7 +13241,7 @@ other560:
 	VBROADCASTSD valueMask+88(FP), Z5
 	MOVQ         records+8(FP), R8
 
-loop565:
+loop589:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -12955,9 +13249,9 @@ loop565:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop566:
+loop590:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip567
+	JE         skip591
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -12989,7 +13283,7 @@ loop566:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip567:
+skip591:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Z4
@@ -13028,7 +13322,7 @@ skip567:
 	VFMADD231PD  Z6, Z4, Z3
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop566
+	JNZ          loop590
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -13048,13 +13342,13 @@ skip567:
 	VMOVUPD      Z3, K1, 192(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop565
+	JNZ          loop589
 	VZEROUPPER
 	RET
 
-other564:
+other588:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other568
+	JNE          other592
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -13068,7 +13362,7 @@ other564:
 	VBROADCASTSD valueMask+88(FP), Z5
 	MOVQ         records+8(FP), R10
 
-loop569:
+loop593:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13076,9 +13370,9 @@ loop569:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop570:
+loop594:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip571
+	JE         skip595
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -13103,7 +13397,7 @@ loop570:
 	PREFETCHT0 128(R12)
 	PREFETCHT0 192(R12)
 
-skip571:
+skip595:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Z4
@@ -13135,7 +13429,7 @@ skip571:
 	VFMADD231PD  Z6, Z4, Z3
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop570
+	JNZ          loop594
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -13155,13 +13449,13 @@ skip571:
 	VMOVUPD      Z3, K1, 192(R11)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop569
+	JNZ          loop593
 	VZEROUPPER
 	RET
 
-other568:
+other592:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other572
+	JNE          other596
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -13173,7 +13467,7 @@ other568:
 	VBROADCASTSD valueMask+88(FP), Z5
 	MOVQ         records+8(FP), R8
 
-loop573:
+loop597:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13181,9 +13475,9 @@ loop573:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop574:
+loop598:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip575
+	JE         skip599
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -13201,7 +13495,7 @@ loop574:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip575:
+skip599:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Z4
@@ -13226,7 +13520,7 @@ skip575:
 	VFMADD231PD  Z6, Z4, Z3
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop574
+	JNZ          loop598
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -13246,13 +13540,13 @@ skip575:
 	VMOVUPD      Z3, K1, 192(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop573
+	JNZ          loop597
 	VZEROUPPER
 	RET
 
-other572:
+other596:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other576
+	JNE          other600
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -13262,7 +13556,7 @@ other572:
 	VBROADCASTSD valueMask+88(FP), Z5
 	MOVQ         records+8(FP), SI
 
-loop577:
+loop601:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13270,9 +13564,9 @@ loop577:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop578:
+loop602:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip579
+	JE         skip603
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -13283,7 +13577,7 @@ loop578:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-skip579:
+skip603:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Z4
@@ -13301,7 +13595,7 @@ skip579:
 	VFMADD231PD  Z6, Z4, Z3
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop578
+	JNZ          loop602
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -13321,11 +13615,11 @@ skip579:
 	VMOVUPD      Z3, K1, 192(DI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop577
+	JNZ          loop601
 	VZEROUPPER
 	RET
 
-other576:
+other600:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -13333,7 +13627,7 @@ other576:
 	VBROADCASTSD valueMask+88(FP), Z5
 	MOVQ         records+8(FP), BX
 
-loop581:
+loop605:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13341,13 +13635,13 @@ loop581:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop582:
+loop606:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip583
+	JE   skip607
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip583:
+skip607:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Z4
@@ -13359,7 +13653,7 @@ skip583:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop584:
+loop608:
 	MOVQ         8(R8), R10
 	MOVQ         16(R8), R11
 	BEXTRQ       R11, (BX)(R10*1), R10
@@ -13371,14 +13665,14 @@ loop584:
 	VMULPD       192(R10), Z9, K1, Z9
 	ADDQ         $0x18, R8
 	DECQ         R9
-	JNZ          loop584
+	JNZ          loop608
 	VFMADD231PD  Z6, Z4, Z0
 	VFMADD231PD  Z7, Z4, Z1
 	VFMADD231PD  Z8, Z4, Z2
 	VFMADD231PD  Z9, Z4, Z3
 	MOVQ         DI, BX
 	DECQ         SI
-	JNZ          loop582
+	JNZ          loop606
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -13398,15 +13692,15 @@ loop584:
 	VMOVUPD      Z3, K1, 192(SI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop581
+	JNZ          loop605
 	VZEROUPPER
 	RET
 
-wider559:
+wider583:
 	CMPQ         AX, $0x00000028
-	JG           wider585
+	JG           wider609
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other586
+	JNE          other610
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -13418,7 +13712,7 @@ wider559:
 	VBROADCASTSD valueMask+88(FP), Z6
 	MOVQ         records+8(FP), R9
 
-loop587:
+loop611:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13427,9 +13721,9 @@ loop587:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop588:
+loop612:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip589
+	JE         skip613
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -13473,7 +13767,7 @@ loop588:
 	PREFETCHT0 192(R11)
 	PREFETCHT0 256(R11)
 
-skip589:
+skip613:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Z5
@@ -13525,7 +13819,7 @@ skip589:
 	VFMADD231PD  Z7, Z5, Z4
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop588
+	JNZ          loop612
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -13548,13 +13842,13 @@ skip589:
 	VMOVUPD      Z4, K1, 256(R10)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop587
+	JNZ          loop611
 	VZEROUPPER
 	RET
 
-other586:
+other610:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other590
+	JNE          other614
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -13565,7 +13859,7 @@ other586:
 	VBROADCASTSD valueMask+88(FP), Z6
 	MOVQ         records+8(FP), R8
 
-loop591:
+loop615:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13574,9 +13868,9 @@ loop591:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop592:
+loop616:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip593
+	JE         skip617
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -13612,7 +13906,7 @@ loop592:
 	PREFETCHT0 192(R10)
 	PREFETCHT0 256(R10)
 
-skip593:
+skip617:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Z5
@@ -13656,7 +13950,7 @@ skip593:
 	VFMADD231PD  Z7, Z5, Z4
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop592
+	JNZ          loop616
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -13679,13 +13973,13 @@ skip593:
 	VMOVUPD      Z4, K1, 256(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop591
+	JNZ          loop615
 	VZEROUPPER
 	RET
 
-other590:
+other614:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other594
+	JNE          other618
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -13699,7 +13993,7 @@ other590:
 	VBROADCASTSD valueMask+88(FP), Z6
 	MOVQ         records+8(FP), R10
 
-loop595:
+loop619:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13708,9 +14002,9 @@ loop595:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop596:
+loop620:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip597
+	JE         skip621
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -13738,7 +14032,7 @@ loop596:
 	PREFETCHT0 192(R12)
 	PREFETCHT0 256(R12)
 
-skip597:
+skip621:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Z5
@@ -13774,7 +14068,7 @@ skip597:
 	VFMADD231PD  Z7, Z5, Z4
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop596
+	JNZ          loop620
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -13797,13 +14091,13 @@ skip597:
 	VMOVUPD      Z4, K1, 256(R11)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop595
+	JNZ          loop619
 	VZEROUPPER
 	RET
 
-other594:
+other618:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other598
+	JNE          other622
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -13815,7 +14109,7 @@ other594:
 	VBROADCASTSD valueMask+88(FP), Z6
 	MOVQ         records+8(FP), R8
 
-loop599:
+loop623:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13824,9 +14118,9 @@ loop599:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop600:
+loop624:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip601
+	JE         skip625
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -13846,7 +14140,7 @@ loop600:
 	PREFETCHT0 192(R10)
 	PREFETCHT0 256(R10)
 
-skip601:
+skip625:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Z5
@@ -13874,7 +14168,7 @@ skip601:
 	VFMADD231PD  Z7, Z5, Z4
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop600
+	JNZ          loop624
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -13897,13 +14191,13 @@ skip601:
 	VMOVUPD      Z4, K1, 256(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop599
+	JNZ          loop623
 	VZEROUPPER
 	RET
 
-other598:
+other622:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other602
+	JNE          other626
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -13913,7 +14207,7 @@ other598:
 	VBROADCASTSD valueMask+88(FP), Z6
 	MOVQ         records+8(FP), SI
 
-loop603:
+loop627:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -13922,9 +14216,9 @@ loop603:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop604:
+loop628:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip605
+	JE         skip629
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -13936,7 +14230,7 @@ loop604:
 	PREFETCHT0 192(R8)
 	PREFETCHT0 256(R8)
 
-skip605:
+skip629:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Z5
@@ -13956,7 +14250,7 @@ skip605:
 	VFMADD231PD  Z7, Z5, Z4
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop604
+	JNZ          loop628
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -13979,11 +14273,11 @@ skip605:
 	VMOVUPD      Z4, K1, 256(DI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop603
+	JNZ          loop627
 	VZEROUPPER
 	RET
 
-other602:
+other626:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -13991,7 +14285,7 @@ other602:
 	VBROADCASTSD valueMask+88(FP), Z6
 	MOVQ         records+8(FP), BX
 
-loop607:
+loop631:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14000,13 +14294,13 @@ loop607:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop608:
+loop632:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip609
+	JE   skip633
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip609:
+skip633:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Z5
@@ -14018,7 +14312,7 @@ skip609:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop610:
+loop634:
 	MOVQ        8(R8), R10
 	MOVQ        16(R8), R11
 	BEXTRQ      R11, (BX)(R10*1), R10
@@ -14030,7 +14324,7 @@ loop610:
 	VMULPD      192(R10), Z10, Z10
 	ADDQ        $0x18, R8
 	DECQ        R9
-	JNZ         loop610
+	JNZ         loop634
 	VFMADD231PD Z7, Z5, Z0
 	VFMADD231PD Z8, Z5, Z1
 	VFMADD231PD Z9, Z5, Z2
@@ -14039,7 +14333,7 @@ loop610:
 	MOVQ        AX, R8
 	MOVQ        count+48(FP), R9
 
-loop611:
+loop635:
 	MOVQ         8(R8), R10
 	MOVQ         16(R8), R11
 	BEXTRQ       R11, (BX)(R10*1), R10
@@ -14048,11 +14342,11 @@ loop611:
 	VMULPD       256(R10), Z7, K1, Z7
 	ADDQ         $0x18, R8
 	DECQ         R9
-	JNZ          loop611
+	JNZ          loop635
 	VFMADD231PD  Z7, Z5, Z4
 	MOVQ         DI, BX
 	DECQ         SI
-	JNZ          loop608
+	JNZ          loop632
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -14075,15 +14369,15 @@ loop611:
 	VMOVUPD      Z4, K1, 256(SI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop607
+	JNZ          loop631
 	VZEROUPPER
 	RET
 
-wider585:
+wider609:
 	CMPQ         AX, $0x00000030
-	JG           wider612
+	JG           wider636
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other613
+	JNE          other637
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -14095,7 +14389,7 @@ wider585:
 	VBROADCASTSD valueMask+88(FP), Z7
 	MOVQ         records+8(FP), R9
 
-loop614:
+loop638:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14105,9 +14399,9 @@ loop614:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop615:
+loop639:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip616
+	JE         skip640
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -14156,7 +14450,7 @@ loop615:
 	PREFETCHT0 256(R11)
 	PREFETCHT0 320(R11)
 
-skip616:
+skip640:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Z6
@@ -14214,7 +14508,7 @@ skip616:
 	VFMADD231PD  Z8, Z6, Z5
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop615
+	JNZ          loop639
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -14240,13 +14534,13 @@ skip616:
 	VMOVUPD      Z5, K1, 320(R10)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop614
+	JNZ          loop638
 	VZEROUPPER
 	RET
 
-other613:
+other637:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other617
+	JNE          other641
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -14257,7 +14551,7 @@ other613:
 	VBROADCASTSD valueMask+88(FP), Z7
 	MOVQ         records+8(FP), R8
 
-loop618:
+loop642:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14267,9 +14561,9 @@ loop618:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop619:
+loop643:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip620
+	JE         skip644
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -14309,7 +14603,7 @@ loop619:
 	PREFETCHT0 256(R10)
 	PREFETCHT0 320(R10)
 
-skip620:
+skip644:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Z6
@@ -14358,7 +14652,7 @@ skip620:
 	VFMADD231PD  Z8, Z6, Z5
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop619
+	JNZ          loop643
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -14384,13 +14678,13 @@ skip620:
 	VMOVUPD      Z5, K1, 320(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop618
+	JNZ          loop642
 	VZEROUPPER
 	RET
 
-other617:
+other641:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other621
+	JNE          other645
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -14404,7 +14698,7 @@ other617:
 	VBROADCASTSD valueMask+88(FP), Z7
 	MOVQ         records+8(FP), R10
 
-loop622:
+loop646:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14414,9 +14708,9 @@ loop622:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop623:
+loop647:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip624
+	JE         skip648
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -14447,7 +14741,7 @@ loop623:
 	PREFETCHT0 256(R12)
 	PREFETCHT0 320(R12)
 
-skip624:
+skip648:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Z6
@@ -14487,7 +14781,7 @@ skip624:
 	VFMADD231PD  Z8, Z6, Z5
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop623
+	JNZ          loop647
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -14513,13 +14807,13 @@ skip624:
 	VMOVUPD      Z5, K1, 320(R11)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop622
+	JNZ          loop646
 	VZEROUPPER
 	RET
 
-other621:
+other645:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other625
+	JNE          other649
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -14531,7 +14825,7 @@ other621:
 	VBROADCASTSD valueMask+88(FP), Z7
 	MOVQ         records+8(FP), R8
 
-loop626:
+loop650:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14541,9 +14835,9 @@ loop626:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop627:
+loop651:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip628
+	JE         skip652
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -14565,7 +14859,7 @@ loop627:
 	PREFETCHT0 256(R10)
 	PREFETCHT0 320(R10)
 
-skip628:
+skip652:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Z6
@@ -14596,7 +14890,7 @@ skip628:
 	VFMADD231PD  Z8, Z6, Z5
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop627
+	JNZ          loop651
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -14622,13 +14916,13 @@ skip628:
 	VMOVUPD      Z5, K1, 320(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop626
+	JNZ          loop650
 	VZEROUPPER
 	RET
 
-other625:
+other649:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other629
+	JNE          other653
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -14638,7 +14932,7 @@ other625:
 	VBROADCASTSD valueMask+88(FP), Z7
 	MOVQ         records+8(FP), SI
 
-loop630:
+loop654:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14648,9 +14942,9 @@ loop630:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop631:
+loop655:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip632
+	JE         skip656
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -14663,7 +14957,7 @@ loop631:
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(R8)
 
-skip632:
+skip656:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Z6
@@ -14685,7 +14979,7 @@ skip632:
 	VFMADD231PD  Z8, Z6, Z5
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop631
+	JNZ          loop655
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -14711,11 +15005,11 @@ skip632:
 	VMOVUPD      Z5, K1, 320(DI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop630
+	JNZ          loop654
 	VZEROUPPER
 	RET
 
-other629:
+other653:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -14723,7 +15017,7 @@ other629:
 	VBROADCASTSD valueMask+88(FP), Z7
 	MOVQ         records+8(FP), BX
 
-loop634:
+loop658:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14733,13 +15027,13 @@ loop634:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop635:
+loop659:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip636
+	JE   skip660
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip636:
+skip660:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Z6
@@ -14751,7 +15045,7 @@ skip636:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop637:
+loop661:
 	MOVQ        8(R8), R10
 	MOVQ        16(R8), R11
 	BEXTRQ      R11, (BX)(R10*1), R10
@@ -14763,7 +15057,7 @@ loop637:
 	VMULPD      192(R10), Z11, Z11
 	ADDQ        $0x18, R8
 	DECQ        R9
-	JNZ         loop637
+	JNZ         loop661
 	VFMADD231PD Z8, Z6, Z0
 	VFMADD231PD Z9, Z6, Z1
 	VFMADD231PD Z10, Z6, Z2
@@ -14773,7 +15067,7 @@ loop637:
 	MOVQ        AX, R8
 	MOVQ        count+48(FP), R9
 
-loop638:
+loop662:
 	MOVQ         8(R8), R10
 	MOVQ         16(R8), R11
 	BEXTRQ       R11, (BX)(R10*1), R10
@@ -14783,12 +15077,12 @@ loop638:
 	VMULPD       320(R10), Z9, K1, Z9
 	ADDQ         $0x18, R8
 	DECQ         R9
-	JNZ          loop638
+	JNZ          loop662
 	VFMADD231PD  Z8, Z6, Z4
 	VFMADD231PD  Z9, Z6, Z5
 	MOVQ         DI, BX
 	DECQ         SI
-	JNZ          loop635
+	JNZ          loop659
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -14814,15 +15108,15 @@ loop638:
 	VMOVUPD      Z5, K1, 320(SI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop634
+	JNZ          loop658
 	VZEROUPPER
 	RET
 
-wider612:
+wider636:
 	CMPQ         AX, $0x00000038
-	JG           wider639
+	JG           wider663
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other640
+	JNE          other664
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -14834,7 +15128,7 @@ wider612:
 	VBROADCASTSD valueMask+88(FP), Z8
 	MOVQ         records+8(FP), R9
 
-loop641:
+loop665:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -14845,9 +15139,9 @@ loop641:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop642:
+loop666:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip643
+	JE         skip667
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -14901,7 +15195,7 @@ loop642:
 	PREFETCHT0 320(R11)
 	PREFETCHT0 384(R11)
 
-skip643:
+skip667:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Z7
@@ -14965,7 +15259,7 @@ skip643:
 	VFMADD231PD  Z9, Z7, Z6
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop642
+	JNZ          loop666
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -14994,13 +15288,13 @@ skip643:
 	VMOVUPD      Z6, K1, 384(R10)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop641
+	JNZ          loop665
 	VZEROUPPER
 	RET
 
-other640:
+other664:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other644
+	JNE          other668
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -15011,7 +15305,7 @@ other640:
 	VBROADCASTSD valueMask+88(FP), Z8
 	MOVQ         records+8(FP), R8
 
-loop645:
+loop669:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -15022,9 +15316,9 @@ loop645:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop646:
+loop670:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip647
+	JE         skip671
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -15068,7 +15362,7 @@ loop646:
 	PREFETCHT0 320(R10)
 	PREFETCHT0 384(R10)
 
-skip647:
+skip671:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Z7
@@ -15122,7 +15416,7 @@ skip647:
 	VFMADD231PD  Z9, Z7, Z6
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop646
+	JNZ          loop670
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -15151,13 +15445,13 @@ skip647:
 	VMOVUPD      Z6, K1, 384(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop645
+	JNZ          loop669
 	VZEROUPPER
 	RET
 
-other644:
+other668:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other648
+	JNE          other672
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -15171,7 +15465,7 @@ other644:
 	VBROADCASTSD valueMask+88(FP), Z8
 	MOVQ         records+8(FP), R10
 
-loop649:
+loop673:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -15182,9 +15476,9 @@ loop649:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop650:
+loop674:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip651
+	JE         skip675
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -15218,7 +15512,7 @@ loop650:
 	PREFETCHT0 320(R12)
 	PREFETCHT0 384(R12)
 
-skip651:
+skip675:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Z7
@@ -15262,7 +15556,7 @@ skip651:
 	VFMADD231PD  Z9, Z7, Z6
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop650
+	JNZ          loop674
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -15291,13 +15585,13 @@ skip651:
 	VMOVUPD      Z6, K1, 384(R11)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop649
+	JNZ          loop673
 	VZEROUPPER
 	RET
 
-other648:
+other672:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other652
+	JNE          other676
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -15309,7 +15603,7 @@ other648:
 	VBROADCASTSD valueMask+88(FP), Z8
 	MOVQ         records+8(FP), R8
 
-loop653:
+loop677:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -15320,9 +15614,9 @@ loop653:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop654:
+loop678:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip655
+	JE         skip679
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -15346,7 +15640,7 @@ loop654:
 	PREFETCHT0 320(R10)
 	PREFETCHT0 384(R10)
 
-skip655:
+skip679:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Z7
@@ -15380,7 +15674,7 @@ skip655:
 	VFMADD231PD  Z9, Z7, Z6
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop654
+	JNZ          loop678
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -15409,13 +15703,13 @@ skip655:
 	VMOVUPD      Z6, K1, 384(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop653
+	JNZ          loop677
 	VZEROUPPER
 	RET
 
-other652:
+other676:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other656
+	JNE          other680
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -15425,7 +15719,7 @@ other652:
 	VBROADCASTSD valueMask+88(FP), Z8
 	MOVQ         records+8(FP), SI
 
-loop657:
+loop681:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -15436,9 +15730,9 @@ loop657:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop658:
+loop682:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip659
+	JE         skip683
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -15452,7 +15746,7 @@ loop658:
 	PREFETCHT0 320(R8)
 	PREFETCHT0 384(R8)
 
-skip659:
+skip683:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Z7
@@ -15476,7 +15770,7 @@ skip659:
 	VFMADD231PD  Z9, Z7, Z6
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop658
+	JNZ          loop682
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -15505,11 +15799,11 @@ skip659:
 	VMOVUPD      Z6, K1, 384(DI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop657
+	JNZ          loop681
 	VZEROUPPER
 	RET
 
-other656:
+other680:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -15517,7 +15811,7 @@ other656:
 	VBROADCASTSD valueMask+88(FP), Z8
 	MOVQ         records+8(FP), BX
 
-loop661:
+loop685:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -15528,13 +15822,13 @@ loop661:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop662:
+loop686:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip663
+	JE   skip687
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip663:
+skip687:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Z7
@@ -15546,7 +15840,7 @@ skip663:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop664:
+loop688:
 	MOVQ        8(R8), R10
 	MOVQ        16(R8), R11
 	BEXTRQ      R11, (BX)(R10*1), R10
@@ -15558,7 +15852,7 @@ loop664:
 	VMULPD      192(R10), Z12, Z12
 	ADDQ        $0x18, R8
 	DECQ        R9
-	JNZ         loop664
+	JNZ         loop688
 	VFMADD231PD Z9, Z7, Z0
 	VFMADD231PD Z10, Z7, Z1
 	VFMADD231PD Z11, Z7, Z2
@@ -15569,7 +15863,7 @@ loop664:
 	MOVQ        AX, R8
 	MOVQ        count+48(FP), R9
 
-loop665:
+loop689:
 	MOVQ         8(R8), R10
 	MOVQ         16(R8), R11
 	BEXTRQ       R11, (BX)(R10*1), R10
@@ -15580,13 +15874,13 @@ loop665:
 	VMULPD       384(R10), Z11, K1, Z11
 	ADDQ         $0x18, R8
 	DECQ         R9
-	JNZ          loop665
+	JNZ          loop689
 	VFMADD231PD  Z9, Z7, Z4
 	VFMADD231PD  Z10, Z7, Z5
 	VFMADD231PD  Z11, Z7, Z6
 	MOVQ         DI, BX
 	DECQ         SI
-	JNZ          loop662
+	JNZ          loop686
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -15615,13 +15909,13 @@ loop665:
 	VMOVUPD      Z6, K1, 384(SI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop661
+	JNZ          loop685
 	VZEROUPPER
 	RET
 
-wider639:
+wider663:
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other667
+	JNE          other691
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -15633,7 +15927,7 @@ wider639:
 	VBROADCASTSD valueMask+88(FP), Z9
 	MOVQ         records+8(FP), R9
 
-loop668:
+loop692:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -15645,9 +15939,9 @@ loop668:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop669:
+loop693:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip670
+	JE         skip694
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -15706,7 +16000,7 @@ loop669:
 	PREFETCHT0 384(R11)
 	PREFETCHT0 448(R11)
 
-skip670:
+skip694:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Z8
@@ -15776,7 +16070,7 @@ skip670:
 	VFMADD231PD  Z10, Z8, Z7
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop669
+	JNZ          loop693
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -15808,13 +16102,13 @@ skip670:
 	VMOVUPD      Z7, K1, 448(R10)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop668
+	JNZ          loop692
 	VZEROUPPER
 	RET
 
-other667:
+other691:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other671
+	JNE          other695
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -15825,7 +16119,7 @@ other667:
 	VBROADCASTSD valueMask+88(FP), Z9
 	MOVQ         records+8(FP), R8
 
-loop672:
+loop696:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -15837,9 +16131,9 @@ loop672:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop673:
+loop697:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip674
+	JE         skip698
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -15887,7 +16181,7 @@ loop673:
 	PREFETCHT0 384(R10)
 	PREFETCHT0 448(R10)
 
-skip674:
+skip698:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Z8
@@ -15946,7 +16240,7 @@ skip674:
 	VFMADD231PD  Z10, Z8, Z7
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop673
+	JNZ          loop697
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -15978,13 +16272,13 @@ skip674:
 	VMOVUPD      Z7, K1, 448(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop672
+	JNZ          loop696
 	VZEROUPPER
 	RET
 
-other671:
+other695:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other675
+	JNE          other699
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -15998,7 +16292,7 @@ other671:
 	VBROADCASTSD valueMask+88(FP), Z9
 	MOVQ         records+8(FP), R10
 
-loop676:
+loop700:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -16010,9 +16304,9 @@ loop676:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop677:
+loop701:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip678
+	JE         skip702
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -16049,7 +16343,7 @@ loop677:
 	PREFETCHT0 384(R12)
 	PREFETCHT0 448(R12)
 
-skip678:
+skip702:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Z8
@@ -16097,7 +16391,7 @@ skip678:
 	VFMADD231PD  Z10, Z8, Z7
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop677
+	JNZ          loop701
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -16129,13 +16423,13 @@ skip678:
 	VMOVUPD      Z7, K1, 448(R11)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop676
+	JNZ          loop700
 	VZEROUPPER
 	RET
 
-other675:
+other699:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other679
+	JNE          other703
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -16147,7 +16441,7 @@ other675:
 	VBROADCASTSD valueMask+88(FP), Z9
 	MOVQ         records+8(FP), R8
 
-loop680:
+loop704:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -16159,9 +16453,9 @@ loop680:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop681:
+loop705:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip682
+	JE         skip706
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -16187,7 +16481,7 @@ loop681:
 	PREFETCHT0 384(R10)
 	PREFETCHT0 448(R10)
 
-skip682:
+skip706:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Z8
@@ -16224,7 +16518,7 @@ skip682:
 	VFMADD231PD  Z10, Z8, Z7
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop681
+	JNZ          loop705
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -16256,13 +16550,13 @@ skip682:
 	VMOVUPD      Z7, K1, 448(R9)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop680
+	JNZ          loop704
 	VZEROUPPER
 	RET
 
-other679:
+other703:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other683
+	JNE          other707
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -16272,7 +16566,7 @@ other679:
 	VBROADCASTSD valueMask+88(FP), Z9
 	MOVQ         records+8(FP), SI
 
-loop684:
+loop708:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -16284,9 +16578,9 @@ loop684:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop685:
+loop709:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip686
+	JE         skip710
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -16301,7 +16595,7 @@ loop685:
 	PREFETCHT0 384(R8)
 	PREFETCHT0 448(R8)
 
-skip686:
+skip710:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Z8
@@ -16327,7 +16621,7 @@ skip686:
 	VFMADD231PD  Z10, Z8, Z7
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop685
+	JNZ          loop709
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -16359,11 +16653,11 @@ skip686:
 	VMOVUPD      Z7, K1, 448(DI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop684
+	JNZ          loop708
 	VZEROUPPER
 	RET
 
-other683:
+other707:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -16371,7 +16665,7 @@ other683:
 	VBROADCASTSD valueMask+88(FP), Z9
 	MOVQ         records+8(FP), BX
 
-loop688:
+loop712:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -16383,13 +16677,13 @@ loop688:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop689:
+loop713:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip690
+	JE   skip714
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip690:
+skip714:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Z8
@@ -16401,7 +16695,7 @@ skip690:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop691:
+loop715:
 	MOVQ        8(R8), R10
 	MOVQ        16(R8), R11
 	BEXTRQ      R11, (BX)(R10*1), R10
@@ -16413,7 +16707,7 @@ loop691:
 	VMULPD      192(R10), Z13, Z13
 	ADDQ        $0x18, R8
 	DECQ        R9
-	JNZ         loop691
+	JNZ         loop715
 	VFMADD231PD Z10, Z8, Z0
 	VFMADD231PD Z11, Z8, Z1
 	VFMADD231PD Z12, Z8, Z2
@@ -16425,7 +16719,7 @@ loop691:
 	MOVQ        AX, R8
 	MOVQ        count+48(FP), R9
 
-loop692:
+loop716:
 	MOVQ         8(R8), R10
 	MOVQ         16(R8), R11
 	BEXTRQ       R11, (BX)(R10*1), R10
@@ -16437,14 +16731,14 @@ loop692:
 	VMULPD       448(R10), Z13, K1, Z13
 	ADDQ         $0x18, R8
 	DECQ         R9
-	JNZ          loop692
+	JNZ          loop716
 	VFMADD231PD  Z10, Z8, Z4
 	VFMADD231PD  Z11, Z8, Z5
 	VFMADD231PD  Z12, Z8, Z6
 	VFMADD231PD  Z13, Z8, Z7
 	MOVQ         DI, BX
 	DECQ         SI
-	JNZ          loop689
+	JNZ          loop713
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -16476,7 +16770,7 @@ loop692:
 	VMOVUPD      Z7, K1, 448(SI)
 	ADDQ         $0x08, runs+16(FP)
 	DECQ         m+32(FP)
-	JNZ          loop688
+	JNZ          loop712
 	VZEROUPPER
 	RET
 
@@ -16502,9 +16796,9 @@ TEXT ·gather64AVX512(SB), NOSPLIT, $0-88
 	BZHIQ CX, DX, DX
 	KMOVW DX, K1
 	CMPQ  AX, $0x00000008
-	JG    wider693
+	JG    wider717
 	CMPQ  unrolled+48(FP), $0x05
-	JNE   other694
+	JNE   other718
 	MOVQ  operands+16(FP), AX
 	MOVQ  ld+64(FP), CX
 	SHLQ  $0x03, CX
@@ -16516,9 +16810,9 @@ TEXT ·gather64AVX512(SB), NOSPLIT, $0-88
 	MOVQ  records+8(FP), R9
 	MOVQ  z+0(FP), R10
 
-loop695:
+loop719:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip696
+	JE         skip720
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -16542,7 +16836,7 @@ loop695:
 	ADDQ       96(AX), R11
 	PREFETCHT0 (R11)
 
-skip696:
+skip720:
 	BEXTRQ    DX, (R9), R11
 	IMULQ     CX, R11
 	ADDQ      (AX), R11
@@ -16567,13 +16861,13 @@ skip696:
 	ADDQ      size+56(FP), R9
 	ADDQ      ldz+72(FP), R10
 	DECQ      m+24(FP)
-	JNZ       loop695
+	JNZ       loop719
 	VZEROUPPER
 	RET
 
-other694:
+other718:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other697
+	JNE  other721
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -16584,9 +16878,9 @@ other694:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop698:
+loop722:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip699
+	JE         skip723
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -16606,7 +16900,7 @@ loop698:
 	ADDQ       72(AX), R10
 	PREFETCHT0 (R10)
 
-skip699:
+skip723:
 	BEXTRQ    DX, (R8), R10
 	IMULQ     CX, R10
 	ADDQ      (AX), R10
@@ -16627,13 +16921,13 @@ skip699:
 	ADDQ      size+56(FP), R8
 	ADDQ      ldz+72(FP), R9
 	DECQ      m+24(FP)
-	JNZ       loop698
+	JNZ       loop722
 	VZEROUPPER
 	RET
 
-other697:
+other721:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other700
+	JNE  other724
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -16647,9 +16941,9 @@ other697:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop701:
+loop725:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip702
+	JE         skip726
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -16665,7 +16959,7 @@ loop701:
 	ADDQ       AX, R12
 	PREFETCHT0 (R12)
 
-skip702:
+skip726:
 	BEXTRQ    DX, (R10), R12
 	IMULQ     CX, R12
 	ADDQ      R8, R12
@@ -16682,13 +16976,13 @@ skip702:
 	ADDQ      DI, R10
 	ADDQ      ldz+72(FP), R11
 	DECQ      m+24(FP)
-	JNZ       loop701
+	JNZ       loop725
 	VZEROUPPER
 	RET
 
-other700:
+other724:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other703
+	JNE  other727
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -16700,9 +16994,9 @@ other700:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop704:
+loop728:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip705
+	JE         skip729
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -16714,7 +17008,7 @@ loop704:
 	ADDQ       AX, R10
 	PREFETCHT0 (R10)
 
-skip705:
+skip729:
 	BEXTRQ    DX, (R8), R10
 	IMULQ     CX, R10
 	ADDQ      DI, R10
@@ -16727,13 +17021,13 @@ skip705:
 	ADDQ      SI, R8
 	ADDQ      ldz+72(FP), R9
 	DECQ      m+24(FP)
-	JNZ       loop704
+	JNZ       loop728
 	VZEROUPPER
 	RET
 
-other703:
+other727:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other706
+	JNE  other730
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -16743,9 +17037,9 @@ other703:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop707:
+loop731:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip708
+	JE         skip732
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -16753,7 +17047,7 @@ loop707:
 	ADDQ       AX, R8
 	PREFETCHT0 (R8)
 
-skip708:
+skip732:
 	BEXTRQ    DX, (SI), R8
 	IMULQ     CX, R8
 	ADDQ      AX, R8
@@ -16762,11 +17056,11 @@ skip708:
 	ADDQ      BX, SI
 	ADDQ      ldz+72(FP), DI
 	DECQ      m+24(FP)
-	JNZ       loop707
+	JNZ       loop731
 	VZEROUPPER
 	RET
 
-other706:
+other730:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -16774,18 +17068,18 @@ other706:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop710:
+loop734:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip711
+	JE   skip735
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip711:
+skip735:
 	VMOVUPD constant0<>+0(SB), Z0
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop712:
+loop736:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -16794,20 +17088,20 @@ loop712:
 	VMULPD  (R9), Z0, K1, Z0
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop712
+	JNZ     loop736
 	VMOVUPD Z0, K1, (SI)
 	ADDQ    DX, BX
 	ADDQ    ldz+72(FP), SI
 	DECQ    m+24(FP)
-	JNZ     loop710
+	JNZ     loop734
 	VZEROUPPER
 	RET
 
-wider693:
+wider717:
 	CMPQ AX, $0x00000010
-	JG   wider713
+	JG   wider737
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other714
+	JNE  other738
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -16819,9 +17113,9 @@ wider693:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop715:
+loop739:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip716
+	JE         skip740
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -16850,7 +17144,7 @@ loop715:
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 
-skip716:
+skip740:
 	BEXTRQ    DX, (R9), R11
 	IMULQ     CX, R11
 	ADDQ      (AX), R11
@@ -16881,13 +17175,13 @@ skip716:
 	ADDQ      size+56(FP), R9
 	ADDQ      ldz+72(FP), R10
 	DECQ      m+24(FP)
-	JNZ       loop715
+	JNZ       loop739
 	VZEROUPPER
 	RET
 
-other714:
+other738:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other717
+	JNE  other741
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -16898,9 +17192,9 @@ other714:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop718:
+loop742:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip719
+	JE         skip743
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -16924,7 +17218,7 @@ loop718:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip719:
+skip743:
 	BEXTRQ    DX, (R8), R10
 	IMULQ     CX, R10
 	ADDQ      (AX), R10
@@ -16950,13 +17244,13 @@ skip719:
 	ADDQ      size+56(FP), R8
 	ADDQ      ldz+72(FP), R9
 	DECQ      m+24(FP)
-	JNZ       loop718
+	JNZ       loop742
 	VZEROUPPER
 	RET
 
-other717:
+other741:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other720
+	JNE  other744
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -16970,9 +17264,9 @@ other717:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop721:
+loop745:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip722
+	JE         skip746
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -16991,7 +17285,7 @@ loop721:
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
 
-skip722:
+skip746:
 	BEXTRQ    DX, (R10), R12
 	IMULQ     CX, R12
 	ADDQ      R8, R12
@@ -17012,13 +17306,13 @@ skip722:
 	ADDQ      DI, R10
 	ADDQ      ldz+72(FP), R11
 	DECQ      m+24(FP)
-	JNZ       loop721
+	JNZ       loop745
 	VZEROUPPER
 	RET
 
-other720:
+other744:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other723
+	JNE  other747
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17030,9 +17324,9 @@ other720:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop724:
+loop748:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip725
+	JE         skip749
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -17046,7 +17340,7 @@ loop724:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip725:
+skip749:
 	BEXTRQ    DX, (R8), R10
 	IMULQ     CX, R10
 	ADDQ      DI, R10
@@ -17062,13 +17356,13 @@ skip725:
 	ADDQ      SI, R8
 	ADDQ      ldz+72(FP), R9
 	DECQ      m+24(FP)
-	JNZ       loop724
+	JNZ       loop748
 	VZEROUPPER
 	RET
 
-other723:
+other747:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other726
+	JNE  other750
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17078,9 +17372,9 @@ other723:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop727:
+loop751:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip728
+	JE         skip752
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -17089,7 +17383,7 @@ loop727:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-skip728:
+skip752:
 	BEXTRQ    DX, (SI), R8
 	IMULQ     CX, R8
 	ADDQ      AX, R8
@@ -17100,11 +17394,11 @@ skip728:
 	ADDQ      BX, SI
 	ADDQ      ldz+72(FP), DI
 	DECQ      m+24(FP)
-	JNZ       loop727
+	JNZ       loop751
 	VZEROUPPER
 	RET
 
-other726:
+other750:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17112,19 +17406,19 @@ other726:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop730:
+loop754:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip731
+	JE   skip755
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip731:
+skip755:
 	VMOVUPD constant0<>+0(SB), Z0
 	VMOVUPD constant0<>+0(SB), Z1
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop732:
+loop756:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -17134,21 +17428,21 @@ loop732:
 	VMULPD  64(R9), Z1, K1, Z1
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop732
+	JNZ     loop756
 	VMOVUPD Z0, (SI)
 	VMOVUPD Z1, K1, 64(SI)
 	ADDQ    DX, BX
 	ADDQ    ldz+72(FP), SI
 	DECQ    m+24(FP)
-	JNZ     loop730
+	JNZ     loop754
 	VZEROUPPER
 	RET
 
-wider713:
+wider737:
 	CMPQ AX, $0x00000018
-	JG   wider733
+	JG   wider757
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other734
+	JNE  other758
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17160,9 +17454,9 @@ wider713:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop735:
+loop759:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip736
+	JE         skip760
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -17196,7 +17490,7 @@ loop735:
 	PREFETCHT0 64(R11)
 	PREFETCHT0 128(R11)
 
-skip736:
+skip760:
 	BEXTRQ    DX, (R9), R11
 	IMULQ     CX, R11
 	ADDQ      (AX), R11
@@ -17233,13 +17527,13 @@ skip736:
 	ADDQ      size+56(FP), R9
 	ADDQ      ldz+72(FP), R10
 	DECQ      m+24(FP)
-	JNZ       loop735
+	JNZ       loop759
 	VZEROUPPER
 	RET
 
-other734:
+other758:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other737
+	JNE  other761
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17250,9 +17544,9 @@ other734:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop738:
+loop762:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip739
+	JE         skip763
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -17280,7 +17574,7 @@ loop738:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip739:
+skip763:
 	BEXTRQ    DX, (R8), R10
 	IMULQ     CX, R10
 	ADDQ      (AX), R10
@@ -17311,13 +17605,13 @@ skip739:
 	ADDQ      size+56(FP), R8
 	ADDQ      ldz+72(FP), R9
 	DECQ      m+24(FP)
-	JNZ       loop738
+	JNZ       loop762
 	VZEROUPPER
 	RET
 
-other737:
+other761:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other740
+	JNE  other764
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17331,9 +17625,9 @@ other737:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop741:
+loop765:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip742
+	JE         skip766
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -17355,7 +17649,7 @@ loop741:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 
-skip742:
+skip766:
 	BEXTRQ    DX, (R10), R12
 	IMULQ     CX, R12
 	ADDQ      R8, R12
@@ -17380,13 +17674,13 @@ skip742:
 	ADDQ      DI, R10
 	ADDQ      ldz+72(FP), R11
 	DECQ      m+24(FP)
-	JNZ       loop741
+	JNZ       loop765
 	VZEROUPPER
 	RET
 
-other740:
+other764:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other743
+	JNE  other767
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17398,9 +17692,9 @@ other740:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop744:
+loop768:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip745
+	JE         skip769
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -17416,7 +17710,7 @@ loop744:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip745:
+skip769:
 	BEXTRQ    DX, (R8), R10
 	IMULQ     CX, R10
 	ADDQ      DI, R10
@@ -17435,13 +17729,13 @@ skip745:
 	ADDQ      SI, R8
 	ADDQ      ldz+72(FP), R9
 	DECQ      m+24(FP)
-	JNZ       loop744
+	JNZ       loop768
 	VZEROUPPER
 	RET
 
-other743:
+other767:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other746
+	JNE  other770
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17451,9 +17745,9 @@ other743:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop747:
+loop771:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip748
+	JE         skip772
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -17463,7 +17757,7 @@ loop747:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-skip748:
+skip772:
 	BEXTRQ    DX, (SI), R8
 	IMULQ     CX, R8
 	ADDQ      AX, R8
@@ -17476,11 +17770,11 @@ skip748:
 	ADDQ      BX, SI
 	ADDQ      ldz+72(FP), DI
 	DECQ      m+24(FP)
-	JNZ       loop747
+	JNZ       loop771
 	VZEROUPPER
 	RET
 
-other746:
+other770:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17488,20 +17782,20 @@ other746:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop750:
+loop774:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip751
+	JE   skip775
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip751:
+skip775:
 	VMOVUPD constant0<>+0(SB), Z0
 	VMOVUPD constant0<>+0(SB), Z1
 	VMOVUPD constant0<>+0(SB), Z2
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop752:
+loop776:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -17512,22 +17806,22 @@ loop752:
 	VMULPD  128(R9), Z2, K1, Z2
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop752
+	JNZ     loop776
 	VMOVUPD Z0, (SI)
 	VMOVUPD Z1, 64(SI)
 	VMOVUPD Z2, K1, 128(SI)
 	ADDQ    DX, BX
 	ADDQ    ldz+72(FP), SI
 	DECQ    m+24(FP)
-	JNZ     loop750
+	JNZ     loop774
 	VZEROUPPER
 	RET
 
-wider733:
+wider757:
 	CMPQ AX, $0x00000020
-	JG   wider753
+	JG   wider777
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other754
+	JNE  other778
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17539,9 +17833,9 @@ wider733:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop755:
+loop779:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip756
+	JE         skip780
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -17580,7 +17874,7 @@ loop755:
 	PREFETCHT0 128(R11)
 	PREFETCHT0 192(R11)
 
-skip756:
+skip780:
 	BEXTRQ    DX, (R9), R11
 	IMULQ     CX, R11
 	ADDQ      (AX), R11
@@ -17623,13 +17917,13 @@ skip756:
 	ADDQ      size+56(FP), R9
 	ADDQ      ldz+72(FP), R10
 	DECQ      m+24(FP)
-	JNZ       loop755
+	JNZ       loop779
 	VZEROUPPER
 	RET
 
-other754:
+other778:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other757
+	JNE  other781
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17640,9 +17934,9 @@ other754:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop758:
+loop782:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip759
+	JE         skip783
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -17674,7 +17968,7 @@ loop758:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip759:
+skip783:
 	BEXTRQ    DX, (R8), R10
 	IMULQ     CX, R10
 	ADDQ      (AX), R10
@@ -17710,13 +18004,13 @@ skip759:
 	ADDQ      size+56(FP), R8
 	ADDQ      ldz+72(FP), R9
 	DECQ      m+24(FP)
-	JNZ       loop758
+	JNZ       loop782
 	VZEROUPPER
 	RET
 
-other757:
+other781:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other760
+	JNE  other784
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17730,9 +18024,9 @@ other757:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop761:
+loop785:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip762
+	JE         skip786
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -17757,7 +18051,7 @@ loop761:
 	PREFETCHT0 128(R12)
 	PREFETCHT0 192(R12)
 
-skip762:
+skip786:
 	BEXTRQ    DX, (R10), R12
 	IMULQ     CX, R12
 	ADDQ      R8, R12
@@ -17786,13 +18080,13 @@ skip762:
 	ADDQ      DI, R10
 	ADDQ      ldz+72(FP), R11
 	DECQ      m+24(FP)
-	JNZ       loop761
+	JNZ       loop785
 	VZEROUPPER
 	RET
 
-other760:
+other784:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other763
+	JNE  other787
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17804,9 +18098,9 @@ other760:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop764:
+loop788:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip765
+	JE         skip789
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -17824,7 +18118,7 @@ loop764:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip765:
+skip789:
 	BEXTRQ    DX, (R8), R10
 	IMULQ     CX, R10
 	ADDQ      DI, R10
@@ -17846,13 +18140,13 @@ skip765:
 	ADDQ      SI, R8
 	ADDQ      ldz+72(FP), R9
 	DECQ      m+24(FP)
-	JNZ       loop764
+	JNZ       loop788
 	VZEROUPPER
 	RET
 
-other763:
+other787:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other766
+	JNE  other790
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17862,9 +18156,9 @@ other763:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop767:
+loop791:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip768
+	JE         skip792
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -17875,7 +18169,7 @@ loop767:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-skip768:
+skip792:
 	BEXTRQ    DX, (SI), R8
 	IMULQ     CX, R8
 	ADDQ      AX, R8
@@ -17890,11 +18184,11 @@ skip768:
 	ADDQ      BX, SI
 	ADDQ      ldz+72(FP), DI
 	DECQ      m+24(FP)
-	JNZ       loop767
+	JNZ       loop791
 	VZEROUPPER
 	RET
 
-other766:
+other790:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17902,13 +18196,13 @@ other766:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop770:
+loop794:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip771
+	JE   skip795
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip771:
+skip795:
 	VMOVUPD constant0<>+0(SB), Z0
 	VMOVUPD constant0<>+0(SB), Z1
 	VMOVUPD constant0<>+0(SB), Z2
@@ -17916,7 +18210,7 @@ skip771:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop772:
+loop796:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -17928,7 +18222,7 @@ loop772:
 	VMULPD  192(R9), Z3, K1, Z3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop772
+	JNZ     loop796
 	VMOVUPD Z0, (SI)
 	VMOVUPD Z1, 64(SI)
 	VMOVUPD Z2, 128(SI)
@@ -17936,15 +18230,15 @@ loop772:
 	ADDQ    DX, BX
 	ADDQ    ldz+72(FP), SI
 	DECQ    m+24(FP)
-	JNZ     loop770
+	JNZ     loop794
 	VZEROUPPER
 	RET
 
-wider753:
+wider777:
 	CMPQ AX, $0x00000028
-	JG   wider773
+	JG   wider797
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other774
+	JNE  other798
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -17956,9 +18250,9 @@ wider753:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop775:
+loop799:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip776
+	JE         skip800
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -18002,7 +18296,7 @@ loop775:
 	PREFETCHT0 192(R11)
 	PREFETCHT0 256(R11)
 
-skip776:
+skip800:
 	BEXTRQ    DX, (R9), R11
 	IMULQ     CX, R11
 	ADDQ      (AX), R11
@@ -18051,13 +18345,13 @@ skip776:
 	ADDQ      size+56(FP), R9
 	ADDQ      ldz+72(FP), R10
 	DECQ      m+24(FP)
-	JNZ       loop775
+	JNZ       loop799
 	VZEROUPPER
 	RET
 
-other774:
+other798:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other777
+	JNE  other801
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -18068,9 +18362,9 @@ other774:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop778:
+loop802:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip779
+	JE         skip803
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -18106,7 +18400,7 @@ loop778:
 	PREFETCHT0 192(R10)
 	PREFETCHT0 256(R10)
 
-skip779:
+skip803:
 	BEXTRQ    DX, (R8), R10
 	IMULQ     CX, R10
 	ADDQ      (AX), R10
@@ -18147,13 +18441,13 @@ skip779:
 	ADDQ      size+56(FP), R8
 	ADDQ      ldz+72(FP), R9
 	DECQ      m+24(FP)
-	JNZ       loop778
+	JNZ       loop802
 	VZEROUPPER
 	RET
 
-other777:
+other801:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other780
+	JNE  other804
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -18167,9 +18461,9 @@ other777:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop781:
+loop805:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip782
+	JE         skip806
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -18197,7 +18491,7 @@ loop781:
 	PREFETCHT0 192(R12)
 	PREFETCHT0 256(R12)
 
-skip782:
+skip806:
 	BEXTRQ    DX, (R10), R12
 	IMULQ     CX, R12
 	ADDQ      R8, R12
@@ -18230,13 +18524,13 @@ skip782:
 	ADDQ      DI, R10
 	ADDQ      ldz+72(FP), R11
 	DECQ      m+24(FP)
-	JNZ       loop781
+	JNZ       loop805
 	VZEROUPPER
 	RET
 
-other780:
+other804:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other783
+	JNE  other807
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -18248,9 +18542,9 @@ other780:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop784:
+loop808:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip785
+	JE         skip809
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -18270,7 +18564,7 @@ loop784:
 	PREFETCHT0 192(R10)
 	PREFETCHT0 256(R10)
 
-skip785:
+skip809:
 	BEXTRQ    DX, (R8), R10
 	IMULQ     CX, R10
 	ADDQ      DI, R10
@@ -18295,13 +18589,13 @@ skip785:
 	ADDQ      SI, R8
 	ADDQ      ldz+72(FP), R9
 	DECQ      m+24(FP)
-	JNZ       loop784
+	JNZ       loop808
 	VZEROUPPER
 	RET
 
-other783:
+other807:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other786
+	JNE  other810
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -18311,9 +18605,9 @@ other783:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop787:
+loop811:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip788
+	JE         skip812
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -18325,7 +18619,7 @@ loop787:
 	PREFETCHT0 192(R8)
 	PREFETCHT0 256(R8)
 
-skip788:
+skip812:
 	BEXTRQ    DX, (SI), R8
 	IMULQ     CX, R8
 	ADDQ      AX, R8
@@ -18342,11 +18636,11 @@ skip788:
 	ADDQ      BX, SI
 	ADDQ      ldz+72(FP), DI
 	DECQ      m+24(FP)
-	JNZ       loop787
+	JNZ       loop811
 	VZEROUPPER
 	RET
 
-other786:
+other810:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -18354,13 +18648,13 @@ other786:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop790:
+loop814:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip791
+	JE   skip815
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip791:
+skip815:
 	VMOVUPD constant0<>+0(SB), Z0
 	VMOVUPD constant0<>+0(SB), Z1
 	VMOVUPD constant0<>+0(SB), Z2
@@ -18368,7 +18662,7 @@ skip791:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop792:
+loop816:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -18380,7 +18674,7 @@ loop792:
 	VMULPD  192(R9), Z3, Z3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop792
+	JNZ     loop816
 	VMOVUPD Z0, (SI)
 	VMOVUPD Z1, 64(SI)
 	VMOVUPD Z2, 128(SI)
@@ -18389,7 +18683,7 @@ loop792:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop793:
+loop817:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -18398,20 +18692,20 @@ loop793:
 	VMULPD  256(R9), Z0, K1, Z0
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop793
+	JNZ     loop817
 	VMOVUPD Z0, K1, 256(SI)
 	ADDQ    DX, BX
 	ADDQ    ldz+72(FP), SI
 	DECQ    m+24(FP)
-	JNZ     loop790
+	JNZ     loop814
 	VZEROUPPER
 	RET
 
-wider773:
+wider797:
 	CMPQ AX, $0x00000030
-	JG   wider794
+	JG   wider818
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other795
+	JNE  other819
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -18423,9 +18717,9 @@ wider773:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop796:
+loop820:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip797
+	JE         skip821
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -18474,7 +18768,7 @@ loop796:
 	PREFETCHT0 256(R11)
 	PREFETCHT0 320(R11)
 
-skip797:
+skip821:
 	BEXTRQ    DX, (R9), R11
 	IMULQ     CX, R11
 	ADDQ      (AX), R11
@@ -18529,13 +18823,13 @@ skip797:
 	ADDQ      size+56(FP), R9
 	ADDQ      ldz+72(FP), R10
 	DECQ      m+24(FP)
-	JNZ       loop796
+	JNZ       loop820
 	VZEROUPPER
 	RET
 
-other795:
+other819:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other798
+	JNE  other822
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -18546,9 +18840,9 @@ other795:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop799:
+loop823:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip800
+	JE         skip824
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -18588,7 +18882,7 @@ loop799:
 	PREFETCHT0 256(R10)
 	PREFETCHT0 320(R10)
 
-skip800:
+skip824:
 	BEXTRQ    DX, (R8), R10
 	IMULQ     CX, R10
 	ADDQ      (AX), R10
@@ -18634,13 +18928,13 @@ skip800:
 	ADDQ      size+56(FP), R8
 	ADDQ      ldz+72(FP), R9
 	DECQ      m+24(FP)
-	JNZ       loop799
+	JNZ       loop823
 	VZEROUPPER
 	RET
 
-other798:
+other822:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other801
+	JNE  other825
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -18654,9 +18948,9 @@ other798:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop802:
+loop826:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip803
+	JE         skip827
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -18687,7 +18981,7 @@ loop802:
 	PREFETCHT0 256(R12)
 	PREFETCHT0 320(R12)
 
-skip803:
+skip827:
 	BEXTRQ    DX, (R10), R12
 	IMULQ     CX, R12
 	ADDQ      R8, R12
@@ -18724,13 +19018,13 @@ skip803:
 	ADDQ      DI, R10
 	ADDQ      ldz+72(FP), R11
 	DECQ      m+24(FP)
-	JNZ       loop802
+	JNZ       loop826
 	VZEROUPPER
 	RET
 
-other801:
+other825:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other804
+	JNE  other828
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -18742,9 +19036,9 @@ other801:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop805:
+loop829:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip806
+	JE         skip830
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -18766,7 +19060,7 @@ loop805:
 	PREFETCHT0 256(R10)
 	PREFETCHT0 320(R10)
 
-skip806:
+skip830:
 	BEXTRQ    DX, (R8), R10
 	IMULQ     CX, R10
 	ADDQ      DI, R10
@@ -18794,13 +19088,13 @@ skip806:
 	ADDQ      SI, R8
 	ADDQ      ldz+72(FP), R9
 	DECQ      m+24(FP)
-	JNZ       loop805
+	JNZ       loop829
 	VZEROUPPER
 	RET
 
-other804:
+other828:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other807
+	JNE  other831
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -18810,9 +19104,9 @@ other804:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop808:
+loop832:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip809
+	JE         skip833
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -18825,7 +19119,7 @@ loop808:
 	PREFETCHT0 256(R8)
 	PREFETCHT0 320(R8)
 
-skip809:
+skip833:
 	BEXTRQ    DX, (SI), R8
 	IMULQ     CX, R8
 	ADDQ      AX, R8
@@ -18844,11 +19138,11 @@ skip809:
 	ADDQ      BX, SI
 	ADDQ      ldz+72(FP), DI
 	DECQ      m+24(FP)
-	JNZ       loop808
+	JNZ       loop832
 	VZEROUPPER
 	RET
 
-other807:
+other831:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -18856,13 +19150,13 @@ other807:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop811:
+loop835:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip812
+	JE   skip836
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip812:
+skip836:
 	VMOVUPD constant0<>+0(SB), Z0
 	VMOVUPD constant0<>+0(SB), Z1
 	VMOVUPD constant0<>+0(SB), Z2
@@ -18870,7 +19164,7 @@ skip812:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop813:
+loop837:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -18882,7 +19176,7 @@ loop813:
 	VMULPD  192(R9), Z3, Z3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop813
+	JNZ     loop837
 	VMOVUPD Z0, (SI)
 	VMOVUPD Z1, 64(SI)
 	VMOVUPD Z2, 128(SI)
@@ -18892,7 +19186,7 @@ loop813:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop814:
+loop838:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -18902,21 +19196,21 @@ loop814:
 	VMULPD  320(R9), Z1, K1, Z1
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop814
+	JNZ     loop838
 	VMOVUPD Z0, 256(SI)
 	VMOVUPD Z1, K1, 320(SI)
 	ADDQ    DX, BX
 	ADDQ    ldz+72(FP), SI
 	DECQ    m+24(FP)
-	JNZ     loop811
+	JNZ     loop835
 	VZEROUPPER
 	RET
 
-wider794:
+wider818:
 	CMPQ AX, $0x00000038
-	JG   wider815
+	JG   wider839
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other816
+	JNE  other840
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -18928,9 +19222,9 @@ wider794:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop817:
+loop841:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip818
+	JE         skip842
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -18984,7 +19278,7 @@ loop817:
 	PREFETCHT0 320(R11)
 	PREFETCHT0 384(R11)
 
-skip818:
+skip842:
 	BEXTRQ    DX, (R9), R11
 	IMULQ     CX, R11
 	ADDQ      (AX), R11
@@ -19045,13 +19339,13 @@ skip818:
 	ADDQ      size+56(FP), R9
 	ADDQ      ldz+72(FP), R10
 	DECQ      m+24(FP)
-	JNZ       loop817
+	JNZ       loop841
 	VZEROUPPER
 	RET
 
-other816:
+other840:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other819
+	JNE  other843
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -19062,9 +19356,9 @@ other816:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop820:
+loop844:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip821
+	JE         skip845
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -19108,7 +19402,7 @@ loop820:
 	PREFETCHT0 320(R10)
 	PREFETCHT0 384(R10)
 
-skip821:
+skip845:
 	BEXTRQ    DX, (R8), R10
 	IMULQ     CX, R10
 	ADDQ      (AX), R10
@@ -19159,13 +19453,13 @@ skip821:
 	ADDQ      size+56(FP), R8
 	ADDQ      ldz+72(FP), R9
 	DECQ      m+24(FP)
-	JNZ       loop820
+	JNZ       loop844
 	VZEROUPPER
 	RET
 
-other819:
+other843:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other822
+	JNE  other846
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -19179,9 +19473,9 @@ other819:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop823:
+loop847:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip824
+	JE         skip848
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -19215,7 +19509,7 @@ loop823:
 	PREFETCHT0 320(R12)
 	PREFETCHT0 384(R12)
 
-skip824:
+skip848:
 	BEXTRQ    DX, (R10), R12
 	IMULQ     CX, R12
 	ADDQ      R8, R12
@@ -19256,13 +19550,13 @@ skip824:
 	ADDQ      DI, R10
 	ADDQ      ldz+72(FP), R11
 	DECQ      m+24(FP)
-	JNZ       loop823
+	JNZ       loop847
 	VZEROUPPER
 	RET
 
-other822:
+other846:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other825
+	JNE  other849
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -19274,9 +19568,9 @@ other822:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop826:
+loop850:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip827
+	JE         skip851
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -19300,7 +19594,7 @@ loop826:
 	PREFETCHT0 320(R10)
 	PREFETCHT0 384(R10)
 
-skip827:
+skip851:
 	BEXTRQ    DX, (R8), R10
 	IMULQ     CX, R10
 	ADDQ      DI, R10
@@ -19331,13 +19625,13 @@ skip827:
 	ADDQ      SI, R8
 	ADDQ      ldz+72(FP), R9
 	DECQ      m+24(FP)
-	JNZ       loop826
+	JNZ       loop850
 	VZEROUPPER
 	RET
 
-other825:
+other849:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other828
+	JNE  other852
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -19347,9 +19641,9 @@ other825:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop829:
+loop853:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip830
+	JE         skip854
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -19363,7 +19657,7 @@ loop829:
 	PREFETCHT0 320(R8)
 	PREFETCHT0 384(R8)
 
-skip830:
+skip854:
 	BEXTRQ    DX, (SI), R8
 	IMULQ     CX, R8
 	ADDQ      AX, R8
@@ -19384,11 +19678,11 @@ skip830:
 	ADDQ      BX, SI
 	ADDQ      ldz+72(FP), DI
 	DECQ      m+24(FP)
-	JNZ       loop829
+	JNZ       loop853
 	VZEROUPPER
 	RET
 
-other828:
+other852:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -19396,13 +19690,13 @@ other828:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop832:
+loop856:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip833
+	JE   skip857
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip833:
+skip857:
 	VMOVUPD constant0<>+0(SB), Z0
 	VMOVUPD constant0<>+0(SB), Z1
 	VMOVUPD constant0<>+0(SB), Z2
@@ -19410,7 +19704,7 @@ skip833:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop834:
+loop858:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -19422,7 +19716,7 @@ loop834:
 	VMULPD  192(R9), Z3, Z3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop834
+	JNZ     loop858
 	VMOVUPD Z0, (SI)
 	VMOVUPD Z1, 64(SI)
 	VMOVUPD Z2, 128(SI)
@@ -19433,7 +19727,7 @@ loop834:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop835:
+loop859:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -19444,20 +19738,20 @@ loop835:
 	VMULPD  384(R9), Z2, K1, Z2
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop835
+	JNZ     loop859
 	VMOVUPD Z0, 256(SI)
 	VMOVUPD Z1, 320(SI)
 	VMOVUPD Z2, K1, 384(SI)
 	ADDQ    DX, BX
 	ADDQ    ldz+72(FP), SI
 	DECQ    m+24(FP)
-	JNZ     loop832
+	JNZ     loop856
 	VZEROUPPER
 	RET
 
-wider815:
+wider839:
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other837
+	JNE  other861
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -19469,9 +19763,9 @@ wider815:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop838:
+loop862:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip839
+	JE         skip863
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -19530,7 +19824,7 @@ loop838:
 	PREFETCHT0 384(R11)
 	PREFETCHT0 448(R11)
 
-skip839:
+skip863:
 	BEXTRQ    DX, (R9), R11
 	IMULQ     CX, R11
 	ADDQ      (AX), R11
@@ -19597,13 +19891,13 @@ skip839:
 	ADDQ      size+56(FP), R9
 	ADDQ      ldz+72(FP), R10
 	DECQ      m+24(FP)
-	JNZ       loop838
+	JNZ       loop862
 	VZEROUPPER
 	RET
 
-other837:
+other861:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other840
+	JNE  other864
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -19614,9 +19908,9 @@ other837:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop841:
+loop865:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip842
+	JE         skip866
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -19664,7 +19958,7 @@ loop841:
 	PREFETCHT0 384(R10)
 	PREFETCHT0 448(R10)
 
-skip842:
+skip866:
 	BEXTRQ    DX, (R8), R10
 	IMULQ     CX, R10
 	ADDQ      (AX), R10
@@ -19720,13 +20014,13 @@ skip842:
 	ADDQ      size+56(FP), R8
 	ADDQ      ldz+72(FP), R9
 	DECQ      m+24(FP)
-	JNZ       loop841
+	JNZ       loop865
 	VZEROUPPER
 	RET
 
-other840:
+other864:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other843
+	JNE  other867
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -19740,9 +20034,9 @@ other840:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop844:
+loop868:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip845
+	JE         skip869
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -19779,7 +20073,7 @@ loop844:
 	PREFETCHT0 384(R12)
 	PREFETCHT0 448(R12)
 
-skip845:
+skip869:
 	BEXTRQ    DX, (R10), R12
 	IMULQ     CX, R12
 	ADDQ      R8, R12
@@ -19824,13 +20118,13 @@ skip845:
 	ADDQ      DI, R10
 	ADDQ      ldz+72(FP), R11
 	DECQ      m+24(FP)
-	JNZ       loop844
+	JNZ       loop868
 	VZEROUPPER
 	RET
 
-other843:
+other867:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other846
+	JNE  other870
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -19842,9 +20136,9 @@ other843:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop847:
+loop871:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip848
+	JE         skip872
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -19870,7 +20164,7 @@ loop847:
 	PREFETCHT0 384(R10)
 	PREFETCHT0 448(R10)
 
-skip848:
+skip872:
 	BEXTRQ    DX, (R8), R10
 	IMULQ     CX, R10
 	ADDQ      DI, R10
@@ -19904,13 +20198,13 @@ skip848:
 	ADDQ      SI, R8
 	ADDQ      ldz+72(FP), R9
 	DECQ      m+24(FP)
-	JNZ       loop847
+	JNZ       loop871
 	VZEROUPPER
 	RET
 
-other846:
+other870:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other849
+	JNE  other873
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -19920,9 +20214,9 @@ other846:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop850:
+loop874:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip851
+	JE         skip875
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -19937,7 +20231,7 @@ loop850:
 	PREFETCHT0 384(R8)
 	PREFETCHT0 448(R8)
 
-skip851:
+skip875:
 	BEXTRQ    DX, (SI), R8
 	IMULQ     CX, R8
 	ADDQ      AX, R8
@@ -19960,11 +20254,11 @@ skip851:
 	ADDQ      BX, SI
 	ADDQ      ldz+72(FP), DI
 	DECQ      m+24(FP)
-	JNZ       loop850
+	JNZ       loop874
 	VZEROUPPER
 	RET
 
-other849:
+other873:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -19972,13 +20266,13 @@ other849:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop853:
+loop877:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip854
+	JE   skip878
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip854:
+skip878:
 	VMOVUPD constant0<>+0(SB), Z0
 	VMOVUPD constant0<>+0(SB), Z1
 	VMOVUPD constant0<>+0(SB), Z2
@@ -19986,7 +20280,7 @@ skip854:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop855:
+loop879:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -19998,7 +20292,7 @@ loop855:
 	VMULPD  192(R9), Z3, Z3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop855
+	JNZ     loop879
 	VMOVUPD Z0, (SI)
 	VMOVUPD Z1, 64(SI)
 	VMOVUPD Z2, 128(SI)
@@ -20010,7 +20304,7 @@ loop855:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop856:
+loop880:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -20022,7 +20316,7 @@ loop856:
 	VMULPD  448(R9), Z3, K1, Z3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop856
+	JNZ     loop880
 	VMOVUPD Z0, 256(SI)
 	VMOVUPD Z1, 320(SI)
 	VMOVUPD Z2, 384(SI)
@@ -20030,7 +20324,7 @@ loop856:
 	ADDQ    DX, BX
 	ADDQ    ldz+72(FP), SI
 	DECQ    m+24(FP)
-	JNZ     loop853
+	JNZ     loop877
 	VZEROUPPER
 	RET
 
@@ -20046,7 +20340,7 @@ TEXT ·descend64AVX512(SB), NOSPLIT, $0-56
 	MOVQ   coordinates+32(FP), SI
 	MOVQ   rank+40(FP), DI
 
-loop857:
+loop881:
 	VBROADCASTSD (SI), Z6
 	VMULPD       (DX), Z6, Z0
 	VMULPD       64(DX), Z6, Z1
@@ -20055,7 +20349,7 @@ loop857:
 	MOVQ         a+8(FP), R8
 	MOVQ         rank+40(FP), R9
 
-loop858:
+loop882:
 	VBROADCASTSD  (BX), Z6
 	VFMADD231PD   (R8), Z6, Z0
 	VFMADD231PD   64(R8), Z6, Z1
@@ -20064,7 +20358,7 @@ loop858:
 	ADDQ          $0x08, BX
 	ADDQ          $0x00000100, R8
 	DECQ          R9
-	JNZ           loop858
+	JNZ           loop882
 	VBROADCASTSD  8(SI), Z7
 	VBROADCASTSD  16(SI), Z8
 	VBROADCASTSD  24(SI), Z6
@@ -20101,7 +20395,7 @@ loop858:
 	ADDQ          $0x00000100, DX
 	ADDQ          $0x20, SI
 	DECQ          DI
-	JNZ           loop857
+	JNZ           loop881
 	VADDPD        Z5, Z4, Z4
 	VEXTRACTF64X4 $0x01, Z4, Y5
 	VADDPD        Y5, Y4, Y4
@@ -20130,9 +20424,9 @@ TEXT ·extrapolate64AVX512(SB), NOSPLIT, $0-48
 	KMOVW        DI, K1
 	DECQ         BX
 
-loop859:
+loop883:
 	CMPQ        BX, $0x00000008
-	JL          done860
+	JL          done884
 	VMOVUPD     (CX), Z2
 	VMOVUPD     (DX), Z3
 	VSUBPD      Z3, Z2, Z3
@@ -20143,9 +20437,9 @@ loop859:
 	ADDQ        $0x40, CX
 	ADDQ        $0x40, DX
 	SUBQ        $0x00000008, BX
-	JMP         loop859
+	JMP         loop883
 
-done860:
+done884:
 	VMOVUPD.Z   (CX), K1, Z2
 	VMOVUPD.Z   (DX), K1, Z3
 	VSUBPD      Z3, Z2, Z3
@@ -20171,9 +20465,9 @@ TEXT ·lift64AVX512(SB), NOSPLIT, $0-40
 	KMOVW        DI, K1
 	DECQ         BX
 
-loop861:
+loop885:
 	CMPQ    BX, $0x00000008
-	JL      done862
+	JL      done886
 	VMOVUPD (CX), Z1
 	VMOVUPD (DX), Z2
 	VANDPD  constant1<>+0(SB), Z2, Z2
@@ -20184,9 +20478,9 @@ loop861:
 	ADDQ    $0x40, CX
 	ADDQ    $0x40, DX
 	SUBQ    $0x00000008, BX
-	JMP     loop861
+	JMP     loop885
 
-done862:
+done886:
 	VMOVUPD.Z (CX), K1, Z1
 	VMOVUPD.Z (DX), K1, Z2
 	VANDPD    constant1<>+0(SB), Z2, Z2
@@ -20223,9 +20517,9 @@ TEXT ·rescale64AVX512(SB), NOSPLIT, $0-40
 	KMOVW R9, K1
 	DECQ  DI
 
-loop863:
+loop887:
 	CMPQ        DI, $0x00000008
-	JL          done864
+	JL          done888
 	VMOVUPD     (CX), Z0
 	VMOVUPD     (DX), Z1
 	VMOVUPD     (BX), Z2
@@ -20241,9 +20535,9 @@ loop863:
 	ADDQ        $0x40, BX
 	ADDQ        $0x40, SI
 	SUBQ        $0x00000008, DI
-	JMP         loop863
+	JMP         loop887
 
-done864:
+done888:
 	VMOVUPD.Z   (CX), K1, Z0
 	VMOVUPD.Z   (DX), K1, Z1
 	VMOVUPD.Z   (BX), K1, Z2
@@ -20290,16 +20584,16 @@ TEXT ·substitute64AVX512(SB), NOSPLIT, $0-48
 	XORQ DX, DX
 	MOVQ n+16(FP), R8
 
-loop865:
+loop889:
 	MOVQ    CX, R9
 	MOVQ    x+0(FP), R10
 	VMOVUPD (AX), Z0
 	VMOVUPD 64(AX), Z1
 	MOVQ    DX, R11
 
-loop866:
+loop890:
 	CMPQ         R11, $0x00000001
-	JL           done867
+	JL           done891
 	VMOVUPD      (R10), Z2
 	VFNMADD231PD (R9), Z2, Z0
 	VMOVUPD      64(R10), Z2
@@ -20307,9 +20601,9 @@ loop866:
 	ADDQ         BX, R10
 	ADDQ         DI, R9
 	SUBQ         $0x00000001, R11
-	JMP          loop866
+	JMP          loop890
 
-done867:
+done891:
 	VMULPD  (R9), Z0, Z0
 	VMOVUPD Z0, (AX)
 	VMULPD  64(R9), Z1, Z1
@@ -20318,7 +20612,7 @@ done867:
 	ADDQ    SI, CX
 	INCQ    DX
 	DECQ    R8
-	JNZ     loop865
+	JNZ     loop889
 	VZEROUPPER
 	RET
 
@@ -20336,9 +20630,9 @@ TEXT ·pivot64AVX512(SB), NOSPLIT, $0-24
 	VMOVUPD      (CX), Z0
 	VMOVUPD      64(CX), Z1
 
-loop868:
+loop892:
 	CMPQ         AX, $0x00000001
-	JL           done869
+	JL           done893
 	VMOVUPD      (DX), Z2
 	VFNMADD231PD (BX), Z2, Z0
 	VMOVUPD      64(DX), Z2
@@ -20346,9 +20640,9 @@ loop868:
 	ADDQ         $0x00000080, DX
 	ADDQ         $0x00000080, BX
 	SUBQ         $0x00000001, AX
-	JMP          loop868
+	JMP          loop892
 
-done869:
+done893:
 	VMULPD  (CX), Z4, Z3
 	VMAXPD  Z6, Z3, Z3
 	VSUBPD  Z3, Z0, Z3
@@ -20390,9 +20684,9 @@ TEXT ·sumSquares64AVX512(SB), NOSPLIT, $0-32
 	KMOVW        BX, K1
 	DECQ         CX
 
-loop870:
+loop894:
 	CMPQ        CX, $0x00000040
-	JL          done871
+	JL          done895
 	VMULPD      (AX), Z8, Z9
 	VFMADD231PD Z9, Z9, Z0
 	VMULPD      64(AX), Z8, Z9
@@ -20411,19 +20705,19 @@ loop870:
 	VFMADD231PD Z9, Z9, Z7
 	ADDQ        $0x00000200, AX
 	SUBQ        $0x00000040, CX
-	JMP         loop870
+	JMP         loop894
 
-done871:
-loop872:
+done895:
+loop896:
 	CMPQ        CX, $0x00000008
-	JL          done873
+	JL          done897
 	VMULPD      (AX), Z8, Z9
 	VFMADD231PD Z9, Z9, Z0
 	ADDQ        $0x00000040, AX
 	SUBQ        $0x00000008, CX
-	JMP         loop872
+	JMP         loop896
 
-done873:
+done897:
 	VMOVUPD.Z     (AX), K1, Z9
 	VMULPD        Z9, Z8, Z9
 	VFMADD231PD   Z9, Z9, Z0
@@ -20460,9 +20754,9 @@ TEXT ·exp64AVX512(SB), NOSPLIT, $0-24
 	KMOVW   SI, K1
 	DECQ    DX
 
-loop874:
+loop898:
 	CMPQ         DX, $0x00000008
-	JL           done875
+	JL           done899
 	VMOVUPD      (CX), Z0
 	VMAXPD       Z0, Z3, Z0
 	VMINPD       Z0, Z4, Z0
@@ -20490,9 +20784,9 @@ loop874:
 	ADDQ         $0x40, AX
 	ADDQ         $0x40, CX
 	SUBQ         $0x00000008, DX
-	JMP          loop874
+	JMP          loop898
 
-done875:
+done899:
 	VMOVUPD.Z    (CX), K1, Z0
 	VMAXPD       Z0, Z3, Z0
 	VMINPD       Z0, Z4, Z0
@@ -20714,9 +21008,9 @@ TEXT ·log64AVX512(SB), NOSPLIT, $0-24
 	KMOVW SI, K1
 	DECQ  DX
 
-loop876:
+loop900:
 	CMPQ        DX, $0x00000008
-	JL          done877
+	JL          done901
 	VMOVUPD     (CX), Z0
 	VMOVUPD     constant0<>+0(SB), Z1
 	VCMPPD      $0x11, constant2<>+0(SB), Z0, K2
@@ -20763,9 +21057,9 @@ loop876:
 	ADDQ        $0x40, AX
 	ADDQ        $0x40, CX
 	SUBQ        $0x00000008, DX
-	JMP         loop876
+	JMP         loop900
 
-done877:
+done901:
 	VMOVUPD.Z   (CX), K1, Z0
 	VMOVUPD     constant0<>+0(SB), Z1
 	VCMPPD      $0x11, constant2<>+0(SB), Z0, K2
@@ -21039,9 +21333,9 @@ TEXT ·quotient64AVX512(SB), NOSPLIT, $0-48
 	KMOVW        DI, K1
 	DECQ         BX
 
-loop878:
+loop902:
 	CMPQ    BX, $0x00000008
-	JL      done879
+	JL      done903
 	VMOVUPD (CX), Z0
 	VMOVUPD (DX), Z1
 	VMULPD  Z2, Z0, Z0
@@ -21052,9 +21346,9 @@ loop878:
 	ADDQ    $0x40, CX
 	ADDQ    $0x40, DX
 	SUBQ    $0x00000008, BX
-	JMP     loop878
+	JMP     loop902
 
-done879:
+done903:
 	VMOVUPD.Z (CX), K1, Z0
 	VMOVUPD.Z (DX), K1, Z1
 	VMULPD    Z2, Z0, Z0
@@ -21081,9 +21375,9 @@ TEXT ·sumLogs64AVX512(SB), NOSPLIT, $0-40
 	KMOVW        SI, K1
 	DECQ         DX
 
-loop880:
+loop904:
 	CMPQ        DX, $0x00000008
-	JL          done881
+	JL          done905
 	VMOVUPD     (CX), Z2
 	VADDPD      Z4, Z2, Z2
 	VMOVUPD     constant23<>+0(SB), Z3
@@ -21120,9 +21414,9 @@ loop880:
 	ADDQ        $0x40, AX
 	ADDQ        $0x40, CX
 	SUBQ        $0x00000008, DX
-	JMP         loop880
+	JMP         loop904
 
-done881:
+done905:
 	VMOVUPD.Z     (CX), K1, Z2
 	VADDPD        Z4, Z2, Z2
 	VMOVUPD       constant23<>+0(SB), Z3
@@ -21178,7 +21472,7 @@ TEXT ·dots64AVX512(SB), NOSPLIT, $0-57
 	BZHIQ CX, DX, DX
 	KMOVW DX, K1
 	CMPQ  AX, $0x00000008
-	JG    wider882
+	JG    wider906
 	MOVQ  z+8(FP), AX
 	MOVQ  out+0(FP), CX
 	MOVQ  runs+24(FP), DX
@@ -21186,14 +21480,14 @@ TEXT ·dots64AVX512(SB), NOSPLIT, $0-57
 	SHLQ  $0x03, BX
 	MOVQ  m+32(FP), SI
 
-loop883:
+loop907:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      a+16(FP), DI
 	VMOVUPD.Z (DI), K1, Z2
 	MOVL      4(DX), DI
 
-loop884:
+loop908:
 	VXORPD        Z0, Z0, Z0
 	VMOVUPD.Z     (AX), K1, Z1
 	VFMADD231PD   Z1, Z2, Z0
@@ -21204,24 +21498,24 @@ loop884:
 	VUNPCKHPD     X0, X0, X1
 	VADDSD        X1, X0, X0
 	CMPB          add+56(FP), $0x00
-	JE            skip885
+	JE            skip909
 	VADDSD        (CX), X0, X0
 
-skip885:
+skip909:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop884
+	JNZ    loop908
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop883
+	JNZ    loop907
 	VZEROUPPER
 	RET
 
-wider882:
+wider906:
 	CMPQ AX, $0x00000010
-	JG   wider886
+	JG   wider910
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -21229,7 +21523,7 @@ wider882:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop887:
+loop911:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      a+16(FP), DI
@@ -21237,7 +21531,7 @@ loop887:
 	VMOVUPD.Z 64(DI), K1, Z3
 	MOVL      4(DX), DI
 
-loop888:
+loop912:
 	VXORPD        Z0, Z0, Z0
 	VMOVUPD       (AX), Z1
 	VFMADD231PD   Z1, Z2, Z0
@@ -21250,24 +21544,24 @@ loop888:
 	VUNPCKHPD     X0, X0, X1
 	VADDSD        X1, X0, X0
 	CMPB          add+56(FP), $0x00
-	JE            skip889
+	JE            skip913
 	VADDSD        (CX), X0, X0
 
-skip889:
+skip913:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop888
+	JNZ    loop912
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop887
+	JNZ    loop911
 	VZEROUPPER
 	RET
 
-wider886:
+wider910:
 	CMPQ AX, $0x00000018
-	JG   wider890
+	JG   wider914
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -21275,7 +21569,7 @@ wider886:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop891:
+loop915:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      a+16(FP), DI
@@ -21284,7 +21578,7 @@ loop891:
 	VMOVUPD.Z 128(DI), K1, Z4
 	MOVL      4(DX), DI
 
-loop892:
+loop916:
 	VXORPD        Z0, Z0, Z0
 	VMOVUPD       (AX), Z1
 	VFMADD231PD   Z1, Z2, Z0
@@ -21299,22 +21593,22 @@ loop892:
 	VUNPCKHPD     X0, X0, X1
 	VADDSD        X1, X0, X0
 	CMPB          add+56(FP), $0x00
-	JE            skip893
+	JE            skip917
 	VADDSD        (CX), X0, X0
 
-skip893:
+skip917:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop892
+	JNZ    loop916
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop891
+	JNZ    loop915
 	VZEROUPPER
 	RET
 
-wider890:
+wider914:
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -21322,7 +21616,7 @@ wider890:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop895:
+loop919:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      a+16(FP), DI
@@ -21332,7 +21626,7 @@ loop895:
 	VMOVUPD.Z 192(DI), K1, Z5
 	MOVL      4(DX), DI
 
-loop896:
+loop920:
 	VXORPD        Z0, Z0, Z0
 	VMOVUPD       (AX), Z1
 	VFMADD231PD   Z1, Z2, Z0
@@ -21349,18 +21643,18 @@ loop896:
 	VUNPCKHPD     X0, X0, X1
 	VADDSD        X1, X0, X0
 	CMPB          add+56(FP), $0x00
-	JE            skip897
+	JE            skip921
 	VADDSD        (CX), X0, X0
 
-skip897:
+skip921:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop896
+	JNZ    loop920
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop895
+	JNZ    loop919
 	VZEROUPPER
 	RET
 
@@ -21375,7 +21669,7 @@ TEXT ·combine64AVX512(SB), NOSPLIT, $0-56
 	BZHIQ CX, DX, DX
 	KMOVW DX, K1
 	CMPQ  AX, $0x00000008
-	JG    wider898
+	JG    wider922
 	MOVQ  z+8(FP), AX
 	MOVQ  y+16(FP), CX
 	MOVQ  runs+24(FP), DX
@@ -21383,30 +21677,30 @@ TEXT ·combine64AVX512(SB), NOSPLIT, $0-56
 	SHLQ  $0x03, BX
 	MOVQ  m+32(FP), SI
 
-loop899:
+loop923:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      out+0(FP), DI
 	VMOVUPD.Z (DI), K1, Z0
 	MOVL      4(DX), R8
 
-loop900:
+loop924:
 	VBROADCASTSD (CX), Z1
 	VFMADD231PD  (AX), Z1, K1, Z0
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop900
+	JNZ          loop924
 	VMOVUPD      Z0, K1, (DI)
 	ADDQ         $0x08, DX
 	DECQ         SI
-	JNZ          loop899
+	JNZ          loop923
 	VZEROUPPER
 	RET
 
-wider898:
+wider922:
 	CMPQ AX, $0x00000010
-	JG   wider901
+	JG   wider925
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -21414,7 +21708,7 @@ wider898:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop902:
+loop926:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      out+0(FP), DI
@@ -21422,25 +21716,25 @@ loop902:
 	VMOVUPD.Z 64(DI), K1, Z1
 	MOVL      4(DX), R8
 
-loop903:
+loop927:
 	VBROADCASTSD (CX), Z2
 	VFMADD231PD  (AX), Z2, Z0
 	VFMADD231PD  64(AX), Z2, K1, Z1
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop903
+	JNZ          loop927
 	VMOVUPD      Z0, (DI)
 	VMOVUPD      Z1, K1, 64(DI)
 	ADDQ         $0x08, DX
 	DECQ         SI
-	JNZ          loop902
+	JNZ          loop926
 	VZEROUPPER
 	RET
 
-wider901:
+wider925:
 	CMPQ AX, $0x00000018
-	JG   wider904
+	JG   wider928
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -21448,7 +21742,7 @@ wider901:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop905:
+loop929:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      out+0(FP), DI
@@ -21457,7 +21751,7 @@ loop905:
 	VMOVUPD.Z 128(DI), K1, Z2
 	MOVL      4(DX), R8
 
-loop906:
+loop930:
 	VBROADCASTSD (CX), Z3
 	VFMADD231PD  (AX), Z3, Z0
 	VFMADD231PD  64(AX), Z3, Z1
@@ -21465,17 +21759,17 @@ loop906:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop906
+	JNZ          loop930
 	VMOVUPD      Z0, (DI)
 	VMOVUPD      Z1, 64(DI)
 	VMOVUPD      Z2, K1, 128(DI)
 	ADDQ         $0x08, DX
 	DECQ         SI
-	JNZ          loop905
+	JNZ          loop929
 	VZEROUPPER
 	RET
 
-wider904:
+wider928:
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -21483,7 +21777,7 @@ wider904:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop908:
+loop932:
 	MOVL      (DX), DI
 	IMULQ     BX, DI
 	ADDQ      out+0(FP), DI
@@ -21493,7 +21787,7 @@ loop908:
 	VMOVUPD.Z 192(DI), K1, Z3
 	MOVL      4(DX), R8
 
-loop909:
+loop933:
 	VBROADCASTSD (CX), Z4
 	VFMADD231PD  (AX), Z4, Z0
 	VFMADD231PD  64(AX), Z4, Z1
@@ -21502,14 +21796,14 @@ loop909:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop909
+	JNZ          loop933
 	VMOVUPD      Z0, (DI)
 	VMOVUPD      Z1, 64(DI)
 	VMOVUPD      Z2, 128(DI)
 	VMOVUPD      Z3, K1, 192(DI)
 	ADDQ         $0x08, DX
 	DECQ         SI
-	JNZ          loop908
+	JNZ          loop932
 	VZEROUPPER
 	RET
 
@@ -21524,9 +21818,9 @@ TEXT ·evaluate64AVX512(SB), NOSPLIT, $0-65
 	BZHIQ CX, DX, DX
 	KMOVW DX, K1
 	CMPQ  AX, $0x00000008
-	JG    wider910
+	JG    wider934
 	CMPQ  count+16(FP), $0x01
-	JNE   other911
+	JNE   other935
 	MOVQ  first+24(FP), AX
 	MOVQ  end+32(FP), CX
 	MOVQ  lookups+8(FP), DX
@@ -21536,7 +21830,7 @@ TEXT ·evaluate64AVX512(SB), NOSPLIT, $0-65
 	SHLQ  $0x03, SI
 	MOVQ  m+0(FP), DI
 
-loop912:
+loop936:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
@@ -21549,20 +21843,20 @@ loop912:
 	VUNPCKHPD     X0, X0, X2
 	VADDSD        X2, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip913
+	JE            skip937
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip913:
+skip937:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop912
+	JL     loop936
 	VZEROUPPER
 	RET
 
-other911:
+other935:
 	CMPQ count+16(FP), $0x02
-	JNE  other914
+	JNE  other938
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -21572,7 +21866,7 @@ other911:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop915:
+loop939:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
@@ -21590,20 +21884,20 @@ loop915:
 	VUNPCKHPD     X0, X0, X2
 	VADDSD        X2, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip916
+	JE            skip940
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip916:
+skip940:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop915
+	JL     loop939
 	VZEROUPPER
 	RET
 
-other914:
+other938:
 	CMPQ count+16(FP), $0x03
-	JNE  other917
+	JNE  other941
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -21613,7 +21907,7 @@ other914:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop918:
+loop942:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
@@ -21636,340 +21930,18 @@ loop918:
 	VUNPCKHPD     X0, X0, X2
 	VADDSD        X2, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip919
+	JE            skip943
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip919:
+skip943:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop918
+	JL     loop942
 	VZEROUPPER
 	RET
 
-other917:
-	MOVQ first+24(FP), AX
-	MOVQ end+32(FP), CX
-	MOVQ lookups+8(FP), DX
-	MOVQ ld+48(FP), BX
-	SHLQ $0x03, BX
-	MOVQ column+56(FP), SI
-	SHLQ $0x03, SI
-	MOVQ m+0(FP), DI
-
-loop920:
-	MOVQ      8(DX), R8
-	MOVL      (R8)(AX*4), R8
-	IMULQ     BX, R8
-	ADDQ      (DX), R8
-	VMOVUPD.Z (R8)(SI*1), K1, Z0
-	MOVQ      DX, R8
-	MOVQ      count+16(FP), R9
-	DECQ      R9
-
-loop921:
-	ADDQ          $0x10, R8
-	MOVQ          8(R8), R10
-	MOVL          (R10)(AX*4), R10
-	IMULQ         BX, R10
-	ADDQ          (R8), R10
-	VMULPD        (R10)(SI*1), Z0, K1, Z0
-	DECQ          R9
-	JNZ           loop921
-	VEXTRACTF64X4 $0x01, Z0, Y2
-	VADDPD        Y2, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X2
-	VADDPD        X2, X0, X0
-	VUNPCKHPD     X0, X0, X2
-	VADDSD        X2, X0, X0
-	CMPB          add+64(FP), $0x00
-	JE            skip922
-	VADDSD        (DI)(AX*8), X0, X0
-
-skip922:
-	VMOVSD X0, (DI)(AX*8)
-	INCQ   AX
-	CMPQ   AX, CX
-	JL     loop920
-	VZEROUPPER
-	RET
-
-wider910:
-	CMPQ AX, $0x00000010
-	JG   wider923
-	CMPQ count+16(FP), $0x01
-	JNE  other924
-	MOVQ first+24(FP), AX
-	MOVQ end+32(FP), CX
-	MOVQ lookups+8(FP), DX
-	MOVQ ld+48(FP), BX
-	SHLQ $0x03, BX
-	MOVQ column+56(FP), SI
-	SHLQ $0x03, SI
-	MOVQ m+0(FP), DI
-
-loop925:
-	MOVQ          8(DX), R8
-	MOVL          (R8)(AX*4), R8
-	IMULQ         BX, R8
-	ADDQ          (DX), R8
-	VMOVUPD       (R8)(SI*1), Z0
-	VMOVUPD.Z     64(R8)(SI*1), K1, Z1
-	VADDPD        Z1, Z0, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y3
-	VADDPD        Y3, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X3
-	VADDPD        X3, X0, X0
-	VUNPCKHPD     X0, X0, X3
-	VADDSD        X3, X0, X0
-	CMPB          add+64(FP), $0x00
-	JE            skip926
-	VADDSD        (DI)(AX*8), X0, X0
-
-skip926:
-	VMOVSD X0, (DI)(AX*8)
-	INCQ   AX
-	CMPQ   AX, CX
-	JL     loop925
-	VZEROUPPER
-	RET
-
-other924:
-	CMPQ count+16(FP), $0x02
-	JNE  other927
-	MOVQ first+24(FP), AX
-	MOVQ end+32(FP), CX
-	MOVQ lookups+8(FP), DX
-	MOVQ ld+48(FP), BX
-	SHLQ $0x03, BX
-	MOVQ column+56(FP), SI
-	SHLQ $0x03, SI
-	MOVQ m+0(FP), DI
-
-loop928:
-	MOVQ          8(DX), R8
-	MOVL          (R8)(AX*4), R8
-	IMULQ         BX, R8
-	ADDQ          (DX), R8
-	VMOVUPD       (R8)(SI*1), Z0
-	VMOVUPD.Z     64(R8)(SI*1), K1, Z1
-	MOVQ          24(DX), R8
-	MOVL          (R8)(AX*4), R8
-	IMULQ         BX, R8
-	ADDQ          16(DX), R8
-	VMULPD        (R8)(SI*1), Z0, Z0
-	VMULPD        64(R8)(SI*1), Z1, K1, Z1
-	VADDPD        Z1, Z0, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y3
-	VADDPD        Y3, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X3
-	VADDPD        X3, X0, X0
-	VUNPCKHPD     X0, X0, X3
-	VADDSD        X3, X0, X0
-	CMPB          add+64(FP), $0x00
-	JE            skip929
-	VADDSD        (DI)(AX*8), X0, X0
-
-skip929:
-	VMOVSD X0, (DI)(AX*8)
-	INCQ   AX
-	CMPQ   AX, CX
-	JL     loop928
-	VZEROUPPER
-	RET
-
-other927:
-	CMPQ count+16(FP), $0x03
-	JNE  other930
-	MOVQ first+24(FP), AX
-	MOVQ end+32(FP), CX
-	MOVQ lookups+8(FP), DX
-	MOVQ ld+48(FP), BX
-	SHLQ $0x03, BX
-	MOVQ column+56(FP), SI
-	SHLQ $0x03, SI
-	MOVQ m+0(FP), DI
-
-loop931:
-	MOVQ          8(DX), R8
-	MOVL          (R8)(AX*4), R8
-	IMULQ         BX, R8
-	ADDQ          (DX), R8
-	VMOVUPD       (R8)(SI*1), Z0
-	VMOVUPD.Z     64(R8)(SI*1), K1, Z1
-	MOVQ          24(DX), R8
-	MOVL          (R8)(AX*4), R8
-	IMULQ         BX, R8
-	ADDQ          16(DX), R8
-	VMULPD        (R8)(SI*1), Z0, Z0
-	VMULPD        64(R8)(SI*1), Z1, K1, Z1
-	MOVQ          40(DX), R8
-	MOVL          (R8)(AX*4), R8
-	IMULQ         BX, R8
-	ADDQ          32(DX), R8
-	VMULPD        (R8)(SI*1), Z0, Z0
-	VMULPD        64(R8)(SI*1), Z1, K1, Z1
-	VADDPD        Z1, Z0, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y3
-	VADDPD        Y3, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X3
-	VADDPD        X3, X0, X0
-	VUNPCKHPD     X0, X0, X3
-	VADDSD        X3, X0, X0
-	CMPB          add+64(FP), $0x00
-	JE            skip932
-	VADDSD        (DI)(AX*8), X0, X0
-
-skip932:
-	VMOVSD X0, (DI)(AX*8)
-	INCQ   AX
-	CMPQ   AX, CX
-	JL     loop931
-	VZEROUPPER
-	RET
-
-other930:
-	MOVQ first+24(FP), AX
-	MOVQ end+32(FP), CX
-	MOVQ lookups+8(FP), DX
-	MOVQ ld+48(FP), BX
-	SHLQ $0x03, BX
-	MOVQ column+56(FP), SI
-	SHLQ $0x03, SI
-	MOVQ m+0(FP), DI
-
-loop933:
-	MOVQ      8(DX), R8
-	MOVL      (R8)(AX*4), R8
-	IMULQ     BX, R8
-	ADDQ      (DX), R8
-	VMOVUPD   (R8)(SI*1), Z0
-	VMOVUPD.Z 64(R8)(SI*1), K1, Z1
-	MOVQ      DX, R8
-	MOVQ      count+16(FP), R9
-	DECQ      R9
-
-loop934:
-	ADDQ          $0x10, R8
-	MOVQ          8(R8), R10
-	MOVL          (R10)(AX*4), R10
-	IMULQ         BX, R10
-	ADDQ          (R8), R10
-	VMULPD        (R10)(SI*1), Z0, Z0
-	VMULPD        64(R10)(SI*1), Z1, K1, Z1
-	DECQ          R9
-	JNZ           loop934
-	VADDPD        Z1, Z0, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y3
-	VADDPD        Y3, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X3
-	VADDPD        X3, X0, X0
-	VUNPCKHPD     X0, X0, X3
-	VADDSD        X3, X0, X0
-	CMPB          add+64(FP), $0x00
-	JE            skip935
-	VADDSD        (DI)(AX*8), X0, X0
-
-skip935:
-	VMOVSD X0, (DI)(AX*8)
-	INCQ   AX
-	CMPQ   AX, CX
-	JL     loop933
-	VZEROUPPER
-	RET
-
-wider923:
-	CMPQ AX, $0x00000018
-	JG   wider936
-	CMPQ count+16(FP), $0x01
-	JNE  other937
-	MOVQ first+24(FP), AX
-	MOVQ end+32(FP), CX
-	MOVQ lookups+8(FP), DX
-	MOVQ ld+48(FP), BX
-	SHLQ $0x03, BX
-	MOVQ column+56(FP), SI
-	SHLQ $0x03, SI
-	MOVQ m+0(FP), DI
-
-loop938:
-	MOVQ          8(DX), R8
-	MOVL          (R8)(AX*4), R8
-	IMULQ         BX, R8
-	ADDQ          (DX), R8
-	VMOVUPD       (R8)(SI*1), Z0
-	VMOVUPD       64(R8)(SI*1), Z1
-	VMOVUPD.Z     128(R8)(SI*1), K1, Z2
-	VADDPD        Z1, Z0, Z0
-	VADDPD        Z2, Z0, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y4
-	VADDPD        Y4, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X4
-	VADDPD        X4, X0, X0
-	VUNPCKHPD     X0, X0, X4
-	VADDSD        X4, X0, X0
-	CMPB          add+64(FP), $0x00
-	JE            skip939
-	VADDSD        (DI)(AX*8), X0, X0
-
-skip939:
-	VMOVSD X0, (DI)(AX*8)
-	INCQ   AX
-	CMPQ   AX, CX
-	JL     loop938
-	VZEROUPPER
-	RET
-
-other937:
-	CMPQ count+16(FP), $0x02
-	JNE  other940
-	MOVQ first+24(FP), AX
-	MOVQ end+32(FP), CX
-	MOVQ lookups+8(FP), DX
-	MOVQ ld+48(FP), BX
-	SHLQ $0x03, BX
-	MOVQ column+56(FP), SI
-	SHLQ $0x03, SI
-	MOVQ m+0(FP), DI
-
-loop941:
-	MOVQ          8(DX), R8
-	MOVL          (R8)(AX*4), R8
-	IMULQ         BX, R8
-	ADDQ          (DX), R8
-	VMOVUPD       (R8)(SI*1), Z0
-	VMOVUPD       64(R8)(SI*1), Z1
-	VMOVUPD.Z     128(R8)(SI*1), K1, Z2
-	MOVQ          24(DX), R8
-	MOVL          (R8)(AX*4), R8
-	IMULQ         BX, R8
-	ADDQ          16(DX), R8
-	VMULPD        (R8)(SI*1), Z0, Z0
-	VMULPD        64(R8)(SI*1), Z1, Z1
-	VMULPD        128(R8)(SI*1), Z2, K1, Z2
-	VADDPD        Z1, Z0, Z0
-	VADDPD        Z2, Z0, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y4
-	VADDPD        Y4, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X4
-	VADDPD        X4, X0, X0
-	VUNPCKHPD     X0, X0, X4
-	VADDSD        X4, X0, X0
-	CMPB          add+64(FP), $0x00
-	JE            skip942
-	VADDSD        (DI)(AX*8), X0, X0
-
-skip942:
-	VMOVSD X0, (DI)(AX*8)
-	INCQ   AX
-	CMPQ   AX, CX
-	JL     loop941
-	VZEROUPPER
-	RET
-
-other940:
-	CMPQ count+16(FP), $0x03
-	JNE  other943
+other941:
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -21980,6 +21952,328 @@ other940:
 	MOVQ m+0(FP), DI
 
 loop944:
+	MOVQ      8(DX), R8
+	MOVL      (R8)(AX*4), R8
+	IMULQ     BX, R8
+	ADDQ      (DX), R8
+	VMOVUPD.Z (R8)(SI*1), K1, Z0
+	MOVQ      DX, R8
+	MOVQ      count+16(FP), R9
+	DECQ      R9
+
+loop945:
+	ADDQ          $0x10, R8
+	MOVQ          8(R8), R10
+	MOVL          (R10)(AX*4), R10
+	IMULQ         BX, R10
+	ADDQ          (R8), R10
+	VMULPD        (R10)(SI*1), Z0, K1, Z0
+	DECQ          R9
+	JNZ           loop945
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VUNPCKHPD     X0, X0, X2
+	VADDSD        X2, X0, X0
+	CMPB          add+64(FP), $0x00
+	JE            skip946
+	VADDSD        (DI)(AX*8), X0, X0
+
+skip946:
+	VMOVSD X0, (DI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, CX
+	JL     loop944
+	VZEROUPPER
+	RET
+
+wider934:
+	CMPQ AX, $0x00000010
+	JG   wider947
+	CMPQ count+16(FP), $0x01
+	JNE  other948
+	MOVQ first+24(FP), AX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
+
+loop949:
+	MOVQ          8(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          (DX), R8
+	VMOVUPD       (R8)(SI*1), Z0
+	VMOVUPD.Z     64(R8)(SI*1), K1, Z1
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y3
+	VADDPD        Y3, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X3
+	VADDPD        X3, X0, X0
+	VUNPCKHPD     X0, X0, X3
+	VADDSD        X3, X0, X0
+	CMPB          add+64(FP), $0x00
+	JE            skip950
+	VADDSD        (DI)(AX*8), X0, X0
+
+skip950:
+	VMOVSD X0, (DI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, CX
+	JL     loop949
+	VZEROUPPER
+	RET
+
+other948:
+	CMPQ count+16(FP), $0x02
+	JNE  other951
+	MOVQ first+24(FP), AX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
+
+loop952:
+	MOVQ          8(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          (DX), R8
+	VMOVUPD       (R8)(SI*1), Z0
+	VMOVUPD.Z     64(R8)(SI*1), K1, Z1
+	MOVQ          24(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          16(DX), R8
+	VMULPD        (R8)(SI*1), Z0, Z0
+	VMULPD        64(R8)(SI*1), Z1, K1, Z1
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y3
+	VADDPD        Y3, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X3
+	VADDPD        X3, X0, X0
+	VUNPCKHPD     X0, X0, X3
+	VADDSD        X3, X0, X0
+	CMPB          add+64(FP), $0x00
+	JE            skip953
+	VADDSD        (DI)(AX*8), X0, X0
+
+skip953:
+	VMOVSD X0, (DI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, CX
+	JL     loop952
+	VZEROUPPER
+	RET
+
+other951:
+	CMPQ count+16(FP), $0x03
+	JNE  other954
+	MOVQ first+24(FP), AX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
+
+loop955:
+	MOVQ          8(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          (DX), R8
+	VMOVUPD       (R8)(SI*1), Z0
+	VMOVUPD.Z     64(R8)(SI*1), K1, Z1
+	MOVQ          24(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          16(DX), R8
+	VMULPD        (R8)(SI*1), Z0, Z0
+	VMULPD        64(R8)(SI*1), Z1, K1, Z1
+	MOVQ          40(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          32(DX), R8
+	VMULPD        (R8)(SI*1), Z0, Z0
+	VMULPD        64(R8)(SI*1), Z1, K1, Z1
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y3
+	VADDPD        Y3, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X3
+	VADDPD        X3, X0, X0
+	VUNPCKHPD     X0, X0, X3
+	VADDSD        X3, X0, X0
+	CMPB          add+64(FP), $0x00
+	JE            skip956
+	VADDSD        (DI)(AX*8), X0, X0
+
+skip956:
+	VMOVSD X0, (DI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, CX
+	JL     loop955
+	VZEROUPPER
+	RET
+
+other954:
+	MOVQ first+24(FP), AX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
+
+loop957:
+	MOVQ      8(DX), R8
+	MOVL      (R8)(AX*4), R8
+	IMULQ     BX, R8
+	ADDQ      (DX), R8
+	VMOVUPD   (R8)(SI*1), Z0
+	VMOVUPD.Z 64(R8)(SI*1), K1, Z1
+	MOVQ      DX, R8
+	MOVQ      count+16(FP), R9
+	DECQ      R9
+
+loop958:
+	ADDQ          $0x10, R8
+	MOVQ          8(R8), R10
+	MOVL          (R10)(AX*4), R10
+	IMULQ         BX, R10
+	ADDQ          (R8), R10
+	VMULPD        (R10)(SI*1), Z0, Z0
+	VMULPD        64(R10)(SI*1), Z1, K1, Z1
+	DECQ          R9
+	JNZ           loop958
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y3
+	VADDPD        Y3, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X3
+	VADDPD        X3, X0, X0
+	VUNPCKHPD     X0, X0, X3
+	VADDSD        X3, X0, X0
+	CMPB          add+64(FP), $0x00
+	JE            skip959
+	VADDSD        (DI)(AX*8), X0, X0
+
+skip959:
+	VMOVSD X0, (DI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, CX
+	JL     loop957
+	VZEROUPPER
+	RET
+
+wider947:
+	CMPQ AX, $0x00000018
+	JG   wider960
+	CMPQ count+16(FP), $0x01
+	JNE  other961
+	MOVQ first+24(FP), AX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
+
+loop962:
+	MOVQ          8(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          (DX), R8
+	VMOVUPD       (R8)(SI*1), Z0
+	VMOVUPD       64(R8)(SI*1), Z1
+	VMOVUPD.Z     128(R8)(SI*1), K1, Z2
+	VADDPD        Z1, Z0, Z0
+	VADDPD        Z2, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y4
+	VADDPD        Y4, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X4
+	VADDPD        X4, X0, X0
+	VUNPCKHPD     X0, X0, X4
+	VADDSD        X4, X0, X0
+	CMPB          add+64(FP), $0x00
+	JE            skip963
+	VADDSD        (DI)(AX*8), X0, X0
+
+skip963:
+	VMOVSD X0, (DI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, CX
+	JL     loop962
+	VZEROUPPER
+	RET
+
+other961:
+	CMPQ count+16(FP), $0x02
+	JNE  other964
+	MOVQ first+24(FP), AX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
+
+loop965:
+	MOVQ          8(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          (DX), R8
+	VMOVUPD       (R8)(SI*1), Z0
+	VMOVUPD       64(R8)(SI*1), Z1
+	VMOVUPD.Z     128(R8)(SI*1), K1, Z2
+	MOVQ          24(DX), R8
+	MOVL          (R8)(AX*4), R8
+	IMULQ         BX, R8
+	ADDQ          16(DX), R8
+	VMULPD        (R8)(SI*1), Z0, Z0
+	VMULPD        64(R8)(SI*1), Z1, Z1
+	VMULPD        128(R8)(SI*1), Z2, K1, Z2
+	VADDPD        Z1, Z0, Z0
+	VADDPD        Z2, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y4
+	VADDPD        Y4, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X4
+	VADDPD        X4, X0, X0
+	VUNPCKHPD     X0, X0, X4
+	VADDSD        X4, X0, X0
+	CMPB          add+64(FP), $0x00
+	JE            skip966
+	VADDSD        (DI)(AX*8), X0, X0
+
+skip966:
+	VMOVSD X0, (DI)(AX*8)
+	INCQ   AX
+	CMPQ   AX, CX
+	JL     loop965
+	VZEROUPPER
+	RET
+
+other964:
+	CMPQ count+16(FP), $0x03
+	JNE  other967
+	MOVQ first+24(FP), AX
+	MOVQ end+32(FP), CX
+	MOVQ lookups+8(FP), DX
+	MOVQ ld+48(FP), BX
+	SHLQ $0x03, BX
+	MOVQ column+56(FP), SI
+	SHLQ $0x03, SI
+	MOVQ m+0(FP), DI
+
+loop968:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
@@ -22010,18 +22304,18 @@ loop944:
 	VUNPCKHPD     X0, X0, X4
 	VADDSD        X4, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip945
+	JE            skip969
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip945:
+skip969:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop944
+	JL     loop968
 	VZEROUPPER
 	RET
 
-other943:
+other967:
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -22031,7 +22325,7 @@ other943:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop946:
+loop970:
 	MOVQ      8(DX), R8
 	MOVL      (R8)(AX*4), R8
 	IMULQ     BX, R8
@@ -22043,7 +22337,7 @@ loop946:
 	MOVQ      count+16(FP), R9
 	DECQ      R9
 
-loop947:
+loop971:
 	ADDQ          $0x10, R8
 	MOVQ          8(R8), R10
 	MOVL          (R10)(AX*4), R10
@@ -22053,7 +22347,7 @@ loop947:
 	VMULPD        64(R10)(SI*1), Z1, Z1
 	VMULPD        128(R10)(SI*1), Z2, K1, Z2
 	DECQ          R9
-	JNZ           loop947
+	JNZ           loop971
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y4
@@ -22063,20 +22357,20 @@ loop947:
 	VUNPCKHPD     X0, X0, X4
 	VADDSD        X4, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip948
+	JE            skip972
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip948:
+skip972:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop946
+	JL     loop970
 	VZEROUPPER
 	RET
 
-wider936:
+wider960:
 	CMPQ count+16(FP), $0x01
-	JNE  other950
+	JNE  other974
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -22086,7 +22380,7 @@ wider936:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop951:
+loop975:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
@@ -22105,20 +22399,20 @@ loop951:
 	VUNPCKHPD     X0, X0, X5
 	VADDSD        X5, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip952
+	JE            skip976
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip952:
+skip976:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop951
+	JL     loop975
 	VZEROUPPER
 	RET
 
-other950:
+other974:
 	CMPQ count+16(FP), $0x02
-	JNE  other953
+	JNE  other977
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -22128,7 +22422,7 @@ other950:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop954:
+loop978:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
@@ -22155,20 +22449,20 @@ loop954:
 	VUNPCKHPD     X0, X0, X5
 	VADDSD        X5, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip955
+	JE            skip979
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip955:
+skip979:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop954
+	JL     loop978
 	VZEROUPPER
 	RET
 
-other953:
+other977:
 	CMPQ count+16(FP), $0x03
-	JNE  other956
+	JNE  other980
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -22178,7 +22472,7 @@ other953:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop957:
+loop981:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
@@ -22213,18 +22507,18 @@ loop957:
 	VUNPCKHPD     X0, X0, X5
 	VADDSD        X5, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip958
+	JE            skip982
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip958:
+skip982:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop957
+	JL     loop981
 	VZEROUPPER
 	RET
 
-other956:
+other980:
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -22234,7 +22528,7 @@ other956:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop959:
+loop983:
 	MOVQ      8(DX), R8
 	MOVL      (R8)(AX*4), R8
 	IMULQ     BX, R8
@@ -22247,7 +22541,7 @@ loop959:
 	MOVQ      count+16(FP), R9
 	DECQ      R9
 
-loop960:
+loop984:
 	ADDQ          $0x10, R8
 	MOVQ          8(R8), R10
 	MOVL          (R10)(AX*4), R10
@@ -22258,7 +22552,7 @@ loop960:
 	VMULPD        128(R10)(SI*1), Z2, Z2
 	VMULPD        192(R10)(SI*1), Z3, K1, Z3
 	DECQ          R9
-	JNZ           loop960
+	JNZ           loop984
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z0, Z0
@@ -22269,14 +22563,14 @@ loop960:
 	VUNPCKHPD     X0, X0, X5
 	VADDSD        X5, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip961
+	JE            skip985
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip961:
+skip985:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop959
+	JL     loop983
 	VZEROUPPER
 	RET
 
@@ -22291,9 +22585,9 @@ TEXT ·scatter64AVX512(SB), NOSPLIT, $0-88
 	BZHIQ CX, DX, DX
 	KMOVW DX, K1
 	CMPQ  AX, $0x00000008
-	JG    wider962
+	JG    wider986
 	CMPQ  count+32(FP), $0x01
-	JNE   other963
+	JNE   other987
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -22308,7 +22602,7 @@ TEXT ·scatter64AVX512(SB), NOSPLIT, $0-88
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop964:
+loop988:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -22327,13 +22621,13 @@ loop964:
 	VMOVUPD      Z0, (R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop964
+	JL           loop988
 	VZEROUPPER
 	RET
 
-other963:
+other987:
 	CMPQ  count+32(FP), $0x02
-	JNE   other965
+	JNE   other989
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -22348,7 +22642,7 @@ other963:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop966:
+loop990:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -22372,13 +22666,13 @@ loop966:
 	VMOVUPD      Z0, (R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop966
+	JL           loop990
 	VZEROUPPER
 	RET
 
-other965:
+other989:
 	CMPQ  count+32(FP), $0x03
-	JNE   other967
+	JNE   other991
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -22393,7 +22687,7 @@ other965:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop968:
+loop992:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -22422,11 +22716,11 @@ loop968:
 	VMOVUPD      Z0, (R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop968
+	JL           loop992
 	VZEROUPPER
 	RET
 
-other967:
+other991:
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -22441,7 +22735,7 @@ other967:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop969:
+loop993:
 	MOVQ      R10, R11
 	LEAQ      1(AX), R10
 	CMPQ      R10, CX
@@ -22458,7 +22752,7 @@ loop969:
 	MOVQ      count+32(FP), R13
 	DECQ      R13
 
-loop970:
+loop994:
 	ADDQ         $0x10, R12
 	MOVQ         8(R12), R14
 	MOVL         (R14)(AX*4), R14
@@ -22466,22 +22760,22 @@ loop970:
 	ADDQ         (R12), R14
 	VMULPD       (R14)(SI*1), Z0, K1, Z0
 	DECQ         R13
-	JNZ          loop970
+	JNZ          loop994
 	MOVQ         y+8(FP), R12
 	VBROADCASTSD (R12)(AX*8), Z2
 	VFMADD213PD  (R11), Z2, Z0
 	VMOVUPD      Z0, (R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop969
+	JL           loop993
 	VZEROUPPER
 	RET
 
-wider962:
+wider986:
 	CMPQ  AX, $0x00000010
-	JG    wider971
+	JG    wider995
 	CMPQ  count+32(FP), $0x01
-	JNE   other972
+	JNE   other996
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -22496,7 +22790,7 @@ wider962:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop973:
+loop997:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -22518,13 +22812,13 @@ loop973:
 	VMOVUPD      Z1, 64(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop973
+	JL           loop997
 	VZEROUPPER
 	RET
 
-other972:
+other996:
 	CMPQ  count+32(FP), $0x02
-	JNE   other974
+	JNE   other998
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -22539,7 +22833,7 @@ other972:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop975:
+loop999:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -22567,13 +22861,13 @@ loop975:
 	VMOVUPD      Z1, 64(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop975
+	JL           loop999
 	VZEROUPPER
 	RET
 
-other974:
+other998:
 	CMPQ  count+32(FP), $0x03
-	JNE   other976
+	JNE   other1000
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -22588,7 +22882,7 @@ other974:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop977:
+loop1001:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -22622,11 +22916,11 @@ loop977:
 	VMOVUPD      Z1, 64(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop977
+	JL           loop1001
 	VZEROUPPER
 	RET
 
-other976:
+other1000:
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -22641,7 +22935,7 @@ other976:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop978:
+loop1002:
 	MOVQ      R10, R11
 	LEAQ      1(AX), R10
 	CMPQ      R10, CX
@@ -22659,7 +22953,7 @@ loop978:
 	MOVQ      count+32(FP), R13
 	DECQ      R13
 
-loop979:
+loop1003:
 	ADDQ         $0x10, R12
 	MOVQ         8(R12), R14
 	MOVL         (R14)(AX*4), R14
@@ -22668,7 +22962,7 @@ loop979:
 	VMULPD       (R14)(SI*1), Z0, Z0
 	VMULPD       64(R14)(SI*1), Z1, K1, Z1
 	DECQ         R13
-	JNZ          loop979
+	JNZ          loop1003
 	MOVQ         y+8(FP), R12
 	VBROADCASTSD (R12)(AX*8), Z3
 	VFMADD213PD  (R11), Z3, Z0
@@ -22677,15 +22971,15 @@ loop979:
 	VMOVUPD      Z1, 64(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop978
+	JL           loop1002
 	VZEROUPPER
 	RET
 
-wider971:
+wider995:
 	CMPQ  AX, $0x00000018
-	JG    wider980
+	JG    wider1004
 	CMPQ  count+32(FP), $0x01
-	JNE   other981
+	JNE   other1005
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -22700,7 +22994,7 @@ wider971:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop982:
+loop1006:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -22725,13 +23019,13 @@ loop982:
 	VMOVUPD      Z2, 128(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop982
+	JL           loop1006
 	VZEROUPPER
 	RET
 
-other981:
+other1005:
 	CMPQ  count+32(FP), $0x02
-	JNE   other983
+	JNE   other1007
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -22746,7 +23040,7 @@ other981:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop984:
+loop1008:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -22778,13 +23072,13 @@ loop984:
 	VMOVUPD      Z2, 128(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop984
+	JL           loop1008
 	VZEROUPPER
 	RET
 
-other983:
+other1007:
 	CMPQ  count+32(FP), $0x03
-	JNE   other985
+	JNE   other1009
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -22799,7 +23093,7 @@ other983:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop986:
+loop1010:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -22838,11 +23132,11 @@ loop986:
 	VMOVUPD      Z2, 128(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop986
+	JL           loop1010
 	VZEROUPPER
 	RET
 
-other985:
+other1009:
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -22857,7 +23151,7 @@ other985:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop987:
+loop1011:
 	MOVQ      R10, R11
 	LEAQ      1(AX), R10
 	CMPQ      R10, CX
@@ -22876,7 +23170,7 @@ loop987:
 	MOVQ      count+32(FP), R13
 	DECQ      R13
 
-loop988:
+loop1012:
 	ADDQ         $0x10, R12
 	MOVQ         8(R12), R14
 	MOVL         (R14)(AX*4), R14
@@ -22886,7 +23180,7 @@ loop988:
 	VMULPD       64(R14)(SI*1), Z1, Z1
 	VMULPD       128(R14)(SI*1), Z2, K1, Z2
 	DECQ         R13
-	JNZ          loop988
+	JNZ          loop1012
 	MOVQ         y+8(FP), R12
 	VBROADCASTSD (R12)(AX*8), Z4
 	VFMADD213PD  (R11), Z4, Z0
@@ -22897,13 +23191,13 @@ loop988:
 	VMOVUPD      Z2, 128(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop987
+	JL           loop1011
 	VZEROUPPER
 	RET
 
-wider980:
+wider1004:
 	CMPQ  count+32(FP), $0x01
-	JNE   other990
+	JNE   other1014
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -22918,7 +23212,7 @@ wider980:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop991:
+loop1015:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -22946,13 +23240,13 @@ loop991:
 	VMOVUPD      Z3, 192(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop991
+	JL           loop1015
 	VZEROUPPER
 	RET
 
-other990:
+other1014:
 	CMPQ  count+32(FP), $0x02
-	JNE   other992
+	JNE   other1016
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -22967,7 +23261,7 @@ other990:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop993:
+loop1017:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -23003,13 +23297,13 @@ loop993:
 	VMOVUPD      Z3, 192(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop993
+	JL           loop1017
 	VZEROUPPER
 	RET
 
-other992:
+other1016:
 	CMPQ  count+32(FP), $0x03
-	JNE   other994
+	JNE   other1018
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -23024,7 +23318,7 @@ other992:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop995:
+loop1019:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -23068,11 +23362,11 @@ loop995:
 	VMOVUPD      Z3, 192(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop995
+	JL           loop1019
 	VZEROUPPER
 	RET
 
-other994:
+other1018:
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -23087,7 +23381,7 @@ other994:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop996:
+loop1020:
 	MOVQ      R10, R11
 	LEAQ      1(AX), R10
 	CMPQ      R10, CX
@@ -23107,7 +23401,7 @@ loop996:
 	MOVQ      count+32(FP), R13
 	DECQ      R13
 
-loop997:
+loop1021:
 	ADDQ         $0x10, R12
 	MOVQ         8(R12), R14
 	MOVL         (R14)(AX*4), R14
@@ -23118,7 +23412,7 @@ loop997:
 	VMULPD       128(R14)(SI*1), Z2, Z2
 	VMULPD       192(R14)(SI*1), Z3, K1, Z3
 	DECQ         R13
-	JNZ          loop997
+	JNZ          loop1021
 	MOVQ         y+8(FP), R12
 	VBROADCASTSD (R12)(AX*8), Z5
 	VFMADD213PD  (R11), Z5, Z0
@@ -23131,7 +23425,7 @@ loop997:
 	VMOVUPD      Z3, 192(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop996
+	JL           loop1020
 	VZEROUPPER
 	RET
 
@@ -23146,14 +23440,14 @@ TEXT ·adam64AVX512(SB), NOSPLIT, $0-48
 	SHLQ $0x03, SI
 	MOVQ m+32(FP), DI
 
-loop998:
+loop1022:
 	MOVL  (BX), R8
 	IMULQ SI, R8
 	MOVQ  n+40(FP), R9
 
-loop999:
+loop1023:
 	CMPQ        R9, $0x00000008
-	JL          done1000
+	JL          done1024
 	VMOVUPD     (AX)(R8*1), Z0
 	VMOVUPD     (CX)(R8*1), Z1
 	VSUBPD      Z1, Z0, Z3
@@ -23170,12 +23464,12 @@ loop999:
 	VMOVUPD     Z1, (AX)(R8*1)
 	ADDQ        $0x40, R8
 	SUBQ        $0x00000008, R9
-	JMP         loop999
+	JMP         loop1023
 
-done1000:
+done1024:
 	ADDQ $0x04, BX
 	DECQ DI
-	JNZ  loop998
+	JNZ  loop1022
 	VZEROUPPER
 	RET
 
@@ -23223,7 +23517,7 @@ TEXT ·loss64AVX512(SB), NOSPLIT, $0-73
 	MOVQ         x+16(FP), DX
 	MOVQ         m+24(FP), BX
 	CMPQ         family+40(FP), $0x00
-	JNE          other1001
+	JNE          other1025
 	MOVQ         n+32(FP), SI
 	LEAQ         -1(SI), DI
 	ANDQ         $0x00000007, DI
@@ -23233,14 +23527,14 @@ TEXT ·loss64AVX512(SB), NOSPLIT, $0-73
 	KMOVW        R8, K1
 	DECQ         SI
 
-loop1002:
+loop1026:
 	CMPQ   SI, $0x00000008
-	JL     done1003
+	JL     done1027
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1004
+	JE     skip1028
 	VMULPD (DX), Z12, Z0
 
-skip1004:
+skip1028:
 	VMOVUPD (BX), Z1
 	VSUBPD  Z0, Z1, Z6
 	VMULPD  Z6, Z6, Z2
@@ -23254,14 +23548,14 @@ skip1004:
 	ADDQ    $0x40, DX
 	ADDQ    $0x40, BX
 	SUBQ    $0x00000008, SI
-	JMP     loop1002
+	JMP     loop1026
 
-done1003:
+done1027:
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1005
+	JE     skip1029
 	VMULPD (DX), Z12, K1, Z0
 
-skip1005:
+skip1029:
 	VMOVUPD.Z (BX), K1, Z1
 	VSUBPD    Z0, Z1, Z6
 	VMULPD    Z6, Z6, Z2
@@ -23273,610 +23567,8 @@ skip1005:
 	VZEROUPPER
 	RET
 
-other1001:
-	CMPQ  family+40(FP), $0x01
-	JNE   other1006
-	MOVQ  n+32(FP), SI
-	LEAQ  -1(SI), DI
-	ANDQ  $0x00000007, DI
-	INCQ  DI
-	MOVQ  $-1, R8
-	BZHIQ DI, R8, R8
-	KMOVW R8, K1
-	DECQ  SI
-
-loop1007:
-	CMPQ   SI, $0x00000008
-	JL     done1008
-	CMPB   hasX+72(FP), $0x00
-	JE     skip1009
-	VMULPD (DX), Z12, Z0
-
-skip1009:
-	VMOVUPD      (BX), Z1
-	VMOVUPD      Z1, Z2
-	VMOVUPD      constant0<>+0(SB), Z3
-	CMPB         hasX+72(FP), $0x00
-	JE           skip1010
-	VADDPD       constant46<>+0(SB), Z1, Z6
-	VDIVPD       Z6, Z0, Z7
-	VSUBPD       Z7, Z3, Z3
-	VMULPD       constant0<>+0(SB), Z1, Z6
-	VADDPD       constant46<>+0(SB), Z6, Z6
-	VMOVUPD      constant23<>+0(SB), Z7
-	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
-	VMOVUPD      constant40<>+0(SB), K2, Z7
-	VPADDQ       constant25<>+0(SB), Z6, Z6
-	VPSRLQ       $0x34, Z6, Z8
-	VORPD        constant26<>+0(SB), Z8, Z8
-	VSUBPD       Z7, Z8, Z8
-	VANDPD       constant27<>+0(SB), Z6, Z6
-	VPADDQ       constant28<>+0(SB), Z6, Z6
-	VSUBPD       constant0<>+0(SB), Z6, Z6
-	VADDPD       constant29<>+0(SB), Z6, Z9
-	VDIVPD       Z9, Z6, Z9
-	VMULPD       Z9, Z9, Z11
-	VMOVUPD      constant30<>+0(SB), Z7
-	VFMADD213PD  constant31<>+0(SB), Z11, Z7
-	VFMADD213PD  constant32<>+0(SB), Z11, Z7
-	VFMADD213PD  constant33<>+0(SB), Z11, Z7
-	VFMADD213PD  constant34<>+0(SB), Z11, Z7
-	VFMADD213PD  constant35<>+0(SB), Z11, Z7
-	VFMADD213PD  constant36<>+0(SB), Z11, Z7
-	VFMADD213PD  constant37<>+0(SB), Z11, Z7
-	VFMADD213PD  constant38<>+0(SB), Z11, Z7
-	VFMADD213PD  constant39<>+0(SB), Z11, Z7
-	VMULPD       constant21<>+0(SB), Z6, Z10
-	VMULPD       Z6, Z10, Z10
-	VFMADD213PD  Z10, Z11, Z7
-	VMULPD       constant9<>+0(SB), Z8, Z11
-	VFMADD213PD  Z11, Z9, Z7
-	VSUBPD       Z10, Z7, Z7
-	VADDPD       Z6, Z7, Z7
-	VFMADD231PD  constant8<>+0(SB), Z8, Z7
-	VFNMADD231PD Z0, Z7, Z2
-
-skip1010:
-	VMULPD  Z13, Z2, Z2
-	VMULPD  Z13, Z3, Z3
-	VMOVUPD Z2, (AX)
-	VMOVUPD Z3, (CX)
-	ADDQ    $0x40, AX
-	ADDQ    $0x40, CX
-	ADDQ    $0x40, DX
-	ADDQ    $0x40, BX
-	SUBQ    $0x00000008, SI
-	JMP     loop1007
-
-done1008:
-	CMPB   hasX+72(FP), $0x00
-	JE     skip1011
-	VMULPD (DX), Z12, K1, Z0
-
-skip1011:
-	VMOVUPD.Z    (BX), K1, Z1
-	VMOVUPD      Z1, Z2
-	VMOVUPD      constant0<>+0(SB), Z3
-	CMPB         hasX+72(FP), $0x00
-	JE           skip1012
-	VADDPD       constant46<>+0(SB), Z1, Z6
-	VDIVPD       Z6, Z0, Z7
-	VSUBPD       Z7, Z3, Z3
-	VMULPD       constant0<>+0(SB), Z1, Z6
-	VADDPD       constant46<>+0(SB), Z6, Z6
-	VMOVUPD      constant23<>+0(SB), Z7
-	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
-	VMOVUPD      constant40<>+0(SB), K2, Z7
-	VPADDQ       constant25<>+0(SB), Z6, Z6
-	VPSRLQ       $0x34, Z6, Z8
-	VORPD        constant26<>+0(SB), Z8, Z8
-	VSUBPD       Z7, Z8, Z8
-	VANDPD       constant27<>+0(SB), Z6, Z6
-	VPADDQ       constant28<>+0(SB), Z6, Z6
-	VSUBPD       constant0<>+0(SB), Z6, Z6
-	VADDPD       constant29<>+0(SB), Z6, Z9
-	VDIVPD       Z9, Z6, Z9
-	VMULPD       Z9, Z9, Z11
-	VMOVUPD      constant30<>+0(SB), Z7
-	VFMADD213PD  constant31<>+0(SB), Z11, Z7
-	VFMADD213PD  constant32<>+0(SB), Z11, Z7
-	VFMADD213PD  constant33<>+0(SB), Z11, Z7
-	VFMADD213PD  constant34<>+0(SB), Z11, Z7
-	VFMADD213PD  constant35<>+0(SB), Z11, Z7
-	VFMADD213PD  constant36<>+0(SB), Z11, Z7
-	VFMADD213PD  constant37<>+0(SB), Z11, Z7
-	VFMADD213PD  constant38<>+0(SB), Z11, Z7
-	VFMADD213PD  constant39<>+0(SB), Z11, Z7
-	VMULPD       constant21<>+0(SB), Z6, Z10
-	VMULPD       Z6, Z10, Z10
-	VFMADD213PD  Z10, Z11, Z7
-	VMULPD       constant9<>+0(SB), Z8, Z11
-	VFMADD213PD  Z11, Z9, Z7
-	VSUBPD       Z10, Z7, Z7
-	VADDPD       Z6, Z7, Z7
-	VFMADD231PD  constant8<>+0(SB), Z8, Z7
-	VFNMADD231PD Z0, Z7, Z2
-
-skip1012:
-	VMULPD  Z13, Z2, Z2
-	VMULPD  Z13, Z3, Z3
-	VMOVUPD Z2, K1, (AX)
-	VMOVUPD Z3, K1, (CX)
-	VZEROUPPER
-	RET
-
-other1006:
-	CMPQ  family+40(FP), $0x02
-	JNE   other1013
-	MOVQ  n+32(FP), SI
-	LEAQ  -1(SI), DI
-	ANDQ  $0x00000007, DI
-	INCQ  DI
-	MOVQ  $-1, R8
-	BZHIQ DI, R8, R8
-	KMOVW R8, K1
-	DECQ  SI
-
-loop1014:
-	CMPQ   SI, $0x00000008
-	JL     done1015
-	CMPB   hasX+72(FP), $0x00
-	JE     skip1016
-	VMULPD (DX), Z12, Z0
-
-skip1016:
-	VMOVUPD      (BX), Z1
-	VMOVUPD      Z1, Z6
-	VMOVUPD      constant4<>+0(SB), Z2
-	VMAXPD       Z6, Z2, Z6
-	VMOVUPD      constant5<>+0(SB), Z2
-	VMINPD       Z6, Z2, Z6
-	VMOVUPD      constant6<>+0(SB), Z8
-	VFMADD231PD  constant7<>+0(SB), Z6, Z8
-	VSUBPD       constant6<>+0(SB), Z8, Z8
-	VFNMADD231PD constant8<>+0(SB), Z8, Z6
-	VFNMADD231PD constant9<>+0(SB), Z8, Z6
-	VMOVUPD      constant10<>+0(SB), Z2
-	VFMADD213PD  constant11<>+0(SB), Z6, Z2
-	VFMADD213PD  constant12<>+0(SB), Z6, Z2
-	VFMADD213PD  constant13<>+0(SB), Z6, Z2
-	VFMADD213PD  constant14<>+0(SB), Z6, Z2
-	VFMADD213PD  constant15<>+0(SB), Z6, Z2
-	VFMADD213PD  constant16<>+0(SB), Z6, Z2
-	VFMADD213PD  constant17<>+0(SB), Z6, Z2
-	VFMADD213PD  constant18<>+0(SB), Z6, Z2
-	VFMADD213PD  constant19<>+0(SB), Z6, Z2
-	VFMADD213PD  constant20<>+0(SB), Z6, Z2
-	VFMADD213PD  constant21<>+0(SB), Z6, Z2
-	VFMADD213PD  constant0<>+0(SB), Z6, Z2
-	VFMADD213PD  constant0<>+0(SB), Z6, Z2
-	VSCALEFPD    Z8, Z2, Z2
-	VSUBPD       Z0, Z2, Z3
-	VFNMADD231PD Z0, Z1, Z2
-	VMULPD       Z13, Z2, Z2
-	VMULPD       Z13, Z3, Z3
-	VMOVUPD      Z2, (AX)
-	VMOVUPD      Z3, (CX)
-	ADDQ         $0x40, AX
-	ADDQ         $0x40, CX
-	ADDQ         $0x40, DX
-	ADDQ         $0x40, BX
-	SUBQ         $0x00000008, SI
-	JMP          loop1014
-
-done1015:
-	CMPB   hasX+72(FP), $0x00
-	JE     skip1017
-	VMULPD (DX), Z12, K1, Z0
-
-skip1017:
-	VMOVUPD.Z    (BX), K1, Z1
-	VMOVUPD      Z1, Z6
-	VMOVUPD      constant4<>+0(SB), Z2
-	VMAXPD       Z6, Z2, Z6
-	VMOVUPD      constant5<>+0(SB), Z2
-	VMINPD       Z6, Z2, Z6
-	VMOVUPD      constant6<>+0(SB), Z8
-	VFMADD231PD  constant7<>+0(SB), Z6, Z8
-	VSUBPD       constant6<>+0(SB), Z8, Z8
-	VFNMADD231PD constant8<>+0(SB), Z8, Z6
-	VFNMADD231PD constant9<>+0(SB), Z8, Z6
-	VMOVUPD      constant10<>+0(SB), Z2
-	VFMADD213PD  constant11<>+0(SB), Z6, Z2
-	VFMADD213PD  constant12<>+0(SB), Z6, Z2
-	VFMADD213PD  constant13<>+0(SB), Z6, Z2
-	VFMADD213PD  constant14<>+0(SB), Z6, Z2
-	VFMADD213PD  constant15<>+0(SB), Z6, Z2
-	VFMADD213PD  constant16<>+0(SB), Z6, Z2
-	VFMADD213PD  constant17<>+0(SB), Z6, Z2
-	VFMADD213PD  constant18<>+0(SB), Z6, Z2
-	VFMADD213PD  constant19<>+0(SB), Z6, Z2
-	VFMADD213PD  constant20<>+0(SB), Z6, Z2
-	VFMADD213PD  constant21<>+0(SB), Z6, Z2
-	VFMADD213PD  constant0<>+0(SB), Z6, Z2
-	VFMADD213PD  constant0<>+0(SB), Z6, Z2
-	VSCALEFPD    Z8, Z2, Z2
-	VSUBPD       Z0, Z2, Z3
-	VFNMADD231PD Z0, Z1, Z2
-	VMULPD       Z13, Z2, Z2
-	VMULPD       Z13, Z3, Z3
-	VMOVUPD      Z2, K1, (AX)
-	VMOVUPD      Z3, K1, (CX)
-	VZEROUPPER
-	RET
-
-other1013:
-	CMPQ  family+40(FP), $0x03
-	JNE   other1018
-	MOVQ  n+32(FP), SI
-	LEAQ  -1(SI), DI
-	ANDQ  $0x00000007, DI
-	INCQ  DI
-	MOVQ  $-1, R8
-	BZHIQ DI, R8, R8
-	KMOVW R8, K1
-	DECQ  SI
-
-loop1019:
-	CMPQ   SI, $0x00000008
-	JL     done1020
-	CMPB   hasX+72(FP), $0x00
-	JE     skip1021
-	VMULPD (DX), Z12, Z0
-
-skip1021:
-	VMOVUPD      (BX), Z1
-	VADDPD       constant0<>+0(SB), Z1, Z6
-	VMOVUPD      constant0<>+0(SB), Z3
-	VDIVPD       Z6, Z3, Z3
-	VMOVUPD      constant23<>+0(SB), Z2
-	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
-	VMOVUPD      constant40<>+0(SB), K2, Z2
-	VPADDQ       constant25<>+0(SB), Z6, Z6
-	VPSRLQ       $0x34, Z6, Z8
-	VORPD        constant26<>+0(SB), Z8, Z8
-	VSUBPD       Z2, Z8, Z8
-	VANDPD       constant27<>+0(SB), Z6, Z6
-	VPADDQ       constant28<>+0(SB), Z6, Z6
-	VSUBPD       constant0<>+0(SB), Z6, Z6
-	VADDPD       constant29<>+0(SB), Z6, Z9
-	VDIVPD       Z9, Z6, Z9
-	VMULPD       Z9, Z9, Z11
-	VMOVUPD      constant30<>+0(SB), Z2
-	VFMADD213PD  constant31<>+0(SB), Z11, Z2
-	VFMADD213PD  constant32<>+0(SB), Z11, Z2
-	VFMADD213PD  constant33<>+0(SB), Z11, Z2
-	VFMADD213PD  constant34<>+0(SB), Z11, Z2
-	VFMADD213PD  constant35<>+0(SB), Z11, Z2
-	VFMADD213PD  constant36<>+0(SB), Z11, Z2
-	VFMADD213PD  constant37<>+0(SB), Z11, Z2
-	VFMADD213PD  constant38<>+0(SB), Z11, Z2
-	VFMADD213PD  constant39<>+0(SB), Z11, Z2
-	VMULPD       constant21<>+0(SB), Z6, Z10
-	VMULPD       Z6, Z10, Z10
-	VFMADD213PD  Z10, Z11, Z2
-	VMULPD       constant9<>+0(SB), Z8, Z11
-	VFMADD213PD  Z11, Z9, Z2
-	VSUBPD       Z10, Z2, Z2
-	VADDPD       Z6, Z2, Z2
-	VFMADD231PD  constant8<>+0(SB), Z8, Z2
-	CMPB         hasX+72(FP), $0x00
-	JE           skip1022
-	VADDPD       constant46<>+0(SB), Z1, Z6
-	VDIVPD       Z6, Z0, Z7
-	VSUBPD       Z7, Z3, Z3
-	VMULPD       constant0<>+0(SB), Z1, Z6
-	VADDPD       constant46<>+0(SB), Z6, Z6
-	VMOVUPD      constant23<>+0(SB), Z7
-	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
-	VMOVUPD      constant40<>+0(SB), K2, Z7
-	VPADDQ       constant25<>+0(SB), Z6, Z6
-	VPSRLQ       $0x34, Z6, Z8
-	VORPD        constant26<>+0(SB), Z8, Z8
-	VSUBPD       Z7, Z8, Z8
-	VANDPD       constant27<>+0(SB), Z6, Z6
-	VPADDQ       constant28<>+0(SB), Z6, Z6
-	VSUBPD       constant0<>+0(SB), Z6, Z6
-	VADDPD       constant29<>+0(SB), Z6, Z9
-	VDIVPD       Z9, Z6, Z9
-	VMULPD       Z9, Z9, Z11
-	VMOVUPD      constant30<>+0(SB), Z7
-	VFMADD213PD  constant31<>+0(SB), Z11, Z7
-	VFMADD213PD  constant32<>+0(SB), Z11, Z7
-	VFMADD213PD  constant33<>+0(SB), Z11, Z7
-	VFMADD213PD  constant34<>+0(SB), Z11, Z7
-	VFMADD213PD  constant35<>+0(SB), Z11, Z7
-	VFMADD213PD  constant36<>+0(SB), Z11, Z7
-	VFMADD213PD  constant37<>+0(SB), Z11, Z7
-	VFMADD213PD  constant38<>+0(SB), Z11, Z7
-	VFMADD213PD  constant39<>+0(SB), Z11, Z7
-	VMULPD       constant21<>+0(SB), Z6, Z10
-	VMULPD       Z6, Z10, Z10
-	VFMADD213PD  Z10, Z11, Z7
-	VMULPD       constant9<>+0(SB), Z8, Z11
-	VFMADD213PD  Z11, Z9, Z7
-	VSUBPD       Z10, Z7, Z7
-	VADDPD       Z6, Z7, Z7
-	VFMADD231PD  constant8<>+0(SB), Z8, Z7
-	VFNMADD231PD Z0, Z7, Z2
-
-skip1022:
-	VMULPD  Z13, Z2, Z2
-	VMULPD  Z13, Z3, Z3
-	VMOVUPD Z2, (AX)
-	VMOVUPD Z3, (CX)
-	ADDQ    $0x40, AX
-	ADDQ    $0x40, CX
-	ADDQ    $0x40, DX
-	ADDQ    $0x40, BX
-	SUBQ    $0x00000008, SI
-	JMP     loop1019
-
-done1020:
-	CMPB   hasX+72(FP), $0x00
-	JE     skip1023
-	VMULPD (DX), Z12, K1, Z0
-
-skip1023:
-	VMOVUPD.Z    (BX), K1, Z1
-	VADDPD       constant0<>+0(SB), Z1, Z6
-	VMOVUPD      constant0<>+0(SB), Z3
-	VDIVPD       Z6, Z3, Z3
-	VMOVUPD      constant23<>+0(SB), Z2
-	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
-	VMOVUPD      constant40<>+0(SB), K2, Z2
-	VPADDQ       constant25<>+0(SB), Z6, Z6
-	VPSRLQ       $0x34, Z6, Z8
-	VORPD        constant26<>+0(SB), Z8, Z8
-	VSUBPD       Z2, Z8, Z8
-	VANDPD       constant27<>+0(SB), Z6, Z6
-	VPADDQ       constant28<>+0(SB), Z6, Z6
-	VSUBPD       constant0<>+0(SB), Z6, Z6
-	VADDPD       constant29<>+0(SB), Z6, Z9
-	VDIVPD       Z9, Z6, Z9
-	VMULPD       Z9, Z9, Z11
-	VMOVUPD      constant30<>+0(SB), Z2
-	VFMADD213PD  constant31<>+0(SB), Z11, Z2
-	VFMADD213PD  constant32<>+0(SB), Z11, Z2
-	VFMADD213PD  constant33<>+0(SB), Z11, Z2
-	VFMADD213PD  constant34<>+0(SB), Z11, Z2
-	VFMADD213PD  constant35<>+0(SB), Z11, Z2
-	VFMADD213PD  constant36<>+0(SB), Z11, Z2
-	VFMADD213PD  constant37<>+0(SB), Z11, Z2
-	VFMADD213PD  constant38<>+0(SB), Z11, Z2
-	VFMADD213PD  constant39<>+0(SB), Z11, Z2
-	VMULPD       constant21<>+0(SB), Z6, Z10
-	VMULPD       Z6, Z10, Z10
-	VFMADD213PD  Z10, Z11, Z2
-	VMULPD       constant9<>+0(SB), Z8, Z11
-	VFMADD213PD  Z11, Z9, Z2
-	VSUBPD       Z10, Z2, Z2
-	VADDPD       Z6, Z2, Z2
-	VFMADD231PD  constant8<>+0(SB), Z8, Z2
-	CMPB         hasX+72(FP), $0x00
-	JE           skip1024
-	VADDPD       constant46<>+0(SB), Z1, Z6
-	VDIVPD       Z6, Z0, Z7
-	VSUBPD       Z7, Z3, Z3
-	VMULPD       constant0<>+0(SB), Z1, Z6
-	VADDPD       constant46<>+0(SB), Z6, Z6
-	VMOVUPD      constant23<>+0(SB), Z7
-	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
-	VMOVUPD      constant40<>+0(SB), K2, Z7
-	VPADDQ       constant25<>+0(SB), Z6, Z6
-	VPSRLQ       $0x34, Z6, Z8
-	VORPD        constant26<>+0(SB), Z8, Z8
-	VSUBPD       Z7, Z8, Z8
-	VANDPD       constant27<>+0(SB), Z6, Z6
-	VPADDQ       constant28<>+0(SB), Z6, Z6
-	VSUBPD       constant0<>+0(SB), Z6, Z6
-	VADDPD       constant29<>+0(SB), Z6, Z9
-	VDIVPD       Z9, Z6, Z9
-	VMULPD       Z9, Z9, Z11
-	VMOVUPD      constant30<>+0(SB), Z7
-	VFMADD213PD  constant31<>+0(SB), Z11, Z7
-	VFMADD213PD  constant32<>+0(SB), Z11, Z7
-	VFMADD213PD  constant33<>+0(SB), Z11, Z7
-	VFMADD213PD  constant34<>+0(SB), Z11, Z7
-	VFMADD213PD  constant35<>+0(SB), Z11, Z7
-	VFMADD213PD  constant36<>+0(SB), Z11, Z7
-	VFMADD213PD  constant37<>+0(SB), Z11, Z7
-	VFMADD213PD  constant38<>+0(SB), Z11, Z7
-	VFMADD213PD  constant39<>+0(SB), Z11, Z7
-	VMULPD       constant21<>+0(SB), Z6, Z10
-	VMULPD       Z6, Z10, Z10
-	VFMADD213PD  Z10, Z11, Z7
-	VMULPD       constant9<>+0(SB), Z8, Z11
-	VFMADD213PD  Z11, Z9, Z7
-	VSUBPD       Z10, Z7, Z7
-	VADDPD       Z6, Z7, Z7
-	VFMADD231PD  constant8<>+0(SB), Z8, Z7
-	VFNMADD231PD Z0, Z7, Z2
-
-skip1024:
-	VMULPD  Z13, Z2, Z2
-	VMULPD  Z13, Z3, Z3
-	VMOVUPD Z2, K1, (AX)
-	VMOVUPD Z3, K1, (CX)
-	VZEROUPPER
-	RET
-
-other1018:
-	CMPQ  family+40(FP), $0x04
-	JNE   other1025
-	MOVQ  n+32(FP), SI
-	LEAQ  -1(SI), DI
-	ANDQ  $0x00000007, DI
-	INCQ  DI
-	MOVQ  $-1, R8
-	BZHIQ DI, R8, R8
-	KMOVW R8, K1
-	DECQ  SI
-
-loop1026:
-	CMPQ   SI, $0x00000008
-	JL     done1027
-	CMPB   hasX+72(FP), $0x00
-	JE     skip1028
-	VMULPD (DX), Z12, Z0
-
-skip1028:
-	VMOVUPD      (BX), Z1
-	VORPD        constant47<>+0(SB), Z1, Z6
-	VMOVUPD      constant4<>+0(SB), Z3
-	VMAXPD       Z6, Z3, Z6
-	VMOVUPD      constant5<>+0(SB), Z3
-	VMINPD       Z6, Z3, Z6
-	VMOVUPD      constant6<>+0(SB), Z8
-	VFMADD231PD  constant7<>+0(SB), Z6, Z8
-	VSUBPD       constant6<>+0(SB), Z8, Z8
-	VFNMADD231PD constant8<>+0(SB), Z8, Z6
-	VFNMADD231PD constant9<>+0(SB), Z8, Z6
-	VMOVUPD      constant10<>+0(SB), Z3
-	VFMADD213PD  constant11<>+0(SB), Z6, Z3
-	VFMADD213PD  constant12<>+0(SB), Z6, Z3
-	VFMADD213PD  constant13<>+0(SB), Z6, Z3
-	VFMADD213PD  constant14<>+0(SB), Z6, Z3
-	VFMADD213PD  constant15<>+0(SB), Z6, Z3
-	VFMADD213PD  constant16<>+0(SB), Z6, Z3
-	VFMADD213PD  constant17<>+0(SB), Z6, Z3
-	VFMADD213PD  constant18<>+0(SB), Z6, Z3
-	VFMADD213PD  constant19<>+0(SB), Z6, Z3
-	VFMADD213PD  constant20<>+0(SB), Z6, Z3
-	VFMADD213PD  constant21<>+0(SB), Z6, Z3
-	VFMADD213PD  constant0<>+0(SB), Z6, Z3
-	VFMADD213PD  constant0<>+0(SB), Z6, Z3
-	VSCALEFPD    Z8, Z3, Z3
-	VADDPD       constant0<>+0(SB), Z3, Z6
-	VCMPPD       $0x15, constant3<>+0(SB), Z1, K2
-	VMOVUPD      constant0<>+0(SB), K2, Z3
-	VDIVPD       Z6, Z3, Z3
-	VSUBPD       Z0, Z3, Z3
-	VMOVUPD      constant23<>+0(SB), Z2
-	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
-	VMOVUPD      constant40<>+0(SB), K2, Z2
-	VPADDQ       constant25<>+0(SB), Z6, Z6
-	VPSRLQ       $0x34, Z6, Z8
-	VORPD        constant26<>+0(SB), Z8, Z8
-	VSUBPD       Z2, Z8, Z8
-	VANDPD       constant27<>+0(SB), Z6, Z6
-	VPADDQ       constant28<>+0(SB), Z6, Z6
-	VSUBPD       constant0<>+0(SB), Z6, Z6
-	VADDPD       constant29<>+0(SB), Z6, Z9
-	VDIVPD       Z9, Z6, Z9
-	VMULPD       Z9, Z9, Z11
-	VMOVUPD      constant30<>+0(SB), Z2
-	VFMADD213PD  constant31<>+0(SB), Z11, Z2
-	VFMADD213PD  constant32<>+0(SB), Z11, Z2
-	VFMADD213PD  constant33<>+0(SB), Z11, Z2
-	VFMADD213PD  constant34<>+0(SB), Z11, Z2
-	VFMADD213PD  constant35<>+0(SB), Z11, Z2
-	VFMADD213PD  constant36<>+0(SB), Z11, Z2
-	VFMADD213PD  constant37<>+0(SB), Z11, Z2
-	VFMADD213PD  constant38<>+0(SB), Z11, Z2
-	VFMADD213PD  constant39<>+0(SB), Z11, Z2
-	VMULPD       constant21<>+0(SB), Z6, Z10
-	VMULPD       Z6, Z10, Z10
-	VFMADD213PD  Z10, Z11, Z2
-	VMULPD       constant9<>+0(SB), Z8, Z11
-	VFMADD213PD  Z11, Z9, Z2
-	VSUBPD       Z10, Z2, Z2
-	VADDPD       Z6, Z2, Z2
-	VFMADD231PD  constant8<>+0(SB), Z8, Z2
-	VMAXPD       constant3<>+0(SB), Z1, Z6
-	VFNMADD231PD Z0, Z1, Z6
-	VADDPD       Z6, Z2, Z2
-	VMULPD       Z13, Z2, Z2
-	VMULPD       Z13, Z3, Z3
-	VMOVUPD      Z2, (AX)
-	VMOVUPD      Z3, (CX)
-	ADDQ         $0x40, AX
-	ADDQ         $0x40, CX
-	ADDQ         $0x40, DX
-	ADDQ         $0x40, BX
-	SUBQ         $0x00000008, SI
-	JMP          loop1026
-
-done1027:
-	CMPB   hasX+72(FP), $0x00
-	JE     skip1029
-	VMULPD (DX), Z12, K1, Z0
-
-skip1029:
-	VMOVUPD.Z    (BX), K1, Z1
-	VORPD        constant47<>+0(SB), Z1, Z6
-	VMOVUPD      constant4<>+0(SB), Z3
-	VMAXPD       Z6, Z3, Z6
-	VMOVUPD      constant5<>+0(SB), Z3
-	VMINPD       Z6, Z3, Z6
-	VMOVUPD      constant6<>+0(SB), Z8
-	VFMADD231PD  constant7<>+0(SB), Z6, Z8
-	VSUBPD       constant6<>+0(SB), Z8, Z8
-	VFNMADD231PD constant8<>+0(SB), Z8, Z6
-	VFNMADD231PD constant9<>+0(SB), Z8, Z6
-	VMOVUPD      constant10<>+0(SB), Z3
-	VFMADD213PD  constant11<>+0(SB), Z6, Z3
-	VFMADD213PD  constant12<>+0(SB), Z6, Z3
-	VFMADD213PD  constant13<>+0(SB), Z6, Z3
-	VFMADD213PD  constant14<>+0(SB), Z6, Z3
-	VFMADD213PD  constant15<>+0(SB), Z6, Z3
-	VFMADD213PD  constant16<>+0(SB), Z6, Z3
-	VFMADD213PD  constant17<>+0(SB), Z6, Z3
-	VFMADD213PD  constant18<>+0(SB), Z6, Z3
-	VFMADD213PD  constant19<>+0(SB), Z6, Z3
-	VFMADD213PD  constant20<>+0(SB), Z6, Z3
-	VFMADD213PD  constant21<>+0(SB), Z6, Z3
-	VFMADD213PD  constant0<>+0(SB), Z6, Z3
-	VFMADD213PD  constant0<>+0(SB), Z6, Z3
-	VSCALEFPD    Z8, Z3, Z3
-	VADDPD       constant0<>+0(SB), Z3, Z6
-	VCMPPD       $0x15, constant3<>+0(SB), Z1, K2
-	VMOVUPD      constant0<>+0(SB), K2, Z3
-	VDIVPD       Z6, Z3, Z3
-	VSUBPD       Z0, Z3, Z3
-	VMOVUPD      constant23<>+0(SB), Z2
-	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
-	VMOVUPD      constant40<>+0(SB), K2, Z2
-	VPADDQ       constant25<>+0(SB), Z6, Z6
-	VPSRLQ       $0x34, Z6, Z8
-	VORPD        constant26<>+0(SB), Z8, Z8
-	VSUBPD       Z2, Z8, Z8
-	VANDPD       constant27<>+0(SB), Z6, Z6
-	VPADDQ       constant28<>+0(SB), Z6, Z6
-	VSUBPD       constant0<>+0(SB), Z6, Z6
-	VADDPD       constant29<>+0(SB), Z6, Z9
-	VDIVPD       Z9, Z6, Z9
-	VMULPD       Z9, Z9, Z11
-	VMOVUPD      constant30<>+0(SB), Z2
-	VFMADD213PD  constant31<>+0(SB), Z11, Z2
-	VFMADD213PD  constant32<>+0(SB), Z11, Z2
-	VFMADD213PD  constant33<>+0(SB), Z11, Z2
-	VFMADD213PD  constant34<>+0(SB), Z11, Z2
-	VFMADD213PD  constant35<>+0(SB), Z11, Z2
-	VFMADD213PD  constant36<>+0(SB), Z11, Z2
-	VFMADD213PD  constant37<>+0(SB), Z11, Z2
-	VFMADD213PD  constant38<>+0(SB), Z11, Z2
-	VFMADD213PD  constant39<>+0(SB), Z11, Z2
-	VMULPD       constant21<>+0(SB), Z6, Z10
-	VMULPD       Z6, Z10, Z10
-	VFMADD213PD  Z10, Z11, Z2
-	VMULPD       constant9<>+0(SB), Z8, Z11
-	VFMADD213PD  Z11, Z9, Z2
-	VSUBPD       Z10, Z2, Z2
-	VADDPD       Z6, Z2, Z2
-	VFMADD231PD  constant8<>+0(SB), Z8, Z2
-	VMAXPD       constant3<>+0(SB), Z1, Z6
-	VFNMADD231PD Z0, Z1, Z6
-	VADDPD       Z6, Z2, Z2
-	VMULPD       Z13, Z2, Z2
-	VMULPD       Z13, Z3, Z3
-	VMOVUPD      Z2, K1, (AX)
-	VMOVUPD      Z3, K1, (CX)
-	VZEROUPPER
-	RET
-
 other1025:
-	CMPQ  family+40(FP), $0x05
+	CMPQ  family+40(FP), $0x01
 	JNE   other1030
 	MOVQ  n+32(FP), SI
 	LEAQ  -1(SI), DI
@@ -23896,299 +23588,14 @@ loop1031:
 
 skip1033:
 	VMOVUPD      (BX), Z1
-	VADDPD       constant46<>+0(SB), Z1, Z1
-	VMOVUPD      constant0<>+0(SB), Z7
-	VDIVPD       Z1, Z7, Z7
-	VMULPD       Z0, Z7, Z6
-	VMOVUPD      constant23<>+0(SB), Z2
-	VCMPPD       $0x1a, constant3<>+0(SB), Z1, K2
-	VMOVUPD      constant40<>+0(SB), K2, Z2
-	VPADDQ       constant25<>+0(SB), Z1, Z1
-	VPSRLQ       $0x34, Z1, Z8
-	VORPD        constant26<>+0(SB), Z8, Z8
-	VSUBPD       Z2, Z8, Z8
-	VANDPD       constant27<>+0(SB), Z1, Z1
-	VPADDQ       constant28<>+0(SB), Z1, Z1
-	VSUBPD       constant0<>+0(SB), Z1, Z1
-	VADDPD       constant29<>+0(SB), Z1, Z9
-	VDIVPD       Z9, Z1, Z9
-	VMULPD       Z9, Z9, Z11
-	VMOVUPD      constant30<>+0(SB), Z2
-	VFMADD213PD  constant31<>+0(SB), Z11, Z2
-	VFMADD213PD  constant32<>+0(SB), Z11, Z2
-	VFMADD213PD  constant33<>+0(SB), Z11, Z2
-	VFMADD213PD  constant34<>+0(SB), Z11, Z2
-	VFMADD213PD  constant35<>+0(SB), Z11, Z2
-	VFMADD213PD  constant36<>+0(SB), Z11, Z2
-	VFMADD213PD  constant37<>+0(SB), Z11, Z2
-	VFMADD213PD  constant38<>+0(SB), Z11, Z2
-	VFMADD213PD  constant39<>+0(SB), Z11, Z2
-	VMULPD       constant21<>+0(SB), Z1, Z10
-	VMULPD       Z1, Z10, Z10
-	VFMADD213PD  Z10, Z11, Z2
-	VMULPD       constant9<>+0(SB), Z8, Z11
-	VFMADD213PD  Z11, Z9, Z2
-	VSUBPD       Z10, Z2, Z2
-	VADDPD       Z1, Z2, Z2
-	VFMADD231PD  constant8<>+0(SB), Z8, Z2
-	VADDPD       Z6, Z2, Z2
-	VMOVUPD      Z7, Z3
-	VFNMADD231PD Z6, Z7, Z3
-	VMULPD       Z13, Z2, Z2
-	VMULPD       Z13, Z3, Z3
-	VMOVUPD      Z2, (AX)
-	VMOVUPD      Z3, (CX)
-	ADDQ         $0x40, AX
-	ADDQ         $0x40, CX
-	ADDQ         $0x40, DX
-	ADDQ         $0x40, BX
-	SUBQ         $0x00000008, SI
-	JMP          loop1031
-
-done1032:
-	CMPB   hasX+72(FP), $0x00
-	JE     skip1034
-	VMULPD (DX), Z12, K1, Z0
-
-skip1034:
-	VMOVUPD.Z    (BX), K1, Z1
-	VADDPD       constant46<>+0(SB), Z1, Z1
-	VMOVUPD      constant0<>+0(SB), Z7
-	VDIVPD       Z1, Z7, Z7
-	VMULPD       Z0, Z7, Z6
-	VMOVUPD      constant23<>+0(SB), Z2
-	VCMPPD       $0x1a, constant3<>+0(SB), Z1, K2
-	VMOVUPD      constant40<>+0(SB), K2, Z2
-	VPADDQ       constant25<>+0(SB), Z1, Z1
-	VPSRLQ       $0x34, Z1, Z8
-	VORPD        constant26<>+0(SB), Z8, Z8
-	VSUBPD       Z2, Z8, Z8
-	VANDPD       constant27<>+0(SB), Z1, Z1
-	VPADDQ       constant28<>+0(SB), Z1, Z1
-	VSUBPD       constant0<>+0(SB), Z1, Z1
-	VADDPD       constant29<>+0(SB), Z1, Z9
-	VDIVPD       Z9, Z1, Z9
-	VMULPD       Z9, Z9, Z11
-	VMOVUPD      constant30<>+0(SB), Z2
-	VFMADD213PD  constant31<>+0(SB), Z11, Z2
-	VFMADD213PD  constant32<>+0(SB), Z11, Z2
-	VFMADD213PD  constant33<>+0(SB), Z11, Z2
-	VFMADD213PD  constant34<>+0(SB), Z11, Z2
-	VFMADD213PD  constant35<>+0(SB), Z11, Z2
-	VFMADD213PD  constant36<>+0(SB), Z11, Z2
-	VFMADD213PD  constant37<>+0(SB), Z11, Z2
-	VFMADD213PD  constant38<>+0(SB), Z11, Z2
-	VFMADD213PD  constant39<>+0(SB), Z11, Z2
-	VMULPD       constant21<>+0(SB), Z1, Z10
-	VMULPD       Z1, Z10, Z10
-	VFMADD213PD  Z10, Z11, Z2
-	VMULPD       constant9<>+0(SB), Z8, Z11
-	VFMADD213PD  Z11, Z9, Z2
-	VSUBPD       Z10, Z2, Z2
-	VADDPD       Z1, Z2, Z2
-	VFMADD231PD  constant8<>+0(SB), Z8, Z2
-	VADDPD       Z6, Z2, Z2
-	VMOVUPD      Z7, Z3
-	VFNMADD231PD Z6, Z7, Z3
-	VMULPD       Z13, Z2, Z2
-	VMULPD       Z13, Z3, Z3
-	VMOVUPD      Z2, K1, (AX)
-	VMOVUPD      Z3, K1, (CX)
-	VZEROUPPER
-	RET
-
-other1030:
-	CMPQ  family+40(FP), $0x06
-	JNE   other1035
-	MOVQ  n+32(FP), SI
-	LEAQ  -1(SI), DI
-	ANDQ  $0x00000007, DI
-	INCQ  DI
-	MOVQ  $-1, R8
-	BZHIQ DI, R8, R8
-	KMOVW R8, K1
-	DECQ  SI
-
-loop1036:
-	CMPQ   SI, $0x00000008
-	JL     done1037
-	CMPB   hasX+72(FP), $0x00
-	JE     skip1038
-	VMULPD (DX), Z12, Z0
-
-skip1038:
-	VMOVUPD      (BX), Z1
-	VADDPD       constant46<>+0(SB), Z1, Z1
-	VMOVUPD      constant0<>+0(SB), Z7
-	VDIVPD       Z1, Z7, Z7
-	VMULPD       Z0, Z7, Z6
-	VMOVUPD      constant23<>+0(SB), Z2
-	VCMPPD       $0x1a, constant3<>+0(SB), Z1, K2
-	VMOVUPD      constant40<>+0(SB), K2, Z2
-	VPADDQ       constant25<>+0(SB), Z1, Z1
-	VPSRLQ       $0x34, Z1, Z8
-	VORPD        constant26<>+0(SB), Z8, Z8
-	VSUBPD       Z2, Z8, Z8
-	VANDPD       constant27<>+0(SB), Z1, Z1
-	VPADDQ       constant28<>+0(SB), Z1, Z1
-	VSUBPD       constant0<>+0(SB), Z1, Z1
-	VADDPD       constant29<>+0(SB), Z1, Z9
-	VDIVPD       Z9, Z1, Z9
-	VMULPD       Z9, Z9, Z11
-	VMOVUPD      constant30<>+0(SB), Z2
-	VFMADD213PD  constant31<>+0(SB), Z11, Z2
-	VFMADD213PD  constant32<>+0(SB), Z11, Z2
-	VFMADD213PD  constant33<>+0(SB), Z11, Z2
-	VFMADD213PD  constant34<>+0(SB), Z11, Z2
-	VFMADD213PD  constant35<>+0(SB), Z11, Z2
-	VFMADD213PD  constant36<>+0(SB), Z11, Z2
-	VFMADD213PD  constant37<>+0(SB), Z11, Z2
-	VFMADD213PD  constant38<>+0(SB), Z11, Z2
-	VFMADD213PD  constant39<>+0(SB), Z11, Z2
-	VMULPD       constant21<>+0(SB), Z1, Z10
-	VMULPD       Z1, Z10, Z10
-	VFMADD213PD  Z10, Z11, Z2
-	VMULPD       constant9<>+0(SB), Z8, Z11
-	VFMADD213PD  Z11, Z9, Z2
-	VSUBPD       Z10, Z2, Z2
-	VADDPD       Z1, Z2, Z2
-	VFMADD231PD  constant8<>+0(SB), Z8, Z2
-	VMULPD       Z6, Z6, Z6
-	VADDPD       Z2, Z2, Z2
-	VFMADD231PD  constant48<>+0(SB), Z6, Z2
-	VMOVUPD      constant29<>+0(SB), Z3
-	VFNMADD231PD constant49<>+0(SB), Z6, Z3
-	VMULPD       Z7, Z3, Z3
-	VMULPD       Z13, Z2, Z2
-	VMULPD       Z13, Z3, Z3
-	VMOVUPD      Z2, (AX)
-	VMOVUPD      Z3, (CX)
-	ADDQ         $0x40, AX
-	ADDQ         $0x40, CX
-	ADDQ         $0x40, DX
-	ADDQ         $0x40, BX
-	SUBQ         $0x00000008, SI
-	JMP          loop1036
-
-done1037:
-	CMPB   hasX+72(FP), $0x00
-	JE     skip1039
-	VMULPD (DX), Z12, K1, Z0
-
-skip1039:
-	VMOVUPD.Z    (BX), K1, Z1
-	VADDPD       constant46<>+0(SB), Z1, Z1
-	VMOVUPD      constant0<>+0(SB), Z7
-	VDIVPD       Z1, Z7, Z7
-	VMULPD       Z0, Z7, Z6
-	VMOVUPD      constant23<>+0(SB), Z2
-	VCMPPD       $0x1a, constant3<>+0(SB), Z1, K2
-	VMOVUPD      constant40<>+0(SB), K2, Z2
-	VPADDQ       constant25<>+0(SB), Z1, Z1
-	VPSRLQ       $0x34, Z1, Z8
-	VORPD        constant26<>+0(SB), Z8, Z8
-	VSUBPD       Z2, Z8, Z8
-	VANDPD       constant27<>+0(SB), Z1, Z1
-	VPADDQ       constant28<>+0(SB), Z1, Z1
-	VSUBPD       constant0<>+0(SB), Z1, Z1
-	VADDPD       constant29<>+0(SB), Z1, Z9
-	VDIVPD       Z9, Z1, Z9
-	VMULPD       Z9, Z9, Z11
-	VMOVUPD      constant30<>+0(SB), Z2
-	VFMADD213PD  constant31<>+0(SB), Z11, Z2
-	VFMADD213PD  constant32<>+0(SB), Z11, Z2
-	VFMADD213PD  constant33<>+0(SB), Z11, Z2
-	VFMADD213PD  constant34<>+0(SB), Z11, Z2
-	VFMADD213PD  constant35<>+0(SB), Z11, Z2
-	VFMADD213PD  constant36<>+0(SB), Z11, Z2
-	VFMADD213PD  constant37<>+0(SB), Z11, Z2
-	VFMADD213PD  constant38<>+0(SB), Z11, Z2
-	VFMADD213PD  constant39<>+0(SB), Z11, Z2
-	VMULPD       constant21<>+0(SB), Z1, Z10
-	VMULPD       Z1, Z10, Z10
-	VFMADD213PD  Z10, Z11, Z2
-	VMULPD       constant9<>+0(SB), Z8, Z11
-	VFMADD213PD  Z11, Z9, Z2
-	VSUBPD       Z10, Z2, Z2
-	VADDPD       Z1, Z2, Z2
-	VFMADD231PD  constant8<>+0(SB), Z8, Z2
-	VMULPD       Z6, Z6, Z6
-	VADDPD       Z2, Z2, Z2
-	VFMADD231PD  constant48<>+0(SB), Z6, Z2
-	VMOVUPD      constant29<>+0(SB), Z3
-	VFNMADD231PD constant49<>+0(SB), Z6, Z3
-	VMULPD       Z7, Z3, Z3
-	VMULPD       Z13, Z2, Z2
-	VMULPD       Z13, Z3, Z3
-	VMOVUPD      Z2, K1, (AX)
-	VMOVUPD      Z3, K1, (CX)
-	VZEROUPPER
-	RET
-
-other1035:
-	CMPQ  family+40(FP), $0x07
-	JNE   other1040
-	MOVQ  n+32(FP), SI
-	LEAQ  -1(SI), DI
-	ANDQ  $0x00000007, DI
-	INCQ  DI
-	MOVQ  $-1, R8
-	BZHIQ DI, R8, R8
-	KMOVW R8, K1
-	DECQ  SI
-
-loop1041:
-	CMPQ   SI, $0x00000008
-	JL     done1042
-	CMPB   hasX+72(FP), $0x00
-	JE     skip1043
-	VMULPD (DX), Z12, Z0
-
-skip1043:
-	VMOVUPD      (BX), Z1
-	VADDPD       Z4, Z0, Z7
-	VADDPD       Z4, Z1, Z3
-	VDIVPD       Z3, Z7, Z3
-	VMOVUPD      constant0<>+0(SB), Z6
-	VFMADD231PD  Z5, Z1, Z6
-	VMOVUPD      constant23<>+0(SB), Z2
-	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
-	VMOVUPD      constant40<>+0(SB), K2, Z2
-	VPADDQ       constant25<>+0(SB), Z6, Z6
-	VPSRLQ       $0x34, Z6, Z8
-	VORPD        constant26<>+0(SB), Z8, Z8
-	VSUBPD       Z2, Z8, Z8
-	VANDPD       constant27<>+0(SB), Z6, Z6
-	VPADDQ       constant28<>+0(SB), Z6, Z6
-	VSUBPD       constant0<>+0(SB), Z6, Z6
-	VADDPD       constant29<>+0(SB), Z6, Z9
-	VDIVPD       Z9, Z6, Z9
-	VMULPD       Z9, Z9, Z11
-	VMOVUPD      constant30<>+0(SB), Z2
-	VFMADD213PD  constant31<>+0(SB), Z11, Z2
-	VFMADD213PD  constant32<>+0(SB), Z11, Z2
-	VFMADD213PD  constant33<>+0(SB), Z11, Z2
-	VFMADD213PD  constant34<>+0(SB), Z11, Z2
-	VFMADD213PD  constant35<>+0(SB), Z11, Z2
-	VFMADD213PD  constant36<>+0(SB), Z11, Z2
-	VFMADD213PD  constant37<>+0(SB), Z11, Z2
-	VFMADD213PD  constant38<>+0(SB), Z11, Z2
-	VFMADD213PD  constant39<>+0(SB), Z11, Z2
-	VMULPD       constant21<>+0(SB), Z6, Z10
-	VMULPD       Z6, Z10, Z10
-	VFMADD213PD  Z10, Z11, Z2
-	VMULPD       constant9<>+0(SB), Z8, Z11
-	VFMADD213PD  Z11, Z9, Z2
-	VSUBPD       Z10, Z2, Z2
-	VADDPD       Z6, Z2, Z2
-	VFMADD231PD  constant8<>+0(SB), Z8, Z2
-	VMULPD       Z7, Z2, Z2
+	VMOVUPD      Z1, Z2
+	VMOVUPD      constant0<>+0(SB), Z3
 	CMPB         hasX+72(FP), $0x00
-	JE           skip1044
+	JE           skip1034
 	VADDPD       constant46<>+0(SB), Z1, Z6
 	VDIVPD       Z6, Z0, Z7
 	VSUBPD       Z7, Z3, Z3
-	VMULPD       Z5, Z1, Z6
+	VMULPD       constant0<>+0(SB), Z1, Z6
 	VADDPD       constant46<>+0(SB), Z6, Z6
 	VMOVUPD      constant23<>+0(SB), Z7
 	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
@@ -24223,7 +23630,7 @@ skip1043:
 	VFMADD231PD  constant8<>+0(SB), Z8, Z7
 	VFNMADD231PD Z0, Z7, Z2
 
-skip1044:
+skip1034:
 	VMULPD  Z13, Z2, Z2
 	VMULPD  Z13, Z3, Z3
 	VMOVUPD Z2, (AX)
@@ -24233,20 +23640,189 @@ skip1044:
 	ADDQ    $0x40, DX
 	ADDQ    $0x40, BX
 	SUBQ    $0x00000008, SI
-	JMP     loop1041
+	JMP     loop1031
 
-done1042:
+done1032:
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1045
+	JE     skip1035
 	VMULPD (DX), Z12, K1, Z0
 
-skip1045:
+skip1035:
 	VMOVUPD.Z    (BX), K1, Z1
-	VADDPD       Z4, Z0, Z7
-	VADDPD       Z4, Z1, Z3
-	VDIVPD       Z3, Z7, Z3
-	VMOVUPD      constant0<>+0(SB), Z6
-	VFMADD231PD  Z5, Z1, Z6
+	VMOVUPD      Z1, Z2
+	VMOVUPD      constant0<>+0(SB), Z3
+	CMPB         hasX+72(FP), $0x00
+	JE           skip1036
+	VADDPD       constant46<>+0(SB), Z1, Z6
+	VDIVPD       Z6, Z0, Z7
+	VSUBPD       Z7, Z3, Z3
+	VMULPD       constant0<>+0(SB), Z1, Z6
+	VADDPD       constant46<>+0(SB), Z6, Z6
+	VMOVUPD      constant23<>+0(SB), Z7
+	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
+	VMOVUPD      constant40<>+0(SB), K2, Z7
+	VPADDQ       constant25<>+0(SB), Z6, Z6
+	VPSRLQ       $0x34, Z6, Z8
+	VORPD        constant26<>+0(SB), Z8, Z8
+	VSUBPD       Z7, Z8, Z8
+	VANDPD       constant27<>+0(SB), Z6, Z6
+	VPADDQ       constant28<>+0(SB), Z6, Z6
+	VSUBPD       constant0<>+0(SB), Z6, Z6
+	VADDPD       constant29<>+0(SB), Z6, Z9
+	VDIVPD       Z9, Z6, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant30<>+0(SB), Z7
+	VFMADD213PD  constant31<>+0(SB), Z11, Z7
+	VFMADD213PD  constant32<>+0(SB), Z11, Z7
+	VFMADD213PD  constant33<>+0(SB), Z11, Z7
+	VFMADD213PD  constant34<>+0(SB), Z11, Z7
+	VFMADD213PD  constant35<>+0(SB), Z11, Z7
+	VFMADD213PD  constant36<>+0(SB), Z11, Z7
+	VFMADD213PD  constant37<>+0(SB), Z11, Z7
+	VFMADD213PD  constant38<>+0(SB), Z11, Z7
+	VFMADD213PD  constant39<>+0(SB), Z11, Z7
+	VMULPD       constant21<>+0(SB), Z6, Z10
+	VMULPD       Z6, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z7
+	VMULPD       constant9<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z7
+	VSUBPD       Z10, Z7, Z7
+	VADDPD       Z6, Z7, Z7
+	VFMADD231PD  constant8<>+0(SB), Z8, Z7
+	VFNMADD231PD Z0, Z7, Z2
+
+skip1036:
+	VMULPD  Z13, Z2, Z2
+	VMULPD  Z13, Z3, Z3
+	VMOVUPD Z2, K1, (AX)
+	VMOVUPD Z3, K1, (CX)
+	VZEROUPPER
+	RET
+
+other1030:
+	CMPQ  family+40(FP), $0x02
+	JNE   other1037
+	MOVQ  n+32(FP), SI
+	LEAQ  -1(SI), DI
+	ANDQ  $0x00000007, DI
+	INCQ  DI
+	MOVQ  $-1, R8
+	BZHIQ DI, R8, R8
+	KMOVW R8, K1
+	DECQ  SI
+
+loop1038:
+	CMPQ   SI, $0x00000008
+	JL     done1039
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1040
+	VMULPD (DX), Z12, Z0
+
+skip1040:
+	VMOVUPD      (BX), Z1
+	VMOVUPD      Z1, Z6
+	VMOVUPD      constant4<>+0(SB), Z2
+	VMAXPD       Z6, Z2, Z6
+	VMOVUPD      constant5<>+0(SB), Z2
+	VMINPD       Z6, Z2, Z6
+	VMOVUPD      constant6<>+0(SB), Z8
+	VFMADD231PD  constant7<>+0(SB), Z6, Z8
+	VSUBPD       constant6<>+0(SB), Z8, Z8
+	VFNMADD231PD constant8<>+0(SB), Z8, Z6
+	VFNMADD231PD constant9<>+0(SB), Z8, Z6
+	VMOVUPD      constant10<>+0(SB), Z2
+	VFMADD213PD  constant11<>+0(SB), Z6, Z2
+	VFMADD213PD  constant12<>+0(SB), Z6, Z2
+	VFMADD213PD  constant13<>+0(SB), Z6, Z2
+	VFMADD213PD  constant14<>+0(SB), Z6, Z2
+	VFMADD213PD  constant15<>+0(SB), Z6, Z2
+	VFMADD213PD  constant16<>+0(SB), Z6, Z2
+	VFMADD213PD  constant17<>+0(SB), Z6, Z2
+	VFMADD213PD  constant18<>+0(SB), Z6, Z2
+	VFMADD213PD  constant19<>+0(SB), Z6, Z2
+	VFMADD213PD  constant20<>+0(SB), Z6, Z2
+	VFMADD213PD  constant21<>+0(SB), Z6, Z2
+	VFMADD213PD  constant0<>+0(SB), Z6, Z2
+	VFMADD213PD  constant0<>+0(SB), Z6, Z2
+	VSCALEFPD    Z8, Z2, Z2
+	VSUBPD       Z0, Z2, Z3
+	VFNMADD231PD Z0, Z1, Z2
+	VMULPD       Z13, Z2, Z2
+	VMULPD       Z13, Z3, Z3
+	VMOVUPD      Z2, (AX)
+	VMOVUPD      Z3, (CX)
+	ADDQ         $0x40, AX
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	ADDQ         $0x40, BX
+	SUBQ         $0x00000008, SI
+	JMP          loop1038
+
+done1039:
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1041
+	VMULPD (DX), Z12, K1, Z0
+
+skip1041:
+	VMOVUPD.Z    (BX), K1, Z1
+	VMOVUPD      Z1, Z6
+	VMOVUPD      constant4<>+0(SB), Z2
+	VMAXPD       Z6, Z2, Z6
+	VMOVUPD      constant5<>+0(SB), Z2
+	VMINPD       Z6, Z2, Z6
+	VMOVUPD      constant6<>+0(SB), Z8
+	VFMADD231PD  constant7<>+0(SB), Z6, Z8
+	VSUBPD       constant6<>+0(SB), Z8, Z8
+	VFNMADD231PD constant8<>+0(SB), Z8, Z6
+	VFNMADD231PD constant9<>+0(SB), Z8, Z6
+	VMOVUPD      constant10<>+0(SB), Z2
+	VFMADD213PD  constant11<>+0(SB), Z6, Z2
+	VFMADD213PD  constant12<>+0(SB), Z6, Z2
+	VFMADD213PD  constant13<>+0(SB), Z6, Z2
+	VFMADD213PD  constant14<>+0(SB), Z6, Z2
+	VFMADD213PD  constant15<>+0(SB), Z6, Z2
+	VFMADD213PD  constant16<>+0(SB), Z6, Z2
+	VFMADD213PD  constant17<>+0(SB), Z6, Z2
+	VFMADD213PD  constant18<>+0(SB), Z6, Z2
+	VFMADD213PD  constant19<>+0(SB), Z6, Z2
+	VFMADD213PD  constant20<>+0(SB), Z6, Z2
+	VFMADD213PD  constant21<>+0(SB), Z6, Z2
+	VFMADD213PD  constant0<>+0(SB), Z6, Z2
+	VFMADD213PD  constant0<>+0(SB), Z6, Z2
+	VSCALEFPD    Z8, Z2, Z2
+	VSUBPD       Z0, Z2, Z3
+	VFNMADD231PD Z0, Z1, Z2
+	VMULPD       Z13, Z2, Z2
+	VMULPD       Z13, Z3, Z3
+	VMOVUPD      Z2, K1, (AX)
+	VMOVUPD      Z3, K1, (CX)
+	VZEROUPPER
+	RET
+
+other1037:
+	CMPQ  family+40(FP), $0x03
+	JNE   other1042
+	MOVQ  n+32(FP), SI
+	LEAQ  -1(SI), DI
+	ANDQ  $0x00000007, DI
+	INCQ  DI
+	MOVQ  $-1, R8
+	BZHIQ DI, R8, R8
+	KMOVW R8, K1
+	DECQ  SI
+
+loop1043:
+	CMPQ   SI, $0x00000008
+	JL     done1044
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1045
+	VMULPD (DX), Z12, Z0
+
+skip1045:
+	VMOVUPD      (BX), Z1
+	VADDPD       constant0<>+0(SB), Z1, Z6
+	VMOVUPD      constant0<>+0(SB), Z3
+	VDIVPD       Z6, Z3, Z3
 	VMOVUPD      constant23<>+0(SB), Z2
 	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
 	VMOVUPD      constant40<>+0(SB), K2, Z2
@@ -24278,13 +23854,12 @@ skip1045:
 	VSUBPD       Z10, Z2, Z2
 	VADDPD       Z6, Z2, Z2
 	VFMADD231PD  constant8<>+0(SB), Z8, Z2
-	VMULPD       Z7, Z2, Z2
 	CMPB         hasX+72(FP), $0x00
 	JE           skip1046
 	VADDPD       constant46<>+0(SB), Z1, Z6
 	VDIVPD       Z6, Z0, Z7
 	VSUBPD       Z7, Z3, Z3
-	VMULPD       Z5, Z1, Z6
+	VMULPD       constant0<>+0(SB), Z1, Z6
 	VADDPD       constant46<>+0(SB), Z6, Z6
 	VMOVUPD      constant23<>+0(SB), Z7
 	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
@@ -24322,14 +23897,107 @@ skip1045:
 skip1046:
 	VMULPD  Z13, Z2, Z2
 	VMULPD  Z13, Z3, Z3
+	VMOVUPD Z2, (AX)
+	VMOVUPD Z3, (CX)
+	ADDQ    $0x40, AX
+	ADDQ    $0x40, CX
+	ADDQ    $0x40, DX
+	ADDQ    $0x40, BX
+	SUBQ    $0x00000008, SI
+	JMP     loop1043
+
+done1044:
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1047
+	VMULPD (DX), Z12, K1, Z0
+
+skip1047:
+	VMOVUPD.Z    (BX), K1, Z1
+	VADDPD       constant0<>+0(SB), Z1, Z6
+	VMOVUPD      constant0<>+0(SB), Z3
+	VDIVPD       Z6, Z3, Z3
+	VMOVUPD      constant23<>+0(SB), Z2
+	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
+	VMOVUPD      constant40<>+0(SB), K2, Z2
+	VPADDQ       constant25<>+0(SB), Z6, Z6
+	VPSRLQ       $0x34, Z6, Z8
+	VORPD        constant26<>+0(SB), Z8, Z8
+	VSUBPD       Z2, Z8, Z8
+	VANDPD       constant27<>+0(SB), Z6, Z6
+	VPADDQ       constant28<>+0(SB), Z6, Z6
+	VSUBPD       constant0<>+0(SB), Z6, Z6
+	VADDPD       constant29<>+0(SB), Z6, Z9
+	VDIVPD       Z9, Z6, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant30<>+0(SB), Z2
+	VFMADD213PD  constant31<>+0(SB), Z11, Z2
+	VFMADD213PD  constant32<>+0(SB), Z11, Z2
+	VFMADD213PD  constant33<>+0(SB), Z11, Z2
+	VFMADD213PD  constant34<>+0(SB), Z11, Z2
+	VFMADD213PD  constant35<>+0(SB), Z11, Z2
+	VFMADD213PD  constant36<>+0(SB), Z11, Z2
+	VFMADD213PD  constant37<>+0(SB), Z11, Z2
+	VFMADD213PD  constant38<>+0(SB), Z11, Z2
+	VFMADD213PD  constant39<>+0(SB), Z11, Z2
+	VMULPD       constant21<>+0(SB), Z6, Z10
+	VMULPD       Z6, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z2
+	VMULPD       constant9<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z2
+	VSUBPD       Z10, Z2, Z2
+	VADDPD       Z6, Z2, Z2
+	VFMADD231PD  constant8<>+0(SB), Z8, Z2
+	CMPB         hasX+72(FP), $0x00
+	JE           skip1048
+	VADDPD       constant46<>+0(SB), Z1, Z6
+	VDIVPD       Z6, Z0, Z7
+	VSUBPD       Z7, Z3, Z3
+	VMULPD       constant0<>+0(SB), Z1, Z6
+	VADDPD       constant46<>+0(SB), Z6, Z6
+	VMOVUPD      constant23<>+0(SB), Z7
+	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
+	VMOVUPD      constant40<>+0(SB), K2, Z7
+	VPADDQ       constant25<>+0(SB), Z6, Z6
+	VPSRLQ       $0x34, Z6, Z8
+	VORPD        constant26<>+0(SB), Z8, Z8
+	VSUBPD       Z7, Z8, Z8
+	VANDPD       constant27<>+0(SB), Z6, Z6
+	VPADDQ       constant28<>+0(SB), Z6, Z6
+	VSUBPD       constant0<>+0(SB), Z6, Z6
+	VADDPD       constant29<>+0(SB), Z6, Z9
+	VDIVPD       Z9, Z6, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant30<>+0(SB), Z7
+	VFMADD213PD  constant31<>+0(SB), Z11, Z7
+	VFMADD213PD  constant32<>+0(SB), Z11, Z7
+	VFMADD213PD  constant33<>+0(SB), Z11, Z7
+	VFMADD213PD  constant34<>+0(SB), Z11, Z7
+	VFMADD213PD  constant35<>+0(SB), Z11, Z7
+	VFMADD213PD  constant36<>+0(SB), Z11, Z7
+	VFMADD213PD  constant37<>+0(SB), Z11, Z7
+	VFMADD213PD  constant38<>+0(SB), Z11, Z7
+	VFMADD213PD  constant39<>+0(SB), Z11, Z7
+	VMULPD       constant21<>+0(SB), Z6, Z10
+	VMULPD       Z6, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z7
+	VMULPD       constant9<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z7
+	VSUBPD       Z10, Z7, Z7
+	VADDPD       Z6, Z7, Z7
+	VFMADD231PD  constant8<>+0(SB), Z8, Z7
+	VFNMADD231PD Z0, Z7, Z2
+
+skip1048:
+	VMULPD  Z13, Z2, Z2
+	VMULPD  Z13, Z3, Z3
 	VMOVUPD Z2, K1, (AX)
 	VMOVUPD Z3, K1, (CX)
 	VZEROUPPER
 	RET
 
-other1040:
-	CMPQ  family+40(FP), $0x08
-	JNE   other1047
+other1042:
+	CMPQ  family+40(FP), $0x04
+	JNE   other1049
 	MOVQ  n+32(FP), SI
 	LEAQ  -1(SI), DI
 	ANDQ  $0x00000007, DI
@@ -24339,14 +24007,640 @@ other1040:
 	KMOVW R8, K1
 	DECQ  SI
 
-loop1048:
+loop1050:
 	CMPQ   SI, $0x00000008
-	JL     done1049
+	JL     done1051
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1050
+	JE     skip1052
 	VMULPD (DX), Z12, Z0
 
-skip1050:
+skip1052:
+	VMOVUPD      (BX), Z1
+	VORPD        constant47<>+0(SB), Z1, Z6
+	VMOVUPD      constant4<>+0(SB), Z3
+	VMAXPD       Z6, Z3, Z6
+	VMOVUPD      constant5<>+0(SB), Z3
+	VMINPD       Z6, Z3, Z6
+	VMOVUPD      constant6<>+0(SB), Z8
+	VFMADD231PD  constant7<>+0(SB), Z6, Z8
+	VSUBPD       constant6<>+0(SB), Z8, Z8
+	VFNMADD231PD constant8<>+0(SB), Z8, Z6
+	VFNMADD231PD constant9<>+0(SB), Z8, Z6
+	VMOVUPD      constant10<>+0(SB), Z3
+	VFMADD213PD  constant11<>+0(SB), Z6, Z3
+	VFMADD213PD  constant12<>+0(SB), Z6, Z3
+	VFMADD213PD  constant13<>+0(SB), Z6, Z3
+	VFMADD213PD  constant14<>+0(SB), Z6, Z3
+	VFMADD213PD  constant15<>+0(SB), Z6, Z3
+	VFMADD213PD  constant16<>+0(SB), Z6, Z3
+	VFMADD213PD  constant17<>+0(SB), Z6, Z3
+	VFMADD213PD  constant18<>+0(SB), Z6, Z3
+	VFMADD213PD  constant19<>+0(SB), Z6, Z3
+	VFMADD213PD  constant20<>+0(SB), Z6, Z3
+	VFMADD213PD  constant21<>+0(SB), Z6, Z3
+	VFMADD213PD  constant0<>+0(SB), Z6, Z3
+	VFMADD213PD  constant0<>+0(SB), Z6, Z3
+	VSCALEFPD    Z8, Z3, Z3
+	VADDPD       constant0<>+0(SB), Z3, Z6
+	VCMPPD       $0x15, constant3<>+0(SB), Z1, K2
+	VMOVUPD      constant0<>+0(SB), K2, Z3
+	VDIVPD       Z6, Z3, Z3
+	VSUBPD       Z0, Z3, Z3
+	VMOVUPD      constant23<>+0(SB), Z2
+	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
+	VMOVUPD      constant40<>+0(SB), K2, Z2
+	VPADDQ       constant25<>+0(SB), Z6, Z6
+	VPSRLQ       $0x34, Z6, Z8
+	VORPD        constant26<>+0(SB), Z8, Z8
+	VSUBPD       Z2, Z8, Z8
+	VANDPD       constant27<>+0(SB), Z6, Z6
+	VPADDQ       constant28<>+0(SB), Z6, Z6
+	VSUBPD       constant0<>+0(SB), Z6, Z6
+	VADDPD       constant29<>+0(SB), Z6, Z9
+	VDIVPD       Z9, Z6, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant30<>+0(SB), Z2
+	VFMADD213PD  constant31<>+0(SB), Z11, Z2
+	VFMADD213PD  constant32<>+0(SB), Z11, Z2
+	VFMADD213PD  constant33<>+0(SB), Z11, Z2
+	VFMADD213PD  constant34<>+0(SB), Z11, Z2
+	VFMADD213PD  constant35<>+0(SB), Z11, Z2
+	VFMADD213PD  constant36<>+0(SB), Z11, Z2
+	VFMADD213PD  constant37<>+0(SB), Z11, Z2
+	VFMADD213PD  constant38<>+0(SB), Z11, Z2
+	VFMADD213PD  constant39<>+0(SB), Z11, Z2
+	VMULPD       constant21<>+0(SB), Z6, Z10
+	VMULPD       Z6, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z2
+	VMULPD       constant9<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z2
+	VSUBPD       Z10, Z2, Z2
+	VADDPD       Z6, Z2, Z2
+	VFMADD231PD  constant8<>+0(SB), Z8, Z2
+	VMAXPD       constant3<>+0(SB), Z1, Z6
+	VFNMADD231PD Z0, Z1, Z6
+	VADDPD       Z6, Z2, Z2
+	VMULPD       Z13, Z2, Z2
+	VMULPD       Z13, Z3, Z3
+	VMOVUPD      Z2, (AX)
+	VMOVUPD      Z3, (CX)
+	ADDQ         $0x40, AX
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	ADDQ         $0x40, BX
+	SUBQ         $0x00000008, SI
+	JMP          loop1050
+
+done1051:
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1053
+	VMULPD (DX), Z12, K1, Z0
+
+skip1053:
+	VMOVUPD.Z    (BX), K1, Z1
+	VORPD        constant47<>+0(SB), Z1, Z6
+	VMOVUPD      constant4<>+0(SB), Z3
+	VMAXPD       Z6, Z3, Z6
+	VMOVUPD      constant5<>+0(SB), Z3
+	VMINPD       Z6, Z3, Z6
+	VMOVUPD      constant6<>+0(SB), Z8
+	VFMADD231PD  constant7<>+0(SB), Z6, Z8
+	VSUBPD       constant6<>+0(SB), Z8, Z8
+	VFNMADD231PD constant8<>+0(SB), Z8, Z6
+	VFNMADD231PD constant9<>+0(SB), Z8, Z6
+	VMOVUPD      constant10<>+0(SB), Z3
+	VFMADD213PD  constant11<>+0(SB), Z6, Z3
+	VFMADD213PD  constant12<>+0(SB), Z6, Z3
+	VFMADD213PD  constant13<>+0(SB), Z6, Z3
+	VFMADD213PD  constant14<>+0(SB), Z6, Z3
+	VFMADD213PD  constant15<>+0(SB), Z6, Z3
+	VFMADD213PD  constant16<>+0(SB), Z6, Z3
+	VFMADD213PD  constant17<>+0(SB), Z6, Z3
+	VFMADD213PD  constant18<>+0(SB), Z6, Z3
+	VFMADD213PD  constant19<>+0(SB), Z6, Z3
+	VFMADD213PD  constant20<>+0(SB), Z6, Z3
+	VFMADD213PD  constant21<>+0(SB), Z6, Z3
+	VFMADD213PD  constant0<>+0(SB), Z6, Z3
+	VFMADD213PD  constant0<>+0(SB), Z6, Z3
+	VSCALEFPD    Z8, Z3, Z3
+	VADDPD       constant0<>+0(SB), Z3, Z6
+	VCMPPD       $0x15, constant3<>+0(SB), Z1, K2
+	VMOVUPD      constant0<>+0(SB), K2, Z3
+	VDIVPD       Z6, Z3, Z3
+	VSUBPD       Z0, Z3, Z3
+	VMOVUPD      constant23<>+0(SB), Z2
+	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
+	VMOVUPD      constant40<>+0(SB), K2, Z2
+	VPADDQ       constant25<>+0(SB), Z6, Z6
+	VPSRLQ       $0x34, Z6, Z8
+	VORPD        constant26<>+0(SB), Z8, Z8
+	VSUBPD       Z2, Z8, Z8
+	VANDPD       constant27<>+0(SB), Z6, Z6
+	VPADDQ       constant28<>+0(SB), Z6, Z6
+	VSUBPD       constant0<>+0(SB), Z6, Z6
+	VADDPD       constant29<>+0(SB), Z6, Z9
+	VDIVPD       Z9, Z6, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant30<>+0(SB), Z2
+	VFMADD213PD  constant31<>+0(SB), Z11, Z2
+	VFMADD213PD  constant32<>+0(SB), Z11, Z2
+	VFMADD213PD  constant33<>+0(SB), Z11, Z2
+	VFMADD213PD  constant34<>+0(SB), Z11, Z2
+	VFMADD213PD  constant35<>+0(SB), Z11, Z2
+	VFMADD213PD  constant36<>+0(SB), Z11, Z2
+	VFMADD213PD  constant37<>+0(SB), Z11, Z2
+	VFMADD213PD  constant38<>+0(SB), Z11, Z2
+	VFMADD213PD  constant39<>+0(SB), Z11, Z2
+	VMULPD       constant21<>+0(SB), Z6, Z10
+	VMULPD       Z6, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z2
+	VMULPD       constant9<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z2
+	VSUBPD       Z10, Z2, Z2
+	VADDPD       Z6, Z2, Z2
+	VFMADD231PD  constant8<>+0(SB), Z8, Z2
+	VMAXPD       constant3<>+0(SB), Z1, Z6
+	VFNMADD231PD Z0, Z1, Z6
+	VADDPD       Z6, Z2, Z2
+	VMULPD       Z13, Z2, Z2
+	VMULPD       Z13, Z3, Z3
+	VMOVUPD      Z2, K1, (AX)
+	VMOVUPD      Z3, K1, (CX)
+	VZEROUPPER
+	RET
+
+other1049:
+	CMPQ  family+40(FP), $0x05
+	JNE   other1054
+	MOVQ  n+32(FP), SI
+	LEAQ  -1(SI), DI
+	ANDQ  $0x00000007, DI
+	INCQ  DI
+	MOVQ  $-1, R8
+	BZHIQ DI, R8, R8
+	KMOVW R8, K1
+	DECQ  SI
+
+loop1055:
+	CMPQ   SI, $0x00000008
+	JL     done1056
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1057
+	VMULPD (DX), Z12, Z0
+
+skip1057:
+	VMOVUPD      (BX), Z1
+	VADDPD       constant46<>+0(SB), Z1, Z1
+	VMOVUPD      constant0<>+0(SB), Z7
+	VDIVPD       Z1, Z7, Z7
+	VMULPD       Z0, Z7, Z6
+	VMOVUPD      constant23<>+0(SB), Z2
+	VCMPPD       $0x1a, constant3<>+0(SB), Z1, K2
+	VMOVUPD      constant40<>+0(SB), K2, Z2
+	VPADDQ       constant25<>+0(SB), Z1, Z1
+	VPSRLQ       $0x34, Z1, Z8
+	VORPD        constant26<>+0(SB), Z8, Z8
+	VSUBPD       Z2, Z8, Z8
+	VANDPD       constant27<>+0(SB), Z1, Z1
+	VPADDQ       constant28<>+0(SB), Z1, Z1
+	VSUBPD       constant0<>+0(SB), Z1, Z1
+	VADDPD       constant29<>+0(SB), Z1, Z9
+	VDIVPD       Z9, Z1, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant30<>+0(SB), Z2
+	VFMADD213PD  constant31<>+0(SB), Z11, Z2
+	VFMADD213PD  constant32<>+0(SB), Z11, Z2
+	VFMADD213PD  constant33<>+0(SB), Z11, Z2
+	VFMADD213PD  constant34<>+0(SB), Z11, Z2
+	VFMADD213PD  constant35<>+0(SB), Z11, Z2
+	VFMADD213PD  constant36<>+0(SB), Z11, Z2
+	VFMADD213PD  constant37<>+0(SB), Z11, Z2
+	VFMADD213PD  constant38<>+0(SB), Z11, Z2
+	VFMADD213PD  constant39<>+0(SB), Z11, Z2
+	VMULPD       constant21<>+0(SB), Z1, Z10
+	VMULPD       Z1, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z2
+	VMULPD       constant9<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z2
+	VSUBPD       Z10, Z2, Z2
+	VADDPD       Z1, Z2, Z2
+	VFMADD231PD  constant8<>+0(SB), Z8, Z2
+	VADDPD       Z6, Z2, Z2
+	VMOVUPD      Z7, Z3
+	VFNMADD231PD Z6, Z7, Z3
+	VMULPD       Z13, Z2, Z2
+	VMULPD       Z13, Z3, Z3
+	VMOVUPD      Z2, (AX)
+	VMOVUPD      Z3, (CX)
+	ADDQ         $0x40, AX
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	ADDQ         $0x40, BX
+	SUBQ         $0x00000008, SI
+	JMP          loop1055
+
+done1056:
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1058
+	VMULPD (DX), Z12, K1, Z0
+
+skip1058:
+	VMOVUPD.Z    (BX), K1, Z1
+	VADDPD       constant46<>+0(SB), Z1, Z1
+	VMOVUPD      constant0<>+0(SB), Z7
+	VDIVPD       Z1, Z7, Z7
+	VMULPD       Z0, Z7, Z6
+	VMOVUPD      constant23<>+0(SB), Z2
+	VCMPPD       $0x1a, constant3<>+0(SB), Z1, K2
+	VMOVUPD      constant40<>+0(SB), K2, Z2
+	VPADDQ       constant25<>+0(SB), Z1, Z1
+	VPSRLQ       $0x34, Z1, Z8
+	VORPD        constant26<>+0(SB), Z8, Z8
+	VSUBPD       Z2, Z8, Z8
+	VANDPD       constant27<>+0(SB), Z1, Z1
+	VPADDQ       constant28<>+0(SB), Z1, Z1
+	VSUBPD       constant0<>+0(SB), Z1, Z1
+	VADDPD       constant29<>+0(SB), Z1, Z9
+	VDIVPD       Z9, Z1, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant30<>+0(SB), Z2
+	VFMADD213PD  constant31<>+0(SB), Z11, Z2
+	VFMADD213PD  constant32<>+0(SB), Z11, Z2
+	VFMADD213PD  constant33<>+0(SB), Z11, Z2
+	VFMADD213PD  constant34<>+0(SB), Z11, Z2
+	VFMADD213PD  constant35<>+0(SB), Z11, Z2
+	VFMADD213PD  constant36<>+0(SB), Z11, Z2
+	VFMADD213PD  constant37<>+0(SB), Z11, Z2
+	VFMADD213PD  constant38<>+0(SB), Z11, Z2
+	VFMADD213PD  constant39<>+0(SB), Z11, Z2
+	VMULPD       constant21<>+0(SB), Z1, Z10
+	VMULPD       Z1, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z2
+	VMULPD       constant9<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z2
+	VSUBPD       Z10, Z2, Z2
+	VADDPD       Z1, Z2, Z2
+	VFMADD231PD  constant8<>+0(SB), Z8, Z2
+	VADDPD       Z6, Z2, Z2
+	VMOVUPD      Z7, Z3
+	VFNMADD231PD Z6, Z7, Z3
+	VMULPD       Z13, Z2, Z2
+	VMULPD       Z13, Z3, Z3
+	VMOVUPD      Z2, K1, (AX)
+	VMOVUPD      Z3, K1, (CX)
+	VZEROUPPER
+	RET
+
+other1054:
+	CMPQ  family+40(FP), $0x06
+	JNE   other1059
+	MOVQ  n+32(FP), SI
+	LEAQ  -1(SI), DI
+	ANDQ  $0x00000007, DI
+	INCQ  DI
+	MOVQ  $-1, R8
+	BZHIQ DI, R8, R8
+	KMOVW R8, K1
+	DECQ  SI
+
+loop1060:
+	CMPQ   SI, $0x00000008
+	JL     done1061
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1062
+	VMULPD (DX), Z12, Z0
+
+skip1062:
+	VMOVUPD      (BX), Z1
+	VADDPD       constant46<>+0(SB), Z1, Z1
+	VMOVUPD      constant0<>+0(SB), Z7
+	VDIVPD       Z1, Z7, Z7
+	VMULPD       Z0, Z7, Z6
+	VMOVUPD      constant23<>+0(SB), Z2
+	VCMPPD       $0x1a, constant3<>+0(SB), Z1, K2
+	VMOVUPD      constant40<>+0(SB), K2, Z2
+	VPADDQ       constant25<>+0(SB), Z1, Z1
+	VPSRLQ       $0x34, Z1, Z8
+	VORPD        constant26<>+0(SB), Z8, Z8
+	VSUBPD       Z2, Z8, Z8
+	VANDPD       constant27<>+0(SB), Z1, Z1
+	VPADDQ       constant28<>+0(SB), Z1, Z1
+	VSUBPD       constant0<>+0(SB), Z1, Z1
+	VADDPD       constant29<>+0(SB), Z1, Z9
+	VDIVPD       Z9, Z1, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant30<>+0(SB), Z2
+	VFMADD213PD  constant31<>+0(SB), Z11, Z2
+	VFMADD213PD  constant32<>+0(SB), Z11, Z2
+	VFMADD213PD  constant33<>+0(SB), Z11, Z2
+	VFMADD213PD  constant34<>+0(SB), Z11, Z2
+	VFMADD213PD  constant35<>+0(SB), Z11, Z2
+	VFMADD213PD  constant36<>+0(SB), Z11, Z2
+	VFMADD213PD  constant37<>+0(SB), Z11, Z2
+	VFMADD213PD  constant38<>+0(SB), Z11, Z2
+	VFMADD213PD  constant39<>+0(SB), Z11, Z2
+	VMULPD       constant21<>+0(SB), Z1, Z10
+	VMULPD       Z1, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z2
+	VMULPD       constant9<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z2
+	VSUBPD       Z10, Z2, Z2
+	VADDPD       Z1, Z2, Z2
+	VFMADD231PD  constant8<>+0(SB), Z8, Z2
+	VMULPD       Z6, Z6, Z6
+	VADDPD       Z2, Z2, Z2
+	VFMADD231PD  constant48<>+0(SB), Z6, Z2
+	VMOVUPD      constant29<>+0(SB), Z3
+	VFNMADD231PD constant49<>+0(SB), Z6, Z3
+	VMULPD       Z7, Z3, Z3
+	VMULPD       Z13, Z2, Z2
+	VMULPD       Z13, Z3, Z3
+	VMOVUPD      Z2, (AX)
+	VMOVUPD      Z3, (CX)
+	ADDQ         $0x40, AX
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	ADDQ         $0x40, BX
+	SUBQ         $0x00000008, SI
+	JMP          loop1060
+
+done1061:
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1063
+	VMULPD (DX), Z12, K1, Z0
+
+skip1063:
+	VMOVUPD.Z    (BX), K1, Z1
+	VADDPD       constant46<>+0(SB), Z1, Z1
+	VMOVUPD      constant0<>+0(SB), Z7
+	VDIVPD       Z1, Z7, Z7
+	VMULPD       Z0, Z7, Z6
+	VMOVUPD      constant23<>+0(SB), Z2
+	VCMPPD       $0x1a, constant3<>+0(SB), Z1, K2
+	VMOVUPD      constant40<>+0(SB), K2, Z2
+	VPADDQ       constant25<>+0(SB), Z1, Z1
+	VPSRLQ       $0x34, Z1, Z8
+	VORPD        constant26<>+0(SB), Z8, Z8
+	VSUBPD       Z2, Z8, Z8
+	VANDPD       constant27<>+0(SB), Z1, Z1
+	VPADDQ       constant28<>+0(SB), Z1, Z1
+	VSUBPD       constant0<>+0(SB), Z1, Z1
+	VADDPD       constant29<>+0(SB), Z1, Z9
+	VDIVPD       Z9, Z1, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant30<>+0(SB), Z2
+	VFMADD213PD  constant31<>+0(SB), Z11, Z2
+	VFMADD213PD  constant32<>+0(SB), Z11, Z2
+	VFMADD213PD  constant33<>+0(SB), Z11, Z2
+	VFMADD213PD  constant34<>+0(SB), Z11, Z2
+	VFMADD213PD  constant35<>+0(SB), Z11, Z2
+	VFMADD213PD  constant36<>+0(SB), Z11, Z2
+	VFMADD213PD  constant37<>+0(SB), Z11, Z2
+	VFMADD213PD  constant38<>+0(SB), Z11, Z2
+	VFMADD213PD  constant39<>+0(SB), Z11, Z2
+	VMULPD       constant21<>+0(SB), Z1, Z10
+	VMULPD       Z1, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z2
+	VMULPD       constant9<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z2
+	VSUBPD       Z10, Z2, Z2
+	VADDPD       Z1, Z2, Z2
+	VFMADD231PD  constant8<>+0(SB), Z8, Z2
+	VMULPD       Z6, Z6, Z6
+	VADDPD       Z2, Z2, Z2
+	VFMADD231PD  constant48<>+0(SB), Z6, Z2
+	VMOVUPD      constant29<>+0(SB), Z3
+	VFNMADD231PD constant49<>+0(SB), Z6, Z3
+	VMULPD       Z7, Z3, Z3
+	VMULPD       Z13, Z2, Z2
+	VMULPD       Z13, Z3, Z3
+	VMOVUPD      Z2, K1, (AX)
+	VMOVUPD      Z3, K1, (CX)
+	VZEROUPPER
+	RET
+
+other1059:
+	CMPQ  family+40(FP), $0x07
+	JNE   other1064
+	MOVQ  n+32(FP), SI
+	LEAQ  -1(SI), DI
+	ANDQ  $0x00000007, DI
+	INCQ  DI
+	MOVQ  $-1, R8
+	BZHIQ DI, R8, R8
+	KMOVW R8, K1
+	DECQ  SI
+
+loop1065:
+	CMPQ   SI, $0x00000008
+	JL     done1066
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1067
+	VMULPD (DX), Z12, Z0
+
+skip1067:
+	VMOVUPD      (BX), Z1
+	VADDPD       Z4, Z0, Z7
+	VADDPD       Z4, Z1, Z3
+	VDIVPD       Z3, Z7, Z3
+	VMOVUPD      constant0<>+0(SB), Z6
+	VFMADD231PD  Z5, Z1, Z6
+	VMOVUPD      constant23<>+0(SB), Z2
+	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
+	VMOVUPD      constant40<>+0(SB), K2, Z2
+	VPADDQ       constant25<>+0(SB), Z6, Z6
+	VPSRLQ       $0x34, Z6, Z8
+	VORPD        constant26<>+0(SB), Z8, Z8
+	VSUBPD       Z2, Z8, Z8
+	VANDPD       constant27<>+0(SB), Z6, Z6
+	VPADDQ       constant28<>+0(SB), Z6, Z6
+	VSUBPD       constant0<>+0(SB), Z6, Z6
+	VADDPD       constant29<>+0(SB), Z6, Z9
+	VDIVPD       Z9, Z6, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant30<>+0(SB), Z2
+	VFMADD213PD  constant31<>+0(SB), Z11, Z2
+	VFMADD213PD  constant32<>+0(SB), Z11, Z2
+	VFMADD213PD  constant33<>+0(SB), Z11, Z2
+	VFMADD213PD  constant34<>+0(SB), Z11, Z2
+	VFMADD213PD  constant35<>+0(SB), Z11, Z2
+	VFMADD213PD  constant36<>+0(SB), Z11, Z2
+	VFMADD213PD  constant37<>+0(SB), Z11, Z2
+	VFMADD213PD  constant38<>+0(SB), Z11, Z2
+	VFMADD213PD  constant39<>+0(SB), Z11, Z2
+	VMULPD       constant21<>+0(SB), Z6, Z10
+	VMULPD       Z6, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z2
+	VMULPD       constant9<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z2
+	VSUBPD       Z10, Z2, Z2
+	VADDPD       Z6, Z2, Z2
+	VFMADD231PD  constant8<>+0(SB), Z8, Z2
+	VMULPD       Z7, Z2, Z2
+	CMPB         hasX+72(FP), $0x00
+	JE           skip1068
+	VADDPD       constant46<>+0(SB), Z1, Z6
+	VDIVPD       Z6, Z0, Z7
+	VSUBPD       Z7, Z3, Z3
+	VMULPD       Z5, Z1, Z6
+	VADDPD       constant46<>+0(SB), Z6, Z6
+	VMOVUPD      constant23<>+0(SB), Z7
+	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
+	VMOVUPD      constant40<>+0(SB), K2, Z7
+	VPADDQ       constant25<>+0(SB), Z6, Z6
+	VPSRLQ       $0x34, Z6, Z8
+	VORPD        constant26<>+0(SB), Z8, Z8
+	VSUBPD       Z7, Z8, Z8
+	VANDPD       constant27<>+0(SB), Z6, Z6
+	VPADDQ       constant28<>+0(SB), Z6, Z6
+	VSUBPD       constant0<>+0(SB), Z6, Z6
+	VADDPD       constant29<>+0(SB), Z6, Z9
+	VDIVPD       Z9, Z6, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant30<>+0(SB), Z7
+	VFMADD213PD  constant31<>+0(SB), Z11, Z7
+	VFMADD213PD  constant32<>+0(SB), Z11, Z7
+	VFMADD213PD  constant33<>+0(SB), Z11, Z7
+	VFMADD213PD  constant34<>+0(SB), Z11, Z7
+	VFMADD213PD  constant35<>+0(SB), Z11, Z7
+	VFMADD213PD  constant36<>+0(SB), Z11, Z7
+	VFMADD213PD  constant37<>+0(SB), Z11, Z7
+	VFMADD213PD  constant38<>+0(SB), Z11, Z7
+	VFMADD213PD  constant39<>+0(SB), Z11, Z7
+	VMULPD       constant21<>+0(SB), Z6, Z10
+	VMULPD       Z6, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z7
+	VMULPD       constant9<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z7
+	VSUBPD       Z10, Z7, Z7
+	VADDPD       Z6, Z7, Z7
+	VFMADD231PD  constant8<>+0(SB), Z8, Z7
+	VFNMADD231PD Z0, Z7, Z2
+
+skip1068:
+	VMULPD  Z13, Z2, Z2
+	VMULPD  Z13, Z3, Z3
+	VMOVUPD Z2, (AX)
+	VMOVUPD Z3, (CX)
+	ADDQ    $0x40, AX
+	ADDQ    $0x40, CX
+	ADDQ    $0x40, DX
+	ADDQ    $0x40, BX
+	SUBQ    $0x00000008, SI
+	JMP     loop1065
+
+done1066:
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1069
+	VMULPD (DX), Z12, K1, Z0
+
+skip1069:
+	VMOVUPD.Z    (BX), K1, Z1
+	VADDPD       Z4, Z0, Z7
+	VADDPD       Z4, Z1, Z3
+	VDIVPD       Z3, Z7, Z3
+	VMOVUPD      constant0<>+0(SB), Z6
+	VFMADD231PD  Z5, Z1, Z6
+	VMOVUPD      constant23<>+0(SB), Z2
+	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
+	VMOVUPD      constant40<>+0(SB), K2, Z2
+	VPADDQ       constant25<>+0(SB), Z6, Z6
+	VPSRLQ       $0x34, Z6, Z8
+	VORPD        constant26<>+0(SB), Z8, Z8
+	VSUBPD       Z2, Z8, Z8
+	VANDPD       constant27<>+0(SB), Z6, Z6
+	VPADDQ       constant28<>+0(SB), Z6, Z6
+	VSUBPD       constant0<>+0(SB), Z6, Z6
+	VADDPD       constant29<>+0(SB), Z6, Z9
+	VDIVPD       Z9, Z6, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant30<>+0(SB), Z2
+	VFMADD213PD  constant31<>+0(SB), Z11, Z2
+	VFMADD213PD  constant32<>+0(SB), Z11, Z2
+	VFMADD213PD  constant33<>+0(SB), Z11, Z2
+	VFMADD213PD  constant34<>+0(SB), Z11, Z2
+	VFMADD213PD  constant35<>+0(SB), Z11, Z2
+	VFMADD213PD  constant36<>+0(SB), Z11, Z2
+	VFMADD213PD  constant37<>+0(SB), Z11, Z2
+	VFMADD213PD  constant38<>+0(SB), Z11, Z2
+	VFMADD213PD  constant39<>+0(SB), Z11, Z2
+	VMULPD       constant21<>+0(SB), Z6, Z10
+	VMULPD       Z6, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z2
+	VMULPD       constant9<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z2
+	VSUBPD       Z10, Z2, Z2
+	VADDPD       Z6, Z2, Z2
+	VFMADD231PD  constant8<>+0(SB), Z8, Z2
+	VMULPD       Z7, Z2, Z2
+	CMPB         hasX+72(FP), $0x00
+	JE           skip1070
+	VADDPD       constant46<>+0(SB), Z1, Z6
+	VDIVPD       Z6, Z0, Z7
+	VSUBPD       Z7, Z3, Z3
+	VMULPD       Z5, Z1, Z6
+	VADDPD       constant46<>+0(SB), Z6, Z6
+	VMOVUPD      constant23<>+0(SB), Z7
+	VCMPPD       $0x1a, constant3<>+0(SB), Z6, K2
+	VMOVUPD      constant40<>+0(SB), K2, Z7
+	VPADDQ       constant25<>+0(SB), Z6, Z6
+	VPSRLQ       $0x34, Z6, Z8
+	VORPD        constant26<>+0(SB), Z8, Z8
+	VSUBPD       Z7, Z8, Z8
+	VANDPD       constant27<>+0(SB), Z6, Z6
+	VPADDQ       constant28<>+0(SB), Z6, Z6
+	VSUBPD       constant0<>+0(SB), Z6, Z6
+	VADDPD       constant29<>+0(SB), Z6, Z9
+	VDIVPD       Z9, Z6, Z9
+	VMULPD       Z9, Z9, Z11
+	VMOVUPD      constant30<>+0(SB), Z7
+	VFMADD213PD  constant31<>+0(SB), Z11, Z7
+	VFMADD213PD  constant32<>+0(SB), Z11, Z7
+	VFMADD213PD  constant33<>+0(SB), Z11, Z7
+	VFMADD213PD  constant34<>+0(SB), Z11, Z7
+	VFMADD213PD  constant35<>+0(SB), Z11, Z7
+	VFMADD213PD  constant36<>+0(SB), Z11, Z7
+	VFMADD213PD  constant37<>+0(SB), Z11, Z7
+	VFMADD213PD  constant38<>+0(SB), Z11, Z7
+	VFMADD213PD  constant39<>+0(SB), Z11, Z7
+	VMULPD       constant21<>+0(SB), Z6, Z10
+	VMULPD       Z6, Z10, Z10
+	VFMADD213PD  Z10, Z11, Z7
+	VMULPD       constant9<>+0(SB), Z8, Z11
+	VFMADD213PD  Z11, Z9, Z7
+	VSUBPD       Z10, Z7, Z7
+	VADDPD       Z6, Z7, Z7
+	VFMADD231PD  constant8<>+0(SB), Z8, Z7
+	VFNMADD231PD Z0, Z7, Z2
+
+skip1070:
+	VMULPD  Z13, Z2, Z2
+	VMULPD  Z13, Z3, Z3
+	VMOVUPD Z2, K1, (AX)
+	VMOVUPD Z3, K1, (CX)
+	VZEROUPPER
+	RET
+
+other1064:
+	CMPQ  family+40(FP), $0x08
+	JNE   other1071
+	MOVQ  n+32(FP), SI
+	LEAQ  -1(SI), DI
+	ANDQ  $0x00000007, DI
+	INCQ  DI
+	MOVQ  $-1, R8
+	BZHIQ DI, R8, R8
+	KMOVW R8, K1
+	DECQ  SI
+
+loop1072:
+	CMPQ   SI, $0x00000008
+	JL     done1073
+	CMPB   hasX+72(FP), $0x00
+	JE     skip1074
+	VMULPD (DX), Z12, Z0
+
+skip1074:
 	VMOVUPD      (BX), Z1
 	VADDPD       constant46<>+0(SB), Z1, Z1
 	VMOVUPD      Z1, Z6
@@ -24424,14 +24718,14 @@ skip1050:
 	ADDQ         $0x40, DX
 	ADDQ         $0x40, BX
 	SUBQ         $0x00000008, SI
-	JMP          loop1048
+	JMP          loop1072
 
-done1049:
+done1073:
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1051
+	JE     skip1075
 	VMULPD (DX), Z12, K1, Z0
 
-skip1051:
+skip1075:
 	VMOVUPD.Z    (BX), K1, Z1
 	VADDPD       constant46<>+0(SB), Z1, Z1
 	VMOVUPD      Z1, Z6
@@ -24507,9 +24801,9 @@ skip1051:
 	VZEROUPPER
 	RET
 
-other1047:
+other1071:
 	CMPQ  family+40(FP), $0x09
-	JNE   other1052
+	JNE   other1076
 	MOVQ  n+32(FP), SI
 	LEAQ  -1(SI), DI
 	ANDQ  $0x00000007, DI
@@ -24519,14 +24813,14 @@ other1047:
 	KMOVW R8, K1
 	DECQ  SI
 
-loop1053:
+loop1077:
 	CMPQ   SI, $0x00000008
-	JL     done1054
+	JL     done1078
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1055
+	JE     skip1079
 	VMULPD (DX), Z12, Z0
 
-skip1055:
+skip1079:
 	VMOVUPD (BX), Z1
 	VSUBPD  Z0, Z1, Z6
 	VMULPD  constant50<>+0(SB), Z4, Z7
@@ -24545,14 +24839,14 @@ skip1055:
 	ADDQ    $0x40, DX
 	ADDQ    $0x40, BX
 	SUBQ    $0x00000008, SI
-	JMP     loop1053
+	JMP     loop1077
 
-done1054:
+done1078:
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1056
+	JE     skip1080
 	VMULPD (DX), Z12, K1, Z0
 
-skip1056:
+skip1080:
 	VMOVUPD.Z (BX), K1, Z1
 	VSUBPD    Z0, Z1, Z6
 	VMULPD    constant50<>+0(SB), Z4, Z7
@@ -24569,7 +24863,7 @@ skip1056:
 	VZEROUPPER
 	RET
 
-other1052:
+other1076:
 	VZEROUPPER
 	RET
 
@@ -24634,7 +24928,7 @@ TEXT ·expColumns32AVX512(SB), NOSPLIT, $0-48
 	BZHIQ     CX, DX, DX
 	KMOVW     DX, K1
 	CMPQ      AX, $0x00000010
-	JG        wider1057
+	JG        wider1081
 	MOVQ      peak+8(FP), AX
 	VMOVUPS.Z (AX), K1, Z0
 	MOVQ      x+0(FP), AX
@@ -24642,18 +24936,18 @@ TEXT ·expColumns32AVX512(SB), NOSPLIT, $0-48
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop1058:
+loop1082:
 	VMAXPS (AX), Z0, K1, Z0
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop1058
+	JNZ    loop1082
 	VXORPD Z1, Z1, Z1
 	MOVQ   x+0(FP), AX
 	MOVQ   ld+40(FP), CX
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop1059:
+loop1083:
 	VMOVUPS.Z    (AX), K1, Z2
 	VSUBPS       Z0, Z2, Z2
 	VMAXPS       constant51<>+0(SB), Z2, Z2
@@ -24675,7 +24969,7 @@ loop1059:
 	VMOVUPS      Z3, K1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop1059
+	JNZ          loop1083
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, K1, (AX)
@@ -24683,9 +24977,9 @@ loop1059:
 	VZEROUPPER
 	RET
 
-wider1057:
+wider1081:
 	CMPQ      AX, $0x00000020
-	JG        wider1060
+	JG        wider1084
 	MOVQ      peak+8(FP), AX
 	VMOVUPS   (AX), Z0
 	VMOVUPS.Z 64(AX), K1, Z1
@@ -24694,12 +24988,12 @@ wider1057:
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop1061:
+loop1085:
 	VMAXPS (AX), Z0, Z0
 	VMAXPS 64(AX), Z1, K1, Z1
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop1061
+	JNZ    loop1085
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	MOVQ   x+0(FP), AX
@@ -24707,7 +25001,7 @@ loop1061:
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop1062:
+loop1086:
 	VMOVUPS      (AX), Z4
 	VSUBPS       Z0, Z4, Z4
 	VMAXPS       constant51<>+0(SB), Z4, Z4
@@ -24748,7 +25042,7 @@ loop1062:
 	VMOVUPS      Z5, K1, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop1062
+	JNZ          loop1086
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, (AX)
@@ -24758,9 +25052,9 @@ loop1062:
 	VZEROUPPER
 	RET
 
-wider1060:
+wider1084:
 	CMPQ      AX, $0x00000030
-	JG        wider1063
+	JG        wider1087
 	MOVQ      peak+8(FP), AX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
@@ -24770,13 +25064,13 @@ wider1060:
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop1064:
+loop1088:
 	VMAXPS (AX), Z0, Z0
 	VMAXPS 64(AX), Z1, Z1
 	VMAXPS 128(AX), Z2, K1, Z2
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop1064
+	JNZ    loop1088
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
@@ -24785,7 +25079,7 @@ loop1064:
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop1065:
+loop1089:
 	VMOVUPS      (AX), Z6
 	VSUBPS       Z0, Z6, Z6
 	VMAXPS       constant51<>+0(SB), Z6, Z6
@@ -24845,7 +25139,7 @@ loop1065:
 	VMOVUPS      Z7, K1, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop1065
+	JNZ          loop1089
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, (AX)
@@ -24857,7 +25151,7 @@ loop1065:
 	VZEROUPPER
 	RET
 
-wider1063:
+wider1087:
 	MOVQ      peak+8(FP), AX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
@@ -24868,14 +25162,14 @@ wider1063:
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop1067:
+loop1091:
 	VMAXPS (AX), Z0, Z0
 	VMAXPS 64(AX), Z1, Z1
 	VMAXPS 128(AX), Z2, Z2
 	VMAXPS 192(AX), Z3, K1, Z3
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop1067
+	JNZ    loop1091
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
@@ -24885,7 +25179,7 @@ loop1067:
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop1068:
+loop1092:
 	VMOVUPS      (AX), Z8
 	VSUBPS       Z0, Z8, Z8
 	VMAXPS       constant51<>+0(SB), Z8, Z8
@@ -24964,7 +25258,7 @@ loop1068:
 	VMOVUPS      Z9, K1, 192(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop1068
+	JNZ          loop1092
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, (AX)
@@ -25109,7 +25403,7 @@ TEXT ·scaleColumns32AVX512(SB), NOSPLIT, $0-48
 	BZHIQ     CX, DX, DX
 	KMOVW     DX, K1
 	CMPQ      AX, $0x00000010
-	JG        wider1069
+	JG        wider1093
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -25120,19 +25414,19 @@ TEXT ·scaleColumns32AVX512(SB), NOSPLIT, $0-48
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop1070:
+loop1094:
 	VMULPS  (AX), Z0, K1, Z1
 	VMOVUPS Z1, K1, (CX)
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop1070
+	JNZ     loop1094
 	VZEROUPPER
 	RET
 
-wider1069:
+wider1093:
 	CMPQ      AX, $0x00000020
-	JG        wider1071
+	JG        wider1095
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -25144,7 +25438,7 @@ wider1069:
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop1072:
+loop1096:
 	VMULPS  (AX), Z0, Z2
 	VMOVUPS Z2, (CX)
 	VMULPS  64(AX), Z1, K1, Z2
@@ -25152,13 +25446,13 @@ loop1072:
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop1072
+	JNZ     loop1096
 	VZEROUPPER
 	RET
 
-wider1071:
+wider1095:
 	CMPQ      AX, $0x00000030
-	JG        wider1073
+	JG        wider1097
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -25171,7 +25465,7 @@ wider1071:
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop1074:
+loop1098:
 	VMULPS  (AX), Z0, Z3
 	VMOVUPS Z3, (CX)
 	VMULPS  64(AX), Z1, Z3
@@ -25181,11 +25475,11 @@ loop1074:
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop1074
+	JNZ     loop1098
 	VZEROUPPER
 	RET
 
-wider1073:
+wider1097:
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -25199,7 +25493,7 @@ wider1073:
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop1076:
+loop1100:
 	VMULPS  (AX), Z0, Z4
 	VMOVUPS Z4, (CX)
 	VMULPS  64(AX), Z1, Z4
@@ -25211,7 +25505,7 @@ loop1076:
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop1076
+	JNZ     loop1100
 	VZEROUPPER
 	RET
 
@@ -25231,9 +25525,9 @@ TEXT ·adagrad32AVX512(SB), NOSPLIT, $0-36
 	KMOVW        DI, K1
 	DECQ         BX
 
-loop1077:
+loop1101:
 	CMPQ         BX, $0x00000010
-	JL           done1078
+	JL           done1102
 	VMOVUPS      (DX), Z2
 	VMOVUPS      (CX), Z1
 	VFMADD231PS  Z2, Z2, Z1
@@ -25247,9 +25541,9 @@ loop1077:
 	ADDQ         $0x40, CX
 	ADDQ         $0x40, DX
 	SUBQ         $0x00000010, BX
-	JMP          loop1077
+	JMP          loop1101
 
-done1078:
+done1102:
 	VMOVUPS.Z    (DX), K1, Z2
 	VMOVUPS.Z    (CX), K1, Z1
 	VFMADD231PS  Z2, Z2, Z1
@@ -25273,14 +25567,14 @@ TEXT ·product64AVX2(SB), NOSPLIT, $0-115
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider1079
+	JG      wider1103
 	MOVQ    m+24(FP), AX
 	MOVQ    a+8(FP), CX
 	MOVQ    c+0(FP), DX
 
-loop1080:
+loop1104:
 	CMPQ       AX, $0x0000000c
-	JL         done1081
+	JL         done1105
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -25294,7 +25588,7 @@ loop1080:
 	VXORPD     Y10, Y10, Y10
 	VXORPD     Y11, Y11, Y11
 	CMPB       resume+112(FP), $0x00
-	JE         skip1082
+	JE         skip1106
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -25323,7 +25617,7 @@ loop1080:
 	VMASKMOVPD (BX), Y15, Y11
 	ADDQ       SI, BX
 
-skip1082:
+skip1106:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -25342,7 +25636,7 @@ skip1082:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1083:
+loop1107:
 	VMASKMOVPD   (R10), Y15, Y12
 	PREFETCHT0   (R14)
 	PREFETCHT0   64(R14)
@@ -25376,13 +25670,13 @@ loop1083:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1083
+	JNZ          loop1107
 	IMUL3Q       $0x0000000c, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1084
+	JE           skip1108
 	VBROADCASTSD alpha+104(FP), Y13
 	VMULPD       Y13, Y0, Y0
 	VMULPD       Y13, Y1, Y1
@@ -25397,9 +25691,9 @@ loop1083:
 	VMULPD       Y13, Y10, Y10
 	VMULPD       Y13, Y11, Y11
 
-skip1084:
+skip1108:
 	CMPB       add+114(FP), $0x00
-	JE         skip1085
+	JE         skip1109
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -25440,195 +25734,27 @@ skip1084:
 	VADDPD     Y13, Y11, Y11
 	ADDQ       SI, BX
 
-skip1085:
+skip1109:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1086
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1087
-	VMOVUPD    X0, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1088
-	VPERM2F128 $0x01, Y0, Y0, Y0
-	VMOVSD     X0, 16(DX)
-	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1088
-
-single1087:
-	VMOVSD X0, (DX)
-	JMP    done1088
-
-whole1086:
-	VMOVUPD Y0, (DX)
-
-done1088:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1089
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1090
-	VMOVUPD    X1, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1091
-	VPERM2F128 $0x01, Y1, Y1, Y1
-	VMOVSD     X1, 16(DX)
-	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1091
-
-single1090:
-	VMOVSD X1, (DX)
-	JMP    done1091
-
-whole1089:
-	VMOVUPD Y1, (DX)
-
-done1091:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1092
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1093
-	VMOVUPD    X2, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1094
-	VPERM2F128 $0x01, Y2, Y2, Y2
-	VMOVSD     X2, 16(DX)
-	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1094
-
-single1093:
-	VMOVSD X2, (DX)
-	JMP    done1094
-
-whole1092:
-	VMOVUPD Y2, (DX)
-
-done1094:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1095
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1096
-	VMOVUPD    X3, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1097
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	VMOVSD     X3, 16(DX)
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1097
-
-single1096:
-	VMOVSD X3, (DX)
-	JMP    done1097
-
-whole1095:
-	VMOVUPD Y3, (DX)
-
-done1097:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1098
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1099
-	VMOVUPD    X4, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1100
-	VPERM2F128 $0x01, Y4, Y4, Y4
-	VMOVSD     X4, 16(DX)
-	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done1100
-
-single1099:
-	VMOVSD X4, (DX)
-	JMP    done1100
-
-whole1098:
-	VMOVUPD Y4, (DX)
-
-done1100:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1101
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1102
-	VMOVUPD    X5, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1103
-	VPERM2F128 $0x01, Y5, Y5, Y5
-	VMOVSD     X5, 16(DX)
-	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done1103
-
-single1102:
-	VMOVSD X5, (DX)
-	JMP    done1103
-
-whole1101:
-	VMOVUPD Y5, (DX)
-
-done1103:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1104
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1105
-	VMOVUPD    X6, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1106
-	VPERM2F128 $0x01, Y6, Y6, Y6
-	VMOVSD     X6, 16(DX)
-	VPERM2F128 $0x01, Y6, Y6, Y6
-	JMP        done1106
-
-single1105:
-	VMOVSD X6, (DX)
-	JMP    done1106
-
-whole1104:
-	VMOVUPD Y6, (DX)
-
-done1106:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1107
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1108
-	VMOVUPD    X7, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1109
-	VPERM2F128 $0x01, Y7, Y7, Y7
-	VMOVSD     X7, 16(DX)
-	VPERM2F128 $0x01, Y7, Y7, Y7
-	JMP        done1109
-
-single1108:
-	VMOVSD X7, (DX)
-	JMP    done1109
-
-whole1107:
-	VMOVUPD Y7, (DX)
-
-done1109:
-	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1110
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1111
-	VMOVUPD    X8, (DX)
+	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1112
-	VPERM2F128 $0x01, Y8, Y8, Y8
-	VMOVSD     X8, 16(DX)
-	VPERM2F128 $0x01, Y8, Y8, Y8
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(DX)
+	VPERM2F128 $0x01, Y0, Y0, Y0
 	JMP        done1112
 
 single1111:
-	VMOVSD X8, (DX)
+	VMOVSD X0, (DX)
 	JMP    done1112
 
 whole1110:
-	VMOVUPD Y8, (DX)
+	VMOVUPD Y0, (DX)
 
 done1112:
 	ADDQ       BX, DX
@@ -25636,20 +25762,20 @@ done1112:
 	JZ         whole1113
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1114
-	VMOVUPD    X9, (DX)
+	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1115
-	VPERM2F128 $0x01, Y9, Y9, Y9
-	VMOVSD     X9, 16(DX)
-	VPERM2F128 $0x01, Y9, Y9, Y9
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	VMOVSD     X1, 16(DX)
+	VPERM2F128 $0x01, Y1, Y1, Y1
 	JMP        done1115
 
 single1114:
-	VMOVSD X9, (DX)
+	VMOVSD X1, (DX)
 	JMP    done1115
 
 whole1113:
-	VMOVUPD Y9, (DX)
+	VMOVUPD Y1, (DX)
 
 done1115:
 	ADDQ       BX, DX
@@ -25657,20 +25783,20 @@ done1115:
 	JZ         whole1116
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1117
-	VMOVUPD    X10, (DX)
+	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1118
-	VPERM2F128 $0x01, Y10, Y10, Y10
-	VMOVSD     X10, 16(DX)
-	VPERM2F128 $0x01, Y10, Y10, Y10
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(DX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
 	JMP        done1118
 
 single1117:
-	VMOVSD X10, (DX)
+	VMOVSD X2, (DX)
 	JMP    done1118
 
 whole1116:
-	VMOVUPD Y10, (DX)
+	VMOVUPD Y2, (DX)
 
 done1118:
 	ADDQ       BX, DX
@@ -25678,30 +25804,198 @@ done1118:
 	JZ         whole1119
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1120
-	VMOVUPD    X11, (DX)
+	VMOVUPD    X3, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1121
-	VPERM2F128 $0x01, Y11, Y11, Y11
-	VMOVSD     X11, 16(DX)
-	VPERM2F128 $0x01, Y11, Y11, Y11
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(DX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
 	JMP        done1121
 
 single1120:
-	VMOVSD X11, (DX)
+	VMOVSD X3, (DX)
 	JMP    done1121
 
 whole1119:
-	VMOVUPD Y11, (DX)
+	VMOVUPD Y3, (DX)
 
 done1121:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1122
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1123
+	VMOVUPD    X4, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1124
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	VMOVSD     X4, 16(DX)
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	JMP        done1124
+
+single1123:
+	VMOVSD X4, (DX)
+	JMP    done1124
+
+whole1122:
+	VMOVUPD Y4, (DX)
+
+done1124:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1125
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1126
+	VMOVUPD    X5, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1127
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	VMOVSD     X5, 16(DX)
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	JMP        done1127
+
+single1126:
+	VMOVSD X5, (DX)
+	JMP    done1127
+
+whole1125:
+	VMOVUPD Y5, (DX)
+
+done1127:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1128
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1129
+	VMOVUPD    X6, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1130
+	VPERM2F128 $0x01, Y6, Y6, Y6
+	VMOVSD     X6, 16(DX)
+	VPERM2F128 $0x01, Y6, Y6, Y6
+	JMP        done1130
+
+single1129:
+	VMOVSD X6, (DX)
+	JMP    done1130
+
+whole1128:
+	VMOVUPD Y6, (DX)
+
+done1130:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1131
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1132
+	VMOVUPD    X7, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1133
+	VPERM2F128 $0x01, Y7, Y7, Y7
+	VMOVSD     X7, 16(DX)
+	VPERM2F128 $0x01, Y7, Y7, Y7
+	JMP        done1133
+
+single1132:
+	VMOVSD X7, (DX)
+	JMP    done1133
+
+whole1131:
+	VMOVUPD Y7, (DX)
+
+done1133:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1134
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1135
+	VMOVUPD    X8, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1136
+	VPERM2F128 $0x01, Y8, Y8, Y8
+	VMOVSD     X8, 16(DX)
+	VPERM2F128 $0x01, Y8, Y8, Y8
+	JMP        done1136
+
+single1135:
+	VMOVSD X8, (DX)
+	JMP    done1136
+
+whole1134:
+	VMOVUPD Y8, (DX)
+
+done1136:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1137
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1138
+	VMOVUPD    X9, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1139
+	VPERM2F128 $0x01, Y9, Y9, Y9
+	VMOVSD     X9, 16(DX)
+	VPERM2F128 $0x01, Y9, Y9, Y9
+	JMP        done1139
+
+single1138:
+	VMOVSD X9, (DX)
+	JMP    done1139
+
+whole1137:
+	VMOVUPD Y9, (DX)
+
+done1139:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1140
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1141
+	VMOVUPD    X10, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1142
+	VPERM2F128 $0x01, Y10, Y10, Y10
+	VMOVSD     X10, 16(DX)
+	VPERM2F128 $0x01, Y10, Y10, Y10
+	JMP        done1142
+
+single1141:
+	VMOVSD X10, (DX)
+	JMP    done1142
+
+whole1140:
+	VMOVUPD Y10, (DX)
+
+done1142:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1143
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1144
+	VMOVUPD    X11, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1145
+	VPERM2F128 $0x01, Y11, Y11, Y11
+	VMOVSD     X11, 16(DX)
+	VPERM2F128 $0x01, Y11, Y11, Y11
+	JMP        done1145
+
+single1144:
+	VMOVSD X11, (DX)
+	JMP    done1145
+
+whole1143:
+	VMOVUPD Y11, (DX)
+
+done1145:
 	ADDQ BX, DX
 	SUBQ $0x0000000c, AX
-	JMP  loop1080
+	JMP  loop1104
 
-done1081:
-loop1122:
+done1105:
+loop1146:
 	CMPQ       AX, $0x0000000b
-	JL         done1123
+	JL         done1147
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -25714,7 +26008,7 @@ loop1122:
 	VXORPD     Y9, Y9, Y9
 	VXORPD     Y10, Y10, Y10
 	CMPB       resume+112(FP), $0x00
-	JE         skip1124
+	JE         skip1148
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -25741,7 +26035,7 @@ loop1122:
 	VMASKMOVPD (BX), Y15, Y10
 	ADDQ       SI, BX
 
-skip1124:
+skip1148:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -25760,7 +26054,7 @@ skip1124:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1125:
+loop1149:
 	VMASKMOVPD   (R10), Y15, Y11
 	PREFETCHT0   (R14)
 	PREFETCHT0   64(R14)
@@ -25792,13 +26086,13 @@ loop1125:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1125
+	JNZ          loop1149
 	IMUL3Q       $0x0000000b, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1126
+	JE           skip1150
 	VBROADCASTSD alpha+104(FP), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -25812,9 +26106,9 @@ loop1125:
 	VMULPD       Y12, Y9, Y9
 	VMULPD       Y12, Y10, Y10
 
-skip1126:
+skip1150:
 	CMPB       add+114(FP), $0x00
-	JE         skip1127
+	JE         skip1151
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -25852,195 +26146,27 @@ skip1126:
 	VADDPD     Y12, Y10, Y10
 	ADDQ       SI, BX
 
-skip1127:
+skip1151:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1128
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1129
-	VMOVUPD    X0, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1130
-	VPERM2F128 $0x01, Y0, Y0, Y0
-	VMOVSD     X0, 16(DX)
-	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1130
-
-single1129:
-	VMOVSD X0, (DX)
-	JMP    done1130
-
-whole1128:
-	VMOVUPD Y0, (DX)
-
-done1130:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1131
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1132
-	VMOVUPD    X1, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1133
-	VPERM2F128 $0x01, Y1, Y1, Y1
-	VMOVSD     X1, 16(DX)
-	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1133
-
-single1132:
-	VMOVSD X1, (DX)
-	JMP    done1133
-
-whole1131:
-	VMOVUPD Y1, (DX)
-
-done1133:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1134
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1135
-	VMOVUPD    X2, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1136
-	VPERM2F128 $0x01, Y2, Y2, Y2
-	VMOVSD     X2, 16(DX)
-	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1136
-
-single1135:
-	VMOVSD X2, (DX)
-	JMP    done1136
-
-whole1134:
-	VMOVUPD Y2, (DX)
-
-done1136:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1137
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1138
-	VMOVUPD    X3, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1139
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	VMOVSD     X3, 16(DX)
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1139
-
-single1138:
-	VMOVSD X3, (DX)
-	JMP    done1139
-
-whole1137:
-	VMOVUPD Y3, (DX)
-
-done1139:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1140
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1141
-	VMOVUPD    X4, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1142
-	VPERM2F128 $0x01, Y4, Y4, Y4
-	VMOVSD     X4, 16(DX)
-	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done1142
-
-single1141:
-	VMOVSD X4, (DX)
-	JMP    done1142
-
-whole1140:
-	VMOVUPD Y4, (DX)
-
-done1142:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1143
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1144
-	VMOVUPD    X5, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1145
-	VPERM2F128 $0x01, Y5, Y5, Y5
-	VMOVSD     X5, 16(DX)
-	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done1145
-
-single1144:
-	VMOVSD X5, (DX)
-	JMP    done1145
-
-whole1143:
-	VMOVUPD Y5, (DX)
-
-done1145:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1146
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1147
-	VMOVUPD    X6, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1148
-	VPERM2F128 $0x01, Y6, Y6, Y6
-	VMOVSD     X6, 16(DX)
-	VPERM2F128 $0x01, Y6, Y6, Y6
-	JMP        done1148
-
-single1147:
-	VMOVSD X6, (DX)
-	JMP    done1148
-
-whole1146:
-	VMOVUPD Y6, (DX)
-
-done1148:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1149
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1150
-	VMOVUPD    X7, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1151
-	VPERM2F128 $0x01, Y7, Y7, Y7
-	VMOVSD     X7, 16(DX)
-	VPERM2F128 $0x01, Y7, Y7, Y7
-	JMP        done1151
-
-single1150:
-	VMOVSD X7, (DX)
-	JMP    done1151
-
-whole1149:
-	VMOVUPD Y7, (DX)
-
-done1151:
-	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1152
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1153
-	VMOVUPD    X8, (DX)
+	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1154
-	VPERM2F128 $0x01, Y8, Y8, Y8
-	VMOVSD     X8, 16(DX)
-	VPERM2F128 $0x01, Y8, Y8, Y8
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(DX)
+	VPERM2F128 $0x01, Y0, Y0, Y0
 	JMP        done1154
 
 single1153:
-	VMOVSD X8, (DX)
+	VMOVSD X0, (DX)
 	JMP    done1154
 
 whole1152:
-	VMOVUPD Y8, (DX)
+	VMOVUPD Y0, (DX)
 
 done1154:
 	ADDQ       BX, DX
@@ -26048,20 +26174,20 @@ done1154:
 	JZ         whole1155
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1156
-	VMOVUPD    X9, (DX)
+	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1157
-	VPERM2F128 $0x01, Y9, Y9, Y9
-	VMOVSD     X9, 16(DX)
-	VPERM2F128 $0x01, Y9, Y9, Y9
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	VMOVSD     X1, 16(DX)
+	VPERM2F128 $0x01, Y1, Y1, Y1
 	JMP        done1157
 
 single1156:
-	VMOVSD X9, (DX)
+	VMOVSD X1, (DX)
 	JMP    done1157
 
 whole1155:
-	VMOVUPD Y9, (DX)
+	VMOVUPD Y1, (DX)
 
 done1157:
 	ADDQ       BX, DX
@@ -26069,30 +26195,198 @@ done1157:
 	JZ         whole1158
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1159
-	VMOVUPD    X10, (DX)
+	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1160
-	VPERM2F128 $0x01, Y10, Y10, Y10
-	VMOVSD     X10, 16(DX)
-	VPERM2F128 $0x01, Y10, Y10, Y10
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(DX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
 	JMP        done1160
 
 single1159:
-	VMOVSD X10, (DX)
+	VMOVSD X2, (DX)
 	JMP    done1160
 
 whole1158:
-	VMOVUPD Y10, (DX)
+	VMOVUPD Y2, (DX)
 
 done1160:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1161
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1162
+	VMOVUPD    X3, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1163
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(DX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done1163
+
+single1162:
+	VMOVSD X3, (DX)
+	JMP    done1163
+
+whole1161:
+	VMOVUPD Y3, (DX)
+
+done1163:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1164
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1165
+	VMOVUPD    X4, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1166
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	VMOVSD     X4, 16(DX)
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	JMP        done1166
+
+single1165:
+	VMOVSD X4, (DX)
+	JMP    done1166
+
+whole1164:
+	VMOVUPD Y4, (DX)
+
+done1166:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1167
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1168
+	VMOVUPD    X5, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1169
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	VMOVSD     X5, 16(DX)
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	JMP        done1169
+
+single1168:
+	VMOVSD X5, (DX)
+	JMP    done1169
+
+whole1167:
+	VMOVUPD Y5, (DX)
+
+done1169:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1170
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1171
+	VMOVUPD    X6, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1172
+	VPERM2F128 $0x01, Y6, Y6, Y6
+	VMOVSD     X6, 16(DX)
+	VPERM2F128 $0x01, Y6, Y6, Y6
+	JMP        done1172
+
+single1171:
+	VMOVSD X6, (DX)
+	JMP    done1172
+
+whole1170:
+	VMOVUPD Y6, (DX)
+
+done1172:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1173
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1174
+	VMOVUPD    X7, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1175
+	VPERM2F128 $0x01, Y7, Y7, Y7
+	VMOVSD     X7, 16(DX)
+	VPERM2F128 $0x01, Y7, Y7, Y7
+	JMP        done1175
+
+single1174:
+	VMOVSD X7, (DX)
+	JMP    done1175
+
+whole1173:
+	VMOVUPD Y7, (DX)
+
+done1175:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1176
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1177
+	VMOVUPD    X8, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1178
+	VPERM2F128 $0x01, Y8, Y8, Y8
+	VMOVSD     X8, 16(DX)
+	VPERM2F128 $0x01, Y8, Y8, Y8
+	JMP        done1178
+
+single1177:
+	VMOVSD X8, (DX)
+	JMP    done1178
+
+whole1176:
+	VMOVUPD Y8, (DX)
+
+done1178:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1179
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1180
+	VMOVUPD    X9, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1181
+	VPERM2F128 $0x01, Y9, Y9, Y9
+	VMOVSD     X9, 16(DX)
+	VPERM2F128 $0x01, Y9, Y9, Y9
+	JMP        done1181
+
+single1180:
+	VMOVSD X9, (DX)
+	JMP    done1181
+
+whole1179:
+	VMOVUPD Y9, (DX)
+
+done1181:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1182
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1183
+	VMOVUPD    X10, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1184
+	VPERM2F128 $0x01, Y10, Y10, Y10
+	VMOVSD     X10, 16(DX)
+	VPERM2F128 $0x01, Y10, Y10, Y10
+	JMP        done1184
+
+single1183:
+	VMOVSD X10, (DX)
+	JMP    done1184
+
+whole1182:
+	VMOVUPD Y10, (DX)
+
+done1184:
 	ADDQ BX, DX
 	SUBQ $0x0000000b, AX
-	JMP  loop1122
+	JMP  loop1146
 
-done1123:
-loop1161:
+done1147:
+loop1185:
 	CMPQ       AX, $0x0000000a
-	JL         done1162
+	JL         done1186
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -26104,7 +26398,7 @@ loop1161:
 	VXORPD     Y8, Y8, Y8
 	VXORPD     Y9, Y9, Y9
 	CMPB       resume+112(FP), $0x00
-	JE         skip1163
+	JE         skip1187
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -26129,7 +26423,7 @@ loop1161:
 	VMASKMOVPD (BX), Y15, Y9
 	ADDQ       SI, BX
 
-skip1163:
+skip1187:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -26148,7 +26442,7 @@ skip1163:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1164:
+loop1188:
 	VMASKMOVPD   (R10), Y15, Y10
 	PREFETCHT0   (R14)
 	PREFETCHT0   64(R14)
@@ -26178,13 +26472,13 @@ loop1164:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1164
+	JNZ          loop1188
 	IMUL3Q       $0x0000000a, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1165
+	JE           skip1189
 	VBROADCASTSD alpha+104(FP), Y11
 	VMULPD       Y11, Y0, Y0
 	VMULPD       Y11, Y1, Y1
@@ -26197,9 +26491,9 @@ loop1164:
 	VMULPD       Y11, Y8, Y8
 	VMULPD       Y11, Y9, Y9
 
-skip1165:
+skip1189:
 	CMPB       add+114(FP), $0x00
-	JE         skip1166
+	JE         skip1190
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -26234,195 +26528,27 @@ skip1165:
 	VADDPD     Y11, Y9, Y9
 	ADDQ       SI, BX
 
-skip1166:
+skip1190:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1167
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1168
-	VMOVUPD    X0, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1169
-	VPERM2F128 $0x01, Y0, Y0, Y0
-	VMOVSD     X0, 16(DX)
-	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1169
-
-single1168:
-	VMOVSD X0, (DX)
-	JMP    done1169
-
-whole1167:
-	VMOVUPD Y0, (DX)
-
-done1169:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1170
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1171
-	VMOVUPD    X1, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1172
-	VPERM2F128 $0x01, Y1, Y1, Y1
-	VMOVSD     X1, 16(DX)
-	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1172
-
-single1171:
-	VMOVSD X1, (DX)
-	JMP    done1172
-
-whole1170:
-	VMOVUPD Y1, (DX)
-
-done1172:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1173
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1174
-	VMOVUPD    X2, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1175
-	VPERM2F128 $0x01, Y2, Y2, Y2
-	VMOVSD     X2, 16(DX)
-	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1175
-
-single1174:
-	VMOVSD X2, (DX)
-	JMP    done1175
-
-whole1173:
-	VMOVUPD Y2, (DX)
-
-done1175:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1176
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1177
-	VMOVUPD    X3, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1178
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	VMOVSD     X3, 16(DX)
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1178
-
-single1177:
-	VMOVSD X3, (DX)
-	JMP    done1178
-
-whole1176:
-	VMOVUPD Y3, (DX)
-
-done1178:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1179
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1180
-	VMOVUPD    X4, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1181
-	VPERM2F128 $0x01, Y4, Y4, Y4
-	VMOVSD     X4, 16(DX)
-	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done1181
-
-single1180:
-	VMOVSD X4, (DX)
-	JMP    done1181
-
-whole1179:
-	VMOVUPD Y4, (DX)
-
-done1181:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1182
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1183
-	VMOVUPD    X5, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1184
-	VPERM2F128 $0x01, Y5, Y5, Y5
-	VMOVSD     X5, 16(DX)
-	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done1184
-
-single1183:
-	VMOVSD X5, (DX)
-	JMP    done1184
-
-whole1182:
-	VMOVUPD Y5, (DX)
-
-done1184:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1185
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1186
-	VMOVUPD    X6, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1187
-	VPERM2F128 $0x01, Y6, Y6, Y6
-	VMOVSD     X6, 16(DX)
-	VPERM2F128 $0x01, Y6, Y6, Y6
-	JMP        done1187
-
-single1186:
-	VMOVSD X6, (DX)
-	JMP    done1187
-
-whole1185:
-	VMOVUPD Y6, (DX)
-
-done1187:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1188
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1189
-	VMOVUPD    X7, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1190
-	VPERM2F128 $0x01, Y7, Y7, Y7
-	VMOVSD     X7, 16(DX)
-	VPERM2F128 $0x01, Y7, Y7, Y7
-	JMP        done1190
-
-single1189:
-	VMOVSD X7, (DX)
-	JMP    done1190
-
-whole1188:
-	VMOVUPD Y7, (DX)
-
-done1190:
-	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1191
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1192
-	VMOVUPD    X8, (DX)
+	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1193
-	VPERM2F128 $0x01, Y8, Y8, Y8
-	VMOVSD     X8, 16(DX)
-	VPERM2F128 $0x01, Y8, Y8, Y8
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(DX)
+	VPERM2F128 $0x01, Y0, Y0, Y0
 	JMP        done1193
 
 single1192:
-	VMOVSD X8, (DX)
+	VMOVSD X0, (DX)
 	JMP    done1193
 
 whole1191:
-	VMOVUPD Y8, (DX)
+	VMOVUPD Y0, (DX)
 
 done1193:
 	ADDQ       BX, DX
@@ -26430,30 +26556,198 @@ done1193:
 	JZ         whole1194
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1195
-	VMOVUPD    X9, (DX)
+	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1196
-	VPERM2F128 $0x01, Y9, Y9, Y9
-	VMOVSD     X9, 16(DX)
-	VPERM2F128 $0x01, Y9, Y9, Y9
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	VMOVSD     X1, 16(DX)
+	VPERM2F128 $0x01, Y1, Y1, Y1
 	JMP        done1196
 
 single1195:
-	VMOVSD X9, (DX)
+	VMOVSD X1, (DX)
 	JMP    done1196
 
 whole1194:
-	VMOVUPD Y9, (DX)
+	VMOVUPD Y1, (DX)
 
 done1196:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1197
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1198
+	VMOVUPD    X2, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1199
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(DX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	JMP        done1199
+
+single1198:
+	VMOVSD X2, (DX)
+	JMP    done1199
+
+whole1197:
+	VMOVUPD Y2, (DX)
+
+done1199:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1200
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1201
+	VMOVUPD    X3, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1202
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(DX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done1202
+
+single1201:
+	VMOVSD X3, (DX)
+	JMP    done1202
+
+whole1200:
+	VMOVUPD Y3, (DX)
+
+done1202:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1203
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1204
+	VMOVUPD    X4, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1205
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	VMOVSD     X4, 16(DX)
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	JMP        done1205
+
+single1204:
+	VMOVSD X4, (DX)
+	JMP    done1205
+
+whole1203:
+	VMOVUPD Y4, (DX)
+
+done1205:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1206
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1207
+	VMOVUPD    X5, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1208
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	VMOVSD     X5, 16(DX)
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	JMP        done1208
+
+single1207:
+	VMOVSD X5, (DX)
+	JMP    done1208
+
+whole1206:
+	VMOVUPD Y5, (DX)
+
+done1208:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1209
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1210
+	VMOVUPD    X6, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1211
+	VPERM2F128 $0x01, Y6, Y6, Y6
+	VMOVSD     X6, 16(DX)
+	VPERM2F128 $0x01, Y6, Y6, Y6
+	JMP        done1211
+
+single1210:
+	VMOVSD X6, (DX)
+	JMP    done1211
+
+whole1209:
+	VMOVUPD Y6, (DX)
+
+done1211:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1212
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1213
+	VMOVUPD    X7, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1214
+	VPERM2F128 $0x01, Y7, Y7, Y7
+	VMOVSD     X7, 16(DX)
+	VPERM2F128 $0x01, Y7, Y7, Y7
+	JMP        done1214
+
+single1213:
+	VMOVSD X7, (DX)
+	JMP    done1214
+
+whole1212:
+	VMOVUPD Y7, (DX)
+
+done1214:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1215
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1216
+	VMOVUPD    X8, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1217
+	VPERM2F128 $0x01, Y8, Y8, Y8
+	VMOVSD     X8, 16(DX)
+	VPERM2F128 $0x01, Y8, Y8, Y8
+	JMP        done1217
+
+single1216:
+	VMOVSD X8, (DX)
+	JMP    done1217
+
+whole1215:
+	VMOVUPD Y8, (DX)
+
+done1217:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1218
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1219
+	VMOVUPD    X9, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1220
+	VPERM2F128 $0x01, Y9, Y9, Y9
+	VMOVSD     X9, 16(DX)
+	VPERM2F128 $0x01, Y9, Y9, Y9
+	JMP        done1220
+
+single1219:
+	VMOVSD X9, (DX)
+	JMP    done1220
+
+whole1218:
+	VMOVUPD Y9, (DX)
+
+done1220:
 	ADDQ BX, DX
 	SUBQ $0x0000000a, AX
-	JMP  loop1161
+	JMP  loop1185
 
-done1162:
-loop1197:
+done1186:
+loop1221:
 	CMPQ       AX, $0x00000009
-	JL         done1198
+	JL         done1222
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -26464,7 +26758,7 @@ loop1197:
 	VXORPD     Y7, Y7, Y7
 	VXORPD     Y8, Y8, Y8
 	CMPB       resume+112(FP), $0x00
-	JE         skip1199
+	JE         skip1223
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -26487,7 +26781,7 @@ loop1197:
 	VMASKMOVPD (BX), Y15, Y8
 	ADDQ       SI, BX
 
-skip1199:
+skip1223:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -26506,7 +26800,7 @@ skip1199:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1200:
+loop1224:
 	VMASKMOVPD   (R10), Y15, Y9
 	PREFETCHT0   (R14)
 	PREFETCHT0   64(R14)
@@ -26534,13 +26828,13 @@ loop1200:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1200
+	JNZ          loop1224
 	IMUL3Q       $0x00000009, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1201
+	JE           skip1225
 	VBROADCASTSD alpha+104(FP), Y10
 	VMULPD       Y10, Y0, Y0
 	VMULPD       Y10, Y1, Y1
@@ -26552,9 +26846,9 @@ loop1200:
 	VMULPD       Y10, Y7, Y7
 	VMULPD       Y10, Y8, Y8
 
-skip1201:
+skip1225:
 	CMPB       add+114(FP), $0x00
-	JE         skip1202
+	JE         skip1226
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -26586,205 +26880,205 @@ skip1201:
 	VADDPD     Y10, Y8, Y8
 	ADDQ       SI, BX
 
-skip1202:
+skip1226:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1203
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1204
-	VMOVUPD    X0, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1205
-	VPERM2F128 $0x01, Y0, Y0, Y0
-	VMOVSD     X0, 16(DX)
-	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1205
-
-single1204:
-	VMOVSD X0, (DX)
-	JMP    done1205
-
-whole1203:
-	VMOVUPD Y0, (DX)
-
-done1205:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1206
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1207
-	VMOVUPD    X1, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1208
-	VPERM2F128 $0x01, Y1, Y1, Y1
-	VMOVSD     X1, 16(DX)
-	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1208
-
-single1207:
-	VMOVSD X1, (DX)
-	JMP    done1208
-
-whole1206:
-	VMOVUPD Y1, (DX)
-
-done1208:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1209
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1210
-	VMOVUPD    X2, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1211
-	VPERM2F128 $0x01, Y2, Y2, Y2
-	VMOVSD     X2, 16(DX)
-	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1211
-
-single1210:
-	VMOVSD X2, (DX)
-	JMP    done1211
-
-whole1209:
-	VMOVUPD Y2, (DX)
-
-done1211:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1212
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1213
-	VMOVUPD    X3, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1214
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	VMOVSD     X3, 16(DX)
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1214
-
-single1213:
-	VMOVSD X3, (DX)
-	JMP    done1214
-
-whole1212:
-	VMOVUPD Y3, (DX)
-
-done1214:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1215
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1216
-	VMOVUPD    X4, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1217
-	VPERM2F128 $0x01, Y4, Y4, Y4
-	VMOVSD     X4, 16(DX)
-	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done1217
-
-single1216:
-	VMOVSD X4, (DX)
-	JMP    done1217
-
-whole1215:
-	VMOVUPD Y4, (DX)
-
-done1217:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1218
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1219
-	VMOVUPD    X5, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1220
-	VPERM2F128 $0x01, Y5, Y5, Y5
-	VMOVSD     X5, 16(DX)
-	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done1220
-
-single1219:
-	VMOVSD X5, (DX)
-	JMP    done1220
-
-whole1218:
-	VMOVUPD Y5, (DX)
-
-done1220:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1221
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1222
-	VMOVUPD    X6, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1223
-	VPERM2F128 $0x01, Y6, Y6, Y6
-	VMOVSD     X6, 16(DX)
-	VPERM2F128 $0x01, Y6, Y6, Y6
-	JMP        done1223
-
-single1222:
-	VMOVSD X6, (DX)
-	JMP    done1223
-
-whole1221:
-	VMOVUPD Y6, (DX)
-
-done1223:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1224
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1225
-	VMOVUPD    X7, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1226
-	VPERM2F128 $0x01, Y7, Y7, Y7
-	VMOVSD     X7, 16(DX)
-	VPERM2F128 $0x01, Y7, Y7, Y7
-	JMP        done1226
-
-single1225:
-	VMOVSD X7, (DX)
-	JMP    done1226
-
-whole1224:
-	VMOVUPD Y7, (DX)
-
-done1226:
-	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1227
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1228
-	VMOVUPD    X8, (DX)
+	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1229
-	VPERM2F128 $0x01, Y8, Y8, Y8
-	VMOVSD     X8, 16(DX)
-	VPERM2F128 $0x01, Y8, Y8, Y8
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(DX)
+	VPERM2F128 $0x01, Y0, Y0, Y0
 	JMP        done1229
 
 single1228:
-	VMOVSD X8, (DX)
+	VMOVSD X0, (DX)
 	JMP    done1229
 
 whole1227:
-	VMOVUPD Y8, (DX)
+	VMOVUPD Y0, (DX)
 
 done1229:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1230
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1231
+	VMOVUPD    X1, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1232
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	VMOVSD     X1, 16(DX)
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	JMP        done1232
+
+single1231:
+	VMOVSD X1, (DX)
+	JMP    done1232
+
+whole1230:
+	VMOVUPD Y1, (DX)
+
+done1232:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1233
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1234
+	VMOVUPD    X2, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1235
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(DX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	JMP        done1235
+
+single1234:
+	VMOVSD X2, (DX)
+	JMP    done1235
+
+whole1233:
+	VMOVUPD Y2, (DX)
+
+done1235:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1236
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1237
+	VMOVUPD    X3, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1238
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(DX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done1238
+
+single1237:
+	VMOVSD X3, (DX)
+	JMP    done1238
+
+whole1236:
+	VMOVUPD Y3, (DX)
+
+done1238:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1239
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1240
+	VMOVUPD    X4, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1241
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	VMOVSD     X4, 16(DX)
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	JMP        done1241
+
+single1240:
+	VMOVSD X4, (DX)
+	JMP    done1241
+
+whole1239:
+	VMOVUPD Y4, (DX)
+
+done1241:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1242
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1243
+	VMOVUPD    X5, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1244
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	VMOVSD     X5, 16(DX)
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	JMP        done1244
+
+single1243:
+	VMOVSD X5, (DX)
+	JMP    done1244
+
+whole1242:
+	VMOVUPD Y5, (DX)
+
+done1244:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1245
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1246
+	VMOVUPD    X6, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1247
+	VPERM2F128 $0x01, Y6, Y6, Y6
+	VMOVSD     X6, 16(DX)
+	VPERM2F128 $0x01, Y6, Y6, Y6
+	JMP        done1247
+
+single1246:
+	VMOVSD X6, (DX)
+	JMP    done1247
+
+whole1245:
+	VMOVUPD Y6, (DX)
+
+done1247:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1248
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1249
+	VMOVUPD    X7, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1250
+	VPERM2F128 $0x01, Y7, Y7, Y7
+	VMOVSD     X7, 16(DX)
+	VPERM2F128 $0x01, Y7, Y7, Y7
+	JMP        done1250
+
+single1249:
+	VMOVSD X7, (DX)
+	JMP    done1250
+
+whole1248:
+	VMOVUPD Y7, (DX)
+
+done1250:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1251
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1252
+	VMOVUPD    X8, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1253
+	VPERM2F128 $0x01, Y8, Y8, Y8
+	VMOVSD     X8, 16(DX)
+	VPERM2F128 $0x01, Y8, Y8, Y8
+	JMP        done1253
+
+single1252:
+	VMOVSD X8, (DX)
+	JMP    done1253
+
+whole1251:
+	VMOVUPD Y8, (DX)
+
+done1253:
 	ADDQ BX, DX
 	SUBQ $0x00000009, AX
-	JMP  loop1197
+	JMP  loop1221
 
-done1198:
-loop1230:
+done1222:
+loop1254:
 	CMPQ       AX, $0x00000008
-	JL         done1231
+	JL         done1255
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -26794,7 +27088,7 @@ loop1230:
 	VXORPD     Y6, Y6, Y6
 	VXORPD     Y7, Y7, Y7
 	CMPB       resume+112(FP), $0x00
-	JE         skip1232
+	JE         skip1256
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -26815,7 +27109,7 @@ loop1230:
 	VMASKMOVPD (BX), Y15, Y7
 	ADDQ       SI, BX
 
-skip1232:
+skip1256:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -26832,7 +27126,7 @@ skip1232:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1233:
+loop1257:
 	VMASKMOVPD   (R9), Y15, Y8
 	PREFETCHT0   (R13)
 	VBROADCASTSD (DI), Y9
@@ -26856,13 +27150,13 @@ loop1233:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1233
+	JNZ          loop1257
 	IMUL3Q       $0x00000008, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1234
+	JE           skip1258
 	VBROADCASTSD alpha+104(FP), Y9
 	VMULPD       Y9, Y0, Y0
 	VMULPD       Y9, Y1, Y1
@@ -26873,9 +27167,9 @@ loop1233:
 	VMULPD       Y9, Y6, Y6
 	VMULPD       Y9, Y7, Y7
 
-skip1234:
+skip1258:
 	CMPB       add+114(FP), $0x00
-	JE         skip1235
+	JE         skip1259
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -26904,184 +27198,184 @@ skip1234:
 	VADDPD     Y9, Y7, Y7
 	ADDQ       SI, BX
 
-skip1235:
+skip1259:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1236
+	JZ         whole1260
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1237
+	JZ         single1261
 	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1238
+	JZ         done1262
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1238
+	JMP        done1262
 
-single1237:
+single1261:
 	VMOVSD X0, (DX)
-	JMP    done1238
+	JMP    done1262
 
-whole1236:
+whole1260:
 	VMOVUPD Y0, (DX)
 
-done1238:
+done1262:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1239
+	JZ         whole1263
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1240
+	JZ         single1264
 	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1241
+	JZ         done1265
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1241
+	JMP        done1265
 
-single1240:
+single1264:
 	VMOVSD X1, (DX)
-	JMP    done1241
+	JMP    done1265
 
-whole1239:
+whole1263:
 	VMOVUPD Y1, (DX)
 
-done1241:
+done1265:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1242
+	JZ         whole1266
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1243
+	JZ         single1267
 	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1244
+	JZ         done1268
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1244
+	JMP        done1268
 
-single1243:
+single1267:
 	VMOVSD X2, (DX)
-	JMP    done1244
+	JMP    done1268
 
-whole1242:
+whole1266:
 	VMOVUPD Y2, (DX)
 
-done1244:
+done1268:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1245
+	JZ         whole1269
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1246
+	JZ         single1270
 	VMOVUPD    X3, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1247
+	JZ         done1271
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1247
+	JMP        done1271
 
-single1246:
+single1270:
 	VMOVSD X3, (DX)
-	JMP    done1247
+	JMP    done1271
 
-whole1245:
+whole1269:
 	VMOVUPD Y3, (DX)
 
-done1247:
+done1271:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1248
+	JZ         whole1272
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1249
+	JZ         single1273
 	VMOVUPD    X4, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1250
+	JZ         done1274
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
 	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done1250
+	JMP        done1274
 
-single1249:
+single1273:
 	VMOVSD X4, (DX)
-	JMP    done1250
+	JMP    done1274
 
-whole1248:
+whole1272:
 	VMOVUPD Y4, (DX)
 
-done1250:
+done1274:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1251
+	JZ         whole1275
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1252
+	JZ         single1276
 	VMOVUPD    X5, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1253
+	JZ         done1277
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
 	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done1253
+	JMP        done1277
 
-single1252:
+single1276:
 	VMOVSD X5, (DX)
-	JMP    done1253
+	JMP    done1277
 
-whole1251:
+whole1275:
 	VMOVUPD Y5, (DX)
 
-done1253:
+done1277:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1254
+	JZ         whole1278
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1255
+	JZ         single1279
 	VMOVUPD    X6, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1256
+	JZ         done1280
 	VPERM2F128 $0x01, Y6, Y6, Y6
 	VMOVSD     X6, 16(DX)
 	VPERM2F128 $0x01, Y6, Y6, Y6
-	JMP        done1256
+	JMP        done1280
 
-single1255:
+single1279:
 	VMOVSD X6, (DX)
-	JMP    done1256
+	JMP    done1280
 
-whole1254:
+whole1278:
 	VMOVUPD Y6, (DX)
 
-done1256:
+done1280:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1257
+	JZ         whole1281
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1258
+	JZ         single1282
 	VMOVUPD    X7, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1259
+	JZ         done1283
 	VPERM2F128 $0x01, Y7, Y7, Y7
 	VMOVSD     X7, 16(DX)
 	VPERM2F128 $0x01, Y7, Y7, Y7
-	JMP        done1259
+	JMP        done1283
 
-single1258:
+single1282:
 	VMOVSD X7, (DX)
-	JMP    done1259
+	JMP    done1283
 
-whole1257:
+whole1281:
 	VMOVUPD Y7, (DX)
 
-done1259:
+done1283:
 	ADDQ BX, DX
 	SUBQ $0x00000008, AX
-	JMP  loop1230
+	JMP  loop1254
 
-done1231:
-loop1260:
+done1255:
+loop1284:
 	CMPQ       AX, $0x00000007
-	JL         done1261
+	JL         done1285
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -27090,7 +27384,7 @@ loop1260:
 	VXORPD     Y5, Y5, Y5
 	VXORPD     Y6, Y6, Y6
 	CMPB       resume+112(FP), $0x00
-	JE         skip1262
+	JE         skip1286
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -27109,7 +27403,7 @@ loop1260:
 	VMASKMOVPD (BX), Y15, Y6
 	ADDQ       SI, BX
 
-skip1262:
+skip1286:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -27126,7 +27420,7 @@ skip1262:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1263:
+loop1287:
 	VMASKMOVPD   (R9), Y15, Y7
 	PREFETCHT0   (R13)
 	VBROADCASTSD (DI), Y8
@@ -27148,13 +27442,13 @@ loop1263:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1263
+	JNZ          loop1287
 	IMUL3Q       $0x00000007, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1264
+	JE           skip1288
 	VBROADCASTSD alpha+104(FP), Y8
 	VMULPD       Y8, Y0, Y0
 	VMULPD       Y8, Y1, Y1
@@ -27164,9 +27458,9 @@ loop1263:
 	VMULPD       Y8, Y5, Y5
 	VMULPD       Y8, Y6, Y6
 
-skip1264:
+skip1288:
 	CMPB       add+114(FP), $0x00
-	JE         skip1265
+	JE         skip1289
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -27192,285 +27486,48 @@ skip1264:
 	VADDPD     Y8, Y6, Y6
 	ADDQ       SI, BX
 
-skip1265:
+skip1289:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1266
+	JZ         whole1290
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1267
+	JZ         single1291
 	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1268
+	JZ         done1292
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1268
+	JMP        done1292
 
-single1267:
+single1291:
 	VMOVSD X0, (DX)
-	JMP    done1268
+	JMP    done1292
 
-whole1266:
+whole1290:
 	VMOVUPD Y0, (DX)
 
-done1268:
+done1292:
 	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1269
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1270
-	VMOVUPD    X1, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1271
-	VPERM2F128 $0x01, Y1, Y1, Y1
-	VMOVSD     X1, 16(DX)
-	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1271
-
-single1270:
-	VMOVSD X1, (DX)
-	JMP    done1271
-
-whole1269:
-	VMOVUPD Y1, (DX)
-
-done1271:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1272
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1273
-	VMOVUPD    X2, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1274
-	VPERM2F128 $0x01, Y2, Y2, Y2
-	VMOVSD     X2, 16(DX)
-	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1274
-
-single1273:
-	VMOVSD X2, (DX)
-	JMP    done1274
-
-whole1272:
-	VMOVUPD Y2, (DX)
-
-done1274:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1275
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1276
-	VMOVUPD    X3, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1277
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	VMOVSD     X3, 16(DX)
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1277
-
-single1276:
-	VMOVSD X3, (DX)
-	JMP    done1277
-
-whole1275:
-	VMOVUPD Y3, (DX)
-
-done1277:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1278
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1279
-	VMOVUPD    X4, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1280
-	VPERM2F128 $0x01, Y4, Y4, Y4
-	VMOVSD     X4, 16(DX)
-	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done1280
-
-single1279:
-	VMOVSD X4, (DX)
-	JMP    done1280
-
-whole1278:
-	VMOVUPD Y4, (DX)
-
-done1280:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1281
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1282
-	VMOVUPD    X5, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1283
-	VPERM2F128 $0x01, Y5, Y5, Y5
-	VMOVSD     X5, 16(DX)
-	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done1283
-
-single1282:
-	VMOVSD X5, (DX)
-	JMP    done1283
-
-whole1281:
-	VMOVUPD Y5, (DX)
-
-done1283:
-	ADDQ       BX, DX
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1284
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1285
-	VMOVUPD    X6, (DX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1286
-	VPERM2F128 $0x01, Y6, Y6, Y6
-	VMOVSD     X6, 16(DX)
-	VPERM2F128 $0x01, Y6, Y6, Y6
-	JMP        done1286
-
-single1285:
-	VMOVSD X6, (DX)
-	JMP    done1286
-
-whole1284:
-	VMOVUPD Y6, (DX)
-
-done1286:
-	ADDQ BX, DX
-	SUBQ $0x00000007, AX
-	JMP  loop1260
-
-done1261:
-loop1287:
-	CMPQ       AX, $0x00000006
-	JL         done1288
-	VXORPD     Y0, Y0, Y0
-	VXORPD     Y1, Y1, Y1
-	VXORPD     Y2, Y2, Y2
-	VXORPD     Y3, Y3, Y3
-	VXORPD     Y4, Y4, Y4
-	VXORPD     Y5, Y5, Y5
-	CMPB       resume+112(FP), $0x00
-	JE         skip1289
-	MOVQ       DX, BX
-	MOVQ       ldc+48(FP), SI
-	SHLQ       $0x03, SI
-	VMASKMOVPD (BX), Y15, Y0
-	ADDQ       SI, BX
-	VMASKMOVPD (BX), Y15, Y1
-	ADDQ       SI, BX
-	VMASKMOVPD (BX), Y15, Y2
-	ADDQ       SI, BX
-	VMASKMOVPD (BX), Y15, Y3
-	ADDQ       SI, BX
-	VMASKMOVPD (BX), Y15, Y4
-	ADDQ       SI, BX
-	VMASKMOVPD (BX), Y15, Y5
-	ADDQ       SI, BX
-
-skip1289:
-	MOVQ rsa+56(FP), BX
-	SHLQ $0x03, BX
-	LEAQ (BX)(BX*2), SI
-	MOVQ CX, DI
-	LEAQ (DI)(SI*1), R8
-	ADDQ BX, R8
-	MOVQ b+16(FP), R9
-	MOVQ ldb+72(FP), R10
-	SHLQ $0x03, R10
-	MOVQ csa+64(FP), R11
-	SHLQ $0x03, R11
-	MOVQ pace+88(FP), R12
-	MOVQ ahead+80(FP), R13
-	ADDQ CX, R13
-	MOVQ k+40(FP), R14
-
-loop1290:
-	VMASKMOVPD   (R9), Y15, Y6
-	PREFETCHT0   (R13)
-	VBROADCASTSD (DI), Y7
-	VFMADD231PD  Y6, Y7, Y0
-	VBROADCASTSD (DI)(BX*1), Y7
-	VFMADD231PD  Y6, Y7, Y1
-	VBROADCASTSD (DI)(BX*2), Y7
-	VFMADD231PD  Y6, Y7, Y2
-	VBROADCASTSD (DI)(SI*1), Y7
-	VFMADD231PD  Y6, Y7, Y3
-	VBROADCASTSD (R8), Y7
-	VFMADD231PD  Y6, Y7, Y4
-	VBROADCASTSD (R8)(BX*1), Y7
-	VFMADD231PD  Y6, Y7, Y5
-	ADDQ         R11, DI
-	ADDQ         R11, R8
-	ADDQ         R10, R9
-	ADDQ         R12, R13
-	DECQ         R14
-	JNZ          loop1290
-	IMUL3Q       $0x00000006, BX, BX
-	ADDQ         BX, CX
-	MOVQ         drift+96(FP), BX
-	ADDQ         BX, ahead+80(FP)
-	CMPB         scale+113(FP), $0x00
-	JE           skip1291
-	VBROADCASTSD alpha+104(FP), Y7
-	VMULPD       Y7, Y0, Y0
-	VMULPD       Y7, Y1, Y1
-	VMULPD       Y7, Y2, Y2
-	VMULPD       Y7, Y3, Y3
-	VMULPD       Y7, Y4, Y4
-	VMULPD       Y7, Y5, Y5
-
-skip1291:
-	CMPB       add+114(FP), $0x00
-	JE         skip1292
-	MOVQ       DX, BX
-	MOVQ       ldc+48(FP), SI
-	SHLQ       $0x03, SI
-	VMASKMOVPD (BX), Y15, Y7
-	VADDPD     Y7, Y0, Y0
-	ADDQ       SI, BX
-	VMASKMOVPD (BX), Y15, Y7
-	VADDPD     Y7, Y1, Y1
-	ADDQ       SI, BX
-	VMASKMOVPD (BX), Y15, Y7
-	VADDPD     Y7, Y2, Y2
-	ADDQ       SI, BX
-	VMASKMOVPD (BX), Y15, Y7
-	VADDPD     Y7, Y3, Y3
-	ADDQ       SI, BX
-	VMASKMOVPD (BX), Y15, Y7
-	VADDPD     Y7, Y4, Y4
-	ADDQ       SI, BX
-	VMASKMOVPD (BX), Y15, Y7
-	VADDPD     Y7, Y5, Y5
-	ADDQ       SI, BX
-
-skip1292:
-	MOVQ       ldc+48(FP), BX
-	SHLQ       $0x03, BX
 	TESTQ      $0x00000003, n+32(FP)
 	JZ         whole1293
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1294
-	VMOVUPD    X0, (DX)
+	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1295
-	VPERM2F128 $0x01, Y0, Y0, Y0
-	VMOVSD     X0, 16(DX)
-	VPERM2F128 $0x01, Y0, Y0, Y0
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	VMOVSD     X1, 16(DX)
+	VPERM2F128 $0x01, Y1, Y1, Y1
 	JMP        done1295
 
 single1294:
-	VMOVSD X0, (DX)
+	VMOVSD X1, (DX)
 	JMP    done1295
 
 whole1293:
-	VMOVUPD Y0, (DX)
+	VMOVUPD Y1, (DX)
 
 done1295:
 	ADDQ       BX, DX
@@ -27478,20 +27535,20 @@ done1295:
 	JZ         whole1296
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1297
-	VMOVUPD    X1, (DX)
+	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1298
-	VPERM2F128 $0x01, Y1, Y1, Y1
-	VMOVSD     X1, 16(DX)
-	VPERM2F128 $0x01, Y1, Y1, Y1
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(DX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
 	JMP        done1298
 
 single1297:
-	VMOVSD X1, (DX)
+	VMOVSD X2, (DX)
 	JMP    done1298
 
 whole1296:
-	VMOVUPD Y1, (DX)
+	VMOVUPD Y2, (DX)
 
 done1298:
 	ADDQ       BX, DX
@@ -27499,20 +27556,20 @@ done1298:
 	JZ         whole1299
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1300
-	VMOVUPD    X2, (DX)
+	VMOVUPD    X3, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1301
-	VPERM2F128 $0x01, Y2, Y2, Y2
-	VMOVSD     X2, 16(DX)
-	VPERM2F128 $0x01, Y2, Y2, Y2
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(DX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
 	JMP        done1301
 
 single1300:
-	VMOVSD X2, (DX)
+	VMOVSD X3, (DX)
 	JMP    done1301
 
 whole1299:
-	VMOVUPD Y2, (DX)
+	VMOVUPD Y3, (DX)
 
 done1301:
 	ADDQ       BX, DX
@@ -27520,20 +27577,20 @@ done1301:
 	JZ         whole1302
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1303
-	VMOVUPD    X3, (DX)
+	VMOVUPD    X4, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1304
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	VMOVSD     X3, 16(DX)
-	VPERM2F128 $0x01, Y3, Y3, Y3
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	VMOVSD     X4, 16(DX)
+	VPERM2F128 $0x01, Y4, Y4, Y4
 	JMP        done1304
 
 single1303:
-	VMOVSD X3, (DX)
+	VMOVSD X4, (DX)
 	JMP    done1304
 
 whole1302:
-	VMOVUPD Y3, (DX)
+	VMOVUPD Y4, (DX)
 
 done1304:
 	ADDQ       BX, DX
@@ -27541,20 +27598,20 @@ done1304:
 	JZ         whole1305
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1306
-	VMOVUPD    X4, (DX)
+	VMOVUPD    X5, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1307
-	VPERM2F128 $0x01, Y4, Y4, Y4
-	VMOVSD     X4, 16(DX)
-	VPERM2F128 $0x01, Y4, Y4, Y4
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	VMOVSD     X5, 16(DX)
+	VPERM2F128 $0x01, Y5, Y5, Y5
 	JMP        done1307
 
 single1306:
-	VMOVSD X4, (DX)
+	VMOVSD X5, (DX)
 	JMP    done1307
 
 whole1305:
-	VMOVUPD Y4, (DX)
+	VMOVUPD Y5, (DX)
 
 done1307:
 	ADDQ       BX, DX
@@ -27562,35 +27619,36 @@ done1307:
 	JZ         whole1308
 	TESTQ      $0x00000002, n+32(FP)
 	JZ         single1309
-	VMOVUPD    X5, (DX)
+	VMOVUPD    X6, (DX)
 	TESTQ      $0x00000001, n+32(FP)
 	JZ         done1310
-	VPERM2F128 $0x01, Y5, Y5, Y5
-	VMOVSD     X5, 16(DX)
-	VPERM2F128 $0x01, Y5, Y5, Y5
+	VPERM2F128 $0x01, Y6, Y6, Y6
+	VMOVSD     X6, 16(DX)
+	VPERM2F128 $0x01, Y6, Y6, Y6
 	JMP        done1310
 
 single1309:
-	VMOVSD X5, (DX)
+	VMOVSD X6, (DX)
 	JMP    done1310
 
 whole1308:
-	VMOVUPD Y5, (DX)
+	VMOVUPD Y6, (DX)
 
 done1310:
 	ADDQ BX, DX
-	SUBQ $0x00000006, AX
-	JMP  loop1287
+	SUBQ $0x00000007, AX
+	JMP  loop1284
 
-done1288:
+done1285:
 loop1311:
-	CMPQ       AX, $0x00000005
+	CMPQ       AX, $0x00000006
 	JL         done1312
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	VXORPD     Y4, Y4, Y4
+	VXORPD     Y5, Y5, Y5
 	CMPB       resume+112(FP), $0x00
 	JE         skip1313
 	MOVQ       DX, BX
@@ -27605,6 +27663,8 @@ loop1311:
 	VMASKMOVPD (BX), Y15, Y3
 	ADDQ       SI, BX
 	VMASKMOVPD (BX), Y15, Y4
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y5
 	ADDQ       SI, BX
 
 skip1313:
@@ -27625,36 +27685,39 @@ skip1313:
 	MOVQ k+40(FP), R14
 
 loop1314:
-	VMASKMOVPD   (R9), Y15, Y5
+	VMASKMOVPD   (R9), Y15, Y6
 	PREFETCHT0   (R13)
-	VBROADCASTSD (DI), Y6
-	VFMADD231PD  Y5, Y6, Y0
-	VBROADCASTSD (DI)(BX*1), Y6
-	VFMADD231PD  Y5, Y6, Y1
-	VBROADCASTSD (DI)(BX*2), Y6
-	VFMADD231PD  Y5, Y6, Y2
-	VBROADCASTSD (DI)(SI*1), Y6
-	VFMADD231PD  Y5, Y6, Y3
-	VBROADCASTSD (R8), Y6
-	VFMADD231PD  Y5, Y6, Y4
+	VBROADCASTSD (DI), Y7
+	VFMADD231PD  Y6, Y7, Y0
+	VBROADCASTSD (DI)(BX*1), Y7
+	VFMADD231PD  Y6, Y7, Y1
+	VBROADCASTSD (DI)(BX*2), Y7
+	VFMADD231PD  Y6, Y7, Y2
+	VBROADCASTSD (DI)(SI*1), Y7
+	VFMADD231PD  Y6, Y7, Y3
+	VBROADCASTSD (R8), Y7
+	VFMADD231PD  Y6, Y7, Y4
+	VBROADCASTSD (R8)(BX*1), Y7
+	VFMADD231PD  Y6, Y7, Y5
 	ADDQ         R11, DI
 	ADDQ         R11, R8
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
 	JNZ          loop1314
-	IMUL3Q       $0x00000005, BX, BX
+	IMUL3Q       $0x00000006, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
 	JE           skip1315
-	VBROADCASTSD alpha+104(FP), Y6
-	VMULPD       Y6, Y0, Y0
-	VMULPD       Y6, Y1, Y1
-	VMULPD       Y6, Y2, Y2
-	VMULPD       Y6, Y3, Y3
-	VMULPD       Y6, Y4, Y4
+	VBROADCASTSD alpha+104(FP), Y7
+	VMULPD       Y7, Y0, Y0
+	VMULPD       Y7, Y1, Y1
+	VMULPD       Y7, Y2, Y2
+	VMULPD       Y7, Y3, Y3
+	VMULPD       Y7, Y4, Y4
+	VMULPD       Y7, Y5, Y5
 
 skip1315:
 	CMPB       add+114(FP), $0x00
@@ -27662,20 +27725,23 @@ skip1315:
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
-	VMASKMOVPD (BX), Y15, Y6
-	VADDPD     Y6, Y0, Y0
+	VMASKMOVPD (BX), Y15, Y7
+	VADDPD     Y7, Y0, Y0
 	ADDQ       SI, BX
-	VMASKMOVPD (BX), Y15, Y6
-	VADDPD     Y6, Y1, Y1
+	VMASKMOVPD (BX), Y15, Y7
+	VADDPD     Y7, Y1, Y1
 	ADDQ       SI, BX
-	VMASKMOVPD (BX), Y15, Y6
-	VADDPD     Y6, Y2, Y2
+	VMASKMOVPD (BX), Y15, Y7
+	VADDPD     Y7, Y2, Y2
 	ADDQ       SI, BX
-	VMASKMOVPD (BX), Y15, Y6
-	VADDPD     Y6, Y3, Y3
+	VMASKMOVPD (BX), Y15, Y7
+	VADDPD     Y7, Y3, Y3
 	ADDQ       SI, BX
-	VMASKMOVPD (BX), Y15, Y6
-	VADDPD     Y6, Y4, Y4
+	VMASKMOVPD (BX), Y15, Y7
+	VADDPD     Y7, Y4, Y4
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y7
+	VADDPD     Y7, Y5, Y5
 	ADDQ       SI, BX
 
 skip1316:
@@ -27785,20 +27851,248 @@ whole1329:
 	VMOVUPD Y4, (DX)
 
 done1331:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1332
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1333
+	VMOVUPD    X5, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1334
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	VMOVSD     X5, 16(DX)
+	VPERM2F128 $0x01, Y5, Y5, Y5
+	JMP        done1334
+
+single1333:
+	VMOVSD X5, (DX)
+	JMP    done1334
+
+whole1332:
+	VMOVUPD Y5, (DX)
+
+done1334:
 	ADDQ BX, DX
-	SUBQ $0x00000005, AX
+	SUBQ $0x00000006, AX
 	JMP  loop1311
 
 done1312:
-loop1332:
+loop1335:
+	CMPQ       AX, $0x00000005
+	JL         done1336
+	VXORPD     Y0, Y0, Y0
+	VXORPD     Y1, Y1, Y1
+	VXORPD     Y2, Y2, Y2
+	VXORPD     Y3, Y3, Y3
+	VXORPD     Y4, Y4, Y4
+	CMPB       resume+112(FP), $0x00
+	JE         skip1337
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x03, SI
+	VMASKMOVPD (BX), Y15, Y0
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y1
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y2
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y3
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y4
+	ADDQ       SI, BX
+
+skip1337:
+	MOVQ rsa+56(FP), BX
+	SHLQ $0x03, BX
+	LEAQ (BX)(BX*2), SI
+	MOVQ CX, DI
+	LEAQ (DI)(SI*1), R8
+	ADDQ BX, R8
+	MOVQ b+16(FP), R9
+	MOVQ ldb+72(FP), R10
+	SHLQ $0x03, R10
+	MOVQ csa+64(FP), R11
+	SHLQ $0x03, R11
+	MOVQ pace+88(FP), R12
+	MOVQ ahead+80(FP), R13
+	ADDQ CX, R13
+	MOVQ k+40(FP), R14
+
+loop1338:
+	VMASKMOVPD   (R9), Y15, Y5
+	PREFETCHT0   (R13)
+	VBROADCASTSD (DI), Y6
+	VFMADD231PD  Y5, Y6, Y0
+	VBROADCASTSD (DI)(BX*1), Y6
+	VFMADD231PD  Y5, Y6, Y1
+	VBROADCASTSD (DI)(BX*2), Y6
+	VFMADD231PD  Y5, Y6, Y2
+	VBROADCASTSD (DI)(SI*1), Y6
+	VFMADD231PD  Y5, Y6, Y3
+	VBROADCASTSD (R8), Y6
+	VFMADD231PD  Y5, Y6, Y4
+	ADDQ         R11, DI
+	ADDQ         R11, R8
+	ADDQ         R10, R9
+	ADDQ         R12, R13
+	DECQ         R14
+	JNZ          loop1338
+	IMUL3Q       $0x00000005, BX, BX
+	ADDQ         BX, CX
+	MOVQ         drift+96(FP), BX
+	ADDQ         BX, ahead+80(FP)
+	CMPB         scale+113(FP), $0x00
+	JE           skip1339
+	VBROADCASTSD alpha+104(FP), Y6
+	VMULPD       Y6, Y0, Y0
+	VMULPD       Y6, Y1, Y1
+	VMULPD       Y6, Y2, Y2
+	VMULPD       Y6, Y3, Y3
+	VMULPD       Y6, Y4, Y4
+
+skip1339:
+	CMPB       add+114(FP), $0x00
+	JE         skip1340
+	MOVQ       DX, BX
+	MOVQ       ldc+48(FP), SI
+	SHLQ       $0x03, SI
+	VMASKMOVPD (BX), Y15, Y6
+	VADDPD     Y6, Y0, Y0
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y6
+	VADDPD     Y6, Y1, Y1
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y6
+	VADDPD     Y6, Y2, Y2
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y6
+	VADDPD     Y6, Y3, Y3
+	ADDQ       SI, BX
+	VMASKMOVPD (BX), Y15, Y6
+	VADDPD     Y6, Y4, Y4
+	ADDQ       SI, BX
+
+skip1340:
+	MOVQ       ldc+48(FP), BX
+	SHLQ       $0x03, BX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1341
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1342
+	VMOVUPD    X0, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1343
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	VMOVSD     X0, 16(DX)
+	VPERM2F128 $0x01, Y0, Y0, Y0
+	JMP        done1343
+
+single1342:
+	VMOVSD X0, (DX)
+	JMP    done1343
+
+whole1341:
+	VMOVUPD Y0, (DX)
+
+done1343:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1344
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1345
+	VMOVUPD    X1, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1346
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	VMOVSD     X1, 16(DX)
+	VPERM2F128 $0x01, Y1, Y1, Y1
+	JMP        done1346
+
+single1345:
+	VMOVSD X1, (DX)
+	JMP    done1346
+
+whole1344:
+	VMOVUPD Y1, (DX)
+
+done1346:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1347
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1348
+	VMOVUPD    X2, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1349
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(DX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	JMP        done1349
+
+single1348:
+	VMOVSD X2, (DX)
+	JMP    done1349
+
+whole1347:
+	VMOVUPD Y2, (DX)
+
+done1349:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1350
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1351
+	VMOVUPD    X3, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1352
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(DX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done1352
+
+single1351:
+	VMOVSD X3, (DX)
+	JMP    done1352
+
+whole1350:
+	VMOVUPD Y3, (DX)
+
+done1352:
+	ADDQ       BX, DX
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole1353
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single1354
+	VMOVUPD    X4, (DX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done1355
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	VMOVSD     X4, 16(DX)
+	VPERM2F128 $0x01, Y4, Y4, Y4
+	JMP        done1355
+
+single1354:
+	VMOVSD X4, (DX)
+	JMP    done1355
+
+whole1353:
+	VMOVUPD Y4, (DX)
+
+done1355:
+	ADDQ BX, DX
+	SUBQ $0x00000005, AX
+	JMP  loop1335
+
+done1336:
+loop1356:
 	CMPQ       AX, $0x00000004
-	JL         done1333
+	JL         done1357
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	CMPB       resume+112(FP), $0x00
-	JE         skip1334
+	JE         skip1358
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -27811,7 +28105,7 @@ loop1332:
 	VMASKMOVPD (BX), Y15, Y3
 	ADDQ       SI, BX
 
-skip1334:
+skip1358:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -27826,7 +28120,7 @@ skip1334:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1335:
+loop1359:
 	VMASKMOVPD   (R8), Y15, Y4
 	PREFETCHT0   (R12)
 	VBROADCASTSD (DI), Y5
@@ -27841,22 +28135,22 @@ loop1335:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1335
+	JNZ          loop1359
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1336
+	JE           skip1360
 	VBROADCASTSD alpha+104(FP), Y5
 	VMULPD       Y5, Y0, Y0
 	VMULPD       Y5, Y1, Y1
 	VMULPD       Y5, Y2, Y2
 	VMULPD       Y5, Y3, Y3
 
-skip1336:
+skip1360:
 	CMPB       add+114(FP), $0x00
-	JE         skip1337
+	JE         skip1361
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -27873,105 +28167,105 @@ skip1336:
 	VADDPD     Y5, Y3, Y3
 	ADDQ       SI, BX
 
-skip1337:
+skip1361:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1338
+	JZ         whole1362
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1339
+	JZ         single1363
 	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1340
+	JZ         done1364
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1340
+	JMP        done1364
 
-single1339:
+single1363:
 	VMOVSD X0, (DX)
-	JMP    done1340
+	JMP    done1364
 
-whole1338:
+whole1362:
 	VMOVUPD Y0, (DX)
 
-done1340:
+done1364:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1341
+	JZ         whole1365
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1342
+	JZ         single1366
 	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1343
+	JZ         done1367
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1343
+	JMP        done1367
 
-single1342:
+single1366:
 	VMOVSD X1, (DX)
-	JMP    done1343
+	JMP    done1367
 
-whole1341:
+whole1365:
 	VMOVUPD Y1, (DX)
 
-done1343:
+done1367:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1344
+	JZ         whole1368
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1345
+	JZ         single1369
 	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1346
+	JZ         done1370
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1346
+	JMP        done1370
 
-single1345:
+single1369:
 	VMOVSD X2, (DX)
-	JMP    done1346
+	JMP    done1370
 
-whole1344:
+whole1368:
 	VMOVUPD Y2, (DX)
 
-done1346:
+done1370:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1347
+	JZ         whole1371
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1348
+	JZ         single1372
 	VMOVUPD    X3, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1349
+	JZ         done1373
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1349
+	JMP        done1373
 
-single1348:
+single1372:
 	VMOVSD X3, (DX)
-	JMP    done1349
+	JMP    done1373
 
-whole1347:
+whole1371:
 	VMOVUPD Y3, (DX)
 
-done1349:
+done1373:
 	ADDQ BX, DX
 	SUBQ $0x00000004, AX
-	JMP  loop1332
+	JMP  loop1356
 
-done1333:
-loop1350:
+done1357:
+loop1374:
 	CMPQ       AX, $0x00000003
-	JL         done1351
+	JL         done1375
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	CMPB       resume+112(FP), $0x00
-	JE         skip1352
+	JE         skip1376
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -27982,7 +28276,7 @@ loop1350:
 	VMASKMOVPD (BX), Y15, Y2
 	ADDQ       SI, BX
 
-skip1352:
+skip1376:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -27997,7 +28291,7 @@ skip1352:
 	ADDQ CX, R11
 	MOVQ k+40(FP), R12
 
-loop1353:
+loop1377:
 	VMASKMOVPD   (DI), Y15, Y3
 	PREFETCHT0   (R11)
 	VBROADCASTSD (SI), Y4
@@ -28010,21 +28304,21 @@ loop1353:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop1353
+	JNZ          loop1377
 	IMUL3Q       $0x00000003, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1354
+	JE           skip1378
 	VBROADCASTSD alpha+104(FP), Y4
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 	VMULPD       Y4, Y2, Y2
 
-skip1354:
+skip1378:
 	CMPB       add+114(FP), $0x00
-	JE         skip1355
+	JE         skip1379
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -28038,83 +28332,83 @@ skip1354:
 	VADDPD     Y4, Y2, Y2
 	ADDQ       SI, BX
 
-skip1355:
+skip1379:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1356
+	JZ         whole1380
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1357
+	JZ         single1381
 	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1358
+	JZ         done1382
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1358
+	JMP        done1382
 
-single1357:
+single1381:
 	VMOVSD X0, (DX)
-	JMP    done1358
+	JMP    done1382
 
-whole1356:
+whole1380:
 	VMOVUPD Y0, (DX)
 
-done1358:
+done1382:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1359
+	JZ         whole1383
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1360
+	JZ         single1384
 	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1361
+	JZ         done1385
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1361
+	JMP        done1385
 
-single1360:
+single1384:
 	VMOVSD X1, (DX)
-	JMP    done1361
+	JMP    done1385
 
-whole1359:
+whole1383:
 	VMOVUPD Y1, (DX)
 
-done1361:
+done1385:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1362
+	JZ         whole1386
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1363
+	JZ         single1387
 	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1364
+	JZ         done1388
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1364
+	JMP        done1388
 
-single1363:
+single1387:
 	VMOVSD X2, (DX)
-	JMP    done1364
+	JMP    done1388
 
-whole1362:
+whole1386:
 	VMOVUPD Y2, (DX)
 
-done1364:
+done1388:
 	ADDQ BX, DX
 	SUBQ $0x00000003, AX
-	JMP  loop1350
+	JMP  loop1374
 
-done1351:
-loop1365:
+done1375:
+loop1389:
 	CMPQ       AX, $0x00000002
-	JL         done1366
+	JL         done1390
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	CMPB       resume+112(FP), $0x00
-	JE         skip1367
+	JE         skip1391
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -28123,7 +28417,7 @@ loop1365:
 	VMASKMOVPD (BX), Y15, Y1
 	ADDQ       SI, BX
 
-skip1367:
+skip1391:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -28138,7 +28432,7 @@ skip1367:
 	ADDQ CX, R11
 	MOVQ k+40(FP), R12
 
-loop1368:
+loop1392:
 	VMASKMOVPD   (DI), Y15, Y2
 	PREFETCHT0   (R11)
 	VBROADCASTSD (SI), Y3
@@ -28149,20 +28443,20 @@ loop1368:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop1368
+	JNZ          loop1392
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1369
+	JE           skip1393
 	VBROADCASTSD alpha+104(FP), Y3
 	VMULPD       Y3, Y0, Y0
 	VMULPD       Y3, Y1, Y1
 
-skip1369:
+skip1393:
 	CMPB       add+114(FP), $0x00
-	JE         skip1370
+	JE         skip1394
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -28173,68 +28467,68 @@ skip1369:
 	VADDPD     Y3, Y1, Y1
 	ADDQ       SI, BX
 
-skip1370:
+skip1394:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1371
+	JZ         whole1395
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1372
+	JZ         single1396
 	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1373
+	JZ         done1397
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1373
+	JMP        done1397
 
-single1372:
+single1396:
 	VMOVSD X0, (DX)
-	JMP    done1373
+	JMP    done1397
 
-whole1371:
+whole1395:
 	VMOVUPD Y0, (DX)
 
-done1373:
+done1397:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1374
+	JZ         whole1398
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1375
+	JZ         single1399
 	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1376
+	JZ         done1400
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1376
+	JMP        done1400
 
-single1375:
+single1399:
 	VMOVSD X1, (DX)
-	JMP    done1376
+	JMP    done1400
 
-whole1374:
+whole1398:
 	VMOVUPD Y1, (DX)
 
-done1376:
+done1400:
 	ADDQ BX, DX
 	SUBQ $0x00000002, AX
-	JMP  loop1365
+	JMP  loop1389
 
-done1366:
-loop1377:
+done1390:
+loop1401:
 	CMPQ       AX, $0x00000001
-	JL         done1378
+	JL         done1402
 	VXORPD     Y0, Y0, Y0
 	CMPB       resume+112(FP), $0x00
-	JE         skip1379
+	JE         skip1403
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
 	VMASKMOVPD (BX), Y15, Y0
 	ADDQ       SI, BX
 
-skip1379:
+skip1403:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -28249,7 +28543,7 @@ skip1379:
 	ADDQ CX, R11
 	MOVQ k+40(FP), R12
 
-loop1380:
+loop1404:
 	VMASKMOVPD   (DI), Y15, Y1
 	PREFETCHT0   (R11)
 	VBROADCASTSD (SI), Y2
@@ -28258,19 +28552,19 @@ loop1380:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop1380
+	JNZ          loop1404
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1381
+	JE           skip1405
 	VBROADCASTSD alpha+104(FP), Y2
 	VMULPD       Y2, Y0, Y0
 
-skip1381:
+skip1405:
 	CMPB       add+114(FP), $0x00
-	JE         skip1382
+	JE         skip1406
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -28278,47 +28572,47 @@ skip1381:
 	VADDPD     Y2, Y0, Y0
 	ADDQ       SI, BX
 
-skip1382:
+skip1406:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1383
+	JZ         whole1407
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1384
+	JZ         single1408
 	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1385
+	JZ         done1409
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1385
+	JMP        done1409
 
-single1384:
+single1408:
 	VMOVSD X0, (DX)
-	JMP    done1385
+	JMP    done1409
 
-whole1383:
+whole1407:
 	VMOVUPD Y0, (DX)
 
-done1385:
+done1409:
 	ADDQ BX, DX
 	SUBQ $0x00000001, AX
-	JMP  loop1377
+	JMP  loop1401
 
-done1378:
+done1402:
 	VZEROUPPER
 	RET
 
-wider1079:
+wider1103:
 	CMPQ AX, $0x00000008
-	JG   wider1386
+	JG   wider1410
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop1387:
+loop1411:
 	CMPQ    AX, $0x00000006
-	JL      done1388
+	JL      done1412
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
@@ -28335,7 +28629,7 @@ loop1387:
 	VXORPD  Y10, Y10, Y10
 	VXORPD  Y11, Y11, Y11
 	CMPB    resume+112(FP), $0x00
-	JE      skip1389
+	JE      skip1413
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -28358,7 +28652,7 @@ loop1387:
 	VMOVUPD (SI)(BX*1), Y11
 	ADDQ    DI, SI
 
-skip1389:
+skip1413:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -28375,7 +28669,7 @@ skip1389:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1390:
+loop1414:
 	VMOVUPD      (R10), Y12
 	VMOVUPD      (R10)(BX*1), Y13
 	PREFETCHT0   (R14)
@@ -28402,13 +28696,13 @@ loop1390:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1390
+	JNZ          loop1414
 	IMUL3Q       $0x00000006, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1391
+	JE           skip1415
 	VBROADCASTSD alpha+104(FP), Y14
 	VMULPD       Y14, Y0, Y0
 	VMULPD       Y14, Y1, Y1
@@ -28423,9 +28717,9 @@ loop1390:
 	VMULPD       Y14, Y10, Y10
 	VMULPD       Y14, Y11, Y11
 
-skip1391:
+skip1415:
 	CMPB   add+114(FP), $0x00
-	JE     skip1392
+	JE     skip1416
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -28448,7 +28742,7 @@ skip1391:
 	VADDPD (SI)(BX*1), Y11, Y11
 	ADDQ   DI, SI
 
-skip1392:
+skip1416:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -28470,12 +28764,12 @@ skip1392:
 	VMOVUPD Y11, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000006, AX
-	JMP     loop1387
+	JMP     loop1411
 
-done1388:
-loop1393:
+done1412:
+loop1417:
 	CMPQ    AX, $0x00000005
-	JL      done1394
+	JL      done1418
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
@@ -28490,7 +28784,7 @@ loop1393:
 	VXORPD  Y8, Y8, Y8
 	VXORPD  Y9, Y9, Y9
 	CMPB    resume+112(FP), $0x00
-	JE      skip1395
+	JE      skip1419
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -28510,7 +28804,7 @@ loop1393:
 	VMOVUPD (SI)(BX*1), Y9
 	ADDQ    DI, SI
 
-skip1395:
+skip1419:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -28527,7 +28821,7 @@ skip1395:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1396:
+loop1420:
 	VMOVUPD      (R10), Y10
 	VMOVUPD      (R10)(BX*1), Y11
 	PREFETCHT0   (R14)
@@ -28551,13 +28845,13 @@ loop1396:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1396
+	JNZ          loop1420
 	IMUL3Q       $0x00000005, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1397
+	JE           skip1421
 	VBROADCASTSD alpha+104(FP), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -28570,9 +28864,9 @@ loop1396:
 	VMULPD       Y12, Y8, Y8
 	VMULPD       Y12, Y9, Y9
 
-skip1397:
+skip1421:
 	CMPB   add+114(FP), $0x00
-	JE     skip1398
+	JE     skip1422
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -28592,7 +28886,7 @@ skip1397:
 	VADDPD (SI)(BX*1), Y9, Y9
 	ADDQ   DI, SI
 
-skip1398:
+skip1422:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -28611,12 +28905,12 @@ skip1398:
 	VMOVUPD Y9, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000005, AX
-	JMP     loop1393
+	JMP     loop1417
 
-done1394:
-loop1399:
+done1418:
+loop1423:
 	CMPQ    AX, $0x00000004
-	JL      done1400
+	JL      done1424
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
@@ -28629,7 +28923,7 @@ loop1399:
 	VXORPD  Y6, Y6, Y6
 	VXORPD  Y7, Y7, Y7
 	CMPB    resume+112(FP), $0x00
-	JE      skip1401
+	JE      skip1425
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -28646,7 +28940,7 @@ loop1399:
 	VMOVUPD (SI)(BX*1), Y7
 	ADDQ    DI, SI
 
-skip1401:
+skip1425:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -28661,7 +28955,7 @@ skip1401:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1402:
+loop1426:
 	VMOVUPD      (R9), Y8
 	VMOVUPD      (R9)(BX*1), Y9
 	PREFETCHT0   (R13)
@@ -28681,13 +28975,13 @@ loop1402:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1402
+	JNZ          loop1426
 	IMUL3Q       $0x00000004, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1403
+	JE           skip1427
 	VBROADCASTSD alpha+104(FP), Y10
 	VMULPD       Y10, Y0, Y0
 	VMULPD       Y10, Y1, Y1
@@ -28698,9 +28992,9 @@ loop1402:
 	VMULPD       Y10, Y6, Y6
 	VMULPD       Y10, Y7, Y7
 
-skip1403:
+skip1427:
 	CMPB   add+114(FP), $0x00
-	JE     skip1404
+	JE     skip1428
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -28717,7 +29011,7 @@ skip1403:
 	VADDPD (SI)(BX*1), Y7, Y7
 	ADDQ   DI, SI
 
-skip1404:
+skip1428:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -28733,12 +29027,12 @@ skip1404:
 	VMOVUPD Y7, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop1399
+	JMP     loop1423
 
-done1400:
-loop1405:
+done1424:
+loop1429:
 	CMPQ    AX, $0x00000003
-	JL      done1406
+	JL      done1430
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
@@ -28749,7 +29043,7 @@ loop1405:
 	VXORPD  Y4, Y4, Y4
 	VXORPD  Y5, Y5, Y5
 	CMPB    resume+112(FP), $0x00
-	JE      skip1407
+	JE      skip1431
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -28763,7 +29057,7 @@ loop1405:
 	VMOVUPD (SI)(BX*1), Y5
 	ADDQ    DI, SI
 
-skip1407:
+skip1431:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -28778,7 +29072,7 @@ skip1407:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1408:
+loop1432:
 	VMOVUPD      (R8), Y6
 	VMOVUPD      (R8)(BX*1), Y7
 	PREFETCHT0   (R12)
@@ -28795,13 +29089,13 @@ loop1408:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1408
+	JNZ          loop1432
 	IMUL3Q       $0x00000003, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1409
+	JE           skip1433
 	VBROADCASTSD alpha+104(FP), Y8
 	VMULPD       Y8, Y0, Y0
 	VMULPD       Y8, Y1, Y1
@@ -28810,9 +29104,9 @@ loop1408:
 	VMULPD       Y8, Y4, Y4
 	VMULPD       Y8, Y5, Y5
 
-skip1409:
+skip1433:
 	CMPB   add+114(FP), $0x00
-	JE     skip1410
+	JE     skip1434
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -28826,7 +29120,7 @@ skip1409:
 	VADDPD (SI)(BX*1), Y5, Y5
 	ADDQ   DI, SI
 
-skip1410:
+skip1434:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -28839,12 +29133,12 @@ skip1410:
 	VMOVUPD Y5, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000003, AX
-	JMP     loop1405
+	JMP     loop1429
 
-done1406:
-loop1411:
+done1430:
+loop1435:
 	CMPQ    AX, $0x00000002
-	JL      done1412
+	JL      done1436
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
@@ -28853,7 +29147,7 @@ loop1411:
 	VXORPD  Y2, Y2, Y2
 	VXORPD  Y3, Y3, Y3
 	CMPB    resume+112(FP), $0x00
-	JE      skip1413
+	JE      skip1437
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -28864,7 +29158,7 @@ loop1411:
 	VMOVUPD (SI)(BX*1), Y3
 	ADDQ    DI, SI
 
-skip1413:
+skip1437:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -28879,7 +29173,7 @@ skip1413:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1414:
+loop1438:
 	VMOVUPD      (R8), Y4
 	VMOVUPD      (R8)(BX*1), Y5
 	PREFETCHT0   (R12)
@@ -28893,22 +29187,22 @@ loop1414:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1414
+	JNZ          loop1438
 	IMUL3Q       $0x00000002, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1415
+	JE           skip1439
 	VBROADCASTSD alpha+104(FP), Y6
 	VMULPD       Y6, Y0, Y0
 	VMULPD       Y6, Y1, Y1
 	VMULPD       Y6, Y2, Y2
 	VMULPD       Y6, Y3, Y3
 
-skip1415:
+skip1439:
 	CMPB   add+114(FP), $0x00
-	JE     skip1416
+	JE     skip1440
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -28919,7 +29213,7 @@ skip1415:
 	VADDPD (SI)(BX*1), Y3, Y3
 	ADDQ   DI, SI
 
-skip1416:
+skip1440:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -28929,19 +29223,19 @@ skip1416:
 	VMOVUPD Y3, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop1411
+	JMP     loop1435
 
-done1412:
-loop1417:
+done1436:
+loop1441:
 	CMPQ    AX, $0x00000001
-	JL      done1418
+	JL      done1442
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	CMPB    resume+112(FP), $0x00
-	JE      skip1419
+	JE      skip1443
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -28949,7 +29243,7 @@ loop1417:
 	VMOVUPD (SI)(BX*1), Y1
 	ADDQ    DI, SI
 
-skip1419:
+skip1443:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -28964,7 +29258,7 @@ skip1419:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1420:
+loop1444:
 	VMOVUPD      (R8), Y2
 	VMOVUPD      (R8)(BX*1), Y3
 	PREFETCHT0   (R12)
@@ -28975,20 +29269,20 @@ loop1420:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1420
+	JNZ          loop1444
 	IMUL3Q       $0x00000001, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1421
+	JE           skip1445
 	VBROADCASTSD alpha+104(FP), Y4
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 
-skip1421:
+skip1445:
 	CMPB   add+114(FP), $0x00
-	JE     skip1422
+	JE     skip1446
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -28996,27 +29290,27 @@ skip1421:
 	VADDPD (SI)(BX*1), Y1, Y1
 	ADDQ   DI, SI
 
-skip1422:
+skip1446:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
 	VMOVUPD Y1, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop1417
+	JMP     loop1441
 
-done1418:
+done1442:
 	VZEROUPPER
 	RET
 
-wider1386:
+wider1410:
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop1424:
+loop1448:
 	CMPQ    AX, $0x00000004
-	JL      done1425
+	JL      done1449
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
@@ -29033,7 +29327,7 @@ loop1424:
 	VXORPD  Y10, Y10, Y10
 	VXORPD  Y11, Y11, Y11
 	CMPB    resume+112(FP), $0x00
-	JE      skip1426
+	JE      skip1450
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -29054,7 +29348,7 @@ loop1424:
 	VMOVUPD (SI)(BX*1), Y11
 	ADDQ    DI, SI
 
-skip1426:
+skip1450:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -29069,7 +29363,7 @@ skip1426:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1427:
+loop1451:
 	VMOVUPD      (R9), Y12
 	VMOVUPD      32(R9), Y13
 	VMOVUPD      (R9)(BX*1), Y14
@@ -29094,13 +29388,13 @@ loop1427:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1427
+	JNZ          loop1451
 	IMUL3Q       $0x00000004, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1428
+	JE           skip1452
 	VBROADCASTSD alpha+104(FP), Y15
 	VMULPD       Y15, Y0, Y0
 	VMULPD       Y15, Y1, Y1
@@ -29115,9 +29409,9 @@ loop1427:
 	VMULPD       Y15, Y10, Y10
 	VMULPD       Y15, Y11, Y11
 
-skip1428:
+skip1452:
 	CMPB   add+114(FP), $0x00
-	JE     skip1429
+	JE     skip1453
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -29138,7 +29432,7 @@ skip1428:
 	VADDPD (SI)(BX*1), Y11, Y11
 	ADDQ   DI, SI
 
-skip1429:
+skip1453:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -29158,12 +29452,12 @@ skip1429:
 	VMOVUPD Y11, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop1424
+	JMP     loop1448
 
-done1425:
-loop1430:
+done1449:
+loop1454:
 	CMPQ    AX, $0x00000003
-	JL      done1431
+	JL      done1455
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
@@ -29177,7 +29471,7 @@ loop1430:
 	VXORPD  Y7, Y7, Y7
 	VXORPD  Y8, Y8, Y8
 	CMPB    resume+112(FP), $0x00
-	JE      skip1432
+	JE      skip1456
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -29194,7 +29488,7 @@ loop1430:
 	VMOVUPD (SI)(BX*1), Y8
 	ADDQ    DI, SI
 
-skip1432:
+skip1456:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -29209,7 +29503,7 @@ skip1432:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1433:
+loop1457:
 	VMOVUPD      (R8), Y9
 	VMOVUPD      32(R8), Y10
 	VMOVUPD      (R8)(BX*1), Y11
@@ -29230,13 +29524,13 @@ loop1433:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1433
+	JNZ          loop1457
 	IMUL3Q       $0x00000003, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1434
+	JE           skip1458
 	VBROADCASTSD alpha+104(FP), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -29248,9 +29542,9 @@ loop1433:
 	VMULPD       Y12, Y7, Y7
 	VMULPD       Y12, Y8, Y8
 
-skip1434:
+skip1458:
 	CMPB   add+114(FP), $0x00
-	JE     skip1435
+	JE     skip1459
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -29267,7 +29561,7 @@ skip1434:
 	VADDPD (SI)(BX*1), Y8, Y8
 	ADDQ   DI, SI
 
-skip1435:
+skip1459:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -29283,12 +29577,12 @@ skip1435:
 	VMOVUPD Y8, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000003, AX
-	JMP     loop1430
+	JMP     loop1454
 
-done1431:
-loop1436:
+done1455:
+loop1460:
 	CMPQ    AX, $0x00000002
-	JL      done1437
+	JL      done1461
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
@@ -29299,7 +29593,7 @@ loop1436:
 	VXORPD  Y4, Y4, Y4
 	VXORPD  Y5, Y5, Y5
 	CMPB    resume+112(FP), $0x00
-	JE      skip1438
+	JE      skip1462
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -29312,7 +29606,7 @@ loop1436:
 	VMOVUPD (SI)(BX*1), Y5
 	ADDQ    DI, SI
 
-skip1438:
+skip1462:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -29327,7 +29621,7 @@ skip1438:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1439:
+loop1463:
 	VMOVUPD      (R8), Y6
 	VMOVUPD      32(R8), Y7
 	VMOVUPD      (R8)(BX*1), Y8
@@ -29344,13 +29638,13 @@ loop1439:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1439
+	JNZ          loop1463
 	IMUL3Q       $0x00000002, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1440
+	JE           skip1464
 	VBROADCASTSD alpha+104(FP), Y9
 	VMULPD       Y9, Y0, Y0
 	VMULPD       Y9, Y1, Y1
@@ -29359,9 +29653,9 @@ loop1439:
 	VMULPD       Y9, Y4, Y4
 	VMULPD       Y9, Y5, Y5
 
-skip1440:
+skip1464:
 	CMPB   add+114(FP), $0x00
-	JE     skip1441
+	JE     skip1465
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -29374,7 +29668,7 @@ skip1440:
 	VADDPD (SI)(BX*1), Y5, Y5
 	ADDQ   DI, SI
 
-skip1441:
+skip1465:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -29386,12 +29680,12 @@ skip1441:
 	VMOVUPD Y5, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop1436
+	JMP     loop1460
 
-done1437:
-loop1442:
+done1461:
+loop1466:
 	CMPQ    AX, $0x00000001
-	JL      done1443
+	JL      done1467
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
@@ -29399,7 +29693,7 @@ loop1442:
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
 	CMPB    resume+112(FP), $0x00
-	JE      skip1444
+	JE      skip1468
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -29408,7 +29702,7 @@ loop1442:
 	VMOVUPD (SI)(BX*1), Y2
 	ADDQ    DI, SI
 
-skip1444:
+skip1468:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -29423,7 +29717,7 @@ skip1444:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1445:
+loop1469:
 	VMOVUPD      (R8), Y3
 	VMOVUPD      32(R8), Y4
 	VMOVUPD      (R8)(BX*1), Y5
@@ -29436,21 +29730,21 @@ loop1445:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1445
+	JNZ          loop1469
 	IMUL3Q       $0x00000001, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1446
+	JE           skip1470
 	VBROADCASTSD alpha+104(FP), Y6
 	VMULPD       Y6, Y0, Y0
 	VMULPD       Y6, Y1, Y1
 	VMULPD       Y6, Y2, Y2
 
-skip1446:
+skip1470:
 	CMPB   add+114(FP), $0x00
-	JE     skip1447
+	JE     skip1471
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -29459,7 +29753,7 @@ skip1446:
 	VADDPD (SI)(BX*1), Y2, Y2
 	ADDQ   DI, SI
 
-skip1447:
+skip1471:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -29467,9 +29761,9 @@ skip1447:
 	VMOVUPD Y2, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop1442
+	JMP     loop1466
 
-done1443:
+done1467:
 	VZEROUPPER
 	RET
 
@@ -29484,14 +29778,14 @@ TEXT ·product32AVX2(SB), NOSPLIT, $0-111
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*4), Y15
 	CMPQ    AX, $0x00000008
-	JG      wider1448
+	JG      wider1472
 	MOVQ    m+24(FP), AX
 	MOVQ    a+8(FP), CX
 	MOVQ    c+0(FP), DX
 
-loop1449:
+loop1473:
 	CMPQ       AX, $0x0000000c
-	JL         done1450
+	JL         done1474
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -29505,7 +29799,7 @@ loop1449:
 	VXORPD     Y10, Y10, Y10
 	VXORPD     Y11, Y11, Y11
 	CMPB       resume+108(FP), $0x00
-	JE         skip1451
+	JE         skip1475
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -29534,7 +29828,7 @@ loop1449:
 	VMASKMOVPS (BX), Y15, Y11
 	ADDQ       SI, BX
 
-skip1451:
+skip1475:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -29553,7 +29847,7 @@ skip1451:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1452:
+loop1476:
 	VMASKMOVPS   (R10), Y15, Y12
 	PREFETCHT0   (R14)
 	VBROADCASTSS (DI), Y13
@@ -29586,13 +29880,13 @@ loop1452:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1452
+	JNZ          loop1476
 	IMUL3Q       $0x0000000c, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1453
+	JE           skip1477
 	VBROADCASTSS alpha+104(FP), Y13
 	VMULPS       Y13, Y0, Y0
 	VMULPS       Y13, Y1, Y1
@@ -29607,9 +29901,9 @@ loop1452:
 	VMULPS       Y13, Y10, Y10
 	VMULPS       Y13, Y11, Y11
 
-skip1453:
+skip1477:
 	CMPB       add+110(FP), $0x00
-	JE         skip1454
+	JE         skip1478
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -29650,7 +29944,7 @@ skip1453:
 	VADDPS     Y13, Y11, Y11
 	ADDQ       SI, BX
 
-skip1454:
+skip1478:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -29678,12 +29972,12 @@ skip1454:
 	VMASKMOVPS Y11, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x0000000c, AX
-	JMP        loop1449
+	JMP        loop1473
 
-done1450:
-loop1455:
+done1474:
+loop1479:
 	CMPQ       AX, $0x0000000b
-	JL         done1456
+	JL         done1480
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -29696,7 +29990,7 @@ loop1455:
 	VXORPD     Y9, Y9, Y9
 	VXORPD     Y10, Y10, Y10
 	CMPB       resume+108(FP), $0x00
-	JE         skip1457
+	JE         skip1481
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -29723,7 +30017,7 @@ loop1455:
 	VMASKMOVPS (BX), Y15, Y10
 	ADDQ       SI, BX
 
-skip1457:
+skip1481:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -29742,7 +30036,7 @@ skip1457:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1458:
+loop1482:
 	VMASKMOVPS   (R10), Y15, Y11
 	PREFETCHT0   (R14)
 	VBROADCASTSS (DI), Y12
@@ -29773,13 +30067,13 @@ loop1458:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1458
+	JNZ          loop1482
 	IMUL3Q       $0x0000000b, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1459
+	JE           skip1483
 	VBROADCASTSS alpha+104(FP), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -29793,9 +30087,9 @@ loop1458:
 	VMULPS       Y12, Y9, Y9
 	VMULPS       Y12, Y10, Y10
 
-skip1459:
+skip1483:
 	CMPB       add+110(FP), $0x00
-	JE         skip1460
+	JE         skip1484
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -29833,7 +30127,7 @@ skip1459:
 	VADDPS     Y12, Y10, Y10
 	ADDQ       SI, BX
 
-skip1460:
+skip1484:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -29859,12 +30153,12 @@ skip1460:
 	VMASKMOVPS Y10, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x0000000b, AX
-	JMP        loop1455
+	JMP        loop1479
 
-done1456:
-loop1461:
+done1480:
+loop1485:
 	CMPQ       AX, $0x0000000a
-	JL         done1462
+	JL         done1486
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -29876,7 +30170,7 @@ loop1461:
 	VXORPD     Y8, Y8, Y8
 	VXORPD     Y9, Y9, Y9
 	CMPB       resume+108(FP), $0x00
-	JE         skip1463
+	JE         skip1487
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -29901,7 +30195,7 @@ loop1461:
 	VMASKMOVPS (BX), Y15, Y9
 	ADDQ       SI, BX
 
-skip1463:
+skip1487:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -29920,7 +30214,7 @@ skip1463:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1464:
+loop1488:
 	VMASKMOVPS   (R10), Y15, Y10
 	PREFETCHT0   (R14)
 	VBROADCASTSS (DI), Y11
@@ -29949,13 +30243,13 @@ loop1464:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1464
+	JNZ          loop1488
 	IMUL3Q       $0x0000000a, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1465
+	JE           skip1489
 	VBROADCASTSS alpha+104(FP), Y11
 	VMULPS       Y11, Y0, Y0
 	VMULPS       Y11, Y1, Y1
@@ -29968,9 +30262,9 @@ loop1464:
 	VMULPS       Y11, Y8, Y8
 	VMULPS       Y11, Y9, Y9
 
-skip1465:
+skip1489:
 	CMPB       add+110(FP), $0x00
-	JE         skip1466
+	JE         skip1490
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -30005,7 +30299,7 @@ skip1465:
 	VADDPS     Y11, Y9, Y9
 	ADDQ       SI, BX
 
-skip1466:
+skip1490:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -30029,12 +30323,12 @@ skip1466:
 	VMASKMOVPS Y9, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x0000000a, AX
-	JMP        loop1461
+	JMP        loop1485
 
-done1462:
-loop1467:
+done1486:
+loop1491:
 	CMPQ       AX, $0x00000009
-	JL         done1468
+	JL         done1492
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -30045,7 +30339,7 @@ loop1467:
 	VXORPD     Y7, Y7, Y7
 	VXORPD     Y8, Y8, Y8
 	CMPB       resume+108(FP), $0x00
-	JE         skip1469
+	JE         skip1493
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -30068,7 +30362,7 @@ loop1467:
 	VMASKMOVPS (BX), Y15, Y8
 	ADDQ       SI, BX
 
-skip1469:
+skip1493:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -30087,7 +30381,7 @@ skip1469:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1470:
+loop1494:
 	VMASKMOVPS   (R10), Y15, Y9
 	PREFETCHT0   (R14)
 	VBROADCASTSS (DI), Y10
@@ -30114,13 +30408,13 @@ loop1470:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1470
+	JNZ          loop1494
 	IMUL3Q       $0x00000009, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1471
+	JE           skip1495
 	VBROADCASTSS alpha+104(FP), Y10
 	VMULPS       Y10, Y0, Y0
 	VMULPS       Y10, Y1, Y1
@@ -30132,9 +30426,9 @@ loop1470:
 	VMULPS       Y10, Y7, Y7
 	VMULPS       Y10, Y8, Y8
 
-skip1471:
+skip1495:
 	CMPB       add+110(FP), $0x00
-	JE         skip1472
+	JE         skip1496
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -30166,7 +30460,7 @@ skip1471:
 	VADDPS     Y10, Y8, Y8
 	ADDQ       SI, BX
 
-skip1472:
+skip1496:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -30188,12 +30482,12 @@ skip1472:
 	VMASKMOVPS Y8, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000009, AX
-	JMP        loop1467
+	JMP        loop1491
 
-done1468:
-loop1473:
+done1492:
+loop1497:
 	CMPQ       AX, $0x00000008
-	JL         done1474
+	JL         done1498
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -30203,7 +30497,7 @@ loop1473:
 	VXORPD     Y6, Y6, Y6
 	VXORPD     Y7, Y7, Y7
 	CMPB       resume+108(FP), $0x00
-	JE         skip1475
+	JE         skip1499
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -30224,7 +30518,7 @@ loop1473:
 	VMASKMOVPS (BX), Y15, Y7
 	ADDQ       SI, BX
 
-skip1475:
+skip1499:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -30241,7 +30535,7 @@ skip1475:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1476:
+loop1500:
 	VMASKMOVPS   (R9), Y15, Y8
 	PREFETCHT0   (R13)
 	VBROADCASTSS (DI), Y9
@@ -30265,13 +30559,13 @@ loop1476:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1476
+	JNZ          loop1500
 	IMUL3Q       $0x00000008, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1477
+	JE           skip1501
 	VBROADCASTSS alpha+104(FP), Y9
 	VMULPS       Y9, Y0, Y0
 	VMULPS       Y9, Y1, Y1
@@ -30282,9 +30576,9 @@ loop1476:
 	VMULPS       Y9, Y6, Y6
 	VMULPS       Y9, Y7, Y7
 
-skip1477:
+skip1501:
 	CMPB       add+110(FP), $0x00
-	JE         skip1478
+	JE         skip1502
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -30313,7 +30607,7 @@ skip1477:
 	VADDPS     Y9, Y7, Y7
 	ADDQ       SI, BX
 
-skip1478:
+skip1502:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -30333,12 +30627,12 @@ skip1478:
 	VMASKMOVPS Y7, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000008, AX
-	JMP        loop1473
+	JMP        loop1497
 
-done1474:
-loop1479:
+done1498:
+loop1503:
 	CMPQ       AX, $0x00000007
-	JL         done1480
+	JL         done1504
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -30347,7 +30641,7 @@ loop1479:
 	VXORPD     Y5, Y5, Y5
 	VXORPD     Y6, Y6, Y6
 	CMPB       resume+108(FP), $0x00
-	JE         skip1481
+	JE         skip1505
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -30366,7 +30660,7 @@ loop1479:
 	VMASKMOVPS (BX), Y15, Y6
 	ADDQ       SI, BX
 
-skip1481:
+skip1505:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -30383,7 +30677,7 @@ skip1481:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1482:
+loop1506:
 	VMASKMOVPS   (R9), Y15, Y7
 	PREFETCHT0   (R13)
 	VBROADCASTSS (DI), Y8
@@ -30405,13 +30699,13 @@ loop1482:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1482
+	JNZ          loop1506
 	IMUL3Q       $0x00000007, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1483
+	JE           skip1507
 	VBROADCASTSS alpha+104(FP), Y8
 	VMULPS       Y8, Y0, Y0
 	VMULPS       Y8, Y1, Y1
@@ -30421,9 +30715,9 @@ loop1482:
 	VMULPS       Y8, Y5, Y5
 	VMULPS       Y8, Y6, Y6
 
-skip1483:
+skip1507:
 	CMPB       add+110(FP), $0x00
-	JE         skip1484
+	JE         skip1508
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -30449,7 +30743,7 @@ skip1483:
 	VADDPS     Y8, Y6, Y6
 	ADDQ       SI, BX
 
-skip1484:
+skip1508:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -30467,12 +30761,12 @@ skip1484:
 	VMASKMOVPS Y6, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000007, AX
-	JMP        loop1479
+	JMP        loop1503
 
-done1480:
-loop1485:
+done1504:
+loop1509:
 	CMPQ       AX, $0x00000006
-	JL         done1486
+	JL         done1510
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -30480,7 +30774,7 @@ loop1485:
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
 	CMPB       resume+108(FP), $0x00
-	JE         skip1487
+	JE         skip1511
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -30497,7 +30791,7 @@ loop1485:
 	VMASKMOVPS (BX), Y15, Y5
 	ADDQ       SI, BX
 
-skip1487:
+skip1511:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -30514,7 +30808,7 @@ skip1487:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1488:
+loop1512:
 	VMASKMOVPS   (R9), Y15, Y6
 	PREFETCHT0   (R13)
 	VBROADCASTSS (DI), Y7
@@ -30534,13 +30828,13 @@ loop1488:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1488
+	JNZ          loop1512
 	IMUL3Q       $0x00000006, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1489
+	JE           skip1513
 	VBROADCASTSS alpha+104(FP), Y7
 	VMULPS       Y7, Y0, Y0
 	VMULPS       Y7, Y1, Y1
@@ -30549,9 +30843,9 @@ loop1488:
 	VMULPS       Y7, Y4, Y4
 	VMULPS       Y7, Y5, Y5
 
-skip1489:
+skip1513:
 	CMPB       add+110(FP), $0x00
-	JE         skip1490
+	JE         skip1514
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -30574,7 +30868,7 @@ skip1489:
 	VADDPS     Y7, Y5, Y5
 	ADDQ       SI, BX
 
-skip1490:
+skip1514:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -30590,19 +30884,19 @@ skip1490:
 	VMASKMOVPS Y5, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000006, AX
-	JMP        loop1485
+	JMP        loop1509
 
-done1486:
-loop1491:
+done1510:
+loop1515:
 	CMPQ       AX, $0x00000005
-	JL         done1492
+	JL         done1516
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	VXORPD     Y4, Y4, Y4
 	CMPB       resume+108(FP), $0x00
-	JE         skip1493
+	JE         skip1517
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -30617,7 +30911,7 @@ loop1491:
 	VMASKMOVPS (BX), Y15, Y4
 	ADDQ       SI, BX
 
-skip1493:
+skip1517:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -30634,7 +30928,7 @@ skip1493:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1494:
+loop1518:
 	VMASKMOVPS   (R9), Y15, Y5
 	PREFETCHT0   (R13)
 	VBROADCASTSS (DI), Y6
@@ -30652,13 +30946,13 @@ loop1494:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1494
+	JNZ          loop1518
 	IMUL3Q       $0x00000005, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1495
+	JE           skip1519
 	VBROADCASTSS alpha+104(FP), Y6
 	VMULPS       Y6, Y0, Y0
 	VMULPS       Y6, Y1, Y1
@@ -30666,9 +30960,9 @@ loop1494:
 	VMULPS       Y6, Y3, Y3
 	VMULPS       Y6, Y4, Y4
 
-skip1495:
+skip1519:
 	CMPB       add+110(FP), $0x00
-	JE         skip1496
+	JE         skip1520
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -30688,7 +30982,7 @@ skip1495:
 	VADDPS     Y6, Y4, Y4
 	ADDQ       SI, BX
 
-skip1496:
+skip1520:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -30702,18 +30996,18 @@ skip1496:
 	VMASKMOVPS Y4, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000005, AX
-	JMP        loop1491
+	JMP        loop1515
 
-done1492:
-loop1497:
+done1516:
+loop1521:
 	CMPQ       AX, $0x00000004
-	JL         done1498
+	JL         done1522
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	CMPB       resume+108(FP), $0x00
-	JE         skip1499
+	JE         skip1523
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -30726,7 +31020,7 @@ loop1497:
 	VMASKMOVPS (BX), Y15, Y3
 	ADDQ       SI, BX
 
-skip1499:
+skip1523:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -30741,7 +31035,7 @@ skip1499:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1500:
+loop1524:
 	VMASKMOVPS   (R8), Y15, Y4
 	PREFETCHT0   (R12)
 	VBROADCASTSS (DI), Y5
@@ -30756,22 +31050,22 @@ loop1500:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1500
+	JNZ          loop1524
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1501
+	JE           skip1525
 	VBROADCASTSS alpha+104(FP), Y5
 	VMULPS       Y5, Y0, Y0
 	VMULPS       Y5, Y1, Y1
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 
-skip1501:
+skip1525:
 	CMPB       add+110(FP), $0x00
-	JE         skip1502
+	JE         skip1526
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -30788,7 +31082,7 @@ skip1501:
 	VADDPS     Y5, Y3, Y3
 	ADDQ       SI, BX
 
-skip1502:
+skip1526:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -30800,17 +31094,17 @@ skip1502:
 	VMASKMOVPS Y3, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000004, AX
-	JMP        loop1497
+	JMP        loop1521
 
-done1498:
-loop1503:
+done1522:
+loop1527:
 	CMPQ       AX, $0x00000003
-	JL         done1504
+	JL         done1528
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	CMPB       resume+108(FP), $0x00
-	JE         skip1505
+	JE         skip1529
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -30821,7 +31115,7 @@ loop1503:
 	VMASKMOVPS (BX), Y15, Y2
 	ADDQ       SI, BX
 
-skip1505:
+skip1529:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -30836,7 +31130,7 @@ skip1505:
 	ADDQ CX, R11
 	MOVQ k+40(FP), R12
 
-loop1506:
+loop1530:
 	VMASKMOVPS   (DI), Y15, Y3
 	PREFETCHT0   (R11)
 	VBROADCASTSS (SI), Y4
@@ -30849,21 +31143,21 @@ loop1506:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop1506
+	JNZ          loop1530
 	IMUL3Q       $0x00000003, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1507
+	JE           skip1531
 	VBROADCASTSS alpha+104(FP), Y4
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y4, Y2, Y2
 
-skip1507:
+skip1531:
 	CMPB       add+110(FP), $0x00
-	JE         skip1508
+	JE         skip1532
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -30877,7 +31171,7 @@ skip1507:
 	VADDPS     Y4, Y2, Y2
 	ADDQ       SI, BX
 
-skip1508:
+skip1532:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -30887,16 +31181,16 @@ skip1508:
 	VMASKMOVPS Y2, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000003, AX
-	JMP        loop1503
+	JMP        loop1527
 
-done1504:
-loop1509:
+done1528:
+loop1533:
 	CMPQ       AX, $0x00000002
-	JL         done1510
+	JL         done1534
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	CMPB       resume+108(FP), $0x00
-	JE         skip1511
+	JE         skip1535
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -30905,7 +31199,7 @@ loop1509:
 	VMASKMOVPS (BX), Y15, Y1
 	ADDQ       SI, BX
 
-skip1511:
+skip1535:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -30920,7 +31214,7 @@ skip1511:
 	ADDQ CX, R11
 	MOVQ k+40(FP), R12
 
-loop1512:
+loop1536:
 	VMASKMOVPS   (DI), Y15, Y2
 	PREFETCHT0   (R11)
 	VBROADCASTSS (SI), Y3
@@ -30931,20 +31225,20 @@ loop1512:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop1512
+	JNZ          loop1536
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1513
+	JE           skip1537
 	VBROADCASTSS alpha+104(FP), Y3
 	VMULPS       Y3, Y0, Y0
 	VMULPS       Y3, Y1, Y1
 
-skip1513:
+skip1537:
 	CMPB       add+110(FP), $0x00
-	JE         skip1514
+	JE         skip1538
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -30955,7 +31249,7 @@ skip1513:
 	VADDPS     Y3, Y1, Y1
 	ADDQ       SI, BX
 
-skip1514:
+skip1538:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -30963,22 +31257,22 @@ skip1514:
 	VMASKMOVPS Y1, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000002, AX
-	JMP        loop1509
+	JMP        loop1533
 
-done1510:
-loop1515:
+done1534:
+loop1539:
 	CMPQ       AX, $0x00000001
-	JL         done1516
+	JL         done1540
 	VXORPD     Y0, Y0, Y0
 	CMPB       resume+108(FP), $0x00
-	JE         skip1517
+	JE         skip1541
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
 	VMASKMOVPS (BX), Y15, Y0
 	ADDQ       SI, BX
 
-skip1517:
+skip1541:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -30993,7 +31287,7 @@ skip1517:
 	ADDQ CX, R11
 	MOVQ k+40(FP), R12
 
-loop1518:
+loop1542:
 	VMASKMOVPS   (DI), Y15, Y1
 	PREFETCHT0   (R11)
 	VBROADCASTSS (SI), Y2
@@ -31002,19 +31296,19 @@ loop1518:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop1518
+	JNZ          loop1542
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1519
+	JE           skip1543
 	VBROADCASTSS alpha+104(FP), Y2
 	VMULPS       Y2, Y0, Y0
 
-skip1519:
+skip1543:
 	CMPB       add+110(FP), $0x00
-	JE         skip1520
+	JE         skip1544
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -31022,28 +31316,28 @@ skip1519:
 	VADDPS     Y2, Y0, Y0
 	ADDQ       SI, BX
 
-skip1520:
+skip1544:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000001, AX
-	JMP        loop1515
+	JMP        loop1539
 
-done1516:
+done1540:
 	VZEROUPPER
 	RET
 
-wider1448:
+wider1472:
 	CMPQ AX, $0x00000010
-	JG   wider1521
+	JG   wider1545
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop1522:
+loop1546:
 	CMPQ    AX, $0x00000006
-	JL      done1523
+	JL      done1547
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
@@ -31060,7 +31354,7 @@ loop1522:
 	VXORPD  Y10, Y10, Y10
 	VXORPD  Y11, Y11, Y11
 	CMPB    resume+108(FP), $0x00
-	JE      skip1524
+	JE      skip1548
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -31083,7 +31377,7 @@ loop1522:
 	VMOVUPS (SI)(BX*1), Y11
 	ADDQ    DI, SI
 
-skip1524:
+skip1548:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -31100,7 +31394,7 @@ skip1524:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1525:
+loop1549:
 	VMOVUPS      (R10), Y12
 	VMOVUPS      (R10)(BX*1), Y13
 	PREFETCHT0   (R14)
@@ -31127,13 +31421,13 @@ loop1525:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1525
+	JNZ          loop1549
 	IMUL3Q       $0x00000006, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1526
+	JE           skip1550
 	VBROADCASTSS alpha+104(FP), Y14
 	VMULPS       Y14, Y0, Y0
 	VMULPS       Y14, Y1, Y1
@@ -31148,9 +31442,9 @@ loop1525:
 	VMULPS       Y14, Y10, Y10
 	VMULPS       Y14, Y11, Y11
 
-skip1526:
+skip1550:
 	CMPB   add+110(FP), $0x00
-	JE     skip1527
+	JE     skip1551
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -31173,7 +31467,7 @@ skip1526:
 	VADDPS (SI)(BX*1), Y11, Y11
 	ADDQ   DI, SI
 
-skip1527:
+skip1551:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -31195,12 +31489,12 @@ skip1527:
 	VMOVUPS Y11, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000006, AX
-	JMP     loop1522
+	JMP     loop1546
 
-done1523:
-loop1528:
+done1547:
+loop1552:
 	CMPQ    AX, $0x00000005
-	JL      done1529
+	JL      done1553
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
@@ -31215,7 +31509,7 @@ loop1528:
 	VXORPD  Y8, Y8, Y8
 	VXORPD  Y9, Y9, Y9
 	CMPB    resume+108(FP), $0x00
-	JE      skip1530
+	JE      skip1554
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -31235,7 +31529,7 @@ loop1528:
 	VMOVUPS (SI)(BX*1), Y9
 	ADDQ    DI, SI
 
-skip1530:
+skip1554:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -31252,7 +31546,7 @@ skip1530:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1531:
+loop1555:
 	VMOVUPS      (R10), Y10
 	VMOVUPS      (R10)(BX*1), Y11
 	PREFETCHT0   (R14)
@@ -31276,13 +31570,13 @@ loop1531:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1531
+	JNZ          loop1555
 	IMUL3Q       $0x00000005, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1532
+	JE           skip1556
 	VBROADCASTSS alpha+104(FP), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -31295,9 +31589,9 @@ loop1531:
 	VMULPS       Y12, Y8, Y8
 	VMULPS       Y12, Y9, Y9
 
-skip1532:
+skip1556:
 	CMPB   add+110(FP), $0x00
-	JE     skip1533
+	JE     skip1557
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -31317,7 +31611,7 @@ skip1532:
 	VADDPS (SI)(BX*1), Y9, Y9
 	ADDQ   DI, SI
 
-skip1533:
+skip1557:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -31336,12 +31630,12 @@ skip1533:
 	VMOVUPS Y9, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000005, AX
-	JMP     loop1528
+	JMP     loop1552
 
-done1529:
-loop1534:
+done1553:
+loop1558:
 	CMPQ    AX, $0x00000004
-	JL      done1535
+	JL      done1559
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
@@ -31354,7 +31648,7 @@ loop1534:
 	VXORPD  Y6, Y6, Y6
 	VXORPD  Y7, Y7, Y7
 	CMPB    resume+108(FP), $0x00
-	JE      skip1536
+	JE      skip1560
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -31371,7 +31665,7 @@ loop1534:
 	VMOVUPS (SI)(BX*1), Y7
 	ADDQ    DI, SI
 
-skip1536:
+skip1560:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -31386,7 +31680,7 @@ skip1536:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1537:
+loop1561:
 	VMOVUPS      (R9), Y8
 	VMOVUPS      (R9)(BX*1), Y9
 	PREFETCHT0   (R13)
@@ -31406,13 +31700,13 @@ loop1537:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1537
+	JNZ          loop1561
 	IMUL3Q       $0x00000004, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1538
+	JE           skip1562
 	VBROADCASTSS alpha+104(FP), Y10
 	VMULPS       Y10, Y0, Y0
 	VMULPS       Y10, Y1, Y1
@@ -31423,9 +31717,9 @@ loop1537:
 	VMULPS       Y10, Y6, Y6
 	VMULPS       Y10, Y7, Y7
 
-skip1538:
+skip1562:
 	CMPB   add+110(FP), $0x00
-	JE     skip1539
+	JE     skip1563
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -31442,7 +31736,7 @@ skip1538:
 	VADDPS (SI)(BX*1), Y7, Y7
 	ADDQ   DI, SI
 
-skip1539:
+skip1563:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -31458,12 +31752,12 @@ skip1539:
 	VMOVUPS Y7, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop1534
+	JMP     loop1558
 
-done1535:
-loop1540:
+done1559:
+loop1564:
 	CMPQ    AX, $0x00000003
-	JL      done1541
+	JL      done1565
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
@@ -31474,7 +31768,7 @@ loop1540:
 	VXORPD  Y4, Y4, Y4
 	VXORPD  Y5, Y5, Y5
 	CMPB    resume+108(FP), $0x00
-	JE      skip1542
+	JE      skip1566
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -31488,7 +31782,7 @@ loop1540:
 	VMOVUPS (SI)(BX*1), Y5
 	ADDQ    DI, SI
 
-skip1542:
+skip1566:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -31503,7 +31797,7 @@ skip1542:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1543:
+loop1567:
 	VMOVUPS      (R8), Y6
 	VMOVUPS      (R8)(BX*1), Y7
 	PREFETCHT0   (R12)
@@ -31520,13 +31814,13 @@ loop1543:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1543
+	JNZ          loop1567
 	IMUL3Q       $0x00000003, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1544
+	JE           skip1568
 	VBROADCASTSS alpha+104(FP), Y8
 	VMULPS       Y8, Y0, Y0
 	VMULPS       Y8, Y1, Y1
@@ -31535,9 +31829,9 @@ loop1543:
 	VMULPS       Y8, Y4, Y4
 	VMULPS       Y8, Y5, Y5
 
-skip1544:
+skip1568:
 	CMPB   add+110(FP), $0x00
-	JE     skip1545
+	JE     skip1569
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -31551,7 +31845,7 @@ skip1544:
 	VADDPS (SI)(BX*1), Y5, Y5
 	ADDQ   DI, SI
 
-skip1545:
+skip1569:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -31564,12 +31858,12 @@ skip1545:
 	VMOVUPS Y5, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000003, AX
-	JMP     loop1540
+	JMP     loop1564
 
-done1541:
-loop1546:
+done1565:
+loop1570:
 	CMPQ    AX, $0x00000002
-	JL      done1547
+	JL      done1571
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
@@ -31578,7 +31872,7 @@ loop1546:
 	VXORPD  Y2, Y2, Y2
 	VXORPD  Y3, Y3, Y3
 	CMPB    resume+108(FP), $0x00
-	JE      skip1548
+	JE      skip1572
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -31589,7 +31883,7 @@ loop1546:
 	VMOVUPS (SI)(BX*1), Y3
 	ADDQ    DI, SI
 
-skip1548:
+skip1572:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -31604,7 +31898,7 @@ skip1548:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1549:
+loop1573:
 	VMOVUPS      (R8), Y4
 	VMOVUPS      (R8)(BX*1), Y5
 	PREFETCHT0   (R12)
@@ -31618,22 +31912,22 @@ loop1549:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1549
+	JNZ          loop1573
 	IMUL3Q       $0x00000002, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1550
+	JE           skip1574
 	VBROADCASTSS alpha+104(FP), Y6
 	VMULPS       Y6, Y0, Y0
 	VMULPS       Y6, Y1, Y1
 	VMULPS       Y6, Y2, Y2
 	VMULPS       Y6, Y3, Y3
 
-skip1550:
+skip1574:
 	CMPB   add+110(FP), $0x00
-	JE     skip1551
+	JE     skip1575
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -31644,7 +31938,7 @@ skip1550:
 	VADDPS (SI)(BX*1), Y3, Y3
 	ADDQ   DI, SI
 
-skip1551:
+skip1575:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -31654,19 +31948,19 @@ skip1551:
 	VMOVUPS Y3, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop1546
+	JMP     loop1570
 
-done1547:
-loop1552:
+done1571:
+loop1576:
 	CMPQ    AX, $0x00000001
-	JL      done1553
+	JL      done1577
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	CMPB    resume+108(FP), $0x00
-	JE      skip1554
+	JE      skip1578
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -31674,7 +31968,7 @@ loop1552:
 	VMOVUPS (SI)(BX*1), Y1
 	ADDQ    DI, SI
 
-skip1554:
+skip1578:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -31689,7 +31983,7 @@ skip1554:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1555:
+loop1579:
 	VMOVUPS      (R8), Y2
 	VMOVUPS      (R8)(BX*1), Y3
 	PREFETCHT0   (R12)
@@ -31700,20 +31994,20 @@ loop1555:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1555
+	JNZ          loop1579
 	IMUL3Q       $0x00000001, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1556
+	JE           skip1580
 	VBROADCASTSS alpha+104(FP), Y4
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 
-skip1556:
+skip1580:
 	CMPB   add+110(FP), $0x00
-	JE     skip1557
+	JE     skip1581
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -31721,27 +32015,27 @@ skip1556:
 	VADDPS (SI)(BX*1), Y1, Y1
 	ADDQ   DI, SI
 
-skip1557:
+skip1581:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop1552
+	JMP     loop1576
 
-done1553:
+done1577:
 	VZEROUPPER
 	RET
 
-wider1521:
+wider1545:
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop1559:
+loop1583:
 	CMPQ    AX, $0x00000004
-	JL      done1560
+	JL      done1584
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
@@ -31758,7 +32052,7 @@ loop1559:
 	VXORPD  Y10, Y10, Y10
 	VXORPD  Y11, Y11, Y11
 	CMPB    resume+108(FP), $0x00
-	JE      skip1561
+	JE      skip1585
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -31779,7 +32073,7 @@ loop1559:
 	VMOVUPS (SI)(BX*1), Y11
 	ADDQ    DI, SI
 
-skip1561:
+skip1585:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -31794,7 +32088,7 @@ skip1561:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1562:
+loop1586:
 	VMOVUPS      (R9), Y12
 	VMOVUPS      32(R9), Y13
 	VMOVUPS      (R9)(BX*1), Y14
@@ -31819,13 +32113,13 @@ loop1562:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1562
+	JNZ          loop1586
 	IMUL3Q       $0x00000004, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1563
+	JE           skip1587
 	VBROADCASTSS alpha+104(FP), Y15
 	VMULPS       Y15, Y0, Y0
 	VMULPS       Y15, Y1, Y1
@@ -31840,9 +32134,9 @@ loop1562:
 	VMULPS       Y15, Y10, Y10
 	VMULPS       Y15, Y11, Y11
 
-skip1563:
+skip1587:
 	CMPB   add+110(FP), $0x00
-	JE     skip1564
+	JE     skip1588
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -31863,7 +32157,7 @@ skip1563:
 	VADDPS (SI)(BX*1), Y11, Y11
 	ADDQ   DI, SI
 
-skip1564:
+skip1588:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -31883,12 +32177,12 @@ skip1564:
 	VMOVUPS Y11, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop1559
+	JMP     loop1583
 
-done1560:
-loop1565:
+done1584:
+loop1589:
 	CMPQ    AX, $0x00000003
-	JL      done1566
+	JL      done1590
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
@@ -31902,7 +32196,7 @@ loop1565:
 	VXORPD  Y7, Y7, Y7
 	VXORPD  Y8, Y8, Y8
 	CMPB    resume+108(FP), $0x00
-	JE      skip1567
+	JE      skip1591
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -31919,7 +32213,7 @@ loop1565:
 	VMOVUPS (SI)(BX*1), Y8
 	ADDQ    DI, SI
 
-skip1567:
+skip1591:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -31934,7 +32228,7 @@ skip1567:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1568:
+loop1592:
 	VMOVUPS      (R8), Y9
 	VMOVUPS      32(R8), Y10
 	VMOVUPS      (R8)(BX*1), Y11
@@ -31955,13 +32249,13 @@ loop1568:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1568
+	JNZ          loop1592
 	IMUL3Q       $0x00000003, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1569
+	JE           skip1593
 	VBROADCASTSS alpha+104(FP), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -31973,9 +32267,9 @@ loop1568:
 	VMULPS       Y12, Y7, Y7
 	VMULPS       Y12, Y8, Y8
 
-skip1569:
+skip1593:
 	CMPB   add+110(FP), $0x00
-	JE     skip1570
+	JE     skip1594
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -31992,7 +32286,7 @@ skip1569:
 	VADDPS (SI)(BX*1), Y8, Y8
 	ADDQ   DI, SI
 
-skip1570:
+skip1594:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -32008,12 +32302,12 @@ skip1570:
 	VMOVUPS Y8, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000003, AX
-	JMP     loop1565
+	JMP     loop1589
 
-done1566:
-loop1571:
+done1590:
+loop1595:
 	CMPQ    AX, $0x00000002
-	JL      done1572
+	JL      done1596
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
@@ -32024,7 +32318,7 @@ loop1571:
 	VXORPD  Y4, Y4, Y4
 	VXORPD  Y5, Y5, Y5
 	CMPB    resume+108(FP), $0x00
-	JE      skip1573
+	JE      skip1597
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -32037,7 +32331,7 @@ loop1571:
 	VMOVUPS (SI)(BX*1), Y5
 	ADDQ    DI, SI
 
-skip1573:
+skip1597:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -32052,7 +32346,7 @@ skip1573:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1574:
+loop1598:
 	VMOVUPS      (R8), Y6
 	VMOVUPS      32(R8), Y7
 	VMOVUPS      (R8)(BX*1), Y8
@@ -32069,13 +32363,13 @@ loop1574:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1574
+	JNZ          loop1598
 	IMUL3Q       $0x00000002, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1575
+	JE           skip1599
 	VBROADCASTSS alpha+104(FP), Y9
 	VMULPS       Y9, Y0, Y0
 	VMULPS       Y9, Y1, Y1
@@ -32084,9 +32378,9 @@ loop1574:
 	VMULPS       Y9, Y4, Y4
 	VMULPS       Y9, Y5, Y5
 
-skip1575:
+skip1599:
 	CMPB   add+110(FP), $0x00
-	JE     skip1576
+	JE     skip1600
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -32099,7 +32393,7 @@ skip1575:
 	VADDPS (SI)(BX*1), Y5, Y5
 	ADDQ   DI, SI
 
-skip1576:
+skip1600:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -32111,12 +32405,12 @@ skip1576:
 	VMOVUPS Y5, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop1571
+	JMP     loop1595
 
-done1572:
-loop1577:
+done1596:
+loop1601:
 	CMPQ    AX, $0x00000001
-	JL      done1578
+	JL      done1602
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
@@ -32124,7 +32418,7 @@ loop1577:
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
 	CMPB    resume+108(FP), $0x00
-	JE      skip1579
+	JE      skip1603
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -32133,7 +32427,7 @@ loop1577:
 	VMOVUPS (SI)(BX*1), Y2
 	ADDQ    DI, SI
 
-skip1579:
+skip1603:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -32148,7 +32442,7 @@ skip1579:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1580:
+loop1604:
 	VMOVUPS      (R8), Y3
 	VMOVUPS      32(R8), Y4
 	VMOVUPS      (R8)(BX*1), Y5
@@ -32161,21 +32455,21 @@ loop1580:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1580
+	JNZ          loop1604
 	IMUL3Q       $0x00000001, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1581
+	JE           skip1605
 	VBROADCASTSS alpha+104(FP), Y6
 	VMULPS       Y6, Y0, Y0
 	VMULPS       Y6, Y1, Y1
 	VMULPS       Y6, Y2, Y2
 
-skip1581:
+skip1605:
 	CMPB   add+110(FP), $0x00
-	JE     skip1582
+	JE     skip1606
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -32184,7 +32478,7 @@ skip1581:
 	VADDPS (SI)(BX*1), Y2, Y2
 	ADDQ   DI, SI
 
-skip1582:
+skip1606:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -32192,9 +32486,9 @@ skip1582:
 	VMOVUPS Y2, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop1577
+	JMP     loop1601
 
-done1578:
+done1602:
 	VZEROUPPER
 	RET
 
@@ -32209,7 +32503,7 @@ TEXT ·contract64AVX2(SB), NOSPLIT, $0-81
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider1583
+	JG      wider1607
 	MOVQ    out+0(FP), AX
 	MOVQ    p+8(FP), CX
 	MOVQ    ldout+48(FP), DX
@@ -32222,56 +32516,56 @@ TEXT ·contract64AVX2(SB), NOSPLIT, $0-81
 	SHLQ    $0x03, DI
 	MOVQ    m+24(FP), R8
 
-loop1584:
+loop1608:
 	VXORPD Y0, Y0, Y0
 	MOVQ   CX, R9
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop1585:
+loop1609:
 	VMASKMOVPD  (R10), Y15, Y1
 	VMASKMOVPD  (R9), Y15, Y2
 	VFMADD231PD Y2, Y1, Y0
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop1585
+	JNZ         loop1609
 	CMPB        add+80(FP), $0x00
-	JE          skip1586
+	JE          skip1610
 	VMASKMOVPD  (AX), Y15, Y2
 	VADDPD      Y2, Y0, Y0
 
-skip1586:
+skip1610:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1587
+	JZ         whole1611
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1588
+	JZ         single1612
 	VMOVUPD    X0, (AX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1589
+	JZ         done1613
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(AX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1589
+	JMP        done1613
 
-single1588:
+single1612:
 	VMOVSD X0, (AX)
-	JMP    done1589
+	JMP    done1613
 
-whole1587:
+whole1611:
 	VMOVUPD Y0, (AX)
 
-done1589:
+done1613:
 	ADDQ BX, CX
 	ADDQ DX, AX
 	DECQ R8
-	JNZ  loop1584
+	JNZ  loop1608
 	VZEROUPPER
 	RET
 
-wider1583:
+wider1607:
 	CMPQ AX, $0x00000008
-	JG   wider1590
+	JG   wider1614
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -32284,14 +32578,14 @@ wider1583:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop1591:
+loop1615:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   CX, R9
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop1592:
+loop1616:
 	VMOVUPD     (R10), Y2
 	VFMADD231PD (R9), Y2, Y0
 	VMASKMOVPD  32(R10), Y15, Y2
@@ -32300,45 +32594,45 @@ loop1592:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop1592
+	JNZ         loop1616
 	CMPB        add+80(FP), $0x00
-	JE          skip1593
+	JE          skip1617
 	VADDPD      (AX), Y0, Y0
 	VMASKMOVPD  32(AX), Y15, Y3
 	VADDPD      Y3, Y1, Y1
 
-skip1593:
+skip1617:
 	VMOVUPD    Y0, (AX)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1594
+	JZ         whole1618
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1595
+	JZ         single1619
 	VMOVUPD    X1, 32(AX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1596
+	JZ         done1620
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 48(AX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1596
+	JMP        done1620
 
-single1595:
+single1619:
 	VMOVSD X1, 32(AX)
-	JMP    done1596
+	JMP    done1620
 
-whole1594:
+whole1618:
 	VMOVUPD Y1, 32(AX)
 
-done1596:
+done1620:
 	ADDQ BX, CX
 	ADDQ DX, AX
 	DECQ R8
-	JNZ  loop1591
+	JNZ  loop1615
 	VZEROUPPER
 	RET
 
-wider1590:
+wider1614:
 	CMPQ AX, $0x0000000c
-	JG   wider1597
+	JG   wider1621
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -32351,7 +32645,7 @@ wider1590:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop1598:
+loop1622:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -32359,7 +32653,7 @@ loop1598:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop1599:
+loop1623:
 	VMOVUPD     (R10), Y3
 	VFMADD231PD (R9), Y3, Y0
 	VMOVUPD     32(R10), Y3
@@ -32370,45 +32664,45 @@ loop1599:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop1599
+	JNZ         loop1623
 	CMPB        add+80(FP), $0x00
-	JE          skip1600
+	JE          skip1624
 	VADDPD      (AX), Y0, Y0
 	VADDPD      32(AX), Y1, Y1
 	VMASKMOVPD  64(AX), Y15, Y4
 	VADDPD      Y4, Y2, Y2
 
-skip1600:
+skip1624:
 	VMOVUPD    Y0, (AX)
 	VMOVUPD    Y1, 32(AX)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1601
+	JZ         whole1625
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1602
+	JZ         single1626
 	VMOVUPD    X2, 64(AX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1603
+	JZ         done1627
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 80(AX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1603
+	JMP        done1627
 
-single1602:
+single1626:
 	VMOVSD X2, 64(AX)
-	JMP    done1603
+	JMP    done1627
 
-whole1601:
+whole1625:
 	VMOVUPD Y2, 64(AX)
 
-done1603:
+done1627:
 	ADDQ BX, CX
 	ADDQ DX, AX
 	DECQ R8
-	JNZ  loop1598
+	JNZ  loop1622
 	VZEROUPPER
 	RET
 
-wider1597:
+wider1621:
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -32421,7 +32715,7 @@ wider1597:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop1605:
+loop1629:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -32430,7 +32724,7 @@ loop1605:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop1606:
+loop1630:
 	VMOVUPD     (R10), Y4
 	VFMADD231PD (R9), Y4, Y0
 	VMOVUPD     32(R10), Y4
@@ -32443,43 +32737,345 @@ loop1606:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop1606
+	JNZ         loop1630
 	CMPB        add+80(FP), $0x00
-	JE          skip1607
+	JE          skip1631
 	VADDPD      (AX), Y0, Y0
 	VADDPD      32(AX), Y1, Y1
 	VADDPD      64(AX), Y2, Y2
 	VMASKMOVPD  96(AX), Y15, Y5
 	VADDPD      Y5, Y3, Y3
 
-skip1607:
+skip1631:
 	VMOVUPD    Y0, (AX)
 	VMOVUPD    Y1, 32(AX)
 	VMOVUPD    Y2, 64(AX)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1608
+	JZ         whole1632
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1609
+	JZ         single1633
 	VMOVUPD    X3, 96(AX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1610
+	JZ         done1634
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 112(AX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1610
+	JMP        done1634
 
-single1609:
+single1633:
 	VMOVSD X3, 96(AX)
-	JMP    done1610
+	JMP    done1634
 
-whole1608:
+whole1632:
 	VMOVUPD Y3, 96(AX)
 
-done1610:
+done1634:
 	ADDQ BX, CX
 	ADDQ DX, AX
 	DECQ R8
-	JNZ  loop1605
+	JNZ  loop1629
+	VZEROUPPER
+	RET
+
+// func contract32AVX2(out *float32, p *float32, w *float32, m int, n int, terms int, ldout int, rowStep int, termStep int, ldw int, add bool)
+// Requires: AVX, FMA3
+TEXT ·contract32AVX2(SB), NOSPLIT, $0-81
+	MOVQ    n+32(FP), AX
+	LEAQ    -1(AX), CX
+	ANDQ    $0x00000007, CX
+	INCQ    CX
+	LEAQ    laneMasks<>+0(SB), DX
+	NEGQ    CX
+	VMOVDQU 32(DX)(CX*4), Y15
+	CMPQ    AX, $0x00000008
+	JG      wider1635
+	MOVQ    out+0(FP), AX
+	MOVQ    p+8(FP), CX
+	MOVQ    ldout+48(FP), DX
+	SHLQ    $0x02, DX
+	MOVQ    rowStep+56(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    termStep+64(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    ldw+72(FP), DI
+	SHLQ    $0x02, DI
+	MOVQ    m+24(FP), R8
+
+loop1636:
+	VXORPD Y0, Y0, Y0
+	MOVQ   CX, R9
+	MOVQ   w+16(FP), R10
+	MOVQ   terms+40(FP), R11
+
+loop1637:
+	VMASKMOVPS  (R10), Y15, Y1
+	VMASKMOVPS  (R9), Y15, Y2
+	VFMADD231PS Y2, Y1, Y0
+	ADDQ        SI, R9
+	ADDQ        DI, R10
+	DECQ        R11
+	JNZ         loop1637
+	CMPB        add+80(FP), $0x00
+	JE          skip1638
+	VMASKMOVPS  (AX), Y15, Y2
+	VADDPS      Y2, Y0, Y0
+
+skip1638:
+	VMASKMOVPS Y0, Y15, (AX)
+	ADDQ       BX, CX
+	ADDQ       DX, AX
+	DECQ       R8
+	JNZ        loop1636
+	VZEROUPPER
+	RET
+
+wider1635:
+	CMPQ AX, $0x00000010
+	JG   wider1639
+	MOVQ out+0(FP), AX
+	MOVQ p+8(FP), CX
+	MOVQ ldout+48(FP), DX
+	SHLQ $0x02, DX
+	MOVQ rowStep+56(FP), BX
+	SHLQ $0x02, BX
+	MOVQ termStep+64(FP), SI
+	SHLQ $0x02, SI
+	MOVQ ldw+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ m+24(FP), R8
+
+loop1640:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   CX, R9
+	MOVQ   w+16(FP), R10
+	MOVQ   terms+40(FP), R11
+
+loop1641:
+	VMOVUPS     (R10), Y2
+	VFMADD231PS (R9), Y2, Y0
+	VMASKMOVPS  32(R10), Y15, Y2
+	VMASKMOVPS  32(R9), Y15, Y3
+	VFMADD231PS Y3, Y2, Y1
+	ADDQ        SI, R9
+	ADDQ        DI, R10
+	DECQ        R11
+	JNZ         loop1641
+	CMPB        add+80(FP), $0x00
+	JE          skip1642
+	VADDPS      (AX), Y0, Y0
+	VMASKMOVPS  32(AX), Y15, Y3
+	VADDPS      Y3, Y1, Y1
+
+skip1642:
+	VMOVUPS    Y0, (AX)
+	VMASKMOVPS Y1, Y15, 32(AX)
+	ADDQ       BX, CX
+	ADDQ       DX, AX
+	DECQ       R8
+	JNZ        loop1640
+	VZEROUPPER
+	RET
+
+wider1639:
+	CMPQ AX, $0x00000018
+	JG   wider1643
+	MOVQ out+0(FP), AX
+	MOVQ p+8(FP), CX
+	MOVQ ldout+48(FP), DX
+	SHLQ $0x02, DX
+	MOVQ rowStep+56(FP), BX
+	SHLQ $0x02, BX
+	MOVQ termStep+64(FP), SI
+	SHLQ $0x02, SI
+	MOVQ ldw+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ m+24(FP), R8
+
+loop1644:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	MOVQ   CX, R9
+	MOVQ   w+16(FP), R10
+	MOVQ   terms+40(FP), R11
+
+loop1645:
+	VMOVUPS     (R10), Y3
+	VFMADD231PS (R9), Y3, Y0
+	VMOVUPS     32(R10), Y3
+	VFMADD231PS 32(R9), Y3, Y1
+	VMASKMOVPS  64(R10), Y15, Y3
+	VMASKMOVPS  64(R9), Y15, Y4
+	VFMADD231PS Y4, Y3, Y2
+	ADDQ        SI, R9
+	ADDQ        DI, R10
+	DECQ        R11
+	JNZ         loop1645
+	CMPB        add+80(FP), $0x00
+	JE          skip1646
+	VADDPS      (AX), Y0, Y0
+	VADDPS      32(AX), Y1, Y1
+	VMASKMOVPS  64(AX), Y15, Y4
+	VADDPS      Y4, Y2, Y2
+
+skip1646:
+	VMOVUPS    Y0, (AX)
+	VMOVUPS    Y1, 32(AX)
+	VMASKMOVPS Y2, Y15, 64(AX)
+	ADDQ       BX, CX
+	ADDQ       DX, AX
+	DECQ       R8
+	JNZ        loop1644
+	VZEROUPPER
+	RET
+
+wider1643:
+	MOVQ out+0(FP), AX
+	MOVQ p+8(FP), CX
+	MOVQ ldout+48(FP), DX
+	SHLQ $0x02, DX
+	MOVQ rowStep+56(FP), BX
+	SHLQ $0x02, BX
+	MOVQ termStep+64(FP), SI
+	SHLQ $0x02, SI
+	MOVQ ldw+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ m+24(FP), R8
+
+loop1648:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   CX, R9
+	MOVQ   w+16(FP), R10
+	MOVQ   terms+40(FP), R11
+
+loop1649:
+	VMOVUPS     (R10), Y4
+	VFMADD231PS (R9), Y4, Y0
+	VMOVUPS     32(R10), Y4
+	VFMADD231PS 32(R9), Y4, Y1
+	VMOVUPS     64(R10), Y4
+	VFMADD231PS 64(R9), Y4, Y2
+	VMASKMOVPS  96(R10), Y15, Y4
+	VMASKMOVPS  96(R9), Y15, Y5
+	VFMADD231PS Y5, Y4, Y3
+	ADDQ        SI, R9
+	ADDQ        DI, R10
+	DECQ        R11
+	JNZ         loop1649
+	CMPB        add+80(FP), $0x00
+	JE          skip1650
+	VADDPS      (AX), Y0, Y0
+	VADDPS      32(AX), Y1, Y1
+	VADDPS      64(AX), Y2, Y2
+	VMASKMOVPS  96(AX), Y15, Y5
+	VADDPS      Y5, Y3, Y3
+
+skip1650:
+	VMOVUPS    Y0, (AX)
+	VMOVUPS    Y1, 32(AX)
+	VMOVUPS    Y2, 64(AX)
+	VMASKMOVPS Y3, Y15, 96(AX)
+	ADDQ       BX, CX
+	ADDQ       DX, AX
+	DECQ       R8
+	JNZ        loop1648
+	VZEROUPPER
+	RET
+
+// func widen64AVX2(dst *float64, src *float32, n int)
+// Requires: AVX
+TEXT ·widen64AVX2(SB), NOSPLIT, $0-24
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ n+16(FP), DX
+
+loop1651:
+	CMPQ      DX, $0x00000010
+	JL        done1652
+	VCVTPS2PD (CX), Y0
+	VMOVUPD   Y0, (AX)
+	VCVTPS2PD 16(CX), Y0
+	VMOVUPD   Y0, 32(AX)
+	VCVTPS2PD 32(CX), Y0
+	VMOVUPD   Y0, 64(AX)
+	VCVTPS2PD 48(CX), Y0
+	VMOVUPD   Y0, 96(AX)
+	ADDQ      $0x00000080, AX
+	ADDQ      $0x00000040, CX
+	SUBQ      $0x00000010, DX
+	JMP       loop1651
+
+done1652:
+loop1653:
+	CMPQ      DX, $0x00000004
+	JL        done1654
+	VCVTPS2PD (CX), Y0
+	VMOVUPD   Y0, (AX)
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000010, CX
+	SUBQ      $0x00000004, DX
+	JMP       loop1653
+
+done1654:
+	VZEROUPPER
+	RET
+
+// func narrow64AVX2(dst *float32, src *float64, n int, scale float64, offset float64)
+// Requires: AVX, FMA3
+TEXT ·narrow64AVX2(SB), NOSPLIT, $0-40
+	VBROADCASTSD scale+24(FP), Y1
+	VBROADCASTSD offset+32(FP), Y2
+	MOVQ         src+8(FP), AX
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+16(FP), DX
+
+loop1655:
+	CMPQ        DX, $0x00000010
+	JL          done1656
+	VMOVUPD     Y2, Y0
+	VFMADD231PD (AX), Y1, Y0
+	VSUBPD      Y2, Y0, Y0
+	VCVTPD2PSY  Y0, X0
+	VMOVUPS     X0, (CX)
+	VMOVUPD     Y2, Y0
+	VFMADD231PD 32(AX), Y1, Y0
+	VSUBPD      Y2, Y0, Y0
+	VCVTPD2PSY  Y0, X0
+	VMOVUPS     X0, 16(CX)
+	VMOVUPD     Y2, Y0
+	VFMADD231PD 64(AX), Y1, Y0
+	VSUBPD      Y2, Y0, Y0
+	VCVTPD2PSY  Y0, X0
+	VMOVUPS     X0, 32(CX)
+	VMOVUPD     Y2, Y0
+	VFMADD231PD 96(AX), Y1, Y0
+	VSUBPD      Y2, Y0, Y0
+	VCVTPD2PSY  Y0, X0
+	VMOVUPS     X0, 48(CX)
+	ADDQ        $0x00000080, AX
+	ADDQ        $0x00000040, CX
+	SUBQ        $0x00000010, DX
+	JMP         loop1655
+
+done1656:
+loop1657:
+	CMPQ        DX, $0x00000004
+	JL          done1658
+	VMOVUPD     Y2, Y0
+	VFMADD231PD (AX), Y1, Y0
+	VSUBPD      Y2, Y0, Y0
+	VCVTPD2PSY  Y0, X0
+	VMOVUPS     X0, (CX)
+	ADDQ        $0x00000020, AX
+	ADDQ        $0x00000010, CX
+	SUBQ        $0x00000004, DX
+	JMP         loop1657
+
+done1658:
 	VZEROUPPER
 	RET
 
@@ -32494,9 +33090,9 @@ TEXT ·accumulate64AVX2(SB), NOSPLIT, $0-104
 	NEGQ         CX
 	VMOVDQU      32(DX)(CX*8), Y15
 	CMPQ         AX, $0x00000004
-	JG           wider1611
+	JG           wider1659
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other1612
+	JNE          other1660
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -32508,14 +33104,14 @@ TEXT ·accumulate64AVX2(SB), NOSPLIT, $0-104
 	VBROADCASTSD valueMask+88(FP), Y2
 	MOVQ         records+8(FP), R9
 
-loop1613:
+loop1661:
 	VXORPD Y0, Y0, Y0
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop1614:
+loop1662:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1615
+	JE         skip1663
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -32539,7 +33135,7 @@ loop1614:
 	ADDQ       96(AX), R11
 	PREFETCHT0 (R11)
 
-skip1615:
+skip1663:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Y1
@@ -32571,7 +33167,7 @@ skip1615:
 	VFMADD231PD  Y3, Y1, Y0
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop1614
+	JNZ          loop1662
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -32581,34 +33177,34 @@ skip1615:
 	VMASKMOVPD   (R10), Y15, Y1
 	VADDPD       Y1, Y0, Y0
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1616
+	JZ           whole1664
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1617
+	JZ           single1665
 	VMOVUPD      X0, (R10)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1618
+	JZ           done1666
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(R10)
 	VPERM2F128   $0x01, Y0, Y0, Y0
-	JMP          done1618
+	JMP          done1666
 
-single1617:
+single1665:
 	VMOVSD X0, (R10)
-	JMP    done1618
+	JMP    done1666
 
-whole1616:
+whole1664:
 	VMOVUPD Y0, (R10)
 
-done1618:
+done1666:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1613
+	JNZ  loop1661
 	VZEROUPPER
 	RET
 
-other1612:
+other1660:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other1619
+	JNE          other1667
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -32619,14 +33215,14 @@ other1612:
 	VBROADCASTSD valueMask+88(FP), Y2
 	MOVQ         records+8(FP), R8
 
-loop1620:
+loop1668:
 	VXORPD Y0, Y0, Y0
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1621:
+loop1669:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1622
+	JE         skip1670
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -32646,7 +33242,7 @@ loop1621:
 	ADDQ       72(AX), R10
 	PREFETCHT0 (R10)
 
-skip1622:
+skip1670:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Y1
@@ -32673,7 +33269,7 @@ skip1622:
 	VFMADD231PD  Y3, Y1, Y0
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1621
+	JNZ          loop1669
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -32683,34 +33279,34 @@ skip1622:
 	VMASKMOVPD   (R9), Y15, Y1
 	VADDPD       Y1, Y0, Y0
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1623
+	JZ           whole1671
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1624
+	JZ           single1672
 	VMOVUPD      X0, (R9)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1625
+	JZ           done1673
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(R9)
 	VPERM2F128   $0x01, Y0, Y0, Y0
-	JMP          done1625
+	JMP          done1673
 
-single1624:
+single1672:
 	VMOVSD X0, (R9)
-	JMP    done1625
+	JMP    done1673
 
-whole1623:
+whole1671:
 	VMOVUPD Y0, (R9)
 
-done1625:
+done1673:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1620
+	JNZ  loop1668
 	VZEROUPPER
 	RET
 
-other1619:
+other1667:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other1626
+	JNE          other1674
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -32724,14 +33320,14 @@ other1619:
 	VBROADCASTSD valueMask+88(FP), Y2
 	MOVQ         records+8(FP), R10
 
-loop1627:
+loop1675:
 	VXORPD Y0, Y0, Y0
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop1628:
+loop1676:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1629
+	JE         skip1677
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -32747,7 +33343,7 @@ loop1628:
 	ADDQ       AX, R12
 	PREFETCHT0 (R12)
 
-skip1629:
+skip1677:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Y1
@@ -32769,7 +33365,7 @@ skip1629:
 	VFMADD231PD  Y3, Y1, Y0
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop1628
+	JNZ          loop1676
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -32779,34 +33375,34 @@ skip1629:
 	VMASKMOVPD   (R11), Y15, Y1
 	VADDPD       Y1, Y0, Y0
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1630
+	JZ           whole1678
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1631
+	JZ           single1679
 	VMOVUPD      X0, (R11)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1632
+	JZ           done1680
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(R11)
 	VPERM2F128   $0x01, Y0, Y0, Y0
-	JMP          done1632
+	JMP          done1680
 
-single1631:
+single1679:
 	VMOVSD X0, (R11)
-	JMP    done1632
+	JMP    done1680
 
-whole1630:
+whole1678:
 	VMOVUPD Y0, (R11)
 
-done1632:
+done1680:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1627
+	JNZ  loop1675
 	VZEROUPPER
 	RET
 
-other1626:
+other1674:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other1633
+	JNE          other1681
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -32818,14 +33414,14 @@ other1626:
 	VBROADCASTSD valueMask+88(FP), Y2
 	MOVQ         records+8(FP), R8
 
-loop1634:
+loop1682:
 	VXORPD Y0, Y0, Y0
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1635:
+loop1683:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1636
+	JE         skip1684
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -32837,7 +33433,7 @@ loop1635:
 	ADDQ       AX, R10
 	PREFETCHT0 (R10)
 
-skip1636:
+skip1684:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Y1
@@ -32854,7 +33450,7 @@ skip1636:
 	VFMADD231PD  Y3, Y1, Y0
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1635
+	JNZ          loop1683
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -32864,34 +33460,34 @@ skip1636:
 	VMASKMOVPD   (R9), Y15, Y1
 	VADDPD       Y1, Y0, Y0
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1637
+	JZ           whole1685
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1638
+	JZ           single1686
 	VMOVUPD      X0, (R9)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1639
+	JZ           done1687
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(R9)
 	VPERM2F128   $0x01, Y0, Y0, Y0
-	JMP          done1639
+	JMP          done1687
 
-single1638:
+single1686:
 	VMOVSD X0, (R9)
-	JMP    done1639
+	JMP    done1687
 
-whole1637:
+whole1685:
 	VMOVUPD Y0, (R9)
 
-done1639:
+done1687:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1634
+	JNZ  loop1682
 	VZEROUPPER
 	RET
 
-other1633:
+other1681:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other1640
+	JNE          other1688
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -32901,14 +33497,14 @@ other1633:
 	VBROADCASTSD valueMask+88(FP), Y2
 	MOVQ         records+8(FP), SI
 
-loop1641:
+loop1689:
 	VXORPD Y0, Y0, Y0
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop1642:
+loop1690:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1643
+	JE         skip1691
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -32916,7 +33512,7 @@ loop1642:
 	ADDQ       AX, R8
 	PREFETCHT0 (R8)
 
-skip1643:
+skip1691:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Y1
@@ -32928,7 +33524,7 @@ skip1643:
 	VFMADD231PD  Y3, Y1, Y0
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop1642
+	JNZ          loop1690
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -32938,32 +33534,32 @@ skip1643:
 	VMASKMOVPD   (DI), Y15, Y1
 	VADDPD       Y1, Y0, Y0
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1644
+	JZ           whole1692
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1645
+	JZ           single1693
 	VMOVUPD      X0, (DI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1646
+	JZ           done1694
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(DI)
 	VPERM2F128   $0x01, Y0, Y0, Y0
-	JMP          done1646
+	JMP          done1694
 
-single1645:
+single1693:
 	VMOVSD X0, (DI)
-	JMP    done1646
+	JMP    done1694
 
-whole1644:
+whole1692:
 	VMOVUPD Y0, (DI)
 
-done1646:
+done1694:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1641
+	JNZ  loop1689
 	VZEROUPPER
 	RET
 
-other1640:
+other1688:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -32971,18 +33567,18 @@ other1640:
 	VBROADCASTSD valueMask+88(FP), Y2
 	MOVQ         records+8(FP), BX
 
-loop1648:
+loop1696:
 	VXORPD Y0, Y0, Y0
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop1649:
+loop1697:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip1650
+	JE   skip1698
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip1650:
+skip1698:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Y1
@@ -32991,7 +33587,7 @@ skip1650:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop1651:
+loop1699:
 	MOVQ         8(R8), R10
 	MOVQ         16(R8), R11
 	BEXTRQ       R11, (BX)(R10*1), R10
@@ -33001,11 +33597,11 @@ loop1651:
 	VMULPD       Y7, Y3, Y3
 	ADDQ         $0x18, R8
 	DECQ         R9
-	JNZ          loop1651
+	JNZ          loop1699
 	VFMADD231PD  Y3, Y1, Y0
 	MOVQ         DI, BX
 	DECQ         SI
-	JNZ          loop1649
+	JNZ          loop1697
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -33015,36 +33611,36 @@ loop1651:
 	VMASKMOVPD   (SI), Y15, Y1
 	VADDPD       Y1, Y0, Y0
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1652
+	JZ           whole1700
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1653
+	JZ           single1701
 	VMOVUPD      X0, (SI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1654
+	JZ           done1702
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(SI)
 	VPERM2F128   $0x01, Y0, Y0, Y0
-	JMP          done1654
+	JMP          done1702
 
-single1653:
+single1701:
 	VMOVSD X0, (SI)
-	JMP    done1654
+	JMP    done1702
 
-whole1652:
+whole1700:
 	VMOVUPD Y0, (SI)
 
-done1654:
+done1702:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1648
+	JNZ  loop1696
 	VZEROUPPER
 	RET
 
-wider1611:
+wider1659:
 	CMPQ         AX, $0x00000008
-	JG           wider1655
+	JG           wider1703
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other1656
+	JNE          other1704
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -33056,15 +33652,15 @@ wider1611:
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         records+8(FP), R9
 
-loop1657:
+loop1705:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop1658:
+loop1706:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1659
+	JE         skip1707
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -33088,7 +33684,7 @@ loop1658:
 	ADDQ       96(AX), R11
 	PREFETCHT0 (R11)
 
-skip1659:
+skip1707:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Y2
@@ -33126,7 +33722,7 @@ skip1659:
 	VFMADD231PD  Y4, Y2, Y1
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop1658
+	JNZ          loop1706
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -33139,34 +33735,34 @@ skip1659:
 	VMASKMOVPD   32(R10), Y15, Y2
 	VADDPD       Y2, Y1, Y1
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1660
+	JZ           whole1708
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1661
+	JZ           single1709
 	VMOVUPD      X1, 32(R10)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1662
+	JZ           done1710
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(R10)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done1662
+	JMP          done1710
 
-single1661:
+single1709:
 	VMOVSD X1, 32(R10)
-	JMP    done1662
+	JMP    done1710
 
-whole1660:
+whole1708:
 	VMOVUPD Y1, 32(R10)
 
-done1662:
+done1710:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1657
+	JNZ  loop1705
 	VZEROUPPER
 	RET
 
-other1656:
+other1704:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other1663
+	JNE          other1711
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -33177,15 +33773,15 @@ other1656:
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         records+8(FP), R8
 
-loop1664:
+loop1712:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1665:
+loop1713:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1666
+	JE         skip1714
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -33205,7 +33801,7 @@ loop1665:
 	ADDQ       72(AX), R10
 	PREFETCHT0 (R10)
 
-skip1666:
+skip1714:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Y2
@@ -33237,7 +33833,7 @@ skip1666:
 	VFMADD231PD  Y4, Y2, Y1
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1665
+	JNZ          loop1713
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -33250,34 +33846,34 @@ skip1666:
 	VMASKMOVPD   32(R9), Y15, Y2
 	VADDPD       Y2, Y1, Y1
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1667
+	JZ           whole1715
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1668
+	JZ           single1716
 	VMOVUPD      X1, 32(R9)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1669
+	JZ           done1717
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(R9)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done1669
+	JMP          done1717
 
-single1668:
+single1716:
 	VMOVSD X1, 32(R9)
-	JMP    done1669
+	JMP    done1717
 
-whole1667:
+whole1715:
 	VMOVUPD Y1, 32(R9)
 
-done1669:
+done1717:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1664
+	JNZ  loop1712
 	VZEROUPPER
 	RET
 
-other1663:
+other1711:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other1670
+	JNE          other1718
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -33291,15 +33887,15 @@ other1663:
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         records+8(FP), R10
 
-loop1671:
+loop1719:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop1672:
+loop1720:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1673
+	JE         skip1721
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -33315,7 +33911,7 @@ loop1672:
 	ADDQ       AX, R12
 	PREFETCHT0 (R12)
 
-skip1673:
+skip1721:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Y2
@@ -33341,7 +33937,7 @@ skip1673:
 	VFMADD231PD  Y4, Y2, Y1
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop1672
+	JNZ          loop1720
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -33354,34 +33950,34 @@ skip1673:
 	VMASKMOVPD   32(R11), Y15, Y2
 	VADDPD       Y2, Y1, Y1
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1674
+	JZ           whole1722
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1675
+	JZ           single1723
 	VMOVUPD      X1, 32(R11)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1676
+	JZ           done1724
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(R11)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done1676
+	JMP          done1724
 
-single1675:
+single1723:
 	VMOVSD X1, 32(R11)
-	JMP    done1676
+	JMP    done1724
 
-whole1674:
+whole1722:
 	VMOVUPD Y1, 32(R11)
 
-done1676:
+done1724:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1671
+	JNZ  loop1719
 	VZEROUPPER
 	RET
 
-other1670:
+other1718:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other1677
+	JNE          other1725
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -33393,15 +33989,15 @@ other1670:
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         records+8(FP), R8
 
-loop1678:
+loop1726:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1679:
+loop1727:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1680
+	JE         skip1728
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -33413,7 +34009,7 @@ loop1679:
 	ADDQ       AX, R10
 	PREFETCHT0 (R10)
 
-skip1680:
+skip1728:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Y2
@@ -33433,7 +34029,7 @@ skip1680:
 	VFMADD231PD  Y4, Y2, Y1
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1679
+	JNZ          loop1727
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -33446,34 +34042,34 @@ skip1680:
 	VMASKMOVPD   32(R9), Y15, Y2
 	VADDPD       Y2, Y1, Y1
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1681
+	JZ           whole1729
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1682
+	JZ           single1730
 	VMOVUPD      X1, 32(R9)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1683
+	JZ           done1731
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(R9)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done1683
+	JMP          done1731
 
-single1682:
+single1730:
 	VMOVSD X1, 32(R9)
-	JMP    done1683
+	JMP    done1731
 
-whole1681:
+whole1729:
 	VMOVUPD Y1, 32(R9)
 
-done1683:
+done1731:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1678
+	JNZ  loop1726
 	VZEROUPPER
 	RET
 
-other1677:
+other1725:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other1684
+	JNE          other1732
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -33483,15 +34079,15 @@ other1677:
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         records+8(FP), SI
 
-loop1685:
+loop1733:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop1686:
+loop1734:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1687
+	JE         skip1735
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -33499,7 +34095,7 @@ loop1686:
 	ADDQ       AX, R8
 	PREFETCHT0 (R8)
 
-skip1687:
+skip1735:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Y2
@@ -33513,7 +34109,7 @@ skip1687:
 	VFMADD231PD  Y4, Y2, Y1
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop1686
+	JNZ          loop1734
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -33526,32 +34122,32 @@ skip1687:
 	VMASKMOVPD   32(DI), Y15, Y2
 	VADDPD       Y2, Y1, Y1
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1688
+	JZ           whole1736
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1689
+	JZ           single1737
 	VMOVUPD      X1, 32(DI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1690
+	JZ           done1738
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(DI)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done1690
+	JMP          done1738
 
-single1689:
+single1737:
 	VMOVSD X1, 32(DI)
-	JMP    done1690
+	JMP    done1738
 
-whole1688:
+whole1736:
 	VMOVUPD Y1, 32(DI)
 
-done1690:
+done1738:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1685
+	JNZ  loop1733
 	VZEROUPPER
 	RET
 
-other1684:
+other1732:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -33559,19 +34155,19 @@ other1684:
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         records+8(FP), BX
 
-loop1692:
+loop1740:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop1693:
+loop1741:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip1694
+	JE   skip1742
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip1694:
+skip1742:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Y2
@@ -33581,7 +34177,7 @@ skip1694:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop1695:
+loop1743:
 	MOVQ         8(R8), R10
 	MOVQ         16(R8), R11
 	BEXTRQ       R11, (BX)(R10*1), R10
@@ -33592,12 +34188,12 @@ loop1695:
 	VMULPD       Y8, Y5, Y5
 	ADDQ         $0x18, R8
 	DECQ         R9
-	JNZ          loop1695
+	JNZ          loop1743
 	VFMADD231PD  Y4, Y2, Y0
 	VFMADD231PD  Y5, Y2, Y1
 	MOVQ         DI, BX
 	DECQ         SI
-	JNZ          loop1693
+	JNZ          loop1741
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -33610,36 +34206,36 @@ loop1695:
 	VMASKMOVPD   32(SI), Y15, Y2
 	VADDPD       Y2, Y1, Y1
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1696
+	JZ           whole1744
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1697
+	JZ           single1745
 	VMOVUPD      X1, 32(SI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1698
+	JZ           done1746
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(SI)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done1698
+	JMP          done1746
 
-single1697:
+single1745:
 	VMOVSD X1, 32(SI)
-	JMP    done1698
+	JMP    done1746
 
-whole1696:
+whole1744:
 	VMOVUPD Y1, 32(SI)
 
-done1698:
+done1746:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1692
+	JNZ  loop1740
 	VZEROUPPER
 	RET
 
-wider1655:
+wider1703:
 	CMPQ         AX, $0x0000000c
-	JG           wider1699
+	JG           wider1747
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other1700
+	JNE          other1748
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -33651,16 +34247,16 @@ wider1655:
 	VBROADCASTSD valueMask+88(FP), Y4
 	MOVQ         records+8(FP), R9
 
-loop1701:
+loop1749:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop1702:
+loop1750:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1703
+	JE         skip1751
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -33689,7 +34285,7 @@ loop1702:
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 
-skip1703:
+skip1751:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Y3
@@ -33733,7 +34329,7 @@ skip1703:
 	VFMADD231PD  Y5, Y3, Y2
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop1702
+	JNZ          loop1750
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -33749,34 +34345,34 @@ skip1703:
 	VMASKMOVPD   64(R10), Y15, Y3
 	VADDPD       Y3, Y2, Y2
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1704
+	JZ           whole1752
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1705
+	JZ           single1753
 	VMOVUPD      X2, 64(R10)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1706
+	JZ           done1754
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(R10)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done1706
+	JMP          done1754
 
-single1705:
+single1753:
 	VMOVSD X2, 64(R10)
-	JMP    done1706
+	JMP    done1754
 
-whole1704:
+whole1752:
 	VMOVUPD Y2, 64(R10)
 
-done1706:
+done1754:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1701
+	JNZ  loop1749
 	VZEROUPPER
 	RET
 
-other1700:
+other1748:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other1707
+	JNE          other1755
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -33787,16 +34383,16 @@ other1700:
 	VBROADCASTSD valueMask+88(FP), Y4
 	MOVQ         records+8(FP), R8
 
-loop1708:
+loop1756:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1709:
+loop1757:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1710
+	JE         skip1758
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -33820,7 +34416,7 @@ loop1709:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip1710:
+skip1758:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Y3
@@ -33857,7 +34453,7 @@ skip1710:
 	VFMADD231PD  Y5, Y3, Y2
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1709
+	JNZ          loop1757
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -33873,34 +34469,34 @@ skip1710:
 	VMASKMOVPD   64(R9), Y15, Y3
 	VADDPD       Y3, Y2, Y2
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1711
+	JZ           whole1759
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1712
+	JZ           single1760
 	VMOVUPD      X2, 64(R9)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1713
+	JZ           done1761
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(R9)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done1713
+	JMP          done1761
 
-single1712:
+single1760:
 	VMOVSD X2, 64(R9)
-	JMP    done1713
+	JMP    done1761
 
-whole1711:
+whole1759:
 	VMOVUPD Y2, 64(R9)
 
-done1713:
+done1761:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1708
+	JNZ  loop1756
 	VZEROUPPER
 	RET
 
-other1707:
+other1755:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other1714
+	JNE          other1762
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -33914,16 +34510,16 @@ other1707:
 	VBROADCASTSD valueMask+88(FP), Y4
 	MOVQ         records+8(FP), R10
 
-loop1715:
+loop1763:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop1716:
+loop1764:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1717
+	JE         skip1765
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -33942,7 +34538,7 @@ loop1716:
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
 
-skip1717:
+skip1765:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Y3
@@ -33972,7 +34568,7 @@ skip1717:
 	VFMADD231PD  Y5, Y3, Y2
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop1716
+	JNZ          loop1764
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -33988,34 +34584,34 @@ skip1717:
 	VMASKMOVPD   64(R11), Y15, Y3
 	VADDPD       Y3, Y2, Y2
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1718
+	JZ           whole1766
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1719
+	JZ           single1767
 	VMOVUPD      X2, 64(R11)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1720
+	JZ           done1768
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(R11)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done1720
+	JMP          done1768
 
-single1719:
+single1767:
 	VMOVSD X2, 64(R11)
-	JMP    done1720
+	JMP    done1768
 
-whole1718:
+whole1766:
 	VMOVUPD Y2, 64(R11)
 
-done1720:
+done1768:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1715
+	JNZ  loop1763
 	VZEROUPPER
 	RET
 
-other1714:
+other1762:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other1721
+	JNE          other1769
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -34027,16 +34623,16 @@ other1714:
 	VBROADCASTSD valueMask+88(FP), Y4
 	MOVQ         records+8(FP), R8
 
-loop1722:
+loop1770:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1723:
+loop1771:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1724
+	JE         skip1772
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -34050,7 +34646,7 @@ loop1723:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip1724:
+skip1772:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Y3
@@ -34073,7 +34669,7 @@ skip1724:
 	VFMADD231PD  Y5, Y3, Y2
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1723
+	JNZ          loop1771
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -34089,34 +34685,34 @@ skip1724:
 	VMASKMOVPD   64(R9), Y15, Y3
 	VADDPD       Y3, Y2, Y2
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1725
+	JZ           whole1773
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1726
+	JZ           single1774
 	VMOVUPD      X2, 64(R9)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1727
+	JZ           done1775
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(R9)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done1727
+	JMP          done1775
 
-single1726:
+single1774:
 	VMOVSD X2, 64(R9)
-	JMP    done1727
+	JMP    done1775
 
-whole1725:
+whole1773:
 	VMOVUPD Y2, 64(R9)
 
-done1727:
+done1775:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1722
+	JNZ  loop1770
 	VZEROUPPER
 	RET
 
-other1721:
+other1769:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other1728
+	JNE          other1776
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -34126,16 +34722,16 @@ other1721:
 	VBROADCASTSD valueMask+88(FP), Y4
 	MOVQ         records+8(FP), SI
 
-loop1729:
+loop1777:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop1730:
+loop1778:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1731
+	JE         skip1779
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -34144,7 +34740,7 @@ loop1730:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-skip1731:
+skip1779:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Y3
@@ -34160,7 +34756,7 @@ skip1731:
 	VFMADD231PD  Y5, Y3, Y2
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop1730
+	JNZ          loop1778
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -34176,32 +34772,32 @@ skip1731:
 	VMASKMOVPD   64(DI), Y15, Y3
 	VADDPD       Y3, Y2, Y2
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1732
+	JZ           whole1780
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1733
+	JZ           single1781
 	VMOVUPD      X2, 64(DI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1734
+	JZ           done1782
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(DI)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done1734
+	JMP          done1782
 
-single1733:
+single1781:
 	VMOVSD X2, 64(DI)
-	JMP    done1734
+	JMP    done1782
 
-whole1732:
+whole1780:
 	VMOVUPD Y2, 64(DI)
 
-done1734:
+done1782:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1729
+	JNZ  loop1777
 	VZEROUPPER
 	RET
 
-other1728:
+other1776:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -34209,20 +34805,20 @@ other1728:
 	VBROADCASTSD valueMask+88(FP), Y4
 	MOVQ         records+8(FP), BX
 
-loop1736:
+loop1784:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop1737:
+loop1785:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip1738
+	JE   skip1786
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip1738:
+skip1786:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Y3
@@ -34233,7 +34829,7 @@ skip1738:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop1739:
+loop1787:
 	MOVQ         8(R8), R10
 	MOVQ         16(R8), R11
 	BEXTRQ       R11, (BX)(R10*1), R10
@@ -34245,13 +34841,13 @@ loop1739:
 	VMULPD       Y9, Y7, Y7
 	ADDQ         $0x18, R8
 	DECQ         R9
-	JNZ          loop1739
+	JNZ          loop1787
 	VFMADD231PD  Y5, Y3, Y0
 	VFMADD231PD  Y6, Y3, Y1
 	VFMADD231PD  Y7, Y3, Y2
 	MOVQ         DI, BX
 	DECQ         SI
-	JNZ          loop1737
+	JNZ          loop1785
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -34267,36 +34863,36 @@ loop1739:
 	VMASKMOVPD   64(SI), Y15, Y3
 	VADDPD       Y3, Y2, Y2
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1740
+	JZ           whole1788
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1741
+	JZ           single1789
 	VMOVUPD      X2, 64(SI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1742
+	JZ           done1790
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(SI)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done1742
+	JMP          done1790
 
-single1741:
+single1789:
 	VMOVSD X2, 64(SI)
-	JMP    done1742
+	JMP    done1790
 
-whole1740:
+whole1788:
 	VMOVUPD Y2, 64(SI)
 
-done1742:
+done1790:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1736
+	JNZ  loop1784
 	VZEROUPPER
 	RET
 
-wider1699:
+wider1747:
 	CMPQ         AX, $0x00000010
-	JG           wider1743
+	JG           wider1791
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other1744
+	JNE          other1792
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -34308,7 +34904,7 @@ wider1699:
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         records+8(FP), R9
 
-loop1745:
+loop1793:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -34316,9 +34912,9 @@ loop1745:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop1746:
+loop1794:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1747
+	JE         skip1795
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -34347,7 +34943,7 @@ loop1746:
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 
-skip1747:
+skip1795:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Y4
@@ -34397,7 +34993,7 @@ skip1747:
 	VFMADD231PD  Y6, Y4, Y3
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop1746
+	JNZ          loop1794
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -34416,34 +35012,34 @@ skip1747:
 	VMASKMOVPD   96(R10), Y15, Y4
 	VADDPD       Y4, Y3, Y3
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1748
+	JZ           whole1796
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1749
+	JZ           single1797
 	VMOVUPD      X3, 96(R10)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1750
+	JZ           done1798
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(R10)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done1750
+	JMP          done1798
 
-single1749:
+single1797:
 	VMOVSD X3, 96(R10)
-	JMP    done1750
+	JMP    done1798
 
-whole1748:
+whole1796:
 	VMOVUPD Y3, 96(R10)
 
-done1750:
+done1798:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1745
+	JNZ  loop1793
 	VZEROUPPER
 	RET
 
-other1744:
+other1792:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other1751
+	JNE          other1799
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -34454,7 +35050,7 @@ other1744:
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         records+8(FP), R8
 
-loop1752:
+loop1800:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -34462,9 +35058,9 @@ loop1752:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1753:
+loop1801:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1754
+	JE         skip1802
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -34488,7 +35084,7 @@ loop1753:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip1754:
+skip1802:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Y4
@@ -34530,7 +35126,7 @@ skip1754:
 	VFMADD231PD  Y6, Y4, Y3
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1753
+	JNZ          loop1801
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -34549,34 +35145,34 @@ skip1754:
 	VMASKMOVPD   96(R9), Y15, Y4
 	VADDPD       Y4, Y3, Y3
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1755
+	JZ           whole1803
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1756
+	JZ           single1804
 	VMOVUPD      X3, 96(R9)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1757
+	JZ           done1805
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(R9)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done1757
+	JMP          done1805
 
-single1756:
+single1804:
 	VMOVSD X3, 96(R9)
-	JMP    done1757
+	JMP    done1805
 
-whole1755:
+whole1803:
 	VMOVUPD Y3, 96(R9)
 
-done1757:
+done1805:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1752
+	JNZ  loop1800
 	VZEROUPPER
 	RET
 
-other1751:
+other1799:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other1758
+	JNE          other1806
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -34590,7 +35186,7 @@ other1751:
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         records+8(FP), R10
 
-loop1759:
+loop1807:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -34598,9 +35194,9 @@ loop1759:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop1760:
+loop1808:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1761
+	JE         skip1809
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -34619,7 +35215,7 @@ loop1760:
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
 
-skip1761:
+skip1809:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Y4
@@ -34653,7 +35249,7 @@ skip1761:
 	VFMADD231PD  Y6, Y4, Y3
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop1760
+	JNZ          loop1808
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -34672,34 +35268,34 @@ skip1761:
 	VMASKMOVPD   96(R11), Y15, Y4
 	VADDPD       Y4, Y3, Y3
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1762
+	JZ           whole1810
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1763
+	JZ           single1811
 	VMOVUPD      X3, 96(R11)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1764
+	JZ           done1812
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(R11)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done1764
+	JMP          done1812
 
-single1763:
+single1811:
 	VMOVSD X3, 96(R11)
-	JMP    done1764
+	JMP    done1812
 
-whole1762:
+whole1810:
 	VMOVUPD Y3, 96(R11)
 
-done1764:
+done1812:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1759
+	JNZ  loop1807
 	VZEROUPPER
 	RET
 
-other1758:
+other1806:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other1765
+	JNE          other1813
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -34711,7 +35307,7 @@ other1758:
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         records+8(FP), R8
 
-loop1766:
+loop1814:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -34719,9 +35315,9 @@ loop1766:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1767:
+loop1815:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1768
+	JE         skip1816
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -34735,7 +35331,7 @@ loop1767:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip1768:
+skip1816:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Y4
@@ -34761,7 +35357,7 @@ skip1768:
 	VFMADD231PD  Y6, Y4, Y3
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1767
+	JNZ          loop1815
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -34780,34 +35376,34 @@ skip1768:
 	VMASKMOVPD   96(R9), Y15, Y4
 	VADDPD       Y4, Y3, Y3
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1769
+	JZ           whole1817
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1770
+	JZ           single1818
 	VMOVUPD      X3, 96(R9)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1771
+	JZ           done1819
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(R9)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done1771
+	JMP          done1819
 
-single1770:
+single1818:
 	VMOVSD X3, 96(R9)
-	JMP    done1771
+	JMP    done1819
 
-whole1769:
+whole1817:
 	VMOVUPD Y3, 96(R9)
 
-done1771:
+done1819:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1766
+	JNZ  loop1814
 	VZEROUPPER
 	RET
 
-other1765:
+other1813:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other1772
+	JNE          other1820
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -34817,7 +35413,7 @@ other1765:
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         records+8(FP), SI
 
-loop1773:
+loop1821:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -34825,9 +35421,9 @@ loop1773:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop1774:
+loop1822:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1775
+	JE         skip1823
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -34836,7 +35432,7 @@ loop1774:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-skip1775:
+skip1823:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Y4
@@ -34854,7 +35450,7 @@ skip1775:
 	VFMADD231PD  Y6, Y4, Y3
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop1774
+	JNZ          loop1822
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -34873,32 +35469,32 @@ skip1775:
 	VMASKMOVPD   96(DI), Y15, Y4
 	VADDPD       Y4, Y3, Y3
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1776
+	JZ           whole1824
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1777
+	JZ           single1825
 	VMOVUPD      X3, 96(DI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1778
+	JZ           done1826
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(DI)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done1778
+	JMP          done1826
 
-single1777:
+single1825:
 	VMOVSD X3, 96(DI)
-	JMP    done1778
+	JMP    done1826
 
-whole1776:
+whole1824:
 	VMOVUPD Y3, 96(DI)
 
-done1778:
+done1826:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1773
+	JNZ  loop1821
 	VZEROUPPER
 	RET
 
-other1772:
+other1820:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -34906,7 +35502,7 @@ other1772:
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         records+8(FP), BX
 
-loop1780:
+loop1828:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -34914,13 +35510,13 @@ loop1780:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop1781:
+loop1829:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip1782
+	JE   skip1830
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip1782:
+skip1830:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Y4
@@ -34932,7 +35528,7 @@ skip1782:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop1783:
+loop1831:
 	MOVQ         8(R8), R10
 	MOVQ         16(R8), R11
 	BEXTRQ       R11, (BX)(R10*1), R10
@@ -34945,14 +35541,14 @@ loop1783:
 	VMULPD       Y10, Y9, Y9
 	ADDQ         $0x18, R8
 	DECQ         R9
-	JNZ          loop1783
+	JNZ          loop1831
 	VFMADD231PD  Y6, Y4, Y0
 	VFMADD231PD  Y7, Y4, Y1
 	VFMADD231PD  Y8, Y4, Y2
 	VFMADD231PD  Y9, Y4, Y3
 	MOVQ         DI, BX
 	DECQ         SI
-	JNZ          loop1781
+	JNZ          loop1829
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -34971,36 +35567,36 @@ loop1783:
 	VMASKMOVPD   96(SI), Y15, Y4
 	VADDPD       Y4, Y3, Y3
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1784
+	JZ           whole1832
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1785
+	JZ           single1833
 	VMOVUPD      X3, 96(SI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1786
+	JZ           done1834
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(SI)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done1786
+	JMP          done1834
 
-single1785:
+single1833:
 	VMOVSD X3, 96(SI)
-	JMP    done1786
+	JMP    done1834
 
-whole1784:
+whole1832:
 	VMOVUPD Y3, 96(SI)
 
-done1786:
+done1834:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1780
+	JNZ  loop1828
 	VZEROUPPER
 	RET
 
-wider1743:
+wider1791:
 	CMPQ         AX, $0x00000014
-	JG           wider1787
+	JG           wider1835
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other1788
+	JNE          other1836
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -35012,7 +35608,7 @@ wider1743:
 	VBROADCASTSD valueMask+88(FP), Y6
 	MOVQ         records+8(FP), R9
 
-loop1789:
+loop1837:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -35021,9 +35617,9 @@ loop1789:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop1790:
+loop1838:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1791
+	JE         skip1839
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -35057,7 +35653,7 @@ loop1790:
 	PREFETCHT0 64(R11)
 	PREFETCHT0 128(R11)
 
-skip1791:
+skip1839:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Y5
@@ -35113,7 +35709,7 @@ skip1791:
 	VFMADD231PD  Y7, Y5, Y4
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop1790
+	JNZ          loop1838
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -35135,34 +35731,34 @@ skip1791:
 	VMASKMOVPD   128(R10), Y15, Y5
 	VADDPD       Y5, Y4, Y4
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1792
+	JZ           whole1840
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1793
+	JZ           single1841
 	VMOVUPD      X4, 128(R10)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1794
+	JZ           done1842
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 144(R10)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done1794
+	JMP          done1842
 
-single1793:
+single1841:
 	VMOVSD X4, 128(R10)
-	JMP    done1794
+	JMP    done1842
 
-whole1792:
+whole1840:
 	VMOVUPD Y4, 128(R10)
 
-done1794:
+done1842:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1789
+	JNZ  loop1837
 	VZEROUPPER
 	RET
 
-other1788:
+other1836:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other1795
+	JNE          other1843
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -35173,7 +35769,7 @@ other1788:
 	VBROADCASTSD valueMask+88(FP), Y6
 	MOVQ         records+8(FP), R8
 
-loop1796:
+loop1844:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -35182,9 +35778,9 @@ loop1796:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1797:
+loop1845:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1798
+	JE         skip1846
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -35212,7 +35808,7 @@ loop1797:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip1798:
+skip1846:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Y5
@@ -35259,7 +35855,7 @@ skip1798:
 	VFMADD231PD  Y7, Y5, Y4
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1797
+	JNZ          loop1845
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -35281,34 +35877,34 @@ skip1798:
 	VMASKMOVPD   128(R9), Y15, Y5
 	VADDPD       Y5, Y4, Y4
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1799
+	JZ           whole1847
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1800
+	JZ           single1848
 	VMOVUPD      X4, 128(R9)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1801
+	JZ           done1849
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 144(R9)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done1801
+	JMP          done1849
 
-single1800:
+single1848:
 	VMOVSD X4, 128(R9)
-	JMP    done1801
+	JMP    done1849
 
-whole1799:
+whole1847:
 	VMOVUPD Y4, 128(R9)
 
-done1801:
+done1849:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1796
+	JNZ  loop1844
 	VZEROUPPER
 	RET
 
-other1795:
+other1843:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other1802
+	JNE          other1850
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -35322,7 +35918,7 @@ other1795:
 	VBROADCASTSD valueMask+88(FP), Y6
 	MOVQ         records+8(FP), R10
 
-loop1803:
+loop1851:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -35331,9 +35927,9 @@ loop1803:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop1804:
+loop1852:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1805
+	JE         skip1853
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -35355,7 +35951,7 @@ loop1804:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 
-skip1805:
+skip1853:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Y5
@@ -35393,7 +35989,7 @@ skip1805:
 	VFMADD231PD  Y7, Y5, Y4
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop1804
+	JNZ          loop1852
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -35415,34 +36011,34 @@ skip1805:
 	VMASKMOVPD   128(R11), Y15, Y5
 	VADDPD       Y5, Y4, Y4
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1806
+	JZ           whole1854
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1807
+	JZ           single1855
 	VMOVUPD      X4, 128(R11)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1808
+	JZ           done1856
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 144(R11)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done1808
+	JMP          done1856
 
-single1807:
+single1855:
 	VMOVSD X4, 128(R11)
-	JMP    done1808
+	JMP    done1856
 
-whole1806:
+whole1854:
 	VMOVUPD Y4, 128(R11)
 
-done1808:
+done1856:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1803
+	JNZ  loop1851
 	VZEROUPPER
 	RET
 
-other1802:
+other1850:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other1809
+	JNE          other1857
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -35454,7 +36050,7 @@ other1802:
 	VBROADCASTSD valueMask+88(FP), Y6
 	MOVQ         records+8(FP), R8
 
-loop1810:
+loop1858:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -35463,9 +36059,9 @@ loop1810:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1811:
+loop1859:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1812
+	JE         skip1860
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -35481,7 +36077,7 @@ loop1811:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip1812:
+skip1860:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Y5
@@ -35510,7 +36106,7 @@ skip1812:
 	VFMADD231PD  Y7, Y5, Y4
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1811
+	JNZ          loop1859
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -35532,34 +36128,34 @@ skip1812:
 	VMASKMOVPD   128(R9), Y15, Y5
 	VADDPD       Y5, Y4, Y4
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1813
+	JZ           whole1861
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1814
+	JZ           single1862
 	VMOVUPD      X4, 128(R9)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1815
+	JZ           done1863
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 144(R9)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done1815
+	JMP          done1863
 
-single1814:
+single1862:
 	VMOVSD X4, 128(R9)
-	JMP    done1815
+	JMP    done1863
 
-whole1813:
+whole1861:
 	VMOVUPD Y4, 128(R9)
 
-done1815:
+done1863:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1810
+	JNZ  loop1858
 	VZEROUPPER
 	RET
 
-other1809:
+other1857:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other1816
+	JNE          other1864
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -35569,7 +36165,7 @@ other1809:
 	VBROADCASTSD valueMask+88(FP), Y6
 	MOVQ         records+8(FP), SI
 
-loop1817:
+loop1865:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -35578,9 +36174,9 @@ loop1817:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop1818:
+loop1866:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1819
+	JE         skip1867
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -35590,7 +36186,7 @@ loop1818:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-skip1819:
+skip1867:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Y5
@@ -35610,7 +36206,7 @@ skip1819:
 	VFMADD231PD  Y7, Y5, Y4
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop1818
+	JNZ          loop1866
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -35632,32 +36228,32 @@ skip1819:
 	VMASKMOVPD   128(DI), Y15, Y5
 	VADDPD       Y5, Y4, Y4
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1820
+	JZ           whole1868
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1821
+	JZ           single1869
 	VMOVUPD      X4, 128(DI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1822
+	JZ           done1870
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 144(DI)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done1822
+	JMP          done1870
 
-single1821:
+single1869:
 	VMOVSD X4, 128(DI)
-	JMP    done1822
+	JMP    done1870
 
-whole1820:
+whole1868:
 	VMOVUPD Y4, 128(DI)
 
-done1822:
+done1870:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1817
+	JNZ  loop1865
 	VZEROUPPER
 	RET
 
-other1816:
+other1864:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -35665,7 +36261,7 @@ other1816:
 	VBROADCASTSD valueMask+88(FP), Y6
 	MOVQ         records+8(FP), BX
 
-loop1824:
+loop1872:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -35674,13 +36270,13 @@ loop1824:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop1825:
+loop1873:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip1826
+	JE   skip1874
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip1826:
+skip1874:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Y5
@@ -35692,7 +36288,7 @@ skip1826:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop1827:
+loop1875:
 	MOVQ        8(R8), R10
 	MOVQ        16(R8), R11
 	BEXTRQ      R11, (BX)(R10*1), R10
@@ -35704,7 +36300,7 @@ loop1827:
 	VMULPD      96(R10), Y10, Y10
 	ADDQ        $0x18, R8
 	DECQ        R9
-	JNZ         loop1827
+	JNZ         loop1875
 	VFMADD231PD Y7, Y5, Y0
 	VFMADD231PD Y8, Y5, Y1
 	VFMADD231PD Y9, Y5, Y2
@@ -35713,7 +36309,7 @@ loop1827:
 	MOVQ        AX, R8
 	MOVQ        count+48(FP), R9
 
-loop1828:
+loop1876:
 	MOVQ         8(R8), R10
 	MOVQ         16(R8), R11
 	BEXTRQ       R11, (BX)(R10*1), R10
@@ -35723,11 +36319,11 @@ loop1828:
 	VMULPD       Y11, Y7, Y7
 	ADDQ         $0x18, R8
 	DECQ         R9
-	JNZ          loop1828
+	JNZ          loop1876
 	VFMADD231PD  Y7, Y5, Y4
 	MOVQ         DI, BX
 	DECQ         SI
-	JNZ          loop1825
+	JNZ          loop1873
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -35749,36 +36345,36 @@ loop1828:
 	VMASKMOVPD   128(SI), Y15, Y5
 	VADDPD       Y5, Y4, Y4
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1829
+	JZ           whole1877
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1830
+	JZ           single1878
 	VMOVUPD      X4, 128(SI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1831
+	JZ           done1879
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 144(SI)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done1831
+	JMP          done1879
 
-single1830:
+single1878:
 	VMOVSD X4, 128(SI)
-	JMP    done1831
+	JMP    done1879
 
-whole1829:
+whole1877:
 	VMOVUPD Y4, 128(SI)
 
-done1831:
+done1879:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1824
+	JNZ  loop1872
 	VZEROUPPER
 	RET
 
-wider1787:
+wider1835:
 	CMPQ         AX, $0x00000018
-	JG           wider1832
+	JG           wider1880
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other1833
+	JNE          other1881
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -35790,7 +36386,7 @@ wider1787:
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         records+8(FP), R9
 
-loop1834:
+loop1882:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -35800,9 +36396,9 @@ loop1834:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop1835:
+loop1883:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1836
+	JE         skip1884
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -35836,7 +36432,7 @@ loop1835:
 	PREFETCHT0 64(R11)
 	PREFETCHT0 128(R11)
 
-skip1836:
+skip1884:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Y6
@@ -35898,7 +36494,7 @@ skip1836:
 	VFMADD231PD  Y8, Y6, Y5
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop1835
+	JNZ          loop1883
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -35923,34 +36519,34 @@ skip1836:
 	VMASKMOVPD   160(R10), Y15, Y6
 	VADDPD       Y6, Y5, Y5
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1837
+	JZ           whole1885
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1838
+	JZ           single1886
 	VMOVUPD      X5, 160(R10)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1839
+	JZ           done1887
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 176(R10)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done1839
+	JMP          done1887
 
-single1838:
+single1886:
 	VMOVSD X5, 160(R10)
-	JMP    done1839
+	JMP    done1887
 
-whole1837:
+whole1885:
 	VMOVUPD Y5, 160(R10)
 
-done1839:
+done1887:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1834
+	JNZ  loop1882
 	VZEROUPPER
 	RET
 
-other1833:
+other1881:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other1840
+	JNE          other1888
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -35961,7 +36557,7 @@ other1833:
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         records+8(FP), R8
 
-loop1841:
+loop1889:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -35971,9 +36567,9 @@ loop1841:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1842:
+loop1890:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1843
+	JE         skip1891
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -36001,7 +36597,7 @@ loop1842:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip1843:
+skip1891:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Y6
@@ -36053,7 +36649,7 @@ skip1843:
 	VFMADD231PD  Y8, Y6, Y5
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1842
+	JNZ          loop1890
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -36078,34 +36674,34 @@ skip1843:
 	VMASKMOVPD   160(R9), Y15, Y6
 	VADDPD       Y6, Y5, Y5
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1844
+	JZ           whole1892
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1845
+	JZ           single1893
 	VMOVUPD      X5, 160(R9)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1846
+	JZ           done1894
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 176(R9)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done1846
+	JMP          done1894
 
-single1845:
+single1893:
 	VMOVSD X5, 160(R9)
-	JMP    done1846
+	JMP    done1894
 
-whole1844:
+whole1892:
 	VMOVUPD Y5, 160(R9)
 
-done1846:
+done1894:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1841
+	JNZ  loop1889
 	VZEROUPPER
 	RET
 
-other1840:
+other1888:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other1847
+	JNE          other1895
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -36119,7 +36715,7 @@ other1840:
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         records+8(FP), R10
 
-loop1848:
+loop1896:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -36129,9 +36725,9 @@ loop1848:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop1849:
+loop1897:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1850
+	JE         skip1898
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -36153,7 +36749,7 @@ loop1849:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 
-skip1850:
+skip1898:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Y6
@@ -36195,7 +36791,7 @@ skip1850:
 	VFMADD231PD  Y8, Y6, Y5
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop1849
+	JNZ          loop1897
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -36220,34 +36816,34 @@ skip1850:
 	VMASKMOVPD   160(R11), Y15, Y6
 	VADDPD       Y6, Y5, Y5
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1851
+	JZ           whole1899
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1852
+	JZ           single1900
 	VMOVUPD      X5, 160(R11)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1853
+	JZ           done1901
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 176(R11)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done1853
+	JMP          done1901
 
-single1852:
+single1900:
 	VMOVSD X5, 160(R11)
-	JMP    done1853
+	JMP    done1901
 
-whole1851:
+whole1899:
 	VMOVUPD Y5, 160(R11)
 
-done1853:
+done1901:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1848
+	JNZ  loop1896
 	VZEROUPPER
 	RET
 
-other1847:
+other1895:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other1854
+	JNE          other1902
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -36259,7 +36855,7 @@ other1847:
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         records+8(FP), R8
 
-loop1855:
+loop1903:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -36269,9 +36865,9 @@ loop1855:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1856:
+loop1904:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1857
+	JE         skip1905
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -36287,7 +36883,7 @@ loop1856:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip1857:
+skip1905:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Y6
@@ -36319,7 +36915,7 @@ skip1857:
 	VFMADD231PD  Y8, Y6, Y5
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1856
+	JNZ          loop1904
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -36344,34 +36940,34 @@ skip1857:
 	VMASKMOVPD   160(R9), Y15, Y6
 	VADDPD       Y6, Y5, Y5
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1858
+	JZ           whole1906
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1859
+	JZ           single1907
 	VMOVUPD      X5, 160(R9)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1860
+	JZ           done1908
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 176(R9)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done1860
+	JMP          done1908
 
-single1859:
+single1907:
 	VMOVSD X5, 160(R9)
-	JMP    done1860
+	JMP    done1908
 
-whole1858:
+whole1906:
 	VMOVUPD Y5, 160(R9)
 
-done1860:
+done1908:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1855
+	JNZ  loop1903
 	VZEROUPPER
 	RET
 
-other1854:
+other1902:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other1861
+	JNE          other1909
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -36381,7 +36977,7 @@ other1854:
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         records+8(FP), SI
 
-loop1862:
+loop1910:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -36391,9 +36987,9 @@ loop1862:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop1863:
+loop1911:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1864
+	JE         skip1912
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -36403,7 +36999,7 @@ loop1863:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-skip1864:
+skip1912:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Y6
@@ -36425,7 +37021,7 @@ skip1864:
 	VFMADD231PD  Y8, Y6, Y5
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop1863
+	JNZ          loop1911
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -36450,32 +37046,32 @@ skip1864:
 	VMASKMOVPD   160(DI), Y15, Y6
 	VADDPD       Y6, Y5, Y5
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1865
+	JZ           whole1913
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1866
+	JZ           single1914
 	VMOVUPD      X5, 160(DI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1867
+	JZ           done1915
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 176(DI)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done1867
+	JMP          done1915
 
-single1866:
+single1914:
 	VMOVSD X5, 160(DI)
-	JMP    done1867
+	JMP    done1915
 
-whole1865:
+whole1913:
 	VMOVUPD Y5, 160(DI)
 
-done1867:
+done1915:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1862
+	JNZ  loop1910
 	VZEROUPPER
 	RET
 
-other1861:
+other1909:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -36483,7 +37079,7 @@ other1861:
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         records+8(FP), BX
 
-loop1869:
+loop1917:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -36493,13 +37089,13 @@ loop1869:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop1870:
+loop1918:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip1871
+	JE   skip1919
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip1871:
+skip1919:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Y6
@@ -36511,7 +37107,7 @@ skip1871:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop1872:
+loop1920:
 	MOVQ        8(R8), R10
 	MOVQ        16(R8), R11
 	BEXTRQ      R11, (BX)(R10*1), R10
@@ -36523,7 +37119,7 @@ loop1872:
 	VMULPD      96(R10), Y11, Y11
 	ADDQ        $0x18, R8
 	DECQ        R9
-	JNZ         loop1872
+	JNZ         loop1920
 	VFMADD231PD Y8, Y6, Y0
 	VFMADD231PD Y9, Y6, Y1
 	VFMADD231PD Y10, Y6, Y2
@@ -36533,7 +37129,7 @@ loop1872:
 	MOVQ        AX, R8
 	MOVQ        count+48(FP), R9
 
-loop1873:
+loop1921:
 	MOVQ         8(R8), R10
 	MOVQ         16(R8), R11
 	BEXTRQ       R11, (BX)(R10*1), R10
@@ -36544,12 +37140,12 @@ loop1873:
 	VMULPD       Y12, Y9, Y9
 	ADDQ         $0x18, R8
 	DECQ         R9
-	JNZ          loop1873
+	JNZ          loop1921
 	VFMADD231PD  Y8, Y6, Y4
 	VFMADD231PD  Y9, Y6, Y5
 	MOVQ         DI, BX
 	DECQ         SI
-	JNZ          loop1870
+	JNZ          loop1918
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -36574,36 +37170,36 @@ loop1873:
 	VMASKMOVPD   160(SI), Y15, Y6
 	VADDPD       Y6, Y5, Y5
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1874
+	JZ           whole1922
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1875
+	JZ           single1923
 	VMOVUPD      X5, 160(SI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1876
+	JZ           done1924
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 176(SI)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done1876
+	JMP          done1924
 
-single1875:
+single1923:
 	VMOVSD X5, 160(SI)
-	JMP    done1876
+	JMP    done1924
 
-whole1874:
+whole1922:
 	VMOVUPD Y5, 160(SI)
 
-done1876:
+done1924:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1869
+	JNZ  loop1917
 	VZEROUPPER
 	RET
 
-wider1832:
+wider1880:
 	CMPQ         AX, $0x0000001c
-	JG           wider1877
+	JG           wider1925
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other1878
+	JNE          other1926
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -36615,7 +37211,7 @@ wider1832:
 	VBROADCASTSD valueMask+88(FP), Y8
 	MOVQ         records+8(FP), R9
 
-loop1879:
+loop1927:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -36626,9 +37222,9 @@ loop1879:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop1880:
+loop1928:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1881
+	JE         skip1929
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -36667,7 +37263,7 @@ loop1880:
 	PREFETCHT0 128(R11)
 	PREFETCHT0 192(R11)
 
-skip1881:
+skip1929:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Y7
@@ -36735,7 +37331,7 @@ skip1881:
 	VFMADD231PD  Y9, Y7, Y6
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop1880
+	JNZ          loop1928
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -36763,34 +37359,34 @@ skip1881:
 	VMASKMOVPD   192(R10), Y15, Y7
 	VADDPD       Y7, Y6, Y6
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1882
+	JZ           whole1930
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1883
+	JZ           single1931
 	VMOVUPD      X6, 192(R10)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1884
+	JZ           done1932
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 208(R10)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done1884
+	JMP          done1932
 
-single1883:
+single1931:
 	VMOVSD X6, 192(R10)
-	JMP    done1884
+	JMP    done1932
 
-whole1882:
+whole1930:
 	VMOVUPD Y6, 192(R10)
 
-done1884:
+done1932:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1879
+	JNZ  loop1927
 	VZEROUPPER
 	RET
 
-other1878:
+other1926:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other1885
+	JNE          other1933
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -36801,7 +37397,7 @@ other1878:
 	VBROADCASTSD valueMask+88(FP), Y8
 	MOVQ         records+8(FP), R8
 
-loop1886:
+loop1934:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -36812,9 +37408,9 @@ loop1886:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1887:
+loop1935:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1888
+	JE         skip1936
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -36846,7 +37442,7 @@ loop1887:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip1888:
+skip1936:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Y7
@@ -36903,7 +37499,7 @@ skip1888:
 	VFMADD231PD  Y9, Y7, Y6
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1887
+	JNZ          loop1935
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -36931,34 +37527,34 @@ skip1888:
 	VMASKMOVPD   192(R9), Y15, Y7
 	VADDPD       Y7, Y6, Y6
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1889
+	JZ           whole1937
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1890
+	JZ           single1938
 	VMOVUPD      X6, 192(R9)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1891
+	JZ           done1939
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 208(R9)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done1891
+	JMP          done1939
 
-single1890:
+single1938:
 	VMOVSD X6, 192(R9)
-	JMP    done1891
+	JMP    done1939
 
-whole1889:
+whole1937:
 	VMOVUPD Y6, 192(R9)
 
-done1891:
+done1939:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1886
+	JNZ  loop1934
 	VZEROUPPER
 	RET
 
-other1885:
+other1933:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other1892
+	JNE          other1940
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -36972,7 +37568,7 @@ other1885:
 	VBROADCASTSD valueMask+88(FP), Y8
 	MOVQ         records+8(FP), R10
 
-loop1893:
+loop1941:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -36983,9 +37579,9 @@ loop1893:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop1894:
+loop1942:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1895
+	JE         skip1943
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -37010,7 +37606,7 @@ loop1894:
 	PREFETCHT0 128(R12)
 	PREFETCHT0 192(R12)
 
-skip1895:
+skip1943:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Y7
@@ -37056,7 +37652,7 @@ skip1895:
 	VFMADD231PD  Y9, Y7, Y6
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop1894
+	JNZ          loop1942
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -37084,34 +37680,34 @@ skip1895:
 	VMASKMOVPD   192(R11), Y15, Y7
 	VADDPD       Y7, Y6, Y6
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1896
+	JZ           whole1944
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1897
+	JZ           single1945
 	VMOVUPD      X6, 192(R11)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1898
+	JZ           done1946
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 208(R11)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done1898
+	JMP          done1946
 
-single1897:
+single1945:
 	VMOVSD X6, 192(R11)
-	JMP    done1898
+	JMP    done1946
 
-whole1896:
+whole1944:
 	VMOVUPD Y6, 192(R11)
 
-done1898:
+done1946:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1893
+	JNZ  loop1941
 	VZEROUPPER
 	RET
 
-other1892:
+other1940:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other1899
+	JNE          other1947
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -37123,7 +37719,7 @@ other1892:
 	VBROADCASTSD valueMask+88(FP), Y8
 	MOVQ         records+8(FP), R8
 
-loop1900:
+loop1948:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -37134,9 +37730,9 @@ loop1900:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1901:
+loop1949:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1902
+	JE         skip1950
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -37154,7 +37750,7 @@ loop1901:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip1902:
+skip1950:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Y7
@@ -37189,7 +37785,7 @@ skip1902:
 	VFMADD231PD  Y9, Y7, Y6
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1901
+	JNZ          loop1949
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -37217,34 +37813,34 @@ skip1902:
 	VMASKMOVPD   192(R9), Y15, Y7
 	VADDPD       Y7, Y6, Y6
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1903
+	JZ           whole1951
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1904
+	JZ           single1952
 	VMOVUPD      X6, 192(R9)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1905
+	JZ           done1953
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 208(R9)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done1905
+	JMP          done1953
 
-single1904:
+single1952:
 	VMOVSD X6, 192(R9)
-	JMP    done1905
+	JMP    done1953
 
-whole1903:
+whole1951:
 	VMOVUPD Y6, 192(R9)
 
-done1905:
+done1953:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1900
+	JNZ  loop1948
 	VZEROUPPER
 	RET
 
-other1899:
+other1947:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other1906
+	JNE          other1954
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -37254,7 +37850,7 @@ other1899:
 	VBROADCASTSD valueMask+88(FP), Y8
 	MOVQ         records+8(FP), SI
 
-loop1907:
+loop1955:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -37265,9 +37861,9 @@ loop1907:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop1908:
+loop1956:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1909
+	JE         skip1957
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -37278,7 +37874,7 @@ loop1908:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-skip1909:
+skip1957:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Y7
@@ -37302,7 +37898,7 @@ skip1909:
 	VFMADD231PD  Y9, Y7, Y6
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop1908
+	JNZ          loop1956
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -37330,32 +37926,32 @@ skip1909:
 	VMASKMOVPD   192(DI), Y15, Y7
 	VADDPD       Y7, Y6, Y6
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1910
+	JZ           whole1958
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1911
+	JZ           single1959
 	VMOVUPD      X6, 192(DI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1912
+	JZ           done1960
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 208(DI)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done1912
+	JMP          done1960
 
-single1911:
+single1959:
 	VMOVSD X6, 192(DI)
-	JMP    done1912
+	JMP    done1960
 
-whole1910:
+whole1958:
 	VMOVUPD Y6, 192(DI)
 
-done1912:
+done1960:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1907
+	JNZ  loop1955
 	VZEROUPPER
 	RET
 
-other1906:
+other1954:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -37363,7 +37959,7 @@ other1906:
 	VBROADCASTSD valueMask+88(FP), Y8
 	MOVQ         records+8(FP), BX
 
-loop1914:
+loop1962:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -37374,13 +37970,13 @@ loop1914:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop1915:
+loop1963:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip1916
+	JE   skip1964
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip1916:
+skip1964:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Y7
@@ -37392,7 +37988,7 @@ skip1916:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop1917:
+loop1965:
 	MOVQ        8(R8), R10
 	MOVQ        16(R8), R11
 	BEXTRQ      R11, (BX)(R10*1), R10
@@ -37404,7 +38000,7 @@ loop1917:
 	VMULPD      96(R10), Y12, Y12
 	ADDQ        $0x18, R8
 	DECQ        R9
-	JNZ         loop1917
+	JNZ         loop1965
 	VFMADD231PD Y9, Y7, Y0
 	VFMADD231PD Y10, Y7, Y1
 	VFMADD231PD Y11, Y7, Y2
@@ -37415,7 +38011,7 @@ loop1917:
 	MOVQ        AX, R8
 	MOVQ        count+48(FP), R9
 
-loop1918:
+loop1966:
 	MOVQ         8(R8), R10
 	MOVQ         16(R8), R11
 	BEXTRQ       R11, (BX)(R10*1), R10
@@ -37427,13 +38023,13 @@ loop1918:
 	VMULPD       Y13, Y11, Y11
 	ADDQ         $0x18, R8
 	DECQ         R9
-	JNZ          loop1918
+	JNZ          loop1966
 	VFMADD231PD  Y9, Y7, Y4
 	VFMADD231PD  Y10, Y7, Y5
 	VFMADD231PD  Y11, Y7, Y6
 	MOVQ         DI, BX
 	DECQ         SI
-	JNZ          loop1915
+	JNZ          loop1963
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -37461,34 +38057,34 @@ loop1918:
 	VMASKMOVPD   192(SI), Y15, Y7
 	VADDPD       Y7, Y6, Y6
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1919
+	JZ           whole1967
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1920
+	JZ           single1968
 	VMOVUPD      X6, 192(SI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1921
+	JZ           done1969
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 208(SI)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done1921
+	JMP          done1969
 
-single1920:
+single1968:
 	VMOVSD X6, 192(SI)
-	JMP    done1921
+	JMP    done1969
 
-whole1919:
+whole1967:
 	VMOVUPD Y6, 192(SI)
 
-done1921:
+done1969:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1914
+	JNZ  loop1962
 	VZEROUPPER
 	RET
 
-wider1877:
+wider1925:
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other1923
+	JNE          other1971
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -37500,7 +38096,7 @@ wider1877:
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         records+8(FP), R9
 
-loop1924:
+loop1972:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -37512,9 +38108,9 @@ loop1924:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop1925:
+loop1973:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1926
+	JE         skip1974
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -37553,7 +38149,7 @@ loop1925:
 	PREFETCHT0 128(R11)
 	PREFETCHT0 192(R11)
 
-skip1926:
+skip1974:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Y8
@@ -37627,7 +38223,7 @@ skip1926:
 	VFMADD231PD  Y10, Y8, Y7
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop1925
+	JNZ          loop1973
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -37658,34 +38254,34 @@ skip1926:
 	VMASKMOVPD   224(R10), Y15, Y8
 	VADDPD       Y8, Y7, Y7
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1927
+	JZ           whole1975
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1928
+	JZ           single1976
 	VMOVUPD      X7, 224(R10)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1929
+	JZ           done1977
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 240(R10)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done1929
+	JMP          done1977
 
-single1928:
+single1976:
 	VMOVSD X7, 224(R10)
-	JMP    done1929
+	JMP    done1977
 
-whole1927:
+whole1975:
 	VMOVUPD Y7, 224(R10)
 
-done1929:
+done1977:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1924
+	JNZ  loop1972
 	VZEROUPPER
 	RET
 
-other1923:
+other1971:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other1930
+	JNE          other1978
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -37696,7 +38292,7 @@ other1923:
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         records+8(FP), R8
 
-loop1931:
+loop1979:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -37708,9 +38304,9 @@ loop1931:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1932:
+loop1980:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1933
+	JE         skip1981
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -37742,7 +38338,7 @@ loop1932:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip1933:
+skip1981:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Y8
@@ -37804,7 +38400,7 @@ skip1933:
 	VFMADD231PD  Y10, Y8, Y7
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1932
+	JNZ          loop1980
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -37835,34 +38431,34 @@ skip1933:
 	VMASKMOVPD   224(R9), Y15, Y8
 	VADDPD       Y8, Y7, Y7
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1934
+	JZ           whole1982
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1935
+	JZ           single1983
 	VMOVUPD      X7, 224(R9)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1936
+	JZ           done1984
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 240(R9)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done1936
+	JMP          done1984
 
-single1935:
+single1983:
 	VMOVSD X7, 224(R9)
-	JMP    done1936
+	JMP    done1984
 
-whole1934:
+whole1982:
 	VMOVUPD Y7, 224(R9)
 
-done1936:
+done1984:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1931
+	JNZ  loop1979
 	VZEROUPPER
 	RET
 
-other1930:
+other1978:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other1937
+	JNE          other1985
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -37876,7 +38472,7 @@ other1930:
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         records+8(FP), R10
 
-loop1938:
+loop1986:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -37888,9 +38484,9 @@ loop1938:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop1939:
+loop1987:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1940
+	JE         skip1988
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -37915,7 +38511,7 @@ loop1939:
 	PREFETCHT0 128(R12)
 	PREFETCHT0 192(R12)
 
-skip1940:
+skip1988:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Y8
@@ -37965,7 +38561,7 @@ skip1940:
 	VFMADD231PD  Y10, Y8, Y7
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop1939
+	JNZ          loop1987
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -37996,34 +38592,34 @@ skip1940:
 	VMASKMOVPD   224(R11), Y15, Y8
 	VADDPD       Y8, Y7, Y7
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1941
+	JZ           whole1989
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1942
+	JZ           single1990
 	VMOVUPD      X7, 224(R11)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1943
+	JZ           done1991
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 240(R11)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done1943
+	JMP          done1991
 
-single1942:
+single1990:
 	VMOVSD X7, 224(R11)
-	JMP    done1943
+	JMP    done1991
 
-whole1941:
+whole1989:
 	VMOVUPD Y7, 224(R11)
 
-done1943:
+done1991:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1938
+	JNZ  loop1986
 	VZEROUPPER
 	RET
 
-other1937:
+other1985:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other1944
+	JNE          other1992
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -38035,7 +38631,7 @@ other1937:
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         records+8(FP), R8
 
-loop1945:
+loop1993:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -38047,9 +38643,9 @@ loop1945:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1946:
+loop1994:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1947
+	JE         skip1995
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -38067,7 +38663,7 @@ loop1946:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip1947:
+skip1995:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Y8
@@ -38105,7 +38701,7 @@ skip1947:
 	VFMADD231PD  Y10, Y8, Y7
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1946
+	JNZ          loop1994
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -38136,34 +38732,34 @@ skip1947:
 	VMASKMOVPD   224(R9), Y15, Y8
 	VADDPD       Y8, Y7, Y7
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1948
+	JZ           whole1996
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1949
+	JZ           single1997
 	VMOVUPD      X7, 224(R9)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1950
+	JZ           done1998
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 240(R9)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done1950
+	JMP          done1998
 
-single1949:
+single1997:
 	VMOVSD X7, 224(R9)
-	JMP    done1950
+	JMP    done1998
 
-whole1948:
+whole1996:
 	VMOVUPD Y7, 224(R9)
 
-done1950:
+done1998:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1945
+	JNZ  loop1993
 	VZEROUPPER
 	RET
 
-other1944:
+other1992:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other1951
+	JNE          other1999
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -38173,7 +38769,7 @@ other1944:
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         records+8(FP), SI
 
-loop1952:
+loop2000:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -38185,9 +38781,9 @@ loop1952:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop1953:
+loop2001:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1954
+	JE         skip2002
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -38198,7 +38794,7 @@ loop1953:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-skip1954:
+skip2002:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Y8
@@ -38224,7 +38820,7 @@ skip1954:
 	VFMADD231PD  Y10, Y8, Y7
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop1953
+	JNZ          loop2001
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -38255,32 +38851,32 @@ skip1954:
 	VMASKMOVPD   224(DI), Y15, Y8
 	VADDPD       Y8, Y7, Y7
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1955
+	JZ           whole2003
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1956
+	JZ           single2004
 	VMOVUPD      X7, 224(DI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1957
+	JZ           done2005
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 240(DI)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done1957
+	JMP          done2005
 
-single1956:
+single2004:
 	VMOVSD X7, 224(DI)
-	JMP    done1957
+	JMP    done2005
 
-whole1955:
+whole2003:
 	VMOVUPD Y7, 224(DI)
 
-done1957:
+done2005:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1952
+	JNZ  loop2000
 	VZEROUPPER
 	RET
 
-other1951:
+other1999:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -38288,7 +38884,7 @@ other1951:
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         records+8(FP), BX
 
-loop1959:
+loop2007:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -38300,13 +38896,13 @@ loop1959:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop1960:
+loop2008:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip1961
+	JE   skip2009
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip1961:
+skip2009:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Y8
@@ -38318,7 +38914,7 @@ skip1961:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop1962:
+loop2010:
 	MOVQ        8(R8), R10
 	MOVQ        16(R8), R11
 	BEXTRQ      R11, (BX)(R10*1), R10
@@ -38330,7 +38926,7 @@ loop1962:
 	VMULPD      96(R10), Y13, Y13
 	ADDQ        $0x18, R8
 	DECQ        R9
-	JNZ         loop1962
+	JNZ         loop2010
 	VFMADD231PD Y10, Y8, Y0
 	VFMADD231PD Y11, Y8, Y1
 	VFMADD231PD Y12, Y8, Y2
@@ -38342,7 +38938,7 @@ loop1962:
 	MOVQ        AX, R8
 	MOVQ        count+48(FP), R9
 
-loop1963:
+loop2011:
 	MOVQ         8(R8), R10
 	MOVQ         16(R8), R11
 	BEXTRQ       R11, (BX)(R10*1), R10
@@ -38355,14 +38951,14 @@ loop1963:
 	VMULPD       Y14, Y13, Y13
 	ADDQ         $0x18, R8
 	DECQ         R9
-	JNZ          loop1963
+	JNZ          loop2011
 	VFMADD231PD  Y10, Y8, Y4
 	VFMADD231PD  Y11, Y8, Y5
 	VFMADD231PD  Y12, Y8, Y6
 	VFMADD231PD  Y13, Y8, Y7
 	MOVQ         DI, BX
 	DECQ         SI
-	JNZ          loop1960
+	JNZ          loop2008
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -38393,28 +38989,28 @@ loop1963:
 	VMASKMOVPD   224(SI), Y15, Y8
 	VADDPD       Y8, Y7, Y7
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1964
+	JZ           whole2012
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1965
+	JZ           single2013
 	VMOVUPD      X7, 224(SI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1966
+	JZ           done2014
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 240(SI)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done1966
+	JMP          done2014
 
-single1965:
+single2013:
 	VMOVSD X7, 224(SI)
-	JMP    done1966
+	JMP    done2014
 
-whole1964:
+whole2012:
 	VMOVUPD Y7, 224(SI)
 
-done1966:
+done2014:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1959
+	JNZ  loop2007
 	VZEROUPPER
 	RET
 
@@ -38430,9 +39026,9 @@ TEXT ·gather64AVX2(SB), NOSPLIT, $0-88
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider1967
+	JG      wider2015
 	CMPQ    unrolled+48(FP), $0x05
-	JNE     other1968
+	JNE     other2016
 	MOVQ    operands+16(FP), AX
 	MOVQ    ld+64(FP), CX
 	SHLQ    $0x03, CX
@@ -38444,9 +39040,9 @@ TEXT ·gather64AVX2(SB), NOSPLIT, $0-88
 	MOVQ    records+8(FP), R9
 	MOVQ    z+0(FP), R10
 
-loop1969:
+loop2017:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1970
+	JE         skip2018
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -38470,7 +39066,7 @@ loop1969:
 	ADDQ       96(AX), R11
 	PREFETCHT0 (R11)
 
-skip1970:
+skip2018:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -38496,35 +39092,35 @@ skip1970:
 	VMASKMOVPD (R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1971
+	JZ         whole2019
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1972
+	JZ         single2020
 	VMOVUPD    X0, (R10)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1973
+	JZ         done2021
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1973
+	JMP        done2021
 
-single1972:
+single2020:
 	VMOVSD X0, (R10)
-	JMP    done1973
+	JMP    done2021
 
-whole1971:
+whole2019:
 	VMOVUPD Y0, (R10)
 
-done1973:
+done2021:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JNZ  loop1969
+	JNZ  loop2017
 	VZEROUPPER
 	RET
 
-other1968:
+other2016:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other1974
+	JNE  other2022
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -38535,9 +39131,9 @@ other1968:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop1975:
+loop2023:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1976
+	JE         skip2024
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -38557,7 +39153,7 @@ loop1975:
 	ADDQ       72(AX), R10
 	PREFETCHT0 (R10)
 
-skip1976:
+skip2024:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -38578,35 +39174,35 @@ skip1976:
 	VMASKMOVPD (R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1977
+	JZ         whole2025
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1978
+	JZ         single2026
 	VMOVUPD    X0, (R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1979
+	JZ         done2027
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1979
+	JMP        done2027
 
-single1978:
+single2026:
 	VMOVSD X0, (R9)
-	JMP    done1979
+	JMP    done2027
 
-whole1977:
+whole2025:
 	VMOVUPD Y0, (R9)
 
-done1979:
+done2027:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop1975
+	JNZ  loop2023
 	VZEROUPPER
 	RET
 
-other1974:
+other2022:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other1980
+	JNE  other2028
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -38620,9 +39216,9 @@ other1974:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop1981:
+loop2029:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1982
+	JE         skip2030
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -38638,7 +39234,7 @@ loop1981:
 	ADDQ       AX, R12
 	PREFETCHT0 (R12)
 
-skip1982:
+skip2030:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -38654,35 +39250,35 @@ skip1982:
 	VMASKMOVPD (R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1983
+	JZ         whole2031
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1984
+	JZ         single2032
 	VMOVUPD    X0, (R11)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1985
+	JZ         done2033
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1985
+	JMP        done2033
 
-single1984:
+single2032:
 	VMOVSD X0, (R11)
-	JMP    done1985
+	JMP    done2033
 
-whole1983:
+whole2031:
 	VMOVUPD Y0, (R11)
 
-done1985:
+done2033:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JNZ  loop1981
+	JNZ  loop2029
 	VZEROUPPER
 	RET
 
-other1980:
+other2028:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other1986
+	JNE  other2034
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -38694,9 +39290,9 @@ other1980:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop1987:
+loop2035:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1988
+	JE         skip2036
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -38708,7 +39304,7 @@ loop1987:
 	ADDQ       AX, R10
 	PREFETCHT0 (R10)
 
-skip1988:
+skip2036:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -38719,35 +39315,35 @@ skip1988:
 	VMASKMOVPD (R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1989
+	JZ         whole2037
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1990
+	JZ         single2038
 	VMOVUPD    X0, (R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1991
+	JZ         done2039
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1991
+	JMP        done2039
 
-single1990:
+single2038:
 	VMOVSD X0, (R9)
-	JMP    done1991
+	JMP    done2039
 
-whole1989:
+whole2037:
 	VMOVUPD Y0, (R9)
 
-done1991:
+done2039:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop1987
+	JNZ  loop2035
 	VZEROUPPER
 	RET
 
-other1986:
+other2034:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other1992
+	JNE  other2040
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -38757,9 +39353,9 @@ other1986:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop1993:
+loop2041:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1994
+	JE         skip2042
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -38767,39 +39363,39 @@ loop1993:
 	ADDQ       AX, R8
 	PREFETCHT0 (R8)
 
-skip1994:
+skip2042:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
 	VMASKMOVPD (R8), Y15, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1995
+	JZ         whole2043
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1996
+	JZ         single2044
 	VMOVUPD    X0, (DI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1997
+	JZ         done2045
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1997
+	JMP        done2045
 
-single1996:
+single2044:
 	VMOVSD X0, (DI)
-	JMP    done1997
+	JMP    done2045
 
-whole1995:
+whole2043:
 	VMOVUPD Y0, (DI)
 
-done1997:
+done2045:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JNZ  loop1993
+	JNZ  loop2041
 	VZEROUPPER
 	RET
 
-other1992:
+other2040:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -38807,18 +39403,18 @@ other1992:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop1999:
+loop2047:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip2000
+	JE   skip2048
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip2000:
+skip2048:
 	VMOVUPD constant0<>+0(SB), Y0
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2001:
+loop2049:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -38828,39 +39424,39 @@ loop2001:
 	VMULPD     Y4, Y0, Y0
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop2001
+	JNZ        loop2049
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2002
+	JZ         whole2050
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2003
+	JZ         single2051
 	VMOVUPD    X0, (SI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2004
+	JZ         done2052
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(SI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2004
+	JMP        done2052
 
-single2003:
+single2051:
 	VMOVSD X0, (SI)
-	JMP    done2004
+	JMP    done2052
 
-whole2002:
+whole2050:
 	VMOVUPD Y0, (SI)
 
-done2004:
+done2052:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JNZ  loop1999
+	JNZ  loop2047
 	VZEROUPPER
 	RET
 
-wider1967:
+wider2015:
 	CMPQ AX, $0x00000008
-	JG   wider2005
+	JG   wider2053
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other2006
+	JNE  other2054
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -38872,9 +39468,9 @@ wider1967:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop2007:
+loop2055:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2008
+	JE         skip2056
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -38898,7 +39494,7 @@ loop2007:
 	ADDQ       96(AX), R11
 	PREFETCHT0 (R11)
 
-skip2008:
+skip2056:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -38930,35 +39526,35 @@ skip2008:
 	VMASKMOVPD 32(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2009
+	JZ         whole2057
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2010
+	JZ         single2058
 	VMOVUPD    X0, 32(R10)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2011
+	JZ         done2059
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2011
+	JMP        done2059
 
-single2010:
+single2058:
 	VMOVSD X0, 32(R10)
-	JMP    done2011
+	JMP    done2059
 
-whole2009:
+whole2057:
 	VMOVUPD Y0, 32(R10)
 
-done2011:
+done2059:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JNZ  loop2007
+	JNZ  loop2055
 	VZEROUPPER
 	RET
 
-other2006:
+other2054:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other2012
+	JNE  other2060
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -38969,9 +39565,9 @@ other2006:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2013:
+loop2061:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2014
+	JE         skip2062
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -38991,7 +39587,7 @@ loop2013:
 	ADDQ       72(AX), R10
 	PREFETCHT0 (R10)
 
-skip2014:
+skip2062:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -39017,35 +39613,35 @@ skip2014:
 	VMASKMOVPD 32(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2015
+	JZ         whole2063
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2016
+	JZ         single2064
 	VMOVUPD    X0, 32(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2017
+	JZ         done2065
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2017
+	JMP        done2065
 
-single2016:
+single2064:
 	VMOVSD X0, 32(R9)
-	JMP    done2017
+	JMP    done2065
 
-whole2015:
+whole2063:
 	VMOVUPD Y0, 32(R9)
 
-done2017:
+done2065:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2013
+	JNZ  loop2061
 	VZEROUPPER
 	RET
 
-other2012:
+other2060:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other2018
+	JNE  other2066
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -39059,9 +39655,9 @@ other2012:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop2019:
+loop2067:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2020
+	JE         skip2068
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -39077,7 +39673,7 @@ loop2019:
 	ADDQ       AX, R12
 	PREFETCHT0 (R12)
 
-skip2020:
+skip2068:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -39097,35 +39693,35 @@ skip2020:
 	VMASKMOVPD 32(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2021
+	JZ         whole2069
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2022
+	JZ         single2070
 	VMOVUPD    X0, 32(R11)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2023
+	JZ         done2071
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2023
+	JMP        done2071
 
-single2022:
+single2070:
 	VMOVSD X0, 32(R11)
-	JMP    done2023
+	JMP    done2071
 
-whole2021:
+whole2069:
 	VMOVUPD Y0, 32(R11)
 
-done2023:
+done2071:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JNZ  loop2019
+	JNZ  loop2067
 	VZEROUPPER
 	RET
 
-other2018:
+other2066:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other2024
+	JNE  other2072
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -39137,9 +39733,9 @@ other2018:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2025:
+loop2073:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2026
+	JE         skip2074
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -39151,7 +39747,7 @@ loop2025:
 	ADDQ       AX, R10
 	PREFETCHT0 (R10)
 
-skip2026:
+skip2074:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -39165,35 +39761,35 @@ skip2026:
 	VMASKMOVPD 32(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2027
+	JZ         whole2075
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2028
+	JZ         single2076
 	VMOVUPD    X0, 32(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2029
+	JZ         done2077
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2029
+	JMP        done2077
 
-single2028:
+single2076:
 	VMOVSD X0, 32(R9)
-	JMP    done2029
+	JMP    done2077
 
-whole2027:
+whole2075:
 	VMOVUPD Y0, 32(R9)
 
-done2029:
+done2077:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2025
+	JNZ  loop2073
 	VZEROUPPER
 	RET
 
-other2024:
+other2072:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other2030
+	JNE  other2078
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -39203,9 +39799,9 @@ other2024:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop2031:
+loop2079:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2032
+	JE         skip2080
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -39213,7 +39809,7 @@ loop2031:
 	ADDQ       AX, R8
 	PREFETCHT0 (R8)
 
-skip2032:
+skip2080:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -39221,33 +39817,33 @@ skip2032:
 	VMOVUPD    Y0, (DI)
 	VMASKMOVPD 32(R8), Y15, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2033
+	JZ         whole2081
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2034
+	JZ         single2082
 	VMOVUPD    X0, 32(DI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2035
+	JZ         done2083
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2035
+	JMP        done2083
 
-single2034:
+single2082:
 	VMOVSD X0, 32(DI)
-	JMP    done2035
+	JMP    done2083
 
-whole2033:
+whole2081:
 	VMOVUPD Y0, 32(DI)
 
-done2035:
+done2083:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JNZ  loop2031
+	JNZ  loop2079
 	VZEROUPPER
 	RET
 
-other2030:
+other2078:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -39255,19 +39851,19 @@ other2030:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop2037:
+loop2085:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip2038
+	JE   skip2086
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip2038:
+skip2086:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2039:
+loop2087:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -39278,40 +39874,40 @@ loop2039:
 	VMULPD     Y4, Y1, Y1
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop2039
+	JNZ        loop2087
 	VMOVUPD    Y0, (SI)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2040
+	JZ         whole2088
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2041
+	JZ         single2089
 	VMOVUPD    X1, 32(SI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2042
+	JZ         done2090
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 48(SI)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done2042
+	JMP        done2090
 
-single2041:
+single2089:
 	VMOVSD X1, 32(SI)
-	JMP    done2042
+	JMP    done2090
 
-whole2040:
+whole2088:
 	VMOVUPD Y1, 32(SI)
 
-done2042:
+done2090:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JNZ  loop2037
+	JNZ  loop2085
 	VZEROUPPER
 	RET
 
-wider2005:
+wider2053:
 	CMPQ AX, $0x0000000c
-	JG   wider2043
+	JG   wider2091
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other2044
+	JNE  other2092
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -39323,9 +39919,9 @@ wider2005:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop2045:
+loop2093:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2046
+	JE         skip2094
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -39354,7 +39950,7 @@ loop2045:
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 
-skip2046:
+skip2094:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -39392,35 +39988,35 @@ skip2046:
 	VMASKMOVPD 64(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2047
+	JZ         whole2095
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2048
+	JZ         single2096
 	VMOVUPD    X0, 64(R10)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2049
+	JZ         done2097
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2049
+	JMP        done2097
 
-single2048:
+single2096:
 	VMOVSD X0, 64(R10)
-	JMP    done2049
+	JMP    done2097
 
-whole2047:
+whole2095:
 	VMOVUPD Y0, 64(R10)
 
-done2049:
+done2097:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JNZ  loop2045
+	JNZ  loop2093
 	VZEROUPPER
 	RET
 
-other2044:
+other2092:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other2050
+	JNE  other2098
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -39431,9 +40027,9 @@ other2044:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2051:
+loop2099:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2052
+	JE         skip2100
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -39457,7 +40053,7 @@ loop2051:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip2052:
+skip2100:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -39488,35 +40084,35 @@ skip2052:
 	VMASKMOVPD 64(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2053
+	JZ         whole2101
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2054
+	JZ         single2102
 	VMOVUPD    X0, 64(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2055
+	JZ         done2103
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2055
+	JMP        done2103
 
-single2054:
+single2102:
 	VMOVSD X0, 64(R9)
-	JMP    done2055
+	JMP    done2103
 
-whole2053:
+whole2101:
 	VMOVUPD Y0, 64(R9)
 
-done2055:
+done2103:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2051
+	JNZ  loop2099
 	VZEROUPPER
 	RET
 
-other2050:
+other2098:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other2056
+	JNE  other2104
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -39530,9 +40126,9 @@ other2050:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop2057:
+loop2105:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2058
+	JE         skip2106
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -39551,7 +40147,7 @@ loop2057:
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
 
-skip2058:
+skip2106:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -39575,35 +40171,35 @@ skip2058:
 	VMASKMOVPD 64(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2059
+	JZ         whole2107
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2060
+	JZ         single2108
 	VMOVUPD    X0, 64(R11)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2061
+	JZ         done2109
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2061
+	JMP        done2109
 
-single2060:
+single2108:
 	VMOVSD X0, 64(R11)
-	JMP    done2061
+	JMP    done2109
 
-whole2059:
+whole2107:
 	VMOVUPD Y0, 64(R11)
 
-done2061:
+done2109:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JNZ  loop2057
+	JNZ  loop2105
 	VZEROUPPER
 	RET
 
-other2056:
+other2104:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other2062
+	JNE  other2110
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -39615,9 +40211,9 @@ other2056:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2063:
+loop2111:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2064
+	JE         skip2112
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -39631,7 +40227,7 @@ loop2063:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip2064:
+skip2112:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -39648,35 +40244,35 @@ skip2064:
 	VMASKMOVPD 64(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2065
+	JZ         whole2113
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2066
+	JZ         single2114
 	VMOVUPD    X0, 64(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2067
+	JZ         done2115
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2067
+	JMP        done2115
 
-single2066:
+single2114:
 	VMOVSD X0, 64(R9)
-	JMP    done2067
+	JMP    done2115
 
-whole2065:
+whole2113:
 	VMOVUPD Y0, 64(R9)
 
-done2067:
+done2115:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2063
+	JNZ  loop2111
 	VZEROUPPER
 	RET
 
-other2062:
+other2110:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other2068
+	JNE  other2116
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -39686,9 +40282,9 @@ other2062:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop2069:
+loop2117:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2070
+	JE         skip2118
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -39697,7 +40293,7 @@ loop2069:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-skip2070:
+skip2118:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -39707,33 +40303,33 @@ skip2070:
 	VMOVUPD    Y0, 32(DI)
 	VMASKMOVPD 64(R8), Y15, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2071
+	JZ         whole2119
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2072
+	JZ         single2120
 	VMOVUPD    X0, 64(DI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2073
+	JZ         done2121
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2073
+	JMP        done2121
 
-single2072:
+single2120:
 	VMOVSD X0, 64(DI)
-	JMP    done2073
+	JMP    done2121
 
-whole2071:
+whole2119:
 	VMOVUPD Y0, 64(DI)
 
-done2073:
+done2121:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JNZ  loop2069
+	JNZ  loop2117
 	VZEROUPPER
 	RET
 
-other2068:
+other2116:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -39741,20 +40337,20 @@ other2068:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop2075:
+loop2123:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip2076
+	JE   skip2124
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip2076:
+skip2124:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2077:
+loop2125:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -39766,41 +40362,41 @@ loop2077:
 	VMULPD     Y4, Y2, Y2
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop2077
+	JNZ        loop2125
 	VMOVUPD    Y0, (SI)
 	VMOVUPD    Y1, 32(SI)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2078
+	JZ         whole2126
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2079
+	JZ         single2127
 	VMOVUPD    X2, 64(SI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2080
+	JZ         done2128
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 80(SI)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done2080
+	JMP        done2128
 
-single2079:
+single2127:
 	VMOVSD X2, 64(SI)
-	JMP    done2080
+	JMP    done2128
 
-whole2078:
+whole2126:
 	VMOVUPD Y2, 64(SI)
 
-done2080:
+done2128:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JNZ  loop2075
+	JNZ  loop2123
 	VZEROUPPER
 	RET
 
-wider2043:
+wider2091:
 	CMPQ AX, $0x00000010
-	JG   wider2081
+	JG   wider2129
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other2082
+	JNE  other2130
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -39812,9 +40408,9 @@ wider2043:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop2083:
+loop2131:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2084
+	JE         skip2132
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -39843,7 +40439,7 @@ loop2083:
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 
-skip2084:
+skip2132:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -39887,35 +40483,35 @@ skip2084:
 	VMASKMOVPD 96(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2085
+	JZ         whole2133
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2086
+	JZ         single2134
 	VMOVUPD    X0, 96(R10)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2087
+	JZ         done2135
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2087
+	JMP        done2135
 
-single2086:
+single2134:
 	VMOVSD X0, 96(R10)
-	JMP    done2087
+	JMP    done2135
 
-whole2085:
+whole2133:
 	VMOVUPD Y0, 96(R10)
 
-done2087:
+done2135:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JNZ  loop2083
+	JNZ  loop2131
 	VZEROUPPER
 	RET
 
-other2082:
+other2130:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other2088
+	JNE  other2136
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -39926,9 +40522,9 @@ other2082:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2089:
+loop2137:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2090
+	JE         skip2138
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -39952,7 +40548,7 @@ loop2089:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip2090:
+skip2138:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -39988,35 +40584,35 @@ skip2090:
 	VMASKMOVPD 96(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2091
+	JZ         whole2139
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2092
+	JZ         single2140
 	VMOVUPD    X0, 96(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2093
+	JZ         done2141
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2093
+	JMP        done2141
 
-single2092:
+single2140:
 	VMOVSD X0, 96(R9)
-	JMP    done2093
+	JMP    done2141
 
-whole2091:
+whole2139:
 	VMOVUPD Y0, 96(R9)
 
-done2093:
+done2141:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2089
+	JNZ  loop2137
 	VZEROUPPER
 	RET
 
-other2088:
+other2136:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other2094
+	JNE  other2142
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -40030,9 +40626,9 @@ other2088:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop2095:
+loop2143:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2096
+	JE         skip2144
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -40051,7 +40647,7 @@ loop2095:
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
 
-skip2096:
+skip2144:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -40079,35 +40675,35 @@ skip2096:
 	VMASKMOVPD 96(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2097
+	JZ         whole2145
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2098
+	JZ         single2146
 	VMOVUPD    X0, 96(R11)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2099
+	JZ         done2147
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2099
+	JMP        done2147
 
-single2098:
+single2146:
 	VMOVSD X0, 96(R11)
-	JMP    done2099
+	JMP    done2147
 
-whole2097:
+whole2145:
 	VMOVUPD Y0, 96(R11)
 
-done2099:
+done2147:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JNZ  loop2095
+	JNZ  loop2143
 	VZEROUPPER
 	RET
 
-other2094:
+other2142:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other2100
+	JNE  other2148
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -40119,9 +40715,9 @@ other2094:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2101:
+loop2149:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2102
+	JE         skip2150
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -40135,7 +40731,7 @@ loop2101:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip2102:
+skip2150:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -40155,35 +40751,35 @@ skip2102:
 	VMASKMOVPD 96(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2103
+	JZ         whole2151
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2104
+	JZ         single2152
 	VMOVUPD    X0, 96(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2105
+	JZ         done2153
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2105
+	JMP        done2153
 
-single2104:
+single2152:
 	VMOVSD X0, 96(R9)
-	JMP    done2105
+	JMP    done2153
 
-whole2103:
+whole2151:
 	VMOVUPD Y0, 96(R9)
 
-done2105:
+done2153:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2101
+	JNZ  loop2149
 	VZEROUPPER
 	RET
 
-other2100:
+other2148:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other2106
+	JNE  other2154
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -40193,9 +40789,9 @@ other2100:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop2107:
+loop2155:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2108
+	JE         skip2156
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -40204,7 +40800,7 @@ loop2107:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-skip2108:
+skip2156:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -40216,33 +40812,33 @@ skip2108:
 	VMOVUPD    Y0, 64(DI)
 	VMASKMOVPD 96(R8), Y15, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2109
+	JZ         whole2157
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2110
+	JZ         single2158
 	VMOVUPD    X0, 96(DI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2111
+	JZ         done2159
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2111
+	JMP        done2159
 
-single2110:
+single2158:
 	VMOVSD X0, 96(DI)
-	JMP    done2111
+	JMP    done2159
 
-whole2109:
+whole2157:
 	VMOVUPD Y0, 96(DI)
 
-done2111:
+done2159:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JNZ  loop2107
+	JNZ  loop2155
 	VZEROUPPER
 	RET
 
-other2106:
+other2154:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -40250,13 +40846,13 @@ other2106:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop2113:
+loop2161:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip2114
+	JE   skip2162
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip2114:
+skip2162:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
@@ -40264,7 +40860,7 @@ skip2114:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2115:
+loop2163:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -40277,42 +40873,42 @@ loop2115:
 	VMULPD     Y4, Y3, Y3
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop2115
+	JNZ        loop2163
 	VMOVUPD    Y0, (SI)
 	VMOVUPD    Y1, 32(SI)
 	VMOVUPD    Y2, 64(SI)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2116
+	JZ         whole2164
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2117
+	JZ         single2165
 	VMOVUPD    X3, 96(SI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2118
+	JZ         done2166
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 112(SI)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done2118
+	JMP        done2166
 
-single2117:
+single2165:
 	VMOVSD X3, 96(SI)
-	JMP    done2118
+	JMP    done2166
 
-whole2116:
+whole2164:
 	VMOVUPD Y3, 96(SI)
 
-done2118:
+done2166:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JNZ  loop2113
+	JNZ  loop2161
 	VZEROUPPER
 	RET
 
-wider2081:
+wider2129:
 	CMPQ AX, $0x00000014
-	JG   wider2119
+	JG   wider2167
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other2120
+	JNE  other2168
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -40324,9 +40920,9 @@ wider2081:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop2121:
+loop2169:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2122
+	JE         skip2170
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -40360,7 +40956,7 @@ loop2121:
 	PREFETCHT0 64(R11)
 	PREFETCHT0 128(R11)
 
-skip2122:
+skip2170:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -40410,35 +41006,35 @@ skip2122:
 	VMASKMOVPD 128(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2123
+	JZ         whole2171
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2124
+	JZ         single2172
 	VMOVUPD    X0, 128(R10)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2125
+	JZ         done2173
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2125
+	JMP        done2173
 
-single2124:
+single2172:
 	VMOVSD X0, 128(R10)
-	JMP    done2125
+	JMP    done2173
 
-whole2123:
+whole2171:
 	VMOVUPD Y0, 128(R10)
 
-done2125:
+done2173:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JNZ  loop2121
+	JNZ  loop2169
 	VZEROUPPER
 	RET
 
-other2120:
+other2168:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other2126
+	JNE  other2174
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -40449,9 +41045,9 @@ other2120:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2127:
+loop2175:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2128
+	JE         skip2176
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -40479,7 +41075,7 @@ loop2127:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip2128:
+skip2176:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -40520,35 +41116,35 @@ skip2128:
 	VMASKMOVPD 128(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2129
+	JZ         whole2177
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2130
+	JZ         single2178
 	VMOVUPD    X0, 128(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2131
+	JZ         done2179
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2131
+	JMP        done2179
 
-single2130:
+single2178:
 	VMOVSD X0, 128(R9)
-	JMP    done2131
+	JMP    done2179
 
-whole2129:
+whole2177:
 	VMOVUPD Y0, 128(R9)
 
-done2131:
+done2179:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2127
+	JNZ  loop2175
 	VZEROUPPER
 	RET
 
-other2126:
+other2174:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other2132
+	JNE  other2180
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -40562,9 +41158,9 @@ other2126:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop2133:
+loop2181:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2134
+	JE         skip2182
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -40586,7 +41182,7 @@ loop2133:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 
-skip2134:
+skip2182:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -40618,35 +41214,35 @@ skip2134:
 	VMASKMOVPD 128(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2135
+	JZ         whole2183
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2136
+	JZ         single2184
 	VMOVUPD    X0, 128(R11)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2137
+	JZ         done2185
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2137
+	JMP        done2185
 
-single2136:
+single2184:
 	VMOVSD X0, 128(R11)
-	JMP    done2137
+	JMP    done2185
 
-whole2135:
+whole2183:
 	VMOVUPD Y0, 128(R11)
 
-done2137:
+done2185:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JNZ  loop2133
+	JNZ  loop2181
 	VZEROUPPER
 	RET
 
-other2132:
+other2180:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other2138
+	JNE  other2186
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -40658,9 +41254,9 @@ other2132:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2139:
+loop2187:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2140
+	JE         skip2188
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -40676,7 +41272,7 @@ loop2139:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip2140:
+skip2188:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -40699,35 +41295,35 @@ skip2140:
 	VMASKMOVPD 128(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2141
+	JZ         whole2189
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2142
+	JZ         single2190
 	VMOVUPD    X0, 128(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2143
+	JZ         done2191
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2143
+	JMP        done2191
 
-single2142:
+single2190:
 	VMOVSD X0, 128(R9)
-	JMP    done2143
+	JMP    done2191
 
-whole2141:
+whole2189:
 	VMOVUPD Y0, 128(R9)
 
-done2143:
+done2191:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2139
+	JNZ  loop2187
 	VZEROUPPER
 	RET
 
-other2138:
+other2186:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other2144
+	JNE  other2192
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -40737,9 +41333,9 @@ other2138:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop2145:
+loop2193:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2146
+	JE         skip2194
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -40749,7 +41345,7 @@ loop2145:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-skip2146:
+skip2194:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -40763,33 +41359,33 @@ skip2146:
 	VMOVUPD    Y0, 96(DI)
 	VMASKMOVPD 128(R8), Y15, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2147
+	JZ         whole2195
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2148
+	JZ         single2196
 	VMOVUPD    X0, 128(DI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2149
+	JZ         done2197
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2149
+	JMP        done2197
 
-single2148:
+single2196:
 	VMOVSD X0, 128(DI)
-	JMP    done2149
+	JMP    done2197
 
-whole2147:
+whole2195:
 	VMOVUPD Y0, 128(DI)
 
-done2149:
+done2197:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JNZ  loop2145
+	JNZ  loop2193
 	VZEROUPPER
 	RET
 
-other2144:
+other2192:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -40797,13 +41393,13 @@ other2144:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop2151:
+loop2199:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip2152
+	JE   skip2200
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip2152:
+skip2200:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
@@ -40811,7 +41407,7 @@ skip2152:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2153:
+loop2201:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -40823,7 +41419,7 @@ loop2153:
 	VMULPD  96(R9), Y3, Y3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop2153
+	JNZ     loop2201
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y1, 32(SI)
 	VMOVUPD Y2, 64(SI)
@@ -40832,7 +41428,7 @@ loop2153:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2154:
+loop2202:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -40842,39 +41438,39 @@ loop2154:
 	VMULPD     Y4, Y0, Y0
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop2154
+	JNZ        loop2202
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2155
+	JZ         whole2203
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2156
+	JZ         single2204
 	VMOVUPD    X0, 128(SI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2157
+	JZ         done2205
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(SI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2157
+	JMP        done2205
 
-single2156:
+single2204:
 	VMOVSD X0, 128(SI)
-	JMP    done2157
+	JMP    done2205
 
-whole2155:
+whole2203:
 	VMOVUPD Y0, 128(SI)
 
-done2157:
+done2205:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JNZ  loop2151
+	JNZ  loop2199
 	VZEROUPPER
 	RET
 
-wider2119:
+wider2167:
 	CMPQ AX, $0x00000018
-	JG   wider2158
+	JG   wider2206
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other2159
+	JNE  other2207
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -40886,9 +41482,9 @@ wider2119:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop2160:
+loop2208:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2161
+	JE         skip2209
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -40922,7 +41518,7 @@ loop2160:
 	PREFETCHT0 64(R11)
 	PREFETCHT0 128(R11)
 
-skip2161:
+skip2209:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -40978,35 +41574,35 @@ skip2161:
 	VMASKMOVPD 160(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2162
+	JZ         whole2210
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2163
+	JZ         single2211
 	VMOVUPD    X0, 160(R10)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2164
+	JZ         done2212
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2164
+	JMP        done2212
 
-single2163:
+single2211:
 	VMOVSD X0, 160(R10)
-	JMP    done2164
+	JMP    done2212
 
-whole2162:
+whole2210:
 	VMOVUPD Y0, 160(R10)
 
-done2164:
+done2212:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JNZ  loop2160
+	JNZ  loop2208
 	VZEROUPPER
 	RET
 
-other2159:
+other2207:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other2165
+	JNE  other2213
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -41017,9 +41613,9 @@ other2159:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2166:
+loop2214:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2167
+	JE         skip2215
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -41047,7 +41643,7 @@ loop2166:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip2167:
+skip2215:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -41093,35 +41689,35 @@ skip2167:
 	VMASKMOVPD 160(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2168
+	JZ         whole2216
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2169
+	JZ         single2217
 	VMOVUPD    X0, 160(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2170
+	JZ         done2218
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2170
+	JMP        done2218
 
-single2169:
+single2217:
 	VMOVSD X0, 160(R9)
-	JMP    done2170
+	JMP    done2218
 
-whole2168:
+whole2216:
 	VMOVUPD Y0, 160(R9)
 
-done2170:
+done2218:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2166
+	JNZ  loop2214
 	VZEROUPPER
 	RET
 
-other2165:
+other2213:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other2171
+	JNE  other2219
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -41135,9 +41731,9 @@ other2165:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop2172:
+loop2220:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2173
+	JE         skip2221
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -41159,7 +41755,7 @@ loop2172:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 
-skip2173:
+skip2221:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -41195,35 +41791,35 @@ skip2173:
 	VMASKMOVPD 160(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2174
+	JZ         whole2222
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2175
+	JZ         single2223
 	VMOVUPD    X0, 160(R11)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2176
+	JZ         done2224
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2176
+	JMP        done2224
 
-single2175:
+single2223:
 	VMOVSD X0, 160(R11)
-	JMP    done2176
+	JMP    done2224
 
-whole2174:
+whole2222:
 	VMOVUPD Y0, 160(R11)
 
-done2176:
+done2224:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JNZ  loop2172
+	JNZ  loop2220
 	VZEROUPPER
 	RET
 
-other2171:
+other2219:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other2177
+	JNE  other2225
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -41235,9 +41831,9 @@ other2171:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2178:
+loop2226:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2179
+	JE         skip2227
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -41253,7 +41849,7 @@ loop2178:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip2179:
+skip2227:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -41279,35 +41875,35 @@ skip2179:
 	VMASKMOVPD 160(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2180
+	JZ         whole2228
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2181
+	JZ         single2229
 	VMOVUPD    X0, 160(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2182
+	JZ         done2230
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2182
+	JMP        done2230
 
-single2181:
+single2229:
 	VMOVSD X0, 160(R9)
-	JMP    done2182
+	JMP    done2230
 
-whole2180:
+whole2228:
 	VMOVUPD Y0, 160(R9)
 
-done2182:
+done2230:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2178
+	JNZ  loop2226
 	VZEROUPPER
 	RET
 
-other2177:
+other2225:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other2183
+	JNE  other2231
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -41317,9 +41913,9 @@ other2177:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop2184:
+loop2232:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2185
+	JE         skip2233
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -41329,7 +41925,7 @@ loop2184:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-skip2185:
+skip2233:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -41345,33 +41941,33 @@ skip2185:
 	VMOVUPD    Y0, 128(DI)
 	VMASKMOVPD 160(R8), Y15, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2186
+	JZ         whole2234
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2187
+	JZ         single2235
 	VMOVUPD    X0, 160(DI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2188
+	JZ         done2236
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2188
+	JMP        done2236
 
-single2187:
+single2235:
 	VMOVSD X0, 160(DI)
-	JMP    done2188
+	JMP    done2236
 
-whole2186:
+whole2234:
 	VMOVUPD Y0, 160(DI)
 
-done2188:
+done2236:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JNZ  loop2184
+	JNZ  loop2232
 	VZEROUPPER
 	RET
 
-other2183:
+other2231:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -41379,13 +41975,13 @@ other2183:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop2190:
+loop2238:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip2191
+	JE   skip2239
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip2191:
+skip2239:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
@@ -41393,7 +41989,7 @@ skip2191:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2192:
+loop2240:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -41405,7 +42001,7 @@ loop2192:
 	VMULPD  96(R9), Y3, Y3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop2192
+	JNZ     loop2240
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y1, 32(SI)
 	VMOVUPD Y2, 64(SI)
@@ -41415,7 +42011,7 @@ loop2192:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2193:
+loop2241:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -41426,40 +42022,40 @@ loop2193:
 	VMULPD     Y4, Y1, Y1
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop2193
+	JNZ        loop2241
 	VMOVUPD    Y0, 128(SI)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2194
+	JZ         whole2242
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2195
+	JZ         single2243
 	VMOVUPD    X1, 160(SI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2196
+	JZ         done2244
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 176(SI)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done2196
+	JMP        done2244
 
-single2195:
+single2243:
 	VMOVSD X1, 160(SI)
-	JMP    done2196
+	JMP    done2244
 
-whole2194:
+whole2242:
 	VMOVUPD Y1, 160(SI)
 
-done2196:
+done2244:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JNZ  loop2190
+	JNZ  loop2238
 	VZEROUPPER
 	RET
 
-wider2158:
+wider2206:
 	CMPQ AX, $0x0000001c
-	JG   wider2197
+	JG   wider2245
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other2198
+	JNE  other2246
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -41471,9 +42067,9 @@ wider2158:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop2199:
+loop2247:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2200
+	JE         skip2248
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -41512,7 +42108,7 @@ loop2199:
 	PREFETCHT0 128(R11)
 	PREFETCHT0 192(R11)
 
-skip2200:
+skip2248:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -41574,35 +42170,35 @@ skip2200:
 	VMASKMOVPD 192(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2201
+	JZ         whole2249
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2202
+	JZ         single2250
 	VMOVUPD    X0, 192(R10)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2203
+	JZ         done2251
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2203
+	JMP        done2251
 
-single2202:
+single2250:
 	VMOVSD X0, 192(R10)
-	JMP    done2203
+	JMP    done2251
 
-whole2201:
+whole2249:
 	VMOVUPD Y0, 192(R10)
 
-done2203:
+done2251:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JNZ  loop2199
+	JNZ  loop2247
 	VZEROUPPER
 	RET
 
-other2198:
+other2246:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other2204
+	JNE  other2252
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -41613,9 +42209,9 @@ other2198:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2205:
+loop2253:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2206
+	JE         skip2254
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -41647,7 +42243,7 @@ loop2205:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip2206:
+skip2254:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -41698,35 +42294,35 @@ skip2206:
 	VMASKMOVPD 192(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2207
+	JZ         whole2255
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2208
+	JZ         single2256
 	VMOVUPD    X0, 192(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2209
+	JZ         done2257
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2209
+	JMP        done2257
 
-single2208:
+single2256:
 	VMOVSD X0, 192(R9)
-	JMP    done2209
+	JMP    done2257
 
-whole2207:
+whole2255:
 	VMOVUPD Y0, 192(R9)
 
-done2209:
+done2257:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2205
+	JNZ  loop2253
 	VZEROUPPER
 	RET
 
-other2204:
+other2252:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other2210
+	JNE  other2258
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -41740,9 +42336,9 @@ other2204:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop2211:
+loop2259:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2212
+	JE         skip2260
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -41767,7 +42363,7 @@ loop2211:
 	PREFETCHT0 128(R12)
 	PREFETCHT0 192(R12)
 
-skip2212:
+skip2260:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -41807,35 +42403,35 @@ skip2212:
 	VMASKMOVPD 192(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2213
+	JZ         whole2261
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2214
+	JZ         single2262
 	VMOVUPD    X0, 192(R11)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2215
+	JZ         done2263
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2215
+	JMP        done2263
 
-single2214:
+single2262:
 	VMOVSD X0, 192(R11)
-	JMP    done2215
+	JMP    done2263
 
-whole2213:
+whole2261:
 	VMOVUPD Y0, 192(R11)
 
-done2215:
+done2263:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JNZ  loop2211
+	JNZ  loop2259
 	VZEROUPPER
 	RET
 
-other2210:
+other2258:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other2216
+	JNE  other2264
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -41847,9 +42443,9 @@ other2210:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2217:
+loop2265:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2218
+	JE         skip2266
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -41867,7 +42463,7 @@ loop2217:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip2218:
+skip2266:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -41896,35 +42492,35 @@ skip2218:
 	VMASKMOVPD 192(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2219
+	JZ         whole2267
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2220
+	JZ         single2268
 	VMOVUPD    X0, 192(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2221
+	JZ         done2269
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2221
+	JMP        done2269
 
-single2220:
+single2268:
 	VMOVSD X0, 192(R9)
-	JMP    done2221
+	JMP    done2269
 
-whole2219:
+whole2267:
 	VMOVUPD Y0, 192(R9)
 
-done2221:
+done2269:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2217
+	JNZ  loop2265
 	VZEROUPPER
 	RET
 
-other2216:
+other2264:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other2222
+	JNE  other2270
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -41934,9 +42530,9 @@ other2216:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop2223:
+loop2271:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2224
+	JE         skip2272
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -41947,7 +42543,7 @@ loop2223:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-skip2224:
+skip2272:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -41965,33 +42561,33 @@ skip2224:
 	VMOVUPD    Y0, 160(DI)
 	VMASKMOVPD 192(R8), Y15, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2225
+	JZ         whole2273
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2226
+	JZ         single2274
 	VMOVUPD    X0, 192(DI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2227
+	JZ         done2275
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2227
+	JMP        done2275
 
-single2226:
+single2274:
 	VMOVSD X0, 192(DI)
-	JMP    done2227
+	JMP    done2275
 
-whole2225:
+whole2273:
 	VMOVUPD Y0, 192(DI)
 
-done2227:
+done2275:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JNZ  loop2223
+	JNZ  loop2271
 	VZEROUPPER
 	RET
 
-other2222:
+other2270:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -41999,13 +42595,13 @@ other2222:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop2229:
+loop2277:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip2230
+	JE   skip2278
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip2230:
+skip2278:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
@@ -42013,7 +42609,7 @@ skip2230:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2231:
+loop2279:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -42025,7 +42621,7 @@ loop2231:
 	VMULPD  96(R9), Y3, Y3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop2231
+	JNZ     loop2279
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y1, 32(SI)
 	VMOVUPD Y2, 64(SI)
@@ -42036,7 +42632,7 @@ loop2231:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2232:
+loop2280:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -42048,39 +42644,39 @@ loop2232:
 	VMULPD     Y4, Y2, Y2
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop2232
+	JNZ        loop2280
 	VMOVUPD    Y0, 128(SI)
 	VMOVUPD    Y1, 160(SI)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2233
+	JZ         whole2281
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2234
+	JZ         single2282
 	VMOVUPD    X2, 192(SI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2235
+	JZ         done2283
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 208(SI)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done2235
+	JMP        done2283
 
-single2234:
+single2282:
 	VMOVSD X2, 192(SI)
-	JMP    done2235
+	JMP    done2283
 
-whole2233:
+whole2281:
 	VMOVUPD Y2, 192(SI)
 
-done2235:
+done2283:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JNZ  loop2229
+	JNZ  loop2277
 	VZEROUPPER
 	RET
 
-wider2197:
+wider2245:
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other2237
+	JNE  other2285
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -42092,9 +42688,9 @@ wider2197:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop2238:
+loop2286:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2239
+	JE         skip2287
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -42133,7 +42729,7 @@ loop2238:
 	PREFETCHT0 128(R11)
 	PREFETCHT0 192(R11)
 
-skip2239:
+skip2287:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -42201,35 +42797,35 @@ skip2239:
 	VMASKMOVPD 224(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2240
+	JZ         whole2288
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2241
+	JZ         single2289
 	VMOVUPD    X0, 224(R10)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2242
+	JZ         done2290
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2242
+	JMP        done2290
 
-single2241:
+single2289:
 	VMOVSD X0, 224(R10)
-	JMP    done2242
+	JMP    done2290
 
-whole2240:
+whole2288:
 	VMOVUPD Y0, 224(R10)
 
-done2242:
+done2290:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JNZ  loop2238
+	JNZ  loop2286
 	VZEROUPPER
 	RET
 
-other2237:
+other2285:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other2243
+	JNE  other2291
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -42240,9 +42836,9 @@ other2237:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2244:
+loop2292:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2245
+	JE         skip2293
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -42274,7 +42870,7 @@ loop2244:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip2245:
+skip2293:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -42330,35 +42926,35 @@ skip2245:
 	VMASKMOVPD 224(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2246
+	JZ         whole2294
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2247
+	JZ         single2295
 	VMOVUPD    X0, 224(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2248
+	JZ         done2296
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2248
+	JMP        done2296
 
-single2247:
+single2295:
 	VMOVSD X0, 224(R9)
-	JMP    done2248
+	JMP    done2296
 
-whole2246:
+whole2294:
 	VMOVUPD Y0, 224(R9)
 
-done2248:
+done2296:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2244
+	JNZ  loop2292
 	VZEROUPPER
 	RET
 
-other2243:
+other2291:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other2249
+	JNE  other2297
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -42372,9 +42968,9 @@ other2243:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop2250:
+loop2298:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2251
+	JE         skip2299
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -42399,7 +42995,7 @@ loop2250:
 	PREFETCHT0 128(R12)
 	PREFETCHT0 192(R12)
 
-skip2251:
+skip2299:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -42443,35 +43039,35 @@ skip2251:
 	VMASKMOVPD 224(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2252
+	JZ         whole2300
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2253
+	JZ         single2301
 	VMOVUPD    X0, 224(R11)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2254
+	JZ         done2302
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2254
+	JMP        done2302
 
-single2253:
+single2301:
 	VMOVSD X0, 224(R11)
-	JMP    done2254
+	JMP    done2302
 
-whole2252:
+whole2300:
 	VMOVUPD Y0, 224(R11)
 
-done2254:
+done2302:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JNZ  loop2250
+	JNZ  loop2298
 	VZEROUPPER
 	RET
 
-other2249:
+other2297:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other2255
+	JNE  other2303
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -42483,9 +43079,9 @@ other2249:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2256:
+loop2304:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2257
+	JE         skip2305
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -42503,7 +43099,7 @@ loop2256:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip2257:
+skip2305:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -42535,35 +43131,35 @@ skip2257:
 	VMASKMOVPD 224(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2258
+	JZ         whole2306
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2259
+	JZ         single2307
 	VMOVUPD    X0, 224(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2260
+	JZ         done2308
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2260
+	JMP        done2308
 
-single2259:
+single2307:
 	VMOVSD X0, 224(R9)
-	JMP    done2260
+	JMP    done2308
 
-whole2258:
+whole2306:
 	VMOVUPD Y0, 224(R9)
 
-done2260:
+done2308:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2256
+	JNZ  loop2304
 	VZEROUPPER
 	RET
 
-other2255:
+other2303:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other2261
+	JNE  other2309
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -42573,9 +43169,9 @@ other2255:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop2262:
+loop2310:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2263
+	JE         skip2311
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -42586,7 +43182,7 @@ loop2262:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-skip2263:
+skip2311:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -42606,33 +43202,33 @@ skip2263:
 	VMOVUPD    Y0, 192(DI)
 	VMASKMOVPD 224(R8), Y15, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2264
+	JZ         whole2312
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2265
+	JZ         single2313
 	VMOVUPD    X0, 224(DI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2266
+	JZ         done2314
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2266
+	JMP        done2314
 
-single2265:
+single2313:
 	VMOVSD X0, 224(DI)
-	JMP    done2266
+	JMP    done2314
 
-whole2264:
+whole2312:
 	VMOVUPD Y0, 224(DI)
 
-done2266:
+done2314:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JNZ  loop2262
+	JNZ  loop2310
 	VZEROUPPER
 	RET
 
-other2261:
+other2309:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -42640,13 +43236,13 @@ other2261:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop2268:
+loop2316:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip2269
+	JE   skip2317
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip2269:
+skip2317:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
@@ -42654,7 +43250,7 @@ skip2269:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2270:
+loop2318:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -42666,7 +43262,7 @@ loop2270:
 	VMULPD  96(R9), Y3, Y3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop2270
+	JNZ     loop2318
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y1, 32(SI)
 	VMOVUPD Y2, 64(SI)
@@ -42678,7 +43274,7 @@ loop2270:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2271:
+loop2319:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -42691,34 +43287,34 @@ loop2271:
 	VMULPD     Y4, Y3, Y3
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop2271
+	JNZ        loop2319
 	VMOVUPD    Y0, 128(SI)
 	VMOVUPD    Y1, 160(SI)
 	VMOVUPD    Y2, 192(SI)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2272
+	JZ         whole2320
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2273
+	JZ         single2321
 	VMOVUPD    X3, 224(SI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2274
+	JZ         done2322
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 240(SI)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done2274
+	JMP        done2322
 
-single2273:
+single2321:
 	VMOVSD X3, 224(SI)
-	JMP    done2274
+	JMP    done2322
 
-whole2272:
+whole2320:
 	VMOVUPD Y3, 224(SI)
 
-done2274:
+done2322:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JNZ  loop2268
+	JNZ  loop2316
 	VZEROUPPER
 	RET
 
@@ -42734,7 +43330,7 @@ TEXT ·descend64AVX2(SB), NOSPLIT, $0-56
 	MOVQ   coordinates+32(FP), SI
 	MOVQ   rank+40(FP), DI
 
-loop2275:
+loop2323:
 	VBROADCASTSD (SI), Y10
 	VMULPD       (DX), Y10, Y0
 	VMULPD       32(DX), Y10, Y1
@@ -42747,7 +43343,7 @@ loop2275:
 	MOVQ         a+8(FP), R8
 	MOVQ         rank+40(FP), R9
 
-loop2276:
+loop2324:
 	VBROADCASTSD (BX), Y10
 	VFMADD231PD  (R8), Y10, Y0
 	VFMADD231PD  32(R8), Y10, Y1
@@ -42760,7 +43356,7 @@ loop2276:
 	ADDQ         $0x08, BX
 	ADDQ         $0x00000100, R8
 	DECQ         R9
-	JNZ          loop2276
+	JNZ          loop2324
 	VBROADCASTSD 8(SI), Y11
 	VBROADCASTSD 16(SI), Y12
 	VBROADCASTSD 24(SI), Y10
@@ -42825,7 +43421,7 @@ loop2276:
 	ADDQ         $0x00000100, DX
 	ADDQ         $0x20, SI
 	DECQ         DI
-	JNZ          loop2275
+	JNZ          loop2323
 	VADDPD       Y9, Y8, Y8
 	VEXTRACTF128 $0x01, Y8, X9
 	VADDPD       X9, X8, X8
@@ -42852,9 +43448,9 @@ TEXT ·extrapolate64AVX2(SB), NOSPLIT, $0-48
 	VMOVDQU      32(DI)(SI*8), Y15
 	DECQ         BX
 
-loop2277:
+loop2325:
 	CMPQ        BX, $0x00000004
-	JL          done2278
+	JL          done2326
 	VMOVUPD     (CX), Y2
 	VMOVUPD     (DX), Y3
 	VSUBPD      Y3, Y2, Y3
@@ -42865,34 +43461,34 @@ loop2277:
 	ADDQ        $0x20, CX
 	ADDQ        $0x20, DX
 	SUBQ        $0x00000004, BX
-	JMP         loop2277
+	JMP         loop2325
 
-done2278:
+done2326:
 	VMASKMOVPD  (CX), Y15, Y2
 	VMASKMOVPD  (DX), Y15, Y3
 	VSUBPD      Y3, Y2, Y3
 	VFMADD231PD Y3, Y0, Y2
 	VMAXPD      Y1, Y2, Y2
 	TESTQ       $0x00000003, n+24(FP)
-	JZ          whole2279
+	JZ          whole2327
 	TESTQ       $0x00000002, n+24(FP)
-	JZ          single2280
+	JZ          single2328
 	VMOVUPD     X2, (AX)
 	TESTQ       $0x00000001, n+24(FP)
-	JZ          done2281
+	JZ          done2329
 	VPERM2F128  $0x01, Y2, Y2, Y2
 	VMOVSD      X2, 16(AX)
 	VPERM2F128  $0x01, Y2, Y2, Y2
-	JMP         done2281
+	JMP         done2329
 
-single2280:
+single2328:
 	VMOVSD X2, (AX)
-	JMP    done2281
+	JMP    done2329
 
-whole2279:
+whole2327:
 	VMOVUPD Y2, (AX)
 
-done2281:
+done2329:
 	VZEROUPPER
 	RET
 
@@ -42912,9 +43508,9 @@ TEXT ·lift64AVX2(SB), NOSPLIT, $0-40
 	VMOVDQU      32(DI)(SI*8), Y15
 	DECQ         BX
 
-loop2282:
+loop2330:
 	CMPQ    BX, $0x00000004
-	JL      done2283
+	JL      done2331
 	VMOVUPD (CX), Y1
 	VMOVUPD (DX), Y2
 	VANDPD  constant1<>+0(SB), Y2, Y2
@@ -42925,34 +43521,34 @@ loop2282:
 	ADDQ    $0x20, CX
 	ADDQ    $0x20, DX
 	SUBQ    $0x00000004, BX
-	JMP     loop2282
+	JMP     loop2330
 
-done2283:
+done2331:
 	VMASKMOVPD (CX), Y15, Y1
 	VMASKMOVPD (DX), Y15, Y2
 	VANDPD     constant1<>+0(SB), Y2, Y2
 	VMULPD     Y0, Y2, Y2
 	VMAXPD     Y2, Y1, Y1
 	TESTQ      $0x00000003, n+24(FP)
-	JZ         whole2284
+	JZ         whole2332
 	TESTQ      $0x00000002, n+24(FP)
-	JZ         single2285
+	JZ         single2333
 	VMOVUPD    X1, (AX)
 	TESTQ      $0x00000001, n+24(FP)
-	JZ         done2286
+	JZ         done2334
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(AX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done2286
+	JMP        done2334
 
-single2285:
+single2333:
 	VMOVSD X1, (AX)
-	JMP    done2286
+	JMP    done2334
 
-whole2284:
+whole2332:
 	VMOVUPD Y1, (AX)
 
-done2286:
+done2334:
 	VZEROUPPER
 	RET
 
@@ -42973,9 +43569,9 @@ TEXT ·rescale64AVX2(SB), NOSPLIT, $0-40
 	VMOVDQU 32(R9)(R8*8), Y15
 	DECQ    DI
 
-loop2287:
+loop2335:
 	CMPQ        DI, $0x00000004
-	JL          done2288
+	JL          done2336
 	VMOVUPD     (CX), Y0
 	VMOVUPD     (DX), Y1
 	VMOVUPD     (BX), Y2
@@ -42991,9 +43587,9 @@ loop2287:
 	ADDQ        $0x20, BX
 	ADDQ        $0x20, SI
 	SUBQ        $0x00000004, DI
-	JMP         loop2287
+	JMP         loop2335
 
-done2288:
+done2336:
 	VMASKMOVPD  (CX), Y15, Y0
 	VMASKMOVPD  (DX), Y15, Y1
 	VMASKMOVPD  (BX), Y15, Y2
@@ -43003,25 +43599,25 @@ done2288:
 	VFMADD231PD Y1, Y2, Y0
 	VMAXPD      constant3<>+0(SB), Y0, Y0
 	TESTQ       $0x00000003, n+32(FP)
-	JZ          whole2289
+	JZ          whole2337
 	TESTQ       $0x00000002, n+32(FP)
-	JZ          single2290
+	JZ          single2338
 	VMOVUPD     X0, (AX)
 	TESTQ       $0x00000001, n+32(FP)
-	JZ          done2291
+	JZ          done2339
 	VPERM2F128  $0x01, Y0, Y0, Y0
 	VMOVSD      X0, 16(AX)
 	VPERM2F128  $0x01, Y0, Y0, Y0
-	JMP         done2291
+	JMP         done2339
 
-single2290:
+single2338:
 	VMOVSD X0, (AX)
-	JMP    done2291
+	JMP    done2339
 
-whole2289:
+whole2337:
 	VMOVUPD Y0, (AX)
 
-done2291:
+done2339:
 	VZEROUPPER
 	RET
 
@@ -43039,7 +43635,7 @@ TEXT ·substitute64AVX2(SB), NOSPLIT, $0-48
 	XORQ DX, DX
 	MOVQ n+16(FP), R8
 
-loop2292:
+loop2340:
 	MOVQ    CX, R9
 	MOVQ    x+0(FP), R10
 	VMOVUPD (AX), Y0
@@ -43048,9 +43644,9 @@ loop2292:
 	VMOVUPD 96(AX), Y3
 	MOVQ    DX, R11
 
-loop2293:
+loop2341:
 	CMPQ         R11, $0x00000001
-	JL           done2294
+	JL           done2342
 	VMOVUPD      (R10), Y4
 	VFNMADD231PD (R9), Y4, Y0
 	VMOVUPD      32(R10), Y4
@@ -43062,9 +43658,9 @@ loop2293:
 	ADDQ         BX, R10
 	ADDQ         DI, R9
 	SUBQ         $0x00000001, R11
-	JMP          loop2293
+	JMP          loop2341
 
-done2294:
+done2342:
 	VMULPD  (R9), Y0, Y0
 	VMOVUPD Y0, (AX)
 	VMULPD  32(R9), Y1, Y1
@@ -43077,7 +43673,7 @@ done2294:
 	ADDQ    SI, CX
 	INCQ    DX
 	DECQ    R8
-	JNZ     loop2292
+	JNZ     loop2340
 	VZEROUPPER
 	RET
 
@@ -43097,9 +43693,9 @@ TEXT ·pivot64AVX2(SB), NOSPLIT, $0-24
 	VMOVUPD      64(CX), Y2
 	VMOVUPD      96(CX), Y3
 
-loop2295:
+loop2343:
 	CMPQ         AX, $0x00000001
-	JL           done2296
+	JL           done2344
 	VMOVUPD      (DX), Y4
 	VFNMADD231PD (BX), Y4, Y0
 	VMOVUPD      32(DX), Y4
@@ -43111,9 +43707,9 @@ loop2295:
 	ADDQ         $0x00000080, DX
 	ADDQ         $0x00000080, BX
 	SUBQ         $0x00000001, AX
-	JMP          loop2295
+	JMP          loop2343
 
-done2296:
+done2344:
 	VMULPD    (CX), Y6, Y5
 	VMAXPD    Y8, Y5, Y5
 	VSUBPD    Y5, Y0, Y5
@@ -43171,9 +43767,9 @@ TEXT ·sumSquares64AVX2(SB), NOSPLIT, $0-32
 	VMOVDQU      32(BX)(DX*8), Y15
 	DECQ         CX
 
-loop2297:
+loop2345:
 	CMPQ        CX, $0x00000020
-	JL          done2298
+	JL          done2346
 	VMULPD      (AX), Y8, Y9
 	VFMADD231PD Y9, Y9, Y0
 	VMULPD      32(AX), Y8, Y9
@@ -43192,19 +43788,19 @@ loop2297:
 	VFMADD231PD Y9, Y9, Y7
 	ADDQ        $0x00000100, AX
 	SUBQ        $0x00000020, CX
-	JMP         loop2297
+	JMP         loop2345
 
-done2298:
-loop2299:
+done2346:
+loop2347:
 	CMPQ        CX, $0x00000004
-	JL          done2300
+	JL          done2348
 	VMULPD      (AX), Y8, Y9
 	VFMADD231PD Y9, Y9, Y0
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x00000004, CX
-	JMP         loop2299
+	JMP         loop2347
 
-done2300:
+done2348:
 	VMASKMOVPD   (AX), Y15, Y9
 	VMULPD       Y9, Y8, Y9
 	VFMADD231PD  Y9, Y9, Y0
@@ -43239,9 +43835,9 @@ TEXT ·exp64AVX2(SB), NOSPLIT, $0-24
 	VMOVDQU 32(SI)(BX*8), Y15
 	DECQ    DX
 
-loop2301:
+loop2349:
 	CMPQ         DX, $0x00000004
-	JL           done2302
+	JL           done2350
 	VMOVUPD      (CX), Y0
 	VMAXPD       Y0, Y3, Y0
 	VMINPD       Y0, Y4, Y0
@@ -43276,9 +43872,9 @@ loop2301:
 	ADDQ         $0x20, AX
 	ADDQ         $0x20, CX
 	SUBQ         $0x00000004, DX
-	JMP          loop2301
+	JMP          loop2349
 
-done2302:
+done2350:
 	VMASKMOVPD   (CX), Y15, Y0
 	VMAXPD       Y0, Y3, Y0
 	VMINPD       Y0, Y4, Y0
@@ -43310,25 +43906,25 @@ done2302:
 	VPSLLQ       $0x34, Y2, Y2
 	VMULPD       Y2, Y1, Y1
 	TESTQ        $0x00000003, n+16(FP)
-	JZ           whole2303
+	JZ           whole2351
 	TESTQ        $0x00000002, n+16(FP)
-	JZ           single2304
+	JZ           single2352
 	VMOVUPD      X1, (AX)
 	TESTQ        $0x00000001, n+16(FP)
-	JZ           done2305
+	JZ           done2353
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 16(AX)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done2305
+	JMP          done2353
 
-single2304:
+single2352:
 	VMOVSD X1, (AX)
-	JMP    done2305
+	JMP    done2353
 
-whole2303:
+whole2351:
 	VMOVUPD Y1, (AX)
 
-done2305:
+done2353:
 	VZEROUPPER
 	RET
 
@@ -43366,9 +43962,9 @@ TEXT ·log64AVX2(SB), NOSPLIT, $0-24
 	VMOVDQU 32(SI)(BX*8), Y15
 	DECQ    DX
 
-loop2306:
+loop2354:
 	CMPQ        DX, $0x00000004
-	JL          done2307
+	JL          done2355
 	VMOVUPD     (CX), Y0
 	VMOVUPD     constant0<>+0(SB), Y1
 	VCMPPD      $0x11, constant2<>+0(SB), Y0, Y3
@@ -43415,9 +44011,9 @@ loop2306:
 	ADDQ        $0x20, AX
 	ADDQ        $0x20, CX
 	SUBQ        $0x00000004, DX
-	JMP         loop2306
+	JMP         loop2354
 
-done2307:
+done2355:
 	VMASKMOVPD  (CX), Y15, Y0
 	VMOVUPD     constant0<>+0(SB), Y1
 	VCMPPD      $0x11, constant2<>+0(SB), Y0, Y3
@@ -43461,25 +44057,25 @@ done2307:
 	VCMPPD      $0x15, constant42<>+0(SB), Y0, Y3
 	VBLENDVPD   Y3, Y0, Y2, Y2
 	TESTQ       $0x00000003, n+16(FP)
-	JZ          whole2308
+	JZ          whole2356
 	TESTQ       $0x00000002, n+16(FP)
-	JZ          single2309
+	JZ          single2357
 	VMOVUPD     X2, (AX)
 	TESTQ       $0x00000001, n+16(FP)
-	JZ          done2310
+	JZ          done2358
 	VPERM2F128  $0x01, Y2, Y2, Y2
 	VMOVSD      X2, 16(AX)
 	VPERM2F128  $0x01, Y2, Y2, Y2
-	JMP         done2310
+	JMP         done2358
 
-single2309:
+single2357:
 	VMOVSD X2, (AX)
-	JMP    done2310
+	JMP    done2358
 
-whole2308:
+whole2356:
 	VMOVUPD Y2, (AX)
 
-done2310:
+done2358:
 	VZEROUPPER
 	RET
 
@@ -43500,9 +44096,9 @@ TEXT ·quotient64AVX2(SB), NOSPLIT, $0-48
 	VMOVDQU      32(DI)(SI*8), Y15
 	DECQ         BX
 
-loop2311:
+loop2359:
 	CMPQ    BX, $0x00000004
-	JL      done2312
+	JL      done2360
 	VMOVUPD (CX), Y0
 	VMOVUPD (DX), Y1
 	VMULPD  Y2, Y0, Y0
@@ -43513,34 +44109,34 @@ loop2311:
 	ADDQ    $0x20, CX
 	ADDQ    $0x20, DX
 	SUBQ    $0x00000004, BX
-	JMP     loop2311
+	JMP     loop2359
 
-done2312:
+done2360:
 	VMASKMOVPD (CX), Y15, Y0
 	VMASKMOVPD (DX), Y15, Y1
 	VMULPD     Y2, Y0, Y0
 	VADDPD     Y3, Y1, Y1
 	VDIVPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+24(FP)
-	JZ         whole2313
+	JZ         whole2361
 	TESTQ      $0x00000002, n+24(FP)
-	JZ         single2314
+	JZ         single2362
 	VMOVUPD    X0, (AX)
 	TESTQ      $0x00000001, n+24(FP)
-	JZ         done2315
+	JZ         done2363
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(AX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2315
+	JMP        done2363
 
-single2314:
+single2362:
 	VMOVSD X0, (AX)
-	JMP    done2315
+	JMP    done2363
 
-whole2313:
+whole2361:
 	VMOVUPD Y0, (AX)
 
-done2315:
+done2363:
 	VZEROUPPER
 	RET
 
@@ -43561,9 +44157,9 @@ TEXT ·sumLogs64AVX2(SB), NOSPLIT, $0-40
 	VMOVDQU      32(SI)(BX*8), Y15
 	DECQ         DX
 
-loop2316:
+loop2364:
 	CMPQ        DX, $0x00000004
-	JL          done2317
+	JL          done2365
 	VMOVUPD     (CX), Y2
 	VADDPD      Y4, Y2, Y2
 	VMOVUPD     constant23<>+0(SB), Y3
@@ -43600,9 +44196,9 @@ loop2316:
 	ADDQ        $0x20, AX
 	ADDQ        $0x20, CX
 	SUBQ        $0x00000004, DX
-	JMP         loop2316
+	JMP         loop2364
 
-done2317:
+done2365:
 	VMASKMOVPD   (CX), Y15, Y2
 	VADDPD       Y4, Y2, Y2
 	VMOVUPD      constant23<>+0(SB), Y3
@@ -43656,7 +44252,7 @@ TEXT ·dots64AVX2(SB), NOSPLIT, $0-57
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider2318
+	JG      wider2366
 	MOVQ    z+8(FP), AX
 	MOVQ    out+0(FP), CX
 	MOVQ    runs+24(FP), DX
@@ -43664,14 +44260,14 @@ TEXT ·dots64AVX2(SB), NOSPLIT, $0-57
 	SHLQ    $0x03, BX
 	MOVQ    m+32(FP), SI
 
-loop2319:
+loop2367:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
 	VMASKMOVPD (DI), Y15, Y2
 	MOVL       4(DX), DI
 
-loop2320:
+loop2368:
 	VXORPD       Y0, Y0, Y0
 	VMASKMOVPD   (AX), Y15, Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -43680,24 +44276,24 @@ loop2320:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+56(FP), $0x00
-	JE           skip2321
+	JE           skip2369
 	VADDSD       (CX), X0, X0
 
-skip2321:
+skip2369:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop2320
+	JNZ    loop2368
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop2319
+	JNZ    loop2367
 	VZEROUPPER
 	RET
 
-wider2318:
+wider2366:
 	CMPQ AX, $0x00000008
-	JG   wider2322
+	JG   wider2370
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -43705,7 +44301,7 @@ wider2318:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop2323:
+loop2371:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
@@ -43713,7 +44309,7 @@ loop2323:
 	VMASKMOVPD 32(DI), Y15, Y3
 	MOVL       4(DX), DI
 
-loop2324:
+loop2372:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (AX), Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -43724,24 +44320,24 @@ loop2324:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+56(FP), $0x00
-	JE           skip2325
+	JE           skip2373
 	VADDSD       (CX), X0, X0
 
-skip2325:
+skip2373:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop2324
+	JNZ    loop2372
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop2323
+	JNZ    loop2371
 	VZEROUPPER
 	RET
 
-wider2322:
+wider2370:
 	CMPQ AX, $0x0000000c
-	JG   wider2326
+	JG   wider2374
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -43749,7 +44345,7 @@ wider2322:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop2327:
+loop2375:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
@@ -43758,7 +44354,7 @@ loop2327:
 	VMASKMOVPD 64(DI), Y15, Y4
 	MOVL       4(DX), DI
 
-loop2328:
+loop2376:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (AX), Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -43771,22 +44367,22 @@ loop2328:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+56(FP), $0x00
-	JE           skip2329
+	JE           skip2377
 	VADDSD       (CX), X0, X0
 
-skip2329:
+skip2377:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop2328
+	JNZ    loop2376
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop2327
+	JNZ    loop2375
 	VZEROUPPER
 	RET
 
-wider2326:
+wider2374:
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -43794,7 +44390,7 @@ wider2326:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop2331:
+loop2379:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
@@ -43804,7 +44400,7 @@ loop2331:
 	VMASKMOVPD 96(DI), Y15, Y5
 	MOVL       4(DX), DI
 
-loop2332:
+loop2380:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (AX), Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -43819,18 +44415,18 @@ loop2332:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+56(FP), $0x00
-	JE           skip2333
+	JE           skip2381
 	VADDSD       (CX), X0, X0
 
-skip2333:
+skip2381:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop2332
+	JNZ    loop2380
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop2331
+	JNZ    loop2379
 	VZEROUPPER
 	RET
 
@@ -43845,7 +44441,7 @@ TEXT ·combine64AVX2(SB), NOSPLIT, $0-56
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider2334
+	JG      wider2382
 	MOVQ    z+8(FP), AX
 	MOVQ    y+16(FP), CX
 	MOVQ    runs+24(FP), DX
@@ -43853,50 +44449,50 @@ TEXT ·combine64AVX2(SB), NOSPLIT, $0-56
 	SHLQ    $0x03, BX
 	MOVQ    m+32(FP), SI
 
-loop2335:
+loop2383:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
 	VMASKMOVPD (DI), Y15, Y0
 	MOVL       4(DX), R8
 
-loop2336:
+loop2384:
 	VBROADCASTSD (CX), Y1
 	VMASKMOVPD   (AX), Y15, Y2
 	VFMADD231PD  Y2, Y1, Y0
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop2336
+	JNZ          loop2384
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole2337
+	JZ           whole2385
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single2338
+	JZ           single2386
 	VMOVUPD      X0, (DI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done2339
+	JZ           done2387
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(DI)
 	VPERM2F128   $0x01, Y0, Y0, Y0
-	JMP          done2339
+	JMP          done2387
 
-single2338:
+single2386:
 	VMOVSD X0, (DI)
-	JMP    done2339
+	JMP    done2387
 
-whole2337:
+whole2385:
 	VMOVUPD Y0, (DI)
 
-done2339:
+done2387:
 	ADDQ $0x08, DX
 	DECQ SI
-	JNZ  loop2335
+	JNZ  loop2383
 	VZEROUPPER
 	RET
 
-wider2334:
+wider2382:
 	CMPQ AX, $0x00000008
-	JG   wider2340
+	JG   wider2388
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -43904,7 +44500,7 @@ wider2334:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop2341:
+loop2389:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
@@ -43912,7 +44508,7 @@ loop2341:
 	VMASKMOVPD 32(DI), Y15, Y1
 	MOVL       4(DX), R8
 
-loop2342:
+loop2390:
 	VBROADCASTSD (CX), Y2
 	VFMADD231PD  (AX), Y2, Y0
 	VMASKMOVPD   32(AX), Y15, Y3
@@ -43920,37 +44516,37 @@ loop2342:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop2342
+	JNZ          loop2390
 	VMOVUPD      Y0, (DI)
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole2343
+	JZ           whole2391
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single2344
+	JZ           single2392
 	VMOVUPD      X1, 32(DI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done2345
+	JZ           done2393
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(DI)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done2345
+	JMP          done2393
 
-single2344:
+single2392:
 	VMOVSD X1, 32(DI)
-	JMP    done2345
+	JMP    done2393
 
-whole2343:
+whole2391:
 	VMOVUPD Y1, 32(DI)
 
-done2345:
+done2393:
 	ADDQ $0x08, DX
 	DECQ SI
-	JNZ  loop2341
+	JNZ  loop2389
 	VZEROUPPER
 	RET
 
-wider2340:
+wider2388:
 	CMPQ AX, $0x0000000c
-	JG   wider2346
+	JG   wider2394
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -43958,7 +44554,7 @@ wider2340:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop2347:
+loop2395:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
@@ -43967,7 +44563,7 @@ loop2347:
 	VMASKMOVPD 64(DI), Y15, Y2
 	MOVL       4(DX), R8
 
-loop2348:
+loop2396:
 	VBROADCASTSD (CX), Y3
 	VFMADD231PD  (AX), Y3, Y0
 	VFMADD231PD  32(AX), Y3, Y1
@@ -43976,36 +44572,36 @@ loop2348:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop2348
+	JNZ          loop2396
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole2349
+	JZ           whole2397
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single2350
+	JZ           single2398
 	VMOVUPD      X2, 64(DI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done2351
+	JZ           done2399
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(DI)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done2351
+	JMP          done2399
 
-single2350:
+single2398:
 	VMOVSD X2, 64(DI)
-	JMP    done2351
+	JMP    done2399
 
-whole2349:
+whole2397:
 	VMOVUPD Y2, 64(DI)
 
-done2351:
+done2399:
 	ADDQ $0x08, DX
 	DECQ SI
-	JNZ  loop2347
+	JNZ  loop2395
 	VZEROUPPER
 	RET
 
-wider2346:
+wider2394:
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -44013,7 +44609,7 @@ wider2346:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop2353:
+loop2401:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
@@ -44023,7 +44619,7 @@ loop2353:
 	VMASKMOVPD 96(DI), Y15, Y3
 	MOVL       4(DX), R8
 
-loop2354:
+loop2402:
 	VBROADCASTSD (CX), Y4
 	VFMADD231PD  (AX), Y4, Y0
 	VFMADD231PD  32(AX), Y4, Y1
@@ -44033,33 +44629,33 @@ loop2354:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop2354
+	JNZ          loop2402
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
 	VMOVUPD      Y2, 64(DI)
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole2355
+	JZ           whole2403
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single2356
+	JZ           single2404
 	VMOVUPD      X3, 96(DI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done2357
+	JZ           done2405
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(DI)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done2357
+	JMP          done2405
 
-single2356:
+single2404:
 	VMOVSD X3, 96(DI)
-	JMP    done2357
+	JMP    done2405
 
-whole2355:
+whole2403:
 	VMOVUPD Y3, 96(DI)
 
-done2357:
+done2405:
 	ADDQ $0x08, DX
 	DECQ SI
-	JNZ  loop2353
+	JNZ  loop2401
 	VZEROUPPER
 	RET
 
@@ -44074,9 +44670,9 @@ TEXT ·evaluate64AVX2(SB), NOSPLIT, $0-65
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider2358
+	JG      wider2406
 	CMPQ    count+16(FP), $0x01
-	JNE     other2359
+	JNE     other2407
 	MOVQ    first+24(FP), AX
 	MOVQ    end+32(FP), CX
 	MOVQ    lookups+8(FP), DX
@@ -44086,7 +44682,7 @@ TEXT ·evaluate64AVX2(SB), NOSPLIT, $0-65
 	SHLQ    $0x03, SI
 	MOVQ    m+0(FP), DI
 
-loop2360:
+loop2408:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -44097,20 +44693,20 @@ loop2360:
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip2361
+	JE           skip2409
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip2361:
+skip2409:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop2360
+	JL     loop2408
 	VZEROUPPER
 	RET
 
-other2359:
+other2407:
 	CMPQ count+16(FP), $0x02
-	JNE  other2362
+	JNE  other2410
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -44120,7 +44716,7 @@ other2359:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop2363:
+loop2411:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -44137,20 +44733,20 @@ loop2363:
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip2364
+	JE           skip2412
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip2364:
+skip2412:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop2363
+	JL     loop2411
 	VZEROUPPER
 	RET
 
-other2362:
+other2410:
 	CMPQ count+16(FP), $0x03
-	JNE  other2365
+	JNE  other2413
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -44160,7 +44756,7 @@ other2362:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop2366:
+loop2414:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -44183,18 +44779,18 @@ loop2366:
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip2367
+	JE           skip2415
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip2367:
+skip2415:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop2366
+	JL     loop2414
 	VZEROUPPER
 	RET
 
-other2365:
+other2413:
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -44204,7 +44800,7 @@ other2365:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop2368:
+loop2416:
 	MOVQ       8(DX), R8
 	MOVL       (R8)(AX*4), R8
 	IMULQ      BX, R8
@@ -44214,7 +44810,7 @@ loop2368:
 	MOVQ       count+16(FP), R9
 	DECQ       R9
 
-loop2369:
+loop2417:
 	ADDQ         $0x10, R8
 	MOVQ         8(R8), R10
 	MOVL         (R10)(AX*4), R10
@@ -44223,28 +44819,28 @@ loop2369:
 	VMASKMOVPD   (R10)(SI*1), Y15, Y1
 	VMULPD       Y1, Y0, Y0
 	DECQ         R9
-	JNZ          loop2369
+	JNZ          loop2417
 	VEXTRACTF128 $0x01, Y0, X2
 	VADDPD       X2, X0, X0
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip2370
+	JE           skip2418
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip2370:
+skip2418:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop2368
+	JL     loop2416
 	VZEROUPPER
 	RET
 
-wider2358:
+wider2406:
 	CMPQ AX, $0x00000008
-	JG   wider2371
+	JG   wider2419
 	CMPQ count+16(FP), $0x01
-	JNE  other2372
+	JNE  other2420
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -44254,7 +44850,7 @@ wider2358:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop2373:
+loop2421:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -44267,20 +44863,20 @@ loop2373:
 	VUNPCKHPD    X0, X0, X3
 	VADDSD       X3, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip2374
+	JE           skip2422
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip2374:
+skip2422:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop2373
+	JL     loop2421
 	VZEROUPPER
 	RET
 
-other2372:
+other2420:
 	CMPQ count+16(FP), $0x02
-	JNE  other2375
+	JNE  other2423
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -44290,7 +44886,7 @@ other2372:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop2376:
+loop2424:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -44310,20 +44906,20 @@ loop2376:
 	VUNPCKHPD    X0, X0, X3
 	VADDSD       X3, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip2377
+	JE           skip2425
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip2377:
+skip2425:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop2376
+	JL     loop2424
 	VZEROUPPER
 	RET
 
-other2375:
+other2423:
 	CMPQ count+16(FP), $0x03
-	JNE  other2378
+	JNE  other2426
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -44333,7 +44929,7 @@ other2375:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop2379:
+loop2427:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -44360,18 +44956,18 @@ loop2379:
 	VUNPCKHPD    X0, X0, X3
 	VADDSD       X3, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip2380
+	JE           skip2428
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip2380:
+skip2428:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop2379
+	JL     loop2427
 	VZEROUPPER
 	RET
 
-other2378:
+other2426:
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -44381,7 +44977,7 @@ other2378:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop2381:
+loop2429:
 	MOVQ       8(DX), R8
 	MOVL       (R8)(AX*4), R8
 	IMULQ      BX, R8
@@ -44392,7 +44988,7 @@ loop2381:
 	MOVQ       count+16(FP), R9
 	DECQ       R9
 
-loop2382:
+loop2430:
 	ADDQ         $0x10, R8
 	MOVQ         8(R8), R10
 	MOVL         (R10)(AX*4), R10
@@ -44402,29 +44998,29 @@ loop2382:
 	VMASKMOVPD   32(R10)(SI*1), Y15, Y2
 	VMULPD       Y2, Y1, Y1
 	DECQ         R9
-	JNZ          loop2382
+	JNZ          loop2430
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X3
 	VADDPD       X3, X0, X0
 	VUNPCKHPD    X0, X0, X3
 	VADDSD       X3, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip2383
+	JE           skip2431
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip2383:
+skip2431:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop2381
+	JL     loop2429
 	VZEROUPPER
 	RET
 
-wider2371:
+wider2419:
 	CMPQ AX, $0x0000000c
-	JG   wider2384
+	JG   wider2432
 	CMPQ count+16(FP), $0x01
-	JNE  other2385
+	JNE  other2433
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -44434,7 +45030,7 @@ wider2371:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop2386:
+loop2434:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -44449,20 +45045,20 @@ loop2386:
 	VUNPCKHPD    X0, X0, X4
 	VADDSD       X4, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip2387
+	JE           skip2435
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip2387:
+skip2435:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop2386
+	JL     loop2434
 	VZEROUPPER
 	RET
 
-other2385:
+other2433:
 	CMPQ count+16(FP), $0x02
-	JNE  other2388
+	JNE  other2436
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -44472,7 +45068,7 @@ other2385:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop2389:
+loop2437:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -44495,20 +45091,20 @@ loop2389:
 	VUNPCKHPD    X0, X0, X4
 	VADDSD       X4, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip2390
+	JE           skip2438
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip2390:
+skip2438:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop2389
+	JL     loop2437
 	VZEROUPPER
 	RET
 
-other2388:
+other2436:
 	CMPQ count+16(FP), $0x03
-	JNE  other2391
+	JNE  other2439
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -44518,7 +45114,7 @@ other2388:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop2392:
+loop2440:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -44549,18 +45145,18 @@ loop2392:
 	VUNPCKHPD    X0, X0, X4
 	VADDSD       X4, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip2393
+	JE           skip2441
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip2393:
+skip2441:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop2392
+	JL     loop2440
 	VZEROUPPER
 	RET
 
-other2391:
+other2439:
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -44570,7 +45166,7 @@ other2391:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop2394:
+loop2442:
 	MOVQ       8(DX), R8
 	MOVL       (R8)(AX*4), R8
 	IMULQ      BX, R8
@@ -44582,7 +45178,7 @@ loop2394:
 	MOVQ       count+16(FP), R9
 	DECQ       R9
 
-loop2395:
+loop2443:
 	ADDQ         $0x10, R8
 	MOVQ         8(R8), R10
 	MOVL         (R10)(AX*4), R10
@@ -44593,7 +45189,7 @@ loop2395:
 	VMASKMOVPD   64(R10)(SI*1), Y15, Y3
 	VMULPD       Y3, Y2, Y2
 	DECQ         R9
-	JNZ          loop2395
+	JNZ          loop2443
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X4
@@ -44601,20 +45197,20 @@ loop2395:
 	VUNPCKHPD    X0, X0, X4
 	VADDSD       X4, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip2396
+	JE           skip2444
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip2396:
+skip2444:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop2394
+	JL     loop2442
 	VZEROUPPER
 	RET
 
-wider2384:
+wider2432:
 	CMPQ count+16(FP), $0x01
-	JNE  other2398
+	JNE  other2446
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -44624,7 +45220,7 @@ wider2384:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop2399:
+loop2447:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -44641,20 +45237,20 @@ loop2399:
 	VUNPCKHPD    X0, X0, X5
 	VADDSD       X5, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip2400
+	JE           skip2448
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip2400:
+skip2448:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop2399
+	JL     loop2447
 	VZEROUPPER
 	RET
 
-other2398:
+other2446:
 	CMPQ count+16(FP), $0x02
-	JNE  other2401
+	JNE  other2449
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -44664,7 +45260,7 @@ other2398:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop2402:
+loop2450:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -44690,20 +45286,20 @@ loop2402:
 	VUNPCKHPD    X0, X0, X5
 	VADDSD       X5, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip2403
+	JE           skip2451
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip2403:
+skip2451:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop2402
+	JL     loop2450
 	VZEROUPPER
 	RET
 
-other2401:
+other2449:
 	CMPQ count+16(FP), $0x03
-	JNE  other2404
+	JNE  other2452
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -44713,7 +45309,7 @@ other2401:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop2405:
+loop2453:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -44748,18 +45344,18 @@ loop2405:
 	VUNPCKHPD    X0, X0, X5
 	VADDSD       X5, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip2406
+	JE           skip2454
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip2406:
+skip2454:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop2405
+	JL     loop2453
 	VZEROUPPER
 	RET
 
-other2404:
+other2452:
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -44769,7 +45365,7 @@ other2404:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop2407:
+loop2455:
 	MOVQ       8(DX), R8
 	MOVL       (R8)(AX*4), R8
 	IMULQ      BX, R8
@@ -44782,7 +45378,7 @@ loop2407:
 	MOVQ       count+16(FP), R9
 	DECQ       R9
 
-loop2408:
+loop2456:
 	ADDQ         $0x10, R8
 	MOVQ         8(R8), R10
 	MOVL         (R10)(AX*4), R10
@@ -44794,7 +45390,7 @@ loop2408:
 	VMASKMOVPD   96(R10)(SI*1), Y15, Y4
 	VMULPD       Y4, Y3, Y3
 	DECQ         R9
-	JNZ          loop2408
+	JNZ          loop2456
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y0, Y0
@@ -44803,14 +45399,14 @@ loop2408:
 	VUNPCKHPD    X0, X0, X5
 	VADDSD       X5, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip2409
+	JE           skip2457
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip2409:
+skip2457:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop2407
+	JL     loop2455
 	VZEROUPPER
 	RET
 
@@ -44825,9 +45421,9 @@ TEXT ·scatter64AVX2(SB), NOSPLIT, $0-88
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider2410
+	JG      wider2458
 	CMPQ    count+32(FP), $0x01
-	JNE     other2411
+	JNE     other2459
 	MOVQ    first+40(FP), AX
 	MOVQ    end+48(FP), CX
 	MOVQ    lookups+24(FP), DX
@@ -44842,7 +45438,7 @@ TEXT ·scatter64AVX2(SB), NOSPLIT, $0-88
 	IMULQ   R9, R10
 	ADDQ    DI, R10
 
-loop2412:
+loop2460:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -44861,13 +45457,13 @@ loop2412:
 	VMOVUPD      Y0, (R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop2412
+	JL           loop2460
 	VZEROUPPER
 	RET
 
-other2411:
+other2459:
 	CMPQ  count+32(FP), $0x02
-	JNE   other2413
+	JNE   other2461
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -44882,7 +45478,7 @@ other2411:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop2414:
+loop2462:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -44907,13 +45503,13 @@ loop2414:
 	VMOVUPD      Y0, (R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop2414
+	JL           loop2462
 	VZEROUPPER
 	RET
 
-other2413:
+other2461:
 	CMPQ  count+32(FP), $0x03
-	JNE   other2415
+	JNE   other2463
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -44928,7 +45524,7 @@ other2413:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop2416:
+loop2464:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -44959,11 +45555,11 @@ loop2416:
 	VMOVUPD      Y0, (R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop2416
+	JL           loop2464
 	VZEROUPPER
 	RET
 
-other2415:
+other2463:
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -44978,7 +45574,7 @@ other2415:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop2417:
+loop2465:
 	MOVQ       R10, R11
 	LEAQ       1(AX), R10
 	CMPQ       R10, CX
@@ -44995,7 +45591,7 @@ loop2417:
 	MOVQ       count+32(FP), R13
 	DECQ       R13
 
-loop2418:
+loop2466:
 	ADDQ         $0x10, R12
 	MOVQ         8(R12), R14
 	MOVL         (R14)(AX*4), R14
@@ -45004,22 +45600,22 @@ loop2418:
 	VMASKMOVPD   (R14)(SI*1), Y15, Y1
 	VMULPD       Y1, Y0, Y0
 	DECQ         R13
-	JNZ          loop2418
+	JNZ          loop2466
 	MOVQ         y+8(FP), R12
 	VBROADCASTSD (R12)(AX*8), Y2
 	VFMADD213PD  (R11), Y2, Y0
 	VMOVUPD      Y0, (R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop2417
+	JL           loop2465
 	VZEROUPPER
 	RET
 
-wider2410:
+wider2458:
 	CMPQ  AX, $0x00000008
-	JG    wider2419
+	JG    wider2467
 	CMPQ  count+32(FP), $0x01
-	JNE   other2420
+	JNE   other2468
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -45034,7 +45630,7 @@ wider2410:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop2421:
+loop2469:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -45056,13 +45652,13 @@ loop2421:
 	VMOVUPD      Y1, 32(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop2421
+	JL           loop2469
 	VZEROUPPER
 	RET
 
-other2420:
+other2468:
 	CMPQ  count+32(FP), $0x02
-	JNE   other2422
+	JNE   other2470
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -45077,7 +45673,7 @@ other2420:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop2423:
+loop2471:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -45106,13 +45702,13 @@ loop2423:
 	VMOVUPD      Y1, 32(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop2423
+	JL           loop2471
 	VZEROUPPER
 	RET
 
-other2422:
+other2470:
 	CMPQ  count+32(FP), $0x03
-	JNE   other2424
+	JNE   other2472
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -45127,7 +45723,7 @@ other2422:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop2425:
+loop2473:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -45163,11 +45759,11 @@ loop2425:
 	VMOVUPD      Y1, 32(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop2425
+	JL           loop2473
 	VZEROUPPER
 	RET
 
-other2424:
+other2472:
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -45182,7 +45778,7 @@ other2424:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop2426:
+loop2474:
 	MOVQ       R10, R11
 	LEAQ       1(AX), R10
 	CMPQ       R10, CX
@@ -45200,7 +45796,7 @@ loop2426:
 	MOVQ       count+32(FP), R13
 	DECQ       R13
 
-loop2427:
+loop2475:
 	ADDQ         $0x10, R12
 	MOVQ         8(R12), R14
 	MOVL         (R14)(AX*4), R14
@@ -45210,7 +45806,7 @@ loop2427:
 	VMASKMOVPD   32(R14)(SI*1), Y15, Y2
 	VMULPD       Y2, Y1, Y1
 	DECQ         R13
-	JNZ          loop2427
+	JNZ          loop2475
 	MOVQ         y+8(FP), R12
 	VBROADCASTSD (R12)(AX*8), Y3
 	VFMADD213PD  (R11), Y3, Y0
@@ -45219,15 +45815,15 @@ loop2427:
 	VMOVUPD      Y1, 32(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop2426
+	JL           loop2474
 	VZEROUPPER
 	RET
 
-wider2419:
+wider2467:
 	CMPQ  AX, $0x0000000c
-	JG    wider2428
+	JG    wider2476
 	CMPQ  count+32(FP), $0x01
-	JNE   other2429
+	JNE   other2477
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -45242,7 +45838,7 @@ wider2419:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop2430:
+loop2478:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -45267,13 +45863,13 @@ loop2430:
 	VMOVUPD      Y2, 64(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop2430
+	JL           loop2478
 	VZEROUPPER
 	RET
 
-other2429:
+other2477:
 	CMPQ  count+32(FP), $0x02
-	JNE   other2431
+	JNE   other2479
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -45288,7 +45884,7 @@ other2429:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop2432:
+loop2480:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -45321,13 +45917,13 @@ loop2432:
 	VMOVUPD      Y2, 64(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop2432
+	JL           loop2480
 	VZEROUPPER
 	RET
 
-other2431:
+other2479:
 	CMPQ  count+32(FP), $0x03
-	JNE   other2433
+	JNE   other2481
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -45342,7 +45938,7 @@ other2431:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop2434:
+loop2482:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -45383,11 +45979,11 @@ loop2434:
 	VMOVUPD      Y2, 64(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop2434
+	JL           loop2482
 	VZEROUPPER
 	RET
 
-other2433:
+other2481:
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -45402,7 +45998,7 @@ other2433:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop2435:
+loop2483:
 	MOVQ       R10, R11
 	LEAQ       1(AX), R10
 	CMPQ       R10, CX
@@ -45421,7 +46017,7 @@ loop2435:
 	MOVQ       count+32(FP), R13
 	DECQ       R13
 
-loop2436:
+loop2484:
 	ADDQ         $0x10, R12
 	MOVQ         8(R12), R14
 	MOVL         (R14)(AX*4), R14
@@ -45432,7 +46028,7 @@ loop2436:
 	VMASKMOVPD   64(R14)(SI*1), Y15, Y3
 	VMULPD       Y3, Y2, Y2
 	DECQ         R13
-	JNZ          loop2436
+	JNZ          loop2484
 	MOVQ         y+8(FP), R12
 	VBROADCASTSD (R12)(AX*8), Y4
 	VFMADD213PD  (R11), Y4, Y0
@@ -45443,13 +46039,13 @@ loop2436:
 	VMOVUPD      Y2, 64(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop2435
+	JL           loop2483
 	VZEROUPPER
 	RET
 
-wider2428:
+wider2476:
 	CMPQ  count+32(FP), $0x01
-	JNE   other2438
+	JNE   other2486
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -45464,7 +46060,7 @@ wider2428:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop2439:
+loop2487:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -45492,13 +46088,13 @@ loop2439:
 	VMOVUPD      Y3, 96(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop2439
+	JL           loop2487
 	VZEROUPPER
 	RET
 
-other2438:
+other2486:
 	CMPQ  count+32(FP), $0x02
-	JNE   other2440
+	JNE   other2488
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -45513,7 +46109,7 @@ other2438:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop2441:
+loop2489:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -45550,13 +46146,13 @@ loop2441:
 	VMOVUPD      Y3, 96(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop2441
+	JL           loop2489
 	VZEROUPPER
 	RET
 
-other2440:
+other2488:
 	CMPQ  count+32(FP), $0x03
-	JNE   other2442
+	JNE   other2490
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -45571,7 +46167,7 @@ other2440:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop2443:
+loop2491:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -45617,11 +46213,11 @@ loop2443:
 	VMOVUPD      Y3, 96(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop2443
+	JL           loop2491
 	VZEROUPPER
 	RET
 
-other2442:
+other2490:
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -45636,7 +46232,7 @@ other2442:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop2444:
+loop2492:
 	MOVQ       R10, R11
 	LEAQ       1(AX), R10
 	CMPQ       R10, CX
@@ -45656,7 +46252,7 @@ loop2444:
 	MOVQ       count+32(FP), R13
 	DECQ       R13
 
-loop2445:
+loop2493:
 	ADDQ         $0x10, R12
 	MOVQ         8(R12), R14
 	MOVL         (R14)(AX*4), R14
@@ -45668,7 +46264,7 @@ loop2445:
 	VMASKMOVPD   96(R14)(SI*1), Y15, Y4
 	VMULPD       Y4, Y3, Y3
 	DECQ         R13
-	JNZ          loop2445
+	JNZ          loop2493
 	MOVQ         y+8(FP), R12
 	VBROADCASTSD (R12)(AX*8), Y5
 	VFMADD213PD  (R11), Y5, Y0
@@ -45681,7 +46277,7 @@ loop2445:
 	VMOVUPD      Y3, 96(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop2444
+	JL           loop2492
 	VZEROUPPER
 	RET
 
@@ -45696,14 +46292,14 @@ TEXT ·adam64AVX2(SB), NOSPLIT, $0-48
 	SHLQ $0x03, SI
 	MOVQ m+32(FP), DI
 
-loop2446:
+loop2494:
 	MOVL  (BX), R8
 	IMULQ SI, R8
 	MOVQ  n+40(FP), R9
 
-loop2447:
+loop2495:
 	CMPQ        R9, $0x00000004
-	JL          done2448
+	JL          done2496
 	VMOVUPD     (AX)(R8*1), Y0
 	VMOVUPD     (CX)(R8*1), Y1
 	VSUBPD      Y1, Y0, Y3
@@ -45720,12 +46316,12 @@ loop2447:
 	VMOVUPD     Y1, (AX)(R8*1)
 	ADDQ        $0x20, R8
 	SUBQ        $0x00000004, R9
-	JMP         loop2447
+	JMP         loop2495
 
-done2448:
+done2496:
 	ADDQ $0x04, BX
 	DECQ DI
-	JNZ  loop2446
+	JNZ  loop2494
 	VZEROUPPER
 	RET
 
@@ -45743,7 +46339,7 @@ TEXT ·loss64AVX2(SB), NOSPLIT, $0-73
 	MOVQ         x+16(FP), DX
 	MOVQ         m+24(FP), BX
 	CMPQ         family+40(FP), $0x00
-	JNE          other2449
+	JNE          other2497
 	MOVQ         n+32(FP), SI
 	LEAQ         -1(SI), DI
 	ANDQ         $0x00000003, DI
@@ -45753,14 +46349,14 @@ TEXT ·loss64AVX2(SB), NOSPLIT, $0-73
 	VMOVDQU      32(R8)(DI*8), Y15
 	DECQ         SI
 
-loop2450:
+loop2498:
 	CMPQ   SI, $0x00000004
-	JL     done2451
+	JL     done2499
 	CMPB   hasX+72(FP), $0x00
-	JE     skip2452
+	JE     skip2500
 	VMULPD (DX), Y12, Y0
 
-skip2452:
+skip2500:
 	VMOVUPD (BX), Y1
 	VSUBPD  Y0, Y1, Y6
 	VMULPD  Y6, Y6, Y2
@@ -45774,725 +46370,7 @@ skip2452:
 	ADDQ    $0x20, DX
 	ADDQ    $0x20, BX
 	SUBQ    $0x00000004, SI
-	JMP     loop2450
-
-done2451:
-	CMPB       hasX+72(FP), $0x00
-	JE         skip2453
-	VMASKMOVPD (DX), Y15, Y0
-	VMULPD     Y0, Y12, Y0
-
-skip2453:
-	VMASKMOVPD (BX), Y15, Y1
-	VSUBPD     Y0, Y1, Y6
-	VMULPD     Y6, Y6, Y2
-	VADDPD     Y6, Y6, Y3
-	VMULPD     Y13, Y2, Y2
-	VMULPD     Y13, Y3, Y3
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2454
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2455
-	VMOVUPD    X2, (AX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2456
-	VPERM2F128 $0x01, Y2, Y2, Y2
-	VMOVSD     X2, 16(AX)
-	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done2456
-
-single2455:
-	VMOVSD X2, (AX)
-	JMP    done2456
-
-whole2454:
-	VMOVUPD Y2, (AX)
-
-done2456:
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2457
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2458
-	VMOVUPD    X3, (CX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2459
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	VMOVSD     X3, 16(CX)
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done2459
-
-single2458:
-	VMOVSD X3, (CX)
-	JMP    done2459
-
-whole2457:
-	VMOVUPD Y3, (CX)
-
-done2459:
-	VZEROUPPER
-	RET
-
-other2449:
-	CMPQ    family+40(FP), $0x01
-	JNE     other2460
-	MOVQ    n+32(FP), SI
-	LEAQ    -1(SI), DI
-	ANDQ    $0x00000003, DI
-	INCQ    DI
-	LEAQ    laneMasks<>+0(SB), R8
-	NEGQ    DI
-	VMOVDQU 32(R8)(DI*8), Y15
-	DECQ    SI
-
-loop2461:
-	CMPQ   SI, $0x00000004
-	JL     done2462
-	CMPB   hasX+72(FP), $0x00
-	JE     skip2463
-	VMULPD (DX), Y12, Y0
-
-skip2463:
-	VMOVUPD      (BX), Y1
-	VMOVUPD      Y1, Y2
-	VMOVUPD      constant0<>+0(SB), Y3
-	CMPB         hasX+72(FP), $0x00
-	JE           skip2464
-	VADDPD       constant46<>+0(SB), Y1, Y6
-	VDIVPD       Y6, Y0, Y7
-	VSUBPD       Y7, Y3, Y3
-	VMULPD       constant0<>+0(SB), Y1, Y6
-	VADDPD       constant46<>+0(SB), Y6, Y6
-	VMOVUPD      constant23<>+0(SB), Y7
-	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
-	VBLENDVPD    Y8, constant40<>+0(SB), Y7, Y7
-	VPADDQ       constant25<>+0(SB), Y6, Y6
-	VPSRLQ       $0x34, Y6, Y8
-	VORPD        constant26<>+0(SB), Y8, Y8
-	VSUBPD       Y7, Y8, Y8
-	VANDPD       constant27<>+0(SB), Y6, Y6
-	VPADDQ       constant28<>+0(SB), Y6, Y6
-	VSUBPD       constant0<>+0(SB), Y6, Y6
-	VADDPD       constant29<>+0(SB), Y6, Y9
-	VDIVPD       Y9, Y6, Y9
-	VMULPD       Y9, Y9, Y11
-	VMOVUPD      constant30<>+0(SB), Y7
-	VFMADD213PD  constant31<>+0(SB), Y11, Y7
-	VFMADD213PD  constant32<>+0(SB), Y11, Y7
-	VFMADD213PD  constant33<>+0(SB), Y11, Y7
-	VFMADD213PD  constant34<>+0(SB), Y11, Y7
-	VFMADD213PD  constant35<>+0(SB), Y11, Y7
-	VFMADD213PD  constant36<>+0(SB), Y11, Y7
-	VFMADD213PD  constant37<>+0(SB), Y11, Y7
-	VFMADD213PD  constant38<>+0(SB), Y11, Y7
-	VFMADD213PD  constant39<>+0(SB), Y11, Y7
-	VMULPD       constant21<>+0(SB), Y6, Y10
-	VMULPD       Y6, Y10, Y10
-	VFMADD213PD  Y10, Y11, Y7
-	VMULPD       constant9<>+0(SB), Y8, Y11
-	VFMADD213PD  Y11, Y9, Y7
-	VSUBPD       Y10, Y7, Y7
-	VADDPD       Y6, Y7, Y7
-	VFMADD231PD  constant8<>+0(SB), Y8, Y7
-	VFNMADD231PD Y0, Y7, Y2
-
-skip2464:
-	VMULPD  Y13, Y2, Y2
-	VMULPD  Y13, Y3, Y3
-	VMOVUPD Y2, (AX)
-	VMOVUPD Y3, (CX)
-	ADDQ    $0x20, AX
-	ADDQ    $0x20, CX
-	ADDQ    $0x20, DX
-	ADDQ    $0x20, BX
-	SUBQ    $0x00000004, SI
-	JMP     loop2461
-
-done2462:
-	CMPB       hasX+72(FP), $0x00
-	JE         skip2465
-	VMASKMOVPD (DX), Y15, Y0
-	VMULPD     Y0, Y12, Y0
-
-skip2465:
-	VMASKMOVPD   (BX), Y15, Y1
-	VMOVUPD      Y1, Y2
-	VMOVUPD      constant0<>+0(SB), Y3
-	CMPB         hasX+72(FP), $0x00
-	JE           skip2466
-	VADDPD       constant46<>+0(SB), Y1, Y6
-	VDIVPD       Y6, Y0, Y7
-	VSUBPD       Y7, Y3, Y3
-	VMULPD       constant0<>+0(SB), Y1, Y6
-	VADDPD       constant46<>+0(SB), Y6, Y6
-	VMOVUPD      constant23<>+0(SB), Y7
-	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
-	VBLENDVPD    Y8, constant40<>+0(SB), Y7, Y7
-	VPADDQ       constant25<>+0(SB), Y6, Y6
-	VPSRLQ       $0x34, Y6, Y8
-	VORPD        constant26<>+0(SB), Y8, Y8
-	VSUBPD       Y7, Y8, Y8
-	VANDPD       constant27<>+0(SB), Y6, Y6
-	VPADDQ       constant28<>+0(SB), Y6, Y6
-	VSUBPD       constant0<>+0(SB), Y6, Y6
-	VADDPD       constant29<>+0(SB), Y6, Y9
-	VDIVPD       Y9, Y6, Y9
-	VMULPD       Y9, Y9, Y11
-	VMOVUPD      constant30<>+0(SB), Y7
-	VFMADD213PD  constant31<>+0(SB), Y11, Y7
-	VFMADD213PD  constant32<>+0(SB), Y11, Y7
-	VFMADD213PD  constant33<>+0(SB), Y11, Y7
-	VFMADD213PD  constant34<>+0(SB), Y11, Y7
-	VFMADD213PD  constant35<>+0(SB), Y11, Y7
-	VFMADD213PD  constant36<>+0(SB), Y11, Y7
-	VFMADD213PD  constant37<>+0(SB), Y11, Y7
-	VFMADD213PD  constant38<>+0(SB), Y11, Y7
-	VFMADD213PD  constant39<>+0(SB), Y11, Y7
-	VMULPD       constant21<>+0(SB), Y6, Y10
-	VMULPD       Y6, Y10, Y10
-	VFMADD213PD  Y10, Y11, Y7
-	VMULPD       constant9<>+0(SB), Y8, Y11
-	VFMADD213PD  Y11, Y9, Y7
-	VSUBPD       Y10, Y7, Y7
-	VADDPD       Y6, Y7, Y7
-	VFMADD231PD  constant8<>+0(SB), Y8, Y7
-	VFNMADD231PD Y0, Y7, Y2
-
-skip2466:
-	VMULPD     Y13, Y2, Y2
-	VMULPD     Y13, Y3, Y3
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2467
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2468
-	VMOVUPD    X2, (AX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2469
-	VPERM2F128 $0x01, Y2, Y2, Y2
-	VMOVSD     X2, 16(AX)
-	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done2469
-
-single2468:
-	VMOVSD X2, (AX)
-	JMP    done2469
-
-whole2467:
-	VMOVUPD Y2, (AX)
-
-done2469:
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2470
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2471
-	VMOVUPD    X3, (CX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2472
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	VMOVSD     X3, 16(CX)
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done2472
-
-single2471:
-	VMOVSD X3, (CX)
-	JMP    done2472
-
-whole2470:
-	VMOVUPD Y3, (CX)
-
-done2472:
-	VZEROUPPER
-	RET
-
-other2460:
-	CMPQ    family+40(FP), $0x02
-	JNE     other2473
-	MOVQ    n+32(FP), SI
-	LEAQ    -1(SI), DI
-	ANDQ    $0x00000003, DI
-	INCQ    DI
-	LEAQ    laneMasks<>+0(SB), R8
-	NEGQ    DI
-	VMOVDQU 32(R8)(DI*8), Y15
-	DECQ    SI
-
-loop2474:
-	CMPQ   SI, $0x00000004
-	JL     done2475
-	CMPB   hasX+72(FP), $0x00
-	JE     skip2476
-	VMULPD (DX), Y12, Y0
-
-skip2476:
-	VMOVUPD      (BX), Y1
-	VMOVUPD      Y1, Y6
-	VMOVUPD      constant4<>+0(SB), Y2
-	VMAXPD       Y6, Y2, Y6
-	VMOVUPD      constant5<>+0(SB), Y2
-	VMINPD       Y6, Y2, Y6
-	VMOVUPD      constant6<>+0(SB), Y8
-	VFMADD231PD  constant7<>+0(SB), Y6, Y8
-	VSUBPD       constant6<>+0(SB), Y8, Y8
-	VFNMADD231PD constant8<>+0(SB), Y8, Y6
-	VFNMADD231PD constant9<>+0(SB), Y8, Y6
-	VMOVUPD      constant10<>+0(SB), Y2
-	VFMADD213PD  constant11<>+0(SB), Y6, Y2
-	VFMADD213PD  constant12<>+0(SB), Y6, Y2
-	VFMADD213PD  constant13<>+0(SB), Y6, Y2
-	VFMADD213PD  constant14<>+0(SB), Y6, Y2
-	VFMADD213PD  constant15<>+0(SB), Y6, Y2
-	VFMADD213PD  constant16<>+0(SB), Y6, Y2
-	VFMADD213PD  constant17<>+0(SB), Y6, Y2
-	VFMADD213PD  constant18<>+0(SB), Y6, Y2
-	VFMADD213PD  constant19<>+0(SB), Y6, Y2
-	VFMADD213PD  constant20<>+0(SB), Y6, Y2
-	VFMADD213PD  constant21<>+0(SB), Y6, Y2
-	VFMADD213PD  constant0<>+0(SB), Y6, Y2
-	VFMADD213PD  constant0<>+0(SB), Y6, Y2
-	VMOVUPD      constant63<>+0(SB), Y6
-	VFMADD231PD  constant21<>+0(SB), Y8, Y6
-	VSUBPD       Y6, Y8, Y8
-	VADDPD       constant64<>+0(SB), Y8, Y8
-	VPSLLQ       $0x34, Y6, Y6
-	VMULPD       Y6, Y2, Y2
-	VPSLLQ       $0x34, Y8, Y8
-	VMULPD       Y8, Y2, Y2
-	VSUBPD       Y0, Y2, Y3
-	VFNMADD231PD Y0, Y1, Y2
-	VMULPD       Y13, Y2, Y2
-	VMULPD       Y13, Y3, Y3
-	VMOVUPD      Y2, (AX)
-	VMOVUPD      Y3, (CX)
-	ADDQ         $0x20, AX
-	ADDQ         $0x20, CX
-	ADDQ         $0x20, DX
-	ADDQ         $0x20, BX
-	SUBQ         $0x00000004, SI
-	JMP          loop2474
-
-done2475:
-	CMPB       hasX+72(FP), $0x00
-	JE         skip2477
-	VMASKMOVPD (DX), Y15, Y0
-	VMULPD     Y0, Y12, Y0
-
-skip2477:
-	VMASKMOVPD   (BX), Y15, Y1
-	VMOVUPD      Y1, Y6
-	VMOVUPD      constant4<>+0(SB), Y2
-	VMAXPD       Y6, Y2, Y6
-	VMOVUPD      constant5<>+0(SB), Y2
-	VMINPD       Y6, Y2, Y6
-	VMOVUPD      constant6<>+0(SB), Y8
-	VFMADD231PD  constant7<>+0(SB), Y6, Y8
-	VSUBPD       constant6<>+0(SB), Y8, Y8
-	VFNMADD231PD constant8<>+0(SB), Y8, Y6
-	VFNMADD231PD constant9<>+0(SB), Y8, Y6
-	VMOVUPD      constant10<>+0(SB), Y2
-	VFMADD213PD  constant11<>+0(SB), Y6, Y2
-	VFMADD213PD  constant12<>+0(SB), Y6, Y2
-	VFMADD213PD  constant13<>+0(SB), Y6, Y2
-	VFMADD213PD  constant14<>+0(SB), Y6, Y2
-	VFMADD213PD  constant15<>+0(SB), Y6, Y2
-	VFMADD213PD  constant16<>+0(SB), Y6, Y2
-	VFMADD213PD  constant17<>+0(SB), Y6, Y2
-	VFMADD213PD  constant18<>+0(SB), Y6, Y2
-	VFMADD213PD  constant19<>+0(SB), Y6, Y2
-	VFMADD213PD  constant20<>+0(SB), Y6, Y2
-	VFMADD213PD  constant21<>+0(SB), Y6, Y2
-	VFMADD213PD  constant0<>+0(SB), Y6, Y2
-	VFMADD213PD  constant0<>+0(SB), Y6, Y2
-	VMOVUPD      constant63<>+0(SB), Y6
-	VFMADD231PD  constant21<>+0(SB), Y8, Y6
-	VSUBPD       Y6, Y8, Y8
-	VADDPD       constant64<>+0(SB), Y8, Y8
-	VPSLLQ       $0x34, Y6, Y6
-	VMULPD       Y6, Y2, Y2
-	VPSLLQ       $0x34, Y8, Y8
-	VMULPD       Y8, Y2, Y2
-	VSUBPD       Y0, Y2, Y3
-	VFNMADD231PD Y0, Y1, Y2
-	VMULPD       Y13, Y2, Y2
-	VMULPD       Y13, Y3, Y3
-	TESTQ        $0x00000003, n+32(FP)
-	JZ           whole2478
-	TESTQ        $0x00000002, n+32(FP)
-	JZ           single2479
-	VMOVUPD      X2, (AX)
-	TESTQ        $0x00000001, n+32(FP)
-	JZ           done2480
-	VPERM2F128   $0x01, Y2, Y2, Y2
-	VMOVSD       X2, 16(AX)
-	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done2480
-
-single2479:
-	VMOVSD X2, (AX)
-	JMP    done2480
-
-whole2478:
-	VMOVUPD Y2, (AX)
-
-done2480:
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2481
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2482
-	VMOVUPD    X3, (CX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2483
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	VMOVSD     X3, 16(CX)
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done2483
-
-single2482:
-	VMOVSD X3, (CX)
-	JMP    done2483
-
-whole2481:
-	VMOVUPD Y3, (CX)
-
-done2483:
-	VZEROUPPER
-	RET
-
-other2473:
-	CMPQ    family+40(FP), $0x03
-	JNE     other2484
-	MOVQ    n+32(FP), SI
-	LEAQ    -1(SI), DI
-	ANDQ    $0x00000003, DI
-	INCQ    DI
-	LEAQ    laneMasks<>+0(SB), R8
-	NEGQ    DI
-	VMOVDQU 32(R8)(DI*8), Y15
-	DECQ    SI
-
-loop2485:
-	CMPQ   SI, $0x00000004
-	JL     done2486
-	CMPB   hasX+72(FP), $0x00
-	JE     skip2487
-	VMULPD (DX), Y12, Y0
-
-skip2487:
-	VMOVUPD      (BX), Y1
-	VADDPD       constant0<>+0(SB), Y1, Y6
-	VMOVUPD      constant0<>+0(SB), Y3
-	VDIVPD       Y6, Y3, Y3
-	VMOVUPD      constant23<>+0(SB), Y2
-	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
-	VBLENDVPD    Y8, constant40<>+0(SB), Y2, Y2
-	VPADDQ       constant25<>+0(SB), Y6, Y6
-	VPSRLQ       $0x34, Y6, Y8
-	VORPD        constant26<>+0(SB), Y8, Y8
-	VSUBPD       Y2, Y8, Y8
-	VANDPD       constant27<>+0(SB), Y6, Y6
-	VPADDQ       constant28<>+0(SB), Y6, Y6
-	VSUBPD       constant0<>+0(SB), Y6, Y6
-	VADDPD       constant29<>+0(SB), Y6, Y9
-	VDIVPD       Y9, Y6, Y9
-	VMULPD       Y9, Y9, Y11
-	VMOVUPD      constant30<>+0(SB), Y2
-	VFMADD213PD  constant31<>+0(SB), Y11, Y2
-	VFMADD213PD  constant32<>+0(SB), Y11, Y2
-	VFMADD213PD  constant33<>+0(SB), Y11, Y2
-	VFMADD213PD  constant34<>+0(SB), Y11, Y2
-	VFMADD213PD  constant35<>+0(SB), Y11, Y2
-	VFMADD213PD  constant36<>+0(SB), Y11, Y2
-	VFMADD213PD  constant37<>+0(SB), Y11, Y2
-	VFMADD213PD  constant38<>+0(SB), Y11, Y2
-	VFMADD213PD  constant39<>+0(SB), Y11, Y2
-	VMULPD       constant21<>+0(SB), Y6, Y10
-	VMULPD       Y6, Y10, Y10
-	VFMADD213PD  Y10, Y11, Y2
-	VMULPD       constant9<>+0(SB), Y8, Y11
-	VFMADD213PD  Y11, Y9, Y2
-	VSUBPD       Y10, Y2, Y2
-	VADDPD       Y6, Y2, Y2
-	VFMADD231PD  constant8<>+0(SB), Y8, Y2
-	CMPB         hasX+72(FP), $0x00
-	JE           skip2488
-	VADDPD       constant46<>+0(SB), Y1, Y6
-	VDIVPD       Y6, Y0, Y7
-	VSUBPD       Y7, Y3, Y3
-	VMULPD       constant0<>+0(SB), Y1, Y6
-	VADDPD       constant46<>+0(SB), Y6, Y6
-	VMOVUPD      constant23<>+0(SB), Y7
-	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
-	VBLENDVPD    Y8, constant40<>+0(SB), Y7, Y7
-	VPADDQ       constant25<>+0(SB), Y6, Y6
-	VPSRLQ       $0x34, Y6, Y8
-	VORPD        constant26<>+0(SB), Y8, Y8
-	VSUBPD       Y7, Y8, Y8
-	VANDPD       constant27<>+0(SB), Y6, Y6
-	VPADDQ       constant28<>+0(SB), Y6, Y6
-	VSUBPD       constant0<>+0(SB), Y6, Y6
-	VADDPD       constant29<>+0(SB), Y6, Y9
-	VDIVPD       Y9, Y6, Y9
-	VMULPD       Y9, Y9, Y11
-	VMOVUPD      constant30<>+0(SB), Y7
-	VFMADD213PD  constant31<>+0(SB), Y11, Y7
-	VFMADD213PD  constant32<>+0(SB), Y11, Y7
-	VFMADD213PD  constant33<>+0(SB), Y11, Y7
-	VFMADD213PD  constant34<>+0(SB), Y11, Y7
-	VFMADD213PD  constant35<>+0(SB), Y11, Y7
-	VFMADD213PD  constant36<>+0(SB), Y11, Y7
-	VFMADD213PD  constant37<>+0(SB), Y11, Y7
-	VFMADD213PD  constant38<>+0(SB), Y11, Y7
-	VFMADD213PD  constant39<>+0(SB), Y11, Y7
-	VMULPD       constant21<>+0(SB), Y6, Y10
-	VMULPD       Y6, Y10, Y10
-	VFMADD213PD  Y10, Y11, Y7
-	VMULPD       constant9<>+0(SB), Y8, Y11
-	VFMADD213PD  Y11, Y9, Y7
-	VSUBPD       Y10, Y7, Y7
-	VADDPD       Y6, Y7, Y7
-	VFMADD231PD  constant8<>+0(SB), Y8, Y7
-	VFNMADD231PD Y0, Y7, Y2
-
-skip2488:
-	VMULPD  Y13, Y2, Y2
-	VMULPD  Y13, Y3, Y3
-	VMOVUPD Y2, (AX)
-	VMOVUPD Y3, (CX)
-	ADDQ    $0x20, AX
-	ADDQ    $0x20, CX
-	ADDQ    $0x20, DX
-	ADDQ    $0x20, BX
-	SUBQ    $0x00000004, SI
-	JMP     loop2485
-
-done2486:
-	CMPB       hasX+72(FP), $0x00
-	JE         skip2489
-	VMASKMOVPD (DX), Y15, Y0
-	VMULPD     Y0, Y12, Y0
-
-skip2489:
-	VMASKMOVPD   (BX), Y15, Y1
-	VADDPD       constant0<>+0(SB), Y1, Y6
-	VMOVUPD      constant0<>+0(SB), Y3
-	VDIVPD       Y6, Y3, Y3
-	VMOVUPD      constant23<>+0(SB), Y2
-	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
-	VBLENDVPD    Y8, constant40<>+0(SB), Y2, Y2
-	VPADDQ       constant25<>+0(SB), Y6, Y6
-	VPSRLQ       $0x34, Y6, Y8
-	VORPD        constant26<>+0(SB), Y8, Y8
-	VSUBPD       Y2, Y8, Y8
-	VANDPD       constant27<>+0(SB), Y6, Y6
-	VPADDQ       constant28<>+0(SB), Y6, Y6
-	VSUBPD       constant0<>+0(SB), Y6, Y6
-	VADDPD       constant29<>+0(SB), Y6, Y9
-	VDIVPD       Y9, Y6, Y9
-	VMULPD       Y9, Y9, Y11
-	VMOVUPD      constant30<>+0(SB), Y2
-	VFMADD213PD  constant31<>+0(SB), Y11, Y2
-	VFMADD213PD  constant32<>+0(SB), Y11, Y2
-	VFMADD213PD  constant33<>+0(SB), Y11, Y2
-	VFMADD213PD  constant34<>+0(SB), Y11, Y2
-	VFMADD213PD  constant35<>+0(SB), Y11, Y2
-	VFMADD213PD  constant36<>+0(SB), Y11, Y2
-	VFMADD213PD  constant37<>+0(SB), Y11, Y2
-	VFMADD213PD  constant38<>+0(SB), Y11, Y2
-	VFMADD213PD  constant39<>+0(SB), Y11, Y2
-	VMULPD       constant21<>+0(SB), Y6, Y10
-	VMULPD       Y6, Y10, Y10
-	VFMADD213PD  Y10, Y11, Y2
-	VMULPD       constant9<>+0(SB), Y8, Y11
-	VFMADD213PD  Y11, Y9, Y2
-	VSUBPD       Y10, Y2, Y2
-	VADDPD       Y6, Y2, Y2
-	VFMADD231PD  constant8<>+0(SB), Y8, Y2
-	CMPB         hasX+72(FP), $0x00
-	JE           skip2490
-	VADDPD       constant46<>+0(SB), Y1, Y6
-	VDIVPD       Y6, Y0, Y7
-	VSUBPD       Y7, Y3, Y3
-	VMULPD       constant0<>+0(SB), Y1, Y6
-	VADDPD       constant46<>+0(SB), Y6, Y6
-	VMOVUPD      constant23<>+0(SB), Y7
-	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
-	VBLENDVPD    Y8, constant40<>+0(SB), Y7, Y7
-	VPADDQ       constant25<>+0(SB), Y6, Y6
-	VPSRLQ       $0x34, Y6, Y8
-	VORPD        constant26<>+0(SB), Y8, Y8
-	VSUBPD       Y7, Y8, Y8
-	VANDPD       constant27<>+0(SB), Y6, Y6
-	VPADDQ       constant28<>+0(SB), Y6, Y6
-	VSUBPD       constant0<>+0(SB), Y6, Y6
-	VADDPD       constant29<>+0(SB), Y6, Y9
-	VDIVPD       Y9, Y6, Y9
-	VMULPD       Y9, Y9, Y11
-	VMOVUPD      constant30<>+0(SB), Y7
-	VFMADD213PD  constant31<>+0(SB), Y11, Y7
-	VFMADD213PD  constant32<>+0(SB), Y11, Y7
-	VFMADD213PD  constant33<>+0(SB), Y11, Y7
-	VFMADD213PD  constant34<>+0(SB), Y11, Y7
-	VFMADD213PD  constant35<>+0(SB), Y11, Y7
-	VFMADD213PD  constant36<>+0(SB), Y11, Y7
-	VFMADD213PD  constant37<>+0(SB), Y11, Y7
-	VFMADD213PD  constant38<>+0(SB), Y11, Y7
-	VFMADD213PD  constant39<>+0(SB), Y11, Y7
-	VMULPD       constant21<>+0(SB), Y6, Y10
-	VMULPD       Y6, Y10, Y10
-	VFMADD213PD  Y10, Y11, Y7
-	VMULPD       constant9<>+0(SB), Y8, Y11
-	VFMADD213PD  Y11, Y9, Y7
-	VSUBPD       Y10, Y7, Y7
-	VADDPD       Y6, Y7, Y7
-	VFMADD231PD  constant8<>+0(SB), Y8, Y7
-	VFNMADD231PD Y0, Y7, Y2
-
-skip2490:
-	VMULPD     Y13, Y2, Y2
-	VMULPD     Y13, Y3, Y3
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2491
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2492
-	VMOVUPD    X2, (AX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2493
-	VPERM2F128 $0x01, Y2, Y2, Y2
-	VMOVSD     X2, 16(AX)
-	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done2493
-
-single2492:
-	VMOVSD X2, (AX)
-	JMP    done2493
-
-whole2491:
-	VMOVUPD Y2, (AX)
-
-done2493:
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2494
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2495
-	VMOVUPD    X3, (CX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2496
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	VMOVSD     X3, 16(CX)
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done2496
-
-single2495:
-	VMOVSD X3, (CX)
-	JMP    done2496
-
-whole2494:
-	VMOVUPD Y3, (CX)
-
-done2496:
-	VZEROUPPER
-	RET
-
-other2484:
-	CMPQ    family+40(FP), $0x04
-	JNE     other2497
-	MOVQ    n+32(FP), SI
-	LEAQ    -1(SI), DI
-	ANDQ    $0x00000003, DI
-	INCQ    DI
-	LEAQ    laneMasks<>+0(SB), R8
-	NEGQ    DI
-	VMOVDQU 32(R8)(DI*8), Y15
-	DECQ    SI
-
-loop2498:
-	CMPQ   SI, $0x00000004
-	JL     done2499
-	CMPB   hasX+72(FP), $0x00
-	JE     skip2500
-	VMULPD (DX), Y12, Y0
-
-skip2500:
-	VMOVUPD      (BX), Y1
-	VORPD        constant47<>+0(SB), Y1, Y6
-	VMOVUPD      constant4<>+0(SB), Y3
-	VMAXPD       Y6, Y3, Y6
-	VMOVUPD      constant5<>+0(SB), Y3
-	VMINPD       Y6, Y3, Y6
-	VMOVUPD      constant6<>+0(SB), Y8
-	VFMADD231PD  constant7<>+0(SB), Y6, Y8
-	VSUBPD       constant6<>+0(SB), Y8, Y8
-	VFNMADD231PD constant8<>+0(SB), Y8, Y6
-	VFNMADD231PD constant9<>+0(SB), Y8, Y6
-	VMOVUPD      constant10<>+0(SB), Y3
-	VFMADD213PD  constant11<>+0(SB), Y6, Y3
-	VFMADD213PD  constant12<>+0(SB), Y6, Y3
-	VFMADD213PD  constant13<>+0(SB), Y6, Y3
-	VFMADD213PD  constant14<>+0(SB), Y6, Y3
-	VFMADD213PD  constant15<>+0(SB), Y6, Y3
-	VFMADD213PD  constant16<>+0(SB), Y6, Y3
-	VFMADD213PD  constant17<>+0(SB), Y6, Y3
-	VFMADD213PD  constant18<>+0(SB), Y6, Y3
-	VFMADD213PD  constant19<>+0(SB), Y6, Y3
-	VFMADD213PD  constant20<>+0(SB), Y6, Y3
-	VFMADD213PD  constant21<>+0(SB), Y6, Y3
-	VFMADD213PD  constant0<>+0(SB), Y6, Y3
-	VFMADD213PD  constant0<>+0(SB), Y6, Y3
-	VMOVUPD      constant63<>+0(SB), Y6
-	VFMADD231PD  constant21<>+0(SB), Y8, Y6
-	VSUBPD       Y6, Y8, Y8
-	VADDPD       constant64<>+0(SB), Y8, Y8
-	VPSLLQ       $0x34, Y6, Y6
-	VMULPD       Y6, Y3, Y3
-	VPSLLQ       $0x34, Y8, Y8
-	VMULPD       Y8, Y3, Y3
-	VADDPD       constant0<>+0(SB), Y3, Y6
-	VCMPPD       $0x15, constant3<>+0(SB), Y1, Y7
-	VBLENDVPD    Y7, constant0<>+0(SB), Y3, Y3
-	VDIVPD       Y6, Y3, Y3
-	VSUBPD       Y0, Y3, Y3
-	VMOVUPD      constant23<>+0(SB), Y2
-	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
-	VBLENDVPD    Y8, constant40<>+0(SB), Y2, Y2
-	VPADDQ       constant25<>+0(SB), Y6, Y6
-	VPSRLQ       $0x34, Y6, Y8
-	VORPD        constant26<>+0(SB), Y8, Y8
-	VSUBPD       Y2, Y8, Y8
-	VANDPD       constant27<>+0(SB), Y6, Y6
-	VPADDQ       constant28<>+0(SB), Y6, Y6
-	VSUBPD       constant0<>+0(SB), Y6, Y6
-	VADDPD       constant29<>+0(SB), Y6, Y9
-	VDIVPD       Y9, Y6, Y9
-	VMULPD       Y9, Y9, Y11
-	VMOVUPD      constant30<>+0(SB), Y2
-	VFMADD213PD  constant31<>+0(SB), Y11, Y2
-	VFMADD213PD  constant32<>+0(SB), Y11, Y2
-	VFMADD213PD  constant33<>+0(SB), Y11, Y2
-	VFMADD213PD  constant34<>+0(SB), Y11, Y2
-	VFMADD213PD  constant35<>+0(SB), Y11, Y2
-	VFMADD213PD  constant36<>+0(SB), Y11, Y2
-	VFMADD213PD  constant37<>+0(SB), Y11, Y2
-	VFMADD213PD  constant38<>+0(SB), Y11, Y2
-	VFMADD213PD  constant39<>+0(SB), Y11, Y2
-	VMULPD       constant21<>+0(SB), Y6, Y10
-	VMULPD       Y6, Y10, Y10
-	VFMADD213PD  Y10, Y11, Y2
-	VMULPD       constant9<>+0(SB), Y8, Y11
-	VFMADD213PD  Y11, Y9, Y2
-	VSUBPD       Y10, Y2, Y2
-	VADDPD       Y6, Y2, Y2
-	VFMADD231PD  constant8<>+0(SB), Y8, Y2
-	VMAXPD       constant3<>+0(SB), Y1, Y6
-	VFNMADD231PD Y0, Y1, Y6
-	VADDPD       Y6, Y2, Y2
-	VMULPD       Y13, Y2, Y2
-	VMULPD       Y13, Y3, Y3
-	VMOVUPD      Y2, (AX)
-	VMOVUPD      Y3, (CX)
-	ADDQ         $0x20, AX
-	ADDQ         $0x20, CX
-	ADDQ         $0x20, DX
-	ADDQ         $0x20, BX
-	SUBQ         $0x00000004, SI
-	JMP          loop2498
+	JMP     loop2498
 
 done2499:
 	CMPB       hasX+72(FP), $0x00
@@ -46501,91 +46379,23 @@ done2499:
 	VMULPD     Y0, Y12, Y0
 
 skip2501:
-	VMASKMOVPD   (BX), Y15, Y1
-	VORPD        constant47<>+0(SB), Y1, Y6
-	VMOVUPD      constant4<>+0(SB), Y3
-	VMAXPD       Y6, Y3, Y6
-	VMOVUPD      constant5<>+0(SB), Y3
-	VMINPD       Y6, Y3, Y6
-	VMOVUPD      constant6<>+0(SB), Y8
-	VFMADD231PD  constant7<>+0(SB), Y6, Y8
-	VSUBPD       constant6<>+0(SB), Y8, Y8
-	VFNMADD231PD constant8<>+0(SB), Y8, Y6
-	VFNMADD231PD constant9<>+0(SB), Y8, Y6
-	VMOVUPD      constant10<>+0(SB), Y3
-	VFMADD213PD  constant11<>+0(SB), Y6, Y3
-	VFMADD213PD  constant12<>+0(SB), Y6, Y3
-	VFMADD213PD  constant13<>+0(SB), Y6, Y3
-	VFMADD213PD  constant14<>+0(SB), Y6, Y3
-	VFMADD213PD  constant15<>+0(SB), Y6, Y3
-	VFMADD213PD  constant16<>+0(SB), Y6, Y3
-	VFMADD213PD  constant17<>+0(SB), Y6, Y3
-	VFMADD213PD  constant18<>+0(SB), Y6, Y3
-	VFMADD213PD  constant19<>+0(SB), Y6, Y3
-	VFMADD213PD  constant20<>+0(SB), Y6, Y3
-	VFMADD213PD  constant21<>+0(SB), Y6, Y3
-	VFMADD213PD  constant0<>+0(SB), Y6, Y3
-	VFMADD213PD  constant0<>+0(SB), Y6, Y3
-	VMOVUPD      constant63<>+0(SB), Y6
-	VFMADD231PD  constant21<>+0(SB), Y8, Y6
-	VSUBPD       Y6, Y8, Y8
-	VADDPD       constant64<>+0(SB), Y8, Y8
-	VPSLLQ       $0x34, Y6, Y6
-	VMULPD       Y6, Y3, Y3
-	VPSLLQ       $0x34, Y8, Y8
-	VMULPD       Y8, Y3, Y3
-	VADDPD       constant0<>+0(SB), Y3, Y6
-	VCMPPD       $0x15, constant3<>+0(SB), Y1, Y7
-	VBLENDVPD    Y7, constant0<>+0(SB), Y3, Y3
-	VDIVPD       Y6, Y3, Y3
-	VSUBPD       Y0, Y3, Y3
-	VMOVUPD      constant23<>+0(SB), Y2
-	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
-	VBLENDVPD    Y8, constant40<>+0(SB), Y2, Y2
-	VPADDQ       constant25<>+0(SB), Y6, Y6
-	VPSRLQ       $0x34, Y6, Y8
-	VORPD        constant26<>+0(SB), Y8, Y8
-	VSUBPD       Y2, Y8, Y8
-	VANDPD       constant27<>+0(SB), Y6, Y6
-	VPADDQ       constant28<>+0(SB), Y6, Y6
-	VSUBPD       constant0<>+0(SB), Y6, Y6
-	VADDPD       constant29<>+0(SB), Y6, Y9
-	VDIVPD       Y9, Y6, Y9
-	VMULPD       Y9, Y9, Y11
-	VMOVUPD      constant30<>+0(SB), Y2
-	VFMADD213PD  constant31<>+0(SB), Y11, Y2
-	VFMADD213PD  constant32<>+0(SB), Y11, Y2
-	VFMADD213PD  constant33<>+0(SB), Y11, Y2
-	VFMADD213PD  constant34<>+0(SB), Y11, Y2
-	VFMADD213PD  constant35<>+0(SB), Y11, Y2
-	VFMADD213PD  constant36<>+0(SB), Y11, Y2
-	VFMADD213PD  constant37<>+0(SB), Y11, Y2
-	VFMADD213PD  constant38<>+0(SB), Y11, Y2
-	VFMADD213PD  constant39<>+0(SB), Y11, Y2
-	VMULPD       constant21<>+0(SB), Y6, Y10
-	VMULPD       Y6, Y10, Y10
-	VFMADD213PD  Y10, Y11, Y2
-	VMULPD       constant9<>+0(SB), Y8, Y11
-	VFMADD213PD  Y11, Y9, Y2
-	VSUBPD       Y10, Y2, Y2
-	VADDPD       Y6, Y2, Y2
-	VFMADD231PD  constant8<>+0(SB), Y8, Y2
-	VMAXPD       constant3<>+0(SB), Y1, Y6
-	VFNMADD231PD Y0, Y1, Y6
-	VADDPD       Y6, Y2, Y2
-	VMULPD       Y13, Y2, Y2
-	VMULPD       Y13, Y3, Y3
-	TESTQ        $0x00000003, n+32(FP)
-	JZ           whole2502
-	TESTQ        $0x00000002, n+32(FP)
-	JZ           single2503
-	VMOVUPD      X2, (AX)
-	TESTQ        $0x00000001, n+32(FP)
-	JZ           done2504
-	VPERM2F128   $0x01, Y2, Y2, Y2
-	VMOVSD       X2, 16(AX)
-	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done2504
+	VMASKMOVPD (BX), Y15, Y1
+	VSUBPD     Y0, Y1, Y6
+	VMULPD     Y6, Y6, Y2
+	VADDPD     Y6, Y6, Y3
+	VMULPD     Y13, Y2, Y2
+	VMULPD     Y13, Y3, Y3
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole2502
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single2503
+	VMOVUPD    X2, (AX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done2504
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(AX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	JMP        done2504
 
 single2503:
 	VMOVSD X2, (AX)
@@ -46619,7 +46429,7 @@ done2507:
 	RET
 
 other2497:
-	CMPQ    family+40(FP), $0x05
+	CMPQ    family+40(FP), $0x01
 	JNE     other2508
 	MOVQ    n+32(FP), SI
 	LEAQ    -1(SI), DI
@@ -46639,377 +46449,14 @@ loop2509:
 
 skip2511:
 	VMOVUPD      (BX), Y1
-	VADDPD       constant46<>+0(SB), Y1, Y1
-	VMOVUPD      constant0<>+0(SB), Y7
-	VDIVPD       Y1, Y7, Y7
-	VMULPD       Y0, Y7, Y6
-	VMOVUPD      constant23<>+0(SB), Y2
-	VCMPPD       $0x1a, constant3<>+0(SB), Y1, Y8
-	VBLENDVPD    Y8, constant40<>+0(SB), Y2, Y2
-	VPADDQ       constant25<>+0(SB), Y1, Y1
-	VPSRLQ       $0x34, Y1, Y8
-	VORPD        constant26<>+0(SB), Y8, Y8
-	VSUBPD       Y2, Y8, Y8
-	VANDPD       constant27<>+0(SB), Y1, Y1
-	VPADDQ       constant28<>+0(SB), Y1, Y1
-	VSUBPD       constant0<>+0(SB), Y1, Y1
-	VADDPD       constant29<>+0(SB), Y1, Y9
-	VDIVPD       Y9, Y1, Y9
-	VMULPD       Y9, Y9, Y11
-	VMOVUPD      constant30<>+0(SB), Y2
-	VFMADD213PD  constant31<>+0(SB), Y11, Y2
-	VFMADD213PD  constant32<>+0(SB), Y11, Y2
-	VFMADD213PD  constant33<>+0(SB), Y11, Y2
-	VFMADD213PD  constant34<>+0(SB), Y11, Y2
-	VFMADD213PD  constant35<>+0(SB), Y11, Y2
-	VFMADD213PD  constant36<>+0(SB), Y11, Y2
-	VFMADD213PD  constant37<>+0(SB), Y11, Y2
-	VFMADD213PD  constant38<>+0(SB), Y11, Y2
-	VFMADD213PD  constant39<>+0(SB), Y11, Y2
-	VMULPD       constant21<>+0(SB), Y1, Y10
-	VMULPD       Y1, Y10, Y10
-	VFMADD213PD  Y10, Y11, Y2
-	VMULPD       constant9<>+0(SB), Y8, Y11
-	VFMADD213PD  Y11, Y9, Y2
-	VSUBPD       Y10, Y2, Y2
-	VADDPD       Y1, Y2, Y2
-	VFMADD231PD  constant8<>+0(SB), Y8, Y2
-	VADDPD       Y6, Y2, Y2
-	VMOVUPD      Y7, Y3
-	VFNMADD231PD Y6, Y7, Y3
-	VMULPD       Y13, Y2, Y2
-	VMULPD       Y13, Y3, Y3
-	VMOVUPD      Y2, (AX)
-	VMOVUPD      Y3, (CX)
-	ADDQ         $0x20, AX
-	ADDQ         $0x20, CX
-	ADDQ         $0x20, DX
-	ADDQ         $0x20, BX
-	SUBQ         $0x00000004, SI
-	JMP          loop2509
-
-done2510:
-	CMPB       hasX+72(FP), $0x00
-	JE         skip2512
-	VMASKMOVPD (DX), Y15, Y0
-	VMULPD     Y0, Y12, Y0
-
-skip2512:
-	VMASKMOVPD   (BX), Y15, Y1
-	VADDPD       constant46<>+0(SB), Y1, Y1
-	VMOVUPD      constant0<>+0(SB), Y7
-	VDIVPD       Y1, Y7, Y7
-	VMULPD       Y0, Y7, Y6
-	VMOVUPD      constant23<>+0(SB), Y2
-	VCMPPD       $0x1a, constant3<>+0(SB), Y1, Y8
-	VBLENDVPD    Y8, constant40<>+0(SB), Y2, Y2
-	VPADDQ       constant25<>+0(SB), Y1, Y1
-	VPSRLQ       $0x34, Y1, Y8
-	VORPD        constant26<>+0(SB), Y8, Y8
-	VSUBPD       Y2, Y8, Y8
-	VANDPD       constant27<>+0(SB), Y1, Y1
-	VPADDQ       constant28<>+0(SB), Y1, Y1
-	VSUBPD       constant0<>+0(SB), Y1, Y1
-	VADDPD       constant29<>+0(SB), Y1, Y9
-	VDIVPD       Y9, Y1, Y9
-	VMULPD       Y9, Y9, Y11
-	VMOVUPD      constant30<>+0(SB), Y2
-	VFMADD213PD  constant31<>+0(SB), Y11, Y2
-	VFMADD213PD  constant32<>+0(SB), Y11, Y2
-	VFMADD213PD  constant33<>+0(SB), Y11, Y2
-	VFMADD213PD  constant34<>+0(SB), Y11, Y2
-	VFMADD213PD  constant35<>+0(SB), Y11, Y2
-	VFMADD213PD  constant36<>+0(SB), Y11, Y2
-	VFMADD213PD  constant37<>+0(SB), Y11, Y2
-	VFMADD213PD  constant38<>+0(SB), Y11, Y2
-	VFMADD213PD  constant39<>+0(SB), Y11, Y2
-	VMULPD       constant21<>+0(SB), Y1, Y10
-	VMULPD       Y1, Y10, Y10
-	VFMADD213PD  Y10, Y11, Y2
-	VMULPD       constant9<>+0(SB), Y8, Y11
-	VFMADD213PD  Y11, Y9, Y2
-	VSUBPD       Y10, Y2, Y2
-	VADDPD       Y1, Y2, Y2
-	VFMADD231PD  constant8<>+0(SB), Y8, Y2
-	VADDPD       Y6, Y2, Y2
-	VMOVUPD      Y7, Y3
-	VFNMADD231PD Y6, Y7, Y3
-	VMULPD       Y13, Y2, Y2
-	VMULPD       Y13, Y3, Y3
-	TESTQ        $0x00000003, n+32(FP)
-	JZ           whole2513
-	TESTQ        $0x00000002, n+32(FP)
-	JZ           single2514
-	VMOVUPD      X2, (AX)
-	TESTQ        $0x00000001, n+32(FP)
-	JZ           done2515
-	VPERM2F128   $0x01, Y2, Y2, Y2
-	VMOVSD       X2, 16(AX)
-	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done2515
-
-single2514:
-	VMOVSD X2, (AX)
-	JMP    done2515
-
-whole2513:
-	VMOVUPD Y2, (AX)
-
-done2515:
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2516
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2517
-	VMOVUPD    X3, (CX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2518
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	VMOVSD     X3, 16(CX)
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done2518
-
-single2517:
-	VMOVSD X3, (CX)
-	JMP    done2518
-
-whole2516:
-	VMOVUPD Y3, (CX)
-
-done2518:
-	VZEROUPPER
-	RET
-
-other2508:
-	CMPQ    family+40(FP), $0x06
-	JNE     other2519
-	MOVQ    n+32(FP), SI
-	LEAQ    -1(SI), DI
-	ANDQ    $0x00000003, DI
-	INCQ    DI
-	LEAQ    laneMasks<>+0(SB), R8
-	NEGQ    DI
-	VMOVDQU 32(R8)(DI*8), Y15
-	DECQ    SI
-
-loop2520:
-	CMPQ   SI, $0x00000004
-	JL     done2521
-	CMPB   hasX+72(FP), $0x00
-	JE     skip2522
-	VMULPD (DX), Y12, Y0
-
-skip2522:
-	VMOVUPD      (BX), Y1
-	VADDPD       constant46<>+0(SB), Y1, Y1
-	VMOVUPD      constant0<>+0(SB), Y7
-	VDIVPD       Y1, Y7, Y7
-	VMULPD       Y0, Y7, Y6
-	VMOVUPD      constant23<>+0(SB), Y2
-	VCMPPD       $0x1a, constant3<>+0(SB), Y1, Y8
-	VBLENDVPD    Y8, constant40<>+0(SB), Y2, Y2
-	VPADDQ       constant25<>+0(SB), Y1, Y1
-	VPSRLQ       $0x34, Y1, Y8
-	VORPD        constant26<>+0(SB), Y8, Y8
-	VSUBPD       Y2, Y8, Y8
-	VANDPD       constant27<>+0(SB), Y1, Y1
-	VPADDQ       constant28<>+0(SB), Y1, Y1
-	VSUBPD       constant0<>+0(SB), Y1, Y1
-	VADDPD       constant29<>+0(SB), Y1, Y9
-	VDIVPD       Y9, Y1, Y9
-	VMULPD       Y9, Y9, Y11
-	VMOVUPD      constant30<>+0(SB), Y2
-	VFMADD213PD  constant31<>+0(SB), Y11, Y2
-	VFMADD213PD  constant32<>+0(SB), Y11, Y2
-	VFMADD213PD  constant33<>+0(SB), Y11, Y2
-	VFMADD213PD  constant34<>+0(SB), Y11, Y2
-	VFMADD213PD  constant35<>+0(SB), Y11, Y2
-	VFMADD213PD  constant36<>+0(SB), Y11, Y2
-	VFMADD213PD  constant37<>+0(SB), Y11, Y2
-	VFMADD213PD  constant38<>+0(SB), Y11, Y2
-	VFMADD213PD  constant39<>+0(SB), Y11, Y2
-	VMULPD       constant21<>+0(SB), Y1, Y10
-	VMULPD       Y1, Y10, Y10
-	VFMADD213PD  Y10, Y11, Y2
-	VMULPD       constant9<>+0(SB), Y8, Y11
-	VFMADD213PD  Y11, Y9, Y2
-	VSUBPD       Y10, Y2, Y2
-	VADDPD       Y1, Y2, Y2
-	VFMADD231PD  constant8<>+0(SB), Y8, Y2
-	VMULPD       Y6, Y6, Y6
-	VADDPD       Y2, Y2, Y2
-	VFMADD231PD  constant48<>+0(SB), Y6, Y2
-	VMOVUPD      constant29<>+0(SB), Y3
-	VFNMADD231PD constant49<>+0(SB), Y6, Y3
-	VMULPD       Y7, Y3, Y3
-	VMULPD       Y13, Y2, Y2
-	VMULPD       Y13, Y3, Y3
-	VMOVUPD      Y2, (AX)
-	VMOVUPD      Y3, (CX)
-	ADDQ         $0x20, AX
-	ADDQ         $0x20, CX
-	ADDQ         $0x20, DX
-	ADDQ         $0x20, BX
-	SUBQ         $0x00000004, SI
-	JMP          loop2520
-
-done2521:
-	CMPB       hasX+72(FP), $0x00
-	JE         skip2523
-	VMASKMOVPD (DX), Y15, Y0
-	VMULPD     Y0, Y12, Y0
-
-skip2523:
-	VMASKMOVPD   (BX), Y15, Y1
-	VADDPD       constant46<>+0(SB), Y1, Y1
-	VMOVUPD      constant0<>+0(SB), Y7
-	VDIVPD       Y1, Y7, Y7
-	VMULPD       Y0, Y7, Y6
-	VMOVUPD      constant23<>+0(SB), Y2
-	VCMPPD       $0x1a, constant3<>+0(SB), Y1, Y8
-	VBLENDVPD    Y8, constant40<>+0(SB), Y2, Y2
-	VPADDQ       constant25<>+0(SB), Y1, Y1
-	VPSRLQ       $0x34, Y1, Y8
-	VORPD        constant26<>+0(SB), Y8, Y8
-	VSUBPD       Y2, Y8, Y8
-	VANDPD       constant27<>+0(SB), Y1, Y1
-	VPADDQ       constant28<>+0(SB), Y1, Y1
-	VSUBPD       constant0<>+0(SB), Y1, Y1
-	VADDPD       constant29<>+0(SB), Y1, Y9
-	VDIVPD       Y9, Y1, Y9
-	VMULPD       Y9, Y9, Y11
-	VMOVUPD      constant30<>+0(SB), Y2
-	VFMADD213PD  constant31<>+0(SB), Y11, Y2
-	VFMADD213PD  constant32<>+0(SB), Y11, Y2
-	VFMADD213PD  constant33<>+0(SB), Y11, Y2
-	VFMADD213PD  constant34<>+0(SB), Y11, Y2
-	VFMADD213PD  constant35<>+0(SB), Y11, Y2
-	VFMADD213PD  constant36<>+0(SB), Y11, Y2
-	VFMADD213PD  constant37<>+0(SB), Y11, Y2
-	VFMADD213PD  constant38<>+0(SB), Y11, Y2
-	VFMADD213PD  constant39<>+0(SB), Y11, Y2
-	VMULPD       constant21<>+0(SB), Y1, Y10
-	VMULPD       Y1, Y10, Y10
-	VFMADD213PD  Y10, Y11, Y2
-	VMULPD       constant9<>+0(SB), Y8, Y11
-	VFMADD213PD  Y11, Y9, Y2
-	VSUBPD       Y10, Y2, Y2
-	VADDPD       Y1, Y2, Y2
-	VFMADD231PD  constant8<>+0(SB), Y8, Y2
-	VMULPD       Y6, Y6, Y6
-	VADDPD       Y2, Y2, Y2
-	VFMADD231PD  constant48<>+0(SB), Y6, Y2
-	VMOVUPD      constant29<>+0(SB), Y3
-	VFNMADD231PD constant49<>+0(SB), Y6, Y3
-	VMULPD       Y7, Y3, Y3
-	VMULPD       Y13, Y2, Y2
-	VMULPD       Y13, Y3, Y3
-	TESTQ        $0x00000003, n+32(FP)
-	JZ           whole2524
-	TESTQ        $0x00000002, n+32(FP)
-	JZ           single2525
-	VMOVUPD      X2, (AX)
-	TESTQ        $0x00000001, n+32(FP)
-	JZ           done2526
-	VPERM2F128   $0x01, Y2, Y2, Y2
-	VMOVSD       X2, 16(AX)
-	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done2526
-
-single2525:
-	VMOVSD X2, (AX)
-	JMP    done2526
-
-whole2524:
-	VMOVUPD Y2, (AX)
-
-done2526:
-	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2527
-	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2528
-	VMOVUPD    X3, (CX)
-	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2529
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	VMOVSD     X3, 16(CX)
-	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done2529
-
-single2528:
-	VMOVSD X3, (CX)
-	JMP    done2529
-
-whole2527:
-	VMOVUPD Y3, (CX)
-
-done2529:
-	VZEROUPPER
-	RET
-
-other2519:
-	CMPQ    family+40(FP), $0x07
-	JNE     other2530
-	MOVQ    n+32(FP), SI
-	LEAQ    -1(SI), DI
-	ANDQ    $0x00000003, DI
-	INCQ    DI
-	LEAQ    laneMasks<>+0(SB), R8
-	NEGQ    DI
-	VMOVDQU 32(R8)(DI*8), Y15
-	DECQ    SI
-
-loop2531:
-	CMPQ   SI, $0x00000004
-	JL     done2532
-	CMPB   hasX+72(FP), $0x00
-	JE     skip2533
-	VMULPD (DX), Y12, Y0
-
-skip2533:
-	VMOVUPD      (BX), Y1
-	VADDPD       Y4, Y0, Y7
-	VADDPD       Y4, Y1, Y3
-	VDIVPD       Y3, Y7, Y3
-	VMOVUPD      constant0<>+0(SB), Y6
-	VFMADD231PD  Y5, Y1, Y6
-	VMOVUPD      constant23<>+0(SB), Y2
-	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
-	VBLENDVPD    Y8, constant40<>+0(SB), Y2, Y2
-	VPADDQ       constant25<>+0(SB), Y6, Y6
-	VPSRLQ       $0x34, Y6, Y8
-	VORPD        constant26<>+0(SB), Y8, Y8
-	VSUBPD       Y2, Y8, Y8
-	VANDPD       constant27<>+0(SB), Y6, Y6
-	VPADDQ       constant28<>+0(SB), Y6, Y6
-	VSUBPD       constant0<>+0(SB), Y6, Y6
-	VADDPD       constant29<>+0(SB), Y6, Y9
-	VDIVPD       Y9, Y6, Y9
-	VMULPD       Y9, Y9, Y11
-	VMOVUPD      constant30<>+0(SB), Y2
-	VFMADD213PD  constant31<>+0(SB), Y11, Y2
-	VFMADD213PD  constant32<>+0(SB), Y11, Y2
-	VFMADD213PD  constant33<>+0(SB), Y11, Y2
-	VFMADD213PD  constant34<>+0(SB), Y11, Y2
-	VFMADD213PD  constant35<>+0(SB), Y11, Y2
-	VFMADD213PD  constant36<>+0(SB), Y11, Y2
-	VFMADD213PD  constant37<>+0(SB), Y11, Y2
-	VFMADD213PD  constant38<>+0(SB), Y11, Y2
-	VFMADD213PD  constant39<>+0(SB), Y11, Y2
-	VMULPD       constant21<>+0(SB), Y6, Y10
-	VMULPD       Y6, Y10, Y10
-	VFMADD213PD  Y10, Y11, Y2
-	VMULPD       constant9<>+0(SB), Y8, Y11
-	VFMADD213PD  Y11, Y9, Y2
-	VSUBPD       Y10, Y2, Y2
-	VADDPD       Y6, Y2, Y2
-	VFMADD231PD  constant8<>+0(SB), Y8, Y2
-	VMULPD       Y7, Y2, Y2
+	VMOVUPD      Y1, Y2
+	VMOVUPD      constant0<>+0(SB), Y3
 	CMPB         hasX+72(FP), $0x00
-	JE           skip2534
+	JE           skip2512
 	VADDPD       constant46<>+0(SB), Y1, Y6
 	VDIVPD       Y6, Y0, Y7
 	VSUBPD       Y7, Y3, Y3
-	VMULPD       Y5, Y1, Y6
+	VMULPD       constant0<>+0(SB), Y1, Y6
 	VADDPD       constant46<>+0(SB), Y6, Y6
 	VMOVUPD      constant23<>+0(SB), Y7
 	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
@@ -47044,7 +46491,7 @@ skip2533:
 	VFMADD231PD  constant8<>+0(SB), Y8, Y7
 	VFNMADD231PD Y0, Y7, Y2
 
-skip2534:
+skip2512:
 	VMULPD  Y13, Y2, Y2
 	VMULPD  Y13, Y3, Y3
 	VMOVUPD Y2, (AX)
@@ -47054,21 +46501,281 @@ skip2534:
 	ADDQ    $0x20, DX
 	ADDQ    $0x20, BX
 	SUBQ    $0x00000004, SI
-	JMP     loop2531
+	JMP     loop2509
 
-done2532:
+done2510:
 	CMPB       hasX+72(FP), $0x00
-	JE         skip2535
+	JE         skip2513
 	VMASKMOVPD (DX), Y15, Y0
 	VMULPD     Y0, Y12, Y0
 
-skip2535:
+skip2513:
 	VMASKMOVPD   (BX), Y15, Y1
-	VADDPD       Y4, Y0, Y7
-	VADDPD       Y4, Y1, Y3
-	VDIVPD       Y3, Y7, Y3
-	VMOVUPD      constant0<>+0(SB), Y6
-	VFMADD231PD  Y5, Y1, Y6
+	VMOVUPD      Y1, Y2
+	VMOVUPD      constant0<>+0(SB), Y3
+	CMPB         hasX+72(FP), $0x00
+	JE           skip2514
+	VADDPD       constant46<>+0(SB), Y1, Y6
+	VDIVPD       Y6, Y0, Y7
+	VSUBPD       Y7, Y3, Y3
+	VMULPD       constant0<>+0(SB), Y1, Y6
+	VADDPD       constant46<>+0(SB), Y6, Y6
+	VMOVUPD      constant23<>+0(SB), Y7
+	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
+	VBLENDVPD    Y8, constant40<>+0(SB), Y7, Y7
+	VPADDQ       constant25<>+0(SB), Y6, Y6
+	VPSRLQ       $0x34, Y6, Y8
+	VORPD        constant26<>+0(SB), Y8, Y8
+	VSUBPD       Y7, Y8, Y8
+	VANDPD       constant27<>+0(SB), Y6, Y6
+	VPADDQ       constant28<>+0(SB), Y6, Y6
+	VSUBPD       constant0<>+0(SB), Y6, Y6
+	VADDPD       constant29<>+0(SB), Y6, Y9
+	VDIVPD       Y9, Y6, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant30<>+0(SB), Y7
+	VFMADD213PD  constant31<>+0(SB), Y11, Y7
+	VFMADD213PD  constant32<>+0(SB), Y11, Y7
+	VFMADD213PD  constant33<>+0(SB), Y11, Y7
+	VFMADD213PD  constant34<>+0(SB), Y11, Y7
+	VFMADD213PD  constant35<>+0(SB), Y11, Y7
+	VFMADD213PD  constant36<>+0(SB), Y11, Y7
+	VFMADD213PD  constant37<>+0(SB), Y11, Y7
+	VFMADD213PD  constant38<>+0(SB), Y11, Y7
+	VFMADD213PD  constant39<>+0(SB), Y11, Y7
+	VMULPD       constant21<>+0(SB), Y6, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y7
+	VMULPD       constant9<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y7
+	VSUBPD       Y10, Y7, Y7
+	VADDPD       Y6, Y7, Y7
+	VFMADD231PD  constant8<>+0(SB), Y8, Y7
+	VFNMADD231PD Y0, Y7, Y2
+
+skip2514:
+	VMULPD     Y13, Y2, Y2
+	VMULPD     Y13, Y3, Y3
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole2515
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single2516
+	VMOVUPD    X2, (AX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done2517
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(AX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	JMP        done2517
+
+single2516:
+	VMOVSD X2, (AX)
+	JMP    done2517
+
+whole2515:
+	VMOVUPD Y2, (AX)
+
+done2517:
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole2518
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single2519
+	VMOVUPD    X3, (CX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done2520
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(CX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done2520
+
+single2519:
+	VMOVSD X3, (CX)
+	JMP    done2520
+
+whole2518:
+	VMOVUPD Y3, (CX)
+
+done2520:
+	VZEROUPPER
+	RET
+
+other2508:
+	CMPQ    family+40(FP), $0x02
+	JNE     other2521
+	MOVQ    n+32(FP), SI
+	LEAQ    -1(SI), DI
+	ANDQ    $0x00000003, DI
+	INCQ    DI
+	LEAQ    laneMasks<>+0(SB), R8
+	NEGQ    DI
+	VMOVDQU 32(R8)(DI*8), Y15
+	DECQ    SI
+
+loop2522:
+	CMPQ   SI, $0x00000004
+	JL     done2523
+	CMPB   hasX+72(FP), $0x00
+	JE     skip2524
+	VMULPD (DX), Y12, Y0
+
+skip2524:
+	VMOVUPD      (BX), Y1
+	VMOVUPD      Y1, Y6
+	VMOVUPD      constant4<>+0(SB), Y2
+	VMAXPD       Y6, Y2, Y6
+	VMOVUPD      constant5<>+0(SB), Y2
+	VMINPD       Y6, Y2, Y6
+	VMOVUPD      constant6<>+0(SB), Y8
+	VFMADD231PD  constant7<>+0(SB), Y6, Y8
+	VSUBPD       constant6<>+0(SB), Y8, Y8
+	VFNMADD231PD constant8<>+0(SB), Y8, Y6
+	VFNMADD231PD constant9<>+0(SB), Y8, Y6
+	VMOVUPD      constant10<>+0(SB), Y2
+	VFMADD213PD  constant11<>+0(SB), Y6, Y2
+	VFMADD213PD  constant12<>+0(SB), Y6, Y2
+	VFMADD213PD  constant13<>+0(SB), Y6, Y2
+	VFMADD213PD  constant14<>+0(SB), Y6, Y2
+	VFMADD213PD  constant15<>+0(SB), Y6, Y2
+	VFMADD213PD  constant16<>+0(SB), Y6, Y2
+	VFMADD213PD  constant17<>+0(SB), Y6, Y2
+	VFMADD213PD  constant18<>+0(SB), Y6, Y2
+	VFMADD213PD  constant19<>+0(SB), Y6, Y2
+	VFMADD213PD  constant20<>+0(SB), Y6, Y2
+	VFMADD213PD  constant21<>+0(SB), Y6, Y2
+	VFMADD213PD  constant0<>+0(SB), Y6, Y2
+	VFMADD213PD  constant0<>+0(SB), Y6, Y2
+	VMOVUPD      constant63<>+0(SB), Y6
+	VFMADD231PD  constant21<>+0(SB), Y8, Y6
+	VSUBPD       Y6, Y8, Y8
+	VADDPD       constant64<>+0(SB), Y8, Y8
+	VPSLLQ       $0x34, Y6, Y6
+	VMULPD       Y6, Y2, Y2
+	VPSLLQ       $0x34, Y8, Y8
+	VMULPD       Y8, Y2, Y2
+	VSUBPD       Y0, Y2, Y3
+	VFNMADD231PD Y0, Y1, Y2
+	VMULPD       Y13, Y2, Y2
+	VMULPD       Y13, Y3, Y3
+	VMOVUPD      Y2, (AX)
+	VMOVUPD      Y3, (CX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	ADDQ         $0x20, BX
+	SUBQ         $0x00000004, SI
+	JMP          loop2522
+
+done2523:
+	CMPB       hasX+72(FP), $0x00
+	JE         skip2525
+	VMASKMOVPD (DX), Y15, Y0
+	VMULPD     Y0, Y12, Y0
+
+skip2525:
+	VMASKMOVPD   (BX), Y15, Y1
+	VMOVUPD      Y1, Y6
+	VMOVUPD      constant4<>+0(SB), Y2
+	VMAXPD       Y6, Y2, Y6
+	VMOVUPD      constant5<>+0(SB), Y2
+	VMINPD       Y6, Y2, Y6
+	VMOVUPD      constant6<>+0(SB), Y8
+	VFMADD231PD  constant7<>+0(SB), Y6, Y8
+	VSUBPD       constant6<>+0(SB), Y8, Y8
+	VFNMADD231PD constant8<>+0(SB), Y8, Y6
+	VFNMADD231PD constant9<>+0(SB), Y8, Y6
+	VMOVUPD      constant10<>+0(SB), Y2
+	VFMADD213PD  constant11<>+0(SB), Y6, Y2
+	VFMADD213PD  constant12<>+0(SB), Y6, Y2
+	VFMADD213PD  constant13<>+0(SB), Y6, Y2
+	VFMADD213PD  constant14<>+0(SB), Y6, Y2
+	VFMADD213PD  constant15<>+0(SB), Y6, Y2
+	VFMADD213PD  constant16<>+0(SB), Y6, Y2
+	VFMADD213PD  constant17<>+0(SB), Y6, Y2
+	VFMADD213PD  constant18<>+0(SB), Y6, Y2
+	VFMADD213PD  constant19<>+0(SB), Y6, Y2
+	VFMADD213PD  constant20<>+0(SB), Y6, Y2
+	VFMADD213PD  constant21<>+0(SB), Y6, Y2
+	VFMADD213PD  constant0<>+0(SB), Y6, Y2
+	VFMADD213PD  constant0<>+0(SB), Y6, Y2
+	VMOVUPD      constant63<>+0(SB), Y6
+	VFMADD231PD  constant21<>+0(SB), Y8, Y6
+	VSUBPD       Y6, Y8, Y8
+	VADDPD       constant64<>+0(SB), Y8, Y8
+	VPSLLQ       $0x34, Y6, Y6
+	VMULPD       Y6, Y2, Y2
+	VPSLLQ       $0x34, Y8, Y8
+	VMULPD       Y8, Y2, Y2
+	VSUBPD       Y0, Y2, Y3
+	VFNMADD231PD Y0, Y1, Y2
+	VMULPD       Y13, Y2, Y2
+	VMULPD       Y13, Y3, Y3
+	TESTQ        $0x00000003, n+32(FP)
+	JZ           whole2526
+	TESTQ        $0x00000002, n+32(FP)
+	JZ           single2527
+	VMOVUPD      X2, (AX)
+	TESTQ        $0x00000001, n+32(FP)
+	JZ           done2528
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	VMOVSD       X2, 16(AX)
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	JMP          done2528
+
+single2527:
+	VMOVSD X2, (AX)
+	JMP    done2528
+
+whole2526:
+	VMOVUPD Y2, (AX)
+
+done2528:
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole2529
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single2530
+	VMOVUPD    X3, (CX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done2531
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(CX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done2531
+
+single2530:
+	VMOVSD X3, (CX)
+	JMP    done2531
+
+whole2529:
+	VMOVUPD Y3, (CX)
+
+done2531:
+	VZEROUPPER
+	RET
+
+other2521:
+	CMPQ    family+40(FP), $0x03
+	JNE     other2532
+	MOVQ    n+32(FP), SI
+	LEAQ    -1(SI), DI
+	ANDQ    $0x00000003, DI
+	INCQ    DI
+	LEAQ    laneMasks<>+0(SB), R8
+	NEGQ    DI
+	VMOVDQU 32(R8)(DI*8), Y15
+	DECQ    SI
+
+loop2533:
+	CMPQ   SI, $0x00000004
+	JL     done2534
+	CMPB   hasX+72(FP), $0x00
+	JE     skip2535
+	VMULPD (DX), Y12, Y0
+
+skip2535:
+	VMOVUPD      (BX), Y1
+	VADDPD       constant0<>+0(SB), Y1, Y6
+	VMOVUPD      constant0<>+0(SB), Y3
+	VDIVPD       Y6, Y3, Y3
 	VMOVUPD      constant23<>+0(SB), Y2
 	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
 	VBLENDVPD    Y8, constant40<>+0(SB), Y2, Y2
@@ -47100,13 +46807,12 @@ skip2535:
 	VSUBPD       Y10, Y2, Y2
 	VADDPD       Y6, Y2, Y2
 	VFMADD231PD  constant8<>+0(SB), Y8, Y2
-	VMULPD       Y7, Y2, Y2
 	CMPB         hasX+72(FP), $0x00
 	JE           skip2536
 	VADDPD       constant46<>+0(SB), Y1, Y6
 	VDIVPD       Y6, Y0, Y7
 	VSUBPD       Y7, Y3, Y3
-	VMULPD       Y5, Y1, Y6
+	VMULPD       constant0<>+0(SB), Y1, Y6
 	VADDPD       constant46<>+0(SB), Y6, Y6
 	VMOVUPD      constant23<>+0(SB), Y7
 	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
@@ -47142,54 +46848,148 @@ skip2535:
 	VFNMADD231PD Y0, Y7, Y2
 
 skip2536:
+	VMULPD  Y13, Y2, Y2
+	VMULPD  Y13, Y3, Y3
+	VMOVUPD Y2, (AX)
+	VMOVUPD Y3, (CX)
+	ADDQ    $0x20, AX
+	ADDQ    $0x20, CX
+	ADDQ    $0x20, DX
+	ADDQ    $0x20, BX
+	SUBQ    $0x00000004, SI
+	JMP     loop2533
+
+done2534:
+	CMPB       hasX+72(FP), $0x00
+	JE         skip2537
+	VMASKMOVPD (DX), Y15, Y0
+	VMULPD     Y0, Y12, Y0
+
+skip2537:
+	VMASKMOVPD   (BX), Y15, Y1
+	VADDPD       constant0<>+0(SB), Y1, Y6
+	VMOVUPD      constant0<>+0(SB), Y3
+	VDIVPD       Y6, Y3, Y3
+	VMOVUPD      constant23<>+0(SB), Y2
+	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
+	VBLENDVPD    Y8, constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant25<>+0(SB), Y6, Y6
+	VPSRLQ       $0x34, Y6, Y8
+	VORPD        constant26<>+0(SB), Y8, Y8
+	VSUBPD       Y2, Y8, Y8
+	VANDPD       constant27<>+0(SB), Y6, Y6
+	VPADDQ       constant28<>+0(SB), Y6, Y6
+	VSUBPD       constant0<>+0(SB), Y6, Y6
+	VADDPD       constant29<>+0(SB), Y6, Y9
+	VDIVPD       Y9, Y6, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant30<>+0(SB), Y2
+	VFMADD213PD  constant31<>+0(SB), Y11, Y2
+	VFMADD213PD  constant32<>+0(SB), Y11, Y2
+	VFMADD213PD  constant33<>+0(SB), Y11, Y2
+	VFMADD213PD  constant34<>+0(SB), Y11, Y2
+	VFMADD213PD  constant35<>+0(SB), Y11, Y2
+	VFMADD213PD  constant36<>+0(SB), Y11, Y2
+	VFMADD213PD  constant37<>+0(SB), Y11, Y2
+	VFMADD213PD  constant38<>+0(SB), Y11, Y2
+	VFMADD213PD  constant39<>+0(SB), Y11, Y2
+	VMULPD       constant21<>+0(SB), Y6, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y2
+	VMULPD       constant9<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y2
+	VSUBPD       Y10, Y2, Y2
+	VADDPD       Y6, Y2, Y2
+	VFMADD231PD  constant8<>+0(SB), Y8, Y2
+	CMPB         hasX+72(FP), $0x00
+	JE           skip2538
+	VADDPD       constant46<>+0(SB), Y1, Y6
+	VDIVPD       Y6, Y0, Y7
+	VSUBPD       Y7, Y3, Y3
+	VMULPD       constant0<>+0(SB), Y1, Y6
+	VADDPD       constant46<>+0(SB), Y6, Y6
+	VMOVUPD      constant23<>+0(SB), Y7
+	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
+	VBLENDVPD    Y8, constant40<>+0(SB), Y7, Y7
+	VPADDQ       constant25<>+0(SB), Y6, Y6
+	VPSRLQ       $0x34, Y6, Y8
+	VORPD        constant26<>+0(SB), Y8, Y8
+	VSUBPD       Y7, Y8, Y8
+	VANDPD       constant27<>+0(SB), Y6, Y6
+	VPADDQ       constant28<>+0(SB), Y6, Y6
+	VSUBPD       constant0<>+0(SB), Y6, Y6
+	VADDPD       constant29<>+0(SB), Y6, Y9
+	VDIVPD       Y9, Y6, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant30<>+0(SB), Y7
+	VFMADD213PD  constant31<>+0(SB), Y11, Y7
+	VFMADD213PD  constant32<>+0(SB), Y11, Y7
+	VFMADD213PD  constant33<>+0(SB), Y11, Y7
+	VFMADD213PD  constant34<>+0(SB), Y11, Y7
+	VFMADD213PD  constant35<>+0(SB), Y11, Y7
+	VFMADD213PD  constant36<>+0(SB), Y11, Y7
+	VFMADD213PD  constant37<>+0(SB), Y11, Y7
+	VFMADD213PD  constant38<>+0(SB), Y11, Y7
+	VFMADD213PD  constant39<>+0(SB), Y11, Y7
+	VMULPD       constant21<>+0(SB), Y6, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y7
+	VMULPD       constant9<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y7
+	VSUBPD       Y10, Y7, Y7
+	VADDPD       Y6, Y7, Y7
+	VFMADD231PD  constant8<>+0(SB), Y8, Y7
+	VFNMADD231PD Y0, Y7, Y2
+
+skip2538:
 	VMULPD     Y13, Y2, Y2
 	VMULPD     Y13, Y3, Y3
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2537
+	JZ         whole2539
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2538
+	JZ         single2540
 	VMOVUPD    X2, (AX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2539
+	JZ         done2541
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(AX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done2539
+	JMP        done2541
 
-single2538:
+single2540:
 	VMOVSD X2, (AX)
-	JMP    done2539
+	JMP    done2541
 
-whole2537:
+whole2539:
 	VMOVUPD Y2, (AX)
 
-done2539:
+done2541:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2540
+	JZ         whole2542
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2541
+	JZ         single2543
 	VMOVUPD    X3, (CX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2542
+	JZ         done2544
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done2542
+	JMP        done2544
 
-single2541:
+single2543:
 	VMOVSD X3, (CX)
-	JMP    done2542
+	JMP    done2544
 
-whole2540:
+whole2542:
 	VMOVUPD Y3, (CX)
 
-done2542:
+done2544:
 	VZEROUPPER
 	RET
 
-other2530:
-	CMPQ    family+40(FP), $0x08
-	JNE     other2543
+other2532:
+	CMPQ    family+40(FP), $0x04
+	JNE     other2545
 	MOVQ    n+32(FP), SI
 	LEAQ    -1(SI), DI
 	ANDQ    $0x00000003, DI
@@ -47199,14 +46999,810 @@ other2530:
 	VMOVDQU 32(R8)(DI*8), Y15
 	DECQ    SI
 
-loop2544:
+loop2546:
 	CMPQ   SI, $0x00000004
-	JL     done2545
+	JL     done2547
 	CMPB   hasX+72(FP), $0x00
-	JE     skip2546
+	JE     skip2548
 	VMULPD (DX), Y12, Y0
 
-skip2546:
+skip2548:
+	VMOVUPD      (BX), Y1
+	VORPD        constant47<>+0(SB), Y1, Y6
+	VMOVUPD      constant4<>+0(SB), Y3
+	VMAXPD       Y6, Y3, Y6
+	VMOVUPD      constant5<>+0(SB), Y3
+	VMINPD       Y6, Y3, Y6
+	VMOVUPD      constant6<>+0(SB), Y8
+	VFMADD231PD  constant7<>+0(SB), Y6, Y8
+	VSUBPD       constant6<>+0(SB), Y8, Y8
+	VFNMADD231PD constant8<>+0(SB), Y8, Y6
+	VFNMADD231PD constant9<>+0(SB), Y8, Y6
+	VMOVUPD      constant10<>+0(SB), Y3
+	VFMADD213PD  constant11<>+0(SB), Y6, Y3
+	VFMADD213PD  constant12<>+0(SB), Y6, Y3
+	VFMADD213PD  constant13<>+0(SB), Y6, Y3
+	VFMADD213PD  constant14<>+0(SB), Y6, Y3
+	VFMADD213PD  constant15<>+0(SB), Y6, Y3
+	VFMADD213PD  constant16<>+0(SB), Y6, Y3
+	VFMADD213PD  constant17<>+0(SB), Y6, Y3
+	VFMADD213PD  constant18<>+0(SB), Y6, Y3
+	VFMADD213PD  constant19<>+0(SB), Y6, Y3
+	VFMADD213PD  constant20<>+0(SB), Y6, Y3
+	VFMADD213PD  constant21<>+0(SB), Y6, Y3
+	VFMADD213PD  constant0<>+0(SB), Y6, Y3
+	VFMADD213PD  constant0<>+0(SB), Y6, Y3
+	VMOVUPD      constant63<>+0(SB), Y6
+	VFMADD231PD  constant21<>+0(SB), Y8, Y6
+	VSUBPD       Y6, Y8, Y8
+	VADDPD       constant64<>+0(SB), Y8, Y8
+	VPSLLQ       $0x34, Y6, Y6
+	VMULPD       Y6, Y3, Y3
+	VPSLLQ       $0x34, Y8, Y8
+	VMULPD       Y8, Y3, Y3
+	VADDPD       constant0<>+0(SB), Y3, Y6
+	VCMPPD       $0x15, constant3<>+0(SB), Y1, Y7
+	VBLENDVPD    Y7, constant0<>+0(SB), Y3, Y3
+	VDIVPD       Y6, Y3, Y3
+	VSUBPD       Y0, Y3, Y3
+	VMOVUPD      constant23<>+0(SB), Y2
+	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
+	VBLENDVPD    Y8, constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant25<>+0(SB), Y6, Y6
+	VPSRLQ       $0x34, Y6, Y8
+	VORPD        constant26<>+0(SB), Y8, Y8
+	VSUBPD       Y2, Y8, Y8
+	VANDPD       constant27<>+0(SB), Y6, Y6
+	VPADDQ       constant28<>+0(SB), Y6, Y6
+	VSUBPD       constant0<>+0(SB), Y6, Y6
+	VADDPD       constant29<>+0(SB), Y6, Y9
+	VDIVPD       Y9, Y6, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant30<>+0(SB), Y2
+	VFMADD213PD  constant31<>+0(SB), Y11, Y2
+	VFMADD213PD  constant32<>+0(SB), Y11, Y2
+	VFMADD213PD  constant33<>+0(SB), Y11, Y2
+	VFMADD213PD  constant34<>+0(SB), Y11, Y2
+	VFMADD213PD  constant35<>+0(SB), Y11, Y2
+	VFMADD213PD  constant36<>+0(SB), Y11, Y2
+	VFMADD213PD  constant37<>+0(SB), Y11, Y2
+	VFMADD213PD  constant38<>+0(SB), Y11, Y2
+	VFMADD213PD  constant39<>+0(SB), Y11, Y2
+	VMULPD       constant21<>+0(SB), Y6, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y2
+	VMULPD       constant9<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y2
+	VSUBPD       Y10, Y2, Y2
+	VADDPD       Y6, Y2, Y2
+	VFMADD231PD  constant8<>+0(SB), Y8, Y2
+	VMAXPD       constant3<>+0(SB), Y1, Y6
+	VFNMADD231PD Y0, Y1, Y6
+	VADDPD       Y6, Y2, Y2
+	VMULPD       Y13, Y2, Y2
+	VMULPD       Y13, Y3, Y3
+	VMOVUPD      Y2, (AX)
+	VMOVUPD      Y3, (CX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	ADDQ         $0x20, BX
+	SUBQ         $0x00000004, SI
+	JMP          loop2546
+
+done2547:
+	CMPB       hasX+72(FP), $0x00
+	JE         skip2549
+	VMASKMOVPD (DX), Y15, Y0
+	VMULPD     Y0, Y12, Y0
+
+skip2549:
+	VMASKMOVPD   (BX), Y15, Y1
+	VORPD        constant47<>+0(SB), Y1, Y6
+	VMOVUPD      constant4<>+0(SB), Y3
+	VMAXPD       Y6, Y3, Y6
+	VMOVUPD      constant5<>+0(SB), Y3
+	VMINPD       Y6, Y3, Y6
+	VMOVUPD      constant6<>+0(SB), Y8
+	VFMADD231PD  constant7<>+0(SB), Y6, Y8
+	VSUBPD       constant6<>+0(SB), Y8, Y8
+	VFNMADD231PD constant8<>+0(SB), Y8, Y6
+	VFNMADD231PD constant9<>+0(SB), Y8, Y6
+	VMOVUPD      constant10<>+0(SB), Y3
+	VFMADD213PD  constant11<>+0(SB), Y6, Y3
+	VFMADD213PD  constant12<>+0(SB), Y6, Y3
+	VFMADD213PD  constant13<>+0(SB), Y6, Y3
+	VFMADD213PD  constant14<>+0(SB), Y6, Y3
+	VFMADD213PD  constant15<>+0(SB), Y6, Y3
+	VFMADD213PD  constant16<>+0(SB), Y6, Y3
+	VFMADD213PD  constant17<>+0(SB), Y6, Y3
+	VFMADD213PD  constant18<>+0(SB), Y6, Y3
+	VFMADD213PD  constant19<>+0(SB), Y6, Y3
+	VFMADD213PD  constant20<>+0(SB), Y6, Y3
+	VFMADD213PD  constant21<>+0(SB), Y6, Y3
+	VFMADD213PD  constant0<>+0(SB), Y6, Y3
+	VFMADD213PD  constant0<>+0(SB), Y6, Y3
+	VMOVUPD      constant63<>+0(SB), Y6
+	VFMADD231PD  constant21<>+0(SB), Y8, Y6
+	VSUBPD       Y6, Y8, Y8
+	VADDPD       constant64<>+0(SB), Y8, Y8
+	VPSLLQ       $0x34, Y6, Y6
+	VMULPD       Y6, Y3, Y3
+	VPSLLQ       $0x34, Y8, Y8
+	VMULPD       Y8, Y3, Y3
+	VADDPD       constant0<>+0(SB), Y3, Y6
+	VCMPPD       $0x15, constant3<>+0(SB), Y1, Y7
+	VBLENDVPD    Y7, constant0<>+0(SB), Y3, Y3
+	VDIVPD       Y6, Y3, Y3
+	VSUBPD       Y0, Y3, Y3
+	VMOVUPD      constant23<>+0(SB), Y2
+	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
+	VBLENDVPD    Y8, constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant25<>+0(SB), Y6, Y6
+	VPSRLQ       $0x34, Y6, Y8
+	VORPD        constant26<>+0(SB), Y8, Y8
+	VSUBPD       Y2, Y8, Y8
+	VANDPD       constant27<>+0(SB), Y6, Y6
+	VPADDQ       constant28<>+0(SB), Y6, Y6
+	VSUBPD       constant0<>+0(SB), Y6, Y6
+	VADDPD       constant29<>+0(SB), Y6, Y9
+	VDIVPD       Y9, Y6, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant30<>+0(SB), Y2
+	VFMADD213PD  constant31<>+0(SB), Y11, Y2
+	VFMADD213PD  constant32<>+0(SB), Y11, Y2
+	VFMADD213PD  constant33<>+0(SB), Y11, Y2
+	VFMADD213PD  constant34<>+0(SB), Y11, Y2
+	VFMADD213PD  constant35<>+0(SB), Y11, Y2
+	VFMADD213PD  constant36<>+0(SB), Y11, Y2
+	VFMADD213PD  constant37<>+0(SB), Y11, Y2
+	VFMADD213PD  constant38<>+0(SB), Y11, Y2
+	VFMADD213PD  constant39<>+0(SB), Y11, Y2
+	VMULPD       constant21<>+0(SB), Y6, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y2
+	VMULPD       constant9<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y2
+	VSUBPD       Y10, Y2, Y2
+	VADDPD       Y6, Y2, Y2
+	VFMADD231PD  constant8<>+0(SB), Y8, Y2
+	VMAXPD       constant3<>+0(SB), Y1, Y6
+	VFNMADD231PD Y0, Y1, Y6
+	VADDPD       Y6, Y2, Y2
+	VMULPD       Y13, Y2, Y2
+	VMULPD       Y13, Y3, Y3
+	TESTQ        $0x00000003, n+32(FP)
+	JZ           whole2550
+	TESTQ        $0x00000002, n+32(FP)
+	JZ           single2551
+	VMOVUPD      X2, (AX)
+	TESTQ        $0x00000001, n+32(FP)
+	JZ           done2552
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	VMOVSD       X2, 16(AX)
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	JMP          done2552
+
+single2551:
+	VMOVSD X2, (AX)
+	JMP    done2552
+
+whole2550:
+	VMOVUPD Y2, (AX)
+
+done2552:
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole2553
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single2554
+	VMOVUPD    X3, (CX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done2555
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(CX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done2555
+
+single2554:
+	VMOVSD X3, (CX)
+	JMP    done2555
+
+whole2553:
+	VMOVUPD Y3, (CX)
+
+done2555:
+	VZEROUPPER
+	RET
+
+other2545:
+	CMPQ    family+40(FP), $0x05
+	JNE     other2556
+	MOVQ    n+32(FP), SI
+	LEAQ    -1(SI), DI
+	ANDQ    $0x00000003, DI
+	INCQ    DI
+	LEAQ    laneMasks<>+0(SB), R8
+	NEGQ    DI
+	VMOVDQU 32(R8)(DI*8), Y15
+	DECQ    SI
+
+loop2557:
+	CMPQ   SI, $0x00000004
+	JL     done2558
+	CMPB   hasX+72(FP), $0x00
+	JE     skip2559
+	VMULPD (DX), Y12, Y0
+
+skip2559:
+	VMOVUPD      (BX), Y1
+	VADDPD       constant46<>+0(SB), Y1, Y1
+	VMOVUPD      constant0<>+0(SB), Y7
+	VDIVPD       Y1, Y7, Y7
+	VMULPD       Y0, Y7, Y6
+	VMOVUPD      constant23<>+0(SB), Y2
+	VCMPPD       $0x1a, constant3<>+0(SB), Y1, Y8
+	VBLENDVPD    Y8, constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant25<>+0(SB), Y1, Y1
+	VPSRLQ       $0x34, Y1, Y8
+	VORPD        constant26<>+0(SB), Y8, Y8
+	VSUBPD       Y2, Y8, Y8
+	VANDPD       constant27<>+0(SB), Y1, Y1
+	VPADDQ       constant28<>+0(SB), Y1, Y1
+	VSUBPD       constant0<>+0(SB), Y1, Y1
+	VADDPD       constant29<>+0(SB), Y1, Y9
+	VDIVPD       Y9, Y1, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant30<>+0(SB), Y2
+	VFMADD213PD  constant31<>+0(SB), Y11, Y2
+	VFMADD213PD  constant32<>+0(SB), Y11, Y2
+	VFMADD213PD  constant33<>+0(SB), Y11, Y2
+	VFMADD213PD  constant34<>+0(SB), Y11, Y2
+	VFMADD213PD  constant35<>+0(SB), Y11, Y2
+	VFMADD213PD  constant36<>+0(SB), Y11, Y2
+	VFMADD213PD  constant37<>+0(SB), Y11, Y2
+	VFMADD213PD  constant38<>+0(SB), Y11, Y2
+	VFMADD213PD  constant39<>+0(SB), Y11, Y2
+	VMULPD       constant21<>+0(SB), Y1, Y10
+	VMULPD       Y1, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y2
+	VMULPD       constant9<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y2
+	VSUBPD       Y10, Y2, Y2
+	VADDPD       Y1, Y2, Y2
+	VFMADD231PD  constant8<>+0(SB), Y8, Y2
+	VADDPD       Y6, Y2, Y2
+	VMOVUPD      Y7, Y3
+	VFNMADD231PD Y6, Y7, Y3
+	VMULPD       Y13, Y2, Y2
+	VMULPD       Y13, Y3, Y3
+	VMOVUPD      Y2, (AX)
+	VMOVUPD      Y3, (CX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	ADDQ         $0x20, BX
+	SUBQ         $0x00000004, SI
+	JMP          loop2557
+
+done2558:
+	CMPB       hasX+72(FP), $0x00
+	JE         skip2560
+	VMASKMOVPD (DX), Y15, Y0
+	VMULPD     Y0, Y12, Y0
+
+skip2560:
+	VMASKMOVPD   (BX), Y15, Y1
+	VADDPD       constant46<>+0(SB), Y1, Y1
+	VMOVUPD      constant0<>+0(SB), Y7
+	VDIVPD       Y1, Y7, Y7
+	VMULPD       Y0, Y7, Y6
+	VMOVUPD      constant23<>+0(SB), Y2
+	VCMPPD       $0x1a, constant3<>+0(SB), Y1, Y8
+	VBLENDVPD    Y8, constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant25<>+0(SB), Y1, Y1
+	VPSRLQ       $0x34, Y1, Y8
+	VORPD        constant26<>+0(SB), Y8, Y8
+	VSUBPD       Y2, Y8, Y8
+	VANDPD       constant27<>+0(SB), Y1, Y1
+	VPADDQ       constant28<>+0(SB), Y1, Y1
+	VSUBPD       constant0<>+0(SB), Y1, Y1
+	VADDPD       constant29<>+0(SB), Y1, Y9
+	VDIVPD       Y9, Y1, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant30<>+0(SB), Y2
+	VFMADD213PD  constant31<>+0(SB), Y11, Y2
+	VFMADD213PD  constant32<>+0(SB), Y11, Y2
+	VFMADD213PD  constant33<>+0(SB), Y11, Y2
+	VFMADD213PD  constant34<>+0(SB), Y11, Y2
+	VFMADD213PD  constant35<>+0(SB), Y11, Y2
+	VFMADD213PD  constant36<>+0(SB), Y11, Y2
+	VFMADD213PD  constant37<>+0(SB), Y11, Y2
+	VFMADD213PD  constant38<>+0(SB), Y11, Y2
+	VFMADD213PD  constant39<>+0(SB), Y11, Y2
+	VMULPD       constant21<>+0(SB), Y1, Y10
+	VMULPD       Y1, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y2
+	VMULPD       constant9<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y2
+	VSUBPD       Y10, Y2, Y2
+	VADDPD       Y1, Y2, Y2
+	VFMADD231PD  constant8<>+0(SB), Y8, Y2
+	VADDPD       Y6, Y2, Y2
+	VMOVUPD      Y7, Y3
+	VFNMADD231PD Y6, Y7, Y3
+	VMULPD       Y13, Y2, Y2
+	VMULPD       Y13, Y3, Y3
+	TESTQ        $0x00000003, n+32(FP)
+	JZ           whole2561
+	TESTQ        $0x00000002, n+32(FP)
+	JZ           single2562
+	VMOVUPD      X2, (AX)
+	TESTQ        $0x00000001, n+32(FP)
+	JZ           done2563
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	VMOVSD       X2, 16(AX)
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	JMP          done2563
+
+single2562:
+	VMOVSD X2, (AX)
+	JMP    done2563
+
+whole2561:
+	VMOVUPD Y2, (AX)
+
+done2563:
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole2564
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single2565
+	VMOVUPD    X3, (CX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done2566
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(CX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done2566
+
+single2565:
+	VMOVSD X3, (CX)
+	JMP    done2566
+
+whole2564:
+	VMOVUPD Y3, (CX)
+
+done2566:
+	VZEROUPPER
+	RET
+
+other2556:
+	CMPQ    family+40(FP), $0x06
+	JNE     other2567
+	MOVQ    n+32(FP), SI
+	LEAQ    -1(SI), DI
+	ANDQ    $0x00000003, DI
+	INCQ    DI
+	LEAQ    laneMasks<>+0(SB), R8
+	NEGQ    DI
+	VMOVDQU 32(R8)(DI*8), Y15
+	DECQ    SI
+
+loop2568:
+	CMPQ   SI, $0x00000004
+	JL     done2569
+	CMPB   hasX+72(FP), $0x00
+	JE     skip2570
+	VMULPD (DX), Y12, Y0
+
+skip2570:
+	VMOVUPD      (BX), Y1
+	VADDPD       constant46<>+0(SB), Y1, Y1
+	VMOVUPD      constant0<>+0(SB), Y7
+	VDIVPD       Y1, Y7, Y7
+	VMULPD       Y0, Y7, Y6
+	VMOVUPD      constant23<>+0(SB), Y2
+	VCMPPD       $0x1a, constant3<>+0(SB), Y1, Y8
+	VBLENDVPD    Y8, constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant25<>+0(SB), Y1, Y1
+	VPSRLQ       $0x34, Y1, Y8
+	VORPD        constant26<>+0(SB), Y8, Y8
+	VSUBPD       Y2, Y8, Y8
+	VANDPD       constant27<>+0(SB), Y1, Y1
+	VPADDQ       constant28<>+0(SB), Y1, Y1
+	VSUBPD       constant0<>+0(SB), Y1, Y1
+	VADDPD       constant29<>+0(SB), Y1, Y9
+	VDIVPD       Y9, Y1, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant30<>+0(SB), Y2
+	VFMADD213PD  constant31<>+0(SB), Y11, Y2
+	VFMADD213PD  constant32<>+0(SB), Y11, Y2
+	VFMADD213PD  constant33<>+0(SB), Y11, Y2
+	VFMADD213PD  constant34<>+0(SB), Y11, Y2
+	VFMADD213PD  constant35<>+0(SB), Y11, Y2
+	VFMADD213PD  constant36<>+0(SB), Y11, Y2
+	VFMADD213PD  constant37<>+0(SB), Y11, Y2
+	VFMADD213PD  constant38<>+0(SB), Y11, Y2
+	VFMADD213PD  constant39<>+0(SB), Y11, Y2
+	VMULPD       constant21<>+0(SB), Y1, Y10
+	VMULPD       Y1, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y2
+	VMULPD       constant9<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y2
+	VSUBPD       Y10, Y2, Y2
+	VADDPD       Y1, Y2, Y2
+	VFMADD231PD  constant8<>+0(SB), Y8, Y2
+	VMULPD       Y6, Y6, Y6
+	VADDPD       Y2, Y2, Y2
+	VFMADD231PD  constant48<>+0(SB), Y6, Y2
+	VMOVUPD      constant29<>+0(SB), Y3
+	VFNMADD231PD constant49<>+0(SB), Y6, Y3
+	VMULPD       Y7, Y3, Y3
+	VMULPD       Y13, Y2, Y2
+	VMULPD       Y13, Y3, Y3
+	VMOVUPD      Y2, (AX)
+	VMOVUPD      Y3, (CX)
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	ADDQ         $0x20, BX
+	SUBQ         $0x00000004, SI
+	JMP          loop2568
+
+done2569:
+	CMPB       hasX+72(FP), $0x00
+	JE         skip2571
+	VMASKMOVPD (DX), Y15, Y0
+	VMULPD     Y0, Y12, Y0
+
+skip2571:
+	VMASKMOVPD   (BX), Y15, Y1
+	VADDPD       constant46<>+0(SB), Y1, Y1
+	VMOVUPD      constant0<>+0(SB), Y7
+	VDIVPD       Y1, Y7, Y7
+	VMULPD       Y0, Y7, Y6
+	VMOVUPD      constant23<>+0(SB), Y2
+	VCMPPD       $0x1a, constant3<>+0(SB), Y1, Y8
+	VBLENDVPD    Y8, constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant25<>+0(SB), Y1, Y1
+	VPSRLQ       $0x34, Y1, Y8
+	VORPD        constant26<>+0(SB), Y8, Y8
+	VSUBPD       Y2, Y8, Y8
+	VANDPD       constant27<>+0(SB), Y1, Y1
+	VPADDQ       constant28<>+0(SB), Y1, Y1
+	VSUBPD       constant0<>+0(SB), Y1, Y1
+	VADDPD       constant29<>+0(SB), Y1, Y9
+	VDIVPD       Y9, Y1, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant30<>+0(SB), Y2
+	VFMADD213PD  constant31<>+0(SB), Y11, Y2
+	VFMADD213PD  constant32<>+0(SB), Y11, Y2
+	VFMADD213PD  constant33<>+0(SB), Y11, Y2
+	VFMADD213PD  constant34<>+0(SB), Y11, Y2
+	VFMADD213PD  constant35<>+0(SB), Y11, Y2
+	VFMADD213PD  constant36<>+0(SB), Y11, Y2
+	VFMADD213PD  constant37<>+0(SB), Y11, Y2
+	VFMADD213PD  constant38<>+0(SB), Y11, Y2
+	VFMADD213PD  constant39<>+0(SB), Y11, Y2
+	VMULPD       constant21<>+0(SB), Y1, Y10
+	VMULPD       Y1, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y2
+	VMULPD       constant9<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y2
+	VSUBPD       Y10, Y2, Y2
+	VADDPD       Y1, Y2, Y2
+	VFMADD231PD  constant8<>+0(SB), Y8, Y2
+	VMULPD       Y6, Y6, Y6
+	VADDPD       Y2, Y2, Y2
+	VFMADD231PD  constant48<>+0(SB), Y6, Y2
+	VMOVUPD      constant29<>+0(SB), Y3
+	VFNMADD231PD constant49<>+0(SB), Y6, Y3
+	VMULPD       Y7, Y3, Y3
+	VMULPD       Y13, Y2, Y2
+	VMULPD       Y13, Y3, Y3
+	TESTQ        $0x00000003, n+32(FP)
+	JZ           whole2572
+	TESTQ        $0x00000002, n+32(FP)
+	JZ           single2573
+	VMOVUPD      X2, (AX)
+	TESTQ        $0x00000001, n+32(FP)
+	JZ           done2574
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	VMOVSD       X2, 16(AX)
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	JMP          done2574
+
+single2573:
+	VMOVSD X2, (AX)
+	JMP    done2574
+
+whole2572:
+	VMOVUPD Y2, (AX)
+
+done2574:
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole2575
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single2576
+	VMOVUPD    X3, (CX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done2577
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(CX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done2577
+
+single2576:
+	VMOVSD X3, (CX)
+	JMP    done2577
+
+whole2575:
+	VMOVUPD Y3, (CX)
+
+done2577:
+	VZEROUPPER
+	RET
+
+other2567:
+	CMPQ    family+40(FP), $0x07
+	JNE     other2578
+	MOVQ    n+32(FP), SI
+	LEAQ    -1(SI), DI
+	ANDQ    $0x00000003, DI
+	INCQ    DI
+	LEAQ    laneMasks<>+0(SB), R8
+	NEGQ    DI
+	VMOVDQU 32(R8)(DI*8), Y15
+	DECQ    SI
+
+loop2579:
+	CMPQ   SI, $0x00000004
+	JL     done2580
+	CMPB   hasX+72(FP), $0x00
+	JE     skip2581
+	VMULPD (DX), Y12, Y0
+
+skip2581:
+	VMOVUPD      (BX), Y1
+	VADDPD       Y4, Y0, Y7
+	VADDPD       Y4, Y1, Y3
+	VDIVPD       Y3, Y7, Y3
+	VMOVUPD      constant0<>+0(SB), Y6
+	VFMADD231PD  Y5, Y1, Y6
+	VMOVUPD      constant23<>+0(SB), Y2
+	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
+	VBLENDVPD    Y8, constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant25<>+0(SB), Y6, Y6
+	VPSRLQ       $0x34, Y6, Y8
+	VORPD        constant26<>+0(SB), Y8, Y8
+	VSUBPD       Y2, Y8, Y8
+	VANDPD       constant27<>+0(SB), Y6, Y6
+	VPADDQ       constant28<>+0(SB), Y6, Y6
+	VSUBPD       constant0<>+0(SB), Y6, Y6
+	VADDPD       constant29<>+0(SB), Y6, Y9
+	VDIVPD       Y9, Y6, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant30<>+0(SB), Y2
+	VFMADD213PD  constant31<>+0(SB), Y11, Y2
+	VFMADD213PD  constant32<>+0(SB), Y11, Y2
+	VFMADD213PD  constant33<>+0(SB), Y11, Y2
+	VFMADD213PD  constant34<>+0(SB), Y11, Y2
+	VFMADD213PD  constant35<>+0(SB), Y11, Y2
+	VFMADD213PD  constant36<>+0(SB), Y11, Y2
+	VFMADD213PD  constant37<>+0(SB), Y11, Y2
+	VFMADD213PD  constant38<>+0(SB), Y11, Y2
+	VFMADD213PD  constant39<>+0(SB), Y11, Y2
+	VMULPD       constant21<>+0(SB), Y6, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y2
+	VMULPD       constant9<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y2
+	VSUBPD       Y10, Y2, Y2
+	VADDPD       Y6, Y2, Y2
+	VFMADD231PD  constant8<>+0(SB), Y8, Y2
+	VMULPD       Y7, Y2, Y2
+	CMPB         hasX+72(FP), $0x00
+	JE           skip2582
+	VADDPD       constant46<>+0(SB), Y1, Y6
+	VDIVPD       Y6, Y0, Y7
+	VSUBPD       Y7, Y3, Y3
+	VMULPD       Y5, Y1, Y6
+	VADDPD       constant46<>+0(SB), Y6, Y6
+	VMOVUPD      constant23<>+0(SB), Y7
+	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
+	VBLENDVPD    Y8, constant40<>+0(SB), Y7, Y7
+	VPADDQ       constant25<>+0(SB), Y6, Y6
+	VPSRLQ       $0x34, Y6, Y8
+	VORPD        constant26<>+0(SB), Y8, Y8
+	VSUBPD       Y7, Y8, Y8
+	VANDPD       constant27<>+0(SB), Y6, Y6
+	VPADDQ       constant28<>+0(SB), Y6, Y6
+	VSUBPD       constant0<>+0(SB), Y6, Y6
+	VADDPD       constant29<>+0(SB), Y6, Y9
+	VDIVPD       Y9, Y6, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant30<>+0(SB), Y7
+	VFMADD213PD  constant31<>+0(SB), Y11, Y7
+	VFMADD213PD  constant32<>+0(SB), Y11, Y7
+	VFMADD213PD  constant33<>+0(SB), Y11, Y7
+	VFMADD213PD  constant34<>+0(SB), Y11, Y7
+	VFMADD213PD  constant35<>+0(SB), Y11, Y7
+	VFMADD213PD  constant36<>+0(SB), Y11, Y7
+	VFMADD213PD  constant37<>+0(SB), Y11, Y7
+	VFMADD213PD  constant38<>+0(SB), Y11, Y7
+	VFMADD213PD  constant39<>+0(SB), Y11, Y7
+	VMULPD       constant21<>+0(SB), Y6, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y7
+	VMULPD       constant9<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y7
+	VSUBPD       Y10, Y7, Y7
+	VADDPD       Y6, Y7, Y7
+	VFMADD231PD  constant8<>+0(SB), Y8, Y7
+	VFNMADD231PD Y0, Y7, Y2
+
+skip2582:
+	VMULPD  Y13, Y2, Y2
+	VMULPD  Y13, Y3, Y3
+	VMOVUPD Y2, (AX)
+	VMOVUPD Y3, (CX)
+	ADDQ    $0x20, AX
+	ADDQ    $0x20, CX
+	ADDQ    $0x20, DX
+	ADDQ    $0x20, BX
+	SUBQ    $0x00000004, SI
+	JMP     loop2579
+
+done2580:
+	CMPB       hasX+72(FP), $0x00
+	JE         skip2583
+	VMASKMOVPD (DX), Y15, Y0
+	VMULPD     Y0, Y12, Y0
+
+skip2583:
+	VMASKMOVPD   (BX), Y15, Y1
+	VADDPD       Y4, Y0, Y7
+	VADDPD       Y4, Y1, Y3
+	VDIVPD       Y3, Y7, Y3
+	VMOVUPD      constant0<>+0(SB), Y6
+	VFMADD231PD  Y5, Y1, Y6
+	VMOVUPD      constant23<>+0(SB), Y2
+	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
+	VBLENDVPD    Y8, constant40<>+0(SB), Y2, Y2
+	VPADDQ       constant25<>+0(SB), Y6, Y6
+	VPSRLQ       $0x34, Y6, Y8
+	VORPD        constant26<>+0(SB), Y8, Y8
+	VSUBPD       Y2, Y8, Y8
+	VANDPD       constant27<>+0(SB), Y6, Y6
+	VPADDQ       constant28<>+0(SB), Y6, Y6
+	VSUBPD       constant0<>+0(SB), Y6, Y6
+	VADDPD       constant29<>+0(SB), Y6, Y9
+	VDIVPD       Y9, Y6, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant30<>+0(SB), Y2
+	VFMADD213PD  constant31<>+0(SB), Y11, Y2
+	VFMADD213PD  constant32<>+0(SB), Y11, Y2
+	VFMADD213PD  constant33<>+0(SB), Y11, Y2
+	VFMADD213PD  constant34<>+0(SB), Y11, Y2
+	VFMADD213PD  constant35<>+0(SB), Y11, Y2
+	VFMADD213PD  constant36<>+0(SB), Y11, Y2
+	VFMADD213PD  constant37<>+0(SB), Y11, Y2
+	VFMADD213PD  constant38<>+0(SB), Y11, Y2
+	VFMADD213PD  constant39<>+0(SB), Y11, Y2
+	VMULPD       constant21<>+0(SB), Y6, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y2
+	VMULPD       constant9<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y2
+	VSUBPD       Y10, Y2, Y2
+	VADDPD       Y6, Y2, Y2
+	VFMADD231PD  constant8<>+0(SB), Y8, Y2
+	VMULPD       Y7, Y2, Y2
+	CMPB         hasX+72(FP), $0x00
+	JE           skip2584
+	VADDPD       constant46<>+0(SB), Y1, Y6
+	VDIVPD       Y6, Y0, Y7
+	VSUBPD       Y7, Y3, Y3
+	VMULPD       Y5, Y1, Y6
+	VADDPD       constant46<>+0(SB), Y6, Y6
+	VMOVUPD      constant23<>+0(SB), Y7
+	VCMPPD       $0x1a, constant3<>+0(SB), Y6, Y8
+	VBLENDVPD    Y8, constant40<>+0(SB), Y7, Y7
+	VPADDQ       constant25<>+0(SB), Y6, Y6
+	VPSRLQ       $0x34, Y6, Y8
+	VORPD        constant26<>+0(SB), Y8, Y8
+	VSUBPD       Y7, Y8, Y8
+	VANDPD       constant27<>+0(SB), Y6, Y6
+	VPADDQ       constant28<>+0(SB), Y6, Y6
+	VSUBPD       constant0<>+0(SB), Y6, Y6
+	VADDPD       constant29<>+0(SB), Y6, Y9
+	VDIVPD       Y9, Y6, Y9
+	VMULPD       Y9, Y9, Y11
+	VMOVUPD      constant30<>+0(SB), Y7
+	VFMADD213PD  constant31<>+0(SB), Y11, Y7
+	VFMADD213PD  constant32<>+0(SB), Y11, Y7
+	VFMADD213PD  constant33<>+0(SB), Y11, Y7
+	VFMADD213PD  constant34<>+0(SB), Y11, Y7
+	VFMADD213PD  constant35<>+0(SB), Y11, Y7
+	VFMADD213PD  constant36<>+0(SB), Y11, Y7
+	VFMADD213PD  constant37<>+0(SB), Y11, Y7
+	VFMADD213PD  constant38<>+0(SB), Y11, Y7
+	VFMADD213PD  constant39<>+0(SB), Y11, Y7
+	VMULPD       constant21<>+0(SB), Y6, Y10
+	VMULPD       Y6, Y10, Y10
+	VFMADD213PD  Y10, Y11, Y7
+	VMULPD       constant9<>+0(SB), Y8, Y11
+	VFMADD213PD  Y11, Y9, Y7
+	VSUBPD       Y10, Y7, Y7
+	VADDPD       Y6, Y7, Y7
+	VFMADD231PD  constant8<>+0(SB), Y8, Y7
+	VFNMADD231PD Y0, Y7, Y2
+
+skip2584:
+	VMULPD     Y13, Y2, Y2
+	VMULPD     Y13, Y3, Y3
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole2585
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single2586
+	VMOVUPD    X2, (AX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done2587
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	VMOVSD     X2, 16(AX)
+	VPERM2F128 $0x01, Y2, Y2, Y2
+	JMP        done2587
+
+single2586:
+	VMOVSD X2, (AX)
+	JMP    done2587
+
+whole2585:
+	VMOVUPD Y2, (AX)
+
+done2587:
+	TESTQ      $0x00000003, n+32(FP)
+	JZ         whole2588
+	TESTQ      $0x00000002, n+32(FP)
+	JZ         single2589
+	VMOVUPD    X3, (CX)
+	TESTQ      $0x00000001, n+32(FP)
+	JZ         done2590
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	VMOVSD     X3, 16(CX)
+	VPERM2F128 $0x01, Y3, Y3, Y3
+	JMP        done2590
+
+single2589:
+	VMOVSD X3, (CX)
+	JMP    done2590
+
+whole2588:
+	VMOVUPD Y3, (CX)
+
+done2590:
+	VZEROUPPER
+	RET
+
+other2578:
+	CMPQ    family+40(FP), $0x08
+	JNE     other2591
+	MOVQ    n+32(FP), SI
+	LEAQ    -1(SI), DI
+	ANDQ    $0x00000003, DI
+	INCQ    DI
+	LEAQ    laneMasks<>+0(SB), R8
+	NEGQ    DI
+	VMOVDQU 32(R8)(DI*8), Y15
+	DECQ    SI
+
+loop2592:
+	CMPQ   SI, $0x00000004
+	JL     done2593
+	CMPB   hasX+72(FP), $0x00
+	JE     skip2594
+	VMULPD (DX), Y12, Y0
+
+skip2594:
 	VMOVUPD      (BX), Y1
 	VADDPD       constant46<>+0(SB), Y1, Y1
 	VMOVUPD      Y1, Y6
@@ -47291,15 +47887,15 @@ skip2546:
 	ADDQ         $0x20, DX
 	ADDQ         $0x20, BX
 	SUBQ         $0x00000004, SI
-	JMP          loop2544
+	JMP          loop2592
 
-done2545:
+done2593:
 	CMPB       hasX+72(FP), $0x00
-	JE         skip2547
+	JE         skip2595
 	VMASKMOVPD (DX), Y15, Y0
 	VMULPD     Y0, Y12, Y0
 
-skip2547:
+skip2595:
 	VMASKMOVPD   (BX), Y15, Y1
 	VADDPD       constant46<>+0(SB), Y1, Y1
 	VMOVUPD      Y1, Y6
@@ -47378,51 +47974,51 @@ skip2547:
 	VMULPD       Y13, Y2, Y2
 	VMULPD       Y13, Y3, Y3
 	TESTQ        $0x00000003, n+32(FP)
-	JZ           whole2548
+	JZ           whole2596
 	TESTQ        $0x00000002, n+32(FP)
-	JZ           single2549
+	JZ           single2597
 	VMOVUPD      X2, (AX)
 	TESTQ        $0x00000001, n+32(FP)
-	JZ           done2550
+	JZ           done2598
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 16(AX)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done2550
+	JMP          done2598
 
-single2549:
+single2597:
 	VMOVSD X2, (AX)
-	JMP    done2550
+	JMP    done2598
 
-whole2548:
+whole2596:
 	VMOVUPD Y2, (AX)
 
-done2550:
+done2598:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2551
+	JZ         whole2599
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2552
+	JZ         single2600
 	VMOVUPD    X3, (CX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2553
+	JZ         done2601
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done2553
+	JMP        done2601
 
-single2552:
+single2600:
 	VMOVSD X3, (CX)
-	JMP    done2553
+	JMP    done2601
 
-whole2551:
+whole2599:
 	VMOVUPD Y3, (CX)
 
-done2553:
+done2601:
 	VZEROUPPER
 	RET
 
-other2543:
+other2591:
 	CMPQ    family+40(FP), $0x09
-	JNE     other2554
+	JNE     other2602
 	MOVQ    n+32(FP), SI
 	LEAQ    -1(SI), DI
 	ANDQ    $0x00000003, DI
@@ -47432,14 +48028,14 @@ other2543:
 	VMOVDQU 32(R8)(DI*8), Y15
 	DECQ    SI
 
-loop2555:
+loop2603:
 	CMPQ   SI, $0x00000004
-	JL     done2556
+	JL     done2604
 	CMPB   hasX+72(FP), $0x00
-	JE     skip2557
+	JE     skip2605
 	VMULPD (DX), Y12, Y0
 
-skip2557:
+skip2605:
 	VMOVUPD (BX), Y1
 	VSUBPD  Y0, Y1, Y6
 	VMULPD  constant50<>+0(SB), Y4, Y7
@@ -47458,15 +48054,15 @@ skip2557:
 	ADDQ    $0x20, DX
 	ADDQ    $0x20, BX
 	SUBQ    $0x00000004, SI
-	JMP     loop2555
+	JMP     loop2603
 
-done2556:
+done2604:
 	CMPB       hasX+72(FP), $0x00
-	JE         skip2558
+	JE         skip2606
 	VMASKMOVPD (DX), Y15, Y0
 	VMULPD     Y0, Y12, Y0
 
-skip2558:
+skip2606:
 	VMASKMOVPD (BX), Y15, Y1
 	VSUBPD     Y0, Y1, Y6
 	VMULPD     constant50<>+0(SB), Y4, Y7
@@ -47479,49 +48075,49 @@ skip2558:
 	VMULPD     Y13, Y2, Y2
 	VMULPD     Y13, Y3, Y3
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2559
+	JZ         whole2607
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2560
+	JZ         single2608
 	VMOVUPD    X2, (AX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2561
+	JZ         done2609
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(AX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done2561
+	JMP        done2609
 
-single2560:
+single2608:
 	VMOVSD X2, (AX)
-	JMP    done2561
+	JMP    done2609
 
-whole2559:
+whole2607:
 	VMOVUPD Y2, (AX)
 
-done2561:
+done2609:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2562
+	JZ         whole2610
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2563
+	JZ         single2611
 	VMOVUPD    X3, (CX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2564
+	JZ         done2612
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done2564
+	JMP        done2612
 
-single2563:
+single2611:
 	VMOVSD X3, (CX)
-	JMP    done2564
+	JMP    done2612
 
-whole2562:
+whole2610:
 	VMOVUPD Y3, (CX)
 
-done2564:
+done2612:
 	VZEROUPPER
 	RET
 
-other2554:
+other2602:
 	VZEROUPPER
 	RET
 
@@ -47536,7 +48132,7 @@ TEXT ·expColumns32AVX2(SB), NOSPLIT, $0-48
 	NEGQ       CX
 	VMOVDQU    32(DX)(CX*4), Y15
 	CMPQ       AX, $0x00000008
-	JG         wider2565
+	JG         wider2613
 	MOVQ       peak+8(FP), AX
 	VMASKMOVPS (AX), Y15, Y0
 	MOVQ       x+0(FP), AX
@@ -47544,19 +48140,19 @@ TEXT ·expColumns32AVX2(SB), NOSPLIT, $0-48
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop2566:
+loop2614:
 	VMASKMOVPS (AX), Y15, Y2
 	VMAXPS     Y2, Y0, Y0
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop2566
+	JNZ        loop2614
 	VXORPD     Y1, Y1, Y1
 	MOVQ       x+0(FP), AX
 	MOVQ       ld+40(FP), CX
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop2567:
+loop2615:
 	VMASKMOVPS   (AX), Y15, Y2
 	VSUBPS       Y0, Y2, Y2
 	VMAXPS       constant51<>+0(SB), Y2, Y2
@@ -47580,7 +48176,7 @@ loop2567:
 	VMASKMOVPS   Y3, Y15, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop2567
+	JNZ          loop2615
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMASKMOVPS   Y0, Y15, (AX)
@@ -47588,9 +48184,9 @@ loop2567:
 	VZEROUPPER
 	RET
 
-wider2565:
+wider2613:
 	CMPQ       AX, $0x00000010
-	JG         wider2568
+	JG         wider2616
 	MOVQ       peak+8(FP), AX
 	VMOVUPS    (AX), Y0
 	VMASKMOVPS 32(AX), Y15, Y1
@@ -47599,13 +48195,13 @@ wider2565:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop2569:
+loop2617:
 	VMAXPS     (AX), Y0, Y0
 	VMASKMOVPS 32(AX), Y15, Y4
 	VMAXPS     Y4, Y1, Y1
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop2569
+	JNZ        loop2617
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	MOVQ       x+0(FP), AX
@@ -47613,7 +48209,7 @@ loop2569:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop2570:
+loop2618:
 	VMOVUPS      (AX), Y4
 	VSUBPS       Y0, Y4, Y4
 	VMAXPS       constant51<>+0(SB), Y4, Y4
@@ -47658,7 +48254,7 @@ loop2570:
 	VMASKMOVPS   Y5, Y15, 32(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop2570
+	JNZ          loop2618
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -47668,9 +48264,9 @@ loop2570:
 	VZEROUPPER
 	RET
 
-wider2568:
+wider2616:
 	CMPQ       AX, $0x00000018
-	JG         wider2571
+	JG         wider2619
 	MOVQ       peak+8(FP), AX
 	VMOVUPS    (AX), Y0
 	VMOVUPS    32(AX), Y1
@@ -47680,14 +48276,14 @@ wider2568:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop2572:
+loop2620:
 	VMAXPS     (AX), Y0, Y0
 	VMAXPS     32(AX), Y1, Y1
 	VMASKMOVPS 64(AX), Y15, Y6
 	VMAXPS     Y6, Y2, Y2
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop2572
+	JNZ        loop2620
 	VXORPD     Y3, Y3, Y3
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
@@ -47696,7 +48292,7 @@ loop2572:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop2573:
+loop2621:
 	VMOVUPS      (AX), Y6
 	VSUBPS       Y0, Y6, Y6
 	VMAXPS       constant51<>+0(SB), Y6, Y6
@@ -47762,7 +48358,7 @@ loop2573:
 	VMASKMOVPS   Y7, Y15, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop2573
+	JNZ          loop2621
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -47774,7 +48370,7 @@ loop2573:
 	VZEROUPPER
 	RET
 
-wider2571:
+wider2619:
 	MOVQ       peak+8(FP), AX
 	VMOVUPS    (AX), Y0
 	VMOVUPS    32(AX), Y1
@@ -47785,7 +48381,7 @@ wider2571:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop2575:
+loop2623:
 	VMAXPS     (AX), Y0, Y0
 	VMAXPS     32(AX), Y1, Y1
 	VMAXPS     64(AX), Y2, Y2
@@ -47793,7 +48389,7 @@ loop2575:
 	VMAXPS     Y8, Y3, Y3
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop2575
+	JNZ        loop2623
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
 	VXORPD     Y6, Y6, Y6
@@ -47803,7 +48399,7 @@ loop2575:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop2576:
+loop2624:
 	VMOVUPS      (AX), Y8
 	VSUBPS       Y0, Y8, Y8
 	VMAXPS       constant51<>+0(SB), Y8, Y8
@@ -47890,7 +48486,7 @@ loop2576:
 	VMASKMOVPS   Y9, Y15, 96(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop2576
+	JNZ          loop2624
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -47925,7 +48521,7 @@ TEXT ·scaleColumns32AVX2(SB), NOSPLIT, $0-48
 	NEGQ       CX
 	VMOVDQU    32(DX)(CX*4), Y15
 	CMPQ       AX, $0x00000008
-	JG         wider2577
+	JG         wider2625
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -47936,20 +48532,20 @@ TEXT ·scaleColumns32AVX2(SB), NOSPLIT, $0-48
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop2578:
+loop2626:
 	VMASKMOVPS (AX), Y15, Y1
 	VMULPS     Y1, Y0, Y1
 	VMASKMOVPS Y1, Y15, (CX)
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop2578
+	JNZ        loop2626
 	VZEROUPPER
 	RET
 
-wider2577:
+wider2625:
 	CMPQ       AX, $0x00000010
-	JG         wider2579
+	JG         wider2627
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -47961,7 +48557,7 @@ wider2577:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop2580:
+loop2628:
 	VMULPS     (AX), Y0, Y2
 	VMOVUPS    Y2, (CX)
 	VMASKMOVPS 32(AX), Y15, Y2
@@ -47970,13 +48566,13 @@ loop2580:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop2580
+	JNZ        loop2628
 	VZEROUPPER
 	RET
 
-wider2579:
+wider2627:
 	CMPQ       AX, $0x00000018
-	JG         wider2581
+	JG         wider2629
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -47989,7 +48585,7 @@ wider2579:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop2582:
+loop2630:
 	VMULPS     (AX), Y0, Y3
 	VMOVUPS    Y3, (CX)
 	VMULPS     32(AX), Y1, Y3
@@ -48000,11 +48596,11 @@ loop2582:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop2582
+	JNZ        loop2630
 	VZEROUPPER
 	RET
 
-wider2581:
+wider2629:
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -48018,7 +48614,7 @@ wider2581:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop2584:
+loop2632:
 	VMULPS     (AX), Y0, Y4
 	VMOVUPS    Y4, (CX)
 	VMULPS     32(AX), Y1, Y4
@@ -48031,7 +48627,7 @@ loop2584:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop2584
+	JNZ        loop2632
 	VZEROUPPER
 	RET
 
@@ -48051,9 +48647,9 @@ TEXT ·adagrad32AVX2(SB), NOSPLIT, $0-36
 	VMOVDQU      32(DI)(SI*4), Y15
 	DECQ         BX
 
-loop2585:
+loop2633:
 	CMPQ         BX, $0x00000008
-	JL           done2586
+	JL           done2634
 	VMOVUPS      (DX), Y2
 	VMOVUPS      (CX), Y1
 	VFMADD231PS  Y2, Y2, Y1
@@ -48067,9 +48663,9 @@ loop2585:
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, DX
 	SUBQ         $0x00000008, BX
-	JMP          loop2585
+	JMP          loop2633
 
-done2586:
+done2634:
 	VMASKMOVPS   (DX), Y15, Y2
 	VMASKMOVPS   (CX), Y15, Y1
 	VFMADD231PS  Y2, Y2, Y1
@@ -48095,7 +48691,7 @@ TEXT ·transpose64AVX2(SB), NOSPLIT, $0-48
 	XORQ SI, SI
 	SUBQ $0x04, DI
 
-loop2587:
+loop2635:
 	CMPQ    SI, DI
 	CMOVQGT DI, SI
 	MOVQ    SI, R8
@@ -48105,7 +48701,7 @@ loop2587:
 	XORQ    R9, R9
 	SUBQ    $0x04, R10
 
-loop2588:
+loop2636:
 	CMPQ        R9, R10
 	CMOVQGT     R10, R9
 	MOVQ        R9, R12
@@ -48131,9 +48727,9 @@ loop2588:
 	VMOVUPD     Y3, (R12)(DX*1)
 	ADDQ        $0x04, R9
 	CMPQ        R9, n+24(FP)
-	JL          loop2588
+	JL          loop2636
 	ADDQ        $0x04, SI
 	CMPQ        SI, m+16(FP)
-	JL          loop2587
+	JL          loop2635
 	VZEROUPPER
 	RET

@@ -14,6 +14,15 @@ func product32NEON(c *float32, a *float32, b *float32, m int, n int, k int, ldc 
 func contract64NEON(out *float64, p *float64, w *float64, m int, n int, terms int, ldout int, rowStep int, termStep int, ldw int, add bool)
 
 //go:noescape
+func contract32NEON(out *float32, p *float32, w *float32, m int, n int, terms int, ldout int, rowStep int, termStep int, ldw int, add bool)
+
+//go:noescape
+func widen64NEON(dst *float64, src *float32, n int)
+
+//go:noescape
+func narrow64NEON(dst *float32, src *float64, n int, scale float64, offset float64)
+
+//go:noescape
 func accumulate64NEON(out *float64, records *byte, runs *struct {
 	Row   uint32
 	Count uint32

@@ -16489,15 +16489,873 @@ skip504:
 	BNE loop502
 	RET
 
+TEXT ·contract32NEON(SB), NOSPLIT, $0-81
+	MOVD n+32(FP), R0
+	AND $3, R0, R22
+	CMP $4, R0
+	BGT wider505
+	MOVD out+0(FP), R0
+	MOVD p+8(FP), R1
+	MOVD ldout+48(FP), R2
+	LSL $2, R2
+	MOVD rowStep+56(FP), R3
+	LSL $2, R3
+	MOVD termStep+64(FP), R6
+	LSL $2, R6
+	MOVD ldw+72(FP), R7
+	LSL $2, R7
+	MOVD m+24(FP), R8
+loop506:
+	VMOVI $0, V0.B16
+	MOVD R1, R9
+	MOVD w+16(FP), R10
+	MOVD terms+40(FP), R11
+loop507:
+	FMOVS 0(R10), F1
+	CBNZ R22, 3(PC)
+	FMOVQ 0(R10), F1
+	B 6(PC)
+	TBZ $1, R22, 5(PC)
+	FMOVD 0(R10), F1
+	TBZ $0, R22, 3(PC)
+	ADD $8, R10, R19
+	VLD1 (R19), V1.S[2]
+	FMOVS 0(R9), F2
+	CBNZ R22, 3(PC)
+	FMOVQ 0(R9), F2
+	B 6(PC)
+	TBZ $1, R22, 5(PC)
+	FMOVD 0(R9), F2
+	TBZ $0, R22, 3(PC)
+	ADD $8, R9, R19
+	VLD1 (R19), V2.S[2]
+	VFMLA V2.S4, V1.S4, V0.S4
+	ADD R6, R9
+	ADD R7, R10
+	SUBS $1, R11
+	BNE loop507
+	MOVB add+80(FP), R20
+	CMP $0, R20
+	BEQ skip508
+	FMOVS 0(R0), F2
+	CBNZ R22, 3(PC)
+	FMOVQ 0(R0), F2
+	B 6(PC)
+	TBZ $1, R22, 5(PC)
+	FMOVD 0(R0), F2
+	TBZ $0, R22, 3(PC)
+	ADD $8, R0, R19
+	VLD1 (R19), V2.S[2]
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+skip508:
+	FMOVS F0, 0(R0)
+	CBNZ R22, 3(PC)
+	FMOVQ F0, 0(R0)
+	B 6(PC)
+	TBZ $1, R22, 5(PC)
+	FMOVD F0, 0(R0)
+	TBZ $0, R22, 3(PC)
+	ADD $8, R0, R19
+	VST1 V0.S[2], (R19)
+	ADD R3, R1
+	ADD R2, R0
+	SUBS $1, R8
+	BNE loop506
+	RET
+wider505:
+	CMP $8, R0
+	BGT wider509
+	MOVD out+0(FP), R0
+	MOVD p+8(FP), R1
+	MOVD ldout+48(FP), R2
+	LSL $2, R2
+	MOVD rowStep+56(FP), R3
+	LSL $2, R3
+	MOVD termStep+64(FP), R6
+	LSL $2, R6
+	MOVD ldw+72(FP), R7
+	LSL $2, R7
+	MOVD m+24(FP), R8
+loop510:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	MOVD R1, R9
+	MOVD w+16(FP), R10
+	MOVD terms+40(FP), R11
+loop511:
+	FMOVQ 0(R10), F2
+	FMOVQ 0(R9), F31
+	VFMLA V31.S4, V2.S4, V0.S4
+	FMOVS 16(R10), F2
+	CBNZ R22, 3(PC)
+	FMOVQ 16(R10), F2
+	B 6(PC)
+	TBZ $1, R22, 5(PC)
+	FMOVD 16(R10), F2
+	TBZ $0, R22, 3(PC)
+	ADD $24, R10, R19
+	VLD1 (R19), V2.S[2]
+	FMOVS 16(R9), F3
+	CBNZ R22, 3(PC)
+	FMOVQ 16(R9), F3
+	B 6(PC)
+	TBZ $1, R22, 5(PC)
+	FMOVD 16(R9), F3
+	TBZ $0, R22, 3(PC)
+	ADD $24, R9, R19
+	VLD1 (R19), V3.S[2]
+	VFMLA V3.S4, V2.S4, V1.S4
+	ADD R6, R9
+	ADD R7, R10
+	SUBS $1, R11
+	BNE loop511
+	MOVB add+80(FP), R20
+	CMP $0, R20
+	BEQ skip512
+	FMOVQ 0(R0), F31
+	WORD $0x4e3fd400 // fadd v0.4s, v0.4s, v31.4s
+	FMOVS 16(R0), F3
+	CBNZ R22, 3(PC)
+	FMOVQ 16(R0), F3
+	B 6(PC)
+	TBZ $1, R22, 5(PC)
+	FMOVD 16(R0), F3
+	TBZ $0, R22, 3(PC)
+	ADD $24, R0, R19
+	VLD1 (R19), V3.S[2]
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+skip512:
+	FMOVQ F0, 0(R0)
+	FMOVS F1, 16(R0)
+	CBNZ R22, 3(PC)
+	FMOVQ F1, 16(R0)
+	B 6(PC)
+	TBZ $1, R22, 5(PC)
+	FMOVD F1, 16(R0)
+	TBZ $0, R22, 3(PC)
+	ADD $24, R0, R19
+	VST1 V1.S[2], (R19)
+	ADD R3, R1
+	ADD R2, R0
+	SUBS $1, R8
+	BNE loop510
+	RET
+wider509:
+	CMP $12, R0
+	BGT wider513
+	MOVD out+0(FP), R0
+	MOVD p+8(FP), R1
+	MOVD ldout+48(FP), R2
+	LSL $2, R2
+	MOVD rowStep+56(FP), R3
+	LSL $2, R3
+	MOVD termStep+64(FP), R6
+	LSL $2, R6
+	MOVD ldw+72(FP), R7
+	LSL $2, R7
+	MOVD m+24(FP), R8
+loop514:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	MOVD R1, R9
+	MOVD w+16(FP), R10
+	MOVD terms+40(FP), R11
+loop515:
+	FMOVQ 0(R10), F3
+	FMOVQ 0(R9), F31
+	VFMLA V31.S4, V3.S4, V0.S4
+	FMOVQ 16(R10), F3
+	FMOVQ 16(R9), F31
+	VFMLA V31.S4, V3.S4, V1.S4
+	FMOVS 32(R10), F3
+	CBNZ R22, 3(PC)
+	FMOVQ 32(R10), F3
+	B 6(PC)
+	TBZ $1, R22, 5(PC)
+	FMOVD 32(R10), F3
+	TBZ $0, R22, 3(PC)
+	ADD $40, R10, R19
+	VLD1 (R19), V3.S[2]
+	FMOVS 32(R9), F4
+	CBNZ R22, 3(PC)
+	FMOVQ 32(R9), F4
+	B 6(PC)
+	TBZ $1, R22, 5(PC)
+	FMOVD 32(R9), F4
+	TBZ $0, R22, 3(PC)
+	ADD $40, R9, R19
+	VLD1 (R19), V4.S[2]
+	VFMLA V4.S4, V3.S4, V2.S4
+	ADD R6, R9
+	ADD R7, R10
+	SUBS $1, R11
+	BNE loop515
+	MOVB add+80(FP), R20
+	CMP $0, R20
+	BEQ skip516
+	FMOVQ 0(R0), F31
+	WORD $0x4e3fd400 // fadd v0.4s, v0.4s, v31.4s
+	FMOVQ 16(R0), F31
+	WORD $0x4e3fd421 // fadd v1.4s, v1.4s, v31.4s
+	FMOVS 32(R0), F4
+	CBNZ R22, 3(PC)
+	FMOVQ 32(R0), F4
+	B 6(PC)
+	TBZ $1, R22, 5(PC)
+	FMOVD 32(R0), F4
+	TBZ $0, R22, 3(PC)
+	ADD $40, R0, R19
+	VLD1 (R19), V4.S[2]
+	WORD $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
+skip516:
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVS F2, 32(R0)
+	CBNZ R22, 3(PC)
+	FMOVQ F2, 32(R0)
+	B 6(PC)
+	TBZ $1, R22, 5(PC)
+	FMOVD F2, 32(R0)
+	TBZ $0, R22, 3(PC)
+	ADD $40, R0, R19
+	VST1 V2.S[2], (R19)
+	ADD R3, R1
+	ADD R2, R0
+	SUBS $1, R8
+	BNE loop514
+	RET
+wider513:
+	CMP $16, R0
+	BGT wider517
+	MOVD out+0(FP), R0
+	MOVD p+8(FP), R1
+	MOVD ldout+48(FP), R2
+	LSL $2, R2
+	MOVD rowStep+56(FP), R3
+	LSL $2, R3
+	MOVD termStep+64(FP), R6
+	LSL $2, R6
+	MOVD ldw+72(FP), R7
+	LSL $2, R7
+	MOVD m+24(FP), R8
+loop518:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD R1, R9
+	MOVD w+16(FP), R10
+	MOVD terms+40(FP), R11
+loop519:
+	FMOVQ 0(R10), F4
+	FMOVQ 0(R9), F31
+	VFMLA V31.S4, V4.S4, V0.S4
+	FMOVQ 16(R10), F4
+	FMOVQ 16(R9), F31
+	VFMLA V31.S4, V4.S4, V1.S4
+	FMOVQ 32(R10), F4
+	FMOVQ 32(R9), F31
+	VFMLA V31.S4, V4.S4, V2.S4
+	FMOVS 48(R10), F4
+	CBNZ R22, 3(PC)
+	FMOVQ 48(R10), F4
+	B 6(PC)
+	TBZ $1, R22, 5(PC)
+	FMOVD 48(R10), F4
+	TBZ $0, R22, 3(PC)
+	ADD $56, R10, R19
+	VLD1 (R19), V4.S[2]
+	FMOVS 48(R9), F5
+	CBNZ R22, 3(PC)
+	FMOVQ 48(R9), F5
+	B 6(PC)
+	TBZ $1, R22, 5(PC)
+	FMOVD 48(R9), F5
+	TBZ $0, R22, 3(PC)
+	ADD $56, R9, R19
+	VLD1 (R19), V5.S[2]
+	VFMLA V5.S4, V4.S4, V3.S4
+	ADD R6, R9
+	ADD R7, R10
+	SUBS $1, R11
+	BNE loop519
+	MOVB add+80(FP), R20
+	CMP $0, R20
+	BEQ skip520
+	FMOVQ 0(R0), F31
+	WORD $0x4e3fd400 // fadd v0.4s, v0.4s, v31.4s
+	FMOVQ 16(R0), F31
+	WORD $0x4e3fd421 // fadd v1.4s, v1.4s, v31.4s
+	FMOVQ 32(R0), F31
+	WORD $0x4e3fd442 // fadd v2.4s, v2.4s, v31.4s
+	FMOVS 48(R0), F5
+	CBNZ R22, 3(PC)
+	FMOVQ 48(R0), F5
+	B 6(PC)
+	TBZ $1, R22, 5(PC)
+	FMOVD 48(R0), F5
+	TBZ $0, R22, 3(PC)
+	ADD $56, R0, R19
+	VLD1 (R19), V5.S[2]
+	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+skip520:
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVS F3, 48(R0)
+	CBNZ R22, 3(PC)
+	FMOVQ F3, 48(R0)
+	B 6(PC)
+	TBZ $1, R22, 5(PC)
+	FMOVD F3, 48(R0)
+	TBZ $0, R22, 3(PC)
+	ADD $56, R0, R19
+	VST1 V3.S[2], (R19)
+	ADD R3, R1
+	ADD R2, R0
+	SUBS $1, R8
+	BNE loop518
+	RET
+wider517:
+	CMP $20, R0
+	BGT wider521
+	MOVD out+0(FP), R0
+	MOVD p+8(FP), R1
+	MOVD ldout+48(FP), R2
+	LSL $2, R2
+	MOVD rowStep+56(FP), R3
+	LSL $2, R3
+	MOVD termStep+64(FP), R6
+	LSL $2, R6
+	MOVD ldw+72(FP), R7
+	LSL $2, R7
+	MOVD m+24(FP), R8
+loop522:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	MOVD R1, R9
+	MOVD w+16(FP), R10
+	MOVD terms+40(FP), R11
+loop523:
+	FMOVQ 0(R10), F5
+	FMOVQ 0(R9), F31
+	VFMLA V31.S4, V5.S4, V0.S4
+	FMOVQ 16(R10), F5
+	FMOVQ 16(R9), F31
+	VFMLA V31.S4, V5.S4, V1.S4
+	FMOVQ 32(R10), F5
+	FMOVQ 32(R9), F31
+	VFMLA V31.S4, V5.S4, V2.S4
+	FMOVQ 48(R10), F5
+	FMOVQ 48(R9), F31
+	VFMLA V31.S4, V5.S4, V3.S4
+	FMOVS 64(R10), F5
+	CBNZ R22, 3(PC)
+	FMOVQ 64(R10), F5
+	B 6(PC)
+	TBZ $1, R22, 5(PC)
+	FMOVD 64(R10), F5
+	TBZ $0, R22, 3(PC)
+	ADD $72, R10, R19
+	VLD1 (R19), V5.S[2]
+	FMOVS 64(R9), F6
+	CBNZ R22, 3(PC)
+	FMOVQ 64(R9), F6
+	B 6(PC)
+	TBZ $1, R22, 5(PC)
+	FMOVD 64(R9), F6
+	TBZ $0, R22, 3(PC)
+	ADD $72, R9, R19
+	VLD1 (R19), V6.S[2]
+	VFMLA V6.S4, V5.S4, V4.S4
+	ADD R6, R9
+	ADD R7, R10
+	SUBS $1, R11
+	BNE loop523
+	MOVB add+80(FP), R20
+	CMP $0, R20
+	BEQ skip524
+	FMOVQ 0(R0), F31
+	WORD $0x4e3fd400 // fadd v0.4s, v0.4s, v31.4s
+	FMOVQ 16(R0), F31
+	WORD $0x4e3fd421 // fadd v1.4s, v1.4s, v31.4s
+	FMOVQ 32(R0), F31
+	WORD $0x4e3fd442 // fadd v2.4s, v2.4s, v31.4s
+	FMOVQ 48(R0), F31
+	WORD $0x4e3fd463 // fadd v3.4s, v3.4s, v31.4s
+	FMOVS 64(R0), F6
+	CBNZ R22, 3(PC)
+	FMOVQ 64(R0), F6
+	B 6(PC)
+	TBZ $1, R22, 5(PC)
+	FMOVD 64(R0), F6
+	TBZ $0, R22, 3(PC)
+	ADD $72, R0, R19
+	VLD1 (R19), V6.S[2]
+	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
+skip524:
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	FMOVS F4, 64(R0)
+	CBNZ R22, 3(PC)
+	FMOVQ F4, 64(R0)
+	B 6(PC)
+	TBZ $1, R22, 5(PC)
+	FMOVD F4, 64(R0)
+	TBZ $0, R22, 3(PC)
+	ADD $72, R0, R19
+	VST1 V4.S[2], (R19)
+	ADD R3, R1
+	ADD R2, R0
+	SUBS $1, R8
+	BNE loop522
+	RET
+wider521:
+	CMP $24, R0
+	BGT wider525
+	MOVD out+0(FP), R0
+	MOVD p+8(FP), R1
+	MOVD ldout+48(FP), R2
+	LSL $2, R2
+	MOVD rowStep+56(FP), R3
+	LSL $2, R3
+	MOVD termStep+64(FP), R6
+	LSL $2, R6
+	MOVD ldw+72(FP), R7
+	LSL $2, R7
+	MOVD m+24(FP), R8
+loop526:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	MOVD R1, R9
+	MOVD w+16(FP), R10
+	MOVD terms+40(FP), R11
+loop527:
+	FMOVQ 0(R10), F6
+	FMOVQ 0(R9), F31
+	VFMLA V31.S4, V6.S4, V0.S4
+	FMOVQ 16(R10), F6
+	FMOVQ 16(R9), F31
+	VFMLA V31.S4, V6.S4, V1.S4
+	FMOVQ 32(R10), F6
+	FMOVQ 32(R9), F31
+	VFMLA V31.S4, V6.S4, V2.S4
+	FMOVQ 48(R10), F6
+	FMOVQ 48(R9), F31
+	VFMLA V31.S4, V6.S4, V3.S4
+	FMOVQ 64(R10), F6
+	FMOVQ 64(R9), F31
+	VFMLA V31.S4, V6.S4, V4.S4
+	FMOVS 80(R10), F6
+	CBNZ R22, 3(PC)
+	FMOVQ 80(R10), F6
+	B 6(PC)
+	TBZ $1, R22, 5(PC)
+	FMOVD 80(R10), F6
+	TBZ $0, R22, 3(PC)
+	ADD $88, R10, R19
+	VLD1 (R19), V6.S[2]
+	FMOVS 80(R9), F7
+	CBNZ R22, 3(PC)
+	FMOVQ 80(R9), F7
+	B 6(PC)
+	TBZ $1, R22, 5(PC)
+	FMOVD 80(R9), F7
+	TBZ $0, R22, 3(PC)
+	ADD $88, R9, R19
+	VLD1 (R19), V7.S[2]
+	VFMLA V7.S4, V6.S4, V5.S4
+	ADD R6, R9
+	ADD R7, R10
+	SUBS $1, R11
+	BNE loop527
+	MOVB add+80(FP), R20
+	CMP $0, R20
+	BEQ skip528
+	FMOVQ 0(R0), F31
+	WORD $0x4e3fd400 // fadd v0.4s, v0.4s, v31.4s
+	FMOVQ 16(R0), F31
+	WORD $0x4e3fd421 // fadd v1.4s, v1.4s, v31.4s
+	FMOVQ 32(R0), F31
+	WORD $0x4e3fd442 // fadd v2.4s, v2.4s, v31.4s
+	FMOVQ 48(R0), F31
+	WORD $0x4e3fd463 // fadd v3.4s, v3.4s, v31.4s
+	FMOVQ 64(R0), F31
+	WORD $0x4e3fd484 // fadd v4.4s, v4.4s, v31.4s
+	FMOVS 80(R0), F7
+	CBNZ R22, 3(PC)
+	FMOVQ 80(R0), F7
+	B 6(PC)
+	TBZ $1, R22, 5(PC)
+	FMOVD 80(R0), F7
+	TBZ $0, R22, 3(PC)
+	ADD $88, R0, R19
+	VLD1 (R19), V7.S[2]
+	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
+skip528:
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	FMOVQ F4, 64(R0)
+	FMOVS F5, 80(R0)
+	CBNZ R22, 3(PC)
+	FMOVQ F5, 80(R0)
+	B 6(PC)
+	TBZ $1, R22, 5(PC)
+	FMOVD F5, 80(R0)
+	TBZ $0, R22, 3(PC)
+	ADD $88, R0, R19
+	VST1 V5.S[2], (R19)
+	ADD R3, R1
+	ADD R2, R0
+	SUBS $1, R8
+	BNE loop526
+	RET
+wider525:
+	CMP $28, R0
+	BGT wider529
+	MOVD out+0(FP), R0
+	MOVD p+8(FP), R1
+	MOVD ldout+48(FP), R2
+	LSL $2, R2
+	MOVD rowStep+56(FP), R3
+	LSL $2, R3
+	MOVD termStep+64(FP), R6
+	LSL $2, R6
+	MOVD ldw+72(FP), R7
+	LSL $2, R7
+	MOVD m+24(FP), R8
+loop530:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	MOVD R1, R9
+	MOVD w+16(FP), R10
+	MOVD terms+40(FP), R11
+loop531:
+	FMOVQ 0(R10), F7
+	FMOVQ 0(R9), F31
+	VFMLA V31.S4, V7.S4, V0.S4
+	FMOVQ 16(R10), F7
+	FMOVQ 16(R9), F31
+	VFMLA V31.S4, V7.S4, V1.S4
+	FMOVQ 32(R10), F7
+	FMOVQ 32(R9), F31
+	VFMLA V31.S4, V7.S4, V2.S4
+	FMOVQ 48(R10), F7
+	FMOVQ 48(R9), F31
+	VFMLA V31.S4, V7.S4, V3.S4
+	FMOVQ 64(R10), F7
+	FMOVQ 64(R9), F31
+	VFMLA V31.S4, V7.S4, V4.S4
+	FMOVQ 80(R10), F7
+	FMOVQ 80(R9), F31
+	VFMLA V31.S4, V7.S4, V5.S4
+	FMOVS 96(R10), F7
+	CBNZ R22, 3(PC)
+	FMOVQ 96(R10), F7
+	B 6(PC)
+	TBZ $1, R22, 5(PC)
+	FMOVD 96(R10), F7
+	TBZ $0, R22, 3(PC)
+	ADD $104, R10, R19
+	VLD1 (R19), V7.S[2]
+	FMOVS 96(R9), F8
+	CBNZ R22, 3(PC)
+	FMOVQ 96(R9), F8
+	B 6(PC)
+	TBZ $1, R22, 5(PC)
+	FMOVD 96(R9), F8
+	TBZ $0, R22, 3(PC)
+	ADD $104, R9, R19
+	VLD1 (R19), V8.S[2]
+	VFMLA V8.S4, V7.S4, V6.S4
+	ADD R6, R9
+	ADD R7, R10
+	SUBS $1, R11
+	BNE loop531
+	MOVB add+80(FP), R20
+	CMP $0, R20
+	BEQ skip532
+	FMOVQ 0(R0), F31
+	WORD $0x4e3fd400 // fadd v0.4s, v0.4s, v31.4s
+	FMOVQ 16(R0), F31
+	WORD $0x4e3fd421 // fadd v1.4s, v1.4s, v31.4s
+	FMOVQ 32(R0), F31
+	WORD $0x4e3fd442 // fadd v2.4s, v2.4s, v31.4s
+	FMOVQ 48(R0), F31
+	WORD $0x4e3fd463 // fadd v3.4s, v3.4s, v31.4s
+	FMOVQ 64(R0), F31
+	WORD $0x4e3fd484 // fadd v4.4s, v4.4s, v31.4s
+	FMOVQ 80(R0), F31
+	WORD $0x4e3fd4a5 // fadd v5.4s, v5.4s, v31.4s
+	FMOVS 96(R0), F8
+	CBNZ R22, 3(PC)
+	FMOVQ 96(R0), F8
+	B 6(PC)
+	TBZ $1, R22, 5(PC)
+	FMOVD 96(R0), F8
+	TBZ $0, R22, 3(PC)
+	ADD $104, R0, R19
+	VLD1 (R19), V8.S[2]
+	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
+skip532:
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	FMOVQ F4, 64(R0)
+	FMOVQ F5, 80(R0)
+	FMOVS F6, 96(R0)
+	CBNZ R22, 3(PC)
+	FMOVQ F6, 96(R0)
+	B 6(PC)
+	TBZ $1, R22, 5(PC)
+	FMOVD F6, 96(R0)
+	TBZ $0, R22, 3(PC)
+	ADD $104, R0, R19
+	VST1 V6.S[2], (R19)
+	ADD R3, R1
+	ADD R2, R0
+	SUBS $1, R8
+	BNE loop530
+	RET
+wider529:
+	MOVD out+0(FP), R0
+	MOVD p+8(FP), R1
+	MOVD ldout+48(FP), R2
+	LSL $2, R2
+	MOVD rowStep+56(FP), R3
+	LSL $2, R3
+	MOVD termStep+64(FP), R6
+	LSL $2, R6
+	MOVD ldw+72(FP), R7
+	LSL $2, R7
+	MOVD m+24(FP), R8
+loop534:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD R1, R9
+	MOVD w+16(FP), R10
+	MOVD terms+40(FP), R11
+loop535:
+	FMOVQ 0(R10), F8
+	FMOVQ 0(R9), F31
+	VFMLA V31.S4, V8.S4, V0.S4
+	FMOVQ 16(R10), F8
+	FMOVQ 16(R9), F31
+	VFMLA V31.S4, V8.S4, V1.S4
+	FMOVQ 32(R10), F8
+	FMOVQ 32(R9), F31
+	VFMLA V31.S4, V8.S4, V2.S4
+	FMOVQ 48(R10), F8
+	FMOVQ 48(R9), F31
+	VFMLA V31.S4, V8.S4, V3.S4
+	FMOVQ 64(R10), F8
+	FMOVQ 64(R9), F31
+	VFMLA V31.S4, V8.S4, V4.S4
+	FMOVQ 80(R10), F8
+	FMOVQ 80(R9), F31
+	VFMLA V31.S4, V8.S4, V5.S4
+	FMOVQ 96(R10), F8
+	FMOVQ 96(R9), F31
+	VFMLA V31.S4, V8.S4, V6.S4
+	FMOVS 112(R10), F8
+	CBNZ R22, 3(PC)
+	FMOVQ 112(R10), F8
+	B 6(PC)
+	TBZ $1, R22, 5(PC)
+	FMOVD 112(R10), F8
+	TBZ $0, R22, 3(PC)
+	ADD $120, R10, R19
+	VLD1 (R19), V8.S[2]
+	FMOVS 112(R9), F9
+	CBNZ R22, 3(PC)
+	FMOVQ 112(R9), F9
+	B 6(PC)
+	TBZ $1, R22, 5(PC)
+	FMOVD 112(R9), F9
+	TBZ $0, R22, 3(PC)
+	ADD $120, R9, R19
+	VLD1 (R19), V9.S[2]
+	VFMLA V9.S4, V8.S4, V7.S4
+	ADD R6, R9
+	ADD R7, R10
+	SUBS $1, R11
+	BNE loop535
+	MOVB add+80(FP), R20
+	CMP $0, R20
+	BEQ skip536
+	FMOVQ 0(R0), F31
+	WORD $0x4e3fd400 // fadd v0.4s, v0.4s, v31.4s
+	FMOVQ 16(R0), F31
+	WORD $0x4e3fd421 // fadd v1.4s, v1.4s, v31.4s
+	FMOVQ 32(R0), F31
+	WORD $0x4e3fd442 // fadd v2.4s, v2.4s, v31.4s
+	FMOVQ 48(R0), F31
+	WORD $0x4e3fd463 // fadd v3.4s, v3.4s, v31.4s
+	FMOVQ 64(R0), F31
+	WORD $0x4e3fd484 // fadd v4.4s, v4.4s, v31.4s
+	FMOVQ 80(R0), F31
+	WORD $0x4e3fd4a5 // fadd v5.4s, v5.4s, v31.4s
+	FMOVQ 96(R0), F31
+	WORD $0x4e3fd4c6 // fadd v6.4s, v6.4s, v31.4s
+	FMOVS 112(R0), F9
+	CBNZ R22, 3(PC)
+	FMOVQ 112(R0), F9
+	B 6(PC)
+	TBZ $1, R22, 5(PC)
+	FMOVD 112(R0), F9
+	TBZ $0, R22, 3(PC)
+	ADD $120, R0, R19
+	VLD1 (R19), V9.S[2]
+	WORD $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
+skip536:
+	FMOVQ F0, 0(R0)
+	FMOVQ F1, 16(R0)
+	FMOVQ F2, 32(R0)
+	FMOVQ F3, 48(R0)
+	FMOVQ F4, 64(R0)
+	FMOVQ F5, 80(R0)
+	FMOVQ F6, 96(R0)
+	FMOVS F7, 112(R0)
+	CBNZ R22, 3(PC)
+	FMOVQ F7, 112(R0)
+	B 6(PC)
+	TBZ $1, R22, 5(PC)
+	FMOVD F7, 112(R0)
+	TBZ $0, R22, 3(PC)
+	ADD $120, R0, R19
+	VST1 V7.S[2], (R19)
+	ADD R3, R1
+	ADD R2, R0
+	SUBS $1, R8
+	BNE loop534
+	RET
+
+TEXT ·widen64NEON(SB), NOSPLIT, $0-24
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD n+16(FP), R2
+loop537:
+	CMP $8, R2
+	BLT done538
+	FMOVD 0(R1), F0
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	FMOVQ F0, 0(R0)
+	FMOVD 8(R1), F0
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	FMOVQ F0, 16(R0)
+	FMOVD 16(R1), F0
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	FMOVQ F0, 32(R0)
+	FMOVD 24(R1), F0
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	FMOVQ F0, 48(R0)
+	ADD $64, R0
+	ADD $32, R1
+	SUB $8, R2
+	B loop537
+done538:
+loop539:
+	CMP $2, R2
+	BLT done540
+	FMOVD 0(R1), F0
+	WORD $0x0e617800 // fcvtl v0.2d, v0.2s
+	FMOVQ F0, 0(R0)
+	ADD $16, R0
+	ADD $8, R1
+	SUB $2, R2
+	B loop539
+done540:
+	RET
+
+TEXT ·narrow64NEON(SB), NOSPLIT, $0-40
+	MOVD $scale+24(FP), R19
+	VLD1R (R19), [V1.D2]
+	MOVD $offset+32(FP), R19
+	VLD1R (R19), [V2.D2]
+	MOVD src+8(FP), R0
+	MOVD dst+0(FP), R1
+	MOVD n+16(FP), R2
+loop541:
+	CMP $8, R2
+	BLT done542
+	VMOV V2.B16, V0.B16
+	FMOVQ 0(R0), F31
+	VFMLA V31.D2, V1.D2, V0.D2
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
+	WORD $0x0e616800 // fcvtn v0.2s, v0.2d
+	FMOVD F0, 0(R1)
+	VMOV V2.B16, V0.B16
+	FMOVQ 16(R0), F31
+	VFMLA V31.D2, V1.D2, V0.D2
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
+	WORD $0x0e616800 // fcvtn v0.2s, v0.2d
+	FMOVD F0, 8(R1)
+	VMOV V2.B16, V0.B16
+	FMOVQ 32(R0), F31
+	VFMLA V31.D2, V1.D2, V0.D2
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
+	WORD $0x0e616800 // fcvtn v0.2s, v0.2d
+	FMOVD F0, 16(R1)
+	VMOV V2.B16, V0.B16
+	FMOVQ 48(R0), F31
+	VFMLA V31.D2, V1.D2, V0.D2
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
+	WORD $0x0e616800 // fcvtn v0.2s, v0.2d
+	FMOVD F0, 24(R1)
+	ADD $64, R0
+	ADD $32, R1
+	SUB $8, R2
+	B loop541
+done542:
+loop543:
+	CMP $2, R2
+	BLT done544
+	VMOV V2.B16, V0.B16
+	FMOVQ 0(R0), F31
+	VFMLA V31.D2, V1.D2, V0.D2
+	WORD $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
+	WORD $0x0e616800 // fcvtn v0.2s, v0.2d
+	FMOVD F0, 0(R1)
+	ADD $16, R0
+	ADD $8, R1
+	SUB $2, R2
+	B loop543
+done544:
+	RET
+
 TEXT ·accumulate64NEON(SB), NOSPLIT, $0-104
 	MOVD $constants<>(SB), R23
 	MOVD n+40(FP), R0
 	AND $1, R0, R22
 	CMP $2, R0
-	BGT wider505
+	BGT wider545
 	MOVD unrolled+56(FP), R21
 	CMP $5, R21
-	BNE other506
+	BNE other546
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -16509,14 +17367,14 @@ TEXT ·accumulate64NEON(SB), NOSPLIT, $0-104
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V2.D2]
 	MOVD records+8(FP), R9
-loop507:
+loop547:
 	VMOVI $0, V0.B16
 	MOVD runs+16(FP), R10
 	MOVWU 4(R10), R10
-loop508:
+loop548:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip509
+	BEQ skip549
 	MOVD ahead+80(FP), R11
 	ADD R9, R11
 	MOVD 0(R11), R20
@@ -16569,7 +17427,7 @@ loop508:
 	MOVD 96(R0), R20
 	ADD R20, R11
 	PRFM 0(R11), PLDL1KEEP
-skip509:
+skip549:
 	MOVD R9, R11
 	MOVD size+64(FP), R20
 	ADD R20, R11
@@ -16643,7 +17501,7 @@ skip509:
 	VFMLA V3.D2, V1.D2, V0.D2
 	MOVD R11, R9
 	SUBS $1, R10
-	BNE loop508
+	BNE loop548
 	MOVD runs+16(FP), R10
 	MOVWU 0(R10), R10
 	MUL R1, R10
@@ -16665,12 +17523,12 @@ skip509:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop507
+	BNE loop547
 	RET
-other506:
+other546:
 	MOVD unrolled+56(FP), R21
 	CMP $4, R21
-	BNE other510
+	BNE other550
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -16681,14 +17539,14 @@ other506:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V2.D2]
 	MOVD records+8(FP), R8
-loop511:
+loop551:
 	VMOVI $0, V0.B16
 	MOVD runs+16(FP), R9
 	MOVWU 4(R9), R9
-loop512:
+loop552:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip513
+	BEQ skip553
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -16731,7 +17589,7 @@ loop512:
 	MOVD 72(R0), R20
 	ADD R20, R10
 	PRFM 0(R10), PLDL1KEEP
-skip513:
+skip553:
 	MOVD R8, R10
 	MOVD size+64(FP), R20
 	ADD R20, R10
@@ -16792,7 +17650,7 @@ skip513:
 	VFMLA V3.D2, V1.D2, V0.D2
 	MOVD R10, R8
 	SUBS $1, R9
-	BNE loop512
+	BNE loop552
 	MOVD runs+16(FP), R9
 	MOVWU 0(R9), R9
 	MUL R1, R9
@@ -16814,12 +17672,12 @@ skip513:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop511
+	BNE loop551
 	RET
-other510:
+other550:
 	MOVD unrolled+56(FP), R21
 	CMP $3, R21
-	BNE other514
+	BNE other554
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -16833,14 +17691,14 @@ other510:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V2.D2]
 	MOVD records+8(FP), R10
-loop515:
+loop555:
 	VMOVI $0, V0.B16
 	MOVD runs+16(FP), R11
 	MOVWU 4(R11), R11
-loop516:
+loop556:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip517
+	BEQ skip557
 	MOVD ahead+80(FP), R12
 	ADD R10, R12
 	MOVD 0(R12), R20
@@ -16870,7 +17728,7 @@ loop516:
 	MUL R1, R12
 	ADD R0, R12
 	PRFM 0(R12), PLDL1KEEP
-skip517:
+skip557:
 	MOVD R10, R12
 	ADD R7, R12
 	SUB $8, R12, R19
@@ -16914,7 +17772,7 @@ skip517:
 	VFMLA V3.D2, V1.D2, V0.D2
 	MOVD R12, R10
 	SUBS $1, R11
-	BNE loop516
+	BNE loop556
 	MOVD runs+16(FP), R11
 	MOVWU 0(R11), R11
 	MUL R1, R11
@@ -16936,12 +17794,12 @@ skip517:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop515
+	BNE loop555
 	RET
-other514:
+other554:
 	MOVD unrolled+56(FP), R21
 	CMP $2, R21
-	BNE other518
+	BNE other558
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -16953,14 +17811,14 @@ other514:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V2.D2]
 	MOVD records+8(FP), R8
-loop519:
+loop559:
 	VMOVI $0, V0.B16
 	MOVD runs+16(FP), R9
 	MOVWU 4(R9), R9
-loop520:
+loop560:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip521
+	BEQ skip561
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -16981,7 +17839,7 @@ loop520:
 	MUL R1, R10
 	ADD R0, R10
 	PRFM 0(R10), PLDL1KEEP
-skip521:
+skip561:
 	MOVD R8, R10
 	ADD R6, R10
 	SUB $8, R10, R19
@@ -17013,7 +17871,7 @@ skip521:
 	VFMLA V3.D2, V1.D2, V0.D2
 	MOVD R10, R8
 	SUBS $1, R9
-	BNE loop520
+	BNE loop560
 	MOVD runs+16(FP), R9
 	MOVWU 0(R9), R9
 	MUL R1, R9
@@ -17035,12 +17893,12 @@ skip521:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop519
+	BNE loop559
 	RET
-other518:
+other558:
 	MOVD unrolled+56(FP), R21
 	CMP $1, R21
-	BNE other522
+	BNE other562
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -17050,14 +17908,14 @@ other518:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V2.D2]
 	MOVD records+8(FP), R6
-loop523:
+loop563:
 	VMOVI $0, V0.B16
 	MOVD runs+16(FP), R7
 	MOVWU 4(R7), R7
-loop524:
+loop564:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip525
+	BEQ skip565
 	MOVD ahead+80(FP), R8
 	ADD R6, R8
 	MOVD 0(R8), R20
@@ -17069,7 +17927,7 @@ loop524:
 	MUL R1, R8
 	ADD R0, R8
 	PRFM 0(R8), PLDL1KEEP
-skip525:
+skip565:
 	MOVD R6, R8
 	ADD R3, R8
 	SUB $8, R8, R19
@@ -17089,7 +17947,7 @@ skip525:
 	VFMLA V3.D2, V1.D2, V0.D2
 	MOVD R8, R6
 	SUBS $1, R7
-	BNE loop524
+	BNE loop564
 	MOVD runs+16(FP), R7
 	MOVWU 0(R7), R7
 	MUL R1, R7
@@ -17111,9 +17969,9 @@ skip525:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop523
+	BNE loop563
 	RET
-other522:
+other562:
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -17121,17 +17979,17 @@ other522:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V2.D2]
 	MOVD records+8(FP), R3
-loop527:
+loop567:
 	VMOVI $0, V0.B16
 	MOVD runs+16(FP), R6
 	MOVWU 4(R6), R6
-loop528:
+loop568:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip529
+	BEQ skip569
 	MOVD ahead+80(FP), R7
 	ADD R3, R7
-skip529:
+skip569:
 	MOVD R3, R7
 	ADD R2, R7
 	SUB $8, R7, R19
@@ -17140,7 +17998,7 @@ skip529:
 	FMOVQ 0(R23), F3
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop530:
+loop570:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -17158,11 +18016,11 @@ loop530:
 	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop530
+	BNE loop570
 	VFMLA V3.D2, V1.D2, V0.D2
 	MOVD R7, R3
 	SUBS $1, R6
-	BNE loop528
+	BNE loop568
 	MOVD runs+16(FP), R6
 	MOVWU 0(R6), R6
 	MUL R1, R6
@@ -17184,14 +18042,14 @@ loop530:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop527
+	BNE loop567
 	RET
-wider505:
+wider545:
 	CMP $4, R0
-	BGT wider531
+	BGT wider571
 	MOVD unrolled+56(FP), R21
 	CMP $5, R21
-	BNE other532
+	BNE other572
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -17203,15 +18061,15 @@ wider505:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V3.D2]
 	MOVD records+8(FP), R9
-loop533:
+loop573:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	MOVD runs+16(FP), R10
 	MOVWU 4(R10), R10
-loop534:
+loop574:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip535
+	BEQ skip575
 	MOVD ahead+80(FP), R11
 	ADD R9, R11
 	MOVD 0(R11), R20
@@ -17264,7 +18122,7 @@ loop534:
 	MOVD 96(R0), R20
 	ADD R20, R11
 	PRFM 0(R11), PLDL1KEEP
-skip535:
+skip575:
 	MOVD R9, R11
 	MOVD size+64(FP), R20
 	ADD R20, R11
@@ -17348,7 +18206,7 @@ skip535:
 	VFMLA V4.D2, V2.D2, V1.D2
 	MOVD R11, R9
 	SUBS $1, R10
-	BNE loop534
+	BNE loop574
 	MOVD runs+16(FP), R10
 	MOVWU 0(R10), R10
 	MUL R1, R10
@@ -17374,12 +18232,12 @@ skip535:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop533
+	BNE loop573
 	RET
-other532:
+other572:
 	MOVD unrolled+56(FP), R21
 	CMP $4, R21
-	BNE other536
+	BNE other576
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -17390,15 +18248,15 @@ other532:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V3.D2]
 	MOVD records+8(FP), R8
-loop537:
+loop577:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	MOVD runs+16(FP), R9
 	MOVWU 4(R9), R9
-loop538:
+loop578:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip539
+	BEQ skip579
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -17441,7 +18299,7 @@ loop538:
 	MOVD 72(R0), R20
 	ADD R20, R10
 	PRFM 0(R10), PLDL1KEEP
-skip539:
+skip579:
 	MOVD R8, R10
 	MOVD size+64(FP), R20
 	ADD R20, R10
@@ -17510,7 +18368,7 @@ skip539:
 	VFMLA V4.D2, V2.D2, V1.D2
 	MOVD R10, R8
 	SUBS $1, R9
-	BNE loop538
+	BNE loop578
 	MOVD runs+16(FP), R9
 	MOVWU 0(R9), R9
 	MUL R1, R9
@@ -17536,12 +18394,12 @@ skip539:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop537
+	BNE loop577
 	RET
-other536:
+other576:
 	MOVD unrolled+56(FP), R21
 	CMP $3, R21
-	BNE other540
+	BNE other580
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -17555,15 +18413,15 @@ other536:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V3.D2]
 	MOVD records+8(FP), R10
-loop541:
+loop581:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	MOVD runs+16(FP), R11
 	MOVWU 4(R11), R11
-loop542:
+loop582:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip543
+	BEQ skip583
 	MOVD ahead+80(FP), R12
 	ADD R10, R12
 	MOVD 0(R12), R20
@@ -17593,7 +18451,7 @@ loop542:
 	MUL R1, R12
 	ADD R0, R12
 	PRFM 0(R12), PLDL1KEEP
-skip543:
+skip583:
 	MOVD R10, R12
 	ADD R7, R12
 	SUB $8, R12, R19
@@ -17643,7 +18501,7 @@ skip543:
 	VFMLA V4.D2, V2.D2, V1.D2
 	MOVD R12, R10
 	SUBS $1, R11
-	BNE loop542
+	BNE loop582
 	MOVD runs+16(FP), R11
 	MOVWU 0(R11), R11
 	MUL R1, R11
@@ -17669,12 +18527,12 @@ skip543:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop541
+	BNE loop581
 	RET
-other540:
+other580:
 	MOVD unrolled+56(FP), R21
 	CMP $2, R21
-	BNE other544
+	BNE other584
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -17686,15 +18544,15 @@ other540:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V3.D2]
 	MOVD records+8(FP), R8
-loop545:
+loop585:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	MOVD runs+16(FP), R9
 	MOVWU 4(R9), R9
-loop546:
+loop586:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip547
+	BEQ skip587
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -17715,7 +18573,7 @@ loop546:
 	MUL R1, R10
 	ADD R0, R10
 	PRFM 0(R10), PLDL1KEEP
-skip547:
+skip587:
 	MOVD R8, R10
 	ADD R6, R10
 	SUB $8, R10, R19
@@ -17751,7 +18609,7 @@ skip547:
 	VFMLA V4.D2, V2.D2, V1.D2
 	MOVD R10, R8
 	SUBS $1, R9
-	BNE loop546
+	BNE loop586
 	MOVD runs+16(FP), R9
 	MOVWU 0(R9), R9
 	MUL R1, R9
@@ -17777,12 +18635,12 @@ skip547:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop545
+	BNE loop585
 	RET
-other544:
+other584:
 	MOVD unrolled+56(FP), R21
 	CMP $1, R21
-	BNE other548
+	BNE other588
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -17792,15 +18650,15 @@ other544:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V3.D2]
 	MOVD records+8(FP), R6
-loop549:
+loop589:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	MOVD runs+16(FP), R7
 	MOVWU 4(R7), R7
-loop550:
+loop590:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip551
+	BEQ skip591
 	MOVD ahead+80(FP), R8
 	ADD R6, R8
 	MOVD 0(R8), R20
@@ -17812,7 +18670,7 @@ loop550:
 	MUL R1, R8
 	ADD R0, R8
 	PRFM 0(R8), PLDL1KEEP
-skip551:
+skip591:
 	MOVD R6, R8
 	ADD R3, R8
 	SUB $8, R8, R19
@@ -17834,7 +18692,7 @@ skip551:
 	VFMLA V4.D2, V2.D2, V1.D2
 	MOVD R8, R6
 	SUBS $1, R7
-	BNE loop550
+	BNE loop590
 	MOVD runs+16(FP), R7
 	MOVWU 0(R7), R7
 	MUL R1, R7
@@ -17860,9 +18718,9 @@ skip551:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop549
+	BNE loop589
 	RET
-other548:
+other588:
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -17870,18 +18728,18 @@ other548:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V3.D2]
 	MOVD records+8(FP), R3
-loop553:
+loop593:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	MOVD runs+16(FP), R6
 	MOVWU 4(R6), R6
-loop554:
+loop594:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip555
+	BEQ skip595
 	MOVD ahead+80(FP), R7
 	ADD R3, R7
-skip555:
+skip595:
 	MOVD R3, R7
 	ADD R2, R7
 	SUB $8, R7, R19
@@ -17891,7 +18749,7 @@ skip555:
 	FMOVQ 0(R23), F5
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop556:
+loop596:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -17911,12 +18769,12 @@ loop556:
 	WORD $0x6e68dca5 // fmul v5.2d, v5.2d, v8.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop556
+	BNE loop596
 	VFMLA V4.D2, V2.D2, V0.D2
 	VFMLA V5.D2, V2.D2, V1.D2
 	MOVD R7, R3
 	SUBS $1, R6
-	BNE loop554
+	BNE loop594
 	MOVD runs+16(FP), R6
 	MOVWU 0(R6), R6
 	MUL R1, R6
@@ -17942,14 +18800,14 @@ loop556:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop553
+	BNE loop593
 	RET
-wider531:
+wider571:
 	CMP $6, R0
-	BGT wider557
+	BGT wider597
 	MOVD unrolled+56(FP), R21
 	CMP $5, R21
-	BNE other558
+	BNE other598
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -17961,16 +18819,16 @@ wider531:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V4.D2]
 	MOVD records+8(FP), R9
-loop559:
+loop599:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	MOVD runs+16(FP), R10
 	MOVWU 4(R10), R10
-loop560:
+loop600:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip561
+	BEQ skip601
 	MOVD ahead+80(FP), R11
 	ADD R9, R11
 	MOVD 0(R11), R20
@@ -18023,7 +18881,7 @@ loop560:
 	MOVD 96(R0), R20
 	ADD R20, R11
 	PRFM 0(R11), PLDL1KEEP
-skip561:
+skip601:
 	MOVD R9, R11
 	MOVD size+64(FP), R20
 	ADD R20, R11
@@ -18117,7 +18975,7 @@ skip561:
 	VFMLA V5.D2, V3.D2, V2.D2
 	MOVD R11, R9
 	SUBS $1, R10
-	BNE loop560
+	BNE loop600
 	MOVD runs+16(FP), R10
 	MOVWU 0(R10), R10
 	MUL R1, R10
@@ -18147,12 +19005,12 @@ skip561:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop559
+	BNE loop599
 	RET
-other558:
+other598:
 	MOVD unrolled+56(FP), R21
 	CMP $4, R21
-	BNE other562
+	BNE other602
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -18163,16 +19021,16 @@ other558:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V4.D2]
 	MOVD records+8(FP), R8
-loop563:
+loop603:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	MOVD runs+16(FP), R9
 	MOVWU 4(R9), R9
-loop564:
+loop604:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip565
+	BEQ skip605
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -18215,7 +19073,7 @@ loop564:
 	MOVD 72(R0), R20
 	ADD R20, R10
 	PRFM 0(R10), PLDL1KEEP
-skip565:
+skip605:
 	MOVD R8, R10
 	MOVD size+64(FP), R20
 	ADD R20, R10
@@ -18292,7 +19150,7 @@ skip565:
 	VFMLA V5.D2, V3.D2, V2.D2
 	MOVD R10, R8
 	SUBS $1, R9
-	BNE loop564
+	BNE loop604
 	MOVD runs+16(FP), R9
 	MOVWU 0(R9), R9
 	MUL R1, R9
@@ -18322,12 +19180,12 @@ skip565:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop563
+	BNE loop603
 	RET
-other562:
+other602:
 	MOVD unrolled+56(FP), R21
 	CMP $3, R21
-	BNE other566
+	BNE other606
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -18341,16 +19199,16 @@ other562:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V4.D2]
 	MOVD records+8(FP), R10
-loop567:
+loop607:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	MOVD runs+16(FP), R11
 	MOVWU 4(R11), R11
-loop568:
+loop608:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip569
+	BEQ skip609
 	MOVD ahead+80(FP), R12
 	ADD R10, R12
 	MOVD 0(R12), R20
@@ -18380,7 +19238,7 @@ loop568:
 	MUL R1, R12
 	ADD R0, R12
 	PRFM 0(R12), PLDL1KEEP
-skip569:
+skip609:
 	MOVD R10, R12
 	ADD R7, R12
 	SUB $8, R12, R19
@@ -18436,7 +19294,7 @@ skip569:
 	VFMLA V5.D2, V3.D2, V2.D2
 	MOVD R12, R10
 	SUBS $1, R11
-	BNE loop568
+	BNE loop608
 	MOVD runs+16(FP), R11
 	MOVWU 0(R11), R11
 	MUL R1, R11
@@ -18466,12 +19324,12 @@ skip569:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop567
+	BNE loop607
 	RET
-other566:
+other606:
 	MOVD unrolled+56(FP), R21
 	CMP $2, R21
-	BNE other570
+	BNE other610
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -18483,16 +19341,16 @@ other566:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V4.D2]
 	MOVD records+8(FP), R8
-loop571:
+loop611:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	MOVD runs+16(FP), R9
 	MOVWU 4(R9), R9
-loop572:
+loop612:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip573
+	BEQ skip613
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -18513,7 +19371,7 @@ loop572:
 	MUL R1, R10
 	ADD R0, R10
 	PRFM 0(R10), PLDL1KEEP
-skip573:
+skip613:
 	MOVD R8, R10
 	ADD R6, R10
 	SUB $8, R10, R19
@@ -18553,7 +19411,7 @@ skip573:
 	VFMLA V5.D2, V3.D2, V2.D2
 	MOVD R10, R8
 	SUBS $1, R9
-	BNE loop572
+	BNE loop612
 	MOVD runs+16(FP), R9
 	MOVWU 0(R9), R9
 	MUL R1, R9
@@ -18583,12 +19441,12 @@ skip573:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop571
+	BNE loop611
 	RET
-other570:
+other610:
 	MOVD unrolled+56(FP), R21
 	CMP $1, R21
-	BNE other574
+	BNE other614
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -18598,16 +19456,16 @@ other570:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V4.D2]
 	MOVD records+8(FP), R6
-loop575:
+loop615:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	MOVD runs+16(FP), R7
 	MOVWU 4(R7), R7
-loop576:
+loop616:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip577
+	BEQ skip617
 	MOVD ahead+80(FP), R8
 	ADD R6, R8
 	MOVD 0(R8), R20
@@ -18619,7 +19477,7 @@ loop576:
 	MUL R1, R8
 	ADD R0, R8
 	PRFM 0(R8), PLDL1KEEP
-skip577:
+skip617:
 	MOVD R6, R8
 	ADD R3, R8
 	SUB $8, R8, R19
@@ -18643,7 +19501,7 @@ skip577:
 	VFMLA V5.D2, V3.D2, V2.D2
 	MOVD R8, R6
 	SUBS $1, R7
-	BNE loop576
+	BNE loop616
 	MOVD runs+16(FP), R7
 	MOVWU 0(R7), R7
 	MUL R1, R7
@@ -18673,9 +19531,9 @@ skip577:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop575
+	BNE loop615
 	RET
-other574:
+other614:
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -18683,19 +19541,19 @@ other574:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V4.D2]
 	MOVD records+8(FP), R3
-loop579:
+loop619:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	MOVD runs+16(FP), R6
 	MOVWU 4(R6), R6
-loop580:
+loop620:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip581
+	BEQ skip621
 	MOVD ahead+80(FP), R7
 	ADD R3, R7
-skip581:
+skip621:
 	MOVD R3, R7
 	ADD R2, R7
 	SUB $8, R7, R19
@@ -18706,7 +19564,7 @@ skip581:
 	FMOVQ 0(R23), F7
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop582:
+loop622:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -18728,13 +19586,13 @@ loop582:
 	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop582
+	BNE loop622
 	VFMLA V5.D2, V3.D2, V0.D2
 	VFMLA V6.D2, V3.D2, V1.D2
 	VFMLA V7.D2, V3.D2, V2.D2
 	MOVD R7, R3
 	SUBS $1, R6
-	BNE loop580
+	BNE loop620
 	MOVD runs+16(FP), R6
 	MOVWU 0(R6), R6
 	MUL R1, R6
@@ -18764,14 +19622,14 @@ loop582:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop579
+	BNE loop619
 	RET
-wider557:
+wider597:
 	CMP $8, R0
-	BGT wider583
+	BGT wider623
 	MOVD unrolled+56(FP), R21
 	CMP $5, R21
-	BNE other584
+	BNE other624
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -18783,17 +19641,17 @@ wider557:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V5.D2]
 	MOVD records+8(FP), R9
-loop585:
+loop625:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	MOVD runs+16(FP), R10
 	MOVWU 4(R10), R10
-loop586:
+loop626:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip587
+	BEQ skip627
 	MOVD ahead+80(FP), R11
 	ADD R9, R11
 	MOVD 0(R11), R20
@@ -18846,7 +19704,7 @@ loop586:
 	MOVD 96(R0), R20
 	ADD R20, R11
 	PRFM 0(R11), PLDL1KEEP
-skip587:
+skip627:
 	MOVD R9, R11
 	MOVD size+64(FP), R20
 	ADD R20, R11
@@ -18950,7 +19808,7 @@ skip587:
 	VFMLA V6.D2, V4.D2, V3.D2
 	MOVD R11, R9
 	SUBS $1, R10
-	BNE loop586
+	BNE loop626
 	MOVD runs+16(FP), R10
 	MOVWU 0(R10), R10
 	MUL R1, R10
@@ -18984,12 +19842,12 @@ skip587:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop585
+	BNE loop625
 	RET
-other584:
+other624:
 	MOVD unrolled+56(FP), R21
 	CMP $4, R21
-	BNE other588
+	BNE other628
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -19000,17 +19858,17 @@ other584:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V5.D2]
 	MOVD records+8(FP), R8
-loop589:
+loop629:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	MOVD runs+16(FP), R9
 	MOVWU 4(R9), R9
-loop590:
+loop630:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip591
+	BEQ skip631
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -19053,7 +19911,7 @@ loop590:
 	MOVD 72(R0), R20
 	ADD R20, R10
 	PRFM 0(R10), PLDL1KEEP
-skip591:
+skip631:
 	MOVD R8, R10
 	MOVD size+64(FP), R20
 	ADD R20, R10
@@ -19138,7 +19996,7 @@ skip591:
 	VFMLA V6.D2, V4.D2, V3.D2
 	MOVD R10, R8
 	SUBS $1, R9
-	BNE loop590
+	BNE loop630
 	MOVD runs+16(FP), R9
 	MOVWU 0(R9), R9
 	MUL R1, R9
@@ -19172,12 +20030,12 @@ skip591:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop589
+	BNE loop629
 	RET
-other588:
+other628:
 	MOVD unrolled+56(FP), R21
 	CMP $3, R21
-	BNE other592
+	BNE other632
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -19191,17 +20049,17 @@ other588:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V5.D2]
 	MOVD records+8(FP), R10
-loop593:
+loop633:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	MOVD runs+16(FP), R11
 	MOVWU 4(R11), R11
-loop594:
+loop634:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip595
+	BEQ skip635
 	MOVD ahead+80(FP), R12
 	ADD R10, R12
 	MOVD 0(R12), R20
@@ -19231,7 +20089,7 @@ loop594:
 	MUL R1, R12
 	ADD R0, R12
 	PRFM 0(R12), PLDL1KEEP
-skip595:
+skip635:
 	MOVD R10, R12
 	ADD R7, R12
 	SUB $8, R12, R19
@@ -19293,7 +20151,7 @@ skip595:
 	VFMLA V6.D2, V4.D2, V3.D2
 	MOVD R12, R10
 	SUBS $1, R11
-	BNE loop594
+	BNE loop634
 	MOVD runs+16(FP), R11
 	MOVWU 0(R11), R11
 	MUL R1, R11
@@ -19327,12 +20185,12 @@ skip595:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop593
+	BNE loop633
 	RET
-other592:
+other632:
 	MOVD unrolled+56(FP), R21
 	CMP $2, R21
-	BNE other596
+	BNE other636
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -19344,17 +20202,17 @@ other592:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V5.D2]
 	MOVD records+8(FP), R8
-loop597:
+loop637:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	MOVD runs+16(FP), R9
 	MOVWU 4(R9), R9
-loop598:
+loop638:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip599
+	BEQ skip639
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -19375,7 +20233,7 @@ loop598:
 	MUL R1, R10
 	ADD R0, R10
 	PRFM 0(R10), PLDL1KEEP
-skip599:
+skip639:
 	MOVD R8, R10
 	ADD R6, R10
 	SUB $8, R10, R19
@@ -19419,7 +20277,7 @@ skip599:
 	VFMLA V6.D2, V4.D2, V3.D2
 	MOVD R10, R8
 	SUBS $1, R9
-	BNE loop598
+	BNE loop638
 	MOVD runs+16(FP), R9
 	MOVWU 0(R9), R9
 	MUL R1, R9
@@ -19453,12 +20311,12 @@ skip599:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop597
+	BNE loop637
 	RET
-other596:
+other636:
 	MOVD unrolled+56(FP), R21
 	CMP $1, R21
-	BNE other600
+	BNE other640
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -19468,17 +20326,17 @@ other596:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V5.D2]
 	MOVD records+8(FP), R6
-loop601:
+loop641:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	MOVD runs+16(FP), R7
 	MOVWU 4(R7), R7
-loop602:
+loop642:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip603
+	BEQ skip643
 	MOVD ahead+80(FP), R8
 	ADD R6, R8
 	MOVD 0(R8), R20
@@ -19490,7 +20348,7 @@ loop602:
 	MUL R1, R8
 	ADD R0, R8
 	PRFM 0(R8), PLDL1KEEP
-skip603:
+skip643:
 	MOVD R6, R8
 	ADD R3, R8
 	SUB $8, R8, R19
@@ -19516,7 +20374,7 @@ skip603:
 	VFMLA V6.D2, V4.D2, V3.D2
 	MOVD R8, R6
 	SUBS $1, R7
-	BNE loop602
+	BNE loop642
 	MOVD runs+16(FP), R7
 	MOVWU 0(R7), R7
 	MUL R1, R7
@@ -19550,9 +20408,9 @@ skip603:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop601
+	BNE loop641
 	RET
-other600:
+other640:
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -19560,20 +20418,20 @@ other600:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V5.D2]
 	MOVD records+8(FP), R3
-loop605:
+loop645:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	MOVD runs+16(FP), R6
 	MOVWU 4(R6), R6
-loop606:
+loop646:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip607
+	BEQ skip647
 	MOVD ahead+80(FP), R7
 	ADD R3, R7
-skip607:
+skip647:
 	MOVD R3, R7
 	ADD R2, R7
 	SUB $8, R7, R19
@@ -19585,7 +20443,7 @@ skip607:
 	FMOVQ 0(R23), F9
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop608:
+loop648:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -19609,14 +20467,14 @@ loop608:
 	WORD $0x6e6add29 // fmul v9.2d, v9.2d, v10.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop608
+	BNE loop648
 	VFMLA V6.D2, V4.D2, V0.D2
 	VFMLA V7.D2, V4.D2, V1.D2
 	VFMLA V8.D2, V4.D2, V2.D2
 	VFMLA V9.D2, V4.D2, V3.D2
 	MOVD R7, R3
 	SUBS $1, R6
-	BNE loop606
+	BNE loop646
 	MOVD runs+16(FP), R6
 	MOVWU 0(R6), R6
 	MUL R1, R6
@@ -19650,14 +20508,14 @@ loop608:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop605
+	BNE loop645
 	RET
-wider583:
+wider623:
 	CMP $10, R0
-	BGT wider609
+	BGT wider649
 	MOVD unrolled+56(FP), R21
 	CMP $5, R21
-	BNE other610
+	BNE other650
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -19669,7 +20527,7 @@ wider583:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V6.D2]
 	MOVD records+8(FP), R9
-loop611:
+loop651:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -19677,10 +20535,10 @@ loop611:
 	VMOVI $0, V4.B16
 	MOVD runs+16(FP), R10
 	MOVWU 4(R10), R10
-loop612:
+loop652:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip613
+	BEQ skip653
 	MOVD ahead+80(FP), R11
 	ADD R9, R11
 	MOVD 0(R11), R20
@@ -19738,7 +20596,7 @@ loop612:
 	ADD R20, R11
 	PRFM 0(R11), PLDL1KEEP
 	PRFM 64(R11), PLDL1KEEP
-skip613:
+skip653:
 	MOVD R9, R11
 	MOVD size+64(FP), R20
 	ADD R20, R11
@@ -19852,7 +20710,7 @@ skip613:
 	VFMLA V7.D2, V5.D2, V4.D2
 	MOVD R11, R9
 	SUBS $1, R10
-	BNE loop612
+	BNE loop652
 	MOVD runs+16(FP), R10
 	MOVWU 0(R10), R10
 	MUL R1, R10
@@ -19890,12 +20748,12 @@ skip613:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop611
+	BNE loop651
 	RET
-other610:
+other650:
 	MOVD unrolled+56(FP), R21
 	CMP $4, R21
-	BNE other614
+	BNE other654
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -19906,7 +20764,7 @@ other610:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V6.D2]
 	MOVD records+8(FP), R8
-loop615:
+loop655:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -19914,10 +20772,10 @@ loop615:
 	VMOVI $0, V4.B16
 	MOVD runs+16(FP), R9
 	MOVWU 4(R9), R9
-loop616:
+loop656:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip617
+	BEQ skip657
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -19964,7 +20822,7 @@ loop616:
 	ADD R20, R10
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
-skip617:
+skip657:
 	MOVD R8, R10
 	MOVD size+64(FP), R20
 	ADD R20, R10
@@ -20057,7 +20915,7 @@ skip617:
 	VFMLA V7.D2, V5.D2, V4.D2
 	MOVD R10, R8
 	SUBS $1, R9
-	BNE loop616
+	BNE loop656
 	MOVD runs+16(FP), R9
 	MOVWU 0(R9), R9
 	MUL R1, R9
@@ -20095,12 +20953,12 @@ skip617:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop615
+	BNE loop655
 	RET
-other614:
+other654:
 	MOVD unrolled+56(FP), R21
 	CMP $3, R21
-	BNE other618
+	BNE other658
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -20114,7 +20972,7 @@ other614:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V6.D2]
 	MOVD records+8(FP), R10
-loop619:
+loop659:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -20122,10 +20980,10 @@ loop619:
 	VMOVI $0, V4.B16
 	MOVD runs+16(FP), R11
 	MOVWU 4(R11), R11
-loop620:
+loop660:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip621
+	BEQ skip661
 	MOVD ahead+80(FP), R12
 	ADD R10, R12
 	MOVD 0(R12), R20
@@ -20158,7 +21016,7 @@ loop620:
 	ADD R0, R12
 	PRFM 0(R12), PLDL1KEEP
 	PRFM 64(R12), PLDL1KEEP
-skip621:
+skip661:
 	MOVD R10, R12
 	ADD R7, R12
 	SUB $8, R12, R19
@@ -20226,7 +21084,7 @@ skip621:
 	VFMLA V7.D2, V5.D2, V4.D2
 	MOVD R12, R10
 	SUBS $1, R11
-	BNE loop620
+	BNE loop660
 	MOVD runs+16(FP), R11
 	MOVWU 0(R11), R11
 	MUL R1, R11
@@ -20264,12 +21122,12 @@ skip621:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop619
+	BNE loop659
 	RET
-other618:
+other658:
 	MOVD unrolled+56(FP), R21
 	CMP $2, R21
-	BNE other622
+	BNE other662
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -20281,7 +21139,7 @@ other618:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V6.D2]
 	MOVD records+8(FP), R8
-loop623:
+loop663:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -20289,10 +21147,10 @@ loop623:
 	VMOVI $0, V4.B16
 	MOVD runs+16(FP), R9
 	MOVWU 4(R9), R9
-loop624:
+loop664:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip625
+	BEQ skip665
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -20315,7 +21173,7 @@ loop624:
 	ADD R0, R10
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
-skip625:
+skip665:
 	MOVD R8, R10
 	ADD R6, R10
 	SUB $8, R10, R19
@@ -20363,7 +21221,7 @@ skip625:
 	VFMLA V7.D2, V5.D2, V4.D2
 	MOVD R10, R8
 	SUBS $1, R9
-	BNE loop624
+	BNE loop664
 	MOVD runs+16(FP), R9
 	MOVWU 0(R9), R9
 	MUL R1, R9
@@ -20401,12 +21259,12 @@ skip625:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop623
+	BNE loop663
 	RET
-other622:
+other662:
 	MOVD unrolled+56(FP), R21
 	CMP $1, R21
-	BNE other626
+	BNE other666
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -20416,7 +21274,7 @@ other622:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V6.D2]
 	MOVD records+8(FP), R6
-loop627:
+loop667:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -20424,10 +21282,10 @@ loop627:
 	VMOVI $0, V4.B16
 	MOVD runs+16(FP), R7
 	MOVWU 4(R7), R7
-loop628:
+loop668:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip629
+	BEQ skip669
 	MOVD ahead+80(FP), R8
 	ADD R6, R8
 	MOVD 0(R8), R20
@@ -20440,7 +21298,7 @@ loop628:
 	ADD R0, R8
 	PRFM 0(R8), PLDL1KEEP
 	PRFM 64(R8), PLDL1KEEP
-skip629:
+skip669:
 	MOVD R6, R8
 	ADD R3, R8
 	SUB $8, R8, R19
@@ -20468,7 +21326,7 @@ skip629:
 	VFMLA V7.D2, V5.D2, V4.D2
 	MOVD R8, R6
 	SUBS $1, R7
-	BNE loop628
+	BNE loop668
 	MOVD runs+16(FP), R7
 	MOVWU 0(R7), R7
 	MUL R1, R7
@@ -20506,9 +21364,9 @@ skip629:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop627
+	BNE loop667
 	RET
-other626:
+other666:
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -20516,7 +21374,7 @@ other626:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V6.D2]
 	MOVD records+8(FP), R3
-loop631:
+loop671:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -20524,13 +21382,13 @@ loop631:
 	VMOVI $0, V4.B16
 	MOVD runs+16(FP), R6
 	MOVWU 4(R6), R6
-loop632:
+loop672:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip633
+	BEQ skip673
 	MOVD ahead+80(FP), R7
 	ADD R3, R7
-skip633:
+skip673:
 	MOVD R3, R7
 	ADD R2, R7
 	SUB $8, R7, R19
@@ -20542,7 +21400,7 @@ skip633:
 	FMOVQ 0(R23), F10
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop634:
+loop674:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -20564,7 +21422,7 @@ loop634:
 	WORD $0x6e7fdd4a // fmul v10.2d, v10.2d, v31.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop634
+	BNE loop674
 	VFMLA V7.D2, V5.D2, V0.D2
 	VFMLA V8.D2, V5.D2, V1.D2
 	VFMLA V9.D2, V5.D2, V2.D2
@@ -20572,7 +21430,7 @@ loop634:
 	FMOVQ 0(R23), F7
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop635:
+loop675:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -20590,11 +21448,11 @@ loop635:
 	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop635
+	BNE loop675
 	VFMLA V7.D2, V5.D2, V4.D2
 	MOVD R7, R3
 	SUBS $1, R6
-	BNE loop632
+	BNE loop672
 	MOVD runs+16(FP), R6
 	MOVWU 0(R6), R6
 	MUL R1, R6
@@ -20632,14 +21490,14 @@ loop635:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop631
+	BNE loop671
 	RET
-wider609:
+wider649:
 	CMP $12, R0
-	BGT wider636
+	BGT wider676
 	MOVD unrolled+56(FP), R21
 	CMP $5, R21
-	BNE other637
+	BNE other677
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -20651,7 +21509,7 @@ wider609:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V7.D2]
 	MOVD records+8(FP), R9
-loop638:
+loop678:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -20660,10 +21518,10 @@ loop638:
 	VMOVI $0, V5.B16
 	MOVD runs+16(FP), R10
 	MOVWU 4(R10), R10
-loop639:
+loop679:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip640
+	BEQ skip680
 	MOVD ahead+80(FP), R11
 	ADD R9, R11
 	MOVD 0(R11), R20
@@ -20721,7 +21579,7 @@ loop639:
 	ADD R20, R11
 	PRFM 0(R11), PLDL1KEEP
 	PRFM 64(R11), PLDL1KEEP
-skip640:
+skip680:
 	MOVD R9, R11
 	MOVD size+64(FP), R20
 	ADD R20, R11
@@ -20845,7 +21703,7 @@ skip640:
 	VFMLA V8.D2, V6.D2, V5.D2
 	MOVD R11, R9
 	SUBS $1, R10
-	BNE loop639
+	BNE loop679
 	MOVD runs+16(FP), R10
 	MOVWU 0(R10), R10
 	MUL R1, R10
@@ -20887,12 +21745,12 @@ skip640:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop638
+	BNE loop678
 	RET
-other637:
+other677:
 	MOVD unrolled+56(FP), R21
 	CMP $4, R21
-	BNE other641
+	BNE other681
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -20903,7 +21761,7 @@ other637:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V7.D2]
 	MOVD records+8(FP), R8
-loop642:
+loop682:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -20912,10 +21770,10 @@ loop642:
 	VMOVI $0, V5.B16
 	MOVD runs+16(FP), R9
 	MOVWU 4(R9), R9
-loop643:
+loop683:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip644
+	BEQ skip684
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -20962,7 +21820,7 @@ loop643:
 	ADD R20, R10
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
-skip644:
+skip684:
 	MOVD R8, R10
 	MOVD size+64(FP), R20
 	ADD R20, R10
@@ -21063,7 +21921,7 @@ skip644:
 	VFMLA V8.D2, V6.D2, V5.D2
 	MOVD R10, R8
 	SUBS $1, R9
-	BNE loop643
+	BNE loop683
 	MOVD runs+16(FP), R9
 	MOVWU 0(R9), R9
 	MUL R1, R9
@@ -21105,12 +21963,12 @@ skip644:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop642
+	BNE loop682
 	RET
-other641:
+other681:
 	MOVD unrolled+56(FP), R21
 	CMP $3, R21
-	BNE other645
+	BNE other685
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -21124,7 +21982,7 @@ other641:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V7.D2]
 	MOVD records+8(FP), R10
-loop646:
+loop686:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -21133,10 +21991,10 @@ loop646:
 	VMOVI $0, V5.B16
 	MOVD runs+16(FP), R11
 	MOVWU 4(R11), R11
-loop647:
+loop687:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip648
+	BEQ skip688
 	MOVD ahead+80(FP), R12
 	ADD R10, R12
 	MOVD 0(R12), R20
@@ -21169,7 +22027,7 @@ loop647:
 	ADD R0, R12
 	PRFM 0(R12), PLDL1KEEP
 	PRFM 64(R12), PLDL1KEEP
-skip648:
+skip688:
 	MOVD R10, R12
 	ADD R7, R12
 	SUB $8, R12, R19
@@ -21243,7 +22101,7 @@ skip648:
 	VFMLA V8.D2, V6.D2, V5.D2
 	MOVD R12, R10
 	SUBS $1, R11
-	BNE loop647
+	BNE loop687
 	MOVD runs+16(FP), R11
 	MOVWU 0(R11), R11
 	MUL R1, R11
@@ -21285,12 +22143,12 @@ skip648:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop646
+	BNE loop686
 	RET
-other645:
+other685:
 	MOVD unrolled+56(FP), R21
 	CMP $2, R21
-	BNE other649
+	BNE other689
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -21302,7 +22160,7 @@ other645:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V7.D2]
 	MOVD records+8(FP), R8
-loop650:
+loop690:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -21311,10 +22169,10 @@ loop650:
 	VMOVI $0, V5.B16
 	MOVD runs+16(FP), R9
 	MOVWU 4(R9), R9
-loop651:
+loop691:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip652
+	BEQ skip692
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -21337,7 +22195,7 @@ loop651:
 	ADD R0, R10
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
-skip652:
+skip692:
 	MOVD R8, R10
 	ADD R6, R10
 	SUB $8, R10, R19
@@ -21389,7 +22247,7 @@ skip652:
 	VFMLA V8.D2, V6.D2, V5.D2
 	MOVD R10, R8
 	SUBS $1, R9
-	BNE loop651
+	BNE loop691
 	MOVD runs+16(FP), R9
 	MOVWU 0(R9), R9
 	MUL R1, R9
@@ -21431,12 +22289,12 @@ skip652:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop650
+	BNE loop690
 	RET
-other649:
+other689:
 	MOVD unrolled+56(FP), R21
 	CMP $1, R21
-	BNE other653
+	BNE other693
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -21446,7 +22304,7 @@ other649:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V7.D2]
 	MOVD records+8(FP), R6
-loop654:
+loop694:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -21455,10 +22313,10 @@ loop654:
 	VMOVI $0, V5.B16
 	MOVD runs+16(FP), R7
 	MOVWU 4(R7), R7
-loop655:
+loop695:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip656
+	BEQ skip696
 	MOVD ahead+80(FP), R8
 	ADD R6, R8
 	MOVD 0(R8), R20
@@ -21471,7 +22329,7 @@ loop655:
 	ADD R0, R8
 	PRFM 0(R8), PLDL1KEEP
 	PRFM 64(R8), PLDL1KEEP
-skip656:
+skip696:
 	MOVD R6, R8
 	ADD R3, R8
 	SUB $8, R8, R19
@@ -21501,7 +22359,7 @@ skip656:
 	VFMLA V8.D2, V6.D2, V5.D2
 	MOVD R8, R6
 	SUBS $1, R7
-	BNE loop655
+	BNE loop695
 	MOVD runs+16(FP), R7
 	MOVWU 0(R7), R7
 	MUL R1, R7
@@ -21543,9 +22401,9 @@ skip656:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop654
+	BNE loop694
 	RET
-other653:
+other693:
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -21553,7 +22411,7 @@ other653:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V7.D2]
 	MOVD records+8(FP), R3
-loop658:
+loop698:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -21562,13 +22420,13 @@ loop658:
 	VMOVI $0, V5.B16
 	MOVD runs+16(FP), R6
 	MOVWU 4(R6), R6
-loop659:
+loop699:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip660
+	BEQ skip700
 	MOVD ahead+80(FP), R7
 	ADD R3, R7
-skip660:
+skip700:
 	MOVD R3, R7
 	ADD R2, R7
 	SUB $8, R7, R19
@@ -21580,7 +22438,7 @@ skip660:
 	FMOVQ 0(R23), F11
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop661:
+loop701:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -21602,7 +22460,7 @@ loop661:
 	WORD $0x6e7fdd6b // fmul v11.2d, v11.2d, v31.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop661
+	BNE loop701
 	VFMLA V8.D2, V6.D2, V0.D2
 	VFMLA V9.D2, V6.D2, V1.D2
 	VFMLA V10.D2, V6.D2, V2.D2
@@ -21611,7 +22469,7 @@ loop661:
 	FMOVQ 0(R23), F9
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop662:
+loop702:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -21631,12 +22489,12 @@ loop662:
 	WORD $0x6e6cdd29 // fmul v9.2d, v9.2d, v12.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop662
+	BNE loop702
 	VFMLA V8.D2, V6.D2, V4.D2
 	VFMLA V9.D2, V6.D2, V5.D2
 	MOVD R7, R3
 	SUBS $1, R6
-	BNE loop659
+	BNE loop699
 	MOVD runs+16(FP), R6
 	MOVWU 0(R6), R6
 	MUL R1, R6
@@ -21678,14 +22536,14 @@ loop662:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop658
+	BNE loop698
 	RET
-wider636:
+wider676:
 	CMP $14, R0
-	BGT wider663
+	BGT wider703
 	MOVD unrolled+56(FP), R21
 	CMP $5, R21
-	BNE other664
+	BNE other704
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -21697,7 +22555,7 @@ wider636:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V8.D2]
 	MOVD records+8(FP), R9
-loop665:
+loop705:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -21707,10 +22565,10 @@ loop665:
 	VMOVI $0, V6.B16
 	MOVD runs+16(FP), R10
 	MOVWU 4(R10), R10
-loop666:
+loop706:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip667
+	BEQ skip707
 	MOVD ahead+80(FP), R11
 	ADD R9, R11
 	MOVD 0(R11), R20
@@ -21768,7 +22626,7 @@ loop666:
 	ADD R20, R11
 	PRFM 0(R11), PLDL1KEEP
 	PRFM 64(R11), PLDL1KEEP
-skip667:
+skip707:
 	MOVD R9, R11
 	MOVD size+64(FP), R20
 	ADD R20, R11
@@ -21902,7 +22760,7 @@ skip667:
 	VFMLA V9.D2, V7.D2, V6.D2
 	MOVD R11, R9
 	SUBS $1, R10
-	BNE loop666
+	BNE loop706
 	MOVD runs+16(FP), R10
 	MOVWU 0(R10), R10
 	MUL R1, R10
@@ -21948,12 +22806,12 @@ skip667:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop665
+	BNE loop705
 	RET
-other664:
+other704:
 	MOVD unrolled+56(FP), R21
 	CMP $4, R21
-	BNE other668
+	BNE other708
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -21964,7 +22822,7 @@ other664:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V8.D2]
 	MOVD records+8(FP), R8
-loop669:
+loop709:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -21974,10 +22832,10 @@ loop669:
 	VMOVI $0, V6.B16
 	MOVD runs+16(FP), R9
 	MOVWU 4(R9), R9
-loop670:
+loop710:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip671
+	BEQ skip711
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -22024,7 +22882,7 @@ loop670:
 	ADD R20, R10
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
-skip671:
+skip711:
 	MOVD R8, R10
 	MOVD size+64(FP), R20
 	ADD R20, R10
@@ -22133,7 +22991,7 @@ skip671:
 	VFMLA V9.D2, V7.D2, V6.D2
 	MOVD R10, R8
 	SUBS $1, R9
-	BNE loop670
+	BNE loop710
 	MOVD runs+16(FP), R9
 	MOVWU 0(R9), R9
 	MUL R1, R9
@@ -22179,12 +23037,12 @@ skip671:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop669
+	BNE loop709
 	RET
-other668:
+other708:
 	MOVD unrolled+56(FP), R21
 	CMP $3, R21
-	BNE other672
+	BNE other712
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -22198,7 +23056,7 @@ other668:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V8.D2]
 	MOVD records+8(FP), R10
-loop673:
+loop713:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -22208,10 +23066,10 @@ loop673:
 	VMOVI $0, V6.B16
 	MOVD runs+16(FP), R11
 	MOVWU 4(R11), R11
-loop674:
+loop714:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip675
+	BEQ skip715
 	MOVD ahead+80(FP), R12
 	ADD R10, R12
 	MOVD 0(R12), R20
@@ -22244,7 +23102,7 @@ loop674:
 	ADD R0, R12
 	PRFM 0(R12), PLDL1KEEP
 	PRFM 64(R12), PLDL1KEEP
-skip675:
+skip715:
 	MOVD R10, R12
 	ADD R7, R12
 	SUB $8, R12, R19
@@ -22324,7 +23182,7 @@ skip675:
 	VFMLA V9.D2, V7.D2, V6.D2
 	MOVD R12, R10
 	SUBS $1, R11
-	BNE loop674
+	BNE loop714
 	MOVD runs+16(FP), R11
 	MOVWU 0(R11), R11
 	MUL R1, R11
@@ -22370,12 +23228,12 @@ skip675:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop673
+	BNE loop713
 	RET
-other672:
+other712:
 	MOVD unrolled+56(FP), R21
 	CMP $2, R21
-	BNE other676
+	BNE other716
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -22387,7 +23245,7 @@ other672:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V8.D2]
 	MOVD records+8(FP), R8
-loop677:
+loop717:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -22397,10 +23255,10 @@ loop677:
 	VMOVI $0, V6.B16
 	MOVD runs+16(FP), R9
 	MOVWU 4(R9), R9
-loop678:
+loop718:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip679
+	BEQ skip719
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -22423,7 +23281,7 @@ loop678:
 	ADD R0, R10
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
-skip679:
+skip719:
 	MOVD R8, R10
 	ADD R6, R10
 	SUB $8, R10, R19
@@ -22479,7 +23337,7 @@ skip679:
 	VFMLA V9.D2, V7.D2, V6.D2
 	MOVD R10, R8
 	SUBS $1, R9
-	BNE loop678
+	BNE loop718
 	MOVD runs+16(FP), R9
 	MOVWU 0(R9), R9
 	MUL R1, R9
@@ -22525,12 +23383,12 @@ skip679:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop677
+	BNE loop717
 	RET
-other676:
+other716:
 	MOVD unrolled+56(FP), R21
 	CMP $1, R21
-	BNE other680
+	BNE other720
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -22540,7 +23398,7 @@ other676:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V8.D2]
 	MOVD records+8(FP), R6
-loop681:
+loop721:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -22550,10 +23408,10 @@ loop681:
 	VMOVI $0, V6.B16
 	MOVD runs+16(FP), R7
 	MOVWU 4(R7), R7
-loop682:
+loop722:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip683
+	BEQ skip723
 	MOVD ahead+80(FP), R8
 	ADD R6, R8
 	MOVD 0(R8), R20
@@ -22566,7 +23424,7 @@ loop682:
 	ADD R0, R8
 	PRFM 0(R8), PLDL1KEEP
 	PRFM 64(R8), PLDL1KEEP
-skip683:
+skip723:
 	MOVD R6, R8
 	ADD R3, R8
 	SUB $8, R8, R19
@@ -22598,7 +23456,7 @@ skip683:
 	VFMLA V9.D2, V7.D2, V6.D2
 	MOVD R8, R6
 	SUBS $1, R7
-	BNE loop682
+	BNE loop722
 	MOVD runs+16(FP), R7
 	MOVWU 0(R7), R7
 	MUL R1, R7
@@ -22644,9 +23502,9 @@ skip683:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop681
+	BNE loop721
 	RET
-other680:
+other720:
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -22654,7 +23512,7 @@ other680:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V8.D2]
 	MOVD records+8(FP), R3
-loop685:
+loop725:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -22664,13 +23522,13 @@ loop685:
 	VMOVI $0, V6.B16
 	MOVD runs+16(FP), R6
 	MOVWU 4(R6), R6
-loop686:
+loop726:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip687
+	BEQ skip727
 	MOVD ahead+80(FP), R7
 	ADD R3, R7
-skip687:
+skip727:
 	MOVD R3, R7
 	ADD R2, R7
 	SUB $8, R7, R19
@@ -22682,7 +23540,7 @@ skip687:
 	FMOVQ 0(R23), F12
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop688:
+loop728:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -22704,7 +23562,7 @@ loop688:
 	WORD $0x6e7fdd8c // fmul v12.2d, v12.2d, v31.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop688
+	BNE loop728
 	VFMLA V9.D2, V7.D2, V0.D2
 	VFMLA V10.D2, V7.D2, V1.D2
 	VFMLA V11.D2, V7.D2, V2.D2
@@ -22714,7 +23572,7 @@ loop688:
 	FMOVQ 0(R23), F11
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop689:
+loop729:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -22736,13 +23594,13 @@ loop689:
 	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop689
+	BNE loop729
 	VFMLA V9.D2, V7.D2, V4.D2
 	VFMLA V10.D2, V7.D2, V5.D2
 	VFMLA V11.D2, V7.D2, V6.D2
 	MOVD R7, R3
 	SUBS $1, R6
-	BNE loop686
+	BNE loop726
 	MOVD runs+16(FP), R6
 	MOVWU 0(R6), R6
 	MUL R1, R6
@@ -22788,14 +23646,14 @@ loop689:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop685
+	BNE loop725
 	RET
-wider663:
+wider703:
 	CMP $16, R0
-	BGT wider690
+	BGT wider730
 	MOVD unrolled+56(FP), R21
 	CMP $5, R21
-	BNE other691
+	BNE other731
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -22807,7 +23665,7 @@ wider663:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V9.D2]
 	MOVD records+8(FP), R9
-loop692:
+loop732:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -22818,10 +23676,10 @@ loop692:
 	VMOVI $0, V7.B16
 	MOVD runs+16(FP), R10
 	MOVWU 4(R10), R10
-loop693:
+loop733:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip694
+	BEQ skip734
 	MOVD ahead+80(FP), R11
 	ADD R9, R11
 	MOVD 0(R11), R20
@@ -22879,7 +23737,7 @@ loop693:
 	ADD R20, R11
 	PRFM 0(R11), PLDL1KEEP
 	PRFM 64(R11), PLDL1KEEP
-skip694:
+skip734:
 	MOVD R9, R11
 	MOVD size+64(FP), R20
 	ADD R20, R11
@@ -23023,7 +23881,7 @@ skip694:
 	VFMLA V10.D2, V8.D2, V7.D2
 	MOVD R11, R9
 	SUBS $1, R10
-	BNE loop693
+	BNE loop733
 	MOVD runs+16(FP), R10
 	MOVWU 0(R10), R10
 	MUL R1, R10
@@ -23073,12 +23931,12 @@ skip694:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop692
+	BNE loop732
 	RET
-other691:
+other731:
 	MOVD unrolled+56(FP), R21
 	CMP $4, R21
-	BNE other695
+	BNE other735
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -23089,7 +23947,7 @@ other691:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V9.D2]
 	MOVD records+8(FP), R8
-loop696:
+loop736:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -23100,10 +23958,10 @@ loop696:
 	VMOVI $0, V7.B16
 	MOVD runs+16(FP), R9
 	MOVWU 4(R9), R9
-loop697:
+loop737:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip698
+	BEQ skip738
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -23150,7 +24008,7 @@ loop697:
 	ADD R20, R10
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
-skip698:
+skip738:
 	MOVD R8, R10
 	MOVD size+64(FP), R20
 	ADD R20, R10
@@ -23267,7 +24125,7 @@ skip698:
 	VFMLA V10.D2, V8.D2, V7.D2
 	MOVD R10, R8
 	SUBS $1, R9
-	BNE loop697
+	BNE loop737
 	MOVD runs+16(FP), R9
 	MOVWU 0(R9), R9
 	MUL R1, R9
@@ -23317,12 +24175,12 @@ skip698:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop696
+	BNE loop736
 	RET
-other695:
+other735:
 	MOVD unrolled+56(FP), R21
 	CMP $3, R21
-	BNE other699
+	BNE other739
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -23336,7 +24194,7 @@ other695:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V9.D2]
 	MOVD records+8(FP), R10
-loop700:
+loop740:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -23347,10 +24205,10 @@ loop700:
 	VMOVI $0, V7.B16
 	MOVD runs+16(FP), R11
 	MOVWU 4(R11), R11
-loop701:
+loop741:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip702
+	BEQ skip742
 	MOVD ahead+80(FP), R12
 	ADD R10, R12
 	MOVD 0(R12), R20
@@ -23383,7 +24241,7 @@ loop701:
 	ADD R0, R12
 	PRFM 0(R12), PLDL1KEEP
 	PRFM 64(R12), PLDL1KEEP
-skip702:
+skip742:
 	MOVD R10, R12
 	ADD R7, R12
 	SUB $8, R12, R19
@@ -23469,7 +24327,7 @@ skip702:
 	VFMLA V10.D2, V8.D2, V7.D2
 	MOVD R12, R10
 	SUBS $1, R11
-	BNE loop701
+	BNE loop741
 	MOVD runs+16(FP), R11
 	MOVWU 0(R11), R11
 	MUL R1, R11
@@ -23519,12 +24377,12 @@ skip702:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop700
+	BNE loop740
 	RET
-other699:
+other739:
 	MOVD unrolled+56(FP), R21
 	CMP $2, R21
-	BNE other703
+	BNE other743
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -23536,7 +24394,7 @@ other699:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V9.D2]
 	MOVD records+8(FP), R8
-loop704:
+loop744:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -23547,10 +24405,10 @@ loop704:
 	VMOVI $0, V7.B16
 	MOVD runs+16(FP), R9
 	MOVWU 4(R9), R9
-loop705:
+loop745:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip706
+	BEQ skip746
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -23573,7 +24431,7 @@ loop705:
 	ADD R0, R10
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
-skip706:
+skip746:
 	MOVD R8, R10
 	ADD R6, R10
 	SUB $8, R10, R19
@@ -23633,7 +24491,7 @@ skip706:
 	VFMLA V10.D2, V8.D2, V7.D2
 	MOVD R10, R8
 	SUBS $1, R9
-	BNE loop705
+	BNE loop745
 	MOVD runs+16(FP), R9
 	MOVWU 0(R9), R9
 	MUL R1, R9
@@ -23683,12 +24541,12 @@ skip706:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop704
+	BNE loop744
 	RET
-other703:
+other743:
 	MOVD unrolled+56(FP), R21
 	CMP $1, R21
-	BNE other707
+	BNE other747
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -23698,7 +24556,7 @@ other703:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V9.D2]
 	MOVD records+8(FP), R6
-loop708:
+loop748:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -23709,10 +24567,10 @@ loop708:
 	VMOVI $0, V7.B16
 	MOVD runs+16(FP), R7
 	MOVWU 4(R7), R7
-loop709:
+loop749:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip710
+	BEQ skip750
 	MOVD ahead+80(FP), R8
 	ADD R6, R8
 	MOVD 0(R8), R20
@@ -23725,7 +24583,7 @@ loop709:
 	ADD R0, R8
 	PRFM 0(R8), PLDL1KEEP
 	PRFM 64(R8), PLDL1KEEP
-skip710:
+skip750:
 	MOVD R6, R8
 	ADD R3, R8
 	SUB $8, R8, R19
@@ -23759,7 +24617,7 @@ skip710:
 	VFMLA V10.D2, V8.D2, V7.D2
 	MOVD R8, R6
 	SUBS $1, R7
-	BNE loop709
+	BNE loop749
 	MOVD runs+16(FP), R7
 	MOVWU 0(R7), R7
 	MUL R1, R7
@@ -23809,9 +24667,9 @@ skip710:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop708
+	BNE loop748
 	RET
-other707:
+other747:
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -23819,7 +24677,7 @@ other707:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V9.D2]
 	MOVD records+8(FP), R3
-loop712:
+loop752:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -23830,13 +24688,13 @@ loop712:
 	VMOVI $0, V7.B16
 	MOVD runs+16(FP), R6
 	MOVWU 4(R6), R6
-loop713:
+loop753:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip714
+	BEQ skip754
 	MOVD ahead+80(FP), R7
 	ADD R3, R7
-skip714:
+skip754:
 	MOVD R3, R7
 	ADD R2, R7
 	SUB $8, R7, R19
@@ -23848,7 +24706,7 @@ skip714:
 	FMOVQ 0(R23), F13
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop715:
+loop755:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -23870,7 +24728,7 @@ loop715:
 	WORD $0x6e7fddad // fmul v13.2d, v13.2d, v31.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop715
+	BNE loop755
 	VFMLA V10.D2, V8.D2, V0.D2
 	VFMLA V11.D2, V8.D2, V1.D2
 	VFMLA V12.D2, V8.D2, V2.D2
@@ -23881,7 +24739,7 @@ loop715:
 	FMOVQ 0(R23), F13
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop716:
+loop756:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -23905,14 +24763,14 @@ loop716:
 	WORD $0x6e6eddad // fmul v13.2d, v13.2d, v14.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop716
+	BNE loop756
 	VFMLA V10.D2, V8.D2, V4.D2
 	VFMLA V11.D2, V8.D2, V5.D2
 	VFMLA V12.D2, V8.D2, V6.D2
 	VFMLA V13.D2, V8.D2, V7.D2
 	MOVD R7, R3
 	SUBS $1, R6
-	BNE loop713
+	BNE loop753
 	MOVD runs+16(FP), R6
 	MOVWU 0(R6), R6
 	MUL R1, R6
@@ -23962,14 +24820,14 @@ loop716:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop712
+	BNE loop752
 	RET
-wider690:
+wider730:
 	CMP $18, R0
-	BGT wider717
+	BGT wider757
 	MOVD unrolled+56(FP), R21
 	CMP $5, R21
-	BNE other718
+	BNE other758
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -23981,7 +24839,7 @@ wider690:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V10.D2]
 	MOVD records+8(FP), R9
-loop719:
+loop759:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -23993,10 +24851,10 @@ loop719:
 	VMOVI $0, V8.B16
 	MOVD runs+16(FP), R10
 	MOVWU 4(R10), R10
-loop720:
+loop760:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip721
+	BEQ skip761
 	MOVD ahead+80(FP), R11
 	ADD R9, R11
 	MOVD 0(R11), R20
@@ -24059,7 +24917,7 @@ loop720:
 	PRFM 0(R11), PLDL1KEEP
 	PRFM 64(R11), PLDL1KEEP
 	PRFM 128(R11), PLDL1KEEP
-skip721:
+skip761:
 	MOVD R9, R11
 	MOVD size+64(FP), R20
 	ADD R20, R11
@@ -24213,7 +25071,7 @@ skip721:
 	VFMLA V11.D2, V9.D2, V8.D2
 	MOVD R11, R9
 	SUBS $1, R10
-	BNE loop720
+	BNE loop760
 	MOVD runs+16(FP), R10
 	MOVWU 0(R10), R10
 	MUL R1, R10
@@ -24267,12 +25125,12 @@ skip721:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop719
+	BNE loop759
 	RET
-other718:
+other758:
 	MOVD unrolled+56(FP), R21
 	CMP $4, R21
-	BNE other722
+	BNE other762
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -24283,7 +25141,7 @@ other718:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V10.D2]
 	MOVD records+8(FP), R8
-loop723:
+loop763:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -24295,10 +25153,10 @@ loop723:
 	VMOVI $0, V8.B16
 	MOVD runs+16(FP), R9
 	MOVWU 4(R9), R9
-loop724:
+loop764:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip725
+	BEQ skip765
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -24349,7 +25207,7 @@ loop724:
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
 	PRFM 128(R10), PLDL1KEEP
-skip725:
+skip765:
 	MOVD R8, R10
 	MOVD size+64(FP), R20
 	ADD R20, R10
@@ -24474,7 +25332,7 @@ skip725:
 	VFMLA V11.D2, V9.D2, V8.D2
 	MOVD R10, R8
 	SUBS $1, R9
-	BNE loop724
+	BNE loop764
 	MOVD runs+16(FP), R9
 	MOVWU 0(R9), R9
 	MUL R1, R9
@@ -24528,12 +25386,12 @@ skip725:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop723
+	BNE loop763
 	RET
-other722:
+other762:
 	MOVD unrolled+56(FP), R21
 	CMP $3, R21
-	BNE other726
+	BNE other766
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -24547,7 +25405,7 @@ other722:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V10.D2]
 	MOVD records+8(FP), R10
-loop727:
+loop767:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -24559,10 +25417,10 @@ loop727:
 	VMOVI $0, V8.B16
 	MOVD runs+16(FP), R11
 	MOVWU 4(R11), R11
-loop728:
+loop768:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip729
+	BEQ skip769
 	MOVD ahead+80(FP), R12
 	ADD R10, R12
 	MOVD 0(R12), R20
@@ -24598,7 +25456,7 @@ loop728:
 	PRFM 0(R12), PLDL1KEEP
 	PRFM 64(R12), PLDL1KEEP
 	PRFM 128(R12), PLDL1KEEP
-skip729:
+skip769:
 	MOVD R10, R12
 	ADD R7, R12
 	SUB $8, R12, R19
@@ -24690,7 +25548,7 @@ skip729:
 	VFMLA V11.D2, V9.D2, V8.D2
 	MOVD R12, R10
 	SUBS $1, R11
-	BNE loop728
+	BNE loop768
 	MOVD runs+16(FP), R11
 	MOVWU 0(R11), R11
 	MUL R1, R11
@@ -24744,12 +25602,12 @@ skip729:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop727
+	BNE loop767
 	RET
-other726:
+other766:
 	MOVD unrolled+56(FP), R21
 	CMP $2, R21
-	BNE other730
+	BNE other770
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -24761,7 +25619,7 @@ other726:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V10.D2]
 	MOVD records+8(FP), R8
-loop731:
+loop771:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -24773,10 +25631,10 @@ loop731:
 	VMOVI $0, V8.B16
 	MOVD runs+16(FP), R9
 	MOVWU 4(R9), R9
-loop732:
+loop772:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip733
+	BEQ skip773
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -24801,7 +25659,7 @@ loop732:
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
 	PRFM 128(R10), PLDL1KEEP
-skip733:
+skip773:
 	MOVD R8, R10
 	ADD R6, R10
 	SUB $8, R10, R19
@@ -24865,7 +25723,7 @@ skip733:
 	VFMLA V11.D2, V9.D2, V8.D2
 	MOVD R10, R8
 	SUBS $1, R9
-	BNE loop732
+	BNE loop772
 	MOVD runs+16(FP), R9
 	MOVWU 0(R9), R9
 	MUL R1, R9
@@ -24919,12 +25777,12 @@ skip733:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop731
+	BNE loop771
 	RET
-other730:
+other770:
 	MOVD unrolled+56(FP), R21
 	CMP $1, R21
-	BNE other734
+	BNE other774
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -24934,7 +25792,7 @@ other730:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V10.D2]
 	MOVD records+8(FP), R6
-loop735:
+loop775:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -24946,10 +25804,10 @@ loop735:
 	VMOVI $0, V8.B16
 	MOVD runs+16(FP), R7
 	MOVWU 4(R7), R7
-loop736:
+loop776:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip737
+	BEQ skip777
 	MOVD ahead+80(FP), R8
 	ADD R6, R8
 	MOVD 0(R8), R20
@@ -24963,7 +25821,7 @@ loop736:
 	PRFM 0(R8), PLDL1KEEP
 	PRFM 64(R8), PLDL1KEEP
 	PRFM 128(R8), PLDL1KEEP
-skip737:
+skip777:
 	MOVD R6, R8
 	ADD R3, R8
 	SUB $8, R8, R19
@@ -24999,7 +25857,7 @@ skip737:
 	VFMLA V11.D2, V9.D2, V8.D2
 	MOVD R8, R6
 	SUBS $1, R7
-	BNE loop736
+	BNE loop776
 	MOVD runs+16(FP), R7
 	MOVWU 0(R7), R7
 	MUL R1, R7
@@ -25053,9 +25911,9 @@ skip737:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop735
+	BNE loop775
 	RET
-other734:
+other774:
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -25063,7 +25921,7 @@ other734:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V10.D2]
 	MOVD records+8(FP), R3
-loop739:
+loop779:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -25075,13 +25933,13 @@ loop739:
 	VMOVI $0, V8.B16
 	MOVD runs+16(FP), R6
 	MOVWU 4(R6), R6
-loop740:
+loop780:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip741
+	BEQ skip781
 	MOVD ahead+80(FP), R7
 	ADD R3, R7
-skip741:
+skip781:
 	MOVD R3, R7
 	ADD R2, R7
 	SUB $8, R7, R19
@@ -25093,7 +25951,7 @@ skip741:
 	FMOVQ 0(R23), F14
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop742:
+loop782:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -25115,7 +25973,7 @@ loop742:
 	WORD $0x6e7fddce // fmul v14.2d, v14.2d, v31.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop742
+	BNE loop782
 	VFMLA V11.D2, V9.D2, V0.D2
 	VFMLA V12.D2, V9.D2, V1.D2
 	VFMLA V13.D2, V9.D2, V2.D2
@@ -25126,7 +25984,7 @@ loop742:
 	FMOVQ 0(R23), F14
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop743:
+loop783:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -25148,7 +26006,7 @@ loop743:
 	WORD $0x6e7fddce // fmul v14.2d, v14.2d, v31.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop743
+	BNE loop783
 	VFMLA V11.D2, V9.D2, V4.D2
 	VFMLA V12.D2, V9.D2, V5.D2
 	VFMLA V13.D2, V9.D2, V6.D2
@@ -25156,7 +26014,7 @@ loop743:
 	FMOVQ 0(R23), F11
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop744:
+loop784:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -25174,11 +26032,11 @@ loop744:
 	WORD $0x6e6fdd6b // fmul v11.2d, v11.2d, v15.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop744
+	BNE loop784
 	VFMLA V11.D2, V9.D2, V8.D2
 	MOVD R7, R3
 	SUBS $1, R6
-	BNE loop740
+	BNE loop780
 	MOVD runs+16(FP), R6
 	MOVWU 0(R6), R6
 	MUL R1, R6
@@ -25232,14 +26090,14 @@ loop744:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop739
+	BNE loop779
 	RET
-wider717:
+wider757:
 	CMP $20, R0
-	BGT wider745
+	BGT wider785
 	MOVD unrolled+56(FP), R21
 	CMP $5, R21
-	BNE other746
+	BNE other786
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -25251,7 +26109,7 @@ wider717:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V11.D2]
 	MOVD records+8(FP), R9
-loop747:
+loop787:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -25264,10 +26122,10 @@ loop747:
 	VMOVI $0, V9.B16
 	MOVD runs+16(FP), R10
 	MOVWU 4(R10), R10
-loop748:
+loop788:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip749
+	BEQ skip789
 	MOVD ahead+80(FP), R11
 	ADD R9, R11
 	MOVD 0(R11), R20
@@ -25330,7 +26188,7 @@ loop748:
 	PRFM 0(R11), PLDL1KEEP
 	PRFM 64(R11), PLDL1KEEP
 	PRFM 128(R11), PLDL1KEEP
-skip749:
+skip789:
 	MOVD R9, R11
 	MOVD size+64(FP), R20
 	ADD R20, R11
@@ -25494,7 +26352,7 @@ skip749:
 	VFMLA V12.D2, V10.D2, V9.D2
 	MOVD R11, R9
 	SUBS $1, R10
-	BNE loop748
+	BNE loop788
 	MOVD runs+16(FP), R10
 	MOVWU 0(R10), R10
 	MUL R1, R10
@@ -25552,12 +26410,12 @@ skip749:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop747
+	BNE loop787
 	RET
-other746:
+other786:
 	MOVD unrolled+56(FP), R21
 	CMP $4, R21
-	BNE other750
+	BNE other790
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -25568,7 +26426,7 @@ other746:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V11.D2]
 	MOVD records+8(FP), R8
-loop751:
+loop791:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -25581,10 +26439,10 @@ loop751:
 	VMOVI $0, V9.B16
 	MOVD runs+16(FP), R9
 	MOVWU 4(R9), R9
-loop752:
+loop792:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip753
+	BEQ skip793
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -25635,7 +26493,7 @@ loop752:
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
 	PRFM 128(R10), PLDL1KEEP
-skip753:
+skip793:
 	MOVD R8, R10
 	MOVD size+64(FP), R20
 	ADD R20, R10
@@ -25768,7 +26626,7 @@ skip753:
 	VFMLA V12.D2, V10.D2, V9.D2
 	MOVD R10, R8
 	SUBS $1, R9
-	BNE loop752
+	BNE loop792
 	MOVD runs+16(FP), R9
 	MOVWU 0(R9), R9
 	MUL R1, R9
@@ -25826,12 +26684,12 @@ skip753:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop751
+	BNE loop791
 	RET
-other750:
+other790:
 	MOVD unrolled+56(FP), R21
 	CMP $3, R21
-	BNE other754
+	BNE other794
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -25845,7 +26703,7 @@ other750:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V11.D2]
 	MOVD records+8(FP), R10
-loop755:
+loop795:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -25858,10 +26716,10 @@ loop755:
 	VMOVI $0, V9.B16
 	MOVD runs+16(FP), R11
 	MOVWU 4(R11), R11
-loop756:
+loop796:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip757
+	BEQ skip797
 	MOVD ahead+80(FP), R12
 	ADD R10, R12
 	MOVD 0(R12), R20
@@ -25897,7 +26755,7 @@ loop756:
 	PRFM 0(R12), PLDL1KEEP
 	PRFM 64(R12), PLDL1KEEP
 	PRFM 128(R12), PLDL1KEEP
-skip757:
+skip797:
 	MOVD R10, R12
 	ADD R7, R12
 	SUB $8, R12, R19
@@ -25995,7 +26853,7 @@ skip757:
 	VFMLA V12.D2, V10.D2, V9.D2
 	MOVD R12, R10
 	SUBS $1, R11
-	BNE loop756
+	BNE loop796
 	MOVD runs+16(FP), R11
 	MOVWU 0(R11), R11
 	MUL R1, R11
@@ -26053,12 +26911,12 @@ skip757:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop755
+	BNE loop795
 	RET
-other754:
+other794:
 	MOVD unrolled+56(FP), R21
 	CMP $2, R21
-	BNE other758
+	BNE other798
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -26070,7 +26928,7 @@ other754:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V11.D2]
 	MOVD records+8(FP), R8
-loop759:
+loop799:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -26083,10 +26941,10 @@ loop759:
 	VMOVI $0, V9.B16
 	MOVD runs+16(FP), R9
 	MOVWU 4(R9), R9
-loop760:
+loop800:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip761
+	BEQ skip801
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -26111,7 +26969,7 @@ loop760:
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
 	PRFM 128(R10), PLDL1KEEP
-skip761:
+skip801:
 	MOVD R8, R10
 	ADD R6, R10
 	SUB $8, R10, R19
@@ -26179,7 +27037,7 @@ skip761:
 	VFMLA V12.D2, V10.D2, V9.D2
 	MOVD R10, R8
 	SUBS $1, R9
-	BNE loop760
+	BNE loop800
 	MOVD runs+16(FP), R9
 	MOVWU 0(R9), R9
 	MUL R1, R9
@@ -26237,12 +27095,12 @@ skip761:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop759
+	BNE loop799
 	RET
-other758:
+other798:
 	MOVD unrolled+56(FP), R21
 	CMP $1, R21
-	BNE other762
+	BNE other802
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -26252,7 +27110,7 @@ other758:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V11.D2]
 	MOVD records+8(FP), R6
-loop763:
+loop803:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -26265,10 +27123,10 @@ loop763:
 	VMOVI $0, V9.B16
 	MOVD runs+16(FP), R7
 	MOVWU 4(R7), R7
-loop764:
+loop804:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip765
+	BEQ skip805
 	MOVD ahead+80(FP), R8
 	ADD R6, R8
 	MOVD 0(R8), R20
@@ -26282,7 +27140,7 @@ loop764:
 	PRFM 0(R8), PLDL1KEEP
 	PRFM 64(R8), PLDL1KEEP
 	PRFM 128(R8), PLDL1KEEP
-skip765:
+skip805:
 	MOVD R6, R8
 	ADD R3, R8
 	SUB $8, R8, R19
@@ -26320,7 +27178,7 @@ skip765:
 	VFMLA V12.D2, V10.D2, V9.D2
 	MOVD R8, R6
 	SUBS $1, R7
-	BNE loop764
+	BNE loop804
 	MOVD runs+16(FP), R7
 	MOVWU 0(R7), R7
 	MUL R1, R7
@@ -26378,9 +27236,9 @@ skip765:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop763
+	BNE loop803
 	RET
-other762:
+other802:
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -26388,7 +27246,7 @@ other762:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V11.D2]
 	MOVD records+8(FP), R3
-loop767:
+loop807:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -26401,13 +27259,13 @@ loop767:
 	VMOVI $0, V9.B16
 	MOVD runs+16(FP), R6
 	MOVWU 4(R6), R6
-loop768:
+loop808:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip769
+	BEQ skip809
 	MOVD ahead+80(FP), R7
 	ADD R3, R7
-skip769:
+skip809:
 	MOVD R3, R7
 	ADD R2, R7
 	SUB $8, R7, R19
@@ -26419,7 +27277,7 @@ skip769:
 	FMOVQ 0(R23), F15
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop770:
+loop810:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -26441,7 +27299,7 @@ loop770:
 	WORD $0x6e7fddef // fmul v15.2d, v15.2d, v31.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop770
+	BNE loop810
 	VFMLA V12.D2, V10.D2, V0.D2
 	VFMLA V13.D2, V10.D2, V1.D2
 	VFMLA V14.D2, V10.D2, V2.D2
@@ -26452,7 +27310,7 @@ loop770:
 	FMOVQ 0(R23), F15
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop771:
+loop811:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -26474,7 +27332,7 @@ loop771:
 	WORD $0x6e7fddef // fmul v15.2d, v15.2d, v31.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop771
+	BNE loop811
 	VFMLA V12.D2, V10.D2, V4.D2
 	VFMLA V13.D2, V10.D2, V5.D2
 	VFMLA V14.D2, V10.D2, V6.D2
@@ -26483,7 +27341,7 @@ loop771:
 	FMOVQ 0(R23), F13
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop772:
+loop812:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -26503,12 +27361,12 @@ loop772:
 	WORD $0x6e70ddad // fmul v13.2d, v13.2d, v16.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop772
+	BNE loop812
 	VFMLA V12.D2, V10.D2, V8.D2
 	VFMLA V13.D2, V10.D2, V9.D2
 	MOVD R7, R3
 	SUBS $1, R6
-	BNE loop768
+	BNE loop808
 	MOVD runs+16(FP), R6
 	MOVWU 0(R6), R6
 	MUL R1, R6
@@ -26566,14 +27424,14 @@ loop772:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop767
+	BNE loop807
 	RET
-wider745:
+wider785:
 	CMP $22, R0
-	BGT wider773
+	BGT wider813
 	MOVD unrolled+56(FP), R21
 	CMP $5, R21
-	BNE other774
+	BNE other814
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -26585,7 +27443,7 @@ wider745:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V12.D2]
 	MOVD records+8(FP), R9
-loop775:
+loop815:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -26599,10 +27457,10 @@ loop775:
 	VMOVI $0, V10.B16
 	MOVD runs+16(FP), R10
 	MOVWU 4(R10), R10
-loop776:
+loop816:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip777
+	BEQ skip817
 	MOVD ahead+80(FP), R11
 	ADD R9, R11
 	MOVD 0(R11), R20
@@ -26665,7 +27523,7 @@ loop776:
 	PRFM 0(R11), PLDL1KEEP
 	PRFM 64(R11), PLDL1KEEP
 	PRFM 128(R11), PLDL1KEEP
-skip777:
+skip817:
 	MOVD R9, R11
 	MOVD size+64(FP), R20
 	ADD R20, R11
@@ -26839,7 +27697,7 @@ skip777:
 	VFMLA V13.D2, V11.D2, V10.D2
 	MOVD R11, R9
 	SUBS $1, R10
-	BNE loop776
+	BNE loop816
 	MOVD runs+16(FP), R10
 	MOVWU 0(R10), R10
 	MUL R1, R10
@@ -26901,12 +27759,12 @@ skip777:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop775
+	BNE loop815
 	RET
-other774:
+other814:
 	MOVD unrolled+56(FP), R21
 	CMP $4, R21
-	BNE other778
+	BNE other818
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -26917,7 +27775,7 @@ other774:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V12.D2]
 	MOVD records+8(FP), R8
-loop779:
+loop819:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -26931,10 +27789,10 @@ loop779:
 	VMOVI $0, V10.B16
 	MOVD runs+16(FP), R9
 	MOVWU 4(R9), R9
-loop780:
+loop820:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip781
+	BEQ skip821
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -26985,7 +27843,7 @@ loop780:
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
 	PRFM 128(R10), PLDL1KEEP
-skip781:
+skip821:
 	MOVD R8, R10
 	MOVD size+64(FP), R20
 	ADD R20, R10
@@ -27126,7 +27984,7 @@ skip781:
 	VFMLA V13.D2, V11.D2, V10.D2
 	MOVD R10, R8
 	SUBS $1, R9
-	BNE loop780
+	BNE loop820
 	MOVD runs+16(FP), R9
 	MOVWU 0(R9), R9
 	MUL R1, R9
@@ -27188,12 +28046,12 @@ skip781:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop779
+	BNE loop819
 	RET
-other778:
+other818:
 	MOVD unrolled+56(FP), R21
 	CMP $3, R21
-	BNE other782
+	BNE other822
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -27207,7 +28065,7 @@ other778:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V12.D2]
 	MOVD records+8(FP), R10
-loop783:
+loop823:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -27221,10 +28079,10 @@ loop783:
 	VMOVI $0, V10.B16
 	MOVD runs+16(FP), R11
 	MOVWU 4(R11), R11
-loop784:
+loop824:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip785
+	BEQ skip825
 	MOVD ahead+80(FP), R12
 	ADD R10, R12
 	MOVD 0(R12), R20
@@ -27260,7 +28118,7 @@ loop784:
 	PRFM 0(R12), PLDL1KEEP
 	PRFM 64(R12), PLDL1KEEP
 	PRFM 128(R12), PLDL1KEEP
-skip785:
+skip825:
 	MOVD R10, R12
 	ADD R7, R12
 	SUB $8, R12, R19
@@ -27364,7 +28222,7 @@ skip785:
 	VFMLA V13.D2, V11.D2, V10.D2
 	MOVD R12, R10
 	SUBS $1, R11
-	BNE loop784
+	BNE loop824
 	MOVD runs+16(FP), R11
 	MOVWU 0(R11), R11
 	MUL R1, R11
@@ -27426,12 +28284,12 @@ skip785:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop783
+	BNE loop823
 	RET
-other782:
+other822:
 	MOVD unrolled+56(FP), R21
 	CMP $2, R21
-	BNE other786
+	BNE other826
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -27443,7 +28301,7 @@ other782:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V12.D2]
 	MOVD records+8(FP), R8
-loop787:
+loop827:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -27457,10 +28315,10 @@ loop787:
 	VMOVI $0, V10.B16
 	MOVD runs+16(FP), R9
 	MOVWU 4(R9), R9
-loop788:
+loop828:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip789
+	BEQ skip829
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -27485,7 +28343,7 @@ loop788:
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
 	PRFM 128(R10), PLDL1KEEP
-skip789:
+skip829:
 	MOVD R8, R10
 	ADD R6, R10
 	SUB $8, R10, R19
@@ -27557,7 +28415,7 @@ skip789:
 	VFMLA V13.D2, V11.D2, V10.D2
 	MOVD R10, R8
 	SUBS $1, R9
-	BNE loop788
+	BNE loop828
 	MOVD runs+16(FP), R9
 	MOVWU 0(R9), R9
 	MUL R1, R9
@@ -27619,12 +28477,12 @@ skip789:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop787
+	BNE loop827
 	RET
-other786:
+other826:
 	MOVD unrolled+56(FP), R21
 	CMP $1, R21
-	BNE other790
+	BNE other830
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -27634,7 +28492,7 @@ other786:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V12.D2]
 	MOVD records+8(FP), R6
-loop791:
+loop831:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -27648,10 +28506,10 @@ loop791:
 	VMOVI $0, V10.B16
 	MOVD runs+16(FP), R7
 	MOVWU 4(R7), R7
-loop792:
+loop832:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip793
+	BEQ skip833
 	MOVD ahead+80(FP), R8
 	ADD R6, R8
 	MOVD 0(R8), R20
@@ -27665,7 +28523,7 @@ loop792:
 	PRFM 0(R8), PLDL1KEEP
 	PRFM 64(R8), PLDL1KEEP
 	PRFM 128(R8), PLDL1KEEP
-skip793:
+skip833:
 	MOVD R6, R8
 	ADD R3, R8
 	SUB $8, R8, R19
@@ -27705,7 +28563,7 @@ skip793:
 	VFMLA V13.D2, V11.D2, V10.D2
 	MOVD R8, R6
 	SUBS $1, R7
-	BNE loop792
+	BNE loop832
 	MOVD runs+16(FP), R7
 	MOVWU 0(R7), R7
 	MUL R1, R7
@@ -27767,9 +28625,9 @@ skip793:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop791
+	BNE loop831
 	RET
-other790:
+other830:
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -27777,7 +28635,7 @@ other790:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V12.D2]
 	MOVD records+8(FP), R3
-loop795:
+loop835:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -27791,13 +28649,13 @@ loop795:
 	VMOVI $0, V10.B16
 	MOVD runs+16(FP), R6
 	MOVWU 4(R6), R6
-loop796:
+loop836:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip797
+	BEQ skip837
 	MOVD ahead+80(FP), R7
 	ADD R3, R7
-skip797:
+skip837:
 	MOVD R3, R7
 	ADD R2, R7
 	SUB $8, R7, R19
@@ -27809,7 +28667,7 @@ skip797:
 	FMOVQ 0(R23), F16
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop798:
+loop838:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -27831,7 +28689,7 @@ loop798:
 	WORD $0x6e7fde10 // fmul v16.2d, v16.2d, v31.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop798
+	BNE loop838
 	VFMLA V13.D2, V11.D2, V0.D2
 	VFMLA V14.D2, V11.D2, V1.D2
 	VFMLA V15.D2, V11.D2, V2.D2
@@ -27842,7 +28700,7 @@ loop798:
 	FMOVQ 0(R23), F16
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop799:
+loop839:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -27864,7 +28722,7 @@ loop799:
 	WORD $0x6e7fde10 // fmul v16.2d, v16.2d, v31.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop799
+	BNE loop839
 	VFMLA V13.D2, V11.D2, V4.D2
 	VFMLA V14.D2, V11.D2, V5.D2
 	VFMLA V15.D2, V11.D2, V6.D2
@@ -27874,7 +28732,7 @@ loop799:
 	FMOVQ 0(R23), F15
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop800:
+loop840:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -27896,13 +28754,13 @@ loop800:
 	WORD $0x6e71ddef // fmul v15.2d, v15.2d, v17.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop800
+	BNE loop840
 	VFMLA V13.D2, V11.D2, V8.D2
 	VFMLA V14.D2, V11.D2, V9.D2
 	VFMLA V15.D2, V11.D2, V10.D2
 	MOVD R7, R3
 	SUBS $1, R6
-	BNE loop796
+	BNE loop836
 	MOVD runs+16(FP), R6
 	MOVWU 0(R6), R6
 	MUL R1, R6
@@ -27964,14 +28822,14 @@ loop800:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop795
+	BNE loop835
 	RET
-wider773:
+wider813:
 	CMP $24, R0
-	BGT wider801
+	BGT wider841
 	MOVD unrolled+56(FP), R21
 	CMP $5, R21
-	BNE other802
+	BNE other842
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -27983,7 +28841,7 @@ wider773:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V13.D2]
 	MOVD records+8(FP), R9
-loop803:
+loop843:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -27998,10 +28856,10 @@ loop803:
 	VMOVI $0, V11.B16
 	MOVD runs+16(FP), R10
 	MOVWU 4(R10), R10
-loop804:
+loop844:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip805
+	BEQ skip845
 	MOVD ahead+80(FP), R11
 	ADD R9, R11
 	MOVD 0(R11), R20
@@ -28064,7 +28922,7 @@ loop804:
 	PRFM 0(R11), PLDL1KEEP
 	PRFM 64(R11), PLDL1KEEP
 	PRFM 128(R11), PLDL1KEEP
-skip805:
+skip845:
 	MOVD R9, R11
 	MOVD size+64(FP), R20
 	ADD R20, R11
@@ -28248,7 +29106,7 @@ skip805:
 	VFMLA V14.D2, V12.D2, V11.D2
 	MOVD R11, R9
 	SUBS $1, R10
-	BNE loop804
+	BNE loop844
 	MOVD runs+16(FP), R10
 	MOVWU 0(R10), R10
 	MUL R1, R10
@@ -28314,12 +29172,12 @@ skip805:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop803
+	BNE loop843
 	RET
-other802:
+other842:
 	MOVD unrolled+56(FP), R21
 	CMP $4, R21
-	BNE other806
+	BNE other846
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -28330,7 +29188,7 @@ other802:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V13.D2]
 	MOVD records+8(FP), R8
-loop807:
+loop847:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -28345,10 +29203,10 @@ loop807:
 	VMOVI $0, V11.B16
 	MOVD runs+16(FP), R9
 	MOVWU 4(R9), R9
-loop808:
+loop848:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip809
+	BEQ skip849
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -28399,7 +29257,7 @@ loop808:
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
 	PRFM 128(R10), PLDL1KEEP
-skip809:
+skip849:
 	MOVD R8, R10
 	MOVD size+64(FP), R20
 	ADD R20, R10
@@ -28548,7 +29406,7 @@ skip809:
 	VFMLA V14.D2, V12.D2, V11.D2
 	MOVD R10, R8
 	SUBS $1, R9
-	BNE loop808
+	BNE loop848
 	MOVD runs+16(FP), R9
 	MOVWU 0(R9), R9
 	MUL R1, R9
@@ -28614,12 +29472,12 @@ skip809:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop807
+	BNE loop847
 	RET
-other806:
+other846:
 	MOVD unrolled+56(FP), R21
 	CMP $3, R21
-	BNE other810
+	BNE other850
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -28633,7 +29491,7 @@ other806:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V13.D2]
 	MOVD records+8(FP), R10
-loop811:
+loop851:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -28648,10 +29506,10 @@ loop811:
 	VMOVI $0, V11.B16
 	MOVD runs+16(FP), R11
 	MOVWU 4(R11), R11
-loop812:
+loop852:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip813
+	BEQ skip853
 	MOVD ahead+80(FP), R12
 	ADD R10, R12
 	MOVD 0(R12), R20
@@ -28687,7 +29545,7 @@ loop812:
 	PRFM 0(R12), PLDL1KEEP
 	PRFM 64(R12), PLDL1KEEP
 	PRFM 128(R12), PLDL1KEEP
-skip813:
+skip853:
 	MOVD R10, R12
 	ADD R7, R12
 	SUB $8, R12, R19
@@ -28797,7 +29655,7 @@ skip813:
 	VFMLA V14.D2, V12.D2, V11.D2
 	MOVD R12, R10
 	SUBS $1, R11
-	BNE loop812
+	BNE loop852
 	MOVD runs+16(FP), R11
 	MOVWU 0(R11), R11
 	MUL R1, R11
@@ -28863,12 +29721,12 @@ skip813:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop811
+	BNE loop851
 	RET
-other810:
+other850:
 	MOVD unrolled+56(FP), R21
 	CMP $2, R21
-	BNE other814
+	BNE other854
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -28880,7 +29738,7 @@ other810:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V13.D2]
 	MOVD records+8(FP), R8
-loop815:
+loop855:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -28895,10 +29753,10 @@ loop815:
 	VMOVI $0, V11.B16
 	MOVD runs+16(FP), R9
 	MOVWU 4(R9), R9
-loop816:
+loop856:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip817
+	BEQ skip857
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -28923,7 +29781,7 @@ loop816:
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
 	PRFM 128(R10), PLDL1KEEP
-skip817:
+skip857:
 	MOVD R8, R10
 	ADD R6, R10
 	SUB $8, R10, R19
@@ -28999,7 +29857,7 @@ skip817:
 	VFMLA V14.D2, V12.D2, V11.D2
 	MOVD R10, R8
 	SUBS $1, R9
-	BNE loop816
+	BNE loop856
 	MOVD runs+16(FP), R9
 	MOVWU 0(R9), R9
 	MUL R1, R9
@@ -29065,12 +29923,12 @@ skip817:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop815
+	BNE loop855
 	RET
-other814:
+other854:
 	MOVD unrolled+56(FP), R21
 	CMP $1, R21
-	BNE other818
+	BNE other858
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -29080,7 +29938,7 @@ other814:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V13.D2]
 	MOVD records+8(FP), R6
-loop819:
+loop859:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -29095,10 +29953,10 @@ loop819:
 	VMOVI $0, V11.B16
 	MOVD runs+16(FP), R7
 	MOVWU 4(R7), R7
-loop820:
+loop860:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip821
+	BEQ skip861
 	MOVD ahead+80(FP), R8
 	ADD R6, R8
 	MOVD 0(R8), R20
@@ -29112,7 +29970,7 @@ loop820:
 	PRFM 0(R8), PLDL1KEEP
 	PRFM 64(R8), PLDL1KEEP
 	PRFM 128(R8), PLDL1KEEP
-skip821:
+skip861:
 	MOVD R6, R8
 	ADD R3, R8
 	SUB $8, R8, R19
@@ -29154,7 +30012,7 @@ skip821:
 	VFMLA V14.D2, V12.D2, V11.D2
 	MOVD R8, R6
 	SUBS $1, R7
-	BNE loop820
+	BNE loop860
 	MOVD runs+16(FP), R7
 	MOVWU 0(R7), R7
 	MUL R1, R7
@@ -29220,9 +30078,9 @@ skip821:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop819
+	BNE loop859
 	RET
-other818:
+other858:
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -29230,7 +30088,7 @@ other818:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V13.D2]
 	MOVD records+8(FP), R3
-loop823:
+loop863:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -29245,13 +30103,13 @@ loop823:
 	VMOVI $0, V11.B16
 	MOVD runs+16(FP), R6
 	MOVWU 4(R6), R6
-loop824:
+loop864:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip825
+	BEQ skip865
 	MOVD ahead+80(FP), R7
 	ADD R3, R7
-skip825:
+skip865:
 	MOVD R3, R7
 	ADD R2, R7
 	SUB $8, R7, R19
@@ -29263,7 +30121,7 @@ skip825:
 	FMOVQ 0(R23), F17
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop826:
+loop866:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -29285,7 +30143,7 @@ loop826:
 	WORD $0x6e7fde31 // fmul v17.2d, v17.2d, v31.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop826
+	BNE loop866
 	VFMLA V14.D2, V12.D2, V0.D2
 	VFMLA V15.D2, V12.D2, V1.D2
 	VFMLA V16.D2, V12.D2, V2.D2
@@ -29296,7 +30154,7 @@ loop826:
 	FMOVQ 0(R23), F17
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop827:
+loop867:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -29318,7 +30176,7 @@ loop827:
 	WORD $0x6e7fde31 // fmul v17.2d, v17.2d, v31.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop827
+	BNE loop867
 	VFMLA V14.D2, V12.D2, V4.D2
 	VFMLA V15.D2, V12.D2, V5.D2
 	VFMLA V16.D2, V12.D2, V6.D2
@@ -29329,7 +30187,7 @@ loop827:
 	FMOVQ 0(R23), F17
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop828:
+loop868:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -29353,14 +30211,14 @@ loop828:
 	WORD $0x6e72de31 // fmul v17.2d, v17.2d, v18.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop828
+	BNE loop868
 	VFMLA V14.D2, V12.D2, V8.D2
 	VFMLA V15.D2, V12.D2, V9.D2
 	VFMLA V16.D2, V12.D2, V10.D2
 	VFMLA V17.D2, V12.D2, V11.D2
 	MOVD R7, R3
 	SUBS $1, R6
-	BNE loop824
+	BNE loop864
 	MOVD runs+16(FP), R6
 	MOVWU 0(R6), R6
 	MUL R1, R6
@@ -29426,14 +30284,14 @@ loop828:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop823
+	BNE loop863
 	RET
-wider801:
+wider841:
 	CMP $26, R0
-	BGT wider829
+	BGT wider869
 	MOVD unrolled+56(FP), R21
 	CMP $5, R21
-	BNE other830
+	BNE other870
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -29445,7 +30303,7 @@ wider801:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V14.D2]
 	MOVD records+8(FP), R9
-loop831:
+loop871:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -29461,10 +30319,10 @@ loop831:
 	VMOVI $0, V12.B16
 	MOVD runs+16(FP), R10
 	MOVWU 4(R10), R10
-loop832:
+loop872:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip833
+	BEQ skip873
 	MOVD ahead+80(FP), R11
 	ADD R9, R11
 	MOVD 0(R11), R20
@@ -29532,7 +30390,7 @@ loop832:
 	PRFM 64(R11), PLDL1KEEP
 	PRFM 128(R11), PLDL1KEEP
 	PRFM 192(R11), PLDL1KEEP
-skip833:
+skip873:
 	MOVD R9, R11
 	MOVD size+64(FP), R20
 	ADD R20, R11
@@ -29726,7 +30584,7 @@ skip833:
 	VFMLA V15.D2, V13.D2, V12.D2
 	MOVD R11, R9
 	SUBS $1, R10
-	BNE loop832
+	BNE loop872
 	MOVD runs+16(FP), R10
 	MOVWU 0(R10), R10
 	MUL R1, R10
@@ -29796,12 +30654,12 @@ skip833:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop831
+	BNE loop871
 	RET
-other830:
+other870:
 	MOVD unrolled+56(FP), R21
 	CMP $4, R21
-	BNE other834
+	BNE other874
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -29812,7 +30670,7 @@ other830:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V14.D2]
 	MOVD records+8(FP), R8
-loop835:
+loop875:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -29828,10 +30686,10 @@ loop835:
 	VMOVI $0, V12.B16
 	MOVD runs+16(FP), R9
 	MOVWU 4(R9), R9
-loop836:
+loop876:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip837
+	BEQ skip877
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -29886,7 +30744,7 @@ loop836:
 	PRFM 64(R10), PLDL1KEEP
 	PRFM 128(R10), PLDL1KEEP
 	PRFM 192(R10), PLDL1KEEP
-skip837:
+skip877:
 	MOVD R8, R10
 	MOVD size+64(FP), R20
 	ADD R20, R10
@@ -30043,7 +30901,7 @@ skip837:
 	VFMLA V15.D2, V13.D2, V12.D2
 	MOVD R10, R8
 	SUBS $1, R9
-	BNE loop836
+	BNE loop876
 	MOVD runs+16(FP), R9
 	MOVWU 0(R9), R9
 	MUL R1, R9
@@ -30113,12 +30971,12 @@ skip837:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop835
+	BNE loop875
 	RET
-other834:
+other874:
 	MOVD unrolled+56(FP), R21
 	CMP $3, R21
-	BNE other838
+	BNE other878
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -30132,7 +30990,7 @@ other834:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V14.D2]
 	MOVD records+8(FP), R10
-loop839:
+loop879:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -30148,10 +31006,10 @@ loop839:
 	VMOVI $0, V12.B16
 	MOVD runs+16(FP), R11
 	MOVWU 4(R11), R11
-loop840:
+loop880:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip841
+	BEQ skip881
 	MOVD ahead+80(FP), R12
 	ADD R10, R12
 	MOVD 0(R12), R20
@@ -30190,7 +31048,7 @@ loop840:
 	PRFM 64(R12), PLDL1KEEP
 	PRFM 128(R12), PLDL1KEEP
 	PRFM 192(R12), PLDL1KEEP
-skip841:
+skip881:
 	MOVD R10, R12
 	ADD R7, R12
 	SUB $8, R12, R19
@@ -30306,7 +31164,7 @@ skip841:
 	VFMLA V15.D2, V13.D2, V12.D2
 	MOVD R12, R10
 	SUBS $1, R11
-	BNE loop840
+	BNE loop880
 	MOVD runs+16(FP), R11
 	MOVWU 0(R11), R11
 	MUL R1, R11
@@ -30376,12 +31234,12 @@ skip841:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop839
+	BNE loop879
 	RET
-other838:
+other878:
 	MOVD unrolled+56(FP), R21
 	CMP $2, R21
-	BNE other842
+	BNE other882
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -30393,7 +31251,7 @@ other838:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V14.D2]
 	MOVD records+8(FP), R8
-loop843:
+loop883:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -30409,10 +31267,10 @@ loop843:
 	VMOVI $0, V12.B16
 	MOVD runs+16(FP), R9
 	MOVWU 4(R9), R9
-loop844:
+loop884:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip845
+	BEQ skip885
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -30439,7 +31297,7 @@ loop844:
 	PRFM 64(R10), PLDL1KEEP
 	PRFM 128(R10), PLDL1KEEP
 	PRFM 192(R10), PLDL1KEEP
-skip845:
+skip885:
 	MOVD R8, R10
 	ADD R6, R10
 	SUB $8, R10, R19
@@ -30519,7 +31377,7 @@ skip845:
 	VFMLA V15.D2, V13.D2, V12.D2
 	MOVD R10, R8
 	SUBS $1, R9
-	BNE loop844
+	BNE loop884
 	MOVD runs+16(FP), R9
 	MOVWU 0(R9), R9
 	MUL R1, R9
@@ -30589,12 +31447,12 @@ skip845:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop843
+	BNE loop883
 	RET
-other842:
+other882:
 	MOVD unrolled+56(FP), R21
 	CMP $1, R21
-	BNE other846
+	BNE other886
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -30604,7 +31462,7 @@ other842:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V14.D2]
 	MOVD records+8(FP), R6
-loop847:
+loop887:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -30620,10 +31478,10 @@ loop847:
 	VMOVI $0, V12.B16
 	MOVD runs+16(FP), R7
 	MOVWU 4(R7), R7
-loop848:
+loop888:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip849
+	BEQ skip889
 	MOVD ahead+80(FP), R8
 	ADD R6, R8
 	MOVD 0(R8), R20
@@ -30638,7 +31496,7 @@ loop848:
 	PRFM 64(R8), PLDL1KEEP
 	PRFM 128(R8), PLDL1KEEP
 	PRFM 192(R8), PLDL1KEEP
-skip849:
+skip889:
 	MOVD R6, R8
 	ADD R3, R8
 	SUB $8, R8, R19
@@ -30682,7 +31540,7 @@ skip849:
 	VFMLA V15.D2, V13.D2, V12.D2
 	MOVD R8, R6
 	SUBS $1, R7
-	BNE loop848
+	BNE loop888
 	MOVD runs+16(FP), R7
 	MOVWU 0(R7), R7
 	MUL R1, R7
@@ -30752,9 +31610,9 @@ skip849:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop847
+	BNE loop887
 	RET
-other846:
+other886:
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -30762,7 +31620,7 @@ other846:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V14.D2]
 	MOVD records+8(FP), R3
-loop851:
+loop891:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -30778,13 +31636,13 @@ loop851:
 	VMOVI $0, V12.B16
 	MOVD runs+16(FP), R6
 	MOVWU 4(R6), R6
-loop852:
+loop892:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip853
+	BEQ skip893
 	MOVD ahead+80(FP), R7
 	ADD R3, R7
-skip853:
+skip893:
 	MOVD R3, R7
 	ADD R2, R7
 	SUB $8, R7, R19
@@ -30796,7 +31654,7 @@ skip853:
 	FMOVQ 0(R23), F18
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop854:
+loop894:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -30818,7 +31676,7 @@ loop854:
 	WORD $0x6e7fde52 // fmul v18.2d, v18.2d, v31.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop854
+	BNE loop894
 	VFMLA V15.D2, V13.D2, V0.D2
 	VFMLA V16.D2, V13.D2, V1.D2
 	VFMLA V17.D2, V13.D2, V2.D2
@@ -30829,7 +31687,7 @@ loop854:
 	FMOVQ 0(R23), F18
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop855:
+loop895:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -30851,7 +31709,7 @@ loop855:
 	WORD $0x6e7fde52 // fmul v18.2d, v18.2d, v31.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop855
+	BNE loop895
 	VFMLA V15.D2, V13.D2, V4.D2
 	VFMLA V16.D2, V13.D2, V5.D2
 	VFMLA V17.D2, V13.D2, V6.D2
@@ -30862,7 +31720,7 @@ loop855:
 	FMOVQ 0(R23), F18
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop856:
+loop896:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -30884,7 +31742,7 @@ loop856:
 	WORD $0x6e7fde52 // fmul v18.2d, v18.2d, v31.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop856
+	BNE loop896
 	VFMLA V15.D2, V13.D2, V8.D2
 	VFMLA V16.D2, V13.D2, V9.D2
 	VFMLA V17.D2, V13.D2, V10.D2
@@ -30892,7 +31750,7 @@ loop856:
 	FMOVQ 0(R23), F15
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop857:
+loop897:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -30910,11 +31768,11 @@ loop857:
 	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop857
+	BNE loop897
 	VFMLA V15.D2, V13.D2, V12.D2
 	MOVD R7, R3
 	SUBS $1, R6
-	BNE loop852
+	BNE loop892
 	MOVD runs+16(FP), R6
 	MOVWU 0(R6), R6
 	MUL R1, R6
@@ -30984,14 +31842,14 @@ loop857:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop851
+	BNE loop891
 	RET
-wider829:
+wider869:
 	CMP $28, R0
-	BGT wider858
+	BGT wider898
 	MOVD unrolled+56(FP), R21
 	CMP $5, R21
-	BNE other859
+	BNE other899
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -31003,7 +31861,7 @@ wider829:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V15.D2]
 	MOVD records+8(FP), R9
-loop860:
+loop900:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -31020,10 +31878,10 @@ loop860:
 	VMOVI $0, V13.B16
 	MOVD runs+16(FP), R10
 	MOVWU 4(R10), R10
-loop861:
+loop901:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip862
+	BEQ skip902
 	MOVD ahead+80(FP), R11
 	ADD R9, R11
 	MOVD 0(R11), R20
@@ -31091,7 +31949,7 @@ loop861:
 	PRFM 64(R11), PLDL1KEEP
 	PRFM 128(R11), PLDL1KEEP
 	PRFM 192(R11), PLDL1KEEP
-skip862:
+skip902:
 	MOVD R9, R11
 	MOVD size+64(FP), R20
 	ADD R20, R11
@@ -31295,7 +32153,7 @@ skip862:
 	VFMLA V16.D2, V14.D2, V13.D2
 	MOVD R11, R9
 	SUBS $1, R10
-	BNE loop861
+	BNE loop901
 	MOVD runs+16(FP), R10
 	MOVWU 0(R10), R10
 	MUL R1, R10
@@ -31369,12 +32227,12 @@ skip862:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop860
+	BNE loop900
 	RET
-other859:
+other899:
 	MOVD unrolled+56(FP), R21
 	CMP $4, R21
-	BNE other863
+	BNE other903
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -31385,7 +32243,7 @@ other859:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V15.D2]
 	MOVD records+8(FP), R8
-loop864:
+loop904:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -31402,10 +32260,10 @@ loop864:
 	VMOVI $0, V13.B16
 	MOVD runs+16(FP), R9
 	MOVWU 4(R9), R9
-loop865:
+loop905:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip866
+	BEQ skip906
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -31460,7 +32318,7 @@ loop865:
 	PRFM 64(R10), PLDL1KEEP
 	PRFM 128(R10), PLDL1KEEP
 	PRFM 192(R10), PLDL1KEEP
-skip866:
+skip906:
 	MOVD R8, R10
 	MOVD size+64(FP), R20
 	ADD R20, R10
@@ -31625,7 +32483,7 @@ skip866:
 	VFMLA V16.D2, V14.D2, V13.D2
 	MOVD R10, R8
 	SUBS $1, R9
-	BNE loop865
+	BNE loop905
 	MOVD runs+16(FP), R9
 	MOVWU 0(R9), R9
 	MUL R1, R9
@@ -31699,12 +32557,12 @@ skip866:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop864
+	BNE loop904
 	RET
-other863:
+other903:
 	MOVD unrolled+56(FP), R21
 	CMP $3, R21
-	BNE other867
+	BNE other907
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -31718,7 +32576,7 @@ other863:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V15.D2]
 	MOVD records+8(FP), R10
-loop868:
+loop908:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -31735,10 +32593,10 @@ loop868:
 	VMOVI $0, V13.B16
 	MOVD runs+16(FP), R11
 	MOVWU 4(R11), R11
-loop869:
+loop909:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip870
+	BEQ skip910
 	MOVD ahead+80(FP), R12
 	ADD R10, R12
 	MOVD 0(R12), R20
@@ -31777,7 +32635,7 @@ loop869:
 	PRFM 64(R12), PLDL1KEEP
 	PRFM 128(R12), PLDL1KEEP
 	PRFM 192(R12), PLDL1KEEP
-skip870:
+skip910:
 	MOVD R10, R12
 	ADD R7, R12
 	SUB $8, R12, R19
@@ -31899,7 +32757,7 @@ skip870:
 	VFMLA V16.D2, V14.D2, V13.D2
 	MOVD R12, R10
 	SUBS $1, R11
-	BNE loop869
+	BNE loop909
 	MOVD runs+16(FP), R11
 	MOVWU 0(R11), R11
 	MUL R1, R11
@@ -31973,12 +32831,12 @@ skip870:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop868
+	BNE loop908
 	RET
-other867:
+other907:
 	MOVD unrolled+56(FP), R21
 	CMP $2, R21
-	BNE other871
+	BNE other911
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -31990,7 +32848,7 @@ other867:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V15.D2]
 	MOVD records+8(FP), R8
-loop872:
+loop912:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -32007,10 +32865,10 @@ loop872:
 	VMOVI $0, V13.B16
 	MOVD runs+16(FP), R9
 	MOVWU 4(R9), R9
-loop873:
+loop913:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip874
+	BEQ skip914
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -32037,7 +32895,7 @@ loop873:
 	PRFM 64(R10), PLDL1KEEP
 	PRFM 128(R10), PLDL1KEEP
 	PRFM 192(R10), PLDL1KEEP
-skip874:
+skip914:
 	MOVD R8, R10
 	ADD R6, R10
 	SUB $8, R10, R19
@@ -32121,7 +32979,7 @@ skip874:
 	VFMLA V16.D2, V14.D2, V13.D2
 	MOVD R10, R8
 	SUBS $1, R9
-	BNE loop873
+	BNE loop913
 	MOVD runs+16(FP), R9
 	MOVWU 0(R9), R9
 	MUL R1, R9
@@ -32195,12 +33053,12 @@ skip874:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop872
+	BNE loop912
 	RET
-other871:
+other911:
 	MOVD unrolled+56(FP), R21
 	CMP $1, R21
-	BNE other875
+	BNE other915
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -32210,7 +33068,7 @@ other871:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V15.D2]
 	MOVD records+8(FP), R6
-loop876:
+loop916:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -32227,10 +33085,10 @@ loop876:
 	VMOVI $0, V13.B16
 	MOVD runs+16(FP), R7
 	MOVWU 4(R7), R7
-loop877:
+loop917:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip878
+	BEQ skip918
 	MOVD ahead+80(FP), R8
 	ADD R6, R8
 	MOVD 0(R8), R20
@@ -32245,7 +33103,7 @@ loop877:
 	PRFM 64(R8), PLDL1KEEP
 	PRFM 128(R8), PLDL1KEEP
 	PRFM 192(R8), PLDL1KEEP
-skip878:
+skip918:
 	MOVD R6, R8
 	ADD R3, R8
 	SUB $8, R8, R19
@@ -32291,7 +33149,7 @@ skip878:
 	VFMLA V16.D2, V14.D2, V13.D2
 	MOVD R8, R6
 	SUBS $1, R7
-	BNE loop877
+	BNE loop917
 	MOVD runs+16(FP), R7
 	MOVWU 0(R7), R7
 	MUL R1, R7
@@ -32365,9 +33223,9 @@ skip878:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop876
+	BNE loop916
 	RET
-other875:
+other915:
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -32375,7 +33233,7 @@ other875:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V15.D2]
 	MOVD records+8(FP), R3
-loop880:
+loop920:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -32392,13 +33250,13 @@ loop880:
 	VMOVI $0, V13.B16
 	MOVD runs+16(FP), R6
 	MOVWU 4(R6), R6
-loop881:
+loop921:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip882
+	BEQ skip922
 	MOVD ahead+80(FP), R7
 	ADD R3, R7
-skip882:
+skip922:
 	MOVD R3, R7
 	ADD R2, R7
 	SUB $8, R7, R19
@@ -32410,7 +33268,7 @@ skip882:
 	FMOVQ 0(R23), F19
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop883:
+loop923:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -32432,7 +33290,7 @@ loop883:
 	WORD $0x6e7fde73 // fmul v19.2d, v19.2d, v31.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop883
+	BNE loop923
 	VFMLA V16.D2, V14.D2, V0.D2
 	VFMLA V17.D2, V14.D2, V1.D2
 	VFMLA V18.D2, V14.D2, V2.D2
@@ -32443,7 +33301,7 @@ loop883:
 	FMOVQ 0(R23), F19
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop884:
+loop924:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -32465,7 +33323,7 @@ loop884:
 	WORD $0x6e7fde73 // fmul v19.2d, v19.2d, v31.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop884
+	BNE loop924
 	VFMLA V16.D2, V14.D2, V4.D2
 	VFMLA V17.D2, V14.D2, V5.D2
 	VFMLA V18.D2, V14.D2, V6.D2
@@ -32476,7 +33334,7 @@ loop884:
 	FMOVQ 0(R23), F19
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop885:
+loop925:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -32498,7 +33356,7 @@ loop885:
 	WORD $0x6e7fde73 // fmul v19.2d, v19.2d, v31.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop885
+	BNE loop925
 	VFMLA V16.D2, V14.D2, V8.D2
 	VFMLA V17.D2, V14.D2, V9.D2
 	VFMLA V18.D2, V14.D2, V10.D2
@@ -32507,7 +33365,7 @@ loop885:
 	FMOVQ 0(R23), F17
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop886:
+loop926:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -32527,12 +33385,12 @@ loop886:
 	WORD $0x6e74de31 // fmul v17.2d, v17.2d, v20.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop886
+	BNE loop926
 	VFMLA V16.D2, V14.D2, V12.D2
 	VFMLA V17.D2, V14.D2, V13.D2
 	MOVD R7, R3
 	SUBS $1, R6
-	BNE loop881
+	BNE loop921
 	MOVD runs+16(FP), R6
 	MOVWU 0(R6), R6
 	MUL R1, R6
@@ -32606,14 +33464,14 @@ loop886:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop880
+	BNE loop920
 	RET
-wider858:
+wider898:
 	CMP $30, R0
-	BGT wider887
+	BGT wider927
 	MOVD unrolled+56(FP), R21
 	CMP $5, R21
-	BNE other888
+	BNE other928
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -32625,7 +33483,7 @@ wider858:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V16.D2]
 	MOVD records+8(FP), R9
-loop889:
+loop929:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -32643,10 +33501,10 @@ loop889:
 	VMOVI $0, V14.B16
 	MOVD runs+16(FP), R10
 	MOVWU 4(R10), R10
-loop890:
+loop930:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip891
+	BEQ skip931
 	MOVD ahead+80(FP), R11
 	ADD R9, R11
 	MOVD 0(R11), R20
@@ -32714,7 +33572,7 @@ loop890:
 	PRFM 64(R11), PLDL1KEEP
 	PRFM 128(R11), PLDL1KEEP
 	PRFM 192(R11), PLDL1KEEP
-skip891:
+skip931:
 	MOVD R9, R11
 	MOVD size+64(FP), R20
 	ADD R20, R11
@@ -32928,7 +33786,7 @@ skip891:
 	VFMLA V17.D2, V15.D2, V14.D2
 	MOVD R11, R9
 	SUBS $1, R10
-	BNE loop890
+	BNE loop930
 	MOVD runs+16(FP), R10
 	MOVWU 0(R10), R10
 	MUL R1, R10
@@ -33006,12 +33864,12 @@ skip891:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop889
+	BNE loop929
 	RET
-other888:
+other928:
 	MOVD unrolled+56(FP), R21
 	CMP $4, R21
-	BNE other892
+	BNE other932
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -33022,7 +33880,7 @@ other888:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V16.D2]
 	MOVD records+8(FP), R8
-loop893:
+loop933:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -33040,10 +33898,10 @@ loop893:
 	VMOVI $0, V14.B16
 	MOVD runs+16(FP), R9
 	MOVWU 4(R9), R9
-loop894:
+loop934:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip895
+	BEQ skip935
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -33098,7 +33956,7 @@ loop894:
 	PRFM 64(R10), PLDL1KEEP
 	PRFM 128(R10), PLDL1KEEP
 	PRFM 192(R10), PLDL1KEEP
-skip895:
+skip935:
 	MOVD R8, R10
 	MOVD size+64(FP), R20
 	ADD R20, R10
@@ -33271,7 +34129,7 @@ skip895:
 	VFMLA V17.D2, V15.D2, V14.D2
 	MOVD R10, R8
 	SUBS $1, R9
-	BNE loop894
+	BNE loop934
 	MOVD runs+16(FP), R9
 	MOVWU 0(R9), R9
 	MUL R1, R9
@@ -33349,12 +34207,12 @@ skip895:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop893
+	BNE loop933
 	RET
-other892:
+other932:
 	MOVD unrolled+56(FP), R21
 	CMP $3, R21
-	BNE other896
+	BNE other936
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -33368,7 +34226,7 @@ other892:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V16.D2]
 	MOVD records+8(FP), R10
-loop897:
+loop937:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -33386,10 +34244,10 @@ loop897:
 	VMOVI $0, V14.B16
 	MOVD runs+16(FP), R11
 	MOVWU 4(R11), R11
-loop898:
+loop938:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip899
+	BEQ skip939
 	MOVD ahead+80(FP), R12
 	ADD R10, R12
 	MOVD 0(R12), R20
@@ -33428,7 +34286,7 @@ loop898:
 	PRFM 64(R12), PLDL1KEEP
 	PRFM 128(R12), PLDL1KEEP
 	PRFM 192(R12), PLDL1KEEP
-skip899:
+skip939:
 	MOVD R10, R12
 	ADD R7, R12
 	SUB $8, R12, R19
@@ -33556,7 +34414,7 @@ skip899:
 	VFMLA V17.D2, V15.D2, V14.D2
 	MOVD R12, R10
 	SUBS $1, R11
-	BNE loop898
+	BNE loop938
 	MOVD runs+16(FP), R11
 	MOVWU 0(R11), R11
 	MUL R1, R11
@@ -33634,12 +34492,12 @@ skip899:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop897
+	BNE loop937
 	RET
-other896:
+other936:
 	MOVD unrolled+56(FP), R21
 	CMP $2, R21
-	BNE other900
+	BNE other940
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -33651,7 +34509,7 @@ other896:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V16.D2]
 	MOVD records+8(FP), R8
-loop901:
+loop941:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -33669,10 +34527,10 @@ loop901:
 	VMOVI $0, V14.B16
 	MOVD runs+16(FP), R9
 	MOVWU 4(R9), R9
-loop902:
+loop942:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip903
+	BEQ skip943
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -33699,7 +34557,7 @@ loop902:
 	PRFM 64(R10), PLDL1KEEP
 	PRFM 128(R10), PLDL1KEEP
 	PRFM 192(R10), PLDL1KEEP
-skip903:
+skip943:
 	MOVD R8, R10
 	ADD R6, R10
 	SUB $8, R10, R19
@@ -33787,7 +34645,7 @@ skip903:
 	VFMLA V17.D2, V15.D2, V14.D2
 	MOVD R10, R8
 	SUBS $1, R9
-	BNE loop902
+	BNE loop942
 	MOVD runs+16(FP), R9
 	MOVWU 0(R9), R9
 	MUL R1, R9
@@ -33865,12 +34723,12 @@ skip903:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop901
+	BNE loop941
 	RET
-other900:
+other940:
 	MOVD unrolled+56(FP), R21
 	CMP $1, R21
-	BNE other904
+	BNE other944
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -33880,7 +34738,7 @@ other900:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V16.D2]
 	MOVD records+8(FP), R6
-loop905:
+loop945:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -33898,10 +34756,10 @@ loop905:
 	VMOVI $0, V14.B16
 	MOVD runs+16(FP), R7
 	MOVWU 4(R7), R7
-loop906:
+loop946:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip907
+	BEQ skip947
 	MOVD ahead+80(FP), R8
 	ADD R6, R8
 	MOVD 0(R8), R20
@@ -33916,7 +34774,7 @@ loop906:
 	PRFM 64(R8), PLDL1KEEP
 	PRFM 128(R8), PLDL1KEEP
 	PRFM 192(R8), PLDL1KEEP
-skip907:
+skip947:
 	MOVD R6, R8
 	ADD R3, R8
 	SUB $8, R8, R19
@@ -33964,7 +34822,7 @@ skip907:
 	VFMLA V17.D2, V15.D2, V14.D2
 	MOVD R8, R6
 	SUBS $1, R7
-	BNE loop906
+	BNE loop946
 	MOVD runs+16(FP), R7
 	MOVWU 0(R7), R7
 	MUL R1, R7
@@ -34042,9 +34900,9 @@ skip907:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop905
+	BNE loop945
 	RET
-other904:
+other944:
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -34052,7 +34910,7 @@ other904:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V16.D2]
 	MOVD records+8(FP), R3
-loop909:
+loop949:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -34070,13 +34928,13 @@ loop909:
 	VMOVI $0, V14.B16
 	MOVD runs+16(FP), R6
 	MOVWU 4(R6), R6
-loop910:
+loop950:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip911
+	BEQ skip951
 	MOVD ahead+80(FP), R7
 	ADD R3, R7
-skip911:
+skip951:
 	MOVD R3, R7
 	ADD R2, R7
 	SUB $8, R7, R19
@@ -34088,7 +34946,7 @@ skip911:
 	FMOVQ 0(R23), F20
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop912:
+loop952:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -34110,7 +34968,7 @@ loop912:
 	WORD $0x6e7fde94 // fmul v20.2d, v20.2d, v31.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop912
+	BNE loop952
 	VFMLA V17.D2, V15.D2, V0.D2
 	VFMLA V18.D2, V15.D2, V1.D2
 	VFMLA V19.D2, V15.D2, V2.D2
@@ -34121,7 +34979,7 @@ loop912:
 	FMOVQ 0(R23), F20
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop913:
+loop953:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -34143,7 +35001,7 @@ loop913:
 	WORD $0x6e7fde94 // fmul v20.2d, v20.2d, v31.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop913
+	BNE loop953
 	VFMLA V17.D2, V15.D2, V4.D2
 	VFMLA V18.D2, V15.D2, V5.D2
 	VFMLA V19.D2, V15.D2, V6.D2
@@ -34154,7 +35012,7 @@ loop913:
 	FMOVQ 0(R23), F20
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop914:
+loop954:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -34176,7 +35034,7 @@ loop914:
 	WORD $0x6e7fde94 // fmul v20.2d, v20.2d, v31.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop914
+	BNE loop954
 	VFMLA V17.D2, V15.D2, V8.D2
 	VFMLA V18.D2, V15.D2, V9.D2
 	VFMLA V19.D2, V15.D2, V10.D2
@@ -34186,7 +35044,7 @@ loop914:
 	FMOVQ 0(R23), F19
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop915:
+loop955:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -34208,13 +35066,13 @@ loop915:
 	WORD $0x6e75de73 // fmul v19.2d, v19.2d, v21.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop915
+	BNE loop955
 	VFMLA V17.D2, V15.D2, V12.D2
 	VFMLA V18.D2, V15.D2, V13.D2
 	VFMLA V19.D2, V15.D2, V14.D2
 	MOVD R7, R3
 	SUBS $1, R6
-	BNE loop910
+	BNE loop950
 	MOVD runs+16(FP), R6
 	MOVWU 0(R6), R6
 	MUL R1, R6
@@ -34292,12 +35150,12 @@ loop915:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop909
+	BNE loop949
 	RET
-wider887:
+wider927:
 	MOVD unrolled+56(FP), R21
 	CMP $5, R21
-	BNE other917
+	BNE other957
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -34309,7 +35167,7 @@ wider887:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V17.D2]
 	MOVD records+8(FP), R9
-loop918:
+loop958:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -34328,10 +35186,10 @@ loop918:
 	VMOVI $0, V15.B16
 	MOVD runs+16(FP), R10
 	MOVWU 4(R10), R10
-loop919:
+loop959:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip920
+	BEQ skip960
 	MOVD ahead+80(FP), R11
 	ADD R9, R11
 	MOVD 0(R11), R20
@@ -34399,7 +35257,7 @@ loop919:
 	PRFM 64(R11), PLDL1KEEP
 	PRFM 128(R11), PLDL1KEEP
 	PRFM 192(R11), PLDL1KEEP
-skip920:
+skip960:
 	MOVD R9, R11
 	MOVD size+64(FP), R20
 	ADD R20, R11
@@ -34623,7 +35481,7 @@ skip920:
 	VFMLA V18.D2, V16.D2, V15.D2
 	MOVD R11, R9
 	SUBS $1, R10
-	BNE loop919
+	BNE loop959
 	MOVD runs+16(FP), R10
 	MOVWU 0(R10), R10
 	MUL R1, R10
@@ -34705,12 +35563,12 @@ skip920:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop918
+	BNE loop958
 	RET
-other917:
+other957:
 	MOVD unrolled+56(FP), R21
 	CMP $4, R21
-	BNE other921
+	BNE other961
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -34721,7 +35579,7 @@ other917:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V17.D2]
 	MOVD records+8(FP), R8
-loop922:
+loop962:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -34740,10 +35598,10 @@ loop922:
 	VMOVI $0, V15.B16
 	MOVD runs+16(FP), R9
 	MOVWU 4(R9), R9
-loop923:
+loop963:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip924
+	BEQ skip964
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -34798,7 +35656,7 @@ loop923:
 	PRFM 64(R10), PLDL1KEEP
 	PRFM 128(R10), PLDL1KEEP
 	PRFM 192(R10), PLDL1KEEP
-skip924:
+skip964:
 	MOVD R8, R10
 	MOVD size+64(FP), R20
 	ADD R20, R10
@@ -34979,7 +35837,7 @@ skip924:
 	VFMLA V18.D2, V16.D2, V15.D2
 	MOVD R10, R8
 	SUBS $1, R9
-	BNE loop923
+	BNE loop963
 	MOVD runs+16(FP), R9
 	MOVWU 0(R9), R9
 	MUL R1, R9
@@ -35061,12 +35919,12 @@ skip924:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop922
+	BNE loop962
 	RET
-other921:
+other961:
 	MOVD unrolled+56(FP), R21
 	CMP $3, R21
-	BNE other925
+	BNE other965
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -35080,7 +35938,7 @@ other921:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V17.D2]
 	MOVD records+8(FP), R10
-loop926:
+loop966:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -35099,10 +35957,10 @@ loop926:
 	VMOVI $0, V15.B16
 	MOVD runs+16(FP), R11
 	MOVWU 4(R11), R11
-loop927:
+loop967:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip928
+	BEQ skip968
 	MOVD ahead+80(FP), R12
 	ADD R10, R12
 	MOVD 0(R12), R20
@@ -35141,7 +35999,7 @@ loop927:
 	PRFM 64(R12), PLDL1KEEP
 	PRFM 128(R12), PLDL1KEEP
 	PRFM 192(R12), PLDL1KEEP
-skip928:
+skip968:
 	MOVD R10, R12
 	ADD R7, R12
 	SUB $8, R12, R19
@@ -35275,7 +36133,7 @@ skip928:
 	VFMLA V18.D2, V16.D2, V15.D2
 	MOVD R12, R10
 	SUBS $1, R11
-	BNE loop927
+	BNE loop967
 	MOVD runs+16(FP), R11
 	MOVWU 0(R11), R11
 	MUL R1, R11
@@ -35357,12 +36215,12 @@ skip928:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop926
+	BNE loop966
 	RET
-other925:
+other965:
 	MOVD unrolled+56(FP), R21
 	CMP $2, R21
-	BNE other929
+	BNE other969
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -35374,7 +36232,7 @@ other925:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V17.D2]
 	MOVD records+8(FP), R8
-loop930:
+loop970:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -35393,10 +36251,10 @@ loop930:
 	VMOVI $0, V15.B16
 	MOVD runs+16(FP), R9
 	MOVWU 4(R9), R9
-loop931:
+loop971:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip932
+	BEQ skip972
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -35423,7 +36281,7 @@ loop931:
 	PRFM 64(R10), PLDL1KEEP
 	PRFM 128(R10), PLDL1KEEP
 	PRFM 192(R10), PLDL1KEEP
-skip932:
+skip972:
 	MOVD R8, R10
 	ADD R6, R10
 	SUB $8, R10, R19
@@ -35515,7 +36373,7 @@ skip932:
 	VFMLA V18.D2, V16.D2, V15.D2
 	MOVD R10, R8
 	SUBS $1, R9
-	BNE loop931
+	BNE loop971
 	MOVD runs+16(FP), R9
 	MOVWU 0(R9), R9
 	MUL R1, R9
@@ -35597,12 +36455,12 @@ skip932:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop930
+	BNE loop970
 	RET
-other929:
+other969:
 	MOVD unrolled+56(FP), R21
 	CMP $1, R21
-	BNE other933
+	BNE other973
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -35612,7 +36470,7 @@ other929:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V17.D2]
 	MOVD records+8(FP), R6
-loop934:
+loop974:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -35631,10 +36489,10 @@ loop934:
 	VMOVI $0, V15.B16
 	MOVD runs+16(FP), R7
 	MOVWU 4(R7), R7
-loop935:
+loop975:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip936
+	BEQ skip976
 	MOVD ahead+80(FP), R8
 	ADD R6, R8
 	MOVD 0(R8), R20
@@ -35649,7 +36507,7 @@ loop935:
 	PRFM 64(R8), PLDL1KEEP
 	PRFM 128(R8), PLDL1KEEP
 	PRFM 192(R8), PLDL1KEEP
-skip936:
+skip976:
 	MOVD R6, R8
 	ADD R3, R8
 	SUB $8, R8, R19
@@ -35699,7 +36557,7 @@ skip936:
 	VFMLA V18.D2, V16.D2, V15.D2
 	MOVD R8, R6
 	SUBS $1, R7
-	BNE loop935
+	BNE loop975
 	MOVD runs+16(FP), R7
 	MOVWU 0(R7), R7
 	MUL R1, R7
@@ -35781,9 +36639,9 @@ skip936:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop934
+	BNE loop974
 	RET
-other933:
+other973:
 	MOVD operands+24(FP), R0
 	MOVD ld+72(FP), R1
 	LSL $3, R1
@@ -35791,7 +36649,7 @@ other933:
 	MOVD $valueMask+88(FP), R19
 	VLD1R (R19), [V17.D2]
 	MOVD records+8(FP), R3
-loop938:
+loop978:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -35810,13 +36668,13 @@ loop938:
 	VMOVI $0, V15.B16
 	MOVD runs+16(FP), R6
 	MOVWU 4(R6), R6
-loop939:
+loop979:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip940
+	BEQ skip980
 	MOVD ahead+80(FP), R7
 	ADD R3, R7
-skip940:
+skip980:
 	MOVD R3, R7
 	ADD R2, R7
 	SUB $8, R7, R19
@@ -35828,7 +36686,7 @@ skip940:
 	FMOVQ 0(R23), F21
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop941:
+loop981:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -35850,7 +36708,7 @@ loop941:
 	WORD $0x6e7fdeb5 // fmul v21.2d, v21.2d, v31.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop941
+	BNE loop981
 	VFMLA V18.D2, V16.D2, V0.D2
 	VFMLA V19.D2, V16.D2, V1.D2
 	VFMLA V20.D2, V16.D2, V2.D2
@@ -35861,7 +36719,7 @@ loop941:
 	FMOVQ 0(R23), F21
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop942:
+loop982:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -35883,7 +36741,7 @@ loop942:
 	WORD $0x6e7fdeb5 // fmul v21.2d, v21.2d, v31.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop942
+	BNE loop982
 	VFMLA V18.D2, V16.D2, V4.D2
 	VFMLA V19.D2, V16.D2, V5.D2
 	VFMLA V20.D2, V16.D2, V6.D2
@@ -35894,7 +36752,7 @@ loop942:
 	FMOVQ 0(R23), F21
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop943:
+loop983:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -35916,7 +36774,7 @@ loop943:
 	WORD $0x6e7fdeb5 // fmul v21.2d, v21.2d, v31.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop943
+	BNE loop983
 	VFMLA V18.D2, V16.D2, V8.D2
 	VFMLA V19.D2, V16.D2, V9.D2
 	VFMLA V20.D2, V16.D2, V10.D2
@@ -35927,7 +36785,7 @@ loop943:
 	FMOVQ 0(R23), F21
 	MOVD R0, R8
 	MOVD count+48(FP), R9
-loop944:
+loop984:
 	MOVD 8(R8), R10
 	MOVD 16(R8), R11
 	MOVD (R3)(R10), R20
@@ -35951,14 +36809,14 @@ loop944:
 	WORD $0x6e76deb5 // fmul v21.2d, v21.2d, v22.2d
 	ADD $24, R8
 	SUBS $1, R9
-	BNE loop944
+	BNE loop984
 	VFMLA V18.D2, V16.D2, V12.D2
 	VFMLA V19.D2, V16.D2, V13.D2
 	VFMLA V20.D2, V16.D2, V14.D2
 	VFMLA V21.D2, V16.D2, V15.D2
 	MOVD R7, R3
 	SUBS $1, R6
-	BNE loop939
+	BNE loop979
 	MOVD runs+16(FP), R6
 	MOVWU 0(R6), R6
 	MUL R1, R6
@@ -36040,7 +36898,7 @@ loop944:
 	MOVD m+32(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+32(FP)
-	BNE loop938
+	BNE loop978
 	RET
 
 TEXT ·gather64NEON(SB), NOSPLIT, $0-88
@@ -36051,1116 +36909,6 @@ TEXT ·gather64NEON(SB), NOSPLIT, $0-88
 	MOVD n+32(FP), R0
 	AND $1, R0, R22
 	CMP $2, R0
-	BGT wider945
-	MOVD unrolled+48(FP), R21
-	CMP $5, R21
-	BNE other946
-	MOVD operands+16(FP), R0
-	MOVD ld+64(FP), R1
-	LSL $3, R1
-	MOVD 16(R0), R2
-	MOVD 40(R0), R3
-	MOVD 64(R0), R6
-	MOVD 88(R0), R7
-	MOVD 112(R0), R8
-	MOVD records+8(FP), R9
-	MOVD z+0(FP), R10
-loop947:
-	MOVD ahead+80(FP), R21
-	CMP $0, R21
-	BEQ skip948
-	MOVD ahead+80(FP), R11
-	ADD R9, R11
-	MOVD 0(R11), R20
-	LSR R2, R20, R20
-	LSR $8, R2, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R12
-	MUL R1, R12
-	MOVD 0(R0), R20
-	ADD R20, R12
-	PRFM 0(R12), PLDL1KEEP
-	MOVD 0(R11), R20
-	LSR R3, R20, R20
-	LSR $8, R3, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R12
-	MUL R1, R12
-	MOVD 24(R0), R20
-	ADD R20, R12
-	PRFM 0(R12), PLDL1KEEP
-	MOVD 0(R11), R20
-	LSR R6, R20, R20
-	LSR $8, R6, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R12
-	MUL R1, R12
-	MOVD 48(R0), R20
-	ADD R20, R12
-	PRFM 0(R12), PLDL1KEEP
-	MOVD 0(R11), R20
-	LSR R7, R20, R20
-	LSR $8, R7, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R12
-	MUL R1, R12
-	MOVD 72(R0), R20
-	ADD R20, R12
-	PRFM 0(R12), PLDL1KEEP
-	MOVD 0(R11), R20
-	LSR R8, R20, R20
-	LSR $8, R8, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R11
-	MUL R1, R11
-	MOVD 96(R0), R20
-	ADD R20, R11
-	PRFM 0(R11), PLDL1KEEP
-skip948:
-	MOVD 0(R9), R20
-	LSR R2, R20, R20
-	LSR $8, R2, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R11
-	MUL R1, R11
-	MOVD 0(R0), R20
-	ADD R20, R11
-	MOVD 0(R9), R20
-	LSR R3, R20, R20
-	LSR $8, R3, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R12
-	MUL R1, R12
-	MOVD 24(R0), R20
-	ADD R20, R12
-	MOVD 0(R9), R20
-	LSR R6, R20, R20
-	LSR $8, R6, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R13
-	MUL R1, R13
-	MOVD 48(R0), R20
-	ADD R20, R13
-	MOVD 0(R9), R20
-	LSR R7, R20, R20
-	LSR $8, R7, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R14
-	MUL R1, R14
-	MOVD 72(R0), R20
-	ADD R20, R14
-	MOVD 0(R9), R20
-	LSR R8, R20, R20
-	LSR $8, R8, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R15
-	MUL R1, R15
-	MOVD 96(R0), R20
-	ADD R20, R15
-	FMOVD 0(R11), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R11), F0
-	FMOVD 0(R12), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R12), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD 0(R13), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R13), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD 0(R14), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R14), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD 0(R15), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R15), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD F0, 0(R10)
-	CBNZ R22, 2(PC)
-	FMOVQ F0, 0(R10)
-	MOVD size+56(FP), R20
-	ADD R20, R9
-	MOVD ldz+72(FP), R20
-	ADD R20, R10
-	MOVD m+24(FP), R21
-	SUBS $1, R21
-	MOVD R21, m+24(FP)
-	BNE loop947
-	RET
-other946:
-	MOVD unrolled+48(FP), R21
-	CMP $4, R21
-	BNE other949
-	MOVD operands+16(FP), R0
-	MOVD ld+64(FP), R1
-	LSL $3, R1
-	MOVD 16(R0), R2
-	MOVD 40(R0), R3
-	MOVD 64(R0), R6
-	MOVD 88(R0), R7
-	MOVD records+8(FP), R8
-	MOVD z+0(FP), R9
-loop950:
-	MOVD ahead+80(FP), R21
-	CMP $0, R21
-	BEQ skip951
-	MOVD ahead+80(FP), R10
-	ADD R8, R10
-	MOVD 0(R10), R20
-	LSR R2, R20, R20
-	LSR $8, R2, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R11
-	MUL R1, R11
-	MOVD 0(R0), R20
-	ADD R20, R11
-	PRFM 0(R11), PLDL1KEEP
-	MOVD 0(R10), R20
-	LSR R3, R20, R20
-	LSR $8, R3, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R11
-	MUL R1, R11
-	MOVD 24(R0), R20
-	ADD R20, R11
-	PRFM 0(R11), PLDL1KEEP
-	MOVD 0(R10), R20
-	LSR R6, R20, R20
-	LSR $8, R6, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R11
-	MUL R1, R11
-	MOVD 48(R0), R20
-	ADD R20, R11
-	PRFM 0(R11), PLDL1KEEP
-	MOVD 0(R10), R20
-	LSR R7, R20, R20
-	LSR $8, R7, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R10
-	MUL R1, R10
-	MOVD 72(R0), R20
-	ADD R20, R10
-	PRFM 0(R10), PLDL1KEEP
-skip951:
-	MOVD 0(R8), R20
-	LSR R2, R20, R20
-	LSR $8, R2, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R10
-	MUL R1, R10
-	MOVD 0(R0), R20
-	ADD R20, R10
-	MOVD 0(R8), R20
-	LSR R3, R20, R20
-	LSR $8, R3, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R11
-	MUL R1, R11
-	MOVD 24(R0), R20
-	ADD R20, R11
-	MOVD 0(R8), R20
-	LSR R6, R20, R20
-	LSR $8, R6, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R12
-	MUL R1, R12
-	MOVD 48(R0), R20
-	ADD R20, R12
-	MOVD 0(R8), R20
-	LSR R7, R20, R20
-	LSR $8, R7, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R13
-	MUL R1, R13
-	MOVD 72(R0), R20
-	ADD R20, R13
-	FMOVD 0(R10), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R10), F0
-	FMOVD 0(R11), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R11), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD 0(R12), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R12), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD 0(R13), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R13), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD F0, 0(R9)
-	CBNZ R22, 2(PC)
-	FMOVQ F0, 0(R9)
-	MOVD size+56(FP), R20
-	ADD R20, R8
-	MOVD ldz+72(FP), R20
-	ADD R20, R9
-	MOVD m+24(FP), R21
-	SUBS $1, R21
-	MOVD R21, m+24(FP)
-	BNE loop950
-	RET
-other949:
-	MOVD unrolled+48(FP), R21
-	CMP $3, R21
-	BNE other952
-	MOVD operands+16(FP), R0
-	MOVD ld+64(FP), R1
-	LSL $3, R1
-	MOVD 16(R0), R2
-	MOVD 40(R0), R3
-	MOVD 64(R0), R6
-	MOVD size+56(FP), R7
-	MOVD 0(R0), R8
-	MOVD 24(R0), R9
-	MOVD 48(R0), R0
-	MOVD records+8(FP), R10
-	MOVD z+0(FP), R11
-loop953:
-	MOVD ahead+80(FP), R21
-	CMP $0, R21
-	BEQ skip954
-	MOVD ahead+80(FP), R12
-	ADD R10, R12
-	MOVD 0(R12), R20
-	LSR R2, R20, R20
-	LSR $8, R2, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R13
-	MUL R1, R13
-	ADD R8, R13
-	PRFM 0(R13), PLDL1KEEP
-	MOVD 0(R12), R20
-	LSR R3, R20, R20
-	LSR $8, R3, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R13
-	MUL R1, R13
-	ADD R9, R13
-	PRFM 0(R13), PLDL1KEEP
-	MOVD 0(R12), R20
-	LSR R6, R20, R20
-	LSR $8, R6, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R12
-	MUL R1, R12
-	ADD R0, R12
-	PRFM 0(R12), PLDL1KEEP
-skip954:
-	MOVD 0(R10), R20
-	LSR R2, R20, R20
-	LSR $8, R2, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R12
-	MUL R1, R12
-	ADD R8, R12
-	MOVD 0(R10), R20
-	LSR R3, R20, R20
-	LSR $8, R3, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R13
-	MUL R1, R13
-	ADD R9, R13
-	MOVD 0(R10), R20
-	LSR R6, R20, R20
-	LSR $8, R6, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R14
-	MUL R1, R14
-	ADD R0, R14
-	FMOVD 0(R12), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R12), F0
-	FMOVD 0(R13), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R13), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD 0(R14), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R14), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD F0, 0(R11)
-	CBNZ R22, 2(PC)
-	FMOVQ F0, 0(R11)
-	ADD R7, R10
-	MOVD ldz+72(FP), R20
-	ADD R20, R11
-	MOVD m+24(FP), R21
-	SUBS $1, R21
-	MOVD R21, m+24(FP)
-	BNE loop953
-	RET
-other952:
-	MOVD unrolled+48(FP), R21
-	CMP $2, R21
-	BNE other955
-	MOVD operands+16(FP), R0
-	MOVD ld+64(FP), R1
-	LSL $3, R1
-	MOVD 16(R0), R2
-	MOVD 40(R0), R3
-	MOVD size+56(FP), R6
-	MOVD 0(R0), R7
-	MOVD 24(R0), R0
-	MOVD records+8(FP), R8
-	MOVD z+0(FP), R9
-loop956:
-	MOVD ahead+80(FP), R21
-	CMP $0, R21
-	BEQ skip957
-	MOVD ahead+80(FP), R10
-	ADD R8, R10
-	MOVD 0(R10), R20
-	LSR R2, R20, R20
-	LSR $8, R2, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R11
-	MUL R1, R11
-	ADD R7, R11
-	PRFM 0(R11), PLDL1KEEP
-	MOVD 0(R10), R20
-	LSR R3, R20, R20
-	LSR $8, R3, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R10
-	MUL R1, R10
-	ADD R0, R10
-	PRFM 0(R10), PLDL1KEEP
-skip957:
-	MOVD 0(R8), R20
-	LSR R2, R20, R20
-	LSR $8, R2, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R10
-	MUL R1, R10
-	ADD R7, R10
-	MOVD 0(R8), R20
-	LSR R3, R20, R20
-	LSR $8, R3, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R11
-	MUL R1, R11
-	ADD R0, R11
-	FMOVD 0(R10), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R10), F0
-	FMOVD 0(R11), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R11), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD F0, 0(R9)
-	CBNZ R22, 2(PC)
-	FMOVQ F0, 0(R9)
-	ADD R6, R8
-	MOVD ldz+72(FP), R20
-	ADD R20, R9
-	MOVD m+24(FP), R21
-	SUBS $1, R21
-	MOVD R21, m+24(FP)
-	BNE loop956
-	RET
-other955:
-	MOVD unrolled+48(FP), R21
-	CMP $1, R21
-	BNE other958
-	MOVD operands+16(FP), R0
-	MOVD ld+64(FP), R1
-	LSL $3, R1
-	MOVD 16(R0), R2
-	MOVD size+56(FP), R3
-	MOVD 0(R0), R0
-	MOVD records+8(FP), R6
-	MOVD z+0(FP), R7
-loop959:
-	MOVD ahead+80(FP), R21
-	CMP $0, R21
-	BEQ skip960
-	MOVD ahead+80(FP), R8
-	ADD R6, R8
-	MOVD 0(R8), R20
-	LSR R2, R20, R20
-	LSR $8, R2, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R8
-	MUL R1, R8
-	ADD R0, R8
-	PRFM 0(R8), PLDL1KEEP
-skip960:
-	MOVD 0(R6), R20
-	LSR R2, R20, R20
-	LSR $8, R2, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R8
-	MUL R1, R8
-	ADD R0, R8
-	FMOVD 0(R8), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R8), F0
-	FMOVD F0, 0(R7)
-	CBNZ R22, 2(PC)
-	FMOVQ F0, 0(R7)
-	ADD R3, R6
-	MOVD ldz+72(FP), R20
-	ADD R20, R7
-	MOVD m+24(FP), R21
-	SUBS $1, R21
-	MOVD R21, m+24(FP)
-	BNE loop959
-	RET
-other958:
-	MOVD operands+16(FP), R0
-	MOVD ld+64(FP), R1
-	LSL $3, R1
-	MOVD size+56(FP), R2
-	MOVD records+8(FP), R3
-	MOVD z+0(FP), R6
-loop962:
-	MOVD ahead+80(FP), R21
-	CMP $0, R21
-	BEQ skip963
-	MOVD ahead+80(FP), R7
-	ADD R3, R7
-skip963:
-	FMOVQ 0(R23), F0
-	MOVD R0, R7
-	MOVD count+40(FP), R8
-loop964:
-	MOVD 8(R7), R9
-	MOVD 16(R7), R10
-	MOVD (R3)(R9), R20
-	LSR R10, R20, R20
-	LSR $8, R10, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R9
-	MUL R1, R9
-	MOVD 0(R7), R20
-	ADD R20, R9
-	FMOVD 0(R9), F4
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R9), F4
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	ADD $24, R7
-	SUBS $1, R8
-	BNE loop964
-	FMOVD F0, 0(R6)
-	CBNZ R22, 2(PC)
-	FMOVQ F0, 0(R6)
-	ADD R2, R3
-	MOVD ldz+72(FP), R20
-	ADD R20, R6
-	MOVD m+24(FP), R21
-	SUBS $1, R21
-	MOVD R21, m+24(FP)
-	BNE loop962
-	RET
-wider945:
-	CMP $4, R0
-	BGT wider965
-	MOVD unrolled+48(FP), R21
-	CMP $5, R21
-	BNE other966
-	MOVD operands+16(FP), R0
-	MOVD ld+64(FP), R1
-	LSL $3, R1
-	MOVD 16(R0), R2
-	MOVD 40(R0), R3
-	MOVD 64(R0), R6
-	MOVD 88(R0), R7
-	MOVD 112(R0), R8
-	MOVD records+8(FP), R9
-	MOVD z+0(FP), R10
-loop967:
-	MOVD ahead+80(FP), R21
-	CMP $0, R21
-	BEQ skip968
-	MOVD ahead+80(FP), R11
-	ADD R9, R11
-	MOVD 0(R11), R20
-	LSR R2, R20, R20
-	LSR $8, R2, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R12
-	MUL R1, R12
-	MOVD 0(R0), R20
-	ADD R20, R12
-	PRFM 0(R12), PLDL1KEEP
-	MOVD 0(R11), R20
-	LSR R3, R20, R20
-	LSR $8, R3, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R12
-	MUL R1, R12
-	MOVD 24(R0), R20
-	ADD R20, R12
-	PRFM 0(R12), PLDL1KEEP
-	MOVD 0(R11), R20
-	LSR R6, R20, R20
-	LSR $8, R6, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R12
-	MUL R1, R12
-	MOVD 48(R0), R20
-	ADD R20, R12
-	PRFM 0(R12), PLDL1KEEP
-	MOVD 0(R11), R20
-	LSR R7, R20, R20
-	LSR $8, R7, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R12
-	MUL R1, R12
-	MOVD 72(R0), R20
-	ADD R20, R12
-	PRFM 0(R12), PLDL1KEEP
-	MOVD 0(R11), R20
-	LSR R8, R20, R20
-	LSR $8, R8, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R11
-	MUL R1, R11
-	MOVD 96(R0), R20
-	ADD R20, R11
-	PRFM 0(R11), PLDL1KEEP
-skip968:
-	MOVD 0(R9), R20
-	LSR R2, R20, R20
-	LSR $8, R2, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R11
-	MUL R1, R11
-	MOVD 0(R0), R20
-	ADD R20, R11
-	MOVD 0(R9), R20
-	LSR R3, R20, R20
-	LSR $8, R3, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R12
-	MUL R1, R12
-	MOVD 24(R0), R20
-	ADD R20, R12
-	MOVD 0(R9), R20
-	LSR R6, R20, R20
-	LSR $8, R6, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R13
-	MUL R1, R13
-	MOVD 48(R0), R20
-	ADD R20, R13
-	MOVD 0(R9), R20
-	LSR R7, R20, R20
-	LSR $8, R7, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R14
-	MUL R1, R14
-	MOVD 72(R0), R20
-	ADD R20, R14
-	MOVD 0(R9), R20
-	LSR R8, R20, R20
-	LSR $8, R8, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R15
-	MUL R1, R15
-	MOVD 96(R0), R20
-	ADD R20, R15
-	FMOVQ 0(R11), F0
-	FMOVQ 0(R12), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ 0(R13), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ 0(R14), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ 0(R15), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ F0, 0(R10)
-	FMOVD 16(R11), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R11), F0
-	FMOVD 16(R12), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R12), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD 16(R13), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R13), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD 16(R14), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R14), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD 16(R15), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R15), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD F0, 16(R10)
-	CBNZ R22, 2(PC)
-	FMOVQ F0, 16(R10)
-	MOVD size+56(FP), R20
-	ADD R20, R9
-	MOVD ldz+72(FP), R20
-	ADD R20, R10
-	MOVD m+24(FP), R21
-	SUBS $1, R21
-	MOVD R21, m+24(FP)
-	BNE loop967
-	RET
-other966:
-	MOVD unrolled+48(FP), R21
-	CMP $4, R21
-	BNE other969
-	MOVD operands+16(FP), R0
-	MOVD ld+64(FP), R1
-	LSL $3, R1
-	MOVD 16(R0), R2
-	MOVD 40(R0), R3
-	MOVD 64(R0), R6
-	MOVD 88(R0), R7
-	MOVD records+8(FP), R8
-	MOVD z+0(FP), R9
-loop970:
-	MOVD ahead+80(FP), R21
-	CMP $0, R21
-	BEQ skip971
-	MOVD ahead+80(FP), R10
-	ADD R8, R10
-	MOVD 0(R10), R20
-	LSR R2, R20, R20
-	LSR $8, R2, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R11
-	MUL R1, R11
-	MOVD 0(R0), R20
-	ADD R20, R11
-	PRFM 0(R11), PLDL1KEEP
-	MOVD 0(R10), R20
-	LSR R3, R20, R20
-	LSR $8, R3, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R11
-	MUL R1, R11
-	MOVD 24(R0), R20
-	ADD R20, R11
-	PRFM 0(R11), PLDL1KEEP
-	MOVD 0(R10), R20
-	LSR R6, R20, R20
-	LSR $8, R6, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R11
-	MUL R1, R11
-	MOVD 48(R0), R20
-	ADD R20, R11
-	PRFM 0(R11), PLDL1KEEP
-	MOVD 0(R10), R20
-	LSR R7, R20, R20
-	LSR $8, R7, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R10
-	MUL R1, R10
-	MOVD 72(R0), R20
-	ADD R20, R10
-	PRFM 0(R10), PLDL1KEEP
-skip971:
-	MOVD 0(R8), R20
-	LSR R2, R20, R20
-	LSR $8, R2, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R10
-	MUL R1, R10
-	MOVD 0(R0), R20
-	ADD R20, R10
-	MOVD 0(R8), R20
-	LSR R3, R20, R20
-	LSR $8, R3, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R11
-	MUL R1, R11
-	MOVD 24(R0), R20
-	ADD R20, R11
-	MOVD 0(R8), R20
-	LSR R6, R20, R20
-	LSR $8, R6, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R12
-	MUL R1, R12
-	MOVD 48(R0), R20
-	ADD R20, R12
-	MOVD 0(R8), R20
-	LSR R7, R20, R20
-	LSR $8, R7, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R13
-	MUL R1, R13
-	MOVD 72(R0), R20
-	ADD R20, R13
-	FMOVQ 0(R10), F0
-	FMOVQ 0(R11), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ 0(R12), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ 0(R13), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ F0, 0(R9)
-	FMOVD 16(R10), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R10), F0
-	FMOVD 16(R11), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R11), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD 16(R12), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R12), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD 16(R13), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R13), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD F0, 16(R9)
-	CBNZ R22, 2(PC)
-	FMOVQ F0, 16(R9)
-	MOVD size+56(FP), R20
-	ADD R20, R8
-	MOVD ldz+72(FP), R20
-	ADD R20, R9
-	MOVD m+24(FP), R21
-	SUBS $1, R21
-	MOVD R21, m+24(FP)
-	BNE loop970
-	RET
-other969:
-	MOVD unrolled+48(FP), R21
-	CMP $3, R21
-	BNE other972
-	MOVD operands+16(FP), R0
-	MOVD ld+64(FP), R1
-	LSL $3, R1
-	MOVD 16(R0), R2
-	MOVD 40(R0), R3
-	MOVD 64(R0), R6
-	MOVD size+56(FP), R7
-	MOVD 0(R0), R8
-	MOVD 24(R0), R9
-	MOVD 48(R0), R0
-	MOVD records+8(FP), R10
-	MOVD z+0(FP), R11
-loop973:
-	MOVD ahead+80(FP), R21
-	CMP $0, R21
-	BEQ skip974
-	MOVD ahead+80(FP), R12
-	ADD R10, R12
-	MOVD 0(R12), R20
-	LSR R2, R20, R20
-	LSR $8, R2, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R13
-	MUL R1, R13
-	ADD R8, R13
-	PRFM 0(R13), PLDL1KEEP
-	MOVD 0(R12), R20
-	LSR R3, R20, R20
-	LSR $8, R3, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R13
-	MUL R1, R13
-	ADD R9, R13
-	PRFM 0(R13), PLDL1KEEP
-	MOVD 0(R12), R20
-	LSR R6, R20, R20
-	LSR $8, R6, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R12
-	MUL R1, R12
-	ADD R0, R12
-	PRFM 0(R12), PLDL1KEEP
-skip974:
-	MOVD 0(R10), R20
-	LSR R2, R20, R20
-	LSR $8, R2, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R12
-	MUL R1, R12
-	ADD R8, R12
-	MOVD 0(R10), R20
-	LSR R3, R20, R20
-	LSR $8, R3, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R13
-	MUL R1, R13
-	ADD R9, R13
-	MOVD 0(R10), R20
-	LSR R6, R20, R20
-	LSR $8, R6, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R14
-	MUL R1, R14
-	ADD R0, R14
-	FMOVQ 0(R12), F0
-	FMOVQ 0(R13), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ 0(R14), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ F0, 0(R11)
-	FMOVD 16(R12), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R12), F0
-	FMOVD 16(R13), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R13), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD 16(R14), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R14), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD F0, 16(R11)
-	CBNZ R22, 2(PC)
-	FMOVQ F0, 16(R11)
-	ADD R7, R10
-	MOVD ldz+72(FP), R20
-	ADD R20, R11
-	MOVD m+24(FP), R21
-	SUBS $1, R21
-	MOVD R21, m+24(FP)
-	BNE loop973
-	RET
-other972:
-	MOVD unrolled+48(FP), R21
-	CMP $2, R21
-	BNE other975
-	MOVD operands+16(FP), R0
-	MOVD ld+64(FP), R1
-	LSL $3, R1
-	MOVD 16(R0), R2
-	MOVD 40(R0), R3
-	MOVD size+56(FP), R6
-	MOVD 0(R0), R7
-	MOVD 24(R0), R0
-	MOVD records+8(FP), R8
-	MOVD z+0(FP), R9
-loop976:
-	MOVD ahead+80(FP), R21
-	CMP $0, R21
-	BEQ skip977
-	MOVD ahead+80(FP), R10
-	ADD R8, R10
-	MOVD 0(R10), R20
-	LSR R2, R20, R20
-	LSR $8, R2, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R11
-	MUL R1, R11
-	ADD R7, R11
-	PRFM 0(R11), PLDL1KEEP
-	MOVD 0(R10), R20
-	LSR R3, R20, R20
-	LSR $8, R3, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R10
-	MUL R1, R10
-	ADD R0, R10
-	PRFM 0(R10), PLDL1KEEP
-skip977:
-	MOVD 0(R8), R20
-	LSR R2, R20, R20
-	LSR $8, R2, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R10
-	MUL R1, R10
-	ADD R7, R10
-	MOVD 0(R8), R20
-	LSR R3, R20, R20
-	LSR $8, R3, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R11
-	MUL R1, R11
-	ADD R0, R11
-	FMOVQ 0(R10), F0
-	FMOVQ 0(R11), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ F0, 0(R9)
-	FMOVD 16(R10), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R10), F0
-	FMOVD 16(R11), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R11), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD F0, 16(R9)
-	CBNZ R22, 2(PC)
-	FMOVQ F0, 16(R9)
-	ADD R6, R8
-	MOVD ldz+72(FP), R20
-	ADD R20, R9
-	MOVD m+24(FP), R21
-	SUBS $1, R21
-	MOVD R21, m+24(FP)
-	BNE loop976
-	RET
-other975:
-	MOVD unrolled+48(FP), R21
-	CMP $1, R21
-	BNE other978
-	MOVD operands+16(FP), R0
-	MOVD ld+64(FP), R1
-	LSL $3, R1
-	MOVD 16(R0), R2
-	MOVD size+56(FP), R3
-	MOVD 0(R0), R0
-	MOVD records+8(FP), R6
-	MOVD z+0(FP), R7
-loop979:
-	MOVD ahead+80(FP), R21
-	CMP $0, R21
-	BEQ skip980
-	MOVD ahead+80(FP), R8
-	ADD R6, R8
-	MOVD 0(R8), R20
-	LSR R2, R20, R20
-	LSR $8, R2, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R8
-	MUL R1, R8
-	ADD R0, R8
-	PRFM 0(R8), PLDL1KEEP
-skip980:
-	MOVD 0(R6), R20
-	LSR R2, R20, R20
-	LSR $8, R2, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R8
-	MUL R1, R8
-	ADD R0, R8
-	FMOVQ 0(R8), F0
-	FMOVQ F0, 0(R7)
-	FMOVD 16(R8), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R8), F0
-	FMOVD F0, 16(R7)
-	CBNZ R22, 2(PC)
-	FMOVQ F0, 16(R7)
-	ADD R3, R6
-	MOVD ldz+72(FP), R20
-	ADD R20, R7
-	MOVD m+24(FP), R21
-	SUBS $1, R21
-	MOVD R21, m+24(FP)
-	BNE loop979
-	RET
-other978:
-	MOVD operands+16(FP), R0
-	MOVD ld+64(FP), R1
-	LSL $3, R1
-	MOVD size+56(FP), R2
-	MOVD records+8(FP), R3
-	MOVD z+0(FP), R6
-loop982:
-	MOVD ahead+80(FP), R21
-	CMP $0, R21
-	BEQ skip983
-	MOVD ahead+80(FP), R7
-	ADD R3, R7
-skip983:
-	FMOVQ 0(R23), F0
-	FMOVQ 0(R23), F1
-	MOVD R0, R7
-	MOVD count+40(FP), R8
-loop984:
-	MOVD 8(R7), R9
-	MOVD 16(R7), R10
-	MOVD (R3)(R9), R20
-	LSR R10, R20, R20
-	LSR $8, R10, R21
-	MOVD $-1, R19
-	LSL R21, R19, R21
-	BIC R21, R20, R9
-	MUL R1, R9
-	MOVD 0(R7), R20
-	ADD R20, R9
-	FMOVQ 0(R9), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVD 16(R9), F4
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R9), F4
-	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
-	ADD $24, R7
-	SUBS $1, R8
-	BNE loop984
-	FMOVQ F0, 0(R6)
-	FMOVD F1, 16(R6)
-	CBNZ R22, 2(PC)
-	FMOVQ F1, 16(R6)
-	ADD R2, R3
-	MOVD ldz+72(FP), R20
-	ADD R20, R6
-	MOVD m+24(FP), R21
-	SUBS $1, R21
-	MOVD R21, m+24(FP)
-	BNE loop982
-	RET
-wider965:
-	CMP $6, R0
 	BGT wider985
 	MOVD unrolled+48(FP), R21
 	CMP $5, R21
@@ -37277,48 +37025,28 @@ skip988:
 	MUL R1, R15
 	MOVD 96(R0), R20
 	ADD R20, R15
+	FMOVD 0(R11), F0
+	CBNZ R22, 2(PC)
 	FMOVQ 0(R11), F0
-	FMOVQ 0(R12), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ 0(R13), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ 0(R14), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ 0(R15), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVD 0(R12), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R12), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD 0(R13), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R13), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD 0(R14), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R14), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD 0(R15), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R15), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD F0, 0(R10)
+	CBNZ R22, 2(PC)
 	FMOVQ F0, 0(R10)
-	FMOVQ 16(R11), F0
-	FMOVQ 16(R12), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ 16(R13), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ 16(R14), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ 16(R15), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ F0, 16(R10)
-	FMOVD 32(R11), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R11), F0
-	FMOVD 32(R12), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R12), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD 32(R13), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R13), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD 32(R14), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R14), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD 32(R15), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R15), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD F0, 32(R10)
-	CBNZ R22, 2(PC)
-	FMOVQ F0, 32(R10)
 	MOVD size+56(FP), R20
 	ADD R20, R9
 	MOVD ldz+72(FP), R20
@@ -37424,40 +37152,24 @@ skip991:
 	MUL R1, R13
 	MOVD 72(R0), R20
 	ADD R20, R13
+	FMOVD 0(R10), F0
+	CBNZ R22, 2(PC)
 	FMOVQ 0(R10), F0
-	FMOVQ 0(R11), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ 0(R12), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ 0(R13), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVD 0(R11), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R11), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD 0(R12), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R12), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD 0(R13), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R13), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD F0, 0(R9)
+	CBNZ R22, 2(PC)
 	FMOVQ F0, 0(R9)
-	FMOVQ 16(R10), F0
-	FMOVQ 16(R11), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ 16(R12), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ 16(R13), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ F0, 16(R9)
-	FMOVD 32(R10), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R10), F0
-	FMOVD 32(R11), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R11), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD 32(R12), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R12), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD 32(R13), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R13), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD F0, 32(R9)
-	CBNZ R22, 2(PC)
-	FMOVQ F0, 32(R9)
 	MOVD size+56(FP), R20
 	ADD R20, R8
 	MOVD ldz+72(FP), R20
@@ -37541,32 +37253,20 @@ skip994:
 	BIC R21, R20, R14
 	MUL R1, R14
 	ADD R0, R14
+	FMOVD 0(R12), F0
+	CBNZ R22, 2(PC)
 	FMOVQ 0(R12), F0
-	FMOVQ 0(R13), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ 0(R14), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVD 0(R13), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R13), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD 0(R14), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R14), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD F0, 0(R11)
+	CBNZ R22, 2(PC)
 	FMOVQ F0, 0(R11)
-	FMOVQ 16(R12), F0
-	FMOVQ 16(R13), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ 16(R14), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ F0, 16(R11)
-	FMOVD 32(R12), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R12), F0
-	FMOVD 32(R13), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R13), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD 32(R14), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R14), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD F0, 32(R11)
-	CBNZ R22, 2(PC)
-	FMOVQ F0, 32(R11)
 	ADD R7, R10
 	MOVD ldz+72(FP), R20
 	ADD R20, R11
@@ -37630,24 +37330,16 @@ skip997:
 	BIC R21, R20, R11
 	MUL R1, R11
 	ADD R0, R11
+	FMOVD 0(R10), F0
+	CBNZ R22, 2(PC)
 	FMOVQ 0(R10), F0
-	FMOVQ 0(R11), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ F0, 0(R9)
-	FMOVQ 16(R10), F0
-	FMOVQ 16(R11), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ F0, 16(R9)
-	FMOVD 32(R10), F0
+	FMOVD 0(R11), F1
 	CBNZ R22, 2(PC)
-	FMOVQ 32(R10), F0
-	FMOVD 32(R11), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R11), F1
+	FMOVQ 0(R11), F1
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD F0, 32(R9)
+	FMOVD F0, 0(R9)
 	CBNZ R22, 2(PC)
-	FMOVQ F0, 32(R9)
+	FMOVQ F0, 0(R9)
 	ADD R6, R8
 	MOVD ldz+72(FP), R20
 	ADD R20, R9
@@ -37692,16 +37384,12 @@ skip1000:
 	BIC R21, R20, R8
 	MUL R1, R8
 	ADD R0, R8
+	FMOVD 0(R8), F0
+	CBNZ R22, 2(PC)
 	FMOVQ 0(R8), F0
+	FMOVD F0, 0(R7)
+	CBNZ R22, 2(PC)
 	FMOVQ F0, 0(R7)
-	FMOVQ 16(R8), F0
-	FMOVQ F0, 16(R7)
-	FMOVD 32(R8), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R8), F0
-	FMOVD F0, 32(R7)
-	CBNZ R22, 2(PC)
-	FMOVQ F0, 32(R7)
 	ADD R3, R6
 	MOVD ldz+72(FP), R20
 	ADD R20, R7
@@ -37725,8 +37413,6 @@ loop1002:
 	ADD R3, R7
 skip1003:
 	FMOVQ 0(R23), F0
-	FMOVQ 0(R23), F1
-	FMOVQ 0(R23), F2
 	MOVD R0, R7
 	MOVD count+40(FP), R8
 loop1004:
@@ -37741,22 +37427,16 @@ loop1004:
 	MUL R1, R9
 	MOVD 0(R7), R20
 	ADD R20, R9
-	FMOVQ 0(R9), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ 16(R9), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	FMOVD 32(R9), F4
+	FMOVD 0(R9), F4
 	CBNZ R22, 2(PC)
-	FMOVQ 32(R9), F4
-	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	FMOVQ 0(R9), F4
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	ADD $24, R7
 	SUBS $1, R8
 	BNE loop1004
-	FMOVQ F0, 0(R6)
-	FMOVQ F1, 16(R6)
-	FMOVD F2, 32(R6)
+	FMOVD F0, 0(R6)
 	CBNZ R22, 2(PC)
-	FMOVQ F2, 32(R6)
+	FMOVQ F0, 0(R6)
 	ADD R2, R3
 	MOVD ldz+72(FP), R20
 	ADD R20, R6
@@ -37766,7 +37446,7 @@ loop1004:
 	BNE loop1002
 	RET
 wider985:
-	CMP $8, R0
+	CMP $4, R0
 	BGT wider1005
 	MOVD unrolled+48(FP), R21
 	CMP $5, R21
@@ -37893,48 +37573,28 @@ skip1008:
 	FMOVQ 0(R15), F31
 	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
 	FMOVQ F0, 0(R10)
+	FMOVD 16(R11), F0
+	CBNZ R22, 2(PC)
 	FMOVQ 16(R11), F0
-	FMOVQ 16(R12), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ 16(R13), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ 16(R14), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ 16(R15), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVD 16(R12), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 16(R12), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD 16(R13), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 16(R13), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD 16(R14), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 16(R14), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD 16(R15), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 16(R15), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD F0, 16(R10)
+	CBNZ R22, 2(PC)
 	FMOVQ F0, 16(R10)
-	FMOVQ 32(R11), F0
-	FMOVQ 32(R12), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ 32(R13), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ 32(R14), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ 32(R15), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ F0, 32(R10)
-	FMOVD 48(R11), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R11), F0
-	FMOVD 48(R12), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R12), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD 48(R13), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R13), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD 48(R14), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R14), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD 48(R15), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R15), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD F0, 48(R10)
-	CBNZ R22, 2(PC)
-	FMOVQ F0, 48(R10)
 	MOVD size+56(FP), R20
 	ADD R20, R9
 	MOVD ldz+72(FP), R20
@@ -38048,40 +37708,24 @@ skip1011:
 	FMOVQ 0(R13), F31
 	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
 	FMOVQ F0, 0(R9)
+	FMOVD 16(R10), F0
+	CBNZ R22, 2(PC)
 	FMOVQ 16(R10), F0
-	FMOVQ 16(R11), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ 16(R12), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ 16(R13), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVD 16(R11), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 16(R11), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD 16(R12), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 16(R12), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD 16(R13), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 16(R13), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD F0, 16(R9)
+	CBNZ R22, 2(PC)
 	FMOVQ F0, 16(R9)
-	FMOVQ 32(R10), F0
-	FMOVQ 32(R11), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ 32(R12), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ 32(R13), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ F0, 32(R9)
-	FMOVD 48(R10), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R10), F0
-	FMOVD 48(R11), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R11), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD 48(R12), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R12), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD 48(R13), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R13), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD F0, 48(R9)
-	CBNZ R22, 2(PC)
-	FMOVQ F0, 48(R9)
 	MOVD size+56(FP), R20
 	ADD R20, R8
 	MOVD ldz+72(FP), R20
@@ -38171,32 +37815,20 @@ skip1014:
 	FMOVQ 0(R14), F31
 	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
 	FMOVQ F0, 0(R11)
+	FMOVD 16(R12), F0
+	CBNZ R22, 2(PC)
 	FMOVQ 16(R12), F0
-	FMOVQ 16(R13), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ 16(R14), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVD 16(R13), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 16(R13), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD 16(R14), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 16(R14), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD F0, 16(R11)
+	CBNZ R22, 2(PC)
 	FMOVQ F0, 16(R11)
-	FMOVQ 32(R12), F0
-	FMOVQ 32(R13), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ 32(R14), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ F0, 32(R11)
-	FMOVD 48(R12), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R12), F0
-	FMOVD 48(R13), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R13), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD 48(R14), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R14), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD F0, 48(R11)
-	CBNZ R22, 2(PC)
-	FMOVQ F0, 48(R11)
 	ADD R7, R10
 	MOVD ldz+72(FP), R20
 	ADD R20, R11
@@ -38264,24 +37896,16 @@ skip1017:
 	FMOVQ 0(R11), F31
 	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
 	FMOVQ F0, 0(R9)
+	FMOVD 16(R10), F0
+	CBNZ R22, 2(PC)
 	FMOVQ 16(R10), F0
-	FMOVQ 16(R11), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ F0, 16(R9)
-	FMOVQ 32(R10), F0
-	FMOVQ 32(R11), F31
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	FMOVQ F0, 32(R9)
-	FMOVD 48(R10), F0
+	FMOVD 16(R11), F1
 	CBNZ R22, 2(PC)
-	FMOVQ 48(R10), F0
-	FMOVD 48(R11), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R11), F1
+	FMOVQ 16(R11), F1
 	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	FMOVD F0, 48(R9)
+	FMOVD F0, 16(R9)
 	CBNZ R22, 2(PC)
-	FMOVQ F0, 48(R9)
+	FMOVQ F0, 16(R9)
 	ADD R6, R8
 	MOVD ldz+72(FP), R20
 	ADD R20, R9
@@ -38328,16 +37952,12 @@ skip1020:
 	ADD R0, R8
 	FMOVQ 0(R8), F0
 	FMOVQ F0, 0(R7)
+	FMOVD 16(R8), F0
+	CBNZ R22, 2(PC)
 	FMOVQ 16(R8), F0
+	FMOVD F0, 16(R7)
+	CBNZ R22, 2(PC)
 	FMOVQ F0, 16(R7)
-	FMOVQ 32(R8), F0
-	FMOVQ F0, 32(R7)
-	FMOVD 48(R8), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R8), F0
-	FMOVD F0, 48(R7)
-	CBNZ R22, 2(PC)
-	FMOVQ F0, 48(R7)
 	ADD R3, R6
 	MOVD ldz+72(FP), R20
 	ADD R20, R7
@@ -38362,11 +37982,1249 @@ loop1022:
 skip1023:
 	FMOVQ 0(R23), F0
 	FMOVQ 0(R23), F1
+	MOVD R0, R7
+	MOVD count+40(FP), R8
+loop1024:
+	MOVD 8(R7), R9
+	MOVD 16(R7), R10
+	MOVD (R3)(R9), R20
+	LSR R10, R20, R20
+	LSR $8, R10, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R9
+	MUL R1, R9
+	MOVD 0(R7), R20
+	ADD R20, R9
+	FMOVQ 0(R9), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVD 16(R9), F4
+	CBNZ R22, 2(PC)
+	FMOVQ 16(R9), F4
+	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
+	ADD $24, R7
+	SUBS $1, R8
+	BNE loop1024
+	FMOVQ F0, 0(R6)
+	FMOVD F1, 16(R6)
+	CBNZ R22, 2(PC)
+	FMOVQ F1, 16(R6)
+	ADD R2, R3
+	MOVD ldz+72(FP), R20
+	ADD R20, R6
+	MOVD m+24(FP), R21
+	SUBS $1, R21
+	MOVD R21, m+24(FP)
+	BNE loop1022
+	RET
+wider1005:
+	CMP $6, R0
+	BGT wider1025
+	MOVD unrolled+48(FP), R21
+	CMP $5, R21
+	BNE other1026
+	MOVD operands+16(FP), R0
+	MOVD ld+64(FP), R1
+	LSL $3, R1
+	MOVD 16(R0), R2
+	MOVD 40(R0), R3
+	MOVD 64(R0), R6
+	MOVD 88(R0), R7
+	MOVD 112(R0), R8
+	MOVD records+8(FP), R9
+	MOVD z+0(FP), R10
+loop1027:
+	MOVD ahead+80(FP), R21
+	CMP $0, R21
+	BEQ skip1028
+	MOVD ahead+80(FP), R11
+	ADD R9, R11
+	MOVD 0(R11), R20
+	LSR R2, R20, R20
+	LSR $8, R2, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R12
+	MUL R1, R12
+	MOVD 0(R0), R20
+	ADD R20, R12
+	PRFM 0(R12), PLDL1KEEP
+	MOVD 0(R11), R20
+	LSR R3, R20, R20
+	LSR $8, R3, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R12
+	MUL R1, R12
+	MOVD 24(R0), R20
+	ADD R20, R12
+	PRFM 0(R12), PLDL1KEEP
+	MOVD 0(R11), R20
+	LSR R6, R20, R20
+	LSR $8, R6, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R12
+	MUL R1, R12
+	MOVD 48(R0), R20
+	ADD R20, R12
+	PRFM 0(R12), PLDL1KEEP
+	MOVD 0(R11), R20
+	LSR R7, R20, R20
+	LSR $8, R7, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R12
+	MUL R1, R12
+	MOVD 72(R0), R20
+	ADD R20, R12
+	PRFM 0(R12), PLDL1KEEP
+	MOVD 0(R11), R20
+	LSR R8, R20, R20
+	LSR $8, R8, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R11
+	MUL R1, R11
+	MOVD 96(R0), R20
+	ADD R20, R11
+	PRFM 0(R11), PLDL1KEEP
+skip1028:
+	MOVD 0(R9), R20
+	LSR R2, R20, R20
+	LSR $8, R2, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R11
+	MUL R1, R11
+	MOVD 0(R0), R20
+	ADD R20, R11
+	MOVD 0(R9), R20
+	LSR R3, R20, R20
+	LSR $8, R3, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R12
+	MUL R1, R12
+	MOVD 24(R0), R20
+	ADD R20, R12
+	MOVD 0(R9), R20
+	LSR R6, R20, R20
+	LSR $8, R6, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R13
+	MUL R1, R13
+	MOVD 48(R0), R20
+	ADD R20, R13
+	MOVD 0(R9), R20
+	LSR R7, R20, R20
+	LSR $8, R7, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R14
+	MUL R1, R14
+	MOVD 72(R0), R20
+	ADD R20, R14
+	MOVD 0(R9), R20
+	LSR R8, R20, R20
+	LSR $8, R8, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R15
+	MUL R1, R15
+	MOVD 96(R0), R20
+	ADD R20, R15
+	FMOVQ 0(R11), F0
+	FMOVQ 0(R12), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ 0(R13), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ 0(R14), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ 0(R15), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ F0, 0(R10)
+	FMOVQ 16(R11), F0
+	FMOVQ 16(R12), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ 16(R13), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ 16(R14), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ 16(R15), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ F0, 16(R10)
+	FMOVD 32(R11), F0
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R11), F0
+	FMOVD 32(R12), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R12), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD 32(R13), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R13), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD 32(R14), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R14), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD 32(R15), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R15), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD F0, 32(R10)
+	CBNZ R22, 2(PC)
+	FMOVQ F0, 32(R10)
+	MOVD size+56(FP), R20
+	ADD R20, R9
+	MOVD ldz+72(FP), R20
+	ADD R20, R10
+	MOVD m+24(FP), R21
+	SUBS $1, R21
+	MOVD R21, m+24(FP)
+	BNE loop1027
+	RET
+other1026:
+	MOVD unrolled+48(FP), R21
+	CMP $4, R21
+	BNE other1029
+	MOVD operands+16(FP), R0
+	MOVD ld+64(FP), R1
+	LSL $3, R1
+	MOVD 16(R0), R2
+	MOVD 40(R0), R3
+	MOVD 64(R0), R6
+	MOVD 88(R0), R7
+	MOVD records+8(FP), R8
+	MOVD z+0(FP), R9
+loop1030:
+	MOVD ahead+80(FP), R21
+	CMP $0, R21
+	BEQ skip1031
+	MOVD ahead+80(FP), R10
+	ADD R8, R10
+	MOVD 0(R10), R20
+	LSR R2, R20, R20
+	LSR $8, R2, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R11
+	MUL R1, R11
+	MOVD 0(R0), R20
+	ADD R20, R11
+	PRFM 0(R11), PLDL1KEEP
+	MOVD 0(R10), R20
+	LSR R3, R20, R20
+	LSR $8, R3, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R11
+	MUL R1, R11
+	MOVD 24(R0), R20
+	ADD R20, R11
+	PRFM 0(R11), PLDL1KEEP
+	MOVD 0(R10), R20
+	LSR R6, R20, R20
+	LSR $8, R6, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R11
+	MUL R1, R11
+	MOVD 48(R0), R20
+	ADD R20, R11
+	PRFM 0(R11), PLDL1KEEP
+	MOVD 0(R10), R20
+	LSR R7, R20, R20
+	LSR $8, R7, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R10
+	MUL R1, R10
+	MOVD 72(R0), R20
+	ADD R20, R10
+	PRFM 0(R10), PLDL1KEEP
+skip1031:
+	MOVD 0(R8), R20
+	LSR R2, R20, R20
+	LSR $8, R2, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R10
+	MUL R1, R10
+	MOVD 0(R0), R20
+	ADD R20, R10
+	MOVD 0(R8), R20
+	LSR R3, R20, R20
+	LSR $8, R3, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R11
+	MUL R1, R11
+	MOVD 24(R0), R20
+	ADD R20, R11
+	MOVD 0(R8), R20
+	LSR R6, R20, R20
+	LSR $8, R6, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R12
+	MUL R1, R12
+	MOVD 48(R0), R20
+	ADD R20, R12
+	MOVD 0(R8), R20
+	LSR R7, R20, R20
+	LSR $8, R7, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R13
+	MUL R1, R13
+	MOVD 72(R0), R20
+	ADD R20, R13
+	FMOVQ 0(R10), F0
+	FMOVQ 0(R11), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ 0(R12), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ 0(R13), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ F0, 0(R9)
+	FMOVQ 16(R10), F0
+	FMOVQ 16(R11), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ 16(R12), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ 16(R13), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ F0, 16(R9)
+	FMOVD 32(R10), F0
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R10), F0
+	FMOVD 32(R11), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R11), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD 32(R12), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R12), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD 32(R13), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R13), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD F0, 32(R9)
+	CBNZ R22, 2(PC)
+	FMOVQ F0, 32(R9)
+	MOVD size+56(FP), R20
+	ADD R20, R8
+	MOVD ldz+72(FP), R20
+	ADD R20, R9
+	MOVD m+24(FP), R21
+	SUBS $1, R21
+	MOVD R21, m+24(FP)
+	BNE loop1030
+	RET
+other1029:
+	MOVD unrolled+48(FP), R21
+	CMP $3, R21
+	BNE other1032
+	MOVD operands+16(FP), R0
+	MOVD ld+64(FP), R1
+	LSL $3, R1
+	MOVD 16(R0), R2
+	MOVD 40(R0), R3
+	MOVD 64(R0), R6
+	MOVD size+56(FP), R7
+	MOVD 0(R0), R8
+	MOVD 24(R0), R9
+	MOVD 48(R0), R0
+	MOVD records+8(FP), R10
+	MOVD z+0(FP), R11
+loop1033:
+	MOVD ahead+80(FP), R21
+	CMP $0, R21
+	BEQ skip1034
+	MOVD ahead+80(FP), R12
+	ADD R10, R12
+	MOVD 0(R12), R20
+	LSR R2, R20, R20
+	LSR $8, R2, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R13
+	MUL R1, R13
+	ADD R8, R13
+	PRFM 0(R13), PLDL1KEEP
+	MOVD 0(R12), R20
+	LSR R3, R20, R20
+	LSR $8, R3, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R13
+	MUL R1, R13
+	ADD R9, R13
+	PRFM 0(R13), PLDL1KEEP
+	MOVD 0(R12), R20
+	LSR R6, R20, R20
+	LSR $8, R6, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R12
+	MUL R1, R12
+	ADD R0, R12
+	PRFM 0(R12), PLDL1KEEP
+skip1034:
+	MOVD 0(R10), R20
+	LSR R2, R20, R20
+	LSR $8, R2, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R12
+	MUL R1, R12
+	ADD R8, R12
+	MOVD 0(R10), R20
+	LSR R3, R20, R20
+	LSR $8, R3, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R13
+	MUL R1, R13
+	ADD R9, R13
+	MOVD 0(R10), R20
+	LSR R6, R20, R20
+	LSR $8, R6, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R14
+	MUL R1, R14
+	ADD R0, R14
+	FMOVQ 0(R12), F0
+	FMOVQ 0(R13), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ 0(R14), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R12), F0
+	FMOVQ 16(R13), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ 16(R14), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ F0, 16(R11)
+	FMOVD 32(R12), F0
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R12), F0
+	FMOVD 32(R13), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R13), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD 32(R14), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R14), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD F0, 32(R11)
+	CBNZ R22, 2(PC)
+	FMOVQ F0, 32(R11)
+	ADD R7, R10
+	MOVD ldz+72(FP), R20
+	ADD R20, R11
+	MOVD m+24(FP), R21
+	SUBS $1, R21
+	MOVD R21, m+24(FP)
+	BNE loop1033
+	RET
+other1032:
+	MOVD unrolled+48(FP), R21
+	CMP $2, R21
+	BNE other1035
+	MOVD operands+16(FP), R0
+	MOVD ld+64(FP), R1
+	LSL $3, R1
+	MOVD 16(R0), R2
+	MOVD 40(R0), R3
+	MOVD size+56(FP), R6
+	MOVD 0(R0), R7
+	MOVD 24(R0), R0
+	MOVD records+8(FP), R8
+	MOVD z+0(FP), R9
+loop1036:
+	MOVD ahead+80(FP), R21
+	CMP $0, R21
+	BEQ skip1037
+	MOVD ahead+80(FP), R10
+	ADD R8, R10
+	MOVD 0(R10), R20
+	LSR R2, R20, R20
+	LSR $8, R2, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R11
+	MUL R1, R11
+	ADD R7, R11
+	PRFM 0(R11), PLDL1KEEP
+	MOVD 0(R10), R20
+	LSR R3, R20, R20
+	LSR $8, R3, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R10
+	MUL R1, R10
+	ADD R0, R10
+	PRFM 0(R10), PLDL1KEEP
+skip1037:
+	MOVD 0(R8), R20
+	LSR R2, R20, R20
+	LSR $8, R2, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R10
+	MUL R1, R10
+	ADD R7, R10
+	MOVD 0(R8), R20
+	LSR R3, R20, R20
+	LSR $8, R3, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R11
+	MUL R1, R11
+	ADD R0, R11
+	FMOVQ 0(R10), F0
+	FMOVQ 0(R11), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ F0, 0(R9)
+	FMOVQ 16(R10), F0
+	FMOVQ 16(R11), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ F0, 16(R9)
+	FMOVD 32(R10), F0
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R10), F0
+	FMOVD 32(R11), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R11), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD F0, 32(R9)
+	CBNZ R22, 2(PC)
+	FMOVQ F0, 32(R9)
+	ADD R6, R8
+	MOVD ldz+72(FP), R20
+	ADD R20, R9
+	MOVD m+24(FP), R21
+	SUBS $1, R21
+	MOVD R21, m+24(FP)
+	BNE loop1036
+	RET
+other1035:
+	MOVD unrolled+48(FP), R21
+	CMP $1, R21
+	BNE other1038
+	MOVD operands+16(FP), R0
+	MOVD ld+64(FP), R1
+	LSL $3, R1
+	MOVD 16(R0), R2
+	MOVD size+56(FP), R3
+	MOVD 0(R0), R0
+	MOVD records+8(FP), R6
+	MOVD z+0(FP), R7
+loop1039:
+	MOVD ahead+80(FP), R21
+	CMP $0, R21
+	BEQ skip1040
+	MOVD ahead+80(FP), R8
+	ADD R6, R8
+	MOVD 0(R8), R20
+	LSR R2, R20, R20
+	LSR $8, R2, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R8
+	MUL R1, R8
+	ADD R0, R8
+	PRFM 0(R8), PLDL1KEEP
+skip1040:
+	MOVD 0(R6), R20
+	LSR R2, R20, R20
+	LSR $8, R2, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R8
+	MUL R1, R8
+	ADD R0, R8
+	FMOVQ 0(R8), F0
+	FMOVQ F0, 0(R7)
+	FMOVQ 16(R8), F0
+	FMOVQ F0, 16(R7)
+	FMOVD 32(R8), F0
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R8), F0
+	FMOVD F0, 32(R7)
+	CBNZ R22, 2(PC)
+	FMOVQ F0, 32(R7)
+	ADD R3, R6
+	MOVD ldz+72(FP), R20
+	ADD R20, R7
+	MOVD m+24(FP), R21
+	SUBS $1, R21
+	MOVD R21, m+24(FP)
+	BNE loop1039
+	RET
+other1038:
+	MOVD operands+16(FP), R0
+	MOVD ld+64(FP), R1
+	LSL $3, R1
+	MOVD size+56(FP), R2
+	MOVD records+8(FP), R3
+	MOVD z+0(FP), R6
+loop1042:
+	MOVD ahead+80(FP), R21
+	CMP $0, R21
+	BEQ skip1043
+	MOVD ahead+80(FP), R7
+	ADD R3, R7
+skip1043:
+	FMOVQ 0(R23), F0
+	FMOVQ 0(R23), F1
+	FMOVQ 0(R23), F2
+	MOVD R0, R7
+	MOVD count+40(FP), R8
+loop1044:
+	MOVD 8(R7), R9
+	MOVD 16(R7), R10
+	MOVD (R3)(R9), R20
+	LSR R10, R20, R20
+	LSR $8, R10, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R9
+	MUL R1, R9
+	MOVD 0(R7), R20
+	ADD R20, R9
+	FMOVQ 0(R9), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ 16(R9), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	FMOVD 32(R9), F4
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R9), F4
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	ADD $24, R7
+	SUBS $1, R8
+	BNE loop1044
+	FMOVQ F0, 0(R6)
+	FMOVQ F1, 16(R6)
+	FMOVD F2, 32(R6)
+	CBNZ R22, 2(PC)
+	FMOVQ F2, 32(R6)
+	ADD R2, R3
+	MOVD ldz+72(FP), R20
+	ADD R20, R6
+	MOVD m+24(FP), R21
+	SUBS $1, R21
+	MOVD R21, m+24(FP)
+	BNE loop1042
+	RET
+wider1025:
+	CMP $8, R0
+	BGT wider1045
+	MOVD unrolled+48(FP), R21
+	CMP $5, R21
+	BNE other1046
+	MOVD operands+16(FP), R0
+	MOVD ld+64(FP), R1
+	LSL $3, R1
+	MOVD 16(R0), R2
+	MOVD 40(R0), R3
+	MOVD 64(R0), R6
+	MOVD 88(R0), R7
+	MOVD 112(R0), R8
+	MOVD records+8(FP), R9
+	MOVD z+0(FP), R10
+loop1047:
+	MOVD ahead+80(FP), R21
+	CMP $0, R21
+	BEQ skip1048
+	MOVD ahead+80(FP), R11
+	ADD R9, R11
+	MOVD 0(R11), R20
+	LSR R2, R20, R20
+	LSR $8, R2, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R12
+	MUL R1, R12
+	MOVD 0(R0), R20
+	ADD R20, R12
+	PRFM 0(R12), PLDL1KEEP
+	MOVD 0(R11), R20
+	LSR R3, R20, R20
+	LSR $8, R3, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R12
+	MUL R1, R12
+	MOVD 24(R0), R20
+	ADD R20, R12
+	PRFM 0(R12), PLDL1KEEP
+	MOVD 0(R11), R20
+	LSR R6, R20, R20
+	LSR $8, R6, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R12
+	MUL R1, R12
+	MOVD 48(R0), R20
+	ADD R20, R12
+	PRFM 0(R12), PLDL1KEEP
+	MOVD 0(R11), R20
+	LSR R7, R20, R20
+	LSR $8, R7, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R12
+	MUL R1, R12
+	MOVD 72(R0), R20
+	ADD R20, R12
+	PRFM 0(R12), PLDL1KEEP
+	MOVD 0(R11), R20
+	LSR R8, R20, R20
+	LSR $8, R8, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R11
+	MUL R1, R11
+	MOVD 96(R0), R20
+	ADD R20, R11
+	PRFM 0(R11), PLDL1KEEP
+skip1048:
+	MOVD 0(R9), R20
+	LSR R2, R20, R20
+	LSR $8, R2, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R11
+	MUL R1, R11
+	MOVD 0(R0), R20
+	ADD R20, R11
+	MOVD 0(R9), R20
+	LSR R3, R20, R20
+	LSR $8, R3, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R12
+	MUL R1, R12
+	MOVD 24(R0), R20
+	ADD R20, R12
+	MOVD 0(R9), R20
+	LSR R6, R20, R20
+	LSR $8, R6, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R13
+	MUL R1, R13
+	MOVD 48(R0), R20
+	ADD R20, R13
+	MOVD 0(R9), R20
+	LSR R7, R20, R20
+	LSR $8, R7, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R14
+	MUL R1, R14
+	MOVD 72(R0), R20
+	ADD R20, R14
+	MOVD 0(R9), R20
+	LSR R8, R20, R20
+	LSR $8, R8, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R15
+	MUL R1, R15
+	MOVD 96(R0), R20
+	ADD R20, R15
+	FMOVQ 0(R11), F0
+	FMOVQ 0(R12), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ 0(R13), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ 0(R14), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ 0(R15), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ F0, 0(R10)
+	FMOVQ 16(R11), F0
+	FMOVQ 16(R12), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ 16(R13), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ 16(R14), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ 16(R15), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ F0, 16(R10)
+	FMOVQ 32(R11), F0
+	FMOVQ 32(R12), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ 32(R13), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ 32(R14), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ 32(R15), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ F0, 32(R10)
+	FMOVD 48(R11), F0
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R11), F0
+	FMOVD 48(R12), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R12), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD 48(R13), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R13), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD 48(R14), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R14), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD 48(R15), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R15), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD F0, 48(R10)
+	CBNZ R22, 2(PC)
+	FMOVQ F0, 48(R10)
+	MOVD size+56(FP), R20
+	ADD R20, R9
+	MOVD ldz+72(FP), R20
+	ADD R20, R10
+	MOVD m+24(FP), R21
+	SUBS $1, R21
+	MOVD R21, m+24(FP)
+	BNE loop1047
+	RET
+other1046:
+	MOVD unrolled+48(FP), R21
+	CMP $4, R21
+	BNE other1049
+	MOVD operands+16(FP), R0
+	MOVD ld+64(FP), R1
+	LSL $3, R1
+	MOVD 16(R0), R2
+	MOVD 40(R0), R3
+	MOVD 64(R0), R6
+	MOVD 88(R0), R7
+	MOVD records+8(FP), R8
+	MOVD z+0(FP), R9
+loop1050:
+	MOVD ahead+80(FP), R21
+	CMP $0, R21
+	BEQ skip1051
+	MOVD ahead+80(FP), R10
+	ADD R8, R10
+	MOVD 0(R10), R20
+	LSR R2, R20, R20
+	LSR $8, R2, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R11
+	MUL R1, R11
+	MOVD 0(R0), R20
+	ADD R20, R11
+	PRFM 0(R11), PLDL1KEEP
+	MOVD 0(R10), R20
+	LSR R3, R20, R20
+	LSR $8, R3, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R11
+	MUL R1, R11
+	MOVD 24(R0), R20
+	ADD R20, R11
+	PRFM 0(R11), PLDL1KEEP
+	MOVD 0(R10), R20
+	LSR R6, R20, R20
+	LSR $8, R6, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R11
+	MUL R1, R11
+	MOVD 48(R0), R20
+	ADD R20, R11
+	PRFM 0(R11), PLDL1KEEP
+	MOVD 0(R10), R20
+	LSR R7, R20, R20
+	LSR $8, R7, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R10
+	MUL R1, R10
+	MOVD 72(R0), R20
+	ADD R20, R10
+	PRFM 0(R10), PLDL1KEEP
+skip1051:
+	MOVD 0(R8), R20
+	LSR R2, R20, R20
+	LSR $8, R2, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R10
+	MUL R1, R10
+	MOVD 0(R0), R20
+	ADD R20, R10
+	MOVD 0(R8), R20
+	LSR R3, R20, R20
+	LSR $8, R3, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R11
+	MUL R1, R11
+	MOVD 24(R0), R20
+	ADD R20, R11
+	MOVD 0(R8), R20
+	LSR R6, R20, R20
+	LSR $8, R6, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R12
+	MUL R1, R12
+	MOVD 48(R0), R20
+	ADD R20, R12
+	MOVD 0(R8), R20
+	LSR R7, R20, R20
+	LSR $8, R7, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R13
+	MUL R1, R13
+	MOVD 72(R0), R20
+	ADD R20, R13
+	FMOVQ 0(R10), F0
+	FMOVQ 0(R11), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ 0(R12), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ 0(R13), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ F0, 0(R9)
+	FMOVQ 16(R10), F0
+	FMOVQ 16(R11), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ 16(R12), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ 16(R13), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ F0, 16(R9)
+	FMOVQ 32(R10), F0
+	FMOVQ 32(R11), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ 32(R12), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ 32(R13), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ F0, 32(R9)
+	FMOVD 48(R10), F0
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R10), F0
+	FMOVD 48(R11), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R11), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD 48(R12), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R12), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD 48(R13), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R13), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD F0, 48(R9)
+	CBNZ R22, 2(PC)
+	FMOVQ F0, 48(R9)
+	MOVD size+56(FP), R20
+	ADD R20, R8
+	MOVD ldz+72(FP), R20
+	ADD R20, R9
+	MOVD m+24(FP), R21
+	SUBS $1, R21
+	MOVD R21, m+24(FP)
+	BNE loop1050
+	RET
+other1049:
+	MOVD unrolled+48(FP), R21
+	CMP $3, R21
+	BNE other1052
+	MOVD operands+16(FP), R0
+	MOVD ld+64(FP), R1
+	LSL $3, R1
+	MOVD 16(R0), R2
+	MOVD 40(R0), R3
+	MOVD 64(R0), R6
+	MOVD size+56(FP), R7
+	MOVD 0(R0), R8
+	MOVD 24(R0), R9
+	MOVD 48(R0), R0
+	MOVD records+8(FP), R10
+	MOVD z+0(FP), R11
+loop1053:
+	MOVD ahead+80(FP), R21
+	CMP $0, R21
+	BEQ skip1054
+	MOVD ahead+80(FP), R12
+	ADD R10, R12
+	MOVD 0(R12), R20
+	LSR R2, R20, R20
+	LSR $8, R2, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R13
+	MUL R1, R13
+	ADD R8, R13
+	PRFM 0(R13), PLDL1KEEP
+	MOVD 0(R12), R20
+	LSR R3, R20, R20
+	LSR $8, R3, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R13
+	MUL R1, R13
+	ADD R9, R13
+	PRFM 0(R13), PLDL1KEEP
+	MOVD 0(R12), R20
+	LSR R6, R20, R20
+	LSR $8, R6, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R12
+	MUL R1, R12
+	ADD R0, R12
+	PRFM 0(R12), PLDL1KEEP
+skip1054:
+	MOVD 0(R10), R20
+	LSR R2, R20, R20
+	LSR $8, R2, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R12
+	MUL R1, R12
+	ADD R8, R12
+	MOVD 0(R10), R20
+	LSR R3, R20, R20
+	LSR $8, R3, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R13
+	MUL R1, R13
+	ADD R9, R13
+	MOVD 0(R10), R20
+	LSR R6, R20, R20
+	LSR $8, R6, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R14
+	MUL R1, R14
+	ADD R0, R14
+	FMOVQ 0(R12), F0
+	FMOVQ 0(R13), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ 0(R14), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R12), F0
+	FMOVQ 16(R13), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ 16(R14), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ F0, 16(R11)
+	FMOVQ 32(R12), F0
+	FMOVQ 32(R13), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ 32(R14), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ F0, 32(R11)
+	FMOVD 48(R12), F0
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R12), F0
+	FMOVD 48(R13), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R13), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD 48(R14), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R14), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD F0, 48(R11)
+	CBNZ R22, 2(PC)
+	FMOVQ F0, 48(R11)
+	ADD R7, R10
+	MOVD ldz+72(FP), R20
+	ADD R20, R11
+	MOVD m+24(FP), R21
+	SUBS $1, R21
+	MOVD R21, m+24(FP)
+	BNE loop1053
+	RET
+other1052:
+	MOVD unrolled+48(FP), R21
+	CMP $2, R21
+	BNE other1055
+	MOVD operands+16(FP), R0
+	MOVD ld+64(FP), R1
+	LSL $3, R1
+	MOVD 16(R0), R2
+	MOVD 40(R0), R3
+	MOVD size+56(FP), R6
+	MOVD 0(R0), R7
+	MOVD 24(R0), R0
+	MOVD records+8(FP), R8
+	MOVD z+0(FP), R9
+loop1056:
+	MOVD ahead+80(FP), R21
+	CMP $0, R21
+	BEQ skip1057
+	MOVD ahead+80(FP), R10
+	ADD R8, R10
+	MOVD 0(R10), R20
+	LSR R2, R20, R20
+	LSR $8, R2, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R11
+	MUL R1, R11
+	ADD R7, R11
+	PRFM 0(R11), PLDL1KEEP
+	MOVD 0(R10), R20
+	LSR R3, R20, R20
+	LSR $8, R3, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R10
+	MUL R1, R10
+	ADD R0, R10
+	PRFM 0(R10), PLDL1KEEP
+skip1057:
+	MOVD 0(R8), R20
+	LSR R2, R20, R20
+	LSR $8, R2, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R10
+	MUL R1, R10
+	ADD R7, R10
+	MOVD 0(R8), R20
+	LSR R3, R20, R20
+	LSR $8, R3, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R11
+	MUL R1, R11
+	ADD R0, R11
+	FMOVQ 0(R10), F0
+	FMOVQ 0(R11), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ F0, 0(R9)
+	FMOVQ 16(R10), F0
+	FMOVQ 16(R11), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ F0, 16(R9)
+	FMOVQ 32(R10), F0
+	FMOVQ 32(R11), F31
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	FMOVQ F0, 32(R9)
+	FMOVD 48(R10), F0
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R10), F0
+	FMOVD 48(R11), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R11), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	FMOVD F0, 48(R9)
+	CBNZ R22, 2(PC)
+	FMOVQ F0, 48(R9)
+	ADD R6, R8
+	MOVD ldz+72(FP), R20
+	ADD R20, R9
+	MOVD m+24(FP), R21
+	SUBS $1, R21
+	MOVD R21, m+24(FP)
+	BNE loop1056
+	RET
+other1055:
+	MOVD unrolled+48(FP), R21
+	CMP $1, R21
+	BNE other1058
+	MOVD operands+16(FP), R0
+	MOVD ld+64(FP), R1
+	LSL $3, R1
+	MOVD 16(R0), R2
+	MOVD size+56(FP), R3
+	MOVD 0(R0), R0
+	MOVD records+8(FP), R6
+	MOVD z+0(FP), R7
+loop1059:
+	MOVD ahead+80(FP), R21
+	CMP $0, R21
+	BEQ skip1060
+	MOVD ahead+80(FP), R8
+	ADD R6, R8
+	MOVD 0(R8), R20
+	LSR R2, R20, R20
+	LSR $8, R2, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R8
+	MUL R1, R8
+	ADD R0, R8
+	PRFM 0(R8), PLDL1KEEP
+skip1060:
+	MOVD 0(R6), R20
+	LSR R2, R20, R20
+	LSR $8, R2, R21
+	MOVD $-1, R19
+	LSL R21, R19, R21
+	BIC R21, R20, R8
+	MUL R1, R8
+	ADD R0, R8
+	FMOVQ 0(R8), F0
+	FMOVQ F0, 0(R7)
+	FMOVQ 16(R8), F0
+	FMOVQ F0, 16(R7)
+	FMOVQ 32(R8), F0
+	FMOVQ F0, 32(R7)
+	FMOVD 48(R8), F0
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R8), F0
+	FMOVD F0, 48(R7)
+	CBNZ R22, 2(PC)
+	FMOVQ F0, 48(R7)
+	ADD R3, R6
+	MOVD ldz+72(FP), R20
+	ADD R20, R7
+	MOVD m+24(FP), R21
+	SUBS $1, R21
+	MOVD R21, m+24(FP)
+	BNE loop1059
+	RET
+other1058:
+	MOVD operands+16(FP), R0
+	MOVD ld+64(FP), R1
+	LSL $3, R1
+	MOVD size+56(FP), R2
+	MOVD records+8(FP), R3
+	MOVD z+0(FP), R6
+loop1062:
+	MOVD ahead+80(FP), R21
+	CMP $0, R21
+	BEQ skip1063
+	MOVD ahead+80(FP), R7
+	ADD R3, R7
+skip1063:
+	FMOVQ 0(R23), F0
+	FMOVQ 0(R23), F1
 	FMOVQ 0(R23), F2
 	FMOVQ 0(R23), F3
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1024:
+loop1064:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -38390,7 +39248,7 @@ loop1024:
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1024
+	BNE loop1064
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
@@ -38403,14 +39261,14 @@ loop1024:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1022
+	BNE loop1062
 	RET
-wider1005:
+wider1045:
 	CMP $10, R0
-	BGT wider1025
+	BGT wider1065
 	MOVD unrolled+48(FP), R21
 	CMP $5, R21
-	BNE other1026
+	BNE other1066
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -38421,10 +39279,10 @@ wider1005:
 	MOVD 112(R0), R8
 	MOVD records+8(FP), R9
 	MOVD z+0(FP), R10
-loop1027:
+loop1067:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1028
+	BEQ skip1068
 	MOVD ahead+80(FP), R11
 	ADD R9, R11
 	MOVD 0(R11), R20
@@ -38482,7 +39340,7 @@ loop1027:
 	ADD R20, R11
 	PRFM 0(R11), PLDL1KEEP
 	PRFM 64(R11), PLDL1KEEP
-skip1028:
+skip1068:
 	MOVD 0(R9), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -38597,12 +39455,12 @@ skip1028:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1027
+	BNE loop1067
 	RET
-other1026:
+other1066:
 	MOVD unrolled+48(FP), R21
 	CMP $4, R21
-	BNE other1029
+	BNE other1069
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -38612,10 +39470,10 @@ other1026:
 	MOVD 88(R0), R7
 	MOVD records+8(FP), R8
 	MOVD z+0(FP), R9
-loop1030:
+loop1070:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1031
+	BEQ skip1071
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -38662,7 +39520,7 @@ loop1030:
 	ADD R20, R10
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
-skip1031:
+skip1071:
 	MOVD 0(R8), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -38756,12 +39614,12 @@ skip1031:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1030
+	BNE loop1070
 	RET
-other1029:
+other1069:
 	MOVD unrolled+48(FP), R21
 	CMP $3, R21
-	BNE other1032
+	BNE other1072
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -38774,10 +39632,10 @@ other1029:
 	MOVD 48(R0), R0
 	MOVD records+8(FP), R10
 	MOVD z+0(FP), R11
-loop1033:
+loop1073:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1034
+	BEQ skip1074
 	MOVD ahead+80(FP), R12
 	ADD R10, R12
 	MOVD 0(R12), R20
@@ -38810,7 +39668,7 @@ loop1033:
 	ADD R0, R12
 	PRFM 0(R12), PLDL1KEEP
 	PRFM 64(R12), PLDL1KEEP
-skip1034:
+skip1074:
 	MOVD 0(R10), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -38879,12 +39737,12 @@ skip1034:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1033
+	BNE loop1073
 	RET
-other1032:
+other1072:
 	MOVD unrolled+48(FP), R21
 	CMP $2, R21
-	BNE other1035
+	BNE other1075
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -38895,10 +39753,10 @@ other1032:
 	MOVD 24(R0), R0
 	MOVD records+8(FP), R8
 	MOVD z+0(FP), R9
-loop1036:
+loop1076:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1037
+	BEQ skip1077
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -38921,7 +39779,7 @@ loop1036:
 	ADD R0, R10
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
-skip1037:
+skip1077:
 	MOVD 0(R8), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -38970,12 +39828,12 @@ skip1037:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1036
+	BNE loop1076
 	RET
-other1035:
+other1075:
 	MOVD unrolled+48(FP), R21
 	CMP $1, R21
-	BNE other1038
+	BNE other1078
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -38984,10 +39842,10 @@ other1035:
 	MOVD 0(R0), R0
 	MOVD records+8(FP), R6
 	MOVD z+0(FP), R7
-loop1039:
+loop1079:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1040
+	BEQ skip1080
 	MOVD ahead+80(FP), R8
 	ADD R6, R8
 	MOVD 0(R8), R20
@@ -39000,7 +39858,7 @@ loop1039:
 	ADD R0, R8
 	PRFM 0(R8), PLDL1KEEP
 	PRFM 64(R8), PLDL1KEEP
-skip1040:
+skip1080:
 	MOVD 0(R6), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -39029,29 +39887,29 @@ skip1040:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1039
+	BNE loop1079
 	RET
-other1038:
+other1078:
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
 	MOVD size+56(FP), R2
 	MOVD records+8(FP), R3
 	MOVD z+0(FP), R6
-loop1042:
+loop1082:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1043
+	BEQ skip1083
 	MOVD ahead+80(FP), R7
 	ADD R3, R7
-skip1043:
+skip1083:
 	FMOVQ 0(R23), F0
 	FMOVQ 0(R23), F1
 	FMOVQ 0(R23), F2
 	FMOVQ 0(R23), F3
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1044:
+loop1084:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -39073,7 +39931,7 @@ loop1044:
 	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1044
+	BNE loop1084
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
@@ -39081,7 +39939,7 @@ loop1044:
 	FMOVQ 0(R23), F0
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1045:
+loop1085:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -39099,7 +39957,7 @@ loop1045:
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1045
+	BNE loop1085
 	FMOVD F0, 64(R6)
 	CBNZ R22, 2(PC)
 	FMOVQ F0, 64(R6)
@@ -39109,14 +39967,14 @@ loop1045:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1042
+	BNE loop1082
 	RET
-wider1025:
+wider1065:
 	CMP $12, R0
-	BGT wider1046
+	BGT wider1086
 	MOVD unrolled+48(FP), R21
 	CMP $5, R21
-	BNE other1047
+	BNE other1087
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -39127,10 +39985,10 @@ wider1025:
 	MOVD 112(R0), R8
 	MOVD records+8(FP), R9
 	MOVD z+0(FP), R10
-loop1048:
+loop1088:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1049
+	BEQ skip1089
 	MOVD ahead+80(FP), R11
 	ADD R9, R11
 	MOVD 0(R11), R20
@@ -39188,7 +40046,7 @@ loop1048:
 	ADD R20, R11
 	PRFM 0(R11), PLDL1KEEP
 	PRFM 64(R11), PLDL1KEEP
-skip1049:
+skip1089:
 	MOVD 0(R9), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -39313,12 +40171,12 @@ skip1049:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1048
+	BNE loop1088
 	RET
-other1047:
+other1087:
 	MOVD unrolled+48(FP), R21
 	CMP $4, R21
-	BNE other1050
+	BNE other1090
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -39328,10 +40186,10 @@ other1047:
 	MOVD 88(R0), R7
 	MOVD records+8(FP), R8
 	MOVD z+0(FP), R9
-loop1051:
+loop1091:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1052
+	BEQ skip1092
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -39378,7 +40236,7 @@ loop1051:
 	ADD R20, R10
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
-skip1052:
+skip1092:
 	MOVD 0(R8), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -39480,12 +40338,12 @@ skip1052:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1051
+	BNE loop1091
 	RET
-other1050:
+other1090:
 	MOVD unrolled+48(FP), R21
 	CMP $3, R21
-	BNE other1053
+	BNE other1093
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -39498,10 +40356,10 @@ other1050:
 	MOVD 48(R0), R0
 	MOVD records+8(FP), R10
 	MOVD z+0(FP), R11
-loop1054:
+loop1094:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1055
+	BEQ skip1095
 	MOVD ahead+80(FP), R12
 	ADD R10, R12
 	MOVD 0(R12), R20
@@ -39534,7 +40392,7 @@ loop1054:
 	ADD R0, R12
 	PRFM 0(R12), PLDL1KEEP
 	PRFM 64(R12), PLDL1KEEP
-skip1055:
+skip1095:
 	MOVD 0(R10), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -39609,12 +40467,12 @@ skip1055:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1054
+	BNE loop1094
 	RET
-other1053:
+other1093:
 	MOVD unrolled+48(FP), R21
 	CMP $2, R21
-	BNE other1056
+	BNE other1096
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -39625,10 +40483,10 @@ other1053:
 	MOVD 24(R0), R0
 	MOVD records+8(FP), R8
 	MOVD z+0(FP), R9
-loop1057:
+loop1097:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1058
+	BEQ skip1098
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -39651,7 +40509,7 @@ loop1057:
 	ADD R0, R10
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
-skip1058:
+skip1098:
 	MOVD 0(R8), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -39704,12 +40562,12 @@ skip1058:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1057
+	BNE loop1097
 	RET
-other1056:
+other1096:
 	MOVD unrolled+48(FP), R21
 	CMP $1, R21
-	BNE other1059
+	BNE other1099
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -39718,10 +40576,10 @@ other1056:
 	MOVD 0(R0), R0
 	MOVD records+8(FP), R6
 	MOVD z+0(FP), R7
-loop1060:
+loop1100:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1061
+	BEQ skip1101
 	MOVD ahead+80(FP), R8
 	ADD R6, R8
 	MOVD 0(R8), R20
@@ -39734,7 +40592,7 @@ loop1060:
 	ADD R0, R8
 	PRFM 0(R8), PLDL1KEEP
 	PRFM 64(R8), PLDL1KEEP
-skip1061:
+skip1101:
 	MOVD 0(R6), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -39765,29 +40623,29 @@ skip1061:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1060
+	BNE loop1100
 	RET
-other1059:
+other1099:
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
 	MOVD size+56(FP), R2
 	MOVD records+8(FP), R3
 	MOVD z+0(FP), R6
-loop1063:
+loop1103:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1064
+	BEQ skip1104
 	MOVD ahead+80(FP), R7
 	ADD R3, R7
-skip1064:
+skip1104:
 	FMOVQ 0(R23), F0
 	FMOVQ 0(R23), F1
 	FMOVQ 0(R23), F2
 	FMOVQ 0(R23), F3
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1065:
+loop1105:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -39809,7 +40667,7 @@ loop1065:
 	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1065
+	BNE loop1105
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
@@ -39818,7 +40676,7 @@ loop1065:
 	FMOVQ 0(R23), F1
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1066:
+loop1106:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -39838,7 +40696,7 @@ loop1066:
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1066
+	BNE loop1106
 	FMOVQ F0, 64(R6)
 	FMOVD F1, 80(R6)
 	CBNZ R22, 2(PC)
@@ -39849,14 +40707,14 @@ loop1066:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1063
+	BNE loop1103
 	RET
-wider1046:
+wider1086:
 	CMP $14, R0
-	BGT wider1067
+	BGT wider1107
 	MOVD unrolled+48(FP), R21
 	CMP $5, R21
-	BNE other1068
+	BNE other1108
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -39867,10 +40725,10 @@ wider1046:
 	MOVD 112(R0), R8
 	MOVD records+8(FP), R9
 	MOVD z+0(FP), R10
-loop1069:
+loop1109:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1070
+	BEQ skip1110
 	MOVD ahead+80(FP), R11
 	ADD R9, R11
 	MOVD 0(R11), R20
@@ -39928,7 +40786,7 @@ loop1069:
 	ADD R20, R11
 	PRFM 0(R11), PLDL1KEEP
 	PRFM 64(R11), PLDL1KEEP
-skip1070:
+skip1110:
 	MOVD 0(R9), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -40063,12 +40921,12 @@ skip1070:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1069
+	BNE loop1109
 	RET
-other1068:
+other1108:
 	MOVD unrolled+48(FP), R21
 	CMP $4, R21
-	BNE other1071
+	BNE other1111
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -40078,10 +40936,10 @@ other1068:
 	MOVD 88(R0), R7
 	MOVD records+8(FP), R8
 	MOVD z+0(FP), R9
-loop1072:
+loop1112:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1073
+	BEQ skip1113
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -40128,7 +40986,7 @@ loop1072:
 	ADD R20, R10
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
-skip1073:
+skip1113:
 	MOVD 0(R8), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -40238,12 +41096,12 @@ skip1073:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1072
+	BNE loop1112
 	RET
-other1071:
+other1111:
 	MOVD unrolled+48(FP), R21
 	CMP $3, R21
-	BNE other1074
+	BNE other1114
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -40256,10 +41114,10 @@ other1071:
 	MOVD 48(R0), R0
 	MOVD records+8(FP), R10
 	MOVD z+0(FP), R11
-loop1075:
+loop1115:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1076
+	BEQ skip1116
 	MOVD ahead+80(FP), R12
 	ADD R10, R12
 	MOVD 0(R12), R20
@@ -40292,7 +41150,7 @@ loop1075:
 	ADD R0, R12
 	PRFM 0(R12), PLDL1KEEP
 	PRFM 64(R12), PLDL1KEEP
-skip1076:
+skip1116:
 	MOVD 0(R10), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -40373,12 +41231,12 @@ skip1076:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1075
+	BNE loop1115
 	RET
-other1074:
+other1114:
 	MOVD unrolled+48(FP), R21
 	CMP $2, R21
-	BNE other1077
+	BNE other1117
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -40389,10 +41247,10 @@ other1074:
 	MOVD 24(R0), R0
 	MOVD records+8(FP), R8
 	MOVD z+0(FP), R9
-loop1078:
+loop1118:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1079
+	BEQ skip1119
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -40415,7 +41273,7 @@ loop1078:
 	ADD R0, R10
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
-skip1079:
+skip1119:
 	MOVD 0(R8), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -40472,12 +41330,12 @@ skip1079:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1078
+	BNE loop1118
 	RET
-other1077:
+other1117:
 	MOVD unrolled+48(FP), R21
 	CMP $1, R21
-	BNE other1080
+	BNE other1120
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -40486,10 +41344,10 @@ other1077:
 	MOVD 0(R0), R0
 	MOVD records+8(FP), R6
 	MOVD z+0(FP), R7
-loop1081:
+loop1121:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1082
+	BEQ skip1122
 	MOVD ahead+80(FP), R8
 	ADD R6, R8
 	MOVD 0(R8), R20
@@ -40502,7 +41360,7 @@ loop1081:
 	ADD R0, R8
 	PRFM 0(R8), PLDL1KEEP
 	PRFM 64(R8), PLDL1KEEP
-skip1082:
+skip1122:
 	MOVD 0(R6), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -40535,29 +41393,29 @@ skip1082:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1081
+	BNE loop1121
 	RET
-other1080:
+other1120:
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
 	MOVD size+56(FP), R2
 	MOVD records+8(FP), R3
 	MOVD z+0(FP), R6
-loop1084:
+loop1124:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1085
+	BEQ skip1125
 	MOVD ahead+80(FP), R7
 	ADD R3, R7
-skip1085:
+skip1125:
 	FMOVQ 0(R23), F0
 	FMOVQ 0(R23), F1
 	FMOVQ 0(R23), F2
 	FMOVQ 0(R23), F3
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1086:
+loop1126:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -40579,7 +41437,7 @@ loop1086:
 	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1086
+	BNE loop1126
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
@@ -40589,7 +41447,7 @@ loop1086:
 	FMOVQ 0(R23), F2
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1087:
+loop1127:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -40611,7 +41469,7 @@ loop1087:
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1087
+	BNE loop1127
 	FMOVQ F0, 64(R6)
 	FMOVQ F1, 80(R6)
 	FMOVD F2, 96(R6)
@@ -40623,14 +41481,14 @@ loop1087:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1084
+	BNE loop1124
 	RET
-wider1067:
+wider1107:
 	CMP $16, R0
-	BGT wider1088
+	BGT wider1128
 	MOVD unrolled+48(FP), R21
 	CMP $5, R21
-	BNE other1089
+	BNE other1129
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -40641,10 +41499,10 @@ wider1067:
 	MOVD 112(R0), R8
 	MOVD records+8(FP), R9
 	MOVD z+0(FP), R10
-loop1090:
+loop1130:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1091
+	BEQ skip1131
 	MOVD ahead+80(FP), R11
 	ADD R9, R11
 	MOVD 0(R11), R20
@@ -40702,7 +41560,7 @@ loop1090:
 	ADD R20, R11
 	PRFM 0(R11), PLDL1KEEP
 	PRFM 64(R11), PLDL1KEEP
-skip1091:
+skip1131:
 	MOVD 0(R9), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -40847,12 +41705,12 @@ skip1091:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1090
+	BNE loop1130
 	RET
-other1089:
+other1129:
 	MOVD unrolled+48(FP), R21
 	CMP $4, R21
-	BNE other1092
+	BNE other1132
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -40862,10 +41720,10 @@ other1089:
 	MOVD 88(R0), R7
 	MOVD records+8(FP), R8
 	MOVD z+0(FP), R9
-loop1093:
+loop1133:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1094
+	BEQ skip1134
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -40912,7 +41770,7 @@ loop1093:
 	ADD R20, R10
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
-skip1094:
+skip1134:
 	MOVD 0(R8), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -41030,12 +41888,12 @@ skip1094:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1093
+	BNE loop1133
 	RET
-other1092:
+other1132:
 	MOVD unrolled+48(FP), R21
 	CMP $3, R21
-	BNE other1095
+	BNE other1135
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -41048,10 +41906,10 @@ other1092:
 	MOVD 48(R0), R0
 	MOVD records+8(FP), R10
 	MOVD z+0(FP), R11
-loop1096:
+loop1136:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1097
+	BEQ skip1137
 	MOVD ahead+80(FP), R12
 	ADD R10, R12
 	MOVD 0(R12), R20
@@ -41084,7 +41942,7 @@ loop1096:
 	ADD R0, R12
 	PRFM 0(R12), PLDL1KEEP
 	PRFM 64(R12), PLDL1KEEP
-skip1097:
+skip1137:
 	MOVD 0(R10), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -41171,12 +42029,12 @@ skip1097:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1096
+	BNE loop1136
 	RET
-other1095:
+other1135:
 	MOVD unrolled+48(FP), R21
 	CMP $2, R21
-	BNE other1098
+	BNE other1138
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -41187,10 +42045,10 @@ other1095:
 	MOVD 24(R0), R0
 	MOVD records+8(FP), R8
 	MOVD z+0(FP), R9
-loop1099:
+loop1139:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1100
+	BEQ skip1140
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -41213,7 +42071,7 @@ loop1099:
 	ADD R0, R10
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
-skip1100:
+skip1140:
 	MOVD 0(R8), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -41274,12 +42132,12 @@ skip1100:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1099
+	BNE loop1139
 	RET
-other1098:
+other1138:
 	MOVD unrolled+48(FP), R21
 	CMP $1, R21
-	BNE other1101
+	BNE other1141
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -41288,10 +42146,10 @@ other1098:
 	MOVD 0(R0), R0
 	MOVD records+8(FP), R6
 	MOVD z+0(FP), R7
-loop1102:
+loop1142:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1103
+	BEQ skip1143
 	MOVD ahead+80(FP), R8
 	ADD R6, R8
 	MOVD 0(R8), R20
@@ -41304,7 +42162,7 @@ loop1102:
 	ADD R0, R8
 	PRFM 0(R8), PLDL1KEEP
 	PRFM 64(R8), PLDL1KEEP
-skip1103:
+skip1143:
 	MOVD 0(R6), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -41339,29 +42197,29 @@ skip1103:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1102
+	BNE loop1142
 	RET
-other1101:
+other1141:
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
 	MOVD size+56(FP), R2
 	MOVD records+8(FP), R3
 	MOVD z+0(FP), R6
-loop1105:
+loop1145:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1106
+	BEQ skip1146
 	MOVD ahead+80(FP), R7
 	ADD R3, R7
-skip1106:
+skip1146:
 	FMOVQ 0(R23), F0
 	FMOVQ 0(R23), F1
 	FMOVQ 0(R23), F2
 	FMOVQ 0(R23), F3
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1107:
+loop1147:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -41383,7 +42241,7 @@ loop1107:
 	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1107
+	BNE loop1147
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
@@ -41394,7 +42252,7 @@ loop1107:
 	FMOVQ 0(R23), F3
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1108:
+loop1148:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -41418,7 +42276,7 @@ loop1108:
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1108
+	BNE loop1148
 	FMOVQ F0, 64(R6)
 	FMOVQ F1, 80(R6)
 	FMOVQ F2, 96(R6)
@@ -41431,14 +42289,14 @@ loop1108:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1105
+	BNE loop1145
 	RET
-wider1088:
+wider1128:
 	CMP $18, R0
-	BGT wider1109
+	BGT wider1149
 	MOVD unrolled+48(FP), R21
 	CMP $5, R21
-	BNE other1110
+	BNE other1150
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -41449,10 +42307,10 @@ wider1088:
 	MOVD 112(R0), R8
 	MOVD records+8(FP), R9
 	MOVD z+0(FP), R10
-loop1111:
+loop1151:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1112
+	BEQ skip1152
 	MOVD ahead+80(FP), R11
 	ADD R9, R11
 	MOVD 0(R11), R20
@@ -41515,7 +42373,7 @@ loop1111:
 	PRFM 0(R11), PLDL1KEEP
 	PRFM 64(R11), PLDL1KEEP
 	PRFM 128(R11), PLDL1KEEP
-skip1112:
+skip1152:
 	MOVD 0(R9), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -41670,12 +42528,12 @@ skip1112:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1111
+	BNE loop1151
 	RET
-other1110:
+other1150:
 	MOVD unrolled+48(FP), R21
 	CMP $4, R21
-	BNE other1113
+	BNE other1153
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -41685,10 +42543,10 @@ other1110:
 	MOVD 88(R0), R7
 	MOVD records+8(FP), R8
 	MOVD z+0(FP), R9
-loop1114:
+loop1154:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1115
+	BEQ skip1155
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -41739,7 +42597,7 @@ loop1114:
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
 	PRFM 128(R10), PLDL1KEEP
-skip1115:
+skip1155:
 	MOVD 0(R8), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -41865,12 +42723,12 @@ skip1115:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1114
+	BNE loop1154
 	RET
-other1113:
+other1153:
 	MOVD unrolled+48(FP), R21
 	CMP $3, R21
-	BNE other1116
+	BNE other1156
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -41883,10 +42741,10 @@ other1113:
 	MOVD 48(R0), R0
 	MOVD records+8(FP), R10
 	MOVD z+0(FP), R11
-loop1117:
+loop1157:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1118
+	BEQ skip1158
 	MOVD ahead+80(FP), R12
 	ADD R10, R12
 	MOVD 0(R12), R20
@@ -41922,7 +42780,7 @@ loop1117:
 	PRFM 0(R12), PLDL1KEEP
 	PRFM 64(R12), PLDL1KEEP
 	PRFM 128(R12), PLDL1KEEP
-skip1118:
+skip1158:
 	MOVD 0(R10), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -42015,12 +42873,12 @@ skip1118:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1117
+	BNE loop1157
 	RET
-other1116:
+other1156:
 	MOVD unrolled+48(FP), R21
 	CMP $2, R21
-	BNE other1119
+	BNE other1159
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -42031,10 +42889,10 @@ other1116:
 	MOVD 24(R0), R0
 	MOVD records+8(FP), R8
 	MOVD z+0(FP), R9
-loop1120:
+loop1160:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1121
+	BEQ skip1161
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -42059,7 +42917,7 @@ loop1120:
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
 	PRFM 128(R10), PLDL1KEEP
-skip1121:
+skip1161:
 	MOVD 0(R8), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -42124,12 +42982,12 @@ skip1121:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1120
+	BNE loop1160
 	RET
-other1119:
+other1159:
 	MOVD unrolled+48(FP), R21
 	CMP $1, R21
-	BNE other1122
+	BNE other1162
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -42138,10 +42996,10 @@ other1119:
 	MOVD 0(R0), R0
 	MOVD records+8(FP), R6
 	MOVD z+0(FP), R7
-loop1123:
+loop1163:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1124
+	BEQ skip1164
 	MOVD ahead+80(FP), R8
 	ADD R6, R8
 	MOVD 0(R8), R20
@@ -42155,7 +43013,7 @@ loop1123:
 	PRFM 0(R8), PLDL1KEEP
 	PRFM 64(R8), PLDL1KEEP
 	PRFM 128(R8), PLDL1KEEP
-skip1124:
+skip1164:
 	MOVD 0(R6), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -42192,29 +43050,29 @@ skip1124:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1123
+	BNE loop1163
 	RET
-other1122:
+other1162:
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
 	MOVD size+56(FP), R2
 	MOVD records+8(FP), R3
 	MOVD z+0(FP), R6
-loop1126:
+loop1166:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1127
+	BEQ skip1167
 	MOVD ahead+80(FP), R7
 	ADD R3, R7
-skip1127:
+skip1167:
 	FMOVQ 0(R23), F0
 	FMOVQ 0(R23), F1
 	FMOVQ 0(R23), F2
 	FMOVQ 0(R23), F3
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1128:
+loop1168:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -42236,7 +43094,7 @@ loop1128:
 	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1128
+	BNE loop1168
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
@@ -42247,7 +43105,7 @@ loop1128:
 	FMOVQ 0(R23), F3
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1129:
+loop1169:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -42269,7 +43127,7 @@ loop1129:
 	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1129
+	BNE loop1169
 	FMOVQ F0, 64(R6)
 	FMOVQ F1, 80(R6)
 	FMOVQ F2, 96(R6)
@@ -42277,7 +43135,7 @@ loop1129:
 	FMOVQ 0(R23), F0
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1130:
+loop1170:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -42295,7 +43153,7 @@ loop1130:
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1130
+	BNE loop1170
 	FMOVD F0, 128(R6)
 	CBNZ R22, 2(PC)
 	FMOVQ F0, 128(R6)
@@ -42305,14 +43163,14 @@ loop1130:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1126
+	BNE loop1166
 	RET
-wider1109:
+wider1149:
 	CMP $20, R0
-	BGT wider1131
+	BGT wider1171
 	MOVD unrolled+48(FP), R21
 	CMP $5, R21
-	BNE other1132
+	BNE other1172
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -42323,10 +43181,10 @@ wider1109:
 	MOVD 112(R0), R8
 	MOVD records+8(FP), R9
 	MOVD z+0(FP), R10
-loop1133:
+loop1173:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1134
+	BEQ skip1174
 	MOVD ahead+80(FP), R11
 	ADD R9, R11
 	MOVD 0(R11), R20
@@ -42389,7 +43247,7 @@ loop1133:
 	PRFM 0(R11), PLDL1KEEP
 	PRFM 64(R11), PLDL1KEEP
 	PRFM 128(R11), PLDL1KEEP
-skip1134:
+skip1174:
 	MOVD 0(R9), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -42554,12 +43412,12 @@ skip1134:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1133
+	BNE loop1173
 	RET
-other1132:
+other1172:
 	MOVD unrolled+48(FP), R21
 	CMP $4, R21
-	BNE other1135
+	BNE other1175
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -42569,10 +43427,10 @@ other1132:
 	MOVD 88(R0), R7
 	MOVD records+8(FP), R8
 	MOVD z+0(FP), R9
-loop1136:
+loop1176:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1137
+	BEQ skip1177
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -42623,7 +43481,7 @@ loop1136:
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
 	PRFM 128(R10), PLDL1KEEP
-skip1137:
+skip1177:
 	MOVD 0(R8), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -42757,12 +43615,12 @@ skip1137:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1136
+	BNE loop1176
 	RET
-other1135:
+other1175:
 	MOVD unrolled+48(FP), R21
 	CMP $3, R21
-	BNE other1138
+	BNE other1178
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -42775,10 +43633,10 @@ other1135:
 	MOVD 48(R0), R0
 	MOVD records+8(FP), R10
 	MOVD z+0(FP), R11
-loop1139:
+loop1179:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1140
+	BEQ skip1180
 	MOVD ahead+80(FP), R12
 	ADD R10, R12
 	MOVD 0(R12), R20
@@ -42814,7 +43672,7 @@ loop1139:
 	PRFM 0(R12), PLDL1KEEP
 	PRFM 64(R12), PLDL1KEEP
 	PRFM 128(R12), PLDL1KEEP
-skip1140:
+skip1180:
 	MOVD 0(R10), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -42913,12 +43771,12 @@ skip1140:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1139
+	BNE loop1179
 	RET
-other1138:
+other1178:
 	MOVD unrolled+48(FP), R21
 	CMP $2, R21
-	BNE other1141
+	BNE other1181
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -42929,10 +43787,10 @@ other1138:
 	MOVD 24(R0), R0
 	MOVD records+8(FP), R8
 	MOVD z+0(FP), R9
-loop1142:
+loop1182:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1143
+	BEQ skip1183
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -42957,7 +43815,7 @@ loop1142:
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
 	PRFM 128(R10), PLDL1KEEP
-skip1143:
+skip1183:
 	MOVD 0(R8), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -43026,12 +43884,12 @@ skip1143:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1142
+	BNE loop1182
 	RET
-other1141:
+other1181:
 	MOVD unrolled+48(FP), R21
 	CMP $1, R21
-	BNE other1144
+	BNE other1184
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -43040,10 +43898,10 @@ other1141:
 	MOVD 0(R0), R0
 	MOVD records+8(FP), R6
 	MOVD z+0(FP), R7
-loop1145:
+loop1185:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1146
+	BEQ skip1186
 	MOVD ahead+80(FP), R8
 	ADD R6, R8
 	MOVD 0(R8), R20
@@ -43057,7 +43915,7 @@ loop1145:
 	PRFM 0(R8), PLDL1KEEP
 	PRFM 64(R8), PLDL1KEEP
 	PRFM 128(R8), PLDL1KEEP
-skip1146:
+skip1186:
 	MOVD 0(R6), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -43096,29 +43954,29 @@ skip1146:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1145
+	BNE loop1185
 	RET
-other1144:
+other1184:
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
 	MOVD size+56(FP), R2
 	MOVD records+8(FP), R3
 	MOVD z+0(FP), R6
-loop1148:
+loop1188:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1149
+	BEQ skip1189
 	MOVD ahead+80(FP), R7
 	ADD R3, R7
-skip1149:
+skip1189:
 	FMOVQ 0(R23), F0
 	FMOVQ 0(R23), F1
 	FMOVQ 0(R23), F2
 	FMOVQ 0(R23), F3
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1150:
+loop1190:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -43140,7 +43998,7 @@ loop1150:
 	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1150
+	BNE loop1190
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
@@ -43151,7 +44009,7 @@ loop1150:
 	FMOVQ 0(R23), F3
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1151:
+loop1191:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -43173,7 +44031,7 @@ loop1151:
 	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1151
+	BNE loop1191
 	FMOVQ F0, 64(R6)
 	FMOVQ F1, 80(R6)
 	FMOVQ F2, 96(R6)
@@ -43182,7 +44040,7 @@ loop1151:
 	FMOVQ 0(R23), F1
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1152:
+loop1192:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -43202,7 +44060,7 @@ loop1152:
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1152
+	BNE loop1192
 	FMOVQ F0, 128(R6)
 	FMOVD F1, 144(R6)
 	CBNZ R22, 2(PC)
@@ -43213,14 +44071,14 @@ loop1152:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1148
+	BNE loop1188
 	RET
-wider1131:
+wider1171:
 	CMP $22, R0
-	BGT wider1153
+	BGT wider1193
 	MOVD unrolled+48(FP), R21
 	CMP $5, R21
-	BNE other1154
+	BNE other1194
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -43231,10 +44089,10 @@ wider1131:
 	MOVD 112(R0), R8
 	MOVD records+8(FP), R9
 	MOVD z+0(FP), R10
-loop1155:
+loop1195:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1156
+	BEQ skip1196
 	MOVD ahead+80(FP), R11
 	ADD R9, R11
 	MOVD 0(R11), R20
@@ -43297,7 +44155,7 @@ loop1155:
 	PRFM 0(R11), PLDL1KEEP
 	PRFM 64(R11), PLDL1KEEP
 	PRFM 128(R11), PLDL1KEEP
-skip1156:
+skip1196:
 	MOVD 0(R9), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -43472,12 +44330,12 @@ skip1156:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1155
+	BNE loop1195
 	RET
-other1154:
+other1194:
 	MOVD unrolled+48(FP), R21
 	CMP $4, R21
-	BNE other1157
+	BNE other1197
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -43487,10 +44345,10 @@ other1154:
 	MOVD 88(R0), R7
 	MOVD records+8(FP), R8
 	MOVD z+0(FP), R9
-loop1158:
+loop1198:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1159
+	BEQ skip1199
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -43541,7 +44399,7 @@ loop1158:
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
 	PRFM 128(R10), PLDL1KEEP
-skip1159:
+skip1199:
 	MOVD 0(R8), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -43683,12 +44541,12 @@ skip1159:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1158
+	BNE loop1198
 	RET
-other1157:
+other1197:
 	MOVD unrolled+48(FP), R21
 	CMP $3, R21
-	BNE other1160
+	BNE other1200
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -43701,10 +44559,10 @@ other1157:
 	MOVD 48(R0), R0
 	MOVD records+8(FP), R10
 	MOVD z+0(FP), R11
-loop1161:
+loop1201:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1162
+	BEQ skip1202
 	MOVD ahead+80(FP), R12
 	ADD R10, R12
 	MOVD 0(R12), R20
@@ -43740,7 +44598,7 @@ loop1161:
 	PRFM 0(R12), PLDL1KEEP
 	PRFM 64(R12), PLDL1KEEP
 	PRFM 128(R12), PLDL1KEEP
-skip1162:
+skip1202:
 	MOVD 0(R10), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -43845,12 +44703,12 @@ skip1162:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1161
+	BNE loop1201
 	RET
-other1160:
+other1200:
 	MOVD unrolled+48(FP), R21
 	CMP $2, R21
-	BNE other1163
+	BNE other1203
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -43861,10 +44719,10 @@ other1160:
 	MOVD 24(R0), R0
 	MOVD records+8(FP), R8
 	MOVD z+0(FP), R9
-loop1164:
+loop1204:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1165
+	BEQ skip1205
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -43889,7 +44747,7 @@ loop1164:
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
 	PRFM 128(R10), PLDL1KEEP
-skip1165:
+skip1205:
 	MOVD 0(R8), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -43962,12 +44820,12 @@ skip1165:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1164
+	BNE loop1204
 	RET
-other1163:
+other1203:
 	MOVD unrolled+48(FP), R21
 	CMP $1, R21
-	BNE other1166
+	BNE other1206
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -43976,10 +44834,10 @@ other1163:
 	MOVD 0(R0), R0
 	MOVD records+8(FP), R6
 	MOVD z+0(FP), R7
-loop1167:
+loop1207:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1168
+	BEQ skip1208
 	MOVD ahead+80(FP), R8
 	ADD R6, R8
 	MOVD 0(R8), R20
@@ -43993,7 +44851,7 @@ loop1167:
 	PRFM 0(R8), PLDL1KEEP
 	PRFM 64(R8), PLDL1KEEP
 	PRFM 128(R8), PLDL1KEEP
-skip1168:
+skip1208:
 	MOVD 0(R6), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -44034,29 +44892,29 @@ skip1168:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1167
+	BNE loop1207
 	RET
-other1166:
+other1206:
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
 	MOVD size+56(FP), R2
 	MOVD records+8(FP), R3
 	MOVD z+0(FP), R6
-loop1170:
+loop1210:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1171
+	BEQ skip1211
 	MOVD ahead+80(FP), R7
 	ADD R3, R7
-skip1171:
+skip1211:
 	FMOVQ 0(R23), F0
 	FMOVQ 0(R23), F1
 	FMOVQ 0(R23), F2
 	FMOVQ 0(R23), F3
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1172:
+loop1212:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -44078,7 +44936,7 @@ loop1172:
 	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1172
+	BNE loop1212
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
@@ -44089,7 +44947,7 @@ loop1172:
 	FMOVQ 0(R23), F3
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1173:
+loop1213:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -44111,7 +44969,7 @@ loop1173:
 	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1173
+	BNE loop1213
 	FMOVQ F0, 64(R6)
 	FMOVQ F1, 80(R6)
 	FMOVQ F2, 96(R6)
@@ -44121,7 +44979,7 @@ loop1173:
 	FMOVQ 0(R23), F2
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1174:
+loop1214:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -44143,7 +45001,7 @@ loop1174:
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1174
+	BNE loop1214
 	FMOVQ F0, 128(R6)
 	FMOVQ F1, 144(R6)
 	FMOVD F2, 160(R6)
@@ -44155,14 +45013,14 @@ loop1174:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1170
+	BNE loop1210
 	RET
-wider1153:
+wider1193:
 	CMP $24, R0
-	BGT wider1175
+	BGT wider1215
 	MOVD unrolled+48(FP), R21
 	CMP $5, R21
-	BNE other1176
+	BNE other1216
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -44173,10 +45031,10 @@ wider1153:
 	MOVD 112(R0), R8
 	MOVD records+8(FP), R9
 	MOVD z+0(FP), R10
-loop1177:
+loop1217:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1178
+	BEQ skip1218
 	MOVD ahead+80(FP), R11
 	ADD R9, R11
 	MOVD 0(R11), R20
@@ -44239,7 +45097,7 @@ loop1177:
 	PRFM 0(R11), PLDL1KEEP
 	PRFM 64(R11), PLDL1KEEP
 	PRFM 128(R11), PLDL1KEEP
-skip1178:
+skip1218:
 	MOVD 0(R9), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -44424,12 +45282,12 @@ skip1178:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1177
+	BNE loop1217
 	RET
-other1176:
+other1216:
 	MOVD unrolled+48(FP), R21
 	CMP $4, R21
-	BNE other1179
+	BNE other1219
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -44439,10 +45297,10 @@ other1176:
 	MOVD 88(R0), R7
 	MOVD records+8(FP), R8
 	MOVD z+0(FP), R9
-loop1180:
+loop1220:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1181
+	BEQ skip1221
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -44493,7 +45351,7 @@ loop1180:
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
 	PRFM 128(R10), PLDL1KEEP
-skip1181:
+skip1221:
 	MOVD 0(R8), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -44643,12 +45501,12 @@ skip1181:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1180
+	BNE loop1220
 	RET
-other1179:
+other1219:
 	MOVD unrolled+48(FP), R21
 	CMP $3, R21
-	BNE other1182
+	BNE other1222
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -44661,10 +45519,10 @@ other1179:
 	MOVD 48(R0), R0
 	MOVD records+8(FP), R10
 	MOVD z+0(FP), R11
-loop1183:
+loop1223:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1184
+	BEQ skip1224
 	MOVD ahead+80(FP), R12
 	ADD R10, R12
 	MOVD 0(R12), R20
@@ -44700,7 +45558,7 @@ loop1183:
 	PRFM 0(R12), PLDL1KEEP
 	PRFM 64(R12), PLDL1KEEP
 	PRFM 128(R12), PLDL1KEEP
-skip1184:
+skip1224:
 	MOVD 0(R10), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -44811,12 +45669,12 @@ skip1184:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1183
+	BNE loop1223
 	RET
-other1182:
+other1222:
 	MOVD unrolled+48(FP), R21
 	CMP $2, R21
-	BNE other1185
+	BNE other1225
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -44827,10 +45685,10 @@ other1182:
 	MOVD 24(R0), R0
 	MOVD records+8(FP), R8
 	MOVD z+0(FP), R9
-loop1186:
+loop1226:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1187
+	BEQ skip1227
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -44855,7 +45713,7 @@ loop1186:
 	PRFM 0(R10), PLDL1KEEP
 	PRFM 64(R10), PLDL1KEEP
 	PRFM 128(R10), PLDL1KEEP
-skip1187:
+skip1227:
 	MOVD 0(R8), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -44932,12 +45790,12 @@ skip1187:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1186
+	BNE loop1226
 	RET
-other1185:
+other1225:
 	MOVD unrolled+48(FP), R21
 	CMP $1, R21
-	BNE other1188
+	BNE other1228
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -44946,10 +45804,10 @@ other1185:
 	MOVD 0(R0), R0
 	MOVD records+8(FP), R6
 	MOVD z+0(FP), R7
-loop1189:
+loop1229:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1190
+	BEQ skip1230
 	MOVD ahead+80(FP), R8
 	ADD R6, R8
 	MOVD 0(R8), R20
@@ -44963,7 +45821,7 @@ loop1189:
 	PRFM 0(R8), PLDL1KEEP
 	PRFM 64(R8), PLDL1KEEP
 	PRFM 128(R8), PLDL1KEEP
-skip1190:
+skip1230:
 	MOVD 0(R6), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -45006,29 +45864,29 @@ skip1190:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1189
+	BNE loop1229
 	RET
-other1188:
+other1228:
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
 	MOVD size+56(FP), R2
 	MOVD records+8(FP), R3
 	MOVD z+0(FP), R6
-loop1192:
+loop1232:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1193
+	BEQ skip1233
 	MOVD ahead+80(FP), R7
 	ADD R3, R7
-skip1193:
+skip1233:
 	FMOVQ 0(R23), F0
 	FMOVQ 0(R23), F1
 	FMOVQ 0(R23), F2
 	FMOVQ 0(R23), F3
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1194:
+loop1234:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -45050,7 +45908,7 @@ loop1194:
 	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1194
+	BNE loop1234
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
@@ -45061,7 +45919,7 @@ loop1194:
 	FMOVQ 0(R23), F3
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1195:
+loop1235:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -45083,7 +45941,7 @@ loop1195:
 	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1195
+	BNE loop1235
 	FMOVQ F0, 64(R6)
 	FMOVQ F1, 80(R6)
 	FMOVQ F2, 96(R6)
@@ -45094,7 +45952,7 @@ loop1195:
 	FMOVQ 0(R23), F3
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1196:
+loop1236:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -45118,7 +45976,7 @@ loop1196:
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1196
+	BNE loop1236
 	FMOVQ F0, 128(R6)
 	FMOVQ F1, 144(R6)
 	FMOVQ F2, 160(R6)
@@ -45131,14 +45989,14 @@ loop1196:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1192
+	BNE loop1232
 	RET
-wider1175:
+wider1215:
 	CMP $26, R0
-	BGT wider1197
+	BGT wider1237
 	MOVD unrolled+48(FP), R21
 	CMP $5, R21
-	BNE other1198
+	BNE other1238
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -45149,10 +46007,10 @@ wider1175:
 	MOVD 112(R0), R8
 	MOVD records+8(FP), R9
 	MOVD z+0(FP), R10
-loop1199:
+loop1239:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1200
+	BEQ skip1240
 	MOVD ahead+80(FP), R11
 	ADD R9, R11
 	MOVD 0(R11), R20
@@ -45220,7 +46078,7 @@ loop1199:
 	PRFM 64(R11), PLDL1KEEP
 	PRFM 128(R11), PLDL1KEEP
 	PRFM 192(R11), PLDL1KEEP
-skip1200:
+skip1240:
 	MOVD 0(R9), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -45415,12 +46273,12 @@ skip1200:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1199
+	BNE loop1239
 	RET
-other1198:
+other1238:
 	MOVD unrolled+48(FP), R21
 	CMP $4, R21
-	BNE other1201
+	BNE other1241
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -45430,10 +46288,10 @@ other1198:
 	MOVD 88(R0), R7
 	MOVD records+8(FP), R8
 	MOVD z+0(FP), R9
-loop1202:
+loop1242:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1203
+	BEQ skip1243
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -45488,7 +46346,7 @@ loop1202:
 	PRFM 64(R10), PLDL1KEEP
 	PRFM 128(R10), PLDL1KEEP
 	PRFM 192(R10), PLDL1KEEP
-skip1203:
+skip1243:
 	MOVD 0(R8), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -45646,12 +46504,12 @@ skip1203:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1202
+	BNE loop1242
 	RET
-other1201:
+other1241:
 	MOVD unrolled+48(FP), R21
 	CMP $3, R21
-	BNE other1204
+	BNE other1244
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -45664,10 +46522,10 @@ other1201:
 	MOVD 48(R0), R0
 	MOVD records+8(FP), R10
 	MOVD z+0(FP), R11
-loop1205:
+loop1245:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1206
+	BEQ skip1246
 	MOVD ahead+80(FP), R12
 	ADD R10, R12
 	MOVD 0(R12), R20
@@ -45706,7 +46564,7 @@ loop1205:
 	PRFM 64(R12), PLDL1KEEP
 	PRFM 128(R12), PLDL1KEEP
 	PRFM 192(R12), PLDL1KEEP
-skip1206:
+skip1246:
 	MOVD 0(R10), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -45823,12 +46681,12 @@ skip1206:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1205
+	BNE loop1245
 	RET
-other1204:
+other1244:
 	MOVD unrolled+48(FP), R21
 	CMP $2, R21
-	BNE other1207
+	BNE other1247
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -45839,10 +46697,10 @@ other1204:
 	MOVD 24(R0), R0
 	MOVD records+8(FP), R8
 	MOVD z+0(FP), R9
-loop1208:
+loop1248:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1209
+	BEQ skip1249
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -45869,7 +46727,7 @@ loop1208:
 	PRFM 64(R10), PLDL1KEEP
 	PRFM 128(R10), PLDL1KEEP
 	PRFM 192(R10), PLDL1KEEP
-skip1209:
+skip1249:
 	MOVD 0(R8), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -45950,12 +46808,12 @@ skip1209:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1208
+	BNE loop1248
 	RET
-other1207:
+other1247:
 	MOVD unrolled+48(FP), R21
 	CMP $1, R21
-	BNE other1210
+	BNE other1250
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -45964,10 +46822,10 @@ other1207:
 	MOVD 0(R0), R0
 	MOVD records+8(FP), R6
 	MOVD z+0(FP), R7
-loop1211:
+loop1251:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1212
+	BEQ skip1252
 	MOVD ahead+80(FP), R8
 	ADD R6, R8
 	MOVD 0(R8), R20
@@ -45982,7 +46840,7 @@ loop1211:
 	PRFM 64(R8), PLDL1KEEP
 	PRFM 128(R8), PLDL1KEEP
 	PRFM 192(R8), PLDL1KEEP
-skip1212:
+skip1252:
 	MOVD 0(R6), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -46027,29 +46885,29 @@ skip1212:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1211
+	BNE loop1251
 	RET
-other1210:
+other1250:
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
 	MOVD size+56(FP), R2
 	MOVD records+8(FP), R3
 	MOVD z+0(FP), R6
-loop1214:
+loop1254:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1215
+	BEQ skip1255
 	MOVD ahead+80(FP), R7
 	ADD R3, R7
-skip1215:
+skip1255:
 	FMOVQ 0(R23), F0
 	FMOVQ 0(R23), F1
 	FMOVQ 0(R23), F2
 	FMOVQ 0(R23), F3
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1216:
+loop1256:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -46071,7 +46929,7 @@ loop1216:
 	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1216
+	BNE loop1256
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
@@ -46082,7 +46940,7 @@ loop1216:
 	FMOVQ 0(R23), F3
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1217:
+loop1257:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -46104,7 +46962,7 @@ loop1217:
 	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1217
+	BNE loop1257
 	FMOVQ F0, 64(R6)
 	FMOVQ F1, 80(R6)
 	FMOVQ F2, 96(R6)
@@ -46115,7 +46973,7 @@ loop1217:
 	FMOVQ 0(R23), F3
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1218:
+loop1258:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -46137,7 +46995,7 @@ loop1218:
 	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1218
+	BNE loop1258
 	FMOVQ F0, 128(R6)
 	FMOVQ F1, 144(R6)
 	FMOVQ F2, 160(R6)
@@ -46145,7 +47003,7 @@ loop1218:
 	FMOVQ 0(R23), F0
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1219:
+loop1259:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -46163,7 +47021,7 @@ loop1219:
 	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1219
+	BNE loop1259
 	FMOVD F0, 192(R6)
 	CBNZ R22, 2(PC)
 	FMOVQ F0, 192(R6)
@@ -46173,14 +47031,14 @@ loop1219:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1214
+	BNE loop1254
 	RET
-wider1197:
+wider1237:
 	CMP $28, R0
-	BGT wider1220
+	BGT wider1260
 	MOVD unrolled+48(FP), R21
 	CMP $5, R21
-	BNE other1221
+	BNE other1261
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -46191,10 +47049,10 @@ wider1197:
 	MOVD 112(R0), R8
 	MOVD records+8(FP), R9
 	MOVD z+0(FP), R10
-loop1222:
+loop1262:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1223
+	BEQ skip1263
 	MOVD ahead+80(FP), R11
 	ADD R9, R11
 	MOVD 0(R11), R20
@@ -46262,7 +47120,7 @@ loop1222:
 	PRFM 64(R11), PLDL1KEEP
 	PRFM 128(R11), PLDL1KEEP
 	PRFM 192(R11), PLDL1KEEP
-skip1223:
+skip1263:
 	MOVD 0(R9), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -46467,12 +47325,12 @@ skip1223:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1222
+	BNE loop1262
 	RET
-other1221:
+other1261:
 	MOVD unrolled+48(FP), R21
 	CMP $4, R21
-	BNE other1224
+	BNE other1264
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -46482,10 +47340,10 @@ other1221:
 	MOVD 88(R0), R7
 	MOVD records+8(FP), R8
 	MOVD z+0(FP), R9
-loop1225:
+loop1265:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1226
+	BEQ skip1266
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -46540,7 +47398,7 @@ loop1225:
 	PRFM 64(R10), PLDL1KEEP
 	PRFM 128(R10), PLDL1KEEP
 	PRFM 192(R10), PLDL1KEEP
-skip1226:
+skip1266:
 	MOVD 0(R8), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -46706,12 +47564,12 @@ skip1226:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1225
+	BNE loop1265
 	RET
-other1224:
+other1264:
 	MOVD unrolled+48(FP), R21
 	CMP $3, R21
-	BNE other1227
+	BNE other1267
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -46724,10 +47582,10 @@ other1224:
 	MOVD 48(R0), R0
 	MOVD records+8(FP), R10
 	MOVD z+0(FP), R11
-loop1228:
+loop1268:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1229
+	BEQ skip1269
 	MOVD ahead+80(FP), R12
 	ADD R10, R12
 	MOVD 0(R12), R20
@@ -46766,7 +47624,7 @@ loop1228:
 	PRFM 64(R12), PLDL1KEEP
 	PRFM 128(R12), PLDL1KEEP
 	PRFM 192(R12), PLDL1KEEP
-skip1229:
+skip1269:
 	MOVD 0(R10), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -46889,12 +47747,12 @@ skip1229:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1228
+	BNE loop1268
 	RET
-other1227:
+other1267:
 	MOVD unrolled+48(FP), R21
 	CMP $2, R21
-	BNE other1230
+	BNE other1270
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -46905,10 +47763,10 @@ other1227:
 	MOVD 24(R0), R0
 	MOVD records+8(FP), R8
 	MOVD z+0(FP), R9
-loop1231:
+loop1271:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1232
+	BEQ skip1272
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -46935,7 +47793,7 @@ loop1231:
 	PRFM 64(R10), PLDL1KEEP
 	PRFM 128(R10), PLDL1KEEP
 	PRFM 192(R10), PLDL1KEEP
-skip1232:
+skip1272:
 	MOVD 0(R8), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -47020,12 +47878,12 @@ skip1232:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1231
+	BNE loop1271
 	RET
-other1230:
+other1270:
 	MOVD unrolled+48(FP), R21
 	CMP $1, R21
-	BNE other1233
+	BNE other1273
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -47034,10 +47892,10 @@ other1230:
 	MOVD 0(R0), R0
 	MOVD records+8(FP), R6
 	MOVD z+0(FP), R7
-loop1234:
+loop1274:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1235
+	BEQ skip1275
 	MOVD ahead+80(FP), R8
 	ADD R6, R8
 	MOVD 0(R8), R20
@@ -47052,7 +47910,7 @@ loop1234:
 	PRFM 64(R8), PLDL1KEEP
 	PRFM 128(R8), PLDL1KEEP
 	PRFM 192(R8), PLDL1KEEP
-skip1235:
+skip1275:
 	MOVD 0(R6), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -47099,29 +47957,29 @@ skip1235:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1234
+	BNE loop1274
 	RET
-other1233:
+other1273:
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
 	MOVD size+56(FP), R2
 	MOVD records+8(FP), R3
 	MOVD z+0(FP), R6
-loop1237:
+loop1277:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1238
+	BEQ skip1278
 	MOVD ahead+80(FP), R7
 	ADD R3, R7
-skip1238:
+skip1278:
 	FMOVQ 0(R23), F0
 	FMOVQ 0(R23), F1
 	FMOVQ 0(R23), F2
 	FMOVQ 0(R23), F3
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1239:
+loop1279:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -47143,7 +48001,7 @@ loop1239:
 	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1239
+	BNE loop1279
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
@@ -47154,7 +48012,7 @@ loop1239:
 	FMOVQ 0(R23), F3
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1240:
+loop1280:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -47176,7 +48034,7 @@ loop1240:
 	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1240
+	BNE loop1280
 	FMOVQ F0, 64(R6)
 	FMOVQ F1, 80(R6)
 	FMOVQ F2, 96(R6)
@@ -47187,7 +48045,7 @@ loop1240:
 	FMOVQ 0(R23), F3
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1241:
+loop1281:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -47209,7 +48067,7 @@ loop1241:
 	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1241
+	BNE loop1281
 	FMOVQ F0, 128(R6)
 	FMOVQ F1, 144(R6)
 	FMOVQ F2, 160(R6)
@@ -47218,7 +48076,7 @@ loop1241:
 	FMOVQ 0(R23), F1
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1242:
+loop1282:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -47238,7 +48096,7 @@ loop1242:
 	WORD $0x6e64dc21 // fmul v1.2d, v1.2d, v4.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1242
+	BNE loop1282
 	FMOVQ F0, 192(R6)
 	FMOVD F1, 208(R6)
 	CBNZ R22, 2(PC)
@@ -47249,14 +48107,14 @@ loop1242:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1237
+	BNE loop1277
 	RET
-wider1220:
+wider1260:
 	CMP $30, R0
-	BGT wider1243
+	BGT wider1283
 	MOVD unrolled+48(FP), R21
 	CMP $5, R21
-	BNE other1244
+	BNE other1284
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -47267,10 +48125,10 @@ wider1220:
 	MOVD 112(R0), R8
 	MOVD records+8(FP), R9
 	MOVD z+0(FP), R10
-loop1245:
+loop1285:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1246
+	BEQ skip1286
 	MOVD ahead+80(FP), R11
 	ADD R9, R11
 	MOVD 0(R11), R20
@@ -47338,7 +48196,7 @@ loop1245:
 	PRFM 64(R11), PLDL1KEEP
 	PRFM 128(R11), PLDL1KEEP
 	PRFM 192(R11), PLDL1KEEP
-skip1246:
+skip1286:
 	MOVD 0(R9), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -47553,12 +48411,12 @@ skip1246:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1245
+	BNE loop1285
 	RET
-other1244:
+other1284:
 	MOVD unrolled+48(FP), R21
 	CMP $4, R21
-	BNE other1247
+	BNE other1287
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -47568,10 +48426,10 @@ other1244:
 	MOVD 88(R0), R7
 	MOVD records+8(FP), R8
 	MOVD z+0(FP), R9
-loop1248:
+loop1288:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1249
+	BEQ skip1289
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -47626,7 +48484,7 @@ loop1248:
 	PRFM 64(R10), PLDL1KEEP
 	PRFM 128(R10), PLDL1KEEP
 	PRFM 192(R10), PLDL1KEEP
-skip1249:
+skip1289:
 	MOVD 0(R8), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -47800,12 +48658,12 @@ skip1249:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1248
+	BNE loop1288
 	RET
-other1247:
+other1287:
 	MOVD unrolled+48(FP), R21
 	CMP $3, R21
-	BNE other1250
+	BNE other1290
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -47818,10 +48676,10 @@ other1247:
 	MOVD 48(R0), R0
 	MOVD records+8(FP), R10
 	MOVD z+0(FP), R11
-loop1251:
+loop1291:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1252
+	BEQ skip1292
 	MOVD ahead+80(FP), R12
 	ADD R10, R12
 	MOVD 0(R12), R20
@@ -47860,7 +48718,7 @@ loop1251:
 	PRFM 64(R12), PLDL1KEEP
 	PRFM 128(R12), PLDL1KEEP
 	PRFM 192(R12), PLDL1KEEP
-skip1252:
+skip1292:
 	MOVD 0(R10), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -47989,12 +48847,12 @@ skip1252:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1251
+	BNE loop1291
 	RET
-other1250:
+other1290:
 	MOVD unrolled+48(FP), R21
 	CMP $2, R21
-	BNE other1253
+	BNE other1293
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -48005,10 +48863,10 @@ other1250:
 	MOVD 24(R0), R0
 	MOVD records+8(FP), R8
 	MOVD z+0(FP), R9
-loop1254:
+loop1294:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1255
+	BEQ skip1295
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -48035,7 +48893,7 @@ loop1254:
 	PRFM 64(R10), PLDL1KEEP
 	PRFM 128(R10), PLDL1KEEP
 	PRFM 192(R10), PLDL1KEEP
-skip1255:
+skip1295:
 	MOVD 0(R8), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -48124,12 +48982,12 @@ skip1255:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1254
+	BNE loop1294
 	RET
-other1253:
+other1293:
 	MOVD unrolled+48(FP), R21
 	CMP $1, R21
-	BNE other1256
+	BNE other1296
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -48138,10 +48996,10 @@ other1253:
 	MOVD 0(R0), R0
 	MOVD records+8(FP), R6
 	MOVD z+0(FP), R7
-loop1257:
+loop1297:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1258
+	BEQ skip1298
 	MOVD ahead+80(FP), R8
 	ADD R6, R8
 	MOVD 0(R8), R20
@@ -48156,7 +49014,7 @@ loop1257:
 	PRFM 64(R8), PLDL1KEEP
 	PRFM 128(R8), PLDL1KEEP
 	PRFM 192(R8), PLDL1KEEP
-skip1258:
+skip1298:
 	MOVD 0(R6), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -48205,29 +49063,29 @@ skip1258:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1257
+	BNE loop1297
 	RET
-other1256:
+other1296:
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
 	MOVD size+56(FP), R2
 	MOVD records+8(FP), R3
 	MOVD z+0(FP), R6
-loop1260:
+loop1300:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1261
+	BEQ skip1301
 	MOVD ahead+80(FP), R7
 	ADD R3, R7
-skip1261:
+skip1301:
 	FMOVQ 0(R23), F0
 	FMOVQ 0(R23), F1
 	FMOVQ 0(R23), F2
 	FMOVQ 0(R23), F3
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1262:
+loop1302:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -48249,7 +49107,7 @@ loop1262:
 	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1262
+	BNE loop1302
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
@@ -48260,7 +49118,7 @@ loop1262:
 	FMOVQ 0(R23), F3
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1263:
+loop1303:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -48282,7 +49140,7 @@ loop1263:
 	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1263
+	BNE loop1303
 	FMOVQ F0, 64(R6)
 	FMOVQ F1, 80(R6)
 	FMOVQ F2, 96(R6)
@@ -48293,7 +49151,7 @@ loop1263:
 	FMOVQ 0(R23), F3
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1264:
+loop1304:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -48315,7 +49173,7 @@ loop1264:
 	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1264
+	BNE loop1304
 	FMOVQ F0, 128(R6)
 	FMOVQ F1, 144(R6)
 	FMOVQ F2, 160(R6)
@@ -48325,7 +49183,7 @@ loop1264:
 	FMOVQ 0(R23), F2
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1265:
+loop1305:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -48347,7 +49205,7 @@ loop1265:
 	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1265
+	BNE loop1305
 	FMOVQ F0, 192(R6)
 	FMOVQ F1, 208(R6)
 	FMOVD F2, 224(R6)
@@ -48359,12 +49217,12 @@ loop1265:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1260
+	BNE loop1300
 	RET
-wider1243:
+wider1283:
 	MOVD unrolled+48(FP), R21
 	CMP $5, R21
-	BNE other1267
+	BNE other1307
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -48375,10 +49233,10 @@ wider1243:
 	MOVD 112(R0), R8
 	MOVD records+8(FP), R9
 	MOVD z+0(FP), R10
-loop1268:
+loop1308:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1269
+	BEQ skip1309
 	MOVD ahead+80(FP), R11
 	ADD R9, R11
 	MOVD 0(R11), R20
@@ -48446,7 +49304,7 @@ loop1268:
 	PRFM 64(R11), PLDL1KEEP
 	PRFM 128(R11), PLDL1KEEP
 	PRFM 192(R11), PLDL1KEEP
-skip1269:
+skip1309:
 	MOVD 0(R9), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -48671,12 +49529,12 @@ skip1269:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1268
+	BNE loop1308
 	RET
-other1267:
+other1307:
 	MOVD unrolled+48(FP), R21
 	CMP $4, R21
-	BNE other1270
+	BNE other1310
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -48686,10 +49544,10 @@ other1267:
 	MOVD 88(R0), R7
 	MOVD records+8(FP), R8
 	MOVD z+0(FP), R9
-loop1271:
+loop1311:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1272
+	BEQ skip1312
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -48744,7 +49602,7 @@ loop1271:
 	PRFM 64(R10), PLDL1KEEP
 	PRFM 128(R10), PLDL1KEEP
 	PRFM 192(R10), PLDL1KEEP
-skip1272:
+skip1312:
 	MOVD 0(R8), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -48926,12 +49784,12 @@ skip1272:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1271
+	BNE loop1311
 	RET
-other1270:
+other1310:
 	MOVD unrolled+48(FP), R21
 	CMP $3, R21
-	BNE other1273
+	BNE other1313
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -48944,10 +49802,10 @@ other1270:
 	MOVD 48(R0), R0
 	MOVD records+8(FP), R10
 	MOVD z+0(FP), R11
-loop1274:
+loop1314:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1275
+	BEQ skip1315
 	MOVD ahead+80(FP), R12
 	ADD R10, R12
 	MOVD 0(R12), R20
@@ -48986,7 +49844,7 @@ loop1274:
 	PRFM 64(R12), PLDL1KEEP
 	PRFM 128(R12), PLDL1KEEP
 	PRFM 192(R12), PLDL1KEEP
-skip1275:
+skip1315:
 	MOVD 0(R10), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -49121,12 +49979,12 @@ skip1275:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1274
+	BNE loop1314
 	RET
-other1273:
+other1313:
 	MOVD unrolled+48(FP), R21
 	CMP $2, R21
-	BNE other1276
+	BNE other1316
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -49137,10 +49995,10 @@ other1273:
 	MOVD 24(R0), R0
 	MOVD records+8(FP), R8
 	MOVD z+0(FP), R9
-loop1277:
+loop1317:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1278
+	BEQ skip1318
 	MOVD ahead+80(FP), R10
 	ADD R8, R10
 	MOVD 0(R10), R20
@@ -49167,7 +50025,7 @@ loop1277:
 	PRFM 64(R10), PLDL1KEEP
 	PRFM 128(R10), PLDL1KEEP
 	PRFM 192(R10), PLDL1KEEP
-skip1278:
+skip1318:
 	MOVD 0(R8), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -49260,12 +50118,12 @@ skip1278:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1277
+	BNE loop1317
 	RET
-other1276:
+other1316:
 	MOVD unrolled+48(FP), R21
 	CMP $1, R21
-	BNE other1279
+	BNE other1319
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
@@ -49274,10 +50132,10 @@ other1276:
 	MOVD 0(R0), R0
 	MOVD records+8(FP), R6
 	MOVD z+0(FP), R7
-loop1280:
+loop1320:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1281
+	BEQ skip1321
 	MOVD ahead+80(FP), R8
 	ADD R6, R8
 	MOVD 0(R8), R20
@@ -49292,7 +50150,7 @@ loop1280:
 	PRFM 64(R8), PLDL1KEEP
 	PRFM 128(R8), PLDL1KEEP
 	PRFM 192(R8), PLDL1KEEP
-skip1281:
+skip1321:
 	MOVD 0(R6), R20
 	LSR R2, R20, R20
 	LSR $8, R2, R21
@@ -49343,29 +50201,29 @@ skip1281:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1280
+	BNE loop1320
 	RET
-other1279:
+other1319:
 	MOVD operands+16(FP), R0
 	MOVD ld+64(FP), R1
 	LSL $3, R1
 	MOVD size+56(FP), R2
 	MOVD records+8(FP), R3
 	MOVD z+0(FP), R6
-loop1283:
+loop1323:
 	MOVD ahead+80(FP), R21
 	CMP $0, R21
-	BEQ skip1284
+	BEQ skip1324
 	MOVD ahead+80(FP), R7
 	ADD R3, R7
-skip1284:
+skip1324:
 	FMOVQ 0(R23), F0
 	FMOVQ 0(R23), F1
 	FMOVQ 0(R23), F2
 	FMOVQ 0(R23), F3
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1285:
+loop1325:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -49387,7 +50245,7 @@ loop1285:
 	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1285
+	BNE loop1325
 	FMOVQ F0, 0(R6)
 	FMOVQ F1, 16(R6)
 	FMOVQ F2, 32(R6)
@@ -49398,7 +50256,7 @@ loop1285:
 	FMOVQ 0(R23), F3
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1286:
+loop1326:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -49420,7 +50278,7 @@ loop1286:
 	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1286
+	BNE loop1326
 	FMOVQ F0, 64(R6)
 	FMOVQ F1, 80(R6)
 	FMOVQ F2, 96(R6)
@@ -49431,7 +50289,7 @@ loop1286:
 	FMOVQ 0(R23), F3
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1287:
+loop1327:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -49453,7 +50311,7 @@ loop1287:
 	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1287
+	BNE loop1327
 	FMOVQ F0, 128(R6)
 	FMOVQ F1, 144(R6)
 	FMOVQ F2, 160(R6)
@@ -49464,7 +50322,7 @@ loop1287:
 	FMOVQ 0(R23), F3
 	MOVD R0, R7
 	MOVD count+40(FP), R8
-loop1288:
+loop1328:
 	MOVD 8(R7), R9
 	MOVD 16(R7), R10
 	MOVD (R3)(R9), R20
@@ -49488,7 +50346,7 @@ loop1288:
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 	ADD $24, R7
 	SUBS $1, R8
-	BNE loop1288
+	BNE loop1328
 	FMOVQ F0, 192(R6)
 	FMOVQ F1, 208(R6)
 	FMOVQ F2, 224(R6)
@@ -49501,7 +50359,7 @@ loop1288:
 	MOVD m+24(FP), R21
 	SUBS $1, R21
 	MOVD R21, m+24(FP)
-	BNE loop1283
+	BNE loop1323
 	RET
 
 TEXT ·descend64NEON(SB), NOSPLIT, $0-56
@@ -49513,7 +50371,7 @@ TEXT ·descend64NEON(SB), NOSPLIT, $0-56
 	MOVD h+24(FP), R3
 	MOVD coordinates+32(FP), R6
 	MOVD rank+40(FP), R7
-loop1289:
+loop1329:
 	VLD1R (R6), [V18.D2]
 	FMOVQ 0(R2), F31
 	WORD $0x6e7fde40 // fmul v0.2d, v18.2d, v31.2d
@@ -49549,7 +50407,7 @@ loop1289:
 	WORD $0x6e7fde4f // fmul v15.2d, v18.2d, v31.2d
 	MOVD a+8(FP), R8
 	MOVD rank+40(FP), R9
-loop1290:
+loop1330:
 	VLD1R (R3), [V18.D2]
 	FMOVQ 0(R8), F31
 	VFMLA V31.D2, V18.D2, V0.D2
@@ -49586,7 +50444,7 @@ loop1290:
 	ADD $8, R3
 	ADD $256, R8
 	SUBS $1, R9
-	BNE loop1290
+	BNE loop1330
 	ADD $8, R6, R19
 	VLD1R (R19), [V19.D2]
 	ADD $16, R6, R19
@@ -49726,7 +50584,7 @@ loop1290:
 	ADD $256, R2
 	ADD $32, R6
 	SUBS $1, R7
-	BNE loop1289
+	BNE loop1329
 	WORD $0x4e71d610 // fadd v16.2d, v16.2d, v17.2d
 	VZIP2 V16.D2, V16.D2, V17.D2
 	FMOVD F17, F31
@@ -49745,9 +50603,9 @@ TEXT ·extrapolate64NEON(SB), NOSPLIT, $0-48
 	MOVD n+24(FP), R3
 	AND $1, R3, R22
 	SUB $1, R3
-loop1291:
+loop1331:
 	CMP $2, R3
-	BLT done1292
+	BLT done1332
 	FMOVQ 0(R1), F2
 	FMOVQ 0(R2), F3
 	WORD $0x4ee3d443 // fsub v3.2d, v2.2d, v3.2d
@@ -49758,8 +50616,8 @@ loop1291:
 	ADD $16, R1
 	ADD $16, R2
 	SUB $2, R3
-	B loop1291
-done1292:
+	B loop1331
+done1332:
 	FMOVD 0(R1), F2
 	CBNZ R22, 2(PC)
 	FMOVQ 0(R1), F2
@@ -49784,9 +50642,9 @@ TEXT ·lift64NEON(SB), NOSPLIT, $0-40
 	MOVD n+24(FP), R3
 	AND $1, R3, R22
 	SUB $1, R3
-loop1293:
+loop1333:
 	CMP $2, R3
-	BLT done1294
+	BLT done1334
 	FMOVQ 0(R1), F1
 	FMOVQ 0(R2), F2
 	FMOVQ 16(R23), F31
@@ -49798,8 +50656,8 @@ loop1293:
 	ADD $16, R1
 	ADD $16, R2
 	SUB $2, R3
-	B loop1293
-done1294:
+	B loop1333
+done1334:
 	FMOVD 0(R1), F1
 	CBNZ R22, 2(PC)
 	FMOVQ 0(R1), F1
@@ -49825,9 +50683,9 @@ TEXT ·rescale64NEON(SB), NOSPLIT, $0-40
 	MOVD n+32(FP), R7
 	AND $1, R7, R22
 	SUB $1, R7
-loop1295:
+loop1335:
 	CMP $2, R7
-	BLT done1296
+	BLT done1336
 	FMOVQ 0(R1), F0
 	FMOVQ 0(R2), F1
 	FMOVQ 0(R3), F2
@@ -49845,8 +50703,8 @@ loop1295:
 	ADD $16, R3
 	ADD $16, R6
 	SUB $2, R7
-	B loop1295
-done1296:
+	B loop1335
+done1336:
 	FMOVD 0(R1), F0
 	CBNZ R22, 2(PC)
 	FMOVQ 0(R1), F0
@@ -49881,7 +50739,7 @@ TEXT ·substitute64NEON(SB), NOSPLIT, $0-48
 	LSL $3, R7
 	EOR R2, R2
 	MOVD n+16(FP), R8
-loop1297:
+loop1337:
 	MOVD R1, R9
 	MOVD x+0(FP), R10
 	FMOVQ 0(R0), F0
@@ -49893,9 +50751,9 @@ loop1297:
 	FMOVQ 96(R0), F6
 	FMOVQ 112(R0), F7
 	MOVD R2, R11
-loop1298:
+loop1338:
 	CMP $1, R11
-	BLT done1299
+	BLT done1339
 	FMOVQ 0(R10), F8
 	FMOVQ 0(R9), F31
 	VFMLS V31.D2, V8.D2, V0.D2
@@ -49923,8 +50781,8 @@ loop1298:
 	ADD R3, R10
 	ADD R7, R9
 	SUB $1, R11
-	B loop1298
-done1299:
+	B loop1338
+done1339:
 	FMOVQ 0(R9), F31
 	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
 	FMOVQ F0, 0(R0)
@@ -49953,7 +50811,7 @@ done1299:
 	ADD R6, R1
 	ADD $1, R2
 	SUBS $1, R8
-	BNE loop1297
+	BNE loop1337
 	RET
 
 TEXT ·pivot64NEON(SB), NOSPLIT, $0-24
@@ -49977,9 +50835,9 @@ TEXT ·pivot64NEON(SB), NOSPLIT, $0-24
 	FMOVQ 80(R1), F5
 	FMOVQ 96(R1), F6
 	FMOVQ 112(R1), F7
-loop1300:
+loop1340:
 	CMP $1, R0
-	BLT done1301
+	BLT done1341
 	FMOVQ 0(R2), F8
 	FMOVQ 0(R3), F31
 	VFMLS V31.D2, V8.D2, V0.D2
@@ -50007,8 +50865,8 @@ loop1300:
 	ADD $128, R2
 	ADD $128, R3
 	SUB $1, R0
-	B loop1300
-done1301:
+	B loop1340
+done1341:
 	FMOVQ 0(R1), F31
 	WORD $0x6e7fdd49 // fmul v9.2d, v10.2d, v31.2d
 	WORD $0x4e6cf529 // fmax v9.2d, v9.2d, v12.2d
@@ -50114,9 +50972,9 @@ TEXT ·sumSquares64NEON(SB), NOSPLIT, $0-32
 	MOVD n+8(FP), R1
 	AND $1, R1, R22
 	SUB $1, R1
-loop1302:
+loop1342:
 	CMP $16, R1
-	BLT done1303
+	BLT done1343
 	FMOVQ 0(R0), F31
 	WORD $0x6e7fdd09 // fmul v9.2d, v8.2d, v31.2d
 	VFMLA V9.D2, V9.D2, V0.D2
@@ -50143,18 +51001,18 @@ loop1302:
 	VFMLA V9.D2, V9.D2, V7.D2
 	ADD $128, R0
 	SUB $16, R1
-	B loop1302
-done1303:
-loop1304:
+	B loop1342
+done1343:
+loop1344:
 	CMP $2, R1
-	BLT done1305
+	BLT done1345
 	FMOVQ 0(R0), F31
 	WORD $0x6e7fdd09 // fmul v9.2d, v8.2d, v31.2d
 	VFMLA V9.D2, V9.D2, V0.D2
 	ADD $16, R0
 	SUB $2, R1
-	B loop1304
-done1305:
+	B loop1344
+done1345:
 	FMOVD 0(R0), F9
 	CBNZ R22, 2(PC)
 	FMOVQ 0(R0), F9
@@ -50182,9 +51040,9 @@ TEXT ·exp64NEON(SB), NOSPLIT, $0-24
 	MOVD n+16(FP), R2
 	AND $1, R2, R22
 	SUB $1, R2
-loop1306:
+loop1346:
 	CMP $2, R2
-	BLT done1307
+	BLT done1347
 	FMOVQ 0(R1), F0
 	WORD $0x4e60f460 // fmax v0.2d, v3.2d, v0.2d
 	WORD $0x4ee0f480 // fmin v0.2d, v4.2d, v0.2d
@@ -50251,8 +51109,8 @@ loop1306:
 	ADD $16, R0
 	ADD $16, R1
 	SUB $2, R2
-	B loop1306
-done1307:
+	B loop1346
+done1347:
 	FMOVD 0(R1), F0
 	CBNZ R22, 2(PC)
 	FMOVQ 0(R1), F0
@@ -50329,9 +51187,9 @@ TEXT ·log64NEON(SB), NOSPLIT, $0-24
 	MOVD n+16(FP), R2
 	AND $1, R2, R22
 	SUB $1, R2
-loop1308:
+loop1348:
 	CMP $2, R2
-	BLT done1309
+	BLT done1349
 	FMOVQ 0(R1), F0
 	FMOVQ 0(R23), F1
 	FMOVQ 32(R23), F31
@@ -50420,8 +51278,8 @@ loop1308:
 	ADD $16, R0
 	ADD $16, R1
 	SUB $2, R2
-	B loop1308
-done1309:
+	B loop1348
+done1349:
 	FMOVD 0(R1), F0
 	CBNZ R22, 2(PC)
 	FMOVQ 0(R1), F0
@@ -50524,9 +51382,9 @@ TEXT ·quotient64NEON(SB), NOSPLIT, $0-48
 	MOVD n+24(FP), R3
 	AND $1, R3, R22
 	SUB $1, R3
-loop1310:
+loop1350:
 	CMP $2, R3
-	BLT done1311
+	BLT done1351
 	FMOVQ 0(R1), F0
 	FMOVQ 0(R2), F1
 	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
@@ -50537,8 +51395,8 @@ loop1310:
 	ADD $16, R1
 	ADD $16, R2
 	SUB $2, R3
-	B loop1310
-done1311:
+	B loop1350
+done1351:
 	FMOVD 0(R1), F0
 	CBNZ R22, 2(PC)
 	FMOVQ 0(R1), F0
@@ -50564,9 +51422,9 @@ TEXT ·sumLogs64NEON(SB), NOSPLIT, $0-40
 	MOVD n+16(FP), R2
 	AND $1, R2, R22
 	SUB $1, R2
-loop1312:
+loop1352:
 	CMP $2, R2
-	BLT done1313
+	BLT done1353
 	FMOVQ 0(R1), F2
 	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
 	FMOVQ 400(R23), F3
@@ -50634,8 +51492,8 @@ loop1312:
 	ADD $16, R0
 	ADD $16, R1
 	SUB $2, R2
-	B loop1312
-done1313:
+	B loop1352
+done1353:
 	FMOVD 0(R1), F2
 	CBNZ R22, 2(PC)
 	FMOVQ 0(R1), F2
@@ -50715,14 +51573,14 @@ TEXT ·dots64NEON(SB), NOSPLIT, $0-57
 	MOVD n+40(FP), R0
 	AND $1, R0, R22
 	CMP $2, R0
-	BGT wider1314
+	BGT wider1354
 	MOVD z+8(FP), R0
 	MOVD out+0(FP), R1
 	MOVD runs+24(FP), R2
 	MOVD ld+48(FP), R3
 	LSL $3, R3
 	MOVD m+32(FP), R6
-loop1315:
+loop1355:
 	MOVWU 0(R2), R7
 	MUL R3, R7
 	MOVD a+16(FP), R20
@@ -50731,7 +51589,7 @@ loop1315:
 	CBNZ R22, 2(PC)
 	FMOVQ 0(R7), F2
 	MOVWU 4(R2), R7
-loop1316:
+loop1356:
 	VMOVI $0, V0.B16
 	FMOVD 0(R0), F1
 	CBNZ R22, 2(PC)
@@ -50742,29 +51600,29 @@ loop1316:
 	FADDD F31, F0, F0
 	MOVB add+56(FP), R20
 	CMP $0, R20
-	BEQ skip1317
+	BEQ skip1357
 	FMOVD 0(R1), F31
 	FADDD F31, F0, F0
-skip1317:
+skip1357:
 	FMOVD F0, 0(R1)
 	ADD R3, R0
 	ADD $8, R1
 	SUBS $1, R7
-	BNE loop1316
+	BNE loop1356
 	ADD $8, R2
 	SUBS $1, R6
-	BNE loop1315
+	BNE loop1355
 	RET
-wider1314:
+wider1354:
 	CMP $4, R0
-	BGT wider1318
+	BGT wider1358
 	MOVD z+8(FP), R0
 	MOVD out+0(FP), R1
 	MOVD runs+24(FP), R2
 	MOVD ld+48(FP), R3
 	LSL $3, R3
 	MOVD m+32(FP), R6
-loop1319:
+loop1359:
 	MOVWU 0(R2), R7
 	MUL R3, R7
 	MOVD a+16(FP), R20
@@ -50774,7 +51632,7 @@ loop1319:
 	CBNZ R22, 2(PC)
 	FMOVQ 16(R7), F3
 	MOVWU 4(R2), R7
-loop1320:
+loop1360:
 	VMOVI $0, V0.B16
 	FMOVQ 0(R0), F1
 	VFMLA V1.D2, V2.D2, V0.D2
@@ -50787,29 +51645,29 @@ loop1320:
 	FADDD F31, F0, F0
 	MOVB add+56(FP), R20
 	CMP $0, R20
-	BEQ skip1321
+	BEQ skip1361
 	FMOVD 0(R1), F31
 	FADDD F31, F0, F0
-skip1321:
+skip1361:
 	FMOVD F0, 0(R1)
 	ADD R3, R0
 	ADD $8, R1
 	SUBS $1, R7
-	BNE loop1320
+	BNE loop1360
 	ADD $8, R2
 	SUBS $1, R6
-	BNE loop1319
+	BNE loop1359
 	RET
-wider1318:
+wider1358:
 	CMP $6, R0
-	BGT wider1322
+	BGT wider1362
 	MOVD z+8(FP), R0
 	MOVD out+0(FP), R1
 	MOVD runs+24(FP), R2
 	MOVD ld+48(FP), R3
 	LSL $3, R3
 	MOVD m+32(FP), R6
-loop1323:
+loop1363:
 	MOVWU 0(R2), R7
 	MUL R3, R7
 	MOVD a+16(FP), R20
@@ -50820,7 +51678,7 @@ loop1323:
 	CBNZ R22, 2(PC)
 	FMOVQ 32(R7), F4
 	MOVWU 4(R2), R7
-loop1324:
+loop1364:
 	VMOVI $0, V0.B16
 	FMOVQ 0(R0), F1
 	VFMLA V1.D2, V2.D2, V0.D2
@@ -50835,29 +51693,29 @@ loop1324:
 	FADDD F31, F0, F0
 	MOVB add+56(FP), R20
 	CMP $0, R20
-	BEQ skip1325
+	BEQ skip1365
 	FMOVD 0(R1), F31
 	FADDD F31, F0, F0
-skip1325:
+skip1365:
 	FMOVD F0, 0(R1)
 	ADD R3, R0
 	ADD $8, R1
 	SUBS $1, R7
-	BNE loop1324
+	BNE loop1364
 	ADD $8, R2
 	SUBS $1, R6
-	BNE loop1323
+	BNE loop1363
 	RET
-wider1322:
+wider1362:
 	CMP $8, R0
-	BGT wider1326
+	BGT wider1366
 	MOVD z+8(FP), R0
 	MOVD out+0(FP), R1
 	MOVD runs+24(FP), R2
 	MOVD ld+48(FP), R3
 	LSL $3, R3
 	MOVD m+32(FP), R6
-loop1327:
+loop1367:
 	MOVWU 0(R2), R7
 	MUL R3, R7
 	MOVD a+16(FP), R20
@@ -50869,7 +51727,7 @@ loop1327:
 	CBNZ R22, 2(PC)
 	FMOVQ 48(R7), F5
 	MOVWU 4(R2), R7
-loop1328:
+loop1368:
 	VMOVI $0, V0.B16
 	FMOVQ 0(R0), F1
 	VFMLA V1.D2, V2.D2, V0.D2
@@ -50886,29 +51744,29 @@ loop1328:
 	FADDD F31, F0, F0
 	MOVB add+56(FP), R20
 	CMP $0, R20
-	BEQ skip1329
+	BEQ skip1369
 	FMOVD 0(R1), F31
 	FADDD F31, F0, F0
-skip1329:
+skip1369:
 	FMOVD F0, 0(R1)
 	ADD R3, R0
 	ADD $8, R1
 	SUBS $1, R7
-	BNE loop1328
+	BNE loop1368
 	ADD $8, R2
 	SUBS $1, R6
-	BNE loop1327
+	BNE loop1367
 	RET
-wider1326:
+wider1366:
 	CMP $10, R0
-	BGT wider1330
+	BGT wider1370
 	MOVD z+8(FP), R0
 	MOVD out+0(FP), R1
 	MOVD runs+24(FP), R2
 	MOVD ld+48(FP), R3
 	LSL $3, R3
 	MOVD m+32(FP), R6
-loop1331:
+loop1371:
 	MOVWU 0(R2), R7
 	MUL R3, R7
 	MOVD a+16(FP), R20
@@ -50921,7 +51779,7 @@ loop1331:
 	CBNZ R22, 2(PC)
 	FMOVQ 64(R7), F6
 	MOVWU 4(R2), R7
-loop1332:
+loop1372:
 	VMOVI $0, V0.B16
 	FMOVQ 0(R0), F1
 	VFMLA V1.D2, V2.D2, V0.D2
@@ -50940,29 +51798,29 @@ loop1332:
 	FADDD F31, F0, F0
 	MOVB add+56(FP), R20
 	CMP $0, R20
-	BEQ skip1333
+	BEQ skip1373
 	FMOVD 0(R1), F31
 	FADDD F31, F0, F0
-skip1333:
+skip1373:
 	FMOVD F0, 0(R1)
 	ADD R3, R0
 	ADD $8, R1
 	SUBS $1, R7
-	BNE loop1332
+	BNE loop1372
 	ADD $8, R2
 	SUBS $1, R6
-	BNE loop1331
+	BNE loop1371
 	RET
-wider1330:
+wider1370:
 	CMP $12, R0
-	BGT wider1334
+	BGT wider1374
 	MOVD z+8(FP), R0
 	MOVD out+0(FP), R1
 	MOVD runs+24(FP), R2
 	MOVD ld+48(FP), R3
 	LSL $3, R3
 	MOVD m+32(FP), R6
-loop1335:
+loop1375:
 	MOVWU 0(R2), R7
 	MUL R3, R7
 	MOVD a+16(FP), R20
@@ -50976,7 +51834,7 @@ loop1335:
 	CBNZ R22, 2(PC)
 	FMOVQ 80(R7), F7
 	MOVWU 4(R2), R7
-loop1336:
+loop1376:
 	VMOVI $0, V0.B16
 	FMOVQ 0(R0), F1
 	VFMLA V1.D2, V2.D2, V0.D2
@@ -50997,29 +51855,29 @@ loop1336:
 	FADDD F31, F0, F0
 	MOVB add+56(FP), R20
 	CMP $0, R20
-	BEQ skip1337
+	BEQ skip1377
 	FMOVD 0(R1), F31
 	FADDD F31, F0, F0
-skip1337:
+skip1377:
 	FMOVD F0, 0(R1)
 	ADD R3, R0
 	ADD $8, R1
 	SUBS $1, R7
-	BNE loop1336
+	BNE loop1376
 	ADD $8, R2
 	SUBS $1, R6
-	BNE loop1335
+	BNE loop1375
 	RET
-wider1334:
+wider1374:
 	CMP $14, R0
-	BGT wider1338
+	BGT wider1378
 	MOVD z+8(FP), R0
 	MOVD out+0(FP), R1
 	MOVD runs+24(FP), R2
 	MOVD ld+48(FP), R3
 	LSL $3, R3
 	MOVD m+32(FP), R6
-loop1339:
+loop1379:
 	MOVWU 0(R2), R7
 	MUL R3, R7
 	MOVD a+16(FP), R20
@@ -51034,7 +51892,7 @@ loop1339:
 	CBNZ R22, 2(PC)
 	FMOVQ 96(R7), F8
 	MOVWU 4(R2), R7
-loop1340:
+loop1380:
 	VMOVI $0, V0.B16
 	FMOVQ 0(R0), F1
 	VFMLA V1.D2, V2.D2, V0.D2
@@ -51057,27 +51915,27 @@ loop1340:
 	FADDD F31, F0, F0
 	MOVB add+56(FP), R20
 	CMP $0, R20
-	BEQ skip1341
+	BEQ skip1381
 	FMOVD 0(R1), F31
 	FADDD F31, F0, F0
-skip1341:
+skip1381:
 	FMOVD F0, 0(R1)
 	ADD R3, R0
 	ADD $8, R1
 	SUBS $1, R7
-	BNE loop1340
+	BNE loop1380
 	ADD $8, R2
 	SUBS $1, R6
-	BNE loop1339
+	BNE loop1379
 	RET
-wider1338:
+wider1378:
 	MOVD z+8(FP), R0
 	MOVD out+0(FP), R1
 	MOVD runs+24(FP), R2
 	MOVD ld+48(FP), R3
 	LSL $3, R3
 	MOVD m+32(FP), R6
-loop1343:
+loop1383:
 	MOVWU 0(R2), R7
 	MUL R3, R7
 	MOVD a+16(FP), R20
@@ -51093,7 +51951,7 @@ loop1343:
 	CBNZ R22, 2(PC)
 	FMOVQ 112(R7), F9
 	MOVWU 4(R2), R7
-loop1344:
+loop1384:
 	VMOVI $0, V0.B16
 	FMOVQ 0(R0), F1
 	VFMLA V1.D2, V2.D2, V0.D2
@@ -51118,32 +51976,32 @@ loop1344:
 	FADDD F31, F0, F0
 	MOVB add+56(FP), R20
 	CMP $0, R20
-	BEQ skip1345
+	BEQ skip1385
 	FMOVD 0(R1), F31
 	FADDD F31, F0, F0
-skip1345:
+skip1385:
 	FMOVD F0, 0(R1)
 	ADD R3, R0
 	ADD $8, R1
 	SUBS $1, R7
-	BNE loop1344
+	BNE loop1384
 	ADD $8, R2
 	SUBS $1, R6
-	BNE loop1343
+	BNE loop1383
 	RET
 
 TEXT ·combine64NEON(SB), NOSPLIT, $0-56
 	MOVD n+40(FP), R0
 	AND $1, R0, R22
 	CMP $2, R0
-	BGT wider1346
+	BGT wider1386
 	MOVD z+8(FP), R0
 	MOVD y+16(FP), R1
 	MOVD runs+24(FP), R2
 	MOVD ld+48(FP), R3
 	LSL $3, R3
 	MOVD m+32(FP), R6
-loop1347:
+loop1387:
 	MOVWU 0(R2), R7
 	MUL R3, R7
 	MOVD out+0(FP), R20
@@ -51152,7 +52010,7 @@ loop1347:
 	CBNZ R22, 2(PC)
 	FMOVQ 0(R7), F0
 	MOVWU 4(R2), R8
-loop1348:
+loop1388:
 	VLD1R (R1), [V1.D2]
 	FMOVD 0(R0), F2
 	CBNZ R22, 2(PC)
@@ -51161,24 +52019,24 @@ loop1348:
 	ADD R3, R0
 	ADD $8, R1
 	SUBS $1, R8
-	BNE loop1348
+	BNE loop1388
 	FMOVD F0, 0(R7)
 	CBNZ R22, 2(PC)
 	FMOVQ F0, 0(R7)
 	ADD $8, R2
 	SUBS $1, R6
-	BNE loop1347
+	BNE loop1387
 	RET
-wider1346:
+wider1386:
 	CMP $4, R0
-	BGT wider1349
+	BGT wider1389
 	MOVD z+8(FP), R0
 	MOVD y+16(FP), R1
 	MOVD runs+24(FP), R2
 	MOVD ld+48(FP), R3
 	LSL $3, R3
 	MOVD m+32(FP), R6
-loop1350:
+loop1390:
 	MOVWU 0(R2), R7
 	MUL R3, R7
 	MOVD out+0(FP), R20
@@ -51188,7 +52046,7 @@ loop1350:
 	CBNZ R22, 2(PC)
 	FMOVQ 16(R7), F1
 	MOVWU 4(R2), R8
-loop1351:
+loop1391:
 	VLD1R (R1), [V2.D2]
 	FMOVQ 0(R0), F31
 	VFMLA V31.D2, V2.D2, V0.D2
@@ -51199,25 +52057,25 @@ loop1351:
 	ADD R3, R0
 	ADD $8, R1
 	SUBS $1, R8
-	BNE loop1351
+	BNE loop1391
 	FMOVQ F0, 0(R7)
 	FMOVD F1, 16(R7)
 	CBNZ R22, 2(PC)
 	FMOVQ F1, 16(R7)
 	ADD $8, R2
 	SUBS $1, R6
-	BNE loop1350
+	BNE loop1390
 	RET
-wider1349:
+wider1389:
 	CMP $6, R0
-	BGT wider1352
+	BGT wider1392
 	MOVD z+8(FP), R0
 	MOVD y+16(FP), R1
 	MOVD runs+24(FP), R2
 	MOVD ld+48(FP), R3
 	LSL $3, R3
 	MOVD m+32(FP), R6
-loop1353:
+loop1393:
 	MOVWU 0(R2), R7
 	MUL R3, R7
 	MOVD out+0(FP), R20
@@ -51228,7 +52086,7 @@ loop1353:
 	CBNZ R22, 2(PC)
 	FMOVQ 32(R7), F2
 	MOVWU 4(R2), R8
-loop1354:
+loop1394:
 	VLD1R (R1), [V3.D2]
 	FMOVQ 0(R0), F31
 	VFMLA V31.D2, V3.D2, V0.D2
@@ -51241,7 +52099,7 @@ loop1354:
 	ADD R3, R0
 	ADD $8, R1
 	SUBS $1, R8
-	BNE loop1354
+	BNE loop1394
 	FMOVQ F0, 0(R7)
 	FMOVQ F1, 16(R7)
 	FMOVD F2, 32(R7)
@@ -51249,18 +52107,18 @@ loop1354:
 	FMOVQ F2, 32(R7)
 	ADD $8, R2
 	SUBS $1, R6
-	BNE loop1353
+	BNE loop1393
 	RET
-wider1352:
+wider1392:
 	CMP $8, R0
-	BGT wider1355
+	BGT wider1395
 	MOVD z+8(FP), R0
 	MOVD y+16(FP), R1
 	MOVD runs+24(FP), R2
 	MOVD ld+48(FP), R3
 	LSL $3, R3
 	MOVD m+32(FP), R6
-loop1356:
+loop1396:
 	MOVWU 0(R2), R7
 	MUL R3, R7
 	MOVD out+0(FP), R20
@@ -51272,7 +52130,7 @@ loop1356:
 	CBNZ R22, 2(PC)
 	FMOVQ 48(R7), F3
 	MOVWU 4(R2), R8
-loop1357:
+loop1397:
 	VLD1R (R1), [V4.D2]
 	FMOVQ 0(R0), F31
 	VFMLA V31.D2, V4.D2, V0.D2
@@ -51287,7 +52145,7 @@ loop1357:
 	ADD R3, R0
 	ADD $8, R1
 	SUBS $1, R8
-	BNE loop1357
+	BNE loop1397
 	FMOVQ F0, 0(R7)
 	FMOVQ F1, 16(R7)
 	FMOVQ F2, 32(R7)
@@ -51296,18 +52154,18 @@ loop1357:
 	FMOVQ F3, 48(R7)
 	ADD $8, R2
 	SUBS $1, R6
-	BNE loop1356
+	BNE loop1396
 	RET
-wider1355:
+wider1395:
 	CMP $10, R0
-	BGT wider1358
+	BGT wider1398
 	MOVD z+8(FP), R0
 	MOVD y+16(FP), R1
 	MOVD runs+24(FP), R2
 	MOVD ld+48(FP), R3
 	LSL $3, R3
 	MOVD m+32(FP), R6
-loop1359:
+loop1399:
 	MOVWU 0(R2), R7
 	MUL R3, R7
 	MOVD out+0(FP), R20
@@ -51320,7 +52178,7 @@ loop1359:
 	CBNZ R22, 2(PC)
 	FMOVQ 64(R7), F4
 	MOVWU 4(R2), R8
-loop1360:
+loop1400:
 	VLD1R (R1), [V5.D2]
 	FMOVQ 0(R0), F31
 	VFMLA V31.D2, V5.D2, V0.D2
@@ -51337,7 +52195,7 @@ loop1360:
 	ADD R3, R0
 	ADD $8, R1
 	SUBS $1, R8
-	BNE loop1360
+	BNE loop1400
 	FMOVQ F0, 0(R7)
 	FMOVQ F1, 16(R7)
 	FMOVQ F2, 32(R7)
@@ -51347,18 +52205,18 @@ loop1360:
 	FMOVQ F4, 64(R7)
 	ADD $8, R2
 	SUBS $1, R6
-	BNE loop1359
+	BNE loop1399
 	RET
-wider1358:
+wider1398:
 	CMP $12, R0
-	BGT wider1361
+	BGT wider1401
 	MOVD z+8(FP), R0
 	MOVD y+16(FP), R1
 	MOVD runs+24(FP), R2
 	MOVD ld+48(FP), R3
 	LSL $3, R3
 	MOVD m+32(FP), R6
-loop1362:
+loop1402:
 	MOVWU 0(R2), R7
 	MUL R3, R7
 	MOVD out+0(FP), R20
@@ -51372,7 +52230,7 @@ loop1362:
 	CBNZ R22, 2(PC)
 	FMOVQ 80(R7), F5
 	MOVWU 4(R2), R8
-loop1363:
+loop1403:
 	VLD1R (R1), [V6.D2]
 	FMOVQ 0(R0), F31
 	VFMLA V31.D2, V6.D2, V0.D2
@@ -51391,7 +52249,7 @@ loop1363:
 	ADD R3, R0
 	ADD $8, R1
 	SUBS $1, R8
-	BNE loop1363
+	BNE loop1403
 	FMOVQ F0, 0(R7)
 	FMOVQ F1, 16(R7)
 	FMOVQ F2, 32(R7)
@@ -51402,18 +52260,18 @@ loop1363:
 	FMOVQ F5, 80(R7)
 	ADD $8, R2
 	SUBS $1, R6
-	BNE loop1362
+	BNE loop1402
 	RET
-wider1361:
+wider1401:
 	CMP $14, R0
-	BGT wider1364
+	BGT wider1404
 	MOVD z+8(FP), R0
 	MOVD y+16(FP), R1
 	MOVD runs+24(FP), R2
 	MOVD ld+48(FP), R3
 	LSL $3, R3
 	MOVD m+32(FP), R6
-loop1365:
+loop1405:
 	MOVWU 0(R2), R7
 	MUL R3, R7
 	MOVD out+0(FP), R20
@@ -51428,7 +52286,7 @@ loop1365:
 	CBNZ R22, 2(PC)
 	FMOVQ 96(R7), F6
 	MOVWU 4(R2), R8
-loop1366:
+loop1406:
 	VLD1R (R1), [V7.D2]
 	FMOVQ 0(R0), F31
 	VFMLA V31.D2, V7.D2, V0.D2
@@ -51449,7 +52307,7 @@ loop1366:
 	ADD R3, R0
 	ADD $8, R1
 	SUBS $1, R8
-	BNE loop1366
+	BNE loop1406
 	FMOVQ F0, 0(R7)
 	FMOVQ F1, 16(R7)
 	FMOVQ F2, 32(R7)
@@ -51461,16 +52319,16 @@ loop1366:
 	FMOVQ F6, 96(R7)
 	ADD $8, R2
 	SUBS $1, R6
-	BNE loop1365
+	BNE loop1405
 	RET
-wider1364:
+wider1404:
 	MOVD z+8(FP), R0
 	MOVD y+16(FP), R1
 	MOVD runs+24(FP), R2
 	MOVD ld+48(FP), R3
 	LSL $3, R3
 	MOVD m+32(FP), R6
-loop1368:
+loop1408:
 	MOVWU 0(R2), R7
 	MUL R3, R7
 	MOVD out+0(FP), R20
@@ -51486,7 +52344,7 @@ loop1368:
 	CBNZ R22, 2(PC)
 	FMOVQ 112(R7), F7
 	MOVWU 4(R2), R8
-loop1369:
+loop1409:
 	VLD1R (R1), [V8.D2]
 	FMOVQ 0(R0), F31
 	VFMLA V31.D2, V8.D2, V0.D2
@@ -51509,7 +52367,7 @@ loop1369:
 	ADD R3, R0
 	ADD $8, R1
 	SUBS $1, R8
-	BNE loop1369
+	BNE loop1409
 	FMOVQ F0, 0(R7)
 	FMOVQ F1, 16(R7)
 	FMOVQ F2, 32(R7)
@@ -51522,17 +52380,17 @@ loop1369:
 	FMOVQ F7, 112(R7)
 	ADD $8, R2
 	SUBS $1, R6
-	BNE loop1368
+	BNE loop1408
 	RET
 
 TEXT ·evaluate64NEON(SB), NOSPLIT, $0-65
 	MOVD n+40(FP), R0
 	AND $1, R0, R22
 	CMP $2, R0
-	BGT wider1370
+	BGT wider1410
 	MOVD count+16(FP), R21
 	CMP $1, R21
-	BNE other1371
+	BNE other1411
 	MOVD first+24(FP), R0
 	MOVD end+32(FP), R1
 	MOVD lookups+8(FP), R2
@@ -51541,7 +52399,7 @@ TEXT ·evaluate64NEON(SB), NOSPLIT, $0-65
 	MOVD column+56(FP), R6
 	LSL $3, R6
 	MOVD m+0(FP), R7
-loop1372:
+loop1412:
 	MOVD 8(R2), R8
 	MOVWU (R8)(R0<<2), R8
 	MUL R3, R8
@@ -51556,19 +52414,19 @@ loop1372:
 	FADDD F31, F0, F0
 	MOVB add+64(FP), R20
 	CMP $0, R20
-	BEQ skip1373
+	BEQ skip1413
 	FMOVD (R7)(R0<<3), F31
 	FADDD F31, F0, F0
-skip1373:
+skip1413:
 	FMOVD F0, (R7)(R0<<3)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop1372
+	BLT loop1412
 	RET
-other1371:
+other1411:
 	MOVD count+16(FP), R21
 	CMP $2, R21
-	BNE other1374
+	BNE other1414
 	MOVD first+24(FP), R0
 	MOVD end+32(FP), R1
 	MOVD lookups+8(FP), R2
@@ -51577,7 +52435,7 @@ other1371:
 	MOVD column+56(FP), R6
 	LSL $3, R6
 	MOVD m+0(FP), R7
-loop1375:
+loop1415:
 	MOVD 8(R2), R8
 	MOVWU (R8)(R0<<2), R8
 	MUL R3, R8
@@ -51602,19 +52460,19 @@ loop1375:
 	FADDD F31, F0, F0
 	MOVB add+64(FP), R20
 	CMP $0, R20
-	BEQ skip1376
+	BEQ skip1416
 	FMOVD (R7)(R0<<3), F31
 	FADDD F31, F0, F0
-skip1376:
+skip1416:
 	FMOVD F0, (R7)(R0<<3)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop1375
+	BLT loop1415
 	RET
-other1374:
+other1414:
 	MOVD count+16(FP), R21
 	CMP $3, R21
-	BNE other1377
+	BNE other1417
 	MOVD first+24(FP), R0
 	MOVD end+32(FP), R1
 	MOVD lookups+8(FP), R2
@@ -51623,7 +52481,7 @@ other1374:
 	MOVD column+56(FP), R6
 	LSL $3, R6
 	MOVD m+0(FP), R7
-loop1378:
+loop1418:
 	MOVD 8(R2), R8
 	MOVWU (R8)(R0<<2), R8
 	MUL R3, R8
@@ -51658,16 +52516,16 @@ loop1378:
 	FADDD F31, F0, F0
 	MOVB add+64(FP), R20
 	CMP $0, R20
-	BEQ skip1379
+	BEQ skip1419
 	FMOVD (R7)(R0<<3), F31
 	FADDD F31, F0, F0
-skip1379:
+skip1419:
 	FMOVD F0, (R7)(R0<<3)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop1378
+	BLT loop1418
 	RET
-other1377:
+other1417:
 	MOVD first+24(FP), R0
 	MOVD end+32(FP), R1
 	MOVD lookups+8(FP), R2
@@ -51676,699 +52534,699 @@ other1377:
 	MOVD column+56(FP), R6
 	LSL $3, R6
 	MOVD m+0(FP), R7
-loop1380:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	ADD R6, R8, R19
-	FMOVD 0(R19), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R19), F0
-	MOVD R2, R8
-	MOVD count+16(FP), R9
-	SUB $1, R9
-loop1381:
-	ADD $16, R8
-	MOVD 8(R8), R10
-	MOVWU (R10)(R0<<2), R10
-	MUL R3, R10
-	MOVD 0(R8), R20
-	ADD R20, R10
-	ADD R6, R10, R19
-	FMOVD 0(R19), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R19), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	SUBS $1, R9
-	BNE loop1381
-	VZIP2 V0.D2, V0.D2, V2.D2
-	FMOVD F2, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip1382
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip1382:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1380
-	RET
-wider1370:
-	CMP $4, R0
-	BGT wider1383
-	MOVD count+16(FP), R21
-	CMP $1, R21
-	BNE other1384
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop1385:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVD 16(R19), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R19), F1
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	VZIP2 V0.D2, V0.D2, V3.D2
-	FMOVD F3, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip1386
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip1386:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1385
-	RET
-other1384:
-	MOVD count+16(FP), R21
-	CMP $2, R21
-	BNE other1387
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop1388:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVD 16(R19), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R19), F1
-	MOVD 24(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 16(R2), R20
-	ADD R20, R8
-	WORD $0x3ce6691f // ldr q31, [x8, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVD 16(R19), F2
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R19), F2
-	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	VZIP2 V0.D2, V0.D2, V3.D2
-	FMOVD F3, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip1389
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip1389:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1388
-	RET
-other1387:
-	MOVD count+16(FP), R21
-	CMP $3, R21
-	BNE other1390
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop1391:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVD 16(R19), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R19), F1
-	MOVD 24(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 16(R2), R20
-	ADD R20, R8
-	WORD $0x3ce6691f // ldr q31, [x8, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVD 16(R19), F2
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R19), F2
-	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	MOVD 40(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 32(R2), R20
-	ADD R20, R8
-	WORD $0x3ce6691f // ldr q31, [x8, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVD 16(R19), F2
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R19), F2
-	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	VZIP2 V0.D2, V0.D2, V3.D2
-	FMOVD F3, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip1392
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip1392:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1391
-	RET
-other1390:
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop1393:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVD 16(R19), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R19), F1
-	MOVD R2, R8
-	MOVD count+16(FP), R9
-	SUB $1, R9
-loop1394:
-	ADD $16, R8
-	MOVD 8(R8), R10
-	MOVWU (R10)(R0<<2), R10
-	MUL R3, R10
-	MOVD 0(R8), R20
-	ADD R20, R10
-	WORD $0x3ce6695f // ldr q31, [x10, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R10, R19
-	FMOVD 16(R19), F2
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R19), F2
-	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	SUBS $1, R9
-	BNE loop1394
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	VZIP2 V0.D2, V0.D2, V3.D2
-	FMOVD F3, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip1395
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip1395:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1393
-	RET
-wider1383:
-	CMP $6, R0
-	BGT wider1396
-	MOVD count+16(FP), R21
-	CMP $1, R21
-	BNE other1397
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop1398:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R8, R19
-	FMOVD 32(R19), F2
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R19), F2
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	VZIP2 V0.D2, V0.D2, V4.D2
-	FMOVD F4, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip1399
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip1399:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1398
-	RET
-other1397:
-	MOVD count+16(FP), R21
-	CMP $2, R21
-	BNE other1400
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop1401:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R8, R19
-	FMOVD 32(R19), F2
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R19), F2
-	MOVD 24(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 16(R2), R20
-	ADD R20, R8
-	WORD $0x3ce6691f // ldr q31, [x8, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVD 32(R19), F3
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R19), F3
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	VZIP2 V0.D2, V0.D2, V4.D2
-	FMOVD F4, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip1402
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip1402:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1401
-	RET
-other1400:
-	MOVD count+16(FP), R21
-	CMP $3, R21
-	BNE other1403
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop1404:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R8, R19
-	FMOVD 32(R19), F2
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R19), F2
-	MOVD 24(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 16(R2), R20
-	ADD R20, R8
-	WORD $0x3ce6691f // ldr q31, [x8, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVD 32(R19), F3
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R19), F3
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	MOVD 40(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 32(R2), R20
-	ADD R20, R8
-	WORD $0x3ce6691f // ldr q31, [x8, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVD 32(R19), F3
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R19), F3
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	VZIP2 V0.D2, V0.D2, V4.D2
-	FMOVD F4, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip1405
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip1405:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1404
-	RET
-other1403:
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop1406:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R8, R19
-	FMOVD 32(R19), F2
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R19), F2
-	MOVD R2, R8
-	MOVD count+16(FP), R9
-	SUB $1, R9
-loop1407:
-	ADD $16, R8
-	MOVD 8(R8), R10
-	MOVWU (R10)(R0<<2), R10
-	MUL R3, R10
-	MOVD 0(R8), R20
-	ADD R20, R10
-	WORD $0x3ce6695f // ldr q31, [x10, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R10, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R10, R19
-	FMOVD 32(R19), F3
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R19), F3
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	SUBS $1, R9
-	BNE loop1407
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	VZIP2 V0.D2, V0.D2, V4.D2
-	FMOVD F4, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip1408
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip1408:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1406
-	RET
-wider1396:
-	CMP $8, R0
-	BGT wider1409
-	MOVD count+16(FP), R21
-	CMP $1, R21
-	BNE other1410
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop1411:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R8, R19
-	FMOVD 48(R19), F3
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R19), F3
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	VZIP2 V0.D2, V0.D2, V5.D2
-	FMOVD F5, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip1412
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip1412:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1411
-	RET
-other1410:
-	MOVD count+16(FP), R21
-	CMP $2, R21
-	BNE other1413
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop1414:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R8, R19
-	FMOVD 48(R19), F3
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R19), F3
-	MOVD 24(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 16(R2), R20
-	ADD R20, R8
-	WORD $0x3ce6691f // ldr q31, [x8, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVD 48(R19), F4
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R19), F4
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	VZIP2 V0.D2, V0.D2, V5.D2
-	FMOVD F5, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip1415
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip1415:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1414
-	RET
-other1413:
-	MOVD count+16(FP), R21
-	CMP $3, R21
-	BNE other1416
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop1417:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R8, R19
-	FMOVD 48(R19), F3
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R19), F3
-	MOVD 24(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 16(R2), R20
-	ADD R20, R8
-	WORD $0x3ce6691f // ldr q31, [x8, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVD 48(R19), F4
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R19), F4
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	MOVD 40(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 32(R2), R20
-	ADD R20, R8
-	WORD $0x3ce6691f // ldr q31, [x8, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVD 48(R19), F4
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R19), F4
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	VZIP2 V0.D2, V0.D2, V5.D2
-	FMOVD F5, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip1418
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip1418:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1417
-	RET
-other1416:
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop1419:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R8, R19
-	FMOVD 48(R19), F3
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R19), F3
-	MOVD R2, R8
-	MOVD count+16(FP), R9
-	SUB $1, R9
 loop1420:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	ADD R6, R8, R19
+	FMOVD 0(R19), F0
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R19), F0
+	MOVD R2, R8
+	MOVD count+16(FP), R9
+	SUB $1, R9
+loop1421:
+	ADD $16, R8
+	MOVD 8(R8), R10
+	MOVWU (R10)(R0<<2), R10
+	MUL R3, R10
+	MOVD 0(R8), R20
+	ADD R20, R10
+	ADD R6, R10, R19
+	FMOVD 0(R19), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R19), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	SUBS $1, R9
+	BNE loop1421
+	VZIP2 V0.D2, V0.D2, V2.D2
+	FMOVD F2, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip1422
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip1422:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1420
+	RET
+wider1410:
+	CMP $4, R0
+	BGT wider1423
+	MOVD count+16(FP), R21
+	CMP $1, R21
+	BNE other1424
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop1425:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVD 16(R19), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 16(R19), F1
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VZIP2 V0.D2, V0.D2, V3.D2
+	FMOVD F3, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip1426
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip1426:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1425
+	RET
+other1424:
+	MOVD count+16(FP), R21
+	CMP $2, R21
+	BNE other1427
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop1428:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVD 16(R19), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 16(R19), F1
+	MOVD 24(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 16(R2), R20
+	ADD R20, R8
+	WORD $0x3ce6691f // ldr q31, [x8, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVD 16(R19), F2
+	CBNZ R22, 2(PC)
+	FMOVQ 16(R19), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VZIP2 V0.D2, V0.D2, V3.D2
+	FMOVD F3, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip1429
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip1429:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1428
+	RET
+other1427:
+	MOVD count+16(FP), R21
+	CMP $3, R21
+	BNE other1430
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop1431:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVD 16(R19), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 16(R19), F1
+	MOVD 24(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 16(R2), R20
+	ADD R20, R8
+	WORD $0x3ce6691f // ldr q31, [x8, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVD 16(R19), F2
+	CBNZ R22, 2(PC)
+	FMOVQ 16(R19), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	MOVD 40(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 32(R2), R20
+	ADD R20, R8
+	WORD $0x3ce6691f // ldr q31, [x8, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVD 16(R19), F2
+	CBNZ R22, 2(PC)
+	FMOVQ 16(R19), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VZIP2 V0.D2, V0.D2, V3.D2
+	FMOVD F3, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip1432
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip1432:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1431
+	RET
+other1430:
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop1433:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVD 16(R19), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 16(R19), F1
+	MOVD R2, R8
+	MOVD count+16(FP), R9
+	SUB $1, R9
+loop1434:
+	ADD $16, R8
+	MOVD 8(R8), R10
+	MOVWU (R10)(R0<<2), R10
+	MUL R3, R10
+	MOVD 0(R8), R20
+	ADD R20, R10
+	WORD $0x3ce6695f // ldr q31, [x10, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R10, R19
+	FMOVD 16(R19), F2
+	CBNZ R22, 2(PC)
+	FMOVQ 16(R19), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	SUBS $1, R9
+	BNE loop1434
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	VZIP2 V0.D2, V0.D2, V3.D2
+	FMOVD F3, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip1435
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip1435:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1433
+	RET
+wider1423:
+	CMP $6, R0
+	BGT wider1436
+	MOVD count+16(FP), R21
+	CMP $1, R21
+	BNE other1437
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop1438:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R8, R19
+	FMOVD 32(R19), F2
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R19), F2
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	VZIP2 V0.D2, V0.D2, V4.D2
+	FMOVD F4, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip1439
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip1439:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1438
+	RET
+other1437:
+	MOVD count+16(FP), R21
+	CMP $2, R21
+	BNE other1440
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop1441:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R8, R19
+	FMOVD 32(R19), F2
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R19), F2
+	MOVD 24(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 16(R2), R20
+	ADD R20, R8
+	WORD $0x3ce6691f // ldr q31, [x8, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVD 32(R19), F3
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R19), F3
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	VZIP2 V0.D2, V0.D2, V4.D2
+	FMOVD F4, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip1442
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip1442:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1441
+	RET
+other1440:
+	MOVD count+16(FP), R21
+	CMP $3, R21
+	BNE other1443
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop1444:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R8, R19
+	FMOVD 32(R19), F2
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R19), F2
+	MOVD 24(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 16(R2), R20
+	ADD R20, R8
+	WORD $0x3ce6691f // ldr q31, [x8, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVD 32(R19), F3
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R19), F3
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	MOVD 40(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 32(R2), R20
+	ADD R20, R8
+	WORD $0x3ce6691f // ldr q31, [x8, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVD 32(R19), F3
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R19), F3
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	VZIP2 V0.D2, V0.D2, V4.D2
+	FMOVD F4, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip1445
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip1445:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1444
+	RET
+other1443:
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop1446:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R8, R19
+	FMOVD 32(R19), F2
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R19), F2
+	MOVD R2, R8
+	MOVD count+16(FP), R9
+	SUB $1, R9
+loop1447:
+	ADD $16, R8
+	MOVD 8(R8), R10
+	MOVWU (R10)(R0<<2), R10
+	MUL R3, R10
+	MOVD 0(R8), R20
+	ADD R20, R10
+	WORD $0x3ce6695f // ldr q31, [x10, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R10, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R10, R19
+	FMOVD 32(R19), F3
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R19), F3
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	SUBS $1, R9
+	BNE loop1447
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	VZIP2 V0.D2, V0.D2, V4.D2
+	FMOVD F4, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip1448
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip1448:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1446
+	RET
+wider1436:
+	CMP $8, R0
+	BGT wider1449
+	MOVD count+16(FP), R21
+	CMP $1, R21
+	BNE other1450
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop1451:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R8, R19
+	FMOVD 48(R19), F3
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R19), F3
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	VZIP2 V0.D2, V0.D2, V5.D2
+	FMOVD F5, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip1452
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip1452:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1451
+	RET
+other1450:
+	MOVD count+16(FP), R21
+	CMP $2, R21
+	BNE other1453
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop1454:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R8, R19
+	FMOVD 48(R19), F3
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R19), F3
+	MOVD 24(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 16(R2), R20
+	ADD R20, R8
+	WORD $0x3ce6691f // ldr q31, [x8, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVD 48(R19), F4
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R19), F4
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	VZIP2 V0.D2, V0.D2, V5.D2
+	FMOVD F5, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip1455
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip1455:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1454
+	RET
+other1453:
+	MOVD count+16(FP), R21
+	CMP $3, R21
+	BNE other1456
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop1457:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R8, R19
+	FMOVD 48(R19), F3
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R19), F3
+	MOVD 24(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 16(R2), R20
+	ADD R20, R8
+	WORD $0x3ce6691f // ldr q31, [x8, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVD 48(R19), F4
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R19), F4
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	MOVD 40(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 32(R2), R20
+	ADD R20, R8
+	WORD $0x3ce6691f // ldr q31, [x8, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVD 48(R19), F4
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R19), F4
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	VZIP2 V0.D2, V0.D2, V5.D2
+	FMOVD F5, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip1458
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip1458:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1457
+	RET
+other1456:
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop1459:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R8, R19
+	FMOVD 48(R19), F3
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R19), F3
+	MOVD R2, R8
+	MOVD count+16(FP), R9
+	SUB $1, R9
+loop1460:
 	ADD $16, R8
 	MOVD 8(R8), R10
 	MOVWU (R10)(R0<<2), R10
@@ -52389,7 +53247,7 @@ loop1420:
 	FMOVQ 48(R19), F4
 	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
 	SUBS $1, R9
-	BNE loop1420
+	BNE loop1460
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
@@ -52398,21 +53256,21 @@ loop1420:
 	FADDD F31, F0, F0
 	MOVB add+64(FP), R20
 	CMP $0, R20
-	BEQ skip1421
+	BEQ skip1461
 	FMOVD (R7)(R0<<3), F31
 	FADDD F31, F0, F0
-skip1421:
+skip1461:
 	FMOVD F0, (R7)(R0<<3)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop1419
+	BLT loop1459
 	RET
-wider1409:
+wider1449:
 	CMP $10, R0
-	BGT wider1422
+	BGT wider1462
 	MOVD count+16(FP), R21
 	CMP $1, R21
-	BNE other1423
+	BNE other1463
 	MOVD first+24(FP), R0
 	MOVD end+32(FP), R1
 	MOVD lookups+8(FP), R2
@@ -52421,7 +53279,7 @@ wider1409:
 	MOVD column+56(FP), R6
 	LSL $3, R6
 	MOVD m+0(FP), R7
-loop1424:
+loop1464:
 	MOVD 8(R2), R8
 	MOVWU (R8)(R0<<2), R8
 	MUL R3, R8
@@ -52447,19 +53305,19 @@ loop1424:
 	FADDD F31, F0, F0
 	MOVB add+64(FP), R20
 	CMP $0, R20
-	BEQ skip1425
+	BEQ skip1465
 	FMOVD (R7)(R0<<3), F31
 	FADDD F31, F0, F0
-skip1425:
+skip1465:
 	FMOVD F0, (R7)(R0<<3)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop1424
+	BLT loop1464
 	RET
-other1423:
+other1463:
 	MOVD count+16(FP), R21
 	CMP $2, R21
-	BNE other1426
+	BNE other1466
 	MOVD first+24(FP), R0
 	MOVD end+32(FP), R1
 	MOVD lookups+8(FP), R2
@@ -52468,7 +53326,7 @@ other1423:
 	MOVD column+56(FP), R6
 	LSL $3, R6
 	MOVD m+0(FP), R7
-loop1427:
+loop1467:
 	MOVD 8(R2), R8
 	MOVWU (R8)(R0<<2), R8
 	MUL R3, R8
@@ -52515,19 +53373,19 @@ loop1427:
 	FADDD F31, F0, F0
 	MOVB add+64(FP), R20
 	CMP $0, R20
-	BEQ skip1428
+	BEQ skip1468
 	FMOVD (R7)(R0<<3), F31
 	FADDD F31, F0, F0
-skip1428:
+skip1468:
 	FMOVD F0, (R7)(R0<<3)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop1427
+	BLT loop1467
 	RET
-other1426:
+other1466:
 	MOVD count+16(FP), R21
 	CMP $3, R21
-	BNE other1429
+	BNE other1469
 	MOVD first+24(FP), R0
 	MOVD end+32(FP), R1
 	MOVD lookups+8(FP), R2
@@ -52536,7 +53394,7 @@ other1426:
 	MOVD column+56(FP), R6
 	LSL $3, R6
 	MOVD m+0(FP), R7
-loop1430:
+loop1470:
 	MOVD 8(R2), R8
 	MOVWU (R8)(R0<<2), R8
 	MUL R3, R8
@@ -52604,16 +53462,16 @@ loop1430:
 	FADDD F31, F0, F0
 	MOVB add+64(FP), R20
 	CMP $0, R20
-	BEQ skip1431
+	BEQ skip1471
 	FMOVD (R7)(R0<<3), F31
 	FADDD F31, F0, F0
-skip1431:
+skip1471:
 	FMOVD F0, (R7)(R0<<3)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop1430
+	BLT loop1470
 	RET
-other1429:
+other1469:
 	MOVD first+24(FP), R0
 	MOVD end+32(FP), R1
 	MOVD lookups+8(FP), R2
@@ -52622,991 +53480,991 @@ other1429:
 	MOVD column+56(FP), R6
 	LSL $3, R6
 	MOVD m+0(FP), R7
-loop1432:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R8, R19
-	FMOVD 64(R19), F4
-	CBNZ R22, 2(PC)
-	FMOVQ 64(R19), F4
-	MOVD R2, R8
-	MOVD count+16(FP), R9
-	SUB $1, R9
-loop1433:
-	ADD $16, R8
-	MOVD 8(R8), R10
-	MOVWU (R10)(R0<<2), R10
-	MUL R3, R10
-	MOVD 0(R8), R20
-	ADD R20, R10
-	WORD $0x3ce6695f // ldr q31, [x10, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R10, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R10, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R10, R19
-	FMOVQ 48(R19), F31
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	ADD R6, R10, R19
-	FMOVD 64(R19), F5
-	CBNZ R22, 2(PC)
-	FMOVQ 64(R19), F5
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	SUBS $1, R9
-	BNE loop1433
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	VZIP2 V0.D2, V0.D2, V6.D2
-	FMOVD F6, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip1434
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip1434:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1432
-	RET
-wider1422:
-	CMP $12, R0
-	BGT wider1435
-	MOVD count+16(FP), R21
-	CMP $1, R21
-	BNE other1436
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop1437:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R8, R19
-	FMOVQ 64(R19), F4
-	ADD R6, R8, R19
-	FMOVD 80(R19), F5
-	CBNZ R22, 2(PC)
-	FMOVQ 80(R19), F5
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	VZIP2 V0.D2, V0.D2, V7.D2
-	FMOVD F7, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip1438
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip1438:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1437
-	RET
-other1436:
-	MOVD count+16(FP), R21
-	CMP $2, R21
-	BNE other1439
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop1440:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R8, R19
-	FMOVQ 64(R19), F4
-	ADD R6, R8, R19
-	FMOVD 80(R19), F5
-	CBNZ R22, 2(PC)
-	FMOVQ 80(R19), F5
-	MOVD 24(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 16(R2), R20
-	ADD R20, R8
-	WORD $0x3ce6691f // ldr q31, [x8, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F31
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 64(R19), F31
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVD 80(R19), F6
-	CBNZ R22, 2(PC)
-	FMOVQ 80(R19), F6
-	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	VZIP2 V0.D2, V0.D2, V7.D2
-	FMOVD F7, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip1441
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip1441:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1440
-	RET
-other1439:
-	MOVD count+16(FP), R21
-	CMP $3, R21
-	BNE other1442
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop1443:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R8, R19
-	FMOVQ 64(R19), F4
-	ADD R6, R8, R19
-	FMOVD 80(R19), F5
-	CBNZ R22, 2(PC)
-	FMOVQ 80(R19), F5
-	MOVD 24(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 16(R2), R20
-	ADD R20, R8
-	WORD $0x3ce6691f // ldr q31, [x8, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F31
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 64(R19), F31
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVD 80(R19), F6
-	CBNZ R22, 2(PC)
-	FMOVQ 80(R19), F6
-	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-	MOVD 40(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 32(R2), R20
-	ADD R20, R8
-	WORD $0x3ce6691f // ldr q31, [x8, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F31
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 64(R19), F31
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVD 80(R19), F6
-	CBNZ R22, 2(PC)
-	FMOVQ 80(R19), F6
-	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	VZIP2 V0.D2, V0.D2, V7.D2
-	FMOVD F7, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip1444
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip1444:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1443
-	RET
-other1442:
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop1445:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R8, R19
-	FMOVQ 64(R19), F4
-	ADD R6, R8, R19
-	FMOVD 80(R19), F5
-	CBNZ R22, 2(PC)
-	FMOVQ 80(R19), F5
-	MOVD R2, R8
-	MOVD count+16(FP), R9
-	SUB $1, R9
-loop1446:
-	ADD $16, R8
-	MOVD 8(R8), R10
-	MOVWU (R10)(R0<<2), R10
-	MUL R3, R10
-	MOVD 0(R8), R20
-	ADD R20, R10
-	WORD $0x3ce6695f // ldr q31, [x10, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R10, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R10, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R10, R19
-	FMOVQ 48(R19), F31
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	ADD R6, R10, R19
-	FMOVQ 64(R19), F31
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	ADD R6, R10, R19
-	FMOVD 80(R19), F6
-	CBNZ R22, 2(PC)
-	FMOVQ 80(R19), F6
-	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-	SUBS $1, R9
-	BNE loop1446
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	VZIP2 V0.D2, V0.D2, V7.D2
-	FMOVD F7, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip1447
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip1447:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1445
-	RET
-wider1435:
-	CMP $14, R0
-	BGT wider1448
-	MOVD count+16(FP), R21
-	CMP $1, R21
-	BNE other1449
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop1450:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R8, R19
-	FMOVQ 64(R19), F4
-	ADD R6, R8, R19
-	FMOVQ 80(R19), F5
-	ADD R6, R8, R19
-	FMOVD 96(R19), F6
-	CBNZ R22, 2(PC)
-	FMOVQ 96(R19), F6
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
-	VZIP2 V0.D2, V0.D2, V8.D2
-	FMOVD F8, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip1451
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip1451:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1450
-	RET
-other1449:
-	MOVD count+16(FP), R21
-	CMP $2, R21
-	BNE other1452
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop1453:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R8, R19
-	FMOVQ 64(R19), F4
-	ADD R6, R8, R19
-	FMOVQ 80(R19), F5
-	ADD R6, R8, R19
-	FMOVD 96(R19), F6
-	CBNZ R22, 2(PC)
-	FMOVQ 96(R19), F6
-	MOVD 24(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 16(R2), R20
-	ADD R20, R8
-	WORD $0x3ce6691f // ldr q31, [x8, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F31
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 64(R19), F31
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 80(R19), F31
-	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVD 96(R19), F7
-	CBNZ R22, 2(PC)
-	FMOVQ 96(R19), F7
-	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
-	VZIP2 V0.D2, V0.D2, V8.D2
-	FMOVD F8, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip1454
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip1454:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1453
-	RET
-other1452:
-	MOVD count+16(FP), R21
-	CMP $3, R21
-	BNE other1455
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop1456:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R8, R19
-	FMOVQ 64(R19), F4
-	ADD R6, R8, R19
-	FMOVQ 80(R19), F5
-	ADD R6, R8, R19
-	FMOVD 96(R19), F6
-	CBNZ R22, 2(PC)
-	FMOVQ 96(R19), F6
-	MOVD 24(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 16(R2), R20
-	ADD R20, R8
-	WORD $0x3ce6691f // ldr q31, [x8, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F31
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 64(R19), F31
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 80(R19), F31
-	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVD 96(R19), F7
-	CBNZ R22, 2(PC)
-	FMOVQ 96(R19), F7
-	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	MOVD 40(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 32(R2), R20
-	ADD R20, R8
-	WORD $0x3ce6691f // ldr q31, [x8, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F31
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 64(R19), F31
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 80(R19), F31
-	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVD 96(R19), F7
-	CBNZ R22, 2(PC)
-	FMOVQ 96(R19), F7
-	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
-	VZIP2 V0.D2, V0.D2, V8.D2
-	FMOVD F8, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip1457
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip1457:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1456
-	RET
-other1455:
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop1458:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R8, R19
-	FMOVQ 64(R19), F4
-	ADD R6, R8, R19
-	FMOVQ 80(R19), F5
-	ADD R6, R8, R19
-	FMOVD 96(R19), F6
-	CBNZ R22, 2(PC)
-	FMOVQ 96(R19), F6
-	MOVD R2, R8
-	MOVD count+16(FP), R9
-	SUB $1, R9
-loop1459:
-	ADD $16, R8
-	MOVD 8(R8), R10
-	MOVWU (R10)(R0<<2), R10
-	MUL R3, R10
-	MOVD 0(R8), R20
-	ADD R20, R10
-	WORD $0x3ce6695f // ldr q31, [x10, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R10, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R10, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R10, R19
-	FMOVQ 48(R19), F31
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	ADD R6, R10, R19
-	FMOVQ 64(R19), F31
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	ADD R6, R10, R19
-	FMOVQ 80(R19), F31
-	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
-	ADD R6, R10, R19
-	FMOVD 96(R19), F7
-	CBNZ R22, 2(PC)
-	FMOVQ 96(R19), F7
-	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	SUBS $1, R9
-	BNE loop1459
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
-	VZIP2 V0.D2, V0.D2, V8.D2
-	FMOVD F8, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip1460
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip1460:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1458
-	RET
-wider1448:
-	MOVD count+16(FP), R21
-	CMP $1, R21
-	BNE other1462
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop1463:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R8, R19
-	FMOVQ 64(R19), F4
-	ADD R6, R8, R19
-	FMOVQ 80(R19), F5
-	ADD R6, R8, R19
-	FMOVQ 96(R19), F6
-	ADD R6, R8, R19
-	FMOVD 112(R19), F7
-	CBNZ R22, 2(PC)
-	FMOVQ 112(R19), F7
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
-	WORD $0x4e67d400 // fadd v0.2d, v0.2d, v7.2d
-	VZIP2 V0.D2, V0.D2, V9.D2
-	FMOVD F9, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip1464
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip1464:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1463
-	RET
-other1462:
-	MOVD count+16(FP), R21
-	CMP $2, R21
-	BNE other1465
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop1466:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R8, R19
-	FMOVQ 64(R19), F4
-	ADD R6, R8, R19
-	FMOVQ 80(R19), F5
-	ADD R6, R8, R19
-	FMOVQ 96(R19), F6
-	ADD R6, R8, R19
-	FMOVD 112(R19), F7
-	CBNZ R22, 2(PC)
-	FMOVQ 112(R19), F7
-	MOVD 24(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 16(R2), R20
-	ADD R20, R8
-	WORD $0x3ce6691f // ldr q31, [x8, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F31
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 64(R19), F31
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 80(R19), F31
-	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 96(R19), F31
-	WORD $0x6e7fdcc6 // fmul v6.2d, v6.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVD 112(R19), F8
-	CBNZ R22, 2(PC)
-	FMOVQ 112(R19), F8
-	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
-	WORD $0x4e67d400 // fadd v0.2d, v0.2d, v7.2d
-	VZIP2 V0.D2, V0.D2, V9.D2
-	FMOVD F9, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip1467
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip1467:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1466
-	RET
-other1465:
-	MOVD count+16(FP), R21
-	CMP $3, R21
-	BNE other1468
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop1469:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R8, R19
-	FMOVQ 64(R19), F4
-	ADD R6, R8, R19
-	FMOVQ 80(R19), F5
-	ADD R6, R8, R19
-	FMOVQ 96(R19), F6
-	ADD R6, R8, R19
-	FMOVD 112(R19), F7
-	CBNZ R22, 2(PC)
-	FMOVQ 112(R19), F7
-	MOVD 24(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 16(R2), R20
-	ADD R20, R8
-	WORD $0x3ce6691f // ldr q31, [x8, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F31
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 64(R19), F31
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 80(R19), F31
-	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 96(R19), F31
-	WORD $0x6e7fdcc6 // fmul v6.2d, v6.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVD 112(R19), F8
-	CBNZ R22, 2(PC)
-	FMOVQ 112(R19), F8
-	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
-	MOVD 40(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 32(R2), R20
-	ADD R20, R8
-	WORD $0x3ce6691f // ldr q31, [x8, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F31
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 64(R19), F31
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 80(R19), F31
-	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVQ 96(R19), F31
-	WORD $0x6e7fdcc6 // fmul v6.2d, v6.2d, v31.2d
-	ADD R6, R8, R19
-	FMOVD 112(R19), F8
-	CBNZ R22, 2(PC)
-	FMOVQ 112(R19), F8
-	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
-	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
-	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
-	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
-	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
-	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
-	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
-	WORD $0x4e67d400 // fadd v0.2d, v0.2d, v7.2d
-	VZIP2 V0.D2, V0.D2, V9.D2
-	FMOVD F9, F31
-	FADDD F31, F0, F0
-	MOVB add+64(FP), R20
-	CMP $0, R20
-	BEQ skip1470
-	FMOVD (R7)(R0<<3), F31
-	FADDD F31, F0, F0
-skip1470:
-	FMOVD F0, (R7)(R0<<3)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1469
-	RET
-other1468:
-	MOVD first+24(FP), R0
-	MOVD end+32(FP), R1
-	MOVD lookups+8(FP), R2
-	MOVD ld+48(FP), R3
-	LSL $3, R3
-	MOVD column+56(FP), R6
-	LSL $3, R6
-	MOVD m+0(FP), R7
-loop1471:
-	MOVD 8(R2), R8
-	MOVWU (R8)(R0<<2), R8
-	MUL R3, R8
-	MOVD 0(R2), R20
-	ADD R20, R8
-	WORD $0x3ce66900 // ldr q0, [x8, x6]
-	ADD R6, R8, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R8, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R8, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R8, R19
-	FMOVQ 64(R19), F4
-	ADD R6, R8, R19
-	FMOVQ 80(R19), F5
-	ADD R6, R8, R19
-	FMOVQ 96(R19), F6
-	ADD R6, R8, R19
-	FMOVD 112(R19), F7
-	CBNZ R22, 2(PC)
-	FMOVQ 112(R19), F7
-	MOVD R2, R8
-	MOVD count+16(FP), R9
-	SUB $1, R9
 loop1472:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R8, R19
+	FMOVD 64(R19), F4
+	CBNZ R22, 2(PC)
+	FMOVQ 64(R19), F4
+	MOVD R2, R8
+	MOVD count+16(FP), R9
+	SUB $1, R9
+loop1473:
+	ADD $16, R8
+	MOVD 8(R8), R10
+	MOVWU (R10)(R0<<2), R10
+	MUL R3, R10
+	MOVD 0(R8), R20
+	ADD R20, R10
+	WORD $0x3ce6695f // ldr q31, [x10, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R10, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R10, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R10, R19
+	FMOVQ 48(R19), F31
+	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
+	ADD R6, R10, R19
+	FMOVD 64(R19), F5
+	CBNZ R22, 2(PC)
+	FMOVQ 64(R19), F5
+	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
+	SUBS $1, R9
+	BNE loop1473
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	VZIP2 V0.D2, V0.D2, V6.D2
+	FMOVD F6, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip1474
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip1474:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1472
+	RET
+wider1462:
+	CMP $12, R0
+	BGT wider1475
+	MOVD count+16(FP), R21
+	CMP $1, R21
+	BNE other1476
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop1477:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R8, R19
+	FMOVQ 64(R19), F4
+	ADD R6, R8, R19
+	FMOVD 80(R19), F5
+	CBNZ R22, 2(PC)
+	FMOVQ 80(R19), F5
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
+	VZIP2 V0.D2, V0.D2, V7.D2
+	FMOVD F7, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip1478
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip1478:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1477
+	RET
+other1476:
+	MOVD count+16(FP), R21
+	CMP $2, R21
+	BNE other1479
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop1480:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R8, R19
+	FMOVQ 64(R19), F4
+	ADD R6, R8, R19
+	FMOVD 80(R19), F5
+	CBNZ R22, 2(PC)
+	FMOVQ 80(R19), F5
+	MOVD 24(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 16(R2), R20
+	ADD R20, R8
+	WORD $0x3ce6691f // ldr q31, [x8, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F31
+	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 64(R19), F31
+	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVD 80(R19), F6
+	CBNZ R22, 2(PC)
+	FMOVQ 80(R19), F6
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
+	VZIP2 V0.D2, V0.D2, V7.D2
+	FMOVD F7, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip1481
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip1481:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1480
+	RET
+other1479:
+	MOVD count+16(FP), R21
+	CMP $3, R21
+	BNE other1482
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop1483:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R8, R19
+	FMOVQ 64(R19), F4
+	ADD R6, R8, R19
+	FMOVD 80(R19), F5
+	CBNZ R22, 2(PC)
+	FMOVQ 80(R19), F5
+	MOVD 24(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 16(R2), R20
+	ADD R20, R8
+	WORD $0x3ce6691f // ldr q31, [x8, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F31
+	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 64(R19), F31
+	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVD 80(R19), F6
+	CBNZ R22, 2(PC)
+	FMOVQ 80(R19), F6
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	MOVD 40(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 32(R2), R20
+	ADD R20, R8
+	WORD $0x3ce6691f // ldr q31, [x8, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F31
+	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 64(R19), F31
+	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVD 80(R19), F6
+	CBNZ R22, 2(PC)
+	FMOVQ 80(R19), F6
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
+	VZIP2 V0.D2, V0.D2, V7.D2
+	FMOVD F7, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip1484
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip1484:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1483
+	RET
+other1482:
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop1485:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R8, R19
+	FMOVQ 64(R19), F4
+	ADD R6, R8, R19
+	FMOVD 80(R19), F5
+	CBNZ R22, 2(PC)
+	FMOVQ 80(R19), F5
+	MOVD R2, R8
+	MOVD count+16(FP), R9
+	SUB $1, R9
+loop1486:
+	ADD $16, R8
+	MOVD 8(R8), R10
+	MOVWU (R10)(R0<<2), R10
+	MUL R3, R10
+	MOVD 0(R8), R20
+	ADD R20, R10
+	WORD $0x3ce6695f // ldr q31, [x10, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R10, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R10, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R10, R19
+	FMOVQ 48(R19), F31
+	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
+	ADD R6, R10, R19
+	FMOVQ 64(R19), F31
+	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
+	ADD R6, R10, R19
+	FMOVD 80(R19), F6
+	CBNZ R22, 2(PC)
+	FMOVQ 80(R19), F6
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	SUBS $1, R9
+	BNE loop1486
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
+	VZIP2 V0.D2, V0.D2, V7.D2
+	FMOVD F7, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip1487
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip1487:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1485
+	RET
+wider1475:
+	CMP $14, R0
+	BGT wider1488
+	MOVD count+16(FP), R21
+	CMP $1, R21
+	BNE other1489
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop1490:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R8, R19
+	FMOVQ 64(R19), F4
+	ADD R6, R8, R19
+	FMOVQ 80(R19), F5
+	ADD R6, R8, R19
+	FMOVD 96(R19), F6
+	CBNZ R22, 2(PC)
+	FMOVQ 96(R19), F6
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
+	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
+	VZIP2 V0.D2, V0.D2, V8.D2
+	FMOVD F8, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip1491
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip1491:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1490
+	RET
+other1489:
+	MOVD count+16(FP), R21
+	CMP $2, R21
+	BNE other1492
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop1493:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R8, R19
+	FMOVQ 64(R19), F4
+	ADD R6, R8, R19
+	FMOVQ 80(R19), F5
+	ADD R6, R8, R19
+	FMOVD 96(R19), F6
+	CBNZ R22, 2(PC)
+	FMOVQ 96(R19), F6
+	MOVD 24(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 16(R2), R20
+	ADD R20, R8
+	WORD $0x3ce6691f // ldr q31, [x8, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F31
+	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 64(R19), F31
+	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 80(R19), F31
+	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVD 96(R19), F7
+	CBNZ R22, 2(PC)
+	FMOVQ 96(R19), F7
+	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
+	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
+	VZIP2 V0.D2, V0.D2, V8.D2
+	FMOVD F8, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip1494
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip1494:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1493
+	RET
+other1492:
+	MOVD count+16(FP), R21
+	CMP $3, R21
+	BNE other1495
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop1496:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R8, R19
+	FMOVQ 64(R19), F4
+	ADD R6, R8, R19
+	FMOVQ 80(R19), F5
+	ADD R6, R8, R19
+	FMOVD 96(R19), F6
+	CBNZ R22, 2(PC)
+	FMOVQ 96(R19), F6
+	MOVD 24(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 16(R2), R20
+	ADD R20, R8
+	WORD $0x3ce6691f // ldr q31, [x8, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F31
+	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 64(R19), F31
+	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 80(R19), F31
+	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVD 96(R19), F7
+	CBNZ R22, 2(PC)
+	FMOVQ 96(R19), F7
+	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
+	MOVD 40(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 32(R2), R20
+	ADD R20, R8
+	WORD $0x3ce6691f // ldr q31, [x8, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F31
+	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 64(R19), F31
+	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 80(R19), F31
+	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVD 96(R19), F7
+	CBNZ R22, 2(PC)
+	FMOVQ 96(R19), F7
+	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
+	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
+	VZIP2 V0.D2, V0.D2, V8.D2
+	FMOVD F8, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip1497
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip1497:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1496
+	RET
+other1495:
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop1498:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R8, R19
+	FMOVQ 64(R19), F4
+	ADD R6, R8, R19
+	FMOVQ 80(R19), F5
+	ADD R6, R8, R19
+	FMOVD 96(R19), F6
+	CBNZ R22, 2(PC)
+	FMOVQ 96(R19), F6
+	MOVD R2, R8
+	MOVD count+16(FP), R9
+	SUB $1, R9
+loop1499:
+	ADD $16, R8
+	MOVD 8(R8), R10
+	MOVWU (R10)(R0<<2), R10
+	MUL R3, R10
+	MOVD 0(R8), R20
+	ADD R20, R10
+	WORD $0x3ce6695f // ldr q31, [x10, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R10, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R10, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R10, R19
+	FMOVQ 48(R19), F31
+	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
+	ADD R6, R10, R19
+	FMOVQ 64(R19), F31
+	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
+	ADD R6, R10, R19
+	FMOVQ 80(R19), F31
+	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
+	ADD R6, R10, R19
+	FMOVD 96(R19), F7
+	CBNZ R22, 2(PC)
+	FMOVQ 96(R19), F7
+	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
+	SUBS $1, R9
+	BNE loop1499
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
+	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
+	VZIP2 V0.D2, V0.D2, V8.D2
+	FMOVD F8, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip1500
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip1500:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1498
+	RET
+wider1488:
+	MOVD count+16(FP), R21
+	CMP $1, R21
+	BNE other1502
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop1503:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R8, R19
+	FMOVQ 64(R19), F4
+	ADD R6, R8, R19
+	FMOVQ 80(R19), F5
+	ADD R6, R8, R19
+	FMOVQ 96(R19), F6
+	ADD R6, R8, R19
+	FMOVD 112(R19), F7
+	CBNZ R22, 2(PC)
+	FMOVQ 112(R19), F7
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
+	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
+	WORD $0x4e67d400 // fadd v0.2d, v0.2d, v7.2d
+	VZIP2 V0.D2, V0.D2, V9.D2
+	FMOVD F9, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip1504
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip1504:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1503
+	RET
+other1502:
+	MOVD count+16(FP), R21
+	CMP $2, R21
+	BNE other1505
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop1506:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R8, R19
+	FMOVQ 64(R19), F4
+	ADD R6, R8, R19
+	FMOVQ 80(R19), F5
+	ADD R6, R8, R19
+	FMOVQ 96(R19), F6
+	ADD R6, R8, R19
+	FMOVD 112(R19), F7
+	CBNZ R22, 2(PC)
+	FMOVQ 112(R19), F7
+	MOVD 24(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 16(R2), R20
+	ADD R20, R8
+	WORD $0x3ce6691f // ldr q31, [x8, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F31
+	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 64(R19), F31
+	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 80(R19), F31
+	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 96(R19), F31
+	WORD $0x6e7fdcc6 // fmul v6.2d, v6.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVD 112(R19), F8
+	CBNZ R22, 2(PC)
+	FMOVQ 112(R19), F8
+	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
+	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
+	WORD $0x4e67d400 // fadd v0.2d, v0.2d, v7.2d
+	VZIP2 V0.D2, V0.D2, V9.D2
+	FMOVD F9, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip1507
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip1507:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1506
+	RET
+other1505:
+	MOVD count+16(FP), R21
+	CMP $3, R21
+	BNE other1508
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop1509:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R8, R19
+	FMOVQ 64(R19), F4
+	ADD R6, R8, R19
+	FMOVQ 80(R19), F5
+	ADD R6, R8, R19
+	FMOVQ 96(R19), F6
+	ADD R6, R8, R19
+	FMOVD 112(R19), F7
+	CBNZ R22, 2(PC)
+	FMOVQ 112(R19), F7
+	MOVD 24(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 16(R2), R20
+	ADD R20, R8
+	WORD $0x3ce6691f // ldr q31, [x8, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F31
+	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 64(R19), F31
+	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 80(R19), F31
+	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 96(R19), F31
+	WORD $0x6e7fdcc6 // fmul v6.2d, v6.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVD 112(R19), F8
+	CBNZ R22, 2(PC)
+	FMOVQ 112(R19), F8
+	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
+	MOVD 40(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 32(R2), R20
+	ADD R20, R8
+	WORD $0x3ce6691f // ldr q31, [x8, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F31
+	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 64(R19), F31
+	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 80(R19), F31
+	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVQ 96(R19), F31
+	WORD $0x6e7fdcc6 // fmul v6.2d, v6.2d, v31.2d
+	ADD R6, R8, R19
+	FMOVD 112(R19), F8
+	CBNZ R22, 2(PC)
+	FMOVQ 112(R19), F8
+	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d400 // fadd v0.2d, v0.2d, v5.2d
+	WORD $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
+	WORD $0x4e67d400 // fadd v0.2d, v0.2d, v7.2d
+	VZIP2 V0.D2, V0.D2, V9.D2
+	FMOVD F9, F31
+	FADDD F31, F0, F0
+	MOVB add+64(FP), R20
+	CMP $0, R20
+	BEQ skip1510
+	FMOVD (R7)(R0<<3), F31
+	FADDD F31, F0, F0
+skip1510:
+	FMOVD F0, (R7)(R0<<3)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1509
+	RET
+other1508:
+	MOVD first+24(FP), R0
+	MOVD end+32(FP), R1
+	MOVD lookups+8(FP), R2
+	MOVD ld+48(FP), R3
+	LSL $3, R3
+	MOVD column+56(FP), R6
+	LSL $3, R6
+	MOVD m+0(FP), R7
+loop1511:
+	MOVD 8(R2), R8
+	MOVWU (R8)(R0<<2), R8
+	MUL R3, R8
+	MOVD 0(R2), R20
+	ADD R20, R8
+	WORD $0x3ce66900 // ldr q0, [x8, x6]
+	ADD R6, R8, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R8, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R8, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R8, R19
+	FMOVQ 64(R19), F4
+	ADD R6, R8, R19
+	FMOVQ 80(R19), F5
+	ADD R6, R8, R19
+	FMOVQ 96(R19), F6
+	ADD R6, R8, R19
+	FMOVD 112(R19), F7
+	CBNZ R22, 2(PC)
+	FMOVQ 112(R19), F7
+	MOVD R2, R8
+	MOVD count+16(FP), R9
+	SUB $1, R9
+loop1512:
 	ADD $16, R8
 	MOVD 8(R8), R10
 	MOVWU (R10)(R0<<2), R10
@@ -53639,7 +54497,7 @@ loop1472:
 	FMOVQ 112(R19), F8
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 	SUBS $1, R9
-	BNE loop1472
+	BNE loop1512
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD $0x4e63d400 // fadd v0.2d, v0.2d, v3.2d
@@ -53652,1276 +54510,23 @@ loop1472:
 	FADDD F31, F0, F0
 	MOVB add+64(FP), R20
 	CMP $0, R20
-	BEQ skip1473
+	BEQ skip1513
 	FMOVD (R7)(R0<<3), F31
 	FADDD F31, F0, F0
-skip1473:
+skip1513:
 	FMOVD F0, (R7)(R0<<3)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop1471
+	BLT loop1511
 	RET
 
 TEXT ·scatter64NEON(SB), NOSPLIT, $0-88
 	MOVD n+56(FP), R0
 	AND $1, R0, R22
 	CMP $2, R0
-	BGT wider1474
+	BGT wider1514
 	MOVD count+32(FP), R21
 	CMP $1, R21
-	BNE other1475
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop1476:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	ADD R6, R12, R19
-	FMOVD 0(R19), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R19), F0
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V2.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V2.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1476
-	RET
-other1475:
-	MOVD count+32(FP), R21
-	CMP $2, R21
-	BNE other1477
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop1478:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	ADD R6, R12, R19
-	FMOVD 0(R19), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R19), F0
-	MOVD 24(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 16(R2), R20
-	ADD R20, R12
-	ADD R6, R12, R19
-	FMOVD 0(R19), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R19), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V2.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V2.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1478
-	RET
-other1477:
-	MOVD count+32(FP), R21
-	CMP $3, R21
-	BNE other1479
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop1480:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	ADD R6, R12, R19
-	FMOVD 0(R19), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R19), F0
-	MOVD 24(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 16(R2), R20
-	ADD R20, R12
-	ADD R6, R12, R19
-	FMOVD 0(R19), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R19), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	MOVD 40(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 32(R2), R20
-	ADD R20, R12
-	ADD R6, R12, R19
-	FMOVD 0(R19), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R19), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V2.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V2.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1480
-	RET
-other1479:
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop1481:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	ADD R6, R12, R19
-	FMOVD 0(R19), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R19), F0
-	MOVD R2, R12
-	MOVD count+32(FP), R13
-	SUB $1, R13
-loop1482:
-	ADD $16, R12
-	MOVD 8(R12), R14
-	MOVWU (R14)(R0<<2), R14
-	MUL R3, R14
-	MOVD 0(R12), R20
-	ADD R20, R14
-	ADD R6, R14, R19
-	FMOVD 0(R19), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R19), F1
-	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
-	SUBS $1, R13
-	BNE loop1482
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V2.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V2.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1481
-	RET
-wider1474:
-	CMP $4, R0
-	BGT wider1483
-	MOVD count+32(FP), R21
-	CMP $1, R21
-	BNE other1484
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop1485:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	WORD $0x3ce66980 // ldr q0, [x12, x6]
-	ADD R6, R12, R19
-	FMOVD 16(R19), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R19), F1
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V3.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V3.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	FMOVQ 16(R11), F31
-	VFMLA V3.D2, V1.D2, V31.D2
-	VMOV V31.B16, V1.B16
-	FMOVQ F1, 16(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1485
-	RET
-other1484:
-	MOVD count+32(FP), R21
-	CMP $2, R21
-	BNE other1486
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop1487:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	WORD $0x3ce66980 // ldr q0, [x12, x6]
-	ADD R6, R12, R19
-	FMOVD 16(R19), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R19), F1
-	MOVD 24(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 16(R2), R20
-	ADD R20, R12
-	WORD $0x3ce6699f // ldr q31, [x12, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVD 16(R19), F2
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R19), F2
-	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V3.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V3.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	FMOVQ 16(R11), F31
-	VFMLA V3.D2, V1.D2, V31.D2
-	VMOV V31.B16, V1.B16
-	FMOVQ F1, 16(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1487
-	RET
-other1486:
-	MOVD count+32(FP), R21
-	CMP $3, R21
-	BNE other1488
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop1489:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	WORD $0x3ce66980 // ldr q0, [x12, x6]
-	ADD R6, R12, R19
-	FMOVD 16(R19), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R19), F1
-	MOVD 24(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 16(R2), R20
-	ADD R20, R12
-	WORD $0x3ce6699f // ldr q31, [x12, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVD 16(R19), F2
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R19), F2
-	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	MOVD 40(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 32(R2), R20
-	ADD R20, R12
-	WORD $0x3ce6699f // ldr q31, [x12, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVD 16(R19), F2
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R19), F2
-	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V3.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V3.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	FMOVQ 16(R11), F31
-	VFMLA V3.D2, V1.D2, V31.D2
-	VMOV V31.B16, V1.B16
-	FMOVQ F1, 16(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1489
-	RET
-other1488:
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop1490:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	WORD $0x3ce66980 // ldr q0, [x12, x6]
-	ADD R6, R12, R19
-	FMOVD 16(R19), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R19), F1
-	MOVD R2, R12
-	MOVD count+32(FP), R13
-	SUB $1, R13
-loop1491:
-	ADD $16, R12
-	MOVD 8(R12), R14
-	MOVWU (R14)(R0<<2), R14
-	MUL R3, R14
-	MOVD 0(R12), R20
-	ADD R20, R14
-	WORD $0x3ce669df // ldr q31, [x14, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVD 16(R19), F2
-	CBNZ R22, 2(PC)
-	FMOVQ 16(R19), F2
-	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
-	SUBS $1, R13
-	BNE loop1491
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V3.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V3.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	FMOVQ 16(R11), F31
-	VFMLA V3.D2, V1.D2, V31.D2
-	VMOV V31.B16, V1.B16
-	FMOVQ F1, 16(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1490
-	RET
-wider1483:
-	CMP $6, R0
-	BGT wider1492
-	MOVD count+32(FP), R21
-	CMP $1, R21
-	BNE other1493
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop1494:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	WORD $0x3ce66980 // ldr q0, [x12, x6]
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R12, R19
-	FMOVD 32(R19), F2
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R19), F2
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V4.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V4.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	FMOVQ 16(R11), F31
-	VFMLA V4.D2, V1.D2, V31.D2
-	VMOV V31.B16, V1.B16
-	FMOVQ F1, 16(R11)
-	FMOVQ 32(R11), F31
-	VFMLA V4.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ F2, 32(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1494
-	RET
-other1493:
-	MOVD count+32(FP), R21
-	CMP $2, R21
-	BNE other1495
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop1496:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	WORD $0x3ce66980 // ldr q0, [x12, x6]
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R12, R19
-	FMOVD 32(R19), F2
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R19), F2
-	MOVD 24(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 16(R2), R20
-	ADD R20, R12
-	WORD $0x3ce6699f // ldr q31, [x12, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVD 32(R19), F3
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R19), F3
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V4.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V4.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	FMOVQ 16(R11), F31
-	VFMLA V4.D2, V1.D2, V31.D2
-	VMOV V31.B16, V1.B16
-	FMOVQ F1, 16(R11)
-	FMOVQ 32(R11), F31
-	VFMLA V4.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ F2, 32(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1496
-	RET
-other1495:
-	MOVD count+32(FP), R21
-	CMP $3, R21
-	BNE other1497
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop1498:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	WORD $0x3ce66980 // ldr q0, [x12, x6]
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R12, R19
-	FMOVD 32(R19), F2
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R19), F2
-	MOVD 24(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 16(R2), R20
-	ADD R20, R12
-	WORD $0x3ce6699f // ldr q31, [x12, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVD 32(R19), F3
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R19), F3
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	MOVD 40(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 32(R2), R20
-	ADD R20, R12
-	WORD $0x3ce6699f // ldr q31, [x12, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVD 32(R19), F3
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R19), F3
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V4.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V4.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	FMOVQ 16(R11), F31
-	VFMLA V4.D2, V1.D2, V31.D2
-	VMOV V31.B16, V1.B16
-	FMOVQ F1, 16(R11)
-	FMOVQ 32(R11), F31
-	VFMLA V4.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ F2, 32(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1498
-	RET
-other1497:
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop1499:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	WORD $0x3ce66980 // ldr q0, [x12, x6]
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R12, R19
-	FMOVD 32(R19), F2
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R19), F2
-	MOVD R2, R12
-	MOVD count+32(FP), R13
-	SUB $1, R13
-loop1500:
-	ADD $16, R12
-	MOVD 8(R12), R14
-	MOVWU (R14)(R0<<2), R14
-	MUL R3, R14
-	MOVD 0(R12), R20
-	ADD R20, R14
-	WORD $0x3ce669df // ldr q31, [x14, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVD 32(R19), F3
-	CBNZ R22, 2(PC)
-	FMOVQ 32(R19), F3
-	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
-	SUBS $1, R13
-	BNE loop1500
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V4.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V4.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	FMOVQ 16(R11), F31
-	VFMLA V4.D2, V1.D2, V31.D2
-	VMOV V31.B16, V1.B16
-	FMOVQ F1, 16(R11)
-	FMOVQ 32(R11), F31
-	VFMLA V4.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ F2, 32(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1499
-	RET
-wider1492:
-	CMP $8, R0
-	BGT wider1501
-	MOVD count+32(FP), R21
-	CMP $1, R21
-	BNE other1502
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop1503:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	WORD $0x3ce66980 // ldr q0, [x12, x6]
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R12, R19
-	FMOVD 48(R19), F3
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R19), F3
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V5.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V5.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	FMOVQ 16(R11), F31
-	VFMLA V5.D2, V1.D2, V31.D2
-	VMOV V31.B16, V1.B16
-	FMOVQ F1, 16(R11)
-	FMOVQ 32(R11), F31
-	VFMLA V5.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ F2, 32(R11)
-	FMOVQ 48(R11), F31
-	VFMLA V5.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ F3, 48(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1503
-	RET
-other1502:
-	MOVD count+32(FP), R21
-	CMP $2, R21
-	BNE other1504
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop1505:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	WORD $0x3ce66980 // ldr q0, [x12, x6]
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R12, R19
-	FMOVD 48(R19), F3
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R19), F3
-	MOVD 24(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 16(R2), R20
-	ADD R20, R12
-	WORD $0x3ce6699f // ldr q31, [x12, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVD 48(R19), F4
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R19), F4
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V5.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V5.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	FMOVQ 16(R11), F31
-	VFMLA V5.D2, V1.D2, V31.D2
-	VMOV V31.B16, V1.B16
-	FMOVQ F1, 16(R11)
-	FMOVQ 32(R11), F31
-	VFMLA V5.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ F2, 32(R11)
-	FMOVQ 48(R11), F31
-	VFMLA V5.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ F3, 48(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1505
-	RET
-other1504:
-	MOVD count+32(FP), R21
-	CMP $3, R21
-	BNE other1506
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop1507:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	WORD $0x3ce66980 // ldr q0, [x12, x6]
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R12, R19
-	FMOVD 48(R19), F3
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R19), F3
-	MOVD 24(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 16(R2), R20
-	ADD R20, R12
-	WORD $0x3ce6699f // ldr q31, [x12, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVD 48(R19), F4
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R19), F4
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	MOVD 40(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 32(R2), R20
-	ADD R20, R12
-	WORD $0x3ce6699f // ldr q31, [x12, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVD 48(R19), F4
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R19), F4
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V5.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V5.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	FMOVQ 16(R11), F31
-	VFMLA V5.D2, V1.D2, V31.D2
-	VMOV V31.B16, V1.B16
-	FMOVQ F1, 16(R11)
-	FMOVQ 32(R11), F31
-	VFMLA V5.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ F2, 32(R11)
-	FMOVQ 48(R11), F31
-	VFMLA V5.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ F3, 48(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1507
-	RET
-other1506:
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop1508:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	WORD $0x3ce66980 // ldr q0, [x12, x6]
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R12, R19
-	FMOVD 48(R19), F3
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R19), F3
-	MOVD R2, R12
-	MOVD count+32(FP), R13
-	SUB $1, R13
-loop1509:
-	ADD $16, R12
-	MOVD 8(R12), R14
-	MOVWU (R14)(R0<<2), R14
-	MUL R3, R14
-	MOVD 0(R12), R20
-	ADD R20, R14
-	WORD $0x3ce669df // ldr q31, [x14, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVD 48(R19), F4
-	CBNZ R22, 2(PC)
-	FMOVQ 48(R19), F4
-	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
-	SUBS $1, R13
-	BNE loop1509
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V5.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V5.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	FMOVQ 16(R11), F31
-	VFMLA V5.D2, V1.D2, V31.D2
-	VMOV V31.B16, V1.B16
-	FMOVQ F1, 16(R11)
-	FMOVQ 32(R11), F31
-	VFMLA V5.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ F2, 32(R11)
-	FMOVQ 48(R11), F31
-	VFMLA V5.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ F3, 48(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1508
-	RET
-wider1501:
-	CMP $10, R0
-	BGT wider1510
-	MOVD count+32(FP), R21
-	CMP $1, R21
-	BNE other1511
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop1512:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	WORD $0x3ce66980 // ldr q0, [x12, x6]
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R12, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R12, R19
-	FMOVD 64(R19), F4
-	CBNZ R22, 2(PC)
-	FMOVQ 64(R19), F4
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V6.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V6.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	FMOVQ 16(R11), F31
-	VFMLA V6.D2, V1.D2, V31.D2
-	VMOV V31.B16, V1.B16
-	FMOVQ F1, 16(R11)
-	FMOVQ 32(R11), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ F2, 32(R11)
-	FMOVQ 48(R11), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ F3, 48(R11)
-	FMOVQ 64(R11), F31
-	VFMLA V6.D2, V4.D2, V31.D2
-	VMOV V31.B16, V4.B16
-	FMOVQ F4, 64(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1512
-	RET
-other1511:
-	MOVD count+32(FP), R21
-	CMP $2, R21
-	BNE other1513
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop1514:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	WORD $0x3ce66980 // ldr q0, [x12, x6]
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R12, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R12, R19
-	FMOVD 64(R19), F4
-	CBNZ R22, 2(PC)
-	FMOVQ 64(R19), F4
-	MOVD 24(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 16(R2), R20
-	ADD R20, R12
-	WORD $0x3ce6699f // ldr q31, [x12, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 48(R19), F31
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVD 64(R19), F5
-	CBNZ R22, 2(PC)
-	FMOVQ 64(R19), F5
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V6.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V6.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	FMOVQ 16(R11), F31
-	VFMLA V6.D2, V1.D2, V31.D2
-	VMOV V31.B16, V1.B16
-	FMOVQ F1, 16(R11)
-	FMOVQ 32(R11), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ F2, 32(R11)
-	FMOVQ 48(R11), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ F3, 48(R11)
-	FMOVQ 64(R11), F31
-	VFMLA V6.D2, V4.D2, V31.D2
-	VMOV V31.B16, V4.B16
-	FMOVQ F4, 64(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1514
-	RET
-other1513:
-	MOVD count+32(FP), R21
-	CMP $3, R21
 	BNE other1515
 	MOVD first+40(FP), R0
 	MOVD end+48(FP), R1
@@ -54949,87 +54554,25 @@ loop1516:
 	MUL R3, R12
 	MOVD 0(R2), R20
 	ADD R20, R12
-	WORD $0x3ce66980 // ldr q0, [x12, x6]
 	ADD R6, R12, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R12, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R12, R19
-	FMOVD 64(R19), F4
+	FMOVD 0(R19), F0
 	CBNZ R22, 2(PC)
-	FMOVQ 64(R19), F4
-	MOVD 24(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 16(R2), R20
-	ADD R20, R12
-	WORD $0x3ce6699f // ldr q31, [x12, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 48(R19), F31
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVD 64(R19), F5
-	CBNZ R22, 2(PC)
-	FMOVQ 64(R19), F5
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	MOVD 40(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 32(R2), R20
-	ADD R20, R12
-	WORD $0x3ce6699f // ldr q31, [x12, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 48(R19), F31
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVD 64(R19), F5
-	CBNZ R22, 2(PC)
-	FMOVQ 64(R19), F5
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
+	FMOVQ 0(R19), F0
 	MOVD y+8(FP), R12
 	ADD R0<<3, R12, R19
-	VLD1R (R19), [V6.D2]
+	VLD1R (R19), [V2.D2]
 	FMOVQ 0(R11), F31
-	VFMLA V6.D2, V0.D2, V31.D2
+	VFMLA V2.D2, V0.D2, V31.D2
 	VMOV V31.B16, V0.B16
 	FMOVQ F0, 0(R11)
-	FMOVQ 16(R11), F31
-	VFMLA V6.D2, V1.D2, V31.D2
-	VMOV V31.B16, V1.B16
-	FMOVQ F1, 16(R11)
-	FMOVQ 32(R11), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ F2, 32(R11)
-	FMOVQ 48(R11), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ F3, 48(R11)
-	FMOVQ 64(R11), F31
-	VFMLA V6.D2, V4.D2, V31.D2
-	VMOV V31.B16, V4.B16
-	FMOVQ F4, 64(R11)
 	ADD $1, R0
 	CMP R1, R0
 	BLT loop1516
 	RET
 other1515:
+	MOVD count+32(FP), R21
+	CMP $2, R21
+	BNE other1517
 	MOVD first+40(FP), R0
 	MOVD end+48(FP), R1
 	MOVD lookups+24(FP), R2
@@ -55043,7 +54586,7 @@ other1515:
 	MOVWU (R8)(R0<<2), R10
 	MUL R9, R10
 	ADD R7, R10
-loop1517:
+loop1518:
 	MOVD R10, R11
 	ADD $1, R0, R10
 	CMP R1, R10
@@ -55056,78 +54599,97 @@ loop1517:
 	MUL R3, R12
 	MOVD 0(R2), R20
 	ADD R20, R12
-	WORD $0x3ce66980 // ldr q0, [x12, x6]
 	ADD R6, R12, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R12, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R12, R19
-	FMOVD 64(R19), F4
+	FMOVD 0(R19), F0
 	CBNZ R22, 2(PC)
-	FMOVQ 64(R19), F4
-	MOVD R2, R12
-	MOVD count+32(FP), R13
-	SUB $1, R13
-loop1518:
-	ADD $16, R12
-	MOVD 8(R12), R14
-	MOVWU (R14)(R0<<2), R14
-	MUL R3, R14
-	MOVD 0(R12), R20
-	ADD R20, R14
-	WORD $0x3ce669df // ldr q31, [x14, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVQ 48(R19), F31
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVD 64(R19), F5
+	FMOVQ 0(R19), F0
+	MOVD 24(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 16(R2), R20
+	ADD R20, R12
+	ADD R6, R12, R19
+	FMOVD 0(R19), F1
 	CBNZ R22, 2(PC)
-	FMOVQ 64(R19), F5
-	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
-	SUBS $1, R13
-	BNE loop1518
+	FMOVQ 0(R19), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
 	MOVD y+8(FP), R12
 	ADD R0<<3, R12, R19
-	VLD1R (R19), [V6.D2]
+	VLD1R (R19), [V2.D2]
 	FMOVQ 0(R11), F31
-	VFMLA V6.D2, V0.D2, V31.D2
+	VFMLA V2.D2, V0.D2, V31.D2
 	VMOV V31.B16, V0.B16
 	FMOVQ F0, 0(R11)
-	FMOVQ 16(R11), F31
-	VFMLA V6.D2, V1.D2, V31.D2
-	VMOV V31.B16, V1.B16
-	FMOVQ F1, 16(R11)
-	FMOVQ 32(R11), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ F2, 32(R11)
-	FMOVQ 48(R11), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ F3, 48(R11)
-	FMOVQ 64(R11), F31
-	VFMLA V6.D2, V4.D2, V31.D2
-	VMOV V31.B16, V4.B16
-	FMOVQ F4, 64(R11)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop1517
+	BLT loop1518
 	RET
-wider1510:
-	CMP $12, R0
-	BGT wider1519
+other1517:
 	MOVD count+32(FP), R21
-	CMP $1, R21
-	BNE other1520
+	CMP $3, R21
+	BNE other1519
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop1520:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	ADD R6, R12, R19
+	FMOVD 0(R19), F0
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R19), F0
+	MOVD 24(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 16(R2), R20
+	ADD R20, R12
+	ADD R6, R12, R19
+	FMOVD 0(R19), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R19), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	MOVD 40(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 32(R2), R20
+	ADD R20, R12
+	ADD R6, R12, R19
+	FMOVD 0(R19), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R19), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V2.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V2.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1520
+	RET
+other1519:
 	MOVD first+40(FP), R0
 	MOVD end+48(FP), R1
 	MOVD lookups+24(FP), R2
@@ -55154,151 +54716,43 @@ loop1521:
 	MUL R3, R12
 	MOVD 0(R2), R20
 	ADD R20, R12
-	WORD $0x3ce66980 // ldr q0, [x12, x6]
 	ADD R6, R12, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R12, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R12, R19
-	FMOVQ 64(R19), F4
-	ADD R6, R12, R19
-	FMOVD 80(R19), F5
+	FMOVD 0(R19), F0
 	CBNZ R22, 2(PC)
-	FMOVQ 80(R19), F5
+	FMOVQ 0(R19), F0
+	MOVD R2, R12
+	MOVD count+32(FP), R13
+	SUB $1, R13
+loop1522:
+	ADD $16, R12
+	MOVD 8(R12), R14
+	MOVWU (R14)(R0<<2), R14
+	MUL R3, R14
+	MOVD 0(R12), R20
+	ADD R20, R14
+	ADD R6, R14, R19
+	FMOVD 0(R19), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R19), F1
+	WORD $0x6e61dc00 // fmul v0.2d, v0.2d, v1.2d
+	SUBS $1, R13
+	BNE loop1522
 	MOVD y+8(FP), R12
 	ADD R0<<3, R12, R19
-	VLD1R (R19), [V7.D2]
+	VLD1R (R19), [V2.D2]
 	FMOVQ 0(R11), F31
-	VFMLA V7.D2, V0.D2, V31.D2
+	VFMLA V2.D2, V0.D2, V31.D2
 	VMOV V31.B16, V0.B16
 	FMOVQ F0, 0(R11)
-	FMOVQ 16(R11), F31
-	VFMLA V7.D2, V1.D2, V31.D2
-	VMOV V31.B16, V1.B16
-	FMOVQ F1, 16(R11)
-	FMOVQ 32(R11), F31
-	VFMLA V7.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ F2, 32(R11)
-	FMOVQ 48(R11), F31
-	VFMLA V7.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ F3, 48(R11)
-	FMOVQ 64(R11), F31
-	VFMLA V7.D2, V4.D2, V31.D2
-	VMOV V31.B16, V4.B16
-	FMOVQ F4, 64(R11)
-	FMOVQ 80(R11), F31
-	VFMLA V7.D2, V5.D2, V31.D2
-	VMOV V31.B16, V5.B16
-	FMOVQ F5, 80(R11)
 	ADD $1, R0
 	CMP R1, R0
 	BLT loop1521
 	RET
-other1520:
+wider1514:
+	CMP $4, R0
+	BGT wider1523
 	MOVD count+32(FP), R21
-	CMP $2, R21
-	BNE other1522
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop1523:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	WORD $0x3ce66980 // ldr q0, [x12, x6]
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R12, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R12, R19
-	FMOVQ 64(R19), F4
-	ADD R6, R12, R19
-	FMOVD 80(R19), F5
-	CBNZ R22, 2(PC)
-	FMOVQ 80(R19), F5
-	MOVD 24(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 16(R2), R20
-	ADD R20, R12
-	WORD $0x3ce6699f // ldr q31, [x12, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 48(R19), F31
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 64(R19), F31
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVD 80(R19), F6
-	CBNZ R22, 2(PC)
-	FMOVQ 80(R19), F6
-	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V7.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V7.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	FMOVQ 16(R11), F31
-	VFMLA V7.D2, V1.D2, V31.D2
-	VMOV V31.B16, V1.B16
-	FMOVQ F1, 16(R11)
-	FMOVQ 32(R11), F31
-	VFMLA V7.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ F2, 32(R11)
-	FMOVQ 48(R11), F31
-	VFMLA V7.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ F3, 48(R11)
-	FMOVQ 64(R11), F31
-	VFMLA V7.D2, V4.D2, V31.D2
-	VMOV V31.B16, V4.B16
-	FMOVQ F4, 64(R11)
-	FMOVQ 80(R11), F31
-	VFMLA V7.D2, V5.D2, V31.D2
-	VMOV V31.B16, V5.B16
-	FMOVQ F5, 80(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1523
-	RET
-other1522:
-	MOVD count+32(FP), R21
-	CMP $3, R21
+	CMP $1, R21
 	BNE other1524
 	MOVD first+40(FP), R0
 	MOVD end+48(FP), R1
@@ -55328,97 +54782,28 @@ loop1525:
 	ADD R20, R12
 	WORD $0x3ce66980 // ldr q0, [x12, x6]
 	ADD R6, R12, R19
+	FMOVD 16(R19), F1
+	CBNZ R22, 2(PC)
 	FMOVQ 16(R19), F1
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R12, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R12, R19
-	FMOVQ 64(R19), F4
-	ADD R6, R12, R19
-	FMOVD 80(R19), F5
-	CBNZ R22, 2(PC)
-	FMOVQ 80(R19), F5
-	MOVD 24(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 16(R2), R20
-	ADD R20, R12
-	WORD $0x3ce6699f // ldr q31, [x12, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 48(R19), F31
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 64(R19), F31
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVD 80(R19), F6
-	CBNZ R22, 2(PC)
-	FMOVQ 80(R19), F6
-	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-	MOVD 40(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 32(R2), R20
-	ADD R20, R12
-	WORD $0x3ce6699f // ldr q31, [x12, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 48(R19), F31
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 64(R19), F31
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVD 80(R19), F6
-	CBNZ R22, 2(PC)
-	FMOVQ 80(R19), F6
-	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
 	MOVD y+8(FP), R12
 	ADD R0<<3, R12, R19
-	VLD1R (R19), [V7.D2]
+	VLD1R (R19), [V3.D2]
 	FMOVQ 0(R11), F31
-	VFMLA V7.D2, V0.D2, V31.D2
+	VFMLA V3.D2, V0.D2, V31.D2
 	VMOV V31.B16, V0.B16
 	FMOVQ F0, 0(R11)
 	FMOVQ 16(R11), F31
-	VFMLA V7.D2, V1.D2, V31.D2
+	VFMLA V3.D2, V1.D2, V31.D2
 	VMOV V31.B16, V1.B16
 	FMOVQ F1, 16(R11)
-	FMOVQ 32(R11), F31
-	VFMLA V7.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ F2, 32(R11)
-	FMOVQ 48(R11), F31
-	VFMLA V7.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ F3, 48(R11)
-	FMOVQ 64(R11), F31
-	VFMLA V7.D2, V4.D2, V31.D2
-	VMOV V31.B16, V4.B16
-	FMOVQ F4, 64(R11)
-	FMOVQ 80(R11), F31
-	VFMLA V7.D2, V5.D2, V31.D2
-	VMOV V31.B16, V5.B16
-	FMOVQ F5, 80(R11)
 	ADD $1, R0
 	CMP R1, R0
 	BLT loop1525
 	RET
 other1524:
+	MOVD count+32(FP), R21
+	CMP $2, R21
+	BNE other1526
 	MOVD first+40(FP), R0
 	MOVD end+48(FP), R1
 	MOVD lookups+24(FP), R2
@@ -55432,7 +54817,7 @@ other1524:
 	MOVWU (R8)(R0<<2), R10
 	MUL R9, R10
 	ADD R7, R10
-loop1526:
+loop1527:
 	MOVD R10, R11
 	ADD $1, R0, R10
 	CMP R1, R10
@@ -55447,85 +54832,111 @@ loop1526:
 	ADD R20, R12
 	WORD $0x3ce66980 // ldr q0, [x12, x6]
 	ADD R6, R12, R19
+	FMOVD 16(R19), F1
+	CBNZ R22, 2(PC)
 	FMOVQ 16(R19), F1
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R12, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R12, R19
-	FMOVQ 64(R19), F4
-	ADD R6, R12, R19
-	FMOVD 80(R19), F5
-	CBNZ R22, 2(PC)
-	FMOVQ 80(R19), F5
-	MOVD R2, R12
-	MOVD count+32(FP), R13
-	SUB $1, R13
-loop1527:
-	ADD $16, R12
-	MOVD 8(R12), R14
-	MOVWU (R14)(R0<<2), R14
-	MUL R3, R14
-	MOVD 0(R12), R20
-	ADD R20, R14
-	WORD $0x3ce669df // ldr q31, [x14, x6]
+	MOVD 24(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 16(R2), R20
+	ADD R20, R12
+	WORD $0x3ce6699f // ldr q31, [x12, x6]
 	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVQ 48(R19), F31
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVQ 64(R19), F31
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVD 80(R19), F6
+	ADD R6, R12, R19
+	FMOVD 16(R19), F2
 	CBNZ R22, 2(PC)
-	FMOVQ 80(R19), F6
-	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
-	SUBS $1, R13
-	BNE loop1527
+	FMOVQ 16(R19), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
 	MOVD y+8(FP), R12
 	ADD R0<<3, R12, R19
-	VLD1R (R19), [V7.D2]
+	VLD1R (R19), [V3.D2]
 	FMOVQ 0(R11), F31
-	VFMLA V7.D2, V0.D2, V31.D2
+	VFMLA V3.D2, V0.D2, V31.D2
 	VMOV V31.B16, V0.B16
 	FMOVQ F0, 0(R11)
 	FMOVQ 16(R11), F31
-	VFMLA V7.D2, V1.D2, V31.D2
+	VFMLA V3.D2, V1.D2, V31.D2
 	VMOV V31.B16, V1.B16
 	FMOVQ F1, 16(R11)
-	FMOVQ 32(R11), F31
-	VFMLA V7.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ F2, 32(R11)
-	FMOVQ 48(R11), F31
-	VFMLA V7.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ F3, 48(R11)
-	FMOVQ 64(R11), F31
-	VFMLA V7.D2, V4.D2, V31.D2
-	VMOV V31.B16, V4.B16
-	FMOVQ F4, 64(R11)
-	FMOVQ 80(R11), F31
-	VFMLA V7.D2, V5.D2, V31.D2
-	VMOV V31.B16, V5.B16
-	FMOVQ F5, 80(R11)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop1526
+	BLT loop1527
 	RET
-wider1519:
-	CMP $14, R0
-	BGT wider1528
+other1526:
 	MOVD count+32(FP), R21
-	CMP $1, R21
-	BNE other1529
+	CMP $3, R21
+	BNE other1528
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop1529:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	WORD $0x3ce66980 // ldr q0, [x12, x6]
+	ADD R6, R12, R19
+	FMOVD 16(R19), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 16(R19), F1
+	MOVD 24(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 16(R2), R20
+	ADD R20, R12
+	WORD $0x3ce6699f // ldr q31, [x12, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVD 16(R19), F2
+	CBNZ R22, 2(PC)
+	FMOVQ 16(R19), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	MOVD 40(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 32(R2), R20
+	ADD R20, R12
+	WORD $0x3ce6699f // ldr q31, [x12, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVD 16(R19), F2
+	CBNZ R22, 2(PC)
+	FMOVQ 16(R19), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V3.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V3.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R11), F31
+	VFMLA V3.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F1, 16(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1529
+	RET
+other1528:
 	MOVD first+40(FP), R0
 	MOVD end+48(FP), R1
 	MOVD lookups+24(FP), R2
@@ -55554,164 +54965,48 @@ loop1530:
 	ADD R20, R12
 	WORD $0x3ce66980 // ldr q0, [x12, x6]
 	ADD R6, R12, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R12, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R12, R19
-	FMOVQ 64(R19), F4
-	ADD R6, R12, R19
-	FMOVQ 80(R19), F5
-	ADD R6, R12, R19
-	FMOVD 96(R19), F6
+	FMOVD 16(R19), F1
 	CBNZ R22, 2(PC)
-	FMOVQ 96(R19), F6
+	FMOVQ 16(R19), F1
+	MOVD R2, R12
+	MOVD count+32(FP), R13
+	SUB $1, R13
+loop1531:
+	ADD $16, R12
+	MOVD 8(R12), R14
+	MOVWU (R14)(R0<<2), R14
+	MUL R3, R14
+	MOVD 0(R12), R20
+	ADD R20, R14
+	WORD $0x3ce669df // ldr q31, [x14, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVD 16(R19), F2
+	CBNZ R22, 2(PC)
+	FMOVQ 16(R19), F2
+	WORD $0x6e62dc21 // fmul v1.2d, v1.2d, v2.2d
+	SUBS $1, R13
+	BNE loop1531
 	MOVD y+8(FP), R12
 	ADD R0<<3, R12, R19
-	VLD1R (R19), [V8.D2]
+	VLD1R (R19), [V3.D2]
 	FMOVQ 0(R11), F31
-	VFMLA V8.D2, V0.D2, V31.D2
+	VFMLA V3.D2, V0.D2, V31.D2
 	VMOV V31.B16, V0.B16
 	FMOVQ F0, 0(R11)
 	FMOVQ 16(R11), F31
-	VFMLA V8.D2, V1.D2, V31.D2
+	VFMLA V3.D2, V1.D2, V31.D2
 	VMOV V31.B16, V1.B16
 	FMOVQ F1, 16(R11)
-	FMOVQ 32(R11), F31
-	VFMLA V8.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ F2, 32(R11)
-	FMOVQ 48(R11), F31
-	VFMLA V8.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ F3, 48(R11)
-	FMOVQ 64(R11), F31
-	VFMLA V8.D2, V4.D2, V31.D2
-	VMOV V31.B16, V4.B16
-	FMOVQ F4, 64(R11)
-	FMOVQ 80(R11), F31
-	VFMLA V8.D2, V5.D2, V31.D2
-	VMOV V31.B16, V5.B16
-	FMOVQ F5, 80(R11)
-	FMOVQ 96(R11), F31
-	VFMLA V8.D2, V6.D2, V31.D2
-	VMOV V31.B16, V6.B16
-	FMOVQ F6, 96(R11)
 	ADD $1, R0
 	CMP R1, R0
 	BLT loop1530
 	RET
-other1529:
+wider1523:
+	CMP $6, R0
+	BGT wider1532
 	MOVD count+32(FP), R21
-	CMP $2, R21
-	BNE other1531
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop1532:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	WORD $0x3ce66980 // ldr q0, [x12, x6]
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R12, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R12, R19
-	FMOVQ 64(R19), F4
-	ADD R6, R12, R19
-	FMOVQ 80(R19), F5
-	ADD R6, R12, R19
-	FMOVD 96(R19), F6
-	CBNZ R22, 2(PC)
-	FMOVQ 96(R19), F6
-	MOVD 24(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 16(R2), R20
-	ADD R20, R12
-	WORD $0x3ce6699f // ldr q31, [x12, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 48(R19), F31
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 64(R19), F31
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 80(R19), F31
-	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVD 96(R19), F7
-	CBNZ R22, 2(PC)
-	FMOVQ 96(R19), F7
-	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V8.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V8.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	FMOVQ 16(R11), F31
-	VFMLA V8.D2, V1.D2, V31.D2
-	VMOV V31.B16, V1.B16
-	FMOVQ F1, 16(R11)
-	FMOVQ 32(R11), F31
-	VFMLA V8.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ F2, 32(R11)
-	FMOVQ 48(R11), F31
-	VFMLA V8.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ F3, 48(R11)
-	FMOVQ 64(R11), F31
-	VFMLA V8.D2, V4.D2, V31.D2
-	VMOV V31.B16, V4.B16
-	FMOVQ F4, 64(R11)
-	FMOVQ 80(R11), F31
-	VFMLA V8.D2, V5.D2, V31.D2
-	VMOV V31.B16, V5.B16
-	FMOVQ F5, 80(R11)
-	FMOVQ 96(R11), F31
-	VFMLA V8.D2, V6.D2, V31.D2
-	VMOV V31.B16, V6.B16
-	FMOVQ F6, 96(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1532
-	RET
-other1531:
-	MOVD count+32(FP), R21
-	CMP $3, R21
+	CMP $1, R21
 	BNE other1533
 	MOVD first+40(FP), R0
 	MOVD end+48(FP), R1
@@ -55743,107 +55038,32 @@ loop1534:
 	ADD R6, R12, R19
 	FMOVQ 16(R19), F1
 	ADD R6, R12, R19
+	FMOVD 32(R19), F2
+	CBNZ R22, 2(PC)
 	FMOVQ 32(R19), F2
-	ADD R6, R12, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R12, R19
-	FMOVQ 64(R19), F4
-	ADD R6, R12, R19
-	FMOVQ 80(R19), F5
-	ADD R6, R12, R19
-	FMOVD 96(R19), F6
-	CBNZ R22, 2(PC)
-	FMOVQ 96(R19), F6
-	MOVD 24(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 16(R2), R20
-	ADD R20, R12
-	WORD $0x3ce6699f // ldr q31, [x12, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 48(R19), F31
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 64(R19), F31
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 80(R19), F31
-	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVD 96(R19), F7
-	CBNZ R22, 2(PC)
-	FMOVQ 96(R19), F7
-	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	MOVD 40(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 32(R2), R20
-	ADD R20, R12
-	WORD $0x3ce6699f // ldr q31, [x12, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 48(R19), F31
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 64(R19), F31
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 80(R19), F31
-	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVD 96(R19), F7
-	CBNZ R22, 2(PC)
-	FMOVQ 96(R19), F7
-	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
 	MOVD y+8(FP), R12
 	ADD R0<<3, R12, R19
-	VLD1R (R19), [V8.D2]
+	VLD1R (R19), [V4.D2]
 	FMOVQ 0(R11), F31
-	VFMLA V8.D2, V0.D2, V31.D2
+	VFMLA V4.D2, V0.D2, V31.D2
 	VMOV V31.B16, V0.B16
 	FMOVQ F0, 0(R11)
 	FMOVQ 16(R11), F31
-	VFMLA V8.D2, V1.D2, V31.D2
+	VFMLA V4.D2, V1.D2, V31.D2
 	VMOV V31.B16, V1.B16
 	FMOVQ F1, 16(R11)
 	FMOVQ 32(R11), F31
-	VFMLA V8.D2, V2.D2, V31.D2
+	VFMLA V4.D2, V2.D2, V31.D2
 	VMOV V31.B16, V2.B16
 	FMOVQ F2, 32(R11)
-	FMOVQ 48(R11), F31
-	VFMLA V8.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ F3, 48(R11)
-	FMOVQ 64(R11), F31
-	VFMLA V8.D2, V4.D2, V31.D2
-	VMOV V31.B16, V4.B16
-	FMOVQ F4, 64(R11)
-	FMOVQ 80(R11), F31
-	VFMLA V8.D2, V5.D2, V31.D2
-	VMOV V31.B16, V5.B16
-	FMOVQ F5, 80(R11)
-	FMOVQ 96(R11), F31
-	VFMLA V8.D2, V6.D2, V31.D2
-	VMOV V31.B16, V6.B16
-	FMOVQ F6, 96(R11)
 	ADD $1, R0
 	CMP R1, R0
 	BLT loop1534
 	RET
 other1533:
+	MOVD count+32(FP), R21
+	CMP $2, R21
+	BNE other1535
 	MOVD first+40(FP), R0
 	MOVD end+48(FP), R1
 	MOVD lookups+24(FP), R2
@@ -55857,7 +55077,7 @@ other1533:
 	MOVWU (R8)(R0<<2), R10
 	MUL R9, R10
 	ADD R7, R10
-loop1535:
+loop1536:
 	MOVD R10, R11
 	ADD $1, R0, R10
 	CMP R1, R10
@@ -55874,90 +55094,130 @@ loop1535:
 	ADD R6, R12, R19
 	FMOVQ 16(R19), F1
 	ADD R6, R12, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R12, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R12, R19
-	FMOVQ 64(R19), F4
-	ADD R6, R12, R19
-	FMOVQ 80(R19), F5
-	ADD R6, R12, R19
-	FMOVD 96(R19), F6
+	FMOVD 32(R19), F2
 	CBNZ R22, 2(PC)
-	FMOVQ 96(R19), F6
-	MOVD R2, R12
-	MOVD count+32(FP), R13
-	SUB $1, R13
-loop1536:
-	ADD $16, R12
-	MOVD 8(R12), R14
-	MOVWU (R14)(R0<<2), R14
-	MUL R3, R14
-	MOVD 0(R12), R20
-	ADD R20, R14
-	WORD $0x3ce669df // ldr q31, [x14, x6]
+	FMOVQ 32(R19), F2
+	MOVD 24(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 16(R2), R20
+	ADD R20, R12
+	WORD $0x3ce6699f // ldr q31, [x12, x6]
 	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R14, R19
+	ADD R6, R12, R19
 	FMOVQ 16(R19), F31
 	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVQ 48(R19), F31
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVQ 64(R19), F31
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVQ 80(R19), F31
-	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
-	ADD R6, R14, R19
-	FMOVD 96(R19), F7
+	ADD R6, R12, R19
+	FMOVD 32(R19), F3
 	CBNZ R22, 2(PC)
-	FMOVQ 96(R19), F7
-	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
-	SUBS $1, R13
-	BNE loop1536
+	FMOVQ 32(R19), F3
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
 	MOVD y+8(FP), R12
 	ADD R0<<3, R12, R19
-	VLD1R (R19), [V8.D2]
+	VLD1R (R19), [V4.D2]
 	FMOVQ 0(R11), F31
-	VFMLA V8.D2, V0.D2, V31.D2
+	VFMLA V4.D2, V0.D2, V31.D2
 	VMOV V31.B16, V0.B16
 	FMOVQ F0, 0(R11)
 	FMOVQ 16(R11), F31
-	VFMLA V8.D2, V1.D2, V31.D2
+	VFMLA V4.D2, V1.D2, V31.D2
 	VMOV V31.B16, V1.B16
 	FMOVQ F1, 16(R11)
 	FMOVQ 32(R11), F31
-	VFMLA V8.D2, V2.D2, V31.D2
+	VFMLA V4.D2, V2.D2, V31.D2
 	VMOV V31.B16, V2.B16
 	FMOVQ F2, 32(R11)
-	FMOVQ 48(R11), F31
-	VFMLA V8.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ F3, 48(R11)
-	FMOVQ 64(R11), F31
-	VFMLA V8.D2, V4.D2, V31.D2
-	VMOV V31.B16, V4.B16
-	FMOVQ F4, 64(R11)
-	FMOVQ 80(R11), F31
-	VFMLA V8.D2, V5.D2, V31.D2
-	VMOV V31.B16, V5.B16
-	FMOVQ F5, 80(R11)
-	FMOVQ 96(R11), F31
-	VFMLA V8.D2, V6.D2, V31.D2
-	VMOV V31.B16, V6.B16
-	FMOVQ F6, 96(R11)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop1535
+	BLT loop1536
 	RET
-wider1528:
+other1535:
 	MOVD count+32(FP), R21
-	CMP $1, R21
-	BNE other1538
+	CMP $3, R21
+	BNE other1537
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop1538:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	WORD $0x3ce66980 // ldr q0, [x12, x6]
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R12, R19
+	FMOVD 32(R19), F2
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R19), F2
+	MOVD 24(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 16(R2), R20
+	ADD R20, R12
+	WORD $0x3ce6699f // ldr q31, [x12, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVD 32(R19), F3
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R19), F3
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	MOVD 40(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 32(R2), R20
+	ADD R20, R12
+	WORD $0x3ce6699f // ldr q31, [x12, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVD 32(R19), F3
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R19), F3
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V4.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V4.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R11), F31
+	VFMLA V4.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F1, 16(R11)
+	FMOVQ 32(R11), F31
+	VFMLA V4.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 32(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1538
+	RET
+other1537:
 	MOVD first+40(FP), R0
 	MOVD end+48(FP), R1
 	MOVD lookups+24(FP), R2
@@ -55988,177 +55248,55 @@ loop1539:
 	ADD R6, R12, R19
 	FMOVQ 16(R19), F1
 	ADD R6, R12, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R12, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R12, R19
-	FMOVQ 64(R19), F4
-	ADD R6, R12, R19
-	FMOVQ 80(R19), F5
-	ADD R6, R12, R19
-	FMOVQ 96(R19), F6
-	ADD R6, R12, R19
-	FMOVD 112(R19), F7
+	FMOVD 32(R19), F2
 	CBNZ R22, 2(PC)
-	FMOVQ 112(R19), F7
+	FMOVQ 32(R19), F2
+	MOVD R2, R12
+	MOVD count+32(FP), R13
+	SUB $1, R13
+loop1540:
+	ADD $16, R12
+	MOVD 8(R12), R14
+	MOVWU (R14)(R0<<2), R14
+	MUL R3, R14
+	MOVD 0(R12), R20
+	ADD R20, R14
+	WORD $0x3ce669df // ldr q31, [x14, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVD 32(R19), F3
+	CBNZ R22, 2(PC)
+	FMOVQ 32(R19), F3
+	WORD $0x6e63dc42 // fmul v2.2d, v2.2d, v3.2d
+	SUBS $1, R13
+	BNE loop1540
 	MOVD y+8(FP), R12
 	ADD R0<<3, R12, R19
-	VLD1R (R19), [V9.D2]
+	VLD1R (R19), [V4.D2]
 	FMOVQ 0(R11), F31
-	VFMLA V9.D2, V0.D2, V31.D2
+	VFMLA V4.D2, V0.D2, V31.D2
 	VMOV V31.B16, V0.B16
 	FMOVQ F0, 0(R11)
 	FMOVQ 16(R11), F31
-	VFMLA V9.D2, V1.D2, V31.D2
+	VFMLA V4.D2, V1.D2, V31.D2
 	VMOV V31.B16, V1.B16
 	FMOVQ F1, 16(R11)
 	FMOVQ 32(R11), F31
-	VFMLA V9.D2, V2.D2, V31.D2
+	VFMLA V4.D2, V2.D2, V31.D2
 	VMOV V31.B16, V2.B16
 	FMOVQ F2, 32(R11)
-	FMOVQ 48(R11), F31
-	VFMLA V9.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ F3, 48(R11)
-	FMOVQ 64(R11), F31
-	VFMLA V9.D2, V4.D2, V31.D2
-	VMOV V31.B16, V4.B16
-	FMOVQ F4, 64(R11)
-	FMOVQ 80(R11), F31
-	VFMLA V9.D2, V5.D2, V31.D2
-	VMOV V31.B16, V5.B16
-	FMOVQ F5, 80(R11)
-	FMOVQ 96(R11), F31
-	VFMLA V9.D2, V6.D2, V31.D2
-	VMOV V31.B16, V6.B16
-	FMOVQ F6, 96(R11)
-	FMOVQ 112(R11), F31
-	VFMLA V9.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ F7, 112(R11)
 	ADD $1, R0
 	CMP R1, R0
 	BLT loop1539
 	RET
-other1538:
+wider1532:
+	CMP $8, R0
+	BGT wider1541
 	MOVD count+32(FP), R21
-	CMP $2, R21
-	BNE other1540
-	MOVD first+40(FP), R0
-	MOVD end+48(FP), R1
-	MOVD lookups+24(FP), R2
-	MOVD ld+64(FP), R3
-	LSL $3, R3
-	MOVD column+72(FP), R6
-	LSL $3, R6
-	MOVD out+0(FP), R7
-	MOVD index+16(FP), R8
-	MOVD outBytes+80(FP), R9
-	MOVWU (R8)(R0<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-loop1541:
-	MOVD R10, R11
-	ADD $1, R0, R10
-	CMP R1, R10
-	CSEL EQ, R0, R10, R10
-	MOVWU (R8)(R10<<2), R10
-	MUL R9, R10
-	ADD R7, R10
-	MOVD 8(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 0(R2), R20
-	ADD R20, R12
-	WORD $0x3ce66980 // ldr q0, [x12, x6]
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F1
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F2
-	ADD R6, R12, R19
-	FMOVQ 48(R19), F3
-	ADD R6, R12, R19
-	FMOVQ 64(R19), F4
-	ADD R6, R12, R19
-	FMOVQ 80(R19), F5
-	ADD R6, R12, R19
-	FMOVQ 96(R19), F6
-	ADD R6, R12, R19
-	FMOVD 112(R19), F7
-	CBNZ R22, 2(PC)
-	FMOVQ 112(R19), F7
-	MOVD 24(R2), R12
-	MOVWU (R12)(R0<<2), R12
-	MUL R3, R12
-	MOVD 16(R2), R20
-	ADD R20, R12
-	WORD $0x3ce6699f // ldr q31, [x12, x6]
-	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 48(R19), F31
-	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 64(R19), F31
-	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 80(R19), F31
-	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVQ 96(R19), F31
-	WORD $0x6e7fdcc6 // fmul v6.2d, v6.2d, v31.2d
-	ADD R6, R12, R19
-	FMOVD 112(R19), F8
-	CBNZ R22, 2(PC)
-	FMOVQ 112(R19), F8
-	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
-	MOVD y+8(FP), R12
-	ADD R0<<3, R12, R19
-	VLD1R (R19), [V9.D2]
-	FMOVQ 0(R11), F31
-	VFMLA V9.D2, V0.D2, V31.D2
-	VMOV V31.B16, V0.B16
-	FMOVQ F0, 0(R11)
-	FMOVQ 16(R11), F31
-	VFMLA V9.D2, V1.D2, V31.D2
-	VMOV V31.B16, V1.B16
-	FMOVQ F1, 16(R11)
-	FMOVQ 32(R11), F31
-	VFMLA V9.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ F2, 32(R11)
-	FMOVQ 48(R11), F31
-	VFMLA V9.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ F3, 48(R11)
-	FMOVQ 64(R11), F31
-	VFMLA V9.D2, V4.D2, V31.D2
-	VMOV V31.B16, V4.B16
-	FMOVQ F4, 64(R11)
-	FMOVQ 80(R11), F31
-	VFMLA V9.D2, V5.D2, V31.D2
-	VMOV V31.B16, V5.B16
-	FMOVQ F5, 80(R11)
-	FMOVQ 96(R11), F31
-	VFMLA V9.D2, V6.D2, V31.D2
-	VMOV V31.B16, V6.B16
-	FMOVQ F6, 96(R11)
-	FMOVQ 112(R11), F31
-	VFMLA V9.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ F7, 112(R11)
-	ADD $1, R0
-	CMP R1, R0
-	BLT loop1541
-	RET
-other1540:
-	MOVD count+32(FP), R21
-	CMP $3, R21
+	CMP $1, R21
 	BNE other1542
 	MOVD first+40(FP), R0
 	MOVD end+48(FP), R1
@@ -56192,6 +55330,1726 @@ loop1543:
 	ADD R6, R12, R19
 	FMOVQ 32(R19), F2
 	ADD R6, R12, R19
+	FMOVD 48(R19), F3
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R19), F3
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V5.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V5.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R11), F31
+	VFMLA V5.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F1, 16(R11)
+	FMOVQ 32(R11), F31
+	VFMLA V5.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 32(R11)
+	FMOVQ 48(R11), F31
+	VFMLA V5.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ F3, 48(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1543
+	RET
+other1542:
+	MOVD count+32(FP), R21
+	CMP $2, R21
+	BNE other1544
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop1545:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	WORD $0x3ce66980 // ldr q0, [x12, x6]
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R12, R19
+	FMOVD 48(R19), F3
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R19), F3
+	MOVD 24(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 16(R2), R20
+	ADD R20, R12
+	WORD $0x3ce6699f // ldr q31, [x12, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVD 48(R19), F4
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R19), F4
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V5.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V5.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R11), F31
+	VFMLA V5.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F1, 16(R11)
+	FMOVQ 32(R11), F31
+	VFMLA V5.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 32(R11)
+	FMOVQ 48(R11), F31
+	VFMLA V5.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ F3, 48(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1545
+	RET
+other1544:
+	MOVD count+32(FP), R21
+	CMP $3, R21
+	BNE other1546
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop1547:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	WORD $0x3ce66980 // ldr q0, [x12, x6]
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R12, R19
+	FMOVD 48(R19), F3
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R19), F3
+	MOVD 24(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 16(R2), R20
+	ADD R20, R12
+	WORD $0x3ce6699f // ldr q31, [x12, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVD 48(R19), F4
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R19), F4
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	MOVD 40(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 32(R2), R20
+	ADD R20, R12
+	WORD $0x3ce6699f // ldr q31, [x12, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVD 48(R19), F4
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R19), F4
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V5.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V5.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R11), F31
+	VFMLA V5.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F1, 16(R11)
+	FMOVQ 32(R11), F31
+	VFMLA V5.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 32(R11)
+	FMOVQ 48(R11), F31
+	VFMLA V5.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ F3, 48(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1547
+	RET
+other1546:
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop1548:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	WORD $0x3ce66980 // ldr q0, [x12, x6]
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R12, R19
+	FMOVD 48(R19), F3
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R19), F3
+	MOVD R2, R12
+	MOVD count+32(FP), R13
+	SUB $1, R13
+loop1549:
+	ADD $16, R12
+	MOVD 8(R12), R14
+	MOVWU (R14)(R0<<2), R14
+	MUL R3, R14
+	MOVD 0(R12), R20
+	ADD R20, R14
+	WORD $0x3ce669df // ldr q31, [x14, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVD 48(R19), F4
+	CBNZ R22, 2(PC)
+	FMOVQ 48(R19), F4
+	WORD $0x6e64dc63 // fmul v3.2d, v3.2d, v4.2d
+	SUBS $1, R13
+	BNE loop1549
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V5.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V5.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R11), F31
+	VFMLA V5.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F1, 16(R11)
+	FMOVQ 32(R11), F31
+	VFMLA V5.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 32(R11)
+	FMOVQ 48(R11), F31
+	VFMLA V5.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ F3, 48(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1548
+	RET
+wider1541:
+	CMP $10, R0
+	BGT wider1550
+	MOVD count+32(FP), R21
+	CMP $1, R21
+	BNE other1551
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop1552:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	WORD $0x3ce66980 // ldr q0, [x12, x6]
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R12, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R12, R19
+	FMOVD 64(R19), F4
+	CBNZ R22, 2(PC)
+	FMOVQ 64(R19), F4
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V6.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V6.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R11), F31
+	VFMLA V6.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F1, 16(R11)
+	FMOVQ 32(R11), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 32(R11)
+	FMOVQ 48(R11), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ F3, 48(R11)
+	FMOVQ 64(R11), F31
+	VFMLA V6.D2, V4.D2, V31.D2
+	VMOV V31.B16, V4.B16
+	FMOVQ F4, 64(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1552
+	RET
+other1551:
+	MOVD count+32(FP), R21
+	CMP $2, R21
+	BNE other1553
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop1554:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	WORD $0x3ce66980 // ldr q0, [x12, x6]
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R12, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R12, R19
+	FMOVD 64(R19), F4
+	CBNZ R22, 2(PC)
+	FMOVQ 64(R19), F4
+	MOVD 24(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 16(R2), R20
+	ADD R20, R12
+	WORD $0x3ce6699f // ldr q31, [x12, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 48(R19), F31
+	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVD 64(R19), F5
+	CBNZ R22, 2(PC)
+	FMOVQ 64(R19), F5
+	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V6.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V6.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R11), F31
+	VFMLA V6.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F1, 16(R11)
+	FMOVQ 32(R11), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 32(R11)
+	FMOVQ 48(R11), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ F3, 48(R11)
+	FMOVQ 64(R11), F31
+	VFMLA V6.D2, V4.D2, V31.D2
+	VMOV V31.B16, V4.B16
+	FMOVQ F4, 64(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1554
+	RET
+other1553:
+	MOVD count+32(FP), R21
+	CMP $3, R21
+	BNE other1555
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop1556:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	WORD $0x3ce66980 // ldr q0, [x12, x6]
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R12, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R12, R19
+	FMOVD 64(R19), F4
+	CBNZ R22, 2(PC)
+	FMOVQ 64(R19), F4
+	MOVD 24(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 16(R2), R20
+	ADD R20, R12
+	WORD $0x3ce6699f // ldr q31, [x12, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 48(R19), F31
+	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVD 64(R19), F5
+	CBNZ R22, 2(PC)
+	FMOVQ 64(R19), F5
+	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
+	MOVD 40(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 32(R2), R20
+	ADD R20, R12
+	WORD $0x3ce6699f // ldr q31, [x12, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 48(R19), F31
+	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVD 64(R19), F5
+	CBNZ R22, 2(PC)
+	FMOVQ 64(R19), F5
+	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V6.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V6.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R11), F31
+	VFMLA V6.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F1, 16(R11)
+	FMOVQ 32(R11), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 32(R11)
+	FMOVQ 48(R11), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ F3, 48(R11)
+	FMOVQ 64(R11), F31
+	VFMLA V6.D2, V4.D2, V31.D2
+	VMOV V31.B16, V4.B16
+	FMOVQ F4, 64(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1556
+	RET
+other1555:
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop1557:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	WORD $0x3ce66980 // ldr q0, [x12, x6]
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R12, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R12, R19
+	FMOVD 64(R19), F4
+	CBNZ R22, 2(PC)
+	FMOVQ 64(R19), F4
+	MOVD R2, R12
+	MOVD count+32(FP), R13
+	SUB $1, R13
+loop1558:
+	ADD $16, R12
+	MOVD 8(R12), R14
+	MOVWU (R14)(R0<<2), R14
+	MUL R3, R14
+	MOVD 0(R12), R20
+	ADD R20, R14
+	WORD $0x3ce669df // ldr q31, [x14, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVQ 48(R19), F31
+	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVD 64(R19), F5
+	CBNZ R22, 2(PC)
+	FMOVQ 64(R19), F5
+	WORD $0x6e65dc84 // fmul v4.2d, v4.2d, v5.2d
+	SUBS $1, R13
+	BNE loop1558
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V6.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V6.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R11), F31
+	VFMLA V6.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F1, 16(R11)
+	FMOVQ 32(R11), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 32(R11)
+	FMOVQ 48(R11), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ F3, 48(R11)
+	FMOVQ 64(R11), F31
+	VFMLA V6.D2, V4.D2, V31.D2
+	VMOV V31.B16, V4.B16
+	FMOVQ F4, 64(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1557
+	RET
+wider1550:
+	CMP $12, R0
+	BGT wider1559
+	MOVD count+32(FP), R21
+	CMP $1, R21
+	BNE other1560
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop1561:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	WORD $0x3ce66980 // ldr q0, [x12, x6]
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R12, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R12, R19
+	FMOVQ 64(R19), F4
+	ADD R6, R12, R19
+	FMOVD 80(R19), F5
+	CBNZ R22, 2(PC)
+	FMOVQ 80(R19), F5
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V7.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V7.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R11), F31
+	VFMLA V7.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F1, 16(R11)
+	FMOVQ 32(R11), F31
+	VFMLA V7.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 32(R11)
+	FMOVQ 48(R11), F31
+	VFMLA V7.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ F3, 48(R11)
+	FMOVQ 64(R11), F31
+	VFMLA V7.D2, V4.D2, V31.D2
+	VMOV V31.B16, V4.B16
+	FMOVQ F4, 64(R11)
+	FMOVQ 80(R11), F31
+	VFMLA V7.D2, V5.D2, V31.D2
+	VMOV V31.B16, V5.B16
+	FMOVQ F5, 80(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1561
+	RET
+other1560:
+	MOVD count+32(FP), R21
+	CMP $2, R21
+	BNE other1562
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop1563:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	WORD $0x3ce66980 // ldr q0, [x12, x6]
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R12, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R12, R19
+	FMOVQ 64(R19), F4
+	ADD R6, R12, R19
+	FMOVD 80(R19), F5
+	CBNZ R22, 2(PC)
+	FMOVQ 80(R19), F5
+	MOVD 24(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 16(R2), R20
+	ADD R20, R12
+	WORD $0x3ce6699f // ldr q31, [x12, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 48(R19), F31
+	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 64(R19), F31
+	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVD 80(R19), F6
+	CBNZ R22, 2(PC)
+	FMOVQ 80(R19), F6
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V7.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V7.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R11), F31
+	VFMLA V7.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F1, 16(R11)
+	FMOVQ 32(R11), F31
+	VFMLA V7.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 32(R11)
+	FMOVQ 48(R11), F31
+	VFMLA V7.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ F3, 48(R11)
+	FMOVQ 64(R11), F31
+	VFMLA V7.D2, V4.D2, V31.D2
+	VMOV V31.B16, V4.B16
+	FMOVQ F4, 64(R11)
+	FMOVQ 80(R11), F31
+	VFMLA V7.D2, V5.D2, V31.D2
+	VMOV V31.B16, V5.B16
+	FMOVQ F5, 80(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1563
+	RET
+other1562:
+	MOVD count+32(FP), R21
+	CMP $3, R21
+	BNE other1564
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop1565:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	WORD $0x3ce66980 // ldr q0, [x12, x6]
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R12, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R12, R19
+	FMOVQ 64(R19), F4
+	ADD R6, R12, R19
+	FMOVD 80(R19), F5
+	CBNZ R22, 2(PC)
+	FMOVQ 80(R19), F5
+	MOVD 24(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 16(R2), R20
+	ADD R20, R12
+	WORD $0x3ce6699f // ldr q31, [x12, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 48(R19), F31
+	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 64(R19), F31
+	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVD 80(R19), F6
+	CBNZ R22, 2(PC)
+	FMOVQ 80(R19), F6
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	MOVD 40(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 32(R2), R20
+	ADD R20, R12
+	WORD $0x3ce6699f // ldr q31, [x12, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 48(R19), F31
+	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 64(R19), F31
+	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVD 80(R19), F6
+	CBNZ R22, 2(PC)
+	FMOVQ 80(R19), F6
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V7.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V7.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R11), F31
+	VFMLA V7.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F1, 16(R11)
+	FMOVQ 32(R11), F31
+	VFMLA V7.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 32(R11)
+	FMOVQ 48(R11), F31
+	VFMLA V7.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ F3, 48(R11)
+	FMOVQ 64(R11), F31
+	VFMLA V7.D2, V4.D2, V31.D2
+	VMOV V31.B16, V4.B16
+	FMOVQ F4, 64(R11)
+	FMOVQ 80(R11), F31
+	VFMLA V7.D2, V5.D2, V31.D2
+	VMOV V31.B16, V5.B16
+	FMOVQ F5, 80(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1565
+	RET
+other1564:
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop1566:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	WORD $0x3ce66980 // ldr q0, [x12, x6]
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R12, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R12, R19
+	FMOVQ 64(R19), F4
+	ADD R6, R12, R19
+	FMOVD 80(R19), F5
+	CBNZ R22, 2(PC)
+	FMOVQ 80(R19), F5
+	MOVD R2, R12
+	MOVD count+32(FP), R13
+	SUB $1, R13
+loop1567:
+	ADD $16, R12
+	MOVD 8(R12), R14
+	MOVWU (R14)(R0<<2), R14
+	MUL R3, R14
+	MOVD 0(R12), R20
+	ADD R20, R14
+	WORD $0x3ce669df // ldr q31, [x14, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVQ 48(R19), F31
+	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVQ 64(R19), F31
+	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVD 80(R19), F6
+	CBNZ R22, 2(PC)
+	FMOVQ 80(R19), F6
+	WORD $0x6e66dca5 // fmul v5.2d, v5.2d, v6.2d
+	SUBS $1, R13
+	BNE loop1567
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V7.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V7.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R11), F31
+	VFMLA V7.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F1, 16(R11)
+	FMOVQ 32(R11), F31
+	VFMLA V7.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 32(R11)
+	FMOVQ 48(R11), F31
+	VFMLA V7.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ F3, 48(R11)
+	FMOVQ 64(R11), F31
+	VFMLA V7.D2, V4.D2, V31.D2
+	VMOV V31.B16, V4.B16
+	FMOVQ F4, 64(R11)
+	FMOVQ 80(R11), F31
+	VFMLA V7.D2, V5.D2, V31.D2
+	VMOV V31.B16, V5.B16
+	FMOVQ F5, 80(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1566
+	RET
+wider1559:
+	CMP $14, R0
+	BGT wider1568
+	MOVD count+32(FP), R21
+	CMP $1, R21
+	BNE other1569
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop1570:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	WORD $0x3ce66980 // ldr q0, [x12, x6]
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R12, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R12, R19
+	FMOVQ 64(R19), F4
+	ADD R6, R12, R19
+	FMOVQ 80(R19), F5
+	ADD R6, R12, R19
+	FMOVD 96(R19), F6
+	CBNZ R22, 2(PC)
+	FMOVQ 96(R19), F6
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V8.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V8.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R11), F31
+	VFMLA V8.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F1, 16(R11)
+	FMOVQ 32(R11), F31
+	VFMLA V8.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 32(R11)
+	FMOVQ 48(R11), F31
+	VFMLA V8.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ F3, 48(R11)
+	FMOVQ 64(R11), F31
+	VFMLA V8.D2, V4.D2, V31.D2
+	VMOV V31.B16, V4.B16
+	FMOVQ F4, 64(R11)
+	FMOVQ 80(R11), F31
+	VFMLA V8.D2, V5.D2, V31.D2
+	VMOV V31.B16, V5.B16
+	FMOVQ F5, 80(R11)
+	FMOVQ 96(R11), F31
+	VFMLA V8.D2, V6.D2, V31.D2
+	VMOV V31.B16, V6.B16
+	FMOVQ F6, 96(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1570
+	RET
+other1569:
+	MOVD count+32(FP), R21
+	CMP $2, R21
+	BNE other1571
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop1572:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	WORD $0x3ce66980 // ldr q0, [x12, x6]
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R12, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R12, R19
+	FMOVQ 64(R19), F4
+	ADD R6, R12, R19
+	FMOVQ 80(R19), F5
+	ADD R6, R12, R19
+	FMOVD 96(R19), F6
+	CBNZ R22, 2(PC)
+	FMOVQ 96(R19), F6
+	MOVD 24(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 16(R2), R20
+	ADD R20, R12
+	WORD $0x3ce6699f // ldr q31, [x12, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 48(R19), F31
+	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 64(R19), F31
+	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 80(R19), F31
+	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVD 96(R19), F7
+	CBNZ R22, 2(PC)
+	FMOVQ 96(R19), F7
+	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V8.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V8.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R11), F31
+	VFMLA V8.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F1, 16(R11)
+	FMOVQ 32(R11), F31
+	VFMLA V8.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 32(R11)
+	FMOVQ 48(R11), F31
+	VFMLA V8.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ F3, 48(R11)
+	FMOVQ 64(R11), F31
+	VFMLA V8.D2, V4.D2, V31.D2
+	VMOV V31.B16, V4.B16
+	FMOVQ F4, 64(R11)
+	FMOVQ 80(R11), F31
+	VFMLA V8.D2, V5.D2, V31.D2
+	VMOV V31.B16, V5.B16
+	FMOVQ F5, 80(R11)
+	FMOVQ 96(R11), F31
+	VFMLA V8.D2, V6.D2, V31.D2
+	VMOV V31.B16, V6.B16
+	FMOVQ F6, 96(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1572
+	RET
+other1571:
+	MOVD count+32(FP), R21
+	CMP $3, R21
+	BNE other1573
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop1574:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	WORD $0x3ce66980 // ldr q0, [x12, x6]
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R12, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R12, R19
+	FMOVQ 64(R19), F4
+	ADD R6, R12, R19
+	FMOVQ 80(R19), F5
+	ADD R6, R12, R19
+	FMOVD 96(R19), F6
+	CBNZ R22, 2(PC)
+	FMOVQ 96(R19), F6
+	MOVD 24(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 16(R2), R20
+	ADD R20, R12
+	WORD $0x3ce6699f // ldr q31, [x12, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 48(R19), F31
+	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 64(R19), F31
+	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 80(R19), F31
+	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVD 96(R19), F7
+	CBNZ R22, 2(PC)
+	FMOVQ 96(R19), F7
+	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
+	MOVD 40(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 32(R2), R20
+	ADD R20, R12
+	WORD $0x3ce6699f // ldr q31, [x12, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 48(R19), F31
+	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 64(R19), F31
+	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 80(R19), F31
+	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVD 96(R19), F7
+	CBNZ R22, 2(PC)
+	FMOVQ 96(R19), F7
+	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V8.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V8.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R11), F31
+	VFMLA V8.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F1, 16(R11)
+	FMOVQ 32(R11), F31
+	VFMLA V8.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 32(R11)
+	FMOVQ 48(R11), F31
+	VFMLA V8.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ F3, 48(R11)
+	FMOVQ 64(R11), F31
+	VFMLA V8.D2, V4.D2, V31.D2
+	VMOV V31.B16, V4.B16
+	FMOVQ F4, 64(R11)
+	FMOVQ 80(R11), F31
+	VFMLA V8.D2, V5.D2, V31.D2
+	VMOV V31.B16, V5.B16
+	FMOVQ F5, 80(R11)
+	FMOVQ 96(R11), F31
+	VFMLA V8.D2, V6.D2, V31.D2
+	VMOV V31.B16, V6.B16
+	FMOVQ F6, 96(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1574
+	RET
+other1573:
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop1575:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	WORD $0x3ce66980 // ldr q0, [x12, x6]
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R12, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R12, R19
+	FMOVQ 64(R19), F4
+	ADD R6, R12, R19
+	FMOVQ 80(R19), F5
+	ADD R6, R12, R19
+	FMOVD 96(R19), F6
+	CBNZ R22, 2(PC)
+	FMOVQ 96(R19), F6
+	MOVD R2, R12
+	MOVD count+32(FP), R13
+	SUB $1, R13
+loop1576:
+	ADD $16, R12
+	MOVD 8(R12), R14
+	MOVWU (R14)(R0<<2), R14
+	MUL R3, R14
+	MOVD 0(R12), R20
+	ADD R20, R14
+	WORD $0x3ce669df // ldr q31, [x14, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVQ 48(R19), F31
+	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVQ 64(R19), F31
+	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVQ 80(R19), F31
+	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
+	ADD R6, R14, R19
+	FMOVD 96(R19), F7
+	CBNZ R22, 2(PC)
+	FMOVQ 96(R19), F7
+	WORD $0x6e67dcc6 // fmul v6.2d, v6.2d, v7.2d
+	SUBS $1, R13
+	BNE loop1576
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V8.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V8.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R11), F31
+	VFMLA V8.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F1, 16(R11)
+	FMOVQ 32(R11), F31
+	VFMLA V8.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 32(R11)
+	FMOVQ 48(R11), F31
+	VFMLA V8.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ F3, 48(R11)
+	FMOVQ 64(R11), F31
+	VFMLA V8.D2, V4.D2, V31.D2
+	VMOV V31.B16, V4.B16
+	FMOVQ F4, 64(R11)
+	FMOVQ 80(R11), F31
+	VFMLA V8.D2, V5.D2, V31.D2
+	VMOV V31.B16, V5.B16
+	FMOVQ F5, 80(R11)
+	FMOVQ 96(R11), F31
+	VFMLA V8.D2, V6.D2, V31.D2
+	VMOV V31.B16, V6.B16
+	FMOVQ F6, 96(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1575
+	RET
+wider1568:
+	MOVD count+32(FP), R21
+	CMP $1, R21
+	BNE other1578
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop1579:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	WORD $0x3ce66980 // ldr q0, [x12, x6]
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R12, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R12, R19
+	FMOVQ 64(R19), F4
+	ADD R6, R12, R19
+	FMOVQ 80(R19), F5
+	ADD R6, R12, R19
+	FMOVQ 96(R19), F6
+	ADD R6, R12, R19
+	FMOVD 112(R19), F7
+	CBNZ R22, 2(PC)
+	FMOVQ 112(R19), F7
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V9.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V9.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R11), F31
+	VFMLA V9.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F1, 16(R11)
+	FMOVQ 32(R11), F31
+	VFMLA V9.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 32(R11)
+	FMOVQ 48(R11), F31
+	VFMLA V9.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ F3, 48(R11)
+	FMOVQ 64(R11), F31
+	VFMLA V9.D2, V4.D2, V31.D2
+	VMOV V31.B16, V4.B16
+	FMOVQ F4, 64(R11)
+	FMOVQ 80(R11), F31
+	VFMLA V9.D2, V5.D2, V31.D2
+	VMOV V31.B16, V5.B16
+	FMOVQ F5, 80(R11)
+	FMOVQ 96(R11), F31
+	VFMLA V9.D2, V6.D2, V31.D2
+	VMOV V31.B16, V6.B16
+	FMOVQ F6, 96(R11)
+	FMOVQ 112(R11), F31
+	VFMLA V9.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ F7, 112(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1579
+	RET
+other1578:
+	MOVD count+32(FP), R21
+	CMP $2, R21
+	BNE other1580
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop1581:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	WORD $0x3ce66980 // ldr q0, [x12, x6]
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R12, R19
+	FMOVQ 48(R19), F3
+	ADD R6, R12, R19
+	FMOVQ 64(R19), F4
+	ADD R6, R12, R19
+	FMOVQ 80(R19), F5
+	ADD R6, R12, R19
+	FMOVQ 96(R19), F6
+	ADD R6, R12, R19
+	FMOVD 112(R19), F7
+	CBNZ R22, 2(PC)
+	FMOVQ 112(R19), F7
+	MOVD 24(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 16(R2), R20
+	ADD R20, R12
+	WORD $0x3ce6699f // ldr q31, [x12, x6]
+	WORD $0x6e7fdc00 // fmul v0.2d, v0.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F31
+	WORD $0x6e7fdc21 // fmul v1.2d, v1.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F31
+	WORD $0x6e7fdc42 // fmul v2.2d, v2.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 48(R19), F31
+	WORD $0x6e7fdc63 // fmul v3.2d, v3.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 64(R19), F31
+	WORD $0x6e7fdc84 // fmul v4.2d, v4.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 80(R19), F31
+	WORD $0x6e7fdca5 // fmul v5.2d, v5.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVQ 96(R19), F31
+	WORD $0x6e7fdcc6 // fmul v6.2d, v6.2d, v31.2d
+	ADD R6, R12, R19
+	FMOVD 112(R19), F8
+	CBNZ R22, 2(PC)
+	FMOVQ 112(R19), F8
+	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
+	MOVD y+8(FP), R12
+	ADD R0<<3, R12, R19
+	VLD1R (R19), [V9.D2]
+	FMOVQ 0(R11), F31
+	VFMLA V9.D2, V0.D2, V31.D2
+	VMOV V31.B16, V0.B16
+	FMOVQ F0, 0(R11)
+	FMOVQ 16(R11), F31
+	VFMLA V9.D2, V1.D2, V31.D2
+	VMOV V31.B16, V1.B16
+	FMOVQ F1, 16(R11)
+	FMOVQ 32(R11), F31
+	VFMLA V9.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ F2, 32(R11)
+	FMOVQ 48(R11), F31
+	VFMLA V9.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ F3, 48(R11)
+	FMOVQ 64(R11), F31
+	VFMLA V9.D2, V4.D2, V31.D2
+	VMOV V31.B16, V4.B16
+	FMOVQ F4, 64(R11)
+	FMOVQ 80(R11), F31
+	VFMLA V9.D2, V5.D2, V31.D2
+	VMOV V31.B16, V5.B16
+	FMOVQ F5, 80(R11)
+	FMOVQ 96(R11), F31
+	VFMLA V9.D2, V6.D2, V31.D2
+	VMOV V31.B16, V6.B16
+	FMOVQ F6, 96(R11)
+	FMOVQ 112(R11), F31
+	VFMLA V9.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ F7, 112(R11)
+	ADD $1, R0
+	CMP R1, R0
+	BLT loop1581
+	RET
+other1580:
+	MOVD count+32(FP), R21
+	CMP $3, R21
+	BNE other1582
+	MOVD first+40(FP), R0
+	MOVD end+48(FP), R1
+	MOVD lookups+24(FP), R2
+	MOVD ld+64(FP), R3
+	LSL $3, R3
+	MOVD column+72(FP), R6
+	LSL $3, R6
+	MOVD out+0(FP), R7
+	MOVD index+16(FP), R8
+	MOVD outBytes+80(FP), R9
+	MOVWU (R8)(R0<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+loop1583:
+	MOVD R10, R11
+	ADD $1, R0, R10
+	CMP R1, R10
+	CSEL EQ, R0, R10, R10
+	MOVWU (R8)(R10<<2), R10
+	MUL R9, R10
+	ADD R7, R10
+	MOVD 8(R2), R12
+	MOVWU (R12)(R0<<2), R12
+	MUL R3, R12
+	MOVD 0(R2), R20
+	ADD R20, R12
+	WORD $0x3ce66980 // ldr q0, [x12, x6]
+	ADD R6, R12, R19
+	FMOVQ 16(R19), F1
+	ADD R6, R12, R19
+	FMOVQ 32(R19), F2
+	ADD R6, R12, R19
 	FMOVQ 48(R19), F3
 	ADD R6, R12, R19
 	FMOVQ 64(R19), F4
@@ -56300,9 +57158,9 @@ loop1543:
 	FMOVQ F7, 112(R11)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop1543
+	BLT loop1583
 	RET
-other1542:
+other1582:
 	MOVD first+40(FP), R0
 	MOVD end+48(FP), R1
 	MOVD lookups+24(FP), R2
@@ -56316,7 +57174,7 @@ other1542:
 	MOVWU (R8)(R0<<2), R10
 	MUL R9, R10
 	ADD R7, R10
-loop1544:
+loop1584:
 	MOVD R10, R11
 	ADD $1, R0, R10
 	CMP R1, R10
@@ -56349,7 +57207,7 @@ loop1544:
 	MOVD R2, R12
 	MOVD count+32(FP), R13
 	SUB $1, R13
-loop1545:
+loop1585:
 	ADD $16, R12
 	MOVD 8(R12), R14
 	MOVWU (R14)(R0<<2), R14
@@ -56382,7 +57240,7 @@ loop1545:
 	FMOVQ 112(R19), F8
 	WORD $0x6e68dce7 // fmul v7.2d, v7.2d, v8.2d
 	SUBS $1, R13
-	BNE loop1545
+	BNE loop1585
 	MOVD y+8(FP), R12
 	ADD R0<<3, R12, R19
 	VLD1R (R19), [V9.D2]
@@ -56420,7 +57278,7 @@ loop1545:
 	FMOVQ F7, 112(R11)
 	ADD $1, R0
 	CMP R1, R0
-	BLT loop1544
+	BLT loop1584
 	RET
 
 TEXT ·adam64NEON(SB), NOSPLIT, $0-48
@@ -56432,13 +57290,13 @@ TEXT ·adam64NEON(SB), NOSPLIT, $0-48
 	MOVD n+40(FP), R6
 	LSL $3, R6
 	MOVD m+32(FP), R7
-loop1546:
+loop1586:
 	MOVWU 0(R3), R8
 	MUL R6, R8
 	MOVD n+40(FP), R9
-loop1547:
+loop1587:
 	CMP $2, R9
-	BLT done1548
+	BLT done1588
 	WORD $0x3ce86800 // ldr q0, [x0, x8]
 	WORD $0x3ce86821 // ldr q1, [x1, x8]
 	WORD $0x4ee1d403 // fsub v3.2d, v0.2d, v1.2d
@@ -56461,11 +57319,11 @@ loop1547:
 	FMOVQ F1, 0(R19)
 	ADD $16, R8
 	SUB $2, R9
-	B loop1547
-done1548:
+	B loop1587
+done1588:
 	ADD $4, R3
 	SUBS $1, R7
-	BNE loop1546
+	BNE loop1586
 	RET
 
 TEXT ·loss64NEON(SB), NOSPLIT, $0-73
@@ -56485,1684 +57343,23 @@ TEXT ·loss64NEON(SB), NOSPLIT, $0-73
 	MOVD m+24(FP), R3
 	MOVD family+40(FP), R21
 	CMP $0, R21
-	BNE other1549
+	BNE other1589
 	MOVD n+32(FP), R6
 	AND $1, R6, R22
 	SUB $1, R6
-loop1550:
+loop1590:
 	CMP $2, R6
-	BLT done1551
-	MOVB hasX+72(FP), R20
-	CMP $0, R20
-	BEQ skip1552
-	FMOVQ 0(R2), F31
-	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
-skip1552:
-	FMOVQ 0(R3), F1
-	WORD $0x4ee0d426 // fsub v6.2d, v1.2d, v0.2d
-	WORD $0x6e66dcc2 // fmul v2.2d, v6.2d, v6.2d
-	WORD $0x4e66d4c3 // fadd v3.2d, v6.2d, v6.2d
-	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	FMOVQ F2, 0(R0)
-	FMOVQ F3, 0(R1)
-	ADD $16, R0
-	ADD $16, R1
-	ADD $16, R2
-	ADD $16, R3
-	SUB $2, R6
-	B loop1550
-done1551:
-	MOVB hasX+72(FP), R20
-	CMP $0, R20
-	BEQ skip1553
-	FMOVD 0(R2), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R2), F0
-	WORD $0x6e60dd80 // fmul v0.2d, v12.2d, v0.2d
-skip1553:
-	FMOVD 0(R3), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R3), F1
-	WORD $0x4ee0d426 // fsub v6.2d, v1.2d, v0.2d
-	WORD $0x6e66dcc2 // fmul v2.2d, v6.2d, v6.2d
-	WORD $0x4e66d4c3 // fadd v3.2d, v6.2d, v6.2d
-	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	FMOVD F2, 0(R0)
-	CBNZ R22, 2(PC)
-	FMOVQ F2, 0(R0)
-	FMOVD F3, 0(R1)
-	CBNZ R22, 2(PC)
-	FMOVQ F3, 0(R1)
-	RET
-other1549:
-	MOVD family+40(FP), R21
-	CMP $1, R21
-	BNE other1554
-	MOVD n+32(FP), R6
-	AND $1, R6, R22
-	SUB $1, R6
-loop1555:
-	CMP $2, R6
-	BLT done1556
-	MOVB hasX+72(FP), R20
-	CMP $0, R20
-	BEQ skip1557
-	FMOVQ 0(R2), F31
-	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
-skip1557:
-	FMOVQ 0(R3), F1
-	VMOV V1.B16, V2.B16
-	FMOVQ 0(R23), F3
-	MOVB hasX+72(FP), R20
-	CMP $0, R20
-	BEQ skip1558
-	FMOVQ 768(R23), F31
-	WORD $0x4e7fd426 // fadd v6.2d, v1.2d, v31.2d
-	WORD $0x6e66fc07 // fdiv v7.2d, v0.2d, v6.2d
-	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
-	FMOVQ 0(R23), F31
-	WORD $0x6e7fdc26 // fmul v6.2d, v1.2d, v31.2d
-	FMOVQ 768(R23), F31
-	WORD $0x4e7fd4c6 // fadd v6.2d, v6.2d, v31.2d
-	FMOVQ 400(R23), F7
-	FMOVQ 48(R23), F31
-	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
-	WORD $0x6e205908 // mvn v8.16b, v8.16b
-	FMOVQ 672(R23), F31
-	VBIT V8.B16, V31.B16, V7.B16
-	FMOVQ 432(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	VUSHR $52, V6.D2, V8.D2
-	FMOVQ 448(R23), F31
-	VORR V31.B16, V8.B16, V8.B16
-	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
-	FMOVQ 464(R23), F31
-	VAND V31.B16, V6.B16, V6.B16
-	FMOVQ 480(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	FMOVQ 0(R23), F31
-	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
-	FMOVQ 496(R23), F31
-	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
-	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
-	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
-	FMOVQ 512(R23), F7
-	FMOVQ 528(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 544(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 560(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 576(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 592(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 608(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 624(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 640(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 656(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 336(R23), F31
-	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
-	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
-	VMOV V10.B16, V31.B16
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 144(R23), F31
-	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
-	VMOV V11.B16, V31.B16
-	VFMLA V9.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
-	WORD $0x4e66d4e7 // fadd v7.2d, v7.2d, v6.2d
-	FMOVQ 128(R23), F31
-	VFMLA V31.D2, V8.D2, V7.D2
-	VFMLS V0.D2, V7.D2, V2.D2
-skip1558:
-	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	FMOVQ F2, 0(R0)
-	FMOVQ F3, 0(R1)
-	ADD $16, R0
-	ADD $16, R1
-	ADD $16, R2
-	ADD $16, R3
-	SUB $2, R6
-	B loop1555
-done1556:
-	MOVB hasX+72(FP), R20
-	CMP $0, R20
-	BEQ skip1559
-	FMOVD 0(R2), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R2), F0
-	WORD $0x6e60dd80 // fmul v0.2d, v12.2d, v0.2d
-skip1559:
-	FMOVD 0(R3), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R3), F1
-	VMOV V1.B16, V2.B16
-	FMOVQ 0(R23), F3
-	MOVB hasX+72(FP), R20
-	CMP $0, R20
-	BEQ skip1560
-	FMOVQ 768(R23), F31
-	WORD $0x4e7fd426 // fadd v6.2d, v1.2d, v31.2d
-	WORD $0x6e66fc07 // fdiv v7.2d, v0.2d, v6.2d
-	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
-	FMOVQ 0(R23), F31
-	WORD $0x6e7fdc26 // fmul v6.2d, v1.2d, v31.2d
-	FMOVQ 768(R23), F31
-	WORD $0x4e7fd4c6 // fadd v6.2d, v6.2d, v31.2d
-	FMOVQ 400(R23), F7
-	FMOVQ 48(R23), F31
-	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
-	WORD $0x6e205908 // mvn v8.16b, v8.16b
-	FMOVQ 672(R23), F31
-	VBIT V8.B16, V31.B16, V7.B16
-	FMOVQ 432(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	VUSHR $52, V6.D2, V8.D2
-	FMOVQ 448(R23), F31
-	VORR V31.B16, V8.B16, V8.B16
-	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
-	FMOVQ 464(R23), F31
-	VAND V31.B16, V6.B16, V6.B16
-	FMOVQ 480(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	FMOVQ 0(R23), F31
-	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
-	FMOVQ 496(R23), F31
-	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
-	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
-	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
-	FMOVQ 512(R23), F7
-	FMOVQ 528(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 544(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 560(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 576(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 592(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 608(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 624(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 640(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 656(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 336(R23), F31
-	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
-	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
-	VMOV V10.B16, V31.B16
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 144(R23), F31
-	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
-	VMOV V11.B16, V31.B16
-	VFMLA V9.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
-	WORD $0x4e66d4e7 // fadd v7.2d, v7.2d, v6.2d
-	FMOVQ 128(R23), F31
-	VFMLA V31.D2, V8.D2, V7.D2
-	VFMLS V0.D2, V7.D2, V2.D2
-skip1560:
-	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	FMOVD F2, 0(R0)
-	CBNZ R22, 2(PC)
-	FMOVQ F2, 0(R0)
-	FMOVD F3, 0(R1)
-	CBNZ R22, 2(PC)
-	FMOVQ F3, 0(R1)
-	RET
-other1554:
-	MOVD family+40(FP), R21
-	CMP $2, R21
-	BNE other1561
-	MOVD n+32(FP), R6
-	AND $1, R6, R22
-	SUB $1, R6
-loop1562:
-	CMP $2, R6
-	BLT done1563
-	MOVB hasX+72(FP), R20
-	CMP $0, R20
-	BEQ skip1564
-	FMOVQ 0(R2), F31
-	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
-skip1564:
-	FMOVQ 0(R3), F1
-	VMOV V1.B16, V6.B16
-	FMOVQ 64(R23), F2
-	WORD $0x4e66f446 // fmax v6.2d, v2.2d, v6.2d
-	FMOVQ 80(R23), F2
-	WORD $0x4ee6f446 // fmin v6.2d, v2.2d, v6.2d
-	FMOVQ 96(R23), F8
-	FMOVQ 112(R23), F31
-	VFMLA V31.D2, V6.D2, V8.D2
-	FMOVQ 96(R23), F31
-	WORD $0x4effd508 // fsub v8.2d, v8.2d, v31.2d
-	FMOVQ 128(R23), F31
-	VFMLS V31.D2, V8.D2, V6.D2
-	FMOVQ 144(R23), F31
-	VFMLS V31.D2, V8.D2, V6.D2
-	FMOVQ 160(R23), F2
-	FMOVQ 176(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 192(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 208(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 224(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 240(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 256(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 272(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 288(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 304(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 320(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 336(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 0(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 0(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 352(R23), F6
-	FMOVQ 336(R23), F31
-	VFMLA V31.D2, V8.D2, V6.D2
-	WORD $0x4ee6d508 // fsub v8.2d, v8.2d, v6.2d
-	FMOVQ 368(R23), F31
-	WORD $0x4e7fd508 // fadd v8.2d, v8.2d, v31.2d
-	VSHL $52, V6.D2, V6.D2
-	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
-	VSHL $52, V8.D2, V8.D2
-	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	WORD $0x4ee0d443 // fsub v3.2d, v2.2d, v0.2d
-	VFMLS V0.D2, V1.D2, V2.D2
-	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	FMOVQ F2, 0(R0)
-	FMOVQ F3, 0(R1)
-	ADD $16, R0
-	ADD $16, R1
-	ADD $16, R2
-	ADD $16, R3
-	SUB $2, R6
-	B loop1562
-done1563:
-	MOVB hasX+72(FP), R20
-	CMP $0, R20
-	BEQ skip1565
-	FMOVD 0(R2), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R2), F0
-	WORD $0x6e60dd80 // fmul v0.2d, v12.2d, v0.2d
-skip1565:
-	FMOVD 0(R3), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R3), F1
-	VMOV V1.B16, V6.B16
-	FMOVQ 64(R23), F2
-	WORD $0x4e66f446 // fmax v6.2d, v2.2d, v6.2d
-	FMOVQ 80(R23), F2
-	WORD $0x4ee6f446 // fmin v6.2d, v2.2d, v6.2d
-	FMOVQ 96(R23), F8
-	FMOVQ 112(R23), F31
-	VFMLA V31.D2, V6.D2, V8.D2
-	FMOVQ 96(R23), F31
-	WORD $0x4effd508 // fsub v8.2d, v8.2d, v31.2d
-	FMOVQ 128(R23), F31
-	VFMLS V31.D2, V8.D2, V6.D2
-	FMOVQ 144(R23), F31
-	VFMLS V31.D2, V8.D2, V6.D2
-	FMOVQ 160(R23), F2
-	FMOVQ 176(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 192(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 208(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 224(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 240(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 256(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 272(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 288(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 304(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 320(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 336(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 0(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 0(R23), F31
-	VFMLA V6.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 352(R23), F6
-	FMOVQ 336(R23), F31
-	VFMLA V31.D2, V8.D2, V6.D2
-	WORD $0x4ee6d508 // fsub v8.2d, v8.2d, v6.2d
-	FMOVQ 368(R23), F31
-	WORD $0x4e7fd508 // fadd v8.2d, v8.2d, v31.2d
-	VSHL $52, V6.D2, V6.D2
-	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
-	VSHL $52, V8.D2, V8.D2
-	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
-	WORD $0x4ee0d443 // fsub v3.2d, v2.2d, v0.2d
-	VFMLS V0.D2, V1.D2, V2.D2
-	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	FMOVD F2, 0(R0)
-	CBNZ R22, 2(PC)
-	FMOVQ F2, 0(R0)
-	FMOVD F3, 0(R1)
-	CBNZ R22, 2(PC)
-	FMOVQ F3, 0(R1)
-	RET
-other1561:
-	MOVD family+40(FP), R21
-	CMP $3, R21
-	BNE other1566
-	MOVD n+32(FP), R6
-	AND $1, R6, R22
-	SUB $1, R6
-loop1567:
-	CMP $2, R6
-	BLT done1568
-	MOVB hasX+72(FP), R20
-	CMP $0, R20
-	BEQ skip1569
-	FMOVQ 0(R2), F31
-	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
-skip1569:
-	FMOVQ 0(R3), F1
-	FMOVQ 0(R23), F31
-	WORD $0x4e7fd426 // fadd v6.2d, v1.2d, v31.2d
-	FMOVQ 0(R23), F3
-	WORD $0x6e66fc63 // fdiv v3.2d, v3.2d, v6.2d
-	FMOVQ 400(R23), F2
-	FMOVQ 48(R23), F31
-	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
-	WORD $0x6e205908 // mvn v8.16b, v8.16b
-	FMOVQ 672(R23), F31
-	VBIT V8.B16, V31.B16, V2.B16
-	FMOVQ 432(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	VUSHR $52, V6.D2, V8.D2
-	FMOVQ 448(R23), F31
-	VORR V31.B16, V8.B16, V8.B16
-	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
-	FMOVQ 464(R23), F31
-	VAND V31.B16, V6.B16, V6.B16
-	FMOVQ 480(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	FMOVQ 0(R23), F31
-	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
-	FMOVQ 496(R23), F31
-	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
-	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
-	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
-	FMOVQ 512(R23), F2
-	FMOVQ 528(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 544(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 560(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 576(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 592(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 608(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 624(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 640(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 656(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 336(R23), F31
-	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
-	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
-	VMOV V10.B16, V31.B16
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 144(R23), F31
-	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
-	VMOV V11.B16, V31.B16
-	VFMLA V9.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	FMOVQ 128(R23), F31
-	VFMLA V31.D2, V8.D2, V2.D2
-	MOVB hasX+72(FP), R20
-	CMP $0, R20
-	BEQ skip1570
-	FMOVQ 768(R23), F31
-	WORD $0x4e7fd426 // fadd v6.2d, v1.2d, v31.2d
-	WORD $0x6e66fc07 // fdiv v7.2d, v0.2d, v6.2d
-	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
-	FMOVQ 0(R23), F31
-	WORD $0x6e7fdc26 // fmul v6.2d, v1.2d, v31.2d
-	FMOVQ 768(R23), F31
-	WORD $0x4e7fd4c6 // fadd v6.2d, v6.2d, v31.2d
-	FMOVQ 400(R23), F7
-	FMOVQ 48(R23), F31
-	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
-	WORD $0x6e205908 // mvn v8.16b, v8.16b
-	FMOVQ 672(R23), F31
-	VBIT V8.B16, V31.B16, V7.B16
-	FMOVQ 432(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	VUSHR $52, V6.D2, V8.D2
-	FMOVQ 448(R23), F31
-	VORR V31.B16, V8.B16, V8.B16
-	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
-	FMOVQ 464(R23), F31
-	VAND V31.B16, V6.B16, V6.B16
-	FMOVQ 480(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	FMOVQ 0(R23), F31
-	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
-	FMOVQ 496(R23), F31
-	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
-	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
-	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
-	FMOVQ 512(R23), F7
-	FMOVQ 528(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 544(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 560(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 576(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 592(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 608(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 624(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 640(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 656(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 336(R23), F31
-	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
-	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
-	VMOV V10.B16, V31.B16
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 144(R23), F31
-	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
-	VMOV V11.B16, V31.B16
-	VFMLA V9.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
-	WORD $0x4e66d4e7 // fadd v7.2d, v7.2d, v6.2d
-	FMOVQ 128(R23), F31
-	VFMLA V31.D2, V8.D2, V7.D2
-	VFMLS V0.D2, V7.D2, V2.D2
-skip1570:
-	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	FMOVQ F2, 0(R0)
-	FMOVQ F3, 0(R1)
-	ADD $16, R0
-	ADD $16, R1
-	ADD $16, R2
-	ADD $16, R3
-	SUB $2, R6
-	B loop1567
-done1568:
-	MOVB hasX+72(FP), R20
-	CMP $0, R20
-	BEQ skip1571
-	FMOVD 0(R2), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R2), F0
-	WORD $0x6e60dd80 // fmul v0.2d, v12.2d, v0.2d
-skip1571:
-	FMOVD 0(R3), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R3), F1
-	FMOVQ 0(R23), F31
-	WORD $0x4e7fd426 // fadd v6.2d, v1.2d, v31.2d
-	FMOVQ 0(R23), F3
-	WORD $0x6e66fc63 // fdiv v3.2d, v3.2d, v6.2d
-	FMOVQ 400(R23), F2
-	FMOVQ 48(R23), F31
-	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
-	WORD $0x6e205908 // mvn v8.16b, v8.16b
-	FMOVQ 672(R23), F31
-	VBIT V8.B16, V31.B16, V2.B16
-	FMOVQ 432(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	VUSHR $52, V6.D2, V8.D2
-	FMOVQ 448(R23), F31
-	VORR V31.B16, V8.B16, V8.B16
-	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
-	FMOVQ 464(R23), F31
-	VAND V31.B16, V6.B16, V6.B16
-	FMOVQ 480(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	FMOVQ 0(R23), F31
-	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
-	FMOVQ 496(R23), F31
-	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
-	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
-	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
-	FMOVQ 512(R23), F2
-	FMOVQ 528(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 544(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 560(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 576(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 592(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 608(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 624(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 640(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 656(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 336(R23), F31
-	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
-	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
-	VMOV V10.B16, V31.B16
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 144(R23), F31
-	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
-	VMOV V11.B16, V31.B16
-	VFMLA V9.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	FMOVQ 128(R23), F31
-	VFMLA V31.D2, V8.D2, V2.D2
-	MOVB hasX+72(FP), R20
-	CMP $0, R20
-	BEQ skip1572
-	FMOVQ 768(R23), F31
-	WORD $0x4e7fd426 // fadd v6.2d, v1.2d, v31.2d
-	WORD $0x6e66fc07 // fdiv v7.2d, v0.2d, v6.2d
-	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
-	FMOVQ 0(R23), F31
-	WORD $0x6e7fdc26 // fmul v6.2d, v1.2d, v31.2d
-	FMOVQ 768(R23), F31
-	WORD $0x4e7fd4c6 // fadd v6.2d, v6.2d, v31.2d
-	FMOVQ 400(R23), F7
-	FMOVQ 48(R23), F31
-	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
-	WORD $0x6e205908 // mvn v8.16b, v8.16b
-	FMOVQ 672(R23), F31
-	VBIT V8.B16, V31.B16, V7.B16
-	FMOVQ 432(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	VUSHR $52, V6.D2, V8.D2
-	FMOVQ 448(R23), F31
-	VORR V31.B16, V8.B16, V8.B16
-	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
-	FMOVQ 464(R23), F31
-	VAND V31.B16, V6.B16, V6.B16
-	FMOVQ 480(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	FMOVQ 0(R23), F31
-	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
-	FMOVQ 496(R23), F31
-	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
-	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
-	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
-	FMOVQ 512(R23), F7
-	FMOVQ 528(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 544(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 560(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 576(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 592(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 608(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 624(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 640(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 656(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 336(R23), F31
-	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
-	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
-	VMOV V10.B16, V31.B16
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 144(R23), F31
-	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
-	VMOV V11.B16, V31.B16
-	VFMLA V9.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
-	WORD $0x4e66d4e7 // fadd v7.2d, v7.2d, v6.2d
-	FMOVQ 128(R23), F31
-	VFMLA V31.D2, V8.D2, V7.D2
-	VFMLS V0.D2, V7.D2, V2.D2
-skip1572:
-	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	FMOVD F2, 0(R0)
-	CBNZ R22, 2(PC)
-	FMOVQ F2, 0(R0)
-	FMOVD F3, 0(R1)
-	CBNZ R22, 2(PC)
-	FMOVQ F3, 0(R1)
-	RET
-other1566:
-	MOVD family+40(FP), R21
-	CMP $4, R21
-	BNE other1573
-	MOVD n+32(FP), R6
-	AND $1, R6, R22
-	SUB $1, R6
-loop1574:
-	CMP $2, R6
-	BLT done1575
-	MOVB hasX+72(FP), R20
-	CMP $0, R20
-	BEQ skip1576
-	FMOVQ 0(R2), F31
-	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
-skip1576:
-	FMOVQ 0(R3), F1
-	FMOVQ 784(R23), F31
-	VORR V31.B16, V1.B16, V6.B16
-	FMOVQ 64(R23), F3
-	WORD $0x4e66f466 // fmax v6.2d, v3.2d, v6.2d
-	FMOVQ 80(R23), F3
-	WORD $0x4ee6f466 // fmin v6.2d, v3.2d, v6.2d
-	FMOVQ 96(R23), F8
-	FMOVQ 112(R23), F31
-	VFMLA V31.D2, V6.D2, V8.D2
-	FMOVQ 96(R23), F31
-	WORD $0x4effd508 // fsub v8.2d, v8.2d, v31.2d
-	FMOVQ 128(R23), F31
-	VFMLS V31.D2, V8.D2, V6.D2
-	FMOVQ 144(R23), F31
-	VFMLS V31.D2, V8.D2, V6.D2
-	FMOVQ 160(R23), F3
-	FMOVQ 176(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 192(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 208(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 224(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 240(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 256(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 272(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 288(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 304(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 320(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 336(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 0(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 0(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 352(R23), F6
-	FMOVQ 336(R23), F31
-	VFMLA V31.D2, V8.D2, V6.D2
-	WORD $0x4ee6d508 // fsub v8.2d, v8.2d, v6.2d
-	FMOVQ 368(R23), F31
-	WORD $0x4e7fd508 // fadd v8.2d, v8.2d, v31.2d
-	VSHL $52, V6.D2, V6.D2
-	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
-	VSHL $52, V8.D2, V8.D2
-	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	FMOVQ 0(R23), F31
-	WORD $0x4e7fd466 // fadd v6.2d, v3.2d, v31.2d
-	FMOVQ 48(R23), F31
-	WORD $0x6ee1e7e7 // fcmgt v7.2d, v31.2d, v1.2d
-	WORD $0x6e2058e7 // mvn v7.16b, v7.16b
-	FMOVQ 0(R23), F31
-	VBIT V7.B16, V31.B16, V3.B16
-	WORD $0x6e66fc63 // fdiv v3.2d, v3.2d, v6.2d
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	FMOVQ 400(R23), F2
-	FMOVQ 48(R23), F31
-	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
-	WORD $0x6e205908 // mvn v8.16b, v8.16b
-	FMOVQ 672(R23), F31
-	VBIT V8.B16, V31.B16, V2.B16
-	FMOVQ 432(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	VUSHR $52, V6.D2, V8.D2
-	FMOVQ 448(R23), F31
-	VORR V31.B16, V8.B16, V8.B16
-	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
-	FMOVQ 464(R23), F31
-	VAND V31.B16, V6.B16, V6.B16
-	FMOVQ 480(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	FMOVQ 0(R23), F31
-	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
-	FMOVQ 496(R23), F31
-	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
-	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
-	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
-	FMOVQ 512(R23), F2
-	FMOVQ 528(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 544(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 560(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 576(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 592(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 608(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 624(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 640(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 656(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 336(R23), F31
-	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
-	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
-	VMOV V10.B16, V31.B16
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 144(R23), F31
-	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
-	VMOV V11.B16, V31.B16
-	VFMLA V9.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	FMOVQ 128(R23), F31
-	VFMLA V31.D2, V8.D2, V2.D2
-	FMOVQ 48(R23), F31
-	WORD $0x4e7ff426 // fmax v6.2d, v1.2d, v31.2d
-	VFMLS V0.D2, V1.D2, V6.D2
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	FMOVQ F2, 0(R0)
-	FMOVQ F3, 0(R1)
-	ADD $16, R0
-	ADD $16, R1
-	ADD $16, R2
-	ADD $16, R3
-	SUB $2, R6
-	B loop1574
-done1575:
-	MOVB hasX+72(FP), R20
-	CMP $0, R20
-	BEQ skip1577
-	FMOVD 0(R2), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R2), F0
-	WORD $0x6e60dd80 // fmul v0.2d, v12.2d, v0.2d
-skip1577:
-	FMOVD 0(R3), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R3), F1
-	FMOVQ 784(R23), F31
-	VORR V31.B16, V1.B16, V6.B16
-	FMOVQ 64(R23), F3
-	WORD $0x4e66f466 // fmax v6.2d, v3.2d, v6.2d
-	FMOVQ 80(R23), F3
-	WORD $0x4ee6f466 // fmin v6.2d, v3.2d, v6.2d
-	FMOVQ 96(R23), F8
-	FMOVQ 112(R23), F31
-	VFMLA V31.D2, V6.D2, V8.D2
-	FMOVQ 96(R23), F31
-	WORD $0x4effd508 // fsub v8.2d, v8.2d, v31.2d
-	FMOVQ 128(R23), F31
-	VFMLS V31.D2, V8.D2, V6.D2
-	FMOVQ 144(R23), F31
-	VFMLS V31.D2, V8.D2, V6.D2
-	FMOVQ 160(R23), F3
-	FMOVQ 176(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 192(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 208(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 224(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 240(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 256(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 272(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 288(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 304(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 320(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 336(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 0(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 0(R23), F31
-	VFMLA V6.D2, V3.D2, V31.D2
-	VMOV V31.B16, V3.B16
-	FMOVQ 352(R23), F6
-	FMOVQ 336(R23), F31
-	VFMLA V31.D2, V8.D2, V6.D2
-	WORD $0x4ee6d508 // fsub v8.2d, v8.2d, v6.2d
-	FMOVQ 368(R23), F31
-	WORD $0x4e7fd508 // fadd v8.2d, v8.2d, v31.2d
-	VSHL $52, V6.D2, V6.D2
-	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
-	VSHL $52, V8.D2, V8.D2
-	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
-	FMOVQ 0(R23), F31
-	WORD $0x4e7fd466 // fadd v6.2d, v3.2d, v31.2d
-	FMOVQ 48(R23), F31
-	WORD $0x6ee1e7e7 // fcmgt v7.2d, v31.2d, v1.2d
-	WORD $0x6e2058e7 // mvn v7.16b, v7.16b
-	FMOVQ 0(R23), F31
-	VBIT V7.B16, V31.B16, V3.B16
-	WORD $0x6e66fc63 // fdiv v3.2d, v3.2d, v6.2d
-	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
-	FMOVQ 400(R23), F2
-	FMOVQ 48(R23), F31
-	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
-	WORD $0x6e205908 // mvn v8.16b, v8.16b
-	FMOVQ 672(R23), F31
-	VBIT V8.B16, V31.B16, V2.B16
-	FMOVQ 432(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	VUSHR $52, V6.D2, V8.D2
-	FMOVQ 448(R23), F31
-	VORR V31.B16, V8.B16, V8.B16
-	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
-	FMOVQ 464(R23), F31
-	VAND V31.B16, V6.B16, V6.B16
-	FMOVQ 480(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	FMOVQ 0(R23), F31
-	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
-	FMOVQ 496(R23), F31
-	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
-	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
-	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
-	FMOVQ 512(R23), F2
-	FMOVQ 528(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 544(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 560(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 576(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 592(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 608(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 624(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 640(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 656(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 336(R23), F31
-	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
-	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
-	VMOV V10.B16, V31.B16
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 144(R23), F31
-	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
-	VMOV V11.B16, V31.B16
-	VFMLA V9.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	FMOVQ 128(R23), F31
-	VFMLA V31.D2, V8.D2, V2.D2
-	FMOVQ 48(R23), F31
-	WORD $0x4e7ff426 // fmax v6.2d, v1.2d, v31.2d
-	VFMLS V0.D2, V1.D2, V6.D2
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	FMOVD F2, 0(R0)
-	CBNZ R22, 2(PC)
-	FMOVQ F2, 0(R0)
-	FMOVD F3, 0(R1)
-	CBNZ R22, 2(PC)
-	FMOVQ F3, 0(R1)
-	RET
-other1573:
-	MOVD family+40(FP), R21
-	CMP $5, R21
-	BNE other1578
-	MOVD n+32(FP), R6
-	AND $1, R6, R22
-	SUB $1, R6
-loop1579:
-	CMP $2, R6
-	BLT done1580
-	MOVB hasX+72(FP), R20
-	CMP $0, R20
-	BEQ skip1581
-	FMOVQ 0(R2), F31
-	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
-skip1581:
-	FMOVQ 0(R3), F1
-	FMOVQ 768(R23), F31
-	WORD $0x4e7fd421 // fadd v1.2d, v1.2d, v31.2d
-	FMOVQ 0(R23), F7
-	WORD $0x6e61fce7 // fdiv v7.2d, v7.2d, v1.2d
-	WORD $0x6e60dce6 // fmul v6.2d, v7.2d, v0.2d
-	FMOVQ 400(R23), F2
-	FMOVQ 48(R23), F31
-	WORD $0x6effe428 // fcmgt v8.2d, v1.2d, v31.2d
-	WORD $0x6e205908 // mvn v8.16b, v8.16b
-	FMOVQ 672(R23), F31
-	VBIT V8.B16, V31.B16, V2.B16
-	FMOVQ 432(R23), F31
-	VADD V31.D2, V1.D2, V1.D2
-	VUSHR $52, V1.D2, V8.D2
-	FMOVQ 448(R23), F31
-	VORR V31.B16, V8.B16, V8.B16
-	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
-	FMOVQ 464(R23), F31
-	VAND V31.B16, V1.B16, V1.B16
-	FMOVQ 480(R23), F31
-	VADD V31.D2, V1.D2, V1.D2
-	FMOVQ 0(R23), F31
-	WORD $0x4effd421 // fsub v1.2d, v1.2d, v31.2d
-	FMOVQ 496(R23), F31
-	WORD $0x4e7fd429 // fadd v9.2d, v1.2d, v31.2d
-	WORD $0x6e69fc29 // fdiv v9.2d, v1.2d, v9.2d
-	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
-	FMOVQ 512(R23), F2
-	FMOVQ 528(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 544(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 560(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 576(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 592(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 608(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 624(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 640(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 656(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 336(R23), F31
-	WORD $0x6e7fdc2a // fmul v10.2d, v1.2d, v31.2d
-	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
-	VMOV V10.B16, V31.B16
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 144(R23), F31
-	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
-	VMOV V11.B16, V31.B16
-	VFMLA V9.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
-	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
-	FMOVQ 128(R23), F31
-	VFMLA V31.D2, V8.D2, V2.D2
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	VMOV V7.B16, V3.B16
-	VFMLS V6.D2, V7.D2, V3.D2
-	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	FMOVQ F2, 0(R0)
-	FMOVQ F3, 0(R1)
-	ADD $16, R0
-	ADD $16, R1
-	ADD $16, R2
-	ADD $16, R3
-	SUB $2, R6
-	B loop1579
-done1580:
-	MOVB hasX+72(FP), R20
-	CMP $0, R20
-	BEQ skip1582
-	FMOVD 0(R2), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R2), F0
-	WORD $0x6e60dd80 // fmul v0.2d, v12.2d, v0.2d
-skip1582:
-	FMOVD 0(R3), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R3), F1
-	FMOVQ 768(R23), F31
-	WORD $0x4e7fd421 // fadd v1.2d, v1.2d, v31.2d
-	FMOVQ 0(R23), F7
-	WORD $0x6e61fce7 // fdiv v7.2d, v7.2d, v1.2d
-	WORD $0x6e60dce6 // fmul v6.2d, v7.2d, v0.2d
-	FMOVQ 400(R23), F2
-	FMOVQ 48(R23), F31
-	WORD $0x6effe428 // fcmgt v8.2d, v1.2d, v31.2d
-	WORD $0x6e205908 // mvn v8.16b, v8.16b
-	FMOVQ 672(R23), F31
-	VBIT V8.B16, V31.B16, V2.B16
-	FMOVQ 432(R23), F31
-	VADD V31.D2, V1.D2, V1.D2
-	VUSHR $52, V1.D2, V8.D2
-	FMOVQ 448(R23), F31
-	VORR V31.B16, V8.B16, V8.B16
-	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
-	FMOVQ 464(R23), F31
-	VAND V31.B16, V1.B16, V1.B16
-	FMOVQ 480(R23), F31
-	VADD V31.D2, V1.D2, V1.D2
-	FMOVQ 0(R23), F31
-	WORD $0x4effd421 // fsub v1.2d, v1.2d, v31.2d
-	FMOVQ 496(R23), F31
-	WORD $0x4e7fd429 // fadd v9.2d, v1.2d, v31.2d
-	WORD $0x6e69fc29 // fdiv v9.2d, v1.2d, v9.2d
-	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
-	FMOVQ 512(R23), F2
-	FMOVQ 528(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 544(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 560(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 576(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 592(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 608(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 624(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 640(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 656(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 336(R23), F31
-	WORD $0x6e7fdc2a // fmul v10.2d, v1.2d, v31.2d
-	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
-	VMOV V10.B16, V31.B16
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 144(R23), F31
-	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
-	VMOV V11.B16, V31.B16
-	VFMLA V9.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
-	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
-	FMOVQ 128(R23), F31
-	VFMLA V31.D2, V8.D2, V2.D2
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	VMOV V7.B16, V3.B16
-	VFMLS V6.D2, V7.D2, V3.D2
-	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	FMOVD F2, 0(R0)
-	CBNZ R22, 2(PC)
-	FMOVQ F2, 0(R0)
-	FMOVD F3, 0(R1)
-	CBNZ R22, 2(PC)
-	FMOVQ F3, 0(R1)
-	RET
-other1578:
-	MOVD family+40(FP), R21
-	CMP $6, R21
-	BNE other1583
-	MOVD n+32(FP), R6
-	AND $1, R6, R22
-	SUB $1, R6
-loop1584:
-	CMP $2, R6
-	BLT done1585
-	MOVB hasX+72(FP), R20
-	CMP $0, R20
-	BEQ skip1586
-	FMOVQ 0(R2), F31
-	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
-skip1586:
-	FMOVQ 0(R3), F1
-	FMOVQ 768(R23), F31
-	WORD $0x4e7fd421 // fadd v1.2d, v1.2d, v31.2d
-	FMOVQ 0(R23), F7
-	WORD $0x6e61fce7 // fdiv v7.2d, v7.2d, v1.2d
-	WORD $0x6e60dce6 // fmul v6.2d, v7.2d, v0.2d
-	FMOVQ 400(R23), F2
-	FMOVQ 48(R23), F31
-	WORD $0x6effe428 // fcmgt v8.2d, v1.2d, v31.2d
-	WORD $0x6e205908 // mvn v8.16b, v8.16b
-	FMOVQ 672(R23), F31
-	VBIT V8.B16, V31.B16, V2.B16
-	FMOVQ 432(R23), F31
-	VADD V31.D2, V1.D2, V1.D2
-	VUSHR $52, V1.D2, V8.D2
-	FMOVQ 448(R23), F31
-	VORR V31.B16, V8.B16, V8.B16
-	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
-	FMOVQ 464(R23), F31
-	VAND V31.B16, V1.B16, V1.B16
-	FMOVQ 480(R23), F31
-	VADD V31.D2, V1.D2, V1.D2
-	FMOVQ 0(R23), F31
-	WORD $0x4effd421 // fsub v1.2d, v1.2d, v31.2d
-	FMOVQ 496(R23), F31
-	WORD $0x4e7fd429 // fadd v9.2d, v1.2d, v31.2d
-	WORD $0x6e69fc29 // fdiv v9.2d, v1.2d, v9.2d
-	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
-	FMOVQ 512(R23), F2
-	FMOVQ 528(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 544(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 560(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 576(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 592(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 608(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 624(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 640(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 656(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 336(R23), F31
-	WORD $0x6e7fdc2a // fmul v10.2d, v1.2d, v31.2d
-	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
-	VMOV V10.B16, V31.B16
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 144(R23), F31
-	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
-	VMOV V11.B16, V31.B16
-	VFMLA V9.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
-	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
-	FMOVQ 128(R23), F31
-	VFMLA V31.D2, V8.D2, V2.D2
-	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
-	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
-	FMOVQ 800(R23), F31
-	VFMLA V31.D2, V6.D2, V2.D2
-	FMOVQ 496(R23), F3
-	FMOVQ 816(R23), F31
-	VFMLS V31.D2, V6.D2, V3.D2
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	FMOVQ F2, 0(R0)
-	FMOVQ F3, 0(R1)
-	ADD $16, R0
-	ADD $16, R1
-	ADD $16, R2
-	ADD $16, R3
-	SUB $2, R6
-	B loop1584
-done1585:
-	MOVB hasX+72(FP), R20
-	CMP $0, R20
-	BEQ skip1587
-	FMOVD 0(R2), F0
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R2), F0
-	WORD $0x6e60dd80 // fmul v0.2d, v12.2d, v0.2d
-skip1587:
-	FMOVD 0(R3), F1
-	CBNZ R22, 2(PC)
-	FMOVQ 0(R3), F1
-	FMOVQ 768(R23), F31
-	WORD $0x4e7fd421 // fadd v1.2d, v1.2d, v31.2d
-	FMOVQ 0(R23), F7
-	WORD $0x6e61fce7 // fdiv v7.2d, v7.2d, v1.2d
-	WORD $0x6e60dce6 // fmul v6.2d, v7.2d, v0.2d
-	FMOVQ 400(R23), F2
-	FMOVQ 48(R23), F31
-	WORD $0x6effe428 // fcmgt v8.2d, v1.2d, v31.2d
-	WORD $0x6e205908 // mvn v8.16b, v8.16b
-	FMOVQ 672(R23), F31
-	VBIT V8.B16, V31.B16, V2.B16
-	FMOVQ 432(R23), F31
-	VADD V31.D2, V1.D2, V1.D2
-	VUSHR $52, V1.D2, V8.D2
-	FMOVQ 448(R23), F31
-	VORR V31.B16, V8.B16, V8.B16
-	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
-	FMOVQ 464(R23), F31
-	VAND V31.B16, V1.B16, V1.B16
-	FMOVQ 480(R23), F31
-	VADD V31.D2, V1.D2, V1.D2
-	FMOVQ 0(R23), F31
-	WORD $0x4effd421 // fsub v1.2d, v1.2d, v31.2d
-	FMOVQ 496(R23), F31
-	WORD $0x4e7fd429 // fadd v9.2d, v1.2d, v31.2d
-	WORD $0x6e69fc29 // fdiv v9.2d, v1.2d, v9.2d
-	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
-	FMOVQ 512(R23), F2
-	FMOVQ 528(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 544(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 560(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 576(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 592(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 608(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 624(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 640(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 656(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 336(R23), F31
-	WORD $0x6e7fdc2a // fmul v10.2d, v1.2d, v31.2d
-	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
-	VMOV V10.B16, V31.B16
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 144(R23), F31
-	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
-	VMOV V11.B16, V31.B16
-	VFMLA V9.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
-	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
-	FMOVQ 128(R23), F31
-	VFMLA V31.D2, V8.D2, V2.D2
-	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
-	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
-	FMOVQ 800(R23), F31
-	VFMLA V31.D2, V6.D2, V2.D2
-	FMOVQ 496(R23), F3
-	FMOVQ 816(R23), F31
-	VFMLS V31.D2, V6.D2, V3.D2
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
-	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
-	FMOVD F2, 0(R0)
-	CBNZ R22, 2(PC)
-	FMOVQ F2, 0(R0)
-	FMOVD F3, 0(R1)
-	CBNZ R22, 2(PC)
-	FMOVQ F3, 0(R1)
-	RET
-other1583:
-	MOVD family+40(FP), R21
-	CMP $7, R21
-	BNE other1588
-	MOVD n+32(FP), R6
-	AND $1, R6, R22
-	SUB $1, R6
-loop1589:
-	CMP $2, R6
-	BLT done1590
-	MOVB hasX+72(FP), R20
-	CMP $0, R20
-	BEQ skip1591
-	FMOVQ 0(R2), F31
-	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
-skip1591:
-	FMOVQ 0(R3), F1
-	WORD $0x4e64d407 // fadd v7.2d, v0.2d, v4.2d
-	WORD $0x4e64d423 // fadd v3.2d, v1.2d, v4.2d
-	WORD $0x6e63fce3 // fdiv v3.2d, v7.2d, v3.2d
-	FMOVQ 0(R23), F6
-	VFMLA V5.D2, V1.D2, V6.D2
-	FMOVQ 400(R23), F2
-	FMOVQ 48(R23), F31
-	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
-	WORD $0x6e205908 // mvn v8.16b, v8.16b
-	FMOVQ 672(R23), F31
-	VBIT V8.B16, V31.B16, V2.B16
-	FMOVQ 432(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	VUSHR $52, V6.D2, V8.D2
-	FMOVQ 448(R23), F31
-	VORR V31.B16, V8.B16, V8.B16
-	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
-	FMOVQ 464(R23), F31
-	VAND V31.B16, V6.B16, V6.B16
-	FMOVQ 480(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	FMOVQ 0(R23), F31
-	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
-	FMOVQ 496(R23), F31
-	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
-	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
-	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
-	FMOVQ 512(R23), F2
-	FMOVQ 528(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 544(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 560(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 576(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 592(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 608(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 624(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 640(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 656(R23), F31
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 336(R23), F31
-	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
-	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
-	VMOV V10.B16, V31.B16
-	VFMLA V11.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	FMOVQ 144(R23), F31
-	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
-	VMOV V11.B16, V31.B16
-	VFMLA V9.D2, V2.D2, V31.D2
-	VMOV V31.B16, V2.B16
-	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
-	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
-	FMOVQ 128(R23), F31
-	VFMLA V31.D2, V8.D2, V2.D2
-	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
+	BLT done1591
 	MOVB hasX+72(FP), R20
 	CMP $0, R20
 	BEQ skip1592
-	FMOVQ 768(R23), F31
-	WORD $0x4e7fd426 // fadd v6.2d, v1.2d, v31.2d
-	WORD $0x6e66fc07 // fdiv v7.2d, v0.2d, v6.2d
-	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
-	WORD $0x6e65dc26 // fmul v6.2d, v1.2d, v5.2d
-	FMOVQ 768(R23), F31
-	WORD $0x4e7fd4c6 // fadd v6.2d, v6.2d, v31.2d
-	FMOVQ 400(R23), F7
-	FMOVQ 48(R23), F31
-	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
-	WORD $0x6e205908 // mvn v8.16b, v8.16b
-	FMOVQ 672(R23), F31
-	VBIT V8.B16, V31.B16, V7.B16
-	FMOVQ 432(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	VUSHR $52, V6.D2, V8.D2
-	FMOVQ 448(R23), F31
-	VORR V31.B16, V8.B16, V8.B16
-	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
-	FMOVQ 464(R23), F31
-	VAND V31.B16, V6.B16, V6.B16
-	FMOVQ 480(R23), F31
-	VADD V31.D2, V6.D2, V6.D2
-	FMOVQ 0(R23), F31
-	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
-	FMOVQ 496(R23), F31
-	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
-	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
-	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
-	FMOVQ 512(R23), F7
-	FMOVQ 528(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 544(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 560(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 576(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 592(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 608(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 624(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 640(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 656(R23), F31
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 336(R23), F31
-	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
-	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
-	VMOV V10.B16, V31.B16
-	VFMLA V11.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	FMOVQ 144(R23), F31
-	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
-	VMOV V11.B16, V31.B16
-	VFMLA V9.D2, V7.D2, V31.D2
-	VMOV V31.B16, V7.B16
-	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
-	WORD $0x4e66d4e7 // fadd v7.2d, v7.2d, v6.2d
-	FMOVQ 128(R23), F31
-	VFMLA V31.D2, V8.D2, V7.D2
-	VFMLS V0.D2, V7.D2, V2.D2
+	FMOVQ 0(R2), F31
+	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
 skip1592:
+	FMOVQ 0(R3), F1
+	WORD $0x4ee0d426 // fsub v6.2d, v1.2d, v0.2d
+	WORD $0x6e66dcc2 // fmul v2.2d, v6.2d, v6.2d
+	WORD $0x4e66d4c3 // fadd v3.2d, v6.2d, v6.2d
 	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
 	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
 	FMOVQ F2, 0(R0)
@@ -58172,8 +57369,8 @@ skip1592:
 	ADD $16, R2
 	ADD $16, R3
 	SUB $2, R6
-	B loop1589
-done1590:
+	B loop1590
+done1591:
 	MOVB hasX+72(FP), R20
 	CMP $0, R20
 	BEQ skip1593
@@ -58185,6 +57382,1497 @@ skip1593:
 	FMOVD 0(R3), F1
 	CBNZ R22, 2(PC)
 	FMOVQ 0(R3), F1
+	WORD $0x4ee0d426 // fsub v6.2d, v1.2d, v0.2d
+	WORD $0x6e66dcc2 // fmul v2.2d, v6.2d, v6.2d
+	WORD $0x4e66d4c3 // fadd v3.2d, v6.2d, v6.2d
+	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	FMOVD F2, 0(R0)
+	CBNZ R22, 2(PC)
+	FMOVQ F2, 0(R0)
+	FMOVD F3, 0(R1)
+	CBNZ R22, 2(PC)
+	FMOVQ F3, 0(R1)
+	RET
+other1589:
+	MOVD family+40(FP), R21
+	CMP $1, R21
+	BNE other1594
+	MOVD n+32(FP), R6
+	AND $1, R6, R22
+	SUB $1, R6
+loop1595:
+	CMP $2, R6
+	BLT done1596
+	MOVB hasX+72(FP), R20
+	CMP $0, R20
+	BEQ skip1597
+	FMOVQ 0(R2), F31
+	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
+skip1597:
+	FMOVQ 0(R3), F1
+	VMOV V1.B16, V2.B16
+	FMOVQ 0(R23), F3
+	MOVB hasX+72(FP), R20
+	CMP $0, R20
+	BEQ skip1598
+	FMOVQ 768(R23), F31
+	WORD $0x4e7fd426 // fadd v6.2d, v1.2d, v31.2d
+	WORD $0x6e66fc07 // fdiv v7.2d, v0.2d, v6.2d
+	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
+	FMOVQ 0(R23), F31
+	WORD $0x6e7fdc26 // fmul v6.2d, v1.2d, v31.2d
+	FMOVQ 768(R23), F31
+	WORD $0x4e7fd4c6 // fadd v6.2d, v6.2d, v31.2d
+	FMOVQ 400(R23), F7
+	FMOVQ 48(R23), F31
+	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
+	WORD $0x6e205908 // mvn v8.16b, v8.16b
+	FMOVQ 672(R23), F31
+	VBIT V8.B16, V31.B16, V7.B16
+	FMOVQ 432(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	VUSHR $52, V6.D2, V8.D2
+	FMOVQ 448(R23), F31
+	VORR V31.B16, V8.B16, V8.B16
+	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
+	FMOVQ 464(R23), F31
+	VAND V31.B16, V6.B16, V6.B16
+	FMOVQ 480(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	FMOVQ 0(R23), F31
+	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
+	FMOVQ 496(R23), F31
+	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
+	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	FMOVQ 512(R23), F7
+	FMOVQ 528(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 544(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 560(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 576(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 592(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 608(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 624(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 640(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 656(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 336(R23), F31
+	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+	VMOV V10.B16, V31.B16
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 144(R23), F31
+	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
+	VMOV V11.B16, V31.B16
+	VFMLA V9.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
+	WORD $0x4e66d4e7 // fadd v7.2d, v7.2d, v6.2d
+	FMOVQ 128(R23), F31
+	VFMLA V31.D2, V8.D2, V7.D2
+	VFMLS V0.D2, V7.D2, V2.D2
+skip1598:
+	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	FMOVQ F2, 0(R0)
+	FMOVQ F3, 0(R1)
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	SUB $2, R6
+	B loop1595
+done1596:
+	MOVB hasX+72(FP), R20
+	CMP $0, R20
+	BEQ skip1599
+	FMOVD 0(R2), F0
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R2), F0
+	WORD $0x6e60dd80 // fmul v0.2d, v12.2d, v0.2d
+skip1599:
+	FMOVD 0(R3), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R3), F1
+	VMOV V1.B16, V2.B16
+	FMOVQ 0(R23), F3
+	MOVB hasX+72(FP), R20
+	CMP $0, R20
+	BEQ skip1600
+	FMOVQ 768(R23), F31
+	WORD $0x4e7fd426 // fadd v6.2d, v1.2d, v31.2d
+	WORD $0x6e66fc07 // fdiv v7.2d, v0.2d, v6.2d
+	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
+	FMOVQ 0(R23), F31
+	WORD $0x6e7fdc26 // fmul v6.2d, v1.2d, v31.2d
+	FMOVQ 768(R23), F31
+	WORD $0x4e7fd4c6 // fadd v6.2d, v6.2d, v31.2d
+	FMOVQ 400(R23), F7
+	FMOVQ 48(R23), F31
+	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
+	WORD $0x6e205908 // mvn v8.16b, v8.16b
+	FMOVQ 672(R23), F31
+	VBIT V8.B16, V31.B16, V7.B16
+	FMOVQ 432(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	VUSHR $52, V6.D2, V8.D2
+	FMOVQ 448(R23), F31
+	VORR V31.B16, V8.B16, V8.B16
+	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
+	FMOVQ 464(R23), F31
+	VAND V31.B16, V6.B16, V6.B16
+	FMOVQ 480(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	FMOVQ 0(R23), F31
+	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
+	FMOVQ 496(R23), F31
+	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
+	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	FMOVQ 512(R23), F7
+	FMOVQ 528(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 544(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 560(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 576(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 592(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 608(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 624(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 640(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 656(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 336(R23), F31
+	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+	VMOV V10.B16, V31.B16
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 144(R23), F31
+	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
+	VMOV V11.B16, V31.B16
+	VFMLA V9.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
+	WORD $0x4e66d4e7 // fadd v7.2d, v7.2d, v6.2d
+	FMOVQ 128(R23), F31
+	VFMLA V31.D2, V8.D2, V7.D2
+	VFMLS V0.D2, V7.D2, V2.D2
+skip1600:
+	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	FMOVD F2, 0(R0)
+	CBNZ R22, 2(PC)
+	FMOVQ F2, 0(R0)
+	FMOVD F3, 0(R1)
+	CBNZ R22, 2(PC)
+	FMOVQ F3, 0(R1)
+	RET
+other1594:
+	MOVD family+40(FP), R21
+	CMP $2, R21
+	BNE other1601
+	MOVD n+32(FP), R6
+	AND $1, R6, R22
+	SUB $1, R6
+loop1602:
+	CMP $2, R6
+	BLT done1603
+	MOVB hasX+72(FP), R20
+	CMP $0, R20
+	BEQ skip1604
+	FMOVQ 0(R2), F31
+	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
+skip1604:
+	FMOVQ 0(R3), F1
+	VMOV V1.B16, V6.B16
+	FMOVQ 64(R23), F2
+	WORD $0x4e66f446 // fmax v6.2d, v2.2d, v6.2d
+	FMOVQ 80(R23), F2
+	WORD $0x4ee6f446 // fmin v6.2d, v2.2d, v6.2d
+	FMOVQ 96(R23), F8
+	FMOVQ 112(R23), F31
+	VFMLA V31.D2, V6.D2, V8.D2
+	FMOVQ 96(R23), F31
+	WORD $0x4effd508 // fsub v8.2d, v8.2d, v31.2d
+	FMOVQ 128(R23), F31
+	VFMLS V31.D2, V8.D2, V6.D2
+	FMOVQ 144(R23), F31
+	VFMLS V31.D2, V8.D2, V6.D2
+	FMOVQ 160(R23), F2
+	FMOVQ 176(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 192(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 208(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 224(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 240(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 256(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 272(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 288(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 304(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 320(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 336(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 0(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 0(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 352(R23), F6
+	FMOVQ 336(R23), F31
+	VFMLA V31.D2, V8.D2, V6.D2
+	WORD $0x4ee6d508 // fsub v8.2d, v8.2d, v6.2d
+	FMOVQ 368(R23), F31
+	WORD $0x4e7fd508 // fadd v8.2d, v8.2d, v31.2d
+	VSHL $52, V6.D2, V6.D2
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	VSHL $52, V8.D2, V8.D2
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x4ee0d443 // fsub v3.2d, v2.2d, v0.2d
+	VFMLS V0.D2, V1.D2, V2.D2
+	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	FMOVQ F2, 0(R0)
+	FMOVQ F3, 0(R1)
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	SUB $2, R6
+	B loop1602
+done1603:
+	MOVB hasX+72(FP), R20
+	CMP $0, R20
+	BEQ skip1605
+	FMOVD 0(R2), F0
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R2), F0
+	WORD $0x6e60dd80 // fmul v0.2d, v12.2d, v0.2d
+skip1605:
+	FMOVD 0(R3), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R3), F1
+	VMOV V1.B16, V6.B16
+	FMOVQ 64(R23), F2
+	WORD $0x4e66f446 // fmax v6.2d, v2.2d, v6.2d
+	FMOVQ 80(R23), F2
+	WORD $0x4ee6f446 // fmin v6.2d, v2.2d, v6.2d
+	FMOVQ 96(R23), F8
+	FMOVQ 112(R23), F31
+	VFMLA V31.D2, V6.D2, V8.D2
+	FMOVQ 96(R23), F31
+	WORD $0x4effd508 // fsub v8.2d, v8.2d, v31.2d
+	FMOVQ 128(R23), F31
+	VFMLS V31.D2, V8.D2, V6.D2
+	FMOVQ 144(R23), F31
+	VFMLS V31.D2, V8.D2, V6.D2
+	FMOVQ 160(R23), F2
+	FMOVQ 176(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 192(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 208(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 224(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 240(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 256(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 272(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 288(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 304(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 320(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 336(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 0(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 0(R23), F31
+	VFMLA V6.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 352(R23), F6
+	FMOVQ 336(R23), F31
+	VFMLA V31.D2, V8.D2, V6.D2
+	WORD $0x4ee6d508 // fsub v8.2d, v8.2d, v6.2d
+	FMOVQ 368(R23), F31
+	WORD $0x4e7fd508 // fadd v8.2d, v8.2d, v31.2d
+	VSHL $52, V6.D2, V6.D2
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	VSHL $52, V8.D2, V8.D2
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x4ee0d443 // fsub v3.2d, v2.2d, v0.2d
+	VFMLS V0.D2, V1.D2, V2.D2
+	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	FMOVD F2, 0(R0)
+	CBNZ R22, 2(PC)
+	FMOVQ F2, 0(R0)
+	FMOVD F3, 0(R1)
+	CBNZ R22, 2(PC)
+	FMOVQ F3, 0(R1)
+	RET
+other1601:
+	MOVD family+40(FP), R21
+	CMP $3, R21
+	BNE other1606
+	MOVD n+32(FP), R6
+	AND $1, R6, R22
+	SUB $1, R6
+loop1607:
+	CMP $2, R6
+	BLT done1608
+	MOVB hasX+72(FP), R20
+	CMP $0, R20
+	BEQ skip1609
+	FMOVQ 0(R2), F31
+	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
+skip1609:
+	FMOVQ 0(R3), F1
+	FMOVQ 0(R23), F31
+	WORD $0x4e7fd426 // fadd v6.2d, v1.2d, v31.2d
+	FMOVQ 0(R23), F3
+	WORD $0x6e66fc63 // fdiv v3.2d, v3.2d, v6.2d
+	FMOVQ 400(R23), F2
+	FMOVQ 48(R23), F31
+	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
+	WORD $0x6e205908 // mvn v8.16b, v8.16b
+	FMOVQ 672(R23), F31
+	VBIT V8.B16, V31.B16, V2.B16
+	FMOVQ 432(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	VUSHR $52, V6.D2, V8.D2
+	FMOVQ 448(R23), F31
+	VORR V31.B16, V8.B16, V8.B16
+	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
+	FMOVQ 464(R23), F31
+	VAND V31.B16, V6.B16, V6.B16
+	FMOVQ 480(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	FMOVQ 0(R23), F31
+	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
+	FMOVQ 496(R23), F31
+	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
+	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	FMOVQ 512(R23), F2
+	FMOVQ 528(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 544(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 560(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 576(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 592(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 608(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 624(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 640(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 656(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 336(R23), F31
+	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+	VMOV V10.B16, V31.B16
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 144(R23), F31
+	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
+	VMOV V11.B16, V31.B16
+	VFMLA V9.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	FMOVQ 128(R23), F31
+	VFMLA V31.D2, V8.D2, V2.D2
+	MOVB hasX+72(FP), R20
+	CMP $0, R20
+	BEQ skip1610
+	FMOVQ 768(R23), F31
+	WORD $0x4e7fd426 // fadd v6.2d, v1.2d, v31.2d
+	WORD $0x6e66fc07 // fdiv v7.2d, v0.2d, v6.2d
+	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
+	FMOVQ 0(R23), F31
+	WORD $0x6e7fdc26 // fmul v6.2d, v1.2d, v31.2d
+	FMOVQ 768(R23), F31
+	WORD $0x4e7fd4c6 // fadd v6.2d, v6.2d, v31.2d
+	FMOVQ 400(R23), F7
+	FMOVQ 48(R23), F31
+	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
+	WORD $0x6e205908 // mvn v8.16b, v8.16b
+	FMOVQ 672(R23), F31
+	VBIT V8.B16, V31.B16, V7.B16
+	FMOVQ 432(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	VUSHR $52, V6.D2, V8.D2
+	FMOVQ 448(R23), F31
+	VORR V31.B16, V8.B16, V8.B16
+	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
+	FMOVQ 464(R23), F31
+	VAND V31.B16, V6.B16, V6.B16
+	FMOVQ 480(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	FMOVQ 0(R23), F31
+	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
+	FMOVQ 496(R23), F31
+	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
+	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	FMOVQ 512(R23), F7
+	FMOVQ 528(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 544(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 560(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 576(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 592(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 608(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 624(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 640(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 656(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 336(R23), F31
+	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+	VMOV V10.B16, V31.B16
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 144(R23), F31
+	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
+	VMOV V11.B16, V31.B16
+	VFMLA V9.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
+	WORD $0x4e66d4e7 // fadd v7.2d, v7.2d, v6.2d
+	FMOVQ 128(R23), F31
+	VFMLA V31.D2, V8.D2, V7.D2
+	VFMLS V0.D2, V7.D2, V2.D2
+skip1610:
+	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	FMOVQ F2, 0(R0)
+	FMOVQ F3, 0(R1)
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	SUB $2, R6
+	B loop1607
+done1608:
+	MOVB hasX+72(FP), R20
+	CMP $0, R20
+	BEQ skip1611
+	FMOVD 0(R2), F0
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R2), F0
+	WORD $0x6e60dd80 // fmul v0.2d, v12.2d, v0.2d
+skip1611:
+	FMOVD 0(R3), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R3), F1
+	FMOVQ 0(R23), F31
+	WORD $0x4e7fd426 // fadd v6.2d, v1.2d, v31.2d
+	FMOVQ 0(R23), F3
+	WORD $0x6e66fc63 // fdiv v3.2d, v3.2d, v6.2d
+	FMOVQ 400(R23), F2
+	FMOVQ 48(R23), F31
+	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
+	WORD $0x6e205908 // mvn v8.16b, v8.16b
+	FMOVQ 672(R23), F31
+	VBIT V8.B16, V31.B16, V2.B16
+	FMOVQ 432(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	VUSHR $52, V6.D2, V8.D2
+	FMOVQ 448(R23), F31
+	VORR V31.B16, V8.B16, V8.B16
+	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
+	FMOVQ 464(R23), F31
+	VAND V31.B16, V6.B16, V6.B16
+	FMOVQ 480(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	FMOVQ 0(R23), F31
+	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
+	FMOVQ 496(R23), F31
+	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
+	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	FMOVQ 512(R23), F2
+	FMOVQ 528(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 544(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 560(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 576(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 592(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 608(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 624(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 640(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 656(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 336(R23), F31
+	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+	VMOV V10.B16, V31.B16
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 144(R23), F31
+	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
+	VMOV V11.B16, V31.B16
+	VFMLA V9.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	FMOVQ 128(R23), F31
+	VFMLA V31.D2, V8.D2, V2.D2
+	MOVB hasX+72(FP), R20
+	CMP $0, R20
+	BEQ skip1612
+	FMOVQ 768(R23), F31
+	WORD $0x4e7fd426 // fadd v6.2d, v1.2d, v31.2d
+	WORD $0x6e66fc07 // fdiv v7.2d, v0.2d, v6.2d
+	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
+	FMOVQ 0(R23), F31
+	WORD $0x6e7fdc26 // fmul v6.2d, v1.2d, v31.2d
+	FMOVQ 768(R23), F31
+	WORD $0x4e7fd4c6 // fadd v6.2d, v6.2d, v31.2d
+	FMOVQ 400(R23), F7
+	FMOVQ 48(R23), F31
+	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
+	WORD $0x6e205908 // mvn v8.16b, v8.16b
+	FMOVQ 672(R23), F31
+	VBIT V8.B16, V31.B16, V7.B16
+	FMOVQ 432(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	VUSHR $52, V6.D2, V8.D2
+	FMOVQ 448(R23), F31
+	VORR V31.B16, V8.B16, V8.B16
+	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
+	FMOVQ 464(R23), F31
+	VAND V31.B16, V6.B16, V6.B16
+	FMOVQ 480(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	FMOVQ 0(R23), F31
+	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
+	FMOVQ 496(R23), F31
+	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
+	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	FMOVQ 512(R23), F7
+	FMOVQ 528(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 544(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 560(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 576(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 592(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 608(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 624(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 640(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 656(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 336(R23), F31
+	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+	VMOV V10.B16, V31.B16
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 144(R23), F31
+	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
+	VMOV V11.B16, V31.B16
+	VFMLA V9.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
+	WORD $0x4e66d4e7 // fadd v7.2d, v7.2d, v6.2d
+	FMOVQ 128(R23), F31
+	VFMLA V31.D2, V8.D2, V7.D2
+	VFMLS V0.D2, V7.D2, V2.D2
+skip1612:
+	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	FMOVD F2, 0(R0)
+	CBNZ R22, 2(PC)
+	FMOVQ F2, 0(R0)
+	FMOVD F3, 0(R1)
+	CBNZ R22, 2(PC)
+	FMOVQ F3, 0(R1)
+	RET
+other1606:
+	MOVD family+40(FP), R21
+	CMP $4, R21
+	BNE other1613
+	MOVD n+32(FP), R6
+	AND $1, R6, R22
+	SUB $1, R6
+loop1614:
+	CMP $2, R6
+	BLT done1615
+	MOVB hasX+72(FP), R20
+	CMP $0, R20
+	BEQ skip1616
+	FMOVQ 0(R2), F31
+	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
+skip1616:
+	FMOVQ 0(R3), F1
+	FMOVQ 784(R23), F31
+	VORR V31.B16, V1.B16, V6.B16
+	FMOVQ 64(R23), F3
+	WORD $0x4e66f466 // fmax v6.2d, v3.2d, v6.2d
+	FMOVQ 80(R23), F3
+	WORD $0x4ee6f466 // fmin v6.2d, v3.2d, v6.2d
+	FMOVQ 96(R23), F8
+	FMOVQ 112(R23), F31
+	VFMLA V31.D2, V6.D2, V8.D2
+	FMOVQ 96(R23), F31
+	WORD $0x4effd508 // fsub v8.2d, v8.2d, v31.2d
+	FMOVQ 128(R23), F31
+	VFMLS V31.D2, V8.D2, V6.D2
+	FMOVQ 144(R23), F31
+	VFMLS V31.D2, V8.D2, V6.D2
+	FMOVQ 160(R23), F3
+	FMOVQ 176(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 192(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 208(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 224(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 240(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 256(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 272(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 288(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 304(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 320(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 336(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 0(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 0(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 352(R23), F6
+	FMOVQ 336(R23), F31
+	VFMLA V31.D2, V8.D2, V6.D2
+	WORD $0x4ee6d508 // fsub v8.2d, v8.2d, v6.2d
+	FMOVQ 368(R23), F31
+	WORD $0x4e7fd508 // fadd v8.2d, v8.2d, v31.2d
+	VSHL $52, V6.D2, V6.D2
+	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
+	VSHL $52, V8.D2, V8.D2
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	FMOVQ 0(R23), F31
+	WORD $0x4e7fd466 // fadd v6.2d, v3.2d, v31.2d
+	FMOVQ 48(R23), F31
+	WORD $0x6ee1e7e7 // fcmgt v7.2d, v31.2d, v1.2d
+	WORD $0x6e2058e7 // mvn v7.16b, v7.16b
+	FMOVQ 0(R23), F31
+	VBIT V7.B16, V31.B16, V3.B16
+	WORD $0x6e66fc63 // fdiv v3.2d, v3.2d, v6.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	FMOVQ 400(R23), F2
+	FMOVQ 48(R23), F31
+	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
+	WORD $0x6e205908 // mvn v8.16b, v8.16b
+	FMOVQ 672(R23), F31
+	VBIT V8.B16, V31.B16, V2.B16
+	FMOVQ 432(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	VUSHR $52, V6.D2, V8.D2
+	FMOVQ 448(R23), F31
+	VORR V31.B16, V8.B16, V8.B16
+	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
+	FMOVQ 464(R23), F31
+	VAND V31.B16, V6.B16, V6.B16
+	FMOVQ 480(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	FMOVQ 0(R23), F31
+	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
+	FMOVQ 496(R23), F31
+	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
+	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	FMOVQ 512(R23), F2
+	FMOVQ 528(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 544(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 560(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 576(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 592(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 608(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 624(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 640(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 656(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 336(R23), F31
+	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+	VMOV V10.B16, V31.B16
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 144(R23), F31
+	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
+	VMOV V11.B16, V31.B16
+	VFMLA V9.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	FMOVQ 128(R23), F31
+	VFMLA V31.D2, V8.D2, V2.D2
+	FMOVQ 48(R23), F31
+	WORD $0x4e7ff426 // fmax v6.2d, v1.2d, v31.2d
+	VFMLS V0.D2, V1.D2, V6.D2
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	FMOVQ F2, 0(R0)
+	FMOVQ F3, 0(R1)
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	SUB $2, R6
+	B loop1614
+done1615:
+	MOVB hasX+72(FP), R20
+	CMP $0, R20
+	BEQ skip1617
+	FMOVD 0(R2), F0
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R2), F0
+	WORD $0x6e60dd80 // fmul v0.2d, v12.2d, v0.2d
+skip1617:
+	FMOVD 0(R3), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R3), F1
+	FMOVQ 784(R23), F31
+	VORR V31.B16, V1.B16, V6.B16
+	FMOVQ 64(R23), F3
+	WORD $0x4e66f466 // fmax v6.2d, v3.2d, v6.2d
+	FMOVQ 80(R23), F3
+	WORD $0x4ee6f466 // fmin v6.2d, v3.2d, v6.2d
+	FMOVQ 96(R23), F8
+	FMOVQ 112(R23), F31
+	VFMLA V31.D2, V6.D2, V8.D2
+	FMOVQ 96(R23), F31
+	WORD $0x4effd508 // fsub v8.2d, v8.2d, v31.2d
+	FMOVQ 128(R23), F31
+	VFMLS V31.D2, V8.D2, V6.D2
+	FMOVQ 144(R23), F31
+	VFMLS V31.D2, V8.D2, V6.D2
+	FMOVQ 160(R23), F3
+	FMOVQ 176(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 192(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 208(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 224(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 240(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 256(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 272(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 288(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 304(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 320(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 336(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 0(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 0(R23), F31
+	VFMLA V6.D2, V3.D2, V31.D2
+	VMOV V31.B16, V3.B16
+	FMOVQ 352(R23), F6
+	FMOVQ 336(R23), F31
+	VFMLA V31.D2, V8.D2, V6.D2
+	WORD $0x4ee6d508 // fsub v8.2d, v8.2d, v6.2d
+	FMOVQ 368(R23), F31
+	WORD $0x4e7fd508 // fadd v8.2d, v8.2d, v31.2d
+	VSHL $52, V6.D2, V6.D2
+	WORD $0x6e66dc63 // fmul v3.2d, v3.2d, v6.2d
+	VSHL $52, V8.D2, V8.D2
+	WORD $0x6e68dc63 // fmul v3.2d, v3.2d, v8.2d
+	FMOVQ 0(R23), F31
+	WORD $0x4e7fd466 // fadd v6.2d, v3.2d, v31.2d
+	FMOVQ 48(R23), F31
+	WORD $0x6ee1e7e7 // fcmgt v7.2d, v31.2d, v1.2d
+	WORD $0x6e2058e7 // mvn v7.16b, v7.16b
+	FMOVQ 0(R23), F31
+	VBIT V7.B16, V31.B16, V3.B16
+	WORD $0x6e66fc63 // fdiv v3.2d, v3.2d, v6.2d
+	WORD $0x4ee0d463 // fsub v3.2d, v3.2d, v0.2d
+	FMOVQ 400(R23), F2
+	FMOVQ 48(R23), F31
+	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
+	WORD $0x6e205908 // mvn v8.16b, v8.16b
+	FMOVQ 672(R23), F31
+	VBIT V8.B16, V31.B16, V2.B16
+	FMOVQ 432(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	VUSHR $52, V6.D2, V8.D2
+	FMOVQ 448(R23), F31
+	VORR V31.B16, V8.B16, V8.B16
+	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
+	FMOVQ 464(R23), F31
+	VAND V31.B16, V6.B16, V6.B16
+	FMOVQ 480(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	FMOVQ 0(R23), F31
+	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
+	FMOVQ 496(R23), F31
+	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
+	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	FMOVQ 512(R23), F2
+	FMOVQ 528(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 544(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 560(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 576(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 592(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 608(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 624(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 640(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 656(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 336(R23), F31
+	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+	VMOV V10.B16, V31.B16
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 144(R23), F31
+	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
+	VMOV V11.B16, V31.B16
+	VFMLA V9.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	FMOVQ 128(R23), F31
+	VFMLA V31.D2, V8.D2, V2.D2
+	FMOVQ 48(R23), F31
+	WORD $0x4e7ff426 // fmax v6.2d, v1.2d, v31.2d
+	VFMLS V0.D2, V1.D2, V6.D2
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	FMOVD F2, 0(R0)
+	CBNZ R22, 2(PC)
+	FMOVQ F2, 0(R0)
+	FMOVD F3, 0(R1)
+	CBNZ R22, 2(PC)
+	FMOVQ F3, 0(R1)
+	RET
+other1613:
+	MOVD family+40(FP), R21
+	CMP $5, R21
+	BNE other1618
+	MOVD n+32(FP), R6
+	AND $1, R6, R22
+	SUB $1, R6
+loop1619:
+	CMP $2, R6
+	BLT done1620
+	MOVB hasX+72(FP), R20
+	CMP $0, R20
+	BEQ skip1621
+	FMOVQ 0(R2), F31
+	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
+skip1621:
+	FMOVQ 0(R3), F1
+	FMOVQ 768(R23), F31
+	WORD $0x4e7fd421 // fadd v1.2d, v1.2d, v31.2d
+	FMOVQ 0(R23), F7
+	WORD $0x6e61fce7 // fdiv v7.2d, v7.2d, v1.2d
+	WORD $0x6e60dce6 // fmul v6.2d, v7.2d, v0.2d
+	FMOVQ 400(R23), F2
+	FMOVQ 48(R23), F31
+	WORD $0x6effe428 // fcmgt v8.2d, v1.2d, v31.2d
+	WORD $0x6e205908 // mvn v8.16b, v8.16b
+	FMOVQ 672(R23), F31
+	VBIT V8.B16, V31.B16, V2.B16
+	FMOVQ 432(R23), F31
+	VADD V31.D2, V1.D2, V1.D2
+	VUSHR $52, V1.D2, V8.D2
+	FMOVQ 448(R23), F31
+	VORR V31.B16, V8.B16, V8.B16
+	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
+	FMOVQ 464(R23), F31
+	VAND V31.B16, V1.B16, V1.B16
+	FMOVQ 480(R23), F31
+	VADD V31.D2, V1.D2, V1.D2
+	FMOVQ 0(R23), F31
+	WORD $0x4effd421 // fsub v1.2d, v1.2d, v31.2d
+	FMOVQ 496(R23), F31
+	WORD $0x4e7fd429 // fadd v9.2d, v1.2d, v31.2d
+	WORD $0x6e69fc29 // fdiv v9.2d, v1.2d, v9.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	FMOVQ 512(R23), F2
+	FMOVQ 528(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 544(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 560(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 576(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 592(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 608(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 624(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 640(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 656(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 336(R23), F31
+	WORD $0x6e7fdc2a // fmul v10.2d, v1.2d, v31.2d
+	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
+	VMOV V10.B16, V31.B16
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 144(R23), F31
+	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
+	VMOV V11.B16, V31.B16
+	VFMLA V9.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
+	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
+	FMOVQ 128(R23), F31
+	VFMLA V31.D2, V8.D2, V2.D2
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	VMOV V7.B16, V3.B16
+	VFMLS V6.D2, V7.D2, V3.D2
+	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	FMOVQ F2, 0(R0)
+	FMOVQ F3, 0(R1)
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	SUB $2, R6
+	B loop1619
+done1620:
+	MOVB hasX+72(FP), R20
+	CMP $0, R20
+	BEQ skip1622
+	FMOVD 0(R2), F0
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R2), F0
+	WORD $0x6e60dd80 // fmul v0.2d, v12.2d, v0.2d
+skip1622:
+	FMOVD 0(R3), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R3), F1
+	FMOVQ 768(R23), F31
+	WORD $0x4e7fd421 // fadd v1.2d, v1.2d, v31.2d
+	FMOVQ 0(R23), F7
+	WORD $0x6e61fce7 // fdiv v7.2d, v7.2d, v1.2d
+	WORD $0x6e60dce6 // fmul v6.2d, v7.2d, v0.2d
+	FMOVQ 400(R23), F2
+	FMOVQ 48(R23), F31
+	WORD $0x6effe428 // fcmgt v8.2d, v1.2d, v31.2d
+	WORD $0x6e205908 // mvn v8.16b, v8.16b
+	FMOVQ 672(R23), F31
+	VBIT V8.B16, V31.B16, V2.B16
+	FMOVQ 432(R23), F31
+	VADD V31.D2, V1.D2, V1.D2
+	VUSHR $52, V1.D2, V8.D2
+	FMOVQ 448(R23), F31
+	VORR V31.B16, V8.B16, V8.B16
+	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
+	FMOVQ 464(R23), F31
+	VAND V31.B16, V1.B16, V1.B16
+	FMOVQ 480(R23), F31
+	VADD V31.D2, V1.D2, V1.D2
+	FMOVQ 0(R23), F31
+	WORD $0x4effd421 // fsub v1.2d, v1.2d, v31.2d
+	FMOVQ 496(R23), F31
+	WORD $0x4e7fd429 // fadd v9.2d, v1.2d, v31.2d
+	WORD $0x6e69fc29 // fdiv v9.2d, v1.2d, v9.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	FMOVQ 512(R23), F2
+	FMOVQ 528(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 544(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 560(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 576(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 592(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 608(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 624(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 640(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 656(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 336(R23), F31
+	WORD $0x6e7fdc2a // fmul v10.2d, v1.2d, v31.2d
+	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
+	VMOV V10.B16, V31.B16
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 144(R23), F31
+	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
+	VMOV V11.B16, V31.B16
+	VFMLA V9.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
+	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
+	FMOVQ 128(R23), F31
+	VFMLA V31.D2, V8.D2, V2.D2
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	VMOV V7.B16, V3.B16
+	VFMLS V6.D2, V7.D2, V3.D2
+	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	FMOVD F2, 0(R0)
+	CBNZ R22, 2(PC)
+	FMOVQ F2, 0(R0)
+	FMOVD F3, 0(R1)
+	CBNZ R22, 2(PC)
+	FMOVQ F3, 0(R1)
+	RET
+other1618:
+	MOVD family+40(FP), R21
+	CMP $6, R21
+	BNE other1623
+	MOVD n+32(FP), R6
+	AND $1, R6, R22
+	SUB $1, R6
+loop1624:
+	CMP $2, R6
+	BLT done1625
+	MOVB hasX+72(FP), R20
+	CMP $0, R20
+	BEQ skip1626
+	FMOVQ 0(R2), F31
+	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
+skip1626:
+	FMOVQ 0(R3), F1
+	FMOVQ 768(R23), F31
+	WORD $0x4e7fd421 // fadd v1.2d, v1.2d, v31.2d
+	FMOVQ 0(R23), F7
+	WORD $0x6e61fce7 // fdiv v7.2d, v7.2d, v1.2d
+	WORD $0x6e60dce6 // fmul v6.2d, v7.2d, v0.2d
+	FMOVQ 400(R23), F2
+	FMOVQ 48(R23), F31
+	WORD $0x6effe428 // fcmgt v8.2d, v1.2d, v31.2d
+	WORD $0x6e205908 // mvn v8.16b, v8.16b
+	FMOVQ 672(R23), F31
+	VBIT V8.B16, V31.B16, V2.B16
+	FMOVQ 432(R23), F31
+	VADD V31.D2, V1.D2, V1.D2
+	VUSHR $52, V1.D2, V8.D2
+	FMOVQ 448(R23), F31
+	VORR V31.B16, V8.B16, V8.B16
+	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
+	FMOVQ 464(R23), F31
+	VAND V31.B16, V1.B16, V1.B16
+	FMOVQ 480(R23), F31
+	VADD V31.D2, V1.D2, V1.D2
+	FMOVQ 0(R23), F31
+	WORD $0x4effd421 // fsub v1.2d, v1.2d, v31.2d
+	FMOVQ 496(R23), F31
+	WORD $0x4e7fd429 // fadd v9.2d, v1.2d, v31.2d
+	WORD $0x6e69fc29 // fdiv v9.2d, v1.2d, v9.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	FMOVQ 512(R23), F2
+	FMOVQ 528(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 544(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 560(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 576(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 592(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 608(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 624(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 640(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 656(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 336(R23), F31
+	WORD $0x6e7fdc2a // fmul v10.2d, v1.2d, v31.2d
+	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
+	VMOV V10.B16, V31.B16
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 144(R23), F31
+	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
+	VMOV V11.B16, V31.B16
+	VFMLA V9.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
+	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
+	FMOVQ 128(R23), F31
+	VFMLA V31.D2, V8.D2, V2.D2
+	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
+	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
+	FMOVQ 800(R23), F31
+	VFMLA V31.D2, V6.D2, V2.D2
+	FMOVQ 496(R23), F3
+	FMOVQ 816(R23), F31
+	VFMLS V31.D2, V6.D2, V3.D2
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	FMOVQ F2, 0(R0)
+	FMOVQ F3, 0(R1)
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	SUB $2, R6
+	B loop1624
+done1625:
+	MOVB hasX+72(FP), R20
+	CMP $0, R20
+	BEQ skip1627
+	FMOVD 0(R2), F0
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R2), F0
+	WORD $0x6e60dd80 // fmul v0.2d, v12.2d, v0.2d
+skip1627:
+	FMOVD 0(R3), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R3), F1
+	FMOVQ 768(R23), F31
+	WORD $0x4e7fd421 // fadd v1.2d, v1.2d, v31.2d
+	FMOVQ 0(R23), F7
+	WORD $0x6e61fce7 // fdiv v7.2d, v7.2d, v1.2d
+	WORD $0x6e60dce6 // fmul v6.2d, v7.2d, v0.2d
+	FMOVQ 400(R23), F2
+	FMOVQ 48(R23), F31
+	WORD $0x6effe428 // fcmgt v8.2d, v1.2d, v31.2d
+	WORD $0x6e205908 // mvn v8.16b, v8.16b
+	FMOVQ 672(R23), F31
+	VBIT V8.B16, V31.B16, V2.B16
+	FMOVQ 432(R23), F31
+	VADD V31.D2, V1.D2, V1.D2
+	VUSHR $52, V1.D2, V8.D2
+	FMOVQ 448(R23), F31
+	VORR V31.B16, V8.B16, V8.B16
+	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
+	FMOVQ 464(R23), F31
+	VAND V31.B16, V1.B16, V1.B16
+	FMOVQ 480(R23), F31
+	VADD V31.D2, V1.D2, V1.D2
+	FMOVQ 0(R23), F31
+	WORD $0x4effd421 // fsub v1.2d, v1.2d, v31.2d
+	FMOVQ 496(R23), F31
+	WORD $0x4e7fd429 // fadd v9.2d, v1.2d, v31.2d
+	WORD $0x6e69fc29 // fdiv v9.2d, v1.2d, v9.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	FMOVQ 512(R23), F2
+	FMOVQ 528(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 544(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 560(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 576(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 592(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 608(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 624(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 640(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 656(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 336(R23), F31
+	WORD $0x6e7fdc2a // fmul v10.2d, v1.2d, v31.2d
+	WORD $0x6e61dd4a // fmul v10.2d, v10.2d, v1.2d
+	VMOV V10.B16, V31.B16
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 144(R23), F31
+	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
+	VMOV V11.B16, V31.B16
+	VFMLA V9.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
+	WORD $0x4e61d442 // fadd v2.2d, v2.2d, v1.2d
+	FMOVQ 128(R23), F31
+	VFMLA V31.D2, V8.D2, V2.D2
+	WORD $0x6e66dcc6 // fmul v6.2d, v6.2d, v6.2d
+	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
+	FMOVQ 800(R23), F31
+	VFMLA V31.D2, V6.D2, V2.D2
+	FMOVQ 496(R23), F3
+	FMOVQ 816(R23), F31
+	VFMLS V31.D2, V6.D2, V3.D2
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	FMOVD F2, 0(R0)
+	CBNZ R22, 2(PC)
+	FMOVQ F2, 0(R0)
+	FMOVD F3, 0(R1)
+	CBNZ R22, 2(PC)
+	FMOVQ F3, 0(R1)
+	RET
+other1623:
+	MOVD family+40(FP), R21
+	CMP $7, R21
+	BNE other1628
+	MOVD n+32(FP), R6
+	AND $1, R6, R22
+	SUB $1, R6
+loop1629:
+	CMP $2, R6
+	BLT done1630
+	MOVB hasX+72(FP), R20
+	CMP $0, R20
+	BEQ skip1631
+	FMOVQ 0(R2), F31
+	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
+skip1631:
+	FMOVQ 0(R3), F1
 	WORD $0x4e64d407 // fadd v7.2d, v0.2d, v4.2d
 	WORD $0x4e64d423 // fadd v3.2d, v1.2d, v4.2d
 	WORD $0x6e63fce3 // fdiv v3.2d, v7.2d, v3.2d
@@ -58258,7 +58946,7 @@ skip1593:
 	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
 	MOVB hasX+72(FP), R20
 	CMP $0, R20
-	BEQ skip1594
+	BEQ skip1632
 	FMOVQ 768(R23), F31
 	WORD $0x4e7fd426 // fadd v6.2d, v1.2d, v31.2d
 	WORD $0x6e66fc07 // fdiv v7.2d, v0.2d, v6.2d
@@ -58332,7 +59020,177 @@ skip1593:
 	FMOVQ 128(R23), F31
 	VFMLA V31.D2, V8.D2, V7.D2
 	VFMLS V0.D2, V7.D2, V2.D2
-skip1594:
+skip1632:
+	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
+	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
+	FMOVQ F2, 0(R0)
+	FMOVQ F3, 0(R1)
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	ADD $16, R3
+	SUB $2, R6
+	B loop1629
+done1630:
+	MOVB hasX+72(FP), R20
+	CMP $0, R20
+	BEQ skip1633
+	FMOVD 0(R2), F0
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R2), F0
+	WORD $0x6e60dd80 // fmul v0.2d, v12.2d, v0.2d
+skip1633:
+	FMOVD 0(R3), F1
+	CBNZ R22, 2(PC)
+	FMOVQ 0(R3), F1
+	WORD $0x4e64d407 // fadd v7.2d, v0.2d, v4.2d
+	WORD $0x4e64d423 // fadd v3.2d, v1.2d, v4.2d
+	WORD $0x6e63fce3 // fdiv v3.2d, v7.2d, v3.2d
+	FMOVQ 0(R23), F6
+	VFMLA V5.D2, V1.D2, V6.D2
+	FMOVQ 400(R23), F2
+	FMOVQ 48(R23), F31
+	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
+	WORD $0x6e205908 // mvn v8.16b, v8.16b
+	FMOVQ 672(R23), F31
+	VBIT V8.B16, V31.B16, V2.B16
+	FMOVQ 432(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	VUSHR $52, V6.D2, V8.D2
+	FMOVQ 448(R23), F31
+	VORR V31.B16, V8.B16, V8.B16
+	WORD $0x4ee2d508 // fsub v8.2d, v8.2d, v2.2d
+	FMOVQ 464(R23), F31
+	VAND V31.B16, V6.B16, V6.B16
+	FMOVQ 480(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	FMOVQ 0(R23), F31
+	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
+	FMOVQ 496(R23), F31
+	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
+	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	FMOVQ 512(R23), F2
+	FMOVQ 528(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 544(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 560(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 576(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 592(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 608(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 624(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 640(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 656(R23), F31
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 336(R23), F31
+	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+	VMOV V10.B16, V31.B16
+	VFMLA V11.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	FMOVQ 144(R23), F31
+	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
+	VMOV V11.B16, V31.B16
+	VFMLA V9.D2, V2.D2, V31.D2
+	VMOV V31.B16, V2.B16
+	WORD $0x4eead442 // fsub v2.2d, v2.2d, v10.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	FMOVQ 128(R23), F31
+	VFMLA V31.D2, V8.D2, V2.D2
+	WORD $0x6e67dc42 // fmul v2.2d, v2.2d, v7.2d
+	MOVB hasX+72(FP), R20
+	CMP $0, R20
+	BEQ skip1634
+	FMOVQ 768(R23), F31
+	WORD $0x4e7fd426 // fadd v6.2d, v1.2d, v31.2d
+	WORD $0x6e66fc07 // fdiv v7.2d, v0.2d, v6.2d
+	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
+	WORD $0x6e65dc26 // fmul v6.2d, v1.2d, v5.2d
+	FMOVQ 768(R23), F31
+	WORD $0x4e7fd4c6 // fadd v6.2d, v6.2d, v31.2d
+	FMOVQ 400(R23), F7
+	FMOVQ 48(R23), F31
+	WORD $0x6effe4c8 // fcmgt v8.2d, v6.2d, v31.2d
+	WORD $0x6e205908 // mvn v8.16b, v8.16b
+	FMOVQ 672(R23), F31
+	VBIT V8.B16, V31.B16, V7.B16
+	FMOVQ 432(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	VUSHR $52, V6.D2, V8.D2
+	FMOVQ 448(R23), F31
+	VORR V31.B16, V8.B16, V8.B16
+	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
+	FMOVQ 464(R23), F31
+	VAND V31.B16, V6.B16, V6.B16
+	FMOVQ 480(R23), F31
+	VADD V31.D2, V6.D2, V6.D2
+	FMOVQ 0(R23), F31
+	WORD $0x4effd4c6 // fsub v6.2d, v6.2d, v31.2d
+	FMOVQ 496(R23), F31
+	WORD $0x4e7fd4c9 // fadd v9.2d, v6.2d, v31.2d
+	WORD $0x6e69fcc9 // fdiv v9.2d, v6.2d, v9.2d
+	WORD $0x6e69dd2b // fmul v11.2d, v9.2d, v9.2d
+	FMOVQ 512(R23), F7
+	FMOVQ 528(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 544(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 560(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 576(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 592(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 608(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 624(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 640(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 656(R23), F31
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 336(R23), F31
+	WORD $0x6e7fdcca // fmul v10.2d, v6.2d, v31.2d
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+	VMOV V10.B16, V31.B16
+	VFMLA V11.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	FMOVQ 144(R23), F31
+	WORD $0x6e7fdd0b // fmul v11.2d, v8.2d, v31.2d
+	VMOV V11.B16, V31.B16
+	VFMLA V9.D2, V7.D2, V31.D2
+	VMOV V31.B16, V7.B16
+	WORD $0x4eead4e7 // fsub v7.2d, v7.2d, v10.2d
+	WORD $0x4e66d4e7 // fadd v7.2d, v7.2d, v6.2d
+	FMOVQ 128(R23), F31
+	VFMLA V31.D2, V8.D2, V7.D2
+	VFMLS V0.D2, V7.D2, V2.D2
+skip1634:
 	WORD $0x6e6ddc42 // fmul v2.2d, v2.2d, v13.2d
 	WORD $0x6e6ddc63 // fmul v3.2d, v3.2d, v13.2d
 	FMOVD F2, 0(R0)
@@ -58342,22 +59200,22 @@ skip1594:
 	CBNZ R22, 2(PC)
 	FMOVQ F3, 0(R1)
 	RET
-other1588:
+other1628:
 	MOVD family+40(FP), R21
 	CMP $8, R21
-	BNE other1595
+	BNE other1635
 	MOVD n+32(FP), R6
 	AND $1, R6, R22
 	SUB $1, R6
-loop1596:
+loop1636:
 	CMP $2, R6
-	BLT done1597
+	BLT done1637
 	MOVB hasX+72(FP), R20
 	CMP $0, R20
-	BEQ skip1598
+	BEQ skip1638
 	FMOVQ 0(R2), F31
 	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
-skip1598:
+skip1638:
 	FMOVQ 0(R3), F1
 	FMOVQ 768(R23), F31
 	WORD $0x4e7fd421 // fadd v1.2d, v1.2d, v31.2d
@@ -58511,16 +59369,16 @@ skip1598:
 	ADD $16, R2
 	ADD $16, R3
 	SUB $2, R6
-	B loop1596
-done1597:
+	B loop1636
+done1637:
 	MOVB hasX+72(FP), R20
 	CMP $0, R20
-	BEQ skip1599
+	BEQ skip1639
 	FMOVD 0(R2), F0
 	CBNZ R22, 2(PC)
 	FMOVQ 0(R2), F0
 	WORD $0x6e60dd80 // fmul v0.2d, v12.2d, v0.2d
-skip1599:
+skip1639:
 	FMOVD 0(R3), F1
 	CBNZ R22, 2(PC)
 	FMOVQ 0(R3), F1
@@ -58676,22 +59534,22 @@ skip1599:
 	CBNZ R22, 2(PC)
 	FMOVQ F3, 0(R1)
 	RET
-other1595:
+other1635:
 	MOVD family+40(FP), R21
 	CMP $9, R21
-	BNE other1600
+	BNE other1640
 	MOVD n+32(FP), R6
 	AND $1, R6, R22
 	SUB $1, R6
-loop1601:
+loop1641:
 	CMP $2, R6
-	BLT done1602
+	BLT done1642
 	MOVB hasX+72(FP), R20
 	CMP $0, R20
-	BEQ skip1603
+	BEQ skip1643
 	FMOVQ 0(R2), F31
 	WORD $0x6e7fdd80 // fmul v0.2d, v12.2d, v31.2d
-skip1603:
+skip1643:
 	FMOVQ 0(R3), F1
 	WORD $0x4ee0d426 // fsub v6.2d, v1.2d, v0.2d
 	FMOVQ 832(R23), F31
@@ -58711,16 +59569,16 @@ skip1603:
 	ADD $16, R2
 	ADD $16, R3
 	SUB $2, R6
-	B loop1601
-done1602:
+	B loop1641
+done1642:
 	MOVB hasX+72(FP), R20
 	CMP $0, R20
-	BEQ skip1604
+	BEQ skip1644
 	FMOVD 0(R2), F0
 	CBNZ R22, 2(PC)
 	FMOVQ 0(R2), F0
 	WORD $0x6e60dd80 // fmul v0.2d, v12.2d, v0.2d
-skip1604:
+skip1644:
 	FMOVD 0(R3), F1
 	CBNZ R22, 2(PC)
 	FMOVQ 0(R3), F1
@@ -58742,7 +59600,7 @@ skip1604:
 	CBNZ R22, 2(PC)
 	FMOVQ F3, 0(R1)
 	RET
-other1600:
+other1640:
 	RET
 
 TEXT ·expColumns32NEON(SB), NOSPLIT, $0-48
@@ -58750,7 +59608,7 @@ TEXT ·expColumns32NEON(SB), NOSPLIT, $0-48
 	MOVD n+32(FP), R0
 	AND $3, R0, R22
 	CMP $4, R0
-	BGT wider1605
+	BGT wider1645
 	MOVD peak+8(FP), R0
 	FMOVS 0(R0), F0
 	CBNZ R22, 3(PC)
@@ -58765,7 +59623,7 @@ TEXT ·expColumns32NEON(SB), NOSPLIT, $0-48
 	MOVD ld+40(FP), R1
 	LSL $2, R1
 	MOVD m+24(FP), R2
-loop1606:
+loop1646:
 	FMOVS 0(R0), F2
 	CBNZ R22, 3(PC)
 	FMOVQ 0(R0), F2
@@ -58778,13 +59636,13 @@ loop1606:
 	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
 	ADD R1, R0
 	SUBS $1, R2
-	BNE loop1606
+	BNE loop1646
 	VMOVI $0, V1.B16
 	MOVD x+0(FP), R0
 	MOVD ld+40(FP), R1
 	LSL $2, R1
 	MOVD m+24(FP), R2
-loop1607:
+loop1647:
 	FMOVS 0(R0), F2
 	CBNZ R22, 3(PC)
 	FMOVQ 0(R0), F2
@@ -58844,7 +59702,7 @@ loop1607:
 	VST1 V3.S[2], (R19)
 	ADD R1, R0
 	SUBS $1, R2
-	BNE loop1607
+	BNE loop1647
 	MOVD peak+8(FP), R0
 	MOVD sum+16(FP), R1
 	FMOVS F0, 0(R0)
@@ -58866,9 +59724,9 @@ loop1607:
 	ADD $8, R1, R19
 	VST1 V1.S[2], (R19)
 	RET
-wider1605:
+wider1645:
 	CMP $8, R0
-	BGT wider1608
+	BGT wider1648
 	MOVD peak+8(FP), R0
 	FMOVQ 0(R0), F0
 	FMOVS 16(R0), F1
@@ -58884,7 +59742,7 @@ wider1605:
 	MOVD ld+40(FP), R1
 	LSL $2, R1
 	MOVD m+24(FP), R2
-loop1609:
+loop1649:
 	FMOVQ 0(R0), F31
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	FMOVS 16(R0), F4
@@ -58899,14 +59757,14 @@ loop1609:
 	WORD $0x4e24f421 // fmax v1.4s, v1.4s, v4.4s
 	ADD R1, R0
 	SUBS $1, R2
-	BNE loop1609
+	BNE loop1649
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	MOVD x+0(FP), R0
 	MOVD ld+40(FP), R1
 	LSL $2, R1
 	MOVD m+24(FP), R2
-loop1610:
+loop1650:
 	FMOVQ 0(R0), F4
 	WORD $0x4ea0d484 // fsub v4.4s, v4.4s, v0.4s
 	FMOVQ 848(R23), F31
@@ -59007,7 +59865,7 @@ loop1610:
 	VST1 V5.S[2], (R19)
 	ADD R1, R0
 	SUBS $1, R2
-	BNE loop1610
+	BNE loop1650
 	MOVD peak+8(FP), R0
 	MOVD sum+16(FP), R1
 	FMOVQ F0, 0(R0)
@@ -59031,9 +59889,9 @@ loop1610:
 	ADD $24, R1, R19
 	VST1 V3.S[2], (R19)
 	RET
-wider1608:
+wider1648:
 	CMP $12, R0
-	BGT wider1611
+	BGT wider1651
 	MOVD peak+8(FP), R0
 	FMOVQ 0(R0), F0
 	FMOVQ 16(R0), F1
@@ -59050,7 +59908,7 @@ wider1608:
 	MOVD ld+40(FP), R1
 	LSL $2, R1
 	MOVD m+24(FP), R2
-loop1612:
+loop1652:
 	FMOVQ 0(R0), F31
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	FMOVQ 16(R0), F31
@@ -59067,7 +59925,7 @@ loop1612:
 	WORD $0x4e26f442 // fmax v2.4s, v2.4s, v6.4s
 	ADD R1, R0
 	SUBS $1, R2
-	BNE loop1612
+	BNE loop1652
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
@@ -59075,7 +59933,7 @@ loop1612:
 	MOVD ld+40(FP), R1
 	LSL $2, R1
 	MOVD m+24(FP), R2
-loop1613:
+loop1653:
 	FMOVQ 0(R0), F6
 	WORD $0x4ea0d4c6 // fsub v6.4s, v6.4s, v0.4s
 	FMOVQ 848(R23), F31
@@ -59217,7 +60075,7 @@ loop1613:
 	VST1 V7.S[2], (R19)
 	ADD R1, R0
 	SUBS $1, R2
-	BNE loop1613
+	BNE loop1653
 	MOVD peak+8(FP), R0
 	MOVD sum+16(FP), R1
 	FMOVQ F0, 0(R0)
@@ -59243,9 +60101,9 @@ loop1613:
 	ADD $40, R1, R19
 	VST1 V5.S[2], (R19)
 	RET
-wider1611:
+wider1651:
 	CMP $16, R0
-	BGT wider1614
+	BGT wider1654
 	MOVD peak+8(FP), R0
 	FMOVQ 0(R0), F0
 	FMOVQ 16(R0), F1
@@ -59263,7 +60121,7 @@ wider1611:
 	MOVD ld+40(FP), R1
 	LSL $2, R1
 	MOVD m+24(FP), R2
-loop1615:
+loop1655:
 	FMOVQ 0(R0), F31
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	FMOVQ 16(R0), F31
@@ -59282,7 +60140,7 @@ loop1615:
 	WORD $0x4e28f463 // fmax v3.4s, v3.4s, v8.4s
 	ADD R1, R0
 	SUBS $1, R2
-	BNE loop1615
+	BNE loop1655
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
@@ -59291,7 +60149,7 @@ loop1615:
 	MOVD ld+40(FP), R1
 	LSL $2, R1
 	MOVD m+24(FP), R2
-loop1616:
+loop1656:
 	FMOVQ 0(R0), F8
 	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
 	FMOVQ 848(R23), F31
@@ -59474,7 +60332,7 @@ loop1616:
 	VST1 V9.S[2], (R19)
 	ADD R1, R0
 	SUBS $1, R2
-	BNE loop1616
+	BNE loop1656
 	MOVD peak+8(FP), R0
 	MOVD sum+16(FP), R1
 	FMOVQ F0, 0(R0)
@@ -59502,9 +60360,9 @@ loop1616:
 	ADD $56, R1, R19
 	VST1 V7.S[2], (R19)
 	RET
-wider1614:
+wider1654:
 	CMP $20, R0
-	BGT wider1617
+	BGT wider1657
 	MOVD peak+8(FP), R0
 	FMOVQ 0(R0), F0
 	FMOVQ 16(R0), F1
@@ -59523,7 +60381,7 @@ wider1614:
 	MOVD ld+40(FP), R1
 	LSL $2, R1
 	MOVD m+24(FP), R2
-loop1618:
+loop1658:
 	FMOVQ 0(R0), F31
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	FMOVQ 16(R0), F31
@@ -59544,7 +60402,7 @@ loop1618:
 	WORD $0x4e2af484 // fmax v4.4s, v4.4s, v10.4s
 	ADD R1, R0
 	SUBS $1, R2
-	BNE loop1618
+	BNE loop1658
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
@@ -59554,7 +60412,7 @@ loop1618:
 	MOVD ld+40(FP), R1
 	LSL $2, R1
 	MOVD m+24(FP), R2
-loop1619:
+loop1659:
 	FMOVQ 0(R0), F10
 	WORD $0x4ea0d54a // fsub v10.4s, v10.4s, v0.4s
 	FMOVQ 848(R23), F31
@@ -59778,7 +60636,7 @@ loop1619:
 	VST1 V11.S[2], (R19)
 	ADD R1, R0
 	SUBS $1, R2
-	BNE loop1619
+	BNE loop1659
 	MOVD peak+8(FP), R0
 	MOVD sum+16(FP), R1
 	FMOVQ F0, 0(R0)
@@ -59808,9 +60666,9 @@ loop1619:
 	ADD $72, R1, R19
 	VST1 V9.S[2], (R19)
 	RET
-wider1617:
+wider1657:
 	CMP $24, R0
-	BGT wider1620
+	BGT wider1660
 	MOVD peak+8(FP), R0
 	FMOVQ 0(R0), F0
 	FMOVQ 16(R0), F1
@@ -59830,7 +60688,7 @@ wider1617:
 	MOVD ld+40(FP), R1
 	LSL $2, R1
 	MOVD m+24(FP), R2
-loop1621:
+loop1661:
 	FMOVQ 0(R0), F31
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	FMOVQ 16(R0), F31
@@ -59853,7 +60711,7 @@ loop1621:
 	WORD $0x4e2cf4a5 // fmax v5.4s, v5.4s, v12.4s
 	ADD R1, R0
 	SUBS $1, R2
-	BNE loop1621
+	BNE loop1661
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
@@ -59864,7 +60722,7 @@ loop1621:
 	MOVD ld+40(FP), R1
 	LSL $2, R1
 	MOVD m+24(FP), R2
-loop1622:
+loop1662:
 	FMOVQ 0(R0), F12
 	WORD $0x4ea0d58c // fsub v12.4s, v12.4s, v0.4s
 	FMOVQ 848(R23), F31
@@ -60129,7 +60987,7 @@ loop1622:
 	VST1 V13.S[2], (R19)
 	ADD R1, R0
 	SUBS $1, R2
-	BNE loop1622
+	BNE loop1662
 	MOVD peak+8(FP), R0
 	MOVD sum+16(FP), R1
 	FMOVQ F0, 0(R0)
@@ -60161,9 +61019,9 @@ loop1622:
 	ADD $88, R1, R19
 	VST1 V11.S[2], (R19)
 	RET
-wider1620:
+wider1660:
 	CMP $28, R0
-	BGT wider1623
+	BGT wider1663
 	MOVD peak+8(FP), R0
 	FMOVQ 0(R0), F0
 	FMOVQ 16(R0), F1
@@ -60184,7 +61042,7 @@ wider1620:
 	MOVD ld+40(FP), R1
 	LSL $2, R1
 	MOVD m+24(FP), R2
-loop1624:
+loop1664:
 	FMOVQ 0(R0), F31
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	FMOVQ 16(R0), F31
@@ -60209,7 +61067,7 @@ loop1624:
 	WORD $0x4e2ef4c6 // fmax v6.4s, v6.4s, v14.4s
 	ADD R1, R0
 	SUBS $1, R2
-	BNE loop1624
+	BNE loop1664
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
@@ -60221,7 +61079,7 @@ loop1624:
 	MOVD ld+40(FP), R1
 	LSL $2, R1
 	MOVD m+24(FP), R2
-loop1625:
+loop1665:
 	FMOVQ 0(R0), F14
 	WORD $0x4ea0d5ce // fsub v14.4s, v14.4s, v0.4s
 	FMOVQ 848(R23), F31
@@ -60527,7 +61385,7 @@ loop1625:
 	VST1 V15.S[2], (R19)
 	ADD R1, R0
 	SUBS $1, R2
-	BNE loop1625
+	BNE loop1665
 	MOVD peak+8(FP), R0
 	MOVD sum+16(FP), R1
 	FMOVQ F0, 0(R0)
@@ -60561,7 +61419,7 @@ loop1625:
 	ADD $104, R1, R19
 	VST1 V13.S[2], (R19)
 	RET
-wider1623:
+wider1663:
 	MOVD peak+8(FP), R0
 	FMOVQ 0(R0), F0
 	FMOVQ 16(R0), F1
@@ -60583,7 +61441,7 @@ wider1623:
 	MOVD ld+40(FP), R1
 	LSL $2, R1
 	MOVD m+24(FP), R2
-loop1627:
+loop1667:
 	FMOVQ 0(R0), F31
 	WORD $0x4e3ff400 // fmax v0.4s, v0.4s, v31.4s
 	FMOVQ 16(R0), F31
@@ -60610,7 +61468,7 @@ loop1627:
 	WORD $0x4e30f4e7 // fmax v7.4s, v7.4s, v16.4s
 	ADD R1, R0
 	SUBS $1, R2
-	BNE loop1627
+	BNE loop1667
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	VMOVI $0, V10.B16
@@ -60623,7 +61481,7 @@ loop1627:
 	MOVD ld+40(FP), R1
 	LSL $2, R1
 	MOVD m+24(FP), R2
-loop1628:
+loop1668:
 	FMOVQ 0(R0), F16
 	WORD $0x4ea0d610 // fsub v16.4s, v16.4s, v0.4s
 	FMOVQ 848(R23), F31
@@ -60970,7 +61828,7 @@ loop1628:
 	VST1 V17.S[2], (R19)
 	ADD R1, R0
 	SUBS $1, R2
-	BNE loop1628
+	BNE loop1668
 	MOVD peak+8(FP), R0
 	MOVD sum+16(FP), R1
 	FMOVQ F0, 0(R0)
@@ -61011,7 +61869,7 @@ TEXT ·scaleColumns32NEON(SB), NOSPLIT, $0-48
 	MOVD n+32(FP), R0
 	AND $3, R0, R22
 	CMP $4, R0
-	BGT wider1629
+	BGT wider1669
 	MOVD scale+16(FP), R0
 	MOVD dst+0(FP), R1
 	MOVD ld+40(FP), R2
@@ -61029,7 +61887,7 @@ TEXT ·scaleColumns32NEON(SB), NOSPLIT, $0-48
 	MOVD ld+40(FP), R3
 	LSL $2, R3
 	MOVD m+24(FP), R6
-loop1630:
+loop1670:
 	FMOVS 0(R0), F1
 	CBNZ R22, 3(PC)
 	FMOVQ 0(R0), F1
@@ -61052,11 +61910,11 @@ loop1630:
 	ADD R2, R1
 	ADD R3, R0
 	SUBS $1, R6
-	BNE loop1630
+	BNE loop1670
 	RET
-wider1629:
+wider1669:
 	CMP $8, R0
-	BGT wider1631
+	BGT wider1671
 	MOVD scale+16(FP), R0
 	MOVD dst+0(FP), R1
 	MOVD ld+40(FP), R2
@@ -61075,7 +61933,7 @@ wider1629:
 	MOVD ld+40(FP), R3
 	LSL $2, R3
 	MOVD m+24(FP), R6
-loop1632:
+loop1672:
 	FMOVQ 0(R0), F31
 	WORD $0x6e3fdc02 // fmul v2.4s, v0.4s, v31.4s
 	FMOVQ F2, 0(R1)
@@ -61101,11 +61959,11 @@ loop1632:
 	ADD R2, R1
 	ADD R3, R0
 	SUBS $1, R6
-	BNE loop1632
+	BNE loop1672
 	RET
-wider1631:
+wider1671:
 	CMP $12, R0
-	BGT wider1633
+	BGT wider1673
 	MOVD scale+16(FP), R0
 	MOVD dst+0(FP), R1
 	MOVD ld+40(FP), R2
@@ -61125,7 +61983,7 @@ wider1631:
 	MOVD ld+40(FP), R3
 	LSL $2, R3
 	MOVD m+24(FP), R6
-loop1634:
+loop1674:
 	FMOVQ 0(R0), F31
 	WORD $0x6e3fdc03 // fmul v3.4s, v0.4s, v31.4s
 	FMOVQ F3, 0(R1)
@@ -61154,11 +62012,11 @@ loop1634:
 	ADD R2, R1
 	ADD R3, R0
 	SUBS $1, R6
-	BNE loop1634
+	BNE loop1674
 	RET
-wider1633:
+wider1673:
 	CMP $16, R0
-	BGT wider1635
+	BGT wider1675
 	MOVD scale+16(FP), R0
 	MOVD dst+0(FP), R1
 	MOVD ld+40(FP), R2
@@ -61179,7 +62037,7 @@ wider1633:
 	MOVD ld+40(FP), R3
 	LSL $2, R3
 	MOVD m+24(FP), R6
-loop1636:
+loop1676:
 	FMOVQ 0(R0), F31
 	WORD $0x6e3fdc04 // fmul v4.4s, v0.4s, v31.4s
 	FMOVQ F4, 0(R1)
@@ -61211,11 +62069,11 @@ loop1636:
 	ADD R2, R1
 	ADD R3, R0
 	SUBS $1, R6
-	BNE loop1636
+	BNE loop1676
 	RET
-wider1635:
+wider1675:
 	CMP $20, R0
-	BGT wider1637
+	BGT wider1677
 	MOVD scale+16(FP), R0
 	MOVD dst+0(FP), R1
 	MOVD ld+40(FP), R2
@@ -61237,7 +62095,7 @@ wider1635:
 	MOVD ld+40(FP), R3
 	LSL $2, R3
 	MOVD m+24(FP), R6
-loop1638:
+loop1678:
 	FMOVQ 0(R0), F31
 	WORD $0x6e3fdc05 // fmul v5.4s, v0.4s, v31.4s
 	FMOVQ F5, 0(R1)
@@ -61272,11 +62130,11 @@ loop1638:
 	ADD R2, R1
 	ADD R3, R0
 	SUBS $1, R6
-	BNE loop1638
+	BNE loop1678
 	RET
-wider1637:
+wider1677:
 	CMP $24, R0
-	BGT wider1639
+	BGT wider1679
 	MOVD scale+16(FP), R0
 	MOVD dst+0(FP), R1
 	MOVD ld+40(FP), R2
@@ -61299,7 +62157,7 @@ wider1637:
 	MOVD ld+40(FP), R3
 	LSL $2, R3
 	MOVD m+24(FP), R6
-loop1640:
+loop1680:
 	FMOVQ 0(R0), F31
 	WORD $0x6e3fdc06 // fmul v6.4s, v0.4s, v31.4s
 	FMOVQ F6, 0(R1)
@@ -61337,11 +62195,11 @@ loop1640:
 	ADD R2, R1
 	ADD R3, R0
 	SUBS $1, R6
-	BNE loop1640
+	BNE loop1680
 	RET
-wider1639:
+wider1679:
 	CMP $28, R0
-	BGT wider1641
+	BGT wider1681
 	MOVD scale+16(FP), R0
 	MOVD dst+0(FP), R1
 	MOVD ld+40(FP), R2
@@ -61365,7 +62223,7 @@ wider1639:
 	MOVD ld+40(FP), R3
 	LSL $2, R3
 	MOVD m+24(FP), R6
-loop1642:
+loop1682:
 	FMOVQ 0(R0), F31
 	WORD $0x6e3fdc07 // fmul v7.4s, v0.4s, v31.4s
 	FMOVQ F7, 0(R1)
@@ -61406,9 +62264,9 @@ loop1642:
 	ADD R2, R1
 	ADD R3, R0
 	SUBS $1, R6
-	BNE loop1642
+	BNE loop1682
 	RET
-wider1641:
+wider1681:
 	MOVD scale+16(FP), R0
 	MOVD dst+0(FP), R1
 	MOVD ld+40(FP), R2
@@ -61433,7 +62291,7 @@ wider1641:
 	MOVD ld+40(FP), R3
 	LSL $2, R3
 	MOVD m+24(FP), R6
-loop1644:
+loop1684:
 	FMOVQ 0(R0), F31
 	WORD $0x6e3fdc08 // fmul v8.4s, v0.4s, v31.4s
 	FMOVQ F8, 0(R1)
@@ -61477,7 +62335,7 @@ loop1644:
 	ADD R2, R1
 	ADD R3, R0
 	SUBS $1, R6
-	BNE loop1644
+	BNE loop1684
 	RET
 
 TEXT ·adagrad32NEON(SB), NOSPLIT, $0-36
@@ -61489,9 +62347,9 @@ TEXT ·adagrad32NEON(SB), NOSPLIT, $0-36
 	MOVD n+24(FP), R3
 	AND $3, R3, R22
 	SUB $1, R3
-loop1645:
+loop1685:
 	CMP $4, R3
-	BLT done1646
+	BLT done1686
 	FMOVQ 0(R2), F2
 	FMOVQ 0(R1), F1
 	VFMLA V2.S4, V2.S4, V1.S4
@@ -61505,8 +62363,8 @@ loop1645:
 	ADD $16, R1
 	ADD $16, R2
 	SUB $4, R3
-	B loop1645
-done1646:
+	B loop1685
+done1686:
 	FMOVS 0(R2), F2
 	CBNZ R22, 3(PC)
 	FMOVQ 0(R2), F2
@@ -61570,7 +62428,7 @@ TEXT ·transpose64NEON(SB), NOSPLIT, $0-48
 	MOVD m+16(FP), R7
 	EOR R6, R6
 	SUB $4, R7
-loop1647:
+loop1687:
 	CMP R7, R6
 	CSEL GT, R7, R6, R6
 	MOVD R6, R8
@@ -61580,7 +62438,7 @@ loop1647:
 	MOVD n+24(FP), R10
 	EOR R9, R9
 	SUB $4, R10
-loop1648:
+loop1688:
 	CMP R10, R9
 	CSEL GT, R10, R9, R9
 	MOVD R9, R12
@@ -61628,9 +62486,9 @@ loop1648:
 	ADD $4, R9
 	MOVD n+24(FP), R20
 	CMP R20, R9
-	BLT loop1648
+	BLT loop1688
 	ADD $4, R6
 	MOVD m+16(FP), R20
 	CMP R20, R6
-	BLT loop1647
+	BLT loop1687
 	RET

@@ -19,12 +19,7 @@ type Product[T Float] struct {
 }
 
 // ProductOf returns a table's product for one element type.
-func ProductOf[T Float](t *Table) *Product[T] {
-	if p, ok := any(&t.product64).(*Product[T]); ok {
-		return p
-	}
-	return any(&t.product32).(*Product[T])
-}
+func ProductOf[T Float](t *Table) *Product[T] { return pick[Product[T]](&t.product64, &t.product32) }
 
 // Strided is a matrix whose element (i, j) is Data[i·Row + j·Col].
 type Strided[T Float] struct {
@@ -56,6 +51,15 @@ type Next struct {
 	Part, Parts int
 	// Along has the call fetch instead what lies Offset beyond each element that it reads.
 	Along bool
+	// Runs, if they have a length, are fetched instead.
+	Runs Runs
+}
+
+// Runs are evenly spaced stretches of memory, of which each tile of a product fetches one.
+// They need not be part of A, and may reach beyond what is mapped.
+type Runs struct {
+	First          uintptr
+	Length, Stride int // in bytes
 }
 
 // An Update says what becomes of the matrix c in a product.
@@ -81,9 +85,14 @@ func (p *Product[T]) Multiply(
 	var ahead, pace, drift int
 	height := p.Height(n)
 	size := int(unsafe.Sizeof(alpha))
-	if next.Along {
+	switch {
+	case next.Runs.Length > 0:
+		ahead = int(next.Runs.First - uintptr(unsafe.Pointer(&a.Data[0])))
+		pace = (next.Runs.Length + k - 1) / k
+		drift = next.Runs.Stride - height*a.Row*size
+	case next.Along:
 		ahead, pace = next.Offset*size, a.Col*size
-	} else if next.Part < next.Parts {
+	case next.Part < next.Parts:
 		pace = (height*size + next.Parts - 1) / next.Parts
 		ahead = next.Offset*size + next.Part*pace*k
 		drift = (cmp.Or(next.Stride, height*k) - height*a.Row) * size

@@ -1,29 +1,52 @@
 package kernel
 
-// Terms is a stack of rows: term t of output row i starts at
+// A Stack is a stack of rows: term t of output row i starts at
 // Data[i·Row + t·Term].
-type Terms struct {
-	Data      []float64
+type Stack[T Float] struct {
+	Data      []T
 	Row, Term int
+}
+
+// Terms is the usual Stack.
+type Terms = Stack[float64]
+
+// A contraction is the routine of [Contract], with the most columns that it takes at once.
+type contraction[T Float] struct {
+	panel   int
+	routine func(out, p, w *T, m, n, terms, ldout, rowStep, termStep, ldw int, add bool)
+}
+
+// pick returns whichever of a routine's two forms has type R.
+func pick[R any](double, single any) *R {
+	if r, ok := double.(*R); ok {
+		return r
+	}
+	return single.(*R)
+}
+
+// Contract is the function [Contract] in float64.
+func (t *Table) Contract(out []float64, ldout int, p Terms, w []float64, ldw, m, n, terms int, add bool) {
+	Contract(t, out, ldout, p, w, ldw, m, n, terms, add)
 }
 
 // Contract sets out[i] to Σₜ p[i,t] ∘ w[t] for m rows of n columns, or adds
 // that to it. The sizes are positive. With one term, out may be p.
-func (t *Table) Contract(out []float64, ldout int, p Terms, w []float64, ldw, m, n, terms int, add bool) {
+func Contract[T Float](t *Table, out []T, ldout int, p Stack[T], w []T, ldw, m, n, terms int, add bool) {
 	_, _, _ = out[(m-1)*ldout+n-1], p.Data[(m-1)*p.Row+(terms-1)*p.Term+n-1], w[(terms-1)*ldw+n-1]
+	c := pick[contraction[T]](&t.contract64, &t.contract32)
 	rows := m
-	if n > t.panel { // all panels take a few rows in turn, so that p is read in order
+	if n > c.panel { // all panels take a few rows in turn, so that p is read in order
 		rows = max(1, 4096/(terms*n))
 	}
 	for i := 0; i < m; i += rows {
-		for j := 0; j < n; j += t.panel {
-			t.contract(&out[i*ldout+j], &p.Data[i*p.Row+j], &w[j], min(rows, m-i),
-				min(t.panel, n-j), terms, ldout, p.Row, p.Term, ldw, add)
+		for j := 0; j < n; j += c.panel {
+			c.routine(&out[i*ldout+j], &p.Data[i*p.Row+j], &w[j],
+				min(rows, m-i), min(c.panel, n-j), terms, ldout, p.Row, p.Term, ldw, add)
 		}
 	}
 }
 
-func contractGo(out, p, w *float64, m, n, terms, ldout, rowStep, termStep, ldw int, add bool) {
+func contractGo[T Float](out, p, w *T, m, n, terms, ldout, rowStep, termStep, ldw int, add bool) {
 	for i := range m {
 		row := span(out, i*ldout, n)
 		for t := range terms {

@@ -25,8 +25,13 @@ type Table struct {
 	product64 Product[float64]
 	product32 Product[float32]
 
-	panel    int // the most columns that the routines below take at once
-	contract func(out, p, w *float64, m, n, terms, ldout, rowStep, termStep, ldw int, add bool)
+	contract64 contraction[float64]
+	contract32 contraction[float32]
+
+	widen  func(dst *float64, src *float32, n int)
+	narrow func(dst *float32, src *float64, n int, scale, offset float64)
+
+	panel int // the most columns that the routines below take at once
 
 	recordPanel int // the same for these two
 	accumulate  func(out *float64, records *byte, runs *Run, operands *Operand,
@@ -103,7 +108,10 @@ var goTable = &Table{
 	product64:   Product[float64]{Rows: 6, Cols: 64, lanes: 64, heights: []int{6}, tile: productGo[float64]},
 	product32:   Product[float32]{Rows: 6, Cols: 64, lanes: 64, heights: []int{6}, tile: productGo[float32]},
 	panel:       goPanel,
-	contract:    contractGo,
+	contract64:  contraction[float64]{goPanel, contractGo[float64]},
+	contract32:  contraction[float32]{goPanel, contractGo[float32]},
+	widen:       widenGo,
+	narrow:      narrowGo,
 	recordPanel: goPanel,
 	accumulate:  accumulateGo,
 	gather:      gatherGo,

@@ -9,6 +9,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/polyad-go/polyad/internal/codec/rawarray"
+	"github.com/polyad-go/polyad/tensor"
 )
 
 // A Class is a family of MATLAB values.
@@ -44,6 +45,8 @@ type Array struct {
 	Header
 	// Values holds a numeric array in row-major order, or a sparse one's entries.
 	Values []float64
+	// Singles takes the place of Values for a numeric array that the file holds in float32.
+	Singles []float32
 	// Index holds the row and column, from 0, of each sparse entry. They are read
 	// in any order, and must be given to a writer by columns.
 	Index [2][]int32
@@ -102,13 +105,20 @@ func (a *Array) Cell(row, column int) *Array {
 	return a.Elements[column*a.Shape[0]+row]
 }
 
-// Numbers returns the values of a real numeric array, and otherwise nil.
+// Numbers returns the Values of a real numeric array, into which it moves any Singles,
+// and otherwise nil.
 func (a *Array) Numbers() []float64 {
 	if a == nil || a.Class != Numeric {
 		return nil
 	}
+	a.setCells(tensor.Storage{Float64: rawarray.Widened(a.Cells())})
 	return a.Values
 }
+
+// Cells returns the values of a numeric array as a tensor's data.
+func (a *Array) Cells() tensor.Storage { return tensor.Storage{Float64: a.Values, Float32: a.Singles} }
+
+func (a *Array) setCells(s tensor.Storage) { a.Values, a.Singles = s.Float64, s.Float32 }
 
 // Strings returns the rows of text, or the text in each cell, without the
 // blanks that pad it. It returns nil for anything else.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/base/memory"
 	"github.com/polyad-go/polyad/internal/codec/rawarray"
+	"github.com/polyad-go/polyad/tensor"
 )
 
 // A version 5 file is a tree of elements. Each has a tag, which gives the type
@@ -159,21 +160,27 @@ func (d *decoder) layout(t tag, shape ...int) (rawarray.Layout, error) {
 
 // numbers returns, in row-major order, an array of that shape from the start of
 // an element's data.
-func (d *decoder) numbers(t tag, shape ...int) (values []float64, err error) {
+func (d *decoder) numbers(t tag, shape ...int) ([]float64, error) {
+	cells, err := d.cells(t, shape...)
+	return rawarray.Widened(cells), err
+}
+
+// cells is numbers for a tensor's data, which stays float32 if it is.
+func (d *decoder) cells(t tag, shape ...int) (cells tensor.Storage, err error) {
 	l, err := d.layout(t, shape...)
 	if err != nil {
-		return nil, err
+		return cells, err
 	}
 	if d.file != nil && t.size >= parallelFrom {
-		values, err = l.ReadAt(d.file, d.at, d.threads)
+		cells, err = l.LoadAt(d.file, d.at, d.threads)
 	} else {
-		values, err = l.Read(d.stream)
+		cells, err = l.Load(d.stream)
 		d.at += int64(l.Bytes())
 	}
 	if err != nil {
-		return nil, err
+		return cells, err
 	}
-	return values, d.skipTo(t.next)
+	return cells, d.skipTo(t.next)
 }
 
 // counts returns the next element, which must hold sizes or indices.

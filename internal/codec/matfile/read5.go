@@ -206,7 +206,8 @@ func (d *decoder) body(a *Array, depth int) error {
 	if float64(t.count()) != a.count() {
 		return errDamaged
 	}
-	a.Values, err = d.numbers(t, a.Shape...)
+	cells, err := d.cells(t, a.Shape...)
+	a.setCells(cells)
 	return err
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/polyad-go/polyad/internal/codec/rawarray"
+	"github.com/polyad-go/polyad/tensor"
 )
 
 // A version 4 file is a sequence of matrices. Each has five 32-bit numbers, a
@@ -99,11 +100,11 @@ func open4(file *io.SectionReader, threads int) ([]*Variable, error) {
 			if v.Complex {
 				return &Array{Header: v.Header}, nil
 			}
-			values, err := h.ReadAt(file, start, threads)
+			cells, err := h.LoadAt(file, start, threads)
 			if err != nil {
 				return nil, err
 			}
-			return array4(v.Header, values)
+			return array4(v.Header, cells)
 		}
 		variables = append(variables, v)
 		offset = start + int64(size)
@@ -135,11 +136,15 @@ func (h *Header) sparseHeader4(stored header4, file *io.SectionReader, start int
 
 func isIndex(v float64) bool { return v >= 1 && v <= math.MaxInt32+1 && v == math.Trunc(v) }
 
-func array4(h Header, values []float64) (*Array, error) {
+func array4(h Header, cells tensor.Storage) (*Array, error) {
 	a := &Array{Header: h}
+	if h.Class == Numeric {
+		a.setCells(cells)
+		return a, nil
+	}
+	values := rawarray.Widened(cells)
 	switch {
-	case h.Class == Numeric || len(values) == 0:
-		a.Values = values
+	case len(values) == 0:
 	case h.Class == Text:
 		for row := range slices.Chunk(codeUnits(values), h.Shape[1]) {
 			a.Rows = append(a.Rows, textRows(row, 1)...)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/base/memory"
 	"github.com/polyad-go/polyad/internal/codec/rawarray"
+	"github.com/polyad-go/polyad/tensor"
 )
 
 // An Archive is the arrays of a .npz file, in the file's order.
@@ -94,12 +95,15 @@ func (m *Member) failure(err error) error {
 // Values returns an array of real numbers, in row-major order.
 func (m *Member) Values() ([]float64, error) { return numbers(m, m.Read) }
 
+// Cells is Values for a tensor's data, which stays float32 if it is.
+func (m *Member) Cells() (tensor.Storage, error) { return numbers(m, m.Load) }
+
 // Indices is Values for whole numbers from 0 that fit 32 bits.
 func (m *Member) Indices() ([]int32, error) { return numbers(m, m.ReadIndices) }
 
-func numbers[T any](m *Member, read func(io.Reader) ([]T, error)) (values []T, err error) {
+func numbers[T any](m *Member, read func(io.Reader) (T, error)) (values T, err error) {
 	if err := m.CheckReal(); err != nil {
-		return nil, m.failure(err)
+		return values, m.failure(err)
 	}
 	err = m.elements(m.Bytes(), func(r io.Reader) (err error) {
 		values, err = read(r)

@@ -30,7 +30,7 @@ func (l Layout) ReadIndices(r io.Reader) ([]int32, error) {
 	values, raw := make([]float64, min(len(indices), tileSize)), l.newRaw(len(indices))
 	for chunk := range slices.Chunk(indices, tileSize) {
 		part := values[:len(chunk)]
-		if err := cmp.Or(l.decode(part, 0, raw, streamed(r)), narrow(chunk, part)); err != nil {
+		if err := cmp.Or(decode(l, part, 0, raw, streamed(r)), narrow(chunk, part)); err != nil {
 			return nil, err
 		}
 	}

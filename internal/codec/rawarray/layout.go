@@ -8,6 +8,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/base/memory"
 	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/tensor"
 )
 
 // MaxInflation is the most that deflate can expand its input, which bounds
@@ -45,11 +46,48 @@ func (l Layout) Count() float64 {
 func (l Layout) Bytes() float64 { return l.Count() * float64(l.Type.Size()) }
 
 // Read returns, in row-major order, the array that comes next in a stream.
-func (l Layout) Read(r io.Reader) ([]float64, error) { return l.read(nil, true, streamed(r)) }
+func (l Layout) Read(r io.Reader) ([]float64, error) { return read[float64](l, nil, true, streamed(r)) }
 
 // ReadAt is Read, in parallel, for the array at an offset of a file. Zero
 // threads means one for each CPU.
 func (l Layout) ReadAt(file *io.SectionReader, offset int64, threads int) ([]float64, error) {
+	return readAt[float64](l, file, offset, threads)
+}
+
+// Load is Read for a tensor's data, which stays float32 if it is.
+func (l Layout) Load(r io.Reader) (s tensor.Storage, err error) {
+	if l.Type == Float32 {
+		s.Float32, err = read[float32](l, nil, true, streamed(r))
+	} else {
+		s.Float64, err = l.Read(r)
+	}
+	return s, err
+}
+
+// LoadAt is to Load as ReadAt is to Read.
+func (l Layout) LoadAt(file *io.SectionReader, offset int64, threads int) (s tensor.Storage, err error) {
+	if l.Type == Float32 {
+		s.Float32, err = readAt[float32](l, file, offset, threads)
+	} else {
+		s.Float64, err = l.ReadAt(file, offset, threads)
+	}
+	return s, err
+}
+
+// Widened returns what Load has read as Read would have.
+func Widened(s tensor.Storage) []float64 {
+	if s.Float32 == nil {
+		return s.Float64
+	}
+	values := memory.Make[float64](len(s.Float32))
+	widen[float32](values, memory.Bytes(s.Float32))
+	return values
+}
+
+// A float is a type in which arrays are kept. Only a file's float32s are kept as float32.
+type float interface{ float32 | float64 }
+
+func readAt[T float](l Layout, file *io.SectionReader, offset int64, threads int) ([]T, error) {
 	if l.Bytes() > float64(file.Size()-offset) {
 		return nil, io.ErrUnexpectedEOF
 	}
@@ -58,7 +96,7 @@ func (l Layout) ReadAt(file *io.SectionReader, offset int64, threads int) ([]flo
 		p = pool.New(threads)
 		defer p.Close()
 	}
-	return l.read(p, false, func(b []byte, at int64) error {
+	return read[T](l, p, false, func(b []byte, at int64) error {
 		if n, err := file.ReadAt(b, offset+at); n < len(b) {
 			return err
 		}
@@ -76,31 +114,31 @@ func streamed(r io.Reader) fetcher {
 	}
 }
 
-func (l Layout) read(p *pool.Pool, stream bool, fetch fetcher) ([]float64, error) {
+func read[T float](l Layout, p *pool.Pool, stream bool, fetch fetcher) ([]T, error) {
 	if l.Count() == 0 {
 		return nil, nil
 	}
-	if err := memory.Check("the array", 8*l.Count()); err != nil {
+	if err := memory.Check("the array", float64(sizeOf[T]())*l.Count()); err != nil {
 		return nil, err
 	}
-	values := memory.Make[float64](int(l.Count()))
+	values := memory.Make[T](int(l.Count()))
 	t := newTiling(l.Shape, l.ColumnMajor, stream)
 	errs := make([]error, p.Threads())
 	p.Split(t.count(), tileSize, func(part, lo, hi int) {
-		buffer, raw := t.newBuffer(), l.newRaw(len(values))
+		buffer, raw := newBuffer[T](t), l.newRaw(len(values))
 		for k := lo; k < hi; k++ {
 			at := t.tile(k)
-			staged, run := t.staged(at, values, buffer), at.width
+			staged, run := stage(t, at, values, buffer), at.width
 			if at.width == t.slabSize {
 				run = len(staged) // whole slabs follow each other
 			}
 			for s := range len(staged) / run {
-				errs[part] = l.decode(staged[s*run:][:run], (at.slab+s)*t.slabSize+at.start, raw, fetch)
+				errs[part] = decode(l, staged[s*run:][:run], (at.slab+s)*t.slabSize+at.start, raw, fetch)
 				if errs[part] != nil {
 					return
 				}
 			}
-			t.transpose(at, values, staged, false)
+			transpose(t, at, values, staged, false)
 		}
 	})
 	if err := cmp.Or(errs...); err != nil {
@@ -115,21 +153,23 @@ func (l Layout) newRaw(n int) []byte {
 }
 
 // decode fills dst with the file's elements from first on.
-func (l Layout) decode(dst []float64, first int, raw []byte, fetch fetcher) error {
+func decode[T float](l Layout, dst []T, first int, raw []byte, fetch fetcher) error {
 	c := codecs[l.Type]
-	for chunk := range slices.Chunk(dst, tileSize) {
+	wide, converts := any(&dst).(*[]float64)
+	converts = converts && l.Type != Float64
+	for lo := 0; lo < len(dst); lo += tileSize {
+		chunk := dst[lo:min(lo+tileSize, len(dst))]
 		b := raw[:len(chunk)*c.size]
-		if l.Type == Float64 {
+		if !converts {
 			b = memory.Bytes(chunk)
 		}
-		if err := fetch(b, int64(first)*int64(c.size)); err != nil {
+		if err := fetch(b, int64(first+lo)*int64(c.size)); err != nil {
 			return err
 		}
 		reorder(b, c.size, l.BigEndian)
-		if l.Type != Float64 {
-			c.decode(chunk, b)
+		if converts {
+			c.decode((*wide)[lo:][:len(chunk)], b)
 		}
-		first += len(chunk)
 	}
 	return nil
 }
@@ -168,11 +208,11 @@ func (l Layout) Write(w io.Writer, values []float64) error {
 func ByColumns(shape []int, values []float64) iter.Seq[[]float64] {
 	return func(yield func([]float64) bool) {
 		t := newTiling(shape, true, true)
-		buffer := t.newBuffer()
+		buffer := newBuffer[float64](t)
 		for k := range t.count() {
 			at := t.tile(k)
-			staged := t.staged(at, values, buffer)
-			t.transpose(at, values, staged, true)
+			staged := stage(t, at, values, buffer)
+			transpose(t, at, values, staged, true)
 			if !yield(staged) {
 				return
 			}

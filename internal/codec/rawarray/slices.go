@@ -3,10 +3,14 @@ package rawarray
 import (
 	"io"
 	"slices"
+
+	"github.com/polyad-go/polyad/tensor"
 )
 
-// ReadSlices is [Layout.ReadAt] for count slices of a mode, from the first on.
-func (l Layout) ReadSlices(file *io.SectionReader, offset int64, mode, first, count, threads int) ([]float64, error) {
+// LoadSlices is [Layout.LoadAt] for count slices of a mode, from the first on.
+func (l Layout) LoadSlices(
+	file *io.SectionReader, offset int64, mode, first, count, threads int,
+) (tensor.Storage, error) {
 	faster := l.Shape[mode+1:]
 	if l.ColumnMajor {
 		faster = l.Shape[:mode]
@@ -14,7 +18,7 @@ func (l Layout) ReadSlices(file *io.SectionReader, offset int64, mode, first, co
 	step := int64(Layout{Type: l.Type, Shape: faster}.Bytes())
 	own := runs{file, offset + int64(first)*step, int64(count) * step, int64(l.Shape[mode]) * step}
 	l.Shape = slices.Replace(slices.Clone(l.Shape), mode, mode+1, count)
-	return l.ReadAt(io.NewSectionReader(own, 0, int64(l.Bytes())), 0, threads)
+	return l.LoadAt(io.NewSectionReader(own, 0, int64(l.Bytes())), 0, threads)
 }
 
 // runs reads evenly spaced runs of a file's bytes as if they lay end to end.

@@ -61,15 +61,15 @@ func (t tiling) tile(k int) tile {
 
 // newBuffer returns room for a tile in the file's order, if that is not the
 // order of memory.
-func (t tiling) newBuffer() []float64 {
+func newBuffer[T float](t tiling) []T {
 	if t.inner == nil {
 		return nil
 	}
-	return make([]float64, t.width*t.depth)
+	return make([]T, t.width*t.depth)
 }
 
-// staged returns where a tile stands in the file's order.
-func (t tiling) staged(at tile, values, buffer []float64) []float64 {
+// stage returns where a tile stands in the file's order.
+func stage[T float](t tiling, at tile, values, buffer []T) []T {
 	if t.inner == nil {
 		return values[at.start : at.start+at.width]
 	}
@@ -78,7 +78,7 @@ func (t tiling) staged(at tile, values, buffer []float64) []float64 {
 
 // transpose copies a staged tile into the row-major values, or the other way
 // if gather is set.
-func (t tiling) transpose(at tile, values, staged []float64, gather bool) {
+func transpose[T float](t tiling, at tile, values, staged []T, gather bool) {
 	if t.inner == nil {
 		return
 	}

@@ -1,5 +1,5 @@
 // Package rawarray moves arrays of binary numbers between files and row-major
-// float64 slices, without a second copy of the whole.
+// slices of floats, without a second copy of the whole.
 package rawarray
 
 import (

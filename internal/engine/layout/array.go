@@ -7,6 +7,7 @@ import (
 	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
+	"github.com/polyad-go/polyad/internal/kernel"
 )
 
 // An Array is a dense tensor whose modes may be stored in any order, so that a
@@ -15,11 +16,28 @@ type Array struct {
 	// Modes lists the modes from the slowest to the fastest, and Sizes their sizes.
 	Modes, Sizes []int
 	Values       []float64
+	// Singles takes the place of Values for data that is kept in float32.
+	Singles []float32
 }
 
 // NewArray returns the array with those row-major values.
 func NewArray(shape []int, values []float64) Array {
-	return Array{numbers.Below(len(shape)), shape, values}
+	return Array{Modes: numbers.Below(len(shape)), Sizes: shape, Values: values}
+}
+
+// Stored returns the values, in whichever precision they have.
+func (a Array) Stored() linalg.Values { return linalg.Values{Float64: a.Values, Float32: a.Singles} }
+
+// Len returns the number of cells.
+func (a Array) Len() int { return product(a.Sizes) }
+
+// Shape returns the size of each mode, in the modes' own order.
+func (a Array) Shape() []int {
+	shape := make([]int, len(a.Modes))
+	for at, mode := range a.Modes {
+		shape[mode] = a.Sizes[at]
+	}
+	return shape
 }
 
 // Place returns where a mode stands in Modes.
@@ -34,14 +52,14 @@ func (a Array) Times(p *pool.Pool, mode int, alpha float64, u linalg.Matrix, buf
 	out.Reshape(slabs*run, u.Cols)
 	const shortRun = 4 // slabs of which are taken together, by one product with u ⊗ I
 	if run == 1 || run <= shortRun && slabs > run*u.Cols {
-		linalg.Product(p, linalg.Form{}, linalg.Wrap(slabs, run*u.Cols, out.Data),
-			alpha, linalg.Wrap(slabs, u.Rows*run, a.Values), spread(u, run))
+		linalg.StoredProduct(p, linalg.Form{}, linalg.Wrap(slabs, run*u.Cols, out.Data),
+			alpha, a.Stored().Matrix(0, slabs, u.Rows*run), spread(u, run))
 	} else {
 		p.Split(out.Rows, float64(u.Rows)*linalg.ElementCost(u.Cols), func(_, lo, hi int) {
 			for lo < hi {
-				slab, first := linalg.Wrap(u.Rows, run, a.Values[lo/run*u.Rows*run:]), lo%run
+				slab, first := a.Stored().Matrix(lo/run*u.Rows*run, u.Rows, run), lo%run
 				count := min(run-first, hi-lo)
-				linalg.Product(nil, linalg.Form{TransA: true}, out.RowRange(lo, lo+count),
+				linalg.StoredProduct(nil, linalg.Form{TransA: true}, out.RowRange(lo, lo+count),
 					alpha, slab.ColRange(first, first+count), u)
 				lo += count
 			}
@@ -66,19 +84,23 @@ func spread(u linalg.Matrix, blocks int) linalg.Matrix {
 	return m
 }
 
-// Arranged returns the array with its modes in that order. It is a copy unless
-// they are so already.
+// Arranged returns the array in float64, with its modes in that order. It is a copy
+// unless it is so already.
 func (a Array) Arranged(modes []int) Array {
-	if slices.Equal(modes, a.Modes) {
+	if slices.Equal(modes, a.Modes) && a.Singles == nil {
 		return a
 	}
-	b := Array{Modes: modes, Values: memory.Make[float64](len(a.Values))}
+	b := Array{Modes: modes, Values: memory.Make[float64](a.Len())}
 	var strides []int
 	for _, mode := range modes {
 		at := a.Place(mode)
 		b.Sizes, strides = append(b.Sizes, a.Sizes[at]), append(strides, product(a.Sizes[at+1:]))
 	}
-	gatherStrided(b.Values, a.Values, b.Sizes, strides)
+	if a.Singles != nil {
+		gatherStrided(b.Values, a.Singles, b.Sizes, strides)
+	} else {
+		gatherStrided(b.Values, a.Values, b.Sizes, strides)
+	}
 	return b
 }
 
@@ -92,11 +114,11 @@ func (a Array) Unfolding(mode int, others []int) linalg.Matrix {
 	return linalg.Wrap(b.Sizes[0], product(b.Sizes[1:]), b.Values)
 }
 
-func gatherStrided(dst, src []float64, sizes, strides []int) {
+func gatherStrided[T kernel.Float](dst []float64, src []T, sizes, strides []int) {
 	stride := strides[0]
 	if len(sizes) == 1 {
 		for i := range dst {
-			dst[i] = src[i*stride]
+			dst[i] = float64(src[i*stride])
 		}
 		return
 	}

@@ -27,7 +27,7 @@ func NewCompressed(p *pool.Pool, bases []linalg.Matrix, core []float64, order []
 	for _, basis := range bases {
 		x.shape, ranks = append(x.shape, basis.Rows), append(ranks, basis.Cols)
 	}
-	x.core = NewDense(p, ranks, core, 1, order)
+	x.core = NewDense(p, NewArray(ranks, core), 1, order)
 	return x
 }
 
@@ -52,7 +52,7 @@ func (x *Compressed) AnyMode() int { return 0 }
 
 // Cost implements Complete.
 func (x *Compressed) Cost(rank int) float64 {
-	return x.share * CompressedCost(x.shape, x.core.shape, rank)
+	return x.share * CompressedCost(x.shape, x.core.sizes, rank)
 }
 
 // CompressedCost is the Cost of a Compressed of that shape with a core of those ranks.

@@ -101,7 +101,7 @@ func TestDense(t *testing.T) {
 		}
 		rank, e, order := 1+rng.IntN(40), everyCell(rng, shape), rng.Perm(len(shape))
 		order = order[rng.IntN(2):]
-		x := NewDense(p, shape, e.Values, 0.5, order)
+		x := NewDense(p, NewArray(shape, e.Values), 0.5, order)
 		checkSweeps(t, rng, x, e, order, rank)
 
 		factors, want := randomFactors(rng, shape, rank), 0.0
@@ -116,10 +116,10 @@ func TestDense(t *testing.T) {
 
 func TestThreeWaySweepTakesOneAndAHalfPasses(t *testing.T) {
 	rng, shape := rand.New(rand.NewPCG(1, 0)), []int{60, 60, 60}
-	x := NewDense(nil, shape, make([]float64, product(shape)), 1, []int{0, 1, 2})
+	x := NewDense(nil, NewArray(shape, make([]float64, product(shape))), 1, []int{0, 1, 2})
 	factors, passes := randomFactors(rng, shape, 3), 0
 	for update := range 12 {
-		if !x.canServe(update%3, factors) {
+		if !(densePass[float64]{Dense: x}).canServe(update%3, factors) {
 			passes++
 		}
 		x.MTTKRP(linalg.New(60, 3), update%3, factors)

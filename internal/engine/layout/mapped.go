@@ -19,10 +19,10 @@ const mappedWidth, mappedCells = 512, 24 * 512
 // tensor that f makes to those of out that are not empty. That tensor exists only
 // a block at a time: seen as a matrix it is Y = f(L·Rᵀ), where L and R are
 // Khatri-Rao products, and Y·R and Yᵀ·L are the partial tensors of all modes.
-// The layout's values are not read.
+// The layout must be row-major, and its values are not read.
 func (x *Dense) AddMapped(out, factors []linalg.Matrix, f CellMap) float64 {
 	cut, rank := x.evenCut(), factors[0].Cols
-	rows, cols := product(x.shape[:cut]), product(x.shape[cut:])
+	rows, cols := product(x.sizes[:cut]), product(x.sizes[cut:])
 	partial := func(out []linalg.Matrix, size int) *linalg.Matrix {
 		if !slices.ContainsFunc(out, func(m linalg.Matrix) bool { return m.Rows > 0 }) {
 			size = 0
@@ -52,8 +52,8 @@ func (x *Dense) AddMapped(out, factors []linalg.Matrix, f CellMap) float64 {
 
 // evenCut returns how many modes to count as rows for the squarest matrix.
 func (x *Dense) evenCut() int {
-	best, sides := 1, func(cut int) int { return product(x.shape[:cut]) + product(x.shape[cut:]) }
-	for cut := 2; cut < len(x.shape); cut++ {
+	best, sides := 1, func(cut int) int { return product(x.sizes[:cut]) + product(x.sizes[cut:]) }
+	for cut := 2; cut < len(x.sizes); cut++ {
 		if sides(cut) <= sides(best) {
 			best = cut
 		}
@@ -119,7 +119,7 @@ func (x *Dense) addFinished(out, factors []linalg.Matrix, partial linalg.Matrix)
 			linalg.AddScaled(sum, 1, partial)
 		default:
 			part := linalg.Borrow[float64](sum.Rows, sum.Cols)
-			(&Dense{pool: x.pool, partial: partial}).finish(*part, factors[:mode], factors[mode+1:])
+			finish(x.pool, *part, partial, factors[:mode], factors[mode+1:])
 			linalg.AddScaled(sum, 1, *part)
 			linalg.Return(part)
 		}

@@ -21,8 +21,8 @@ func roomForPartial(cells, rank float64) float64 {
 // PartialBytes returns the size of the largest partial tensor that sweeps keep.
 func (x *Dense) PartialBytes(rank int) (bytes float64) {
 	for _, mode := range x.order {
-		if r := x.plan(mode, rank); r.hi-r.lo < len(x.shape)-1 {
-			bytes = max(bytes, 8*float64(rank)*float64(len(x.values)/product(x.shape[r.lo:r.hi])))
+		if r := x.plan(mode, rank); r.hi-r.lo < len(x.sizes)-1 {
+			bytes = max(bytes, 8*float64(rank)*float64(x.values.Len()/product(x.sizes[r.lo:r.hi])))
 		}
 	}
 	return bytes
@@ -54,13 +54,13 @@ func (x *Dense) cheapest(mode, rank int) modeRange {
 	later := math.Pow(discount, 1/float64(len(x.order)))
 	for u := len(upcoming) - 1; u >= 0; u-- {
 		cost[u] = math.Inf(1)
-		for lo := range x.shape {
-			for r := (modeRange{lo, lo + 1}); r.hi <= len(x.shape) && !r.has(upcoming[u]); r.hi++ {
+		for lo := range x.sizes {
+			for r := (modeRange{lo, lo + 1}); r.hi <= len(x.sizes) && !r.has(upcoming[u]); r.hi++ {
 				served := slices.IndexFunc(upcoming[u:], r.has)
 				if served < 0 {
 					served = len(upcoming) - u
 				}
-				if r.hi-r.lo == len(x.shape)-1 {
+				if r.hi-r.lo == len(x.sizes)-1 {
 					served = 1 // the result is the MTTKRP itself, and is not kept
 				}
 				// A pass's cost is shared evenly among the updates that it serves.
@@ -77,9 +77,9 @@ func (x *Dense) cheapest(mode, rank int) modeRange {
 // passCost estimates the time to contract a range and serve some updates from
 // the result, in units of reading the tensor once.
 func (x *Dense) passCost(r modeRange, rank, served int) float64 {
-	cells := float64(len(x.values))
-	middle := float64(product(x.shape[r.lo:r.hi]))
-	inner := product(x.shape[r.hi:])
+	cells := float64(x.values.Len())
+	middle := float64(product(x.sizes[r.lo:r.hi]))
+	inner := product(x.sizes[r.hi:])
 	partial := float64(rank) / middle
 	pass := max(1, float64(rank)/kernel.Active.Balance)
 	// A tile of the product is about twelve rows of the result.

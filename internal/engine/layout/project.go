@@ -66,7 +66,7 @@ func othersBySize(shape []int, mode int) []int {
 	return others
 }
 
-// DenseProjector projects a row-major array where it lies.
+// DenseProjector projects an array where it lies.
 //
 // A pass over it contracts one mode, and leaves a smaller tensor that serves
 // every other mode for as long as that factor stays as it is. Contracting the
@@ -109,22 +109,22 @@ func ProjectorBytes(shape, ranks []int) (held, most float64) {
 	return min(3*whole*kept[1], most), most
 }
 
-// NewDenseProjector returns the projector of scale·values.
-func NewDenseProjector(p *pool.Pool, shape []int, values []float64, scale float64) *DenseProjector {
+// NewDenseProjector returns the projector of scale·a.
+func NewDenseProjector(p *pool.Pool, a Array, scale float64) *DenseProjector {
 	return &DenseProjector{
 		pool:       p,
-		data:       NewArray(shape, values),
+		data:       a,
 		scale:      scale,
 		contracted: -1,
-		seen:       make([]uint64, len(shape)),
+		seen:       make([]uint64, len(a.Modes)),
 	}
 }
 
 // Shape implements Projector.
-func (x *DenseProjector) Shape() []int { return x.data.Sizes }
+func (x *DenseProjector) Shape() []int { return x.data.Shape() }
 
 // Others implements Projector.
-func (x *DenseProjector) Others(mode int) []int { return othersBySize(x.data.Sizes, mode) }
+func (x *DenseProjector) Others(mode int) []int { return othersBySize(x.Shape(), mode) }
 
 // Project implements Projector.
 func (x *DenseProjector) Project(mode int, factors []linalg.Matrix, visit func(part, first int, y linalg.Matrix)) {

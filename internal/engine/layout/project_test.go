@@ -54,7 +54,7 @@ func TestProjectorsAgreeWithTheDefinition(t *testing.T) {
 		}
 		modes := numbers.Below(len(c.shape))
 		projectors := []Projector{
-			NewDenseProjector(p, c.shape, values, 2),
+			NewDenseProjector(p, NewArray(c.shape, values), 2),
 			NewTrees(p, e, modes, [][]float64{e.Values}, []float64{2})[0],
 		}
 		factors := make([]linalg.Matrix, len(modes))
@@ -83,7 +83,7 @@ func TestProjectorBytesBoundsWhatIsAllocated(t *testing.T) {
 		for mode, size := range shape {
 			factors[mode] = linalg.New(size, ranks[mode])
 		}
-		x := NewDenseProjector(nil, shape, make([]float64, product(shape)), 1)
+		x := NewDenseProjector(nil, NewArray(shape, make([]float64, product(shape))), 1)
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		for mode := range shape {

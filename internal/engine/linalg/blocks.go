@@ -29,6 +29,10 @@ type blocking[T kernel.Float] struct {
 
 // run takes the product on one thread, in blocks that suit the caches.
 func (job product[T]) run() {
+	if job.foreign.values.Len() > 0 {
+		job.runConverting()
+		return
+	}
 	m, n, tile := job.c.Rows, job.c.Cols, job.kernel
 	by := blocking[T]{width: evenly(n, widestBlock, tile.Cols), next: job.nextInOrder}
 	by.depth = evenly(job.depth, bBlock/by.width, 1)

@@ -29,23 +29,29 @@ func MulTransB[T kernel.Float](p *pool.Pool, c, a, b Mat[T]) {
 // It streams a, in either form, straight from where it lies, and keeps b in
 // cache. So make the large operand a.
 func Product[T kernel.Float](p *pool.Pool, form Form, c Mat[T], alpha T, a, b Mat[T]) {
-	m, k := dims(a, form.TransA)
-	kb, n := dims(b, form.TransB)
-	mustAgree(c.Rows == m && c.Cols == n && k == kb)
-	tile, update := kernel.ProductOf[T](kernel.Active), kernel.Replace
-	if form.Add {
-		update = kernel.Add
-	}
-	if small := m*k > 0 && m*k < fetchFrom && n <= 2*tile.Cols; small && !form.TransB {
+	job := newProduct(form, c, alpha, a, b)
+	m, n, tile := c.Rows, c.Cols, job.kernel
+	if small := m*job.depth > 0 && m*job.depth < fetchFrom && n <= 2*tile.Cols; small && !form.TransB {
 		// Blocking and threading would take longer than the arithmetic.
 		for j := 0; j < n; j += tile.Panel(n - j) {
-			tile.Multiply(c.Data[j:], c.Stride, strided(a, form.TransA), b.Data[j:],
-				b.Stride, m, tile.Panel(n-j), k, alpha, update, kernel.Next{})
+			tile.Multiply(c.Data[j:], c.Stride, job.a, b.Data[j:],
+				b.Stride, m, tile.Panel(n-j), job.depth, alpha, job.update, kernel.Next{})
 		}
 		return
 	}
-	job := product[T]{
-		kernel: tile,
+	job.start(p)
+}
+
+func newProduct[T kernel.Float](form Form, c Mat[T], alpha T, a, b Mat[T]) product[T] {
+	m, k := dims(a, form.TransA)
+	kb, n := dims(b, form.TransB)
+	mustAgree(c.Rows == m && c.Cols == n && k == kb)
+	update := kernel.Replace
+	if form.Add {
+		update = kernel.Add
+	}
+	return product[T]{
+		kernel: kernel.ProductOf[T](kernel.Active),
 		alpha:  alpha,
 		update: update,
 		c:      c,
@@ -53,11 +59,16 @@ func Product[T kernel.Float](p *pool.Pool, form Form, c Mat[T], alpha T, a, b Ma
 		b:      strided(b, form.TransB),
 		depth:  k,
 	}
+}
+
+// start takes the product, on as many threads as it is worth.
+func (job product[T]) start(p *pool.Pool) {
+	m, n, k := job.c.Rows, job.c.Cols, job.depth
 	switch cost := float64(m) * float64(k) * ElementCost(n); {
 	case m == 0 || n == 0:
 	case k == 0:
-		if !form.Add {
-			c.Zero()
+		if job.update == kernel.Replace {
+			job.c.Zero()
 		}
 	case p.Parts(max(m, k), cost/float64(max(m, k))) == 1:
 		job.run()
@@ -96,6 +107,18 @@ type product[T kernel.Float] struct {
 	depth  int
 	alpha  T
 	update kernel.Update
+	// foreign, if it has values, holds those of a.
+	foreign foreign
+}
+
+// skipping returns the job with a from row i and term k on.
+func (job product[T]) skipping(i, k int) product[T] {
+	if job.foreign.values.Len() > 0 {
+		job.foreign.values = job.foreign.values.From(i*job.a.Row + k*job.a.Col)
+	} else {
+		job.a = from(job.a, i, k)
+	}
+	return job
 }
 
 // spread cuts the product along its longest side.
@@ -116,8 +139,8 @@ func (job product[T]) spread(p *pool.Pool, cost float64) {
 		})
 	default:
 		bands(m, job.kernel.Rows, func(lo, hi int) {
-			part := job
-			part.c, part.a = job.c.RowRange(lo, hi), from(job.a, lo, 0)
+			part := job.skipping(lo, 0)
+			part.c = job.c.RowRange(lo, hi)
 			part.run()
 		})
 	}
@@ -130,9 +153,8 @@ const smallOutput = 1 << 16
 // spreadDepth gives each thread some of the terms.
 func (job product[T]) spreadDepth(p *pool.Pool, cost float64) {
 	SumInParts(p, job.c, job.depth, cost, func(sum Mat[T], lo, hi int) {
-		part := job
+		part := job.skipping(0, lo)
 		part.c = sum
-		part.a = from(job.a, 0, lo)
 		part.b = from(job.b, lo, 0)
 		part.depth = hi - lo
 		if lo > 0 {

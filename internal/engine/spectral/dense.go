@@ -2,27 +2,29 @@ package spectral
 
 import (
 	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/engine/layout"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 )
 
-// An Unfolding is a row-major array, times a scale, seen as a matrix Y with a
+// An Unfolding is an array, times a scale, seen as a matrix Y with a
 // row for each index of one mode. The array is a stack of slabs, each with those
 // rows and a run of the columns.
 type Unfolding struct {
 	pool             *pool.Pool
 	slabs, rows, run int
-	values           []float64
+	values           linalg.Values
 	scale            float64
 }
 
-// Unfold returns a mode's unfolding of scale·values, without a copy. The scale
+// Unfold returns a mode's unfolding of scale·a, without a copy. The scale
 // should bring the data to a size whose square does not overflow.
-func Unfold(p *pool.Pool, shape []int, values []float64, scale float64, mode int) Unfolding {
-	y := Unfolding{pool: p, slabs: 1, rows: shape[mode], run: 1, values: values, scale: scale}
-	for _, size := range shape[:mode] {
+func Unfold(p *pool.Pool, a layout.Array, scale float64, mode int) Unfolding {
+	at := a.Place(mode)
+	y := Unfolding{pool: p, slabs: 1, rows: a.Sizes[at], run: 1, values: a.Stored(), scale: scale}
+	for _, size := range a.Sizes[:at] {
 		y.slabs *= size
 	}
-	for _, size := range shape[mode+1:] {
+	for _, size := range a.Sizes[at+1:] {
 		y.run *= size
 	}
 	return y
@@ -39,7 +41,7 @@ func (y Unfolding) Leading(k int, effort Effort) (vectors linalg.Matrix, singula
 	if k == 0 {
 		return linalg.Matrix{Rows: y.rows}, nil
 	}
-	cells := float64(len(y.values))
+	cells := float64(y.values.Len())
 	gramCost := cells*(0.5+linalg.ElementCost(side)*0.6) + min(spectrumCost(side), 20*stepCost(side, k))
 	vectors, values, ok := tryIteration(y.pool, y.gramTimes, y.rows, k, effort, 2*cells*linalg.ElementCost(k), gramCost)
 	if ok {
@@ -81,23 +83,23 @@ func (y Unfolding) leftVectors(vectors linalg.Matrix, values []float64) (linalg.
 }
 
 // slab returns one slab.
-func (y Unfolding) slab(s int) linalg.Matrix {
-	return linalg.Wrap(y.rows, y.run, y.values[s*y.rows*y.run:])
-}
+func (y Unfolding) slab(s int) linalg.Stored { return y.values.Matrix(s*y.rows*y.run, y.rows, y.run) }
 
 // rowBlock returns as many rows as buffer has, from first on and not scaled:
 // where they lie if it can, and otherwise in buffer.
 func (y Unfolding) rowBlock(buffer linalg.Matrix, first int) linalg.Matrix {
 	last := first + buffer.Rows
-	switch {
-	case y.slabs == 1:
-		return y.slab(0).RowRange(first, last)
-	case y.run == 1:
-		buffer.TransposeFrom(linalg.Wrap(y.slabs, y.rows, y.values).ColRange(first, last))
-	default:
-		for s := range y.slabs {
-			buffer.ColRange(s*y.run, (s+1)*y.run).CopyFrom(y.slab(s).RowRange(first, last))
-		}
+	if y.slabs == 1 {
+		return y.slab(0).RowRange(first, last).Wide(&buffer)
+	}
+	wide := linalg.Borrow[float64](0, 0)
+	defer linalg.Return(wide)
+	if y.run == 1 {
+		buffer.TransposeFrom(y.values.Matrix(0, y.slabs, y.rows).ColRange(first, last).Wide(wide))
+		return buffer
+	}
+	for s := range y.slabs {
+		buffer.ColRange(s*y.run, (s+1)*y.run).CopyFrom(y.slab(s).RowRange(first, last).Wide(wide))
 	}
 	return buffer
 }
@@ -105,7 +107,7 @@ func (y Unfolding) rowBlock(buffer linalg.Matrix, first int) linalg.Matrix {
 // columnBlock is rowBlock for the rows of Yᵀ.
 func (y Unfolding) columnBlock(buffer linalg.Matrix, first int) linalg.Matrix {
 	if y.run == 1 {
-		return linalg.Wrap(buffer.Rows, y.rows, y.values[first*y.rows:])
+		return y.values.Matrix(first*y.rows, buffer.Rows, y.rows).Wide(&buffer)
 	}
 	y.eachRun(first, first+buffer.Rows, func(column int, run linalg.Matrix) {
 		buffer.RowRange(column-first, column-first+run.Cols).TransposeFrom(run)
@@ -115,10 +117,12 @@ func (y Unfolding) columnBlock(buffer linalg.Matrix, first int) linalg.Matrix {
 
 // eachRun visits columns lo to hi−1, a slab at a time.
 func (y Unfolding) eachRun(lo, hi int, visit func(column int, run linalg.Matrix)) {
+	wide := linalg.Borrow[float64](0, 0)
+	defer linalg.Return(wide)
 	for lo < hi {
 		at := lo % y.run
 		count := min(y.run-at, hi-lo)
-		visit(lo, y.slab(lo/y.run).ColRange(at, at+count))
+		visit(lo, y.slab(lo/y.run).ColRange(at, at+count).Wide(wide))
 		lo += count
 	}
 }

@@ -79,7 +79,7 @@ func TestAgreesWithTheSVD(t *testing.T) {
 							return
 						}
 						y := unfolded(shape, values, mode)
-						vectors, singular := Unfold(p, shape, values, 1, mode).Leading(k, Effort{})
+						vectors, singular := Unfold(p, layout.NewArray(shape, values), 1, mode).Leading(k, Effort{})
 						check(t, y, k, vectors, singular)
 						vectors, singular = SparseLeading(p, e, mode, k, Effort{})
 						check(t, y, k, vectors, singular)
@@ -94,7 +94,7 @@ func TestIterationOnEveryUnfolding(t *testing.T) {
 	shape := []int{60, 50, 40}
 	values, _ := randomArray(shape, 1)
 	for mode := range shape {
-		vectors, squares, _ := iterate(nil, Unfold(nil, shape, values, 1, mode).gramTimes, shape[mode], 4, Effort{})
+		vectors, squares, _ := iterate(nil, Unfold(nil, layout.NewArray(shape, values), 1, mode).gramTimes, shape[mode], 4, Effort{})
 		vectors, singular := finish(vectors, squares)
 		check(t, unfolded(shape, values, mode), 4, vectors, singular)
 	}
@@ -104,14 +104,14 @@ func TestFewerVectorsThanAsked(t *testing.T) {
 	for _, n := range []int{5, 900} {
 		for _, unit := range []float64{1, 1e200, 1e-200} {
 			values := make([]float64, n*n)
-			vectors, _ := Unfold(nil, []int{n, n}, values, 1, 0).Leading(3, Effort{})
+			vectors, _ := Unfold(nil, layout.NewArray([]int{n, n}, values), 1, 0).Leading(3, Effort{})
 			if vectors.Cols != 0 || vectors.Rows != n {
 				t.Errorf("zeros give %d×%d", vectors.Rows, vectors.Cols)
 			}
 			for i := range values {
 				values[i] = -unit
 			}
-			vectors, singular := Unfold(nil, []int{n, n}, values, 1/unit, 0).Leading(3, Effort{})
+			vectors, singular := Unfold(nil, layout.NewArray([]int{n, n}, values), 1/unit, 0).Leading(3, Effort{})
 			if len(singular) != 1 || math.Abs(singular[0]-float64(n)) > 1e-9 || vectors.At(0, 0) <= 0 {
 				t.Errorf("%d×%d of %g: singular values %v", n, n, unit, singular)
 			}

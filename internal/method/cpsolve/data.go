@@ -142,7 +142,7 @@ func (x *Holed) Exact() bool { return true }
 
 // SquaredError returns the sum, as Data.
 func (x *Holed) SquaredError(at Point) (float64, bool) {
-	return x.Weight * x.Layout.SumOverBlocks(at.Factors, func(first int, data, model linalg.Matrix) float64 {
+	return x.Weight * x.Layout.SumOverBlocks(at.Factors, func(first, stride int, data, model linalg.Matrix) float64 {
 		sum := 0.0
 		for i := range data.Rows {
 			predicted := model.Row(i)
@@ -153,7 +153,7 @@ func (x *Holed) SquaredError(at Point) (float64, bool) {
 				case x.Weights == nil:
 					sum += e * e
 				default:
-					sum += x.Weights[first+i*data.Stride+j] * e * e
+					sum += x.Weights[first+i*stride+j] * e * e
 				}
 			}
 		}

@@ -56,9 +56,9 @@ func TestAmendedErrorIsTheWeightedSumOverCells(t *testing.T) {
 		want += weight * weights[e] * residual * residual
 	}
 
-	dense := layout.NewDense(nil, shape, filled, scale, modes)
+	dense := layout.NewDense(nil, layout.NewArray(shape, filled), scale, modes)
 	squaredNorm := scale * scale * floats.Dot(filled, filled)
-	withHoles := layout.NewDense(nil, shape, holed, scale, modes)
+	withHoles := layout.NewDense(nil, layout.NewArray(shape, holed), scale, modes)
 	cells := &Holed{Layout: withHoles, Weights: weights, Weight: weight, Scale: scale}
 	for name, c := range map[string]struct {
 		whole layout.Complete

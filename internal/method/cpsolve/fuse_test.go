@@ -15,7 +15,7 @@ import (
 func TestAFusedStepsPanicUnwindsTheOthers(t *testing.T) {
 	p := pool.New(2)
 	defer p.Close()
-	x := layout.NewDense(p, []int{2, 2}, []float64{1, 2, 3, 4}, 1, []int{0, 1})
+	x := layout.NewDense(p, layout.NewArray([]int{2, 2}, []float64{1, 2, 3, 4}), 1, []int{0, 1})
 	fuser := &Fuser{Pool: p}
 	passes := []Pass{fuser.Pass(0), fuser.Pass(1), fuser.Pass(2)}
 	rowSums := func(start int) {

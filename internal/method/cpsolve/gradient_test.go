@@ -21,7 +21,7 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 	}
 	values := random(1, 12).Data
 	complete := &Complete{
-		Layout:      layout.NewDense(nil, shape, values, 1/linalg.Norm(nil, values), modes),
+		Layout:      layout.NewDense(nil, layout.NewArray(shape, values), 1/linalg.Norm(nil, values), modes),
 		Weight:      1,
 		SquaredNorm: 1,
 	}

@@ -93,7 +93,7 @@ type termCase struct {
 }
 
 func (f *fixture) cases() map[string]termCase {
-	dense := layout.NewDense(f.pool, f.shape, f.weights, 1, f.modes)
+	dense := layout.NewDense(f.pool, layout.NewArray(f.shape, f.weights), 1, f.modes)
 	plain := Custom(cubic{}, 2, 1, false)
 	return map[string]termCase{
 		"weighted array": {

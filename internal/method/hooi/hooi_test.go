@@ -162,7 +162,7 @@ func TestSweepsFollowTheTextbookIteration(t *testing.T) {
 	for mode := range want {
 		want[mode] = x.leading(mode, ranks[mode])
 	}
-	it := hooi.New(nil, layout.NewDenseProjector(nil, shape, x.values, 1), factors, modes)
+	it := hooi.New(nil, layout.NewDenseProjector(nil, layout.NewArray(shape, x.values), 1), factors, modes)
 	for range 3 {
 		report := it.Step()
 		model := it.Model()
@@ -195,7 +195,10 @@ func TestSketchRecoversAnExactTensorOnAnyNumberOfProcesses(t *testing.T) {
 				factors = append(factors, linalg.Wrap(size, ranks[mode], gaussian(rng, size*ranks[mode])))
 			}
 			own := layout.NewDenseProjector(
-				nil, []int{end - first, shape[1], shape[2]}, x.values[first*slice:end*slice], 1)
+				nil, layout.NewArray(
+					[]int{end - first, shape[1], shape[2]}, x.values[first*slice:end*slice]),
+				1)
+
 			core := hooi.Sketch(t.Context(), nil, own, split, factors)
 			if got := distance(x, core, factors); got > 1e-9 || math.IsNaN(got) {
 				t.Errorf("process %d of %d has the error %g", g.Rank(), processes, got)

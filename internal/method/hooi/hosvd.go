@@ -51,7 +51,7 @@ func (t Truncation) Dense(
 		case t.Ranks == nil:
 			factors[mode] = enough(p, a, scale, mode, t.Error*t.Error/float64(len(factors)))
 		case t.Rough:
-			u, _ := spectral.Unfold(p, a.Sizes, a.Values, scale, a.Place(mode)).Leading(t.Ranks[mode], roughEffort)
+			u, _ := spectral.Unfold(p, a, scale, mode).Leading(t.Ranks[mode], roughEffort)
 			factors[mode] = spectral.Basis(p, u, t.Ranks[mode])
 		default:
 			factors[mode] = leading(p, a, scale, mode, t.Ranks[mode], spectral.Effort{})

@@ -30,7 +30,7 @@ func leading(p *pool.Pool, a layout.Array, scale float64, mode, k int, effort sp
 		if u.Cols == k {
 			return u
 		}
-		if good == 0 || u.Cols == len(a.Values)/u.Rows {
+		if good == 0 || u.Cols == a.Len()/u.Rows {
 			return spectral.Basis(p, u, k)
 		}
 	}
@@ -63,16 +63,16 @@ func enough(p *pool.Pool, a layout.Array, scale float64, mode int, budget float6
 // of u. It copies a, unless u has no columns.
 func unexplained(p *pool.Pool, a layout.Array, scale float64, mode int, u linalg.Matrix) spectral.Unfolding {
 	if u.Cols == 0 {
-		return spectral.Unfold(p, a.Sizes, a.Values, scale, a.Place(mode))
+		return spectral.Unfold(p, a, scale, mode)
 	}
 	inside := a.Times(p, mode, scale, u, nil)
-	rest := linalg.Wrap(len(a.Values)/u.Rows, u.Rows, a.Arranged(inside.Modes).Values)
-	if &rest.Data[0] == &a.Values[0] {
+	rest := linalg.Wrap(a.Len()/u.Rows, u.Rows, a.Arranged(inside.Modes).Values)
+	if a.Singles == nil && &rest.Data[0] == &a.Values[0] {
 		rest = rest.Clone()
 	}
 	linalg.Scale(rest, scale)
 	linalg.Product(p, linalg.Form{TransB: true, Add: true}, rest, -1, linalg.Wrap(rest.Rows, u.Cols, inside.Values), u)
-	return spectral.Unfold(p, []int{rest.Rows, rest.Cols}, rest.Data, 1, 1)
+	return spectral.Unfold(p, layout.NewArray([]int{rest.Rows, rest.Cols}, rest.Data), 1, 1)
 }
 
 // join returns orthonormal columns that span u and then v.

@@ -25,6 +25,12 @@ var encodings = map[string]uint32{
 	fmlaLowest: 0x4f801000,
 }
 
+// The conversions between two float32s and two float64s.
+const fcvtl, fcvtn = 0x0e617800, 0x0e616800
+
+// twice returns the bits that name v as both the result and the source.
+func (v vector) twice() int { return int(v)<<registerBits[0] | int(v)<<registerBits[1] }
+
 // doublesBit makes the lanes float64.
 const doublesBit = 1 << 22
 

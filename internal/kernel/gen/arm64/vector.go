@@ -66,6 +66,12 @@ func (t *translator) vector(in instruction) bool {
 	case "VADDSD":
 		t.moveScalar(doubles, o[0], scratchVector)
 		t.emit("FADDD %s, %s, %s", scratchVector, o[1], o[2])
+	case "VCVTPS2PD":
+		t.moveScalar(doubles, o[0], o[1])
+		t.emit("WORD $0x%08x // fcvtl v%[2]d.2d, v%[2]d.2s", fcvtl|o[1].(vector).twice(), int(o[1].(vector)))
+	case "VCVTPD2PSX":
+		t.emit("WORD $0x%08x // fcvtn v%[2]d.2s, v%[2]d.2d", fcvtn|o[1].(vector).twice(), int(o[1].(vector)))
+		return o[0] == o[1]
 	case "VMOVDDUP":
 		t.emit("VLD1R (%s), [%s]", t.address(o[0]), o[1].(vector).in(doubles))
 	case "VBROADCASTSS":

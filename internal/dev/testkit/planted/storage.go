@@ -1,0 +1,25 @@
+package planted
+
+import (
+	"slices"
+
+	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// Stored returns a copy of x that lies in memory as float32s, in column-major order, both or neither.
+func Stored(x *tensor.Dense, single, columnMajor bool) *tensor.Dense {
+	order := numbers.Below(len(x.Shape()))
+	if columnMajor {
+		slices.Reverse(order)
+	}
+	cells := tensor.Storage{Float64: testkit.Must(tensor.Permute(x.View(), order...)).Values(), ColumnMajor: columnMajor}
+	if single {
+		for _, v := range cells.Float64 {
+			cells.Float32 = append(cells.Float32, float32(v))
+		}
+		cells.Float64 = nil
+	}
+	return testkit.Must(tensor.NewDenseOver(x.Shape(), cells))
+}
