@@ -41,6 +41,9 @@ type Run struct {
 	// DataNorm is the norm of the preprocessed data, by which a resumed fit
 	// knows that it has the same data.
 	DataNorm float64 `json:"data_norm"`
+	// PenaltyRoots holds a row-major matrix L for each mode of a Tucker model that had a
+	// fixed penalty. A row a of the factor added ‖La‖² to the squared relative error.
+	PenaltyRoots [][]float64 `json:"penalty_roots,omitempty"`
 	// State is what a stochastic method needs, besides the model, to go on.
 	State []float64 `json:"-"`
 	// Start is the start that the user supplied, if any. Its factors may be nil.

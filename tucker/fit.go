@@ -108,7 +108,7 @@ func (j *job) compact() {
 
 func (j *job) newEngine(ctx context.Context) (engine, error) {
 	if j.method == ALS || j.method == SGD {
-		return j.newGeneral()
+		return j.newGeneral(ctx)
 	}
 	return j.newOrthogonal(ctx)
 }

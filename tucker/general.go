@@ -1,6 +1,7 @@
 package tucker
 
 import (
+	"context"
 	"math/rand/v2"
 	"slices"
 
@@ -18,14 +19,18 @@ import (
 // general is the engine of ALS and SGD.
 type general struct {
 	*job
+	// ctx is the fit's, for the sweeps that make a start.
+	ctx     context.Context
 	problem tuckersolve.Problem
 	// scales holds what each term's data is multiplied by.
 	scales []float64
+	// mean is that of the known cells.
+	mean float64
 	// features holds the starts of the factors that sides have to themselves.
 	features []linalg.Matrix
 }
 
-func (j *job) newGeneral() (engine, error) {
+func (j *job) newGeneral(ctx context.Context) (engine, error) {
 	const copies = 12 // of a core, in conjugate gradients
 	need := j.factorBytes(3+max(j.Starts, 1)) + 8*copies*tensor.Size(j.ranks)
 	if err := memory.Check("a core of "+tensor.FormatShape(j.ranks)+" with its factors", need); err != nil {
@@ -37,7 +42,7 @@ func (j *job) newGeneral() (engine, error) {
 	}
 	term.Factors, term.Weight = numbers.Below(len(j.ranks)), 1
 	term.NonNegative, term.Fixed = j.nonNegativeCore(), j.scoring != nil
-	e := &general{job: j, scales: []float64{scale}}
+	e := &general{job: j, ctx: ctx, scales: []float64{scale}, mean: j.Data.Sum() / term.Count}
 	e.problem = tuckersolve.Problem{
 		Pool:  j.Pool,
 		Terms: []tuckersolve.Term{term},
@@ -52,6 +57,7 @@ func (j *job) newGeneral() (engine, error) {
 		}
 		if j.scoring != nil && !j.Fixes(mode) {
 			factor.Like, _ = unitRMS(linalg.View(j.scoring.Factors[mode]))
+			factor.Penalty = j.scoringPenalty(mode)
 		}
 		e.problem.Factors = append(e.problem.Factors, factor)
 	}
@@ -65,7 +71,7 @@ func (j *job) newGeneral() (engine, error) {
 
 // learns reports whether the penalty is learnt from the data.
 func (j *job) learns() bool {
-	return j.method == ALS && j.L2 == 0 && j.uncertain()
+	return j.method == ALS && j.L2 == 0 && j.uncertain() && !j.scoresUnderPenalty()
 }
 
 // nonNegativeCore reports whether the core is constrained. It can be only if every
@@ -123,8 +129,14 @@ func (e *general) sweepCost() float64 {
 
 func (e *general) begin(start int) driver.Method {
 	s := e.start(start)
+	if start == 0 && e.relaxes() {
+		s = tuckersolve.NonNegativeStart(e.ctx, &e.problem, s, e.meanShare() > levelAbove)
+	}
 	if e.method == SGD {
 		return tuckersolve.NewSGD(&e.problem, s, e.Step, rand.New(rand.NewPCG(e.Seed, uint64(start))))
+	}
+	if main := e.problem.Terms[0]; main.NonNegative && !main.Fixed && e.Method == Auto {
+		return tuckersolve.NewExtrapolated(&e.problem, s)
 	}
 	return tuckersolve.NewALS(&e.problem, s)
 }
@@ -147,6 +159,7 @@ func (e *general) model(matrices []linalg.Matrix) (*model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	m.Run.PenaltyRoots = e.penaltyRoots(links)
 	for k, side := range e.Coupling.Sides {
 		// The side is A·core·Bᵀ, where A is the model's factor times linkᵀ.
 		own := e.problem.Terms[k+1].Factors

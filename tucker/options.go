@@ -34,11 +34,11 @@ type Init = option.Init
 
 // The starts. By default HOOI begins with SVD, unless the data is dense and so large
 // that a sweep from a random start is cheaper. ALS and SGD do if the data's mean
-// is near zero.
+// is near zero, or is a level on which all the data lies.
 const (
 	Random Init = "random"
-	// SVD starts from about the HOSVD, with zeros for missing cells. Further starts
-	// are random.
+	// SVD starts from about the HOSVD, with zeros or the data's level for missing
+	// cells. Further starts are random.
 	SVD Init = "svd"
 )
 

@@ -85,7 +85,8 @@ func (j *job) Model(ctx context.Context, run *driver.Run, matrices []linalg.Matr
 			report.Objective = max(report.Objective-rough*rough, 0) + report.Error*report.Error
 		}
 	}
-	m.Run = &model.Run{Loss: "gaussian", Method: string(j.method), Error: report.Error, Objective: j.Objective(report)}
+	m.Run.Error = report.Error
+	m.Run.Objective = j.Objective(report)
 	return m, nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/polyad-go/polyad/internal/engine/spectral"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/internal/method/tuckersolve"
+	"github.com/polyad-go/polyad/tensor"
 )
 
 func (j *job) random(start, mode int, positive bool) linalg.Matrix {
@@ -40,28 +41,33 @@ func unitRMS(m linalg.Matrix) (unit linalg.Matrix, size float64) {
 // factors of modes that are not fixed.
 func (e *general) start(start int) tuckersolve.Start {
 	s := tuckersolve.Start{Cores: make([][]float64, len(e.problem.Terms))}
-	whole, coreScale := e.Given() != nil && e.Given().Core != nil, e.scales[0]
-	for mode, rank := range e.ranks {
+	keepsCore := e.Given() != nil && e.Given().Core != nil
+	coreScale := e.scales[0]
+	for mode := range e.ranks {
 		var rows linalg.Matrix
-		switch given := e.Gives(mode) && (start == 0 || e.Fixes(mode)); {
+		given := e.Gives(mode) && (start == 0 || e.Fixes(mode))
+		switch {
 		case given:
 			rows = linalg.View(e.Given().Factors[mode])
-		case start == 0 && (e.Init == SVD || e.Init == "" && e.centred()):
-			rows, whole = e.leading(e.Data, e.Compaction, mode, rank), false
+		case start == 0 && e.startsFromSVD():
+			rows = e.singularStart(mode)
+		case e.meanShare() > levelAbove && !e.nonNegative(mode) && e.scoring == nil:
+			rows = e.random(start, mode, false)
+			rows.ColRange(0, 1).Fill(1)
 		default:
 			// Positive starts suit positive data and centred ones the rest, so they take turns.
-			rows, whole = e.random(start, mode, e.nonNegative(mode) || start%2 == 0), false
+			rows = e.random(start, mode, e.nonNegative(mode) || start%2 == 0)
 		}
 		rows, size := unitRMS(rows)
 		if e.scoring != nil && !e.Fixes(mode) {
 			_, size = unitRMS(linalg.View(e.scoring.Factors[mode]))
 		}
-		if e.nonNegative(mode) && dropSigns(rows.Data) {
-			whole = false
-		}
-		s.Factors, coreScale = append(s.Factors, rows), coreScale*size
+		changed := e.nonNegative(mode) && !(start == 0 && e.relaxes()) && dropSigns(rows.Data)
+		keepsCore = keepsCore && given && !changed
+		s.Factors = append(s.Factors, rows)
+		coreScale *= size
 	}
-	if whole || e.scoring != nil {
+	if keepsCore || e.scoring != nil {
 		core := slices.Clone(e.Given().Core.Values())
 		floats.Scale(coreScale, core)
 		if e.scoring != nil || !e.nonNegativeCore() || !dropSigns(core) {
@@ -74,10 +80,56 @@ func (e *general) start(start int) tuckersolve.Start {
 	return s
 }
 
-// centred reports whether the data's mean is small beside its RMS. Then it does
-// not hide the leading singular vectors of data with zeros for missing cells.
-func (e *general) centred() bool {
-	return e.scoring == nil && !e.NonNegative && math.Abs(e.Data.Sum())/e.problem.Terms[0].Count*e.scales[0] < 0.3
+// Data is centred if its mean is below the first share of its RMS, and lies on a level
+// if it is above the second.
+const centredBelow, levelAbove = 0.3, 0.9
+
+// meanShare returns the size of the known cells' mean, as a share of their RMS.
+func (e *general) meanShare() float64 {
+	return math.Abs(e.mean) * e.scales[0]
+}
+
+// startsFromSVD reports whether the first start does. By default it does not if the
+// mean is neither negligible nor a level, as in counts, which positive starts suit.
+func (e *general) startsFromSVD() bool {
+	if e.Init != "" || e.scoring != nil {
+		return e.Init == SVD
+	}
+	if e.NonNegative && !e.relaxes() {
+		return false
+	}
+	return e.meanShare() < centredBelow || e.meanShare() > levelAbove || e.relaxes() && e.Data.Missing() == 0
+}
+
+// relaxes reports whether the first start is found without the nonnegativity.
+func (e *general) relaxes() bool {
+	return e.AnyConstraint() != 0 && e.method == ALS && e.Init == "" && e.Given() == nil
+}
+
+// singularStart returns about the leading singular vectors of a mode. Zeros for missing
+// cells would drown a signal that lies on a level. There the first column is constant,
+// and the others are from the data less its mean.
+func (e *general) singularStart(mode int) linalg.Matrix {
+	rank := e.ranks[mode]
+	if e.meanShare() <= levelAbove {
+		return e.leading(e.Data, e.Compaction, mode, rank)
+	}
+	departures := slices.Clone(e.Data.Values())
+	floats.AddConst(-e.mean, departures)
+	centred := *e.Data
+	centred.Tensor, _ = tensor.WithValues(e.Data.Tensor, departures) // they are as many
+	vectors := e.leading(&centred, e.Compaction, mode, rank)
+
+	// The constant takes the place of the vector that is most like it, or else of the last.
+	replaced := rank - 1
+	for r, mean := range linalg.ColumnMeans(vectors) {
+		if mean*mean*float64(vectors.Rows) > 0.5 {
+			replaced = r
+		}
+	}
+	vectors.ColRange(replaced, replaced+1).CopyFrom(vectors.ColRange(0, 1).Clone())
+	vectors.ColRange(0, 1).Fill(1)
+	return spectral.Basis(e.Pool, vectors, rank)
 }
 
 // dropSigns takes magnitudes, and reports whether that changed any value.

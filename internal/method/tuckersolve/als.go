@@ -18,6 +18,10 @@ type ALS struct {
 	terms   []*term
 	factors []*factor
 	sweeps  int
+	// warmth counts the sweeps under a learnt penalty in which the misfit did not plunge.
+	warmth int
+	// interpolates says that the model has numbers enough to fit any data.
+	interpolates bool
 	// last is the last sweep's part of the objective under a learnt penalty.
 	last float64
 }
@@ -41,6 +45,8 @@ func NewALS(p *Problem, start Start) *ALS {
 			t.measure()
 		}
 	}
+	spare, _ := a.freedom(a.terms[0])
+	a.interpolates = spare <= 0
 	return a
 }
 
@@ -56,6 +62,9 @@ func (a *ALS) newFactor(spec *Factor, rows linalg.Matrix) *factor {
 		Factor: spec, pool: a.Pool, solver: solver, rows: rows,
 		gram: linalg.New(rank, rank), roughness: linalg.New(rank, rank), mean: linalg.New(1, rank),
 		precision: linalg.Diagonal(slices.Repeat([]float64{a.Ridge / float64(rows.Rows)}, rank)),
+	}
+	if spec.Penalty.Rows > 0 {
+		f.precision = spec.Penalty
 	}
 	if a.Learn && spec.Like.Rows > 0 {
 		f.learnPrior(spec.Like, linalg.NewProduct(transA, spec.Like, spec.Like))
@@ -86,21 +95,23 @@ func (a *ALS) Step() driver.Report {
 	if a.Learn {
 		a.learnNoise()
 	}
+	doubts := a.Learn && (a.warmth > 0 || a.interpolates || a.terms[0].Fixed)
 	for _, k := range a.Order {
 		f := a.factors[k]
 		f.turn(!a.Learn && a.Ridge > 0)
 		if a.Learn && f.Like.Rows == 0 {
 			f.learnPrior(f.rows, f.gram)
 		}
-		f.update(a.Learn)
+		f.update(doubts)
 	}
 	for _, t := range a.terms {
-		t.updateCore(a.Learn)
+		t.updateCore(doubts)
 	}
 	if !a.Learn {
 		return a.report()
 	}
 	report := a.learntReport()
+	a.warmUp(before)
 	if !a.learnCorePriors(before) {
 		report.Verdict = driver.Unsettled
 	}

@@ -107,14 +107,14 @@ func (f *factor) solveEach(e rowProblems, learn bool) {
 		} else {
 			moments.Zero()
 		}
-		f.addOuters(lo, hi)
+		f.addOuters(1, lo, hi)
 	})
 }
 
-// addOuters adds some rows' outer products to their moments.
-func (f *factor) addOuters(lo, hi int) {
+// addOuters adds alpha times some rows' outer products to their moments.
+func (f *factor) addOuters(alpha float64, lo, hi int) {
 	for i := lo; i < hi; i++ {
-		addOuter(f.moments.Data[i*f.moments.Stride:], f.rows.Data[i*f.rows.Stride:][:f.rows.Cols])
+		addOuter(f.moments.Data[i*f.moments.Stride:], alpha, f.rows.Data[i*f.rows.Stride:][:f.rows.Cols])
 	}
 }
 
@@ -128,7 +128,7 @@ func (f *factor) setMoments(covariance []float64) {
 	}
 	f.moments.Reshape(f.rows.Rows, len(covariance))
 	f.moments.CopyFrom(linalg.Repeated(covariance, f.rows.Rows))
-	f.addOuters(0, f.rows.Rows)
+	f.addOuters(1, 0, f.rows.Rows)
 	f.sumMoments()
 }
 

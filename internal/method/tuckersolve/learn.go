@@ -12,17 +12,71 @@ import (
 )
 
 // At first the misfit is mostly signal. Taking it for noise would shrink the
-// weaker components away before they are found. So the noise is first taken to be
-// a small share of the misfit, which rises to all of it over some sweeps.
+// weaker components away before they are found, and they do not return. So the noise
+// is first taken to be a small share of the misfit, which rises to all of it over
+// some sweeps.
 const firstShare, warmSweeps = 0.01, 10
 
+// slow is the share of the misfit that a sweep leaves once it has nearly stopped falling.
+const slow = 0.99
+
+// warmUp counts a sweep, unless it made the misfit plunge from before. Then a level or a
+// strong component is still being fitted, beside which the rest is too small to be seen.
+// Until one sweep has counted, rows have no posterior covariance.
+func (a *ALS) warmUp(before float64) {
+	plunge := 0.5
+	if a.terms[0].NonNegative { // its sweeps gain far less
+		plunge = slow
+	}
+	if a.terms[0].misfit > plunge*before || a.interpolates {
+		a.warmth++
+	}
+}
+
 // learnNoise sets each term's precision from its misfit.
+//
+// A posterior that takes the factors and the core for independent adds one cell's noise
+// to the misfit for each number of the model, even for those that only choose a basis.
+// Where cells are few, the noise would then grow until it had swallowed the weaker
+// components. So those numbers are discounted, but by no more than the cells to spare,
+// lest a model that can fit any data find no noise.
 func (a *ALS) learnNoise() {
-	share := math.Pow(firstShare, max(0, float64(warmSweeps-a.sweeps)/(warmSweeps-1)))
+	share := math.Pow(firstShare, max(0, float64(warmSweeps-1-a.warmth)/(warmSweeps-1)))
 	for _, t := range a.terms {
 		misfit, say := a.heard(t)
-		t.precision = say / t.Count / (share * misfit)
+		spare, redundant := a.freedom(t)
+		noise := share * misfit * t.Count / (t.Count + max(0, min(redundant, spare)))
+		t.precision = say / t.Count / noise
 	}
+}
+
+// freedom returns how many more cells a term has than its model needs numbers, and how
+// many other numbers only choose a basis: R² for a factor of which the data settles R
+// columns. A factor counts with the first term that has it.
+func (a *ALS) freedom(t *term) (spare, redundant float64) {
+	spare = t.Count
+	coreCells := 1.0
+	for _, f := range t.factors {
+		rank := f.settledRank()
+		coreCells *= rank
+		if f.uses[0].term == t && slices.Contains(a.Order, slices.Index(a.factors, f)) {
+			spare -= rank * float64(f.rows.Rows)
+			redundant += rank * rank
+		}
+	}
+	if t.Fixed {
+		return spare, 0
+	}
+	return spare - coreCells + redundant, redundant
+}
+
+// settledRank returns how many columns the data settles: the trace of E[AᵀA]⁻¹·E[A]ᵀE[A].
+func (f *factor) settledRank() float64 {
+	whitener := linalg.New(f.rows.Cols, f.rows.Cols)
+	linalg.InverseRoot(whitener, f.gram)
+	squares := linalg.New(f.rows.Cols, f.rows.Cols)
+	linalg.Gram(f.pool, squares, f.rows)
+	return linalg.Trace(congruent(squares, whitener))
 }
 
 // heard returns a term's misfit, and how many cells it counts for. A side has no
@@ -60,9 +114,9 @@ func (a *ALS) learntReport() driver.Report {
 // switched off does not return, so it waits until the misfit, which was before,
 // has nearly stopped falling.
 func (a *ALS) learnCorePriors(before float64) bool {
-	const slow, latest = 0.99, 100
+	const latest = 100
 	main := a.terms[0]
-	if main.spreads == nil && (a.sweeps < warmSweeps || main.misfit < slow*before && a.sweeps < latest) {
+	if main.spreads == nil && (a.warmth < warmSweeps || main.misfit < slow*before && a.sweeps < latest) {
 		return false
 	}
 	for _, t := range a.terms {

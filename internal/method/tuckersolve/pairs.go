@@ -24,9 +24,10 @@ func addUnpacked(g linalg.Matrix, alpha float64, packed []float64) {
 	}
 }
 
-// addOuter adds aᵀa to a packed matrix.
-func addOuter(packed, a []float64) {
+// addOuter adds alpha·aᵀa to a packed matrix.
+func addOuter(packed []float64, alpha float64, a []float64) {
 	for r, u := range a {
+		u *= alpha
 		row := packed[pairCount(r):][:r+1]
 		for s, v := range a[:r+1] {
 			row[s] += u * v

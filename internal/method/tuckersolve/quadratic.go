@@ -42,17 +42,40 @@ func (q quadratic) minimise(x []float64) {
 	})
 }
 
-// minimiseNonNegative runs projected gradient steps with Nesterov's momentum,
-// until one overshoots. G has no negative element, so diag(Gu/u) bounds it for
-// any positive u (Lee and Seung, NIPS 2000).
+// minimiseNonNegative runs projected gradient steps. If G has no negative element,
+// diag(Gu/u) bounds it for any positive u (Lee and Seung, NIPS 2000). Posterior covariances
+// can give it some, and if the steps then go uphill, n·diag(G) is a bound that always holds.
 func (q quadratic) minimiseNonNegative(x []float64) {
-	const mostSteps = 40
+	n := len(x)
 	u := reciprocals(q.diagonal)
 	for at, v := range u {
 		u[at] = math.Sqrt(v)
 	}
-	steps := reciprocals(q.curve(u))
-	floats.Mul(steps, u)
+	diagonal := floats.AddTo(make([]float64, n), q.diagonal, q.ridge)
+	bound := q.curve(u)
+	for at, v := range reciprocals(u) {
+		bound[at] = max(bound[at]*v, diagonal[at])
+	}
+	start := slices.Clone(x)
+	q.descend(x, reciprocals(bound))
+	if !(q.rise(start, x) <= 0) {
+		copy(x, start)
+		floats.Scale(float64(n), diagonal)
+		q.descend(x, reciprocals(diagonal))
+	}
+}
+
+// rise returns the change in value between two points: the move times the gradient midway.
+func (q quadratic) rise(from, to []float64) float64 {
+	move := floats.SubTo(make([]float64, len(from)), to, from)
+	gradient := q.curve(floats.AddScaledTo(make([]float64, len(from)), from, 0.5, move))
+	floats.Sub(gradient, q.side)
+	return floats.Dot(move, gradient)
+}
+
+// descend takes projected steps of those lengths, with Nesterov's momentum, until one overshoots.
+func (q quadratic) descend(x, steps []float64) {
+	const mostSteps = 40
 	ahead := slices.Clone(x)
 	for k := 0.0; k < mostSteps; k++ {
 		next, uphill := q.curve(ahead), 0.0

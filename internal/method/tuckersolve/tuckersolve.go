@@ -73,6 +73,8 @@ type Factor struct {
 	Similar *Graph
 	// Like, if it has rows, gives the prior, in place of the factor's own.
 	Like linalg.Matrix
+	// Penalty, if it has rows, takes the place of the ridge: a row a costs a·Penalty·aᵀ.
+	Penalty linalg.Matrix
 }
 
 // A Start holds a matrix for each factor, with elements of about 1, and the
