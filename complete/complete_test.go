@@ -39,12 +39,8 @@ func TestHolesAreFilledAndKnownCellsKept(t *testing.T) {
 				t.Fatalf("%s: a known cell changed from %v to %v", name, v, filled[k])
 			}
 		}
-		if rmse := floats.Distance(
-			filled, truth.Values(), 2,
-		) / math.Sqrt(
-			float64(len(filled)),
-		); rmse > 0.1 ||
-			r.Chosen.RMSE > r.Baselines[1].RMSE/3 {
+		rmse := floats.Distance(filled, truth.Values(), 2) / math.Sqrt(float64(len(filled)))
+		if rmse > 0.1 || r.Chosen.RMSE > r.Baselines[1].RMSE/3 {
 			t.Errorf("%s: the RMSE is %v, and %v at the hidden cells", name, rmse, r.Chosen.RMSE)
 		}
 	}

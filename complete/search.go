@@ -67,7 +67,7 @@ func (t *tuner) guess() error {
 	trial.Offsets, trial.Checkpoint, trial.Resume = false, nil, nil
 	r, err := t.fit(t.x, t.best.Rank, trial)
 	plain.Offsets = false
-	if err == nil && r.Error < exact {
+	if err == nil && r.Error < exact*t.variation {
 		t.best.Options = plain
 	}
 	return err
@@ -119,14 +119,23 @@ func (t *tuner) sample(first Trial) (err error) {
 
 // dropIdle lowers the rank while the components lost explain next to nothing. A
 // short chain's error is too noisy to tell that, but the noise that it finds is not.
+// Where cells are few, idle components take up some of the noise too. So it looks further
+// down, for a clear gain, for as long as the hidden cells cannot tell the ranks apart.
 func (t *tuner) dropIdle() error {
-	const mostRise = 1.005
-	noise := max(t.best.noise, 1000*t.exact) // the sampler resolves no less
-	for trial := t.best; t.stepRank(-1)(&trial); t.best = trial {
+	const mostRise, clearGain = 1.005, 10 * margin
+	first := t.best
+	noise := max(first.noise, 1000*t.exact)           // the sampler resolves no less
+	doubt := 1 / math.Sqrt(2*float64(t.hidden.Len())) // the standard error of an RMSE, as a share
+	for trial := first; t.stepRank(-1)(&trial); {
 		var err error
 		trial, err = t.run(trial)
-		if err != nil || trial.noise > mostRise*noise && !t.beats(trial, t.best, 10*margin) {
+		switch {
+		case err != nil:
 			return err
+		case trial.noise <= mostRise*noise, t.beats(trial, first, clearGain) && t.beats(trial, t.best, 0):
+			t.best = trial
+		case !t.beats(trial, t.best, -doubt):
+			return nil
 		}
 	}
 	return nil

@@ -19,8 +19,13 @@ type tuner struct {
 	holdOut
 	ctx context.Context
 	x   tensor.Tensor
-	// cells counts the known cells, and exact is an error at which all models are as good.
-	cells, exact float64
+	// cells counts the known cells.
+	cells float64
+	// variation is their standard deviation, as a share of their RMS. It is small for
+	// data on a level, and errors are judged beside it.
+	variation float64
+	// exact is an RMSE at which all models are as good.
+	exact float64
 
 	trials []Trial
 	best   Trial
@@ -32,10 +37,20 @@ func newTuner(ctx context.Context, x tensor.Tensor, o Options) (t *tuner, err er
 		return nil, err
 	}
 	t = &tuner{Options: o, ctx: ctx, x: x, cells: knownCells(x)}
-	t.exact = 1e-7 * x.Norm() / math.Sqrt(t.cells)
+	rms := x.Norm() / math.Sqrt(t.cells)
+	t.variation = variation(x, t.cells, rms)
+	t.exact = 1e-7 * t.variation * rms
 	t.Fit.Method = cmp.Or(o.Fit.Method, cp.Auto)
 	t.holdOut, err = newHoldOut(x, o)
 	return t, err
+}
+
+// variation returns the standard deviation of the known cells over their RMS, or for
+// constant data a share at which rounding begins to show.
+func variation(x tensor.Tensor, cells, rms float64) float64 {
+	const least = 1e-7
+	mean := x.Sum() / cells / rms
+	return max(math.Sqrt(max(1-mean*mean, 0)), least)
 }
 
 // free reports whether a choice is left to tuning.
