@@ -12,9 +12,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/polyad-go/polyad/internal/base/pool"
 	"gonum.org/v1/gonum/spatial/r3"
 
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/codec/foreign"
 	"github.com/polyad-go/polyad/internal/codec/matfile"
 	"github.com/polyad-go/polyad/internal/codec/rawarray"

@@ -104,6 +104,7 @@ func TestValuesInsideOrBesideTheSet(t *testing.T) {
 func FuzzReadSet(f *testing.F) {
 	testkit.CapMemory(f)
 	f.Add(smallSet(matfile.NewNumeric(smallValues, 1, 3, 2)))
+	f.Add(testkit.Must(os.ReadFile(filepath.Join("testdata", "mne_dropped.set"))))
 	folder := f.TempDir()
 	f.Fuzz(func(t *testing.T, file []byte) {
 		r, err := readSet(

@@ -154,7 +154,7 @@ func (p *pairing) byNameOrFolder() error {
 // the instrument measured one for each, none stands in for another that is lost.
 func commonBlanks(blanks []*matrixFile, taken map[*matrixFile]bool) []*matrixFile {
 	oneEach := slices.ContainsFunc(blanks, func(f *matrixFile) bool { return taken[f] && f.role == ownBlank })
-	return filter(blanks, func(f *matrixFile) bool { return !taken[f] && !(oneEach && f.role == ownBlank) })
+	return filter(blanks, func(f *matrixFile) bool { return !taken[f] && (!oneEach || f.role != ownBlank) })
 }
 
 // forgetSerialNumbers keeps blank1 and blank2, which are repeats, from being the

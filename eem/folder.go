@@ -171,8 +171,12 @@ func (s *Study) readAll(folder string, o ReadOptions) (files []*matrixFile, err 
 			read[k], errs[k] = ReadFile(filepath.Join(folder, paths[k]), o)
 		}
 	})
-	// A folder that an option also names holds that option's tables too.
+	// A folder that an option also names holds the samples' absorbance too.
 	shared := isAmong(folder, o.Skip)
+	isSpectrum := func(path string) bool {
+		_, err := readSpectra(filepath.Join(folder, path), o)
+		return err == nil
+	}
 	for k, path := range paths {
 		switch {
 		case errs[k] == nil:
@@ -180,7 +184,7 @@ func (s *Study) readAll(folder string, o ReadOptions) (files []*matrixFile, err 
 			s.Files = append(s.Files, filepath.Join(folder, path))
 		case !errors.Is(errs[k], errNoMatrix):
 			return nil, errs[k]
-		case !shared:
+		case !shared || !isSpectrum(path):
 			s.Others = append(s.Others, path)
 		}
 	}

@@ -88,7 +88,8 @@ func (s *subject) overviews(modes []mode) (blocks []Block) {
 func (s *subject) sizes(modes []mode) Table {
 	shown := min(s.Rank(), maxListed)
 	table := Table{
-		Caption: "A component's share of the fit is its inner product with the model, over the model's sum of squares." +
+		Caption: "A component's share of the fit is its inner product with the model, " +
+			"over the model's sum of squares." +
 			firstOf(shown, s.Rank(), "components"),
 		Header: []string{"Component", "Weight", "Share"},
 	}

@@ -151,12 +151,13 @@ func (f frame) stretches(s Series, values []float64) (all []stretch) {
 		}
 		p := f.at(s.x(i), v)
 		last := len(all) - 1
-		if int(p.X/sliver) != column {
+		switch {
+		case int(p.X/sliver) != column:
 			all = append(all, stretch{p, p, true, gap})
 			column = int(p.X / sliver)
-		} else if p.Y < all[last].low.Y {
+		case p.Y < all[last].low.Y:
 			all[last].low, all[last].rising = p, false
-		} else if p.Y > all[last].high.Y {
+		case p.Y > all[last].high.Y:
 			all[last].high, all[last].rising = p, true
 		}
 		gap = false
