@@ -50,5 +50,9 @@ func (s *session) readAxis(source, path string, old tensor.Axis, size int) (tens
 	}
 	file, _ := tensorio.SplitPath(source)
 	s.inputs = append(s.inputs, file)
-	return tensorio.ReadAxis(source, old, size, tensorio.Options{})
+	axis, warnings, err := tensorio.LoadAxis(source, old, size, tensorio.Options{})
+	for _, warning := range warnings {
+		s.warnf("%s: %s", file, warning)
+	}
+	return axis, err
 }

@@ -29,6 +29,9 @@ func (s *session) loadCells(source Source, o tensorio.Options) (cells *tensorio.
 		}
 	}
 	s.notef("%s: %s", source, cells.Description)
+	for _, warning := range cells.Warnings {
+		s.warnf("%s: %s", source, warning)
+	}
 	return cells, nil
 }
 

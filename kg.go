@@ -60,7 +60,7 @@ func (r *KG) declare(set *optionSet) {
 	r.declareTraining(set)
 	set.group = GroupInput
 	set.add(&r.Valid, "valid", "the validation triples' `FILE` (default a twentieth of TRAIN, or none with `tol=0`)")
-	set.borrow(r.Reading.declare, "modes", "header", "sheet", "encoding")
+	set.borrow(r.Reading.declare, "modes", "header", "totals", "separator", "sheet", "encoding")
 	set.borrow(r.Saving.declare, "output", "test", "checkpoint", "resume", "replay")
 	set.reword("modes", "the `COLUMNS` of head, relation and tail, by name or number; the rest are left out")
 	set.reword("output", "save the model in `FILE`, which ends in .npz, and its triples beside it")

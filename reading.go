@@ -23,6 +23,7 @@ type Reading struct {
 	Repeats tensor.Repeats
 	Modes   []string
 	Value   string
+	Across  string
 	// SameLabels lists the modes that are the two ends of a link. Symmetric also
 	// counts each link in both directions, and has the modes share a factor.
 	SameLabels, Symmetric []Mode
@@ -30,6 +31,8 @@ type Reading struct {
 	Exclude           []string
 	Ignore            []string
 	Header, RowLabels tensorio.Choice
+	Totals            string
+	Separator         string
 	Sheet             string
 	Encoding          string
 	Zone              string
@@ -49,25 +52,28 @@ func (r *Reading) declare(set *optionSet) {
 	addChoice(set, &r.Repeats, "repeats", "how to combine a repeated cell",
 		tensor.Sum, tensor.Mean, tensor.Min, tensor.Max, tensor.First, tensor.Last)
 	set.add(&r.Modes, "modes",
-		"read a long table with these `COLUMNS` as modes; a time takes a bin, as in date:weekday")
+		"read a long table with these `COLUMNS` as modes; times and numbers take a bin, as in date:weekday or age:10")
 	set.add(&r.Value, "value", "a long table's `COLUMN` of values (default: count the rows)")
+	set.add(&r.Across, "across", "take values from the columns that are not modes, as a last mode of this `NAME`")
 	set.add(&r.SameLabels, "same-labels", "give these `MODES` one set of labels, as for senders and receivers")
 	set.add(&r.Symmetric, "symmetric",
 		"give these `MODES` one set of labels and one factor, and count each link in both directions")
 	set.add(&r.Exclude, "exclude", "leave out some slices, as `MODE=LABELS`, such as sample=3,7").repeatable()
-	set.add(&r.Ignore, "ignore", "leave these `COLUMNS` out of a matrix")
+	set.add(&r.Ignore, "ignore", "leave these `COLUMNS` out of a matrix or a wide table")
 	addChoice(set, &r.Header, "header", "whether a table's first row holds names", tensorio.Yes, tensorio.No)
 	addChoice(set, &r.RowLabels, "row-labels", "whether a matrix's first column holds names", tensorio.Yes, tensorio.No)
+	addChoice(set, &r.Totals, "totals", "what to do with a row or column that sums the others", "drop", "keep")
+	set.add(&r.Separator, "separator", "the `TEXT` between a table's cells, as in :: or tab")
 	set.add(&r.Sheet, "sheet", "read the sheet `NAME` of a workbook")
 	set.add(&r.Encoding, "encoding", "a table's text `ENCODING`, as in latin1 (default UTF-8)")
-	set.add(&r.Zone, "zone", "bin numeric times in this time `ZONE` (default UTC)")
+	set.add(&r.Zone, "zone", "bin times in this time `ZONE` (default: their own, or UTC)")
 	addChoice(set, &r.DateOrder, "date-order", "the order in dates such as 03/04/2020", "dmy", "mdy")
 	addChoice(set, &r.Decimal, "decimal", "the decimal mark in numbers such as 1,234", "point", "comma")
 	declareAxis(set, &r.Axis)
 }
 
 // countsEvents reports whether the data is a long table whose rows are counted.
-func (r *Reading) countsEvents() bool { return len(r.Modes) > 0 && r.Value == "" }
+func (r *Reading) countsEvents() bool { return len(r.Modes) > 0 && r.Value == "" && r.Across == "" }
 
 // A reader is a Reading with what the command adds to it.
 type reader struct {
@@ -95,6 +101,9 @@ func (r *reader) options() (tensorio.Options, error) {
 		Repeats:       r.Repeats,
 		Modes:         r.Modes,
 		Value:         r.Value,
+		Across:        r.Across,
+		Totals:        r.Totals,
+		Separator:     r.Separator,
 		Header:        r.Header,
 		RowLabels:     r.RowLabels,
 		Ignore:        r.Ignore,

@@ -62,7 +62,8 @@ func (r *Travel) declare(set *optionSet) {
 		byDefault(travel.DefaultHalfLife).positive()
 	r.declareWith(set, travel.DefaultTol, travel.DefaultMaxIter)
 	r.declareColumns(set)
-	set.borrow(r.Reading.declare, "header", "sheet", "encoding", "zone", "date-order", "decimal")
+	set.borrow(r.Reading.declare,
+		"header", "totals", "separator", "sheet", "encoding", "zone", "date-order", "decimal")
 	set.borrow(r.Saving.declare, "output", "test", "checkpoint", "resume", "replay")
 	set.reword("output", "save the model in `FILE`, which ends in .npz, and its trips beside it")
 	set.reword("test", "score the whole `TRIPS` of this file, each from trips that had ended before it began")
@@ -87,7 +88,7 @@ func (r *Travel) declareColumns(set *optionSet) {
 // tripFileOptions describe the files of trips and links.
 var tripFileOptions = []string{
 	"trip-column", "vehicle-column", "link-column", "enter-column", "seconds-column",
-	"header", "sheet", "encoding", "decimal",
+	"header", "totals", "separator", "sheet", "encoding", "decimal",
 }
 
 // check refuses options that would have no effect.

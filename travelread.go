@@ -40,7 +40,7 @@ func (t *travelJob) loadHistory() (*travel.Trips, error) {
 		return trips, err
 	}
 	o := t.files
-	o.Header, o.Sheet = "", "" // those describe the trips
+	o.Header, o.Sheet, o.Separator = "", "", "" // those describe the trips
 	t.links, err = travel.ReadLinks(r.Links.Path, r.Columns, o)
 	if err == nil {
 		t.notef("%s: %s", r.Links, t.links)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/polyad-go/polyad/internal/base/naming"
 	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/tensor"
@@ -21,16 +22,23 @@ import (
 // in order: numbers that rise or fall give Coords, and anything else Labels or,
 // if they repeat or the axis has some, Titles.
 //
-// Of the options it uses Header, Sheet, Encoding and Stdin.
+// Of the options it uses Header, Separator, Sheet, Encoding, Stdin and Table.
 func ReadAxis(spec string, axis tensor.Axis, size int, o Options) (tensor.Axis, error) {
+	axis, _, err := LoadAxis(spec, axis, size, o)
+	return axis, err
+}
+
+// LoadAxis is [ReadAxis] that also warns of labels which look alike, but do not match.
+func LoadAxis(spec string, axis tensor.Axis, size int, o Options) (_ tensor.Axis, warnings []string, err error) {
 	path, column := SplitPath(spec)
-	return withSource(path, o, func(s *source) (tensor.Axis, error) {
-		if s.stream == nil {
+	var keys []string
+	named, err := withSource(path, o, func(s *source) (tensor.Axis, error) {
+		if s.extension == folderExtension && !holdsParts(path) {
 			return axis, errors.New("it is a folder, not a table")
 		}
 		options := o.tableOptions(table.CSV)
-		if f := findFormat(func(f *format) bool { return f.signature != nil && f.signature(s.head) }); f != nil &&
-			f.table != "" {
+		isSigned := func(f *format) bool { return f.table != "" && f.signature != nil && f.signature(s.head) }
+		if f := findFormat(isSigned); f != nil {
 			options.Format = f.table
 		}
 		options.Phrases = column == ""
@@ -43,10 +51,18 @@ func ReadAxis(spec string, axis tensor.Axis, size int, o Options) (tensor.Axis, 
 			return axis, err
 		}
 		if key := f.keyColumn(axis); key >= 0 {
+			keys = f.columns[key]
 			return f.join(axis, key)
 		}
 		return f.byPosition(axis, size, o.Header == No)
 	})
+	if keys == nil && len(axis.Labels) > 0 { // the labels are not the file's
+		return named, nil, err
+	}
+	if warning := naming.Lookalikes(keys, named.Labels); warning != "" {
+		warnings = append(warnings, warning)
+	}
+	return named, warnings, err
 }
 
 // SplitPath splits FILE:SUFFIX, unless the colon is part of the file's name.
@@ -61,12 +77,13 @@ func SplitPath(spec string) (path, suffix string) {
 // An axisFile is a table of names.
 type axisFile struct {
 	*table.Table
+	rows    []table.Row
 	columns [][]string
 	chosen  int // the column that the user named, or -1
 }
 
 func readAxisFile(t *table.Table, column string) (f axisFile, err error) {
-	f = axisFile{t, make([][]string, t.Width), -1}
+	f = axisFile{Table: t, columns: make([][]string, t.Width), chosen: -1}
 	if err := t.GuessHeader(); err != nil {
 		return f, err
 	}
@@ -76,15 +93,25 @@ func readAxisFile(t *table.Table, column string) (f axisFile, err error) {
 			return f, err
 		}
 	}
-	for row, err := range t.Rows() {
-		if err != nil {
+	f.rows, err = t.AllRows()
+	if err != nil {
+		return f, err
+	}
+	for column := range f.columns {
+		f.columns[column], err = table.Texts(f.rows, column)
+		if err != nil && (f.chosen < 0 || f.chosen == column) {
 			return f, err
-		}
-		for j, cell := range row.Cells {
-			f.columns[j] = append(f.columns[j], table.Canonical(cell))
 		}
 	}
 	return f, nil
+}
+
+func plainLabels(cells []string) []string {
+	labels := make([]string, len(cells))
+	for i, cell := range cells {
+		labels[i] = table.Label(cell)
+	}
+	return labels
 }
 
 // keyColumn returns the column that is named as the axis is or holds the most
@@ -137,15 +164,16 @@ func (f axisFile) join(axis tensor.Axis, key int) (tensor.Axis, error) {
 		return axis, err
 	}
 	titles, repeated := map[string]string{}, map[string]string{}
-	for i, label := range f.columns[key] {
-		title := f.columns[column][i]
+	for i, cell := range f.columns[key] {
+		label, title := naming.Key(cell), f.columns[column][i]
 		if old, ok := titles[label]; ok && old != title {
 			repeated[label] = old
 		}
 		titles[label] = title
 	}
 	axis.Titles = make([]string, len(axis.Labels))
-	for i, label := range axis.Labels {
+	for i := range axis.Labels {
+		label := naming.Key(axis.Labels[i])
 		if other, ok := repeated[label]; ok {
 			return axis, fmt.Errorf("it names %q both %q and %q", label, other, titles[label])
 		}
@@ -169,10 +197,8 @@ func (f axisFile) byPosition(axis tensor.Axis, size int, noHeader bool) (tensor.
 	if len(cells) == size+1 && f.Header == nil && !noHeader && table.IsText(cells[0]) {
 		usual := slices.Contains([]string{"name", "label", strings.ToLower(axis.Name)}, strings.ToLower(cells[0]))
 		if f.Width == 1 && !usual {
-			return axis, fmt.Errorf(
-				"it has %d rows, but the mode has %d; if %q is a header, add :%[3]s to the file's name, and if the last index is unused, pass `shape`",
-				len(cells), size, cells[0],
-			)
+			return axis, fmt.Errorf("it has %d rows, but the mode has %d; if %q is a header, add :%[3]s to the "+
+				"file's name, and if the last index is unused, pass `shape`", len(cells), size, cells[0])
 		}
 		cells = cells[1:]
 	}
@@ -184,8 +210,8 @@ func (f axisFile) byPosition(axis tensor.Axis, size int, noHeader bool) (tensor.
 	case coords != nil && !table.NamesKey(f.Name(column)):
 		axis.Coords = coords
 		axis.Name = cmp.Or(axis.Name, f.Name(column))
-	case len(axis.Labels) == 0 && table.AllDistinct(cells):
-		axis.Labels = cells
+	case len(axis.Labels) == 0 && table.AllDistinct(plainLabels(cells)):
+		axis.Labels = plainLabels(cells)
 	default:
 		axis.Titles = cells
 	}

@@ -22,6 +22,8 @@ type CellFile struct {
 	tensor.Cells
 	// Description says in one line what the file was understood to be.
 	Description string
+	// Warnings names labels that look like others, or like the model's.
+	Warnings []string
 
 	like   *model.Model
 	base   model.IndexBase
@@ -104,6 +106,7 @@ func (f *CellFile) read(s *source, from *format, o Options) (notes []string, err
 			return nil, err
 		}
 	}
+	f.Warnings = c.warnings
 	return c.notes, f.fromContents(c, o)
 }
 
@@ -111,14 +114,15 @@ func (f *CellFile) read(s *source, from *format, o Options) (notes []string, err
 func cellColumns(t *table.Table, o Options) (modes []string, value string, err error) {
 	modes = o.Modes
 	if len(modes) == 0 {
-		modes = modelColumns(t, o.Like)
+		modes = modelColumns(t, o)
 	}
 	shape := o.Like.Shape()
-	extra := t.Width - len(shape)
 	if modes == nil {
-		if o.RowLabels != "" || resemblesMatrix(t, shape) {
-			return nil, o.Value, nil
+		if isMatrix, err := resemblesMatrix(t, shape); isMatrix || err != nil || o.RowLabels != "" {
+			return nil, o.Value, err
 		}
+		t.SkipRowNumbers()
+		extra := t.Width - len(shape)
 		for mode := range shape {
 			if name := axisOf(o.Like, mode).Name; extra < 0 || extra > 1 || t.Has(name) {
 				return nil, "", fmt.Errorf("say with `modes` which columns hold the model's modes, %s",
@@ -127,7 +131,7 @@ func cellColumns(t *table.Table, o Options) (modes []string, value string, err e
 			modes = append(modes, strconv.Itoa(mode+1))
 		}
 	}
-	if o.Value != "" {
+	if o.Value != "" || o.Across != "" {
 		return modes, o.Value, nil
 	}
 	o.Modes = modes
@@ -135,18 +139,12 @@ func cellColumns(t *table.Table, o Options) (modes []string, value string, err e
 	if err != nil {
 		return nil, "", err
 	}
-	var others []int
-	for column := range t.Width {
-		if !slices.ContainsFunc(planned, func(m *tableMode) bool { return m.field.Column == column }) {
-			others = append(others, column)
-		}
-	}
-	isText := func(row table.Row) bool { return others[0] >= len(row.Cells) || table.IsText(row.Cells[others[0]]) }
-	if len(others) != 1 || table.NamesKey(t.Name(others[0])) || slices.ContainsFunc(t.Head, isText) {
+	others := otherColumns(t, planned)
+	if len(others) != 1 || table.NamesKey(t.Name(others[0])) || !t.HoldsNumbers(others[0]) {
 		return modes, "", nil
 	}
-	if name := columnName(t, others[0]); !o.CountRows || table.SameName(name, "value") ||
-		table.SameName(name, "count") {
+	name := columnName(t, others[0])
+	if !o.CountRows || table.SameName(name, "value") || table.SameName(name, "count") {
 		value = name
 	}
 	return modes, value, nil
@@ -154,14 +152,17 @@ func cellColumns(t *table.Table, o Options) (modes []string, value string, err e
 
 // resemblesMatrix reports whether a table's first rows suit a matrix of that
 // shape, with or without labels along its edges.
-func resemblesMatrix(t *table.Table, shape []int) bool {
-	if len(shape) != 2 || t.Width < shape[1] || t.Width > shape[1]+1 || len(t.Head) > shape[0]+1 ||
-		len(t.Head) < min(shape[0], 100) {
-		return false
+func resemblesMatrix(t *table.Table, shape []int) (bool, error) {
+	if len(shape) != 2 || t.Width < shape[1] || t.Width > shape[1]+1 {
+		return false, nil
 	}
-	return !slices.ContainsFunc(t.Head[1:], func(row table.Row) bool {
+	rows, err := t.FirstRows()
+	if err != nil || len(rows) > shape[0]+1 || len(rows) < min(shape[0], 100) {
+		return false, err
+	}
+	return !slices.ContainsFunc(rows[1:], func(row table.Row) bool {
 		return slices.ContainsFunc(row.Cells[min(len(row.Cells), t.Width-shape[1]):], table.IsText)
-	})
+	}), nil
 }
 
 func modeNames(m *model.Model) []string {
@@ -193,16 +194,15 @@ func (f *CellFile) fromTable(t *table.Table, o Options) (notes []string, err err
 		if !slices.Contains(columns, m.field.Column) {
 			columns = append(columns, m.field.Column)
 			name := m.source
-			if t.Name(m.field.Column) == "" && m.bin.Name == "" {
+			if !m.across && t.Name(m.field.Column) == "" && m.bin.Name == "" {
 				name = longName(axisOf(o.Like, mode), mode)
 			}
-			f.labels = append(
-				f.labels,
-				table.Series{Name: name, Text: func(e int) string { return m.typed.Levels[m.typed.Codes[e]] }},
-			)
+			asTyped := func(e int) string { return m.typed.Levels[m.typed.Codes[e]] }
+			f.labels = append(f.labels, table.Series{Name: name, Text: asTyped})
 		}
 	}
 	f.Values = l.values
+	f.Warnings = l.warnings
 	return l.notes, nil
 }
 
@@ -230,10 +230,8 @@ func (f *CellFile) fromContents(c *contents, o Options) error {
 		return errors.New("it holds a model, not cells")
 	}
 	for mode, name := range modeNames(f.like) {
-		f.labels = append(
-			f.labels,
-			table.Series{Name: name, Text: func(e int) string { return f.label(mode, int(f.Index[mode][e])) }},
-		)
+		label := func(e int) string { return f.label(mode, int(f.Index[mode][e])) }
+		f.labels = append(f.labels, table.Series{Name: name, Text: label})
 	}
 	return nil
 }

@@ -22,6 +22,8 @@ func folderFormat() *format {
 		readFlags: []flag{
 			flagHeader,
 			flagRowLabels,
+			flagTotals,
+			flagSeparator,
 			flagSheet,
 			flagEncoding,
 			flagDecimal,
@@ -47,12 +49,11 @@ func readFolder(s *source, o Options) (*contents, error) {
 		c.warnings = append(c.warnings, "left out "+table.List(skipped))
 	}
 	o.Like, o.SameLabels = nil, nil
+	readSample := func(s *source) (*tensor.Dense, error) { return s.matrix(o) }
 	var first *tensor.Dense
 	var mismatches []string
 	for i, name := range names {
-		x, err := withSource(
-			filepath.Join(s.path, name), o, func(s *source) (*tensor.Dense, error) { return s.matrix(o) },
-		)
+		x, err := withSource(filepath.Join(s.path, name), o, readSample)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, errors.Unwrap(err))
 		}

@@ -30,6 +30,7 @@ func formats() []*format {
 		excelFormat(),
 		parquetFormat(),
 		tenxFormat,
+		parquetPartsFormat(),
 		folderFormat(),
 	}
 }
@@ -112,6 +113,9 @@ func knownExtensions(able func(*format) bool) string {
 // recognise finds the format of a source by its first bytes and its extension,
 // which must not contradict each other.
 func recognise(s *source) (*format, error) {
+	if s.held != nil {
+		return memoryTableFormat(), nil
+	}
 	readable := func(f *format) bool { return f.read != nil }
 	named := func(f *format) bool { return readable(f) && slices.Contains(f.extensions, s.extension) }
 	signed := func(f *format) bool { return readable(f) && f.signature != nil && f.signature(s.head) }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/polyad-go/polyad/internal/base/naming"
 	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/tensor"
@@ -26,14 +27,27 @@ func readLong(t *table.Table, o Options) (*contents, error) {
 	if err != nil {
 		return nil, err
 	}
+	if l.values == nil && o.Like == nil {
+		if err := l.checkCounting(t, o); err != nil {
+			return nil, err
+		}
+	}
 	return l.contents(o)
+}
+
+func (l *longTable) shape() (shape []int) {
+	for _, m := range l.modes {
+		shape = append(shape, len(m.axis.Labels))
+	}
+	return shape
 }
 
 func (l *longTable) contents(o Options) (*contents, error) {
 	list := &cellList{Cells: tensor.Cells{Values: l.values}}
 	if l.values == nil {
 		list.Values = slices.Repeat([]float64{1}, len(l.modes[0].index))
-		list.events, list.absent = true, AbsentZero
+		list.events = true
+		list.absent = AbsentZero
 		l.notes = append(l.notes, "rows counted")
 	}
 	if err := l.uniteLabels(o.SameLabels); err != nil {
@@ -48,72 +62,54 @@ func (l *longTable) contents(o Options) (*contents, error) {
 				return nil, err
 			}
 		}
-		list.Index, list.shape, list.axes = append(
-			list.Index,
-			m.index,
-		), append(
-			list.shape,
-			size,
-		), append(
-			list.axes,
-			m.axis,
-		)
+		list.Index = append(list.Index, m.index)
+		list.shape = append(list.shape, size)
+		list.axes = append(list.axes, m.axis)
 	}
 	return &contents{list: list, notes: l.notes, warnings: l.warnings}, nil
 }
 
 // countRows leaves one row for each cell, whose value is how many it had.
 func (l *longTable) countRows() error {
-	var shape []int
 	cells := tensor.Cells{Values: slices.Repeat([]float64{1}, len(l.modes[0].index))}
 	for _, m := range l.modes {
-		cells.Index, shape = append(cells.Index, m.index), append(shape, len(m.axis.Labels))
+		cells.Index = append(cells.Index, m.index)
 	}
-	if _, err := cells.Merge(shape, tensor.Sum); err != nil {
+	if _, err := cells.Merge(l.shape(), tensor.Sum); err != nil {
 		return err
 	}
 	for mode, m := range l.modes {
 		m.index = cells.Index[mode]
 		m.typed = table.Column{Levels: m.axis.Labels, Codes: slices.Clone(m.index)}
 	}
-	l.values, l.notes = cells.Values, append(l.notes, "rows counted")
+	l.values = cells.Values
+	l.notes = append(l.notes, "rows counted")
 	return nil
 }
 
-// readLongTable reads the columns of o.Modes and o.Value. If asTyped, it also
-// keeps the text of times.
+// readLongTable reads the columns of o.Modes, and of o.Value or o.Across. If asTyped,
+// it also keeps the text of the cells that are binned.
 func readLongTable(t *table.Table, o Options, asTyped bool) (*longTable, error) {
-	if err := (flags{flagRowLabels: o.RowLabels != "", flagIgnore: len(o.Ignore) > 0}).refuse(
-		"a long table",
-	); err != nil {
+	given := flags{flagRowLabels: o.RowLabels != "", flagIgnore: len(o.Ignore) > 0 && o.Across == ""}
+	if err := given.refuse("a long table"); err != nil {
 		return nil, err
 	}
 	modes, value, err := planColumns(t, o)
 	if err != nil {
 		return nil, err
 	}
-	var fields []table.Field
-	for _, m := range modes {
-		fields = appendNew(fields, m.field)
-		if asTyped {
-			fields = appendNew(fields, table.Field{Column: m.field.Column})
-		}
-	}
-	if value >= 0 {
-		fields = append(fields, table.Field{Column: value, Kind: table.Numbers})
-	}
-	columns, err := t.Read(fields...)
+	columns, values, err := readColumns(t, modes, value, o, asTyped)
 	if err != nil {
 		return nil, err
 	}
-	l := &longTable{modes: modes, notes: t.Notes}
+	l := &longTable{modes: modes, values: values, notes: t.Notes}
 	var names []string
 	for mode, m := range modes {
 		if asTyped {
-			m.typed = columns[slices.Index(fields, table.Field{Column: m.field.Column})]
+			m.typed = columns[table.Field{Column: m.field.Column}]
 		}
 		own := o.Like == nil || !asTyped && slices.Contains(o.FreeModes, mode)
-		warning, err := m.fill(columns[slices.Index(fields, m.field)], own)
+		warning, err := m.fill(columns[m.field], own, axisOf(o.Like, mode))
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", m.axis.Name, err)
 		}
@@ -122,9 +118,10 @@ func readLongTable(t *table.Table, o Options, asTyped bool) (*longTable, error) 
 		}
 		names = append(names, m.axis.Name)
 	}
-	l.notes = append(l.notes, spell.Count(len(modes[0].index), "row")+" of "+strings.Join(names, " × "))
+	rows := spell.Count(len(modes[0].index), either(o.Across != "", "cell", "row"))
+	l.notes = append(l.notes, rows+" of "+strings.Join(names, " × "))
 	if value >= 0 {
-		l.values, l.notes = columns[len(columns)-1].Numbers, append(l.notes, "values from "+columnName(t, value))
+		l.notes = append(l.notes, "values from "+columnName(t, value))
 	}
 	if t.Header == nil && o.Header == "" && l.firstRowStandsAlone() {
 		return nil, fmt.Errorf(
@@ -133,6 +130,43 @@ func readLongTable(t *table.Table, o Options, asTyped bool) (*longTable, error) 
 		)
 	}
 	return l, nil
+}
+
+// readColumns returns the cells of the modes' fields, and any values.
+func readColumns(
+	t *table.Table, modes []*tableMode, value int, o Options, asTyped bool,
+) (byField map[table.Field]table.Column, values []float64, err error) {
+	var fields []table.Field
+	for _, m := range modes {
+		if m.across {
+			continue
+		}
+		fields = appendNew(fields, m.field)
+		if asTyped {
+			fields = appendNew(fields, table.Field{Column: m.field.Column})
+		}
+	}
+	var columns []table.Column
+	switch {
+	case o.Across != "":
+		columns, err = readAcross(t, fields, modes, o)
+		fields = append(fields, acrossField)
+	case value >= 0:
+		columns, err = t.Read(append(fields, table.Field{Column: value, Kind: table.Numbers})...)
+	default:
+		columns, err = t.Read(fields...)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	byField = map[table.Field]table.Column{}
+	for k, field := range fields {
+		byField[field] = columns[k]
+	}
+	if len(columns) > len(fields) {
+		values = columns[len(fields)].Numbers
+	}
+	return byField, values, nil
 }
 
 func appendNew[T comparable](s []T, item T) []T {
@@ -165,7 +199,7 @@ func (l *longTable) uniteLabels(groups [][]int) error {
 				return err
 			}
 			if m := l.modes[mode]; m.bin.Name != "" {
-				return fmt.Errorf("%s holds binned times, which cannot share labels", m.axis.Name)
+				return fmt.Errorf("%s is binned, so it cannot share labels", m.axis.Name)
 			}
 			lists = append(lists, l.modes[mode].axis.Labels)
 		}
@@ -173,6 +207,9 @@ func (l *longTable) uniteLabels(groups [][]int) error {
 			return errors.New("a mode cannot share labels with itself")
 		}
 		united, places := table.Unite(lists...)
+		if warning := naming.Lookalikes(united); warning != "" && len(l.warnings) == 0 {
+			l.warnings = append(l.warnings, warning)
+		}
 		for k, mode := range group {
 			m := l.modes[mode]
 			m.axis.Labels, m.axis.Coords = united, nil

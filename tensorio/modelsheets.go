@@ -81,7 +81,7 @@ func sizesSheet(m *model.Model) table.Sheet {
 	if !m.Kind.HasCore() {
 		return numberedSheet(weightsName, "component", "weight", m.Weights)
 	}
-	core := tensorSheet(m.Core, WriteOptions{Long: true})
+	core := longSheet(m.Core)
 	core.Name = coreName
 	return core
 }

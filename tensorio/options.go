@@ -2,6 +2,7 @@ package tensorio
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -55,23 +56,34 @@ type Options struct {
 	Repeats tensor.Repeats
 
 	// Modes lists the columns of a long table that index the tensor, by name or
-	// by number from 1. A time column takes a bin, as in "date:weekday".
+	// by number from 1. A time column takes a bin, as in "date:weekday", and
+	// a column of plain numbers a step, as in "t_ms:20".
 	Modes []string
 	// Value is a long table's column of values. Without it, rows are counted.
 	Value string
+	// Across takes the place of Value in a wide table. The columns that are not in
+	// Modes become a last mode of this name, and hold the values.
+	Across string
 	// CountRows has [ReadCells] count a table's rows by cell, as Load does, unless
 	// its one other column is named "value" or "count".
 	CountRows bool
 	// Header and RowLabels say whether a table's first row and first column
 	// hold names.
 	Header, RowLabels Choice
-	// Ignore lists the columns to leave out of a matrix, by name or number.
+	// Ignore lists the columns to leave out of a matrix or of Across, by name or number.
 	Ignore []string
+	// Totals is "drop" or "keep", for a row or column that is the sum of the others.
+	// By default it is an error.
+	Totals string
+	// Separator is the text between the cells of a row, such as "|" or "::", or one
+	// of the words "tab" and "space". By default the first rows show it.
+	Separator string
 	// Sheet names the sheet of a workbook.
 	Sheet string
 	// Encoding names the encoding of text that is neither UTF-8 nor marked.
 	Encoding string
-	// Zone is the time zone in which to bin numeric times. The default is UTC.
+	// Zone is the time zone in which to bin times that are numbers or have a zone.
+	// The default is their own, and for numbers UTC.
 	Zone string
 	// DateOrder is "dmy" or "mdy", for dates such as 03/04/2020 in a column that
 	// does not settle it.
@@ -92,6 +104,8 @@ type Options struct {
 
 	// Stdin is read for the path "-". The default is the process's own.
 	Stdin io.Reader
+	// Table, if not nil, is read for the path "-" in place of Stdin.
+	Table *Table
 	// Threads limits the threads that read. The default is one for each CPU.
 	Threads int
 }
@@ -124,6 +138,9 @@ const (
 	flagIndexBase   flag = "`index-base`"
 	flagModes       flag = "`modes`"
 	flagValue       flag = "`value`"
+	flagAcross      flag = "`across`"
+	flagTotals      flag = "`totals`"
+	flagSeparator   flag = "`separator`"
 	flagHeader      flag = "`header`"
 	flagRowLabels   flag = "`row-labels`"
 	flagIgnore      flag = "`ignore`"
@@ -146,11 +163,22 @@ type flags map[flag]bool
 
 func (o Options) flags() flags {
 	return flags{
-		flagVar: o.Var != "", flagIndexBase: o.IndexBase != "", flagModes: len(o.Modes) > 0,
-		flagValue: o.Value != "", flagHeader: o.Header != "", flagRowLabels: o.RowLabels != "",
-		flagSheet: o.Sheet != "", flagEncoding: o.Encoding != "", flagZone: o.Zone != "",
-		flagDateOrder: o.DateOrder != "", flagDecimal: o.Decimal != "",
-		flagIgnore: len(o.Ignore) > 0, flagMissingText: len(o.MissingText) > 0,
+		flagVar:         o.Var != "",
+		flagIndexBase:   o.IndexBase != "",
+		flagModes:       len(o.Modes) > 0,
+		flagValue:       o.Value != "",
+		flagAcross:      o.Across != "",
+		flagTotals:      o.Totals != "",
+		flagSeparator:   o.Separator != "",
+		flagHeader:      o.Header != "",
+		flagRowLabels:   o.RowLabels != "",
+		flagIgnore:      len(o.Ignore) > 0,
+		flagMissingText: len(o.MissingText) > 0,
+		flagSheet:       o.Sheet != "",
+		flagEncoding:    o.Encoding != "",
+		flagZone:        o.Zone != "",
+		flagDateOrder:   o.DateOrder != "",
+		flagDecimal:     o.Decimal != "",
 	}
 }
 
@@ -184,6 +212,9 @@ func (o Options) check() error {
 		oneOf(flagIndexBase, o.IndexBase, model.FromZero, model.FromOne),
 		oneOf(flagHeader, o.Header, Yes, No),
 		oneOf(flagRowLabels, o.RowLabels, Yes, No),
+	}
+	if o.Across != "" && o.Value != "" {
+		return errors.New("`across` takes values from several columns and `value` from one: pass only one of them")
 	}
 	if len(o.Shape) > 0 {
 		if err := tensor.CheckShape(o.Shape); err != nil {

@@ -25,7 +25,9 @@ type source struct {
 	head      []byte // the first bytes, which stream also yields
 	stream    *bufio.Reader
 	// plain is the whole of an uncompressed ordinary file, and otherwise nil.
-	plain   *io.SectionReader
+	plain *io.SectionReader
+	// held is a table in memory, which takes the place of all the above.
+	held    *Table
 	cleanup []func() error
 }
 
@@ -33,7 +35,11 @@ type source struct {
 func withSource[T any](path string, o Options, use func(*source) (T, error)) (result T, err error) {
 	s := &source{path: path}
 	defer s.close()
-	err = s.open(o.Stdin)
+	if path == "-" && o.Table != nil {
+		s.held = o.Table
+	} else {
+		err = s.open(o.Stdin)
+	}
 	if err == nil {
 		result, err = use(s)
 	}
@@ -52,6 +58,9 @@ func withSource[T any](path string, o Options, use func(*source) (T, error)) (re
 var errTruncated = errors.New("the file ends too soon: it is truncated or damaged")
 
 func (s *source) name() string {
+	if s.held != nil {
+		return "the table"
+	}
 	if s.path == "-" {
 		return "standard input"
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/base/naming"
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/model"
@@ -27,20 +28,14 @@ func tableFormat(kind table.Format, noun string, extensions []string, own ...fla
 			}
 			return readTable(t, o)
 		},
-		readFlags: append(
-			own,
-			flagModes,
-			flagValue,
-			flagHeader,
-			flagRowLabels,
-			flagZone,
-			flagDateOrder,
-			flagDecimal,
-			flagIgnore,
-			flagMissingText,
-		),
+		readFlags: append(own, flagModes, flagValue, flagAcross, flagHeader, flagRowLabels, flagTotals,
+			flagZone, flagDateOrder, flagDecimal, flagIgnore, flagMissingText),
 		write: func(w io.Writer, x tensor.Tensor, o WriteOptions) error {
-			return table.Write(w, kind, tensorSheet(x, o))
+			sheet, err := tensorSheet(x, o)
+			if err != nil {
+				return err
+			}
+			return table.Write(w, kind, sheet)
 		},
 		writeFlags: []flag{flagLong},
 		holds:      func(x TensorOutline, o WriteOptions) error { return tableHolds(kind, x, o) },
@@ -48,16 +43,16 @@ func tableFormat(kind table.Format, noun string, extensions []string, own ...fla
 }
 
 func csvFormat() *format {
-	f := tableFormat(table.CSV, "a text table", []string{".csv", ".txt", ".dat"}, flagEncoding)
+	f := tableFormat(table.CSV, "a text table", []string{".csv", ".txt", ".dat"}, flagEncoding, flagSeparator)
 	f.resembles = func(head []byte) bool {
 		text, _ := io.ReadAll(unmarked(bytes.NewReader(head), head))
-		return bytes.IndexByte(text, 0) < 0 && bytes.ContainsAny(text, ",;\t ")
+		return bytes.IndexByte(text, 0) < 0 && bytes.ContainsAny(text, ",;\t |:")
 	}
 	return f
 }
 
 func tsvFormat() *format {
-	return tableFormat(table.TSV, "a text table", []string{".tsv", ".tab"}, flagEncoding)
+	return tableFormat(table.TSV, "a text table", []string{".tsv", ".tab"}, flagEncoding, flagSeparator)
 }
 
 func excelFormat() *format {
@@ -65,13 +60,9 @@ func excelFormat() *format {
 	// A workbook is a zip file, as a NumPy archive is. Its first member tells which.
 	f.signature = func(head []byte) bool {
 		const nameAt = 30
+		isFirst := func(name string) bool { return bytes.HasPrefix(head[min(nameAt, len(head)):], []byte(name)) }
 		return bytes.HasPrefix(head, []byte("PK\x03\x04")) &&
-			slices.ContainsFunc(
-				[]string{"[Content_Types]", "xl/", "docProps/", "_rels/", "customXml/"},
-				func(name string) bool {
-					return bytes.HasPrefix(head[min(nameAt, len(head)):], []byte(name))
-				},
-			)
+			slices.ContainsFunc([]string{"[Content_Types]", "xl/", "docProps/", "_rels/", "customXml/"}, isFirst)
 	}
 	readData := f.read
 	f.read = func(s *source, o Options) (*contents, error) {
@@ -97,7 +88,9 @@ func (o Options) tableOptions(kind table.Format) table.Options {
 	return table.Options{
 		Format:    kind,
 		Encoding:  o.Encoding,
+		Separator: o.Separator,
 		Sheet:     o.Sheet,
+		Totals:    o.Totals,
 		Header:    table.Answer(o.Header),
 		RowLabels: table.Answer(o.RowLabels),
 		Decimal:   o.Decimal,
@@ -113,7 +106,10 @@ func (o Options) tableOptions(kind table.Format) table.Options {
 func UseTable(path string, o Options, use func(*table.Table) error) (err error) {
 	defer pool.Recover(&err)
 	defer pool.Limit(o.Threads)()
-	_, err = withTable(path, o, "a table", func(_ *format, t *table.Table) (any, error) { return nil, use(t) })
+	_, err = withTable(path, o, "a table", func(_ *format, t *table.Table) (any, error) {
+		t.SkipRowNumbers()
+		return nil, use(t)
+	})
 	return err
 }
 
@@ -125,14 +121,13 @@ func withTable[T any](
 		return none, err
 	}
 	return withSource(path, o, func(s *source) (T, error) {
-		if s.stream == nil {
-			return none, fmt.Errorf("it is a folder, not %s", noun)
-		}
 		f, err := recognise(s)
 		if err != nil {
 			return none, err
 		}
-		if f.table == "" {
+		if f.table == "" && s.extension == folderExtension {
+			return none, fmt.Errorf("it is a folder, not %s", noun)
+		} else if f.table == "" {
 			return none, fmt.Errorf("it is %s, not %s", f.noun, noun)
 		}
 		if err := o.flags().refuse(f.noun, f.readFlags...); err != nil {
@@ -151,7 +146,12 @@ func openTable(s *source, kind table.Format, o Options) (*table.Table, error) {
 }
 
 func (s *source) table(o table.Options) (*table.Table, error) {
-	if o.Format != table.Parquet && o.Format != table.Excel {
+	switch {
+	case s.held != nil:
+		return s.held.open(o)
+	case s.extension == folderExtension:
+		return s.openParts(o)
+	case o.Format != table.Parquet && o.Format != table.Excel:
 		o.Whole = s.plain
 		return table.Open(s.stream, o)
 	}
@@ -167,18 +167,24 @@ func readTable(t *table.Table, o Options) (*contents, error) {
 	if len(o.Modes) > 0 {
 		return readLong(t, o)
 	}
-	o.Modes = modelColumns(t, o.Like)
+	o.Modes = modelColumns(t, o)
 	if o.Modes == nil {
 		return readMatrix(t, o)
 	}
-	if o.Value == "" && t.Width > len(o.Modes) {
+	t.SkipRowNumbers()
+	if o.Value == "" && o.Across == "" && t.Width > len(o.Modes) {
 		return nil, errors.New("name its column of values with `value`, or count its rows with `modes`")
 	}
 	return readLong(t, o)
 }
 
 func readMatrix(t *table.Table, o Options) (*contents, error) {
-	given := flags{flagValue: o.Value != "", flagZone: o.Zone != "", flagDateOrder: o.DateOrder != ""}
+	given := flags{
+		flagValue:     o.Value != "",
+		flagAcross:    o.Across != "",
+		flagZone:      o.Zone != "",
+		flagDateOrder: o.DateOrder != "",
+	}
 	if err := given.refuse("a matrix; name the columns of a long table with `modes`"); err != nil {
 		return nil, err
 	}
@@ -191,16 +197,21 @@ func readMatrix(t *table.Table, o Options) (*contents, error) {
 		return nil, err
 	}
 	axes := []tensor.Axis{{Name: m.Corner, Labels: m.RowLabels}, {Labels: m.ColumnLabels}}
+	c := &contents{dense: x}
 	for mode, axis := range axes {
+		if warning := naming.Lookalikes(axis.Labels, axisOf(o.Like, mode).Labels); warning != "" {
+			c.warnings = append(c.warnings, warning)
+		}
 		if coords := table.Scale(axis.Labels); len(coords) > 1 && !table.NamesKey(axis.Name) {
 			axes[mode].Coords = coords
 		}
 	}
-	if len(o.SameLabels) > 0 &&
-		(m.Rows != m.Columns || m.RowLabels != nil && m.ColumnLabels != nil && !slices.Equal(m.RowLabels, m.ColumnLabels)) {
+	labelsDiffer := m.RowLabels != nil && m.ColumnLabels != nil && !slices.Equal(m.RowLabels, m.ColumnLabels)
+	if len(o.SameLabels) > 0 && (m.Rows != m.Columns || labelsDiffer) {
 		return nil, errors.New("to share labels, a matrix needs the same ones in the same order along both edges")
 	}
 	edges := fmt.Sprintf("a matrix with %s and %s", either(m.ColumnLabels != nil, "a header", "no header"),
 		either(m.RowLabels != nil, "row labels", "no row labels"))
-	return &contents{dense: x, notes: append(t.Notes, edges)}, setAxes(x, axes)
+	c.notes = append(t.Notes, edges)
+	return c, setAxes(x, axes)
 }

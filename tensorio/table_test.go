@@ -110,7 +110,7 @@ func TestTablesAreUnderstood(t *testing.T) {
 		o          tensorio.Options
 		want       string
 	}{
-		{"events", "a,b\nx,p\nx,p\ny,\ny,NA\n", long("a,b", ""), "x,p=2 y,NA=2"},
+		{"events", "a,b\nx,p\nx,p\ny,\ny,NA\n", long("a,b", ""), "x,p=2 y,(blank)=1 y,NA=1"},
 		{"events stay counts", "a,b\nx,p\nx,p\n", with(long("a,b", ""), func(o *tensorio.Options) { o.Absent = "missing" }), "x,p=2"},
 		{"by number", "x p 1\ny q 2\n", long("2,1", "3"), "p,x=1 q,y=2"},
 		{"by number below a header", "a,b,v\nx,p,1\nx,p,2\n", long("1,2", "3"), "x,p=1.5"},

@@ -7,77 +7,128 @@ import (
 	"slices"
 
 	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/base/naming"
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/codec/table"
+	"github.com/polyad-go/polyad/tensor"
 )
 
-// fill sets the mode's labels and indices. A mode of times with its own extent
-// has a slice for every bin, whether or not it occurs.
-func (m *tableMode) fill(c table.Column, own bool) (warning string, err error) {
-	if m.bin.Name == "" {
-		return m.fillLabels(c), nil
+// fill sets the mode's labels and indices. A binned mode with its own extent has a
+// slice for every bin, whether or not it occurs. Theirs is the axis of any model.
+func (m *tableMode) fill(c table.Column, own bool, theirs tensor.Axis) (warning string, err error) {
+	switch {
+	case m.bin.Name == "":
+		m.fillLabels(c, theirs.Labels)
+		return naming.Lookalikes(c.Levels, theirs.Labels), nil
+	case m.bin.Step > 0:
+		return m.fillBins(len(c.Numbers), func(row int) int64 { return m.bin.SliceOf(c.Numbers[row]) }, own)
 	}
-	if c.Undated && m.bin.NeedsDate() {
-		return "", fmt.Errorf("times of day with no date cannot be binned by %s", m.bin.Name)
+	if err := m.checkTimes(c, own); err != nil {
+		return "", err
 	}
-	earliest, latest := int64(0), int64(-1)
-	for _, t := range c.Times {
-		if t != table.NoTime && latest < earliest {
-			earliest, latest = t, t
-		} else if t != table.NoTime {
-			earliest, latest = min(earliest, t), max(latest, t)
+	return m.fillBins(len(c.Times), func(row int) int64 {
+		if c.Times[row] == table.NoTime {
+			return table.NoTime
+		}
+		return m.bin.Slice(c.Times[row])
+	}, own)
+}
+
+// timeRange returns the least and greatest that are not missing, or an empty range.
+func timeRange(times []int64) (least, most int64) {
+	least, most = math.MaxInt64, table.NoTime
+	for _, t := range times {
+		if t != table.NoTime {
+			least, most = min(least, t), max(most, t)
 		}
 	}
-	if own && c.Numeric && m.bin.NeedsDate() && resembleDays(earliest, latest) {
-		return "", fmt.Errorf(
-			"numbers are read as seconds, but %d to %d look like days: write them as dates, such as 2020-04-23",
-			earliest, latest,
-		)
+	return least, most
+}
+
+// checkTimes refuses times that lack what the bin needs, and numbers that do not seem to
+// count seconds.
+func (m *tableMode) checkTimes(c table.Column, own bool) error {
+	if c.Undated && m.bin.NeedsDate() {
+		return fmt.Errorf("times of day with no date cannot be binned by %s", m.bin.Name)
 	}
+	if !c.Numeric {
+		return nil
+	}
+	const latestClock = 2400 // no hour, weekday, month or time such as 1745 is larger
+	earliest, latest := timeRange(c.Times)
+	switch {
+	case own && m.bin.NeedsDate() && resembleDays(earliest, latest):
+		return fmt.Errorf(
+			"numbers are read as seconds, but %d to %d look like days: write them as dates, such as 2020-04-23",
+			earliest, latest)
+	case earliest >= 0 && earliest < latest && latest <= latestClock && m.bin.Holds(earliest, latest):
+		return fmt.Errorf("numbers are read as seconds, so %d to %d all fall in one slice of %s: if they count "+
+			"something else, give `modes` the column as %s, or in steps as %[4]s:6", earliest, latest, m.bin.Name, m.source)
+	}
+	return nil
+}
+
+// fillBins puts each row in its slice, which is NoTime if its cell is missing.
+func (m *tableMode) fillBins(rows int, sliceOf func(row int) int64, own bool) (warning string, err error) {
+	places := memory.Make[int64](rows)
+	defer memory.Release(places)
+	pool.For(rows, 5, func(lo, hi int) {
+		for row := lo; row < hi; row++ {
+			places[row] = sliceOf(row)
+		}
+	})
 	first, size := int64(0), int64(m.bin.Cycle)
-	if size == 0 && latest >= earliest {
-		first = m.bin.Slice(earliest)
-		size = m.bin.Slice(latest) - first + 1
+	if size == 0 {
+		if least, most := timeRange(places); least <= most {
+			first, size = least, most-least+1
+		}
 	}
 	if size > maxBins {
 		return "", fmt.Errorf(
-			"from %s to %s there are %d bins of %s, but the limit is %d: check the dates, or use longer bins",
-			m.bin.Label(first), m.bin.Label(first+size-1), size, m.bin.Name, maxBins,
-		)
+			"from %s to %s there are %d bins of %s, but the limit is %d: check those two, or use longer bins",
+			m.bin.Label(first), m.bin.Label(first+size-1), size, m.bin.Name, maxBins)
 	}
 	if err := memory.Check("the labels of the bins", 64*float64(size)); err != nil {
 		return "", err
 	}
-	m.index = make([]int32, len(c.Times))
-	used := make([]bool, size+1) // the last stands for a missing time
-	for e, t := range c.Times {
-		m.index[e] = int32(size)
-		if t != table.NoTime {
-			m.index[e] = int32(m.bin.Slice(t) - first)
+	m.index = make([]int32, rows)
+	used := make([]bool, size+1) // the last stands for a missing cell
+	for row, slice := range places {
+		m.index[row] = int32(size)
+		if slice != table.NoTime {
+			m.index[row] = int32(slice - first)
 		}
-		used[m.index[e]] = true
+		used[m.index[row]] = true
 	}
 	return m.labelBins(first, used, own)
 }
 
-// maxTypedLabels is the most labels that people may have typed by hand. More are
-// taken for a program's keys, in which letter case matters.
-const maxTypedLabels = 5000
+// Blank cells form a level with the label noLabel, or blankLabel where that is taken.
+const (
+	noLabel    = "NA"
+	blankLabel = "(blank)"
+)
 
-// noLabel is the label of the level that blank cells form.
-const noLabel = "NA"
-
-func (m *tableMode) fillLabels(c table.Column) (warning string) {
-	m.axis.Labels, m.index = c.Levels, c.Codes
+// fillLabels takes a column's labels. Theirs are those of any model that it must match.
+func (m *tableMode) fillLabels(c table.Column, theirs []string) {
 	if m.typed.Codes != nil {
-		m.index = slices.Clone(c.Codes)
+		c.Codes = slices.Clone(c.Codes)
 	}
 	if blank := slices.Index(c.Levels, ""); blank >= 0 {
-		labels, places := table.Unite(slices.Replace(slices.Clone(c.Levels), blank, blank+1, noLabel))
-		m.axis.Labels, m.firstBlank = labels, slices.Index(m.index, int32(blank))+1
-		table.Recode(m.index, places[0])
+		m.firstBlank = slices.Index(c.Codes, int32(blank)) + 1
+		c.Levels = slices.Clone(c.Levels)
+		isTaken := slices.Contains(c.Levels, noLabel) || slices.Contains(theirs, blankLabel)
+		c.Rename(blank, either(isTaken, blankLabel, noLabel))
 	}
+	if m.binned.Cycle > 0 { // so that Monday comes before Friday
+		cycle := make([]string, m.binned.Cycle)
+		for slice := range cycle {
+			cycle[slice] = m.binned.Label(int64(slice))
+		}
+		c.Reorder(cycle)
+	}
+	m.axis.Labels, m.index = c.Levels, c.Codes
 	m.axis.Coords = coordinates(m.source, m.axis.Labels)
-	return lookalikeWarning(c.Levels)
 }
 
 // coordinates returns a column's labels as places on a scale, unless they seem
@@ -100,16 +151,6 @@ func coordinates(name string, labels []string) []float64 {
 		return nil
 	}
 	return coords
-}
-
-func lookalikeWarning(labels []string) string {
-	if len(labels) > maxTypedLabels {
-		return ""
-	}
-	if first, second, found := table.Lookalikes(labels); found {
-		return fmt.Sprintf("%.40q and %.40q look alike, but are kept apart", first, second)
-	}
-	return ""
 }
 
 // maxBins is a year of seconds, or sixty years of minutes.
@@ -142,7 +183,7 @@ func (m *tableMode) labelBins(first int64, used []bool, keepEmpty bool) (warning
 		}
 	}
 	if len(m.axis.Labels) == 0 && keepEmpty {
-		return "", errors.New("the column holds no times")
+		return "", errors.New("the column holds nothing to bin")
 	}
 	places[size] = int32(len(m.axis.Labels))
 	if used[size] {
@@ -151,8 +192,9 @@ func (m *tableMode) labelBins(first int64, used []bool, keepEmpty bool) (warning
 	table.Recode(m.index, places)
 	m.axis.Coords = table.Scale(m.axis.Labels)
 	if keepEmpty && m.bin.Cycle == 0 && longest >= max(10, size/4) {
-		warning = fmt.Sprintf("%d of its %d bins lie in one gap, from %s to %s; check for a stray date",
-			longest, size, m.bin.Label(first+int64(end-longest+1)), m.bin.Label(first+int64(end)))
+		warning = fmt.Sprintf("%d of its %d bins lie in one gap, from %s to %s; check for a stray %s",
+			longest, size, m.bin.Label(first+int64(end-longest+1)), m.bin.Label(first+int64(end)),
+			either(m.bin.Step > 0, "number", "date"))
 	}
 	return warning, nil
 }

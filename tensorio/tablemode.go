@@ -11,7 +11,6 @@ import (
 
 	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/internal/codec/table"
-	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -19,9 +18,11 @@ import (
 type tableMode struct {
 	field  table.Field
 	source string    // the column's name
-	bin    table.Bin // has no name unless the column holds times
-	// binned says that the column holds the labels of bins, as our own tables do.
-	binned bool
+	bin    table.Bin // has no name unless the column's times or numbers are binned
+	// binned is the bin whose labels the column holds, as in our own tables, if any.
+	binned table.Bin
+	// across says that the mode is not one column, but the names of a wide table's columns.
+	across bool
 
 	axis  tensor.Axis
 	index []int32      // of each row
@@ -32,10 +33,11 @@ type tableMode struct {
 
 // planColumns finds the columns of the modes, and that of the values or -1.
 func planColumns(t *table.Table, o Options) (modes []*tableMode, value int, err error) {
-	if len(o.Modes) > tensor.MaxOrder {
+	if len(o.Modes)+either(o.Across != "", 1, 0) > tensor.MaxOrder {
 		return nil, 0, fmt.Errorf("`modes` names %d columns, but a tensor has at most %d modes",
 			len(o.Modes), tensor.MaxOrder)
 	}
+	t.SkipRowNumbers()
 	if err := t.GuessHeader(); err != nil {
 		return nil, 0, err
 	}
@@ -56,13 +58,21 @@ func planColumns(t *table.Table, o Options) (modes []*tableMode, value int, err 
 	if err := nameModes(t, modes, value); err != nil {
 		return nil, 0, err
 	}
+	if o.Across != "" {
+		if slices.ContainsFunc(modes, func(m *tableMode) bool { return strings.EqualFold(m.axis.Name, o.Across) }) {
+			return nil, 0, fmt.Errorf("`across` needs a new name, but %s is in `modes`", o.Across)
+		}
+		across := &tableMode{field: acrossField, source: o.Across, across: true}
+		across.axis.Name = o.Across
+		modes = append(modes, across)
+	}
 	if o.Like != nil {
 		modes, err = followModel(modes, o)
 		if err != nil {
 			return nil, 0, err
 		}
 	}
-	return modes, value, placeInZones(modes, o)
+	return modes, value, completeBins(t, modes, o)
 }
 
 // findMode reads COLUMN or COLUMN:BIN.
@@ -70,8 +80,9 @@ func findMode(t *table.Table, spec string) (m *tableMode, err error) {
 	m = new(tableMode)
 	if colon := strings.LastIndexByte(spec, ':'); colon >= 0 {
 		bin, err := table.ParseBin(spec[colon+1:])
-		if t.Has(spec) {
-			m.binned = err == nil
+		// Has overlooks punctuation, so that a column x2 would pass for x:2.
+		if t.Has(spec) && (err != nil || !t.Has(spec[:colon])) {
+			m.binned = bin
 		} else {
 			m.bin, spec = bin, spec[:colon]
 			if err != nil {
@@ -135,7 +146,7 @@ func followModel(modes []*tableMode, o Options) ([]*tableMode, error) {
 	}
 	for mode, m := range modes {
 		theirs := axisOf(o.Like, mode).Bin
-		if theirs == "" || m.binned {
+		if theirs == "" || m.binned.Name != "" || m.across {
 			continue
 		}
 		bin, err := table.ParseBin(theirs)
@@ -150,43 +161,44 @@ func followModel(modes []*tableMode, o Options) ([]*tableMode, error) {
 	return modes, nil
 }
 
-// placeInZones completes the fields and axes of the modes that hold times.
-func placeInZones(modes []*tableMode, o Options) error {
-	zones := map[string]*time.Location{"": nil}
-	timed := false
+// completeBins completes the fields and axes of the modes that are binned. Times are
+// read in the zone that the user names, or else the model's, or else their own.
+func completeBins(t *table.Table, modes []*tableMode, o Options) (err error) {
+	zones := map[string]*time.Location{}
 	for mode, m := range modes {
-		if m.bin.Name == "" {
-			continue
-		}
-		name := cmp.Or(o.Zone, axisOf(o.Like, mode).Zone)
-		if _, ok := zones[name]; !ok {
-			zone, err := table.Zone(name)
+		m.axis.Bin = m.bin.Name
+		if m.bin.Step > 0 {
+			m.field.Kind = table.Numbers
+		} else if m.bin.Name != "" {
+			name := cmp.Or(o.Zone, axisOf(o.Like, mode).Zone, t.ZoneOf(m.field.Column))
+			if zones[name] == nil {
+				zones[name], err = table.Zone(name)
+			}
 			if err != nil {
 				return err
 			}
-			zones[name] = zone
+			m.field.Kind, m.field.Zone = table.Times, zones[name]
+			m.axis.Zone = name
 		}
-		m.field.Kind, m.field.Zone, m.axis.Bin, m.axis.Zone, timed = table.Times, zones[name], m.bin.Name, name, true
 	}
-	if timed || o.Like != nil {
+	if len(zones) > 0 || o.Like != nil {
 		return nil
 	}
-	return flags{
-		flagZone:      o.Zone != "",
-		flagDateOrder: o.DateOrder != "",
-	}.refuse(
-		"modes that bin no times, as date:1d would",
-	)
+	given := flags{flagZone: o.Zone != "", flagDateOrder: o.DateOrder != ""}
+	return given.refuse("modes that bin no times, as date:1d would")
 }
 
-// modelColumns returns the --modes that select a model's modes from a table, or
-// nil if its header lacks one of them.
-func modelColumns(t *table.Table, like *model.Model) (specs []string) {
-	if like == nil {
+// modelColumns returns the option Modes that selects the modes of o.Like from a table,
+// or nil if its header lacks one of them.
+func modelColumns(t *table.Table, o Options) (specs []string) {
+	if o.Like == nil {
 		return nil
 	}
-	for mode := range like.Factors {
-		axis := axisOf(like, mode)
+	for mode := range o.Like.Factors {
+		axis := axisOf(o.Like, mode)
+		if o.Across != "" && strings.EqualFold(axis.Name, o.Across) {
+			continue
+		}
 		spec := longName(axis, mode)
 		column := strings.TrimSuffix(spec, ":"+axis.Bin)
 		number, err := strconv.Atoi(strings.TrimPrefix(column, unnamedColumn))
@@ -198,7 +210,7 @@ func modelColumns(t *table.Table, like *model.Model) (specs []string) {
 	return specs
 }
 
-// longName heads a mode's column of labels. For times it ends in the bin.
+// longName heads a mode's column of labels. For a binned mode it ends in the bin.
 func longName(axis tensor.Axis, mode int) string {
 	name := cmp.Or(axis.Name, "mode"+strconv.Itoa(mode+1))
 	if axis.Bin == "" {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/polyad-go/polyad/internal/base/naming"
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/internal/codec/table"
@@ -17,18 +18,8 @@ import (
 var roleNames = [3][]string{
 	{"head", "subject", "source", "from", "head entity", "head id", "entity1", "e1", "node1", "subj", "src", "h", "s"},
 	{
-		"relation",
-		"predicate",
-		"relationship",
-		"property",
-		"relation id",
-		"edge",
-		"type",
-		"label",
-		"rel",
-		"pred",
-		"r",
-		"p",
+		"relation", "predicate", "relationship", "property", "relation id", "edge", "type", "label",
+		"rel", "pred", "r", "p",
 	},
 	{"tail", "object", "target", "to", "tail entity", "tail id", "entity2", "e2", "node2", "obj", "dst", "t", "o"},
 }
@@ -39,7 +30,7 @@ var roleNames = [3][]string{
 //
 // The columns are those of o.Modes, or else those that a header names in a usual
 // way, or else the three in order. Only o.Modes can leave a column out. Of the
-// other options it uses Header, Sheet, Encoding, Stdin and Threads.
+// other options it uses Header, Separator, Sheet, Encoding, Stdin, Table and Threads.
 func LoadTriples(path string, o Options) (_ *Input, err error) {
 	defer pool.Recover(&err)
 	defer pool.Limit(o.Threads)()
@@ -50,6 +41,7 @@ func LoadTriples(path string, o Options) (_ *Input, err error) {
 }
 
 func readTriples(in *Input, t *table.Table, o Options) error {
+	t.SkipRowNumbers()
 	modes, chosen, err := tripleColumns(t, o)
 	if err != nil {
 		return err
@@ -74,7 +66,7 @@ func readTriples(in *Input, t *table.Table, o Options) error {
 		in.Tensor.Axes()[mode] = tensor.Axis{Name: names[0], Labels: in.Tensor.Axes()[mode].Labels}
 	}
 	for _, axis := range in.Tensor.Axes()[:2] {
-		if warning := lookalikeWarning(axis.Labels); warning != "" {
+		if warning := naming.Lookalikes(axis.Labels); warning != "" {
 			in.Warnings = append(in.Warnings, warning)
 		}
 	}
@@ -91,15 +83,9 @@ func describeTriples(in *Input, l *longTable, notes []string) string {
 		notes = append(notes, spell.Count(in.Repeats, "repeat"))
 	}
 	shape := in.Tensor.Shape()
-	return fmt.Sprintf(
-		"%s of %d entities and %s (%s)",
-		spell.Count(
-			len(in.Tensor.Values())+in.Repeats, "triple",
-		),
-		shape[0],
-		spell.Count(shape[1], "relation"),
-		strings.Join(notes, ", "),
-	)
+	triples := spell.Count(len(in.Tensor.Values())+in.Repeats, "triple")
+	return fmt.Sprintf("%s of %d entities and %s (%s)",
+		triples, shape[0], spell.Count(shape[1], "relation"), strings.Join(notes, ", "))
 }
 
 // tripleColumns returns the columns of the heads, relations and tails, and
@@ -127,18 +113,28 @@ func tripleColumns(t *table.Table, o Options) (columns []string, chosen bool, er
 	if err := takeUsualHeader(t); err != nil {
 		return nil, false, err
 	}
-	for column := range t.Width {
-		for _, row := range t.Head {
-			if !slices.Contains(places, column) && column < len(row.Cells) && row.Cells[column] != "" {
-				return nil, false, fmt.Errorf(
-					"line %d has %.40q in column %d, but a triple has three columns: to leave the rest out, pass `modes=%s`",
-					row.Line, row.Cells[column], column+1, strings.Join(columns, ","),
-				)
-			}
-		}
+	if err := checkOtherColumns(t, places, columns); err != nil {
+		return nil, false, err
 	}
 	t.Width = slices.Max(places) + 1 // so that a later row with more is an error
 	return columns, chosen, nil
+}
+
+// checkOtherColumns refuses cells in the first rows that lie outside those places.
+func checkOtherColumns(t *table.Table, places []int, columns []string) error {
+	if t.Width == len(places) {
+		return nil
+	}
+	rows, err := t.FirstRows()
+	for _, row := range rows {
+		for column, cell := range row.Cells[:min(t.Width, len(row.Cells))] {
+			if cell != "" && !slices.Contains(places, column) {
+				return fmt.Errorf("line %d has %.40q in column %d, but a triple has three columns: "+
+					"to leave the rest out, pass `modes=%s`", row.Line, cell, column+1, strings.Join(columns, ","))
+			}
+		}
+	}
+	return err
 }
 
 // usualColumns returns the places of three columns with usual names, or nil.
@@ -152,10 +148,8 @@ func usualColumns(t *table.Table) (places []int) {
 		if header == nil {
 			header = t.Head[0].Cells
 		}
-		places = append(
-			places,
-			slices.IndexFunc(header, func(cell string) bool { return table.SameName(cell, names[name]) }),
-		)
+		isNamed := func(cell string) bool { return table.SameName(cell, names[name]) }
+		places = append(places, slices.IndexFunc(header, isNamed))
 	}
 	return places
 }
@@ -174,18 +168,23 @@ func (l *longTable) checkTriples(chosen bool) error {
 			return fmt.Errorf("triple %d has no %s", m.firstBlank, roleNames[mode][0])
 		}
 	}
+	if chosen {
+		return nil
+	}
 	heads := l.modes[0].axis.Labels
-	shared := func(mode int) int {
-		known, n := map[string]bool{}, 0
-		for _, label := range l.modes[mode].axis.Labels {
-			known[label] = true
-		}
+	shared := func(mode int) (n int) {
+		find := l.modes[mode].axis.Indexer(0)
 		for _, label := range heads {
-			n += either(known[label], 1, 0)
+			if find(label) != tensor.Unseen {
+				n++
+			}
 		}
 		return n
 	}
-	if second := shared(1); !chosen && 2*second > len(heads) && second > 2*shared(2) {
+	if 2*len(l.modes[1].axis.Labels) <= len(heads) { // the second column has too few labels to hold most heads
+		return nil
+	}
+	if second := shared(1); 2*second > len(heads) && second > 2*shared(2) {
 		return errors.New(
 			"the second column seems to hold entities: pass `modes=1,3,2` for head, tail, relation, or else `modes=1,2,3`",
 		)

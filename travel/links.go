@@ -5,9 +5,11 @@ import (
 	"math"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/base/naming"
 	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/internal/codec/table"
+	"github.com/polyad-go/polyad/tensor"
 )
 
 // Links describes a road network, including links that nobody has driven.
@@ -40,6 +42,11 @@ func (l *Links) String() string {
 		text += " (left out: " + table.List(l.Ignored) + ")"
 	}
 	return text
+}
+
+// finder returns the function from an id to its first place among some, or to [tensor.Unseen].
+func finder(ids []string) func(string) int {
+	return tensor.Axis{Labels: ids}.Indexer(len(ids))
 }
 
 // startingWith returns the links with some of them first, so that passes which
@@ -77,10 +84,10 @@ func featureNames(features []Feature) (names []string) {
 func (l *Links) check() error {
 	seen := make(map[string]bool, len(l.IDs))
 	for _, id := range l.IDs {
-		if seen[plainID(id)] {
+		if seen[naming.Key(id)] {
 			return fmt.Errorf("link %.40q is listed twice", id)
 		}
-		seen[plainID(id)] = true
+		seen[naming.Key(id)] = true
 	}
 	if l.Regions != nil && len(l.Regions) != len(l.IDs) {
 		return fmt.Errorf("there are regions for %d of %d links", len(l.Regions), len(l.IDs))

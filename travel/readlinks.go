@@ -38,7 +38,7 @@ type linkReader struct {
 	key, region int
 	// chosen lists the columns that the user named as features.
 	chosen []int
-	lines  []int
+	rows   []table.Row
 }
 
 func (r *linkReader) findColumns(c Columns) (err error) {
@@ -70,84 +70,77 @@ func (r *linkReader) findColumns(c Columns) (err error) {
 	return nil
 }
 
-func (r *linkReader) read() error {
-	columns := make([][]string, r.t.Width)
-	for row, err := range r.t.Rows() {
+func (r *linkReader) read() (err error) {
+	r.rows, err = r.t.AllRows()
+	if err == nil {
+		r.rows, err = r.t.WithoutTotals(r.rows, r.key)
+	}
+	if err != nil {
+		return err
+	}
+	if len(r.rows) == 0 {
+		return errors.New("it lists no links")
+	}
+	r.IDs, err = r.labels(r.key)
+	if err != nil {
+		return err
+	}
+	if blank := slices.Index(r.IDs, ""); blank >= 0 {
+		return fmt.Errorf("line %d has no link", r.rows[blank].Line)
+	}
+	if r.region >= 0 {
+		r.Regions, err = r.labels(r.region)
 		if err != nil {
 			return err
 		}
-		if row.Cells[r.key] == "" {
-			return fmt.Errorf("line %d has no link", row.Line)
-		}
-		r.lines = append(r.lines, row.Line)
-		for column, cell := range row.Cells {
-			columns[column] = append(columns[column], table.Canonical(strings.Clone(cell)))
-		}
 	}
-	r.IDs = plainIDs(columns[r.key])
-	if len(r.IDs) == 0 {
-		return errors.New("it lists no links")
-	}
-	if last := len(r.IDs) - 1; table.IsTotal(r.IDs[last]) {
-		return table.TotalsError(r.lines[last])
-	}
-	if r.region >= 0 {
-		r.Regions = columns[r.region]
-	}
-	for column, cells := range columns {
-		if err := r.addFeatures(column, cells); err != nil {
+	for column := range r.t.Width {
+		if err := r.addFeatures(column); err != nil {
 			return err
 		}
 	}
 	return r.check()
 }
 
+func (r *linkReader) labels(column int) ([]string, error) {
+	labels, err := table.Texts(r.rows, column)
+	for i, label := range labels {
+		labels[i] = table.Label(label)
+	}
+	return labels, err
+}
+
 // mostKinds is how many different words a column may have, to count as kinds.
 const mostKinds = 20
 
-func (r *linkReader) addFeatures(column int, cells []string) error {
+func (r *linkReader) addFeatures(column int) error {
 	name, chosen := r.t.Name(column), slices.Contains(r.chosen, column)
-	filled := slices.DeleteFunc(slices.Clone(cells), table.IsMissing)
+	var filled []string
+	for _, row := range r.rows {
+		if cell := row.Cells[column]; !table.IsMissing(cell) {
+			filled = append(filled, cell)
+		}
+	}
 	switch {
 	case !chosen && (column == r.key || column == r.region || len(filled) == 0):
 		return nil
 	case !chosen && (r.chosen != nil || name == "" || table.NamesKey(name) || r.listsLinks(filled)):
 		r.Ignored = append(r.Ignored, name)
 		return nil
-	case 2*table.CountNumbers(filled) > len(filled):
-		values, err := r.t.Numbers(column, cells, r.lines)
-		r.Features = append(r.Features, Feature{name, values})
+	}
+	features, err := r.t.Features(r.rows, column, mostKinds, chosen)
+	switch {
+	case err != nil:
 		return err
-	}
-	kinds, places := table.Unite(lowerCase(cells))
-	switch few := len(kinds) <= mostKinds; {
-	case chosen && !few:
+	case features == nil && chosen:
 		return fmt.Errorf("`features`: column %.40q holds neither numbers nor at most %d kinds", name, mostKinds)
-	case !chosen && (!few || len(kinds) == len(cells)):
+	case features == nil:
 		r.Ignored = append(r.Ignored, name)
-		return nil
 	}
-	for k, kind := range kinds {
-		if table.IsMissing(kind) {
-			continue
-		}
-		f := Feature{name + "=" + kind, make([]float64, len(cells))}
-		for link, place := range places[0] {
-			if int(place) == k {
-				f.Values[link] = 1
-			}
-		}
-		r.Features = append(r.Features, f)
+	for _, f := range features {
+		r.Features = append(r.Features, Feature{f.Name, f.Values})
 	}
 	return nil
-}
-
-func lowerCase(cells []string) []string {
-	lower := make([]string, len(cells))
-	for i, cell := range cells {
-		lower[i] = strings.ToLower(cell)
-	}
-	return lower
 }
 
 // listsLinks reports whether cells name each link's neighbours: between them they

@@ -76,19 +76,17 @@ func ReadTrips(path string, c Columns, o tensorio.Options) (trips *Trips, err er
 		if err != nil {
 			return err
 		}
-		trips, err = passRows{
-			withPlainIDs(columns[0]),
-			withPlainIDs(columns[1]),
-			withPlainIDs(columns[2]),
-			columns[3],
-			columns[4],
-		}.trips()
+		rows := passRows{trip: columns[0], vehicle: columns[1], link: columns[2], enter: columns[3], seconds: columns[4]}
+		trips, err = rows.trips()
+		if err == nil {
+			const enter = 3
+			trips.Zone = cmp.Or(o.Zone, t.ZoneOf(fields[enter].Column))
+		}
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	trips.Zone = o.Zone
 	return trips, nil
 }
 
@@ -115,21 +113,17 @@ func (r passRows) trips() (*Trips, error) {
 	for k, row := range order {
 		passes[k] = Pass{r.link.Codes[row], r.enter.Times[row], r.seconds.Numbers[row]}
 		if k+1 == len(order) || !r.continues(row, order[k+1]) {
-			t.List = append(
-				t.List,
-				Trip{
-					ID:     r.trip.Levels[r.trip.Codes[row]],
-					Driver: r.vehicle.Codes[row],
-					Passes: passes[first : k+1 : k+1],
-				},
-			)
+			t.List = append(t.List, Trip{
+				ID:     r.trip.Levels[r.trip.Codes[row]],
+				Driver: r.vehicle.Codes[row],
+				Passes: passes[first : k+1 : k+1],
+			})
 			first = k + 1
 		}
 	}
 	if r.enter.Numeric && clockStands(t.List) {
-		return nil, errors.New(
-			"its times of entry are numbers that do not count seconds, as a spreadsheet's days do not: save them as dates and times",
-		)
+		return nil, errors.New("its times of entry are numbers that do not count seconds, " +
+			"as a spreadsheet's days do not: save them as dates and times")
 	}
 	return t, t.check()
 }

@@ -2,19 +2,26 @@ package table
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/polyad-go/polyad/internal/codec/textio"
 )
 
 // A Bin is a rule that puts clock times into numbered slices. Cyclic slices
-// count from midnight, Monday or January, and consecutive ones from 1970.
+// count from midnight, Monday or January, and consecutive ones from 1970. A bin with
+// a Step is for plain numbers instead, and its slices count from 0.
 type Bin struct {
 	// Name is the rule's usual spelling, such as "weekday" or "15m".
 	Name string
 	// Cycle is the number of slices before they repeat, or 0 if they never do.
 	Cycle int
+
+	// Step is the width of a slice of plain numbers, or 0.
+	Step float64
 
 	seconds, months int64 // a slice's length, in one or the other
 	origin          int64 // the start of slice 0
@@ -26,7 +33,7 @@ const firstMonday = 4 * secondsPerDay
 var binPattern = regexp.MustCompile(`^([1-9]\d{0,5})(s|m|h|d|w|mo|y)(/day)?$`)
 
 // ParseBin reads hour, weekday, month, a length such as 15m, 1h, 1d, 1w or 1mo,
-// or a time of day in steps such as 15m/day.
+// a time of day in steps such as 15m/day, or a plain number.
 func ParseBin(name string) (Bin, error) {
 	name = strings.ToLower(strings.TrimSpace(name))
 	switch name {
@@ -37,12 +44,13 @@ func ParseBin(name string) (Bin, error) {
 	case "month":
 		return Bin{Name: name, Cycle: 12, months: 1}, nil
 	}
+	if step, ok := textio.Float(name); ok && step > 0 {
+		return Bin{Name: string(appendNumber(nil, step)), Step: step}, nil
+	}
 	parts := binPattern.FindStringSubmatch(name)
 	if parts == nil {
-		return Bin{}, fmt.Errorf(
-			"%q is no way to bin times: use hour, weekday, month, a length such as 15m, 1h, 1d, 1w, 1mo or 1y, or a time of day such as 15m/day",
-			name,
-		)
+		return Bin{}, fmt.Errorf("%q is no bin: use hour, weekday, month, a length such as 15m, 1h, 1d, 1w, 1mo or 1y, "+
+			"a time of day such as 15m/day, or for plain numbers a step such as 20", name)
 	}
 	n, _ := strconv.ParseInt(parts[1], 10, 64) // the pattern admits only digits
 	unit := map[string]Bin{
@@ -77,8 +85,30 @@ func (b Bin) Slice(seconds int64) int64 {
 	return slice
 }
 
-// Label names a slice by its start: "17", "Mon", "Jan", "2020-04-23 17:30".
+// Holds reports whether one slice holds all times from one to another.
+func (b Bin) Holds(from, to int64) bool {
+	b.Cycle = 0
+	return b.Slice(from) == b.Slice(to)
+}
+
+// SliceOf returns the number of the slice that holds a plain number, or NoTime for NaN.
+// A number that misses the start of a slice only by rounding, as 0.3 does in steps of 0.1,
+// is in it.
+func (b Bin) SliceOf(number float64) int64 {
+	if math.IsNaN(number) {
+		return NoTime
+	}
+	const farthest = 1 << 53
+	steps := number / b.Step
+	return int64(max(-farthest, min(farthest, math.Floor(steps+math.Abs(steps)*0x1p-50))))
+}
+
+// Label names a slice by its start: "17", "Mon", "Jan", "2020-04-23 17:30", "0.3".
 func (b Bin) Label(slice int64) string {
+	if b.Step > 0 {
+		start, _ := textio.Float(strconv.FormatFloat(float64(slice)*b.Step, 'g', 15, 64)) // without the rounding error
+		return string(appendNumber(nil, start))
+	}
 	start := time.Unix(b.origin+slice*b.seconds, 0).UTC().AddDate(0, int(slice*b.months), 0)
 	switch {
 	case b.Name == "hour":

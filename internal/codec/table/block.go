@@ -35,15 +35,29 @@ type block struct {
 	width int
 	cells []span // in row-major order
 	lines []int
-	// stored marks the columns that a file keeps in binary. Their cells are in
-	// numbers, and not in cells.
-	stored  []bool
-	numbers []float64
+	// values is nil for text. For a sheet it has the value of each of the cells.
+	values []value
+}
+
+// blockOf returns a block of one row.
+func blockOf(row Row) *block {
+	b := &block{width: len(row.Cells), lines: []int{row.Line}, values: row.values}
+	for _, cell := range row.Cells {
+		b.cells = append(b.cells, b.text.add(cell))
+	}
+	return b
 }
 
 const blockCells = 1 << 12
 
 func (b *block) cell(row, column int) string { return b.text.view(b.cells[row*b.width+column]) }
+
+func (b *block) value(row, column int) value {
+	if b.values == nil {
+		return value{}
+	}
+	return b.values[row*b.width+column]
+}
 
 // row appends the cells of a row, which last only as long as the block.
 func (b *block) row(cells []string, row int) []string {
@@ -53,33 +67,31 @@ func (b *block) row(cells []string, row int) []string {
 	return cells
 }
 
-// A use is the form in which a reader needs a column.
-type use int
-
-const (
-	unused use = iota
-	asNumbers
-	asText
-)
-
 // A gatherer collects one thread's rows of data into blocks, and has each parsed.
 type gatherer struct {
 	block
 	table *Table
-	uses  []use
+	used  []bool // whether each column is read
 	parse func(*block) error
 
 	buffer []byte   // for the text of a batch
 	spare  []string // for the cells of a row
 }
 
-// add copies a row.
+// add copies a row of a sheet.
 func (g *gatherer) add(row Row) error {
 	if len(g.lines) == 0 {
 		g.text = g.text[:0]
 	}
-	for _, cell := range row.Cells {
+	g.values = append(g.values[:len(g.cells)], row.values...)
+	for column, cell := range row.Cells {
 		g.cells = append(g.cells, g.text.add(cell))
+		if row.Line < g.table.start || column >= g.width || !g.used[column] {
+			continue
+		}
+		if err := row.values[column].check(cell); err != nil {
+			return err
+		}
 	}
 	return g.endRow(row.Line, len(row.Cells))
 }
@@ -90,7 +102,7 @@ func (g *gatherer) endRow(line, bytes int) error {
 	t, first := g.table, len(g.lines)*g.width
 	cells := g.cells[first:]
 	if len(cells) != g.width || line < t.start || t.needsCare(g.text.view(cells[0])) {
-		row := Row{line, g.spare[:0]}
+		row := Row{Line: line, Cells: g.spare[:0]}
 		for j, cell := range cells {
 			if t.meansMissing(g.text.view(cell)) {
 				cells[j] = g.text.add(notAvailable)

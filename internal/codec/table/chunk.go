@@ -23,7 +23,7 @@ const (
 type chunker struct {
 	r         io.Reader
 	whole     *io.SectionReader
-	separator byte
+	separator string
 	carry     []byte // read, but in no chunk yet
 	ended     bool
 	line      int
@@ -38,7 +38,8 @@ func (c *chunker) fill(text []byte, size int) ([]byte, error) {
 			text = slices.Grow(text, min(size, 16*len(text)+4096)-len(text)+1+textio.Padding)
 		}
 		n, err := c.r.Read(text[len(text):min(size, cap(text))])
-		text, c.ended = text[:len(text)+n], errors.Is(err, io.EOF)
+		text = text[:len(text)+n]
+		c.ended = errors.Is(err, io.EOF)
 		if err != nil && !c.ended {
 			return nil, err
 		}
@@ -78,7 +79,9 @@ func (c *chunker) next(buffer *[]byte) (_ batch, err error) {
 			if c.ended {
 				b.lines++
 			}
-			*buffer, c.line, c.bytes = b.text, c.line+lines, c.bytes+int64(n)
+			*buffer = b.text
+			c.line += lines
+			c.bytes += int64(n)
 			return b, nil
 		}
 	}
@@ -96,7 +99,8 @@ func (c *chunker) mostRows(width int, p *pool.Pool) int {
 // checkLongRows asks for the memory to double the text, and for that of a cell
 // and of a column at each separator.
 func (c *chunker) checkLongRows(text []byte) error {
-	cells, lines := float64(bytes.Count(text, []byte{c.separator})), float64(1+bytes.Count(text, []byte{'\n'}))
+	cells := float64(bytes.Count(text, []byte(c.separator)))
+	lines := float64(1 + bytes.Count(text, []byte{'\n'}))
 	return memory.Check(fmt.Sprint("the long rows from line ", c.line), 5*float64(len(text))+48*cells+160*cells/lines)
 }
 
@@ -107,19 +111,26 @@ func (c *chunker) wholeRows(text []byte) int {
 	if bytes.IndexByte(text, '"') < 0 {
 		return len(text)
 	}
-	from := c.outsideQuotes(text)
-	open := c.openRow(text[from:])
-	if open == 0 && from > 0 { // the row began earlier
-		return c.openRow(text)
+	if from := c.outsideQuotes(text); from > 0 {
+		// The rest of that row tells nothing if it has a quote that reaches another line,
+		// since the whole of the line decides what such a quote means.
+		rest := newChunk(slices.Clip(text[from:]), 0, c.separator)
+		s := newSplitter(&rest.text, rest.size, c.separator)
+		s.partial = true
+		if _, err := s.row(nil); err == nil && s.lines == 1 {
+			from += s.at
+			return from + c.openRow(text[from:])
+		}
 	}
-	return from + open
+	return c.openRow(text)
 }
 
 // outsideQuotes returns a place near the end from which rows can be found, or 0. A
 // lone quote that follows a letter opens no cell, and closes any that is open.
 func (c *chunker) outsideQuotes(text []byte) int {
 	for at := len(text) * 63 / 64; at > 1; at-- {
-		if before := text[at-1]; text[at] == '"' && text[at+1] != '"' && before > '"' && before != c.separator {
+		followsLetter := text[at-1] > '"' && text[at-1] != c.separator[len(c.separator)-1]
+		if text[at] == '"' && text[at+1] != '"' && followsLetter {
 			return at - 1
 		}
 	}
@@ -131,7 +142,9 @@ func (c *chunker) openRow(text []byte) int {
 	b := newChunk(slices.Clip(text), 0, c.separator)
 	var cells []span
 	var err error
-	for s := newSplitter(&b.text, b.size, c.separator); s.at < b.size; {
+	s := newSplitter(&b.text, b.size, c.separator)
+	s.partial = true
+	for s.at < b.size {
 		start := s.at
 		cells, err = s.row(cells[:0])
 		if errors.Is(err, errOpenQuote) {
@@ -146,12 +159,12 @@ type chunk struct {
 	text        padded
 	size        int
 	line, lines int // the first, and their number
-	separator   byte
+	separator   string
 	filler      *textio.Filler
 }
 
 // newChunk uses the room after the text.
-func newChunk(text []byte, line int, separator byte) *chunk {
+func newChunk(text []byte, line int, separator string) *chunk {
 	c := &chunk{size: len(text), line: line, separator: separator}
 	c.text.end(text)
 	return c
@@ -160,14 +173,16 @@ func newChunk(text []byte, line int, separator byte) *chunk {
 func (c *chunk) mostRows(width int) int { return min(c.lines, c.size/width+1) }
 
 func (c *chunk) rows(yield func(Row, error) bool) {
-	text, kept := c.text, string(c.text)
-	s, plain := newSplitter(&text, c.size, c.separator), isPlainText(text)
+	text := c.text
+	kept := string(text) // for the cells to share
+	s := newSplitter(&text, c.size, c.separator)
+	plain := isPlainText(text)
 	var spans []span
 	var row Row
 	var err error
 	for s.at < c.size {
 		start := s.at
-		row.Line, row.Cells = c.line+s.lines, row.Cells[:0]
+		row = Row{Line: c.line + s.lines, Cells: row.Cells[:0]}
 		spans, err = s.row(spans[:0])
 		if err != nil || !plain {
 			err = rowError(row.Line, text[start:s.at], err)
@@ -193,7 +208,8 @@ func (c *chunk) rows(yield func(Row, error) bool) {
 
 func (c *chunk) gather(g *gatherer) (err error) {
 	g.text = c.text
-	s, plain := newSplitter(&g.text, c.size, c.separator), isPlainText(c.text)
+	s := newSplitter(&g.text, c.size, c.separator)
+	plain := isPlainText(c.text)
 	for s.at < c.size && err == nil {
 		start, line := s.at, c.line+s.lines
 		g.cells, err = s.row(g.cells)

@@ -43,10 +43,14 @@ func (p *timeParser) clock(text string) (clockTime, bool) {
 
 // plainClock reads HH:MM:SS, perhaps with a fraction, sooner than it can be looked up.
 func plainClock(text string) (seconds int32, ok bool) {
-	if len(text) < 8 || text[2] != ':' || text[5] != ':' ||
-		len(text) > 8 &&
-			(len(text) == 9 || text[8] != '.' || strings.ContainsFunc(text[9:], func(r rune) bool { return r < '0' || r > '9' })) {
+	if len(text) < 8 || text[2] != ':' || text[5] != ':' {
 		return 0, false
+	}
+	if len(text) > 8 {
+		notDigit := func(r rune) bool { return r < '0' || r > '9' }
+		if len(text) == 9 || text[8] != '.' || strings.ContainsFunc(text[9:], notDigit) {
+			return 0, false
+		}
 	}
 	for k, limit := range [...]byte{24, 60, 60} {
 		tens, ones := text[3*k]-'0', text[3*k+1]-'0'

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/binary"
 	"errors"
@@ -19,13 +18,5 @@ func TestParquetFootersAreNotBelieved(t *testing.T) {
 		if _, err := Open(bytes.NewReader(file), Options{Format: Parquet}); !errors.Is(err, errParquetDamaged) {
 			t.Errorf("%s: %v", name, err)
 		}
-	}
-}
-
-func TestASheetCostsTheCellsThatItPassesOver(t *testing.T) {
-	sheet := `<row r="1"><c r="A1"/><c r="C1"></c></row><row r="500"><c r="XFD500"/></row><end/>`
-	got, _ := countElements(bufio.NewReader(strings.NewReader(sheet)))
-	if want := 1.0 + (1 + 3) + (1 + excelColumns) + 500; got != want {
-		t.Errorf("got %v, want %v", got, want)
 	}
 }

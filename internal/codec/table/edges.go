@@ -6,67 +6,202 @@ import (
 	"slices"
 )
 
-// edges decides whether the first row is a header and the first column labels.
-func (g *grid) edges(header, labels Answer) (hasHeader, hasLabels bool, err error) {
-	corner, top := g.top[0], g.top[1:]
-	if len(top) == 0 {
-		return header == Yes || header == "" && IsText(corner), labels == Yes, nil
-	}
-	hasHeader = header == Yes || header == "" && mostlyText(top)
-	hasLabels = labels == Yes || labels == "" && mostlyText(g.side)
-	// A corner that is no number, where the other edge cannot explain it, heads
-	// two edges of numbers, such as wavelengths.
-	if !isNumber(corner) && header != No && labels != No && len(g.side) > 0 {
-		across, down := hasHeader || Scale(top) != nil, hasLabels || Scale(g.side) != nil
-		switch {
-		case corner == "" && (hasHeader && distinct(g.side) || hasLabels && distinct(top)),
-			!hasHeader && !hasLabels && across && down && (IsText(corner) || corner == "" && min(len(top), len(g.side)) > 2),
-			corner == "" && !hasHeader && counts(Scale(top), 0) && counts(Scale(g.side), 0):
-			return true, true, nil
-		case IsText(corner) && !hasHeader && !hasLabels:
-			return false, false, fmt.Errorf(
-				"%.40q stands before a row and a column of numbers: pass `header=yes|no` and `row-labels=yes|no`",
-				corner,
-			)
-		}
-	}
-	if !hasHeader && header == "" && g.looksLikeKeys(top, corner, false) {
-		return false, false, fmt.Errorf(
-			"the first row (%s) may be ids or years rather than data: pass `header=yes` or `header=no`",
-			List(top[:min(3, len(top))]),
-		)
-	}
-	if !hasLabels && labels == "" && g.looksLikeKeys(g.side, corner, hasHeader) {
-		return false, false, fmt.Errorf(
-			"the first column (%s) may be ids or years rather than data: pass `row-labels=yes` or `row-labels=no`",
-			List(g.side[:min(3, len(g.side))]),
-		)
-	}
-	return hasHeader, hasLabels, nil
+// lines views a matrix as its rows, or as its columns.
+type lines struct {
+	values []float64
+	// There are count lines of that length. Along a line the values are step apart,
+	// and the lines begin gap apart.
+	count, length, step, gap int
 }
 
-// mostlyText reports whether text makes up half the cells that are not missing.
-func mostlyText(cells []string) bool {
-	text, numbers := 0, 0
-	for _, cell := range cells {
-		if 2*max(text, numbers) > len(cells) {
-			break
-		}
-		if isNumber(cell) {
-			numbers++
-		} else if !IsMissing(cell) {
-			text++
+func (l lines) at(line, i int) float64 { return l.values[line*l.gap+i*l.step] }
+
+func (l lines) line(line int) []float64 {
+	numbers := make([]float64, l.length)
+	for i := range numbers {
+		numbers[i] = l.at(line, i)
+	}
+	return numbers
+}
+
+// An edge is the first row or the first column of a matrix, which holds either labels
+// or data. It leaves out a corner that may be the other edge's name.
+type edge struct {
+	// lines has the edge first, with NaN where it holds no number, and then the rows
+	// or columns of data that lie beside it.
+	lines
+	// words and numbers count the edge's cells that are not missing.
+	words, numbers int
+	// unlike says that its numbers are written as the data's are not: as codes with
+	// leading zeros, as text among stored numbers, or as percentages.
+	unlike bool
+	// name is the corner. If the edge is named, that is its header; and if it starts in
+	// the corner, that is the number start, which is data if the edge is.
+	name           string
+	named          bool
+	startsInCorner bool
+	start          float64
+}
+
+// isText reports whether words make up half of the cells that are not missing.
+func (e *edge) isText() bool { return e.words > 0 && e.words >= e.numbers }
+
+// mayBeLabels reports whether an edge of numbers stands apart from the data, as ids,
+// years and wavelengths do. Only the user can then say which it is.
+func (e *edge) mayBeLabels() bool {
+	if e.unlike || e.named && e.name == "" && e.numbers > 0 {
+		return true
+	}
+	if !e.isOrdered(0) && !e.holdsKeys() {
+		return false
+	}
+	keys := e.line(0)
+	if e.startsInCorner && (len(keys) < 3 || isScale([]float64{e.start, keys[0], keys[1]})) {
+		keys = slices.Insert(keys, 0, e.start)
+	}
+	if len(keys) < 2 || len(keys) < 3 && e.startsInCorner || slices.ContainsFunc(keys, math.IsNaN) {
+		return false
+	}
+	return isScale(keys) && e.scaleStandsApart(keys) || areKeys(keys) && e.keysStandApart(keys)
+}
+
+// scaleStandsApart reports whether numbers that rise or fall throughout are unlike the
+// data. Random data does so by chance with probability 2/n!, so short edges need more.
+func (e *edge) scaleStandsApart(keys []float64) bool {
+	n, hasName := len(keys), IsText(e.name)
+	switch {
+	case n < 3:
+		return false
+	case (n >= 4 || hasName) && isEven(keys) && !e.mostBeside(func(line int) bool { return isEven(e.line(line)) }):
+		return true
+	case (n >= 6 || n >= 4 && hasName) && !e.mostBeside(e.isOrdered):
+		return true
+	}
+	return n >= 4 && e.isFar(keys) && !e.mostBeside(e.isOrdered) || n >= 10 && e.isFar(keys)
+}
+
+// keysStandApart reports whether distinct whole numbers are named as ids, number the
+// lines, are years, are far from the data, or stand beside fractions.
+func (e *edge) keysStandApart(keys []float64) bool {
+	n, least, most := len(keys), slices.Min(keys), slices.Max(keys)
+	switch {
+	case e.named && NamesKey(e.name):
+		return true
+	case countsFrom(keys, keys[0]) && (n >= 10 || e.named && n >= 5):
+		return true
+	case (!e.named || n >= 3 && isScale(keys)) && e.besideFractions():
+		return true
+	case least >= 1800 && most <= 2200 && isScale(keys):
+		low, high := e.rangeBeside()
+		if most-least < float64(2*n) || least > high || most < low {
+			return true
 		}
 	}
-	return text > 0 && text >= numbers
+	return e.isFar(keys)
 }
 
-func distinct(cells []string) bool {
-	return !slices.Contains(cells, "") && AllDistinct(cells)
+// nearLines is how many lines of data show what the data is like.
+const nearLines = 8
+
+// mostBeside reports whether at least half of the nearest lines of data are so.
+func (e *edge) mostBeside(isSo func(line int) bool) bool {
+	near, so := min(nearLines, e.count-1), 0
+	for line := range near {
+		if isSo(1 + line) {
+			so++
+		}
+	}
+	return 2*so >= near
 }
 
-// counts reports whether numbers go up in ones from first.
-func counts(numbers []float64, first float64) bool {
+// besideFractions reports whether nine in ten of the nearest data are not whole.
+func (e *edge) besideFractions() bool {
+	known, whole := 0, 0
+	for line := 1; line < min(1+nearLines, e.count); line++ {
+		for i := range e.length {
+			if x := e.at(line, i); !math.IsNaN(x) {
+				known++
+			}
+			if isWhole(e.at(line, i)) {
+				whole++
+			}
+		}
+	}
+	return known >= 4 && 10*whole <= known
+}
+
+func (e *edge) rangeBeside() (low, high float64) {
+	low, high = math.Inf(1), math.Inf(-1)
+	for line := 1; line < e.count; line++ {
+		for i := range e.length {
+			if x := e.at(line, i); !math.IsNaN(x) {
+				low, high = min(low, x), max(high, x)
+			}
+		}
+	}
+	return low, high
+}
+
+// isFar reports whether the gap between some numbers and the data is over twice the
+// data's range.
+func (e *edge) isFar(keys []float64) bool {
+	low, high := e.rangeBeside()
+	return low <= high && max(slices.Min(keys)-high, low-slices.Max(keys)) > max(2*(high-low), 10)
+}
+
+// isOrdered reports whether a line never both rises and falls.
+func (l lines) isOrdered(line int) bool {
+	rises, falls := false, false
+	for i := 1; i < l.length && !(rises && falls); i++ {
+		rises = rises || l.at(line, i) > l.at(line, i-1)
+		falls = falls || l.at(line, i) < l.at(line, i-1)
+	}
+	return !(rises && falls)
+}
+
+// holdsKeys is areKeys for the start of the edge, which spares most data a copy.
+func (e *edge) holdsKeys() bool {
+	start := e.lines
+	start.length = min(start.length, 1<<12)
+	return areKeys(start.line(0))
+}
+
+func isWhole(x float64) bool { return x == math.Trunc(x) }
+
+// areKeys reports whether numbers are whole and distinct.
+func areKeys(numbers []float64) bool {
+	if slices.ContainsFunc(numbers, func(x float64) bool { return !isWhole(x) }) {
+		return false
+	}
+	return isScale(numbers) || len(slices.Compact(slices.Sorted(slices.Values(numbers)))) == len(numbers)
+}
+
+// isScale reports whether numbers rise or fall at every step.
+func isScale(numbers []float64) bool {
+	for i := 1; i < len(numbers); i++ {
+		if !((numbers[i]-numbers[i-1])*(numbers[1]-numbers[0]) > 0) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(numbers, math.IsNaN)
+}
+
+// isEven reports whether the steps between known numbers are equal, but for rounding.
+func isEven(numbers []float64) bool {
+	first := math.NaN()
+	for i := 1; i < len(numbers); i++ {
+		step := numbers[i] - numbers[i-1]
+		if math.IsNaN(first) {
+			first = step
+		} else if math.Abs(step-first) > 0.01*math.Abs(first) {
+			return false
+		}
+	}
+	return true
+}
+
+// countsFrom reports whether numbers go up in ones from first.
+func countsFrom(numbers []float64, first float64) bool {
 	for i, number := range numbers {
 		if number != first+float64(i) {
 			return false
@@ -75,89 +210,13 @@ func counts(numbers []float64, first float64) bool {
 	return len(numbers) > 0
 }
 
-// looksLikeKeys reports whether an edge holds distinct whole numbers that are
-// far from the other cells, or are years, or number the rows. If named, the
-// corner is the edge's name.
-func (g *grid) looksLikeKeys(edge []string, corner string, named bool) bool {
-	if isNumber(corner) && !named && len(edge) < 3 {
-		edge = append([]string{corner}, edge...)
-	}
-	keys := make([]float64, len(edge))
-	for i, cell := range edge {
-		var ok bool
-		keys[i], ok = Number(cell)
-		if !ok || keys[i] != math.Trunc(keys[i]) {
-			return false
-		}
-	}
-	if len(keys) < 2 || len(keys) < 3 && isNumber(corner) || !distinct(edge) {
-		return false
-	}
-	low, high := math.Inf(1), math.Inf(-1)
-	for i := range g.side {
-		for _, value := range g.inner(i) {
-			if !math.IsNaN(value) {
-				low, high = min(low, value), max(high, value)
-			}
-		}
-	}
-	least, most := slices.Min(keys), slices.Max(keys)
-	far := low <= high && max(least-high, low-most) > max(2*(high-low), 10)
-	years := least >= 1800 && most <= 2200 && Scale(edge) != nil &&
-		(most-least < float64(2*len(keys)) || least > high || most < low)
-	numbered := counts(keys, keys[0]) && (len(keys) >= 10 || named && len(keys) >= 5)
-	return far || years || numbered || named && NamesKey(corner)
+func errTopInDoubt(cells []string) error {
+	return fmt.Errorf("the first row (%s) may be labels rather than data: pass `header=yes` or `header=no`",
+		List(cells[:min(3, len(cells))]))
 }
 
-// looksLong reports whether the leading columns seem to say which cell each
-// row is about: their values repeat, but their combinations do so far less
-// than by chance.
-func (m *Matrix) looksLong() bool {
-	if m.RowLabels != nil {
-		return 4*countDistinct(m.RowLabels) <= 3*m.Rows
-	}
-	const widest = 8
-	if m.Columns > widest && m.ColumnLabels == nil {
-		return false
-	}
-	pairs := float64(m.Rows) * float64(m.Rows-1) / 2
-	byChance := pairs
-	groups := make([]int, m.Rows) // rows that agree so far are in one group
-	for j := range min(m.Columns, widest) {
-		type key struct {
-			group int
-			value float64
-		}
-		alike, sizes := map[float64]float64{}, map[key]float64{}
-		numbers := map[key]int{}
-		same, agreeing := 0.0, 0.0
-		for i := range groups {
-			k := key{groups[i], m.Values[i*m.Columns+j]}
-			if math.IsNaN(k.value) || j == 0 && i >= 1000 && 2*len(alike) > i && k.value != math.Trunc(k.value) {
-				return false
-			}
-			if sizes[k] == 0 {
-				numbers[k] = len(numbers)
-			}
-			same, agreeing, groups[i] = same+alike[k.value], agreeing+sizes[k], numbers[k]
-			alike[k.value]++
-			sizes[k]++
-		}
-		if same == 0 {
-			return false
-		}
-		if m.ColumnLabels != nil && (NamesKey(m.ColumnLabels[j]) || namesValue(m.ColumnLabels[m.Columns-1])) {
-			return true
-		}
-		// Σp² is the chance that two rows agree in this column.
-		byChance *= (2*same + float64(m.Rows)) / float64(m.Rows) / float64(m.Rows)
-		if j > 0 && m.Rows >= 2*m.Columns && byChance >= 3 && agreeing < byChance/20 {
-			return true
-		}
-	}
-	return false
-}
-
-func namesValue(name string) bool {
-	return slices.Contains([]string{"value", "rating", "count"}, fold(name))
+func errSideInDoubt(cells []string) error {
+	return fmt.Errorf(
+		"the first column (%s) may be labels rather than data: pass `row-labels=yes` or `row-labels=no`",
+		List(cells[:min(3, len(cells))]))
 }

@@ -17,11 +17,10 @@ type fieldReader interface {
 // A fieldParser parses a field of a block, up to any row that has an error.
 type fieldParser func(*block) (row int, err error)
 
-func (t *Table) newFieldReader(f Field, s *scan) fieldReader {
+func (t *Table) newFieldReader(f Field, s *scan, numbers []numberParser) fieldReader {
 	switch f.Kind {
 	case Numbers:
-		parsers := slices.Repeat([]numberParser{{decimal: t.options.Decimal}}, s.Threads())
-		return &numberReader{f.Column, t.separator, memory.NewPile[float64](s.expected), parsers}
+		return &numberReader{f.Column, memory.NewPile[float64](s.expected), numbers}
 	case Times:
 		parsers := slices.Repeat([]timeParser{{zone: f.Zone}}, s.Threads())
 		return &timeReader{f.Column, t.options.DateOrder, memory.NewPile[int64](s.expected), parsers}
@@ -39,6 +38,8 @@ type labelReader struct {
 type labelWorker struct {
 	*interner
 	parts []*[]int32
+	// categories holds the ordered ones that it has met.
+	categories []*Vector
 }
 
 func (r *labelReader) reserve(worker, rows int) fieldParser {
@@ -53,16 +54,26 @@ func (r *labelReader) reserve(worker, rows int) fieldParser {
 	}
 }
 
-func (r *labelReader) join() (c Column, err error) {
-	workers := slices.DeleteFunc(r.workers, func(w labelWorker) bool { return w.interner == nil })
+func (r *labelReader) join() (Column, error) {
+	levels, err := joinLabels(r.workers)
+	return Column{Levels: levels, Codes: r.codes.Join()}, err
+}
+
+// joinLabels returns the labels of all workers, and changes their codes to match.
+func joinLabels(workers []labelWorker) (levels []string, err error) {
+	workers = slices.DeleteFunc(slices.Clone(workers), func(w labelWorker) bool { return w.interner == nil })
 	places := make([][]int32, len(workers))
 	for k, w := range workers[1:] {
 		places[k+1], err = workers[0].absorb(w.interner)
 		if err != nil {
-			return c, err
+			return nil, err
 		}
 	}
-	levels, sorted := Unite(workers[0].finish())
+	labels := workers[0].finish()
+	if missing := slices.Index(labels, notAvailable); missing >= 0 {
+		labels[missing] = ""
+	}
+	levels, sorted := Unite(labels)
 	for k, w := range workers {
 		if k == 0 {
 			places[k] = sorted[0]
@@ -73,7 +84,7 @@ func (r *labelReader) join() (c Column, err error) {
 			Recode(*part, places[k])
 		}
 	}
-	return Column{Levels: levels, Codes: r.codes.Join()}, nil
+	return levels, nil
 }
 
 // Recode changes each code i to places[i].
@@ -84,10 +95,9 @@ func Recode(codes, places []int32) {
 }
 
 type numberReader struct {
-	column    int
-	separator byte
-	numbers   *memory.Pile[float64]
-	parsers   []numberParser
+	column  int
+	numbers *memory.Pile[float64]
+	parsers []numberParser
 }
 
 func (r *numberReader) reserve(worker, rows int) fieldParser {
@@ -95,13 +105,7 @@ func (r *numberReader) reserve(worker, rows int) fieldParser {
 	return func(b *block) (int, error) { return r.parsers[worker].column(extend(part, len(b.lines)), b, r.column) }
 }
 
-func (r *numberReader) join() (Column, error) {
-	all := &r.parsers[0]
-	for k := range r.parsers[1:] {
-		all.merge(&r.parsers[k+1])
-	}
-	return Column{Numbers: r.numbers.Join()}, all.settle(r.separator)
-}
+func (r *numberReader) join() (Column, error) { return Column{Numbers: r.numbers.Join()}, nil }
 
 type timeReader struct {
 	column    int
@@ -115,7 +119,7 @@ func (r *timeReader) reserve(worker, rows int) fieldParser {
 	return func(b *block) (_ int, err error) {
 		times := extend(part, len(b.lines))
 		for row, line := range b.lines {
-			times[row], err = r.parsers[worker].parse(b.cell(row, r.column), line)
+			times[row], err = r.parsers[worker].parse(b.cell(row, r.column), b.value(row, r.column), line)
 			if err != nil {
 				return row, err
 			}
@@ -124,13 +128,14 @@ func (r *timeReader) reserve(worker, rows int) fieldParser {
 	}
 }
 
-func (r *timeReader) join() (Column, error) {
-	all := &r.parsers[0]
-	for k := range r.parsers[1:] {
-		all.merge(&r.parsers[k+1])
+func (r *timeReader) join() (Column, error) { return joinTimes(r.parsers, r.times.Join(), r.dateOrder) }
+
+func joinTimes(parsers []timeParser, times []int64, dateOrder string) (Column, error) {
+	all := &parsers[0]
+	for k := range parsers[1:] {
+		all.merge(&parsers[k+1])
 	}
-	c := Column{Times: r.times.Join(), Numeric: all.numeric.seen(), Undated: all.undated.seen()}
-	return c, all.settle(c.Times, r.dateOrder)
+	return Column{Times: times, Numeric: all.numeric.seen(), Undated: all.undated.seen()}, all.settle(times, dateOrder)
 }
 
 // extend lengthens a part by n elements, and returns them.

@@ -10,43 +10,125 @@ import (
 	"github.com/polyad-go/polyad/internal/base/memory"
 )
 
-// A grid is a table whose first row and column may yet be labels.
+// A grid is text or a sheet whose first row and column may yet be labels.
 type grid struct {
-	top     []string // the first row
-	side    []string // the first cell of each later row
-	lines   []int    // the line of each later row
-	columns []int    // each column's place in the table
-	// values has a row of len(top) for the first row and each later one. Those of
-	// top and side are not yet filled in.
+	columns []int // each column's place in the table
+	top     Row
+	rows    int // below the top
+	// values has the top and then the other rows. An edge has NaN where it holds no number.
 	values []float64
+	parts  []*gridPart
+
+	// Each edge keeps its own evidence, which counts only if it turns out to be data.
+	corner, topCells, sideCells edgeCells
+	body                        numberParser
+	labels                      []string // of the side, once they are asked for
 }
 
-// inner returns the numbers of row i below the top, beyond the side.
-func (g *grid) inner(i int) []float64 { return g.values[(i+1)*len(g.top):][1:len(g.top)] }
+func (g *grid) width() int { return len(g.columns) }
 
 // A gridPart is what a batch adds to a grid. Its rows hold every column from the side on.
 type gridPart struct {
-	side   []string
-	lines  []int
-	values *[]float64
+	// side has the first cell of each row, and a zero byte after it.
+	side                      []byte
+	values                    *[]float64
+	rows, firstLine, lastLine int
+}
+
+// A gridWorker is what one thread learns of a grid.
+type gridWorker struct {
+	side   edgeCells
+	body   numberParser
 	filled []bool // whether each of the table's columns has a cell that is not blank
+}
+
+// edgeCells sums up the cells of an edge.
+type edgeCells struct {
+	parser         numberParser
+	words, numbers int
+	// firstWord, in that column, is the error if the edge is data after all.
+	firstWord sighting
+	column    int
+	// Of the numbers, so many were stored as text, and codes says that one has a leading zero.
+	texts int
+	codes bool
+}
+
+// add returns the number in a cell of a block, or NaN.
+func (e *edgeCells) add(b *block, row, column int) float64 {
+	number, ok := e.parser.at(b, row, column)
+	switch {
+	case !ok:
+		if e.words == 0 {
+			e.firstWord.see(b.lines[row], b.cell(row, column))
+			e.column = column
+		}
+		e.words++
+		return math.NaN()
+	case !math.IsNaN(number):
+		e.numbers++
+		if b.value(row, column).kind == Text {
+			e.texts++
+			e.codes = e.codes || hasLeadingZero(b.cell(row, column))
+		}
+	}
+	return number
+}
+
+func (e *edgeCells) merge(other *edgeCells) {
+	e.parser.merge(&other.parser)
+	e.words += other.words
+	e.numbers += other.numbers
+	e.firstWord.merge(other.firstWord)
+	e.column = max(e.column, other.column)
+	e.texts += other.texts
+	e.codes = e.codes || other.codes
+}
+
+// areUnlike reports whether the edge's numbers are written as those of the body are not.
+func (e *edgeCells) areUnlike(body *numberParser) bool {
+	return e.codes || e.parser.sawPercent && !body.sawPercent || body.sawStored && e.numbers > 0 && e.texts == e.numbers
+}
+
+// sideLabels returns the first cell of each row below the top.
+func (g *grid) sideLabels() []string {
+	if g.labels == nil {
+		g.labels = make([]string, 0, g.rows)
+		for _, p := range g.parts {
+			for cells := string(p.side); cells != ""; {
+				var cell string
+				cell, cells, _ = strings.Cut(cells, "\x00")
+				g.labels = append(g.labels, Label(cell))
+			}
+		}
+	}
+	return g.labels
+}
+
+// lastLine returns the line of the last row.
+func (g *grid) lastLine() int {
+	if len(g.parts) == 0 {
+		return g.top.Line
+	}
+	return g.parts[len(g.parts)-1].lastLine
 }
 
 // blankRows counts the lines that were skipped between rows of data.
 func (g *grid) blankRows() int {
-	if len(g.lines) == 0 {
+	if len(g.parts) == 0 {
 		return 0
 	}
-	return g.lines[len(g.lines)-1] - g.lines[0] + 1 - len(g.lines)
+	return g.lastLine() - g.parts[0].firstLine + 1 - g.rows
 }
 
-// readGrid reads all rows, and returns the line of the first.
-func (t *Table) readGrid(ignored []bool, numbers *numberParser) (*grid, int, error) {
-	g, top := new(grid), Row{Cells: t.Header}
+// readGrid reads all rows.
+func (t *Table) readGrid(ignored []bool) (*grid, error) {
+	top := Row{Line: t.start - 1, Cells: t.Header}
 	if t.Header == nil {
-		top, t.start = t.Head[0], t.Head[0].Line+1
+		top = t.Head[0]
+		t.start = top.Line + 1
 		if err := t.checkWidth(top); err != nil {
-			return nil, 0, err
+			return nil, err
 		}
 	}
 	// A sheet's table may stand to the right of blank columns.
@@ -55,33 +137,43 @@ func (t *Table) readGrid(ignored []bool, numbers *numberParser) (*grid, int, err
 	for ignored[left] || t.options.Format == Excel && !filled(top) && !slices.ContainsFunc(t.Head, filled) {
 		left++
 		if left == t.Width {
-			return nil, 0, errors.New("`ignore` leaves no columns")
+			return nil, errors.New("`ignore` leaves no columns")
 		}
 	}
-	parts, values, err := t.readParts(left, ignored, numbers)
+	g := &grid{top: Row{Line: top.Line}, body: t.numberParser()}
+	hasCells, err := t.readParts(g, left, ignored)
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
 
 	// A wholly blank column is no data if it ends the rows or a header leaves it unnamed.
 	named := t.Header != nil || t.options.Header == "" && textOnly(top.Cells[left+1:])
 	for column := t.Width - 1; column >= left; column-- {
-		used := top.Cells[column] != "" ||
-			slices.ContainsFunc(parts, func(p *gridPart) bool { return p.filled[column] })
+		used := top.Cells[column] != "" || hasCells[column]
 		if !ignored[column] && (used || column == left || !named && len(g.columns) > 0) {
-			g.columns, g.top = append(g.columns, column), append(g.top, Canonical(top.Cells[column]))
+			g.columns = append(g.columns, column)
 		}
 	}
 	slices.Reverse(g.columns)
-	slices.Reverse(g.top)
-	var sides [][]string
-	var lines [][]int
-	for _, p := range parts {
-		sides, lines = append(sides, p.side), append(lines, p.lines)
+	g.values = keepColumns(g.values, left, t.Width, g.columns)
+	return g, t.readTop(g, top)
+}
+
+func (t *Table) readTop(g *grid, top Row) error {
+	g.corner.parser, g.topCells.parser = t.numberParser(), t.numberParser()
+	b := blockOf(top)
+	for j, column := range g.columns {
+		if err := b.value(0, column).check(top.Cells[column]); err != nil {
+			return err
+		}
+		cells := &g.topCells
+		if j == 0 {
+			cells = &g.corner
+		}
+		g.values[j] = cells.add(b, 0, column)
+		g.top.Cells = append(g.top.Cells, Label(top.Cells[column]))
 	}
-	g.side, g.lines = slices.Concat(sides...), slices.Concat(lines...)
-	g.values = keepColumns(values, left, t.Width, g.columns)
-	return g, top.Line, nil
+	return nil
 }
 
 // keepColumns keeps, in place, some columns of rows that hold those from left to right.
@@ -98,71 +190,87 @@ func keepColumns(values []float64, left, right int, columns []int) []float64 {
 	return kept
 }
 
-// readParts reads column left as text, and those beyond it as numbers.
-func (t *Table) readParts(
-	left int, ignored []bool, numbers *numberParser,
-) (parts []*gridPart, values []float64, err error) {
-	uses, width := make([]use, t.Width), t.Width-left
-	for column := range uses {
-		if column <= left {
-			uses[column] = asText
-		} else if !ignored[column] {
-			uses[column] = asNumbers
-		}
-	}
+// readParts reads the rows below the top, from column left on. It returns whether each
+// column has a cell that is not blank.
+func (t *Table) readParts(g *grid, left int, ignored []bool) (filled []bool, err error) {
 	const sideBytes = 64
-	s := t.newScan(uses, 8*width+sideBytes)
+	width := t.Width - left
+	s := t.newScan(mapped(ignored, func(ignored bool) bool { return !ignored }), 8*width+sideBytes)
 	defer s.Close()
 	pile := memory.NewPile[float64]((s.expected + 1) * width)
-	top := pile.Take(width)
-	*top = (*top)[:width]
-	parsers, filled := slices.Repeat([]numberParser{*numbers}, s.Threads()), make([][]bool, s.Threads())
+	extend(pile.Take(width), width) // for the top
+	workers := make([]*gridWorker, s.Threads())
+	for k := range workers {
+		workers[k] = &gridWorker{edgeCells{parser: t.numberParser()}, t.numberParser(), make([]bool, t.Width)}
+	}
 	err = s.run(func(worker, rows int) func(*block) error {
-		if filled[worker] == nil {
-			filled[worker] = make([]bool, t.Width)
+		p := &gridPart{values: pile.Take(rows * width)}
+		g.parts = append(g.parts, p)
+		return func(b *block) error {
+			if p.side == nil { // the first row shows about how long the cells are
+				p.side = make([]byte, 0, rows*min(sideBytes, len(b.cell(0, left))+3))
+			}
+			return t.parseGrid(workers[worker], p, b, left, ignored)
 		}
-		p := &gridPart{make([]string, 0, rows), make([]int, 0, rows), pile.Take(rows * width), filled[worker]}
-		parts = append(parts, p)
-		return func(b *block) error { return t.parseGrid(p, b, left, ignored, &parsers[worker]) }
 	})
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	for worker := range parsers {
-		numbers.merge(&parsers[worker])
+	g.values = pile.Join()
+	g.parts = slices.DeleteFunc(g.parts, func(p *gridPart) bool { return p.rows == 0 })
+	for _, p := range g.parts {
+		g.rows += p.rows
 	}
-	return parts, pile.Join(), nil
+	filled = make([]bool, t.Width)
+	for _, w := range workers {
+		g.sideCells.merge(&w.side)
+		g.body.merge(&w.body)
+		for column := range filled {
+			filled[column] = filled[column] || w.filled[column]
+		}
+	}
+	return filled, nil
 }
 
-func (t *Table) parseGrid(p *gridPart, b *block, left int, ignored []bool, numbers *numberParser) error {
-	var side strings.Builder // so that the rows share a few allocations
-	side.Grow(8 * len(b.lines))
-	values := *p.values
+func (t *Table) parseGrid(w *gridWorker, p *gridPart, b *block, left int, ignored []bool) error {
+	side, values := p.side, *p.values
 	for row, line := range b.lines {
 		for column := range left {
 			if b.cell(row, column) != "" && !ignored[column] {
 				return t.cellError(line, column, errors.New("this cell lies outside the table"))
 			}
 		}
-		start := side.Len()
-		side.WriteString(b.cell(row, left))
-		p.side, values = append(p.side, side.String()[start:]), append(values, 0)
+		side = append(append(side, b.cell(row, left)...), 0)
+		values = append(values, w.side.add(b, row, left))
 		for column := left + 1; column < t.Width; column++ {
 			if ignored[column] {
 				values = append(values, 0)
 				continue
 			}
-			value, err := numbers.at(b, row, column)
-			if err != nil {
-				return fmt.Errorf("%w; for a long table, pass %s; for a matrix, `missing=WORD` or `ignore` %d",
-					t.cellError(line, column, err), t.suggestModes(), column+1)
+			number, ok := w.body.at(b, row, column)
+			if !ok {
+				return t.notAMatrix(t.cellError(line, column, notANumber(b.cell(row, column))), column)
 			}
-			values = append(values, value)
-			if !p.filled[column] {
-				p.filled[column] = !math.IsNaN(value) || b.cell(row, column) != ""
+			values = append(values, number)
+			if !w.filled[column] {
+				w.filled[column] = b.cell(row, column) != ""
 			}
 		}
 	}
-	*p.values, p.lines = values, append(p.lines, b.lines...)
+	p.side, *p.values = side, values
+	if p.rows == 0 {
+		p.firstLine = b.lines[0]
+	}
+	p.rows += len(b.lines)
+	p.lastLine = b.lines[len(b.lines)-1]
 	return nil
+}
+
+// notAMatrix adds the ways forward to the error of a cell that is no number.
+func (t *Table) notAMatrix(err error, column int) error {
+	if errors.Is(err, errParquetDamaged) {
+		return err
+	}
+	return fmt.Errorf("%w; for a long table, pass %s; for a matrix, `missing=WORD` or `ignore=%d`",
+		err, t.suggestModes(), column+1)
 }

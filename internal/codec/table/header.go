@@ -27,6 +27,27 @@ func commonWidth(rows []Row) (width int, share float64) {
 	return width, float64(counts[width]) / float64(max(1, len(rows)))
 }
 
+// skipCount passes over a first line that holds only a whole number, above wider rows.
+// Programs such as OpenKE write the number of rows there, which checkCount confirms.
+func (t *Table) skipCount() {
+	first := t.Head[0]
+	if width, _ := commonWidth(t.Head[1:]); width < 2 || len(first.Cells) > 1 {
+		return
+	}
+	if _, err := strconv.Atoi(first.Cells[0]); err == nil {
+		t.count = &first
+		t.Head = t.Head[1:]
+	}
+}
+
+func (t *Table) checkCount(rows int) error {
+	if t.count == nil || t.count.Cells[0] == strconv.Itoa(rows) {
+		return nil
+	}
+	return fmt.Errorf("line %d holds only %s, which is not the number of rows below it (%d): is the file whole?",
+		t.count.Line, t.count.Cells[0], rows)
+}
+
 // skipTitle finds the table's width and first line. Lines of text that do not
 // have the table's shape are a title if a header follows them, or if they are
 // plain prose. Otherwise they may be damaged data, and stay to be reported.
@@ -46,7 +67,7 @@ func (t *Table) skipTitle() {
 		if !IsText(filled[0]) || !short && !misfit && !comment {
 			break
 		}
-		sentence := t.separator == ' ' && len(cells) != t.Width-1 && textOnly(cells[:min(2, len(cells))])
+		sentence := t.separator == " " && len(cells) != t.Width-1 && textOnly(cells[:min(2, len(cells))])
 		if prose == odd && (len(filled) == 1 || misfit && (comment || sentence)) {
 			prose++
 		}
@@ -98,7 +119,9 @@ func (t *Table) TakeHeader() error {
 	if len(names) < t.Width || extent(names) > t.Width {
 		return t.widthError(row)
 	}
-	t.Header, t.Head, t.start = names[:t.Width], t.Head[1:], row.Line+1
+	t.Header = names[:t.Width]
+	t.Head = t.Head[1:]
+	t.start = row.Line + 1
 	return nil
 }
 
@@ -147,7 +170,7 @@ func (t *Table) Find(name string) (int, error) {
 	number, err := strconv.Atoi(strings.TrimSpace(name))
 	if err == nil && !slices.Contains(t.Header, name) {
 		if number < 1 || number > t.Width {
-			return 0, fmt.Errorf("there is no column %d: the table has %d", number, t.Width)
+			return 0, fmt.Errorf("there is no column %d: the table has %d%s", number, t.Width, t.separatorHint())
 		}
 		return number - 1, nil
 	}
@@ -166,7 +189,16 @@ func (t *Table) Find(name string) (int, error) {
 			return column, nil
 		}
 	}
-	return 0, fmt.Errorf("there is no column %q among %s; a column's number also works", name, List(t.Header))
+	return 0, fmt.Errorf("there is no column %q among %s; a column's number also works%s",
+		name, List(t.Header), t.separatorHint())
+}
+
+// separatorHint ends the message of a table that may not have been cut into its columns.
+func (t *Table) separatorHint() string {
+	if t.separator != oneColumn {
+		return ""
+	}
+	return "; if its columns are set apart in an unusual way, pass `separator`"
 }
 
 // Name returns a column's name, which is empty if the table has no header.

@@ -46,9 +46,11 @@ func newInterner() *interner {
 // encode appends the codes of a block's column.
 func (in *interner) encode(codes []int32, b *block, column int) ([]int32, error) {
 	n, before := len(b.cells)/b.width, in.bytes()
-	in.keys, in.misses = slices.Grow(in.keys[:0], n)[:n], slices.Grow(in.misses[:0], n)[:n]
+	in.keys = slices.Grow(in.keys[:0], n)[:n]
+	in.misses = slices.Grow(in.misses[:0], n)[:n]
 	codes = slices.Grow(codes, n)[:len(codes)+n]
-	own, label := codes[len(codes)-n:], func(row int) []byte {
+	own := codes[len(codes)-n:]
+	label := func(row int) []byte {
 		cell := b.cells[row*b.width+column]
 		return b.text[cell.start:cell.end]
 	}
@@ -69,11 +71,15 @@ func (in *interner) encode(codes []int32, b *block, column int) ([]int32, error)
 	return codes, in.held.Add("the labels", float64(in.bytes()-before))
 }
 
+// blankCode returns the code of the empty label.
+func (in *interner) blankCode() int32 { return in.code(1<<56, nil) }
+
 func (in *interner) findKeys(b *block, column int) (anyLong bool) {
 	text, cells, width := b.text, b.cells[column:], b.width
 	for row, keys := 0, in.keys; row < len(keys); row++ {
 		cell := cells[row*width]
 		if n := uint(cell.end - cell.start); n <= maxShort {
+			// The key is the label's n bytes, with n+1 in the top byte so that it is never 0.
 			keys[row] = textio.Word(text, cell.start)&(1<<(8*n%64)-1) | uint64(n+1)<<56
 		} else {
 			keys[row], anyLong = maphash.Bytes(in.seed, text[cell.start:cell.end])|longKey, true
@@ -90,7 +96,7 @@ func (in *interner) probe(codes []int32) (misses []int32) {
 		at := home(key, mix, len(slots))
 		codes[row], misses[missed] = int32(slots[at+1]), int32(row)
 		differs := slots[at] ^ key
-		missed += int((differs | -differs) >> 63)
+		missed += int((differs | -differs) >> 63) // 1, unless differs is 0
 	}
 	return misses[:missed]
 }
@@ -127,12 +133,8 @@ func (in *interner) code(key uint64, label []byte) int32 {
 	code := len(in.labels.cells)
 	in.slots[at], in.slots[at+1] = key, uint64(code)
 	if code == cap(in.labels.cells) { // append alone would grow by quarters
-		in.labels.cells, in.labels.text = slices.Grow(
-			in.labels.cells, code,
-		), slices.Grow(
-			in.labels.text,
-			len(in.labels.text),
-		)
+		in.labels.cells = slices.Grow(in.labels.cells, code)
+		in.labels.text = slices.Grow(in.labels.text, len(in.labels.text))
 	}
 	in.labels.cells = append(in.labels.cells, in.labels.text.end(append(in.labels.text, label...)))
 	if 4*code >= len(in.slots) {

@@ -43,7 +43,7 @@ func TestUniteSortsNumbersByValueAndThenText(t *testing.T) {
 	for range 20000 {
 		lead := []string{"", "-", "0", "0.", "x", "a long way to begin ", strings.Repeat("z", 300)}[random.IntN(7)]
 		l := random.IntN(2)
-		lists[l] = append(lists[l], lead+strconv.Itoa(random.IntN(1<<random.IntN(30))))
+		lists[l] = append(lists[l], Label(lead+strconv.Itoa(random.IntN(1<<random.IntN(30)))))
 	}
 	value := func(label string) float64 {
 		if number, err := strconv.ParseFloat(label, 64); err == nil {

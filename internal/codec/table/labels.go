@@ -4,11 +4,19 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/polyad-go/polyad/internal/base/naming"
 )
 
 // Canonical returns the one spelling of a label whose accents Unicode can
 // encode in several ways.
 func Canonical(label string) string { return norm.NFC.String(label) }
+
+// Label is [Canonical] for a label that is a key, where 7.0 is 7.
+func Label(label string) string { return naming.Plain(label) }
+
+// hasLeadingZero reports whether a number is written as a code, such as 007.
+func hasLeadingZero(cell string) bool { return len(cell) > 1 && cell[0] == '0' && cell[1]-'0' <= 9 }
 
 // Scale returns labels as numbers if they are places on a scale: they rise or
 // fall throughout, and none has a leading zero, as codes do.
@@ -17,12 +25,12 @@ func Scale(labels []string) []float64 {
 	for i, label := range labels {
 		var ok bool
 		numbers[i], ok = Number(label)
-		if !ok || len(label) > 1 && label[0] == '0' && label[1]-'0' <= 9 {
+		if !ok || hasLeadingZero(label) || strings.HasSuffix(label, "%") {
 			return nil
 		}
-		if i > 0 && (numbers[i]-numbers[i-1])*(numbers[1]-numbers[0]) <= 0 {
-			return nil
-		}
+	}
+	if !isScale(numbers) {
+		return nil
 	}
 	return numbers
 }
@@ -50,18 +58,4 @@ func NamesKey(name string) bool {
 		return true
 	}
 	return fold(name) == "id"
-}
-
-// Lookalikes returns two labels that differ only in letter case, character width
-// or a final full stop, if there are any.
-func Lookalikes(labels []string) (first, second string, found bool) {
-	seen := make(map[string]string, len(labels))
-	for _, label := range labels {
-		plain := strings.ToLower(norm.NFKC.String(strings.TrimSuffix(label, ".")))
-		if other, ok := seen[plain]; ok {
-			return other, label, true
-		}
-		seen[plain] = label
-	}
-	return "", "", false
 }

@@ -3,7 +3,6 @@ package table
 import (
 	"cmp"
 	"io"
-	"slices"
 
 	"github.com/polyad-go/polyad/internal/base/memory"
 )
@@ -15,7 +14,7 @@ type Lines struct {
 	Rows []Row
 
 	parser    numberParser
-	separator byte
+	separator string
 }
 
 // ReadLines reads text or a workbook, whole.
@@ -33,31 +32,15 @@ func ReadLines(r io.Reader, o Options) (*Lines, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Lines{parser: numberParser{decimal: o.Decimal}, separator: t.separator}
+	l := &Lines{parser: t.numberParser(), separator: t.separator}
 	var held memory.Growth
 	for row, err := range t.allRows {
 		if err := cmp.Or(err, held.Add(restOfTable, row.bytes())); err != nil {
 			return nil, err
 		}
-		l.Rows = append(l.Rows, Row{row.Line, slices.Clone(row.Cells)})
+		l.Rows = append(l.Rows, row.clone())
 	}
 	return l, nil
-}
-
-// separatorOfNumbers returns the separator that sets the most numbers apart. As in
-// findSeparator, the earlier ones have the benefit of the doubt.
-func separatorOfNumbers(text []byte) byte {
-	best, most := byte('\t'), 0
-	for _, separator := range []byte("\t;, ") {
-		n := 0
-		for _, row := range firstRows(text, separator) {
-			n += CountNumbers(row.Cells)
-		}
-		if 2*n > 3*most {
-			best, most = separator, n
-		}
-	}
-	return best
 }
 
 // Numbers parses the first width cells of each row, in row-major order. A
@@ -70,7 +53,7 @@ func (l *Lines) Numbers(rows []Row, width int) ([]float64, error) {
 			return nil, err
 		}
 		for column, cell := range row.Cells[:width] {
-			value, err := l.parser.parse(cell, row.Line)
+			value, err := l.parser.parse(cell, row.value(column), row.Line)
 			if err != nil {
 				return nil, t.cellError(row.Line, column, err)
 			}

@@ -3,7 +3,7 @@ package table
 import (
 	"errors"
 	"fmt"
-	"math"
+	"slices"
 	"strings"
 
 	"github.com/polyad-go/polyad/internal/base/spell"
@@ -17,97 +17,142 @@ type Matrix struct {
 	RowLabels, ColumnLabels []string
 	// Corner is the name above the row labels.
 	Corner string
+
+	lastLine int
 }
 
-// Matrix reads the table as a matrix. It refuses one that looks like a long
-// table, or whose first row or column could be either labels or data.
+func (m *Matrix) rowLines() lines {
+	return lines{values: m.Values, count: m.Rows, length: m.Columns, step: 1, gap: m.Columns}
+}
+
+func (m *Matrix) columnLines() lines {
+	return lines{values: m.Values, count: m.Columns, length: m.Rows, step: m.Columns, gap: 1}
+}
+
+func (m *Matrix) dropRow(row int) {
+	m.Values = slices.Delete(m.Values, row*m.Columns, (row+1)*m.Columns)
+	if m.RowLabels != nil {
+		m.RowLabels = slices.Delete(m.RowLabels, row, row+1)
+	}
+	m.Rows--
+}
+
+func (m *Matrix) dropColumn(column int) {
+	kept := m.Values[:0]
+	for row := range slices.Chunk(m.Values, m.Columns) {
+		kept = append(append(kept, row[:column]...), row[column+1:]...)
+	}
+	m.Values = kept
+	if m.ColumnLabels != nil {
+		m.ColumnLabels = slices.Delete(m.ColumnLabels, column, column+1)
+	}
+	m.Columns--
+}
+
+// Matrix reads the table as a matrix. It refuses one that looks like a long table, that
+// holds totals, or whose first row or column could be either labels or data.
 func (t *Table) Matrix() (*Matrix, error) {
 	ignored, err := t.ignoredColumns()
 	if err != nil {
 		return nil, err
 	}
-	header := t.options.Header
-	if t.Header != nil {
-		header = Yes
-	} else if first := t.Head[0].Cells; header == "" && textOnly(first) && (len(first) != t.Width || strings.HasPrefix(first[0], "# ")) {
-		if err := t.TakeHeader(); err != nil {
-			return nil, err
-		}
-		header = Yes
+	read := t.gridMatrix
+	if t.frame != nil {
+		read = t.frameMatrix
 	}
-	numbers := numberParser{decimal: t.options.Decimal}
-	g, topLine, err := t.readGrid(ignored, &numbers)
-	if err != nil {
-		return nil, err
-	}
-	hasHeader, hasLabels, err := g.edges(header, t.options.RowLabels)
-	if err != nil {
-		return nil, err
-	}
-	m, err := t.fillMatrix(g, hasHeader, hasLabels, topLine, &numbers)
+	m, err := read(ignored)
 	if err != nil {
 		return nil, err
 	}
 	if len(m.Values) == 0 {
 		return nil, errors.New("the table holds no numbers; if it lists events, name its columns with `modes`")
 	}
-	if m.endsInTotals() {
-		return nil, TotalsError(g.lines[len(g.lines)-1])
-	}
 	if t.options.RowLabels == "" && m.looksLong() {
 		return nil, fmt.Errorf(
 			"this looks like a long table, with a row for each cell: pass %s, or `row-labels=yes|no` if it is a matrix",
-			t.suggestModes(),
-		)
+			t.suggestModes())
 	}
-	if blank := g.blankRows(); blank > 0 && !hasLabels {
+	return m, t.settleTotals(m)
+}
+
+// gridMatrix reads text or a sheet.
+func (t *Table) gridMatrix(ignored []bool) (*Matrix, error) {
+	// R writes no corner above the rows' names, and NumPy writes its header as a comment.
+	first := t.Head[0].Cells
+	if t.options.Header == "" && textOnly(first) && (len(first) != t.Width || strings.HasPrefix(first[0], "# ")) {
+		if err := t.TakeHeader(); err != nil {
+			return nil, err
+		}
+	}
+	header := t.options.Header
+	if t.Header != nil {
+		header = Yes
+	}
+	g, err := t.readGrid(ignored)
+	if err != nil {
+		return nil, err
+	}
+	l, err := g.layout(header, t.options.RowLabels)
+	if err != nil {
+		return nil, err
+	}
+	if err := t.settleEdges(g, l); err != nil {
+		return nil, err
+	}
+	m := g.matrix(l)
+	if t.options.Header == "" && m.hasSecondHeader() {
+		return nil, fmt.Errorf(
+			"line %d may be a second row of the header: join the two in one row, or pass `header=yes` if it is data",
+			g.parts[0].firstLine)
+	}
+	if blank := g.blankRows(); blank > 0 && !l.rowLabels {
 		// With no labels, a row of missing values that is left out shifts the rest.
 		t.Notes = append(t.Notes, spell.Count(blank, "blank row")+" left out")
 	}
-	return m, numbers.settle(t.separator)
+	return m, t.checkCount(m.Rows)
 }
 
-// fillMatrix parses the edges that are data, and leaves out of the grid's values
-// those that are not.
-func (t *Table) fillMatrix(g *grid, hasHeader, hasLabels bool, topLine int, numbers *numberParser) (*Matrix, error) {
-	m, skip := &Matrix{Values: g.values[:0]}, 0
-	if hasHeader {
-		m.ColumnLabels = g.top
+// settleEdges checks the edges that are data, and settles the spelling of all numbers.
+func (t *Table) settleEdges(g *grid, l layout) error {
+	var data []*edgeCells
+	if !l.header && !l.rowLabels {
+		data = append(data, &g.corner)
 	}
-	if hasLabels {
-		skip = 1
-		if hasHeader {
-			m.Corner, m.ColumnLabels = g.top[0], g.top[1:]
-		}
+	if !l.header {
+		data = append(data, &g.topCells)
 	}
-	m.Columns = len(g.top) - skip
-	add := func(line int, cells []string) error {
-		m.Rows++
-		if hasLabels {
-			m.RowLabels = append(m.RowLabels, Canonical(cells[0]))
-		}
-		for column := skip; column < len(cells); column++ {
-			value, err := numbers.parse(cells[column], line)
-			if err != nil {
-				return fmt.Errorf("%w; if that is a label, pass `header=yes` or `row-labels=yes`",
-					t.cellError(line, g.columns[column], err))
-			}
-			m.Values = append(m.Values, value)
-		}
-		return nil
+	if !l.rowLabels {
+		data = append(data, &g.sideCells)
 	}
-	if !hasHeader {
-		if err := add(topLine, g.top); err != nil {
-			return nil, err
+	for _, cells := range data {
+		if word := cells.firstWord; word.seen() {
+			return fmt.Errorf("%w; if that is a label, pass `header=yes` or `row-labels=yes`",
+				t.cellError(word.line, cells.column, notANumber(word.cell)))
 		}
+		g.body.merge(&cells.parser)
 	}
-	for i, line := range g.lines {
-		if err := add(line, g.side[i:i+1]); err != nil {
-			return nil, err
+	return t.settleNumbers(&g.body)
+}
+
+// matrix takes the grid's values, without the edges that are labels.
+func (g *grid) matrix(l layout) *Matrix {
+	m := &Matrix{Rows: 1 + g.rows, Columns: g.width(), Values: g.values, lastLine: g.lastLine()}
+	if l.rowLabels {
+		m.RowLabels = g.sideLabels()
+		m.dropColumn(0)
+	}
+	switch {
+	case l.header:
+		m.Values = slices.Delete(m.Values, 0, m.Columns)
+		m.Rows--
+		m.ColumnLabels = g.top.Cells
+		if l.rowLabels {
+			m.Corner, m.ColumnLabels = g.top.Cells[0], g.top.Cells[1:]
 		}
-		m.Values = append(m.Values, g.inner(i)...)
+	case l.rowLabels:
+		m.RowLabels = slices.Insert(m.RowLabels, 0, g.top.Cells[0])
 	}
-	return m, nil
+	return m
 }
 
 // ignoredColumns marks the columns that the options leave out.
@@ -129,28 +174,8 @@ func (t *Table) suggestModes() string {
 	if names == nil {
 		names = t.Head[0].Cells
 	}
-	if textOnly(names) {
-		return "`modes=A,B,…` [`value=V`] from its columns " + List(names)
+	if t.frame != nil || textOnly(names) {
+		return "`modes=A,B,…` [`value=V` or `across=NAME`] from its columns " + List(names)
 	}
 	return "`modes=1,2,…` [`value=N`] with the numbers of its columns"
-}
-
-// endsInTotals reports whether the last row is called a total and sums a column.
-func (m *Matrix) endsInTotals() bool {
-	if m.RowLabels == nil || !IsTotal(m.RowLabels[m.Rows-1]) {
-		return false
-	}
-	sums := make([]float64, m.Columns)
-	body := len(m.Values) - m.Columns
-	for e, value := range m.Values[:body] {
-		if !math.IsNaN(value) {
-			sums[e%m.Columns] += value
-		}
-	}
-	for j, sum := range sums {
-		if math.Abs(sum-m.Values[body+j]) < 0.01*math.Abs(sum) {
-			return true
-		}
-	}
-	return false
 }

@@ -1,10 +1,12 @@
 package table
 
 import (
-	"bytes"
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -13,7 +15,7 @@ import (
 
 // IsMissing reports whether a cell is blank or a usual word for no value.
 func IsMissing(cell string) bool {
-	if len(cell) > 4 {
+	if len(cell) > len("null") {
 		return false
 	}
 	switch strings.ToLower(cell) {
@@ -73,19 +75,54 @@ const (
 // A numberParser reads each number on its own, and keeps the evidence by which
 // the table as a whole settles whether 1,234 has a decimal mark.
 type numberParser struct {
-	decimal      string // the user's answer, if any
+	decimal string // the user's answer, if any
+	// For each mark, sure is a cell in which it must be the decimal mark, and unsure one
+	// in which it could also set thousands apart.
 	sure, unsure [2]sighting
+	// largestWhole is the size of the largest number with no mark, if sawWhole.
+	largestWhole float64
+	sawWhole     bool
+	// sawStored says that some cells needed no parsing, and sawSeconds that they were times.
+	sawStored, sawSeconds, sawPercent bool
 }
 
+func (t *Table) numberParser() numberParser { return numberParser{decimal: t.options.Decimal} }
+
+func (t *Table) numberParsers(threads int) []numberParser {
+	return slices.Repeat([]numberParser{t.numberParser()}, threads)
+}
+
+func notANumber(cell string) error { return fmt.Errorf("%.40q is not a finite number", cell) }
+
 // parse returns a cell's value, which is NaN if it is missing.
-func (p *numberParser) parse(cell string, line int) (float64, error) {
-	if value, ok := p.number(cell, line); ok {
-		return value, nil
+func (p *numberParser) parse(cell string, v value, line int) (float64, error) {
+	if number, ok := p.try(cell, v, line); ok {
+		return number, nil
 	}
-	if IsMissing(cell) {
-		return math.NaN(), nil
+	return 0, cmp.Or(v.check(cell), notANumber(cell))
+}
+
+// try is parse with no reason for a failure. Only text is parsed.
+func (p *numberParser) try(cell string, v value, line int) (float64, bool) {
+	if v.repeated {
+		return math.NaN(), v.kind.isNumber() || !IsText(cell)
 	}
-	return 0, fmt.Errorf("%.40q is not a finite number", cell)
+	if v.kind != Text {
+		p.sawStored = true
+		p.sawSeconds = p.sawSeconds || v.kind.isSeconds()
+		return v.number, v.kind.isNumber()
+	}
+	if number, ok := p.number(cell, line); ok {
+		return number, true
+	}
+	return math.NaN(), IsMissing(cell)
+}
+
+func (p *numberParser) seeWhole(number float64) {
+	if size := math.Abs(number); size > p.largestWhole || !p.sawWhole {
+		p.largestWhole = size
+		p.sawWhole = true
+	}
 }
 
 // trustsPoints reports whether a point is known to be a decimal mark, so that plain
@@ -94,7 +131,7 @@ func (p *numberParser) trustsPoints() bool { return p.decimal != "comma" && p.su
 
 // column parses a column of a block, up to any row that has an error.
 func (p *numberParser) column(values []float64, b *block, column int) (row int, err error) {
-	quick := p.trustsPoints() && (b.stored == nil || !b.stored[column])
+	quick := p.trustsPoints() && b.values == nil
 	for row := range values {
 		if cell := b.cells[row*b.width+column]; quick && cell.end > cell.start {
 			var n int
@@ -103,30 +140,28 @@ func (p *numberParser) column(values []float64, b *block, column int) (row int, 
 				continue
 			}
 		}
-		values[row], err = p.at(b, row, column)
-		if err != nil {
-			return row, err
+		var ok bool
+		values[row], ok = p.at(b, row, column)
+		if !ok {
+			return row, notANumber(b.cell(row, column))
 		}
 	}
 	return 0, nil
 }
 
-// at is parse for a cell of a block.
-func (p *numberParser) at(b *block, row, column int) (float64, error) {
-	if b.stored != nil && b.stored[column] {
-		value := b.numbers[row*b.width+column]
-		if math.IsInf(value, 0) {
-			return p.parse(fmt.Sprint(value), b.lines[row])
+// at is try for a cell of a block.
+func (p *numberParser) at(b *block, row, column int) (float64, bool) {
+	if cell := b.cells[row*b.width+column]; b.values == nil && cell.end > cell.start && b.text[cell.start] <= '9' {
+		number, end, ok := textio.Decimal(b.text, cell.start)
+		if ok && end == cell.end && p.trustsPoints() {
+			return number, true
 		}
-		return value, nil
-	}
-	if cell := b.cells[row*b.width+column]; cell.end > cell.start && b.text[cell.start] <= '9' {
-		value, end, ok := textio.Decimal(b.text, cell.start)
-		if ok && end == cell.end && (p.trustsPoints() || bytes.IndexByte(b.text[cell.start:end], '.') < 0) {
-			return value, nil
+		if ok && end == cell.end && !slices.Contains(b.text[cell.start:end], '.') {
+			p.seeWhole(number)
+			return number, true
 		}
 	}
-	return p.parse(b.cell(row, column), b.lines[row])
+	return p.try(b.cell(row, column), b.value(row, column), b.lines[row])
 }
 
 func (p *numberParser) number(cell string, line int) (float64, bool) {
@@ -138,6 +173,7 @@ func (p *numberParser) number(cell string, line int) (float64, bool) {
 		return p.spelledNumber(cell, line)
 	}
 	if at < 0 {
+		p.seeWhole(value)
 		return value, true
 	}
 	mark := markOf(cell[at])
@@ -195,10 +231,15 @@ var grouped = [2]*regexp.Regexp{
 	comma: regexp.MustCompile(`^([-+]?[1-9]\d{0,2}(?:[.'’\p{Zs}]\d{3})+)(,\d*)?$`),
 }
 
-// spelledNumber reads a number with a typeset minus or thousands separators.
+// spelledNumber reads a number with a typeset minus, a per cent sign or thousands separators.
 func (p *numberParser) spelledNumber(cell string, line int) (float64, bool) {
 	if strings.Contains(cell, "−") {
 		return p.number(strings.ReplaceAll(cell, "−", "-"), line)
+	}
+	if digits, ok := strings.CutSuffix(cell, "%"); ok && !strings.Contains(digits, "%") {
+		percent, ok := p.number(strings.TrimSpace(digits), line)
+		p.sawPercent = p.sawPercent || ok
+		return hundredths(percent), ok
 	}
 	if cell[0] < '+' || cell[0] == '/' || strings.ContainsFunc(cell, unicode.IsLetter) {
 		return 0, false // for most labels, far sooner than the patterns
@@ -223,28 +264,60 @@ func (p *numberParser) spelledNumber(cell string, line int) (float64, bool) {
 	return 0, false
 }
 
+// hundredths divides by 100 in decimal, so that 12.3% is the number that 0.123 is.
+func hundredths(percent float64) float64 {
+	number, _ := textio.Float(strconv.FormatFloat(percent, 'f', -1, 64) + "e-2")
+	return number
+}
+
 func (p *numberParser) merge(other *numberParser) {
 	for mark := range p.sure {
 		p.sure[mark].merge(other.sure[mark])
 		p.unsure[mark].merge(other.unsure[mark])
 	}
+	if other.sawWhole {
+		p.seeWhole(other.largestWhole)
+	}
+	p.sawStored = p.sawStored || other.sawStored
+	p.sawSeconds = p.sawSeconds || other.sawSeconds
+	p.sawPercent = p.sawPercent || other.sawPercent
 }
 
-// settle returns an error unless every mark that was read as a decimal mark is
-// one. With no other evidence, semicolons go with decimal commas.
-func (p *numberParser) settle(separator byte) error {
+func mergeAll(parsers []numberParser) *numberParser {
+	for k := range parsers[1:] {
+		parsers[0].merge(&parsers[k+1])
+	}
+	return &parsers[0]
+}
+
+// settleNumbers is settle, with a note of the unit in which times were read.
+func (t *Table) settleNumbers(p *numberParser) error {
+	if p.sawSeconds {
+		t.Notes = append(t.Notes, "durations in seconds")
+	}
+	return p.settle(t.separator)
+}
+
+// settle returns an error unless every mark that was read as a decimal mark is one.
+func (p *numberParser) settle(separator string) error {
 	if p.sure[point].seen() && p.sure[comma].seen() {
 		return fmt.Errorf("%v has a decimal point, but %v has a decimal comma", &p.sure[point], &p.sure[comma])
 	}
-	other := comma
-	if p.sure[comma].seen() || separator == ';' && !p.sure[point].seen() {
-		other = point
+	// With no sure evidence, semicolons go with decimal commas. Elsewhere a point is the
+	// decimal mark, unless the numbers without one are just those below 1000, as in 1.200
+	// beside 950. Where commas separate cells, they are not decimal marks.
+	isOpen := !p.sure[point].seen() && !p.sure[comma].seen()
+	doubted := [2]bool{
+		point: p.sure[comma].seen() ||
+			isOpen && (separator == ";" || separator != "," && p.sawWhole && p.largestWhole < 1000),
+		comma: p.sure[point].seen() || isOpen && separator != ";",
 	}
-	if p.decimal == "" && p.unsure[other].seen() {
-		return fmt.Errorf(
-			"%v may have a decimal mark or a thousands separator: pass `decimal=point` or `decimal=comma`",
-			&p.unsure[other],
-		)
+	for mark := range doubted {
+		if doubted[mark] && p.decimal == "" && p.unsure[mark].seen() {
+			return fmt.Errorf(
+				"%v may have a decimal mark or a thousands separator: pass `decimal=point` or `decimal=comma`",
+				&p.unsure[mark])
+		}
 	}
 	return nil
 }

@@ -1,225 +1,235 @@
 package table
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
-
-	"github.com/polyad-go/polyad/internal/base/memory"
-	"github.com/polyad-go/polyad/internal/base/pool"
-	"github.com/polyad-go/polyad/internal/codec/textio"
+	"github.com/parquet-go/parquet-go/format"
 )
 
-const (
-	maxParquetRows = math.MaxInt32
+const maxParquetRows = math.MaxInt32
 
-	// pandasIndex is the column in which pandas keeps an unnamed index.
-	pandasIndex = "__index_level_0__"
-)
+// A ParquetPart is one of the files of a table.
+type ParquetPart struct {
+	// Name is for messages. It is empty if the file is the whole table.
+	Name string
+	File *io.SectionReader
+	// Keys and Values are the partition that the file's folders name, as in year=2024.
+	// An empty value is missing.
+	Keys, Values []string
+}
 
-func (t *Table) openParquet(r io.Reader) (_ source, err error) {
-	defer survive(Parquet, &err)
-	whole, err := wholeOf(r)
-	if err == nil {
-		err = checkParquet(whole)
+// OpenParquet opens files with the same columns as one table.
+func OpenParquet(parts []ParquetPart, o Options) (*Table, error) {
+	files := make([]*parquetFile, len(parts))
+	rows := int64(0)
+	for k, p := range parts {
+		var err error
+		files[k], err = openParquetFile(p)
+		if err == nil && k > 0 {
+			err = files[k].follow(files[0])
+		}
+		if err != nil {
+			return nil, p.describe(err)
+		}
+		for _, group := range files[k].opened.RowGroups() {
+			if group.NumRows() < 0 || group.NumRows() > maxParquetRows-rows {
+				return nil, p.describe(errParquetDamaged)
+			}
+			rows += group.NumRows()
+		}
 	}
-	if err != nil {
+	f := new(frame)
+	for id, c := range files[0].columns {
+		f.columns = append(f.columns, frameColumn{name: c.name, kind: c.Type, zone: c.Zone, id: id})
+	}
+	given := append(files[0].pandas.markIndex(f, int(rows)), addPartitions(f, parts)...)
+	stored := len(files[0].columns)
+	for k, file := range files {
+		for group := range file.opened.RowGroups() {
+			first, n := f.rows, int(file.opened.RowGroups()[group].NumRows())
+			f.addPart(n, func(id int, use func(Run) error) error {
+				if id >= stored {
+					return use(given[id-stored](k, first, n))
+				}
+				return file.describe(file.read(group, file.columns[id], use))
+			})
+		}
+	}
+	return f.open(o)
+}
+
+func (p ParquetPart) describe(err error) error {
+	if err == nil || p.Name == "" {
+		return err
+	}
+	return fmt.Errorf("%s: %w", p.Name, err)
+}
+
+// A givenColumn is one that no file stores. It returns some rows of the table, which
+// lie in that file.
+type givenColumn func(file, first, rows int) Run
+
+// addPartitions adds the columns that the folders name, unless the files hold them
+// too. As in Arrow, those with only whole numbers are integers.
+func addPartitions(f *frame, parts []ParquetPart) (given []givenColumn) {
+	for k, key := range parts[0].Keys {
+		if slices.ContainsFunc(f.columns, func(c frameColumn) bool { return c.name == key }) {
+			continue
+		}
+		texts, numbers := &Vector{Type: Text}, &Vector{Type: Integer}
+		v := numbers
+		for _, p := range parts {
+			n, err := strconv.ParseInt(p.Values[k], 10, 64)
+			if p.Values[k] != "" && (err != nil || hasLeadingZero(p.Values[k])) {
+				v = texts
+			}
+			texts.Texts = append(texts.Texts, p.Values[k])
+			numbers.Ints = append(numbers.Ints, n)
+		}
+		f.columns = append(f.columns, frameColumn{name: key, kind: v.Type, role: partitionRole, id: len(f.columns)})
+		given = append(given, func(file, _, rows int) Run {
+			if parts[file].Values[k] == "" {
+				file = -1
+			}
+			return Run{v, slices.Repeat([]int32{int32(file)}, rows)}
+		})
+	}
+	return given
+}
+
+type parquetFile struct {
+	ParquetPart
+	opened  *parquet.File
+	columns []parquetColumn
+	pandas  pandasMetadata
+}
+
+func openParquetFile(p ParquetPart) (_ *parquetFile, err error) {
+	defer survive(Parquet, &err)
+	if err := checkFooter(p.File); err != nil {
 		return nil, err
 	}
-	file, err := parquet.OpenFile(whole, whole.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	file, err := parquet.OpenFile(p.File, p.File.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 	if err != nil {
 		return nil, fmt.Errorf("this is not a readable Parquet file: %w", err)
 	}
-	t.filler = new(textio.Filler)
-	p := &parquetSource{groups: file.RowGroups(), rows: file.NumRows(), line: 2, filler: t.filler}
-	for _, path := range file.Schema().Columns() {
+	f := &parquetFile{ParquetPart: p, opened: file}
+	f.pandas, err = readPandasMetadata(file)
+	if err != nil {
+		return nil, err
+	}
+	fields, err := readArrowSchema(file)
+	if err != nil {
+		return nil, err
+	}
+	f.pandas.addZones(fields)
+	elements := slices.DeleteFunc(slices.Clone(file.Metadata().Schema), func(e format.SchemaElement) bool {
+		return e.NumChildren.V > 0
+	})
+	for k, path := range file.Schema().Columns() {
 		leaf, _ := file.Schema().Lookup(path...)
-		t.Header = append(t.Header, strings.TrimSpace(strings.Join(path, ".")))
-		p.columns = append(p.columns, newParquetColumn(leaf))
+		leaf.Path = path
+		c, err := newParquetColumn(leaf, &elements[k], fields[strings.Join(path, ".")])
+		if err != nil {
+			return nil, fmt.Errorf("column %.40q: %w", c.name, err)
+		}
+		// The leaves of a map or of a list of records are one column.
+		if last := len(f.columns) - 1; c.Type != nested || last < 0 || f.columns[last].name != c.name {
+			f.columns = append(f.columns, c)
+		}
 	}
-	if len(t.Header) == 0 {
-		return nil, errNoRows
-	}
-	// Row labels come first, as they do when pandas writes CSV.
-	if last := len(t.Header) - 1; t.Header[last] == pandasIndex {
-		t.Header, p.columns = slices.Insert(t.Header[:last], 0, ""), slices.Insert(p.columns[:last], 0, p.columns[last])
-	}
-	return p, nil
+	return f, nil
 }
 
-// A parquetSource yields each group of rows as a batch.
-type parquetSource struct {
-	groups  []parquet.RowGroup
-	columns []parquetColumn
-	rows    int64
-	line    int            // of the next row, the header being line 1
-	filler  *textio.Filler // a blank row counts a byte for each cell
-}
-
-func (p *parquetSource) next(*[]byte) (batch, error) {
-	if len(p.groups) == 0 {
-		return nil, io.EOF
+// follow puts the columns in the order of another file's, which must have the same.
+func (f *parquetFile) follow(first *parquetFile) error {
+	if !slices.Equal(f.Keys, first.Keys) {
+		return fmt.Errorf("its folders name %s, unlike those of %s", List(f.Keys), first.Name)
 	}
-	b := parquetBatch{p.groups[0], p.columns, p.line, p.filler}
-	if b.NumRows() < 0 || b.NumRows() > maxParquetRows {
-		return nil, errParquetDamaged
+	if len(f.columns) != len(first.columns) {
+		return fmt.Errorf("it has %d columns, but %s has %d", len(f.columns), first.Name, len(first.columns))
 	}
-	p.groups, p.line = p.groups[1:], p.line+int(b.NumRows())
-	return b, nil
-}
-
-func (p *parquetSource) mostRows(int, *pool.Pool) int {
-	return int(min(max(0, p.rows), maxParquetRows))
-}
-
-type parquetBatch struct {
-	parquet.RowGroup
-	columns []parquetColumn
-	line    int
-	filler  *textio.Filler
-}
-
-func (p parquetBatch) mostRows(int) int { return int(p.NumRows()) }
-
-func (p parquetBatch) rows(yield func(Row, error) bool) {
-	var row Row
-	err := p.blocks(nil, func(*block) bool { return true }, func(b *block, _ bool) error {
-		defer func() { b.text = nil }() // the rows keep it
-		for i, line := range b.lines {
-			row = (Row{line, b.row(row.Cells[:0], i)})
-			if extent(row.Cells) == 0 {
-				p.filler.Add(b.width)
-			} else if !yield(row, nil) {
-				return io.EOF
-			}
+	for id, theirs := range first.columns {
+		at := slices.IndexFunc(f.columns[id:], func(c parquetColumn) bool { return c.name == theirs.name })
+		if at < 0 {
+			return fmt.Errorf("it lacks the column %.40q, which %s has", theirs.name, first.Name)
 		}
-		return nil
-	})
-	if err != nil && !errors.Is(err, io.EOF) {
-		yield(Row{}, err)
-	}
-}
-
-// gather reads only the columns that are used, unless the first shows that a row may
-// be blank, a header or totals.
-func (p parquetBatch) gather(g *gatherer) error {
-	needsCare := func(b *block) bool {
-		for row := range b.lines {
-			if g.table.needsCare(b.cell(row, 0)) {
-				return true
-			}
-		}
-		return IsTotal(b.cell(len(b.lines)-1, 0))
-	}
-	var cells []string
-	return p.blocks(g.uses, needsCare, func(b *block, whole bool) (err error) {
-		if !whole {
-			return g.parse(b)
-		}
-		for row := 0; row < len(b.lines) && err == nil; row++ {
-			cells = b.row(cells[:0], row)
-			err = g.add(Row{b.lines[row], cells})
-		}
-		return cmp.Or(g.flush(), err)
-	})
-}
-
-// blocks reads the first column of each block, and then either the whole as text or
-// the columns that are used.
-func (p parquetBatch) blocks(
-	uses []use, wanted func(*block) (whole bool), parse func(b *block, whole bool) error,
-) error {
-	width, rows := len(p.columns), int(p.NumRows())
-	step := min(rows, 1024, max(16, (1<<18)/width)) // long enough to pay for a visit to each column
-	if err := memory.Check("its rows", 24*float64(step)*float64(width)); err != nil {
-		return err
-	}
-	readers := make([]parquetReader, width)
-	defer func() {
-		for _, r := range readers {
-			r.close()
-		}
-	}()
-	b := &block{
-		width:   width,
-		cells:   make([]span, step*width),
-		stored:  make([]bool, width),
-		numbers: make([]float64, step*width),
-	}
-	values := make([]parquet.Value, step)
-	for first := 0; first < rows; first += step {
-		b.text, b.lines = b.text[:0], b.lines[:0]
-		for row := first; row < min(rows, first+step); row++ {
-			b.lines = append(b.lines, p.line+row)
-		}
-		b.cells = b.cells[:len(b.lines)*width]
-		clear(b.cells)
-		b.text.add("")
-		whole := false
-		for j, column := range p.columns {
-			if j == 0 || whole || uses[j] != unused {
-				b.stored[j] = j > 0 && !whole && uses[j] == asNumbers && column.number != nil
-				if err := readers[j].read(p.RowGroup, column, first, values, b, j); err != nil {
-					return err
-				}
-			}
-			whole = whole || j == 0 && wanted(b)
-		}
-		if err := cmp.Or(parse(b, whole), p.filler.Check(int64(p.line+first+step)*int64(width))); err != nil {
-			return err
-		}
+		f.columns[id], f.columns[id+at] = f.columns[id+at], f.columns[id]
 	}
 	return nil
 }
 
-// A parquetReader reads a column of a group of rows.
-type parquetReader struct {
-	values parquet.ColumnChunkValueReader
-	row    int // that comes next
-}
-
-// read fills column j of a block, whose rows begin with the group's first.
-func (r *parquetReader) read(
-	group parquet.RowGroup, c parquetColumn, first int, buffer []parquet.Value, b *block, j int,
-) (err error) {
+// read hands over each page of a column in a group of rows.
+func (f *parquetFile) read(group int, c parquetColumn, use func(Run) error) (err error) {
 	defer survive(Parquet, &err)
-	if c.spell == nil {
-		for row := range b.lines {
-			b.cells[row*b.width+j] = b.text.add("(a list)")
-		}
-		return nil
+	if c.constant != nil {
+		return use(Run{c.constant, make([]int32, f.opened.RowGroups()[group].NumRows())})
 	}
-	if r.values == nil {
-		r.values = parquet.NewColumnChunkValueReader(group.ColumnChunks()[c.place])
+	if err := checkPages(f.File, &f.opened.Metadata().RowGroups[group].Columns[c.place].MetaData); err != nil {
+		return err
 	}
-	for end := first + len(b.lines); r.row < end; {
-		room := end - r.row
-		if r.row < first {
-			room = min(first-r.row, len(buffer))
+	pages := f.opened.RowGroups()[group].ColumnChunks()[c.place].Pages()
+	defer pages.Close()
+	decoder := pageDecoder{column: c}
+	for {
+		page, err := pages.ReadPage()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return fmt.Errorf("%w (%v)", errParquetDamaged, err) //nolint:errorlint // its EOF is not the file's
 		}
-		n, err := r.values.ReadValues(buffer[:room])
-		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-			return errParquetDamaged
+		if page.NumValues() > 0 {
+			err = use(decoder.decode(page))
 		}
-		if err == nil && r.row >= first {
-			err = c.put(b, (r.row-first)*b.width+j, buffer[:n], b.stored[j])
-		}
-		r.row += n
+		parquet.Release(page)
 		if err != nil {
 			return err
 		}
 	}
-	return nil
 }
 
-func (r *parquetReader) close() {
-	if r.values != nil {
-		_ = r.values.Close() // it only returns buffers
+// A pageDecoder turns the pages of one column of a group into runs.
+type pageDecoder struct {
+	column     parquetColumn
+	dictionary *Vector
+	codes      []int32
+}
+
+func (d *pageDecoder) decode(page parquet.Page) Run {
+	var r Run
+	data, stored := page.Data(), int(page.NumValues()-page.NumNulls())
+	if dictionary := page.Dictionary(); dictionary == nil {
+		r.Vector = d.column.vector(data, stored)
+		r.Ordered = false // these are rows, not categories
+	} else {
+		if d.dictionary == nil {
+			d.dictionary = d.column.vector(dictionary.Page().Data(), dictionary.Len())
+		}
+		r = Run{d.dictionary, data.Int32()[:stored]}
 	}
+	if page.NumNulls() == 0 {
+		return r
+	}
+	// A page stores only the cells that are there, and a level for every row.
+	d.codes = d.codes[:0]
+	next := int32(0)
+	for _, level := range page.DefinitionLevels() {
+		code := int32(-1)
+		if int(level) == d.column.definedLevel {
+			code = next
+			if r.Codes != nil {
+				code = r.Codes[next]
+			}
+			next++
+		}
+		d.codes = append(d.codes, code)
+	}
+	return Run{r.Vector, d.codes}
 }

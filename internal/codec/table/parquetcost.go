@@ -14,15 +14,17 @@ import (
 
 var errParquetDamaged = errors.New("the Parquet file is truncated or damaged")
 
-// checkParquet refuses a file that would exhaust the memory or the stack of
-// the library, which believes the sizes in the footer and the pages' headers.
-func checkParquet(file *io.SectionReader) error {
+// checkFooter refuses a file that would exhaust the memory or the stack of the
+// library, which believes the sizes in the footer.
+func checkFooter(file *io.SectionReader) error {
 	var trailer [8]byte // the footer's length, and the magic word
 	end := file.Size() - int64(len(trailer))
 	if _, err := file.ReadAt(trailer[:], end); err != nil || string(trailer[4:]) != "PAR1" {
 		return nil // the library says what is wrong
 	}
-	var footer format.FileMetaData
+	var footer struct {
+		Schema []format.SchemaElement `thrift:"2,required"`
+	}
 	if _, err := decodeThrift(file, end-int64(binary.LittleEndian.Uint32(trailer[:])), &footer); err != nil {
 		return err
 	}
@@ -31,19 +33,16 @@ func checkParquet(file *io.SectionReader) error {
 			return errParquetDamaged
 		}
 	}
-	var most float64
-	for _, group := range footer.RowGroups {
-		var need float64
-		for _, column := range group.Columns {
-			bytes, err := largestPage(file, &column.MetaData)
-			if err != nil {
-				return err
-			}
-			need += 4 * bytes // the page as read and as decoded, and its dictionary
-		}
-		most = max(most, need)
+	return nil
+}
+
+// checkPages is checkFooter for the sizes in the headers of a column's pages.
+func checkPages(file *io.SectionReader, column *format.ColumnMetaData) error {
+	bytes, err := largestPage(file, column)
+	if err != nil {
+		return err
 	}
-	return memory.Check("its pages", most)
+	return memory.Check("its pages", 4*bytes) // the page as read and as decoded, and its dictionary
 }
 
 // largestPage returns the most bytes that a page of a column unpacks to.
@@ -65,7 +64,7 @@ func largestPage(file *io.SectionReader, column *format.ColumnMetaData) (bytes f
 		values := max(
 			page.DataPageHeader.V.NumValues, page.DataPageHeaderV2.V.NumValues, page.DictionaryPageHeader.V.NumValues,
 		)
-		bytes = max(bytes, float64(page.UncompressedPageSize), 4*float64(values))
+		bytes = max(bytes, float64(page.UncompressedPageSize), 8*float64(values))
 	}
 	return bytes, nil
 }
@@ -88,8 +87,8 @@ func decodeThrift(file *io.SectionReader, offset int64, into any) (end int64, er
 		return 0, err
 	}
 	data := make([]byte, size)
-	if _, err := file.ReadAt(data, offset); err != nil ||
-		thrift.Unmarshal(new(thrift.CompactProtocol), data, into) != nil {
+	_, err = file.ReadAt(data, offset)
+	if err != nil || thrift.Unmarshal(new(thrift.CompactProtocol), data, into) != nil {
 		return 0, errParquetDamaged
 	}
 	return offset + size, nil

@@ -17,6 +17,25 @@ import (
 type Row struct {
 	Line  int // of the file or sheet, from 1
 	Cells []string
+	// values is nil for text, and otherwise has the value of each cell.
+	values []value
+}
+
+func (r Row) value(column int) value {
+	if len(r.values) != len(r.Cells) { // the row is text, or a caller has cut its cells
+		return value{}
+	}
+	return r.values[column]
+}
+
+func (r Row) clone() Row { return Row{r.Line, slices.Clone(r.Cells), slices.Clone(r.values)} }
+
+// widen adds blank cells to a row that has values, until it has that many.
+func (r *Row) widen(width int) {
+	if more := width - len(r.Cells); more > 0 {
+		r.Cells = append(r.Cells, make([]string, more)...)
+		r.values = append(r.values, make([]value, more)...)
+	}
 }
 
 // Filled returns the row's cells up to the last that is not blank.
@@ -57,16 +76,53 @@ type batch interface {
 	mostRows(width int) int
 }
 
+// heldRows is a batch of rows with values, all of one length.
+type heldRows []Row
+
+func (b heldRows) rows(yield func(Row, error) bool) {
+	for _, row := range b {
+		if extent(row.Cells) > 0 && !yield(row, nil) {
+			return
+		}
+	}
+}
+
+func (b heldRows) gather(g *gatherer) error {
+	for _, row := range b {
+		if err := g.add(row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b heldRows) mostRows(int) int { return len(b) }
+
+// A heldSource yields one batch.
+type heldSource struct{ rows heldRows }
+
+func (s *heldSource) next(*[]byte) (batch, error) {
+	rows := s.rows
+	s.rows = nil
+	if rows == nil {
+		return nil, io.EOF
+	}
+	return rows, nil
+}
+
+func (*heldSource) mostRows(int, *pool.Pool) int { return 0 }
+
 func (t *Table) nextBatch(buffer *[]byte) (batch, error) {
 	if b := t.first; b != nil {
-		t.first, t.named = nil, t.Header != nil && textOnly(t.Header)
+		t.first = nil
+		t.named = t.Header != nil && textOnly(t.Header)
 		return b, nil
 	}
 	return t.source.next(buffer)
 }
 
-// notAvailable stands for the words of Options.Missing.
-const notAvailable = "NA"
+// notAvailable stands for the words of Options.Missing. Unlike NA, it is nobody's name.
+const notAvailable = "#N/A"
 
 func (t *Table) meansMissing(cell string) bool {
 	return slices.ContainsFunc(t.options.Missing, func(word string) bool { return strings.EqualFold(word, cell) })
@@ -134,11 +190,47 @@ func (t *Table) Rows() iter.Seq2[Row, error] {
 				yield(Row{}, err)
 				return
 			}
-			if isData && !yield(Row{row.Line, row.Cells[:t.Width]}, nil) {
+			if isData && !yield(Row{row.Line, row.Cells[:t.Width], sliceIfAny(row.values, 0, t.Width)}, nil) {
 				return
 			}
 		}
 	}
+}
+
+// AllRows returns the rows of data, for a table that is small enough to hold as text.
+func (t *Table) AllRows() (rows []Row, err error) {
+	for row, err := range t.Rows() {
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, row.clone())
+	}
+	return rows, t.checkCount(len(rows))
+}
+
+// Texts returns a column of rows as text.
+func Texts(rows []Row, column int) ([]string, error) {
+	cells := make([]string, len(rows))
+	for i, row := range rows {
+		cells[i] = Canonical(row.Cells[column])
+		if err := row.value(column).check(cells[i]); err != nil {
+			return nil, err
+		}
+	}
+	return cells, nil
+}
+
+// Numbers returns a column of rows as numbers. A missing value is NaN.
+func (t *Table) Numbers(rows []Row, column int) (numbers []float64, err error) {
+	parser := t.numberParser()
+	numbers = make([]float64, len(rows))
+	for i, row := range rows {
+		numbers[i], err = parser.parse(row.Cells[column], row.value(column), row.Line)
+		if err != nil {
+			return nil, t.cellError(row.Line, column, err)
+		}
+	}
+	return numbers, parser.settle(t.separator)
 }
 
 // allRows yields the rows that are not blank, whatever they hold.

@@ -16,7 +16,7 @@ const restOfTable = "the rest of the table"
 type scan struct {
 	*pool.Pool
 	table *Table
-	uses  []use
+	used  []bool
 	// The result takes rowBytes for each row. There is known to be memory for
 	// the expected rows, which are 0 if the file does not tell their number.
 	rowBytes, expected int
@@ -29,9 +29,10 @@ type scan struct {
 }
 
 // newScan starts threads, which the caller must close.
-func (t *Table) newScan(uses []use, rowBytes int) *scan {
-	s := &scan{Pool: pool.New(t.options.Threads), table: t, uses: uses, rowBytes: rowBytes}
-	if rows := t.source.mostRows(t.Width, s.Pool); memory.Check(restOfTable, float64(rows)*float64(rowBytes)) == nil {
+func (t *Table) newScan(used []bool, rowBytes int) *scan {
+	s := &scan{Pool: pool.New(t.options.Threads), table: t, used: used, rowBytes: rowBytes}
+	rows := t.source.mostRows(t.Width, s.Pool)
+	if memory.Check(restOfTable, float64(rows)*float64(rowBytes)) == nil {
 		s.expected = rows
 	}
 	return s
@@ -44,13 +45,14 @@ type reserver func(worker, rows int) func(*block) error
 // run returns the error nearest the top of the table.
 func (s *scan) run(reserve reserver) error {
 	s.Run(s.Threads(), func(worker int) {
-		g := &gatherer{block: block{width: s.table.Width}, table: s.table, uses: s.uses}
+		g := &gatherer{block: block{width: s.table.Width}, table: s.table, used: s.used}
 		for b, slot := s.take(g, worker, reserve); b != nil; b, slot = s.take(g, worker, reserve) {
 			err := b.gather(g)
 			err = cmp.Or(g.flush(), err)
 			if err != nil {
 				s.mu.Lock()
-				s.errs[slot], s.done = err, true
+				s.errs[slot] = err
+				s.done = true
 				s.mu.Unlock()
 			}
 		}

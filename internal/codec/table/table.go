@@ -1,10 +1,12 @@
 // Package table reads and writes rows and columns as delimited text, Excel
 // workbooks and Parquet.
 //
-// Every format is turned into cells of text, Parquet's plain numbers aside, so that
-// titles, headers, numbers, labels and times are understood in one way. [Open] looks
-// at the first rows. [Table.Rows], [Table.Read] or [Table.Matrix] then reads them
-// all, once. Errors name lines and flags, but leave the file's name to the caller.
+// Text and workbooks are rows of cells, among which a title, a header and labels have to
+// be found; a workbook's cells keep their types. Parquet files and a program's own data
+// are frames: named, typed columns that say what they are. [Open], [OpenParquet] or
+// [OpenFrame] looks at the start of a table. [Table.Rows], [Table.Read] or [Table.Matrix]
+// then reads all of it, once. Errors name lines and options, but leave the file's name to
+// the caller.
 package table
 
 import (
@@ -29,6 +31,8 @@ const (
 	Spaces  Format = "txt"
 	Excel   Format = "xlsx"
 	Parquet Format = "parquet"
+	// Memory is that of [OpenFrame], and is not written.
+	Memory Format = "table in memory"
 )
 
 // An Answer settles a question about a table. Empty leaves it to the contents.
@@ -44,11 +48,13 @@ const (
 type Options struct {
 	Format    Format
 	Encoding  string // of text with no byte-order mark; UTF-8 by default
+	Separator string // of text; found from its first rows by default
 	Sheet     string // by name or number; the first that holds a table by default
 	Header    Answer
 	RowLabels Answer
 	Decimal   string // "point" or "comma"
 	DateOrder string // "dmy" or "mdy"
+	Totals    string // "drop" or "keep", for a row or column that sums the others
 	// Missing lists further words for no value, in any letter case.
 	Missing []string
 	// Ignore lists the columns that a matrix leaves out, by name or number.
@@ -67,6 +73,7 @@ func (o Options) check() error {
 		{"`row-labels`", string(o.RowLabels), "yes", "no"},
 		{"`decimal`", o.Decimal, "point", "comma"},
 		{"`date-order`", o.DateOrder, "dmy", "mdy"},
+		{"`totals`", o.Totals, dropTotals, keepTotals},
 	} {
 		if c[1] != "" && c[1] != c[2] && c[1] != c[3] {
 			return fmt.Errorf("%s must be %s or %s, not %q", c[0], c[2], c[3], c[1])
@@ -79,7 +86,8 @@ func (o Options) check() error {
 type Table struct {
 	// Header names the columns. It is nil until a header is found or taken.
 	Header []string
-	// Head holds the first rows below any title and header.
+	// Head holds the first rows of text or a sheet, below any title and header.
+	// [Table.FirstRows] serves for any table.
 	Head []Row
 	// Width is the number of columns.
 	Width int
@@ -87,12 +95,15 @@ type Table struct {
 	Notes []string
 
 	options   Options
-	separator byte // 0 unless the table is text
+	separator string // empty unless the table is text
 	source    source
-	first     batch // until it is read as data
+	frame     *frame // the source, if it is one
+	first     batch  // until it is read as data
 	filler    *textio.Filler
 	start     int  // the line of the first row of data
 	named     bool // whether a row that repeats the header is none
+	// count is a line above the table that says how many rows it has, if there is one.
+	count *Row
 }
 
 // headRows is how many rows decide the separator, title and header.
@@ -103,13 +114,17 @@ func Open(r io.Reader, o Options) (*Table, error) {
 	if err := o.check(); err != nil {
 		return nil, err
 	}
+	if o.Format == Parquet {
+		whole, err := wholeOf(r)
+		if err != nil {
+			return nil, err
+		}
+		return OpenParquet([]ParquetPart{{File: whole}}, o)
+	}
 	t := &Table{options: o}
 	open := t.openText
-	switch o.Format {
-	case Excel:
+	if o.Format == Excel {
 		open = t.openExcel
-	case Parquet:
-		open = t.openParquet
 	}
 	var err error
 	t.source, err = open(r)
@@ -128,10 +143,7 @@ func Open(r io.Reader, o Options) (*Table, error) {
 			return nil, err
 		}
 	}
-	if t.Header != nil {
-		t.Width = len(t.Header)
-		return t, nil
-	}
+	t.skipCount()
 	t.skipTitle()
 	if o.Header == Yes {
 		return t, t.TakeHeader()
@@ -157,6 +169,25 @@ func survive(format Format, err *error) {
 
 var errNoRows = errors.New("the table has no rows of data")
 
+// FirstRows returns the first rows below any title and header.
+func (t *Table) FirstRows() (rows []Row, err error) {
+	if t.frame == nil {
+		return t.Head, nil
+	}
+	first := t.frame.parts[0]
+	return t.frame.spell(first, min(headRows, first.rows))
+}
+
+// HoldsNumbers reports whether a column's type, or else its first rows, suit values.
+func (t *Table) HoldsNumbers(column int) bool {
+	if t.frame != nil {
+		return t.frame.columns[column].kind.isNumber()
+	}
+	return !slices.ContainsFunc(t.Head, func(row Row) bool {
+		return column >= len(row.Cells) || !row.value(column).kind.isNumber() && IsText(row.Cells[column])
+	})
+}
+
 // headOf copies the first rows.
 func headOf(rows iter.Seq2[Row, error]) ([]Row, error) {
 	var head []Row
@@ -164,7 +195,7 @@ func headOf(rows iter.Seq2[Row, error]) ([]Row, error) {
 		if err != nil || len(head) == headRows {
 			return head, err
 		}
-		head = append(head, Row{row.Line, slices.Clone(row.Cells)})
+		head = append(head, row.clone())
 	}
 	return head, nil
 }

@@ -36,12 +36,16 @@ func Decode(r io.Reader, name string) (io.Reader, error) {
 }
 
 func (t *Table) openText(r io.Reader) (source, error) {
-	return t.chunk(r, func(text []byte) byte { return findSeparator(text, t.options.Phrases) })
+	return t.chunk(r, func(text []byte) string { return findSeparator(text, t.options.Phrases) })
 }
 
-// chunk starts on a text, whose beginning must tell the separator.
-func (t *Table) chunk(r io.Reader, separator func([]byte) byte) (source, error) {
-	r, err := Decode(r, t.options.Encoding)
+// chunk starts on a text, whose beginning must tell the separator unless the user has.
+func (t *Table) chunk(r io.Reader, findSeparator func([]byte) string) (_ source, err error) {
+	t.separator, err = namedSeparator(t.options.Separator)
+	if err != nil {
+		return nil, err
+	}
+	r, err = Decode(r, t.options.Encoding)
 	if err != nil {
 		return nil, err
 	}
@@ -53,35 +57,9 @@ func (t *Table) chunk(r io.Reader, separator func([]byte) byte) (source, error) 
 	if err != nil {
 		return nil, err
 	}
-	c.separator = separator(c.carry)
-	t.separator = c.separator
-	return c, nil
-}
-
-// firstRows splits the beginning of a text on trial. An error is met again when the
-// rows are read in earnest.
-func firstRows(text []byte, separator byte) []Row {
-	head, _ := headOf(newChunk(text, 1, separator).rows)
-	return head
-}
-
-// findSeparator returns the separator that cuts the most lines into the same
-// number of cells, or a line feed if there is one column. Commas yield to tabs
-// and semicolons, since they may be decimal commas, and spaces to all three.
-func findSeparator(text []byte, phrases bool) byte {
-	best, bestShare := byte('\n'), 0.0
-	for _, separator := range []byte("\t;, ") {
-		if separator == ' ' && (phrases || bestShare >= 0.5) {
-			break
-		}
-		head := firstRows(text, separator)
-		width, share := commonWidth(head)
-		if separator == ' ' && width > 1 && isTime(strings.Join(head[len(head)-1].Cells, " ")) {
-			break
-		}
-		if width > 1 && share > bestShare && (!phrases || share > 0.9) {
-			best, bestShare = separator, share
-		}
+	if t.separator == "" {
+		t.separator = findSeparator(c.carry)
 	}
-	return best
+	c.separator = t.separator
+	return c, nil
 }

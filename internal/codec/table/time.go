@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -40,6 +41,7 @@ var (
 // so each is parsed once.
 type timeParser struct {
 	zone   *time.Location
+	wall   zoneClock
 	dates  map[string]int64
 	clocks map[string]clockTime
 
@@ -47,11 +49,47 @@ type timeParser struct {
 }
 
 // parse returns a cell's time. Where it is undecided, settle must follow.
-func (p *timeParser) parse(cell string, line int) (int64, error) {
-	if IsMissing(cell) {
-		return NoTime, nil
+func (p *timeParser) parse(cell string, v value, line int) (int64, error) {
+	switch v.kind {
+	case Timestamp:
+		p.dated.see(line, cell)
+	case TimeOfDay, Duration:
+		p.undated.see(line, cell)
+	case Float, Float32, Integer:
+		return p.fromSeconds(v.number, cell, line)
+	default:
+		if IsMissing(cell) {
+			return NoTime, nil
+		}
+		return p.parseTime(cell, line)
 	}
-	return p.parseTime(cell, line)
+	return int64(math.Floor(v.number)), nil
+}
+
+// timestamps appends clock times. Instants are read in the parser's zone, or else their own.
+func (p *timeParser) timestamps(v *Vector, times []int64) []int64 {
+	var clock zoneClock
+	if v.Zone != nil {
+		clock.zone = cmp.Or(p.zone, v.Zone)
+	}
+	for i, ticks := range v.Ints {
+		if ticks == NoTime {
+			times = append(times, NoTime)
+			continue
+		}
+		seconds, _ := v.seconds(i)
+		times = append(times, clock.at(seconds))
+	}
+	return times
+}
+
+// fromSeconds reads a number as a Unix time.
+func (p *timeParser) fromSeconds(number float64, cell string, line int) (int64, error) {
+	if math.Abs(number) > maxSeconds {
+		return 0, fmt.Errorf("%.40s is too large for a time in seconds: if it counts milliseconds, divide by 1000", cell)
+	}
+	p.numeric.see(line, cell)
+	return p.onClock(int64(math.Floor(number))), nil
 }
 
 // Zone returns the time zone of a name or an offset, or nil for "".
@@ -73,7 +111,7 @@ func Zone(name string) (*time.Location, error) {
 // Time reads one clock time, as it would be read in a column of its own.
 func Time(cell string, zone *time.Location, dateOrder string) (int64, error) {
 	p := timeParser{zone: zone}
-	seconds, err := p.parse(strings.TrimSpace(cell), 1)
+	seconds, err := p.parse(strings.TrimSpace(cell), value{}, 1)
 	if err == nil && seconds == NoTime {
 		err = fmt.Errorf("%.40q is not a time", cell)
 	}
@@ -85,7 +123,7 @@ func Time(cell string, zone *time.Location, dateOrder string) (int64, error) {
 }
 
 func isTime(cell string) bool {
-	seconds, err := new(timeParser).parse(cell, 0)
+	seconds, err := new(timeParser).parse(cell, value{}, 0)
 	return err == nil && seconds != NoTime
 }
 
@@ -106,12 +144,7 @@ func (p *timeParser) parseTime(cell string, line int) (int64, error) {
 		}
 		clock, ok = p.clock(cell[colon:])
 	} else if number, _, isNumber := plainNumber(cell); isNumber {
-		if math.Abs(number) > maxSeconds {
-			return 0, fmt.Errorf("%.40s is too large for a time in seconds: if it counts milliseconds, divide by 1000",
-				cell)
-		}
-		p.numeric.see(line, cell)
-		return p.onClock(int64(math.Floor(number))), nil
+		return p.fromSeconds(number, cell, line)
 	}
 	midnight, isDate := p.date(date, cell, line)
 	if !ok || !isDate {
@@ -131,11 +164,28 @@ func joinsDate(c byte) bool { return c == ' ' || c == 'T' || c == 't' || c == '_
 
 // onClock returns what the zone's clocks show at a Unix time.
 func (p *timeParser) onClock(unix int64) int64 {
-	if p.zone == nil {
-		return unix
+	p.wall.zone = p.zone
+	return p.wall.at(unix)
+}
+
+// A zoneClock tells the time in a zone, which is UTC if it is nil.
+type zoneClock struct {
+	zone *time.Location
+	// The offset that was last looked up holds from start until end.
+	offset, start, end int64
+}
+
+func (c *zoneClock) at(unix int64) int64 {
+	if c.zone != nil && (unix < c.start || unix >= c.end) {
+		t := time.Unix(unix, 0).In(c.zone)
+		_, offset := t.Zone()
+		start, end := t.ZoneBounds()
+		c.offset, c.start, c.end = int64(offset), start.Unix(), end.Unix()
+		if end.IsZero() {
+			c.end = math.MaxInt64
+		}
 	}
-	_, offset := time.Unix(unix, 0).In(p.zone).Zone()
-	return unix + int64(offset)
+	return unix + c.offset
 }
 
 // date returns the start of a day, and notes what it says about the column.
@@ -219,8 +269,8 @@ func (p *timeParser) settle(times []int64, order string) error {
 		times[i] -= undecided
 		if swap {
 			t := time.Unix(times[i], 0).UTC()
-			times[i] = time.Date(t.Year(), time.Month(t.Day()), int(t.Month()), t.Hour(), t.Minute(), t.Second(), 0, time.UTC).
-				Unix()
+			month, day := time.Month(t.Day()), int(t.Month())
+			times[i] = time.Date(t.Year(), month, day, t.Hour(), t.Minute(), t.Second(), 0, time.UTC).Unix()
 		}
 	}
 	return nil

@@ -13,10 +13,12 @@ import (
 // then text, and the place among them of each list's labels.
 func Unite(lists ...[]string) (united []string, places [][]int32) {
 	labels := slices.Concat(lists...)
-	keys, numbers, texts := make([]sortKey, len(labels)), 0, len(labels)
+	// The keys of numbers fill the list from its start, and those of texts from its end.
+	keys := make([]sortKey, len(labels))
+	numbers, texts := 0, len(labels)
 	for i, label := range labels {
-		labels[i] = Canonical(label)
-		if number, ok := Number(label); ok {
+		labels[i] = Label(label)
+		if number, ok := Number(labels[i]); ok {
 			keys[numbers] = sortKey{orderedBits(number), i}
 			numbers++
 		} else {
@@ -37,7 +39,8 @@ func Unite(lists ...[]string) (united []string, places [][]int32) {
 		all[key.label] = int32(len(united) - 1)
 	}
 	for _, list := range lists {
-		places, all = append(places, all[:len(list):len(list)]), all[len(list):]
+		places = append(places, all[:len(list):len(list)])
+		all = all[len(list):]
 	}
 	return united, places
 }
@@ -48,7 +51,8 @@ type sortKey struct {
 	label int
 }
 
-// orderedBits returns bits that are in the order of the numbers.
+// orderedBits returns bits that are in the order of the numbers. It flips every bit of a
+// negative number, and only the sign of any other.
 func orderedBits(number float64) uint64 {
 	bits := math.Float64bits(number + 0) // −0 becomes 0
 	return bits ^ (uint64(int64(bits)>>63) | 1<<63)

@@ -88,10 +88,8 @@ func (f *Filler) Check(bytes int64) error {
 		return nil
 	}
 	if filler := f.bytes.Load(); filler > freeFiller && filler > fillerPerByte*(bytes-filler) {
-		return fmt.Errorf(
-			"nearly all of its first %s is blank space or lines with no data; if that is as it should be, save it as a file of plain text",
-			memory.Format(float64(bytes)),
-		)
+		return fmt.Errorf("nearly all of its first %s is blank space or lines with no data; "+
+			"if that is as it should be, save it as a file of plain text", memory.Format(float64(bytes)))
 	}
 	return nil
 }

@@ -12,10 +12,14 @@ import (
 // Padding is how many bytes may be loaded past the end of a text.
 const Padding = 32
 
-// Ones has a 1 in each byte. Text is read eight bytes at a time, so that a cell's
-// length costs no mispredicted branch (Lemire, "Number parsing at a gigabyte per
-// second", 2021).
-const Ones = 0x0101010101010101
+// Text is read eight bytes at a time, as a word, so that a cell's length costs no
+// mispredicted branch (Lemire, "Number parsing at a gigabyte per second", 2021).
+const (
+	// Ones has a 1 in each byte, so c*Ones has c in each.
+	Ones = 0x0101010101010101
+	// TopBits has the top bit of each byte, by which a test marks the bytes that it finds.
+	TopBits = 0x80 * Ones
+)
 
 // Word returns the eight bytes from text[at] on, the first lowest.
 func Word(text []byte, at int) uint64 { return binary.LittleEndian.Uint64(text[at : at+8]) }
@@ -23,14 +27,22 @@ func Word(text []byte, at int) uint64 { return binary.LittleEndian.Uint64(text[a
 // NonDigits returns the top bit of each byte of a word that is not a digit. It
 // may also mark a digit that follows a byte outside ASCII.
 func NonDigits(word uint64) uint64 {
+	// XOR turns the digits, and only them, into 0 to 9. Adding 0x80 − 10 then carries
+	// anything larger into the top bit, unless that was set already.
 	word ^= '0' * Ones
-	return (word + (0x80-10)*Ones | word) & (0x80 * Ones)
+	return (word + (0x80-10)*Ones | word) & TopBits
 }
 
 // Whole returns the number that the first n bytes of a word spell.
 func Whole(word uint64, n int) uint64 {
-	word = ((word & (0x0f * Ones) << uint(64-8*n)) * 2561 >> 8 & 0x00ff00ff00ff00ff) * 6553601 >> 16
-	return (word & 0x0000ffff0000ffff) * 42949672960001 >> 32
+	// A digit's low four bits are its value. The shift drops the bytes after the number
+	// and puts zeros before it, which leaves eight digits.
+	word = word & (0x0f * Ones) << uint(64-8*n)
+	// Each product adds a multiple of every group of digits to the next group, and the
+	// mask keeps every other sum: eight digits become four pairs, two fours, and one number.
+	word = word * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
+	word = word * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+	return word * (10000<<32 + 1) >> 32
 }
 
 // Digits appends the digits at text[at] to value, which is meaningless if it
@@ -38,8 +50,9 @@ func Whole(word uint64, n int) uint64 {
 func Digits(text []byte, at int, value uint64) (_ uint64, end int) {
 	for {
 		word := Word(text, at)
-		n := bits.TrailingZeros64(NonDigits(word)) >> 3
-		value, at = value*wholePowers[n]+Whole(word, n), at+n
+		n := bits.TrailingZeros64(NonDigits(word)) >> 3 // the bytes below the first mark
+		value = value*wholePowers[n] + Whole(word, n)
+		at += n
 		if n < 8 {
 			return value, at
 		}
@@ -65,13 +78,15 @@ func Decimal(text []byte, at int) (value float64, end int, ok bool) {
 	if text[at] == '+' {
 		first++
 	}
-	if value, n := Short(Word(text, first)); n > 0 && text[first+n]|0x20 != 'e' {
-		return math.Float64frombits(math.Float64bits(value) | sign<<63), first + n, true
+	if value, n := Short(Word(text, first)); n > 0 && !isExponent(text[first+n]) {
+		return withSign(value, sign), first + n, true
 	}
+	// One digit before a point is so usual that it is taken without a search.
 	mantissa, end := uint64(text[first]-'0'), first+1
 	if mantissa > 9 || text[end] != '.' {
 		mantissa, end = Digits(text, first, 0)
 	}
+	// The number is mantissa × 10^power. More than 19 digits may have overflowed.
 	count, power := end-first, 0
 	if text[end] == '.' {
 		fraction := end + 1
@@ -79,24 +94,26 @@ func Decimal(text []byte, at int) (value float64, end int, ok bool) {
 			count = 0 // a leading zero takes no room
 		}
 		mantissa, end = Digits(text, fraction, mantissa)
-		count, power = count+end-fraction, fraction-end
+		count += end - fraction
+		power = fraction - end
 	}
-	if text[end]|0x20 == 'e' {
+	if isExponent(text[end]) {
 		direction, start := 1, end+1
 		if text[start] == '-' || text[start] == '+' {
-			direction, start = ','-int(text[start]), start+1 // ',' lies between the signs
+			direction = ',' - int(text[start]) // in ASCII, ',' lies between '+' and '-'
+			start++
 		}
 		var exponent uint64
 		exponent, end = Digits(text, start, 0)
 		if end == start || end > start+4 {
-			count = 0
+			count = 0 // leave a missing or long exponent to strconv
 		}
 		power += direction * int(exponent%10000)
 	}
 	if count > 0 && count <= 19 {
 		value, ok = scaled(mantissa, power)
 		if ok {
-			return math.Float64frombits(math.Float64bits(value) | sign<<63), end, true
+			return withSign(value, sign), end, true
 		}
 	}
 	if end == first || end == first+1 && text[first] == '.' { // strconv's error would cost an allocation
@@ -106,15 +123,29 @@ func Decimal(text []byte, at int) (value float64, end int, ok bool) {
 	return value, end, err == nil
 }
 
+// isExponent reports whether a byte is e or E, which differ in one bit.
+func isExponent(c byte) bool { return c|0x20 == 'e' }
+
+// withSign negates a positive value if sign is 1, with no branch.
+func withSign(value float64, sign uint64) float64 {
+	return math.Float64frombits(math.Float64bits(value) | sign<<63)
+}
+
 // Short reads digits and a point that end within a word, or returns a length of 0.
 func Short(word uint64) (value float64, length int) {
+	// The first mark must be the point, and the second ends the number; marks&(marks−1)
+	// clears the first. Marking the last byte keeps the point within the word. Here and
+	// below, "%" changes no value, but spares the compiler a test of the range.
 	marks := NonDigits(word)
-	point, length := uint(bits.TrailingZeros64(marks|1<<63)>>3), bits.TrailingZeros64(marks&(marks-1))>>3
+	point := uint(bits.TrailingZeros64(marks|1<<63) >> 3)
+	length = bits.TrailingZeros64(marks&(marks-1)) >> 3
 	if byte(word>>(8*point%64)) != '.' || length == 8 || length == 1 {
 		return 0, 0
 	}
+	// The digits after the point move down a byte, over it.
 	before := uint64(1)<<(8*point%64) - 1
-	return float64(int64(Whole(word&before|word>>8&^before, length-1))) / exactPowers[(uint(length)-1-point)%8], length
+	digits := word&before | word>>8&^before
+	return float64(int64(Whole(digits, length-1))) / exactPowers[(uint(length)-1-point)%8], length
 }
 
 // scaled returns mantissa × 10^power, if it can be sure of the rounding.
@@ -131,7 +162,9 @@ func scaled(mantissa uint64, power int) (value float64, ok bool) {
 	}
 	// The top 53 bits are divided first, and the remainder of that is exact. What is
 	// left to add is then known to 2⁻⁵², and both ends of its range must round alike.
-	high, low, divisor := float64(int64(mantissa>>11))*(1<<11), float64(int64(mantissa%(1<<11))), exactPowers[-power]
+	high := float64(int64(mantissa>>11)) * (1 << 11)
+	low := float64(int64(mantissa % (1 << 11)))
+	divisor := exactPowers[-power]
 	quotient := high / divisor
 	rest := (math.FMA(-quotient, divisor, high) + low) / divisor
 	value = quotient + rest*(1-0x1p-50)

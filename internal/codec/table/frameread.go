@@ -1,0 +1,300 @@
+package table
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/base/pool"
+)
+
+// A converter turns the cells of a frame's columns into numbers, times or the codes
+// of labels. It serves one thread.
+type converter[T any] struct {
+	missing T
+	// convert returns the cells of a vector whose first is on that line, in spare if it
+	// needs room. With an error it returns those before the cell at fault.
+	convert func(v *Vector, line int, spare []T) ([]T, error)
+	// parsesText says that text must be converted row by row, since a category that no
+	// row has must cause no error.
+	parsesText bool
+
+	// The runs of a dictionary share a vector, which is converted once.
+	last      *Vector
+	converted []T
+	spare     []T
+}
+
+// read fills in a part's rows of a column.
+func (c *converter[T]) read(t *Table, p part, column int, into []T) error {
+	if t.frame.columns[column].kind == nested {
+		return fmt.Errorf("column %.40q holds lists: give each item a row or a column of its own", t.Name(column))
+	}
+	return p.runs(t.frame.columns[column], func(r Run, row int) (err error) {
+		if c.parsesText && r.Type == Text && r.Codes != nil {
+			texts := make([]string, len(r.Codes))
+			gather(texts, r.Texts, r.Codes, "")
+			r = Run{Vector: &Vector{Texts: texts}}
+		}
+		if r.Vector != c.last {
+			line := firstFrameLine + p.first + row
+			c.spare = slices.Grow(c.spare[:0], r.Len())
+			c.converted, err = c.convert(r.Vector, line, c.spare)
+			if err != nil {
+				c.last = nil
+				return t.cellError(line+len(c.converted), column, err)
+			}
+			c.last = r.Vector
+		}
+		if r.Codes == nil {
+			copy(into[row:], c.converted)
+		} else {
+			gather(into[row:], c.converted, r.Codes, c.missing)
+		}
+		return nil
+	})
+}
+
+// textAt returns a cell as text, which is blank if it is a word for no value.
+func (t *Table) textAt(v *Vector, i int) string {
+	if v.Type != Text {
+		return string(v.appendLabel(nil, i))
+	}
+	if cell := strings.TrimSpace(v.Texts[i]); !t.meansMissing(cell) {
+		return cell
+	}
+	return ""
+}
+
+func (t *Table) numberConverter(parser *numberParser) *converter[float64] {
+	convert := func(v *Vector, line int, numbers []float64) ([]float64, error) {
+		switch v.Type {
+		case Float, Float32:
+			return v.Floats, nil
+		case Integer, Boolean:
+			for _, n := range v.Ints {
+				numbers = append(numbers, float64(n))
+			}
+			return numbers, nil
+		}
+		for i := range v.Len() {
+			number, err := math.NaN(), error(nil)
+			if !v.isMissing(i) {
+				number, err = parser.parse(t.textAt(v, i), v.value(i), line+i)
+			}
+			if err != nil {
+				return numbers, err
+			}
+			numbers = append(numbers, number)
+		}
+		return numbers, nil
+	}
+	return &converter[float64]{missing: math.NaN(), convert: convert, parsesText: true}
+}
+
+func (t *Table) timeConverter(parser *timeParser) *converter[int64] {
+	convert := func(v *Vector, line int, times []int64) ([]int64, error) {
+		if v.Type == Timestamp {
+			return parser.timestamps(v, times), nil
+		}
+		for i := range v.Len() {
+			seconds, err := int64(NoTime), error(nil)
+			if !v.isMissing(i) {
+				seconds, err = parser.parse(t.textAt(v, i), v.value(i), line+i)
+			}
+			if err != nil {
+				return times, err
+			}
+			times = append(times, seconds)
+		}
+		return times, nil
+	}
+	return &converter[int64]{missing: NoTime, convert: convert, parsesText: true}
+}
+
+// labelConverter gives codes of the worker's own.
+func (t *Table) labelConverter(w *labelWorker) *converter[int32] {
+	w.interner = newInterner()
+	b := &block{width: 1}
+	convert := func(v *Vector, _ int, codes []int32) (_ []int32, err error) {
+		if v.Ordered {
+			w.categories = append(w.categories, v)
+		}
+		for first := 0; first < v.Len() && err == nil; first += blockCells {
+			b.text = b.text[:0]
+			b.cells = b.cells[:0]
+			for i := first; i < min(v.Len(), first+blockCells); i++ {
+				if v.Type == Text {
+					b.cells = append(b.cells, b.text.add(t.textAt(v, i)))
+				} else {
+					b.cells = append(b.cells, b.text.end(v.appendLabel(b.text, i)))
+				}
+			}
+			codes, err = w.encode(codes, b, 0)
+		}
+		return codes, err
+	}
+	return &converter[int32]{missing: w.blankCode(), convert: convert}
+}
+
+// runTasks has the threads share some tasks, and returns the error of the earliest.
+func runTasks(threads *pool.Pool, tasks int, run func(worker, task int) error) error {
+	errs := make([]error, tasks)
+	var taken atomic.Int64
+	threads.Run(threads.Threads(), func(worker int) {
+		for task := int(taken.Add(1)) - 1; task < tasks; task = int(taken.Add(1)) - 1 {
+			errs[task] = run(worker, task)
+			if errs[task] != nil {
+				taken.Store(int64(tasks))
+			}
+		}
+	})
+	return cmp.Or(errs...)
+}
+
+// A frameField builds one column from parts that several workers read.
+type frameField struct {
+	read func(worker int, p part) error
+	join func() (Column, error)
+}
+
+// readFrame returns the given fields of the rows that are not blank.
+func (t *Table) readFrame(fields []Field) (columns []Column, last lastRow, err error) {
+	columns, err = t.readFrameFields(fields)
+	if err != nil {
+		return nil, last, err
+	}
+	blank, err := t.blankRows(columns)
+	if len(blank) > 0 {
+		dropRows(columns, blank)
+	}
+	return columns, lastRow{line: firstFrameLine + t.frame.rows - 1}, err
+}
+
+// readFrameFields has the threads share the fields of all parts.
+func (t *Table) readFrameFields(fields []Field) ([]Column, error) {
+	f := t.frame
+	if err := memory.Check(restOfTable, float64(f.rows)*float64(rowBytes(fields))); err != nil {
+		return nil, err
+	}
+	threads := pool.New(t.options.Threads)
+	defer threads.Close()
+	parsers := t.numberParsers(threads.Threads())
+	readers := make([]frameField, len(fields))
+	for k, field := range fields {
+		readers[k] = t.newFrameField(field, parsers)
+	}
+	err := runTasks(threads, len(f.parts)*len(fields), func(worker, task int) error {
+		return readers[task%len(fields)].read(worker, f.parts[task/len(fields)])
+	})
+	if err != nil {
+		return nil, err
+	}
+	columns := make([]Column, len(fields))
+	err = runTasks(threads, len(fields), func(_, k int) (err error) {
+		columns[k], err = readers[k].join()
+		return err
+	})
+	return columns, cmp.Or(err, t.settleNumbers(mergeAll(parsers)))
+}
+
+func (t *Table) newFrameField(field Field, numbers []numberParser) frameField {
+	threads, rows := len(numbers), t.frame.rows
+	switch field.Kind {
+	case Numbers:
+		c := Column{Numbers: memory.Make[float64](rows)}
+		return frameField{
+			read: func(worker int, p part) error {
+				return t.numberConverter(&numbers[worker]).read(t, p, field.Column, c.Numbers[p.first:])
+			},
+			join: func() (Column, error) { return c, nil },
+		}
+	case Times:
+		times := memory.Make[int64](rows)
+		parsers := slices.Repeat([]timeParser{{zone: field.Zone}}, threads)
+		return frameField{
+			read: func(worker int, p part) error {
+				return t.timeConverter(&parsers[worker]).read(t, p, field.Column, times[p.first:])
+			},
+			join: func() (Column, error) { return joinTimes(parsers, times, t.options.DateOrder) },
+		}
+	}
+	codes := memory.Make[int32](rows)
+	workers := make([]labelWorker, threads)
+	converters := make([]*converter[int32], threads)
+	return frameField{
+		read: func(worker int, p part) error {
+			w, own := &workers[worker], codes[p.first:p.first+p.rows]
+			if converters[worker] == nil {
+				converters[worker] = t.labelConverter(w)
+			}
+			w.parts = append(w.parts, &own)
+			return converters[worker].read(t, p, field.Column, own)
+		},
+		join: func() (Column, error) {
+			levels, err := joinLabels(workers)
+			if err != nil {
+				return Column{}, err
+			}
+			c := Column{Levels: levels, Codes: codes}
+			c.dropUnusedLevels()
+			c.followCategories(workers)
+			return c, nil
+		},
+	}
+}
+
+// followCategories puts the levels in the order of any ordered categories. A blank
+// comes last.
+func (c *Column) followCategories(workers []labelWorker) {
+	var order []string
+	for _, w := range workers {
+		for _, v := range w.categories {
+			// A file that was written in parts may list only some categories in each.
+			if v.Len() <= len(order) {
+				continue
+			}
+			order = make([]string, v.Len())
+			for i := range order {
+				order[i] = Label(string(v.appendLabel(nil, i)))
+			}
+		}
+	}
+	if order != nil {
+		c.Reorder(order)
+	}
+}
+
+// blankRows returns the rows of a frame that are blank in every column, of which
+// some have been read.
+func (t *Table) blankRows(columns []Column) (rows []int, err error) {
+	rows = columns[0].missingRows()
+	for _, c := range columns[1:] {
+		rows = slices.DeleteFunc(rows, func(row int) bool { return !c.isMissing(row) })
+	}
+	for column, c := range t.frame.columns {
+		if len(rows) == 0 {
+			break
+		}
+		if c.kind == nested || c.role == partitionRole {
+			continue
+		}
+		filled := make([]bool, t.frame.rows)
+		finder := converter[bool]{convert: func(v *Vector, _ int, filled []bool) ([]bool, error) {
+			for i := range v.Len() {
+				filled = append(filled, !v.isMissing(i))
+			}
+			return filled, nil
+		}}
+		for _, p := range t.frame.parts {
+			err = errors.Join(err, finder.read(t, p, column, filled[p.first:]))
+		}
+		rows = slices.DeleteFunc(rows, func(row int) bool { return filled[row] })
+	}
+	return rows, err
+}

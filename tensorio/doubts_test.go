@@ -1,0 +1,214 @@
+package tensorio_test
+
+import (
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/polyad-go/polyad/internal/dev/testkit"
+	"github.com/polyad-go/polyad/tensor"
+	"github.com/polyad-go/polyad/tensorio"
+)
+
+// checkTexts is check for readings whose file is a text, or else the name of a sample.
+func checkTexts(t *testing.T, readings ...reading) {
+	t.Helper()
+	for _, r := range readings {
+		if strings.Contains(r.file, "\n") {
+			r.check(t, saveTable(t, "t.csv", r.file))
+		} else {
+			r.check(t, tableFile(r.file))
+		}
+	}
+}
+
+func TestAnEdgeThatMayBeLabelsIsNotFitted(t *testing.T) {
+	var none tensorio.Options
+	header, side := tensorio.Options{Header: tensorio.Yes}, tensorio.Options{RowLabels: tensorio.Yes}
+	checkTexts(t, []reading{
+		{"hours_header.csv", none, "", "`header=yes`"},
+		{"hours_header.csv", header, "3×4", "g1,0=1.5 g1,2=2.5"},
+		{"wavelength-header.csv", none, "", "`header=yes`"},
+		{"wavelength-header.csv", header, "30×20", "1,250.5="},
+		{"named_numeric_side.csv", none, "", "`row-labels=yes`"},
+		{"named_numeric_side.csv", side, "4×2", "0.5,a=1.5 0.5,b=2.5 1,a=2.5"},
+		{"gene,0,2,4,8\ng,5,1,7,2\nh,3,9,0,4\n", none, "", "`header=yes`"},
+		{"gene,3,1,2\ng,0.5,1.5,0.7\nh,0.3,0.9,1.4\n", none, "", "`header=yes`"},
+		{"code,a,b\n007,5,9\n003,8,2\n", none, "", "`row-labels=yes`"},
+		{"dose,a,b\n10%,5,9\n5%,8,2\n", none, "", "`row-labels=yes`"},
+		{",a,b\n0,5,9\n1,8,2\n0,7,3\n", none, "", "`row-labels=yes`"},
+		{",0,1\n7,5,9\n3,8,2\n", none, "2×2", "7,0=5"},
+		{",a,a,b,b\n,1,2,1,2\nx,5,6,7,8\ny,4,1,9,3\n", none, "", "line 2 may be a second row of the header"},
+		{"0,1,2,3\n1,0,1,2\n2,1,0,1\n3,2,1,0\n", none, "4×4", "1,1=0"},
+		{"1,2,3,4\n2,4,6,8\n3,6,9,12\n", none, "3×4", "1,1=1"},
+		{"a,b\n0.3,5\n0.1,7\n0.9,2\n0.4,4\n", none, "4×2", "1,a=0.3"},
+	}...)
+}
+
+func TestTotalsAreNamedInAnyLanguage(t *testing.T) {
+	var none tensorio.Options
+	drop, keep := tensorio.Options{Totals: "drop"}, tensorio.Options{Totals: "keep"}
+	const inLong = "a,b,v\nx,p,1\nx,q,2\ny,p,4\nSumme,,7\n"
+	checkTexts(t, []reading{
+		{"margin_total.csv", none, "", `column "Total" holds totals`},
+		{"margin_total.csv", drop, "3×3", "x,a=1 x,b=2 x,c=4 y,a=3"},
+		{"margin_total.csv", keep, "3×4", "x,a=1"},
+		{"margin_summe.csv", none, "", "line 5 holds totals"},
+		{"margin_summe.csv", drop, "3×2", "x,a=1"},
+		{"n,a,b\n合計,9,13\nx,1,2\ny,3,4\nz,5,7\n", none, "", `row "合計" holds totals`},
+		{"n,a,b,c,Σ\nx,1,2,4,7\ny,3,4,9,16\nz,5,7,2,14\nΣ,9,13,15,37\n", drop, "3×3", "x,a=1"},
+		{"n,a,b,c,tout\nx,33.3,33.3,33.3,100\ny,12.5,80.1,7.5,100\n", none, "", `column "tout"`},
+		{"n,a,b,c\nx,1,2,4\ny,3,4,9\nz,5,9,2\nAll,3,5,5\n", none, "", "line 5 holds totals"},
+		{"n,a,b,c\nx,1,5,2\ny,2,10,4\nz,3,15,6\n", none, "3×3", "x,a=1"}, // of rank one
+		{inLong, long("a,b", "v"), "", "line 5 holds totals"},
+		{inLong, with(long("a,b", "v"), func(o *tensorio.Options) { o.Totals = "drop" }), "2×2", "x,p=1 x,q=2 y,p=4"},
+	}...)
+}
+
+func TestAStrayQuoteSwallowsNoRows(t *testing.T) {
+	var none tensorio.Options
+	checkTexts(t, []reading{
+		{"words.tsv", none, "6×2", `a,d1=1 a,d2=2 ",d1=3 ",d2=4 b,d1=5 b,d2=6 c,d1=1 c,d2=1 12",d1=7 12",d2=8 d,d1=2 d,d2=2`},
+		{"w\td\n\"a\t1\nb\t2\n", none, "2×1", `"a,d=1`},
+		{"w,d,e\n\"a,1,2\nb,3,5\n12\",4,9\nc,1,1\n", none, "", "line 2: a quote opens a cell that would swallow"},
+		{"a\tb\tv\nx\t\"two\nlines\"\t1\n", long("a,b", "v"), "1×1", "x,two\nlines=1"},
+		{"a,b\nx,\"Dear Sir\nyes, indeed\"\n", long("a,b", ""), "1×1", "x,Dear Sir\nyes, indeed=1"},
+	}...)
+	graph := testkit.Must(tensorio.LoadTriples(tableFile("quotes.tsv"), tensorio.Options{}))
+	if n := len(graph.Tensor.Values()); n != 12 {
+		t.Errorf("got %d triples", n)
+	}
+}
+
+func TestSeparators(t *testing.T) {
+	named := func(separator string) tensorio.Options {
+		return with(long("a,b", "v"), func(o *tensorio.Options) { o.Separator = separator })
+	}
+	checkTexts(t, []reading{
+		{"ratings.dat", long("1,2", "3"), "40×25", "1,1=4 1,2=4 1,3=3"},
+		{"pipe.csv", long("a,b", "v"), "2×2", "x,p=1 x,q=2 y,p=3 y,q=4"},
+		{"a::b::v\nx: y::\"p::q\"::1\n", named(""), "1×1", "x: y,p::q=1"},
+		{"a¦b¦v\nx¦é¦1\n", named("¦"), "1×1", "x,é=1"},
+		{"a¦b¦v\nx¦é¦1\n", named(""), "", "`separator`"},
+		{"a\tb\tv\nx,y\tp\t1\n", named("tab"), "1×1", "x,y,p=1"},
+		{"a,b,v\nx,p,1\n", named(`"`), "", "`separator` cannot be"},
+		{"TP53|7157 1 5\nEGFR|1956 7 2\n", tensorio.Options{}, "2×2", "TP53|7157,1=1"},
+		{"3\n0 1 1\n1 2 2\n", long("1,2", "3"), "", "not the number of rows below it (2)"},
+	}...)
+	graph := testkit.Must(tensorio.LoadTriples(tableFile("train2id.txt"), long("1,3,2", "")))
+	if n := len(graph.Tensor.Values()) + graph.Repeats; n != 24 {
+		t.Errorf("got %d triples", n)
+	}
+}
+
+func TestNumbersAndLabelsAsTheyWereMeant(t *testing.T) {
+	var none tensorio.Options
+	checkTexts(t, []reading{
+		{"joined.csv", long("user,item", "rating"), "40×25", "1,1=4 1,2=4 1,3=3"},
+		{"hours.csv", long("a,hour:hour", "v"), "", "8 to 17 all fall in one slice"},
+		{"a,d\nx,0\nx,6\n", long("a,d:weekday", ""), "", "one slice"},
+		{"label_na.csv", long("country,b", "v"), "4×2", "(blank),p=30 DE,p=3 DE,q=4 NA,p=1 NA,q=2 None,q=50"},
+		{"a,b\nNA,p\n?,p\n", with(long("a,b", ""), func(o *tensorio.Options) { o.MissingText = []string{"?"} }),
+			"2×1", "(blank),p=1 NA,p=1"},
+		{"thousands.csv", none, "", "`decimal=comma`"},
+		{"thousands.csv", tensorio.Options{Decimal: "comma"}, "3×2", "x,a=1200 x,b=950"},
+		{"n\ta\tb\nx\t1.200\t9.500\n", none, "1×2", "x,a=1.2 x,b=9.5"},
+		{"percent.csv", none, "3×2", "x,a=0.1 x,b=0.2 y,a=0.3 y,b=0.45 z,a=0.05 z,b=0.07"},
+		{"n;a;b\nx;12,3 %;-5%\n", none, "1×2", "x,a=0.123 x,b=-0.05"},
+	}...)
+}
+
+func TestOtherFilesMatchLabelsAsTheDataDoes(t *testing.T) {
+	x := mustRead(t, saveTable(t, "x.csv", "a,b\n7,Main\n8,NA\n8,\n"), long("a,b", ""))
+	test := saveTable(t, "test.csv", "a,b\n7.0,main\n008,\n")
+	cells := testkit.Must(tensorio.ReadCells(test, tensorio.Options{Like: onesLike(x.Shape(), x.Axes())}))
+	if !slices.Equal(cells.Index[0], []int32{0, tensor.Unseen}) || !slices.Equal(cells.Index[1], []int32{tensor.Unseen, 0}) ||
+		len(cells.Warnings) != 2 {
+		t.Errorf("got %v with the warnings %q", cells.Index, cells.Warnings)
+	}
+	names := saveTable(t, "names.csv", "a,title\n7.0,2.0\n08,eight\n")
+	axis, warnings, err := tensorio.LoadAxis(names+":title", x.Axes()[0], 2, tensorio.Options{})
+	if err != nil || !slices.Equal(axis.Titles, []string{"2.0", ""}) || len(warnings) != 1 {
+		t.Errorf("got %q with the warnings %q, %v", axis.Titles, warnings, err)
+	}
+}
+
+func across(modes, name string, ignore ...string) tensorio.Options {
+	return tensorio.Options{Modes: strings.Split(modes, ","), Across: name, Ignore: ignore}
+}
+
+func TestWideTables(t *testing.T) {
+	const wide = "who,note,z,a,day\nx,hi,1,2,5\ny,ho,3,,5\n"
+	checkTexts(t, []reading{
+		{"wide.csv", long("subject,day", ""), "", "`across=NAME` to make those columns a mode, or `value`"},
+		{"wide.csv", across("subject,day", "otu"), "4×5×3", "s0,0,otu1=29 s0,0,otu2=22 s0,0,otu3=19 s0,1,otu1=17"},
+		{"user,item,stars\nx,p,5\ny,q,3\nz,r,1\n", long("user,item", ""), "3×3", "x,p=1"},
+		{wide, across("who,day", "k", "note"), "2×1×2", "x,5,z=1 x,5,a=2 y,5,z=3 y,5,a=NaN"},
+		{wide, across("who,day", "k"), "", "`ignore=note`"},
+		{wide, across("who,day", "Day"), "", "a new name"},
+		{"margin_total.csv", across("name", "k"), "", `column "Total" holds totals`},
+		{"margin_summe.csv", across("name", "k"), "", "line 5 holds totals"},
+	}...)
+	x := mustRead(t, tableFile("wide.csv"), across("subject,day", "otu"))
+	o := tensorio.Options{Across: "otu", Like: onesLike(x.Shape(), x.Axes())}
+	cells := testkit.Must(tensorio.ReadCells(saveTable(t, "t.csv", "otu3,day,subject,otu1\n5,2,s1,6\n"), o))
+	if !slices.Equal(cells.Index[2], []int32{2, 0}) || !slices.Equal(cells.Values, []float64{5, 6}) {
+		t.Errorf("got %v", cells.Cells)
+	}
+}
+
+func TestBinsOfPlainNumbers(t *testing.T) {
+	const spikes = "cell,t\nx,-0.5\nx,0\nx,19.9\nx,60\n"
+	checkTexts(t, []reading{
+		{spikes, long("cell,t:20", ""), "1×5", "x,-20=1 x,0=2 x,60=1"},
+		{"a,t\nx,0.3\nx,0.7\nx,0.6999\nx,\n", long("a,t:0.1", ""), "1×6", "x,0.3=1 x,0.6=1 x,0.7=1 x,NA=1"},
+		{spikes, long("cell,t:0", ""), "", "is no bin"},
+		{"a,t\nx,0\nx,1e300\n", long("a,t:1", ""), "", "longer bins"},
+	}...)
+	x := mustRead(t, saveTable(t, "t.csv", spikes), long("cell,t:20", ""))
+	o := tensorio.Options{Like: onesLike(x.Shape(), x.Axes())}
+	cells := testkit.Must(tensorio.ReadCells(saveTable(t, "t.csv", "cell,t\nx,45\nx,80\n"), o))
+	if !slices.Equal(cells.Index[1], []int32{3, tensor.Unseen}) || x.Axes()[1].Coords[4] != 60 {
+		t.Errorf("got %v for the axis %v", cells.Index, x.Axes()[1])
+	}
+}
+
+func TestCategoriesAreSideFeatures(t *testing.T) {
+	x := mustRead(t, saveTable(t, "x.csv", "user,b\n1,p\n2,p\n3,p\n"), long("user,b", ""))
+	for text, want := range map[string]string{
+		"name,sex,user,age\nAnn,F,3,30\nBob,m,1,40\nCy,M,2,\n": "3,sex=f=1 3,sex=m=0 3,age=30 1,sex=f=0 1,sex=m=1 1,age=40 2,",
+		"user,likes\n1,a|b\n2,b\n3,\n":                         "1,likes=a=1 1,likes=b=1 2,likes=a=0 2,likes=b=1 3,likes=a=0",
+		"sex\nf\nm\nf\n":                                       "1,sex=f=1 1,sex=m=0 2,sex=f=0",
+	} {
+		in, err := tensorio.ReadSide(saveTable(t, "side.csv", text), x, 0)
+		if err != nil {
+			t.Errorf("%q: %v", text, err)
+		} else if got := spellCells(in.Tensor); !strings.HasPrefix(got, want) {
+			t.Errorf("%q: got %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestAWrittenTableKeepsEmptySlices(t *testing.T) {
+	cells := tensor.Cells{Index: [][]int32{{0, 2}, {1, 1}}, Values: []float64{5, 7}}
+	for absent, x := range map[tensorio.Absent]tensor.Tensor{
+		tensorio.AbsentZero:    testkit.Must(tensor.NewSparse([]int{4, 5}, cells)),
+		tensorio.AbsentMissing: testkit.Must(tensor.NewObserved([]int{4, 5}, cells)),
+	} {
+		for _, name := range []string{"x.csv", "x.xlsx", "x.parquet"} {
+			path := filepath.Join(t.TempDir(), name)
+			testkit.NoError(t, tensorio.Write(path, x, tensorio.WriteOptions{}))
+			back := mustRead(t, path, with(long("1,2", "value"), func(o *tensorio.Options) { o.Absent = absent }))
+			if !slices.Equal(back.Shape(), x.Shape()) || spellCells(back) != "1,2=5 3,2=7" {
+				t.Errorf("%s, %s: got %s in %v", name, absent, spellCells(back), back.Shape())
+			}
+		}
+	}
+	vast := testkit.Must(tensor.NewSparse([]int{4, math.MaxInt32}, cells))
+	err := tensorio.Write(filepath.Join(t.TempDir(), "x.csv"), vast, tensorio.WriteOptions{})
+	if err == nil || !strings.Contains(err.Error(), "empty slice") {
+		t.Errorf("got %v", err)
+	}
+}
