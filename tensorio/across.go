@@ -113,7 +113,7 @@ func (l *longTable) checkCounting(t *table.Table, o Options) error {
 	}
 	shape := l.shape()
 	filled := float64(len(l.modes[0].index)) / tensor.Size(shape)
-	looksWide := len(numbers) > max(2, len(l.modes)) || filled > 0.5
+	looksWide := len(numbers) > max(2, len(l.modes)) || len(numbers) > 1 && filled > 0.5 || filled == 1
 	if len(numbers) == 0 || filled > 1 || !looksWide || filled < 1 && o.Absent != "" {
 		return nil
 	}

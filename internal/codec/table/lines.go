@@ -60,6 +60,7 @@ func (l *Lines) Numbers(rows []Row, width int) ([]float64, error) {
 			values = append(values, value)
 		}
 	}
+	l.parser.sawWhole = false // whole wavelengths say nothing of the values beside them
 	return values, l.parser.settle(l.separator)
 }
 
