@@ -90,6 +90,24 @@ func combine64AVX512(out *float64, z *float64, y *float64, runs *struct {
 }, m int, n int, ld int)
 
 //go:noescape
+func dotRuns64AVX512(out *float64, a *float64, z *float64, z2 *float64, index *int32, index2 *int32, runs *struct {
+	Row   uint32
+	Count uint32
+}, m int, n int, ld int, ahead int, pair bool, add bool)
+
+//go:noescape
+func sumRuns64AVX512(out *float64, y *float64, z *float64, index *int32, runs *struct {
+	Row   uint32
+	Count uint32
+}, m int, n int, ld int)
+
+//go:noescape
+func spreadRuns64AVX512(sums *float64, grad *float64, grad2 *float64, y *float64, a *float64, z *float64, z2 *float64, index *int32, index2 *int32, runs *struct {
+	Row   uint32
+	Count uint32
+}, m int, n int, ld int, pair bool)
+
+//go:noescape
 func evaluate64AVX512(m *float64, lookups *struct {
 	Rows  *float64
 	Index *int32
@@ -200,6 +218,24 @@ func combine64AVX2(out *float64, z *float64, y *float64, runs *struct {
 	Row   uint32
 	Count uint32
 }, m int, n int, ld int)
+
+//go:noescape
+func dotRuns64AVX2(out *float64, a *float64, z *float64, z2 *float64, index *int32, index2 *int32, runs *struct {
+	Row   uint32
+	Count uint32
+}, m int, n int, ld int, ahead int, pair bool, add bool)
+
+//go:noescape
+func sumRuns64AVX2(out *float64, y *float64, z *float64, index *int32, runs *struct {
+	Row   uint32
+	Count uint32
+}, m int, n int, ld int)
+
+//go:noescape
+func spreadRuns64AVX2(sums *float64, grad *float64, grad2 *float64, y *float64, a *float64, z *float64, z2 *float64, index *int32, index2 *int32, runs *struct {
+	Row   uint32
+	Count uint32
+}, m int, n int, ld int, pair bool)
 
 //go:noescape
 func evaluate64AVX2(m *float64, lookups *struct {

@@ -21807,6 +21807,2151 @@ loop933:
 	VZEROUPPER
 	RET
 
+// func dotRuns64AVX512(out *float64, a *float64, z *float64, z2 *float64, index *int32, index2 *int32, runs *struct{Row uint32; Count uint32}, m int, n int, ld int, ahead int, pair bool, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, MMX+
+TEXT ·dotRuns64AVX512(SB), NOSPLIT, $0-90
+	MOVQ  n+64(FP), AX
+	LEAQ  -1(AX), CX
+	ANDQ  $0x00000007, CX
+	INCQ  CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
+	CMPQ  AX, $0x00000008
+	JG    wider934
+	CMPB  pair+88(FP), $0x00
+	JE    skip935
+	MOVQ  out+0(FP), AX
+	MOVQ  ahead+80(FP), CX
+	MOVQ  ld+72(FP), DX
+	SHLQ  $0x03, DX
+	MOVQ  z+16(FP), SI
+	MOVQ  index+32(FP), DI
+	MOVQ  z2+24(FP), R8
+	MOVQ  index2+40(FP), R9
+	XORQ  BX, BX
+
+loop936:
+	MOVQ      runs+48(FP), R10
+	MOVL      4(R10), R10
+	MOVQ      runs+48(FP), R11
+	MOVL      (R11), R11
+	IMULQ     DX, R11
+	ADDQ      a+8(FP), R11
+	VMOVUPD.Z (R11), K1, Z3
+
+loop937:
+	CMPQ       CX, $0x00
+	JE         skip938
+	LEAQ       (BX)(CX*1), R11
+	MOVL       (DI)(R11*4), R11
+	IMULQ      DX, R11
+	ADDQ       SI, R11
+	PREFETCHT0 (R11)
+
+skip938:
+	MOVL          (DI)(BX*4), R11
+	IMULQ         DX, R11
+	ADDQ          SI, R11
+	MOVL          (R9)(BX*4), R12
+	IMULQ         DX, R12
+	ADDQ          R8, R12
+	VXORPD        Z0, Z0, Z0
+	VMOVUPD.Z     (R11), K1, Z1
+	VMULPD        Z3, Z1, Z1
+	VFMADD231PD   (R12), Z1, K1, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	CMPB          add+89(FP), $0x00
+	JE            skip939
+	VADDSD        (AX)(BX*8), X0, X0
+
+skip939:
+	VMOVSD X0, (AX)(BX*8)
+	INCQ   BX
+	DECQ   R10
+	JNZ    loop937
+	ADDQ   $0x08, runs+48(FP)
+	DECQ   m+56(FP)
+	JNZ    loop936
+	VZEROUPPER
+	RET
+
+skip935:
+	MOVQ out+0(FP), AX
+	MOVQ ahead+80(FP), CX
+	MOVQ ld+72(FP), DX
+	SHLQ $0x03, DX
+	MOVQ z+16(FP), SI
+	MOVQ index+32(FP), DI
+	XORQ BX, BX
+
+loop940:
+	MOVQ      runs+48(FP), R8
+	MOVL      4(R8), R8
+	MOVQ      runs+48(FP), R9
+	MOVL      (R9), R9
+	IMULQ     DX, R9
+	ADDQ      a+8(FP), R9
+	VMOVUPD.Z (R9), K1, Z3
+
+loop941:
+	CMPQ       CX, $0x00
+	JE         skip942
+	LEAQ       (BX)(CX*1), R9
+	MOVL       (DI)(R9*4), R9
+	IMULQ      DX, R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+
+skip942:
+	MOVL          (DI)(BX*4), R9
+	IMULQ         DX, R9
+	ADDQ          SI, R9
+	VXORPD        Z0, Z0, Z0
+	VFMADD231PD   (R9), Z3, K1, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	CMPB          add+89(FP), $0x00
+	JE            skip943
+	VADDSD        (AX)(BX*8), X0, X0
+
+skip943:
+	VMOVSD X0, (AX)(BX*8)
+	INCQ   BX
+	DECQ   R8
+	JNZ    loop941
+	ADDQ   $0x08, runs+48(FP)
+	DECQ   m+56(FP)
+	JNZ    loop940
+	VZEROUPPER
+	RET
+
+wider934:
+	CMPQ AX, $0x00000010
+	JG   wider944
+	CMPB pair+88(FP), $0x00
+	JE   skip945
+	MOVQ out+0(FP), AX
+	MOVQ ahead+80(FP), CX
+	MOVQ ld+72(FP), DX
+	SHLQ $0x03, DX
+	MOVQ z+16(FP), SI
+	MOVQ index+32(FP), DI
+	MOVQ z2+24(FP), R8
+	MOVQ index2+40(FP), R9
+	XORQ BX, BX
+
+loop946:
+	MOVQ      runs+48(FP), R10
+	MOVL      4(R10), R10
+	MOVQ      runs+48(FP), R11
+	MOVL      (R11), R11
+	IMULQ     DX, R11
+	ADDQ      a+8(FP), R11
+	VMOVUPD   (R11), Z3
+	VMOVUPD.Z 64(R11), K1, Z4
+
+loop947:
+	CMPQ       CX, $0x00
+	JE         skip948
+	LEAQ       (BX)(CX*1), R11
+	MOVL       (DI)(R11*4), R11
+	IMULQ      DX, R11
+	ADDQ       SI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+
+skip948:
+	MOVL          (DI)(BX*4), R11
+	IMULQ         DX, R11
+	ADDQ          SI, R11
+	MOVL          (R9)(BX*4), R12
+	IMULQ         DX, R12
+	ADDQ          R8, R12
+	VXORPD        Z0, Z0, Z0
+	VMOVUPD       (R11), Z1
+	VMULPD        Z3, Z1, Z1
+	VFMADD231PD   (R12), Z1, Z0
+	VMOVUPD.Z     64(R11), K1, Z1
+	VMULPD        Z4, Z1, Z1
+	VFMADD231PD   64(R12), Z1, K1, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	CMPB          add+89(FP), $0x00
+	JE            skip949
+	VADDSD        (AX)(BX*8), X0, X0
+
+skip949:
+	VMOVSD X0, (AX)(BX*8)
+	INCQ   BX
+	DECQ   R10
+	JNZ    loop947
+	ADDQ   $0x08, runs+48(FP)
+	DECQ   m+56(FP)
+	JNZ    loop946
+	VZEROUPPER
+	RET
+
+skip945:
+	MOVQ out+0(FP), AX
+	MOVQ ahead+80(FP), CX
+	MOVQ ld+72(FP), DX
+	SHLQ $0x03, DX
+	MOVQ z+16(FP), SI
+	MOVQ index+32(FP), DI
+	XORQ BX, BX
+
+loop950:
+	MOVQ      runs+48(FP), R8
+	MOVL      4(R8), R8
+	MOVQ      runs+48(FP), R9
+	MOVL      (R9), R9
+	IMULQ     DX, R9
+	ADDQ      a+8(FP), R9
+	VMOVUPD   (R9), Z3
+	VMOVUPD.Z 64(R9), K1, Z4
+
+loop951:
+	CMPQ       CX, $0x00
+	JE         skip952
+	LEAQ       (BX)(CX*1), R9
+	MOVL       (DI)(R9*4), R9
+	IMULQ      DX, R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+
+skip952:
+	MOVL          (DI)(BX*4), R9
+	IMULQ         DX, R9
+	ADDQ          SI, R9
+	VXORPD        Z0, Z0, Z0
+	VFMADD231PD   (R9), Z3, Z0
+	VFMADD231PD   64(R9), Z4, K1, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	CMPB          add+89(FP), $0x00
+	JE            skip953
+	VADDSD        (AX)(BX*8), X0, X0
+
+skip953:
+	VMOVSD X0, (AX)(BX*8)
+	INCQ   BX
+	DECQ   R8
+	JNZ    loop951
+	ADDQ   $0x08, runs+48(FP)
+	DECQ   m+56(FP)
+	JNZ    loop950
+	VZEROUPPER
+	RET
+
+wider944:
+	CMPQ AX, $0x00000018
+	JG   wider954
+	CMPB pair+88(FP), $0x00
+	JE   skip955
+	MOVQ out+0(FP), AX
+	MOVQ ahead+80(FP), CX
+	MOVQ ld+72(FP), DX
+	SHLQ $0x03, DX
+	MOVQ z+16(FP), SI
+	MOVQ index+32(FP), DI
+	MOVQ z2+24(FP), R8
+	MOVQ index2+40(FP), R9
+	XORQ BX, BX
+
+loop956:
+	MOVQ      runs+48(FP), R10
+	MOVL      4(R10), R10
+	MOVQ      runs+48(FP), R11
+	MOVL      (R11), R11
+	IMULQ     DX, R11
+	ADDQ      a+8(FP), R11
+	VMOVUPD   (R11), Z3
+	VMOVUPD   64(R11), Z4
+	VMOVUPD.Z 128(R11), K1, Z5
+
+loop957:
+	CMPQ       CX, $0x00
+	JE         skip958
+	LEAQ       (BX)(CX*1), R11
+	MOVL       (DI)(R11*4), R11
+	IMULQ      DX, R11
+	ADDQ       SI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+
+skip958:
+	MOVL          (DI)(BX*4), R11
+	IMULQ         DX, R11
+	ADDQ          SI, R11
+	MOVL          (R9)(BX*4), R12
+	IMULQ         DX, R12
+	ADDQ          R8, R12
+	VXORPD        Z0, Z0, Z0
+	VMOVUPD       (R11), Z1
+	VMULPD        Z3, Z1, Z1
+	VFMADD231PD   (R12), Z1, Z0
+	VMOVUPD       64(R11), Z1
+	VMULPD        Z4, Z1, Z1
+	VFMADD231PD   64(R12), Z1, Z0
+	VMOVUPD.Z     128(R11), K1, Z1
+	VMULPD        Z5, Z1, Z1
+	VFMADD231PD   128(R12), Z1, K1, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	CMPB          add+89(FP), $0x00
+	JE            skip959
+	VADDSD        (AX)(BX*8), X0, X0
+
+skip959:
+	VMOVSD X0, (AX)(BX*8)
+	INCQ   BX
+	DECQ   R10
+	JNZ    loop957
+	ADDQ   $0x08, runs+48(FP)
+	DECQ   m+56(FP)
+	JNZ    loop956
+	VZEROUPPER
+	RET
+
+skip955:
+	MOVQ out+0(FP), AX
+	MOVQ ahead+80(FP), CX
+	MOVQ ld+72(FP), DX
+	SHLQ $0x03, DX
+	MOVQ z+16(FP), SI
+	MOVQ index+32(FP), DI
+	XORQ BX, BX
+
+loop960:
+	MOVQ      runs+48(FP), R8
+	MOVL      4(R8), R8
+	MOVQ      runs+48(FP), R9
+	MOVL      (R9), R9
+	IMULQ     DX, R9
+	ADDQ      a+8(FP), R9
+	VMOVUPD   (R9), Z3
+	VMOVUPD   64(R9), Z4
+	VMOVUPD.Z 128(R9), K1, Z5
+
+loop961:
+	CMPQ       CX, $0x00
+	JE         skip962
+	LEAQ       (BX)(CX*1), R9
+	MOVL       (DI)(R9*4), R9
+	IMULQ      DX, R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+
+skip962:
+	MOVL          (DI)(BX*4), R9
+	IMULQ         DX, R9
+	ADDQ          SI, R9
+	VXORPD        Z0, Z0, Z0
+	VFMADD231PD   (R9), Z3, Z0
+	VFMADD231PD   64(R9), Z4, Z0
+	VFMADD231PD   128(R9), Z5, K1, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	CMPB          add+89(FP), $0x00
+	JE            skip963
+	VADDSD        (AX)(BX*8), X0, X0
+
+skip963:
+	VMOVSD X0, (AX)(BX*8)
+	INCQ   BX
+	DECQ   R8
+	JNZ    loop961
+	ADDQ   $0x08, runs+48(FP)
+	DECQ   m+56(FP)
+	JNZ    loop960
+	VZEROUPPER
+	RET
+
+wider954:
+	CMPQ AX, $0x00000020
+	JG   wider964
+	CMPB pair+88(FP), $0x00
+	JE   skip965
+	MOVQ out+0(FP), AX
+	MOVQ ahead+80(FP), CX
+	MOVQ ld+72(FP), DX
+	SHLQ $0x03, DX
+	MOVQ z+16(FP), SI
+	MOVQ index+32(FP), DI
+	MOVQ z2+24(FP), R8
+	MOVQ index2+40(FP), R9
+	XORQ BX, BX
+
+loop966:
+	MOVQ      runs+48(FP), R10
+	MOVL      4(R10), R10
+	MOVQ      runs+48(FP), R11
+	MOVL      (R11), R11
+	IMULQ     DX, R11
+	ADDQ      a+8(FP), R11
+	VMOVUPD   (R11), Z3
+	VMOVUPD   64(R11), Z4
+	VMOVUPD   128(R11), Z5
+	VMOVUPD.Z 192(R11), K1, Z6
+
+loop967:
+	CMPQ       CX, $0x00
+	JE         skip968
+	LEAQ       (BX)(CX*1), R11
+	MOVL       (DI)(R11*4), R11
+	IMULQ      DX, R11
+	ADDQ       SI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+
+skip968:
+	MOVL          (DI)(BX*4), R11
+	IMULQ         DX, R11
+	ADDQ          SI, R11
+	MOVL          (R9)(BX*4), R12
+	IMULQ         DX, R12
+	ADDQ          R8, R12
+	VXORPD        Z0, Z0, Z0
+	VMOVUPD       (R11), Z1
+	VMULPD        Z3, Z1, Z1
+	VFMADD231PD   (R12), Z1, Z0
+	VMOVUPD       64(R11), Z1
+	VMULPD        Z4, Z1, Z1
+	VFMADD231PD   64(R12), Z1, Z0
+	VMOVUPD       128(R11), Z1
+	VMULPD        Z5, Z1, Z1
+	VFMADD231PD   128(R12), Z1, Z0
+	VMOVUPD.Z     192(R11), K1, Z1
+	VMULPD        Z6, Z1, Z1
+	VFMADD231PD   192(R12), Z1, K1, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	CMPB          add+89(FP), $0x00
+	JE            skip969
+	VADDSD        (AX)(BX*8), X0, X0
+
+skip969:
+	VMOVSD X0, (AX)(BX*8)
+	INCQ   BX
+	DECQ   R10
+	JNZ    loop967
+	ADDQ   $0x08, runs+48(FP)
+	DECQ   m+56(FP)
+	JNZ    loop966
+	VZEROUPPER
+	RET
+
+skip965:
+	MOVQ out+0(FP), AX
+	MOVQ ahead+80(FP), CX
+	MOVQ ld+72(FP), DX
+	SHLQ $0x03, DX
+	MOVQ z+16(FP), SI
+	MOVQ index+32(FP), DI
+	XORQ BX, BX
+
+loop970:
+	MOVQ      runs+48(FP), R8
+	MOVL      4(R8), R8
+	MOVQ      runs+48(FP), R9
+	MOVL      (R9), R9
+	IMULQ     DX, R9
+	ADDQ      a+8(FP), R9
+	VMOVUPD   (R9), Z3
+	VMOVUPD   64(R9), Z4
+	VMOVUPD   128(R9), Z5
+	VMOVUPD.Z 192(R9), K1, Z6
+
+loop971:
+	CMPQ       CX, $0x00
+	JE         skip972
+	LEAQ       (BX)(CX*1), R9
+	MOVL       (DI)(R9*4), R9
+	IMULQ      DX, R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+
+skip972:
+	MOVL          (DI)(BX*4), R9
+	IMULQ         DX, R9
+	ADDQ          SI, R9
+	VXORPD        Z0, Z0, Z0
+	VFMADD231PD   (R9), Z3, Z0
+	VFMADD231PD   64(R9), Z4, Z0
+	VFMADD231PD   128(R9), Z5, Z0
+	VFMADD231PD   192(R9), Z6, K1, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDSD        X1, X0, X0
+	CMPB          add+89(FP), $0x00
+	JE            skip973
+	VADDSD        (AX)(BX*8), X0, X0
+
+skip973:
+	VMOVSD X0, (AX)(BX*8)
+	INCQ   BX
+	DECQ   R8
+	JNZ    loop971
+	ADDQ   $0x08, runs+48(FP)
+	DECQ   m+56(FP)
+	JNZ    loop970
+	VZEROUPPER
+	RET
+
+wider964:
+	CMPQ AX, $0x00000028
+	JG   wider974
+	CMPB pair+88(FP), $0x00
+	JE   skip975
+	MOVQ out+0(FP), AX
+	MOVQ ahead+80(FP), CX
+	MOVQ ld+72(FP), DX
+	SHLQ $0x03, DX
+	MOVQ z+16(FP), SI
+	MOVQ index+32(FP), DI
+	MOVQ z2+24(FP), R8
+	MOVQ index2+40(FP), R9
+	XORQ BX, BX
+
+loop976:
+	MOVQ      runs+48(FP), R10
+	MOVL      4(R10), R10
+	MOVQ      runs+48(FP), R11
+	MOVL      (R11), R11
+	IMULQ     DX, R11
+	ADDQ      a+8(FP), R11
+	VMOVUPD   (R11), Z4
+	VMOVUPD   64(R11), Z5
+	VMOVUPD   128(R11), Z6
+	VMOVUPD   192(R11), Z7
+	VMOVUPD.Z 256(R11), K1, Z8
+
+loop977:
+	CMPQ       CX, $0x00
+	JE         skip978
+	LEAQ       (BX)(CX*1), R11
+	MOVL       (DI)(R11*4), R11
+	IMULQ      DX, R11
+	ADDQ       SI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+
+skip978:
+	MOVL          (DI)(BX*4), R11
+	IMULQ         DX, R11
+	ADDQ          SI, R11
+	MOVL          (R9)(BX*4), R12
+	IMULQ         DX, R12
+	ADDQ          R8, R12
+	VXORPD        Z0, Z0, Z0
+	VXORPD        Z1, Z1, Z1
+	VMOVUPD       (R11), Z2
+	VMULPD        Z4, Z2, Z2
+	VFMADD231PD   (R12), Z2, Z0
+	VMOVUPD       64(R11), Z2
+	VMULPD        Z5, Z2, Z2
+	VFMADD231PD   64(R12), Z2, Z1
+	VMOVUPD       128(R11), Z2
+	VMULPD        Z6, Z2, Z2
+	VFMADD231PD   128(R12), Z2, Z0
+	VMOVUPD       192(R11), Z2
+	VMULPD        Z7, Z2, Z2
+	VFMADD231PD   192(R12), Z2, Z1
+	VMOVUPD.Z     256(R11), K1, Z2
+	VMULPD        Z8, Z2, Z2
+	VFMADD231PD   256(R12), Z2, K1, Z0
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VUNPCKHPD     X0, X0, X2
+	VADDSD        X2, X0, X0
+	CMPB          add+89(FP), $0x00
+	JE            skip979
+	VADDSD        (AX)(BX*8), X0, X0
+
+skip979:
+	VMOVSD X0, (AX)(BX*8)
+	INCQ   BX
+	DECQ   R10
+	JNZ    loop977
+	ADDQ   $0x08, runs+48(FP)
+	DECQ   m+56(FP)
+	JNZ    loop976
+	VZEROUPPER
+	RET
+
+skip975:
+	MOVQ out+0(FP), AX
+	MOVQ ahead+80(FP), CX
+	MOVQ ld+72(FP), DX
+	SHLQ $0x03, DX
+	MOVQ z+16(FP), SI
+	MOVQ index+32(FP), DI
+	XORQ BX, BX
+
+loop980:
+	MOVQ      runs+48(FP), R8
+	MOVL      4(R8), R8
+	MOVQ      runs+48(FP), R9
+	MOVL      (R9), R9
+	IMULQ     DX, R9
+	ADDQ      a+8(FP), R9
+	VMOVUPD   (R9), Z4
+	VMOVUPD   64(R9), Z5
+	VMOVUPD   128(R9), Z6
+	VMOVUPD   192(R9), Z7
+	VMOVUPD.Z 256(R9), K1, Z8
+
+loop981:
+	CMPQ       CX, $0x00
+	JE         skip982
+	LEAQ       (BX)(CX*1), R9
+	MOVL       (DI)(R9*4), R9
+	IMULQ      DX, R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	PREFETCHT0 256(R9)
+
+skip982:
+	MOVL          (DI)(BX*4), R9
+	IMULQ         DX, R9
+	ADDQ          SI, R9
+	VXORPD        Z0, Z0, Z0
+	VXORPD        Z1, Z1, Z1
+	VFMADD231PD   (R9), Z4, Z0
+	VFMADD231PD   64(R9), Z5, Z1
+	VFMADD231PD   128(R9), Z6, Z0
+	VFMADD231PD   192(R9), Z7, Z1
+	VFMADD231PD   256(R9), Z8, K1, Z0
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VUNPCKHPD     X0, X0, X2
+	VADDSD        X2, X0, X0
+	CMPB          add+89(FP), $0x00
+	JE            skip983
+	VADDSD        (AX)(BX*8), X0, X0
+
+skip983:
+	VMOVSD X0, (AX)(BX*8)
+	INCQ   BX
+	DECQ   R8
+	JNZ    loop981
+	ADDQ   $0x08, runs+48(FP)
+	DECQ   m+56(FP)
+	JNZ    loop980
+	VZEROUPPER
+	RET
+
+wider974:
+	CMPQ AX, $0x00000030
+	JG   wider984
+	CMPB pair+88(FP), $0x00
+	JE   skip985
+	MOVQ out+0(FP), AX
+	MOVQ ahead+80(FP), CX
+	MOVQ ld+72(FP), DX
+	SHLQ $0x03, DX
+	MOVQ z+16(FP), SI
+	MOVQ index+32(FP), DI
+	MOVQ z2+24(FP), R8
+	MOVQ index2+40(FP), R9
+	XORQ BX, BX
+
+loop986:
+	MOVQ      runs+48(FP), R10
+	MOVL      4(R10), R10
+	MOVQ      runs+48(FP), R11
+	MOVL      (R11), R11
+	IMULQ     DX, R11
+	ADDQ      a+8(FP), R11
+	VMOVUPD   (R11), Z4
+	VMOVUPD   64(R11), Z5
+	VMOVUPD   128(R11), Z6
+	VMOVUPD   192(R11), Z7
+	VMOVUPD   256(R11), Z8
+	VMOVUPD.Z 320(R11), K1, Z9
+
+loop987:
+	CMPQ       CX, $0x00
+	JE         skip988
+	LEAQ       (BX)(CX*1), R11
+	MOVL       (DI)(R11*4), R11
+	IMULQ      DX, R11
+	ADDQ       SI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+
+skip988:
+	MOVL          (DI)(BX*4), R11
+	IMULQ         DX, R11
+	ADDQ          SI, R11
+	MOVL          (R9)(BX*4), R12
+	IMULQ         DX, R12
+	ADDQ          R8, R12
+	VXORPD        Z0, Z0, Z0
+	VXORPD        Z1, Z1, Z1
+	VMOVUPD       (R11), Z2
+	VMULPD        Z4, Z2, Z2
+	VFMADD231PD   (R12), Z2, Z0
+	VMOVUPD       64(R11), Z2
+	VMULPD        Z5, Z2, Z2
+	VFMADD231PD   64(R12), Z2, Z1
+	VMOVUPD       128(R11), Z2
+	VMULPD        Z6, Z2, Z2
+	VFMADD231PD   128(R12), Z2, Z0
+	VMOVUPD       192(R11), Z2
+	VMULPD        Z7, Z2, Z2
+	VFMADD231PD   192(R12), Z2, Z1
+	VMOVUPD       256(R11), Z2
+	VMULPD        Z8, Z2, Z2
+	VFMADD231PD   256(R12), Z2, Z0
+	VMOVUPD.Z     320(R11), K1, Z2
+	VMULPD        Z9, Z2, Z2
+	VFMADD231PD   320(R12), Z2, K1, Z1
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VUNPCKHPD     X0, X0, X2
+	VADDSD        X2, X0, X0
+	CMPB          add+89(FP), $0x00
+	JE            skip989
+	VADDSD        (AX)(BX*8), X0, X0
+
+skip989:
+	VMOVSD X0, (AX)(BX*8)
+	INCQ   BX
+	DECQ   R10
+	JNZ    loop987
+	ADDQ   $0x08, runs+48(FP)
+	DECQ   m+56(FP)
+	JNZ    loop986
+	VZEROUPPER
+	RET
+
+skip985:
+	MOVQ out+0(FP), AX
+	MOVQ ahead+80(FP), CX
+	MOVQ ld+72(FP), DX
+	SHLQ $0x03, DX
+	MOVQ z+16(FP), SI
+	MOVQ index+32(FP), DI
+	XORQ BX, BX
+
+loop990:
+	MOVQ      runs+48(FP), R8
+	MOVL      4(R8), R8
+	MOVQ      runs+48(FP), R9
+	MOVL      (R9), R9
+	IMULQ     DX, R9
+	ADDQ      a+8(FP), R9
+	VMOVUPD   (R9), Z4
+	VMOVUPD   64(R9), Z5
+	VMOVUPD   128(R9), Z6
+	VMOVUPD   192(R9), Z7
+	VMOVUPD   256(R9), Z8
+	VMOVUPD.Z 320(R9), K1, Z9
+
+loop991:
+	CMPQ       CX, $0x00
+	JE         skip992
+	LEAQ       (BX)(CX*1), R9
+	MOVL       (DI)(R9*4), R9
+	IMULQ      DX, R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	PREFETCHT0 256(R9)
+	PREFETCHT0 320(R9)
+
+skip992:
+	MOVL          (DI)(BX*4), R9
+	IMULQ         DX, R9
+	ADDQ          SI, R9
+	VXORPD        Z0, Z0, Z0
+	VXORPD        Z1, Z1, Z1
+	VFMADD231PD   (R9), Z4, Z0
+	VFMADD231PD   64(R9), Z5, Z1
+	VFMADD231PD   128(R9), Z6, Z0
+	VFMADD231PD   192(R9), Z7, Z1
+	VFMADD231PD   256(R9), Z8, Z0
+	VFMADD231PD   320(R9), Z9, K1, Z1
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VUNPCKHPD     X0, X0, X2
+	VADDSD        X2, X0, X0
+	CMPB          add+89(FP), $0x00
+	JE            skip993
+	VADDSD        (AX)(BX*8), X0, X0
+
+skip993:
+	VMOVSD X0, (AX)(BX*8)
+	INCQ   BX
+	DECQ   R8
+	JNZ    loop991
+	ADDQ   $0x08, runs+48(FP)
+	DECQ   m+56(FP)
+	JNZ    loop990
+	VZEROUPPER
+	RET
+
+wider984:
+	CMPQ AX, $0x00000038
+	JG   wider994
+	CMPB pair+88(FP), $0x00
+	JE   skip995
+	MOVQ out+0(FP), AX
+	MOVQ ahead+80(FP), CX
+	MOVQ ld+72(FP), DX
+	SHLQ $0x03, DX
+	MOVQ z+16(FP), SI
+	MOVQ index+32(FP), DI
+	MOVQ z2+24(FP), R8
+	MOVQ index2+40(FP), R9
+	XORQ BX, BX
+
+loop996:
+	MOVQ      runs+48(FP), R10
+	MOVL      4(R10), R10
+	MOVQ      runs+48(FP), R11
+	MOVL      (R11), R11
+	IMULQ     DX, R11
+	ADDQ      a+8(FP), R11
+	VMOVUPD   (R11), Z4
+	VMOVUPD   64(R11), Z5
+	VMOVUPD   128(R11), Z6
+	VMOVUPD   192(R11), Z7
+	VMOVUPD   256(R11), Z8
+	VMOVUPD   320(R11), Z9
+	VMOVUPD.Z 384(R11), K1, Z10
+
+loop997:
+	CMPQ       CX, $0x00
+	JE         skip998
+	LEAQ       (BX)(CX*1), R11
+	MOVL       (DI)(R11*4), R11
+	IMULQ      DX, R11
+	ADDQ       SI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	PREFETCHT0 384(R11)
+
+skip998:
+	MOVL          (DI)(BX*4), R11
+	IMULQ         DX, R11
+	ADDQ          SI, R11
+	MOVL          (R9)(BX*4), R12
+	IMULQ         DX, R12
+	ADDQ          R8, R12
+	VXORPD        Z0, Z0, Z0
+	VXORPD        Z1, Z1, Z1
+	VMOVUPD       (R11), Z2
+	VMULPD        Z4, Z2, Z2
+	VFMADD231PD   (R12), Z2, Z0
+	VMOVUPD       64(R11), Z2
+	VMULPD        Z5, Z2, Z2
+	VFMADD231PD   64(R12), Z2, Z1
+	VMOVUPD       128(R11), Z2
+	VMULPD        Z6, Z2, Z2
+	VFMADD231PD   128(R12), Z2, Z0
+	VMOVUPD       192(R11), Z2
+	VMULPD        Z7, Z2, Z2
+	VFMADD231PD   192(R12), Z2, Z1
+	VMOVUPD       256(R11), Z2
+	VMULPD        Z8, Z2, Z2
+	VFMADD231PD   256(R12), Z2, Z0
+	VMOVUPD       320(R11), Z2
+	VMULPD        Z9, Z2, Z2
+	VFMADD231PD   320(R12), Z2, Z1
+	VMOVUPD.Z     384(R11), K1, Z2
+	VMULPD        Z10, Z2, Z2
+	VFMADD231PD   384(R12), Z2, K1, Z0
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VUNPCKHPD     X0, X0, X2
+	VADDSD        X2, X0, X0
+	CMPB          add+89(FP), $0x00
+	JE            skip999
+	VADDSD        (AX)(BX*8), X0, X0
+
+skip999:
+	VMOVSD X0, (AX)(BX*8)
+	INCQ   BX
+	DECQ   R10
+	JNZ    loop997
+	ADDQ   $0x08, runs+48(FP)
+	DECQ   m+56(FP)
+	JNZ    loop996
+	VZEROUPPER
+	RET
+
+skip995:
+	MOVQ out+0(FP), AX
+	MOVQ ahead+80(FP), CX
+	MOVQ ld+72(FP), DX
+	SHLQ $0x03, DX
+	MOVQ z+16(FP), SI
+	MOVQ index+32(FP), DI
+	XORQ BX, BX
+
+loop1000:
+	MOVQ      runs+48(FP), R8
+	MOVL      4(R8), R8
+	MOVQ      runs+48(FP), R9
+	MOVL      (R9), R9
+	IMULQ     DX, R9
+	ADDQ      a+8(FP), R9
+	VMOVUPD   (R9), Z4
+	VMOVUPD   64(R9), Z5
+	VMOVUPD   128(R9), Z6
+	VMOVUPD   192(R9), Z7
+	VMOVUPD   256(R9), Z8
+	VMOVUPD   320(R9), Z9
+	VMOVUPD.Z 384(R9), K1, Z10
+
+loop1001:
+	CMPQ       CX, $0x00
+	JE         skip1002
+	LEAQ       (BX)(CX*1), R9
+	MOVL       (DI)(R9*4), R9
+	IMULQ      DX, R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	PREFETCHT0 256(R9)
+	PREFETCHT0 320(R9)
+	PREFETCHT0 384(R9)
+
+skip1002:
+	MOVL          (DI)(BX*4), R9
+	IMULQ         DX, R9
+	ADDQ          SI, R9
+	VXORPD        Z0, Z0, Z0
+	VXORPD        Z1, Z1, Z1
+	VFMADD231PD   (R9), Z4, Z0
+	VFMADD231PD   64(R9), Z5, Z1
+	VFMADD231PD   128(R9), Z6, Z0
+	VFMADD231PD   192(R9), Z7, Z1
+	VFMADD231PD   256(R9), Z8, Z0
+	VFMADD231PD   320(R9), Z9, Z1
+	VFMADD231PD   384(R9), Z10, K1, Z0
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VUNPCKHPD     X0, X0, X2
+	VADDSD        X2, X0, X0
+	CMPB          add+89(FP), $0x00
+	JE            skip1003
+	VADDSD        (AX)(BX*8), X0, X0
+
+skip1003:
+	VMOVSD X0, (AX)(BX*8)
+	INCQ   BX
+	DECQ   R8
+	JNZ    loop1001
+	ADDQ   $0x08, runs+48(FP)
+	DECQ   m+56(FP)
+	JNZ    loop1000
+	VZEROUPPER
+	RET
+
+wider994:
+	CMPB pair+88(FP), $0x00
+	JE   skip1005
+	MOVQ out+0(FP), AX
+	MOVQ ahead+80(FP), CX
+	MOVQ ld+72(FP), DX
+	SHLQ $0x03, DX
+	MOVQ z+16(FP), SI
+	MOVQ index+32(FP), DI
+	MOVQ z2+24(FP), R8
+	MOVQ index2+40(FP), R9
+	XORQ BX, BX
+
+loop1006:
+	MOVQ      runs+48(FP), R10
+	MOVL      4(R10), R10
+	MOVQ      runs+48(FP), R11
+	MOVL      (R11), R11
+	IMULQ     DX, R11
+	ADDQ      a+8(FP), R11
+	VMOVUPD   (R11), Z4
+	VMOVUPD   64(R11), Z5
+	VMOVUPD   128(R11), Z6
+	VMOVUPD   192(R11), Z7
+	VMOVUPD   256(R11), Z8
+	VMOVUPD   320(R11), Z9
+	VMOVUPD   384(R11), Z10
+	VMOVUPD.Z 448(R11), K1, Z11
+
+loop1007:
+	CMPQ       CX, $0x00
+	JE         skip1008
+	LEAQ       (BX)(CX*1), R11
+	MOVL       (DI)(R11*4), R11
+	IMULQ      DX, R11
+	ADDQ       SI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	PREFETCHT0 384(R11)
+	PREFETCHT0 448(R11)
+
+skip1008:
+	MOVL          (DI)(BX*4), R11
+	IMULQ         DX, R11
+	ADDQ          SI, R11
+	MOVL          (R9)(BX*4), R12
+	IMULQ         DX, R12
+	ADDQ          R8, R12
+	VXORPD        Z0, Z0, Z0
+	VXORPD        Z1, Z1, Z1
+	VMOVUPD       (R11), Z2
+	VMULPD        Z4, Z2, Z2
+	VFMADD231PD   (R12), Z2, Z0
+	VMOVUPD       64(R11), Z2
+	VMULPD        Z5, Z2, Z2
+	VFMADD231PD   64(R12), Z2, Z1
+	VMOVUPD       128(R11), Z2
+	VMULPD        Z6, Z2, Z2
+	VFMADD231PD   128(R12), Z2, Z0
+	VMOVUPD       192(R11), Z2
+	VMULPD        Z7, Z2, Z2
+	VFMADD231PD   192(R12), Z2, Z1
+	VMOVUPD       256(R11), Z2
+	VMULPD        Z8, Z2, Z2
+	VFMADD231PD   256(R12), Z2, Z0
+	VMOVUPD       320(R11), Z2
+	VMULPD        Z9, Z2, Z2
+	VFMADD231PD   320(R12), Z2, Z1
+	VMOVUPD       384(R11), Z2
+	VMULPD        Z10, Z2, Z2
+	VFMADD231PD   384(R12), Z2, Z0
+	VMOVUPD.Z     448(R11), K1, Z2
+	VMULPD        Z11, Z2, Z2
+	VFMADD231PD   448(R12), Z2, K1, Z1
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VUNPCKHPD     X0, X0, X2
+	VADDSD        X2, X0, X0
+	CMPB          add+89(FP), $0x00
+	JE            skip1009
+	VADDSD        (AX)(BX*8), X0, X0
+
+skip1009:
+	VMOVSD X0, (AX)(BX*8)
+	INCQ   BX
+	DECQ   R10
+	JNZ    loop1007
+	ADDQ   $0x08, runs+48(FP)
+	DECQ   m+56(FP)
+	JNZ    loop1006
+	VZEROUPPER
+	RET
+
+skip1005:
+	MOVQ out+0(FP), AX
+	MOVQ ahead+80(FP), CX
+	MOVQ ld+72(FP), DX
+	SHLQ $0x03, DX
+	MOVQ z+16(FP), SI
+	MOVQ index+32(FP), DI
+	XORQ BX, BX
+
+loop1010:
+	MOVQ      runs+48(FP), R8
+	MOVL      4(R8), R8
+	MOVQ      runs+48(FP), R9
+	MOVL      (R9), R9
+	IMULQ     DX, R9
+	ADDQ      a+8(FP), R9
+	VMOVUPD   (R9), Z4
+	VMOVUPD   64(R9), Z5
+	VMOVUPD   128(R9), Z6
+	VMOVUPD   192(R9), Z7
+	VMOVUPD   256(R9), Z8
+	VMOVUPD   320(R9), Z9
+	VMOVUPD   384(R9), Z10
+	VMOVUPD.Z 448(R9), K1, Z11
+
+loop1011:
+	CMPQ       CX, $0x00
+	JE         skip1012
+	LEAQ       (BX)(CX*1), R9
+	MOVL       (DI)(R9*4), R9
+	IMULQ      DX, R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+	PREFETCHT0 256(R9)
+	PREFETCHT0 320(R9)
+	PREFETCHT0 384(R9)
+	PREFETCHT0 448(R9)
+
+skip1012:
+	MOVL          (DI)(BX*4), R9
+	IMULQ         DX, R9
+	ADDQ          SI, R9
+	VXORPD        Z0, Z0, Z0
+	VXORPD        Z1, Z1, Z1
+	VFMADD231PD   (R9), Z4, Z0
+	VFMADD231PD   64(R9), Z5, Z1
+	VFMADD231PD   128(R9), Z6, Z0
+	VFMADD231PD   192(R9), Z7, Z1
+	VFMADD231PD   256(R9), Z8, Z0
+	VFMADD231PD   320(R9), Z9, Z1
+	VFMADD231PD   384(R9), Z10, Z0
+	VFMADD231PD   448(R9), Z11, K1, Z1
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VUNPCKHPD     X0, X0, X2
+	VADDSD        X2, X0, X0
+	CMPB          add+89(FP), $0x00
+	JE            skip1013
+	VADDSD        (AX)(BX*8), X0, X0
+
+skip1013:
+	VMOVSD X0, (AX)(BX*8)
+	INCQ   BX
+	DECQ   R8
+	JNZ    loop1011
+	ADDQ   $0x08, runs+48(FP)
+	DECQ   m+56(FP)
+	JNZ    loop1010
+	VZEROUPPER
+	RET
+
+// func sumRuns64AVX512(out *float64, y *float64, z *float64, index *int32, runs *struct{Row uint32; Count uint32}, m int, n int, ld int)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·sumRuns64AVX512(SB), NOSPLIT, $0-64
+	MOVQ  n+48(FP), AX
+	LEAQ  -1(AX), CX
+	ANDQ  $0x00000007, CX
+	INCQ  CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
+	CMPQ  AX, $0x00000008
+	JG    wider1014
+	MOVQ  y+8(FP), AX
+	MOVQ  z+16(FP), CX
+	MOVQ  index+24(FP), DX
+	MOVQ  ld+56(FP), BX
+	SHLQ  $0x03, BX
+
+loop1015:
+	MOVQ      runs+32(FP), SI
+	MOVL      4(SI), SI
+	MOVQ      runs+32(FP), DI
+	MOVL      (DI), DI
+	IMULQ     BX, DI
+	ADDQ      out+0(FP), DI
+	VMOVUPD.Z (DI), K1, Z0
+
+loop1016:
+	MOVL         (DX), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (AX), Z1
+	VFMADD231PD  (R8), Z1, K1, Z0
+	ADDQ         $0x04, DX
+	ADDQ         $0x08, AX
+	DECQ         SI
+	JNZ          loop1016
+	VMOVUPD      Z0, K1, (DI)
+	ADDQ         $0x08, runs+32(FP)
+	DECQ         m+40(FP)
+	JNZ          loop1015
+	VZEROUPPER
+	RET
+
+wider1014:
+	CMPQ AX, $0x00000010
+	JG   wider1017
+	MOVQ y+8(FP), AX
+	MOVQ z+16(FP), CX
+	MOVQ index+24(FP), DX
+	MOVQ ld+56(FP), BX
+	SHLQ $0x03, BX
+
+loop1018:
+	MOVQ      runs+32(FP), SI
+	MOVL      4(SI), SI
+	MOVQ      runs+32(FP), DI
+	MOVL      (DI), DI
+	IMULQ     BX, DI
+	ADDQ      out+0(FP), DI
+	VMOVUPD   (DI), Z0
+	VMOVUPD.Z 64(DI), K1, Z1
+
+loop1019:
+	MOVL         (DX), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (AX), Z2
+	VFMADD231PD  (R8), Z2, Z0
+	VFMADD231PD  64(R8), Z2, K1, Z1
+	ADDQ         $0x04, DX
+	ADDQ         $0x08, AX
+	DECQ         SI
+	JNZ          loop1019
+	VMOVUPD      Z0, (DI)
+	VMOVUPD      Z1, K1, 64(DI)
+	ADDQ         $0x08, runs+32(FP)
+	DECQ         m+40(FP)
+	JNZ          loop1018
+	VZEROUPPER
+	RET
+
+wider1017:
+	CMPQ AX, $0x00000018
+	JG   wider1020
+	MOVQ y+8(FP), AX
+	MOVQ z+16(FP), CX
+	MOVQ index+24(FP), DX
+	MOVQ ld+56(FP), BX
+	SHLQ $0x03, BX
+
+loop1021:
+	MOVQ      runs+32(FP), SI
+	MOVL      4(SI), SI
+	MOVQ      runs+32(FP), DI
+	MOVL      (DI), DI
+	IMULQ     BX, DI
+	ADDQ      out+0(FP), DI
+	VMOVUPD   (DI), Z0
+	VMOVUPD   64(DI), Z1
+	VMOVUPD.Z 128(DI), K1, Z2
+
+loop1022:
+	MOVL         (DX), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (AX), Z3
+	VFMADD231PD  (R8), Z3, Z0
+	VFMADD231PD  64(R8), Z3, Z1
+	VFMADD231PD  128(R8), Z3, K1, Z2
+	ADDQ         $0x04, DX
+	ADDQ         $0x08, AX
+	DECQ         SI
+	JNZ          loop1022
+	VMOVUPD      Z0, (DI)
+	VMOVUPD      Z1, 64(DI)
+	VMOVUPD      Z2, K1, 128(DI)
+	ADDQ         $0x08, runs+32(FP)
+	DECQ         m+40(FP)
+	JNZ          loop1021
+	VZEROUPPER
+	RET
+
+wider1020:
+	CMPQ AX, $0x00000020
+	JG   wider1023
+	MOVQ y+8(FP), AX
+	MOVQ z+16(FP), CX
+	MOVQ index+24(FP), DX
+	MOVQ ld+56(FP), BX
+	SHLQ $0x03, BX
+
+loop1024:
+	MOVQ      runs+32(FP), SI
+	MOVL      4(SI), SI
+	MOVQ      runs+32(FP), DI
+	MOVL      (DI), DI
+	IMULQ     BX, DI
+	ADDQ      out+0(FP), DI
+	VMOVUPD   (DI), Z0
+	VMOVUPD   64(DI), Z1
+	VMOVUPD   128(DI), Z2
+	VMOVUPD.Z 192(DI), K1, Z3
+
+loop1025:
+	MOVL         (DX), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (AX), Z4
+	VFMADD231PD  (R8), Z4, Z0
+	VFMADD231PD  64(R8), Z4, Z1
+	VFMADD231PD  128(R8), Z4, Z2
+	VFMADD231PD  192(R8), Z4, K1, Z3
+	ADDQ         $0x04, DX
+	ADDQ         $0x08, AX
+	DECQ         SI
+	JNZ          loop1025
+	VMOVUPD      Z0, (DI)
+	VMOVUPD      Z1, 64(DI)
+	VMOVUPD      Z2, 128(DI)
+	VMOVUPD      Z3, K1, 192(DI)
+	ADDQ         $0x08, runs+32(FP)
+	DECQ         m+40(FP)
+	JNZ          loop1024
+	VZEROUPPER
+	RET
+
+wider1023:
+	CMPQ AX, $0x00000028
+	JG   wider1026
+	MOVQ y+8(FP), AX
+	MOVQ z+16(FP), CX
+	MOVQ index+24(FP), DX
+	MOVQ ld+56(FP), BX
+	SHLQ $0x03, BX
+
+loop1027:
+	MOVQ      runs+32(FP), SI
+	MOVL      4(SI), SI
+	MOVQ      runs+32(FP), DI
+	MOVL      (DI), DI
+	IMULQ     BX, DI
+	ADDQ      out+0(FP), DI
+	VMOVUPD   (DI), Z0
+	VMOVUPD   64(DI), Z1
+	VMOVUPD   128(DI), Z2
+	VMOVUPD   192(DI), Z3
+	VMOVUPD.Z 256(DI), K1, Z4
+
+loop1028:
+	MOVL         (DX), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (AX), Z5
+	VFMADD231PD  (R8), Z5, Z0
+	VFMADD231PD  64(R8), Z5, Z1
+	VFMADD231PD  128(R8), Z5, Z2
+	VFMADD231PD  192(R8), Z5, Z3
+	VFMADD231PD  256(R8), Z5, K1, Z4
+	ADDQ         $0x04, DX
+	ADDQ         $0x08, AX
+	DECQ         SI
+	JNZ          loop1028
+	VMOVUPD      Z0, (DI)
+	VMOVUPD      Z1, 64(DI)
+	VMOVUPD      Z2, 128(DI)
+	VMOVUPD      Z3, 192(DI)
+	VMOVUPD      Z4, K1, 256(DI)
+	ADDQ         $0x08, runs+32(FP)
+	DECQ         m+40(FP)
+	JNZ          loop1027
+	VZEROUPPER
+	RET
+
+wider1026:
+	CMPQ AX, $0x00000030
+	JG   wider1029
+	MOVQ y+8(FP), AX
+	MOVQ z+16(FP), CX
+	MOVQ index+24(FP), DX
+	MOVQ ld+56(FP), BX
+	SHLQ $0x03, BX
+
+loop1030:
+	MOVQ      runs+32(FP), SI
+	MOVL      4(SI), SI
+	MOVQ      runs+32(FP), DI
+	MOVL      (DI), DI
+	IMULQ     BX, DI
+	ADDQ      out+0(FP), DI
+	VMOVUPD   (DI), Z0
+	VMOVUPD   64(DI), Z1
+	VMOVUPD   128(DI), Z2
+	VMOVUPD   192(DI), Z3
+	VMOVUPD   256(DI), Z4
+	VMOVUPD.Z 320(DI), K1, Z5
+
+loop1031:
+	MOVL         (DX), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (AX), Z6
+	VFMADD231PD  (R8), Z6, Z0
+	VFMADD231PD  64(R8), Z6, Z1
+	VFMADD231PD  128(R8), Z6, Z2
+	VFMADD231PD  192(R8), Z6, Z3
+	VFMADD231PD  256(R8), Z6, Z4
+	VFMADD231PD  320(R8), Z6, K1, Z5
+	ADDQ         $0x04, DX
+	ADDQ         $0x08, AX
+	DECQ         SI
+	JNZ          loop1031
+	VMOVUPD      Z0, (DI)
+	VMOVUPD      Z1, 64(DI)
+	VMOVUPD      Z2, 128(DI)
+	VMOVUPD      Z3, 192(DI)
+	VMOVUPD      Z4, 256(DI)
+	VMOVUPD      Z5, K1, 320(DI)
+	ADDQ         $0x08, runs+32(FP)
+	DECQ         m+40(FP)
+	JNZ          loop1030
+	VZEROUPPER
+	RET
+
+wider1029:
+	CMPQ AX, $0x00000038
+	JG   wider1032
+	MOVQ y+8(FP), AX
+	MOVQ z+16(FP), CX
+	MOVQ index+24(FP), DX
+	MOVQ ld+56(FP), BX
+	SHLQ $0x03, BX
+
+loop1033:
+	MOVQ      runs+32(FP), SI
+	MOVL      4(SI), SI
+	MOVQ      runs+32(FP), DI
+	MOVL      (DI), DI
+	IMULQ     BX, DI
+	ADDQ      out+0(FP), DI
+	VMOVUPD   (DI), Z0
+	VMOVUPD   64(DI), Z1
+	VMOVUPD   128(DI), Z2
+	VMOVUPD   192(DI), Z3
+	VMOVUPD   256(DI), Z4
+	VMOVUPD   320(DI), Z5
+	VMOVUPD.Z 384(DI), K1, Z6
+
+loop1034:
+	MOVL         (DX), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (AX), Z7
+	VFMADD231PD  (R8), Z7, Z0
+	VFMADD231PD  64(R8), Z7, Z1
+	VFMADD231PD  128(R8), Z7, Z2
+	VFMADD231PD  192(R8), Z7, Z3
+	VFMADD231PD  256(R8), Z7, Z4
+	VFMADD231PD  320(R8), Z7, Z5
+	VFMADD231PD  384(R8), Z7, K1, Z6
+	ADDQ         $0x04, DX
+	ADDQ         $0x08, AX
+	DECQ         SI
+	JNZ          loop1034
+	VMOVUPD      Z0, (DI)
+	VMOVUPD      Z1, 64(DI)
+	VMOVUPD      Z2, 128(DI)
+	VMOVUPD      Z3, 192(DI)
+	VMOVUPD      Z4, 256(DI)
+	VMOVUPD      Z5, 320(DI)
+	VMOVUPD      Z6, K1, 384(DI)
+	ADDQ         $0x08, runs+32(FP)
+	DECQ         m+40(FP)
+	JNZ          loop1033
+	VZEROUPPER
+	RET
+
+wider1032:
+	MOVQ y+8(FP), AX
+	MOVQ z+16(FP), CX
+	MOVQ index+24(FP), DX
+	MOVQ ld+56(FP), BX
+	SHLQ $0x03, BX
+
+loop1036:
+	MOVQ      runs+32(FP), SI
+	MOVL      4(SI), SI
+	MOVQ      runs+32(FP), DI
+	MOVL      (DI), DI
+	IMULQ     BX, DI
+	ADDQ      out+0(FP), DI
+	VMOVUPD   (DI), Z0
+	VMOVUPD   64(DI), Z1
+	VMOVUPD   128(DI), Z2
+	VMOVUPD   192(DI), Z3
+	VMOVUPD   256(DI), Z4
+	VMOVUPD   320(DI), Z5
+	VMOVUPD   384(DI), Z6
+	VMOVUPD.Z 448(DI), K1, Z7
+
+loop1037:
+	MOVL         (DX), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (AX), Z8
+	VFMADD231PD  (R8), Z8, Z0
+	VFMADD231PD  64(R8), Z8, Z1
+	VFMADD231PD  128(R8), Z8, Z2
+	VFMADD231PD  192(R8), Z8, Z3
+	VFMADD231PD  256(R8), Z8, Z4
+	VFMADD231PD  320(R8), Z8, Z5
+	VFMADD231PD  384(R8), Z8, Z6
+	VFMADD231PD  448(R8), Z8, K1, Z7
+	ADDQ         $0x04, DX
+	ADDQ         $0x08, AX
+	DECQ         SI
+	JNZ          loop1037
+	VMOVUPD      Z0, (DI)
+	VMOVUPD      Z1, 64(DI)
+	VMOVUPD      Z2, 128(DI)
+	VMOVUPD      Z3, 192(DI)
+	VMOVUPD      Z4, 256(DI)
+	VMOVUPD      Z5, 320(DI)
+	VMOVUPD      Z6, 384(DI)
+	VMOVUPD      Z7, K1, 448(DI)
+	ADDQ         $0x08, runs+32(FP)
+	DECQ         m+40(FP)
+	JNZ          loop1036
+	VZEROUPPER
+	RET
+
+// func spreadRuns64AVX512(sums *float64, grad *float64, grad2 *float64, y *float64, a *float64, z *float64, z2 *float64, index *int32, index2 *int32, runs *struct{Row uint32; Count uint32}, m int, n int, ld int, pair bool)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·spreadRuns64AVX512(SB), NOSPLIT, $0-105
+	MOVQ  n+88(FP), AX
+	LEAQ  -1(AX), CX
+	ANDQ  $0x00000007, CX
+	INCQ  CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
+	CMPQ  AX, $0x00000008
+	JG    wider1038
+	CMPB  pair+104(FP), $0x00
+	JE    skip1039
+	MOVQ  ld+96(FP), AX
+	SHLQ  $0x03, AX
+	XORQ  CX, CX
+	MOVQ  index+56(FP), DX
+	MOVL  (DX)(CX*4), DX
+	IMULQ AX, DX
+	MOVQ  index2+64(FP), BX
+	MOVL  (BX)(CX*4), BX
+	IMULQ AX, BX
+
+loop1040:
+	MOVQ    runs+72(FP), SI
+	MOVL    4(SI), SI
+	MOVQ    runs+72(FP), DI
+	MOVL    (DI), DI
+	IMULQ   AX, DI
+	ADDQ    a+32(FP), DI
+	VMOVUPD (DI), Z1
+	VXORPD  Z0, Z0, Z0
+
+loop1041:
+	MOVQ         DX, DI
+	ADDQ         z+40(FP), DI
+	MOVQ         DX, R8
+	ADDQ         grad+8(FP), R8
+	MOVQ         BX, R9
+	ADDQ         z2+48(FP), R9
+	MOVQ         BX, R10
+	ADDQ         grad2+16(FP), R10
+	MOVQ         index+56(FP), DX
+	MOVL         4(DX)(CX*4), DX
+	IMULQ        AX, DX
+	MOVQ         index2+64(FP), BX
+	MOVL         4(BX)(CX*4), BX
+	IMULQ        AX, BX
+	MOVQ         y+24(FP), R11
+	VBROADCASTSD (R11)(CX*8), Z2
+	VMULPD       (DI), Z2, Z4
+	VMOVUPD      (R9), Z5
+	VMULPD       Z1, Z2, Z6
+	VFMADD231PD  Z4, Z5, Z0
+	VMOVUPD      (R8), Z3
+	VFMADD231PD  Z6, Z5, Z3
+	VMOVUPD      Z3, (R8)
+	VMOVUPD      (R10), Z3
+	VFMADD231PD  Z1, Z4, Z3
+	VMOVUPD      Z3, (R10)
+	INCQ         CX
+	DECQ         SI
+	JNZ          loop1041
+	MOVQ         runs+72(FP), SI
+	MOVL         (SI), SI
+	IMULQ        AX, SI
+	ADDQ         sums+0(FP), SI
+	VMOVUPD      Z0, (SI)
+	ADDQ         $0x08, runs+72(FP)
+	DECQ         m+80(FP)
+	JNZ          loop1040
+	VZEROUPPER
+	RET
+
+skip1039:
+	MOVQ  ld+96(FP), AX
+	SHLQ  $0x03, AX
+	XORQ  CX, CX
+	MOVQ  index+56(FP), DX
+	MOVL  (DX)(CX*4), DX
+	IMULQ AX, DX
+
+loop1042:
+	MOVQ    runs+72(FP), BX
+	MOVL    4(BX), BX
+	MOVQ    runs+72(FP), SI
+	MOVL    (SI), SI
+	IMULQ   AX, SI
+	ADDQ    a+32(FP), SI
+	VMOVUPD (SI), Z1
+	VXORPD  Z0, Z0, Z0
+
+loop1043:
+	MOVQ         DX, SI
+	ADDQ         z+40(FP), SI
+	MOVQ         DX, DI
+	ADDQ         grad+8(FP), DI
+	MOVQ         index+56(FP), DX
+	MOVL         4(DX)(CX*4), DX
+	IMULQ        AX, DX
+	MOVQ         y+24(FP), R8
+	VBROADCASTSD (R8)(CX*8), Z2
+	VFMADD231PD  (SI), Z2, Z0
+	VMOVUPD      (DI), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPD      Z3, (DI)
+	INCQ         CX
+	DECQ         BX
+	JNZ          loop1043
+	MOVQ         runs+72(FP), BX
+	MOVL         (BX), BX
+	IMULQ        AX, BX
+	ADDQ         sums+0(FP), BX
+	VMOVUPD      Z0, (BX)
+	ADDQ         $0x08, runs+72(FP)
+	DECQ         m+80(FP)
+	JNZ          loop1042
+	VZEROUPPER
+	RET
+
+wider1038:
+	CMPQ  AX, $0x00000010
+	JG    wider1044
+	CMPB  pair+104(FP), $0x00
+	JE    skip1045
+	MOVQ  ld+96(FP), AX
+	SHLQ  $0x03, AX
+	XORQ  CX, CX
+	MOVQ  index+56(FP), DX
+	MOVL  (DX)(CX*4), DX
+	IMULQ AX, DX
+	MOVQ  index2+64(FP), BX
+	MOVL  (BX)(CX*4), BX
+	IMULQ AX, BX
+
+loop1046:
+	MOVQ    runs+72(FP), SI
+	MOVL    4(SI), SI
+	MOVQ    runs+72(FP), DI
+	MOVL    (DI), DI
+	IMULQ   AX, DI
+	ADDQ    a+32(FP), DI
+	VMOVUPD (DI), Z2
+	VMOVUPD 64(DI), Z3
+	VXORPD  Z0, Z0, Z0
+	VXORPD  Z1, Z1, Z1
+
+loop1047:
+	MOVQ         DX, DI
+	ADDQ         z+40(FP), DI
+	MOVQ         DX, R8
+	ADDQ         grad+8(FP), R8
+	MOVQ         BX, R9
+	ADDQ         z2+48(FP), R9
+	MOVQ         BX, R10
+	ADDQ         grad2+16(FP), R10
+	MOVQ         index+56(FP), DX
+	MOVL         4(DX)(CX*4), DX
+	IMULQ        AX, DX
+	MOVQ         index2+64(FP), BX
+	MOVL         4(BX)(CX*4), BX
+	IMULQ        AX, BX
+	MOVQ         y+24(FP), R11
+	VBROADCASTSD (R11)(CX*8), Z4
+	VMULPD       (DI), Z4, Z6
+	VMOVUPD      (R9), Z7
+	VMULPD       Z2, Z4, Z8
+	VFMADD231PD  Z6, Z7, Z0
+	VMOVUPD      (R8), Z5
+	VFMADD231PD  Z8, Z7, Z5
+	VMOVUPD      Z5, (R8)
+	VMOVUPD      (R10), Z5
+	VFMADD231PD  Z2, Z6, Z5
+	VMOVUPD      Z5, (R10)
+	VMULPD       64(DI), Z4, Z6
+	VMOVUPD      64(R9), Z7
+	VMULPD       Z3, Z4, Z8
+	VFMADD231PD  Z6, Z7, Z1
+	VMOVUPD      64(R8), Z5
+	VFMADD231PD  Z8, Z7, Z5
+	VMOVUPD      Z5, 64(R8)
+	VMOVUPD      64(R10), Z5
+	VFMADD231PD  Z3, Z6, Z5
+	VMOVUPD      Z5, 64(R10)
+	INCQ         CX
+	DECQ         SI
+	JNZ          loop1047
+	MOVQ         runs+72(FP), SI
+	MOVL         (SI), SI
+	IMULQ        AX, SI
+	ADDQ         sums+0(FP), SI
+	VMOVUPD      Z0, (SI)
+	VMOVUPD      Z1, 64(SI)
+	ADDQ         $0x08, runs+72(FP)
+	DECQ         m+80(FP)
+	JNZ          loop1046
+	VZEROUPPER
+	RET
+
+skip1045:
+	MOVQ  ld+96(FP), AX
+	SHLQ  $0x03, AX
+	XORQ  CX, CX
+	MOVQ  index+56(FP), DX
+	MOVL  (DX)(CX*4), DX
+	IMULQ AX, DX
+
+loop1048:
+	MOVQ    runs+72(FP), BX
+	MOVL    4(BX), BX
+	MOVQ    runs+72(FP), SI
+	MOVL    (SI), SI
+	IMULQ   AX, SI
+	ADDQ    a+32(FP), SI
+	VMOVUPD (SI), Z2
+	VMOVUPD 64(SI), Z3
+	VXORPD  Z0, Z0, Z0
+	VXORPD  Z1, Z1, Z1
+
+loop1049:
+	MOVQ         DX, SI
+	ADDQ         z+40(FP), SI
+	MOVQ         DX, DI
+	ADDQ         grad+8(FP), DI
+	MOVQ         index+56(FP), DX
+	MOVL         4(DX)(CX*4), DX
+	IMULQ        AX, DX
+	MOVQ         y+24(FP), R8
+	VBROADCASTSD (R8)(CX*8), Z4
+	VFMADD231PD  (SI), Z4, Z0
+	VMOVUPD      (DI), Z5
+	VFMADD231PD  Z2, Z4, Z5
+	VMOVUPD      Z5, (DI)
+	VFMADD231PD  64(SI), Z4, Z1
+	VMOVUPD      64(DI), Z5
+	VFMADD231PD  Z3, Z4, Z5
+	VMOVUPD      Z5, 64(DI)
+	INCQ         CX
+	DECQ         BX
+	JNZ          loop1049
+	MOVQ         runs+72(FP), BX
+	MOVL         (BX), BX
+	IMULQ        AX, BX
+	ADDQ         sums+0(FP), BX
+	VMOVUPD      Z0, (BX)
+	VMOVUPD      Z1, 64(BX)
+	ADDQ         $0x08, runs+72(FP)
+	DECQ         m+80(FP)
+	JNZ          loop1048
+	VZEROUPPER
+	RET
+
+wider1044:
+	CMPQ  AX, $0x00000018
+	JG    wider1050
+	CMPB  pair+104(FP), $0x00
+	JE    skip1051
+	MOVQ  ld+96(FP), AX
+	SHLQ  $0x03, AX
+	XORQ  CX, CX
+	MOVQ  index+56(FP), DX
+	MOVL  (DX)(CX*4), DX
+	IMULQ AX, DX
+	MOVQ  index2+64(FP), BX
+	MOVL  (BX)(CX*4), BX
+	IMULQ AX, BX
+
+loop1052:
+	MOVQ    runs+72(FP), SI
+	MOVL    4(SI), SI
+	MOVQ    runs+72(FP), DI
+	MOVL    (DI), DI
+	IMULQ   AX, DI
+	ADDQ    a+32(FP), DI
+	VMOVUPD (DI), Z3
+	VMOVUPD 64(DI), Z4
+	VMOVUPD 128(DI), Z5
+	VXORPD  Z0, Z0, Z0
+	VXORPD  Z1, Z1, Z1
+	VXORPD  Z2, Z2, Z2
+
+loop1053:
+	MOVQ         DX, DI
+	ADDQ         z+40(FP), DI
+	MOVQ         DX, R8
+	ADDQ         grad+8(FP), R8
+	MOVQ         BX, R9
+	ADDQ         z2+48(FP), R9
+	MOVQ         BX, R10
+	ADDQ         grad2+16(FP), R10
+	MOVQ         index+56(FP), DX
+	MOVL         4(DX)(CX*4), DX
+	IMULQ        AX, DX
+	MOVQ         index2+64(FP), BX
+	MOVL         4(BX)(CX*4), BX
+	IMULQ        AX, BX
+	MOVQ         y+24(FP), R11
+	VBROADCASTSD (R11)(CX*8), Z6
+	VMULPD       (DI), Z6, Z8
+	VMOVUPD      (R9), Z9
+	VMULPD       Z3, Z6, Z10
+	VFMADD231PD  Z8, Z9, Z0
+	VMOVUPD      (R8), Z7
+	VFMADD231PD  Z10, Z9, Z7
+	VMOVUPD      Z7, (R8)
+	VMOVUPD      (R10), Z7
+	VFMADD231PD  Z3, Z8, Z7
+	VMOVUPD      Z7, (R10)
+	VMULPD       64(DI), Z6, Z8
+	VMOVUPD      64(R9), Z9
+	VMULPD       Z4, Z6, Z10
+	VFMADD231PD  Z8, Z9, Z1
+	VMOVUPD      64(R8), Z7
+	VFMADD231PD  Z10, Z9, Z7
+	VMOVUPD      Z7, 64(R8)
+	VMOVUPD      64(R10), Z7
+	VFMADD231PD  Z4, Z8, Z7
+	VMOVUPD      Z7, 64(R10)
+	VMULPD       128(DI), Z6, Z8
+	VMOVUPD      128(R9), Z9
+	VMULPD       Z5, Z6, Z10
+	VFMADD231PD  Z8, Z9, Z2
+	VMOVUPD      128(R8), Z7
+	VFMADD231PD  Z10, Z9, Z7
+	VMOVUPD      Z7, 128(R8)
+	VMOVUPD      128(R10), Z7
+	VFMADD231PD  Z5, Z8, Z7
+	VMOVUPD      Z7, 128(R10)
+	INCQ         CX
+	DECQ         SI
+	JNZ          loop1053
+	MOVQ         runs+72(FP), SI
+	MOVL         (SI), SI
+	IMULQ        AX, SI
+	ADDQ         sums+0(FP), SI
+	VMOVUPD      Z0, (SI)
+	VMOVUPD      Z1, 64(SI)
+	VMOVUPD      Z2, 128(SI)
+	ADDQ         $0x08, runs+72(FP)
+	DECQ         m+80(FP)
+	JNZ          loop1052
+	VZEROUPPER
+	RET
+
+skip1051:
+	MOVQ  ld+96(FP), AX
+	SHLQ  $0x03, AX
+	XORQ  CX, CX
+	MOVQ  index+56(FP), DX
+	MOVL  (DX)(CX*4), DX
+	IMULQ AX, DX
+
+loop1054:
+	MOVQ    runs+72(FP), BX
+	MOVL    4(BX), BX
+	MOVQ    runs+72(FP), SI
+	MOVL    (SI), SI
+	IMULQ   AX, SI
+	ADDQ    a+32(FP), SI
+	VMOVUPD (SI), Z3
+	VMOVUPD 64(SI), Z4
+	VMOVUPD 128(SI), Z5
+	VXORPD  Z0, Z0, Z0
+	VXORPD  Z1, Z1, Z1
+	VXORPD  Z2, Z2, Z2
+
+loop1055:
+	MOVQ         DX, SI
+	ADDQ         z+40(FP), SI
+	MOVQ         DX, DI
+	ADDQ         grad+8(FP), DI
+	MOVQ         index+56(FP), DX
+	MOVL         4(DX)(CX*4), DX
+	IMULQ        AX, DX
+	MOVQ         y+24(FP), R8
+	VBROADCASTSD (R8)(CX*8), Z6
+	VFMADD231PD  (SI), Z6, Z0
+	VMOVUPD      (DI), Z7
+	VFMADD231PD  Z3, Z6, Z7
+	VMOVUPD      Z7, (DI)
+	VFMADD231PD  64(SI), Z6, Z1
+	VMOVUPD      64(DI), Z7
+	VFMADD231PD  Z4, Z6, Z7
+	VMOVUPD      Z7, 64(DI)
+	VFMADD231PD  128(SI), Z6, Z2
+	VMOVUPD      128(DI), Z7
+	VFMADD231PD  Z5, Z6, Z7
+	VMOVUPD      Z7, 128(DI)
+	INCQ         CX
+	DECQ         BX
+	JNZ          loop1055
+	MOVQ         runs+72(FP), BX
+	MOVL         (BX), BX
+	IMULQ        AX, BX
+	ADDQ         sums+0(FP), BX
+	VMOVUPD      Z0, (BX)
+	VMOVUPD      Z1, 64(BX)
+	VMOVUPD      Z2, 128(BX)
+	ADDQ         $0x08, runs+72(FP)
+	DECQ         m+80(FP)
+	JNZ          loop1054
+	VZEROUPPER
+	RET
+
+wider1050:
+	CMPB  pair+104(FP), $0x00
+	JE    skip1057
+	MOVQ  ld+96(FP), AX
+	SHLQ  $0x03, AX
+	XORQ  CX, CX
+	MOVQ  index+56(FP), DX
+	MOVL  (DX)(CX*4), DX
+	IMULQ AX, DX
+	MOVQ  index2+64(FP), BX
+	MOVL  (BX)(CX*4), BX
+	IMULQ AX, BX
+
+loop1058:
+	MOVQ    runs+72(FP), SI
+	MOVL    4(SI), SI
+	MOVQ    runs+72(FP), DI
+	MOVL    (DI), DI
+	IMULQ   AX, DI
+	ADDQ    a+32(FP), DI
+	VMOVUPD (DI), Z4
+	VMOVUPD 64(DI), Z5
+	VMOVUPD 128(DI), Z6
+	VMOVUPD 192(DI), Z7
+	VXORPD  Z0, Z0, Z0
+	VXORPD  Z1, Z1, Z1
+	VXORPD  Z2, Z2, Z2
+	VXORPD  Z3, Z3, Z3
+
+loop1059:
+	MOVQ         DX, DI
+	ADDQ         z+40(FP), DI
+	MOVQ         DX, R8
+	ADDQ         grad+8(FP), R8
+	MOVQ         BX, R9
+	ADDQ         z2+48(FP), R9
+	MOVQ         BX, R10
+	ADDQ         grad2+16(FP), R10
+	MOVQ         index+56(FP), DX
+	MOVL         4(DX)(CX*4), DX
+	IMULQ        AX, DX
+	MOVQ         index2+64(FP), BX
+	MOVL         4(BX)(CX*4), BX
+	IMULQ        AX, BX
+	MOVQ         y+24(FP), R11
+	VBROADCASTSD (R11)(CX*8), Z8
+	VMULPD       (DI), Z8, Z10
+	VMOVUPD      (R9), Z11
+	VMULPD       Z4, Z8, Z12
+	VFMADD231PD  Z10, Z11, Z0
+	VMOVUPD      (R8), Z9
+	VFMADD231PD  Z12, Z11, Z9
+	VMOVUPD      Z9, (R8)
+	VMOVUPD      (R10), Z9
+	VFMADD231PD  Z4, Z10, Z9
+	VMOVUPD      Z9, (R10)
+	VMULPD       64(DI), Z8, Z10
+	VMOVUPD      64(R9), Z11
+	VMULPD       Z5, Z8, Z12
+	VFMADD231PD  Z10, Z11, Z1
+	VMOVUPD      64(R8), Z9
+	VFMADD231PD  Z12, Z11, Z9
+	VMOVUPD      Z9, 64(R8)
+	VMOVUPD      64(R10), Z9
+	VFMADD231PD  Z5, Z10, Z9
+	VMOVUPD      Z9, 64(R10)
+	VMULPD       128(DI), Z8, Z10
+	VMOVUPD      128(R9), Z11
+	VMULPD       Z6, Z8, Z12
+	VFMADD231PD  Z10, Z11, Z2
+	VMOVUPD      128(R8), Z9
+	VFMADD231PD  Z12, Z11, Z9
+	VMOVUPD      Z9, 128(R8)
+	VMOVUPD      128(R10), Z9
+	VFMADD231PD  Z6, Z10, Z9
+	VMOVUPD      Z9, 128(R10)
+	VMULPD       192(DI), Z8, Z10
+	VMOVUPD      192(R9), Z11
+	VMULPD       Z7, Z8, Z12
+	VFMADD231PD  Z10, Z11, Z3
+	VMOVUPD      192(R8), Z9
+	VFMADD231PD  Z12, Z11, Z9
+	VMOVUPD      Z9, 192(R8)
+	VMOVUPD      192(R10), Z9
+	VFMADD231PD  Z7, Z10, Z9
+	VMOVUPD      Z9, 192(R10)
+	INCQ         CX
+	DECQ         SI
+	JNZ          loop1059
+	MOVQ         runs+72(FP), SI
+	MOVL         (SI), SI
+	IMULQ        AX, SI
+	ADDQ         sums+0(FP), SI
+	VMOVUPD      Z0, (SI)
+	VMOVUPD      Z1, 64(SI)
+	VMOVUPD      Z2, 128(SI)
+	VMOVUPD      Z3, 192(SI)
+	ADDQ         $0x08, runs+72(FP)
+	DECQ         m+80(FP)
+	JNZ          loop1058
+	VZEROUPPER
+	RET
+
+skip1057:
+	MOVQ  ld+96(FP), AX
+	SHLQ  $0x03, AX
+	XORQ  CX, CX
+	MOVQ  index+56(FP), DX
+	MOVL  (DX)(CX*4), DX
+	IMULQ AX, DX
+
+loop1060:
+	MOVQ    runs+72(FP), BX
+	MOVL    4(BX), BX
+	MOVQ    runs+72(FP), SI
+	MOVL    (SI), SI
+	IMULQ   AX, SI
+	ADDQ    a+32(FP), SI
+	VMOVUPD (SI), Z4
+	VMOVUPD 64(SI), Z5
+	VMOVUPD 128(SI), Z6
+	VMOVUPD 192(SI), Z7
+	VXORPD  Z0, Z0, Z0
+	VXORPD  Z1, Z1, Z1
+	VXORPD  Z2, Z2, Z2
+	VXORPD  Z3, Z3, Z3
+
+loop1061:
+	MOVQ         DX, SI
+	ADDQ         z+40(FP), SI
+	MOVQ         DX, DI
+	ADDQ         grad+8(FP), DI
+	MOVQ         index+56(FP), DX
+	MOVL         4(DX)(CX*4), DX
+	IMULQ        AX, DX
+	MOVQ         y+24(FP), R8
+	VBROADCASTSD (R8)(CX*8), Z8
+	VFMADD231PD  (SI), Z8, Z0
+	VMOVUPD      (DI), Z9
+	VFMADD231PD  Z4, Z8, Z9
+	VMOVUPD      Z9, (DI)
+	VFMADD231PD  64(SI), Z8, Z1
+	VMOVUPD      64(DI), Z9
+	VFMADD231PD  Z5, Z8, Z9
+	VMOVUPD      Z9, 64(DI)
+	VFMADD231PD  128(SI), Z8, Z2
+	VMOVUPD      128(DI), Z9
+	VFMADD231PD  Z6, Z8, Z9
+	VMOVUPD      Z9, 128(DI)
+	VFMADD231PD  192(SI), Z8, Z3
+	VMOVUPD      192(DI), Z9
+	VFMADD231PD  Z7, Z8, Z9
+	VMOVUPD      Z9, 192(DI)
+	INCQ         CX
+	DECQ         BX
+	JNZ          loop1061
+	MOVQ         runs+72(FP), BX
+	MOVL         (BX), BX
+	IMULQ        AX, BX
+	ADDQ         sums+0(FP), BX
+	VMOVUPD      Z0, (BX)
+	VMOVUPD      Z1, 64(BX)
+	VMOVUPD      Z2, 128(BX)
+	VMOVUPD      Z3, 192(BX)
+	ADDQ         $0x08, runs+72(FP)
+	DECQ         m+80(FP)
+	JNZ          loop1060
+	VZEROUPPER
+	RET
+
 // func evaluate64AVX512(m *float64, lookups *struct{Rows *float64; Index *int32}, count int, first int, end int, n int, ld int, column int, add bool)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·evaluate64AVX512(SB), NOSPLIT, $0-65
@@ -21818,9 +23963,9 @@ TEXT ·evaluate64AVX512(SB), NOSPLIT, $0-65
 	BZHIQ CX, DX, DX
 	KMOVW DX, K1
 	CMPQ  AX, $0x00000008
-	JG    wider934
+	JG    wider1062
 	CMPQ  count+16(FP), $0x01
-	JNE   other935
+	JNE   other1063
 	MOVQ  first+24(FP), AX
 	MOVQ  end+32(FP), CX
 	MOVQ  lookups+8(FP), DX
@@ -21830,7 +23975,7 @@ TEXT ·evaluate64AVX512(SB), NOSPLIT, $0-65
 	SHLQ  $0x03, SI
 	MOVQ  m+0(FP), DI
 
-loop936:
+loop1064:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
@@ -21843,20 +23988,20 @@ loop936:
 	VUNPCKHPD     X0, X0, X2
 	VADDSD        X2, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip937
+	JE            skip1065
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip937:
+skip1065:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop936
+	JL     loop1064
 	VZEROUPPER
 	RET
 
-other935:
+other1063:
 	CMPQ count+16(FP), $0x02
-	JNE  other938
+	JNE  other1066
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -21866,7 +24011,7 @@ other935:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop939:
+loop1067:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
@@ -21884,20 +24029,20 @@ loop939:
 	VUNPCKHPD     X0, X0, X2
 	VADDSD        X2, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip940
+	JE            skip1068
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip940:
+skip1068:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop939
+	JL     loop1067
 	VZEROUPPER
 	RET
 
-other938:
+other1066:
 	CMPQ count+16(FP), $0x03
-	JNE  other941
+	JNE  other1069
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -21907,7 +24052,7 @@ other938:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop942:
+loop1070:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
@@ -21930,18 +24075,18 @@ loop942:
 	VUNPCKHPD     X0, X0, X2
 	VADDSD        X2, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip943
+	JE            skip1071
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip943:
+skip1071:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop942
+	JL     loop1070
 	VZEROUPPER
 	RET
 
-other941:
+other1069:
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -21951,7 +24096,7 @@ other941:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop944:
+loop1072:
 	MOVQ      8(DX), R8
 	MOVL      (R8)(AX*4), R8
 	IMULQ     BX, R8
@@ -21961,7 +24106,7 @@ loop944:
 	MOVQ      count+16(FP), R9
 	DECQ      R9
 
-loop945:
+loop1073:
 	ADDQ          $0x10, R8
 	MOVQ          8(R8), R10
 	MOVL          (R10)(AX*4), R10
@@ -21969,7 +24114,7 @@ loop945:
 	ADDQ          (R8), R10
 	VMULPD        (R10)(SI*1), Z0, K1, Z0
 	DECQ          R9
-	JNZ           loop945
+	JNZ           loop1073
 	VEXTRACTF64X4 $0x01, Z0, Y2
 	VADDPD        Y2, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X2
@@ -21977,22 +24122,22 @@ loop945:
 	VUNPCKHPD     X0, X0, X2
 	VADDSD        X2, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip946
+	JE            skip1074
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip946:
+skip1074:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop944
+	JL     loop1072
 	VZEROUPPER
 	RET
 
-wider934:
+wider1062:
 	CMPQ AX, $0x00000010
-	JG   wider947
+	JG   wider1075
 	CMPQ count+16(FP), $0x01
-	JNE  other948
+	JNE  other1076
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -22002,7 +24147,7 @@ wider934:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop949:
+loop1077:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
@@ -22017,20 +24162,20 @@ loop949:
 	VUNPCKHPD     X0, X0, X3
 	VADDSD        X3, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip950
+	JE            skip1078
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip950:
+skip1078:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop949
+	JL     loop1077
 	VZEROUPPER
 	RET
 
-other948:
+other1076:
 	CMPQ count+16(FP), $0x02
-	JNE  other951
+	JNE  other1079
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -22040,7 +24185,7 @@ other948:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop952:
+loop1080:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
@@ -22061,20 +24206,20 @@ loop952:
 	VUNPCKHPD     X0, X0, X3
 	VADDSD        X3, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip953
+	JE            skip1081
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip953:
+skip1081:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop952
+	JL     loop1080
 	VZEROUPPER
 	RET
 
-other951:
+other1079:
 	CMPQ count+16(FP), $0x03
-	JNE  other954
+	JNE  other1082
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -22084,7 +24229,7 @@ other951:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop955:
+loop1083:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
@@ -22111,18 +24256,18 @@ loop955:
 	VUNPCKHPD     X0, X0, X3
 	VADDSD        X3, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip956
+	JE            skip1084
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip956:
+skip1084:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop955
+	JL     loop1083
 	VZEROUPPER
 	RET
 
-other954:
+other1082:
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -22132,7 +24277,7 @@ other954:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop957:
+loop1085:
 	MOVQ      8(DX), R8
 	MOVL      (R8)(AX*4), R8
 	IMULQ     BX, R8
@@ -22143,7 +24288,7 @@ loop957:
 	MOVQ      count+16(FP), R9
 	DECQ      R9
 
-loop958:
+loop1086:
 	ADDQ          $0x10, R8
 	MOVQ          8(R8), R10
 	MOVL          (R10)(AX*4), R10
@@ -22152,7 +24297,7 @@ loop958:
 	VMULPD        (R10)(SI*1), Z0, Z0
 	VMULPD        64(R10)(SI*1), Z1, K1, Z1
 	DECQ          R9
-	JNZ           loop958
+	JNZ           loop1086
 	VADDPD        Z1, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y3
 	VADDPD        Y3, Y0, Y0
@@ -22161,22 +24306,22 @@ loop958:
 	VUNPCKHPD     X0, X0, X3
 	VADDSD        X3, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip959
+	JE            skip1087
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip959:
+skip1087:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop957
+	JL     loop1085
 	VZEROUPPER
 	RET
 
-wider947:
+wider1075:
 	CMPQ AX, $0x00000018
-	JG   wider960
+	JG   wider1088
 	CMPQ count+16(FP), $0x01
-	JNE  other961
+	JNE  other1089
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -22186,7 +24331,7 @@ wider947:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop962:
+loop1090:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
@@ -22203,20 +24348,20 @@ loop962:
 	VUNPCKHPD     X0, X0, X4
 	VADDSD        X4, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip963
+	JE            skip1091
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip963:
+skip1091:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop962
+	JL     loop1090
 	VZEROUPPER
 	RET
 
-other961:
+other1089:
 	CMPQ count+16(FP), $0x02
-	JNE  other964
+	JNE  other1092
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -22226,7 +24371,7 @@ other961:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop965:
+loop1093:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
@@ -22250,20 +24395,20 @@ loop965:
 	VUNPCKHPD     X0, X0, X4
 	VADDSD        X4, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip966
+	JE            skip1094
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip966:
+skip1094:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop965
+	JL     loop1093
 	VZEROUPPER
 	RET
 
-other964:
+other1092:
 	CMPQ count+16(FP), $0x03
-	JNE  other967
+	JNE  other1095
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -22273,7 +24418,7 @@ other964:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop968:
+loop1096:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
@@ -22304,18 +24449,18 @@ loop968:
 	VUNPCKHPD     X0, X0, X4
 	VADDSD        X4, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip969
+	JE            skip1097
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip969:
+skip1097:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop968
+	JL     loop1096
 	VZEROUPPER
 	RET
 
-other967:
+other1095:
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -22325,7 +24470,7 @@ other967:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop970:
+loop1098:
 	MOVQ      8(DX), R8
 	MOVL      (R8)(AX*4), R8
 	IMULQ     BX, R8
@@ -22337,7 +24482,7 @@ loop970:
 	MOVQ      count+16(FP), R9
 	DECQ      R9
 
-loop971:
+loop1099:
 	ADDQ          $0x10, R8
 	MOVQ          8(R8), R10
 	MOVL          (R10)(AX*4), R10
@@ -22347,7 +24492,7 @@ loop971:
 	VMULPD        64(R10)(SI*1), Z1, Z1
 	VMULPD        128(R10)(SI*1), Z2, K1, Z2
 	DECQ          R9
-	JNZ           loop971
+	JNZ           loop1099
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y4
@@ -22357,20 +24502,20 @@ loop971:
 	VUNPCKHPD     X0, X0, X4
 	VADDSD        X4, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip972
+	JE            skip1100
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip972:
+skip1100:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop970
+	JL     loop1098
 	VZEROUPPER
 	RET
 
-wider960:
+wider1088:
 	CMPQ count+16(FP), $0x01
-	JNE  other974
+	JNE  other1102
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -22380,7 +24525,7 @@ wider960:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop975:
+loop1103:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
@@ -22399,20 +24544,20 @@ loop975:
 	VUNPCKHPD     X0, X0, X5
 	VADDSD        X5, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip976
+	JE            skip1104
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip976:
+skip1104:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop975
+	JL     loop1103
 	VZEROUPPER
 	RET
 
-other974:
+other1102:
 	CMPQ count+16(FP), $0x02
-	JNE  other977
+	JNE  other1105
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -22422,7 +24567,7 @@ other974:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop978:
+loop1106:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
@@ -22449,20 +24594,20 @@ loop978:
 	VUNPCKHPD     X0, X0, X5
 	VADDSD        X5, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip979
+	JE            skip1107
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip979:
+skip1107:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop978
+	JL     loop1106
 	VZEROUPPER
 	RET
 
-other977:
+other1105:
 	CMPQ count+16(FP), $0x03
-	JNE  other980
+	JNE  other1108
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -22472,7 +24617,7 @@ other977:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop981:
+loop1109:
 	MOVQ          8(DX), R8
 	MOVL          (R8)(AX*4), R8
 	IMULQ         BX, R8
@@ -22507,18 +24652,18 @@ loop981:
 	VUNPCKHPD     X0, X0, X5
 	VADDSD        X5, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip982
+	JE            skip1110
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip982:
+skip1110:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop981
+	JL     loop1109
 	VZEROUPPER
 	RET
 
-other980:
+other1108:
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -22528,7 +24673,7 @@ other980:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop983:
+loop1111:
 	MOVQ      8(DX), R8
 	MOVL      (R8)(AX*4), R8
 	IMULQ     BX, R8
@@ -22541,7 +24686,7 @@ loop983:
 	MOVQ      count+16(FP), R9
 	DECQ      R9
 
-loop984:
+loop1112:
 	ADDQ          $0x10, R8
 	MOVQ          8(R8), R10
 	MOVL          (R10)(AX*4), R10
@@ -22552,7 +24697,7 @@ loop984:
 	VMULPD        128(R10)(SI*1), Z2, Z2
 	VMULPD        192(R10)(SI*1), Z3, K1, Z3
 	DECQ          R9
-	JNZ           loop984
+	JNZ           loop1112
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
 	VADDPD        Z3, Z0, Z0
@@ -22563,14 +24708,14 @@ loop984:
 	VUNPCKHPD     X0, X0, X5
 	VADDSD        X5, X0, X0
 	CMPB          add+64(FP), $0x00
-	JE            skip985
+	JE            skip1113
 	VADDSD        (DI)(AX*8), X0, X0
 
-skip985:
+skip1113:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop983
+	JL     loop1111
 	VZEROUPPER
 	RET
 
@@ -22585,9 +24730,9 @@ TEXT ·scatter64AVX512(SB), NOSPLIT, $0-88
 	BZHIQ CX, DX, DX
 	KMOVW DX, K1
 	CMPQ  AX, $0x00000008
-	JG    wider986
+	JG    wider1114
 	CMPQ  count+32(FP), $0x01
-	JNE   other987
+	JNE   other1115
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -22602,7 +24747,7 @@ TEXT ·scatter64AVX512(SB), NOSPLIT, $0-88
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop988:
+loop1116:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -22621,13 +24766,13 @@ loop988:
 	VMOVUPD      Z0, (R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop988
+	JL           loop1116
 	VZEROUPPER
 	RET
 
-other987:
+other1115:
 	CMPQ  count+32(FP), $0x02
-	JNE   other989
+	JNE   other1117
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -22642,7 +24787,7 @@ other987:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop990:
+loop1118:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -22666,13 +24811,13 @@ loop990:
 	VMOVUPD      Z0, (R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop990
+	JL           loop1118
 	VZEROUPPER
 	RET
 
-other989:
+other1117:
 	CMPQ  count+32(FP), $0x03
-	JNE   other991
+	JNE   other1119
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -22687,7 +24832,7 @@ other989:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop992:
+loop1120:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -22716,11 +24861,11 @@ loop992:
 	VMOVUPD      Z0, (R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop992
+	JL           loop1120
 	VZEROUPPER
 	RET
 
-other991:
+other1119:
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -22735,7 +24880,7 @@ other991:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop993:
+loop1121:
 	MOVQ      R10, R11
 	LEAQ      1(AX), R10
 	CMPQ      R10, CX
@@ -22752,7 +24897,7 @@ loop993:
 	MOVQ      count+32(FP), R13
 	DECQ      R13
 
-loop994:
+loop1122:
 	ADDQ         $0x10, R12
 	MOVQ         8(R12), R14
 	MOVL         (R14)(AX*4), R14
@@ -22760,22 +24905,22 @@ loop994:
 	ADDQ         (R12), R14
 	VMULPD       (R14)(SI*1), Z0, K1, Z0
 	DECQ         R13
-	JNZ          loop994
+	JNZ          loop1122
 	MOVQ         y+8(FP), R12
 	VBROADCASTSD (R12)(AX*8), Z2
 	VFMADD213PD  (R11), Z2, Z0
 	VMOVUPD      Z0, (R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop993
+	JL           loop1121
 	VZEROUPPER
 	RET
 
-wider986:
+wider1114:
 	CMPQ  AX, $0x00000010
-	JG    wider995
+	JG    wider1123
 	CMPQ  count+32(FP), $0x01
-	JNE   other996
+	JNE   other1124
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -22790,7 +24935,7 @@ wider986:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop997:
+loop1125:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -22812,13 +24957,13 @@ loop997:
 	VMOVUPD      Z1, 64(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop997
+	JL           loop1125
 	VZEROUPPER
 	RET
 
-other996:
+other1124:
 	CMPQ  count+32(FP), $0x02
-	JNE   other998
+	JNE   other1126
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -22833,7 +24978,7 @@ other996:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop999:
+loop1127:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -22861,13 +25006,13 @@ loop999:
 	VMOVUPD      Z1, 64(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop999
+	JL           loop1127
 	VZEROUPPER
 	RET
 
-other998:
+other1126:
 	CMPQ  count+32(FP), $0x03
-	JNE   other1000
+	JNE   other1128
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -22882,7 +25027,7 @@ other998:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1001:
+loop1129:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -22916,11 +25061,11 @@ loop1001:
 	VMOVUPD      Z1, 64(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1001
+	JL           loop1129
 	VZEROUPPER
 	RET
 
-other1000:
+other1128:
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -22935,7 +25080,7 @@ other1000:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1002:
+loop1130:
 	MOVQ      R10, R11
 	LEAQ      1(AX), R10
 	CMPQ      R10, CX
@@ -22953,7 +25098,7 @@ loop1002:
 	MOVQ      count+32(FP), R13
 	DECQ      R13
 
-loop1003:
+loop1131:
 	ADDQ         $0x10, R12
 	MOVQ         8(R12), R14
 	MOVL         (R14)(AX*4), R14
@@ -22962,7 +25107,7 @@ loop1003:
 	VMULPD       (R14)(SI*1), Z0, Z0
 	VMULPD       64(R14)(SI*1), Z1, K1, Z1
 	DECQ         R13
-	JNZ          loop1003
+	JNZ          loop1131
 	MOVQ         y+8(FP), R12
 	VBROADCASTSD (R12)(AX*8), Z3
 	VFMADD213PD  (R11), Z3, Z0
@@ -22971,15 +25116,15 @@ loop1003:
 	VMOVUPD      Z1, 64(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1002
+	JL           loop1130
 	VZEROUPPER
 	RET
 
-wider995:
+wider1123:
 	CMPQ  AX, $0x00000018
-	JG    wider1004
+	JG    wider1132
 	CMPQ  count+32(FP), $0x01
-	JNE   other1005
+	JNE   other1133
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -22994,7 +25139,7 @@ wider995:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1006:
+loop1134:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -23019,13 +25164,13 @@ loop1006:
 	VMOVUPD      Z2, 128(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1006
+	JL           loop1134
 	VZEROUPPER
 	RET
 
-other1005:
+other1133:
 	CMPQ  count+32(FP), $0x02
-	JNE   other1007
+	JNE   other1135
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -23040,7 +25185,7 @@ other1005:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1008:
+loop1136:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -23072,13 +25217,13 @@ loop1008:
 	VMOVUPD      Z2, 128(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1008
+	JL           loop1136
 	VZEROUPPER
 	RET
 
-other1007:
+other1135:
 	CMPQ  count+32(FP), $0x03
-	JNE   other1009
+	JNE   other1137
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -23093,7 +25238,7 @@ other1007:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1010:
+loop1138:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -23132,11 +25277,11 @@ loop1010:
 	VMOVUPD      Z2, 128(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1010
+	JL           loop1138
 	VZEROUPPER
 	RET
 
-other1009:
+other1137:
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -23151,7 +25296,7 @@ other1009:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1011:
+loop1139:
 	MOVQ      R10, R11
 	LEAQ      1(AX), R10
 	CMPQ      R10, CX
@@ -23170,7 +25315,7 @@ loop1011:
 	MOVQ      count+32(FP), R13
 	DECQ      R13
 
-loop1012:
+loop1140:
 	ADDQ         $0x10, R12
 	MOVQ         8(R12), R14
 	MOVL         (R14)(AX*4), R14
@@ -23180,7 +25325,7 @@ loop1012:
 	VMULPD       64(R14)(SI*1), Z1, Z1
 	VMULPD       128(R14)(SI*1), Z2, K1, Z2
 	DECQ         R13
-	JNZ          loop1012
+	JNZ          loop1140
 	MOVQ         y+8(FP), R12
 	VBROADCASTSD (R12)(AX*8), Z4
 	VFMADD213PD  (R11), Z4, Z0
@@ -23191,13 +25336,13 @@ loop1012:
 	VMOVUPD      Z2, 128(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1011
+	JL           loop1139
 	VZEROUPPER
 	RET
 
-wider1004:
+wider1132:
 	CMPQ  count+32(FP), $0x01
-	JNE   other1014
+	JNE   other1142
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -23212,7 +25357,7 @@ wider1004:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1015:
+loop1143:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -23240,13 +25385,13 @@ loop1015:
 	VMOVUPD      Z3, 192(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1015
+	JL           loop1143
 	VZEROUPPER
 	RET
 
-other1014:
+other1142:
 	CMPQ  count+32(FP), $0x02
-	JNE   other1016
+	JNE   other1144
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -23261,7 +25406,7 @@ other1014:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1017:
+loop1145:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -23297,13 +25442,13 @@ loop1017:
 	VMOVUPD      Z3, 192(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1017
+	JL           loop1145
 	VZEROUPPER
 	RET
 
-other1016:
+other1144:
 	CMPQ  count+32(FP), $0x03
-	JNE   other1018
+	JNE   other1146
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -23318,7 +25463,7 @@ other1016:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1019:
+loop1147:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -23362,11 +25507,11 @@ loop1019:
 	VMOVUPD      Z3, 192(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1019
+	JL           loop1147
 	VZEROUPPER
 	RET
 
-other1018:
+other1146:
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -23381,7 +25526,7 @@ other1018:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop1020:
+loop1148:
 	MOVQ      R10, R11
 	LEAQ      1(AX), R10
 	CMPQ      R10, CX
@@ -23401,7 +25546,7 @@ loop1020:
 	MOVQ      count+32(FP), R13
 	DECQ      R13
 
-loop1021:
+loop1149:
 	ADDQ         $0x10, R12
 	MOVQ         8(R12), R14
 	MOVL         (R14)(AX*4), R14
@@ -23412,7 +25557,7 @@ loop1021:
 	VMULPD       128(R14)(SI*1), Z2, Z2
 	VMULPD       192(R14)(SI*1), Z3, K1, Z3
 	DECQ         R13
-	JNZ          loop1021
+	JNZ          loop1149
 	MOVQ         y+8(FP), R12
 	VBROADCASTSD (R12)(AX*8), Z5
 	VFMADD213PD  (R11), Z5, Z0
@@ -23425,7 +25570,7 @@ loop1021:
 	VMOVUPD      Z3, 192(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop1020
+	JL           loop1148
 	VZEROUPPER
 	RET
 
@@ -23440,14 +25585,14 @@ TEXT ·adam64AVX512(SB), NOSPLIT, $0-48
 	SHLQ $0x03, SI
 	MOVQ m+32(FP), DI
 
-loop1022:
+loop1150:
 	MOVL  (BX), R8
 	IMULQ SI, R8
 	MOVQ  n+40(FP), R9
 
-loop1023:
+loop1151:
 	CMPQ        R9, $0x00000008
-	JL          done1024
+	JL          done1152
 	VMOVUPD     (AX)(R8*1), Z0
 	VMOVUPD     (CX)(R8*1), Z1
 	VSUBPD      Z1, Z0, Z3
@@ -23464,12 +25609,12 @@ loop1023:
 	VMOVUPD     Z1, (AX)(R8*1)
 	ADDQ        $0x40, R8
 	SUBQ        $0x00000008, R9
-	JMP         loop1023
+	JMP         loop1151
 
-done1024:
+done1152:
 	ADDQ $0x04, BX
 	DECQ DI
-	JNZ  loop1022
+	JNZ  loop1150
 	VZEROUPPER
 	RET
 
@@ -23517,7 +25662,7 @@ TEXT ·loss64AVX512(SB), NOSPLIT, $0-73
 	MOVQ         x+16(FP), DX
 	MOVQ         m+24(FP), BX
 	CMPQ         family+40(FP), $0x00
-	JNE          other1025
+	JNE          other1153
 	MOVQ         n+32(FP), SI
 	LEAQ         -1(SI), DI
 	ANDQ         $0x00000007, DI
@@ -23527,14 +25672,14 @@ TEXT ·loss64AVX512(SB), NOSPLIT, $0-73
 	KMOVW        R8, K1
 	DECQ         SI
 
-loop1026:
+loop1154:
 	CMPQ   SI, $0x00000008
-	JL     done1027
+	JL     done1155
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1028
+	JE     skip1156
 	VMULPD (DX), Z12, Z0
 
-skip1028:
+skip1156:
 	VMOVUPD (BX), Z1
 	VSUBPD  Z0, Z1, Z6
 	VMULPD  Z6, Z6, Z2
@@ -23548,14 +25693,14 @@ skip1028:
 	ADDQ    $0x40, DX
 	ADDQ    $0x40, BX
 	SUBQ    $0x00000008, SI
-	JMP     loop1026
+	JMP     loop1154
 
-done1027:
+done1155:
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1029
+	JE     skip1157
 	VMULPD (DX), Z12, K1, Z0
 
-skip1029:
+skip1157:
 	VMOVUPD.Z (BX), K1, Z1
 	VSUBPD    Z0, Z1, Z6
 	VMULPD    Z6, Z6, Z2
@@ -23567,9 +25712,9 @@ skip1029:
 	VZEROUPPER
 	RET
 
-other1025:
+other1153:
 	CMPQ  family+40(FP), $0x01
-	JNE   other1030
+	JNE   other1158
 	MOVQ  n+32(FP), SI
 	LEAQ  -1(SI), DI
 	ANDQ  $0x00000007, DI
@@ -23579,19 +25724,19 @@ other1025:
 	KMOVW R8, K1
 	DECQ  SI
 
-loop1031:
+loop1159:
 	CMPQ   SI, $0x00000008
-	JL     done1032
+	JL     done1160
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1033
+	JE     skip1161
 	VMULPD (DX), Z12, Z0
 
-skip1033:
+skip1161:
 	VMOVUPD      (BX), Z1
 	VMOVUPD      Z1, Z2
 	VMOVUPD      constant0<>+0(SB), Z3
 	CMPB         hasX+72(FP), $0x00
-	JE           skip1034
+	JE           skip1162
 	VADDPD       constant46<>+0(SB), Z1, Z6
 	VDIVPD       Z6, Z0, Z7
 	VSUBPD       Z7, Z3, Z3
@@ -23630,7 +25775,7 @@ skip1033:
 	VFMADD231PD  constant8<>+0(SB), Z8, Z7
 	VFNMADD231PD Z0, Z7, Z2
 
-skip1034:
+skip1162:
 	VMULPD  Z13, Z2, Z2
 	VMULPD  Z13, Z3, Z3
 	VMOVUPD Z2, (AX)
@@ -23640,19 +25785,19 @@ skip1034:
 	ADDQ    $0x40, DX
 	ADDQ    $0x40, BX
 	SUBQ    $0x00000008, SI
-	JMP     loop1031
+	JMP     loop1159
 
-done1032:
+done1160:
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1035
+	JE     skip1163
 	VMULPD (DX), Z12, K1, Z0
 
-skip1035:
+skip1163:
 	VMOVUPD.Z    (BX), K1, Z1
 	VMOVUPD      Z1, Z2
 	VMOVUPD      constant0<>+0(SB), Z3
 	CMPB         hasX+72(FP), $0x00
-	JE           skip1036
+	JE           skip1164
 	VADDPD       constant46<>+0(SB), Z1, Z6
 	VDIVPD       Z6, Z0, Z7
 	VSUBPD       Z7, Z3, Z3
@@ -23691,7 +25836,7 @@ skip1035:
 	VFMADD231PD  constant8<>+0(SB), Z8, Z7
 	VFNMADD231PD Z0, Z7, Z2
 
-skip1036:
+skip1164:
 	VMULPD  Z13, Z2, Z2
 	VMULPD  Z13, Z3, Z3
 	VMOVUPD Z2, K1, (AX)
@@ -23699,9 +25844,9 @@ skip1036:
 	VZEROUPPER
 	RET
 
-other1030:
+other1158:
 	CMPQ  family+40(FP), $0x02
-	JNE   other1037
+	JNE   other1165
 	MOVQ  n+32(FP), SI
 	LEAQ  -1(SI), DI
 	ANDQ  $0x00000007, DI
@@ -23711,14 +25856,14 @@ other1030:
 	KMOVW R8, K1
 	DECQ  SI
 
-loop1038:
+loop1166:
 	CMPQ   SI, $0x00000008
-	JL     done1039
+	JL     done1167
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1040
+	JE     skip1168
 	VMULPD (DX), Z12, Z0
 
-skip1040:
+skip1168:
 	VMOVUPD      (BX), Z1
 	VMOVUPD      Z1, Z6
 	VMOVUPD      constant4<>+0(SB), Z2
@@ -23756,14 +25901,14 @@ skip1040:
 	ADDQ         $0x40, DX
 	ADDQ         $0x40, BX
 	SUBQ         $0x00000008, SI
-	JMP          loop1038
+	JMP          loop1166
 
-done1039:
+done1167:
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1041
+	JE     skip1169
 	VMULPD (DX), Z12, K1, Z0
 
-skip1041:
+skip1169:
 	VMOVUPD.Z    (BX), K1, Z1
 	VMOVUPD      Z1, Z6
 	VMOVUPD      constant4<>+0(SB), Z2
@@ -23799,9 +25944,9 @@ skip1041:
 	VZEROUPPER
 	RET
 
-other1037:
+other1165:
 	CMPQ  family+40(FP), $0x03
-	JNE   other1042
+	JNE   other1170
 	MOVQ  n+32(FP), SI
 	LEAQ  -1(SI), DI
 	ANDQ  $0x00000007, DI
@@ -23811,14 +25956,14 @@ other1037:
 	KMOVW R8, K1
 	DECQ  SI
 
-loop1043:
+loop1171:
 	CMPQ   SI, $0x00000008
-	JL     done1044
+	JL     done1172
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1045
+	JE     skip1173
 	VMULPD (DX), Z12, Z0
 
-skip1045:
+skip1173:
 	VMOVUPD      (BX), Z1
 	VADDPD       constant0<>+0(SB), Z1, Z6
 	VMOVUPD      constant0<>+0(SB), Z3
@@ -23855,7 +26000,7 @@ skip1045:
 	VADDPD       Z6, Z2, Z2
 	VFMADD231PD  constant8<>+0(SB), Z8, Z2
 	CMPB         hasX+72(FP), $0x00
-	JE           skip1046
+	JE           skip1174
 	VADDPD       constant46<>+0(SB), Z1, Z6
 	VDIVPD       Z6, Z0, Z7
 	VSUBPD       Z7, Z3, Z3
@@ -23894,7 +26039,7 @@ skip1045:
 	VFMADD231PD  constant8<>+0(SB), Z8, Z7
 	VFNMADD231PD Z0, Z7, Z2
 
-skip1046:
+skip1174:
 	VMULPD  Z13, Z2, Z2
 	VMULPD  Z13, Z3, Z3
 	VMOVUPD Z2, (AX)
@@ -23904,14 +26049,14 @@ skip1046:
 	ADDQ    $0x40, DX
 	ADDQ    $0x40, BX
 	SUBQ    $0x00000008, SI
-	JMP     loop1043
+	JMP     loop1171
 
-done1044:
+done1172:
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1047
+	JE     skip1175
 	VMULPD (DX), Z12, K1, Z0
 
-skip1047:
+skip1175:
 	VMOVUPD.Z    (BX), K1, Z1
 	VADDPD       constant0<>+0(SB), Z1, Z6
 	VMOVUPD      constant0<>+0(SB), Z3
@@ -23948,7 +26093,7 @@ skip1047:
 	VADDPD       Z6, Z2, Z2
 	VFMADD231PD  constant8<>+0(SB), Z8, Z2
 	CMPB         hasX+72(FP), $0x00
-	JE           skip1048
+	JE           skip1176
 	VADDPD       constant46<>+0(SB), Z1, Z6
 	VDIVPD       Z6, Z0, Z7
 	VSUBPD       Z7, Z3, Z3
@@ -23987,7 +26132,7 @@ skip1047:
 	VFMADD231PD  constant8<>+0(SB), Z8, Z7
 	VFNMADD231PD Z0, Z7, Z2
 
-skip1048:
+skip1176:
 	VMULPD  Z13, Z2, Z2
 	VMULPD  Z13, Z3, Z3
 	VMOVUPD Z2, K1, (AX)
@@ -23995,9 +26140,9 @@ skip1048:
 	VZEROUPPER
 	RET
 
-other1042:
+other1170:
 	CMPQ  family+40(FP), $0x04
-	JNE   other1049
+	JNE   other1177
 	MOVQ  n+32(FP), SI
 	LEAQ  -1(SI), DI
 	ANDQ  $0x00000007, DI
@@ -24007,14 +26152,14 @@ other1042:
 	KMOVW R8, K1
 	DECQ  SI
 
-loop1050:
+loop1178:
 	CMPQ   SI, $0x00000008
-	JL     done1051
+	JL     done1179
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1052
+	JE     skip1180
 	VMULPD (DX), Z12, Z0
 
-skip1052:
+skip1180:
 	VMOVUPD      (BX), Z1
 	VORPD        constant47<>+0(SB), Z1, Z6
 	VMOVUPD      constant4<>+0(SB), Z3
@@ -24089,14 +26234,14 @@ skip1052:
 	ADDQ         $0x40, DX
 	ADDQ         $0x40, BX
 	SUBQ         $0x00000008, SI
-	JMP          loop1050
+	JMP          loop1178
 
-done1051:
+done1179:
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1053
+	JE     skip1181
 	VMULPD (DX), Z12, K1, Z0
 
-skip1053:
+skip1181:
 	VMOVUPD.Z    (BX), K1, Z1
 	VORPD        constant47<>+0(SB), Z1, Z6
 	VMOVUPD      constant4<>+0(SB), Z3
@@ -24169,9 +26314,9 @@ skip1053:
 	VZEROUPPER
 	RET
 
-other1049:
+other1177:
 	CMPQ  family+40(FP), $0x05
-	JNE   other1054
+	JNE   other1182
 	MOVQ  n+32(FP), SI
 	LEAQ  -1(SI), DI
 	ANDQ  $0x00000007, DI
@@ -24181,14 +26326,14 @@ other1049:
 	KMOVW R8, K1
 	DECQ  SI
 
-loop1055:
+loop1183:
 	CMPQ   SI, $0x00000008
-	JL     done1056
+	JL     done1184
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1057
+	JE     skip1185
 	VMULPD (DX), Z12, Z0
 
-skip1057:
+skip1185:
 	VMOVUPD      (BX), Z1
 	VADDPD       constant46<>+0(SB), Z1, Z1
 	VMOVUPD      constant0<>+0(SB), Z7
@@ -24237,14 +26382,14 @@ skip1057:
 	ADDQ         $0x40, DX
 	ADDQ         $0x40, BX
 	SUBQ         $0x00000008, SI
-	JMP          loop1055
+	JMP          loop1183
 
-done1056:
+done1184:
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1058
+	JE     skip1186
 	VMULPD (DX), Z12, K1, Z0
 
-skip1058:
+skip1186:
 	VMOVUPD.Z    (BX), K1, Z1
 	VADDPD       constant46<>+0(SB), Z1, Z1
 	VMOVUPD      constant0<>+0(SB), Z7
@@ -24291,9 +26436,9 @@ skip1058:
 	VZEROUPPER
 	RET
 
-other1054:
+other1182:
 	CMPQ  family+40(FP), $0x06
-	JNE   other1059
+	JNE   other1187
 	MOVQ  n+32(FP), SI
 	LEAQ  -1(SI), DI
 	ANDQ  $0x00000007, DI
@@ -24303,14 +26448,14 @@ other1054:
 	KMOVW R8, K1
 	DECQ  SI
 
-loop1060:
+loop1188:
 	CMPQ   SI, $0x00000008
-	JL     done1061
+	JL     done1189
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1062
+	JE     skip1190
 	VMULPD (DX), Z12, Z0
 
-skip1062:
+skip1190:
 	VMOVUPD      (BX), Z1
 	VADDPD       constant46<>+0(SB), Z1, Z1
 	VMOVUPD      constant0<>+0(SB), Z7
@@ -24362,14 +26507,14 @@ skip1062:
 	ADDQ         $0x40, DX
 	ADDQ         $0x40, BX
 	SUBQ         $0x00000008, SI
-	JMP          loop1060
+	JMP          loop1188
 
-done1061:
+done1189:
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1063
+	JE     skip1191
 	VMULPD (DX), Z12, K1, Z0
 
-skip1063:
+skip1191:
 	VMOVUPD.Z    (BX), K1, Z1
 	VADDPD       constant46<>+0(SB), Z1, Z1
 	VMOVUPD      constant0<>+0(SB), Z7
@@ -24419,9 +26564,9 @@ skip1063:
 	VZEROUPPER
 	RET
 
-other1059:
+other1187:
 	CMPQ  family+40(FP), $0x07
-	JNE   other1064
+	JNE   other1192
 	MOVQ  n+32(FP), SI
 	LEAQ  -1(SI), DI
 	ANDQ  $0x00000007, DI
@@ -24431,14 +26576,14 @@ other1059:
 	KMOVW R8, K1
 	DECQ  SI
 
-loop1065:
+loop1193:
 	CMPQ   SI, $0x00000008
-	JL     done1066
+	JL     done1194
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1067
+	JE     skip1195
 	VMULPD (DX), Z12, Z0
 
-skip1067:
+skip1195:
 	VMOVUPD      (BX), Z1
 	VADDPD       Z4, Z0, Z7
 	VADDPD       Z4, Z1, Z3
@@ -24478,7 +26623,7 @@ skip1067:
 	VFMADD231PD  constant8<>+0(SB), Z8, Z2
 	VMULPD       Z7, Z2, Z2
 	CMPB         hasX+72(FP), $0x00
-	JE           skip1068
+	JE           skip1196
 	VADDPD       constant46<>+0(SB), Z1, Z6
 	VDIVPD       Z6, Z0, Z7
 	VSUBPD       Z7, Z3, Z3
@@ -24517,7 +26662,7 @@ skip1067:
 	VFMADD231PD  constant8<>+0(SB), Z8, Z7
 	VFNMADD231PD Z0, Z7, Z2
 
-skip1068:
+skip1196:
 	VMULPD  Z13, Z2, Z2
 	VMULPD  Z13, Z3, Z3
 	VMOVUPD Z2, (AX)
@@ -24527,14 +26672,14 @@ skip1068:
 	ADDQ    $0x40, DX
 	ADDQ    $0x40, BX
 	SUBQ    $0x00000008, SI
-	JMP     loop1065
+	JMP     loop1193
 
-done1066:
+done1194:
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1069
+	JE     skip1197
 	VMULPD (DX), Z12, K1, Z0
 
-skip1069:
+skip1197:
 	VMOVUPD.Z    (BX), K1, Z1
 	VADDPD       Z4, Z0, Z7
 	VADDPD       Z4, Z1, Z3
@@ -24574,7 +26719,7 @@ skip1069:
 	VFMADD231PD  constant8<>+0(SB), Z8, Z2
 	VMULPD       Z7, Z2, Z2
 	CMPB         hasX+72(FP), $0x00
-	JE           skip1070
+	JE           skip1198
 	VADDPD       constant46<>+0(SB), Z1, Z6
 	VDIVPD       Z6, Z0, Z7
 	VSUBPD       Z7, Z3, Z3
@@ -24613,7 +26758,7 @@ skip1069:
 	VFMADD231PD  constant8<>+0(SB), Z8, Z7
 	VFNMADD231PD Z0, Z7, Z2
 
-skip1070:
+skip1198:
 	VMULPD  Z13, Z2, Z2
 	VMULPD  Z13, Z3, Z3
 	VMOVUPD Z2, K1, (AX)
@@ -24621,9 +26766,9 @@ skip1070:
 	VZEROUPPER
 	RET
 
-other1064:
+other1192:
 	CMPQ  family+40(FP), $0x08
-	JNE   other1071
+	JNE   other1199
 	MOVQ  n+32(FP), SI
 	LEAQ  -1(SI), DI
 	ANDQ  $0x00000007, DI
@@ -24633,14 +26778,14 @@ other1064:
 	KMOVW R8, K1
 	DECQ  SI
 
-loop1072:
+loop1200:
 	CMPQ   SI, $0x00000008
-	JL     done1073
+	JL     done1201
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1074
+	JE     skip1202
 	VMULPD (DX), Z12, Z0
 
-skip1074:
+skip1202:
 	VMOVUPD      (BX), Z1
 	VADDPD       constant46<>+0(SB), Z1, Z1
 	VMOVUPD      Z1, Z6
@@ -24718,14 +26863,14 @@ skip1074:
 	ADDQ         $0x40, DX
 	ADDQ         $0x40, BX
 	SUBQ         $0x00000008, SI
-	JMP          loop1072
+	JMP          loop1200
 
-done1073:
+done1201:
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1075
+	JE     skip1203
 	VMULPD (DX), Z12, K1, Z0
 
-skip1075:
+skip1203:
 	VMOVUPD.Z    (BX), K1, Z1
 	VADDPD       constant46<>+0(SB), Z1, Z1
 	VMOVUPD      Z1, Z6
@@ -24801,9 +26946,9 @@ skip1075:
 	VZEROUPPER
 	RET
 
-other1071:
+other1199:
 	CMPQ  family+40(FP), $0x09
-	JNE   other1076
+	JNE   other1204
 	MOVQ  n+32(FP), SI
 	LEAQ  -1(SI), DI
 	ANDQ  $0x00000007, DI
@@ -24813,14 +26958,14 @@ other1071:
 	KMOVW R8, K1
 	DECQ  SI
 
-loop1077:
+loop1205:
 	CMPQ   SI, $0x00000008
-	JL     done1078
+	JL     done1206
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1079
+	JE     skip1207
 	VMULPD (DX), Z12, Z0
 
-skip1079:
+skip1207:
 	VMOVUPD (BX), Z1
 	VSUBPD  Z0, Z1, Z6
 	VMULPD  constant50<>+0(SB), Z4, Z7
@@ -24839,14 +26984,14 @@ skip1079:
 	ADDQ    $0x40, DX
 	ADDQ    $0x40, BX
 	SUBQ    $0x00000008, SI
-	JMP     loop1077
+	JMP     loop1205
 
-done1078:
+done1206:
 	CMPB   hasX+72(FP), $0x00
-	JE     skip1080
+	JE     skip1208
 	VMULPD (DX), Z12, K1, Z0
 
-skip1080:
+skip1208:
 	VMOVUPD.Z (BX), K1, Z1
 	VSUBPD    Z0, Z1, Z6
 	VMULPD    constant50<>+0(SB), Z4, Z7
@@ -24863,7 +27008,7 @@ skip1080:
 	VZEROUPPER
 	RET
 
-other1076:
+other1204:
 	VZEROUPPER
 	RET
 
@@ -24928,7 +27073,7 @@ TEXT ·expColumns32AVX512(SB), NOSPLIT, $0-48
 	BZHIQ     CX, DX, DX
 	KMOVW     DX, K1
 	CMPQ      AX, $0x00000010
-	JG        wider1081
+	JG        wider1209
 	MOVQ      peak+8(FP), AX
 	VMOVUPS.Z (AX), K1, Z0
 	MOVQ      x+0(FP), AX
@@ -24936,18 +27081,18 @@ TEXT ·expColumns32AVX512(SB), NOSPLIT, $0-48
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop1082:
+loop1210:
 	VMAXPS (AX), Z0, K1, Z0
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop1082
+	JNZ    loop1210
 	VXORPD Z1, Z1, Z1
 	MOVQ   x+0(FP), AX
 	MOVQ   ld+40(FP), CX
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop1083:
+loop1211:
 	VMOVUPS.Z    (AX), K1, Z2
 	VSUBPS       Z0, Z2, Z2
 	VMAXPS       constant51<>+0(SB), Z2, Z2
@@ -24969,7 +27114,7 @@ loop1083:
 	VMOVUPS      Z3, K1, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop1083
+	JNZ          loop1211
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, K1, (AX)
@@ -24977,9 +27122,9 @@ loop1083:
 	VZEROUPPER
 	RET
 
-wider1081:
+wider1209:
 	CMPQ      AX, $0x00000020
-	JG        wider1084
+	JG        wider1212
 	MOVQ      peak+8(FP), AX
 	VMOVUPS   (AX), Z0
 	VMOVUPS.Z 64(AX), K1, Z1
@@ -24988,12 +27133,12 @@ wider1081:
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop1085:
+loop1213:
 	VMAXPS (AX), Z0, Z0
 	VMAXPS 64(AX), Z1, K1, Z1
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop1085
+	JNZ    loop1213
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	MOVQ   x+0(FP), AX
@@ -25001,7 +27146,7 @@ loop1085:
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop1086:
+loop1214:
 	VMOVUPS      (AX), Z4
 	VSUBPS       Z0, Z4, Z4
 	VMAXPS       constant51<>+0(SB), Z4, Z4
@@ -25042,7 +27187,7 @@ loop1086:
 	VMOVUPS      Z5, K1, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop1086
+	JNZ          loop1214
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, (AX)
@@ -25052,9 +27197,9 @@ loop1086:
 	VZEROUPPER
 	RET
 
-wider1084:
+wider1212:
 	CMPQ      AX, $0x00000030
-	JG        wider1087
+	JG        wider1215
 	MOVQ      peak+8(FP), AX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
@@ -25064,13 +27209,13 @@ wider1084:
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop1088:
+loop1216:
 	VMAXPS (AX), Z0, Z0
 	VMAXPS 64(AX), Z1, Z1
 	VMAXPS 128(AX), Z2, K1, Z2
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop1088
+	JNZ    loop1216
 	VXORPD Z3, Z3, Z3
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
@@ -25079,7 +27224,7 @@ loop1088:
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop1089:
+loop1217:
 	VMOVUPS      (AX), Z6
 	VSUBPS       Z0, Z6, Z6
 	VMAXPS       constant51<>+0(SB), Z6, Z6
@@ -25139,7 +27284,7 @@ loop1089:
 	VMOVUPS      Z7, K1, 128(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop1089
+	JNZ          loop1217
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, (AX)
@@ -25151,7 +27296,7 @@ loop1089:
 	VZEROUPPER
 	RET
 
-wider1087:
+wider1215:
 	MOVQ      peak+8(FP), AX
 	VMOVUPS   (AX), Z0
 	VMOVUPS   64(AX), Z1
@@ -25162,14 +27307,14 @@ wider1087:
 	SHLQ      $0x02, CX
 	MOVQ      m+24(FP), DX
 
-loop1091:
+loop1219:
 	VMAXPS (AX), Z0, Z0
 	VMAXPS 64(AX), Z1, Z1
 	VMAXPS 128(AX), Z2, Z2
 	VMAXPS 192(AX), Z3, K1, Z3
 	ADDQ   CX, AX
 	DECQ   DX
-	JNZ    loop1091
+	JNZ    loop1219
 	VXORPD Z4, Z4, Z4
 	VXORPD Z5, Z5, Z5
 	VXORPD Z6, Z6, Z6
@@ -25179,7 +27324,7 @@ loop1091:
 	SHLQ   $0x02, CX
 	MOVQ   m+24(FP), DX
 
-loop1092:
+loop1220:
 	VMOVUPS      (AX), Z8
 	VSUBPS       Z0, Z8, Z8
 	VMAXPS       constant51<>+0(SB), Z8, Z8
@@ -25258,7 +27403,7 @@ loop1092:
 	VMOVUPS      Z9, K1, 192(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop1092
+	JNZ          loop1220
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Z0, (AX)
@@ -25403,7 +27548,7 @@ TEXT ·scaleColumns32AVX512(SB), NOSPLIT, $0-48
 	BZHIQ     CX, DX, DX
 	KMOVW     DX, K1
 	CMPQ      AX, $0x00000010
-	JG        wider1093
+	JG        wider1221
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -25414,19 +27559,19 @@ TEXT ·scaleColumns32AVX512(SB), NOSPLIT, $0-48
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop1094:
+loop1222:
 	VMULPS  (AX), Z0, K1, Z1
 	VMOVUPS Z1, K1, (CX)
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop1094
+	JNZ     loop1222
 	VZEROUPPER
 	RET
 
-wider1093:
+wider1221:
 	CMPQ      AX, $0x00000020
-	JG        wider1095
+	JG        wider1223
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -25438,7 +27583,7 @@ wider1093:
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop1096:
+loop1224:
 	VMULPS  (AX), Z0, Z2
 	VMOVUPS Z2, (CX)
 	VMULPS  64(AX), Z1, K1, Z2
@@ -25446,13 +27591,13 @@ loop1096:
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop1096
+	JNZ     loop1224
 	VZEROUPPER
 	RET
 
-wider1095:
+wider1223:
 	CMPQ      AX, $0x00000030
-	JG        wider1097
+	JG        wider1225
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -25465,7 +27610,7 @@ wider1095:
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop1098:
+loop1226:
 	VMULPS  (AX), Z0, Z3
 	VMOVUPS Z3, (CX)
 	VMULPS  64(AX), Z1, Z3
@@ -25475,11 +27620,11 @@ loop1098:
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop1098
+	JNZ     loop1226
 	VZEROUPPER
 	RET
 
-wider1097:
+wider1225:
 	MOVQ      scale+16(FP), AX
 	MOVQ      dst+0(FP), CX
 	MOVQ      ld+40(FP), DX
@@ -25493,7 +27638,7 @@ wider1097:
 	SHLQ      $0x02, BX
 	MOVQ      m+24(FP), SI
 
-loop1100:
+loop1228:
 	VMULPS  (AX), Z0, Z4
 	VMOVUPS Z4, (CX)
 	VMULPS  64(AX), Z1, Z4
@@ -25505,7 +27650,7 @@ loop1100:
 	ADDQ    DX, CX
 	ADDQ    BX, AX
 	DECQ    SI
-	JNZ     loop1100
+	JNZ     loop1228
 	VZEROUPPER
 	RET
 
@@ -25525,9 +27670,9 @@ TEXT ·adagrad32AVX512(SB), NOSPLIT, $0-36
 	KMOVW        DI, K1
 	DECQ         BX
 
-loop1101:
+loop1229:
 	CMPQ         BX, $0x00000010
-	JL           done1102
+	JL           done1230
 	VMOVUPS      (DX), Z2
 	VMOVUPS      (CX), Z1
 	VFMADD231PS  Z2, Z2, Z1
@@ -25541,9 +27686,9 @@ loop1101:
 	ADDQ         $0x40, CX
 	ADDQ         $0x40, DX
 	SUBQ         $0x00000010, BX
-	JMP          loop1101
+	JMP          loop1229
 
-done1102:
+done1230:
 	VMOVUPS.Z    (DX), K1, Z2
 	VMOVUPS.Z    (CX), K1, Z1
 	VFMADD231PS  Z2, Z2, Z1
@@ -25567,14 +27712,14 @@ TEXT ·product64AVX2(SB), NOSPLIT, $0-115
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider1103
+	JG      wider1231
 	MOVQ    m+24(FP), AX
 	MOVQ    a+8(FP), CX
 	MOVQ    c+0(FP), DX
 
-loop1104:
+loop1232:
 	CMPQ       AX, $0x0000000c
-	JL         done1105
+	JL         done1233
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -25588,7 +27733,7 @@ loop1104:
 	VXORPD     Y10, Y10, Y10
 	VXORPD     Y11, Y11, Y11
 	CMPB       resume+112(FP), $0x00
-	JE         skip1106
+	JE         skip1234
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -25617,7 +27762,7 @@ loop1104:
 	VMASKMOVPD (BX), Y15, Y11
 	ADDQ       SI, BX
 
-skip1106:
+skip1234:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -25636,7 +27781,7 @@ skip1106:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1107:
+loop1235:
 	VMASKMOVPD   (R10), Y15, Y12
 	PREFETCHT0   (R14)
 	PREFETCHT0   64(R14)
@@ -25670,13 +27815,13 @@ loop1107:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1107
+	JNZ          loop1235
 	IMUL3Q       $0x0000000c, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1108
+	JE           skip1236
 	VBROADCASTSD alpha+104(FP), Y13
 	VMULPD       Y13, Y0, Y0
 	VMULPD       Y13, Y1, Y1
@@ -25691,9 +27836,9 @@ loop1107:
 	VMULPD       Y13, Y10, Y10
 	VMULPD       Y13, Y11, Y11
 
-skip1108:
+skip1236:
 	CMPB       add+114(FP), $0x00
-	JE         skip1109
+	JE         skip1237
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -25734,268 +27879,268 @@ skip1108:
 	VADDPD     Y13, Y11, Y11
 	ADDQ       SI, BX
 
-skip1109:
+skip1237:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1110
+	JZ         whole1238
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1111
+	JZ         single1239
 	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1112
+	JZ         done1240
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1112
+	JMP        done1240
 
-single1111:
+single1239:
 	VMOVSD X0, (DX)
-	JMP    done1112
+	JMP    done1240
 
-whole1110:
+whole1238:
 	VMOVUPD Y0, (DX)
 
-done1112:
+done1240:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1113
+	JZ         whole1241
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1114
+	JZ         single1242
 	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1115
+	JZ         done1243
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1115
+	JMP        done1243
 
-single1114:
+single1242:
 	VMOVSD X1, (DX)
-	JMP    done1115
+	JMP    done1243
 
-whole1113:
+whole1241:
 	VMOVUPD Y1, (DX)
 
-done1115:
+done1243:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1116
+	JZ         whole1244
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1117
+	JZ         single1245
 	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1118
+	JZ         done1246
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1118
+	JMP        done1246
 
-single1117:
+single1245:
 	VMOVSD X2, (DX)
-	JMP    done1118
+	JMP    done1246
 
-whole1116:
+whole1244:
 	VMOVUPD Y2, (DX)
 
-done1118:
+done1246:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1119
+	JZ         whole1247
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1120
+	JZ         single1248
 	VMOVUPD    X3, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1121
+	JZ         done1249
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1121
+	JMP        done1249
 
-single1120:
+single1248:
 	VMOVSD X3, (DX)
-	JMP    done1121
+	JMP    done1249
 
-whole1119:
+whole1247:
 	VMOVUPD Y3, (DX)
 
-done1121:
+done1249:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1122
+	JZ         whole1250
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1123
+	JZ         single1251
 	VMOVUPD    X4, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1124
+	JZ         done1252
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
 	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done1124
+	JMP        done1252
 
-single1123:
+single1251:
 	VMOVSD X4, (DX)
-	JMP    done1124
+	JMP    done1252
 
-whole1122:
+whole1250:
 	VMOVUPD Y4, (DX)
 
-done1124:
+done1252:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1125
+	JZ         whole1253
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1126
+	JZ         single1254
 	VMOVUPD    X5, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1127
+	JZ         done1255
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
 	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done1127
+	JMP        done1255
 
-single1126:
+single1254:
 	VMOVSD X5, (DX)
-	JMP    done1127
+	JMP    done1255
 
-whole1125:
+whole1253:
 	VMOVUPD Y5, (DX)
 
-done1127:
+done1255:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1128
+	JZ         whole1256
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1129
+	JZ         single1257
 	VMOVUPD    X6, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1130
+	JZ         done1258
 	VPERM2F128 $0x01, Y6, Y6, Y6
 	VMOVSD     X6, 16(DX)
 	VPERM2F128 $0x01, Y6, Y6, Y6
-	JMP        done1130
+	JMP        done1258
 
-single1129:
+single1257:
 	VMOVSD X6, (DX)
-	JMP    done1130
+	JMP    done1258
 
-whole1128:
+whole1256:
 	VMOVUPD Y6, (DX)
 
-done1130:
+done1258:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1131
+	JZ         whole1259
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1132
+	JZ         single1260
 	VMOVUPD    X7, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1133
+	JZ         done1261
 	VPERM2F128 $0x01, Y7, Y7, Y7
 	VMOVSD     X7, 16(DX)
 	VPERM2F128 $0x01, Y7, Y7, Y7
-	JMP        done1133
+	JMP        done1261
 
-single1132:
+single1260:
 	VMOVSD X7, (DX)
-	JMP    done1133
+	JMP    done1261
 
-whole1131:
+whole1259:
 	VMOVUPD Y7, (DX)
 
-done1133:
+done1261:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1134
+	JZ         whole1262
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1135
+	JZ         single1263
 	VMOVUPD    X8, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1136
+	JZ         done1264
 	VPERM2F128 $0x01, Y8, Y8, Y8
 	VMOVSD     X8, 16(DX)
 	VPERM2F128 $0x01, Y8, Y8, Y8
-	JMP        done1136
+	JMP        done1264
 
-single1135:
+single1263:
 	VMOVSD X8, (DX)
-	JMP    done1136
+	JMP    done1264
 
-whole1134:
+whole1262:
 	VMOVUPD Y8, (DX)
 
-done1136:
+done1264:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1137
+	JZ         whole1265
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1138
+	JZ         single1266
 	VMOVUPD    X9, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1139
+	JZ         done1267
 	VPERM2F128 $0x01, Y9, Y9, Y9
 	VMOVSD     X9, 16(DX)
 	VPERM2F128 $0x01, Y9, Y9, Y9
-	JMP        done1139
+	JMP        done1267
 
-single1138:
+single1266:
 	VMOVSD X9, (DX)
-	JMP    done1139
+	JMP    done1267
 
-whole1137:
+whole1265:
 	VMOVUPD Y9, (DX)
 
-done1139:
+done1267:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1140
+	JZ         whole1268
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1141
+	JZ         single1269
 	VMOVUPD    X10, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1142
+	JZ         done1270
 	VPERM2F128 $0x01, Y10, Y10, Y10
 	VMOVSD     X10, 16(DX)
 	VPERM2F128 $0x01, Y10, Y10, Y10
-	JMP        done1142
+	JMP        done1270
 
-single1141:
+single1269:
 	VMOVSD X10, (DX)
-	JMP    done1142
+	JMP    done1270
 
-whole1140:
+whole1268:
 	VMOVUPD Y10, (DX)
 
-done1142:
+done1270:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1143
+	JZ         whole1271
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1144
+	JZ         single1272
 	VMOVUPD    X11, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1145
+	JZ         done1273
 	VPERM2F128 $0x01, Y11, Y11, Y11
 	VMOVSD     X11, 16(DX)
 	VPERM2F128 $0x01, Y11, Y11, Y11
-	JMP        done1145
+	JMP        done1273
 
-single1144:
+single1272:
 	VMOVSD X11, (DX)
-	JMP    done1145
+	JMP    done1273
 
-whole1143:
+whole1271:
 	VMOVUPD Y11, (DX)
 
-done1145:
+done1273:
 	ADDQ BX, DX
 	SUBQ $0x0000000c, AX
-	JMP  loop1104
+	JMP  loop1232
 
-done1105:
-loop1146:
+done1233:
+loop1274:
 	CMPQ       AX, $0x0000000b
-	JL         done1147
+	JL         done1275
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -26008,7 +28153,7 @@ loop1146:
 	VXORPD     Y9, Y9, Y9
 	VXORPD     Y10, Y10, Y10
 	CMPB       resume+112(FP), $0x00
-	JE         skip1148
+	JE         skip1276
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -26035,7 +28180,7 @@ loop1146:
 	VMASKMOVPD (BX), Y15, Y10
 	ADDQ       SI, BX
 
-skip1148:
+skip1276:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -26054,7 +28199,7 @@ skip1148:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1149:
+loop1277:
 	VMASKMOVPD   (R10), Y15, Y11
 	PREFETCHT0   (R14)
 	PREFETCHT0   64(R14)
@@ -26086,13 +28231,13 @@ loop1149:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1149
+	JNZ          loop1277
 	IMUL3Q       $0x0000000b, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1150
+	JE           skip1278
 	VBROADCASTSD alpha+104(FP), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -26106,9 +28251,9 @@ loop1149:
 	VMULPD       Y12, Y9, Y9
 	VMULPD       Y12, Y10, Y10
 
-skip1150:
+skip1278:
 	CMPB       add+114(FP), $0x00
-	JE         skip1151
+	JE         skip1279
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -26146,247 +28291,247 @@ skip1150:
 	VADDPD     Y12, Y10, Y10
 	ADDQ       SI, BX
 
-skip1151:
+skip1279:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1152
+	JZ         whole1280
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1153
+	JZ         single1281
 	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1154
+	JZ         done1282
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1154
+	JMP        done1282
 
-single1153:
+single1281:
 	VMOVSD X0, (DX)
-	JMP    done1154
+	JMP    done1282
 
-whole1152:
+whole1280:
 	VMOVUPD Y0, (DX)
 
-done1154:
+done1282:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1155
+	JZ         whole1283
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1156
+	JZ         single1284
 	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1157
+	JZ         done1285
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1157
+	JMP        done1285
 
-single1156:
+single1284:
 	VMOVSD X1, (DX)
-	JMP    done1157
+	JMP    done1285
 
-whole1155:
+whole1283:
 	VMOVUPD Y1, (DX)
 
-done1157:
+done1285:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1158
+	JZ         whole1286
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1159
+	JZ         single1287
 	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1160
+	JZ         done1288
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1160
+	JMP        done1288
 
-single1159:
+single1287:
 	VMOVSD X2, (DX)
-	JMP    done1160
+	JMP    done1288
 
-whole1158:
+whole1286:
 	VMOVUPD Y2, (DX)
 
-done1160:
+done1288:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1161
+	JZ         whole1289
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1162
+	JZ         single1290
 	VMOVUPD    X3, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1163
+	JZ         done1291
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1163
+	JMP        done1291
 
-single1162:
+single1290:
 	VMOVSD X3, (DX)
-	JMP    done1163
+	JMP    done1291
 
-whole1161:
+whole1289:
 	VMOVUPD Y3, (DX)
 
-done1163:
+done1291:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1164
+	JZ         whole1292
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1165
+	JZ         single1293
 	VMOVUPD    X4, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1166
+	JZ         done1294
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
 	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done1166
+	JMP        done1294
 
-single1165:
+single1293:
 	VMOVSD X4, (DX)
-	JMP    done1166
+	JMP    done1294
 
-whole1164:
+whole1292:
 	VMOVUPD Y4, (DX)
 
-done1166:
+done1294:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1167
+	JZ         whole1295
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1168
+	JZ         single1296
 	VMOVUPD    X5, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1169
+	JZ         done1297
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
 	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done1169
+	JMP        done1297
 
-single1168:
+single1296:
 	VMOVSD X5, (DX)
-	JMP    done1169
+	JMP    done1297
 
-whole1167:
+whole1295:
 	VMOVUPD Y5, (DX)
 
-done1169:
+done1297:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1170
+	JZ         whole1298
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1171
+	JZ         single1299
 	VMOVUPD    X6, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1172
+	JZ         done1300
 	VPERM2F128 $0x01, Y6, Y6, Y6
 	VMOVSD     X6, 16(DX)
 	VPERM2F128 $0x01, Y6, Y6, Y6
-	JMP        done1172
+	JMP        done1300
 
-single1171:
+single1299:
 	VMOVSD X6, (DX)
-	JMP    done1172
+	JMP    done1300
 
-whole1170:
+whole1298:
 	VMOVUPD Y6, (DX)
 
-done1172:
+done1300:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1173
+	JZ         whole1301
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1174
+	JZ         single1302
 	VMOVUPD    X7, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1175
+	JZ         done1303
 	VPERM2F128 $0x01, Y7, Y7, Y7
 	VMOVSD     X7, 16(DX)
 	VPERM2F128 $0x01, Y7, Y7, Y7
-	JMP        done1175
+	JMP        done1303
 
-single1174:
+single1302:
 	VMOVSD X7, (DX)
-	JMP    done1175
+	JMP    done1303
 
-whole1173:
+whole1301:
 	VMOVUPD Y7, (DX)
 
-done1175:
+done1303:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1176
+	JZ         whole1304
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1177
+	JZ         single1305
 	VMOVUPD    X8, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1178
+	JZ         done1306
 	VPERM2F128 $0x01, Y8, Y8, Y8
 	VMOVSD     X8, 16(DX)
 	VPERM2F128 $0x01, Y8, Y8, Y8
-	JMP        done1178
+	JMP        done1306
 
-single1177:
+single1305:
 	VMOVSD X8, (DX)
-	JMP    done1178
+	JMP    done1306
 
-whole1176:
+whole1304:
 	VMOVUPD Y8, (DX)
 
-done1178:
+done1306:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1179
+	JZ         whole1307
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1180
+	JZ         single1308
 	VMOVUPD    X9, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1181
+	JZ         done1309
 	VPERM2F128 $0x01, Y9, Y9, Y9
 	VMOVSD     X9, 16(DX)
 	VPERM2F128 $0x01, Y9, Y9, Y9
-	JMP        done1181
+	JMP        done1309
 
-single1180:
+single1308:
 	VMOVSD X9, (DX)
-	JMP    done1181
+	JMP    done1309
 
-whole1179:
+whole1307:
 	VMOVUPD Y9, (DX)
 
-done1181:
+done1309:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1182
+	JZ         whole1310
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1183
+	JZ         single1311
 	VMOVUPD    X10, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1184
+	JZ         done1312
 	VPERM2F128 $0x01, Y10, Y10, Y10
 	VMOVSD     X10, 16(DX)
 	VPERM2F128 $0x01, Y10, Y10, Y10
-	JMP        done1184
+	JMP        done1312
 
-single1183:
+single1311:
 	VMOVSD X10, (DX)
-	JMP    done1184
+	JMP    done1312
 
-whole1182:
+whole1310:
 	VMOVUPD Y10, (DX)
 
-done1184:
+done1312:
 	ADDQ BX, DX
 	SUBQ $0x0000000b, AX
-	JMP  loop1146
+	JMP  loop1274
 
-done1147:
-loop1185:
+done1275:
+loop1313:
 	CMPQ       AX, $0x0000000a
-	JL         done1186
+	JL         done1314
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -26398,7 +28543,7 @@ loop1185:
 	VXORPD     Y8, Y8, Y8
 	VXORPD     Y9, Y9, Y9
 	CMPB       resume+112(FP), $0x00
-	JE         skip1187
+	JE         skip1315
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -26423,7 +28568,7 @@ loop1185:
 	VMASKMOVPD (BX), Y15, Y9
 	ADDQ       SI, BX
 
-skip1187:
+skip1315:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -26442,7 +28587,7 @@ skip1187:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1188:
+loop1316:
 	VMASKMOVPD   (R10), Y15, Y10
 	PREFETCHT0   (R14)
 	PREFETCHT0   64(R14)
@@ -26472,13 +28617,13 @@ loop1188:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1188
+	JNZ          loop1316
 	IMUL3Q       $0x0000000a, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1189
+	JE           skip1317
 	VBROADCASTSD alpha+104(FP), Y11
 	VMULPD       Y11, Y0, Y0
 	VMULPD       Y11, Y1, Y1
@@ -26491,9 +28636,9 @@ loop1188:
 	VMULPD       Y11, Y8, Y8
 	VMULPD       Y11, Y9, Y9
 
-skip1189:
+skip1317:
 	CMPB       add+114(FP), $0x00
-	JE         skip1190
+	JE         skip1318
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -26528,226 +28673,226 @@ skip1189:
 	VADDPD     Y11, Y9, Y9
 	ADDQ       SI, BX
 
-skip1190:
+skip1318:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1191
+	JZ         whole1319
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1192
+	JZ         single1320
 	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1193
+	JZ         done1321
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1193
+	JMP        done1321
 
-single1192:
+single1320:
 	VMOVSD X0, (DX)
-	JMP    done1193
+	JMP    done1321
 
-whole1191:
+whole1319:
 	VMOVUPD Y0, (DX)
 
-done1193:
+done1321:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1194
+	JZ         whole1322
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1195
+	JZ         single1323
 	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1196
+	JZ         done1324
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1196
+	JMP        done1324
 
-single1195:
+single1323:
 	VMOVSD X1, (DX)
-	JMP    done1196
+	JMP    done1324
 
-whole1194:
+whole1322:
 	VMOVUPD Y1, (DX)
 
-done1196:
+done1324:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1197
+	JZ         whole1325
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1198
+	JZ         single1326
 	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1199
+	JZ         done1327
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1199
+	JMP        done1327
 
-single1198:
+single1326:
 	VMOVSD X2, (DX)
-	JMP    done1199
+	JMP    done1327
 
-whole1197:
+whole1325:
 	VMOVUPD Y2, (DX)
 
-done1199:
+done1327:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1200
+	JZ         whole1328
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1201
+	JZ         single1329
 	VMOVUPD    X3, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1202
+	JZ         done1330
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1202
+	JMP        done1330
 
-single1201:
+single1329:
 	VMOVSD X3, (DX)
-	JMP    done1202
+	JMP    done1330
 
-whole1200:
+whole1328:
 	VMOVUPD Y3, (DX)
 
-done1202:
+done1330:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1203
+	JZ         whole1331
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1204
+	JZ         single1332
 	VMOVUPD    X4, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1205
+	JZ         done1333
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
 	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done1205
+	JMP        done1333
 
-single1204:
+single1332:
 	VMOVSD X4, (DX)
-	JMP    done1205
+	JMP    done1333
 
-whole1203:
+whole1331:
 	VMOVUPD Y4, (DX)
 
-done1205:
+done1333:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1206
+	JZ         whole1334
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1207
+	JZ         single1335
 	VMOVUPD    X5, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1208
+	JZ         done1336
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
 	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done1208
+	JMP        done1336
 
-single1207:
+single1335:
 	VMOVSD X5, (DX)
-	JMP    done1208
+	JMP    done1336
 
-whole1206:
+whole1334:
 	VMOVUPD Y5, (DX)
 
-done1208:
+done1336:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1209
+	JZ         whole1337
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1210
+	JZ         single1338
 	VMOVUPD    X6, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1211
+	JZ         done1339
 	VPERM2F128 $0x01, Y6, Y6, Y6
 	VMOVSD     X6, 16(DX)
 	VPERM2F128 $0x01, Y6, Y6, Y6
-	JMP        done1211
+	JMP        done1339
 
-single1210:
+single1338:
 	VMOVSD X6, (DX)
-	JMP    done1211
+	JMP    done1339
 
-whole1209:
+whole1337:
 	VMOVUPD Y6, (DX)
 
-done1211:
+done1339:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1212
+	JZ         whole1340
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1213
+	JZ         single1341
 	VMOVUPD    X7, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1214
+	JZ         done1342
 	VPERM2F128 $0x01, Y7, Y7, Y7
 	VMOVSD     X7, 16(DX)
 	VPERM2F128 $0x01, Y7, Y7, Y7
-	JMP        done1214
+	JMP        done1342
 
-single1213:
+single1341:
 	VMOVSD X7, (DX)
-	JMP    done1214
+	JMP    done1342
 
-whole1212:
+whole1340:
 	VMOVUPD Y7, (DX)
 
-done1214:
+done1342:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1215
+	JZ         whole1343
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1216
+	JZ         single1344
 	VMOVUPD    X8, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1217
+	JZ         done1345
 	VPERM2F128 $0x01, Y8, Y8, Y8
 	VMOVSD     X8, 16(DX)
 	VPERM2F128 $0x01, Y8, Y8, Y8
-	JMP        done1217
+	JMP        done1345
 
-single1216:
+single1344:
 	VMOVSD X8, (DX)
-	JMP    done1217
+	JMP    done1345
 
-whole1215:
+whole1343:
 	VMOVUPD Y8, (DX)
 
-done1217:
+done1345:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1218
+	JZ         whole1346
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1219
+	JZ         single1347
 	VMOVUPD    X9, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1220
+	JZ         done1348
 	VPERM2F128 $0x01, Y9, Y9, Y9
 	VMOVSD     X9, 16(DX)
 	VPERM2F128 $0x01, Y9, Y9, Y9
-	JMP        done1220
+	JMP        done1348
 
-single1219:
+single1347:
 	VMOVSD X9, (DX)
-	JMP    done1220
+	JMP    done1348
 
-whole1218:
+whole1346:
 	VMOVUPD Y9, (DX)
 
-done1220:
+done1348:
 	ADDQ BX, DX
 	SUBQ $0x0000000a, AX
-	JMP  loop1185
+	JMP  loop1313
 
-done1186:
-loop1221:
+done1314:
+loop1349:
 	CMPQ       AX, $0x00000009
-	JL         done1222
+	JL         done1350
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -26758,7 +28903,7 @@ loop1221:
 	VXORPD     Y7, Y7, Y7
 	VXORPD     Y8, Y8, Y8
 	CMPB       resume+112(FP), $0x00
-	JE         skip1223
+	JE         skip1351
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -26781,7 +28926,7 @@ loop1221:
 	VMASKMOVPD (BX), Y15, Y8
 	ADDQ       SI, BX
 
-skip1223:
+skip1351:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -26800,7 +28945,7 @@ skip1223:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1224:
+loop1352:
 	VMASKMOVPD   (R10), Y15, Y9
 	PREFETCHT0   (R14)
 	PREFETCHT0   64(R14)
@@ -26828,13 +28973,13 @@ loop1224:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1224
+	JNZ          loop1352
 	IMUL3Q       $0x00000009, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1225
+	JE           skip1353
 	VBROADCASTSD alpha+104(FP), Y10
 	VMULPD       Y10, Y0, Y0
 	VMULPD       Y10, Y1, Y1
@@ -26846,9 +28991,9 @@ loop1224:
 	VMULPD       Y10, Y7, Y7
 	VMULPD       Y10, Y8, Y8
 
-skip1225:
+skip1353:
 	CMPB       add+114(FP), $0x00
-	JE         skip1226
+	JE         skip1354
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -26880,205 +29025,205 @@ skip1225:
 	VADDPD     Y10, Y8, Y8
 	ADDQ       SI, BX
 
-skip1226:
+skip1354:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1227
+	JZ         whole1355
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1228
+	JZ         single1356
 	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1229
+	JZ         done1357
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1229
+	JMP        done1357
 
-single1228:
+single1356:
 	VMOVSD X0, (DX)
-	JMP    done1229
+	JMP    done1357
 
-whole1227:
+whole1355:
 	VMOVUPD Y0, (DX)
 
-done1229:
+done1357:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1230
+	JZ         whole1358
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1231
+	JZ         single1359
 	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1232
+	JZ         done1360
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1232
+	JMP        done1360
 
-single1231:
+single1359:
 	VMOVSD X1, (DX)
-	JMP    done1232
+	JMP    done1360
 
-whole1230:
+whole1358:
 	VMOVUPD Y1, (DX)
 
-done1232:
+done1360:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1233
+	JZ         whole1361
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1234
+	JZ         single1362
 	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1235
+	JZ         done1363
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1235
+	JMP        done1363
 
-single1234:
+single1362:
 	VMOVSD X2, (DX)
-	JMP    done1235
+	JMP    done1363
 
-whole1233:
+whole1361:
 	VMOVUPD Y2, (DX)
 
-done1235:
+done1363:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1236
+	JZ         whole1364
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1237
+	JZ         single1365
 	VMOVUPD    X3, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1238
+	JZ         done1366
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1238
+	JMP        done1366
 
-single1237:
+single1365:
 	VMOVSD X3, (DX)
-	JMP    done1238
+	JMP    done1366
 
-whole1236:
+whole1364:
 	VMOVUPD Y3, (DX)
 
-done1238:
+done1366:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1239
+	JZ         whole1367
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1240
+	JZ         single1368
 	VMOVUPD    X4, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1241
+	JZ         done1369
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
 	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done1241
+	JMP        done1369
 
-single1240:
+single1368:
 	VMOVSD X4, (DX)
-	JMP    done1241
+	JMP    done1369
 
-whole1239:
+whole1367:
 	VMOVUPD Y4, (DX)
 
-done1241:
+done1369:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1242
+	JZ         whole1370
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1243
+	JZ         single1371
 	VMOVUPD    X5, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1244
+	JZ         done1372
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
 	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done1244
+	JMP        done1372
 
-single1243:
+single1371:
 	VMOVSD X5, (DX)
-	JMP    done1244
+	JMP    done1372
 
-whole1242:
+whole1370:
 	VMOVUPD Y5, (DX)
 
-done1244:
+done1372:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1245
+	JZ         whole1373
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1246
+	JZ         single1374
 	VMOVUPD    X6, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1247
+	JZ         done1375
 	VPERM2F128 $0x01, Y6, Y6, Y6
 	VMOVSD     X6, 16(DX)
 	VPERM2F128 $0x01, Y6, Y6, Y6
-	JMP        done1247
+	JMP        done1375
 
-single1246:
+single1374:
 	VMOVSD X6, (DX)
-	JMP    done1247
+	JMP    done1375
 
-whole1245:
+whole1373:
 	VMOVUPD Y6, (DX)
 
-done1247:
+done1375:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1248
+	JZ         whole1376
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1249
+	JZ         single1377
 	VMOVUPD    X7, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1250
+	JZ         done1378
 	VPERM2F128 $0x01, Y7, Y7, Y7
 	VMOVSD     X7, 16(DX)
 	VPERM2F128 $0x01, Y7, Y7, Y7
-	JMP        done1250
+	JMP        done1378
 
-single1249:
+single1377:
 	VMOVSD X7, (DX)
-	JMP    done1250
+	JMP    done1378
 
-whole1248:
+whole1376:
 	VMOVUPD Y7, (DX)
 
-done1250:
+done1378:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1251
+	JZ         whole1379
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1252
+	JZ         single1380
 	VMOVUPD    X8, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1253
+	JZ         done1381
 	VPERM2F128 $0x01, Y8, Y8, Y8
 	VMOVSD     X8, 16(DX)
 	VPERM2F128 $0x01, Y8, Y8, Y8
-	JMP        done1253
+	JMP        done1381
 
-single1252:
+single1380:
 	VMOVSD X8, (DX)
-	JMP    done1253
+	JMP    done1381
 
-whole1251:
+whole1379:
 	VMOVUPD Y8, (DX)
 
-done1253:
+done1381:
 	ADDQ BX, DX
 	SUBQ $0x00000009, AX
-	JMP  loop1221
+	JMP  loop1349
 
-done1222:
-loop1254:
+done1350:
+loop1382:
 	CMPQ       AX, $0x00000008
-	JL         done1255
+	JL         done1383
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -27088,7 +29233,7 @@ loop1254:
 	VXORPD     Y6, Y6, Y6
 	VXORPD     Y7, Y7, Y7
 	CMPB       resume+112(FP), $0x00
-	JE         skip1256
+	JE         skip1384
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -27109,7 +29254,7 @@ loop1254:
 	VMASKMOVPD (BX), Y15, Y7
 	ADDQ       SI, BX
 
-skip1256:
+skip1384:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -27126,7 +29271,7 @@ skip1256:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1257:
+loop1385:
 	VMASKMOVPD   (R9), Y15, Y8
 	PREFETCHT0   (R13)
 	VBROADCASTSD (DI), Y9
@@ -27150,13 +29295,13 @@ loop1257:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1257
+	JNZ          loop1385
 	IMUL3Q       $0x00000008, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1258
+	JE           skip1386
 	VBROADCASTSD alpha+104(FP), Y9
 	VMULPD       Y9, Y0, Y0
 	VMULPD       Y9, Y1, Y1
@@ -27167,9 +29312,9 @@ loop1257:
 	VMULPD       Y9, Y6, Y6
 	VMULPD       Y9, Y7, Y7
 
-skip1258:
+skip1386:
 	CMPB       add+114(FP), $0x00
-	JE         skip1259
+	JE         skip1387
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -27198,184 +29343,184 @@ skip1258:
 	VADDPD     Y9, Y7, Y7
 	ADDQ       SI, BX
 
-skip1259:
+skip1387:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1260
+	JZ         whole1388
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1261
+	JZ         single1389
 	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1262
+	JZ         done1390
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1262
+	JMP        done1390
 
-single1261:
+single1389:
 	VMOVSD X0, (DX)
-	JMP    done1262
+	JMP    done1390
 
-whole1260:
+whole1388:
 	VMOVUPD Y0, (DX)
 
-done1262:
+done1390:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1263
+	JZ         whole1391
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1264
+	JZ         single1392
 	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1265
+	JZ         done1393
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1265
+	JMP        done1393
 
-single1264:
+single1392:
 	VMOVSD X1, (DX)
-	JMP    done1265
+	JMP    done1393
 
-whole1263:
+whole1391:
 	VMOVUPD Y1, (DX)
 
-done1265:
+done1393:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1266
+	JZ         whole1394
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1267
+	JZ         single1395
 	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1268
+	JZ         done1396
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1268
+	JMP        done1396
 
-single1267:
+single1395:
 	VMOVSD X2, (DX)
-	JMP    done1268
+	JMP    done1396
 
-whole1266:
+whole1394:
 	VMOVUPD Y2, (DX)
 
-done1268:
+done1396:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1269
+	JZ         whole1397
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1270
+	JZ         single1398
 	VMOVUPD    X3, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1271
+	JZ         done1399
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1271
+	JMP        done1399
 
-single1270:
+single1398:
 	VMOVSD X3, (DX)
-	JMP    done1271
+	JMP    done1399
 
-whole1269:
+whole1397:
 	VMOVUPD Y3, (DX)
 
-done1271:
+done1399:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1272
+	JZ         whole1400
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1273
+	JZ         single1401
 	VMOVUPD    X4, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1274
+	JZ         done1402
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
 	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done1274
+	JMP        done1402
 
-single1273:
+single1401:
 	VMOVSD X4, (DX)
-	JMP    done1274
+	JMP    done1402
 
-whole1272:
+whole1400:
 	VMOVUPD Y4, (DX)
 
-done1274:
+done1402:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1275
+	JZ         whole1403
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1276
+	JZ         single1404
 	VMOVUPD    X5, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1277
+	JZ         done1405
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
 	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done1277
+	JMP        done1405
 
-single1276:
+single1404:
 	VMOVSD X5, (DX)
-	JMP    done1277
+	JMP    done1405
 
-whole1275:
+whole1403:
 	VMOVUPD Y5, (DX)
 
-done1277:
+done1405:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1278
+	JZ         whole1406
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1279
+	JZ         single1407
 	VMOVUPD    X6, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1280
+	JZ         done1408
 	VPERM2F128 $0x01, Y6, Y6, Y6
 	VMOVSD     X6, 16(DX)
 	VPERM2F128 $0x01, Y6, Y6, Y6
-	JMP        done1280
+	JMP        done1408
 
-single1279:
+single1407:
 	VMOVSD X6, (DX)
-	JMP    done1280
+	JMP    done1408
 
-whole1278:
+whole1406:
 	VMOVUPD Y6, (DX)
 
-done1280:
+done1408:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1281
+	JZ         whole1409
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1282
+	JZ         single1410
 	VMOVUPD    X7, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1283
+	JZ         done1411
 	VPERM2F128 $0x01, Y7, Y7, Y7
 	VMOVSD     X7, 16(DX)
 	VPERM2F128 $0x01, Y7, Y7, Y7
-	JMP        done1283
+	JMP        done1411
 
-single1282:
+single1410:
 	VMOVSD X7, (DX)
-	JMP    done1283
+	JMP    done1411
 
-whole1281:
+whole1409:
 	VMOVUPD Y7, (DX)
 
-done1283:
+done1411:
 	ADDQ BX, DX
 	SUBQ $0x00000008, AX
-	JMP  loop1254
+	JMP  loop1382
 
-done1255:
-loop1284:
+done1383:
+loop1412:
 	CMPQ       AX, $0x00000007
-	JL         done1285
+	JL         done1413
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -27384,7 +29529,7 @@ loop1284:
 	VXORPD     Y5, Y5, Y5
 	VXORPD     Y6, Y6, Y6
 	CMPB       resume+112(FP), $0x00
-	JE         skip1286
+	JE         skip1414
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -27403,7 +29548,7 @@ loop1284:
 	VMASKMOVPD (BX), Y15, Y6
 	ADDQ       SI, BX
 
-skip1286:
+skip1414:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -27420,7 +29565,7 @@ skip1286:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1287:
+loop1415:
 	VMASKMOVPD   (R9), Y15, Y7
 	PREFETCHT0   (R13)
 	VBROADCASTSD (DI), Y8
@@ -27442,13 +29587,13 @@ loop1287:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1287
+	JNZ          loop1415
 	IMUL3Q       $0x00000007, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1288
+	JE           skip1416
 	VBROADCASTSD alpha+104(FP), Y8
 	VMULPD       Y8, Y0, Y0
 	VMULPD       Y8, Y1, Y1
@@ -27458,9 +29603,9 @@ loop1287:
 	VMULPD       Y8, Y5, Y5
 	VMULPD       Y8, Y6, Y6
 
-skip1288:
+skip1416:
 	CMPB       add+114(FP), $0x00
-	JE         skip1289
+	JE         skip1417
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -27486,163 +29631,163 @@ skip1288:
 	VADDPD     Y8, Y6, Y6
 	ADDQ       SI, BX
 
-skip1289:
+skip1417:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1290
+	JZ         whole1418
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1291
+	JZ         single1419
 	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1292
+	JZ         done1420
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1292
+	JMP        done1420
 
-single1291:
+single1419:
 	VMOVSD X0, (DX)
-	JMP    done1292
+	JMP    done1420
 
-whole1290:
+whole1418:
 	VMOVUPD Y0, (DX)
 
-done1292:
+done1420:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1293
+	JZ         whole1421
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1294
+	JZ         single1422
 	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1295
+	JZ         done1423
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1295
+	JMP        done1423
 
-single1294:
+single1422:
 	VMOVSD X1, (DX)
-	JMP    done1295
+	JMP    done1423
 
-whole1293:
+whole1421:
 	VMOVUPD Y1, (DX)
 
-done1295:
+done1423:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1296
+	JZ         whole1424
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1297
+	JZ         single1425
 	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1298
+	JZ         done1426
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1298
+	JMP        done1426
 
-single1297:
+single1425:
 	VMOVSD X2, (DX)
-	JMP    done1298
+	JMP    done1426
 
-whole1296:
+whole1424:
 	VMOVUPD Y2, (DX)
 
-done1298:
+done1426:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1299
+	JZ         whole1427
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1300
+	JZ         single1428
 	VMOVUPD    X3, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1301
+	JZ         done1429
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1301
+	JMP        done1429
 
-single1300:
+single1428:
 	VMOVSD X3, (DX)
-	JMP    done1301
+	JMP    done1429
 
-whole1299:
+whole1427:
 	VMOVUPD Y3, (DX)
 
-done1301:
+done1429:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1302
+	JZ         whole1430
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1303
+	JZ         single1431
 	VMOVUPD    X4, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1304
+	JZ         done1432
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
 	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done1304
+	JMP        done1432
 
-single1303:
+single1431:
 	VMOVSD X4, (DX)
-	JMP    done1304
+	JMP    done1432
 
-whole1302:
+whole1430:
 	VMOVUPD Y4, (DX)
 
-done1304:
+done1432:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1305
+	JZ         whole1433
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1306
+	JZ         single1434
 	VMOVUPD    X5, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1307
+	JZ         done1435
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
 	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done1307
+	JMP        done1435
 
-single1306:
+single1434:
 	VMOVSD X5, (DX)
-	JMP    done1307
+	JMP    done1435
 
-whole1305:
+whole1433:
 	VMOVUPD Y5, (DX)
 
-done1307:
+done1435:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1308
+	JZ         whole1436
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1309
+	JZ         single1437
 	VMOVUPD    X6, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1310
+	JZ         done1438
 	VPERM2F128 $0x01, Y6, Y6, Y6
 	VMOVSD     X6, 16(DX)
 	VPERM2F128 $0x01, Y6, Y6, Y6
-	JMP        done1310
+	JMP        done1438
 
-single1309:
+single1437:
 	VMOVSD X6, (DX)
-	JMP    done1310
+	JMP    done1438
 
-whole1308:
+whole1436:
 	VMOVUPD Y6, (DX)
 
-done1310:
+done1438:
 	ADDQ BX, DX
 	SUBQ $0x00000007, AX
-	JMP  loop1284
+	JMP  loop1412
 
-done1285:
-loop1311:
+done1413:
+loop1439:
 	CMPQ       AX, $0x00000006
-	JL         done1312
+	JL         done1440
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -27650,7 +29795,7 @@ loop1311:
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
 	CMPB       resume+112(FP), $0x00
-	JE         skip1313
+	JE         skip1441
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -27667,7 +29812,7 @@ loop1311:
 	VMASKMOVPD (BX), Y15, Y5
 	ADDQ       SI, BX
 
-skip1313:
+skip1441:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -27684,7 +29829,7 @@ skip1313:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1314:
+loop1442:
 	VMASKMOVPD   (R9), Y15, Y6
 	PREFETCHT0   (R13)
 	VBROADCASTSD (DI), Y7
@@ -27704,13 +29849,13 @@ loop1314:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1314
+	JNZ          loop1442
 	IMUL3Q       $0x00000006, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1315
+	JE           skip1443
 	VBROADCASTSD alpha+104(FP), Y7
 	VMULPD       Y7, Y0, Y0
 	VMULPD       Y7, Y1, Y1
@@ -27719,9 +29864,9 @@ loop1314:
 	VMULPD       Y7, Y4, Y4
 	VMULPD       Y7, Y5, Y5
 
-skip1315:
+skip1443:
 	CMPB       add+114(FP), $0x00
-	JE         skip1316
+	JE         skip1444
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -27744,149 +29889,149 @@ skip1315:
 	VADDPD     Y7, Y5, Y5
 	ADDQ       SI, BX
 
-skip1316:
+skip1444:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1317
+	JZ         whole1445
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1318
+	JZ         single1446
 	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1319
+	JZ         done1447
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1319
+	JMP        done1447
 
-single1318:
+single1446:
 	VMOVSD X0, (DX)
-	JMP    done1319
+	JMP    done1447
 
-whole1317:
+whole1445:
 	VMOVUPD Y0, (DX)
 
-done1319:
+done1447:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1320
+	JZ         whole1448
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1321
+	JZ         single1449
 	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1322
+	JZ         done1450
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1322
+	JMP        done1450
 
-single1321:
+single1449:
 	VMOVSD X1, (DX)
-	JMP    done1322
+	JMP    done1450
 
-whole1320:
+whole1448:
 	VMOVUPD Y1, (DX)
 
-done1322:
+done1450:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1323
+	JZ         whole1451
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1324
+	JZ         single1452
 	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1325
+	JZ         done1453
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1325
+	JMP        done1453
 
-single1324:
+single1452:
 	VMOVSD X2, (DX)
-	JMP    done1325
+	JMP    done1453
 
-whole1323:
+whole1451:
 	VMOVUPD Y2, (DX)
 
-done1325:
+done1453:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1326
+	JZ         whole1454
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1327
+	JZ         single1455
 	VMOVUPD    X3, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1328
+	JZ         done1456
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1328
+	JMP        done1456
 
-single1327:
+single1455:
 	VMOVSD X3, (DX)
-	JMP    done1328
+	JMP    done1456
 
-whole1326:
+whole1454:
 	VMOVUPD Y3, (DX)
 
-done1328:
+done1456:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1329
+	JZ         whole1457
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1330
+	JZ         single1458
 	VMOVUPD    X4, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1331
+	JZ         done1459
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
 	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done1331
+	JMP        done1459
 
-single1330:
+single1458:
 	VMOVSD X4, (DX)
-	JMP    done1331
+	JMP    done1459
 
-whole1329:
+whole1457:
 	VMOVUPD Y4, (DX)
 
-done1331:
+done1459:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1332
+	JZ         whole1460
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1333
+	JZ         single1461
 	VMOVUPD    X5, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1334
+	JZ         done1462
 	VPERM2F128 $0x01, Y5, Y5, Y5
 	VMOVSD     X5, 16(DX)
 	VPERM2F128 $0x01, Y5, Y5, Y5
-	JMP        done1334
+	JMP        done1462
 
-single1333:
+single1461:
 	VMOVSD X5, (DX)
-	JMP    done1334
+	JMP    done1462
 
-whole1332:
+whole1460:
 	VMOVUPD Y5, (DX)
 
-done1334:
+done1462:
 	ADDQ BX, DX
 	SUBQ $0x00000006, AX
-	JMP  loop1311
+	JMP  loop1439
 
-done1312:
-loop1335:
+done1440:
+loop1463:
 	CMPQ       AX, $0x00000005
-	JL         done1336
+	JL         done1464
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	VXORPD     Y4, Y4, Y4
 	CMPB       resume+112(FP), $0x00
-	JE         skip1337
+	JE         skip1465
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -27901,7 +30046,7 @@ loop1335:
 	VMASKMOVPD (BX), Y15, Y4
 	ADDQ       SI, BX
 
-skip1337:
+skip1465:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -27918,7 +30063,7 @@ skip1337:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1338:
+loop1466:
 	VMASKMOVPD   (R9), Y15, Y5
 	PREFETCHT0   (R13)
 	VBROADCASTSD (DI), Y6
@@ -27936,13 +30081,13 @@ loop1338:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1338
+	JNZ          loop1466
 	IMUL3Q       $0x00000005, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1339
+	JE           skip1467
 	VBROADCASTSD alpha+104(FP), Y6
 	VMULPD       Y6, Y0, Y0
 	VMULPD       Y6, Y1, Y1
@@ -27950,9 +30095,9 @@ loop1338:
 	VMULPD       Y6, Y3, Y3
 	VMULPD       Y6, Y4, Y4
 
-skip1339:
+skip1467:
 	CMPB       add+114(FP), $0x00
-	JE         skip1340
+	JE         skip1468
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -27972,127 +30117,127 @@ skip1339:
 	VADDPD     Y6, Y4, Y4
 	ADDQ       SI, BX
 
-skip1340:
+skip1468:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1341
+	JZ         whole1469
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1342
+	JZ         single1470
 	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1343
+	JZ         done1471
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1343
+	JMP        done1471
 
-single1342:
+single1470:
 	VMOVSD X0, (DX)
-	JMP    done1343
+	JMP    done1471
 
-whole1341:
+whole1469:
 	VMOVUPD Y0, (DX)
 
-done1343:
+done1471:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1344
+	JZ         whole1472
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1345
+	JZ         single1473
 	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1346
+	JZ         done1474
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1346
+	JMP        done1474
 
-single1345:
+single1473:
 	VMOVSD X1, (DX)
-	JMP    done1346
+	JMP    done1474
 
-whole1344:
+whole1472:
 	VMOVUPD Y1, (DX)
 
-done1346:
+done1474:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1347
+	JZ         whole1475
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1348
+	JZ         single1476
 	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1349
+	JZ         done1477
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1349
+	JMP        done1477
 
-single1348:
+single1476:
 	VMOVSD X2, (DX)
-	JMP    done1349
+	JMP    done1477
 
-whole1347:
+whole1475:
 	VMOVUPD Y2, (DX)
 
-done1349:
+done1477:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1350
+	JZ         whole1478
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1351
+	JZ         single1479
 	VMOVUPD    X3, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1352
+	JZ         done1480
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1352
+	JMP        done1480
 
-single1351:
+single1479:
 	VMOVSD X3, (DX)
-	JMP    done1352
+	JMP    done1480
 
-whole1350:
+whole1478:
 	VMOVUPD Y3, (DX)
 
-done1352:
+done1480:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1353
+	JZ         whole1481
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1354
+	JZ         single1482
 	VMOVUPD    X4, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1355
+	JZ         done1483
 	VPERM2F128 $0x01, Y4, Y4, Y4
 	VMOVSD     X4, 16(DX)
 	VPERM2F128 $0x01, Y4, Y4, Y4
-	JMP        done1355
+	JMP        done1483
 
-single1354:
+single1482:
 	VMOVSD X4, (DX)
-	JMP    done1355
+	JMP    done1483
 
-whole1353:
+whole1481:
 	VMOVUPD Y4, (DX)
 
-done1355:
+done1483:
 	ADDQ BX, DX
 	SUBQ $0x00000005, AX
-	JMP  loop1335
+	JMP  loop1463
 
-done1336:
-loop1356:
+done1464:
+loop1484:
 	CMPQ       AX, $0x00000004
-	JL         done1357
+	JL         done1485
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	CMPB       resume+112(FP), $0x00
-	JE         skip1358
+	JE         skip1486
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -28105,7 +30250,7 @@ loop1356:
 	VMASKMOVPD (BX), Y15, Y3
 	ADDQ       SI, BX
 
-skip1358:
+skip1486:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -28120,7 +30265,7 @@ skip1358:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1359:
+loop1487:
 	VMASKMOVPD   (R8), Y15, Y4
 	PREFETCHT0   (R12)
 	VBROADCASTSD (DI), Y5
@@ -28135,22 +30280,22 @@ loop1359:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1359
+	JNZ          loop1487
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1360
+	JE           skip1488
 	VBROADCASTSD alpha+104(FP), Y5
 	VMULPD       Y5, Y0, Y0
 	VMULPD       Y5, Y1, Y1
 	VMULPD       Y5, Y2, Y2
 	VMULPD       Y5, Y3, Y3
 
-skip1360:
+skip1488:
 	CMPB       add+114(FP), $0x00
-	JE         skip1361
+	JE         skip1489
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -28167,105 +30312,105 @@ skip1360:
 	VADDPD     Y5, Y3, Y3
 	ADDQ       SI, BX
 
-skip1361:
+skip1489:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1362
+	JZ         whole1490
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1363
+	JZ         single1491
 	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1364
+	JZ         done1492
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1364
+	JMP        done1492
 
-single1363:
+single1491:
 	VMOVSD X0, (DX)
-	JMP    done1364
+	JMP    done1492
 
-whole1362:
+whole1490:
 	VMOVUPD Y0, (DX)
 
-done1364:
+done1492:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1365
+	JZ         whole1493
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1366
+	JZ         single1494
 	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1367
+	JZ         done1495
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1367
+	JMP        done1495
 
-single1366:
+single1494:
 	VMOVSD X1, (DX)
-	JMP    done1367
+	JMP    done1495
 
-whole1365:
+whole1493:
 	VMOVUPD Y1, (DX)
 
-done1367:
+done1495:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1368
+	JZ         whole1496
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1369
+	JZ         single1497
 	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1370
+	JZ         done1498
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1370
+	JMP        done1498
 
-single1369:
+single1497:
 	VMOVSD X2, (DX)
-	JMP    done1370
+	JMP    done1498
 
-whole1368:
+whole1496:
 	VMOVUPD Y2, (DX)
 
-done1370:
+done1498:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1371
+	JZ         whole1499
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1372
+	JZ         single1500
 	VMOVUPD    X3, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1373
+	JZ         done1501
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(DX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1373
+	JMP        done1501
 
-single1372:
+single1500:
 	VMOVSD X3, (DX)
-	JMP    done1373
+	JMP    done1501
 
-whole1371:
+whole1499:
 	VMOVUPD Y3, (DX)
 
-done1373:
+done1501:
 	ADDQ BX, DX
 	SUBQ $0x00000004, AX
-	JMP  loop1356
+	JMP  loop1484
 
-done1357:
-loop1374:
+done1485:
+loop1502:
 	CMPQ       AX, $0x00000003
-	JL         done1375
+	JL         done1503
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	CMPB       resume+112(FP), $0x00
-	JE         skip1376
+	JE         skip1504
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -28276,7 +30421,7 @@ loop1374:
 	VMASKMOVPD (BX), Y15, Y2
 	ADDQ       SI, BX
 
-skip1376:
+skip1504:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -28291,7 +30436,7 @@ skip1376:
 	ADDQ CX, R11
 	MOVQ k+40(FP), R12
 
-loop1377:
+loop1505:
 	VMASKMOVPD   (DI), Y15, Y3
 	PREFETCHT0   (R11)
 	VBROADCASTSD (SI), Y4
@@ -28304,21 +30449,21 @@ loop1377:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop1377
+	JNZ          loop1505
 	IMUL3Q       $0x00000003, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1378
+	JE           skip1506
 	VBROADCASTSD alpha+104(FP), Y4
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 	VMULPD       Y4, Y2, Y2
 
-skip1378:
+skip1506:
 	CMPB       add+114(FP), $0x00
-	JE         skip1379
+	JE         skip1507
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -28332,83 +30477,83 @@ skip1378:
 	VADDPD     Y4, Y2, Y2
 	ADDQ       SI, BX
 
-skip1379:
+skip1507:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1380
+	JZ         whole1508
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1381
+	JZ         single1509
 	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1382
+	JZ         done1510
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1382
+	JMP        done1510
 
-single1381:
+single1509:
 	VMOVSD X0, (DX)
-	JMP    done1382
+	JMP    done1510
 
-whole1380:
+whole1508:
 	VMOVUPD Y0, (DX)
 
-done1382:
+done1510:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1383
+	JZ         whole1511
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1384
+	JZ         single1512
 	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1385
+	JZ         done1513
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1385
+	JMP        done1513
 
-single1384:
+single1512:
 	VMOVSD X1, (DX)
-	JMP    done1385
+	JMP    done1513
 
-whole1383:
+whole1511:
 	VMOVUPD Y1, (DX)
 
-done1385:
+done1513:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1386
+	JZ         whole1514
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1387
+	JZ         single1515
 	VMOVUPD    X2, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1388
+	JZ         done1516
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(DX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1388
+	JMP        done1516
 
-single1387:
+single1515:
 	VMOVSD X2, (DX)
-	JMP    done1388
+	JMP    done1516
 
-whole1386:
+whole1514:
 	VMOVUPD Y2, (DX)
 
-done1388:
+done1516:
 	ADDQ BX, DX
 	SUBQ $0x00000003, AX
-	JMP  loop1374
+	JMP  loop1502
 
-done1375:
-loop1389:
+done1503:
+loop1517:
 	CMPQ       AX, $0x00000002
-	JL         done1390
+	JL         done1518
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	CMPB       resume+112(FP), $0x00
-	JE         skip1391
+	JE         skip1519
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -28417,7 +30562,7 @@ loop1389:
 	VMASKMOVPD (BX), Y15, Y1
 	ADDQ       SI, BX
 
-skip1391:
+skip1519:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -28432,7 +30577,7 @@ skip1391:
 	ADDQ CX, R11
 	MOVQ k+40(FP), R12
 
-loop1392:
+loop1520:
 	VMASKMOVPD   (DI), Y15, Y2
 	PREFETCHT0   (R11)
 	VBROADCASTSD (SI), Y3
@@ -28443,20 +30588,20 @@ loop1392:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop1392
+	JNZ          loop1520
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1393
+	JE           skip1521
 	VBROADCASTSD alpha+104(FP), Y3
 	VMULPD       Y3, Y0, Y0
 	VMULPD       Y3, Y1, Y1
 
-skip1393:
+skip1521:
 	CMPB       add+114(FP), $0x00
-	JE         skip1394
+	JE         skip1522
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -28467,68 +30612,68 @@ skip1393:
 	VADDPD     Y3, Y1, Y1
 	ADDQ       SI, BX
 
-skip1394:
+skip1522:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1395
+	JZ         whole1523
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1396
+	JZ         single1524
 	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1397
+	JZ         done1525
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1397
+	JMP        done1525
 
-single1396:
+single1524:
 	VMOVSD X0, (DX)
-	JMP    done1397
+	JMP    done1525
 
-whole1395:
+whole1523:
 	VMOVUPD Y0, (DX)
 
-done1397:
+done1525:
 	ADDQ       BX, DX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1398
+	JZ         whole1526
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1399
+	JZ         single1527
 	VMOVUPD    X1, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1400
+	JZ         done1528
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(DX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1400
+	JMP        done1528
 
-single1399:
+single1527:
 	VMOVSD X1, (DX)
-	JMP    done1400
+	JMP    done1528
 
-whole1398:
+whole1526:
 	VMOVUPD Y1, (DX)
 
-done1400:
+done1528:
 	ADDQ BX, DX
 	SUBQ $0x00000002, AX
-	JMP  loop1389
+	JMP  loop1517
 
-done1390:
-loop1401:
+done1518:
+loop1529:
 	CMPQ       AX, $0x00000001
-	JL         done1402
+	JL         done1530
 	VXORPD     Y0, Y0, Y0
 	CMPB       resume+112(FP), $0x00
-	JE         skip1403
+	JE         skip1531
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
 	VMASKMOVPD (BX), Y15, Y0
 	ADDQ       SI, BX
 
-skip1403:
+skip1531:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x03, BX
 	LEAQ (BX)(BX*2), SI
@@ -28543,7 +30688,7 @@ skip1403:
 	ADDQ CX, R11
 	MOVQ k+40(FP), R12
 
-loop1404:
+loop1532:
 	VMASKMOVPD   (DI), Y15, Y1
 	PREFETCHT0   (R11)
 	VBROADCASTSD (SI), Y2
@@ -28552,19 +30697,19 @@ loop1404:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop1404
+	JNZ          loop1532
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1405
+	JE           skip1533
 	VBROADCASTSD alpha+104(FP), Y2
 	VMULPD       Y2, Y0, Y0
 
-skip1405:
+skip1533:
 	CMPB       add+114(FP), $0x00
-	JE         skip1406
+	JE         skip1534
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x03, SI
@@ -28572,47 +30717,47 @@ skip1405:
 	VADDPD     Y2, Y0, Y0
 	ADDQ       SI, BX
 
-skip1406:
+skip1534:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x03, BX
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1407
+	JZ         whole1535
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1408
+	JZ         single1536
 	VMOVUPD    X0, (DX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1409
+	JZ         done1537
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1409
+	JMP        done1537
 
-single1408:
+single1536:
 	VMOVSD X0, (DX)
-	JMP    done1409
+	JMP    done1537
 
-whole1407:
+whole1535:
 	VMOVUPD Y0, (DX)
 
-done1409:
+done1537:
 	ADDQ BX, DX
 	SUBQ $0x00000001, AX
-	JMP  loop1401
+	JMP  loop1529
 
-done1402:
+done1530:
 	VZEROUPPER
 	RET
 
-wider1103:
+wider1231:
 	CMPQ AX, $0x00000008
-	JG   wider1410
+	JG   wider1538
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop1411:
+loop1539:
 	CMPQ    AX, $0x00000006
-	JL      done1412
+	JL      done1540
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
@@ -28629,7 +30774,7 @@ loop1411:
 	VXORPD  Y10, Y10, Y10
 	VXORPD  Y11, Y11, Y11
 	CMPB    resume+112(FP), $0x00
-	JE      skip1413
+	JE      skip1541
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -28652,7 +30797,7 @@ loop1411:
 	VMOVUPD (SI)(BX*1), Y11
 	ADDQ    DI, SI
 
-skip1413:
+skip1541:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -28669,7 +30814,7 @@ skip1413:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1414:
+loop1542:
 	VMOVUPD      (R10), Y12
 	VMOVUPD      (R10)(BX*1), Y13
 	PREFETCHT0   (R14)
@@ -28696,13 +30841,13 @@ loop1414:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1414
+	JNZ          loop1542
 	IMUL3Q       $0x00000006, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1415
+	JE           skip1543
 	VBROADCASTSD alpha+104(FP), Y14
 	VMULPD       Y14, Y0, Y0
 	VMULPD       Y14, Y1, Y1
@@ -28717,9 +30862,9 @@ loop1414:
 	VMULPD       Y14, Y10, Y10
 	VMULPD       Y14, Y11, Y11
 
-skip1415:
+skip1543:
 	CMPB   add+114(FP), $0x00
-	JE     skip1416
+	JE     skip1544
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -28742,7 +30887,7 @@ skip1415:
 	VADDPD (SI)(BX*1), Y11, Y11
 	ADDQ   DI, SI
 
-skip1416:
+skip1544:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -28764,12 +30909,12 @@ skip1416:
 	VMOVUPD Y11, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000006, AX
-	JMP     loop1411
+	JMP     loop1539
 
-done1412:
-loop1417:
+done1540:
+loop1545:
 	CMPQ    AX, $0x00000005
-	JL      done1418
+	JL      done1546
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
@@ -28784,7 +30929,7 @@ loop1417:
 	VXORPD  Y8, Y8, Y8
 	VXORPD  Y9, Y9, Y9
 	CMPB    resume+112(FP), $0x00
-	JE      skip1419
+	JE      skip1547
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -28804,7 +30949,7 @@ loop1417:
 	VMOVUPD (SI)(BX*1), Y9
 	ADDQ    DI, SI
 
-skip1419:
+skip1547:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -28821,7 +30966,7 @@ skip1419:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1420:
+loop1548:
 	VMOVUPD      (R10), Y10
 	VMOVUPD      (R10)(BX*1), Y11
 	PREFETCHT0   (R14)
@@ -28845,13 +30990,13 @@ loop1420:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1420
+	JNZ          loop1548
 	IMUL3Q       $0x00000005, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1421
+	JE           skip1549
 	VBROADCASTSD alpha+104(FP), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -28864,9 +31009,9 @@ loop1420:
 	VMULPD       Y12, Y8, Y8
 	VMULPD       Y12, Y9, Y9
 
-skip1421:
+skip1549:
 	CMPB   add+114(FP), $0x00
-	JE     skip1422
+	JE     skip1550
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -28886,7 +31031,7 @@ skip1421:
 	VADDPD (SI)(BX*1), Y9, Y9
 	ADDQ   DI, SI
 
-skip1422:
+skip1550:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -28905,12 +31050,12 @@ skip1422:
 	VMOVUPD Y9, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000005, AX
-	JMP     loop1417
+	JMP     loop1545
 
-done1418:
-loop1423:
+done1546:
+loop1551:
 	CMPQ    AX, $0x00000004
-	JL      done1424
+	JL      done1552
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
@@ -28923,7 +31068,7 @@ loop1423:
 	VXORPD  Y6, Y6, Y6
 	VXORPD  Y7, Y7, Y7
 	CMPB    resume+112(FP), $0x00
-	JE      skip1425
+	JE      skip1553
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -28940,7 +31085,7 @@ loop1423:
 	VMOVUPD (SI)(BX*1), Y7
 	ADDQ    DI, SI
 
-skip1425:
+skip1553:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -28955,7 +31100,7 @@ skip1425:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1426:
+loop1554:
 	VMOVUPD      (R9), Y8
 	VMOVUPD      (R9)(BX*1), Y9
 	PREFETCHT0   (R13)
@@ -28975,13 +31120,13 @@ loop1426:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1426
+	JNZ          loop1554
 	IMUL3Q       $0x00000004, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1427
+	JE           skip1555
 	VBROADCASTSD alpha+104(FP), Y10
 	VMULPD       Y10, Y0, Y0
 	VMULPD       Y10, Y1, Y1
@@ -28992,9 +31137,9 @@ loop1426:
 	VMULPD       Y10, Y6, Y6
 	VMULPD       Y10, Y7, Y7
 
-skip1427:
+skip1555:
 	CMPB   add+114(FP), $0x00
-	JE     skip1428
+	JE     skip1556
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -29011,7 +31156,7 @@ skip1427:
 	VADDPD (SI)(BX*1), Y7, Y7
 	ADDQ   DI, SI
 
-skip1428:
+skip1556:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -29027,12 +31172,12 @@ skip1428:
 	VMOVUPD Y7, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop1423
+	JMP     loop1551
 
-done1424:
-loop1429:
+done1552:
+loop1557:
 	CMPQ    AX, $0x00000003
-	JL      done1430
+	JL      done1558
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
@@ -29043,7 +31188,7 @@ loop1429:
 	VXORPD  Y4, Y4, Y4
 	VXORPD  Y5, Y5, Y5
 	CMPB    resume+112(FP), $0x00
-	JE      skip1431
+	JE      skip1559
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -29057,7 +31202,7 @@ loop1429:
 	VMOVUPD (SI)(BX*1), Y5
 	ADDQ    DI, SI
 
-skip1431:
+skip1559:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -29072,7 +31217,7 @@ skip1431:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1432:
+loop1560:
 	VMOVUPD      (R8), Y6
 	VMOVUPD      (R8)(BX*1), Y7
 	PREFETCHT0   (R12)
@@ -29089,13 +31234,13 @@ loop1432:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1432
+	JNZ          loop1560
 	IMUL3Q       $0x00000003, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1433
+	JE           skip1561
 	VBROADCASTSD alpha+104(FP), Y8
 	VMULPD       Y8, Y0, Y0
 	VMULPD       Y8, Y1, Y1
@@ -29104,9 +31249,9 @@ loop1432:
 	VMULPD       Y8, Y4, Y4
 	VMULPD       Y8, Y5, Y5
 
-skip1433:
+skip1561:
 	CMPB   add+114(FP), $0x00
-	JE     skip1434
+	JE     skip1562
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -29120,7 +31265,7 @@ skip1433:
 	VADDPD (SI)(BX*1), Y5, Y5
 	ADDQ   DI, SI
 
-skip1434:
+skip1562:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -29133,12 +31278,12 @@ skip1434:
 	VMOVUPD Y5, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000003, AX
-	JMP     loop1429
+	JMP     loop1557
 
-done1430:
-loop1435:
+done1558:
+loop1563:
 	CMPQ    AX, $0x00000002
-	JL      done1436
+	JL      done1564
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
@@ -29147,7 +31292,7 @@ loop1435:
 	VXORPD  Y2, Y2, Y2
 	VXORPD  Y3, Y3, Y3
 	CMPB    resume+112(FP), $0x00
-	JE      skip1437
+	JE      skip1565
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -29158,7 +31303,7 @@ loop1435:
 	VMOVUPD (SI)(BX*1), Y3
 	ADDQ    DI, SI
 
-skip1437:
+skip1565:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -29173,7 +31318,7 @@ skip1437:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1438:
+loop1566:
 	VMOVUPD      (R8), Y4
 	VMOVUPD      (R8)(BX*1), Y5
 	PREFETCHT0   (R12)
@@ -29187,22 +31332,22 @@ loop1438:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1438
+	JNZ          loop1566
 	IMUL3Q       $0x00000002, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1439
+	JE           skip1567
 	VBROADCASTSD alpha+104(FP), Y6
 	VMULPD       Y6, Y0, Y0
 	VMULPD       Y6, Y1, Y1
 	VMULPD       Y6, Y2, Y2
 	VMULPD       Y6, Y3, Y3
 
-skip1439:
+skip1567:
 	CMPB   add+114(FP), $0x00
-	JE     skip1440
+	JE     skip1568
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -29213,7 +31358,7 @@ skip1439:
 	VADDPD (SI)(BX*1), Y3, Y3
 	ADDQ   DI, SI
 
-skip1440:
+skip1568:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -29223,19 +31368,19 @@ skip1440:
 	VMOVUPD Y3, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop1435
+	JMP     loop1563
 
-done1436:
-loop1441:
+done1564:
+loop1569:
 	CMPQ    AX, $0x00000001
-	JL      done1442
+	JL      done1570
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	CMPB    resume+112(FP), $0x00
-	JE      skip1443
+	JE      skip1571
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -29243,7 +31388,7 @@ loop1441:
 	VMOVUPD (SI)(BX*1), Y1
 	ADDQ    DI, SI
 
-skip1443:
+skip1571:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -29258,7 +31403,7 @@ skip1443:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1444:
+loop1572:
 	VMOVUPD      (R8), Y2
 	VMOVUPD      (R8)(BX*1), Y3
 	PREFETCHT0   (R12)
@@ -29269,20 +31414,20 @@ loop1444:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1444
+	JNZ          loop1572
 	IMUL3Q       $0x00000001, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1445
+	JE           skip1573
 	VBROADCASTSD alpha+104(FP), Y4
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y4, Y1, Y1
 
-skip1445:
+skip1573:
 	CMPB   add+114(FP), $0x00
-	JE     skip1446
+	JE     skip1574
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -29290,27 +31435,27 @@ skip1445:
 	VADDPD (SI)(BX*1), Y1, Y1
 	ADDQ   DI, SI
 
-skip1446:
+skip1574:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
 	VMOVUPD Y1, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop1441
+	JMP     loop1569
 
-done1442:
+done1570:
 	VZEROUPPER
 	RET
 
-wider1410:
+wider1538:
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop1448:
+loop1576:
 	CMPQ    AX, $0x00000004
-	JL      done1449
+	JL      done1577
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
@@ -29327,7 +31472,7 @@ loop1448:
 	VXORPD  Y10, Y10, Y10
 	VXORPD  Y11, Y11, Y11
 	CMPB    resume+112(FP), $0x00
-	JE      skip1450
+	JE      skip1578
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -29348,7 +31493,7 @@ loop1448:
 	VMOVUPD (SI)(BX*1), Y11
 	ADDQ    DI, SI
 
-skip1450:
+skip1578:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -29363,7 +31508,7 @@ skip1450:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1451:
+loop1579:
 	VMOVUPD      (R9), Y12
 	VMOVUPD      32(R9), Y13
 	VMOVUPD      (R9)(BX*1), Y14
@@ -29388,13 +31533,13 @@ loop1451:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1451
+	JNZ          loop1579
 	IMUL3Q       $0x00000004, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1452
+	JE           skip1580
 	VBROADCASTSD alpha+104(FP), Y15
 	VMULPD       Y15, Y0, Y0
 	VMULPD       Y15, Y1, Y1
@@ -29409,9 +31554,9 @@ loop1451:
 	VMULPD       Y15, Y10, Y10
 	VMULPD       Y15, Y11, Y11
 
-skip1452:
+skip1580:
 	CMPB   add+114(FP), $0x00
-	JE     skip1453
+	JE     skip1581
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -29432,7 +31577,7 @@ skip1452:
 	VADDPD (SI)(BX*1), Y11, Y11
 	ADDQ   DI, SI
 
-skip1453:
+skip1581:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -29452,12 +31597,12 @@ skip1453:
 	VMOVUPD Y11, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop1448
+	JMP     loop1576
 
-done1449:
-loop1454:
+done1577:
+loop1582:
 	CMPQ    AX, $0x00000003
-	JL      done1455
+	JL      done1583
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
@@ -29471,7 +31616,7 @@ loop1454:
 	VXORPD  Y7, Y7, Y7
 	VXORPD  Y8, Y8, Y8
 	CMPB    resume+112(FP), $0x00
-	JE      skip1456
+	JE      skip1584
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -29488,7 +31633,7 @@ loop1454:
 	VMOVUPD (SI)(BX*1), Y8
 	ADDQ    DI, SI
 
-skip1456:
+skip1584:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -29503,7 +31648,7 @@ skip1456:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1457:
+loop1585:
 	VMOVUPD      (R8), Y9
 	VMOVUPD      32(R8), Y10
 	VMOVUPD      (R8)(BX*1), Y11
@@ -29524,13 +31669,13 @@ loop1457:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1457
+	JNZ          loop1585
 	IMUL3Q       $0x00000003, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1458
+	JE           skip1586
 	VBROADCASTSD alpha+104(FP), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
@@ -29542,9 +31687,9 @@ loop1457:
 	VMULPD       Y12, Y7, Y7
 	VMULPD       Y12, Y8, Y8
 
-skip1458:
+skip1586:
 	CMPB   add+114(FP), $0x00
-	JE     skip1459
+	JE     skip1587
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -29561,7 +31706,7 @@ skip1458:
 	VADDPD (SI)(BX*1), Y8, Y8
 	ADDQ   DI, SI
 
-skip1459:
+skip1587:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -29577,12 +31722,12 @@ skip1459:
 	VMOVUPD Y8, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000003, AX
-	JMP     loop1454
+	JMP     loop1582
 
-done1455:
-loop1460:
+done1583:
+loop1588:
 	CMPQ    AX, $0x00000002
-	JL      done1461
+	JL      done1589
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
@@ -29593,7 +31738,7 @@ loop1460:
 	VXORPD  Y4, Y4, Y4
 	VXORPD  Y5, Y5, Y5
 	CMPB    resume+112(FP), $0x00
-	JE      skip1462
+	JE      skip1590
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -29606,7 +31751,7 @@ loop1460:
 	VMOVUPD (SI)(BX*1), Y5
 	ADDQ    DI, SI
 
-skip1462:
+skip1590:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -29621,7 +31766,7 @@ skip1462:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1463:
+loop1591:
 	VMOVUPD      (R8), Y6
 	VMOVUPD      32(R8), Y7
 	VMOVUPD      (R8)(BX*1), Y8
@@ -29638,13 +31783,13 @@ loop1463:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1463
+	JNZ          loop1591
 	IMUL3Q       $0x00000002, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1464
+	JE           skip1592
 	VBROADCASTSD alpha+104(FP), Y9
 	VMULPD       Y9, Y0, Y0
 	VMULPD       Y9, Y1, Y1
@@ -29653,9 +31798,9 @@ loop1463:
 	VMULPD       Y9, Y4, Y4
 	VMULPD       Y9, Y5, Y5
 
-skip1464:
+skip1592:
 	CMPB   add+114(FP), $0x00
-	JE     skip1465
+	JE     skip1593
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -29668,7 +31813,7 @@ skip1464:
 	VADDPD (SI)(BX*1), Y5, Y5
 	ADDQ   DI, SI
 
-skip1465:
+skip1593:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -29680,12 +31825,12 @@ skip1465:
 	VMOVUPD Y5, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop1460
+	JMP     loop1588
 
-done1461:
-loop1466:
+done1589:
+loop1594:
 	CMPQ    AX, $0x00000001
-	JL      done1467
+	JL      done1595
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x03, BX
 	SUBQ    $0x00000020, BX
@@ -29693,7 +31838,7 @@ loop1466:
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
 	CMPB    resume+112(FP), $0x00
-	JE      skip1468
+	JE      skip1596
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x03, DI
@@ -29702,7 +31847,7 @@ loop1466:
 	VMOVUPD (SI)(BX*1), Y2
 	ADDQ    DI, SI
 
-skip1468:
+skip1596:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x03, SI
 	LEAQ (SI)(SI*2), DI
@@ -29717,7 +31862,7 @@ skip1468:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1469:
+loop1597:
 	VMOVUPD      (R8), Y3
 	VMOVUPD      32(R8), Y4
 	VMOVUPD      (R8)(BX*1), Y5
@@ -29730,21 +31875,21 @@ loop1469:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1469
+	JNZ          loop1597
 	IMUL3Q       $0x00000001, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+113(FP), $0x00
-	JE           skip1470
+	JE           skip1598
 	VBROADCASTSD alpha+104(FP), Y6
 	VMULPD       Y6, Y0, Y0
 	VMULPD       Y6, Y1, Y1
 	VMULPD       Y6, Y2, Y2
 
-skip1470:
+skip1598:
 	CMPB   add+114(FP), $0x00
-	JE     skip1471
+	JE     skip1599
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x03, DI
@@ -29753,7 +31898,7 @@ skip1470:
 	VADDPD (SI)(BX*1), Y2, Y2
 	ADDQ   DI, SI
 
-skip1471:
+skip1599:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x03, SI
 	VMOVUPD Y0, (DX)
@@ -29761,9 +31906,9 @@ skip1471:
 	VMOVUPD Y2, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop1466
+	JMP     loop1594
 
-done1467:
+done1595:
 	VZEROUPPER
 	RET
 
@@ -29778,14 +31923,14 @@ TEXT ·product32AVX2(SB), NOSPLIT, $0-111
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*4), Y15
 	CMPQ    AX, $0x00000008
-	JG      wider1472
+	JG      wider1600
 	MOVQ    m+24(FP), AX
 	MOVQ    a+8(FP), CX
 	MOVQ    c+0(FP), DX
 
-loop1473:
+loop1601:
 	CMPQ       AX, $0x0000000c
-	JL         done1474
+	JL         done1602
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -29799,7 +31944,7 @@ loop1473:
 	VXORPD     Y10, Y10, Y10
 	VXORPD     Y11, Y11, Y11
 	CMPB       resume+108(FP), $0x00
-	JE         skip1475
+	JE         skip1603
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -29828,7 +31973,7 @@ loop1473:
 	VMASKMOVPS (BX), Y15, Y11
 	ADDQ       SI, BX
 
-skip1475:
+skip1603:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -29847,7 +31992,7 @@ skip1475:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1476:
+loop1604:
 	VMASKMOVPS   (R10), Y15, Y12
 	PREFETCHT0   (R14)
 	VBROADCASTSS (DI), Y13
@@ -29880,13 +32025,13 @@ loop1476:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1476
+	JNZ          loop1604
 	IMUL3Q       $0x0000000c, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1477
+	JE           skip1605
 	VBROADCASTSS alpha+104(FP), Y13
 	VMULPS       Y13, Y0, Y0
 	VMULPS       Y13, Y1, Y1
@@ -29901,9 +32046,9 @@ loop1476:
 	VMULPS       Y13, Y10, Y10
 	VMULPS       Y13, Y11, Y11
 
-skip1477:
+skip1605:
 	CMPB       add+110(FP), $0x00
-	JE         skip1478
+	JE         skip1606
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -29944,7 +32089,7 @@ skip1477:
 	VADDPS     Y13, Y11, Y11
 	ADDQ       SI, BX
 
-skip1478:
+skip1606:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -29972,12 +32117,12 @@ skip1478:
 	VMASKMOVPS Y11, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x0000000c, AX
-	JMP        loop1473
+	JMP        loop1601
 
-done1474:
-loop1479:
+done1602:
+loop1607:
 	CMPQ       AX, $0x0000000b
-	JL         done1480
+	JL         done1608
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -29990,7 +32135,7 @@ loop1479:
 	VXORPD     Y9, Y9, Y9
 	VXORPD     Y10, Y10, Y10
 	CMPB       resume+108(FP), $0x00
-	JE         skip1481
+	JE         skip1609
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -30017,7 +32162,7 @@ loop1479:
 	VMASKMOVPS (BX), Y15, Y10
 	ADDQ       SI, BX
 
-skip1481:
+skip1609:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -30036,7 +32181,7 @@ skip1481:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1482:
+loop1610:
 	VMASKMOVPS   (R10), Y15, Y11
 	PREFETCHT0   (R14)
 	VBROADCASTSS (DI), Y12
@@ -30067,13 +32212,13 @@ loop1482:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1482
+	JNZ          loop1610
 	IMUL3Q       $0x0000000b, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1483
+	JE           skip1611
 	VBROADCASTSS alpha+104(FP), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -30087,9 +32232,9 @@ loop1482:
 	VMULPS       Y12, Y9, Y9
 	VMULPS       Y12, Y10, Y10
 
-skip1483:
+skip1611:
 	CMPB       add+110(FP), $0x00
-	JE         skip1484
+	JE         skip1612
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -30127,7 +32272,7 @@ skip1483:
 	VADDPS     Y12, Y10, Y10
 	ADDQ       SI, BX
 
-skip1484:
+skip1612:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -30153,12 +32298,12 @@ skip1484:
 	VMASKMOVPS Y10, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x0000000b, AX
-	JMP        loop1479
+	JMP        loop1607
 
-done1480:
-loop1485:
+done1608:
+loop1613:
 	CMPQ       AX, $0x0000000a
-	JL         done1486
+	JL         done1614
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -30170,7 +32315,7 @@ loop1485:
 	VXORPD     Y8, Y8, Y8
 	VXORPD     Y9, Y9, Y9
 	CMPB       resume+108(FP), $0x00
-	JE         skip1487
+	JE         skip1615
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -30195,7 +32340,7 @@ loop1485:
 	VMASKMOVPS (BX), Y15, Y9
 	ADDQ       SI, BX
 
-skip1487:
+skip1615:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -30214,7 +32359,7 @@ skip1487:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1488:
+loop1616:
 	VMASKMOVPS   (R10), Y15, Y10
 	PREFETCHT0   (R14)
 	VBROADCASTSS (DI), Y11
@@ -30243,13 +32388,13 @@ loop1488:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1488
+	JNZ          loop1616
 	IMUL3Q       $0x0000000a, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1489
+	JE           skip1617
 	VBROADCASTSS alpha+104(FP), Y11
 	VMULPS       Y11, Y0, Y0
 	VMULPS       Y11, Y1, Y1
@@ -30262,9 +32407,9 @@ loop1488:
 	VMULPS       Y11, Y8, Y8
 	VMULPS       Y11, Y9, Y9
 
-skip1489:
+skip1617:
 	CMPB       add+110(FP), $0x00
-	JE         skip1490
+	JE         skip1618
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -30299,7 +32444,7 @@ skip1489:
 	VADDPS     Y11, Y9, Y9
 	ADDQ       SI, BX
 
-skip1490:
+skip1618:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -30323,12 +32468,12 @@ skip1490:
 	VMASKMOVPS Y9, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x0000000a, AX
-	JMP        loop1485
+	JMP        loop1613
 
-done1486:
-loop1491:
+done1614:
+loop1619:
 	CMPQ       AX, $0x00000009
-	JL         done1492
+	JL         done1620
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -30339,7 +32484,7 @@ loop1491:
 	VXORPD     Y7, Y7, Y7
 	VXORPD     Y8, Y8, Y8
 	CMPB       resume+108(FP), $0x00
-	JE         skip1493
+	JE         skip1621
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -30362,7 +32507,7 @@ loop1491:
 	VMASKMOVPS (BX), Y15, Y8
 	ADDQ       SI, BX
 
-skip1493:
+skip1621:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -30381,7 +32526,7 @@ skip1493:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1494:
+loop1622:
 	VMASKMOVPS   (R10), Y15, Y9
 	PREFETCHT0   (R14)
 	VBROADCASTSS (DI), Y10
@@ -30408,13 +32553,13 @@ loop1494:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1494
+	JNZ          loop1622
 	IMUL3Q       $0x00000009, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1495
+	JE           skip1623
 	VBROADCASTSS alpha+104(FP), Y10
 	VMULPS       Y10, Y0, Y0
 	VMULPS       Y10, Y1, Y1
@@ -30426,9 +32571,9 @@ loop1494:
 	VMULPS       Y10, Y7, Y7
 	VMULPS       Y10, Y8, Y8
 
-skip1495:
+skip1623:
 	CMPB       add+110(FP), $0x00
-	JE         skip1496
+	JE         skip1624
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -30460,7 +32605,7 @@ skip1495:
 	VADDPS     Y10, Y8, Y8
 	ADDQ       SI, BX
 
-skip1496:
+skip1624:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -30482,12 +32627,12 @@ skip1496:
 	VMASKMOVPS Y8, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000009, AX
-	JMP        loop1491
+	JMP        loop1619
 
-done1492:
-loop1497:
+done1620:
+loop1625:
 	CMPQ       AX, $0x00000008
-	JL         done1498
+	JL         done1626
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -30497,7 +32642,7 @@ loop1497:
 	VXORPD     Y6, Y6, Y6
 	VXORPD     Y7, Y7, Y7
 	CMPB       resume+108(FP), $0x00
-	JE         skip1499
+	JE         skip1627
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -30518,7 +32663,7 @@ loop1497:
 	VMASKMOVPS (BX), Y15, Y7
 	ADDQ       SI, BX
 
-skip1499:
+skip1627:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -30535,7 +32680,7 @@ skip1499:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1500:
+loop1628:
 	VMASKMOVPS   (R9), Y15, Y8
 	PREFETCHT0   (R13)
 	VBROADCASTSS (DI), Y9
@@ -30559,13 +32704,13 @@ loop1500:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1500
+	JNZ          loop1628
 	IMUL3Q       $0x00000008, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1501
+	JE           skip1629
 	VBROADCASTSS alpha+104(FP), Y9
 	VMULPS       Y9, Y0, Y0
 	VMULPS       Y9, Y1, Y1
@@ -30576,9 +32721,9 @@ loop1500:
 	VMULPS       Y9, Y6, Y6
 	VMULPS       Y9, Y7, Y7
 
-skip1501:
+skip1629:
 	CMPB       add+110(FP), $0x00
-	JE         skip1502
+	JE         skip1630
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -30607,7 +32752,7 @@ skip1501:
 	VADDPS     Y9, Y7, Y7
 	ADDQ       SI, BX
 
-skip1502:
+skip1630:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -30627,12 +32772,12 @@ skip1502:
 	VMASKMOVPS Y7, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000008, AX
-	JMP        loop1497
+	JMP        loop1625
 
-done1498:
-loop1503:
+done1626:
+loop1631:
 	CMPQ       AX, $0x00000007
-	JL         done1504
+	JL         done1632
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -30641,7 +32786,7 @@ loop1503:
 	VXORPD     Y5, Y5, Y5
 	VXORPD     Y6, Y6, Y6
 	CMPB       resume+108(FP), $0x00
-	JE         skip1505
+	JE         skip1633
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -30660,7 +32805,7 @@ loop1503:
 	VMASKMOVPS (BX), Y15, Y6
 	ADDQ       SI, BX
 
-skip1505:
+skip1633:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -30677,7 +32822,7 @@ skip1505:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1506:
+loop1634:
 	VMASKMOVPS   (R9), Y15, Y7
 	PREFETCHT0   (R13)
 	VBROADCASTSS (DI), Y8
@@ -30699,13 +32844,13 @@ loop1506:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1506
+	JNZ          loop1634
 	IMUL3Q       $0x00000007, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1507
+	JE           skip1635
 	VBROADCASTSS alpha+104(FP), Y8
 	VMULPS       Y8, Y0, Y0
 	VMULPS       Y8, Y1, Y1
@@ -30715,9 +32860,9 @@ loop1506:
 	VMULPS       Y8, Y5, Y5
 	VMULPS       Y8, Y6, Y6
 
-skip1507:
+skip1635:
 	CMPB       add+110(FP), $0x00
-	JE         skip1508
+	JE         skip1636
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -30743,7 +32888,7 @@ skip1507:
 	VADDPS     Y8, Y6, Y6
 	ADDQ       SI, BX
 
-skip1508:
+skip1636:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -30761,12 +32906,12 @@ skip1508:
 	VMASKMOVPS Y6, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000007, AX
-	JMP        loop1503
+	JMP        loop1631
 
-done1504:
-loop1509:
+done1632:
+loop1637:
 	CMPQ       AX, $0x00000006
-	JL         done1510
+	JL         done1638
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
@@ -30774,7 +32919,7 @@ loop1509:
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
 	CMPB       resume+108(FP), $0x00
-	JE         skip1511
+	JE         skip1639
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -30791,7 +32936,7 @@ loop1509:
 	VMASKMOVPS (BX), Y15, Y5
 	ADDQ       SI, BX
 
-skip1511:
+skip1639:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -30808,7 +32953,7 @@ skip1511:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1512:
+loop1640:
 	VMASKMOVPS   (R9), Y15, Y6
 	PREFETCHT0   (R13)
 	VBROADCASTSS (DI), Y7
@@ -30828,13 +32973,13 @@ loop1512:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1512
+	JNZ          loop1640
 	IMUL3Q       $0x00000006, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1513
+	JE           skip1641
 	VBROADCASTSS alpha+104(FP), Y7
 	VMULPS       Y7, Y0, Y0
 	VMULPS       Y7, Y1, Y1
@@ -30843,9 +32988,9 @@ loop1512:
 	VMULPS       Y7, Y4, Y4
 	VMULPS       Y7, Y5, Y5
 
-skip1513:
+skip1641:
 	CMPB       add+110(FP), $0x00
-	JE         skip1514
+	JE         skip1642
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -30868,7 +33013,7 @@ skip1513:
 	VADDPS     Y7, Y5, Y5
 	ADDQ       SI, BX
 
-skip1514:
+skip1642:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -30884,19 +33029,19 @@ skip1514:
 	VMASKMOVPS Y5, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000006, AX
-	JMP        loop1509
+	JMP        loop1637
 
-done1510:
-loop1515:
+done1638:
+loop1643:
 	CMPQ       AX, $0x00000005
-	JL         done1516
+	JL         done1644
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	VXORPD     Y4, Y4, Y4
 	CMPB       resume+108(FP), $0x00
-	JE         skip1517
+	JE         skip1645
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -30911,7 +33056,7 @@ loop1515:
 	VMASKMOVPS (BX), Y15, Y4
 	ADDQ       SI, BX
 
-skip1517:
+skip1645:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -30928,7 +33073,7 @@ skip1517:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1518:
+loop1646:
 	VMASKMOVPS   (R9), Y15, Y5
 	PREFETCHT0   (R13)
 	VBROADCASTSS (DI), Y6
@@ -30946,13 +33091,13 @@ loop1518:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1518
+	JNZ          loop1646
 	IMUL3Q       $0x00000005, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1519
+	JE           skip1647
 	VBROADCASTSS alpha+104(FP), Y6
 	VMULPS       Y6, Y0, Y0
 	VMULPS       Y6, Y1, Y1
@@ -30960,9 +33105,9 @@ loop1518:
 	VMULPS       Y6, Y3, Y3
 	VMULPS       Y6, Y4, Y4
 
-skip1519:
+skip1647:
 	CMPB       add+110(FP), $0x00
-	JE         skip1520
+	JE         skip1648
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -30982,7 +33127,7 @@ skip1519:
 	VADDPS     Y6, Y4, Y4
 	ADDQ       SI, BX
 
-skip1520:
+skip1648:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -30996,18 +33141,18 @@ skip1520:
 	VMASKMOVPS Y4, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000005, AX
-	JMP        loop1515
+	JMP        loop1643
 
-done1516:
-loop1521:
+done1644:
+loop1649:
 	CMPQ       AX, $0x00000004
-	JL         done1522
+	JL         done1650
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	CMPB       resume+108(FP), $0x00
-	JE         skip1523
+	JE         skip1651
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -31020,7 +33165,7 @@ loop1521:
 	VMASKMOVPS (BX), Y15, Y3
 	ADDQ       SI, BX
 
-skip1523:
+skip1651:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -31035,7 +33180,7 @@ skip1523:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1524:
+loop1652:
 	VMASKMOVPS   (R8), Y15, Y4
 	PREFETCHT0   (R12)
 	VBROADCASTSS (DI), Y5
@@ -31050,22 +33195,22 @@ loop1524:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1524
+	JNZ          loop1652
 	IMUL3Q       $0x00000004, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1525
+	JE           skip1653
 	VBROADCASTSS alpha+104(FP), Y5
 	VMULPS       Y5, Y0, Y0
 	VMULPS       Y5, Y1, Y1
 	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
 
-skip1525:
+skip1653:
 	CMPB       add+110(FP), $0x00
-	JE         skip1526
+	JE         skip1654
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -31082,7 +33227,7 @@ skip1525:
 	VADDPS     Y5, Y3, Y3
 	ADDQ       SI, BX
 
-skip1526:
+skip1654:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -31094,17 +33239,17 @@ skip1526:
 	VMASKMOVPS Y3, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000004, AX
-	JMP        loop1521
+	JMP        loop1649
 
-done1522:
-loop1527:
+done1650:
+loop1655:
 	CMPQ       AX, $0x00000003
-	JL         done1528
+	JL         done1656
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	VXORPD     Y2, Y2, Y2
 	CMPB       resume+108(FP), $0x00
-	JE         skip1529
+	JE         skip1657
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -31115,7 +33260,7 @@ loop1527:
 	VMASKMOVPS (BX), Y15, Y2
 	ADDQ       SI, BX
 
-skip1529:
+skip1657:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -31130,7 +33275,7 @@ skip1529:
 	ADDQ CX, R11
 	MOVQ k+40(FP), R12
 
-loop1530:
+loop1658:
 	VMASKMOVPS   (DI), Y15, Y3
 	PREFETCHT0   (R11)
 	VBROADCASTSS (SI), Y4
@@ -31143,21 +33288,21 @@ loop1530:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop1530
+	JNZ          loop1658
 	IMUL3Q       $0x00000003, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1531
+	JE           skip1659
 	VBROADCASTSS alpha+104(FP), Y4
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y4, Y2, Y2
 
-skip1531:
+skip1659:
 	CMPB       add+110(FP), $0x00
-	JE         skip1532
+	JE         skip1660
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -31171,7 +33316,7 @@ skip1531:
 	VADDPS     Y4, Y2, Y2
 	ADDQ       SI, BX
 
-skip1532:
+skip1660:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -31181,16 +33326,16 @@ skip1532:
 	VMASKMOVPS Y2, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000003, AX
-	JMP        loop1527
+	JMP        loop1655
 
-done1528:
-loop1533:
+done1656:
+loop1661:
 	CMPQ       AX, $0x00000002
-	JL         done1534
+	JL         done1662
 	VXORPD     Y0, Y0, Y0
 	VXORPD     Y1, Y1, Y1
 	CMPB       resume+108(FP), $0x00
-	JE         skip1535
+	JE         skip1663
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -31199,7 +33344,7 @@ loop1533:
 	VMASKMOVPS (BX), Y15, Y1
 	ADDQ       SI, BX
 
-skip1535:
+skip1663:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -31214,7 +33359,7 @@ skip1535:
 	ADDQ CX, R11
 	MOVQ k+40(FP), R12
 
-loop1536:
+loop1664:
 	VMASKMOVPS   (DI), Y15, Y2
 	PREFETCHT0   (R11)
 	VBROADCASTSS (SI), Y3
@@ -31225,20 +33370,20 @@ loop1536:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop1536
+	JNZ          loop1664
 	IMUL3Q       $0x00000002, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1537
+	JE           skip1665
 	VBROADCASTSS alpha+104(FP), Y3
 	VMULPS       Y3, Y0, Y0
 	VMULPS       Y3, Y1, Y1
 
-skip1537:
+skip1665:
 	CMPB       add+110(FP), $0x00
-	JE         skip1538
+	JE         skip1666
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -31249,7 +33394,7 @@ skip1537:
 	VADDPS     Y3, Y1, Y1
 	ADDQ       SI, BX
 
-skip1538:
+skip1666:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
@@ -31257,22 +33402,22 @@ skip1538:
 	VMASKMOVPS Y1, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000002, AX
-	JMP        loop1533
+	JMP        loop1661
 
-done1534:
-loop1539:
+done1662:
+loop1667:
 	CMPQ       AX, $0x00000001
-	JL         done1540
+	JL         done1668
 	VXORPD     Y0, Y0, Y0
 	CMPB       resume+108(FP), $0x00
-	JE         skip1541
+	JE         skip1669
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
 	VMASKMOVPS (BX), Y15, Y0
 	ADDQ       SI, BX
 
-skip1541:
+skip1669:
 	MOVQ rsa+56(FP), BX
 	SHLQ $0x02, BX
 	LEAQ (BX)(BX*2), SI
@@ -31287,7 +33432,7 @@ skip1541:
 	ADDQ CX, R11
 	MOVQ k+40(FP), R12
 
-loop1542:
+loop1670:
 	VMASKMOVPS   (DI), Y15, Y1
 	PREFETCHT0   (R11)
 	VBROADCASTSS (SI), Y2
@@ -31296,19 +33441,19 @@ loop1542:
 	ADDQ         R8, DI
 	ADDQ         R10, R11
 	DECQ         R12
-	JNZ          loop1542
+	JNZ          loop1670
 	IMUL3Q       $0x00000001, BX, BX
 	ADDQ         BX, CX
 	MOVQ         drift+96(FP), BX
 	ADDQ         BX, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1543
+	JE           skip1671
 	VBROADCASTSS alpha+104(FP), Y2
 	VMULPS       Y2, Y0, Y0
 
-skip1543:
+skip1671:
 	CMPB       add+110(FP), $0x00
-	JE         skip1544
+	JE         skip1672
 	MOVQ       DX, BX
 	MOVQ       ldc+48(FP), SI
 	SHLQ       $0x02, SI
@@ -31316,28 +33461,28 @@ skip1543:
 	VADDPS     Y2, Y0, Y0
 	ADDQ       SI, BX
 
-skip1544:
+skip1672:
 	MOVQ       ldc+48(FP), BX
 	SHLQ       $0x02, BX
 	VMASKMOVPS Y0, Y15, (DX)
 	ADDQ       BX, DX
 	SUBQ       $0x00000001, AX
-	JMP        loop1539
+	JMP        loop1667
 
-done1540:
+done1668:
 	VZEROUPPER
 	RET
 
-wider1472:
+wider1600:
 	CMPQ AX, $0x00000010
-	JG   wider1545
+	JG   wider1673
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop1546:
+loop1674:
 	CMPQ    AX, $0x00000006
-	JL      done1547
+	JL      done1675
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
@@ -31354,7 +33499,7 @@ loop1546:
 	VXORPD  Y10, Y10, Y10
 	VXORPD  Y11, Y11, Y11
 	CMPB    resume+108(FP), $0x00
-	JE      skip1548
+	JE      skip1676
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -31377,7 +33522,7 @@ loop1546:
 	VMOVUPS (SI)(BX*1), Y11
 	ADDQ    DI, SI
 
-skip1548:
+skip1676:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -31394,7 +33539,7 @@ skip1548:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1549:
+loop1677:
 	VMOVUPS      (R10), Y12
 	VMOVUPS      (R10)(BX*1), Y13
 	PREFETCHT0   (R14)
@@ -31421,13 +33566,13 @@ loop1549:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1549
+	JNZ          loop1677
 	IMUL3Q       $0x00000006, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1550
+	JE           skip1678
 	VBROADCASTSS alpha+104(FP), Y14
 	VMULPS       Y14, Y0, Y0
 	VMULPS       Y14, Y1, Y1
@@ -31442,9 +33587,9 @@ loop1549:
 	VMULPS       Y14, Y10, Y10
 	VMULPS       Y14, Y11, Y11
 
-skip1550:
+skip1678:
 	CMPB   add+110(FP), $0x00
-	JE     skip1551
+	JE     skip1679
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -31467,7 +33612,7 @@ skip1550:
 	VADDPS (SI)(BX*1), Y11, Y11
 	ADDQ   DI, SI
 
-skip1551:
+skip1679:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -31489,12 +33634,12 @@ skip1551:
 	VMOVUPS Y11, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000006, AX
-	JMP     loop1546
+	JMP     loop1674
 
-done1547:
-loop1552:
+done1675:
+loop1680:
 	CMPQ    AX, $0x00000005
-	JL      done1553
+	JL      done1681
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
@@ -31509,7 +33654,7 @@ loop1552:
 	VXORPD  Y8, Y8, Y8
 	VXORPD  Y9, Y9, Y9
 	CMPB    resume+108(FP), $0x00
-	JE      skip1554
+	JE      skip1682
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -31529,7 +33674,7 @@ loop1552:
 	VMOVUPS (SI)(BX*1), Y9
 	ADDQ    DI, SI
 
-skip1554:
+skip1682:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -31546,7 +33691,7 @@ skip1554:
 	ADDQ CX, R14
 	MOVQ k+40(FP), R15
 
-loop1555:
+loop1683:
 	VMOVUPS      (R10), Y10
 	VMOVUPS      (R10)(BX*1), Y11
 	PREFETCHT0   (R14)
@@ -31570,13 +33715,13 @@ loop1555:
 	ADDQ         R11, R10
 	ADDQ         R13, R14
 	DECQ         R15
-	JNZ          loop1555
+	JNZ          loop1683
 	IMUL3Q       $0x00000005, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1556
+	JE           skip1684
 	VBROADCASTSS alpha+104(FP), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -31589,9 +33734,9 @@ loop1555:
 	VMULPS       Y12, Y8, Y8
 	VMULPS       Y12, Y9, Y9
 
-skip1556:
+skip1684:
 	CMPB   add+110(FP), $0x00
-	JE     skip1557
+	JE     skip1685
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -31611,7 +33756,7 @@ skip1556:
 	VADDPS (SI)(BX*1), Y9, Y9
 	ADDQ   DI, SI
 
-skip1557:
+skip1685:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -31630,12 +33775,12 @@ skip1557:
 	VMOVUPS Y9, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000005, AX
-	JMP     loop1552
+	JMP     loop1680
 
-done1553:
-loop1558:
+done1681:
+loop1686:
 	CMPQ    AX, $0x00000004
-	JL      done1559
+	JL      done1687
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
@@ -31648,7 +33793,7 @@ loop1558:
 	VXORPD  Y6, Y6, Y6
 	VXORPD  Y7, Y7, Y7
 	CMPB    resume+108(FP), $0x00
-	JE      skip1560
+	JE      skip1688
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -31665,7 +33810,7 @@ loop1558:
 	VMOVUPS (SI)(BX*1), Y7
 	ADDQ    DI, SI
 
-skip1560:
+skip1688:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -31680,7 +33825,7 @@ skip1560:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1561:
+loop1689:
 	VMOVUPS      (R9), Y8
 	VMOVUPS      (R9)(BX*1), Y9
 	PREFETCHT0   (R13)
@@ -31700,13 +33845,13 @@ loop1561:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1561
+	JNZ          loop1689
 	IMUL3Q       $0x00000004, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1562
+	JE           skip1690
 	VBROADCASTSS alpha+104(FP), Y10
 	VMULPS       Y10, Y0, Y0
 	VMULPS       Y10, Y1, Y1
@@ -31717,9 +33862,9 @@ loop1561:
 	VMULPS       Y10, Y6, Y6
 	VMULPS       Y10, Y7, Y7
 
-skip1562:
+skip1690:
 	CMPB   add+110(FP), $0x00
-	JE     skip1563
+	JE     skip1691
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -31736,7 +33881,7 @@ skip1562:
 	VADDPS (SI)(BX*1), Y7, Y7
 	ADDQ   DI, SI
 
-skip1563:
+skip1691:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -31752,12 +33897,12 @@ skip1563:
 	VMOVUPS Y7, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop1558
+	JMP     loop1686
 
-done1559:
-loop1564:
+done1687:
+loop1692:
 	CMPQ    AX, $0x00000003
-	JL      done1565
+	JL      done1693
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
@@ -31768,7 +33913,7 @@ loop1564:
 	VXORPD  Y4, Y4, Y4
 	VXORPD  Y5, Y5, Y5
 	CMPB    resume+108(FP), $0x00
-	JE      skip1566
+	JE      skip1694
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -31782,7 +33927,7 @@ loop1564:
 	VMOVUPS (SI)(BX*1), Y5
 	ADDQ    DI, SI
 
-skip1566:
+skip1694:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -31797,7 +33942,7 @@ skip1566:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1567:
+loop1695:
 	VMOVUPS      (R8), Y6
 	VMOVUPS      (R8)(BX*1), Y7
 	PREFETCHT0   (R12)
@@ -31814,13 +33959,13 @@ loop1567:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1567
+	JNZ          loop1695
 	IMUL3Q       $0x00000003, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1568
+	JE           skip1696
 	VBROADCASTSS alpha+104(FP), Y8
 	VMULPS       Y8, Y0, Y0
 	VMULPS       Y8, Y1, Y1
@@ -31829,9 +33974,9 @@ loop1567:
 	VMULPS       Y8, Y4, Y4
 	VMULPS       Y8, Y5, Y5
 
-skip1568:
+skip1696:
 	CMPB   add+110(FP), $0x00
-	JE     skip1569
+	JE     skip1697
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -31845,7 +33990,7 @@ skip1568:
 	VADDPS (SI)(BX*1), Y5, Y5
 	ADDQ   DI, SI
 
-skip1569:
+skip1697:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -31858,12 +34003,12 @@ skip1569:
 	VMOVUPS Y5, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000003, AX
-	JMP     loop1564
+	JMP     loop1692
 
-done1565:
-loop1570:
+done1693:
+loop1698:
 	CMPQ    AX, $0x00000002
-	JL      done1571
+	JL      done1699
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
@@ -31872,7 +34017,7 @@ loop1570:
 	VXORPD  Y2, Y2, Y2
 	VXORPD  Y3, Y3, Y3
 	CMPB    resume+108(FP), $0x00
-	JE      skip1572
+	JE      skip1700
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -31883,7 +34028,7 @@ loop1570:
 	VMOVUPS (SI)(BX*1), Y3
 	ADDQ    DI, SI
 
-skip1572:
+skip1700:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -31898,7 +34043,7 @@ skip1572:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1573:
+loop1701:
 	VMOVUPS      (R8), Y4
 	VMOVUPS      (R8)(BX*1), Y5
 	PREFETCHT0   (R12)
@@ -31912,22 +34057,22 @@ loop1573:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1573
+	JNZ          loop1701
 	IMUL3Q       $0x00000002, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1574
+	JE           skip1702
 	VBROADCASTSS alpha+104(FP), Y6
 	VMULPS       Y6, Y0, Y0
 	VMULPS       Y6, Y1, Y1
 	VMULPS       Y6, Y2, Y2
 	VMULPS       Y6, Y3, Y3
 
-skip1574:
+skip1702:
 	CMPB   add+110(FP), $0x00
-	JE     skip1575
+	JE     skip1703
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -31938,7 +34083,7 @@ skip1574:
 	VADDPS (SI)(BX*1), Y3, Y3
 	ADDQ   DI, SI
 
-skip1575:
+skip1703:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -31948,19 +34093,19 @@ skip1575:
 	VMOVUPS Y3, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop1570
+	JMP     loop1698
 
-done1571:
-loop1576:
+done1699:
+loop1704:
 	CMPQ    AX, $0x00000001
-	JL      done1577
+	JL      done1705
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	CMPB    resume+108(FP), $0x00
-	JE      skip1578
+	JE      skip1706
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -31968,7 +34113,7 @@ loop1576:
 	VMOVUPS (SI)(BX*1), Y1
 	ADDQ    DI, SI
 
-skip1578:
+skip1706:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -31983,7 +34128,7 @@ skip1578:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1579:
+loop1707:
 	VMOVUPS      (R8), Y2
 	VMOVUPS      (R8)(BX*1), Y3
 	PREFETCHT0   (R12)
@@ -31994,20 +34139,20 @@ loop1579:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1579
+	JNZ          loop1707
 	IMUL3Q       $0x00000001, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1580
+	JE           skip1708
 	VBROADCASTSS alpha+104(FP), Y4
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 
-skip1580:
+skip1708:
 	CMPB   add+110(FP), $0x00
-	JE     skip1581
+	JE     skip1709
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -32015,27 +34160,27 @@ skip1580:
 	VADDPS (SI)(BX*1), Y1, Y1
 	ADDQ   DI, SI
 
-skip1581:
+skip1709:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
 	VMOVUPS Y1, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop1576
+	JMP     loop1704
 
-done1577:
+done1705:
 	VZEROUPPER
 	RET
 
-wider1545:
+wider1673:
 	MOVQ m+24(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ c+0(FP), DX
 
-loop1583:
+loop1711:
 	CMPQ    AX, $0x00000004
-	JL      done1584
+	JL      done1712
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
@@ -32052,7 +34197,7 @@ loop1583:
 	VXORPD  Y10, Y10, Y10
 	VXORPD  Y11, Y11, Y11
 	CMPB    resume+108(FP), $0x00
-	JE      skip1585
+	JE      skip1713
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -32073,7 +34218,7 @@ loop1583:
 	VMOVUPS (SI)(BX*1), Y11
 	ADDQ    DI, SI
 
-skip1585:
+skip1713:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -32088,7 +34233,7 @@ skip1585:
 	ADDQ CX, R13
 	MOVQ k+40(FP), R14
 
-loop1586:
+loop1714:
 	VMOVUPS      (R9), Y12
 	VMOVUPS      32(R9), Y13
 	VMOVUPS      (R9)(BX*1), Y14
@@ -32113,13 +34258,13 @@ loop1586:
 	ADDQ         R10, R9
 	ADDQ         R12, R13
 	DECQ         R14
-	JNZ          loop1586
+	JNZ          loop1714
 	IMUL3Q       $0x00000004, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1587
+	JE           skip1715
 	VBROADCASTSS alpha+104(FP), Y15
 	VMULPS       Y15, Y0, Y0
 	VMULPS       Y15, Y1, Y1
@@ -32134,9 +34279,9 @@ loop1586:
 	VMULPS       Y15, Y10, Y10
 	VMULPS       Y15, Y11, Y11
 
-skip1587:
+skip1715:
 	CMPB   add+110(FP), $0x00
-	JE     skip1588
+	JE     skip1716
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -32157,7 +34302,7 @@ skip1587:
 	VADDPS (SI)(BX*1), Y11, Y11
 	ADDQ   DI, SI
 
-skip1588:
+skip1716:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -32177,12 +34322,12 @@ skip1588:
 	VMOVUPS Y11, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000004, AX
-	JMP     loop1583
+	JMP     loop1711
 
-done1584:
-loop1589:
+done1712:
+loop1717:
 	CMPQ    AX, $0x00000003
-	JL      done1590
+	JL      done1718
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
@@ -32196,7 +34341,7 @@ loop1589:
 	VXORPD  Y7, Y7, Y7
 	VXORPD  Y8, Y8, Y8
 	CMPB    resume+108(FP), $0x00
-	JE      skip1591
+	JE      skip1719
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -32213,7 +34358,7 @@ loop1589:
 	VMOVUPS (SI)(BX*1), Y8
 	ADDQ    DI, SI
 
-skip1591:
+skip1719:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -32228,7 +34373,7 @@ skip1591:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1592:
+loop1720:
 	VMOVUPS      (R8), Y9
 	VMOVUPS      32(R8), Y10
 	VMOVUPS      (R8)(BX*1), Y11
@@ -32249,13 +34394,13 @@ loop1592:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1592
+	JNZ          loop1720
 	IMUL3Q       $0x00000003, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1593
+	JE           skip1721
 	VBROADCASTSS alpha+104(FP), Y12
 	VMULPS       Y12, Y0, Y0
 	VMULPS       Y12, Y1, Y1
@@ -32267,9 +34412,9 @@ loop1592:
 	VMULPS       Y12, Y7, Y7
 	VMULPS       Y12, Y8, Y8
 
-skip1593:
+skip1721:
 	CMPB   add+110(FP), $0x00
-	JE     skip1594
+	JE     skip1722
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -32286,7 +34431,7 @@ skip1593:
 	VADDPS (SI)(BX*1), Y8, Y8
 	ADDQ   DI, SI
 
-skip1594:
+skip1722:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -32302,12 +34447,12 @@ skip1594:
 	VMOVUPS Y8, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000003, AX
-	JMP     loop1589
+	JMP     loop1717
 
-done1590:
-loop1595:
+done1718:
+loop1723:
 	CMPQ    AX, $0x00000002
-	JL      done1596
+	JL      done1724
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
@@ -32318,7 +34463,7 @@ loop1595:
 	VXORPD  Y4, Y4, Y4
 	VXORPD  Y5, Y5, Y5
 	CMPB    resume+108(FP), $0x00
-	JE      skip1597
+	JE      skip1725
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -32331,7 +34476,7 @@ loop1595:
 	VMOVUPS (SI)(BX*1), Y5
 	ADDQ    DI, SI
 
-skip1597:
+skip1725:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -32346,7 +34491,7 @@ skip1597:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1598:
+loop1726:
 	VMOVUPS      (R8), Y6
 	VMOVUPS      32(R8), Y7
 	VMOVUPS      (R8)(BX*1), Y8
@@ -32363,13 +34508,13 @@ loop1598:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1598
+	JNZ          loop1726
 	IMUL3Q       $0x00000002, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1599
+	JE           skip1727
 	VBROADCASTSS alpha+104(FP), Y9
 	VMULPS       Y9, Y0, Y0
 	VMULPS       Y9, Y1, Y1
@@ -32378,9 +34523,9 @@ loop1598:
 	VMULPS       Y9, Y4, Y4
 	VMULPS       Y9, Y5, Y5
 
-skip1599:
+skip1727:
 	CMPB   add+110(FP), $0x00
-	JE     skip1600
+	JE     skip1728
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -32393,7 +34538,7 @@ skip1599:
 	VADDPS (SI)(BX*1), Y5, Y5
 	ADDQ   DI, SI
 
-skip1600:
+skip1728:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -32405,12 +34550,12 @@ skip1600:
 	VMOVUPS Y5, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000002, AX
-	JMP     loop1595
+	JMP     loop1723
 
-done1596:
-loop1601:
+done1724:
+loop1729:
 	CMPQ    AX, $0x00000001
-	JL      done1602
+	JL      done1730
 	MOVQ    n+32(FP), BX
 	SHLQ    $0x02, BX
 	SUBQ    $0x00000020, BX
@@ -32418,7 +34563,7 @@ loop1601:
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
 	CMPB    resume+108(FP), $0x00
-	JE      skip1603
+	JE      skip1731
 	MOVQ    DX, SI
 	MOVQ    ldc+48(FP), DI
 	SHLQ    $0x02, DI
@@ -32427,7 +34572,7 @@ loop1601:
 	VMOVUPS (SI)(BX*1), Y2
 	ADDQ    DI, SI
 
-skip1603:
+skip1731:
 	MOVQ rsa+56(FP), SI
 	SHLQ $0x02, SI
 	LEAQ (SI)(SI*2), DI
@@ -32442,7 +34587,7 @@ skip1603:
 	ADDQ CX, R12
 	MOVQ k+40(FP), R13
 
-loop1604:
+loop1732:
 	VMOVUPS      (R8), Y3
 	VMOVUPS      32(R8), Y4
 	VMOVUPS      (R8)(BX*1), Y5
@@ -32455,21 +34600,21 @@ loop1604:
 	ADDQ         R9, R8
 	ADDQ         R11, R12
 	DECQ         R13
-	JNZ          loop1604
+	JNZ          loop1732
 	IMUL3Q       $0x00000001, SI, SI
 	ADDQ         SI, CX
 	MOVQ         drift+96(FP), SI
 	ADDQ         SI, ahead+80(FP)
 	CMPB         scale+109(FP), $0x00
-	JE           skip1605
+	JE           skip1733
 	VBROADCASTSS alpha+104(FP), Y6
 	VMULPS       Y6, Y0, Y0
 	VMULPS       Y6, Y1, Y1
 	VMULPS       Y6, Y2, Y2
 
-skip1605:
+skip1733:
 	CMPB   add+110(FP), $0x00
-	JE     skip1606
+	JE     skip1734
 	MOVQ   DX, SI
 	MOVQ   ldc+48(FP), DI
 	SHLQ   $0x02, DI
@@ -32478,7 +34623,7 @@ skip1605:
 	VADDPS (SI)(BX*1), Y2, Y2
 	ADDQ   DI, SI
 
-skip1606:
+skip1734:
 	MOVQ    ldc+48(FP), SI
 	SHLQ    $0x02, SI
 	VMOVUPS Y0, (DX)
@@ -32486,9 +34631,9 @@ skip1606:
 	VMOVUPS Y2, (DX)(BX*1)
 	ADDQ    SI, DX
 	SUBQ    $0x00000001, AX
-	JMP     loop1601
+	JMP     loop1729
 
-done1602:
+done1730:
 	VZEROUPPER
 	RET
 
@@ -32503,7 +34648,7 @@ TEXT ·contract64AVX2(SB), NOSPLIT, $0-81
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider1607
+	JG      wider1735
 	MOVQ    out+0(FP), AX
 	MOVQ    p+8(FP), CX
 	MOVQ    ldout+48(FP), DX
@@ -32516,56 +34661,56 @@ TEXT ·contract64AVX2(SB), NOSPLIT, $0-81
 	SHLQ    $0x03, DI
 	MOVQ    m+24(FP), R8
 
-loop1608:
+loop1736:
 	VXORPD Y0, Y0, Y0
 	MOVQ   CX, R9
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop1609:
+loop1737:
 	VMASKMOVPD  (R10), Y15, Y1
 	VMASKMOVPD  (R9), Y15, Y2
 	VFMADD231PD Y2, Y1, Y0
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop1609
+	JNZ         loop1737
 	CMPB        add+80(FP), $0x00
-	JE          skip1610
+	JE          skip1738
 	VMASKMOVPD  (AX), Y15, Y2
 	VADDPD      Y2, Y0, Y0
 
-skip1610:
+skip1738:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1611
+	JZ         whole1739
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1612
+	JZ         single1740
 	VMOVUPD    X0, (AX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1613
+	JZ         done1741
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(AX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done1613
+	JMP        done1741
 
-single1612:
+single1740:
 	VMOVSD X0, (AX)
-	JMP    done1613
+	JMP    done1741
 
-whole1611:
+whole1739:
 	VMOVUPD Y0, (AX)
 
-done1613:
+done1741:
 	ADDQ BX, CX
 	ADDQ DX, AX
 	DECQ R8
-	JNZ  loop1608
+	JNZ  loop1736
 	VZEROUPPER
 	RET
 
-wider1607:
+wider1735:
 	CMPQ AX, $0x00000008
-	JG   wider1614
+	JG   wider1742
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -32578,14 +34723,14 @@ wider1607:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop1615:
+loop1743:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   CX, R9
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop1616:
+loop1744:
 	VMOVUPD     (R10), Y2
 	VFMADD231PD (R9), Y2, Y0
 	VMASKMOVPD  32(R10), Y15, Y2
@@ -32594,45 +34739,45 @@ loop1616:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop1616
+	JNZ         loop1744
 	CMPB        add+80(FP), $0x00
-	JE          skip1617
+	JE          skip1745
 	VADDPD      (AX), Y0, Y0
 	VMASKMOVPD  32(AX), Y15, Y3
 	VADDPD      Y3, Y1, Y1
 
-skip1617:
+skip1745:
 	VMOVUPD    Y0, (AX)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1618
+	JZ         whole1746
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1619
+	JZ         single1747
 	VMOVUPD    X1, 32(AX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1620
+	JZ         done1748
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 48(AX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done1620
+	JMP        done1748
 
-single1619:
+single1747:
 	VMOVSD X1, 32(AX)
-	JMP    done1620
+	JMP    done1748
 
-whole1618:
+whole1746:
 	VMOVUPD Y1, 32(AX)
 
-done1620:
+done1748:
 	ADDQ BX, CX
 	ADDQ DX, AX
 	DECQ R8
-	JNZ  loop1615
+	JNZ  loop1743
 	VZEROUPPER
 	RET
 
-wider1614:
+wider1742:
 	CMPQ AX, $0x0000000c
-	JG   wider1621
+	JG   wider1749
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -32645,7 +34790,7 @@ wider1614:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop1622:
+loop1750:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -32653,7 +34798,7 @@ loop1622:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop1623:
+loop1751:
 	VMOVUPD     (R10), Y3
 	VFMADD231PD (R9), Y3, Y0
 	VMOVUPD     32(R10), Y3
@@ -32664,45 +34809,45 @@ loop1623:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop1623
+	JNZ         loop1751
 	CMPB        add+80(FP), $0x00
-	JE          skip1624
+	JE          skip1752
 	VADDPD      (AX), Y0, Y0
 	VADDPD      32(AX), Y1, Y1
 	VMASKMOVPD  64(AX), Y15, Y4
 	VADDPD      Y4, Y2, Y2
 
-skip1624:
+skip1752:
 	VMOVUPD    Y0, (AX)
 	VMOVUPD    Y1, 32(AX)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1625
+	JZ         whole1753
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1626
+	JZ         single1754
 	VMOVUPD    X2, 64(AX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1627
+	JZ         done1755
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 80(AX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done1627
+	JMP        done1755
 
-single1626:
+single1754:
 	VMOVSD X2, 64(AX)
-	JMP    done1627
+	JMP    done1755
 
-whole1625:
+whole1753:
 	VMOVUPD Y2, 64(AX)
 
-done1627:
+done1755:
 	ADDQ BX, CX
 	ADDQ DX, AX
 	DECQ R8
-	JNZ  loop1622
+	JNZ  loop1750
 	VZEROUPPER
 	RET
 
-wider1621:
+wider1749:
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -32715,7 +34860,7 @@ wider1621:
 	SHLQ $0x03, DI
 	MOVQ m+24(FP), R8
 
-loop1629:
+loop1757:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -32724,7 +34869,7 @@ loop1629:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop1630:
+loop1758:
 	VMOVUPD     (R10), Y4
 	VFMADD231PD (R9), Y4, Y0
 	VMOVUPD     32(R10), Y4
@@ -32737,43 +34882,43 @@ loop1630:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop1630
+	JNZ         loop1758
 	CMPB        add+80(FP), $0x00
-	JE          skip1631
+	JE          skip1759
 	VADDPD      (AX), Y0, Y0
 	VADDPD      32(AX), Y1, Y1
 	VADDPD      64(AX), Y2, Y2
 	VMASKMOVPD  96(AX), Y15, Y5
 	VADDPD      Y5, Y3, Y3
 
-skip1631:
+skip1759:
 	VMOVUPD    Y0, (AX)
 	VMOVUPD    Y1, 32(AX)
 	VMOVUPD    Y2, 64(AX)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole1632
+	JZ         whole1760
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single1633
+	JZ         single1761
 	VMOVUPD    X3, 96(AX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done1634
+	JZ         done1762
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 112(AX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done1634
+	JMP        done1762
 
-single1633:
+single1761:
 	VMOVSD X3, 96(AX)
-	JMP    done1634
+	JMP    done1762
 
-whole1632:
+whole1760:
 	VMOVUPD Y3, 96(AX)
 
-done1634:
+done1762:
 	ADDQ BX, CX
 	ADDQ DX, AX
 	DECQ R8
-	JNZ  loop1629
+	JNZ  loop1757
 	VZEROUPPER
 	RET
 
@@ -32788,7 +34933,7 @@ TEXT ·contract32AVX2(SB), NOSPLIT, $0-81
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*4), Y15
 	CMPQ    AX, $0x00000008
-	JG      wider1635
+	JG      wider1763
 	MOVQ    out+0(FP), AX
 	MOVQ    p+8(FP), CX
 	MOVQ    ldout+48(FP), DX
@@ -32801,37 +34946,37 @@ TEXT ·contract32AVX2(SB), NOSPLIT, $0-81
 	SHLQ    $0x02, DI
 	MOVQ    m+24(FP), R8
 
-loop1636:
+loop1764:
 	VXORPD Y0, Y0, Y0
 	MOVQ   CX, R9
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop1637:
+loop1765:
 	VMASKMOVPS  (R10), Y15, Y1
 	VMASKMOVPS  (R9), Y15, Y2
 	VFMADD231PS Y2, Y1, Y0
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop1637
+	JNZ         loop1765
 	CMPB        add+80(FP), $0x00
-	JE          skip1638
+	JE          skip1766
 	VMASKMOVPS  (AX), Y15, Y2
 	VADDPS      Y2, Y0, Y0
 
-skip1638:
+skip1766:
 	VMASKMOVPS Y0, Y15, (AX)
 	ADDQ       BX, CX
 	ADDQ       DX, AX
 	DECQ       R8
-	JNZ        loop1636
+	JNZ        loop1764
 	VZEROUPPER
 	RET
 
-wider1635:
+wider1763:
 	CMPQ AX, $0x00000010
-	JG   wider1639
+	JG   wider1767
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -32844,14 +34989,14 @@ wider1635:
 	SHLQ $0x02, DI
 	MOVQ m+24(FP), R8
 
-loop1640:
+loop1768:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   CX, R9
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop1641:
+loop1769:
 	VMOVUPS     (R10), Y2
 	VFMADD231PS (R9), Y2, Y0
 	VMASKMOVPS  32(R10), Y15, Y2
@@ -32860,26 +35005,26 @@ loop1641:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop1641
+	JNZ         loop1769
 	CMPB        add+80(FP), $0x00
-	JE          skip1642
+	JE          skip1770
 	VADDPS      (AX), Y0, Y0
 	VMASKMOVPS  32(AX), Y15, Y3
 	VADDPS      Y3, Y1, Y1
 
-skip1642:
+skip1770:
 	VMOVUPS    Y0, (AX)
 	VMASKMOVPS Y1, Y15, 32(AX)
 	ADDQ       BX, CX
 	ADDQ       DX, AX
 	DECQ       R8
-	JNZ        loop1640
+	JNZ        loop1768
 	VZEROUPPER
 	RET
 
-wider1639:
+wider1767:
 	CMPQ AX, $0x00000018
-	JG   wider1643
+	JG   wider1771
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -32892,7 +35037,7 @@ wider1639:
 	SHLQ $0x02, DI
 	MOVQ m+24(FP), R8
 
-loop1644:
+loop1772:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -32900,7 +35045,7 @@ loop1644:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop1645:
+loop1773:
 	VMOVUPS     (R10), Y3
 	VFMADD231PS (R9), Y3, Y0
 	VMOVUPS     32(R10), Y3
@@ -32911,26 +35056,26 @@ loop1645:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop1645
+	JNZ         loop1773
 	CMPB        add+80(FP), $0x00
-	JE          skip1646
+	JE          skip1774
 	VADDPS      (AX), Y0, Y0
 	VADDPS      32(AX), Y1, Y1
 	VMASKMOVPS  64(AX), Y15, Y4
 	VADDPS      Y4, Y2, Y2
 
-skip1646:
+skip1774:
 	VMOVUPS    Y0, (AX)
 	VMOVUPS    Y1, 32(AX)
 	VMASKMOVPS Y2, Y15, 64(AX)
 	ADDQ       BX, CX
 	ADDQ       DX, AX
 	DECQ       R8
-	JNZ        loop1644
+	JNZ        loop1772
 	VZEROUPPER
 	RET
 
-wider1643:
+wider1771:
 	MOVQ out+0(FP), AX
 	MOVQ p+8(FP), CX
 	MOVQ ldout+48(FP), DX
@@ -32943,7 +35088,7 @@ wider1643:
 	SHLQ $0x02, DI
 	MOVQ m+24(FP), R8
 
-loop1648:
+loop1776:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -32952,7 +35097,7 @@ loop1648:
 	MOVQ   w+16(FP), R10
 	MOVQ   terms+40(FP), R11
 
-loop1649:
+loop1777:
 	VMOVUPS     (R10), Y4
 	VFMADD231PS (R9), Y4, Y0
 	VMOVUPS     32(R10), Y4
@@ -32965,16 +35110,16 @@ loop1649:
 	ADDQ        SI, R9
 	ADDQ        DI, R10
 	DECQ        R11
-	JNZ         loop1649
+	JNZ         loop1777
 	CMPB        add+80(FP), $0x00
-	JE          skip1650
+	JE          skip1778
 	VADDPS      (AX), Y0, Y0
 	VADDPS      32(AX), Y1, Y1
 	VADDPS      64(AX), Y2, Y2
 	VMASKMOVPS  96(AX), Y15, Y5
 	VADDPS      Y5, Y3, Y3
 
-skip1650:
+skip1778:
 	VMOVUPS    Y0, (AX)
 	VMOVUPS    Y1, 32(AX)
 	VMOVUPS    Y2, 64(AX)
@@ -32982,7 +35127,7 @@ skip1650:
 	ADDQ       BX, CX
 	ADDQ       DX, AX
 	DECQ       R8
-	JNZ        loop1648
+	JNZ        loop1776
 	VZEROUPPER
 	RET
 
@@ -32993,9 +35138,9 @@ TEXT ·widen64AVX2(SB), NOSPLIT, $0-24
 	MOVQ src+8(FP), CX
 	MOVQ n+16(FP), DX
 
-loop1651:
+loop1779:
 	CMPQ      DX, $0x00000010
-	JL        done1652
+	JL        done1780
 	VCVTPS2PD (CX), Y0
 	VMOVUPD   Y0, (AX)
 	VCVTPS2PD 16(CX), Y0
@@ -33007,20 +35152,20 @@ loop1651:
 	ADDQ      $0x00000080, AX
 	ADDQ      $0x00000040, CX
 	SUBQ      $0x00000010, DX
-	JMP       loop1651
+	JMP       loop1779
 
-done1652:
-loop1653:
+done1780:
+loop1781:
 	CMPQ      DX, $0x00000004
-	JL        done1654
+	JL        done1782
 	VCVTPS2PD (CX), Y0
 	VMOVUPD   Y0, (AX)
 	ADDQ      $0x00000020, AX
 	ADDQ      $0x00000010, CX
 	SUBQ      $0x00000004, DX
-	JMP       loop1653
+	JMP       loop1781
 
-done1654:
+done1782:
 	VZEROUPPER
 	RET
 
@@ -33033,9 +35178,9 @@ TEXT ·narrow64AVX2(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), CX
 	MOVQ         n+16(FP), DX
 
-loop1655:
+loop1783:
 	CMPQ        DX, $0x00000010
-	JL          done1656
+	JL          done1784
 	VMOVUPD     Y2, Y0
 	VFMADD231PD (AX), Y1, Y0
 	VSUBPD      Y2, Y0, Y0
@@ -33059,12 +35204,12 @@ loop1655:
 	ADDQ        $0x00000080, AX
 	ADDQ        $0x00000040, CX
 	SUBQ        $0x00000010, DX
-	JMP         loop1655
+	JMP         loop1783
 
-done1656:
-loop1657:
+done1784:
+loop1785:
 	CMPQ        DX, $0x00000004
-	JL          done1658
+	JL          done1786
 	VMOVUPD     Y2, Y0
 	VFMADD231PD (AX), Y1, Y0
 	VSUBPD      Y2, Y0, Y0
@@ -33073,9 +35218,9 @@ loop1657:
 	ADDQ        $0x00000020, AX
 	ADDQ        $0x00000010, CX
 	SUBQ        $0x00000004, DX
-	JMP         loop1657
+	JMP         loop1785
 
-done1658:
+done1786:
 	VZEROUPPER
 	RET
 
@@ -33090,9 +35235,9 @@ TEXT ·accumulate64AVX2(SB), NOSPLIT, $0-104
 	NEGQ         CX
 	VMOVDQU      32(DX)(CX*8), Y15
 	CMPQ         AX, $0x00000004
-	JG           wider1659
+	JG           wider1787
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other1660
+	JNE          other1788
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -33104,14 +35249,14 @@ TEXT ·accumulate64AVX2(SB), NOSPLIT, $0-104
 	VBROADCASTSD valueMask+88(FP), Y2
 	MOVQ         records+8(FP), R9
 
-loop1661:
+loop1789:
 	VXORPD Y0, Y0, Y0
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop1662:
+loop1790:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1663
+	JE         skip1791
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -33135,7 +35280,7 @@ loop1662:
 	ADDQ       96(AX), R11
 	PREFETCHT0 (R11)
 
-skip1663:
+skip1791:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Y1
@@ -33167,7 +35312,7 @@ skip1663:
 	VFMADD231PD  Y3, Y1, Y0
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop1662
+	JNZ          loop1790
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -33177,34 +35322,34 @@ skip1663:
 	VMASKMOVPD   (R10), Y15, Y1
 	VADDPD       Y1, Y0, Y0
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1664
+	JZ           whole1792
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1665
+	JZ           single1793
 	VMOVUPD      X0, (R10)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1666
+	JZ           done1794
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(R10)
 	VPERM2F128   $0x01, Y0, Y0, Y0
-	JMP          done1666
+	JMP          done1794
 
-single1665:
+single1793:
 	VMOVSD X0, (R10)
-	JMP    done1666
+	JMP    done1794
 
-whole1664:
+whole1792:
 	VMOVUPD Y0, (R10)
 
-done1666:
+done1794:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1661
+	JNZ  loop1789
 	VZEROUPPER
 	RET
 
-other1660:
+other1788:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other1667
+	JNE          other1795
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -33215,14 +35360,14 @@ other1660:
 	VBROADCASTSD valueMask+88(FP), Y2
 	MOVQ         records+8(FP), R8
 
-loop1668:
+loop1796:
 	VXORPD Y0, Y0, Y0
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1669:
+loop1797:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1670
+	JE         skip1798
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -33242,7 +35387,7 @@ loop1669:
 	ADDQ       72(AX), R10
 	PREFETCHT0 (R10)
 
-skip1670:
+skip1798:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Y1
@@ -33269,7 +35414,7 @@ skip1670:
 	VFMADD231PD  Y3, Y1, Y0
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1669
+	JNZ          loop1797
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -33279,34 +35424,34 @@ skip1670:
 	VMASKMOVPD   (R9), Y15, Y1
 	VADDPD       Y1, Y0, Y0
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1671
+	JZ           whole1799
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1672
+	JZ           single1800
 	VMOVUPD      X0, (R9)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1673
+	JZ           done1801
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(R9)
 	VPERM2F128   $0x01, Y0, Y0, Y0
-	JMP          done1673
+	JMP          done1801
 
-single1672:
+single1800:
 	VMOVSD X0, (R9)
-	JMP    done1673
+	JMP    done1801
 
-whole1671:
+whole1799:
 	VMOVUPD Y0, (R9)
 
-done1673:
+done1801:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1668
+	JNZ  loop1796
 	VZEROUPPER
 	RET
 
-other1667:
+other1795:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other1674
+	JNE          other1802
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -33320,14 +35465,14 @@ other1667:
 	VBROADCASTSD valueMask+88(FP), Y2
 	MOVQ         records+8(FP), R10
 
-loop1675:
+loop1803:
 	VXORPD Y0, Y0, Y0
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop1676:
+loop1804:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1677
+	JE         skip1805
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -33343,7 +35488,7 @@ loop1676:
 	ADDQ       AX, R12
 	PREFETCHT0 (R12)
 
-skip1677:
+skip1805:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Y1
@@ -33365,7 +35510,7 @@ skip1677:
 	VFMADD231PD  Y3, Y1, Y0
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop1676
+	JNZ          loop1804
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -33375,34 +35520,34 @@ skip1677:
 	VMASKMOVPD   (R11), Y15, Y1
 	VADDPD       Y1, Y0, Y0
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1678
+	JZ           whole1806
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1679
+	JZ           single1807
 	VMOVUPD      X0, (R11)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1680
+	JZ           done1808
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(R11)
 	VPERM2F128   $0x01, Y0, Y0, Y0
-	JMP          done1680
+	JMP          done1808
 
-single1679:
+single1807:
 	VMOVSD X0, (R11)
-	JMP    done1680
+	JMP    done1808
 
-whole1678:
+whole1806:
 	VMOVUPD Y0, (R11)
 
-done1680:
+done1808:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1675
+	JNZ  loop1803
 	VZEROUPPER
 	RET
 
-other1674:
+other1802:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other1681
+	JNE          other1809
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -33414,14 +35559,14 @@ other1674:
 	VBROADCASTSD valueMask+88(FP), Y2
 	MOVQ         records+8(FP), R8
 
-loop1682:
+loop1810:
 	VXORPD Y0, Y0, Y0
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1683:
+loop1811:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1684
+	JE         skip1812
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -33433,7 +35578,7 @@ loop1683:
 	ADDQ       AX, R10
 	PREFETCHT0 (R10)
 
-skip1684:
+skip1812:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Y1
@@ -33450,7 +35595,7 @@ skip1684:
 	VFMADD231PD  Y3, Y1, Y0
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1683
+	JNZ          loop1811
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -33460,34 +35605,34 @@ skip1684:
 	VMASKMOVPD   (R9), Y15, Y1
 	VADDPD       Y1, Y0, Y0
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1685
+	JZ           whole1813
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1686
+	JZ           single1814
 	VMOVUPD      X0, (R9)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1687
+	JZ           done1815
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(R9)
 	VPERM2F128   $0x01, Y0, Y0, Y0
-	JMP          done1687
+	JMP          done1815
 
-single1686:
+single1814:
 	VMOVSD X0, (R9)
-	JMP    done1687
+	JMP    done1815
 
-whole1685:
+whole1813:
 	VMOVUPD Y0, (R9)
 
-done1687:
+done1815:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1682
+	JNZ  loop1810
 	VZEROUPPER
 	RET
 
-other1681:
+other1809:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other1688
+	JNE          other1816
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -33497,14 +35642,14 @@ other1681:
 	VBROADCASTSD valueMask+88(FP), Y2
 	MOVQ         records+8(FP), SI
 
-loop1689:
+loop1817:
 	VXORPD Y0, Y0, Y0
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop1690:
+loop1818:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1691
+	JE         skip1819
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -33512,7 +35657,7 @@ loop1690:
 	ADDQ       AX, R8
 	PREFETCHT0 (R8)
 
-skip1691:
+skip1819:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Y1
@@ -33524,7 +35669,7 @@ skip1691:
 	VFMADD231PD  Y3, Y1, Y0
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop1690
+	JNZ          loop1818
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -33534,32 +35679,32 @@ skip1691:
 	VMASKMOVPD   (DI), Y15, Y1
 	VADDPD       Y1, Y0, Y0
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1692
+	JZ           whole1820
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1693
+	JZ           single1821
 	VMOVUPD      X0, (DI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1694
+	JZ           done1822
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(DI)
 	VPERM2F128   $0x01, Y0, Y0, Y0
-	JMP          done1694
+	JMP          done1822
 
-single1693:
+single1821:
 	VMOVSD X0, (DI)
-	JMP    done1694
+	JMP    done1822
 
-whole1692:
+whole1820:
 	VMOVUPD Y0, (DI)
 
-done1694:
+done1822:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1689
+	JNZ  loop1817
 	VZEROUPPER
 	RET
 
-other1688:
+other1816:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -33567,18 +35712,18 @@ other1688:
 	VBROADCASTSD valueMask+88(FP), Y2
 	MOVQ         records+8(FP), BX
 
-loop1696:
+loop1824:
 	VXORPD Y0, Y0, Y0
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop1697:
+loop1825:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip1698
+	JE   skip1826
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip1698:
+skip1826:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Y1
@@ -33587,7 +35732,7 @@ skip1698:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop1699:
+loop1827:
 	MOVQ         8(R8), R10
 	MOVQ         16(R8), R11
 	BEXTRQ       R11, (BX)(R10*1), R10
@@ -33597,11 +35742,11 @@ loop1699:
 	VMULPD       Y7, Y3, Y3
 	ADDQ         $0x18, R8
 	DECQ         R9
-	JNZ          loop1699
+	JNZ          loop1827
 	VFMADD231PD  Y3, Y1, Y0
 	MOVQ         DI, BX
 	DECQ         SI
-	JNZ          loop1697
+	JNZ          loop1825
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -33611,36 +35756,36 @@ loop1699:
 	VMASKMOVPD   (SI), Y15, Y1
 	VADDPD       Y1, Y0, Y0
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1700
+	JZ           whole1828
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1701
+	JZ           single1829
 	VMOVUPD      X0, (SI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1702
+	JZ           done1830
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(SI)
 	VPERM2F128   $0x01, Y0, Y0, Y0
-	JMP          done1702
+	JMP          done1830
 
-single1701:
+single1829:
 	VMOVSD X0, (SI)
-	JMP    done1702
+	JMP    done1830
 
-whole1700:
+whole1828:
 	VMOVUPD Y0, (SI)
 
-done1702:
+done1830:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1696
+	JNZ  loop1824
 	VZEROUPPER
 	RET
 
-wider1659:
+wider1787:
 	CMPQ         AX, $0x00000008
-	JG           wider1703
+	JG           wider1831
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other1704
+	JNE          other1832
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -33652,15 +35797,15 @@ wider1659:
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         records+8(FP), R9
 
-loop1705:
+loop1833:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop1706:
+loop1834:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1707
+	JE         skip1835
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -33684,7 +35829,7 @@ loop1706:
 	ADDQ       96(AX), R11
 	PREFETCHT0 (R11)
 
-skip1707:
+skip1835:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Y2
@@ -33722,7 +35867,7 @@ skip1707:
 	VFMADD231PD  Y4, Y2, Y1
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop1706
+	JNZ          loop1834
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -33735,34 +35880,34 @@ skip1707:
 	VMASKMOVPD   32(R10), Y15, Y2
 	VADDPD       Y2, Y1, Y1
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1708
+	JZ           whole1836
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1709
+	JZ           single1837
 	VMOVUPD      X1, 32(R10)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1710
+	JZ           done1838
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(R10)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done1710
+	JMP          done1838
 
-single1709:
+single1837:
 	VMOVSD X1, 32(R10)
-	JMP    done1710
+	JMP    done1838
 
-whole1708:
+whole1836:
 	VMOVUPD Y1, 32(R10)
 
-done1710:
+done1838:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1705
+	JNZ  loop1833
 	VZEROUPPER
 	RET
 
-other1704:
+other1832:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other1711
+	JNE          other1839
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -33773,15 +35918,15 @@ other1704:
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         records+8(FP), R8
 
-loop1712:
+loop1840:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1713:
+loop1841:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1714
+	JE         skip1842
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -33801,7 +35946,7 @@ loop1713:
 	ADDQ       72(AX), R10
 	PREFETCHT0 (R10)
 
-skip1714:
+skip1842:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Y2
@@ -33833,7 +35978,7 @@ skip1714:
 	VFMADD231PD  Y4, Y2, Y1
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1713
+	JNZ          loop1841
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -33846,34 +35991,34 @@ skip1714:
 	VMASKMOVPD   32(R9), Y15, Y2
 	VADDPD       Y2, Y1, Y1
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1715
+	JZ           whole1843
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1716
+	JZ           single1844
 	VMOVUPD      X1, 32(R9)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1717
+	JZ           done1845
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(R9)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done1717
+	JMP          done1845
 
-single1716:
+single1844:
 	VMOVSD X1, 32(R9)
-	JMP    done1717
+	JMP    done1845
 
-whole1715:
+whole1843:
 	VMOVUPD Y1, 32(R9)
 
-done1717:
+done1845:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1712
+	JNZ  loop1840
 	VZEROUPPER
 	RET
 
-other1711:
+other1839:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other1718
+	JNE          other1846
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -33887,15 +36032,15 @@ other1711:
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         records+8(FP), R10
 
-loop1719:
+loop1847:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop1720:
+loop1848:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1721
+	JE         skip1849
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -33911,7 +36056,7 @@ loop1720:
 	ADDQ       AX, R12
 	PREFETCHT0 (R12)
 
-skip1721:
+skip1849:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Y2
@@ -33937,7 +36082,7 @@ skip1721:
 	VFMADD231PD  Y4, Y2, Y1
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop1720
+	JNZ          loop1848
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -33950,34 +36095,34 @@ skip1721:
 	VMASKMOVPD   32(R11), Y15, Y2
 	VADDPD       Y2, Y1, Y1
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1722
+	JZ           whole1850
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1723
+	JZ           single1851
 	VMOVUPD      X1, 32(R11)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1724
+	JZ           done1852
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(R11)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done1724
+	JMP          done1852
 
-single1723:
+single1851:
 	VMOVSD X1, 32(R11)
-	JMP    done1724
+	JMP    done1852
 
-whole1722:
+whole1850:
 	VMOVUPD Y1, 32(R11)
 
-done1724:
+done1852:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1719
+	JNZ  loop1847
 	VZEROUPPER
 	RET
 
-other1718:
+other1846:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other1725
+	JNE          other1853
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -33989,15 +36134,15 @@ other1718:
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         records+8(FP), R8
 
-loop1726:
+loop1854:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1727:
+loop1855:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1728
+	JE         skip1856
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -34009,7 +36154,7 @@ loop1727:
 	ADDQ       AX, R10
 	PREFETCHT0 (R10)
 
-skip1728:
+skip1856:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Y2
@@ -34029,7 +36174,7 @@ skip1728:
 	VFMADD231PD  Y4, Y2, Y1
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1727
+	JNZ          loop1855
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -34042,34 +36187,34 @@ skip1728:
 	VMASKMOVPD   32(R9), Y15, Y2
 	VADDPD       Y2, Y1, Y1
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1729
+	JZ           whole1857
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1730
+	JZ           single1858
 	VMOVUPD      X1, 32(R9)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1731
+	JZ           done1859
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(R9)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done1731
+	JMP          done1859
 
-single1730:
+single1858:
 	VMOVSD X1, 32(R9)
-	JMP    done1731
+	JMP    done1859
 
-whole1729:
+whole1857:
 	VMOVUPD Y1, 32(R9)
 
-done1731:
+done1859:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1726
+	JNZ  loop1854
 	VZEROUPPER
 	RET
 
-other1725:
+other1853:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other1732
+	JNE          other1860
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -34079,15 +36224,15 @@ other1725:
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         records+8(FP), SI
 
-loop1733:
+loop1861:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop1734:
+loop1862:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1735
+	JE         skip1863
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -34095,7 +36240,7 @@ loop1734:
 	ADDQ       AX, R8
 	PREFETCHT0 (R8)
 
-skip1735:
+skip1863:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Y2
@@ -34109,7 +36254,7 @@ skip1735:
 	VFMADD231PD  Y4, Y2, Y1
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop1734
+	JNZ          loop1862
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -34122,32 +36267,32 @@ skip1735:
 	VMASKMOVPD   32(DI), Y15, Y2
 	VADDPD       Y2, Y1, Y1
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1736
+	JZ           whole1864
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1737
+	JZ           single1865
 	VMOVUPD      X1, 32(DI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1738
+	JZ           done1866
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(DI)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done1738
+	JMP          done1866
 
-single1737:
+single1865:
 	VMOVSD X1, 32(DI)
-	JMP    done1738
+	JMP    done1866
 
-whole1736:
+whole1864:
 	VMOVUPD Y1, 32(DI)
 
-done1738:
+done1866:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1733
+	JNZ  loop1861
 	VZEROUPPER
 	RET
 
-other1732:
+other1860:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -34155,19 +36300,19 @@ other1732:
 	VBROADCASTSD valueMask+88(FP), Y3
 	MOVQ         records+8(FP), BX
 
-loop1740:
+loop1868:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop1741:
+loop1869:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip1742
+	JE   skip1870
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip1742:
+skip1870:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Y2
@@ -34177,7 +36322,7 @@ skip1742:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop1743:
+loop1871:
 	MOVQ         8(R8), R10
 	MOVQ         16(R8), R11
 	BEXTRQ       R11, (BX)(R10*1), R10
@@ -34188,12 +36333,12 @@ loop1743:
 	VMULPD       Y8, Y5, Y5
 	ADDQ         $0x18, R8
 	DECQ         R9
-	JNZ          loop1743
+	JNZ          loop1871
 	VFMADD231PD  Y4, Y2, Y0
 	VFMADD231PD  Y5, Y2, Y1
 	MOVQ         DI, BX
 	DECQ         SI
-	JNZ          loop1741
+	JNZ          loop1869
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -34206,36 +36351,36 @@ loop1743:
 	VMASKMOVPD   32(SI), Y15, Y2
 	VADDPD       Y2, Y1, Y1
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1744
+	JZ           whole1872
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1745
+	JZ           single1873
 	VMOVUPD      X1, 32(SI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1746
+	JZ           done1874
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(SI)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done1746
+	JMP          done1874
 
-single1745:
+single1873:
 	VMOVSD X1, 32(SI)
-	JMP    done1746
+	JMP    done1874
 
-whole1744:
+whole1872:
 	VMOVUPD Y1, 32(SI)
 
-done1746:
+done1874:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1740
+	JNZ  loop1868
 	VZEROUPPER
 	RET
 
-wider1703:
+wider1831:
 	CMPQ         AX, $0x0000000c
-	JG           wider1747
+	JG           wider1875
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other1748
+	JNE          other1876
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -34247,16 +36392,16 @@ wider1703:
 	VBROADCASTSD valueMask+88(FP), Y4
 	MOVQ         records+8(FP), R9
 
-loop1749:
+loop1877:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop1750:
+loop1878:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1751
+	JE         skip1879
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -34285,7 +36430,7 @@ loop1750:
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 
-skip1751:
+skip1879:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Y3
@@ -34329,7 +36474,7 @@ skip1751:
 	VFMADD231PD  Y5, Y3, Y2
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop1750
+	JNZ          loop1878
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -34345,34 +36490,34 @@ skip1751:
 	VMASKMOVPD   64(R10), Y15, Y3
 	VADDPD       Y3, Y2, Y2
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1752
+	JZ           whole1880
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1753
+	JZ           single1881
 	VMOVUPD      X2, 64(R10)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1754
+	JZ           done1882
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(R10)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done1754
+	JMP          done1882
 
-single1753:
+single1881:
 	VMOVSD X2, 64(R10)
-	JMP    done1754
+	JMP    done1882
 
-whole1752:
+whole1880:
 	VMOVUPD Y2, 64(R10)
 
-done1754:
+done1882:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1749
+	JNZ  loop1877
 	VZEROUPPER
 	RET
 
-other1748:
+other1876:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other1755
+	JNE          other1883
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -34383,16 +36528,16 @@ other1748:
 	VBROADCASTSD valueMask+88(FP), Y4
 	MOVQ         records+8(FP), R8
 
-loop1756:
+loop1884:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1757:
+loop1885:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1758
+	JE         skip1886
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -34416,7 +36561,7 @@ loop1757:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip1758:
+skip1886:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Y3
@@ -34453,7 +36598,7 @@ skip1758:
 	VFMADD231PD  Y5, Y3, Y2
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1757
+	JNZ          loop1885
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -34469,34 +36614,34 @@ skip1758:
 	VMASKMOVPD   64(R9), Y15, Y3
 	VADDPD       Y3, Y2, Y2
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1759
+	JZ           whole1887
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1760
+	JZ           single1888
 	VMOVUPD      X2, 64(R9)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1761
+	JZ           done1889
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(R9)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done1761
+	JMP          done1889
 
-single1760:
+single1888:
 	VMOVSD X2, 64(R9)
-	JMP    done1761
+	JMP    done1889
 
-whole1759:
+whole1887:
 	VMOVUPD Y2, 64(R9)
 
-done1761:
+done1889:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1756
+	JNZ  loop1884
 	VZEROUPPER
 	RET
 
-other1755:
+other1883:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other1762
+	JNE          other1890
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -34510,16 +36655,16 @@ other1755:
 	VBROADCASTSD valueMask+88(FP), Y4
 	MOVQ         records+8(FP), R10
 
-loop1763:
+loop1891:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop1764:
+loop1892:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1765
+	JE         skip1893
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -34538,7 +36683,7 @@ loop1764:
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
 
-skip1765:
+skip1893:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Y3
@@ -34568,7 +36713,7 @@ skip1765:
 	VFMADD231PD  Y5, Y3, Y2
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop1764
+	JNZ          loop1892
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -34584,34 +36729,34 @@ skip1765:
 	VMASKMOVPD   64(R11), Y15, Y3
 	VADDPD       Y3, Y2, Y2
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1766
+	JZ           whole1894
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1767
+	JZ           single1895
 	VMOVUPD      X2, 64(R11)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1768
+	JZ           done1896
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(R11)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done1768
+	JMP          done1896
 
-single1767:
+single1895:
 	VMOVSD X2, 64(R11)
-	JMP    done1768
+	JMP    done1896
 
-whole1766:
+whole1894:
 	VMOVUPD Y2, 64(R11)
 
-done1768:
+done1896:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1763
+	JNZ  loop1891
 	VZEROUPPER
 	RET
 
-other1762:
+other1890:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other1769
+	JNE          other1897
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -34623,16 +36768,16 @@ other1762:
 	VBROADCASTSD valueMask+88(FP), Y4
 	MOVQ         records+8(FP), R8
 
-loop1770:
+loop1898:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1771:
+loop1899:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1772
+	JE         skip1900
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -34646,7 +36791,7 @@ loop1771:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip1772:
+skip1900:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Y3
@@ -34669,7 +36814,7 @@ skip1772:
 	VFMADD231PD  Y5, Y3, Y2
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1771
+	JNZ          loop1899
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -34685,34 +36830,34 @@ skip1772:
 	VMASKMOVPD   64(R9), Y15, Y3
 	VADDPD       Y3, Y2, Y2
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1773
+	JZ           whole1901
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1774
+	JZ           single1902
 	VMOVUPD      X2, 64(R9)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1775
+	JZ           done1903
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(R9)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done1775
+	JMP          done1903
 
-single1774:
+single1902:
 	VMOVSD X2, 64(R9)
-	JMP    done1775
+	JMP    done1903
 
-whole1773:
+whole1901:
 	VMOVUPD Y2, 64(R9)
 
-done1775:
+done1903:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1770
+	JNZ  loop1898
 	VZEROUPPER
 	RET
 
-other1769:
+other1897:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other1776
+	JNE          other1904
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -34722,16 +36867,16 @@ other1769:
 	VBROADCASTSD valueMask+88(FP), Y4
 	MOVQ         records+8(FP), SI
 
-loop1777:
+loop1905:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop1778:
+loop1906:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1779
+	JE         skip1907
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -34740,7 +36885,7 @@ loop1778:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-skip1779:
+skip1907:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Y3
@@ -34756,7 +36901,7 @@ skip1779:
 	VFMADD231PD  Y5, Y3, Y2
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop1778
+	JNZ          loop1906
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -34772,32 +36917,32 @@ skip1779:
 	VMASKMOVPD   64(DI), Y15, Y3
 	VADDPD       Y3, Y2, Y2
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1780
+	JZ           whole1908
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1781
+	JZ           single1909
 	VMOVUPD      X2, 64(DI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1782
+	JZ           done1910
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(DI)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done1782
+	JMP          done1910
 
-single1781:
+single1909:
 	VMOVSD X2, 64(DI)
-	JMP    done1782
+	JMP    done1910
 
-whole1780:
+whole1908:
 	VMOVUPD Y2, 64(DI)
 
-done1782:
+done1910:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1777
+	JNZ  loop1905
 	VZEROUPPER
 	RET
 
-other1776:
+other1904:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -34805,20 +36950,20 @@ other1776:
 	VBROADCASTSD valueMask+88(FP), Y4
 	MOVQ         records+8(FP), BX
 
-loop1784:
+loop1912:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop1785:
+loop1913:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip1786
+	JE   skip1914
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip1786:
+skip1914:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Y3
@@ -34829,7 +36974,7 @@ skip1786:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop1787:
+loop1915:
 	MOVQ         8(R8), R10
 	MOVQ         16(R8), R11
 	BEXTRQ       R11, (BX)(R10*1), R10
@@ -34841,13 +36986,13 @@ loop1787:
 	VMULPD       Y9, Y7, Y7
 	ADDQ         $0x18, R8
 	DECQ         R9
-	JNZ          loop1787
+	JNZ          loop1915
 	VFMADD231PD  Y5, Y3, Y0
 	VFMADD231PD  Y6, Y3, Y1
 	VFMADD231PD  Y7, Y3, Y2
 	MOVQ         DI, BX
 	DECQ         SI
-	JNZ          loop1785
+	JNZ          loop1913
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -34863,36 +37008,36 @@ loop1787:
 	VMASKMOVPD   64(SI), Y15, Y3
 	VADDPD       Y3, Y2, Y2
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1788
+	JZ           whole1916
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1789
+	JZ           single1917
 	VMOVUPD      X2, 64(SI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1790
+	JZ           done1918
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(SI)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done1790
+	JMP          done1918
 
-single1789:
+single1917:
 	VMOVSD X2, 64(SI)
-	JMP    done1790
+	JMP    done1918
 
-whole1788:
+whole1916:
 	VMOVUPD Y2, 64(SI)
 
-done1790:
+done1918:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1784
+	JNZ  loop1912
 	VZEROUPPER
 	RET
 
-wider1747:
+wider1875:
 	CMPQ         AX, $0x00000010
-	JG           wider1791
+	JG           wider1919
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other1792
+	JNE          other1920
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -34904,7 +37049,7 @@ wider1747:
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         records+8(FP), R9
 
-loop1793:
+loop1921:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -34912,9 +37057,9 @@ loop1793:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop1794:
+loop1922:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1795
+	JE         skip1923
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -34943,7 +37088,7 @@ loop1794:
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 
-skip1795:
+skip1923:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Y4
@@ -34993,7 +37138,7 @@ skip1795:
 	VFMADD231PD  Y6, Y4, Y3
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop1794
+	JNZ          loop1922
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -35012,34 +37157,34 @@ skip1795:
 	VMASKMOVPD   96(R10), Y15, Y4
 	VADDPD       Y4, Y3, Y3
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1796
+	JZ           whole1924
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1797
+	JZ           single1925
 	VMOVUPD      X3, 96(R10)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1798
+	JZ           done1926
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(R10)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done1798
+	JMP          done1926
 
-single1797:
+single1925:
 	VMOVSD X3, 96(R10)
-	JMP    done1798
+	JMP    done1926
 
-whole1796:
+whole1924:
 	VMOVUPD Y3, 96(R10)
 
-done1798:
+done1926:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1793
+	JNZ  loop1921
 	VZEROUPPER
 	RET
 
-other1792:
+other1920:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other1799
+	JNE          other1927
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -35050,7 +37195,7 @@ other1792:
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         records+8(FP), R8
 
-loop1800:
+loop1928:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -35058,9 +37203,9 @@ loop1800:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1801:
+loop1929:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1802
+	JE         skip1930
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -35084,7 +37229,7 @@ loop1801:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip1802:
+skip1930:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Y4
@@ -35126,7 +37271,7 @@ skip1802:
 	VFMADD231PD  Y6, Y4, Y3
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1801
+	JNZ          loop1929
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -35145,34 +37290,34 @@ skip1802:
 	VMASKMOVPD   96(R9), Y15, Y4
 	VADDPD       Y4, Y3, Y3
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1803
+	JZ           whole1931
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1804
+	JZ           single1932
 	VMOVUPD      X3, 96(R9)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1805
+	JZ           done1933
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(R9)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done1805
+	JMP          done1933
 
-single1804:
+single1932:
 	VMOVSD X3, 96(R9)
-	JMP    done1805
+	JMP    done1933
 
-whole1803:
+whole1931:
 	VMOVUPD Y3, 96(R9)
 
-done1805:
+done1933:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1800
+	JNZ  loop1928
 	VZEROUPPER
 	RET
 
-other1799:
+other1927:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other1806
+	JNE          other1934
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -35186,7 +37331,7 @@ other1799:
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         records+8(FP), R10
 
-loop1807:
+loop1935:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -35194,9 +37339,9 @@ loop1807:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop1808:
+loop1936:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1809
+	JE         skip1937
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -35215,7 +37360,7 @@ loop1808:
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
 
-skip1809:
+skip1937:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Y4
@@ -35249,7 +37394,7 @@ skip1809:
 	VFMADD231PD  Y6, Y4, Y3
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop1808
+	JNZ          loop1936
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -35268,34 +37413,34 @@ skip1809:
 	VMASKMOVPD   96(R11), Y15, Y4
 	VADDPD       Y4, Y3, Y3
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1810
+	JZ           whole1938
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1811
+	JZ           single1939
 	VMOVUPD      X3, 96(R11)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1812
+	JZ           done1940
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(R11)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done1812
+	JMP          done1940
 
-single1811:
+single1939:
 	VMOVSD X3, 96(R11)
-	JMP    done1812
+	JMP    done1940
 
-whole1810:
+whole1938:
 	VMOVUPD Y3, 96(R11)
 
-done1812:
+done1940:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1807
+	JNZ  loop1935
 	VZEROUPPER
 	RET
 
-other1806:
+other1934:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other1813
+	JNE          other1941
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -35307,7 +37452,7 @@ other1806:
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         records+8(FP), R8
 
-loop1814:
+loop1942:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -35315,9 +37460,9 @@ loop1814:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1815:
+loop1943:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1816
+	JE         skip1944
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -35331,7 +37476,7 @@ loop1815:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip1816:
+skip1944:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Y4
@@ -35357,7 +37502,7 @@ skip1816:
 	VFMADD231PD  Y6, Y4, Y3
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1815
+	JNZ          loop1943
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -35376,34 +37521,34 @@ skip1816:
 	VMASKMOVPD   96(R9), Y15, Y4
 	VADDPD       Y4, Y3, Y3
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1817
+	JZ           whole1945
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1818
+	JZ           single1946
 	VMOVUPD      X3, 96(R9)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1819
+	JZ           done1947
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(R9)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done1819
+	JMP          done1947
 
-single1818:
+single1946:
 	VMOVSD X3, 96(R9)
-	JMP    done1819
+	JMP    done1947
 
-whole1817:
+whole1945:
 	VMOVUPD Y3, 96(R9)
 
-done1819:
+done1947:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1814
+	JNZ  loop1942
 	VZEROUPPER
 	RET
 
-other1813:
+other1941:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other1820
+	JNE          other1948
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -35413,7 +37558,7 @@ other1813:
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         records+8(FP), SI
 
-loop1821:
+loop1949:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -35421,9 +37566,9 @@ loop1821:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop1822:
+loop1950:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1823
+	JE         skip1951
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -35432,7 +37577,7 @@ loop1822:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-skip1823:
+skip1951:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Y4
@@ -35450,7 +37595,7 @@ skip1823:
 	VFMADD231PD  Y6, Y4, Y3
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop1822
+	JNZ          loop1950
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -35469,32 +37614,32 @@ skip1823:
 	VMASKMOVPD   96(DI), Y15, Y4
 	VADDPD       Y4, Y3, Y3
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1824
+	JZ           whole1952
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1825
+	JZ           single1953
 	VMOVUPD      X3, 96(DI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1826
+	JZ           done1954
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(DI)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done1826
+	JMP          done1954
 
-single1825:
+single1953:
 	VMOVSD X3, 96(DI)
-	JMP    done1826
+	JMP    done1954
 
-whole1824:
+whole1952:
 	VMOVUPD Y3, 96(DI)
 
-done1826:
+done1954:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1821
+	JNZ  loop1949
 	VZEROUPPER
 	RET
 
-other1820:
+other1948:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -35502,7 +37647,7 @@ other1820:
 	VBROADCASTSD valueMask+88(FP), Y5
 	MOVQ         records+8(FP), BX
 
-loop1828:
+loop1956:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -35510,13 +37655,13 @@ loop1828:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop1829:
+loop1957:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip1830
+	JE   skip1958
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip1830:
+skip1958:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Y4
@@ -35528,7 +37673,7 @@ skip1830:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop1831:
+loop1959:
 	MOVQ         8(R8), R10
 	MOVQ         16(R8), R11
 	BEXTRQ       R11, (BX)(R10*1), R10
@@ -35541,14 +37686,14 @@ loop1831:
 	VMULPD       Y10, Y9, Y9
 	ADDQ         $0x18, R8
 	DECQ         R9
-	JNZ          loop1831
+	JNZ          loop1959
 	VFMADD231PD  Y6, Y4, Y0
 	VFMADD231PD  Y7, Y4, Y1
 	VFMADD231PD  Y8, Y4, Y2
 	VFMADD231PD  Y9, Y4, Y3
 	MOVQ         DI, BX
 	DECQ         SI
-	JNZ          loop1829
+	JNZ          loop1957
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -35567,36 +37712,36 @@ loop1831:
 	VMASKMOVPD   96(SI), Y15, Y4
 	VADDPD       Y4, Y3, Y3
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1832
+	JZ           whole1960
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1833
+	JZ           single1961
 	VMOVUPD      X3, 96(SI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1834
+	JZ           done1962
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(SI)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done1834
+	JMP          done1962
 
-single1833:
+single1961:
 	VMOVSD X3, 96(SI)
-	JMP    done1834
+	JMP    done1962
 
-whole1832:
+whole1960:
 	VMOVUPD Y3, 96(SI)
 
-done1834:
+done1962:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1828
+	JNZ  loop1956
 	VZEROUPPER
 	RET
 
-wider1791:
+wider1919:
 	CMPQ         AX, $0x00000014
-	JG           wider1835
+	JG           wider1963
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other1836
+	JNE          other1964
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -35608,7 +37753,7 @@ wider1791:
 	VBROADCASTSD valueMask+88(FP), Y6
 	MOVQ         records+8(FP), R9
 
-loop1837:
+loop1965:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -35617,9 +37762,9 @@ loop1837:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop1838:
+loop1966:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1839
+	JE         skip1967
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -35653,7 +37798,7 @@ loop1838:
 	PREFETCHT0 64(R11)
 	PREFETCHT0 128(R11)
 
-skip1839:
+skip1967:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Y5
@@ -35709,7 +37854,7 @@ skip1839:
 	VFMADD231PD  Y7, Y5, Y4
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop1838
+	JNZ          loop1966
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -35731,34 +37876,34 @@ skip1839:
 	VMASKMOVPD   128(R10), Y15, Y5
 	VADDPD       Y5, Y4, Y4
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1840
+	JZ           whole1968
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1841
+	JZ           single1969
 	VMOVUPD      X4, 128(R10)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1842
+	JZ           done1970
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 144(R10)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done1842
+	JMP          done1970
 
-single1841:
+single1969:
 	VMOVSD X4, 128(R10)
-	JMP    done1842
+	JMP    done1970
 
-whole1840:
+whole1968:
 	VMOVUPD Y4, 128(R10)
 
-done1842:
+done1970:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1837
+	JNZ  loop1965
 	VZEROUPPER
 	RET
 
-other1836:
+other1964:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other1843
+	JNE          other1971
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -35769,7 +37914,7 @@ other1836:
 	VBROADCASTSD valueMask+88(FP), Y6
 	MOVQ         records+8(FP), R8
 
-loop1844:
+loop1972:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -35778,9 +37923,9 @@ loop1844:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1845:
+loop1973:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1846
+	JE         skip1974
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -35808,7 +37953,7 @@ loop1845:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip1846:
+skip1974:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Y5
@@ -35855,7 +38000,7 @@ skip1846:
 	VFMADD231PD  Y7, Y5, Y4
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1845
+	JNZ          loop1973
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -35877,34 +38022,34 @@ skip1846:
 	VMASKMOVPD   128(R9), Y15, Y5
 	VADDPD       Y5, Y4, Y4
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1847
+	JZ           whole1975
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1848
+	JZ           single1976
 	VMOVUPD      X4, 128(R9)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1849
+	JZ           done1977
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 144(R9)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done1849
+	JMP          done1977
 
-single1848:
+single1976:
 	VMOVSD X4, 128(R9)
-	JMP    done1849
+	JMP    done1977
 
-whole1847:
+whole1975:
 	VMOVUPD Y4, 128(R9)
 
-done1849:
+done1977:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1844
+	JNZ  loop1972
 	VZEROUPPER
 	RET
 
-other1843:
+other1971:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other1850
+	JNE          other1978
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -35918,7 +38063,7 @@ other1843:
 	VBROADCASTSD valueMask+88(FP), Y6
 	MOVQ         records+8(FP), R10
 
-loop1851:
+loop1979:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -35927,9 +38072,9 @@ loop1851:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop1852:
+loop1980:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1853
+	JE         skip1981
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -35951,7 +38096,7 @@ loop1852:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 
-skip1853:
+skip1981:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Y5
@@ -35989,7 +38134,7 @@ skip1853:
 	VFMADD231PD  Y7, Y5, Y4
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop1852
+	JNZ          loop1980
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -36011,34 +38156,34 @@ skip1853:
 	VMASKMOVPD   128(R11), Y15, Y5
 	VADDPD       Y5, Y4, Y4
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1854
+	JZ           whole1982
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1855
+	JZ           single1983
 	VMOVUPD      X4, 128(R11)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1856
+	JZ           done1984
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 144(R11)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done1856
+	JMP          done1984
 
-single1855:
+single1983:
 	VMOVSD X4, 128(R11)
-	JMP    done1856
+	JMP    done1984
 
-whole1854:
+whole1982:
 	VMOVUPD Y4, 128(R11)
 
-done1856:
+done1984:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1851
+	JNZ  loop1979
 	VZEROUPPER
 	RET
 
-other1850:
+other1978:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other1857
+	JNE          other1985
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -36050,7 +38195,7 @@ other1850:
 	VBROADCASTSD valueMask+88(FP), Y6
 	MOVQ         records+8(FP), R8
 
-loop1858:
+loop1986:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -36059,9 +38204,9 @@ loop1858:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1859:
+loop1987:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1860
+	JE         skip1988
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -36077,7 +38222,7 @@ loop1859:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip1860:
+skip1988:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Y5
@@ -36106,7 +38251,7 @@ skip1860:
 	VFMADD231PD  Y7, Y5, Y4
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1859
+	JNZ          loop1987
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -36128,34 +38273,34 @@ skip1860:
 	VMASKMOVPD   128(R9), Y15, Y5
 	VADDPD       Y5, Y4, Y4
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1861
+	JZ           whole1989
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1862
+	JZ           single1990
 	VMOVUPD      X4, 128(R9)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1863
+	JZ           done1991
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 144(R9)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done1863
+	JMP          done1991
 
-single1862:
+single1990:
 	VMOVSD X4, 128(R9)
-	JMP    done1863
+	JMP    done1991
 
-whole1861:
+whole1989:
 	VMOVUPD Y4, 128(R9)
 
-done1863:
+done1991:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1858
+	JNZ  loop1986
 	VZEROUPPER
 	RET
 
-other1857:
+other1985:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other1864
+	JNE          other1992
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -36165,7 +38310,7 @@ other1857:
 	VBROADCASTSD valueMask+88(FP), Y6
 	MOVQ         records+8(FP), SI
 
-loop1865:
+loop1993:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -36174,9 +38319,9 @@ loop1865:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop1866:
+loop1994:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1867
+	JE         skip1995
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -36186,7 +38331,7 @@ loop1866:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-skip1867:
+skip1995:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Y5
@@ -36206,7 +38351,7 @@ skip1867:
 	VFMADD231PD  Y7, Y5, Y4
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop1866
+	JNZ          loop1994
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -36228,32 +38373,32 @@ skip1867:
 	VMASKMOVPD   128(DI), Y15, Y5
 	VADDPD       Y5, Y4, Y4
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1868
+	JZ           whole1996
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1869
+	JZ           single1997
 	VMOVUPD      X4, 128(DI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1870
+	JZ           done1998
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 144(DI)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done1870
+	JMP          done1998
 
-single1869:
+single1997:
 	VMOVSD X4, 128(DI)
-	JMP    done1870
+	JMP    done1998
 
-whole1868:
+whole1996:
 	VMOVUPD Y4, 128(DI)
 
-done1870:
+done1998:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1865
+	JNZ  loop1993
 	VZEROUPPER
 	RET
 
-other1864:
+other1992:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -36261,7 +38406,7 @@ other1864:
 	VBROADCASTSD valueMask+88(FP), Y6
 	MOVQ         records+8(FP), BX
 
-loop1872:
+loop2000:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -36270,13 +38415,13 @@ loop1872:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop1873:
+loop2001:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip1874
+	JE   skip2002
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip1874:
+skip2002:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Y5
@@ -36288,7 +38433,7 @@ skip1874:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop1875:
+loop2003:
 	MOVQ        8(R8), R10
 	MOVQ        16(R8), R11
 	BEXTRQ      R11, (BX)(R10*1), R10
@@ -36300,7 +38445,7 @@ loop1875:
 	VMULPD      96(R10), Y10, Y10
 	ADDQ        $0x18, R8
 	DECQ        R9
-	JNZ         loop1875
+	JNZ         loop2003
 	VFMADD231PD Y7, Y5, Y0
 	VFMADD231PD Y8, Y5, Y1
 	VFMADD231PD Y9, Y5, Y2
@@ -36309,7 +38454,7 @@ loop1875:
 	MOVQ        AX, R8
 	MOVQ        count+48(FP), R9
 
-loop1876:
+loop2004:
 	MOVQ         8(R8), R10
 	MOVQ         16(R8), R11
 	BEXTRQ       R11, (BX)(R10*1), R10
@@ -36319,11 +38464,11 @@ loop1876:
 	VMULPD       Y11, Y7, Y7
 	ADDQ         $0x18, R8
 	DECQ         R9
-	JNZ          loop1876
+	JNZ          loop2004
 	VFMADD231PD  Y7, Y5, Y4
 	MOVQ         DI, BX
 	DECQ         SI
-	JNZ          loop1873
+	JNZ          loop2001
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -36345,36 +38490,36 @@ loop1876:
 	VMASKMOVPD   128(SI), Y15, Y5
 	VADDPD       Y5, Y4, Y4
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1877
+	JZ           whole2005
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1878
+	JZ           single2006
 	VMOVUPD      X4, 128(SI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1879
+	JZ           done2007
 	VPERM2F128   $0x01, Y4, Y4, Y4
 	VMOVSD       X4, 144(SI)
 	VPERM2F128   $0x01, Y4, Y4, Y4
-	JMP          done1879
+	JMP          done2007
 
-single1878:
+single2006:
 	VMOVSD X4, 128(SI)
-	JMP    done1879
+	JMP    done2007
 
-whole1877:
+whole2005:
 	VMOVUPD Y4, 128(SI)
 
-done1879:
+done2007:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1872
+	JNZ  loop2000
 	VZEROUPPER
 	RET
 
-wider1835:
+wider1963:
 	CMPQ         AX, $0x00000018
-	JG           wider1880
+	JG           wider2008
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other1881
+	JNE          other2009
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -36386,7 +38531,7 @@ wider1835:
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         records+8(FP), R9
 
-loop1882:
+loop2010:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -36396,9 +38541,9 @@ loop1882:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop1883:
+loop2011:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1884
+	JE         skip2012
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -36432,7 +38577,7 @@ loop1883:
 	PREFETCHT0 64(R11)
 	PREFETCHT0 128(R11)
 
-skip1884:
+skip2012:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Y6
@@ -36494,7 +38639,7 @@ skip1884:
 	VFMADD231PD  Y8, Y6, Y5
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop1883
+	JNZ          loop2011
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -36519,34 +38664,34 @@ skip1884:
 	VMASKMOVPD   160(R10), Y15, Y6
 	VADDPD       Y6, Y5, Y5
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1885
+	JZ           whole2013
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1886
+	JZ           single2014
 	VMOVUPD      X5, 160(R10)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1887
+	JZ           done2015
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 176(R10)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done1887
+	JMP          done2015
 
-single1886:
+single2014:
 	VMOVSD X5, 160(R10)
-	JMP    done1887
+	JMP    done2015
 
-whole1885:
+whole2013:
 	VMOVUPD Y5, 160(R10)
 
-done1887:
+done2015:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1882
+	JNZ  loop2010
 	VZEROUPPER
 	RET
 
-other1881:
+other2009:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other1888
+	JNE          other2016
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -36557,7 +38702,7 @@ other1881:
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         records+8(FP), R8
 
-loop1889:
+loop2017:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -36567,9 +38712,9 @@ loop1889:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1890:
+loop2018:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1891
+	JE         skip2019
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -36597,7 +38742,7 @@ loop1890:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip1891:
+skip2019:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Y6
@@ -36649,7 +38794,7 @@ skip1891:
 	VFMADD231PD  Y8, Y6, Y5
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1890
+	JNZ          loop2018
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -36674,34 +38819,34 @@ skip1891:
 	VMASKMOVPD   160(R9), Y15, Y6
 	VADDPD       Y6, Y5, Y5
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1892
+	JZ           whole2020
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1893
+	JZ           single2021
 	VMOVUPD      X5, 160(R9)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1894
+	JZ           done2022
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 176(R9)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done1894
+	JMP          done2022
 
-single1893:
+single2021:
 	VMOVSD X5, 160(R9)
-	JMP    done1894
+	JMP    done2022
 
-whole1892:
+whole2020:
 	VMOVUPD Y5, 160(R9)
 
-done1894:
+done2022:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1889
+	JNZ  loop2017
 	VZEROUPPER
 	RET
 
-other1888:
+other2016:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other1895
+	JNE          other2023
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -36715,7 +38860,7 @@ other1888:
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         records+8(FP), R10
 
-loop1896:
+loop2024:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -36725,9 +38870,9 @@ loop1896:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop1897:
+loop2025:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1898
+	JE         skip2026
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -36749,7 +38894,7 @@ loop1897:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 
-skip1898:
+skip2026:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Y6
@@ -36791,7 +38936,7 @@ skip1898:
 	VFMADD231PD  Y8, Y6, Y5
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop1897
+	JNZ          loop2025
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -36816,34 +38961,34 @@ skip1898:
 	VMASKMOVPD   160(R11), Y15, Y6
 	VADDPD       Y6, Y5, Y5
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1899
+	JZ           whole2027
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1900
+	JZ           single2028
 	VMOVUPD      X5, 160(R11)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1901
+	JZ           done2029
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 176(R11)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done1901
+	JMP          done2029
 
-single1900:
+single2028:
 	VMOVSD X5, 160(R11)
-	JMP    done1901
+	JMP    done2029
 
-whole1899:
+whole2027:
 	VMOVUPD Y5, 160(R11)
 
-done1901:
+done2029:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1896
+	JNZ  loop2024
 	VZEROUPPER
 	RET
 
-other1895:
+other2023:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other1902
+	JNE          other2030
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -36855,7 +39000,7 @@ other1895:
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         records+8(FP), R8
 
-loop1903:
+loop2031:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -36865,9 +39010,9 @@ loop1903:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1904:
+loop2032:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1905
+	JE         skip2033
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -36883,7 +39028,7 @@ loop1904:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip1905:
+skip2033:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Y6
@@ -36915,7 +39060,7 @@ skip1905:
 	VFMADD231PD  Y8, Y6, Y5
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1904
+	JNZ          loop2032
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -36940,34 +39085,34 @@ skip1905:
 	VMASKMOVPD   160(R9), Y15, Y6
 	VADDPD       Y6, Y5, Y5
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1906
+	JZ           whole2034
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1907
+	JZ           single2035
 	VMOVUPD      X5, 160(R9)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1908
+	JZ           done2036
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 176(R9)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done1908
+	JMP          done2036
 
-single1907:
+single2035:
 	VMOVSD X5, 160(R9)
-	JMP    done1908
+	JMP    done2036
 
-whole1906:
+whole2034:
 	VMOVUPD Y5, 160(R9)
 
-done1908:
+done2036:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1903
+	JNZ  loop2031
 	VZEROUPPER
 	RET
 
-other1902:
+other2030:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other1909
+	JNE          other2037
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -36977,7 +39122,7 @@ other1902:
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         records+8(FP), SI
 
-loop1910:
+loop2038:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -36987,9 +39132,9 @@ loop1910:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop1911:
+loop2039:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1912
+	JE         skip2040
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -36999,7 +39144,7 @@ loop1911:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-skip1912:
+skip2040:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Y6
@@ -37021,7 +39166,7 @@ skip1912:
 	VFMADD231PD  Y8, Y6, Y5
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop1911
+	JNZ          loop2039
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -37046,32 +39191,32 @@ skip1912:
 	VMASKMOVPD   160(DI), Y15, Y6
 	VADDPD       Y6, Y5, Y5
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1913
+	JZ           whole2041
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1914
+	JZ           single2042
 	VMOVUPD      X5, 160(DI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1915
+	JZ           done2043
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 176(DI)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done1915
+	JMP          done2043
 
-single1914:
+single2042:
 	VMOVSD X5, 160(DI)
-	JMP    done1915
+	JMP    done2043
 
-whole1913:
+whole2041:
 	VMOVUPD Y5, 160(DI)
 
-done1915:
+done2043:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1910
+	JNZ  loop2038
 	VZEROUPPER
 	RET
 
-other1909:
+other2037:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -37079,7 +39224,7 @@ other1909:
 	VBROADCASTSD valueMask+88(FP), Y7
 	MOVQ         records+8(FP), BX
 
-loop1917:
+loop2045:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -37089,13 +39234,13 @@ loop1917:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop1918:
+loop2046:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip1919
+	JE   skip2047
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip1919:
+skip2047:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Y6
@@ -37107,7 +39252,7 @@ skip1919:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop1920:
+loop2048:
 	MOVQ        8(R8), R10
 	MOVQ        16(R8), R11
 	BEXTRQ      R11, (BX)(R10*1), R10
@@ -37119,7 +39264,7 @@ loop1920:
 	VMULPD      96(R10), Y11, Y11
 	ADDQ        $0x18, R8
 	DECQ        R9
-	JNZ         loop1920
+	JNZ         loop2048
 	VFMADD231PD Y8, Y6, Y0
 	VFMADD231PD Y9, Y6, Y1
 	VFMADD231PD Y10, Y6, Y2
@@ -37129,7 +39274,7 @@ loop1920:
 	MOVQ        AX, R8
 	MOVQ        count+48(FP), R9
 
-loop1921:
+loop2049:
 	MOVQ         8(R8), R10
 	MOVQ         16(R8), R11
 	BEXTRQ       R11, (BX)(R10*1), R10
@@ -37140,12 +39285,12 @@ loop1921:
 	VMULPD       Y12, Y9, Y9
 	ADDQ         $0x18, R8
 	DECQ         R9
-	JNZ          loop1921
+	JNZ          loop2049
 	VFMADD231PD  Y8, Y6, Y4
 	VFMADD231PD  Y9, Y6, Y5
 	MOVQ         DI, BX
 	DECQ         SI
-	JNZ          loop1918
+	JNZ          loop2046
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -37170,36 +39315,36 @@ loop1921:
 	VMASKMOVPD   160(SI), Y15, Y6
 	VADDPD       Y6, Y5, Y5
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1922
+	JZ           whole2050
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1923
+	JZ           single2051
 	VMOVUPD      X5, 160(SI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1924
+	JZ           done2052
 	VPERM2F128   $0x01, Y5, Y5, Y5
 	VMOVSD       X5, 176(SI)
 	VPERM2F128   $0x01, Y5, Y5, Y5
-	JMP          done1924
+	JMP          done2052
 
-single1923:
+single2051:
 	VMOVSD X5, 160(SI)
-	JMP    done1924
+	JMP    done2052
 
-whole1922:
+whole2050:
 	VMOVUPD Y5, 160(SI)
 
-done1924:
+done2052:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1917
+	JNZ  loop2045
 	VZEROUPPER
 	RET
 
-wider1880:
+wider2008:
 	CMPQ         AX, $0x0000001c
-	JG           wider1925
+	JG           wider2053
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other1926
+	JNE          other2054
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -37211,7 +39356,7 @@ wider1880:
 	VBROADCASTSD valueMask+88(FP), Y8
 	MOVQ         records+8(FP), R9
 
-loop1927:
+loop2055:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -37222,9 +39367,9 @@ loop1927:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop1928:
+loop2056:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1929
+	JE         skip2057
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -37263,7 +39408,7 @@ loop1928:
 	PREFETCHT0 128(R11)
 	PREFETCHT0 192(R11)
 
-skip1929:
+skip2057:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Y7
@@ -37331,7 +39476,7 @@ skip1929:
 	VFMADD231PD  Y9, Y7, Y6
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop1928
+	JNZ          loop2056
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -37359,34 +39504,34 @@ skip1929:
 	VMASKMOVPD   192(R10), Y15, Y7
 	VADDPD       Y7, Y6, Y6
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1930
+	JZ           whole2058
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1931
+	JZ           single2059
 	VMOVUPD      X6, 192(R10)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1932
+	JZ           done2060
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 208(R10)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done1932
+	JMP          done2060
 
-single1931:
+single2059:
 	VMOVSD X6, 192(R10)
-	JMP    done1932
+	JMP    done2060
 
-whole1930:
+whole2058:
 	VMOVUPD Y6, 192(R10)
 
-done1932:
+done2060:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1927
+	JNZ  loop2055
 	VZEROUPPER
 	RET
 
-other1926:
+other2054:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other1933
+	JNE          other2061
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -37397,7 +39542,7 @@ other1926:
 	VBROADCASTSD valueMask+88(FP), Y8
 	MOVQ         records+8(FP), R8
 
-loop1934:
+loop2062:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -37408,9 +39553,9 @@ loop1934:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1935:
+loop2063:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1936
+	JE         skip2064
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -37442,7 +39587,7 @@ loop1935:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip1936:
+skip2064:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Y7
@@ -37499,7 +39644,7 @@ skip1936:
 	VFMADD231PD  Y9, Y7, Y6
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1935
+	JNZ          loop2063
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -37527,34 +39672,34 @@ skip1936:
 	VMASKMOVPD   192(R9), Y15, Y7
 	VADDPD       Y7, Y6, Y6
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1937
+	JZ           whole2065
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1938
+	JZ           single2066
 	VMOVUPD      X6, 192(R9)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1939
+	JZ           done2067
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 208(R9)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done1939
+	JMP          done2067
 
-single1938:
+single2066:
 	VMOVSD X6, 192(R9)
-	JMP    done1939
+	JMP    done2067
 
-whole1937:
+whole2065:
 	VMOVUPD Y6, 192(R9)
 
-done1939:
+done2067:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1934
+	JNZ  loop2062
 	VZEROUPPER
 	RET
 
-other1933:
+other2061:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other1940
+	JNE          other2068
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -37568,7 +39713,7 @@ other1933:
 	VBROADCASTSD valueMask+88(FP), Y8
 	MOVQ         records+8(FP), R10
 
-loop1941:
+loop2069:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -37579,9 +39724,9 @@ loop1941:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop1942:
+loop2070:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1943
+	JE         skip2071
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -37606,7 +39751,7 @@ loop1942:
 	PREFETCHT0 128(R12)
 	PREFETCHT0 192(R12)
 
-skip1943:
+skip2071:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Y7
@@ -37652,7 +39797,7 @@ skip1943:
 	VFMADD231PD  Y9, Y7, Y6
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop1942
+	JNZ          loop2070
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -37680,34 +39825,34 @@ skip1943:
 	VMASKMOVPD   192(R11), Y15, Y7
 	VADDPD       Y7, Y6, Y6
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1944
+	JZ           whole2072
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1945
+	JZ           single2073
 	VMOVUPD      X6, 192(R11)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1946
+	JZ           done2074
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 208(R11)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done1946
+	JMP          done2074
 
-single1945:
+single2073:
 	VMOVSD X6, 192(R11)
-	JMP    done1946
+	JMP    done2074
 
-whole1944:
+whole2072:
 	VMOVUPD Y6, 192(R11)
 
-done1946:
+done2074:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1941
+	JNZ  loop2069
 	VZEROUPPER
 	RET
 
-other1940:
+other2068:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other1947
+	JNE          other2075
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -37719,7 +39864,7 @@ other1940:
 	VBROADCASTSD valueMask+88(FP), Y8
 	MOVQ         records+8(FP), R8
 
-loop1948:
+loop2076:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -37730,9 +39875,9 @@ loop1948:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1949:
+loop2077:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1950
+	JE         skip2078
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -37750,7 +39895,7 @@ loop1949:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip1950:
+skip2078:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Y7
@@ -37785,7 +39930,7 @@ skip1950:
 	VFMADD231PD  Y9, Y7, Y6
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1949
+	JNZ          loop2077
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -37813,34 +39958,34 @@ skip1950:
 	VMASKMOVPD   192(R9), Y15, Y7
 	VADDPD       Y7, Y6, Y6
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1951
+	JZ           whole2079
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1952
+	JZ           single2080
 	VMOVUPD      X6, 192(R9)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1953
+	JZ           done2081
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 208(R9)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done1953
+	JMP          done2081
 
-single1952:
+single2080:
 	VMOVSD X6, 192(R9)
-	JMP    done1953
+	JMP    done2081
 
-whole1951:
+whole2079:
 	VMOVUPD Y6, 192(R9)
 
-done1953:
+done2081:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1948
+	JNZ  loop2076
 	VZEROUPPER
 	RET
 
-other1947:
+other2075:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other1954
+	JNE          other2082
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -37850,7 +39995,7 @@ other1947:
 	VBROADCASTSD valueMask+88(FP), Y8
 	MOVQ         records+8(FP), SI
 
-loop1955:
+loop2083:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -37861,9 +40006,9 @@ loop1955:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop1956:
+loop2084:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1957
+	JE         skip2085
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -37874,7 +40019,7 @@ loop1956:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-skip1957:
+skip2085:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Y7
@@ -37898,7 +40043,7 @@ skip1957:
 	VFMADD231PD  Y9, Y7, Y6
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop1956
+	JNZ          loop2084
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -37926,32 +40071,32 @@ skip1957:
 	VMASKMOVPD   192(DI), Y15, Y7
 	VADDPD       Y7, Y6, Y6
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1958
+	JZ           whole2086
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1959
+	JZ           single2087
 	VMOVUPD      X6, 192(DI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1960
+	JZ           done2088
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 208(DI)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done1960
+	JMP          done2088
 
-single1959:
+single2087:
 	VMOVSD X6, 192(DI)
-	JMP    done1960
+	JMP    done2088
 
-whole1958:
+whole2086:
 	VMOVUPD Y6, 192(DI)
 
-done1960:
+done2088:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1955
+	JNZ  loop2083
 	VZEROUPPER
 	RET
 
-other1954:
+other2082:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -37959,7 +40104,7 @@ other1954:
 	VBROADCASTSD valueMask+88(FP), Y8
 	MOVQ         records+8(FP), BX
 
-loop1962:
+loop2090:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -37970,13 +40115,13 @@ loop1962:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop1963:
+loop2091:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip1964
+	JE   skip2092
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip1964:
+skip2092:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Y7
@@ -37988,7 +40133,7 @@ skip1964:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop1965:
+loop2093:
 	MOVQ        8(R8), R10
 	MOVQ        16(R8), R11
 	BEXTRQ      R11, (BX)(R10*1), R10
@@ -38000,7 +40145,7 @@ loop1965:
 	VMULPD      96(R10), Y12, Y12
 	ADDQ        $0x18, R8
 	DECQ        R9
-	JNZ         loop1965
+	JNZ         loop2093
 	VFMADD231PD Y9, Y7, Y0
 	VFMADD231PD Y10, Y7, Y1
 	VFMADD231PD Y11, Y7, Y2
@@ -38011,7 +40156,7 @@ loop1965:
 	MOVQ        AX, R8
 	MOVQ        count+48(FP), R9
 
-loop1966:
+loop2094:
 	MOVQ         8(R8), R10
 	MOVQ         16(R8), R11
 	BEXTRQ       R11, (BX)(R10*1), R10
@@ -38023,13 +40168,13 @@ loop1966:
 	VMULPD       Y13, Y11, Y11
 	ADDQ         $0x18, R8
 	DECQ         R9
-	JNZ          loop1966
+	JNZ          loop2094
 	VFMADD231PD  Y9, Y7, Y4
 	VFMADD231PD  Y10, Y7, Y5
 	VFMADD231PD  Y11, Y7, Y6
 	MOVQ         DI, BX
 	DECQ         SI
-	JNZ          loop1963
+	JNZ          loop2091
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -38057,34 +40202,34 @@ loop1966:
 	VMASKMOVPD   192(SI), Y15, Y7
 	VADDPD       Y7, Y6, Y6
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1967
+	JZ           whole2095
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1968
+	JZ           single2096
 	VMOVUPD      X6, 192(SI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1969
+	JZ           done2097
 	VPERM2F128   $0x01, Y6, Y6, Y6
 	VMOVSD       X6, 208(SI)
 	VPERM2F128   $0x01, Y6, Y6, Y6
-	JMP          done1969
+	JMP          done2097
 
-single1968:
+single2096:
 	VMOVSD X6, 192(SI)
-	JMP    done1969
+	JMP    done2097
 
-whole1967:
+whole2095:
 	VMOVUPD Y6, 192(SI)
 
-done1969:
+done2097:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1962
+	JNZ  loop2090
 	VZEROUPPER
 	RET
 
-wider1925:
+wider2053:
 	CMPQ         unrolled+56(FP), $0x05
-	JNE          other1971
+	JNE          other2099
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -38096,7 +40241,7 @@ wider1925:
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         records+8(FP), R9
 
-loop1972:
+loop2100:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -38108,9 +40253,9 @@ loop1972:
 	MOVQ   runs+16(FP), R10
 	MOVL   4(R10), R10
 
-loop1973:
+loop2101:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1974
+	JE         skip2102
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -38149,7 +40294,7 @@ loop1973:
 	PREFETCHT0 128(R11)
 	PREFETCHT0 192(R11)
 
-skip1974:
+skip2102:
 	MOVQ         R9, R11
 	ADDQ         size+64(FP), R11
 	VBROADCASTSD -8(R11), Y8
@@ -38223,7 +40368,7 @@ skip1974:
 	VFMADD231PD  Y10, Y8, Y7
 	MOVQ         R11, R9
 	DECQ         R10
-	JNZ          loop1973
+	JNZ          loop2101
 	MOVQ         runs+16(FP), R10
 	MOVL         (R10), R10
 	IMULQ        CX, R10
@@ -38254,34 +40399,34 @@ skip1974:
 	VMASKMOVPD   224(R10), Y15, Y8
 	VADDPD       Y8, Y7, Y7
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1975
+	JZ           whole2103
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1976
+	JZ           single2104
 	VMOVUPD      X7, 224(R10)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1977
+	JZ           done2105
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 240(R10)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done1977
+	JMP          done2105
 
-single1976:
+single2104:
 	VMOVSD X7, 224(R10)
-	JMP    done1977
+	JMP    done2105
 
-whole1975:
+whole2103:
 	VMOVUPD Y7, 224(R10)
 
-done1977:
+done2105:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1972
+	JNZ  loop2100
 	VZEROUPPER
 	RET
 
-other1971:
+other2099:
 	CMPQ         unrolled+56(FP), $0x04
-	JNE          other1978
+	JNE          other2106
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -38292,7 +40437,7 @@ other1971:
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         records+8(FP), R8
 
-loop1979:
+loop2107:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -38304,9 +40449,9 @@ loop1979:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1980:
+loop2108:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1981
+	JE         skip2109
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -38338,7 +40483,7 @@ loop1980:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip1981:
+skip2109:
 	MOVQ         R8, R10
 	ADDQ         size+64(FP), R10
 	VBROADCASTSD -8(R10), Y8
@@ -38400,7 +40545,7 @@ skip1981:
 	VFMADD231PD  Y10, Y8, Y7
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1980
+	JNZ          loop2108
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -38431,34 +40576,34 @@ skip1981:
 	VMASKMOVPD   224(R9), Y15, Y8
 	VADDPD       Y8, Y7, Y7
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1982
+	JZ           whole2110
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1983
+	JZ           single2111
 	VMOVUPD      X7, 224(R9)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1984
+	JZ           done2112
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 240(R9)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done1984
+	JMP          done2112
 
-single1983:
+single2111:
 	VMOVSD X7, 224(R9)
-	JMP    done1984
+	JMP    done2112
 
-whole1982:
+whole2110:
 	VMOVUPD Y7, 224(R9)
 
-done1984:
+done2112:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1979
+	JNZ  loop2107
 	VZEROUPPER
 	RET
 
-other1978:
+other2106:
 	CMPQ         unrolled+56(FP), $0x03
-	JNE          other1985
+	JNE          other2113
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -38472,7 +40617,7 @@ other1978:
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         records+8(FP), R10
 
-loop1986:
+loop2114:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -38484,9 +40629,9 @@ loop1986:
 	MOVQ   runs+16(FP), R11
 	MOVL   4(R11), R11
 
-loop1987:
+loop2115:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1988
+	JE         skip2116
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -38511,7 +40656,7 @@ loop1987:
 	PREFETCHT0 128(R12)
 	PREFETCHT0 192(R12)
 
-skip1988:
+skip2116:
 	MOVQ         R10, R12
 	ADDQ         DI, R12
 	VBROADCASTSD -8(R12), Y8
@@ -38561,7 +40706,7 @@ skip1988:
 	VFMADD231PD  Y10, Y8, Y7
 	MOVQ         R12, R10
 	DECQ         R11
-	JNZ          loop1987
+	JNZ          loop2115
 	MOVQ         runs+16(FP), R11
 	MOVL         (R11), R11
 	IMULQ        CX, R11
@@ -38592,34 +40737,34 @@ skip1988:
 	VMASKMOVPD   224(R11), Y15, Y8
 	VADDPD       Y8, Y7, Y7
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1989
+	JZ           whole2117
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1990
+	JZ           single2118
 	VMOVUPD      X7, 224(R11)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1991
+	JZ           done2119
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 240(R11)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done1991
+	JMP          done2119
 
-single1990:
+single2118:
 	VMOVSD X7, 224(R11)
-	JMP    done1991
+	JMP    done2119
 
-whole1989:
+whole2117:
 	VMOVUPD Y7, 224(R11)
 
-done1991:
+done2119:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1986
+	JNZ  loop2114
 	VZEROUPPER
 	RET
 
-other1985:
+other2113:
 	CMPQ         unrolled+56(FP), $0x02
-	JNE          other1992
+	JNE          other2120
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -38631,7 +40776,7 @@ other1985:
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         records+8(FP), R8
 
-loop1993:
+loop2121:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -38643,9 +40788,9 @@ loop1993:
 	MOVQ   runs+16(FP), R9
 	MOVL   4(R9), R9
 
-loop1994:
+loop2122:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip1995
+	JE         skip2123
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -38663,7 +40808,7 @@ loop1994:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip1995:
+skip2123:
 	MOVQ         R8, R10
 	ADDQ         SI, R10
 	VBROADCASTSD -8(R10), Y8
@@ -38701,7 +40846,7 @@ skip1995:
 	VFMADD231PD  Y10, Y8, Y7
 	MOVQ         R10, R8
 	DECQ         R9
-	JNZ          loop1994
+	JNZ          loop2122
 	MOVQ         runs+16(FP), R9
 	MOVL         (R9), R9
 	IMULQ        CX, R9
@@ -38732,34 +40877,34 @@ skip1995:
 	VMASKMOVPD   224(R9), Y15, Y8
 	VADDPD       Y8, Y7, Y7
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole1996
+	JZ           whole2124
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single1997
+	JZ           single2125
 	VMOVUPD      X7, 224(R9)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done1998
+	JZ           done2126
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 240(R9)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done1998
+	JMP          done2126
 
-single1997:
+single2125:
 	VMOVSD X7, 224(R9)
-	JMP    done1998
+	JMP    done2126
 
-whole1996:
+whole2124:
 	VMOVUPD Y7, 224(R9)
 
-done1998:
+done2126:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop1993
+	JNZ  loop2121
 	VZEROUPPER
 	RET
 
-other1992:
+other2120:
 	CMPQ         unrolled+56(FP), $0x01
-	JNE          other1999
+	JNE          other2127
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -38769,7 +40914,7 @@ other1992:
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         records+8(FP), SI
 
-loop2000:
+loop2128:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -38781,9 +40926,9 @@ loop2000:
 	MOVQ   runs+16(FP), DI
 	MOVL   4(DI), DI
 
-loop2001:
+loop2129:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2002
+	JE         skip2130
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -38794,7 +40939,7 @@ loop2001:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-skip2002:
+skip2130:
 	MOVQ         SI, R8
 	ADDQ         BX, R8
 	VBROADCASTSD -8(R8), Y8
@@ -38820,7 +40965,7 @@ skip2002:
 	VFMADD231PD  Y10, Y8, Y7
 	MOVQ         R8, SI
 	DECQ         DI
-	JNZ          loop2001
+	JNZ          loop2129
 	MOVQ         runs+16(FP), DI
 	MOVL         (DI), DI
 	IMULQ        CX, DI
@@ -38851,32 +40996,32 @@ skip2002:
 	VMASKMOVPD   224(DI), Y15, Y8
 	VADDPD       Y8, Y7, Y7
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole2003
+	JZ           whole2131
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single2004
+	JZ           single2132
 	VMOVUPD      X7, 224(DI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done2005
+	JZ           done2133
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 240(DI)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done2005
+	JMP          done2133
 
-single2004:
+single2132:
 	VMOVSD X7, 224(DI)
-	JMP    done2005
+	JMP    done2133
 
-whole2003:
+whole2131:
 	VMOVUPD Y7, 224(DI)
 
-done2005:
+done2133:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop2000
+	JNZ  loop2128
 	VZEROUPPER
 	RET
 
-other1999:
+other2127:
 	MOVQ         operands+24(FP), AX
 	MOVQ         ld+72(FP), CX
 	SHLQ         $0x03, CX
@@ -38884,7 +41029,7 @@ other1999:
 	VBROADCASTSD valueMask+88(FP), Y9
 	MOVQ         records+8(FP), BX
 
-loop2007:
+loop2135:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -38896,13 +41041,13 @@ loop2007:
 	MOVQ   runs+16(FP), SI
 	MOVL   4(SI), SI
 
-loop2008:
+loop2136:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip2009
+	JE   skip2137
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip2009:
+skip2137:
 	MOVQ         BX, DI
 	ADDQ         DX, DI
 	VBROADCASTSD -8(DI), Y8
@@ -38914,7 +41059,7 @@ skip2009:
 	MOVQ         AX, R8
 	MOVQ         count+48(FP), R9
 
-loop2010:
+loop2138:
 	MOVQ        8(R8), R10
 	MOVQ        16(R8), R11
 	BEXTRQ      R11, (BX)(R10*1), R10
@@ -38926,7 +41071,7 @@ loop2010:
 	VMULPD      96(R10), Y13, Y13
 	ADDQ        $0x18, R8
 	DECQ        R9
-	JNZ         loop2010
+	JNZ         loop2138
 	VFMADD231PD Y10, Y8, Y0
 	VFMADD231PD Y11, Y8, Y1
 	VFMADD231PD Y12, Y8, Y2
@@ -38938,7 +41083,7 @@ loop2010:
 	MOVQ        AX, R8
 	MOVQ        count+48(FP), R9
 
-loop2011:
+loop2139:
 	MOVQ         8(R8), R10
 	MOVQ         16(R8), R11
 	BEXTRQ       R11, (BX)(R10*1), R10
@@ -38951,14 +41096,14 @@ loop2011:
 	VMULPD       Y14, Y13, Y13
 	ADDQ         $0x18, R8
 	DECQ         R9
-	JNZ          loop2011
+	JNZ          loop2139
 	VFMADD231PD  Y10, Y8, Y4
 	VFMADD231PD  Y11, Y8, Y5
 	VFMADD231PD  Y12, Y8, Y6
 	VFMADD231PD  Y13, Y8, Y7
 	MOVQ         DI, BX
 	DECQ         SI
-	JNZ          loop2008
+	JNZ          loop2136
 	MOVQ         runs+16(FP), SI
 	MOVL         (SI), SI
 	IMULQ        CX, SI
@@ -38989,28 +41134,28 @@ loop2011:
 	VMASKMOVPD   224(SI), Y15, Y8
 	VADDPD       Y8, Y7, Y7
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole2012
+	JZ           whole2140
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single2013
+	JZ           single2141
 	VMOVUPD      X7, 224(SI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done2014
+	JZ           done2142
 	VPERM2F128   $0x01, Y7, Y7, Y7
 	VMOVSD       X7, 240(SI)
 	VPERM2F128   $0x01, Y7, Y7, Y7
-	JMP          done2014
+	JMP          done2142
 
-single2013:
+single2141:
 	VMOVSD X7, 224(SI)
-	JMP    done2014
+	JMP    done2142
 
-whole2012:
+whole2140:
 	VMOVUPD Y7, 224(SI)
 
-done2014:
+done2142:
 	ADDQ $0x08, runs+16(FP)
 	DECQ m+32(FP)
-	JNZ  loop2007
+	JNZ  loop2135
 	VZEROUPPER
 	RET
 
@@ -39026,9 +41171,9 @@ TEXT ·gather64AVX2(SB), NOSPLIT, $0-88
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider2015
+	JG      wider2143
 	CMPQ    unrolled+48(FP), $0x05
-	JNE     other2016
+	JNE     other2144
 	MOVQ    operands+16(FP), AX
 	MOVQ    ld+64(FP), CX
 	SHLQ    $0x03, CX
@@ -39040,9 +41185,9 @@ TEXT ·gather64AVX2(SB), NOSPLIT, $0-88
 	MOVQ    records+8(FP), R9
 	MOVQ    z+0(FP), R10
 
-loop2017:
+loop2145:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2018
+	JE         skip2146
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -39066,7 +41211,7 @@ loop2017:
 	ADDQ       96(AX), R11
 	PREFETCHT0 (R11)
 
-skip2018:
+skip2146:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -39092,35 +41237,35 @@ skip2018:
 	VMASKMOVPD (R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2019
+	JZ         whole2147
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2020
+	JZ         single2148
 	VMOVUPD    X0, (R10)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2021
+	JZ         done2149
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2021
+	JMP        done2149
 
-single2020:
+single2148:
 	VMOVSD X0, (R10)
-	JMP    done2021
+	JMP    done2149
 
-whole2019:
+whole2147:
 	VMOVUPD Y0, (R10)
 
-done2021:
+done2149:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JNZ  loop2017
+	JNZ  loop2145
 	VZEROUPPER
 	RET
 
-other2016:
+other2144:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other2022
+	JNE  other2150
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -39131,9 +41276,9 @@ other2016:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2023:
+loop2151:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2024
+	JE         skip2152
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -39153,7 +41298,7 @@ loop2023:
 	ADDQ       72(AX), R10
 	PREFETCHT0 (R10)
 
-skip2024:
+skip2152:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -39174,35 +41319,35 @@ skip2024:
 	VMASKMOVPD (R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2025
+	JZ         whole2153
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2026
+	JZ         single2154
 	VMOVUPD    X0, (R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2027
+	JZ         done2155
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2027
+	JMP        done2155
 
-single2026:
+single2154:
 	VMOVSD X0, (R9)
-	JMP    done2027
+	JMP    done2155
 
-whole2025:
+whole2153:
 	VMOVUPD Y0, (R9)
 
-done2027:
+done2155:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2023
+	JNZ  loop2151
 	VZEROUPPER
 	RET
 
-other2022:
+other2150:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other2028
+	JNE  other2156
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -39216,9 +41361,9 @@ other2022:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop2029:
+loop2157:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2030
+	JE         skip2158
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -39234,7 +41379,7 @@ loop2029:
 	ADDQ       AX, R12
 	PREFETCHT0 (R12)
 
-skip2030:
+skip2158:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -39250,35 +41395,35 @@ skip2030:
 	VMASKMOVPD (R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2031
+	JZ         whole2159
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2032
+	JZ         single2160
 	VMOVUPD    X0, (R11)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2033
+	JZ         done2161
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2033
+	JMP        done2161
 
-single2032:
+single2160:
 	VMOVSD X0, (R11)
-	JMP    done2033
+	JMP    done2161
 
-whole2031:
+whole2159:
 	VMOVUPD Y0, (R11)
 
-done2033:
+done2161:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JNZ  loop2029
+	JNZ  loop2157
 	VZEROUPPER
 	RET
 
-other2028:
+other2156:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other2034
+	JNE  other2162
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -39290,9 +41435,9 @@ other2028:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2035:
+loop2163:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2036
+	JE         skip2164
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -39304,7 +41449,7 @@ loop2035:
 	ADDQ       AX, R10
 	PREFETCHT0 (R10)
 
-skip2036:
+skip2164:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -39315,35 +41460,35 @@ skip2036:
 	VMASKMOVPD (R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2037
+	JZ         whole2165
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2038
+	JZ         single2166
 	VMOVUPD    X0, (R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2039
+	JZ         done2167
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2039
+	JMP        done2167
 
-single2038:
+single2166:
 	VMOVSD X0, (R9)
-	JMP    done2039
+	JMP    done2167
 
-whole2037:
+whole2165:
 	VMOVUPD Y0, (R9)
 
-done2039:
+done2167:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2035
+	JNZ  loop2163
 	VZEROUPPER
 	RET
 
-other2034:
+other2162:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other2040
+	JNE  other2168
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -39353,9 +41498,9 @@ other2034:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop2041:
+loop2169:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2042
+	JE         skip2170
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -39363,39 +41508,39 @@ loop2041:
 	ADDQ       AX, R8
 	PREFETCHT0 (R8)
 
-skip2042:
+skip2170:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
 	VMASKMOVPD (R8), Y15, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2043
+	JZ         whole2171
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2044
+	JZ         single2172
 	VMOVUPD    X0, (DI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2045
+	JZ         done2173
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2045
+	JMP        done2173
 
-single2044:
+single2172:
 	VMOVSD X0, (DI)
-	JMP    done2045
+	JMP    done2173
 
-whole2043:
+whole2171:
 	VMOVUPD Y0, (DI)
 
-done2045:
+done2173:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JNZ  loop2041
+	JNZ  loop2169
 	VZEROUPPER
 	RET
 
-other2040:
+other2168:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -39403,18 +41548,18 @@ other2040:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop2047:
+loop2175:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip2048
+	JE   skip2176
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip2048:
+skip2176:
 	VMOVUPD constant0<>+0(SB), Y0
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2049:
+loop2177:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -39424,39 +41569,39 @@ loop2049:
 	VMULPD     Y4, Y0, Y0
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop2049
+	JNZ        loop2177
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2050
+	JZ         whole2178
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2051
+	JZ         single2179
 	VMOVUPD    X0, (SI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2052
+	JZ         done2180
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(SI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2052
+	JMP        done2180
 
-single2051:
+single2179:
 	VMOVSD X0, (SI)
-	JMP    done2052
+	JMP    done2180
 
-whole2050:
+whole2178:
 	VMOVUPD Y0, (SI)
 
-done2052:
+done2180:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JNZ  loop2047
+	JNZ  loop2175
 	VZEROUPPER
 	RET
 
-wider2015:
+wider2143:
 	CMPQ AX, $0x00000008
-	JG   wider2053
+	JG   wider2181
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other2054
+	JNE  other2182
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -39468,9 +41613,9 @@ wider2015:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop2055:
+loop2183:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2056
+	JE         skip2184
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -39494,7 +41639,7 @@ loop2055:
 	ADDQ       96(AX), R11
 	PREFETCHT0 (R11)
 
-skip2056:
+skip2184:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -39526,35 +41671,35 @@ skip2056:
 	VMASKMOVPD 32(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2057
+	JZ         whole2185
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2058
+	JZ         single2186
 	VMOVUPD    X0, 32(R10)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2059
+	JZ         done2187
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2059
+	JMP        done2187
 
-single2058:
+single2186:
 	VMOVSD X0, 32(R10)
-	JMP    done2059
+	JMP    done2187
 
-whole2057:
+whole2185:
 	VMOVUPD Y0, 32(R10)
 
-done2059:
+done2187:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JNZ  loop2055
+	JNZ  loop2183
 	VZEROUPPER
 	RET
 
-other2054:
+other2182:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other2060
+	JNE  other2188
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -39565,9 +41710,9 @@ other2054:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2061:
+loop2189:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2062
+	JE         skip2190
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -39587,7 +41732,7 @@ loop2061:
 	ADDQ       72(AX), R10
 	PREFETCHT0 (R10)
 
-skip2062:
+skip2190:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -39613,35 +41758,35 @@ skip2062:
 	VMASKMOVPD 32(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2063
+	JZ         whole2191
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2064
+	JZ         single2192
 	VMOVUPD    X0, 32(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2065
+	JZ         done2193
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2065
+	JMP        done2193
 
-single2064:
+single2192:
 	VMOVSD X0, 32(R9)
-	JMP    done2065
+	JMP    done2193
 
-whole2063:
+whole2191:
 	VMOVUPD Y0, 32(R9)
 
-done2065:
+done2193:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2061
+	JNZ  loop2189
 	VZEROUPPER
 	RET
 
-other2060:
+other2188:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other2066
+	JNE  other2194
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -39655,9 +41800,9 @@ other2060:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop2067:
+loop2195:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2068
+	JE         skip2196
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -39673,7 +41818,7 @@ loop2067:
 	ADDQ       AX, R12
 	PREFETCHT0 (R12)
 
-skip2068:
+skip2196:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -39693,35 +41838,35 @@ skip2068:
 	VMASKMOVPD 32(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2069
+	JZ         whole2197
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2070
+	JZ         single2198
 	VMOVUPD    X0, 32(R11)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2071
+	JZ         done2199
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2071
+	JMP        done2199
 
-single2070:
+single2198:
 	VMOVSD X0, 32(R11)
-	JMP    done2071
+	JMP    done2199
 
-whole2069:
+whole2197:
 	VMOVUPD Y0, 32(R11)
 
-done2071:
+done2199:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JNZ  loop2067
+	JNZ  loop2195
 	VZEROUPPER
 	RET
 
-other2066:
+other2194:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other2072
+	JNE  other2200
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -39733,9 +41878,9 @@ other2066:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2073:
+loop2201:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2074
+	JE         skip2202
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -39747,7 +41892,7 @@ loop2073:
 	ADDQ       AX, R10
 	PREFETCHT0 (R10)
 
-skip2074:
+skip2202:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -39761,35 +41906,35 @@ skip2074:
 	VMASKMOVPD 32(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2075
+	JZ         whole2203
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2076
+	JZ         single2204
 	VMOVUPD    X0, 32(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2077
+	JZ         done2205
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2077
+	JMP        done2205
 
-single2076:
+single2204:
 	VMOVSD X0, 32(R9)
-	JMP    done2077
+	JMP    done2205
 
-whole2075:
+whole2203:
 	VMOVUPD Y0, 32(R9)
 
-done2077:
+done2205:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2073
+	JNZ  loop2201
 	VZEROUPPER
 	RET
 
-other2072:
+other2200:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other2078
+	JNE  other2206
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -39799,9 +41944,9 @@ other2072:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop2079:
+loop2207:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2080
+	JE         skip2208
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -39809,7 +41954,7 @@ loop2079:
 	ADDQ       AX, R8
 	PREFETCHT0 (R8)
 
-skip2080:
+skip2208:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -39817,33 +41962,33 @@ skip2080:
 	VMOVUPD    Y0, (DI)
 	VMASKMOVPD 32(R8), Y15, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2081
+	JZ         whole2209
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2082
+	JZ         single2210
 	VMOVUPD    X0, 32(DI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2083
+	JZ         done2211
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 48(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2083
+	JMP        done2211
 
-single2082:
+single2210:
 	VMOVSD X0, 32(DI)
-	JMP    done2083
+	JMP    done2211
 
-whole2081:
+whole2209:
 	VMOVUPD Y0, 32(DI)
 
-done2083:
+done2211:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JNZ  loop2079
+	JNZ  loop2207
 	VZEROUPPER
 	RET
 
-other2078:
+other2206:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -39851,19 +41996,19 @@ other2078:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop2085:
+loop2213:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip2086
+	JE   skip2214
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip2086:
+skip2214:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2087:
+loop2215:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -39874,40 +42019,40 @@ loop2087:
 	VMULPD     Y4, Y1, Y1
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop2087
+	JNZ        loop2215
 	VMOVUPD    Y0, (SI)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2088
+	JZ         whole2216
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2089
+	JZ         single2217
 	VMOVUPD    X1, 32(SI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2090
+	JZ         done2218
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 48(SI)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done2090
+	JMP        done2218
 
-single2089:
+single2217:
 	VMOVSD X1, 32(SI)
-	JMP    done2090
+	JMP    done2218
 
-whole2088:
+whole2216:
 	VMOVUPD Y1, 32(SI)
 
-done2090:
+done2218:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JNZ  loop2085
+	JNZ  loop2213
 	VZEROUPPER
 	RET
 
-wider2053:
+wider2181:
 	CMPQ AX, $0x0000000c
-	JG   wider2091
+	JG   wider2219
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other2092
+	JNE  other2220
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -39919,9 +42064,9 @@ wider2053:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop2093:
+loop2221:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2094
+	JE         skip2222
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -39950,7 +42095,7 @@ loop2093:
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 
-skip2094:
+skip2222:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -39988,35 +42133,35 @@ skip2094:
 	VMASKMOVPD 64(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2095
+	JZ         whole2223
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2096
+	JZ         single2224
 	VMOVUPD    X0, 64(R10)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2097
+	JZ         done2225
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2097
+	JMP        done2225
 
-single2096:
+single2224:
 	VMOVSD X0, 64(R10)
-	JMP    done2097
+	JMP    done2225
 
-whole2095:
+whole2223:
 	VMOVUPD Y0, 64(R10)
 
-done2097:
+done2225:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JNZ  loop2093
+	JNZ  loop2221
 	VZEROUPPER
 	RET
 
-other2092:
+other2220:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other2098
+	JNE  other2226
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -40027,9 +42172,9 @@ other2092:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2099:
+loop2227:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2100
+	JE         skip2228
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -40053,7 +42198,7 @@ loop2099:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip2100:
+skip2228:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -40084,35 +42229,35 @@ skip2100:
 	VMASKMOVPD 64(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2101
+	JZ         whole2229
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2102
+	JZ         single2230
 	VMOVUPD    X0, 64(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2103
+	JZ         done2231
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2103
+	JMP        done2231
 
-single2102:
+single2230:
 	VMOVSD X0, 64(R9)
-	JMP    done2103
+	JMP    done2231
 
-whole2101:
+whole2229:
 	VMOVUPD Y0, 64(R9)
 
-done2103:
+done2231:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2099
+	JNZ  loop2227
 	VZEROUPPER
 	RET
 
-other2098:
+other2226:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other2104
+	JNE  other2232
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -40126,9 +42271,9 @@ other2098:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop2105:
+loop2233:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2106
+	JE         skip2234
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -40147,7 +42292,7 @@ loop2105:
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
 
-skip2106:
+skip2234:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -40171,35 +42316,35 @@ skip2106:
 	VMASKMOVPD 64(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2107
+	JZ         whole2235
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2108
+	JZ         single2236
 	VMOVUPD    X0, 64(R11)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2109
+	JZ         done2237
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2109
+	JMP        done2237
 
-single2108:
+single2236:
 	VMOVSD X0, 64(R11)
-	JMP    done2109
+	JMP    done2237
 
-whole2107:
+whole2235:
 	VMOVUPD Y0, 64(R11)
 
-done2109:
+done2237:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JNZ  loop2105
+	JNZ  loop2233
 	VZEROUPPER
 	RET
 
-other2104:
+other2232:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other2110
+	JNE  other2238
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -40211,9 +42356,9 @@ other2104:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2111:
+loop2239:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2112
+	JE         skip2240
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -40227,7 +42372,7 @@ loop2111:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip2112:
+skip2240:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -40244,35 +42389,35 @@ skip2112:
 	VMASKMOVPD 64(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2113
+	JZ         whole2241
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2114
+	JZ         single2242
 	VMOVUPD    X0, 64(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2115
+	JZ         done2243
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2115
+	JMP        done2243
 
-single2114:
+single2242:
 	VMOVSD X0, 64(R9)
-	JMP    done2115
+	JMP    done2243
 
-whole2113:
+whole2241:
 	VMOVUPD Y0, 64(R9)
 
-done2115:
+done2243:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2111
+	JNZ  loop2239
 	VZEROUPPER
 	RET
 
-other2110:
+other2238:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other2116
+	JNE  other2244
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -40282,9 +42427,9 @@ other2110:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop2117:
+loop2245:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2118
+	JE         skip2246
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -40293,7 +42438,7 @@ loop2117:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-skip2118:
+skip2246:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -40303,33 +42448,33 @@ skip2118:
 	VMOVUPD    Y0, 32(DI)
 	VMASKMOVPD 64(R8), Y15, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2119
+	JZ         whole2247
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2120
+	JZ         single2248
 	VMOVUPD    X0, 64(DI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2121
+	JZ         done2249
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 80(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2121
+	JMP        done2249
 
-single2120:
+single2248:
 	VMOVSD X0, 64(DI)
-	JMP    done2121
+	JMP    done2249
 
-whole2119:
+whole2247:
 	VMOVUPD Y0, 64(DI)
 
-done2121:
+done2249:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JNZ  loop2117
+	JNZ  loop2245
 	VZEROUPPER
 	RET
 
-other2116:
+other2244:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -40337,20 +42482,20 @@ other2116:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop2123:
+loop2251:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip2124
+	JE   skip2252
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip2124:
+skip2252:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2125:
+loop2253:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -40362,41 +42507,41 @@ loop2125:
 	VMULPD     Y4, Y2, Y2
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop2125
+	JNZ        loop2253
 	VMOVUPD    Y0, (SI)
 	VMOVUPD    Y1, 32(SI)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2126
+	JZ         whole2254
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2127
+	JZ         single2255
 	VMOVUPD    X2, 64(SI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2128
+	JZ         done2256
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 80(SI)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done2128
+	JMP        done2256
 
-single2127:
+single2255:
 	VMOVSD X2, 64(SI)
-	JMP    done2128
+	JMP    done2256
 
-whole2126:
+whole2254:
 	VMOVUPD Y2, 64(SI)
 
-done2128:
+done2256:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JNZ  loop2123
+	JNZ  loop2251
 	VZEROUPPER
 	RET
 
-wider2091:
+wider2219:
 	CMPQ AX, $0x00000010
-	JG   wider2129
+	JG   wider2257
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other2130
+	JNE  other2258
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -40408,9 +42553,9 @@ wider2091:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop2131:
+loop2259:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2132
+	JE         skip2260
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -40439,7 +42584,7 @@ loop2131:
 	PREFETCHT0 (R11)
 	PREFETCHT0 64(R11)
 
-skip2132:
+skip2260:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -40483,35 +42628,35 @@ skip2132:
 	VMASKMOVPD 96(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2133
+	JZ         whole2261
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2134
+	JZ         single2262
 	VMOVUPD    X0, 96(R10)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2135
+	JZ         done2263
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2135
+	JMP        done2263
 
-single2134:
+single2262:
 	VMOVSD X0, 96(R10)
-	JMP    done2135
+	JMP    done2263
 
-whole2133:
+whole2261:
 	VMOVUPD Y0, 96(R10)
 
-done2135:
+done2263:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JNZ  loop2131
+	JNZ  loop2259
 	VZEROUPPER
 	RET
 
-other2130:
+other2258:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other2136
+	JNE  other2264
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -40522,9 +42667,9 @@ other2130:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2137:
+loop2265:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2138
+	JE         skip2266
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -40548,7 +42693,7 @@ loop2137:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip2138:
+skip2266:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -40584,35 +42729,35 @@ skip2138:
 	VMASKMOVPD 96(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2139
+	JZ         whole2267
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2140
+	JZ         single2268
 	VMOVUPD    X0, 96(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2141
+	JZ         done2269
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2141
+	JMP        done2269
 
-single2140:
+single2268:
 	VMOVSD X0, 96(R9)
-	JMP    done2141
+	JMP    done2269
 
-whole2139:
+whole2267:
 	VMOVUPD Y0, 96(R9)
 
-done2141:
+done2269:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2137
+	JNZ  loop2265
 	VZEROUPPER
 	RET
 
-other2136:
+other2264:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other2142
+	JNE  other2270
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -40626,9 +42771,9 @@ other2136:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop2143:
+loop2271:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2144
+	JE         skip2272
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -40647,7 +42792,7 @@ loop2143:
 	PREFETCHT0 (R12)
 	PREFETCHT0 64(R12)
 
-skip2144:
+skip2272:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -40675,35 +42820,35 @@ skip2144:
 	VMASKMOVPD 96(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2145
+	JZ         whole2273
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2146
+	JZ         single2274
 	VMOVUPD    X0, 96(R11)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2147
+	JZ         done2275
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2147
+	JMP        done2275
 
-single2146:
+single2274:
 	VMOVSD X0, 96(R11)
-	JMP    done2147
+	JMP    done2275
 
-whole2145:
+whole2273:
 	VMOVUPD Y0, 96(R11)
 
-done2147:
+done2275:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JNZ  loop2143
+	JNZ  loop2271
 	VZEROUPPER
 	RET
 
-other2142:
+other2270:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other2148
+	JNE  other2276
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -40715,9 +42860,9 @@ other2142:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2149:
+loop2277:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2150
+	JE         skip2278
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -40731,7 +42876,7 @@ loop2149:
 	PREFETCHT0 (R10)
 	PREFETCHT0 64(R10)
 
-skip2150:
+skip2278:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -40751,35 +42896,35 @@ skip2150:
 	VMASKMOVPD 96(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2151
+	JZ         whole2279
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2152
+	JZ         single2280
 	VMOVUPD    X0, 96(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2153
+	JZ         done2281
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2153
+	JMP        done2281
 
-single2152:
+single2280:
 	VMOVSD X0, 96(R9)
-	JMP    done2153
+	JMP    done2281
 
-whole2151:
+whole2279:
 	VMOVUPD Y0, 96(R9)
 
-done2153:
+done2281:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2149
+	JNZ  loop2277
 	VZEROUPPER
 	RET
 
-other2148:
+other2276:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other2154
+	JNE  other2282
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -40789,9 +42934,9 @@ other2148:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop2155:
+loop2283:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2156
+	JE         skip2284
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -40800,7 +42945,7 @@ loop2155:
 	PREFETCHT0 (R8)
 	PREFETCHT0 64(R8)
 
-skip2156:
+skip2284:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -40812,33 +42957,33 @@ skip2156:
 	VMOVUPD    Y0, 64(DI)
 	VMASKMOVPD 96(R8), Y15, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2157
+	JZ         whole2285
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2158
+	JZ         single2286
 	VMOVUPD    X0, 96(DI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2159
+	JZ         done2287
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 112(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2159
+	JMP        done2287
 
-single2158:
+single2286:
 	VMOVSD X0, 96(DI)
-	JMP    done2159
+	JMP    done2287
 
-whole2157:
+whole2285:
 	VMOVUPD Y0, 96(DI)
 
-done2159:
+done2287:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JNZ  loop2155
+	JNZ  loop2283
 	VZEROUPPER
 	RET
 
-other2154:
+other2282:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -40846,13 +42991,13 @@ other2154:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop2161:
+loop2289:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip2162
+	JE   skip2290
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip2162:
+skip2290:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
@@ -40860,7 +43005,7 @@ skip2162:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2163:
+loop2291:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -40873,42 +43018,42 @@ loop2163:
 	VMULPD     Y4, Y3, Y3
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop2163
+	JNZ        loop2291
 	VMOVUPD    Y0, (SI)
 	VMOVUPD    Y1, 32(SI)
 	VMOVUPD    Y2, 64(SI)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2164
+	JZ         whole2292
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2165
+	JZ         single2293
 	VMOVUPD    X3, 96(SI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2166
+	JZ         done2294
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 112(SI)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done2166
+	JMP        done2294
 
-single2165:
+single2293:
 	VMOVSD X3, 96(SI)
-	JMP    done2166
+	JMP    done2294
 
-whole2164:
+whole2292:
 	VMOVUPD Y3, 96(SI)
 
-done2166:
+done2294:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JNZ  loop2161
+	JNZ  loop2289
 	VZEROUPPER
 	RET
 
-wider2129:
+wider2257:
 	CMPQ AX, $0x00000014
-	JG   wider2167
+	JG   wider2295
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other2168
+	JNE  other2296
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -40920,9 +43065,9 @@ wider2129:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop2169:
+loop2297:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2170
+	JE         skip2298
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -40956,7 +43101,7 @@ loop2169:
 	PREFETCHT0 64(R11)
 	PREFETCHT0 128(R11)
 
-skip2170:
+skip2298:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -41006,35 +43151,35 @@ skip2170:
 	VMASKMOVPD 128(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2171
+	JZ         whole2299
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2172
+	JZ         single2300
 	VMOVUPD    X0, 128(R10)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2173
+	JZ         done2301
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2173
+	JMP        done2301
 
-single2172:
+single2300:
 	VMOVSD X0, 128(R10)
-	JMP    done2173
+	JMP    done2301
 
-whole2171:
+whole2299:
 	VMOVUPD Y0, 128(R10)
 
-done2173:
+done2301:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JNZ  loop2169
+	JNZ  loop2297
 	VZEROUPPER
 	RET
 
-other2168:
+other2296:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other2174
+	JNE  other2302
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -41045,9 +43190,9 @@ other2168:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2175:
+loop2303:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2176
+	JE         skip2304
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -41075,7 +43220,7 @@ loop2175:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip2176:
+skip2304:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -41116,35 +43261,35 @@ skip2176:
 	VMASKMOVPD 128(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2177
+	JZ         whole2305
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2178
+	JZ         single2306
 	VMOVUPD    X0, 128(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2179
+	JZ         done2307
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2179
+	JMP        done2307
 
-single2178:
+single2306:
 	VMOVSD X0, 128(R9)
-	JMP    done2179
+	JMP    done2307
 
-whole2177:
+whole2305:
 	VMOVUPD Y0, 128(R9)
 
-done2179:
+done2307:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2175
+	JNZ  loop2303
 	VZEROUPPER
 	RET
 
-other2174:
+other2302:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other2180
+	JNE  other2308
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -41158,9 +43303,9 @@ other2174:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop2181:
+loop2309:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2182
+	JE         skip2310
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -41182,7 +43327,7 @@ loop2181:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 
-skip2182:
+skip2310:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -41214,35 +43359,35 @@ skip2182:
 	VMASKMOVPD 128(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2183
+	JZ         whole2311
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2184
+	JZ         single2312
 	VMOVUPD    X0, 128(R11)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2185
+	JZ         done2313
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2185
+	JMP        done2313
 
-single2184:
+single2312:
 	VMOVSD X0, 128(R11)
-	JMP    done2185
+	JMP    done2313
 
-whole2183:
+whole2311:
 	VMOVUPD Y0, 128(R11)
 
-done2185:
+done2313:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JNZ  loop2181
+	JNZ  loop2309
 	VZEROUPPER
 	RET
 
-other2180:
+other2308:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other2186
+	JNE  other2314
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -41254,9 +43399,9 @@ other2180:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2187:
+loop2315:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2188
+	JE         skip2316
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -41272,7 +43417,7 @@ loop2187:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip2188:
+skip2316:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -41295,35 +43440,35 @@ skip2188:
 	VMASKMOVPD 128(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2189
+	JZ         whole2317
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2190
+	JZ         single2318
 	VMOVUPD    X0, 128(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2191
+	JZ         done2319
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2191
+	JMP        done2319
 
-single2190:
+single2318:
 	VMOVSD X0, 128(R9)
-	JMP    done2191
+	JMP    done2319
 
-whole2189:
+whole2317:
 	VMOVUPD Y0, 128(R9)
 
-done2191:
+done2319:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2187
+	JNZ  loop2315
 	VZEROUPPER
 	RET
 
-other2186:
+other2314:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other2192
+	JNE  other2320
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -41333,9 +43478,9 @@ other2186:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop2193:
+loop2321:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2194
+	JE         skip2322
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -41345,7 +43490,7 @@ loop2193:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-skip2194:
+skip2322:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -41359,33 +43504,33 @@ skip2194:
 	VMOVUPD    Y0, 96(DI)
 	VMASKMOVPD 128(R8), Y15, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2195
+	JZ         whole2323
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2196
+	JZ         single2324
 	VMOVUPD    X0, 128(DI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2197
+	JZ         done2325
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2197
+	JMP        done2325
 
-single2196:
+single2324:
 	VMOVSD X0, 128(DI)
-	JMP    done2197
+	JMP    done2325
 
-whole2195:
+whole2323:
 	VMOVUPD Y0, 128(DI)
 
-done2197:
+done2325:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JNZ  loop2193
+	JNZ  loop2321
 	VZEROUPPER
 	RET
 
-other2192:
+other2320:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -41393,13 +43538,13 @@ other2192:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop2199:
+loop2327:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip2200
+	JE   skip2328
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip2200:
+skip2328:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
@@ -41407,7 +43552,7 @@ skip2200:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2201:
+loop2329:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -41419,7 +43564,7 @@ loop2201:
 	VMULPD  96(R9), Y3, Y3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop2201
+	JNZ     loop2329
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y1, 32(SI)
 	VMOVUPD Y2, 64(SI)
@@ -41428,7 +43573,7 @@ loop2201:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2202:
+loop2330:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -41438,39 +43583,39 @@ loop2202:
 	VMULPD     Y4, Y0, Y0
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop2202
+	JNZ        loop2330
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2203
+	JZ         whole2331
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2204
+	JZ         single2332
 	VMOVUPD    X0, 128(SI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2205
+	JZ         done2333
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 144(SI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2205
+	JMP        done2333
 
-single2204:
+single2332:
 	VMOVSD X0, 128(SI)
-	JMP    done2205
+	JMP    done2333
 
-whole2203:
+whole2331:
 	VMOVUPD Y0, 128(SI)
 
-done2205:
+done2333:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JNZ  loop2199
+	JNZ  loop2327
 	VZEROUPPER
 	RET
 
-wider2167:
+wider2295:
 	CMPQ AX, $0x00000018
-	JG   wider2206
+	JG   wider2334
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other2207
+	JNE  other2335
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -41482,9 +43627,9 @@ wider2167:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop2208:
+loop2336:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2209
+	JE         skip2337
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -41518,7 +43663,7 @@ loop2208:
 	PREFETCHT0 64(R11)
 	PREFETCHT0 128(R11)
 
-skip2209:
+skip2337:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -41574,35 +43719,35 @@ skip2209:
 	VMASKMOVPD 160(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2210
+	JZ         whole2338
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2211
+	JZ         single2339
 	VMOVUPD    X0, 160(R10)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2212
+	JZ         done2340
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2212
+	JMP        done2340
 
-single2211:
+single2339:
 	VMOVSD X0, 160(R10)
-	JMP    done2212
+	JMP    done2340
 
-whole2210:
+whole2338:
 	VMOVUPD Y0, 160(R10)
 
-done2212:
+done2340:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JNZ  loop2208
+	JNZ  loop2336
 	VZEROUPPER
 	RET
 
-other2207:
+other2335:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other2213
+	JNE  other2341
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -41613,9 +43758,9 @@ other2207:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2214:
+loop2342:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2215
+	JE         skip2343
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -41643,7 +43788,7 @@ loop2214:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip2215:
+skip2343:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -41689,35 +43834,35 @@ skip2215:
 	VMASKMOVPD 160(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2216
+	JZ         whole2344
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2217
+	JZ         single2345
 	VMOVUPD    X0, 160(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2218
+	JZ         done2346
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2218
+	JMP        done2346
 
-single2217:
+single2345:
 	VMOVSD X0, 160(R9)
-	JMP    done2218
+	JMP    done2346
 
-whole2216:
+whole2344:
 	VMOVUPD Y0, 160(R9)
 
-done2218:
+done2346:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2214
+	JNZ  loop2342
 	VZEROUPPER
 	RET
 
-other2213:
+other2341:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other2219
+	JNE  other2347
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -41731,9 +43876,9 @@ other2213:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop2220:
+loop2348:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2221
+	JE         skip2349
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -41755,7 +43900,7 @@ loop2220:
 	PREFETCHT0 64(R12)
 	PREFETCHT0 128(R12)
 
-skip2221:
+skip2349:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -41791,35 +43936,35 @@ skip2221:
 	VMASKMOVPD 160(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2222
+	JZ         whole2350
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2223
+	JZ         single2351
 	VMOVUPD    X0, 160(R11)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2224
+	JZ         done2352
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2224
+	JMP        done2352
 
-single2223:
+single2351:
 	VMOVSD X0, 160(R11)
-	JMP    done2224
+	JMP    done2352
 
-whole2222:
+whole2350:
 	VMOVUPD Y0, 160(R11)
 
-done2224:
+done2352:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JNZ  loop2220
+	JNZ  loop2348
 	VZEROUPPER
 	RET
 
-other2219:
+other2347:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other2225
+	JNE  other2353
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -41831,9 +43976,9 @@ other2219:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2226:
+loop2354:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2227
+	JE         skip2355
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -41849,7 +43994,7 @@ loop2226:
 	PREFETCHT0 64(R10)
 	PREFETCHT0 128(R10)
 
-skip2227:
+skip2355:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -41875,35 +44020,35 @@ skip2227:
 	VMASKMOVPD 160(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2228
+	JZ         whole2356
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2229
+	JZ         single2357
 	VMOVUPD    X0, 160(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2230
+	JZ         done2358
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2230
+	JMP        done2358
 
-single2229:
+single2357:
 	VMOVSD X0, 160(R9)
-	JMP    done2230
+	JMP    done2358
 
-whole2228:
+whole2356:
 	VMOVUPD Y0, 160(R9)
 
-done2230:
+done2358:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2226
+	JNZ  loop2354
 	VZEROUPPER
 	RET
 
-other2225:
+other2353:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other2231
+	JNE  other2359
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -41913,9 +44058,9 @@ other2225:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop2232:
+loop2360:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2233
+	JE         skip2361
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -41925,7 +44070,7 @@ loop2232:
 	PREFETCHT0 64(R8)
 	PREFETCHT0 128(R8)
 
-skip2233:
+skip2361:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -41941,33 +44086,33 @@ skip2233:
 	VMOVUPD    Y0, 128(DI)
 	VMASKMOVPD 160(R8), Y15, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2234
+	JZ         whole2362
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2235
+	JZ         single2363
 	VMOVUPD    X0, 160(DI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2236
+	JZ         done2364
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 176(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2236
+	JMP        done2364
 
-single2235:
+single2363:
 	VMOVSD X0, 160(DI)
-	JMP    done2236
+	JMP    done2364
 
-whole2234:
+whole2362:
 	VMOVUPD Y0, 160(DI)
 
-done2236:
+done2364:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JNZ  loop2232
+	JNZ  loop2360
 	VZEROUPPER
 	RET
 
-other2231:
+other2359:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -41975,13 +44120,13 @@ other2231:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop2238:
+loop2366:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip2239
+	JE   skip2367
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip2239:
+skip2367:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
@@ -41989,7 +44134,7 @@ skip2239:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2240:
+loop2368:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -42001,7 +44146,7 @@ loop2240:
 	VMULPD  96(R9), Y3, Y3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop2240
+	JNZ     loop2368
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y1, 32(SI)
 	VMOVUPD Y2, 64(SI)
@@ -42011,7 +44156,7 @@ loop2240:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2241:
+loop2369:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -42022,40 +44167,40 @@ loop2241:
 	VMULPD     Y4, Y1, Y1
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop2241
+	JNZ        loop2369
 	VMOVUPD    Y0, 128(SI)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2242
+	JZ         whole2370
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2243
+	JZ         single2371
 	VMOVUPD    X1, 160(SI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2244
+	JZ         done2372
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 176(SI)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done2244
+	JMP        done2372
 
-single2243:
+single2371:
 	VMOVSD X1, 160(SI)
-	JMP    done2244
+	JMP    done2372
 
-whole2242:
+whole2370:
 	VMOVUPD Y1, 160(SI)
 
-done2244:
+done2372:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JNZ  loop2238
+	JNZ  loop2366
 	VZEROUPPER
 	RET
 
-wider2206:
+wider2334:
 	CMPQ AX, $0x0000001c
-	JG   wider2245
+	JG   wider2373
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other2246
+	JNE  other2374
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -42067,9 +44212,9 @@ wider2206:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop2247:
+loop2375:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2248
+	JE         skip2376
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -42108,7 +44253,7 @@ loop2247:
 	PREFETCHT0 128(R11)
 	PREFETCHT0 192(R11)
 
-skip2248:
+skip2376:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -42170,35 +44315,35 @@ skip2248:
 	VMASKMOVPD 192(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2249
+	JZ         whole2377
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2250
+	JZ         single2378
 	VMOVUPD    X0, 192(R10)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2251
+	JZ         done2379
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2251
+	JMP        done2379
 
-single2250:
+single2378:
 	VMOVSD X0, 192(R10)
-	JMP    done2251
+	JMP    done2379
 
-whole2249:
+whole2377:
 	VMOVUPD Y0, 192(R10)
 
-done2251:
+done2379:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JNZ  loop2247
+	JNZ  loop2375
 	VZEROUPPER
 	RET
 
-other2246:
+other2374:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other2252
+	JNE  other2380
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -42209,9 +44354,9 @@ other2246:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2253:
+loop2381:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2254
+	JE         skip2382
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -42243,7 +44388,7 @@ loop2253:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip2254:
+skip2382:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -42294,35 +44439,35 @@ skip2254:
 	VMASKMOVPD 192(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2255
+	JZ         whole2383
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2256
+	JZ         single2384
 	VMOVUPD    X0, 192(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2257
+	JZ         done2385
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2257
+	JMP        done2385
 
-single2256:
+single2384:
 	VMOVSD X0, 192(R9)
-	JMP    done2257
+	JMP    done2385
 
-whole2255:
+whole2383:
 	VMOVUPD Y0, 192(R9)
 
-done2257:
+done2385:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2253
+	JNZ  loop2381
 	VZEROUPPER
 	RET
 
-other2252:
+other2380:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other2258
+	JNE  other2386
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -42336,9 +44481,9 @@ other2252:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop2259:
+loop2387:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2260
+	JE         skip2388
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -42363,7 +44508,7 @@ loop2259:
 	PREFETCHT0 128(R12)
 	PREFETCHT0 192(R12)
 
-skip2260:
+skip2388:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -42403,35 +44548,35 @@ skip2260:
 	VMASKMOVPD 192(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2261
+	JZ         whole2389
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2262
+	JZ         single2390
 	VMOVUPD    X0, 192(R11)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2263
+	JZ         done2391
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2263
+	JMP        done2391
 
-single2262:
+single2390:
 	VMOVSD X0, 192(R11)
-	JMP    done2263
+	JMP    done2391
 
-whole2261:
+whole2389:
 	VMOVUPD Y0, 192(R11)
 
-done2263:
+done2391:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JNZ  loop2259
+	JNZ  loop2387
 	VZEROUPPER
 	RET
 
-other2258:
+other2386:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other2264
+	JNE  other2392
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -42443,9 +44588,9 @@ other2258:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2265:
+loop2393:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2266
+	JE         skip2394
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -42463,7 +44608,7 @@ loop2265:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip2266:
+skip2394:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -42492,35 +44637,35 @@ skip2266:
 	VMASKMOVPD 192(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2267
+	JZ         whole2395
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2268
+	JZ         single2396
 	VMOVUPD    X0, 192(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2269
+	JZ         done2397
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2269
+	JMP        done2397
 
-single2268:
+single2396:
 	VMOVSD X0, 192(R9)
-	JMP    done2269
+	JMP    done2397
 
-whole2267:
+whole2395:
 	VMOVUPD Y0, 192(R9)
 
-done2269:
+done2397:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2265
+	JNZ  loop2393
 	VZEROUPPER
 	RET
 
-other2264:
+other2392:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other2270
+	JNE  other2398
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -42530,9 +44675,9 @@ other2264:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop2271:
+loop2399:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2272
+	JE         skip2400
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -42543,7 +44688,7 @@ loop2271:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-skip2272:
+skip2400:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -42561,33 +44706,33 @@ skip2272:
 	VMOVUPD    Y0, 160(DI)
 	VMASKMOVPD 192(R8), Y15, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2273
+	JZ         whole2401
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2274
+	JZ         single2402
 	VMOVUPD    X0, 192(DI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2275
+	JZ         done2403
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 208(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2275
+	JMP        done2403
 
-single2274:
+single2402:
 	VMOVSD X0, 192(DI)
-	JMP    done2275
+	JMP    done2403
 
-whole2273:
+whole2401:
 	VMOVUPD Y0, 192(DI)
 
-done2275:
+done2403:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JNZ  loop2271
+	JNZ  loop2399
 	VZEROUPPER
 	RET
 
-other2270:
+other2398:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -42595,13 +44740,13 @@ other2270:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop2277:
+loop2405:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip2278
+	JE   skip2406
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip2278:
+skip2406:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
@@ -42609,7 +44754,7 @@ skip2278:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2279:
+loop2407:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -42621,7 +44766,7 @@ loop2279:
 	VMULPD  96(R9), Y3, Y3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop2279
+	JNZ     loop2407
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y1, 32(SI)
 	VMOVUPD Y2, 64(SI)
@@ -42632,7 +44777,7 @@ loop2279:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2280:
+loop2408:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -42644,39 +44789,39 @@ loop2280:
 	VMULPD     Y4, Y2, Y2
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop2280
+	JNZ        loop2408
 	VMOVUPD    Y0, 128(SI)
 	VMOVUPD    Y1, 160(SI)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2281
+	JZ         whole2409
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2282
+	JZ         single2410
 	VMOVUPD    X2, 192(SI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2283
+	JZ         done2411
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 208(SI)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done2283
+	JMP        done2411
 
-single2282:
+single2410:
 	VMOVSD X2, 192(SI)
-	JMP    done2283
+	JMP    done2411
 
-whole2281:
+whole2409:
 	VMOVUPD Y2, 192(SI)
 
-done2283:
+done2411:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JNZ  loop2277
+	JNZ  loop2405
 	VZEROUPPER
 	RET
 
-wider2245:
+wider2373:
 	CMPQ unrolled+48(FP), $0x05
-	JNE  other2285
+	JNE  other2413
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -42688,9 +44833,9 @@ wider2245:
 	MOVQ records+8(FP), R9
 	MOVQ z+0(FP), R10
 
-loop2286:
+loop2414:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2287
+	JE         skip2415
 	MOVQ       ahead+80(FP), R11
 	ADDQ       R9, R11
 	BEXTRQ     DX, (R11), R12
@@ -42729,7 +44874,7 @@ loop2286:
 	PREFETCHT0 128(R11)
 	PREFETCHT0 192(R11)
 
-skip2287:
+skip2415:
 	BEXTRQ     DX, (R9), R11
 	IMULQ      CX, R11
 	ADDQ       (AX), R11
@@ -42797,35 +44942,35 @@ skip2287:
 	VMASKMOVPD 224(R15), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2288
+	JZ         whole2416
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2289
+	JZ         single2417
 	VMOVUPD    X0, 224(R10)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2290
+	JZ         done2418
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(R10)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2290
+	JMP        done2418
 
-single2289:
+single2417:
 	VMOVSD X0, 224(R10)
-	JMP    done2290
+	JMP    done2418
 
-whole2288:
+whole2416:
 	VMOVUPD Y0, 224(R10)
 
-done2290:
+done2418:
 	ADDQ size+56(FP), R9
 	ADDQ ldz+72(FP), R10
 	DECQ m+24(FP)
-	JNZ  loop2286
+	JNZ  loop2414
 	VZEROUPPER
 	RET
 
-other2285:
+other2413:
 	CMPQ unrolled+48(FP), $0x04
-	JNE  other2291
+	JNE  other2419
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -42836,9 +44981,9 @@ other2285:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2292:
+loop2420:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2293
+	JE         skip2421
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -42870,7 +45015,7 @@ loop2292:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip2293:
+skip2421:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       (AX), R10
@@ -42926,35 +45071,35 @@ skip2293:
 	VMASKMOVPD 224(R13), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2294
+	JZ         whole2422
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2295
+	JZ         single2423
 	VMOVUPD    X0, 224(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2296
+	JZ         done2424
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2296
+	JMP        done2424
 
-single2295:
+single2423:
 	VMOVSD X0, 224(R9)
-	JMP    done2296
+	JMP    done2424
 
-whole2294:
+whole2422:
 	VMOVUPD Y0, 224(R9)
 
-done2296:
+done2424:
 	ADDQ size+56(FP), R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2292
+	JNZ  loop2420
 	VZEROUPPER
 	RET
 
-other2291:
+other2419:
 	CMPQ unrolled+48(FP), $0x03
-	JNE  other2297
+	JNE  other2425
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -42968,9 +45113,9 @@ other2291:
 	MOVQ records+8(FP), R10
 	MOVQ z+0(FP), R11
 
-loop2298:
+loop2426:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2299
+	JE         skip2427
 	MOVQ       ahead+80(FP), R12
 	ADDQ       R10, R12
 	BEXTRQ     DX, (R12), R13
@@ -42995,7 +45140,7 @@ loop2298:
 	PREFETCHT0 128(R12)
 	PREFETCHT0 192(R12)
 
-skip2299:
+skip2427:
 	BEXTRQ     DX, (R10), R12
 	IMULQ      CX, R12
 	ADDQ       R8, R12
@@ -43039,35 +45184,35 @@ skip2299:
 	VMASKMOVPD 224(R14), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2300
+	JZ         whole2428
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2301
+	JZ         single2429
 	VMOVUPD    X0, 224(R11)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2302
+	JZ         done2430
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(R11)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2302
+	JMP        done2430
 
-single2301:
+single2429:
 	VMOVSD X0, 224(R11)
-	JMP    done2302
+	JMP    done2430
 
-whole2300:
+whole2428:
 	VMOVUPD Y0, 224(R11)
 
-done2302:
+done2430:
 	ADDQ DI, R10
 	ADDQ ldz+72(FP), R11
 	DECQ m+24(FP)
-	JNZ  loop2298
+	JNZ  loop2426
 	VZEROUPPER
 	RET
 
-other2297:
+other2425:
 	CMPQ unrolled+48(FP), $0x02
-	JNE  other2303
+	JNE  other2431
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -43079,9 +45224,9 @@ other2297:
 	MOVQ records+8(FP), R8
 	MOVQ z+0(FP), R9
 
-loop2304:
+loop2432:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2305
+	JE         skip2433
 	MOVQ       ahead+80(FP), R10
 	ADDQ       R8, R10
 	BEXTRQ     DX, (R10), R11
@@ -43099,7 +45244,7 @@ loop2304:
 	PREFETCHT0 128(R10)
 	PREFETCHT0 192(R10)
 
-skip2305:
+skip2433:
 	BEXTRQ     DX, (R8), R10
 	IMULQ      CX, R10
 	ADDQ       DI, R10
@@ -43131,35 +45276,35 @@ skip2305:
 	VMASKMOVPD 224(R11), Y15, Y1
 	VMULPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2306
+	JZ         whole2434
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2307
+	JZ         single2435
 	VMOVUPD    X0, 224(R9)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2308
+	JZ         done2436
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(R9)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2308
+	JMP        done2436
 
-single2307:
+single2435:
 	VMOVSD X0, 224(R9)
-	JMP    done2308
+	JMP    done2436
 
-whole2306:
+whole2434:
 	VMOVUPD Y0, 224(R9)
 
-done2308:
+done2436:
 	ADDQ SI, R8
 	ADDQ ldz+72(FP), R9
 	DECQ m+24(FP)
-	JNZ  loop2304
+	JNZ  loop2432
 	VZEROUPPER
 	RET
 
-other2303:
+other2431:
 	CMPQ unrolled+48(FP), $0x01
-	JNE  other2309
+	JNE  other2437
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -43169,9 +45314,9 @@ other2303:
 	MOVQ records+8(FP), SI
 	MOVQ z+0(FP), DI
 
-loop2310:
+loop2438:
 	CMPQ       ahead+80(FP), $0x00
-	JE         skip2311
+	JE         skip2439
 	MOVQ       ahead+80(FP), R8
 	ADDQ       SI, R8
 	BEXTRQ     DX, (R8), R8
@@ -43182,7 +45327,7 @@ loop2310:
 	PREFETCHT0 128(R8)
 	PREFETCHT0 192(R8)
 
-skip2311:
+skip2439:
 	BEXTRQ     DX, (SI), R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -43202,33 +45347,33 @@ skip2311:
 	VMOVUPD    Y0, 192(DI)
 	VMASKMOVPD 224(R8), Y15, Y0
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2312
+	JZ         whole2440
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2313
+	JZ         single2441
 	VMOVUPD    X0, 224(DI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2314
+	JZ         done2442
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 240(DI)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2314
+	JMP        done2442
 
-single2313:
+single2441:
 	VMOVSD X0, 224(DI)
-	JMP    done2314
+	JMP    done2442
 
-whole2312:
+whole2440:
 	VMOVUPD Y0, 224(DI)
 
-done2314:
+done2442:
 	ADDQ BX, SI
 	ADDQ ldz+72(FP), DI
 	DECQ m+24(FP)
-	JNZ  loop2310
+	JNZ  loop2438
 	VZEROUPPER
 	RET
 
-other2309:
+other2437:
 	MOVQ operands+16(FP), AX
 	MOVQ ld+64(FP), CX
 	SHLQ $0x03, CX
@@ -43236,13 +45381,13 @@ other2309:
 	MOVQ records+8(FP), BX
 	MOVQ z+0(FP), SI
 
-loop2316:
+loop2444:
 	CMPQ ahead+80(FP), $0x00
-	JE   skip2317
+	JE   skip2445
 	MOVQ ahead+80(FP), DI
 	ADDQ BX, DI
 
-skip2317:
+skip2445:
 	VMOVUPD constant0<>+0(SB), Y0
 	VMOVUPD constant0<>+0(SB), Y1
 	VMOVUPD constant0<>+0(SB), Y2
@@ -43250,7 +45395,7 @@ skip2317:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2318:
+loop2446:
 	MOVQ    8(DI), R9
 	MOVQ    16(DI), R10
 	BEXTRQ  R10, (BX)(R9*1), R9
@@ -43262,7 +45407,7 @@ loop2318:
 	VMULPD  96(R9), Y3, Y3
 	ADDQ    $0x18, DI
 	DECQ    R8
-	JNZ     loop2318
+	JNZ     loop2446
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y1, 32(SI)
 	VMOVUPD Y2, 64(SI)
@@ -43274,7 +45419,7 @@ loop2318:
 	MOVQ    AX, DI
 	MOVQ    count+40(FP), R8
 
-loop2319:
+loop2447:
 	MOVQ       8(DI), R9
 	MOVQ       16(DI), R10
 	BEXTRQ     R10, (BX)(R9*1), R9
@@ -43287,34 +45432,34 @@ loop2319:
 	VMULPD     Y4, Y3, Y3
 	ADDQ       $0x18, DI
 	DECQ       R8
-	JNZ        loop2319
+	JNZ        loop2447
 	VMOVUPD    Y0, 128(SI)
 	VMOVUPD    Y1, 160(SI)
 	VMOVUPD    Y2, 192(SI)
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2320
+	JZ         whole2448
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2321
+	JZ         single2449
 	VMOVUPD    X3, 224(SI)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2322
+	JZ         done2450
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 240(SI)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done2322
+	JMP        done2450
 
-single2321:
+single2449:
 	VMOVSD X3, 224(SI)
-	JMP    done2322
+	JMP    done2450
 
-whole2320:
+whole2448:
 	VMOVUPD Y3, 224(SI)
 
-done2322:
+done2450:
 	ADDQ DX, BX
 	ADDQ ldz+72(FP), SI
 	DECQ m+24(FP)
-	JNZ  loop2316
+	JNZ  loop2444
 	VZEROUPPER
 	RET
 
@@ -43330,7 +45475,7 @@ TEXT ·descend64AVX2(SB), NOSPLIT, $0-56
 	MOVQ   coordinates+32(FP), SI
 	MOVQ   rank+40(FP), DI
 
-loop2323:
+loop2451:
 	VBROADCASTSD (SI), Y10
 	VMULPD       (DX), Y10, Y0
 	VMULPD       32(DX), Y10, Y1
@@ -43343,7 +45488,7 @@ loop2323:
 	MOVQ         a+8(FP), R8
 	MOVQ         rank+40(FP), R9
 
-loop2324:
+loop2452:
 	VBROADCASTSD (BX), Y10
 	VFMADD231PD  (R8), Y10, Y0
 	VFMADD231PD  32(R8), Y10, Y1
@@ -43356,7 +45501,7 @@ loop2324:
 	ADDQ         $0x08, BX
 	ADDQ         $0x00000100, R8
 	DECQ         R9
-	JNZ          loop2324
+	JNZ          loop2452
 	VBROADCASTSD 8(SI), Y11
 	VBROADCASTSD 16(SI), Y12
 	VBROADCASTSD 24(SI), Y10
@@ -43421,7 +45566,7 @@ loop2324:
 	ADDQ         $0x00000100, DX
 	ADDQ         $0x20, SI
 	DECQ         DI
-	JNZ          loop2323
+	JNZ          loop2451
 	VADDPD       Y9, Y8, Y8
 	VEXTRACTF128 $0x01, Y8, X9
 	VADDPD       X9, X8, X8
@@ -43448,9 +45593,9 @@ TEXT ·extrapolate64AVX2(SB), NOSPLIT, $0-48
 	VMOVDQU      32(DI)(SI*8), Y15
 	DECQ         BX
 
-loop2325:
+loop2453:
 	CMPQ        BX, $0x00000004
-	JL          done2326
+	JL          done2454
 	VMOVUPD     (CX), Y2
 	VMOVUPD     (DX), Y3
 	VSUBPD      Y3, Y2, Y3
@@ -43461,34 +45606,34 @@ loop2325:
 	ADDQ        $0x20, CX
 	ADDQ        $0x20, DX
 	SUBQ        $0x00000004, BX
-	JMP         loop2325
+	JMP         loop2453
 
-done2326:
+done2454:
 	VMASKMOVPD  (CX), Y15, Y2
 	VMASKMOVPD  (DX), Y15, Y3
 	VSUBPD      Y3, Y2, Y3
 	VFMADD231PD Y3, Y0, Y2
 	VMAXPD      Y1, Y2, Y2
 	TESTQ       $0x00000003, n+24(FP)
-	JZ          whole2327
+	JZ          whole2455
 	TESTQ       $0x00000002, n+24(FP)
-	JZ          single2328
+	JZ          single2456
 	VMOVUPD     X2, (AX)
 	TESTQ       $0x00000001, n+24(FP)
-	JZ          done2329
+	JZ          done2457
 	VPERM2F128  $0x01, Y2, Y2, Y2
 	VMOVSD      X2, 16(AX)
 	VPERM2F128  $0x01, Y2, Y2, Y2
-	JMP         done2329
+	JMP         done2457
 
-single2328:
+single2456:
 	VMOVSD X2, (AX)
-	JMP    done2329
+	JMP    done2457
 
-whole2327:
+whole2455:
 	VMOVUPD Y2, (AX)
 
-done2329:
+done2457:
 	VZEROUPPER
 	RET
 
@@ -43508,9 +45653,9 @@ TEXT ·lift64AVX2(SB), NOSPLIT, $0-40
 	VMOVDQU      32(DI)(SI*8), Y15
 	DECQ         BX
 
-loop2330:
+loop2458:
 	CMPQ    BX, $0x00000004
-	JL      done2331
+	JL      done2459
 	VMOVUPD (CX), Y1
 	VMOVUPD (DX), Y2
 	VANDPD  constant1<>+0(SB), Y2, Y2
@@ -43521,34 +45666,34 @@ loop2330:
 	ADDQ    $0x20, CX
 	ADDQ    $0x20, DX
 	SUBQ    $0x00000004, BX
-	JMP     loop2330
+	JMP     loop2458
 
-done2331:
+done2459:
 	VMASKMOVPD (CX), Y15, Y1
 	VMASKMOVPD (DX), Y15, Y2
 	VANDPD     constant1<>+0(SB), Y2, Y2
 	VMULPD     Y0, Y2, Y2
 	VMAXPD     Y2, Y1, Y1
 	TESTQ      $0x00000003, n+24(FP)
-	JZ         whole2332
+	JZ         whole2460
 	TESTQ      $0x00000002, n+24(FP)
-	JZ         single2333
+	JZ         single2461
 	VMOVUPD    X1, (AX)
 	TESTQ      $0x00000001, n+24(FP)
-	JZ         done2334
+	JZ         done2462
 	VPERM2F128 $0x01, Y1, Y1, Y1
 	VMOVSD     X1, 16(AX)
 	VPERM2F128 $0x01, Y1, Y1, Y1
-	JMP        done2334
+	JMP        done2462
 
-single2333:
+single2461:
 	VMOVSD X1, (AX)
-	JMP    done2334
+	JMP    done2462
 
-whole2332:
+whole2460:
 	VMOVUPD Y1, (AX)
 
-done2334:
+done2462:
 	VZEROUPPER
 	RET
 
@@ -43569,9 +45714,9 @@ TEXT ·rescale64AVX2(SB), NOSPLIT, $0-40
 	VMOVDQU 32(R9)(R8*8), Y15
 	DECQ    DI
 
-loop2335:
+loop2463:
 	CMPQ        DI, $0x00000004
-	JL          done2336
+	JL          done2464
 	VMOVUPD     (CX), Y0
 	VMOVUPD     (DX), Y1
 	VMOVUPD     (BX), Y2
@@ -43587,9 +45732,9 @@ loop2335:
 	ADDQ        $0x20, BX
 	ADDQ        $0x20, SI
 	SUBQ        $0x00000004, DI
-	JMP         loop2335
+	JMP         loop2463
 
-done2336:
+done2464:
 	VMASKMOVPD  (CX), Y15, Y0
 	VMASKMOVPD  (DX), Y15, Y1
 	VMASKMOVPD  (BX), Y15, Y2
@@ -43599,25 +45744,25 @@ done2336:
 	VFMADD231PD Y1, Y2, Y0
 	VMAXPD      constant3<>+0(SB), Y0, Y0
 	TESTQ       $0x00000003, n+32(FP)
-	JZ          whole2337
+	JZ          whole2465
 	TESTQ       $0x00000002, n+32(FP)
-	JZ          single2338
+	JZ          single2466
 	VMOVUPD     X0, (AX)
 	TESTQ       $0x00000001, n+32(FP)
-	JZ          done2339
+	JZ          done2467
 	VPERM2F128  $0x01, Y0, Y0, Y0
 	VMOVSD      X0, 16(AX)
 	VPERM2F128  $0x01, Y0, Y0, Y0
-	JMP         done2339
+	JMP         done2467
 
-single2338:
+single2466:
 	VMOVSD X0, (AX)
-	JMP    done2339
+	JMP    done2467
 
-whole2337:
+whole2465:
 	VMOVUPD Y0, (AX)
 
-done2339:
+done2467:
 	VZEROUPPER
 	RET
 
@@ -43635,7 +45780,7 @@ TEXT ·substitute64AVX2(SB), NOSPLIT, $0-48
 	XORQ DX, DX
 	MOVQ n+16(FP), R8
 
-loop2340:
+loop2468:
 	MOVQ    CX, R9
 	MOVQ    x+0(FP), R10
 	VMOVUPD (AX), Y0
@@ -43644,9 +45789,9 @@ loop2340:
 	VMOVUPD 96(AX), Y3
 	MOVQ    DX, R11
 
-loop2341:
+loop2469:
 	CMPQ         R11, $0x00000001
-	JL           done2342
+	JL           done2470
 	VMOVUPD      (R10), Y4
 	VFNMADD231PD (R9), Y4, Y0
 	VMOVUPD      32(R10), Y4
@@ -43658,9 +45803,9 @@ loop2341:
 	ADDQ         BX, R10
 	ADDQ         DI, R9
 	SUBQ         $0x00000001, R11
-	JMP          loop2341
+	JMP          loop2469
 
-done2342:
+done2470:
 	VMULPD  (R9), Y0, Y0
 	VMOVUPD Y0, (AX)
 	VMULPD  32(R9), Y1, Y1
@@ -43673,7 +45818,7 @@ done2342:
 	ADDQ    SI, CX
 	INCQ    DX
 	DECQ    R8
-	JNZ     loop2340
+	JNZ     loop2468
 	VZEROUPPER
 	RET
 
@@ -43693,9 +45838,9 @@ TEXT ·pivot64AVX2(SB), NOSPLIT, $0-24
 	VMOVUPD      64(CX), Y2
 	VMOVUPD      96(CX), Y3
 
-loop2343:
+loop2471:
 	CMPQ         AX, $0x00000001
-	JL           done2344
+	JL           done2472
 	VMOVUPD      (DX), Y4
 	VFNMADD231PD (BX), Y4, Y0
 	VMOVUPD      32(DX), Y4
@@ -43707,9 +45852,9 @@ loop2343:
 	ADDQ         $0x00000080, DX
 	ADDQ         $0x00000080, BX
 	SUBQ         $0x00000001, AX
-	JMP          loop2343
+	JMP          loop2471
 
-done2344:
+done2472:
 	VMULPD    (CX), Y6, Y5
 	VMAXPD    Y8, Y5, Y5
 	VSUBPD    Y5, Y0, Y5
@@ -43767,9 +45912,9 @@ TEXT ·sumSquares64AVX2(SB), NOSPLIT, $0-32
 	VMOVDQU      32(BX)(DX*8), Y15
 	DECQ         CX
 
-loop2345:
+loop2473:
 	CMPQ        CX, $0x00000020
-	JL          done2346
+	JL          done2474
 	VMULPD      (AX), Y8, Y9
 	VFMADD231PD Y9, Y9, Y0
 	VMULPD      32(AX), Y8, Y9
@@ -43788,19 +45933,19 @@ loop2345:
 	VFMADD231PD Y9, Y9, Y7
 	ADDQ        $0x00000100, AX
 	SUBQ        $0x00000020, CX
-	JMP         loop2345
+	JMP         loop2473
 
-done2346:
-loop2347:
+done2474:
+loop2475:
 	CMPQ        CX, $0x00000004
-	JL          done2348
+	JL          done2476
 	VMULPD      (AX), Y8, Y9
 	VFMADD231PD Y9, Y9, Y0
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x00000004, CX
-	JMP         loop2347
+	JMP         loop2475
 
-done2348:
+done2476:
 	VMASKMOVPD   (AX), Y15, Y9
 	VMULPD       Y9, Y8, Y9
 	VFMADD231PD  Y9, Y9, Y0
@@ -43835,9 +45980,9 @@ TEXT ·exp64AVX2(SB), NOSPLIT, $0-24
 	VMOVDQU 32(SI)(BX*8), Y15
 	DECQ    DX
 
-loop2349:
+loop2477:
 	CMPQ         DX, $0x00000004
-	JL           done2350
+	JL           done2478
 	VMOVUPD      (CX), Y0
 	VMAXPD       Y0, Y3, Y0
 	VMINPD       Y0, Y4, Y0
@@ -43872,9 +46017,9 @@ loop2349:
 	ADDQ         $0x20, AX
 	ADDQ         $0x20, CX
 	SUBQ         $0x00000004, DX
-	JMP          loop2349
+	JMP          loop2477
 
-done2350:
+done2478:
 	VMASKMOVPD   (CX), Y15, Y0
 	VMAXPD       Y0, Y3, Y0
 	VMINPD       Y0, Y4, Y0
@@ -43906,25 +46051,25 @@ done2350:
 	VPSLLQ       $0x34, Y2, Y2
 	VMULPD       Y2, Y1, Y1
 	TESTQ        $0x00000003, n+16(FP)
-	JZ           whole2351
+	JZ           whole2479
 	TESTQ        $0x00000002, n+16(FP)
-	JZ           single2352
+	JZ           single2480
 	VMOVUPD      X1, (AX)
 	TESTQ        $0x00000001, n+16(FP)
-	JZ           done2353
+	JZ           done2481
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 16(AX)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done2353
+	JMP          done2481
 
-single2352:
+single2480:
 	VMOVSD X1, (AX)
-	JMP    done2353
+	JMP    done2481
 
-whole2351:
+whole2479:
 	VMOVUPD Y1, (AX)
 
-done2353:
+done2481:
 	VZEROUPPER
 	RET
 
@@ -43962,9 +46107,9 @@ TEXT ·log64AVX2(SB), NOSPLIT, $0-24
 	VMOVDQU 32(SI)(BX*8), Y15
 	DECQ    DX
 
-loop2354:
+loop2482:
 	CMPQ        DX, $0x00000004
-	JL          done2355
+	JL          done2483
 	VMOVUPD     (CX), Y0
 	VMOVUPD     constant0<>+0(SB), Y1
 	VCMPPD      $0x11, constant2<>+0(SB), Y0, Y3
@@ -44011,9 +46156,9 @@ loop2354:
 	ADDQ        $0x20, AX
 	ADDQ        $0x20, CX
 	SUBQ        $0x00000004, DX
-	JMP         loop2354
+	JMP         loop2482
 
-done2355:
+done2483:
 	VMASKMOVPD  (CX), Y15, Y0
 	VMOVUPD     constant0<>+0(SB), Y1
 	VCMPPD      $0x11, constant2<>+0(SB), Y0, Y3
@@ -44057,25 +46202,25 @@ done2355:
 	VCMPPD      $0x15, constant42<>+0(SB), Y0, Y3
 	VBLENDVPD   Y3, Y0, Y2, Y2
 	TESTQ       $0x00000003, n+16(FP)
-	JZ          whole2356
+	JZ          whole2484
 	TESTQ       $0x00000002, n+16(FP)
-	JZ          single2357
+	JZ          single2485
 	VMOVUPD     X2, (AX)
 	TESTQ       $0x00000001, n+16(FP)
-	JZ          done2358
+	JZ          done2486
 	VPERM2F128  $0x01, Y2, Y2, Y2
 	VMOVSD      X2, 16(AX)
 	VPERM2F128  $0x01, Y2, Y2, Y2
-	JMP         done2358
+	JMP         done2486
 
-single2357:
+single2485:
 	VMOVSD X2, (AX)
-	JMP    done2358
+	JMP    done2486
 
-whole2356:
+whole2484:
 	VMOVUPD Y2, (AX)
 
-done2358:
+done2486:
 	VZEROUPPER
 	RET
 
@@ -44096,9 +46241,9 @@ TEXT ·quotient64AVX2(SB), NOSPLIT, $0-48
 	VMOVDQU      32(DI)(SI*8), Y15
 	DECQ         BX
 
-loop2359:
+loop2487:
 	CMPQ    BX, $0x00000004
-	JL      done2360
+	JL      done2488
 	VMOVUPD (CX), Y0
 	VMOVUPD (DX), Y1
 	VMULPD  Y2, Y0, Y0
@@ -44109,34 +46254,34 @@ loop2359:
 	ADDQ    $0x20, CX
 	ADDQ    $0x20, DX
 	SUBQ    $0x00000004, BX
-	JMP     loop2359
+	JMP     loop2487
 
-done2360:
+done2488:
 	VMASKMOVPD (CX), Y15, Y0
 	VMASKMOVPD (DX), Y15, Y1
 	VMULPD     Y2, Y0, Y0
 	VADDPD     Y3, Y1, Y1
 	VDIVPD     Y1, Y0, Y0
 	TESTQ      $0x00000003, n+24(FP)
-	JZ         whole2361
+	JZ         whole2489
 	TESTQ      $0x00000002, n+24(FP)
-	JZ         single2362
+	JZ         single2490
 	VMOVUPD    X0, (AX)
 	TESTQ      $0x00000001, n+24(FP)
-	JZ         done2363
+	JZ         done2491
 	VPERM2F128 $0x01, Y0, Y0, Y0
 	VMOVSD     X0, 16(AX)
 	VPERM2F128 $0x01, Y0, Y0, Y0
-	JMP        done2363
+	JMP        done2491
 
-single2362:
+single2490:
 	VMOVSD X0, (AX)
-	JMP    done2363
+	JMP    done2491
 
-whole2361:
+whole2489:
 	VMOVUPD Y0, (AX)
 
-done2363:
+done2491:
 	VZEROUPPER
 	RET
 
@@ -44157,9 +46302,9 @@ TEXT ·sumLogs64AVX2(SB), NOSPLIT, $0-40
 	VMOVDQU      32(SI)(BX*8), Y15
 	DECQ         DX
 
-loop2364:
+loop2492:
 	CMPQ        DX, $0x00000004
-	JL          done2365
+	JL          done2493
 	VMOVUPD     (CX), Y2
 	VADDPD      Y4, Y2, Y2
 	VMOVUPD     constant23<>+0(SB), Y3
@@ -44196,9 +46341,9 @@ loop2364:
 	ADDQ        $0x20, AX
 	ADDQ        $0x20, CX
 	SUBQ        $0x00000004, DX
-	JMP         loop2364
+	JMP         loop2492
 
-done2365:
+done2493:
 	VMASKMOVPD   (CX), Y15, Y2
 	VADDPD       Y4, Y2, Y2
 	VMOVUPD      constant23<>+0(SB), Y3
@@ -44252,7 +46397,7 @@ TEXT ·dots64AVX2(SB), NOSPLIT, $0-57
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider2366
+	JG      wider2494
 	MOVQ    z+8(FP), AX
 	MOVQ    out+0(FP), CX
 	MOVQ    runs+24(FP), DX
@@ -44260,14 +46405,14 @@ TEXT ·dots64AVX2(SB), NOSPLIT, $0-57
 	SHLQ    $0x03, BX
 	MOVQ    m+32(FP), SI
 
-loop2367:
+loop2495:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
 	VMASKMOVPD (DI), Y15, Y2
 	MOVL       4(DX), DI
 
-loop2368:
+loop2496:
 	VXORPD       Y0, Y0, Y0
 	VMASKMOVPD   (AX), Y15, Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -44276,24 +46421,24 @@ loop2368:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+56(FP), $0x00
-	JE           skip2369
+	JE           skip2497
 	VADDSD       (CX), X0, X0
 
-skip2369:
+skip2497:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop2368
+	JNZ    loop2496
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop2367
+	JNZ    loop2495
 	VZEROUPPER
 	RET
 
-wider2366:
+wider2494:
 	CMPQ AX, $0x00000008
-	JG   wider2370
+	JG   wider2498
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -44301,7 +46446,7 @@ wider2366:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop2371:
+loop2499:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
@@ -44309,7 +46454,7 @@ loop2371:
 	VMASKMOVPD 32(DI), Y15, Y3
 	MOVL       4(DX), DI
 
-loop2372:
+loop2500:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (AX), Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -44320,24 +46465,24 @@ loop2372:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+56(FP), $0x00
-	JE           skip2373
+	JE           skip2501
 	VADDSD       (CX), X0, X0
 
-skip2373:
+skip2501:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop2372
+	JNZ    loop2500
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop2371
+	JNZ    loop2499
 	VZEROUPPER
 	RET
 
-wider2370:
+wider2498:
 	CMPQ AX, $0x0000000c
-	JG   wider2374
+	JG   wider2502
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -44345,7 +46490,7 @@ wider2370:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop2375:
+loop2503:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
@@ -44354,7 +46499,7 @@ loop2375:
 	VMASKMOVPD 64(DI), Y15, Y4
 	MOVL       4(DX), DI
 
-loop2376:
+loop2504:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (AX), Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -44367,22 +46512,22 @@ loop2376:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+56(FP), $0x00
-	JE           skip2377
+	JE           skip2505
 	VADDSD       (CX), X0, X0
 
-skip2377:
+skip2505:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop2376
+	JNZ    loop2504
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop2375
+	JNZ    loop2503
 	VZEROUPPER
 	RET
 
-wider2374:
+wider2502:
 	MOVQ z+8(FP), AX
 	MOVQ out+0(FP), CX
 	MOVQ runs+24(FP), DX
@@ -44390,7 +46535,7 @@ wider2374:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop2379:
+loop2507:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       a+16(FP), DI
@@ -44400,7 +46545,7 @@ loop2379:
 	VMASKMOVPD 96(DI), Y15, Y5
 	MOVL       4(DX), DI
 
-loop2380:
+loop2508:
 	VXORPD       Y0, Y0, Y0
 	VMOVUPD      (AX), Y1
 	VFMADD231PD  Y1, Y2, Y0
@@ -44415,18 +46560,18 @@ loop2380:
 	VUNPCKHPD    X0, X0, X1
 	VADDSD       X1, X0, X0
 	CMPB         add+56(FP), $0x00
-	JE           skip2381
+	JE           skip2509
 	VADDSD       (CX), X0, X0
 
-skip2381:
+skip2509:
 	VMOVSD X0, (CX)
 	ADDQ   BX, AX
 	ADDQ   $0x08, CX
 	DECQ   DI
-	JNZ    loop2380
+	JNZ    loop2508
 	ADDQ   $0x08, DX
 	DECQ   SI
-	JNZ    loop2379
+	JNZ    loop2507
 	VZEROUPPER
 	RET
 
@@ -44441,7 +46586,7 @@ TEXT ·combine64AVX2(SB), NOSPLIT, $0-56
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider2382
+	JG      wider2510
 	MOVQ    z+8(FP), AX
 	MOVQ    y+16(FP), CX
 	MOVQ    runs+24(FP), DX
@@ -44449,50 +46594,50 @@ TEXT ·combine64AVX2(SB), NOSPLIT, $0-56
 	SHLQ    $0x03, BX
 	MOVQ    m+32(FP), SI
 
-loop2383:
+loop2511:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
 	VMASKMOVPD (DI), Y15, Y0
 	MOVL       4(DX), R8
 
-loop2384:
+loop2512:
 	VBROADCASTSD (CX), Y1
 	VMASKMOVPD   (AX), Y15, Y2
 	VFMADD231PD  Y2, Y1, Y0
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop2384
+	JNZ          loop2512
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole2385
+	JZ           whole2513
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single2386
+	JZ           single2514
 	VMOVUPD      X0, (DI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done2387
+	JZ           done2515
 	VPERM2F128   $0x01, Y0, Y0, Y0
 	VMOVSD       X0, 16(DI)
 	VPERM2F128   $0x01, Y0, Y0, Y0
-	JMP          done2387
+	JMP          done2515
 
-single2386:
+single2514:
 	VMOVSD X0, (DI)
-	JMP    done2387
+	JMP    done2515
 
-whole2385:
+whole2513:
 	VMOVUPD Y0, (DI)
 
-done2387:
+done2515:
 	ADDQ $0x08, DX
 	DECQ SI
-	JNZ  loop2383
+	JNZ  loop2511
 	VZEROUPPER
 	RET
 
-wider2382:
+wider2510:
 	CMPQ AX, $0x00000008
-	JG   wider2388
+	JG   wider2516
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -44500,7 +46645,7 @@ wider2382:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop2389:
+loop2517:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
@@ -44508,7 +46653,7 @@ loop2389:
 	VMASKMOVPD 32(DI), Y15, Y1
 	MOVL       4(DX), R8
 
-loop2390:
+loop2518:
 	VBROADCASTSD (CX), Y2
 	VFMADD231PD  (AX), Y2, Y0
 	VMASKMOVPD   32(AX), Y15, Y3
@@ -44516,37 +46661,37 @@ loop2390:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop2390
+	JNZ          loop2518
 	VMOVUPD      Y0, (DI)
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole2391
+	JZ           whole2519
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single2392
+	JZ           single2520
 	VMOVUPD      X1, 32(DI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done2393
+	JZ           done2521
 	VPERM2F128   $0x01, Y1, Y1, Y1
 	VMOVSD       X1, 48(DI)
 	VPERM2F128   $0x01, Y1, Y1, Y1
-	JMP          done2393
+	JMP          done2521
 
-single2392:
+single2520:
 	VMOVSD X1, 32(DI)
-	JMP    done2393
+	JMP    done2521
 
-whole2391:
+whole2519:
 	VMOVUPD Y1, 32(DI)
 
-done2393:
+done2521:
 	ADDQ $0x08, DX
 	DECQ SI
-	JNZ  loop2389
+	JNZ  loop2517
 	VZEROUPPER
 	RET
 
-wider2388:
+wider2516:
 	CMPQ AX, $0x0000000c
-	JG   wider2394
+	JG   wider2522
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -44554,7 +46699,7 @@ wider2388:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop2395:
+loop2523:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
@@ -44563,7 +46708,7 @@ loop2395:
 	VMASKMOVPD 64(DI), Y15, Y2
 	MOVL       4(DX), R8
 
-loop2396:
+loop2524:
 	VBROADCASTSD (CX), Y3
 	VFMADD231PD  (AX), Y3, Y0
 	VFMADD231PD  32(AX), Y3, Y1
@@ -44572,36 +46717,36 @@ loop2396:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop2396
+	JNZ          loop2524
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole2397
+	JZ           whole2525
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single2398
+	JZ           single2526
 	VMOVUPD      X2, 64(DI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done2399
+	JZ           done2527
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 80(DI)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done2399
+	JMP          done2527
 
-single2398:
+single2526:
 	VMOVSD X2, 64(DI)
-	JMP    done2399
+	JMP    done2527
 
-whole2397:
+whole2525:
 	VMOVUPD Y2, 64(DI)
 
-done2399:
+done2527:
 	ADDQ $0x08, DX
 	DECQ SI
-	JNZ  loop2395
+	JNZ  loop2523
 	VZEROUPPER
 	RET
 
-wider2394:
+wider2522:
 	MOVQ z+8(FP), AX
 	MOVQ y+16(FP), CX
 	MOVQ runs+24(FP), DX
@@ -44609,7 +46754,7 @@ wider2394:
 	SHLQ $0x03, BX
 	MOVQ m+32(FP), SI
 
-loop2401:
+loop2529:
 	MOVL       (DX), DI
 	IMULQ      BX, DI
 	ADDQ       out+0(FP), DI
@@ -44619,7 +46764,7 @@ loop2401:
 	VMASKMOVPD 96(DI), Y15, Y3
 	MOVL       4(DX), R8
 
-loop2402:
+loop2530:
 	VBROADCASTSD (CX), Y4
 	VFMADD231PD  (AX), Y4, Y0
 	VFMADD231PD  32(AX), Y4, Y1
@@ -44629,33 +46774,2290 @@ loop2402:
 	ADDQ         BX, AX
 	ADDQ         $0x08, CX
 	DECQ         R8
-	JNZ          loop2402
+	JNZ          loop2530
 	VMOVUPD      Y0, (DI)
 	VMOVUPD      Y1, 32(DI)
 	VMOVUPD      Y2, 64(DI)
 	TESTQ        $0x00000003, n+40(FP)
-	JZ           whole2403
+	JZ           whole2531
 	TESTQ        $0x00000002, n+40(FP)
-	JZ           single2404
+	JZ           single2532
 	VMOVUPD      X3, 96(DI)
 	TESTQ        $0x00000001, n+40(FP)
-	JZ           done2405
+	JZ           done2533
 	VPERM2F128   $0x01, Y3, Y3, Y3
 	VMOVSD       X3, 112(DI)
 	VPERM2F128   $0x01, Y3, Y3, Y3
-	JMP          done2405
+	JMP          done2533
 
-single2404:
+single2532:
 	VMOVSD X3, 96(DI)
-	JMP    done2405
+	JMP    done2533
 
-whole2403:
+whole2531:
 	VMOVUPD Y3, 96(DI)
 
-done2405:
+done2533:
 	ADDQ $0x08, DX
 	DECQ SI
-	JNZ  loop2401
+	JNZ  loop2529
+	VZEROUPPER
+	RET
+
+// func dotRuns64AVX2(out *float64, a *float64, z *float64, z2 *float64, index *int32, index2 *int32, runs *struct{Row uint32; Count uint32}, m int, n int, ld int, ahead int, pair bool, add bool)
+// Requires: AVX, FMA3, MMX+
+TEXT ·dotRuns64AVX2(SB), NOSPLIT, $0-90
+	MOVQ    n+64(FP), AX
+	LEAQ    -1(AX), CX
+	ANDQ    $0x00000003, CX
+	INCQ    CX
+	LEAQ    laneMasks<>+0(SB), DX
+	NEGQ    CX
+	VMOVDQU 32(DX)(CX*8), Y15
+	CMPQ    AX, $0x00000004
+	JG      wider2534
+	CMPB    pair+88(FP), $0x00
+	JE      skip2535
+	MOVQ    out+0(FP), AX
+	MOVQ    ahead+80(FP), CX
+	MOVQ    ld+72(FP), DX
+	SHLQ    $0x03, DX
+	MOVQ    z+16(FP), SI
+	MOVQ    index+32(FP), DI
+	MOVQ    z2+24(FP), R8
+	MOVQ    index2+40(FP), R9
+	XORQ    BX, BX
+
+loop2536:
+	MOVQ       runs+48(FP), R10
+	MOVL       4(R10), R10
+	MOVQ       runs+48(FP), R11
+	MOVL       (R11), R11
+	IMULQ      DX, R11
+	ADDQ       a+8(FP), R11
+	VMASKMOVPD (R11), Y15, Y3
+
+loop2537:
+	CMPQ       CX, $0x00
+	JE         skip2538
+	LEAQ       (BX)(CX*1), R11
+	MOVL       (DI)(R11*4), R11
+	IMULQ      DX, R11
+	ADDQ       SI, R11
+	PREFETCHT0 (R11)
+
+skip2538:
+	MOVL         (DI)(BX*4), R11
+	IMULQ        DX, R11
+	ADDQ         SI, R11
+	MOVL         (R9)(BX*4), R12
+	IMULQ        DX, R12
+	ADDQ         R8, R12
+	VXORPD       Y0, Y0, Y0
+	VMASKMOVPD   (R11), Y15, Y1
+	VMULPD       Y3, Y1, Y1
+	VMASKMOVPD   (R12), Y15, Y2
+	VFMADD231PD  Y2, Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	CMPB         add+89(FP), $0x00
+	JE           skip2539
+	VADDSD       (AX)(BX*8), X0, X0
+
+skip2539:
+	VMOVSD X0, (AX)(BX*8)
+	INCQ   BX
+	DECQ   R10
+	JNZ    loop2537
+	ADDQ   $0x08, runs+48(FP)
+	DECQ   m+56(FP)
+	JNZ    loop2536
+	VZEROUPPER
+	RET
+
+skip2535:
+	MOVQ out+0(FP), AX
+	MOVQ ahead+80(FP), CX
+	MOVQ ld+72(FP), DX
+	SHLQ $0x03, DX
+	MOVQ z+16(FP), SI
+	MOVQ index+32(FP), DI
+	XORQ BX, BX
+
+loop2540:
+	MOVQ       runs+48(FP), R8
+	MOVL       4(R8), R8
+	MOVQ       runs+48(FP), R9
+	MOVL       (R9), R9
+	IMULQ      DX, R9
+	ADDQ       a+8(FP), R9
+	VMASKMOVPD (R9), Y15, Y3
+
+loop2541:
+	CMPQ       CX, $0x00
+	JE         skip2542
+	LEAQ       (BX)(CX*1), R9
+	MOVL       (DI)(R9*4), R9
+	IMULQ      DX, R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+
+skip2542:
+	MOVL         (DI)(BX*4), R9
+	IMULQ        DX, R9
+	ADDQ         SI, R9
+	VXORPD       Y0, Y0, Y0
+	VMASKMOVPD   (R9), Y15, Y2
+	VFMADD231PD  Y2, Y3, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	CMPB         add+89(FP), $0x00
+	JE           skip2543
+	VADDSD       (AX)(BX*8), X0, X0
+
+skip2543:
+	VMOVSD X0, (AX)(BX*8)
+	INCQ   BX
+	DECQ   R8
+	JNZ    loop2541
+	ADDQ   $0x08, runs+48(FP)
+	DECQ   m+56(FP)
+	JNZ    loop2540
+	VZEROUPPER
+	RET
+
+wider2534:
+	CMPQ AX, $0x00000008
+	JG   wider2544
+	CMPB pair+88(FP), $0x00
+	JE   skip2545
+	MOVQ out+0(FP), AX
+	MOVQ ahead+80(FP), CX
+	MOVQ ld+72(FP), DX
+	SHLQ $0x03, DX
+	MOVQ z+16(FP), SI
+	MOVQ index+32(FP), DI
+	MOVQ z2+24(FP), R8
+	MOVQ index2+40(FP), R9
+	XORQ BX, BX
+
+loop2546:
+	MOVQ       runs+48(FP), R10
+	MOVL       4(R10), R10
+	MOVQ       runs+48(FP), R11
+	MOVL       (R11), R11
+	IMULQ      DX, R11
+	ADDQ       a+8(FP), R11
+	VMOVUPD    (R11), Y3
+	VMASKMOVPD 32(R11), Y15, Y4
+
+loop2547:
+	CMPQ       CX, $0x00
+	JE         skip2548
+	LEAQ       (BX)(CX*1), R11
+	MOVL       (DI)(R11*4), R11
+	IMULQ      DX, R11
+	ADDQ       SI, R11
+	PREFETCHT0 (R11)
+
+skip2548:
+	MOVL         (DI)(BX*4), R11
+	IMULQ        DX, R11
+	ADDQ         SI, R11
+	MOVL         (R9)(BX*4), R12
+	IMULQ        DX, R12
+	ADDQ         R8, R12
+	VXORPD       Y0, Y0, Y0
+	VMOVUPD      (R11), Y1
+	VMULPD       Y3, Y1, Y1
+	VFMADD231PD  (R12), Y1, Y0
+	VMASKMOVPD   32(R11), Y15, Y1
+	VMULPD       Y4, Y1, Y1
+	VMASKMOVPD   32(R12), Y15, Y2
+	VFMADD231PD  Y2, Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	CMPB         add+89(FP), $0x00
+	JE           skip2549
+	VADDSD       (AX)(BX*8), X0, X0
+
+skip2549:
+	VMOVSD X0, (AX)(BX*8)
+	INCQ   BX
+	DECQ   R10
+	JNZ    loop2547
+	ADDQ   $0x08, runs+48(FP)
+	DECQ   m+56(FP)
+	JNZ    loop2546
+	VZEROUPPER
+	RET
+
+skip2545:
+	MOVQ out+0(FP), AX
+	MOVQ ahead+80(FP), CX
+	MOVQ ld+72(FP), DX
+	SHLQ $0x03, DX
+	MOVQ z+16(FP), SI
+	MOVQ index+32(FP), DI
+	XORQ BX, BX
+
+loop2550:
+	MOVQ       runs+48(FP), R8
+	MOVL       4(R8), R8
+	MOVQ       runs+48(FP), R9
+	MOVL       (R9), R9
+	IMULQ      DX, R9
+	ADDQ       a+8(FP), R9
+	VMOVUPD    (R9), Y3
+	VMASKMOVPD 32(R9), Y15, Y4
+
+loop2551:
+	CMPQ       CX, $0x00
+	JE         skip2552
+	LEAQ       (BX)(CX*1), R9
+	MOVL       (DI)(R9*4), R9
+	IMULQ      DX, R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+
+skip2552:
+	MOVL         (DI)(BX*4), R9
+	IMULQ        DX, R9
+	ADDQ         SI, R9
+	VXORPD       Y0, Y0, Y0
+	VFMADD231PD  (R9), Y3, Y0
+	VMASKMOVPD   32(R9), Y15, Y2
+	VFMADD231PD  Y2, Y4, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	CMPB         add+89(FP), $0x00
+	JE           skip2553
+	VADDSD       (AX)(BX*8), X0, X0
+
+skip2553:
+	VMOVSD X0, (AX)(BX*8)
+	INCQ   BX
+	DECQ   R8
+	JNZ    loop2551
+	ADDQ   $0x08, runs+48(FP)
+	DECQ   m+56(FP)
+	JNZ    loop2550
+	VZEROUPPER
+	RET
+
+wider2544:
+	CMPQ AX, $0x0000000c
+	JG   wider2554
+	CMPB pair+88(FP), $0x00
+	JE   skip2555
+	MOVQ out+0(FP), AX
+	MOVQ ahead+80(FP), CX
+	MOVQ ld+72(FP), DX
+	SHLQ $0x03, DX
+	MOVQ z+16(FP), SI
+	MOVQ index+32(FP), DI
+	MOVQ z2+24(FP), R8
+	MOVQ index2+40(FP), R9
+	XORQ BX, BX
+
+loop2556:
+	MOVQ       runs+48(FP), R10
+	MOVL       4(R10), R10
+	MOVQ       runs+48(FP), R11
+	MOVL       (R11), R11
+	IMULQ      DX, R11
+	ADDQ       a+8(FP), R11
+	VMOVUPD    (R11), Y3
+	VMOVUPD    32(R11), Y4
+	VMASKMOVPD 64(R11), Y15, Y5
+
+loop2557:
+	CMPQ       CX, $0x00
+	JE         skip2558
+	LEAQ       (BX)(CX*1), R11
+	MOVL       (DI)(R11*4), R11
+	IMULQ      DX, R11
+	ADDQ       SI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+
+skip2558:
+	MOVL         (DI)(BX*4), R11
+	IMULQ        DX, R11
+	ADDQ         SI, R11
+	MOVL         (R9)(BX*4), R12
+	IMULQ        DX, R12
+	ADDQ         R8, R12
+	VXORPD       Y0, Y0, Y0
+	VMOVUPD      (R11), Y1
+	VMULPD       Y3, Y1, Y1
+	VFMADD231PD  (R12), Y1, Y0
+	VMOVUPD      32(R11), Y1
+	VMULPD       Y4, Y1, Y1
+	VFMADD231PD  32(R12), Y1, Y0
+	VMASKMOVPD   64(R11), Y15, Y1
+	VMULPD       Y5, Y1, Y1
+	VMASKMOVPD   64(R12), Y15, Y2
+	VFMADD231PD  Y2, Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	CMPB         add+89(FP), $0x00
+	JE           skip2559
+	VADDSD       (AX)(BX*8), X0, X0
+
+skip2559:
+	VMOVSD X0, (AX)(BX*8)
+	INCQ   BX
+	DECQ   R10
+	JNZ    loop2557
+	ADDQ   $0x08, runs+48(FP)
+	DECQ   m+56(FP)
+	JNZ    loop2556
+	VZEROUPPER
+	RET
+
+skip2555:
+	MOVQ out+0(FP), AX
+	MOVQ ahead+80(FP), CX
+	MOVQ ld+72(FP), DX
+	SHLQ $0x03, DX
+	MOVQ z+16(FP), SI
+	MOVQ index+32(FP), DI
+	XORQ BX, BX
+
+loop2560:
+	MOVQ       runs+48(FP), R8
+	MOVL       4(R8), R8
+	MOVQ       runs+48(FP), R9
+	MOVL       (R9), R9
+	IMULQ      DX, R9
+	ADDQ       a+8(FP), R9
+	VMOVUPD    (R9), Y3
+	VMOVUPD    32(R9), Y4
+	VMASKMOVPD 64(R9), Y15, Y5
+
+loop2561:
+	CMPQ       CX, $0x00
+	JE         skip2562
+	LEAQ       (BX)(CX*1), R9
+	MOVL       (DI)(R9*4), R9
+	IMULQ      DX, R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+
+skip2562:
+	MOVL         (DI)(BX*4), R9
+	IMULQ        DX, R9
+	ADDQ         SI, R9
+	VXORPD       Y0, Y0, Y0
+	VFMADD231PD  (R9), Y3, Y0
+	VFMADD231PD  32(R9), Y4, Y0
+	VMASKMOVPD   64(R9), Y15, Y2
+	VFMADD231PD  Y2, Y5, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	CMPB         add+89(FP), $0x00
+	JE           skip2563
+	VADDSD       (AX)(BX*8), X0, X0
+
+skip2563:
+	VMOVSD X0, (AX)(BX*8)
+	INCQ   BX
+	DECQ   R8
+	JNZ    loop2561
+	ADDQ   $0x08, runs+48(FP)
+	DECQ   m+56(FP)
+	JNZ    loop2560
+	VZEROUPPER
+	RET
+
+wider2554:
+	CMPQ AX, $0x00000010
+	JG   wider2564
+	CMPB pair+88(FP), $0x00
+	JE   skip2565
+	MOVQ out+0(FP), AX
+	MOVQ ahead+80(FP), CX
+	MOVQ ld+72(FP), DX
+	SHLQ $0x03, DX
+	MOVQ z+16(FP), SI
+	MOVQ index+32(FP), DI
+	MOVQ z2+24(FP), R8
+	MOVQ index2+40(FP), R9
+	XORQ BX, BX
+
+loop2566:
+	MOVQ       runs+48(FP), R10
+	MOVL       4(R10), R10
+	MOVQ       runs+48(FP), R11
+	MOVL       (R11), R11
+	IMULQ      DX, R11
+	ADDQ       a+8(FP), R11
+	VMOVUPD    (R11), Y3
+	VMOVUPD    32(R11), Y4
+	VMOVUPD    64(R11), Y5
+	VMASKMOVPD 96(R11), Y15, Y6
+
+loop2567:
+	CMPQ       CX, $0x00
+	JE         skip2568
+	LEAQ       (BX)(CX*1), R11
+	MOVL       (DI)(R11*4), R11
+	IMULQ      DX, R11
+	ADDQ       SI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+
+skip2568:
+	MOVL         (DI)(BX*4), R11
+	IMULQ        DX, R11
+	ADDQ         SI, R11
+	MOVL         (R9)(BX*4), R12
+	IMULQ        DX, R12
+	ADDQ         R8, R12
+	VXORPD       Y0, Y0, Y0
+	VMOVUPD      (R11), Y1
+	VMULPD       Y3, Y1, Y1
+	VFMADD231PD  (R12), Y1, Y0
+	VMOVUPD      32(R11), Y1
+	VMULPD       Y4, Y1, Y1
+	VFMADD231PD  32(R12), Y1, Y0
+	VMOVUPD      64(R11), Y1
+	VMULPD       Y5, Y1, Y1
+	VFMADD231PD  64(R12), Y1, Y0
+	VMASKMOVPD   96(R11), Y15, Y1
+	VMULPD       Y6, Y1, Y1
+	VMASKMOVPD   96(R12), Y15, Y2
+	VFMADD231PD  Y2, Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	CMPB         add+89(FP), $0x00
+	JE           skip2569
+	VADDSD       (AX)(BX*8), X0, X0
+
+skip2569:
+	VMOVSD X0, (AX)(BX*8)
+	INCQ   BX
+	DECQ   R10
+	JNZ    loop2567
+	ADDQ   $0x08, runs+48(FP)
+	DECQ   m+56(FP)
+	JNZ    loop2566
+	VZEROUPPER
+	RET
+
+skip2565:
+	MOVQ out+0(FP), AX
+	MOVQ ahead+80(FP), CX
+	MOVQ ld+72(FP), DX
+	SHLQ $0x03, DX
+	MOVQ z+16(FP), SI
+	MOVQ index+32(FP), DI
+	XORQ BX, BX
+
+loop2570:
+	MOVQ       runs+48(FP), R8
+	MOVL       4(R8), R8
+	MOVQ       runs+48(FP), R9
+	MOVL       (R9), R9
+	IMULQ      DX, R9
+	ADDQ       a+8(FP), R9
+	VMOVUPD    (R9), Y3
+	VMOVUPD    32(R9), Y4
+	VMOVUPD    64(R9), Y5
+	VMASKMOVPD 96(R9), Y15, Y6
+
+loop2571:
+	CMPQ       CX, $0x00
+	JE         skip2572
+	LEAQ       (BX)(CX*1), R9
+	MOVL       (DI)(R9*4), R9
+	IMULQ      DX, R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+
+skip2572:
+	MOVL         (DI)(BX*4), R9
+	IMULQ        DX, R9
+	ADDQ         SI, R9
+	VXORPD       Y0, Y0, Y0
+	VFMADD231PD  (R9), Y3, Y0
+	VFMADD231PD  32(R9), Y4, Y0
+	VFMADD231PD  64(R9), Y5, Y0
+	VMASKMOVPD   96(R9), Y15, Y2
+	VFMADD231PD  Y2, Y6, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	CMPB         add+89(FP), $0x00
+	JE           skip2573
+	VADDSD       (AX)(BX*8), X0, X0
+
+skip2573:
+	VMOVSD X0, (AX)(BX*8)
+	INCQ   BX
+	DECQ   R8
+	JNZ    loop2571
+	ADDQ   $0x08, runs+48(FP)
+	DECQ   m+56(FP)
+	JNZ    loop2570
+	VZEROUPPER
+	RET
+
+wider2564:
+	CMPQ AX, $0x00000014
+	JG   wider2574
+	CMPB pair+88(FP), $0x00
+	JE   skip2575
+	MOVQ out+0(FP), AX
+	MOVQ ahead+80(FP), CX
+	MOVQ ld+72(FP), DX
+	SHLQ $0x03, DX
+	MOVQ z+16(FP), SI
+	MOVQ index+32(FP), DI
+	MOVQ z2+24(FP), R8
+	MOVQ index2+40(FP), R9
+	XORQ BX, BX
+
+loop2576:
+	MOVQ       runs+48(FP), R10
+	MOVL       4(R10), R10
+	MOVQ       runs+48(FP), R11
+	MOVL       (R11), R11
+	IMULQ      DX, R11
+	ADDQ       a+8(FP), R11
+	VMOVUPD    (R11), Y4
+	VMOVUPD    32(R11), Y5
+	VMOVUPD    64(R11), Y6
+	VMOVUPD    96(R11), Y7
+	VMASKMOVPD 128(R11), Y15, Y8
+
+loop2577:
+	CMPQ       CX, $0x00
+	JE         skip2578
+	LEAQ       (BX)(CX*1), R11
+	MOVL       (DI)(R11*4), R11
+	IMULQ      DX, R11
+	ADDQ       SI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+
+skip2578:
+	MOVL         (DI)(BX*4), R11
+	IMULQ        DX, R11
+	ADDQ         SI, R11
+	MOVL         (R9)(BX*4), R12
+	IMULQ        DX, R12
+	ADDQ         R8, R12
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VMOVUPD      (R11), Y2
+	VMULPD       Y4, Y2, Y2
+	VFMADD231PD  (R12), Y2, Y0
+	VMOVUPD      32(R11), Y2
+	VMULPD       Y5, Y2, Y2
+	VFMADD231PD  32(R12), Y2, Y1
+	VMOVUPD      64(R11), Y2
+	VMULPD       Y6, Y2, Y2
+	VFMADD231PD  64(R12), Y2, Y0
+	VMOVUPD      96(R11), Y2
+	VMULPD       Y7, Y2, Y2
+	VFMADD231PD  96(R12), Y2, Y1
+	VMASKMOVPD   128(R11), Y15, Y2
+	VMULPD       Y8, Y2, Y2
+	VMASKMOVPD   128(R12), Y15, Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X2
+	VADDPD       X2, X0, X0
+	VUNPCKHPD    X0, X0, X2
+	VADDSD       X2, X0, X0
+	CMPB         add+89(FP), $0x00
+	JE           skip2579
+	VADDSD       (AX)(BX*8), X0, X0
+
+skip2579:
+	VMOVSD X0, (AX)(BX*8)
+	INCQ   BX
+	DECQ   R10
+	JNZ    loop2577
+	ADDQ   $0x08, runs+48(FP)
+	DECQ   m+56(FP)
+	JNZ    loop2576
+	VZEROUPPER
+	RET
+
+skip2575:
+	MOVQ out+0(FP), AX
+	MOVQ ahead+80(FP), CX
+	MOVQ ld+72(FP), DX
+	SHLQ $0x03, DX
+	MOVQ z+16(FP), SI
+	MOVQ index+32(FP), DI
+	XORQ BX, BX
+
+loop2580:
+	MOVQ       runs+48(FP), R8
+	MOVL       4(R8), R8
+	MOVQ       runs+48(FP), R9
+	MOVL       (R9), R9
+	IMULQ      DX, R9
+	ADDQ       a+8(FP), R9
+	VMOVUPD    (R9), Y4
+	VMOVUPD    32(R9), Y5
+	VMOVUPD    64(R9), Y6
+	VMOVUPD    96(R9), Y7
+	VMASKMOVPD 128(R9), Y15, Y8
+
+loop2581:
+	CMPQ       CX, $0x00
+	JE         skip2582
+	LEAQ       (BX)(CX*1), R9
+	MOVL       (DI)(R9*4), R9
+	IMULQ      DX, R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+
+skip2582:
+	MOVL         (DI)(BX*4), R9
+	IMULQ        DX, R9
+	ADDQ         SI, R9
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VFMADD231PD  (R9), Y4, Y0
+	VFMADD231PD  32(R9), Y5, Y1
+	VFMADD231PD  64(R9), Y6, Y0
+	VFMADD231PD  96(R9), Y7, Y1
+	VMASKMOVPD   128(R9), Y15, Y3
+	VFMADD231PD  Y3, Y8, Y0
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X2
+	VADDPD       X2, X0, X0
+	VUNPCKHPD    X0, X0, X2
+	VADDSD       X2, X0, X0
+	CMPB         add+89(FP), $0x00
+	JE           skip2583
+	VADDSD       (AX)(BX*8), X0, X0
+
+skip2583:
+	VMOVSD X0, (AX)(BX*8)
+	INCQ   BX
+	DECQ   R8
+	JNZ    loop2581
+	ADDQ   $0x08, runs+48(FP)
+	DECQ   m+56(FP)
+	JNZ    loop2580
+	VZEROUPPER
+	RET
+
+wider2574:
+	CMPQ AX, $0x00000018
+	JG   wider2584
+	CMPB pair+88(FP), $0x00
+	JE   skip2585
+	MOVQ out+0(FP), AX
+	MOVQ ahead+80(FP), CX
+	MOVQ ld+72(FP), DX
+	SHLQ $0x03, DX
+	MOVQ z+16(FP), SI
+	MOVQ index+32(FP), DI
+	MOVQ z2+24(FP), R8
+	MOVQ index2+40(FP), R9
+	XORQ BX, BX
+
+loop2586:
+	MOVQ       runs+48(FP), R10
+	MOVL       4(R10), R10
+	MOVQ       runs+48(FP), R11
+	MOVL       (R11), R11
+	IMULQ      DX, R11
+	ADDQ       a+8(FP), R11
+	VMOVUPD    (R11), Y4
+	VMOVUPD    32(R11), Y5
+	VMOVUPD    64(R11), Y6
+	VMOVUPD    96(R11), Y7
+	VMOVUPD    128(R11), Y8
+	VMASKMOVPD 160(R11), Y15, Y9
+
+loop2587:
+	CMPQ       CX, $0x00
+	JE         skip2588
+	LEAQ       (BX)(CX*1), R11
+	MOVL       (DI)(R11*4), R11
+	IMULQ      DX, R11
+	ADDQ       SI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+
+skip2588:
+	MOVL         (DI)(BX*4), R11
+	IMULQ        DX, R11
+	ADDQ         SI, R11
+	MOVL         (R9)(BX*4), R12
+	IMULQ        DX, R12
+	ADDQ         R8, R12
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VMOVUPD      (R11), Y2
+	VMULPD       Y4, Y2, Y2
+	VFMADD231PD  (R12), Y2, Y0
+	VMOVUPD      32(R11), Y2
+	VMULPD       Y5, Y2, Y2
+	VFMADD231PD  32(R12), Y2, Y1
+	VMOVUPD      64(R11), Y2
+	VMULPD       Y6, Y2, Y2
+	VFMADD231PD  64(R12), Y2, Y0
+	VMOVUPD      96(R11), Y2
+	VMULPD       Y7, Y2, Y2
+	VFMADD231PD  96(R12), Y2, Y1
+	VMOVUPD      128(R11), Y2
+	VMULPD       Y8, Y2, Y2
+	VFMADD231PD  128(R12), Y2, Y0
+	VMASKMOVPD   160(R11), Y15, Y2
+	VMULPD       Y9, Y2, Y2
+	VMASKMOVPD   160(R12), Y15, Y3
+	VFMADD231PD  Y3, Y2, Y1
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X2
+	VADDPD       X2, X0, X0
+	VUNPCKHPD    X0, X0, X2
+	VADDSD       X2, X0, X0
+	CMPB         add+89(FP), $0x00
+	JE           skip2589
+	VADDSD       (AX)(BX*8), X0, X0
+
+skip2589:
+	VMOVSD X0, (AX)(BX*8)
+	INCQ   BX
+	DECQ   R10
+	JNZ    loop2587
+	ADDQ   $0x08, runs+48(FP)
+	DECQ   m+56(FP)
+	JNZ    loop2586
+	VZEROUPPER
+	RET
+
+skip2585:
+	MOVQ out+0(FP), AX
+	MOVQ ahead+80(FP), CX
+	MOVQ ld+72(FP), DX
+	SHLQ $0x03, DX
+	MOVQ z+16(FP), SI
+	MOVQ index+32(FP), DI
+	XORQ BX, BX
+
+loop2590:
+	MOVQ       runs+48(FP), R8
+	MOVL       4(R8), R8
+	MOVQ       runs+48(FP), R9
+	MOVL       (R9), R9
+	IMULQ      DX, R9
+	ADDQ       a+8(FP), R9
+	VMOVUPD    (R9), Y4
+	VMOVUPD    32(R9), Y5
+	VMOVUPD    64(R9), Y6
+	VMOVUPD    96(R9), Y7
+	VMOVUPD    128(R9), Y8
+	VMASKMOVPD 160(R9), Y15, Y9
+
+loop2591:
+	CMPQ       CX, $0x00
+	JE         skip2592
+	LEAQ       (BX)(CX*1), R9
+	MOVL       (DI)(R9*4), R9
+	IMULQ      DX, R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+
+skip2592:
+	MOVL         (DI)(BX*4), R9
+	IMULQ        DX, R9
+	ADDQ         SI, R9
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VFMADD231PD  (R9), Y4, Y0
+	VFMADD231PD  32(R9), Y5, Y1
+	VFMADD231PD  64(R9), Y6, Y0
+	VFMADD231PD  96(R9), Y7, Y1
+	VFMADD231PD  128(R9), Y8, Y0
+	VMASKMOVPD   160(R9), Y15, Y3
+	VFMADD231PD  Y3, Y9, Y1
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X2
+	VADDPD       X2, X0, X0
+	VUNPCKHPD    X0, X0, X2
+	VADDSD       X2, X0, X0
+	CMPB         add+89(FP), $0x00
+	JE           skip2593
+	VADDSD       (AX)(BX*8), X0, X0
+
+skip2593:
+	VMOVSD X0, (AX)(BX*8)
+	INCQ   BX
+	DECQ   R8
+	JNZ    loop2591
+	ADDQ   $0x08, runs+48(FP)
+	DECQ   m+56(FP)
+	JNZ    loop2590
+	VZEROUPPER
+	RET
+
+wider2584:
+	CMPQ AX, $0x0000001c
+	JG   wider2594
+	CMPB pair+88(FP), $0x00
+	JE   skip2595
+	MOVQ out+0(FP), AX
+	MOVQ ahead+80(FP), CX
+	MOVQ ld+72(FP), DX
+	SHLQ $0x03, DX
+	MOVQ z+16(FP), SI
+	MOVQ index+32(FP), DI
+	MOVQ z2+24(FP), R8
+	MOVQ index2+40(FP), R9
+	XORQ BX, BX
+
+loop2596:
+	MOVQ       runs+48(FP), R10
+	MOVL       4(R10), R10
+	MOVQ       runs+48(FP), R11
+	MOVL       (R11), R11
+	IMULQ      DX, R11
+	ADDQ       a+8(FP), R11
+	VMOVUPD    (R11), Y4
+	VMOVUPD    32(R11), Y5
+	VMOVUPD    64(R11), Y6
+	VMOVUPD    96(R11), Y7
+	VMOVUPD    128(R11), Y8
+	VMOVUPD    160(R11), Y9
+	VMASKMOVPD 192(R11), Y15, Y10
+
+loop2597:
+	CMPQ       CX, $0x00
+	JE         skip2598
+	LEAQ       (BX)(CX*1), R11
+	MOVL       (DI)(R11*4), R11
+	IMULQ      DX, R11
+	ADDQ       SI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+
+skip2598:
+	MOVL         (DI)(BX*4), R11
+	IMULQ        DX, R11
+	ADDQ         SI, R11
+	MOVL         (R9)(BX*4), R12
+	IMULQ        DX, R12
+	ADDQ         R8, R12
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VMOVUPD      (R11), Y2
+	VMULPD       Y4, Y2, Y2
+	VFMADD231PD  (R12), Y2, Y0
+	VMOVUPD      32(R11), Y2
+	VMULPD       Y5, Y2, Y2
+	VFMADD231PD  32(R12), Y2, Y1
+	VMOVUPD      64(R11), Y2
+	VMULPD       Y6, Y2, Y2
+	VFMADD231PD  64(R12), Y2, Y0
+	VMOVUPD      96(R11), Y2
+	VMULPD       Y7, Y2, Y2
+	VFMADD231PD  96(R12), Y2, Y1
+	VMOVUPD      128(R11), Y2
+	VMULPD       Y8, Y2, Y2
+	VFMADD231PD  128(R12), Y2, Y0
+	VMOVUPD      160(R11), Y2
+	VMULPD       Y9, Y2, Y2
+	VFMADD231PD  160(R12), Y2, Y1
+	VMASKMOVPD   192(R11), Y15, Y2
+	VMULPD       Y10, Y2, Y2
+	VMASKMOVPD   192(R12), Y15, Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X2
+	VADDPD       X2, X0, X0
+	VUNPCKHPD    X0, X0, X2
+	VADDSD       X2, X0, X0
+	CMPB         add+89(FP), $0x00
+	JE           skip2599
+	VADDSD       (AX)(BX*8), X0, X0
+
+skip2599:
+	VMOVSD X0, (AX)(BX*8)
+	INCQ   BX
+	DECQ   R10
+	JNZ    loop2597
+	ADDQ   $0x08, runs+48(FP)
+	DECQ   m+56(FP)
+	JNZ    loop2596
+	VZEROUPPER
+	RET
+
+skip2595:
+	MOVQ out+0(FP), AX
+	MOVQ ahead+80(FP), CX
+	MOVQ ld+72(FP), DX
+	SHLQ $0x03, DX
+	MOVQ z+16(FP), SI
+	MOVQ index+32(FP), DI
+	XORQ BX, BX
+
+loop2600:
+	MOVQ       runs+48(FP), R8
+	MOVL       4(R8), R8
+	MOVQ       runs+48(FP), R9
+	MOVL       (R9), R9
+	IMULQ      DX, R9
+	ADDQ       a+8(FP), R9
+	VMOVUPD    (R9), Y4
+	VMOVUPD    32(R9), Y5
+	VMOVUPD    64(R9), Y6
+	VMOVUPD    96(R9), Y7
+	VMOVUPD    128(R9), Y8
+	VMOVUPD    160(R9), Y9
+	VMASKMOVPD 192(R9), Y15, Y10
+
+loop2601:
+	CMPQ       CX, $0x00
+	JE         skip2602
+	LEAQ       (BX)(CX*1), R9
+	MOVL       (DI)(R9*4), R9
+	IMULQ      DX, R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+
+skip2602:
+	MOVL         (DI)(BX*4), R9
+	IMULQ        DX, R9
+	ADDQ         SI, R9
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VFMADD231PD  (R9), Y4, Y0
+	VFMADD231PD  32(R9), Y5, Y1
+	VFMADD231PD  64(R9), Y6, Y0
+	VFMADD231PD  96(R9), Y7, Y1
+	VFMADD231PD  128(R9), Y8, Y0
+	VFMADD231PD  160(R9), Y9, Y1
+	VMASKMOVPD   192(R9), Y15, Y3
+	VFMADD231PD  Y3, Y10, Y0
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X2
+	VADDPD       X2, X0, X0
+	VUNPCKHPD    X0, X0, X2
+	VADDSD       X2, X0, X0
+	CMPB         add+89(FP), $0x00
+	JE           skip2603
+	VADDSD       (AX)(BX*8), X0, X0
+
+skip2603:
+	VMOVSD X0, (AX)(BX*8)
+	INCQ   BX
+	DECQ   R8
+	JNZ    loop2601
+	ADDQ   $0x08, runs+48(FP)
+	DECQ   m+56(FP)
+	JNZ    loop2600
+	VZEROUPPER
+	RET
+
+wider2594:
+	CMPB pair+88(FP), $0x00
+	JE   skip2605
+	MOVQ out+0(FP), AX
+	MOVQ ahead+80(FP), CX
+	MOVQ ld+72(FP), DX
+	SHLQ $0x03, DX
+	MOVQ z+16(FP), SI
+	MOVQ index+32(FP), DI
+	MOVQ z2+24(FP), R8
+	MOVQ index2+40(FP), R9
+	XORQ BX, BX
+
+loop2606:
+	MOVQ       runs+48(FP), R10
+	MOVL       4(R10), R10
+	MOVQ       runs+48(FP), R11
+	MOVL       (R11), R11
+	IMULQ      DX, R11
+	ADDQ       a+8(FP), R11
+	VMOVUPD    (R11), Y4
+	VMOVUPD    32(R11), Y5
+	VMOVUPD    64(R11), Y6
+	VMOVUPD    96(R11), Y7
+	VMOVUPD    128(R11), Y8
+	VMOVUPD    160(R11), Y9
+	VMOVUPD    192(R11), Y10
+	VMASKMOVPD 224(R11), Y15, Y11
+
+loop2607:
+	CMPQ       CX, $0x00
+	JE         skip2608
+	LEAQ       (BX)(CX*1), R11
+	MOVL       (DI)(R11*4), R11
+	IMULQ      DX, R11
+	ADDQ       SI, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+
+skip2608:
+	MOVL         (DI)(BX*4), R11
+	IMULQ        DX, R11
+	ADDQ         SI, R11
+	MOVL         (R9)(BX*4), R12
+	IMULQ        DX, R12
+	ADDQ         R8, R12
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VMOVUPD      (R11), Y2
+	VMULPD       Y4, Y2, Y2
+	VFMADD231PD  (R12), Y2, Y0
+	VMOVUPD      32(R11), Y2
+	VMULPD       Y5, Y2, Y2
+	VFMADD231PD  32(R12), Y2, Y1
+	VMOVUPD      64(R11), Y2
+	VMULPD       Y6, Y2, Y2
+	VFMADD231PD  64(R12), Y2, Y0
+	VMOVUPD      96(R11), Y2
+	VMULPD       Y7, Y2, Y2
+	VFMADD231PD  96(R12), Y2, Y1
+	VMOVUPD      128(R11), Y2
+	VMULPD       Y8, Y2, Y2
+	VFMADD231PD  128(R12), Y2, Y0
+	VMOVUPD      160(R11), Y2
+	VMULPD       Y9, Y2, Y2
+	VFMADD231PD  160(R12), Y2, Y1
+	VMOVUPD      192(R11), Y2
+	VMULPD       Y10, Y2, Y2
+	VFMADD231PD  192(R12), Y2, Y0
+	VMASKMOVPD   224(R11), Y15, Y2
+	VMULPD       Y11, Y2, Y2
+	VMASKMOVPD   224(R12), Y15, Y3
+	VFMADD231PD  Y3, Y2, Y1
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X2
+	VADDPD       X2, X0, X0
+	VUNPCKHPD    X0, X0, X2
+	VADDSD       X2, X0, X0
+	CMPB         add+89(FP), $0x00
+	JE           skip2609
+	VADDSD       (AX)(BX*8), X0, X0
+
+skip2609:
+	VMOVSD X0, (AX)(BX*8)
+	INCQ   BX
+	DECQ   R10
+	JNZ    loop2607
+	ADDQ   $0x08, runs+48(FP)
+	DECQ   m+56(FP)
+	JNZ    loop2606
+	VZEROUPPER
+	RET
+
+skip2605:
+	MOVQ out+0(FP), AX
+	MOVQ ahead+80(FP), CX
+	MOVQ ld+72(FP), DX
+	SHLQ $0x03, DX
+	MOVQ z+16(FP), SI
+	MOVQ index+32(FP), DI
+	XORQ BX, BX
+
+loop2610:
+	MOVQ       runs+48(FP), R8
+	MOVL       4(R8), R8
+	MOVQ       runs+48(FP), R9
+	MOVL       (R9), R9
+	IMULQ      DX, R9
+	ADDQ       a+8(FP), R9
+	VMOVUPD    (R9), Y4
+	VMOVUPD    32(R9), Y5
+	VMOVUPD    64(R9), Y6
+	VMOVUPD    96(R9), Y7
+	VMOVUPD    128(R9), Y8
+	VMOVUPD    160(R9), Y9
+	VMOVUPD    192(R9), Y10
+	VMASKMOVPD 224(R9), Y15, Y11
+
+loop2611:
+	CMPQ       CX, $0x00
+	JE         skip2612
+	LEAQ       (BX)(CX*1), R9
+	MOVL       (DI)(R9*4), R9
+	IMULQ      DX, R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 64(R9)
+	PREFETCHT0 128(R9)
+	PREFETCHT0 192(R9)
+
+skip2612:
+	MOVL         (DI)(BX*4), R9
+	IMULQ        DX, R9
+	ADDQ         SI, R9
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VFMADD231PD  (R9), Y4, Y0
+	VFMADD231PD  32(R9), Y5, Y1
+	VFMADD231PD  64(R9), Y6, Y0
+	VFMADD231PD  96(R9), Y7, Y1
+	VFMADD231PD  128(R9), Y8, Y0
+	VFMADD231PD  160(R9), Y9, Y1
+	VFMADD231PD  192(R9), Y10, Y0
+	VMASKMOVPD   224(R9), Y15, Y3
+	VFMADD231PD  Y3, Y11, Y1
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X2
+	VADDPD       X2, X0, X0
+	VUNPCKHPD    X0, X0, X2
+	VADDSD       X2, X0, X0
+	CMPB         add+89(FP), $0x00
+	JE           skip2613
+	VADDSD       (AX)(BX*8), X0, X0
+
+skip2613:
+	VMOVSD X0, (AX)(BX*8)
+	INCQ   BX
+	DECQ   R8
+	JNZ    loop2611
+	ADDQ   $0x08, runs+48(FP)
+	DECQ   m+56(FP)
+	JNZ    loop2610
+	VZEROUPPER
+	RET
+
+// func sumRuns64AVX2(out *float64, y *float64, z *float64, index *int32, runs *struct{Row uint32; Count uint32}, m int, n int, ld int)
+// Requires: AVX, FMA3
+TEXT ·sumRuns64AVX2(SB), NOSPLIT, $0-64
+	MOVQ    n+48(FP), AX
+	LEAQ    -1(AX), CX
+	ANDQ    $0x00000003, CX
+	INCQ    CX
+	LEAQ    laneMasks<>+0(SB), DX
+	NEGQ    CX
+	VMOVDQU 32(DX)(CX*8), Y15
+	CMPQ    AX, $0x00000004
+	JG      wider2614
+	MOVQ    y+8(FP), AX
+	MOVQ    z+16(FP), CX
+	MOVQ    index+24(FP), DX
+	MOVQ    ld+56(FP), BX
+	SHLQ    $0x03, BX
+
+loop2615:
+	MOVQ       runs+32(FP), SI
+	MOVL       4(SI), SI
+	MOVQ       runs+32(FP), DI
+	MOVL       (DI), DI
+	IMULQ      BX, DI
+	ADDQ       out+0(FP), DI
+	VMASKMOVPD (DI), Y15, Y0
+
+loop2616:
+	MOVL         (DX), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (AX), Y1
+	VMASKMOVPD   (R8), Y15, Y2
+	VFMADD231PD  Y2, Y1, Y0
+	ADDQ         $0x04, DX
+	ADDQ         $0x08, AX
+	DECQ         SI
+	JNZ          loop2616
+	TESTQ        $0x00000003, n+48(FP)
+	JZ           whole2617
+	TESTQ        $0x00000002, n+48(FP)
+	JZ           single2618
+	VMOVUPD      X0, (DI)
+	TESTQ        $0x00000001, n+48(FP)
+	JZ           done2619
+	VPERM2F128   $0x01, Y0, Y0, Y0
+	VMOVSD       X0, 16(DI)
+	VPERM2F128   $0x01, Y0, Y0, Y0
+	JMP          done2619
+
+single2618:
+	VMOVSD X0, (DI)
+	JMP    done2619
+
+whole2617:
+	VMOVUPD Y0, (DI)
+
+done2619:
+	ADDQ $0x08, runs+32(FP)
+	DECQ m+40(FP)
+	JNZ  loop2615
+	VZEROUPPER
+	RET
+
+wider2614:
+	CMPQ AX, $0x00000008
+	JG   wider2620
+	MOVQ y+8(FP), AX
+	MOVQ z+16(FP), CX
+	MOVQ index+24(FP), DX
+	MOVQ ld+56(FP), BX
+	SHLQ $0x03, BX
+
+loop2621:
+	MOVQ       runs+32(FP), SI
+	MOVL       4(SI), SI
+	MOVQ       runs+32(FP), DI
+	MOVL       (DI), DI
+	IMULQ      BX, DI
+	ADDQ       out+0(FP), DI
+	VMOVUPD    (DI), Y0
+	VMASKMOVPD 32(DI), Y15, Y1
+
+loop2622:
+	MOVL         (DX), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (AX), Y2
+	VFMADD231PD  (R8), Y2, Y0
+	VMASKMOVPD   32(R8), Y15, Y3
+	VFMADD231PD  Y3, Y2, Y1
+	ADDQ         $0x04, DX
+	ADDQ         $0x08, AX
+	DECQ         SI
+	JNZ          loop2622
+	VMOVUPD      Y0, (DI)
+	TESTQ        $0x00000003, n+48(FP)
+	JZ           whole2623
+	TESTQ        $0x00000002, n+48(FP)
+	JZ           single2624
+	VMOVUPD      X1, 32(DI)
+	TESTQ        $0x00000001, n+48(FP)
+	JZ           done2625
+	VPERM2F128   $0x01, Y1, Y1, Y1
+	VMOVSD       X1, 48(DI)
+	VPERM2F128   $0x01, Y1, Y1, Y1
+	JMP          done2625
+
+single2624:
+	VMOVSD X1, 32(DI)
+	JMP    done2625
+
+whole2623:
+	VMOVUPD Y1, 32(DI)
+
+done2625:
+	ADDQ $0x08, runs+32(FP)
+	DECQ m+40(FP)
+	JNZ  loop2621
+	VZEROUPPER
+	RET
+
+wider2620:
+	CMPQ AX, $0x0000000c
+	JG   wider2626
+	MOVQ y+8(FP), AX
+	MOVQ z+16(FP), CX
+	MOVQ index+24(FP), DX
+	MOVQ ld+56(FP), BX
+	SHLQ $0x03, BX
+
+loop2627:
+	MOVQ       runs+32(FP), SI
+	MOVL       4(SI), SI
+	MOVQ       runs+32(FP), DI
+	MOVL       (DI), DI
+	IMULQ      BX, DI
+	ADDQ       out+0(FP), DI
+	VMOVUPD    (DI), Y0
+	VMOVUPD    32(DI), Y1
+	VMASKMOVPD 64(DI), Y15, Y2
+
+loop2628:
+	MOVL         (DX), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (AX), Y3
+	VFMADD231PD  (R8), Y3, Y0
+	VFMADD231PD  32(R8), Y3, Y1
+	VMASKMOVPD   64(R8), Y15, Y4
+	VFMADD231PD  Y4, Y3, Y2
+	ADDQ         $0x04, DX
+	ADDQ         $0x08, AX
+	DECQ         SI
+	JNZ          loop2628
+	VMOVUPD      Y0, (DI)
+	VMOVUPD      Y1, 32(DI)
+	TESTQ        $0x00000003, n+48(FP)
+	JZ           whole2629
+	TESTQ        $0x00000002, n+48(FP)
+	JZ           single2630
+	VMOVUPD      X2, 64(DI)
+	TESTQ        $0x00000001, n+48(FP)
+	JZ           done2631
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	VMOVSD       X2, 80(DI)
+	VPERM2F128   $0x01, Y2, Y2, Y2
+	JMP          done2631
+
+single2630:
+	VMOVSD X2, 64(DI)
+	JMP    done2631
+
+whole2629:
+	VMOVUPD Y2, 64(DI)
+
+done2631:
+	ADDQ $0x08, runs+32(FP)
+	DECQ m+40(FP)
+	JNZ  loop2627
+	VZEROUPPER
+	RET
+
+wider2626:
+	CMPQ AX, $0x00000010
+	JG   wider2632
+	MOVQ y+8(FP), AX
+	MOVQ z+16(FP), CX
+	MOVQ index+24(FP), DX
+	MOVQ ld+56(FP), BX
+	SHLQ $0x03, BX
+
+loop2633:
+	MOVQ       runs+32(FP), SI
+	MOVL       4(SI), SI
+	MOVQ       runs+32(FP), DI
+	MOVL       (DI), DI
+	IMULQ      BX, DI
+	ADDQ       out+0(FP), DI
+	VMOVUPD    (DI), Y0
+	VMOVUPD    32(DI), Y1
+	VMOVUPD    64(DI), Y2
+	VMASKMOVPD 96(DI), Y15, Y3
+
+loop2634:
+	MOVL         (DX), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (AX), Y4
+	VFMADD231PD  (R8), Y4, Y0
+	VFMADD231PD  32(R8), Y4, Y1
+	VFMADD231PD  64(R8), Y4, Y2
+	VMASKMOVPD   96(R8), Y15, Y5
+	VFMADD231PD  Y5, Y4, Y3
+	ADDQ         $0x04, DX
+	ADDQ         $0x08, AX
+	DECQ         SI
+	JNZ          loop2634
+	VMOVUPD      Y0, (DI)
+	VMOVUPD      Y1, 32(DI)
+	VMOVUPD      Y2, 64(DI)
+	TESTQ        $0x00000003, n+48(FP)
+	JZ           whole2635
+	TESTQ        $0x00000002, n+48(FP)
+	JZ           single2636
+	VMOVUPD      X3, 96(DI)
+	TESTQ        $0x00000001, n+48(FP)
+	JZ           done2637
+	VPERM2F128   $0x01, Y3, Y3, Y3
+	VMOVSD       X3, 112(DI)
+	VPERM2F128   $0x01, Y3, Y3, Y3
+	JMP          done2637
+
+single2636:
+	VMOVSD X3, 96(DI)
+	JMP    done2637
+
+whole2635:
+	VMOVUPD Y3, 96(DI)
+
+done2637:
+	ADDQ $0x08, runs+32(FP)
+	DECQ m+40(FP)
+	JNZ  loop2633
+	VZEROUPPER
+	RET
+
+wider2632:
+	CMPQ AX, $0x00000014
+	JG   wider2638
+	MOVQ y+8(FP), AX
+	MOVQ z+16(FP), CX
+	MOVQ index+24(FP), DX
+	MOVQ ld+56(FP), BX
+	SHLQ $0x03, BX
+
+loop2639:
+	MOVQ       runs+32(FP), SI
+	MOVL       4(SI), SI
+	MOVQ       runs+32(FP), DI
+	MOVL       (DI), DI
+	IMULQ      BX, DI
+	ADDQ       out+0(FP), DI
+	VMOVUPD    (DI), Y0
+	VMOVUPD    32(DI), Y1
+	VMOVUPD    64(DI), Y2
+	VMOVUPD    96(DI), Y3
+	VMASKMOVPD 128(DI), Y15, Y4
+
+loop2640:
+	MOVL         (DX), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (AX), Y5
+	VFMADD231PD  (R8), Y5, Y0
+	VFMADD231PD  32(R8), Y5, Y1
+	VFMADD231PD  64(R8), Y5, Y2
+	VFMADD231PD  96(R8), Y5, Y3
+	VMASKMOVPD   128(R8), Y15, Y6
+	VFMADD231PD  Y6, Y5, Y4
+	ADDQ         $0x04, DX
+	ADDQ         $0x08, AX
+	DECQ         SI
+	JNZ          loop2640
+	VMOVUPD      Y0, (DI)
+	VMOVUPD      Y1, 32(DI)
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      Y3, 96(DI)
+	TESTQ        $0x00000003, n+48(FP)
+	JZ           whole2641
+	TESTQ        $0x00000002, n+48(FP)
+	JZ           single2642
+	VMOVUPD      X4, 128(DI)
+	TESTQ        $0x00000001, n+48(FP)
+	JZ           done2643
+	VPERM2F128   $0x01, Y4, Y4, Y4
+	VMOVSD       X4, 144(DI)
+	VPERM2F128   $0x01, Y4, Y4, Y4
+	JMP          done2643
+
+single2642:
+	VMOVSD X4, 128(DI)
+	JMP    done2643
+
+whole2641:
+	VMOVUPD Y4, 128(DI)
+
+done2643:
+	ADDQ $0x08, runs+32(FP)
+	DECQ m+40(FP)
+	JNZ  loop2639
+	VZEROUPPER
+	RET
+
+wider2638:
+	CMPQ AX, $0x00000018
+	JG   wider2644
+	MOVQ y+8(FP), AX
+	MOVQ z+16(FP), CX
+	MOVQ index+24(FP), DX
+	MOVQ ld+56(FP), BX
+	SHLQ $0x03, BX
+
+loop2645:
+	MOVQ       runs+32(FP), SI
+	MOVL       4(SI), SI
+	MOVQ       runs+32(FP), DI
+	MOVL       (DI), DI
+	IMULQ      BX, DI
+	ADDQ       out+0(FP), DI
+	VMOVUPD    (DI), Y0
+	VMOVUPD    32(DI), Y1
+	VMOVUPD    64(DI), Y2
+	VMOVUPD    96(DI), Y3
+	VMOVUPD    128(DI), Y4
+	VMASKMOVPD 160(DI), Y15, Y5
+
+loop2646:
+	MOVL         (DX), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (AX), Y6
+	VFMADD231PD  (R8), Y6, Y0
+	VFMADD231PD  32(R8), Y6, Y1
+	VFMADD231PD  64(R8), Y6, Y2
+	VFMADD231PD  96(R8), Y6, Y3
+	VFMADD231PD  128(R8), Y6, Y4
+	VMASKMOVPD   160(R8), Y15, Y7
+	VFMADD231PD  Y7, Y6, Y5
+	ADDQ         $0x04, DX
+	ADDQ         $0x08, AX
+	DECQ         SI
+	JNZ          loop2646
+	VMOVUPD      Y0, (DI)
+	VMOVUPD      Y1, 32(DI)
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      Y3, 96(DI)
+	VMOVUPD      Y4, 128(DI)
+	TESTQ        $0x00000003, n+48(FP)
+	JZ           whole2647
+	TESTQ        $0x00000002, n+48(FP)
+	JZ           single2648
+	VMOVUPD      X5, 160(DI)
+	TESTQ        $0x00000001, n+48(FP)
+	JZ           done2649
+	VPERM2F128   $0x01, Y5, Y5, Y5
+	VMOVSD       X5, 176(DI)
+	VPERM2F128   $0x01, Y5, Y5, Y5
+	JMP          done2649
+
+single2648:
+	VMOVSD X5, 160(DI)
+	JMP    done2649
+
+whole2647:
+	VMOVUPD Y5, 160(DI)
+
+done2649:
+	ADDQ $0x08, runs+32(FP)
+	DECQ m+40(FP)
+	JNZ  loop2645
+	VZEROUPPER
+	RET
+
+wider2644:
+	CMPQ AX, $0x0000001c
+	JG   wider2650
+	MOVQ y+8(FP), AX
+	MOVQ z+16(FP), CX
+	MOVQ index+24(FP), DX
+	MOVQ ld+56(FP), BX
+	SHLQ $0x03, BX
+
+loop2651:
+	MOVQ       runs+32(FP), SI
+	MOVL       4(SI), SI
+	MOVQ       runs+32(FP), DI
+	MOVL       (DI), DI
+	IMULQ      BX, DI
+	ADDQ       out+0(FP), DI
+	VMOVUPD    (DI), Y0
+	VMOVUPD    32(DI), Y1
+	VMOVUPD    64(DI), Y2
+	VMOVUPD    96(DI), Y3
+	VMOVUPD    128(DI), Y4
+	VMOVUPD    160(DI), Y5
+	VMASKMOVPD 192(DI), Y15, Y6
+
+loop2652:
+	MOVL         (DX), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (AX), Y7
+	VFMADD231PD  (R8), Y7, Y0
+	VFMADD231PD  32(R8), Y7, Y1
+	VFMADD231PD  64(R8), Y7, Y2
+	VFMADD231PD  96(R8), Y7, Y3
+	VFMADD231PD  128(R8), Y7, Y4
+	VFMADD231PD  160(R8), Y7, Y5
+	VMASKMOVPD   192(R8), Y15, Y8
+	VFMADD231PD  Y8, Y7, Y6
+	ADDQ         $0x04, DX
+	ADDQ         $0x08, AX
+	DECQ         SI
+	JNZ          loop2652
+	VMOVUPD      Y0, (DI)
+	VMOVUPD      Y1, 32(DI)
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      Y3, 96(DI)
+	VMOVUPD      Y4, 128(DI)
+	VMOVUPD      Y5, 160(DI)
+	TESTQ        $0x00000003, n+48(FP)
+	JZ           whole2653
+	TESTQ        $0x00000002, n+48(FP)
+	JZ           single2654
+	VMOVUPD      X6, 192(DI)
+	TESTQ        $0x00000001, n+48(FP)
+	JZ           done2655
+	VPERM2F128   $0x01, Y6, Y6, Y6
+	VMOVSD       X6, 208(DI)
+	VPERM2F128   $0x01, Y6, Y6, Y6
+	JMP          done2655
+
+single2654:
+	VMOVSD X6, 192(DI)
+	JMP    done2655
+
+whole2653:
+	VMOVUPD Y6, 192(DI)
+
+done2655:
+	ADDQ $0x08, runs+32(FP)
+	DECQ m+40(FP)
+	JNZ  loop2651
+	VZEROUPPER
+	RET
+
+wider2650:
+	MOVQ y+8(FP), AX
+	MOVQ z+16(FP), CX
+	MOVQ index+24(FP), DX
+	MOVQ ld+56(FP), BX
+	SHLQ $0x03, BX
+
+loop2657:
+	MOVQ       runs+32(FP), SI
+	MOVL       4(SI), SI
+	MOVQ       runs+32(FP), DI
+	MOVL       (DI), DI
+	IMULQ      BX, DI
+	ADDQ       out+0(FP), DI
+	VMOVUPD    (DI), Y0
+	VMOVUPD    32(DI), Y1
+	VMOVUPD    64(DI), Y2
+	VMOVUPD    96(DI), Y3
+	VMOVUPD    128(DI), Y4
+	VMOVUPD    160(DI), Y5
+	VMOVUPD    192(DI), Y6
+	VMASKMOVPD 224(DI), Y15, Y7
+
+loop2658:
+	MOVL         (DX), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	VBROADCASTSD (AX), Y8
+	VFMADD231PD  (R8), Y8, Y0
+	VFMADD231PD  32(R8), Y8, Y1
+	VFMADD231PD  64(R8), Y8, Y2
+	VFMADD231PD  96(R8), Y8, Y3
+	VFMADD231PD  128(R8), Y8, Y4
+	VFMADD231PD  160(R8), Y8, Y5
+	VFMADD231PD  192(R8), Y8, Y6
+	VMASKMOVPD   224(R8), Y15, Y9
+	VFMADD231PD  Y9, Y8, Y7
+	ADDQ         $0x04, DX
+	ADDQ         $0x08, AX
+	DECQ         SI
+	JNZ          loop2658
+	VMOVUPD      Y0, (DI)
+	VMOVUPD      Y1, 32(DI)
+	VMOVUPD      Y2, 64(DI)
+	VMOVUPD      Y3, 96(DI)
+	VMOVUPD      Y4, 128(DI)
+	VMOVUPD      Y5, 160(DI)
+	VMOVUPD      Y6, 192(DI)
+	TESTQ        $0x00000003, n+48(FP)
+	JZ           whole2659
+	TESTQ        $0x00000002, n+48(FP)
+	JZ           single2660
+	VMOVUPD      X7, 224(DI)
+	TESTQ        $0x00000001, n+48(FP)
+	JZ           done2661
+	VPERM2F128   $0x01, Y7, Y7, Y7
+	VMOVSD       X7, 240(DI)
+	VPERM2F128   $0x01, Y7, Y7, Y7
+	JMP          done2661
+
+single2660:
+	VMOVSD X7, 224(DI)
+	JMP    done2661
+
+whole2659:
+	VMOVUPD Y7, 224(DI)
+
+done2661:
+	ADDQ $0x08, runs+32(FP)
+	DECQ m+40(FP)
+	JNZ  loop2657
+	VZEROUPPER
+	RET
+
+// func spreadRuns64AVX2(sums *float64, grad *float64, grad2 *float64, y *float64, a *float64, z *float64, z2 *float64, index *int32, index2 *int32, runs *struct{Row uint32; Count uint32}, m int, n int, ld int, pair bool)
+// Requires: AVX, FMA3
+TEXT ·spreadRuns64AVX2(SB), NOSPLIT, $0-105
+	MOVQ    n+88(FP), AX
+	LEAQ    -1(AX), CX
+	ANDQ    $0x00000003, CX
+	INCQ    CX
+	LEAQ    laneMasks<>+0(SB), DX
+	NEGQ    CX
+	VMOVDQU 32(DX)(CX*8), Y15
+	CMPQ    AX, $0x00000004
+	JG      wider2662
+	CMPB    pair+104(FP), $0x00
+	JE      skip2663
+	MOVQ    ld+96(FP), AX
+	SHLQ    $0x03, AX
+	XORQ    CX, CX
+	MOVQ    index+56(FP), DX
+	MOVL    (DX)(CX*4), DX
+	IMULQ   AX, DX
+	MOVQ    index2+64(FP), BX
+	MOVL    (BX)(CX*4), BX
+	IMULQ   AX, BX
+
+loop2664:
+	MOVQ    runs+72(FP), SI
+	MOVL    4(SI), SI
+	MOVQ    runs+72(FP), DI
+	MOVL    (DI), DI
+	IMULQ   AX, DI
+	ADDQ    a+32(FP), DI
+	VMOVUPD (DI), Y1
+	VXORPD  Y0, Y0, Y0
+
+loop2665:
+	MOVQ         DX, DI
+	ADDQ         z+40(FP), DI
+	MOVQ         DX, R8
+	ADDQ         grad+8(FP), R8
+	MOVQ         BX, R9
+	ADDQ         z2+48(FP), R9
+	MOVQ         BX, R10
+	ADDQ         grad2+16(FP), R10
+	MOVQ         index+56(FP), DX
+	MOVL         4(DX)(CX*4), DX
+	IMULQ        AX, DX
+	MOVQ         index2+64(FP), BX
+	MOVL         4(BX)(CX*4), BX
+	IMULQ        AX, BX
+	MOVQ         y+24(FP), R11
+	VBROADCASTSD (R11)(CX*8), Y2
+	VMULPD       (DI), Y2, Y4
+	VMOVUPD      (R9), Y5
+	VMULPD       Y1, Y2, Y6
+	VFMADD231PD  Y4, Y5, Y0
+	VMOVUPD      (R8), Y3
+	VFMADD231PD  Y6, Y5, Y3
+	VMOVUPD      Y3, (R8)
+	VMOVUPD      (R10), Y3
+	VFMADD231PD  Y1, Y4, Y3
+	VMOVUPD      Y3, (R10)
+	INCQ         CX
+	DECQ         SI
+	JNZ          loop2665
+	MOVQ         runs+72(FP), SI
+	MOVL         (SI), SI
+	IMULQ        AX, SI
+	ADDQ         sums+0(FP), SI
+	VMOVUPD      Y0, (SI)
+	ADDQ         $0x08, runs+72(FP)
+	DECQ         m+80(FP)
+	JNZ          loop2664
+	VZEROUPPER
+	RET
+
+skip2663:
+	MOVQ  ld+96(FP), AX
+	SHLQ  $0x03, AX
+	XORQ  CX, CX
+	MOVQ  index+56(FP), DX
+	MOVL  (DX)(CX*4), DX
+	IMULQ AX, DX
+
+loop2666:
+	MOVQ    runs+72(FP), BX
+	MOVL    4(BX), BX
+	MOVQ    runs+72(FP), SI
+	MOVL    (SI), SI
+	IMULQ   AX, SI
+	ADDQ    a+32(FP), SI
+	VMOVUPD (SI), Y1
+	VXORPD  Y0, Y0, Y0
+
+loop2667:
+	MOVQ         DX, SI
+	ADDQ         z+40(FP), SI
+	MOVQ         DX, DI
+	ADDQ         grad+8(FP), DI
+	MOVQ         index+56(FP), DX
+	MOVL         4(DX)(CX*4), DX
+	IMULQ        AX, DX
+	MOVQ         y+24(FP), R8
+	VBROADCASTSD (R8)(CX*8), Y2
+	VFMADD231PD  (SI), Y2, Y0
+	VMOVUPD      (DI), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPD      Y3, (DI)
+	INCQ         CX
+	DECQ         BX
+	JNZ          loop2667
+	MOVQ         runs+72(FP), BX
+	MOVL         (BX), BX
+	IMULQ        AX, BX
+	ADDQ         sums+0(FP), BX
+	VMOVUPD      Y0, (BX)
+	ADDQ         $0x08, runs+72(FP)
+	DECQ         m+80(FP)
+	JNZ          loop2666
+	VZEROUPPER
+	RET
+
+wider2662:
+	CMPQ  AX, $0x00000008
+	JG    wider2668
+	CMPB  pair+104(FP), $0x00
+	JE    skip2669
+	MOVQ  ld+96(FP), AX
+	SHLQ  $0x03, AX
+	XORQ  CX, CX
+	MOVQ  index+56(FP), DX
+	MOVL  (DX)(CX*4), DX
+	IMULQ AX, DX
+	MOVQ  index2+64(FP), BX
+	MOVL  (BX)(CX*4), BX
+	IMULQ AX, BX
+
+loop2670:
+	MOVQ    runs+72(FP), SI
+	MOVL    4(SI), SI
+	MOVQ    runs+72(FP), DI
+	MOVL    (DI), DI
+	IMULQ   AX, DI
+	ADDQ    a+32(FP), DI
+	VMOVUPD (DI), Y2
+	VMOVUPD 32(DI), Y3
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+
+loop2671:
+	MOVQ         DX, DI
+	ADDQ         z+40(FP), DI
+	MOVQ         DX, R8
+	ADDQ         grad+8(FP), R8
+	MOVQ         BX, R9
+	ADDQ         z2+48(FP), R9
+	MOVQ         BX, R10
+	ADDQ         grad2+16(FP), R10
+	MOVQ         index+56(FP), DX
+	MOVL         4(DX)(CX*4), DX
+	IMULQ        AX, DX
+	MOVQ         index2+64(FP), BX
+	MOVL         4(BX)(CX*4), BX
+	IMULQ        AX, BX
+	MOVQ         y+24(FP), R11
+	VBROADCASTSD (R11)(CX*8), Y4
+	VMULPD       (DI), Y4, Y6
+	VMOVUPD      (R9), Y7
+	VMULPD       Y2, Y4, Y8
+	VFMADD231PD  Y6, Y7, Y0
+	VMOVUPD      (R8), Y5
+	VFMADD231PD  Y8, Y7, Y5
+	VMOVUPD      Y5, (R8)
+	VMOVUPD      (R10), Y5
+	VFMADD231PD  Y2, Y6, Y5
+	VMOVUPD      Y5, (R10)
+	VMULPD       32(DI), Y4, Y6
+	VMOVUPD      32(R9), Y7
+	VMULPD       Y3, Y4, Y8
+	VFMADD231PD  Y6, Y7, Y1
+	VMOVUPD      32(R8), Y5
+	VFMADD231PD  Y8, Y7, Y5
+	VMOVUPD      Y5, 32(R8)
+	VMOVUPD      32(R10), Y5
+	VFMADD231PD  Y3, Y6, Y5
+	VMOVUPD      Y5, 32(R10)
+	INCQ         CX
+	DECQ         SI
+	JNZ          loop2671
+	MOVQ         runs+72(FP), SI
+	MOVL         (SI), SI
+	IMULQ        AX, SI
+	ADDQ         sums+0(FP), SI
+	VMOVUPD      Y0, (SI)
+	VMOVUPD      Y1, 32(SI)
+	ADDQ         $0x08, runs+72(FP)
+	DECQ         m+80(FP)
+	JNZ          loop2670
+	VZEROUPPER
+	RET
+
+skip2669:
+	MOVQ  ld+96(FP), AX
+	SHLQ  $0x03, AX
+	XORQ  CX, CX
+	MOVQ  index+56(FP), DX
+	MOVL  (DX)(CX*4), DX
+	IMULQ AX, DX
+
+loop2672:
+	MOVQ    runs+72(FP), BX
+	MOVL    4(BX), BX
+	MOVQ    runs+72(FP), SI
+	MOVL    (SI), SI
+	IMULQ   AX, SI
+	ADDQ    a+32(FP), SI
+	VMOVUPD (SI), Y2
+	VMOVUPD 32(SI), Y3
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+
+loop2673:
+	MOVQ         DX, SI
+	ADDQ         z+40(FP), SI
+	MOVQ         DX, DI
+	ADDQ         grad+8(FP), DI
+	MOVQ         index+56(FP), DX
+	MOVL         4(DX)(CX*4), DX
+	IMULQ        AX, DX
+	MOVQ         y+24(FP), R8
+	VBROADCASTSD (R8)(CX*8), Y4
+	VFMADD231PD  (SI), Y4, Y0
+	VMOVUPD      (DI), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VMOVUPD      Y5, (DI)
+	VFMADD231PD  32(SI), Y4, Y1
+	VMOVUPD      32(DI), Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPD      Y5, 32(DI)
+	INCQ         CX
+	DECQ         BX
+	JNZ          loop2673
+	MOVQ         runs+72(FP), BX
+	MOVL         (BX), BX
+	IMULQ        AX, BX
+	ADDQ         sums+0(FP), BX
+	VMOVUPD      Y0, (BX)
+	VMOVUPD      Y1, 32(BX)
+	ADDQ         $0x08, runs+72(FP)
+	DECQ         m+80(FP)
+	JNZ          loop2672
+	VZEROUPPER
+	RET
+
+wider2668:
+	CMPQ  AX, $0x0000000c
+	JG    wider2674
+	CMPB  pair+104(FP), $0x00
+	JE    skip2675
+	MOVQ  ld+96(FP), AX
+	SHLQ  $0x03, AX
+	XORQ  CX, CX
+	MOVQ  index+56(FP), DX
+	MOVL  (DX)(CX*4), DX
+	IMULQ AX, DX
+	MOVQ  index2+64(FP), BX
+	MOVL  (BX)(CX*4), BX
+	IMULQ AX, BX
+
+loop2676:
+	MOVQ    runs+72(FP), SI
+	MOVL    4(SI), SI
+	MOVQ    runs+72(FP), DI
+	MOVL    (DI), DI
+	IMULQ   AX, DI
+	ADDQ    a+32(FP), DI
+	VMOVUPD (DI), Y3
+	VMOVUPD 32(DI), Y4
+	VMOVUPD 64(DI), Y5
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+
+loop2677:
+	MOVQ         DX, DI
+	ADDQ         z+40(FP), DI
+	MOVQ         DX, R8
+	ADDQ         grad+8(FP), R8
+	MOVQ         BX, R9
+	ADDQ         z2+48(FP), R9
+	MOVQ         BX, R10
+	ADDQ         grad2+16(FP), R10
+	MOVQ         index+56(FP), DX
+	MOVL         4(DX)(CX*4), DX
+	IMULQ        AX, DX
+	MOVQ         index2+64(FP), BX
+	MOVL         4(BX)(CX*4), BX
+	IMULQ        AX, BX
+	MOVQ         y+24(FP), R11
+	VBROADCASTSD (R11)(CX*8), Y6
+	VMULPD       (DI), Y6, Y8
+	VMOVUPD      (R9), Y9
+	VMULPD       Y3, Y6, Y10
+	VFMADD231PD  Y8, Y9, Y0
+	VMOVUPD      (R8), Y7
+	VFMADD231PD  Y10, Y9, Y7
+	VMOVUPD      Y7, (R8)
+	VMOVUPD      (R10), Y7
+	VFMADD231PD  Y3, Y8, Y7
+	VMOVUPD      Y7, (R10)
+	VMULPD       32(DI), Y6, Y8
+	VMOVUPD      32(R9), Y9
+	VMULPD       Y4, Y6, Y10
+	VFMADD231PD  Y8, Y9, Y1
+	VMOVUPD      32(R8), Y7
+	VFMADD231PD  Y10, Y9, Y7
+	VMOVUPD      Y7, 32(R8)
+	VMOVUPD      32(R10), Y7
+	VFMADD231PD  Y4, Y8, Y7
+	VMOVUPD      Y7, 32(R10)
+	VMULPD       64(DI), Y6, Y8
+	VMOVUPD      64(R9), Y9
+	VMULPD       Y5, Y6, Y10
+	VFMADD231PD  Y8, Y9, Y2
+	VMOVUPD      64(R8), Y7
+	VFMADD231PD  Y10, Y9, Y7
+	VMOVUPD      Y7, 64(R8)
+	VMOVUPD      64(R10), Y7
+	VFMADD231PD  Y5, Y8, Y7
+	VMOVUPD      Y7, 64(R10)
+	INCQ         CX
+	DECQ         SI
+	JNZ          loop2677
+	MOVQ         runs+72(FP), SI
+	MOVL         (SI), SI
+	IMULQ        AX, SI
+	ADDQ         sums+0(FP), SI
+	VMOVUPD      Y0, (SI)
+	VMOVUPD      Y1, 32(SI)
+	VMOVUPD      Y2, 64(SI)
+	ADDQ         $0x08, runs+72(FP)
+	DECQ         m+80(FP)
+	JNZ          loop2676
+	VZEROUPPER
+	RET
+
+skip2675:
+	MOVQ  ld+96(FP), AX
+	SHLQ  $0x03, AX
+	XORQ  CX, CX
+	MOVQ  index+56(FP), DX
+	MOVL  (DX)(CX*4), DX
+	IMULQ AX, DX
+
+loop2678:
+	MOVQ    runs+72(FP), BX
+	MOVL    4(BX), BX
+	MOVQ    runs+72(FP), SI
+	MOVL    (SI), SI
+	IMULQ   AX, SI
+	ADDQ    a+32(FP), SI
+	VMOVUPD (SI), Y3
+	VMOVUPD 32(SI), Y4
+	VMOVUPD 64(SI), Y5
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+
+loop2679:
+	MOVQ         DX, SI
+	ADDQ         z+40(FP), SI
+	MOVQ         DX, DI
+	ADDQ         grad+8(FP), DI
+	MOVQ         index+56(FP), DX
+	MOVL         4(DX)(CX*4), DX
+	IMULQ        AX, DX
+	MOVQ         y+24(FP), R8
+	VBROADCASTSD (R8)(CX*8), Y6
+	VFMADD231PD  (SI), Y6, Y0
+	VMOVUPD      (DI), Y7
+	VFMADD231PD  Y3, Y6, Y7
+	VMOVUPD      Y7, (DI)
+	VFMADD231PD  32(SI), Y6, Y1
+	VMOVUPD      32(DI), Y7
+	VFMADD231PD  Y4, Y6, Y7
+	VMOVUPD      Y7, 32(DI)
+	VFMADD231PD  64(SI), Y6, Y2
+	VMOVUPD      64(DI), Y7
+	VFMADD231PD  Y5, Y6, Y7
+	VMOVUPD      Y7, 64(DI)
+	INCQ         CX
+	DECQ         BX
+	JNZ          loop2679
+	MOVQ         runs+72(FP), BX
+	MOVL         (BX), BX
+	IMULQ        AX, BX
+	ADDQ         sums+0(FP), BX
+	VMOVUPD      Y0, (BX)
+	VMOVUPD      Y1, 32(BX)
+	VMOVUPD      Y2, 64(BX)
+	ADDQ         $0x08, runs+72(FP)
+	DECQ         m+80(FP)
+	JNZ          loop2678
+	VZEROUPPER
+	RET
+
+wider2674:
+	CMPB  pair+104(FP), $0x00
+	JE    skip2681
+	MOVQ  ld+96(FP), AX
+	SHLQ  $0x03, AX
+	XORQ  CX, CX
+	MOVQ  index+56(FP), DX
+	MOVL  (DX)(CX*4), DX
+	IMULQ AX, DX
+	MOVQ  index2+64(FP), BX
+	MOVL  (BX)(CX*4), BX
+	IMULQ AX, BX
+
+loop2682:
+	MOVQ    runs+72(FP), SI
+	MOVL    4(SI), SI
+	MOVQ    runs+72(FP), DI
+	MOVL    (DI), DI
+	IMULQ   AX, DI
+	ADDQ    a+32(FP), DI
+	VMOVUPD (DI), Y4
+	VMOVUPD 32(DI), Y5
+	VMOVUPD 64(DI), Y6
+	VMOVUPD 96(DI), Y7
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+
+loop2683:
+	MOVQ         DX, DI
+	ADDQ         z+40(FP), DI
+	MOVQ         DX, R8
+	ADDQ         grad+8(FP), R8
+	MOVQ         BX, R9
+	ADDQ         z2+48(FP), R9
+	MOVQ         BX, R10
+	ADDQ         grad2+16(FP), R10
+	MOVQ         index+56(FP), DX
+	MOVL         4(DX)(CX*4), DX
+	IMULQ        AX, DX
+	MOVQ         index2+64(FP), BX
+	MOVL         4(BX)(CX*4), BX
+	IMULQ        AX, BX
+	MOVQ         y+24(FP), R11
+	VBROADCASTSD (R11)(CX*8), Y8
+	VMULPD       (DI), Y8, Y10
+	VMOVUPD      (R9), Y11
+	VMULPD       Y4, Y8, Y12
+	VFMADD231PD  Y10, Y11, Y0
+	VMOVUPD      (R8), Y9
+	VFMADD231PD  Y12, Y11, Y9
+	VMOVUPD      Y9, (R8)
+	VMOVUPD      (R10), Y9
+	VFMADD231PD  Y4, Y10, Y9
+	VMOVUPD      Y9, (R10)
+	VMULPD       32(DI), Y8, Y10
+	VMOVUPD      32(R9), Y11
+	VMULPD       Y5, Y8, Y12
+	VFMADD231PD  Y10, Y11, Y1
+	VMOVUPD      32(R8), Y9
+	VFMADD231PD  Y12, Y11, Y9
+	VMOVUPD      Y9, 32(R8)
+	VMOVUPD      32(R10), Y9
+	VFMADD231PD  Y5, Y10, Y9
+	VMOVUPD      Y9, 32(R10)
+	VMULPD       64(DI), Y8, Y10
+	VMOVUPD      64(R9), Y11
+	VMULPD       Y6, Y8, Y12
+	VFMADD231PD  Y10, Y11, Y2
+	VMOVUPD      64(R8), Y9
+	VFMADD231PD  Y12, Y11, Y9
+	VMOVUPD      Y9, 64(R8)
+	VMOVUPD      64(R10), Y9
+	VFMADD231PD  Y6, Y10, Y9
+	VMOVUPD      Y9, 64(R10)
+	VMULPD       96(DI), Y8, Y10
+	VMOVUPD      96(R9), Y11
+	VMULPD       Y7, Y8, Y12
+	VFMADD231PD  Y10, Y11, Y3
+	VMOVUPD      96(R8), Y9
+	VFMADD231PD  Y12, Y11, Y9
+	VMOVUPD      Y9, 96(R8)
+	VMOVUPD      96(R10), Y9
+	VFMADD231PD  Y7, Y10, Y9
+	VMOVUPD      Y9, 96(R10)
+	INCQ         CX
+	DECQ         SI
+	JNZ          loop2683
+	MOVQ         runs+72(FP), SI
+	MOVL         (SI), SI
+	IMULQ        AX, SI
+	ADDQ         sums+0(FP), SI
+	VMOVUPD      Y0, (SI)
+	VMOVUPD      Y1, 32(SI)
+	VMOVUPD      Y2, 64(SI)
+	VMOVUPD      Y3, 96(SI)
+	ADDQ         $0x08, runs+72(FP)
+	DECQ         m+80(FP)
+	JNZ          loop2682
+	VZEROUPPER
+	RET
+
+skip2681:
+	MOVQ  ld+96(FP), AX
+	SHLQ  $0x03, AX
+	XORQ  CX, CX
+	MOVQ  index+56(FP), DX
+	MOVL  (DX)(CX*4), DX
+	IMULQ AX, DX
+
+loop2684:
+	MOVQ    runs+72(FP), BX
+	MOVL    4(BX), BX
+	MOVQ    runs+72(FP), SI
+	MOVL    (SI), SI
+	IMULQ   AX, SI
+	ADDQ    a+32(FP), SI
+	VMOVUPD (SI), Y4
+	VMOVUPD 32(SI), Y5
+	VMOVUPD 64(SI), Y6
+	VMOVUPD 96(SI), Y7
+	VXORPD  Y0, Y0, Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+
+loop2685:
+	MOVQ         DX, SI
+	ADDQ         z+40(FP), SI
+	MOVQ         DX, DI
+	ADDQ         grad+8(FP), DI
+	MOVQ         index+56(FP), DX
+	MOVL         4(DX)(CX*4), DX
+	IMULQ        AX, DX
+	MOVQ         y+24(FP), R8
+	VBROADCASTSD (R8)(CX*8), Y8
+	VFMADD231PD  (SI), Y8, Y0
+	VMOVUPD      (DI), Y9
+	VFMADD231PD  Y4, Y8, Y9
+	VMOVUPD      Y9, (DI)
+	VFMADD231PD  32(SI), Y8, Y1
+	VMOVUPD      32(DI), Y9
+	VFMADD231PD  Y5, Y8, Y9
+	VMOVUPD      Y9, 32(DI)
+	VFMADD231PD  64(SI), Y8, Y2
+	VMOVUPD      64(DI), Y9
+	VFMADD231PD  Y6, Y8, Y9
+	VMOVUPD      Y9, 64(DI)
+	VFMADD231PD  96(SI), Y8, Y3
+	VMOVUPD      96(DI), Y9
+	VFMADD231PD  Y7, Y8, Y9
+	VMOVUPD      Y9, 96(DI)
+	INCQ         CX
+	DECQ         BX
+	JNZ          loop2685
+	MOVQ         runs+72(FP), BX
+	MOVL         (BX), BX
+	IMULQ        AX, BX
+	ADDQ         sums+0(FP), BX
+	VMOVUPD      Y0, (BX)
+	VMOVUPD      Y1, 32(BX)
+	VMOVUPD      Y2, 64(BX)
+	VMOVUPD      Y3, 96(BX)
+	ADDQ         $0x08, runs+72(FP)
+	DECQ         m+80(FP)
+	JNZ          loop2684
 	VZEROUPPER
 	RET
 
@@ -44670,9 +49072,9 @@ TEXT ·evaluate64AVX2(SB), NOSPLIT, $0-65
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider2406
+	JG      wider2686
 	CMPQ    count+16(FP), $0x01
-	JNE     other2407
+	JNE     other2687
 	MOVQ    first+24(FP), AX
 	MOVQ    end+32(FP), CX
 	MOVQ    lookups+8(FP), DX
@@ -44682,7 +49084,7 @@ TEXT ·evaluate64AVX2(SB), NOSPLIT, $0-65
 	SHLQ    $0x03, SI
 	MOVQ    m+0(FP), DI
 
-loop2408:
+loop2688:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -44693,20 +49095,20 @@ loop2408:
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip2409
+	JE           skip2689
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip2409:
+skip2689:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop2408
+	JL     loop2688
 	VZEROUPPER
 	RET
 
-other2407:
+other2687:
 	CMPQ count+16(FP), $0x02
-	JNE  other2410
+	JNE  other2690
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -44716,7 +49118,7 @@ other2407:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop2411:
+loop2691:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -44733,20 +49135,20 @@ loop2411:
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip2412
+	JE           skip2692
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip2412:
+skip2692:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop2411
+	JL     loop2691
 	VZEROUPPER
 	RET
 
-other2410:
+other2690:
 	CMPQ count+16(FP), $0x03
-	JNE  other2413
+	JNE  other2693
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -44756,7 +49158,7 @@ other2410:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop2414:
+loop2694:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -44779,18 +49181,18 @@ loop2414:
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip2415
+	JE           skip2695
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip2415:
+skip2695:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop2414
+	JL     loop2694
 	VZEROUPPER
 	RET
 
-other2413:
+other2693:
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -44800,7 +49202,7 @@ other2413:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop2416:
+loop2696:
 	MOVQ       8(DX), R8
 	MOVL       (R8)(AX*4), R8
 	IMULQ      BX, R8
@@ -44810,7 +49212,7 @@ loop2416:
 	MOVQ       count+16(FP), R9
 	DECQ       R9
 
-loop2417:
+loop2697:
 	ADDQ         $0x10, R8
 	MOVQ         8(R8), R10
 	MOVL         (R10)(AX*4), R10
@@ -44819,28 +49221,28 @@ loop2417:
 	VMASKMOVPD   (R10)(SI*1), Y15, Y1
 	VMULPD       Y1, Y0, Y0
 	DECQ         R9
-	JNZ          loop2417
+	JNZ          loop2697
 	VEXTRACTF128 $0x01, Y0, X2
 	VADDPD       X2, X0, X0
 	VUNPCKHPD    X0, X0, X2
 	VADDSD       X2, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip2418
+	JE           skip2698
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip2418:
+skip2698:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop2416
+	JL     loop2696
 	VZEROUPPER
 	RET
 
-wider2406:
+wider2686:
 	CMPQ AX, $0x00000008
-	JG   wider2419
+	JG   wider2699
 	CMPQ count+16(FP), $0x01
-	JNE  other2420
+	JNE  other2700
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -44850,7 +49252,7 @@ wider2406:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop2421:
+loop2701:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -44863,20 +49265,20 @@ loop2421:
 	VUNPCKHPD    X0, X0, X3
 	VADDSD       X3, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip2422
+	JE           skip2702
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip2422:
+skip2702:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop2421
+	JL     loop2701
 	VZEROUPPER
 	RET
 
-other2420:
+other2700:
 	CMPQ count+16(FP), $0x02
-	JNE  other2423
+	JNE  other2703
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -44886,7 +49288,7 @@ other2420:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop2424:
+loop2704:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -44906,20 +49308,20 @@ loop2424:
 	VUNPCKHPD    X0, X0, X3
 	VADDSD       X3, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip2425
+	JE           skip2705
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip2425:
+skip2705:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop2424
+	JL     loop2704
 	VZEROUPPER
 	RET
 
-other2423:
+other2703:
 	CMPQ count+16(FP), $0x03
-	JNE  other2426
+	JNE  other2706
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -44929,7 +49331,7 @@ other2423:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop2427:
+loop2707:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -44956,18 +49358,18 @@ loop2427:
 	VUNPCKHPD    X0, X0, X3
 	VADDSD       X3, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip2428
+	JE           skip2708
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip2428:
+skip2708:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop2427
+	JL     loop2707
 	VZEROUPPER
 	RET
 
-other2426:
+other2706:
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -44977,7 +49379,7 @@ other2426:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop2429:
+loop2709:
 	MOVQ       8(DX), R8
 	MOVL       (R8)(AX*4), R8
 	IMULQ      BX, R8
@@ -44988,7 +49390,7 @@ loop2429:
 	MOVQ       count+16(FP), R9
 	DECQ       R9
 
-loop2430:
+loop2710:
 	ADDQ         $0x10, R8
 	MOVQ         8(R8), R10
 	MOVL         (R10)(AX*4), R10
@@ -44998,29 +49400,29 @@ loop2430:
 	VMASKMOVPD   32(R10)(SI*1), Y15, Y2
 	VMULPD       Y2, Y1, Y1
 	DECQ         R9
-	JNZ          loop2430
+	JNZ          loop2710
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X3
 	VADDPD       X3, X0, X0
 	VUNPCKHPD    X0, X0, X3
 	VADDSD       X3, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip2431
+	JE           skip2711
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip2431:
+skip2711:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop2429
+	JL     loop2709
 	VZEROUPPER
 	RET
 
-wider2419:
+wider2699:
 	CMPQ AX, $0x0000000c
-	JG   wider2432
+	JG   wider2712
 	CMPQ count+16(FP), $0x01
-	JNE  other2433
+	JNE  other2713
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -45030,7 +49432,7 @@ wider2419:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop2434:
+loop2714:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -45045,20 +49447,20 @@ loop2434:
 	VUNPCKHPD    X0, X0, X4
 	VADDSD       X4, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip2435
+	JE           skip2715
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip2435:
+skip2715:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop2434
+	JL     loop2714
 	VZEROUPPER
 	RET
 
-other2433:
+other2713:
 	CMPQ count+16(FP), $0x02
-	JNE  other2436
+	JNE  other2716
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -45068,7 +49470,7 @@ other2433:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop2437:
+loop2717:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -45091,20 +49493,20 @@ loop2437:
 	VUNPCKHPD    X0, X0, X4
 	VADDSD       X4, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip2438
+	JE           skip2718
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip2438:
+skip2718:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop2437
+	JL     loop2717
 	VZEROUPPER
 	RET
 
-other2436:
+other2716:
 	CMPQ count+16(FP), $0x03
-	JNE  other2439
+	JNE  other2719
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -45114,7 +49516,7 @@ other2436:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop2440:
+loop2720:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -45145,18 +49547,18 @@ loop2440:
 	VUNPCKHPD    X0, X0, X4
 	VADDSD       X4, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip2441
+	JE           skip2721
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip2441:
+skip2721:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop2440
+	JL     loop2720
 	VZEROUPPER
 	RET
 
-other2439:
+other2719:
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -45166,7 +49568,7 @@ other2439:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop2442:
+loop2722:
 	MOVQ       8(DX), R8
 	MOVL       (R8)(AX*4), R8
 	IMULQ      BX, R8
@@ -45178,7 +49580,7 @@ loop2442:
 	MOVQ       count+16(FP), R9
 	DECQ       R9
 
-loop2443:
+loop2723:
 	ADDQ         $0x10, R8
 	MOVQ         8(R8), R10
 	MOVL         (R10)(AX*4), R10
@@ -45189,7 +49591,7 @@ loop2443:
 	VMASKMOVPD   64(R10)(SI*1), Y15, Y3
 	VMULPD       Y3, Y2, Y2
 	DECQ         R9
-	JNZ          loop2443
+	JNZ          loop2723
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X4
@@ -45197,20 +49599,20 @@ loop2443:
 	VUNPCKHPD    X0, X0, X4
 	VADDSD       X4, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip2444
+	JE           skip2724
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip2444:
+skip2724:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop2442
+	JL     loop2722
 	VZEROUPPER
 	RET
 
-wider2432:
+wider2712:
 	CMPQ count+16(FP), $0x01
-	JNE  other2446
+	JNE  other2726
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -45220,7 +49622,7 @@ wider2432:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop2447:
+loop2727:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -45237,20 +49639,20 @@ loop2447:
 	VUNPCKHPD    X0, X0, X5
 	VADDSD       X5, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip2448
+	JE           skip2728
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip2448:
+skip2728:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop2447
+	JL     loop2727
 	VZEROUPPER
 	RET
 
-other2446:
+other2726:
 	CMPQ count+16(FP), $0x02
-	JNE  other2449
+	JNE  other2729
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -45260,7 +49662,7 @@ other2446:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop2450:
+loop2730:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -45286,20 +49688,20 @@ loop2450:
 	VUNPCKHPD    X0, X0, X5
 	VADDSD       X5, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip2451
+	JE           skip2731
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip2451:
+skip2731:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop2450
+	JL     loop2730
 	VZEROUPPER
 	RET
 
-other2449:
+other2729:
 	CMPQ count+16(FP), $0x03
-	JNE  other2452
+	JNE  other2732
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -45309,7 +49711,7 @@ other2449:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop2453:
+loop2733:
 	MOVQ         8(DX), R8
 	MOVL         (R8)(AX*4), R8
 	IMULQ        BX, R8
@@ -45344,18 +49746,18 @@ loop2453:
 	VUNPCKHPD    X0, X0, X5
 	VADDSD       X5, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip2454
+	JE           skip2734
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip2454:
+skip2734:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop2453
+	JL     loop2733
 	VZEROUPPER
 	RET
 
-other2452:
+other2732:
 	MOVQ first+24(FP), AX
 	MOVQ end+32(FP), CX
 	MOVQ lookups+8(FP), DX
@@ -45365,7 +49767,7 @@ other2452:
 	SHLQ $0x03, SI
 	MOVQ m+0(FP), DI
 
-loop2455:
+loop2735:
 	MOVQ       8(DX), R8
 	MOVL       (R8)(AX*4), R8
 	IMULQ      BX, R8
@@ -45378,7 +49780,7 @@ loop2455:
 	MOVQ       count+16(FP), R9
 	DECQ       R9
 
-loop2456:
+loop2736:
 	ADDQ         $0x10, R8
 	MOVQ         8(R8), R10
 	MOVL         (R10)(AX*4), R10
@@ -45390,7 +49792,7 @@ loop2456:
 	VMASKMOVPD   96(R10)(SI*1), Y15, Y4
 	VMULPD       Y4, Y3, Y3
 	DECQ         R9
-	JNZ          loop2456
+	JNZ          loop2736
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y0, Y0
@@ -45399,14 +49801,14 @@ loop2456:
 	VUNPCKHPD    X0, X0, X5
 	VADDSD       X5, X0, X0
 	CMPB         add+64(FP), $0x00
-	JE           skip2457
+	JE           skip2737
 	VADDSD       (DI)(AX*8), X0, X0
 
-skip2457:
+skip2737:
 	VMOVSD X0, (DI)(AX*8)
 	INCQ   AX
 	CMPQ   AX, CX
-	JL     loop2455
+	JL     loop2735
 	VZEROUPPER
 	RET
 
@@ -45421,9 +49823,9 @@ TEXT ·scatter64AVX2(SB), NOSPLIT, $0-88
 	NEGQ    CX
 	VMOVDQU 32(DX)(CX*8), Y15
 	CMPQ    AX, $0x00000004
-	JG      wider2458
+	JG      wider2738
 	CMPQ    count+32(FP), $0x01
-	JNE     other2459
+	JNE     other2739
 	MOVQ    first+40(FP), AX
 	MOVQ    end+48(FP), CX
 	MOVQ    lookups+24(FP), DX
@@ -45438,7 +49840,7 @@ TEXT ·scatter64AVX2(SB), NOSPLIT, $0-88
 	IMULQ   R9, R10
 	ADDQ    DI, R10
 
-loop2460:
+loop2740:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -45457,13 +49859,13 @@ loop2460:
 	VMOVUPD      Y0, (R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop2460
+	JL           loop2740
 	VZEROUPPER
 	RET
 
-other2459:
+other2739:
 	CMPQ  count+32(FP), $0x02
-	JNE   other2461
+	JNE   other2741
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -45478,7 +49880,7 @@ other2459:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop2462:
+loop2742:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -45503,13 +49905,13 @@ loop2462:
 	VMOVUPD      Y0, (R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop2462
+	JL           loop2742
 	VZEROUPPER
 	RET
 
-other2461:
+other2741:
 	CMPQ  count+32(FP), $0x03
-	JNE   other2463
+	JNE   other2743
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -45524,7 +49926,7 @@ other2461:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop2464:
+loop2744:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -45555,11 +49957,11 @@ loop2464:
 	VMOVUPD      Y0, (R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop2464
+	JL           loop2744
 	VZEROUPPER
 	RET
 
-other2463:
+other2743:
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -45574,7 +49976,7 @@ other2463:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop2465:
+loop2745:
 	MOVQ       R10, R11
 	LEAQ       1(AX), R10
 	CMPQ       R10, CX
@@ -45591,7 +49993,7 @@ loop2465:
 	MOVQ       count+32(FP), R13
 	DECQ       R13
 
-loop2466:
+loop2746:
 	ADDQ         $0x10, R12
 	MOVQ         8(R12), R14
 	MOVL         (R14)(AX*4), R14
@@ -45600,22 +50002,22 @@ loop2466:
 	VMASKMOVPD   (R14)(SI*1), Y15, Y1
 	VMULPD       Y1, Y0, Y0
 	DECQ         R13
-	JNZ          loop2466
+	JNZ          loop2746
 	MOVQ         y+8(FP), R12
 	VBROADCASTSD (R12)(AX*8), Y2
 	VFMADD213PD  (R11), Y2, Y0
 	VMOVUPD      Y0, (R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop2465
+	JL           loop2745
 	VZEROUPPER
 	RET
 
-wider2458:
+wider2738:
 	CMPQ  AX, $0x00000008
-	JG    wider2467
+	JG    wider2747
 	CMPQ  count+32(FP), $0x01
-	JNE   other2468
+	JNE   other2748
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -45630,7 +50032,7 @@ wider2458:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop2469:
+loop2749:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -45652,13 +50054,13 @@ loop2469:
 	VMOVUPD      Y1, 32(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop2469
+	JL           loop2749
 	VZEROUPPER
 	RET
 
-other2468:
+other2748:
 	CMPQ  count+32(FP), $0x02
-	JNE   other2470
+	JNE   other2750
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -45673,7 +50075,7 @@ other2468:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop2471:
+loop2751:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -45702,13 +50104,13 @@ loop2471:
 	VMOVUPD      Y1, 32(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop2471
+	JL           loop2751
 	VZEROUPPER
 	RET
 
-other2470:
+other2750:
 	CMPQ  count+32(FP), $0x03
-	JNE   other2472
+	JNE   other2752
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -45723,7 +50125,7 @@ other2470:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop2473:
+loop2753:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -45759,11 +50161,11 @@ loop2473:
 	VMOVUPD      Y1, 32(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop2473
+	JL           loop2753
 	VZEROUPPER
 	RET
 
-other2472:
+other2752:
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -45778,7 +50180,7 @@ other2472:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop2474:
+loop2754:
 	MOVQ       R10, R11
 	LEAQ       1(AX), R10
 	CMPQ       R10, CX
@@ -45796,7 +50198,7 @@ loop2474:
 	MOVQ       count+32(FP), R13
 	DECQ       R13
 
-loop2475:
+loop2755:
 	ADDQ         $0x10, R12
 	MOVQ         8(R12), R14
 	MOVL         (R14)(AX*4), R14
@@ -45806,7 +50208,7 @@ loop2475:
 	VMASKMOVPD   32(R14)(SI*1), Y15, Y2
 	VMULPD       Y2, Y1, Y1
 	DECQ         R13
-	JNZ          loop2475
+	JNZ          loop2755
 	MOVQ         y+8(FP), R12
 	VBROADCASTSD (R12)(AX*8), Y3
 	VFMADD213PD  (R11), Y3, Y0
@@ -45815,15 +50217,15 @@ loop2475:
 	VMOVUPD      Y1, 32(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop2474
+	JL           loop2754
 	VZEROUPPER
 	RET
 
-wider2467:
+wider2747:
 	CMPQ  AX, $0x0000000c
-	JG    wider2476
+	JG    wider2756
 	CMPQ  count+32(FP), $0x01
-	JNE   other2477
+	JNE   other2757
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -45838,7 +50240,7 @@ wider2467:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop2478:
+loop2758:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -45863,13 +50265,13 @@ loop2478:
 	VMOVUPD      Y2, 64(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop2478
+	JL           loop2758
 	VZEROUPPER
 	RET
 
-other2477:
+other2757:
 	CMPQ  count+32(FP), $0x02
-	JNE   other2479
+	JNE   other2759
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -45884,7 +50286,7 @@ other2477:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop2480:
+loop2760:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -45917,13 +50319,13 @@ loop2480:
 	VMOVUPD      Y2, 64(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop2480
+	JL           loop2760
 	VZEROUPPER
 	RET
 
-other2479:
+other2759:
 	CMPQ  count+32(FP), $0x03
-	JNE   other2481
+	JNE   other2761
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -45938,7 +50340,7 @@ other2479:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop2482:
+loop2762:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -45979,11 +50381,11 @@ loop2482:
 	VMOVUPD      Y2, 64(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop2482
+	JL           loop2762
 	VZEROUPPER
 	RET
 
-other2481:
+other2761:
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -45998,7 +50400,7 @@ other2481:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop2483:
+loop2763:
 	MOVQ       R10, R11
 	LEAQ       1(AX), R10
 	CMPQ       R10, CX
@@ -46017,7 +50419,7 @@ loop2483:
 	MOVQ       count+32(FP), R13
 	DECQ       R13
 
-loop2484:
+loop2764:
 	ADDQ         $0x10, R12
 	MOVQ         8(R12), R14
 	MOVL         (R14)(AX*4), R14
@@ -46028,7 +50430,7 @@ loop2484:
 	VMASKMOVPD   64(R14)(SI*1), Y15, Y3
 	VMULPD       Y3, Y2, Y2
 	DECQ         R13
-	JNZ          loop2484
+	JNZ          loop2764
 	MOVQ         y+8(FP), R12
 	VBROADCASTSD (R12)(AX*8), Y4
 	VFMADD213PD  (R11), Y4, Y0
@@ -46039,13 +50441,13 @@ loop2484:
 	VMOVUPD      Y2, 64(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop2483
+	JL           loop2763
 	VZEROUPPER
 	RET
 
-wider2476:
+wider2756:
 	CMPQ  count+32(FP), $0x01
-	JNE   other2486
+	JNE   other2766
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -46060,7 +50462,7 @@ wider2476:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop2487:
+loop2767:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -46088,13 +50490,13 @@ loop2487:
 	VMOVUPD      Y3, 96(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop2487
+	JL           loop2767
 	VZEROUPPER
 	RET
 
-other2486:
+other2766:
 	CMPQ  count+32(FP), $0x02
-	JNE   other2488
+	JNE   other2768
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -46109,7 +50511,7 @@ other2486:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop2489:
+loop2769:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -46146,13 +50548,13 @@ loop2489:
 	VMOVUPD      Y3, 96(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop2489
+	JL           loop2769
 	VZEROUPPER
 	RET
 
-other2488:
+other2768:
 	CMPQ  count+32(FP), $0x03
-	JNE   other2490
+	JNE   other2770
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -46167,7 +50569,7 @@ other2488:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop2491:
+loop2771:
 	MOVQ         R10, R11
 	LEAQ         1(AX), R10
 	CMPQ         R10, CX
@@ -46213,11 +50615,11 @@ loop2491:
 	VMOVUPD      Y3, 96(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop2491
+	JL           loop2771
 	VZEROUPPER
 	RET
 
-other2490:
+other2770:
 	MOVQ  first+40(FP), AX
 	MOVQ  end+48(FP), CX
 	MOVQ  lookups+24(FP), DX
@@ -46232,7 +50634,7 @@ other2490:
 	IMULQ R9, R10
 	ADDQ  DI, R10
 
-loop2492:
+loop2772:
 	MOVQ       R10, R11
 	LEAQ       1(AX), R10
 	CMPQ       R10, CX
@@ -46252,7 +50654,7 @@ loop2492:
 	MOVQ       count+32(FP), R13
 	DECQ       R13
 
-loop2493:
+loop2773:
 	ADDQ         $0x10, R12
 	MOVQ         8(R12), R14
 	MOVL         (R14)(AX*4), R14
@@ -46264,7 +50666,7 @@ loop2493:
 	VMASKMOVPD   96(R14)(SI*1), Y15, Y4
 	VMULPD       Y4, Y3, Y3
 	DECQ         R13
-	JNZ          loop2493
+	JNZ          loop2773
 	MOVQ         y+8(FP), R12
 	VBROADCASTSD (R12)(AX*8), Y5
 	VFMADD213PD  (R11), Y5, Y0
@@ -46277,7 +50679,7 @@ loop2493:
 	VMOVUPD      Y3, 96(R11)
 	INCQ         AX
 	CMPQ         AX, CX
-	JL           loop2492
+	JL           loop2772
 	VZEROUPPER
 	RET
 
@@ -46292,14 +50694,14 @@ TEXT ·adam64AVX2(SB), NOSPLIT, $0-48
 	SHLQ $0x03, SI
 	MOVQ m+32(FP), DI
 
-loop2494:
+loop2774:
 	MOVL  (BX), R8
 	IMULQ SI, R8
 	MOVQ  n+40(FP), R9
 
-loop2495:
+loop2775:
 	CMPQ        R9, $0x00000004
-	JL          done2496
+	JL          done2776
 	VMOVUPD     (AX)(R8*1), Y0
 	VMOVUPD     (CX)(R8*1), Y1
 	VSUBPD      Y1, Y0, Y3
@@ -46316,12 +50718,12 @@ loop2495:
 	VMOVUPD     Y1, (AX)(R8*1)
 	ADDQ        $0x20, R8
 	SUBQ        $0x00000004, R9
-	JMP         loop2495
+	JMP         loop2775
 
-done2496:
+done2776:
 	ADDQ $0x04, BX
 	DECQ DI
-	JNZ  loop2494
+	JNZ  loop2774
 	VZEROUPPER
 	RET
 
@@ -46339,7 +50741,7 @@ TEXT ·loss64AVX2(SB), NOSPLIT, $0-73
 	MOVQ         x+16(FP), DX
 	MOVQ         m+24(FP), BX
 	CMPQ         family+40(FP), $0x00
-	JNE          other2497
+	JNE          other2777
 	MOVQ         n+32(FP), SI
 	LEAQ         -1(SI), DI
 	ANDQ         $0x00000003, DI
@@ -46349,14 +50751,14 @@ TEXT ·loss64AVX2(SB), NOSPLIT, $0-73
 	VMOVDQU      32(R8)(DI*8), Y15
 	DECQ         SI
 
-loop2498:
+loop2778:
 	CMPQ   SI, $0x00000004
-	JL     done2499
+	JL     done2779
 	CMPB   hasX+72(FP), $0x00
-	JE     skip2500
+	JE     skip2780
 	VMULPD (DX), Y12, Y0
 
-skip2500:
+skip2780:
 	VMOVUPD (BX), Y1
 	VSUBPD  Y0, Y1, Y6
 	VMULPD  Y6, Y6, Y2
@@ -46370,15 +50772,15 @@ skip2500:
 	ADDQ    $0x20, DX
 	ADDQ    $0x20, BX
 	SUBQ    $0x00000004, SI
-	JMP     loop2498
+	JMP     loop2778
 
-done2499:
+done2779:
 	CMPB       hasX+72(FP), $0x00
-	JE         skip2501
+	JE         skip2781
 	VMASKMOVPD (DX), Y15, Y0
 	VMULPD     Y0, Y12, Y0
 
-skip2501:
+skip2781:
 	VMASKMOVPD (BX), Y15, Y1
 	VSUBPD     Y0, Y1, Y6
 	VMULPD     Y6, Y6, Y2
@@ -46386,51 +50788,51 @@ skip2501:
 	VMULPD     Y13, Y2, Y2
 	VMULPD     Y13, Y3, Y3
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2502
+	JZ         whole2782
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2503
+	JZ         single2783
 	VMOVUPD    X2, (AX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2504
+	JZ         done2784
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(AX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done2504
+	JMP        done2784
 
-single2503:
+single2783:
 	VMOVSD X2, (AX)
-	JMP    done2504
+	JMP    done2784
 
-whole2502:
+whole2782:
 	VMOVUPD Y2, (AX)
 
-done2504:
+done2784:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2505
+	JZ         whole2785
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2506
+	JZ         single2786
 	VMOVUPD    X3, (CX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2507
+	JZ         done2787
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done2507
+	JMP        done2787
 
-single2506:
+single2786:
 	VMOVSD X3, (CX)
-	JMP    done2507
+	JMP    done2787
 
-whole2505:
+whole2785:
 	VMOVUPD Y3, (CX)
 
-done2507:
+done2787:
 	VZEROUPPER
 	RET
 
-other2497:
+other2777:
 	CMPQ    family+40(FP), $0x01
-	JNE     other2508
+	JNE     other2788
 	MOVQ    n+32(FP), SI
 	LEAQ    -1(SI), DI
 	ANDQ    $0x00000003, DI
@@ -46440,19 +50842,19 @@ other2497:
 	VMOVDQU 32(R8)(DI*8), Y15
 	DECQ    SI
 
-loop2509:
+loop2789:
 	CMPQ   SI, $0x00000004
-	JL     done2510
+	JL     done2790
 	CMPB   hasX+72(FP), $0x00
-	JE     skip2511
+	JE     skip2791
 	VMULPD (DX), Y12, Y0
 
-skip2511:
+skip2791:
 	VMOVUPD      (BX), Y1
 	VMOVUPD      Y1, Y2
 	VMOVUPD      constant0<>+0(SB), Y3
 	CMPB         hasX+72(FP), $0x00
-	JE           skip2512
+	JE           skip2792
 	VADDPD       constant46<>+0(SB), Y1, Y6
 	VDIVPD       Y6, Y0, Y7
 	VSUBPD       Y7, Y3, Y3
@@ -46491,7 +50893,7 @@ skip2511:
 	VFMADD231PD  constant8<>+0(SB), Y8, Y7
 	VFNMADD231PD Y0, Y7, Y2
 
-skip2512:
+skip2792:
 	VMULPD  Y13, Y2, Y2
 	VMULPD  Y13, Y3, Y3
 	VMOVUPD Y2, (AX)
@@ -46501,20 +50903,20 @@ skip2512:
 	ADDQ    $0x20, DX
 	ADDQ    $0x20, BX
 	SUBQ    $0x00000004, SI
-	JMP     loop2509
+	JMP     loop2789
 
-done2510:
+done2790:
 	CMPB       hasX+72(FP), $0x00
-	JE         skip2513
+	JE         skip2793
 	VMASKMOVPD (DX), Y15, Y0
 	VMULPD     Y0, Y12, Y0
 
-skip2513:
+skip2793:
 	VMASKMOVPD   (BX), Y15, Y1
 	VMOVUPD      Y1, Y2
 	VMOVUPD      constant0<>+0(SB), Y3
 	CMPB         hasX+72(FP), $0x00
-	JE           skip2514
+	JE           skip2794
 	VADDPD       constant46<>+0(SB), Y1, Y6
 	VDIVPD       Y6, Y0, Y7
 	VSUBPD       Y7, Y3, Y3
@@ -46553,55 +50955,55 @@ skip2513:
 	VFMADD231PD  constant8<>+0(SB), Y8, Y7
 	VFNMADD231PD Y0, Y7, Y2
 
-skip2514:
+skip2794:
 	VMULPD     Y13, Y2, Y2
 	VMULPD     Y13, Y3, Y3
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2515
+	JZ         whole2795
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2516
+	JZ         single2796
 	VMOVUPD    X2, (AX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2517
+	JZ         done2797
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(AX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done2517
+	JMP        done2797
 
-single2516:
+single2796:
 	VMOVSD X2, (AX)
-	JMP    done2517
+	JMP    done2797
 
-whole2515:
+whole2795:
 	VMOVUPD Y2, (AX)
 
-done2517:
+done2797:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2518
+	JZ         whole2798
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2519
+	JZ         single2799
 	VMOVUPD    X3, (CX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2520
+	JZ         done2800
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done2520
+	JMP        done2800
 
-single2519:
+single2799:
 	VMOVSD X3, (CX)
-	JMP    done2520
+	JMP    done2800
 
-whole2518:
+whole2798:
 	VMOVUPD Y3, (CX)
 
-done2520:
+done2800:
 	VZEROUPPER
 	RET
 
-other2508:
+other2788:
 	CMPQ    family+40(FP), $0x02
-	JNE     other2521
+	JNE     other2801
 	MOVQ    n+32(FP), SI
 	LEAQ    -1(SI), DI
 	ANDQ    $0x00000003, DI
@@ -46611,14 +51013,14 @@ other2508:
 	VMOVDQU 32(R8)(DI*8), Y15
 	DECQ    SI
 
-loop2522:
+loop2802:
 	CMPQ   SI, $0x00000004
-	JL     done2523
+	JL     done2803
 	CMPB   hasX+72(FP), $0x00
-	JE     skip2524
+	JE     skip2804
 	VMULPD (DX), Y12, Y0
 
-skip2524:
+skip2804:
 	VMOVUPD      (BX), Y1
 	VMOVUPD      Y1, Y6
 	VMOVUPD      constant4<>+0(SB), Y2
@@ -46663,15 +51065,15 @@ skip2524:
 	ADDQ         $0x20, DX
 	ADDQ         $0x20, BX
 	SUBQ         $0x00000004, SI
-	JMP          loop2522
+	JMP          loop2802
 
-done2523:
+done2803:
 	CMPB       hasX+72(FP), $0x00
-	JE         skip2525
+	JE         skip2805
 	VMASKMOVPD (DX), Y15, Y0
 	VMULPD     Y0, Y12, Y0
 
-skip2525:
+skip2805:
 	VMASKMOVPD   (BX), Y15, Y1
 	VMOVUPD      Y1, Y6
 	VMOVUPD      constant4<>+0(SB), Y2
@@ -46710,51 +51112,51 @@ skip2525:
 	VMULPD       Y13, Y2, Y2
 	VMULPD       Y13, Y3, Y3
 	TESTQ        $0x00000003, n+32(FP)
-	JZ           whole2526
+	JZ           whole2806
 	TESTQ        $0x00000002, n+32(FP)
-	JZ           single2527
+	JZ           single2807
 	VMOVUPD      X2, (AX)
 	TESTQ        $0x00000001, n+32(FP)
-	JZ           done2528
+	JZ           done2808
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 16(AX)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done2528
+	JMP          done2808
 
-single2527:
+single2807:
 	VMOVSD X2, (AX)
-	JMP    done2528
+	JMP    done2808
 
-whole2526:
+whole2806:
 	VMOVUPD Y2, (AX)
 
-done2528:
+done2808:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2529
+	JZ         whole2809
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2530
+	JZ         single2810
 	VMOVUPD    X3, (CX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2531
+	JZ         done2811
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done2531
+	JMP        done2811
 
-single2530:
+single2810:
 	VMOVSD X3, (CX)
-	JMP    done2531
+	JMP    done2811
 
-whole2529:
+whole2809:
 	VMOVUPD Y3, (CX)
 
-done2531:
+done2811:
 	VZEROUPPER
 	RET
 
-other2521:
+other2801:
 	CMPQ    family+40(FP), $0x03
-	JNE     other2532
+	JNE     other2812
 	MOVQ    n+32(FP), SI
 	LEAQ    -1(SI), DI
 	ANDQ    $0x00000003, DI
@@ -46764,14 +51166,14 @@ other2521:
 	VMOVDQU 32(R8)(DI*8), Y15
 	DECQ    SI
 
-loop2533:
+loop2813:
 	CMPQ   SI, $0x00000004
-	JL     done2534
+	JL     done2814
 	CMPB   hasX+72(FP), $0x00
-	JE     skip2535
+	JE     skip2815
 	VMULPD (DX), Y12, Y0
 
-skip2535:
+skip2815:
 	VMOVUPD      (BX), Y1
 	VADDPD       constant0<>+0(SB), Y1, Y6
 	VMOVUPD      constant0<>+0(SB), Y3
@@ -46808,7 +51210,7 @@ skip2535:
 	VADDPD       Y6, Y2, Y2
 	VFMADD231PD  constant8<>+0(SB), Y8, Y2
 	CMPB         hasX+72(FP), $0x00
-	JE           skip2536
+	JE           skip2816
 	VADDPD       constant46<>+0(SB), Y1, Y6
 	VDIVPD       Y6, Y0, Y7
 	VSUBPD       Y7, Y3, Y3
@@ -46847,7 +51249,7 @@ skip2535:
 	VFMADD231PD  constant8<>+0(SB), Y8, Y7
 	VFNMADD231PD Y0, Y7, Y2
 
-skip2536:
+skip2816:
 	VMULPD  Y13, Y2, Y2
 	VMULPD  Y13, Y3, Y3
 	VMOVUPD Y2, (AX)
@@ -46857,15 +51259,15 @@ skip2536:
 	ADDQ    $0x20, DX
 	ADDQ    $0x20, BX
 	SUBQ    $0x00000004, SI
-	JMP     loop2533
+	JMP     loop2813
 
-done2534:
+done2814:
 	CMPB       hasX+72(FP), $0x00
-	JE         skip2537
+	JE         skip2817
 	VMASKMOVPD (DX), Y15, Y0
 	VMULPD     Y0, Y12, Y0
 
-skip2537:
+skip2817:
 	VMASKMOVPD   (BX), Y15, Y1
 	VADDPD       constant0<>+0(SB), Y1, Y6
 	VMOVUPD      constant0<>+0(SB), Y3
@@ -46902,7 +51304,7 @@ skip2537:
 	VADDPD       Y6, Y2, Y2
 	VFMADD231PD  constant8<>+0(SB), Y8, Y2
 	CMPB         hasX+72(FP), $0x00
-	JE           skip2538
+	JE           skip2818
 	VADDPD       constant46<>+0(SB), Y1, Y6
 	VDIVPD       Y6, Y0, Y7
 	VSUBPD       Y7, Y3, Y3
@@ -46941,55 +51343,55 @@ skip2537:
 	VFMADD231PD  constant8<>+0(SB), Y8, Y7
 	VFNMADD231PD Y0, Y7, Y2
 
-skip2538:
+skip2818:
 	VMULPD     Y13, Y2, Y2
 	VMULPD     Y13, Y3, Y3
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2539
+	JZ         whole2819
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2540
+	JZ         single2820
 	VMOVUPD    X2, (AX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2541
+	JZ         done2821
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(AX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done2541
+	JMP        done2821
 
-single2540:
+single2820:
 	VMOVSD X2, (AX)
-	JMP    done2541
+	JMP    done2821
 
-whole2539:
+whole2819:
 	VMOVUPD Y2, (AX)
 
-done2541:
+done2821:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2542
+	JZ         whole2822
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2543
+	JZ         single2823
 	VMOVUPD    X3, (CX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2544
+	JZ         done2824
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done2544
+	JMP        done2824
 
-single2543:
+single2823:
 	VMOVSD X3, (CX)
-	JMP    done2544
+	JMP    done2824
 
-whole2542:
+whole2822:
 	VMOVUPD Y3, (CX)
 
-done2544:
+done2824:
 	VZEROUPPER
 	RET
 
-other2532:
+other2812:
 	CMPQ    family+40(FP), $0x04
-	JNE     other2545
+	JNE     other2825
 	MOVQ    n+32(FP), SI
 	LEAQ    -1(SI), DI
 	ANDQ    $0x00000003, DI
@@ -46999,14 +51401,14 @@ other2532:
 	VMOVDQU 32(R8)(DI*8), Y15
 	DECQ    SI
 
-loop2546:
+loop2826:
 	CMPQ   SI, $0x00000004
-	JL     done2547
+	JL     done2827
 	CMPB   hasX+72(FP), $0x00
-	JE     skip2548
+	JE     skip2828
 	VMULPD (DX), Y12, Y0
 
-skip2548:
+skip2828:
 	VMOVUPD      (BX), Y1
 	VORPD        constant47<>+0(SB), Y1, Y6
 	VMOVUPD      constant4<>+0(SB), Y3
@@ -47088,15 +51490,15 @@ skip2548:
 	ADDQ         $0x20, DX
 	ADDQ         $0x20, BX
 	SUBQ         $0x00000004, SI
-	JMP          loop2546
+	JMP          loop2826
 
-done2547:
+done2827:
 	CMPB       hasX+72(FP), $0x00
-	JE         skip2549
+	JE         skip2829
 	VMASKMOVPD (DX), Y15, Y0
 	VMULPD     Y0, Y12, Y0
 
-skip2549:
+skip2829:
 	VMASKMOVPD   (BX), Y15, Y1
 	VORPD        constant47<>+0(SB), Y1, Y6
 	VMOVUPD      constant4<>+0(SB), Y3
@@ -47172,51 +51574,51 @@ skip2549:
 	VMULPD       Y13, Y2, Y2
 	VMULPD       Y13, Y3, Y3
 	TESTQ        $0x00000003, n+32(FP)
-	JZ           whole2550
+	JZ           whole2830
 	TESTQ        $0x00000002, n+32(FP)
-	JZ           single2551
+	JZ           single2831
 	VMOVUPD      X2, (AX)
 	TESTQ        $0x00000001, n+32(FP)
-	JZ           done2552
+	JZ           done2832
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 16(AX)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done2552
+	JMP          done2832
 
-single2551:
+single2831:
 	VMOVSD X2, (AX)
-	JMP    done2552
+	JMP    done2832
 
-whole2550:
+whole2830:
 	VMOVUPD Y2, (AX)
 
-done2552:
+done2832:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2553
+	JZ         whole2833
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2554
+	JZ         single2834
 	VMOVUPD    X3, (CX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2555
+	JZ         done2835
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done2555
+	JMP        done2835
 
-single2554:
+single2834:
 	VMOVSD X3, (CX)
-	JMP    done2555
+	JMP    done2835
 
-whole2553:
+whole2833:
 	VMOVUPD Y3, (CX)
 
-done2555:
+done2835:
 	VZEROUPPER
 	RET
 
-other2545:
+other2825:
 	CMPQ    family+40(FP), $0x05
-	JNE     other2556
+	JNE     other2836
 	MOVQ    n+32(FP), SI
 	LEAQ    -1(SI), DI
 	ANDQ    $0x00000003, DI
@@ -47226,14 +51628,14 @@ other2545:
 	VMOVDQU 32(R8)(DI*8), Y15
 	DECQ    SI
 
-loop2557:
+loop2837:
 	CMPQ   SI, $0x00000004
-	JL     done2558
+	JL     done2838
 	CMPB   hasX+72(FP), $0x00
-	JE     skip2559
+	JE     skip2839
 	VMULPD (DX), Y12, Y0
 
-skip2559:
+skip2839:
 	VMOVUPD      (BX), Y1
 	VADDPD       constant46<>+0(SB), Y1, Y1
 	VMOVUPD      constant0<>+0(SB), Y7
@@ -47282,15 +51684,15 @@ skip2559:
 	ADDQ         $0x20, DX
 	ADDQ         $0x20, BX
 	SUBQ         $0x00000004, SI
-	JMP          loop2557
+	JMP          loop2837
 
-done2558:
+done2838:
 	CMPB       hasX+72(FP), $0x00
-	JE         skip2560
+	JE         skip2840
 	VMASKMOVPD (DX), Y15, Y0
 	VMULPD     Y0, Y12, Y0
 
-skip2560:
+skip2840:
 	VMASKMOVPD   (BX), Y15, Y1
 	VADDPD       constant46<>+0(SB), Y1, Y1
 	VMOVUPD      constant0<>+0(SB), Y7
@@ -47333,51 +51735,51 @@ skip2560:
 	VMULPD       Y13, Y2, Y2
 	VMULPD       Y13, Y3, Y3
 	TESTQ        $0x00000003, n+32(FP)
-	JZ           whole2561
+	JZ           whole2841
 	TESTQ        $0x00000002, n+32(FP)
-	JZ           single2562
+	JZ           single2842
 	VMOVUPD      X2, (AX)
 	TESTQ        $0x00000001, n+32(FP)
-	JZ           done2563
+	JZ           done2843
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 16(AX)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done2563
+	JMP          done2843
 
-single2562:
+single2842:
 	VMOVSD X2, (AX)
-	JMP    done2563
+	JMP    done2843
 
-whole2561:
+whole2841:
 	VMOVUPD Y2, (AX)
 
-done2563:
+done2843:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2564
+	JZ         whole2844
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2565
+	JZ         single2845
 	VMOVUPD    X3, (CX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2566
+	JZ         done2846
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done2566
+	JMP        done2846
 
-single2565:
+single2845:
 	VMOVSD X3, (CX)
-	JMP    done2566
+	JMP    done2846
 
-whole2564:
+whole2844:
 	VMOVUPD Y3, (CX)
 
-done2566:
+done2846:
 	VZEROUPPER
 	RET
 
-other2556:
+other2836:
 	CMPQ    family+40(FP), $0x06
-	JNE     other2567
+	JNE     other2847
 	MOVQ    n+32(FP), SI
 	LEAQ    -1(SI), DI
 	ANDQ    $0x00000003, DI
@@ -47387,14 +51789,14 @@ other2556:
 	VMOVDQU 32(R8)(DI*8), Y15
 	DECQ    SI
 
-loop2568:
+loop2848:
 	CMPQ   SI, $0x00000004
-	JL     done2569
+	JL     done2849
 	CMPB   hasX+72(FP), $0x00
-	JE     skip2570
+	JE     skip2850
 	VMULPD (DX), Y12, Y0
 
-skip2570:
+skip2850:
 	VMOVUPD      (BX), Y1
 	VADDPD       constant46<>+0(SB), Y1, Y1
 	VMOVUPD      constant0<>+0(SB), Y7
@@ -47446,15 +51848,15 @@ skip2570:
 	ADDQ         $0x20, DX
 	ADDQ         $0x20, BX
 	SUBQ         $0x00000004, SI
-	JMP          loop2568
+	JMP          loop2848
 
-done2569:
+done2849:
 	CMPB       hasX+72(FP), $0x00
-	JE         skip2571
+	JE         skip2851
 	VMASKMOVPD (DX), Y15, Y0
 	VMULPD     Y0, Y12, Y0
 
-skip2571:
+skip2851:
 	VMASKMOVPD   (BX), Y15, Y1
 	VADDPD       constant46<>+0(SB), Y1, Y1
 	VMOVUPD      constant0<>+0(SB), Y7
@@ -47500,51 +51902,51 @@ skip2571:
 	VMULPD       Y13, Y2, Y2
 	VMULPD       Y13, Y3, Y3
 	TESTQ        $0x00000003, n+32(FP)
-	JZ           whole2572
+	JZ           whole2852
 	TESTQ        $0x00000002, n+32(FP)
-	JZ           single2573
+	JZ           single2853
 	VMOVUPD      X2, (AX)
 	TESTQ        $0x00000001, n+32(FP)
-	JZ           done2574
+	JZ           done2854
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 16(AX)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done2574
+	JMP          done2854
 
-single2573:
+single2853:
 	VMOVSD X2, (AX)
-	JMP    done2574
+	JMP    done2854
 
-whole2572:
+whole2852:
 	VMOVUPD Y2, (AX)
 
-done2574:
+done2854:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2575
+	JZ         whole2855
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2576
+	JZ         single2856
 	VMOVUPD    X3, (CX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2577
+	JZ         done2857
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done2577
+	JMP        done2857
 
-single2576:
+single2856:
 	VMOVSD X3, (CX)
-	JMP    done2577
+	JMP    done2857
 
-whole2575:
+whole2855:
 	VMOVUPD Y3, (CX)
 
-done2577:
+done2857:
 	VZEROUPPER
 	RET
 
-other2567:
+other2847:
 	CMPQ    family+40(FP), $0x07
-	JNE     other2578
+	JNE     other2858
 	MOVQ    n+32(FP), SI
 	LEAQ    -1(SI), DI
 	ANDQ    $0x00000003, DI
@@ -47554,14 +51956,14 @@ other2567:
 	VMOVDQU 32(R8)(DI*8), Y15
 	DECQ    SI
 
-loop2579:
+loop2859:
 	CMPQ   SI, $0x00000004
-	JL     done2580
+	JL     done2860
 	CMPB   hasX+72(FP), $0x00
-	JE     skip2581
+	JE     skip2861
 	VMULPD (DX), Y12, Y0
 
-skip2581:
+skip2861:
 	VMOVUPD      (BX), Y1
 	VADDPD       Y4, Y0, Y7
 	VADDPD       Y4, Y1, Y3
@@ -47601,7 +52003,7 @@ skip2581:
 	VFMADD231PD  constant8<>+0(SB), Y8, Y2
 	VMULPD       Y7, Y2, Y2
 	CMPB         hasX+72(FP), $0x00
-	JE           skip2582
+	JE           skip2862
 	VADDPD       constant46<>+0(SB), Y1, Y6
 	VDIVPD       Y6, Y0, Y7
 	VSUBPD       Y7, Y3, Y3
@@ -47640,7 +52042,7 @@ skip2581:
 	VFMADD231PD  constant8<>+0(SB), Y8, Y7
 	VFNMADD231PD Y0, Y7, Y2
 
-skip2582:
+skip2862:
 	VMULPD  Y13, Y2, Y2
 	VMULPD  Y13, Y3, Y3
 	VMOVUPD Y2, (AX)
@@ -47650,15 +52052,15 @@ skip2582:
 	ADDQ    $0x20, DX
 	ADDQ    $0x20, BX
 	SUBQ    $0x00000004, SI
-	JMP     loop2579
+	JMP     loop2859
 
-done2580:
+done2860:
 	CMPB       hasX+72(FP), $0x00
-	JE         skip2583
+	JE         skip2863
 	VMASKMOVPD (DX), Y15, Y0
 	VMULPD     Y0, Y12, Y0
 
-skip2583:
+skip2863:
 	VMASKMOVPD   (BX), Y15, Y1
 	VADDPD       Y4, Y0, Y7
 	VADDPD       Y4, Y1, Y3
@@ -47698,7 +52100,7 @@ skip2583:
 	VFMADD231PD  constant8<>+0(SB), Y8, Y2
 	VMULPD       Y7, Y2, Y2
 	CMPB         hasX+72(FP), $0x00
-	JE           skip2584
+	JE           skip2864
 	VADDPD       constant46<>+0(SB), Y1, Y6
 	VDIVPD       Y6, Y0, Y7
 	VSUBPD       Y7, Y3, Y3
@@ -47737,55 +52139,55 @@ skip2583:
 	VFMADD231PD  constant8<>+0(SB), Y8, Y7
 	VFNMADD231PD Y0, Y7, Y2
 
-skip2584:
+skip2864:
 	VMULPD     Y13, Y2, Y2
 	VMULPD     Y13, Y3, Y3
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2585
+	JZ         whole2865
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2586
+	JZ         single2866
 	VMOVUPD    X2, (AX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2587
+	JZ         done2867
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(AX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done2587
+	JMP        done2867
 
-single2586:
+single2866:
 	VMOVSD X2, (AX)
-	JMP    done2587
+	JMP    done2867
 
-whole2585:
+whole2865:
 	VMOVUPD Y2, (AX)
 
-done2587:
+done2867:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2588
+	JZ         whole2868
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2589
+	JZ         single2869
 	VMOVUPD    X3, (CX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2590
+	JZ         done2870
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done2590
+	JMP        done2870
 
-single2589:
+single2869:
 	VMOVSD X3, (CX)
-	JMP    done2590
+	JMP    done2870
 
-whole2588:
+whole2868:
 	VMOVUPD Y3, (CX)
 
-done2590:
+done2870:
 	VZEROUPPER
 	RET
 
-other2578:
+other2858:
 	CMPQ    family+40(FP), $0x08
-	JNE     other2591
+	JNE     other2871
 	MOVQ    n+32(FP), SI
 	LEAQ    -1(SI), DI
 	ANDQ    $0x00000003, DI
@@ -47795,14 +52197,14 @@ other2578:
 	VMOVDQU 32(R8)(DI*8), Y15
 	DECQ    SI
 
-loop2592:
+loop2872:
 	CMPQ   SI, $0x00000004
-	JL     done2593
+	JL     done2873
 	CMPB   hasX+72(FP), $0x00
-	JE     skip2594
+	JE     skip2874
 	VMULPD (DX), Y12, Y0
 
-skip2594:
+skip2874:
 	VMOVUPD      (BX), Y1
 	VADDPD       constant46<>+0(SB), Y1, Y1
 	VMOVUPD      Y1, Y6
@@ -47887,15 +52289,15 @@ skip2594:
 	ADDQ         $0x20, DX
 	ADDQ         $0x20, BX
 	SUBQ         $0x00000004, SI
-	JMP          loop2592
+	JMP          loop2872
 
-done2593:
+done2873:
 	CMPB       hasX+72(FP), $0x00
-	JE         skip2595
+	JE         skip2875
 	VMASKMOVPD (DX), Y15, Y0
 	VMULPD     Y0, Y12, Y0
 
-skip2595:
+skip2875:
 	VMASKMOVPD   (BX), Y15, Y1
 	VADDPD       constant46<>+0(SB), Y1, Y1
 	VMOVUPD      Y1, Y6
@@ -47974,51 +52376,51 @@ skip2595:
 	VMULPD       Y13, Y2, Y2
 	VMULPD       Y13, Y3, Y3
 	TESTQ        $0x00000003, n+32(FP)
-	JZ           whole2596
+	JZ           whole2876
 	TESTQ        $0x00000002, n+32(FP)
-	JZ           single2597
+	JZ           single2877
 	VMOVUPD      X2, (AX)
 	TESTQ        $0x00000001, n+32(FP)
-	JZ           done2598
+	JZ           done2878
 	VPERM2F128   $0x01, Y2, Y2, Y2
 	VMOVSD       X2, 16(AX)
 	VPERM2F128   $0x01, Y2, Y2, Y2
-	JMP          done2598
+	JMP          done2878
 
-single2597:
+single2877:
 	VMOVSD X2, (AX)
-	JMP    done2598
+	JMP    done2878
 
-whole2596:
+whole2876:
 	VMOVUPD Y2, (AX)
 
-done2598:
+done2878:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2599
+	JZ         whole2879
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2600
+	JZ         single2880
 	VMOVUPD    X3, (CX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2601
+	JZ         done2881
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done2601
+	JMP        done2881
 
-single2600:
+single2880:
 	VMOVSD X3, (CX)
-	JMP    done2601
+	JMP    done2881
 
-whole2599:
+whole2879:
 	VMOVUPD Y3, (CX)
 
-done2601:
+done2881:
 	VZEROUPPER
 	RET
 
-other2591:
+other2871:
 	CMPQ    family+40(FP), $0x09
-	JNE     other2602
+	JNE     other2882
 	MOVQ    n+32(FP), SI
 	LEAQ    -1(SI), DI
 	ANDQ    $0x00000003, DI
@@ -48028,14 +52430,14 @@ other2591:
 	VMOVDQU 32(R8)(DI*8), Y15
 	DECQ    SI
 
-loop2603:
+loop2883:
 	CMPQ   SI, $0x00000004
-	JL     done2604
+	JL     done2884
 	CMPB   hasX+72(FP), $0x00
-	JE     skip2605
+	JE     skip2885
 	VMULPD (DX), Y12, Y0
 
-skip2605:
+skip2885:
 	VMOVUPD (BX), Y1
 	VSUBPD  Y0, Y1, Y6
 	VMULPD  constant50<>+0(SB), Y4, Y7
@@ -48054,15 +52456,15 @@ skip2605:
 	ADDQ    $0x20, DX
 	ADDQ    $0x20, BX
 	SUBQ    $0x00000004, SI
-	JMP     loop2603
+	JMP     loop2883
 
-done2604:
+done2884:
 	CMPB       hasX+72(FP), $0x00
-	JE         skip2606
+	JE         skip2886
 	VMASKMOVPD (DX), Y15, Y0
 	VMULPD     Y0, Y12, Y0
 
-skip2606:
+skip2886:
 	VMASKMOVPD (BX), Y15, Y1
 	VSUBPD     Y0, Y1, Y6
 	VMULPD     constant50<>+0(SB), Y4, Y7
@@ -48075,49 +52477,49 @@ skip2606:
 	VMULPD     Y13, Y2, Y2
 	VMULPD     Y13, Y3, Y3
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2607
+	JZ         whole2887
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2608
+	JZ         single2888
 	VMOVUPD    X2, (AX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2609
+	JZ         done2889
 	VPERM2F128 $0x01, Y2, Y2, Y2
 	VMOVSD     X2, 16(AX)
 	VPERM2F128 $0x01, Y2, Y2, Y2
-	JMP        done2609
+	JMP        done2889
 
-single2608:
+single2888:
 	VMOVSD X2, (AX)
-	JMP    done2609
+	JMP    done2889
 
-whole2607:
+whole2887:
 	VMOVUPD Y2, (AX)
 
-done2609:
+done2889:
 	TESTQ      $0x00000003, n+32(FP)
-	JZ         whole2610
+	JZ         whole2890
 	TESTQ      $0x00000002, n+32(FP)
-	JZ         single2611
+	JZ         single2891
 	VMOVUPD    X3, (CX)
 	TESTQ      $0x00000001, n+32(FP)
-	JZ         done2612
+	JZ         done2892
 	VPERM2F128 $0x01, Y3, Y3, Y3
 	VMOVSD     X3, 16(CX)
 	VPERM2F128 $0x01, Y3, Y3, Y3
-	JMP        done2612
+	JMP        done2892
 
-single2611:
+single2891:
 	VMOVSD X3, (CX)
-	JMP    done2612
+	JMP    done2892
 
-whole2610:
+whole2890:
 	VMOVUPD Y3, (CX)
 
-done2612:
+done2892:
 	VZEROUPPER
 	RET
 
-other2602:
+other2882:
 	VZEROUPPER
 	RET
 
@@ -48132,7 +52534,7 @@ TEXT ·expColumns32AVX2(SB), NOSPLIT, $0-48
 	NEGQ       CX
 	VMOVDQU    32(DX)(CX*4), Y15
 	CMPQ       AX, $0x00000008
-	JG         wider2613
+	JG         wider2893
 	MOVQ       peak+8(FP), AX
 	VMASKMOVPS (AX), Y15, Y0
 	MOVQ       x+0(FP), AX
@@ -48140,19 +52542,19 @@ TEXT ·expColumns32AVX2(SB), NOSPLIT, $0-48
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop2614:
+loop2894:
 	VMASKMOVPS (AX), Y15, Y2
 	VMAXPS     Y2, Y0, Y0
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop2614
+	JNZ        loop2894
 	VXORPD     Y1, Y1, Y1
 	MOVQ       x+0(FP), AX
 	MOVQ       ld+40(FP), CX
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop2615:
+loop2895:
 	VMASKMOVPS   (AX), Y15, Y2
 	VSUBPS       Y0, Y2, Y2
 	VMAXPS       constant51<>+0(SB), Y2, Y2
@@ -48176,7 +52578,7 @@ loop2615:
 	VMASKMOVPS   Y3, Y15, (AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop2615
+	JNZ          loop2895
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMASKMOVPS   Y0, Y15, (AX)
@@ -48184,9 +52586,9 @@ loop2615:
 	VZEROUPPER
 	RET
 
-wider2613:
+wider2893:
 	CMPQ       AX, $0x00000010
-	JG         wider2616
+	JG         wider2896
 	MOVQ       peak+8(FP), AX
 	VMOVUPS    (AX), Y0
 	VMASKMOVPS 32(AX), Y15, Y1
@@ -48195,13 +52597,13 @@ wider2613:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop2617:
+loop2897:
 	VMAXPS     (AX), Y0, Y0
 	VMASKMOVPS 32(AX), Y15, Y4
 	VMAXPS     Y4, Y1, Y1
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop2617
+	JNZ        loop2897
 	VXORPD     Y2, Y2, Y2
 	VXORPD     Y3, Y3, Y3
 	MOVQ       x+0(FP), AX
@@ -48209,7 +52611,7 @@ loop2617:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop2618:
+loop2898:
 	VMOVUPS      (AX), Y4
 	VSUBPS       Y0, Y4, Y4
 	VMAXPS       constant51<>+0(SB), Y4, Y4
@@ -48254,7 +52656,7 @@ loop2618:
 	VMASKMOVPS   Y5, Y15, 32(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop2618
+	JNZ          loop2898
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -48264,9 +52666,9 @@ loop2618:
 	VZEROUPPER
 	RET
 
-wider2616:
+wider2896:
 	CMPQ       AX, $0x00000018
-	JG         wider2619
+	JG         wider2899
 	MOVQ       peak+8(FP), AX
 	VMOVUPS    (AX), Y0
 	VMOVUPS    32(AX), Y1
@@ -48276,14 +52678,14 @@ wider2616:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop2620:
+loop2900:
 	VMAXPS     (AX), Y0, Y0
 	VMAXPS     32(AX), Y1, Y1
 	VMASKMOVPS 64(AX), Y15, Y6
 	VMAXPS     Y6, Y2, Y2
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop2620
+	JNZ        loop2900
 	VXORPD     Y3, Y3, Y3
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
@@ -48292,7 +52694,7 @@ loop2620:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop2621:
+loop2901:
 	VMOVUPS      (AX), Y6
 	VSUBPS       Y0, Y6, Y6
 	VMAXPS       constant51<>+0(SB), Y6, Y6
@@ -48358,7 +52760,7 @@ loop2621:
 	VMASKMOVPS   Y7, Y15, 64(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop2621
+	JNZ          loop2901
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -48370,7 +52772,7 @@ loop2621:
 	VZEROUPPER
 	RET
 
-wider2619:
+wider2899:
 	MOVQ       peak+8(FP), AX
 	VMOVUPS    (AX), Y0
 	VMOVUPS    32(AX), Y1
@@ -48381,7 +52783,7 @@ wider2619:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop2623:
+loop2903:
 	VMAXPS     (AX), Y0, Y0
 	VMAXPS     32(AX), Y1, Y1
 	VMAXPS     64(AX), Y2, Y2
@@ -48389,7 +52791,7 @@ loop2623:
 	VMAXPS     Y8, Y3, Y3
 	ADDQ       CX, AX
 	DECQ       DX
-	JNZ        loop2623
+	JNZ        loop2903
 	VXORPD     Y4, Y4, Y4
 	VXORPD     Y5, Y5, Y5
 	VXORPD     Y6, Y6, Y6
@@ -48399,7 +52801,7 @@ loop2623:
 	SHLQ       $0x02, CX
 	MOVQ       m+24(FP), DX
 
-loop2624:
+loop2904:
 	VMOVUPS      (AX), Y8
 	VSUBPS       Y0, Y8, Y8
 	VMAXPS       constant51<>+0(SB), Y8, Y8
@@ -48486,7 +52888,7 @@ loop2624:
 	VMASKMOVPS   Y9, Y15, 96(AX)
 	ADDQ         CX, AX
 	DECQ         DX
-	JNZ          loop2624
+	JNZ          loop2904
 	MOVQ         peak+8(FP), AX
 	MOVQ         sum+16(FP), CX
 	VMOVUPS      Y0, (AX)
@@ -48521,7 +52923,7 @@ TEXT ·scaleColumns32AVX2(SB), NOSPLIT, $0-48
 	NEGQ       CX
 	VMOVDQU    32(DX)(CX*4), Y15
 	CMPQ       AX, $0x00000008
-	JG         wider2625
+	JG         wider2905
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -48532,20 +52934,20 @@ TEXT ·scaleColumns32AVX2(SB), NOSPLIT, $0-48
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop2626:
+loop2906:
 	VMASKMOVPS (AX), Y15, Y1
 	VMULPS     Y1, Y0, Y1
 	VMASKMOVPS Y1, Y15, (CX)
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop2626
+	JNZ        loop2906
 	VZEROUPPER
 	RET
 
-wider2625:
+wider2905:
 	CMPQ       AX, $0x00000010
-	JG         wider2627
+	JG         wider2907
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -48557,7 +52959,7 @@ wider2625:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop2628:
+loop2908:
 	VMULPS     (AX), Y0, Y2
 	VMOVUPS    Y2, (CX)
 	VMASKMOVPS 32(AX), Y15, Y2
@@ -48566,13 +52968,13 @@ loop2628:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop2628
+	JNZ        loop2908
 	VZEROUPPER
 	RET
 
-wider2627:
+wider2907:
 	CMPQ       AX, $0x00000018
-	JG         wider2629
+	JG         wider2909
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -48585,7 +52987,7 @@ wider2627:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop2630:
+loop2910:
 	VMULPS     (AX), Y0, Y3
 	VMOVUPS    Y3, (CX)
 	VMULPS     32(AX), Y1, Y3
@@ -48596,11 +52998,11 @@ loop2630:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop2630
+	JNZ        loop2910
 	VZEROUPPER
 	RET
 
-wider2629:
+wider2909:
 	MOVQ       scale+16(FP), AX
 	MOVQ       dst+0(FP), CX
 	MOVQ       ld+40(FP), DX
@@ -48614,7 +53016,7 @@ wider2629:
 	SHLQ       $0x02, BX
 	MOVQ       m+24(FP), SI
 
-loop2632:
+loop2912:
 	VMULPS     (AX), Y0, Y4
 	VMOVUPS    Y4, (CX)
 	VMULPS     32(AX), Y1, Y4
@@ -48627,7 +53029,7 @@ loop2632:
 	ADDQ       DX, CX
 	ADDQ       BX, AX
 	DECQ       SI
-	JNZ        loop2632
+	JNZ        loop2912
 	VZEROUPPER
 	RET
 
@@ -48647,9 +53049,9 @@ TEXT ·adagrad32AVX2(SB), NOSPLIT, $0-36
 	VMOVDQU      32(DI)(SI*4), Y15
 	DECQ         BX
 
-loop2633:
+loop2913:
 	CMPQ         BX, $0x00000008
-	JL           done2634
+	JL           done2914
 	VMOVUPS      (DX), Y2
 	VMOVUPS      (CX), Y1
 	VFMADD231PS  Y2, Y2, Y1
@@ -48663,9 +53065,9 @@ loop2633:
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, DX
 	SUBQ         $0x00000008, BX
-	JMP          loop2633
+	JMP          loop2913
 
-done2634:
+done2914:
 	VMASKMOVPS   (DX), Y15, Y2
 	VMASKMOVPS   (CX), Y15, Y1
 	VFMADD231PS  Y2, Y2, Y1
@@ -48691,7 +53093,7 @@ TEXT ·transpose64AVX2(SB), NOSPLIT, $0-48
 	XORQ SI, SI
 	SUBQ $0x04, DI
 
-loop2635:
+loop2915:
 	CMPQ    SI, DI
 	CMOVQGT DI, SI
 	MOVQ    SI, R8
@@ -48701,7 +53103,7 @@ loop2635:
 	XORQ    R9, R9
 	SUBQ    $0x04, R10
 
-loop2636:
+loop2916:
 	CMPQ        R9, R10
 	CMOVQGT     R10, R9
 	MOVQ        R9, R12
@@ -48727,9 +53129,9 @@ loop2636:
 	VMOVUPD     Y3, (R12)(DX*1)
 	ADDQ        $0x04, R9
 	CMPQ        R9, n+24(FP)
-	JL          loop2636
+	JL          loop2916
 	ADDQ        $0x04, SI
 	CMPQ        SI, m+16(FP)
-	JL          loop2635
+	JL          loop2915
 	VZEROUPPER
 	RET

@@ -78,9 +78,7 @@ func (t *Table) eachPanel(operands []Operand, n int, use func(j, width int, oper
 	if operands[count-1].Byte != 0 {
 		unrolled = 0
 	}
-	const line = 8 // columns in a cache line
-	panels := (n + t.recordPanel - 1) / t.recordPanel
-	width := ((n+panels-1)/panels + line - 1) / line * line
+	width := t.evenPanel(n)
 	use(0, min(width, n), &operands[0], count, unrolled)
 	for j := width; j < n; j += width {
 		operands = slices.Clone(operands)

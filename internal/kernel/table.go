@@ -54,6 +54,10 @@ type Table struct {
 	dots     func(out, z, a *float64, runs *Run, m, n, ld int, add bool)
 	combine  func(out, z, y *float64, runs *Run, m, n, ld int)
 
+	dotRuns    func(out, a, z, z2 *float64, index, index2 *int32, runs *Run, m, n, ld, ahead int, pair, add bool)
+	sumRuns    func(out, y, z *float64, index *int32, runs *Run, m, n, ld int)
+	spreadRuns func(sums, grad, grad2, y, a, z, z2 *float64, index, index2 *int32, runs *Run, m, n, ld int, pair bool)
+
 	vector   int // how many float64s make a whole one
 	evaluate func(m *float64, lookups *Lookup, count, first, end, n, ld, column int, add bool)
 	scatter  func(out, y *float64, index *int32, lookups *Lookup, count, first, end, n, ld, column, outBytes int)
@@ -134,6 +138,10 @@ var goTable = &Table{
 	expColumns:   expColumnsGo,
 	scaleColumns: scaleColumnsGo,
 	adagrad:      adagradGo,
+
+	dotRuns:    dotRunsGo,
+	sumRuns:    sumRunsGo,
+	spreadRuns: spreadRunsGo,
 
 	vector:   1,
 	evaluate: evaluateGo,

@@ -55,6 +55,10 @@ var avx2Table = goTable.overridden("avx2", func(t *Table) {
 	t.scaleColumns = scaleColumns32AVX2
 	t.adagrad = adagrad32AVX2
 
+	t.dotRuns = dotRuns64AVX2
+	t.sumRuns = sumRuns64AVX2
+	t.spreadRuns = spreadRuns64AVX2
+
 	t.vector = 4
 	t.evaluate = evaluate64AVX2
 	t.scatter = scatter64AVX2
@@ -94,6 +98,10 @@ var avx512Table = avx2Table.overridden("avx512", func(t *Table) {
 	t.expColumns = expColumns32AVX512
 	t.scaleColumns = scaleColumns32AVX512
 	t.adagrad = adagrad32AVX512
+
+	t.dotRuns = dotRuns64AVX512
+	t.sumRuns = sumRuns64AVX512
+	t.spreadRuns = spreadRuns64AVX512
 
 	t.vector = 8
 	t.evaluate = evaluate64AVX512

@@ -47,6 +47,10 @@ var neonTable = goTable.overridden("neon", func(t *Table) {
 	t.scaleColumns = scaleColumns32NEON
 	t.adagrad = adagrad32NEON
 
+	t.dotRuns = dotRuns64NEON
+	t.sumRuns = sumRuns64NEON
+	t.spreadRuns = spreadRuns64NEON
+
 	t.vector = 2
 	t.evaluate = evaluate64NEON
 	t.scatter = scatter64NEON
