@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/polyad-go/polyad/cp"
+	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -91,4 +92,25 @@ func constrain(o *cp.Options, c cp.Constraint, option string, names []Mode, axes
 		o.Constraints[mode] |= c
 	}
 	return err
+}
+
+// defaultsFor returns the options that suit a job's data, before the request changes them.
+// Counted events are sums of parts, and components of either sign mostly cancel on them.
+func (f *Fitting) defaultsFor(j *fitJob) cp.Options {
+	if !j.reader.countsEvents() || j.replayed != nil || f.choosesSigns() {
+		return cp.Options{}
+	}
+	j.notef("The table counts events, so the components are nonnegative; `nonneg=none` lifts that.")
+	return cp.Options{Constraint: cp.NonNegative}
+}
+
+// choosesSigns reports whether the request has a choice that bears on the factors' signs.
+func (f *Fitting) choosesSigns() bool {
+	loss, err := cp.ParseLoss(f.Loss)
+	settledByLoss := err == nil && (loss.Domain().NonNegative || loss.Domain().Link != model.Identity)
+	named := f.Method != "" && !strings.EqualFold(string(f.Method), string(cp.Auto))
+	centred := f.Center != nil && !slices.Equal(f.Center, []Mode{NoModes})
+	offsets := f.Offsets != nil && *f.Offsets
+	constrained := f.Nonneg != nil || f.Constraint != nil || f.L2 != nil
+	return constrained || named || centred || offsets || settledByLoss || f.Init.Model.given()
 }

@@ -65,7 +65,7 @@ func (r *CP) run(ctx context.Context, s *session) error {
 	if err := j.readTensor(model.CP); err != nil {
 		return err
 	}
-	return cpFit{rank: r.Rank, given: r.Fitting}.run(ctx, j)
+	return cpFit{rank: r.Rank, given: r.Fitting, defaults: r.Fitting.defaultsFor(j)}.run(ctx, j)
 }
 
 // A cpFit is the CP fit of data that a job has read.

@@ -58,7 +58,7 @@ func (r *ChooseRank) run(ctx context.Context, s *session) error {
 		return err
 	}
 	began := time.Now()
-	var o diagnose.Options
+	o := diagnose.Options{Options: r.Fitting.defaultsFor(j)}
 	o.Samples, err = cmp.Or(r.Samples, ModeAt(0)).find("samples", j.data.Tensor.Axes())
 	if err != nil {
 		return err

@@ -48,6 +48,9 @@ func (p *page) run(r *model.Run) {
 		model.Interrupted: "Interrupted",
 	}
 	p.linef("%s after %s (method %s, %s loss).", ended[r.Stop], spell.Count(r.Sweeps, "sweep"), r.Method, r.Loss)
+	for _, repair := range r.Repairs {
+		p.linef("%s", p.spell(repair.String()))
+	}
 }
 
 // components describes each component by where it is largest in each mode.
@@ -162,6 +165,9 @@ func modelFacts(m *model.Model) object {
 	})
 	if r.LogLikelihood != nil {
 		facts["log_likelihood"] = defined(*r.LogLikelihood)
+	}
+	if r.Repairs != nil {
+		facts["repairs"] = r.Repairs
 	}
 	return facts
 }

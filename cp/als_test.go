@@ -11,6 +11,7 @@ import (
 	"github.com/polyad-go/polyad/internal/dev/testkit"
 	"github.com/polyad-go/polyad/internal/dev/testkit/planted"
 	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/option"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -166,7 +167,7 @@ func TestTheDefaultCrossesASwamp(t *testing.T) {
 func TestDegeneracyIsWarnedOf(t *testing.T) {
 	// This tensor has rank 3, and is the limit of tensors of rank 2.
 	x := testkit.Must(tensor.NewDense([]int{2, 2, 2}, []float64{0, 1, 1, 0, 1, 0, 0, 0}))
-	if r := fit(t, x, 2, cp.Options{}); !testkit.Mentions(r.Warnings, "degenerate") {
+	if r := fit(t, x, 2, cp.Options{L2: option.Zero}); !testkit.Mentions(r.Warnings, "degenerate") {
 		t.Errorf("warnings = %q", r.Warnings)
 	}
 	if r := fit(t, x, 2, cp.Options{L2: 0.05}); testkit.Mentions(r.Warnings, "degenerate") {

@@ -29,6 +29,7 @@ func (j *job) settle() (err error) {
 	if err := cmp.Or(j.checkRanks(shape), j.settleLoss()); err != nil {
 		return err
 	}
+	j.settleProjection()
 	j.constraints, err = j.constraintsByMode(shape, j.rank())
 	if err != nil {
 		return err

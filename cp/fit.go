@@ -15,13 +15,14 @@ import (
 	"github.com/polyad-go/polyad/internal/base/memory"
 	"github.com/polyad-go/polyad/internal/engine/driver"
 	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
 
 // Fit returns the best model of that rank from its starts. If ctx is cancelled
 // once the fit is under way, it returns the best so far with the context's error.
 func Fit(ctx context.Context, x tensor.Tensor, rank int, o Options) (*Result, error) {
-	outcomes, err := fitting.Fit(ctx, x, o, familyOf([]int{rank}, 0))
+	outcomes, err := fitting.Fit(ctx, x, o, familyOf(job{ranks: []int{rank}}, 0))
 	if outcomes == nil {
 		return nil, err
 	}
@@ -33,7 +34,7 @@ func Fit(ctx context.Context, x tensor.Tensor, rank int, o Options) (*Result, er
 // FitRanks fits every start of several ranks, which share their passes over the
 // data. For each rank it returns the results of its starts, the best first.
 func FitRanks(ctx context.Context, x tensor.Tensor, ranks []int, o Options) ([][]*Result, error) {
-	outcomes, err := fitting.Fit(ctx, x, o, familyOf(ranks, fitting.EveryStart))
+	outcomes, err := fitting.Fit(ctx, x, o, familyOf(job{ranks: ranks}, fitting.EveryStart))
 	if err != nil {
 		return nil, err
 	}
@@ -46,15 +47,16 @@ func FitRanks(ctx context.Context, x tensor.Tensor, ranks []int, o Options) ([][
 	return results, nil
 }
 
-// familyOf describes CP models of some ranks to the pipeline.
-func familyOf(ranks []int, asks fitting.Features) fitting.Family {
+// familyOf describes CP models to the pipeline. Its engines begin as copies of outline.
+func familyOf(outline job, asks fitting.Features) fitting.Family {
 	return fitting.Family{
 		Table:      fitting.CP,
 		Asks:       asks,
 		SideWeight: defaultSideWeight,
 		NewEngine: func(shared *fitting.Job) (fitting.Engine, error) {
-			j := &job{Job: shared, ranks: ranks}
-			return j, j.settle()
+			j := outline
+			j.Job = shared
+			return &j, j.settle()
 		},
 	}
 }
@@ -64,12 +66,16 @@ type job struct {
 	*fitting.Job
 	ranks       []int
 	constraints []Constraint
+	// projected is the model against which the job scores new samples, if it does.
+	projected *model.Model
 
 	engine engine
 	starts *starter
 	warmUp *leastSquares
 	// sideScales holds the size of the engine's side matrices beside the given ones.
 	sideScales []float64
+	// largest is the greatest magnitude in the data, once that has been asked for.
+	largest float64
 }
 
 // Ranks returns the first model's rank, for each mode.
@@ -87,7 +93,9 @@ func (j *job) Plan(ctx context.Context) (fitting.Plan, error) {
 	if err := j.countStarts(); err != nil {
 		return fitting.Plan{}, err
 	}
-	j.rehearse(ctx)
+	if err := j.rehearse(ctx); err != nil {
+		return fitting.Plan{}, err
+	}
 	plan := fitting.Plan{Models: len(j.ranks), Starts: j.Starts, Pooled: j.Method == Gibbs}
 	plan.Width, plan.Together = j.engine.together(j.rank())
 	plan.Begin = func(start int) driver.Method {
@@ -111,6 +119,7 @@ func (j *job) layOut() (err error) {
 	if err != nil {
 		return err
 	}
+	j.imposePenalty()
 	j.warmUp, err = j.newWarmUp()
 	return err
 }

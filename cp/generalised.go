@@ -12,6 +12,7 @@ import (
 	"github.com/polyad-go/polyad/internal/engine/driver"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/internal/method/components"
 	"github.com/polyad-go/polyad/internal/method/gcp"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
@@ -29,6 +30,8 @@ type generalised struct {
 	dataScale   float64
 	totals      totals // of the scaled data
 	typical     float64
+	// modelNorm is about that of a good model.
+	modelNorm float64
 	// estimated says that the objective rests on a sample of the zeros.
 	estimated bool
 	// errorTerms sum the squared error, and errorIsExact unless they sample.
@@ -76,7 +79,7 @@ func (j *job) newGeneralised() (*generalised, error) {
 
 func (e *generalised) addFactors(j *job) {
 	e.Pool, e.Split = j.Pool, j.Data.Split
-	for _, ridge := range j.offsetRidges() {
+	for _, ridge := range j.offsetRidges(j.ridge()) {
 		e.Offsets = append(e.Offsets, ridge/cmp.Or(j.ridge(), 1))
 	}
 	for mode := range e.cells.shape {
@@ -206,4 +209,32 @@ func (e *generalised) shapeStarts(s *starter) {
 		s.size = math.Abs(s.size)
 	}
 	s.size, s.leeway, s.positive = cmp.Or(s.size, 1), 1e20, e.loss.Domain().Link != model.Identity
+}
+
+func (e *generalised) withRidge(l2 float64, _ []float64) mendable {
+	twin := *e
+	twin.L2 = l2 / e.modelNorm / e.modelNorm
+	if e.method == Auto { // multiplicative updates take no penalty
+		twin.method = LBFGS
+	}
+	twin.Coverage = nil
+	for _, shares := range e.Coverage {
+		shares = slices.Clone(shares)
+		floats.AddConst(l2*e.cells.Density(), shares)
+		twin.Coverage = append(twin.Coverage, shares)
+	}
+	return &twin
+}
+
+func (e *generalised) misfit(run *driver.Run) float64 {
+	if e.L2 == 0 {
+		return run.Best.Objective
+	}
+	return max(run.Best.Objective-e.Penalty(run.Model()), 0)
+}
+
+func (*generalised) knownShares([]linalg.Matrix) []float64 { return nil }
+
+func (e *generalised) removalCost(_ components.Removal, objective float64, without func() []linalg.Matrix) float64 {
+	return e.Measure(without()).Objective - objective
 }

@@ -19,17 +19,17 @@ func (j *job) Judge(run *driver.Run, m *model.Model) []string {
 	if m.Draws != nil { // its components are only a summary
 		return warnings
 	}
-	if flaw := componentFlaw(run, m); flaw != "" {
+	if flaw := componentFlaw(j.unwrap(run).Method, m); flaw != "" {
 		warnings = append(warnings, flaw)
 	}
 	return warnings
 }
 
 // componentFlaw says what is most wrong with a model's components, if anything is.
-func componentFlaw(run *driver.Run, m *model.Model) string {
+func componentFlaw(madeBy driver.Method, m *model.Model) string {
 	dead := floats.Count(func(w float64) bool { return w == 0 }, m.Weights)
 	congruence, pair := m.Degeneracy()
-	method, canTell := run.Method.(interface{ Singular() bool })
+	method, canTell := madeBy.(interface{ Singular() bool })
 	switch {
 	case dead == m.Rank():
 		return "the model is zero: no component fits the data under these constraints and penalties"

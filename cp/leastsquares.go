@@ -9,6 +9,7 @@ import (
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/engine/rowsolve"
 	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/internal/method/components"
 	"github.com/polyad-go/polyad/internal/method/cpsolve"
 	"github.com/polyad-go/polyad/model"
 )
@@ -44,7 +45,7 @@ func (j *job) newLeastSquares() (*leastSquares, error) {
 		Split:   j.Data.Split,
 		Order:   slices.Clone(j.FreeModes),
 		L2:      j.ridge(),
-		Offsets: j.offsetRidges(),
+		Offsets: j.offsetRidges(j.ridge()),
 		Tol:     j.Tol,
 	}
 	if e.Split != nil {
@@ -182,3 +183,18 @@ func (*leastSquares) annotate(_ *model.Model, _ *driver.Run, factors []linalg.Ma
 }
 
 func (*leastSquares) warnings() []string { return nil }
+
+func (e *leastSquares) withRidge(l2 float64, offsets []float64) mendable {
+	twin := *e
+	twin.L2, twin.Offsets = l2, offsets
+	twin.fuser = cpsolve.Fuser{}
+	return &twin
+}
+
+func (*leastSquares) misfit(run *driver.Run) float64 { return run.Best.Error * run.Best.Error }
+
+func (e *leastSquares) knownShares(factors []linalg.Matrix) []float64 { return e.KnownShares(factors) }
+
+func (*leastSquares) removalCost(removal components.Removal, _ float64, _ func() []linalg.Matrix) float64 {
+	return removal.Cost
+}

@@ -4,6 +4,7 @@ import (
 	"github.com/polyad-go/polyad/internal/engine/driver"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/internal/method/cpsolve"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/option"
 )
@@ -76,6 +77,10 @@ type engine interface {
 	// annotate gives a run's model what only the engine knows, and returns the
 	// factors that are to stand for the run's own.
 	annotate(m *model.Model, run *driver.Run, factors []linalg.Matrix) []linalg.Matrix
+	// rowPenalty returns what the penalties come to for one row of a mode, and
+	// setRowPenalty puts such a penalty in their place.
+	rowPenalty(factors []linalg.Matrix, mode int) cpsolve.RowPenalty
+	setRowPenalty(mode int, penalty cpsolve.RowPenalty)
 	warnings() []string
 }
 

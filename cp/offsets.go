@@ -25,16 +25,16 @@ func (j *job) width(rank int) int {
 }
 
 // offsetRidges returns the penalty on each mode's offsets, or nil if there are
-// none. It is that of a component, but no more than a few cells with no offset
+// none. It is l2, that of a component, but no more than a few cells with no offset
 // would be: about the ratio of noise to offsets' variance in ratings.
-func (j *job) offsetRidges() (ridges []float64) {
+func (j *job) offsetRidges(l2 float64) (ridges []float64) {
 	const mostCells = 4
 	if !j.Offsets {
 		return nil
 	}
 	cells := j.Data.Density() * tensor.Size(j.Data.Shape())
 	for _, size := range j.Data.Shape() {
-		ridges = append(ridges, min(j.ridge(), mostCells*float64(size)/cells))
+		ridges = append(ridges, min(l2, mostCells*float64(size)/cells))
 	}
 	return ridges
 }

@@ -24,7 +24,9 @@ import (
 // model lacks are left out, and counted in a warning.
 //
 // The data is preprocessed as the model's was, and the mode keeps the loss, the
-// penalties and those constraints of the fit that apply to a row on its own.
+// penalties and those constraints of the fit that apply to a row on its own. Those
+// that tie rows together speak of the fitted samples, and hold only if x is those.
+//
 // Of the options, only Weights, Tol, MaxIter, Threads and Progress are used, and
 // Loss, for a model that does not name its own.
 func Project(ctx context.Context, m *model.Model, x tensor.Tensor, mode int, o Options) (_ *Result, err error) {
@@ -37,9 +39,14 @@ func Project(ctx context.Context, m *model.Model, x tensor.Tensor, mode int, o O
 	if err != nil {
 		return nil, err
 	}
-	r, err := Fit(ctx, samples.Data, m.Rank(), projection(m, mode, samples, o))
-	if r == nil {
+	family := familyOf(job{ranks: []int{m.Rank()}, projected: m}, 0)
+	outcomes, err := fitting.Fit(ctx, samples.Data, projection(m, mode, samples, o), family)
+	if outcomes == nil {
 		return nil, err
+	}
+	r := newResult(outcomes[0][0])
+	if m.Run != nil {
+		r.RowPenalties = m.Run.RowPenalties
 	}
 	// The fit has put the scores' sizes into the weights.
 	sizes := r.Model.Weights
@@ -65,7 +72,7 @@ func projection(m *model.Model, mode int, samples *fitting.Samples, given Option
 	_, was, _ := Replay(m) // a model with no record has no constraint
 	o := Options{
 		Constraint: (was.Constraint | was.Constraints[mode]) & (NonNegative | Simplex),
-		L2:         was.L2,
+		L2:         cmp.Or(m.Run.AddedL2(), was.L2),
 		ZeroWeight: was.ZeroWeight,
 		Offsets:    m.Mean != 0 || len(m.Offsets) > 0,
 		Start: &model.Model{
@@ -84,13 +91,32 @@ func projection(m *model.Model, mode int, samples *fitting.Samples, given Option
 	if m.Kind == model.NMF || (was.Constraint | was.Constraints[mode]).Has(Unimodal) {
 		o.Constraint |= NonNegative
 	}
+	if penalty := recordedPenalty(m, mode); penalty != nil && penalty.Magnitudes != nil {
+		o.Constraint |= L1
+	}
 	o.Loss, o.NeedsLoss = was.Loss, was.NeedsLoss || m.Link != model.Identity
 	if given.Loss != nil {
 		o.Loss = given.Loss
 	}
-	if o.Constraint == NonNegative && byLeastSquares(&o) {
-		o.Method = ActiveSet
-	}
 	o.Start.Factors[mode] = nil
 	return o
+}
+
+// settleProjection gives a projection of the very data that was fitted the constraints that
+// tied its rows together. Where none does, it has the rows solved exactly.
+func (j *job) settleProjection() {
+	m := j.projected
+	if m == nil {
+		return
+	}
+	if fitting.CheckResume(m, j.Data.WholeShape(), m.Ranks(), j.Data.Norm) == nil {
+		_, was, _ := Replay(m)
+		j.Constraint |= was.ConstraintOf(j.FreeModes[0]) & (Unimodal | Orthogonal | Smooth)
+		if j.Constraint.Has(Smooth) {
+			j.Smoothness = was.Smoothness
+		}
+	}
+	if j.Constraint != 0 && j.Constraint&^(NonNegative|L1) == 0 && byLeastSquares(&j.Options) {
+		j.Method = ActiveSet
+	}
 }

@@ -1,9 +1,11 @@
 package cp
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/base/group"
 	"github.com/polyad-go/polyad/internal/base/memory"
 	"github.com/polyad-go/polyad/internal/engine/driver"
 	"github.com/polyad-go/polyad/internal/engine/layout"
@@ -18,28 +20,25 @@ import (
 // Tucker compression of the data from its singular vectors (Bro and Andersson 1998).
 // Those sweeps cost next to nothing, and leave few to make on the data. They also
 // find the weak components that random starts lose to a strong one.
-func (j *job) rehearse(ctx context.Context) {
+func (j *job) rehearse(ctx context.Context) error {
 	e := j.rehearsed()
 	if e == nil {
-		return
+		return nil
 	}
 	ranks := j.compressedRanks()
 	sweeps := rehearsalSweeps(e, j.Data.WholeShape(), ranks)
 	if sweeps == 0 {
-		return
+		return nil
 	}
-	if _, need := layout.ProjectorBytes(j.Data.Shape(), ranks); e.Split.All().
-		Any(memory.Check("the rehearsal", need) != nil) {
-		j.Init, j.Warnings = Random, append(
-			j.Warnings,
-			"there is too little memory to rehearse the first start, so it is random",
-		)
-		return
+	// To go on without it would make the result depend on the memory that is free.
+	_, need := layout.ProjectorBytes(j.Data.Shape(), ranks)
+	if err := memory.Check("the rehearsal, which `init=random` leaves out,", need); e.Split.All().Any(err != nil) {
+		return cmp.Or(err, group.ErrElsewhere)
 	}
 	svd := *j.starts
 	svd.leading = j.compress(ctx, e, ranks)
 	if svd.leading == nil {
-		return
+		return nil
 	}
 	settings := fitting.Settings(&j.Options, e.objective, nil)
 	settings = driver.Settings{
@@ -56,6 +55,7 @@ func (j *job) rehearse(ctx context.Context) {
 	if runs, _ := driver.Minimise(ctx, len(from), begin, settings); runs != nil { // or else they diverged
 		j.starts.first = runs[0].Model()
 	}
+	return nil
 }
 
 // rehearsed returns a copy of the engine, or nil if the job is not one to rehearse.

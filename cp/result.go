@@ -54,16 +54,18 @@ func newResult(outcome *fitting.Outcome) *Result {
 
 // Model returns a run's model in standard form. It takes over the factors.
 func (j *job) Model(_ context.Context, run *driver.Run, factors []linalg.Matrix) (*model.Model, error) {
-	report := j.engine.final(run)
+	made := j.unwrap(run)
+	report := made.engine.final(run)
 	factors = j.untie(factors)
 	m := &model.Model{
 		Kind:    model.CP,
 		Weights: slices.Repeat([]float64{1 / j.engine.scale()}, factors[0].Cols-j.width(0)),
 		Axes:    slices.Clone(j.Coupling.Tensor.Axes()),
-		Run:     &model.Run{Error: report.Error, Objective: j.engine.objective(report)},
+		Run:     &model.Run{Error: report.Error, Objective: j.engine.objective(report), Repairs: made.repairs},
 	}
 	m.Run.Loss, m.Run.Method = j.engine.describe()
-	factors = j.engine.annotate(m, run, factors)
+	m.Run.RowPenalties = j.rowPenalties(made.engine, factors)
+	factors = made.engine.annotate(m, run, factors)
 	if err := j.inferFromSides(factors); err != nil {
 		return nil, err
 	}
@@ -77,7 +79,9 @@ func (j *job) Model(_ context.Context, run *driver.Run, factors []linalg.Matrix)
 		}
 	}
 	sides := j.keepSides(factors)
-	m.Sides = sides.arranged(m, j.arrange(m))
+	order := j.arrange(m)
+	m.Sides = sides.arranged(m, order)
+	reorder(m.Run.RowPenalties, order)
 	return m, nil
 }
 

@@ -89,7 +89,7 @@ func (s *starter) factors(p *pool.Pool, start, rank int) []linalg.Matrix {
 	}
 	factors := make([]linalg.Matrix, len(s.shape))
 	sizes := slices.Repeat([]float64{1}, rank)
-	if s.whole() && s.given.Weights != nil {
+	if (s.whole() || s.fixedCarrier) && s.given.Weights != nil {
 		copy(sizes, s.given.Weights)
 	}
 	floats.Scale(s.scale, sizes)

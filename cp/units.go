@@ -55,7 +55,8 @@ func (e *generalised) findLevels(j *job) error {
 		sums = e.totals.magnitude
 	}
 	e.Least, e.Noise = least, rounding*(magnitude+math.Abs(constant)+sums)
-	e.Unit, e.L2 = constant-least, j.ridge()/norm/norm
+	e.Unit = constant - least
+	e.modelNorm, e.L2 = norm, j.ridge()/norm/norm
 	if e.Unit <= 1e6*e.Noise { // the data is constant
 		e.Unit = magnitude + e.totals.weight
 	}

@@ -189,6 +189,7 @@ func (m *Model) Clone() *Model {
 	if m.Run != nil {
 		run := *m.Run
 		run.History = slices.Clone(run.History)
+		run.Repairs = slices.Clone(run.Repairs)
 		c.Run = &run
 	}
 	return &c

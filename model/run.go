@@ -38,6 +38,11 @@ type Run struct {
 	// History holds the objective after each sweep of the start that won, as a
 	// share of that of the zero model under least squares.
 	History []float64 `json:"history,omitempty"`
+	// RowPenalties holds, for each mode of a CP model that had penalties, what they come to
+	// for one row.
+	RowPenalties []RowPenalty `json:"row_penalties,omitempty"`
+	// Repairs lists what a default fit found wrong with its answer, and mended.
+	Repairs []Repair `json:"repairs,omitempty"`
 	// DataNorm is the norm of the preprocessed data, by which a resumed fit
 	// knows that it has the same data.
 	DataNorm float64 `json:"data_norm"`
@@ -48,6 +53,14 @@ type Run struct {
 	State []float64 `json:"-"`
 	// Start is the start that the user supplied, if any. Its factors may be nil.
 	Start *Model `json:"-"`
+}
+
+// A RowPenalty is what a row of a factor adds to the objective while the other factors
+// stay as they are: Σᵣ Squares[r]·y[r]² + Magnitudes[r]·|y[r]|. Here y is the row times the
+// weights and the norms of the other modes' columns. Magnitudes may be nil.
+type RowPenalty struct {
+	Squares    []float64 `json:"squares"`
+	Magnitudes []float64 `json:"magnitudes,omitempty"`
 }
 
 // Unites reports whether the fit took two modes to list the same things. The run may be nil.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/base/memory"
 	"github.com/polyad-go/polyad/internal/base/pool"
+	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -120,6 +121,9 @@ func (s *subject) summary(warnings []string) Section {
 			[]string{"Loss and method", run.Loss + ", " + run.Method},
 			[]string{"Sweeps", fmt.Sprintf("%d (%s)", run.Sweeps, run.Stop)},
 		)
+		for _, repair := range run.Repairs {
+			facts = append(facts, []string{"Repair", spell.Options(repair.String(), spell.Flag)})
+		}
 	}
 	least, pair := s.Degeneracy()
 	if pair[0] >= 0 {

@@ -1,5 +1,5 @@
 // Package fitting is the one pipeline of a fit: couple, prepare, check, start,
-// minimise, judge and record. A family of models supplies its [Engine], and a
+// minimise, mend, judge and record. A family of models supplies its [Engine], and a
 // [Table] of what its methods take.
 package fitting
 
@@ -79,6 +79,8 @@ type Job struct {
 	plan   Plan
 	// resumption is nil unless the job takes up a fit of several starts.
 	resumption *resumption
+	// partOfFit says that the job only finishes one start of another, which will mend the best.
+	partOfFit bool
 }
 
 // An Outcome is what one start has led to.
@@ -193,19 +195,21 @@ func (j *Job) check(asks Features) (err error) {
 	return checkResumedLabels(saved, j.Coupling.Tensor)
 }
 
-// minimise runs the starts, and returns them with the time that their steps took.
+// minimise runs the starts and mends the best. It returns them with the time that their steps took.
 func (j *Job) minimise(ctx context.Context) ([]*driver.Run, time.Duration, error) {
-	settings := Settings(&j.Options, j.engine.Objective, func(run *driver.Run) (*model.Model, error) {
-		return j.record(ctx, run, linalg.CloneAll(run.Model()))
-	})
+	settings := j.settings(ctx)
 	settings.Width, settings.Together = j.plan.Width, j.plan.Together
-	settings.Group = j.Data.Split.All()
 	var before time.Duration
 	if r := j.resumption; r != nil {
 		settings.Earlier, settings.Skip, before = r.run, r.ended(), r.solve
 	}
 	runs, solve, err := Minimise(ctx, j.plan.Models*j.plan.Starts, j.plan.Begin, settings)
-	return runs, before + solve, err
+	if err != nil {
+		return runs, before + solve, err
+	}
+	began := time.Now()
+	runs, err = j.mend(ctx, runs)
+	return runs, before + solve + time.Since(began), err
 }
 
 // conclude records and judges the runs that are kept.

@@ -114,7 +114,7 @@ func (j *Job) continueSaved(ctx context.Context, x tensor.Tensor, o Options) err
 			return j.Checkpoint(m)
 		}
 	}
-	outcomes, stopped := (&Job{Options: o, family: j.family}).fit(ctx, x)
+	outcomes, stopped := (&Job{Options: o, family: j.family, partOfFit: true}).fit(ctx, x)
 	if outcomes == nil {
 		return stopped
 	}

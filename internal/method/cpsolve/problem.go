@@ -56,6 +56,8 @@ type Mode struct {
 	L1, Smooth float64
 	// Similar, if not nil, adds its roughness.
 	Similar *normal.Graph
+	// Given adds a penalty on each component. It is only for a problem's one free mode.
+	Given RowPenalty
 }
 
 // A Point is a set of factors with their Gram matrices, and the means by which

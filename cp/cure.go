@@ -1,0 +1,239 @@
+package cp
+
+import (
+	"math"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/polyad-go/polyad/internal/engine/driver"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
+	"github.com/polyad-go/polyad/internal/method/components"
+	"github.com/polyad-go/polyad/model"
+)
+
+// Some data has no best model of a rank: components grow without bound, and cancel each
+// other or lie where cells are missing. The penalty L2 gives such a fit a minimum (Lim
+// and Comon 2009), and the cure is a search for the least weight that does.
+
+// A health says how far a model is from those flaws.
+type health struct {
+	// congruence is the least between two components.
+	congruence float64
+	// growth is the largest weight over the data's norm or, where cells are missing,
+	// the model's largest value over the data's, if that is more.
+	growth float64
+}
+
+// A model must be tolerable, and should be sound if that costs under affordable of its error.
+var (
+	sound     = health{congruence: -0.5, growth: 1.5}
+	tolerable = health{congruence: model.Degenerate, growth: 2.5}
+	// A minimum that is within attainable has not run off toward infinity.
+	attainable = health{congruence: -0.98, growth: 10}
+)
+
+const (
+	affordable = 0.005
+	// It is not worth a refit to save less of the error than negligible.
+	negligible = 0.001
+	// A flaw whose cure costs more than ruinous is in the data itself.
+	ruinous = 0.05
+	// exactObjective is that of an error of 1e-10.
+	exactObjective = 1e-20
+)
+
+func (h health) within(limit health) bool {
+	return h.congruence > limit.congruence && h.growth < limit.growth
+}
+
+// A dose is a refit under the penalty.
+type dose struct {
+	l2     float64
+	engine mendable
+	run    *driver.Run
+	set    *components.Set
+	health
+	// cost is the share by which the root of the misfit has risen.
+	cost float64
+}
+
+// suffices reports whether there is no call for a stronger penalty.
+func (d *dose) suffices() bool {
+	return d.within(sound) || d.within(tolerable) && d.cost >= affordable
+}
+
+// better reports whether a dose is to be preferred to another, which may be nil.
+func (d *dose) better(other *dose) bool {
+	switch {
+	case other == nil:
+		return true
+	case d.grade() != other.grade():
+		return d.grade() > other.grade()
+	case d.grade() == soundAndAffordable, d.grade() == tolerableButDear:
+		return d.cost < other.cost
+	}
+	return d.l2 > other.l2
+}
+
+// The grades of a dose, from the worst.
+const (
+	intolerable = iota
+	tolerableButDear
+	tolerableAndAffordable
+	soundAndAffordable
+)
+
+func (d *dose) grade() int {
+	switch {
+	case !d.within(tolerable):
+		return intolerable
+	case d.cost >= affordable:
+		return tolerableButDear
+	case !d.within(sound):
+		return tolerableAndAffordable
+	}
+	return soundAndAffordable
+}
+
+// cure mends a model whose components cancel or run away.
+func (m *mending) cure() {
+	plain := &dose{set: m.current, health: m.healthOf(m.current)}
+	if plain.within(sound) {
+		return
+	}
+	repair := model.Repair{Flaw: model.Runaway}
+	if plain.congruence <= sound.congruence {
+		repair.Flaw = model.Cancelling
+	}
+	if repair.Flaw == model.Cancelling && m.hasOneMinimum() {
+		m.rotate(repair)
+		return
+	}
+	if m.Run.Converged && m.exact() {
+		return
+	}
+	best := m.findDose(plain)
+	switch {
+	case best == nil || m.Stopped():
+	case plain.within(tolerable) && best.grade() != soundAndAffordable:
+	case m.Run.Converged && plain.within(attainable) && best.cost > ruinous:
+	default:
+		repair.L2 = best.l2
+		m.keep(best.engine, best.run, repair)
+	}
+}
+
+// rotates reports whether the model is a product of two matrices under least squares alone.
+func (j *job) rotates() bool {
+	plain := len(j.Coupling.Sides) == 0 && len(j.Similar) == 0 && !j.Offsets
+	return len(j.constraints) == 2 && byLeastSquares(&j.Options) && plain
+}
+
+// rotate cures a two-way model at no cost.
+func (m *mending) rotate(repair model.Repair) {
+	rotated := m.componentsOf(linalg.CloneAll(m.current.Factors))
+	rotated.Orthogonalise()
+	if refit := m.Refit(m.begin(m.engine, rotated), nil); refit != nil {
+		m.keep(m.engine, refit, repair)
+	}
+}
+
+// findDose brackets the least penalty that suffices, by steps of a constant factor, and
+// narrows the bracket. It returns the best dose that it has tried.
+func (m *mending) findDose(plain *dose) (best *dose) {
+	const step, strongest, mostNarrowings = 4, 4, 4
+	// With weights of about the data's norm, this penalty adds what can be afforded.
+	l2 := 2 * affordable * max(m.engine.misfit(m.Run), exactObjective)
+	weak, from := plain, plain
+	var strong *dose
+	for narrowings := 0; l2 <= strongest && narrowings <= mostNarrowings; {
+		d := m.tryDose(l2, from.set)
+		if d == nil {
+			break
+		}
+		if d.better(best) {
+			best = d
+		}
+		if d.suffices() {
+			strong = d
+		} else {
+			weak = d
+		}
+		switch {
+		case strong == nil && plain.within(tolerable) && !d.promises(plain):
+			return best
+		case strong == nil:
+			l2, from = step*d.l2, d
+			continue
+		case strong.cost-weak.cost < negligible:
+			return best
+		case weak == plain:
+			l2 = strong.l2 / step
+		default:
+			l2 = math.Sqrt(weak.l2 * strong.l2)
+		}
+		from = strong
+		narrowings++
+	}
+	return best
+}
+
+// promises reports whether a stronger dose could make the model sound at a cost that can
+// be afforded. Near a minimum, the model moves as the penalty and the cost as its square.
+func (d *dose) promises(plain *dose) bool {
+	reach := math.Sqrt(affordable / max(d.cost, 1e-12))
+	foreseen := health{
+		congruence: plain.congruence + reach*max(d.congruence-plain.congruence, 0),
+		growth:     plain.growth + reach*min(d.growth-plain.growth, 0),
+	}
+	return foreseen.within(sound)
+}
+
+// tryDose refits some components under a penalty, which it rounds to the digits that a
+// summary shows. It returns nil if that fails.
+func (m *mending) tryDose(l2 float64, from *components.Set) *dose {
+	d := new(dose)
+	d.l2, _ = strconv.ParseFloat(strconv.FormatFloat(l2, 'e', 1, 64), 64) // it is a finite number
+	d.engine = m.engine.withRidge(d.l2, m.offsetRidges(d.l2))
+	d.run = m.Refit(m.begin(d.engine, from), nil)
+	if d.run == nil {
+		return nil
+	}
+	d.set = m.componentsOf(d.run.Model())
+	d.health = m.healthOf(d.set)
+	d.cost = math.Sqrt(d.engine.misfit(d.run)/m.engine.misfit(m.Run)) - 1
+	return d
+}
+
+func (j *job) healthOf(set *components.Set) health {
+	geometry, link := set.Geometry(), j.loss().Domain().Link
+	h := health{congruence: geometry.LeastCongruence()}
+	incomplete := j.Data.Missing() > 0 || j.Data.Weights != nil
+	canCancel := slices.ContainsFunc(j.constraints, func(c Constraint) bool { return !c.Has(signed) })
+	if link == model.Identity && (incomplete || canCancel) {
+		wholeNorm := j.Data.Norm / math.Sqrt(j.Data.Density())
+		h.growth = slices.Max(geometry.Sizes) / j.engine.scale() / wholeNorm
+	}
+	if incomplete {
+		peaks := set.Peaks()
+		floats.Scale(1/j.engine.scale(), peaks)
+		link.Apply(peaks)
+		h.growth = max(h.growth, floats.Norm(peaks, math.Inf(1))/j.largestValue())
+	}
+	return h
+}
+
+// largestValue returns the greatest magnitude among the known cells.
+func (j *job) largestValue() float64 {
+	if j.largest == 0 {
+		for _, v := range j.Data.Values() {
+			if math.Abs(v) > j.largest { // which NaN is not
+				j.largest = math.Abs(v)
+			}
+		}
+		j.largest = j.Data.Split.All().Max([]float64{j.largest})[0]
+	}
+	return j.largest
+}

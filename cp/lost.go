@@ -1,0 +1,315 @@
+package cp
+
+import (
+	"math"
+	"slices"
+
+	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/engine/driver"
+	"github.com/polyad-go/polyad/internal/engine/linalg"
+	"github.com/polyad-go/polyad/internal/method/components"
+	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/tensor"
+)
+
+// A start may end with two components where one would do, or with one that fits noise,
+// while the residual still holds a real one. So the model is given a few spare
+// components, which a few sweeps fit to the residual, and then loses as many of those
+// that it needs least. If a spare one has stayed, the fit goes on from there.
+
+const (
+	// worthwhile is the share of the objective that makes another minimum better.
+	worthwhile = 1e-4
+	// A probe makes from leastProbe to mostProbe sweeps.
+	leastProbe, mostProbe = 3, 20
+	// mostFailures is how many attempts may fail in a row.
+	mostFailures = 4
+	// searchShare is the work that failed attempts may take, as a share of the starts'.
+	searchShare = 0.25
+)
+
+// A search is the hunt for a model's lost components.
+type search struct {
+	*mending
+	// draws counts the random draws so far.
+	draws int
+	// sweeps counts those of all attempts, and wasted those since the last success.
+	sweeps, wasted int
+	// allowance is how many may be wasted.
+	allowance float64
+	// structured says that the last probe found more than noise in the residual.
+	structured bool
+}
+
+// An attemptResult says how an attempt ended.
+type attemptResult int
+
+const (
+	improved attemptResult = iota
+	// failed leaves some doubt, and nothingLost none.
+	failed
+	nothingLost
+)
+
+// findLost replaces components for as long as that pays.
+func (m *mending) findLost() {
+	if m.hasOneMinimum() {
+		return
+	}
+	s := search{mending: m, allowance: searchShare * float64(m.Starts*len(m.Run.History))}
+	s.repeat(s.swap)
+	if s.repeat(s.regrow) {
+		s.repeat(s.swap)
+	}
+}
+
+// repeat makes attempts of one kind until they stop paying, and reports whether any did.
+func (s *search) repeat(attempt func() attemptResult) (paid bool) {
+	s.sweeps, s.wasted = 0, 0
+	for failures := 0; failures < mostFailures && s.sweeps < 2*s.MaxIter && !s.Stopped() && !s.exact(); {
+		switch attempt() {
+		case improved:
+			paid = true
+			failures, s.wasted = 0, 0
+			s.allowance = max(s.allowance, 2*mostProbe)
+		case failed:
+			failures++
+			if float64(s.wasted) >= s.allowance {
+				return paid
+			}
+		case nothingLost:
+			return paid
+		}
+	}
+	return paid
+}
+
+// exact reports whether the model's error is at rounding level.
+func (m *mending) exact() bool {
+	return m.Run.Best.Objective < max(100*m.Run.Best.Noise, exactObjective)
+}
+
+// hasOneMinimum reports whether the fit is a truncated SVD, whose minima are all global.
+func (m *mending) hasOneMinimum() bool {
+	constrained := slices.ContainsFunc(m.constraints, func(c Constraint) bool { return c != 0 })
+	return m.rotates() && !constrained && m.Coverage == nil && m.Weights == nil && m.ZeroWeight == 0
+}
+
+// spares returns how many components a probe adds.
+func (m *mending) spares() int {
+	const least, most = 2, 8
+	rank := m.current.Rank
+	spares := min(max(least, (rank+3)/4), most)
+	for mode, size := range m.Data.WholeShape() {
+		if m.constraints[mode].Has(Orthogonal) {
+			spares = min(spares, size-rank)
+		}
+	}
+	return spares
+}
+
+// swap tries spare components in the place of those that the model needs least.
+func (s *search) swap() attemptResult {
+	before, weakest := s.Run.Best.Objective, s.weakestCost()
+	enough, aboveNoise := weakest/4, 2*float64(s.spares())*s.noiseShare()*before
+	switch {
+	case s.spares() == 0:
+		s.structured = true // for all that is known
+		return nothingLost
+	case s.entangled():
+		enough = min(enough, aboveNoise)
+	case weakest > before: // no component can pay more than the whole residual
+		return nothingLost
+	}
+	probe := s.probe(s.widened(s.current, s.spares(), before), before, enough)
+	if probe == nil {
+		return failed
+	}
+	gain := before - probe.Best.Objective
+	s.structured = gain > min(aboveNoise, before/4)
+	pruned, replaced := s.prune(probe.Model())
+	switch {
+	case replaced > 0:
+		return s.refit(pruned, replaced)
+	case gain < weakest/4:
+		return nothingLost
+	}
+	return failed
+}
+
+// noiseShare returns about the share of white noise that one component fits.
+func (j *job) noiseShare() float64 {
+	shape, roots := j.Data.WholeShape(), 0.0
+	for _, size := range shape {
+		roots += math.Sqrt(float64(size))
+	}
+	return roots * roots / (tensor.Size(shape) - j.Data.Missing())
+}
+
+// entangled reports whether others could make up for most of some component. Several
+// can share one strong component, and fit weak ones by their small differences. Then
+// none can be spared alone, though fewer would do.
+func (m *mending) entangled() bool {
+	const leastIndependence = 0.35
+	return m.current.Geometry().Independence() < leastIndependence
+}
+
+// regrow builds the model anew, the strongest components first, if its components cancel,
+// or are entangled and leave more than noise.
+func (s *search) regrow() attemptResult {
+	if !(s.structured && s.entangled()) && s.current.Geometry().LeastCongruence() > tolerable.congruence {
+		return nothingLost
+	}
+	random := s.randomStarter()
+	grown, objective := s.componentsOf(s.tie(random.factors(s.Pool, s.draws-1, 1))), 1.0
+	for grown.Rank < s.current.Rank {
+		probe := s.probe(grown, objective, 0)
+		if probe == nil {
+			return failed
+		}
+		grown, objective = s.componentsOf(probe.Model()), probe.Best.Objective
+		grown = s.widened(grown, min(max(1, grown.Rank/4), s.current.Rank-grown.Rank), objective)
+	}
+	return s.refit(grown, grown.Rank)
+}
+
+// probe fits some components until their gain over an objective has settled, or grows
+// too slowly ever to be enough.
+func (s *search) probe(from *components.Set, before, enough float64) *driver.Run {
+	const settled, sweepsAhead = 0.02, 10
+	run := s.Probe(s.begin(s.engine, from), func(history []float64) bool {
+		sweeps := len(history)
+		if sweeps < leastProbe {
+			return false
+		}
+		now := history[sweeps-1]
+		gain, pace := before-now, history[sweeps-2]-now
+		return sweeps >= mostProbe || pace < settled*min(gain, now) || enough > 0 && gain+sweepsAhead*pace < enough
+	})
+	if run != nil {
+		s.count(run)
+	}
+	return run
+}
+
+// refit goes on from some components, and keeps the result if it is better.
+func (s *search) refit(from *components.Set, replaced int) attemptResult {
+	toBeat := (1-worthwhile)*s.Run.Best.Objective - s.Run.Best.Noise
+	refit := s.Refit(s.begin(s.engine, from), func(history []float64) bool { return hopeless(history, toBeat) })
+	if refit == nil {
+		return failed
+	}
+	s.count(refit)
+	if !(refit.Best.Objective < toBeat) {
+		return failed
+	}
+	s.keep(s.engine, refit, model.Repair{Flaw: model.LostComponent, Replaced: replaced})
+	s.structured = false // that is yet to be seen of the new residual
+	return improved
+}
+
+func (s *search) count(run *driver.Run) {
+	s.sweeps += len(run.History)
+	s.wasted += len(run.History)
+}
+
+// hopeless reports whether a refit's pace would not take it below an objective.
+func hopeless(history []float64, toBeat float64) bool {
+	const window, windowsAhead = 4, 4
+	last := len(history) - 1
+	return last >= window && windowsAhead*(history[last-window]-history[last]) < history[last]-toBeat
+}
+
+// randomStarter returns a starter for the search's next draw.
+func (s *search) randomStarter() *starter {
+	const stream = -6 // of the seed's
+	s.draws++
+	random := *s.starts
+	random.given, random.first = nil, nil
+	random.key = random.key.With(stream)
+	return &random
+}
+
+// widened returns some components with further random ones, which are small beside the
+// residual that leaves that objective.
+func (s *search) widened(set *components.Set, count int, objective float64) *components.Set {
+	const share = 0.1
+	random := s.randomStarter()
+	random.constant = nil
+	random.size *= share * math.Sqrt(min(objective, 1))
+	spare := random.factors(s.Pool, s.draws-1, count)
+	for mode, c := range s.constraints {
+		if c.Has(Simplex) {
+			linalg.Scale(spare[mode], share)
+		}
+	}
+	wider := set.With(spare)
+	s.makeFeasible(wider)
+	return wider
+}
+
+// adjustable lists the modes in which components can make up for one that is removed.
+func (m *mending) adjustable() []int {
+	return slices.DeleteFunc(slices.Clone(m.FreeModes), func(mode int) bool {
+		return m.constraints[mode].Has(Simplex)
+	})
+}
+
+// weakestCost returns how much the objective would rise without the component that the
+// model needs least.
+func (m *mending) weakestCost() float64 {
+	if m.current.Rank == 1 {
+		return 1 - m.Run.Best.Objective
+	}
+	removal := m.current.Geometry().CheapestRemoval(m.adjustable(), m.engine.knownShares(m.current.Factors))
+	return m.engine.removalCost(removal, m.Run.Best.Objective, func() []linalg.Matrix {
+		rest := *m.current
+		rest.Remove(removal)
+		m.makeFeasible(&rest)
+		return m.tie(rest.Factors)
+	})
+}
+
+// prune takes a probe's factors back to the model's rank. It also returns how many of
+// the spare components have stayed.
+func (m *mending) prune(factors []linalg.Matrix) (pruned *components.Set, replaced int) {
+	pruned = m.componentsOf(factors)
+	rank, known := m.current.Rank, m.engine.knownShares(factors)
+	origins := numbers.Below(pruned.Rank)
+	for pruned.Rank > rank {
+		removal := pruned.Geometry().CheapestRemoval(m.adjustable(), known)
+		pruned.Remove(removal)
+		origins = slices.Delete(origins, removal.Component, removal.Component+1)
+		if known != nil {
+			known = slices.Delete(known, removal.Component, removal.Component+1)
+		}
+	}
+	m.makeFeasible(pruned)
+	old, _ := slices.BinarySearch(origins, rank)
+	return pruned, rank - old
+}
+
+// makeFeasible makes each row meet its constraints. The first sweep sees to those that
+// tie rows together.
+func (m *mending) makeFeasible(set *components.Set) {
+	for mode, c := range m.constraints {
+		rowwise := c & (NonNegative | Simplex)
+		if c.Has(Unimodal) {
+			rowwise = NonNegative
+		}
+		factor := set.Factors[mode]
+		forSolver(rowwise).Project(factor.ColRange(0, set.Rank))
+		if m.loss().Domain().NonNegative {
+			m.blur(mode, factor)
+		}
+	}
+}
+
+// blur adds a little of each column's mean to it, since a loss of positive amounts is
+// infinite where the model is wrongly zero.
+func (m *mending) blur(mode int, factor linalg.Matrix) {
+	const share = 1e-3
+	processes := m.Data.Split.OverRows(mode)
+	sums := processes.Sum(linalg.ColumnSums(m.Pool, factor))
+	linalg.AddScaled(factor, share/processes.Total(float64(factor.Rows)), linalg.Repeated(sums, factor.Rows))
+}
