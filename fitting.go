@@ -31,6 +31,7 @@ type Fitting struct {
 	Side, Similar []Side
 
 	Method        cp.Method
+	Precision     option.Precision
 	Transform     string
 	Center, Scale []Mode
 
@@ -54,6 +55,9 @@ func (f *Fitting) declare(set *optionSet) {
 	f.declareSides(set)
 	set.add(&f.Method, "method", "the algorithm's `NAME`; als is the textbook iteration, with no acceleration").
 		byDefault(cp.Auto)
+	addChoice(set, &f.Precision, "precision",
+		"the bits of passes over the data (default auto, which starts with 32 where that pays, and ends with 64)",
+		option.AutoPrecision, option.Float32, option.Float64)
 	addChoice(set, &f.Transform, "transform", "transform the values first", "log1p", "sqrt")
 	set.add(&f.Center, "center", "subtract the mean across these `MODES`")
 	set.add(&f.Scale, "scale", "scale each slice within these `MODES` to unit RMS")
@@ -117,6 +121,7 @@ func (f *Fitting) applyNumbers(o *cp.Options) {
 	override(&o.TargetError, f.TargetError)
 	o.TargetObjective = cmp.Or(f.TargetObjective, o.TargetObjective)
 	o.Method = cmp.Or(cp.Method(strings.ToLower(string(f.Method))), o.Method)
+	o.Precision = cmp.Or(f.Precision, o.Precision)
 	o.Preprocess.Transform = cmp.Or(f.Transform, o.Preprocess.Transform)
 	f.Control.apply(&o.Seed, &o.Tol, &o.MaxIter, &o.Threads)
 }

@@ -52,6 +52,7 @@ func (j *job) newLeastSquares() (*leastSquares, error) {
 		e.fuser.Pool = nil // the starts must reach their sums in the same order everywhere
 	}
 	e.converges = j.Tol != NoTol
+	e.Precision, e.Endless = j.PassPrecision(), !e.converges
 	if !e.converges {
 		e.Tol = driver.DefaultTol
 	}
@@ -169,7 +170,7 @@ func (e *leastSquares) objective(r driver.Report) float64 {
 
 func (e *leastSquares) final(run *driver.Run) driver.Report {
 	const wanted = 1e-13 // in the error, whose rounding error is Noise/2·Error
-	if run.Best.Noise < 2*wanted*run.Best.Error || !e.Terms[0].Exact() {
+	if !run.Best.Single && (run.Best.Noise < 2*wanted*run.Best.Error || !e.Terms[0].Exact()) {
 		return run.Best
 	}
 	return e.Measure(run.Model())

@@ -19,13 +19,27 @@ type Method string
 // Init names a way to start. Each family has constants for its own.
 type Init string
 
+// A Precision says in which floating-point type a fit reads its data. Gram matrices,
+// solves, the model and its error are float64 in any case.
+type Precision string
+
+// The precisions. Only least-squares sweeps over dense or sparse data have float32 passes.
+const (
+	// AutoPrecision, the default, takes float32 passes under the default method or on
+	// float32 data, while they save time and cannot change the answer. It ends in float64.
+	AutoPrecision Precision = "auto"
+	Float32       Precision = "32"
+	Float64       Precision = "64"
+)
+
 // Zero stands for a true zero in Tol, L1, L2, Smoothness and a side matrix's
 // Weight, where 0 itself asks for the default.
 const Zero = -1
 
 // A Set holds the choices of a fit. The zero value of each is its default.
 type Set struct {
-	Method Method `json:"method,omitempty"`
+	Method    Method    `json:"method,omitempty"`
+	Precision Precision `json:"precision,omitempty"`
 	// Loss is least squares by default, and always in a Tucker fit. One whose
 	// domain asks for it makes every mode nonnegative.
 	Loss Loss `json:"-"`

@@ -49,6 +49,7 @@ func checkOptions(o *Options) error {
 	}
 	return cmp.Or(
 		CheckControl(o),
+		checkPrecision(o.Precision),
 		checkPenalty("l2", o.L2),
 		checkPenalty("l1", o.L1),
 		checkPenalty("smoothness", o.Smoothness),
@@ -80,6 +81,7 @@ func Settings(
 	}
 	if o.TargetError > 0 || o.TargetObjective != nil {
 		s.Reached = func(r driver.Report) bool {
+			r = r.AtWorst()
 			return o.TargetError > 0 && r.Error <= o.TargetError ||
 				o.TargetObjective != nil && objective(r) <= *o.TargetObjective
 		}

@@ -6,6 +6,8 @@ type Costs struct {
 	// Balance is about the rank from which the arithmetic of a pass over a tensor
 	// takes longer than reading it.
 	Balance float64
+	// SingleFrom is the rank above which a pass over float64s is faster for converting them to float32.
+	SingleFrom float64
 	// Cache is about how many bytes of second-level cache a core with these instructions has.
 	Cache int
 

@@ -12,6 +12,7 @@ package kernel
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"strings"
 )
@@ -100,8 +101,9 @@ func (t *Table) overridden(name string, override func(*Table)) *Table {
 var goTable = &Table{
 	Name: "go",
 	Costs: Costs{
-		Balance: 2,
-		Cache:   1 << 19,
+		Balance:    2,
+		SingleFrom: math.Inf(1),
+		Cache:      1 << 19,
 		// Five times AVX2's, which is about what BenchmarkCosts finds for each.
 		ProductCost: Cost{0.5, 0.1},
 		RecordCost:  Cost{2.5, 0.2},

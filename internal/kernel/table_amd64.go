@@ -18,6 +18,7 @@ func vectorTables() []*Table {
 var avx2Table = goTable.overridden("avx2", func(t *Table) {
 	t.Costs = Costs{
 		Balance:     8,
+		SingleFrom:  12,
 		Cache:       1 << 19,
 		ProductCost: Cost{0.1, 0.02},
 		RecordCost:  Cost{0.5, 0.04},
@@ -68,6 +69,7 @@ var avx2Table = goTable.overridden("avx2", func(t *Table) {
 
 var avx512Table = avx2Table.overridden("avx512", func(t *Table) {
 	t.Balance = 24
+	t.SingleFrom = 24
 	t.Cache = 1 << 20
 
 	t.product64 = Product[float64]{Rows: 24, Cols: 32, lanes: 8, heights: []int{12, 12, 8, 6}, tile: product64AVX512}

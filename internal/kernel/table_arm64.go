@@ -10,6 +10,7 @@ var neonTable = goTable.overridden("neon", func(t *Table) {
 	// bench/mca finds on a Neoverse V2 at 3 GHz, over that of BenchmarkCosts on a Zen 3.
 	t.Costs = Costs{
 		Balance:     8,
+		SingleFrom:  12,
 		Cache:       1 << 20,
 		ProductCost: Cost{0.1, 0.021},
 		RecordCost:  Cost{0.5, 0.07},

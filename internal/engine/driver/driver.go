@@ -33,6 +33,9 @@ type Report struct {
 	Error float64
 	// Noise is the rounding error in Objective, if it is known.
 	Noise float64
+	// Single says that the figures come from float32 passes. They give way to any in
+	// float64, and must be measured again before they are reported.
+	Single bool
 	// Monotone promises that later models of this method are no worse (or, for a
 	// sampler, supersede this one), so that the driver need not copy it.
 	Monotone bool

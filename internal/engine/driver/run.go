@@ -70,6 +70,13 @@ func (r *Run) step(s *Settings) {
 		r.done = true
 		return
 	}
+	refined := r.Best.Single && !report.Single && (report.Monotone || report.Verdict != Unsettled)
+	if refined { // a rounded objective may have been too low
+		for k, objective := range r.History {
+			r.History[k] = max(objective, report.Objective)
+		}
+		before = math.Inf(1)
+	}
 	if report.Monotone || report.Objective <= before {
 		r.Best = report
 		r.keep()
@@ -100,7 +107,7 @@ func (r *Run) jitters() bool {
 }
 
 func (r *Run) converged(report Report, before, tol float64) bool {
-	if report.Verdict == Settled || report.Objective <= exact || r.jitters() {
+	if report.Verdict == Settled || !report.Single && (report.Objective <= exact || r.jitters()) {
 		return true
 	}
 	// A start that crawls off a saddle has gained little so far, and so does not

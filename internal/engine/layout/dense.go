@@ -31,20 +31,22 @@ type Dense struct {
 	contracted modeRange
 	partial    []float64 // the memory of a row for each index of the other modes, in either precision
 	used       []uint64  // the fingerprints of the factors that went into partial
+	narrowed   singleFactors
 }
 
 // NewDense returns the layout of scale·a. It plans its passes for sweeps
 // that update the modes in the given order, leaving any others fixed.
 func NewDense(p *pool.Pool, a Array, scale float64, order []int) *Dense {
 	x := &Dense{
-		pool:   p,
-		shape:  a.Shape(),
-		modes:  a.Modes,
-		sizes:  a.Sizes,
-		values: a.Stored(),
-		scale:  scale,
-		plans:  map[[2]int]modeRange{},
-		used:   make([]uint64, len(a.Modes)),
+		pool:     p,
+		shape:    a.Shape(),
+		modes:    a.Modes,
+		sizes:    a.Sizes,
+		values:   a.Stored(),
+		scale:    scale,
+		narrowed: singleFactors{pool: p},
+		plans:    map[[2]int]modeRange{},
+		used:     make([]uint64, len(a.Modes)),
 	}
 	for _, mode := range order {
 		x.order = append(x.order, a.Place(mode))

@@ -34,7 +34,7 @@ type Complete struct {
 // AddRows implements Data: b is the MTTKRP, and G the product of the other Grams.
 func (x *Complete) AddRows(eq *normal.Equations, at Point, mode int) {
 	eq.AddB(func(b linalg.Matrix) {
-		at.Pass(x.Layout, b, mode, at.Factors)
+		at.Pass(x.layoutAt(at), b, mode, at.Factors)
 		if x.Weight != 1 {
 			linalg.Scale(b, x.Weight)
 		}

@@ -86,6 +86,7 @@ func (m *Hybrid) Escape() bool {
 }
 
 func (m *Hybrid) turnToNewton() {
+	m.passes.Refine()
 	m.toBeat = 0
 	if len(m.objectives) > window {
 		m.toBeat = m.pace(0)

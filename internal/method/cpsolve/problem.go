@@ -35,6 +35,10 @@ type Problem struct {
 	Offsets []float64
 	// Tol is the smallest relative gain that the objective must resolve.
 	Tol float64
+	// Endless says that no gain is small enough to end the fit.
+	Endless bool
+	// Precision is the least that the passes of alternating sweeps may have.
+	Precision driver.Precision
 }
 
 // A Term is data, with the factor that goes with each of its modes.
@@ -67,6 +71,8 @@ type Point struct {
 	Pass           Pass
 	// share is the part of the split mode's Gram that this process's rows give.
 	share *linalg.Matrix
+	// single asks for the row problems' passes in float32.
+	single bool
 }
 
 func (pr *Problem) newPoint(factors []linalg.Matrix, pass Pass) Point {
@@ -108,6 +114,7 @@ func (at Point) of(t Term) Point {
 		Factors: make([]linalg.Matrix, len(t.Factors)),
 		Grams:   make([]linalg.Matrix, len(t.Factors)),
 		Pass:    at.Pass,
+		single:  at.single,
 	}
 	for mode, n := range t.Factors {
 		picked.Factors[mode], picked.Grams[mode] = at.Factors[n], at.Grams[n]

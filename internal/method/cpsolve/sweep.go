@@ -18,12 +18,14 @@ type Alternating struct {
 	eq      normal.Equations
 	sweeps  int
 	last    driver.Report
+	passes  driver.Schedule
 }
 
 // NewAlternating returns the method, which takes over the start.
 func NewAlternating(pr *Problem, start []linalg.Matrix, pass Pass) *Alternating {
 	m := &Alternating{Problem: pr, at: pr.newPoint(start, pass), solvers: make([]rowsolve.Solver, len(start))}
 	m.last.Objective = math.Inf(1)
+	m.passes = driver.NewSchedule(pr.precisionAt(start[0].Cols))
 	for _, n := range pr.Order {
 		m.use(n, pr.Modes[n].Solver)
 	}
@@ -71,10 +73,11 @@ func (m *Alternating) Singular() bool {
 // sweep updates every factor. It calls adjust, which may change it, on each but
 // the last.
 func (m *Alternating) sweep(adjust func(n int)) driver.Report {
-	squared := math.NaN()
+	squared, at := math.NaN(), m.at
+	at.single = m.passes.Single()
 	for k, n := range m.Order {
 		m.revive(n)
-		diagonal := m.build(&m.eq, m.at, n)
+		diagonal := m.build(&m.eq, at, n)
 		if m.sweeps == 0 && k == 0 {
 			m.rescale(n)
 		}
@@ -89,10 +92,16 @@ func (m *Alternating) sweep(adjust func(n int)) driver.Report {
 		m.refresh(m.at, n)
 	}
 	m.sweeps++
-	if math.IsNaN(squared) {
+	switch {
+	case math.IsNaN(squared):
 		m.last = m.measure(m.at)
-	} else {
+	case at.single:
+		m.last = m.estimateSingle(m.at, squared, m.last.Objective)
+	default:
 		m.last = m.estimate(m.at, squared, m.last.Objective)
+	}
+	if at.single {
+		m.last = m.passes.Note(m.last, singleNoise(m.at.of(m.Terms[0])))
 	}
 	return m.last
 }

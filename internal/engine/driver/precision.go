@@ -1,0 +1,79 @@
+package driver
+
+import "math"
+
+// A Precision says how a method may take its passes over the data.
+type Precision int
+
+// The precisions.
+const (
+	// Double is float64 throughout.
+	Double Precision = iota
+	// Mixed is float32 for as long as steps gain far more than its rounding, and then float64.
+	Mixed
+	// Single is float32 throughout.
+	Single
+)
+
+// SingleNoise is about the rounding error that float32 passes leave in an objective
+// whose terms are of size 1.
+const SingleNoise = 2e-7
+
+// A Schedule follows one start's objective, and says in which precision to take the next step.
+type Schedule struct {
+	precision  Precision
+	last, best float64
+	// idle counts the steps since the best.
+	idle int
+}
+
+// NewSchedule returns the schedule of a start that has made no step.
+func NewSchedule(p Precision) Schedule {
+	return Schedule{precision: p, last: math.Inf(1), best: math.Inf(1)}
+}
+
+// Single reports whether the next step's passes are in float32.
+func (s *Schedule) Single() bool { return s.precision != Double }
+
+// Refine ends the float32 passes of a [Mixed] schedule.
+func (s *Schedule) Refine() {
+	if s.precision == Mixed {
+		s.precision = Double
+	}
+}
+
+// Note takes the report on a step, in which float32 passes would leave that much noise.
+// It returns the report with the schedule's verdict.
+func (s *Schedule) Note(r Report, noise float64) Report {
+	// A gain must be clearOfNoise times the noise for float32 to steer by it. Rounding may
+	// also be worse than was thought, and then shows as steps that lead nowhere.
+	const clearOfNoise, mostIdle = 2, 3
+	if s.precision == Double {
+		return r
+	}
+	blurred := !(min(math.Abs(s.last-r.Objective), r.Objective) > clearOfNoise*noise)
+	s.last = r.Objective
+	s.idle++
+	if r.Objective < s.best {
+		s.best, s.idle = r.Objective, 0
+	}
+	switch {
+	case s.precision == Mixed:
+		r.Verdict = Unsettled
+		if blurred || s.idle >= mostIdle {
+			s.Refine()
+		}
+	case s.idle >= fruitless:
+		r.Verdict = Settled
+	}
+	return r
+}
+
+// AtWorst returns the report with its rounding error added, if that is of float32.
+func (r Report) AtWorst() Report {
+	if r.Single {
+		r.Objective += r.Noise
+		r.Error = math.Sqrt(r.Error*r.Error + r.Noise)
+	}
+	return r
+}
