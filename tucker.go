@@ -27,8 +27,8 @@ var tuckerCommand = Command{
 	Purpose: "Fit a Tucker model, or compress a tensor to a chosen error",
 	Description: "Fit a Tucker model: a small core, multiplied by a factor in every mode. " +
 		"Give the core's size with `rank`, or let `error` choose one that is sure to meet it.\n\n" +
-		"With every cell known, `rank` uses higher-order orthogonal iteration (hooi) and `error` the " +
-		"sequentially truncated HOSVD (st-hosvd). `method=hosvd` with neither gives the full HOSVD.\n\n" +
+		"With every cell known, `rank` uses higher-order orthogonal iteration (hooi), and `error` looks " +
+		"for the model of the fewest numbers. `method=hosvd` with neither gives the full HOSVD.\n\n" +
 		"Missing cells, weights, side matrices and `nonneg` use alternating least squares (als). " +
 		"Except for `nonneg` alone, it learns its penalty from the data unless `l2` gives one. " +
 		"A slice with no observation is estimated from its side matrices.",

@@ -56,6 +56,8 @@ type job struct {
 	ranks []int
 	// method is the one that runs.
 	method Method
+	// adapts says that the ranks are the least that meet Error, and not a truncated HOSVD's.
+	adapts bool
 	// scoring is the model on which new samples are projected, if they are.
 	scoring *model.Model
 	engine  engine

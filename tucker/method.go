@@ -5,6 +5,7 @@ import (
 
 	"github.com/polyad-go/polyad/internal/engine/driver"
 	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/internal/method/hooi"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -28,6 +29,7 @@ func (j *job) chooseMethod() (err error) {
 	default:
 		j.method = STHOSVD
 	}
+	j.adapts = j.Error >= hooi.LeastAdaptive && j.Method != HOSVD && j.Method != STHOSVD && j.Given() == nil
 	// Only dense data can be truncated in sequence, or to a tiny error.
 	truncates := !j.iterates() || j.Error != 0
 	if sparse && !large && truncates || !sparse && j.Data.Missing() == 0 {
@@ -48,6 +50,14 @@ func (j *job) needsGeneral() bool {
 // uncertain reports whether cells are missing or weighted, or other matrices have a say.
 func (j *job) uncertain() bool {
 	return j.Data.Missing() > 0 || j.Weights != nil || len(j.Sides)+len(j.Similar) > 0
+}
+
+// methodName names the method for a model's record.
+func (j *job) methodName() string {
+	if j.adapts && !j.iterates() {
+		return "adaptive hosvd"
+	}
+	return string(j.method)
 }
 
 func (j *job) iterates() bool { return j.method != HOSVD && j.method != STHOSVD }

@@ -24,8 +24,8 @@ const (
 	ALS Method = "als"
 	// SGD takes a gradient step for each observed cell in turn.
 	SGD Method = "sgd"
-	// Auto, the default, is ALS for ranks, and STHOSVD for an Error, or HOSVD if the
-	// data is sparse and large.
+	// Auto, the default, is ALS for ranks, and for an Error it looks for the model of the
+	// fewest numbers that meets it. Below an Error of 1e-6 it is STHOSVD.
 	Auto Method = "auto"
 )
 

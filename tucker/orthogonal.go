@@ -55,10 +55,7 @@ func (j *job) newOrthogonal(ctx context.Context) (engine, error) {
 		return nil, err
 	}
 	if j.ranks == nil {
-		for _, u := range e.first {
-			j.ranks = append(j.ranks, u.Cols)
-		}
-		if err := cmp.Or(fitting.Blame("error", checkRanks(j.ranks)), e.checkMemory()); err != nil {
+		if err := e.takeRanks(); err != nil {
 			return nil, err
 		}
 	}
@@ -67,7 +64,34 @@ func (j *job) newOrthogonal(ctx context.Context) (engine, error) {
 		modes = []int{0} // only to find the core
 	}
 	e.projector = j.project(j.Data, j.Compaction, 1/j.Data.Norm, modes)
+	if j.adapts && !dense {
+		e.take(hooi.Direct{Factors: e.first, Core: e.firstCore(modes[0])}.Shrink(j.Pool, j.Error))
+		return e, e.takeRanks()
+	}
 	return e, nil
+}
+
+// take makes a model the first start.
+func (e *orthogonal) take(m hooi.Direct) {
+	e.first = m.Factors
+	e.core = m.Core
+}
+
+// takeRanks gives the job the ranks that the error has chosen.
+func (e *orthogonal) takeRanks() error {
+	e.ranks = nil
+	for _, u := range e.first {
+		e.ranks = append(e.ranks, u.Cols)
+	}
+	return cmp.Or(fitting.Blame("error", checkRanks(e.ranks)), e.checkMemory())
+}
+
+// firstCore returns the core of the first start, if need be from the projection for a mode.
+func (e *orthogonal) firstCore(mode int) layout.Array {
+	if e.core.Values != nil {
+		return e.core
+	}
+	return layout.Fold(layout.Contract(e.Pool, e.projector, mode, e.first), mode, e.projector.Others(mode), e.first)
 }
 
 // takeGiven starts from the spans of the factors that the user gave.
@@ -85,19 +109,29 @@ func (e *orthogonal) takeGiven() error {
 	return nil
 }
 
-func (e *orthogonal) truncate(ctx context.Context, t hooi.Truncation) (err error) {
+func (e *orthogonal) truncate(ctx context.Context, t hooi.Truncation) error {
 	if len(t.Order) == 0 {
 		return nil
 	}
 	x, listed := e.Data.Tensor.(fitting.Listed)
 	if !listed {
-		e.core, err = t.Dense(ctx, e.Pool, e.Data.Array(), 1/e.Data.Norm, e.first)
-		return err
+		return e.truncateDense(ctx, t)
 	}
 	if t.Rough && t.Order[0] == e.FreeModes[0] {
 		t.Order = t.Order[1:] // the first update does not use its own factor
 	}
 	return t.Sparse(ctx, e.Pool, e.Compaction.Entries(fitting.Entries(x)), e.first)
+}
+
+func (e *orthogonal) truncateDense(ctx context.Context, t hooi.Truncation) (err error) {
+	data := e.Data.Array()
+	if !e.adapts {
+		e.core, err = t.Dense(ctx, e.Pool, data, 1/e.Data.Norm, e.first)
+		return err
+	}
+	smallest, err := hooi.Smallest(ctx, e.Pool, data, 1/e.Data.Norm, e.Error)
+	e.take(smallest)
+	return err
 }
 
 // checkMemory refuses ranks whose factors, core and projections would not fit.
@@ -133,10 +167,7 @@ func (e *orthogonal) sweepCost() float64 {
 
 func (e *orthogonal) begin(start int) driver.Method {
 	if !e.iterates() {
-		if e.core.Values == nil {
-			e.core = layout.Fold(layout.Contract(e.Pool, e.projector, 0, e.first), 0, e.projector.Others(0), e.first)
-		}
-		return hooi.Direct{Factors: e.first, Core: e.core}
+		return hooi.Direct{Factors: e.first, Core: e.firstCore(0)}
 	}
 	factors := slices.Clone(e.first)
 	for mode, u := range factors {

@@ -59,7 +59,7 @@ func TestErrorsMatchTheToolboxes(t *testing.T) {
 			)
 		}
 	}
-	r := fit(t, zeroFilled(t, metro), nil, tucker.Options{Error: 0.1})
+	r := fit(t, zeroFilled(t, metro), nil, tucker.Options{Error: 0.1, Method: tucker.STHOSVD})
 	testkit.Near(t, "error", r.Error, 0.098472981, 1e-9)
 	if !slices.Equal(r.Model.Ranks(), []int{29, 10, 16}) {
 		t.Errorf("ranks %v", r.Model.Ranks())

@@ -89,7 +89,7 @@ func (j *job) assemble(core layout.Array, factors []linalg.Matrix) (*model.Model
 		return nil, err
 	}
 	m := &model.Model{Kind: model.Tucker, Core: values, Axes: slices.Clone(j.Data.Axes())}
-	m.Run = &model.Run{Loss: "gaussian", Method: string(j.method)}
+	m.Run = &model.Run{Loss: "gaussian", Method: j.methodName()}
 	for _, factor := range factors {
 		m.Factors = append(m.Factors, linalg.Gonum(factor))
 	}

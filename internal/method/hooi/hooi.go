@@ -45,11 +45,13 @@ var sweepEffort = spectral.Effort{Tolerance: 1e-6, Products: 30}
 
 // Step implements driver.Method.
 func (it *Iteration) Step() driver.Report {
-	if len(it.order) == 0 {
-		it.setCore(0, layout.Contract(it.pool, it.data, 0, it.factors))
-	}
 	for _, mode := range it.order {
 		it.update(mode)
+	}
+	if len(it.order) == 0 {
+		it.setCore(0, layout.Contract(it.pool, it.data, 0, it.factors))
+	} else {
+		it.findCore(it.order[len(it.order)-1])
 	}
 	return report(it.core)
 }
@@ -63,13 +65,14 @@ func (it *Iteration) update(mode int) {
 	})
 	effort := it.effort
 	effort.Start = u
-	u = leading(it.pool, layout.NewArray([]int{y.Rows, y.Cols}, y.Data), 1, 0, u.Cols, effort)
-	it.factors[mode] = u
-	if mode == it.order[len(it.order)-1] {
-		core := linalg.New(u.Cols, y.Cols)
-		linalg.MulTransA(it.pool, core, u, *y)
-		it.setCore(mode, core)
-	}
+	it.factors[mode] = leading(it.pool, layout.NewArray([]int{y.Rows, y.Cols}, y.Data), 1, 0, u.Cols, effort)
+}
+
+// findCore finds the core from the projection for the mode that was updated last.
+func (it *Iteration) findCore(mode int) {
+	core := linalg.New(it.factors[mode].Cols, it.projection.Cols)
+	linalg.MulTransA(it.pool, core, it.factors[mode], it.projection)
+	it.setCore(mode, core)
 }
 
 func (it *Iteration) setCore(mode int, unfolding linalg.Matrix) {

@@ -29,6 +29,7 @@ func Sketch(
 		}
 		it.update(mode)
 	}
+	it.findCore(len(factors) - 1)
 	return it.core.RowMajor().Values
 }
 
