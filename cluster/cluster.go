@@ -68,10 +68,11 @@ type Result struct {
 	Options Options
 }
 
-// Mode groups the indices of one mode by their [model.Model.Scores].
+// Mode groups the indices of one mode by their [model.Model.Scores] or, if the model
+// [model.Model.AddsAmounts], by their [model.Model.Amounts].
 func Mode(ctx context.Context, m *model.Model, mode int, options Options) (_ *Result, err error) {
 	defer pool.Recover(&err)
-	scores, err := m.Scores(mode)
+	scores, err := scoresOf(m, mode)
 	if err != nil {
 		return nil, err
 	}
@@ -84,6 +85,9 @@ func Mode(ctx context.Context, m *model.Model, mode int, options Options) (_ *Re
 		return &Result{Groups: largest(scores), Options: options}, nil
 	}
 	if options.Scaling == Profile {
+		if m.AddsAmounts() { // Hellinger's distance, under which counts have even noise
+			scores.Apply(func(_, _ int, v float64) float64 { return math.Sqrt(v) }, scores)
+		}
 		toUnitRows(scores)
 	}
 	tree, err := Hierarchy(ctx, scores, options.Linkage)
@@ -92,6 +96,13 @@ func Mode(ctx context.Context, m *model.Model, mode int, options Options) (_ *Re
 	}
 	groups, err := tree.Cut(options.Groups)
 	return &Result{groups, tree, options}, err
+}
+
+func scoresOf(m *model.Model, mode int) (*mat.Dense, error) {
+	if m.AddsAmounts() {
+		return m.Amounts(mode)
+	}
+	return m.Scores(mode)
 }
 
 func (o Options) resolve(m *model.Model, size, rank int) (Options, error) {

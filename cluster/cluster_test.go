@@ -159,3 +159,18 @@ func TestAdjustedRand(t *testing.T) {
 		}
 	}
 }
+
+func TestCountsGoToTheComponentThatGivesMostOfThem(t *testing.T) {
+	// The first label has 3 counts of one word from the first component, and 1 of each of 4
+	// words from the second, whose squares are fewer.
+	m := testkit.Must(model.NewCP(nil,
+		mat.NewDense(2, 2, []float64{3, 1, 5, 0}),
+		mat.NewDense(4, 2, []float64{1, 1, 0, 1, 0, 1, 0, 1}),
+	))
+	for loss, want := range map[string][]int{"gaussian": {0, 0}, "poisson": {1, 0}} {
+		m.Run = &model.Run{Loss: loss}
+		if got := testkit.Must(cluster.Mode(t.Context(), m, 0, cluster.Options{})).Groups; !slices.Equal(got, want) {
+			t.Errorf("%s: the groups are %v, want %v", loss, got, want)
+		}
+	}
+}

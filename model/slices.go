@@ -39,29 +39,6 @@ func (m *Model) Scores(mode int) (*mat.Dense, error) {
 	return linalg.Gonum(scores), nil
 }
 
-// Shares returns ⟨Mᵣ, M⟩/‖M‖² for each component Mᵣ of the multilinear part M.
-// Shares sum to 1, or are all 0 for the zero model; components that cancel
-// each other can have shares below 0 or above 1. Only for Tucker does the mode
-// matter.
-func (m *Model) Shares(mode int) ([]float64, error) {
-	if err := m.checkMode(mode); err != nil {
-		return nil, err
-	}
-	unit := m.normalized()
-	unit.divide(floats.Norm(unit.coefficients(), 2))
-	f := unit.Factors[mode]
-	gram := crossProduct(f, f)
-	metric := unit.Kind.algebra().sliceMetric(unit, mode)
-	shares := make([]float64, metric.Rows)
-	for r := range shares {
-		shares[r] = floats.Dot(gram.RawRowView(r), metric.Row(r))
-	}
-	if total := floats.Sum(shares); total > 0 {
-		floats.Scale(1/total, shares)
-	}
-	return shares, nil
-}
-
 // divide divides the weights or the core by a scale, unless that is 0.
 func (m *Model) divide(scale float64) {
 	for k, c := range m.coefficients() {
