@@ -212,8 +212,10 @@ func (l *longTable) uniteLabels(groups [][]int) error {
 		}
 		for k, mode := range group {
 			m := l.modes[mode]
+			if !slices.Equal(m.axis.Labels, united) {
+				table.Recode(m.index, places[k])
+			}
 			m.axis.Labels, m.axis.Coords = united, nil
-			table.Recode(m.index, places[k])
 		}
 	}
 	return nil

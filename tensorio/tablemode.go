@@ -72,6 +72,11 @@ func planColumns(t *table.Table, o Options) (modes []*tableMode, value int, err 
 			return nil, 0, err
 		}
 	}
+	if len(o.SameLabels) == 1 && o.Like == nil {
+		for mode, m := range modes {
+			m.field.SharesLabels = !m.across && slices.Contains(o.SameLabels[0], mode)
+		}
+	}
 	return modes, value, completeBins(t, modes, o)
 }
 

@@ -46,7 +46,7 @@ func readTriples(in *Input, t *table.Table, o Options) error {
 	if err != nil {
 		return err
 	}
-	o = Options{Modes: modes, Header: o.Header}
+	o = Options{Modes: modes, Header: o.Header, SameLabels: [][]int{{0, 2}}}
 	l, err := readLongTable(t, o, false)
 	if err != nil {
 		return err
@@ -54,7 +54,6 @@ func readTriples(in *Input, t *table.Table, o Options) error {
 	if err := l.checkTriples(chosen); err != nil {
 		return err
 	}
-	o.SameLabels = [][]int{{0, 2}}
 	c, err := l.contents(o)
 	if err != nil {
 		return err
@@ -171,9 +170,9 @@ func (l *longTable) checkTriples(chosen bool) error {
 	if chosen {
 		return nil
 	}
-	heads := l.modes[0].axis.Labels
+	heads := l.modes[0].labelsInUse()
 	shared := func(mode int) (n int) {
-		find := l.modes[mode].axis.Indexer(0)
+		find := tensor.Axis{Labels: l.modes[mode].labelsInUse()}.Indexer(0)
 		for _, label := range heads {
 			if find(label) != tensor.Unseen {
 				n++
@@ -190,4 +189,19 @@ func (l *longTable) checkTriples(chosen bool) error {
 		)
 	}
 	return nil
+}
+
+// labelsInUse leaves out the labels that only another mode has.
+func (m *tableMode) labelsInUse() []string {
+	used := make([]bool, len(m.axis.Labels))
+	for _, i := range m.index {
+		used[i] = true
+	}
+	labels := make([]string, 0, len(used))
+	for i, label := range m.axis.Labels {
+		if used[i] {
+			labels = append(labels, label)
+		}
+	}
+	return labels
 }

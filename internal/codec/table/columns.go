@@ -25,6 +25,9 @@ type Field struct {
 	// Zone is where times given as numbers (UTC if nil) or with an offset (as
 	// written if nil) are read off the clock.
 	Zone *time.Location
+	// SharesLabels says that the field's labels will be united with those of the others
+	// that say so. Its levels may then be those of them all, which is quicker.
+	SharesLabels bool
 }
 
 // A Column holds the cells of one field, in file order.
@@ -94,7 +97,7 @@ func (c *Column) dropUnusedLevels() {
 		used[code] = true
 	}
 	places := make([]int32, len(c.Levels))
-	kept, moved := c.Levels[:0], false
+	kept, moved := make([]string, 0, len(c.Levels)), false // other columns may share the levels
 	for code, level := range c.Levels {
 		if used[code] {
 			moved = moved || len(kept) != code
@@ -229,8 +232,9 @@ func (t *Table) readRows(fields []Field) (columns []Column, last lastRow, err er
 	defer s.Close()
 	numbers := t.numberParsers(s.Threads())
 	readers := make([]fieldReader, len(fields))
+	shared := newLabelSet(s.Threads())
 	for f, field := range fields {
-		readers[f] = t.newFieldReader(field, s, numbers)
+		readers[f] = t.newFieldReader(field, s, numbers, shared)
 	}
 	var lasts []*lastRow
 	err = s.run(func(worker, rows int) func(*block) error {

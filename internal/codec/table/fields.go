@@ -2,6 +2,7 @@ package table
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/polyad-go/polyad/internal/base/memory"
 )
@@ -17,7 +18,7 @@ type fieldReader interface {
 // A fieldParser parses a field of a block, up to any row that has an error.
 type fieldParser func(*block) (row int, err error)
 
-func (t *Table) newFieldReader(f Field, s *scan, numbers []numberParser) fieldReader {
+func (t *Table) newFieldReader(f Field, s *scan, numbers []numberParser, shared *labelSet) fieldReader {
 	switch f.Kind {
 	case Numbers:
 		return &numberReader{f.Column, memory.NewPile[float64](s.expected), numbers}
@@ -25,13 +26,28 @@ func (t *Table) newFieldReader(f Field, s *scan, numbers []numberParser) fieldRe
 		parsers := slices.Repeat([]timeParser{{zone: f.Zone}}, s.Threads())
 		return &timeReader{f.Column, t.options.DateOrder, memory.NewPile[int64](s.expected), parsers}
 	}
-	return &labelReader{f.Column, memory.NewPile[int32](s.expected), make([]labelWorker, s.Threads())}
+	if !f.SharesLabels {
+		shared = newLabelSet(s.Threads())
+	}
+	return &labelReader{f.Column, memory.NewPile[int32](s.expected), shared}
+}
+
+// A labelSet collects the labels of one column or of several.
+type labelSet struct {
+	workers []labelWorker
+	// levels joins the workers' labels when it is first called.
+	levels func() ([]string, error)
+}
+
+func newLabelSet(threads int) *labelSet {
+	workers := make([]labelWorker, threads)
+	return &labelSet{workers, sync.OnceValues(func() ([]string, error) { return joinLabels(workers) })}
 }
 
 type labelReader struct {
-	column  int
-	codes   *memory.Pile[int32]
-	workers []labelWorker
+	column int
+	codes  *memory.Pile[int32]
+	*labelSet
 }
 
 // A labelWorker fills its parts with codes of its own.
@@ -55,7 +71,7 @@ func (r *labelReader) reserve(worker, rows int) fieldParser {
 }
 
 func (r *labelReader) join() (Column, error) {
-	levels, err := joinLabels(r.workers)
+	levels, err := r.levels()
 	return Column{Levels: levels, Codes: r.codes.Join()}, err
 }
 

@@ -37,6 +37,8 @@ type frameColumn struct {
 	kind Type
 	zone *time.Location
 	role role
+	// level orders the columns of an index.
+	level int
 	// id is how a part knows the column.
 	id int
 }
@@ -111,6 +113,7 @@ func (f *frame) open(o Options) (*Table, error) {
 			others = append(others, c)
 		}
 	}
+	slices.SortStableFunc(index, func(a, b frameColumn) int { return a.level - b.level })
 	for level, c := range index {
 		if c.name == "" && len(index) > 1 {
 			index[level].name = fmt.Sprint("level_", level)

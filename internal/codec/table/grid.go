@@ -197,14 +197,16 @@ func (t *Table) readParts(g *grid, left int, ignored []bool) (filled []bool, err
 	width := t.Width - left
 	s := t.newScan(mapped(ignored, func(ignored bool) bool { return !ignored }), 8*width+sideBytes)
 	defer s.Close()
-	pile := memory.NewPile[float64]((s.expected + 1) * width)
-	extend(pile.Take(width), width) // for the top
+	pile := memory.NewPile[float64](s.expected * width)
 	workers := make([]*gridWorker, s.Threads())
 	for k := range workers {
 		workers[k] = &gridWorker{edgeCells{parser: t.numberParser()}, t.numberParser(), make([]bool, t.Width)}
 	}
 	err = s.run(func(worker, rows int) func(*block) error {
 		p := &gridPart{values: pile.Take(rows * width)}
+		if len(g.parts) == 0 {
+			extend(p.values, width) // for the top, which is among the rows of the first batch
+		}
 		g.parts = append(g.parts, p)
 		return func(b *block) error {
 			if p.side == nil { // the first row shows about how long the cells are

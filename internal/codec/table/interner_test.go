@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/polyad-go/polyad/internal/base/numbers"
 )
 
 func TestInternerGivesEachLabelOneCode(t *testing.T) {
@@ -51,6 +53,7 @@ func TestUniteSortsNumbersByValueAndThenText(t *testing.T) {
 		}
 		return math.Inf(1)
 	}
+	toInt := func(place int32) int { return int(place) }
 	want := slices.Concat(lists...)
 	slices.SortFunc(
 		want, func(a, b string) int { return cmp.Or(cmp.Compare(value(a), value(b)), strings.Compare(a, b)) },
@@ -58,6 +61,12 @@ func TestUniteSortsNumbersByValueAndThenText(t *testing.T) {
 	united, places := Unite(lists...)
 	if !slices.Equal(united, slices.Compact(want)) {
 		t.Fatal("the order differs")
+	}
+	first, _ := Unite(lists[0])
+	second, _ := Unite(lists[1])
+	merged, at := merge(first, second)
+	if !slices.Equal(merged, united) || !slices.Equal(numbers.Pick(merged, mapped(at[1], toInt)), second) {
+		t.Fatal("merging sorted lists gives another result")
 	}
 	for l, list := range lists {
 		for i, label := range list {

@@ -35,13 +35,22 @@ func isNumber(cell string) bool {
 
 // Number reads one finite number. A lone point or comma is the decimal mark.
 func Number(cell string) (float64, bool) {
-	if cell != "" && cell[0]-'-' <= '9'-'-' && !strings.Contains(cell, ",") {
+	if !mayBeNumber(cell) {
+		return 0, false
+	}
+	if !strings.Contains(cell, ",") {
 		if value, ok := textio.Float(cell); ok {
 			return value, true
 		}
 	}
 	var p numberParser
 	return p.number(cell, 0)
+}
+
+// mayBeNumber goes by a cell's first character, which rules out most labels. In ASCII
+// the signs, the marks and the slash come just before the digits.
+func mayBeNumber(cell string) bool {
+	return cell != "" && (cell[0] >= '+' && cell[0] <= '9' && cell[0] != '/' || strings.HasPrefix(cell, "−"))
 }
 
 // A sighting is the first cell of some kind in a table.
@@ -79,9 +88,8 @@ type numberParser struct {
 	// For each mark, sure is a cell in which it must be the decimal mark, and unsure one
 	// in which it could also set thousands apart.
 	sure, unsure [2]sighting
-	// largestWhole is the size of the largest number with no mark, if sawWhole.
-	largestWhole float64
-	sawWhole     bool
+	// sawWhole says that a number had no mark, and sawThousand that one such was over 999.
+	sawWhole, sawThousand bool
 	// sawStored says that some cells needed no parsing, and sawSeconds that they were times.
 	sawStored, sawSeconds, sawPercent bool
 }
@@ -119,27 +127,21 @@ func (p *numberParser) try(cell string, v value, line int) (float64, bool) {
 }
 
 func (p *numberParser) seeWhole(number float64) {
-	if size := math.Abs(number); size > p.largestWhole || !p.sawWhole {
-		p.largestWhole = size
+	if !p.sawWhole { // written once, since the threads' parsers share cache lines
 		p.sawWhole = true
+	}
+	if !p.sawThousand && math.Abs(number) >= 1000 {
+		p.sawThousand = true
 	}
 }
 
 // trustsPoints reports whether a point is known to be a decimal mark, so that plain
 // numbers give no further evidence.
-func (p *numberParser) trustsPoints() bool { return p.decimal != "comma" && p.sure[point].seen() }
+func (p *numberParser) trustsPoints() bool { return p.sure[point].seen() && p.decimal != "comma" }
 
 // column parses a column of a block, up to any row that has an error.
 func (p *numberParser) column(values []float64, b *block, column int) (row int, err error) {
-	quick := p.trustsPoints() && b.values == nil
 	for row := range values {
-		if cell := b.cells[row*b.width+column]; quick && cell.end > cell.start {
-			var n int
-			values[row], n = textio.Short(textio.Word(b.text, cell.start))
-			if n == cell.end-cell.start {
-				continue
-			}
-		}
 		var ok bool
 		values[row], ok = p.at(b, row, column)
 		if !ok {
@@ -151,7 +153,15 @@ func (p *numberParser) column(values []float64, b *block, column int) (row int, 
 
 // at is try for a cell of a block.
 func (p *numberParser) at(b *block, row, column int) (float64, bool) {
-	if cell := b.cells[row*b.width+column]; b.values == nil && cell.end > cell.start && b.text[cell.start] <= '9' {
+	cell := b.cells[row*b.width+column]
+	if n := cell.end - cell.start; b.values == nil && n > 0 && b.text[cell.start] <= '9' {
+		number, hasPoint, ok := textio.Fitting(textio.Word(b.text, cell.start), n)
+		if ok && !hasPoint {
+			p.seeWhole(number)
+		}
+		if ok && (!hasPoint || p.trustsPoints()) {
+			return number, true
+		}
 		number, end, ok := textio.Decimal(b.text, cell.start)
 		if ok && end == cell.end && p.trustsPoints() {
 			return number, true
@@ -165,7 +175,7 @@ func (p *numberParser) at(b *block, row, column int) (float64, bool) {
 }
 
 func (p *numberParser) number(cell string, line int) (float64, bool) {
-	if cell == "" || cell[0] > '9' && !strings.HasPrefix(cell, "−") {
+	if !mayBeNumber(cell) {
 		return 0, false
 	}
 	value, at, ok := plainNumber(cell)
@@ -241,7 +251,7 @@ func (p *numberParser) spelledNumber(cell string, line int) (float64, bool) {
 		p.sawPercent = p.sawPercent || ok
 		return hundredths(percent), ok
 	}
-	if cell[0] < '+' || cell[0] == '/' || strings.ContainsFunc(cell, unicode.IsLetter) {
+	if strings.ContainsFunc(cell, unicode.IsLetter) {
 		return 0, false // for most labels, far sooner than the patterns
 	}
 	for mark, pattern := range grouped {
@@ -275,9 +285,8 @@ func (p *numberParser) merge(other *numberParser) {
 		p.sure[mark].merge(other.sure[mark])
 		p.unsure[mark].merge(other.unsure[mark])
 	}
-	if other.sawWhole {
-		p.seeWhole(other.largestWhole)
-	}
+	p.sawWhole = p.sawWhole || other.sawWhole
+	p.sawThousand = p.sawThousand || other.sawThousand
 	p.sawStored = p.sawStored || other.sawStored
 	p.sawSeconds = p.sawSeconds || other.sawSeconds
 	p.sawPercent = p.sawPercent || other.sawPercent
@@ -309,7 +318,7 @@ func (p *numberParser) settle(separator string) error {
 	isOpen := !p.sure[point].seen() && !p.sure[comma].seen()
 	doubted := [2]bool{
 		point: p.sure[comma].seen() ||
-			isOpen && (separator == ";" || separator != "," && p.sawWhole && p.largestWhole < 1000),
+			isOpen && (separator == ";" || separator != "," && p.sawWhole && !p.sawThousand),
 		comma: p.sure[point].seen() || isOpen && separator != ";",
 	}
 	for mark := range doubted {

@@ -52,23 +52,18 @@ func (m pandasMetadata) addZones(fields map[string]arrowField) {
 // markIndex marks the columns of the index in a table of so many rows. If the index is
 // a range, it adds a column and returns what fills that.
 func (m pandasMetadata) markIndex(f *frame, rows int) (given []givenColumn) {
-	levels := map[string]bool{}
-	for _, level := range m.Index {
+	for level, stored := range m.Index {
 		var name string
 		var r pandasRange
-		if json.Unmarshal(level, &name) == nil {
-			levels[name] = true
-		} else if json.Unmarshal(level, &r) == nil && r.labels(rows) {
-			f.columns = append(f.columns, r.column(len(f.columns)))
+		if json.Unmarshal(stored, &name) == nil {
+			markLevel(f, name, level)
+		} else if json.Unmarshal(stored, &r) == nil && r.fits(rows) && (len(m.Index) > 1 || !r.isDefault()) {
+			f.columns = append(f.columns, r.column(len(f.columns), level))
 			given = append(given, r.run)
 		}
 	}
 	for k, c := range f.columns {
-		record, _, _ := strings.Cut(c.name, ".") // an interval has a column for each end
-		if levels[c.name] || levels[record] {
-			f.columns[k].role = indexRole
-		}
-		if unnamedLevel.MatchString(c.name) {
+		if unnamedLevel.MatchString(c.name) { // even where another program has dropped the metadata
 			f.columns[k].role = indexRole
 			f.columns[k].name = ""
 		}
@@ -76,19 +71,28 @@ func (m pandasMetadata) markIndex(f *frame, rows int) (given []givenColumn) {
 	return given
 }
 
-// labels reports whether the range says more than the places of so many rows do. As in
-// pandas, one of another length is left over from another table.
-func (r pandasRange) labels(rows int) bool {
-	isDefault := r.Name == nil && r.Start == 0 && r.Step == 1
-	if isDefault || r.Step == 0 {
-		return false
+func markLevel(f *frame, name string, level int) {
+	for k := range f.columns {
+		c := &f.columns[k]
+		if c.name != name && c.name != name+".left" && c.name != name+".right" { // the ends of an interval
+			continue
+		}
+		c.role, c.level = indexRole, level
 	}
+}
+
+// isDefault reports whether the range merely counts the rows.
+func (r pandasRange) isDefault() bool { return r.Name == nil && r.Start == 0 && r.Step == 1 }
+
+// fits reports whether the range has so many rows. As in pandas, one of another length is
+// left over from another table.
+func (r pandasRange) fits(rows int) bool {
 	steps := float64(r.Stop-r.Start) / float64(r.Step)
 	return steps > float64(rows-1) && steps <= float64(rows)
 }
 
-func (r pandasRange) column(id int) frameColumn {
-	c := frameColumn{kind: Integer, role: indexRole, id: id}
+func (r pandasRange) column(id, level int) frameColumn {
+	c := frameColumn{kind: Integer, role: indexRole, level: level, id: id}
 	if r.Name != nil {
 		c.name = fmt.Sprint(r.Name)
 	}

@@ -39,7 +39,8 @@ func checkFooter(file *io.SectionReader) error {
 // checkPages is checkFooter for the sizes in the headers of a column's pages.
 func checkPages(file *io.SectionReader, column *format.ColumnMetaData) error {
 	bytes, err := largestPage(file, column)
-	if err != nil {
+	const usualPage = 4 << 20 // a thread holds one at a time, so such pages do not add up
+	if err != nil || bytes <= usualPage {
 		return err
 	}
 	return memory.Check("its pages", 4*bytes) // the page as read and as decoded, and its dictionary

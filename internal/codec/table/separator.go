@@ -1,7 +1,9 @@
 package table
 
 import (
+	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -31,7 +33,16 @@ func namedSeparator(name string) (string, error) {
 // firstRows splits the beginning of a text on trial. An error is met again when the
 // rows are read in earnest.
 func firstRows(text []byte, separator string) []Row {
-	head, _ := headOf(newChunk(text, 1, separator).rows)
+	end := len(text) - len(bytes.TrimLeft(text, "\r\n"))
+	for range 4 * headRows { // some lines may be blank, or part of one cell
+		n := bytes.IndexByte(text[end:], '\n')
+		if n < 0 {
+			end = len(text)
+			break
+		}
+		end += n + 1
+	}
+	head, _ := headOf(newChunk(slices.Clip(text[:end]), 1, separator).rows)
 	return head
 }
 
@@ -66,7 +77,7 @@ func (t trial) numbers() (n int) {
 func findSeparator(text []byte, phrases bool) string {
 	best := trial{separator: oneColumn}
 	for _, separator := range []string{"\t", ";", ",", "::", "|"} {
-		if separator == "|" && phrases || !containsEarly(text, separator) {
+		if separator == "|" && phrases || !bytes.Contains(text, []byte(separator)) {
 			continue
 		}
 		if t := trySeparator(text, separator); t.share > best.share && (!phrases || t.share > 0.9) {
@@ -74,7 +85,7 @@ func findSeparator(text []byte, phrases bool) string {
 		}
 	}
 	mayBeInNames := best.separator == "::" || best.separator == "|"
-	if phrases || best.share >= 0.5 && !mayBeInNames || !containsEarly(text, " ") {
+	if phrases || best.share >= 0.5 && !mayBeInNames || !bytes.Contains(text, []byte(" ")) {
 		return best.separator
 	}
 	spaces := trySeparator(text, " ")
@@ -85,11 +96,6 @@ func findSeparator(text []byte, phrases bool) string {
 		return " "
 	}
 	return best.separator
-}
-
-// containsEarly spares the trial of a separator that the first chunk lacks.
-func containsEarly(text []byte, separator string) bool {
-	return len(text) > 0 && strings.Contains(padded(text).view(span{0, len(text)}), separator)
 }
 
 // separatorOfNumbers returns the separator that sets the most numbers apart. As in

@@ -62,10 +62,10 @@ func (m margins) find() int {
 	if m.label != nil && IsTotal(m.label(last)) && m.sumsAnywhere(last) {
 		return last
 	}
-	if m.count < 3 {
+	if m.count < 3 || m.label == nil && (m.count < 5 || m.length < 3) {
 		return -1
 	}
-	for _, line := range []int{last, 0, m.largest()} {
+	for _, line := range m.candidates() {
 		if m.isEvident(line, summary.isSum) {
 			return line
 		}
@@ -76,17 +76,27 @@ func (m margins) find() int {
 	return -1
 }
 
-// largest returns the line with the largest cell at the first place that is not all zero.
-func (m margins) largest() (line int) {
-	most := 0.0
-	for i := 0; i < m.length && most == 0; i++ {
-		for k := range m.count {
-			if size := math.Abs(m.at(k, i)); size > most {
-				line, most = k, size
+// candidates returns the lines that may be a sum, going by the first place that is not
+// all zero. There a sum is half of the total, and it comes first, last, or is the largest.
+func (m margins) candidates() []int {
+	for i := range m.length {
+		var total, most float64
+		largest := 0
+		for line := range m.count {
+			x := m.at(line, i)
+			if math.Abs(x) > most {
+				largest, most = line, math.Abs(x)
+			}
+			if !math.IsNaN(x) {
+				total += x
 			}
 		}
+		if most > 0 {
+			isNotHalf := func(line int) bool { return math.Abs(2*m.at(line, i)-total) > 0.01*most }
+			return slices.DeleteFunc([]int{m.count - 1, 0, largest}, isNotHalf)
+		}
 	}
-	return line
+	return nil
 }
 
 // A summary describes the known cells at one place of all lines but one.
@@ -173,7 +183,7 @@ func (m margins) isEvident(line int, test func(summary, float64) (agrees, tellin
 	}
 	switch {
 	case m.label == nil:
-		return !areMultiples && places >= 3 && m.count > 4
+		return !areMultiples && places >= 3
 	case IsTotal(m.label(line)):
 		return places > 0
 	}

@@ -12,6 +12,11 @@ import (
 // Unite returns the distinct labels of some lists, numbers first by value and
 // then text, and the place among them of each list's labels.
 func Unite(lists ...[]string) (united []string, places [][]int32) {
+	if len(lists) == 2 {
+		if united, places := merge(lists[0], lists[1]); united != nil {
+			return united, places
+		}
+	}
 	labels := slices.Concat(lists...)
 	// The keys of numbers fill the list from its start, and those of texts from its end.
 	keys := make([]sortKey, len(labels))
@@ -43,6 +48,47 @@ func Unite(lists ...[]string) (united []string, places [][]int32) {
 		all = all[len(list):]
 	}
 	return united, places
+}
+
+// merge is Unite for two lists that it has made, as those of two modes are. Otherwise
+// it returns nil.
+func merge(a, b []string) (united []string, places [][]int32) {
+	united = make([]string, 0, max(len(a), len(b)))
+	places = [][]int32{make([]int32, 0, len(a)), make([]int32, 0, len(b))}
+	for len(a) > 0 || len(b) > 0 {
+		order := cmp.Compare(len(b), len(a)) // if one is used up, the other comes first
+		if len(a) > 0 && len(b) > 0 {
+			order = compareLabels(a[0], b[0])
+		}
+		var next string
+		if order <= 0 {
+			next, a = a[0], a[1:]
+			places[0] = append(places[0], int32(len(united)))
+		}
+		if order >= 0 {
+			next, b = b[0], b[1:]
+			places[1] = append(places[1], int32(len(united)))
+		}
+		if Label(next) != next || len(united) > 0 && compareLabels(united[len(united)-1], next) >= 0 {
+			return nil, nil
+		}
+		united = append(united, next)
+	}
+	return united, places
+}
+
+// compareLabels is the order of Unite.
+func compareLabels(a, b string) int {
+	if a == b {
+		return 0
+	}
+	value := func(label string) float64 {
+		if number, ok := Number(label); ok {
+			return number
+		}
+		return math.Inf(1)
+	}
+	return cmp.Or(cmp.Compare(value(a), value(b)), strings.Compare(a, b))
 }
 
 // A sortKey stands for a label, so that sorting seldom has to fetch its text.

@@ -142,10 +142,31 @@ func Short(word uint64) (value float64, length int) {
 	if byte(word>>(8*point%64)) != '.' || length == 8 || length == 1 {
 		return 0, 0
 	}
+	return pointed(word, length, point), length
+}
+
+// Fitting reads the first n bytes of a word, if they are digits with at most one point.
+func Fitting(word uint64, n int) (value float64, hasPoint, ok bool) {
+	if n < 1 || n > 8 {
+		return 0, false, false
+	}
+	marks := NonDigits(word) & (math.MaxUint64 >> (uint(64-8*n) % 64)) // of those n bytes
+	if marks == 0 {
+		return float64(int64(Whole(word, n))), false, true
+	}
+	point := uint(bits.TrailingZeros64(marks) >> 3)
+	if marks&(marks-1) != 0 || byte(word>>(8*point%64)) != '.' || n == 1 {
+		return 0, false, false
+	}
+	return pointed(word, n, point), true, true
+}
+
+// pointed returns the number that the first n bytes of a word spell, of which one is a point.
+func pointed(word uint64, n int, point uint) float64 {
 	// The digits after the point move down a byte, over it.
 	before := uint64(1)<<(8*point%64) - 1
 	digits := word&before | word>>8&^before
-	return float64(int64(Whole(digits, length-1))) / exactPowers[(uint(length)-1-point)%8], length
+	return float64(int64(Whole(digits, n-1))) / exactPowers[(uint(n)-1-point)%8]
 }
 
 // scaled returns mantissa × 10^power, if it can be sure of the rounding.

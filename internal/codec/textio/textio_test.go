@@ -16,10 +16,14 @@ func checkFloat(t *testing.T, word string) {
 	t.Helper()
 	got, ok := Float(word)
 	want, err := strconv.ParseFloat(word, 64)
-	if plain := strings.Trim(word, "0123456789.+-eE") == "" &&
-		!strings.ContainsAny(word, "_xX"); ok != (plain && err == nil) ||
-		ok && math.Float64bits(got) != math.Float64bits(want) {
+	plain := strings.Trim(word, "0123456789.+-eE") == "" && !strings.ContainsAny(word, "_xX")
+	if ok != (plain && err == nil) || ok && math.Float64bits(got) != math.Float64bits(want) {
 		t.Fatalf("%q gave %v, %v, but strconv %v, %v", word, got, ok, want, err)
+	}
+	fits := ok && len(word) <= 8 && !strings.ContainsAny(word, "+-eE")
+	got, _, ok = Fitting(Word([]byte(word+"7.654321"), 0), len(word))
+	if ok != fits || ok && got != want {
+		t.Fatalf("%q, followed by other digits, gave %v, %v", word, got, ok)
 	}
 }
 
