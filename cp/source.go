@@ -82,8 +82,13 @@ func (s source) complete(x layout.Complete, weight float64) *cpsolve.Complete {
 		Pool:        s.pool,
 		Layout:      x,
 		Weight:      weight,
-		SquaredNorm: (s.scale * s.Norm) * (s.scale * s.Norm) / float64(s.Split.All().Size()),
+		SquaredNorm: s.squaredNorm(),
 	}
+}
+
+// squaredNorm returns this process's equal share of that of the scaled data.
+func (s source) squaredNorm() float64 {
+	return (s.scale * s.Norm) * (s.scale * s.Norm) / float64(s.Split.All().Size())
 }
 
 func (s source) listed(e layout.Entries, weights []float64, weight, scale float64) *cpsolve.Listed {
@@ -100,24 +105,33 @@ func (s source) holes() *cpsolve.Listed { return s.listed(s.HoleEntries(), nil, 
 
 func (s source) sparse(e layout.Entries, weighZeros bool) cpsolve.Data {
 	e.Values = s.Filled()
+	if weighZeros {
+		return s.weightedZeros(e)
+	}
 	all := layout.NewSparse(s.pool, s.compaction.Entries(e), s.scale, s.modes, s.rank)
-	switch {
-	case weighZeros:
-		changes := make([]float64, len(e.Values))
-		for k, v := range s.Values() {
-			changes[k] = -s.zeroWeight
-			if !math.IsNaN(v) {
-				changes[k]++
-			}
-		}
-		return &cpsolve.Amended{
-			Whole:   s.complete(all, s.weight*s.zeroWeight),
-			Changes: s.listed(e, changes, s.weight, s.scale),
-		}
-	case s.Missing() > 0:
+	if s.Missing() > 0 {
 		return &cpsolve.Amended{Whole: s.complete(all, s.weight), Changes: s.holes()}
 	}
 	return s.complete(all, s.weight)
+}
+
+// weightedZeros lists each entry with the weight that it has beyond a zero's.
+func (s source) weightedZeros(e layout.Entries) cpsolve.Data {
+	beyond := 1 - s.zeroWeight
+	var weights []float64
+	if s.Missing() > 0 {
+		weights = slices.Repeat([]float64{1}, len(e.Values))
+		for k, v := range s.Values() {
+			if math.IsNaN(v) {
+				weights[k] = -s.zeroWeight / beyond
+			}
+		}
+	}
+	return &cpsolve.WeightedZeros{
+		Weight:      s.weight * s.zeroWeight,
+		Changes:     s.listed(e, weights, s.weight*beyond, s.scale/beyond),
+		SquaredNorm: s.weight * s.squaredNorm(),
+	}
 }
 
 func (s source) array(values []float64, scale float64) *layout.Dense {

@@ -4,6 +4,7 @@
 package normal
 
 import (
+	"github.com/polyad-go/polyad/internal/base/group"
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/engine/rowsolve"
@@ -17,6 +18,9 @@ type Equations struct {
 	G linalg.Matrix
 	// L1 and Rough are those of a rowsolve.Block.
 	L1, Rough []float64
+	// Implicit says that the problems are for Iterate, and so have one Own, a Listed.
+	// Reset leaves it as it is.
+	Implicit bool
 
 	b     linalg.Matrix
 	empty bool // b is not written yet
@@ -25,6 +29,8 @@ type Equations struct {
 	packed []linalg.Matrix
 	// stacked holds that of Sum.
 	stacked linalg.Matrix
+	// unsummed is the group over which an implicit Own is still to be summed.
+	unsummed *group.Group
 }
 
 // An Own is a part of the problems that gives each row a G of its own.
@@ -45,6 +51,7 @@ func (e *Equations) Reset(rows, rank int) {
 	e.Rough = nil
 	e.empty = true
 	e.own = e.own[:0]
+	e.unsummed = nil
 }
 
 // AddB adds to b what set writes into a matrix of b's shape.

@@ -26,8 +26,9 @@ func (e *Equations) Sum(p *pool.Pool, g *group.Group) {
 		return
 	}
 	rank := e.b.Cols
-	if e.Shared() {
+	if e.Shared() || e.Implicit {
 		g.Sum(e.G.Data)
+		e.unsummed = g
 	} else {
 		e.stacked.Reshape(e.b.Rows*rank, rank)
 		e.buildAll(p, e.stacked)

@@ -2,6 +2,7 @@ package cpsolve
 
 import (
 	"math"
+	"sync"
 
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/layout"
@@ -39,10 +40,15 @@ func (x *Complete) AddRows(eq *normal.Equations, at Point, mode int) {
 			linalg.Scale(b, x.Weight)
 		}
 	})
+	addEveryCell(eq, at, mode, x.Weight)
+}
+
+// addEveryCell adds the G of all cells, each with that weight.
+func addEveryCell(eq *normal.Equations, at Point, mode int, weight float64) {
 	gamma := linalg.Borrow[float64](eq.G.Rows, eq.G.Cols)
 	defer linalg.Return(gamma)
 	at.Gamma(*gamma, mode)
-	linalg.AddScaled(eq.G, x.Weight, *gamma)
+	linalg.AddScaled(eq.G, weight, *gamma)
 }
 
 // Exact implements Data.
@@ -72,6 +78,12 @@ type Listed struct {
 	Pool          *pool.Pool
 	Slices        *layout.Slices
 	Weight, Scale float64
+
+	// others holds, for each mode of a matrix, its normal.OtherIndex once that is needed.
+	others [2]struct {
+		once  sync.Once
+		index []int32
+	}
 }
 
 func (x *Listed) rows(at Point, mode int) normal.Listed {
@@ -80,7 +92,15 @@ func (x *Listed) rows(at Point, mode int) normal.Listed {
 }
 
 // AddRows implements Data.
-func (x *Listed) AddRows(eq *normal.Equations, at Point, mode int) { eq.AddOwn(x.rows(at, mode)) }
+func (x *Listed) AddRows(eq *normal.Equations, at Point, mode int) {
+	rows := x.rows(at, mode)
+	if eq.Implicit && len(at.Factors) == 2 {
+		other := &x.others[mode]
+		other.once.Do(func() { other.index = normal.OtherIndex(x.Pool, rows.Rows, 1-mode) })
+		rows.Other, rows.Index = at.Factors[1-mode], other.index
+	}
+	eq.AddOwn(rows)
+}
 
 // Exact implements Data.
 func (x *Listed) Exact() bool { return true }
@@ -128,6 +148,35 @@ func (x *Amended) SquaredError(at Point) (float64, bool) {
 func (x *Amended) Cost(mode, rank int) float64 {
 	return x.Whole.Cost(mode, rank) + x.Changes.Cost(mode, rank)
 }
+
+// WeightedZeros is sparse data whose zeros have a Weight of their own, as in Hu, Koren and
+// Volinsky (ICDM 2008). All cells count as such zeros, and Changes lists the others with the
+// difference in weight. Its values are scaled so that it gives the whole of b.
+type WeightedZeros struct {
+	Weight  float64
+	Changes *Listed
+	// SquaredNorm is the error of the zero model, shared out as for Complete.
+	SquaredNorm float64
+}
+
+// AddRows implements Data.
+func (x *WeightedZeros) AddRows(eq *normal.Equations, at Point, mode int) {
+	addEveryCell(eq, at, mode, x.Weight)
+	x.Changes.AddRows(eq, at, mode)
+}
+
+// Exact implements Data.
+func (x *WeightedZeros) Exact() bool { return false }
+
+// SquaredError implements Data.
+func (x *WeightedZeros) SquaredError(at Point) (float64, bool) {
+	mode := x.Changes.Slices.AnyMode()
+	norm, _ := at.squaredNorm()
+	return x.SquaredNorm + x.Weight*norm + x.Changes.rows(at, mode).Value(x.Changes.Pool, at.Factors[mode]), false
+}
+
+// Cost implements Data.
+func (x *WeightedZeros) Cost(mode, rank int) float64 { return x.Changes.Cost(mode, rank) }
 
 // Holed is a dense array in which NaN is missing, for sums cell by cell.
 type Holed struct {

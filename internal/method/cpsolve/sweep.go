@@ -16,6 +16,7 @@ type Alternating struct {
 	at      Point
 	solvers []rowsolve.Solver
 	eq      normal.Equations
+	inexact inexactness
 	sweeps  int
 	last    driver.Report
 	passes  driver.Schedule
@@ -26,6 +27,7 @@ func NewAlternating(pr *Problem, start []linalg.Matrix, pass Pass) *Alternating 
 	m := &Alternating{Problem: pr, at: pr.newPoint(start, pass), solvers: make([]rowsolve.Solver, len(start))}
 	m.last.Objective = math.Inf(1)
 	m.passes = driver.NewSchedule(pr.precisionAt(start[0].Cols))
+	m.inexact = pr.newInexactness(start[0].Cols)
 	for _, n := range pr.Order {
 		m.use(n, pr.Modes[n].Solver)
 	}
@@ -73,10 +75,12 @@ func (m *Alternating) Singular() bool {
 // sweep updates every factor. It calls adjust, which may change it, on each but
 // the last.
 func (m *Alternating) sweep(adjust func(n int)) driver.Report {
-	squared, at := math.NaN(), m.at
+	squared, before := math.NaN(), m.last.Objective
+	at := m.at
 	at.single = m.passes.Single()
 	for k, n := range m.Order {
 		m.revive(n)
+		m.eq.Implicit = m.inexact.iterates(n)
 		diagonal := m.build(&m.eq, at, n)
 		if m.sweeps == 0 && k == 0 {
 			m.rescale(n)
@@ -85,7 +89,7 @@ func (m *Alternating) sweep(adjust func(n int)) driver.Report {
 			squared = m.solveWithError(n, diagonal)
 			break
 		}
-		m.eq.Solve(m.Pool, m.withOffsets(m.solvers[n], m.at.Factors[n], n), m.at.Factors[n], nil)
+		m.solve(n, nil)
 		if adjust != nil && k < len(m.Order)-1 {
 			adjust(n)
 		}
@@ -96,14 +100,23 @@ func (m *Alternating) sweep(adjust func(n int)) driver.Report {
 	case math.IsNaN(squared):
 		m.last = m.measure(m.at)
 	case at.single:
-		m.last = m.estimateSingle(m.at, squared, m.last.Objective)
+		m.last = m.estimateSingle(m.at, squared, before)
 	default:
-		m.last = m.estimate(m.at, squared, m.last.Objective)
+		m.last = m.estimate(m.at, squared, before)
 	}
 	if at.single {
 		m.last = m.passes.Note(m.last, singleNoise(m.at.of(m.Terms[0])))
 	}
-	return m.last
+	return m.inexact.review(m.last, before, m.Tol)
+}
+
+// solve updates factor n from the row problems. If value is not nil, it returns the sum of that.
+func (m *Alternating) solve(n int, value func(rowsolve.Block) float64) float64 {
+	if m.eq.Implicit {
+		return m.iterate(n)
+	}
+	a := m.at.Factors[n]
+	return m.eq.Solve(m.Pool, m.withOffsets(m.solvers[n], a, n), a, value)
 }
 
 // errorIsFree reports whether the row problems of factor n hold nothing but the
@@ -120,7 +133,7 @@ func (m *Alternating) solveWithError(n int, diagonal []float64) float64 {
 	if m.eq.Shared() {
 		value = nil
 	}
-	sum := m.Split.OverRows(n).Total(m.eq.Solve(m.Pool, m.withOffsets(m.solvers[n], a, n), a, value))
+	sum := m.Split.OverRows(n).Total(m.solve(n, value))
 	m.refresh(m.at, n)
 	if m.eq.Shared() {
 		sum = linalg.Inner(nil, m.eq.G, m.at.Grams[n]) - 2*m.inner(n, a, m.eq.B())
