@@ -2,6 +2,9 @@ package gcp
 
 import (
 	"slices"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/base/pool"
@@ -12,7 +15,8 @@ import (
 
 // Listed is the sum of a Func over listed entries, which it reads where they lie and
 // in any order. One pass finds each entry's slope, and one for each mode adds the
-// slopes' shares to the gradient. It serves one call at a time.
+// slopes' shares to the gradient. For a gradient by several modes it groups them
+// into runs, if that pays. It serves one call at a time.
 type Listed struct {
 	pool *pool.Pool
 	cells
@@ -20,17 +24,33 @@ type Listed struct {
 	// For each mode, copies holds private gradients one above the other, and
 	// padded a copy of the factor.
 	copies, padded []linalg.Matrix
+	// long says that some mode has too few entries for each row to make a copy of its factor pay.
+	long bool
+	// grouped returns nil if runs do not pay.
+	grouped func() *grouped
 }
 
 // NewListed returns the term of some entries, whose weights may be nil.
 func NewListed(p *pool.Pool, e layout.Entries, weights []float64, f Func) *Listed {
 	c := cells{index: renumbered(e), x: e.Values, w: weights, slopes: make([]float64, len(e.Values))}
+	long := len(e.Shape)*leastForRow*slices.Max(e.Shape) > len(e.Values)
 	return &Listed{
+		long:   long,
 		pool:   p,
 		cells:  c,
 		f:      f,
 		copies: make([]linalg.Matrix, len(e.Shape)),
 		padded: make([]linalg.Matrix, len(e.Shape)),
+		grouped: sync.OnceValue(func() *grouped {
+			if long {
+				return nil
+			}
+			inner := chooseInner(p, c.index)
+			if inner == nil {
+				return nil
+			}
+			return newGrouped(p, c, e.Shape, inner)
+		}),
 	}
 }
 
@@ -57,6 +77,44 @@ func (t *Listed) Add(grads, factors []linalg.Matrix, value bool) float64 {
 		return 0
 	}
 	factors = t.aligned(factors)
+	var sum float64
+	if first := slices.IndexFunc(grads, wanted); slices.ContainsFunc(grads[first+1:], wanted) && t.grouped() != nil {
+		sum = t.byRuns(factors, value)
+	} else {
+		sum = t.byModes(grads, factors, value)
+	}
+	for mode, g := range grads {
+		if wanted(g) {
+			addStacked(t.pool, g, t.copies[mode])
+		}
+	}
+	return sum
+}
+
+// byRuns returns the sum, and leaves every mode's gradient in the copies.
+func (t *Listed) byRuns(factors []linalg.Matrix, value bool) float64 {
+	g, rank := t.grouped(), factors[0].Cols
+	parts := min(t.pool.Parts(len(t.x), 2*EntryCost(rank)), g.chunks())
+	for _, f := range factors {
+		parts = min(parts, len(t.x)/f.Rows) // or the copies would outweigh the entries
+	}
+	for mode, f := range factors {
+		t.copies[mode].Reshape(parts*f.Rows, rank)
+	}
+	sums := make([]float64, parts)
+	t.pool.Run(parts, func(k int) {
+		own := make([]linalg.Matrix, len(factors))
+		for mode, f := range factors {
+			own[mode] = t.copies[mode].RowRange(k*f.Rows, (k+1)*f.Rows)
+			own[mode].Zero()
+		}
+		sums[k] = g.add(t.f, own, factors, g.chunks()*k/parts, g.chunks()*(k+1)/parts, value)
+	})
+	return floats.Sum(sums)
+}
+
+// byModes returns the sum, and leaves the gradients that are wanted in the copies.
+func (t *Listed) byModes(grads, factors []linalg.Matrix, value bool) float64 {
 	want := Want{Value: value, Slope: slices.ContainsFunc(grads, wanted)}
 	sum := t.pool.Sum(len(t.x), EntryCost(factors[0].Cols), func(lo, hi int) float64 {
 		return t.differentiate(t.f, factors, lo, hi, want)
@@ -68,11 +126,6 @@ func (t *Listed) Add(grads, factors []linalg.Matrix, value bool) float64 {
 		}
 	}
 	runAll(t.pool, len(tasks), float64(len(t.x))*EntryCost(factors[0].Cols), func(k int) { tasks[k]() })
-	for mode, g := range grads {
-		if wanted(g) {
-			addStacked(t.pool, g, t.copies[mode])
-		}
-	}
 	return sum
 }
 
@@ -91,8 +144,7 @@ const leastForRow = 4
 // that pays: then no load straddles two cache lines.
 func (t *Listed) aligned(factors []linalg.Matrix) []linalg.Matrix {
 	rank := factors[0].Cols
-	long := func(f linalg.Matrix) bool { return len(factors)*leastForRow*f.Rows > len(t.x) }
-	if kernel.Active.Padded(rank) == rank || slices.ContainsFunc(factors, long) {
+	if kernel.Active.Padded(rank) == rank || t.long {
 		return factors
 	}
 	for mode, f := range factors {
@@ -141,9 +193,8 @@ func (c *cells) lookups(factors []linalg.Matrix, skip int) []kernel.Lookup {
 
 // differentiate returns the sum of f over the cells lo to hi−1, and sets their slopes.
 func (c *cells) differentiate(f Func, factors []linalg.Matrix, lo, hi int, want Want) (sum float64) {
-	const chunk = 512 // stays in the first-level cache
-	for lookups := c.lookups(factors, -1); lo < hi; lo += chunk {
-		n := min(chunk, hi-lo)
+	for lookups := c.lookups(factors, -1); lo < hi; lo += cellsInChunk {
+		n := min(cellsInChunk, hi-lo)
 		kernel.Active.Evaluate(c.slopes, lookups, lo, lo+n, factors[0].Cols)
 		sum += f(part(c.x, lo, n), part(c.w, lo, n), c.slopes[lo:lo+n], want)
 	}

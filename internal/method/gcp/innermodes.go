@@ -1,0 +1,85 @@
+package gcp
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/base/pool"
+)
+
+// chooseInner returns the inner modes that make the gradient of some cells cheapest, or nil
+// if runs would gain nothing. It tries each mode, the best with each other, and the last two.
+func chooseInner(p *pool.Pool, index [][]int32) []int {
+	order, entries := len(index), float64(len(index[0]))
+	// Costs are in passes over a cell, of which a plain gradient makes one more than the order.
+	const sortingToll, runToll = 1.25, 3
+	entryCosts := [...]float64{1: 1.2, 2: 2}
+	var best []int
+	least := entries * float64(order+1)
+	try := func(candidates [][]int) (fewest []int) {
+		runs := countRuns(p, index, candidates)
+		for k, inner := range candidates {
+			cost := entries*entryCosts[len(inner)] + runs[k]*float64(order-len(inner)+runToll)
+			if !isLast(inner, order) {
+				cost *= sortingToll
+			}
+			if cost < least {
+				best, least = inner, cost
+			}
+		}
+		return candidates[slices.Index(runs, slices.Min(runs))]
+	}
+	var singles [][]int
+	for mode := range order {
+		singles = append(singles, []int{mode})
+	}
+	first := try(singles)[0]
+	if order > 2 && least > entries*entryCosts[2] {
+		pairs := [][]int{{order - 2, order - 1}}
+		for _, mode := range without(numbers.Below(order), first) {
+			pairs = append(pairs, []int{min(mode, first), max(mode, first)})
+		}
+		try(pairs)
+	}
+	return best
+}
+
+// isLast reports whether cells in row-major order lie in runs along those modes, which ascend.
+func isLast(inner []int, order int) bool { return inner[0] == order-len(inner) }
+
+// without removes some modes from a list.
+func without(modes []int, some ...int) []int {
+	return slices.DeleteFunc(modes, func(mode int) bool { return slices.Contains(some, mode) })
+}
+
+// countRuns estimates, for each choice of inner modes, how many distinct indices the other
+// modes have. It counts those whose hash lies in a small range.
+func countRuns(p *pool.Pool, index [][]int32, candidates [][]int) []float64 {
+	const sampleSize = 2048
+	entries := len(index[0])
+	halvings := bits.Len(uint(entries / sampleSize))
+	counts := make([]float64, len(candidates))
+	runAll(p, len(candidates), float64(len(candidates)*entries), func(k int) {
+		outer := without(numbers.Below(len(index)), candidates[k]...)
+		var sample []uint64
+		for lo := 0; lo < entries; lo += cellsInChunk {
+			var room [cellsInChunk]uint64
+			hashes := room[:min(cellsInChunk, entries-lo)]
+			for _, mode := range outer {
+				const golden = 0x9e3779b97f4a7c15 // Knuth's multiplicative hash
+				for e, i := range index[mode][lo:][:len(hashes)] {
+					hashes[e] = (bits.RotateLeft64(hashes[e], 32) + uint64(i) + 1) * golden
+				}
+			}
+			for _, hash := range hashes {
+				if bits.LeadingZeros64(hash) >= halvings {
+					sample = append(sample, hash)
+				}
+			}
+		}
+		slices.Sort(sample)
+		counts[k] = float64(len(slices.Compact(sample)) << halvings)
+	})
+	return counts
+}
