@@ -11,13 +11,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/polyad-go/polyad"
-	"github.com/polyad-go/polyad/internal/base/atomicfile"
 	"github.com/polyad-go/polyad/internal/base/group"
 	"github.com/polyad-go/polyad/internal/base/memory"
 	"github.com/polyad-go/polyad/internal/base/pool"
@@ -47,32 +45,7 @@ func Main() int {
 		t.leave(code, message)
 		status <- code
 	}()
-	for {
-		select {
-		case code := <-status:
-			return code
-		case caught := <-signals:
-			// Only the first signal waits, and only if there is work to save. A terminal
-			// that closes may hang up twice.
-			if ctx.Err() != nil && caught != syscall.SIGHUP || t.saving.TryLock() {
-				atomicfile.Abandon()
-				return exitInterrupted
-			}
-			cancel()
-		}
-	}
-}
-
-// catchSignals returns those that ask the process to end. A closed pipe is not one:
-// the work is saved though nobody reads the summary.
-func catchSignals() <-chan os.Signal {
-	signal.Ignore(syscall.SIGPIPE)
-	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
-		signal.Notify(signals, syscall.SIGHUP)
-	}
-	return signals
+	return t.awaitStatus(status, signals, cancel)
 }
 
 // execute runs the command, and returns its exit status and any message of failure.
