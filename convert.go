@@ -31,9 +31,8 @@ func (r *Convert) declare(set *optionSet) {
 }
 
 func (r *Convert) run(_ context.Context, s *session) error {
-	unfitForTensor := s.checkTensorOutput(r.Output, anyTensor, r.Storage)
-	if unfitForTensor != nil && s.checkModelOutput(r.Output, anyModel(model.CP)) != nil {
-		return unfitForTensor
+	if err := r.checkOutput(s); err != nil {
+		return err
 	}
 	d, err := s.load(r.Data, reader{Reading: r.Reading})
 	switch {
@@ -50,4 +49,17 @@ func (r *Convert) run(_ context.Context, s *session) error {
 	}
 	s.summarise(object{"format": d.Format, "output": r.Output}, nil)
 	return nil
+}
+
+// checkOutput refuses an output that could take neither a tensor nor a model.
+func (r *Convert) checkOutput(s *session) error {
+	asTensor := s.checkTensorOutput(r.Output, anyTensor, r.Storage)
+	asModel := s.checkModelOutput(r.Output, anyModel(model.CP))
+	switch {
+	case asTensor == nil || asModel == nil:
+		return nil
+	case extensionOf(r.Output) == "": // only a model is saved as a folder
+		return asModel
+	}
+	return asTensor
 }

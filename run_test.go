@@ -120,3 +120,22 @@ func TestPanicBecomesAnError(t *testing.T) {
 	_, err := host.Run(t.Context(), &polyad.CP{Data: polyad.File("example:fluorescence"), Rank: 3})
 	testkit.WantError(t, err, "a host's own fault")
 }
+
+func TestTuckerModelCannotStartCP(t *testing.T) {
+	data := polyad.Source{Tensor: smallMatrix()}
+	start := testkit.Must(polyad.Run(t.Context(), &polyad.Tucker{Data: data, Rank: polyad.Sizes{1}})).Model
+	request := &polyad.CP{Data: data}
+	request.Init.Model = polyad.Source{Model: start}
+	_, err := polyad.Run(t.Context(), request)
+	testkit.WantError(t, err, "`init`: the start is a Tucker model")
+}
+
+func TestConvertSaysWhyAFolderIsRefused(t *testing.T) {
+	m := testkit.Must(polyad.Run(t.Context(), &polyad.CP{Data: polyad.Source{Tensor: smallMatrix()}, Rank: 1})).Model
+	folder := t.TempDir()
+	if err := os.WriteFile(filepath.Join(folder, "weights.csv"), []byte("mine\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	_, err := polyad.Run(t.Context(), &polyad.Convert{Data: polyad.Source{Model: m}, Output: folder})
+	testkit.WantError(t, err, "weights.csv is not polyad's own")
+}

@@ -38,6 +38,9 @@ func (j *job) settle() (err error) {
 }
 
 func (j *job) checkRanks(shape []int) error {
+	if j.Start != nil && j.Start.Kind.HasCore() { // which has no rank to offer
+		return fitting.Refuse("init", "the start is a Tucker model")
+	}
 	if len(j.ranks) == 0 {
 		return fitting.Refuse("rank", "none is given")
 	}
@@ -62,8 +65,6 @@ func (j *job) checkStart(shape []int, rank int) error {
 		return fitting.Refuse("init", "%q is not %s, %s or %s", j.Init, Rehearsed, Random, SVD)
 	case start == nil:
 		return nil
-	case start.Kind == model.Tucker:
-		return fitting.Refuse("init", "the start is a Tucker model")
 	case start.Weights != nil && len(start.Weights) != rank:
 		return fitting.Refuse("init", "the start has rank %d, not %d", len(start.Weights), rank)
 	case !numbers.AllFinite(start.Weights):

@@ -51,7 +51,7 @@ type OptionError = fitting.OptionError
 // Replay returns the rank and options with which a model was fitted. A model
 // does not keep weights or side matrices, so the caller must supply those again.
 func Replay(m *model.Model) (rank int, o Options, err error) {
-	if m != nil && m.Kind == model.Tucker {
+	if m != nil && m.Kind.HasCore() {
 		return 0, o, fitting.Refuse("replay", "that is a Tucker model")
 	}
 	o, err = fitting.ReplayOptions(m)

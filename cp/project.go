@@ -32,7 +32,7 @@ import (
 func Project(ctx context.Context, m *model.Model, x tensor.Tensor, mode int, o Options) (_ *Result, err error) {
 	defer pool.Recover(&err)
 	defer pool.Limit(o.Threads)()
-	if m != nil && m.Kind == model.Tucker {
+	if m != nil && m.Kind.HasCore() {
 		return nil, fmt.Errorf("the model is a Tucker model")
 	}
 	samples, err := fitting.NewSamples(m, x, o.Weights, mode)

@@ -66,7 +66,7 @@ func Compare(a, b *Model, options CompareOptions) (Match, error) {
 		}
 	}
 	ua, ub := a.normalized(), aligned.normalized()
-	if a.Kind == Tucker || b.Kind == Tucker {
+	if a.Kind.HasCore() || b.Kind.HasCore() {
 		return matchSubspaces(ua, ub, modes), nil
 	}
 	return matchComponents(ua, ub, options), nil
