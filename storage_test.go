@@ -20,7 +20,8 @@ import (
 
 // roundedData returns a noisy tensor of rank 3 whose float64s are all float32s too.
 func roundedData(shape ...int) *tensor.Dense {
-	problem := testkit.Must(synth.Create(synth.Options{Shape: shape, Ranks: []int{3}, Noise: 0.05, Factors: synth.Uniform}))
+	options := synth.Options{Shape: shape, Ranks: []int{3}, Noise: 0.05, Factors: synth.Uniform}
+	problem := testkit.Must(synth.Create(options))
 	return planted.Stored(planted.Stored(problem.Data.(*tensor.Dense), true, false), false, false)
 }
 

@@ -165,13 +165,8 @@ func wardHeights(points *mat.Dense) (heights []float64) {
 				}
 			}
 		}
-		heights, live = append(
-			heights,
-			math.Sqrt(d.At(a, b)),
-		), slices.DeleteFunc(
-			live,
-			func(i int) bool { return i == a },
-		)
+		heights = append(heights, math.Sqrt(d.At(a, b)))
+		live = slices.DeleteFunc(live, func(i int) bool { return i == a })
 		for _, c := range live {
 			v := (sizes[a]+sizes[c])*d.At(a, c) + (sizes[b]+sizes[c])*d.At(b, c) - sizes[c]*d.At(a, b)
 			v /= sizes[a] + sizes[b] + sizes[c]

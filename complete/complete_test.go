@@ -79,10 +79,8 @@ func TestTinyDataIsFittedWithAWarning(t *testing.T) {
 
 func TestTinyExactDataIsFilledExactly(t *testing.T) {
 	x := testkit.Must(tensor.NewDense([]int{3, 3}, []float64{1, 2, 3, 2, 4, math.NaN(), 3, 6, 9}))
-	if got := testkit.Must(Filled(testkit.Must(Fit(t.Context(), x, Options{})).Model, x)).
-		At(1, 2); math.Abs(
-		got-6,
-	) > 1e-4 {
+	m := testkit.Must(Fit(t.Context(), x, Options{})).Model
+	if got := testkit.Must(Filled(m, x)).At(1, 2); math.Abs(got-6) > 1e-4 {
 		t.Errorf("filled in %v, want 6", got)
 	}
 }

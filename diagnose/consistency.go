@@ -115,16 +115,13 @@ func timesEach[M mat.Matrix](x *tensor.Dense, matrices []M) (_ *tensor.Dense, er
 
 // fitCore returns the core that best fits x's known cells, given orthonormal factors.
 func fitCore(ctx context.Context, x tensor.Tensor, bases []*mat.Dense) (*tensor.Dense, error) {
-	shape, transposed, factors := make(
-		[]int, len(bases),
-	), make(
-		[]mat.Matrix,
-		len(bases),
-	), make(
-		[]linalg.Matrix, len(bases),
-	)
+	shape := make([]int, len(bases))
+	transposed := make([]mat.Matrix, len(bases))
+	factors := make([]linalg.Matrix, len(bases))
 	for mode, u := range bases {
-		shape[mode], transposed[mode], factors[mode] = u.RawMatrix().Cols, u.T(), linalg.View(u)
+		shape[mode] = u.RawMatrix().Cols
+		transposed[mode] = u.T()
+		factors[mode] = linalg.View(u)
 	}
 	if dense, ok := x.(*tensor.Dense); ok && x.Missing() == 0 {
 		return timesEach(dense, transposed)

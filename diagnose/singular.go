@@ -28,7 +28,8 @@ func singularValues(x tensor.Tensor, o cp.Options, k int) ([][]float64, error) {
 			entries.Values = floats.ScaleTo(make([]float64, len(values)), 1/data.Norm, values)
 			_, singular[mode] = spectral.SparseLeading(p, entries, mode, min(k, size), effort)
 		} else {
-			_, singular[mode] = spectral.Unfold(p, layout.NewArray(x.Shape(), values), 1/data.Norm, mode).Leading(min(k, size), effort)
+			unfolding := spectral.Unfold(p, layout.NewArray(x.Shape(), values), 1/data.Norm, mode)
+			_, singular[mode] = unfolding.Leading(min(k, size), effort)
 		}
 	}
 	return singular, nil

@@ -128,15 +128,9 @@ func TestRawStudyGivesBackItsFluorophores(t *testing.T) {
 			t.Errorf("%s gives %v Raman units, want %v", f.name, line.Slope, f.brightness)
 		}
 		for i, nm := range c.Axes[EmissionMode].Coords {
-			if got, want := c.Emission.At(
-				i, lines[k].Component,
-			), band(
-				nm,
-				f.peak.Emission,
-				f.width.Emission,
-			); math.Abs(
-				got-want,
-			) > 0.02 {
+			got := c.Emission.At(i, lines[k].Component)
+			want := band(nm, f.peak.Emission, f.width.Emission)
+			if math.Abs(got-want) > 0.02 {
 				t.Fatalf("%s emits %v at %v nm, want %v", f.name, got, nm, want)
 			}
 		}

@@ -87,9 +87,8 @@ func TestRowsOfVeryDifferentSize(t *testing.T) {
 func TestKLDivergence(t *testing.T) {
 	want := 2*math.Log(2/(2.0*6/9)) + 3*math.Log(3/(7.0*3/9)) + 4*math.Log(4/(7.0*6/9))
 	for _, corner := range []float64{0, 1e-323} {
-		if r := fit(t, matrix(2, corner, 2, 3, 4), 1, cp.Options{Loss: cp.Poisson}); math.Abs(
-			r.Objective-want,
-		) > 5e-13 {
+		r := fit(t, matrix(2, corner, 2, 3, 4), 1, cp.Options{Loss: cp.Poisson})
+		if math.Abs(r.Objective-want) > 5e-13 {
 			t.Errorf("with %g in the corner the divergence is %.15g, want %.15g", corner, r.Objective, want)
 		}
 	}

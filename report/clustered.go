@@ -70,9 +70,8 @@ func largestComponents(ctx context.Context, m *model.Model, mode int) []int {
 // representatives returns every index, or of a long mode the leaders of each component.
 func (m mode) representatives() []int {
 	if m.size > maxClustered {
-		if rows := union(numbers.Leading(m.factor, min(m.rank, maxClustered), maxClustered), maxClustered); len(
-			rows,
-		) > 0 {
+		leaders := numbers.Leading(m.factor, min(m.rank, maxClustered), maxClustered)
+		if rows := union(leaders, maxClustered); len(rows) > 0 {
 			return rows
 		}
 	}

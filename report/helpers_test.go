@@ -83,13 +83,8 @@ func panels(unit float64) []report.Panel {
 		y, x := math.Sincos(2.4 * float64(k))
 		radius := math.Sqrt(float64(k) / 30)
 		scalp.X, scalp.Y = append(scalp.X, radius*x), append(scalp.Y, radius*y)
-		scalp.Values, scalp.Labels = append(
-			scalp.Values,
-			unit*math.Sin(3*radius*y)*math.Cos(radius*x),
-		), append(
-			scalp.Labels,
-			fmt.Sprint("E", k+1),
-		)
+		scalp.Values = append(scalp.Values, unit*math.Sin(3*radius*y)*math.Cos(radius*x))
+		scalp.Labels = append(scalp.Labels, fmt.Sprint("E", k+1))
 	}
 	scaled := func(values ...float64) []float64 {
 		for k := range values {

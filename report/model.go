@@ -112,12 +112,10 @@ func (s *subject) summary(warnings []string) Section {
 		facts = append(facts, []string{"Preprocessing", s.steps()})
 	}
 	if run := s.Run; run != nil {
-		facts = append(
-			facts,
-			[]string{
-				"Relative error",
-				fmt.Sprintf("%.5g (%.2f%% of the sum of squares explained)", run.Error, 100*(1-run.Error*run.Error)),
-			},
+		explained := 100 * (1 - run.Error*run.Error)
+		fit := fmt.Sprintf("%.5g (%.2f%% of the sum of squares explained)", run.Error, explained)
+		facts = append(facts,
+			[]string{"Relative error", fit},
 			[]string{"Loss and method", run.Loss + ", " + run.Method},
 			[]string{"Sweeps", fmt.Sprintf("%d (%s)", run.Sweeps, run.Stop)},
 		)

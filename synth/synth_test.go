@@ -104,11 +104,8 @@ func TestRandomSparseHasExactlyThatManyEntries(t *testing.T) {
 func TestRandomSparseIsUniform(t *testing.T) {
 	for _, n := range []float64{5000, 50_000} {
 		halves := testkit.Must(tensor.Reshape(testkit.Must(synth.RandomSparse([]int{100, 1000}, n, 1)), 2, 50_000))
-		if first := float64(len(testkit.Must(tensor.Slice(halves, 0, 0)).Values())); math.Abs(
-			first-n/2,
-		) > 2*math.Sqrt(
-			n,
-		) {
+		first := float64(len(testkit.Must(tensor.Slice(halves, 0, 0)).Values()))
+		if math.Abs(first-n/2) > 2*math.Sqrt(n) {
 			t.Errorf("%g of %g entries are in the first half", first, n)
 		}
 	}
@@ -146,10 +143,8 @@ func TestExamplesAreNamedAndRepeat(t *testing.T) {
 		}
 	}
 	grades := testkit.Must(tensor.ToSparse(testkit.Must(synth.Example("grades")).Data))
-	if zeros := 1 - float64(
-		len(grades.Values()),
-	)/(264*319); math.Abs(zeros-0.159) > 1e-4 ||
-		floats.Max(grades.Values()) > 10 {
+	zeros := 1 - float64(len(grades.Values()))/(264*319)
+	if math.Abs(zeros-0.159) > 1e-4 || floats.Max(grades.Values()) > 10 {
 		t.Errorf("%g of the grades are zero, or one is above 10", zeros)
 	}
 }

@@ -112,9 +112,7 @@ func (c *contents) finish(in *Input, o Options) (err error) {
 	case c.model != nil:
 		in.Model, in.IndexBase = c.model, c.model.IndexBase
 		return flags{
-			"`shape`": len(
-				o.Shape,
-			) > 0,
+			"`shape`":   len(o.Shape) > 0,
 			"`absent`":  o.Absent != "",
 			"`missing`": len(o.Missing) > 0,
 			"`repeats`": o.Repeats != "",

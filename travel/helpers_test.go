@@ -68,10 +68,8 @@ func add(trips *travel.Trips, driver string, start int64, path string, seconds .
 	}
 	trip := travel.Trip{Driver: number(&trips.Drivers, driver)}
 	for k, link := range strings.Fields(path) {
-		trip.Passes = append(
-			trip.Passes,
-			travel.Pass{Link: number(&trips.Links, link), Enter: start, Seconds: seconds[k]},
-		)
+		pass := travel.Pass{Link: number(&trips.Links, link), Enter: start, Seconds: seconds[k]}
+		trip.Passes = append(trip.Passes, pass)
 		start += int64(seconds[k])
 	}
 	trips.List = append(trips.List, trip)

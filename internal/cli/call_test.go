@@ -52,7 +52,8 @@ func twins() []twin {
 		{"tucker x.npy --error 0.2", &polyad.Tucker{Data: polyad.File("x.npy"), Error: new(0.2)}},
 		{
 			"nmf example:grades --rank 3 --loss kl --max-iter 5",
-			&polyad.NMF{Data: polyad.File("example:grades"), Rank: 3, Fitting: polyad.Fitting{Loss: "kl", Control: short}},
+			&polyad.NMF{Data: polyad.File("example:grades"), Rank: 3,
+				Fitting: polyad.Fitting{Loss: "kl", Control: short}},
 		},
 		{
 			"complete example:ratings --rank 2 --method als",
@@ -67,7 +68,10 @@ func twins() []twin {
 				ExRange:     &polyad.Interval{From: 250, To: 400},
 			},
 		},
-		{"eeg example:eeg --rank 2 --group type", &polyad.EEG{Data: polyad.File("example:eeg"), Rank: 2, Group: "type"}},
+		{
+			"eeg example:eeg --rank 2 --group type",
+			&polyad.EEG{Data: polyad.File("example:eeg"), Rank: 2, Group: "type"},
+		},
 		{
 			"kg example:company --rank 4 --n3 0 --max-iter 5",
 			&polyad.KG{Data: polyad.File("example:company"), Rank: new(4), N3: new(0.0), Control: short},

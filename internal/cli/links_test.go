@@ -34,12 +34,9 @@ func TestHiddenLinksBeatDegree(t *testing.T) {
 	for at := range x.All() {
 		linked[[2]int{at[0], at[1]}] = true
 	}
-	random, degree, hidden := rand.New(rand.NewPCG(1, 1)), make(
-		[]float64,
-		people,
-	), tensor.Cells{
-		Index: make([][]int32, 3),
-	}
+	random := rand.New(rand.NewPCG(1, 1))
+	degree := make([]float64, people)
+	hidden := tensor.Cells{Index: make([][]int32, 3)}
 	var pairs [][2]int
 	for i := range people {
 		for j := range i {

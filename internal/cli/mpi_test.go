@@ -154,7 +154,8 @@ func TestMPI(t *testing.T) {
 		for line, message := range map[string]string{
 			"cp bad.tns --rank 2": "bad.tns: line 101", "tucker x.npy --rank 2": "tucker runs on a single process",
 			"cp x.npy --rank 2 --center 1":     "--center: runs on a single process",
-			"cp example:fluorescence --rank 2": "polyad convert example:fluorescence", "cp none.tns --rank 2": "polyad: none.tns: no such file",
+			"cp example:fluorescence --rank 2": "polyad convert example:fluorescence",
+			"cp none.tns --rank 2":             "polyad: none.tns: no such file",
 		} {
 			cmd := l.start(t, 2, line)
 			if _, failed := errors.AsType[*exec.ExitError](cmd.Run()); !failed ||

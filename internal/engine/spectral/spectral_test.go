@@ -94,7 +94,8 @@ func TestIterationOnEveryUnfolding(t *testing.T) {
 	shape := []int{60, 50, 40}
 	values, _ := randomArray(shape, 1)
 	for mode := range shape {
-		vectors, squares, _ := iterate(nil, Unfold(nil, layout.NewArray(shape, values), 1, mode).gramTimes, shape[mode], 4, Effort{})
+		unfolding := Unfold(nil, layout.NewArray(shape, values), 1, mode)
+		vectors, squares, _ := iterate(nil, unfolding.gramTimes, shape[mode], 4, Effort{})
 		vectors, singular := finish(vectors, squares)
 		check(t, unfolded(shape, values, mode), 4, vectors, singular)
 	}

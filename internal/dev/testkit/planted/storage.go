@@ -14,7 +14,8 @@ func Stored(x *tensor.Dense, single, columnMajor bool) *tensor.Dense {
 	if columnMajor {
 		slices.Reverse(order)
 	}
-	cells := tensor.Storage{Float64: testkit.Must(tensor.Permute(x.View(), order...)).Values(), ColumnMajor: columnMajor}
+	permuted := testkit.Must(tensor.Permute(x.View(), order...))
+	cells := tensor.Storage{Float64: permuted.Values(), ColumnMajor: columnMajor}
 	if single {
 		for _, v := range cells.Float64 {
 			cells.Float32 = append(cells.Float32, float32(v))
