@@ -28,14 +28,27 @@ func parquetPartsFormat() *format {
 // of Parquet files hold a matrix for each sample.
 func holdsParts(folder string) bool {
 	entries, _ := os.ReadDir(folder) // the error is met again in reading
-	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+	var hasPartitions, hasOtherFiles bool
+	for _, entry := range entries {
 		name := entry.Name()
-		if entry.IsDir() {
-			return strings.Contains(name, "=")
-		}
 		isPart := strings.HasPrefix(name, "part-") || strings.HasPrefix(name, "part.")
-		return name == "_SUCCESS" || isPart && slices.Contains(parquetFormat().extensions, filepath.Ext(name))
-	})
+		switch {
+		case entry.IsDir():
+			hasPartitions = hasPartitions || strings.Contains(name, "=")
+		case name == "_SUCCESS", isPart && slices.Contains(parquetFormat().extensions, filepath.Ext(name)):
+			return true
+		case isData(name):
+			hasOtherFiles = true
+		}
+	}
+	return hasPartitions && !hasOtherFiles
+}
+
+// isData goes by the name of a file or folder. As in Arrow, one that begins with a dot or
+// an underscore is not data, unless it is a partition.
+func isData(name string) bool {
+	isHidden := name[0] == '.' || name[0] == '_' || strings.HasPrefix(strings.ToLower(name), "readme")
+	return !isHidden || strings.Contains(name, "=")
 }
 
 // openParts opens the files of a folder, with part 2 before part 10.
@@ -59,21 +72,19 @@ func (s *source) openParts(o table.Options) (*table.Table, error) {
 	return t, nil
 }
 
-// partNames lists the files below a folder. As in Arrow, those whose names begin with a
-// dot or an underscore are not data.
+// partNames lists the files of data below a folder.
 func partNames(folder string) (names []string, err error) {
 	err = fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || name == "." {
 			return err
 		}
 		base := entry.Name()
-		isHidden := (base[0] == '.' || base[0] == '_') && !strings.Contains(base, "=")
 		switch {
 		case base == "_delta_log":
 			return errors.New("it is a Delta table, whose files include old versions: save it as plain Parquet")
-		case isHidden && entry.IsDir():
+		case entry.IsDir() && !isData(base):
 			return fs.SkipDir
-		case !isHidden && !entry.IsDir() && !strings.HasPrefix(strings.ToLower(base), "readme"):
+		case !entry.IsDir() && isData(base):
 			names = append(names, name)
 		}
 		return nil

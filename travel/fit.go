@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/polyad-go/polyad/internal/base/naming"
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/internal/codec/table"
@@ -93,11 +92,7 @@ func newHistory(trips *Trips, o Options) (*history, error) {
 	h := &history{Options: o, axes: []tensor.Axis{
 		{Name: "link", Labels: o.Links.IDs}, {Name: "driver", Labels: trips.Drivers}, slotAxis(o.Slots, trips.Zone),
 	}}
-	for _, axis := range h.axes[:2] {
-		if warning := naming.Lookalikes(axis.Labels); warning != "" {
-			h.warnings = append(h.warnings, axis.Name+": "+warning)
-		}
-	}
+	h.warnings = trips.lookalikes(o.Links.IDs)
 	list := slices.Clone(trips.List)
 	h.trips = byEnd(list)
 	if copies := len(list) - len(h.trips); copies > 0 {

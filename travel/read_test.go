@@ -2,6 +2,7 @@ package travel_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -124,5 +125,17 @@ func TestIDsMatchWithOrWithoutAZeroAfterThePoint(t *testing.T) {
 	); got.Seconds != want.Seconds ||
 		!got.KnownDriver {
 		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestIDsThatLookAlikeAreKeptApartWithAWarning(t *testing.T) {
+	trips, _, _ := travel.ExampleCity()
+	trips.Links = slices.Clone(trips.Links)
+	trips.Links[0], trips.Links[1] = "Main", "main"
+	trips.List = trips.List[:200]
+	r, err := travel.Fit(t.Context(), trips, travel.Options{MaxIter: 1})
+	testkit.NoError(t, err)
+	if !slices.Contains(r.Warnings, `link: "Main" and "main" look alike, but are kept apart`) {
+		t.Errorf("got the warnings %q", r.Warnings)
 	}
 }

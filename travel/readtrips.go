@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/polyad-go/polyad/internal/base/naming"
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/codec/table"
 	"github.com/polyad-go/polyad/tensorio"
@@ -88,6 +89,21 @@ func ReadTrips(path string, c Columns, o tensorio.Options) (trips *Trips, err er
 		return nil, err
 	}
 	return trips, nil
+}
+
+// lookalikes warns of ids that may have been meant as one, given those of all links.
+func (t *Trips) lookalikes(links []string) (warnings []string) {
+	trips := make([]string, len(t.List))
+	for k, trip := range t.List {
+		trips[k] = trip.ID
+	}
+	kinds := []string{"link", "driver", "trip"}
+	for k, ids := range [][]string{links, t.Drivers, trips} {
+		if warning := naming.Lookalikes(ids); warning != "" {
+			warnings = append(warnings, kinds[k]+": "+warning)
+		}
+	}
+	return warnings
 }
 
 // ParseTime reads a time as a table's cell would be. A time of day alone is on a

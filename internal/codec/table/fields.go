@@ -118,7 +118,13 @@ type numberReader struct {
 
 func (r *numberReader) reserve(worker, rows int) fieldParser {
 	part := r.numbers.Take(rows)
-	return func(b *block) (int, error) { return r.parsers[worker].column(extend(part, len(b.lines)), b, r.column) }
+	return func(b *block) (int, error) {
+		row := r.parsers[worker].column(extend(part, len(b.lines)), 1, b, r.column, 0)
+		if row < len(b.lines) {
+			return row, notANumber(b.cell(row, r.column))
+		}
+		return 0, nil
+	}
 }
 
 func (r *numberReader) join() (Column, error) { return Column{Numbers: r.numbers.Join()}, nil }

@@ -255,13 +255,13 @@ func (c *Column) followCategories(workers []labelWorker) {
 	var order []string
 	for _, w := range workers {
 		for _, v := range w.categories {
-			// A file that was written in parts may list only some categories in each.
-			if v.Len() <= len(order) {
-				continue
+			own := make([]string, v.Len())
+			for i := range own {
+				own[i] = Label(string(v.appendLabel(nil, i)))
 			}
-			order = make([]string, v.Len())
-			for i := range order {
-				order[i] = Label(string(v.appendLabel(nil, i)))
+			// Parts may list different categories. The choice must not depend on the threads.
+			if cmp.Or(len(own)-len(order), slices.Compare(own, order)) > 0 {
+				order = own
 			}
 		}
 	}

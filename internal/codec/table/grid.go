@@ -54,25 +54,32 @@ type edgeCells struct {
 	codes bool
 }
 
-// add returns the number in a cell of a block, or NaN.
-func (e *edgeCells) add(b *block, row, column int) float64 {
-	number, ok := e.parser.at(b, row, column)
-	switch {
-	case !ok:
+// add reads a column of a block into every step-th number, with NaN for a word.
+func (e *edgeCells) add(numbers []float64, step int, b *block, column int) {
+	rows := len(b.lines)
+	for row := e.parser.column(numbers, step, b, column, 0); row < rows; {
 		if e.words == 0 {
 			e.firstWord.see(b.lines[row], b.cell(row, column))
 			e.column = column
 		}
 		e.words++
-		return math.NaN()
-	case !math.IsNaN(number):
-		e.numbers++
+		numbers[row*step] = math.NaN()
+		row = e.parser.column(numbers, step, b, column, row+1)
+	}
+	known, texts, codes := 0, 0, e.codes
+	for row := range rows {
+		if math.IsNaN(numbers[row*step]) {
+			continue
+		}
+		known++
 		if b.value(row, column).kind == Text {
-			e.texts++
-			e.codes = e.codes || hasLeadingZero(b.cell(row, column))
+			texts++
+			codes = codes || hasLeadingZero(b.cell(row, column))
 		}
 	}
-	return number
+	e.numbers += known
+	e.texts += texts
+	e.codes = codes
 }
 
 func (e *edgeCells) merge(other *edgeCells) {
@@ -170,7 +177,7 @@ func (t *Table) readTop(g *grid, top Row) error {
 		if j == 0 {
 			cells = &g.corner
 		}
-		g.values[j] = cells.add(b, 0, column)
+		cells.add(g.values[j:], 1, b, column)
 		g.top.Cells = append(g.top.Cells, Label(top.Cells[column]))
 	}
 	return nil
@@ -234,8 +241,10 @@ func (t *Table) readParts(g *grid, left int, ignored []bool) (filled []bool, err
 	return filled, nil
 }
 
+// parseGrid adds a block to a part, a column at a time.
 func (t *Table) parseGrid(w *gridWorker, p *gridPart, b *block, left int, ignored []bool) error {
-	side, values := p.side, *p.values
+	rows, width := len(b.lines), t.Width-left
+	side := p.side
 	for row, line := range b.lines {
 		for column := range left {
 			if b.cell(row, column) != "" && !ignored[column] {
@@ -243,23 +252,25 @@ func (t *Table) parseGrid(w *gridWorker, p *gridPart, b *block, left int, ignore
 			}
 		}
 		side = append(append(side, b.cell(row, left)...), 0)
-		values = append(values, w.side.add(b, row, left))
-		for column := left + 1; column < t.Width; column++ {
-			if ignored[column] {
-				values = append(values, 0)
-				continue
-			}
-			number, ok := w.body.at(b, row, column)
-			if !ok {
-				return t.notAMatrix(t.cellError(line, column, notANumber(b.cell(row, column))), column)
-			}
-			values = append(values, number)
-			if !w.filled[column] {
-				w.filled[column] = b.cell(row, column) != ""
-			}
+	}
+	p.side = side
+	values := extend(p.values, rows*width)
+	w.side.add(values, width, b, left)
+	badRow, badColumn := rows, 0
+	for column := left + 1; column < t.Width; column++ {
+		if ignored[column] {
+			continue
+		}
+		if row := w.body.column(values[column-left:], width, b, column, 0); row < badRow {
+			badRow, badColumn = row, column
+		}
+		for row := 0; row < rows && !w.filled[column]; row++ {
+			w.filled[column] = b.cell(row, column) != ""
 		}
 	}
-	p.side, *p.values = side, values
+	if badRow < rows {
+		return t.notAMatrix(t.cellError(b.lines[badRow], badColumn, notANumber(b.cell(badRow, badColumn))), badColumn)
+	}
 	if p.rows == 0 {
 		p.firstLine = b.lines[0]
 	}

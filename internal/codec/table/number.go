@@ -139,39 +139,49 @@ func (p *numberParser) seeWhole(number float64) {
 // numbers give no further evidence.
 func (p *numberParser) trustsPoints() bool { return p.sure[point].seen() && p.decimal != "comma" }
 
-// column parses a column of a block, up to any row that has an error.
-func (p *numberParser) column(values []float64, b *block, column int) (row int, err error) {
-	for row := range values {
+// column parses a column of a block, from a row on, into every step-th number. It
+// returns the row of the first cell that is no number, or the number of rows.
+func (p *numberParser) column(numbers []float64, step int, b *block, column, row int) int {
+	for ; ; row++ {
+		if b.values == nil {
+			row = p.plainCells(numbers, step, b, column, row)
+		}
+		if row == len(b.lines) {
+			return row
+		}
 		var ok bool
-		values[row], ok = p.at(b, row, column)
+		numbers[row*step], ok = p.try(b.cell(row, column), b.value(row, column), b.lines[row])
 		if !ok {
-			return row, notANumber(b.cell(row, column))
+			return row
 		}
 	}
-	return 0, nil
 }
 
-// at is try for a cell of a block.
-func (p *numberParser) at(b *block, row, column int) (float64, bool) {
-	cell := b.cells[row*b.width+column]
-	if n := cell.end - cell.start; b.values == nil && n > 0 && b.text[cell.start] <= '9' {
-		number, hasPoint, ok := textio.Fitting(textio.Word(b.text, cell.start), n)
-		if ok && !hasPoint {
-			p.seeWhole(number)
+// plainCells is the quick part of column. It stops at a cell of text that needs a closer look.
+func (p *numberParser) plainCells(numbers []float64, step int, b *block, column, row int) int {
+	text, cells, width, rows := b.text, b.cells[column:], b.width, len(b.lines)
+	trustsPoints, largestWhole := p.trustsPoints(), -1.0
+	for ; row < rows; row++ {
+		cell := cells[row*width]
+		number, hasPoint, ok := textio.Fitting(textio.Word(text, cell.start), cell.end-cell.start)
+		if !ok && cell.end > cell.start && text[cell.start] <= '9' {
+			var end int
+			number, end, ok = textio.Decimal(text, cell.start)
+			ok = ok && end == cell.end
+			hasPoint = trustsPoints || slices.Contains(text[cell.start:cell.end], '.')
 		}
-		if ok && (!hasPoint || p.trustsPoints()) {
-			return number, true
+		if !ok || hasPoint && !trustsPoints {
+			break
 		}
-		number, end, ok := textio.Decimal(b.text, cell.start)
-		if ok && end == cell.end && p.trustsPoints() {
-			return number, true
+		if !hasPoint && math.Abs(number) > largestWhole {
+			largestWhole = math.Abs(number)
 		}
-		if ok && end == cell.end && !slices.Contains(b.text[cell.start:end], '.') {
-			p.seeWhole(number)
-			return number, true
-		}
+		numbers[row*step] = number
 	}
-	return p.try(b.cell(row, column), b.value(row, column), b.lines[row])
+	if largestWhole >= 0 {
+		p.seeWhole(largestWhole)
+	}
+	return row
 }
 
 func (p *numberParser) number(cell string, line int) (float64, bool) {
