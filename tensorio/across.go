@@ -35,7 +35,8 @@ func acrossColumns(t *table.Table, modes []*tableMode, o Options) ([]int, error)
 		}
 		ignored = append(ignored, column)
 	}
-	columns := slices.DeleteFunc(otherColumns(t, modes), func(column int) bool { return slices.Contains(ignored, column) })
+	isIgnored := func(column int) bool { return slices.Contains(ignored, column) }
+	columns := slices.DeleteFunc(otherColumns(t, modes), isIgnored)
 	if len(columns) == 0 {
 		return nil, errors.New("`across` needs columns of values beside those of `modes`")
 	}
@@ -43,7 +44,7 @@ func acrossColumns(t *table.Table, modes []*tableMode, o Options) ([]int, error)
 	for _, column := range columns {
 		name := columnName(t, column)
 		if names[table.Label(name)] {
-			return nil, fmt.Errorf("several columns are called %.40q: rename them, or leave some out with `ignore`", name)
+			return nil, fmt.Errorf("several columns are called %.40q: rename them, or pass `ignore`", name)
 		}
 		names[table.Label(name)] = true
 	}

@@ -117,7 +117,10 @@ func TestTablesRoundTrip(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for mode, axis := range []tensor.Axis{{Name: "z", Labels: []string{"007", "'=x", "=1+1"}}, {Name: "a", Labels: []string{"p,\"q\"\n;r", "é"}}} {
+	for mode, axis := range []tensor.Axis{
+		{Name: "z", Labels: []string{"007", "'=x", "=1+1"}},
+		{Name: "a", Labels: []string{"p,\"q\"\n;r", "é"}},
+	} {
 		if err := x.SetAxis(mode, axis); err != nil {
 			t.Fatal(err)
 		}

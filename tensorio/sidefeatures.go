@@ -74,7 +74,7 @@ func (f featureTable) contents() (*contents, error) {
 		return nil, nil
 	}
 	x, err := f.matrix(features)
-	notes := append(f.Notes, spell.Count(len(features), "feature"))
+	notes := append(slices.Clip(f.Notes), spell.Count(len(features), "feature"))
 	if categorical != nil {
 		notes = append(notes, "one for each category of "+table.List(categorical))
 	}

@@ -212,6 +212,6 @@ func readMatrix(t *table.Table, o Options) (*contents, error) {
 	}
 	edges := fmt.Sprintf("a matrix with %s and %s", either(m.ColumnLabels != nil, "a header", "no header"),
 		either(m.RowLabels != nil, "row labels", "no row labels"))
-	c.notes = append(t.Notes, edges)
+	c.notes = append(slices.Clip(t.Notes), edges)
 	return c, setAxes(x, axes)
 }

@@ -111,16 +111,27 @@ func TestTablesAreUnderstood(t *testing.T) {
 		want       string
 	}{
 		{"events", "a,b\nx,p\nx,p\ny,\ny,NA\n", long("a,b", ""), "x,p=2 y,(blank)=1 y,NA=1"},
-		{"events stay counts", "a,b\nx,p\nx,p\n", with(long("a,b", ""), func(o *tensorio.Options) { o.Absent = "missing" }), "x,p=2"},
+		{"events stay counts", "a,b\nx,p\nx,p\n",
+			with(long("a,b", ""), func(o *tensorio.Options) { o.Absent = "missing" }),
+			"x,p=2"},
 		{"by number", "x p 1\ny q 2\n", long("2,1", "3"), "p,x=1 q,y=2"},
 		{"by number below a header", "a,b,v\nx,p,1\nx,p,2\n", long("1,2", "3"), "x,p=1.5"},
-		{"full grid", "a,b,v\nx,p,1\nx,q,\n", tensorio.Options{Modes: []string{"a", "b"}, Value: "v"}, "x,p=1 x,q=NaN"},
-		{"date order", "a,t\nx,03/04/2020\n", with(long("a,t:month", ""), func(o *tensorio.Options) { o.DateOrder = "mdy" }), "x,Mar=1"},
-		{"summer time", "a,t\nx,1577880000\nx,1593604800\n", with(long("a,t:hour", ""), func(o *tensorio.Options) { o.Zone = "Europe/Paris" }), "x,13=1 x,14=1"},
+		{"full grid", "a,b,v\nx,p,1\nx,q,\n", tensorio.Options{Modes: []string{"a", "b"}, Value: "v"},
+			"x,p=1 x,q=NaN"},
+		{"date order", "a,t\nx,03/04/2020\n",
+			with(long("a,t:month", ""), func(o *tensorio.Options) { o.DateOrder = "mdy" }),
+			"x,Mar=1"},
+		{"summer time", "a,t\nx,1577880000\nx,1593604800\n",
+			with(long("a,t:hour", ""), func(o *tensorio.Options) { o.Zone = "Europe/Paris" }),
+			"x,13=1 x,14=1"},
 		{"weeks", "a,t\nx,1969-12-28\nx,1969-12-29\nx,\n", long("a,t:1w", ""), "x,1969-12-22=1 x,1969-12-29=1 x,NA=1"},
 		{"one column twice", "t\n2020-02-29 23:59\n", long("t:1mo,t:15m", ""), "2020-02,2020-02-29 23:45=1"},
-		{"thousands", "a,b,v\nx,p,\"1,234\"\n", with(long("a,b", "v"), func(o *tensorio.Options) { o.Decimal = "point" }), "x,p=1234"},
-		{"encoding", "a,b\ncaf\xe9,p\n", with(long("a,b", ""), func(o *tensorio.Options) { o.Encoding = "latin-1" }), "café,p=1"},
+		{"thousands", "a,b,v\nx,p,\"1,234\"\n",
+			with(long("a,b", "v"), func(o *tensorio.Options) { o.Decimal = "point" }),
+			"x,p=1234"},
+		{"encoding", "a,b\ncaf\xe9,p\n",
+			with(long("a,b", ""), func(o *tensorio.Options) { o.Encoding = "latin-1" }),
+			"café,p=1"},
 		{"bare matrix", "1,2\n,NA\n3,\n", none, "1,1=1 1,2=2 2,1=NaN 2,2=NaN 3,1=3 3,2=NaN"},
 		{"header", "p,q\n1,2\n", none, "1,p=1 1,q=2"},
 		{"row labels", "x,1,2\ny,3,4\n", none, "x,1=1 x,2=2 y,1=3 y,2=4"},
@@ -128,11 +139,14 @@ func TestTablesAreUnderstood(t *testing.T) {
 		{"pandas", ",0,1\n0,5,6\n1,7,8\n", none, "0,0=5 0,1=6 1,0=7 1,1=8"},
 		{"NumPy", "# p,q\n1,2\n", none, "1,p=1 1,q=2"},
 		{"years", "land,2001,2002\nx,5,6\n", tensorio.Options{Header: tensorio.Yes}, "x,2001=5 x,2002=6"},
-		{"time of day", "a,t\nx,2020-01-01 08:25\nx,\"[2020-01-02 08:20:00,2020-01-02 08:40:00)\"\n", long("a,t:20m/day", ""), "x,08:20=2"},
-		{"words for missing", "p,q\n?,1\n2,N.D.\n", tensorio.Options{MissingText: []string{"?", "n.d."}}, "1,p=NaN 1,q=1 2,p=2 2,q=NaN"},
-		{"ignored columns", "note,n,p,class,q\na,x,1,b,2\n", tensorio.Options{Ignore: []string{"1", "Class"}}, "x,p=1 x,q=2"},
-		{"instrument's preamble", "Sample:\t1\nData\n\t2\t4\t6\t8\n3\t1\t1\t1\t0\n5\t0\t0\t0\t1\n7\t0\t0\t0\t2\n", none,
-			"3,2=1 3,4=1 3,6=1 3,8=0 5,2=0 5,4=0 5,6=0 5,8=1 7,2=0 7,4=0 7,6=0 7,8=2"},
+		{"time of day", "a,t\nx,2020-01-01 08:25\nx,\"[2020-01-02 08:20:00,2020-01-02 08:40:00)\"\n",
+			long("a,t:20m/day", ""), "x,08:20=2"},
+		{"words for missing", "p,q\n?,1\n2,N.D.\n", tensorio.Options{MissingText: []string{"?", "n.d."}},
+			"1,p=NaN 1,q=1 2,p=2 2,q=NaN"},
+		{"ignored columns", "note,n,p,class,q\na,x,1,b,2\n", tensorio.Options{Ignore: []string{"1", "Class"}},
+			"x,p=1 x,q=2"},
+		{"instrument's preamble", "Sample:\t1\nData\n\t2\t4\t6\t8\n3\t1\t1\t1\t0\n5\t0\t0\t0\t1\n7\t0\t0\t0\t2\n",
+			none, "3,2=1 3,4=1 3,6=1 3,8=0 5,2=0 5,4=0 5,6=0 5,8=1 7,2=0 7,4=0 7,6=0 7,8=2"},
 		{"blank columns", "n,p,,q,\nx,1,,2,\n", none, "x,p=1 x,q=2"},
 	} {
 		x, err := tensorio.Read(saveTable(t, "t.csv", c.text), c.o)
@@ -255,9 +269,13 @@ func TestRealTables(t *testing.T) {
 		entries int // that are not missing
 		sum     float64
 	}{
-		{"us-flights-2001/flights-4weeks.csv.gz", long("origin,destination,date:weekday,date:hour", ""), "223×223×7×24", 143380, 458388},
-		{"primary-school/primaryschool.csv.gz", with(long("2,3,1:1h", ""), func(o *tensorio.Options) { o.SameLabels = [][]int{{0, 1}} }), "242×242×34", 26351, 125773},
-		{"depaulmovie/ratings.txt", long("userid,itemid,time,location,companion", "rating"), "97×79×3×3×4", 5029, 16744.5},
+		{"us-flights-2001/flights-4weeks.csv.gz", long("origin,destination,date:weekday,date:hour", ""),
+			"223×223×7×24", 143380, 458388},
+		{"primary-school/primaryschool.csv.gz",
+			with(long("2,3,1:1h", ""), func(o *tensorio.Options) { o.SameLabels = [][]int{{0, 1}} }),
+			"242×242×34", 26351, 125773},
+		{"depaulmovie/ratings.txt", long("userid,itemid,time,location,companion", "rating"),
+			"97×79×3×3×4", 5029, 16744.5},
 		{"college-grades/grades.csv", none, "173×12", 1306, 8922},
 		{"college-grades/cleaned_Unicamp.csv", tensorio.Options{Missing: []float64{0}}, "173×12", 1306, 8922},
 		{"all-aml/all_aml.csv", none, "5000×38", 190000, 65006387},
@@ -278,7 +296,9 @@ func TestRealTables(t *testing.T) {
 		}
 	}
 	for file, want := range map[string]string{
-		"los-loop-speed/los_speed.csv.gz": "`header=", "ml-latest-small/ratings.csv.gz": "`modes=", "depaulmovie/ratings.txt": "`modes=",
+		"los-loop-speed/los_speed.csv.gz": "`header=",
+		"ml-latest-small/ratings.csv.gz":  "`modes=",
+		"depaulmovie/ratings.txt":         "`modes=",
 	} {
 		if _, err := tensorio.Read(testkit.Data(t, file), none); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want a request for %s", file, err, want)

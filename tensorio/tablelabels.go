@@ -63,7 +63,8 @@ func (m *tableMode) checkTimes(c table.Column, own bool) error {
 			earliest, latest)
 	case earliest >= 0 && earliest < latest && latest <= latestClock && m.bin.Holds(earliest, latest):
 		return fmt.Errorf("numbers are read as seconds, so %d to %d all fall in one slice of %s: if they count "+
-			"something else, give `modes` the column as %s, or in steps as %[4]s:6", earliest, latest, m.bin.Name, m.source)
+			"something else, give `modes` the column as %s, or in steps as %[4]s:6",
+			earliest, latest, m.bin.Name, m.source)
 	}
 	return nil
 }

@@ -184,9 +184,8 @@ func (l *longTable) checkTriples(chosen bool) error {
 		return nil
 	}
 	if second := shared(1); 2*second > len(heads) && second > 2*shared(2) {
-		return errors.New(
-			"the second column seems to hold entities: pass `modes=1,3,2` for head, tail, relation, or else `modes=1,2,3`",
-		)
+		return errors.New("the second column seems to hold entities: " +
+			"pass `modes=1,3,2` for head, tail, relation, or else `modes=1,2,3`")
 	}
 	return nil
 }

@@ -101,7 +101,8 @@ func TestWorkbookCellsKeepTheirTypes(t *testing.T) {
 		t.Errorf("no unit is stated in %q", in.Description)
 	}
 	x := mustRead(t, tableFile("xl_17.xlsx"), long("dose,b", "v"))
-	cells, err := tensorio.ReadCells(tableFile("xl_17_cells.csv"), tensorio.Options{Like: onesLike(x.Shape(), x.Axes())})
+	o := tensorio.Options{Like: onesLike(x.Shape(), x.Axes())}
+	cells, err := tensorio.ReadCells(tableFile("xl_17_cells.csv"), o)
 	if err != nil || !slices.Equal(cells.Index[0], []int32{0, 1}) {
 		t.Errorf("got %v, %v", cells, err)
 	}
@@ -110,7 +111,8 @@ func TestWorkbookCellsKeepTheirTypes(t *testing.T) {
 func TestNumberFormatsSayWhatANumberIs(t *testing.T) {
 	for code, want := range map[string]string{
 		`0.00" days"`: "1.5", `0.0E+00`: "1.5", `[Red]#,##0`: "1.5", `[$€-407]0.00`: "1.5", `0\ \m`: "1.5", `0%`: "1.5",
-		`[h]:mm`: "36:00:00", `[mm]:ss`: "36:00:00", `d/m/yy`: "1900-01-01 12:00:00", `[$-409]mmm;@`: "1900-01-01 12:00:00",
+		`[h]:mm`: "36:00:00", `[mm]:ss`: "36:00:00",
+		`d/m/yy`: "1900-01-01 12:00:00", `[$-409]mmm;@`: "1900-01-01 12:00:00",
 	} {
 		book := excelize.NewFile()
 		testkit.NoError(t, book.SetSheetCol("Sheet1", "A1", &[]any{"a", 1.5}))
@@ -136,7 +138,8 @@ func TestATableInMemoryReadsAsItsFileDoes(t *testing.T) {
 		want := mustRead(t, tableFile("pq_zone.parquet"), o)
 		o.Table = events
 		if got := mustRead(t, "-", o); !reflect.DeepEqual(got, want) {
-			t.Errorf("%v: got %s in %v, want %s in %v", o.Modes, spellCells(got), got.Axes(), spellCells(want), want.Axes())
+			t.Errorf("%v: got %s in %v, want %s in %v",
+				o.Modes, spellCells(got), got.Axes(), spellCells(want), want.Axes())
 		}
 	}
 	values := []float64{0.5, math.NaN(), 2.5}

@@ -49,8 +49,8 @@ func ParseBin(name string) (Bin, error) {
 	}
 	parts := binPattern.FindStringSubmatch(name)
 	if parts == nil {
-		return Bin{}, fmt.Errorf("%q is no bin: use hour, weekday, month, a length such as 15m, 1h, 1d, 1w, 1mo or 1y, "+
-			"a time of day such as 15m/day, or for plain numbers a step such as 20", name)
+		return Bin{}, fmt.Errorf("%q is no bin: use hour, weekday, month, a length such as 15m, 1h, 1d, 1w, "+
+			"1mo or 1y, a time of day such as 15m/day, or for plain numbers a step such as 20", name)
 	}
 	n, _ := strconv.ParseInt(parts[1], 10, 64) // the pattern admits only digits
 	unit := map[string]Bin{

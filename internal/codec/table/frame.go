@@ -119,7 +119,7 @@ func (f *frame) open(o Options) (*Table, error) {
 			index[level].name = fmt.Sprint("level_", level)
 		}
 	}
-	f.columns = append(index, others...)
+	f.columns = slices.Concat(index, others)
 	t := &Table{Width: len(f.columns), options: o, source: f, frame: f}
 	for _, c := range f.columns {
 		t.Header = append(t.Header, strings.TrimSpace(c.name))

@@ -93,7 +93,9 @@ func TestChunksKeepOrderAndLineNumbers(t *testing.T) {
 }
 
 func FuzzNumber(f *testing.F) {
-	for _, seed := range []string{"0.1", "-123456789.012345", "9007199254740993", "1e-5", "+.5", "1.", "-", "1e", "1-2", "1e999"} {
+	for _, seed := range []string{
+		"0.1", "-123456789.012345", "9007199254740993", "1e-5", "+.5", "1.", "-", "1e", "1-2", "1e999",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, cell string) {

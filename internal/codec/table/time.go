@@ -86,7 +86,8 @@ func (p *timeParser) timestamps(v *Vector, times []int64) []int64 {
 // fromSeconds reads a number as a Unix time.
 func (p *timeParser) fromSeconds(number float64, cell string, line int) (int64, error) {
 	if math.Abs(number) > maxSeconds {
-		return 0, fmt.Errorf("%.40s is too large for a time in seconds: if it counts milliseconds, divide by 1000", cell)
+		return 0, fmt.Errorf("%.40s is too large for a time in seconds: if it counts milliseconds, divide by 1000",
+			cell)
 	}
 	p.numeric.see(line, cell)
 	return p.onClock(int64(math.Floor(number))), nil

@@ -251,7 +251,8 @@ func endsInTotals(columns []Column) bool {
 	if !isCalledTotal && (!lacksLabel || last < 3) {
 		return false
 	}
-	rows := margins{count: last + 1, length: len(values), at: func(row, i int) float64 { return values[i].Numbers[row] }}
+	at := func(row, i int) float64 { return values[i].Numbers[row] }
+	rows := margins{count: last + 1, length: len(values), at: at}
 	for i := range values {
 		if agrees, telling := rows.others(last, i).isSum(rows.at(last, i)); agrees && telling {
 			return true

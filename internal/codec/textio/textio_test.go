@@ -44,7 +44,9 @@ func TestFloatIsCorrectlyRounded(t *testing.T) {
 }
 
 func FuzzFloat(f *testing.F) {
-	for _, seed := range []string{"-0", "0.", "+.5", "1.5e-3", "9007199254740993", "1e+000", "1e", "-", "1e99999", "0.000000000000000000001"} {
+	for _, seed := range []string{
+		"-0", "0.", "+.5", "1.5e-3", "9007199254740993", "1e+000", "1e", "-", "1e99999", "0.000000000000000000001",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(checkFloat)
