@@ -58,7 +58,7 @@ func (f *Fitting) declare(set *optionSet) {
 	addChoice(set, &f.Precision, "precision",
 		"the bits of passes over the data (default auto, which starts with 32 where that pays, and ends with 64)",
 		option.AutoPrecision, option.Float32, option.Float64)
-	addChoice(set, &f.Transform, "transform", "transform the values first", "log1p", "sqrt")
+	addChoice(set, &f.Transform, "transform", "transform the values first", "log1p", "sqrt", "binary")
 	set.add(&f.Center, "center", "subtract the mean across these `MODES`")
 	set.add(&f.Scale, "scale", "scale each slice within these `MODES` to unit RMS")
 	set.add(&f.Init, "init", "the `START`: auto, random, svd, or a model, which may leave modes out").

@@ -11,6 +11,8 @@ import (
 // A holdOut is the cells on which a fit is tested.
 type holdOut struct {
 	test *tensor.Cells
+	// testKeys tells apart the labels of the test cells that the data lacks, or is nil.
+	testKeys map[int][]int32
 	// ranksClicks says that the test cells of sparse data are ranked, and need no values.
 	ranksClicks bool
 	// hidden counts the test cells that the data had, and the fit does not see.
@@ -50,6 +52,9 @@ func (j *fitJob) readTest() error {
 		}
 	}
 	j.test, err = j.data.narrowCells(cells)
+	if err == nil && j.data.oneWay == nil && j.test.Len() == file.Len() {
+		j.testKeys = file.Keys
+	}
 	return err
 }
 

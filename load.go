@@ -146,7 +146,11 @@ func (s *session) loadDense(source Source, r reader) (*tensor.Dense, error) {
 
 // loadStored reads a model as it was saved, and names its modes by any axes.
 func (s *session) loadStored(source Source, axes ...string) (*model.Model, error) {
-	d, err := s.load(source, reader{Reading: Reading{Axis: axes}})
+	return s.loadStoredBy(source, reader{Reading: Reading{Axis: axes}})
+}
+
+func (s *session) loadStoredBy(source Source, r reader) (*model.Model, error) {
+	d, err := s.load(source, r)
 	if err != nil {
 		return nil, err
 	}

@@ -84,6 +84,8 @@ type reader struct {
 	// defaultAbsent is what the command takes unlisted cells for.
 	defaultAbsent tensorio.Absent
 	threads       int
+	// deferRecords leaves a model's records in their file, if they are many.
+	deferRecords bool
 	// shards lists the files that follow the first.
 	shards []string
 	// shared is whether several processes each read their own slices.
@@ -112,6 +114,7 @@ func (r *reader) options() (tensorio.Options, error) {
 		Zone:          r.Zone,
 		DateOrder:     r.DateOrder,
 		Decimal:       r.Decimal,
+		DeferRecords:  r.deferRecords,
 		Like:          r.like,
 		FreeModes:     r.freeModes,
 		Threads:       r.threads,

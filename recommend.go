@@ -1,7 +1,9 @@
 package polyad
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -11,25 +13,33 @@ import (
 	"github.com/polyad-go/polyad/tensorio"
 )
 
-// Recommend lists the best labels of a mode for a user, as the table "output". Its
-// details are a *recommend.List, or with Test recommend.Metrics.
+// Recommend lists the best labels of a mode for a user, or for all, as the table
+// "output". Its details are a *recommend.List, with Test recommend.Metrics, and with
+// All nil. A program that makes many lists keeps a [recommend.Recommender] instead.
 type Recommend struct {
 	Model Source
 	// Mode is the one whose labels are ranked.
 	Mode Mode
 	// For gives the user and any context, each element as MODE=LABEL.
 	For []string
-	// Rated describes a new user, each element as LABEL=VALUE or, for a click, LABEL.
-	Rated       []string
-	Top         *int
-	Explain     bool
-	IncludeSeen bool
-	User        Mode
-	Seen        Source
+	// Rated gives fresh values, each element as LABEL=VALUE or, for a click, LABEL.
+	Rated []string
+	All   bool
+	// Like asks for the labels nearest to one, as MODE=LABEL.
+	Like string
+	// Only and Except list labels, and OnlyIn and ExceptIn name tables of more.
+	Only, Except     []string
+	OnlyIn, ExceptIn string
+	Top              *int
+	Explain          bool
+	IncludeSeen      bool
+	User             Mode
+	Seen             Source
 	// Reading describes Test and Seen.
 	Reading
-	Output string
-	Test   Source
+	Output    string
+	Test      Source
+	InContext bool
 }
 
 var recommendCommand = Command{
@@ -48,7 +58,13 @@ func (r *Recommend) declare(set *optionSet) {
 	set.add(&r.Mode, "mode",
 		"the `MODE` whose labels are ranked (default the first that is not given, after the users')")
 	set.add(&r.For, "for", "the user or a context, as `MODE=LABEL`").repeatable()
-	set.add(&r.Rated, "rated", "a new user's rating as `LABEL=VALUE`, or a click as LABEL").repeatable()
+	set.add(&r.Rated, "rated", "a new or known user's fresh rating as `LABEL=VALUE`, or a click as LABEL").repeatable()
+	set.add(&r.All, "all", "make every user's list, as rows of user, item, place and score")
+	set.add(&r.Like, "like", "list the labels that are nearest to `MODE=LABEL`")
+	set.add(&r.Only, "only", "list none but these `LABELS`")
+	set.add(&r.OnlyIn, "only-in", "list none but the labels in `FILE[:COLUMN]`")
+	set.add(&r.Except, "except", "never list these `LABELS`")
+	set.add(&r.ExceptIn, "except-in", "never list the labels in `FILE[:COLUMN]`")
 	set.add(&r.Top, "top", "list `N` labels").byDefault(recommend.DefaultTop).atLeast(1)
 	set.add(&r.Explain, "explain", "show the components behind each score")
 	set.add(&r.IncludeSeen, "include-seen", "keep the labels that the user has seen")
@@ -58,61 +74,78 @@ func (r *Recommend) declare(set *optionSet) {
 	set.group = GroupOutput
 	set.output(&r.Output, "output", "save the list as a table in `FILE`")
 	set.add(&r.Test, "test", "score every user's list on the cells in `FILE`")
+	set.add(&r.InContext, "in-context", "with `test`, rank each distinct row in its own context")
 }
 
 func (r *Recommend) check(set *optionSet) error {
-	switch {
-	case r.Test.given():
-		return set.refuse("one list, not `test`", "for", "rated", "explain", "include-seen", "output")
-	case !r.Seen.given():
-		return set.refuseInput("the files of `test` and `seen`", "axis")
+	if r.Test.given() {
+		return set.refuse("lists, not `test`", "for", "rated", "all", "like", "only", "only-in", "except", "except-in",
+			"explain", "include-seen", "output")
 	}
-	return nil
+	err := set.refuse("`test`", "in-context")
+	if !r.Seen.given() {
+		err = cmp.Or(err, set.refuseInput("the files of `test` and `seen`", "axis"))
+	}
+	switch {
+	case r.Like != "":
+		return cmp.Or(err,
+			set.refuse("users' lists, not `like`", "for", "rated", "all", "mode", "explain", "include-seen", "seen"))
+	case r.All:
+		return cmp.Or(err, set.refuse("one list, not `all`", "rated", "explain"))
+	}
+	return err
 }
 
 func (r *Recommend) run(ctx context.Context, s *session) error {
-	if err := r.check(s.options); err != nil {
+	if err := cmp.Or(r.check(s.options), s.checkTableOutput(r.Output, 1, 1)); err != nil {
 		return err
 	}
-	m, err := s.loadModel(r.Model, r.Axis...)
+	m, err := r.load(s)
 	if err != nil {
 		return err
 	}
-	cells := reader{Reading: r.Reading, like: m}
-	cells.Axis = nil // those were for the model
-	if err := r.readSeen(s, m, cells); err != nil {
-		return err
-	}
-	query, err := r.query(m)
+	recommender, request, err := r.prepare(s, m)
 	if err != nil {
 		return err
 	}
-	if r.Test.given() {
-		if err := m.CheckRecords(); err != nil {
-			return fmt.Errorf("%s: %w", r.Model, err)
-		}
-		return r.evaluate(ctx, s, m, query, cells)
+	switch {
+	case r.Test.given():
+		return r.evaluate(ctx, s, m, recommender)
+	case r.All:
+		return r.listAll(ctx, s, m, recommender, request)
 	}
-	list, err := recommend.Top(m, query)
-	if err != nil {
-		return err
-	}
-	s.result.Details = list
-	shown := &shownList{List: list, model: m, mode: query.Mode, explain: r.Explain}
-	if err := s.saveTable("output", "the list", shown.columns()); err != nil {
-		return err
-	}
-	s.summarise(shown.facts(), shown.describe)
-	return nil
+	return r.listOne(s, m, recommender, request)
 }
 
-func (r *Recommend) readSeen(s *session, m *model.Model, cells reader) error {
-	if !r.Seen.given() {
-		if m.Seen == nil && m.CheckRecords() == nil && !r.IncludeSeen {
-			s.warnf("%s does not say which cells were seen, so none is left out; give the data with `seen`", r.Model)
-		}
-		return nil
+// load returns the model, with what it has seen.
+func (r *Recommend) load(s *session) (*model.Model, error) {
+	oneList := !r.All && !r.Test.given()
+	m, err := s.loadStoredBy(r.Model, reader{Reading: Reading{Axis: r.Axis}, deferRecords: oneList})
+	if err != nil {
+		return nil, err
 	}
+	m = m.Real()
+	if err := m.Validate(); err != nil {
+		return nil, fmt.Errorf("%s: %w", r.Model, err)
+	}
+	if r.Seen.given() {
+		return m, r.readSeen(s, m)
+	}
+	if m.Seen == nil && m.CheckRecords() == nil && !r.IncludeSeen && r.Like == "" {
+		s.warnf("%s does not say which cells were seen, so none is left out; give the data with `seen`", r.Model)
+	}
+	return m, nil
+}
+
+// cellReader reads the files of test and seen.
+func (r *Recommend) cellReader(m *model.Model) reader {
+	cells := reader{Reading: r.Reading, like: m}
+	cells.Axis = nil // those were for the model
+	return cells
+}
+
+func (r *Recommend) readSeen(s *session, m *model.Model) error {
+	cells := r.cellReader(m)
 	cells.defaultAbsent = tensorio.AbsentMissing
 	if m.ZerosKnown {
 		cells.defaultAbsent = tensorio.AbsentZero
@@ -131,24 +164,32 @@ func (r *Recommend) readSeen(s *session, m *model.Model, cells reader) error {
 	return m.Remember(x)
 }
 
-func (r *Recommend) evaluate(ctx context.Context, s *session, m *model.Model, q recommend.Query, cells reader) error {
+func (r *Recommend) evaluate(ctx context.Context, s *session, m *model.Model, by *recommend.Recommender) error {
+	if err := m.CheckRecords(); err != nil {
+		return fmt.Errorf("%s: %w", r.Model, err)
+	}
 	if hidden := m.Treatment().Hidden; m.ZerosKnown && filepath.Base(hidden) == filepath.Base(r.Test.String()) {
 		return usagef("`test`: the fit hid the cells of %s, which told them from the zeros and flatters their "+
 			"places; fit without `test`, or by complete", r.Test)
 	}
+	cells := r.cellReader(m)
 	o, err := cells.options()
 	if err != nil {
 		return err
 	}
-	test, err := s.loadCells(r.Test, o)
+	file, err := s.loadCells(r.Test, o)
 	if err != nil {
 		return err
 	}
-	metrics, err := recommend.Evaluate(ctx, m, test.Cells, q)
-	if err != nil {
+	test := recommend.Test{Cells: file.Cells, Keys: file.Keys, Top: valueOr(r.Top, 0), InContext: r.InContext}
+	metrics, err := by.Evaluate(ctx, test)
+	if errors.Is(err, recommend.ErrNoHits) {
+		s.warnf("%s: %v", r.Test, err)
+	} else if err != nil {
 		return fmt.Errorf("%s: %w", r.Test, err)
 	}
 	s.result.Details = metrics
-	s.summarise(object{"mode": q.Mode + 1, "test": metrics}, func(p *page) { p.lists("Test", metrics) })
+	_, item := by.Modes()
+	s.summarise(object{"mode": item + 1, "test": metrics}, func(p *page) { p.lists("Test", metrics) })
 	return nil
 }

@@ -14,18 +14,44 @@ import (
 	"github.com/polyad-go/polyad/tensorio"
 )
 
+// listOne makes a user's list, or that of the labels like one.
+func (r *Recommend) listOne(s *session, m *model.Model, by *recommend.Recommender, request recommend.Request) error {
+	answer := by.Recommend
+	if _, label, like := strings.Cut(r.Like, "="); like {
+		answer = func(request recommend.Request) (*recommend.List, error) { return by.Similar(label, request) }
+	}
+	list, err := answer(request)
+	if err != nil {
+		return err
+	}
+	r.warnOfList(s, list)
+	s.result.Details = list
+	_, item := by.Modes()
+	shown := &shownList{List: list, model: m, mode: item, explain: r.Explain}
+	if err := s.saveTable("output", "the list", shown.columns()); err != nil {
+		return err
+	}
+	s.summarise(shown.facts(), shown.describe)
+	return nil
+}
+
+func (r *Recommend) warnOfList(s *session, list *recommend.List) {
+	if len(list.Unknown) > 0 {
+		s.warnf("the model lacks %s of those to allow or bar, such as %q",
+			spell.Count(len(list.Unknown), "label"), shorten(list.Unknown[0]))
+	}
+	if list.ContextsAssumed {
+		s.warnf("%s does not say which contexts occur, so scores are averaged over all %d that could; "+
+			"give the data with `seen`", r.Model, list.Contexts)
+	}
+}
+
 // A shownList is a list of suggestions, with what names them.
 type shownList struct {
 	*recommend.List
 	model   *model.Model
 	mode    int
 	explain bool
-}
-
-// names returns the label and the title of a suggestion.
-func (l *shownList) names(s recommend.Suggestion) (label, shown string) {
-	axis, base := l.model.Axes[l.mode], l.model.IndexBase
-	return key(axis, s.Index, base), title(axis, s.Index, base)
 }
 
 func (l *shownList) titled() bool { return len(l.model.Axes[l.mode].Titles) > 0 }
@@ -35,9 +61,8 @@ func (l *shownList) columns() []tensorio.Column {
 	titles := tensorio.Column{Name: "title", Text: []string{}}
 	scores := tensorio.Column{Name: "score"}
 	for _, s := range l.Suggestions {
-		label, shown := l.names(s)
-		labels.Text = append(labels.Text, label)
-		titles.Text = append(titles.Text, shown)
+		labels.Text = append(labels.Text, s.Label)
+		titles.Text = append(titles.Text, s.Title)
 		scores.Numbers = append(scores.Numbers, s.Score)
 	}
 	if l.titled() {
@@ -49,8 +74,7 @@ func (l *shownList) columns() []tensorio.Column {
 func (l *shownList) facts() object {
 	suggestions := []object{}
 	for _, s := range l.Suggestions {
-		label, shown := l.names(s)
-		suggestion := object{"label": label, "title": shown, "score": defined(s.Score)}
+		suggestion := object{"label": s.Label, "title": s.Title, "score": defined(s.Score)}
 		if s.Components != nil {
 			suggestion["baseline"] = s.Baseline
 			suggestion["components"] = s.Components
@@ -77,9 +101,8 @@ func (l *shownList) describe(p *page) {
 	p.row(l.cells("", modeName(l.model.Axes, l.mode), "Title", "Score", "Largest parts")...)
 	var cited []int
 	for k, s := range l.Suggestions {
-		label, shown := l.names(s)
 		why, components := largestParts(s)
-		p.row(l.cells(strconv.Itoa(k+1), label, shown, fmt.Sprintf("%.4g", s.Score), why)...)
+		p.row(l.cells(strconv.Itoa(k+1), s.Label, s.Title, fmt.Sprintf("%.4g", s.Score), why)...)
 		cited = append(cited, components...)
 	}
 	if !l.explain || cited == nil {
@@ -127,12 +150,21 @@ func largestParts(s recommend.Suggestion) (string, []int) {
 func (p *page) lists(part string, m recommend.Metrics) {
 	p.gap()
 	p.row(listsSentence(part, m))
-	p.table(listsRows(m))
+	if m.Count > 0 {
+		p.table(listsRows(m))
+	}
 }
 
 func listsSentence(part string, m recommend.Metrics) string {
+	choices := spell.Count(m.Count, "choice")
+	if m.HitAbove != 0 {
+		choices = fmt.Sprintf("%s above the training mean, %.4g,", spell.Count(m.Count, "rating"), m.HitAbove)
+	}
+	if m.InContext {
+		part += " in context"
+	}
 	return fmt.Sprintf("%s on %s of %s (%d with an unseen label; %d seen before were left out).",
-		part, spell.Count(m.Count, "choice"), spell.Count(m.Users, "user"), m.Unseen, m.Repeated)
+		part, choices, spell.Count(m.Users, "user"), m.Unseen, m.Repeated)
 }
 
 func listsRows(m recommend.Metrics) [][]any {

@@ -2,49 +2,75 @@ package polyad
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/recommend"
+	"github.com/polyad-go/polyad/tensorio"
 )
 
-// query turns the request's names and labels into a model's indices.
-func (r *Recommend) query(m *model.Model) (q recommend.Query, err error) {
-	q = recommend.Query{Top: valueOr(r.Top, recommend.DefaultTop), IncludeSeen: r.IncludeSeen}
-	q.For, err = findGiven(m, r.For)
+// prepare returns the recommender of a model, and what the options ask of it.
+func (r *Recommend) prepare(s *session, m *model.Model) (*recommend.Recommender, recommend.Request, error) {
+	request := recommend.Request{Top: valueOr(r.Top, 0), IncludeSeen: r.IncludeSeen}
+	var err error
+	request.Context, err = parseGiven(r.For)
 	if err != nil {
-		return q, err
+		return nil, request, err
 	}
-	if r.User != "" {
-		user, err := r.User.find("user", m.Axes)
-		if err != nil {
-			return q, err
-		}
-		q.User = &user
+	o, err := r.roles(m, request.Context)
+	if err != nil {
+		return nil, request, err
 	}
-	q.Mode = firstFreeMode(m, q.For)
-	if r.Mode != "" {
-		q.Mode, err = r.Mode.find("mode", m.Axes)
-		if err != nil {
-			return q, err
-		}
+	recommender, err := recommend.New(m, o)
+	if err != nil {
+		return nil, request, err
 	}
-	q.Rated, err = findRated(m, q.Mode, r.Rated)
-	return q, err
+	_, item := recommender.Modes()
+	request.Rated, err = parseRated(m, item, r.Rated)
+	if err != nil {
+		return nil, request, err
+	}
+	request.Only, err = s.withLabelsIn(r.OnlyIn, m.Axes[item].Name, r.Only)
+	if err != nil {
+		return nil, request, fmt.Errorf("`only-in`: %w", err)
+	}
+	request.Except, err = s.withLabelsIn(r.ExceptIn, m.Axes[item].Name, r.Except)
+	if err != nil {
+		return nil, request, fmt.Errorf("`except-in`: %w", err)
+	}
+	return recommender, request, nil
 }
 
-// firstFreeMode returns the mode to rank by default: the items', unless it is given.
-func firstFreeMode(m *model.Model, given map[int]int) int {
-	user, item := recommend.Modes(m.Axes)
-	for _, mode := range append([]int{item, user}, numbers.Below(len(m.Axes))...) {
-		if _, isGiven := given[mode]; !isGiven {
-			return mode
-		}
+// roles returns what tells the users' and the items' modes, given labels of some modes.
+func (r *Recommend) roles(m *model.Model, given map[string]string) (recommend.Options, error) {
+	o := recommend.Options{Item: string(r.Mode), User: string(r.User)}
+	if len(r.Rated) == 0 && !r.All { // or they may all be contexts
+		o.Given = slices.Sorted(maps.Keys(given))
 	}
-	return item
+	if r.Like == "" {
+		return o, nil
+	}
+	name, _, ok := strings.Cut(r.Like, "=")
+	if !ok {
+		return o, usagef("`like` takes MODE=LABEL, not %q", r.Like)
+	}
+	o.Item = name
+	_, err := Mode(name).find("like", m.Axes)
+	return o, err
+}
+
+// withLabelsIn returns some labels of a mode, and those in a table if one is named.
+func (s *session) withLabelsIn(spec, mode string, labels []string) ([]string, error) {
+	if spec == "" {
+		return labels, nil
+	}
+	file, _ := tensorio.SplitPath(spec)
+	s.inputs = append(s.inputs, file)
+	more, err := tensorio.ReadLabels(spec, mode, tensorio.Options{})
+	return append(append([]string{}, labels...), more...), err
 }
 
 // splitPairs splits values at their commas, if that leaves an equals sign in every part.
@@ -59,50 +85,35 @@ func splitPairs(specs []string) (pairs []string) {
 	return pairs
 }
 
-// findGiven returns, by mode, the index that each MODE=LABEL gives.
-func findGiven(m *model.Model, specs []string) (map[int]int, error) {
-	given := map[int]int{}
+// parseGiven returns, by the name of its mode, the label that each MODE=LABEL gives.
+func parseGiven(specs []string) (map[string]string, error) {
+	given := map[string]string{}
 	for _, spec := range splitPairs(specs) {
 		name, label, ok := strings.Cut(spec, "=")
 		if !ok {
 			return nil, usagef("`for` takes MODE=LABEL, not %q", spec)
 		}
-		mode, err := Mode(name).find("for", m.Axes)
-		if err != nil {
-			return nil, err
-		}
-		if _, twice := given[mode]; twice {
+		if _, twice := given[name]; twice {
 			return nil, usagef("`for` gives %s twice", name)
 		}
-		given[mode], err = findLabel(m, mode, label)
-		if err == nil {
-			continue
-		}
-		if user, _ := recommend.Modes(m.Axes); user == mode {
-			return nil, fmt.Errorf("`for`: %w; `rated` describes a new user", err)
-		}
-		return nil, fmt.Errorf("`for`: %w", err)
+		given[name] = label
 	}
 	return given, nil
 }
 
-// findRated returns a new user's values, by index of the mode.
-func findRated(m *model.Model, mode int, specs []string) (map[int]float64, error) {
-	rated := map[int]float64{}
+// parseRated returns a user's values, by label of the mode.
+func parseRated(m *model.Model, mode int, specs []string) (map[string]float64, error) {
+	rated := map[string]float64{}
 	for _, spec := range splitPairs(specs) {
 		labels, value, err := parseRating(m, mode, spec)
 		if err != nil {
 			return nil, err
 		}
 		for _, label := range labels {
-			i, err := findLabel(m, mode, label)
-			if err != nil {
-				return nil, fmt.Errorf("`rated`: %w", err)
-			}
-			if _, twice := rated[i]; twice {
+			if _, twice := rated[label]; twice {
 				return nil, usagef("`rated` gives %s twice", label)
 			}
-			rated[i] = value
+			rated[label] = value
 		}
 	}
 	return rated, nil
@@ -120,7 +131,7 @@ func parseRating(m *model.Model, mode int, spec string) (labels []string, value 
 	if !m.ZerosKnown {
 		return nil, 0, usagef("`rated` takes LABEL=VALUE for a model of ratings, not %q", spec)
 	}
-	if _, err := findLabel(m, mode, spec); err == nil { // the label may hold commas
+	if _, err := m.Labels(mode).Find(spec); err == nil { // the label may hold commas
 		return []string{spec}, 1, nil
 	}
 	return strings.Split(spec, ","), 1, nil

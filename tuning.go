@@ -36,7 +36,7 @@ func (j *fitJob) addTuning(ctx context.Context, f *fitted, r *complete.Result) e
 			return err
 		}
 	default:
-		if err := t.scoreLists(ctx, *j.test); err != nil {
+		if err := t.scoreLists(ctx, recommend.Test{Cells: *j.test, Keys: j.testKeys}); err != nil {
 			f.warnings = append(f.warnings, fmt.Sprintf("%s: %v", j.Test, err))
 		} else {
 			j.test = nil // an RMSE of clicks alone would mislead
@@ -62,10 +62,14 @@ func (t *tuning) scoreCells(test tensor.Cells) error {
 	return nil
 }
 
-func (t *tuning) scoreLists(ctx context.Context, test tensor.Cells) error {
+func (t *tuning) scoreLists(ctx context.Context, test recommend.Test) error {
 	user, item := recommend.Modes(t.Model.Axes)
-	query := recommend.Query{Mode: item, User: &user, Threads: t.Options.Threads}
-	metrics, err := recommend.Evaluate(ctx, t.Model, test, query)
+	o := recommend.Options{User: string(ModeAt(user)), Item: string(ModeAt(item)), Threads: t.Options.Threads}
+	recommender, err := recommend.New(t.Model, o)
+	if err != nil {
+		return err
+	}
+	metrics, err := recommender.Evaluate(ctx, test)
 	if err == nil {
 		t.testLists = &metrics
 	}

@@ -2,7 +2,7 @@
 //
 // A model's value at a cell is built in steps: the multilinear part (CP or
 // Tucker), plus the mean and offsets, through the link, and then back through
-// the preprocessing into the data's own units.
+// the preprocessing into the data's own units and within any bounds.
 package model
 
 import (
@@ -41,6 +41,8 @@ type Model struct {
 	Link Link
 	// Preprocessing is what was done to the data before the fit, or nil.
 	Preprocessing *Preprocessing
+	// Bounds, if not nil, holds the predictions within the data's scale.
+	Bounds *Bounds
 
 	// Sides holds the models of the side matrices that were fitted with the data.
 	Sides []Side
@@ -55,6 +57,8 @@ type Model struct {
 	// ZerosKnown says that the fit took the other cells for zero, not missing.
 	Seen       [][]int32
 	ZerosKnown bool
+	// SeenMean is the mean of those cells' values, if the others were missing and it is known.
+	SeenMean *float64
 	// Records holds, by name, what a field keeps of its data, such as travel's trips.
 	Records map[string]*mat.Dense
 	// Detached is not nil if the model was read without the records that it had.

@@ -106,7 +106,7 @@ func checkPredictions(values []float64) error {
 // units, or nil if that changes nothing.
 func (m *Model) finisher() func(index []int, value float64) float64 {
 	link := links[m.Link]
-	if !m.hasBaseline() && link == nil && m.Preprocessing == nil {
+	if !m.hasBaseline() && link == nil && m.Preprocessing == nil && m.Bounds == nil {
 		return nil
 	}
 	undo := m.Preprocessing.Inverse()
@@ -120,6 +120,6 @@ func (m *Model) finisher() func(index []int, value float64) float64 {
 		if link != nil {
 			value = link(value)
 		}
-		return undo(index, value)
+		return m.Bounds.Clip(undo(index, value))
 	}
 }

@@ -15,7 +15,7 @@ import (
 // Steps says how to prepare data for a fit. They run once, in the order given
 // here, and ignore missing cells.
 type Steps struct {
-	// Transform is "log1p", "sqrt" or empty.
+	// Transform is "log1p", "sqrt", "binary" (1 for any value above 0) or empty.
 	Transform string `json:"transform,omitempty"`
 	// Center lists the modes across which to subtract the mean.
 	Center []int `json:"center,omitempty"`
@@ -34,6 +34,15 @@ var transforms = map[string]transform{
 	"log1p": {math.Log1p, math.Expm1, "above -1"},
 	// No square root is negative, so the nearest to a negative value is 0.
 	"sqrt": {math.Sqrt, func(v float64) float64 { return v * max(v, 0) }, "of 0 or more"},
+	// How often is lost, so a model of whether an event occurs predicts just that.
+	"binary": {occurs, nil, "of 0 or more"},
+}
+
+func occurs(count float64) float64 {
+	if count < 0 {
+		return math.NaN()
+	}
+	return min(math.Ceil(count), 1)
 }
 
 // IsZero reports whether there is nothing to do.
@@ -41,7 +50,7 @@ func (s Steps) IsZero() bool { return s.Transform == "" && len(s.Center) == 0 &&
 
 func (s Steps) check(order int) error {
 	if _, ok := transforms[s.Transform]; !ok && s.Transform != "" {
-		return fmt.Errorf("there is no transform %q: use log1p or sqrt", s.Transform)
+		return fmt.Errorf("there is no transform %q: use log1p, sqrt or binary", s.Transform)
 	}
 	if err := tensor.CheckModes(s.Center, order); err != nil {
 		return fmt.Errorf("centring: %w", err)

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -20,6 +21,9 @@ type Detached struct {
 	SeenCount int `json:"seen_count,omitempty"`
 	// File is where they were looked for, if anywhere.
 	File string `json:"-"`
+	// Deferred says that they are in that file, from which package recommend reads
+	// only what a list needs.
+	Deferred bool `json:"-"`
 }
 
 // ErrNoRecords says that a model was read without records that a call needs.
@@ -56,12 +60,13 @@ func (m *Model) HadRecord(name string) bool {
 // Forget drops the records of the data, as for a model of other samples.
 func (m *Model) Forget() {
 	m.Seen = nil
+	m.SeenMean = nil
 	m.Records = nil
 	m.Detached = nil
 }
 
-// Remember sets Seen and ZerosKnown from data of the model's shape. A cell was
-// seen if it is known or, in data with nothing missing or that is sparse, if it
+// Remember sets Seen, SeenMean and ZerosKnown from data of the model's shape. A cell
+// was seen if it is known or, in data with nothing missing or that is sparse, if it
 // is not zero. Seen may share the data's indices.
 func (m *Model) Remember(x tensor.Tensor) error {
 	x, err := m.InOrder(x)
@@ -72,6 +77,10 @@ func (m *Model) Remember(x tensor.Tensor) error {
 	_, observed := x.(*tensor.Observed)
 	_, sparse := x.(*tensor.Sparse)
 	m.ZerosKnown = sparse || !observed && x.Missing() == 0
+	m.SeenMean = nil
+	if !m.ZerosKnown {
+		m.SeenMean = meanOfKnown(x.Values())
+	}
 	if listed, ok := x.(cellList); ok && !slices.ContainsFunc(x.Values(), math.IsNaN) {
 		m.Seen = listed.Cells().Index
 		return nil
@@ -84,6 +93,19 @@ func (m *Model) Remember(x tensor.Tensor) error {
 	}
 	m.Seen = seen.Index
 	return nil
+}
+
+// meanOfKnown returns nil if the values that are not missing have no finite mean.
+func meanOfKnown(values []float64) *float64 {
+	sum := 0.0
+	for _, v := range values {
+		sum += numbers.ZeroIfNaN(v)
+	}
+	mean := sum / float64(len(values)-numbers.CountNaN(values))
+	if !numbers.Finite(mean) {
+		return nil
+	}
+	return &mean
 }
 
 func (m *Model) checkSeen() error {

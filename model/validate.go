@@ -18,7 +18,9 @@ func (m *Model) Validate() error {
 	if err := m.exists(); err != nil {
 		return err
 	}
-	checks := []func() error{m.checkFactors, m.checkKind, m.checkAxes, m.checkOffsets, m.checkDraws, m.checkSeen}
+	checks := []func() error{
+		m.checkFactors, m.checkKind, m.checkAxes, m.checkOffsets, m.checkBounds, m.checkDraws, m.checkSeen,
+	}
 	for _, check := range checks {
 		if err := check(); err != nil {
 			return err

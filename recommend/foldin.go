@@ -6,102 +6,88 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/internal/base/numbers"
-	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/engine/normal"
 	"github.com/polyad-go/polyad/internal/fitting"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
 
-// A newcomer is a user known by a few values, taken to be in the scorer's
-// contexts. The others' rows and offsets are the prior, so that one rating moves
-// the newcomer a little from the average user, and not wildly.
-type newcomer struct {
-	*scorer
-	items  []int
-	values []float64
-	// noise is the variance of a value, and zeros the weight of each item not rated.
-	noise, zeros float64
-	// nonNegative says that the row, like the others, has no negative entry.
-	nonNegative bool
+// A foldIn fits a user's row to fresh values, taken to be in a list's contexts. A new
+// user sets out from the average one, and a known one from the fitted row. The others'
+// rows say how far a row may move, and each item that the user has seen holds it back.
+type foldIn struct {
+	populations
+	// seen and items are ascending. Items are those that have fresh values.
+	seen, items []int32
+	values      []float64
+	// noise is the variance of a value.
+	noise float64
 }
 
-// foldIn adds a user to the scorer's model, and returns the index.
-func (s *scorer) foldIn(rated map[int]float64) (int, error) {
-	n, err := s.newcomer(rated)
-	if err != nil {
-		return 0, err
-	}
-	m, users := s.model.Clone(), s.model.Shape()[s.user]
-	row, own := n.fit(s.model, s.summary, 1)
-	m.Factors[s.user] = withRow(m.Factors[s.user], row)
-	if m.Draws != nil {
-		draws := *m.Draws
-		row, own = n.fit(s.model.Expected(), s.mix, draws.Count())
-		draws.Factors = slices.Clone(draws.Factors)
-		draws.Factors[s.user] = withRow(draws.Factors[s.user], row)
-		m.Draws = &draws
-	}
-	if s.user < len(m.Offsets) && len(m.Offsets[s.user]) > 0 {
-		m.Offsets[s.user] = append(m.Offsets[s.user], own)
-	}
-	s.model = m
-	return users, nil
-}
-
-func withRow(factor *mat.Dense, row []float64) *mat.Dense {
-	var longer mat.Dense
-	longer.Stack(factor, mat.NewDense(1, len(row), row))
-	return &longer
-}
-
-func (s *scorer) newcomer(rated map[int]float64) (*newcomer, error) {
-	m := s.model
-	if !s.separable() || m.Link != model.Identity || m.Shape()[s.user] < 2 {
-		return nil, fitting.Refuse("rated", "needs a CP model of several users, with no link, centring or scaling; "+
+// foldIn returns a user who has seen some items, and has now rated some.
+func (r *Recommender) foldIn(user profile, seen []int32, rated map[int]float64, over *average) (profile, error) {
+	m := r.model
+	if !isSeparable(m) || m.Link != model.Identity || m.Shape()[r.user] < 2 {
+		return user, fitting.Refuse("rated", "needs a CP model of several users, with no link, centring or scaling; "+
 			"project scores new samples of others")
 	}
-	n := &newcomer{scorer: s, items: slices.Sorted(maps.Keys(rated)), nonNegative: keptNonNegative(m, s.user)}
-	for _, i := range n.items {
-		if v := rated[i]; i < 0 || i >= m.Shape()[s.item] || !numbers.Finite(v) {
-			return nil, fitting.Refuse("rated", "index %d cannot have the value %v", i+1, v)
-		}
-		n.values = append(n.values, rated[i])
+	values, err := r.preprocess(rated)
+	if err != nil {
+		return user, err
 	}
-	if m.Preprocessing != nil {
-		values, _ := tensor.NewDense([]int{len(n.values), 1}, n.values) // the lengths agree
-		transformed, _, err := model.Preprocess(values, m.Preprocessing.Steps)
-		if err != nil {
-			return nil, fitting.Blame("rated", err)
-		}
-		n.values = transformed.Values()
+	f := &foldIn{populations: r.populations(), seen: seen, items: ratedItems(rated), values: values}
+	f.noise = noiseOf(m, f.zeros, values)
+	user.summary = f.fit(f.summary, user.summary, over.summary)
+	if m.Draws == nil {
+		user.expected = user.summary
+	} else {
+		user.expected = f.fit(f.draws, user.expected, over.expected)
 	}
-	n.measureNoise()
-	return n, nil
+	if r.user >= len(m.Offsets) || len(m.Offsets[r.user]) == 0 {
+		user.summary.level, user.expected.level = 0, 0 // but for rounding, they are
+	}
+	return user, nil
 }
 
-func (n *newcomer) measureNoise() {
-	m, cells := n.model, tensor.Size(n.model.Shape())
-	if m.ZerosKnown {
-		var o struct {
-			ZeroWeight float64 `json:"zero_weight"`
+func ratedItems(rated map[int]float64) []int32 {
+	return numbers.Convert[int32](slices.Sorted(maps.Keys(rated)))
+}
+
+// preprocess returns values, in the order of their items, as the fit would have seen them.
+func (r *Recommender) preprocess(rated map[int]float64) (values []float64, err error) {
+	for _, i := range slices.Sorted(maps.Keys(rated)) {
+		v := rated[i]
+		if i < 0 || i >= r.model.Shape()[r.item] {
+			return nil, fitting.Refuse("rated", "there is no index %d", i+1)
 		}
-		n.zeros = 1
-		if fitting.Replay(m, &o) == nil && o.ZeroWeight > 0 {
-			n.zeros = o.ZeroWeight
+		if !numbers.Finite(v) || v < 0 && r.populations().counts {
+			return nil, fitting.Refuse("rated", "%s cannot have the value %v", r.labels[r.item].Label(i), v)
 		}
+		values = append(values, v)
 	}
+	if r.model.Preprocessing == nil {
+		return values, nil
+	}
+	column, _ := tensor.NewDense([]int{len(values), 1}, values) // the lengths agree
+	transformed, _, err := model.Preprocess(column, r.model.Preprocessing.Steps)
+	if err != nil {
+		return nil, fitting.Blame("rated", err)
+	}
+	return transformed.Values(), nil
+}
+
+// noiseOf returns the variance of a value, given the weight of the zeros and some values.
+func noiseOf(m *model.Model, zeros float64, values []float64) float64 {
+	cells := tensor.Size(m.Shape())
 	if seen := m.SeenCount(); seen > 0 {
-		cells = n.zeros*cells + (1-n.zeros)*float64(seen)
+		cells = zeros*cells + (1-zeros)*float64(seen)
 	}
 	// A fit's own error understates the noise, and a model from elsewhere has none.
 	const leastShare = 0.05
-	size := floats.Norm(n.values, 2) / math.Sqrt(float64(len(n.values)))
+	size := floats.Norm(values, 2) / math.Sqrt(float64(len(values)))
 	deviation := leastShare * size
 	switch {
 	case m.Draws != nil:
@@ -109,60 +95,125 @@ func (n *newcomer) measureNoise() {
 	case m.Run != nil && m.Run.Error*m.Run.DataNorm > 0:
 		deviation = max(m.Run.Error, leastShare/10) * m.Run.DataNorm / math.Sqrt(cells)
 	}
-	n.noise = max(deviation*deviation, math.SmallestNonzeroFloat64)
+	return max(deviation*deviation, math.SmallestNonzeroFloat64)
 }
 
-// fit returns the user's row and offset in a model that is the mean of that many
-// draws, in each of which the user is fitted apart.
-func (n *newcomer) fit(m *model.Model, average mix, draws int) (row []float64, own float64) {
-	width := len(m.Weights) / draws
-	for first := 0; first < len(m.Weights); first += width {
-		weights := floats.ScaleTo(make([]float64, width), float64(draws), average.weights[first:][:width])
-		users := n.features(m, n.user, first, width, func(u int) float64 { return offset(m, n.user, u) })
-		items := n.features(m, n.item, first, width, func(int) float64 { return 1 })
-		linalg.ScaleColumns(nil, items, items, append(weights, 1))
-		solution := n.solve(users, items, func(i int) float64 { return average.level + offset(m, n.item, i) })
-		row = append(row, solution[:width]...)
-		own += solution[width] / float64(draws)
-	}
-	return row, own
-}
-
-// features returns some columns of a mode's factor, and one more.
-func (n *newcomer) features(m *model.Model, mode, first, width int, last func(int) float64) linalg.Matrix {
-	factor := linalg.View(m.Factors[mode])
-	features := linalg.New(factor.Rows, width+1)
-	for i := range factor.Rows {
-		copy(features.Row(i), factor.Row(i)[first:][:width])
-		features.Row(i)[width] = last(i)
-	}
-	return features
-}
-
-// solve returns the most probable row a, where item i has the value
-// baseline(i) + a·items[i].
-func (n *newcomer) solve(users, items linalg.Matrix, baseline func(int) float64) []float64 {
-	prior := newPrior(users)
-	evidence := normal.NewRow(items.Cols) // on a − μ
-	add := func(i int, value, weight float64) {
-		evidence.Add(items.Row(i), value-baseline(i)-floats.Dot(items.Row(i), prior.mean), weight)
-	}
-	for i := range items.Rows {
-		if at, rated := slices.BinarySearch(n.items, i); rated {
-			add(i, n.values[at], 1)
-		} else if n.zeros > 0 {
-			add(i, 0, n.zeros)
+// fit returns a user's row in the mean of some draws, in each of which it is fitted apart.
+func (f *foldIn) fit(draws []population, old, contexts mix) (fitted mix) {
+	count := float64(len(draws))
+	for _, p := range draws {
+		start := p.prior.mean
+		if old.weights != nil {
+			start = append(slices.Clone(p.part(old.weights)), old.level)
 		}
+		scales := append(floats.ScaleTo(make([]float64, p.width), count, p.part(contexts.weights)), 1)
+		d := design{p, scales, contexts.level}
+		var row []float64
+		if f.counts {
+			row = f.countsRow(d, start, old.weights != nil)
+		} else {
+			row = f.leastSquaresRow(d, start, old.weights != nil)
+		}
+		fitted.weights = append(fitted.weights, row[:p.width]...)
+		fitted.level += row[p.width] / count
 	}
-	row := prior.mostProbable(evidence, n.noise)
-	if n.nonNegative && slices.Min(row[:len(row)-1]) < 0 {
-		return prior.nearestNonNegative(row, evidence, n.noise)
+	return fitted
+}
+
+// leastSquaresRow returns the most probable row under normal noise. A known user's start
+// is taken to be the best for the values so far, of which only the items are known.
+func (f *foldIn) leastSquaresRow(d design, start []float64, known bool) []float64 {
+	evidence := normal.NewRow(len(start)) // on the row less the start
+	if f.zeros > 0 {
+		d.addZeros(evidence, start, f.zeros)
+	}
+	if known {
+		evidence.B().Zero()
+	}
+	for _, i := range f.seen {
+		evidence.Add(d.features(i), 0, 1-f.zeros)
+	}
+	for k, i := range f.items {
+		features := d.features(i)
+		predicted := d.baseline(i) + floats.Dot(features, start)
+		if _, again := slices.BinarySearch(f.seen, i); again {
+			if f.zeros > 0 {
+				continue // the start has that click in it
+			}
+			evidence.Add(features, 0, -1) // the value replaces the old one
+		}
+		evidence.Add(features, f.values[k]-predicted, 1)
+		evidence.Add(features, -predicted, -f.zeros)
+	}
+	prior := d.prior
+	prior.mean = start
+	row := prior.mostProbable(evidence, f.noise)
+	if f.nonNegative && slices.Min(row[:d.width]) < 0 {
+		return prior.nearestNonNegative(row, evidence, f.noise)
 	}
 	return row
 }
 
-// keptNonNegative reports whether a model's fit allowed no negative entry in a mode.
-func keptNonNegative(m *model.Model, mode int) bool {
-	_, o, _ := cp.Replay(m) // a model with no record has no constraint
-	return m.Kind == model.NMF || (o.Constraint|o.Constraints[mode])&(cp.NonNegative|cp.Simplex|cp.Unimodal) != 0
+// countsRow returns the row under Poisson's loss, by EM. A row stands for a number of
+// events in each component, and each fresh event is shared among the components by how
+// well they explain it. One more event, shared as the average user's are, keeps all open.
+func (f *foldIn) countsRow(d design, start []float64, known bool) []float64 {
+	const rounds = 30
+	perUnit := d.totals() // the events of each component for a 1 in the row
+	before := floats.MulTo(make([]float64, d.width), d.prior.mean[:d.width], perUnit)
+	floats.Scale(1/max(floats.Sum(before), math.SmallestNonzeroFloat64), before)
+	if known {
+		floats.Add(before, floats.MulTo(make([]float64, d.width), start[:d.width], perUnit))
+	}
+	row := make([]float64, d.width+1)
+	events := slices.Clone(before)
+	for range rounds {
+		for r, n := range events {
+			if perUnit[r] > 0 {
+				row[r] = n / perUnit[r]
+			}
+		}
+		copy(events, before)
+		for k, i := range f.items {
+			shares := d.features(i)
+			floats.Mul(shares, row)
+			if total := floats.Sum(shares); total > 0 {
+				floats.AddScaled(events, f.values[k]/total, shares[:d.width])
+			}
+		}
+	}
+	return row
+}
+
+// A design is the regression of a user's values on the items, in one draw and in some
+// contexts: the row a gives item i the value baseline(i) + a·features(i).
+type design struct {
+	population
+	scales []float64
+	level  float64
+}
+
+func (d design) features(i int32) []float64 {
+	features := append(slices.Clone(d.part(d.model.Factors[d.item].RawRowView(int(i)))), 1)
+	floats.Mul(features, d.scales)
+	return features
+}
+
+func (d design) baseline(i int32) float64 { return d.level + offset(d.model, d.item, int(i)) }
+
+// totals returns each component's sum of features over the items.
+func (d design) totals() []float64 {
+	return floats.MulTo(make([]float64, d.width), d.sums().Row(d.width)[:d.width], d.scales[:d.width])
+}
+
+// addZeros gives evidence, which is empty, a zero of some weight for every item.
+func (d design) addZeros(evidence normal.Row, start []float64, weight float64) {
+	size, sums := len(start), d.sums()
+	for r := range size {
+		g := evidence.G().Row(r)
+		floats.MulTo(g, sums.Row(r)[:size], d.scales)
+		floats.Scale(weight*d.scales[r], g)
+		withBaseline := d.level*sums.At(r, d.width) + sums.At(r, size)
+		evidence.B().Row(0)[r] = -weight*d.scales[r]*withBaseline - floats.Dot(g, start)
+	}
 }

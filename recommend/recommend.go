@@ -1,5 +1,7 @@
 // Package recommend ranks the labels of one mode of a model, such as films, given
-// labels of others, such as a user and a time of day.
+// labels of others, such as a user and a time of day. A [Recommender] is prepared
+// once and then serves any number of lists. [Top] and [Evaluate] prepare one for a
+// single call, and take indices in place of labels.
 //
 // It uses the cells that a model has seen to leave out what a user knows already,
 // and to average over the contexts that occur. A fit records them where some are
@@ -8,7 +10,7 @@ package recommend
 
 import (
 	"cmp"
-	"errors"
+	"context"
 	"maps"
 	"slices"
 
@@ -18,15 +20,12 @@ import (
 	"github.com/polyad-go/polyad/tensor"
 )
 
-// DefaultTop is how many labels a list has by default.
-const DefaultTop = 10
-
 // A Query asks for the best labels of a mode.
 type Query struct {
 	Mode int
 	// For gives an index for some other modes. Scores are averaged over the rest.
 	For map[int]int
-	// Rated, if not empty, holds a new user's values by index of Mode.
+	// Rated holds values by index of Mode: a new user's, or fresh ones of the user in For.
 	Rated map[int]float64
 	// User is the mode of the users. By default it is the one that has Mode's own
 	// labels, as in a network, or else the first or the largest that is not a time.
@@ -39,112 +38,53 @@ type Query struct {
 	Threads int
 }
 
-// A List answers a query.
-type List struct {
-	Suggestions []Suggestion
-	// User is the mode of the users, and LeftOut counts what this one has seen.
-	User, LeftOut int
-	// Contexts counts the combinations of labels over which scores are averaged.
-	Contexts int
-}
-
-// A Suggestion is one label, and why it scores as it does.
-type Suggestion struct {
-	Index int
-	// Score is the predicted value. Under a link or a transform, contexts are
-	// averaged before that is undone.
-	Score float64
-	// Baseline is the share of the mean and the offsets, and Components that of each
-	// component. They add up to the score, before any link or transform is undone,
-	// and with posterior draws only roughly. A Tucker model, or one of centred or
-	// scaled data, gives neither.
-	Baseline   float64
-	Components []float64
-}
-
 // Top returns the labels with the highest scores, the best first.
 func Top(m *model.Model, q Query) (_ *List, err error) {
 	defer pool.Recover(&err)
 	defer pool.Limit(q.Threads)()
-	user, err := q.check(m)
+	r, err := q.prepare(m)
 	if err != nil {
 		return nil, err
 	}
-	s, err := newScorer(m.Real(), q.Mode, user, q.For, len(q.Rated) > 0)
-	if err != nil {
-		return nil, err
-	}
-	who, known := q.For[user]
-	var seen []int32
-	if len(q.Rated) > 0 {
-		who, err = s.foldIn(q.Rated)
-		if err != nil {
-			return nil, err
-		}
-		for i := range q.Rated {
-			seen = append(seen, int32(i))
-		}
-	} else if known && !q.IncludeSeen {
-		if err := m.CheckRecords(); err != nil {
-			return nil, err
-		}
-		seen = histories(m, user, q.Mode)[who]
-	}
-	if q.IncludeSeen {
-		seen = nil
-	}
-	list := &List{User: user, LeftOut: len(seen), Contexts: s.contexts.Len()}
-	if known && isNetwork(m, user, q.Mode) {
-		seen = append(seen, int32(who))
-	}
-	best := []shortlist{newShortlist(cmp.Or(q.Top, DefaultTop), seen)}
-	if err := s.offerAll(best, []int{who}); err != nil {
-		return nil, err
-	}
-	for _, b := range best[0].best() {
-		list.Suggestions = append(list.Suggestions, s.explain(who, int(b.item), b.score))
-	}
-	return list, nil
+	return r.answer(question{given: q.For, rated: q.Rated, top: q.Top, includeSeen: q.IncludeSeen})
 }
 
-// check returns the mode of the users.
-func (q Query) check(m *model.Model) (user int, err error) {
-	if m == nil {
-		return 0, errors.New("there is no model")
+// Evaluate is [Recommender.Evaluate], with the contexts averaged. Of the query it uses
+// Mode, User, Top and Threads.
+func Evaluate(ctx context.Context, m *model.Model, test tensor.Cells, q Query) (_ Metrics, err error) {
+	defer pool.Recover(&err)
+	defer pool.Limit(q.Threads)()
+	r, err := Query{Mode: q.Mode, User: q.User, Threads: q.Threads}.prepare(m)
+	if err != nil {
+		return Metrics{}, err
 	}
-	if err := m.Validate(); err != nil {
-		return 0, err
+	return r.Evaluate(ctx, Test{Cells: test, Top: q.Top})
+}
+
+// prepare returns the recommender for a query's modes.
+func (q Query) prepare(m *model.Model) (*Recommender, error) {
+	m, err := checked(m)
+	if err != nil {
+		return nil, err
 	}
 	shape, given := m.Shape(), slices.Sorted(maps.Keys(q.For))
-	if err := cmp.Or(
+	err = cmp.Or(
 		fitting.Blame("mode", tensor.CheckMode(q.Mode, len(shape))),
 		fitting.Blame("for", tensor.CheckModes(given, len(shape))),
-		fitting.NotNegative("top", q.Top),
-		fitting.NotNegative("threads", q.Threads),
-	); err != nil {
-		return 0, err
+	)
+	if err != nil {
+		return nil, err
 	}
 	for _, mode := range given {
-		i := q.For[mode]
-		if mode == q.Mode {
-			return 0, fitting.Refuse("for", "%s is the one to be ranked", fitting.ModeName(m.Axes, mode))
-		} else if i < 0 || i >= shape[mode] {
-			return 0, fitting.Refuse("for", "%s has no index %d", fitting.ModeName(m.Axes, mode), i+1)
+		if i := q.For[mode]; i < 0 || i >= shape[mode] {
+			return nil, fitting.Refuse("for", "%s has no index %d", fitting.ModeName(m.Axes, mode), i+1)
 		}
 	}
-	if len(q.Rated) > 0 {
-		given = nil // they are contexts
-	}
-	user = userMode(m, q.Mode, given)
 	if q.User != nil {
-		user = *q.User
+		return newRecommender(m, *q.User, q.Mode, q.Threads)
 	}
-	if tensor.CheckMode(user, len(shape)) != nil || user == q.Mode {
-		return 0, fitting.Refuse("user", "must be one of the modes that are not ranked")
+	if len(q.Rated) > 0 {
+		given = nil // they may all be contexts
 	}
-	if _, both := q.For[user]; both && len(q.Rated) > 0 {
-		return 0, fitting.Refuse("rated", "is for a new user, so %s cannot be given too",
-			fitting.ModeName(m.Axes, user))
-	}
-	return user, nil
+	return newRecommender(m, userMode(m, q.Mode, given), q.Mode, q.Threads)
 }

@@ -1,182 +1,154 @@
 package recommend
 
 import (
-	"math"
+	"cmp"
+	"context"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/polyad-go/polyad/internal/engine/linalg"
-	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/tensor"
 )
 
-// A scorer scores every item for any user, averaged over the contexts.
-type scorer struct {
-	model      *model.Model
-	item, user int
-	// personal says that the user is not one of the modes that are averaged.
-	personal bool
-	contexts tensor.Cells
-	// If the model is separable, mix is that of its predictions, and summary that of
-	// its own components. They differ if it has draws.
-	mix, summary mix
+// A profile is the user for whom a list is made.
+type profile struct {
+	// index is [tensor.Unseen] for a new user, and for the average one.
+	index int
+	// If the model is separable, these are the user's rows in its predictions and in
+	// its own components. The average user has none.
+	expected, summary mix
 }
 
-// A mix is what the contexts make of a CP model, on average: a weight for each
-// component, and a level.
-type mix struct {
-	weights []float64
-	level   float64
+func (r *Recommender) profileOf(who int) profile {
+	return profile{who, rowOf(r.expected, r.user, who), rowOf(r.model, r.user, who)}
 }
 
-// newScorer returns the scorer in the contexts given. If anyUser, or if one is
-// given, its scores are a user's own.
-func newScorer(m *model.Model, item, user int, given map[int]int, anyUser bool) (s *scorer, err error) {
-	_, known := given[user]
-	s = &scorer{model: m, item: item, user: user, personal: known || anyUser}
-	var free []int
-	for mode := range m.Factors {
-		if _, fixed := given[mode]; !fixed && !s.varies(mode) {
-			free = append(free, mode)
+// A pending list is one that is being made.
+type pending struct {
+	shortlist
+	user    profile
+	average *average
+}
+
+// candidates are the items that may be listed.
+type candidates struct {
+	items []int32
+	// catalogue is nil unless the model is separable.
+	catalogue *catalogue
+}
+
+func (r *Recommender) newCandidates(items []int32) candidates {
+	if !isSeparable(r.model) {
+		return candidates{items: items}
+	}
+	return candidates{items, newCatalogue(r.expected, r.item, items, r.scales())}
+}
+
+func (r *Recommender) everyItem() []int32 {
+	return numbers.Convert[int32](numbers.Below(r.model.Shape()[r.item]))
+}
+
+// fillAll is fill for many lists, on several threads.
+func (r *Recommender) fillAll(ctx context.Context, lists []pending, from candidates) error {
+	const batch = 48
+	batches := slices.Collect(slices.Chunk(lists, batch))
+	errs := make([]error, len(batches))
+	p := pool.New(r.threads)
+	defer p.Close()
+	p.Run(len(batches), func(k int) {
+		errs[k] = ctx.Err()
+		if errs[k] == nil {
+			errs[k] = r.fill(batches[k], from)
 		}
-	}
-	s.contexts, err = contexts(m, free, given, user)
-	if err == nil && s.separable() {
-		s.mix, s.summary = s.average(m.Expected()), s.average(m)
-	}
-	return s, err
+	})
+	return cmp.Or(errs...)
 }
 
-func (s *scorer) varies(mode int) bool { return mode == s.item || mode == s.user && s.personal }
-
-// separable reports whether the contexts can be averaged once for all items.
-func (s *scorer) separable() bool {
-	p := s.model.Preprocessing
-	return s.model.Kind.IsCP() && (p == nil || len(p.Center)+len(p.Scale) == 0)
-}
-
-func (s *scorer) average(m *model.Model) mix {
-	sum := mix{make([]float64, len(m.Weights)), m.Mean}
-	product := make([]float64, len(m.Weights))
-	share := 1 / float64(s.contexts.Len())
-	for index := range s.contexts.All() {
-		copy(product, m.Weights)
-		for mode, i := range index {
-			if !s.varies(mode) {
-				floats.Mul(product, m.Factors[mode].RawRowView(i))
-				sum.level += share * offset(m, mode, i)
-			}
-		}
-		floats.AddScaled(sum.weights, share, product)
+// fill offers the candidates to some lists, and puts each in order.
+func (r *Recommender) fill(lists []pending, from candidates) error {
+	if from.catalogue != nil {
+		from.catalogue.offer(lists)
 	}
-	return sum
-}
-
-func offset(m *model.Model, mode, i int) float64 {
-	if mode >= len(m.Offsets) || len(m.Offsets[mode]) == 0 {
-		return 0
-	}
-	return m.Offsets[mode][i]
-}
-
-// of returns the mix for one user.
-func (s *scorer) of(m *model.Model, average mix, user int) mix {
-	own := mix{slices.Clone(average.weights), average.level}
-	if s.personal {
-		floats.Mul(own.weights, m.Factors[s.user].RawRowView(user))
-		own.level += offset(m, s.user, user)
-	}
-	return own
-}
-
-// offerAll offers every item, with its score for each of some users, to that user's list.
-func (s *scorer) offerAll(lists []shortlist, users []int) error {
-	if !s.separable() {
-		return s.offerPredictions(lists, users)
-	}
-	const blockRows = 96 // whole tiles, whose scores stay in the first-level cache
-	m := s.model.Expected()
-	weights := linalg.New(len(m.Weights), len(users))
-	levels := make([]float64, len(users))
-	for k, user := range users {
-		own := s.of(m, s.mix, user)
-		weights.ColRange(k, k+1).CopyFrom(linalg.Wrap(len(own.weights), 1, own.weights))
-		levels[k] = own.level
-	}
-	items := linalg.View(m.Factors[s.item])
-	scores := linalg.New(blockRows, len(users))
-	floors := slices.Repeat([]float64{math.NaN()}, len(users)) // of the lists, less the levels
-	for lo := 0; lo < items.Rows; lo += blockRows {
-		n := min(blockRows, items.Rows-lo)
-		linalg.Mul(nil, scores.RowRange(0, n), items.RowRange(lo, lo+n), weights)
-		for i := range n {
-			row, own := scores.Data[i*len(users):][:len(floors)], offset(m, s.item, lo+i)
-			for k := firstAbove(row, floors, own); k < len(row); k++ {
-				lists[k].offer(lo+i, row[k]+own+levels[k])
-				floors[k] = lists[k].floor - levels[k]
-			}
-		}
-	}
-	return nil
-}
-
-// firstAbove returns the first k at which scores[k] + shift passes floors[k], or their length.
-func firstAbove(scores, floors []float64, shift float64) int {
-	for k, floor := range floors[:len(scores)] {
-		if !(scores[k]+shift <= floor) {
-			return k
-		}
-	}
-	return len(scores)
-}
-
-// offerPredictions is offerAll from the model's predictions, one context after another.
-func (s *scorer) offerPredictions(lists []shortlist, users []int) error {
-	const mostCells = 1 << 27
-	items := s.model.Shape()[s.item]
-	if s.contexts.Len()*items > mostCells {
-		return tooManyContexts(float64(s.contexts.Len()))
-	}
-	for k, user := range users {
-		scores := make([]float64, items)
-		for index := range s.contexts.All() {
-			if s.personal {
-				index[s.user] = user
-			}
-			values, err := s.model.Predict(fibre(index, s.item, items))
-			if err != nil {
+	for k := range lists {
+		if from.catalogue == nil {
+			if err := r.offerPredictions(&lists[k], from.items); err != nil {
 				return err
 			}
-			floats.AddScaled(scores, 1/float64(s.contexts.Len()), values)
 		}
-		for i, score := range scores {
-			lists[k].offer(i, score)
-		}
+		lists[k].sort()
 	}
 	return nil
 }
 
-// fibre returns the cells that differ from one only in a mode of that size.
-func fibre(index []int, mode, size int) tensor.Cells {
-	cells := tensor.Cells{Values: make([]float64, size)}
+// offerPredictions offers items by the model's predictions, one context after another.
+func (r *Recommender) offerPredictions(list *pending, items []int32) error {
+	const mostCells = 1 << 27
+	count := list.average.count
+	if count*len(items) > mostCells {
+		return tooManyContexts(float64(count))
+	}
+	scores := make([]float64, len(items))
+	for index := range list.average.cells.All() {
+		if list.user.index != tensor.Unseen {
+			index[r.user] = list.user.index
+		}
+		values, err := r.expected.Predict(fibre(index, r.item, items))
+		if err != nil {
+			return err
+		}
+		floats.AddScaled(scores, 1/float64(count), values)
+	}
+	list.offerEach(items, scores)
+	return nil
+}
+
+// fibre returns the cells that differ from one only in having some indices of a mode.
+func fibre(index []int, mode int, indices []int32) tensor.Cells {
+	var cells tensor.Cells
 	for _, i := range index {
-		cells.Index = append(cells.Index, slices.Repeat([]int32{int32(i)}, size))
+		cells.Index = append(cells.Index, slices.Repeat([]int32{int32(i)}, len(indices)))
 	}
-	for i := range cells.Index[mode] {
-		cells.Index[mode][i] = int32(i)
-	}
+	cells.Index[mode] = indices
 	return cells
 }
 
-// explain returns the suggestion of an item, given its score.
-func (s *scorer) explain(user, item int, score float64) Suggestion {
-	if !s.separable() {
-		return Suggestion{Index: item, Score: score}
+// suggestions returns a list that has been filled, with its scores in the data's units.
+func (r *Recommender) suggestions(list *pending) []Suggestion {
+	scores := make([]float64, len(list.kept))
+	for k, s := range list.kept {
+		scores[k] = s.score
 	}
-	m, value := s.model, []float64{score}
-	own := s.of(m, s.summary, user)
-	floats.Mul(own.weights, m.Factors[s.item].RawRowView(item))
-	m.Link.Apply(value)
-	return Suggestion{item, m.Preprocessing.Inverse()(nil, value[0]), own.level + offset(m, s.item, item), own.weights}
+	if isSeparable(r.model) {
+		floats.AddConst(list.average.expected.level+list.user.expected.level, scores)
+		r.model.Link.Apply(scores)
+		undo := r.model.Preprocessing.Inverse()
+		for k, score := range scores {
+			scores[k] = undo(nil, score)
+		}
+	}
+	suggestions := make([]Suggestion, len(scores))
+	for k, s := range list.kept {
+		suggestions[k] = r.suggestion(int(s.item), r.model.Bounds.Clip(scores[k]))
+	}
+	return suggestions
+}
+
+func (r *Recommender) suggestion(item int, score float64) Suggestion {
+	labels := r.labels[r.item]
+	return Suggestion{Index: item, Label: labels.Label(item), Title: labels.Title(item), Score: score}
+}
+
+// explain gives a list's suggestions the parts of their scores.
+func (r *Recommender) explain(list *pending, suggestions []Suggestion) {
+	if !isSeparable(r.model) {
+		return
+	}
+	own := list.average.summary.joined(list.user.summary)
+	for k, s := range suggestions {
+		parts := own.joined(rowOf(r.model, r.item, s.Index))
+		suggestions[k].Baseline = parts.level
+		suggestions[k].Components = parts.weights
+	}
 }

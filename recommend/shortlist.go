@@ -6,13 +6,13 @@ import (
 	"slices"
 )
 
-// A shortlist keeps the best of the items that it is offered in rising order, so that
-// ties go to the lower index.
+// A shortlist keeps the best of the items that it is offered. Ties go to the lower index.
 type shortlist struct {
 	top     int
 	leftOut []int32 // ascending
-	kept    []scored
-	// floor is what an item must pass once the list is full, and NaN until then.
+	// kept is a heap with the worst item first, once it is full.
+	kept []scored
+	// floor is the score that an item must reach.
 	floor float64
 }
 
@@ -21,31 +21,63 @@ type scored struct {
 	score float64
 }
 
-func newShortlist(top int, leftOut []int32) shortlist {
-	return shortlist{top: top, leftOut: slices.Sorted(slices.Values(leftOut)), floor: math.NaN()}
+// byScore puts the better item first.
+func byScore(a, b scored) int {
+	if a.score != b.score {
+		return cmp.Compare(b.score, a.score)
+	}
+	return cmp.Compare(a.item, b.item)
 }
 
-func (l *shortlist) offer(item int, score float64) {
-	if !(score <= l.floor) {
-		l.admit(int32(item), score)
+func newShortlist(top int, leftOut []int32) shortlist {
+	return shortlist{top: top, leftOut: leftOut, floor: math.Inf(-1)}
+}
+
+// offerEach offers some items, with their scores.
+func (l *shortlist) offerEach(items []int32, scores []float64) {
+	floor := l.floor
+	for k, score := range scores {
+		if score >= floor {
+			l.admit(scored{items[k], score})
+			floor = l.floor
+		}
 	}
 }
 
-func (l *shortlist) admit(item int32, score float64) {
-	if _, out := slices.BinarySearch(l.leftOut, item); out {
+func (l *shortlist) admit(candidate scored) {
+	if _, out := slices.BinarySearch(l.leftOut, candidate.item); out {
 		return
 	}
-	l.kept = append(l.kept, scored{item, score})
-	if len(l.kept)/2 >= l.top {
-		l.floor = l.best()[l.top-1].score
+	switch {
+	case len(l.kept) < l.top:
+		l.kept = append(l.kept, candidate)
+		if len(l.kept) < l.top {
+			return
+		}
+		for k := l.top/2 - 1; k >= 0; k-- {
+			l.siftDown(k)
+		}
+	case byScore(candidate, l.kept[0]) < 0:
+		l.kept[0] = candidate
+		l.siftDown(0)
+	}
+	l.floor = l.kept[0].score
+}
+
+// siftDown moves an item down the heap, until none below it is worse.
+func (l *shortlist) siftDown(k int) {
+	heap := l.kept
+	for child := 2*k + 1; child < len(heap); child = 2*k + 1 {
+		if child+1 < len(heap) && byScore(heap[child+1], heap[child]) > 0 {
+			child++
+		}
+		if byScore(heap[child], heap[k]) < 0 {
+			return
+		}
+		heap[k], heap[child] = heap[child], heap[k]
+		k = child
 	}
 }
 
-// best returns the list, the best first.
-func (l *shortlist) best() []scored {
-	slices.SortStableFunc(l.kept, byScore)
-	l.kept = l.kept[:min(l.top, len(l.kept))]
-	return l.kept
-}
-
-func byScore(a, b scored) int { return cmp.Compare(b.score, a.score) }
+// sort ends the offers, and puts the best item first.
+func (l *shortlist) sort() { slices.SortFunc(l.kept, byScore) }

@@ -33,16 +33,7 @@ func LoadAxis(spec string, axis tensor.Axis, size int, o Options) (_ tensor.Axis
 	path, column := SplitPath(spec)
 	var keys []string
 	named, err := withSource(path, o, func(s *source) (tensor.Axis, error) {
-		if s.extension == folderExtension && !holdsParts(path) {
-			return axis, errors.New("it is a folder, not a table")
-		}
-		options := o.tableOptions(table.CSV)
-		isSigned := func(f *format) bool { return f.table != "" && f.signature != nil && f.signature(s.head) }
-		if f := findFormat(isSigned); f != nil {
-			options.Format = f.table
-		}
-		options.Phrases = column == ""
-		t, err := s.table(options)
+		t, err := s.tableOfNames(o, column == "")
 		if err != nil {
 			return axis, err
 		}
@@ -63,6 +54,20 @@ func LoadAxis(spec string, axis tensor.Axis, size int, o Options) (_ tensor.Axis
 		warnings = append(warnings, warning)
 	}
 	return named, warnings, err
+}
+
+// tableOfNames opens a table in any format. With phrases, spaces do not part its cells.
+func (s *source) tableOfNames(o Options, phrases bool) (*table.Table, error) {
+	if s.extension == folderExtension && !holdsParts(s.path) {
+		return nil, errors.New("it is a folder, not a table")
+	}
+	options := o.tableOptions(table.CSV)
+	isSigned := func(f *format) bool { return f.table != "" && f.signature != nil && f.signature(s.head) }
+	if f := findFormat(isSigned); f != nil {
+		options.Format = f.table
+	}
+	options.Phrases = phrases
+	return s.table(options)
 }
 
 // SplitPath splits FILE:SUFFIX, unless the colon is part of the file's name.

@@ -20,6 +20,9 @@ import (
 // lacks has the index [tensor.Unseen].
 type CellFile struct {
 	tensor.Cells
+	// Keys tells apart the labels that the model lacks. For each mode that has some, it
+	// holds a number for each cell, which is the same where the label is.
+	Keys map[int][]int32
 	// Description says in one line what the file was understood to be.
 	Description string
 	// Warnings names labels that look like others, or like the model's.
@@ -184,8 +187,13 @@ func (f *CellFile) fromTable(t *table.Table, o Options) (notes []string, err err
 		}
 	}
 	var columns []int
+	f.Keys = map[int][]int32{}
 	for mode, m := range l.modes {
+		keys := slices.Clone(m.index)
 		unknown := m.relabel(o.Like, mode)
+		if len(unknown) > 0 {
+			f.Keys[mode] = keys
+		}
 		if axis := axisOf(o.Like, mode); len(unknown) > 0 && len(axis.Labels) == 0 {
 			return nil, fmt.Errorf("mode %d runs from %s to %s and has no labels, but %s has %s", mode+1,
 				f.label(mode, 0), f.label(mode, o.Like.Shape()[mode]-1), m.source, table.List(unknown))

@@ -67,7 +67,7 @@ func readNPZ(s *source, o Options) (*contents, error) {
 		if err != nil {
 			return nil, err
 		}
-		return withRecords(m, s.path), nil
+		return withRecords(m, s.path, o), nil
 	case meta != nil:
 		return readVariable(npzVariables(archive), meta.Variable, meta)
 	}

@@ -95,6 +95,10 @@ type Options struct {
 	// as a network's senders and receivers are.
 	SameLabels [][]int
 
+	// DeferRecords leaves a model's records in their file if they are many, for a
+	// recommender that is to make only a few lists.
+	DeferRecords bool
+
 	// Like is a model whose shape, labels and index base the file shares, as a
 	// file of test cells or new samples does.
 	Like *model.Model

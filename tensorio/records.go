@@ -32,7 +32,7 @@ func recordsName(path string) string {
 
 // withRecords returns the model read from a path, with the records beside it if
 // they are its own.
-func withRecords(m *model.Model, path string) *contents {
+func withRecords(m *model.Model, path string, o Options) *contents {
 	c := &contents{model: m}
 	if m.Detached == nil || path == "-" {
 		return c
@@ -42,9 +42,14 @@ func withRecords(m *model.Model, path string) *contents {
 		m.Detached.File = recordsName(path) // where both are links, their targets may have any names
 	}
 	whole, err := withSource(m.Detached.File, Options{}, func(s *source) (*model.Model, error) {
+		isPlain := s.plain != nil
 		archive, err := openNPZ(s)
 		if err != nil {
 			return nil, err
+		}
+		if o.DeferRecords && isPlain && native.HasIndex(m, archive) {
+			m.Detached.Deferred = true
+			return m, nil
 		}
 		return native.WithRecords(m, archive)
 	})

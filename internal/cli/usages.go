@@ -78,6 +78,8 @@ var usages = map[string]usage{
 			"polyad recommend tastes.npz --for user=U042 --mode item --top 5 --explain",
 			"polyad recommend tastes.npz --for user=U042,context=family --mode item",
 			"polyad recommend tastes.npz --rated I07=5,I12=1.5 --mode item",
+			"polyad recommend tastes.npz --all --except I07,I12 -o lists.csv",
+			"polyad recommend tastes.npz --like item=I07",
 		},
 	},
 	"compare": {

@@ -36,13 +36,15 @@ type Metadata struct {
 	Absent    string          `json:"absent,omitempty"`
 	IndexBase model.IndexBase `json:"index_base,omitempty"`
 
-	Mean          float64      `json:"mean,omitempty"`
-	Link          model.Link   `json:"link,omitempty"`
-	Preprocessing *model.Steps `json:"preprocessing,omitempty"`
-	Sides         []model.Side `json:"sides,omitempty"`
-	Draws         int          `json:"draws,omitempty"`
-	ZerosKnown    bool         `json:"zeros_known,omitempty"`
-	Run           *savedRun    `json:"run,omitempty"`
+	Mean          float64       `json:"mean,omitempty"`
+	Link          model.Link    `json:"link,omitempty"`
+	Preprocessing *model.Steps  `json:"preprocessing,omitempty"`
+	Bounds        *model.Bounds `json:"bounds,omitempty"`
+	Sides         []model.Side  `json:"sides,omitempty"`
+	Draws         int           `json:"draws,omitempty"`
+	ZerosKnown    bool          `json:"zeros_known,omitempty"`
+	SeenMean      *float64      `json:"seen_mean,omitempty"`
+	Run           *savedRun     `json:"run,omitempty"`
 	// Records describes the records of the data, which a second file holds.
 	Records *model.Detached `json:"records,omitempty"`
 }
@@ -96,6 +98,8 @@ func Describe(m *model.Model) *Metadata {
 		Sides:      m.Sides,
 		Draws:      m.Draws.Count(),
 		ZerosKnown: m.ZerosKnown,
+		SeenMean:   m.SeenMean,
+		Bounds:     m.Bounds,
 	}
 	if m.Preprocessing != nil {
 		meta.Preprocessing = &m.Preprocessing.Steps
@@ -122,6 +126,8 @@ func (meta *Metadata) model() *model.Model {
 	m.Sides = meta.Sides
 	m.Detached = meta.Records
 	m.ZerosKnown = meta.ZerosKnown
+	m.SeenMean = meta.SeenMean
+	m.Bounds = meta.Bounds
 	if meta.Draws > 0 {
 		m.Draws = new(model.Draws)
 	}

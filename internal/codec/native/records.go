@@ -80,6 +80,9 @@ func WriteRecords(w io.Writer, m *model.Model) error {
 			storedMatrix(prefix+name, &record).write(archive)
 		}
 	}
+	if err := writeIndex(archive, m); err != nil {
+		return err
+	}
 	meta := New(RecordsKind, m.Shape())
 	meta.Records = DescribeRecords(m)
 	return Close(archive, meta)
@@ -97,15 +100,20 @@ func RecordsDigest(archive npy.Archive) (string, error) {
 	return meta.Records.Digest, nil
 }
 
+// checkOwner returns an error unless an archive holds the records that a model lacks.
+func checkOwner(m *model.Model, archive npy.Archive) error {
+	digest, err := RecordsDigest(archive)
+	if err == nil && (m.Detached == nil || digest != m.Detached.Digest) {
+		return errors.New("it holds the records of another model")
+	}
+	return err
+}
+
 // WithRecords returns a copy of a model that was read without its records, with
 // those of an archive. It refuses any but the very ones that the model had.
 func WithRecords(m *model.Model, archive npy.Archive) (*model.Model, error) {
-	digest, err := RecordsDigest(archive)
-	if err != nil {
+	if err := checkOwner(m, archive); err != nil {
 		return nil, err
-	}
-	if m.Detached == nil || digest != m.Detached.Digest {
-		return nil, errors.New("it holds the records of another model")
 	}
 	whole := withOwnStarts(m)
 	for prefix, part := range withStarts(whole) {

@@ -21,7 +21,8 @@ type Archive []*Member
 type Member struct {
 	Name string
 	Header
-	file *zip.File
+	file    *zip.File
+	archive *io.SectionReader
 }
 
 // OpenArchive lists the arrays of a .npz file.
@@ -39,7 +40,7 @@ func OpenArchive(file *io.SectionReader) (Archive, error) {
 		if float64(f.UncompressedSize64) > rawarray.MaxInflation*float64(file.Size()) {
 			return nil, io.ErrUnexpectedEOF
 		}
-		m := &Member{Name: name, file: f}
+		m := &Member{Name: name, file: f, archive: file}
 		if err := m.open(func(io.Reader) error { return nil }); err != nil {
 			return nil, err
 		}
@@ -100,6 +101,26 @@ func (m *Member) Cells() (tensor.Storage, error) { return numbers(m, m.Load) }
 
 // Indices is Values for whole numbers from 0 that fit 32 bits.
 func (m *Member) Indices() ([]int32, error) { return numbers(m, m.ReadIndices) }
+
+// IndexRange returns the elements from lo to hi−1 of an uncompressed vector of indices.
+// It reads no others, and so cannot verify the checksum.
+func (m *Member) IndexRange(lo, hi int) ([]int32, error) {
+	if m.file.Method != zip.Store || m.Type != rawarray.Int32 || len(m.Shape) != 1 {
+		return nil, m.failure(errors.New("it is not an uncompressed vector of int32"))
+	}
+	if lo < 0 || hi < lo || hi > m.Shape[0] || m.Bytes() > float64(m.archive.Size()) {
+		return nil, m.failure(errors.New("it is truncated or damaged"))
+	}
+	start, err := m.file.DataOffset()
+	if err != nil {
+		return nil, m.failure(err)
+	}
+	part := m.Layout
+	part.Shape = []int{hi - lo}
+	start += m.Length + int64(lo)*int64(m.Type.Size())
+	indices, err := part.ReadIndices(io.NewSectionReader(m.archive, start, int64(part.Bytes())))
+	return indices, m.failure(err)
+}
 
 func numbers[T any](m *Member, read func(io.Reader) (T, error)) (values T, err error) {
 	if err := m.CheckReal(); err != nil {
