@@ -169,6 +169,7 @@ linters:
             - github.com/polyad-go/polyad/tensor$
             - github.com/polyad-go/polyad/model$
             - github.com/polyad-go/polyad/option$
+            - github.com/polyad-go/polyad/eeg$
             - github.com/polyad-go/polyad/modelfile$
             - github.com/polyad-go/polyad/synth$
             - github.com/polyad-go/polyad/tensorio$

@@ -50,7 +50,8 @@ func (s *session) readAxis(source, path string, old tensor.Axis, size int) (tens
 	}
 	file, _ := tensorio.SplitPath(source)
 	s.inputs = append(s.inputs, file)
-	axis, warnings, err := tensorio.LoadAxis(source, old, size, tensorio.Options{})
+	located, o := Source{Path: file, Table: s.host.Tables[file]}.locate(tensorio.Options{})
+	axis, warnings, err := tensorio.LoadAxis(located+strings.TrimPrefix(source, file), old, size, o)
 	for _, warning := range warnings {
 		s.warnf("%s: %s", file, warning)
 	}

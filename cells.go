@@ -10,23 +10,17 @@ import (
 )
 
 // loadCells reads cells of the model o.Like, and says what it understood.
-func (s *session) loadCells(source Source, o tensorio.Options) (cells *tensorio.CellFile, err error) {
+func (s *session) loadCells(source Source, o tensorio.Options) (*tensorio.CellFile, error) {
 	switch {
 	case source.extension() == ".tns" && o.Like.Treatment().Excluded != nil:
 		return nil, fmt.Errorf("%s gives positions, which `exclude` changed in this model: list the cells in a table",
 			source)
 	case source.Model != nil:
 		return nil, notData(source)
-	case source.Tensor != nil:
-		cells, err = tensorio.CellsOf(source.Tensor, o)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", source, err)
-		}
-	default:
-		cells, err = tensorio.ReadCells(source.Path, o)
-		if err != nil {
-			return nil, err
-		}
+	}
+	cells, err := source.readCells(o)
+	if err != nil {
+		return nil, err
 	}
 	s.notef("%s: %s", source, cells.Description)
 	for _, warning := range cells.Warnings {

@@ -43,7 +43,7 @@ func (r *Complete) declare(set *optionSet) {
 	r.Fitting.declare(set)
 	r.Reading.declare(set)
 	r.Saving.declare(set)
-	set.output(&r.Filled, "filled", "save the data in `FILE`, with predictions in its missing cells")
+	set.output(&r.Filled, "filled", "save the data in `FILE`, with predictions in its missing cells").OnRequest = true
 	set.withhold("init", "fix", "target-error", "target-objective", "symmetric")
 	set.reword("rank", "fit `R` components (default chosen)")
 	set.reword("offsets", "add a mean, and an offset for each index of each mode, or with =false none (default chosen)")

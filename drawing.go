@@ -27,7 +27,7 @@ func (d *Drawing) declare(set *optionSet) { d.declareAs(set, "report") }
 // declareAs gives the page's option a name.
 func (d *Drawing) declareAs(set *optionSet, name string) {
 	set.group = GroupOutput
-	set.output(&d.Report, name, "draw the results on one page, `FILE.html`")
+	set.output(&d.Report, name, "draw the results on one page, `FILE.html`").OnRequest = true
 	set.output(&d.Figures, "figures", "save each figure of the page in `FOLDER`")
 	addChoice(set, &d.FigureFormat, "figure-format", "the format of those figures (default svg)",
 		report.SVG, report.PNG, report.PDF)
@@ -45,7 +45,7 @@ func (s *session) checkDrawing(d Drawing) error {
 			return err
 		}
 	}
-	if d.Report == "" {
+	if !isPath(d.Report) {
 		return nil
 	}
 	if extension := strings.ToLower(filepath.Ext(d.Report)); extension != ".html" && extension != ".htm" {
@@ -58,7 +58,7 @@ func (s *session) checkDrawing(d Drawing) error {
 func (s *session) savePage(d Drawing, page *report.Page) error {
 	s.result.Page = page
 	s.beginWork()
-	if d.Report != "" {
+	if isPath(d.Report) {
 		if err := page.Save(d.Report); err != nil {
 			return err
 		}

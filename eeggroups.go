@@ -11,16 +11,16 @@ import (
 	"github.com/polyad-go/polyad/tensor"
 )
 
-// groupsByField takes the option for an event's field, unless it names a file or variable.
-func (r *EEG) groupsByField() bool {
+// groupsByField takes the option for an event's field, unless it names a table or variable.
+func (r *EEG) groupsByField(s *session) bool {
 	info, err := os.Stat(r.Group)
-	isFile := err == nil && !info.IsDir()
-	return r.Group != "" && !isFile && !strings.ContainsAny(r.Group, `:./\`)
+	isTable := err == nil && !info.IsDir() || s.host.Tables[r.Group] != nil
+	return r.Group != "" && !isTable && !strings.ContainsAny(r.Group, `:./\`)
 }
 
 // conditions returns nil unless the trials are grouped by a field.
-func (r *EEG) conditions(recording *eeg.Recording) ([]string, error) {
-	if !r.groupsByField() {
+func (r *EEG) conditions(s *session, recording *eeg.Recording) ([]string, error) {
+	if !r.groupsByField(s) {
 		return nil, nil
 	}
 	conditions, err := recording.Groups(r.Group)
@@ -36,7 +36,7 @@ func (r *EEG) blameGroup(err error) error {
 
 // listedGroups returns nil unless a file gives a group to each trial or subject of the axis.
 func (r *EEG) listedGroups(s *session, members tensor.Axis, size int) ([]string, error) {
-	if r.Group == "" || r.groupsByField() {
+	if r.Group == "" || r.groupsByField(s) {
 		return nil, nil
 	}
 	axis, err := r.readGroups(s, members, size)

@@ -70,7 +70,7 @@ func (r *EEG) prepare(ctx context.Context, s *session, raw reader, o eeg.Options
 	if err != nil {
 		return nil, err
 	}
-	o.Groups, err = r.conditions(recording)
+	o.Groups, err = r.conditions(s, recording)
 	if err == nil && o.Groups == nil {
 		last := len(recording.Data.Shape()) - 1
 		o.Groups, err = r.listedGroups(s, recording.Data.Axes()[last], recording.Data.Shape()[last])
@@ -122,7 +122,7 @@ func (r *EEG) readSubject(s *session, name string, source Source, raw reader) (e
 	if err != nil {
 		return eeg.Subject{}, err
 	}
-	conditions, err := r.conditions(recording)
+	conditions, err := r.conditions(s, recording)
 	if err != nil {
 		return eeg.Subject{}, fmt.Errorf("%s: %w", source, err)
 	}
@@ -163,12 +163,15 @@ func (r *EEG) read(s *session, source Source, raw reader) (*eeg.Recording, error
 	if extension == ".fdt" {
 		return nil, usagef("%s holds only values: give the .set file beside it", source)
 	}
-	if source.Path != eegExample && extension != ".set" {
+	if source.Recording == nil && source.Path != eegExample && extension != ".set" {
 		return r.readArray(s, source, raw)
 	}
 	err := cmp.Or(s.options.refuseInput("arrays"), s.options.refuse("arrays", "rate", "start", "array-order"))
 	if err != nil {
 		return nil, err
+	}
+	if source.Recording != nil {
+		return source.Recording, nil
 	}
 	if source.Path == eegExample {
 		s.notef("%s is simulated: two waves and two bursts of oscillation, in noise.", source)

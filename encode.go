@@ -3,12 +3,16 @@ package polyad
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
+
+	"github.com/polyad-go/polyad/tensorio"
 )
 
 const commandKey = "command"
@@ -35,9 +39,13 @@ func EncodeRequest(request Request) ([]byte, error) {
 	return json.Marshal(encoded)
 }
 
-// DecodeRequest is the inverse of [EncodeRequest]. A value may also be the text that
-// [Option.Set] takes, and a mode may be a JSON number, which counts from 0. A source
-// whose Path is that of one in inMemory becomes that one.
+// DecodeRequest is the inverse of [EncodeRequest]. A source whose Path is that of one in
+// inMemory becomes that one. A value may also be:
+//   - the text that [Option.Set] takes;
+//   - for a mode, a JSON number, which counts from 0, and for a time a number of seconds;
+//   - for an element such as MODE=LABELS, an object with a "key" and a "value", of which
+//     either may be an array;
+//   - true for [InMemory], and true or false for yes or no.
 func DecodeRequest(text []byte, inMemory ...Source) (Request, error) {
 	var values map[string]any
 	decoder := json.NewDecoder(bytes.NewReader(text))
@@ -89,32 +97,109 @@ func jsonElement(value reflect.Value) any {
 
 func (o *Option) setJSON(value any) error {
 	elements, isArray := value.([]any)
+	flag, isFlag := value.(bool)
 	switch {
 	case value == nil:
 		return nil
-	case value == true && o.Bare != "":
-		return o.Set(o.Bare)
-	case value == false && o.Bare == string(AllModes):
-		return o.Set(string(NoModes))
+	case isFlag:
+		return o.setFlag(flag)
 	case !isArray:
 		return o.Set(o.jsonText(value))
 	}
-	words := make([]string, len(elements))
-	for k, element := range elements {
-		words[k] = o.jsonText(element)
+	var words []string
+	for _, element := range elements {
+		if pair, isPair := element.(map[string]any); isPair {
+			specs, err := o.pairTexts(pair["key"], pair["value"])
+			if err != nil {
+				return err
+			}
+			words = append(words, specs...)
+		} else {
+			words = append(words, o.jsonText(element))
+		}
 	}
-	if o.List() {
+	switch {
+	case o.List():
 		return o.appendAll(words)
+	case o.TakesTable(): // and its column
+		return o.Set(strings.Join(words, ":"))
 	}
 	return o.Set(strings.Join(words, ",")) // such as sizes, or an interval's ends
 }
 
+// setFlag gives true and false the meaning that they have for the option.
+func (o *Option) setFlag(flag bool) error {
+	words := map[bool]string{true: "true", false: "false"}
+	switch {
+	case o.Bare == string(AllModes):
+		words = map[bool]string{true: o.Bare, false: string(NoModes)}
+	case slices.Contains(o.Choices, string(tensorio.Yes)):
+		words = map[bool]string{true: string(tensorio.Yes), false: string(tensorio.No)}
+	case o.OnRequest:
+		words = map[bool]string{true: InMemory, false: ""}
+	case flag && o.Bare != "":
+		return o.Set(o.Bare)
+	case o.Writes:
+		return errors.New("it takes a path; the result holds what would be saved")
+	}
+	return o.Set(words[flag])
+}
+
+// pairTexts returns a key with its value or values, in the form of the option's placeholder.
+func (o *Option) pairTexts(key, value any) ([]string, error) {
+	keyForm, valueForm, keyed := strings.Cut(o.Placeholder(), "=")
+	if !keyed || !o.List() {
+		return nil, errors.New("it takes no keys")
+	}
+	keyText := scalarText
+	if keyForm == "MODE" {
+		keyText = modeText
+	}
+	values := textsOf(value, scalarText)
+	switch {
+	case len(values) == 0:
+	case strings.Contains(valueForm, ":"): // as in FILE[:WEIGHT]
+		values = []string{strings.Join(values, ":")}
+	case valueForm == "LABELS":
+		values = []string{joinList(values)}
+	}
+	for k := range values {
+		values[k] = strings.Join(textsOf(key, keyText), ",") + "=" + values[k]
+	}
+	return values, nil
+}
+
+// textsOf spells a JSON scalar, or each element of an array.
+func textsOf(value any, text func(any) string) (words []string) {
+	elements, isArray := value.([]any)
+	if !isArray {
+		elements = []any{value}
+	}
+	for _, element := range elements {
+		words = append(words, text(element))
+	}
+	return words
+}
+
 // jsonText returns a JSON scalar as Set takes it.
 func (o *Option) jsonText(value any) string {
-	if number, ok := value.(json.Number); ok && o.elementType() == reflect.TypeFor[Mode]() {
+	_, isNumber := value.(json.Number)
+	switch {
+	case o.elementType() == reflect.TypeFor[Mode]():
+		return modeText(value)
+	case o.elementType() == reflect.TypeFor[time.Duration]() && isNumber:
+		return scalarText(value) + "s"
+	}
+	return scalarText(value)
+}
+
+func scalarText(value any) string { return fmt.Sprint(value) }
+
+func modeText(value any) string {
+	if number, ok := value.(json.Number); ok {
 		if index, err := strconv.Atoi(number.String()); err == nil {
 			return string(ModeAt(index))
 		}
 	}
-	return fmt.Sprint(value)
+	return scalarText(value)
 }

@@ -121,7 +121,8 @@ func (j *fitJob) fit(ctx context.Context, outline tensorio.ModelOutline, run fun
 		return err
 	}
 	j.summariseFit(f)
-	if interrupted || !j.Drawing.wanted() {
+	illustrated := j.host.Illustrate && len(f.sections) > 0
+	if interrupted || !j.Drawing.wanted() && !illustrated {
 		return stopped
 	}
 	return j.draw(ctx, f)

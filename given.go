@@ -14,7 +14,7 @@ func (set *optionSet) check(command string) error {
 		if err := o.check(command); err != nil {
 			return err
 		}
-		if !o.Writes || !o.Given() {
+		if !o.Writes || !isPath(o.field.String()) {
 			continue
 		}
 		path, _ := filepath.Abs(o.field.String()) // with no working folder, writing fails too
@@ -79,7 +79,7 @@ func (set *optionSet) sources() (sources []*Source) {
 // inputFiles returns the files that the request's sources name.
 func (set *optionSet) inputFiles() (files []string) {
 	for _, source := range set.sources() {
-		if source.isFile() {
+		if source.Path != "" && !source.isExample() { // a value in memory may have been read from its path
 			file, _ := tensorio.SplitPath(source.Path)
 			files = append(files, file)
 		}

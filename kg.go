@@ -99,7 +99,7 @@ func (r *KG) run(ctx context.Context, s *session) error {
 
 // loadTriples is session.load for a graph.
 func (r *KG) loadTriples(s *session, source Source) (*tensorio.Input, error) {
-	if !source.isFile() {
+	if !source.needsReader() {
 		d, err := s.loadTensor(source, reader{threads: r.Threads})
 		if err != nil {
 			return nil, err
@@ -110,9 +110,9 @@ func (r *KG) loadTriples(s *session, source Source) (*tensorio.Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	in, err := tensorio.LoadTriples(source.Path, o)
+	in, err := tensorio.LoadTriples(source.locate(o))
 	if err == nil {
-		s.announce(source.Path, in)
+		s.announce(source.String(), in)
 	}
 	return in, err
 }

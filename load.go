@@ -20,6 +20,9 @@ type dataset struct {
 	exclusion
 }
 
+// fromCoordinates reports whether the data is a coordinate file, whose indices decide its shape.
+func (d *dataset) fromCoordinates() bool { return d.IndexBase != "" && !d.source.isValue() }
+
 // asRead returns the data with the slices that were excluded.
 func (d *dataset) asRead() *tensorio.Input { return cmp.Or(d.whole, d.Input) }
 
@@ -72,15 +75,10 @@ func (s *session) read(source Source, o tensorio.Options) (in *tensorio.Input, e
 	switch {
 	case source.isExample():
 		in, err = simulate(strings.TrimPrefix(source.Path, examplePrefix))
-	case source.Model != nil:
-		in, err = tensorio.FromModel(source.Model, o)
-	case source.Tensor != nil:
-		in, err = tensorio.FromTensor(source.Tensor, o)
+	case source.isValue():
+		in, err = source.readValue(o)
 	default:
-		in, err = tensorio.Load(source.Path, o)
-	}
-	if err != nil && source.inMemory() {
-		return nil, fmt.Errorf("%s: %w", source, err)
+		in, err = tensorio.Load(source.locate(o))
 	}
 	if err != nil {
 		return nil, err

@@ -57,7 +57,7 @@ func (d *dataset) findEnds(r Reading) (err error) {
 		return err
 	}
 	d.united, err = findModes(option, names, d.Tensor.Axes())
-	if err != nil || d.IndexBase == "" || r.Shape != nil {
+	if err != nil || !d.fromCoordinates() || r.Shape != nil {
 		return err
 	}
 	return d.lengthenEnds()

@@ -3,6 +3,7 @@ package polyad
 import (
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -38,6 +39,8 @@ type Option struct {
 	Repeats bool
 	// Writes says that the option names a file or folder to write.
 	Writes bool
+	// OnRequest says that an output is made only if the option is given, which may be as [InMemory].
+	OnRequest bool
 
 	field reflect.Value
 	// usual is the default's text, if it has one value.
@@ -55,6 +58,21 @@ func Options(request Request) []*Option {
 
 // Keyword returns the name with underscores, as in JSON and Python.
 func (o *Option) Keyword() string { return strings.ReplaceAll(o.Name, "-", "_") }
+
+var placeholder = regexp.MustCompile("`([A-Z][^`]*)`")
+
+// Placeholder returns what Help calls the option's value, such as MODE=FILE, or "".
+func (o *Option) Placeholder() string { return strings.Trim(placeholder.FindString(o.Help), "`") }
+
+// TakesZero reports whether zero or false differs from giving no value.
+func (o *Option) TakesZero() bool { return o.field.Kind() == reflect.Pointer }
+
+// TakesTable reports whether the option names a table's column as text, so that one of
+// [Host.Tables] can serve.
+func (o *Option) TakesTable() bool {
+	namesColumn := strings.Contains(o.Help, "FILE[:COLUMN]") || strings.Contains(o.Help, "FILE:COLUMN")
+	return namesColumn && o.elementType().Kind() == reflect.String && !o.Writes
+}
 
 // Given reports whether the request gives the option.
 func (o *Option) Given() bool { return !o.field.IsZero() }

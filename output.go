@@ -39,25 +39,31 @@ func anyModel(kind model.Kind) tensorio.ModelOutline {
 	return tensorio.ModelOutline{Kind: kind, Shape: anyTensor.Shape}
 }
 
+// InMemory takes the place of a path, to ask for an output that is made only on request
+// (see [Option.OnRequest]) but to leave it in the result.
+const InMemory = "(in memory)"
+
+func isPath(output string) bool { return output != "" && output != InMemory }
+
 // The functions that check an output return an error if saving would fail. Like those
-// that save, they pass over an empty path.
+// that save, they pass over an output that is no path.
 
 func (s *session) checkTensorOutput(path string, x tensorio.TensorOutline, o tensorio.WriteOptions) error {
-	if path == "" {
+	if !isPath(path) {
 		return nil
 	}
 	return tensorio.CheckOutput(path, x, o, s.inputs...)
 }
 
 func (s *session) checkModelOutput(path string, m tensorio.ModelOutline) error {
-	if path == "" {
+	if !isPath(path) {
 		return nil
 	}
 	return tensorio.CheckModelOutput(path, m, s.inputs...)
 }
 
 func (s *session) checkTableOutput(path string, rows, columns int) error {
-	if path == "" {
+	if !isPath(path) {
 		return nil
 	}
 	return tensorio.CheckTableOutput(path, rows, columns, s.inputs...)
@@ -66,7 +72,7 @@ func (s *session) checkTableOutput(path string, rows, columns int) error {
 // saveTensor makes x the result's tensor, and saves it.
 func (s *session) saveTensor(path string, x tensor.Tensor, o tensorio.WriteOptions) error {
 	s.result.Tensor = x
-	if path == "" {
+	if !isPath(path) {
 		return nil
 	}
 	if err := s.checkTensorOutput(path, tensorio.Outline(x), o); err != nil {
@@ -83,7 +89,7 @@ func (s *session) saveTensor(path string, x tensor.Tensor, o tensorio.WriteOptio
 // saveModel makes m the result's model, and saves it.
 func (s *session) saveModel(path string, m *model.Model) error {
 	s.result.Model = m
-	if path == "" {
+	if !isPath(path) {
 		return nil
 	}
 	if err := s.checkModelOutput(path, anyModel(m.Kind)); err != nil {

@@ -138,7 +138,7 @@ func (r *reader) options() (tensorio.Options, error) {
 // its test cells. One of the data's format is read as the data was.
 func (r *reader) companionOptions(source Source, data *dataset) (tensorio.Options, error) {
 	o, err := r.options()
-	if source.extension() != data.source.extension() || source.Tensor != nil {
+	if !source.readAlike(data.source) {
 		o = tensorio.Options{Missing: o.Missing, Threads: o.Threads}
 	}
 	o.Like = frameOf(data.asRead())

@@ -41,7 +41,7 @@ func (j *fitJob) treatment() model.Treatment {
 // same fit saves the same bytes. Fitting flags that were not given come from the run
 // that is replayed, if there is one. The test is named if it changed the data.
 func (s *session) commandLine(replayed *model.Model, withTest bool) []string {
-	if slices.ContainsFunc(s.options.sources(), (*Source).inMemory) {
+	if len(s.host.Tables) > 0 || slices.ContainsFunc(s.options.sources(), (*Source).inMemory) {
 		return nil
 	}
 	words := []string{"polyad", s.command}

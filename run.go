@@ -8,6 +8,7 @@ import (
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/fitting/shard"
 	"github.com/polyad-go/polyad/internal/kernel"
+	"github.com/polyad-go/polyad/tensorio"
 )
 
 // A Host is the program round a run: how it hears of the work, and how it words
@@ -24,6 +25,12 @@ type Host struct {
 	Working func()
 	// Spell words an option for the host's users, with a value unless that is empty.
 	Spell func(option, value string) string
+	// Illustrate asks for a fit's page whenever that would show more than the model
+	// alone can, such as scalp maps or the evidence on the rank.
+	Illustrate bool
+	// Tables holds tables in memory, by the names that stand for them in the options
+	// that take FILE:COLUMN as text, such as axis.
+	Tables map[string]*tensorio.Table
 	// Processes shares a fit among the processes of an MPI launcher.
 	Processes *Processes
 }

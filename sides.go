@@ -147,7 +147,7 @@ func (j *fitJob) loadSides(option string, given []Side, sides *[]tensor.Side) er
 		return nil
 	}
 	_, sparse := j.data.Tensor.(*tensor.Sparse)
-	if sparse && j.data.IndexBase != "" && j.reader.Absent == "" {
+	if sparse && j.data.fromCoordinates() && j.reader.Absent == "" {
 		return usagef("`%s` on a coordinate file needs `absent=zero` or `absent=missing`, "+
 			"to say what its unlisted cells are", option)
 	}
@@ -188,7 +188,7 @@ func (j *fitJob) loadSide(name string, given Side) (side tensor.Side, err error)
 }
 
 func (j *fitJob) readSide(source Source, edges []int) (tensor.Tensor, error) {
-	if source.inMemory() {
+	if source.isValue() {
 		d, err := j.loadTensor(source, reader{threads: j.reader.threads})
 		if err != nil {
 			return nil, err
@@ -198,11 +198,12 @@ func (j *fitJob) readSide(source Source, edges []int) (tensor.Tensor, error) {
 		}
 		return d.Tensor, nil
 	}
-	in, err := tensorio.ReadSide(source.Path, j.data.Tensor, edges...)
+	path, o := source.locate(tensorio.Options{})
+	in, err := tensorio.LoadSide(path, o, j.data.Tensor, edges...)
 	if err != nil {
 		return nil, err
 	}
-	j.announce(source.Path, in)
+	j.announce(source.String(), in)
 	return in.Tensor, nil
 }
 
@@ -210,7 +211,7 @@ func (j *fitJob) readSide(source Source, edges []int) (tensor.Tensor, error) {
 // of a coordinate file.
 func (j *fitJob) checkReach(side tensor.Side, edges []int) error {
 	x := j.data.Tensor
-	if j.data.IndexBase == "" || j.reader.Shape != nil {
+	if !j.data.fromCoordinates() || j.reader.Shape != nil {
 		return nil
 	}
 	needed := Sizes(slices.Clone(x.Shape()))

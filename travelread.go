@@ -22,10 +22,11 @@ func (t *travelJob) loadTrips(source Source, history bool) (*travel.Trips, error
 		}
 		t.notef("%s: %s (simulated)", source, trips)
 		return trips, nil
-	case !source.isFile():
+	case !source.needsReader():
 		return nil, usagef("%s has no trips; %s does", source, exampleCity)
 	}
-	trips, err := travel.ReadTrips(source.Path, t.request.Columns, t.files)
+	path, o := source.locate(t.files)
+	trips, err := travel.ReadTrips(path, t.request.Columns, o)
 	if err == nil {
 		t.notef("%s: %s", source, trips)
 	}
@@ -39,9 +40,12 @@ func (t *travelJob) loadHistory() (*travel.Trips, error) {
 	if err != nil || !r.Links.given() {
 		return trips, err
 	}
-	o := t.files
+	if r.Links.isValue() {
+		return nil, usagef("`links` must be a table")
+	}
+	path, o := r.Links.locate(t.files)
 	o.Header, o.Sheet, o.Separator = "", "", "" // those describe the trips
-	t.links, err = travel.ReadLinks(r.Links.Path, r.Columns, o)
+	t.links, err = travel.ReadLinks(path, r.Columns, o)
 	if err == nil {
 		t.notef("%s: %s", r.Links, t.links)
 	}

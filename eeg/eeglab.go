@@ -23,14 +23,19 @@ import (
 
 // ReadSet reads an EEGLAB data set: a .set file, with its values inside it or
 // in the .fdt file beside it.
-func ReadSet(path string) (_ *Recording, err error) {
-	defer pool.Recover(&err)
+func ReadSet(path string) (*Recording, error) {
 	file, size, err := open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	r, err := readSet(io.NewSectionReader(file, 0, size), path)
+	return DecodeSet(io.NewSectionReader(file, 0, size), path)
+}
+
+// DecodeSet is [ReadSet] for the bytes of a .set file. Any .fdt file is beside the path.
+func DecodeSet(file *io.SectionReader, path string) (_ *Recording, err error) {
+	defer pool.Recover(&err)
+	r, err := readSet(file, path)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

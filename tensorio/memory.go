@@ -34,12 +34,16 @@ func FromModel(m *model.Model, o Options) (*Input, error) {
 
 // CellsOf is [ReadCells] for a tensor in memory, which it leaves as it is.
 func CellsOf(x tensor.Tensor, o Options) (*CellFile, error) {
-	if o.Like == nil {
-		return nil, errors.New("reading cells needs a model in Options.Like")
-	}
 	c, err := contentsOf(x, o)
 	if err != nil {
 		return nil, err
+	}
+	return c.cellFile(o)
+}
+
+func (c *contents) cellFile(o Options) (*CellFile, error) {
+	if o.Like == nil {
+		return nil, errors.New("reading cells needs a model in Options.Like")
 	}
 	cells := &CellFile{like: o.Like, base: o.Like.IndexBase}
 	if err := cells.fromContents(c, o); err != nil {
@@ -73,12 +77,6 @@ func contentsOf(x tensor.Tensor, o Options) (*contents, error) {
 	return c, nil
 }
 
-// listedContents copies the cells, since a list is sorted and merged in place.
 func listedContents(x tensor.Tensor, cells tensor.Cells, absent Absent) *contents {
-	list := &cellList{shape: slices.Clone(x.Shape()), axes: slices.Clone(x.Axes()), absent: absent}
-	list.Values = slices.Clone(cells.Values)
-	for _, index := range cells.Index {
-		list.Index = append(list.Index, slices.Clone(index))
-	}
-	return &contents{list: list}
+	return (&Entries{Shape: x.Shape(), Axes: x.Axes(), Cells: cells, Absent: absent}).copy()
 }

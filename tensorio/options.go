@@ -110,6 +110,8 @@ type Options struct {
 	Stdin io.Reader
 	// Table, if not nil, is read for the path "-" in place of Stdin.
 	Table *Table
+	// Name is what messages call Stdin or Table, if it has a name.
+	Name string
 	// Threads limits the threads that read. The default is one for each CPU.
 	Threads int
 }

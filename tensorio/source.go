@@ -3,6 +3,7 @@ package tensorio
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -27,13 +28,15 @@ type source struct {
 	// plain is the whole of an uncompressed ordinary file, and otherwise nil.
 	plain *io.SectionReader
 	// held is a table in memory, which takes the place of all the above.
-	held    *Table
+	held *Table
+	// title is the name of what the path "-" stands for, if it has one.
+	title   string
 	cleanup []func() error
 }
 
 // withSource opens a path for use, and puts its name before any error.
 func withSource[T any](path string, o Options, use func(*source) (T, error)) (result T, err error) {
-	s := &source{path: path}
+	s := &source{path: path, title: o.Name}
 	defer s.close()
 	if path == "-" && o.Table != nil {
 		s.held = o.Table
@@ -59,10 +62,10 @@ var errTruncated = errors.New("the file ends too soon: it is truncated or damage
 
 func (s *source) name() string {
 	if s.held != nil {
-		return "the table"
+		return cmp.Or(s.title, "the table")
 	}
 	if s.path == "-" {
-		return "standard input"
+		return cmp.Or(s.title, "standard input")
 	}
 	return s.path
 }

@@ -95,6 +95,6 @@ func (t *terminal) print(facts map[string]any, lines func() [][]string) {
 	case t.json:
 		t.printErr = cmp.Or(t.printErr, json.NewEncoder(t.stdout).Encode(facts))
 	case !t.quiet:
-		t.printErr = cmp.Or(t.printErr, printLines(t.stdout, lines()))
+		t.printErr = cmp.Or(t.printErr, PrintLines(t.stdout, lines()))
 	}
 }

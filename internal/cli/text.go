@@ -8,8 +8,8 @@ import (
 	"unicode"
 )
 
-// printLines writes a summary, in which the cells of neighbouring lines form columns.
-func printLines(w io.Writer, lines [][]string) error {
+// PrintLines writes a summary, in which the cells of neighbouring lines form columns.
+func PrintLines(w io.Writer, lines [][]string) error {
 	columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	for _, line := range lines {
 		cells := make([]string, len(line))

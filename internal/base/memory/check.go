@@ -35,9 +35,19 @@ func check(what string, bytes float64, available func() float64) error {
 	}
 	debug.FreeOSMemory() // our own garbage may be what is in the way
 	if free := available(); bytes > free {
-		return fmt.Errorf("%s would need %s of memory, but %s is available", what, Format(bytes), Format(free))
+		return &Shortage{What: what, Needed: bytes, Available: free}
 	}
 	return nil
+}
+
+// A Shortage is the error of [Check]. Its sizes are in bytes.
+type Shortage struct {
+	What              string
+	Needed, Available float64
+}
+
+func (s *Shortage) Error() string {
+	return fmt.Sprintf("%s would need %s of memory, but %s is available", s.What, Format(s.Needed), Format(s.Available))
 }
 
 // LimitHeap has the garbage collector work harder as the available memory runs

@@ -41,7 +41,8 @@ func Bytes[T Number](s []T) []byte { return View[byte](s) }
 
 // View returns the memory of s as elements of type T, which must be no wider.
 func View[T, S Number](s []S) []T {
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(S(0))/unsafe.Sizeof(T(0))))
+	bytes := len(s) * int(unsafe.Sizeof(S(0)))
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(s))), bytes/int(unsafe.Sizeof(T(0))))
 }
 
 // Words returns the bit patterns of s, in its own memory.

@@ -1,7 +1,8 @@
 // Release builds an archive of the command for each platform, with its manual,
-// shell completions and licences, and a list of the archives' checksums.
+// shell completions and licences, and a list of the archives' checksums. With this
+// machine's platform come the Python package's sdist and wheel.
 //
-//	go run ./internal/dev/release [-o FOLDER] [OS/ARCH ...]
+//	go run ./internal/dev/release [-o FOLDER] [-python PROGRAM] [OS/ARCH ...]
 package main
 
 import (
@@ -14,6 +15,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -36,7 +38,17 @@ var platforms = []platform{
 func main() {
 	log.SetFlags(0)
 	out := flag.String("o", "dist", "write the archives in this `FOLDER`")
+	python := flag.String("python", "python3", "build the sdist and the wheel with this `PROGRAM`, or if empty not at all")
+	onlyNotices := flag.Bool("notices", false, "only print the licences of what is linked in, as the wheel holds them")
 	flag.Parse()
+	if *onlyNotices {
+		notices, err := host.notices()
+		if err != nil {
+			log.Fatal("release: ", err)
+		}
+		fmt.Printf("%s", notices)
+		return
+	}
 	var wanted []platform
 	for _, name := range flag.Args() {
 		wanted = append(wanted, platform(name))
@@ -44,13 +56,13 @@ func main() {
 	if wanted == nil {
 		wanted = platforms
 	}
-	if err := release(*out, wanted); err != nil {
+	if err := release(*out, *python, wanted); err != nil {
 		log.Fatal("release: ", err)
 	}
 }
 
 // release must be run at the root of the module.
-func release(out string, wanted []platform) error {
+func release(out, python string, wanted []platform) error {
 	shared, err := sharedFiles()
 	if err != nil {
 		return err
@@ -58,13 +70,44 @@ func release(out string, wanted []platform) error {
 	if err := os.MkdirAll(out, 0o755); err != nil {
 		return err
 	}
-	var sums bytes.Buffer
+	var names []string
 	for _, p := range wanted {
 		name, archive, err := p.archive(shared)
 		if err != nil {
 			return fmt.Errorf("%s: %w", p, err)
 		}
 		if err := os.WriteFile(filepath.Join(out, name), archive, 0o644); err != nil {
+			return err
+		}
+		names = append(names, name)
+	}
+	if python != "" && slices.Contains(wanted, host) {
+		packages, err := buildPython(python, out)
+		if err != nil {
+			return err
+		}
+		names = append(names, packages...)
+	}
+	return writeChecksums(out, names)
+}
+
+// buildPython returns the names of the sdist and the wheel. A wheel needs the platform's
+// C compiler, so it is only for this machine's.
+func buildPython(python, out string) (names []string, err error) {
+	cmd := exec.Command(python, "python/backend/polyad_build.py", out)
+	cmd.Stderr = os.Stderr
+	output, err := cmd.Output()
+	if err != nil {
+		return nil, fmt.Errorf("the Python package, which -python= leaves out: %w", err)
+	}
+	return strings.Fields(string(output)), nil
+}
+
+func writeChecksums(out string, names []string) error {
+	var sums bytes.Buffer
+	for _, name := range names {
+		archive, err := os.ReadFile(filepath.Join(out, name))
+		if err != nil {
 			return err
 		}
 		fmt.Fprintf(&sums, "%x  %s\n", sha256.Sum256(archive), name)
