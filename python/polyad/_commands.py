@@ -53,6 +53,7 @@ def cp(
     side: ByMode | str | Sequence[str] | None = None,
     similar: ByMode | str | Sequence[str] | None = None,
     method: str | None = None,
+    precision: Literal["auto", "32", 32, "64", 64] | None = None,
     transform: Literal["log1p", "sqrt"] | None = None,
     center: Mode | Sequence[Mode] | None = None,
     scale: Mode | Sequence[Mode] | None = None,
@@ -155,6 +156,9 @@ def cp(
         file's place.
     method
         The algorithm's `NAME`; als is the textbook iteration, with no acceleration (default auto).
+    precision
+        The bits of passes over the data: auto, 32, 64 (default auto, which starts with 32 where
+        that pays, and ends with 64).
     transform
         Transform the values first: log1p, sqrt.
     center
@@ -283,6 +287,7 @@ def tucker(
     side: ByMode | str | Sequence[str] | None = None,
     similar: ByMode | str | Sequence[str] | None = None,
     method: str | None = None,
+    precision: Literal["auto", "32", 32, "64", 64] | None = None,
     transform: Literal["log1p", "sqrt"] | None = None,
     center: Mode | Sequence[Mode] | None = None,
     scale: Mode | Sequence[Mode] | None = None,
@@ -333,8 +338,8 @@ def tucker(
     Fit a Tucker model: a small core, multiplied by a factor in every mode. Give the core's size
     with `rank`, or let `error` choose one that is sure to meet it.
 
-    With every cell known, `rank` uses higher-order orthogonal iteration (hooi) and `error` the
-    sequentially truncated HOSVD (st-hosvd). method="hosvd" with neither gives the full HOSVD.
+    With every cell known, `rank` uses higher-order orthogonal iteration (hooi), and `error` looks
+    for the model of the fewest numbers. method="hosvd" with neither gives the full HOSVD.
 
     Missing cells, weights, side matrices and `nonneg` use alternating least squares (als). Except
     for `nonneg` alone, it learns its penalty from the data unless `l2` gives one. A slice with no
@@ -368,6 +373,9 @@ def tucker(
         file's place.
     method
         The algorithm's `NAME`: auto, hooi, hosvd, st-hosvd, als or sgd (default auto).
+    precision
+        The bits of passes over the data: auto, 32, 64 (default auto, which starts with 32 where
+        that pays, and ends with 64).
     transform
         Transform the values first: log1p, sqrt.
     center
@@ -500,6 +508,7 @@ def nmf(
     side: ByMode | str | Sequence[str] | None = None,
     similar: ByMode | str | Sequence[str] | None = None,
     method: str | None = None,
+    precision: Literal["auto", "32", 32, "64", 64] | None = None,
     transform: Literal["log1p", "sqrt"] | None = None,
     scale: Mode | Sequence[Mode] | None = None,
     init: Data | None = None,
@@ -602,6 +611,9 @@ def nmf(
         file's place.
     method
         The algorithm's `NAME`; als is the textbook iteration, with no acceleration (default auto).
+    precision
+        The bits of passes over the data: auto, 32, 64 (default auto, which starts with 32 where
+        that pays, and ends with 64).
     transform
         Transform the values first: log1p, sqrt.
     scale
@@ -739,6 +751,7 @@ def rank(
     side: ByMode | str | Sequence[str] | None = None,
     similar: ByMode | str | Sequence[str] | None = None,
     method: str | None = None,
+    precision: Literal["auto", "32", 32, "64", 64] | None = None,
     transform: Literal["log1p", "sqrt"] | None = None,
     center: Mode | Sequence[Mode] | None = None,
     scale: Mode | Sequence[Mode] | None = None,
@@ -830,6 +843,9 @@ def rank(
         file's place.
     method
         The algorithm's `NAME`; als is the textbook iteration, with no acceleration (default auto).
+    precision
+        The bits of passes over the data: auto, 32, 64 (default auto, which starts with 32 where
+        that pays, and ends with 64).
     transform
         Transform the values first: log1p, sqrt.
     center
@@ -944,6 +960,7 @@ def complete(
     side: ByMode | str | Sequence[str] | None = None,
     similar: ByMode | str | Sequence[str] | None = None,
     method: str | None = None,
+    precision: Literal["auto", "32", 32, "64", 64] | None = None,
     transform: Literal["log1p", "sqrt"] | None = None,
     center: Mode | Sequence[Mode] | None = None,
     scale: Mode | Sequence[Mode] | None = None,
@@ -1040,6 +1057,9 @@ def complete(
         file's place.
     method
         The algorithm's `NAME`, as for cp (default chosen).
+    precision
+        The bits of passes over the data: auto, 32, 64 (default auto, which starts with 32 where
+        that pays, and ends with 64).
     transform
         Transform the values first: log1p, sqrt.
     center
@@ -1772,6 +1792,7 @@ def eem(
     l1: float | None = None,
     smoothness: float | None = None,
     method: str | None = None,
+    precision: Literal["auto", "32", 32, "64", 64] | None = None,
     scale: Mode | Sequence[Mode] | None = None,
     init: Data | None = None,
     fix: Mode | Sequence[Mode] | None = None,
@@ -1877,6 +1898,9 @@ def eem(
         The `PENALTY` on roughness in modes with the constraint smooth (default 1).
     method
         The algorithm's `NAME`; als is the textbook iteration, with no acceleration (default auto).
+    precision
+        The bits of passes over the data: auto, 32, 64 (default auto, which starts with 32 where
+        that pays, and ends with 64).
     scale
         Scale each slice within these `MODES` to unit RMS. A mode is a name, or a number from 0.
     init
@@ -2003,6 +2027,7 @@ def eeg(
     l1: float | None = None,
     smoothness: float | None = None,
     method: str | None = None,
+    precision: Literal["auto", "32", 32, "64", 64] | None = None,
     scale: Mode | Sequence[Mode] | None = None,
     init: Data | None = None,
     fix: Mode | Sequence[Mode] | None = None,
@@ -2113,6 +2138,9 @@ def eeg(
         The `PENALTY` on roughness in modes with the constraint smooth (default 1).
     method
         The algorithm's `NAME`; als is the textbook iteration, with no acceleration (default auto).
+    precision
+        The bits of passes over the data: auto, 32, 64 (default auto, which starts with 32 where
+        that pays, and ends with 64).
     scale
         Scale each slice within these `MODES` to unit RMS. A mode is a name, or a number from 0.
     init
