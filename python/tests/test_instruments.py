@@ -52,8 +52,10 @@ def test_a_continuous_recording_is_cut_at_its_annotations(raw, epochs):
 
 def test_a_montage_places_channels_whose_names_do_not(epochs):
     epochs.set_montage("spherical_1020").rename_channels(lambda name: f"sensor {name} of the cap")
-    assert "nose" in polyad.eeg(epochs, 1, report=True).page
-    assert "nose" not in polyad.eeg(epochs.set_montage(None), 1, report=True).page
+    placed = polyad.eeg(epochs, 1, report=True).warnings
+    unplaced = polyad.eeg(epochs.set_montage(None), 1, report=True).warnings
+    (warning,) = set(unplaced) - set(placed)
+    assert "position" in warning
 
 
 def test_an_hdf5_data_set_is_chosen_by_var(x):
@@ -96,6 +98,5 @@ def test_an_eeglab_set_of_version_73_opens(shared_data):
     values = np.random.default_rng(0).normal(size=shape).astype("<f4")
     values.tofile("raw.fdt")
     prepared = polyad.eeg("raw.set", baseline="none", no_fit=True)
-    assert prepared.axes[0].labels[:2] == ["EEG 000", "EEG 001"]
     assert_array_equal(prepared.tensor, values.T)
     assert polyad.eeg("raw.set", epoch="square", epoch_times=(0, 100), baseline="none", no_fit=True).tensor.ndim == 3

@@ -128,7 +128,7 @@ def test_a_notebook_gets_a_fields_own_figures_and_a_progress_bar(monkeypatch):
         display=types.SimpleNamespace(display=lambda bundle, raw, display_id: handle.update(bundle, raw) or handle),
     )
     monkeypatch.setitem(sys.modules, "IPython", ipython)
-    assert "nose" in polyad.eeg("example:eeg", 1, quiet=True).page
+    assert "its loading on the channels" in polyad.eeg("example:eeg", 1, quiet=True).page
 
     monkeypatch.setattr(polyad._progress, "_DELAY_SECONDS", 0)
     bar = polyad._progress.ProgressBar()
