@@ -21,7 +21,7 @@ type Options struct {
 	Data tensor.Tensor
 	// Title names the data; by default the page is named after the model.
 	Title string
-	// Warnings are shown in the summary.
+	// Warnings are shown in the summary, with their options spelled as flags.
 	Warnings []string
 }
 
@@ -61,9 +61,7 @@ func New(ctx context.Context, m *model.Model, options Options) (_ *Page, err err
 		return nil, err
 	}
 	page := &Page{Title: s.name(), Subtitle: options.Title, Sections: []Section{
-		s.summary(
-			options.Warnings,
-		),
+		s.summary(options.Warnings),
 		s.components(),
 		s.network(ctx),
 		s.core(),
@@ -131,7 +129,7 @@ func (s *subject) summary(warnings []string) Section {
 	}
 	blocks := []Block{Table{Rows: facts}}
 	for _, warning := range slices.Concat(warnings, s.doubts(least, pair, strings.Join(warnings, " "))) {
-		blocks = append(blocks, Warning(warning))
+		blocks = append(blocks, Warning(spell.Options(warning, spell.Flag)))
 	}
 	return Section{"Summary", blocks}
 }

@@ -188,12 +188,8 @@ func TestSaveFigures(t *testing.T) {
 		if err := page.SaveFigures(folder, format); err != nil {
 			t.Fatal(err)
 		}
-		if picture := testkit.Must(
-			os.ReadFile(filepath.Join(folder, fmt.Sprint("01-rank-3.", format))),
-		); !strings.HasPrefix(
-			string(picture),
-			start,
-		) {
+		picture := testkit.Must(os.ReadFile(filepath.Join(folder, fmt.Sprint("01-rank-3.", format))))
+		if !strings.HasPrefix(string(picture), start) {
 			t.Errorf("the %s file begins %q", format, picture[:4])
 		}
 	}
@@ -211,5 +207,13 @@ func TestPagesRepeatAndHonourTheContext(t *testing.T) {
 	problem := testkit.Must(synth.Example("fluorescence"))
 	if _, err := report.New(ctx, problem.Truth, report.Options{Data: problem.Data}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v after cancelling", err)
+	}
+}
+
+func TestWarningsNameOptionsAsFlags(t *testing.T) {
+	m := testkit.Must(model.NewCP(nil, uniform(4, 1), uniform(3, 1)))
+	page := testkit.Must(report.New(t.Context(), m, report.Options{Warnings: []string{"raise `max-iter`"}}))
+	if !strings.Contains(html(t, page), "raise --max-iter") {
+		t.Error("the page does not spell the option")
 	}
 }

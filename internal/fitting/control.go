@@ -3,10 +3,10 @@ package fitting
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/polyad-go/polyad/internal/base/numbers"
+	"github.com/polyad-go/polyad/internal/base/spell"
 	"github.com/polyad-go/polyad/internal/engine/driver"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/option"
@@ -114,9 +114,8 @@ func CapWarning(run *model.Run, tol float64) []string {
 	if run.Stop != model.MaxIter || tol == NoTol {
 		return nil
 	}
-	return []string{
-		fmt.Sprintf("the fit did not converge in %d sweeps; raise `max-iter`, or try a lower rank", run.Sweeps),
-	}
+	sweeps := spell.Count(run.Sweeps, "sweep")
+	return []string{"the fit did not converge in " + sweeps + "; raise `max-iter`, or try a lower rank"}
 }
 
 // DefaultStarts returns how many starts to try when a sweep takes about cost
