@@ -28,12 +28,8 @@ func TestProfilesIgnoreLevelAndSizesDoNot(t *testing.T) {
 	tucker := testkit.Must(model.NewTucker(core, communities(), identity(2)))
 	for _, m := range []*model.Model{cp, tucker} {
 		for scaling, want := range map[cluster.Scaling][]int{"": {0, 1, 0, 1}, cluster.Size: {0, 0, 1, 0}} {
-			if got := testkit.Must(
-				cluster.Mode(t.Context(), m, 0, cluster.Options{By: cluster.ByTree, Scaling: scaling}),
-			); !slices.Equal(
-				got.Groups,
-				want,
-			) {
+			got := testkit.Must(cluster.Mode(t.Context(), m, 0, cluster.Options{By: cluster.ByTree, Scaling: scaling}))
+			if !slices.Equal(got.Groups, want) {
 				t.Errorf("%s, scaling %q: got %v, want %v", m.Kind, scaling, got.Groups, want)
 			}
 		}
@@ -46,25 +42,18 @@ func TestProfilesIgnoreLevelAndSizesDoNot(t *testing.T) {
 func TestLargestComponentCountsWeightsAndOtherModes(t *testing.T) {
 	w := mat.NewDense(3, 2, []float64{5, 1, 7, 1, 0, 0})
 	m := testkit.Must(model.NewNMF([]float64{1, 2}, w, mat.NewDense(2, 2, []float64{1, 0, 0, 3})))
-	if got, want := testkit.Must(
-		cluster.Mode(t.Context(), m, 0, cluster.Options{}),
-	).Groups, []int{
+	if got, want := testkit.Must(cluster.Mode(t.Context(), m, 0, cluster.Options{})).Groups, []int{
 		1,
 		0,
 		cluster.Unassigned,
-	}; !slices.Equal(
-		got, want,
-	) {
+	}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
 func TestDefaults(t *testing.T) {
-	positive, signed := testkit.Must(
-		model.NewCP(nil, communities(), identity(2)),
-	), testkit.Must(
-		model.NewCP(nil, communities(), normals(1, 9, 2)),
-	)
+	positive := testkit.Must(model.NewCP(nil, communities(), identity(2)))
+	signed := testkit.Must(model.NewCP(nil, communities(), normals(1, 9, 2)))
 	single := testkit.Must(model.NewCP(nil, mat.NewDense(3, 1, []float64{1, 2, 9}), identity(1)))
 	tree := func(groups int, l cluster.Linkage, s cluster.Scaling) cluster.Options {
 		return cluster.Options{Groups: groups, By: cluster.ByTree, Linkage: l, Scaling: s}

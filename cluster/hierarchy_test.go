@@ -139,10 +139,8 @@ func TestEachMergeJoinsTheNearestGroups(t *testing.T) {
 					want[i] = node
 				}
 			}
-			if cut := testkit.Must(
-				tree.Cut(len(groups)),
-			); testkit.Must(cluster.AdjustedRand(cut, want)) != 1 || cut[0] != 0 ||
-				slices.Max(cut) != len(groups)-1 {
+			cut := testkit.Must(tree.Cut(len(groups)))
+			if testkit.Must(cluster.AdjustedRand(cut, want)) != 1 || cut[0] != 0 || slices.Max(cut) != len(groups)-1 {
 				t.Fatalf("the cut into %d is %v, want the groups of %v", len(groups), cut, want)
 			}
 		}

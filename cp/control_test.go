@@ -112,11 +112,8 @@ func TestBadDataIsRefused(t *testing.T) {
 	infinite.Set(math.Inf(1), 1, 0, 1)
 	for words, x := range map[string]tensor.Tensor{
 		"(2, 1, 2) is infinite": infinite,
-		"all zeros": testkit.Must(tensor.NewSparse(
-			[]int{2, 3, 4},
-			tensor.Cells{Index: make([][]int32, 3)},
-		)),
-		"is missing": testkit.Must(tensor.NewDense([]int{1, 1}, []float64{math.NaN()})),
+		"all zeros":             testkit.Must(tensor.NewSparse([]int{2, 3, 4}, tensor.Cells{Index: make([][]int32, 3)})),
+		"is missing":            testkit.Must(tensor.NewDense([]int{1, 1}, []float64{math.NaN()})),
 		"available": testkit.Must(tensor.NewSparse(
 			slices.Repeat([]int{tensor.MaxSize}, 2),
 			tensor.Cells{Index: [][]int32{{0}, {0}}, Values: []float64{1}},

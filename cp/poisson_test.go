@@ -56,9 +56,7 @@ func TestPoissonOfRankOneIsTheProductOfTheMargins(t *testing.T) {
 	)
 	want := testkit.Must(model.NewCP(
 		[]float64{10},
-		mat.NewDense(
-			3, 1, []float64{0.6, 0, 0.4},
-		),
+		mat.NewDense(3, 1, []float64{0.6, 0, 0.4}),
 		mat.NewDense(3, 1, []float64{0.5, 0.2, 0.3}),
 		mat.NewDense(2, 1, []float64{0.7, 0.3}),
 	))

@@ -216,10 +216,8 @@ func TestSplitHalfAcceptsOnlyTheTrueRank(t *testing.T) {
 			t.Errorf("rank %d: least congruence %v", rank, v.Least)
 		}
 	}
-	if _, err := SplitHalf(t.Context(), testkit.Must(small().Dense()), small(), 0, cp.Options{}); !errors.Is(
-		err,
-		ErrNotApplicable,
-	) {
+	_, err := SplitHalf(t.Context(), testkit.Must(small().Dense()), small(), 0, cp.Options{})
+	if !errors.Is(err, ErrNotApplicable) {
 		t.Errorf("four samples gave %v", err)
 	}
 }

@@ -19,10 +19,8 @@ import (
 func TestEEGLABsSampleAgreesWithItsExport(t *testing.T) {
 	folder := testkit.Data(t, "eeg-eeglab")
 	r := testkit.Must(ReadSet(filepath.Join(folder, "eeglab_data_epochs_ica.set")))
-	if want := testkit.Must(tensorio.Read(filepath.Join(folder, "eeg.npy"), tensorio.Options{})); !slices.Equal(
-		r.Data.Values(),
-		want.Values(),
-	) {
+	want := testkit.Must(tensorio.Read(filepath.Join(folder, "eeg.npy"), tensorio.Options{}))
+	if !slices.Equal(r.Data.Values(), want.Values()) {
 		t.Error("the values differ from eeg.npy")
 	}
 	if got := r.String(); got != "32 channels at 128 Hz from -1000 to 1992.19 ms, 80 trials" {

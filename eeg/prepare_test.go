@@ -78,16 +78,8 @@ func TestChangesOfADoubledAmplitude(t *testing.T) {
 			Baseline: Interval{-700, -300},
 			Window:   Interval{300, 700},
 		}
-		if got := testkit.Must(
-			Prepare(t.Context(), r, o),
-		).Tensor.At(
-			0,
-			0,
-			3,
-			1,
-		); !scalar.EqualWithinRel(
-			got, want, 1e-3,
-		) {
+		got := testkit.Must(Prepare(t.Context(), r, o)).Tensor.At(0, 0, 3, 1)
+		if !scalar.EqualWithinRel(got, want, 1e-3) {
 			t.Errorf("change %q is %v, want %v", change, got, want)
 		}
 	}
@@ -120,24 +112,12 @@ func TestChannelsBaselineAndGroups(t *testing.T) {
 	if !slices.Equal(axes[0].Labels, []string{"Cz", "Pz", "ECG"}) || !slices.Equal(axes[2].Labels, []string{"a", "b"}) {
 		t.Errorf("the axes are %v", axes)
 	}
-	if want := []float64{
-		3,
-		2,
-		2,
-		2,
-		3,
-		2,
-	}; !slices.Equal(p.Tensor.Values(), want) ||
-		!slices.Equal(before, r.Data.Values()) {
+	want := []float64{3, 2, 2, 2, 3, 2}
+	if !slices.Equal(p.Tensor.Values(), want) || !slices.Equal(before, r.Data.Values()) {
 		t.Errorf("the means are %v, want %v; or the input was changed", p.Tensor.Values(), want)
 	}
-	if want := []string{
-		`dropped "Fz"`,
-		`dropped "VEOG" (not EEG)`,
-		`dropped "Oz" (flat)`,
-	}; !slices.Equal(
-		p.Steps[:3], want,
-	) {
+	steps := []string{`dropped "Fz"`, `dropped "VEOG" (not EEG)`, `dropped "Oz" (flat)`}
+	if !slices.Equal(p.Steps[:3], steps) {
 		t.Errorf("the steps are %q", p.Steps)
 	}
 }

@@ -20,9 +20,7 @@ import (
 func twoComponents() *Components {
 	m := testkit.Must(model.NewCP(
 		[]float64{10, 1},
-		mat.NewDense(
-			4, 2, []float64{1, 9, 2, 3, 3, 6, 2, 1},
-		),
+		mat.NewDense(4, 2, []float64{1, 9, 2, 3, 3, 6, 2, 1}),
 		mat.NewDense(2, 2, []float64{0.1, 2, 0.4, 1}),
 		mat.NewDense(2, 2, []float64{0.5, 0, 0.25, 3}),
 	))

@@ -144,10 +144,8 @@ func TestPaddingAndSaturationAreMissing(t *testing.T) {
 		return 1
 	})
 	m.Saturation = 9999.9
-	if got := missingAt300(testkit.Must(Correct([]*Matrix{m}, Corrections{Scatter: keepScatter}))); !slices.Equal(
-		got,
-		[]float64{400, 700},
-	) {
+	got := missingAt300(testkit.Must(Correct([]*Matrix{m}, Corrections{Scatter: keepScatter})))
+	if !slices.Equal(got, []float64{400, 700}) {
 		t.Errorf("missing at %v, want 400 and 700", got)
 	}
 }

@@ -160,9 +160,7 @@ func (c *Components) calibrationSection(calibrations []Calibration, unit string)
 		lines.Rows = append(lines.Rows, []string{
 			line.Analyte,
 			componentName(line.Component),
-			report.Number(
-				line.Slope,
-			),
+			report.Number(line.Slope),
 			report.Number(line.Intercept),
 			fmt.Sprintf("%.4f", line.R2),
 			report.Number(line.RMSE),

@@ -78,13 +78,9 @@ func simulate(rng *rand.Rand, lamp float64, amounts []float64) *Matrix {
 			em, ramanLine(ex), lineWidth,
 		)/(lineWidth*math.Sqrt(2*math.Pi))
 		for r, f := range fluorophores {
-			light += amounts[r] * f.brightness * band(
-				em, f.peak.Emission, f.width.Emission,
-			) * band(
-				ex,
-				f.peak.Excitation,
-				f.width.Excitation,
-			)
+			emission := band(em, f.peak.Emission, f.width.Emission)
+			excitation := band(ex, f.peak.Excitation, f.width.Excitation)
+			light += amounts[r] * f.brightness * emission * excitation
 		}
 		light *= math.Pow(10, -(absorbanceOf(amounts, ex)+absorbanceOf(amounts, em))/2)
 		return math.Round(100*lamp*(light+noise*rng.NormFloat64())) / 100

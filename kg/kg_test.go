@@ -71,9 +71,8 @@ func TestRanksAreFilteredAndTiesCountAgainst(t *testing.T) {
 		{[]string{"e likes a", "e likes a", "e hates a", "z likes a"}, nil,
 			kg.Metrics{Count: 4, MRR: 0.5, Hits1: 0.5, Hits3: 0.5, Hits10: 0.5, Unseen: 2, InTraining: 2}},
 	} {
-		if got := testkit.Must(
-			kg.Evaluate(t.Context(), byHand(), triples(c.test...), kg.EvaluateOptions{Known: c.known}),
-		); got != c.want {
+		got := testkit.Must(kg.Evaluate(t.Context(), byHand(), triples(c.test...), kg.EvaluateOptions{Known: c.known}))
+		if got != c.want {
 			t.Errorf("%q: got %+v, want %+v", c.test, got, c.want)
 		}
 	}
@@ -198,10 +197,8 @@ func TestDefaultsOnUMLS(t *testing.T) {
 		return testkit.Must(tensorio.LoadTriples(testkit.Data(t, "umls/"+part+".txt"), tensorio.Options{})).Tensor
 	}
 	r := testkit.Must(kg.Fit(t.Context(), load("train"), kg.Options{Valid: load("valid")}))
-	if got := testkit.Must(
-		kg.Evaluate(t.Context(), r.Model, load("test"), kg.EvaluateOptions{Known: load("valid")}),
-	); got.Count != 661 ||
-		got.MRR < 0.93 {
+	got := testkit.Must(kg.Evaluate(t.Context(), r.Model, load("test"), kg.EvaluateOptions{Known: load("valid")}))
+	if got.Count != 661 || got.MRR < 0.93 {
 		t.Errorf("got %+v, want an MRR of 0.93 or more", got)
 	}
 }

@@ -87,16 +87,9 @@ type Progress struct {
 func (o *Options) settle(g *graph) error {
 	o.Kind, o.Rank, o.Seed = cmp.Or(o.Kind, model.ComplEx), cmp.Or(o.Rank, DefaultRank), cmp.Or(o.Seed, 1)
 	o.Step, o.Batch = cmp.Or(o.Step, DefaultStep), cmp.Or(o.Batch, DefaultBatch)
-	o.Tol, o.Patience, o.MaxIter = cmp.Or(
-		o.Tol,
-		DefaultTol,
-	), cmp.Or(
-		o.Patience,
-		DefaultPatience,
-	), cmp.Or(
-		o.MaxIter,
-		DefaultMaxIter,
-	)
+	o.Tol = cmp.Or(o.Tol, DefaultTol)
+	o.Patience = cmp.Or(o.Patience, DefaultPatience)
+	o.MaxIter = cmp.Or(o.MaxIter, DefaultMaxIter)
 	if len(g.entities) > sampleFrom {
 		o.Negatives = cmp.Or(o.Negatives, defaultNegatives)
 	}
@@ -117,9 +110,7 @@ func (o *Options) check() error {
 	}
 	return cmp.Or(
 		fitting.CheckControl(o.control()),
-		fitting.NotNegative(
-			"step", o.Step,
-		),
+		fitting.NotNegative("step", o.Step),
 		fitting.NotNegative("batch", o.Batch),
 		fitting.NotNegative("patience", o.Patience),
 	)

@@ -66,9 +66,7 @@ func TestSignsDoNotDependOnChance(t *testing.T) {
 			tie := 1 + rapid.Float64Range(-1e-7, 1e-7).Draw(t, "rounding")
 			m := testkit.Must(model.NewCP(
 				[]float64{sign * floats.Prod(flips)},
-				mat.NewDense(
-					2, 1, []float64{a, 2 * a},
-				),
+				mat.NewDense(2, 1, []float64{a, 2 * a}),
 				mat.NewDense(2, 1, []float64{b, -b * tie}),
 				mat.NewDense(2, 1, []float64{3 * c, 4 * c}),
 			))

@@ -21,11 +21,8 @@ func TestLeverageIsTheDiagonalOfTheHatMatrix(t *testing.T) {
 	// A straight line through x = 1…5 has leverage 1/5 + (x−3)²/10. The third
 	// column repeats the first.
 	f := mat.NewDense(5, 3, []float64{1, 1e9, 2, 1, 2e9, 2, 1, 3e9, 2, 1, 4e9, 2, 1, 5e9, 2})
-	if got := testkit.Must(testkit.Must(model.NewCP(nil, f, f)).Leverage(1)); !floats.EqualApprox(
-		got,
-		[]float64{.6, .3, .2, .3, .6},
-		1e-10,
-	) {
+	got := testkit.Must(testkit.Must(model.NewCP(nil, f, f)).Leverage(1))
+	if !floats.EqualApprox(got, []float64{.6, .3, .2, .3, .6}, 1e-10) {
 		t.Errorf("got %v", got)
 	}
 }
@@ -39,9 +36,8 @@ func TestSharesAreInnerProductsWithTheModel(t *testing.T) {
 			one := m.Clone()
 			one.Factors[mode].Zero()
 			one.Factors[mode].SetCol(r, mat.Col(nil, r, m.Factors[mode]))
-			if want := testkit.Must(
-				tensor.Inner(testkit.Must(one.Dense()), whole),
-			) / whole.Norm() / whole.Norm(); !(math.Abs(got-want) < 1e-7*max(1, want*want)) {
+			want := testkit.Must(tensor.Inner(testkit.Must(one.Dense()), whole)) / whole.Norm() / whole.Norm()
+			if !(math.Abs(got-want) < 1e-7*max(1, want*want)) {
 				t.Fatalf("component %d has the share %g, want %g", r+1, got, want)
 			}
 		}
@@ -73,13 +69,8 @@ func TestSliceFitsMatchSumsOverCells(t *testing.T) {
 						}
 					}
 					got := []float64{fit.Count[i], fit.Data[i] / unit, fit.Residual[i] / unit}
-					if want := []float64{
-						n,
-						math.Sqrt(data / max(n, 1)),
-						math.Sqrt(residual / max(n, 1)),
-					}; !floats.EqualApprox(
-						got, want, 1e-6,
-					) {
+					want := []float64{n, math.Sqrt(data / max(n, 1)), math.Sqrt(residual / max(n, 1))}
+					if !floats.EqualApprox(got, want, 1e-6) {
 						t.Fatalf("%T, slice %d of mode %d: got %v, want %v", x, i+1, mode+1, got, want)
 					}
 				}
@@ -141,9 +132,8 @@ func TestOutliers(t *testing.T) {
 		}
 		m.Factors[0].SetRow(7, []float64{30, 0})
 		spoilt := testkit.Must(m.Dense())
-		if found := testkit.Must(m.SliceFits(t.Context(), spoilt))[0].Outliers(); !slices.Equal(
-			found, []model.Outlier{{Index: 7, Influential: true}},
-		) {
+		found := testkit.Must(m.SliceFits(t.Context(), spoilt))[0].Outliers()
+		if !slices.Equal(found, []model.Outlier{{Index: 7, Influential: true}}) {
 			t.Errorf("seed %d: an exact model has the outliers %v", seed, found)
 		}
 		// Several faults at once must not mask each other.

@@ -118,9 +118,8 @@ func TestGuesses(t *testing.T) {
 	if sum := mat.Sum(guess.Factors[1].ColView(2)); math.Abs(sum-1) > 1e-14 || mat.Min(guess.Factors[1]) <= 0 {
 		t.Errorf("a stochastic column sums to %g", sum)
 	}
-	if match := testkit.Must(
-		model.Compare(truth, guess, model.CompareOptions{IgnoreWeights: true}),
-	); match.Score > 0.9 {
+	match := testkit.Must(model.Compare(truth, guess, model.CompareOptions{IgnoreWeights: true}))
+	if match.Score > 0.9 {
 		t.Errorf("the guess gives the truth away: %g", match.Score)
 	}
 	var change mat.Dense

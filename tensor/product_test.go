@@ -61,13 +61,8 @@ func TestTimesTensor(t *testing.T) {
 		if len(left)+len(shared) == 0 || len(shared)+len(right) == 0 || len(left)+len(right) == 0 {
 			t.Skip("a number is not a tensor")
 		}
-		x, y := drawTensor(
-			t, slices.Concat(left, shared), complete,
-		), drawTensor(
-			t,
-			slices.Concat(shared, right),
-			complete,
-		)
+		x := drawTensor(t, slices.Concat(left, shared), complete)
+		y := drawTensor(t, slices.Concat(shared, right), complete)
 		// Move x's shared modes to the front, and y's to the back.
 		modes := []int{0, 1, 2, 3}
 		l, s, r := len(left), len(shared), len(right)

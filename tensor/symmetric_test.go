@@ -27,9 +27,8 @@ func TestSymmetrize(t *testing.T) {
 				t.Fatal(err)
 			}
 			dense, _ := tensor.ToDense(y)
-			if got, want := fmt.Sprint(
-				dense.Values(), already,
-			), []string{c.dense, c.sparse, c.observed}[k]; got != want {
+			got, want := fmt.Sprint(dense.Values(), already), []string{c.dense, c.sparse, c.observed}[k]
+			if got != want {
 				t.Errorf("%T of %v: got %s, want %s", kind, c.values, got, want)
 			}
 		}

@@ -28,14 +28,8 @@ func TestTheModelHasBothHalvesAndBothSides(t *testing.T) {
 
 func TestWithoutRegionsEachLinkIsItsOwn(t *testing.T) {
 	m := fit(t, junction(), travel.Options{}).Model()
-	if want := []string{
-		"link a",
-		"link b",
-		"link c",
-		"link d",
-	}; !slices.Equal(
-		slices.Sorted(slices.Values(m.Sides[0].Features.Labels)), want,
-	) {
+	want := []string{"link a", "link b", "link c", "link d"}
+	if !slices.Equal(slices.Sorted(slices.Values(m.Sides[0].Features.Labels)), want) {
 		t.Errorf("got the sides %+v", m.Sides)
 	}
 }

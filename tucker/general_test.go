@@ -42,11 +42,8 @@ func TestLeastSquaresAgreesWithHOOI(t *testing.T) {
 }
 
 func TestWeightedFitIsStationary(t *testing.T) {
-	x, random := planted.Noisy(
-		randomModel([]int{9, 8, 7}, []int{2, 3, 2}, normal(6)), 0.3, 0.1,
-	), rand.New(
-		rand.NewPCG(1, 2),
-	)
+	x := planted.Noisy(randomModel([]int{9, 8, 7}, []int{2, 3, 2}, normal(6)), 0.3, 0.1)
+	random := rand.New(rand.NewPCG(1, 2))
 	weights := testkit.Must(
 		tensor.NewDense(
 			x.Shape(), randomMatrix(1, len(x.Values()), func() float64 { return 5 * random.Float64() }).RawRowView(0),

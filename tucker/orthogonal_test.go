@@ -160,10 +160,8 @@ func TestImpossibleRanksAreReduced(t *testing.T) {
 		}
 	}
 	wide := testkit.Must(synth.RandomSparse([]int{1000, 1000, 5}, 100, 1))
-	if r := fit(t, wide, []int{10, 10, 6}, tucker.Options{MaxIter: 2}); !slices.Equal(
-		r.Model.Ranks(),
-		[]int{10, 10, 5},
-	) {
+	r := fit(t, wide, []int{10, 10, 6}, tucker.Options{MaxIter: 2})
+	if !slices.Equal(r.Model.Ranks(), []int{10, 10, 5}) {
 		t.Errorf("ranks %v", r.Model.Ranks())
 	}
 }
@@ -189,11 +187,8 @@ func TestMemoryFollowsTheInput(t *testing.T) {
 		t.Errorf("the sparse fit allocated %g bytes", bytes)
 	}
 	dense := planted.Noisy(randomModel([]int{2000, 2000, 2}, []int{5, 5, 2}, normal(3)), 0.1, 0)
-	if bytes := allocated(
-		func() { testkit.Near(t, "error", fit(t, dense, []int{5}, o).Error, 0.1, 2e-3) },
-	); bytes > 8*float64(
-		len(dense.Values()),
-	) {
+	bytes := allocated(func() { testkit.Near(t, "error", fit(t, dense, []int{5}, o).Error, 0.1, 2e-3) })
+	if bytes > 8*float64(len(dense.Values())) {
 		t.Errorf("the dense fit allocated %g bytes", bytes)
 	}
 	if _, err := tucker.Fit(t.Context(), sparse, []int{4000}, o); err == nil {

@@ -117,10 +117,8 @@ func (s subject) settings(t *testing.T) (all []setting) {
 	cmd, _, _ := rootCommand(new(terminal), polyad.Commands()...).Find([]string{s.command})
 	covered := flagsOf(s.brief)
 	for _, a := range settings {
-		if names := flagsOf(a.words); !slices.ContainsFunc(
-			names,
-			func(name string) bool { return cmd.Flag(name[2:]) == nil },
-		) {
+		names := flagsOf(a.words)
+		if !slices.ContainsFunc(names, func(name string) bool { return cmd.Flag(name[2:]) == nil }) {
 			a.words = strings.Replace(a.words, "ORDER", "3,2,1"[6-2*len(s.shape):], 1)
 			all, covered = append(all, a), append(covered, names...)
 		}

@@ -83,9 +83,7 @@ func open4(file *io.SectionReader, threads int) ([]*Variable, error) {
 			return nil, errDamaged
 		}
 		v := &Variable{Header: Header{
-			Name: untilNUL(
-				b[headerSize4:][:h.nameLength],
-			),
+			Name:    untilNUL(b[headerSize4:][:h.nameLength]),
 			Class:   h.class,
 			Shape:   h.Shape,
 			Type:    h.Type,

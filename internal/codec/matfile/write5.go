@@ -175,9 +175,7 @@ func (a *Array) body() (flags int, parts []element) {
 			copy(names[i*fieldWidth:], name)
 		}
 		return mxObject, []element{
-			bytesElement(
-				miInt8, []byte(a.ClassName),
-			),
+			bytesElement(miInt8, []byte(a.ClassName)),
 			bytesElement(miInt32, words(fieldWidth)),
 			bytesElement(miInt8, names),
 		}

@@ -182,9 +182,7 @@ var hollow = []any{
 	(*tensor.Dense)(nil),
 	new(tensor.Dense),
 	(*tensor.Sparse)(nil),
-	new(
-		model.Model,
-	),
+	new(model.Model),
 	new(mat.Dense),
 	new(report.Page),
 	new(tensorio.CellFile),
