@@ -69,23 +69,27 @@ func (r *Complete) run(ctx context.Context, s *session) error {
 	}
 	x := j.data.Tensor
 	o := complete.Options{Rank: rank, Fit: options, Keep: r.kept()}
-	err = j.fit(ctx, outlineOfCompletion(x, o), func() (*fitted, error) {
+	return j.fit(ctx, outlineOfCompletion(x, o), func() (*fitted, error) {
 		result, stopped := complete.Fit(ctx, x, o)
 		if result == nil {
 			return nil, stopped
 		}
 		s.result.Details = result
 		f, _ := fittedCP(result.Result, nil)
-		return f, cmp.Or(stopped, j.addTuning(ctx, f, result))
+		if stopped == nil && r.Filled != "" {
+			f.afterSaving(func() error { return r.saveFilled(j, whole) })
+		}
+		f.afterSaving(func() error { return j.addTuning(ctx, f, result) })
+		return f, stopped
 	})
-	if err != nil || r.Filled == "" {
-		return err
-	}
-	filled, err := complete.Filled(s.result.Model, whole)
+}
+
+func (r *Complete) saveFilled(j *fitJob, whole tensor.Tensor) error {
+	filled, err := complete.Filled(j.result.Model, whole)
 	if err != nil {
 		return err
 	}
-	return s.saveTensor(r.Filled, filled, countingFrom(j.data.IndexBase, r.Filled, usualStorage))
+	return j.saveTensor(r.Filled, filled, countingFrom(j.data.IndexBase, r.Filled, usualStorage))
 }
 
 func (r *Complete) read(j *fitJob) error {

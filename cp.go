@@ -120,7 +120,7 @@ func (c cpFit) run(ctx context.Context, j *fitJob) error {
 		j.result.Details = result
 		j.addRankChoice(f, choice)
 		if err == nil && c.explain != nil {
-			err = c.explain(ctx, result, f)
+			f.afterSaving(func() error { return c.explain(ctx, result, f) })
 		}
 		return f, err
 	})

@@ -3,6 +3,7 @@ package polyad
 import (
 	"context"
 
+	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/eem"
 )
 
@@ -84,12 +85,12 @@ func (r *EEM) run(ctx context.Context, s *session) error {
 	if err := study.checkOutputs(s); err != nil {
 		return err
 	}
-	err = r.signal().run(ctx, j, study.corrected.Steps, cpFit{defaults: eem.FitOptions(), explain: study.explain})
-	if err != nil || r.NoFit {
-		return err
-	}
-	s.result.Details = study.components
-	return study.save(s)
+	return r.signal().run(ctx, j, study.corrected.Steps, cpFit{
+		defaults: eem.FitOptions(),
+		explain: func(ctx context.Context, result *cp.Result, f *fitted) error {
+			return study.explain(ctx, s, result, f)
+		},
+	})
 }
 
 func (r *EEM) writeExample(s *session) error {

@@ -34,8 +34,9 @@ func (e *eemStudy) checkOutputs(s *session) error {
 	return e.corrected.CheckStandards(e.analytes)
 }
 
-// explain adds the components as fluorophores, their calibration and their validation.
-func (e *eemStudy) explain(ctx context.Context, result *cp.Result, f *fitted) (err error) {
+// explain adds the components as fluorophores and their calibration. It saves those
+// before the validation, which takes longer than the fit.
+func (e *eemStudy) explain(ctx context.Context, s *session, result *cp.Result, f *fitted) (err error) {
 	e.components, err = eem.Describe(result.Model)
 	if err != nil {
 		return err
@@ -48,10 +49,12 @@ func (e *eemStudy) explain(ctx context.Context, result *cp.Result, f *fitted) (e
 	f.warnings = slices.Concat(f.warnings, e.components.Warnings, warnings)
 	f.add(e.facts(), e.describe, func() []report.Section { return e.components.Sections(e.corrected, e.calibrations) })
 	f.ownComponents = true
+	s.result.Details = e.components
+	unsaved := e.save(s)
 	if e.request.NoSplitHalf {
-		return nil
+		return unsaved
 	}
-	return e.validate(ctx, result, f)
+	return cmp.Or(unsaved, e.validate(ctx, result, f))
 }
 
 func (e *eemStudy) validate(ctx context.Context, result *cp.Result, f *fitted) error {

@@ -100,30 +100,29 @@ func (j *fitJob) saves() bool { return j.Output != "" && j.leads() }
 
 // fit has run fit a model of that outline, and then saves, scores, summarises and
 // draws it. If its context ends, run returns the best model so far with that error.
+// Once there is a model, a step that fails stops none of the others.
 func (j *fitJob) fit(ctx context.Context, outline tensorio.ModelOutline, run func() (*fitted, error)) error {
 	if err := j.checkOutputs(outline); err != nil {
 		return err
 	}
 	j.beginWork()
 	f, stopped := run()
-	interrupted := stopped != nil && errors.Is(stopped, ctx.Err())
+	interrupted := errors.Is(stopped, context.Canceled) || errors.Is(stopped, context.DeadlineExceeded)
 	if stopped != nil && (f == nil || !interrupted) {
 		return stopped
 	}
 	f.model = j.withRecord(f.model)
 	j.result.Model = f.model
-	unsaved := j.saveFitted(f.model, interrupted)
+	failure := j.saveFitted(f.model, interrupted)
+	for _, step := range f.laterSteps {
+		failure = cmp.Or(failure, step())
+	}
 	j.warn(f.warnings...)
-	if unsaved != nil {
-		return unsaved
-	}
-	if err := j.score(f); err != nil {
-		return err
-	}
+	failure = cmp.Or(failure, j.score(f))
 	j.summariseFit(f)
 	illustrated := j.host.Illustrate && len(f.sections) > 0
-	if interrupted || !j.Drawing.wanted() && !illustrated {
-		return stopped
+	if !interrupted && (j.Drawing.wanted() || illustrated) {
+		failure = cmp.Or(failure, j.draw(ctx, f))
 	}
-	return j.draw(ctx, f)
+	return cmp.Or(failure, stopped)
 }

@@ -47,7 +47,12 @@ type fitted struct {
 	findings
 	// ownComponents says that the findings give the components, in the field's terms.
 	ownComponents bool
+	laterSteps    []func() error
 }
+
+// afterSaving adds a step that waits until the model is safe, such as a test or a
+// further output. It may add findings and warnings.
+func (f *fitted) afterSaving(step func() error) { f.laterSteps = append(f.laterSteps, step) }
 
 // fittedCP adapts what the package cp returns.
 func fittedCP(r *cp.Result, err error) (*fitted, error) {

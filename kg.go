@@ -144,7 +144,10 @@ func (h heldOutTriples) evaluate(ctx context.Context, m *model.Model, threads in
 		return nil, nil
 	}
 	metrics, err := kg.Evaluate(ctx, m, h.test, kg.EvaluateOptions{Known: h.valid, Threads: threads})
-	return &metrics, err
+	if err != nil {
+		return nil, err
+	}
+	return &metrics, nil
 }
 
 // addRankings adds the figures that are not nil to the findings, and returns warnings

@@ -119,16 +119,15 @@ func (r *KG) fit(ctx context.Context, j *fitJob, o kg.Options, held heldOutTripl
 		return nil, stopped
 	}
 	j.result.Details = result
-	var tested *kg.Metrics
-	if stopped == nil { // the work is done, and a signal now must not lose it
-		var err error
-		tested, err = held.evaluate(context.WithoutCancel(ctx), result.Model, o.Threads)
-		if err != nil {
-			return nil, err
-		}
-	}
 	f := fittedGraph(result, j.readTime)
-	f.warnings = slices.Concat(r.addRankings(&f.findings, result.Valid, tested), f.warnings)
+	f.afterSaving(func() (err error) {
+		var tested *kg.Metrics
+		if stopped == nil {
+			tested, err = held.evaluate(ctx, result.Model, o.Threads)
+		}
+		f.warnings = slices.Concat(r.addRankings(&f.findings, result.Valid, tested), f.warnings)
+		return err
+	})
 	return f, stopped
 }
 

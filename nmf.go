@@ -85,10 +85,7 @@ func (r *NMF) run(ctx context.Context, s *session) error {
 		return err
 	}
 	outline := outlineOfFit(model.NMF, fit.x, []int{max(fit.rank, 1)}, fit.options.Options)
-	if err := j.fit(ctx, outline, func() (*fitted, error) { return fit.run(ctx, j) }); err != nil {
-		return err
-	}
-	return r.saveFactors(s, fit.result)
+	return j.fit(ctx, outline, func() (*fitted, error) { return fit.run(ctx, j) })
 }
 
 // factorFiles returns the paths of W and H, which describe the data's two modes.
@@ -113,12 +110,12 @@ func (r *NMF) saveFactors(s *session, result *nmf.Result) error {
 	for k := range result.Model.Rank() {
 		components.Labels = append(components.Labels, "component "+strconv.Itoa(k+1))
 	}
-	factors := []*mat.Dense{result.W, result.H}
-	for mode, path := range r.factorFiles() {
+	save := func(mode int, factor *mat.Dense) error {
+		path := r.factorFiles()[mode]
 		if path == "" || !s.leads() {
-			continue
+			return nil
 		}
-		x, err := tensor.FromMatrix(factors[mode])
+		x, err := tensor.FromMatrix(factor)
 		if err != nil {
 			return err
 		}
@@ -129,6 +126,7 @@ func (r *NMF) saveFactors(s *session, result *nmf.Result) error {
 			return err
 		}
 		s.savedf("Saved %c in %s.", "WH"[mode], path)
+		return nil
 	}
-	return nil
+	return cmp.Or(save(0, result.W), save(1, result.H))
 }

@@ -71,6 +71,9 @@ func (f *nmfFit) run(ctx context.Context, j *fitJob) (*fitted, error) {
 	if f.options.Adaptive {
 		addSweepProbes(out, f.result.Probes)
 	}
+	if err == nil {
+		out.afterSaving(func() error { return f.request.saveFactors(j.session, f.result) })
+	}
 	if f.options.KeepStarts {
 		f.addConsensus(ctx, out)
 	}

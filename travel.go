@@ -163,8 +163,7 @@ func (t *travelJob) train(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var unanswered error // which must not lose the fit
-	err = j.fit(ctx, anyModel(model.Tucker), func() (*fitted, error) {
+	return j.fit(ctx, anyModel(model.Tucker), func() (*fitted, error) {
 		result, err := travel.Fit(ctx, trips, o)
 		if result == nil {
 			return nil, err
@@ -172,11 +171,16 @@ func (t *travelJob) train(ctx context.Context) error {
 		t.result.Details = result
 		f := fittedTravel(result)
 		if err == nil && (t.recent != nil || t.tested != nil || r.Path != nil) {
-			unanswered = t.serve(context.WithoutCancel(ctx), f)
+			e, unfolded := t.fold(f)
+			f.afterSaving(func() error {
+				if unfolded != nil {
+					return unfolded
+				}
+				return t.answer(ctx, e, f)
+			})
 		}
 		return f, err
 	})
-	return cmp.Or(err, unanswered)
 }
 
 // options returns those of the run being replayed, as the request changes them.

@@ -46,7 +46,11 @@ func (t *travelJob) use(ctx context.Context) error {
 		return err
 	}
 	f := &fitted{model: m, findings: findings{facts: object{}}}
-	if err := t.serve(ctx, f); err != nil {
+	e, err := t.fold(f)
+	if err != nil {
+		return err
+	}
+	if err := t.answer(ctx, e, f); err != nil {
 		return err
 	}
 	if err := t.saveModel(r.Output, f.model); err != nil {
@@ -75,22 +79,24 @@ func (t *travelJob) readSeen(m *model.Model) error {
 	return nil
 }
 
-// serve folds the recent trips into f, and adds the test's and the query's findings.
-func (t *travelJob) serve(ctx context.Context, f *fitted) error {
-	r := t.request
+// fold takes any recent trips into f's model, and returns its estimator.
+func (t *travelJob) fold(f *fitted) (*travel.Estimator, error) {
 	e, err := travel.Open(f.model)
+	if err != nil || t.recent == nil {
+		return e, err
+	}
+	e, unknown, err := e.Fold(t.recent)
 	if err != nil {
-		return err
+		return nil, fmt.Errorf("%s: %w", t.request.Recent, err)
 	}
-	if t.recent != nil {
-		var unknown []string
-		e, unknown, err = e.Fold(t.recent)
-		if err != nil {
-			return fmt.Errorf("%s: %w", r.Recent, err)
-		}
-		t.warnOfLinks(r.Recent, unknown, "left out")
-		f.model = e.Model()
-	}
+	t.warnOfLinks(t.request.Recent, unknown, "left out")
+	f.model = e.Model()
+	return e, nil
+}
+
+// answer adds the test's and the query's findings to f.
+func (t *travelJob) answer(ctx context.Context, e *travel.Estimator, f *fitted) error {
+	r := t.request
 	if t.tested != nil {
 		if err := t.score(ctx, e, f); err != nil {
 			return fmt.Errorf("%s: %w", r.Test, err)
