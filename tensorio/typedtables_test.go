@@ -110,7 +110,8 @@ func TestWorkbookCellsKeepTheirTypes(t *testing.T) {
 
 func TestNumberFormatsSayWhatANumberIs(t *testing.T) {
 	for code, want := range map[string]string{
-		`0.00" days"`: "1.5", `0.0E+00`: "1.5", `[Red]#,##0`: "1.5", `[$€-407]0.00`: "1.5", `0\ \m`: "1.5", `0%`: "1.5",
+		`0.00" days"`: "1.5", `0.0E+00`: "1.5", `[Red]#,##0`: "1.5",
+		`[$€-407]0.00`: "1.5", `0\ \m`: "1.5", `0%`: "1.5",
 		`[h]:mm`: "36:00:00", `[mm]:ss`: "36:00:00",
 		`d/m/yy`: "1900-01-01 12:00:00", `[$-409]mmm;@`: "1900-01-01 12:00:00",
 	} {

@@ -77,7 +77,7 @@ func ReadTrips(path string, c Columns, o tensorio.Options) (trips *Trips, err er
 		if err != nil {
 			return err
 		}
-		rows := passRows{trip: columns[0], vehicle: columns[1], link: columns[2], enter: columns[3], seconds: columns[4]}
+		rows := passRows{columns[0], columns[1], columns[2], columns[3], columns[4]}
 		trips, err = rows.trips()
 		if err == nil {
 			const enter = 3

@@ -1,0 +1,151 @@
+package table
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// rowBytes returns the memory that a row of the fields takes.
+func rowBytes(fields []Field) (bytes int) {
+	for _, f := range fields {
+		bytes += 4
+		if f.Kind != Labels {
+			bytes += 4
+		}
+	}
+	return bytes
+}
+
+// Read parses the given fields of all rows of data. It refuses a last row of totals.
+func (t *Table) Read(fields ...Field) ([]Column, error) { return t.read(fields, endsInTotals) }
+
+// ReadAcross is Read for a table that has several columns of values beside its fields.
+// It returns the fields and then those of the values that do not hold totals.
+func (t *Table) ReadAcross(fields []Field, values []int) (columns []Column, kept []int, err error) {
+	n := len(fields)
+	fields = slices.Clone(fields)
+	for _, column := range values {
+		fields = append(fields, Field{Column: column, Kind: Numbers})
+	}
+	columns, err = t.read(fields, func(columns []Column) bool {
+		rows := margins{
+			count:  columns[0].len(),
+			length: len(values),
+			at:     func(row, i int) float64 { return columns[n+i].Numbers[row] },
+			label:  func(int) string { return "" },
+		}
+		return endsInTotals(columns) || rows.count > 2 && rows.isEvident(rows.count-1, summary.isSum)
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	across := margins{
+		count:  len(values),
+		length: columns[0].len(),
+		at:     func(i, row int) float64 { return columns[n+i].Numbers[row] },
+		label:  func(i int) string { return t.Name(values[i]) },
+	}
+	margin := across.find()
+	if margin < 0 {
+		return columns, values, nil
+	}
+	drop, err := t.dropsTotals(fmt.Sprintf("column %.40q", across.label(margin)))
+	if drop {
+		columns = slices.Delete(columns, n+margin, n+margin+1)
+		values = slices.Delete(slices.Clone(values), margin, margin+1)
+	}
+	return columns, values, err
+}
+
+func (t *Table) read(fields []Field, endsInTotals func([]Column) bool) ([]Column, error) {
+	read := t.readRows
+	if t.frame != nil {
+		read = t.readFrame
+	}
+	columns, last, err := read(fields)
+	if err != nil {
+		return nil, err
+	}
+	rows := columns[0].len()
+	if rows == 0 {
+		return nil, errNoRows
+	}
+	if err := t.checkCount(rows); err != nil {
+		return nil, err
+	}
+	if !last.isCalledTotal && !endsInTotals(columns) {
+		return columns, nil
+	}
+	drop, err := t.dropsTotals(fmt.Sprint("line ", last.line))
+	if drop && rows == 1 {
+		return nil, errNoRows
+	} else if drop {
+		dropRows(columns, []int{rows - 1})
+	}
+	return columns, err
+}
+
+// readRows reads the fields of text or a sheet.
+func (t *Table) readRows(fields []Field) (columns []Column, last lastRow, err error) {
+	used := make([]bool, t.Width)
+	for _, f := range fields {
+		used[f.Column] = true
+	}
+	s := t.newScan(used, rowBytes(fields))
+	defer s.Close()
+	numbers := t.numberParsers(s.Threads())
+	readers := make([]fieldReader, len(fields))
+	shared := newLabelSet(s.Threads())
+	for f, field := range fields {
+		readers[f] = t.newFieldReader(field, s, numbers, shared)
+	}
+	var lasts []*lastRow
+	err = s.run(func(worker, rows int) func(*block) error {
+		parsers := make([]fieldParser, len(fields))
+		for f, r := range readers {
+			parsers[f] = r.reserve(worker, rows)
+		}
+		last := new(lastRow)
+		lasts = append(lasts, last)
+		return func(b *block) error {
+			last.see(b)
+			return t.parseFields(b, fields, parsers)
+		}
+	})
+	if err != nil {
+		return nil, last, err
+	}
+	for _, own := range lasts {
+		last = cmp.Or(*own, last)
+	}
+	columns = make([]Column, len(fields))
+	err = runTasks(s.Pool, len(fields), func(_, f int) (err error) {
+		columns[f], err = readers[f].join()
+		return err
+	})
+	return columns, last, cmp.Or(err, t.settleNumbers(mergeAll(numbers)))
+}
+
+// parseFields returns the error in the earliest row.
+func (t *Table) parseFields(b *block, fields []Field, parsers []fieldParser) (first error) {
+	earliest := len(b.lines)
+	for f, parse := range parsers {
+		if row, err := parse(b); err != nil && row < earliest {
+			earliest, first = row, t.cellError(b.lines[row], fields[f].Column, err)
+		}
+	}
+	return first
+}
+
+// A lastRow is the last of a batch. Its line is 0 if there is none.
+type lastRow struct {
+	line int
+	// isCalledTotal says that it begins with such a word, and has a blank cell.
+	isCalledTotal bool
+}
+
+func (l *lastRow) see(b *block) {
+	row := len(b.lines) - 1
+	*l = lastRow{b.lines[row], IsTotal(b.cell(row, 0)) && slices.Contains(b.row(nil, row), "")}
+}
