@@ -54,7 +54,7 @@ def cp(
     similar: ByMode | str | Sequence[str] | None = None,
     method: str | None = None,
     precision: Literal["auto", "32", 32, "64", 64] | None = None,
-    transform: Literal["log1p", "sqrt"] | None = None,
+    transform: Literal["log1p", "sqrt", "binary"] | None = None,
     center: Mode | Sequence[Mode] | None = None,
     scale: Mode | Sequence[Mode] | None = None,
     init: Data | None = None,
@@ -160,7 +160,7 @@ def cp(
         The bits of passes over the data: auto, 32, 64 (default auto, which starts with 32 where
         that pays, and ends with 64).
     transform
-        Transform the values first: log1p, sqrt.
+        Transform the values first: log1p, sqrt, binary.
     center
         Subtract the mean across these `MODES`. A mode is a name, or a number from 0.
     scale
@@ -288,7 +288,7 @@ def tucker(
     similar: ByMode | str | Sequence[str] | None = None,
     method: str | None = None,
     precision: Literal["auto", "32", 32, "64", 64] | None = None,
-    transform: Literal["log1p", "sqrt"] | None = None,
+    transform: Literal["log1p", "sqrt", "binary"] | None = None,
     center: Mode | Sequence[Mode] | None = None,
     scale: Mode | Sequence[Mode] | None = None,
     init: Data | None = None,
@@ -377,7 +377,7 @@ def tucker(
         The bits of passes over the data: auto, 32, 64 (default auto, which starts with 32 where
         that pays, and ends with 64).
     transform
-        Transform the values first: log1p, sqrt.
+        Transform the values first: log1p, sqrt, binary.
     center
         Subtract the mean across these `MODES`. A mode is a name, or a number from 0.
     scale
@@ -509,7 +509,7 @@ def nmf(
     similar: ByMode | str | Sequence[str] | None = None,
     method: str | None = None,
     precision: Literal["auto", "32", 32, "64", 64] | None = None,
-    transform: Literal["log1p", "sqrt"] | None = None,
+    transform: Literal["log1p", "sqrt", "binary"] | None = None,
     scale: Mode | Sequence[Mode] | None = None,
     init: Data | None = None,
     fix: Mode | Sequence[Mode] | None = None,
@@ -615,7 +615,7 @@ def nmf(
         The bits of passes over the data: auto, 32, 64 (default auto, which starts with 32 where
         that pays, and ends with 64).
     transform
-        Transform the values first: log1p, sqrt.
+        Transform the values first: log1p, sqrt, binary.
     scale
         Scale each slice within these `MODES` to unit RMS. A mode is a name, or a number from 0.
     init
@@ -752,7 +752,7 @@ def rank(
     similar: ByMode | str | Sequence[str] | None = None,
     method: str | None = None,
     precision: Literal["auto", "32", 32, "64", 64] | None = None,
-    transform: Literal["log1p", "sqrt"] | None = None,
+    transform: Literal["log1p", "sqrt", "binary"] | None = None,
     center: Mode | Sequence[Mode] | None = None,
     scale: Mode | Sequence[Mode] | None = None,
     init: Data | None = None,
@@ -847,7 +847,7 @@ def rank(
         The bits of passes over the data: auto, 32, 64 (default auto, which starts with 32 where
         that pays, and ends with 64).
     transform
-        Transform the values first: log1p, sqrt.
+        Transform the values first: log1p, sqrt, binary.
     center
         Subtract the mean across these `MODES`. A mode is a name, or a number from 0.
     scale
@@ -961,7 +961,7 @@ def complete(
     similar: ByMode | str | Sequence[str] | None = None,
     method: str | None = None,
     precision: Literal["auto", "32", 32, "64", 64] | None = None,
-    transform: Literal["log1p", "sqrt"] | None = None,
+    transform: Literal["log1p", "sqrt", "binary"] | None = None,
     center: Mode | Sequence[Mode] | None = None,
     scale: Mode | Sequence[Mode] | None = None,
     order: Mode | Sequence[Mode] | None = None,
@@ -1061,7 +1061,7 @@ def complete(
         The bits of passes over the data: auto, 32, 64 (default auto, which starts with 32 where
         that pays, and ends with 64).
     transform
-        Transform the values first: log1p, sqrt.
+        Transform the values first: log1p, sqrt, binary.
     center
         Subtract the mean across these `MODES`. A mode is a name, or a number from 0.
     scale
@@ -1414,6 +1414,12 @@ def recommend(
     mode: Mode | None = None,
     for_: ByMode | str | Sequence[str] | None = None,
     rated: Mapping[Scalar, Scalar] | Scalar | Sequence[Scalar] | None = None,
+    all: bool = False,
+    like: ByMode | str | Sequence[str] | None = None,
+    only: Scalar | Sequence[Scalar] | None = None,
+    only_in: Table | None = None,
+    except_: Scalar | Sequence[Scalar] | None = None,
+    except_in: Table | None = None,
     top: int | None = None,
     explain: bool = False,
     include_seen: bool = False,
@@ -1444,6 +1450,7 @@ def recommend(
     axis: ByMode | str | Sequence[str] | None = None,
     output: Path | None = None,
     test: Data | None = None,
+    in_context: bool = False,
     quiet: bool = False,
 ) -> Result:
     """List the best labels of a mode that a user has not seen.
@@ -1466,7 +1473,20 @@ def recommend(
         The user or a context, as `MODE=LABEL`. Give a dict, whose keys are modes' names or their
         numbers from 0.
     rated
-        A new user's rating as `LABEL=VALUE`, or a click as LABEL. Give a dict.
+        A new or known user's fresh rating as `LABEL=VALUE`, or a click as LABEL. Give a dict.
+    all
+        Make every user's list, as rows of user, item, place and score.
+    like
+        List the labels that are nearest to `MODE=LABEL`. Give a dict, whose keys are modes' names
+        or their numbers from 0.
+    only
+        List none but these `LABELS`.
+    only_in
+        List none but the labels in `FILE[:COLUMN]`. A value in memory can take the file's place.
+    except_
+        Never list these `LABELS`.
+    except_in
+        Never list the labels in `FILE[:COLUMN]`. A value in memory can take the file's place.
     top
         List `N` labels (default 10).
     explain
@@ -1534,6 +1554,8 @@ def recommend(
         Save the list as a table in `FILE`.
     test
         Score every user's list on the cells in `FILE`. A value in memory can take the file's place.
+    in_context
+        With `test`, rank each distinct row in its own context.
     quiet
         Show no progress bar.
     """
@@ -1543,6 +1565,8 @@ def recommend(
         locals(),
         {
             "model": Form.SOURCE,
+            "only_in": Form.TABLE,
+            "except_in": Form.TABLE,
             "seen": Form.SOURCE,
             "axis": Form.TABLES,
             "test": Form.SOURCE,

@@ -51,11 +51,9 @@ def test_a_continuous_recording_is_cut_at_its_annotations(raw, epochs):
 
 
 def test_a_montage_places_channels_whose_names_do_not(epochs):
-    epochs.set_montage("spherical_1020").rename_channels(lambda name: f"sensor {name} of the cap")
-    placed = polyad.eeg(epochs, 1, report=True).warnings
-    unplaced = polyad.eeg(epochs.set_montage(None), 1, report=True).warnings
-    (warning,) = set(unplaced) - set(placed)
-    assert "position" in warning
+    epochs.set_montage("spherical_1020").rename_channels({"Cz": "top"})
+    assert "no place" not in str(polyad.eeg(epochs, no_fit=True).warnings)
+    assert "no place" in str(polyad.eeg(epochs.set_montage(None), no_fit=True).warnings)
 
 
 def test_an_hdf5_data_set_is_chosen_by_var(x):
