@@ -228,11 +228,13 @@ func (j *job) healthOf(set *components.Set) health {
 // largestValue returns the greatest magnitude among the known cells.
 func (j *job) largestValue() float64 {
 	if j.largest == 0 {
-		for _, v := range j.Data.Values() {
-			if math.Abs(v) > j.largest { // which NaN is not
-				j.largest = math.Abs(v)
+		j.Data.Stored().EachBlock(func(block []float64) {
+			for _, v := range block {
+				if math.Abs(v) > j.largest { // which NaN is not
+					j.largest = math.Abs(v)
+				}
 			}
-		}
+		})
 		j.largest = j.Data.Split.All().Max([]float64{j.largest})[0]
 	}
 	return j.largest

@@ -175,7 +175,7 @@ func (e *orthogonal) begin(start int) driver.Method {
 			factors[mode] = spectral.Basis(e.Pool, e.random(start, mode, false), e.ranks[mode])
 		}
 	}
-	return hooi.New(e.Pool, e.projector, factors, e.FreeModes)
+	return hooi.New(e.Pool, e.projector, factors, e.FreeModes).Allow(e.PassPrecision())
 }
 
 func (e *orthogonal) model(matrices []linalg.Matrix) (*model.Model, error) {

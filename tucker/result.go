@@ -10,6 +10,7 @@ import (
 	"github.com/polyad-go/polyad/internal/engine/driver"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/fitting"
+	"github.com/polyad-go/polyad/internal/method/hooi"
 	"github.com/polyad-go/polyad/model"
 	"github.com/polyad-go/polyad/tensor"
 )
@@ -70,11 +71,15 @@ const roughBelow = 5e-3
 
 // Model returns a run's model in standard form, with its measures.
 func (j *job) Model(ctx context.Context, run *driver.Run, matrices []linalg.Matrix) (*model.Model, error) {
+	report := run.Best
+	if report.Single {
+		final := run.Method.(*hooi.Iteration).InDouble()
+		report, matrices = final.Step(), final.Model()
+	}
 	m, err := j.engine.model(matrices)
 	if err != nil {
 		return nil, err
 	}
-	report := run.Best
 	if j.learns() || report.Error < roughBelow {
 		rough := report.Error
 		report.Error, err = j.exactError(ctx, m)

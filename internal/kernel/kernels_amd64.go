@@ -30,7 +30,25 @@ func accumulate64AVX512(out *float64, records *byte, runs *struct {
 	Rows *float64
 	Byte uint64
 	Bits uint64
+}, shared *struct {
+	Rows *float64
+	Byte uint64
+	Bits uint64
 }, m int, n int, count int, unrolled int, size int, ld int, ahead int, valueMask uint64, alpha float64)
+
+//go:noescape
+func accumulate32AVX512(out *float32, records *byte, runs *struct {
+	Row   uint32
+	Count uint32
+}, operands *struct {
+	Rows *float32
+	Byte uint64
+	Bits uint64
+}, shared *struct {
+	Rows *float32
+	Byte uint64
+	Bits uint64
+}, m int, n int, count int, unrolled int, size int, ld int, ahead int, valueMask uint64, alpha float32)
 
 //go:noescape
 func gather64AVX512(z *float64, records *byte, operands *struct {
@@ -160,7 +178,25 @@ func accumulate64AVX2(out *float64, records *byte, runs *struct {
 	Rows *float64
 	Byte uint64
 	Bits uint64
+}, shared *struct {
+	Rows *float64
+	Byte uint64
+	Bits uint64
 }, m int, n int, count int, unrolled int, size int, ld int, ahead int, valueMask uint64, alpha float64)
+
+//go:noescape
+func accumulate32AVX2(out *float32, records *byte, runs *struct {
+	Row   uint32
+	Count uint32
+}, operands *struct {
+	Rows *float32
+	Byte uint64
+	Bits uint64
+}, shared *struct {
+	Rows *float32
+	Byte uint64
+	Bits uint64
+}, m int, n int, count int, unrolled int, size int, ld int, ahead int, valueMask uint64, alpha float32)
 
 //go:noescape
 func gather64AVX2(z *float64, records *byte, operands *struct {

@@ -30,7 +30,25 @@ func accumulate64NEON(out *float64, records *byte, runs *struct {
 	Rows *float64
 	Byte uint64
 	Bits uint64
+}, shared *struct {
+	Rows *float64
+	Byte uint64
+	Bits uint64
 }, m int, n int, count int, unrolled int, size int, ld int, ahead int, valueMask uint64, alpha float64)
+
+//go:noescape
+func accumulate32NEON(out *float32, records *byte, runs *struct {
+	Row   uint32
+	Count uint32
+}, operands *struct {
+	Rows *float32
+	Byte uint64
+	Bits uint64
+}, shared *struct {
+	Rows *float32
+	Byte uint64
+	Bits uint64
+}, m int, n int, count int, unrolled int, size int, ld int, ahead int, valueMask uint64, alpha float32)
 
 //go:noescape
 func gather64NEON(z *float64, records *byte, operands *struct {

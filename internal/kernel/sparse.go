@@ -39,13 +39,16 @@ func (r *Records) Index(e int, o Operand) int {
 	return index(&r.Data[RecordPadding+e*r.Size], &o)
 }
 
-// An Operand is a factor with the place of its index in a record: in the word
+// An OperandOf is a factor with the place of its index in a record: in the word
 // at Byte, starting at bit Bits&255 and Bits>>8 long, as BEXTR takes it. The
 // caller vouches that the factor has every row that the records name.
-type Operand = struct {
-	Rows       *float64
+type OperandOf[T Float] = struct {
+	Rows       *T
 	Byte, Bits uint64
 }
+
+// An Operand is the usual OperandOf.
+type Operand = OperandOf[float64]
 
 // NewOperand returns an operand, with no rows yet, whose index takes up width
 // bits of a record from bit first on.
@@ -60,32 +63,67 @@ func NewOperand(first, width int) Operand {
 // A Run is Count consecutive records, at least one, of one output row.
 type Run = struct{ Row, Count uint32 }
 
-// Accumulate adds, for each run of the records from first on,
-// alpha · Σ value · (elementwise product of the operands' rows) to its row of out.
-// The rows of out and of the operands have n columns and no gaps.
+// An accumulation is the routine of [Accumulate].
+type accumulation[T Float] = func(out *T, records *byte, runs *Run, operands, shared *OperandOf[T],
+	m, n, count, unrolled, size, ld, ahead int, valueMask uint64, alpha T)
+
+// A RunBatch is the runs of the records from First on.
+type RunBatch struct {
+	First int
+	Runs  []Run
+	// Fibres says that the records of a run share their index in the first operand, which
+	// must not be the only one. Its row then multiplies their sum, rather than each term.
+	Fibres bool
+}
+
+// Accumulate is the function [Accumulate] in float64, for runs that are not fibres.
 func (t *Table) Accumulate(out []float64, alpha float64, r *Records, first int, runs []Run, operands []Operand, n int) {
-	records := &r.Data[RecordPadding+first*r.Size]
-	t.eachPanel(operands, n, func(j, width int, operands *Operand, count, unrolled int) {
-		t.accumulate(&out[j], records, &runs[0], operands, len(runs), width,
-			count, unrolled, r.Size, n, r.Ahead*r.Size, r.ValueMask, alpha)
+	Accumulate(t, out, alpha, r, RunBatch{First: first, Runs: runs}, operands, n)
+}
+
+// Accumulate adds, for each run of a batch,
+// alpha · Σ value · (elementwise product of the operands' rows) to its row of out.
+// The rows of out and of the operands have n columns and no gaps. In float32,
+// n must be a [Table.PaddedWidth].
+func Accumulate[T Float](t *Table, out []T, alpha T, r *Records, b RunBatch, operands []OperandOf[T], n int) {
+	records := &r.Data[RecordPadding+b.First*r.Size]
+	routine := *pick[accumulation[T]](&t.accumulate64, &t.accumulate32)
+	eachPanel(t, operands, n, func(j, width int, operands []OperandOf[T]) {
+		var shared *OperandOf[T]
+		if b.Fibres {
+			shared, operands = &operands[0], operands[1:]
+		}
+		routine(&out[j], records, &b.Runs[0], &operands[0], shared, len(b.Runs), width,
+			len(operands), unrolled(operands), r.Size, n, r.Ahead*r.Size, r.ValueMask, alpha)
 	})
+}
+
+// PaddedWidth returns the number of float32s in the whole vectors that hold n.
+func (t *Table) PaddedWidth(n int) int {
+	lanes := 2 * t.vector
+	return (n + lanes - 1) / lanes * lanes
+}
+
+// unrolled returns the number of operands if all their indices lie in a record's first word, or else 0.
+func unrolled[T Float](operands []OperandOf[T]) int {
+	if operands[len(operands)-1].Byte != 0 {
+		return 0
+	}
+	return len(operands)
 }
 
 // eachPanel calls use on panels of about equal width, with the operands moved to
 // the panel's first column j.
-func (t *Table) eachPanel(operands []Operand, n int, use func(j, width int, operands *Operand, count, unrolled int)) {
-	count, unrolled := len(operands), len(operands)
-	if operands[count-1].Byte != 0 {
-		unrolled = 0
-	}
-	width := t.evenPanel(n)
-	use(0, min(width, n), &operands[0], count, unrolled)
+func eachPanel[T Float](t *Table, operands []OperandOf[T], n int, use func(j, width int, operands []OperandOf[T])) {
+	perFloat64 := 8 / int(unsafe.Sizeof(T(0)))
+	width := perFloat64 * t.evenPanel(n/perFloat64)
+	use(0, min(width, n), operands)
 	for j := width; j < n; j += width {
 		operands = slices.Clone(operands)
 		for k := range operands {
 			operands[k].Rows = element(operands[k].Rows, width)
 		}
-		use(j, min(width, n-j), &operands[0], count, unrolled)
+		use(j, min(width, n-j), operands)
 	}
 }
 
@@ -94,8 +132,8 @@ func (t *Table) eachPanel(operands []Operand, n int, use func(j, width int, oper
 func (t *Table) Gather(z []float64, ldz int, r *Records, first, m int, operands []Operand, n int) {
 	_, _ = z[(m-1)*ldz+n-1], r.Data[2*RecordPadding+(first+m)*r.Size-1]
 	records := &r.Data[RecordPadding+first*r.Size]
-	t.eachPanel(operands, n, func(j, width int, operands *Operand, count, unrolled int) {
-		t.gather(&z[j], records, operands, m, width, count, unrolled, r.Size, n, ldz, r.Ahead*r.Size)
+	eachPanel(t, operands, n, func(j, width int, operands []Operand) {
+		t.gather(&z[j], records, &operands[0], m, width, len(operands), unrolled(operands), r.Size, n, ldz, r.Ahead*r.Size)
 	})
 }
 
@@ -105,18 +143,18 @@ func word(p *byte, offset int) uint64 {
 	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(p), offset))[:])
 }
 
-func index(record *byte, o *Operand) int {
+func index[T Float](record *byte, o *OperandOf[T]) int {
 	return int(word(record, int(o.Byte)) >> (o.Bits & 63) & (1<<(o.Bits>>8&63) - 1))
 }
 
 // factorRow returns n columns of an operand's row for a record.
-func factorRow(record *byte, o *Operand, ld, n int) []float64 {
+func factorRow[T Float](record *byte, o *OperandOf[T], ld, n int) []T {
 	return span(o.Rows, index(record, o)*ld, n)
 }
 
 // rowProduct returns the elementwise product of the operands' rows: in z,
 // unless there is only one.
-func rowProduct(z []float64, record *byte, operands []Operand, ld int) []float64 {
+func rowProduct[T Float](z []T, record *byte, operands []OperandOf[T], ld int) []T {
 	product := factorRow(record, &operands[0], ld, len(z))
 	for k := 1; k < len(operands); k++ {
 		for j, v := range factorRow(record, &operands[k], ld, len(z)) {
@@ -127,21 +165,21 @@ func rowProduct(z []float64, record *byte, operands []Operand, ld int) []float64
 	return product
 }
 
-func accumulateGo(
-	out *float64,
-	record *byte,
-	runs *Run,
-	operands *Operand,
-	m, n, count, _, size, ld, _ int,
-	valueMask uint64,
-	alpha float64,
+func accumulateGo[T Float](
+	out *T, record *byte, runs *Run, operands, shared *OperandOf[T],
+	m, n, count, _, size, ld, _ int, valueMask uint64, alpha T,
 ) {
-	var buffer [goPanel]float64
+	var buffer, fibre [2 * goPanel]T
 	last, others := element(operands, count-1), span(operands, 0, count-1)
 	for _, run := range span(runs, 0, m) {
-		sums := span(out, int(run.Row)*ld, n)
+		target := span(out, int(run.Row)*ld, n)
+		sums := target
+		if shared != nil {
+			sums = fibre[:n]
+			clear(sums)
+		}
 		for range run.Count {
-			value := alpha * math.Float64frombits(word(record, size-8)&valueMask)
+			value := alpha * T(math.Float64frombits(word(record, size-8)&valueMask))
 			row := factorRow(record, last, ld, n)
 			if count == 1 {
 				for j, v := range row {
@@ -153,6 +191,11 @@ func accumulateGo(
 				}
 			}
 			record = element(record, size)
+		}
+		if shared != nil {
+			for j, v := range factorRow(element(record, -size), shared, ld, n) {
+				target[j] += v * sums[j]
+			}
 		}
 	}
 }

@@ -34,10 +34,10 @@ type Table struct {
 
 	panel int // the most columns that the routines below take at once
 
-	recordPanel int // the same for these two
-	accumulate  func(out *float64, records *byte, runs *Run, operands *Operand,
-		m, n, count, unrolled, size, ld, ahead int, valueMask uint64, alpha float64)
-	gather func(z *float64, records *byte, operands *Operand, m, n, count, unrolled, size, ld, ldz, ahead int)
+	recordPanel  int // the same for these, in float64
+	accumulate64 accumulation[float64]
+	accumulate32 accumulation[float32]
+	gather       func(z *float64, records *byte, operands *Operand, m, n, count, unrolled, size, ld, ldz, ahead int)
 
 	descend    func(out, a, b, h *float64, coordinates *Coordinate, rank int) float64
 	sumSquares func(x *float64, n int, scale float64) float64
@@ -111,18 +111,19 @@ var goTable = &Table{
 		SolveCost:   Cost{3.5, 0.1},
 	},
 
-	product64:   Product[float64]{Rows: 6, Cols: 64, lanes: 64, heights: []int{6}, tile: productGo[float64]},
-	product32:   Product[float32]{Rows: 6, Cols: 64, lanes: 64, heights: []int{6}, tile: productGo[float32]},
-	panel:       goPanel,
-	contract64:  contraction[float64]{goPanel, contractGo[float64]},
-	contract32:  contraction[float32]{goPanel, contractGo[float32]},
-	widen:       widenGo,
-	narrow:      narrowGo,
-	recordPanel: goPanel,
-	accumulate:  accumulateGo,
-	gather:      gatherGo,
-	descend:     descendGo,
-	sumSquares:  sumSquaresGo,
+	product64:    Product[float64]{Rows: 6, Cols: 64, lanes: 64, heights: []int{6}, tile: productGo[float64]},
+	product32:    Product[float32]{Rows: 6, Cols: 64, lanes: 64, heights: []int{6}, tile: productGo[float32]},
+	panel:        goPanel,
+	contract64:   contraction[float64]{goPanel, contractGo[float64]},
+	contract32:   contraction[float32]{goPanel, contractGo[float32]},
+	widen:        widenGo,
+	narrow:       narrowGo,
+	recordPanel:  goPanel,
+	accumulate64: accumulateGo[float64],
+	accumulate32: accumulateGo[float32],
+	gather:       gatherGo,
+	descend:      descendGo,
+	sumSquares:   sumSquaresGo,
 
 	extrapolate: extrapolateGo,
 	lift:        liftGo,

@@ -46,21 +46,35 @@ func (a Array) Place(mode int) int { return slices.Index(a.Modes, mode) }
 // Times returns alpha·a ×ₙ uᵀ, in which the mode has an index for each column of
 // u and is the fastest. It uses buffer if that is large enough.
 func (a Array) Times(p *pool.Pool, mode int, alpha float64, u linalg.Matrix, buffer []float64) Array {
+	return a.times(p, mode, u, buffer, func(u linalg.Matrix) multiplier {
+		return func(p *pool.Pool, form linalg.Form, out linalg.Matrix, data linalg.Stored) {
+			linalg.StoredProduct(p, form, out, alpha, data, u)
+		}
+	})
+}
+
+// A multiplier sets out to the product of a block of data with its matrix.
+type multiplier func(p *pool.Pool, form linalg.Form, out linalg.Matrix, data linalg.Stored)
+
+// times is Times through the multiplier that by makes of a matrix.
+func (a Array) times(
+	p *pool.Pool, mode int, u linalg.Matrix, buffer []float64, by func(linalg.Matrix) multiplier,
+) Array {
 	at := a.Place(mode)
 	slabs, run := product(a.Sizes[:at]), product(a.Sizes[at+1:])
 	out := linalg.Matrix{Data: buffer}
 	out.Reshape(slabs*run, u.Cols)
 	const shortRun = 4 // slabs of which are taken together, by one product with u ⊗ I
 	if run == 1 || run <= shortRun && slabs > run*u.Cols {
-		linalg.StoredProduct(p, linalg.Form{}, linalg.Wrap(slabs, run*u.Cols, out.Data),
-			alpha, a.Stored().Matrix(0, slabs, u.Rows*run), spread(u, run))
+		multiply := by(spread(u, run))
+		multiply(p, linalg.Form{}, linalg.Wrap(slabs, run*u.Cols, out.Data), a.Stored().Matrix(0, slabs, u.Rows*run))
 	} else {
+		multiply := by(u)
 		p.Split(out.Rows, float64(u.Rows)*linalg.ElementCost(u.Cols), func(_, lo, hi int) {
 			for lo < hi {
 				slab, first := a.Stored().Matrix(lo/run*u.Rows*run, u.Rows, run), lo%run
 				count := min(run-first, hi-lo)
-				linalg.StoredProduct(nil, linalg.Form{TransA: true}, out.RowRange(lo, lo+count),
-					alpha, slab.ColRange(first, first+count), u)
+				multiply(nil, linalg.Form{TransA: true}, out.RowRange(lo, lo+count), slab.ColRange(first, first+count))
 				lo += count
 			}
 		})

@@ -78,6 +78,7 @@ type DenseProjector struct {
 
 	partial    Array
 	contracted int      // the mode that partial has contracted, or −1
+	rounded    bool     // whether a pass in float32 made it
 	seen       []uint64 // the fingerprints of the last projection's factors
 }
 
@@ -133,6 +134,11 @@ func (x *DenseProjector) Project(mode int, factors []linalg.Matrix, visit func(p
 
 // Projection returns the tensor's product with the other modes' transposed factors.
 func (x *DenseProjector) Projection(mode int, factors []linalg.Matrix) Array {
+	return x.projection(mode, factors, false)
+}
+
+// projection is Projection, whose pass is in float32 if single is set and that is faster.
+func (x *DenseProjector) projection(mode int, factors []linalg.Matrix, single bool) Array {
 	var others []int // the one that a sweep in the usual order comes to last, first
 	for back := 1; back < len(factors); back++ {
 		others = append(others, (mode+len(factors)-back)%len(factors))
@@ -140,12 +146,18 @@ func (x *DenseProjector) Projection(mode int, factors []linalg.Matrix) Array {
 	kept := func(n int) float64 { return float64(factors[n].Cols) / float64(factors[n].Rows) }
 	slices.SortStableFunc(others, func(a, b int) int { return cmp.Compare(kept(a), kept(b)) })
 	changed := slices.DeleteFunc(slices.Clone(others), func(n int) bool { return !x.note(n, factors[n]) })
-	if x.contracted < 0 || x.contracted == mode || slices.Contains(changed, x.contracted) {
+	if x.contracted < 0 || x.contracted == mode || slices.Contains(changed, x.contracted) || x.rounded && !single {
 		x.contracted = others[0]
 		if len(changed) > 0 && kept(changed[0]) <= worthwhile {
 			x.contracted = changed[0]
 		}
-		x.partial = x.data.Times(x.pool, x.contracted, x.scale, factors[x.contracted], x.partial.Values)
+		u := factors[x.contracted]
+		x.rounded = single && narrows(x.data.Stored(), x.scale, u.Cols)
+		if x.rounded {
+			x.partial = x.data.times(x.pool, x.contracted, u, x.partial.Values, x.singleMultiplier)
+		} else {
+			x.partial = x.data.Times(x.pool, x.contracted, x.scale, u, x.partial.Values)
+		}
 	}
 	y := x.partial
 	for _, n := range others {

@@ -83,7 +83,7 @@ type Gatherer func(z linalg.Matrix, first int)
 
 // Gatherer returns the Gatherer for some factors.
 func (r *Rows) Gatherer(factors []linalg.Matrix) Gatherer {
-	operands := r.operands(factors)
+	operands := operandsOf(&r.sorted, factors)
 	records := r.records
 	gathered := 0
 	for k := range operands {

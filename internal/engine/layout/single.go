@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 	"github.com/polyad-go/polyad/internal/kernel"
@@ -34,75 +36,6 @@ func powerOfTwo(v float64) float64 {
 		return 1
 	}
 	return math.Ldexp(1, math.Ilogb(v))
-}
-
-// singleFactors holds float32 copies of the factors that one pass reads, with each column
-// scaled to a root mean square near 1, and room for the pass's result.
-type singleFactors struct {
-	pool   *pool.Pool
-	copies []linalg.Mat[float32]
-	// undo holds what each column of the result must be multiplied by.
-	undo []float64
-}
-
-// set copies all factors but a mode's, with zeros up to width columns. It returns the
-// room for that mode's result.
-func (s *singleFactors) set(factors []linalg.Matrix, mode, rows, rank, width int) linalg.Mat[float32] {
-	if s.copies == nil {
-		s.copies = make([]linalg.Mat[float32], len(factors))
-	}
-	s.undo = slices.Repeat([]float64{1}, rank)
-	for n, factor := range factors {
-		if n != mode {
-			for r, size := range narrowColumns(s.pool, &s.copies[n], factor, width) {
-				s.undo[r] *= size
-			}
-		}
-	}
-	s.copies[mode].Reshape(rows, width)
-	return s.copies[mode]
-}
-
-// narrowColumns sets dst to src, with each column divided by the size that it returns.
-func narrowColumns(p *pool.Pool, dst *linalg.Mat[float32], src linalg.Matrix, width int) (sizes []float64) {
-	squares := linalg.New(1, src.Cols)
-	linalg.SumInParts(p, squares, src.Rows, 0.2*float64(len(src.Data)), func(sum linalg.Matrix, lo, hi int) {
-		sum.Zero()
-		const step = 128 // rows, which stay in cache while each panel of columns reads them
-		for ; lo < hi; lo += step {
-			rows := kernel.Terms{Data: src.Data[lo*src.Stride:], Term: src.Stride}
-			kernel.Active.Contract(sum.Data, 0, rows, rows.Data, src.Stride, 1, src.Cols, min(step, hi-lo), true)
-		}
-	})
-	sizes, scales := squares.Data, make([]float64, src.Cols)
-	for r, sum := range sizes {
-		sizes[r] = powerOfTwo(math.Sqrt(sum / float64(src.Rows)))
-		scales[r] = 1 / sizes[r]
-	}
-	dst.Reshape(src.Rows, width)
-	linalg.EachBlock(p, src.Rows, width, 0.4*float64(width), func(lo, hi int) {
-		block := linalg.Borrow[float64](hi-lo, width)
-		defer linalg.Return(block)
-		if width > src.Cols {
-			block.Zero()
-		}
-		linalg.ScaleColumns(nil, block.ColRange(0, src.Cols), src.RowRange(lo, hi), scales)
-		kernel.Active.Narrow(dst.Data[lo*width:], block.Data, 1)
-	})
-	return sizes
-}
-
-// widen sets out to scale times a result, with the scaling of the copies undone.
-func (s *singleFactors) widen(out linalg.Matrix, result linalg.Mat[float32], scale float64) {
-	for r := range s.undo {
-		s.undo[r] *= scale
-	}
-	linalg.EachBlock(s.pool, out.Rows, result.Cols, 0.4*float64(result.Cols), func(lo, hi int) {
-		block := linalg.Borrow[float64](hi-lo, result.Cols)
-		defer linalg.Return(block)
-		kernel.Active.Widen(block.Data, result.RowRange(lo, hi).Data)
-		linalg.ScaleColumns(nil, out.RowRange(lo, hi), block.ColRange(0, out.Cols), s.undo)
-	})
 }
 
 // narrows reports whether a float32 product of scale·values with so many columns is possible,
@@ -142,4 +75,75 @@ func passScale(values linalg.Values, scale float64) float64 {
 		return 1
 	}
 	return powerOfTwo(scale)
+}
+
+// Single implements Narrowable.
+func (x *Sparse) Single() Complete { return singleSparse{x} }
+
+// SinglePays implements Narrowable. Copying a factor's row costs about as much as a few entries.
+func (x *Sparse) SinglePays(rank int) bool {
+	const entriesPerRow, leastRank = 24, 5
+	rows := 0
+	for _, size := range x.shape {
+		rows += size
+	}
+	worthCopying := x.entries >= entriesPerRow*rows && x.Cost(rank) >= leastSingleCost
+	return x.narrows() && worthCopying && rank >= leastRank && !math.IsInf(kernel.Active.SingleFrom, 1)
+}
+
+// narrows reports whether float32 has room for the products of an entry's value and rows.
+func (x *Sparse) narrows() bool {
+	const mostModes = 6
+	return inSingleRange(x.scale) && len(x.shape) <= mostModes
+}
+
+type singleSparse struct{ *Sparse }
+
+func (x singleSparse) MTTKRP(out linalg.Matrix, mode int, factors []linalg.Matrix) {
+	if !x.narrows() {
+		x.Sparse.MTTKRP(out, mode, factors)
+		return
+	}
+	result := x.narrowed.set(factors, mode, out.Rows, out.Cols, kernel.Active.PaddedWidth(out.Cols))
+	sparsePass(x.Sparse, result, 1, mode, x.narrowed.copies)
+	x.narrowed.widen(out, result, x.scale)
+}
+
+// Single returns the projector whose passes over the data are in float32, where that is faster.
+func (x *DenseProjector) Single() Projector { return singleProjector{x} }
+
+// SinglePays reports whether such passes save a good share of a sweep at those ranks.
+func (x *DenseProjector) SinglePays(ranks []int) bool {
+	rank := slices.Min(ranks)
+	return narrows(x.data.Stored(), x.scale, rank) && float64(x.data.Len())*linalg.ElementCost(rank) >= leastSingleCost
+}
+
+type singleProjector struct{ *DenseProjector }
+
+func (x singleProjector) Project(mode int, factors []linalg.Matrix, visit func(part, first int, y linalg.Matrix)) {
+	visit(0, 0, x.projection(mode, factors, true).Unfolding(mode, x.Others(mode)))
+}
+
+// singleMultiplier takes products with u in float32, and widens them while they are in cache.
+func (x *DenseProjector) singleMultiplier(u linalg.Matrix) multiplier {
+	const blockElements = 1 << 15
+	var narrowed linalg.Mat[float32]
+	alpha, undo := passScale(x.data.Stored(), x.scale), narrowColumns(x.pool, &narrowed, u, u.Cols)
+	floats.Scale(x.scale/alpha, undo)
+	step := max(blockElements/u.Cols/48, 1) * 48
+	return func(p *pool.Pool, form linalg.Form, out linalg.Matrix, data linalg.Stored) {
+		rowsOf := data.RowRange
+		if form.TransA {
+			rowsOf = data.ColRange
+		}
+		p.Split(out.Rows, float64(u.Rows)*linalg.ElementCost(u.Cols), func(_, lo, end int) {
+			block := linalg.Borrow[float32](min(step, end-lo), u.Cols)
+			defer linalg.Return(block)
+			for ; lo < end; lo += step {
+				hi := min(lo+step, end)
+				linalg.StoredProduct(nil, form, block.RowRange(0, hi-lo), alpha, rowsOf(lo, hi), narrowed)
+				widenColumns(nil, out.RowRange(lo, hi), *block, undo)
+			}
+		})
+	}
 }

@@ -5,7 +5,6 @@ import (
 	"math"
 	"math/bits"
 	"runtime"
-	"slices"
 
 	"github.com/polyad-go/polyad/internal/base/memory"
 	"github.com/polyad-go/polyad/internal/base/pool"
@@ -158,11 +157,11 @@ func (s *sorted) span(lo, hi int) []byte {
 	return s.records.Data[kernel.RecordPadding:][lo*s.records.Size : hi*s.records.Size]
 }
 
-// operands pairs the fields with the other modes' factors.
-func (s *sorted) operands(factors []linalg.Matrix) []kernel.Operand {
-	operands := slices.Clone(s.fields)
-	for k := range operands {
-		operands[k].Rows = &factors[s.modeOf(k)].Data[0]
+// operandsOf pairs a copy's fields with the other modes' factors.
+func operandsOf[T kernel.Float](s *sorted, factors []linalg.Mat[T]) []kernel.OperandOf[T] {
+	operands := make([]kernel.OperandOf[T], len(s.fields))
+	for k, field := range s.fields {
+		operands[k] = kernel.OperandOf[T]{Rows: &factors[s.modeOf(k)].Data[0], Byte: field.Byte, Bits: field.Bits}
 	}
 	return operands
 }

@@ -2,6 +2,7 @@ package layout
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
@@ -23,17 +24,19 @@ type Entries struct {
 // needs no lock. Bit-packed records make the copies together about as large as
 // one list of coordinates.
 type Sparse struct {
-	pool    *pool.Pool
-	shape   []int
-	entries int
-	scale   float64
-	modes   []tiled
+	pool     *pool.Pool
+	shape    []int
+	entries  int
+	scale    float64
+	modes    []tiled
+	narrowed singleFactors
 }
 
 // NewSparse returns the layout of scale times the entries, for the MTTKRPs of
 // the given modes. Its blocking suits factors of that rank, but any will do.
 func NewSparse(p *pool.Pool, e Entries, scale float64, modes []int, rank int) *Sparse {
 	x := &Sparse{pool: p, shape: e.Shape, entries: len(e.Values), scale: scale, modes: make([]tiled, len(e.Shape))}
+	x.narrowed.pool = p
 	valueBits := significantBits(p, e.Values)
 	for _, mode := range modes {
 		x.modes[mode] = newTiled(p, e, mode, valueBits, rank)
@@ -57,25 +60,31 @@ func entryCost(order, rank int) float64 { return float64(order-1) * kernel.Activ
 
 // MTTKRP implements Complete.
 func (x *Sparse) MTTKRP(out linalg.Matrix, mode int, factors []linalg.Matrix) {
+	sparsePass(x, out, x.scale, mode, factors)
+}
+
+// sparsePass takes an MTTKRP of alpha times the entries, in one precision.
+func sparsePass[T kernel.Float](x *Sparse, out linalg.Mat[T], alpha T, mode int, factors []linalg.Mat[T]) {
 	t, rank := &x.modes[mode], out.Cols
-	operands := t.operands(factors)
-	shared := linalg.Borrow[float64](len(t.parts), rank)
-	defer linalg.Return(shared)
-	shared.Zero()
+	operands := operandsOf(&t.sorted, factors)
+	records := t.records
+	records.Ahead = ahead(t.gathered * rank * int(unsafe.Sizeof(alpha)) / 8)
+	spilled := linalg.Borrow[T](len(t.parts), rank)
+	defer linalg.Return(spilled)
+	spilled.Zero()
 	x.pool.Run(len(t.parts), func(index int) {
 		part := &t.parts[index]
 		out.RowRange(part.lo, part.hi).Zero()
+		for _, b := range part.spill {
+			kernel.Accumulate(kernel.Active, spilled.Row(index), alpha, &records, b, operands, rank)
+		}
 		for _, b := range part.batches {
-			sums := out.Data
-			if b.shared {
-				sums = shared.Row(index)
-			}
-			kernel.Active.Accumulate(sums, x.scale, &t.records, b.first, b.runs, operands, rank)
+			kernel.Accumulate(kernel.Active, out.Data, alpha, &records, b, operands, rank)
 		}
 	})
 	for index, part := range t.parts {
 		if part.lo > 0 {
-			linalg.AddScaled(out.RowRange(part.lo-1, part.lo), 1, shared.RowRange(index, index+1))
+			linalg.AddScaled(out.RowRange(part.lo-1, part.lo), 1, spilled.RowRange(index, index+1))
 		}
 	}
 }

@@ -2,7 +2,6 @@ package layout
 
 import (
 	"math/bits"
-	"slices"
 	"sort"
 
 	"github.com/polyad-go/polyad/internal/base/memory"
@@ -17,20 +16,16 @@ import (
 type tiled struct {
 	sorted
 	parts []part
+	// gathered counts the factor rows that a tile reads.
+	gathered int
 }
 
 // A part owns the rows that begin in it: lo to hi−1. It may also hold the end of
 // row lo−1.
 type part struct {
-	lo, hi  int
-	batches []batch
-}
-
-// A batch is one call of the kernel.
-type batch struct {
-	first  int
-	runs   []kernel.Run
-	shared bool // it is of the row that an earlier part owns, as row 0
+	lo, hi int
+	// Each batch is one call of the kernel. Those of row lo−1 are in spill, as row 0.
+	batches, spill []kernel.RunBatch
 }
 
 const (
@@ -71,9 +66,10 @@ func newTiled(p *pool.Pool, e Entries, mode, valueBits, rank int) tiled {
 		first, part.lo = cut(index)
 		end, part.hi = cut(index + 1)
 		owned := min(t.starts[part.lo], end)
-		shared := batcher{next: first, shared: true}
-		shared.add(0, owned-first)
-		part.batches = slices.Concat(shared.batches, t.regroup(part.lo, part.hi, end, by))
+		spill := batcher{next: first}
+		spill.add(0, owned-first)
+		part.spill = t.withFibres(spill.batches, rank)
+		part.batches = t.withFibres(t.regroup(part.lo, part.hi, end, by), rank)
 	})
 	t.starts = nil
 	return t
@@ -85,8 +81,7 @@ type tiling struct {
 	shift, tiles int
 }
 
-// chooseTiling returns the tiling for factors of that rank, and has the rows that
-// it leaves out of cache fetched ahead.
+// chooseTiling returns the tiling for factors of that rank.
 func (t *tiled) chooseTiling(e Entries, rank int) tiling {
 	field, gathered := 0, 0
 	for k := range t.fields {
@@ -100,7 +95,7 @@ func (t *tiled) chooseTiling(e Entries, rank int) tiling {
 	for last>>shift > 0 && len(e.Values) < shortestRun*e.Shape[t.mode]*(last>>shift+1) {
 		shift++
 	}
-	t.records.Ahead = ahead(rank * (gathered - last + min(last, 1<<shift)))
+	t.gathered = gathered - last + min(last, 1<<shift)
 	return tiling{t.fields[field], shift, last>>shift + 1}
 }
 
@@ -114,7 +109,7 @@ func ahead(elements int) int {
 
 // regroup sorts by tile the records of rows lo to hi−1 that lie before end, and
 // returns their batches.
-func (t *tiled) regroup(lo, hi, end int, by tiling) []batch {
+func (t *tiled) regroup(lo, hi, end int, by tiling) []kernel.RunBatch {
 	first := min(t.starts[lo], end)
 	if by.tiles == 1 {
 		all := batcher{next: first}
@@ -146,7 +141,7 @@ func (t *tiled) regroup(lo, hi, end int, by tiling) []batch {
 			}
 		}
 	}
-	var batches []batch
+	var batches []kernel.RunBatch
 	for _, tile := range tiles {
 		batches = append(batches, tile.batches...)
 	}
@@ -173,18 +168,17 @@ func deal(room [][]byte, from *kernel.Records, field kernel.Operand, lo, hi int)
 
 // A batcher cuts the runs of consecutive records into batches.
 type batcher struct {
-	batches    []batch
+	batches    []kernel.RunBatch
 	next, room int
-	shared     bool
 }
 
 func (b *batcher) add(row, count int) {
 	for count > 0 {
 		if b.room == 0 {
-			b.batches, b.room = append(b.batches, batch{first: b.next, shared: b.shared}), batchSize
+			b.batches, b.room = append(b.batches, kernel.RunBatch{First: b.next}), batchSize
 		}
 		n, last := min(count, b.room), &b.batches[len(b.batches)-1]
-		last.runs = append(last.runs, kernel.Run{Row: uint32(row), Count: uint32(n)})
+		last.Runs = append(last.Runs, kernel.Run{Row: uint32(row), Count: uint32(n)})
 		b.next, b.room, count = b.next+n, b.room-n, count-n
 	}
 }

@@ -16,6 +16,10 @@ func AddScaled[T kernel.Float](m Mat[T], alpha T, x Mat[T]) {
 	m, x = flatten(m, x)
 	for i := range m.Rows {
 		row := m.Row(i)
+		if wide := valuesOf(row).Float64; len(wide) > 16 { // gonum has a vector loop
+			floats.AddScaled(wide, float64(alpha), valuesOf(x.Row(i)).Float64)
+			continue
+		}
 		for j, v := range x.Row(i)[:len(row)] {
 			row[j] += alpha * v
 		}

@@ -41,6 +41,7 @@ func routines(set instructionSet) {
 	widen(double)
 	narrow(double)
 	accumulate(double)
+	accumulate(single)
 	gather(double)
 	descend(double)
 	extrapolate(double)

@@ -28,6 +28,7 @@ type Iteration struct {
 	factors []linalg.Matrix
 	core    layout.Array
 	effort  spectral.Effort
+	passes  driver.Schedule
 	// projection is the storage of each mode's.
 	projection linalg.Matrix
 }
@@ -53,14 +54,14 @@ func (it *Iteration) Step() driver.Report {
 	} else {
 		it.findCore(it.order[len(it.order)-1])
 	}
-	return report(it.core)
+	return it.note(report(it.core))
 }
 
 func (it *Iteration) update(mode int) {
 	u := it.factors[mode]
 	y := &it.projection
 	y.Reshape(u.Rows, layout.Width(it.factors, it.data.Others(mode)))
-	it.data.Project(mode, it.factors, func(_, first int, block linalg.Matrix) {
+	it.projector().Project(mode, it.factors, func(_, first int, block linalg.Matrix) {
 		y.RowRange(first, first+block.Rows).CopyFrom(block)
 	})
 	effort := it.effort

@@ -1,0 +1,43 @@
+package hooi
+
+import (
+	"github.com/polyad-go/polyad/internal/engine/driver"
+	"github.com/polyad-go/polyad/internal/engine/layout"
+)
+
+// Allow lets the sweeps take their passes in a precision, if the data is dense and,
+// where there is a choice, that saves time.
+func (it *Iteration) Allow(p driver.Precision) *Iteration {
+	var ranks []int
+	for _, u := range it.factors {
+		ranks = append(ranks, u.Cols)
+	}
+	dense, ok := it.data.(*layout.DenseProjector)
+	if ok && len(it.order) > 0 && (p != driver.Mixed || dense.SinglePays(ranks)) {
+		it.passes = driver.NewSchedule(p)
+	}
+	return it
+}
+
+// projector returns the data in the precision of the present sweep.
+func (it *Iteration) projector() layout.Projector {
+	if it.passes.Single() {
+		return it.data.(*layout.DenseProjector).Single()
+	}
+	return it.data
+}
+
+// note completes the report on a sweep, and settles the precision of the next.
+func (it *Iteration) note(r driver.Report) driver.Report {
+	if !it.passes.Single() {
+		return r
+	}
+	r.Single, r.Noise = true, driver.SingleNoise
+	return it.passes.Note(r, r.Noise)
+}
+
+// InDouble returns the present model, with its core found again in float64.
+func (it *Iteration) InDouble() Direct {
+	core := layout.Contract(it.pool, it.data, 0, it.factors)
+	return Direct{Factors: it.factors, Core: layout.Fold(core, 0, it.data.Others(0), it.factors)}
+}
