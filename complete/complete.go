@@ -56,6 +56,10 @@ type Trial struct {
 
 	// noise is the deviation that a sampler put down to noise.
 	noise float64
+	// last is its last draw, if later fits may go on from there, and settled says that its
+	// noise had stopped falling.
+	last    *model.Model
+	settled bool
 }
 
 // A Result is the model of all the data, and the evidence for it.
@@ -97,6 +101,7 @@ func Fit(ctx context.Context, x tensor.Tensor, o Options) (_ *Result, err error)
 	if last == nil {
 		return nil, stopped
 	}
+	t.best.last, last.Options.Start = nil, nil
 	r := &Result{Result: last, Trials: t.trials, Chosen: t.best, Hidden: t.hidden.Len()}
 	r.Warnings = append(r.Warnings, unweighted...)
 	r.Baselines, err = t.baselines()

@@ -42,7 +42,11 @@ func (t *tuner) either(one, other move, otherShare float64, times int) error {
 func (t *tuner) stepRank(step int) move {
 	return func(trial *Trial) bool {
 		ranks := t.ranks()
-		k := slices.Index(ranks, trial.Rank) + step
+		k, listed := slices.BinarySearch(ranks, trial.Rank)
+		k += step
+		if !listed && step > 0 {
+			k--
+		}
 		if k < 0 || k >= len(ranks) {
 			return false
 		}
@@ -87,11 +91,15 @@ func (t *tuner) typicalL2(rank int) float64 {
 	if t.lists != nil {
 		return 0.1
 	}
-	numbers := 0
+	return rounded(t.parameters(rank) / t.cells)
+}
+
+// parameters counts the numbers in the factors of a model.
+func (t *tuner) parameters(rank int) (count float64) {
 	for _, size := range t.x.Shape() {
-		numbers += size * rank
+		count += float64(size * rank)
 	}
-	return rounded(float64(numbers) / t.cells)
+	return count
 }
 
 func (t *tuner) scaleL2(factor float64) move {

@@ -30,6 +30,7 @@ func (t *tuner) search() error {
 	}
 	err := t.sample(first)
 	if _, refused := errors.AsType[*cp.OptionError](err); refused && t.trials == nil {
+		t.chained = false
 		return t.minimise(first)
 	} else if err != nil {
 		return err
@@ -38,6 +39,11 @@ func (t *tuner) search() error {
 	const handicap = 0.05
 	sampled := t.best
 	first.Rank = sampled.Rank
+	if t.chained {
+		if promising, err := t.probePenalty(first); err != nil || !promising {
+			return err
+		}
+	}
 	if err := t.penalise(first, false); err != nil {
 		return err
 	}
@@ -98,23 +104,34 @@ func (t *tuner) first() Trial {
 // sample finds the best trial of the method Gibbs, which needs no penalty.
 func (t *tuner) sample(first Trial) (err error) {
 	first.Options.Method = cp.Gibbs
+	t.chained = t.large
 	t.best, err = t.run(first)
 	if err != nil {
 		return err
 	}
-	rising, err := t.climb(t.stepRank(1), margin, 1)
+	rising, err := t.raiseRank(1)
 	if err == nil && !rising {
 		err = t.dropIdle()
 	}
 	for _, change := range []move{t.smooth, t.root} {
+		changed := false
 		if err == nil {
-			_, err = t.climb(change, 0, 1)
+			changed, err = t.climb(change, 0, 1)
 		}
+		rising = rising || changed && t.chained // brief trials are cheap, and less sure
 	}
 	if err == nil && rising {
-		_, err = t.climb(t.stepRank(1), margin, manyTimes)
+		_, err = t.raiseRank(manyTimes)
 	}
 	return err
+}
+
+// raiseRank climbs the ranks at most that many times, and reports whether it did.
+func (t *tuner) raiseRank(times int) (rose bool, err error) {
+	if t.chained {
+		return t.raiseInChain(times)
+	}
+	return t.climb(t.stepRank(1), margin, times)
 }
 
 // dropIdle lowers the rank while the components lost explain next to nothing. A

@@ -24,8 +24,13 @@ type tuner struct {
 	// variation is their standard deviation, as a share of their RMS. It is small for
 	// data on a level, and errors are judged beside it.
 	variation float64
+	// deviation is the same in their own units.
+	deviation float64
 	// exact is an RMSE at which all models are as good.
 	exact float64
+
+	// On large data, the sampler's trials are chained: see chain.go.
+	large, chained bool
 
 	trials []Trial
 	best   Trial
@@ -39,7 +44,9 @@ func newTuner(ctx context.Context, x tensor.Tensor, o Options) (t *tuner, err er
 	t = &tuner{Options: o, ctx: ctx, x: x, cells: knownCells(x)}
 	rms := x.Norm() / math.Sqrt(t.cells)
 	t.variation = variation(x, t.cells, rms)
-	t.exact = 1e-7 * t.variation * rms
+	t.deviation = t.variation * rms
+	t.exact = 1e-7 * t.deviation
+	t.large = t.isLarge()
 	t.Fit.Method = cmp.Or(o.Fit.Method, cp.Auto)
 	t.holdOut, err = newHoldOut(x, o)
 	return t, err
@@ -85,11 +92,15 @@ func (t *tuner) fit(x tensor.Tensor, rank int, o cp.Options) (*cp.Result, error)
 func (t *tuner) run(trial Trial) (Trial, error) {
 	o := trial.Options
 	o.Starts, o.Checkpoint, o.Resume, o.Draws = 1, nil, nil, 0
-	o.MaxIter = t.sweeps(trial.Rank, trialTime, 30, 200)
+	o.MaxIter = t.sweeps(trial.Rank, trialTime, leastSweeps, 200)
 	if o.Method != cp.Gibbs {
 		o.Tol = max(o.Tol, tolerance)
 	}
-	r, err := t.fit(t.train, trial.Rank, o)
+	fit := t.fit
+	if t.chained {
+		fit = t.fitInChain
+	}
+	r, err := fit(t.train, trial.Rank, o)
 	if err != nil {
 		return trial, err
 	}
@@ -100,7 +111,11 @@ func (t *tuner) run(trial Trial) (Trial, error) {
 	if err := t.judge(&trial, r.Model); err != nil {
 		return trial, err
 	}
+	trial.last = nil
 	t.trials = append(t.trials, trial)
+	if t.chained && r.Model.Draws != nil {
+		trial.last, trial.settled = lastDraw(r.Model), hasSettled(r.Model.Draws)
+	}
 	return trial, nil
 }
 
@@ -114,6 +129,9 @@ func (t *tuner) beats(a, b Trial, share float64) bool {
 
 // The effort, in estimated nanoseconds on one thread.
 const trialTime, finalTime, longestSweep = 1.2e9, 6e9, 5e7
+
+// leastSweeps is the length of a trial from a random start, however long that takes.
+const leastSweeps = 30
 
 // tolerance ends a fit when further sweeps would hardly change its predictions.
 const tolerance = 1e-4
@@ -141,8 +159,12 @@ func (t *tuner) finalOptions() cp.Options {
 		o.MaxIter, o.Tol = cmp.Or(o.MaxIter, t.sweeps(t.best.Rank, finalTime, 100, 1000)), cmp.Or(o.Tol, tolerance)
 		return o
 	}
+	least := 150.0
+	if t.carryOn(&o, t.best.Rank) && t.best.settled {
+		least = briefFinal
+	}
 	// Chains find different modes of the posterior, so several beat a long one.
-	sweeps := t.sweeps(t.best.Rank, finalTime, 150, 1.5*mostChains*chainSweeps)
+	sweeps := t.sweeps(t.best.Rank, finalTime, least, 1.5*mostChains*chainSweeps)
 	o.Starts = cmp.Or(o.Starts, max(1, min(sweeps/chainSweeps, mostChains)))
 	o.MaxIter = cmp.Or(o.MaxIter, max(sweeps/o.Starts, min(sweeps, chainSweeps)))
 	return o
@@ -156,7 +178,11 @@ func (t *tuner) ranks() []int {
 	}
 	const alwaysAffordable = 32
 	shape := t.x.Shape()
-	return slices.DeleteFunc([]int{1, 2, 3, 4, 6, 8, 16, 32, 64, 128}, func(rank int) bool {
+	ranks := []int{1, 2, 3, 4, 6, 8, 16, 32, 64, 128}
+	if t.chained { // a brief trial costs less than a last fit of too high a rank
+		ranks = []int{1, 2, 3, 4, 6, 8, 12, 16, 24, 32}
+	}
+	return slices.DeleteFunc(ranks, func(rank int) bool {
 		return float64(rank) > tensor.Size(shape)/float64(slices.Max(shape)) ||
 			rank > alwaysAffordable && t.sweepTime(rank) > longestSweep
 	})

@@ -35,11 +35,12 @@ func (l Listed) Work(row, rank int) float64 { return float64(l.Rows.Before(row))
 func (l Listed) Add(first int, g, b linalg.Matrix) {
 	rank := b.Cols
 	l.Index = nil // products of matrices need the z side by side
-	w := l.newWalk(rank, 0)
+	w := l.newWalk(kernel.Active.Padded(rank), 0)
+	w.rank = rank // so that no vector of z straddles two cache lines
 	defer w.close()
 	weighted := linalg.Borrow[float64](chunkRows(rank), rank)
 	defer linalg.Return(weighted)
-	sums := linalg.Borrow[float64](b.Rows, rank)
+	sums := linalg.Borrow[float64](b.Rows, w.z.Cols)
 	defer linalg.Return(sums)
 	sums.Zero()
 	w.each(first, first+b.Rows, func(c *chunk) {
@@ -65,7 +66,7 @@ func (l Listed) Add(first int, g, b linalg.Matrix) {
 			c.addTo(*sums, c.weigh(c.x))
 		}
 	})
-	linalg.AddScaled(b, l.Weight*l.Scale, *sums)
+	linalg.AddScaled(b, l.Weight*l.Scale, sums.ColRange(0, rank))
 }
 
 // SquaredError returns the sum at the factor a.

@@ -41,7 +41,8 @@ func OtherIndex(p *pool.Pool, rows *layout.Rows, mode int) []int32 {
 // A walk is one thread's workspace for passes over the entries of some rows.
 type walk struct {
 	Listed
-	step       int
+	// step is the length of a chunk, and rank how many of z's columns are gathered.
+	step, rank int
 	z, vectors *linalg.Matrix
 	// last is the range of entries in the pass before. They are in cache, and in z if it has room.
 	last  [2]int
@@ -64,7 +65,7 @@ type chunk struct {
 
 // newWalk returns a walk that can keep that many entries' z from pass to pass.
 func (l Listed) newWalk(rank, kept int) *walk {
-	w := &walk{Listed: l, step: chunkRows(rank)}
+	w := &walk{Listed: l, step: chunkRows(rank), rank: rank}
 	if l.Index != nil {
 		w.step = max(16, chunkSize*2/3/rank) // scattered rows fill a cache less evenly
 		kept = 0
@@ -116,7 +117,7 @@ func (w *walk) each(first, end int, use func(*chunk)) {
 // gather gives the chunk n rows of z from place on, and fills them unless they are kept.
 func (w *walk) gather(place, n int, kept bool) {
 	c := &w.chunk
-	c.z = w.z.RowRange(place, place+n)
+	c.z = w.z.RowRange(place, place+n).ColRange(0, w.rank)
 	c.lookup[0] = kernel.Lookup{Rows: &c.z.Data[0], Index: &inOrder[0]}
 	if !kept {
 		w.Gather(c.z, c.at)

@@ -52,6 +52,9 @@ type Gibbs struct {
 	kept       []Draw
 }
 
+// leastNoise is the share of Spread that keeps the row problems of noiseless data within working precision.
+const leastNoise = 1e-10
+
 // NewGibbs returns the method, which takes over the start.
 func NewGibbs(pr *Problem, c Chain, start []linalg.Matrix, pass Pass) *Gibbs {
 	m := &Gibbs{Problem: pr, Chain: c, variance: c.Spread / c.Cells}
@@ -72,6 +75,10 @@ func NewGibbs(pr *Problem, c Chain, start []linalg.Matrix, pass Pass) *Gibbs {
 		m.priors = append(m.priors, newPrior(rows, unit, c.Counts[n], pr.Modes[n].Smooth > 0))
 	}
 	m.at = pr.newPoint(start, pass)
+	// A good start would be lost under the noise of a model without components.
+	if squared, _ := pr.Terms[0].SquaredError(m.at); squared < c.Spread/2 {
+		m.variance = max(squared, leastNoise*c.Spread) / c.Cells
+	}
 	return m
 }
 
@@ -123,8 +130,6 @@ func (m *Gibbs) Step() driver.Report {
 	if squared < 1e4*expansionNoise(m.at) {
 		squared, _ = m.Terms[0].SquaredError(m.at)
 	}
-	// The floor keeps the row problems of noiseless data within working precision.
-	const leastNoise = 1e-10
 	m.variance = max(squared, leastNoise*m.Spread) / distuv.ChiSquared{K: m.Cells + 1, Src: m.random(-1)}.Rand()
 	after := m.Sweeps - m.Sweeps/3
 	if left := m.Sweeps - m.sweep; left < after && left*m.Keep%after < m.Keep {
