@@ -38,8 +38,9 @@ const (
 	affordable = 0.005
 	// It is not worth a refit to save less of the error than negligible.
 	negligible = 0.001
-	// A flaw whose cure costs more than ruinous is in the data itself.
-	ruinous = 0.05
+	// The data itself holds growth that outlasts a cost of dear, and a cancellation that
+	// outlasts one of ruinous.
+	dear, ruinous = 0.01, 0.05
 	// exactObjective is that of an error of 1e-10.
 	exactObjective = 1e-20
 )
@@ -100,28 +101,28 @@ func (d *dose) grade() int {
 // cure mends a model whose components cancel or run away.
 func (m *mending) cure() {
 	plain := &dose{set: m.current, health: m.healthOf(m.current)}
-	if plain.within(sound) {
+	switch {
+	case plain.congruence > sound.congruence && plain.within(tolerable): // a peak may well be hidden
 		return
-	}
-	repair := model.Repair{Flaw: model.Runaway}
-	if plain.congruence <= sound.congruence {
-		repair.Flaw = model.Cancelling
-	}
-	if repair.Flaw == model.Cancelling && m.hasOneMinimum() {
-		m.rotate(repair)
+	case m.hasOneMinimum():
+		m.rotate()
 		return
-	}
-	if m.Run.Converged && m.exact() {
+	case m.Run.Converged && m.exact():
 		return
 	}
 	best := m.findDose(plain)
-	switch {
-	case best == nil || m.Stopped():
-	case plain.within(tolerable) && best.grade() != soundAndAffordable:
-	case m.Run.Converged && plain.within(attainable) && best.cost > ruinous:
-	default:
-		repair.L2 = best.l2
-		m.keep(best.engine, best.run, repair)
+	if best == nil || m.Stopped() || plain.within(tolerable) && best.grade() != soundAndAffordable {
+		return
+	}
+	repair := model.Repair{Flaw: model.Runaway, L2: best.l2}
+	if plain.congruence <= sound.congruence {
+		repair.Flaw = model.Cancelling
+	}
+	m.keep(best.engine, best.run, repair)
+	if best.cost >= affordable {
+		// A component that paid only by running away may now give way to a better one.
+		m.engine, m.cured = best.engine, true
+		m.findLost()
 	}
 }
 
@@ -132,11 +133,11 @@ func (j *job) rotates() bool {
 }
 
 // rotate cures a two-way model at no cost.
-func (m *mending) rotate(repair model.Repair) {
+func (m *mending) rotate() {
 	rotated := m.componentsOf(linalg.CloneAll(m.current.Factors))
 	rotated.Orthogonalise()
 	if refit := m.Refit(m.begin(m.engine, rotated), nil); refit != nil {
-		m.keep(m.engine, refit, repair)
+		m.keep(m.engine, refit, model.Repair{Flaw: model.Cancelling})
 	}
 }
 
@@ -152,6 +153,9 @@ func (m *mending) findDose(plain *dose) (best *dose) {
 		d := m.tryDose(l2, from.set)
 		if d == nil {
 			break
+		}
+		if m.Run.Converged && plain.within(attainable) && d.showsThatDataHolds() {
+			return m.withoutGrowth(plain, d)
 		}
 		if d.better(best) {
 			best = d
@@ -178,6 +182,22 @@ func (m *mending) findDose(plain *dose) (best *dose) {
 		narrowings++
 	}
 	return best
+}
+
+// showsThatDataHolds reports whether a flaw has resisted a dose that costs much.
+func (d *dose) showsThatDataHolds() bool {
+	return d.congruence <= tolerable.congruence && d.cost > ruinous || d.growth >= tolerable.growth && d.cost > dear
+}
+
+// withoutGrowth searches again if it is only the growth that the data holds, and takes
+// that for sound.
+func (m *mending) withoutGrowth(plain, resisted *dose) *dose {
+	if plain.congruence > sound.congruence || resisted.congruence <= tolerable.congruence {
+		return nil
+	}
+	m.growthIsHeld = true
+	plain.growth = 0
+	return m.findDose(plain)
 }
 
 // promises reports whether a stronger dose could make the model sound at a cost that can
@@ -207,22 +227,30 @@ func (m *mending) tryDose(l2 float64, from *components.Set) *dose {
 	return d
 }
 
-func (j *job) healthOf(set *components.Set) health {
-	geometry, link := set.Geometry(), j.loss().Domain().Link
+func (m *mending) healthOf(set *components.Set) health {
+	geometry := set.Geometry()
 	h := health{congruence: geometry.LeastCongruence()}
+	if !m.growthIsHeld {
+		h.growth = m.growth(set, geometry)
+	}
+	return h
+}
+
+func (j *job) growth(set *components.Set, geometry components.Geometry) (growth float64) {
+	link := j.loss().Domain().Link
 	incomplete := j.Data.Missing() > 0 || j.Data.Weights != nil
 	canCancel := slices.ContainsFunc(j.constraints, func(c Constraint) bool { return !c.Has(signed) })
 	if link == model.Identity && (incomplete || canCancel) {
 		wholeNorm := j.Data.Norm / math.Sqrt(j.Data.Density())
-		h.growth = slices.Max(geometry.Sizes) / j.engine.scale() / wholeNorm
+		growth = slices.Max(geometry.Sizes) / j.engine.scale() / wholeNorm
 	}
 	if incomplete {
 		peaks := set.Peaks()
 		floats.Scale(1/j.engine.scale(), peaks)
 		link.Apply(peaks)
-		h.growth = max(h.growth, floats.Norm(peaks, math.Inf(1))/j.largestValue())
+		growth = max(growth, floats.Norm(peaks, math.Inf(1))/j.largestValue())
 	}
-	return h
+	return growth
 }
 
 // largestValue returns the greatest magnitude among the known cells.

@@ -18,14 +18,18 @@ import (
 // that it needs least. If a spare one has stayed, the fit goes on from there.
 
 const (
-	// worthwhile is the share of the objective that makes another minimum better.
-	worthwhile = 1e-4
+	// worthwhile is the gain that makes another minimum better, as a share of the
+	// smaller of the objective and its fall from 1.
+	worthwhile = 1e-3
 	// A probe makes from leastProbe to mostProbe sweeps.
 	leastProbe, mostProbe = 3, 20
+	// If a few components fit that much of the residual, something may be amiss, or
+	// evidently is, unless the rank is too low.
+	suspect, evident = 0.25, 0.6
 	// mostFailures is how many attempts may fail in a row.
 	mostFailures = 4
-	// searchShare is the work that failed attempts may take, as a share of the starts'.
-	searchShare = 0.25
+	// searchShare is the work that failed attempts of one kind may take, as a share of the starts'.
+	searchShare = 0.12
 )
 
 // A search is the hunt for a model's lost components.
@@ -34,11 +38,20 @@ type search struct {
 	// draws counts the random draws so far.
 	draws int
 	// sweeps counts those of all attempts, and wasted those since the last success.
-	sweeps, wasted int
+	// A sweep counts by the rank of its model.
+	sweeps, wasted float64
 	// allowance is how many may be wasted.
 	allowance float64
-	// structured says that the last probe found more than noise in the residual.
-	structured bool
+	// found is the largest share of the residual that a probe has fitted, or 0 if noise
+	// would explain that.
+	found float64
+	// thrifty says that the start was rehearsed, which seldom loses a component, and that
+	// even a few more sweeps over the data would take long beside it.
+	thrifty bool
+	// regrown says that regrowing has had its turn.
+	regrown bool
+	// stride is how many of the method's steps gain about as much as a sweep of alternation.
+	stride int
 }
 
 // An attemptResult says how an attempt ended.
@@ -46,6 +59,8 @@ type attemptResult int
 
 const (
 	improved attemptResult = iota
+	// same is a failure that ended at the model's own minimum.
+	same
 	// failed leaves some doubt, and nothingLost none.
 	failed
 	nothingLost
@@ -56,9 +71,20 @@ func (m *mending) findLost() {
 	if m.hasOneMinimum() {
 		return
 	}
-	s := search{mending: m, allowance: searchShare * float64(m.Starts*len(m.Run.History))}
+	const dearSweep = 1e5 // nanoseconds
+	s := search{
+		mending:   m,
+		allowance: searchShare * float64(m.Starts*len(m.Run.History)),
+		stride:    1,
+	}
+	s.thrifty = m.starts.first != nil && s.allowance < mostProbe/2 && m.engine.sweepCost(m.current.Rank) > dearSweep
+	if _, byGradient := m.engine.(*generalised); byGradient {
+		s.stride = 4
+	}
 	s.repeat(s.swap)
-	if s.repeat(s.regrow) {
+	putOff := s.found > evident && !s.thrifty
+	s.regrown = true
+	if s.repeat(s.regrow) || putOff {
 		s.repeat(s.swap)
 	}
 }
@@ -66,15 +92,15 @@ func (m *mending) findLost() {
 // repeat makes attempts of one kind until they stop paying, and reports whether any did.
 func (s *search) repeat(attempt func() attemptResult) (paid bool) {
 	s.sweeps, s.wasted = 0, 0
-	for failures := 0; failures < mostFailures && s.sweeps < 2*s.MaxIter && !s.Stopped() && !s.exact(); {
+	for failures := 0; failures < mostFailures && s.sweeps < 2*float64(s.MaxIter) && !s.Stopped() && !s.exact(); {
 		switch attempt() {
 		case improved:
 			paid = true
 			failures, s.wasted = 0, 0
 			s.allowance = max(s.allowance, 2*mostProbe)
-		case failed:
+		case failed, same:
 			failures++
-			if float64(s.wasted) >= s.allowance {
+			if s.wasted >= s.allowance && s.found <= evident {
 				return paid
 			}
 		case nothingLost:
@@ -111,22 +137,29 @@ func (m *mending) spares() int {
 // swap tries spare components in the place of those that the model needs least.
 func (s *search) swap() attemptResult {
 	before, weakest := s.Run.Best.Objective, s.weakestCost()
-	enough, aboveNoise := weakest/4, 2*float64(s.spares())*s.noiseShare()*before
+	aboveNoise := min(2*float64(s.spares())*s.noiseShare(), suspect) * before
 	switch {
 	case s.spares() == 0:
-		s.structured = true // for all that is known
+		s.found = 1 // for all that is known
 		return nothingLost
-	case s.entangled():
+	case s.thrifty && weakest > before && !s.entangled(): // no component can pay more than the whole residual
+		return nothingLost
+	}
+	enough := min(weakest/4, suspect*before)
+	if !s.thrifty && s.entangled() {
 		enough = min(enough, aboveNoise)
-	case weakest > before: // no component can pay more than the whole residual
-		return nothingLost
 	}
 	probe := s.probe(s.widened(s.current, s.spares(), before), before, enough)
 	if probe == nil {
 		return failed
 	}
 	gain := before - probe.Best.Objective
-	s.structured = gain > min(aboveNoise, before/4)
+	if gain > aboveNoise {
+		s.found = max(s.found, gain/before)
+	}
+	if s.found > evident && !s.regrown && !s.thrifty { // regrowing finds all of them at once
+		return nothingLost
+	}
 	pruned, replaced := s.prune(probe.Model())
 	switch {
 	case replaced > 0:
@@ -155,9 +188,13 @@ func (m *mending) entangled() bool {
 }
 
 // regrow builds the model anew, the strongest components first, if its components cancel,
-// or are entangled and leave more than noise.
+// or are entangled and leave more than noise, or leave a residual that a few more would fit.
 func (s *search) regrow() attemptResult {
-	if !(s.structured && s.entangled()) && s.current.Geometry().LeastCongruence() > tolerable.congruence {
+	doubtful := s.found > suspect || s.found > 0 && s.entangled()
+	if s.thrifty {
+		doubtful = s.found > evident && s.entangled()
+	}
+	if !doubtful && s.current.Geometry().LeastCongruence() > tolerable.congruence {
 		return nothingLost
 	}
 	random := s.randomStarter()
@@ -170,7 +207,10 @@ func (s *search) regrow() attemptResult {
 		grown, objective = s.componentsOf(probe.Model()), probe.Best.Objective
 		grown = s.widened(grown, min(max(1, grown.Rank/4), s.current.Rank-grown.Rank), objective)
 	}
-	return s.refit(grown, grown.Rank)
+	if result := s.refit(grown, grown.Rank); result != same {
+		return result
+	}
+	return nothingLost
 }
 
 // probe fits some components until their gain over an objective has settled, or grows
@@ -178,12 +218,12 @@ func (s *search) regrow() attemptResult {
 func (s *search) probe(from *components.Set, before, enough float64) *driver.Run {
 	const settled, sweepsAhead = 0.02, 10
 	run := s.Probe(s.begin(s.engine, from), func(history []float64) bool {
-		sweeps := len(history)
+		sweeps, last := len(history)/s.stride, len(history)-1
 		if sweeps < leastProbe {
 			return false
 		}
-		now := history[sweeps-1]
-		gain, pace := before-now, history[sweeps-2]-now
+		now := history[last]
+		gain, pace := before-now, history[last-s.stride]-now
 		return sweeps >= mostProbe || pace < settled*min(gain, now) || enough > 0 && gain+sweepsAhead*pace < enough
 	})
 	if run != nil {
@@ -194,29 +234,35 @@ func (s *search) probe(from *components.Set, before, enough float64) *driver.Run
 
 // refit goes on from some components, and keeps the result if it is better.
 func (s *search) refit(from *components.Set, replaced int) attemptResult {
-	toBeat := (1-worthwhile)*s.Run.Best.Objective - s.Run.Best.Noise
-	refit := s.Refit(s.begin(s.engine, from), func(history []float64) bool { return hopeless(history, toBeat) })
+	before := s.Run.Best.Objective
+	margin := worthwhile*min(before, math.Abs(1-before)) + s.Run.Best.Noise
+	toBeat := before - margin
+	refit := s.Refit(s.begin(s.engine, from), func(history []float64) bool { return s.hopeless(history, toBeat) })
 	if refit == nil {
 		return failed
 	}
 	s.count(refit)
-	if !(refit.Best.Objective < toBeat) {
+	switch after := refit.Best.Objective; {
+	case math.Abs(after-before) <= margin:
+		return same
+	case after > before, s.cured && !s.healthOf(s.componentsOf(refit.Model())).within(tolerable):
 		return failed
 	}
 	s.keep(s.engine, refit, model.Repair{Flaw: model.LostComponent, Replaced: replaced})
-	s.structured = false // that is yet to be seen of the new residual
+	s.found = 0 // that is yet to be seen of the new residual
 	return improved
 }
 
 func (s *search) count(run *driver.Run) {
-	s.sweeps += len(run.History)
-	s.wasted += len(run.History)
+	sweeps := float64(len(run.History)*run.Model()[0].Cols) / float64(s.current.Factors[0].Cols)
+	s.sweeps += sweeps
+	s.wasted += sweeps
 }
 
 // hopeless reports whether a refit's pace would not take it below an objective.
-func hopeless(history []float64, toBeat float64) bool {
-	const window, windowsAhead = 4, 4
-	last := len(history) - 1
+func (s *search) hopeless(history []float64, toBeat float64) bool {
+	const sweepsInWindow, windowsAhead = 4, 4
+	window, last := sweepsInWindow*s.stride, len(history)-1
 	return last >= window && windowsAhead*(history[last-window]-history[last]) < history[last]-toBeat
 }
 
@@ -236,6 +282,7 @@ func (s *search) widened(set *components.Set, count int, objective float64) *com
 	const share = 0.1
 	random := s.randomStarter()
 	random.constant = nil
+	random.positive = false // small columns of either sign do not overflow a link
 	random.size *= share * math.Sqrt(min(objective, 1))
 	spare := random.factors(s.Pool, s.draws-1, count)
 	for mode, c := range s.constraints {

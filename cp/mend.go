@@ -31,6 +31,10 @@ type mending struct {
 	// current holds the components of the best run so far. No refit changes them.
 	current *components.Set
 	repairs []model.Repair
+	// cured says that the engine has a penalty which the cure has added.
+	cured bool
+	// growthIsHeld says that the model is large because the data asks for that.
+	growthIsHeld bool
 }
 
 // A repaired method is that of a run which has replaced a start's own.

@@ -49,9 +49,12 @@ func (r Repair) String() string {
 
 // AddedL2 returns the weight of the penalty that the fit added by itself, or 0. The run
 // may be nil.
-func (r *Run) AddedL2() float64 {
-	if r == nil || len(r.Repairs) == 0 {
+func (r *Run) AddedL2() (l2 float64) {
+	if r == nil {
 		return 0
 	}
-	return r.Repairs[len(r.Repairs)-1].L2
+	for _, repair := range r.Repairs {
+		l2 = max(l2, repair.L2)
+	}
+	return l2
 }

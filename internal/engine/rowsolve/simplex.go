@@ -4,19 +4,22 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
 )
 
 // simplex keeps each row nonnegative and summing to one. It descends by moving
-// mass between two columns at a time, chosen as in Fan, Chen and Lin (2005).
+// mass between two columns at a time, chosen as in Fan, Chen and Lin (2005). That finds
+// which elements are zero, and a linear system then gives the rest.
 type simplex struct{}
 
 // Solve implements Solver.
 func (simplex) Solve(p *pool.Pool, b Block) {
 	rank := b.A.Cols
 	p.Split(b.A.Rows, 10*float64(rank*rank), func(_, lo, hi int) {
-		gradient := make([]float64, rank)
+		gradient, face := make([]float64, rank), newFace(rank)
 		for i := lo; i < hi; i++ {
 			a, g := b.A.Row(i), b.Gram(i)
 			projectSimplex(a)
@@ -26,9 +29,78 @@ func (simplex) Solve(p *pool.Pool, b Block) {
 			first := exchange(a, gradient, g)
 			for k := 0; k < 10*rank && exchange(a, gradient, g) > 1e-6*first; k++ {
 			}
+			if face.solve(b, i) {
+				face.approach(a)
+			}
 		}
 	})
 }
+
+// A face is a row's problem with its zeros held, and the others free to take any sign.
+type face struct {
+	// support lists the columns that are not zero, and minimum holds their best values.
+	support []int
+	minimum []float64
+	// multiplier is the μ of the sum, by which aG − b + μ = 0, and compliance is 1ᵀG⁻¹1:
+	// how far the sum would move for a unit change in μ.
+	multiplier, compliance float64
+
+	g     linalg.Matrix
+	slack []float64
+}
+
+func newFace(rank int) *face {
+	return &face{minimum: make([]float64, rank), slack: make([]float64, rank)}
+}
+
+// solve finds the minimum on the face of row i. It reports false if there are many.
+func (f *face) solve(b Block, i int) bool {
+	f.support = f.support[:0]
+	for r, v := range b.A.Row(i) {
+		if v > 0 {
+			f.support = append(f.support, r)
+		}
+	}
+	size, g := len(f.support), b.Gram(i)
+	f.g.Reshape(size, size)
+	f.minimum, f.slack = f.minimum[:size], f.slack[:size]
+	for k, r := range f.support {
+		f.minimum[k], f.slack[k] = b.B.At(i, r)-strength(b.L1, r), 1
+		for l, s := range f.support {
+			f.g.Row(k)[l] = g.At(r, s)
+		}
+	}
+	if size == 0 || !linalg.Cholesky(f.g) {
+		return false
+	}
+	for _, side := range [][]float64{f.minimum, f.slack} {
+		linalg.SolveLower(f.g, side)
+		linalg.SolveUpper(f.g, side)
+	}
+	f.compliance = floats.Sum(f.slack)
+	f.multiplier = (floats.Sum(f.minimum) - 1) / f.compliance
+	floats.AddScaled(f.minimum, -f.multiplier, f.slack)
+	return math.Abs(floats.Sum(f.minimum)-1) < 1e-12 // or else rounding has spoilt it
+}
+
+// approach moves a row toward the face's minimum, as far as it stays nonnegative.
+func (f *face) approach(a []float64) {
+	step := 1.0
+	for k, r := range f.support {
+		if f.minimum[k] < 0 {
+			step = min(step, a[r]/(a[r]-f.minimum[k]))
+		}
+	}
+	for k, r := range f.support {
+		a[r] += step * (f.minimum[k] - a[r])
+		if a[r] < roundedZero {
+			a[r] = 0
+		}
+	}
+}
+
+// roundedZero is what rounding may leave of a zero in a row that sums to one.
+const roundedZero = 1e-15
 
 // exchange moves mass to the column of least gradient from the one that gains
 // most by it. It keeps the gradient up to date and returns the gain.
@@ -75,9 +147,8 @@ func projectSimplex(x []float64) {
 		level = sum / count
 	}
 	for r, v := range x {
-		// What is left of a zero after rounding is still zero.
 		x[r] = v - top - level
-		if x[r] < 1e-15 {
+		if x[r] < roundedZero {
 			x[r] = 0
 		}
 	}

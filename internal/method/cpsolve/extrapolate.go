@@ -25,6 +25,12 @@ type Extrapolated struct {
 func NewExtrapolated(pr *Problem, start []linalg.Matrix, pass Pass) *Extrapolated {
 	m := &Extrapolated{Alternating: NewAlternating(pr, start, pass), other: make([]linalg.Matrix, len(start))}
 	m.step, m.fresh = 0.5, true
+	m.tradeScales()
+	m.traded = func(n int, scales []float64) {
+		if m.other[n].Rows > 0 {
+			linalg.ScaleColumns(m.Pool, m.other[n], m.other[n], scales)
+		}
+	}
 	return m
 }
 

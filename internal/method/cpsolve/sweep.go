@@ -20,6 +20,9 @@ type Alternating struct {
 	sweeps  int
 	last    driver.Report
 	passes  driver.Schedule
+	// trades holds those of the simplex modes, and traded is told how one has scaled its partner.
+	trades map[int]scaleTrade
+	traded func(partner int, scales []float64)
 }
 
 // NewAlternating returns the method, which takes over the start.
@@ -42,6 +45,10 @@ func (m *Alternating) use(n int, method rowsolve.Method) {
 	if err != nil {
 		panic(err)
 	}
+	m.setSolver(n, solver)
+}
+
+func (m *Alternating) setSolver(n int, solver rowsolve.Solver) {
 	if whole, tied := solver.(rowsolve.WholeSolver); tied && m.Split.Cuts(n) {
 		solver = gathering{whole, m.Split}
 	}
@@ -87,9 +94,11 @@ func (m *Alternating) sweep(adjust func(n int)) driver.Report {
 		}
 		if k == len(m.Order)-1 && m.errorIsFree(n) {
 			squared = m.solveWithError(n, diagonal)
+			m.settleTrade(n)
 			break
 		}
 		m.solve(n, nil)
+		m.settleTrade(n)
 		if adjust != nil && k < len(m.Order)-1 {
 			adjust(n)
 		}
