@@ -147,6 +147,9 @@ func (m *mending) findDose(plain *dose) (best *dose) {
 	const step, strongest, mostNarrowings = 4, 4, 4
 	// With weights of about the data's norm, this penalty adds what can be afforded.
 	l2 := 2 * affordable * max(m.engine.misfit(m.Run), exactObjective)
+	if plain.congruence > sound.congruence {
+		l2 *= step // growth needs more, as a rule
+	}
 	weak, from := plain, plain
 	var strong *dose
 	for narrowings := 0; l2 <= strongest && narrowings <= mostNarrowings; {

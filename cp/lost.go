@@ -23,9 +23,8 @@ const (
 	worthwhile = 1e-3
 	// A probe makes from leastProbe to mostProbe sweeps.
 	leastProbe, mostProbe = 3, 20
-	// If a few components fit that much of the residual, something may be amiss, or
-	// evidently is, unless the rank is too low.
-	suspect, evident = 0.25, 0.6
+	// If a few components fit that much of the residual, the model has lost some, or its rank is too low.
+	evident = 0.5
 	// mostFailures is how many attempts may fail in a row.
 	mostFailures = 4
 	// searchShare is the work that failed attempts of one kind may take, as a share of the starts'.
@@ -48,8 +47,8 @@ type search struct {
 	// thrifty says that the start was rehearsed, which seldom loses a component, and that
 	// even a few more sweeps over the data would take long beside it.
 	thrifty bool
-	// regrown says that regrowing has had its turn.
-	regrown bool
+	// regrown says that regrowing has had its turn, and putOff that a swap waits for that.
+	regrown, putOff bool
 	// stride is how many of the method's steps gain about as much as a sweep of alternation.
 	stride int
 }
@@ -82,9 +81,8 @@ func (m *mending) findLost() {
 		s.stride = 4
 	}
 	s.repeat(s.swap)
-	putOff := s.found > evident && !s.thrifty
 	s.regrown = true
-	if s.repeat(s.regrow) || putOff {
+	if s.repeat(s.regrow) || s.putOff {
 		s.repeat(s.swap)
 	}
 }
@@ -112,7 +110,8 @@ func (s *search) repeat(attempt func() attemptResult) (paid bool) {
 
 // exact reports whether the model's error is at rounding level.
 func (m *mending) exact() bool {
-	return m.Run.Best.Objective < max(100*m.Run.Best.Noise, exactObjective)
+	const coarsest = 1e-12 // components that cancel have more noise than that, but are no exact fit
+	return m.Run.Best.Objective < max(min(100*m.Run.Best.Noise, coarsest), exactObjective)
 }
 
 // hasOneMinimum reports whether the fit is a truncated SVD, whose minima are all global.
@@ -137,7 +136,7 @@ func (m *mending) spares() int {
 // swap tries spare components in the place of those that the model needs least.
 func (s *search) swap() attemptResult {
 	before, weakest := s.Run.Best.Objective, s.weakestCost()
-	aboveNoise := min(2*float64(s.spares())*s.noiseShare(), suspect) * before
+	aboveNoise := min(2*float64(s.spares())*s.noiseShare(), evident/2) * before
 	switch {
 	case s.spares() == 0:
 		s.found = 1 // for all that is known
@@ -145,11 +144,15 @@ func (s *search) swap() attemptResult {
 	case s.thrifty && weakest > before && !s.entangled(): // no component can pay more than the whole residual
 		return nothingLost
 	}
-	enough := min(weakest/4, suspect*before)
+	enough := min(weakest/4, evident/2*before)
 	if !s.thrifty && s.entangled() {
 		enough = min(enough, aboveNoise)
 	}
-	probe := s.probe(s.widened(s.current, s.spares(), before), before, enough)
+	plenty := math.Inf(1)
+	if weakest > before { // no swap can pay, so the probe only has to tell whether to regrow
+		plenty = evident * before
+	}
+	probe := s.probe(s.widened(s.current, s.spares(), before), before, enough, plenty)
 	if probe == nil {
 		return failed
 	}
@@ -158,6 +161,10 @@ func (s *search) swap() attemptResult {
 		s.found = max(s.found, gain/before)
 	}
 	if s.found > evident && !s.regrown && !s.thrifty { // regrowing finds all of them at once
+		s.putOff = weakest < before
+		return nothingLost
+	}
+	if weakest > before {
 		return nothingLost
 	}
 	pruned, replaced := s.prune(probe.Model())
@@ -190,7 +197,7 @@ func (m *mending) entangled() bool {
 // regrow builds the model anew, the strongest components first, if its components cancel,
 // or are entangled and leave more than noise, or leave a residual that a few more would fit.
 func (s *search) regrow() attemptResult {
-	doubtful := s.found > suspect || s.found > 0 && s.entangled()
+	doubtful := s.found > evident || s.found > 0 && s.entangled()
 	if s.thrifty {
 		doubtful = s.found > evident && s.entangled()
 	}
@@ -200,7 +207,7 @@ func (s *search) regrow() attemptResult {
 	random := s.randomStarter()
 	grown, objective := s.componentsOf(s.tie(random.factors(s.Pool, s.draws-1, 1))), 1.0
 	for grown.Rank < s.current.Rank {
-		probe := s.probe(grown, objective, 0)
+		probe := s.probe(grown, objective, 0, math.Inf(1))
 		if probe == nil {
 			return failed
 		}
@@ -213,16 +220,16 @@ func (s *search) regrow() attemptResult {
 	return nothingLost
 }
 
-// probe fits some components until their gain over an objective has settled, or grows
-// too slowly ever to be enough.
-func (s *search) probe(from *components.Set, before, enough float64) *driver.Run {
+// probe fits some components until their gain over an objective has settled, or is
+// plenty, or grows too slowly ever to be enough.
+func (s *search) probe(from *components.Set, before, enough, plenty float64) *driver.Run {
 	const settled, sweepsAhead = 0.02, 10
 	run := s.Probe(s.begin(s.engine, from), func(history []float64) bool {
 		sweeps, last := len(history)/s.stride, len(history)-1
-		if sweeps < leastProbe {
-			return false
-		}
 		now := history[last]
+		if sweeps < leastProbe || before-now > plenty {
+			return before-now > plenty
+		}
 		gain, pace := before-now, history[last-s.stride]-now
 		return sweeps >= mostProbe || pace < settled*min(gain, now) || enough > 0 && gain+sweepsAhead*pace < enough
 	})
