@@ -48,12 +48,18 @@ func (s *session) readAxis(source, path string, old tensor.Axis, size int) (tens
 		axis.Name = cmp.Or(old.Name, axis.Name)
 		return axis, err
 	}
-	file, _ := tensorio.SplitPath(source)
-	s.inputs = append(s.inputs, file)
-	located, o := Source{Path: file, Table: s.host.Tables[file]}.locate(tensorio.Options{})
-	axis, warnings, err := tensorio.LoadAxis(located+strings.TrimPrefix(source, file), old, size, o)
+	file, located, o := s.locateColumn(source)
+	axis, warnings, err := tensorio.LoadAxis(located, old, size, o)
 	for _, warning := range warnings {
 		s.warnf("%s: %s", file, warning)
 	}
 	return axis, err
+}
+
+// locateColumn takes FILE[:COLUMN] for an input, and returns the file and how to read that.
+func (s *session) locateColumn(spec string) (file, located string, o tensorio.Options) {
+	file, _ = tensorio.SplitPath(spec)
+	s.inputs = append(s.inputs, file)
+	located, o = Source{Path: file, Table: s.host.Tables[file]}.locate(o)
+	return file, located + strings.TrimPrefix(spec, file), o
 }

@@ -67,9 +67,8 @@ func (s *session) withLabelsIn(spec, mode string, labels []string) ([]string, er
 	if spec == "" {
 		return labels, nil
 	}
-	file, _ := tensorio.SplitPath(spec)
-	s.inputs = append(s.inputs, file)
-	more, err := tensorio.ReadLabels(spec, mode, tensorio.Options{})
+	_, located, o := s.locateColumn(spec)
+	more, err := tensorio.ReadLabels(located, mode, o)
 	return append(append([]string{}, labels...), more...), err
 }
 

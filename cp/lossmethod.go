@@ -64,7 +64,7 @@ func (j *job) settleLoss() error {
 // entry have rows of zeros, and needs no visit to their cells.
 func (j *job) emptyRowsAreZero() bool {
 	_, observed := j.Data.Tensor.(*tensor.Observed)
-	return observed || j.loss() == Gaussian || j.loss() == Poisson
+	return observed || j.loss() == Gaussian || j.loss() == Poisson && j.Method != CVB
 }
 
 // wholeGradient is the time, in nanoseconds of one thread, beyond which a gradient

@@ -51,6 +51,9 @@ const (
 	// which give prediction intervals. Starts are chains, whose draws are pooled.
 	// A mode with the constraint Smooth has rows that follow from those before.
 	Gibbs Method = "gibbs"
+	// CVB is collapsed variational Bayes, under the loss Poisson. Its model is a mean of
+	// the posterior, which foresees thin counts better than the most likely one does.
+	CVB Method = "cvb"
 )
 
 // Methods lists the methods.
@@ -88,6 +91,9 @@ type engine interface {
 func (j *job) newEngine() (engine, error) {
 	if j.Method == Gibbs {
 		return j.newBayesian()
+	}
+	if j.Method == CVB {
+		return j.newCollapsed()
 	}
 	if !byLeastSquares(&j.Options) {
 		return j.newGeneralised()

@@ -33,8 +33,13 @@ type Result struct {
 	start  int
 }
 
-// Start returns the model from which the run began.
-func (r *Result) Start() *model.Model { return r.starts.model(r.start, r.Model.Rank(), r.Model.Axes) }
+// Start returns the model from which the run began, or nil if the model needed none.
+func (r *Result) Start() *model.Model {
+	if r.starts == nil {
+		return nil
+	}
+	return r.starts.model(r.start, r.Model.Rank(), r.Model.Axes)
+}
 
 func newResult(outcome *fitting.Outcome) *Result {
 	j, m := outcome.Engine.(*job), outcome.Model

@@ -77,6 +77,10 @@ var CP = &Table{
 		{name: "ccd", takes: knownCells | nonNegative | offsets},
 		{name: "em", takes: knownCells | anyConstraint | coupled | offsets},
 		{name: "gibbs", takes: knownCells&^(l2Penalty|noPenalty|converging|fixedModes) | smooth | offsets | draws},
+		{
+			name: "cvb", takes: everyCP&^(fixedModes|centring) | sparse | poissonLoss | boundedLoss | nonNegative,
+			needs: poissonLoss, without: "is only for the loss poisson",
+		},
 	},
 	conditions: []condition{
 		{when: processes, takes: everything &^ svdStart, reason: "svd runs on a single process only"},

@@ -106,7 +106,7 @@ def cp(
     The summary shows where each component is largest in each mode.
 
     Missing cells are left out of the fit. The methods are auto, als, line-search, gauss-newton,
-    hals, active-set, pg, mu, newton, lbfgs, ncg, sgd, adam, ccd, em, gibbs.
+    hals, active-set, pg, mu, newton, lbfgs, ncg, sgd, adam, ccd, em, gibbs, cvb.
 
     With output="NAME.npz", an interrupted fit is kept in NAME.partial.npz for `resume`.
 
