@@ -59,7 +59,17 @@ func evidenceFacts(e *diagnose.Evidence) object {
 			"degenerate":       c.Degenerate,
 		})
 	}
+	outliers := []object{}
+	for _, o := range e.Outliers {
+		axis := e.Candidates[0].Model.Axes[o.Mode]
+		var labels []string
+		for _, i := range o.Indices {
+			labels = append(labels, axis.Label(i))
+		}
+		outliers = append(outliers, object{"mode": o.Mode + 1, "labels": labels, "kind": o.Kind})
+	}
 	return object{
+		"outliers":        outliers,
 		"suggested":       e.Suggested,
 		"reason":          e.Reason,
 		"ranks":           ranks,

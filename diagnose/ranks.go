@@ -39,7 +39,8 @@ type Candidate struct {
 	// HoldOutError is the relative error on cells that were hidden from another fit.
 	HoldOutError float64
 	// Similarity is the factor match score of the best start with the others, at
-	// the upper median: a few starts in local minima do not lower it.
+	// the upper median: a few starts in local minima do not lower it. Starts with a far
+	// greater error are left out.
 	Similarity float64
 	// SplitHalf is the least congruence between the components of the odd and the
 	// even samples.
@@ -50,7 +51,13 @@ type Candidate struct {
 	// Degenerate says that two components mostly cancel, or that one is zero.
 	Degenerate bool
 
-	losses []float64 // of the hidden cells
+	// losses are those of the hidden cells.
+	losses []float64
+	// rest is the model of the other cells.
+	rest *model.Model
+	// halfErrors are those of the halves' models.
+	halfErrors []float64
+	refitted   bool
 }
 
 // Evidence is what [Ranks] finds.
@@ -65,6 +72,8 @@ type Evidence struct {
 	// Conflicts has a sentence for each piece of evidence that points elsewhere,
 	// and Omitted for each diagnostic that does not apply.
 	Conflicts, Omitted []string
+	// Outliers lists the slices that stand out from the suggested model. Conflicts names them.
+	Outliers []Outliers
 }
 
 // With no ranks given, Ranks tries this many at a time, up to mostRanks.
@@ -90,23 +99,43 @@ func Ranks(ctx context.Context, x tensor.Tensor, ranks []int, o Options) (_ *Evi
 		return nil, err
 	}
 	s := &study{surveyor: newSurveyor(x, independent(o.Options)), x: x, samples: o.Samples}
-	open, limit := len(ranks) == 0, min(mostRanks, largestRank(x.Shape(), o.Options))
-	for ranks = slices.Compact(slices.Sorted(slices.Values(ranks))); ; {
-		if open {
-			ranks = nil
-			for r := len(s.Candidates) + 1; r <= limit && len(ranks) < rankBatch; r++ {
-				ranks = append(ranks, r)
-			}
-		}
-		if err := s.add(ctx, ranks); err != nil {
-			return nil, err
-		}
-		if more := s.suggest(); !more || !open || len(s.Candidates) == limit {
-			break
-		}
+	chosen, err := s.search(ctx, ranks)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.lookPastOutliers(ctx, ranks, chosen); err != nil {
+		return nil, err
+	}
+	if len(s.Outliers) > 0 {
+		s.Conflicts = append(s.Conflicts,
+			"These slices stand out, and if they are faulty, `exclude` leaves them out: "+s.describeOutliers()+".")
 	}
 	s.Singular, err = singularValues(x, s.Options, s.Candidates[len(s.Candidates)-1].Rank+2)
 	return &s.Evidence, err
+}
+
+// search tries some ranks or, if there are none, as many as it pays to. It returns the
+// place of the candidate that it suggests.
+func (s *study) search(ctx context.Context, ranks []int) (chosen int, err error) {
+	if len(ranks) > 0 {
+		if err := s.add(ctx, slices.Compact(slices.Sorted(slices.Values(ranks)))); err != nil {
+			return 0, err
+		}
+		chosen, _ = s.suggest()
+		return chosen, nil
+	}
+	limit := min(mostRanks, largestRank(s.x.Shape(), s.Options))
+	for more := true; more && len(s.Candidates) < limit; {
+		var batch []int
+		for r := len(s.Candidates) + 1; r <= limit && len(batch) < rankBatch; r++ {
+			batch = append(batch, r)
+		}
+		if err := s.add(ctx, batch); err != nil {
+			return 0, err
+		}
+		chosen, more = s.suggest()
+	}
+	return chosen, nil
 }
 
 // largestRank returns the most components that the shape lets a fit tell apart.

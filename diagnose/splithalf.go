@@ -44,6 +44,9 @@ type Validation struct {
 	// Least is the least congruence of all, and Valid whether it is above [Congruent].
 	Least float64
 	Valid bool
+	// Trivial says that a model of one component has that congruence. It is the shape that
+	// all samples have in common, and comes back in any half, so it does not count as Valid.
+	Trivial bool
 }
 
 // SplitHalf tests whether a model's components come back in independent halves
@@ -78,7 +81,8 @@ func SplitHalf(
 		v.Splits = append(v.Splits, found[0])
 		v.Least = min(v.Least, slices.Min(found[0].Congruence), slices.Min(found[0].WithWhole))
 	}
-	v.Valid = v.Least > Congruent
+	v.Trivial = v.Least > Congruent && m.Rank() == 1
+	v.Valid = v.Least > Congruent && !v.Trivial
 	return v, nil
 }
 

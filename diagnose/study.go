@@ -43,9 +43,14 @@ func (s *study) add(ctx context.Context, ranks []int) error {
 	}
 	err := s.checkMemory(rows*components, rows*fitted)
 	for first := 0; first < len(ranks) && err == nil; first += together {
-		err = s.addTogether(ctx, ranks[first:][:together])
+		var added []Candidate
+		added, err = s.gather(ctx, ranks[first:][:together])
+		s.Candidates = append(s.Candidates, added...)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return s.refitContradictions(ctx)
 }
 
 // checkMemory refuses a study before its first fit, given how many numbers are in the
@@ -62,7 +67,8 @@ func (s *study) checkMemory(kept, fitted float64) error {
 	return memory.Check("the fits of these ranks", need)
 }
 
-func (s *study) addTogether(ctx context.Context, ranks []int) error {
+// gather returns the evidence on ranks whose fits run together.
+func (s *study) gather(ctx context.Context, ranks []int) ([]Candidate, error) {
 	added, hidden := make([]Candidate, len(ranks)), make([]Candidate, len(ranks))
 	holdOut := sync.OnceValue(func() error { return s.addHoldOut(ctx, hidden, ranks) })
 	// Parts of a fit to a core are too small to share, so two fits run at once unless threads are limited.
@@ -73,7 +79,7 @@ func (s *study) addTogether(ctx context.Context, ranks []int) error {
 	}
 	starts, err := s.fit(ctx, s.x, ranks, true)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for k, models := range starts {
 		c, best, none := &added[k], models[0], math.NaN()
@@ -94,17 +100,18 @@ func (s *study) addTogether(ctx context.Context, ranks []int) error {
 			s.note(s.addSimilarity(c, models)),
 			s.note(s.addConsensus(ctx, c, models)),
 		); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	err = cmp.Or(s.note(s.addSplitHalf(ctx, added)), s.note(holdOut()))
 	for k, h := range hidden {
 		if h.losses != nil {
-			added[k].HoldOutError, added[k].losses = h.HoldOutError, h.losses
+			added[k].HoldOutError = h.HoldOutError
+			added[k].losses = h.losses
+			added[k].rest = h.rest
 		}
 	}
-	s.Candidates = append(s.Candidates, added...)
-	return err
+	return added, err
 }
 
 // note keeps the reason why a diagnostic does not apply, and returns other errors.
@@ -138,11 +145,18 @@ func (s *study) addSimilarity(c *Candidate, starts []*model.Model) error {
 	}
 	var scores []float64
 	for _, other := range starts[1:] {
+		// A start that has lost a large component says nothing of whether the best is unique.
+		if leastSquares(s.Options) && clearlyWorse(other.Run.Error, 1-c.Fit) {
+			continue
+		}
 		match, err := model.Compare(c.Model, other, model.CompareOptions{})
 		if err != nil {
 			return err
 		}
 		scores = append(scores, match.Score)
+	}
+	if len(scores) == 0 {
+		return notApplicable("agreement between starts at some ranks", "all but the best stopped at a far greater error")
 	}
 	slices.Sort(scores)
 	c.Similarity = scores[len(scores)/2]
@@ -173,6 +187,7 @@ func (s *study) addHoldOut(ctx context.Context, candidates []Candidate, ranks []
 	models, err := s.fewerStarts().fit(ctx, h.train, ranks, true)
 	for k := 0; k < len(models) && err == nil; k++ {
 		c := &candidates[k]
+		c.rest = models[k][0]
 		c.HoldOutError, c.losses, err = h.score(models[k][0], s.Loss)
 	}
 	return err
@@ -189,6 +204,7 @@ func (s *study) addSplitHalf(ctx context.Context, candidates []Candidate) error 
 	found, err := s.fewerStarts().split(ctx, s.x, whole, s.samples, splits[0])
 	for k, split := range found {
 		candidates[k].SplitHalf = slices.Min(split.Congruence)
+		candidates[k].halfErrors = []float64{split.Models[0].Run.Error, split.Models[1].Run.Error}
 	}
 	return err
 }
@@ -198,9 +214,11 @@ func (s *study) addSplitHalf(ctx context.Context, candidates []Candidate) error 
 func (s *study) fewerStarts() surveyor {
 	const longest = 1 << 12
 	fewer := s.surveyor
-	fewer.Starts, fewer.Progress = min(s.Starts, 2), nil
-	if _, listed := s.x.(fitting.Listed); !listed || slices.Max(s.x.Shape()) <= longest {
-		fewer.Init = cp.SVD
+	fewer.Starts = min(s.Starts, 2)
+	fewer.Progress = nil
+	fewer.Init = cp.SVD
+	if _, listed := s.x.(fitting.Listed); listed && slices.Max(s.x.Shape()) > longest {
+		fewer.Init = cmp.Or(s.Init, cp.Random)
 	}
 	return fewer
 }

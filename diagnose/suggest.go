@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -14,38 +15,79 @@ const (
 	Consistent = 50
 	// Similar is the least similarity at which starts agree.
 	Similar = 0.9
+	// fairlyCongruent is the congruence below which loadings are not alike at all
+	// (Lorenzo-Seva and ten Berge 2006).
+	fairlyCongruent = 0.85
 	// exact is the error that leaves nothing to explain.
 	exact = 1e-6
 	// cliff is the share of one component's gain below which the next is a scrap.
 	cliff = 0.02
 )
 
-// suggest settles the rank, and reports whether higher ones are worth a try.
+// suggest settles the rank. It returns that candidate's place, and whether higher ranks
+// are worth a try.
 //
 // It first finds the last rank that fits more than noise. If the data ends
 // there, that is the answer. Real data seldom does, and then the answer is the
 // highest rank that passes every test.
-func (s *study) suggest() (more bool) {
+func (s *study) suggest() (chosen int, more bool) {
 	all, last := s.Candidates, s.lastUseful()
-	top, chosen := len(all)-1, last
+	top := len(all) - 1
+	chosen = last
 	switch c := all[last]; {
 	case 1-c.Fit < exact:
 		s.Reason = fmt.Sprintf("Rank %d is the lowest that fits the data exactly.", c.Rank)
-	case last < top && !c.Degenerate &&
-		(c.Similarity >= Similar || !(c.CoreConsistency < Consistent) || s.faults(c) == nil):
-		s.Reason = fmt.Sprintf(
-			"Rank %d is the last that fits more than noise: "+
-				"further components do not predict hidden cells clearly better.",
-			c.Rank,
-		)
-		if c.losses == nil {
-			s.Reason = fmt.Sprintf("Rank %d is the last that fits more than noise would.", c.Rank)
-		}
+	case last < top && s.endsAt(last) && c.losses == nil:
+		s.Reason = fmt.Sprintf("Rank %d is the last that fits more than noise would.", c.Rank)
+	case last < top && s.endsAt(last):
+		s.Reason = fmt.Sprintf("Rank %d is the last that fits more than noise: "+
+			"further components do not predict hidden cells clearly better.", c.Rank)
 	default:
 		chosen, more = s.lastSound(last)
 	}
-	s.Suggested, s.Conflicts = all[chosen].Rank, s.conflicts(chosen)
-	return more && last == top
+	s.Suggested = all[chosen].Rank
+	s.Conflicts = s.conflicts(chosen)
+	return chosen, more && last == top
+}
+
+// endsAt reports whether the last candidate that fits more than noise can be believed.
+// Weak components upset one test or another, so it takes two to say no.
+func (s *study) endsAt(k int) bool {
+	c := s.Candidates[k]
+	doubts := len(s.faults(k))
+	if c.SplitHalf < Congruent {
+		doubts++
+	}
+	return !c.Degenerate && doubts < 2
+}
+
+// predictsBetter reports whether a candidate predicts the hidden cells clearly better than
+// all below it.
+func (s *study) predictsBetter(k int) bool {
+	best := s.bestPredictor(k)
+	return k > 0 && best >= 0 && excess(s.Candidates[k].losses, s.Candidates[best].losses) < -2
+}
+
+// supported reports whether the starts, the halves and the hidden cells all bear a
+// candidate out. Then no other single measure may veto it.
+func (s *study) supported(k int) bool {
+	c := s.Candidates[k]
+	return !(c.Similarity < Similar) && c.SplitHalf >= Congruent && s.predictsBetter(k)
+}
+
+// unsupported reports whether nothing bears a candidate's new component out: the halves
+// disagree, the hidden cells gain nothing clear, and it gains less than twice what the next
+// one does, or noise could. Noise that is uneven gives such components.
+func (s *study) unsupported(k int) bool {
+	c := s.Candidates[k]
+	if k == 0 || c.losses == nil {
+		return false
+	}
+	next := s.noiseGain(c)
+	if k+1 < len(s.Candidates) {
+		next = max(next, s.gain(k+1))
+	}
+	return c.SplitHalf < fairlyCongruent && !s.predictsBetter(k) && s.gain(k) < 2*next
 }
 
 // lastUseful returns the last candidate that fits more than noise.
@@ -64,7 +106,11 @@ func (s *study) lastUseful() (last int) {
 		if all[k].Similarity < Similar {
 			least *= 2 // uneven noise gives more, but not alike in every start
 		}
-		if best := s.bestPredictor(k); s.gain(k) > least && (best < 0 || excess(all[k].losses, all[best].losses) < 2) {
+		// A rank may also gain what the fit of the one before left undone.
+		sinceLast := (all[last].residual() - all[k].residual()) / float64(all[k].Rank-all[last].Rank)
+		best := s.bestPredictor(k)
+		predictsWorse := best >= 0 && excess(all[k].losses, all[best].losses) >= 2
+		if min(s.gain(k), sinceLast) > least && !predictsWorse && !s.unsupported(k) {
 			last = k
 		}
 	}
@@ -110,40 +156,66 @@ func (s *study) noiseGain(c Candidate) float64 {
 	return 1.1 * norm * norm * c.residual() / max(freedom, 0)
 }
 
+// levelsOff reports whether a candidate's new component is a scrap beside the one before.
+// The first holds any level, and all that the samples have in common, so a second that
+// passes its tests is no scrap.
+func (s *study) levelsOff(k int) bool {
+	if s.supported(k) || k == 1 && s.faults(k) == nil && s.predictsBetter(k) {
+		return false
+	}
+	all, gain, before := s.Candidates, s.gain(k), s.gain(k-1)
+	return gain < cliff*before && gain < all[k].residual() && before > all[k-1].residual()
+}
+
 // lastSound returns the highest candidate up to last that has no fault and comes
-// before any cliff, and whether a higher one still might.
+// before the fit levels off, and whether a higher one still might.
 func (s *study) lastSound(last int) (chosen int, more bool) {
 	all, end := s.Candidates, last
-	for k := last; k > 0; k-- {
-		if gain := s.gain(k); gain < cliff*s.gain(k-1) && gain < all[k].residual() &&
-			s.gain(k-1) > all[k-1].residual() {
+	for k := last; k > 0 && !s.supported(k); k-- {
+		if s.levelsOff(k) {
 			end = k - 1
 		}
 	}
-	for chosen = end; chosen > 0 && s.faults(all[chosen]) != nil; {
+	for chosen = end; chosen > 0 && s.objections(chosen) != nil; {
 		chosen--
 	}
 	rank := all[chosen].Rank
 	switch {
-	case s.faults(all[chosen]) != nil:
+	case s.objections(chosen) != nil:
 		s.Reason = fmt.Sprintf("No rank that was tried gives a sound model, and %d is the lowest.", rank)
+	case rank == 1 && last > 0:
+		s.Reason = fmt.Sprintf("The data holds more than one component, but gives no sound model of them: "+
+			"at rank %d, %s. Rank 1 passes these tests by construction, which is no evidence for it.",
+			all[1].Rank, cmp.Or(strings.Join(s.objections(1), " and "), "the fit gains next to nothing"))
 	case chosen < end:
 		s.Reason = fmt.Sprintf("Rank %d is the highest with a sound model: at rank %d, %s.",
-			rank, all[chosen+1].Rank, strings.Join(s.faults(all[chosen+1]), " and "))
+			rank, all[chosen+1].Rank, strings.Join(s.objections(chosen+1), " and "))
 	case end < last:
-		s.Reason = fmt.Sprintf(
-			"Rank %d gives a sound model, and the fit levels off there: "+
-				"another component explains only %.2g%% of the data.",
-			rank, 100*s.gain(end+1),
-		)
+		s.Reason = fmt.Sprintf("Rank %d gives a sound model, and the fit levels off there: "+
+			"another component explains only %.2g%% of the data.", rank, 100*s.gain(end+1))
 	default:
 		s.Reason = fmt.Sprintf("Rank %d gives a sound model, and is the highest tried.", rank)
 	}
-	return chosen, end == last && last-chosen < rankBatch/2
+	// Too few components of like size differ from start to start, but have a consistent core.
+	tooFew := all[last].CoreConsistency >= Consistent && !all[last].Degenerate && s.predictsBetter(last)
+	return chosen, end == last && (last-chosen < rankBatch/2 || tooFew)
 }
 
-// faults lists the tests that a model fails.
-func (s *study) faults(c Candidate) (faults []string) {
+// objections lists the reasons not to suggest a candidate.
+func (s *study) objections(k int) []string {
+	switch faults := s.faults(k); {
+	case s.supported(k) && !s.Candidates[k].Degenerate:
+		return nil
+	case faults == nil && s.unsupported(k):
+		return []string{"neither the halves nor the hidden cells bear the new component out"}
+	default:
+		return faults
+	}
+}
+
+// faults lists the tests that a candidate's model fails.
+func (s *study) faults(k int) (faults []string) {
+	c := s.Candidates[k]
 	if c.Degenerate {
 		faults = append(faults, "components cancel or vanish")
 	}
@@ -159,7 +231,7 @@ func (s *study) faults(c Candidate) (faults []string) {
 
 func (s *study) conflicts(chosen int) (conflicts []string) {
 	all, c := s.Candidates, s.Candidates[chosen]
-	if faults := s.faults(c); faults != nil {
+	if faults := s.faults(chosen); faults != nil {
 		conflicts = append(conflicts, fmt.Sprintf("At rank %d, %s.", c.Rank, strings.Join(faults, " and ")))
 	}
 	if c.SplitHalf < Congruent {

@@ -9,6 +9,7 @@ import (
 	"github.com/polyad-go/polyad/cp"
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/model"
+	"github.com/polyad-go/polyad/option"
 	"github.com/polyad-go/polyad/tensor"
 )
 
@@ -35,6 +36,8 @@ type surveyor struct {
 	// compresses says that the data is complete and dense, and the fit plain
 	// least squares.
 	compresses bool
+	// hints are models whose leading components may be a better start than any other.
+	hints []*model.Model
 }
 
 func newSurveyor(x tensor.Tensor, o cp.Options) surveyor {
@@ -51,7 +54,11 @@ func newSurveyor(x tensor.Tensor, o cp.Options) surveyor {
 	free := o.Constraint == 0 && len(o.Constraints) == 0 && o.L1 <= 0 && o.L2 <= 0 && o.Start == nil &&
 		len(o.Symmetric) == 0
 	free = free && !o.Offsets && o.Method != cp.Gibbs
-	return surveyor{o, dense && free && leastSquares(o) && !coupled(o) && o.Tol == 0 && x.Missing() == 0}
+	if o.L2 == 0 && (o.Method == "" || o.Method == cp.Auto) {
+		o.L2 = option.Zero // components that cancel are evidence, and must not be cured
+	}
+	complete := dense && x.Missing() == 0
+	return surveyor{Options: o, compresses: complete && free && leastSquares(o) && !coupled(o) && o.Tol == 0}
 }
 
 func leastSquares(o cp.Options) bool {
@@ -78,16 +85,29 @@ func brief(o cp.Options, unseen float64) cp.Options {
 // fit returns the model of every start of each rank, the best first. If polish
 // is not set, even the best may have seen only the compressed data.
 func (s surveyor) fit(ctx context.Context, x tensor.Tensor, ranks []int, polish bool) ([][]*model.Model, error) {
+	models, err := s.fitAfresh(ctx, x, ranks, polish)
+	for k := 0; k < len(models) && err == nil; k++ {
+		models[k], err = s.tryHints(ctx, x, models[k])
+	}
+	return models, err
+}
+
+// fitAfresh is fit without the hints.
+func (s surveyor) fitAfresh(ctx context.Context, x tensor.Tensor, ranks []int, polish bool) ([][]*model.Model, error) {
 	if !s.compresses {
 		return fitRanks(ctx, x, ranks, brief(s.Options, 0))
 	}
-	c, err := s.compress(x, slices.Max(ranks)+margin)
+	c, err := s.compress(ctx, x, slices.Max(ranks)+margin)
 	if err != nil {
 		return nil, err
 	}
 	o := brief(s.Options, c.unseen)
-	o.Preprocess, o.Threads, o.MaxIter = model.Steps{}, 1, cmp.Or(s.MaxIter, coreSteps)
-	models, small := make([][]*model.Model, len(ranks)), tensor.Len(x) < smallData
+	o.Preprocess = model.Steps{}
+	o.Threads = 1
+	o.MaxIter = cmp.Or(s.MaxIter, coreSteps)
+	o.Init = cmp.Or(o.Init, cp.SVD) // random starts lose weak components to strong ones
+	models := make([][]*model.Model, len(ranks))
+	small := tensor.Len(x) < smallData
 	finish := func(k int) (err error) {
 		if polish {
 			models[k][0], err = s.polish(ctx, x, models[k][0])
@@ -136,7 +156,9 @@ func fitRanks(ctx context.Context, x tensor.Tensor, ranks []int, o cp.Options) (
 
 func (s surveyor) polish(ctx context.Context, x tensor.Tensor, start *model.Model) (*model.Model, error) {
 	o := s.Options
-	o.Start, o.Starts, o.MaxIter = start, 1, polishSweeps
+	o.Start = start
+	o.Starts = 1
+	o.MaxIter = polishSweeps
 	if tensor.Len(x) < smallData {
 		o.Threads = 1
 	}

@@ -24,6 +24,10 @@ func Congruences(v *diagnose.Validation) []float64 {
 
 // Verdict says in a sentence how a split-half validation came out.
 func Verdict(v *diagnose.Validation) string {
+	if v.Trivial {
+		return "split-half validation is no evidence at rank 1: one component is the shape that all samples " +
+			"have in common, and comes back in any half"
+	}
 	if v.Valid {
 		return fmt.Sprintf("split-half validation passed: the least congruence is %.3f, above %g",
 			v.Least, diagnose.Congruent)

@@ -1,13 +1,11 @@
 package hooi
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/layout"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
@@ -30,11 +28,8 @@ func Smallest(ctx context.Context, p *pool.Pool, a layout.Array, scale, maxError
 		return m, err
 	}
 	const spent = 0.1 // of the error, and so a hundredth of its square
-	shape := a.Shape()
-	shortestFirst := numbers.Below(len(shape))
-	slices.SortStableFunc(shortestFirst, func(m, n int) int { return cmp.Compare(shape[m], shape[n]) })
-	roomy := Truncation{Error: spent * maxError, Order: shortestFirst, Sequential: true}
-	factors := make([]linalg.Matrix, len(shape))
+	roomy := Truncation{Error: spent * maxError, Order: ShortestFirst(a.Shape()), Sequential: true}
+	factors := make([]linalg.Matrix, len(a.Sizes))
 	core, err := roomy.Dense(ctx, p, a, scale, factors)
 	if err != nil {
 		return Direct{}, err
@@ -111,22 +106,22 @@ func sketchAndShrink(
 
 // mayMeet reports whether ranks up to a limit could meet an error, if each further slice of
 // the core held even twice as much as the last does.
-func (f Direct) mayMeet(maxError float64, limit int) bool {
-	most := energy(f.Core)
-	for mode, last := range f.lastSlices() {
-		u := f.Factors[mode]
+func (d Direct) mayMeet(maxError float64, limit int) bool {
+	most := energy(d.Core)
+	for mode, last := range d.lastSlices() {
+		u := d.Factors[mode]
 		most += 2 * last * float64(min(limit, u.Rows)-u.Cols)
 	}
 	return most >= neededEnergy(maxError)
 }
 
 // lastSlices returns the squared norm of the core's last slice in each mode.
-func (f Direct) lastSlices() []float64 {
-	energies := make([]float64, len(f.Factors))
-	for at, mode := range f.Core.Modes {
-		size, run := f.Core.Sizes[at], cellCount(f.Core.Sizes[at+1:])
-		for first := (size - 1) * run; first < len(f.Core.Values); first += size * run {
-			part := f.Core.Values[first:][:run]
+func (d Direct) lastSlices() []float64 {
+	energies := make([]float64, len(d.Factors))
+	for at, mode := range d.Core.Modes {
+		size, run := d.Core.Sizes[at], cellCount(d.Core.Sizes[at+1:])
+		for first := (size - 1) * run; first < len(d.Core.Values); first += size * run {
+			part := d.Core.Values[first:][:run]
 			energies[mode] += floats.Dot(part, part)
 		}
 	}

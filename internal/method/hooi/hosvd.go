@@ -1,10 +1,13 @@
 package hooi
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/polyad-go/polyad/internal/base/memory"
+	"github.com/polyad-go/polyad/internal/base/numbers"
 	"github.com/polyad-go/polyad/internal/base/pool"
 	"github.com/polyad-go/polyad/internal/engine/layout"
 	"github.com/polyad-go/polyad/internal/engine/linalg"
@@ -24,6 +27,13 @@ type Truncation struct {
 	Sequential bool
 	// Rough settles for vectors that are good enough to start an iteration.
 	Rough bool
+}
+
+// ShortestFirst returns the order of modes in which a sequential truncation is cheapest.
+func ShortestFirst(shape []int) []int {
+	order := numbers.Below(len(shape))
+	slices.SortStableFunc(order, func(m, n int) int { return cmp.Compare(shape[m], shape[n]) })
+	return order
 }
 
 var roughEffort = spectral.Effort{Tolerance: 1e-2, Products: 3}

@@ -12,40 +12,40 @@ import (
 	"github.com/polyad-go/polyad/internal/engine/spectral"
 )
 
-// Shrink returns the model of the fewest numbers that it finds within f, with an error of
-// at most maxError. The slices of f's core must fall in size. If f does not meet the error
+// Shrink returns the model of the fewest numbers that it finds within d, with an error of
+// at most maxError. The slices of d's core must fall in size. If d does not meet the error
 // itself, it is returned as it is.
 //
 // The factors are orthonormal, so the model of the core's leading block has the squared
 // error 1 − ‖block‖², and no pass over the data is needed. Turning each factor to suit the
 // best block is a sweep of HOOI on the core, after which a smaller one may do.
-func (f Direct) Shrink(p *pool.Pool, maxError float64) Direct {
+func (d Direct) Shrink(p *pool.Pool, maxError float64) Direct {
 	const mostSweeps, smallCore, cheapShare = 4, 1 << 20, 0.125
 	needed := neededEnergy(maxError)
-	ranks := f.smallestBlock(needed)
+	ranks := d.smallestBlock(needed)
 	if ranks == nil {
-		return f
+		return d
 	}
 	withRoom := make([]int, len(ranks))
 	dataCells := 1.0
-	for mode, u := range f.Factors {
+	for mode, u := range d.Factors {
 		withRoom[mode] = min(ranks[mode]+ranks[mode]/2+4, u.Cols)
 		dataCells *= float64(u.Rows)
 	}
 	if float64(cellCount(withRoom)) > max(smallCore, cheapShare*dataCells) {
-		return f.cut(ranks) // a sweep would cost as much as all so far, and gain little
+		return d.cut(ranks) // a sweep would cost as much as all so far, and gain little
 	}
-	f = f.cut(withRoom)
-	best := f.cut(ranks)
+	d = d.cut(withRoom)
+	best := d.cut(ranks)
 	for range mostSweeps {
 		for mode := range ranks {
-			f.turn(p, mode, ranks)
+			d.turn(p, mode, ranks)
 		}
-		smaller := f.smallestBlock(needed)
+		smaller := d.smallestBlock(needed)
 		if smaller == nil {
 			break // by rounding
 		}
-		best = f.cut(smaller)
+		best = d.cut(smaller)
 		if slices.Equal(smaller, ranks) {
 			break
 		}
@@ -69,15 +69,15 @@ func cellCount(sizes []int) int {
 
 // smallestBlock returns the ranks of the core's leading block that has the needed squared
 // norm in the model of the fewest numbers, or nil if none has it.
-func (f Direct) smallestBlock(needed float64) (best []int) {
-	sizes, modes := f.Core.Sizes, f.Core.Modes
+func (d Direct) smallestBlock(needed float64) (best []int) {
+	sizes, modes := d.Core.Sizes, d.Core.Modes
 	last := len(sizes) - 1
-	slab := len(f.Core.Values) / sizes[0]
+	slab := len(d.Core.Values) / sizes[0]
 	// sums holds the squared norm of each block that ends in the present slab.
 	sums, squares := make([]float64, slab), make([]float64, slab)
 	ranks, fewest := make([]int, len(sizes)), math.Inf(1)
 	for i := range sizes[0] {
-		values := f.Core.Values[i*slab:][:slab]
+		values := d.Core.Values[i*slab:][:slab]
 		accumulate(floats.MulTo(squares, values, values), sizes[1:])
 		floats.Add(sums, squares)
 		ranks[modes[0]] = i + 1
@@ -91,7 +91,7 @@ func (f Direct) smallestBlock(needed float64) (best []int) {
 				ranks[modes[at]] = rest%sizes[at] + 1
 				rest /= sizes[at]
 			}
-			if count := f.numbers(ranks); count < fewest {
+			if count := d.numbers(ranks); count < fewest {
 				best, fewest = slices.Clone(ranks), count
 			}
 		}
@@ -115,21 +115,21 @@ func accumulate(values []float64, sizes []int) {
 }
 
 // numbers counts those in the core and factors of a model of some ranks.
-func (f Direct) numbers(ranks []int) float64 {
+func (d Direct) numbers(ranks []int) float64 {
 	count := float64(cellCount(ranks))
 	for mode, rank := range ranks {
-		count += float64(rank) * float64(f.Factors[mode].Rows)
+		count += float64(rank) * float64(d.Factors[mode].Rows)
 	}
 	return count
 }
 
 // cut returns a copy of the model with only its leading columns.
-func (f Direct) cut(ranks []int) Direct {
+func (d Direct) cut(ranks []int) Direct {
 	factors := make([]linalg.Matrix, len(ranks))
 	for mode, rank := range ranks {
-		factors[mode] = f.Factors[mode].ColRange(0, rank).Clone()
+		factors[mode] = d.Factors[mode].ColRange(0, rank).Clone()
 	}
-	return Direct{Factors: factors, Core: leadingBlock(f.Core, ranks)}
+	return Direct{Factors: factors, Core: leadingBlock(d.Core, ranks)}
 }
 
 // leadingBlock returns a copy of the first indices of each mode.
@@ -155,13 +155,13 @@ func appendBlock(block, values []float64, sizes, kept []int) []float64 {
 
 // turn rotates a factor so that its columns hold, in falling order, as much as they can of
 // the block that has those ranks in the other modes.
-func (f *Direct) turn(p *pool.Pool, mode int, ranks []int) {
-	u := f.Factors[mode]
+func (d *Direct) turn(p *pool.Pool, mode int, ranks []int) {
+	u := d.Factors[mode]
 	widened := slices.Clone(ranks)
 	widened[mode] = u.Cols
-	block := leadingBlock(f.Core, widened)
+	block := leadingBlock(d.Core, widened)
 	vectors, _ := spectral.Unfold(p, block, 1, mode).Leading(u.Cols, spectral.Effort{})
 	rotation := spectral.Basis(p, vectors, u.Cols)
-	f.Factors[mode] = linalg.NewProduct(linalg.Form{}, u, rotation)
-	f.Core = f.Core.Times(p, mode, 1, rotation, nil)
+	d.Factors[mode] = linalg.NewProduct(linalg.Form{}, u, rotation)
+	d.Core = d.Core.Times(p, mode, 1, rotation, nil)
 }
