@@ -26,8 +26,8 @@ const (
 )
 
 func (p *page) fit(r *model.Run) {
-	p.linef("Fit %.6f, error %.6g: the model explains %.2f%% of the sum of squares.",
-		1-r.Error, r.Error, 100*(1-r.Error*r.Error))
+	share, whole := r.Explains()
+	p.linef("Fit %.6f, error %.6g: the model explains %.2f%% of the %s.", 1-r.Error, r.Error, 100*share, whole)
 }
 
 // run describes how well a model fits and how its fit ended.
@@ -63,9 +63,16 @@ func (p *page) components(m *model.Model) {
 	for mode := range described {
 		described[mode] = loadings(m, mode, shown)
 	}
+	amounts := make([]string, shown)
+	if m.AddsAmounts() { // then weights, which are norms, do not tell the components' sizes
+		shares, _ := m.Shares(0) // or none, if there is no memory to find them
+		for r, share := range shares[:min(len(shares), shown)] {
+			amounts[r] = fmt.Sprintf(", %.1f%% of the total", 100*share)
+		}
+	}
 	for r, weight := range m.Weights[:shown] {
 		p.gap()
-		p.linef("Component %d, weight %.6g", r+1, weight)
+		p.linef("Component %d, weight %.6g%s", r+1, weight, amounts[r])
 		for mode := range described {
 			if weight != 0 {
 				p.row("  "+modeName(m.Axes, mode), described[mode][r])
@@ -147,6 +154,9 @@ func modelFacts(m *model.Model) object {
 		facts["rank"] = m.Ranks()
 		delete(facts, "weights")
 	}
+	if m.Kind == model.CP || m.Kind == model.NMF {
+		facts["shares"], _ = m.Shares(0) // or null, if there is no memory to find them
+	}
 	if m.Draws != nil {
 		facts["draws"] = m.Draws.Count()
 	}
@@ -154,14 +164,17 @@ func modelFacts(m *model.Model) object {
 	if r == nil {
 		return facts
 	}
+	explained, whole := r.Explains()
 	maps.Copy(facts, object{
-		"loss":      r.Loss,
-		"method":    r.Method,
-		"sweeps":    r.Sweeps,
-		"stop":      r.Stop,
-		"fit":       defined(1 - r.Error),
-		"error":     defined(r.Error),
-		"objective": defined(r.Objective),
+		"explained":    defined(explained),
+		"explained_of": whole,
+		"loss":         r.Loss,
+		"method":       r.Method,
+		"sweeps":       r.Sweeps,
+		"stop":         r.Stop,
+		"fit":          defined(1 - r.Error),
+		"error":        defined(r.Error),
+		"objective":    defined(r.Objective),
 	})
 	if r.LogLikelihood != nil {
 		facts["log_likelihood"] = defined(*r.LogLikelihood)

@@ -32,6 +32,8 @@ type generalised struct {
 	typical     float64
 	// modelNorm is about that of a good model.
 	modelNorm float64
+	// nullDeviance is the objective of the data's mean, or 0 if the data is constant.
+	nullDeviance float64
 	// estimated says that the objective rests on a sample of the zeros.
 	estimated bool
 	// errorTerms sum the squared error, and errorIsExact unless they sample.
@@ -177,10 +179,13 @@ func (e *generalised) final(run *driver.Run) driver.Report {
 // annotate adds what the loss says of a run's model, before its factors are arranged.
 func (e *generalised) annotate(m *model.Model, run *driver.Run, factors []linalg.Matrix) []linalg.Matrix {
 	m.Link = e.loss.Domain().Link
+	report := run.Best
+	report.Objective -= e.Penalty(run.Model())
 	if e.given == Poisson || e.given == PoissonLog {
-		report := run.Best
-		report.Objective -= e.Penalty(run.Model())
 		m.Run.LogLikelihood = new(-e.total(report))
+	}
+	if e.given != Gaussian && e.nullDeviance > 0 {
+		m.Run.Explained = new(min(1-report.Objective/e.nullDeviance, 1))
 	}
 	if s, ok := run.Method.(*gcp.Stochastic); ok {
 		m.Run.State = []float64{s.Rate}

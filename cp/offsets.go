@@ -46,14 +46,8 @@ func (j *job) level() (mean, spread float64) {
 		return 0, 1
 	}
 	const leastSpread = 1e-14
-	cells, unit := j.Data.Density()*tensor.Size(j.Data.Shape()), j.Data.Norm
-	for k, v := range j.Data.Filled() {
-		if j.Data.Weights != nil {
-			v *= j.Data.Weights[k]
-		}
-		mean += v / unit / cells
-	}
-	return mean * unit, max(1-mean*mean*cells, leastSpread)
+	mean, spread = j.Data.Level(j.Pool)
+	return mean, max(spread, leastSpread)
 }
 
 // addOffsets returns a start with the columns of the offsets, and the given

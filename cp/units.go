@@ -60,6 +60,12 @@ func (e *generalised) findLevels(j *job) error {
 	if e.Unit <= 1e6*e.Noise { // the data is constant
 		e.Unit = magnitude + e.totals.weight
 	}
+	if !domain.NonNegative && domain.Link == model.Identity {
+		_, _, constant = e.cells.levels(e.loss, e.dataScale, mean)
+	}
+	if constant-least > 1e6*e.Noise {
+		e.nullDeviance = (constant - least) / e.Unit
+	}
 	return nil
 }
 

@@ -33,6 +33,9 @@ type Run struct {
 	// Error is ‖X−M‖/‖X‖ over the observed cells of the preprocessed data.
 	Error     float64 `json:"error"`
 	Objective float64 `json:"objective"`
+	// Explained, if not nil, is the share of the loss of the data's mean that the model
+	// removes. See [Run.Explains].
+	Explained *float64 `json:"explained,omitempty"`
 	// LogLikelihood is Σ x·log m − Σ m, for a Poisson fit with means m.
 	LogLikelihood *float64 `json:"log_likelihood,omitempty"`
 	Sweeps        int      `json:"sweeps"`

@@ -87,3 +87,16 @@ func (m *Model) innerProducts(mode int) []float64 {
 	}
 	return products
 }
+
+// Explains returns the share of the data that a fit explains, and says of what: the "sum of
+// squares", the "variation about the mean" if the data lies on a level, or the "deviance"
+// of the mean under another loss than least squares.
+func (r *Run) Explains() (share float64, whole string) {
+	switch {
+	case r.Explained == nil:
+		return 1 - r.Error*r.Error, "sum of squares"
+	case r.Loss == "gaussian":
+		return *r.Explained, "variation about the mean"
+	}
+	return *r.Explained, "deviance"
+}

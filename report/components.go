@@ -87,10 +87,12 @@ func (s *subject) overviews(modes []mode) (blocks []Block) {
 // sizes lists the weight and share of each CP component, and its leading labels.
 func (s *subject) sizes(modes []mode) Table {
 	shown := min(s.Rank(), maxListed)
+	meaning := "its inner product with the model, over the model's sum of squares."
+	if s.AddsAmounts() {
+		meaning = "its sum over all cells, over the model's."
+	}
 	table := Table{
-		Caption: "A component's share of the fit is its inner product with the model, " +
-			"over the model's sum of squares." +
-			firstOf(shown, s.Rank(), "components"),
+		Caption: "A component's share of the fit is " + meaning + firstOf(shown, s.Rank(), "components"),
 		Header: []string{"Component", "Weight", "Share"},
 	}
 	for r := range shown {

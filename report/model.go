@@ -110,8 +110,8 @@ func (s *subject) summary(warnings []string) Section {
 		facts = append(facts, []string{"Preprocessing", s.steps()})
 	}
 	if run := s.Run; run != nil {
-		explained := 100 * (1 - run.Error*run.Error)
-		fit := fmt.Sprintf("%.5g (%.2f%% of the sum of squares explained)", run.Error, explained)
+		share, whole := run.Explains()
+		fit := fmt.Sprintf("%.5g (%.2f%% of the %s explained)", run.Error, 100*share, whole)
 		facts = append(facts,
 			[]string{"Relative error", fit},
 			[]string{"Loss and method", run.Loss + ", " + run.Method},

@@ -24,8 +24,8 @@ type general struct {
 	problem tuckersolve.Problem
 	// scales holds what each term's data is multiplied by.
 	scales []float64
-	// mean is that of the known cells.
-	mean float64
+	// mean is that of the known cells, and spread the share of their squares that it leaves.
+	mean, spread float64
 	// features holds the starts of the factors that sides have to themselves.
 	features []linalg.Matrix
 }
@@ -42,7 +42,8 @@ func (j *job) newGeneral(ctx context.Context) (engine, error) {
 	}
 	term.Factors, term.Weight = numbers.Below(len(j.ranks)), 1
 	term.NonNegative, term.Fixed = j.nonNegativeCore(), j.scoring != nil
-	e := &general{job: j, ctx: ctx, scales: []float64{scale}, mean: j.Data.Sum() / term.Count}
+	e := &general{job: j, ctx: ctx, scales: []float64{scale}}
+	e.mean, e.spread = j.Data.Level(j.Pool)
 	e.problem = tuckersolve.Problem{
 		Pool:  j.Pool,
 		Terms: []tuckersolve.Term{term},

@@ -85,9 +85,7 @@ func (e *general) start(start int) tuckersolve.Start {
 const centredBelow, levelAbove = 0.3, 0.9
 
 // meanShare returns the size of the known cells' mean, as a share of their RMS.
-func (e *general) meanShare() float64 {
-	return math.Abs(e.mean) * e.scales[0]
-}
+func (e *general) meanShare() float64 { return math.Sqrt(1 - e.spread) }
 
 // startsFromSVD reports whether the first start does. By default it does not if the
 // mean is neither negligible nor a level, as in counts, which positive starts suit.

@@ -74,6 +74,9 @@ type Job struct {
 	// Warnings are those of the setup.
 	Warnings []string
 
+	// spread is that of data on a level, and otherwise 0.
+	spread float64
+
 	family Family
 	engine Engine
 	plan   Plan
@@ -165,6 +168,7 @@ func (j *Job) setUp(ctx context.Context, x tensor.Tensor) (err error) {
 	if err := j.check(asks | j.Data.features()); err != nil {
 		return err
 	}
+	j.spread = j.Data.spreadOnLevel(j.Pool)
 	if j.resumption != nil {
 		if err := j.settleSaved(ctx, x, given); err != nil || j.resumption.cutShort != nil {
 			return err

@@ -36,6 +36,7 @@ func (j *Job) record(ctx context.Context, run *driver.Run, matrices []linalg.Mat
 	m.Run.Sweeps = len(run.History)
 	m.Run.History = slices.Clone(run.History)
 	m.Run.Stop = stopOf(run)
+	j.recordExplained(m.Run)
 
 	var left *startsLeft
 	if run.Interrupted && j.plan.Starts > 1 && !j.plan.Pooled {
