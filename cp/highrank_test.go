@@ -8,7 +8,7 @@ import (
 	"github.com/polyad-go/polyad/tensor"
 )
 
-// At this rank rows are improved by conjugate gradients, whose steps are summed over processes.
+// At this rank rows are improved by a few steps, which are summed over processes.
 func TestProcessesGiveTheModelOfOneAtAHighRank(t *testing.T) {
 	const rank = 40
 	for name, c := range map[string]struct {
@@ -17,7 +17,11 @@ func TestProcessesGiveTheModelOfOneAtAHighRank(t *testing.T) {
 	}{
 		"ratings": {testkit.Must(tensor.ToObserved(roundedData(0.5, 300, 200))), cp.Options{L2: 0.1}},
 		"clicks":  {testkit.Must(tensor.ToSparse(roundedData(0, 200, 20, 10))), cp.Options{ZeroWeight: 0.1}},
-		"holes":   {roundedData(0.05, 300, 200), cp.Options{Method: cp.ALS}},
+		"plays": {
+			testkit.Must(tensor.ToSparse(roundedData(0, 150, 300))),
+			cp.Options{ZeroWeight: 0.1, Constraint: cp.NonNegative},
+		},
+		"holes": {roundedData(0.05, 300, 200), cp.Options{Method: cp.ALS}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c.o.Tol, c.o.MaxIter, c.o.Starts, c.o.Threads = cp.NoTol, 4, 1, 1

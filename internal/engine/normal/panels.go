@@ -25,7 +25,8 @@ func (packed panels) mul(p *pool.Pool, c, a linalg.Matrix) {
 		rows := kernel.Strided[float64]{Data: a.Data[lo*a.Stride:], Row: a.Stride, Col: 1}
 		out := c.Data[lo*c.Stride:]
 		for _, b := range packed {
-			tile.Multiply(out, c.Stride, rows, b.Data, b.Stride, hi-lo, b.Cols, b.Rows, 1, kernel.Replace, kernel.Next{})
+			tile.Multiply(out, c.Stride, rows, b.Data, b.Stride,
+				hi-lo, b.Cols, b.Rows, 1, kernel.Replace, kernel.Next{})
 			out = out[b.Cols:]
 		}
 	})

@@ -20,6 +20,8 @@ type inexactness struct {
 	steps int
 	// affordable holds, for each factor, the most steps that are worth taking.
 	affordable []int
+	// meanWeights holds about the total weight of the entries in one of its rows.
+	meanWeights []float64
 	// checking is set for the exact sweep, and confirmed is the objective at which one stalled.
 	checking  bool
 	confirmed float64
@@ -32,7 +34,12 @@ const (
 )
 
 func (pr *Problem) newInexactness(rank int) inexactness {
-	x := inexactness{steps: firstSteps, affordable: make([]int, len(pr.Modes)), confirmed: math.Inf(1)}
+	x := inexactness{
+		steps:       firstSteps,
+		affordable:  make([]int, len(pr.Modes)),
+		meanWeights: make([]float64, len(pr.Modes)),
+		confirmed:   math.Inf(1),
+	}
 	for _, n := range pr.Order {
 		listed := pr.iterable(n)
 		if listed == nil {
@@ -40,6 +47,7 @@ func (pr *Problem) newInexactness(rank int) inexactness {
 		}
 		mode, rows := slices.Index(pr.Terms[0].Factors, n), float64(pr.Modes[n].Rows)
 		entries := pr.Split.All().Total(float64(listed.Slices.Mode(mode).Len()))
+		x.meanWeights[n] = listed.Weight * entries / rows
 		exact := entries*normal.EntryCost(rank) + rows*normal.RowCost(rank)
 		for leastSaving*normal.IterationCost(entries, rows, rank, x.affordable[n]+1) < exact {
 			x.affordable[n]++
@@ -49,11 +57,13 @@ func (pr *Problem) newInexactness(rank int) inexactness {
 }
 
 // iterable returns the tensor's listed entries, if they are all that sets the rows of
-// factor n apart and those have no constraint. One free factor is solved at once.
+// factor n apart, and those have no constraint but perhaps a sign that is left to the default
+// solver. One free factor is solved at once.
 func (pr *Problem) iterable(n int) *Listed {
 	m := pr.Modes[n]
-	free := m.Constraint == rowsolve.Constraint{Free: m.Constraint.Free} && m.Similar == nil
-	if !free || len(pr.Order) < 2 || !slices.Contains(pr.Terms[0].Factors, n) {
+	free := m.Constraint == rowsolve.Constraint{Free: m.Constraint.Free}
+	signed := m.Constraint == rowsolve.Constraint{NonNegative: true} && m.Solver == rowsolve.Auto
+	if !free && !signed || m.Similar != nil || len(pr.Order) < 2 || !slices.Contains(pr.Terms[0].Factors, n) {
 		return nil
 	}
 	for _, side := range pr.Terms[1:] {
@@ -111,6 +121,10 @@ func (m *Alternating) iterate(n int) float64 {
 		if other != n {
 			linalg.Scale(it.Typical, 1/float64(m.Modes[other].Rows))
 		}
+	}
+	if c := m.Modes[n].Constraint; c.NonNegative {
+		it.NonNegative, _ = rowsolve.New(c, rowsolve.Auto, 0) // iterable has checked the constraint
+		it.MeanWeight = m.inexact.meanWeights[n]
 	}
 	if m.Offsets == nil {
 		return m.eq.Iterate(m.Pool, it, a)

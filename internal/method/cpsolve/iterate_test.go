@@ -54,19 +54,27 @@ func ratings(shape []int, offsets bool) (*Problem, []linalg.Matrix) {
 
 func TestInexactSweepsReportTrulyAndStopWhereExactOnesDo(t *testing.T) {
 	for _, shape := range [][]int{{60, 50}, {20, 15, 12}} {
-		for _, offsets := range []bool{false, true} {
-			pr, start := ratings(shape, offsets)
+		for _, kind := range []string{"plain", "offsets", "nonnegative"} {
+			pr, start := ratings(shape, kind == "offsets")
+			for n := 0; kind == "nonnegative" && n < len(shape)-1; n++ {
+				pr.Modes[n].Constraint.NonNegative = true
+				pr.Modes[n].Constraint.Project(start[n])
+			}
 			minimise := func(steps int) *driver.Run {
 				m := NewAlternating(pr, linalg.CloneAll(start), Direct)
 				m.inexact.affordable = slices.Repeat([]int{steps}, len(shape))
 				begin := func(int) driver.Method { return m }
-				return testkit.Must(driver.Minimise(t.Context(), 1, begin, driver.Settings{Tol: pr.Tol, MaxIter: 5000}))[0]
+				settings := driver.Settings{Tol: pr.Tol, MaxIter: 5000}
+				return testkit.Must(driver.Minimise(t.Context(), 1, begin, settings))[0]
 			}
 			exact, inexact := minimise(0), minimise(firstSteps)
 			if !inexact.Converged || inexact.History[0] == exact.History[0] {
-				t.Fatalf("%v: converged: %v, from %v", shape, inexact.Converged, inexact.History[0])
+				t.Fatalf("%v, %s: converged: %v, from %v", shape, kind, inexact.Converged, inexact.History[0])
 			}
 			testkit.NeverRises(t, inexact.History)
+			if kind == "nonnegative" {
+				testkit.Near(t, "the least element", floats.Min(inexact.Model()[0].Data), 0, 0)
+			}
 			testkit.Near(t, "the report", inexact.Best.Objective, pr.Measure(inexact.Model()).Objective, 1e-12)
 			testkit.Near(t, "the objective", inexact.Best.Objective/exact.Best.Objective, 1, 1e-4)
 		}

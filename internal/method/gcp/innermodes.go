@@ -8,19 +8,24 @@ import (
 	"github.com/polyad-go/polyad/internal/base/pool"
 )
 
+// groupedCost returns the cost of a gradient by runs with that many inner modes. Its unit is
+// one pass over a cell, of which a plain gradient makes one more than the order.
+func groupedCost(order, inner int, entries, runs float64) float64 {
+	const runToll = 3
+	return entries*(0.4+0.8*float64(inner)) + runs*float64(order-inner+runToll)
+}
+
 // chooseInner returns the inner modes that make the gradient of some cells cheapest, or nil
 // if runs would gain nothing. It tries each mode, the best with each other, and the last two.
 func chooseInner(p *pool.Pool, index [][]int32) []int {
 	order, entries := len(index), float64(len(index[0]))
-	// Costs are in passes over a cell, of which a plain gradient makes one more than the order.
-	const sortingToll, runToll = 1.25, 3
-	entryCosts := [...]float64{1: 1.2, 2: 2}
+	const sortingToll = 1.25
 	var best []int
 	least := entries * float64(order+1)
 	try := func(candidates [][]int) (fewest []int) {
 		runs := countRuns(p, index, candidates)
 		for k, inner := range candidates {
-			cost := entries*entryCosts[len(inner)] + runs[k]*float64(order-len(inner)+runToll)
+			cost := groupedCost(order, len(inner), entries, runs[k])
 			if !isLast(inner, order) {
 				cost *= sortingToll
 			}
@@ -35,7 +40,7 @@ func chooseInner(p *pool.Pool, index [][]int32) []int {
 		singles = append(singles, []int{mode})
 	}
 	first := try(singles)[0]
-	if order > 2 && least > entries*entryCosts[2] {
+	if order > 2 && least > groupedCost(order, 2, entries, 0) {
 		pairs := [][]int{{order - 2, order - 1}}
 		for _, mode := range without(numbers.Below(order), first) {
 			pairs = append(pairs, []int{min(mode, first), max(mode, first)})

@@ -15,8 +15,8 @@ import (
 
 // Listed is the sum of a Func over listed entries, which it reads where they lie and
 // in any order. One pass finds each entry's slope, and one for each mode adds the
-// slopes' shares to the gradient. For a gradient by several modes it groups them
-// into runs, if that pays. It serves one call at a time.
+// slopes' shares to the gradient. Where that pays, it groups them into runs
+// and makes one pass for all modes. It serves one call at a time.
 type Listed struct {
 	pool *pool.Pool
 	cells
@@ -78,7 +78,7 @@ func (t *Listed) Add(grads, factors []linalg.Matrix, value bool) float64 {
 	}
 	factors = t.aligned(factors)
 	var sum float64
-	if first := slices.IndexFunc(grads, wanted); slices.ContainsFunc(grads[first+1:], wanted) && t.grouped() != nil {
+	if t.runsPay(grads) {
 		sum = t.byRuns(factors, value)
 	} else {
 		sum = t.byModes(grads, factors, value)
@@ -89,6 +89,21 @@ func (t *Listed) Add(grads, factors []linalg.Matrix, value bool) float64 {
 		}
 	}
 	return sum
+}
+
+// runsPay reports whether the whole gradient by runs costs less than the parts that are wanted.
+func (t *Listed) runsPay(grads []linalg.Matrix) bool {
+	passes := 1.0
+	for _, g := range grads {
+		if wanted(g) {
+			passes++
+		}
+	}
+	if passes == 1 || t.grouped() == nil {
+		return false
+	}
+	g, entries := t.grouped(), float64(len(t.x))
+	return groupedCost(len(grads), len(g.inner), entries, float64(len(g.runs))) < passes*entries
 }
 
 // byRuns returns the sum, and leaves every mode's gradient in the copies.

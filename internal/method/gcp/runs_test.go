@@ -16,16 +16,15 @@ func TestRunsAlongAnyModesGiveThePlainGradient(t *testing.T) {
 		weights := f.weights[:len(f.entries.Values)]
 		gradient := func(inner []int) (all []float64) {
 			term := NewListed(f.pool, f.entries, weights, Custom(cubic{}, 1, 1, false))
-			term.grouped = func() *grouped {
-				if inner == nil {
-					return nil
-				}
-				return newGrouped(f.pool, term.cells, f.shape, inner)
-			}
+			term.grouped = func() *grouped { return newGrouped(f.pool, term.cells, f.shape, inner) }
 			grads := linalg.CloneAll(f.factors)
-			grads[1] = linalg.Matrix{} // a fixed mode
-			all = append(all, term.Add(grads, f.factors, true))
-			for _, g := range grads {
+			if inner == nil {
+				all = append(all, term.byModes(grads, term.aligned(f.factors), true))
+			} else {
+				all = append(all, term.byRuns(term.aligned(f.factors), true))
+			}
+			for mode, g := range grads {
+				addStacked(nil, g, term.copies[mode])
 				all = append(all, g.Data...)
 			}
 			return all
